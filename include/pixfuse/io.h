@@ -1,0 +1,6 @@
+#ifndef PIXFUSE_IO_H
+#define PIXFUSE_IO_H
+
+#include <pixfuse/chain.h>
+
+#endif

@@ -1,0 +1,13 @@
+/* The whole public API of pixfuse. docs/api.md is the guide to it. */
+#ifndef PIXFUSE_H
+#define PIXFUSE_H
+
+#include <pixfuse/chain.h>
+#include <pixfuse/describe.h>
+#include <pixfuse/device.h>
+#include <pixfuse/image.h>
+#include <pixfuse/io.h>
+#include <pixfuse/kernel.h>
+#include <pixfuse/status.h>
+
+#endif

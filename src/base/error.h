@@ -1,0 +1,35 @@
+/* Reporting failures and notices. */
+#ifndef PXF_BASE_ERROR_H
+#define PXF_BASE_ERROR_H
+
+#include <pixfuse/status.h>
+
+#define PXF_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define PXF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PXF_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PXF_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Returns from the calling function unless the call succeeds. */
+#define PXF_TRY(call)                                                                              \
+    do {                                                                                           \
+        pxf_status try_status = (call);                                                            \
+        if (try_status != PXF_OK)                                                                  \
+            return try_status;                                                                     \
+    } while (0)
+
+/* A macro, so that static analysis sees which status comes back. */
+#define pxf_fail(error, status, ...) (pxf_error_set(error, status, __VA_ARGS__), (status))
+#define pxf_fail_memory(error, what) pxf_fail(error, PXF_ERROR_MEMORY, "out of memory for %s", what)
+
+void pxf_error_set(pxf_error *error, pxf_status status, const char *format, ...) PXF_PRINTF(3, 4);
+
+/* Puts "<text>: " before the message. */
+void pxf_error_prefix(pxf_error *error, const char *format, ...) PXF_PRINTF(2, 3);
+
+void pxf_log_write(const pxf_log *log, pxf_log_level level, const char *format, ...)
+    PXF_PRINTF(3, 4);
+
+/* Copies a caller's options, of this release or another, over a zeroed struct of `size` bytes. */
+pxf_status pxf_options_read(void *options, size_t size, const void *given, pxf_error *error);
+
+#endif

@@ -1,0 +1,1 @@
+pixfuse_room(kernels)
