@@ -1,0 +1,35 @@
+/* The CPU back end. */
+#ifndef PXF_CPU_CPU_H
+#define PXF_CPU_CPU_H
+
+#include "base/pool.h"
+#include "plan/plan.h"
+
+/* The row functions of one instruction set. */
+typedef struct pxf_cpu pxf_cpu;
+
+/* A pass made ready to run, with its scratch memory. One run at a time. */
+typedef struct pxf_cpu_pass pxf_cpu_pass;
+
+extern const pxf_policy pxf_cpu_policy;
+
+/* The best that the processor and $PIXFUSE_CPU allow; a wrong $PIXFUSE_CPU is an argument error. */
+pxf_status pxf_cpu_create(pxf_cpu **cpu, pxf_error *error);
+void pxf_cpu_destroy(pxf_cpu *cpu);
+
+/* Sets `name` and `driver`; the latter is "portable", "avx2" or "avx512". */
+void pxf_cpu_describe(const pxf_cpu *cpu, pxf_device_info *info);
+
+/* The pass, the pool and `cpu` outlive the result. */
+pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *pass,
+                           pxf_cpu_pass **prepared, pxf_error *error);
+void pxf_cpu_release(pxf_cpu_pass *prepared);
+
+/* Makes `rect` of the pass's slot. `slots` has a host view for each slot of the plan, at any
+ * address and stride, holding what pxf_plan_needs says: no byte outside `valid` may be touched.
+ * The output overlaps no input. For YUV, `rect` starts at even coordinates, and ends at them or at
+ * the image's edge. A run that needs no more scratch than an earlier one allocates nothing. */
+pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
+                       const pxf_clock *clock, pxf_error *error);
+
+#endif

@@ -1,0 +1,93 @@
+/* One GPU, whichever API drives it. */
+#ifndef PXF_GPU_DRIVER_H
+#define PXF_GPU_DRIVER_H
+
+#include "base/pool.h"
+#include "base/view.h"
+
+#include <pixfuse/device.h>
+
+/* May be used from any thread. */
+typedef struct pxf_gpu pxf_gpu;
+
+/* An ordered stream of commands, for one thread at a time. Queues overlap where the API allows. */
+typedef struct pxf_queue pxf_queue;
+
+/* Compiled code, owned by the GPU's cache and shared between its queues. */
+typedef struct pxf_gpu_program pxf_gpu_program;
+
+typedef struct pxf_gpu_limits {
+    uint64_t buffer_bytes; /* the largest that a program can address; always below 2^31 */
+    uint32_t local_bytes;  /* for each work group */
+    int32_t group_items;   /* in a work group */
+    int32_t texture_side;
+    bool nvidia; /* so OpenCL code may use inline PTX */
+} pxf_gpu_limits;
+
+/* Hardware comes first. Finds none, and does not fail, where there is no driver. For free(). */
+pxf_status pxf_gpu_list(pxf_api api, pxf_device_info **devices, int32_t *count, pxf_error *error);
+
+/* The pool, for copies into pinned memory, outlives the GPU. The log is copied. */
+pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool, const pxf_log *log,
+                        pxf_gpu **gpu, pxf_error *error);
+void pxf_gpu_close(pxf_gpu *gpu);
+const pxf_device_info *pxf_gpu_describe(const pxf_gpu *gpu);
+const pxf_gpu_limits *pxf_gpu_get_limits(const pxf_gpu *gpu);
+uint64_t pxf_gpu_compilations(const pxf_gpu *gpu);
+
+pxf_status pxf_queue_create(pxf_gpu *gpu, pxf_queue **queue, pxf_error *error);
+void pxf_queue_destroy(pxf_queue *queue);
+pxf_gpu *pxf_queue_gpu(const pxf_queue *queue);
+
+/* Every call below that takes a queue lies between these two, on one thread. They may nest. For
+ * OpenGL they take the context, and give back the caller's as it was. */
+pxf_status pxf_queue_enter(pxf_queue *queue, pxf_error *error);
+void pxf_queue_leave(pxf_queue *queue);
+
+/* Waits for all commands so far. */
+pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error);
+
+/* Memory serves every queue of its GPU. Textures are of packed layouts. */
+pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory **memory,
+                                    pxf_error *error);
+pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, pxf_memory **memory,
+                                     pxf_error *error);
+
+/* Host memory that pxf_queue_copy knows by its address, and moves at the bus's full rate. */
+pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory **memory,
+                                    void **host, pxf_error *error);
+void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory);
+bool pxf_memory_is_texture(const pxf_memory *memory);
+
+/* Copies `rect` between views of one shape, each in a buffer, a texture or (one of them at most)
+ * on the host at any address and stride. Host memory must stay until pxf_queue_finish. */
+pxf_status pxf_queue_copy(pxf_queue *queue, const pxf_view *from, const pxf_view *to, pxf_rect rect,
+                          pxf_error *error);
+
+/* Between a buffer and host memory that is free again on return. */
+pxf_status pxf_queue_write(pxf_queue *queue, pxf_memory *buffer, size_t offset, const void *bytes,
+                           size_t size, pxf_error *error);
+pxf_status pxf_queue_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
+
+/* Finds generated code in the memory or disk cache, or compiles it. `label` is for the log.
+ * OpenCL: the kernel "pass" takes the buffers in order, then the words by value as one struct.
+ * GLSL: buffer i is the std430 block at binding i, and the words are the uniform block at 0. */
+pxf_status pxf_queue_compile(pxf_queue *queue, const char *source, const char *label,
+                             pxf_gpu_program **program, pxf_error *error);
+
+enum { PXF_MAX_BUFFERS = 8, PXF_MAX_WORDS = 224 };
+
+typedef struct pxf_dispatch {
+    pxf_gpu_program *program;
+    pxf_memory *buffers[PXF_MAX_BUFFERS];
+    int32_t buffer_count;
+    const uint32_t *words;
+    int32_t word_count; /* a multiple of 4, from 4 up */
+    int32_t group[2];   /* as the source declares it */
+    int32_t groups[2];  /* each at most 65535 */
+} pxf_dispatch;
+
+/* Later commands of the queue see what it writes. */
+pxf_status pxf_queue_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
+
+#endif

@@ -1,0 +1,74 @@
+/* The graph that filters build. A value is one channel: a real number at every pixel.
+ *
+ * Nothing here returns an error. After a failed allocation the calls give harmless values, and the
+ * planner reports it. Equal expressions are shared, and constants folded, as they are made. */
+#ifndef PXF_PLAN_GRAPH_H
+#define PXF_PLAN_GRAPH_H
+
+#include "base/arena.h"
+#include "plan/primitive.h"
+
+typedef struct pxf_graph pxf_graph;
+typedef int32_t pxf_value;
+
+/* An image on its way through a chain: 1 or 3 colours, then alpha if it has any. */
+typedef struct pxf_picture {
+    int32_t width, height;
+    int32_t colours;
+    bool alpha;
+    pxf_value channel[PXF_MAX_CHANNELS];
+} pxf_picture;
+
+static inline int32_t pxf_picture_channels(const pxf_picture *picture)
+{
+    return picture->colours + picture->alpha;
+}
+
+pxf_graph *pxf_graph_create(void);
+void pxf_graph_destroy(pxf_graph *graph);
+
+/* For the weights and tables that primitives point at. It passes to the plan. */
+pxf_arena *pxf_graph_arena(pxf_graph *graph);
+
+/* What follows belongs to this step, whose name is a static string. */
+void pxf_graph_begin_step(pxf_graph *graph, const char *name);
+
+/* A number that may shape the plan and be written into generated code. */
+pxf_value pxf_graph_const(pxf_graph *graph, double number);
+
+/* A live parameter or an image size. The chain is lowered again when one changes, and nothing is
+ * compiled so long as the graph keeps its shape: so never branch on such a number. Make it once
+ * and use it for every channel, or the channels will not be seen to be alike. */
+pxf_value pxf_graph_uniform(pxf_graph *graph, double number);
+
+/* X, Y, TIME, FRAME; and ADD to BIT_XOR by their number of operands. */
+pxf_value pxf_graph_op0(pxf_graph *graph, pxf_op op);
+pxf_value pxf_graph_op1(pxf_graph *graph, pxf_op op, pxf_value a);
+pxf_value pxf_graph_op2(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b);
+pxf_value pxf_graph_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, pxf_value c);
+
+/* A table for pxf_graph_fetch, of at most 2^24 entries. Its content is live, and not copied. */
+int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count);
+pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index);
+
+/* Replaces the first `channels` channels of the picture by a primitive's results, SEPARABLE to
+ * WARP, which are `width` by `height`. A change of size must take all the channels. */
+void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
+                     int32_t channels, int32_t width, int32_t height);
+
+/* A table made from the first `channels` channels of the whole picture. */
+int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
+                         int32_t channels);
+
+/* A slot is a whole image in memory. Source 0 is the chain's input, and the resolver numbers the
+ * others. Loading YUV gives RGB. Storing repeats gray, makes missing alpha 1, drops alpha that has
+ * no place, and takes Y of colour that has none. Shapes give the size, type and layout. */
+int32_t pxf_graph_source(pxf_graph *graph, int32_t source, const pxf_image *shape);
+int32_t pxf_graph_store(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape);
+pxf_picture pxf_graph_load(pxf_graph *graph, int32_t slot);
+
+/* Runs a foreign pass over slots, and returns the slot that it writes. */
+int32_t pxf_graph_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
+                          int32_t input_count, const pxf_image *output_shape);
+
+#endif

@@ -1,0 +1,122 @@
+/* A plan: the passes over memory that a back end runs. It is plain data, and never changes. */
+#ifndef PXF_PLAN_PLAN_H
+#define PXF_PLAN_PLAN_H
+
+#include "base/text.h"
+#include "plan/graph.h"
+
+/* What is proved of a value. Under a policy that `compiles`, no fact rests on a live number. */
+typedef struct pxf_facts {
+    float low, high; /* infinite where unknown; finite bounds also rule out NaN */
+    int32_t grid;    /* 255 or 65535 if it is always a whole code over that, in 0..1; else 0 */
+} pxf_facts;
+
+typedef struct pxf_instruction {
+    pxf_op op;
+    int32_t operand[3]; /* earlier instructions */
+    int32_t index;      /* READ: a stage; UNIFORM: in `uniforms`; FETCH, TABLE: in `tables` */
+    int32_t channel;    /* READ */
+    float number;       /* CONST, UNIFORM */
+    pxf_facts facts;
+} pxf_instruction;
+
+/* Straight-line point code. Each stage that it reads has the size that it runs over. */
+typedef struct pxf_program {
+    const pxf_instruction *code;
+    int32_t length;
+    int32_t result[PXF_MAX_CHANNELS]; /* the instruction that gives each channel */
+    int32_t plain; /* the stage that all results are READs of, in any order; else -1 */
+} pxf_program;
+
+/* A point program, then a primitive over its results. */
+typedef struct pxf_stage {
+    pxf_primitive primitive;
+    const char *step;  /* the filter that it came from: for messages alone */
+    int32_t channels;  /* in and out */
+    pxf_program input; /* empty for LOAD and FOREIGN */
+    int32_t input_width, input_height, width, height;
+    int32_t slot;                      /* LOAD reads it; STORE, REDUCE and FOREIGN write it */
+    uint32_t used;                     /* a bit for each channel that is read; only LOAD has gaps */
+    pxf_facts facts[PXF_MAX_CHANNELS]; /* of what comes out */
+    /* The error, of mean zero, that the stage may add to its program's results, and once more to
+     * its own, with the accuracy promise kept. 0 asks for float32 or for exact integers. */
+    float slack;
+} pxf_stage;
+
+typedef struct pxf_table {
+    const float *entries; /* live; NULL when a reduction makes them, as the one row of `slot` */
+    int32_t count, slot;
+} pxf_table;
+
+typedef struct pxf_slot {
+    pxf_image shape;
+    int32_t source; /* 0 or more if it comes from outside; else -1 */
+} pxf_slot;
+
+typedef struct pxf_pass {
+    /* Each stage reads earlier ones. The last, and only it, is STORE, REDUCE or FOREIGN. */
+    const pxf_stage *stages;
+    int32_t stage_count;
+    const pxf_slot *slots;      /* the plan's */
+    const int32_t *input_slots; /* all that it reads; for FOREIGN, its inputs in order */
+    int32_t input_count;
+    const float *uniforms;
+    int32_t uniform_count;
+    const pxf_table *tables;
+    int32_t table_count;
+    /* Every channel goes through the same steps on its own, between slots of one packed layout
+     * without an X: so a row may be treated as one channel with `channels` samples for each pixel.
+     * The stages are LOAD, SEPARABLE, CONVOLVE, MEDIAN, RESAMPLE, unpadded REMAP and STORE, all
+     * with that many channels, and result c of each program reads channel c alone, and not X. */
+    bool flat;
+    const char *steps, *reason;
+} pxf_pass;
+
+static inline const pxf_stage *pxf_pass_sink(const pxf_pass *pass)
+{
+    return &pass->stages[pass->stage_count - 1];
+}
+
+/* How a back end likes its passes. */
+typedef struct pxf_policy {
+    bool compiles; /* so the shape of a plan must not depend on live numbers */
+    /* A function of one 8-bit channel becomes a TABLE from this cost up. An addition costs 1, a
+     * division or root 4, a FETCH 8, and a power, logarithm or sine 16. */
+    int32_t table_cost;
+    /* NULL if the back end would run this as one pass; else why not, as a static string that
+     * completes "the pass ends because ...". The planner then cuts before the newest stage; then
+     * puts that stage's program in a pass of its own; then splits a SEPARABLE or RESAMPLE by axis.
+     * So accept at least any one such stage, with a plain program, between a LOAD and a plain STORE
+     * of a packed layout; and any short program from up to 4 LOADs to a STORE or REDUCE. `slack`
+     * is not yet set. Never asked about FOREIGN. */
+    const char *(*refuse)(const pxf_pass *pass);
+} pxf_policy;
+
+typedef struct pxf_plan {
+    const pxf_pass *passes; /* none if the result is a copy of a YUV input */
+    int32_t pass_count;
+    const pxf_slot *slots;
+    int32_t slot_count, output_slot;
+    const char *whole_step; /* a step that needs the whole image at once, or NULL */
+    pxf_arena arena;
+} pxf_plan;
+
+/* Plans the store of `result` as `output`. It uses the graph up, whether it succeeds or not. */
+pxf_status pxf_plan_create(pxf_graph *graph, const pxf_picture *result, const pxf_image *output,
+                           const pxf_policy *policy, pxf_plan **plan, pxf_error *error);
+void pxf_plan_destroy(pxf_plan *plan);
+
+/* The part of its program's results that a stage needs to make `wanted`; for LOAD, of its slot. */
+pxf_rect pxf_stage_needs(const pxf_pass *pass, const pxf_stage *stage, pxf_rect wanted);
+
+/* Sets `made[i]` to the part of each stage that is needed for `wanted` of the last one. */
+void pxf_pass_needs(const pxf_pass *pass, pxf_rect wanted, pxf_rect *made);
+
+/* Sets `needed[i]` to the part of each slot that `wanted` of the output takes. `scratch` has room
+ * for the stages of the longest pass. */
+void pxf_plan_needs(const pxf_plan *plan, pxf_rect wanted, pxf_rect *needed, pxf_rect *scratch);
+
+/* One line for each stage; with `code`, also the instructions. */
+void pxf_pass_print(const pxf_pass *pass, bool code, pxf_text *text);
+
+#endif

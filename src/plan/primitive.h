@@ -1,0 +1,194 @@
+/* The primitives that filters lower to and back ends run. Axis 0 is x, and axis 1 is y. */
+#ifndef PXF_PLAN_PRIMITIVE_H
+#define PXF_PLAN_PRIMITIVE_H
+
+#include "base/view.h"
+
+#include <pixfuse/device.h>
+
+/* Point operations, on real numbers. Their operands are a, b and c. */
+typedef enum pxf_op {
+    PXF_OP_CONST,   /* may be written into generated code */
+    PXF_OP_UNIFORM, /* one number for the whole run; never written into generated code */
+    PXF_OP_X,       /* the pixel's column and row in the whole image */
+    PXF_OP_Y,
+    PXF_OP_TIME,
+    PXF_OP_FRAME,
+    PXF_OP_READ, /* a channel of an earlier stage, at this pixel */
+    PXF_OP_ADD,
+    PXF_OP_SUB,
+    PXF_OP_MUL,
+    PXF_OP_DIV, /* exact when the quotient is a small whole number, so that floor(x / 3) is right */
+    PXF_OP_MAD, /* a * b + c */
+    PXF_OP_MIN, /* MIN and MAX give b when a is NaN */
+    PXF_OP_MAX,
+    PXF_OP_ABS,
+    PXF_OP_FLOOR,
+    PXF_OP_SQRT,
+    PXF_OP_POW, /* of a >= 0; 0 to a positive power is 0, and anything to the power 0 is 1 */
+    PXF_OP_EXP2,
+    PXF_OP_LOG2,
+    PXF_OP_SIN,
+    PXF_OP_COS,
+    PXF_OP_ATAN2, /* atan2(a, b) */
+    PXF_OP_LESS,  /* comparisons give 1 or 0 */
+    PXF_OP_LESS_EQUAL,
+    PXF_OP_EQUAL,
+    PXF_OP_SELECT,  /* a != 0 ? b : c; a NaN on the other side does no harm */
+    PXF_OP_BIT_AND, /* on operands truncated to int32 */
+    PXF_OP_BIT_OR,
+    PXF_OP_BIT_XOR,
+    PXF_OP_FETCH, /* table[a], with a truncated and held within the table; NaN reads entry 0 */
+    PXF_OP_TABLE, /* table[a * 255], of 256 entries, where a is a READ whose `grid` is 255 */
+    PXF_OP_COUNT,
+} pxf_op;
+
+const char *pxf_op_name(pxf_op op);
+int32_t pxf_op_operands(pxf_op op);
+
+/* The meaning of ADD to BIT_XOR. */
+double pxf_op_evaluate(pxf_op op, double a, double b, double c);
+
+typedef enum pxf_edge { PXF_EDGE_CLAMP, PXF_EDGE_MIRROR, PXF_EDGE_WRAP, PXF_EDGE_ZERO } pxf_edge;
+
+/* The index that stands in for `index`, however far outside; -1 where the sample is zero. */
+int32_t pxf_edge_index(pxf_edge edge, int32_t index, int32_t length);
+
+typedef enum pxf_combine {
+    PXF_COMBINE_WEIGHTS,
+    PXF_COMBINE_MEAN, /* the cost of MEAN, MIN and MAX should hardly grow with the radius */
+    PXF_COMBINE_MIN,
+    PXF_COMBINE_MAX,
+} pxf_combine;
+
+/* A 1-D window along each axis, in either order. Weight i is for the sample at i - radius.
+ * Radii and weights are structural. An axis with radius 0 is left as it is. */
+typedef struct pxf_separable {
+    pxf_combine combine;
+    pxf_edge edge;
+    int32_t radius[2];
+    const float *weights[2];
+} pxf_separable;
+
+/* Structural weights by rows, 2 * radius[1] + 1 of 2 * radius[0] + 1 each. */
+typedef struct pxf_convolve {
+    pxf_edge edge;
+    int32_t radius[2];
+    const float *weights;
+} pxf_convolve;
+
+typedef struct pxf_median {
+    pxf_edge edge;
+    int32_t radius;
+} pxf_median;
+
+/* The mean of the square, with the weight exp2(space * (i*i + j*j) + range * d) for a neighbour
+ * whose channels differ from the centre's by the squared distance d. `range` is live. */
+typedef struct pxf_bilateral {
+    pxf_edge edge;
+    int32_t radius;
+    float space, range;
+} pxf_bilateral;
+
+/* Result i is the sum over t < taps of weights[i * taps + t] * source[first[i] + t]. Every index is
+ * inside the source, `first` never falls, and each result's weights sum to 1. With `taps` 0 the
+ * axis is left as it is. All of this follows from image sizes, so it is live. */
+typedef struct pxf_resample_axis {
+    int32_t taps;
+    const int32_t *first;
+    const float *weights;
+} pxf_resample_axis;
+
+typedef struct pxf_resample {
+    pxf_resample_axis axis[2];
+} pxf_resample;
+
+/* With (u, v) = transpose ? (y, x) : (x, y), result (x, y) is source (step[0] * u + offset[0],
+ * step[1] * v + offset[1]), and each step is 1 or -1. Offsets and `fill` are live. */
+typedef struct pxf_remap {
+    bool transpose;
+    bool padded; /* may reach outside the source, and gives `fill` there */
+    int32_t step[2], offset[2];
+    float fill[PXF_MAX_CHANNELS];
+} pxf_remap;
+
+/* Bilinear, with pixel centres at integers and `fill` for each tap outside, or for the pixel where
+ * the third coordinate is not above 0. `matrix` takes (x, y, 1) of the result to the source. It and
+ * `fill` are live. Float32 coordinates are too coarse for 16-bit and float results. */
+typedef struct pxf_warp {
+    bool projective; /* else the last row is 0 0 1 */
+    double matrix[3][3];
+    float fill[PXF_MAX_CHANNELS];
+} pxf_warp;
+
+/* Each makes a row of floats. Histograms are of one channel v, whose bin is
+ * floor(clamp(v, 0, 1) * (bins - 1) + 0.5), or 0 for NaN. */
+typedef enum pxf_summary {
+    PXF_SUMMARY_EXTENT, /* the least and the greatest finite sample of all channels; 0, 0 if none */
+    PXF_SUMMARY_RANKS,  /* for each bin, max(0, pixels up to and in it - f) / (all pixels - f), f
+                           being the pixels in the first bin that has any; -1 if that has all */
+    PXF_SUMMARY_SPLIT,  /* the first bin k for which "up to k" and "above k" have the greatest
+                           variance between them; 0 if one bin has all */
+} pxf_summary;
+
+typedef struct pxf_reduce {
+    pxf_summary summary;
+    int32_t bins;
+} pxf_reduce;
+
+/* What a run knows that its plan does not. */
+typedef struct pxf_clock {
+    double time;
+    int64_t frame;
+} pxf_clock;
+
+enum { PXF_MAX_FOREIGN_INPUTS = 16 };
+struct pxf_queue;
+
+/* A pass that we did not generate. Its owner embeds this, and keeps it alive as long as the step.
+ * `run` gets whole images on the queue's GPU, each in a buffer or a texture. */
+typedef struct pxf_foreign {
+    pxf_api api;
+    const char *label;
+    bool input_is_texture[PXF_MAX_FOREIGN_INPUTS], output_is_texture; /* what suits it best */
+    pxf_status (*run)(const struct pxf_foreign *foreign, struct pxf_queue *queue,
+                      const pxf_view *inputs, const pxf_view *output, const pxf_clock *clock,
+                      pxf_error *error);
+} pxf_foreign;
+
+typedef enum pxf_stage_kind {
+    /* The channels of a slot in logical order, as 0..1. YUV gives Y, U and V as code / largest
+     * code for every pixel, chroma being bilinear from its site, and clamped at the edges. */
+    PXF_STAGE_LOAD,
+    PXF_STAGE_SEPARABLE,
+    PXF_STAGE_CONVOLVE,
+    PXF_STAGE_MEDIAN,
+    PXF_STAGE_BILATERAL,
+    PXF_STAGE_RESAMPLE,
+    PXF_STAGE_REMAP,
+    PXF_STAGE_WARP,
+    /* The rest end a pass, and write its slot. */
+    PXF_STAGE_REDUCE,
+    PXF_STAGE_FOREIGN,
+    /* Integers are clamped and rounded, with NaN as 0. Along a subsampled axis, chroma sample i is
+     * the sum of the unrounded pixels p times max(0, 1 - |p - 2 * i - site| / 2) / 2, with p
+     * clamped to the image. */
+    PXF_STAGE_STORE,
+} pxf_stage_kind;
+
+typedef struct pxf_primitive {
+    pxf_stage_kind kind;
+    union {
+        pxf_separable separable;
+        pxf_convolve convolve;
+        pxf_median median;
+        pxf_bilateral bilateral;
+        pxf_resample resample;
+        pxf_remap remap;
+        pxf_warp warp;
+        pxf_reduce reduce;
+        const pxf_foreign *foreign;
+    };
+} pxf_primitive;
+
+#endif
