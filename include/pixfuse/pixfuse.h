@@ -9,5 +9,6 @@
 #include <pixfuse/io.h>
 #include <pixfuse/kernel.h>
 #include <pixfuse/status.h>
+#include <pixfuse/video.h>
 
 #endif
