@@ -1,6 +1,106 @@
+/* Files: describe one, read or write a whole image, or stream one through a chain into another.
+ * Paths are never patterns for images, and "-" is standard input or output. An input's format
+ * comes from its content. An output is written beside its place and renamed when whole, unless it
+ * is a pipe or a device. Any number of threads may call these functions at once. */
 #ifndef PIXFUSE_IO_H
 #define PIXFUSE_IO_H
 
 #include <pixfuse/chain.h>
+
+/* The most pixels that a file may have, unless `max_pixels` says otherwise. */
+#define PXF_DEFAULT_MAX_PIXELS (UINT64_C(1) << 34)
+
+typedef enum pxf_depth {
+    PXF_DEPTH_AUTO = 0, /* the input's, or the nearest that the format has */
+    PXF_DEPTH_8 = 1,
+    PXF_DEPTH_16 = 2,
+    PXF_DEPTH_FLOAT = 3,
+} pxf_depth;
+
+typedef enum pxf_transfer {
+    PXF_TRANSFER_AUTO = 0, /* the sRGB curve between linear files and integer ones */
+    PXF_TRANSFER_KEEP = 1,
+} pxf_transfer;
+
+/* The library owns it, and may add members at its end. */
+typedef struct pxf_progress {
+    int64_t done, total; /* rows of an image, or frames; `total` is 0 if unknown */
+    bool frames;
+    int64_t dropped; /* frames of a camera that came too fast */
+} pxf_progress;
+
+/* One struct for every function here; each takes the members that concern it. */
+typedef struct pxf_io_options {
+    size_t size;
+    pxf_log log;
+    /* Called often, from any thread but by one at a time. Returning false stops the job with
+     * PXF_ERROR_CANCELLED: an image leaves no output, and a video a finished, shorter one. */
+    bool (*progress)(void *user, const pxf_progress *progress);
+    void *user;
+
+    int32_t threads;         /* for decoding and encoding; 0: one for each core */
+    uint64_t max_memory;     /* bytes of pixels held at once; 0: most of the machine's memory */
+    uint64_t max_pixels;     /* 0: PXF_DEFAULT_MAX_PIXELS */
+    uint64_t pixels_to_come; /* input pixels of the jobs after this one; "auto" counts them */
+
+    int32_t page;          /* of a file with several pages or frames, from 1; 0: first, noticed */
+    int32_t width, height; /* with no input: the black image to start from; else a camera's mode */
+
+    const char *format; /* "png", "y4m" and so on; NULL: by the output's extension */
+    pxf_depth depth;
+    int32_t quality; /* 1 to 100; 0: the default */
+    pxf_transfer transfer;
+    bool strip;    /* drop metadata, converting to sRGB if there is a profile */
+    bool in_place; /* the output may be the input */
+
+    int64_t frames;                     /* video: stop after so many; 0: all */
+    double fps;                         /* of a generator, a sequence or a camera; 0: the default */
+    const char *codec;                  /* an encoder's name; NULL: the container's usual one */
+    const char *const *encoder_options; /* "key=value" strings, ending with NULL */
+} pxf_io_options;
+
+typedef enum pxf_file_kind {
+    PXF_FILE_UNKNOWN = 0,
+    PXF_FILE_IMAGE = 1,
+    PXF_FILE_VIDEO = 2, /* a numbered sequence too */
+    PXF_FILE_CAMERA = 3,
+    PXF_FILE_KERNEL = 4,
+} pxf_file_kind;
+
+typedef struct pxf_file_info {
+    pxf_file_kind kind;
+    char format[32];     /* images: "jpeg", "png" and so on */
+    pxf_image shape;     /* images: of the upright picture, as pxf_image_read gives it */
+    int32_t orientation; /* EXIF's 1 to 8, as stored */
+    int32_t pages;       /* at least 1 for an image */
+    bool linear;         /* the samples are linear light, as in OpenEXR and Radiance files */
+    uint64_t profile_bytes, exif_bytes, xmp_bytes;
+    double dpi_x, dpi_y; /* 0 if unknown */
+    uint64_t reserved[8];
+} pxf_file_info;
+
+/* Judges by the first bytes, and failing that by the name, so a damaged image is still an image.
+ * It loads no module and reads nothing from a pipe, which is PXF_FILE_UNKNOWN. */
+PXF_API pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *error);
+
+/* Reads an image's header. For other kinds it sets `kind` alone: see video.h and kernel.h. */
+PXF_API pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
+                                     pxf_file_info *info, pxf_error *error);
+
+/* Reads a whole image, upright and with its stored values, into host memory that the caller frees
+ * with pxf_image_destroy. `info` may be NULL. */
+PXF_API pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
+                                  pxf_file_info *info, pxf_error *error);
+
+/* Writes a host image of any layout. No transfer curve is applied; alpha that the format cannot
+ * hold is flattened over white. */
+PXF_API pxf_status pxf_image_write(const char *path, const pxf_image *image,
+                                   const pxf_io_options *options, pxf_error *error);
+
+/* Filters an image, video, numbered sequence or camera into `output`, keeping its metadata. With a
+ * NULL `input` it starts from opaque black RGB8 of the size in `options`. Images stream in bands
+ * wherever the formats and the chain allow. The chain's steps are left as they were. */
+PXF_API pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
+                               const pxf_io_options *options, pxf_error *error);
 
 #endif
