@@ -1,0 +1,145 @@
+/* How a filter describes itself: its help, its parameters and its lowering to primitives.
+ * A new filter is one `const pxf_filter pxf_filter_<name>` and one line in registry.h. */
+#ifndef PXF_FILTERS_FILTER_H
+#define PXF_FILTERS_FILTER_H
+
+#include "filters/resolver.h"
+#include "plan/graph.h"
+
+#include <math.h>
+#include <pixfuse/describe.h>
+
+/* --- Parameters and their values --- */
+
+/* Numbers, and those in lists, must lie from `min` to `max`; where the two are equal, any that a
+ * float holds will do. A LIST of free length also takes a lone number, and one of 3 or 4 a colour.
+ * A TEXT takes a word, a number's spelling or a string. */
+typedef struct pxf_param {
+    pxf_param_info info;
+    bool several;  /* TEXT, FILE and CHOICE: also takes a list of them */
+    bool anything; /* takes any value as it was written, for the filter to check */
+} pxf_param;
+
+/* A row of a table: its name, kind and help, then any other members of pxf_param_info. */
+#define PXF_PARAM(name_, kind_, help_, ...)                                                        \
+    {                                                                                              \
+        .info = {.name = (name_), .kind = PXF_PARAM_##kind_, .help = (help_), __VA_ARGS__ }        \
+    }
+#define PXF_RANGE(low, high) .min = (low), .max = (high)
+#define PXF_SLIDER(low, high) .slider_min = (low), .slider_max = (high)
+#define PXF_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef enum pxf_form {
+    PXF_FORM_NONE,
+    PXF_FORM_NUMBER,
+    PXF_FORM_WORD,
+    PXF_FORM_STRING,
+    PXF_FORM_LIST
+} pxf_form;
+
+/* A value, checked against its parameter. */
+typedef struct pxf_setting {
+    pxf_form form; /* as it was written; NONE if it was not, and has no default */
+    bool given;    /* not the default */
+    /* NULL for a list. FILE and IMAGE: the path to open, already put after the step's folder, or
+     * "$name". */
+    const char *text;
+    /* NUMBER and INTEGER: one. BOOL: 0 or 1. COLOR: R, G, B and A. LIST: all, row after row. */
+    const double *numbers;
+    int32_t count;
+    int32_t choice; /* the index in `choices`, or -1 */
+    /* The members of a list. Nested lists of a LIST are all of one length. */
+    const struct pxf_setting *items;
+    int32_t item_count;
+} pxf_setting;
+
+/* --- Steps --- */
+
+typedef struct pxf_step {
+    const struct pxf_filter *filter;
+    pxf_resolver *resolver;
+    const char *directory; /* what its relative file names start from, or NULL */
+    /* The filter's table, then what `open` declared; and a value for each. */
+    pxf_param *params;
+    pxf_setting *values;
+    int32_t param_count;
+    /* The keys that were written and are not in the table. */
+    const char *const *other_keys;
+    int32_t other_key_count;
+    void *state;     /* the filter's own */
+    pxf_arena arena; /* lives as long as the step; allocate from it in `open` alone */
+    /* Where a message's caret goes: see pxf_step_fail. */
+    int32_t blamed;
+    ptrdiff_t blamed_offset;
+} pxf_step;
+
+/* During `open`: adds a parameter whose index is the step's `param_count` before the call. Its
+ * strings are copied, but for `choices`. It hides a row of the table that has the same name, which
+ * is then "host.<name>"; that spelling always reaches the table. */
+pxf_status pxf_step_declare(pxf_step *step, const pxf_param *param, pxf_error *error);
+
+/* Fails with PXF_ERROR_CHAIN. The chain's text is added to the message, with a caret under the
+ * value of parameter `param`, or under the step for -1; `_at` puts it on a byte of that string. */
+#define pxf_step_fail_at(step, param, offset, error, ...)                                          \
+    ((step)->blamed = (param), (step)->blamed_offset = (offset),                                   \
+     pxf_fail(error, PXF_ERROR_CHAIN, __VA_ARGS__))
+#define pxf_step_fail(step, param, error, ...) pxf_step_fail_at(step, param, -1, error, __VA_ARGS__)
+
+static inline bool pxf_step_has(const pxf_step *step, int32_t param)
+{
+    return step->values[param].form != PXF_FORM_NONE;
+}
+
+static inline double pxf_step_number(const pxf_step *step, int32_t param)
+{
+    return step->values[param].numbers[0];
+}
+
+static inline int32_t pxf_step_integer(const pxf_step *step, int32_t param)
+{
+    return (int32_t)pxf_step_number(step, param);
+}
+
+static inline int32_t pxf_step_choice(const pxf_step *step, int32_t param)
+{
+    return step->values[param].choice;
+}
+
+/* --- Filters --- */
+
+/* One step's turn in building a graph. */
+typedef struct pxf_lowering {
+    pxf_step *step;
+    pxf_graph *graph;
+    pxf_picture *picture;   /* the step's input, to be replaced by its result */
+    const pxf_image *input; /* the shape of the chain's input */
+} pxf_lowering;
+
+/* Setting a live parameter stores the value and calls `check`, and nothing else. Setting any other
+ * opens a new step, and closes the old one if that succeeds. Either way the chain is lowered anew
+ * before it next runs. Messages get the filter's name put before them. */
+typedef struct pxf_filter {
+    pxf_filter_info info;
+    const pxf_param *params; /* in positional order */
+    int32_t param_count;
+    /* Optional. Reads files, fills `state` and declares parameters. Required values are checked by
+     * now. The table's others are those that fit, or else defaults; since a declared parameter may
+     * yet claim a key, they are final only from `check` on. Declared ones get theirs then too. */
+    pxf_status (*open)(pxf_step *step, pxf_error *error);
+    /* Optional. Frees what `state` holds outside the arena, also after `open` has failed. */
+    void (*close)(pxf_step *step);
+    /* Optional. Refuses values that do not go together. */
+    pxf_status (*check)(pxf_step *step, pxf_error *error);
+    /* Several graphs of a step may be alive at once: keep what is one graph's in its arena. */
+    pxf_status (*lower)(const pxf_lowering *lowering, pxf_error *error);
+} pxf_filter;
+
+#define PXF_PARAMS(table) .params = (table), .param_count = (int32_t)PXF_COUNT(table)
+
+/* The filter that an info from pxf_filter_at or pxf_filter_find belongs to. */
+static inline const pxf_filter *pxf_filter_of(const pxf_filter_info *info)
+{
+    return (const pxf_filter *)info;
+}
+
+#endif
