@@ -1,0 +1,123 @@
+/* Image files, read and written by rows from the top. Messages name the file.
+ *
+ * Colour management lies behind this interface: a reader converts to sRGB on request, and a writer
+ * fits the profile to its pixels (gray from a colour source, or the reverse). Turning the picture
+ * upright and the sRGB transfer curve are left to the caller. One thread at a time per object. */
+#ifndef PXF_FORMATS_FORMAT_H
+#define PXF_FORMATS_FORMAT_H
+
+#include "base/image.h"
+#include "base/pool.h"
+#include "formats/input.h"
+#include "formats/output.h"
+
+/* The default of `max_pixels`, and the most bytes in any one piece of metadata. */
+#define PXF_DEFAULT_MAX_PIXELS (UINT64_C(1) << 34)
+enum { PXF_MAX_METADATA = 64 << 20, PXF_DEFAULT_QUALITY = 90 };
+
+typedef struct pxf_format {
+    char name[8];           /* "jpeg" */
+    const char *extensions; /* "jpg jpeg jpe jfif": the usual one first */
+    uint8_t types;          /* 1 << pxf_type, for each that it writes */
+    bool gray, colour, alpha;
+    bool bgr;     /* its writer takes that order */
+    bool linear;  /* samples are linear light */
+    bool profile; /* holds an ICC profile */
+    bool lossy;
+    int32_t max_side;
+} pxf_format;
+
+/* NULL past the last. Formats whose library this build lacks are listed, and fail when opened. */
+const pxf_format *pxf_format_at(int32_t index);
+
+/* By name or extension, without the dot, in any letter case; by a path's extension. Else NULL. */
+const pxf_format *pxf_format_named(const char *name);
+const pxf_format *pxf_format_of_path(const char *path);
+
+/* By content, taking no bytes from the input. `format` is NULL if it is no image that we know. */
+pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_error *error);
+
+/* The shape nearest to `shape` that the format's writer takes: its type, channels and channel
+ * order may differ. If it has lost alpha or colour, the caller flattens or takes gray. */
+pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape);
+
+typedef struct pxf_blob {
+    const uint8_t *data;
+    size_t size;
+} pxf_blob;
+
+/* Zeroed means none. It owns nothing. */
+typedef struct pxf_metadata {
+    pxf_blob icc, xmp;
+    pxf_blob exif;       /* from its TIFF header on */
+    double dpi_x, dpi_y; /* of the stored rows and columns; 0 if unknown */
+    int32_t orientation; /* EXIF's 1 to 8: what would turn the rows upright; 0 means 1 */
+} pxf_metadata;
+
+typedef struct pxf_file_info {
+    const pxf_format *format;
+    pxf_image shape; /* of the rows that come: gray, RGB or BGR, with alpha or without */
+    pxf_metadata metadata;
+    int32_t pages;
+    int32_t shrink; /* a pixel of `shape` covers this many of the file's, each way */
+    bool linear;    /* samples are linear light */
+} pxf_file_info;
+
+/* Zero means the default. What the pointers name must outlive the reader or writer. */
+typedef struct pxf_reader_options {
+    int32_t page; /* from 0 */
+    uint64_t max_pixels;
+    uint64_t max_memory; /* for what a decoder must hold at once; default: physical memory */
+    bool to_srgb;        /* convert the rows from their profile, and drop it; CMYK always is */
+    pxf_pool *pool;
+    const pxf_log *log;
+} pxf_reader_options;
+
+typedef struct pxf_reader pxf_reader;
+
+/* Detects the format and reads the header: cheap, with no large allocation. The input stays the
+ * caller's, to close after the reader. `options` may be NULL. */
+pxf_status pxf_reader_open(pxf_input *input, const pxf_reader_options *options, pxf_reader **reader,
+                           pxf_error *error);
+
+/* Valid, with its metadata, until the reader is closed. */
+const pxf_file_info *pxf_reader_info(const pxf_reader *reader);
+
+/* Before the first read: lets the decoder shrink the stored picture to no less than this size, if
+ * that saves work. The info's `shape` and `shrink` follow; a last row or column may be partial. */
+void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height);
+
+/* The next `count` rows. The call that reads the last row also checks the rest of the file.
+ * After a failure only closing is allowed. */
+pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int32_t count,
+                           pxf_error *error);
+void pxf_reader_close(pxf_reader *reader);
+
+typedef struct pxf_writer_options {
+    int32_t quality; /* 1 to 100 */
+    uint64_t max_memory;
+    /* NULL strips. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
+     * size, and the resolutions swap if `orientation` is a quarter turn. It is copied. */
+    const pxf_metadata *metadata;
+    pxf_pool *pool; /* never changes the bytes written */
+    const pxf_log *log;
+} pxf_writer_options;
+
+typedef struct pxf_writer pxf_writer;
+
+/* `shape` comes from pxf_format_fit. The output stays the caller's, to commit after the last row
+ * and to close after the writer. `options` may be NULL. */
+pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const pxf_image *shape,
+                           const pxf_writer_options *options, pxf_writer **writer,
+                           pxf_error *error);
+
+/* Writes of a multiple of this many rows are compressed where they lie, on all of the pool's
+ * threads. Any other count works too, at the price of a copy. */
+int32_t pxf_writer_batch_rows(const pxf_writer *writer);
+
+/* The next `count` rows. The call that brings the last row also ends the file. */
+pxf_status pxf_writer_write(pxf_writer *writer, const void *rows, ptrdiff_t stride, int32_t count,
+                            pxf_error *error);
+void pxf_writer_close(pxf_writer *writer);
+
+#endif
