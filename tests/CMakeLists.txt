@@ -7,7 +7,7 @@ endif()
 function(pixfuse_test_program name)
   add_executable(test_${name} ${ARGN})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(test_${name} PRIVATE pixfuse_static pixfuse_internal PkgConfig::CMOCKA)
+  target_link_libraries(test_${name} PRIVATE test_support)
 endfunction()
 
 # A program that is one test. It also gets the path of the command in $PIXFUSE.
