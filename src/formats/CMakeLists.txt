@@ -1,1 +1,1 @@
-pixfuse_room(formats)
+pixfuse_room(streams files.c input.c output.c)

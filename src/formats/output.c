@@ -1,0 +1,289 @@
+#include "formats/output.h"
+
+#include "base/system.h"
+#include "formats/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 1 << 16, MAX_LINKS = 40, NAME_ATTEMPTS = 100 };
+
+struct pxf_output {
+    char *name;
+    int file;   /* the draft, or -1 */
+    int stream; /* the pipe or device, or -1 */
+    int cause;  /* errno of the first failure */
+    int64_t position, size;
+    size_t held; /* buffered bytes, which end at `position` */
+    char target[PATH_MAX];
+    char draft[PATH_MAX + 32]; /* empty while the draft has no name */
+    uint8_t buffer[BUFFER_BYTES];
+};
+
+static pxf_status check(pxf_output *output, bool succeeded, pxf_error *error)
+{
+    if (!succeeded && !output->cause)
+        output->cause = errno ? errno : EIO;
+    if (!output->cause)
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_IO, "%s: cannot write: %s", output->name,
+                    strerror(output->cause));
+}
+
+/* With its last slash. */
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Such a link stands for an open file, whatever path it shows. */
+static bool names_descriptor(const char *path)
+{
+    return strncmp(path, "/dev/fd/", 8) == 0 ||
+           (strncmp(path, "/proc/", 6) == 0 && strstr(path, "/fd/"));
+}
+
+/* Follows symbolic links, to a file that need not exist. */
+static bool find_target(const char *path, char target[PATH_MAX])
+{
+    char link[PATH_MAX];
+    for (int links = 0, kept = 0; links < MAX_LINKS; links++) {
+        if (snprintf(target + kept, PATH_MAX - kept, "%s", path) >= PATH_MAX - kept) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        ssize_t length = names_descriptor(target) ? -1 : readlink(target, link, sizeof link - 1);
+        if (length < 0)
+            return true;
+        link[length] = '\0';
+        path = link;
+        kept = link[0] == '/' ? 0 : folder_length(target);
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static bool link_draft(const pxf_output *output, const char *path)
+{
+    char source[32];
+    snprintf(source, sizeof source, "/proc/self/fd/%d", output->file);
+    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Gives the draft a hidden name, creating it if need be. The name is short and not made of the
+ * target's, which may be as long as names get. */
+static bool name_draft(pxf_output *output, mode_t mode)
+{
+    struct {
+        double time;
+        int64_t process, attempt;
+        uintptr_t address;
+    } seed = {pxf_seconds(), pxf_process_id(), 0, (uintptr_t)output};
+    for (errno = EEXIST; seed.attempt < NAME_ATTEMPTS && errno == EEXIST; seed.attempt++) {
+        snprintf(output->draft, sizeof output->draft, "%.*s.pixfuse-%016llx",
+                 folder_length(output->target), output->target,
+                 (unsigned long long)pxf_hash(PXF_HASH_SEED, &seed, sizeof seed));
+        if (output->file >= 0) {
+            if (link_draft(output, output->draft))
+                return true;
+            continue;
+        }
+        output->file = open(output->draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (output->file >= 0)
+            return true;
+    }
+    output->draft[0] = '\0';
+    return false;
+}
+
+static bool create_draft(pxf_output *output, mode_t mode)
+{
+#ifdef O_TMPFILE
+    char folder[PATH_MAX + 2];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(output->target), output->target);
+    if (access("/proc/self/fd", X_OK) == 0)
+        output->file = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+#endif
+    return output->file >= 0 || name_draft(output, mode);
+}
+
+/* As far as this user and this file system allow. */
+static void inherit_rights(int file, const struct stat *old)
+{
+    bool same_group =
+        fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, (uid_t)-1, old->st_gid) == 0;
+    mode_t mode = old->st_mode & 0777;
+    /* Another group gets no more than everyone had. */
+    fchmod(file, same_group ? mode : mode & (0707 | (mode & 07) << 3));
+}
+
+static bool open_path(pxf_output *output, const char *path)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if ((!exists && (errno != ENOENT || !*path)) || !find_target(path, output->target))
+        return false;
+    if (!exists)
+        return create_draft(output, 0666);
+    if (!S_ISREG(old.st_mode) || names_descriptor(output->target)) {
+        output->stream = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
+        return output->stream >= 0;
+    }
+    if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0 || !create_draft(output, 0600))
+        return false;
+    inherit_rights(output->file, &old);
+    return true;
+}
+
+pxf_status pxf_output_open(const char *path, pxf_output **opened, pxf_error *error)
+{
+    bool standard = strcmp(path, "-") == 0;
+    pxf_output *output = calloc(1, sizeof *output);
+    *opened = NULL;
+    if (!output || !(output->name = strdup(standard ? "standard output" : path))) {
+        free(output);
+        return pxf_fail_memory(error, path);
+    }
+    output->file = -1;
+    output->stream = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
+    pxf_status status =
+        check(output, standard ? output->stream >= 0 : open_path(output, path), error);
+    if (status == PXF_OK)
+        *opened = output;
+    else
+        pxf_output_close(output);
+    return status;
+}
+
+const char *pxf_output_name(const pxf_output *output)
+{
+    return output->name;
+}
+
+bool pxf_output_seekable(const pxf_output *output)
+{
+    return output->file >= 0;
+}
+
+pxf_status pxf_output_make_seekable(pxf_output *output, pxf_error *error)
+{
+    if (output->file < 0 && (output->file = pxf_file_scratch()) < 0)
+        return pxf_fail(error, PXF_ERROR_IO, "%s: cannot make a temporary file: %s", output->name,
+                        strerror(errno));
+    return PXF_OK;
+}
+
+static bool put(const pxf_output *output, int64_t position, const void *bytes, size_t size)
+{
+    if (output->cause)
+        return false;
+    return output->file >= 0 ? pxf_file_put(output->file, position, bytes, size)
+                             : pxf_file_put(output->stream, PXF_FILE_HERE, bytes, size);
+}
+
+pxf_status pxf_output_flush(pxf_output *output, pxf_error *error)
+{
+    size_t held = output->held;
+    output->held = 0;
+    return check(output, put(output, output->position - (int64_t)held, output->buffer, held),
+                 error);
+}
+
+pxf_status pxf_output_write(pxf_output *output, const void *bytes, size_t size, pxf_error *error)
+{
+    if (output->cause || size > BUFFER_BYTES - output->held)
+        PXF_TRY(pxf_output_flush(output, error));
+    if (size >= BUFFER_BYTES / 2 && output->held == 0) {
+        PXF_TRY(check(output, put(output, output->position, bytes, size), error));
+    } else if (size > 0) {
+        memcpy(output->buffer + output->held, bytes, size);
+        output->held += size;
+    }
+    output->position += (int64_t)size;
+    output->size = PXF_MAX(output->size, output->position);
+    return PXF_OK;
+}
+
+pxf_status pxf_output_seek(pxf_output *output, int64_t position, pxf_error *error)
+{
+    if (position == output->position)
+        return PXF_OK;
+    PXF_TRY(pxf_output_flush(output, error));
+    errno = ESPIPE;
+    PXF_TRY(check(output, output->file >= 0 && position >= 0, error));
+    output->position = position;
+    return PXF_OK;
+}
+
+pxf_status pxf_output_read_at(pxf_output *output, int64_t position, void *bytes, size_t size,
+                              size_t *got, pxf_error *error)
+{
+    *got = 0;
+    PXF_TRY(pxf_output_flush(output, error));
+    for (ssize_t count = 1; *got < size && count > 0; *got += (size_t)count) {
+        count =
+            pxf_file_get(output->file, position + (int64_t)*got, (char *)bytes + *got, size - *got);
+        PXF_TRY(check(output, count >= 0, error));
+    }
+    return PXF_OK;
+}
+
+int64_t pxf_output_position(const pxf_output *output)
+{
+    return output->position;
+}
+
+int64_t pxf_output_size(const pxf_output *output)
+{
+    return output->size;
+}
+
+/* Some file systems report a full disk no sooner than this. */
+static bool close_file(int *file)
+{
+    int closing = *file;
+    *file = -1;
+    return closing < 0 || close(closing) == 0 || errno == EINTR;
+}
+
+static bool publish(pxf_output *output)
+{
+    if (output->stream >= 0)
+        return (output->file < 0 || pxf_file_copy(output->file, output->stream)) &&
+               close_file(&output->stream);
+    if (!output->draft[0]) {
+        if (link_draft(output, output->target))
+            return true;
+        if (errno != EEXIST || !name_draft(output, 0))
+            return false;
+    }
+    if (!close_file(&output->file) || rename(output->draft, output->target) != 0)
+        return false;
+    output->draft[0] = '\0';
+    return true;
+}
+
+pxf_status pxf_output_commit(pxf_output *output, pxf_error *error)
+{
+    PXF_TRY(pxf_output_flush(output, error));
+    return check(output, publish(output), error);
+}
+
+void pxf_output_close(pxf_output *output)
+{
+    if (!output)
+        return;
+    close_file(&output->file);
+    close_file(&output->stream);
+    if (output->draft[0])
+        unlink(output->draft);
+    free(output->name);
+    free(output);
+}
