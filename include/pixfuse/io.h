@@ -50,8 +50,9 @@ typedef struct pxf_io_options {
     pxf_depth depth;
     int32_t quality; /* 1 to 100; 0: the default */
     pxf_transfer transfer;
-    bool strip;    /* drop metadata, converting to sRGB if there is a profile */
-    bool in_place; /* the output may be the input */
+    bool strip;        /* drop metadata, converting to sRGB if there is a profile */
+    bool in_place;     /* the output may be the input */
+    bool plain_output; /* a name such as "a%d.png" is one file, not a numbered sequence */
 
     int64_t frames;                     /* video: stop after so many; 0: all */
     double fps;                         /* of a generator, a sequence or a camera; 0: the default */
@@ -102,5 +103,9 @@ PXF_API pxf_status pxf_image_write(const char *path, const pxf_image *image,
  * wherever the formats and the chain allow. The chain's steps are left as they were. */
 PXF_API pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                                const pxf_io_options *options, pxf_error *error);
+
+/* Fails as pxf_job_run would for any input: on wrong options, or an output of no known format. */
+PXF_API pxf_status pxf_job_check(const char *output, const pxf_io_options *options,
+                                 pxf_error *error);
 
 #endif

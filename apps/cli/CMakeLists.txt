@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(pixfuse_cli ${sources})
+set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
+# Static, because every shared library adds to the time that a small image takes.
+target_link_libraries(pixfuse_cli PRIVATE pixfuse_static Threads::Threads m)
+
+install(TARGETS pixfuse_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

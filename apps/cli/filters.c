@@ -1,0 +1,167 @@
+#include "cli.h"
+#include "json.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LINE_WIDTH = 80 };
+
+static const char *const kinds[] = {
+    [PXF_PARAM_NUMBER] = "number", [PXF_PARAM_INTEGER] = "integer", [PXF_PARAM_BOOL] = "bool",
+    [PXF_PARAM_CHOICE] = "choice", [PXF_PARAM_COLOR] = "color",     [PXF_PARAM_LIST] = "list",
+    [PXF_PARAM_TEXT] = "text",     [PXF_PARAM_FILE] = "file",       [PXF_PARAM_IMAGE] = "image",
+};
+
+static bool is_numeric(const pxf_param_info *param)
+{
+    return param->kind == PXF_PARAM_NUMBER || param->kind == PXF_PARAM_INTEGER;
+}
+
+static void print_wrapped(int indent, const char *text)
+{
+    while (*text) {
+        size_t room = (size_t)(LINE_WIDTH - indent), length = strcspn(text, "\n");
+        if (length > room) {
+            const char *space = memrchr(text, ' ', room + 1);
+            length = space ? (size_t)(space - text) : strcspn(text, " \n");
+        }
+        printf("%*s%.*s\n", indent, "", (int)length, text);
+        text += length + (text[length] != '\0');
+    }
+}
+
+static void print_signature(const pxf_filter_info *filter)
+{
+    fputs(filter->name, stdout);
+    int32_t count = 0;
+    for (const pxf_param_info *param; (param = pxf_filter_param(filter, count)); count++) {
+        printf("%s%s", count ? ", " : "(", param->name);
+        if (param->default_text)
+            printf("=%s", param->default_text);
+    }
+    puts(count ? ")" : "");
+}
+
+static void print_param(const pxf_param_info *param)
+{
+    printf("  %s: %s", param->name, kinds[param->kind]);
+    if (is_numeric(param) && isfinite(param->min))
+        printf(" %s %.10g", param->above_min ? "above" : "from", param->min);
+    if (is_numeric(param) && isfinite(param->max))
+        printf(" up to %.10g", param->max);
+    for (int32_t i = 0; param->choices && param->choices[i]; i++)
+        printf("%s%s", i ? ", " : is_numeric(param) ? ", or " : " of ", param->choices[i]);
+    printf("%s%s\n", param->required ? "; required" : "", param->live ? "; live" : "");
+    print_wrapped(6, param->help);
+}
+
+static void print_filter(const pxf_filter_info *filter)
+{
+    print_signature(filter);
+    putchar('\n');
+    print_wrapped(2, filter->summary);
+    print_wrapped(2, filter->help);
+    const pxf_param_info *param;
+    for (int32_t i = 0; (param = pxf_filter_param(filter, i)); i++) {
+        if (i == 0)
+            putchar('\n');
+        print_param(param);
+    }
+    printf("\n  Example: %s\n", filter->example);
+}
+
+static bool starts_group(int32_t index)
+{
+    for (int32_t i = 0; i < index; i++)
+        if (strcmp(pxf_filter_at(i)->group, pxf_filter_at(index)->group) == 0)
+            return false;
+    return true;
+}
+
+static void print_list(void)
+{
+    const pxf_filter_info *first, *filter;
+    for (int32_t start = 0; (first = pxf_filter_at(start)); start++) {
+        if (!starts_group(start))
+            continue;
+        printf("%s:\n", first->group);
+        for (int32_t i = start; (filter = pxf_filter_at(i)); i++)
+            if (strcmp(filter->group, first->group) == 0)
+                printf("  %-11s %s\n", filter->name, filter->summary);
+    }
+    puts("\n'pixfuse filters NAME' describes one.");
+}
+
+static void print_param_json(cli_json *json, const pxf_param_info *param)
+{
+    cli_json_open(json, NULL, '{');
+    cli_json_string(json, "name", param->name);
+    cli_json_string(json, "kind", kinds[param->kind]);
+    cli_json_string(json, "help", param->help);
+    cli_json_bool(json, "live", param->live);
+    cli_json_bool(json, "required", param->required);
+    cli_json_string(json, "default", param->default_text);
+    if (is_numeric(param)) {
+        cli_json_number(json, "min", param->min);
+        cli_json_number(json, "max", param->max);
+        cli_json_bool(json, "above_min", param->above_min);
+        cli_json_number(json, "slider_min", param->slider_min);
+        cli_json_number(json, "slider_max", param->slider_max);
+    }
+    if (param->choices) {
+        cli_json_open(json, "choices", '[');
+        for (const char *const *choice = param->choices; *choice; choice++)
+            cli_json_string(json, NULL, *choice);
+        cli_json_close(json, ']');
+    }
+    cli_json_close(json, '}');
+}
+
+static void print_filter_json(cli_json *json, const pxf_filter_info *filter)
+{
+    cli_json_open(json, NULL, '{');
+    cli_json_string(json, "name", filter->name);
+    cli_json_string(json, "group", filter->group);
+    cli_json_string(json, "summary", filter->summary);
+    cli_json_string(json, "help", filter->help);
+    cli_json_string(json, "example", filter->example);
+    cli_json_open(json, "parameters", '[');
+    const pxf_param_info *param;
+    for (int32_t i = 0; (param = pxf_filter_param(filter, i)); i++)
+        print_param_json(json, param);
+    cli_json_close(json, ']');
+    cli_json_close(json, '}');
+}
+
+static int describe(const cli_args *args, const char *name)
+{
+    const pxf_filter_info *filter = pxf_filter_find(name);
+    if (!filter) {
+        cli_nearest nearest = {.word = name};
+        for (int32_t i = 0; (filter = pxf_filter_at(i)); i++)
+            cli_nearest_offer(&nearest, filter->name);
+        return cli_unknown("filter", &nearest, "'pixfuse filters' lists them");
+    }
+    if (args->json)
+        print_filter_json(&(cli_json){0}, filter);
+    else
+        print_filter(filter);
+    return CLI_DONE;
+}
+
+int cli_filters(const cli_args *args)
+{
+    if (args->operands.count > 0)
+        return describe(args, args->operands.items[0]);
+    if (!args->json) {
+        print_list();
+        return CLI_DONE;
+    }
+    cli_json json = {0};
+    cli_json_open(&json, NULL, '[');
+    for (int32_t i = 0; pxf_filter_at(i); i++)
+        print_filter_json(&json, pxf_filter_at(i));
+    cli_json_close(&json, ']');
+    return CLI_DONE;
+}

@@ -1,0 +1,124 @@
+#include "cli.h"
+#include "json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void print_heading(const char *path, const char *format, const pxf_image *shape)
+{
+    printf("%s: %s, %dx%d, %s %s\n", path, format, shape->width, shape->height,
+           pxf_layout_name(shape->layout), pxf_type_name(shape->type));
+}
+
+static void open_json(cli_json *json, const char *path, const char *kind, const char *format,
+                      const pxf_image *shape)
+{
+    cli_json_open(json, NULL, '{');
+    cli_json_string(json, "file", path);
+    cli_json_string(json, "kind", kind);
+    cli_json_string(json, "format", format);
+    cli_json_shape(json, shape);
+}
+
+static void print_image(const char *path, const pxf_file_info *info)
+{
+    print_heading(path, info->format, &info->shape);
+    if (info->linear)
+        printf("  light        linear\n");
+    if (info->orientation != 1)
+        printf("  orientation  %d, applied on reading\n", info->orientation);
+    if (info->pages > 1)
+        printf("  pages        %d\n", info->pages);
+    if (info->dpi_x > 0)
+        printf("  resolution   %.4g x %.4g dpi\n", info->dpi_x, info->dpi_y);
+    const char *names[] = {"ICC profile", "EXIF", "XMP"};
+    uint64_t sizes[] = {info->profile_bytes, info->exif_bytes, info->xmp_bytes};
+    for (size_t i = 0; i < CLI_COUNT(names); i++)
+        if (sizes[i])
+            printf("  %-12s %" PRIu64 " bytes\n", names[i], sizes[i]);
+}
+
+static void print_image_json(const char *path, const pxf_file_info *info)
+{
+    cli_json json = {0};
+    open_json(&json, path, "image", info->format, &info->shape);
+    cli_json_bool(&json, "linear", info->linear);
+    cli_json_number(&json, "orientation", info->orientation);
+    cli_json_number(&json, "pages", info->pages);
+    cli_json_number(&json, "dpi_x", info->dpi_x);
+    cli_json_number(&json, "dpi_y", info->dpi_y);
+    cli_json_number(&json, "profile_bytes", (double)info->profile_bytes);
+    cli_json_number(&json, "exif_bytes", (double)info->exif_bytes);
+    cli_json_number(&json, "xmp_bytes", (double)info->xmp_bytes);
+    cli_json_close(&json, '}');
+}
+
+static double ratio(pxf_ratio value)
+{
+    return value.denominator ? (double)value.numerator / value.denominator : 0;
+}
+
+static void print_video(const char *path, const pxf_video_info *info)
+{
+    print_heading(path, info->container, &info->shape);
+    printf("  codec        %s\n  rate         %.5g frames/s\n", info->codec, ratio(info->rate));
+    if (info->duration > 0)
+        printf("  duration     %.3f s\n", info->duration);
+    if (info->frames > 0)
+        printf("  frames       %" PRId64 "\n", info->frames);
+    if (info->aspect.numerator && info->aspect.numerator != info->aspect.denominator)
+        printf("  pixel aspect %d:%d\n", info->aspect.numerator, info->aspect.denominator);
+    if (info->rotation || info->mirrored)
+        printf("  rotation     %d degrees%s\n", info->rotation, info->mirrored ? ", mirrored" : "");
+    printf("  tracks       %d audio, %d subtitle\n", info->audio_tracks, info->subtitle_tracks);
+}
+
+static void print_video_json(const char *path, const pxf_video_info *info)
+{
+    cli_json json = {0};
+    open_json(&json, path, info->kind == PXF_VIDEO_CAMERA ? "camera" : "video", info->container,
+              &info->shape);
+    cli_json_string(&json, "codec", info->codec);
+    cli_json_number(&json, "fps", ratio(info->rate));
+    cli_json_number(&json, "duration", info->duration);
+    cli_json_number(&json, "frames", (double)info->frames);
+    cli_json_number(&json, "pixel_aspect", ratio(info->aspect));
+    cli_json_number(&json, "rotation", info->rotation);
+    cli_json_bool(&json, "mirrored", info->mirrored);
+    cli_json_number(&json, "audio_tracks", info->audio_tracks);
+    cli_json_number(&json, "subtitle_tracks", info->subtitle_tracks);
+    cli_json_close(&json, '}');
+}
+
+static int describe_video(const cli_args *args, const char *path)
+{
+    pxf_video_options options = cli_video_options(args);
+    pxf_video *video;
+    pxf_error error;
+    if (pxf_video_open(path, &options, &video, &error) != PXF_OK)
+        return cli_error(&error);
+    (args->json ? print_video_json : print_video)(path, pxf_video_describe(video));
+    pxf_video_close(video);
+    return CLI_DONE;
+}
+
+int cli_info(const cli_args *args)
+{
+    const char *path = args->operands.items[0];
+    pxf_file_info info;
+    pxf_error error;
+    if (pxf_file_describe(path, &args->io, &info, &error) != PXF_OK)
+        return cli_error(&error);
+    switch (info.kind) {
+    case PXF_FILE_IMAGE:
+        (args->json ? print_image_json : print_image)(path, &info);
+        return CLI_DONE;
+    case PXF_FILE_VIDEO:
+    case PXF_FILE_CAMERA:
+        return describe_video(args, path);
+    case PXF_FILE_KERNEL:
+        return cli_info_kernel(args, path);
+    default:
+        return cli_fail(CLI_FAILED, "%s: not an image, a video or a kernel", path);
+    }
+}

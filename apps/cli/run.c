@@ -1,0 +1,87 @@
+#include "progress.h"
+#include "tasks.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct watch {
+    cli_bar bar;
+    pxf_progress latest;
+} watch;
+
+static bool show_progress(void *user, const pxf_progress *progress)
+{
+    watch *w = user;
+    w->latest = *progress;
+    cli_bar_update(&w->bar, progress->done, progress->total, progress->frames ? "frames" : "rows",
+                   progress->dropped);
+    return cli_stop_progress(NULL, progress);
+}
+
+static int run_one(const cli_args *args, const cli_tasks *tasks, pxf_chain *chain)
+{
+    const cli_task *task = &tasks->items[0];
+    CLI_TRY(cli_task_prepare(tasks, task));
+    watch w = {.bar = cli_bar_start(args)};
+    pxf_io_options options = cli_tasks_options(args, tasks);
+    options.progress = show_progress;
+    options.user = &w;
+    pxf_error error;
+    pxf_status status = pxf_job_run(chain, task->input, task->output, &options, &error);
+    cli_status_line("");
+    bool recorded = w.latest.frames && w.latest.done > 0;
+    if (status != PXF_OK && !(status == PXF_ERROR_CANCELLED && recorded))
+        return cli_error(&error);
+    if (recorded && (w.bar.shown || (status != PXF_OK && !args->quiet)))
+        cli_say("%s: %s%" PRId64 " frames in %.2f s", task->output,
+                status == PXF_OK ? "" : "stopped after ", w.latest.done,
+                cli_seconds() - w.bar.start);
+    /* Ctrl-C is the usual end of a recording. */
+    bool camera = task->input && pxf_video_detect(task->input) == PXF_VIDEO_CAMERA;
+    return status == PXF_OK || camera ? CLI_DONE : CLI_FAILED;
+}
+
+static int run_tasks(const cli_args *args, const cli_tasks *tasks, pxf_chain *chain)
+{
+    pxf_io_options options = cli_tasks_options(args, tasks);
+    pxf_error error;
+    /* With {ext}, each file has a format of its own, and fails on its own. */
+    if (tasks->count > 0 && !strstr(tasks->pattern.text, "{ext}") &&
+        pxf_job_check(tasks->items[0].output, &options, &error) != PXF_OK)
+        return cli_error(&error);
+    cli_stop_catch();
+    if (tasks->several)
+        return cli_tasks_run(args, tasks, chain);
+    if (tasks->count > 0)
+        return run_one(args, tasks, chain);
+    if (tasks->existing > 0 && !args->quiet)
+        cli_say("skipped: the output exists");
+    return tasks->failed > 0 ? CLI_FAILED : CLI_DONE;
+}
+
+static int run(const cli_args *args, cli_engine *engine)
+{
+    cli_tasks tasks;
+    int status = cli_tasks_collect(args, &tasks);
+    if (status == CLI_DONE)
+        status = run_tasks(args, &tasks, engine->chain);
+    cli_tasks_free(&tasks);
+    return status;
+}
+
+int cli_run(const cli_args *args)
+{
+    if (!args->output)
+        return cli_fail(CLI_USAGE, "no output: name it with -o");
+    if (args->operands.count == 0 && !args->io.width)
+        return cli_fail(CLI_USAGE, "no input: name one, or give --size to start from black");
+    if (strcmp(args->output, "-") == 0 && !args->io.format)
+        return cli_fail(CLI_USAGE, "-o - needs --format, such as --format png");
+    if (strcmp(args->output, "-") == 0 && isatty(STDOUT_FILENO))
+        return cli_fail(CLI_USAGE, "standard output is a terminal: redirect it, or name a file");
+    int status = cli_with_engine(args, run);
+    if (status != CLI_DONE)
+        cli_stop_deliver();
+    return status;
+}

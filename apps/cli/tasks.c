@@ -1,0 +1,247 @@
+#include "tasks.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool is_folder(const char *path)
+{
+    struct stat found;
+    return strcmp(path, "-") != 0 && stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+static void add_task(cli_tasks *tasks, const char *input, const char *relative, bool still)
+{
+    pxf_file_info info = {0};
+    if (still && tasks->pattern.named && !*cli_path_extension(relative) &&
+        pxf_file_describe(input, NULL, &info, NULL) != PXF_OK)
+        info.format[0] = '\0';
+    char *output = cli_pattern_expand(&tasks->pattern, relative, info.format);
+    if (tasks->pattern.named && strcmp(output, "-") == 0) {
+        free(output);
+        output = cli_format("%s", "./-");
+    }
+    tasks->items = cli_grow(tasks->items, (size_t)tasks->count, sizeof *tasks->items);
+    tasks->items[tasks->count++] = (cli_task){
+        .input = input ? cli_format("%s", input) : NULL, .output = output, .still = still};
+}
+
+/* A video counts where it is named, but not where it is found in a folder. */
+static void consider(const cli_args *args, cli_tasks *tasks, const char *path, const char *relative,
+                     bool named)
+{
+    pxf_file_kind kind;
+    pxf_error error;
+    if (pxf_file_classify(path, &kind, &error) != PXF_OK) {
+        cli_say("%s", error.message);
+        tasks->failed++;
+    } else if (kind == PXF_FILE_IMAGE || !tasks->several ||
+               (named && pxf_video_detect(path) != PXF_VIDEO_NONE)) {
+        add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
+    } else {
+        if (args->verbose)
+            cli_say("%s: passed over: not an image", path);
+        tasks->passed_over++;
+    }
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* `outputs` is the folder that the results go to, or NULL. */
+static void visit(const cli_args *args, cli_tasks *tasks, FTS *walk, FTSENT *entry,
+                  const struct stat *outputs, size_t root_length)
+{
+    const char *path = entry->fts_path;
+    switch (entry->fts_info) {
+    case FTS_D:
+        if (outputs && entry->fts_level > 0 && entry->fts_statp->st_dev == outputs->st_dev &&
+            entry->fts_statp->st_ino == outputs->st_ino) {
+            if (!args->quiet)
+                cli_say("%s: not read, since the outputs go there", path);
+            fts_set(walk, entry, FTS_SKIP);
+        }
+        break;
+    case FTS_DP:
+    case FTS_DC:
+        break;
+    case FTS_F:
+        consider(args, tasks, path, path + root_length + strspn(path + root_length, "/"), false);
+        break;
+    case FTS_DNR:
+    case FTS_ERR:
+    case FTS_NS:
+        cli_say("%s: cannot read: %s", path, strerror(entry->fts_errno));
+        tasks->failed++;
+        break;
+    default:
+        tasks->passed_over++;
+    }
+}
+
+static int walk_folder(const cli_args *args, cli_tasks *tasks, const char *root)
+{
+    struct stat outputs;
+    char *folder = cli_pattern_folder(&tasks->pattern);
+    bool known = stat(folder ? folder : ".", &outputs) == 0;
+    free(folder);
+    char *roots[] = {(char *)root, NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return cli_fail(CLI_FAILED, "%s: cannot read: %s", root, strerror(errno));
+    size_t root_length = strlen(root);
+    while (root_length > 0 && root[root_length - 1] == '/')
+        root_length--;
+    FTSENT *entry;
+    for (errno = 0; (entry = fts_read(walk)); errno = 0)
+        visit(args, tasks, walk, entry, known ? &outputs : NULL, root_length);
+    int cause = errno;
+    fts_close(walk);
+    return cause ? cli_fail(CLI_FAILED, "%s: cannot read: %s", root, strerror(cause)) : CLI_DONE;
+}
+
+static int by_output(const void *a, const void *b)
+{
+    const cli_task *first = *(cli_task *const *)a, *second = *(cli_task *const *)b;
+    int order = strcmp(first->output_place, second->output_place);
+    return order ? order : (first > second) - (first < second);
+}
+
+static int place_to_output(const void *place, const void *task)
+{
+    return strcmp(place, (*(cli_task *const *)task)->output_place);
+}
+
+/* `sorted` has the tasks in the order of their outputs. */
+static int check_clashes(const cli_args *args, cli_tasks *tasks, cli_task **sorted)
+{
+    size_t count = (size_t)tasks->count;
+    for (cli_task *task = tasks->items; task < tasks->items + count; task++) {
+        cli_task **writer =
+            bsearch(task->input_place, sorted, count, sizeof(cli_task *), place_to_output);
+        if (!writer)
+            continue;
+        /* Among several writers of this file, the one that reads it is the lesser matter. */
+        while (writer > sorted && place_to_output(task->input_place, writer - 1) == 0)
+            writer--;
+        if (*writer == task && writer + 1 < sorted + count &&
+            place_to_output(task->input_place, writer + 1) == 0)
+            writer++;
+        if (*writer != task && args->skip_existing)
+            task->left_out = true; /* it is the result of an earlier run */
+        else if (*writer != task && strcmp(task->input_place, task->output_place) != 0)
+            return cli_fail(CLI_USAGE,
+                            "the output of %s would replace the input %s; nothing was "
+                            "written",
+                            (*writer)->input, task->input);
+        else if (*writer == task && !args->io.in_place)
+            return cli_fail(CLI_USAGE,
+                            "%s would be replaced by its own output; give --in-place to "
+                            "allow that. Nothing was written",
+                            task->input);
+    }
+    const cli_task *before = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (sorted[i]->left_out)
+            continue;
+        if (before && strcmp(before->output_place, sorted[i]->output_place) == 0)
+            return cli_fail(CLI_USAGE,
+                            "%s and %s would both be written to %s; tell them apart with "
+                            "{name} or {ext} in -o. Nothing was written",
+                            before->input, sorted[i]->input, before->output);
+        before = sorted[i];
+    }
+    return CLI_DONE;
+}
+
+static int check_several(const cli_args *args, cli_tasks *tasks)
+{
+    cli_task **sorted = cli_resize(NULL, (size_t)tasks->count, sizeof(cli_task *));
+    for (int32_t i = 0; i < tasks->count; i++) {
+        cli_task *task = sorted[i] = &tasks->items[i];
+        task->input_place = cli_path_canonical(task->input);
+        task->output_place = cli_path_canonical(task->output);
+    }
+    qsort(sorted, (size_t)tasks->count, sizeof(cli_task *), by_output);
+    int status = check_clashes(args, tasks, sorted);
+    free(sorted);
+    return status;
+}
+
+static void free_task(cli_task *task)
+{
+    free(task->input);
+    free(task->output);
+    free(task->input_place);
+    free(task->output_place);
+}
+
+static void drop_finished(cli_tasks *tasks)
+{
+    int32_t kept = 0;
+    for (int32_t i = 0; i < tasks->count; i++) {
+        cli_task *task = &tasks->items[i];
+        struct stat found;
+        bool exists = strcmp(task->output, "-") != 0 && stat(task->output, &found) == 0 &&
+                      S_ISREG(found.st_mode);
+        tasks->existing += exists && !task->left_out;
+        if (exists || task->left_out)
+            free_task(task);
+        else
+            tasks->items[kept++] = *task;
+    }
+    tasks->count = kept;
+}
+
+static int add_operand(const cli_args *args, cli_tasks *tasks, const char *operand)
+{
+    CLI_TRY(cli_check_size(args, operand));
+    if (is_folder(operand))
+        return walk_folder(args, tasks, operand);
+    const char *slash = strrchr(operand, '/');
+    const char *relative = slash ? slash + 1 : strcmp(operand, "-") == 0 ? "stdin" : operand;
+    consider(args, tasks, operand, relative, true);
+    return CLI_DONE;
+}
+
+int cli_tasks_collect(const cli_args *args, cli_tasks *tasks)
+{
+    const cli_words *operands = &args->operands;
+    *tasks = (cli_tasks){.pattern = cli_pattern_read(args->output)};
+    tasks->several = operands->count > 1 || (operands->count == 1 && is_folder(operands->items[0]));
+    if (operands->count == 0 && tasks->pattern.named)
+        return cli_fail(CLI_USAGE, "with no input, -o needs a file's name, not a folder or {name}");
+    if (operands->count == 0)
+        add_task(tasks, NULL, NULL, false);
+    for (int32_t i = 0; i < operands->count; i++)
+        CLI_TRY(add_operand(args, tasks, operands->items[i]));
+    if (tasks->several && tasks->count > 0)
+        CLI_TRY(check_several(args, tasks));
+    if (args->skip_existing)
+        drop_finished(tasks);
+    return CLI_DONE;
+}
+
+void cli_tasks_free(cli_tasks *tasks)
+{
+    for (int32_t i = 0; i < tasks->count; i++)
+        free_task(&tasks->items[i]);
+    free(tasks->items);
+    free(tasks->pattern.text);
+}
+
+pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks)
+{
+    pxf_io_options options = args->io;
+    options.plain_output = !tasks->pattern.numbered;
+    return options;
+}
+
+int cli_task_prepare(const cli_tasks *tasks, const cli_task *task)
+{
+    return tasks->pattern.named ? cli_path_make_folders(task->output) : CLI_DONE;
+}
