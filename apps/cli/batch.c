@@ -40,7 +40,7 @@ static uint64_t mean_pixels(const cli_tasks *tasks)
 {
     uint64_t sum = 0, seen = 0;
     for (int32_t i = 0; i < tasks->count; i += tasks->count / SAMPLED_FILES + 1) {
-        pxf_file_info info;
+        pxf_file_summary info;
         if (tasks->items[i].still && !pxf_file_describe(tasks->items[i].input, NULL, &info, NULL)) {
             sum += (uint64_t)info.shape.width * (uint64_t)info.shape.height;
             seen++;

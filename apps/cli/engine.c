@@ -106,7 +106,7 @@ static int copy_first_frame(pxf_video *video, const char *path, pxf_image *image
 static int sample_file(const cli_args *args, const char *path, bool pixels, pxf_image *image)
 {
     pxf_error error;
-    pxf_file_info info;
+    pxf_file_summary info;
     if (pxf_file_classify(path, &info.kind, &error) != PXF_OK)
         return cli_error(&error);
     if (info.kind == PXF_FILE_VIDEO || info.kind == PXF_FILE_CAMERA) {

@@ -20,7 +20,7 @@ static void open_json(cli_json *json, const char *path, const char *kind, const 
     cli_json_shape(json, shape);
 }
 
-static void print_image(const char *path, const pxf_file_info *info)
+static void print_image(const char *path, const pxf_file_summary *info)
 {
     print_heading(path, info->format, &info->shape);
     if (info->linear)
@@ -38,7 +38,7 @@ static void print_image(const char *path, const pxf_file_info *info)
             printf("  %-12s %" PRIu64 " bytes\n", names[i], sizes[i]);
 }
 
-static void print_image_json(const char *path, const pxf_file_info *info)
+static void print_image_json(const char *path, const pxf_file_summary *info)
 {
     cli_json json = {0};
     open_json(&json, path, "image", info->format, &info->shape);
@@ -105,7 +105,7 @@ static int describe_video(const cli_args *args, const char *path)
 int cli_info(const cli_args *args)
 {
     const char *path = args->operands.items[0];
-    pxf_file_info info;
+    pxf_file_summary info;
     pxf_error error;
     if (pxf_file_describe(path, &args->io, &info, &error) != PXF_OK)
         return cli_error(&error);

@@ -14,7 +14,7 @@ static bool is_folder(const char *path)
 
 static void add_task(cli_tasks *tasks, const char *input, const char *relative, bool still)
 {
-    pxf_file_info info = {0};
+    pxf_file_summary info = {0};
     if (still && tasks->pattern.named && !*cli_path_extension(relative) &&
         pxf_file_describe(input, NULL, &info, NULL) != PXF_OK)
         info.format[0] = '\0';

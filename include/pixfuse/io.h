@@ -68,7 +68,7 @@ typedef enum pxf_file_kind {
     PXF_FILE_KERNEL = 4,
 } pxf_file_kind;
 
-typedef struct pxf_file_info {
+typedef struct pxf_file_summary {
     pxf_file_kind kind;
     char format[32];     /* images: "jpeg", "png" and so on */
     pxf_image shape;     /* images: of the upright picture, as pxf_image_read gives it */
@@ -78,7 +78,7 @@ typedef struct pxf_file_info {
     uint64_t profile_bytes, exif_bytes, xmp_bytes;
     double dpi_x, dpi_y; /* 0 if unknown */
     uint64_t reserved[8];
-} pxf_file_info;
+} pxf_file_summary;
 
 /* Judges by the first bytes, and failing that by the name, so a damaged image is still an image.
  * It loads no module and reads nothing from a pipe, which is PXF_FILE_UNKNOWN. */
@@ -86,12 +86,12 @@ PXF_API pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_
 
 /* Reads an image's header. For other kinds it sets `kind` alone: see video.h and kernel.h. */
 PXF_API pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
-                                     pxf_file_info *info, pxf_error *error);
+                                     pxf_file_summary *info, pxf_error *error);
 
 /* Reads a whole image, upright and with its stored values, into host memory that the caller frees
  * with pxf_image_destroy. `info` may be NULL. */
 PXF_API pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
-                                  pxf_file_info *info, pxf_error *error);
+                                  pxf_file_summary *info, pxf_error *error);
 
 /* Writes a host image of any layout. No transfer curve is applied; alpha that the format cannot
  * hold is flattened over white. */
