@@ -55,10 +55,11 @@ typedef struct pxf_video_info {
 } pxf_video_info;
 
 typedef struct pxf_frame {
-    pxf_image image; /* on the host */
-    double time;     /* seconds from the start of the video */
-    double duration; /* seconds; 0 if unknown */
-    int64_t index;   /* from 0; after a seek in a file, worked out from the time and the rate */
+    pxf_image image;  /* on the host */
+    double time;      /* seconds from the start of the video */
+    double duration;  /* seconds; 0 if unknown */
+    int64_t index;    /* from 0; after a seek in a file, worked out from the time and the rate */
+    pxf_ratio aspect; /* a pixel's width to its height, which may change with the size */
     uint64_t reserved[4];
 } pxf_frame;
 

@@ -6,18 +6,26 @@
 
 enum { PXF_VIDEO_HEAD_BYTES = 512 };
 
-/* A pipe whose first bytes have been read already. It stays the caller's to close. */
-typedef struct pxf_video_pipe {
-    int descriptor;
-    const uint8_t *head;
-    size_t head_length;
-} pxf_video_pipe;
-
 /* By the signature in `head`, and failing that by the name. `head` is NULL if `path` does not exist
  * or is a device. */
 pxf_video_kind pxf_video_classify(const char *path, const uint8_t *head, size_t head_length);
 
-/* Whether `format`, or without one the extension of `output`, names a video container. */
-bool pxf_video_container(const char *output, const char *format);
+typedef struct pxf_container {
+    const char *names;    /* extensions, and what `format` may say */
+    const char *muxer;    /* FFmpeg's name; NULL for Y4M, which is ours */
+    const char *encoders; /* the first that exists is the default; NULL leaves it to the muxer */
+    bool rotates;         /* players honour a rotation tag in it */
+} pxf_container;
+
+/* By `format`, or without one by the extension of `output`. NULL if that is no video container. */
+const pxf_container *pxf_container_find(const char *output, const char *format);
+
+/* The FFmpeg device that captures from a camera, and the camera's name there. Else NULL. */
+const char *pxf_camera_driver(const char *input, const char **device);
+
+/* Steps through words that spaces divide: sets `word`, and returns what follows, or NULL. */
+enum { PXF_WORD_BYTES = 32 };
+const char *pxf_next_word(const char *words, char word[PXF_WORD_BYTES]);
+bool pxf_word_listed(const char *words, const char *wanted);
 
 #endif
