@@ -71,6 +71,13 @@ pxf_layout pxf_layout_for(int32_t colours, bool alpha, pxf_layout like)
     return reversed ? PXF_BGR : PXF_RGB;
 }
 
+pxf_yuv_matrix pxf_image_matrix(const pxf_image *image)
+{
+    if (image->matrix != PXF_MATRIX_AUTO)
+        return image->matrix;
+    return image->height >= 720 ? PXF_MATRIX_BT709 : PXF_MATRIX_BT601;
+}
+
 double pxf_chroma_position(const pxf_image *image, int32_t axis)
 {
     static const double positions[][2] = {
@@ -193,8 +200,8 @@ bool pxf_shape_equal(const pxf_image *a, const pxf_image *b)
 {
     return a->width == b->width && a->height == b->height && a->type == b->type &&
            a->layout == b->layout &&
-           (!layouts[a->layout].yuv ||
-            (a->matrix == b->matrix && a->range == b->range && a->site == b->site));
+           (!layouts[a->layout].yuv || (pxf_image_matrix(a) == pxf_image_matrix(b) &&
+                                        a->range == b->range && a->site == b->site));
 }
 
 pxf_rect pxf_rect_union(pxf_rect a, pxf_rect b)

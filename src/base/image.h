@@ -32,6 +32,9 @@ int32_t pxf_type_max(pxf_type type);
 /* The packed layout for 1 or 3 colours, in the channel order of `like`. */
 pxf_layout pxf_layout_for(int32_t colours, bool alpha, pxf_layout like);
 
+/* The image's matrix, or the one that PXF_MATRIX_AUTO stands for. */
+pxf_yuv_matrix pxf_image_matrix(const pxf_image *image);
+
 /* Where chroma sample 0 lies along an axis (0 is x), in pixels: 0, 0.5 or 1. */
 double pxf_chroma_position(const pxf_image *image, int32_t axis);
 

@@ -27,6 +27,9 @@ static inline int32_t pxf_picture_channels(const pxf_picture *picture)
 pxf_graph *pxf_graph_create(void);
 void pxf_graph_destroy(pxf_graph *graph);
 
+/* Whether memory has run out. */
+bool pxf_graph_failed(const pxf_graph *graph);
+
 /* For the weights and tables that primitives point at. It passes to the plan. */
 pxf_arena *pxf_graph_arena(pxf_graph *graph);
 

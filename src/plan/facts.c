@@ -1,0 +1,193 @@
+/* Proves each value's range, and whether it stays on whole codes. */
+#include "plan/nodes.h"
+
+#include <math.h>
+
+static const pxf_facts UNKNOWN = {-INFINITY, INFINITY, 0};
+
+static bool known(pxf_facts facts)
+{
+    return isfinite(facts.low) && isfinite(facts.high);
+}
+
+static pxf_facts between(double a, double b)
+{
+    pxf_facts facts = {(float)fmin(a, b), (float)fmax(a, b), 0};
+    return !isnan(a) && !isnan(b) && known(facts) ? facts : UNKNOWN;
+}
+
+static pxf_facts of_number(double number)
+{
+    pxf_facts facts = between(number, number);
+    if (number >= 0 && number <= 1)
+        facts.grid = (float)(round(number * 255) / 255) == (float)number ? 255 : 0;
+    return facts;
+}
+
+/* Every 8-bit code is also a 16-bit one. */
+static int32_t shared_grid(pxf_facts a, pxf_facts b)
+{
+    return a.grid && b.grid ? PXF_MAX(a.grid, b.grid) : 0;
+}
+
+static pxf_facts either(pxf_facts a, pxf_facts b)
+{
+    return (pxf_facts){fminf(a.low, b.low), fmaxf(a.high, b.high), shared_grid(a, b)};
+}
+
+static pxf_facts sum(pxf_facts a, pxf_facts b)
+{
+    return between((double)a.low + b.low, (double)a.high + b.high);
+}
+
+/* For an operation that is monotonic in each operand. */
+static pxf_facts by_corners(pxf_op op, pxf_facts a, pxf_facts b)
+{
+    if (!known(a) || !known(b))
+        return UNKNOWN;
+    return either(
+        between(pxf_op_evaluate(op, a.low, b.low, 0), pxf_op_evaluate(op, a.low, b.high, 0)),
+        between(pxf_op_evaluate(op, a.high, b.low, 0), pxf_op_evaluate(op, a.high, b.high, 0)));
+}
+
+static pxf_facts product(const pxf_node *node, pxf_facts a, pxf_facts b)
+{
+    pxf_facts facts = by_corners(PXF_OP_MUL, a, b);
+    if (known(facts) && node->operand[0] == node->operand[1])
+        facts.low = fmaxf(facts.low, 0);
+    return facts;
+}
+
+/* A NaN in `a` gives `b`, so MAX has a floor and MIN a ceiling whatever `a` is. */
+static pxf_facts extreme(const pxf_graph *graph, const pxf_node *node, pxf_facts a, pxf_facts b)
+{
+    const pxf_node *inner = &graph->nodes[node->operand[0]];
+    if (!known(a) && known(b) && node->op == PXF_OP_MIN && inner->op == PXF_OP_MAX) {
+        pxf_facts floor = graph->nodes[inner->operand[1]].facts;
+        return known(floor) ? between(fminf(floor.low, b.low), b.high) : UNKNOWN;
+    }
+    pxf_facts facts = by_corners(node->op, a, b);
+    facts.grid = shared_grid(a, b);
+    return facts;
+}
+
+static pxf_facts of_table(pxf_graph *graph, pxf_known_table *table)
+{
+    if (!table->table.entries || (table->live && graph->policy->compiles))
+        return UNKNOWN;
+    if (!table->proved) {
+        const float *entries = table->table.entries;
+        table->facts = of_number(entries[0]);
+        for (int32_t i = 1; i < table->table.count; i++) {
+            bool news = table->facts.grid ||
+                        !(entries[i] >= table->facts.low && entries[i] <= table->facts.high);
+            if (news)
+                table->facts = either(table->facts, of_number(entries[i]));
+        }
+        table->proved = true;
+    }
+    return table->facts;
+}
+
+static pxf_facts of_load(const pxf_graph *graph, int32_t slot, int32_t channel)
+{
+    const pxf_image *shape = &graph->slots[slot].shape;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    int32_t writer = graph->slot_states[slot].writer;
+    if (shape->type != PXF_F32) {
+        bool whole = shape->type != PXF_U10 && (channel == 0 || !layout->shift_x);
+        return (pxf_facts){0, 1, whole ? pxf_type_max(shape->type) : 0};
+    }
+    if (writer < 0 || graph->stages[writer].primitive.kind != PXF_STAGE_STORE)
+        return UNKNOWN;
+    pxf_value stored = graph->stages[writer].input[channel];
+    return stored < graph->proved_count ? graph->nodes[stored].facts : UNKNOWN;
+}
+
+static pxf_facts of_stage(const pxf_graph *graph, const pxf_graph_stage *stage, int32_t channel)
+{
+    const pxf_primitive *primitive = &stage->primitive;
+    if (primitive->kind == PXF_STAGE_LOAD)
+        return of_load(graph, stage->slot, channel);
+    pxf_facts facts = graph->nodes[stage->input[channel]].facts;
+    pxf_edge edge;
+    int32_t radius[2];
+    if (pxf_primitive_window(primitive, &edge, radius) && edge == PXF_EDGE_ZERO)
+        facts = either(facts, of_number(0));
+    const float *fill = pxf_primitive_fill(primitive);
+    if (fill)
+        facts = either(facts, graph->policy->compiles ? UNKNOWN : of_number(fill[channel]));
+    if (pxf_primitive_selects(primitive))
+        return facts;
+    if (!known(facts) || (primitive->kind == PXF_STAGE_RESAMPLE && graph->policy->compiles))
+        return UNKNOWN;
+    pxf_lobes lobes = pxf_primitive_lobes(primitive, stage->width, stage->height);
+    pxf_facts weighed = between(lobes.positive * facts.low - lobes.negative * facts.high,
+                                lobes.positive * facts.high - lobes.negative * facts.low);
+    /* Of a resampling's results, only one has the largest lobes; the rest lie nearer the input. */
+    return primitive->kind == PXF_STAGE_RESAMPLE ? either(weighed, facts) : weighed;
+}
+
+static pxf_facts of_node(pxf_graph *graph, const pxf_node *node)
+{
+    if (pxf_node_is_number(node))
+        return node->level == PXF_LEVEL_LIVE && graph->policy->compiles ? UNKNOWN
+                                                                        : of_number(node->number);
+    pxf_facts a = graph->nodes[node->operand[0]].facts, b = graph->nodes[node->operand[1]].facts;
+    pxf_facts c = graph->nodes[node->operand[2]].facts;
+    switch (node->op) {
+    case PXF_OP_X:
+    case PXF_OP_Y:
+        return between(0, PXF_MAX_SIDE);
+    case PXF_OP_READ:
+        return of_stage(graph, &graph->stages[node->index], node->channel);
+    case PXF_OP_ADD:
+        return sum(a, b);
+    case PXF_OP_SUB: {
+        pxf_facts facts = by_corners(node->op, a, b);
+        facts.grid = a.low == 1 && a.high == 1 ? b.grid : 0;
+        return facts;
+    }
+    case PXF_OP_MUL:
+        return product(node, a, b);
+    case PXF_OP_MAD:
+        return sum(product(node, a, b), c);
+    case PXF_OP_DIV:
+        return b.low > 0 || b.high < 0 ? by_corners(node->op, a, b) : UNKNOWN;
+    case PXF_OP_MIN:
+    case PXF_OP_MAX:
+        return extreme(graph, node, a, b);
+    case PXF_OP_ABS:
+        return between(0, fmaxf(-a.low, a.high));
+    case PXF_OP_POW:
+        return a.low >= 0 ? by_corners(node->op, a, b) : UNKNOWN;
+    case PXF_OP_FLOOR:
+    case PXF_OP_SQRT:
+    case PXF_OP_EXP2:
+    case PXF_OP_LOG2:
+        return by_corners(node->op, a, b);
+    case PXF_OP_SIN:
+    case PXF_OP_COS:
+        return known(a) ? between(-1, 1) : UNKNOWN;
+    case PXF_OP_LESS:
+    case PXF_OP_LESS_EQUAL:
+    case PXF_OP_EQUAL:
+        return (pxf_facts){0, 1, 255};
+    case PXF_OP_SELECT:
+        return either(b, c);
+    case PXF_OP_FETCH:
+    case PXF_OP_TABLE:
+        return of_table(graph, &graph->tables[node->index]);
+    default:
+        return UNKNOWN;
+    }
+}
+
+void pxf_graph_prove(pxf_graph *graph)
+{
+    for (; graph->proved_count < graph->node_count && !pxf_graph_failed(graph);
+         graph->proved_count++) {
+        pxf_node *node = &graph->nodes[graph->proved_count];
+        node->facts = of_node(graph, node);
+    }
+}

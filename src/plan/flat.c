@@ -1,0 +1,62 @@
+/* Finds passes that treat all channels alike, and so need never take pixels apart. */
+#include "plan/nodes.h"
+
+enum { NO_CHANNEL = -1, MIXED = -2 };
+
+typedef struct channel_code {
+    uint64_t signature; /* equal for the same code on another channel */
+    int32_t channel;
+} channel_code;
+
+static channel_code describe(const pxf_instruction *instruction, const channel_code *earlier)
+{
+    const int32_t kind[2] = {instruction->op, instruction->index};
+    channel_code code = {pxf_hash(PXF_HASH_SEED, kind, sizeof kind), NO_CHANNEL};
+    if (instruction->op == PXF_OP_CONST)
+        code.signature = pxf_hash(code.signature, &instruction->number, sizeof instruction->number);
+    if (instruction->op == PXF_OP_READ)
+        code.channel = instruction->channel;
+    if (instruction->op == PXF_OP_X)
+        code.channel = MIXED;
+    for (int32_t k = 0; k < pxf_op_operands(instruction->op); k++) {
+        const channel_code *part = &earlier[instruction->operand[k]];
+        code.signature = pxf_hash(code.signature, &part->signature, sizeof part->signature);
+        if (part->channel != NO_CHANNEL && part->channel != code.channel)
+            code.channel = code.channel == NO_CHANNEL ? part->channel : MIXED;
+    }
+    return code;
+}
+
+static bool program_is_flat(const pxf_program *program, int32_t channels, pxf_arena *scratch)
+{
+    channel_code *codes = pxf_arena_alloc(scratch, program->length, sizeof *codes);
+    if (!codes)
+        return false;
+    for (int32_t i = 0; i < program->length; i++)
+        codes[i] = describe(&program->code[i], codes);
+    for (int32_t c = 0; c < channels; c++) {
+        const channel_code *result = &codes[program->result[c]];
+        if (result->channel != c || result->signature != codes[program->result[0]].signature)
+            return false;
+    }
+    return true;
+}
+
+bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
+{
+    pxf_layout name = pass->slots[pxf_pass_sink(pass)->slot].shape.layout;
+    const pxf_layout_info *layout = pxf_layout_describe(name);
+    if (layout->yuv || layout->channel[0].step != layout->channels)
+        return false;
+    for (int32_t i = 0; i < pass->stage_count; i++) {
+        const pxf_stage *stage = &pass->stages[i];
+        pxf_stage_kind kind = stage->primitive.kind;
+        if (stage->channels != layout->channels || kind == PXF_STAGE_BILATERAL ||
+            kind == PXF_STAGE_REDUCE || pxf_primitive_fill(&stage->primitive))
+            return false;
+        if (kind == PXF_STAGE_LOAD ? pass->slots[stage->slot].shape.layout != name
+                                   : !program_is_flat(&stage->input, stage->channels, scratch))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,113 @@
+/* From a graph to a plan. */
+#include "plan/nodes.h"
+
+#include <stdlib.h>
+
+/* Each round moves a sum one stage forward; it is rare for more to pay. */
+enum { MOST_HOISTS = 16 };
+
+static void optimise(pxf_graph *graph)
+{
+    pxf_graph_merge_affine(graph);
+    for (int32_t round = 0; round < MOST_HOISTS && pxf_graph_hoist(graph); round++)
+        pxf_graph_merge_affine(graph);
+    pxf_graph_tabulate(graph);
+    pxf_graph_split(graph);
+}
+
+/* Depth first, so that each pass follows those that it reads, and soon after them. */
+static void emit_passes(pxf_graph *graph, pxf_plan *plan, pxf_pass *passes)
+{
+    const pxf_pass **emitted = pxf_arena_alloc(&graph->work, graph->slot_count, sizeof(pxf_pass *));
+    bool *placed = pxf_arena_alloc(&graph->work, graph->slot_count, sizeof *placed);
+    pxf_values pending = {0};
+    pxf_values_push(graph, &pending, graph->output_slot);
+    while (emitted && placed && pending.count && !pxf_graph_failed(graph)) {
+        int32_t slot = pending.items[pending.count - 1];
+        int32_t writer = graph->slot_states[slot].writer;
+        if (writer >= 0 && !emitted[slot]) {
+            const pxf_pass *pass = emitted[slot] = pxf_graph_emit(graph, writer, &graph->kept);
+            for (int32_t i = pass ? pass->input_count : 0; i-- > 0;)
+                pxf_values_push(graph, &pending, pass->input_slots[i]);
+            continue;
+        }
+        if (writer >= 0 && !placed[slot])
+            passes[plan->pass_count++] = *emitted[slot];
+        placed[slot] = true;
+        pending.count--;
+    }
+    free(pending.items);
+}
+
+static bool needs_whole_image(const pxf_primitive *primitive)
+{
+    pxf_edge edge;
+    int32_t radius[2];
+    if (pxf_primitive_window(primitive, &edge, radius))
+        return edge == PXF_EDGE_WRAP;
+    if (primitive->kind == PXF_STAGE_REMAP)
+        return primitive->remap.transpose;
+    return primitive->kind == PXF_STAGE_WARP || primitive->kind == PXF_STAGE_REDUCE ||
+           primitive->kind == PXF_STAGE_FOREIGN;
+}
+
+static const char *find_whole_step(const pxf_plan *plan)
+{
+    for (int32_t p = 0; p < plan->pass_count; p++)
+        for (int32_t s = 0; s < plan->passes[p].stage_count; s++)
+            if (needs_whole_image(&plan->passes[p].stages[s].primitive))
+                return plan->passes[p].stages[s].step;
+    return NULL;
+}
+
+static void fill_plan(pxf_graph *graph, pxf_plan *plan)
+{
+    optimise(graph);
+    pxf_pass *passes = pxf_arena_alloc(&graph->kept, graph->slot_count, sizeof *passes);
+    if (!passes || pxf_graph_failed(graph))
+        return;
+    emit_passes(graph, plan, passes);
+    plan->passes = passes;
+    plan->slots = graph->slots;
+    plan->slot_count = graph->slot_count;
+    plan->output_slot = graph->output_slot;
+    if (pxf_graph_failed(graph) || !plan->pass_count)
+        return;
+    pxf_pass *last = &passes[plan->pass_count - 1];
+    last->reason = "it writes the result";
+    if (!graph->policy->compiles)
+        pxf_pass_share_slack(last, &graph->work);
+    plan->whole_step = find_whole_step(plan);
+}
+
+pxf_status pxf_plan_create(pxf_graph *graph, const pxf_picture *result, const pxf_image *output,
+                           const pxf_policy *policy, pxf_plan **plan, pxf_error *error)
+{
+    graph->policy = policy;
+    graph->step = 0;
+    int32_t slot = pxf_graph_store(graph, result, output);
+    /* Chroma would suffer from a trip through RGB, so a YUV input is its own result. */
+    bool copied = slot >= 0 && graph->slots[slot].source >= 0;
+    if (copied && !(graph->slots[slot].source == 0 && pxf_layout_describe(output->layout)->yuv))
+        slot = pxf_graph_store_anew(graph, result, output);
+    graph->output_slot = slot;
+    pxf_plan *made = pxf_arena_alloc(&graph->kept, 1, sizeof *made);
+    if (made && !pxf_graph_failed(graph))
+        fill_plan(graph, made);
+    bool failed = !made || pxf_graph_failed(graph);
+    if (!failed) {
+        made->arena = graph->kept;
+        graph->kept = (pxf_arena){0};
+        *plan = made;
+    }
+    pxf_graph_destroy(graph);
+    return failed ? pxf_fail_memory(error, "the plan") : PXF_OK;
+}
+
+void pxf_plan_destroy(pxf_plan *plan)
+{
+    if (!plan)
+        return;
+    pxf_arena arena = plan->arena;
+    pxf_arena_free(&arena);
+}

@@ -1,0 +1,181 @@
+/* Images in memory, and the conversions that loading and storing them take. */
+#include "plan/nodes.h"
+
+#include <string.h>
+
+int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *shape, int32_t source)
+{
+    pxf_slot slot = {pxf_image_shape(shape), source};
+    pxf_slot *slots = pxf_arena_grow(&graph->kept, graph->slots, graph->slot_count, sizeof *slots);
+    pxf_graph_slot *states =
+        pxf_arena_grow(&graph->work, graph->slot_states, graph->slot_count, sizeof *states);
+    if (!slots || !states)
+        return -1;
+    graph->slots = slots;
+    graph->slot_states = states;
+    slots[graph->slot_count] = slot;
+    states[graph->slot_count] = (pxf_graph_slot){.writer = -1, .load = -1};
+    return graph->slot_count++;
+}
+
+int32_t pxf_graph_source(pxf_graph *graph, int32_t source, const pxf_image *shape)
+{
+    for (int32_t slot = 0; slot < graph->slot_count; slot++)
+        if (graph->slots[slot].source == source)
+            return slot;
+    return pxf_graph_add_slot(graph, shape, source);
+}
+
+static pxf_graph_stage stage_at(const pxf_graph *graph, pxf_stage_kind kind, int32_t slot)
+{
+    const pxf_image *shape = &graph->slots[slot].shape;
+    return (pxf_graph_stage){.primitive.kind = kind,
+                             .step = graph->step,
+                             .channels = pxf_layout_describe(shape->layout)->channels,
+                             .input_width = shape->width,
+                             .input_height = shape->height,
+                             .width = shape->width,
+                             .height = shape->height,
+                             .slot = slot};
+}
+
+int32_t pxf_graph_add_store(pxf_graph *graph, const pxf_value *values, int32_t slot)
+{
+    if (pxf_graph_failed(graph))
+        return -1;
+    pxf_graph_stage stage = stage_at(graph, PXF_STAGE_STORE, slot);
+    memcpy(stage.input, values, (size_t)stage.channels * sizeof *values);
+    stage.reason = "a user's kernel reads the whole image";
+    return pxf_graph_add_stage(graph, stage);
+}
+
+int32_t pxf_graph_add_load(pxf_graph *graph, int32_t slot)
+{
+    if (pxf_graph_failed(graph))
+        return -1;
+    if (graph->slot_states[slot].load < 0)
+        graph->slot_states[slot].load =
+            pxf_graph_add_stage(graph, stage_at(graph, PXF_STAGE_LOAD, slot));
+    return graph->slot_states[slot].load;
+}
+
+/* The luma weights, and code / largest code = offset + scale * (Y, or Cb and Cr about 0). */
+typedef struct yuv_coding {
+    double red, green, blue;
+    double luma_offset, luma_scale, chroma_offset, chroma_scale;
+} yuv_coding;
+
+static yuv_coding coding_of(const pxf_image *shape)
+{
+    static const double red_and_blue[][2] = {
+        [PXF_MATRIX_BT601] = {0.299, 0.114},    [PXF_MATRIX_BT709] = {0.2126, 0.0722},
+        [PXF_MATRIX_BT2020] = {0.2627, 0.0593}, [PXF_MATRIX_SMPTE240] = {0.212, 0.087},
+        [PXF_MATRIX_FCC] = {0.30, 0.11},
+    };
+    const double *weights = red_and_blue[pxf_image_matrix(shape)];
+    double largest = pxf_type_max(shape->type), unit = (largest + 1) / 256 / largest;
+    bool full = shape->range == PXF_RANGE_FULL;
+    return (yuv_coding){.red = weights[0],
+                        .green = 1 - weights[0] - weights[1],
+                        .blue = weights[1],
+                        .luma_offset = full ? 0 : 16 * unit,
+                        .luma_scale = full ? 1 : 219 * unit,
+                        .chroma_offset = 128 * unit,
+                        .chroma_scale = full ? 1 : 224 * unit};
+}
+
+static pxf_value scale_add(pxf_graph *graph, pxf_value value, double scale, pxf_value addend)
+{
+    return pxf_graph_op3(graph, PXF_OP_MAD, value, pxf_graph_const(graph, scale), addend);
+}
+
+static pxf_value scale_shift(pxf_graph *graph, pxf_value value, double scale, double shift)
+{
+    return scale_add(graph, value, scale, pxf_graph_const(graph, shift));
+}
+
+static pxf_value weigh(pxf_graph *graph, const pxf_value rgb[3], double red, double green,
+                       double blue)
+{
+    pxf_value sum = scale_add(graph, rgb[0], red, 0);
+    return scale_add(graph, rgb[2], blue, scale_add(graph, rgb[1], green, sum));
+}
+
+static void decode_yuv(pxf_graph *graph, const pxf_image *shape, pxf_value channel[3])
+{
+    yuv_coding k = coding_of(shape);
+    double chroma_shift = -k.chroma_offset / k.chroma_scale;
+    pxf_value y = scale_shift(graph, channel[0], 1 / k.luma_scale, -k.luma_offset / k.luma_scale);
+    pxf_value cb = scale_shift(graph, channel[1], 1 / k.chroma_scale, chroma_shift);
+    pxf_value cr = scale_shift(graph, channel[2], 1 / k.chroma_scale, chroma_shift);
+    double red_gain = 2 * (1 - k.red), blue_gain = 2 * (1 - k.blue);
+    channel[0] = scale_add(graph, cr, red_gain, y);
+    pxf_value green = scale_add(graph, cb, -blue_gain * k.blue / k.green, y);
+    channel[1] = scale_add(graph, cr, -red_gain * k.red / k.green, green);
+    channel[2] = scale_add(graph, cb, blue_gain, y);
+}
+
+/* RGB is clamped first, so that a frame shows what the same chain gives as an image. */
+static void encode_yuv(pxf_graph *graph, const pxf_image *shape, pxf_value channel[3])
+{
+    yuv_coding k = coding_of(shape);
+    pxf_value rgb[3];
+    for (int32_t i = 0; i < 3; i++) {
+        pxf_value floored = pxf_graph_op2(graph, PXF_OP_MAX, channel[i], 0);
+        rgb[i] = pxf_graph_op2(graph, PXF_OP_MIN, floored, pxf_graph_const(graph, 1));
+    }
+    bool gray = rgb[0] == rgb[1] && rgb[1] == rgb[2];
+    pxf_value y = gray ? rgb[0] : weigh(graph, rgb, k.red, k.green, k.blue);
+    pxf_value cb = gray ? 0 : pxf_graph_op2(graph, PXF_OP_SUB, rgb[2], y);
+    pxf_value cr = gray ? 0 : pxf_graph_op2(graph, PXF_OP_SUB, rgb[0], y);
+    channel[0] = scale_shift(graph, y, k.luma_scale, k.luma_offset);
+    channel[1] = scale_shift(graph, cb, k.chroma_scale / (2 * (1 - k.blue)), k.chroma_offset);
+    channel[2] = scale_shift(graph, cr, k.chroma_scale / (2 * (1 - k.red)), k.chroma_offset);
+}
+
+pxf_picture pxf_graph_load(pxf_graph *graph, int32_t slot)
+{
+    int32_t load = pxf_graph_add_load(graph, slot);
+    if (load < 0)
+        return (pxf_picture){.width = 1, .height = 1, .colours = 3};
+    const pxf_image *shape = &graph->slots[slot].shape;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    pxf_picture picture = {shape->width, shape->height, layout->colours, layout->alpha, {0}};
+    memcpy(picture.channel, graph->stages[load].output, sizeof picture.channel);
+    if (layout->yuv)
+        decode_yuv(graph, shape, picture.channel);
+    graph->slot_states[slot].picture = picture;
+    return picture;
+}
+
+int32_t pxf_graph_store_anew(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape)
+{
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    pxf_value values[PXF_MAX_CHANNELS] = {0};
+    for (int32_t i = 0; i < 3; i++)
+        values[i] = picture->channel[picture->colours == 3 ? i : 0];
+    if (layout->colours < picture->colours)
+        values[0] = weigh(graph, picture->channel, 0.299, 0.587, 0.114);
+    values[layout->colours] =
+        picture->alpha ? picture->channel[picture->colours] : pxf_graph_const(graph, 1);
+    if (layout->yuv)
+        encode_yuv(graph, shape, values);
+    int32_t slot = pxf_graph_add_slot(graph, shape, -1);
+    pxf_graph_add_store(graph, values, slot);
+    return slot;
+}
+
+static bool same_picture(const pxf_picture *a, const pxf_picture *b)
+{
+    return a->colours == b->colours && a->alpha == b->alpha &&
+           memcmp(a->channel, b->channel, (size_t)pxf_picture_channels(a) * sizeof(pxf_value)) == 0;
+}
+
+int32_t pxf_graph_store(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape)
+{
+    for (int32_t slot = 0; slot < graph->slot_count; slot++)
+        if (same_picture(picture, &graph->slot_states[slot].picture) &&
+            pxf_shape_equal(shape, &graph->slots[slot].shape))
+            return slot;
+    return pxf_graph_store_anew(graph, picture, shape);
+}

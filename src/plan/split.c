@@ -1,0 +1,314 @@
+/* Splits a graph into passes: each grows stage by stage for as long as the policy accepts it. */
+#include "plan/rewrite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The stages that some point code reads, in order. */
+typedef struct reads {
+    pxf_values values; /* the READs of stages that are not loads */
+    int32_t stages, latest, length;
+} reads;
+
+static void settle_sink(pxf_graph *graph, int32_t index);
+
+static reads find_reads(pxf_graph *graph, int32_t index)
+{
+    const pxf_graph_stage *stage = &graph->stages[index];
+    pxf_values code = pxf_graph_collect(graph, stage->input, stage->channels);
+    reads found = {.latest = -1, .length = code.count};
+    for (int32_t i = 0, previous = -1; i < code.count; i++) {
+        const pxf_node *node = &graph->nodes[code.items[i]];
+        if (node->op != PXF_OP_READ)
+            continue;
+        found.stages += node->index != previous;
+        previous = node->index;
+        if (graph->stages[node->index].primitive.kind == PXF_STAGE_LOAD)
+            continue;
+        if (found.latest != node->index)
+            found.values.count = 0;
+        found.latest = node->index;
+        pxf_values_push(graph, &found.values, code.items[i]);
+    }
+    free(code.items);
+    return found;
+}
+
+/* The smallest format that loses nothing, in the input's channel order so that passes stay flat. */
+static pxf_image shape_for(pxf_graph *graph, const pxf_value *values, int32_t count, int32_t width,
+                           int32_t height)
+{
+    pxf_graph_prove(graph);
+    pxf_image shape = {.width = width, .height = height, .type = PXF_U8};
+    for (int32_t i = 0; i < count; i++) {
+        int32_t grid = graph->nodes[values[i]].facts.grid;
+        pxf_type type = grid == 255 ? PXF_U8 : grid ? PXF_U16 : PXF_F32;
+        shape.type = PXF_MAX(shape.type, type);
+    }
+    pxf_layout input = graph->slots[0].shape.layout;
+    shape.layout = pxf_layout_for(count > 2 ? 3 : 1, count % 2 == 0,
+                                  input == PXF_BGR || input == PXF_BGRA ? input : PXF_RGB);
+    return shape;
+}
+
+static int32_t store_values(pxf_graph *graph, const pxf_value *values, int32_t count, int32_t width,
+                            int32_t height)
+{
+    pxf_image shape = shape_for(graph, values, count, width, height);
+    return pxf_graph_add_store(graph, values, pxf_graph_add_slot(graph, &shape, -1));
+}
+
+/* Gives up to four values a pass of their own; later code loads them. Sets them to the loads. */
+static void materialise(pxf_graph *graph, pxf_value *values, int32_t count, int32_t width,
+                        int32_t height, const char *reason)
+{
+    int32_t store = store_values(graph, values, count, width, height);
+    int32_t load = store < 0 ? -1 : pxf_graph_add_load(graph, graph->stages[store].slot);
+    if (load < 0)
+        return;
+    pxf_graph_prove(graph);
+    graph->stages[store].reason = reason;
+    settle_sink(graph, store);
+    for (int32_t c = 0; c < count; c++) {
+        pxf_node *node = &graph->nodes[values[c]];
+        values[c] = graph->stages[load].output[c];
+        bool loaded =
+            node->op == PXF_OP_READ && graph->stages[node->index].primitive.kind == PXF_STAGE_LOAD;
+        if (!loaded && !pxf_node_is_number(node) &&
+            (node->op == PXF_OP_READ || pxf_op_operands(node->op)))
+            node->replacement = values[c];
+    }
+}
+
+static void refresh_inputs(pxf_graph *graph, int32_t index)
+{
+    pxf_graph_stage *stage = &graph->stages[index];
+    pxf_graph_substitute(graph, stage->input, stage->channels, stage->input_width,
+                         stage->input_height);
+}
+
+static const char *ask_policy(pxf_graph *graph, int32_t sink)
+{
+    pxf_arena arena = {0};
+    const pxf_pass *pass = sink < 0 ? NULL : pxf_graph_emit(graph, sink, &arena);
+    const char *reason = pass ? graph->policy->refuse(pass) : NULL;
+    pxf_arena_free(&arena);
+    return reason;
+}
+
+/* The policy's word on a pass that would end right after a stage. */
+static const char *try_stage(pxf_graph *graph, int32_t index)
+{
+    pxf_graph_stage stage = graph->stages[index];
+    int32_t slots = graph->slot_count, stages = graph->stage_count;
+    const char *reason = ask_policy(
+        graph, store_values(graph, stage.output, stage.channels, stage.width, stage.height));
+    graph->slot_count = slots;
+    graph->stage_count = stages;
+    return reason;
+}
+
+/* Stores what is alive at the narrowest point near the middle of a program. */
+static bool halve_program(pxf_graph *graph, int32_t index, const char *reason)
+{
+    pxf_graph_stage stage = graph->stages[index];
+    pxf_values code = pxf_graph_collect(graph, stage.input, stage.channels);
+    int32_t *last_use = calloc(2 * (size_t)code.count + 1, sizeof *last_use);
+    graph->failed |= !last_use;
+    int32_t count = last_use ? code.count : 0, *change = last_use ? last_use + count : NULL;
+    int32_t operations = 0;
+    for (int32_t i = 0; i < count; i++) {
+        const pxf_node *node = &graph->nodes[code.items[i]];
+        for (int32_t k = 0; !pxf_node_is_number(node) && k < pxf_op_operands(node->op); k++)
+            last_use[graph->nodes[node->operand[k]].scratch] = i;
+    }
+    for (int32_t c = 0; count && c < stage.channels; c++)
+        last_use[graph->nodes[stage.input[c]].scratch] = count;
+    for (int32_t i = 0; i < count; i++) {
+        const pxf_node *node = &graph->nodes[code.items[i]];
+        if (pxf_node_is_number(node) || !pxf_op_operands(node->op)) {
+            last_use[i] = -1;
+            continue;
+        }
+        operations++;
+        change[i]++;
+        change[last_use[i]]--;
+    }
+    int32_t cut = -1, narrowest = INT32_MAX;
+    for (int32_t i = 0, alive = 0, seen = 0; i < count; i++) {
+        alive += change[i];
+        seen += last_use[i] >= 0;
+        bool middle = 4 * seen >= operations && 4 * seen <= 3 * operations;
+        if (middle && alive > 0 && alive < seen && alive <= narrowest) {
+            narrowest = alive;
+            cut = i;
+        }
+    }
+    pxf_value group[PXF_MAX_CHANNELS];
+    for (int32_t i = 0, grouped = 0; i <= cut; i++) {
+        if (last_use[i] > cut)
+            group[grouped++] = code.items[i];
+        if (grouped == PXF_MAX_CHANNELS || (grouped && i == cut)) {
+            materialise(graph, group, grouped, stage.input_width, stage.input_height, reason);
+            grouped = 0;
+        }
+    }
+    free(last_use);
+    free(code.items);
+    return cut >= 0;
+}
+
+static void settle_sink(pxf_graph *graph, int32_t index)
+{
+    for (bool changed = true; changed && !pxf_graph_failed(graph);) {
+        refresh_inputs(graph, index);
+        const char *reason = ask_policy(graph, index);
+        if (!reason)
+            return;
+        reads found = find_reads(graph, index);
+        bool broad = found.latest < 0 || found.stages > PXF_MAX_CHANNELS;
+        changed = broad && halve_program(graph, index, reason);
+        const pxf_graph_stage *sink = &graph->stages[index];
+        /* A store of one stage's results as they are is as small as a pass gets. */
+        bool smallest = found.length == found.values.count && sink->slot != graph->output_slot &&
+                        graph->slot_states[sink->slot].load >= 0;
+        if (!changed && found.latest >= 0 && !smallest) {
+            materialise(graph, found.values.items, found.values.count, sink->input_width,
+                        sink->input_height, reason);
+            changed = true;
+        }
+        free(found.values.items);
+    }
+}
+
+static bool has_two_axes(const pxf_primitive *primitive)
+{
+    if (primitive->kind == PXF_STAGE_SEPARABLE)
+        return primitive->separable.radius[0] && primitive->separable.radius[1];
+    return primitive->kind == PXF_STAGE_RESAMPLE && primitive->resample.axis[0].taps &&
+           primitive->resample.axis[1].taps;
+}
+
+/* Whether the stage is too much for a pass even when it has one to itself. */
+static bool refused_alone(pxf_graph *graph, int32_t index)
+{
+    pxf_graph_stage stage = graph->stages[index];
+    pxf_image shape =
+        shape_for(graph, stage.input, stage.channels, stage.input_width, stage.input_height);
+    int32_t load = pxf_graph_add_load(graph, pxf_graph_add_slot(graph, &shape, -1));
+    if (load < 0)
+        return false;
+    memcpy(graph->stages[index].input, graph->stages[load].output, sizeof stage.input);
+    bool refused = try_stage(graph, index) != NULL;
+    memcpy(graph->stages[index].input, stage.input, sizeof stage.input);
+    return refused;
+}
+
+/* Returns a new stage for the axis that leaves the fewer pixels; the old one keeps the other. */
+static int32_t split_axes(pxf_graph *graph, int32_t index)
+{
+    pxf_graph_stage first = graph->stages[index], second = first;
+    int32_t axis =
+        (int64_t)first.input_width * first.height < (int64_t)first.width * first.input_height;
+    if (first.primitive.kind == PXF_STAGE_SEPARABLE) {
+        first.primitive.separable.radius[!axis] = 0;
+        second.primitive.separable.radius[axis] = 0;
+    } else {
+        first.primitive.resample.axis[!axis].taps = 0;
+        second.primitive.resample.axis[axis].taps = 0;
+    }
+    second.input_width = first.width = axis == 0 ? first.width : first.input_width;
+    second.input_height = first.height = axis == 1 ? first.height : first.input_height;
+    int32_t added = pxf_graph_add_stage(graph, first);
+    if (added < 0)
+        return -1;
+    graph->stages[added].rank = second.rank - 1;
+    memcpy(second.input, graph->stages[added].output, sizeof second.input);
+    graph->stages[index] = second;
+    return added;
+}
+
+static size_t bytes_for(pxf_graph *graph, const pxf_value *values, int32_t count)
+{
+    pxf_image pixel = shape_for(graph, values, count, 1, 1);
+    return pxf_image_bytes(&pixel);
+}
+
+static void settle_stage(pxf_graph *graph, int32_t index)
+{
+    refresh_inputs(graph, index);
+    const char *reason = try_stage(graph, index);
+    if (reason && has_two_axes(&graph->stages[index].primitive) && refused_alone(graph, index)) {
+        int32_t first = split_axes(graph, index);
+        if (first >= 0) {
+            settle_stage(graph, first);
+            settle_stage(graph, index);
+        }
+        return;
+    }
+    if (!reason)
+        return;
+    pxf_graph_stage stage = graph->stages[index];
+    reads found = find_reads(graph, index);
+    /* The point code in between goes to whichever side leaves less to store. */
+    if (found.values.count && bytes_for(graph, found.values.items, found.values.count) <
+                                  bytes_for(graph, stage.input, stage.channels)) {
+        materialise(graph, found.values.items, found.values.count, stage.input_width,
+                    stage.input_height, reason);
+        settle_stage(graph, index);
+    } else if (found.latest >= 0 || found.stages != 1 || found.length > stage.channels) {
+        materialise(graph, stage.input, stage.channels, stage.input_width, stage.input_height,
+                    reason);
+        memcpy(graph->stages[index].input, stage.input, sizeof stage.input);
+    }
+    free(found.values.items);
+}
+
+/* A stage that a reduction reads is read again afterwards, and is cheaper stored than redone. */
+static void mark_read_twice(pxf_graph *graph, int32_t reduction, bool *read_twice)
+{
+    const pxf_graph_stage *stage = &graph->stages[reduction];
+    pxf_values code = pxf_graph_collect(graph, stage->input, stage->channels);
+    for (int32_t i = 0; i < code.count; i++)
+        if (graph->nodes[code.items[i]].op == PXF_OP_READ)
+            read_twice[graph->nodes[code.items[i]].index] = true;
+    free(code.items);
+}
+
+static void store_results(pxf_graph *graph, int32_t index, uint32_t used)
+{
+    pxf_graph_stage stage = graph->stages[index];
+    int32_t count = 0;
+    for (int32_t c = 0; c < stage.channels; c++)
+        if (used >> c & 1)
+            stage.output[count++] = stage.output[c];
+    materialise(graph, stage.output, count, stage.width, stage.height,
+                "its result is read twice, for a summary and after it");
+}
+
+void pxf_graph_split(pxf_graph *graph)
+{
+    pxf_rewrite live;
+    pxf_graph_prove(graph);
+    if (!pxf_rewrite_begin(&live, graph))
+        return;
+    bool *read_twice = pxf_rewrite_array(&live, live.stage_count, sizeof *read_twice);
+    for (int32_t index = 0; read_twice && index < live.stage_count; index++)
+        if (live.used[index] && graph->stages[index].primitive.kind == PXF_STAGE_REDUCE)
+            mark_read_twice(graph, index, read_twice);
+    for (int32_t index = 0; read_twice && index < live.stage_count; index++) {
+        pxf_stage_kind kind = graph->stages[index].primitive.kind;
+        if (!live.used[index] || kind == PXF_STAGE_LOAD || pxf_stage_ends_pass(kind))
+            continue;
+        graph->step = graph->stages[index].step;
+        settle_stage(graph, index);
+        if (read_twice[index])
+            store_results(graph, index, live.used[index]);
+    }
+    for (int32_t index = 0; index < live.stage_count; index++) {
+        pxf_stage_kind kind = graph->stages[index].primitive.kind;
+        if (live.used[index] && (kind == PXF_STAGE_STORE || kind == PXF_STAGE_REDUCE))
+            settle_sink(graph, index);
+    }
+    pxf_arena_free(&live.arena);
+}

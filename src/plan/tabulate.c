@@ -1,0 +1,167 @@
+/* Turns costly functions of one 8-bit channel into tables, computed in double precision. */
+#include "plan/rewrite.h"
+
+#include <stdlib.h>
+
+enum { ENTRIES = 256, MOST_COST = 1 << 20 };
+
+typedef struct function {
+    pxf_value channel; /* the one 8-bit READ that it depends on, or 0 */
+    int32_t cost;
+    uint64_t signature; /* equal for the same function of another channel */
+    bool live, outside, wanted;
+    int32_t table;
+} function;
+
+static function function_of(const pxf_graph *graph, const function *functions, pxf_value value)
+{
+    const pxf_node *node = &graph->nodes[value];
+    if (pxf_node_is_number(node))
+        return (function){.signature = pxf_hash(PXF_HASH_SEED, &value, sizeof value),
+                          .live = node->level == PXF_LEVEL_LIVE};
+    if (node->op == PXF_OP_READ)
+        return (function){.channel = node->facts.grid == 255 ? value : 0};
+    if (node->op == PXF_OP_FETCH && !graph->tables[node->index].table.entries)
+        return (function){0};
+    const int32_t kind[2] = {node->op, node->index};
+    function whole = {.cost = pxf_op_cost(node->op),
+                      .signature = pxf_hash(PXF_HASH_SEED, kind, sizeof kind),
+                      .live = node->op == PXF_OP_FETCH};
+    for (int32_t k = 0; k < pxf_op_operands(node->op); k++) {
+        const function *part = &functions[node->operand[k]];
+        if (!pxf_node_is_number(&graph->nodes[node->operand[k]])) {
+            if (!part->channel || (whole.channel && whole.channel != part->channel))
+                return (function){0};
+            whole.channel = part->channel;
+        }
+        whole.cost = PXF_MIN(whole.cost + part->cost, MOST_COST);
+        whole.signature = pxf_hash(whole.signature, &part->signature, sizeof part->signature);
+        whole.live |= part->live;
+    }
+    return whole;
+}
+
+/* A scaling on the way into a mix of channels stays outside, so that they can share one table. */
+static void choose_tables(const pxf_rewrite *rewrite, function *functions)
+{
+    const pxf_graph *graph = rewrite->graph;
+    int32_t least_cost = PXF_MAX(graph->policy->table_cost, 1);
+    for (pxf_value value = rewrite->count - 1; value > 0; value--) {
+        const pxf_node *node = &graph->nodes[value];
+        function *f = &functions[value];
+        if (!rewrite->live[value] || pxf_node_is_number(node))
+            continue;
+        bool used_whole =
+            rewrite->feeds_stage[value] || (f->outside && !pxf_node_is_affine(graph, value));
+        f->wanted = f->channel && used_whole && f->cost >= least_cost;
+        if (!f->wanted && (!f->channel || f->outside || used_whole))
+            for (int32_t k = 0; k < pxf_op_operands(node->op); k++)
+                functions[node->operand[k]].outside = true;
+    }
+}
+
+static double evaluate(const pxf_graph *graph, const pxf_values *code, double *results,
+                       double input)
+{
+    for (int32_t i = 0; i < code->count; i++) {
+        const pxf_node *node = &graph->nodes[code->items[i]];
+        if (pxf_node_is_number(node) || node->op == PXF_OP_READ) {
+            results[i] = node->op == PXF_OP_READ ? input : node->number;
+            continue;
+        }
+        double operand[3] = {0};
+        for (int32_t k = 0; k < pxf_op_operands(node->op); k++)
+            operand[k] = results[graph->nodes[node->operand[k]].scratch];
+        results[i] = node->op == PXF_OP_FETCH
+                         ? pxf_table_fetch(&graph->tables[node->index].table, operand[0])
+                         : pxf_op_evaluate(node->op, operand[0], operand[1], operand[2]);
+    }
+    return results[code->count - 1];
+}
+
+static int32_t make_table(pxf_graph *graph, pxf_value value, bool live)
+{
+    pxf_values code = pxf_graph_collect(graph, &value, 1);
+    float *entries = pxf_arena_alloc(&graph->kept, ENTRIES, sizeof *entries);
+    double *results = code.count ? calloc((size_t)code.count, sizeof *results) : NULL;
+    int32_t table = entries && results ? pxf_graph_table(graph, entries, ENTRIES) : -1;
+    if (table >= 0) {
+        for (int32_t i = 0; i < ENTRIES; i++)
+            entries[i] = (float)evaluate(graph, &code, results, i / 255.0);
+        graph->tables[table].live = live;
+    }
+    graph->failed |= table < 0;
+    free(results);
+    free(code.items);
+    return table;
+}
+
+static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *made, pxf_value old)
+{
+    pxf_graph *graph = rewrite->graph;
+    function *f = &functions[old];
+    int32_t twin = 0;
+    while (twin < made->count && functions[made->items[twin]].signature != f->signature)
+        twin++;
+    if (twin < made->count) {
+        f->table = functions[made->items[twin]].table;
+    } else {
+        f->table = make_table(graph, old, f->live);
+        pxf_values_push(graph, made, old);
+    }
+    graph->step = graph->nodes[old].step;
+    return pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_TABLE,
+                                              .operand = {rewrite->map[f->channel]},
+                                              .index = f->table,
+                                              .level = PXF_LEVEL_PIXEL});
+}
+
+/* A clamp to 0..1 of what is a whole code anyway. */
+static bool is_idle_clamp(const pxf_graph *graph, const pxf_node *node)
+{
+    const pxf_node *limit = &graph->nodes[node->operand[1]];
+    return graph->nodes[node->operand[0]].facts.grid && limit->op == PXF_OP_CONST &&
+           ((node->op == PXF_OP_MAX && limit->number <= 0) ||
+            (node->op == PXF_OP_MIN && limit->number >= 1));
+}
+
+static void drop_idle_clamps(pxf_graph *graph)
+{
+    pxf_rewrite rewrite;
+    pxf_graph_prove(graph);
+    if (!pxf_rewrite_begin(&rewrite, graph))
+        return;
+    for (pxf_value old = 0; old < rewrite.count; old++) {
+        const pxf_node *node = &graph->nodes[old];
+        if (rewrite.live[old] && !pxf_node_is_number(node) && is_idle_clamp(graph, node))
+            rewrite.map[old] = rewrite.map[node->operand[0]];
+        else if (rewrite.live[old])
+            pxf_rewrite_copy(&rewrite, old);
+    }
+    pxf_rewrite_end(&rewrite);
+}
+
+void pxf_graph_tabulate(pxf_graph *graph)
+{
+    drop_idle_clamps(graph);
+    pxf_rewrite rewrite;
+    pxf_graph_prove(graph);
+    if (!pxf_rewrite_begin(&rewrite, graph))
+        return;
+    function *functions = pxf_rewrite_array(&rewrite, rewrite.count, sizeof *functions);
+    pxf_values made = {0};
+    if (functions) {
+        for (pxf_value old = 0; old < rewrite.count; old++)
+            if (rewrite.live[old])
+                functions[old] = function_of(graph, functions, old);
+        choose_tables(&rewrite, functions);
+    }
+    for (pxf_value old = 0; functions && old < rewrite.count && !graph->failed; old++) {
+        if (functions[old].wanted)
+            rewrite.map[old] = look_up(&rewrite, functions, &made, old);
+        else if (rewrite.live[old])
+            pxf_rewrite_copy(&rewrite, old);
+    }
+    free(made.items);
+    pxf_rewrite_end(&rewrite);
+}

@@ -1,0 +1,86 @@
+/* Walking the point code that makes some values. It never recurses, as code may be very deep. */
+#include "plan/nodes.h"
+
+#include <stdlib.h>
+
+void pxf_values_push(pxf_graph *graph, pxf_values *values, pxf_value value)
+{
+    if (values->count == values->capacity) {
+        int32_t capacity = values->capacity ? 2 * values->capacity : 64;
+        pxf_value *items = realloc(values->items, (size_t)capacity * sizeof *items);
+        if (!items) {
+            graph->failed = true;
+            return;
+        }
+        values->items = items;
+        values->capacity = capacity;
+    }
+    values->items[values->count++] = value;
+}
+
+static void visit(pxf_graph *graph, pxf_values *found, pxf_value value)
+{
+    if (graph->nodes[value].visit == graph->visit)
+        return;
+    graph->nodes[value].visit = graph->visit;
+    pxf_values_push(graph, found, value);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    return *(const pxf_value *)a - *(const pxf_value *)b;
+}
+
+pxf_values pxf_graph_collect(pxf_graph *graph, const pxf_value *roots, int32_t count)
+{
+    pxf_values found = {0};
+    graph->visit++;
+    for (int32_t i = 0; i < count; i++)
+        visit(graph, &found, roots[i]);
+    for (int32_t i = 0; i < found.count; i++) {
+        const pxf_node *node = &graph->nodes[found.items[i]];
+        for (int32_t k = 0; !pxf_node_is_number(node) && k < pxf_op_operands(node->op); k++)
+            visit(graph, &found, node->operand[k]);
+    }
+    if (graph->failed)
+        found.count = 0;
+    if (found.count)
+        qsort(found.items, (size_t)found.count, sizeof *found.items, compare_values);
+    for (int32_t i = 0; i < found.count; i++)
+        graph->nodes[found.items[i]].scratch = i;
+    return found;
+}
+
+/* Code of coordinates alone is shared between images of all sizes; a stored copy of it is not. */
+static pxf_value replaced(const pxf_graph *graph, pxf_value value, int32_t width, int32_t height)
+{
+    const pxf_node *node = &graph->nodes[value];
+    if (!node->replacement)
+        return value;
+    if (node->level < PXF_LEVEL_PIXEL) {
+        const pxf_graph_stage *load = &graph->stages[graph->nodes[node->replacement].index];
+        if (load->width != width || load->height != height)
+            return value;
+    }
+    return node->replacement;
+}
+
+void pxf_graph_substitute(pxf_graph *graph, pxf_value *values, int32_t count, int32_t width,
+                          int32_t height)
+{
+    pxf_values code = pxf_graph_collect(graph, values, count);
+    for (int32_t i = 0; i < code.count; i++) {
+        pxf_value old = code.items[i];
+        pxf_node node = graph->nodes[old];
+        code.items[i] = replaced(graph, old, width, height);
+        if (code.items[i] != old || pxf_node_is_number(&node))
+            continue;
+        for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
+            node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
+        pxf_value remade = pxf_graph_remake(graph, old, node.operand);
+        code.items[i] = replaced(graph, remade, width, height);
+    }
+    for (int32_t i = 0; code.count && i < count; i++)
+        values[i] = code.items[graph->nodes[values[i]].scratch];
+    free(code.items);
+}
