@@ -1,0 +1,220 @@
+#include "engine/device.h"
+
+#include "base/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 1024 };
+
+static const char *const API_NAMES[PXF_API_COUNT] = {"auto", "cpu", "opencl", "opengl"};
+
+static void describe_cpu(const pxf_cpu *cpu, int32_t threads, pxf_device_info *info)
+{
+    *info = (pxf_device_info){
+        .id = "cpu", .api = PXF_API_CPU, .units = threads, .memory_bytes = pxf_physical_memory()};
+    pxf_cpu_describe(cpu, info);
+}
+
+pxf_status pxf_device_create(const pxf_device_options *options, pxf_device **device,
+                             pxf_error *error)
+{
+    pxf_device_options chosen;
+    PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
+    if (chosen.threads < 0 || chosen.threads > MOST_THREADS)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%d threads: give 1 to %d, or 0 for every core",
+                        chosen.threads, MOST_THREADS);
+    if (!chosen.threads)
+        chosen.threads = PXF_MIN(pxf_core_count(), MOST_THREADS);
+    pxf_device *made = calloc(1, sizeof *made);
+    if (!made)
+        return pxf_fail_memory(error, "a device");
+    atomic_init(&made->references, 1);
+    pthread_mutex_init(&made->lock, NULL);
+    made->options = chosen;
+    made->pool = pxf_pool_create(chosen.threads);
+    pxf_status status =
+        made->pool ? pxf_cpu_create(&made->cpu, error) : pxf_fail_memory(error, "threads");
+    if (status != PXF_OK) {
+        pxf_device_close(made);
+        return status;
+    }
+    describe_cpu(made->cpu, chosen.threads, &made->cpu_info);
+    made->info = made->cpu_info;
+    *device = made;
+    return PXF_OK;
+}
+
+void pxf_device_attach(pxf_device *device, pxf_gpu *gpu)
+{
+    device->info = *pxf_gpu_describe(gpu);
+    device->gpus[device->info.api] = gpu;
+}
+
+static pxf_status parse_name(const char *name, pxf_api *api, int32_t *index, pxf_error *error)
+{
+    for (int32_t i = 0; i < PXF_API_COUNT; i++) {
+        size_t length = strlen(API_NAMES[i]);
+        if (strncmp(name, API_NAMES[i], length) != 0)
+            continue;
+        const char *rest = name + length;
+        size_t digits = rest[0] == ':' ? strspn(rest + 1, "0123456789") : 0;
+        bool numbered = i >= PXF_API_OPENCL && digits > 0 && digits < 9 && !rest[1 + digits];
+        if (rest[0] && !numbered)
+            continue;
+        *api = (pxf_api)i;
+        *index = numbered ? (int32_t)strtol(rest + 1, NULL, 10) : 0;
+        return PXF_OK;
+    }
+    return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                    "unknown device '%s': use auto, cpu, opencl[:N] or opengl[:N]", name);
+}
+
+pxf_status pxf_device_open(const char *name, const pxf_device_options *options, pxf_device **device,
+                           pxf_error *error)
+{
+    if (!device)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the place for the device is NULL");
+    *device = NULL;
+    if (!name)
+        name = getenv("PIXFUSE_DEVICE");
+    pxf_api api;
+    int32_t index;
+    PXF_TRY(parse_name(name && name[0] ? name : "auto", &api, &index, error));
+    pxf_device *made;
+    PXF_TRY(pxf_device_create(options, &made, error));
+    if (api == PXF_API_AUTO) {
+        made->info = (pxf_device_info){
+            .id = "auto", .name = "chosen for each run", .units = made->info.units};
+        made->gpu_likely = pxf_gpu_likely();
+    } else if (api != PXF_API_CPU) {
+        pxf_gpu *gpu;
+        pxf_status status = pxf_gpu_open(api, index, made->pool, &made->options.log, &gpu, error);
+        if (status != PXF_OK) {
+            pxf_device_close(made);
+            return status;
+        }
+        pxf_device_attach(made, gpu);
+    }
+    *device = made;
+    return PXF_OK;
+}
+
+pxf_device *pxf_device_retain(pxf_device *device)
+{
+    atomic_fetch_add(&device->references, 1);
+    return device;
+}
+
+void pxf_device_close(pxf_device *device)
+{
+    if (!device || atomic_fetch_sub(&device->references, 1) > 1)
+        return;
+    if (device->transfers)
+        pxf_queue_destroy(device->transfers);
+    for (int32_t api = 0; api < PXF_API_COUNT; api++)
+        if (device->gpus[api])
+            pxf_gpu_close(device->gpus[api]);
+    if (device->cpu)
+        pxf_cpu_destroy(device->cpu);
+    pxf_pool_destroy(device->pool);
+    pthread_mutex_destroy(&device->lock);
+    free(device);
+}
+
+const pxf_device_info *pxf_device_describe(const pxf_device *device)
+{
+    return device ? &device->info : NULL;
+}
+
+uint64_t pxf_device_compilations(const pxf_device *device)
+{
+    uint64_t count = 0;
+    for (int32_t api = 0; device && api < PXF_API_COUNT; api++)
+        if (device->gpus[api])
+            count += pxf_gpu_compilations(device->gpus[api]);
+    return count;
+}
+
+pxf_gpu *pxf_device_named_gpu(const pxf_device *device)
+{
+    return device->gpus[device->info.api];
+}
+
+pxf_status pxf_device_gpu(pxf_device *device, pxf_api api, pxf_gpu **gpu, pxf_error *error)
+{
+    if (device->info.api != PXF_API_AUTO && device->info.api != api)
+        return pxf_fail(error, PXF_ERROR_DEVICE,
+                        "device %s cannot run this kernel: %s and auto can", device->info.id,
+                        API_NAMES[api]);
+    pxf_status status = PXF_OK;
+    pthread_mutex_lock(&device->lock);
+    *gpu = device->gpus[api];
+    if (!*gpu)
+        status = pxf_gpu_open(api, 0, device->pool, &device->options.log, gpu, error);
+    if (status == PXF_OK)
+        device->gpus[api] = *gpu;
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+pxf_status pxf_device_enter(pxf_device *device, pxf_queue **queue, pxf_error *error)
+{
+    pthread_mutex_lock(&device->lock);
+    pxf_status status = device->transfers ? PXF_OK
+                                          : pxf_queue_create(pxf_device_named_gpu(device),
+                                                             &device->transfers, error);
+    if (status == PXF_OK)
+        status = pxf_queue_enter(device->transfers, error);
+    *queue = device->transfers;
+    if (status != PXF_OK)
+        pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+void pxf_device_leave(pxf_device *device)
+{
+    pxf_queue_leave(device->transfers);
+    pthread_mutex_unlock(&device->lock);
+}
+
+static pxf_status append_gpus(pxf_api api, pxf_device_info **devices, int32_t *count,
+                              pxf_error *error)
+{
+    pxf_device_info *found = NULL;
+    int32_t more = 0;
+    PXF_TRY(pxf_gpu_list(api, &found, &more, error));
+    pxf_device_info *all = realloc(*devices, (size_t)(*count + more) * sizeof *all);
+    if (all) {
+        for (int32_t i = 0; i < more; i++)
+            all[(*count)++] = found[i];
+        *devices = all;
+    }
+    free(found);
+    return all ? PXF_OK : pxf_fail_memory(error, "the list of devices");
+}
+
+pxf_status pxf_device_list(pxf_device_info **devices, int32_t *count, pxf_error *error)
+{
+    if (!devices || !count)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the place for the list is NULL");
+    *devices = NULL;
+    *count = 0;
+    pxf_cpu *cpu;
+    PXF_TRY(pxf_cpu_create(&cpu, error));
+    pxf_device_info *list = malloc(sizeof *list);
+    if (list)
+        describe_cpu(cpu, pxf_core_count(), list);
+    pxf_cpu_destroy(cpu);
+    int32_t length = 1;
+    pxf_status status = list ? PXF_OK : pxf_fail_memory(error, "the list of devices");
+    for (int32_t api = PXF_API_OPENCL; status == PXF_OK && api < PXF_API_COUNT; api++)
+        status = append_gpus((pxf_api)api, &list, &length, error);
+    if (status != PXF_OK) {
+        free(list);
+        return status;
+    }
+    *devices = list;
+    *count = length;
+    return PXF_OK;
+}

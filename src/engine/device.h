@@ -1,0 +1,47 @@
+/* What a device holds. */
+#ifndef PXF_ENGINE_DEVICE_H
+#define PXF_ENGINE_DEVICE_H
+
+#include "cpu/cpu.h"
+#include "gpu/driver.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { PXF_API_COUNT = PXF_API_OPENGL + 1 };
+
+struct pxf_device {
+    atomic_int references;
+    pxf_device_info info, cpu_info;
+    pxf_device_options options;
+    pxf_pool *pool;
+    pxf_cpu *cpu;
+    pthread_mutex_t lock;
+    /* A named GPU is gpus[info.api]. "auto" opens one for each API on first need. */
+    _Atomic(pxf_gpu *) gpus[PXF_API_COUNT];
+    pxf_queue *transfers;
+    /* For "auto". */
+    bool gpu_likely;
+    atomic_bool searched;
+    _Atomic(pxf_gpu *) hardware;
+    atomic_uint_fast64_t forgone_microseconds; /* what a GPU would have saved so far */
+    _Atomic(const pxf_device_info *) announced;
+};
+
+/* A CPU device. pxf_device_attach turns it into a GPU's, and hands the GPU over. */
+pxf_status pxf_device_create(const pxf_device_options *options, pxf_device **device,
+                             pxf_error *error);
+void pxf_device_attach(pxf_device *device, pxf_gpu *gpu);
+pxf_device *pxf_device_retain(pxf_device *device);
+
+/* The GPU that a device was named for; NULL for "cpu" and "auto". */
+pxf_gpu *pxf_device_named_gpu(const pxf_device *device);
+
+/* The GPU that runs this API's kernels: under "auto" the best there is, software if need be. */
+pxf_status pxf_device_gpu(pxf_device *device, pxf_api api, pxf_gpu **gpu, pxf_error *error);
+
+/* Takes the queue that a named GPU has for work outside chains, already entered, until _leave. */
+pxf_status pxf_device_enter(pxf_device *device, pxf_queue **queue, pxf_error *error);
+void pxf_device_leave(pxf_device *device);
+
+#endif

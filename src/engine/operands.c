@@ -1,0 +1,119 @@
+/* A chain as the resolver of its steps: files, second images and GPUs. */
+#include "engine/chain.h"
+#include "engine/storage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static pxf_operand *find_operand(const pxf_chain *chain, const char *name)
+{
+    for (int32_t i = 0; i < chain->operand_count; i++)
+        if (strcmp(chain->operands[i].name, name) == 0)
+            return &chain->operands[i];
+    return NULL;
+}
+
+static pxf_operand *add_operand(pxf_chain *chain, const char *name)
+{
+    char *copy = strdup(name);
+    pxf_operand *operands =
+        copy ? realloc(chain->operands, (size_t)(chain->operand_count + 1) * sizeof *operands)
+             : NULL;
+    if (!operands) {
+        free(copy);
+        return NULL;
+    }
+    chain->operands = operands;
+    operands[chain->operand_count] = (pxf_operand){.name = copy};
+    return &operands[chain->operand_count++];
+}
+
+/* A file never changes, so crosses the bus once. Where it does not fit, each run sends its part. */
+static void keep_on_gpu(pxf_chain *chain, pxf_operand *operand)
+{
+    pxf_image resident = pxf_image_shape(&operand->image);
+    if (!pxf_device_named_gpu(chain->device) || chain->device->options.max_memory ||
+        pxf_image_create(chain->device, PXF_ON_DEVICE, &resident, NULL) != PXF_OK)
+        return;
+    if (pxf_image_copy(&operand->image, &resident, NULL) == PXF_OK)
+        operand->resident = resident;
+    else
+        pxf_image_destroy(&resident);
+}
+
+static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *source,
+                             pxf_image *shape, pxf_error *error)
+{
+    pxf_chain *chain = (pxf_chain *)resolver;
+    pxf_operand *operand = find_operand(chain, name);
+    if (!operand && name[0] == '$')
+        return pxf_fail(error, PXF_ERROR_CHAIN, "no image is bound to %s", name);
+    if (!operand) {
+        pxf_image image;
+        PXF_TRY(pxf_assets_image(chain->assets, name, &resolver->log, &image, error));
+        PXF_TRY(pxf_image_resolve(&image, name, &image, error));
+        operand = add_operand(chain, name);
+        if (!operand)
+            return pxf_fail_memory(error, name);
+        operand->image = image;
+        keep_on_gpu(chain, operand);
+    }
+    *source = (int32_t)(operand - chain->operands) + 1;
+    *shape = pxf_image_shape(&operand->image);
+    return PXF_OK;
+}
+
+static pxf_status read_file(pxf_resolver *resolver, const char *path, const char **bytes,
+                            size_t *size, pxf_error *error)
+{
+    return pxf_assets_bytes(((pxf_chain *)resolver)->assets, path, bytes, size, error);
+}
+
+static pxf_status open_gpu(pxf_resolver *resolver, pxf_api api, pxf_gpu **gpu, pxf_error *error)
+{
+    return pxf_device_gpu(((pxf_chain *)resolver)->device, api, gpu, error);
+}
+
+pxf_resolver pxf_chain_resolver(const pxf_device *device)
+{
+    return (pxf_resolver){.read_file = read_file,
+                          .open_image = open_image,
+                          .open_gpu = open_gpu,
+                          .log = device->options.log};
+}
+
+static pxf_status bind_as(pxf_chain *chain, const char *name, const pxf_image *image,
+                          pxf_error *error)
+{
+    pxf_operand *operand = find_operand(chain, name);
+    if (!operand)
+        operand = add_operand(chain, name);
+    if (!operand)
+        return pxf_fail_memory(error, name);
+    if (!pxf_shape_equal(&operand->image, image))
+        pxf_chain_forget_plans(chain);
+    operand->image = *image;
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_bind(pxf_chain *chain, const char *name, const pxf_image *image,
+                          pxf_error *error)
+{
+    if (!chain || !name)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", chain ? "name" : "chain");
+    pxf_image checked;
+    PXF_TRY(pxf_image_check(image, "image to bind", chain->device, &checked, error));
+    if (!pxf_image_has_pixels(&checked))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image for $%s has no pixels", name);
+    pxf_text full_name = {0};
+    pxf_text_printf(&full_name, "%s%s", name[0] == '$' ? "" : "$", name);
+    pxf_status status = full_name.failed ? pxf_fail_memory(error, name)
+                                         : bind_as(chain, full_name.data, &checked, error);
+    pxf_text_free(&full_name);
+    return status;
+}
+
+const char *pxf_chain_file(const pxf_chain *chain, int32_t index)
+{
+    return chain ? pxf_assets_path(chain->assets, index) : NULL;
+}

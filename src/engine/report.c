@@ -1,0 +1,73 @@
+/* Tells callers about a chain's passes. */
+#include "engine/plans.h"
+
+static const char *keep(pxf_runner *runner, pxf_text *text)
+{
+    const char *kept =
+        text->failed ? NULL : pxf_arena_string(&runner->arena, pxf_text_string(text), text->length);
+    pxf_text_free(text);
+    return kept;
+}
+
+static bool fill_report(pxf_runner *runner, int32_t index)
+{
+    const pxf_pass *pass = &runner->plan->passes[index];
+    const pxf_gpu *gpu = runner->pass_gpus[index];
+    const pxf_image *written = &pass->slots[pxf_pass_sink(pass)->slot].shape;
+    pxf_pass_info *report = &runner->reports[index];
+    if (report->stages)
+        return true;
+    report->device = gpu ? pxf_gpu_describe(gpu) : &runner->device->cpu_info;
+    report->steps = pass->steps;
+    report->reason = pass->reason;
+    report->width = written->width;
+    report->height = written->height;
+    report->bytes_written = pxf_image_bytes(written);
+    report->bytes_read = 0;
+    for (int32_t i = 0; i < pass->input_count; i++)
+        report->bytes_read += pxf_image_bytes(&pass->slots[pass->input_slots[i]].shape);
+    pxf_text stages = {0};
+    pxf_pass_print(pass, false, &stages);
+    report->stages = keep(runner, &stages);
+    return report->stages != NULL;
+}
+
+static bool add_source(pxf_runner *runner, int32_t index)
+{
+    const pxf_pass *pass = &runner->plan->passes[index];
+    pxf_pass_info *report = &runner->reports[index];
+    if (report->source)
+        return true;
+    pxf_text source = {0};
+    if (runner->pass_gpus[index] && pxf_pass_sink(pass)->primitive.kind != PXF_STAGE_FOREIGN)
+        pxf_gpu_source(runner->pass_gpus[index], pass, &source);
+    else
+        pxf_pass_print(pass, true, &source);
+    report->source = keep(runner, &source);
+    return report->source != NULL;
+}
+
+pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
+                          pxf_error *error)
+{
+    pxf_image shape;
+    pxf_runner *runner;
+    PXF_TRY(pxf_chain_output(chain, input, &shape, error));
+    if (output)
+        PXF_TRY(pxf_image_resolve(output, "output", &shape, error));
+    PXF_TRY(pxf_chain_runner(chain, input, false, &shape, &runner, error));
+    PXF_TRY(pxf_chain_choose(chain, runner, 1, 1, &runner, error));
+    for (int32_t p = 0; p < runner->plan->pass_count; p++)
+        if (!fill_report(runner, p) || !add_source(runner, p))
+            return pxf_fail_memory(error, "the plan's text");
+    chain->latest = runner;
+    return PXF_OK;
+}
+
+const pxf_pass_info *pxf_chain_pass(pxf_chain *chain, int32_t index)
+{
+    pxf_runner *runner = chain ? chain->latest : NULL;
+    if (!runner || index < 0 || index >= runner->plan->pass_count || !fill_report(runner, index))
+        return NULL;
+    return &runner->reports[index];
+}

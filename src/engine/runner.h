@@ -1,0 +1,87 @@
+/* A plan for one pair of shapes, with a device for each pass and all that running it takes. */
+#ifndef PXF_ENGINE_RUNNER_H
+#define PXF_ENGINE_RUNNER_H
+
+#include "engine/workspace.h"
+#include "gpu/backend.h"
+
+#include <pixfuse/chain.h>
+
+/* Three bands in flight keep the upload, the GPU and the download all busy. */
+enum { PXF_LANES = 3 };
+
+/* Where the pixels of a slot can be. */
+typedef enum pxf_home {
+    PXF_HOME_HOST,
+    PXF_HOME_OPENCL_BUFFER,
+    PXF_HOME_OPENCL_TEXTURE,
+    PXF_HOME_OPENGL_BUFFER,
+    PXF_HOME_OPENGL_TEXTURE,
+    PXF_HOME_CALLER, /* on the GPU, in a form that no pass can use in place */
+    PXF_HOME_COUNT,
+} pxf_home;
+
+typedef struct pxf_copy {
+    bool present;
+    pxf_view view;
+    pxf_block *block; /* NULL if the memory is the caller's */
+} pxf_copy;
+
+/* One thread's part of a runner. */
+typedef struct pxf_lane {
+    pxf_workspace *workspace;
+    pxf_cpu_pass **cpu_passes; /* by pass, each prepared on first need */
+    pxf_gpu_pass **gpu_passes;
+    pxf_rect *needed, *scratch;
+    pxf_view *views;                    /* by slot: what the next pass gets */
+    pxf_copy (*copies)[PXF_HOME_COUNT]; /* by slot */
+} pxf_lane;
+
+typedef struct pxf_runner {
+    pxf_image input, output; /* whole shapes */
+    bool blank;              /* the input has no pixels */
+    pxf_device *device;
+    pxf_plan *plan;
+    pxf_gpu **pass_gpus;          /* NULL for the CPU */
+    pxf_gpu *gpus[PXF_API_COUNT]; /* all that it uses */
+    bool has_foreign;
+    int32_t *last_reader; /* by slot */
+    pxf_lane lanes[PXF_LANES];
+    pxf_pass_info *reports;
+    pxf_arena arena;
+
+    /* Under "auto" the CPU's runner keeps the GPU's, and the score. */
+    struct pxf_runner *rival;
+    bool decided, rival_chosen, rival_failed;
+    int32_t runs;
+    double seconds_per_pixel; /* measured; 0 until then */
+} pxf_runner;
+
+/* Takes the plan over. Generated passes run on `gpu`, or on the CPU given NULL; between users'
+ * kernels they follow those kernels' APIs. */
+pxf_status pxf_runner_create(pxf_device *device, pxf_plan *plan, pxf_gpu *gpu,
+                             pxf_workspace workspaces[PXF_LANES], pxf_runner **runner,
+                             pxf_error *error);
+void pxf_runner_destroy(pxf_runner *runner);
+
+/* The caller's side of a run: checked images, and where they lie in the whole ones. */
+typedef struct pxf_request {
+    pxf_image input, output;
+    const struct pxf_operand *operands;
+    pxf_run_options options;
+} pxf_request;
+
+static inline pxf_rect pxf_request_rect(const pxf_request *request)
+{
+    return (pxf_rect){request->options.output_x, request->options.output_y, request->output.width,
+                      request->output.height};
+}
+
+/* Makes `rect` of the output, in one piece. No input overlaps the output. */
+pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_request *request,
+                              pxf_rect rect, pxf_error *error);
+
+/* Makes the whole of the request's output, in as many bands as memory or the bus call for. */
+pxf_status pxf_runner_run(pxf_runner *runner, const pxf_request *request, pxf_error *error);
+
+#endif

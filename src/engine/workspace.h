@@ -1,0 +1,28 @@
+/* The queues and the memory between passes that one thread of a chain works with. They outlive
+ * plans, so that neither a new frame nor a moved slider allocates pixels. */
+#ifndef PXF_ENGINE_WORKSPACE_H
+#define PXF_ENGINE_WORKSPACE_H
+
+#include "engine/device.h"
+
+typedef struct pxf_block pxf_block;
+
+/* A zeroed workspace is ready for use. */
+typedef struct pxf_workspace {
+    pxf_queue *queues[PXF_API_COUNT];
+    pxf_block *blocks;
+} pxf_workspace;
+
+/* Enters the workspace's queue for a GPU, which it makes on first need. */
+pxf_status pxf_workspace_enter(pxf_workspace *workspace, pxf_gpu *gpu, pxf_error *error);
+
+/* Lends memory for `valid` of an image: on the host, or with an entered queue on its GPU. */
+pxf_status pxf_workspace_take(pxf_workspace *workspace, pxf_queue *queue, bool texture,
+                              const pxf_image *shape, pxf_rect valid, pxf_view *view,
+                              pxf_block **block, pxf_error *error);
+void pxf_workspace_give_back(pxf_block *block);
+
+pxf_status pxf_workspace_finish(pxf_workspace *workspace, pxf_error *error);
+void pxf_workspace_free(pxf_workspace *workspace);
+
+#endif
