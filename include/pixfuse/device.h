@@ -49,7 +49,7 @@ PXF_API const pxf_device_info *pxf_device_describe(const pxf_device *device);
 PXF_API uint64_t pxf_device_compilations(const pxf_device *device);
 
 typedef enum pxf_place {
-    PXF_ON_HOST = 0,   /* `data` is set; on a GPU device the memory is pinned, and crosses faster */
+    PXF_ON_HOST = 0,   /* `data` is set; pinned, to cross faster, if the device has a GPU in use */
     PXF_ON_DEVICE = 1, /* on a GPU `data` is NULL; on "cpu" and "auto" the same as PXF_ON_HOST */
 } pxf_place;
 

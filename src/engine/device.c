@@ -141,6 +141,11 @@ pxf_gpu *pxf_device_named_gpu(const pxf_device *device)
     return device->gpus[device->info.api];
 }
 
+pxf_gpu *pxf_device_home_gpu(const pxf_device *device)
+{
+    return device->info.api == PXF_API_AUTO ? device->hardware : pxf_device_named_gpu(device);
+}
+
 pxf_status pxf_device_gpu(pxf_device *device, pxf_api api, pxf_gpu **gpu, pxf_error *error)
 {
     if (device->info.api != PXF_API_AUTO && device->info.api != api)
@@ -162,7 +167,7 @@ pxf_status pxf_device_enter(pxf_device *device, pxf_queue **queue, pxf_error *er
 {
     pthread_mutex_lock(&device->lock);
     pxf_status status = device->transfers ? PXF_OK
-                                          : pxf_queue_create(pxf_device_named_gpu(device),
+                                          : pxf_queue_create(pxf_device_home_gpu(device),
                                                              &device->transfers, error);
     if (status == PXF_OK)
         status = pxf_queue_enter(device->transfers, error);

@@ -37,10 +37,13 @@ pxf_device *pxf_device_retain(pxf_device *device);
 /* The GPU that a device was named for; NULL for "cpu" and "auto". */
 pxf_gpu *pxf_device_named_gpu(const pxf_device *device);
 
+/* That one, or the one that "auto" has started; else NULL. */
+pxf_gpu *pxf_device_home_gpu(const pxf_device *device);
+
 /* The GPU that runs this API's kernels: under "auto" the best there is, software if need be. */
 pxf_status pxf_device_gpu(pxf_device *device, pxf_api api, pxf_gpu **gpu, pxf_error *error);
 
-/* Takes the queue that a named GPU has for work outside chains, already entered, until _leave. */
+/* Takes the queue that the home GPU has for work outside chains, already entered, until _leave. */
 pxf_status pxf_device_enter(pxf_device *device, pxf_queue **queue, pxf_error *error);
 void pxf_device_leave(pxf_device *device);
 

@@ -63,12 +63,11 @@ pxf_status pxf_image_create(pxf_device *device, pxf_place place, pxf_image *imag
     shape.stride = shape.chroma_stride[0] = shape.chroma_stride[1] = 0;
     PXF_TRY(pxf_image_resolve(&shape, "image", &shape, error));
     shape = pxf_image_shape(&shape);
-    bool gpu = device && pxf_device_named_gpu(device);
-    if (gpu && place == PXF_ON_DEVICE)
+    if (device && pxf_device_named_gpu(device) && place == PXF_ON_DEVICE)
         return create_on_gpu(device, &shape, image, error);
     pxf_storage *storage = calloc(1, sizeof *storage);
     size_t bytes = pxf_image_bytes(&shape);
-    if (storage && gpu)
+    if (storage && device && pxf_device_home_gpu(device))
         try_to_pin(device, bytes, storage);
     if (storage && !storage->host)
         storage->host = pxf_pixels_alloc(bytes);
