@@ -39,6 +39,22 @@ bool pxf_file_put(int file, int64_t position, const void *bytes, size_t size)
     return true;
 }
 
+bool pxf_file_wait(int file, int milliseconds)
+{
+    struct pollfd waiting = {.fd = file, .events = POLLIN};
+    int ready = poll(&waiting, 1, milliseconds);
+    return ready > 0 || (ready < 0 && errno != EINTR);
+}
+
+void pxf_file_widen_pipe(int file)
+{
+#ifdef F_SETPIPE_SZ
+    fcntl(file, F_SETPIPE_SZ, 1 << 20);
+#else
+    (void)file;
+#endif
+}
+
 bool pxf_file_copy(int from, int to)
 {
     char chunk[1 << 15];

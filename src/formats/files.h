@@ -14,6 +14,12 @@ enum { PXF_FILE_HERE = -1 };
 ssize_t pxf_file_get(int file, int64_t position, void *bytes, size_t size);
 bool pxf_file_put(int file, int64_t position, const void *bytes, size_t size);
 
+/* Whether a read would return at once, within `milliseconds`. */
+bool pxf_file_wait(int file, int milliseconds);
+
+/* Lets a pipe hold more, if it is one and the system allows. */
+void pxf_file_widen_pipe(int file);
+
 /* Reads `from` to its end. */
 bool pxf_file_copy(int from, int to);
 

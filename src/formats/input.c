@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { WATCH_MS = 100 };
+
 struct pxf_input {
     const char *name;
     int file; /* -1 for memory */
@@ -16,6 +18,8 @@ struct pxf_input {
     int64_t origin; /* of byte 0 in the file */
     int64_t size, position;
     const uint8_t *memory;
+    bool (*cancelled)(void *user);
+    void *user;
     size_t next, filled; /* buffer[next] is the byte at `position` */
     uint8_t buffer[];
 };
@@ -40,6 +44,7 @@ static bool measure(pxf_input *input)
         errno = EISDIR;
         return false;
     }
+    pxf_file_widen_pipe(input->file);
     input->origin = S_ISREG(status.st_mode) ? lseek(input->file, 0, SEEK_CUR) : -1;
     input->size = input->origin < 0 ? -1 : PXF_MAX(status.st_size - input->origin, 0);
     return true;
@@ -84,6 +89,12 @@ void pxf_input_close(pxf_input *input)
     free(input);
 }
 
+void pxf_input_watch(pxf_input *input, bool (*cancelled)(void *user), void *user)
+{
+    input->cancelled = cancelled;
+    input->user = user;
+}
+
 const char *pxf_input_name(const pxf_input *input)
 {
     return input->name;
@@ -104,6 +115,9 @@ static pxf_status fetch(pxf_input *input, void *bytes, size_t size, size_t *got,
 {
     int64_t at = input->origin + input->position + (int64_t)(input->filled - input->next);
     bool is_pipe = input->size < 0;
+    while (is_pipe && !input->ended && input->cancelled && !pxf_file_wait(input->file, WATCH_MS))
+        if (input->cancelled(input->user))
+            return pxf_fail(error, PXF_ERROR_CANCELLED, "cancelled");
     ssize_t count = is_pipe && input->ended
                         ? 0
                         : pxf_file_get(input->file, is_pipe ? PXF_FILE_HERE : at, bytes, size);
@@ -218,20 +232,34 @@ pxf_status pxf_input_read_at(const pxf_input *input, int64_t position, void *byt
     return PXF_OK;
 }
 
+static pxf_status fail_copy(pxf_error *error)
+{
+    return pxf_fail(error, PXF_ERROR_IO, "cannot copy the pipe to a temporary file: %s",
+                    strerror(errno));
+}
+
+static pxf_status copy_rest(pxf_input *input, int copy, pxf_error *error)
+{
+    for (size_t available = 1; available > 0; pxf_input_advance(input, available)) {
+        const uint8_t *next;
+        PXF_TRY(pxf_input_peek(input, 1, &next, &available, error));
+        if (!pxf_file_put(copy, PXF_FILE_HERE, next, available))
+            return fail_copy(error);
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_input_make_seekable(pxf_input *input, pxf_error *error)
 {
     if (input->size >= 0)
         return PXF_OK;
     int copy = pxf_file_scratch();
-    if (copy < 0 ||
-        !pxf_file_put(copy, PXF_FILE_HERE, input->buffer + input->next,
-                      input->filled - input->next) ||
-        (!input->ended && !pxf_file_copy(input->file, copy))) {
-        int cause = errno;
-        if (copy >= 0)
-            close(copy);
-        return pxf_fail(error, PXF_ERROR_IO, "cannot copy the pipe to a temporary file: %s",
-                        strerror(cause));
+    if (copy < 0)
+        return fail_copy(error);
+    pxf_status status = copy_rest(input, copy, error);
+    if (status != PXF_OK) {
+        close(copy);
+        return status;
     }
     if (input->owns_file)
         close(input->file);

@@ -17,6 +17,10 @@ pxf_status pxf_input_open_memory(const void *bytes, size_t size, const char *nam
                                  pxf_input **input, pxf_error *error);
 void pxf_input_close(pxf_input *input);
 
+/* While a pipe has nothing to give, `cancelled` is asked ten times a second, and a true answer
+ * fails the read with PXF_ERROR_CANCELLED. NULL ends the watch. */
+void pxf_input_watch(pxf_input *input, bool (*cancelled)(void *user), void *user);
+
 /* For messages: the path, or "standard input". */
 const char *pxf_input_name(const pxf_input *input);
 

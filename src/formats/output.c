@@ -155,11 +155,14 @@ pxf_status pxf_output_open(const char *path, pxf_output **opened, pxf_error *err
     output->stream = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
     pxf_status status =
         check(output, standard ? output->stream >= 0 : open_path(output, path), error);
-    if (status == PXF_OK)
-        *opened = output;
-    else
+    if (status != PXF_OK) {
         pxf_output_close(output);
-    return status;
+        return status;
+    }
+    if (output->stream >= 0)
+        pxf_file_widen_pipe(output->stream);
+    *opened = output;
+    return PXF_OK;
 }
 
 const char *pxf_output_name(const pxf_output *output)
@@ -198,9 +201,9 @@ pxf_status pxf_output_flush(pxf_output *output, pxf_error *error)
 
 pxf_status pxf_output_write(pxf_output *output, const void *bytes, size_t size, pxf_error *error)
 {
-    if (output->cause || size > BUFFER_BYTES - output->held)
+    if (output->cause || size >= BUFFER_BYTES / 2 || size > BUFFER_BYTES - output->held)
         PXF_TRY(pxf_output_flush(output, error));
-    if (size >= BUFFER_BYTES / 2 && output->held == 0) {
+    if (size >= BUFFER_BYTES / 2) {
         PXF_TRY(check(output, put(output, output->position, bytes, size), error));
     } else if (size > 0) {
         memcpy(output->buffer + output->held, bytes, size);
@@ -274,6 +277,12 @@ pxf_status pxf_output_commit(pxf_output *output, pxf_error *error)
 {
     PXF_TRY(pxf_output_flush(output, error));
     return check(output, publish(output), error);
+}
+
+pxf_status pxf_output_commit_as(pxf_output *output, const char *path, pxf_error *error)
+{
+    PXF_TRY(check(output, find_target(path, output->target), error));
+    return pxf_output_commit(output, error);
 }
 
 void pxf_output_close(pxf_output *output)

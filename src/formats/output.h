@@ -38,6 +38,9 @@ int64_t pxf_output_size(const pxf_output *output);
 /* Puts the file in its place. Close it afterwards in any case. */
 pxf_status pxf_output_commit(pxf_output *output, pxf_error *error);
 
+/* The same, under another path on the same file system. A pipe or device ignores the path. */
+pxf_status pxf_output_commit_as(pxf_output *output, const char *path, pxf_error *error);
+
 /* Discards what was not committed. Accepts NULL. */
 void pxf_output_close(pxf_output *output);
 

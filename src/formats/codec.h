@@ -1,0 +1,136 @@
+/* What a format supplies, and what it may use. A codec's messages do not name the file. */
+#ifndef PXF_FORMATS_CODEC_H
+#define PXF_FORMATS_CODEC_H
+
+#include "base/arena.h"
+#include "formats/format.h"
+
+#define pxf_fail_format(error, ...) pxf_fail(error, PXF_ERROR_FORMAT, __VA_ARGS__)
+
+typedef struct pxf_decoder {
+    size_t state_size;
+    /* Reads the header, and calls pxf_reader_set_shape before it allocates by the image's size. */
+    pxf_status (*open)(pxf_reader *reader, pxf_error *error);
+    /* Rows from `reader->row` on. With the last it checks the rest of the file. */
+    pxf_status (*read)(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                       pxf_error *error);
+    void (*shrink)(pxf_reader *reader, int32_t least_width, int32_t least_height); /* optional */
+    void (*close)(pxf_reader *reader); /* optional; also follows a failed open */
+} pxf_decoder;
+
+struct pxf_reader {
+    pxf_file_info info;
+    pxf_reader_options options; /* with the defaults filled in */
+    const char *name;
+    pxf_input *input;
+    pxf_input *own_input; /* closed with the reader */
+    pxf_arena arena;
+    const pxf_decoder *decoder;
+    void *state; /* zeroed at first */
+    int32_t row;
+    bool whole; /* the decoder asks for one read of all rows, packed */
+    bool cmyk;  /* its rows hold four amounts of ink for each RGB pixel of the shape */
+    struct pxf_colour *colour;
+    uint8_t *picture; /* all rows if `whole`; a band of inks if `cmyk` */
+};
+
+/* Checks the size against the limits. */
+pxf_status pxf_reader_set_shape(pxf_reader *reader, int64_t width, int64_t height, pxf_type type,
+                                pxf_layout layout, pxf_error *error);
+pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *error);
+
+/* The limit that was given, or the default for 0. */
+uint64_t pxf_memory_limit(uint64_t given);
+
+/* Refuses to hold more than the memory limit. `what` is the subject of the message. */
+pxf_status pxf_memory_check(uint64_t limit, uint64_t bytes, const char *what, pxf_error *error);
+
+/* Zeroed memory within the limit, freed with the reader. */
+pxf_status pxf_reader_allocate(pxf_reader *reader, uint64_t bytes, const char *what,
+                               uint8_t **memory, pxf_error *error);
+
+/* Copies a piece of metadata into the reader, from memory or from an input that has a size. */
+pxf_status pxf_reader_keep(pxf_reader *reader, const void *bytes, size_t size, pxf_blob *kept,
+                           pxf_error *error);
+pxf_status pxf_reader_keep_part(pxf_reader *reader, int64_t position, size_t size, pxf_blob *kept,
+                                pxf_error *error);
+
+/* Refuses a file that is known to end before `rows` more rows of `row_bytes`. */
+pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint64_t rows,
+                             pxf_error *error);
+
+/* Hands the rest of `reader->input` to the decoder of an embedded format. Not for modules. */
+pxf_status pxf_reader_delegate(pxf_reader *reader, const char *format, pxf_error *error);
+
+/* Rows that are packed into bytes on their own, beside other strips. */
+typedef struct pxf_strip {
+    const uint8_t *rows;
+    const uint8_t *above; /* the row before them; zeros at the top */
+    ptrdiff_t stride;
+    int32_t first, count;
+    uint8_t *scratch; /* the writer's `scratch_bytes`, aligned to 64, for this call alone */
+    uint8_t *bytes;   /* the result */
+    size_t size, capacity;
+    uint32_t checksum; /* from pack to emit */
+    pxf_status status;
+    pxf_error error;
+} pxf_strip;
+
+/* Makes room for `capacity` bytes in all, keeping those that are there. */
+pxf_status pxf_strip_reserve(pxf_strip *strip, size_t capacity, pxf_error *error);
+
+typedef struct pxf_encoder {
+    size_t state_size;
+    pxf_status (*open)(pxf_writer *writer, pxf_error *error);
+    /* On any thread. */
+    pxf_status (*pack)(const pxf_writer *writer, pxf_strip *strip, pxf_error *error);
+    /* For each strip in order. Without it the bytes are written as they are. */
+    pxf_status (*emit)(pxf_writer *writer, const pxf_strip *strip, pxf_error *error);
+    pxf_status (*finish)(pxf_writer *writer, pxf_error *error); /* optional */
+    void (*close)(pxf_writer *writer); /* optional; also follows a failed open */
+} pxf_encoder;
+
+struct pxf_writer {
+    const pxf_format *format;
+    pxf_image shape;
+    size_t row_bytes;
+    pxf_writer_options options; /* with the defaults filled in */
+    pxf_metadata metadata;      /* as it is to be written */
+    pxf_output *output;
+    pxf_arena arena;
+    const pxf_encoder *encoder;
+    void *state; /* zeroed at first */
+    /* The encoder's open may change these two. They must not depend on the pool. */
+    int32_t strip_rows;
+    size_t scratch_bytes;
+    struct pxf_batch *batch;
+};
+
+/* An emit for rows of one size that lie bottom first, after a header. */
+pxf_status pxf_emit_bottom_up(pxf_writer *writer, const pxf_strip *strip, pxf_error *error);
+
+/* The body of a pack for uncompressed rows: `convert` turns each into `packed_bytes`. */
+typedef void pxf_row_packer(const pxf_writer *writer, const uint8_t *row, uint8_t *packed);
+pxf_status pxf_pack_rows(const pxf_writer *writer, pxf_strip *strip, size_t packed_bytes,
+                         pxf_row_packer *convert, pxf_error *error);
+
+typedef struct pxf_codec {
+    const pxf_decoder *decoder;
+    const pxf_encoder *encoder;
+} pxf_codec;
+
+/* These load the format's module if they need it. */
+pxf_status pxf_decoder_find(const pxf_format *format, const pxf_decoder **decoder,
+                            pxf_error *error);
+pxf_status pxf_encoder_find(const pxf_format *format, const pxf_encoder **encoder,
+                            pxf_error *error);
+
+/* The entry of a format's module. */
+__attribute__((visibility("default"))) pxf_codec pxf_module_codec(void);
+
+extern const pxf_decoder pxf_bmp_decoder, pxf_jpeg_decoder, pxf_pfm_decoder, pxf_png_decoder,
+    pxf_pnm_decoder, pxf_radiance_decoder;
+extern const pxf_encoder pxf_bmp_encoder, pxf_jpeg_encoder, pxf_pfm_encoder, pxf_png_encoder,
+    pxf_pnm_encoder, pxf_radiance_encoder, pxf_tiff_encoder;
+
+#endif

@@ -1,0 +1,16 @@
+/* The parts of EXIF and XMP that describe the pixels. Damaged parts are passed over. */
+#ifndef PXF_FORMATS_EXIF_H
+#define PXF_FORMATS_EXIF_H
+
+#include "base/arena.h"
+#include "formats/format.h"
+
+/* Fills in the orientation and the resolution where the file itself gave none. */
+void pxf_exif_read(pxf_metadata *metadata);
+
+/* Copies for an upright picture of the size of `shape`. The EXIF loses its thumbnail, which would
+ * show the picture as it was. Check the arena for failure. */
+pxf_blob pxf_exif_upright(const pxf_metadata *metadata, const pxf_image *shape, pxf_arena *arena);
+pxf_blob pxf_xmp_upright(pxf_blob xmp, const pxf_image *shape, pxf_arena *arena);
+
+#endif

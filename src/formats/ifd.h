@@ -1,0 +1,98 @@
+/* Image file directories: the tables of tags that TIFF and EXIF are made of. */
+#ifndef PXF_FORMATS_IFD_H
+#define PXF_FORMATS_IFD_H
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "formats/format.h"
+
+typedef enum pxf_ifd_type {
+    PXF_IFD_BYTE = 1,
+    PXF_IFD_SHORT = 3,
+    PXF_IFD_LONG = 4,
+    PXF_IFD_RATIONAL = 5,
+    PXF_IFD_UNDEFINED = 7,
+    PXF_IFD_LONG8 = 16,
+} pxf_ifd_type;
+
+typedef enum pxf_tag {
+    PXF_TAG_WIDTH = 256,
+    PXF_TAG_HEIGHT = 257,
+    PXF_TAG_BITS = 258,
+    PXF_TAG_COMPRESSION = 259,
+    PXF_TAG_PHOTOMETRIC = 262,
+    PXF_TAG_STRIP_OFFSETS = 273,
+    PXF_TAG_ORIENTATION = 274,
+    PXF_TAG_SAMPLES = 277,
+    PXF_TAG_STRIP_ROWS = 278,
+    PXF_TAG_STRIP_SIZES = 279,
+    PXF_TAG_RESOLUTION_X = 282,
+    PXF_TAG_RESOLUTION_Y = 283,
+    PXF_TAG_PLANAR = 284,
+    PXF_TAG_RESOLUTION_UNIT = 296,
+    PXF_TAG_PREDICTOR = 317,
+    PXF_TAG_PALETTE = 320,
+    PXF_TAG_EXTRA_SAMPLES = 338,
+    PXF_TAG_SAMPLE_FORMAT = 339,
+    PXF_TAG_THUMBNAIL = 513,
+    PXF_TAG_THUMBNAIL_SIZE = 514,
+    PXF_TAG_XMP = 700,
+    PXF_TAG_EXIF = 34665,
+    PXF_TAG_ICC = 34675,
+    PXF_TAG_GPS = 34853,
+    PXF_TAG_EXIF_WIDTH = 40962,
+    PXF_TAG_EXIF_HEIGHT = 40963,
+    PXF_TAG_INTEROPERABILITY = 40965,
+} pxf_tag;
+
+/* Set `input` or `blob`, and open it. Whatever lies outside the file reads as missing. */
+typedef struct pxf_ifd_file {
+    const pxf_input *input;
+    pxf_blob blob;
+    bool big_endian, big_tiff;
+    uint64_t first; /* directory */
+} pxf_ifd_file;
+
+typedef struct pxf_ifd_entry {
+    uint16_t tag, type;
+    uint32_t count;
+    uint64_t position, size; /* of the values */
+} pxf_ifd_entry;
+
+bool pxf_ifd_open(pxf_ifd_file *file);
+
+/* An unsigned number of `size` bytes; 0 if it is missing. */
+uint64_t pxf_ifd_number(const pxf_ifd_file *file, uint64_t position, int size);
+
+/* Finds a tag whose values lie inside the file. */
+bool pxf_ifd_find(const pxf_ifd_file *file, uint64_t directory, pxf_tag tag, pxf_ifd_entry *entry);
+
+/* The value of a tag that holds one unsigned integer or fraction; else 0. */
+double pxf_ifd_value(const pxf_ifd_file *file, uint64_t directory, pxf_tag tag);
+
+/* Where the position of the next directory is stored. */
+uint64_t pxf_ifd_link(const pxf_ifd_file *file, uint64_t directory);
+
+/* A directory under construction, in the machine's byte order. Check the arena for failure. */
+typedef struct pxf_ifd {
+    pxf_arena *arena;
+    struct pxf_ifd_field *fields; /* in order of their tags */
+    size_t count;
+} pxf_ifd;
+
+/* The values are not copied. A tag that is there already stays as it is. */
+void pxf_ifd_add(pxf_ifd *ifd, pxf_tag tag, pxf_ifd_type type, size_t count, const void *values);
+
+/* Adds `count` times the same SHORT, or one LONG. */
+void pxf_ifd_add_shorts(pxf_ifd *ifd, pxf_tag tag, size_t count, uint16_t value);
+void pxf_ifd_add_long(pxf_ifd *ifd, pxf_tag tag, uint32_t value);
+void pxf_ifd_add_resolution(pxf_ifd *ifd, const pxf_metadata *metadata);
+
+/* Adds what a directory says of the photograph rather than of its storage, with EXIF and GPS. */
+void pxf_ifd_add_description(pxf_ifd *ifd, const pxf_ifd_file *file, uint64_t directory);
+
+/* Append a header, and a directory with its values. `out` begins at the even position `origin`. */
+void pxf_ifd_write_header(pxf_text *out, bool big_tiff, uint64_t directory);
+void pxf_ifd_write(const pxf_ifd *ifd, pxf_text *out, bool big_tiff, uint64_t origin);
+
+#endif

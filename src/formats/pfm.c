@@ -1,0 +1,73 @@
+/* Portable float maps: rows of floats, bottom first. Of the scale only the sign counts, which gives
+ * the byte order. */
+#include "base/text.h"
+#include "formats/bytes.h"
+#include "formats/codec.h"
+#include "formats/cursor.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct pfm_reader {
+    int64_t data;
+    bool big_endian;
+} pfm_reader;
+
+static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
+{
+    pfm_reader *pfm = reader->state;
+    PXF_TRY(pxf_input_make_seekable(reader->input, error));
+    pxf_cursor cursor = {.input = reader->input, .error = error};
+    char word[64];
+    pxf_cursor_byte(&cursor);
+    pxf_layout layout = pxf_cursor_byte(&cursor) == 'F' ? PXF_RGB : PXF_GRAY;
+    uint32_t width = pxf_cursor_number(&cursor), height = pxf_cursor_number(&cursor);
+    pxf_cursor_word(&cursor, word, sizeof word);
+    pxf_cursor_byte(&cursor);
+    PXF_TRY(pxf_cursor_end(&cursor));
+    const char *end;
+    double scale = pxf_number_parse(word, &end);
+    if (*end || scale == 0 || !isfinite(scale))
+        return pxf_fail_format(error, "damaged PFM: the scale is zero or not a number");
+    *pfm = (pfm_reader){pxf_input_position(reader->input), scale > 0};
+    PXF_TRY(pxf_reader_set_shape(reader, width, height, PXF_F32, layout, error));
+    return pxf_reader_expect(reader, pxf_image_row_bytes(&reader->info.shape), height, error);
+}
+
+static pxf_status read_pfm(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                           pxf_error *error)
+{
+    const pfm_reader *pfm = reader->state;
+    size_t size = pxf_image_row_bytes(&reader->info.shape);
+    for (int32_t y = 0; y < count; y++) {
+        uint8_t *row = rows + y * stride;
+        int64_t stored = reader->info.shape.height - 1 - reader->row - y;
+        PXF_TRY(
+            pxf_input_read_at(reader->input, pfm->data + stored * (int64_t)size, row, size, error));
+        pxf_copy_ordered(row, row, size, sizeof(float), pfm->big_endian);
+    }
+    return PXF_OK;
+}
+
+const pxf_decoder pxf_pfm_decoder = {sizeof(pfm_reader), open_reader, .read = read_pfm};
+
+static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
+{
+    char head[64];
+    snprintf(head, sizeof head, "P%c\n%d %d\n-1.0\n", writer->shape.layout == PXF_GRAY ? 'f' : 'F',
+             writer->shape.width, writer->shape.height);
+    return pxf_output_write(writer->output, head, strlen(head), error);
+}
+
+static void pack_row(const pxf_writer *writer, const uint8_t *row, uint8_t *packed)
+{
+    pxf_copy_ordered(packed, row, writer->row_bytes, sizeof(float), false);
+}
+
+static pxf_status pack_pfm(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+{
+    return pxf_pack_rows(writer, strip, writer->row_bytes, pack_row, error);
+}
+
+const pxf_encoder pxf_pfm_encoder = {
+    .open = open_writer, .pack = pack_pfm, .emit = pxf_emit_bottom_up};

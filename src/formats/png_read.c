@@ -1,0 +1,183 @@
+/* PNG, by libpng. */
+#include "formats/bytes.h"
+#include "formats/codec.h"
+
+#include <png.h>
+
+static const char XMP_KEY[] = "XML:com.adobe.xmp";
+
+typedef struct png_reader {
+    png_structp png;
+    png_infop info;
+    int passes;
+    pxf_status status;
+    pxf_error *error; /* of the call under way */
+} png_reader;
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    png_reader *state = png_get_error_ptr(png);
+    if (state->status == PXF_OK)
+        state->status = strstr(message, " memory")
+                            ? pxf_fail_memory(state->error, "the PNG decoder")
+                            : pxf_fail_format(state->error, "damaged PNG: %s", message);
+    png_longjmp(png, 1);
+}
+
+/* libpng only warns of damage that it finds after the last row, such as a wrong checksum. */
+static void on_warning(png_structp png, png_const_charp message)
+{
+    if (strncmp(message, "IDAT: ", 6) == 0 && !strstr(message, "Too m") &&
+        !strstr(message, "Extra"))
+        on_error(png, message);
+}
+
+static void on_read(png_structp png, png_bytep bytes, size_t size)
+{
+    pxf_reader *reader = png_get_io_ptr(png);
+    png_reader *state = reader->state;
+    state->status = pxf_input_read(reader->input, bytes, size, state->error);
+    if (state->status != PXF_OK)
+        png_longjmp(png, 1);
+}
+
+static int on_other_chunk(png_structp png, png_unknown_chunkp chunk)
+{
+    const pxf_reader *reader = png_get_io_ptr(png);
+    if (memcmp(chunk->name, "acTL", 4) == 0)
+        pxf_log_write(reader->options.log, PXF_LOG_NOTICE,
+                      "%s: only the still image of an animated PNG is read", reader->name);
+    return chunk->name[0] & 0x20 ? 1 : 0; /* a critical chunk is left to libpng to refuse */
+}
+
+static pxf_status keep_metadata(pxf_reader *reader, png_structp png, png_infop info,
+                                pxf_error *error)
+{
+    pxf_metadata *metadata = &reader->info.metadata;
+    png_charp name;
+    png_bytep bytes;
+    png_uint_32 size, x, y;
+    png_textp texts;
+    int method, unit;
+    if (png_get_iCCP(png, info, &name, &method, &bytes, &size))
+        PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->icc, error));
+    if (png_get_eXIf_1(png, info, &size, &bytes))
+        PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->exif, error));
+    for (int i = 0, count = png_get_text(png, info, &texts, NULL); i < count; i++)
+        if (strcmp(texts[i].key, XMP_KEY) == 0 && !metadata->xmp.size)
+            PXF_TRY(pxf_reader_keep(reader, texts[i].text, strlen(texts[i].text), &metadata->xmp,
+                                    error));
+    if (png_get_pHYs(png, info, &x, &y, &unit) && unit == PNG_RESOLUTION_METER) {
+        metadata->dpi_x = pxf_dots_per_inch(x);
+        metadata->dpi_y = pxf_dots_per_inch(y);
+    }
+    return PXF_OK;
+}
+
+/* Some programs put EXIF and XMP after the pixels, which is too late for an orientation. A pipe
+ * cannot be searched. Damage is left for libpng to find. */
+static pxf_status keep_late_metadata(pxf_reader *reader, pxf_error *error)
+{
+    enum { HEAD = 8, CRC = 4, XMP_HEAD = sizeof XMP_KEY + 4 };
+    pxf_metadata *metadata = &reader->info.metadata;
+    int64_t end = pxf_input_size(reader->input);
+    uint8_t head[HEAD + XMP_HEAD];
+    for (int64_t at = pxf_input_position(reader->input) - HEAD, size;
+         pxf_input_read_at(reader->input, at, head, sizeof head, NULL) == PXF_OK;
+         at += HEAD + size + CRC) {
+        size = pxf_get_be(head, 4);
+        if (size > end - at - HEAD || memcmp(head + 4, "IEND", 4) == 0)
+            break;
+        if (!metadata->exif.size && memcmp(head + 4, "eXIf", 4) == 0)
+            PXF_TRY(pxf_reader_keep_part(reader, at + HEAD, (size_t)size, &metadata->exif, error));
+        if (!metadata->xmp.size && size > XMP_HEAD &&
+            memcmp(head + 4, "iTXtXML:com.adobe.xmp\0\0\0\0", 4 + XMP_HEAD) == 0)
+            PXF_TRY(pxf_reader_keep_part(reader, at + HEAD + XMP_HEAD, (size_t)size - XMP_HEAD,
+                                         &metadata->xmp, error));
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *error)
+{
+    /* They change no pixel here, and libpng drops a profile that disagrees with them. */
+    static const png_byte ignored[] = "gAMA\0cHRM\0sRGB\0sBIT\0bKGD\0hIST\0sPLT";
+    png_structp png = state->png;
+    png_set_read_fn(png, reader, on_read);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_chunk_malloc_max(png, PXF_MAX_METADATA);
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, ignored, sizeof ignored / 5);
+    png_set_read_user_chunk_fn(png, NULL, on_other_chunk);
+    png_set_compression_buffer_size(png, PXF_INPUT_PEEK_MAX);
+    png_read_info(png, state->info);
+
+    int colour_type = png_get_color_type(png, state->info);
+    bool alpha =
+        colour_type & PNG_COLOR_MASK_ALPHA || png_get_valid(png, state->info, PNG_INFO_tRNS);
+    PXF_TRY(pxf_reader_set_shape(
+        reader, png_get_image_width(png, state->info), png_get_image_height(png, state->info),
+        png_get_bit_depth(png, state->info) == 16 ? PXF_U16 : PXF_U8,
+        pxf_layout_for(colour_type & PNG_COLOR_MASK_COLOR ? 3 : 1, alpha, PXF_RGB), error));
+    /* Deflate shrinks by 1032 at most. */
+    PXF_TRY(pxf_reader_expect(
+        reader, 1, png_get_rowbytes(png, state->info) * (uint64_t)reader->info.shape.height / 1032,
+        error));
+    png_set_expand(png);
+    if (!PXF_HOST_BIG_ENDIAN)
+        png_set_swap(png);
+    state->passes = png_set_interlace_handling(png);
+    reader->whole = state->passes > 1;
+    PXF_TRY(keep_metadata(reader, png, state->info, error));
+    return keep_late_metadata(reader, error);
+}
+
+static pxf_status open_png(pxf_reader *reader, pxf_error *error)
+{
+    png_reader *state = reader->state;
+    state->error = error;
+    state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, state, on_error, on_warning);
+    if (!state->png || !(state->info = png_create_info_struct(state->png)))
+        return pxf_fail_memory(error, "the PNG decoder");
+    if (setjmp(png_jmpbuf(state->png)))
+        return state->status;
+    return read_header(reader, state, error);
+}
+
+static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                            pxf_error *error)
+{
+    png_reader *state = reader->state;
+    size_t row_bytes = pxf_image_row_bytes(&reader->info.shape);
+    if (reader->row == 0) {
+        PXF_TRY(pxf_memory_check(reader->options.max_memory, 2 * row_bytes, "a row", error));
+        png_read_update_info(state->png, state->info);
+        if (png_get_rowbytes(state->png, state->info) != row_bytes)
+            return pxf_fail_format(error, "damaged PNG: its transparency does not suit its pixels");
+    }
+    for (int pass = 0; pass < state->passes; pass++)
+        for (int32_t y = 0; y < count; y++)
+            png_read_row(state->png, rows + y * stride, NULL);
+    if (reader->row + count == reader->info.shape.height)
+        png_read_end(state->png, NULL);
+    return PXF_OK;
+}
+
+static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                           pxf_error *error)
+{
+    png_reader *state = reader->state;
+    state->error = error;
+    if (setjmp(png_jmpbuf(state->png)))
+        return state->status;
+    return read_rows(reader, rows, stride, count, error);
+}
+
+static void close_png(pxf_reader *reader)
+{
+    png_reader *state = reader->state;
+    png_destroy_read_struct(&state->png, &state->info, NULL);
+}
+
+const pxf_decoder pxf_png_decoder = {sizeof(png_reader), open_png, read_png, .close = close_png};

@@ -1,0 +1,174 @@
+/* The Netpbm formats: PBM, PGM and PPM, plain or raw, and PAM. */
+#include "formats/bytes.h"
+#include "formats/codec.h"
+#include "formats/cursor.h"
+
+#include <stdio.h>
+
+typedef struct pnm_reader {
+    bool plain, bitmap;
+    uint32_t width, height, channels, max;
+} pnm_reader;
+
+static void read_pam_header(pxf_reader *reader, pnm_reader *pnm, pxf_cursor *cursor)
+{
+    char word[32];
+    while (cursor->status == PXF_OK) {
+        pxf_cursor_word(cursor, word, sizeof word);
+        if (strcmp(word, "ENDHDR") == 0) {
+            pxf_cursor_line(cursor, word, sizeof word);
+            return;
+        }
+        uint32_t *number = strcmp(word, "WIDTH") == 0    ? &pnm->width
+                           : strcmp(word, "HEIGHT") == 0 ? &pnm->height
+                           : strcmp(word, "DEPTH") == 0  ? &pnm->channels
+                           : strcmp(word, "MAXVAL") == 0 ? &pnm->max
+                                                         : NULL;
+        if (number) {
+            *number = pxf_cursor_number(cursor);
+        } else if (strcmp(word, "TUPLTYPE") == 0) {
+            pxf_cursor_line(cursor, word, sizeof word);
+            reader->cmyk = strstr(word, "CMYK") != NULL;
+        } else {
+            pxf_cursor_fail(cursor, "damaged PAM: an unknown line in the header");
+        }
+    }
+}
+
+static void read_pnm_header(pnm_reader *pnm, int kind, pxf_cursor *cursor)
+{
+    pnm->plain = kind <= 3;
+    pnm->bitmap = kind % 3 == 1;
+    pnm->channels = kind % 3 == 0 ? 3 : 1;
+    pnm->width = pxf_cursor_number(cursor);
+    pnm->height = pxf_cursor_number(cursor);
+    pnm->max = pnm->bitmap ? 1 : pxf_cursor_number(cursor);
+    char comment[1];
+    uint8_t last = pxf_cursor_byte(cursor);
+    if (last == '#')
+        pxf_cursor_line(cursor, comment, sizeof comment);
+    else if (!pxf_is_space(last))
+        pxf_cursor_fail(cursor, "damaged PNM: the header does not end in white space");
+}
+
+/* The least that a row takes in the file, and for raw samples exactly that. */
+static size_t stored_bytes(const pnm_reader *pnm)
+{
+    if (pnm->bitmap && !pnm->plain)
+        return (pnm->width + 7) / 8;
+    return (size_t)pnm->width * pnm->channels * (pnm->max > UINT8_MAX && !pnm->plain ? 2 : 1);
+}
+
+static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
+{
+    pnm_reader *pnm = reader->state;
+    pxf_cursor cursor = {.input = reader->input, .error = error};
+    pxf_cursor_byte(&cursor);
+    int kind = pxf_cursor_byte(&cursor) - '0';
+    if (kind == 7)
+        read_pam_header(reader, pnm, &cursor);
+    else
+        read_pnm_header(pnm, kind, &cursor);
+    PXF_TRY(pxf_cursor_end(&cursor));
+    if (pnm->max < 1 || pnm->max > UINT16_MAX)
+        return pxf_fail_format(error, "damaged PNM: a largest value of %u", pnm->max);
+    if (pnm->channels < 1 || pnm->channels > 4 || (reader->cmyk && pnm->channels != 4))
+        return pxf_fail_format(error, "a PAM of %u channels is not supported", pnm->channels);
+    PXF_TRY(pxf_reader_set_shape(
+        reader, pnm->width, pnm->height, pnm->max > UINT8_MAX ? PXF_U16 : PXF_U8,
+        pxf_layout_of_channels(reader->cmyk ? 3 : (int32_t)pnm->channels), error));
+    return pxf_reader_expect(reader, stored_bytes(pnm), pnm->height, error);
+}
+
+static pxf_status read_plain(pxf_reader *reader, uint8_t *row, pxf_error *error)
+{
+    const pnm_reader *pnm = reader->state;
+    pxf_type type = reader->info.shape.type;
+    pxf_cursor cursor = {.input = reader->input, .error = error};
+    for (size_t i = 0; i < (size_t)pnm->width * pnm->channels && cursor.status == PXF_OK; i++) {
+        pxf_cursor_skip_space(&cursor);
+        uint32_t value =
+            pnm->bitmap ? (uint32_t)('1' - pxf_cursor_byte(&cursor)) : pxf_cursor_number(&cursor);
+        if (value > pnm->max)
+            pxf_cursor_fail(&cursor, "damaged PNM: a sample is out of range");
+        pxf_put_sample(row, i, type, pxf_rescale(value, pnm->max, (uint32_t)pxf_type_max(type)));
+    }
+    return pxf_cursor_end(&cursor);
+}
+
+static pxf_status read_raw(pxf_reader *reader, uint8_t *row, pxf_error *error)
+{
+    const pnm_reader *pnm = reader->state;
+    pxf_type type = reader->info.shape.type;
+    uint32_t max = (uint32_t)pxf_type_max(type);
+    PXF_TRY(pxf_input_read(reader->input, row, stored_bytes(pnm), error));
+    if (pnm->bitmap) {
+        for (size_t x = pnm->width; x-- > 0;)
+            row[x] = pxf_get_field(row, x, 1) ? 0 : UINT8_MAX;
+        return PXF_OK;
+    }
+    pxf_copy_ordered(row, row, stored_bytes(pnm), pxf_type_bytes(type), true);
+    for (size_t i = 0; pnm->max != max && i < (size_t)pnm->width * pnm->channels; i++) {
+        uint32_t value = pxf_get_sample(row, i, type);
+        if (value > pnm->max)
+            return pxf_fail_format(error, "damaged PNM: a sample is out of range");
+        pxf_put_sample(row, i, type, pxf_rescale(value, pnm->max, max));
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_pnm(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                           pxf_error *error)
+{
+    const pnm_reader *pnm = reader->state;
+    for (int32_t y = 0; y < count; y++)
+        PXF_TRY((pnm->plain ? read_plain : read_raw)(reader, rows + y * stride, error));
+    return PXF_OK;
+}
+
+const pxf_decoder pxf_pnm_decoder = {sizeof(pnm_reader), open_reader, .read = read_pnm};
+
+static bool writes(const pxf_writer *writer, const char *name)
+{
+    return strcmp(writer->format->name, name) == 0;
+}
+
+static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
+{
+    static const char *const tuples[] = {"GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"};
+    const pxf_image *shape = &writer->shape;
+    int32_t channels = pxf_layout_describe(shape->layout)->channels,
+            max = pxf_type_max(shape->type);
+    char head[128];
+    if (writes(writer, "pam"))
+        snprintf(head, sizeof head,
+                 "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s\nENDHDR\n",
+                 shape->width, shape->height, channels, max, tuples[channels - 1]);
+    else if (writes(writer, "pbm"))
+        snprintf(head, sizeof head, "P4\n%d %d\n", shape->width, shape->height);
+    else
+        snprintf(head, sizeof head, "P%d\n%d %d\n%d\n", channels == 1 ? 5 : 6, shape->width,
+                 shape->height, max);
+    return pxf_output_write(writer->output, head, strlen(head), error);
+}
+
+static void pack_bits(const pxf_writer *writer, const uint8_t *row, uint8_t *packed)
+{
+    memset(packed, 0, (writer->row_bytes + 7) / 8);
+    for (size_t x = 0; x < writer->row_bytes; x++)
+        packed[x / 8] |= (uint8_t)((row[x] < 128) << (7 - x % 8));
+}
+
+static void pack_samples(const pxf_writer *writer, const uint8_t *row, uint8_t *packed)
+{
+    pxf_copy_ordered(packed, row, writer->row_bytes, pxf_type_bytes(writer->shape.type), true);
+}
+
+static pxf_status pack_pnm(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+{
+    if (writes(writer, "pbm"))
+        return pxf_pack_rows(writer, strip, (writer->row_bytes + 7) / 8, pack_bits, error);
+    return pxf_pack_rows(writer, strip, writer->row_bytes, pack_samples, error);
+}
+
+const pxf_encoder pxf_pnm_encoder = {.open = open_writer, .pack = pack_pnm};

@@ -1,0 +1,165 @@
+/* What reading has in common for all formats: limits, metadata, colour and messages. */
+#include "base/system.h"
+#include "formats/codec.h"
+#include "formats/colour.h"
+#include "formats/exif.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static pxf_status name_failure(const pxf_reader *reader, pxf_status status, pxf_error *error)
+{
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", reader->name);
+    return status;
+}
+
+static pxf_status start_decoder(pxf_reader *reader, const pxf_format *format, pxf_error *error)
+{
+    const pxf_decoder *decoder;
+    PXF_TRY(pxf_decoder_find(format, &decoder, error));
+    reader->state = pxf_arena_alloc(&reader->arena, 1, decoder->state_size);
+    if (!reader->state)
+        return pxf_fail_memory(error, "a decoder");
+    reader->decoder = decoder;
+    return decoder->open(reader, error);
+}
+
+pxf_status pxf_reader_delegate(pxf_reader *reader, const char *format, pxf_error *error)
+{
+    if (reader->decoder->close)
+        reader->decoder->close(reader);
+    reader->decoder = NULL;
+    return start_decoder(reader, pxf_format_named(format), error);
+}
+
+static pxf_status read_header(pxf_reader *reader, pxf_error *error)
+{
+    if (!reader->info.format) {
+        const uint8_t *bytes;
+        size_t available;
+        PXF_TRY(pxf_input_peek(reader->input, 1, &bytes, &available, error));
+        return pxf_fail_format(error,
+                               available ? "not an image of a known format" : "the file is empty");
+    }
+    reader->info.linear = reader->info.format->linear;
+    PXF_TRY(start_decoder(reader, reader->info.format, error));
+    PXF_TRY(pxf_reader_set_pages(reader, reader->info.pages, error));
+    pxf_exif_read(&reader->info.metadata);
+    return pxf_colour_open(reader, error);
+}
+
+pxf_status pxf_reader_open(pxf_input *input, const pxf_reader_options *options, pxf_reader **opened,
+                           pxf_error *error)
+{
+    const pxf_format *format;
+    *opened = NULL;
+    PXF_TRY(pxf_format_detect(input, &format, error));
+    pxf_reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return pxf_fail_memory(error, pxf_input_name(input));
+    *reader = (pxf_reader){.info = {.format = format, .pages = 1, .shrink = 1},
+                           .options = options ? *options : (pxf_reader_options){0},
+                           .name = pxf_input_name(input),
+                           .input = input};
+    if (!reader->options.max_pixels)
+        reader->options.max_pixels = PXF_DEFAULT_MAX_PIXELS;
+    reader->options.max_memory = pxf_memory_limit(reader->options.max_memory);
+    pxf_status status = name_failure(reader, read_header(reader, error), error);
+    if (status == PXF_OK)
+        *opened = reader;
+    else
+        pxf_reader_close(reader);
+    return status;
+}
+
+const pxf_file_info *pxf_reader_info(const pxf_reader *reader)
+{
+    return &reader->info;
+}
+
+void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height)
+{
+    if (reader->row == 0 && reader->decoder->shrink)
+        reader->decoder->shrink(reader, least_width, least_height);
+}
+
+/* Serves any rows from a decoder that gives all at once. */
+static pxf_status read_from_picture(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
+                                    int32_t count, pxf_error *error)
+{
+    int32_t height = reader->info.shape.height;
+    size_t row_bytes = pxf_image_row_bytes(&reader->info.shape);
+    if (!reader->picture) {
+        PXF_TRY(pxf_memory_check(reader->options.max_memory, (uint64_t)row_bytes * height,
+                                 "this kind of file is decoded whole, which", error));
+        if (!(reader->picture = pxf_pixels_alloc(row_bytes * (size_t)height)))
+            return pxf_fail_memory(error, "the whole image");
+        PXF_TRY(
+            reader->decoder->read(reader, reader->picture, (ptrdiff_t)row_bytes, height, error));
+    }
+    for (int32_t y = 0; y < count; y++)
+        memcpy(rows + y * stride, reader->picture + row_bytes * (size_t)(reader->row + y),
+               row_bytes);
+    if (reader->row + count == height) {
+        free(reader->picture);
+        reader->picture = NULL;
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                            pxf_error *error)
+{
+    const pxf_image *shape = &reader->info.shape;
+    if (reader->whole && (count < shape->height || stride != (ptrdiff_t)pxf_image_row_bytes(shape)))
+        PXF_TRY(read_from_picture(reader, rows, stride, count, error));
+    else
+        PXF_TRY(reader->decoder->read(reader, rows, stride, count, error));
+    reader->row += count;
+    return PXF_OK;
+}
+
+static pxf_status read_inks(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                            pxf_error *error)
+{
+    size_t ink_bytes = pxf_image_row_bytes(&reader->info.shape) / 3 * 4;
+    int32_t band = (int32_t)PXF_MAX((1 << 20) / ink_bytes, 1);
+    if (!reader->picture && !(reader->picture = malloc(ink_bytes * (size_t)band)))
+        return pxf_fail_memory(error, "CMYK rows");
+    for (int32_t y = 0; y < count; y += band) {
+        int32_t some = PXF_MIN(band, count - y);
+        PXF_TRY(read_rows(reader, reader->picture, (ptrdiff_t)ink_bytes, some, error));
+        pxf_colour_convert(reader, reader->picture, (ptrdiff_t)ink_bytes, rows + y * stride, stride,
+                           some);
+    }
+    return PXF_OK;
+}
+
+pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int32_t count,
+                           pxf_error *error)
+{
+    if (count < 0 || count > reader->info.shape.height - reader->row)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: a read past the last row", reader->name);
+    if (count == 0)
+        return PXF_OK;
+    if (reader->cmyk)
+        return name_failure(reader, read_inks(reader, rows, stride, count, error), error);
+    PXF_TRY(name_failure(reader, read_rows(reader, rows, stride, count, error), error));
+    if (reader->colour)
+        pxf_colour_convert(reader, rows, stride, rows, stride, count);
+    return PXF_OK;
+}
+
+void pxf_reader_close(pxf_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->decoder && reader->decoder->close)
+        reader->decoder->close(reader);
+    pxf_colour_close(reader);
+    pxf_input_close(reader->own_input);
+    pxf_arena_free(&reader->arena);
+    free(reader->picture);
+    free(reader);
+}

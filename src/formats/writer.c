@@ -1,0 +1,229 @@
+/* What writing has in common for all formats: rows are cut into strips, which are packed on all
+ * threads and written in order. */
+#include "base/system.h"
+#include "formats/codec.h"
+#include "formats/colour.h"
+#include "formats/exif.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A strip stays in cache from the filter to the compressor, and is long enough to compress well. */
+enum { STRIP_BYTES = 512 << 10, STRIPS_PER_THREAD = 4, MAX_STRIPS = 64 };
+
+typedef struct pxf_batch {
+    pxf_strip *strips;
+    uint8_t **scratch; /* for each thread */
+    int32_t strip_count, threads, rows;
+    int32_t done;    /* rows that were written */
+    int32_t waiting; /* rows in `held` */
+    uint8_t *held, *above;
+} pxf_batch;
+
+/* The output's own messages name the file already. */
+static pxf_status name_failure(const pxf_output *output, pxf_status status, pxf_error *error)
+{
+    if (status != PXF_OK && status != PXF_ERROR_IO)
+        pxf_error_prefix(error, "%s", pxf_output_name(output));
+    return status;
+}
+
+static pxf_status check_request(const pxf_writer *writer, pxf_error *error)
+{
+    const pxf_format *format = writer->format;
+    const pxf_image *shape = &writer->shape, fitted = pxf_format_fit(format, shape);
+    if (writer->options.quality < 1 || writer->options.quality > 100)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the quality must be from 1 to 100");
+    if (shape->width < 1 || shape->height < 1 || fitted.type != shape->type ||
+        fitted.layout != shape->layout)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s cannot hold %dx%d %s %s", format->name,
+                        shape->width, shape->height, pxf_layout_name(shape->layout),
+                        pxf_type_name(shape->type));
+    if (PXF_MAX(shape->width, shape->height) > format->max_side)
+        return pxf_fail(error, PXF_ERROR_LIMIT, "%dx%d is over %s's limit of %d pixels a side",
+                        shape->width, shape->height, format->name, format->max_side);
+    return PXF_OK;
+}
+
+static pxf_status prepare_metadata(pxf_writer *writer, pxf_error *error)
+{
+    const pxf_metadata *given = writer->options.metadata;
+    writer->options.metadata = NULL;
+    if (!given)
+        return PXF_OK;
+    bool turned = given->orientation >= 5;
+    writer->metadata.dpi_x = turned ? given->dpi_y : given->dpi_x;
+    writer->metadata.dpi_y = turned ? given->dpi_x : given->dpi_y;
+    writer->metadata.exif = pxf_exif_upright(given, &writer->shape, &writer->arena);
+    writer->metadata.xmp = pxf_xmp_upright(given->xmp, &writer->shape, &writer->arena);
+    if (writer->format->profile)
+        writer->metadata.icc = pxf_profile_fit(writer, given->icc);
+    return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
+}
+
+static pxf_status prepare_batch(pxf_writer *writer, pxf_error *error)
+{
+    int32_t threads = writer->options.pool ? pxf_pool_threads(writer->options.pool) : 1;
+    int32_t all = (writer->shape.height - 1) / writer->strip_rows + 1;
+    int32_t count = threads > 1 ? PXF_MIN(threads * STRIPS_PER_THREAD, MAX_STRIPS) : 1;
+    /* A strip is held twice, as rows and as bytes. Leave most of the memory to others. */
+    uint64_t affordable = writer->options.max_memory / 8 / writer->row_bytes / writer->strip_rows;
+    count = (int32_t)PXF_MAX(PXF_MIN((uint64_t)PXF_MIN(count, all), affordable), 1);
+    pxf_batch batch = {.strips = pxf_arena_alloc(&writer->arena, (size_t)count, sizeof(pxf_strip)),
+                       .scratch =
+                           pxf_arena_alloc(&writer->arena, (size_t)threads, sizeof(uint8_t *)),
+                       .strip_count = count,
+                       .threads = threads,
+                       .rows = count * writer->strip_rows,
+                       .above = pxf_arena_alloc(&writer->arena, writer->row_bytes, 1)};
+    if (!writer->arena.failed)
+        writer->batch = pxf_arena_copy(&writer->arena, &batch, 1, sizeof batch);
+    return writer->batch ? PXF_OK : pxf_fail_memory(error, "an encoder");
+}
+
+static pxf_status start_encoder(pxf_writer *writer, pxf_error *error)
+{
+    const pxf_encoder *encoder;
+    PXF_TRY(check_request(writer, error));
+    PXF_TRY(pxf_encoder_find(writer->format, &encoder, error));
+    PXF_TRY(prepare_metadata(writer, error));
+    writer->row_bytes = pxf_image_row_bytes(&writer->shape);
+    writer->strip_rows =
+        PXF_MIN((int32_t)PXF_MAX(STRIP_BYTES / writer->row_bytes, 1), writer->shape.height);
+    writer->state = pxf_arena_alloc(&writer->arena, 1, PXF_MAX(encoder->state_size, 1));
+    if (!writer->state)
+        return pxf_fail_memory(error, "an encoder");
+    writer->encoder = encoder;
+    if (encoder->emit == pxf_emit_bottom_up)
+        PXF_TRY(pxf_output_make_seekable(writer->output, error));
+    PXF_TRY(encoder->open(writer, error));
+    return prepare_batch(writer, error);
+}
+
+pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const pxf_image *shape,
+                           const pxf_writer_options *options, pxf_writer **opened, pxf_error *error)
+{
+    pxf_writer *writer = malloc(sizeof *writer);
+    *opened = NULL;
+    if (!writer)
+        return pxf_fail_memory(error, pxf_output_name(output));
+    *writer = (pxf_writer){.format = format,
+                           .shape = pxf_image_shape(shape),
+                           .options = options ? *options : (pxf_writer_options){0},
+                           .output = output};
+    if (!writer->options.quality)
+        writer->options.quality = PXF_DEFAULT_QUALITY;
+    writer->options.max_memory = pxf_memory_limit(writer->options.max_memory);
+    pxf_status status = name_failure(output, start_encoder(writer, error), error);
+    if (status == PXF_OK)
+        *opened = writer;
+    else
+        pxf_writer_close(writer);
+    return status;
+}
+
+int32_t pxf_writer_batch_rows(const pxf_writer *writer)
+{
+    return writer->batch->rows;
+}
+
+static void pack_strip(void *context, int32_t index, int32_t worker)
+{
+    const pxf_writer *writer = context;
+    pxf_strip *strip = &writer->batch->strips[index];
+    uint8_t **scratch = &writer->batch->scratch[worker];
+    if (!*scratch)
+        *scratch = pxf_pixels_alloc(writer->scratch_bytes);
+    strip->scratch = *scratch;
+    strip->size = 0;
+    strip->status = *scratch ? writer->encoder->pack(writer, strip, &strip->error)
+                             : pxf_fail_memory(&strip->error, "an encoder");
+}
+
+static pxf_status emit_strip(pxf_writer *writer, const pxf_strip *strip, pxf_error *error)
+{
+    if (strip->status != PXF_OK)
+        return pxf_fail(error, strip->status, "%s", strip->error.message);
+    if (writer->encoder->emit)
+        return writer->encoder->emit(writer, strip, error);
+    return pxf_output_write(writer->output, strip->bytes, strip->size, error);
+}
+
+/* One batch, or the image's last rows. */
+static pxf_status encode(pxf_writer *writer, const uint8_t *rows, ptrdiff_t stride, int32_t count,
+                         pxf_error *error)
+{
+    pxf_batch *batch = writer->batch;
+    int32_t strips = 0;
+    for (int32_t y = 0; y < count; y += writer->strip_rows) {
+        pxf_strip *strip = &batch->strips[strips++];
+        strip->rows = rows + y * stride;
+        strip->above = y > 0 ? strip->rows - stride : batch->above;
+        strip->stride = stride;
+        strip->first = batch->done + y;
+        strip->count = PXF_MIN(writer->strip_rows, count - y);
+    }
+    if (writer->options.pool)
+        pxf_pool_run(writer->options.pool, strips, pack_strip, writer);
+    else
+        pack_strip(writer, 0, 0);
+    for (int32_t i = 0; i < strips; i++)
+        PXF_TRY(emit_strip(writer, &batch->strips[i], error));
+    memcpy(batch->above, rows + (count - 1) * stride, writer->row_bytes);
+    batch->done += count;
+    if (batch->done < writer->shape.height)
+        return PXF_OK;
+    if (writer->encoder->finish)
+        PXF_TRY(writer->encoder->finish(writer, error));
+    return pxf_output_flush(writer->output, error);
+}
+
+/* Gathers rows until there are `wanted`. */
+static pxf_status hold(pxf_writer *writer, const uint8_t *rows, ptrdiff_t stride, int32_t count,
+                       int32_t wanted, pxf_error *error)
+{
+    pxf_batch *batch = writer->batch;
+    if (!batch->held && !(batch->held = pxf_pixels_alloc(writer->row_bytes * (size_t)wanted)))
+        return pxf_fail_memory(error, "rows to encode");
+    for (int32_t y = 0; y < count; y++)
+        memcpy(batch->held + writer->row_bytes * (size_t)batch->waiting++, rows + y * stride,
+               writer->row_bytes);
+    if (batch->waiting < wanted)
+        return PXF_OK;
+    batch->waiting = 0;
+    return encode(writer, batch->held, (ptrdiff_t)writer->row_bytes, wanted, error);
+}
+
+pxf_status pxf_writer_write(pxf_writer *writer, const void *rows, ptrdiff_t stride, int32_t count,
+                            pxf_error *error)
+{
+    pxf_batch *batch = writer->batch;
+    pxf_status status = PXF_OK;
+    if (count < 0 || count > writer->shape.height - batch->done - batch->waiting)
+        status = pxf_fail(error, PXF_ERROR_ARGUMENT, "a write past the last row");
+    for (int32_t y = 0, some; y < count && status == PXF_OK; y += some) {
+        const uint8_t *next = (const uint8_t *)rows + y * stride;
+        int32_t wanted = PXF_MIN(batch->rows, writer->shape.height - batch->done);
+        some = PXF_MIN(wanted - batch->waiting, count - y);
+        status = some == wanted ? encode(writer, next, stride, some, error)
+                                : hold(writer, next, stride, some, wanted, error);
+    }
+    return name_failure(writer->output, status, error);
+}
+
+void pxf_writer_close(pxf_writer *writer)
+{
+    if (!writer)
+        return;
+    if (writer->encoder && writer->encoder->close)
+        writer->encoder->close(writer);
+    if (writer->batch) {
+        for (int32_t i = 0; i < writer->batch->strip_count; i++)
+            free(writer->batch->strips[i].bytes);
+        for (int32_t i = 0; i < writer->batch->threads; i++)
+            free(writer->batch->scratch[i]);
+        free(writer->batch->held);
+    }
+    pxf_arena_free(&writer->arena);
+    free(writer);
+}
