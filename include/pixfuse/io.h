@@ -86,12 +86,12 @@ PXF_API pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_
 
 /* Reads an image's header. For other kinds it sets `kind` alone: see video.h and kernel.h. */
 PXF_API pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
-                                     pxf_file_summary *info, pxf_error *error);
+                                     pxf_file_summary *summary, pxf_error *error);
 
 /* Reads a whole image, upright and with its stored values, into host memory that the caller frees
- * with pxf_image_destroy. `info` may be NULL. */
+ * with pxf_image_destroy. With `strip` its colours become sRGB. `summary` may be NULL. */
 PXF_API pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
-                                  pxf_file_summary *info, pxf_error *error);
+                                  pxf_file_summary *summary, pxf_error *error);
 
 /* Writes a host image of any layout. No transfer curve is applied; alpha that the format cannot
  * hold is flattened over white. */

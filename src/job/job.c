@@ -1,0 +1,157 @@
+/* One input to one output: chooses between an image job and a video job, and runs the former. */
+#include "job/stream.h"
+#include "job/video_job.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+{
+    const pxf_io_options *settings = route->settings;
+    const pxf_source *source = route->source;
+    pxf_writer_options options = {.quality = settings->quality,
+                                  .max_memory = settings->max_memory,
+                                  .pool = source->pool,
+                                  .log = &settings->log};
+    if (source->reader && !settings->strip)
+        options.metadata = &pxf_reader_info(source->reader)->metadata;
+    pxf_writer *writer;
+    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, &writer, error));
+    pxf_bands bands = {0};
+    pxf_status status = pxf_bands_plan(route, pxf_writer_batch_rows(writer), &bands, error);
+    if (status == PXF_OK)
+        status = pxf_stream_run(route, &bands, writer, error);
+    free(bands.spans);
+    pxf_writer_close(writer);
+    return status;
+}
+
+static pxf_status run_image(pxf_route route, pxf_error *error)
+{
+    pxf_output *output = NULL;
+    pxf_status status = pxf_route_plan(&route, error);
+    if (status == PXF_OK)
+        status = pxf_output_open(route.output, &output, error);
+    if (status == PXF_OK) {
+        route.output = pxf_output_name(output);
+        status = encode(&route, output, error);
+    }
+    if (status == PXF_OK)
+        status = pxf_output_commit(output, error);
+    pxf_output_close(output);
+    pxf_route_close(&route);
+    return status;
+}
+
+static pxf_status write_image(pxf_source *source, const char *path, const pxf_image *image,
+                              const pxf_io_options *settings, pxf_error *error)
+{
+    pxf_route route = {.source = source, .output = path, .settings = settings};
+    pxf_image resolved;
+    PXF_TRY(pxf_settings_format(settings, path, &route.format, error));
+    PXF_TRY(pxf_image_resolve(image, "image", &resolved, error));
+    PXF_TRY(pxf_source_adopt(source, &resolved, path, settings, error));
+    PXF_TRY(pxf_settings_cpu_chain(settings, "", &route.chain, error));
+    pxf_status status = run_image(route, error);
+    pxf_chain_destroy(route.chain);
+    return status;
+}
+
+pxf_status pxf_image_write(const char *path, const pxf_image *image, const pxf_io_options *options,
+                           pxf_error *error)
+{
+    if (!path || !image || !image->data)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "pxf_image_write needs a path, and an image with pixels in host memory");
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    settings.transfer = PXF_TRANSFER_KEEP;
+    pxf_source source = {0};
+    pxf_status status = write_image(&source, path, image, &settings, error);
+    pxf_source_close(&source);
+    return status;
+}
+
+static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
+{
+    const pxf_io_options *settings = route->settings;
+    pxf_image black = {.width = settings->width, .height = settings->height};
+    if (black.width < 1 || black.height < 1)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job with no input needs a width and height");
+    PXF_TRY(pxf_source_adopt(route->source, &black, route->output, settings, error));
+    return run_image(*route, error);
+}
+
+/* A pipe's first bytes are gone from it, so they go along. */
+static pxf_status hand_to_video(const pxf_route *route, const char *path, pxf_error *error)
+{
+    pxf_input *input = route->source->input;
+    pxf_video_pipe begun = {.descriptor = pxf_input_descriptor(input)};
+    bool piped = pxf_input_size(input) < 0;
+    if (piped)
+        PXF_TRY(pxf_input_peek(input, 1, &begun.head, &begun.head_length, error));
+    return pxf_video_job_run(route->chain, path, piped ? &begun : NULL, route->output,
+                             route->settings, error);
+}
+
+static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_error *error)
+{
+    const pxf_io_options *settings = route->settings;
+    if (settings->width || settings->height)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s has a size of its own; the filter 'resize' changes it", path);
+    pxf_file_kind kind;
+    PXF_TRY(pxf_source_open(route->source, path, &kind, error));
+    if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA)
+        return hand_to_video(route, path, error);
+    bool to_srgb = settings->strip || !route->format->profile;
+    PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
+    pxf_source_mention_pages(route->source, settings);
+    return run_image(*route, error);
+}
+
+static bool same_file(const char *input, const char *output)
+{
+    struct stat from, to;
+    if (strcmp(input, "-") == 0 || strcmp(output, "-") == 0)
+        return false;
+    if (stat(input, &from) != 0)
+        return strcmp(input, output) == 0 && pxf_video_detect(input) == PXF_VIDEO_SEQUENCE;
+    return S_ISREG(from.st_mode) && stat(output, &to) == 0 && from.st_dev == to.st_dev &&
+           from.st_ino == to.st_ino;
+}
+
+pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_error *error)
+{
+    if (!output)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job needs an output");
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    if (pxf_video_container(output, settings.format))
+        return PXF_OK;
+    const pxf_format *format;
+    return pxf_settings_format(&settings, output, &format, error);
+}
+
+pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
+                       const pxf_io_options *options, pxf_error *error)
+{
+    if (!chain || !output)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job needs a chain and an output");
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    if (input && !settings.in_place && same_file(input, output))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s would be replaced by its own output; give --in-place to allow that",
+                        input);
+    if (pxf_video_job_wanted(input, output, &settings))
+        return pxf_video_job_run(chain, input, NULL, output, &settings, error);
+    pxf_source source = {0};
+    pxf_route route = {.source = &source, .output = output, .settings = &settings, .chain = chain};
+    PXF_TRY(pxf_settings_format(&settings, output, &route.format, error));
+    pxf_status status =
+        input ? start_from_file(&route, input, error) : start_from_black(&route, error);
+    pxf_source_close(&source);
+    return status;
+}

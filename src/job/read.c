@@ -1,0 +1,130 @@
+/* Describing a file, and reading a whole image. */
+#include "job/bands.h"
+
+#include <stdio.h>
+
+/* Between two questions to the progress callback. */
+enum { CHUNK_BYTES = 16 << 20 };
+
+static void summarise(const pxf_source *source, pxf_file_summary *summary)
+{
+    const pxf_file_info *info = pxf_reader_info(source->reader);
+    const pxf_metadata *metadata = &info->metadata;
+    bool turned = source->orientation >= 5;
+    *summary = (pxf_file_summary){.kind = PXF_FILE_IMAGE,
+                                  .shape = pxf_orientation_shape(source->orientation, info->shape),
+                                  .orientation = source->orientation,
+                                  .pages = PXF_MAX(info->pages, 1),
+                                  .linear = info->linear,
+                                  .profile_bytes = metadata->icc.size,
+                                  .exif_bytes = metadata->exif.size,
+                                  .xmp_bytes = metadata->xmp.size,
+                                  .dpi_x = turned ? metadata->dpi_y : metadata->dpi_x,
+                                  .dpi_y = turned ? metadata->dpi_x : metadata->dpi_y};
+    snprintf(summary->format, sizeof summary->format, "%s", info->format->name);
+}
+
+static pxf_status describe(pxf_source *source, const char *path, const pxf_io_options *settings,
+                           pxf_file_summary *summary, pxf_error *error)
+{
+    PXF_TRY(pxf_source_open(source, path, &summary->kind, error));
+    if (summary->kind != PXF_FILE_IMAGE)
+        return PXF_OK;
+    PXF_TRY(pxf_source_start(source, settings, false, error));
+    summarise(source, summary);
+    return PXF_OK;
+}
+
+pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
+                             pxf_file_summary *summary, pxf_error *error)
+{
+    if (!summary)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_describe needs a result");
+    *summary = (pxf_file_summary){0};
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    PXF_TRY(pxf_file_classify(path, &summary->kind, error));
+    if (summary->kind != PXF_FILE_IMAGE && summary->kind != PXF_FILE_UNKNOWN)
+        return PXF_OK;
+    pxf_source source = {0};
+    pxf_status status = describe(&source, path, &settings, summary, error);
+    pxf_source_close(&source);
+    return status;
+}
+
+static pxf_status create_pixels(const pxf_source *source, pxf_image *image, pxf_error *error)
+{
+    pxf_status status = pxf_image_create(NULL, PXF_ON_HOST, image, error);
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", source->name);
+    return status;
+}
+
+static pxf_status read_rows(pxf_source *source, const pxf_io_options *settings, pxf_image *image,
+                            pxf_error *error)
+{
+    uint64_t bytes = pxf_image_bytes(&source->image) * (source->orientation > 1 ? 2 : 1);
+    if (bytes > settings->max_memory)
+        return pxf_fail_budget(source, "reading the whole image", bytes, settings, error);
+    *image = source->image;
+    PXF_TRY(create_pixels(source, image, error));
+    int32_t chunk = (int32_t)(CHUNK_BYTES / image->stride) + 1;
+    pxf_progress progress = {.total = image->height};
+    while (progress.done < progress.total) {
+        int32_t rows = (int32_t)PXF_MIN(chunk, progress.total - progress.done);
+        PXF_TRY(pxf_reader_read(source->reader, (char *)image->data + image->stride * progress.done,
+                                image->stride, rows, error));
+        progress.done += rows;
+        if (settings->progress && !settings->progress(settings->user, &progress))
+            return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped", source->name);
+    }
+    return PXF_OK;
+}
+
+static pxf_status turn_upright(const pxf_source *source, const pxf_io_options *settings,
+                               pxf_image *image, pxf_error *error)
+{
+    pxf_image upright = pxf_orientation_shape(source->orientation, *image);
+    pxf_chain *chain = NULL;
+    pxf_status status = create_pixels(source, &upright, error);
+    if (status == PXF_OK)
+        status = pxf_settings_cpu_chain(settings, pxf_orientation_steps(source->orientation),
+                                        &chain, error);
+    if (status == PXF_OK)
+        status = pxf_chain_run(chain, image, &upright, error);
+    pxf_chain_destroy(chain);
+    pxf_image_destroy(image);
+    *image = upright;
+    return status;
+}
+
+static pxf_status read_image(pxf_source *source, const char *path, const pxf_io_options *settings,
+                             pxf_image *image, pxf_error *error)
+{
+    pxf_file_kind kind;
+    PXF_TRY(pxf_source_open(source, path, &kind, error));
+    if (kind == PXF_FILE_VIDEO)
+        return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not an image", source->name);
+    PXF_TRY(pxf_source_start(source, settings, settings->strip, error));
+    pxf_source_mention_pages(source, settings);
+    PXF_TRY(read_rows(source, settings, image, error));
+    return source->orientation > 1 ? turn_upright(source, settings, image, error) : PXF_OK;
+}
+
+pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
+                          pxf_file_summary *summary, pxf_error *error)
+{
+    if (!path || !image)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_image_read needs a path and an image");
+    *image = (pxf_image){0};
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    pxf_source source = {0};
+    pxf_status status = read_image(&source, path, &settings, image, error);
+    if (status != PXF_OK)
+        pxf_image_destroy(image);
+    else if (summary)
+        summarise(&source, summary);
+    pxf_source_close(&source);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* Chains get the images that their filters name from here, so the engine knows no file format. */
+#include "engine/chain.h"
+
+#include <pixfuse/io.h>
+#include <string.h>
+
+static pxf_status load_image(const char *path, const pxf_log *log, pxf_image *image,
+                             pxf_error *error)
+{
+    pxf_io_options options = {.size = sizeof options};
+    if (log)
+        options.log = *log;
+    /* A chain may be read more than once, which standard input cannot. */
+    return pxf_image_read(strcmp(path, "-") == 0 ? "./-" : path, &options, image, NULL, error);
+}
+
+pxf_status pxf_chain_create(pxf_device *device, const char *text, const pxf_chain_options *options,
+                            pxf_chain **chain, pxf_error *error)
+{
+    return pxf_chain_open(device, text, options, load_image, chain, error);
+}

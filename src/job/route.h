@@ -1,0 +1,22 @@
+/* The caller's chain, with the steps around it that take one source to one format. */
+#ifndef PXF_JOB_ROUTE_H
+#define PXF_JOB_ROUTE_H
+
+#include "job/source.h"
+
+/* The caller fills in the first five members, and closes it whatever happens. */
+typedef struct pxf_route {
+    pxf_source *source;
+    const pxf_format *format;
+    const char *output;
+    const pxf_io_options *settings;
+    pxf_chain *chain; /* becomes `clone` once a step is added */
+    pxf_chain *clone;
+    pxf_image result; /* the shape that the writer gets */
+} pxf_route;
+
+/* May let the source's decoder shrink the picture. */
+pxf_status pxf_route_plan(pxf_route *route, pxf_error *error);
+void pxf_route_close(pxf_route *route);
+
+#endif

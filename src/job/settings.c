@@ -1,0 +1,106 @@
+#include "job/settings.h"
+
+#include "base/system.h"
+
+enum { MOST_THREADS = 1024 };
+
+static const struct {
+    pxf_type type;
+    const char *name;
+} depths[] = {[PXF_DEPTH_8] = {PXF_U8, "8"},
+              [PXF_DEPTH_16] = {PXF_U16, "16"},
+              [PXF_DEPTH_FLOAT] = {PXF_F32, "float"}};
+
+pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settings,
+                             pxf_error *error)
+{
+    PXF_TRY(pxf_options_read(settings, sizeof *settings, given, error));
+    const struct {
+        const char *name;
+        int64_t value, most;
+    } ranges[] = {
+        {"threads", settings->threads, MOST_THREADS},
+        {"page", settings->page, INT32_MAX},
+        {"width", settings->width, PXF_MAX_SIDE},
+        {"height", settings->height, PXF_MAX_SIDE},
+        {"depth", settings->depth, PXF_DEPTH_FLOAT},
+        {"quality", settings->quality, 100},
+        {"transfer", settings->transfer, PXF_TRANSFER_KEEP},
+        {"frames", settings->frames, INT64_MAX},
+    };
+    for (size_t i = 0; i < PXF_COUNT(ranges); i++)
+        if (ranges[i].value < 0 || ranges[i].value > ranges[i].most)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option %s is %lld, not from 0 to %lld",
+                            ranges[i].name, (long long)ranges[i].value, (long long)ranges[i].most);
+    settings->size = sizeof *settings;
+    if (!settings->threads)
+        settings->threads = pxf_core_count();
+    if (!settings->max_memory)
+        settings->max_memory = pxf_physical_memory() / 4 * 3;
+    if (!settings->max_pixels)
+        settings->max_pixels = PXF_DEFAULT_MAX_PIXELS;
+    return PXF_OK;
+}
+
+static pxf_status fail_format(const char *output, const char *name, pxf_error *error)
+{
+    pxf_text known = {0};
+    const pxf_format *format;
+    for (int32_t i = 0; (format = pxf_format_at(i)); i++)
+        pxf_text_printf(&known, "%s, ", format->name);
+    pxf_text_add(&known, "and video such as mp4, mkv and y4m");
+    if (name)
+        pxf_error_set(error, PXF_ERROR_ARGUMENT, "unknown format '%s'; there are %s", name,
+                      pxf_text_string(&known));
+    else
+        pxf_error_set(error, PXF_ERROR_ARGUMENT,
+                      "%s: the name's extension is of no format that can be written; change it or "
+                      "give --format. There are %s",
+                      output, pxf_text_string(&known));
+    pxf_text_free(&known);
+    return PXF_ERROR_ARGUMENT;
+}
+
+static pxf_status check_depth(const pxf_format *format, pxf_depth depth, const char *output,
+                              pxf_error *error)
+{
+    if (depth == PXF_DEPTH_AUTO || format->types & 1 << depths[depth].type)
+        return PXF_OK;
+    pxf_text held = {0};
+    for (size_t i = PXF_DEPTH_8; i < PXF_COUNT(depths); i++)
+        if (format->types & 1 << depths[i].type)
+            pxf_text_printf(&held, "%s%s", held.length ? " or " : "", depths[i].name);
+    pxf_error_set(error, PXF_ERROR_ARGUMENT, "%s: %s is written with --depth %s, not %s", output,
+                  format->name, pxf_text_string(&held), depths[depth].name);
+    pxf_text_free(&held);
+    return PXF_ERROR_ARGUMENT;
+}
+
+pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output,
+                               const pxf_format **format, pxf_error *error)
+{
+    *format = settings->format ? pxf_format_named(settings->format) : pxf_format_of_path(output);
+    if (!*format)
+        return fail_format(output, settings->format, error);
+    if (settings->codec || (settings->encoder_options && settings->encoder_options[0]))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: --codec and --encoder-option are for video, not for %s", output,
+                        (*format)->name);
+    return check_depth(*format, settings->depth, output, error);
+}
+
+pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise)
+{
+    return settings->depth == PXF_DEPTH_AUTO ? otherwise : depths[settings->depth].type;
+}
+
+pxf_status pxf_settings_cpu_chain(const pxf_io_options *settings, const char *text,
+                                  pxf_chain **chain, pxf_error *error)
+{
+    pxf_device_options options = {.size = sizeof options, .threads = settings->threads};
+    pxf_device *device;
+    PXF_TRY(pxf_device_open("cpu", &options, &device, error));
+    pxf_status status = pxf_chain_create(device, text, NULL, chain, error);
+    pxf_device_close(device);
+    return status;
+}

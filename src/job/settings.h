@@ -1,0 +1,23 @@
+/* A caller's options, checked and with their defaults filled in. */
+#ifndef PXF_JOB_SETTINGS_H
+#define PXF_JOB_SETTINGS_H
+
+#include "formats/format.h"
+
+#include <pixfuse/io.h>
+
+pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settings,
+                             pxf_error *error);
+
+/* The image format that `output` is to have. Fails if there is none, or it lacks the depth. */
+pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output,
+                               const pxf_format **format, pxf_error *error);
+
+/* The sample type that the depth asks for, else `otherwise`. */
+pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise);
+
+/* Opens an empty or built-in chain on the CPU, within the settings' threads. */
+pxf_status pxf_settings_cpu_chain(const pxf_io_options *settings, const char *text,
+                                  pxf_chain **chain, pxf_error *error);
+
+#endif

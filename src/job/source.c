@@ -1,0 +1,161 @@
+#include "job/source.h"
+
+#include "video/detect.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+static bool is_kernel(const char *path, const uint8_t *head, size_t length)
+{
+    static const char *const extensions[] = {".cl", ".comp", ".glsl", ".cs", ".compute", ".hlsl"};
+    static const char *const marks[] = {"__kernel", "kernel void",  "void kernel",
+                                        "#version", "local_size_x", "numthreads"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < PXF_COUNT(extensions); i++)
+        if (strcasecmp(dot, extensions[i]) == 0)
+            return true;
+    if (memchr(head, 0, length))
+        return false;
+    for (size_t i = 0; i < PXF_COUNT(marks); i++)
+        if (memmem(head, length, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
+static pxf_file_kind video_kind(const char *path, const uint8_t *head, size_t length)
+{
+    pxf_video_kind kind = pxf_video_classify(path, head, length);
+    return kind == PXF_VIDEO_NONE     ? PXF_FILE_UNKNOWN
+           : kind == PXF_VIDEO_CAMERA ? PXF_FILE_CAMERA
+                                      : PXF_FILE_VIDEO;
+}
+
+pxf_status pxf_source_open(pxf_source *source, const char *path, pxf_file_kind *kind,
+                           pxf_error *error)
+{
+    PXF_TRY(pxf_input_open(path, &source->input, error));
+    source->name = pxf_input_name(source->input);
+    const pxf_format *format = NULL;
+    PXF_TRY(pxf_format_detect(source->input, &format, error));
+    *kind = PXF_FILE_IMAGE;
+    if (format)
+        return PXF_OK;
+    const uint8_t *head;
+    size_t length;
+    pxf_status status = pxf_input_peek(source->input, PXF_VIDEO_HEAD_BYTES, &head, &length, error);
+    if (status != PXF_OK) {
+        pxf_error_prefix(error, "%s", source->name);
+        return status;
+    }
+    *kind = length > 0 || pxf_input_size(source->input) >= 0 ? video_kind(path, head, length)
+                                                             : PXF_FILE_UNKNOWN;
+    if (*kind == PXF_FILE_UNKNOWN && pxf_format_of_path(path))
+        *kind = PXF_FILE_IMAGE;
+    else if (*kind == PXF_FILE_UNKNOWN && is_kernel(path, head, length))
+        *kind = PXF_FILE_KERNEL;
+    return PXF_OK;
+}
+
+static pxf_status create_pool(pxf_source *source, const pxf_io_options *settings, pxf_error *error)
+{
+    source->pool = pxf_pool_create(settings->threads);
+    return source->pool ? PXF_OK : pxf_fail_memory(error, source->name);
+}
+
+pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, bool to_srgb,
+                            pxf_error *error)
+{
+    PXF_TRY(create_pool(source, settings, error));
+    pxf_reader_options options = {.page = PXF_MAX(settings->page - 1, 0),
+                                  .max_pixels = settings->max_pixels,
+                                  .max_memory = settings->max_memory,
+                                  .to_srgb = to_srgb,
+                                  .pool = source->pool,
+                                  .log = &settings->log};
+    PXF_TRY(pxf_reader_open(source->input, &options, &source->reader, error));
+    const pxf_file_info *info = pxf_reader_info(source->reader);
+    int32_t orientation = info->metadata.orientation;
+    source->image = info->shape;
+    source->orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
+    source->linear = info->linear;
+    return PXF_OK;
+}
+
+pxf_status pxf_source_adopt(pxf_source *source, const pxf_image *image, const char *name,
+                            const pxf_io_options *settings, pxf_error *error)
+{
+    *source = (pxf_source){.name = name, .image = *image, .orientation = 1};
+    return create_pool(source, settings, error);
+}
+
+void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *settings)
+{
+    int32_t pages = pxf_reader_info(source->reader)->pages;
+    if (pages > 1 && settings->page == 0)
+        pxf_log_write(&settings->log, PXF_LOG_NOTICE,
+                      "%s: reading the first of %d pages or frames; --page picks another",
+                      source->name, pages);
+}
+
+void pxf_source_close(pxf_source *source)
+{
+    if (source->reader)
+        pxf_reader_close(source->reader);
+    pxf_input_close(source->input);
+    pxf_pool_destroy(source->pool);
+    *source = (pxf_source){0};
+}
+
+const char *pxf_orientation_steps(int32_t orientation)
+{
+    static const char *const steps[] = {
+        "",
+        "flip(horizontal)",
+        "rotate(180)",
+        "flip(vertical)",
+        "rotate(90) | flip(horizontal)",
+        "rotate(90)",
+        "rotate(270) | flip(horizontal)",
+        "rotate(270)",
+    };
+    return steps[orientation - 1];
+}
+
+pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape)
+{
+    pxf_image turned = pxf_image_shape(&shape);
+    if (orientation >= 5) {
+        turned.width = shape.height;
+        turned.height = shape.width;
+    }
+    return turned;
+}
+
+pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *error)
+{
+    if (!path || !kind)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_classify needs a path and a result");
+    *kind = PXF_FILE_UNKNOWN;
+    struct stat found;
+    if (strcmp(path, "-") == 0)
+        return PXF_OK;
+    if (stat(path, &found) != 0) {
+        int cause = errno;
+        pxf_video_kind named = pxf_video_classify(path, NULL, 0);
+        if (named == PXF_VIDEO_NONE || named == PXF_VIDEO_FILE)
+            return pxf_fail(error, PXF_ERROR_IO, "%s: %s", path, strerror(cause));
+        *kind = video_kind(path, NULL, 0);
+        return PXF_OK;
+    }
+    if (!S_ISREG(found.st_mode)) {
+        if (S_ISCHR(found.st_mode) && video_kind(path, NULL, 0) == PXF_FILE_CAMERA)
+            *kind = PXF_FILE_CAMERA;
+        return PXF_OK;
+    }
+    pxf_source source = {0};
+    pxf_status status = pxf_source_open(&source, path, kind, error);
+    pxf_source_close(&source);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* Where an image job's pixels come from. */
+#ifndef PXF_JOB_SOURCE_H
+#define PXF_JOB_SOURCE_H
+
+#include "job/settings.h"
+
+/* Start from zero, and close it whatever happens. */
+typedef struct pxf_source {
+    const char *name;
+    pxf_image image; /* the stored shape; with pixels only if they are in memory */
+    pxf_input *input;
+    pxf_reader *reader; /* NULL for memory, and for black */
+    pxf_pool *pool;     /* for the codecs at both ends */
+    int32_t orientation;
+    bool linear;
+} pxf_source;
+
+/* Opens the input and judges it, taking no bytes. */
+pxf_status pxf_source_open(pxf_source *source, const char *path, pxf_file_kind *kind,
+                           pxf_error *error);
+
+/* Reads the header of an opened source; `settings` outlive it. */
+pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, bool to_srgb,
+                            pxf_error *error);
+
+/* A resolved host image, or a shape that stands for black. */
+pxf_status pxf_source_adopt(pxf_source *source, const pxf_image *image, const char *name,
+                            const pxf_io_options *settings, pxf_error *error);
+
+/* Tells the user if a started source has pages that they did not choose between. */
+void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *settings);
+
+void pxf_source_close(pxf_source *source);
+
+/* The steps that turn a picture of this orientation upright; "" if it is. */
+const char *pxf_orientation_steps(int32_t orientation);
+
+/* The shape with its sides swapped if that is a quarter turn. */
+pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape);
+
+#endif
