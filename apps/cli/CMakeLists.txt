@@ -5,3 +5,6 @@ set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
 target_link_libraries(pixfuse_cli PRIVATE pixfuse_static Threads::Threads m)
 
 install(TARGETS pixfuse_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+install(FILES pixfuse.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES pixfuse.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+  RENAME pixfuse)

@@ -117,7 +117,7 @@ static pxf_status choose_rows(planner *p, int32_t batch_rows, int32_t *rows, boo
         wanted = fmax(wanted, fmax(halo, fmin(HALO_RATIO * halo, HALO_BAND_BYTES / row_bytes)));
     }
     /* When shrinking, a writer's batch may stand for far more input than a band should hold. */
-    if (batch_rows * row_bytes <= fmax(2 * wanted * row_bytes, (double)p->output_row * batch_rows))
+    if (batch_rows <= 4 * wanted)
         wanted = ceil(wanted / batch_rows) * batch_rows;
     *rows = *divisible ? (int32_t)fmin(ceil(wanted), height) : height;
     return PXF_OK;

@@ -83,18 +83,6 @@ static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
     return run_image(*route, error);
 }
 
-/* A pipe's first bytes are gone from it, so they go along. */
-static pxf_status hand_to_video(const pxf_route *route, const char *path, pxf_error *error)
-{
-    pxf_input *input = route->source->input;
-    pxf_video_pipe begun = {.descriptor = pxf_input_descriptor(input)};
-    bool piped = pxf_input_size(input) < 0;
-    if (piped)
-        PXF_TRY(pxf_input_peek(input, 1, &begun.head, &begun.head_length, error));
-    return pxf_video_job_run(route->chain, path, piped ? &begun : NULL, route->output,
-                             route->settings, error);
-}
-
 static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_error *error)
 {
     const pxf_io_options *settings = route->settings;
@@ -104,7 +92,8 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
     pxf_file_kind kind;
     PXF_TRY(pxf_source_open(route->source, path, &kind, error));
     if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA)
-        return hand_to_video(route, path, error);
+        return pxf_video_job_run(route->chain, path, route->source->input, route->output, settings,
+                                 error);
     bool to_srgb = settings->strip || !route->format->profile;
     PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
     pxf_source_mention_pages(route->source, settings);
@@ -128,7 +117,7 @@ pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job needs an output");
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
-    if (pxf_video_container(output, settings.format))
+    if (pxf_container_find(output, settings.format))
         return PXF_OK;
     const pxf_format *format;
     return pxf_settings_format(&settings, output, &format, error);

@@ -1,0 +1,6 @@
+foreach(name commands devices folders manuals safety)
+  pixfuse_test(cli_${name} test_${name}.c shell.c)
+  target_link_libraries(test_cli_${name} PRIVATE test_support)
+  add_dependencies(test_cli_${name} pixfuse_cli)
+endforeach()
+target_compile_definitions(test_cli_manuals PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
