@@ -30,6 +30,20 @@ pxf_status pxf_gpu_list(pxf_api api, pxf_device_info **devices, int32_t *count, 
 /* The pool, for copies into pinned memory, outlives the GPU. The log is copied. */
 pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool, const pxf_log *log,
                         pxf_gpu **gpu, pxf_error *error);
+
+/* What an application lends: its command queue, or the context that is current on this thread. */
+typedef struct pxf_adoption {
+    pxf_api api;
+    void *opencl_queue;
+    void *(*find_gl_function)(const char *name); /* NULL: through EGL */
+} pxf_adoption;
+
+/* All queues of the result put their commands into the application's own stream. */
+pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool, const pxf_log *log,
+                         pxf_gpu **gpu, pxf_error *error);
+
+/* After its queues and memory. Closing and destroying accept NULL, need no pxf_queue_enter, and
+ * leave the driver alone in a child after fork, where everything else is refused. */
 void pxf_gpu_close(pxf_gpu *gpu);
 const pxf_device_info *pxf_gpu_describe(const pxf_gpu *gpu);
 const pxf_gpu_limits *pxf_gpu_get_limits(const pxf_gpu *gpu);
@@ -47,7 +61,8 @@ void pxf_queue_leave(pxf_queue *queue);
 /* Waits for all commands so far. */
 pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error);
 
-/* Memory serves every queue of its GPU. Textures are of packed layouts. */
+/* Memory serves every queue of its GPU. A texture holds the samples of a packed layout in their
+ * order in memory: 1, 2 or 4 of them, where the device has such a format. */
 pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory **memory,
                                     pxf_error *error);
 pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, pxf_memory **memory,
@@ -56,6 +71,10 @@ pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, p
 /* Host memory that pxf_queue_copy knows by its address, and moves at the bus's full rate. */
 pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory **memory,
                                     void **host, pxf_error *error);
+
+/* Wraps an application's OpenGL texture or cl_mem. For a texture, sets `shape` to what it holds. */
+pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memory,
+                            pxf_image *shape, pxf_memory **memory, pxf_error *error);
 void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory);
 bool pxf_memory_is_texture(const pxf_memory *memory);
 

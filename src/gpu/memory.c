@@ -1,0 +1,150 @@
+/* Buffers, textures and pinned host memory. */
+#include "gpu/native.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static pxf_status create(pxf_queue *queue, pxf_memory wanted, pxf_memory **result, pxf_error *error)
+{
+    pxf_gpu *gpu = queue->gpu;
+    *result = NULL;
+    PXF_TRY(pxf_queue_check(queue, error));
+    if (!wanted.adopted && wanted.bytes == 0)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "GPU memory cannot be empty");
+    if (wanted.bytes > gpu->largest_buffer)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "%zu bytes are too many for %s, which allocates at most %" PRIu64
+                        " in one piece",
+                        wanted.bytes, gpu->info.name, gpu->largest_buffer);
+    pxf_memory *memory = malloc(sizeof *memory);
+    if (!memory)
+        return pxf_fail_memory(error, "GPU memory");
+    *memory = wanted;
+    memory->gpu = gpu;
+    pxf_status status = wanted.adopted ? gpu->driver->adopt_memory(queue, memory, error)
+                                       : gpu->driver->create_memory(queue, memory, error);
+    if (status == PXF_OK)
+        *result = memory;
+    else
+        free(memory);
+    return status;
+}
+
+pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory **memory,
+                                    pxf_error *error)
+{
+    return create(queue, (pxf_memory){.kind = PXF_MEMORY_BUFFER, .bytes = bytes}, memory, error);
+}
+
+pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
+                                    pxf_memory **memory, pxf_error *error)
+{
+    const pxf_gpu *gpu = queue->gpu;
+    *memory = NULL;
+    if (pxf_layout_describe(shape->layout)->yuv || pxf_texel_samples(shape) == 3)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "a texture has 1, 2 or 4 samples for each pixel, so cannot be %s",
+                        pxf_layout_name(shape->layout));
+    if (PXF_MAX(shape->width, shape->height) > gpu->limits.texture_side)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "an image of %dx%d is too large for %s, whose textures have sides of at "
+                        "most %d",
+                        shape->width, shape->height, gpu->info.name, gpu->limits.texture_side);
+    pxf_memory wanted = {.kind = PXF_MEMORY_TEXTURE,
+                         .bytes = pxf_image_bytes(shape),
+                         .shape = pxf_image_shape(shape),
+                         .format = format};
+    return create(queue, wanted, memory, error);
+}
+
+pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, pxf_memory **memory,
+                                     pxf_error *error)
+{
+    return pxf_memory_create_native(queue, shape, 0, memory, error);
+}
+
+pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory **memory,
+                                    void **host, pxf_error *error)
+{
+    pxf_gpu *gpu = queue->gpu;
+    PXF_TRY(create(queue, (pxf_memory){.kind = PXF_MEMORY_PINNED, .bytes = bytes}, memory, error));
+    *host = (*memory)->host;
+    pthread_mutex_lock(&gpu->pinned_lock);
+    (*memory)->next = gpu->pinned;
+    gpu->pinned = *memory;
+    pthread_mutex_unlock(&gpu->pinned_lock);
+    return PXF_OK;
+}
+
+pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memory,
+                            pxf_image *shape, pxf_memory **memory, pxf_error *error)
+{
+    pxf_memory wanted = {.adopted = true};
+    if (queue->gpu->info.api == PXF_API_OPENGL)
+        wanted.handle.name = gl_texture;
+    else
+        wanted.handle.pointer = cl_memory;
+    PXF_TRY(create(queue, wanted, memory, error));
+    if (pxf_memory_is_texture(*memory))
+        *shape = (*memory)->shape;
+    return PXF_OK;
+}
+
+pxf_memory *pxf_memory_find_pinned(pxf_gpu *gpu, const uint8_t *first, size_t size)
+{
+    pthread_mutex_lock(&gpu->pinned_lock);
+    pxf_memory *memory = gpu->pinned;
+    while (memory && (size > memory->bytes ||
+                      (uintptr_t)first - (uintptr_t)memory->host > memory->bytes - size))
+        memory = memory->next;
+    pthread_mutex_unlock(&gpu->pinned_lock);
+    return memory;
+}
+
+static void forget_pinned(pxf_gpu *gpu, const pxf_memory *memory)
+{
+    pthread_mutex_lock(&gpu->pinned_lock);
+    for (pxf_memory **link = &gpu->pinned; *link; link = &(*link)->next)
+        if (*link == memory) {
+            *link = memory->next;
+            break;
+        }
+    pthread_mutex_unlock(&gpu->pinned_lock);
+}
+
+void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory)
+{
+    if (!memory)
+        return;
+    if (memory->kind == PXF_MEMORY_PINNED)
+        forget_pinned(memory->gpu, memory);
+    if (pxf_queue_enter(queue, NULL) == PXF_OK) {
+        queue->gpu->driver->destroy_memory(queue, memory);
+        pxf_queue_leave(queue);
+    }
+    free(memory);
+}
+
+bool pxf_memory_is_texture(const pxf_memory *memory)
+{
+    return memory && memory->kind == PXF_MEMORY_TEXTURE;
+}
+
+pxf_status pxf_buffer_check(const pxf_queue *queue, const pxf_memory *memory, size_t offset,
+                            size_t size, pxf_error *error)
+{
+    PXF_TRY(pxf_queue_check(queue, error));
+    if (!memory || memory->gpu != queue->gpu || memory->kind != PXF_MEMORY_BUFFER)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the memory is not a buffer of %s",
+                        queue->gpu->info.id);
+    if (size > memory->bytes || offset > memory->bytes - size)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%zu bytes at %zu lie outside a buffer of %zu",
+                        size, offset, memory->bytes);
+    return PXF_OK;
+}
+
+pxf_status pxf_queue_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error)
+{
+    PXF_TRY(pxf_buffer_check(queue, buffer, 0, size, error));
+    return size ? queue->gpu->driver->zero(queue, buffer, size, error) : PXF_OK;
+}

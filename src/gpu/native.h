@@ -1,0 +1,159 @@
+/* What lies behind driver.h, for the drivers and for code that speaks a GPU API itself. */
+#ifndef PXF_GPU_NATIVE_H
+#define PXF_GPU_NATIVE_H
+
+#include "base/text.h"
+#include "gpu/driver.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* An object of the API: OpenCL's are pointers, and most of OpenGL's are numbers. */
+typedef union pxf_handle {
+    void *pointer;
+    uint32_t name;
+} pxf_handle;
+
+typedef enum pxf_memory_kind {
+    PXF_MEMORY_BUFFER,
+    PXF_MEMORY_PINNED,
+    PXF_MEMORY_TEXTURE,
+} pxf_memory_kind;
+
+struct pxf_memory {
+    pxf_gpu *gpu;
+    pxf_memory_kind kind;
+    pxf_handle handle;
+    size_t bytes;
+    bool adopted;
+    uint8_t *host;    /* pinned */
+    pxf_memory *next; /* pinned: the GPU's list */
+    pxf_image shape;  /* textures: their pixels as a copy reads and writes them */
+    uint32_t format;  /* textures: OpenGL's internal format, or OpenCL's channel type */
+};
+
+struct pxf_gpu_program {
+    pxf_handle handle;
+    void *entry;          /* the driver's own, for pxf_queue_dispatch */
+    pthread_mutex_t lock; /* for state that the API keeps in the program */
+    pxf_text interface;   /* what `reflect` wrote */
+    pxf_text key;
+    pxf_gpu_program *next;
+};
+
+typedef struct pxf_build {
+    const char *source, *label;
+    const char *options, *retry_options; /* OpenCL: the second is tried if the first fails */
+    /* Describes a program made from source, for what an API forgets in a binary. May be NULL. */
+    pxf_status (*reflect)(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
+} pxf_build;
+
+/* One end of a copy: rows from `offset` in a buffer, or from (x, y) in a texture. */
+typedef struct pxf_rows {
+    pxf_memory *memory;
+    size_t offset, stride;
+    int32_t x, y;
+} pxf_rows;
+
+typedef struct pxf_extent {
+    size_t row_bytes;
+    int32_t width, rows; /* `width` is in pixels, for textures */
+} pxf_extent;
+
+/* Returns whether to go on to the next device. */
+typedef bool pxf_device_visitor(void *context, const pxf_device_info *device);
+
+/* Stops at the device whose index `context` points at, and counts that down on the way. */
+pxf_device_visitor pxf_skip_devices;
+
+/* One API. Arguments are checked before they get here. */
+typedef struct pxf_driver {
+    bool copies_rows; /* a copy between strides that differ is one command */
+    void (*list)(pxf_device_visitor *visit, void *context);
+    /* Both fill in `info`, `limits`, `largest_buffer` and `native`. `close` follows a failure too.
+     * `open` leaves `native` NULL if there is no such device. */
+    pxf_status (*open)(pxf_gpu *gpu, int32_t index, pxf_error *error);
+    pxf_status (*adopt)(pxf_gpu *gpu, const pxf_adoption *adoption, pxf_error *error);
+    void (*close)(pxf_gpu *gpu); /* with its programs */
+
+    /* Each of these four may be NULL. */
+    pxf_status (*create_queue)(pxf_queue *queue, pxf_error *error);
+    void (*destroy_queue)(pxf_queue *queue);
+    pxf_status (*enter)(pxf_gpu *gpu, pxf_error *error);
+    void (*leave)(pxf_gpu *gpu);
+    pxf_status (*finish)(pxf_queue *queue, pxf_error *error);
+
+    pxf_status (*create_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+    pxf_status (*adopt_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+    void (*destroy_memory)(pxf_queue *queue, pxf_memory *memory);
+
+    /* One end at most is pinned, and two textures have one format. Given `fence`, it starts the
+     * copy at once, and sets a fence that `wait` takes exactly once. */
+    pxf_status (*copy)(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+                       pxf_extent extent, void **fence, pxf_error *error);
+    pxf_status (*wait)(pxf_queue *queue, void *fence, pxf_error *error);
+    pxf_status (*zero)(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
+
+    /* A source that is refused is PXF_ERROR_KERNEL, with the compiler's log as the message. */
+    pxf_status (*compile)(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+                          pxf_error *error);
+    bool (*load)(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
+                 pxf_gpu_program *program);
+    bool (*save)(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
+    void (*destroy_program)(pxf_gpu *gpu, pxf_gpu_program *program);
+    pxf_status (*dispatch)(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
+} pxf_driver;
+
+extern const pxf_driver pxf_opencl_driver, pxf_opengl_driver;
+
+struct pxf_gpu {
+    const pxf_driver *driver;
+    void *native; /* the driver's own */
+    pxf_device_info info;
+    pxf_gpu_limits limits;
+    uint64_t largest_buffer;
+    pxf_pool *pool;
+    pxf_log log;
+    int64_t process;
+    pthread_mutex_t pinned_lock, program_lock;
+    pxf_memory *pinned;
+    pxf_gpu_program *programs;
+    _Atomic uint64_t compilations;
+};
+
+struct pxf_queue {
+    pxf_gpu *gpu;
+    void *native;
+    int32_t depth; /* of pxf_queue_enter */
+    struct pxf_staging *staging;
+};
+
+/* Fails outside pxf_queue_enter. */
+pxf_status pxf_queue_check(const pxf_queue *queue, pxf_error *error);
+
+/* Fails unless `memory` is a buffer of the queue's GPU that holds these bytes. */
+pxf_status pxf_buffer_check(const pxf_queue *queue, const pxf_memory *memory, size_t offset,
+                            size_t size, pxf_error *error);
+
+/* As pxf_queue_compile, for any source. */
+pxf_status pxf_queue_build(pxf_queue *queue, const pxf_build *build, pxf_gpu_program **program,
+                           pxf_error *error);
+void pxf_program_free(pxf_gpu_program *program);
+
+/* A texture in one of the API's own formats, which copies as `shape`. 0 is the shape's own. */
+pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
+                                    pxf_memory **memory, pxf_error *error);
+
+/* The pinned memory that holds all these bytes, or NULL. */
+pxf_memory *pxf_memory_find_pinned(pxf_gpu *gpu, const uint8_t *first, size_t size);
+
+/* Waits for the bytes at `offset` of a buffer, and copies them to the host. */
+pxf_status pxf_queue_read(pxf_queue *queue, pxf_memory *buffer, size_t offset, void *bytes,
+                          size_t size, pxf_error *error);
+
+static inline int32_t pxf_texel_samples(const pxf_image *shape)
+{
+    return pxf_layout_describe(shape->layout)->channel[0].step;
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* Building and running programs. */
+#include "gpu/opencl/opencl.h"
+
+#include <stdlib.h>
+
+static pxf_status fail_with_log(const pxf_cl *cl, cl_program program, pxf_error *error)
+{
+    size_t size = 0;
+    cl->GetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (!log)
+        return pxf_fail_memory(error, "a compiler's log");
+    cl->GetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    pxf_error_set(error, PXF_ERROR_KERNEL, "%s", log);
+    free(log);
+    return PXF_ERROR_KERNEL;
+}
+
+static pxf_status compile_with(const pxf_cl *cl, const char *source, const char *options,
+                               pxf_gpu_program *program, pxf_error *error)
+{
+    cl_int code;
+    cl_program made = cl->CreateProgramWithSource(cl->context, 1, &source, NULL, &code);
+    PXF_TRY(pxf_cl_check(code, "create a program", error));
+    code = cl->BuildProgram(made, 1, &cl->device, options, NULL, NULL);
+    if (code == CL_SUCCESS) {
+        program->handle.pointer = made;
+        return PXF_OK;
+    }
+    /* NVIDIA reports its assembler's errors as a bad binary. */
+    pxf_status status = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY
+                            ? fail_with_log(cl, made, error)
+                            : pxf_cl_check(code, "build a program", error);
+    cl->ReleaseProgram(made);
+    return status;
+}
+
+pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+                          pxf_error *error)
+{
+    const pxf_cl *cl = pxf_cl_of(queue);
+    pxf_status status = compile_with(cl, build->source, build->options, program, error);
+    if (status == PXF_ERROR_KERNEL && build->retry_options)
+        status = compile_with(cl, build->source, build->retry_options, program, error);
+    return status;
+}
+
+bool pxf_cl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
+                         pxf_gpu_program *program)
+{
+    const pxf_cl *cl = pxf_cl_of(queue);
+    const unsigned char *bytes = (const unsigned char *)binary;
+    cl_program made =
+        cl->CreateProgramWithBinary(cl->context, 1, &cl->device, &size, &bytes, NULL, NULL);
+    if (!made)
+        return false;
+    if (cl->BuildProgram(made, 1, &cl->device, build->options, NULL, NULL) != CL_SUCCESS) {
+        cl->ReleaseProgram(made);
+        return false;
+    }
+    program->handle.pointer = made;
+    return true;
+}
+
+bool pxf_cl_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary)
+{
+    const pxf_cl *cl = pxf_cl_of(queue);
+    cl_program made = program->handle.pointer;
+    size_t size = 0;
+    /* This fails in an adopted context of several devices, whose programs then go unsaved. */
+    if (cl->GetProgramInfo(made, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
+        return false;
+    char *bytes = malloc(size);
+    bool saved = bytes && cl->GetProgramInfo(made, CL_PROGRAM_BINARIES, sizeof bytes, &bytes,
+                                             NULL) == CL_SUCCESS;
+    if (saved)
+        pxf_text_append(binary, bytes, size);
+    free(bytes);
+    return saved;
+}
+
+void pxf_cl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program)
+{
+    const pxf_cl *cl = gpu->native;
+    if (program->entry)
+        cl->ReleaseKernel(program->entry);
+    if (program->handle.pointer)
+        cl->ReleaseProgram(program->handle.pointer);
+}
+
+static cl_int enqueue(const pxf_cl *cl, cl_command_queue queue, const pxf_dispatch *dispatch)
+{
+    pxf_gpu_program *program = dispatch->program;
+    cl_int code = CL_SUCCESS;
+    if (!program->entry)
+        program->entry = cl->CreateKernel(program->handle.pointer, "pass", &code);
+    cl_uint count = (cl_uint)dispatch->buffer_count;
+    for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)
+        code = cl->SetKernelArg(program->entry, i, sizeof(cl_mem),
+                                &dispatch->buffers[i]->handle.pointer);
+    if (code == CL_SUCCESS)
+        code = cl->SetKernelArg(program->entry, count,
+                                (size_t)dispatch->word_count * sizeof(uint32_t), dispatch->words);
+    if (code != CL_SUCCESS)
+        return code;
+    const size_t group[2] = {(size_t)dispatch->group[0], (size_t)dispatch->group[1]};
+    const size_t grid[2] = {group[0] * (size_t)dispatch->groups[0],
+                            group[1] * (size_t)dispatch->groups[1]};
+    return cl->EnqueueNDRangeKernel(queue, program->entry, 2, NULL, grid, group, 0, NULL, NULL);
+}
+
+pxf_status pxf_cl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error)
+{
+    const pxf_cl *cl = pxf_cl_of(queue);
+    pthread_mutex_lock(&dispatch->program->lock);
+    cl_int code = enqueue(cl, queue->native, dispatch);
+    pthread_mutex_unlock(&dispatch->program->lock);
+    cl->Flush(queue->native);
+    return pxf_cl_check(code, "run a pass", error);
+}

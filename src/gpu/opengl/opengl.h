@@ -1,0 +1,91 @@
+/* The OpenGL driver: 4.3 compute, with the extensions for direct state access and buffer storage.
+ * Objects are edited by name, so the only state that changes is what pxf_gl_state holds. */
+#ifndef PXF_GPU_OPENGL_H
+#define PXF_GPU_OPENGL_H
+
+#include "gpu/native.h"
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/glcorearb.h>
+
+/* clang-format off */
+#define PXF_GL_FUNCTIONS(F)                                                                        \
+    F(GetError) F(GetString) F(GetStringi) F(GetIntegerv) F(GetInteger64v) F(GetIntegeri_v)        \
+    F(GetInteger64i_v) F(Flush) F(Finish) F(FenceSync) F(ClientWaitSync) F(DeleteSync)             \
+    F(MemoryBarrier) F(PixelStorei)                                                                \
+    F(CreateBuffers) F(DeleteBuffers) F(NamedBufferStorage) F(NamedBufferSubData)                  \
+    F(MapNamedBufferRange) F(CopyNamedBufferSubData) F(ClearNamedBufferSubData)                    \
+    F(BindBuffer) F(BindBufferBase) F(BindBufferRange)                                             \
+    F(CreateTextures) F(DeleteTextures) F(IsTexture) F(TextureStorage2D) F(TextureSubImage2D)      \
+    F(TextureParameteri) F(GetTextureParameteriv) F(GetTextureLevelParameteriv)                    \
+    F(GetTextureSubImage) F(CopyImageSubData) F(ClearTexImage)                                     \
+    F(ActiveTexture) F(BindTexture) F(BindImageTexture)                                            \
+    F(CreateSamplers) F(DeleteSamplers) F(SamplerParameteri) F(BindSampler)                        \
+    F(CreateShader) F(DeleteShader) F(ShaderSource) F(CompileShader) F(GetShaderiv)                \
+    F(GetShaderInfoLog) F(CreateProgram) F(DeleteProgram) F(AttachShader) F(LinkProgram)           \
+    F(ProgramParameteri) F(GetProgramiv) F(GetProgramInfoLog) F(GetProgramBinary)                  \
+    F(ProgramBinary) F(UseProgram) F(DispatchCompute)                                              \
+    F(GetProgramInterfaceiv) F(GetProgramResourceiv) F(GetProgramResourceName)                     \
+    F(GetUniformLocation) F(GetUniformdv) F(GetProgramResourceIndex)                               \
+    F(UniformBlockBinding) F(ShaderStorageBlockBinding)                                            \
+    F(Uniform1fv) F(Uniform2fv) F(Uniform3fv) F(Uniform4fv)                                        \
+    F(Uniform1iv) F(Uniform2iv) F(Uniform3iv) F(Uniform4iv)                                        \
+    F(Uniform1uiv) F(Uniform2uiv) F(Uniform3uiv) F(Uniform4uiv)                                    \
+    F(Uniform1dv) F(Uniform2dv) F(Uniform3dv) F(Uniform4dv)                                        \
+    F(UniformMatrix2fv) F(UniformMatrix2x3fv) F(UniformMatrix2x4fv)                                \
+    F(UniformMatrix3x2fv) F(UniformMatrix3fv) F(UniformMatrix3x4fv)                                \
+    F(UniformMatrix4x2fv) F(UniformMatrix4x3fv) F(UniformMatrix4fv)
+/* clang-format on */
+
+/* No code binds a block, an image or a texture at this index or above. */
+enum { PXF_GL_BINDINGS = 16 };
+
+typedef struct pxf_gl {
+#define PXF_GL_MEMBER(name) __typeof__ (&gl##name)(name);
+    PXF_GL_FUNCTIONS(PXF_GL_MEMBER)
+#undef PXF_GL_MEMBER
+    struct pxf_gl_context *context;
+    GLuint words; /* the uniform buffer of generated code */
+    int32_t max_groups[3];
+} pxf_gl;
+
+static inline const pxf_gl *pxf_gl_of(const pxf_queue *queue)
+{
+    return queue->gpu->native;
+}
+
+/* Reports what OpenGL has recorded since the last call. `doing` completes "failed to ...". */
+pxf_status pxf_gl_check(const pxf_gl *gl, const char *doing, pxf_error *error);
+
+/* An internal format that can be bound as an image, or that an application's texture may have. */
+typedef struct pxf_gl_format {
+    const char *name; /* as a layout qualifier; NULL if it cannot be one */
+    GLenum internal;
+    int32_t samples;
+    pxf_type type; /* what a copy converts it from and to */
+    enum { PXF_GL_REAL, PXF_GL_UNSIGNED, PXF_GL_SIGNED } kind;
+} pxf_gl_format;
+
+/* NULL for one that is not known. */
+const pxf_gl_format *pxf_gl_format_of(GLenum internal);
+const pxf_gl_format *pxf_gl_format_named(const char *name);
+
+/* Sets every texel to zero. */
+void pxf_gl_clear_texture(const pxf_gl *gl, const pxf_memory *texture);
+
+/* The members of pxf_opengl_driver that lie in other files. */
+pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+pxf_status pxf_gl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
+pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+                       pxf_extent extent, void **fence, pxf_error *error);
+pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
+pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+                          pxf_error *error);
+bool pxf_gl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
+                         pxf_gpu_program *program);
+bool pxf_gl_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
+void pxf_gl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program);
+pxf_status pxf_gl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
+
+#endif

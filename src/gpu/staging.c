@@ -1,0 +1,221 @@
+#include "gpu/staging.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_BYTES = 8 << 20,
+    PIECES_IN_RING = 4,
+    SMALLEST_RING = 256 << 10,
+    TASK_BYTES = 256 << 10,
+    PIECE_ALIGN = 256,
+    MAX_FLIGHTS = 64,
+};
+
+/* A piece of the ring that the device may still be using. */
+typedef struct flight {
+    pxf_rows piece;
+    size_t bytes;
+    pxf_extent extent;
+    void *fence;
+    pxf_host_rows target; /* where a download goes; NULL for an upload */
+} flight;
+
+typedef struct pxf_staging {
+    pxf_memory *ring;
+    size_t head;
+    flight flights[MAX_FLIGHTS];
+    int32_t oldest, count;
+} pxf_staging;
+
+typedef struct row_copy {
+    pxf_host_rows from, to;
+    pxf_extent extent;
+    int32_t rows_per_task;
+} row_copy;
+
+static void copy_some_rows(void *context, int32_t index, int32_t worker)
+{
+    (void)worker;
+    const row_copy *copy = context;
+    int32_t first = index * copy->rows_per_task;
+    int32_t rows = PXF_MIN(copy->rows_per_task, copy->extent.rows - first);
+    size_t bytes = copy->extent.row_bytes;
+    if (copy->from.stride == (ptrdiff_t)bytes && copy->to.stride == (ptrdiff_t)bytes) {
+        bytes *= (size_t)rows;
+        rows = 1;
+    }
+    for (int32_t row = first; row < first + rows; row++)
+        memcpy(copy->to.data + row * copy->to.stride, copy->from.data + row * copy->from.stride,
+               bytes);
+}
+
+static void copy_rows(pxf_pool *pool, pxf_host_rows from, pxf_host_rows to, pxf_extent extent)
+{
+    row_copy copy = {from, to, extent, extent.rows};
+    if (pool)
+        copy.rows_per_task = (int32_t)(TASK_BYTES / extent.row_bytes) + 1;
+    if (copy.rows_per_task >= extent.rows)
+        copy_some_rows(&copy, 0, 0);
+    else
+        pxf_pool_run(pool, (extent.rows - 1) / copy.rows_per_task + 1, copy_some_rows, &copy);
+}
+
+static pxf_host_rows on_host(pxf_rows piece)
+{
+    return (pxf_host_rows){piece.memory->host + piece.offset, (ptrdiff_t)piece.stride};
+}
+
+static flight *flight_at(pxf_staging *staging, int32_t age)
+{
+    return &staging->flights[(staging->oldest + age) % MAX_FLIGHTS];
+}
+
+/* Waits for the oldest flights, and goes on after a failure so that no fence is lost. */
+static pxf_status land(pxf_queue *queue, int32_t count, pxf_error *error)
+{
+    pxf_staging *staging = queue->staging;
+    pxf_status status = PXF_OK;
+    for (int32_t i = 0; i < count; i++) {
+        const flight *oldest = flight_at(staging, 0);
+        pxf_status waited = queue->gpu->driver->wait(queue, oldest->fence, error);
+        if (waited != PXF_OK)
+            status = waited;
+        else if (oldest->target.data)
+            copy_rows(queue->gpu->pool, on_host(oldest->piece), oldest->target, oldest->extent);
+        staging->oldest = (staging->oldest + 1) % MAX_FLIGHTS;
+        staging->count--;
+    }
+    return status;
+}
+
+pxf_status pxf_staging_drain(pxf_queue *queue, pxf_error *error)
+{
+    return queue->staging ? land(queue, queue->staging->count, error) : PXF_OK;
+}
+
+/* Pinning is slow, so a queue that moves little gets a small ring. */
+static pxf_status grow_ring(pxf_queue *queue, size_t piece_bytes, pxf_error *error)
+{
+    if (!queue->staging && !(queue->staging = calloc(1, sizeof *queue->staging)))
+        return pxf_fail_memory(error, "a staging ring");
+    pxf_staging *staging = queue->staging;
+    size_t wanted = SMALLEST_RING;
+    while (wanted < piece_bytes * PIECES_IN_RING)
+        wanted *= 2;
+    if (staging->ring && staging->ring->bytes >= wanted)
+        return PXF_OK;
+    PXF_TRY(pxf_staging_drain(queue, error));
+    pxf_memory_destroy(queue, staging->ring);
+    staging->head = 0;
+    void *host;
+    return pxf_memory_create_pinned(queue, wanted, &staging->ring, &host, error);
+}
+
+/* Makes room for the next piece of `left`, and describes it in the flight after the newest. */
+static pxf_status reserve(pxf_queue *queue, size_t stride, pxf_extent left, flight **next,
+                          pxf_error *error)
+{
+    left.rows = (int32_t)PXF_MIN((size_t)left.rows, PXF_MAX(PIECE_BYTES / stride, 1));
+    size_t bytes = pxf_round_up(stride * (size_t)left.rows, PIECE_ALIGN);
+    PXF_TRY(grow_ring(queue, bytes, error));
+    pxf_staging *staging = queue->staging;
+    size_t offset = staging->head + bytes <= staging->ring->bytes ? staging->head : 0;
+    int32_t in_the_way = staging->count == MAX_FLIGHTS;
+    for (int32_t age = 0; age < staging->count; age++) {
+        const flight *other = flight_at(staging, age);
+        if (other->piece.offset < offset + bytes && offset < other->piece.offset + other->bytes)
+            in_the_way = age + 1;
+    }
+    PXF_TRY(land(queue, in_the_way, error));
+    staging->head = offset + bytes;
+    *next = flight_at(staging, staging->count);
+    **next = (flight){.piece = {.memory = staging->ring, .offset = offset, .stride = stride},
+                      .bytes = bytes,
+                      .extent = left};
+    return PXF_OK;
+}
+
+/* Rows that are staged at the buffer's own stride cross in one run, gaps and all. */
+static bool takes_gaps(const pxf_rows *device, pxf_extent extent)
+{
+    return !pxf_memory_is_texture(device->memory) && extent.rows > 1 &&
+           device->stride <= 2 * extent.row_bytes + 512;
+}
+
+static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_rows device, pxf_extent left,
+                           bool upload, bool gaps, pxf_error *error)
+{
+    while (left.rows > 0) {
+        flight *next;
+        PXF_TRY(reserve(queue, gaps ? device.stride : left.row_bytes, left, &next, error));
+        pxf_extent moved = next->extent;
+        if (gaps)
+            moved = (pxf_extent){(size_t)(moved.rows - 1) * device.stride + moved.row_bytes, 0, 1};
+        if (upload)
+            copy_rows(queue->gpu->pool, host, on_host(next->piece), next->extent);
+        else
+            next->target = host;
+        PXF_TRY(queue->gpu->driver->copy(queue, upload ? &next->piece : &device,
+                                         upload ? &device : &next->piece, moved, &next->fence,
+                                         error));
+        queue->staging->count++;
+        int32_t rows = next->extent.rows;
+        left.rows -= rows;
+        host.data += left.rows ? rows * host.stride : 0;
+        device.offset += (size_t)rows * device.stride;
+        device.y += rows;
+    }
+    return PXF_OK;
+}
+
+pxf_status pxf_staging_upload(pxf_queue *queue, pxf_host_rows from, pxf_rows to, pxf_extent extent,
+                              bool spare_gaps, pxf_error *error)
+{
+    PXF_TRY(pxf_staging_settle(queue, from, extent, error));
+    return transfer(queue, from, to, extent, true, spare_gaps && takes_gaps(&to, extent), error);
+}
+
+pxf_status pxf_staging_download(pxf_queue *queue, pxf_rows from, pxf_host_rows to,
+                                pxf_extent extent, pxf_error *error)
+{
+    return transfer(queue, to, from, extent, false, takes_gaps(&from, extent), error);
+}
+
+typedef struct span {
+    uintptr_t first, end;
+} span;
+
+static span span_of(pxf_host_rows rows, pxf_extent extent)
+{
+    uintptr_t top = (uintptr_t)rows.data;
+    uintptr_t bottom = (uintptr_t)(rows.data + (extent.rows - 1) * rows.stride);
+    return (span){PXF_MIN(top, bottom), PXF_MAX(top, bottom) + extent.row_bytes};
+}
+
+pxf_status pxf_staging_settle(pxf_queue *queue, pxf_host_rows rows, pxf_extent extent,
+                              pxf_error *error)
+{
+    span touched = span_of(rows, extent);
+    for (int32_t count = queue->staging ? queue->staging->count : 0; count > 0; count--) {
+        const flight *other = flight_at(queue->staging, count - 1);
+        if (!other->target.data)
+            continue;
+        span written = span_of(other->target, other->extent);
+        if (written.first < touched.end && touched.first < written.end)
+            return land(queue, count, error);
+    }
+    return PXF_OK;
+}
+
+void pxf_staging_destroy(pxf_queue *queue)
+{
+    pxf_staging *staging = queue->staging;
+    if (!staging)
+        return;
+    for (int32_t age = 0; queue->depth > 0 && age < staging->count; age++)
+        queue->gpu->driver->wait(queue, flight_at(staging, age)->fence, NULL);
+    pxf_memory_destroy(queue, staging->ring);
+    free(staging);
+    queue->staging = NULL;
+}

@@ -1,0 +1,30 @@
+/* A queue's ring of pinned memory, through which pageable memory crosses the bus: threads copy one
+ * piece into or out of the ring while the device moves the others. */
+#ifndef PXF_GPU_STAGING_H
+#define PXF_GPU_STAGING_H
+
+#include "gpu/native.h"
+
+typedef struct pxf_host_rows {
+    uint8_t *data;
+    ptrdiff_t stride;
+} pxf_host_rows;
+
+/* The host rows are free again on return. With `spare_gaps`, the bytes between the buffer's rows
+ * may be overwritten. */
+pxf_status pxf_staging_upload(pxf_queue *queue, pxf_host_rows from, pxf_rows to, pxf_extent extent,
+                              bool spare_gaps, pxf_error *error);
+
+/* The host rows are whole after pxf_staging_drain. */
+pxf_status pxf_staging_download(pxf_queue *queue, pxf_rows from, pxf_host_rows to,
+                                pxf_extent extent, pxf_error *error);
+
+/* Completes the downloads that touch these rows, so that a later command sees them. */
+pxf_status pxf_staging_settle(pxf_queue *queue, pxf_host_rows rows, pxf_extent extent,
+                              pxf_error *error);
+pxf_status pxf_staging_drain(pxf_queue *queue, pxf_error *error);
+
+/* Drops what has not been drained. */
+void pxf_staging_destroy(pxf_queue *queue);
+
+#endif

@@ -1,0 +1,190 @@
+/* Copies between the host, buffers and textures: checks each, and picks its route. */
+#include "gpu/staging.h"
+
+enum { FLAT_ROW_BYTES = 64 << 10 };
+
+static size_t span_bytes(size_t stride, pxf_extent extent)
+{
+    return (size_t)(extent.rows - 1) * stride + extent.row_bytes;
+}
+
+static size_t texel_bytes(const pxf_memory *texture)
+{
+    return pxf_plane_row_bytes(&texture->shape, 0, 1);
+}
+
+static pxf_status texture_rows(const pxf_queue *queue, const pxf_view *view, pxf_rect rect,
+                               pxf_rows *rows, pxf_error *error)
+{
+    const pxf_image *held = &view->memory->shape;
+    rect.x -= view->origin_x;
+    rect.y -= view->origin_y;
+    if (view->memory->gpu != queue->gpu || held->type != view->shape.type ||
+        pxf_layout_describe(view->shape.layout)->yuv ||
+        pxf_texel_samples(held) != pxf_texel_samples(&view->shape) ||
+        !pxf_rect_contains(pxf_image_rect(held), rect))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a texture does not hold the pixels of a copy");
+    *rows = (pxf_rows){.memory = view->memory, .x = rect.x, .y = rect.y};
+    return PXF_OK;
+}
+
+static pxf_status device_rows(const pxf_queue *queue, const pxf_view *view, int32_t plane,
+                              pxf_rect rect, pxf_extent extent, pxf_rows *rows, pxf_error *error)
+{
+    if (pxf_memory_is_texture(view->memory))
+        return texture_rows(queue, view, rect, rows, error);
+    if (rect.x < view->origin_x || rect.y < view->origin_y ||
+        view->plane[plane].stride < (ptrdiff_t)extent.row_bytes)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a buffer does not hold the pixels of a copy");
+    *rows = (pxf_rows){.memory = view->memory,
+                       .offset = view->plane[plane].offset +
+                                 (size_t)pxf_view_offset(view, plane, rect.x, rect.y),
+                       .stride = (size_t)view->plane[plane].stride};
+    return pxf_buffer_check(queue, view->memory, rows->offset, span_bytes(rows->stride, extent),
+                            error);
+}
+
+/* Whether a texture can be copied to or from these rows in one command. */
+static bool suits_texture(const pxf_queue *queue, const pxf_rows *rows, const pxf_memory *texture,
+                          pxf_extent extent)
+{
+    if (pxf_memory_is_texture(rows->memory))
+        /* OpenGL refuses a texture whose mipmaps are missing, as an application's may be. */
+        return rows->memory->format == texture->format &&
+               (queue->gpu->info.api == PXF_API_OPENCL ||
+                !(rows->memory->adopted || texture->adopted));
+    size_t texel = texel_bytes(texture);
+    /* OpenCL copies images to and from packed buffers only. */
+    if (queue->gpu->info.api == PXF_API_OPENCL && rows->memory->kind == PXF_MEMORY_BUFFER &&
+        rows->stride != extent.row_bytes && extent.rows > 1)
+        return false;
+    return rows->offset % texel == 0 && rows->stride % texel == 0;
+}
+
+static bool one_command(const pxf_queue *queue, const pxf_rows *a, const pxf_rows *b,
+                        pxf_extent extent)
+{
+    if (pxf_memory_is_texture(a->memory))
+        return suits_texture(queue, b, a->memory, extent);
+    if (pxf_memory_is_texture(b->memory))
+        return suits_texture(queue, a, b->memory, extent);
+    return queue->gpu->driver->copies_rows || extent.rows == 1;
+}
+
+/* Makes one long row of rows that follow each other without a gap at both ends. */
+static pxf_extent joined(const pxf_rows *a, const pxf_rows *b, pxf_extent extent)
+{
+    if (a->stride != extent.row_bytes || b->stride != extent.row_bytes)
+        return extent;
+    return (pxf_extent){span_bytes(a->stride, extent), 0, 1};
+}
+
+static pxf_status copy_on_device(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+                                 pxf_extent extent, pxf_error *error)
+{
+    const pxf_driver *driver = queue->gpu->driver;
+    bool buffers = !pxf_memory_is_texture(from->memory) && !pxf_memory_is_texture(to->memory);
+    if (buffers || one_command(queue, from, to, extent))
+        return driver->copy(queue, from, to, joined(from, to, extent), NULL, error);
+    pxf_rows packed = {.stride = extent.row_bytes};
+    PXF_TRY(
+        pxf_memory_create_buffer(queue, span_bytes(packed.stride, extent), &packed.memory, error));
+    pxf_status status = driver->copy(queue, from, &packed, extent, NULL, error);
+    if (status == PXF_OK)
+        status = driver->copy(queue, &packed, to, extent, NULL, error);
+    pxf_memory_destroy(queue, packed.memory);
+    return status;
+}
+
+/* Sets `pinned`, and `extent` to suit, if the device can reach the host rows itself. */
+static bool reaches(pxf_queue *queue, pxf_host_rows host, const pxf_rows *device, pxf_rows *pinned,
+                    pxf_extent *extent)
+{
+    if (host.stride < (ptrdiff_t)extent->row_bytes)
+        return false;
+    *pinned = (pxf_rows){.stride = (size_t)host.stride};
+    pinned->memory =
+        pxf_memory_find_pinned(queue->gpu, host.data, span_bytes(pinned->stride, *extent));
+    if (!pinned->memory)
+        return false;
+    pinned->offset = (size_t)(host.data - pinned->memory->host);
+    if (!one_command(queue, pinned, device, joined(pinned, device, *extent)))
+        return false;
+    *extent = joined(pinned, device, *extent);
+    return true;
+}
+
+static pxf_status copy_plane(pxf_queue *queue, const pxf_view *from, const pxf_view *to,
+                             int32_t plane, pxf_rect rect, pxf_error *error)
+{
+    pxf_extent extent = {pxf_plane_row_bytes(&to->shape, plane, rect.width), rect.width,
+                         pxf_plane_rows(&to->shape, plane, rect.height)};
+    pxf_rows source, target;
+    if (from->memory)
+        PXF_TRY(device_rows(queue, from, plane, rect, extent, &source, error));
+    if (to->memory)
+        PXF_TRY(device_rows(queue, to, plane, rect, extent, &target, error));
+    if (from->memory && to->memory)
+        return copy_on_device(queue, &source, &target, extent, error);
+
+    bool upload = !from->memory;
+    const pxf_view *view = upload ? from : to;
+    pxf_host_rows host = {view->plane[plane].data + pxf_view_offset(view, plane, rect.x, rect.y),
+                          view->plane[plane].stride};
+    pxf_extent direct = extent;
+    if (reaches(queue, host, upload ? &target : &source, upload ? &source : &target, &direct)) {
+        PXF_TRY(pxf_staging_settle(queue, host, extent, error));
+        return queue->gpu->driver->copy(queue, &source, &target, direct, NULL, error);
+    }
+    if (!upload)
+        return pxf_staging_download(queue, source, host, extent, error);
+    /* An application's buffer may keep something between its rows. */
+    bool whole_rows = rect.width == to->shape.width && !to->memory->adopted;
+    return pxf_staging_upload(queue, host, target, extent, whole_rows, error);
+}
+
+pxf_status pxf_queue_copy(pxf_queue *queue, const pxf_view *from, const pxf_view *to, pxf_rect rect,
+                          pxf_error *error)
+{
+    PXF_TRY(pxf_queue_check(queue, error));
+    if (!from->memory && !to->memory)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "neither end of a copy is on the GPU");
+    if (from->shape.type != to->shape.type || from->shape.layout != to->shape.layout)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the ends of a copy differ in type or layout");
+    if (pxf_rect_empty(rect))
+        return PXF_OK;
+    for (int32_t plane = 0; plane < pxf_layout_describe(to->shape.layout)->planes; plane++)
+        PXF_TRY(copy_plane(queue, from, to, plane, rect, error));
+    return PXF_OK;
+}
+
+/* Moves a run of bytes as rows and a remainder, so that the ring can take it in pieces. */
+static pxf_status copy_flat(pxf_queue *queue, pxf_memory *buffer, size_t offset, uint8_t *host,
+                            size_t size, bool upload, pxf_error *error)
+{
+    PXF_TRY(pxf_buffer_check(queue, buffer, offset, size, error));
+    for (size_t done = 0; done < size;) {
+        size_t row = PXF_MIN(size - done, FLAT_ROW_BYTES);
+        pxf_extent extent = {row, 0, (int32_t)((size - done) / row)};
+        pxf_host_rows bytes = {host + done, (ptrdiff_t)row};
+        pxf_rows rows = {.memory = buffer, .offset = offset + done, .stride = row};
+        PXF_TRY(upload ? pxf_staging_upload(queue, bytes, rows, extent, true, error)
+                       : pxf_staging_download(queue, rows, bytes, extent, error));
+        done += row * (size_t)extent.rows;
+    }
+    return PXF_OK;
+}
+
+pxf_status pxf_queue_write(pxf_queue *queue, pxf_memory *buffer, size_t offset, const void *bytes,
+                           size_t size, pxf_error *error)
+{
+    return copy_flat(queue, buffer, offset, (uint8_t *)bytes, size, true, error);
+}
+
+pxf_status pxf_queue_read(pxf_queue *queue, pxf_memory *buffer, size_t offset, void *bytes,
+                          size_t size, pxf_error *error)
+{
+    pxf_status queued = copy_flat(queue, buffer, offset, bytes, size, false, error);
+    pxf_status drained = pxf_staging_drain(queue, queued == PXF_OK ? error : NULL);
+    return queued == PXF_OK ? drained : queued;
+}
