@@ -123,7 +123,7 @@ static pxf_status read_metadata(pxf_reader *reader, const header *info, pxf_erro
 /* OS/2's Huffman coding is that of a fax, which the TIFF reader knows: wrap the data for it. */
 static pxf_status open_huffman(pxf_reader *reader, const pxf_bmp *bmp, pxf_error *error)
 {
-    enum { HEADER = 8, DATA_START = 256, FAX_GROUP_3 = 3, PALETTE = 3, BOTTOM_LEFT = 4 };
+    enum { DATA_START = 256, FAX_GROUP_3 = 3, PALETTE = 3, BOTTOM_LEFT = 4 };
     uint32_t size = (uint32_t)PXF_MIN(pxf_input_size(reader->input) - bmp->data, INT32_MAX);
     uint16_t palette[6];
     for (int i = 0; i < 6; i++)
@@ -136,13 +136,14 @@ static pxf_status open_huffman(pxf_reader *reader, const pxf_bmp *bmp, pxf_error
     pxf_ifd_add_shorts(&ifd, PXF_TAG_PHOTOMETRIC, 1, PALETTE);
     pxf_ifd_add_shorts(&ifd, PXF_TAG_ORIENTATION, 1, bmp->top_down ? 1 : BOTTOM_LEFT);
     pxf_ifd_add(&ifd, PXF_TAG_PALETTE, PXF_IFD_SHORT, PXF_COUNT(palette), palette);
+    pxf_ifd_add_resolution(&ifd, &reader->info.metadata);
     pxf_ifd_add_long(&ifd, PXF_TAG_STRIP_SIZES, size);
     pxf_ifd_add_long(&ifd, PXF_TAG_STRIP_OFFSETS, DATA_START);
 
     uint8_t *tiff;
     PXF_TRY(pxf_reader_allocate(reader, DATA_START + (uint64_t)size, "Huffman data", &tiff, error));
     pxf_text head = {0};
-    pxf_ifd_write_header(&head, false, HEADER);
+    pxf_ifd_write_header(&head, false, PXF_IFD_HEADER);
     pxf_ifd_write(&ifd, &head, false, 0);
     bool failed = head.failed || reader->arena.failed;
     if (!failed)

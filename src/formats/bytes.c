@@ -4,6 +4,18 @@
 
 static const double INCH = 0.0254;
 
+float pxf_half_to_float(uint16_t half)
+{
+    uint32_t bits = (uint32_t)(half & 0x7fff) << 13;
+    if ((half & 0x7c00) == 0x7c00)
+        bits |= 0x7f800000;
+    else if (half & 0x7c00)
+        bits += (127 - 15) << 23;
+    float size =
+        half & 0x7c00 ? pxf_get_float((const uint8_t *)&bits, 0) : (float)(half & 0x3ff) * 0x1p-24F;
+    return half & 0x8000 ? -size : size;
+}
+
 uint32_t pxf_dots_per_metre(double dpi)
 {
     return dpi > 0 ? (uint32_t)fmin(round(dpi / INCH), INT32_MAX) : 0;

@@ -78,6 +78,8 @@ static inline void pxf_put_float(uint8_t *row, size_t index, float sample)
     memcpy(row + 4 * index, &sample, sizeof sample);
 }
 
+float pxf_half_to_float(uint16_t half);
+
 /* Resolution as PNG and BMP store it, and back: 11811 becomes 300 again. */
 uint32_t pxf_dots_per_metre(double dpi);
 double pxf_dots_per_inch(uint32_t per_metre);

@@ -95,6 +95,35 @@ pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint6
     return PXF_OK;
 }
 
+size_t pxf_reader_row_bytes(const pxf_reader *reader)
+{
+    size_t bytes = pxf_image_row_bytes(&reader->info.shape);
+    return reader->cmyk ? bytes / 3 * 4 : bytes;
+}
+
+pxf_status pxf_band_read(pxf_reader *reader, pxf_band *band, uint8_t *rows, ptrdiff_t stride,
+                         int32_t count, pxf_error *error)
+{
+    size_t size = pxf_reader_row_bytes(reader);
+    for (int32_t y = 0, some; y < count; y += some) {
+        int32_t inside = (reader->row + y) % band->height, first = reader->row + y - inside;
+        int32_t height = PXF_MIN(band->height, reader->info.shape.height - first);
+        some = PXF_MIN(height - inside, count - y);
+        if (some == height && (height == 1 || stride == (ptrdiff_t)size)) {
+            PXF_TRY(band->fill(reader, rows + y * stride, first, height, error));
+            continue;
+        }
+        if (!band->rows)
+            PXF_TRY(pxf_reader_allocate(reader, (uint64_t)size * (uint64_t)height,
+                                        "what this file decodes in one piece", &band->rows, error));
+        if (inside == 0)
+            PXF_TRY(band->fill(reader, band->rows, first, height, error));
+        for (int32_t i = 0; i < some; i++)
+            memcpy(rows + (y + i) * stride, band->rows + size * (size_t)(inside + i), size);
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_strip_reserve(pxf_strip *strip, size_t capacity, pxf_error *error)
 {
     if (capacity <= strip->capacity)

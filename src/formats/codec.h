@@ -28,10 +28,9 @@ struct pxf_reader {
     const pxf_decoder *decoder;
     void *state; /* zeroed at first */
     int32_t row;
-    bool whole; /* the decoder asks for one read of all rows, packed */
-    bool cmyk;  /* its rows hold four amounts of ink for each RGB pixel of the shape */
+    bool cmyk; /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
     struct pxf_colour *colour;
-    uint8_t *picture; /* all rows if `whole`; a band of inks if `cmyk` */
+    uint8_t *inks;
 };
 
 /* Checks the size against the limits. */
@@ -58,6 +57,21 @@ pxf_status pxf_reader_keep_part(pxf_reader *reader, int64_t position, size_t siz
 /* Refuses a file that is known to end before `rows` more rows of `row_bytes`. */
 pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint64_t rows,
                              pxf_error *error);
+
+/* For a decoder that makes `height` rows at a time: set that and `fill`, which gets packed rows. */
+typedef struct pxf_band {
+    pxf_status (*fill)(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
+                       pxf_error *error);
+    int32_t height;
+    uint8_t *rows;
+} pxf_band;
+
+/* The body of such a decoder's read. */
+pxf_status pxf_band_read(pxf_reader *reader, pxf_band *band, uint8_t *rows, ptrdiff_t stride,
+                         int32_t count, pxf_error *error);
+
+/* Of a row as the decoder gives it. */
+size_t pxf_reader_row_bytes(const pxf_reader *reader);
 
 /* Hands the rest of `reader->input` to the decoder of an embedded format. Not for modules. */
 pxf_status pxf_reader_delegate(pxf_reader *reader, const char *format, pxf_error *error);

@@ -1,7 +1,19 @@
 #include "formats/exif.h"
 
 #include "formats/bytes.h"
-#include "formats/ifd.h"
+
+void pxf_exif_read_directory(const pxf_ifd_file *file, uint64_t directory, pxf_metadata *metadata)
+{
+    double orientation = pxf_ifd_value(file, directory, PXF_TAG_ORIENTATION);
+    if (metadata->orientation == 0 && orientation <= 8)
+        metadata->orientation = (int32_t)orientation;
+    double unit = pxf_ifd_value(file, directory, PXF_TAG_RESOLUTION_UNIT);
+    if (metadata->dpi_x == 0 && unit != 1) {
+        double to_inches = unit == 3 ? 2.54 : 1;
+        metadata->dpi_x = to_inches * pxf_ifd_value(file, directory, PXF_TAG_RESOLUTION_X);
+        metadata->dpi_y = to_inches * pxf_ifd_value(file, directory, PXF_TAG_RESOLUTION_Y);
+    }
+}
 
 void pxf_exif_read(pxf_metadata *metadata)
 {
@@ -13,15 +25,27 @@ void pxf_exif_read(pxf_metadata *metadata)
         metadata->exif = (pxf_blob){0};
         return;
     }
-    double orientation = pxf_ifd_value(&file, file.first, PXF_TAG_ORIENTATION);
-    if (metadata->orientation == 0 && orientation <= 8)
-        metadata->orientation = (int32_t)orientation;
-    double unit = pxf_ifd_value(&file, file.first, PXF_TAG_RESOLUTION_UNIT);
-    if (metadata->dpi_x == 0 && unit != 1) {
-        double to_inches = unit == 3 ? 2.54 : 1;
-        metadata->dpi_x = to_inches * pxf_ifd_value(&file, file.first, PXF_TAG_RESOLUTION_X);
-        metadata->dpi_y = to_inches * pxf_ifd_value(&file, file.first, PXF_TAG_RESOLUTION_Y);
-    }
+    pxf_exif_read_directory(&file, file.first, metadata);
+}
+
+static pxf_blob take_text(pxf_text *text, pxf_arena *arena)
+{
+    arena->failed |= text->failed;
+    pxf_blob blob = {pxf_arena_copy(arena, text->data, text->length, 1), text->length};
+    pxf_text_free(text);
+    return blob;
+}
+
+pxf_blob pxf_exif_of_directory(const pxf_ifd_file *file, uint64_t directory, pxf_arena *arena)
+{
+    pxf_ifd ifd = {.arena = arena};
+    pxf_ifd_add_description(&ifd, file, directory);
+    if (ifd.count == 0 || arena->failed)
+        return (pxf_blob){0};
+    pxf_text text = {0};
+    pxf_ifd_write_header(&text, false, PXF_IFD_HEADER);
+    pxf_ifd_write(&ifd, &text, false, 0);
+    return take_text(&text, arena);
 }
 
 /* Values change where they lie, since makers' notes hold positions that a rewrite would break. */
@@ -134,8 +158,5 @@ pxf_blob pxf_xmp_upright(pxf_blob xmp, const pxf_image *shape, pxf_arena *arena)
                 copied++;
         }
     pxf_text_append(&edited, text + copied, xmp.size - copied);
-    arena->failed |= edited.failed;
-    pxf_blob result = {pxf_arena_copy(arena, edited.data, edited.length, 1), edited.length};
-    pxf_text_free(&edited);
-    return result;
+    return take_text(&edited, arena);
 }

@@ -2,11 +2,14 @@
 #ifndef PXF_FORMATS_EXIF_H
 #define PXF_FORMATS_EXIF_H
 
-#include "base/arena.h"
-#include "formats/format.h"
+#include "formats/ifd.h"
 
 /* Fills in the orientation and the resolution where the file itself gave none. */
 void pxf_exif_read(pxf_metadata *metadata);
+void pxf_exif_read_directory(const pxf_ifd_file *file, uint64_t directory, pxf_metadata *metadata);
+
+/* The EXIF that a TIFF's directory amounts to. Check the arena for failure. */
+pxf_blob pxf_exif_of_directory(const pxf_ifd_file *file, uint64_t directory, pxf_arena *arena);
 
 /* Copies for an upright picture of the size of `shape`. The EXIF loses its thumbnail, which would
  * show the picture as it was. Check the arena for failure. */

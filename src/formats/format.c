@@ -206,6 +206,9 @@ pxf_status pxf_encoder_find(const pxf_format *format, const pxf_encoder **encode
     pxf_codec codec = ((const entry *)format)->codec;
     if (!codec.encoder)
         PXF_TRY(load_codec((const entry *)format, &codec, error));
+    if (!codec.encoder)
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
+                        "pixfuse needs to be built with zlib to write %s", format->name);
     *encoder = codec.encoder;
     return PXF_OK;
 }

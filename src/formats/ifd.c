@@ -71,7 +71,8 @@ static uint64_t entry_offset(bool big_tiff, uint64_t index)
 
 static uint64_t entry_count(const pxf_ifd_file *file, uint64_t directory)
 {
-    uint64_t count = directory < 8 ? 0 : pxf_ifd_number(file, directory, head_size(file->big_tiff));
+    uint64_t count =
+        directory < PXF_IFD_HEADER ? 0 : pxf_ifd_number(file, directory, head_size(file->big_tiff));
     return count <= MAX_ENTRIES ? count : 0;
 }
 

@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "formats/format.h"
 
+/* The size of a header, except in BigTIFF. */
+enum { PXF_IFD_HEADER = 8 };
+
 typedef enum pxf_ifd_type {
     PXF_IFD_BYTE = 1,
     PXF_IFD_SHORT = 3,

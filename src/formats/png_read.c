@@ -10,6 +10,7 @@ typedef struct png_reader {
     png_structp png;
     png_infop info;
     int passes;
+    pxf_band band;
     pxf_status status;
     pxf_error *error; /* of the call under way */
 } png_reader;
@@ -98,6 +99,25 @@ static pxf_status keep_late_metadata(pxf_reader *reader, pxf_error *error)
     return PXF_OK;
 }
 
+static pxf_status fill_rows(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
+                            pxf_error *error)
+{
+    png_reader *state = reader->state;
+    size_t row_bytes = pxf_reader_row_bytes(reader);
+    if (first == 0) {
+        PXF_TRY(pxf_memory_check(reader->options.max_memory, 2 * row_bytes, "a row", error));
+        png_read_update_info(state->png, state->info);
+        if (png_get_rowbytes(state->png, state->info) != row_bytes)
+            return pxf_fail_format(error, "damaged PNG: its transparency does not suit its pixels");
+    }
+    for (int pass = 0; pass < state->passes; pass++)
+        for (size_t y = 0; y < (size_t)count; y++)
+            png_read_row(state->png, rows + y * row_bytes, NULL);
+    if (first + count == reader->info.shape.height)
+        png_read_end(state->png, NULL);
+    return PXF_OK;
+}
+
 static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *error)
 {
     /* They change no pixel here, and libpng drops a profile that disagrees with them. */
@@ -128,7 +148,8 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     if (!PXF_HOST_BIG_ENDIAN)
         png_set_swap(png);
     state->passes = png_set_interlace_handling(png);
-    reader->whole = state->passes > 1;
+    state->band =
+        (pxf_band){.fill = fill_rows, .height = state->passes > 1 ? reader->info.shape.height : 1};
     PXF_TRY(keep_metadata(reader, png, state->info, error));
     return keep_late_metadata(reader, error);
 }
@@ -145,25 +166,6 @@ static pxf_status open_png(pxf_reader *reader, pxf_error *error)
     return read_header(reader, state, error);
 }
 
-static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
-                            pxf_error *error)
-{
-    png_reader *state = reader->state;
-    size_t row_bytes = pxf_image_row_bytes(&reader->info.shape);
-    if (reader->row == 0) {
-        PXF_TRY(pxf_memory_check(reader->options.max_memory, 2 * row_bytes, "a row", error));
-        png_read_update_info(state->png, state->info);
-        if (png_get_rowbytes(state->png, state->info) != row_bytes)
-            return pxf_fail_format(error, "damaged PNG: its transparency does not suit its pixels");
-    }
-    for (int pass = 0; pass < state->passes; pass++)
-        for (int32_t y = 0; y < count; y++)
-            png_read_row(state->png, rows + y * stride, NULL);
-    if (reader->row + count == reader->info.shape.height)
-        png_read_end(state->png, NULL);
-    return PXF_OK;
-}
-
 static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                            pxf_error *error)
 {
@@ -171,7 +173,7 @@ static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
     state->error = error;
     if (setjmp(png_jmpbuf(state->png)))
         return state->status;
-    return read_rows(reader, rows, stride, count, error);
+    return pxf_band_read(reader, &state->band, rows, stride, count, error);
 }
 
 static void close_png(pxf_reader *reader)

@@ -1,11 +1,9 @@
 /* What reading has in common for all formats: limits, metadata, colour and messages. */
-#include "base/system.h"
 #include "formats/codec.h"
 #include "formats/colour.h"
 #include "formats/exif.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static pxf_status name_failure(const pxf_reader *reader, pxf_status status, pxf_error *error)
 {
@@ -84,38 +82,10 @@ void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_he
         reader->decoder->shrink(reader, least_width, least_height);
 }
 
-/* Serves any rows from a decoder that gives all at once. */
-static pxf_status read_from_picture(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
-                                    int32_t count, pxf_error *error)
-{
-    int32_t height = reader->info.shape.height;
-    size_t row_bytes = pxf_image_row_bytes(&reader->info.shape);
-    if (!reader->picture) {
-        PXF_TRY(pxf_memory_check(reader->options.max_memory, (uint64_t)row_bytes * height,
-                                 "this kind of file is decoded whole, which", error));
-        if (!(reader->picture = pxf_pixels_alloc(row_bytes * (size_t)height)))
-            return pxf_fail_memory(error, "the whole image");
-        PXF_TRY(
-            reader->decoder->read(reader, reader->picture, (ptrdiff_t)row_bytes, height, error));
-    }
-    for (int32_t y = 0; y < count; y++)
-        memcpy(rows + y * stride, reader->picture + row_bytes * (size_t)(reader->row + y),
-               row_bytes);
-    if (reader->row + count == height) {
-        free(reader->picture);
-        reader->picture = NULL;
-    }
-    return PXF_OK;
-}
-
 static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
-    const pxf_image *shape = &reader->info.shape;
-    if (reader->whole && (count < shape->height || stride != (ptrdiff_t)pxf_image_row_bytes(shape)))
-        PXF_TRY(read_from_picture(reader, rows, stride, count, error));
-    else
-        PXF_TRY(reader->decoder->read(reader, rows, stride, count, error));
+    PXF_TRY(reader->decoder->read(reader, rows, stride, count, error));
     reader->row += count;
     return PXF_OK;
 }
@@ -123,14 +93,14 @@ static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
 static pxf_status read_inks(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
-    size_t ink_bytes = pxf_image_row_bytes(&reader->info.shape) / 3 * 4;
+    size_t ink_bytes = pxf_reader_row_bytes(reader);
     int32_t band = (int32_t)PXF_MAX((1 << 20) / ink_bytes, 1);
-    if (!reader->picture && !(reader->picture = malloc(ink_bytes * (size_t)band)))
+    if (!reader->inks && !(reader->inks = malloc(ink_bytes * (size_t)band)))
         return pxf_fail_memory(error, "CMYK rows");
     for (int32_t y = 0; y < count; y += band) {
         int32_t some = PXF_MIN(band, count - y);
-        PXF_TRY(read_rows(reader, reader->picture, (ptrdiff_t)ink_bytes, some, error));
-        pxf_colour_convert(reader, reader->picture, (ptrdiff_t)ink_bytes, rows + y * stride, stride,
+        PXF_TRY(read_rows(reader, reader->inks, (ptrdiff_t)ink_bytes, some, error));
+        pxf_colour_convert(reader, reader->inks, (ptrdiff_t)ink_bytes, rows + y * stride, stride,
                            some);
     }
     return PXF_OK;
@@ -160,6 +130,6 @@ void pxf_reader_close(pxf_reader *reader)
     pxf_colour_close(reader);
     pxf_input_close(reader->own_input);
     pxf_arena_free(&reader->arena);
-    free(reader->picture);
+    free(reader->inks);
     free(reader);
 }
