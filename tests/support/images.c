@@ -143,20 +143,20 @@ void test_fill_random(const pxf_image *image, uint64_t seed)
 {
     test_random random = {seed};
     double limit = image->type == PXF_F32 ? 1 : test_type_max(image->type) + 1;
-    FOR_EACH_SAMPLE(image)
-    test_set_sample(image, x, y, c, test_random_real(&random, 0, limit));
+    FOR_EACH_SAMPLE (image)
+        test_set_sample(image, x, y, c, test_random_real(&random, 0, limit));
 }
 
 void test_fill_flat(const pxf_image *image, const double *sample_of_each_channel)
 {
-    FOR_EACH_SAMPLE(image)
-    test_set_sample(image, x, y, c, sample_of_each_channel[c]);
+    FOR_EACH_SAMPLE (image)
+        test_set_sample(image, x, y, c, sample_of_each_channel[c]);
 }
 
 void test_copy_samples(const pxf_image *from, const pxf_image *to)
 {
-    FOR_EACH_SAMPLE(to)
-    test_set_sample(to, x, y, c, test_sample(from, x, y, c));
+    FOR_EACH_SAMPLE (to)
+        test_set_sample(to, x, y, c, test_sample(from, x, y, c));
 }
 
 pxf_image test_image_part(const pxf_image *image, pxf_rect part)
@@ -183,8 +183,7 @@ void test_check_same_pixels(const pxf_image *got, const pxf_image *wanted, const
         test_channels(got->layout) != test_channels(wanted->layout))
         test_fail_at(file, line, "%s: %s is not %s", what, test_describe(got),
                      test_describe(wanted));
-    FOR_EACH_SAMPLE(got)
-    {
+    FOR_EACH_SAMPLE (got) {
         double a = test_sample(got, x, y, c), b = test_sample(wanted, x, y, c);
         if (a != b && !(isnan(a) && isnan(b)))
             test_fail_at(file, line, "%s: channel %d at (%d, %d) of %s is %.9g, not %.9g", what, c,

@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Check the tests' reference against OpenCV and Pillow, wherever their definitions agree with ours.
+
+Usage: against_peers.py build/test_reference_pipe    (needs numpy, opencv-python and pillow)
+"""
+
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter, ImageOps
+
+Pixels = NDArray[Any]
+FLOAT = 2e-6
+HALF_CODE = 0.5 / 255 + FLOAT
+EDGES = {
+    "clamp": cv2.BORDER_REPLICATE,
+    "mirror": cv2.BORDER_REFLECT_101,
+    "wrap": cv2.BORDER_WRAP,
+    "zero": cv2.BORDER_CONSTANT,
+}
+RANDOM = np.random.default_rng(1)
+BYTES = RANDOM.integers(0, 256, (60, 84, 3), dtype=np.uint8)
+RGB = (BYTES / 255).astype(np.float32)
+
+
+class Case(NamedTuple):
+    chain: str
+    wanted: Pixels
+    tolerance: float = FLOAT
+    source: Pixels = RGB
+
+
+def reference(program: str, chain: str, source: Pixels) -> Pixels:
+    samples = np.atleast_3d(source).astype(np.float32)
+    height, width, channels = samples.shape
+    command = [program, chain, str(width), str(height), str(channels)]
+    done = subprocess.run(command, input=samples.tobytes(), stdout=subprocess.PIPE, check=True)
+    numbers = np.frombuffer(done.stdout, np.float64)
+    return numbers[3:].reshape(int(numbers[1]), int(numbers[0]), int(numbers[2]))
+
+
+def windows(edge: str) -> Iterator[Case]:
+    margin = 8
+    inner = np.s_[margin:-margin, margin:-margin]
+    wide = cv2.copyMakeBorder(RGB, margin, margin, margin, margin, EDGES[edge])
+    soft = cv2.GaussianBlur(wide, (13, 13), 2)[inner]
+    weights = RANDOM.integers(-2, 9, (3, 5))
+    square = np.ones((7, 7), np.uint8)
+    slopes = np.hypot(cv2.Sobel(wide, -1, 1, 0), cv2.Sobel(wide, -1, 0, 1))
+    yield Case(f"blur3(edge={edge})", cv2.GaussianBlur(wide, (3, 3), 0)[inner])
+    yield Case(f"blur(2, edge={edge})", soft)
+    yield Case(f"sharpen(2, 1.5, edge={edge})", RGB + 1.5 * (RGB - soft))
+    yield Case(f"box(4, edge={edge})", cv2.blur(wide, (9, 9))[inner])
+    yield Case(f"sobel(edge={edge})", slopes[inner] / 4)
+    yield Case(f"median(2, edge={edge})", cv2.medianBlur(wide, 5)[inner])
+    yield Case(f"erode(3, edge={edge})", cv2.erode(wide, square)[inner])
+    yield Case(f"dilate(3, edge={edge})", cv2.dilate(wide, square)[inner])
+    yield Case(
+        f"convolve({weights.tolist()}, edge={edge})",
+        cv2.filter2D(wide, -1, weights / weights.sum())[inner],
+    )
+
+
+def geometry() -> Iterator[Case]:
+    green = RGB[:, :, 1].copy()
+    methods = {
+        "lanczos": Image.Resampling.LANCZOS,
+        "cubic": Image.Resampling.BICUBIC,
+        "linear": Image.Resampling.BILINEAR,
+        "nearest": Image.Resampling.NEAREST,
+    }
+    for name, method in methods.items():
+        for width, height in ((32, 24), (200, 136)):
+            wanted = np.asarray(Image.fromarray(green).resize((width, height), method))
+            yield Case(f"resize({width}, {height}, method={name})", wanted, source=green)
+    yield Case("resize(31, 22, method=area)", cv2.resize(RGB, (31, 22), interpolation=cv2.INTER_AREA))
+    yield Case("flip", cv2.flip(RGB, 1))
+    yield Case("rotate(90)", cv2.rotate(RGB, cv2.ROTATE_90_CLOCKWISE))
+    yield Case("pad(1, 2, 3, 4)", cv2.copyMakeBorder(RGB, 2, 4, 1, 3, cv2.BORDER_CONSTANT))
+    # OpenCV rounds positions to 1/32 of a pixel: this inverse lands on those, and the others cannot.
+    forward = np.linalg.inv([[0.75, 0.25, -3.5], [-0.125, 1.25, 2.25], [0, 0, 1]])
+    yield Case(f"warp({forward[:2].tolist()})", cv2.warpAffine(RGB, forward[:2], (84, 60)))
+    forward[2] = [0.002, -0.001, 1]
+    yield Case(f"warp({forward.tolist()})", cv2.warpPerspective(RGB, forward, (84, 60)), 1 / 32)
+    cos, sin = math.cos(math.pi / 6), math.sin(math.pi / 6)
+    width, height = math.ceil(84 * cos + 60 * sin), math.ceil(84 * sin + 60 * cos)
+    turn = cv2.getRotationMatrix2D((41.5, 29.5), -30, 1)
+    turn[:, 2] += [(width - 84) / 2, (height - 60) / 2]
+    yield Case("rotate(30)", cv2.warpAffine(RGB, turn, (width, height)), 1 / 32)
+
+
+def colour(folder: Path) -> Iterator[Case]:
+    dull = cv2.GaussianBlur(BYTES[:, :, 0].copy(), (3, 3), 0)
+    # The chain's input is float, so it has 65,536 bins; those in use fall in the same order.
+    split = cv2.threshold(dull, 0, 1, cv2.THRESH_OTSU)[1]
+    rows = RANDOM.uniform(-1, 1, (3, 4))
+    yield Case("gray", cv2.cvtColor(RGB, cv2.COLOR_RGB2GRAY))
+    yield Case("invert", np.asarray(ImageOps.invert(Image.fromarray(BYTES))) / 255)
+    yield Case(f"matrix({rows.tolist()})", cv2.transform(RGB, rows))
+    yield Case("threshold(otsu)", split, source=dull / 255)
+    yield Case("equalize", cv2.equalizeHist(dull) / 255, HALF_CODE, dull / 255)
+    stretched = cv2.normalize(dull / 255, np.empty(dull.shape), 0, 1, cv2.NORM_MINMAX)
+    yield Case("normalize", stretched, source=dull / 255)
+    rgba = np.dstack([BYTES, dull])
+    flat = Image.alpha_composite(Image.new("RGBA", (84, 60), "orange"), Image.fromarray(rgba))
+    yield Case("flatten(orange)", np.asarray(flat)[:, :, :3] / 255, HALF_CODE, rgba / 255)
+    # Trilinear and tetrahedral agree on a table that is a sum of curves.
+    lut = ImageFilter.Color3DLUT.generate(9, lambda r, g, b: (g * g, (r + b * b) / 2, 1 - r))
+    entries = np.reshape(lut.table, (-1, 3))
+    np.savetxt(folder / "table.cube", entries, header="LUT_3D_SIZE 9", comments="")
+    graded = np.asarray(Image.fromarray(BYTES).filter(lut)) / 255
+    yield Case(f"lut('{folder}/table.cube')", graded, 1.1 * HALF_CODE)
+
+
+def main() -> int:
+    failures = 0
+    with tempfile.TemporaryDirectory() as folder:
+        cases = [case for edge in EDGES for case in windows(edge)]
+        for case in [*cases, *geometry(), *colour(Path(folder))]:
+            got, wanted = reference(sys.argv[1], case.chain, case.source), np.atleast_3d(case.wanted)
+            error = np.abs(got - wanted).max() if got.shape == wanted.shape else math.inf
+            agrees = error <= case.tolerance
+            failures += not agrees
+            print(f"{'ok' if agrees else 'DIFFERS':8}{error:8.1e}  {case.chain[:70]}")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main() if len(sys.argv) == 2 else __doc__)

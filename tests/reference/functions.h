@@ -1,0 +1,10 @@
+/* The operators and functions of `expr`. */
+#ifndef REFERENCE_FUNCTIONS_H
+#define REFERENCE_FUNCTIONS_H
+
+#include "reference/real.h"
+
+/* `name` is a function's, or an operator as it is written. */
+ref_real ref_call(const char *name, const ref_real *operands, int count);
+
+#endif

@@ -1,0 +1,154 @@
+/* Filters that look at the whole image. The edge of a bin is a step, so a pixel near one may be
+ * counted on either side, and each count is known only between two bounds. */
+#include "reference/step.h"
+
+#include <stdlib.h>
+
+void ref_filter_normalize(ref_image *image, const ref_step *step)
+{
+    (void)step;
+    ref_real least = ref_exact(NAN), most = ref_exact(NAN);
+    REF_EACH_COLOUR (image, v)
+        if (isfinite(v->value)) {
+            least = ref_min(least, *v);
+            most = ref_max(most, *v);
+        }
+    ref_real range = ref_steep(ref_sub(most, least));
+    REF_EACH_COLOUR (image, v)
+        if (range.value > 0)
+            *v = ref_div(ref_steep(ref_sub(*v, least)), range);
+        else if (range.slack > 0)
+            *v = ref_anything(v->value);
+}
+
+typedef struct bin_range {
+    int32_t low, exact, high;
+} bin_range;
+
+/* Pixels up to and in a bin: those that surely are, exactly are, and may be. */
+typedef struct tally {
+    double surely, exactly, maybe;
+    double sum; /* of the exact ones' bins */
+} tally;
+
+typedef struct histogram {
+    int32_t bins;
+    tally *up_to; /* from index -1 */
+    double pixels;
+    double drift; /* how many bins all the pixels together may have moved */
+} histogram;
+
+static int32_t bin_of(double luma, int32_t bins)
+{
+    return (int32_t)floor(fmin(fmax(luma, 0), 1) * (bins - 1) + 0.5);
+}
+
+static bin_range bins_of(ref_real luma, int32_t bins)
+{
+    return (bin_range){bin_of(luma.value - luma.noise, bins), bin_of(luma.value, bins),
+                       bin_of(luma.value + luma.noise, bins)};
+}
+
+static histogram histogram_create(const ref_image *image, int32_t bins)
+{
+    tally *tallies = calloc(bins + 1, sizeof *tallies);
+    test_require(tallies);
+    histogram made = {bins, tallies + 1, (double)image->width * image->height, 0};
+    REF_EACH_PIXEL (image) {
+        bin_range bin = bins_of(ref_luma(image, x, y), bins);
+        made.up_to[bin.high].surely++;
+        made.up_to[bin.exact].exactly++;
+        made.up_to[bin.exact].sum += bin.exact;
+        made.up_to[bin.low].maybe++;
+        made.drift += bin.high - bin.low;
+    }
+    for (tally *t = made.up_to; t < made.up_to + bins; t++)
+        *t = (tally){t->surely + t[-1].surely, t->exactly + t[-1].exactly, t->maybe + t[-1].maybe,
+                     t->sum + t[-1].sum};
+    return made;
+}
+
+static void histogram_destroy(histogram *counts)
+{
+    free(counts->up_to - 1);
+}
+
+/* The pixels in the first bin that has any. */
+static tally first_bin(const histogram *counts)
+{
+    const tally *exact = counts->up_to, *sure = counts->up_to;
+    while (exact->exactly == 0)
+        exact++;
+    while (sure->surely == 0)
+        sure++;
+    return (tally){sure[-1].maybe > 0 ? 1 : sure->surely, exact->exactly, sure->maybe, 0};
+}
+
+static double rank_of(const histogram *counts, double up_to, double first)
+{
+    return fmax(0, up_to - first) / (counts->pixels - first);
+}
+
+void ref_filter_equalize(ref_image *image, const ref_step *step)
+{
+    histogram counts = histogram_create(image, step->bins);
+    tally first = first_bin(&counts);
+    REF_EACH_PIXEL (image) {
+        ref_real luma = ref_luma(image, x, y), change = ref_exact(0);
+        bin_range bin = bins_of(luma, step->bins);
+        if (first.exactly < counts.pixels) {
+            double rank = rank_of(&counts, counts.up_to[bin.exact].exactly, first.exactly);
+            double doubt =
+                fmax(rank - rank_of(&counts, counts.up_to[bin.low].surely, first.maybe),
+                     rank_of(&counts, counts.up_to[bin.high].maybe, first.surely) - rank);
+            change = ref_sub(ref_rounded(rank, doubt, doubt), ref_clamp(luma));
+        }
+        if (first.maybe == counts.pixels && first.surely < counts.pixels)
+            change = ref_anything(change.value);
+        for (int c = 0; c < image->colours; c++)
+            ref_pixel(image, x, y)[c] = ref_add(ref_pixel(image, x, y)[c], change);
+    }
+    histogram_destroy(&counts);
+}
+
+/* The variance between "up to bin" and "above bin", times a constant: the exact one for a `side`
+ * of 0, and the least or the most that it may be for -1 or 1. */
+static double variance_between(const histogram *counts, int32_t bin, int side)
+{
+    const tally *below = &counts->up_to[bin];
+    double pixels = counts->pixels, mean = counts->up_to[counts->bins - 1].sum / pixels;
+    double undecided = side * (below->maybe - below->surely);
+    double moment = below->exactly * mean - below->sum;
+    moment = fmax(0, moment + side * counts->drift + undecided * (fabs(mean - bin) + 1));
+    double smaller = fmin(below->exactly, pixels - below->exactly) - undecided;
+    if (smaller < 1 && (side < 1 || below->maybe == 0 || below->surely == pixels))
+        return 0;
+    if (side < 0 && (below->surely == 0 || below->maybe == pixels))
+        return 0;
+    smaller = fmin(fmax(smaller, 1), pixels / 2);
+    return moment * moment / (smaller * (pixels - smaller)) * (1 + side * 4 * REF_ROUNDING);
+}
+
+ref_real ref_otsu_level(const ref_image *image, int32_t bins)
+{
+    histogram counts = histogram_create(image, bins);
+    int32_t best = 0;
+    double greatest = 0, at_least = 0;
+    for (int32_t bin = 0; bin < bins; bin++) {
+        double variance = variance_between(&counts, bin, 0);
+        if (variance > greatest) {
+            greatest = variance;
+            best = bin;
+        }
+        at_least = fmax(at_least, variance_between(&counts, bin, -1));
+    }
+    double doubt = at_least == 0 ? best : 0;
+    for (int32_t bin = 0; bin < bins; bin++) {
+        bool may_hold_any = counts.up_to[bin].maybe > counts.up_to[bin - 1].surely;
+        double at_most = variance_between(&counts, bin, 1);
+        if (may_hold_any && at_most > 0 && at_most >= at_least)
+            doubt = fmax(doubt, abs(bin - best));
+    }
+    histogram_destroy(&counts);
+    return ref_rounded((best + 0.5) / (bins - 1), doubt / (bins - 1), doubt / (bins - 1));
+}

@@ -1,0 +1,85 @@
+/* What the reference's filters share: their arguments, and working images. */
+#ifndef REFERENCE_STEP_H
+#define REFERENCE_STEP_H
+
+#include "reference/reference.h"
+
+enum { REF_MAX_ARGUMENTS = 12, REF_MAX_NAME = 32, REF_BY_NAME = -1 };
+
+typedef struct ref_argument {
+    char name[REF_MAX_NAME]; /* empty if it is given by position */
+    char *text;              /* a word or a string; NULL for numbers */
+    double *numbers;
+    int count, rows;
+} ref_argument;
+
+typedef struct ref_step {
+    char name[REF_MAX_NAME];
+    ref_argument arguments[REF_MAX_ARGUMENTS];
+    int count;
+    ref_context context;
+    int32_t bins;
+} ref_step;
+
+/* Reads a step and the bar after it; false at the end of the text. */
+bool ref_step_read(const char **text, ref_step *step);
+void ref_step_clear(ref_step *step);
+
+/* Copies the name at `text`, which may be empty, and moves past it and any space around it. */
+void ref_name_read(const char **text, char name[REF_MAX_NAME]);
+
+/* Moves past `token` and the space around it, if it is next. */
+bool ref_take(const char **text, const char *token);
+
+/* NULL if it is not given. */
+const ref_argument *ref_given(const ref_step *step, int position, const char *name);
+const ref_argument *ref_required(const ref_step *step, int position, const char *name);
+double ref_number(const ref_step *step, int position, const char *name, double otherwise);
+
+/* The index of the word in `choices`, which ends with NULL and starts with the default. */
+int ref_choice(const ref_step *step, int position, const char *name, const char *const *choices);
+
+/* False if it is not given. */
+bool ref_colour(const ref_step *step, int position, double rgba[4]);
+
+ref_image ref_image_create(int32_t width, int32_t height, int colours, bool alpha);
+ref_image ref_image_like(const ref_image *image, int32_t width, int32_t height);
+void ref_image_replace(ref_image *image, ref_image with);
+ref_image ref_load(const pxf_image *pixels);
+
+/* A pixel as R, G, B and alpha, whichever of them the image holds. */
+void ref_read_rgba(const ref_image *image, int32_t x, int32_t y, ref_real rgba[4]);
+void ref_write_rgba(const ref_image *image, int32_t x, int32_t y, const ref_real rgba[4]);
+void ref_convert(ref_image *image, int colours, bool alpha);
+ref_real ref_luma(const ref_image *image, int32_t x, int32_t y);
+
+/* Weights colour by alpha, and undoes that. */
+void ref_premultiply(ref_image *image);
+void ref_unpremultiply(ref_image *image);
+ref_real ref_over_alpha(ref_real colour, ref_real alpha);
+
+#define REF_EACH_PIXEL(image)                                                                      \
+    for (int32_t y = 0; y < (image)->height; y++)                                                  \
+        for (int32_t x = 0; x < (image)->width; x++)
+
+#define REF_EACH_COLOUR(image, v)                                                                  \
+    REF_EACH_PIXEL (image)                                                                         \
+        for (ref_real * (v) = ref_pixel(image, x, y), *end = (v) + (image)->colours; (v) < end;    \
+             (v)++)
+
+typedef void ref_filter(ref_image *image, const ref_step *step);
+
+#define REF_FILTERS(X)                                                                             \
+    X(fill)                                                                                        \
+    X(testcard) X(gamma) X(gray) X(invert) X(clamp) X(exposure) X(brightness) X(contrast)          \
+        X(saturation) X(levels) X(threshold) X(linear) X(srgb) X(tonemap) X(matrix) X(lut)         \
+            X(channels) X(flatten) X(expr) X(blur3) X(blur) X(box) X(sharpen) X(convolve) X(sobel) \
+                X(median) X(erode) X(dilate) X(bilateral) X(resize) X(thumbnail) X(crop) X(pad)    \
+                    X(flip) X(rotate) X(warp) X(blend) X(normalize) X(equalize)
+
+#define REF_DECLARE(name) ref_filter ref_filter_##name;
+REF_FILTERS(REF_DECLARE)
+
+ref_real ref_otsu_level(const ref_image *image, int32_t bins);
+
+#endif
