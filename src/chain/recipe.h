@@ -18,6 +18,10 @@ void pxf_recipe_destroy(pxf_recipe *recipe);
 pxf_status pxf_recipe_insert(pxf_recipe *recipe, int32_t step, const char *text,
                              const char *directory, pxf_error *error);
 
+/* The same for text that has no closing NUL. */
+pxf_status pxf_recipe_insert_bytes(pxf_recipe *recipe, int32_t step, const char *bytes,
+                                   size_t length, const char *directory, pxf_error *error);
+
 int32_t pxf_recipe_length(const pxf_recipe *recipe);
 const pxf_filter_info *pxf_recipe_filter(const pxf_recipe *recipe, int32_t step);
 const pxf_param_info *pxf_recipe_param(const pxf_recipe *recipe, int32_t step, int32_t index);

@@ -26,6 +26,7 @@ typedef struct pxf_param {
         .info = {.name = (name_), .kind = PXF_PARAM_##kind_, .help = (help_), __VA_ARGS__ }        \
     }
 #define PXF_RANGE(low, high) .min = (low), .max = (high)
+#define PXF_WIDE_RANGE PXF_RANGE(-1e9, 1e9)
 #define PXF_SLIDER(low, high) .slider_min = (low), .slider_max = (high)
 #define PXF_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -51,7 +52,15 @@ typedef struct pxf_setting {
     /* The members of a list. Nested lists of a LIST are all of one length. */
     const struct pxf_setting *items;
     int32_t item_count;
+    size_t at; /* where it began in the text that it was read from */
 } pxf_setting;
+
+/* Whether a LIST has these rows and columns, or as many numbers without nesting. */
+static inline bool pxf_setting_is_table(const pxf_setting *list, int32_t rows, int32_t columns)
+{
+    return list->count == rows * columns &&
+           (list->item_count == rows || list->item_count == list->count);
+}
 
 /* --- Steps --- */
 
@@ -72,6 +81,12 @@ typedef struct pxf_step {
     int32_t blamed;
     ptrdiff_t blamed_offset;
 } pxf_step;
+
+#define PXF_HOST_PREFIX "host."
+
+/* With the filter's table, and no values yet. Free its arena even if this fails. */
+pxf_status pxf_step_init(pxf_step *step, const struct pxf_filter *filter, pxf_resolver *resolver,
+                         const char *directory, pxf_error *error);
 
 /* During `open`: adds a parameter whose index is the step's `param_count` before the call. Its
  * strings are copied, but for `choices`. It hides a row of the table that has the same name, which

@@ -1,0 +1,338 @@
+#include "chain/link.h"
+
+#include "base/nearest.h"
+#include "base/scan.h"
+#include "chain/caret.h"
+#include "chain/setting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NAMES_LISTED = 64 };
+
+typedef struct opening {
+    const pxf_link_origin *origin;
+    const pxf_call *call;
+    pxf_link *link;
+    size_t blamed; /* in the text */
+    pxf_error *error;
+} opening;
+
+static int32_t index_of(const pxf_step *step, const char *name)
+{
+    for (int32_t i = 0; i < step->param_count; i++)
+        if (strcmp(step->params[i].info.name, name) == 0)
+            return i;
+    if (pxf_scan_prefix(name, strlen(name), PXF_HOST_PREFIX))
+        for (int32_t i = 0; i < step->filter->param_count; i++)
+            if (strcmp(step->filter->params[i].info.name, name + strlen(PXF_HOST_PREFIX)) == 0)
+                return i;
+    return -1;
+}
+
+static void list_params(const pxf_step *step, int32_t count, pxf_text *text)
+{
+    pxf_text_add(text, count ? "it takes " : "it takes no values");
+    for (int32_t i = 0; i < count && i < MOST_NAMES_LISTED; i++)
+        pxf_text_printf(text, "%s%s", i ? ", " : "", step->params[i].info.name);
+    pxf_text_add(text, count > MOST_NAMES_LISTED ? " and more" : "");
+}
+
+int32_t pxf_link_find(const pxf_link *link, const char *name, pxf_error *error)
+{
+    const pxf_step *step = &link->step;
+    int32_t index = index_of(step, name);
+    if (index >= 0 || !error)
+        return index;
+    pxf_nearest nearest = {.wanted = name, .length = strlen(name)};
+    for (int32_t i = 0; i < step->param_count; i++)
+        pxf_nearest_offer(&nearest, step->params[i].info.name, strlen(step->params[i].info.name));
+    pxf_text message = {0};
+    pxf_text_add(&message, "unknown parameter ");
+    pxf_text_cite(&message, name, nearest.length);
+    pxf_text_add(&message, " (");
+    list_params(step, step->param_count, &message);
+    pxf_text_add(&message, ")");
+    pxf_nearest_suggest(&nearest, &message);
+    pxf_error_take(error, PXF_ERROR_CHAIN, &message);
+    return -1;
+}
+
+static pxf_status refuse_filter(const pxf_link_origin *origin, const pxf_call *call,
+                                pxf_error *error)
+{
+    pxf_nearest nearest = {.wanted = call->name, .length = strlen(call->name)};
+    pxf_text message = {0};
+    pxf_text_add(&message, "unknown filter ");
+    pxf_text_cite(&message, call->name, nearest.length);
+    for (int32_t i = 0; pxf_filter_at(i); i++)
+        pxf_nearest_offer(&nearest, pxf_filter_at(i)->name, strlen(pxf_filter_at(i)->name));
+    if (!pxf_nearest_suggest(&nearest, &message))
+        for (int32_t i = 0; pxf_filter_at(i); i++)
+            pxf_text_printf(&message, "%s%s", i ? ", " : "; there are ", pxf_filter_at(i)->name);
+    pxf_error_take(error, PXF_ERROR_CHAIN, &message);
+    pxf_caret_point(error, origin->source, call->at);
+    return PXF_ERROR_CHAIN;
+}
+
+/* The place in the text that a filter blamed, which it then forgets. */
+static size_t take_blame(pxf_step *step, const pxf_call *call, pxf_chain_source source)
+{
+    size_t at = call->at;
+    for (int32_t i = 0; step->blamed >= 0 && i < call->argument_count; i++) {
+        const pxf_argument *argument = &call->arguments[i];
+        if ((argument->key ? index_of(step, argument->key) : i) != step->blamed)
+            continue;
+        at = argument->value.at;
+        if (step->blamed_offset >= 0)
+            at = pxf_syntax_locate(source, at, (size_t)step->blamed_offset);
+    }
+    step->blamed = -1;
+    return at;
+}
+
+static pxf_status bind_argument(opening *o, int32_t param, const pxf_argument *argument)
+{
+    pxf_step *step = &o->link->step;
+    const char *directory = o->origin->paths_joined ? NULL : step->directory;
+    pxf_setting setting;
+    pxf_status status = pxf_setting_check(&step->params[param], &argument->value, directory,
+                                          &step->arena, &setting, o->error);
+    if (status == PXF_OK)
+        step->values[param] = setting;
+    o->blamed = setting.at;
+    return status;
+}
+
+static pxf_status bind_defaults(opening *o)
+{
+    pxf_step *step = &o->link->step;
+    o->blamed = o->call->at;
+    for (int32_t i = 0; i < step->param_count; i++)
+        if (!step->values[i].given)
+            PXF_TRY(
+                pxf_setting_default(&step->params[i], &step->arena, &step->values[i], o->error));
+    return PXF_OK;
+}
+
+static pxf_status refuse_surplus(opening *o)
+{
+    const pxf_step *step = &o->link->step;
+    o->blamed = o->call->arguments[step->filter->param_count].at;
+    pxf_text message = {0};
+    pxf_text_add(&message, "too many values; ");
+    list_params(step, step->filter->param_count, &message);
+    return pxf_fail_text(o->error, PXF_ERROR_CHAIN, &message);
+}
+
+/* Before `open`, any key may yet turn out to be one that the filter declares. */
+static pxf_status bind_provisionally(opening *o)
+{
+    pxf_step *step = &o->link->step;
+    const char **keys =
+        pxf_arena_alloc(&step->arena, (size_t)o->call->argument_count, sizeof *keys);
+    if (!keys)
+        return pxf_fail_memory(o->error, "a step");
+    step->other_keys = keys;
+    for (int32_t i = 0; i < o->call->argument_count; i++) {
+        const pxf_argument *argument = &o->call->arguments[i];
+        int32_t param = argument->key ? index_of(step, argument->key) : i;
+        if (param < 0) {
+            keys[step->other_key_count++] =
+                pxf_arena_string(&step->arena, argument->key, strlen(argument->key));
+            continue;
+        }
+        bool claimable = argument->key && !strcmp(argument->key, step->params[param].info.name);
+        if (claimable && step->values[param].given)
+            continue;
+        pxf_status status = bind_argument(o, param, argument);
+        if (status != PXF_OK && (!claimable || step->params[param].info.required))
+            return status;
+    }
+    return step->arena.failed ? pxf_fail_memory(o->error, "a step") : bind_defaults(o);
+}
+
+static pxf_status bind_finally(opening *o)
+{
+    pxf_step *step = &o->link->step;
+    for (int32_t i = 0; i < step->param_count; i++)
+        step->values[i].given = false;
+    for (int32_t i = 0; i < o->call->argument_count; i++) {
+        const pxf_argument *argument = &o->call->arguments[i];
+        int32_t param = argument->key ? pxf_link_find(o->link, argument->key, o->error) : i;
+        o->blamed = argument->at;
+        if (param < 0)
+            return PXF_ERROR_CHAIN;
+        if (step->values[param].given)
+            return pxf_fail(o->error, PXF_ERROR_CHAIN, "%s is given twice",
+                            step->params[param].info.name);
+        PXF_TRY(bind_argument(o, param, argument));
+    }
+    return bind_defaults(o);
+}
+
+static pxf_status call_hook(opening *o, pxf_status (*hook)(pxf_step *, pxf_error *))
+{
+    pxf_status status = hook ? hook(&o->link->step, o->error) : PXF_OK;
+    if (status != PXF_OK)
+        o->blamed = take_blame(&o->link->step, o->call, o->origin->source);
+    return status;
+}
+
+static pxf_status open_step(opening *o, const pxf_filter *filter)
+{
+    pxf_link *link = o->link;
+    PXF_TRY(
+        pxf_step_init(&link->step, filter, o->origin->resolver, o->origin->directory, o->error));
+    while (link->positional < o->call->argument_count && !o->call->arguments[link->positional].key)
+        link->positional++;
+    if (link->positional > filter->param_count)
+        return refuse_surplus(o);
+    if (filter->open) {
+        PXF_TRY(bind_provisionally(o));
+        link->opened = true;
+        PXF_TRY(call_hook(o, filter->open));
+    }
+    PXF_TRY(bind_finally(o));
+    if (filter->param_count && !o->call->argument_count)
+        link->positional = 1;
+    link->edits =
+        pxf_arena_alloc(&link->step.arena, (size_t)link->step.param_count, sizeof(pxf_arena));
+    return link->edits ? call_hook(o, filter->check) : pxf_fail_memory(o->error, "a step");
+}
+
+pxf_status pxf_link_open(const pxf_link_origin *origin, const pxf_call *call, pxf_link **link,
+                         pxf_error *error)
+{
+    const pxf_filter_info *info = pxf_filter_find(call->name);
+    if (!info)
+        return refuse_filter(origin, call, error);
+    opening o = {origin, call, calloc(1, sizeof(pxf_link)), call->at, error};
+    if (!o.link)
+        return pxf_fail_memory(error, "a step");
+    pxf_status status = open_step(&o, pxf_filter_of(info));
+    if (status == PXF_OK) {
+        *link = o.link;
+        return PXF_OK;
+    }
+    pxf_link_close(o.link);
+    pxf_error_prefix(error, "%s", info->name);
+    if (status == PXF_ERROR_CHAIN)
+        pxf_caret_point(error, origin->source, o.blamed);
+    return status;
+}
+
+void pxf_link_close(pxf_link *link)
+{
+    if (!link)
+        return;
+    if (link->opened && link->step.filter->close)
+        link->step.filter->close(&link->step);
+    for (int32_t i = 0; link->edits && i < link->step.param_count; i++)
+        pxf_arena_free(&link->edits[i]);
+    pxf_arena_free(&link->step.arena);
+    free(link);
+}
+
+void pxf_link_write(const pxf_link *link, pxf_text *text)
+{
+    const pxf_step *step = &link->step;
+    int32_t written = 0;
+    pxf_text_add(text, step->filter->info.name);
+    for (int32_t i = 0; i < step->param_count; i++) {
+        if (!step->values[i].given)
+            continue;
+        pxf_text_add(text, written ? ", " : "(");
+        if (i >= link->positional || i != written)
+            pxf_text_printf(text, "%s=", step->params[i].info.name);
+        pxf_syntax_write_value(&step->values[i], text);
+        written++;
+    }
+    pxf_text_add(text, written ? ")" : "");
+}
+
+/* Writes the step as it now stands, and reads that back. */
+static pxf_status restate(const pxf_link *link, pxf_arena *arena, pxf_chain_source *source,
+                          pxf_call **call, pxf_error *error)
+{
+    pxf_text text = {0};
+    pxf_link_write(link, &text);
+    source->length = text.length;
+    source->bytes = text.failed ? NULL : pxf_arena_string(arena, text.data, text.length);
+    pxf_text_free(&text);
+    if (!source->bytes)
+        return pxf_fail_memory(error, "a step");
+    int32_t count;
+    return pxf_syntax_read_chain(*source, 1, arena, call, &count, error);
+}
+
+void pxf_link_explain(pxf_link *link, pxf_error *error)
+{
+    pxf_arena scratch = {0};
+    pxf_chain_source source;
+    pxf_call *call;
+    pxf_error_prefix(error, "%s", link->step.filter->info.name);
+    if (error && error->status == PXF_ERROR_CHAIN &&
+        restate(link, &scratch, &source, &call, NULL) == PXF_OK)
+        pxf_caret_show(error, source, take_blame(&link->step, call, source));
+    link->step.blamed = -1;
+    pxf_arena_free(&scratch);
+}
+
+static pxf_status reopen(const pxf_link *link, pxf_link **reopened, pxf_error *error)
+{
+    pxf_arena scratch = {0};
+    pxf_link_origin origin = {
+        .resolver = link->step.resolver, .directory = link->step.directory, .paths_joined = true};
+    pxf_call *call;
+    pxf_status status = restate(link, &scratch, &origin.source, &call, error);
+    if (status == PXF_OK)
+        status = pxf_link_open(&origin, call, reopened, error);
+    pxf_arena_free(&scratch);
+    return status;
+}
+
+static pxf_status read_setting(const pxf_step *step, int32_t param, const char *value,
+                               pxf_arena *arena, pxf_setting *setting, pxf_error *error)
+{
+    pxf_chain_source source = {value, value ? strlen(value) : 0};
+    pxf_setting written;
+    pxf_status status;
+    if (value) {
+        PXF_TRY(pxf_syntax_read_value(source, arena, &written, error));
+        status = pxf_setting_check(&step->params[param], &written, NULL, arena, setting, error);
+    } else {
+        status = pxf_setting_default(&step->params[param], arena, setting, error);
+    }
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", step->filter->info.name);
+    if (status == PXF_ERROR_CHAIN && value)
+        pxf_caret_show(error, source, setting->at);
+    return status;
+}
+
+pxf_status pxf_link_set(pxf_link **link, int32_t param, const char *value, pxf_error *error)
+{
+    pxf_link *old = *link;
+    pxf_step *step = &old->step;
+    pxf_setting before = step->values[param];
+    pxf_arena arena = {0};
+    pxf_status status = read_setting(step, param, value, &arena, &step->values[param], error);
+    if (status == PXF_OK && !step->params[param].info.live) {
+        status = reopen(old, link, error);
+    } else if (status == PXF_OK && step->filter->check) {
+        status = step->filter->check(step, error);
+        if (status != PXF_OK)
+            pxf_link_explain(old, error);
+    }
+    if (status != PXF_OK) {
+        step->values[param] = before;
+        pxf_arena_free(&arena);
+        return status;
+    }
+    pxf_arena_free(&old->edits[param]);
+    old->edits[param] = arena;
+    if (*link != old)
+        pxf_link_close(old);
+    return PXF_OK;
+}

@@ -1,0 +1,39 @@
+/* One step of a chain: its filter, opened, with a checked value for each parameter. */
+#ifndef PXF_CHAIN_LINK_H
+#define PXF_CHAIN_LINK_H
+
+#include "chain/syntax.h"
+
+typedef struct pxf_link {
+    pxf_step step;
+    bool opened;
+    int32_t positional; /* how many values its text gives without their names */
+    pxf_arena *edits;   /* for each parameter: holds a live value that was set later */
+} pxf_link;
+
+/* Where a step's text comes from. */
+typedef struct pxf_link_origin {
+    pxf_chain_source source;
+    pxf_resolver *resolver;
+    const char *directory;
+    bool paths_joined; /* its file names already start with the directory */
+} pxf_link_origin;
+
+pxf_status pxf_link_open(const pxf_link_origin *origin, const pxf_call *call, pxf_link **link,
+                         pxf_error *error);
+
+/* Accepts NULL. */
+void pxf_link_close(pxf_link *link);
+
+/* The parameter's index; else -1, and an error that names the nearest or lists them all. */
+int32_t pxf_link_find(const pxf_link *link, const char *name, pxf_error *error);
+
+/* `value` is chain text, or NULL for the default. The link may be replaced by a new one. */
+pxf_status pxf_link_set(pxf_link **link, int32_t param, const char *value, pxf_error *error);
+
+void pxf_link_write(const pxf_link *link, pxf_text *text);
+
+/* After a filter's function has failed: adds its name, and its text if the chain is to blame. */
+void pxf_link_explain(pxf_link *link, pxf_error *error);
+
+#endif

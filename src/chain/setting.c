@@ -1,0 +1,298 @@
+#include "chain/setting.h"
+
+#include "base/scan.h"
+#include "base/system.h"
+#include "chain/colour.h"
+#include "chain/syntax.h"
+
+#include <float.h>
+#include <string.h>
+
+typedef struct checker {
+    pxf_param_info info; /* with the range that holds */
+    const char *directory;
+    pxf_arena *arena;
+    size_t blamed;
+    pxf_error *error;
+} checker;
+
+static void describe_range(const pxf_param_info *info, pxf_text *text)
+{
+    bool low = info->min > -FLT_MAX, high = info->max < FLT_MAX;
+    if (low) {
+        pxf_text_add(text, info->above_min ? " above " : " from ");
+        pxf_text_number(text, info->min);
+    }
+    if (high) {
+        pxf_text_add(text, !low ? " up to " : info->above_min ? " and up to " : " to ");
+        pxf_text_number(text, info->max);
+    }
+}
+
+static void describe_allowed(const pxf_param_info *info, pxf_text *text)
+{
+    static const char *const kinds[] = {
+        [PXF_PARAM_NUMBER] = "a number",
+        [PXF_PARAM_INTEGER] = "a whole number",
+        [PXF_PARAM_BOOL] = "true or false",
+        [PXF_PARAM_CHOICE] = "",
+        [PXF_PARAM_COLOR] =
+            "a colour (a CSS name, \"#rrggbb\", or 3 or 4 numbers from 0 to 1 in [])",
+        [PXF_PARAM_LIST] = "a list in [] of",
+        [PXF_PARAM_TEXT] = "a word or a string",
+        [PXF_PARAM_FILE] = "a file's name",
+        [PXF_PARAM_IMAGE] = "an image file's name or a $name",
+    };
+    pxf_text_add(text, kinds[info->kind]);
+    if (info->kind == PXF_PARAM_LIST && info->length)
+        pxf_text_printf(text, " %d", info->length);
+    if (info->kind == PXF_PARAM_LIST)
+        pxf_text_add(text, " numbers");
+    if (info->kind == PXF_PARAM_NUMBER || info->kind == PXF_PARAM_INTEGER ||
+        info->kind == PXF_PARAM_LIST)
+        describe_range(info, text);
+    for (int32_t i = 0; info->choices && info->choices[i]; i++) {
+        if (i || info->kind != PXF_PARAM_CHOICE)
+            pxf_text_add(text, info->choices[i + 1] ? ", " : " or ");
+        pxf_text_add(text, info->choices[i]);
+    }
+}
+
+static pxf_status refuse(checker *c, const pxf_setting *value)
+{
+    pxf_text message = {0};
+    pxf_text_printf(&message, "%s must be ", c->info.name);
+    describe_allowed(&c->info, &message);
+    pxf_text_add(&message, ", not ");
+    if (value->text) {
+        pxf_nearest nearest = {.wanted = value->text, .length = strlen(value->text)};
+        pxf_text_cite(&message, nearest.wanted, nearest.length);
+        for (const char *const *name = c->info.choices; name && *name; name++)
+            pxf_nearest_offer(&nearest, *name, strlen(*name));
+        if (c->info.kind == PXF_PARAM_COLOR)
+            pxf_colour_offer(&nearest);
+        pxf_nearest_suggest(&nearest, &message);
+        if (value->form == PXF_FORM_NUMBER && fabs(value->numbers[0]) > FLT_MAX)
+            pxf_text_add(&message, ", which is too large");
+    } else {
+        pxf_text_printf(&message, "a list of %d", value->count ? value->count : value->item_count);
+    }
+    c->blamed = value->at;
+    return pxf_fail_text(c->error, PXF_ERROR_CHAIN, &message);
+}
+
+static pxf_status set_numbers(checker *c, pxf_setting *value, const double *numbers, int32_t count)
+{
+    value->numbers = pxf_arena_copy(c->arena, numbers, (size_t)count, sizeof *numbers);
+    value->count = count;
+    return value->numbers ? PXF_OK : pxf_fail_memory(c->error, "a value");
+}
+
+static bool is_table(const pxf_setting *list)
+{
+    for (int32_t i = 0; i < list->item_count; i++) {
+        const pxf_setting *item = &list->items[i];
+        if (!item->count || item->count != list->items->count ||
+            item->item_count != list->items->item_count)
+            return false;
+    }
+    return list->item_count > 0;
+}
+
+/* A list gets `numbers` if it holds nothing else, in rows of one length. */
+static pxf_status copy_value(checker *c, const pxf_setting *from, pxf_setting *to)
+{
+    *to = *from;
+    if (from->text) {
+        to->text = pxf_arena_string(c->arena, from->text, strlen(from->text));
+        if (!to->text)
+            return pxf_fail_memory(c->error, "a value");
+        return from->count ? set_numbers(c, to, from->numbers, from->count) : PXF_OK;
+    }
+    pxf_setting *items = pxf_arena_alloc(c->arena, (size_t)from->item_count, sizeof *items);
+    if (!items)
+        return pxf_fail_memory(c->error, "a value");
+    to->items = items;
+    for (int32_t i = 0; i < from->item_count; i++)
+        PXF_TRY(copy_value(c, &from->items[i], &items[i]));
+    if (!is_table(to))
+        return PXF_OK;
+    double *numbers =
+        pxf_arena_alloc(c->arena, (size_t)to->item_count * (size_t)items->count, sizeof *numbers);
+    if (!numbers)
+        return pxf_fail_memory(c->error, "a value");
+    to->numbers = numbers;
+    for (int32_t i = 0; i < to->item_count; i++)
+        for (int32_t j = 0; j < items[i].count; j++)
+            numbers[to->count++] = items[i].numbers[j];
+    return PXF_OK;
+}
+
+static pxf_status check_number(checker *c, const pxf_setting *value)
+{
+    if (value->form != PXF_FORM_NUMBER)
+        return refuse(c, value);
+    double number = value->numbers[0];
+    bool fits =
+        (c->info.above_min ? number > c->info.min : number >= c->info.min) && number <= c->info.max;
+    bool whole = c->info.kind != PXF_PARAM_INTEGER || number == floor(number);
+    return fits && whole ? PXF_OK : refuse(c, value);
+}
+
+static pxf_status check_numbers(checker *c, const pxf_setting *value)
+{
+    if (value->form != PXF_FORM_LIST)
+        return check_number(c, value);
+    for (int32_t i = 0; i < value->item_count; i++) {
+        const pxf_setting *item = &value->items[i];
+        PXF_TRY(check_numbers(c, item));
+        if (item->item_count != value->items->item_count || item->count != value->items->count) {
+            c->blamed = item->at;
+            return pxf_fail(
+                c->error, PXF_ERROR_CHAIN,
+                "the rows of %s must be lists of one length: this differs from the first",
+                c->info.name);
+        }
+    }
+    return value->count ? PXF_OK : refuse(c, value);
+}
+
+static pxf_status check_colour(checker *c, pxf_setting *value)
+{
+    double rgba[4] = {0, 0, 0, 1};
+    if (value->text && !pxf_colour_parse(value->text, rgba))
+        return refuse(c, value);
+    if (!value->text) {
+        PXF_TRY(check_numbers(c, value));
+        if (value->count != value->item_count || value->count < 3 || value->count > 4)
+            return refuse(c, value);
+        memcpy(rgba, value->numbers, (size_t)value->count * sizeof *rgba);
+    }
+    return set_numbers(c, value, rgba, 4);
+}
+
+static pxf_status check_list(checker *c, pxf_setting *value)
+{
+    int32_t length = c->info.length;
+    double rgba[4];
+    if ((length == 3 || length == 4) && value->text && pxf_colour_parse(value->text, rgba))
+        return set_numbers(c, value, rgba, length);
+    PXF_TRY(check_numbers(c, value));
+    return length && value->count != length ? refuse(c, value) : PXF_OK;
+}
+
+static pxf_status check_bool(checker *c, pxf_setting *value)
+{
+    static const char *const spellings[] = {"false", "true", "0", "1", "False", "True"};
+    for (size_t i = 0; i < PXF_COUNT(spellings); i++)
+        if (strcmp(value->text, spellings[i]) == 0)
+            return set_numbers(c, value, &(double){(double)(i % 2)}, 1);
+    return refuse(c, value);
+}
+
+static pxf_status check_path(checker *c, pxf_setting *value)
+{
+    bool bound = c->info.kind == PXF_PARAM_IMAGE && value->text[0] == '$';
+    if (!value->text[bound])
+        return refuse(c, value);
+    if (bound)
+        return PXF_OK;
+    pxf_text path = {0};
+    if (c->directory && c->directory[0] == '$' && value->text[0] != '/')
+        pxf_text_add(&path, "./");
+    pxf_path_join(&path, c->directory, value->text);
+    value->form = PXF_FORM_STRING;
+    value->text = path.failed ? NULL : pxf_arena_string(c->arena, path.data, path.length);
+    pxf_text_free(&path);
+    return value->text ? PXF_OK : pxf_fail_memory(c->error, "a file's name");
+}
+
+static pxf_status check_one(checker *c, pxf_setting *value)
+{
+    pxf_param_kind kind = c->info.kind;
+    if (kind == PXF_PARAM_COLOR)
+        return check_colour(c, value);
+    if (kind == PXF_PARAM_LIST)
+        return check_list(c, value);
+    if (!value->text)
+        return refuse(c, value);
+    for (int32_t i = 0; c->info.choices && c->info.choices[i]; i++) {
+        if (strcmp(value->text, c->info.choices[i]) == 0) {
+            value->choice = i;
+            return PXF_OK;
+        }
+    }
+    switch (kind) {
+    case PXF_PARAM_BOOL:
+        return check_bool(c, value);
+    case PXF_PARAM_CHOICE:
+        return refuse(c, value);
+    case PXF_PARAM_TEXT:
+        return PXF_OK;
+    case PXF_PARAM_FILE:
+    case PXF_PARAM_IMAGE:
+        return check_path(c, value);
+    default:
+        return check_number(c, value);
+    }
+}
+
+static pxf_status check_value(checker *c, const pxf_param *param, pxf_setting *value)
+{
+    if (param->anything)
+        return PXF_OK;
+    if (!param->several || value->form != PXF_FORM_LIST)
+        return check_one(c, value);
+    for (int32_t i = 0; i < value->item_count; i++)
+        PXF_TRY(check_one(c, (pxf_setting *)&value->items[i]));
+    return PXF_OK;
+}
+
+static pxf_param_info with_range(pxf_param_info info)
+{
+    if (info.min == info.max) {
+        info.min = info.kind == PXF_PARAM_COLOR ? 0 : -FLT_MAX;
+        info.max = info.kind == PXF_PARAM_COLOR ? 1 : FLT_MAX;
+    }
+    info.min = fmax(info.min, -FLT_MAX);
+    info.max = fmin(info.max, FLT_MAX);
+    return info;
+}
+
+pxf_status pxf_setting_check(const pxf_param *param, const pxf_setting *written,
+                             const char *directory, pxf_arena *arena, pxf_setting *setting,
+                             pxf_error *error)
+{
+    checker c = {with_range(param->info), directory, arena, written->at, error};
+    pxf_status status = copy_value(&c, written, setting);
+    if (status == PXF_OK)
+        status = check_value(&c, param, setting);
+    setting->given = true;
+    setting->at = c.blamed;
+    return status;
+}
+
+pxf_status pxf_setting_default(const pxf_param *param, pxf_arena *arena, pxf_setting *setting,
+                               pxf_error *error)
+{
+    const char *text = param->info.default_text;
+    *setting = (pxf_setting){.choice = -1};
+    if (param->info.required) {
+        pxf_text message = {0};
+        pxf_param_info info = with_range(param->info);
+        pxf_text_printf(&message, "%s is missing: give ", info.name);
+        describe_allowed(&info, &message);
+        return pxf_fail_text(error, PXF_ERROR_CHAIN, &message);
+    }
+    if (!text)
+        return PXF_OK;
+    pxf_setting written;
+    pxf_status status =
+        pxf_syntax_read_value((pxf_chain_source){text, strlen(text)}, arena, &written, error);
+    if (status == PXF_OK)
+        status = pxf_setting_check(param, &written, NULL, arena, setting, error);
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "the default of %s", param->info.name);
+    setting->given = false;
+    return status;
+}

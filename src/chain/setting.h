@@ -1,0 +1,17 @@
+/* Checks a written value against its parameter. */
+#ifndef PXF_CHAIN_SETTING_H
+#define PXF_CHAIN_SETTING_H
+
+#include "filters/filter.h"
+
+/* `setting` gets a copy that lies in the arena, with file names put after `directory`. If the
+ * value is refused, `setting->at` is the place of the part that is wrong. */
+pxf_status pxf_setting_check(const pxf_param *param, const pxf_setting *written,
+                             const char *directory, pxf_arena *arena, pxf_setting *setting,
+                             pxf_error *error);
+
+/* The parameter's default, or no value; an error if a value is required. */
+pxf_status pxf_setting_default(const pxf_param *param, pxf_arena *arena, pxf_setting *setting,
+                               pxf_error *error);
+
+#endif

@@ -1,0 +1,286 @@
+#include "chain/syntax.h"
+
+#include "base/scan.h"
+#include "chain/caret.h"
+
+#include <string.h>
+
+enum { MAX_LIST_DEPTH = 4, MAX_ARGUMENTS = 1024 };
+
+typedef struct reader {
+    pxf_chain_source source;
+    size_t at;
+    pxf_arena *arena;
+    pxf_error *error;
+} reader;
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+/* 1 if the byte at `at` is a backslash that escapes the next. */
+static size_t escape_at(pxf_chain_source source, size_t at)
+{
+    return at + 1 < source.length && source.bytes[at] == '\\' &&
+           (source.bytes[at + 1] == '\\' || is_quote(source.bytes[at + 1]));
+}
+
+static bool sees(const reader *r, const char *prefix)
+{
+    return pxf_scan_prefix(r->source.bytes + r->at, r->source.length - r->at, prefix);
+}
+
+static bool at_end(const reader *r)
+{
+    return r->at == r->source.length;
+}
+
+static size_t space_ahead(const reader *r)
+{
+    return pxf_scan_space(r->source.bytes + r->at, r->source.length - r->at);
+}
+
+static void skip_blanks(reader *r)
+{
+    while (space_ahead(r) || sees(r, "//")) {
+        if (space_ahead(r))
+            r->at += space_ahead(r);
+        else
+            while (!at_end(r) && !sees(r, "\n") && !sees(r, "\r"))
+                r->at++;
+    }
+}
+
+static bool accept(reader *r, const char *mark)
+{
+    if (!sees(r, mark))
+        return false;
+    r->at += strlen(mark);
+    skip_blanks(r);
+    return true;
+}
+
+/* Word processors put these in place of straight quotes. */
+static bool sees_curly_quote(const reader *r)
+{
+    return sees(r, "\u201c") || sees(r, "\u201d") || sees(r, "\u2018") || sees(r, "\u2019");
+}
+
+static size_t word_length(const reader *r)
+{
+    reader end = *r;
+    while (!at_end(&end) && (uint8_t)end.source.bytes[end.at] > ' ' && !space_ahead(&end) &&
+           !strchr("|()[],=\"'", end.source.bytes[end.at]) && !sees(&end, "//") &&
+           !sees_curly_quote(&end))
+        end.at++;
+    return end.at - r->at;
+}
+
+static pxf_status fail_at(const reader *r, size_t at, const char *message)
+{
+    pxf_error_set(r->error, PXF_ERROR_CHAIN, "%s", message);
+    pxf_caret_point(r->error, r->source, at);
+    return PXF_ERROR_CHAIN;
+}
+
+static pxf_status expected(const reader *r, const char *what)
+{
+    pxf_text message = {0};
+    pxf_text_printf(&message, "expected %s, not ", what);
+    if (at_end(r))
+        pxf_text_add(&message, "the end of the text");
+    else if (sees_curly_quote(r))
+        pxf_text_add(&message, "a curly quote; write \" or '");
+    else
+        pxf_text_cite(&message, r->source.bytes + r->at, word_length(r) ? word_length(r) : 1);
+    pxf_error_take(r->error, PXF_ERROR_CHAIN, &message);
+    pxf_caret_point(r->error, r->source, r->at);
+    return PXF_ERROR_CHAIN;
+}
+
+static pxf_status read_word(reader *r, const char *what, const char **word)
+{
+    size_t length = word_length(r);
+    if (!length)
+        return expected(r, what);
+    *word = pxf_arena_string(r->arena, r->source.bytes + r->at, length);
+    r->at += length;
+    skip_blanks(r);
+    return *word ? PXF_OK : pxf_fail_memory(r->error, "the chain");
+}
+
+static pxf_status read_string(reader *r, pxf_setting *value)
+{
+    const char *bytes = r->source.bytes;
+    size_t end = r->at + 1;
+    for (; end < r->source.length && bytes[end] != bytes[r->at]; end++) {
+        if (!bytes[end])
+            return fail_at(r, end, "a string cannot hold a NUL");
+        end += escape_at(r->source, end);
+    }
+    if (end == r->source.length)
+        return fail_at(r, r->at, "this string has no closing quote");
+    char *text = pxf_arena_alloc(r->arena, end - r->at, 1);
+    if (!text)
+        return pxf_fail_memory(r->error, "the chain");
+    value->form = PXF_FORM_STRING;
+    value->text = text;
+    for (size_t i = r->at + 1; i < end; i++) {
+        i += escape_at(r->source, i);
+        *text++ = bytes[i];
+    }
+    r->at = end + 1;
+    skip_blanks(r);
+    return PXF_OK;
+}
+
+static pxf_status read_value(reader *r, int32_t depth, pxf_setting *value);
+
+static pxf_status read_items(reader *r, int32_t depth, pxf_setting *list)
+{
+    pxf_setting *items = NULL;
+    list->form = PXF_FORM_LIST;
+    if (depth == MAX_LIST_DEPTH)
+        return fail_at(r, list->at, "lists are nested too deeply");
+    while (!accept(r, "]")) {
+        list->items = items =
+            pxf_arena_grow(r->arena, items, (size_t)list->item_count, sizeof *items);
+        if (!items)
+            return pxf_fail_memory(r->error, "the chain");
+        PXF_TRY(read_value(r, depth + 1, &items[list->item_count++]));
+        if (!accept(r, ",") && !sees(r, "]"))
+            return expected(r, "',' or ']'");
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_value(reader *r, int32_t depth, pxf_setting *value)
+{
+    *value = (pxf_setting){.form = PXF_FORM_WORD, .choice = -1, .at = r->at};
+    if (accept(r, "["))
+        return read_items(r, depth, value);
+    if (!at_end(r) && is_quote(r->source.bytes[r->at]))
+        return read_string(r, value);
+    size_t length = word_length(r);
+    double number;
+    if (length && pxf_scan_number(r->source.bytes + r->at, length, &number) == length) {
+        value->form = PXF_FORM_NUMBER;
+        value->count = 1;
+        value->numbers = pxf_arena_copy(r->arena, &number, 1, sizeof number);
+        if (!value->numbers)
+            return pxf_fail_memory(r->error, "the chain");
+    }
+    return read_word(r, "a value", &value->text);
+}
+
+static pxf_status read_argument(reader *r, bool needs_key, pxf_argument *argument)
+{
+    *argument = (pxf_argument){.at = r->at};
+    PXF_TRY(read_value(r, 0, &argument->value));
+    if (argument->value.form == PXF_FORM_WORD && accept(r, "=")) {
+        argument->key = argument->value.text;
+        return read_value(r, 0, &argument->value);
+    }
+    if (needs_key)
+        return fail_at(r, argument->at, "after a name=value, every value needs its name");
+    return PXF_OK;
+}
+
+static pxf_status read_call(reader *r, pxf_call *call)
+{
+    *call = (pxf_call){.at = r->at};
+    PXF_TRY(read_word(r, "a filter's name", &call->name));
+    if (!accept(r, "("))
+        return PXF_OK;
+    for (bool keyed = false; !accept(r, ")");) {
+        if (call->argument_count == MAX_ARGUMENTS)
+            return fail_at(r, r->at, "a step may have at most 1024 values");
+        call->arguments = pxf_arena_grow(r->arena, call->arguments, (size_t)call->argument_count,
+                                         sizeof *call->arguments);
+        if (!call->arguments)
+            return pxf_fail_memory(r->error, "the chain");
+        pxf_argument *argument = &call->arguments[call->argument_count++];
+        PXF_TRY(read_argument(r, keyed, argument));
+        keyed = argument->key != NULL;
+        if (!accept(r, ",") && !sees(r, ")"))
+            return expected(r, "',' or ')'");
+    }
+    return PXF_OK;
+}
+
+static pxf_status begin(reader *r)
+{
+    if (r->source.length > PXF_MAX_CHAIN_BYTES)
+        return pxf_fail(r->error, PXF_ERROR_CHAIN, "a chain's text may have at most %d bytes",
+                        PXF_MAX_CHAIN_BYTES);
+    if (pxf_scan_utf16(r->source.bytes, r->source.length))
+        return pxf_fail(r->error, PXF_ERROR_CHAIN, "the chain is in UTF-16; save it as UTF-8");
+    skip_blanks(r);
+    return PXF_OK;
+}
+
+pxf_status pxf_syntax_read_chain(pxf_chain_source source, int32_t most, pxf_arena *arena,
+                                 pxf_call **calls, int32_t *count, pxf_error *error)
+{
+    reader r = {source, 0, arena, error};
+    *calls = NULL;
+    *count = 0;
+    PXF_TRY(begin(&r));
+    while (!at_end(&r)) {
+        if (*count && !accept(&r, "|"))
+            return expected(&r, "'|' between steps");
+        if (*count == most)
+            return fail_at(&r, r.at, "a chain may have at most 1000 steps");
+        *calls = pxf_arena_grow(arena, *calls, (size_t)*count, sizeof **calls);
+        if (!*calls)
+            return pxf_fail_memory(error, "the chain");
+        PXF_TRY(read_call(&r, &(*calls)[(*count)++]));
+    }
+    return PXF_OK;
+}
+
+pxf_status pxf_syntax_read_value(pxf_chain_source source, pxf_arena *arena, pxf_setting *value,
+                                 pxf_error *error)
+{
+    reader r = {source, 0, arena, error};
+    PXF_TRY(begin(&r));
+    PXF_TRY(read_value(&r, 0, value));
+    return at_end(&r) ? PXF_OK : expected(&r, "the end of the value");
+}
+
+static void write_string(const char *string, pxf_text *text)
+{
+    pxf_text_add(text, "\"");
+    for (; *string; string++) {
+        if (*string == '"' || *string == '\\')
+            pxf_text_add(text, "\\");
+        pxf_text_append(text, string, 1);
+    }
+    pxf_text_add(text, "\"");
+}
+
+void pxf_syntax_write_value(const pxf_setting *value, pxf_text *text)
+{
+    if (value->form == PXF_FORM_LIST) {
+        pxf_text_add(text, "[");
+        for (int32_t i = 0; i < value->item_count; i++) {
+            pxf_text_add(text, i ? ", " : "");
+            pxf_syntax_write_value(&value->items[i], text);
+        }
+        pxf_text_add(text, "]");
+    } else if (value->form == PXF_FORM_STRING) {
+        write_string(value->text, text);
+    } else {
+        pxf_text_add(text, value->text);
+    }
+}
+
+size_t pxf_syntax_locate(pxf_chain_source source, size_t at, size_t offset)
+{
+    if (at >= source.length || !is_quote(source.bytes[at]))
+        return at + offset;
+    for (at++; offset; offset--)
+        at += 1 + escape_at(source, at);
+    return at;
+}

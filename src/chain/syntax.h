@@ -1,0 +1,42 @@
+/* Reads and writes chain text, knowing nothing of any filter. */
+#ifndef PXF_CHAIN_SYNTAX_H
+#define PXF_CHAIN_SYNTAX_H
+
+#include "base/text.h"
+#include "filters/filter.h"
+
+enum { PXF_MAX_STEPS = 1000, PXF_MAX_CHAIN_BYTES = 1 << 20 };
+
+/* It needs no closing NUL. */
+typedef struct pxf_chain_source {
+    const char *bytes;
+    size_t length;
+} pxf_chain_source;
+
+/* The value is as it was written: only a number has `numbers`. */
+typedef struct pxf_argument {
+    const char *key; /* NULL if positional; those come first */
+    size_t at;
+    pxf_setting value;
+} pxf_argument;
+
+typedef struct pxf_call {
+    const char *name;
+    size_t at;
+    pxf_argument *arguments;
+    int32_t argument_count;
+} pxf_call;
+
+/* Results lie in the arena. More than `most` calls are an error. */
+pxf_status pxf_syntax_read_chain(pxf_chain_source source, int32_t most, pxf_arena *arena,
+                                 pxf_call **calls, int32_t *count, pxf_error *error);
+pxf_status pxf_syntax_read_value(pxf_chain_source source, pxf_arena *arena, pxf_setting *value,
+                                 pxf_error *error);
+
+/* Appends text that reads back as the same value. */
+void pxf_syntax_write_value(const pxf_setting *value, pxf_text *text);
+
+/* Where byte `offset` of the word or string that begins at `at` was written. */
+size_t pxf_syntax_locate(pxf_chain_source source, size_t at, size_t offset);
+
+#endif

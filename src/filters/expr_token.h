@@ -1,0 +1,30 @@
+/* The words and marks of `expr`'s language. */
+#ifndef PXF_FILTERS_EXPR_TOKEN_H
+#define PXF_FILTERS_EXPR_TOKEN_H
+
+#include "base/scan.h"
+
+typedef enum pxf_token_kind {
+    PXF_TOKEN_END,
+    PXF_TOKEN_NUMBER,
+    PXF_TOKEN_NAME,
+    PXF_TOKEN_MARK,
+    PXF_TOKEN_BAD, /* a malformed number, or a comment without an end */
+} pxf_token_kind;
+
+typedef struct pxf_token {
+    pxf_token_kind kind;
+    const char *bytes;
+    size_t length;
+    double number;
+} pxf_token;
+
+/* The first token from `at` on. */
+pxf_token pxf_token_read(const char *at, const char *end);
+
+static inline bool pxf_token_is(pxf_token token, const char *spelling)
+{
+    return pxf_scan_equal(token.bytes, token.length, spelling);
+}
+
+#endif

@@ -1,0 +1,142 @@
+#include "filters/maths.h"
+
+/* Alpha up to this counts as 0: its products would lose their digits, and its inverse overflow. */
+static const double least_alpha = 1e-30;
+static const double most_pixels = 0x1p40;
+
+pxf_value pxf_times(pxf_graph *graph, pxf_value a, double factor)
+{
+    return pxf_mul(graph, a, pxf_graph_const(graph, factor));
+}
+
+pxf_value pxf_plus(pxf_graph *graph, pxf_value a, double term)
+{
+    return pxf_add(graph, a, pxf_graph_const(graph, term));
+}
+
+pxf_value pxf_affine(pxf_graph *graph, pxf_value a, double factor, double term)
+{
+    return pxf_mad(graph, a, pxf_graph_const(graph, factor), pxf_graph_const(graph, term));
+}
+
+pxf_value pxf_clamp(pxf_graph *graph, pxf_value a, double low, double high)
+{
+    pxf_value raised = pxf_max(graph, a, pxf_graph_const(graph, low));
+    return pxf_min(graph, raised, pxf_graph_const(graph, high));
+}
+
+pxf_value pxf_mix(pxf_graph *graph, pxf_value from, pxf_value to, pxf_value part)
+{
+    return pxf_mad(graph, pxf_sub(graph, to, from), part, from);
+}
+
+pxf_value pxf_with_sign(pxf_graph *graph, pxf_value magnitude, pxf_value sign)
+{
+    pxf_value negative = pxf_less(graph, sign, pxf_graph_const(graph, 0));
+    return pxf_select(graph, negative, pxf_times(graph, magnitude, -1), magnitude);
+}
+
+double pxf_finite(double number)
+{
+    return fmin(fmax(number, -1e30), 1e30);
+}
+
+pxf_value pxf_live(const pxf_lowering *lowering, int32_t param)
+{
+    return pxf_graph_uniform(lowering->graph, pxf_step_number(lowering->step, param));
+}
+
+void pxf_picture_map(const pxf_lowering *lowering, pxf_value (*curve)(pxf_graph *, pxf_value))
+{
+    pxf_picture *picture = lowering->picture;
+    for (int32_t c = 0; c < picture->colours; c++)
+        picture->channel[c] = curve(lowering->graph, picture->channel[c]);
+}
+
+pxf_value pxf_picture_weigh(pxf_graph *graph, const pxf_picture *picture, const double weights[3])
+{
+    if (picture->colours == 1)
+        return picture->channel[0];
+    pxf_value sum = pxf_times(graph, picture->channel[0], weights[0]);
+    for (int32_t c = 1; c < 3; c++)
+        sum = pxf_mad(graph, picture->channel[c], pxf_graph_const(graph, weights[c]), sum);
+    return sum;
+}
+
+pxf_value pxf_picture_luma(pxf_graph *graph, const pxf_picture *picture)
+{
+    return pxf_picture_weigh(graph, picture, (const double[]){0.299, 0.587, 0.114});
+}
+
+pxf_value pxf_picture_alpha(pxf_graph *graph, const pxf_picture *picture)
+{
+    return picture->alpha ? picture->channel[picture->colours] : pxf_graph_const(graph, 1);
+}
+
+void pxf_picture_to_gray(pxf_picture *picture, pxf_value gray)
+{
+    picture->channel[0] = gray;
+    picture->channel[1] = picture->channel[picture->colours];
+    picture->colours = 1;
+}
+
+void pxf_picture_to_rgb(pxf_picture *picture)
+{
+    if (picture->colours == 3)
+        return;
+    picture->channel[3] = picture->channel[1];
+    picture->channel[1] = picture->channel[2] = picture->channel[0];
+    picture->colours = 3;
+}
+
+void pxf_picture_add_alpha(pxf_graph *graph, pxf_picture *picture)
+{
+    picture->channel[picture->colours] = pxf_picture_alpha(graph, picture);
+    picture->alpha = true;
+}
+
+void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
+                       float channels[PXF_MAX_CHANNELS])
+{
+    pxf_picture *picture = lowering->picture;
+    for (int32_t c = 0; c < PXF_MAX_CHANNELS; c++)
+        channels[c] = 0;
+    if (!pxf_step_has(lowering->step, param))
+        return;
+    const double *rgba = lowering->step->values[param].numbers;
+    if (rgba[0] != rgba[1] || rgba[0] != rgba[2])
+        pxf_picture_to_rgb(picture);
+    if (rgba[3] != 1)
+        pxf_picture_add_alpha(lowering->graph, picture);
+    for (int32_t c = 0; c < pxf_picture_channels(picture); c++)
+        channels[c] = (float)rgba[c < picture->colours ? c : 3];
+}
+
+void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,
+                        int32_t height)
+{
+    pxf_graph *g = lowering->graph;
+    pxf_picture *picture = lowering->picture;
+    pxf_value *channel = picture->channel;
+    for (int32_t c = 0; picture->alpha && c < picture->colours; c++)
+        channel[c] = pxf_mul(g, channel[c], channel[picture->colours]);
+    pxf_graph_apply(g, primitive, picture, pxf_picture_channels(picture), width, height);
+    if (!picture->alpha)
+        return;
+    /* Ringing can take alpha below 0, where the pixel is as clear as at 0. */
+    pxf_value alpha = channel[picture->colours];
+    pxf_value visible = pxf_less(g, pxf_graph_const(g, least_alpha), alpha);
+    pxf_value inverse =
+        pxf_select(g, visible, pxf_div(g, pxf_graph_const(g, 1), alpha), pxf_graph_const(g, 0));
+    for (int32_t c = 0; c < picture->colours; c++)
+        channel[c] = pxf_mul(g, channel[c], inverse);
+}
+
+pxf_status pxf_check_size(pxf_step *step, double width, double height, pxf_error *error)
+{
+    if (width <= PXF_MAX_SIDE && height <= PXF_MAX_SIDE && width * height <= most_pixels)
+        return PXF_OK;
+    return pxf_step_fail(step, -1, error,
+                         "the result would be %.0fx%.0f; the limits are %d a side and 2^40 pixels",
+                         width, height, PXF_MAX_SIDE);
+}

@@ -1,0 +1,86 @@
+/* Short names for the graph's operations, and what several filters do to pictures. */
+#ifndef PXF_FILTERS_MATHS_H
+#define PXF_FILTERS_MATHS_H
+
+#include "filters/filter.h"
+
+#define PXF_UNARY(name, op)                                                                        \
+    static inline pxf_value pxf_##name(pxf_graph *graph, pxf_value a)                              \
+    {                                                                                              \
+        return pxf_graph_op1(graph, PXF_OP_##op, a);                                               \
+    }
+#define PXF_BINARY(name, op)                                                                       \
+    static inline pxf_value pxf_##name(pxf_graph *graph, pxf_value a, pxf_value b)                 \
+    {                                                                                              \
+        return pxf_graph_op2(graph, PXF_OP_##op, a, b);                                            \
+    }
+
+PXF_UNARY(abs, ABS)
+PXF_UNARY(floor, FLOOR)
+PXF_UNARY(sqrt, SQRT)
+PXF_BINARY(add, ADD)
+PXF_BINARY(sub, SUB)
+PXF_BINARY(mul, MUL)
+PXF_BINARY(div, DIV)
+PXF_BINARY(min, MIN)
+PXF_BINARY(max, MAX)
+PXF_BINARY(pow, POW)
+PXF_BINARY(less, LESS)
+PXF_BINARY(at_most, LESS_EQUAL)
+PXF_BINARY(equal, EQUAL)
+
+static inline pxf_value pxf_mad(pxf_graph *graph, pxf_value a, pxf_value b, pxf_value c)
+{
+    return pxf_graph_op3(graph, PXF_OP_MAD, a, b, c);
+}
+
+static inline pxf_value pxf_select(pxf_graph *graph, pxf_value test, pxf_value yes, pxf_value no)
+{
+    return pxf_graph_op3(graph, PXF_OP_SELECT, test, yes, no);
+}
+
+/* The numbers that these take are constants, so never live ones. */
+pxf_value pxf_times(pxf_graph *graph, pxf_value a, double factor);
+pxf_value pxf_plus(pxf_graph *graph, pxf_value a, double term);
+pxf_value pxf_affine(pxf_graph *graph, pxf_value a, double factor, double term);
+
+/* NaN gives `low`. */
+pxf_value pxf_clamp(pxf_graph *graph, pxf_value a, double low, double high);
+pxf_value pxf_mix(pxf_graph *graph, pxf_value from, pxf_value to, pxf_value part);
+
+/* `magnitude`, negated where `sign` is below 0. */
+pxf_value pxf_with_sign(pxf_graph *graph, pxf_value magnitude, pxf_value sign);
+
+/* The nearest number that is well inside a float's range. */
+double pxf_finite(double number);
+
+/* A live parameter's number. */
+pxf_value pxf_live(const pxf_lowering *lowering, int32_t param);
+
+/* Each colour channel becomes `curve` of itself. */
+void pxf_picture_map(const pxf_lowering *lowering, pxf_value (*curve)(pxf_graph *, pxf_value));
+
+/* The weighted sum of R, G and B, or a gray picture's sample. */
+pxf_value pxf_picture_weigh(pxf_graph *graph, const pxf_picture *picture, const double weights[3]);
+pxf_value pxf_picture_luma(pxf_graph *graph, const pxf_picture *picture);
+
+/* A missing alpha is 1. */
+pxf_value pxf_picture_alpha(pxf_graph *graph, const pxf_picture *picture);
+
+void pxf_picture_to_gray(pxf_picture *picture, pxf_value gray);
+void pxf_picture_to_rgb(pxf_picture *picture);
+void pxf_picture_add_alpha(pxf_graph *graph, pxf_picture *picture);
+
+/* Gives the picture the channels that a colour parameter needs, and sets `channels` to that colour
+ * in the picture's order; to zeros if it has no value. */
+void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
+                       float channels[PXF_MAX_CHANNELS]);
+
+/* Applies a linear primitive to all channels, with colour weighted by alpha. */
+void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,
+                        int32_t height);
+
+/* Refuses a result of this size if it is too large. */
+pxf_status pxf_check_size(pxf_step *step, double width, double height, pxf_error *error);
+
+#endif

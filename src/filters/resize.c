@@ -1,0 +1,112 @@
+#include "filters/maths.h"
+#include "filters/resample.h"
+
+enum { WIDTH, HEIGHT, SCALE, METHOD, EXTENT };
+
+static const pxf_param resize_params[] = {
+    [WIDTH] = PXF_PARAM("width", INTEGER, "The result's width.", .live = true,
+                        PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [HEIGHT] = PXF_PARAM("height", INTEGER, "The result's height.", .live = true,
+                         PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [SCALE] =
+        PXF_PARAM("scale", NUMBER, "A factor for both sides, in place of width and height.",
+                  .live = true, PXF_RANGE(0, PXF_MAX_SIDE), .above_min = true, PXF_SLIDER(0.05, 4)),
+    [METHOD] = PXF_PARAM("method", CHOICE, "How pixels are weighted.", .default_text = "lanczos",
+                         PXF_CHOICES("lanczos", "cubic", "linear", "area", "nearest")),
+    [EXTENT] =
+        PXF_PARAM("extent", LIST,
+                  "The width and height, from the top left and perhaps fractional, of the part "
+                  "that is scaled; all if not given.",
+                  .live = true, .length = 2, PXF_RANGE(0.01, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+};
+
+static double whole_side(double side)
+{
+    return fmax(1, round(side));
+}
+
+static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const double extent[2],
+                         double width, double height, pxf_error *error)
+{
+    const pxf_picture *picture = l->picture;
+    if (width == picture->width && height == picture->height && width == extent[0] &&
+        height == extent[1])
+        return PXF_OK;
+    PXF_TRY(pxf_check_size(l->step, width, height, error));
+    pxf_primitive resample = {.kind = PXF_STAGE_RESAMPLE};
+    pxf_resample_axis *axis = resample.resample.axis;
+    pxf_arena *arena = pxf_graph_arena(l->graph);
+    if (!pxf_resample_weigh(method, picture->width, extent[0], (int32_t)width, arena, &axis[0]) ||
+        !pxf_resample_weigh(method, picture->height, extent[1], (int32_t)height, arena, &axis[1]))
+        return pxf_fail_memory(error, "weights");
+    pxf_picture_filter(l, &resample, (int32_t)width, (int32_t)height);
+    return PXF_OK;
+}
+
+static pxf_status check_resize(pxf_step *step, pxf_error *error)
+{
+    bool sized = pxf_step_has(step, WIDTH) || pxf_step_has(step, HEIGHT);
+    if (sized != pxf_step_has(step, SCALE))
+        return PXF_OK;
+    return pxf_step_fail(step, SCALE, error, "give a width, a height or both, or else a scale");
+}
+
+static pxf_status lower_resize(const pxf_lowering *l, pxf_error *error)
+{
+    const pxf_step *step = l->step;
+    const double whole[2] = {l->picture->width, l->picture->height};
+    const double *extent = pxf_step_has(step, EXTENT) ? step->values[EXTENT].numbers : whole;
+    if (extent[0] > whole[0] || extent[1] > whole[1])
+        return pxf_step_fail(l->step, EXTENT, error, "extent reaches outside the %.0fx%.0f image",
+                             whole[0], whole[1]);
+    double width, height;
+    if (pxf_step_has(step, SCALE)) {
+        width = extent[0] * pxf_step_number(step, SCALE);
+        height = extent[1] * pxf_step_number(step, SCALE);
+    } else {
+        width = pxf_step_has(step, WIDTH) ? pxf_step_number(step, WIDTH)
+                                          : extent[0] * pxf_step_number(step, HEIGHT) / extent[1];
+        height = pxf_step_has(step, HEIGHT) ? pxf_step_number(step, HEIGHT)
+                                            : extent[1] * width / extent[0];
+    }
+    return resize(l, (pxf_resampling)pxf_step_choice(step, METHOD), extent, whole_side(width),
+                  whole_side(height), error);
+}
+
+const pxf_filter pxf_filter_resize = {
+    .info =
+        {"resize", "geometry", "Scales the image",
+         "With one side given, the other keeps the aspect; sides are rounded, and at least 1. "
+         "Pixel x of the result is centred on (x + 0.5) · s − 0.5 of the source, s being the "
+         "ratio of their sides. When shrinking, the kernel widens by s, so nothing aliases; taps "
+         "outside the image are left out. `lanczos` has 3 lobes, `cubic` is Catmull-Rom, "
+         "`area` weighs by exact coverage, and `nearest` copies one pixel. Colour is weighted "
+         "by alpha.",
+         "resize(scale=0.5)"},
+    PXF_PARAMS(resize_params),
+    .check = check_resize,
+    .lower = lower_resize,
+};
+
+static const pxf_param thumbnail_params[] = {
+    PXF_PARAM("size", INTEGER, "The most pixels on either side.", .required = true, .live = true,
+              PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(16, 2048)),
+};
+
+static pxf_status lower_thumbnail(const pxf_lowering *l, pxf_error *error)
+{
+    double width = l->picture->width, height = l->picture->height, longer = fmax(width, height);
+    double size = fmin(pxf_step_number(l->step, 0), longer);
+    return resize(l, PXF_RESAMPLE_LANCZOS, (const double[]){width, height},
+                  whole_side(width * size / longer), whole_side(height * size / longer), error);
+}
+
+const pxf_filter pxf_filter_thumbnail = {
+    .info = {"thumbnail", "geometry", "Shrinks the image to fit in a square",
+             "A Lanczos `resize` that keeps the aspect and never enlarges. As a chain's first step "
+             "it lets a file's decoder do part of the shrinking, down to twice the result's size: "
+             "that is much faster, and within 40 dB PSNR of the exact result.",
+             "thumbnail(64)"},
+    PXF_PARAMS(thumbnail_params),
+    .lower = lower_thumbnail,
+};

@@ -1,0 +1,148 @@
+/* Filters that take each colour sample through a straight line. */
+#include "filters/maths.h"
+
+/* Each colour sample becomes (v - pivot) * gain + offset. */
+static void stretch(const pxf_lowering *l, pxf_value pivot, pxf_value gain, pxf_value offset)
+{
+    for (int32_t c = 0; c < l->picture->colours; c++) {
+        pxf_value *v = &l->picture->channel[c];
+        *v = pxf_mad(l->graph, pxf_sub(l->graph, *v, pivot), gain, offset);
+    }
+}
+
+static pxf_value inverse(pxf_graph *g, pxf_value v)
+{
+    return pxf_sub(g, pxf_graph_const(g, 1), v);
+}
+
+static pxf_status lower_invert(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    pxf_picture_map(l, inverse);
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_invert = {
+    .info = {"invert", "colour", "Makes a negative", "1 − v.", "invert"},
+    .lower = lower_invert,
+};
+
+static const pxf_param exposure_params[] = {
+    PXF_PARAM("stops", NUMBER, "Each stop doubles the samples.", .required = true, .live = true,
+              PXF_RANGE(-100, 100), PXF_SLIDER(-4, 4)),
+};
+
+static pxf_status lower_exposure(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    pxf_value gain = pxf_graph_uniform(l->graph, exp2(pxf_step_number(l->step, 0)));
+    for (int32_t c = 0; c < l->picture->colours; c++)
+        l->picture->channel[c] = pxf_mul(l->graph, l->picture->channel[c], gain);
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_exposure = {
+    .info = {"exposure", "colour", "Multiplies by a power of two",
+             "v · 2^stops. Between `linear` and `srgb` it acts as a camera's exposure does.",
+             "exposure(0.7)"},
+    PXF_PARAMS(exposure_params),
+    .lower = lower_exposure,
+};
+
+static const pxf_param brightness_params[] = {
+    PXF_PARAM("amount", NUMBER, "What is added; 1 takes black to white.", .required = true,
+              .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-1, 1)),
+};
+
+static pxf_status lower_brightness(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    pxf_value amount = pxf_live(l, 0);
+    for (int32_t c = 0; c < l->picture->colours; c++)
+        l->picture->channel[c] = pxf_add(l->graph, l->picture->channel[c], amount);
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_brightness = {
+    .info = {"brightness", "colour", "Adds to every colour sample", "v + amount.",
+             "brightness(0.2)"},
+    PXF_PARAMS(brightness_params),
+    .lower = lower_brightness,
+};
+
+static const pxf_param contrast_params[] = {
+    PXF_PARAM("amount", NUMBER, "1 changes nothing, and 0 gives middle gray.", .required = true,
+              .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 3)),
+};
+
+static pxf_status lower_contrast(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    pxf_value middle = pxf_graph_const(l->graph, 0.5);
+    stretch(l, middle, pxf_live(l, 0), middle);
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_contrast = {
+    .info = {"contrast", "colour", "Spreads samples away from middle gray",
+             "0.5 + amount · (v − 0.5).", "contrast(1.8)"},
+    PXF_PARAMS(contrast_params),
+    .lower = lower_contrast,
+};
+
+static const pxf_param saturation_params[] = {
+    PXF_PARAM("amount", NUMBER, "1 changes nothing, and 0 takes all colour out.", .required = true,
+              .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 3)),
+};
+
+static pxf_status lower_saturation(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    if (l->picture->colours == 3) {
+        pxf_value luma = pxf_picture_luma(l->graph, l->picture);
+        stretch(l, luma, pxf_live(l, 0), luma);
+    }
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_saturation = {
+    .info = {"saturation", "colour", "Strengthens or weakens colours",
+             "Y + amount · (v − Y). A gray image is unchanged.", "saturation(2)"},
+    PXF_PARAMS(saturation_params),
+    .lower = lower_saturation,
+};
+
+enum { BLACK, WHITE };
+
+static const pxf_param levels_params[] = {
+    [BLACK] = PXF_PARAM("black", NUMBER, "The sample that becomes 0.", .default_text = "0",
+                        .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
+    [WHITE] = PXF_PARAM("white", NUMBER, "The sample that becomes 1.", .default_text = "1",
+                        .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
+};
+
+static pxf_status check_levels(pxf_step *step, pxf_error *error)
+{
+    if (pxf_step_number(step, BLACK) != pxf_step_number(step, WHITE))
+        return PXF_OK;
+    return pxf_step_fail(step, step->values[WHITE].given ? WHITE : BLACK, error,
+                         "black and white must differ; `threshold` makes a step");
+}
+
+static pxf_status lower_levels(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    double span = pxf_step_number(l->step, WHITE) - pxf_step_number(l->step, BLACK);
+    pxf_value black = pxf_live(l, BLACK);
+    stretch(l, black, pxf_graph_uniform(l->graph, pxf_finite(1 / span)),
+            pxf_graph_const(l->graph, 0));
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_levels = {
+    .info = {"levels", "colour", "Stretches a range of samples to 0..1",
+             "(v − black) / (white − black). The two must differ.", "levels(0.2, 0.8)"},
+    PXF_PARAMS(levels_params),
+    .check = check_levels,
+    .lower = lower_levels,
+};
