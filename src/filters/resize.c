@@ -39,7 +39,11 @@ static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const dou
     if (!pxf_resample_weigh(method, picture->width, extent[0], (int32_t)width, arena, &axis[0]) ||
         !pxf_resample_weigh(method, picture->height, extent[1], (int32_t)height, arena, &axis[1]))
         return pxf_fail_memory(error, "weights");
-    pxf_picture_filter(l, &resample, (int32_t)width, (int32_t)height);
+    if (method == PXF_RESAMPLE_NEAREST)
+        pxf_graph_apply(l->graph, &resample, l->picture, pxf_picture_channels(picture),
+                        (int32_t)width, (int32_t)height);
+    else
+        pxf_picture_filter(l, &resample, (int32_t)width, (int32_t)height);
     return PXF_OK;
 }
 
