@@ -31,7 +31,8 @@ typedef struct pxf_video_options {
     size_t size;
     int32_t width, height; /* picks a camera's mode; 0: the largest that runs smoothly */
     pxf_ratio rate;        /* picks a camera's mode, or is a sequence's rate (25) */
-    uint64_t max_pixels;   /* in one frame; 0: the default limit */
+    int32_t threads;       /* for decoding; 0: one for each core */
+    uint64_t max_pixels;   /* in one frame; 0: 2^28 */
     /* Asked often, from any thread, while a call waits. True makes it fail as CANCELLED. */
     bool (*cancelled)(void *user);
     void *user;

@@ -23,9 +23,4 @@ const pxf_container *pxf_container_find(const char *output, const char *format);
 /* The FFmpeg device that captures from a camera, and the camera's name there. Else NULL. */
 const char *pxf_camera_driver(const char *input, const char **device);
 
-/* Steps through words that spaces divide: sets `word`, and returns what follows, or NULL. */
-enum { PXF_WORD_BYTES = 32 };
-const char *pxf_next_word(const char *words, char word[PXF_WORD_BYTES]);
-bool pxf_word_listed(const char *words, const char *wanted);
-
 #endif

@@ -1,0 +1,293 @@
+#include "job/video_job.h"
+
+#include "job/video_pipeline.h"
+#include "video/pattern.h"
+
+#include <string.h>
+
+typedef struct job {
+    const pxf_io_options *options;
+    pxf_video_watch watch;
+    pxf_video *source;
+    pxf_video_sink *sink;
+    pxf_chain *chain; /* the caller's steps, and ours around them */
+    int64_t limit;
+} job;
+
+static bool is_numbered(const char *output, const pxf_io_options *options)
+{
+    return !options->plain_output && pxf_pattern_numbered(output);
+}
+
+bool pxf_video_job_wanted(const char *input, const char *output, const pxf_io_options *options)
+{
+    return pxf_container_find(output, options->format) || is_numbered(output, options) ||
+           (input && pxf_video_classify(input, NULL, 0) != PXF_VIDEO_NONE);
+}
+
+/* --- The source --- */
+
+static bool keeps_profile(const job *self)
+{
+    const pxf_format *stills = self->sink->writer.stills;
+    return stills && stills->profile && !self->options->strip;
+}
+
+static pxf_status check_options(const job *self, pxf_error *error)
+{
+    const pxf_io_options *options = self->options;
+    const pxf_video *source = self->source;
+    pxf_video_kind kind = source->info.kind;
+    if (source->path && kind != PXF_VIDEO_CAMERA && (options->width || options->height))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: --size is for cameras and generated pictures; to scale, use "
+                        "-f 'resize(%d, %d)'",
+                        source->name, options->width, options->height);
+    pxf_ratio asked = source->options.rate;
+    if (pxf_ratio_known(asked) && kind != PXF_VIDEO_CAMERA &&
+        pxf_ratio_value(asked) != pxf_ratio_value(source->info.rate))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: a video keeps its own timing; --fps is for cameras, numbered images "
+                        "and generated pictures",
+                        source->name);
+    return PXF_OK;
+}
+
+static pxf_status open_source(job *self, const char *input, pxf_input *opened, pxf_error *error)
+{
+    const pxf_io_options *options = self->options;
+    pxf_source_request request = {
+        .path = input,
+        .opened = opened,
+        .keep_profile = keeps_profile(self),
+        .options = {.width = options->width,
+                    .height = options->height,
+                    .rate = pxf_rate_from(options->fps),
+                    .threads = options->threads,
+                    .max_pixels = options->max_pixels,
+                    .cancelled = pxf_video_watch_poll,
+                    .user = &self->watch,
+                    .log = options->log},
+    };
+    if (options->fps != 0 && !pxf_ratio_known(request.options.rate))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "--fps must be above 0 and at most 1000000");
+    if (options->frames < 0 || options->page < 0)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "--frames and --page count from 1");
+    PXF_TRY(pxf_source_open(&request, &self->source, error));
+    return check_options(self, error);
+}
+
+static pxf_status skip_to_page(job *self, pxf_error *error)
+{
+    for (int32_t page = 1; page <= self->options->page; page++) {
+        bool ended;
+        PXF_TRY(pxf_source_next(self->source, &ended, error));
+        if (ended)
+            return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it has %d frames, so no frame %d",
+                            self->source->name, page - 1, self->options->page);
+        if (pxf_video_watch_poll(&self->watch))
+            return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped", self->source->name);
+        self->source->held = page == self->options->page;
+    }
+    return PXF_OK;
+}
+
+static pxf_status choose_frames(job *self, pxf_error *error)
+{
+    const pxf_io_options *options = self->options;
+    const pxf_frame_writer *writer = &self->sink->writer;
+    pxf_video *source = self->source;
+    bool piped = strcmp(writer->path, "-") == 0;
+    bool single = writer->stills && !writer->numbered && !(piped && options->frames > 1);
+    bool endless = !source->path && !options->frames && !single;
+    if (single && options->frames > 1)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: an image holds one frame; number the files, as in frame_%%04d.%s",
+                        writer->name, writer->stills->name);
+    if (endless && !piped)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: a generated video needs its length: give --frames", writer->name);
+    if (options->page && !single)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: --page picks one frame, for an image as the output", writer->name);
+    self->limit = single ? 1 : options->frames ? options->frames : INT64_MAX;
+    if (source->path && source->info.kind == PXF_VIDEO_NONE && options->frames)
+        source->info.frames = options->frames;
+    if (single && !options->page && !options->frames && source->info.frames != 1 &&
+        source->info.kind != PXF_VIDEO_CAMERA)
+        pxf_log_write(&options->log, PXF_LOG_NOTICE,
+                      "%s: only the first frame is written; --page picks another, and a name such "
+                      "as frame_%%04d.%s takes them all",
+                      source->name, writer->stills->name);
+    return skip_to_page(self, error);
+}
+
+/* --- The chain --- */
+
+static bool has_filter(const pxf_chain *chain, const char *names)
+{
+    for (int32_t step = 0; step < pxf_chain_length(chain); step++)
+        if (pxf_word_listed(names, pxf_chain_filter(chain, step)->name))
+            return true;
+    return false;
+}
+
+/* Colour filters and the like give the same result whichever way up the picture is. */
+static bool minds_orientation(const pxf_chain *chain)
+{
+    for (int32_t step = 0; step < pxf_chain_length(chain); step++) {
+        const pxf_filter_info *filter = pxf_chain_filter(chain, step);
+        if (strcmp(filter->group, "colour") != 0 || strcmp(filter->name, "expr") == 0)
+            return true;
+    }
+    return false;
+}
+
+static pxf_status prepare_chain(job *self, const pxf_chain *given, pxf_error *error)
+{
+    const pxf_frame_writer *writer = &self->sink->writer;
+    const pxf_video *source = self->source;
+    PXF_TRY(pxf_chain_clone(given, NULL, &self->chain, error));
+    bool tagged = pxf_writer_rotates(writer), linear = writer->stills && writer->stills->linear;
+    if (!tagged || minds_orientation(given))
+        PXF_TRY(pxf_chain_turn(self->chain, &source->info, tagged, error));
+    if (linear == source->linear || self->options->transfer == PXF_TRANSFER_KEEP ||
+        has_filter(given, "linear srgb"))
+        return PXF_OK;
+    return pxf_chain_insert(self->chain, pxf_chain_length(self->chain), linear ? "linear" : "srgb",
+                            NULL, error);
+}
+
+/* --- The sink --- */
+
+/* Video keeps its own pixel format, unless the chain has given it alpha or, being gray, colour. */
+static pxf_image wanted_shape(const job *self, const pxf_image *result)
+{
+    static const pxf_type types[] = {
+        [PXF_DEPTH_8] = PXF_U8, [PXF_DEPTH_16] = PXF_U16, [PXF_DEPTH_FLOAT] = PXF_F32};
+    const pxf_video *source = self->source;
+    const pxf_image *input = &source->frame.image;
+    const pxf_layout_info *layout = pxf_layout_describe(result->layout);
+    pxf_depth depth = self->options->depth;
+    pxf_image shape = *result;
+    if (self->sink->writer.depth_asked)
+        shape.type = types[depth];
+    if (self->sink->writer.stills)
+        return shape;
+    /* The next image of a sequence may have colour. */
+    if (layout->colours == 1 && (input->layout != result->layout || source->numbers))
+        shape.layout = layout->alpha ? PXF_RGBA : PXF_RGB;
+    if (!pxf_layout_describe(input->layout)->yuv || layout->alpha)
+        return shape;
+    bool deep = self->sink->writer.depth_asked ? depth != PXF_DEPTH_8 : input->type != PXF_U8;
+    shape = pxf_image_shape(input);
+    shape.width = result->width;
+    shape.height = result->height;
+    shape.type = deep ? PXF_U10 : PXF_U8;
+    if (input->layout == PXF_NV12 || input->layout == PXF_YUYV)
+        shape.layout = input->layout == PXF_NV12 ? PXF_YUV420P : PXF_YUV422P;
+    if (source->info.kind == PXF_VIDEO_CAMERA && self->sink->writer.container->muxer)
+        shape.range = PXF_RANGE_LIMITED; /* JPEG's full range is no choice of the user's */
+    return shape;
+}
+
+static pxf_status create_sink(job *self, const char *input, const char *output, pxf_error *error)
+{
+    const pxf_io_options *options = self->options;
+    pxf_video_sink_options chosen = {.format = options->format,
+                                     .codec = options->codec,
+                                     .quality = options->quality,
+                                     .encoder_options = options->encoder_options,
+                                     .strip = options->strip,
+                                     .log = options->log};
+    PXF_TRY(pxf_sink_create(output, &chosen, &self->sink, error));
+    pxf_frame_writer *writer = &self->sink->writer;
+    writer->numbered = writer->numbered && is_numbered(output, options);
+    writer->depth_asked = options->depth > PXF_DEPTH_AUTO && options->depth <= PXF_DEPTH_FLOAT;
+    writer->threads = PXF_MAX(options->threads, 0);
+    if (writer->numbered && input && !options->in_place && pxf_patterns_meet(input, output))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: the output would replace the input; give --in-place if that is meant",
+                        output);
+    return PXF_OK;
+}
+
+static pxf_status start_sink(job *self, pxf_error *error)
+{
+    pxf_image result;
+    PXF_TRY(pxf_chain_output(self->chain, &self->source->frame.image, &result, error));
+    pxf_image wanted = wanted_shape(self, &result);
+    return pxf_sink_start(self->sink, &wanted, error);
+}
+
+/* --- The run --- */
+
+/* What was recorded cannot be had again, so it is kept, and the loss is still reported. */
+static pxf_status keep_recording(job *self, const pxf_error *loss, pxf_error *error)
+{
+    PXF_TRY(pxf_sink_end(self->sink, false, error));
+    return pxf_fail(error, loss->status, "%.2000s; the %lld frames before that are saved",
+                    loss->message, (long long)self->sink->frames);
+}
+
+static pxf_status conclude(job *self, pxf_error *error)
+{
+    const pxf_video *source = self->source;
+    long long frames = self->sink->frames, dropped = self->watch.progress.dropped;
+    if (dropped)
+        pxf_log_write(&self->options->log, PXF_LOG_NOTICE,
+                      "%s: %lld frames were dropped to keep up with the camera", source->name,
+                      dropped);
+    bool stopped_early = self->watch.stopped && frames < self->limit &&
+                         !(source->exhausted && frames == source->frame.index + 1 &&
+                           source->info.kind != PXF_VIDEO_PIPE);
+    if (frames == 0)
+        return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped before the first frame",
+                        source->name);
+    bool whole = !stopped_early || source->info.kind == PXF_VIDEO_CAMERA;
+    self->source->exhausted = source->exhausted && whole;
+    PXF_TRY(pxf_sink_end(self->sink, whole, error));
+    return whole ? PXF_OK
+                 : pxf_fail(error, PXF_ERROR_CANCELLED,
+                            "%s: stopped; the first %lld frames are saved", source->name, frames);
+}
+
+static pxf_status run(job *self, const pxf_chain *chain, pxf_error *error)
+{
+    self->sink->writer.options.source = self->source;
+    PXF_TRY(choose_frames(self, error));
+    PXF_TRY(prepare_chain(self, chain, error));
+    PXF_TRY(start_sink(self, error));
+    pxf_pipeline_request request = {self->source, self->chain, self->sink, self->limit,
+                                    &self->watch};
+    pxf_error failure;
+    bool source_failed;
+    pxf_status status = pxf_pipeline_run(&request, &source_failed, &failure);
+    if (status == PXF_OK)
+        return conclude(self, error);
+    pxf_video_kind kind = self->source->info.kind;
+    bool live =
+        kind == PXF_VIDEO_CAMERA || (kind == PXF_VIDEO_URL && self->source->info.duration == 0);
+    if (source_failed && live && self->sink->frames > 0)
+        return keep_recording(self, &failure, error);
+    if (error)
+        *error = failure;
+    return status;
+}
+
+pxf_status pxf_video_job_run(pxf_chain *chain, const char *input, pxf_input *opened,
+                             const char *output, const pxf_io_options *options, pxf_error *error)
+{
+    job self = {
+        .options = options,
+        .watch = {.options = options, .thread = pthread_self(), .progress = {.frames = true}}};
+    pxf_status status = create_sink(&self, input, output, error);
+    if (status == PXF_OK)
+        status = open_source(&self, input, opened, error);
+    if (status == PXF_OK)
+        status = run(&self, chain, error);
+    pxf_video_sink_close(self.sink);
+    pxf_video_close(self.source);
+    pxf_chain_destroy(self.chain);
+    return status;
+}

@@ -1,0 +1,368 @@
+#include "job/video_pipeline.h"
+
+#include "base/system.h"
+#include "video/wait.h"
+
+#include <stdlib.h>
+
+/* On a GPU one frame goes up while another is filtered and a third comes down. On the CPU a second
+ * frame fills the gaps that the first leaves. */
+enum { GPU_WORKERS = 3, CPU_WORKERS = 2, SPARE_SLOTS = 3, MAX_SLOTS = GPU_WORKERS + SPARE_SLOTS };
+
+/* What a video of unknown length is expected to bring at least. */
+enum { LIKELY_FRAMES = 300 };
+
+typedef struct slot {
+    pxf_frame frame;
+    pxf_image input, result;
+    bool filtered, rescaled;
+} slot;
+
+typedef struct worker {
+    struct pipeline *pipeline;
+    pxf_fitter fitter;
+    pthread_t thread;
+    bool running;
+    double seconds;
+} worker;
+
+/* Frame n uses slot n % slot_count, and written <= taken <= read <= written + slot_count. */
+typedef struct pipeline {
+    pxf_pipeline_request request;
+    const pxf_io_options *options;
+    pxf_device *device;
+    int64_t expected; /* frames; 0 if unknown */
+    int32_t worker_count, slot_count;
+    worker workers[GPU_WORKERS];
+    slot slots[MAX_SLOTS];
+    double read_seconds, write_seconds;
+    bool told_of_rescaling;
+
+    pthread_mutex_t lock;
+    pthread_cond_t room, work, results;
+    int64_t read, taken, filtered, written;
+    bool drained; /* the reader has stopped */
+    pxf_error source_failure, failure;
+} pipeline;
+
+bool pxf_video_watch_poll(void *watch)
+{
+    pxf_video_watch *self = watch;
+    const pxf_io_options *options = self->options;
+    if (options->progress && !self->stopped && pthread_equal(pthread_self(), self->thread))
+        self->stopped = !options->progress(options->user, &self->progress);
+    return self->stopped || self->failed;
+}
+
+static bool halted(const pipeline *self)
+{
+    return self->request.watch->stopped || self->request.watch->failed;
+}
+
+/* With the lock held. */
+static void wake_all(pipeline *self)
+{
+    pthread_cond_broadcast(&self->room);
+    pthread_cond_broadcast(&self->work);
+    pthread_cond_broadcast(&self->results);
+}
+
+/* With the lock held. The first failure is the one to tell. */
+static void note_failure(pipeline *self, const pxf_error *error)
+{
+    if (self->failure.status == PXF_OK)
+        self->failure = *error;
+    self->request.watch->failed = true;
+    wake_all(self);
+}
+
+/* --- Reading --- */
+
+/* A camera's frame is taken only when it can be filtered at once, so that it is the newest. */
+static bool has_room(const pipeline *self)
+{
+    bool live = self->request.source->info.kind == PXF_VIDEO_CAMERA;
+    return self->read - self->written < self->slot_count &&
+           (!live || self->read - self->filtered < self->worker_count);
+}
+
+static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
+{
+    pxf_video *source = self->request.source;
+    double start = pxf_seconds();
+    PXF_TRY(pxf_source_next(source, ended, &self->source_failure));
+    if (*ended)
+        return PXF_OK;
+    into->frame = source->frame;
+    PXF_TRY(pxf_source_fetch(source, self->device, &into->input, &self->source_failure));
+    self->read_seconds += pxf_seconds() - start;
+    return PXF_OK;
+}
+
+static void *read_frames(void *argument)
+{
+    pipeline *self = argument;
+    pthread_mutex_lock(&self->lock);
+    for (bool ended = false; !ended && self->read < self->request.limit && !halted(self);) {
+        if (!has_room(self)) {
+            pthread_cond_wait(&self->room, &self->lock);
+            continue;
+        }
+        slot *into = &self->slots[self->read % self->slot_count];
+        pthread_mutex_unlock(&self->lock);
+        ended = read_frame(self, into, &ended) != PXF_OK || ended;
+        pthread_mutex_lock(&self->lock);
+        self->read += !ended;
+        pthread_cond_signal(&self->work);
+    }
+    self->drained = true;
+    wake_all(self);
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* --- Filtering --- */
+
+static pxf_run_options run_options(const pipeline *self, const pxf_frame *frame)
+{
+    int64_t to_come =
+        self->expected ? self->expected - frame->index - 1 : PXF_MAX(frame->index, LIKELY_FRAMES);
+    uint64_t pixels = (uint64_t)frame->image.width * (uint64_t)frame->image.height;
+    return (pxf_run_options){
+        .size = sizeof(pxf_run_options),
+        .time = frame->time,
+        .frame = frame->index,
+        .pixels_to_come = self->options->pixels_to_come +
+                          pixels * (uint64_t)PXF_MIN(PXF_MAX(to_come, 0), 1 << 20),
+    };
+}
+
+static pxf_status filter(worker *self, slot *one, pxf_error *error)
+{
+    pxf_fitter *fitter = &self->fitter;
+    pxf_run_options options = run_options(self->pipeline, &one->frame);
+    double start = pxf_seconds();
+    PXF_TRY(pxf_fitter_prepare(fitter, &one->frame, error));
+    PXF_TRY(pxf_frame_reserve(self->pipeline->device, &fitter->output, &one->result, error));
+    PXF_TRY(
+        pxf_chain_run_with(pxf_fitter_chain(fitter), &one->input, &one->result, &options, error));
+    one->rescaled = fitter->rescaled;
+    self->seconds += pxf_seconds() - start;
+    return PXF_OK;
+}
+
+static void *filter_frames(void *argument)
+{
+    worker *self = argument;
+    pipeline *line = self->pipeline;
+    pxf_error error;
+    pthread_mutex_lock(&line->lock);
+    while (!halted(line) && !(line->drained && line->taken == line->read)) {
+        if (line->taken == line->read) {
+            pthread_cond_wait(&line->work, &line->lock);
+            continue;
+        }
+        slot *one = &line->slots[line->taken++ % line->slot_count];
+        pthread_mutex_unlock(&line->lock);
+        pxf_status status = filter(self, one, &error);
+        pthread_mutex_lock(&line->lock);
+        if (status != PXF_OK)
+            note_failure(line, &error);
+        one->filtered = true;
+        line->filtered++;
+        pthread_cond_signal(&line->results);
+        pthread_cond_signal(&line->room);
+    }
+    pthread_mutex_unlock(&line->lock);
+    return NULL;
+}
+
+/* --- Writing, on the caller's thread --- */
+
+static pxf_status write_frame(pipeline *self, const slot *one, pxf_error *error)
+{
+    pxf_frame frame = one->frame;
+    if (one->rescaled && !self->told_of_rescaling)
+        pxf_log_write(&self->options->log, PXF_LOG_NOTICE,
+                      "%s: the size changes to %dx%d at %.3f s; frames are scaled to fit %dx%d",
+                      self->request.source->name, frame.image.width, frame.image.height, frame.time,
+                      one->result.width, one->result.height);
+    self->told_of_rescaling = self->told_of_rescaling || one->rescaled;
+    frame.image = one->result;
+    double start = pxf_seconds();
+    PXF_TRY(pxf_sink_put(self->request.sink, &frame, error));
+    self->write_seconds += pxf_seconds() - start;
+    return PXF_OK;
+}
+
+static void report_progress(pipeline *self)
+{
+    pxf_progress *progress = &self->request.watch->progress;
+    progress->done = self->request.sink->frames;
+    progress->total = self->expected ? PXF_MAX(self->expected, progress->done) : 0;
+    progress->dropped = pxf_video_dropped(self->request.source);
+    pxf_video_watch_poll(self->request.watch);
+}
+
+static void write_frames(pipeline *self)
+{
+    pxf_error error;
+    pthread_mutex_lock(&self->lock);
+    while (!halted(self) && !(self->drained && self->written == self->read)) {
+        slot *one = &self->slots[self->written % self->slot_count];
+        if (!one->filtered)
+            pxf_wait_briefly(&self->results, &self->lock);
+        bool ready = one->filtered && !halted(self);
+        pthread_mutex_unlock(&self->lock);
+        pxf_status status = ready ? write_frame(self, one, &error) : PXF_OK;
+        report_progress(self);
+        pthread_mutex_lock(&self->lock);
+        if (status != PXF_OK)
+            note_failure(self, &error);
+        if (ready) {
+            one->filtered = false;
+            self->written++;
+            pthread_cond_signal(&self->room);
+        }
+    }
+    wake_all(self);
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* --- Setting up --- */
+
+static int64_t expected_frames(const pxf_pipeline_request *request)
+{
+    const pxf_video_info *info = &request->source->info;
+    double estimate =
+        info->frames ? (double)info->frames : info->duration * pxf_ratio_value(info->rate) + 0.5;
+    if (estimate >= 1 && estimate < (double)request->limit)
+        return (int64_t)estimate;
+    return request->limit < INT64_MAX ? request->limit : 0;
+}
+
+static pxf_status hire(pipeline *self, worker *one, pxf_error *error)
+{
+    one->pipeline = self;
+    one->fitter.writer = &self->request.sink->writer;
+    return one->fitter.chain
+               ? PXF_OK
+               : pxf_chain_clone(self->request.chain, NULL, &one->fitter.chain, error);
+}
+
+/* Runs a black frame. That makes "auto" choose before the frames' memory is made, which it can then
+ * pin; and the threads find the programs compiled, as does a camera's first frame. */
+static pxf_status rehearse(pipeline *self, bool *on_gpu, pxf_error *error)
+{
+    worker *first = &self->workers[0];
+    pxf_api api = pxf_device_describe(self->device)->api;
+    *on_gpu = api == PXF_API_OPENCL || api == PXF_API_OPENGL;
+    if (api != PXF_API_AUTO || !pxf_gpu_likely() || self->expected == 1)
+        return PXF_OK;
+    slot trial = {.frame = self->request.source->frame};
+    trial.input = pxf_image_shape(&trial.frame.image);
+    pxf_status status = filter(first, &trial, error);
+    pxf_image_destroy(&trial.result);
+    const pxf_pass_info *pass = pxf_chain_pass(pxf_fitter_chain(&first->fitter), 0);
+    *on_gpu = pass && pass->device && pass->device->api != PXF_API_CPU;
+    first->seconds = 0;
+    return status;
+}
+
+static pxf_status plan_ring(pipeline *self, pxf_error *error)
+{
+    const pxf_video *source = self->request.source;
+    const pxf_fitter *fitter = &self->workers[0].fitter;
+    PXF_TRY(hire(self, &self->workers[0], error));
+    PXF_TRY(pxf_fitter_prepare(&self->workers[0].fitter, &source->frame, error));
+    uint64_t bytes = pxf_image_bytes(&fitter->input) + pxf_image_bytes(&fitter->output);
+    uint64_t allowed = self->options->max_memory ? self->options->max_memory
+                                                 : PXF_MAX(pxf_physical_memory() / 2, bytes);
+    if (bytes > allowed)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "%s: a frame and its result take %llu bytes, more than --max-memory",
+                        source->name, (unsigned long long)bytes);
+    bool on_gpu;
+    PXF_TRY(rehearse(self, &on_gpu, error));
+    bool alone = self->options->threads == 1 || source->info.kind == PXF_VIDEO_CAMERA;
+    int32_t workers = on_gpu ? GPU_WORKERS : alone ? 1 : CPU_WORKERS;
+    self->slot_count = (int32_t)PXF_MIN((uint64_t)workers + SPARE_SLOTS, allowed / bytes);
+    self->worker_count = (int32_t)PXF_MIN(PXF_MIN(workers, self->slot_count), self->request.limit);
+    for (int32_t i = 1; i < self->worker_count; i++)
+        PXF_TRY(hire(self, &self->workers[i], error));
+    return PXF_OK;
+}
+
+static void run_threads(pipeline *self)
+{
+    pthread_t reader;
+    bool reading = pxf_thread_start(&reader, read_frames, self), started = reading;
+    for (int32_t i = 0; started && i < self->worker_count; i++) {
+        worker *one = &self->workers[i];
+        started = one->running = pxf_thread_start(&one->thread, filter_frames, one);
+    }
+    if (!started) {
+        pxf_error error;
+        pxf_error_set(&error, PXF_ERROR_MEMORY, "cannot start a thread");
+        pthread_mutex_lock(&self->lock);
+        note_failure(self, &error);
+        pthread_mutex_unlock(&self->lock);
+    }
+    write_frames(self);
+    if (reading)
+        pthread_join(reader, NULL);
+    double filter_seconds = 0;
+    for (int32_t i = 0; i < self->worker_count; i++) {
+        if (self->workers[i].running)
+            pthread_join(self->workers[i].thread, NULL);
+        filter_seconds += self->workers[i].seconds;
+    }
+    pxf_log_write(&self->options->log, PXF_LOG_DETAIL,
+                  "%lld frames: reading took %.3f s, filtering %.3f s (%d at a time) and writing "
+                  "%.3f s, side by side",
+                  (long long)self->written, self->read_seconds, filter_seconds, self->worker_count,
+                  self->write_seconds);
+}
+
+static void destroy(pipeline *self)
+{
+    for (size_t i = 0; i < PXF_COUNT(self->workers); i++)
+        pxf_fitter_free(&self->workers[i].fitter);
+    for (size_t i = 0; i < PXF_COUNT(self->slots); i++) {
+        pxf_image_destroy(&self->slots[i].input);
+        pxf_image_destroy(&self->slots[i].result);
+    }
+    pthread_cond_destroy(&self->room);
+    pthread_cond_destroy(&self->work);
+    pthread_cond_destroy(&self->results);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+pxf_status pxf_pipeline_run(const pxf_pipeline_request *request, bool *source_failed,
+                            pxf_error *error)
+{
+    *source_failed = false;
+    pipeline *self = calloc(1, sizeof *self);
+    if (!self)
+        return pxf_fail_memory(error, "a video job");
+    self->request = *request;
+    self->options = request->watch->options;
+    self->device = pxf_chain_device(request->chain);
+    self->expected = expected_frames(request);
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->room, NULL);
+    pthread_cond_init(&self->work, NULL);
+    pthread_cond_init(&self->results, NULL);
+    if (plan_ring(self, &self->failure) == PXF_OK)
+        run_threads(self);
+    /* What fails once the caller has asked to stop, such as the other end of a pipe, is no news. */
+    *source_failed = self->failure.status == PXF_OK && self->source_failure.status != PXF_OK &&
+                     !request->watch->stopped;
+    const pxf_error *outcome = *source_failed ? &self->source_failure : &self->failure;
+    pxf_status status = outcome->status;
+    if (status != PXF_OK && error)
+        *error = *outcome;
+    destroy(self);
+    return status;
+}

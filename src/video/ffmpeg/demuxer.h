@@ -1,0 +1,70 @@
+/* Packets from a file, a pipe, a URL or a camera. */
+#ifndef PXF_VIDEO_FFMPEG_DEMUXER_H
+#define PXF_VIDEO_FFMPEG_DEMUXER_H
+
+#include "video/ffmpeg/av.h"
+
+#include <libavutil/fifo.h>
+#include <pthread.h>
+
+typedef struct pxf_capture pxf_capture;
+
+typedef struct pxf_demuxed_track {
+    AVStream *stream;
+    AVFifo *waiting; /* AVPacket pointers for a sink, under the lock; NULL but for audio and text */
+    /* In microseconds, for containers whose clock may jump. */
+    int64_t shift, expected;
+} pxf_demuxed_track;
+
+/* Streams that appear after the opening are passed over. */
+typedef struct pxf_demuxer {
+    pxf_video *video;
+    AVFormatContext *format;
+    AVIOContext *pipe;
+    pxf_error pipe_error;
+    pxf_capture *capture;
+    AVStream *stream; /* the video */
+    pxf_demuxed_track *tracks;
+    int track_count;
+    pthread_mutex_t lock;
+    int64_t latest_shift;
+    bool last_corrupt;
+    int64_t origin;           /* the timestamp that is time 0 */
+    enum AVColorSpace matrix; /* the first frame's own tag */
+} pxf_demuxer;
+
+/* `demuxer` starts zeroed, and is closed whatever this returns. */
+pxf_status pxf_demuxer_open(pxf_demuxer *demuxer, pxf_video *video, const char *driver,
+                            const char *device, const pxf_camera_mode *mode, pxf_error *error);
+void pxf_demuxer_close(pxf_demuxer *demuxer);
+
+/* The next packet of the video, or `ended`. Those of other tracks that lie before it are queued. */
+pxf_status pxf_demuxer_read(pxf_demuxer *demuxer, AVPacket *packet, bool *ended, pxf_error *error);
+
+/* A track's next queued packet, for av_packet_free, if it starts before that many microseconds.
+ * Any thread may ask. */
+AVPacket *pxf_demuxer_take(pxf_demuxer *demuxer, int track, int64_t before);
+
+/* Once frames are no longer read: queues the other tracks' packets up to that time. */
+void pxf_demuxer_read_ahead(pxf_demuxer *demuxer, int64_t until);
+
+/* NULL unless this module reads the source, which may be NULL. */
+pxf_demuxer *pxf_demuxer_of(const pxf_video *video);
+
+/* Fills in the source's `info` from the container. */
+void pxf_demuxer_describe(const pxf_demuxer *demuxer);
+
+/* --- Cameras: a thread takes packets as they come, and only the newest are kept. --- */
+
+pxf_status pxf_capture_start(pxf_demuxer *demuxer, const char *driver, const char *device,
+                             const pxf_camera_mode *mode, pxf_error *error);
+pxf_status pxf_capture_read(pxf_capture *capture, AVPacket *packet, pxf_error *error);
+void pxf_capture_stop(pxf_capture *capture);
+
+/* Frees the packets in a queue, and returns how many there were. */
+int64_t pxf_packets_clear(AVFifo *packets);
+
+/* Moves a packet's content to the end of a queue. Returns FFmpeg's code. */
+int pxf_packets_push(AVFifo *packets, AVPacket *packet);
+
+#endif

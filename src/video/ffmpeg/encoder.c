@@ -1,0 +1,335 @@
+#include "video/ffmpeg/encoder.h"
+
+#include "video/ffmpeg/demuxer.h"
+#include "video/ffmpeg/pixels.h"
+
+#include <libswscale/swscale.h>
+#include <string.h>
+
+enum { MAX_THREADS = 16, MAX_FORMATS = 256, MPEG4_MAX_TICKS = 65535 };
+
+typedef struct choice {
+    pxf_frame_writer *writer;
+    const AVOutputFormat *muxer;
+    const AVCodec *codec;
+    enum AVPixelFormat format;
+} choice;
+
+/* --- The codec --- */
+
+static const AVCodec *first_encoder(const char *names)
+{
+    char name[PXF_WORD_BYTES];
+    const AVCodec *codec = NULL;
+    while (!codec && (names = pxf_next_word(names, name)))
+        codec = avcodec_find_encoder_by_name(name);
+    return codec;
+}
+
+static const AVCodec *named_encoder(const char *name)
+{
+    const AVCodec *codec = first_encoder(strcmp(name, "av1") == 0 ? "libsvtav1 libaom-av1" : name);
+    const AVCodecDescriptor *kind =
+        avcodec_descriptor_get_by_name(strcmp(name, "h265") == 0 ? "hevc" : name);
+    if (!codec && kind)
+        codec = avcodec_find_encoder(kind->id);
+    return codec && codec->type == AVMEDIA_TYPE_VIDEO ? codec : NULL;
+}
+
+static bool wants_depth(const pxf_frame_writer *writer)
+{
+    const pxf_video *source = writer->options.source;
+    return writer->shape.type != PXF_U8 &&
+           (writer->depth_asked || (source && pxf_transfer_is_hdr(source->info.transfer)));
+}
+
+static pxf_status choose_codec(choice *chosen, pxf_error *error)
+{
+    const pxf_frame_writer *writer = chosen->writer;
+    const char *asked = writer->options.codec;
+    if (asked) {
+        chosen->codec = named_encoder(asked);
+        if (!chosen->codec)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                            "this FFmpeg has no video encoder \"%s\": try h264, hevc, vp9, av1, "
+                            "ffv1 or prores, or see `ffmpeg -encoders`",
+                            asked);
+        if (avformat_query_codec(chosen->muxer, chosen->codec->id, FF_COMPLIANCE_NORMAL) == 0)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s cannot hold %s video", writer->name,
+                            chosen->muxer->name, avcodec_get_name(chosen->codec->id));
+        return PXF_OK;
+    }
+    /* Far more players take 10 bits in HEVC than in H.264. */
+    if (wants_depth(writer) && pxf_word_listed("mp4 mov matroska mpegts", chosen->muxer->name))
+        chosen->codec = first_encoder("libx265");
+    if (!chosen->codec)
+        chosen->codec = first_encoder(writer->container->encoders);
+    if (!chosen->codec)
+        chosen->codec = avcodec_find_encoder(chosen->muxer->video_codec);
+    if (!chosen->codec)
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "%s: this FFmpeg has no video encoder for %s",
+                        writer->name, chosen->muxer->name);
+    return PXF_OK;
+}
+
+/* --- The pixel format --- */
+
+/* Whether the codec is one for delivery, which most players take only as 4:2:0. */
+static bool is_for_players(const AVCodec *codec)
+{
+    return pxf_word_listed("h264 hevc vp8 vp9 av1 theora mpeg2video", avcodec_get_name(codec->id));
+}
+
+static enum AVPixelFormat wanted_format(const choice *chosen)
+{
+    const pxf_frame_writer *writer = chosen->writer;
+    const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
+    if (!is_for_players(chosen->codec) || (writer->options.codec && layout->yuv))
+        return pxf_av_format_of(&writer->shape);
+    if (layout->alpha && pxf_word_listed("libvpx libvpx-vp9", chosen->codec->name) &&
+        pxf_word_listed("webm matroska", chosen->muxer->name))
+        return AV_PIX_FMT_YUVA420P;
+    return wants_depth(writer) ? AV_PIX_FMT_YUV420P10 : AV_PIX_FMT_YUV420P;
+}
+
+static bool takes_format(const AVCodec *codec, enum AVPixelFormat format)
+{
+    const enum AVPixelFormat *list = pxf_av_abilities_of(codec).pixel_formats;
+    while (list && *list != AV_PIX_FMT_NONE && *list != format)
+        list++;
+    /* JPEG in limited range is not what anything expects. */
+    bool odd_jpeg = codec->id == AV_CODEC_ID_MJPEG && !pxf_av_format_is_jpeg(format);
+    return (!list || *list == format) && !odd_jpeg && sws_isSupportedOutput(format);
+}
+
+static pxf_status choose_format(choice *chosen, pxf_error *error)
+{
+    const char *asked = pxf_encoder_option(chosen->writer, "pix_fmt");
+    asked = asked ? asked : pxf_encoder_option(chosen->writer, "pixel_format");
+    chosen->format = asked ? av_get_pix_fmt(asked) : wanted_format(chosen);
+    if (chosen->format != AV_PIX_FMT_NONE && takes_format(chosen->codec, chosen->format))
+        return PXF_OK;
+    enum AVPixelFormat usable[MAX_FORMATS];
+    size_t count = 0;
+    for (const enum AVPixelFormat *list = pxf_av_abilities_of(chosen->codec).pixel_formats;
+         !asked && list && *list != AV_PIX_FMT_NONE && count + 1 < MAX_FORMATS; list++)
+        if (takes_format(chosen->codec, *list))
+            usable[count++] = *list;
+    usable[count] = AV_PIX_FMT_NONE;
+    if (count == 0)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the encoder %s does not take %s pixels",
+                        chosen->codec->name, asked ? asked : "the host's");
+    bool alpha = pxf_layout_describe(chosen->writer->shape.layout)->alpha;
+    chosen->format = avcodec_find_best_pix_fmt_of_list(usable, chosen->format, alpha, NULL);
+    return PXF_OK;
+}
+
+/* --- Tags and times --- */
+
+static void set_colours(const choice *chosen, AVCodecContext *encoder)
+{
+    const pxf_image *shape = &chosen->writer->shape;
+    const pxf_video *source = chosen->writer->options.source;
+    const pxf_demuxer *demuxer = pxf_demuxer_of(source);
+    if (source) {
+        encoder->color_primaries = (enum AVColorPrimaries)source->info.primaries;
+        encoder->color_trc = (enum AVColorTransferCharacteristic)source->info.transfer;
+    }
+    if (!pxf_av_format_is_yuv(chosen->format)) {
+        encoder->color_range = AVCOL_RANGE_JPEG;
+        if (av_pix_fmt_desc_get(chosen->format)->flags & AV_PIX_FMT_FLAG_RGB)
+            encoder->colorspace = AVCOL_SPC_RGB;
+        return;
+    }
+    bool jpeg = pxf_av_format_is_jpeg(chosen->format);
+    const char *codec = avcodec_get_name(encoder->codec_id);
+    bool tells_range = pxf_word_listed("h264 hevc vp9 av1", codec) ||
+                       pxf_word_listed("matroska webm", chosen->muxer->name);
+    bool tells_matrix = tells_range || pxf_word_listed("mpeg2video prores", codec) ||
+                        pxf_word_listed("mp4 mov", chosen->muxer->name);
+    bool full = jpeg || (shape->range == PXF_RANGE_FULL && tells_range);
+    encoder->color_range = full ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    encoder->chroma_sample_location = jpeg ? AVCHROMA_LOC_CENTER : pxf_av_site(shape->site);
+
+    /* Untagged stays untagged, as long as players would guess the same as before. */
+    bool same_guess = source && pxf_layout_describe(source->info.shape.layout)->yuv &&
+                      source->info.shape.width == shape->width &&
+                      source->info.shape.height == shape->height;
+    pxf_yuv_matrix matrix = same_guess ? shape->matrix : pxf_matrix_of(shape);
+    encoder->colorspace = pxf_av_matrix(tells_matrix ? matrix : PXF_MATRIX_AUTO);
+    bool other_601 = demuxer && demuxer->matrix == AVCOL_SPC_BT470BG;
+    if (jpeg || encoder->codec_id == AV_CODEC_ID_VP8 ||
+        (encoder->colorspace == AVCOL_SPC_SMPTE170M && other_601))
+        encoder->colorspace = AVCOL_SPC_BT470BG;
+}
+
+static void set_clock(const choice *chosen, AVCodecContext *encoder)
+{
+    const pxf_video *source = chosen->writer->options.source;
+    const pxf_demuxer *demuxer = pxf_demuxer_of(source);
+    const AVRational *rates = pxf_av_abilities_of(chosen->codec).frame_rates;
+    AVRational rate = pxf_av_ratio(chosen->writer->options.rate);
+    bool counts_frames = rates || pxf_word_listed("avi mxf", chosen->muxer->name);
+    if (counts_frames && demuxer) { /* then every frame of uneven video needs a tick of its own */
+        AVRational base = av_guess_frame_rate(NULL, demuxer->stream, NULL);
+        rate = base.den > 0 && av_cmp_q(base, rate) > 0 && av_q2d(base) <= 240 ? base : rate;
+    }
+    if (rates)
+        rate = rates[av_find_nearest_q_idx(rate, rates)];
+    encoder->framerate = rate;
+    encoder->time_base = av_inv_q(rate);
+    if (counts_frames || (source && !demuxer))
+        return;
+    /* A caller's frames may come at any times: the ticks divide the nominal frame finely. */
+    int parts = PXF_MAX(1, 60000 / rate.num);
+    encoder->time_base =
+        demuxer ? demuxer->stream->time_base : (AVRational){rate.den, rate.num * parts};
+    if (demuxer && demuxer->capture)
+        encoder->time_base = (AVRational){1, 60000};
+    if (encoder->codec_id == AV_CODEC_ID_MPEG4 && encoder->time_base.den > MPEG4_MAX_TICKS)
+        encoder->time_base = (AVRational){1, 60000};
+}
+
+static void set_fields(const choice *chosen, AVCodecContext *encoder)
+{
+    pxf_fields fields = chosen->writer->fields;
+    encoder->field_order = AV_FIELD_PROGRESSIVE;
+    if (fields == PXF_PROGRESSIVE)
+        return;
+    encoder->field_order = fields == PXF_TOP_FIRST ? AV_FIELD_TT : AV_FIELD_BB;
+    if (pxf_word_listed("libx264 mpeg2video prores prores_ks dnxhd", chosen->codec->name))
+        encoder->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
+}
+
+void pxf_encoder_tag_frame(const AVCodecContext *encoder, AVFrame *frame)
+{
+    frame->format = encoder->pix_fmt;
+    frame->width = encoder->width;
+    frame->height = encoder->height;
+    frame->colorspace = encoder->colorspace;
+    frame->color_range = encoder->color_range;
+    frame->color_primaries = encoder->color_primaries;
+    frame->color_trc = encoder->color_trc;
+    frame->chroma_location = encoder->chroma_sample_location;
+    frame->sample_aspect_ratio = encoder->sample_aspect_ratio;
+    frame->quality = encoder->global_quality;
+    pxf_av_set_frame_fields(frame, encoder->field_order == AV_FIELD_TT   ? PXF_TOP_FIRST
+                                   : encoder->field_order == AV_FIELD_BB ? PXF_BOTTOM_FIRST
+                                                                         : PXF_PROGRESSIVE);
+}
+
+/* --- Opening --- */
+
+static void configure(const choice *chosen, int width, int height, AVCodecContext *encoder)
+{
+    const pxf_frame_writer *writer = chosen->writer;
+    encoder->width = width;
+    encoder->height = height;
+    encoder->pix_fmt = chosen->format;
+    encoder->sample_aspect_ratio = pxf_av_ratio(writer->aspect);
+    encoder->thread_count = PXF_MIN(writer->threads, MAX_THREADS);
+    if (chosen->muxer->flags & AVFMT_GLOBALHEADER)
+        encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    set_colours(chosen, encoder);
+    set_clock(chosen, encoder);
+    set_fields(chosen, encoder);
+}
+
+static pxf_status open_at(const choice *chosen, int width, int height, AVCodecContext **encoder,
+                          pxf_error *error)
+{
+    const pxf_frame_writer *writer = chosen->writer;
+    avcodec_free_context(encoder);
+    *encoder = pxf_av_codec_alloc(chosen->codec);
+    if (!*encoder)
+        return pxf_fail_memory(error, "an encoder");
+    configure(chosen, width, height, *encoder);
+    AVDictionary *settings = NULL;
+    pxf_status status = pxf_encoder_settings(writer, *encoder, &settings, error);
+    pxf_av_forget();
+    int code = status == PXF_OK ? avcodec_open2(*encoder, chosen->codec, &settings) : 0;
+    bool user_chose = writer->options.encoder_options && writer->options.encoder_options[0];
+    if (code < 0)
+        status = pxf_av_fail(
+            error, user_chose ? PXF_ERROR_ARGUMENT : PXF_ERROR_FORMAT, code,
+            "%s: the encoder %s refuses %dx%d %s%s", writer->name, chosen->codec->name, width,
+            height, av_get_pix_fmt_name(chosen->format), user_chose ? " with these options" : "");
+    for (const AVDictionaryEntry *unused = NULL;
+         status == PXF_OK && (unused = av_dict_get(settings, "", unused, AV_DICT_IGNORE_SUFFIX));)
+        if (pxf_encoder_option(writer, unused->key))
+            status = pxf_fail(error, PXF_ERROR_ARGUMENT,
+                              "the encoder %s has no option \"%s\": see `ffmpeg -h encoder=%s`",
+                              chosen->codec->name, unused->key, chosen->codec->name);
+    av_dict_free(&settings);
+    return status;
+}
+
+/* Encoders do not say which sizes they take, so the picture grows until one is accepted. */
+static pxf_status open_padded(const choice *chosen, AVCodecContext **encoder, pxf_error *error)
+{
+    static const struct {
+        int multiple, least;
+    } attempts[] = {{1, 1}, {2, 2}, {4, 4}, {2, 16}, {8, 16}, {16, 16}, {8, 64}};
+    const pxf_image *shape = &chosen->writer->shape;
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(chosen->format);
+    /* These cannot store half a chroma sample, though some of their encoders crop it silently. */
+    bool whole_chroma = pxf_word_listed("h264 hevc", avcodec_get_name(chosen->codec->id));
+    int unit_x = whole_chroma ? 1 << format->log2_chroma_w : 1;
+    int unit_y = whole_chroma ? 1 << format->log2_chroma_h : 1;
+    int last_width = 0, last_height = 0;
+    pxf_status status = PXF_OK;
+    for (size_t i = 0; i < PXF_COUNT(attempts); i++) {
+        int multiple = attempts[i].multiple, least = attempts[i].least;
+        int width = FFALIGN(PXF_MAX(shape->width, least), PXF_MAX(multiple, unit_x));
+        int height = FFALIGN(PXF_MAX(shape->height, least), PXF_MAX(multiple, unit_y));
+        if (width == last_width && height == last_height)
+            continue;
+        pxf_status attempt = open_at(chosen, width, height, encoder, last_width ? NULL : error);
+        if (attempt == PXF_OK)
+            return PXF_OK;
+        status = last_width ? status : attempt;
+        last_width = width;
+        last_height = height;
+    }
+    return status;
+}
+
+static void report(const choice *chosen, const AVCodecContext *encoder, const pxf_image *wanted)
+{
+    const pxf_frame_writer *writer = chosen->writer;
+    const pxf_log *log = &writer->options.log;
+    const char *pixels = av_get_pix_fmt_name(chosen->format);
+    pxf_log_write(log, PXF_LOG_DETAIL, "%s: encoding %s with %s", writer->name, pixels,
+                  chosen->codec->name);
+    if (encoder->width != wanted->width || encoder->height != wanted->height)
+        pxf_log_write(log, PXF_LOG_NOTICE,
+                      "%s: %s cannot hold %dx%d, so the edges are repeated to make %dx%d",
+                      writer->name, avcodec_get_name(encoder->codec_id), wanted->width,
+                      wanted->height, encoder->width, encoder->height);
+    if (wanted->type != PXF_U8 && writer->shape.type == PXF_U8)
+        pxf_log_write(log, PXF_LOG_NOTICE, "%s: written as 8-bit %s%s", writer->name, pixels,
+                      wants_depth(writer) ? "" : ", which plays widely; --depth 16 keeps more");
+}
+
+pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxer,
+                            AVCodecContext **encoder, pxf_error *error)
+{
+    choice chosen = {.writer = writer, .muxer = muxer};
+    PXF_TRY(choose_codec(&chosen, error));
+    PXF_TRY(choose_format(&chosen, error));
+    PXF_TRY(open_padded(&chosen, encoder, error));
+    AVFrame *frame = av_frame_alloc();
+    if (!frame)
+        return pxf_fail_memory(error, "a frame");
+    pxf_encoder_tag_frame(*encoder, frame);
+    pxf_image wanted = writer->shape;
+    writer->shape = pxf_av_shape_of(frame);
+    av_frame_free(&frame);
+    if (pxf_layout_describe(writer->shape.layout)->yuv && writer->shape.matrix == PXF_MATRIX_AUTO &&
+        (*encoder)->height != wanted.height) /* readers will guess by the padded height */
+        writer->shape.matrix = pxf_matrix_of(&writer->shape);
+    writer->shape.width = wanted.width;
+    writer->shape.height = wanted.height;
+    report(&chosen, *encoder, &wanted);
+    return PXF_OK;
+}

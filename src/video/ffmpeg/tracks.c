@@ -1,0 +1,231 @@
+#include "video/ffmpeg/tracks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* --- What a container can hold --- */
+
+static int start_trial(AVFormatContext *trial, const AVCodecParameters *codec)
+{
+    AVStream *stream = avformat_new_stream(trial, NULL);
+    if (!stream)
+        return AVERROR(ENOMEM);
+    PXF_AV_TRY(avcodec_parameters_copy(stream->codecpar, codec));
+    stream->codecpar->codec_tag = 0;
+    stream->time_base = (AVRational){1, PXF_MAX(codec->sample_rate, 1000)};
+    PXF_AV_TRY(avio_open_dyn_buf(&trial->pb));
+    return avformat_write_header(trial, NULL);
+}
+
+/* Many muxers tell only by refusing to start, and the transport stream takes anything as data. */
+static bool can_hold(const AVOutputFormat *muxer, const AVCodecParameters *codec)
+{
+    const char *name = avcodec_get_name(codec->codec_id);
+    bool audio = codec->codec_type == AVMEDIA_TYPE_AUDIO;
+    if (strcmp(muxer->name, "mpegts") == 0)
+        return pxf_word_listed("aac aac_latm mp2 mp3 ac3 eac3 dts truehd opus s302m dvb_subtitle "
+                               "dvb_teletext",
+                               name);
+    if (strcmp(muxer->name, "mxf") == 0) /* it starts only with video */
+        return pxf_word_listed("pcm_s16le pcm_s24le", name) && codec->sample_rate == 48000;
+    int known = avformat_query_codec(muxer, codec->codec_id, FF_COMPLIANCE_NORMAL);
+    if (known == 0 || (audio ? muxer->audio_codec == AV_CODEC_ID_NONE
+                             : known < 0 && muxer->subtitle_codec == AV_CODEC_ID_NONE))
+        return false;
+    AVFormatContext *trial = NULL;
+    bool holds = avformat_alloc_output_context2(&trial, muxer, NULL, NULL) >= 0 &&
+                 start_trial(trial, codec) >= 0;
+    if (holds)
+        av_write_trailer(trial);
+    uint8_t *bytes = NULL;
+    if (trial && trial->pb)
+        avio_close_dyn_buf(trial->pb, &bytes);
+    av_free(bytes);
+    avformat_free_context(trial);
+    return holds;
+}
+
+static const AVCodec *substitute(const AVOutputFormat *muxer, const AVCodecParameters *codec)
+{
+    if (codec->codec_type == AVMEDIA_TYPE_AUDIO) {
+        bool takes_aac = pxf_word_listed("matroska mpegts flv 3gp", muxer->name);
+        const AVCodec *usual =
+            avcodec_find_encoder(takes_aac ? AV_CODEC_ID_AAC : muxer->audio_codec);
+        return usual && !(usual->capabilities & AV_CODEC_CAP_EXPERIMENTAL) ? usual : NULL;
+    }
+    const AVCodecDescriptor *about = avcodec_descriptor_get(codec->codec_id);
+    if (!about || !(about->props & AV_CODEC_PROP_TEXT_SUB))
+        return NULL;
+    return avcodec_find_encoder(pxf_word_listed("mp4 mov 3gp", muxer->name) ? AV_CODEC_ID_MOV_TEXT
+                                : strcmp(muxer->name, "webm") == 0          ? AV_CODEC_ID_WEBVTT
+                                                                            : AV_CODEC_ID_SUBRIP);
+}
+
+/* --- Opening --- */
+
+static void drop_converter(pxf_track *track)
+{
+    track->convert = NULL;
+    avcodec_free_context(&track->decoder);
+    avcodec_free_context(&track->encoder);
+    av_packet_free(&track->encoded);
+    pxf_resampler_free(track->resampler);
+    track->resampler = NULL;
+}
+
+/* Sets `coded` to what the converter gives. */
+static bool open_converter(pxf_track *track, AVCodecParameters *coded)
+{
+    const AVCodec *codec = substitute(track->muxer->oformat, track->from->codecpar);
+    track->encoded = av_packet_alloc();
+    bool works =
+        codec && track->encoded &&
+        pxf_av_decoder_open(track->from, NULL, NULL, &track->decoder) >= 0 &&
+        (codec->type == AVMEDIA_TYPE_AUDIO ? pxf_audio_converter_open
+                                           : pxf_subtitle_converter_open)(track, codec) >= 0 &&
+        avcodec_parameters_from_context(coded, track->encoder) >= 0 &&
+        can_hold(track->muxer->oformat, coded);
+    if (!works)
+        drop_converter(track);
+    return works;
+}
+
+static int add_stream(pxf_track *track, const AVCodecParameters *coded, bool strip)
+{
+    track->to = avformat_new_stream(track->muxer, NULL);
+    if (!track->to)
+        return AVERROR(ENOMEM);
+    PXF_AV_TRY(avcodec_parameters_copy(track->to->codecpar, coded));
+    track->to->codecpar->codec_tag = 0;
+    track->to->time_base = track->encoder ? track->encoder->time_base : track->from_base;
+    return pxf_stream_labels_copy(track->from, track->to, strip);
+}
+
+static void tell(const pxf_track *track, const pxf_frame_writer *writer)
+{
+    const AVCodecParameters *from = track->from->codecpar;
+    const char *kind = av_get_media_type_string(from->codec_type);
+    if (track->from->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        kind = "cover picture";
+    pxf_log_write(&writer->options.log, PXF_LOG_NOTICE, "%s: track %d (%s, %s) is %s%s",
+                  writer->name, track->from->index, kind ? kind : "data",
+                  avcodec_get_name(from->codec_id), track->to ? "converted to " : "left out",
+                  track->to ? avcodec_get_name(track->to->codecpar->codec_id) : "");
+}
+
+static int open_track(pxf_track *track, const pxf_frame_writer *writer, bool has_packets)
+{
+    const AVCodecParameters *from = track->from->codecpar;
+    const AVOutputFormat *muxer = track->muxer->oformat;
+    bool attached = from->codec_type == AVMEDIA_TYPE_ATTACHMENT && /* subtitles' fonts */
+                    strcmp(muxer->name, "matroska") == 0;
+    if (attached || (has_packets && can_hold(muxer, from)))
+        return add_stream(track, from, writer->options.strip);
+    /* MP4's timecode and chapter tracks are made again from the tags and chapters. */
+    if (from->codec_tag == MKTAG('t', 'm', 'c', 'd') ||
+        (from->codec_tag == MKTAG('t', 'e', 'x', 't') && !has_packets))
+        return 0;
+    AVCodecParameters *coded = avcodec_parameters_alloc();
+    int code = coded ? 0 : AVERROR(ENOMEM);
+    if (coded && has_packets && open_converter(track, coded))
+        code = add_stream(track, coded, writer->options.strip);
+    avcodec_parameters_free(&coded);
+    tell(track, writer);
+    return code;
+}
+
+int pxf_tracks_open(pxf_tracks *tracks, const pxf_frame_writer *writer, AVFormatContext *muxer,
+                    int64_t shift)
+{
+    pxf_video *source = writer->options.source;
+    pxf_demuxer *demuxer = pxf_demuxer_of(source);
+    if (!demuxer || demuxer->capture || source->begun || source->carried)
+        return 0;
+    tracks->list = calloc((size_t)demuxer->track_count, sizeof *tracks->list);
+    if (!tracks->list)
+        return AVERROR(ENOMEM);
+    tracks->demuxer = demuxer;
+    source->carried = true;
+    for (int i = 0; i < demuxer->track_count; i++) {
+        const AVStream *from = demuxer->tracks[i].stream;
+        tracks->list[i] = (pxf_track){.muxer = muxer,
+                                      .from = from,
+                                      .from_base = from->time_base,
+                                      .shift = shift,
+                                      .last_time = AV_NOPTS_VALUE};
+        if (from != demuxer->stream)
+            PXF_AV_TRY(open_track(&tracks->list[i], writer, demuxer->tracks[i].waiting != NULL));
+    }
+    return 0;
+}
+
+void pxf_tracks_close(pxf_tracks *tracks)
+{
+    if (!tracks->demuxer)
+        return;
+    tracks->demuxer->video->carried = false;
+    for (int i = 0; i < tracks->demuxer->track_count; i++)
+        drop_converter(&tracks->list[i]);
+    free(tracks->list);
+}
+
+/* --- Writing --- */
+
+int pxf_track_put(pxf_track *track, AVPacket *packet, AVRational base)
+{
+    if (packet->pts == AV_NOPTS_VALUE)
+        packet->pts = packet->dts;
+    if (packet->pts != AV_NOPTS_VALUE)
+        packet->pts -= av_rescale_q(track->shift, AV_TIME_BASE_Q, base);
+    av_packet_rescale_ts(packet, base, track->to->time_base);
+    /* Muxers refuse a time that is missing or does not rise. */
+    bool may_repeat = track->muxer->oformat->flags & AVFMT_TS_NONSTRICT;
+    if (track->last_time != AV_NOPTS_VALUE)
+        packet->pts = packet->pts == AV_NOPTS_VALUE
+                          ? track->last_time + PXF_MAX(packet->duration, 1)
+                          : PXF_MAX(packet->pts, track->last_time + !may_repeat);
+    else if (packet->pts == AV_NOPTS_VALUE)
+        packet->pts = 0;
+    track->last_time = packet->dts = packet->pts;
+    packet->stream_index = track->to->index;
+    packet->pos = -1;
+    return av_interleaved_write_frame(track->muxer, packet);
+}
+
+int pxf_tracks_write(pxf_tracks *tracks, int64_t until)
+{
+    for (int i = 0; tracks->demuxer && i < tracks->demuxer->track_count; i++) {
+        pxf_track *track = &tracks->list[i];
+        for (AVPacket *packet; (packet = pxf_demuxer_take(tracks->demuxer, i, until));) {
+            int code = !track->to       ? 0
+                       : track->convert ? track->convert(track, packet)
+                                        : pxf_track_put(track, packet, track->from_base);
+            av_packet_free(&packet);
+            PXF_AV_TRY(code);
+        }
+    }
+    return 0;
+}
+
+int pxf_tracks_finish(pxf_tracks *tracks, int64_t end)
+{
+    if (!tracks->demuxer)
+        return 0;
+    const pxf_video *source = tracks->demuxer->video;
+    if (!source->exhausted && source->info.audio_tracks + source->info.subtitle_tracks > 0)
+        pxf_demuxer_read_ahead(tracks->demuxer, end);
+    PXF_AV_TRY(pxf_tracks_write(tracks, source->exhausted ? INT64_MAX : end));
+    for (int i = 0; i < tracks->demuxer->track_count; i++)
+        if (tracks->list[i].convert)
+            PXF_AV_TRY(tracks->list[i].convert(&tracks->list[i], NULL));
+    return 0;
+}
+
+void pxf_tracks_report_damage(const pxf_tracks *tracks, const pxf_frame_writer *writer)
+{
+    for (int i = 0; tracks->demuxer && i < tracks->demuxer->track_count; i++)
+        if (tracks->list[i].damaged)
+            pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
+                          "%s: %lld damaged packets of track %d are left out", writer->name,
+                          (long long)tracks->list[i].damaged, i);
+}

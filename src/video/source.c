@@ -1,0 +1,294 @@
+#include "video/source.h"
+
+#include "base/system.h"
+#include "video/y4m.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+pxf_status pxf_video_module_load(const pxf_video_module **module, pxf_error *error)
+{
+    const pxf_video_module *(*entry)(void);
+    PXF_TRY(pxf_module_open("video", "pxf_video_module_entry",
+                            "video other than Y4M and numbered images needs FFmpeg's libraries",
+                            (void *)&entry, error));
+    *module = entry();
+    if ((*module)->source_size != sizeof(pxf_video) ||
+        (*module)->writer_size != sizeof(pxf_frame_writer))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "the video module is of another version");
+    return PXF_OK;
+}
+
+pxf_ratio pxf_rate_from(double per_second)
+{
+    if (!(per_second >= 1e-6 && per_second <= 1e6))
+        return (pxf_ratio){0};
+    double whole = round(per_second * 1.001);
+    if (whole >= 12 && fabs(per_second - whole / 1.001) < 0.0005 * whole / 30)
+        return (pxf_ratio){(int32_t)whole * 1000, 1001};
+    int32_t denominator = 1;
+    while (denominator < 1000000 && per_second * denominator < 1e9 &&
+           fabs(remainder(per_second * denominator, 1)) > 1e-7)
+        denominator++;
+    return (pxf_ratio){(int32_t)lround(per_second * denominator), denominator};
+}
+
+int64_t pxf_source_index_at(const pxf_video *video, double seconds)
+{
+    double index = floor(seconds * pxf_ratio_value(video->info.rate) + 1e-6);
+    return (int64_t)fmax(0, fmin(index, (double)(video->info.frames - 1)));
+}
+
+void pxf_source_stamp(pxf_video *video, int64_t index)
+{
+    pxf_ratio rate = video->info.rate;
+    video->frame.index = index;
+    video->frame.time = (double)index * rate.denominator / rate.numerator;
+    video->frame.duration = (double)rate.denominator / rate.numerator;
+    video->frame.aspect = video->info.aspect;
+}
+
+pxf_status pxf_frame_reserve(pxf_device *device, const pxf_image *shape, pxf_image *image,
+                             pxf_error *error)
+{
+    if (image->data && pxf_shape_equal(image, shape))
+        return PXF_OK;
+    pxf_image_destroy(image);
+    *image = pxf_image_shape(shape);
+    PXF_TRY(pxf_image_create(device, PXF_ON_HOST, image, error));
+    return pxf_image_resolve(image, "frame", image, error);
+}
+
+/* --- Black frames, for chains that make their own picture --- */
+
+static pxf_status black_next(pxf_video *video, bool *ended, pxf_error *error)
+{
+    (void)error;
+    *ended = false;
+    pxf_source_stamp(video, video->frame.index + 1);
+    return PXF_OK;
+}
+
+static pxf_status open_black(pxf_video *video, pxf_error *error)
+{
+    static const pxf_source_ops ops = {.next = black_next};
+    pxf_image shape = {.width = video->options.width, .height = video->options.height};
+    if (!shape.width && !shape.height)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a video without an input needs --size");
+    pxf_image resolved;
+    PXF_TRY(pxf_image_resolve(&shape, "picture", &resolved, error));
+    video->ops = &ops;
+    video->frame.image = shape;
+    return PXF_OK;
+}
+
+/* --- Opening --- */
+
+static pxf_status open_in_module(pxf_video *video, pxf_error *error)
+{
+    const pxf_video_module *module;
+    pxf_status status = pxf_video_module_load(&module, error);
+    if (status != PXF_OK) {
+        pxf_error_prefix(error, "%s", video->name);
+        return status;
+    }
+    return module->open_source(video, NULL, NULL, NULL, error);
+}
+
+static pxf_status open_by_content(pxf_video *video, pxf_error *error)
+{
+    if (!video->input) {
+        PXF_TRY(pxf_input_open(video->path, &video->input, error));
+        video->owns_input = true;
+    }
+    pxf_input_watch(video->input, video->options.cancelled, video->options.user);
+    video->name = pxf_input_name(video->input);
+    bool piped = pxf_input_size(video->input) < 0 || strcmp(video->path, "-") == 0;
+    video->info.kind = piped ? PXF_VIDEO_PIPE : PXF_VIDEO_FILE;
+
+    const uint8_t *head;
+    size_t length;
+    pxf_status status = pxf_input_peek(video->input, sizeof PXF_Y4M_MAGIC, &head, &length, error);
+    if (status == PXF_OK && length == 0)
+        status = pxf_fail(error, PXF_ERROR_FORMAT, "it is empty");
+    if (status != PXF_OK) {
+        pxf_error_prefix(error, "%s", video->name);
+        return status;
+    }
+    if (pxf_y4m_signed(head, length)) {
+        bool foreign = false;
+        status = pxf_y4m_source_open(video, &foreign, error);
+        return foreign ? open_in_module(video, error) : status;
+    }
+    const pxf_format *still;
+    PXF_TRY(pxf_format_detect(video->input, &still, error));
+    const pxf_container *named = pxf_container_find(video->path, NULL);
+    /* These two begin as a still image does. */
+    if (!still || (named && named->muxer && pxf_word_listed("mjpeg apng", named->muxer)))
+        return open_in_module(video, error);
+    video->info.kind = PXF_VIDEO_NONE;
+    return pxf_stills_source_open(video, error);
+}
+
+static pxf_status open_reader(pxf_video *video, pxf_error *error)
+{
+    if (!video->path)
+        return open_black(video, error);
+    if (!video->input && strcmp(video->path, "-") != 0)
+        video->info.kind = pxf_video_classify(video->path, NULL, 0);
+    switch (video->info.kind) {
+    case PXF_VIDEO_CAMERA:
+        return pxf_camera_source_open(video, error);
+    case PXF_VIDEO_URL:
+        return open_in_module(video, error);
+    case PXF_VIDEO_SEQUENCE:
+        return pxf_stills_source_open(video, error);
+    default:
+        return open_by_content(video, error);
+    }
+}
+
+/* Describes the next frame, and keeps it for the next call of pxf_source_next. */
+static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
+{
+    PXF_TRY(video->ops->next(video, ended, error));
+    const pxf_image *shape = &video->frame.image;
+    if (!*ended)
+        PXF_TRY(pxf_source_check_size(video, shape->width, shape->height, error));
+    video->exhausted = *ended;
+    video->held = !*ended;
+    return PXF_OK;
+}
+
+static pxf_status start(pxf_video *video, pxf_error *error)
+{
+    bool ended;
+    PXF_TRY(open_reader(video, error));
+    PXF_TRY(hold_next(video, &ended, error));
+    if (ended)
+        return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it holds no frames", video->name);
+    video->info.shape = video->frame.image;
+    video->info.aspect = video->frame.aspect;
+    if (video->info.duration == 0)
+        video->info.duration = (double)video->info.frames / pxf_ratio_value(video->info.rate);
+    return PXF_OK;
+}
+
+pxf_status pxf_source_open(const pxf_source_request *request, pxf_video **video, pxf_error *error)
+{
+    size_t path_bytes = request->path ? strlen(request->path) + 1 : 0;
+    pxf_video *made = calloc(1, sizeof *made + path_bytes);
+    if (!made)
+        return pxf_fail_memory(error, "a video");
+    made->path = request->path ? memcpy(made + 1, request->path, path_bytes) : NULL;
+    made->name = made->path ? made->path : "the generated video";
+    made->input = request->opened;
+    made->keep_profile = request->keep_profile;
+    made->options = request->options;
+    if (!made->options.max_pixels)
+        made->options.max_pixels = PXF_VIDEO_MAX_PIXELS;
+    if (made->options.threads <= 0)
+        made->options.threads = pxf_core_count();
+    made->info.rate = pxf_ratio_known(made->options.rate) ? made->options.rate : PXF_DEFAULT_RATE;
+    made->info.primaries = made->info.transfer = PXF_UNTAGGED;
+    made->frame.index = -1;
+    pxf_status status = start(made, error);
+    if (status != PXF_OK) {
+        pxf_video_close(made);
+        return status;
+    }
+    *video = made;
+    return PXF_OK;
+}
+
+/* --- Reading --- */
+
+pxf_status pxf_source_next(pxf_video *video, bool *ended, pxf_error *error)
+{
+    video->begun = true;
+    *ended = false;
+    if (!video->held)
+        PXF_TRY(hold_next(video, ended, error));
+    video->held = false;
+    return PXF_OK;
+}
+
+pxf_status pxf_source_fetch(pxf_video *video, pxf_device *device, pxf_image *pixels,
+                            pxf_error *error)
+{
+    if (!video->ops->fetch) { /* chains take a shape without pixels for black */
+        *pixels = video->frame.image;
+        return PXF_OK;
+    }
+    PXF_TRY(pxf_frame_reserve(device, &video->frame.image, pixels, error));
+    return video->ops->fetch(video, pixels, error);
+}
+
+/* --- The public calls --- */
+
+pxf_status pxf_video_open(const char *input, const pxf_video_options *options, pxf_video **video,
+                          pxf_error *error)
+{
+    if (!input || !video)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_video_open needs an input and a result");
+    *video = NULL;
+    pxf_source_request request = {.path = input};
+    PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
+    return pxf_source_open(&request, video, error);
+}
+
+void pxf_video_close(pxf_video *video)
+{
+    if (!video)
+        return;
+    if (video->ops && video->ops->close)
+        video->ops->close(video);
+    if (video->owns_input)
+        pxf_input_close(video->input);
+    else if (video->input)
+        pxf_input_watch(video->input, NULL, NULL);
+    pxf_image_destroy(&video->pixels);
+    free(video);
+}
+
+const pxf_video_info *pxf_video_describe(const pxf_video *video)
+{
+    return video ? &video->info : NULL;
+}
+
+pxf_status pxf_video_read(pxf_video *video, const pxf_frame **frame, pxf_error *error)
+{
+    if (!video || !frame)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_video_read needs a video and a result");
+    *frame = NULL;
+    bool ended;
+    PXF_TRY(pxf_source_next(video, &ended, error));
+    if (ended)
+        return PXF_OK;
+    PXF_TRY(pxf_source_fetch(video, NULL, &video->pixels, error));
+    video->lent = video->frame;
+    video->lent.image = video->pixels;
+    *frame = &video->lent;
+    return PXF_OK;
+}
+
+pxf_status pxf_video_seek(pxf_video *video, double seconds, pxf_error *error)
+{
+    if (!video || isnan(seconds))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_video_seek needs a video and a time");
+    if (!video->info.seekable)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: it cannot seek", video->name);
+    if (video->carried)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: it cannot seek while a sink carries its other tracks", video->name);
+    video->begun = true;
+    video->held = false;
+    return video->ops->seek(video, fmax(seconds, 0), error);
+}
+
+int64_t pxf_video_dropped(const pxf_video *video)
+{
+    return video ? video->dropped : 0;
+}

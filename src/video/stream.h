@@ -1,0 +1,147 @@
+/* What every reader and writer of frames provides, in the library or in the FFmpeg module. */
+#ifndef PXF_VIDEO_STREAM_H
+#define PXF_VIDEO_STREAM_H
+
+#include "formats/format.h"
+#include "video/detect.h"
+#include "video/words.h"
+
+#include <stdatomic.h>
+
+#define PXF_DEFAULT_RATE ((pxf_ratio){25, 1})
+#define PXF_VIDEO_MAX_PIXELS (UINT64_C(1) << 28)
+
+/* Codes of ITU-T H.273. */
+enum { PXF_UNTAGGED = 2, PXF_TRANSFER_PQ = 16, PXF_TRANSFER_HLG = 18 };
+
+typedef enum pxf_fields { PXF_PROGRESSIVE, PXF_TOP_FIRST, PXF_BOTTOM_FIRST } pxf_fields;
+
+/* A frame comes in two steps, so that the caller chooses where its pixels go, or passes it by. */
+typedef struct pxf_source_ops {
+    /* Describes the next frame in the source's `frame`, or sets `ended`. */
+    pxf_status (*next)(pxf_video *video, bool *ended, pxf_error *error);
+    /* At most once for a frame. `into` is a resolved host image of its shape. */
+    pxf_status (*fetch)(pxf_video *video, const pxf_image *into, pxf_error *error);
+    /* Makes `next` give the frame that is showing at that time. */
+    pxf_status (*seek)(pxf_video *video, double seconds, pxf_error *error);
+    void (*close)(pxf_video *video); /* frees `state` */
+} pxf_source_ops;
+
+/* A reader's open function finds `info.kind` and the members up to `input` set. It sets `ops` with
+ * `state`, after which `close` is called even if it fails. */
+struct pxf_video {
+    const char *path, *name; /* as given, and for messages */
+    pxf_video_options options;
+    bool keep_profile; /* still images keep their colour profile, rather than becoming sRGB */
+    pxf_input *input;  /* of a file or a pipe */
+
+    const pxf_source_ops *ops;
+    void *state;
+    pxf_video_info info;
+    pxf_frame frame; /* without pixels */
+    pxf_fields fields;
+    bool linear;            /* the samples are linear light */
+    pxf_metadata metadata;  /* of a sequence: the first frame's profile and resolution */
+    const int64_t *numbers; /* of a sequence: those in the names of its `info.frames` files */
+    _Atomic int64_t dropped;
+
+    /* Other tracks are kept for a sink until the first frame is taken, and after that only while a
+     * sink carries them. */
+    bool begun;
+    bool exhausted; /* every frame has been taken */
+    atomic_bool carried;
+
+    bool owns_input;
+    bool held;        /* `frame` is described and has not been handed out */
+    pxf_image pixels; /* what pxf_video_read lends */
+    pxf_frame lent;
+};
+
+typedef struct pxf_frame_writer pxf_frame_writer;
+
+typedef struct pxf_writer_ops {
+    /* The frame is a resolved host image of the writer's shape. */
+    pxf_status (*write)(pxf_frame_writer *writer, const pxf_frame *frame, pxf_error *error);
+    /* `whole` is false if the frames stopped early, and so must replace no older file. */
+    pxf_status (*finish)(pxf_frame_writer *writer, bool whole, pxf_error *error);
+    void (*close)(pxf_frame_writer *writer); /* frees `state` */
+} pxf_writer_ops;
+
+/* A writer's open function finds all but `ops` and `state` set, and replaces `shape` by the nearest
+ * that it takes, of the same size. As with sources, `close` follows once `ops` is set. */
+struct pxf_frame_writer {
+    const char *path, *name;
+    pxf_video_sink_options options;
+    const pxf_container *container; /* NULL for still images, */
+    const pxf_format *stills;       /* whose frames may each have another shape */
+    bool numbered;                  /* `path` is a pattern for still images */
+    pxf_output *output;             /* of a container; the sink commits it */
+    bool depth_asked;               /* the shape's depth is a wish, and not just the input's */
+    int32_t threads;                /* 0: as many as help */
+    pxf_ratio aspect;
+    pxf_fields fields;
+    pxf_image shape;
+
+    const pxf_writer_ops *ops;
+    void *state;
+};
+
+/* What the module "video" gives, from its function pxf_video_module_entry. */
+typedef struct pxf_video_module {
+    size_t source_size, writer_size; /* against a module of another build */
+    /* `mode` is for a camera, and may be NULL or partly zero. */
+    pxf_status (*open_source)(pxf_video *video, const char *driver, const char *device,
+                              const pxf_camera_mode *mode, pxf_error *error);
+    pxf_status (*open_writer)(pxf_frame_writer *writer, pxf_error *error);
+} pxf_video_module;
+
+static inline bool pxf_ratio_known(pxf_ratio ratio)
+{
+    return ratio.numerator > 0 && ratio.denominator > 0;
+}
+
+static inline double pxf_ratio_value(pxf_ratio ratio)
+{
+    return pxf_ratio_known(ratio) ? (double)ratio.numerator / ratio.denominator : 0;
+}
+
+static inline bool pxf_source_cancelled(const pxf_video *video)
+{
+    return video->options.cancelled && video->options.cancelled(video->options.user);
+}
+
+static inline pxf_status pxf_source_check_size(const pxf_video *video, int32_t width,
+                                               int32_t height, pxf_error *error)
+{
+    if ((uint64_t)width * (uint64_t)height <= video->options.max_pixels)
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_LIMIT,
+                    "%s: frames of %dx%d exceed the limit of %llu pixels (see --max-pixels)",
+                    video->name, width, height, (unsigned long long)video->options.max_pixels);
+}
+
+static inline pxf_yuv_matrix pxf_matrix_of(const pxf_image *shape)
+{
+    if (shape->matrix != PXF_MATRIX_AUTO)
+        return shape->matrix;
+    return shape->height >= 720 ? PXF_MATRIX_BT709 : PXF_MATRIX_BT601;
+}
+
+static inline bool pxf_transfer_is_hdr(int32_t transfer)
+{
+    return transfer == PXF_TRANSFER_PQ || transfer == PXF_TRANSFER_HLG;
+}
+
+/* Gives a resolved planar YUV image the chroma of gray. */
+static inline void pxf_clear_chroma(const pxf_image *image)
+{
+    size_t bytes = pxf_plane_row_bytes(image, 1, image->width);
+    for (int32_t plane = 1; plane < PXF_MAX_PLANES; plane++)
+        for (int32_t y = 0; y < pxf_plane_rows(image, plane, image->height); y++) {
+            uint8_t *row = pxf_image_plane(image, plane) + y * pxf_image_stride(image, plane);
+            for (size_t i = 0; i < bytes; i++)
+                row[i] = image->type == PXF_U8 ? 128 : (uint8_t)(i % 2 * 2); /* or 512 */
+        }
+}
+
+#endif
