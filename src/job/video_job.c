@@ -1,5 +1,6 @@
 #include "job/video_job.h"
 
+#include "job/settings.h"
 #include "job/video_pipeline.h"
 #include "video/pattern.h"
 
@@ -56,7 +57,7 @@ static pxf_status check_options(const job *self, pxf_error *error)
 static pxf_status open_source(job *self, const char *input, pxf_input *opened, pxf_error *error)
 {
     const pxf_io_options *options = self->options;
-    pxf_source_request request = {
+    pxf_frames_request request = {
         .path = input,
         .opened = opened,
         .keep_profile = keeps_profile(self),
@@ -73,7 +74,7 @@ static pxf_status open_source(job *self, const char *input, pxf_input *opened, p
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "--fps must be above 0 and at most 1000000");
     if (options->frames < 0 || options->page < 0)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "--frames and --page count from 1");
-    PXF_TRY(pxf_source_open(&request, &self->source, error));
+    PXF_TRY(pxf_frames_open(&request, &self->source, error));
     return check_options(self, error);
 }
 
@@ -81,7 +82,7 @@ static pxf_status skip_to_page(job *self, pxf_error *error)
 {
     for (int32_t page = 1; page <= self->options->page; page++) {
         bool ended;
-        PXF_TRY(pxf_source_next(self->source, &ended, error));
+        PXF_TRY(pxf_frames_next(self->source, &ended, error));
         if (ended)
             return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it has %d frames, so no frame %d",
                             self->source->name, page - 1, self->options->page);
@@ -163,15 +164,12 @@ static pxf_status prepare_chain(job *self, const pxf_chain *given, pxf_error *er
 /* Video keeps its own pixel format, unless the chain has given it alpha or, being gray, colour. */
 static pxf_image wanted_shape(const job *self, const pxf_image *result)
 {
-    static const pxf_type types[] = {
-        [PXF_DEPTH_8] = PXF_U8, [PXF_DEPTH_16] = PXF_U16, [PXF_DEPTH_FLOAT] = PXF_F32};
     const pxf_video *source = self->source;
     const pxf_image *input = &source->frame.image;
     const pxf_layout_info *layout = pxf_layout_describe(result->layout);
     pxf_depth depth = self->options->depth;
     pxf_image shape = *result;
-    if (self->sink->writer.depth_asked)
-        shape.type = types[depth];
+    shape.type = pxf_settings_type(self->options, result->type);
     if (self->sink->writer.stills)
         return shape;
     /* The next image of a sequence may have colour. */
@@ -203,7 +201,7 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
     PXF_TRY(pxf_sink_create(output, &chosen, &self->sink, error));
     pxf_frame_writer *writer = &self->sink->writer;
     writer->numbered = writer->numbered && is_numbered(output, options);
-    writer->depth_asked = options->depth > PXF_DEPTH_AUTO && options->depth <= PXF_DEPTH_FLOAT;
+    writer->depth_asked = options->depth != PXF_DEPTH_AUTO;
     writer->threads = PXF_MAX(options->threads, 0);
     if (writer->numbered && input && !options->in_place && pxf_patterns_meet(input, output))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,

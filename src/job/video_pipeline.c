@@ -90,11 +90,11 @@ static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
 {
     pxf_video *source = self->request.source;
     double start = pxf_seconds();
-    PXF_TRY(pxf_source_next(source, ended, &self->source_failure));
+    PXF_TRY(pxf_frames_next(source, ended, &self->source_failure));
     if (*ended)
         return PXF_OK;
     into->frame = source->frame;
-    PXF_TRY(pxf_source_fetch(source, self->device, &into->input, &self->source_failure));
+    PXF_TRY(pxf_frames_fetch(source, self->device, &into->input, &self->source_failure));
     self->read_seconds += pxf_seconds() - start;
     return PXF_OK;
 }
@@ -227,6 +227,7 @@ static void write_frames(pipeline *self)
     }
     wake_all(self);
     pthread_mutex_unlock(&self->lock);
+    report_progress(self); /* Ctrl-C may be why a pipe has ended */
 }
 
 /* --- Setting up --- */

@@ -35,13 +35,13 @@ pxf_ratio pxf_rate_from(double per_second)
     return (pxf_ratio){(int32_t)lround(per_second * denominator), denominator};
 }
 
-int64_t pxf_source_index_at(const pxf_video *video, double seconds)
+int64_t pxf_frames_index_at(const pxf_video *video, double seconds)
 {
     double index = floor(seconds * pxf_ratio_value(video->info.rate) + 1e-6);
     return (int64_t)fmax(0, fmin(index, (double)(video->info.frames - 1)));
 }
 
-void pxf_source_stamp(pxf_video *video, int64_t index)
+void pxf_frames_stamp(pxf_video *video, int64_t index)
 {
     pxf_ratio rate = video->info.rate;
     video->frame.index = index;
@@ -67,13 +67,13 @@ static pxf_status black_next(pxf_video *video, bool *ended, pxf_error *error)
 {
     (void)error;
     *ended = false;
-    pxf_source_stamp(video, video->frame.index + 1);
+    pxf_frames_stamp(video, video->frame.index + 1);
     return PXF_OK;
 }
 
 static pxf_status open_black(pxf_video *video, pxf_error *error)
 {
-    static const pxf_source_ops ops = {.next = black_next};
+    static const pxf_frames_ops ops = {.next = black_next};
     pxf_image shape = {.width = video->options.width, .height = video->options.height};
     if (!shape.width && !shape.height)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a video without an input needs --size");
@@ -150,13 +150,13 @@ static pxf_status open_reader(pxf_video *video, pxf_error *error)
     }
 }
 
-/* Describes the next frame, and keeps it for the next call of pxf_source_next. */
+/* Describes the next frame, and keeps it for the next call of pxf_frames_next. */
 static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
 {
     PXF_TRY(video->ops->next(video, ended, error));
     const pxf_image *shape = &video->frame.image;
     if (!*ended)
-        PXF_TRY(pxf_source_check_size(video, shape->width, shape->height, error));
+        PXF_TRY(pxf_frames_check_size(video, shape->width, shape->height, error));
     video->exhausted = *ended;
     video->held = !*ended;
     return PXF_OK;
@@ -176,7 +176,7 @@ static pxf_status start(pxf_video *video, pxf_error *error)
     return PXF_OK;
 }
 
-pxf_status pxf_source_open(const pxf_source_request *request, pxf_video **video, pxf_error *error)
+pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video, pxf_error *error)
 {
     size_t path_bytes = request->path ? strlen(request->path) + 1 : 0;
     pxf_video *made = calloc(1, sizeof *made + path_bytes);
@@ -205,7 +205,7 @@ pxf_status pxf_source_open(const pxf_source_request *request, pxf_video **video,
 
 /* --- Reading --- */
 
-pxf_status pxf_source_next(pxf_video *video, bool *ended, pxf_error *error)
+pxf_status pxf_frames_next(pxf_video *video, bool *ended, pxf_error *error)
 {
     video->begun = true;
     *ended = false;
@@ -215,7 +215,7 @@ pxf_status pxf_source_next(pxf_video *video, bool *ended, pxf_error *error)
     return PXF_OK;
 }
 
-pxf_status pxf_source_fetch(pxf_video *video, pxf_device *device, pxf_image *pixels,
+pxf_status pxf_frames_fetch(pxf_video *video, pxf_device *device, pxf_image *pixels,
                             pxf_error *error)
 {
     if (!video->ops->fetch) { /* chains take a shape without pixels for black */
@@ -234,9 +234,9 @@ pxf_status pxf_video_open(const char *input, const pxf_video_options *options, p
     if (!input || !video)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_video_open needs an input and a result");
     *video = NULL;
-    pxf_source_request request = {.path = input};
+    pxf_frames_request request = {.path = input};
     PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
-    return pxf_source_open(&request, video, error);
+    return pxf_frames_open(&request, video, error);
 }
 
 void pxf_video_close(pxf_video *video)
@@ -264,10 +264,10 @@ pxf_status pxf_video_read(pxf_video *video, const pxf_frame **frame, pxf_error *
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_video_read needs a video and a result");
     *frame = NULL;
     bool ended;
-    PXF_TRY(pxf_source_next(video, &ended, error));
+    PXF_TRY(pxf_frames_next(video, &ended, error));
     if (ended)
         return PXF_OK;
-    PXF_TRY(pxf_source_fetch(video, NULL, &video->pixels, error));
+    PXF_TRY(pxf_frames_fetch(video, NULL, &video->pixels, error));
     video->lent = video->frame;
     video->lent.image = video->pixels;
     *frame = &video->lent;

@@ -6,21 +6,21 @@
 
 #include <pixfuse/device.h>
 
-typedef struct pxf_source_request {
+typedef struct pxf_frames_request {
     const char *path;  /* NULL: black frames of the options' size, without end */
     pxf_input *opened; /* the same, peeked at; or NULL */
     pxf_video_options options;
     bool keep_profile;
-} pxf_source_request;
+} pxf_frames_request;
 
 /* A still image is a video of one frame, of the kind PXF_VIDEO_NONE. */
-pxf_status pxf_source_open(const pxf_source_request *request, pxf_video **video, pxf_error *error);
+pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video, pxf_error *error);
 
 /* Describes the next frame in `video->frame`, unless it sets `ended`. */
-pxf_status pxf_source_next(pxf_video *video, bool *ended, pxf_error *error);
+pxf_status pxf_frames_next(pxf_video *video, bool *ended, pxf_error *error);
 
 /* Puts that frame's pixels in `pixels`, which is made again on `device` if its shape differs. */
-pxf_status pxf_source_fetch(pxf_video *video, pxf_device *device, pxf_image *pixels,
+pxf_status pxf_frames_fetch(pxf_video *video, pxf_device *device, pxf_image *pixels,
                             pxf_error *error);
 
 /* Makes `image` a resolved host image of this shape, unless it is one. `device` may be NULL. */
@@ -31,8 +31,8 @@ pxf_status pxf_frame_reserve(pxf_device *device, const pxf_image *shape, pxf_ima
 pxf_ratio pxf_rate_from(double per_second);
 
 /* For readers with a constant rate: the frame that is showing at a time, and a frame's times. */
-int64_t pxf_source_index_at(const pxf_video *video, double seconds);
-void pxf_source_stamp(pxf_video *video, int64_t index);
+int64_t pxf_frames_index_at(const pxf_video *video, double seconds);
+void pxf_frames_stamp(pxf_video *video, int64_t index);
 
 pxf_status pxf_video_module_load(const pxf_video_module **module, pxf_error *error);
 

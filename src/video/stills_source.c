@@ -78,7 +78,7 @@ static pxf_status next(pxf_video *video, bool *ended, pxf_error *error)
     *ended = index >= video->info.frames;
     if (*ended)
         return PXF_OK;
-    pxf_source_stamp(video, index);
+    pxf_frames_stamp(video, index);
     if (!source->numbers && source->described)
         return PXF_OK;
     close_file(source);
@@ -116,7 +116,7 @@ static pxf_status fetch(pxf_video *video, const pxf_image *into, pxf_error *erro
 static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
 {
     (void)error;
-    video->frame.index = pxf_source_index_at(video, seconds) - 1;
+    video->frame.index = pxf_frames_index_at(video, seconds) - 1;
     return PXF_OK;
 }
 
@@ -134,7 +134,7 @@ static void close_source(pxf_video *video)
 
 pxf_status pxf_stills_source_open(pxf_video *video, pxf_error *error)
 {
-    static const pxf_source_ops ops = {next, fetch, seek, close_source};
+    static const pxf_frames_ops ops = {next, fetch, seek, close_source};
     stills_source *source = calloc(1, sizeof *source);
     if (!source)
         return pxf_fail_memory(error, "a sequence");

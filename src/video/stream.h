@@ -17,7 +17,7 @@ enum { PXF_UNTAGGED = 2, PXF_TRANSFER_PQ = 16, PXF_TRANSFER_HLG = 18 };
 typedef enum pxf_fields { PXF_PROGRESSIVE, PXF_TOP_FIRST, PXF_BOTTOM_FIRST } pxf_fields;
 
 /* A frame comes in two steps, so that the caller chooses where its pixels go, or passes it by. */
-typedef struct pxf_source_ops {
+typedef struct pxf_frames_ops {
     /* Describes the next frame in the source's `frame`, or sets `ended`. */
     pxf_status (*next)(pxf_video *video, bool *ended, pxf_error *error);
     /* At most once for a frame. `into` is a resolved host image of its shape. */
@@ -25,7 +25,7 @@ typedef struct pxf_source_ops {
     /* Makes `next` give the frame that is showing at that time. */
     pxf_status (*seek)(pxf_video *video, double seconds, pxf_error *error);
     void (*close)(pxf_video *video); /* frees `state` */
-} pxf_source_ops;
+} pxf_frames_ops;
 
 /* A reader's open function finds `info.kind` and the members up to `input` set. It sets `ops` with
  * `state`, after which `close` is called even if it fails. */
@@ -35,7 +35,7 @@ struct pxf_video {
     bool keep_profile; /* still images keep their colour profile, rather than becoming sRGB */
     pxf_input *input;  /* of a file or a pipe */
 
-    const pxf_source_ops *ops;
+    const pxf_frames_ops *ops;
     void *state;
     pxf_video_info info;
     pxf_frame frame; /* without pixels */
@@ -105,12 +105,12 @@ static inline double pxf_ratio_value(pxf_ratio ratio)
     return pxf_ratio_known(ratio) ? (double)ratio.numerator / ratio.denominator : 0;
 }
 
-static inline bool pxf_source_cancelled(const pxf_video *video)
+static inline bool pxf_frames_cancelled(const pxf_video *video)
 {
     return video->options.cancelled && video->options.cancelled(video->options.user);
 }
 
-static inline pxf_status pxf_source_check_size(const pxf_video *video, int32_t width,
+static inline pxf_status pxf_frames_check_size(const pxf_video *video, int32_t width,
                                                int32_t height, pxf_error *error)
 {
     if ((uint64_t)width * (uint64_t)height <= video->options.max_pixels)

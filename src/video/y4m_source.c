@@ -51,7 +51,7 @@ static pxf_status read_frame_line(pxf_video *video, bool *ended, pxf_error *erro
     *ended = length == 0;
     if (*ended)
         return PXF_OK;
-    pxf_source_stamp(video, video->frame.index + 1);
+    pxf_frames_stamp(video, video->frame.index + 1);
     if (length < (size_t)plain_line || memcmp(line, PXF_Y4M_FRAME, plain_line - 1) != 0 ||
         line[length - 1] != '\n')
         return pxf_fail(error, PXF_ERROR_FORMAT, "its FRAME line is missing or cut short");
@@ -108,7 +108,7 @@ static pxf_status jump(pxf_video *video, int64_t index, pxf_error *error)
 static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
 {
     y4m_source *source = video->state;
-    int64_t index = pxf_source_index_at(video, seconds), size = pxf_input_size(video->input);
+    int64_t index = pxf_frames_index_at(video, seconds), size = pxf_input_size(video->input);
     if (source->plain && (size - source->start) % (plain_line + source->pixel_bytes) == 0)
         return jump(video, index, error);
     PXF_TRY(jump(video, 0, error));
@@ -137,7 +137,7 @@ static pxf_status count_frames(pxf_video *video, pxf_error *error)
 
 static pxf_status start(pxf_video *video, pxf_error *error)
 {
-    static const pxf_source_ops ops = {next, fetch, seek, close_source};
+    static const pxf_frames_ops ops = {next, fetch, seek, close_source};
     const uint8_t *line;
     size_t length;
     pxf_y4m_header header;

@@ -186,7 +186,7 @@ pxf_status pxf_capture_read(pxf_capture *capture, AVPacket *packet, pxf_error *e
             return PXF_OK;
         }
         av_packet_free(&next);
-        if (code < 0 || pxf_source_cancelled(demuxer->video))
+        if (code < 0 || pxf_frames_cancelled(demuxer->video))
             return fail_camera(code < 0 ? code : AVERROR_EXIT, error);
     }
 }

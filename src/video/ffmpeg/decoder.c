@@ -231,7 +231,7 @@ static void close_source(pxf_video *video)
     free(self);
 }
 
-static const pxf_source_ops ops = {next, fetch, seek, close_source};
+static const pxf_frames_ops ops = {next, fetch, seek, close_source};
 
 pxf_demuxer *pxf_demuxer_of(const pxf_video *video)
 {
@@ -254,7 +254,7 @@ static pxf_status open_codec(decoder *self, pxf_error *error)
     const pxf_video *video = self->demuxer.video;
     const AVStream *stream = self->demuxer.stream;
     const AVCodecParameters *coded = stream->codecpar;
-    PXF_TRY(pxf_source_check_size(video, coded->width, coded->height, error));
+    PXF_TRY(pxf_frames_check_size(video, coded->width, coded->height, error));
     AVDictionary *options = NULL;
     av_dict_set_int(&options, "threads", PXF_MIN(video->options.threads, MAX_THREADS), 0);
     if (self->demuxer.capture) /* each thread for whole frames adds one frame of delay */

@@ -72,7 +72,7 @@ static int attach_pipe(pxf_demuxer *demuxer)
 
 static int is_cancelled(void *opaque)
 {
-    return pxf_source_cancelled(opaque);
+    return pxf_frames_cancelled(opaque);
 }
 
 /* Local data may not name the network, nor remote data a local file. Some demuxers open what their
@@ -296,7 +296,7 @@ pxf_status pxf_demuxer_read(pxf_demuxer *demuxer, AVPacket *packet, bool *ended,
     for (;; av_packet_unref(packet)) {
         pxf_av_forget();
         int code = av_read_frame(demuxer->format, packet);
-        if (code == AVERROR(EAGAIN) && !pxf_source_cancelled(demuxer->video))
+        if (code == AVERROR(EAGAIN) && !pxf_frames_cancelled(demuxer->video))
             continue;
         *ended = code < 0;
         if (*ended)
