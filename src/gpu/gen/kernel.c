@@ -1,0 +1,189 @@
+/* Puts a kernel together: its phases, and in each the loop that deals blocks out to items. */
+#include "gpu/gen/emit.h"
+
+static bool reduces(const pxf_generator *gen)
+{
+    return pxf_pass_sink(gen->scheme.pass)->primitive.kind == PXF_STAGE_REDUCE;
+}
+
+/* Under a resampling, how much of a phase's width is used is live. */
+static pxf_name live_blocks(pxf_generator *gen, int32_t across)
+{
+    const pxf_phase *phase = gen->phase;
+    int32_t width = phase->kind == PXF_PHASE_SINK ? gen->scheme.live_width : gen->scheme.live_span;
+    int32_t columns = (width * pxf_phase_unit(phase) + phase->block[0] - 1) / phase->block[0];
+    return pxf_emit_live_int(gen, TEXT("columns%d", (int)(phase - gen->scheme.phases)),
+                             PXF_MIN(columns, across));
+}
+
+/* Opens the loop over the item's blocks, and returns the corner of the current one. */
+static pxf_at open_blocks(pxf_generator *gen)
+{
+    const pxf_phase *phase = gen->phase;
+    int32_t across = pxf_phase_blocks(phase, 0), down = pxf_phase_blocks(phase, 1);
+    int32_t lanes = phase->lanes_down;
+    bool live = gen->scheme.resampling >= 0;
+    pxf_name columns = live ? live_blocks(gen, across) : TEXT("%d", across);
+    pxf_name origin[2];
+    for (int32_t axis = 0; axis < 2; axis++)
+        origin[axis] = pxf_emit_tile_origin(gen, phase, axis);
+    pxf_name item = "ITEM";
+    if (live || across * down > gen->scheme.items)
+        item =
+            pxf_code_loop(&gen->code, item, LET_INT("%s * %d", columns, down), gen->scheme.items);
+    else
+        OPEN("if (ITEM < %d)", across * down);
+    pxf_name stack = LET_UINT("UINT(%s) / %du", item, lanes);
+    pxf_name band = lanes == down ? "0u" : LET_UINT("%s / UINT(%s)", stack, columns);
+    pxf_name column = LET_INT("INT(%s - %s * UINT(%s))", stack, band, columns);
+    pxf_name row = LET_INT("INT(%s) * %d + (%s & %d)", band, lanes, item, lanes - 1);
+    int32_t width = phase->block[0] << phase->shift[0], height = phase->block[1] << phase->shift[1];
+    return (pxf_at){{LET_INT("%s * %d + %s * %d", origin[0], pxf_phase_unit(phase), column, width),
+                     LET_INT("%s + %s * %d", origin[1], row, height)},
+                    {0, 0},
+                    phase->block[0]};
+}
+
+static void compute_windows(pxf_generator *gen, pxf_at at)
+{
+    static void (*const emitters[])(pxf_generator *, int32_t, pxf_at, pxf_block *) = {
+        [PXF_STAGE_SEPARABLE] = pxf_emit_separable, [PXF_STAGE_CONVOLVE] = pxf_emit_convolve,
+        [PXF_STAGE_MEDIAN] = pxf_emit_median,       [PXF_STAGE_BILATERAL] = pxf_emit_bilateral,
+        [PXF_STAGE_RESAMPLE] = pxf_emit_resample,
+    };
+    for (int32_t stage = 0; stage < gen->phase->stage; stage++)
+        if (gen->phase->windows >> stage & 1)
+            emitters[pxf_stage_at(gen, stage)->primitive.kind](gen, stage, at,
+                                                               &gen->windows[stage]);
+}
+
+static bool wraps(const pxf_generator *gen)
+{
+    const pxf_stage *stage = pxf_stage_at(gen, gen->phase->stage);
+    return pxf_stage_window(gen->scheme.pass, stage).edge == PXF_EDGE_WRAP;
+}
+
+/* Whether a tile is filled pixel by pixel under its edge rule, and needs no mending. */
+static bool extends_itself(const pxf_generator *gen)
+{
+    const pxf_phase *phase = gen->phase;
+    return phase->kind == PXF_PHASE_INPUT &&
+           (wraps(gen) || (phase->block[0] == 1 && !phase->flat && !phase->windows));
+}
+
+static void compute_block(pxf_generator *gen, pxf_at at, pxf_block *block)
+{
+    const pxf_phase *phase = gen->phase;
+    int32_t stage = phase->stage;
+    if (phase->kind == PXF_PHASE_SUMS) {
+        pxf_emit_separable_sums(gen, stage, at, block);
+    } else if (phase->kind == PXF_PHASE_COLUMNS) {
+        bool resamples = gen->scheme.resampling >= 0;
+        (resamples ? pxf_emit_resample_columns : pxf_emit_separable_columns)(gen, stage, at, block);
+    } else {
+        compute_windows(gen, at);
+        bool tiled = phase->kind == PXF_PHASE_SINK && gen->scheme.stages[stage].tile >= 0;
+        for (int32_t i = 0; i < phase->block[0] * phase->block[1]; i++) {
+            pxf_at here = pxf_at_plus(at, i % phase->block[0], i / phase->block[0]);
+            block->pixel[i] = tiled                 ? pxf_emit_tap(gen, stage, here)
+                              : extends_itself(gen) ? pxf_emit_extended(gen, stage, here, 3)
+                                                    : pxf_emit_program(gen, stage, here);
+        }
+    }
+}
+
+static void fill_tile(pxf_generator *gen)
+{
+    const pxf_phase *tile = gen->phase;
+    pxf_emit_local(gen, "float", tile->vector, TEXT("tile%d", (int)(tile - gen->scheme.phases)),
+                   tile->planes * tile->rows * tile->pitch);
+    if (tile->kind == PXF_PHASE_MEDIANS) {
+        pxf_emit_sliding_medians(gen);
+    } else {
+        pxf_at at = open_blocks(gen);
+        pxf_block *block = &gen->windows[gen->scheme.pass->stage_count];
+        compute_block(gen, at, block);
+        pxf_emit_tile_write(gen, at, block);
+        CLOSE();
+    }
+    STATEMENT("BARRIER;");
+    bool has_halo = tile->kind == PXF_PHASE_INPUT || tile->kind == PXF_PHASE_COLUMNS;
+    if (has_halo && gen->scheme.resampling < 0 && !extends_itself(gen)) {
+        pxf_emit_tile_edges(gen);
+        STATEMENT("BARRIER;");
+    }
+}
+
+/* Opens a branch for a block that has some of what is wanted. */
+static void open_wanted(pxf_generator *gen, pxf_at at)
+{
+    const pxf_phase *phase = gen->phase;
+    if (reduces(gen)) {
+        OPEN("if (%s < %s && %s < %s)", at.base[0], pxf_emit_input_size(gen, phase->stage, 0),
+             at.base[1], pxf_emit_input_size(gen, phase->stage, 1));
+        return;
+    }
+    pxf_name side[4];
+    for (int32_t i = 0; i < 4; i++)
+        side[i] = pxf_emit_field(gen, (pxf_field)(PXF_FIELD_LEFT + i), PXF_BUFFER_OUTPUT, 0);
+    int32_t unit = pxf_phase_unit(phase);
+    OPEN("if (%s + %d > %s * %d && %s + %d > %s && %s < (%s + 1) * %d && %s <= %s)", at.base[0],
+         phase->block[0], side[0], unit, at.base[1], phase->block[1], side[1], at.base[0], side[2],
+         unit, at.base[1], side[3]);
+}
+
+static void sink(pxf_generator *gen)
+{
+    pxf_at at = open_blocks(gen);
+    open_wanted(gen, at);
+    pxf_block *block = &gen->windows[gen->scheme.pass->stage_count];
+    compute_block(gen, at, block);
+    (reduces(gen) ? pxf_emit_reduce : pxf_emit_store)(gen, at, block);
+    CLOSE();
+    CLOSE();
+    if (reduces(gen))
+        pxf_emit_reduce_finish(gen);
+    if (gen->scheme.staging_pitch)
+        pxf_emit_staged_stores(gen);
+}
+
+static void emit_body(pxf_generator *gen)
+{
+    const pxf_scheme *scheme = &gen->scheme;
+    pxf_name width = scheme->resampling >= 0
+                         ? pxf_emit_live_int(gen, "group_width", scheme->live_width)
+                         : TEXT("%d", scheme->size[0]);
+    STATEMENT("int x0 = %s + GROUP_X * %s;", pxf_emit_field(gen, PXF_FIELD_GRID_X, 0, 0), width);
+    STATEMENT("int y0 = %s + GROUP_Y * %d;", pxf_emit_field(gen, PXF_FIELD_GRID_Y, 0, 0),
+              scheme->size[1]);
+    pxf_emit_local_tables(gen);
+    if (reduces(gen))
+        pxf_emit_reduce_start(gen);
+    for (int32_t i = 0; i < scheme->phase_count; i++) {
+        gen->phase = &scheme->phases[i];
+        (gen->phase->kind == PXF_PHASE_SINK ? sink : fill_tile)(gen);
+    }
+}
+
+pxf_status pxf_generate_pass(pxf_generator *gen, const pxf_pass *pass, const pxf_target *target,
+                             pxf_text *source, pxf_error *error)
+{
+    *gen = (pxf_generator){.bindings = {.slots = {pxf_pass_sink(pass)->slot}, .buffer_count = 2}};
+    if (!pxf_scheme_choose(&gen->scheme, pass, target))
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "the pass \"%s\" does not fit in the device's %d bytes of local memory",
+                        pass->steps, target->local_bytes);
+    gen->windows =
+        pxf_arena_alloc(&gen->code.arena, (size_t)pass->stage_count + 1, sizeof(pxf_block));
+    if (!gen->windows)
+        return pxf_fail_memory(error, "a kernel's source");
+    emit_body(gen);
+    return pxf_emit_source(gen, source, error);
+}
+
+void pxf_generator_free(pxf_generator *gen)
+{
+    pxf_code_free(&gen->code);
+    pxf_text_free(&gen->data);
+    pxf_text_free(&gen->locals);
+}

@@ -1,0 +1,170 @@
+/* Chooses the phases of a kernel: where each window finds its neighbours. */
+#include "gpu/gen/scheme.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHEAP_INPUT = 16 /* for each channel */ };
+
+int32_t pxf_knob(const char *name, int32_t index, int32_t fallback)
+{
+    const char *text = getenv("PXF_TUNE");
+    char key[32];
+    snprintf(key, sizeof key, index >= 0 ? ",%s%d=" : ",%s=", name, index);
+    const char *at = text ? strstr(text, key) : NULL;
+    return at ? atoi(at + strlen(key)) : fallback;
+}
+
+static int32_t add_phase(pxf_scheme *scheme, pxf_phase_kind kind, int32_t stage)
+{
+    if (scheme->phase_count == PXF_MAX_PHASES)
+        return -1;
+    scheme->phases[scheme->phase_count] =
+        (pxf_phase){.kind = kind, .stage = stage, .windows = scheme->stages[stage].windows};
+    return scheme->phase_count++;
+}
+
+/* The first other stage with a window over the same values, or -1. */
+static int32_t find_twin(const pxf_pass *pass, int32_t index)
+{
+    pxf_edge edge = pxf_stage_window(pass, &pass->stages[index]).edge;
+    for (int32_t i = 0; i < pass->stage_count; i++) {
+        pxf_window window = pxf_stage_window(pass, &pass->stages[i]);
+        if (i != index && window.exists && window.edge == edge &&
+            pxf_programs_equal(&pass->stages[i], &pass->stages[index]))
+            return i;
+    }
+    return -1;
+}
+
+static bool cheap_input(const pxf_scheme *scheme, int32_t index)
+{
+    int32_t channels = scheme->pass->stages[index].channels;
+    return scheme->stages[index].input_cost <= CHEAP_INPUT * PXF_MAX(channels, 2);
+}
+
+static bool suits_registers(const pxf_scheme *scheme, int32_t index, pxf_window window)
+{
+    const pxf_stage_scheme *found = &scheme->stages[index];
+    pxf_stage_kind kind = scheme->pass->stages[index].primitive.kind;
+    bool last = scheme->stages[scheme->pass->stage_count - 1].depth == 1;
+    int32_t limit = pxf_knob("regs", -1, 1);
+    return last && kind != PXF_STAGE_STORE && kind != PXF_STAGE_BILATERAL && !found->gathers &&
+           cheap_input(scheme, index) && window.edge == PXF_EDGE_CLAMP &&
+           window.radius[0] <= limit && window.radius[1] <= limit && !scheme->target.compact;
+}
+
+static bool counts_codes(const pxf_stage *stage)
+{
+    bool codes = stage->primitive.kind == PXF_STAGE_MEDIAN;
+    for (int32_t c = 0; c < stage->channels; c++)
+        codes &= stage->input.code[stage->input.result[c]].facts.grid == 255;
+    return codes;
+}
+
+static void place_separable(pxf_scheme *scheme, int32_t index, pxf_window window, bool tiled)
+{
+    pxf_stage_scheme *found = &scheme->stages[index];
+    const pxf_stage *stage = &scheme->pass->stages[index];
+    bool first = found->depth == 1;
+    bool columns = first && window.radius[1] && window.edge != PXF_EDGE_WRAP &&
+                   (window.radius[1] > 3 || cheap_input(scheme, index)) &&
+                   (window.radius[1] > 3 || find_twin(scheme->pass, index) < 0);
+    if (tiled && (window.radius[0] || !first))
+        found->tile = add_phase(scheme, columns ? PXF_PHASE_COLUMNS : PXF_PHASE_INPUT, index);
+    if (stage->primitive.separable.combine != PXF_COMBINE_WEIGHTS &&
+        PXF_MAX(window.radius[0], window.radius[1]) > PXF_LONG_RADIUS)
+        found->sums = add_phase(scheme, PXF_PHASE_SUMS, index);
+}
+
+static void place_window(pxf_scheme *scheme, int32_t index, bool tiled)
+{
+    const pxf_stage *stage = &scheme->pass->stages[index];
+    pxf_stage_scheme *found = &scheme->stages[index];
+    pxf_window window = pxf_stage_window(scheme->pass, stage);
+    int32_t twin = find_twin(scheme->pass, index);
+    int32_t shared = twin >= 0 && twin < index ? scheme->stages[twin].tile : -1;
+    if (suits_registers(scheme, index, window))
+        found->in_registers = true;
+    else if (shared >= 0 && scheme->phases[shared].kind == PXF_PHASE_INPUT)
+        found->tile = shared;
+    else if (stage->primitive.kind == PXF_STAGE_SEPARABLE)
+        place_separable(scheme, index, window, tiled);
+    else if (counts_codes(stage) && window.radius[0] > pxf_network_radius(scheme))
+        found->tile = add_phase(scheme, PXF_PHASE_MEDIANS, index);
+    else if (tiled)
+        found->tile = add_phase(scheme, PXF_PHASE_INPUT, index);
+}
+
+static void find_flat_phases(pxf_scheme *scheme)
+{
+    const pxf_pass *pass = scheme->pass;
+    bool inputs = false;
+    for (int32_t i = 0; i < scheme->phase_count - 1; i++) {
+        pxf_phase *phase = &scheme->phases[i];
+        const pxf_stage *stage = &pass->stages[phase->stage];
+        inputs |= phase->kind != PXF_PHASE_SUMS || stage->primitive.separable.radius[0];
+        pxf_window window = pxf_stage_window(pass, stage);
+        bool along_x = phase->kind == PXF_PHASE_INPUT && !window.radius[1];
+        if ((phase->kind == PXF_PHASE_COLUMNS || along_x) && !phase->windows &&
+            window.edge != PXF_EDGE_WRAP)
+            phase->flat = pxf_program_flat(pass, stage);
+    }
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    const pxf_layout_info *flat = inputs ? NULL : pxf_program_flat(pass, sink);
+    if (flat && sink->primitive.kind == PXF_STAGE_STORE &&
+        flat->channels == flat->channel[0].step &&
+        flat == pxf_layout_describe(pass->slots[sink->slot].shape.layout))
+        for (int32_t i = 0; i < scheme->phase_count; i++)
+            scheme->phases[i].flat = flat;
+}
+
+static void find_local_tables(pxf_scheme *scheme)
+{
+    const pxf_pass *pass = scheme->pass;
+    for (int32_t s = 0; s < pass->stage_count; s++) {
+        const pxf_program *program = &pass->stages[s].input;
+        for (int32_t i = 0; i < program->length; i++) {
+            bool wanted = program->code[i].op == PXF_OP_TABLE;
+            for (int32_t t = 0; t < scheme->local_tables; t++)
+                wanted &= scheme->tables[t] != program->code[i].index;
+            if (wanted && scheme->local_tables < PXF_MAX_LOCAL_TABLES)
+                scheme->tables[scheme->local_tables++] = program->code[i].index;
+        }
+    }
+}
+
+static bool choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *target, bool tiled)
+{
+    if (!pxf_scheme_survey(scheme, pass))
+        return false;
+    scheme->target = *target;
+    for (int32_t i = 0; i < pass->stage_count; i++) {
+        const pxf_stage *stage = &pass->stages[i];
+        if (!tiled && scheme->stages[i].depth > 1)
+            return false;
+        if (pxf_stage_window(pass, stage).exists) {
+            place_window(scheme, i, tiled);
+        } else if (stage->primitive.kind == PXF_STAGE_RESAMPLE && tiled &&
+                   stage->primitive.resample.axis[0].taps) {
+            scheme->stages[i].tile = add_phase(scheme, PXF_PHASE_COLUMNS, i);
+            scheme->resampling = i;
+        }
+    }
+    int32_t last = pass->stage_count - 1;
+    if (add_phase(scheme, PXF_PHASE_SINK, last) < 0)
+        return false;
+    if (scheme->stages[last].tile >= 0)
+        pxf_scheme_sink(scheme)->windows = 0;
+    find_flat_phases(scheme);
+    if (!target->compact)
+        find_local_tables(scheme);
+    return pxf_scheme_shape(scheme);
+}
+
+bool pxf_scheme_choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *target)
+{
+    /* A window too large for a tile reads each tap from memory. */
+    return choose(scheme, pass, target, true) || choose(scheme, pass, target, false);
+}

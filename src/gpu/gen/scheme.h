@@ -1,0 +1,149 @@
+/* How a pass becomes one kernel.
+ *
+ * A work group makes one rectangle of the result, on a grid that is fixed to the whole image: so
+ * bands never change a pixel. It works in phases with barriers between them. Each phase but the
+ * last fills a tile of local memory, and in each an item makes blocks of pixels in registers. */
+#ifndef PXF_GPU_GEN_SCHEME_H
+#define PXF_GPU_GEN_SCHEME_H
+
+#include "plan/plan.h"
+
+enum {
+    PXF_MAX_STAGES = 24,
+    PXF_MAX_PHASES = 8,
+    PXF_MAX_BLOCK = 128,            /* pixels, or samples if flat */
+    PXF_MAX_BLOCK_SIDE = 32,        /* likewise */
+    PXF_SMALLEST_LOCAL = 32 * 1024, /* what both APIs promise */
+    PXF_MAX_LOCAL_TABLES = 4,
+    PXF_LOCAL_BINS = 256,
+    PXF_LONG_RADIUS = 32, /* beyond it, a separable window takes a pass for each axis */
+};
+
+typedef struct pxf_target {
+    bool glsl;
+    bool nvidia;
+    bool compact; /* the least code, for a device that takes longer to compile than to run */
+    bool tricks;  /* conversions by a fused multiply-add, which a native one outruns elsewhere */
+    int32_t local_bytes, group_items;
+} pxf_target;
+
+typedef enum pxf_phase_kind {
+    PXF_PHASE_INPUT,   /* the results of its stage's program */
+    PXF_PHASE_COLUMNS, /* those, after the stage's work along y */
+    PXF_PHASE_SUMS,    /* those, combined in runs along one axis */
+    PXF_PHASE_MEDIANS, /* its stage's results, each item sliding a histogram down a column */
+    PXF_PHASE_SINK,
+} pxf_phase_kind;
+
+typedef struct pxf_phase {
+    pxf_phase_kind kind;
+    int32_t stage;
+    uint32_t windows; /* a bit for each window or resampling whose results it computes */
+    /* If not NULL, channels are alike and x counts the samples of this layout, not pixels. */
+    const pxf_layout_info *flat;
+    int32_t block[2];
+    int32_t lanes_down; /* neighbouring items that take blocks below each other */
+    int32_t cost;       /* roughly the instructions for a block */
+    pxf_rect region;    /* in pixels, from the group's corner */
+
+    /* The tile: `planes` of `rows`, each row `pitch` vectors of `vector` floats. Channel c of a
+     * pixel lies in plane c, or else at place[c] of its `step` floats. */
+    int32_t planes, rows, pitch, vector, step;
+    int32_t place[PXF_MAX_CHANNELS];
+    int32_t shift[2]; /* log2 of the pixels in a run */
+} pxf_phase;
+
+typedef struct pxf_stage_scheme {
+    int32_t depth;      /* windows and resamplings in a row, up to and with this stage */
+    int32_t input_cost; /* roughly the instructions for a pixel of its program, windows aside */
+    uint32_t windows;   /* those whose results its program reads */
+    bool gathers;       /* its program reads pixels one by one */
+    bool warps;         /* ... or even between pixels */
+    bool subsampled;    /* its program interpolates chroma */
+    bool in_registers;  /* a window that reads its neighbours' words itself, and needs no tile */
+    int32_t tile, sums; /* phases, or -1 */
+} pxf_stage_scheme;
+
+typedef struct pxf_scheme {
+    const pxf_pass *pass;
+    pxf_target target;
+    pxf_stage_scheme stages[PXF_MAX_STAGES];
+    pxf_phase phases[PXF_MAX_PHASES];
+    int32_t phase_count;
+    int32_t size[2], items; /* of a group */
+    int32_t resampling;     /* the stage that has a tile, or -1 */
+    int32_t live_width;     /* under a resampling, the part of size[0] whose source fits the tile */
+    int32_t live_span;      /* and the part of the tile that this takes */
+    int32_t staging_pitch;  /* words in a row of results on their way out; 0 if stored directly */
+    int32_t local_tables;
+    int32_t tables[PXF_MAX_LOCAL_TABLES];
+    int32_t table_copies; /* 32 gives each bank its own */
+} pxf_scheme;
+
+/* Fills in `pass` and `stages`, less the choices. False if the pass has too many stages. */
+bool pxf_scheme_survey(pxf_scheme *scheme, const pxf_pass *pass);
+
+/* False if the pass does not fit the target, as all that the policy accepts do. */
+bool pxf_scheme_choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *target);
+
+/* Chooses the blocks and the size of a group, once the phases are known. */
+bool pxf_scheme_shape(pxf_scheme *scheme);
+
+static inline pxf_phase *pxf_scheme_sink(pxf_scheme *scheme)
+{
+    return &scheme->phases[scheme->phase_count - 1];
+}
+
+/* What a stage reads around each pixel. A store of subsampled chroma has a window too. */
+typedef struct pxf_window {
+    bool exists;
+    int32_t radius[2];
+    pxf_edge edge;
+} pxf_window;
+
+pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage);
+
+/* Whether two stages' programs give the same values. */
+bool pxf_programs_equal(const pxf_stage *a, const pxf_stage *b);
+
+/* The layout of what a stage's program reads, if each channel goes through the same steps alone,
+ * from slots of that layout; else NULL. */
+const pxf_layout_info *pxf_program_flat(const pxf_pass *pass, const pxf_stage *stage);
+
+static inline int32_t pxf_phase_unit(const pxf_phase *phase)
+{
+    return phase->flat ? phase->flat->channel[0].step : 1;
+}
+
+static inline int32_t pxf_phase_blocks(const pxf_phase *phase, int32_t axis)
+{
+    int32_t length = axis ? phase->region.height : phase->region.width * pxf_phase_unit(phase);
+    return (length >> phase->shift[axis]) / phase->block[axis];
+}
+
+static inline int32_t pxf_pixel_bytes(const pxf_image *shape)
+{
+    return pxf_layout_describe(shape->layout)->channel[0].step * pxf_type_bytes(shape->type);
+}
+
+/* The widest vector of words that a run of whole words divides into. */
+static inline int32_t pxf_vector_words(int32_t bytes)
+{
+    return bytes % 16 == 0 ? 4 : bytes % 8 == 0 ? 2 : 1;
+}
+
+/* The widest median that a sorting network finds. */
+static inline int32_t pxf_network_radius(const pxf_scheme *scheme)
+{
+    return scheme->target.compact ? 2 : 3;
+}
+
+/* Words for one item's 256 counters, when it slides a histogram. */
+static inline int32_t pxf_histogram_words(int32_t radius)
+{
+    return radius <= 7 ? 64 : 128;
+}
+
+int32_t pxf_knob(const char *name, int32_t index, int32_t fallback);
+
+#endif

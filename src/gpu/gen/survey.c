@@ -1,0 +1,188 @@
+/* What the stages of a pass cost and read, whatever the device. */
+#include "gpu/gen/scheme.h"
+
+#include <string.h>
+
+/* Comparing programs gives up after this many steps, as a graph may have many paths. */
+enum { MAX_COMPARISONS = 4096 };
+
+pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage)
+{
+    const pxf_primitive *p = &stage->primitive;
+    switch (p->kind) {
+    case PXF_STAGE_SEPARABLE:
+        return (pxf_window){
+            true, {p->separable.radius[0], p->separable.radius[1]}, p->separable.edge};
+    case PXF_STAGE_CONVOLVE:
+        return (pxf_window){true, {p->convolve.radius[0], p->convolve.radius[1]}, p->convolve.edge};
+    case PXF_STAGE_MEDIAN:
+        return (pxf_window){true, {p->median.radius, p->median.radius}, p->median.edge};
+    case PXF_STAGE_BILATERAL:
+        return (pxf_window){true, {p->bilateral.radius, p->bilateral.radius}, p->bilateral.edge};
+    case PXF_STAGE_STORE: {
+        const pxf_layout_info *layout = pxf_layout_describe(pass->slots[stage->slot].shape.layout);
+        return (pxf_window){layout->shift_x, {layout->shift_x, layout->shift_y}, PXF_EDGE_CLAMP};
+    }
+    default:
+        return (pxf_window){0};
+    }
+}
+
+static int32_t instruction_cost(pxf_op op)
+{
+    switch (op) {
+    case PXF_OP_CONST:
+    case PXF_OP_UNIFORM:
+    case PXF_OP_READ:
+        return 0;
+    case PXF_OP_TABLE:
+    case PXF_OP_SQRT:
+    case PXF_OP_EXP2:
+    case PXF_OP_LOG2:
+    case PXF_OP_FLOOR:
+        return 4;
+    case PXF_OP_DIV:
+    case PXF_OP_FETCH:
+        return 8;
+    case PXF_OP_POW:
+    case PXF_OP_SIN:
+    case PXF_OP_COS:
+        return 12;
+    case PXF_OP_ATAN2:
+        return 40;
+    default:
+        return 1;
+    }
+}
+
+static void add_read(pxf_scheme *scheme, pxf_stage_scheme *reader, int32_t index)
+{
+    const pxf_stage *stage = &scheme->pass->stages[index];
+    const pxf_stage_scheme *read = &scheme->stages[index];
+    reader->depth = PXF_MAX(reader->depth, read->depth);
+    switch (stage->primitive.kind) {
+    case PXF_STAGE_LOAD: {
+        bool subsampled =
+            pxf_layout_describe(scheme->pass->slots[stage->slot].shape.layout)->shift_x;
+        reader->input_cost += 3 * stage->channels + (subsampled ? 24 : 0);
+        reader->subsampled |= subsampled;
+        break;
+    }
+    case PXF_STAGE_REMAP:
+        reader->input_cost += read->input_cost + 8;
+        reader->gathers = true;
+        reader->warps |= read->warps;
+        break;
+    case PXF_STAGE_WARP:
+        reader->input_cost += 4 * PXF_MIN(read->input_cost, 1 << 20) + 60;
+        reader->gathers = reader->warps = true;
+        break;
+    default:
+        reader->windows |= 1U << index;
+    }
+    reader->input_cost = PXF_MIN(reader->input_cost, 1 << 20);
+}
+
+bool pxf_scheme_survey(pxf_scheme *scheme, const pxf_pass *pass)
+{
+    *scheme = (pxf_scheme){.pass = pass, .resampling = -1};
+    if (pass->stage_count > PXF_MAX_STAGES)
+        return false;
+    for (int32_t index = 0; index < pass->stage_count; index++) {
+        const pxf_stage *stage = &pass->stages[index];
+        pxf_stage_scheme *found = &scheme->stages[index];
+        found->tile = found->sums = -1;
+        uint32_t read = 0;
+        for (int32_t i = 0; i < stage->input.length; i++) {
+            const pxf_instruction *instruction = &stage->input.code[i];
+            found->input_cost += instruction_cost(instruction->op);
+            if (instruction->op == PXF_OP_READ)
+                read |= 1U << instruction->index;
+        }
+        for (int32_t earlier = 0; earlier < index; earlier++)
+            if (read >> earlier & 1)
+                add_read(scheme, found, earlier);
+        found->depth +=
+            pxf_stage_window(pass, stage).exists || stage->primitive.kind == PXF_STAGE_RESAMPLE;
+    }
+    return true;
+}
+
+typedef struct comparison {
+    const pxf_instruction *code[2];
+    int32_t channel[2]; /* that each side must read; -1 if they must read the same */
+    int32_t steps;
+} comparison;
+
+static bool alike(comparison *sides, int32_t first, int32_t second)
+{
+    const pxf_instruction *a = &sides->code[0][first], *b = &sides->code[1][second];
+    if (a->op != b->op || ++sides->steps > MAX_COMPARISONS)
+        return false;
+    bool across_channels = sides->channel[0] >= 0;
+    switch (a->op) {
+    case PXF_OP_CONST:
+        return a->number == b->number;
+    case PXF_OP_X:
+        return !across_channels;
+    case PXF_OP_READ:
+        return a->index == b->index &&
+               (across_channels ? a->channel == sides->channel[0] && b->channel == sides->channel[1]
+                                : a->channel == b->channel);
+    case PXF_OP_UNIFORM:
+    case PXF_OP_FETCH:
+    case PXF_OP_TABLE:
+        if (a->index != b->index)
+            return false;
+        break;
+    default:
+        break;
+    }
+    for (int32_t i = 0; i < pxf_op_operands(a->op); i++)
+        if (!alike(sides, a->operand[i], b->operand[i]))
+            return false;
+    return true;
+}
+
+bool pxf_programs_equal(const pxf_stage *a, const pxf_stage *b)
+{
+    comparison sides = {{a->input.code, b->input.code}, {-1, -1}, 0};
+    bool equal = a->channels == b->channels;
+    for (int32_t c = 0; equal && c < a->channels; c++)
+        equal = alike(&sides, a->input.result[c], b->input.result[c]);
+    return equal;
+}
+
+static const pxf_layout_info *results_flat(const pxf_pass *pass, const pxf_stage *stage)
+{
+    const pxf_primitive *primitive = &stage->primitive;
+    if (primitive->kind == PXF_STAGE_LOAD) {
+        const pxf_layout_info *layout = pxf_layout_describe(pass->slots[stage->slot].shape.layout);
+        return layout->yuv ? NULL : layout;
+    }
+    bool vertical = (primitive->kind == PXF_STAGE_SEPARABLE && !primitive->separable.radius[0]) ||
+                    (primitive->kind == PXF_STAGE_RESAMPLE && !primitive->resample.axis[0].taps);
+    return vertical ? pxf_program_flat(pass, stage) : NULL;
+}
+
+const pxf_layout_info *pxf_program_flat(const pxf_pass *pass, const pxf_stage *stage)
+{
+    const pxf_program *program = &stage->input;
+    if (stage->channels == 1)
+        return NULL;
+    for (int32_t c = 1; c < stage->channels; c++) {
+        comparison sides = {{program->code, program->code}, {0, c}, 0};
+        if (!alike(&sides, program->result[0], program->result[c]))
+            return NULL;
+    }
+    const pxf_layout_info *common = NULL;
+    for (int32_t i = 0; i < program->length; i++) {
+        if (program->code[i].op != PXF_OP_READ || program->code[i].channel != 0)
+            continue;
+        const pxf_layout_info *layout = results_flat(pass, &pass->stages[program->code[i].index]);
+        if (!layout || layout->channels != stage->channels || (common && common != layout))
+            return NULL;
+        common = layout;
+    }
+    return common;
+}
