@@ -40,10 +40,10 @@ static pxf_target target_of(const pxf_gpu *gpu)
     bool glsl = info->api == PXF_API_OPENGL;
     uint32_t most = compact ? PXF_SMALLEST_LOCAL : MAX_LOCAL_BYTES;
     return (pxf_target){.glsl = glsl,
-                        .nvidia = limits->nvidia,
+                        .nvidia = limits->nvidia || pxf_knob("nvidia", -1, 0),
                         .compact = compact,
                         .tricks = limits->nvidia || (info->software && !compact && !glsl),
-                        .local_bytes = (int32_t)PXF_MIN(limits->local_bytes, most) - 64,
+                        .local_bytes = (int32_t)PXF_MIN(limits->local_bytes, most),
                         .group_items = limits->group_items};
 }
 

@@ -147,9 +147,23 @@ static void sink(pxf_generator *gen)
         pxf_emit_staged_stores(gen);
 }
 
+static void describe(pxf_generator *gen)
+{
+    static const char *const names[] = {"input", "columns", "sums", "medians", "results"};
+    const pxf_scheme *scheme = &gen->scheme;
+    pxf_name text = TEXT("%d items make %dx%d", scheme->items, scheme->size[0], scheme->size[1]);
+    for (int32_t i = 0; i < scheme->phase_count; i++) {
+        const pxf_phase *phase = &scheme->phases[i];
+        text = TEXT("%s; %s%s by %dx%d", text, phase->flat ? "flat " : "", names[phase->kind],
+                    phase->block[0], phase->block[1]);
+    }
+    STATEMENT("// %s%s", text, scheme->staging_pitch ? ", staged" : "");
+}
+
 static void emit_body(pxf_generator *gen)
 {
     const pxf_scheme *scheme = &gen->scheme;
+    describe(gen);
     pxf_name width = scheme->resampling >= 0
                          ? pxf_emit_live_int(gen, "group_width", scheme->live_width)
                          : TEXT("%d", scheme->size[0]);
