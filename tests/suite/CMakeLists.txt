@@ -1,0 +1,29 @@
+# One program holds the cases of ../filters and ../engine. See `test_suite --help`.
+file(GLOB cases CONFIGURE_DEPENDS ../filters/*.c ../engine/*.c)
+pixfuse_test_program(suite main.c fixtures.c trial.c chains.c allocator.c ${cases})
+target_link_libraries(test_suite PRIVATE test_reference)
+foreach(function malloc calloc realloc posix_memalign aligned_alloc strdup strndup free)
+  target_link_options(test_suite PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+pixfuse_test_program(probe probe.c)
+add_dependencies(test_suite test_probe)
+
+set(PIXFUSE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH
+  "Where the suite keeps compiled GPU programs")
+
+# Shards let CTest keep every core busy.
+function(pixfuse_suite name shards)
+  foreach(shard RANGE 1 ${shards})
+    add_test(NAME suite_${name}_${shard} COMMAND test_suite --shard ${shard}/${shards})
+    math(EXPR cost "${shards} * 10")
+    set_tests_properties(suite_${name}_${shard} PROPERTIES SKIP_RETURN_CODE 77 LABELS "suite;${name}"
+      COST ${cost} ENVIRONMENT "XDG_CACHE_HOME=${PIXFUSE_TEST_CACHE};${ARGN}")
+  endforeach()
+endfunction()
+
+foreach(level portable avx2 avx512)
+  pixfuse_suite(${level} 1 PIXFUSE_TEST_DEVICE=cpu PIXFUSE_CPU=${level})
+endforeach()
+pixfuse_suite(opencl 4 PIXFUSE_TEST_DEVICE=opencl)
+pixfuse_suite(opengl 2 PIXFUSE_TEST_DEVICE=opengl)
