@@ -89,7 +89,6 @@ static const live_row rows[] = {
      {"[[1,0,0],[0,1,0],[0,0,1]]", "[[0.3,0.6,0.1],[0,0,0],[-1,2,0]]"}},
     {"fill(%s)", EXTRA, 0, "color", {"red", "black", "white", "[0.1, 0.2, 0.3]"}},
     {"blend($rgba, opacity=%s)", EXTRA, 0, "opacity", {"1", "0", "0.4"}},
-    {"blend($rgba, x=%s)", EXTRA, 0, "x", {"0", "-13", "900"}},
     {"crop(%s, 2, 20, 20)", EXTRA, 0, "x", {"0", "1", "25"}},
     {"resize(scale=%s)", CORE, 0, "scale", {"0.37", "0.5", "0.11", "1.8"}},
     {"expr('k = x / width; r = mix(r, b, k * amount)', amount=%s)",

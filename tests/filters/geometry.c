@@ -30,6 +30,7 @@ static const suite_row rows[] = {
     {"pad(0, 5, 7, 0, '#ff800080')", CORE, GRAY8},
     {"flip", EXTRA, EVERY},
     {"flip(vertical)", EXTRA, EVERY},
+    {"flip(both)", EXTRA, EVERY},
     {"rotate(90)", CORE, RGB8},
     {"rotate(180)", EXTRA, EVERY},
     {"rotate(-90)", EXTRA, EVERY},

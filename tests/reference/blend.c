@@ -1,7 +1,7 @@
 /* W3C Compositing and Blending: a blend mode, then source-over. */
 #include "reference/step.h"
 
-enum { NORMAL, MULTIPLY, SCREEN, OVERLAY, DIFFERENCE, ADD };
+enum { NORMAL, MULTIPLY, SCREEN, OVERLAY, DIFFERENCE, ADD, DARKEN, LIGHTEN };
 
 static ref_real screen(ref_real below, ref_real above)
 {
@@ -32,6 +32,10 @@ static ref_real blended(int mode, ref_real below, ref_real above)
         return ref_abs(ref_sub(below, above));
     case ADD:
         return ref_add(below, above);
+    case DARKEN:
+        return ref_min(below, above);
+    case LIGHTEN:
+        return ref_max(below, above);
     default:
         return above;
     }
@@ -39,9 +43,9 @@ static ref_real blended(int mode, ref_real below, ref_real above)
 
 void ref_filter_blend(ref_image *image, const ref_step *step)
 {
-    int mode = ref_choice(
-        step, 1, "mode",
-        (const char *[]){"normal", "multiply", "screen", "overlay", "difference", "add", NULL});
+    int mode = ref_choice(step, 1, "mode",
+                          (const char *[]){"normal", "multiply", "screen", "overlay", "difference",
+                                           "add", "darken", "lighten", NULL});
     double opacity = ref_number(step, 2, "opacity", 1);
     int32_t left = (int32_t)ref_number(step, 3, "x", 0), top = (int32_t)ref_number(step, 4, "y", 0);
     test_require(step->context.bound);
@@ -54,6 +58,8 @@ void ref_filter_blend(ref_image *image, const ref_step *step)
         ref_read_rgba(image, x, y, below);
         ref_read_rgba(&layer, x - left, y - top, above);
         ref_real cover = ref_scale(above[3], opacity);
+        if (cover.value == 0)
+            continue;
         result[3] = ref_mix(below[3], ref_exact(1), cover);
         for (int c = 0; c < 3; c++) {
             ref_real source = ref_mix(above[c], blended(mode, below[c], above[c]), below[3]);

@@ -7,10 +7,7 @@ foreach(function malloc calloc realloc posix_memalign aligned_alloc strdup strnd
 endforeach()
 
 pixfuse_test_program(probe probe.c)
-add_dependencies(test_suite test_probe)
-
-set(PIXFUSE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH
-  "Where the suite keeps compiled GPU programs")
+add_dependencies(test_suite test_probe pixfuse_cli)
 
 # Shards let CTest keep every core busy.
 function(pixfuse_suite name shards)
@@ -18,7 +15,7 @@ function(pixfuse_suite name shards)
     add_test(NAME suite_${name}_${shard} COMMAND test_suite --shard ${shard}/${shards})
     math(EXPR cost "${shards} * 10")
     set_tests_properties(suite_${name}_${shard} PROPERTIES SKIP_RETURN_CODE 77 LABELS "suite;${name}"
-      COST ${cost} ENVIRONMENT "XDG_CACHE_HOME=${PIXFUSE_TEST_CACHE};${ARGN}")
+      COST ${cost} ENVIRONMENT "${ARGN}")
   endforeach()
 endfunction()
 
@@ -27,3 +24,6 @@ foreach(level portable avx2 avx512)
 endforeach()
 pixfuse_suite(opencl 4 PIXFUSE_TEST_DEVICE=opencl)
 pixfuse_suite(opengl 2 PIXFUSE_TEST_DEVICE=opengl)
+
+add_test(NAME example_filter COMMAND example_filter)
+set_tests_properties(example_filter PROPERTIES PASS_REGULAR_EXPRESSION "^145 91 128 70\n$")

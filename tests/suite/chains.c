@@ -49,11 +49,12 @@ static const char *const patterns[] = {
     "thumbnail(#(8 90))",
     "crop(#(0 9), #(0 9), #(1 60), #(1 30))",
     "pad(#(0 9), #(0 9), #(0 9), #(0 9)" COLOUR ")",
-    "{flip;flip(vertical);rotate({90;180;270;-90})}",
+    "{flip;flip({vertical;both});rotate({90;180;270;-90})}",
     "rotate(<-180 180>" COLOUR ")",
     "warp([[<0.7 1.4>, <-0.3 0.3>, <-5 5>], [<-0.3 0.3>, <0.7 1.4>, <-5 5>]{;, [<-0.002 0.002>, "
     "<-0.002 0.002>, 1]}]" COLOUR ")",
-    "blend(${rgba;rgb;gray;gray_alpha}, {normal;multiply;screen;overlay;difference;add}, {1;<0.1 "
+    "blend(${rgba;rgb;gray;gray_alpha}, "
+    "{normal;multiply;screen;overlay;difference;add;darken;lighten}, {1;<0.1 "
     "1>}, #(-9 9), #(-9 9))",
     "{normalize;equalize}",
 };

@@ -81,7 +81,9 @@ def geometry() -> Iterator[Case]:
         for width, height in ((32, 24), (200, 136)):
             wanted = np.asarray(Image.fromarray(green).resize((width, height), method))
             yield Case(f"resize({width}, {height}, method={name})", wanted, source=green)
-    yield Case("resize(31, 22, method=area)", cv2.resize(RGB, (31, 22), interpolation=cv2.INTER_AREA))
+    yield Case(
+        "resize(31, 22, method=area)", cv2.resize(RGB, (31, 22), interpolation=cv2.INTER_AREA)
+    )
     yield Case("flip", cv2.flip(RGB, 1))
     yield Case("rotate(90)", cv2.rotate(RGB, cv2.ROTATE_90_CLOCKWISE))
     yield Case("pad(1, 2, 3, 4)", cv2.copyMakeBorder(RGB, 2, 4, 1, 3, cv2.BORDER_CONSTANT))
@@ -125,7 +127,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         cases = [case for edge in EDGES for case in windows(edge)]
         for case in [*cases, *geometry(), *colour(Path(folder))]:
-            got, wanted = reference(sys.argv[1], case.chain, case.source), np.atleast_3d(case.wanted)
+            got, wanted = (
+                reference(sys.argv[1], case.chain, case.source),
+                np.atleast_3d(case.wanted),
+            )
             error = np.abs(got - wanted).max() if got.shape == wanted.shape else math.inf
             agrees = error <= case.tolerance
             failures += not agrees
