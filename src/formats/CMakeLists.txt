@@ -21,10 +21,12 @@ function(formats_use target library)
 endfunction()
 
 formats_use(pixfuse_formats ZLIB deflate.c tiff_write.c)
-formats_use(pixfuse_formats ISAL)
+if(ZLIB_FOUND)
+  formats_use(pixfuse_formats ISAL png_rows.c)
+endif()
 formats_use(pixfuse_formats PNG png_read.c png_write.c)
 formats_use(pixfuse_formats JPEG jpeg.c jpeg_read.c jpeg_write.c)
-set_source_files_properties(png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
 
 # The other libraries would slow every start, so each has a module that loads on first use.
 if(LCMS_FOUND)

@@ -10,10 +10,6 @@
 #include <isa-l/igzip_lib.h>
 #endif
 
-/* Photographs gain little from a thorough search. Drawings, which shrink more than the first ratio,
- * gain much and are quick to search, until at the second there is nothing left to gain. */
-enum { DRAWING_RATIO = 20, BLANK_RATIO = 400 };
-
 size_t pxf_deflate_bound(size_t size)
 {
     return size + size / 8 + 1024;
@@ -35,7 +31,7 @@ static size_t deflate_by_zlib(int level, const uint8_t *bytes, size_t size, uint
 
 #if PXF_HAVE_ISAL
 
-size_t pxf_deflate_trial(void *work, const uint8_t *bytes, size_t size, uint8_t *piece)
+size_t pxf_deflate_piece(void *work, const uint8_t *bytes, size_t size, uint8_t *piece)
 {
     struct {
         struct isal_zstream stream;
@@ -67,7 +63,7 @@ uint32_t pxf_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
 
 #else
 
-size_t pxf_deflate_trial(void *work, const uint8_t *bytes, size_t size, uint8_t *piece)
+size_t pxf_deflate_piece(void *work, const uint8_t *bytes, size_t size, uint8_t *piece)
 {
     (void)work;
     return deflate_by_zlib(Z_BEST_SPEED, bytes, size, piece);
@@ -85,12 +81,9 @@ uint32_t pxf_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
 
 #endif
 
-size_t pxf_deflate_piece(void *work, const uint8_t *bytes, size_t size, uint8_t *piece)
+size_t pxf_deflate_thoroughly(const uint8_t *bytes, size_t size, uint8_t *piece)
 {
-    size_t quick = pxf_deflate_trial(work, bytes, size, piece);
-    if (quick < size / DRAWING_RATIO && quick > size / BLANK_RATIO)
-        return deflate_by_zlib(Z_DEFAULT_COMPRESSION, bytes, size, piece);
-    return quick;
+    return deflate_by_zlib(Z_DEFAULT_COMPRESSION, bytes, size, piece);
 }
 
 void pxf_zlib_head(uint8_t head[PXF_ZLIB_HEAD])

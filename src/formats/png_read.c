@@ -1,6 +1,6 @@
 /* PNG, by libpng. */
 #include "formats/bytes.h"
-#include "formats/codec.h"
+#include "formats/png_rows.h"
 
 #include <png.h>
 
@@ -11,6 +11,8 @@ typedef struct png_reader {
     png_infop info;
     int passes;
     pxf_band band;
+    uint8_t head[PXF_PNG_CHUNK_HEAD]; /* of the latest chunk */
+    pxf_png_rows *plain;
     pxf_status status;
     pxf_error *error; /* of the call under way */
 } png_reader;
@@ -40,6 +42,8 @@ static void on_read(png_structp png, png_bytep bytes, size_t size)
     state->status = pxf_input_read(reader->input, bytes, size, state->error);
     if (state->status != PXF_OK)
         png_longjmp(png, 1);
+    if (size == sizeof state->head)
+        memcpy(state->head, bytes, size);
 }
 
 static int on_other_chunk(png_structp png, png_unknown_chunkp chunk)
@@ -79,7 +83,7 @@ static pxf_status keep_metadata(pxf_reader *reader, png_structp png, png_infop i
  * cannot be searched. Damage is left for libpng to find. */
 static pxf_status keep_late_metadata(pxf_reader *reader, pxf_error *error)
 {
-    enum { HEAD = 8, CRC = 4, XMP_HEAD = sizeof XMP_KEY + 4 };
+    enum { HEAD = PXF_PNG_CHUNK_HEAD, CRC = 4, XMP_HEAD = sizeof XMP_KEY + 4 };
     pxf_metadata *metadata = &reader->info.metadata;
     int64_t end = pxf_input_size(reader->input);
     uint8_t head[HEAD + XMP_HEAD];
@@ -150,6 +154,11 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     state->passes = png_set_interlace_handling(png);
     state->band =
         (pxf_band){.fill = fill_rows, .height = state->passes > 1 ? reader->info.shape.height : 1};
+#if PXF_HAVE_ISAL
+    if (state->passes == 1 && png_get_bit_depth(png, state->info) >= 8 &&
+        png_get_rowbytes(png, state->info) == pxf_reader_row_bytes(reader))
+        PXF_TRY(pxf_png_rows_open(reader, state->head, &state->plain, error));
+#endif
     PXF_TRY(keep_metadata(reader, png, state->info, error));
     return keep_late_metadata(reader, error);
 }
@@ -170,6 +179,10 @@ static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
                            pxf_error *error)
 {
     png_reader *state = reader->state;
+#if PXF_HAVE_ISAL
+    if (state->plain)
+        return pxf_png_rows_read(state->plain, rows, stride, count, error);
+#endif
     state->error = error;
     if (setjmp(png_jmpbuf(state->png)))
         return state->status;

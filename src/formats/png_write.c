@@ -8,6 +8,10 @@
 
 enum { FILTER_NONE = 0, FILTER_PAETH = 4, CHUNK_HEAD = 8, CHUNK_TAIL = 4, TRIAL_BYTES = 16 << 10 };
 
+/* Unfiltered rows that shrink by more than the first ratio are a drawing, which gains much from a
+ * thorough search and is quick to search, until at the second there is nothing left to gain. */
+enum { DRAWING_RATIO = 8, BLANK_RATIO = 400, TIE_BYTES = 16 };
+
 typedef struct png_writer {
     uint32_t adler;
 } png_writer;
@@ -137,9 +141,9 @@ static uint8_t choose_filter(const pxf_writer *writer, pxf_strip *strip, uint8_t
             filter_rows(writer, strip, (strip->count - count) / 2, count, filters[i], filtered);
         size_t tried = PXF_MIN(size, TRIAL_BYTES);
         sizes[i] =
-            pxf_deflate_trial(strip->scratch, filtered + (size - tried) / 2, tried, strip->bytes);
+            pxf_deflate_piece(strip->scratch, filtered + (size - tried) / 2, tried, strip->bytes);
     }
-    return filters[sizes[1] < sizes[0]];
+    return filters[sizes[1] <= sizes[0] + TIE_BYTES];
 }
 
 static pxf_status pack_png(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
@@ -147,15 +151,19 @@ static pxf_status pack_png(const pxf_writer *writer, pxf_strip *strip, pxf_error
     uint8_t *filtered = strip->scratch + PXF_DEFLATE_WORK;
     size_t size = (writer->row_bytes + 1) * (size_t)strip->count;
     PXF_TRY(pxf_strip_reserve(strip, CHUNK_HEAD + pxf_deflate_bound(size) + CHUNK_TAIL, error));
-    filter_rows(writer, strip, 0, strip->count, choose_filter(writer, strip, filtered), filtered);
+    uint8_t filter = choose_filter(writer, strip, filtered);
+    filter_rows(writer, strip, 0, strip->count, filter, filtered);
     strip->checksum = pxf_adler32(filtered, size);
 
     uint8_t *data = strip->bytes + CHUNK_HEAD;
     size_t head = strip->first == 0 ? PXF_ZLIB_HEAD : 0;
     pxf_zlib_head(data);
-    size_t length = head + pxf_deflate_piece(strip->scratch, filtered, size, data + head);
-    if (length == head)
+    size_t piece = pxf_deflate_piece(strip->scratch, filtered, size, data + head);
+    if (filter == FILTER_NONE && piece < size / DRAWING_RATIO && piece > size / BLANK_RATIO)
+        piece = pxf_deflate_thoroughly(filtered, size, data + head);
+    if (piece == 0)
         return pxf_fail_memory(error, "deflate");
+    size_t length = head + piece;
     pxf_put_number(strip->bytes, 4, true, length);
     pxf_put_number(strip->bytes + 4, 4, true, pxf_get_be((const uint8_t *)"IDAT", 4));
     pxf_put_number(data + length, 4, true, pxf_crc32(0, strip->bytes + 4, length + 4));
