@@ -1,0 +1,42 @@
+"""Fused image filter chains over NumPy arrays, on OpenCL, OpenGL compute or the CPU.
+
+>>> chain = pixfuse.Chain("gamma(2.2) | blur3 | gray")
+>>> pixfuse.write("out.png", chain(pixfuse.read("photo.jpg")))
+"""
+
+from ._core import version as __version__
+from ._devices import Device, devices
+from .chain import Chain, Pass
+from .errors import (
+    ArgumentError,
+    ChainError,
+    DeviceError,
+    Error,
+    FileError,
+    FormatError,
+    KernelError,
+    LimitError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from .files import read, write
+
+__all__ = [
+    "ArgumentError",
+    "Chain",
+    "ChainError",
+    "Device",
+    "DeviceError",
+    "Error",
+    "FileError",
+    "FormatError",
+    "KernelError",
+    "LimitError",
+    "OutOfMemoryError",
+    "Pass",
+    "UnsupportedError",
+    "__version__",
+    "devices",
+    "read",
+    "write",
+]

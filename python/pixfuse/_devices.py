@@ -1,0 +1,73 @@
+"""The devices of this process: each is opened once, and never used across a fork."""
+
+import ctypes
+import os
+import threading
+from typing import TYPE_CHECKING, NamedTuple
+
+from . import _core
+from .errors import DeviceError
+
+if TYPE_CHECKING:
+    from ._core import DeviceHandle
+
+
+class Device(NamedTuple):
+    id: str
+    """What `Chain(device=...)` takes."""
+    name: str
+    driver: str
+    software: bool
+    """A GPU API that runs on the CPU."""
+    units: int
+    memory_bytes: int
+
+
+class _Process:
+    def __init__(self, inherited_driver: bool) -> None:
+        self.inherited_driver = inherited_driver
+        self.lock = threading.Lock()
+        self.opened: dict[tuple[str, int, int], DeviceHandle] = {}
+
+
+process = _Process(inherited_driver=False)
+"""Replaced in the child of a fork, which is how chains notice one."""
+
+_FORKED = (
+    "a GPU driver was loaded before this process was forked, and cannot be used in it: "
+    'start processes with the "spawn" or "forkserver" method'
+)
+
+
+def _is_loaded(library: str) -> bool:
+    try:
+        ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return True
+
+
+def _after_fork() -> None:
+    global process
+    process = _Process(any(map(_is_loaded, ("libOpenCL.so.1", "libEGL.so.1"))))
+
+
+os.register_at_fork(after_in_child=_after_fork)
+
+
+def open_device(name: str | None, threads: int, max_memory: int) -> "DeviceHandle":
+    name = name or os.environ.get("PIXFUSE_DEVICE") or "auto"
+    if process.inherited_driver and name.startswith("open"):
+        raise DeviceError(_FORKED)
+    key = ("cpu" if process.inherited_driver and name == "auto" else name, threads, max_memory)
+    with process.lock:
+        if key not in process.opened:
+            process.opened[key] = _core.device_open(*key)
+        return process.opened[key]
+
+
+def devices() -> list[Device]:
+    """The CPU and every GPU device. This loads the drivers."""
+    if process.inherited_driver:
+        raise DeviceError(_FORKED)
+    return [Device(*fields) for fields in _core.device_list()]

@@ -1,0 +1,124 @@
+import multiprocessing
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import pixfuse
+from pixfuse import Chain
+
+
+def test_errors_carry_the_librarys_message():
+    with pytest.raises(pixfuse.ChainError, match="gamma"):
+        Chain("gama(2)")
+    with pytest.raises(pixfuse.DeviceError, match="opencl"):
+        Chain("gray", device="opencl:99")
+    with pytest.raises(OSError, match=r"absent\.cube"):
+        Chain('lut("absent.cube")')
+
+
+def test_every_listed_device_runs_a_chain(image):
+    devices = pixfuse.devices()
+    assert devices[0].id == "cpu"
+    for device in devices:
+        chain = Chain("invert", device=device.id)
+        assert np.array_equal(chain(image), 255 - image)
+        assert [step.device for step in chain.plan(image.shape)] == [device.id]
+
+
+def test_new_values_take_effect(image):
+    chain = Chain("gamma(1) | gray")
+    chain(image)
+    chain.set("gamma", value=np.float32(2))
+    chain.set(-1, method="average")
+    assert np.array_equal(chain(image), Chain("gamma(2) | gray(average)")(image))
+    assert np.array_equal(chain(image), Chain(chain.text)(image))
+
+
+def test_a_wrong_value_changes_nothing():
+    chain = Chain("sharpen")
+    before = chain.text
+    with pytest.raises(pixfuse.ChainError, match="sigma"):
+        chain.set(0, amount=3, sigma=-1)
+    with pytest.raises(pixfuse.ChainError, match="0 steps named blur"):
+        chain.set("blur", sigma=1)
+    assert chain.text == before
+
+
+def test_a_pickle_carries_values_and_files(image, tmp_path, cube, kernel):
+    pixfuse.write(tmp_path / "top.png", image)
+    chain = Chain(
+        f'lut("tables/{cube.name}") | kernel("{kernel}") | blend("top.png", mode=add) | gamma',
+        directory=tmp_path,
+    )
+    chain.set("gamma", value=0.5)
+    pickled = pickle.dumps(chain)
+    expected = chain(image)
+    shutil.rmtree(tmp_path)
+    copy = pickle.loads(pickle.dumps(pickle.loads(pickled)))
+    assert np.array_equal(copy(image), expected)
+
+
+def test_threads_share_a_chain_while_it_changes(image):
+    chain = Chain("blur(1) | gamma(1)")
+    right = [Chain(f"blur(1) | gamma({value})")(image) for value in (1, 2)]
+
+    def work(index):
+        if index % 10 == 0:
+            chain.set(1, value=1 + index // 10 % 2)
+        result = chain(image)
+        return any(np.array_equal(result, one) for one in right)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(work, range(600)))
+
+
+def test_the_gil_is_released():
+    chain, image = Chain("median(8)", threads=1), np.zeros((600, 600, 3), np.uint8)
+    out = np.ones_like(image)
+    chain(image[:9, :9])
+    worker = threading.Thread(target=chain, args=(image,), kwargs={"out": out})
+    worker.start()
+    saw_it_half_done = False
+    while worker.is_alive():
+        saw_it_half_done |= bool(out[0, 0, 0] != out[-1, -1, 0])
+    assert saw_it_half_done
+
+
+def in_fork(function):
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def report():
+        try:
+            sender.send(function())
+        except pixfuse.Error as error:
+            sender.send(error)
+
+    child = context.Process(target=report, daemon=True)
+    child.start()
+    assert receiver.poll(60)
+    return receiver.recv()
+
+
+def test_after_fork_the_cpu_works_and_a_gpu_refuses():
+    image = np.random.default_rng(1).integers(0, 256, (900, 900, 3), np.uint8)
+    chain, on_gpu = Chain("blur(2)"), Chain("invert", device="opencl")
+    expected = chain(image)
+    assert np.array_equal(in_fork(lambda: chain(image)), expected)
+    refusal = in_fork(lambda: on_gpu(image))
+    assert isinstance(refusal, pixfuse.DeviceError) and "spawn" in str(refusal)
+
+
+def test_the_command_comes_with_the_package(tmp_path):
+    command = shutil.which("pixfuse", path=sys.prefix + "/bin")
+    target = tmp_path / "red.webp"
+    arguments = ["run", "--size", "8x8", "-f", "fill(red)", "--quality", "100", "-o", target]
+    subprocess.run([command, *arguments], check=True)
+    assert np.abs(pixfuse.read(target) - np.array([255, 0, 0])).max() <= 2
+    assert subprocess.run([command, "nonsense"], capture_output=True).returncode == 2

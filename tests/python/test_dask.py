@@ -1,0 +1,132 @@
+import os
+import shutil
+import signal
+
+import dask.array as da
+import distributed
+import numpy as np
+import pytest
+import tifffile
+import zarr
+
+import pixfuse
+from pixfuse import Chain
+from pixfuse.dask import filter_array, filter_files
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
+        distributed.Client(cluster) as connected,
+    ):
+        yield connected
+
+
+def kill_a_worker_once(marker):
+    """In the one task that gets here first."""
+    try:
+        os.close(os.open(marker, os.O_CREAT | os.O_EXCL))
+    except FileExistsError:
+        return
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gamma(2.2) | blur3 | gray",
+        "blur(12) | median(2, edge=mirror)",
+        'resize(scale=0.37) | expr("r = x / width; g = y / height")',
+        "crop(5, 9, 60, 40) | flip(vertical) | pad(70, 1, 2, 50, red)",
+    ],
+)
+def test_chunks_give_the_pixels_of_one_piece(client, image, text):
+    chain = Chain(text, device="cpu")
+    result = filter_array(chain, da.from_array(image, chunks=(25, 40, 2)))
+    assert np.array_equal(result.compute(), chain(image))
+
+
+def test_zarr_and_tiff_mosaics(client, image, tmp_path):
+    chain = Chain("sharpen", device="cpu")
+    tifffile.imwrite(tmp_path / "mosaic.tif", image, tile=(32, 48))
+    with tifffile.imread(tmp_path / "mosaic.tif", aszarr=True) as store:
+        filter_array(chain, zarr.open(store, mode="r")).to_zarr(tmp_path / "once.zarr")
+    twice = filter_array(chain, zarr.open(tmp_path / "once.zarr"))
+    assert np.array_equal(twice.compute(), chain(chain(image)))
+
+
+@pytest.mark.parametrize("text", ["equalize", "rotate(30)", "blur(2, edge=wrap)"])
+def test_a_whole_image_step_is_refused_by_name(image, text):
+    with pytest.raises(pixfuse.ChainError, match=text.split("(")[0]):
+        filter_array(Chain(f"gray | {text}"), image)
+
+
+def test_an_array_survives_a_killed_worker(client, image, tmp_path, cube):
+    chain, marker = Chain(f'lut("{cube}") | blur(3)', device="cpu"), str(tmp_path / "killed")
+    tiles = filter_array(chain, da.from_array(image, chunks=(20, 30, 3)))
+    shutil.rmtree(cube.parent)
+    die = kill_a_worker_once
+
+    def pass_on(block, block_id=None):
+        if block_id == (2, 1, 0):
+            die(marker)
+        return block
+
+    assert np.array_equal(tiles.map_blocks(pass_on, meta=image[:0]).compute(), chain(image))
+    assert os.path.exists(marker)
+
+
+def test_files_resume_and_report_each_failure(client, image, tmp_path, kernel):
+    sources = [tmp_path / f"{index}.png" for index in range(6)]
+    for index, path in enumerate(sources):
+        pixfuse.write(path, image[index:])
+    sources[2].write_bytes(sources[2].read_bytes()[:999])
+    sources[4].unlink()
+    chain, pattern = Chain(f'kernel("{kernel}")'), tmp_path / "out" / "{name}.{ext}"
+    names = list(map(str, sources))
+
+    report = filter_files(chain, sources, pattern)
+    assert report.done == [names[index] for index in (0, 1, 3, 5)]
+    assert {name: name in why for name, why in report.failed.items()} == {
+        names[2]: True,
+        names[4]: True,
+    }
+
+    pixfuse.write(sources[4], image[4:])
+    again = filter_files(chain, sources, pattern)
+    assert (again.done, again.skipped, list(again.failed)) == ([names[4]], report.done, [names[2]])
+    for index in (0, 1, 3, 4, 5):
+        assert np.array_equal(pixfuse.read(tmp_path / "out" / f"{index}.png"), 255 - image[index:])
+
+
+class KillOnThirdResult(distributed.WorkerPlugin):
+    def __init__(self, marker):
+        self.marker, self.results = marker, 0
+
+    def transition(self, key, start, finish, **_):
+        self.results += start == "executing" and "filter_file" in str(key)
+        if self.results == 3:
+            kill_a_worker_once(self.marker)
+
+
+def test_files_survive_a_killed_worker(client, image, tmp_path):
+    sources = [tmp_path / f"{index}.png" for index in range(16)]
+    for index, path in enumerate(sources):
+        pixfuse.write(path, image[index:])
+    client.wait_for_workers(2)
+    client.register_plugin(KillOnThirdResult(str(tmp_path / "killed")), name="killer")
+    report = filter_files(Chain("invert"), sources, tmp_path / "out" / "{name}.png")
+    assert (tmp_path / "killed").exists()
+    assert not report.failed and len(report.done + report.skipped) == 16
+    assert sorted(os.listdir(tmp_path / "out")) == sorted(path.name for path in sources)
+    for index in range(16):
+        assert np.array_equal(pixfuse.read(tmp_path / "out" / f"{index}.png"), 255 - image[index:])
+
+
+def test_clashing_outputs_are_refused_first(tmp_path):
+    with pytest.raises(pixfuse.ArgumentError, match="both"):
+        filter_files(Chain(), ["a/x.png", "b/x.jpg"], tmp_path / "{name}.png")
+    with pytest.raises(pixfuse.ArgumentError, match="over the input"):
+        filter_files(Chain(), [tmp_path / "x.png"], tmp_path / "{name}.png")
