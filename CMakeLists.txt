@@ -3,6 +3,7 @@ project(pixfuse VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Fused image filter chains on OpenCL, OpenGL compute and SIMD CPUs")
 
 option(PIXFUSE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PIXFUSE_PYTHON "Build the Python extension" OFF)
 option(PIXFUSE_WERROR "Treat warnings as errors" OFF)
 option(PIXFUSE_REQUIRE_ALL "Fail if an optional dependency is missing" OFF)
 set(PIXFUSE_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
@@ -20,6 +21,14 @@ foreach(part apps/cli apps/viewer examples bench)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(PIXFUSE_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(PIXFUSE_TESTS)
   enable_testing()
