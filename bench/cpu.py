@@ -1,0 +1,102 @@
+"""3840x2160 RGB8 in memory on two threads, beside OpenCV and libvips."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import jobs
+import library
+import numpy as np
+import peers_opencv
+import peers_pillow
+import peers_vips
+import pyvips
+from jobs import Target
+from library import Array, Chain, Device
+from measure import Row, add_peers, check_same, milliseconds
+
+THREADS = 2
+
+
+def versions() -> dict[str, str]:
+    info = Device("cpu").info
+    return {
+        "CPU": f"{info.name} ({info.driver})",
+        "OpenCV": cv2.__version__,
+        "libvips": ".".join(str(pyvips.version(part)) for part in range(3)),
+    }
+
+
+@contextlib.contextmanager
+def capped(level: str) -> Iterator[None]:
+    before = os.environ.get("PIXFUSE_CPU")
+    os.environ["PIXFUSE_CPU"] = level
+    try:
+        yield
+    finally:
+        os.environ.pop("PIXFUSE_CPU")
+        if before is not None:
+            os.environ["PIXFUSE_CPU"] = before
+
+
+def time_chain(chain: Chain, image: Array, result: Array) -> float:
+    source, target = library.describe(image), library.describe(result)
+    return milliseconds(lambda: chain.run(source, target))
+
+
+def copy_time(image: Array) -> float:
+    """Milliseconds for each byte that is read or written."""
+    targets, sources = (np.array_split(x, THREADS) for x in (np.zeros_like(image), image))
+    with ThreadPoolExecutor(THREADS) as pool:
+        spent = milliseconds(lambda: list(pool.map(np.copyto, targets, sources)))
+    return spent / (2 * image.nbytes)
+
+
+def filter_rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
+    cv2.setNumThreads(THREADS)
+    cv2.ocl.setUseOpenCL(False)
+    pyvips.concurrency_set(THREADS)
+    image, device = jobs.picture(3840, 2160), Device("cpu", THREADS)
+    per_byte = copy_time(image)
+    for job in jobs.JOBS:
+        if job.cpu is None or not wanted(job.name):
+            continue
+        chain = Chain(device, job.chain)
+        result = chain.apply(image)
+        ceiling = per_byte * (image.nbytes + result.nbytes)
+        row = Row("cpu", job.name, time_chain(chain, image, result), {}, job.cpu, ceiling)
+        modules = (peers_opencv, peers_vips, peers_pillow)
+        peers = (module.peers(job.name, image, result.shape) for module in modules)
+        add_peers(row, result, itertools.chain(*peers))
+        yield row
+        if job.name == "chain":
+            with capped("avx2"):
+                chain = Chain(Device("cpu", THREADS), job.chain)
+            check_same(job.name, result, chain.apply(image))
+            spent = time_chain(chain, image, result)
+            yield Row("cpu", "chain, AVX2", spent, row.peers, Target(1.5, 8), ceiling)
+
+
+def drag_row(name: str, width: int, height: int, target: Target) -> Row:
+    """What a viewer asks of the engine as a slider moves: a new value, then a new picture."""
+    image, chain = jobs.picture(width, height), Chain(Device("cpu", THREADS), "gamma(2.2)")
+    result = chain.apply(image)
+    check_same(name, result, jobs.gamma_table()[image])
+    source, shown = library.describe(image), library.describe(result)
+    values = itertools.count(1, 0.001)
+
+    def drag() -> None:
+        chain.set(0, "value", next(values))
+        chain.run(source, shown)
+
+    return Row("commands", name, milliseconds(drag), {"limit": 16}, target)
+
+
+def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
+    yield from filter_rows(wanted)
+    if wanted("drag gamma"):
+        yield drag_row("drag gamma, 1080p", 1920, 1080, Target(1, 1))
+        yield drag_row("drag gamma, 20 MP", 5472, 3648, Target(0, 1))

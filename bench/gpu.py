@@ -1,0 +1,195 @@
+"""7680x4320 on an NVIDIA GPU, beside NPP, torch.compile and OpenCV's OpenCL path."""
+
+import ctypes
+import itertools
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import cv2
+import jobs
+import library
+import numpy as np
+import peers_npp
+import peers_opencv
+import peers_torch
+import torch
+from jobs import Target
+from library import ON_HOST, Array, Chain, Device, Image
+from measure import Row, add_peers, check_same, milliseconds
+
+WIDTH, HEIGHT = 7680, 4320
+KERNELS = {"opencl": "scale.cl", "opengl": "scale.comp"}
+
+
+def open_gpus() -> dict[str, Device]:
+    devices = {api: Device(api) for api in ("opencl", "opengl")}
+    for api, device in devices.items():
+        if device.info.software:
+            raise SystemExit(f"{api} is {device.info.name}, which is not a GPU")
+    return devices
+
+
+def versions() -> dict[str, str]:
+    info = Device("opencl").info
+    return {
+        "GPU": f"{info.name} ({info.driver})",
+        "NPP": peers_npp.version(),
+        "PyTorch": torch.__version__,
+        "OpenCV": cv2.__version__,
+    }
+
+
+def copy_time() -> float:
+    """Milliseconds for each byte that is read or written."""
+    source = torch.randint(0, 256, (WIDTH * HEIGHT * 16,), dtype=torch.uint8, device="cuda")
+    target = torch.empty_like(source)
+    spent = milliseconds(lambda: target.copy_(source), torch.cuda.synchronize)
+    return spent / (2 * int(source.numel()))
+
+
+def time_images(job: str, chain: Chain, source: Image, target: Image, expected: Array) -> float:
+    chain.run(source, target)
+    chain.wait()
+    check_same(job, expected, library.download(target))
+    spent = milliseconds(lambda: chain.run(source, target), chain.wait)
+    library.destroy(source, target)
+    return spent
+
+
+def time_on(
+    device: Device, text: str, image: Array, expected: Array, place: int = library.ON_DEVICE
+) -> float:
+    source, target = device.upload(image, place), device.create(library.describe(expected), place)
+    return time_images(text, Chain(device, text), source, target, expected)
+
+
+def both_apis(name: str, text: str, image: Array, expected: Array, gpus: dict[str, Device]) -> Row:
+    row = Row("gpu", name, time_on(gpus["opencl"], text, image, expected))
+    row.others["OpenGL"] = time_on(gpus["opengl"], text, image, expected)
+    row.others["with transfers"] = time_on(gpus["opencl"], text, image, expected, ON_HOST)
+    return row
+
+
+def warm_torch(selected: list[jobs.Job], image: Array, cpu: Device) -> None:
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        tasks = []
+        for job in selected:
+            shape = library.array_for(Chain(cpu, job.chain).output(library.describe(image))).shape
+            tasks.append(pool.submit(peers_torch.warm_cache, job.name, image.shape, shape))
+        for task in tasks:
+            task.result()
+
+
+def filter_rows(
+    wanted: Callable[[str], bool], gpus: dict[str, Device], per_byte: float
+) -> Iterator[Row]:
+    if "NVIDIA" not in cv2.ocl.Device.getDefault().name():
+        raise SystemExit("OpenCV does not see the GPU: set OPENCV_OPENCL_RUNTIME to its loader")
+    image, cpu = jobs.picture(WIDTH, HEIGHT), Device("cpu")
+    selected = [job for job in jobs.JOBS if job.gpu and wanted(job.name)]
+    warm_torch(selected, image, cpu)
+    for job in selected:
+        expected = Chain(cpu, job.chain).apply(image)
+        row = both_apis(job.name, job.chain, image, expected, gpus)
+        row.target = job.gpu
+        row.ceiling = per_byte * (image.nbytes * (job.name != "fill") + expected.nbytes)
+        peers = itertools.chain(
+            peers_npp.peers(job.name, image, expected.shape),
+            peers_torch.peers(job.name, image, expected.shape),
+            peers_opencv.peers(job.name, image, expected.shape, opencl=True),
+        )
+        add_peers(row, expected, peers)
+        yield row
+
+
+def time_kernel(api: str, device: Device, image: Array) -> float:
+    source, target = (library.shape_of(library.describe(image)) for _ in range(2))
+    for texture in (source, target):
+        library.call("pxf_image_create_texture", device.handle, ctypes.byref(texture))
+    library.copy(library.describe(image), source)
+    text = f'kernel("{Path(__file__).parent / "kernels" / KERNELS[api]}", alpha=keep)'
+    return time_images(text, Chain(device, text), source, target, image * np.float32(0.75))
+
+
+def float_rows(
+    wanted: Callable[[str], bool], gpus: dict[str, Device], per_byte: float
+) -> Iterator[Row]:
+    image = jobs.picture(WIDTH, HEIGHT, 4).astype(np.float32) / 255
+    copy = per_byte * 2 * image.nbytes
+    if wanted("gamma, RGBA f32"):
+        expected = Chain(Device("cpu"), "gamma(2.2)").apply(image)
+        row = both_apis("gamma, RGBA f32", "gamma(2.2)", image, expected, gpus)
+        row.peers, row.target, row.ceiling = {"copy": copy}, Target(0.85, 0.95), copy
+        yield row
+    if wanted("user kernel"):
+        opencl, opengl = (time_kernel(api, device, image) for api, device in gpus.items())
+        yield Row(
+            "gpu",
+            "user kernel",
+            opencl,
+            {"copy": copy},
+            Target(0.8, 0.95),
+            copy,
+            {"OpenGL": opengl},
+        )
+
+
+def bus_time(size: int) -> float:
+    """Milliseconds to move so many pinned bytes up, and as many down at the same time."""
+    host = [torch.empty(size, dtype=torch.uint8, pin_memory=True) for _ in range(2)]
+    card = [torch.empty(size, dtype=torch.uint8, device="cuda") for _ in range(2)]
+    streams = [torch.cuda.Stream() for _ in range(2)]
+
+    def cross() -> None:
+        with torch.cuda.stream(streams[0]):
+            card[0].copy_(host[0], non_blocking=True)
+        with torch.cuda.stream(streams[1]):
+            host[1].copy_(card[1], non_blocking=True)
+
+    return milliseconds(cross, torch.cuda.synchronize)
+
+
+def time_frames(
+    device: Device, frame: Array, expected: Array | None, streams: int
+) -> tuple[float, Array]:
+    """Frames in flight on several threads, each with its own chain, as a video job has them."""
+    shape, count = Image(None, 3840, 2160, 0, 0, library.NV12), 20
+    lanes = [
+        (Chain(device, jobs.CHAIN), device.create(shape, ON_HOST), device.create(shape, ON_HOST))
+        for _ in range(streams)
+    ]
+
+    def play(lane: tuple[Chain, Image, Image]) -> None:
+        for _ in range(count):
+            lane[0].run(lane[1], lane[2])
+
+    for chain, source, target in lanes:
+        library.host_bytes(source)[:] = frame
+        chain.run(source, target)
+    result = library.host_bytes(lanes[-1][2]).copy()
+    if expected is not None:
+        check_same("NV12", expected, result)
+    with ThreadPoolExecutor(streams) as pool:
+        spent = milliseconds(lambda: list(pool.map(play, lanes)))
+    library.destroy(*(image for lane in lanes for image in lane[1:]))
+    return spent / (count * streams), result
+
+
+def video_row(gpus: dict[str, Device]) -> Row:
+    frame = jobs.picture(3840, 3240, 1).ravel()
+    on_cpu, expected = time_frames(Device("cpu"), frame, None, 1)
+    opencl, opengl = (time_frames(device, frame, expected, 3)[0] for device in gpus.values())
+    bus = bus_time(frame.nbytes)
+    others = {"OpenGL": opengl, f"CPU, {os.cpu_count()} threads": on_cpu}
+    return Row("gpu", "4K NV12 frame", opencl, {"limit": 1}, Target(1, 0.85 / bus), bus, others)
+
+
+def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
+    gpus, per_byte = open_gpus(), copy_time()
+    yield from filter_rows(wanted, gpus, per_byte)
+    yield from float_rows(wanted, gpus, per_byte)
+    if wanted("4K NV12 frame"):
+        yield video_row(gpus)

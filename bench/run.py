@@ -1,0 +1,54 @@
+"""Checks pixfuse's results, then times it beside its peers and the copy ceiling."""
+
+import argparse
+import dataclasses
+import itertools
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import Row
+
+# Before OpenCV loads: of several loaders it may otherwise pick one that lists no GPU.
+os.environ.setdefault("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("machine", choices=("cpu", "gpu"))
+    parser.add_argument("--only", default="", metavar="REGEX", help="the jobs to run, by name")
+    parser.add_argument("--photo", type=Path, help="a JPEG of about 20 MP; default: a test card")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    arguments = parser.parse_args()
+
+    def wanted(job: str) -> bool:
+        return re.search(arguments.only, job) is not None
+
+    # Each half needs peers that the other's machine may lack.
+    rows: Iterator[Row]
+    if arguments.machine == "cpu":
+        import commands
+        import cpu
+
+        versions = cpu.versions() | commands.versions()
+        rows = itertools.chain(cpu.rows(wanted), commands.rows(wanted, arguments.photo))
+    else:
+        import gpu
+
+        versions, rows = gpu.versions(), gpu.rows(wanted)
+
+    print(", ".join(f"{name} {version}" for name, version in versions.items()), "- times in ms")
+    done = []
+    for row in rows:
+        print(row, flush=True)
+        done.append(row)
+        if arguments.json:
+            figures = {"versions": versions, "rows": [dataclasses.asdict(row) for row in done]}
+            arguments.json.write_text(json.dumps(figures, indent=1) + "\n")
+    return any(row.verdict == "SHORT" for row in done)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
