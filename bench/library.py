@@ -102,10 +102,13 @@ def shape_of(image: Image) -> Image:
     return Image(None, image.width, image.height, 0, image.type, image.layout, matrix=image.matrix)
 
 
+def image_bytes(image: Image) -> int:
+    return int(library().pxf_image_bytes(c.byref(image)))
+
+
 def host_bytes(image: Image) -> Array:
     """All the bytes of a host image that the library made."""
-    size = library().pxf_image_bytes(c.byref(image))
-    return np.ctypeslib.as_array((c.c_uint8 * size).from_address(image.data))
+    return np.ctypeslib.as_array((c.c_uint8 * image_bytes(image)).from_address(image.data))
 
 
 class Device:
