@@ -1,0 +1,126 @@
+/* Lowering a pass to nodes. When memory runs out, pxf_build_alloc jumps back to pxf_build_pass, so
+ * nothing in between checks for it or owns anything outside the arena. */
+#ifndef PXF_CPU_BUILD_H
+#define PXF_CPU_BUILD_H
+
+#include "cpu/flow.h"
+
+#include <setjmp.h>
+
+/* The channels of a stage or of a program. In a flat pass the first stands for all. */
+typedef struct pxf_signals {
+    int32_t count;
+    pxf_signal channel[PXF_MAX_CHANNELS];
+} pxf_signals;
+
+/* A plane of the slot that a pass writes. */
+typedef struct pxf_outlet {
+    pxf_signal signal;
+    int32_t shift[2];
+} pxf_outlet;
+
+/* The result of lowering. A reduction's outlets are what it reads. */
+typedef struct pxf_network {
+    pxf_node **nodes;
+    int32_t node_count;
+    pxf_outlet outlets[PXF_MAX_CHANNELS];
+    int32_t outlet_count;
+} pxf_network;
+
+typedef struct pxf_build {
+    const pxf_rows *rows;
+    const pxf_pass *pass;
+    pxf_arena *arena;
+    pxf_network *network;
+    pxf_signals *stages;
+    jmp_buf out_of_memory;
+} pxf_build;
+
+/* What a reader wants of the values that are made for it. */
+typedef struct pxf_want {
+    int32_t codes; /* the final rounding, to 0..codes; 0 for none */
+    double slack;  /* the error that may be added, that rounding aside */
+} pxf_want;
+
+/* False when memory runs out. */
+bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, pxf_arena *arena,
+                    pxf_network *network);
+
+/* --- build.c --- */
+
+void *pxf_build_alloc(pxf_build *build, size_t count, size_t size);
+void *pxf_build_copy(pxf_build *build, const void *items, size_t count, size_t size);
+
+/* A node of the size and coding of its first input, with a plane for each input. */
+pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_signal *inputs,
+                         int32_t input_count, const void *detail);
+
+/* The same for a node that reads around each pixel. */
+pxf_node *pxf_build_window(pxf_build *build, const pxf_node_type *type, const pxf_signals *inputs,
+                           int32_t radius_x, int32_t radius_y, pxf_edge edge, const void *detail);
+
+/* Replaces the signals by a node's planes, and keeps their bounds. */
+void pxf_signals_from(pxf_signals *signals, pxf_node *node);
+void pxf_signals_bound(pxf_signals *signals, double low, double high);
+
+/* The first signal, with the bounds of all. */
+pxf_signal pxf_signals_span(const pxf_signals *signals);
+
+/* Between a signal of several samples for each pixel and one for each of them. */
+pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
+pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
+
+/* --- coding.c --- */
+
+/* Unsigned integers up to `codes`, or floats for 0. */
+pxf_coding pxf_coding_for(int32_t codes);
+
+/* The finest usual fixed point that holds the sum of two values within these bounds. */
+pxf_coding pxf_coding_fixed(double low, double high);
+
+bool pxf_coding_equal(pxf_coding a, pxf_coding b);
+pxf_packing pxf_coding_packing(pxf_coding coding);
+
+/* Changes the coding, with no error but the rounding to it. */
+pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding coding);
+
+/* --- The stages. Each replaces the signals by its results. --- */
+
+pxf_signals pxf_lower_load(pxf_build *build, const pxf_stage *stage);
+void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
+void pxf_lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
+pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage);
+void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
+
+/* A plane of a slot, read as pixels of `step` samples. */
+pxf_signal pxf_build_source(pxf_build *build, int32_t slot, int32_t plane, int32_t step,
+                            int32_t shift_x, int32_t shift_y);
+
+typedef enum pxf_taste {
+    PXF_TASTE_FLOATS, /* reads nothing else */
+    PXF_TASTE_ANY,
+    PXF_TASTE_NARROW, /* gains enough from narrow lanes to pay for a conversion */
+} pxf_taste;
+
+/* The results all have one coding. What it spends is taken from `want->slack`. */
+pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want *want,
+                              pxf_taste taste);
+
+void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                       pxf_want want);
+void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_signals *signals,
+                        pxf_want want);
+void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                    pxf_want want);
+void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *signals);
+void pxf_lower_bilateral(pxf_build *build, const pxf_bilateral *bilateral, pxf_signals *signals,
+                         pxf_want want);
+void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                        pxf_want want);
+void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *signals);
+void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want);
+
+/* The pixels that a signal was split from, or NULL. */
+const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
+
+#endif

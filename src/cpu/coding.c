@@ -1,0 +1,44 @@
+/* How values are held in lanes. */
+#include "cpu/sum.h"
+
+#include <math.h>
+
+pxf_coding pxf_coding_for(int32_t codes)
+{
+    if (!codes)
+        return (pxf_coding){PXF_LANE_F32, 1};
+    return (pxf_coding){codes == UINT8_MAX ? PXF_LANE_U8 : PXF_LANE_U16, 1.0 / codes};
+}
+
+pxf_coding pxf_coding_fixed(double low, double high)
+{
+    /* An 8-bit code is then a power of two, so that bytes convert exactly both ways. */
+    double unit = 1.0 / (UINT8_MAX * 64), peak = fmax(-low, high);
+    while (peak > unit * (INT16_MAX / 2 - 1) && isfinite(unit))
+        unit *= 2;
+    return (pxf_coding){PXF_LANE_I16, unit};
+}
+
+bool pxf_coding_equal(pxf_coding a, pxf_coding b)
+{
+    return a.lane == b.lane && fabs(a.unit - b.unit) <= 1e-9 * a.unit;
+}
+
+pxf_packing pxf_coding_packing(pxf_coding coding)
+{
+    float scale = (float)(1 / coding.unit);
+    if (coding.lane == PXF_LANE_I16)
+        return (pxf_packing){coding.lane, scale, 32768.5F, 0, UINT16_MAX};
+    /* Ties are common, as at one half. The nudge outweighs the noise of float32 sums, which would
+     * otherwise stripe a flat image. */
+    return (pxf_packing){coding.lane, scale, 0.5F + scale * 0x1p-21F, 0, scale};
+}
+
+pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding coding)
+{
+    if (pxf_coding_equal(signal.node->coding, coding))
+        return signal;
+    pxf_term term = {.weight = 1, .signal = signal};
+    pxf_formula formula = {.terms = &term, .count = 1};
+    return pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, 0));
+}

@@ -1,0 +1,336 @@
+#include "cpu/flow.h"
+
+#include <string.h>
+
+/* The pixels of a source's plane that its view holds. */
+static pxf_surface source_surface(const pxf_flow *flow, const pxf_node *node)
+{
+    const pxf_view *view = &flow->slots[node->slot];
+    const int32_t *shift = node->shift;
+    int32_t x = view->valid.x >> shift[0], y = view->valid.y >> shift[1];
+    pxf_rect rect = {x, y, ((view->valid.x + view->valid.width + shift[0]) >> shift[0]) - x,
+                     ((view->valid.y + view->valid.height + shift[1]) >> shift[1]) - y};
+    ptrdiff_t stride = view->plane[node->slot_plane].stride;
+    if (pxf_rect_empty(view->valid))
+        return (pxf_surface){0};
+    return (pxf_surface){view->plane[node->slot_plane].data +
+                             (y - (view->origin_y >> shift[1])) * stride +
+                             (x - (view->origin_x >> shift[0])) * pxf_node_pixel_bytes(node),
+                         stride, rect};
+}
+
+static const uint8_t *surface_pixel(const pxf_surface *surface, ptrdiff_t pixel, int32_t x,
+                                    int32_t y)
+{
+    return surface->data + (y - surface->rect.y) * surface->stride + (x - surface->rect.x) * pixel;
+}
+
+/* A tap of weight zero may lie outside the view, and reads as zero. */
+static void copy_source(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_surface surface = source_surface(flow, node);
+    pxf_rect part = pxf_rect_intersect(order->rect, surface.rect);
+    ptrdiff_t pixel = pxf_node_pixel_bytes(node);
+    if (pxf_rect_empty(part) || part.width < order->rect.width)
+        memset(order->out[0], 0, order->rect.width * pixel);
+    if (!pxf_rect_empty(part))
+        memcpy((uint8_t *)order->out[0] + (part.x - order->rect.x) * pixel,
+               surface_pixel(&surface, pixel, part.x, part.y), part.width * pixel);
+}
+
+const pxf_node_type pxf_source_type = {.make = copy_source};
+
+/* A source's row needs no copy if it is aligned, and the slack after it is the view's too. */
+static void find_direct_rows(const pxf_flow *flow, const pxf_node *node, pxf_ring *ring)
+{
+    pxf_surface surface = source_surface(flow, node);
+    ptrdiff_t pixel = pxf_node_pixel_bytes(node), row_bytes = surface.rect.width * pixel;
+    int32_t after = surface.rect.x + surface.rect.width - ring->rect.x - ring->rect.width;
+    if (!surface.data || ring->left || ring->right || ring->rect.x < surface.rect.x || after < 0 ||
+        ((uintptr_t)surface.data | (uintptr_t)surface.stride) % pxf_lane_bytes(node->coding.lane))
+        return;
+    ptrdiff_t lacking = PXF_MAX(PXF_ROW_SLACK - after * pixel, 0);
+    if (lacking && surface.stride != row_bytes)
+        return;
+    ring->direct = surface_pixel(&surface, pixel, ring->rect.x, surface.rect.y);
+    ring->direct_stride = surface.stride;
+    ring->direct_first = surface.rect.y;
+    ring->direct_end =
+        surface.rect.y + surface.rect.height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
+}
+
+void pxf_flow_reset(pxf_flow *flow)
+{
+    memset(flow->rings, 0, flow->node_count * sizeof *flow->rings);
+}
+
+void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
+{
+    pxf_ring *ring = &flow->rings[node->index];
+    if (!pxf_rect_empty(rect))
+        ring->rect = pxf_rect_empty(ring->rect) ? rect : pxf_rect_union(ring->rect, rect);
+}
+
+/* Turns what was asked of a node into a part of the image, and margins. */
+static void clip(const pxf_node *node, pxf_ring *ring)
+{
+    pxf_rect asked = ring->rect;
+    ring->left = PXF_MIN(PXF_MAX(-asked.x, 0), node->margin);
+    ring->right = PXF_MIN(PXF_MAX(asked.x + asked.width - node->width, 0), node->margin);
+    if ((ring->left || ring->right) && node->margin_edge == PXF_EDGE_WRAP) {
+        asked.x = 0;
+        asked.width = node->width;
+    }
+    pxf_rect image = {0, 0, node->width, node->height};
+    if (node->endless) {
+        image.y = asked.y;
+        image.height = asked.height;
+    }
+    ring->rect = pxf_rect_intersect(asked, image);
+}
+
+static void ask_inputs(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
+{
+    pxf_rect needed =
+        node->type->needs
+            ? node->type->needs(node, rect)
+            : (pxf_rect){rect.x - node->radius[0], rect.y - node->radius[1],
+                         rect.width + 2 * node->radius[0], rect.height + 2 * node->radius[1]};
+    for (int32_t i = 0; i < node->input_count; i++) {
+        const pxf_node *input = node->inputs[i].node;
+        if (node->window != PXF_WHOLE_TILE || !pxf_node_is_source(input))
+            pxf_flow_ask(flow, input, needed);
+    }
+}
+
+typedef struct allotment {
+    uint8_t *memory;
+    size_t used, capacity;
+} allotment;
+
+static uint8_t *allot(allotment *from, size_t bytes)
+{
+    size_t start = from->used;
+    from->used += pxf_round_up(bytes, 64);
+    return from->memory && from->used <= from->capacity ? from->memory + start : NULL;
+}
+
+static void lay_out_ring(const pxf_flow *flow, const pxf_node *node, pxf_ring *ring,
+                         allotment *memory)
+{
+    size_t pixel = pxf_node_pixel_bytes(node);
+    /* There is always room for one sample before a row. */
+    size_t before = pxf_round_up(ring->left * pixel + 4, 64);
+    ring->size = PXF_MIN(node->ring, ring->rect.height);
+    ring->pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
+    ring->memo = PXF_NO_ROW;
+    ring->held = (int32_t *)allot(memory, ring->size * sizeof *ring->held);
+    ring->taps = (const void **)allot(memory, node->tap_count * sizeof *ring->taps);
+    ring->scratch = allot(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
+    ring->data = allot(memory, ring->pitch * node->planes * ring->size);
+    if (!ring->data)
+        return;
+    ring->data += before;
+    for (int32_t i = 0; i < ring->size; i++)
+        ring->held[i] = PXF_NO_ROW;
+    if (pxf_node_is_source(node))
+        find_direct_rows(flow, node, ring);
+}
+
+size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity)
+{
+    allotment from = {memory, 0, capacity};
+    size_t zero_bytes = 0;
+    for (int32_t i = flow->node_count - 1; i >= 0; i--) {
+        const pxf_node *node = flow->nodes[i];
+        pxf_ring *ring = &flow->rings[i];
+        if (!pxf_rect_empty(ring->rect))
+            clip(node, ring);
+        if (pxf_rect_empty(ring->rect))
+            continue;
+        ask_inputs(flow, node, ring->rect);
+        lay_out_ring(flow, node, ring, &from);
+        if (node->edge == PXF_EDGE_ZERO)
+            zero_bytes = PXF_MAX(zero_bytes, (ring->rect.width + (size_t)2 * node->radius[0]) *
+                                                     node->step * sizeof(float) +
+                                                 PXF_ROW_SLACK);
+    }
+    uint8_t *zeros = allot(&from, zero_bytes);
+    if (zeros)
+        memset(zeros, 0, zero_bytes);
+    flow->zeros = zeros;
+    return from.used;
+}
+
+static int32_t place_of(const pxf_ring *ring, int32_t y)
+{
+    return ring->size == 1 ? 0 : (int32_t)((uint32_t)(y - ring->rect.y) % (uint32_t)ring->size);
+}
+
+static uint8_t *row_at(const pxf_node *node, const pxf_ring *ring, int32_t place, int32_t plane)
+{
+    return ring->data + ((size_t)place * node->planes + plane) * ring->pitch;
+}
+
+void *pxf_flow_out(const pxf_flow *flow, const pxf_node *node, int32_t plane, int32_t y)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    return row_at(node, ring, place_of(ring, y), plane);
+}
+
+/* Fills `count` pixels from column `first` on, all outside the image. */
+static void pad(const pxf_node *node, const pxf_ring *ring, uint8_t *row, int32_t first,
+                int32_t count)
+{
+    const ptrdiff_t pixel = pxf_node_pixel_bytes(node), bytes = count * pixel;
+    uint8_t *to = row + (first - ring->rect.x) * pixel;
+    if (node->margin_edge == PXF_EDGE_ZERO) {
+        memset(to, 0, bytes);
+    } else if (node->margin_edge == PXF_EDGE_CLAMP) {
+        memcpy(to, first < 0 ? row : to - pixel, pixel);
+        for (ptrdiff_t done = pixel; done < bytes; done *= 2)
+            memcpy(to + done, to, PXF_MIN(done, bytes - done));
+    } else {
+        for (int32_t i = 0; i < count; i++) {
+            int32_t x = pxf_edge_index(node->margin_edge, first + i, node->width);
+            memcpy(to + i * pixel, row + (x - ring->rect.x) * pixel, pixel);
+        }
+    }
+}
+
+static pxf_order order_for(const pxf_node *node, const pxf_ring *ring, int32_t y)
+{
+    return (pxf_order){.rect = {ring->rect.x, y, ring->rect.width, 1},
+                       .count = (size_t)ring->rect.width * node->step,
+                       .taps = ring->taps,
+                       .scratch = ring->scratch};
+}
+
+static void make(pxf_flow *flow, const pxf_node *node, pxf_ring *ring, int32_t y, int32_t place)
+{
+    pxf_order order = order_for(node, ring, y);
+    if (node->batch > 1) {
+        int32_t first = y - (node->anchored ? y : y - ring->rect.y) % node->batch;
+        order.rect.y = PXF_MAX(first, ring->rect.y);
+        order.rect.height =
+            PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - order.rect.y;
+        place = place_of(ring, order.rect.y);
+    }
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        order.out[plane] = row_at(node, ring, place, plane);
+    node->type->make(node, flow, &order);
+    for (int32_t i = 0; i < order.rect.height; i++) {
+        ring->held[place] = order.rect.y + i;
+        for (int32_t plane = 0; ring->left && plane < node->planes; plane++)
+            pad(node, ring, row_at(node, ring, place, plane), -ring->left, ring->left);
+        for (int32_t plane = 0; ring->right && plane < node->planes; plane++)
+            pad(node, ring, row_at(node, ring, place, plane), node->width, ring->right);
+        place = place + 1 < ring->size ? place + 1 : 0;
+    }
+}
+
+void pxf_flow_make_into(pxf_flow *flow, const pxf_node *node, int32_t y, void *out)
+{
+    pxf_order order = order_for(node, &flow->rings[node->index], y);
+    order.out[0] = out;
+    node->type->make(node, flow, &order);
+}
+
+static inline const void *pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
+{
+    const pxf_node *node = signal->node;
+    pxf_ring *ring = &flow->rings[node->index];
+    ptrdiff_t offset = (x - ring->rect.x) * pxf_node_pixel_bytes(node);
+    if (y < ring->direct_end && y >= ring->direct_first)
+        return ring->direct + (y - ring->direct_first) * ring->direct_stride + offset;
+    int32_t place = place_of(ring, y);
+    if (ring->held[place] != y)
+        make(flow, node, ring, y, place);
+    return row_at(node, ring, place, signal->plane) + offset;
+}
+
+const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
+{
+    return pull(flow, signal, x, y);
+}
+
+static inline const void *pull_with_edge(pxf_flow *flow, const pxf_node *reader,
+                                         const pxf_signal *signal, int32_t x, int32_t y)
+{
+    if ((uint32_t)y >= (uint32_t)signal->node->height && !signal->node->endless) {
+        y = pxf_edge_index(reader->edge, y, signal->node->height);
+        if (y < 0)
+            return flow->zeros;
+    }
+    return pull(flow, signal, x, y);
+}
+
+/* The latest input node before `limit`; -1 if there is none. */
+static int32_t latest_input(const pxf_node *node, int32_t limit)
+{
+    int32_t latest = -1;
+    for (int32_t i = 0; i < node->input_count; i++)
+        if (node->inputs[i].node->index < limit)
+            latest = PXF_MAX(latest, node->inputs[i].node->index);
+    return latest;
+}
+
+/* Making a row disturbs only earlier nodes, so the latest input is taken first. */
+static void pull_in_order(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
+                          const void **rows, int32_t stride)
+{
+    for (int32_t index = node->index; (index = latest_input(node, index)) >= 0;)
+        for (int32_t i = 0; i < node->input_count; i++)
+            for (int32_t k = 0; k < count && node->inputs[i].node->index == index; k++)
+                rows[i * stride + k] = pull_with_edge(flow, node, &node->inputs[i], x, y + k);
+}
+
+void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
+                     const void **rows)
+{
+    bool one_node = true;
+    for (int32_t i = 1; i < node->input_count; i++)
+        one_node &= node->inputs[i].node == node->inputs[0].node;
+    if (one_node) {
+        for (int32_t i = 0; i < node->input_count; i++)
+            for (int32_t k = 0; k < count; k++)
+                rows[i * count + k] = pull_with_edge(flow, node, &node->inputs[i], x, y + k);
+        return;
+    }
+    /* Inputs may share a source with a short ring, so they first advance abreast. */
+    for (int32_t k = 0; count > 1 && k < count; k++)
+        pull_in_order(flow, node, x, y + k, 1, rows + k, count);
+    pull_in_order(flow, node, x, y, count, rows, count);
+}
+
+void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfaces)
+{
+    pxf_ring *own = &flow->rings[node->index];
+    if (own->memo == PXF_NO_ROW) {
+        pxf_rect needed = node->type->needs(node, own->rect);
+        for (int32_t y = 0; !pxf_rect_empty(needed) && y < needed.height; y++)
+            for (int32_t i = 0; i < node->input_count; i++)
+                if (!pxf_node_is_source(node->inputs[i].node))
+                    pull(flow, &node->inputs[i], needed.x, needed.y + y);
+        own->memo = 0;
+    }
+    pxf_rect common = {0, 0, PXF_MAX_SIDE, PXF_MAX_SIDE};
+    for (int32_t i = 0; i < node->input_count; i++) {
+        const pxf_node *input = node->inputs[i].node;
+        const pxf_ring *ring = &flow->rings[input->index];
+        if (pxf_node_is_source(input))
+            surfaces[i] = source_surface(flow, input);
+        else if (pxf_rect_empty(ring->rect))
+            surfaces[i] = (pxf_surface){0};
+        else
+            surfaces[i] = (pxf_surface){row_at(input, ring, 0, node->inputs[i].plane),
+                                        (ptrdiff_t)ring->pitch * input->planes, ring->rect};
+        common = pxf_rect_intersect(common, surfaces[i].rect);
+    }
+    for (int32_t i = 0; i < node->input_count; i++) {
+        if (!pxf_rect_empty(common))
+            surfaces[i].data = surface_pixel(
+                &surfaces[i], pxf_node_pixel_bytes(node->inputs[i].node), common.x, common.y);
+        surfaces[i].rect = pxf_rect_empty(common) ? (pxf_rect){0} : common;
+    }
+}

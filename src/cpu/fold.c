@@ -1,0 +1,156 @@
+/* Minima, maxima and means of windows, at a cost that hardly grows with the radius. */
+#include "cpu/sum.h"
+
+enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7 };
+
+static void fold_rows(const pxf_node *node, const pxf_flow *flow, void *out, const void *const *in,
+                      int32_t taps, size_t count)
+{
+    flow->rows->fold[*(const pxf_fold *)node->detail][node->coding.lane](out, in, taps, count);
+}
+
+static size_t span_pitch(const pxf_node *node, int32_t width)
+{
+    return pxf_row_pitch((width + (size_t)2 * node->radius[0]) * pxf_node_pixel_bytes(node));
+}
+
+static size_t across_scratch(const pxf_node *node, pxf_rect rect)
+{
+    size_t levels = 0;
+    for (int32_t span = RADIX; span <= node->radius[0]; span *= RADIX)
+        levels++;
+    return levels * span_pitch(node, rect.width);
+}
+
+/* Each level folds RADIX spans of the one before. A window is a few spans from each level; or,
+ * where overlap does no harm, from the last alone. */
+static void fold_across(const pxf_node *node, const pxf_flow *flow, const pxf_order *order,
+                        void *out, const uint8_t *level)
+{
+    const bool may_overlap = *(const pxf_fold *)node->detail != PXF_FOLD_ADD;
+    const ptrdiff_t pixel = pxf_node_pixel_bytes(node);
+    const int32_t side = 2 * node->radius[0] + 1;
+    const void *pieces[MAX_PIECES];
+    uint8_t *next = order->scratch;
+    int32_t count = 0, span = 1, end = side;
+    for (; span * RADIX <= node->radius[0]; span *= RADIX) {
+        while (!may_overlap && end % (span * RADIX)) {
+            end -= span;
+            pieces[count++] = level + end * pixel;
+        }
+        const void *parts[RADIX];
+        for (int32_t i = 0; i < RADIX; i++)
+            parts[i] = level + i * span * pixel;
+        fold_rows(node, flow, next, parts, RADIX,
+                  order->count + (size_t)(side - span * RADIX) * node->step);
+        level = next;
+        next += may_overlap ? 0 : span_pitch(node, order->rect.width);
+    }
+    for (int32_t x = 0; x < end; x += span)
+        pieces[count++] = level + PXF_MIN(x, end - span) * pixel;
+    fold_rows(node, flow, out, pieces, count, order->count);
+}
+
+static void make_across(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x - node->radius[0], order->rect.y, 1, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        fold_across(node, flow, order, order->out[plane], order->taps[plane]);
+}
+
+static void make_down(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y - node->radius[1], node->window,
+                    order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        fold_rows(node, flow, order->out[plane], order->taps + plane * node->window, node->window,
+                  order->count);
+}
+
+static size_t block_scratch(const pxf_node *node, pxf_rect rect)
+{
+    return node->planes * span_pitch(node, rect.width);
+}
+
+/* Every window of a batch holds the row `pivot`, so each is a suffix up to that and a prefix after
+ * it (van Herk; Gil and Werman). Anchoring the batches fixes the order of a sum's terms. */
+static void make_block(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const int32_t radius = node->radius[1], first = order->rect.y, end = first + order->rect.height;
+    const int32_t pivot = first - first % node->batch + radius, held = pivot - (first - radius) + 1;
+    const size_t pitch = span_pitch(node, order->rect.width);
+    pxf_flow_inputs(flow, node, order->rect.x, first - radius, held, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        const void *pair[2] = {0};
+        for (int32_t y = pivot + radius; y >= first; y--) {
+            void *out = y < end ? pxf_flow_out(flow, node, plane, y) : order->scratch;
+            pair[0] = order->taps[plane * held + y - first];
+            fold_rows(node, flow, out, pair, pair[1] ? 2 : 1, order->count);
+            pair[1] = out;
+        }
+    }
+    for (int32_t y = pivot - radius + 1; y < end; y++) {
+        pxf_flow_inputs(flow, node, order->rect.x, y + radius, 1, order->taps);
+        for (int32_t plane = 0; plane < node->planes; plane++) {
+            void *prefix = order->scratch + plane * pitch;
+            fold_rows(node, flow, prefix, (const void *[]){order->taps[plane], prefix},
+                      y + radius > pivot + 1 ? 2 : 1, order->count);
+            if (y >= first) {
+                void *out = pxf_flow_out(flow, node, plane, y);
+                fold_rows(node, flow, out, (const void *[]){out, prefix}, 2, order->count);
+            }
+        }
+    }
+}
+
+static const pxf_node_type across_type = {.make = make_across, .scratch = across_scratch};
+static const pxf_node_type down_type = {.make = make_down};
+static const pxf_node_type block_type = {.make = make_block, .scratch = block_scratch};
+
+static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold fold,
+                      pxf_signals *signals)
+{
+    const pxf_fold *detail = pxf_build_copy(build, &fold, 1, sizeof fold);
+    const int32_t *radius = separable->radius, side = 2 * radius[1] + 1;
+    const float cost = (float)pxf_lane_bytes(signals->channel->node->coding.lane) * 2;
+    if (radius[0]) {
+        pxf_node *node =
+            pxf_build_window(build, &across_type, signals, radius[0], 0, separable->edge, detail);
+        node->cost = cost;
+        pxf_signals_from(signals, node);
+    }
+    if (radius[1]) {
+        pxf_node *node = pxf_build_window(build, side > DIRECT_ROWS ? &block_type : &down_type,
+                                          signals, 0, radius[1], separable->edge, detail);
+        node->batch = side > DIRECT_ROWS ? side : 1;
+        node->anchored = true;
+        node->cost = cost;
+        pxf_signals_from(signals, node);
+    }
+}
+
+static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                     pxf_want want)
+{
+    for (int32_t c = 0; c < signals->count; c++)
+        signals->channel[c] = pxf_build_convert(build, signals->channel[c], pxf_coding_for(0));
+    add_folds(build, separable, PXF_FOLD_ADD, signals);
+    double area = (2.0 * separable->radius[0] + 1) * (2.0 * separable->radius[1] + 1);
+    for (int32_t c = 0; c < signals->count; c++) {
+        pxf_term term = {.weight = 1 / area, .signal = signals->channel[c]};
+        term.signal.low *= area;
+        term.signal.high *= area;
+        pxf_formula formula = {.terms = &term, .count = 1};
+        signals->channel[c] = pxf_build_mix(build, &formula, pxf_sum_for(build, &formula, want));
+    }
+}
+
+void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                    pxf_want want)
+{
+    if (separable->combine == PXF_COMBINE_MEAN)
+        add_mean(build, separable, signals, want);
+    else
+        add_folds(build, separable,
+                  separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX, signals);
+}

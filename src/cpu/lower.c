@@ -1,0 +1,151 @@
+/* From a pass's stages to nodes, and the sizes of their rings. */
+#include "cpu/build.h"
+
+#include <math.h>
+
+/* Whether it only chooses among samples, so that rounding may come before it. */
+static bool selects(const pxf_stage *stage)
+{
+    const pxf_primitive *primitive = &stage->primitive;
+    return primitive->kind == PXF_STAGE_MEDIAN || primitive->kind == PXF_STAGE_REMAP ||
+           (primitive->kind == PXF_STAGE_SEPARABLE &&
+            (primitive->separable.combine == PXF_COMBINE_MIN ||
+             primitive->separable.combine == PXF_COMBINE_MAX));
+}
+
+static int32_t stored_codes(const pxf_pass *pass)
+{
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    const pxf_image *shape = &pass->slots[sink->slot].shape;
+    bool rounds = sink->primitive.kind == PXF_STAGE_STORE && shape->type != PXF_F32 &&
+                  !pxf_layout_describe(shape->layout)->shift_x;
+    return rounds ? pxf_type_max(shape->type) : 0;
+}
+
+/* For each stage, the final rounding if nothing but selection lies between it and the store. */
+static const int32_t *find_roundings(pxf_build *build)
+{
+    const pxf_pass *pass = build->pass;
+    int32_t *codes = pxf_build_alloc(build, pass->stage_count, sizeof *codes);
+    for (int32_t s = 0; s < pass->stage_count; s++)
+        codes[s] = stored_codes(pass);
+    for (int32_t s = pass->stage_count - 1; s >= 0; s--) {
+        const pxf_stage *stage = &pass->stages[s];
+        const pxf_instruction *code = stage->input.code;
+        bool passes_on = codes[s] && (s == pass->stage_count - 1 || selects(stage));
+        for (int32_t i = 0; i < stage->input.length; i++) {
+            if (code[i].op == PXF_OP_READ && !passes_on)
+                codes[code[i].index] = 0;
+            for (int32_t k = 0; k < pxf_op_operands(code[i].op); k++)
+                if (code[code[i].operand[k]].op == PXF_OP_READ)
+                    codes[code[code[i].operand[k]].index] = 0;
+        }
+    }
+    return codes;
+}
+
+static void lower_primitive(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                            pxf_want want)
+{
+    const pxf_primitive *primitive = &stage->primitive;
+    if (primitive->kind == PXF_STAGE_SEPARABLE &&
+        primitive->separable.combine == PXF_COMBINE_WEIGHTS)
+        pxf_lower_weights(build, &primitive->separable, signals, want);
+    else if (primitive->kind == PXF_STAGE_SEPARABLE)
+        pxf_lower_fold(build, &primitive->separable, signals, want);
+    else if (primitive->kind == PXF_STAGE_CONVOLVE)
+        pxf_lower_convolve(build, &primitive->convolve, signals, want);
+    else if (primitive->kind == PXF_STAGE_MEDIAN)
+        pxf_lower_median(build, &primitive->median, signals);
+    else if (primitive->kind == PXF_STAGE_BILATERAL)
+        pxf_lower_bilateral(build, &primitive->bilateral, signals, want);
+    else if (primitive->kind == PXF_STAGE_RESAMPLE)
+        pxf_lower_resample(build, stage, signals, want);
+    else if (primitive->kind == PXF_STAGE_REMAP)
+        pxf_lower_remap(build, stage, signals);
+    else if (primitive->kind == PXF_STAGE_WARP)
+        pxf_lower_warp(build, stage, signals, want);
+    else if (primitive->kind == PXF_STAGE_REDUCE)
+        pxf_lower_reduce(build, stage, *signals);
+    else
+        pxf_lower_store(build, stage, *signals);
+}
+
+static pxf_taste taste_of(const pxf_pass *pass, const pxf_stage *stage)
+{
+    pxf_stage_kind kind = stage->primitive.kind;
+    if (kind == PXF_STAGE_BILATERAL ||
+        (kind == PXF_STAGE_STORE && pass->slots[stage->slot].shape.type == PXF_F32))
+        return PXF_TASTE_FLOATS;
+    return kind == PXF_STAGE_RESAMPLE || kind == PXF_STAGE_REDUCE ? PXF_TASTE_ANY
+                                                                  : PXF_TASTE_NARROW;
+}
+
+static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage, int32_t codes)
+{
+    if (stage->primitive.kind == PXF_STAGE_LOAD)
+        return pxf_lower_load(build, stage);
+    bool is_sink = stage == pxf_pass_sink(build->pass);
+    pxf_want before = {is_sink || selects(stage) ? codes : 0, stage->slack};
+    pxf_signals signals = pxf_lower_program(build, stage, &before, taste_of(build->pass, stage));
+    lower_primitive(build, stage, &signals, (pxf_want){codes, stage->slack});
+    for (int32_t c = 0; c < signals.count; c++) {
+        pxf_signal *signal = &signals.channel[c];
+        pxf_lane lane = signal->node->coding.lane;
+        if (lane != PXF_LANE_I16) {
+            signal->low = lane == PXF_LANE_F32 ? stage->facts[c].low : 0;
+            signal->high = lane == PXF_LANE_F32 ? stage->facts[c].high : 1;
+        }
+    }
+    return signals;
+}
+
+/* A ring holds its readers' windows, and the rows by which one reader runs ahead of another. */
+static void size_rings(pxf_build *build)
+{
+    const pxf_network *network = build->network;
+    int32_t *lead = pxf_build_alloc(build, network->node_count, sizeof *lead);
+    int32_t *trail = pxf_build_alloc(build, network->node_count, sizeof *trail);
+    for (int32_t i = 0; i < network->node_count; i++)
+        trail[i] = INT32_MAX;
+    for (int32_t i = 0; i < network->outlet_count; i++)
+        trail[network->outlets[i].signal.node->index] = 0;
+    for (int32_t i = network->node_count - 1; i >= 0; i--) {
+        pxf_node *node = network->nodes[i];
+        if (trail[i] == INT32_MAX) {
+            node->cost = 0;
+            node->ring = 0;
+            continue;
+        }
+        node->ring = PXF_MAX(node->ring, lead[i] - trail[i] + 1) + node->batch - 1;
+        int32_t ahead = lead[i] + node->radius[1] + node->batch - 1;
+        for (int32_t k = 0; k < node->input_count; k++) {
+            pxf_node *input = node->inputs[k].node;
+            int32_t held = node->window == PXF_WHOLE_TILE ? 1 : node->window;
+            lead[input->index] = PXF_MAX(lead[input->index], ahead);
+            trail[input->index] = PXF_MIN(trail[input->index], ahead - held + 1);
+            if (node->window == PXF_WHOLE_TILE && !pxf_node_is_source(input))
+                input->ring = PXF_WHOLE_TILE;
+        }
+    }
+}
+
+static void lower(pxf_build *build)
+{
+    const pxf_pass *pass = build->pass;
+    const int32_t *codes = find_roundings(build);
+    build->stages = pxf_build_alloc(build, pass->stage_count, sizeof *build->stages);
+    for (int32_t s = 0; s < pass->stage_count; s++)
+        build->stages[s] = lower_stage(build, &pass->stages[s], codes[s]);
+    size_rings(build);
+}
+
+bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, pxf_arena *arena,
+                    pxf_network *network)
+{
+    pxf_build build = {.rows = rows, .pass = pass, .arena = arena, .network = network};
+    if (setjmp(build.out_of_memory))
+        return false;
+    lower(&build);
+    return true;
+}

@@ -1,0 +1,121 @@
+/* Which passes the CPU runs as one. Rows stream through the cache, so it is nearly all of them. */
+#include "cpu/cpu.h"
+
+#include <math.h>
+
+enum {
+    MAX_STAGES = 48,
+    MAX_REACH = 160,      /* of the windows that come after another */
+    MAX_GATHER_REACH = 8, /* of the windows before a gather, whose tiles are small */
+    MAX_WARP_SHRINK = 3,
+};
+
+static int32_t reach_of(const pxf_primitive *primitive)
+{
+    switch (primitive->kind) {
+    case PXF_STAGE_SEPARABLE:
+        return PXF_MAX(primitive->separable.radius[0], primitive->separable.radius[1]);
+    case PXF_STAGE_CONVOLVE:
+        return PXF_MAX(primitive->convolve.radius[0], primitive->convolve.radius[1]);
+    case PXF_STAGE_MEDIAN:
+        return primitive->median.radius;
+    case PXF_STAGE_BILATERAL:
+        return primitive->bilateral.radius;
+    default:
+        return 0;
+    }
+}
+
+static bool wraps(const pxf_primitive *primitive)
+{
+    pxf_edge edge = primitive->kind == PXF_STAGE_SEPARABLE   ? primitive->separable.edge
+                    : primitive->kind == PXF_STAGE_CONVOLVE  ? primitive->convolve.edge
+                    : primitive->kind == PXF_STAGE_MEDIAN    ? primitive->median.edge
+                    : primitive->kind == PXF_STAGE_BILATERAL ? primitive->bilateral.edge
+                                                             : PXF_EDGE_CLAMP;
+    return edge == PXF_EDGE_WRAP;
+}
+
+static bool gathers(const pxf_primitive *primitive)
+{
+    return primitive->kind == PXF_STAGE_WARP ||
+           (primitive->kind == PXF_STAGE_REMAP && primitive->remap.transpose);
+}
+
+/* Whether a small tile of the result comes from a small part of the source. */
+static bool is_local(const pxf_warp *warp)
+{
+    const double(*m)[3] = warp->matrix;
+    return !warp->projective && fabs(m[0][0]) + fabs(m[0][1]) <= MAX_WARP_SHRINK &&
+           fabs(m[1][0]) + fabs(m[1][1]) <= MAX_WARP_SHRINK;
+}
+
+static bool reads_memory(const pxf_pass *pass, const pxf_stage *stage)
+{
+    const pxf_stage *load = stage->input.plain < 0 ? NULL : &pass->stages[stage->input.plain];
+    return load && load->primitive.kind == PXF_STAGE_LOAD &&
+           !pxf_layout_describe(pass->slots[load->slot].shape.layout)->yuv;
+}
+
+/* What lies between memory and the results of a stage. */
+typedef struct history {
+    int32_t reach, later_reach;
+    bool wrapped, warped, gathered;
+} history;
+
+static history history_of(const pxf_stage *stage, const history *earlier)
+{
+    history all = {0};
+    for (int32_t i = 0; i < stage->input.length; i++) {
+        if (stage->input.code[i].op != PXF_OP_READ)
+            continue;
+        const history *one = &earlier[stage->input.code[i].index];
+        all.reach = PXF_MAX(all.reach, one->reach);
+        all.later_reach = PXF_MAX(all.later_reach, one->later_reach);
+        all.wrapped |= one->wrapped;
+        all.warped |= one->warped;
+        all.gathered |= one->gathered;
+    }
+    return all;
+}
+
+static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, history *so_far)
+{
+    const pxf_primitive *primitive = &stage->primitive;
+    if (gathers(primitive) && !reads_memory(pass, stage)) {
+        if (so_far->reach > MAX_GATHER_REACH || so_far->wrapped || so_far->warped)
+            return "a turn reads small tiles, whose borders would be computed many times";
+        if (primitive->kind == PXF_STAGE_WARP && !is_local(&primitive->warp))
+            return "this warp reads too much of its source for each tile";
+    }
+    bool shrinks =
+        primitive->kind == PXF_STAGE_RESAMPLE &&
+        (stage->input_width > 4 * stage->width || stage->input_height > 4 * stage->height);
+    if (so_far->gathered &&
+        (wraps(primitive) || shrinks || reach_of(primitive) > 4 * MAX_GATHER_REACH))
+        return "a turn is made in small tiles, and what follows needs large ones";
+    so_far->later_reach += so_far->reach ? reach_of(primitive) : 0;
+    so_far->reach += reach_of(primitive);
+    so_far->wrapped |= wraps(primitive);
+    so_far->warped |= primitive->kind == PXF_STAGE_WARP;
+    so_far->gathered |= gathers(primitive);
+    if (so_far->later_reach > MAX_REACH)
+        return "the windows' borders would cost more than a trip through memory";
+    return NULL;
+}
+
+static const char *refuse(const pxf_pass *pass)
+{
+    if (pass->stage_count > MAX_STAGES)
+        return "the rows of more stages would not stay in the cache";
+    history histories[MAX_STAGES];
+    for (int32_t s = 0; s < pass->stage_count; s++) {
+        histories[s] = history_of(&pass->stages[s], histories);
+        const char *reason = refuse_stage(pass, &pass->stages[s], &histories[s]);
+        if (reason)
+            return reason;
+    }
+    return NULL;
+}
+
+const pxf_policy pxf_cpu_policy = {.compiles = false, .table_cost = 2, .refuse = refuse};

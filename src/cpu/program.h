@@ -1,0 +1,34 @@
+/* Point programs: what the parts that lower them share. */
+#ifndef PXF_CPU_PROGRAM_H
+#define PXF_CPU_PROGRAM_H
+
+#include "cpu/build.h"
+
+/* An instruction as a weighted sum of others. */
+typedef struct pxf_linear {
+    int32_t count;
+    int32_t atom[PXF_MAX_TERMS];
+    double weight[PXF_MAX_TERMS], bias;
+} pxf_linear;
+
+bool pxf_instruction_is_number(const pxf_instruction *instruction);
+
+/* False if the instruction is no sum. Given the `uses` of each instruction, it only joins additions
+ * whose results have no other use; given NULL it also multiplies out, which floats may not bear. */
+bool pxf_linear_of(const pxf_program *program, int32_t index, const int32_t *uses,
+                   pxf_linear *linear);
+
+/* What a READ reads. */
+pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read);
+
+/* A node that interprets the program for these instructions, one for each plane. */
+pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const int32_t *results,
+                                int32_t count, pxf_coding coding);
+
+/* The samples for each pixel in the rows of this stage. */
+static inline int32_t pxf_build_step(const pxf_build *build, const pxf_stage *stage)
+{
+    return build->pass->flat ? stage->channels : 1;
+}
+
+#endif

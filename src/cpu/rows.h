@@ -1,0 +1,177 @@
+/* The table of row functions: all the code that touches samples.
+ *
+ * Counts are in samples unless they say pixels. A function works in whole blocks, so it may read
+ * and write up to PXF_ROW_SLACK bytes past the end of each row, and a sample's result never
+ * depends on its place in the row. */
+#ifndef PXF_CPU_ROWS_H
+#define PXF_CPU_ROWS_H
+
+#include "plan/primitive.h"
+
+enum { PXF_ROW_SLACK = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4 };
+
+/* How a row holds its samples. I16 is fixed point, with a unit that the row's maker chooses. */
+typedef enum pxf_lane {
+    PXF_LANE_U8,
+    PXF_LANE_U16,
+    PXF_LANE_I16,
+    PXF_LANE_F32,
+    PXF_LANE_COUNT,
+} pxf_lane;
+
+static inline int32_t pxf_lane_bytes(pxf_lane lane)
+{
+    return lane == PXF_LANE_U8 ? 1 : lane == PXF_LANE_F32 ? 4 : 2;
+}
+
+/* An integer is v * scale + bias, held within bottom..top and truncated; I16 then loses 32768.
+ * Floats are stored as they are. */
+typedef struct pxf_packing {
+    pxf_lane lane;
+    float scale, bias, bottom, top;
+} pxf_packing;
+
+/* A weighted sum of rows. When `mirrored`, the taps are odd in number and the weights symmetric. */
+typedef struct pxf_real_sum {
+    int32_t taps;
+    bool mirrored;
+    const float *weights;
+    float bias;
+    pxf_packing packing;
+} pxf_real_sum;
+
+/* The same in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by `shift`.
+ * Unless `scale` is 0, the sum is then multiplied by that, in Q15, and `offset` is added. */
+typedef struct pxf_fixed_sum {
+    int32_t taps, shift;
+    bool mirrored, whole;
+    bool narrow;             /* saturates to U8 */
+    const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
+    int16_t bias, scale, offset;
+} pxf_fixed_sum;
+
+typedef struct pxf_point_step pxf_point_step;
+typedef void pxf_point_row(const pxf_point_step *step, void *const *rows, size_t count);
+
+/* One operation of a point program. X counts up from the first float of its operand; CONST and Y
+ * repeat that. */
+struct pxf_point_step {
+    pxf_point_row *run;
+    int32_t out, in[PXF_MAX_TERMS]; /* among the rows; below 0, the operand is its `number` */
+    float number[PXF_MAX_TERMS];
+    const float *table; /* NULL until the run if a reduction makes it, in `table_slot` */
+    int32_t table_size, table_slot;
+    pxf_real_sum sum;
+};
+
+typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT } pxf_fold;
+
+/* 256 results of 8 or 16 bits, in the forms that the instruction sets look up fastest. */
+typedef struct pxf_lookup {
+    uint8_t low[256], high[256];
+    uint16_t words[256 + 2];
+} pxf_lookup;
+
+/* Pixels that may be read in any order, and with no slack. */
+typedef struct pxf_surface {
+    const uint8_t *data; /* the first pixel of `rect` */
+    ptrdiff_t stride;
+    pxf_rect rect;
+} pxf_surface;
+
+/* Resamples `lanes` rows along x at once. */
+typedef struct pxf_stretch {
+    const pxf_resample_axis *axis;
+    int32_t x, width, step; /* the rows of `in` begin at axis->first[x] */
+    int32_t run;            /* pixels to make at a time */
+    pxf_lane lane;
+    float unit;
+    pxf_packing packing;
+    float *columns; /* room for the source of one run, and for its results */
+    float *results;
+} pxf_stretch;
+
+/* Channel c is sample `sample[c]` of each pixel of `surface[c]`, whose rectangles are the same. */
+typedef struct pxf_sampler {
+    const pxf_warp *warp;
+    pxf_surface surface[PXF_MAX_CHANNELS];
+    int32_t sample[PXF_MAX_CHANNELS];
+    int32_t channels, step;
+    pxf_lane lane;
+    float unit;
+    pxf_packing packing;
+} pxf_sampler;
+
+/* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
+typedef struct pxf_median_block {
+    int32_t radius, step, width, height;
+    pxf_lane lane;
+    void *scratch; /* PXF_MEDIAN_SCRATCH bytes for each pixel that is read, of at most 65536 */
+} pxf_median_block;
+
+enum { PXF_MEDIAN_SCRATCH = 20, PXF_NETWORK_RADIUS = 2 };
+
+typedef struct pxf_rows {
+    int32_t lanes; /* floats in a vector */
+
+    pxf_point_row *point[PXF_OP_COUNT];
+    pxf_point_row *point_sum[PXF_LANE_COUNT];
+
+    /* By the lane of `in`; fixed sums take U8 and I16. */
+    void (*real_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_real_sum *sum,
+                                     size_t count);
+    void (*fixed_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
+                                      size_t count);
+
+    /* `out` may be a row of `in`, or lie before it. */
+    void (*fold[PXF_FOLD_COUNT][PXF_LANE_COUNT])(void *out, const void *const *in, int32_t taps,
+                                                 size_t count);
+    void (*extent)(const float *in, size_t count, float *least, float *greatest);
+
+    /* By radius - 1. The rows of `in` begin `radius` pixels to the left and above. */
+    void (*median_network[PXF_NETWORK_RADIUS][PXF_LANE_COUNT])(void *out, const void *const *in,
+                                                               int32_t step, size_t count);
+    void (*median_block)(void *const *out, const void *const *in, const pxf_median_block *block);
+
+    /* `in` has the window's rows for each channel in turn, at the centre's column. */
+    void (*bilateral)(void *const *out, const void *const *in, const pxf_bilateral *bilateral,
+                      int32_t channels, const pxf_packing *packing, size_t count);
+
+    void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
+    void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
+
+    /* Between pixels of 2 to 4 samples and planes. */
+    void (*split)(void *const *out, const void *in, int32_t step, int32_t sample_bytes,
+                  size_t pixels);
+    void (*join)(void *out, const void *const *in, int32_t step, int32_t sample_bytes,
+                 size_t pixels);
+    void (*reverse)(void *out, const void *in, int32_t pixel_bytes, size_t pixels);
+
+    /* Pixel x of out[y] is pixel y of the row at in + x * stride. Reads nothing else. */
+    void (*transpose)(void *const *out, const uint8_t *in, ptrdiff_t stride, int32_t pixel_bytes,
+                      int32_t width, int32_t height);
+
+    void (*lookup8)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
+    void (*lookup16)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
+
+    /* An exact copy that passes the cache by, where the processor can. */
+    void (*stream)(void *out, const void *in, size_t bytes);
+} pxf_rows;
+
+typedef enum pxf_level {
+    PXF_LEVEL_PORTABLE,
+    PXF_LEVEL_AVX2,
+    PXF_LEVEL_AVX512,
+    PXF_LEVEL_VBMI,
+} pxf_level;
+
+/* The best that this processor runs. */
+pxf_level pxf_level_detect(void);
+void pxf_rows_fill(pxf_rows *rows, pxf_level level);
+
+void pxf_rows_portable(pxf_rows *rows);
+void pxf_rows_avx2(pxf_rows *rows);
+void pxf_rows_avx512(pxf_rows *rows);
+void pxf_rows_vbmi(pxf_rows *rows);
+
+#endif

@@ -1,0 +1,17 @@
+#include "cpu/rows/vector.h"
+
+void AT_LEVEL(pxf_rows)(pxf_rows *rows)
+{
+    rows->lanes = LANES;
+    AT_LEVEL(pxf_rows_point)(rows);
+    AT_LEVEL(pxf_rows_real_sum)(rows);
+    AT_LEVEL(pxf_rows_fixed_sum)(rows);
+    AT_LEVEL(pxf_rows_fold)(rows);
+    AT_LEVEL(pxf_rows_median_network)(rows);
+    AT_LEVEL(pxf_rows_median_block)(rows);
+    AT_LEVEL(pxf_rows_bilateral)(rows);
+    AT_LEVEL(pxf_rows_stretch)(rows);
+    AT_LEVEL(pxf_rows_warp)(rows);
+    AT_LEVEL(pxf_rows_shuffle)(rows);
+    AT_LEVEL(pxf_rows_lookup)(rows);
+}

@@ -1,0 +1,27 @@
+/* Names for the parts of the table, of which each instruction set has its own copy. */
+#ifndef PXF_CPU_ROWS_LEVEL_H
+#define PXF_CPU_ROWS_LEVEL_H
+
+#include "cpu/rows.h"
+
+#define PASTE_(name, level) name##_##level
+#define PASTE(name, level) PASTE_(name, level)
+#define AT_LEVEL(name) PASTE(name, PXF_LEVEL)
+
+/* For a function whose constant arguments select the code. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 32")
+
+void AT_LEVEL(pxf_rows_point)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_fixed_sum)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_median_network)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_median_block)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows);
+
+#endif

@@ -1,0 +1,67 @@
+/* Weighted sums of rows in float32. With one tap they convert between lanes. */
+#include "cpu/rows/vector.h"
+
+INLINE vf32 load_pair(pxf_lane lane, const void *a, const void *b, size_t index)
+{
+    if (lane == PXF_LANE_F32)
+        return load_codes(lane, a, index) + load_codes(lane, b, index);
+    size_t bytes = index * pxf_lane_bytes(lane);
+    return to_float(load_integers(lane, at(a, bytes)) + load_integers(lane, at(b, bytes)));
+}
+
+INLINE void add_rows(pxf_lane lane, int32_t taps, bool mirrored, void *restrict out,
+                     const void *const *restrict in, const pxf_real_sum *sum, size_t count)
+{
+    const pxf_packing packing = sum->packing;
+    const float *restrict weights = sum->weights;
+    const vf32 bias = splat(sum->bias);
+    const int32_t pairs = mirrored ? taps / 2 : 0;
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
+        vf32 total[UNROLL] = {bias, bias, bias, bias};
+        for (int32_t k = 0; k < pairs; k++) {
+            EACH (u, UNROLL)
+                total[u] = mad(load_pair(lane, in[k], in[taps - 1 - k], i + u * LANES),
+                               splat(weights[k]), total[u]);
+        }
+        for (int32_t k = pairs; k < (mirrored ? pairs + 1 : taps); k++) {
+            EACH (u, UNROLL)
+                total[u] = mad(load_codes(lane, in[k], i + u * LANES), splat(weights[k]), total[u]);
+        }
+        store_packed_block(&packing, out, i, total);
+    }
+}
+
+INLINE void real_sum(pxf_lane lane, void *out, const void *const *in, const pxf_real_sum *sum,
+                     size_t count)
+{
+    if (sum->mirrored)
+        add_rows(lane, sum->taps, true, out, in, sum, count);
+    else if (sum->taps == 1)
+        add_rows(lane, 1, false, out, in, sum, count);
+    else if (sum->taps == 2)
+        add_rows(lane, 2, false, out, in, sum, count);
+    else if (sum->taps == 3)
+        add_rows(lane, 3, false, out, in, sum, count);
+    else
+        add_rows(lane, sum->taps, false, out, in, sum, count);
+}
+
+#define DEFINE(name, lane)                                                                         \
+    static void name(void *out, const void *const *in, const pxf_real_sum *sum, size_t count)      \
+    {                                                                                              \
+        real_sum(lane, out, in, sum, count);                                                       \
+    }                                                                                              \
+    static void point_##name(const pxf_point_step *step, void *const *rows, size_t count)          \
+    {                                                                                              \
+        const void *in[PXF_MAX_TERMS];                                                             \
+        EACH (k, PXF_MAX_TERMS)                                                                    \
+            in[k] = rows[step->in[k]];                                                             \
+        name(rows[step->out], in, &step->sum, count);                                              \
+    }
+FOR_LANES(DEFINE, sum)
+
+void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
+{
+    SET_LANES(rows->real_sum, sum);
+    SET_LANES(rows->point_sum, point_sum);
+}

@@ -1,0 +1,128 @@
+/* What AVX-512 VBMI's byte permutations do better. */
+#include "cpu/rows/vector.h"
+
+INLINE vu8 byte_numbers(void)
+{
+    return (vu8)((vu32)lane_numbers() * 0x04040404U + 0x03020100U);
+}
+
+/* Bytes of up to four vectors, by their places among them. */
+INLINE vu8 pick(const vu8 *from, int32_t vectors, vu8 index)
+{
+    native low = _mm512_permutex2var_epi8((native)from[0], (native)index, (native)from[1]);
+    if (vectors == 2)
+        return (vu8)low;
+    __mmask64 upper = _mm512_movepi8_mask((native)index);
+    if (vectors == 3)
+        return (vu8)_mm512_mask_permutexvar_epi8(low, upper, (native)index, (native)from[2]);
+    return (vu8)_mm512_mask_blend_epi8(
+        upper, low, _mm512_permutex2var_epi8((native)from[2], (native)index, (native)from[3]));
+}
+
+INLINE void load_four(vu8 to[4], const void *from)
+{
+    EACH (q, 4)
+        to[q] = load(from, q * VECTOR_BYTES);
+}
+
+static void lookup8(void *out, const uint8_t *in, const pxf_lookup *table, size_t count)
+{
+    vu8 low[4];
+    load_four(low, table->low);
+    for (size_t i = 0; i < count; i += VECTOR_BYTES)
+        store(out, i, pick(low, 4, load(in, i)));
+}
+
+static void lookup16(void *out, const uint8_t *in, const pxf_lookup *table, size_t count)
+{
+    /* Unpacking works within 128 bits, so the indices are spread to match. */
+    const native spread = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
+    vu8 low[4], high[4];
+    load_four(low, table->low);
+    load_four(high, table->high);
+    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+        vu8 index = (vu8)_mm512_permutexvar_epi64(spread, (native)load(in, i));
+        native a = (native)pick(low, 4, index), b = (native)pick(high, 4, index);
+        store(out, i * 2, (vu8)_mm512_unpacklo_epi8(a, b));
+        store(out, i * 2 + VECTOR_BYTES, (vu8)_mm512_unpackhi_epi8(a, b));
+    }
+}
+
+INLINE void split_step(int32_t step, void *const *planes, const void *in, int32_t bytes,
+                       size_t pixels)
+{
+    const vu8 within = byte_numbers() & (uint8_t)(bytes - 1);
+    vu8 index[PXF_MAX_CHANNELS];
+    void *out[PXF_MAX_CHANNELS];
+    EACH (c, step) {
+        index[c] = (byte_numbers() - within) * (uint8_t)step + within + (uint8_t)(c * bytes);
+        out[c] = planes[c];
+    }
+    for (size_t i = 0; i < pixels * bytes; i += VECTOR_BYTES) {
+        vu8 packed[PXF_MAX_CHANNELS];
+        EACH (v, step)
+            packed[v] = load(in, i * step + v * VECTOR_BYTES);
+        EACH (c, step)
+            store(out[c], i, pick(packed, step, index[c]));
+    }
+}
+
+INLINE vu8 join_index(int32_t step, int32_t bytes, int32_t vector)
+{
+    const int32_t shift = __builtin_ctz(bytes);
+    vi16 half[2];
+    EACH (h, 2) {
+        vu16 byte = (vu16)((vu32)lane_numbers() * 0x20002U + 0x10000U) +
+                    (uint16_t)(vector * VECTOR_BYTES + h * WORDS);
+        vu16 sample = byte >> shift;
+        half[h] = (vi16)(sample % (uint16_t)step * VECTOR_BYTES +
+                         (sample / (uint16_t)step << shift) + (byte & (uint16_t)(bytes - 1)));
+    }
+    return saturate_bytes(half[0], half[1]);
+}
+
+INLINE void join_step(int32_t step, void *out, const void *const *planes, int32_t bytes,
+                      size_t pixels)
+{
+    vu8 index[PXF_MAX_CHANNELS];
+    const void *in[PXF_MAX_CHANNELS];
+    EACH (c, step) {
+        index[c] = join_index(step, bytes, c);
+        in[c] = planes[c];
+    }
+    for (size_t i = 0; i < pixels * bytes; i += VECTOR_BYTES) {
+        vu8 planar[PXF_MAX_CHANNELS];
+        EACH (c, step)
+            planar[c] = load(in[c], i);
+        EACH (v, step)
+            store(out, i * step + v * VECTOR_BYTES, pick(planar, step, index[v]));
+    }
+}
+
+static void split(void *const *out, const void *in, int32_t step, int32_t bytes, size_t pixels)
+{
+    if (step == 2)
+        split_step(2, out, in, bytes, pixels);
+    else if (step == 3)
+        split_step(3, out, in, bytes, pixels);
+    else
+        split_step(4, out, in, bytes, pixels);
+}
+
+static void join(void *out, const void *const *in, int32_t step, int32_t bytes, size_t pixels)
+{
+    if (step == 2)
+        join_step(2, out, in, bytes, pixels);
+    else if (step == 3)
+        join_step(3, out, in, bytes, pixels);
+    else
+        join_step(4, out, in, bytes, pixels);
+}
+
+void pxf_rows_vbmi(pxf_rows *rows)
+{
+    rows->lookup8 = lookup8;
+    rows->lookup16 = lookup16;
+    rows->split = split;
+    rows->join = join;
+}

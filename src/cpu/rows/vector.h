@@ -1,0 +1,156 @@
+/* Vectors of the width that this file is compiled for, and what C's operators lack on them. */
+#ifndef PXF_CPU_ROWS_VECTOR_H
+#define PXF_CPU_ROWS_VECTOR_H
+
+#include "cpu/rows/level.h"
+
+#include <math.h>
+#include <string.h>
+
+#if defined(__AVX512BW__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+/* Loops take UNROLL vectors at a time, which hides latency and shares the weights' loads. */
+enum { LANES = VECTOR_BYTES / 4, WORDS = VECTOR_BYTES / 2, UNROLL = 4 };
+
+#define VECTOR(type, lanes) type __attribute__((vector_size((lanes) * sizeof(type))))
+typedef VECTOR(float, LANES) vf32;
+typedef VECTOR(int32_t, LANES) vi32;
+typedef VECTOR(uint32_t, LANES) vu32;
+typedef VECTOR(int16_t, WORDS) vi16;
+typedef VECTOR(uint16_t, WORDS) vu16;
+typedef VECTOR(uint8_t, VECTOR_BYTES) vu8;
+typedef VECTOR(double, LANES / 2) vf64;
+
+#define EACH(index, count)                                                                         \
+    UNROLLED                                                                                       \
+    for (int32_t index = 0; (index) < (count); (index)++)
+
+INLINE const uint8_t *at(const void *row, ptrdiff_t bytes)
+{
+    return (const uint8_t *)row + bytes;
+}
+
+INLINE vu8 load(const void *row, ptrdiff_t bytes)
+{
+    vu8 v;
+    memcpy(&v, at(row, bytes), sizeof v);
+    return v;
+}
+
+INLINE void store(void *row, ptrdiff_t bytes, vu8 v)
+{
+    memcpy((uint8_t *)row + bytes, &v, sizeof v);
+}
+
+INLINE vf32 splat(float number)
+{
+    return number - (vf32){0};
+}
+
+INLINE vi32 lane_numbers(void)
+{
+    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (vi32)load(numbers, 0);
+}
+
+INLINE vf32 to_float(vi32 v)
+{
+    return __builtin_convertvector(v, vf32);
+}
+
+INLINE vf32 choose(vi32 mask, vf32 yes, vf32 no)
+{
+    return (vf32)((mask & (vi32)yes) | (~mask & (vi32)no));
+}
+
+INLINE vf32 absolute(vf32 v)
+{
+    return (vf32)((vi32)v & INT32_MAX);
+}
+
+#if VECTOR_BYTES > 16
+#include "cpu/rows/vector_x86.h"
+#else
+#include "cpu/rows/vector_portable.h"
+#endif
+
+/* LANES samples from `index` on, as their codes. */
+INLINE vf32 load_codes(pxf_lane lane, const void *row, ptrdiff_t index)
+{
+    if (lane == PXF_LANE_F32)
+        return (vf32)load(row, index * 4);
+    return to_float(load_integers(lane, at(row, index * pxf_lane_bytes(lane))));
+}
+
+INLINE vi32 quantise(const pxf_packing *packing, vf32 v)
+{
+    vf32 code = mad(v, splat(packing->scale), splat(packing->bias));
+    return truncated(min_f32(max_f32(code, splat(packing->bottom)), splat(packing->top)));
+}
+
+INLINE vu16 word_sign(const pxf_packing *packing)
+{
+    return (vu16){0} + (uint16_t)(packing->lane == PXF_LANE_I16 ? 0x8000 : 0);
+}
+
+INLINE void store_packed(const pxf_packing *packing, void *row, ptrdiff_t index, vf32 v)
+{
+    if (packing->lane == PXF_LANE_F32) {
+        store(row, index * 4, (vu8)v);
+        return;
+    }
+    vi32 codes = quantise(packing, v);
+    if (packing->lane == PXF_LANE_U8) {
+        vu8 bytes = narrow_quarter(codes);
+        memcpy((uint8_t *)row + index, &bytes, LANES);
+    } else {
+        vu16 words = narrow_words(codes, codes) ^ word_sign(packing);
+        memcpy((uint8_t *)row + index * 2, &words, sizeof words / 2);
+    }
+}
+
+INLINE void store_packed_block(const pxf_packing *packing, void *row, ptrdiff_t index,
+                               const vf32 v[UNROLL])
+{
+    if (packing->lane == PXF_LANE_F32) {
+        EACH (u, UNROLL)
+            store(row, (index + u * LANES) * 4, (vu8)v[u]);
+        return;
+    }
+    vi32 codes[UNROLL];
+    EACH (u, UNROLL)
+        codes[u] = quantise(packing, v[u]);
+    if (packing->lane == PXF_LANE_U8) {
+        store(row, index, narrow_bytes(codes));
+        return;
+    }
+    EACH (u, UNROLL / 2)
+        store(row, (index + u * WORDS) * 2,
+              (vu8)(narrow_words(codes[2 * u], codes[2 * u + 1]) ^ word_sign(packing)));
+}
+
+INLINE vu8 lesser(pxf_lane lane, vu8 a, vu8 b)
+{
+    return lane == PXF_LANE_F32 ? (vu8)min_f32((vf32)a, (vf32)b) : min_integers(lane, a, b);
+}
+
+INLINE vu8 greater(pxf_lane lane, vu8 a, vu8 b)
+{
+    return lane == PXF_LANE_F32 ? (vu8)max_f32((vf32)a, (vf32)b) : max_integers(lane, a, b);
+}
+
+/* Calls `define(name, lane)` for each lane, and lists the functions that it defined. */
+#define FOR_LANES(define, name)                                                                    \
+    define(name##_u8, PXF_LANE_U8) define(name##_u16, PXF_LANE_U16)                                \
+        define(name##_i16, PXF_LANE_I16) define(name##_f32, PXF_LANE_F32)
+#define SET_LANES(table, name)                                                                     \
+    ((table)[PXF_LANE_U8] = name##_u8, (table)[PXF_LANE_U16] = name##_u16,                         \
+     (table)[PXF_LANE_I16] = name##_i16, (table)[PXF_LANE_F32] = name##_f32)
+
+#endif

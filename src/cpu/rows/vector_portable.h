@@ -1,0 +1,181 @@
+/* The operations of vector.h for any processor, with NEON's own where C cannot name them. */
+#ifndef PXF_CPU_ROWS_VECTOR_PORTABLE_H
+#define PXF_CPU_ROWS_VECTOR_PORTABLE_H
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
+
+/* A loop over the lanes, which compilers turn into the one instruction where there is one. */
+#define LANEWISE(type, expression)                                                                 \
+    type result;                                                                                   \
+    for (size_t i = 0; i < sizeof result / sizeof result[0]; i++)                                  \
+        result[i] = (expression);                                                                  \
+    return result
+
+#define ZIP_LOW 0, 4, 1, 5
+#define ZIP_HIGH 2, 6, 3, 7
+
+INLINE vf32 mad(vf32 a, vf32 b, vf32 c)
+{
+#ifdef __aarch64__
+    return vfmaq_f32(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+/* These give b if either is NaN. */
+INLINE vf32 min_f32(vf32 a, vf32 b)
+{
+    return choose(a < b, a, b);
+}
+
+INLINE vf32 max_f32(vf32 a, vf32 b)
+{
+    return choose(a > b, a, b);
+}
+
+INLINE vf32 square_root(vf32 v)
+{
+    LANEWISE(vf32, sqrtf(v[i]));
+}
+
+INLINE vi32 truncated(vf32 v)
+{
+    return __builtin_convertvector(v, vi32);
+}
+
+INLINE vf32 round_down(vf32 v)
+{
+#ifdef __aarch64__
+    return vrndmq_f32(v);
+#else
+    vf32 whole = to_float(truncated(v));
+    return choose(absolute(v) < 0x1p23F, whole + to_float(whole > v), v);
+#endif
+}
+
+INLINE bool any(vi32 mask)
+{
+    VECTOR(uint64_t, 2) halves = (VECTOR(uint64_t, 2))mask;
+    return (halves[0] | halves[1]) != 0;
+}
+
+INLINE vu8 below(pxf_lane lane, vu8 a, vu8 b)
+{
+    if (lane == PXF_LANE_U8)
+        return (vu8)(a < b);
+    return lane == PXF_LANE_U16 ? (vu8)((vu16)a < (vu16)b) : (vu8)((vi16)a < (vi16)b);
+}
+
+INLINE vu8 min_integers(pxf_lane lane, vu8 a, vu8 b)
+{
+#ifdef __aarch64__
+    return lane == PXF_LANE_U8    ? vminq_u8(a, b)
+           : lane == PXF_LANE_U16 ? (vu8)vminq_u16((vu16)a, (vu16)b)
+                                  : (vu8)vminq_s16((vi16)a, (vi16)b);
+#else
+    return b ^ ((a ^ b) & below(lane, a, b));
+#endif
+}
+
+INLINE vu8 max_integers(pxf_lane lane, vu8 a, vu8 b)
+{
+#ifdef __aarch64__
+    return lane == PXF_LANE_U8    ? vmaxq_u8(a, b)
+           : lane == PXF_LANE_U16 ? (vu8)vmaxq_u16((vu16)a, (vu16)b)
+                                  : (vu8)vmaxq_s16((vi16)a, (vi16)b);
+#else
+    return a ^ ((a ^ b) & below(lane, a, b));
+#endif
+}
+
+/* (a * b + 16384) >> 15 */
+INLINE vi16 mul_q15(vi16 a, vi16 b)
+{
+#ifdef __aarch64__
+    return vqrdmulhq_s16(a, b);
+#else
+    typedef VECTOR(int32_t, WORDS) wide;
+    wide product = __builtin_convertvector(a, wide) * __builtin_convertvector(b, wide);
+    return __builtin_convertvector((product + 16384) >> 15, vi16);
+#endif
+}
+
+INLINE vu8 load_low(const void *from, size_t bytes)
+{
+    uint64_t low = 0;
+    memcpy(&low, from, bytes);
+    return (vu8)(VECTOR(uint64_t, 2)){low, 0};
+}
+
+/* Widening is a zip with zeros, so this assumes a little-endian processor. */
+INLINE vu16 widen_low(vu8 bytes)
+{
+    return (vu16)__builtin_shufflevector(bytes, (vu8){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21,
+                                         6, 22, 7, 23);
+}
+
+INLINE vu16 load_widened(const void *bytes)
+{
+    return widen_low(load_low(bytes, WORDS));
+}
+
+INLINE vi32 load_integers(pxf_lane lane, const void *from)
+{
+    vu16 words = lane == PXF_LANE_U8 ? widen_low(load_low(from, LANES))
+                                     : (vu16)load_low(from, VECTOR_BYTES / 2);
+    vu16 zero = {0};
+    if (lane == PXF_LANE_I16)
+        return (vi32)__builtin_shufflevector(zero, words, 0, 8, 1, 9, 2, 10, 3, 11) >> 16;
+    return (vi32)__builtin_shufflevector(words, zero, 0, 8, 1, 9, 2, 10, 3, 11);
+}
+
+/* Of values that fit. */
+INLINE vu16 narrow_words(vi32 a, vi32 b)
+{
+    return __builtin_shufflevector((vu16)a, (vu16)b, 0, 2, 4, 6, 8, 10, 12, 14);
+}
+
+INLINE vu8 even_bytes(vu16 a, vu16 b)
+{
+    return __builtin_shufflevector((vu8)a, (vu8)b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24,
+                                   26, 28, 30);
+}
+
+INLINE vu8 narrow_bytes(const vi32 v[4])
+{
+    return even_bytes(narrow_words(v[0], v[1]), narrow_words(v[2], v[3]));
+}
+
+/* Into the first LANES bytes. */
+INLINE vu8 narrow_quarter(vi32 v)
+{
+    return narrow_bytes((vi32[]){v, v, v, v});
+}
+
+INLINE vu8 saturate_bytes(vi16 a, vi16 b)
+{
+#ifdef __aarch64__
+    return vqmovun_high_s16(vqmovun_s16(a), b);
+#else
+    return even_bytes((vu16)((a & (a > 0)) | (a > 255)), (vu16)((b & (b > 0)) | (b > 255)));
+#endif
+}
+
+INLINE int32_t word_at(const void *base, ptrdiff_t bytes)
+{
+    int32_t word;
+    memcpy(&word, at(base, bytes), sizeof word);
+    return word;
+}
+
+/* The four bytes at each offset. */
+INLINE vi32 gather(const void *base, vi32 offsets)
+{
+    return (vi32){word_at(base, offsets[0]), word_at(base, offsets[1]), word_at(base, offsets[2]),
+                  word_at(base, offsets[3])};
+}
+
+#endif

@@ -1,0 +1,165 @@
+/* The operations of vector.h for AVX2 and AVX-512. vector_portable.h describes them. */
+#ifndef PXF_CPU_ROWS_VECTOR_X86_H
+#define PXF_CPU_ROWS_VECTOR_X86_H
+
+#include <immintrin.h>
+
+#if VECTOR_BYTES == 64
+#define X86(name) _mm512_##name
+#define ZIP_LOW 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
+#define ZIP_HIGH 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
+typedef __m512i native;
+typedef __m256i native_half;
+#else
+#define X86(name) _mm256_##name
+#define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
+#define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
+typedef __m256i native;
+typedef __m128i native_half;
+#endif
+
+INLINE vf32 mad(vf32 a, vf32 b, vf32 c)
+{
+    return X86(fmadd_ps)(a, b, c);
+}
+
+INLINE vf32 min_f32(vf32 a, vf32 b)
+{
+    return X86(min_ps)(a, b);
+}
+
+INLINE vf32 max_f32(vf32 a, vf32 b)
+{
+    return X86(max_ps)(a, b);
+}
+
+INLINE vf32 square_root(vf32 v)
+{
+    return X86(sqrt_ps)(v);
+}
+
+INLINE vi32 truncated(vf32 v)
+{
+    return (vi32)X86(cvttps_epi32)(v);
+}
+
+INLINE vf32 round_down(vf32 v)
+{
+    return X86(floor_ps)(v);
+}
+
+INLINE vu8 min_integers(pxf_lane lane, vu8 a, vu8 b)
+{
+    return (vu8)(lane == PXF_LANE_U8    ? X86(min_epu8)((native)a, (native)b)
+                 : lane == PXF_LANE_U16 ? X86(min_epu16)((native)a, (native)b)
+                                        : X86(min_epi16)((native)a, (native)b));
+}
+
+INLINE vu8 max_integers(pxf_lane lane, vu8 a, vu8 b)
+{
+    return (vu8)(lane == PXF_LANE_U8    ? X86(max_epu8)((native)a, (native)b)
+                 : lane == PXF_LANE_U16 ? X86(max_epu16)((native)a, (native)b)
+                                        : X86(max_epi16)((native)a, (native)b));
+}
+
+INLINE vi16 mul_q15(vi16 a, vi16 b)
+{
+    return (vi16)X86(mulhrs_epi16)((native)a, (native)b);
+}
+
+INLINE native_half load_half(const void *from)
+{
+    native_half half;
+    memcpy(&half, from, sizeof half);
+    return half;
+}
+
+INLINE vu16 load_widened(const void *bytes)
+{
+    return (vu16)X86(cvtepu8_epi16)(load_half(bytes));
+}
+
+INLINE vi32 load_integers(pxf_lane lane, const void *from)
+{
+    if (lane == PXF_LANE_U8)
+        return (vi32)X86(cvtepu8_epi32)(LANES == 16 ? _mm_loadu_si128(from) : _mm_loadu_si64(from));
+    return (vi32)(lane == PXF_LANE_U16 ? X86(cvtepu16_epi32)(load_half(from))
+                                       : X86(cvtepi16_epi32)(load_half(from)));
+}
+
+/* Packing works within 128 bits; these put the pieces in order after one round, and after two. */
+#if VECTOR_BYTES == 64
+
+INLINE native order_pairs(native v)
+{
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), v);
+}
+
+INLINE native order_quads(native v)
+{
+    return _mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), v);
+}
+
+INLINE vu8 narrow_quarter(vi32 v)
+{
+    return (vu8)_mm512_castsi128_si512(_mm512_cvtepi32_epi8((native)v));
+}
+
+INLINE bool any(vi32 mask)
+{
+    return _mm512_movepi32_mask((native)mask) != 0;
+}
+
+INLINE vi32 gather(const void *base, vi32 offsets)
+{
+    return (vi32)_mm512_i32gather_epi32((native)offsets, base, 1);
+}
+
+#else
+
+INLINE native order_pairs(native v)
+{
+    return _mm256_permute4x64_epi64(v, 0xd8);
+}
+
+INLINE native order_quads(native v)
+{
+    return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+INLINE vu8 narrow_quarter(vi32 v)
+{
+    native words = _mm256_packus_epi32((native)v, (native)v);
+    return (vu8)order_quads(_mm256_packus_epi16(words, words));
+}
+
+INLINE bool any(vi32 mask)
+{
+    return _mm256_movemask_ps((vf32)mask) != 0;
+}
+
+INLINE vi32 gather(const void *base, vi32 offsets)
+{
+    return (vi32)_mm256_i32gather_epi32(base, (native)offsets, 1);
+}
+
+#endif
+
+INLINE vu16 narrow_words(vi32 a, vi32 b)
+{
+    return (vu16)order_pairs(X86(packus_epi32)((native)a, (native)b));
+}
+
+INLINE vu8 narrow_bytes(const vi32 v[4])
+{
+    return (vu8)order_quads(X86(packus_epi16)(X86(packus_epi32)((native)v[0], (native)v[1]),
+                                              X86(packus_epi32)((native)v[2], (native)v[3])));
+}
+
+INLINE vu8 saturate_bytes(vi16 a, vi16 b)
+{
+    return (vu8)order_pairs(X86(packus_epi16)((native)a, (native)b));
+}
+
+#endif

@@ -1,0 +1,203 @@
+#include "cpu/sum.h"
+
+#include <math.h>
+
+static const double Q15 = 32768;
+
+static double per_code(const pxf_term *term)
+{
+    return term->weight * term->signal.node->coding.unit;
+}
+
+static bool is_mirrored(const pxf_formula *formula)
+{
+    bool mirrored = formula->count > 1 && formula->count % 2;
+    for (int32_t k = 0; mirrored && k < formula->count / 2; k++)
+        mirrored =
+            per_code(&formula->terms[k]) == per_code(&formula->terms[formula->count - 1 - k]);
+    return mirrored;
+}
+
+static pxf_sum *begin(pxf_build *build, const pxf_formula *formula)
+{
+    pxf_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
+    sum->formula = *formula;
+    sum->formula.terms = pxf_build_copy(build, formula->terms, formula->count, sizeof(pxf_term));
+    sum->lane = formula->terms[0].signal.node->coding.lane;
+    sum->low = sum->high = formula->bias;
+    for (const pxf_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+        sum->low += term->weight * (term->weight < 0 ? term->signal.high : term->signal.low);
+        sum->high += term->weight * (term->weight < 0 ? term->signal.low : term->signal.high);
+    }
+    if (!isfinite(sum->low) || !isfinite(sum->high)) {
+        sum->low = -INFINITY;
+        sum->high = INFINITY;
+    }
+    return sum;
+}
+
+static double peak_of(const pxf_sum *sum)
+{
+    return fmax(-sum->low, sum->high);
+}
+
+static uint16_t wrapped(double number)
+{
+    return (uint16_t)llround(number);
+}
+
+/* Rounds the weights and the bias to multiples of `grain` and `unit`, and returns the error of
+ * that. The bias takes up the error at the middle of each term's range. */
+static double quantise(pxf_sum *sum, uint32_t *weights, double grain, double unit, double bias)
+{
+    double error = 0;
+    for (int32_t k = 0; k < sum->formula.count; k++) {
+        const pxf_term *term = &sum->formula.terms[k];
+        double steps = round(per_code(term) / grain);
+        double lost = term->weight - steps * grain / term->signal.node->coding.unit;
+        weights[k] = wrapped(steps) * 0x10001U;
+        bias += lost * (term->signal.low + term->signal.high) / 2;
+        error += fabs(lost) * (term->signal.high - term->signal.low) / 2;
+    }
+    sum->fixed.bias = (int16_t)wrapped(bias / unit);
+    return error + fabs(bias - round(bias / unit) * unit);
+}
+
+/* Float32 would be off by about as much. */
+static double negligible(const pxf_sum *sum)
+{
+    return 0x1p-22 * peak_of(sum);
+}
+
+/* Whole weights lose nothing. `coding` is NULL if any will do. */
+static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double slack)
+{
+    double least = INFINITY;
+    for (int32_t k = 0; k < sum->formula.count; k++)
+        least = fmin(least, fabs(per_code(&sum->formula.terms[k])));
+    for (int32_t parts = 1; parts <= 4; parts++) {
+        double unit = least / parts;
+        if (coding && unit > coding->unit * (1 - 1 / Q15))
+            unit = coding->unit;
+        if (!(peak_of(sum) < unit * INT16_MAX))
+            return false;
+        double error = quantise(sum, weights, unit, unit, sum->formula.bias);
+        if (error > negligible(sum))
+            continue;
+        double scale = coding && unit != coding->unit ? unit / coding->unit * Q15 : 0;
+        if (scale && (scale < 1 || scale > INT16_MAX))
+            return false;
+        sum->error = scale ? peak_of(sum) * fabs(round(scale) / scale - 1) : 0;
+        sum->fixed.whole = true;
+        sum->fixed.scale = (int16_t)round(scale);
+        sum->coding = coding ? *coding : (pxf_coding){PXF_LANE_I16, unit};
+        return sum->error <= slack + negligible(sum);
+    }
+    return false;
+}
+
+/* Each product is rounded, so the sum runs as finely as 16 bits allow: around the middle of its
+ * range, and from samples that are shifted up to fill their lanes. */
+static bool plan_rounded(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double slack)
+{
+    pxf_fixed_sum *fixed = &sum->fixed;
+    double codes = 1, heaviest = 0;
+    for (int32_t k = 0; k < sum->formula.count; k++) {
+        const pxf_signal *signal = &sum->formula.terms[k].signal;
+        codes = fmax(codes, fmax(-signal->low, signal->high) / signal->node->coding.unit + 1e-6);
+        heaviest = fmax(heaviest, fabs(per_code(&sum->formula.terms[k])));
+    }
+    fixed->mirrored &= 2 * codes <= INT16_MAX;
+    codes *= fixed->mirrored ? 2 : 1;
+    while (ldexp(codes, fixed->shift + 1) <= INT16_MAX)
+        fixed->shift++;
+
+    int32_t products = fixed->mirrored ? fixed->taps / 2 + 1 : fixed->taps;
+    double finest = fmax((sum->high - sum->low) / 2 / (INT16_MAX - 32 - fixed->taps),
+                         ldexp(heaviest, -fixed->shift) * Q15 / (INT16_MAX - 1));
+    sum->coding = coding ? *coding : pxf_coding_fixed(sum->low, sum->high);
+    while (!coding && sum->coding.unit < finest)
+        sum->coding.unit *= 2;
+    double unit = sum->coding.unit;
+    if (unit < finest || peak_of(sum) > unit * (INT16_MAX - 32 - fixed->taps))
+        return false;
+    int32_t extra = 0;
+    while (extra < 14 && ldexp(unit, -extra - 1) >= finest)
+        extra++;
+    double fine = ldexp(unit, -extra);
+    double middle = extra ? round((sum->low + sum->high) / 2 / unit) : 0;
+    if (extra && fmax(sum->high - middle * unit, middle * unit - sum->low) >
+                     fine * (INT16_MAX - fixed->taps))
+        fine = ldexp(unit, -(--extra));
+    middle = extra ? middle : 0;
+    fixed->scale = (int16_t)(extra ? 1 << (15 - extra) : 0);
+    fixed->offset = (int16_t)middle;
+    sum->error = quantise(sum, weights, ldexp(fine, fixed->shift) / Q15, fine,
+                          sum->formula.bias - middle * unit) +
+                 products * fine / 2 + (!coding && extra ? unit / 2 : 0);
+    /* The sum must not wrap where its error takes it past its bounds. */
+    return sum->error <= slack && sum->error <= (32 + fixed->taps) * fine;
+}
+
+static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding, double slack)
+{
+    if ((sum->lane != PXF_LANE_U8 && sum->lane != PXF_LANE_I16) || !isfinite(peak_of(sum)) ||
+        (coding && coding->lane != PXF_LANE_U8 && coding->lane != PXF_LANE_I16))
+        return false;
+    uint32_t *weights = pxf_build_alloc(build, sum->formula.count, sizeof *weights);
+    const pxf_fixed_sum blank = {.taps = sum->formula.count,
+                                 .mirrored = is_mirrored(&sum->formula),
+                                 .narrow = coding && coding->lane == PXF_LANE_U8,
+                                 .weights = weights};
+    sum->fixed = blank;
+    if (plan_whole(sum, weights, coding, slack))
+        return true;
+    sum->fixed = blank;
+    return slack > 0 && plan_rounded(sum, weights, coding, slack);
+}
+
+static void plan_real(pxf_build *build, pxf_sum *sum, pxf_coding coding)
+{
+    float *weights = pxf_build_alloc(build, sum->formula.count, sizeof *weights);
+    for (int32_t k = 0; k < sum->formula.count; k++)
+        weights[k] = (float)per_code(&sum->formula.terms[k]);
+    sum->coding = coding;
+    sum->error = 0;
+    sum->real = (pxf_real_sum){sum->formula.count, is_mirrored(&sum->formula), weights,
+                               (float)sum->formula.bias, pxf_coding_packing(coding)};
+}
+
+static const pxf_sum *plan(pxf_build *build, const pxf_formula *formula, const pxf_coding *coding,
+                           double slack)
+{
+    pxf_sum *sum = begin(build, formula);
+    sum->is_fixed = plan_fixed(build, sum, coding, slack);
+    if (!sum->is_fixed)
+        plan_real(build, sum, coding ? *coding : pxf_coding_for(0));
+    double margin = sum->error + (coding && coding->lane == PXF_LANE_I16 ? coding->unit / 2 : 0);
+    bool is_unsigned = sum->coding.lane == PXF_LANE_U8 || sum->coding.lane == PXF_LANE_U16;
+    sum->low = is_unsigned ? 0 : sum->low - margin;
+    sum->high = is_unsigned ? 1 : sum->high + margin;
+    return sum;
+}
+
+const pxf_sum *pxf_sum_into(pxf_build *build, const pxf_formula *formula, pxf_coding coding,
+                            double slack)
+{
+    return plan(build, formula, &coding, slack);
+}
+
+const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_want want)
+{
+    pxf_coding coding = pxf_coding_for(want.codes);
+    return plan(build, formula, want.codes ? &coding : NULL, want.slack);
+}
+
+void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void *const *in,
+                 size_t count)
+{
+    if (sum->is_fixed)
+        rows->fixed_sum[sum->lane](out, in, &sum->fixed, count);
+    else
+        rows->real_sum[sum->lane](out, in, &sum->real, count);
+}

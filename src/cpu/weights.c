@@ -1,0 +1,112 @@
+/* Nodes that are weighted sums: of several signals, and over windows. */
+#include "cpu/sum.h"
+
+#include <math.h>
+
+static float cost_of(const pxf_sum *sum)
+{
+    return (float)(sum->formula.count + 2) * (sum->is_fixed ? 0.5F : 1);
+}
+
+static void make_mix(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
+    pxf_sum_run(flow->rows, node->detail, order->out[0], order->taps, order->count);
+}
+
+static const pxf_node_type mix_type = {.make = make_mix};
+
+pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum)
+{
+    pxf_signal *inputs = pxf_build_alloc(build, formula->count, sizeof *inputs);
+    for (int32_t k = 0; k < formula->count; k++)
+        inputs[k] = formula->terms[k].signal;
+    pxf_node *node = pxf_build_node(build, &mix_type, inputs, formula->count, sum);
+    node->planes = 1;
+    node->coding = sum->coding;
+    node->cost = cost_of(sum);
+    return (pxf_signal){node, 0, sum->low, sum->high};
+}
+
+pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, const float *weights,
+                               int32_t radius_x, int32_t radius_y, pxf_edge edge)
+{
+    pxf_signal span = pxf_signals_span(signals);
+    if (edge == PXF_EDGE_ZERO) {
+        span.low = fmin(span.low, 0);
+        span.high = fmax(span.high, 0);
+    }
+    pxf_term *terms =
+        pxf_build_alloc(build, (2 * radius_x + 1) * (2 * radius_y + 1), sizeof *terms);
+    int32_t count = 0;
+    for (int32_t y = -radius_y; y <= radius_y; y++)
+        for (int32_t x = -radius_x; x <= radius_x; x++, weights++)
+            if (*weights != 0)
+                terms[count++] = (pxf_term){*weights, span, x, y};
+    if (!count)
+        terms[count++] = (pxf_term){.signal = span};
+    return (pxf_formula){.terms = terms, .count = count};
+}
+
+void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_node *node, void *out,
+                        const void *const *window, const void **taps, size_t count)
+{
+    const ptrdiff_t pixel = pxf_node_pixel_bytes(node->inputs->node);
+    for (int32_t k = 0; k < sum->formula.count; k++) {
+        const pxf_term *term = &sum->formula.terms[k];
+        taps[k] = (const uint8_t *)window[node->radius[1] + term->y] +
+                  (node->radius[0] + term->x) * pixel;
+    }
+    pxf_sum_run(rows, sum, out, taps, count);
+}
+
+static void make_window(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x - node->radius[0], order->rect.y - node->radius[1],
+                    node->window, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        pxf_sum_run_window(flow->rows, node->detail, node, order->out[plane],
+                           order->taps + plane * node->window,
+                           order->taps + node->planes * node->window, order->count);
+}
+
+static const pxf_node_type window_type = {.make = make_window};
+
+/* Returns the error that it adds. */
+static double add_window(pxf_build *build, pxf_signals *signals, const float *weights,
+                         int32_t radius_x, int32_t radius_y, pxf_edge edge, pxf_want want)
+{
+    pxf_formula formula = pxf_formula_window(build, signals, weights, radius_x, radius_y, edge);
+    const pxf_sum *sum = pxf_sum_for(build, &formula, want);
+    pxf_node *node = pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
+    node->coding = sum->coding;
+    node->tap_count += formula.count;
+    node->cost = cost_of(sum);
+    pxf_signals_from(signals, node);
+    pxf_signals_bound(signals, sum->low, sum->high);
+    return sum->error;
+}
+
+void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                       pxf_want want)
+{
+    const int32_t *radius = separable->radius;
+    /* Down the columns first: that reads a source where it lies, and keeps the narrowest ring. */
+    if (radius[1]) {
+        double gain = 0;
+        for (int32_t i = 0; radius[0] && i <= 2 * radius[0]; i++)
+            gain += fabsf(separable->weights[0][i]);
+        pxf_want first = radius[0] ? (pxf_want){.slack = want.slack / 2 / fmax(gain, 1)} : want;
+        want.slack -= gain * add_window(build, signals, separable->weights[1], 0, radius[1],
+                                        separable->edge, first);
+    }
+    if (radius[0])
+        add_window(build, signals, separable->weights[0], radius[0], 0, separable->edge, want);
+}
+
+void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_signals *signals,
+                        pxf_want want)
+{
+    add_window(build, signals, convolve->weights, convolve->radius[0], convolve->radius[1],
+               convolve->edge, want);
+}
