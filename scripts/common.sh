@@ -4,11 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
-cores=$(getconf _NPROCESSORS_ONLN)
-# Unlike getconf, nproc knows which cores this process may use.
-if command -v nproc >/dev/null; then
-    cores=$(nproc)
-fi
+cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 
 say() {
     printf '%s\n' "$*" >&2

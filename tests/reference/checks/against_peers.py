@@ -87,15 +87,15 @@ def geometry() -> Iterator[Case]:
     yield Case("flip", cv2.flip(RGB, 1))
     yield Case("rotate(90)", cv2.rotate(RGB, cv2.ROTATE_90_CLOCKWISE))
     yield Case("pad(1, 2, 3, 4)", cv2.copyMakeBorder(RGB, 2, 4, 1, 3, cv2.BORDER_CONSTANT))
-    # OpenCV rounds positions to 1/32 of a pixel: this inverse lands on those, and the others cannot.
-    forward = np.linalg.inv([[0.75, 0.25, -3.5], [-0.125, 1.25, 2.25], [0, 0, 1]])
+    # OpenCV 4 rounds positions to 1/32 of a pixel. Only this first inverse lands on those.
+    forward = np.linalg.inv(np.array([[0.75, 0.25, -3.5], [-0.125, 1.25, 2.25], [0, 0, 1]]))
     yield Case(f"warp({forward[:2].tolist()})", cv2.warpAffine(RGB, forward[:2], (84, 60)))
     forward[2] = [0.002, -0.001, 1]
     yield Case(f"warp({forward.tolist()})", cv2.warpPerspective(RGB, forward, (84, 60)), 1 / 32)
     cos, sin = math.cos(math.pi / 6), math.sin(math.pi / 6)
     width, height = math.ceil(84 * cos + 60 * sin), math.ceil(84 * sin + 60 * cos)
     turn = cv2.getRotationMatrix2D((41.5, 29.5), -30, 1)
-    turn[:, 2] += [(width - 84) / 2, (height - 60) / 2]
+    turn[:, 2] += np.array([(width - 84) / 2, (height - 60) / 2])
     yield Case("rotate(30)", cv2.warpAffine(RGB, turn, (width, height)), 1 / 32)
 
 
