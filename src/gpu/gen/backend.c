@@ -8,7 +8,7 @@
 
 enum {
     MAX_GROUPS = 65535,
-    MAX_LOCAL_BYTES = 48 * 1024,
+    MAX_LOCAL_BYTES = 48 * 1024 - 64, /* a driver may want a few for itself */
     /* llvmpipe ends a shader's loops silently after 65535 turns in all, and a turn takes 4 taps. */
     MAX_SOFTWARE_GL_TAPS = 60000,
 };
