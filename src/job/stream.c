@@ -62,6 +62,12 @@ static pxf_status advance(stream *s, stage which, int32_t rows, pxf_error *error
     return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped, and not written", s->route->output);
 }
 
+/* Asked while a pipe gives nothing. */
+static bool should_stop(void *user)
+{
+    return advance(user, READ, 0, NULL) != PXF_OK;
+}
+
 static pxf_status read_rows(stream *s, uint8_t *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
@@ -257,8 +263,13 @@ pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, pxf_wr
     stream s = {.route = route, .bands = bands, .writer = writer, .error = error};
     double start = pxf_seconds();
     pxf_status status = create_buffers(&s);
+    pxf_input *input = route->source->input;
+    if (input)
+        pxf_input_watch(input, should_stop, &s);
     if (status == PXF_OK)
         status = run_threads(&s);
+    if (input)
+        pxf_input_watch(input, NULL, NULL);
     for (int32_t i = 0; i < bands->slots; i++) {
         pxf_image_destroy(&s.inputs[i]);
         pxf_image_destroy(&s.outputs[i]);
