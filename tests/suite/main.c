@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77, MAX_SOURCES = 256 };
+enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77, MAX_SOURCES = 256, MAX_SKIPS = 16 };
 
 static const char usage[] =
     "usage: test_suite [OPTION...] [TEXT...]\n"
     "Runs the cases whose names hold any TEXT on $PIXFUSE_TEST_DEVICE (default: cpu).\n"
     "  --list       print the names instead\n"
+    "  --skip TEXT  leave out the cases whose names hold it; may be repeated\n"
+    "  --core       run only the cases and formats that a software GPU does\n"
     "  --all        on a software GPU, run every case and format, as other devices do\n"
     "  --chains N   how many random chains\n"
     "  --seed N     other chains and other pixels (default: 1)\n"
@@ -31,7 +33,9 @@ static size_t test_count;
 static struct {
     char **texts; /* ends with NULL */
     long shard, shards, matched;
-    bool list;
+    const char *skips[MAX_SKIPS];
+    int skip_count;
+    bool list, core;
 } selection = {.shard = 1, .shards = 1};
 
 void suite_enlist(void (*add_cases)(void))
@@ -52,6 +56,8 @@ static bool is_selected(const char *name)
     bool matches = !selection.texts[0];
     for (char **text = selection.texts; *text; text++)
         matches = matches || strstr(name, *text);
+    for (int i = 0; i < selection.skip_count; i++)
+        matches = matches && !strstr(name, selection.skips[i]);
     return matches && selection.matched++ % selection.shards == selection.shard - 1;
 }
 
@@ -80,6 +86,8 @@ static bool read_options(int argc, char **argv)
         {"chains", required_argument, NULL, 'c'},
         {"seed", required_argument, NULL, 's'},
         {"shard", required_argument, NULL, 'p'},
+        {"skip", required_argument, NULL, 'k'},
+        {"core", no_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -87,6 +95,10 @@ static bool read_options(int argc, char **argv)
         char *rest = "";
         if (option == 'l')
             selection.list = true;
+        else if (option == 'k' && selection.skip_count < MAX_SKIPS)
+            selection.skips[selection.skip_count++] = optarg;
+        else if (option == 'o')
+            selection.core = true;
         else if (option == 'a')
             suite.thorough = true;
         else if (option == 'c')
@@ -116,7 +128,7 @@ static int open_device(void)
     const pxf_device_info *info = pxf_device_describe(suite.device);
     fprintf(stderr, "%s: %s, %s\n", info->id, info->name, info->driver);
     suite.on_cpu = info->api == PXF_API_CPU;
-    suite.thorough = suite.thorough || !info->software;
+    suite.thorough = suite.thorough || !(info->software || selection.core);
     if (suite.chains < 0)
         suite.chains = suite.thorough ? 400 : 8;
     if (suite.on_cpu && strcmp(info->driver, test_setting("PIXFUSE_CPU", info->driver)) != 0) {
