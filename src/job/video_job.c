@@ -1,5 +1,6 @@
 #include "job/video_job.h"
 
+#include "base/system.h"
 #include "job/settings.h"
 #include "job/video_pipeline.h"
 #include "video/pattern.h"
@@ -202,7 +203,7 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
     pxf_frame_writer *writer = &self->sink->writer;
     writer->numbered = writer->numbered && is_numbered(output, options);
     writer->depth_asked = options->depth != PXF_DEPTH_AUTO;
-    writer->threads = PXF_MAX(options->threads, 0);
+    writer->threads = options->threads == pxf_core_count() ? 0 : options->threads;
     if (writer->numbered && input && !options->in_place && pxf_patterns_meet(input, output))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "%s: the output would replace the input; give --in-place if that is meant",

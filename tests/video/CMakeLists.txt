@@ -1,0 +1,30 @@
+add_library(video_fixtures STATIC fixtures.c)
+target_link_libraries(video_fixtures PUBLIC test_support)
+
+set(programs y4m sequences flow)
+if(TARGET pixfuse_module_video)
+  list(APPEND programs pictures tracks api safety network)
+endif()
+if(TARGET pixfuse_module_camera AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(APPEND programs camera)
+endif()
+foreach(name ${programs})
+  pixfuse_test(video_${name} test_${name}.c)
+  target_link_libraries(test_video_${name} PRIVATE video_fixtures)
+  if(TARGET pixfuse_cli)
+    add_dependencies(test_video_${name} pixfuse_cli)
+  endif()
+endforeach()
+
+target_link_options(test_video_flow PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
+
+# It is preloaded into programs that have no sanitizer, too.
+if(TARGET test_video_camera)
+  add_library(stand_in_camera MODULE stand_in_camera.c)
+  target_compile_options(stand_in_camera PRIVATE -fno-sanitize=all -fvisibility=default)
+  target_link_options(stand_in_camera PRIVATE -fno-sanitize=all)
+  target_link_libraries(stand_in_camera PRIVATE Threads::Threads)
+  set_target_properties(stand_in_camera PROPERTIES PREFIX "" C_VISIBILITY_PRESET default)
+  add_dependencies(test_video_camera stand_in_camera)
+endif()

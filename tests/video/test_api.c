@@ -1,0 +1,148 @@
+/* Pulling frames from a source and pushing them to a sink. */
+#include "fixtures.h"
+
+static const pxf_frame *next_frame(pxf_video *video)
+{
+    const pxf_frame *frame;
+    assert_ok(pxf_video_read(video, &frame, &test_error));
+    return frame;
+}
+
+static pxf_video *open_video(const char *path)
+{
+    pxf_video *video;
+    assert_ok(pxf_video_open(path, NULL, &video, &test_error));
+    return video;
+}
+
+static void inputs_are_told_apart(void **state)
+{
+    (void)state;
+    ffmpeg(MOVIE "-f mp4 film.bin -frames:v 1 still.bmp");
+    assert_int_equal(pxf_video_detect("film.bin"), PXF_VIDEO_FILE);
+    assert_int_equal(pxf_video_detect("still.bmp"), PXF_VIDEO_NONE);
+    assert_int_equal(pxf_video_detect("missing.mp4"), PXF_VIDEO_NONE);
+    assert_int_equal(pxf_video_detect("."), PXF_VIDEO_NONE);
+    assert_int_equal(pxf_video_detect("-"), PXF_VIDEO_PIPE);
+    assert_int_equal(pxf_video_detect("rtsp://127.0.0.1/a"), PXF_VIDEO_URL);
+    assert_int_equal(pxf_video_detect("dshow:Webcam"), PXF_VIDEO_CAMERA);
+    pxf_video *video;
+    assert_fails(pxf_video_open("missing.mp4", NULL, &video, &test_error), PXF_ERROR_IO, "missing");
+    assert_null(video);
+}
+
+static void a_source_describes_itself(void **state)
+{
+    (void)state;
+    ffmpeg(MOVIE TONE(440) "-vf setsar=4/3 -colorspace bt709 in.mp4");
+    pxf_video *video = open_video("in.mp4");
+    const pxf_video_info *info = pxf_video_describe(video);
+    assert_string_equal(info->container, "mp4");
+    assert_string_equal(info->codec, "h264");
+    assert_int_equal(info->shape.width, 64);
+    assert_int_equal(info->shape.layout, PXF_YUV420P);
+    assert_int_equal(info->shape.matrix, PXF_MATRIX_BT709);
+    assert_int_equal(info->rate.numerator, 10);
+    assert_int_equal(info->aspect.numerator, 4);
+    assert_int_equal(info->frames, 10);
+    assert_int_equal(info->audio_tracks, 1);
+    assert_near(info->duration, 1, 1e-9);
+    for (int i = 0; i < 10; i++) {
+        const pxf_frame *frame = next_frame(video);
+        assert_int_equal(frame->index, i);
+        assert_near(frame->time, i / 10.0, 1e-9);
+        assert_near(frame->duration, 0.1, 1e-9);
+    }
+    assert_null(next_frame(video));
+    assert_null(next_frame(video));
+    pxf_video_close(video);
+}
+
+static void check_seeks(const char *path)
+{
+    static const int frames[] = {57, 3, 0, 31, 89, 30, 500};
+    pxf_video *video = open_video(path);
+    for (size_t i = 0; i < TEST_COUNT(frames); i++) {
+        assert_ok(pxf_video_seek(video, (frames[i] + (i % 2 ? 0.6 : 0)) / 30, &test_error));
+        int first = frames[i] < 90 ? frames[i] : 89;
+        for (int index = first; index < first + 3; index++) {
+            const pxf_frame *frame = next_frame(video);
+            assert_true((frame != NULL) == (index < 90));
+            if (frame &&
+                (frame->index != index || test_sample(&frame->image, 0, 0, 0) != 20 + index))
+                test_fail("%s: frame %d came as %lld", path, index, (long long)frame->index);
+        }
+    }
+    pxf_video_close(video);
+}
+
+static void seeks_are_exact(void **state)
+{
+    (void)state;
+    static const char *const paths[] = {"in.y4m", "in.mp4", "in.mkv", "in.ts"};
+    write_y4m("in.y4m", 16, 16, "F30:1", 90, (int[]){20, 128, 128});
+#define NEAR_EXACT " -c:v libx264 -qp 1 -g 25 -bf 2 "
+    ffmpeg("-i in.y4m" NEAR_EXACT "in.mp4" NEAR_EXACT "in.mkv" NEAR_EXACT "in.ts");
+    for (size_t i = 0; i < TEST_COUNT(paths); i++)
+        check_seeks(paths[i]);
+}
+
+static void a_sink_takes_any_image_at_any_time(void **state)
+{
+    (void)state;
+    static const double times[] = {0, 0.013, 0.5}, white[] = {1, 1, 1};
+    pxf_image shape = TEST_SHAPE(32, 16, PXF_U8, PXF_BGR);
+    pxf_video_sink *sink;
+    assert_ok(pxf_video_sink_open("out.mp4", &shape, NULL, &sink, &test_error));
+    assert_int_equal(pxf_video_sink_shape(sink)->layout, PXF_YUV420P);
+    test_image image = test_image_create(TEST_SHAPE(6, 3, PXF_F32, PXF_RGB), TEST_UPSIDE_DOWN);
+    test_fill_flat(&image.image, white);
+    for (size_t i = 0; i < TEST_COUNT(times); i++)
+        assert_ok(pxf_video_sink_write(sink, &(pxf_frame){.image = image.image, .time = times[i]},
+                                       &test_error));
+    assert_fails(pxf_video_sink_write(sink, &(pxf_frame){.image = shape}, &test_error),
+                 PXF_ERROR_ARGUMENT, "pixels");
+    assert_false(test_file_exists("out.mp4"));
+    assert_ok(pxf_video_sink_finish(sink, &test_error));
+    assert_fails(pxf_video_sink_finish(sink, &test_error), PXF_ERROR_ARGUMENT, "finished");
+    pxf_video_sink_close(sink);
+    test_image_destroy(&image);
+    assert_string_equal(probe("out.mp4", "v", "frame=pts_time"), "0.000000 0.013000 0.500000");
+    assert_near(sample_at("out.mp4", 31, 15, 0), 235, 1);
+
+    assert_ok(pxf_video_sink_open("empty.mp4", &shape, NULL, &sink, &test_error));
+    assert_fails(pxf_video_sink_finish(sink, &test_error), PXF_ERROR_ARGUMENT, "no frame");
+    pxf_video_sink_close(sink);
+    assert_int_equal(test_count_files("."), 1);
+}
+
+static void a_sink_carries_the_sound_of_its_source(void **state)
+{
+    (void)state;
+    ffmpeg(MOVIE TONE(440) "in.mp4");
+    pxf_video *video = open_video("in.mp4");
+    pxf_video_sink_options options = {.size = sizeof options, .codec = "ffv1", .source = video};
+    pxf_video_sink *sink;
+    assert_ok(pxf_video_sink_open("out.mkv", &pxf_video_describe(video)->shape, &options, &sink,
+                                  &test_error));
+    assert_fails(pxf_video_seek(video, 0.5, &test_error), PXF_ERROR_ARGUMENT, "sink");
+    for (const pxf_frame *frame; (frame = next_frame(video));)
+        assert_ok(pxf_video_sink_write(sink, frame, &test_error));
+    assert_ok(pxf_video_sink_finish(sink, &test_error));
+    pxf_video_sink_close(sink);
+    pxf_video_close(video);
+    assert_string_equal(frame_sums("out.mkv"), frame_sums("in.mp4"));
+    assert_string_equal(packet_sums("out.mkv", "a"), packet_sums("in.mp4", "a"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        VIDEO_TEST(inputs_are_told_apart),
+        VIDEO_TEST(a_source_describes_itself),
+        VIDEO_TEST(seeks_are_exact),
+        VIDEO_TEST(a_sink_takes_any_image_at_any_time),
+        VIDEO_TEST(a_sink_carries_the_sound_of_its_source),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
