@@ -66,6 +66,9 @@ static pxf_status refuse(checker *c, const pxf_setting *value)
     pxf_text_add(&message, ", not ");
     if (value->text) {
         pxf_nearest nearest = {.wanted = value->text, .length = strlen(value->text)};
+        if (value->form == PXF_FORM_STRING &&
+            (c->info.kind == PXF_PARAM_NUMBER || c->info.kind == PXF_PARAM_INTEGER))
+            pxf_text_add(&message, "the string ");
         pxf_text_cite(&message, nearest.wanted, nearest.length);
         for (const char *const *name = c->info.choices; name && *name; name++)
             pxf_nearest_offer(&nearest, *name, strlen(*name));

@@ -1,0 +1,288 @@
+/* Writes docs/filters.md and its pictures from what the filters say of themselves.
+ * The build target docs-filters runs it. */
+#include <pixfuse/io.h>
+#include <pixfuse/pixfuse.h>
+
+#include <stdio.h>
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { WIDTH = 160, HEIGHT = 104, LONGEST = 4096 };
+
+static const char introduction[] =
+    "# Filters\n\n"
+    "<!-- Made by docs/filters/generate.c: build the target docs-filters to renew it. -->\n\n"
+    "Join filters into a [chain](chains.md): `pixfuse run in.jpg -f 'blur(2) | gray' -o out.png`.\n"
+    "`pixfuse filters NAME` prints one of these entries.\n\n"
+    "- `v` is each colour sample, from 0 to 1 for integer images, and Y is\n"
+    "  0.299 R + 0.587 G + 0.114 B. Colour filters leave alpha alone.\n"
+    "- Parameters are in positional order. A [live](chains.md#live-values) one can change without\n"
+    "  a compilation.\n"
+    "- Each pair of pictures is `testcard` before and after the example.\n"
+    "- [From OpenCV and ImageMagick](#from-opencv-and-imagemagick) translates common calls.\n\n";
+
+static const char logo[] =
+    "expr('d = hypot(x - 31.5, y - 31.5); a = saturate(30 - d) * saturate(d - 14);"
+    "r = 1; g = 0.5 + y / 128; b = x / 64')";
+
+/* Steps after `testcard` that give a filter something to do. */
+static const struct {
+    const char *filter, *steps;
+} preparations[] = {
+    {"clamp", "contrast(3)"},
+    {"tonemap", "exposure(1.5)"},
+    {"flatten", "expr(\"a = 1 - x / width\")"},
+    {"normalize", "contrast(0.3)"},
+    {"equalize", "gamma(0.35)"},
+    {"sharpen", "blur(1)"},
+};
+
+/* A chain in pixfuse, OpenCV and ImageMagick. */
+static const char *const translations[][3] = {
+    {"gray", "cvtColor(im, COLOR_BGR2GRAY)", "-grayscale Rec601Luma"},
+    {"channels(bgr)", "cvtColor(im, COLOR_BGR2RGB)", "-separate -swap 0,2 -combine"},
+    {"channels(g)", "extractChannel(im, 1)", "-channel G -separate"},
+    {"invert", "bitwise_not(im)", "-negate"},
+    {"gamma(2.2)", "LUT(im, table)", "-gamma 2.2"},
+    {"exposure(1) | brightness(0.2)", "convertScaleAbs(im, alpha=2, beta=51)",
+     "-function Polynomial 2,0.2"},
+    {"levels(0.1, 0.9)", NULL, "-level 10%,90%"},
+    {"matrix([[0, 1, 0], [1, 0, 0], [0, 0, 1]])", "transform(im, m)",
+     "-color-matrix '0 1 0 1 0 0 0 0 1'"},
+    {"threshold(0.5)", "threshold(im, 127, 255, THRESH_BINARY)", "-threshold 50%"},
+    {"gray | threshold(otsu)", "threshold(gray, 0, 255, THRESH_OTSU)", "-auto-threshold OTSU"},
+    {"expr(\"r = g = b = r > 0.6 && g < 0.3\") | gray", "inRange(im, low, high)",
+     "-fx 'r > 0.6 && g < 0.3'"},
+    {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level"},
+    {"gray | equalize", "equalizeHist(gray)", "-grayscale Rec601Luma -equalize"},
+    {"blur3(mirror)", "GaussianBlur(im, (3, 3), 0)", "-morphology Convolve Binomial:1"},
+    {"blur(2, mirror)", "GaussianBlur(im, (13, 13), 2)", "-blur 6x2"},
+    {"box(2, mirror)", "blur(im, (5, 5))", "-statistic Mean 5x5"},
+    {"median(2)", "medianBlur(im, 5)", "-statistic Median 5x5"},
+    {"bilateral(2, 0.1, mirror)", "bilateralFilter(im, 9, 25.5, 2)", NULL},
+    {"sharpen(2, 0.5)", "addWeighted(im, 1.5, blurred, -0.5, 0)", "-unsharp 6x2+0.5+0"},
+    {"convolve([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], false, mirror)", "filter2D(im, -1, k)",
+     "-morphology Correlate '3x3: 0,-1,0 -1,5,-1 0,-1,0'"},
+    {"sobel(mirror) | exposure(2)", "magnitude(Sobel(im, CV_32F, 1, 0), Sobel(im, CV_32F, 0, 1))",
+     NULL},
+    {"erode(2)", "erode(im, ones((5, 5)))", "-morphology Erode Square:2"},
+    {"erode(2) | dilate(2)", "morphologyEx(im, MORPH_OPEN, ones((5, 5)))",
+     "-morphology Open Square:2"},
+    {"resize(640, 480)", "resize(im, (640, 480), interpolation=INTER_LANCZOS4)",
+     "-resize '640x480!'"},
+    {"resize(scale=0.25, method=area)",
+     "resize(im, None, fx=0.25, fy=0.25, interpolation=INTER_AREA)", "-scale 25%"},
+    {"linear | resize(640) | srgb", NULL, "-colorspace RGB -resize 640 -colorspace sRGB"},
+    {"thumbnail(1024)", NULL, "-thumbnail '1024x1024>'"},
+    {"crop(10, 20, 300, 200)", "im[20:220, 10:310]", "-crop 300x200+10+20 +repage"},
+    {"pad(8, 8, 8, 8, black)", "copyMakeBorder(im, 8, 8, 8, 8, BORDER_CONSTANT)",
+     "-bordercolor black -border 8"},
+    {"flip", "flip(im, 1)", "-flop"},
+    {"flip(vertical)", "flip(im, 0)", "-flip"},
+    {"rotate(90)", "rotate(im, ROTATE_90_CLOCKWISE)", "-rotate 90"},
+    {"rotate(90) | flip", "transpose(im)", "-transpose"},
+    {"rotate(30, white)", NULL, "-background white -rotate 30"},
+    {"warp([[1, 0.2, 0], [0, 1, 0]], 640, 480)", "warpAffine(im, m, (640, 480))", NULL},
+    {"warp([[1, 0, 0], [0, 1, 0], [0, 0.001, 1]])", "warpPerspective(im, m, size)", NULL},
+    {"blend($top, opacity=0.3)", "addWeighted(im, 0.7, top, 0.3, 0)",
+     "top.png -compose Dissolve -define compose:args=30 -composite"},
+    {"blend($top, difference)", "absdiff(im, top)", "top.png -compose Difference -composite"},
+    {"blend($top, x=20, y=10)", NULL, "top.png -geometry +20+10 -composite"},
+    {"flatten(white)", NULL, "-background white -alpha remove -alpha off"},
+};
+
+static const char differences[] =
+    "\nWhere the results differ:\n\n"
+    "- Samples run from 0 to 1 and channels are always named in RGB order, whatever the memory "
+    "holds.\n"
+    "- Nothing is rounded or clamped between steps. Add `clamp` where a chain relied on "
+    "saturation.\n"
+    "- Windows repeat the edge pixel, as ImageMagick does. OpenCV's linear filters reflect, which "
+    "is\n"
+    "  `edge=mirror`.\n"
+    "- `resize` widens its kernel when shrinking. OpenCV's does not, but for `INTER_AREA`, and "
+    "its\n"
+    "  Lanczos has 4 lobes rather than 3.\n"
+    "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"
+    "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n";
+
+static const char *preparation_for(const pxf_filter_info *filter)
+{
+    for (size_t i = 0; i < COUNT(preparations); i++)
+        if (strcmp(preparations[i].filter, filter->name) == 0)
+            return preparations[i].steps;
+    return NULL;
+}
+
+/* --- Text --- */
+
+static void write_cell(FILE *page, const char *code)
+{
+    fputs(code ? " `" : "", page);
+    for (const char *at = code; at && *at; at++)
+        fprintf(page, "%s%c", *at == '|' ? "\\" : "", *at);
+    fputs(code ? "` |" : " |", page);
+}
+
+static void write_allowed(FILE *page, const pxf_param_info *param)
+{
+    static const char *const kinds[] = {[PXF_PARAM_NUMBER] = "number",
+                                        [PXF_PARAM_INTEGER] = "whole number",
+                                        [PXF_PARAM_BOOL] = "`true`, `false`",
+                                        [PXF_PARAM_CHOICE] = "",
+                                        [PXF_PARAM_COLOR] = "colour",
+                                        [PXF_PARAM_LIST] = "list",
+                                        [PXF_PARAM_TEXT] = "text",
+                                        [PXF_PARAM_FILE] = "file",
+                                        [PXF_PARAM_IMAGE] = "image file or `$name`"};
+    fputs(kinds[param->kind], page);
+    if (param->length)
+        fprintf(page, " of %d", param->length);
+    if (param->min < param->max && param->min > -1e9) {
+        fprintf(page, " %s %.10g", param->above_min ? "above" : "from", param->min);
+        if (param->max < PXF_MAX_SIDE || param->min < 0)
+            fprintf(page, " to %.10g", param->max);
+    }
+    for (int i = 0; param->choices && param->choices[i]; i++)
+        fprintf(page, "%s`%s`", i || param->kind != PXF_PARAM_CHOICE ? ", " : "",
+                param->choices[i]);
+}
+
+static void write_params(FILE *page, const pxf_filter_info *filter)
+{
+    const pxf_param_info *param;
+    for (int32_t i = 0; (param = pxf_filter_param(filter, i)); i++) {
+        if (i == 0)
+            fputs("\n| Parameter | Takes | Default | Meaning |\n| --- | --- | --- | --- |\n", page);
+        fprintf(page, "| `%s`%s | ", param->name, param->live ? " (live)" : "");
+        write_allowed(page, param);
+        fputs(param->required ? " | required" : " |", page);
+        write_cell(page, param->default_text);
+        fprintf(page, " %s |\n", param->help);
+    }
+}
+
+static void write_filter(FILE *page, const pxf_filter_info *filter)
+{
+    const char *name = filter->name, *preparation = preparation_for(filter);
+    fprintf(page, "\n## %s\n\n%s. %s\n", name, filter->summary, filter->help);
+    write_params(page, filter);
+    fprintf(page, "\n`%s`", filter->example);
+    if (preparation)
+        fprintf(page, ", after `%s`", preparation);
+    fprintf(page, "\n\n![before](filters/before%s%s.png) ![after](filters/%s.png)\n",
+            preparation ? "-" : "", preparation ? name : "", name);
+}
+
+static bool begins_group(int32_t index)
+{
+    for (int32_t i = 0; i < index; i++)
+        if (strcmp(pxf_filter_at(i)->group, pxf_filter_at(index)->group) == 0)
+            return false;
+    return true;
+}
+
+static void write_index(FILE *page)
+{
+    fputs("| Group | Filters |\n| --- | --- |\n", page);
+    for (int32_t first = 0; pxf_filter_at(first); first++) {
+        const char *group = pxf_filter_at(first)->group;
+        if (!begins_group(first))
+            continue;
+        fprintf(page, "| %s |", group);
+        for (int32_t i = first; pxf_filter_at(i); i++)
+            if (strcmp(pxf_filter_at(i)->group, group) == 0)
+                fprintf(page, " [`%s`](#%s)", pxf_filter_at(i)->name, pxf_filter_at(i)->name);
+        fputs(" |\n", page);
+    }
+}
+
+static pxf_status write_translations(FILE *page, pxf_error *error)
+{
+    fputs("\n## From OpenCV and ImageMagick\n\n| pixfuse | OpenCV | ImageMagick |\n| --- | --- | "
+          "--- |\n",
+          page);
+    for (size_t i = 0; i < COUNT(translations); i++) {
+        pxf_chain *chain;
+        pxf_status status = pxf_chain_create(NULL, translations[i][0], NULL, &chain, error);
+        if (status != PXF_OK)
+            return status;
+        pxf_chain_destroy(chain);
+        fputs("|", page);
+        for (size_t column = 0; column < COUNT(translations[i]); column++)
+            write_cell(page, translations[i][column]);
+        fputs("\n", page);
+    }
+    fputs(differences, page);
+    return PXF_OK;
+}
+
+static pxf_status write_page(const char *path, pxf_error *error)
+{
+    snprintf(error->message, sizeof error->message, "cannot write %s", path);
+    FILE *page = fopen(path, "w");
+    if (!page)
+        return PXF_ERROR_IO;
+    fputs(introduction, page);
+    write_index(page);
+    for (int32_t i = 0; pxf_filter_at(i); i++)
+        write_filter(page, pxf_filter_at(i));
+    pxf_status status = write_translations(page, error);
+    bool failed = ferror(page);
+    return fclose(page) || failed ? PXF_ERROR_IO : status;
+}
+
+/* --- Pictures --- */
+
+static pxf_status draw(const char *text, const char *folder, const char *prefix, const char *name,
+                       pxf_error *error)
+{
+    char path[LONGEST];
+    snprintf(path, sizeof path, "%s/%s%s.png", folder, prefix, name);
+    pxf_chain *chain;
+    pxf_chain_options place = {.size = sizeof place, .directory = folder};
+    pxf_status status = pxf_chain_create(NULL, text, &place, &chain, error);
+    if (status != PXF_OK)
+        return status;
+    pxf_io_options size = {.size = sizeof size, .width = WIDTH, .height = HEIGHT};
+    status = pxf_job_run(chain, NULL, path, &size, error);
+    pxf_chain_destroy(chain);
+    return status;
+}
+
+static pxf_status draw_filter(const pxf_filter_info *filter, const char *folder, pxf_error *error)
+{
+    const char *preparation = preparation_for(filter);
+    char before[LONGEST / 2], after[LONGEST];
+    snprintf(before, sizeof before, "testcard%s%s", preparation ? " | " : "",
+             preparation ? preparation : "");
+    snprintf(after, sizeof after, "%s | %s", before, filter->example);
+    pxf_status status = preparation ? draw(before, folder, "before-", filter->name, error) : PXF_OK;
+    return status == PXF_OK ? draw(after, folder, "", filter->name, error) : status;
+}
+
+static pxf_status draw_pictures(const char *folder, pxf_error *error)
+{
+    pxf_status status = draw(logo, folder, "", "logo", error);
+    if (status == PXF_OK)
+        status = draw("testcard", folder, "", "before", error);
+    for (int32_t i = 0; status == PXF_OK && pxf_filter_at(i); i++)
+        status = draw_filter(pxf_filter_at(i), folder, error);
+    return status;
+}
+
+int main(int count, char **arguments)
+{
+    bool text = count == 3 && strcmp(arguments[1], "text") == 0;
+    if (!text && (count != 3 || strcmp(arguments[1], "pictures") != 0)) {
+        fputs("usage: filters_manual text FILE | pictures FOLDER\n", stderr);
+        return 2;
+    }
+    pxf_error error;
+    pxf_status status =
+        text ? write_page(arguments[2], &error) : draw_pictures(arguments[2], &error);
+    if (status != PXF_OK)
+        fprintf(stderr, "%s\n", error.message);
+    return status != PXF_OK;
+}
