@@ -157,7 +157,7 @@ static size_t rows_due(const pxf_cube *cube)
 
 static pxf_status read_row(reader *r)
 {
-    double rgb[3];
+    double rgb[3] = {0};
     PXF_TRY(read_numbers(r, 3, rgb));
     if (r->rows == rows_due(r->cube))
         return pxf_fail(r->error, PXF_ERROR_FORMAT,
