@@ -7,7 +7,8 @@ static void check_named(const char *word)
 {
     static const char *const files[] = {"docs/cli.md", "apps/cli/pixfuse.1"};
     for (size_t i = 0; i < TEST_COUNT(files); i++)
-        shell_succeeds("tr -d '\\\\' <'%s/%s' | grep -q -e '%s\\b'", SOURCE_FOLDER, files[i], word);
+        shell_succeeds("sed 's/\\\\f.//g; s/\\\\//g' <'%s/%s' | grep -q -e '%s\\b'", SOURCE_FOLDER,
+                       files[i], word);
 }
 
 /* What bash offers for the last of these words, one on each line. */

@@ -116,17 +116,18 @@ static void the_curve_goes_between_linear_and_integer_files(void **state)
     test_fill_flat(&image, (double[]){0.5, 0.5, 0.5});
     job_write("half.exr", &image);
     const pxf_io_options *keep = JOB_OPTIONS(.transfer = PXF_TRANSFER_KEEP);
-    assert_near(first_sample("half.exr", "", "188.png", NULL), 188, 0);
-    assert_near(first_sample("half.exr", "exposure(-1)", "out.png", NULL), 137, 0);
-    assert_near(first_sample("half.exr", "exposure(-1)", "out.png", keep), 64, 0);
-    assert_near(first_sample("half.exr", "srgb", "out.png", NULL), 188, 0);
+    assert_near(first_sample("half.exr", "", "188.bmp", NULL), 188, 0);
+    assert_near(first_sample("half.exr", "exposure(-1)", "out.bmp", NULL), 137, 0);
+    assert_near(first_sample("half.exr", "exposure(-1)", "out.bmp", keep), 64, 0);
+    assert_near(first_sample("half.exr", "", "deep.png", NULL), 48192, 1);
+    assert_near(first_sample("half.exr", "srgb", "out.bmp", NULL), 188, 0);
     assert_near(first_sample("half.exr", "", "out.hdr", NULL), 0.5, 0.004);
     assert_near(first_sample("half.exr", "", "float.tif", NULL), 0.5, 0);
     assert_near(first_sample("float.tif", "", "out.exr", NULL), 0.5, 0);
     assert_near(first_sample("half.exr", "", "out.tif", JOB_OPTIONS(.depth = PXF_DEPTH_8)), 188, 0);
-    assert_near(first_sample("188.png", "", "out.exr", NULL), 0.5029, 0.001);
-    assert_near(first_sample("188.png", "linear", "out.exr", NULL), 0.5029, 0.001);
-    assert_near(first_sample("188.png", "", "out.exr", keep), 188 / 255.0, 0.001);
+    assert_near(first_sample("188.bmp", "", "out.exr", NULL), 0.5029, 0.001);
+    assert_near(first_sample("188.bmp", "linear", "out.exr", NULL), 0.5029, 0.001);
+    assert_near(first_sample("188.bmp", "", "out.exr", keep), 188 / 255.0, 0.001);
 }
 
 static void alpha_is_flattened_over_white_with_a_notice(void **state)

@@ -16,7 +16,8 @@ static size_t write_display_p3(const char *name)
         (cmsToneCurve *[]){curve, curve, curve});
     enum { HEAD = 14 };
     char segment[4096] = "ICC_PROFILE\0\1\1";
-    cmsUInt32Number size = sizeof segment - HEAD;
+    cmsUInt32Number size = 0;
+    assert_true(cmsSaveProfileToMem(profile, NULL, &size) && size <= sizeof segment - HEAD);
     assert_true(cmsSaveProfileToMem(profile, segment + HEAD, &size));
     cmsCloseProfile(profile);
     cmsFreeToneCurve(curve);
