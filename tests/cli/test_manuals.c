@@ -33,8 +33,9 @@ static void every_command_and_option_is_named(void **state)
         check_named(test_format("pixfuse %s", command));
         assert_contains(completions("\"\""), test_format("%s\n", command));
         const char *offered = completions(test_format("%s --", command));
-        char *options =
-            test_format("%s", succeeds("%s --help | grep -o -e '--[a-z-]*[a-z]'", command).out);
+        char *options = test_format(
+            "%s",
+            succeeds("%s --help | grep '^  -' | cut -c-28 | grep -o -e '--[a-z-]*'", command).out);
         for (const char *option; (option = strsep(&options, "\n")) && *option;) {
             const char *line = test_format("%s\n", option);
             assert_contains(offered, line);
