@@ -2,7 +2,6 @@
 #include "plan/nodes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The graph's stages, uniforms, tables and slots in this pass: a place in a list is an index. */
 typedef struct emitter {
@@ -154,25 +153,6 @@ static pxf_stage emit_stage(emitter *out, int32_t index)
     return stage;
 }
 
-static const char *name_steps(emitter *out)
-{
-    pxf_text names = {0};
-    for (int32_t step = 0; step < out->graph->step_count; step++) {
-        const char *name = out->graph->step_names[step];
-        for (int32_t i = 0; name && i < out->steps.count; i++) {
-            if (out->steps.items[i] != step)
-                continue;
-            pxf_text_add(&names, names.length ? " | " : "");
-            pxf_text_add(&names, name);
-        }
-    }
-    const char *joined = names.length ? names.data : "copy";
-    const char *kept = pxf_arena_string(out->arena, joined, strlen(joined));
-    out->graph->failed |= names.failed;
-    pxf_text_free(&names);
-    return kept;
-}
-
 static void emit_arguments(emitter *out, pxf_pass *pass)
 {
     pxf_graph *graph = out->graph;
@@ -212,9 +192,11 @@ pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena)
         *pass = (pxf_pass){.stages = stages,
                            .stage_count = count,
                            .slots = graph->slots,
-                           .steps = name_steps(&out),
                            .reason = graph->stages[sink].reason};
         emit_arguments(&out, pass);
+        graph->stages[sink].step_count = out.steps.count;
+        graph->stages[sink].steps =
+            pxf_arena_copy(arena, out.steps.items, out.steps.count, sizeof(int32_t));
         if (!graph->failed && !arena->failed)
             pass->flat = pxf_pass_is_flat(pass, &scratch);
     }

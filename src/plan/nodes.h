@@ -38,7 +38,10 @@ typedef struct pxf_graph_stage {
     const int32_t *foreign_inputs;
     int32_t foreign_input_count;
     int32_t rank; /* a stage reads only loads and stages of lower rank */
+    /* For the end of a pass: why, and the steps with code in it when it was last written out. */
     const char *reason;
+    const int32_t *steps;
+    int32_t step_count;
 } pxf_graph_stage;
 
 typedef struct pxf_graph_slot {

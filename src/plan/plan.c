@@ -39,6 +39,30 @@ static void emit_passes(pxf_graph *graph, pxf_plan *plan, pxf_pass *passes)
     free(pending.items);
 }
 
+/* A step that merged into a later one has no code of its own, and is named along with that one. */
+static void name_steps(pxf_graph *graph, pxf_pass *pass, bool last, int32_t *named)
+{
+    int32_t writer = graph->slot_states[pxf_pass_sink(pass)->slot].writer;
+    const pxf_graph_stage *sink = &graph->stages[writer];
+    int32_t end = last ? graph->step_count : 0;
+    for (int32_t i = 0; i < sink->step_count; i++)
+        end = PXF_MAX(end, sink->steps[i] + 1);
+    pxf_text names = {0};
+    for (int32_t step = 1; step < end; step++) {
+        bool here = step >= *named;
+        for (int32_t i = 0; i < sink->step_count; i++)
+            here |= sink->steps[i] == step;
+        if (here) {
+            pxf_text_add(&names, names.length ? " | " : "");
+            pxf_text_add(&names, graph->step_names[step]);
+        }
+    }
+    *named = PXF_MAX(*named, end);
+    pass->steps = names.length ? pxf_arena_string(&graph->kept, names.data, names.length) : "copy";
+    graph->failed |= names.failed;
+    pxf_text_free(&names);
+}
+
 static bool needs_whole_image(const pxf_primitive *primitive)
 {
     pxf_edge edge;
@@ -73,6 +97,8 @@ static void fill_plan(pxf_graph *graph, pxf_plan *plan)
     plan->output_slot = graph->output_slot;
     if (pxf_graph_failed(graph) || !plan->pass_count)
         return;
+    for (int32_t p = 0, named = 0; p < plan->pass_count; p++)
+        name_steps(graph, &passes[p], p == plan->pass_count - 1, &named);
     pxf_pass *last = &passes[plan->pass_count - 1];
     last->reason = "it writes the result";
     if (!graph->policy->compiles)
