@@ -1,4 +1,4 @@
-"""How time grows with pixels and falls with threads, and how near `auto` comes to the best device."""
+"""How time grows with pixels and falls with threads, and how near `auto` is to the best device."""
 
 import argparse
 import functools
