@@ -142,16 +142,27 @@ void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     add_remap(build, &remap, signals, stage->width, stage->height);
 }
 
-typedef struct warper {
-    const pxf_pass *pass;
-    const pxf_stage *stage;
-    pxf_sampler sampler;
-} warper;
-
+/* The box around the corners' sources, or everything if the horizon crosses the rectangle. */
 static pxf_rect warp_needs(const pxf_node *node, pxf_rect rect)
 {
-    const warper *self = node->detail;
-    return pxf_stage_needs(self->pass, self->stage, rect);
+    const double(*m)[3] = ((const pxf_sampler *)node->detail)->warp->matrix;
+    const pxf_rect whole = {0, 0, node->inputs->node->width, node->inputs->node->height};
+    double low[] = {whole.width, whole.height}, high[] = {-1, -1};
+    for (int32_t corner = 0; corner < 4; corner++) {
+        double x = rect.x + (corner & 1) * (rect.width - 1.0);
+        double y = rect.y + (corner >> 1) * (rect.height - 1.0);
+        double w = m[2][0] * x + m[2][1] * y + m[2][2];
+        for (int32_t axis = 0; axis < 2; axis++) {
+            double place = (m[axis][0] * x + m[axis][1] * y + m[axis][2]) / w;
+            if (!(w > 0) || !isfinite(place))
+                return whole;
+            low[axis] = fmin(low[axis], fmax(place - 1, 0));
+            high[axis] = fmax(high[axis], fmin(place + 2, PXF_MAX_SIDE));
+        }
+    }
+    int32_t x = (int32_t)low[0], y = (int32_t)low[1];
+    return pxf_rect_intersect(whole,
+                              (pxf_rect){x, y, (int32_t)high[0] + 1 - x, (int32_t)high[1] + 1 - y});
 }
 
 static size_t warp_scratch(const pxf_node *node, pxf_rect rect)
@@ -165,7 +176,7 @@ static void make_warp(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
 {
     pxf_sampler *sampler = (pxf_sampler *)order->scratch;
     if (flow->rings[node->index].memo == PXF_NO_ROW) {
-        *sampler = ((const warper *)node->detail)->sampler;
+        *sampler = *(const pxf_sampler *)node->detail;
         pxf_flow_surfaces(flow, node, sampler->surface);
     }
     flow->rows->warp(order->out, sampler, order->rect.x, order->rect.y, order->rect.width);
@@ -175,25 +186,24 @@ static const pxf_node_type warp_type = {make_warp, warp_needs, warp_scratch};
 
 void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want)
 {
-    warper *self = pxf_build_alloc(build, 1, sizeof *self);
-    *self = (warper){.pass = build->pass, .stage = stage};
+    pxf_sampler *self = pxf_build_alloc(build, 1, sizeof *self);
     /* Pixels that were split apart are better read where they lie. */
     const pxf_signal *packed = pxf_signal_packed(signals->channel);
     for (int32_t c = 1; c < signals->count; c++)
         if (signals->channel[c].node != signals->channel->node)
             packed = NULL;
     for (int32_t c = 0; packed && c < signals->count; c++) {
-        self->sampler.sample[c] = signals->channel[c].plane;
+        self->sample[c] = signals->channel[c].plane;
         signals->channel[c] = *packed;
     }
     pxf_node *node = pxf_build_node(build, &warp_type, signals->channel, signals->count, self);
-    self->sampler.warp = &stage->primitive.warp;
-    self->sampler.channels = signals->count;
-    self->sampler.step = node->step;
-    self->sampler.lane = node->coding.lane;
-    self->sampler.unit = (float)node->coding.unit;
+    self->warp = &stage->primitive.warp;
+    self->channels = signals->count;
+    self->step = node->step;
+    self->lane = node->coding.lane;
+    self->unit = (float)node->coding.unit;
     node->coding = pxf_coding_for(want.codes);
-    self->sampler.packing = pxf_coding_packing(node->coding);
+    self->packing = pxf_coding_packing(node->coding);
     node->width = stage->width;
     node->height = stage->height;
     node->step = 1;
