@@ -4,8 +4,10 @@ pixfuse_room(cpu)
 function(pixfuse_cpu_level level sources)
   pixfuse_room(cpu_${level} ${sources})
   target_compile_definitions(pixfuse_cpu_${level} PRIVATE PXF_LEVEL=${level})
-  target_compile_options(pixfuse_cpu_${level} PRIVATE -Wno-psabi ${ARGN}
-    $<IF:$<BOOL:${PIXFUSE_SANITIZE}>,-O1,$<$<NOT:$<CONFIG:Debug>>:-O3>>)
+  target_compile_options(pixfuse_cpu_${level} PRIVATE -Wno-psabi ${ARGN})
+  if(NOT PIXFUSE_SANITIZE)
+    target_compile_options(pixfuse_cpu_${level} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  endif()
 endfunction()
 
 file(GLOB row_sources CONFIGURE_DEPENDS rows/*.c)
