@@ -54,7 +54,6 @@ static const suite_row flat_rows[] = {
     {"resize(7, 29, method=linear)", EXTRA, EVERY},
     {"resize(6, 40, method=area)", EXTRA, EVERY},
     {"thumbnail(3)", EXTRA, EVERY},
-    {"normalize", EXTRA, EVERY},
     {"equalize", CORE, RGB8},
 };
 SUITE_TABLE(stays_flat, flat_rows)
@@ -174,6 +173,7 @@ static const known_row known_rows[] = {
     {"gamma(2.2)", CORE, PXF_U8, PXF_U8, PXF_RGB, 1, 1, 3, {200, 100, 50}, {228, 167, 122}},
     {"gray", CORE, PXF_U8, PXF_U8, PXF_RGB, 1, 1, 3, {255, 0, 0}, {76}},
     {"gray(bt601)", EXTRA, PXF_U8, PXF_U8, PXF_BGR, 1, 1, 3, {0, 0, 255}, {76}},
+    {"normalize", EXTRA, PXF_U8, PXF_U8, PXF_RGB, 9, 9, 1, {90}, {90}},
     {"resize(scale=2)", CORE, PXF_U16, PXF_U16, PXF_GRAY, 3, 3, 1, {65535}, {65535}},
     {"linear | resize(1, 1, method=area) | srgb",
      CORE,
@@ -206,7 +206,7 @@ static const known_row known_rows[] = {
      6,
      {NAN, INFINITY, -INFINITY, 1e30, -1, 0.2},
      {0, 255, 0, 255, 0, 51}},
-    {"flip(vertical) ",
+    {"flip(axis=vertical)",
      EXTRA,
      PXF_F32,
      PXF_U16,

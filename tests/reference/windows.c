@@ -176,8 +176,9 @@ static void extreme_along(ref_image *image, int edge, int radius, int dx, int dy
 static void extreme(ref_image *image, const ref_step *step, ref_real (*pick)(ref_real, ref_real))
 {
     int radius = (int)ref_number(step, 0, "radius", 1);
-    extreme_along(image, edge_of(step), radius, 1, 0, pick);
-    extreme_along(image, edge_of(step), radius, 0, 1, pick);
+    /* Under every edge rule, a window that reaches twice the length has seen all that it can. */
+    extreme_along(image, edge_of(step), (int)fmin(radius, 2 * image->width), 1, 0, pick);
+    extreme_along(image, edge_of(step), (int)fmin(radius, 2 * image->height), 0, 1, pick);
 }
 
 void ref_filter_erode(ref_image *image, const ref_step *step)

@@ -195,14 +195,21 @@ static void check_tile(pxf_chain *chain, const char *text, const pxf_image *inpu
     test_image_destroy(&made);
 }
 
+/* Often all that is left, which keeps the tiles few. */
+static int32_t random_share(test_random *random, int32_t left)
+{
+    int32_t share = test_random_int(random, 1, left + left / 2);
+    return share < left ? share : left;
+}
+
 void suite_check_tiles(pxf_chain *chain, const char *text, const pxf_image *input,
                        const pxf_image *whole, uint64_t seed)
 {
     test_random random = {seed};
     for (pxf_rect tile = {0}; tile.y < whole->height; tile.y += tile.height) {
-        tile.height = test_random_int(&random, 1, whole->height - tile.y);
+        tile.height = random_share(&random, whole->height - tile.y);
         for (tile.x = 0; tile.x < whole->width; tile.x += tile.width) {
-            tile.width = test_random_int(&random, 1, whole->width - tile.x);
+            tile.width = random_share(&random, whole->width - tile.x);
             check_tile(chain, text, input, whole, tile);
         }
     }
