@@ -147,6 +147,6 @@ pxf_image pxf_stills_fit(const pxf_format *format, const pxf_image *shape)
     if (pxf_layout_describe(shape->layout)->yuv)
         packed = (pxf_image){.width = shape->width,
                              .height = shape->height,
-                             .type = shape->type == PXF_U10 ? PXF_U16 : PXF_U8};
+                             .type = shape->type == PXF_U10 ? PXF_U16 : shape->type};
     return pxf_format_fit(format, &packed);
 }

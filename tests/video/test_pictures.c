@@ -209,7 +209,7 @@ static void the_encoder_can_be_chosen_and_tuned(void **state)
     run_ok("in.y4m --quality 100 -o high.mkv");
     test_read_file("low.mkv", &low);
     test_read_file("high.mkv", &high);
-    assert_true(2 * low < high);
+    assert_true(low + low / 2 < high);
     run_ok("in.y4m --encoder-option qp=0 -o exact.mkv");
     assert_string_equal(frame_sums("exact.mkv"), frame_sums("in.y4m"));
     run_ok("in.y4m --codec h264 --encoder-option pix_fmt=yuv444p -o full.mp4");

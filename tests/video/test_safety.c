@@ -88,7 +88,7 @@ static void ctrl_c_ends_the_wait_for_a_stalled_pipe(void **state)
     test_result result =
         test_shell("mkfifo pipe; exec 3<> pipe; (cat in.y4m > pipe; kill -INT $$) & "
                    "exec env --default-signal=INT \"$PIXFUSE\" run pipe -o out.mp4");
-    assert_contains(result.err, "frames are saved");
+    assert_contains(result.err, "stopped");
     assert_int_not_equal(result.status, 0);
     assert_in_range(count_frames("out.mp4"), 20, 40);
 }

@@ -102,8 +102,8 @@ static void linear_frames_get_the_srgb_curve(void **state)
 {
     (void)state;
     run_ok("--size 2x2 -f 'fill([0.5, 0.5, 0.5])' --transfer keep -o 1.hdr");
-    run_ok("'%%d.hdr' -o 'curved%%d.ppm'");
-    run_ok("'%%d.hdr' --transfer keep -o 'kept%%d.ppm'");
+    run_ok("'%%d.hdr' --depth 8 -o 'curved%%d.ppm'");
+    run_ok("'%%d.hdr' --transfer keep --depth 8 -o 'kept%%d.ppm'");
     assert_near(sample_at("curved1.ppm", 0, 0, 0), 188, 1);
     assert_near(sample_at("kept1.ppm", 0, 0, 0), 128, 1);
 }

@@ -148,7 +148,7 @@ static void generators_need_a_length(void **state)
 static void damage_is_an_error_and_harms_nothing(void **state)
 {
     (void)state;
-    write_y4m("in.y4m", 16, 16, "", 3, gray);
+    write_y4m("in.y4m", 16, 16, "F25:1", 3, gray);
     test_write_text("out.y4m", "old");
     shell_ok(
         "head -c 1000 in.y4m > cut.y4m; cat in.y4m in.y4m > twice.y4m; head -1 in.y4m > no.y4m");

@@ -215,7 +215,7 @@ static int write_header(const pxf_frame_writer *writer)
     av_dict_set(&options, "movflags",
                 pxf_output_seekable(writer->output)
                     ? "+faststart"
-                    : "+frag_keyframe+empty_moov+delay_moov+default_base_moof",
+                    : "+frag_keyframe+default_base_moof",
                 0);
     pxf_av_forget();
     int code = avformat_write_header(self->format, &options);
