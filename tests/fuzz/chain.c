@@ -1,0 +1,71 @@
+/* Chain text: parsed, printed and parsed again, and lowered to a graph. */
+#include "chain/recipe.h"
+#include "fuzz.h"
+
+#include <string.h>
+
+static pxf_status read_file(pxf_resolver *resolver, const char *path, const char **bytes,
+                            size_t *size, pxf_error *error)
+{
+    (void)resolver;
+    if (strcmp(path, "a.cube") != 0)
+        return pxf_fail(error, PXF_ERROR_IO, "no such file");
+    *bytes = "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n";
+    *size = strlen(*bytes);
+    return PXF_OK;
+}
+
+static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *source,
+                             pxf_image *shape, pxf_error *error)
+{
+    (void)resolver, (void)name, (void)error;
+    *source = 1;
+    *shape = (pxf_image){.width = 9, .height = 7, .layout = PXF_RGBA};
+    return PXF_OK;
+}
+
+static pxf_status open_gpu(pxf_resolver *resolver, pxf_api api, struct pxf_gpu **gpu,
+                           pxf_error *error)
+{
+    (void)resolver, (void)api, (void)gpu;
+    return pxf_fail(error, PXF_ERROR_DEVICE, "no GPU");
+}
+
+static void check_printing(const pxf_recipe *recipe, pxf_resolver *resolver)
+{
+    pxf_text text = {0};
+    pxf_recipe *copy = pxf_recipe_create(resolver);
+    pxf_recipe_text(recipe, -1, &text);
+    fuzz_require(pxf_recipe_insert(copy, 0, pxf_text_string(&text), NULL, NULL) == PXF_OK);
+    fuzz_require(pxf_recipe_length(copy) == pxf_recipe_length(recipe));
+    pxf_recipe_destroy(copy);
+    pxf_text_free(&text);
+}
+
+static void lower(pxf_recipe *recipe, pxf_layout layout)
+{
+    const pxf_image shape = {.width = 40, .height = 30, .layout = layout};
+    pxf_graph *graph = pxf_graph_create();
+    pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
+    pxf_error error = {0};
+    if (fuzz_succeeded(pxf_recipe_lower(recipe, graph, &shape, &picture, &error), &error))
+        fuzz_require(picture.width > 0 && picture.height > 0 && picture.width <= PXF_MAX_SIDE &&
+                     picture.height <= PXF_MAX_SIDE);
+    pxf_graph_destroy(graph);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const pxf_layout layouts[] = {PXF_RGB, PXF_RGBA, PXF_GRAY, PXF_GRAY_ALPHA};
+    pxf_resolver resolver = {
+        .read_file = read_file, .open_image = open_image, .open_gpu = open_gpu};
+    pxf_recipe *recipe = pxf_recipe_create(&resolver);
+    pxf_error error = {0};
+    if (fuzz_succeeded(pxf_recipe_insert_bytes(recipe, 0, (const char *)data, size, NULL, &error),
+                       &error)) {
+        check_printing(recipe, &resolver);
+        lower(recipe, layouts[size % PXF_COUNT(layouts)]);
+    }
+    pxf_recipe_destroy(recipe);
+    return 0;
+}

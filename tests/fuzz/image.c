@@ -1,0 +1,53 @@
+/* Any image file, read a few rows at a time. */
+#include "formats/bytes.h"
+#include "formats/deflate.h"
+#include "formats/format.h"
+#include "fuzz.h"
+
+enum { BAND_ROWS = 3 };
+
+/* Else hardly any change to a PNG would get past its first chunk. */
+static void mend_png_checksums(uint8_t *file, size_t size)
+{
+    if (size < 8 || memcmp(file, "\x89PNG", 4) != 0)
+        return;
+    for (size_t at = 8; at + 12 <= size && pxf_get_be(file + at, 4) <= size - at - 12;) {
+        size_t length = pxf_get_be(file + at, 4);
+        pxf_put_number(file + at + 8 + length, 4, true, pxf_crc32(0, file + at + 4, length + 4));
+        at += length + 12;
+    }
+}
+
+static void read_all(pxf_reader *reader)
+{
+    const pxf_image *shape = &pxf_reader_info(reader)->shape;
+    size_t row_bytes = pxf_image_row_bytes(shape);
+    uint8_t *rows = malloc(row_bytes * PXF_MIN(BAND_ROWS, shape->height));
+    pxf_error error = {0};
+    for (int32_t y = 0; y < shape->height; y += BAND_ROWS) {
+        int32_t count = PXF_MIN(BAND_ROWS, shape->height - y);
+        if (!fuzz_succeeded(pxf_reader_read(reader, rows, (ptrdiff_t)row_bytes, count, &error),
+                            &error))
+            break;
+    }
+    free(rows);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const pxf_reader_options limits = {.max_pixels = 1 << 16, .max_memory = 16 << 20};
+    uint8_t *file = malloc(PXF_MAX(size, 1));
+    fuzz_require(file != NULL);
+    memcpy(file, data, size);
+    mend_png_checksums(file, size);
+    pxf_input *input;
+    pxf_reader *reader;
+    pxf_error error = {0};
+    fuzz_require(pxf_input_open_memory(file, size, "input", &input, &error) == PXF_OK);
+    if (fuzz_succeeded(pxf_reader_open(input, &limits, &reader, &error), &error))
+        read_all(reader);
+    pxf_reader_close(reader);
+    pxf_input_close(input);
+    free(file);
+    return 0;
+}

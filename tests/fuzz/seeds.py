@@ -1,0 +1,134 @@
+"""Writes a first corpus for each fuzz target into folders under the one given."""
+
+import struct
+import sys
+import zlib
+from pathlib import Path
+
+CHAINS = """gamma(2.2) | blur3 | gray(average) // note
+fill("#80ff0080") | testcard | invert | clamp | exposure(1) | brightness(-.1) | contrast(2e0)
+saturation(0) | levels(black=0.1, white=0.9) | threshold(otsu) | linear | srgb | tonemap(aces)
+matrix([[1,0,0,0],[0,1,0,0],[0,0,1,0.5]]) | lut('a.cube') | channels(rgb1) | flatten([1,0,0])
+expr("k = x / width; r = mix(r, b, k * amount)", amount=0.5)
+blur(2, edge=mirror) | box(3) | sharpen(sigma=1) | convolve([[1,2,1]], normalize=false) | sobel
+median(2) | erode | dilate(edge=wrap) | bilateral(2, 0.1) | normalize | equalize
+resize(width=10, method=area) | resize(scale=2) | thumbnail(8) | crop(1, 1, 2, 2) | pad(1,2,3,4,red)
+flip(vertical) | rotate(30) | warp([[1,0,0],[0,1,0],[0,0.01,1]], 9, 9) | blend($top, screen, x=-2)
+kernel("a\\\\b.cl", light.colour=[1, 2])"""
+
+EXPRESSIONS = """k = x / 4.5e1; r = mix(r, b, k); g += -k % 2; b *= 2;
+r = r > .5 && !(g <= b) || a != 1 ? pow(abs(r), 2) : clamp(sin(y), 0, 1) // note
+a = smoothstep(0, 1, atan(y, x)) + min(floor(x), mod(y, 3)) - step(0.5, fract(sqrt(r)))"""
+
+KERNELS = [
+    """#pragma kernel Main
+#include "common.hlsl"
+#define SIZE 8
+Texture2D<float4> Source; RWTexture2D<float4> Result; float amount = 0.5; /* note */
+[numthreads(SIZE, 8, 1)] void Main(uint3 id : SV_DispatchThreadID) { Result[id.xy] = 1; }""",
+    """#version 430
+#extension GL_GOOGLE_include_directive : enable
+layout(local_size_x = 16, local_size_y = 16) in;
+layout(rgba32f, binding = 0) uniform image2D picture; uniform float amount = 1.0; // 0 to 2
+void main() { imageStore(picture, ivec2(gl_GlobalInvocationID.xy), vec4(amount)); }""",
+    """__kernel void tint(read_only image2d_t in, write_only image2d_t out, float amount) {
+    write_imagef(out, (int2)(get_global_id(0), get_global_id(1)), (float4)(amount)); }""",
+]
+
+
+def bmp(bits: int, compression: int, extra: bytes, pixels: bytes, size: int = 40) -> bytes:
+    info = struct.pack("<IiiHHI", size, 4, 2, 1, bits, compression).ljust(40, b"\0") + extra
+    return b"BM" + struct.pack("<III", 0, 0, 14 + len(info)) + info + pixels
+
+
+def png(depth: int, colour: int, row_bytes: int, interlace: int = 0) -> bytes:
+    rows = b"".join(bytes([kind]) + bytes(range(row_bytes)) for kind in range(5))
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", 4, 5, depth, colour, 0, 0, interlace),
+        b"IDAT" + zlib.compress(rows, depth // 8 % 2 * 9),
+        b"eXIf" + exif("<"),
+        b"IEND",
+    ]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
+
+
+def directory(order: str, tags: dict[int, tuple[int, int]], link: int = 0) -> bytes:
+    entries = (struct.pack(order + "HHII", tag, kind, 1, v) for tag, (kind, v) in tags.items())
+    return struct.pack(order + "H", len(tags)) + b"".join(entries) + struct.pack(order + "I", link)
+
+
+def exif(order: str) -> bytes:
+    return (
+        (b"II*\0\x08\0\0\0" if order == "<" else b"MM\0*\0\0\0\x08")
+        + directory(order, {271: (2, 0), 274: (4, 6), 282: (5, 8), 283: (5, 8), 34665: (4, 74)}, 92)
+        + directory(order, {40962: (3, 9)})
+        + directory(order, {513: (4, 122), 514: (4, 4)})
+        + b"\xff\xd8\xff\xd9"
+    )
+
+
+def tiff(bits: int, photometric: int, samples: int) -> bytes:
+    tags = {256: 4, 257: 2, 258: bits, 262: photometric, 273: 8, 277: samples, 279: 128, 284: 1}
+    table = directory("<", {tag: (4, value) for tag, value in tags.items()})
+    return b"II*\0\x88\0\0\0" + bytes(range(128)) + table
+
+
+def corpora() -> dict[str, list[bytes]]:
+    palette, noise = bytes(range(8)), bytes(range(64))
+    masks = struct.pack("<4I", 0xF00, 0xF0, 0xF, 0xF000)
+    radiance = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n"
+    return {
+        "bmp": [
+            *(bmp(bits, 0, palette, bytes(8)) for bits in (1, 2, 4, 8)),
+            *(bmp(bits, 0, b"", noise) for bits in (16, 24, 32, 64)),
+            bmp(16, 6, masks, noise),
+            bmp(32, 3, (masks + b"DEBM").ljust(84, b"\0"), noise, 124),
+            bmp(8, 1, palette, b"\x01\x01\0\x03\x01\0\x01\0\0\0\0\x02\x01\0\x02\x01\0\x01"),
+            bmp(4, 2, palette, b"\x04\x10\0\0\0\x04\x01\x10\0\x01"),
+            bmp(24, 4, b"", b"\x04abc\0\0\0\x03abcdefghi\0\0\x01"),
+        ],
+        "pnm": [
+            b"P1\n# note\n2 2\n0110",
+            b"P2 2 1 300 7 299",
+            b"P3 1 1 15 1 2 3\n",
+            b"P4 9 1\n\xaa\x80",
+            b"P5 2 2 65535\n" + noise[:8],
+            b"P6 2 1 100\n" + noise[:6],
+            b"P7\nWIDTH 2\nHEIGHT 1\nDEPTH 4\nMAXVAL 255\nTUPLTYPE CMYK\nENDHDR\n" + noise[:8],
+            b"PF\n1 2\n-1.0\n" + noise[:24],
+            b"Pf\n2 1\n1\n" + noise[:8],
+        ],
+        "radiance": [
+            radiance + b"-Y 1 +X 8\n\x02\x02\0\x08" + b"\x85a\x03bcd" * 4,
+            radiance + b"+X 1 -Y 4\nabcd\x01\x01\x01\x02efgh",
+        ],
+        "png": [png(8, 2, 12), png(16, 6, 32), png(8, 0, 4), png(2, 0, 1), png(8, 4, 8, 1)],
+        "tiff": [tiff(8, 2, 4), tiff(12, 0, 1), tiff(16, 5, 4), tiff(32, 1, 2), tiff(8, 8, 3)],
+        "exif": [exif("<"), exif(">"), b"<a tiff:Orientation='6'><exif:PixelXDimension>40</a>"],
+        "chain": CHAINS.encode().splitlines(),
+        "expr": EXPRESSIONS.encode().splitlines(),
+        "cube": [
+            b'TITLE "a"\n# note\nLUT_1D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 2 1\n0 0 0\n1 1 1\n',
+            b"LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 1\n" + b"0 0.5 1e0\r\n" * 8,
+        ],
+        "y4m": [
+            b"YUV4MPEG2 W4 H2 F30000:1001 Ip A1:1 C420mpeg2 XCOLORRANGE=FULL\n",
+            b"YUV4MPEG2 W1 H1 F25:1 It Cmono16\n",
+        ],
+        "kernel": [text.encode() for text in KERNELS],
+    }
+
+
+def main() -> None:
+    for target, seeds in corpora().items():
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for index, seed in enumerate(seeds):
+            (folder / f"seed{index}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main()
