@@ -26,6 +26,8 @@ class Peer(NamedTuple):
     wait: Callable[[], object] = nothing
     named: bool = False
     """It counts although its maths differ, being what people would use for the job."""
+    caveat: str = ""
+    """Why it does not count, although its result is close."""
 
 
 @dataclass
@@ -107,11 +109,13 @@ def add_peers(row: Row, ours: Array, peers: Iterable[Peer]) -> None:
         agrees = apart <= AGREEMENT_CODES
         confirmed |= agrees
         spent = milliseconds(peer.run, peer.wait)
-        if agrees or peer.named:
+        if (agrees or peer.named) and not peer.caveat:
             row.peers[peer.name] = spent
         else:
             row.others[peer.name] = spent
-        if not agrees:
+        if peer.caveat:
+            row.notes.append(f"{peer.name} {peer.caveat}")
+        elif not agrees:
             row.notes.append(f"{peer.name} computes something else ({apart:.1f} codes apart)")
     if not confirmed:
         raise SystemExit(f"no peer confirms the result of {row}")

@@ -61,5 +61,7 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
             return images[job]().write_to_memory()
 
         # Its 8-bit weights are a little coarse, but it is the usual tool for these.
-        named = job in ("blur(2)", "lanczos 0.37")
-        yield Peer("libvips", run, lambda: np.frombuffer(run(), np.uint8), named=named)
+        caveat = "rounds the outer taps to zero" if job == "blur(8)" else ""
+        yield Peer(
+            "libvips", run, lambda: np.frombuffer(run(), np.uint8), named=True, caveat=caveat
+        )
