@@ -31,7 +31,7 @@ static const struct {
     const char *filter, *steps;
 } preparations[] = {
     {"clamp", "contrast(3)"},
-    {"tonemap", "exposure(1.5)"},
+    {"tonemap", "linear | exposure(1.5)"},
     {"flatten", "expr(\"a = 1 - x / width\")"},
     {"normalize", "contrast(0.3)"},
     {"equalize", "gamma(0.35)"},
@@ -50,13 +50,15 @@ static const char *const translations[][3] = {
     {"levels(0.1, 0.9)", NULL, "-level 10%,90%"},
     {"matrix([[0, 1, 0], [1, 0, 0], [0, 0, 1]])", "transform(im, m)",
      "-color-matrix '0 1 0 1 0 0 0 0 1'"},
-    {"threshold(0.5)", "threshold(im, 127, 255, THRESH_BINARY)", "-threshold 50%"},
-    {"gray | threshold(otsu)", "threshold(gray, 0, 255, THRESH_OTSU)", "-auto-threshold OTSU"},
+    {"threshold(0.5)", "threshold(im, 127, 255, THRESH_BINARY)", "-channel RGB -threshold 50%"},
+    {"gray | threshold(otsu)", "threshold(gray, 0, 255, THRESH_OTSU)",
+     "-grayscale Rec601Luma -auto-threshold OTSU"},
     {"expr(\"r = g = b = r > 0.6 && g < 0.3\") | gray", "inRange(im, low, high)",
      "-fx 'r > 0.6 && g < 0.3'"},
     {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level"},
     {"gray | equalize", "equalizeHist(gray)", "-grayscale Rec601Luma -equalize"},
-    {"blur3(mirror)", "GaussianBlur(im, (3, 3), 0)", "-morphology Convolve Binomial:1"},
+    {"blur3(mirror)", "GaussianBlur(im, (3, 3), 0)",
+     "-define 'convolve:scale=!' -morphology Convolve Binomial:1"},
     {"blur(2, mirror)", "GaussianBlur(im, (13, 13), 2)", "-blur 6x2"},
     {"box(2, mirror)", "blur(im, (5, 5))", "-statistic Mean 5x5"},
     {"median(2)", "medianBlur(im, 5)", "-statistic Median 5x5"},
@@ -105,7 +107,9 @@ static const char differences[] =
     "its\n"
     "  Lanczos has 4 lobes rather than 3.\n"
     "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"
-    "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n";
+    "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n"
+    "- ImageMagick enlarges with a softer kernel by default, and `-auto-threshold` needs its "
+    "version 7.\n";
 
 static const char *preparation_for(const pxf_filter_info *filter)
 {
