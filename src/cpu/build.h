@@ -78,6 +78,9 @@ pxf_coding pxf_coding_for(int32_t codes);
 /* The finest usual fixed point that holds the sum of two values within these bounds. */
 pxf_coding pxf_coding_fixed(double low, double high);
 
+/* For results that are computed in floats: fixed point if its rounding is within the slack. */
+pxf_coding pxf_coding_wanted(pxf_want want, double low, double high);
+
 bool pxf_coding_equal(pxf_coding a, pxf_coding b);
 pxf_packing pxf_coding_packing(pxf_coding coding);
 
@@ -87,10 +90,11 @@ pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding cod
 /* --- The stages. Each replaces the signals by its results. --- */
 
 pxf_signals pxf_lower_load(pxf_build *build, const pxf_stage *stage);
-void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
+void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals, double slack);
 void pxf_lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
 pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage);
-void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
+void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
+                         double slack);
 
 /* A plane of a slot, read as pixels of `step` samples. */
 pxf_signal pxf_build_source(pxf_build *build, int32_t slot, int32_t plane, int32_t step,
@@ -112,6 +116,9 @@ void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_sign
                         pxf_want want);
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
                     pxf_want want);
+/* False if the sums would not be exact. */
+bool pxf_lower_box(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                   pxf_want want);
 void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *signals);
 void pxf_lower_bilateral(pxf_build *build, const pxf_bilateral *bilateral, pxf_signals *signals,
                          pxf_want want);

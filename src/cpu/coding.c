@@ -19,6 +19,12 @@ pxf_coding pxf_coding_fixed(double low, double high)
     return (pxf_coding){PXF_LANE_I16, unit};
 }
 
+pxf_coding pxf_coding_wanted(pxf_want want, double low, double high)
+{
+    pxf_coding fixed = pxf_coding_fixed(low, high);
+    return !want.codes && fixed.unit / 2 <= want.slack ? fixed : pxf_coding_for(want.codes);
+}
+
 bool pxf_coding_equal(pxf_coding a, pxf_coding b)
 {
     return a.lane == b.lane && fabs(a.unit - b.unit) <= 1e-9 * a.unit;

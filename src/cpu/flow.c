@@ -265,6 +265,12 @@ static inline const void *pull_with_edge(pxf_flow *flow, const pxf_node *reader,
     return pull(flow, signal, x, y);
 }
 
+const void *pxf_flow_input(pxf_flow *flow, const pxf_node *node, int32_t input, int32_t x,
+                           int32_t y)
+{
+    return pull_with_edge(flow, node, &node->inputs[input], x, y);
+}
+
 /* The latest input node before `limit`; -1 if there is none. */
 static int32_t latest_input(const pxf_node *node, int32_t limit)
 {

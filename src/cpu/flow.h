@@ -43,6 +43,10 @@ size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity);
 /* Pixel (x, y) of a signal. It stays valid until this node or a later one makes another row. */
 const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y);
 
+/* Pixel (x, y) of one input, under the node's edge rule. */
+const void *pxf_flow_input(pxf_flow *flow, const pxf_node *node, int32_t input, int32_t x,
+                           int32_t y);
+
 /* Sets rows[i * count + k] to pixel (x, y + k) of input i, under the node's edge rule. */
 void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
                      const void **rows);

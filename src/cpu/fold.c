@@ -1,7 +1,9 @@
 /* Minima, maxima and means of windows, at a cost that hardly grows with the radius. */
 #include "cpu/sum.h"
 
-enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7 };
+#include <string.h>
+
+enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, MAX_FLOAT_TERMS = 64 };
 
 static void fold_rows(const pxf_node *node, const pxf_flow *flow, void *out, const void *const *in,
                       int32_t taps, size_t count)
@@ -67,9 +69,38 @@ static void make_down(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
                   order->count);
 }
 
+/* Float32 sums of more rows than this drift too far for 16 bits. */
+static bool needs_doubles(const pxf_node *node)
+{
+    return *(const pxf_fold *)node->detail == PXF_FOLD_ADD && node->batch > MAX_FLOAT_TERMS;
+}
+
+/* A spare row, and then room for each plane's running result, as doubles if need be. */
 static size_t block_scratch(const pxf_node *node, pxf_rect rect)
 {
-    return node->planes * span_pitch(node, rect.width);
+    return (1 + 2 * node->planes) * span_pitch(node, rect.width);
+}
+
+/* Takes one more row into a running result, which `out` gets as well: alone, or with what it has.
+ */
+static void extend(const pxf_node *node, const pxf_flow *flow, const pxf_order *order,
+                   int32_t plane, int32_t y, const void *in, bool begins, bool joins)
+{
+    const size_t pitch = span_pitch(node, order->rect.width), count = order->count;
+    const int32_t end = order->rect.y + order->rect.height;
+    void *running = order->scratch + (1 + 2 * plane) * pitch;
+    void *out = y >= order->rect.y && y < end ? pxf_flow_out(flow, node, plane, y) : order->scratch;
+    if (needs_doubles(node)) {
+        if (begins)
+            memset(running, 0, count * sizeof(double));
+        flow->rows->accumulate(running, in, out, joins, count);
+    } else if (joins) {
+        fold_rows(node, flow, running, (const void *[]){in, running}, begins ? 1 : 2, count);
+        fold_rows(node, flow, out, (const void *[]){out, running}, 2, count);
+    } else {
+        const void *below = y + 1 < end ? pxf_flow_out(flow, node, plane, y + 1) : order->scratch;
+        fold_rows(node, flow, out, (const void *[]){in, below}, begins ? 1 : 2, count);
+    }
 }
 
 /* Every window of a batch holds the row `pivot`, so each is a suffix up to that and a prefix after
@@ -78,29 +109,16 @@ static void make_block(const pxf_node *node, pxf_flow *flow, const pxf_order *or
 {
     const int32_t radius = node->radius[1], first = order->rect.y, end = first + order->rect.height;
     const int32_t pivot = first - first % node->batch + radius, held = pivot - (first - radius) + 1;
-    const size_t pitch = span_pitch(node, order->rect.width);
     pxf_flow_inputs(flow, node, order->rect.x, first - radius, held, order->taps);
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        const void *pair[2] = {0};
-        for (int32_t y = pivot + radius; y >= first; y--) {
-            void *out = y < end ? pxf_flow_out(flow, node, plane, y) : order->scratch;
-            pair[0] = order->taps[plane * held + y - first];
-            fold_rows(node, flow, out, pair, pair[1] ? 2 : 1, order->count);
-            pair[1] = out;
-        }
-    }
-    for (int32_t y = pivot - radius + 1; y < end; y++) {
-        pxf_flow_inputs(flow, node, order->rect.x, y + radius, 1, order->taps);
-        for (int32_t plane = 0; plane < node->planes; plane++) {
-            void *prefix = order->scratch + plane * pitch;
-            fold_rows(node, flow, prefix, (const void *[]){order->taps[plane], prefix},
-                      y + radius > pivot + 1 ? 2 : 1, order->count);
-            if (y >= first) {
-                void *out = pxf_flow_out(flow, node, plane, y);
-                fold_rows(node, flow, out, (const void *[]){out, prefix}, 2, order->count);
-            }
-        }
-    }
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        for (int32_t y = pivot + radius; y >= first; y--)
+            extend(node, flow, order, plane, y, order->taps[plane * held + y - first],
+                   y == pivot + radius, false);
+    for (int32_t y = pivot - radius + 1; y < end; y++)
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            extend(node, flow, order, plane, y,
+                   pxf_flow_input(flow, node, plane, order->rect.x, y + radius),
+                   y + radius == pivot + 1, true);
 }
 
 static const pxf_node_type across_type = {.make = make_across, .scratch = across_scratch};
@@ -148,9 +166,9 @@ static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signa
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
                     pxf_want want)
 {
-    if (separable->combine == PXF_COMBINE_MEAN)
-        add_mean(build, separable, signals, want);
-    else
+    if (separable->combine != PXF_COMBINE_MEAN)
         add_folds(build, separable,
                   separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX, signals);
+    else if (!pxf_lower_box(build, separable, signals, want))
+        add_mean(build, separable, signals, want);
 }

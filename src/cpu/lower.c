@@ -1,16 +1,14 @@
 /* From a pass's stages to nodes, and the sizes of their rings. */
 #include "cpu/build.h"
 
+#include "plan/traits.h"
+
 #include <math.h>
 
-/* Whether it only chooses among samples, so that rounding may come before it. */
+/* Rounding may come before a stage that only chooses among samples. */
 static bool selects(const pxf_stage *stage)
 {
-    const pxf_primitive *primitive = &stage->primitive;
-    return primitive->kind == PXF_STAGE_MEDIAN || primitive->kind == PXF_STAGE_REMAP ||
-           (primitive->kind == PXF_STAGE_SEPARABLE &&
-            (primitive->separable.combine == PXF_COMBINE_MIN ||
-             primitive->separable.combine == PXF_COMBINE_MAX));
+    return stage->primitive.kind != PXF_STAGE_LOAD && pxf_primitive_selects(&stage->primitive);
 }
 
 static int32_t stored_codes(const pxf_pass *pass)
@@ -68,7 +66,7 @@ static void lower_primitive(pxf_build *build, const pxf_stage *stage, pxf_signal
     else if (primitive->kind == PXF_STAGE_REDUCE)
         pxf_lower_reduce(build, stage, *signals);
     else
-        pxf_lower_store(build, stage, *signals);
+        pxf_lower_store(build, stage, *signals, want.slack);
 }
 
 static pxf_taste taste_of(const pxf_pass *pass, const pxf_stage *stage)
@@ -81,14 +79,45 @@ static pxf_taste taste_of(const pxf_pass *pass, const pxf_stage *stage)
                                                                   : PXF_TASTE_NARROW;
 }
 
+static bool primitive_spends(const pxf_pass *pass, const pxf_stage *stage)
+{
+    if (stage->primitive.kind == PXF_STAGE_STORE)
+        return pxf_layout_describe(pass->slots[stage->slot].shape.layout)->shift_x;
+    return stage->primitive.kind != PXF_STAGE_LOAD && pxf_primitive_is_linear(&stage->primitive);
+}
+
+static bool spends(const pxf_pass *pass, const pxf_stage *stage)
+{
+    return stage->slack > 0 &&
+           (primitive_spends(pass, stage) || (stage->input.length && stage->input.plain < 0));
+}
+
+/* The stages' slacks are equal shares of one budget, so those that are exact leave more to the
+ * others. */
+static double shares_for_each(const pxf_pass *pass)
+{
+    int32_t spenders = 0;
+    for (int32_t s = 0; s < pass->stage_count; s++)
+        spenders += spends(pass, &pass->stages[s]);
+    return (double)pass->stage_count / PXF_MAX(spenders, 1);
+}
+
 static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage, int32_t codes)
 {
+    const pxf_pass *pass = build->pass;
     if (stage->primitive.kind == PXF_STAGE_LOAD)
         return pxf_lower_load(build, stage);
-    bool is_sink = stage == pxf_pass_sink(build->pass);
-    pxf_want before = {is_sink || selects(stage) ? codes : 0, stage->slack};
-    pxf_signals signals = pxf_lower_program(build, stage, &before, taste_of(build->pass, stage));
-    lower_primitive(build, stage, &signals, (pxf_want){codes, stage->slack});
+    double gain = 1, budget = 0;
+    if (spends(pass, stage)) {
+        pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
+        gain = lobes.positive + lobes.negative;
+        budget = stage->slack * (1 + gain) * shares_for_each(pass);
+    }
+    double offered = budget / fmax(gain, 1) / (primitive_spends(pass, stage) ? 2 : 1);
+    pxf_want before = {stage == pxf_pass_sink(pass) || selects(stage) ? codes : 0, offered};
+    pxf_signals signals = pxf_lower_program(build, stage, &before, taste_of(pass, stage));
+    lower_primitive(build, stage, &signals,
+                    (pxf_want){codes, budget - (offered - before.slack) * gain});
     for (int32_t c = 0; c < signals.count; c++) {
         pxf_signal *signal = &signals.channel[c];
         pxf_lane lane = signal->node->coding.lane;

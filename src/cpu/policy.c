@@ -1,6 +1,8 @@
 /* Which passes the CPU runs as one. Rows stream through the cache, so it is nearly all of them. */
 #include "cpu/cpu.h"
 
+#include "plan/traits.h"
+
 #include <math.h>
 
 enum {
@@ -9,32 +11,6 @@ enum {
     MAX_GATHER_REACH = 8, /* of the windows before a gather, whose tiles are small */
     MAX_WARP_SHRINK = 3,
 };
-
-static int32_t reach_of(const pxf_primitive *primitive)
-{
-    switch (primitive->kind) {
-    case PXF_STAGE_SEPARABLE:
-        return PXF_MAX(primitive->separable.radius[0], primitive->separable.radius[1]);
-    case PXF_STAGE_CONVOLVE:
-        return PXF_MAX(primitive->convolve.radius[0], primitive->convolve.radius[1]);
-    case PXF_STAGE_MEDIAN:
-        return primitive->median.radius;
-    case PXF_STAGE_BILATERAL:
-        return primitive->bilateral.radius;
-    default:
-        return 0;
-    }
-}
-
-static bool wraps(const pxf_primitive *primitive)
-{
-    pxf_edge edge = primitive->kind == PXF_STAGE_SEPARABLE   ? primitive->separable.edge
-                    : primitive->kind == PXF_STAGE_CONVOLVE  ? primitive->convolve.edge
-                    : primitive->kind == PXF_STAGE_MEDIAN    ? primitive->median.edge
-                    : primitive->kind == PXF_STAGE_BILATERAL ? primitive->bilateral.edge
-                                                             : PXF_EDGE_CLAMP;
-    return edge == PXF_EDGE_WRAP;
-}
 
 static bool gathers(const pxf_primitive *primitive)
 {
@@ -82,6 +58,11 @@ static history history_of(const pxf_stage *stage, const history *earlier)
 static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, history *so_far)
 {
     const pxf_primitive *primitive = &stage->primitive;
+    pxf_edge edge;
+    int32_t radius[2];
+    bool is_window = pxf_primitive_window(primitive, &edge, radius);
+    bool wraps = is_window && edge == PXF_EDGE_WRAP;
+    int32_t reach = is_window ? PXF_MAX(radius[0], radius[1]) : 0;
     if (gathers(primitive) && !reads_memory(pass, stage)) {
         if (so_far->reach > MAX_GATHER_REACH || so_far->wrapped || so_far->warped)
             return "a turn reads small tiles, whose borders would be computed many times";
@@ -91,12 +72,11 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
     bool shrinks =
         primitive->kind == PXF_STAGE_RESAMPLE &&
         (stage->input_width > 4 * stage->width || stage->input_height > 4 * stage->height);
-    if (so_far->gathered &&
-        (wraps(primitive) || shrinks || reach_of(primitive) > 4 * MAX_GATHER_REACH))
+    if (so_far->gathered && (wraps || shrinks || reach > 4 * MAX_GATHER_REACH))
         return "a turn is made in small tiles, and what follows needs large ones";
-    so_far->later_reach += so_far->reach ? reach_of(primitive) : 0;
-    so_far->reach += reach_of(primitive);
-    so_far->wrapped |= wraps(primitive);
+    so_far->later_reach += so_far->reach ? reach : 0;
+    so_far->reach += reach;
+    so_far->wrapped |= wraps;
     so_far->warped |= primitive->kind == PXF_STAGE_WARP;
     so_far->gathered |= gathers(primitive);
     if (so_far->later_reach > MAX_REACH)

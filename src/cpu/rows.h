@@ -72,6 +72,14 @@ typedef struct pxf_lookup {
     uint16_t words[256 + 2];
 } pxf_lookup;
 
+/* Means along a row of sums down its columns. */
+typedef struct pxf_box {
+    int32_t side, step;
+    float scale;
+    pxf_packing packing;
+    uint32_t *sums; /* room for the columns and a vector */
+} pxf_box;
+
 /* Pixels that may be read in any order, and with no slack. */
 typedef struct pxf_surface {
     const uint8_t *data; /* the first pixel of `rect` */
@@ -127,6 +135,14 @@ typedef struct pxf_rows {
     void (*fold[PXF_FOLD_COUNT][PXF_LANE_COUNT])(void *out, const void *const *in, int32_t taps,
                                                  size_t count);
     void (*extent)(const float *in, size_t count, float *least, float *greatest);
+
+    /* For integer lanes; `leaving` may be NULL. */
+    void (*slide[PXF_LANE_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
+                                  size_t count);
+    void (*box_means)(void *out, const uint32_t *columns, const pxf_box *box, size_t count);
+
+    /* Adds `in` to `total`, and stores that in `out` or adds it. */
+    void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
 
     /* By radius - 1. The rows of `in` begin `radius` pixels to the left and above. */
     void (*median_network[PXF_NETWORK_RADIUS][PXF_LANE_COUNT])(void *out, const void *const *in,

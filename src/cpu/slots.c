@@ -54,12 +54,12 @@ static void make_opaque(const pxf_node *node, pxf_flow *flow, const pxf_order *o
 /* Its one reader takes a row at a time, so its ring is one row, which is filled once. */
 static const pxf_node_type opaque_type = {.make = make_opaque};
 
-void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals)
+void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals, double slack)
 {
     const pxf_image *shape = &build->pass->slots[stage->slot].shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     if (layout->yuv) {
-        pxf_lower_yuv_store(build, stage, signals);
+        pxf_lower_yuv_store(build, stage, signals, slack);
         return;
     }
     pxf_signal in_memory[PXF_MAX_CHANNELS];

@@ -173,7 +173,8 @@ static pxf_signals phases_of(pxf_build *build, pxf_signal signal)
     return phases;
 }
 
-void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals)
+void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
+                         double slack)
 {
     const pxf_image *shape = &build->pass->slots[stage->slot].shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
@@ -181,13 +182,13 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
     pxf_signal luma = pxf_build_convert(build, signals.channel[0], coding);
     pxf_signals chroma = {2, {signals.channel[1], signals.channel[2]}};
     if (layout->shift_y)
-        halve_rows(build, shape, &chroma, stage->slack / 2);
+        halve_rows(build, shape, &chroma, slack / 2);
     for (int32_t c = 0; layout->shift_x && c < 2; c++) {
         pxf_term terms[4];
         pxf_signals phases = phases_of(build, chroma.channel[c]);
         pxf_formula formula = tent_formula(pxf_chroma_position(shape, 0), phases.channel, 1, terms);
         chroma.channel[c] =
-            pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, stage->slack / 2));
+            pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, slack / 2));
     }
 
     pxf_outlet *outlets = build->network->outlets;

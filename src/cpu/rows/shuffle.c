@@ -134,7 +134,7 @@ static void stream(void *out, const void *in, size_t bytes)
     for (; done + 64 <= bytes; done += 64) {
         EACH (u, 64 / VECTOR_BYTES)
             X86(stream_ps)
-            ((float *)((uint8_t *)out + done) + u * LANES, (vf32)load(in, done + u * VECTOR_BYTES));
+        ((float *)((uint8_t *)out + done) + u * LANES, (vf32)load(in, done + u * VECTOR_BYTES));
     }
 #endif
     memcpy((uint8_t *)out + done, at(in, done), bytes - done);

@@ -164,6 +164,12 @@ INLINE vu8 saturate_bytes(vi16 a, vi16 b)
 #endif
 }
 
+/* Indices wrap. */
+INLINE vi32 permute(vi32 v, vi32 index)
+{
+    return (vi32){v[index[0] & 3], v[index[1] & 3], v[index[2] & 3], v[index[3] & 3]};
+}
+
 INLINE int32_t word_at(const void *base, ptrdiff_t bytes)
 {
     int32_t word;

@@ -146,6 +146,15 @@ INLINE vi32 gather(const void *base, vi32 offsets)
 
 #endif
 
+INLINE vi32 permute(vi32 v, vi32 index)
+{
+#if VECTOR_BYTES == 64
+    return (vi32)_mm512_permutexvar_epi32((native)index, (native)v);
+#else
+    return (vi32)_mm256_permutevar8x32_epi32((native)v, (native)index);
+#endif
+}
+
 INLINE vu16 narrow_words(vi32 a, vi32 b)
 {
     return (vu16)order_pairs(X86(packus_epi32)((native)a, (native)b));
