@@ -214,7 +214,7 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
 static pxf_status start_sink(job *self, pxf_error *error)
 {
     pxf_image result;
-    PXF_TRY(pxf_chain_output(self->chain, &self->source->frame.image, &result, error));
+    PXF_TRY(pxf_chain_packed_output(self->chain, &self->source->frame.image, &result, error));
     pxf_image wanted = wanted_shape(self, &result);
     return pxf_sink_start(self->sink, &wanted, error);
 }

@@ -15,6 +15,7 @@ enum { LIKELY_FRAMES = 300 };
 typedef struct slot {
     pxf_frame frame;
     pxf_image input, result;
+    int64_t dropped; /* by the camera, before this frame */
     bool filtered, rescaled;
 } slot;
 
@@ -36,6 +37,7 @@ typedef struct pipeline {
     worker workers[GPU_WORKERS];
     slot slots[MAX_SLOTS];
     double read_seconds, write_seconds;
+    slot first; /* its `frame` and `dropped` alone: what the others count from */
     bool told_of_rescaling;
 
     pthread_mutex_t lock;
@@ -93,7 +95,12 @@ static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
     PXF_TRY(pxf_frames_next(source, ended, &self->source_failure));
     if (*ended)
         return PXF_OK;
+    if (self->read == 0 && source->info.kind == PXF_VIDEO_CAMERA)
+        self->first = (slot){.frame = source->frame, .dropped = source->dropped};
     into->frame = source->frame;
+    into->frame.time -= self->first.frame.time;
+    into->frame.index -= self->first.frame.index;
+    into->dropped = source->dropped - self->first.dropped;
     PXF_TRY(pxf_frames_fetch(source, self->device, &into->input, &self->source_failure));
     self->read_seconds += pxf_seconds() - start;
     return PXF_OK;
@@ -102,6 +109,8 @@ static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
 static void *read_frames(void *argument)
 {
     pipeline *self = argument;
+    if (self->request.source->dropped) /* the first frame has grown old during the setting up */
+        self->request.source->held = false;
     pthread_mutex_lock(&self->lock);
     for (bool ended = false; !ended && self->read < self->request.limit && !halted(self);) {
         if (!has_room(self)) {
@@ -191,6 +200,7 @@ static pxf_status write_frame(pipeline *self, const slot *one, pxf_error *error)
     frame.image = one->result;
     double start = pxf_seconds();
     PXF_TRY(pxf_sink_put(self->request.sink, &frame, error));
+    self->request.watch->progress.dropped = one->dropped;
     self->write_seconds += pxf_seconds() - start;
     return PXF_OK;
 }
@@ -200,7 +210,6 @@ static void report_progress(pipeline *self)
     pxf_progress *progress = &self->request.watch->progress;
     progress->done = self->request.sink->frames;
     progress->total = self->expected ? PXF_MAX(self->expected, progress->done) : 0;
-    progress->dropped = pxf_video_dropped(self->request.source);
     pxf_video_watch_poll(self->request.watch);
 }
 
@@ -258,14 +267,14 @@ static pxf_status rehearse(pipeline *self, bool *on_gpu, pxf_error *error)
     worker *first = &self->workers[0];
     pxf_api api = pxf_device_describe(self->device)->api;
     *on_gpu = api == PXF_API_OPENCL || api == PXF_API_OPENGL;
-    if (api != PXF_API_AUTO || !pxf_gpu_likely() || self->expected == 1)
+    if (self->expected == 1 || !(*on_gpu || (api == PXF_API_AUTO && pxf_gpu_likely())))
         return PXF_OK;
     slot trial = {.frame = self->request.source->frame};
     trial.input = pxf_image_shape(&trial.frame.image);
     pxf_status status = filter(first, &trial, error);
     pxf_image_destroy(&trial.result);
     const pxf_pass_info *pass = pxf_chain_pass(pxf_fitter_chain(&first->fitter), 0);
-    *on_gpu = pass && pass->device && pass->device->api != PXF_API_CPU;
+    *on_gpu = *on_gpu || (pass && pass->device && pass->device->api != PXF_API_CPU);
     first->seconds = 0;
     return status;
 }

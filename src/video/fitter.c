@@ -26,6 +26,13 @@ pxf_status pxf_chain_turn(pxf_chain *chain, const pxf_video_info *source, bool b
     return PXF_OK;
 }
 
+pxf_status pxf_chain_packed_output(pxf_chain *chain, const pxf_image *input, pxf_image *result,
+                                   pxf_error *error)
+{
+    pxf_image packed = pxf_shape_packed(input);
+    return pxf_chain_output(chain, &packed, result, error);
+}
+
 /* How much wider this frame's pixels are, in the result, than the first frame's. */
 static double stretch_of(const pxf_fitter *fitter)
 {
@@ -85,8 +92,8 @@ pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_er
 
     const pxf_frame_writer *writer = fitter->writer;
     pxf_image input = pxf_image_shape(&frame->image), result;
-    PXF_TRY(pxf_chain_output(fitter->chain, &input, &result, error));
-    fitter->output = writer->stills ? pxf_stills_fit(writer->stills, &result) : writer->shape;
+    PXF_TRY(pxf_chain_packed_output(fitter->chain, &input, &result, error));
+    fitter->output = writer->stills ? pxf_format_fit(writer->stills, &result) : writer->shape;
     if (writer->depth_asked)
         fitter->output.type = writer->shape.type;
     fitter->rescaled =

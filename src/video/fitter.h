@@ -22,6 +22,10 @@ pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_er
 pxf_chain *pxf_fitter_chain(const pxf_fitter *fitter);
 void pxf_fitter_free(pxf_fitter *fitter);
 
+/* The result's shape as if the input were RGB, so that it tells whether the result is gray. */
+pxf_status pxf_chain_packed_output(pxf_chain *chain, const pxf_image *input, pxf_image *result,
+                                   pxf_error *error);
+
 /* Puts steps at the chain's start that turn the source's frames upright; and with `back`, steps at
  * its end that turn the result to the stored orientation again. */
 pxf_status pxf_chain_turn(pxf_chain *chain, const pxf_video_info *source, bool back,

@@ -33,6 +33,5 @@ bool pxf_writer_rotates(const pxf_frame_writer *writer);
 /* The writers. */
 pxf_status pxf_y4m_writer_open(pxf_frame_writer *writer, pxf_error *error);
 pxf_status pxf_stills_writer_open(pxf_frame_writer *writer, pxf_error *error);
-pxf_image pxf_stills_fit(const pxf_format *format, const pxf_image *shape);
 
 #endif

@@ -136,17 +136,8 @@ pxf_status pxf_stills_writer_open(pxf_frame_writer *writer, pxf_error *error)
         return pxf_fail_memory(error, "a sequence");
     writer->state = state;
     writer->ops = &ops;
-    writer->shape = pxf_stills_fit(writer->stills, &writer->shape);
+    pxf_image packed = pxf_shape_packed(&writer->shape);
+    writer->shape = pxf_format_fit(writer->stills, &packed);
     state->pool = pxf_pool_create(writer->threads > 0 ? writer->threads : pxf_core_count());
     return state->pool ? PXF_OK : pxf_fail_memory(error, "threads");
-}
-
-pxf_image pxf_stills_fit(const pxf_format *format, const pxf_image *shape)
-{
-    pxf_image packed = pxf_image_shape(shape);
-    if (pxf_layout_describe(shape->layout)->yuv)
-        packed = (pxf_image){.width = shape->width,
-                             .height = shape->height,
-                             .type = shape->type == PXF_U10 ? PXF_U16 : shape->type};
-    return pxf_format_fit(format, &packed);
 }

@@ -120,11 +120,14 @@ static inline pxf_status pxf_frames_check_size(const pxf_video *video, int32_t w
                     video->name, width, height, (unsigned long long)video->options.max_pixels);
 }
 
-static inline pxf_yuv_matrix pxf_matrix_of(const pxf_image *shape)
+/* RGB in place of YUV. */
+static inline pxf_image pxf_shape_packed(const pxf_image *shape)
 {
-    if (shape->matrix != PXF_MATRIX_AUTO)
-        return shape->matrix;
-    return shape->height >= 720 ? PXF_MATRIX_BT709 : PXF_MATRIX_BT601;
+    if (!pxf_layout_describe(shape->layout)->yuv)
+        return pxf_image_shape(shape);
+    return (pxf_image){.width = shape->width,
+                       .height = shape->height,
+                       .type = shape->type == PXF_U10 ? PXF_U16 : PXF_U8};
 }
 
 static inline bool pxf_transfer_is_hdr(int32_t transfer)

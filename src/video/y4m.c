@@ -187,7 +187,7 @@ size_t pxf_y4m_print(const pxf_y4m_header *header, char line[PXF_Y4M_MAX_LINE])
         scans[header->fields], header->aspect.numerator, header->aspect.denominator,
         sampling_of(shape)->name, full ? "FULL" : "LIMITED");
     pxf_image untagged = {.height = shape->height};
-    if (pxf_matrix_of(shape) != pxf_matrix_of(&untagged)) {
+    if (pxf_image_matrix(shape) != pxf_image_matrix(&untagged)) {
         int more = snprintf(line + length, (size_t)(PXF_Y4M_MAX_LINE - length), " XMATRIX=%s",
                             matrices[shape->matrix]);
         length += length + more < PORTABLE_LINE ? more : 0;

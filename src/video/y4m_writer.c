@@ -81,7 +81,7 @@ pxf_status pxf_y4m_writer_open(pxf_frame_writer *writer, pxf_error *error)
         writer->shape.type = PXF_U8;
     writer->shape = pxf_y4m_fit(&writer->shape);
     pxf_image untagged = {.height = writer->shape.height};
-    if (pxf_matrix_of(&writer->shape) != pxf_matrix_of(&untagged))
+    if (pxf_image_matrix(&writer->shape) != pxf_image_matrix(&untagged))
         pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
                       "%s: Y4M has no standard tag for the colour matrix, and other programs will "
                       "assume the wrong one at this size",

@@ -100,6 +100,23 @@ static void tags_and_aspect_are_kept(void **state)
                         "4:3 pc bt470bg bt470bg bt470bg topleft");
 }
 
+static void field_order_is_kept(void **state)
+{
+    (void)state;
+    write_y4m("in.y4m", 32, 32, "Ib", 2, (int[]){100, 128, 128});
+    run_ok("in.y4m -o out.mp4");
+    run_ok("out.mp4 -o out.y4m");
+    assert_contains(test_read_file("out.y4m", NULL), " Ib ");
+}
+
+static void rare_y4m_formats_go_to_ffmpeg(void **state)
+{
+    (void)state;
+    test_write_text("in.y4m", "YUV4MPEG2 W4 H1 F1:1 C411\nFRAME\nabcd\x80\x80");
+    shell_ok("cat in.y4m | \"$PIXFUSE\" run - -o out.y4m");
+    assert_near(sample_at("out.y4m", 3, 0, 0), 'd', 0);
+}
+
 static void hdr_keeps_its_tags_and_depth(void **state)
 {
     (void)state;
@@ -232,6 +249,8 @@ int main(void)
         VIDEO_TEST(the_default_plays_widely),
         VIDEO_TEST(alpha_is_kept_or_flattened),
         VIDEO_TEST(tags_and_aspect_are_kept),
+        VIDEO_TEST(field_order_is_kept),
+        VIDEO_TEST(rare_y4m_formats_go_to_ffmpeg),
         VIDEO_TEST(hdr_keeps_its_tags_and_depth),
         VIDEO_TEST(rotation_is_kept_or_applied),
         VIDEO_TEST(uneven_timestamps_are_kept),

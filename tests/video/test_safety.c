@@ -23,6 +23,19 @@ static void files_cut_in_half_are_errors(void **state)
     run_ok("in.mkv --frames 5 -o out.mp4");
 }
 
+static void damage_within_a_file_is_counted(void **state)
+{
+    (void)state;
+    size_t size;
+    ffmpeg("-f lavfi -i testsrc2=s=96x64:d=2 -g 5 -c:v mpeg4 -q:v 2 in.mp4");
+    char *bytes = test_read_file("in.mp4", &size);
+    memset(bytes + size / 2, 0, size / 20);
+    test_write_file("in.mp4", bytes, size);
+    const char *notice = run_ok("in.mp4 -o out.y4m").err;
+    assert_contains(notice, "damaged frames");
+    assert_int_equal(strcspn(notice, "\n") + 1, strlen(notice));
+}
+
 static void files_without_video_are_errors(void **state)
 {
     (void)state;
@@ -114,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         VIDEO_TEST(files_cut_in_half_are_errors),
+        VIDEO_TEST(damage_within_a_file_is_counted),
         VIDEO_TEST(files_without_video_are_errors),
         VIDEO_TEST(a_failed_write_leaves_the_old_file),
         VIDEO_TEST(stopping_leaves_a_playable_file_and_the_old_one),

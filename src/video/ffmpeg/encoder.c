@@ -84,6 +84,8 @@ static enum AVPixelFormat wanted_format(const choice *chosen)
 {
     const pxf_frame_writer *writer = chosen->writer;
     const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
+    if (chosen->codec->id == AV_CODEC_ID_RAWVIDEO && strcmp(chosen->muxer->name, "mov") == 0)
+        return layout->alpha ? AV_PIX_FMT_ARGB : AV_PIX_FMT_RGB24; /* it has no planar formats */
     if (!is_for_players(chosen->codec) || (writer->options.codec && layout->yuv))
         return pxf_av_format_of(&writer->shape);
     if (layout->alpha && pxf_word_listed("libvpx libvpx-vp9", chosen->codec->name) &&
@@ -155,7 +157,7 @@ static void set_colours(const choice *chosen, AVCodecContext *encoder)
     bool same_guess = source && pxf_layout_describe(source->info.shape.layout)->yuv &&
                       source->info.shape.width == shape->width &&
                       source->info.shape.height == shape->height;
-    pxf_yuv_matrix matrix = same_guess ? shape->matrix : pxf_matrix_of(shape);
+    pxf_yuv_matrix matrix = same_guess ? shape->matrix : pxf_image_matrix(shape);
     encoder->colorspace = pxf_av_matrix(tells_matrix ? matrix : PXF_MATRIX_AUTO);
     bool other_601 = demuxer && demuxer->matrix == AVCOL_SPC_BT470BG;
     if (jpeg || encoder->codec_id == AV_CODEC_ID_VP8 ||
@@ -327,7 +329,7 @@ pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxe
     av_frame_free(&frame);
     if (pxf_layout_describe(writer->shape.layout)->yuv && writer->shape.matrix == PXF_MATRIX_AUTO &&
         (*encoder)->height != wanted.height) /* readers will guess by the padded height */
-        writer->shape.matrix = pxf_matrix_of(&writer->shape);
+        writer->shape.matrix = pxf_image_matrix(&writer->shape);
     writer->shape.width = wanted.width;
     writer->shape.height = wanted.height;
     report(&chosen, *encoder, &wanted);

@@ -212,11 +212,9 @@ static int write_header(const pxf_frame_writer *writer)
     muxer *self = writer->state;
     AVDictionary *options = NULL;
     /* Either way, MP4 can be played before its end has arrived. Other muxers ignore these. */
-    av_dict_set(&options, "movflags",
-                pxf_output_seekable(writer->output)
-                    ? "+faststart"
-                    : "+frag_keyframe+default_base_moof",
-                0);
+    av_dict_set(
+        &options, "movflags",
+        pxf_output_seekable(writer->output) ? "+faststart" : "+frag_keyframe+default_base_moof", 0);
     pxf_av_forget();
     int code = avformat_write_header(self->format, &options);
     av_dict_free(&options);

@@ -182,7 +182,7 @@ static int prepare(pxf_av_converter *converter, const AVFrame *frame, const pxf_
     enum AVPixelFormat ours = pxf_av_format_of(image);
     pxf_image tags = {.height = frame->height, .matrix = matrix_from(frame->colorspace)};
     int key[] = {
-        frame->format,          ours, image->width, image->height, (int)pxf_matrix_of(&tags),
+        frame->format,          ours, image->width, image->height, (int)pxf_image_matrix(&tags),
         (int)frame->color_range};
     if (converter->aligned && memcmp(key, converter->key, sizeof key) == 0)
         return 0;
@@ -197,7 +197,7 @@ static int prepare(pxf_av_converter *converter, const AVFrame *frame, const pxf_
     if (!converter->context)
         return AVERROR(ENOSYS);
     enum { UNITY = 1 << 16 };
-    const int *coefficients = sws_getCoefficients(pxf_av_matrix(pxf_matrix_of(&tags)));
+    const int *coefficients = sws_getCoefficients(pxf_av_matrix(pxf_image_matrix(&tags)));
     sws_setColorspaceDetails(converter->context, coefficients, range_for_swscale(from, frame),
                              coefficients, range_for_swscale(to, frame), 0, UNITY, UNITY);
     AVFrame *aligned = av_frame_alloc();
