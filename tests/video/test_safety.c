@@ -33,7 +33,7 @@ static void damage_within_a_file_is_counted(void **state)
     test_write_file("in.mp4", bytes, size);
     const char *notice = run_ok("in.mp4 -o out.y4m").err;
     assert_contains(notice, "damaged frames");
-    assert_int_equal(strcspn(notice, "\n") + 1, strlen(notice));
+    assert_null(strstr(notice, "[mpeg4")); /* FFmpeg's own lines */
 }
 
 static void files_without_video_are_errors(void **state)
