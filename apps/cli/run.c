@@ -37,9 +37,7 @@ static int run_one(const cli_args *args, const cli_tasks *tasks, pxf_chain *chai
         cli_say("%s: %s%" PRId64 " frames in %.2f s", task->output,
                 status == PXF_OK ? "" : "stopped after ", w.latest.done,
                 cli_seconds() - w.bar.start);
-    /* Ctrl-C is the usual end of a recording. */
-    bool camera = task->input && pxf_video_detect(task->input) == PXF_VIDEO_CAMERA;
-    return status == PXF_OK || camera ? CLI_DONE : CLI_FAILED;
+    return status == PXF_OK ? CLI_DONE : CLI_FAILED;
 }
 
 static int run_tasks(const cli_args *args, const cli_tasks *tasks, pxf_chain *chain)

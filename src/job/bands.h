@@ -4,7 +4,8 @@
 
 #include "job/route.h"
 
-enum { PXF_BAND_SLOTS = 3 };
+/* Each stage fills one buffer while the next drains another; a third only costs page faults. */
+enum { PXF_BAND_SLOTS = 2 };
 
 /* The source's rows that are held while a band is made. Neither end ever falls. */
 typedef struct pxf_span {
