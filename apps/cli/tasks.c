@@ -116,34 +116,42 @@ static int place_to_output(const void *place, const void *task)
     return strcmp(place, (*(cli_task *const *)task)->output_place);
 }
 
+/* The first task but `reader` whose output is its input, or NULL. */
+static const cli_task *find_writer(cli_task **sorted, size_t count, const cli_task *reader)
+{
+    const char *place = reader->input_place;
+    cli_task **at = bsearch(place, sorted, count, sizeof(cli_task *), place_to_output);
+    while (at && at > sorted && place_to_output(place, at - 1) == 0)
+        at--;
+    for (; at && at < sorted + count && place_to_output(place, at) == 0; at++)
+        if (*at != reader)
+            return *at;
+    return NULL;
+}
+
+static int check_input(const cli_args *args, cli_task *task, const cli_task *writer)
+{
+    bool own = strcmp(task->input_place, task->output_place) == 0;
+    if (args->skip_existing)
+        task->left_out = writer != NULL; /* it is the result of an earlier run */
+    else if (writer && !own)
+        return cli_fail(CLI_USAGE,
+                        "the output of %s would replace the input %s. Nothing was written",
+                        writer->input, task->input);
+    else if (own && !writer && !args->io.in_place)
+        return cli_fail(CLI_USAGE,
+                        "%s would be replaced by its own output; give --in-place to "
+                        "allow that. Nothing was written",
+                        task->input);
+    return CLI_DONE;
+}
+
 /* `sorted` has the tasks in the order of their outputs. */
 static int check_clashes(const cli_args *args, cli_tasks *tasks, cli_task **sorted)
 {
     size_t count = (size_t)tasks->count;
-    for (cli_task *task = tasks->items; task < tasks->items + count; task++) {
-        cli_task **writer =
-            bsearch(task->input_place, sorted, count, sizeof(cli_task *), place_to_output);
-        if (!writer)
-            continue;
-        /* Among several writers of this file, the one that reads it is the lesser matter. */
-        while (writer > sorted && place_to_output(task->input_place, writer - 1) == 0)
-            writer--;
-        if (*writer == task && writer + 1 < sorted + count &&
-            place_to_output(task->input_place, writer + 1) == 0)
-            writer++;
-        if (*writer != task && args->skip_existing)
-            task->left_out = true; /* it is the result of an earlier run */
-        else if (*writer != task && strcmp(task->input_place, task->output_place) != 0)
-            return cli_fail(CLI_USAGE,
-                            "the output of %s would replace the input %s; nothing was "
-                            "written",
-                            (*writer)->input, task->input);
-        else if (*writer == task && !args->io.in_place)
-            return cli_fail(CLI_USAGE,
-                            "%s would be replaced by its own output; give --in-place to "
-                            "allow that. Nothing was written",
-                            task->input);
-    }
+    for (cli_task *task = tasks->items; task < tasks->items + count; task++)
+        CLI_TRY(check_input(args, task, find_writer(sorted, count, task)));
     const cli_task *before = NULL;
     for (size_t i = 0; i < count; i++) {
         if (sorted[i]->left_out)
@@ -243,5 +251,8 @@ pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks)
 
 int cli_task_prepare(const cli_tasks *tasks, const cli_task *task)
 {
-    return tasks->pattern.named ? cli_path_make_folders(task->output) : CLI_DONE;
+    /* A sequence's name is still a pattern, which its folder must not be. */
+    const char *percent = strchr(task->output, '%');
+    bool wanted = tasks->pattern.numbered ? percent && !strchr(percent, '/') : tasks->pattern.named;
+    return wanted ? cli_path_make_folders(task->output) : CLI_DONE;
 }

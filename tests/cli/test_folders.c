@@ -99,6 +99,18 @@ static void skip_existing_resumes(void **state)
     assert_int_equal(test_count_files("photos"), 8);
 }
 
+static void videos_and_sequences_are_handed_over(void **state)
+{
+    (void)state;
+    succeeds("run --size 16x16 -f 'expr(\"r = frame / 255\")' --frames 3 -o 'f/%%%%_%%02d.png'");
+    assert_int_equal(test_count_files("f"), 3);
+    succeeds("run 'f/%%%%_%%02d.png' --fps 30000/1001 -o clip.y4m");
+    shell_check_json("info clip.y4m --json", "j['kind'] == 'video' and 29.9 < j['fps'] < 30");
+    shell_succeeds("cat clip.y4m | \"$PIXFUSE\" run - --format y4m -o - | cmp - clip.y4m");
+    assert_contains(succeeds("run clip.y4m in.png -f invert -o out/").err, "2 files written");
+    assert_contains(succeeds("bench clip.y4m -f blur3 --repeat 1").out, "16x16 yuv");
+}
+
 static void each_file_may_use_all_of_the_memory(void **state)
 {
     (void)state;
@@ -131,6 +143,7 @@ int main(void)
         SHELL_TEST(any_file_name_works),
         SHELL_TEST(clashes_are_refused_before_anything_is_written),
         SHELL_TEST(skip_existing_resumes),
+        SHELL_TEST(videos_and_sequences_are_handed_over),
         SHELL_TEST(each_file_may_use_all_of_the_memory),
         SHELL_TEST(the_bar_shows_on_a_terminal),
     };
