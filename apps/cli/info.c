@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void print_heading(const char *path, const char *format, const pxf_image *shape)
 {
@@ -90,8 +93,19 @@ static void print_video_json(const char *path, const pxf_video_info *info)
     cli_json_close(&json, '}');
 }
 
+static bool is_stream(const char *path)
+{
+    struct stat found;
+    int failed = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &found) : stat(path, &found);
+    return !failed && (S_ISFIFO(found.st_mode) || S_ISSOCK(found.st_mode));
+}
+
 static int describe_video(const cli_args *args, const char *path)
 {
+    /* Finding out that it is a video has used up its header. */
+    if (is_stream(path))
+        return cli_fail(CLI_FAILED,
+                        "%s: a video, which 'info' cannot describe from a pipe: name a file", path);
     pxf_video_options options = cli_video_options(args);
     pxf_video *video;
     pxf_error error;

@@ -49,7 +49,7 @@ static bool has_number(const char *text)
     return false;
 }
 
-cli_pattern cli_pattern_read(const char *output)
+cli_pattern cli_pattern_read(const char *output, const char *format)
 {
     struct stat found;
     bool exists = strcmp(output, "-") != 0 && stat(output, &found) == 0;
@@ -59,8 +59,9 @@ cli_pattern cli_pattern_read(const char *output)
     cli_pattern pattern = {.text = cli_format("%s", "")};
     append_escaped(&pattern.text, output, strlen(output), exists ? "{%" : "");
     if (exists || slash) {
-        const char *rest = slash ? "{name}.{ext}" : "/{name}.{ext}";
+        char *rest = cli_format("%s%s.%s", slash ? "" : "/", NAME, format ? format : EXT);
         append(&pattern.text, rest, strlen(rest));
+        free(rest);
     }
     pattern.named = find_field(pattern.text) != NULL;
     pattern.numbered = has_number(pattern.text);

@@ -11,7 +11,8 @@ typedef struct cli_pattern {
     bool numbered; /* it has a frame's number, and what it expands to keeps % doubled */
 } cli_pattern;
 
-cli_pattern cli_pattern_read(const char *output);
+/* `format`, unless NULL, is the extension of the files that go into a folder. */
+cli_pattern cli_pattern_read(const char *output, const char *format);
 
 /* `relative` is the input's path from the folder that was named, or its last part, or NULL for no
  * input. `extension` serves where the input has none. */

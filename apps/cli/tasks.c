@@ -219,7 +219,7 @@ static int add_operand(const cli_args *args, cli_tasks *tasks, const char *opera
 int cli_tasks_collect(const cli_args *args, cli_tasks *tasks)
 {
     const cli_words *operands = &args->operands;
-    *tasks = (cli_tasks){.pattern = cli_pattern_read(args->output)};
+    *tasks = (cli_tasks){.pattern = cli_pattern_read(args->output, args->io.format)};
     tasks->several = operands->count > 1 || (operands->count == 1 && is_folder(operands->items[0]));
     if (operands->count == 0 && tasks->pattern.named)
         return cli_fail(CLI_USAGE, "with no input, -o needs a file's name, not a folder or {name}");

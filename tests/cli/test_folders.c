@@ -27,6 +27,8 @@ static void a_folder_is_mirrored_past_bad_files(void **state)
     assert_true(test_file_exists("copy/trip/day.1/b.png"));
     assert_contains(assert_exits(test_pixfuse("run gone.png in.png -o copy"), 1).err, "gone.png");
     assert_true(test_file_exists("copy/in.png"));
+    succeeds("run in.png -o copy --format jpg");
+    assert_contains(succeeds("info copy/in.jpg").out, "jpeg");
 }
 
 static void any_file_name_works(void **state)
@@ -107,6 +109,7 @@ static void videos_and_sequences_are_handed_over(void **state)
     succeeds("run 'f/%%%%_%%02d.png' --fps 30000/1001 -o clip.y4m");
     shell_check_json("info clip.y4m --json", "j['kind'] == 'video' and 29.9 < j['fps'] < 30");
     shell_succeeds("cat clip.y4m | \"$PIXFUSE\" run - --format y4m -o - | cmp - clip.y4m");
+    assert_contains(assert_exits(test_shell("cat clip.y4m | \"$PIXFUSE\" info -"), 1).err, "pipe");
     assert_contains(succeeds("run clip.y4m in.png -f invert -o out/").err, "2 files written");
     assert_contains(succeeds("bench clip.y4m -f blur3 --repeat 1").out, "16x16 yuv");
 }
