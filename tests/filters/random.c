@@ -55,6 +55,8 @@ static void random_chain(const void *name)
     assert_ok(pxf_chain_output(chain, &input.image, &shape, &test_error));
     shape = random_output(&random, shape, &wanted);
     test_image output = test_image_create(shape, test_random_int(&random, 0, TEST_PLACEMENTS - 1));
+    /* A crash would leave no other trace of the chain. */
+    print_message("%s\n", suite_describe(text, &input.image, &output.image));
     suite_run(chain, &input.image, &output.image);
     suite_judge_against(&wanted, text, &input.image, &output.image, uniform);
     suite_check_tiles(chain, text, &input.image, &output.image, random.state);
