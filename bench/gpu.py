@@ -2,10 +2,11 @@
 
 import ctypes
 import itertools
-import multiprocessing
 import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -21,6 +22,7 @@ from library import ON_HOST, Array, Chain, Device, Image
 from measure import Row, add_peers, check_same, milliseconds
 
 WIDTH, HEIGHT = 7680, 4320
+COMPILE_SECONDS = 60
 KERNELS = {"opencl": "scale.cl", "opengl": "scale.comp"}
 
 
@@ -73,14 +75,25 @@ def both_apis(name: str, text: str, image: Array, expected: Array, gpus: dict[st
     return row
 
 
-def warm_torch(selected: list[jobs.Job], image: Array, cpu: Device) -> None:
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        tasks = []
-        for job in selected:
-            shape = library.array_for(Chain(cpu, job.chain).output(library.describe(image))).shape
-            tasks.append(pool.submit(peers_torch.warm_cache, job.name, image.shape, shape))
-        for task in tasks:
-            task.result()
+def compile_for_torch(job: jobs.Job, image: Array, cpu: Device) -> bool:
+    """In a process of its own, so that all jobs compile side by side into the disk cache."""
+    shape = library.array_for(Chain(cpu, job.chain).output(library.describe(image))).shape
+    command = [sys.executable, peers_torch.__file__, job.name, *map(str, image.shape + shape)]
+    try:
+        return subprocess.run(command, timeout=COMPILE_SECONDS).returncode == 0
+    except subprocess.TimeoutExpired:
+        return False
+
+
+def bilateral_is_right(image: Array, result: Array) -> bool:
+    """No peer has our definition, so a patch is worked out here."""
+    patch = image[:136, :136] / 255
+    centre, total, weights = patch[4:-4, 4:-4], np.zeros((128, 128, 3)), np.zeros((128, 128, 1))
+    for j, i in itertools.product(range(-4, 5), repeat=2):
+        other = patch[4 + j : 132 + j, 4 + i : 132 + i]
+        weight = np.exp(-(i * i + j * j) / 8 - ((other - centre) ** 2).sum(2, keepdims=True) / 0.02)
+        total, weights = total + other * weight, weights + weight
+    return bool(np.abs(np.rint(total / weights * 255) - result[4:132, 4:132]).max() <= 1)
 
 
 def filter_rows(
@@ -90,18 +103,23 @@ def filter_rows(
         raise SystemExit("OpenCV does not see the GPU: set OPENCV_OPENCL_RUNTIME to its loader")
     image, cpu = jobs.picture(WIDTH, HEIGHT), Device("cpu")
     selected = [job for job in jobs.JOBS if job.gpu and wanted(job.name)]
-    warm_torch(selected, image, cpu)
-    for job in selected:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        compiled = list(pool.map(lambda job: compile_for_torch(job, image, cpu), selected))
+    for job, has_torch in zip(selected, compiled, strict=True):
         expected = Chain(cpu, job.chain).apply(image)
         row = both_apis(job.name, job.chain, image, expected, gpus)
         row.target = job.gpu
         row.ceiling = per_byte * (image.nbytes * (job.name != "fill") + expected.nbytes)
         peers = itertools.chain(
             peers_npp.peers(job.name, image, expected.shape),
-            peers_torch.peers(job.name, image, expected.shape),
+            peers_torch.peers(job.name, image, expected.shape) if has_torch else (),
             peers_opencv.peers(job.name, image, expected.shape, opencl=True),
         )
-        add_peers(row, expected, peers)
+        if not has_torch:
+            row.notes.append(f"torch.compile did not finish in {COMPILE_SECONDS} s")
+        add_peers(
+            row, expected, peers, job.name == "bilateral" and bilateral_is_right(image, expected)
+        )
         yield row
 
 

@@ -99,9 +99,8 @@ def check_same(job: str, ours: Array, other: Array) -> None:
         raise SystemExit(f"{job}: two devices differ by {worst}")
 
 
-def add_peers(row: Row, ours: Array, peers: Iterable[Peer]) -> None:
-    """Times the peers whose results agree with ours. At least one must."""
-    confirmed = False
+def add_peers(row: Row, ours: Array, peers: Iterable[Peer], confirmed: bool = False) -> None:
+    """Times the peers whose results agree with ours. One must, unless ours is `confirmed`."""
     for peer in peers:
         peer.run()
         peer.wait()

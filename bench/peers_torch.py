@@ -1,9 +1,12 @@
-"""Each job as plain tensor maths, for torch.compile to fuse."""
+"""Each job as plain tensor maths, for torch.compile to fuse.
+
+Windows read a source that was padded beforehand, which spares PyTorch the edge rule."""
 
 import functools
 import math
+import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import jobs
 import numpy as np
@@ -14,43 +17,43 @@ from measure import Peer
 Function = Callable[[Any], Any]
 
 
-def _shifted(x: Any, offset: int, axis: int) -> Any:
-    length = x.shape[axis]
-    places = (torch.arange(length, device=x.device) + offset).clamp(0, length - 1)
-    return x.index_select(axis, places) if offset else x
+class Recipe(NamedTuple):
+    padding: int
+    kernels: list[Function]
+    """Compiled one by one: inlining one wide window into another takes minutes, and gains nothing."""
+
+
+def _taps(x: Any, count: int, axis: int) -> list[Any]:
+    return [x.narrow(axis, i, x.shape[axis] - count + 1) for i in range(count)]
 
 
 def _line(x: Any, weights: list[float], axis: int) -> Any:
-    radius = len(weights) // 2
-    return sum(_shifted(x, i - radius, axis) * w for i, w in enumerate(weights) if w)
+    return sum(tap * w for tap, w in zip(_taps(x, len(weights), axis), weights, strict=True) if w)
 
 
-def _separable(x: Any, across: list[float], down: list[float]) -> Any:
+def _square(x: Any, across: list[float], down: list[float]) -> Any:
     return _line(_line(x, across, 1), down, 0)
 
 
+def _separable(weights: list[float]) -> Recipe:
+    return Recipe(
+        len(weights) // 2, [lambda x: _line(x, weights, 1), lambda x: _line(x, weights, 0)]
+    )
+
+
 def _gray(x: Any) -> Any:
-    return sum(x[..., i : i + 1] * weight for i, weight in enumerate(jobs.LUMA))
+    return _line(x, list(jobs.LUMA), 2)
 
 
-def _erode(x: Any) -> Any:
-    for axis in (1, 0):
-        x = functools.reduce(torch.minimum, [_shifted(x, i, axis) for i in range(-7, 8)])
-    return x
+def _gamma(x: Any) -> Any:
+    return (x / 255) ** (1 / 2.2) * 255
 
 
-def _bilateral(x: Any) -> Any:
-    total, weights = 0, 0
-    for j in range(-4, 5):
-        for i in range(-4, 5):
-            other = _shifted(_shifted(x, j, 0), i, 1)
-            apart = sum((other[..., k : k + 1] - x[..., k : k + 1]) ** 2 for k in range(3))
-            weight = torch.exp(apart * (-0.5 / 25.5**2) - (i * i + j * j) / 8)
-            total, weights = total + other * weight, weights + weight
-    return total / weights
+def _least(axis: int) -> Function:
+    return lambda x: functools.reduce(torch.minimum, _taps(x, 15, axis))
 
 
-def _lanczos_taps(length: int, result: int) -> tuple[Any, Any]:
+def _lanczos(length: int, result: int, axis: int) -> Function:
     ratio = length / result
     width = max(ratio, 1)
     centres = (np.arange(result) + 0.5) * ratio - 0.5
@@ -58,21 +61,11 @@ def _lanczos_taps(length: int, result: int) -> tuple[Any, Any]:
         np.floor(centres - 3 * width).astype(int) + 1 + np.arange(math.ceil(6 * width))[:, None]
     )
     apart = (places - centres) / width
-    weights = (
-        np.sinc(apart) * np.sinc(apart / 3) * (abs(apart) < 3) * (places >= 0) * (places < length)
-    )
-    weights = (weights / weights.sum(0)).astype(np.float32)
-    return torch.from_numpy(places.clip(0, length - 1)).cuda(), torch.from_numpy(weights).cuda()
-
-
-def _lanczos(source: tuple[int, ...], result: tuple[int, ...]) -> Function:
-    (rows, down), (columns, across) = (_lanczos_taps(source[i], result[i]) for i in (0, 1))
-
-    def resize(x: Any) -> Any:
-        x = sum(x[rows[t]] * down[t, :, None, None] for t in range(len(rows)))
-        return sum(x[:, columns[t]] * across[t, :, None] for t in range(len(columns)))
-
-    return resize
+    inside = (abs(apart) < 3) * (places >= 0) * (places < length)
+    weights = np.sinc(apart) * np.sinc(apart / 3) * inside
+    weights = (weights / weights.sum(0)).astype(np.float32).reshape(-1, result, *[1] * (2 - axis))
+    at, by = (torch.from_numpy(x).cuda() for x in (places.clip(0, length - 1), weights))
+    return lambda x: sum(x.index_select(axis, at[t]) * by[t] for t in range(len(at)))
 
 
 def _rotate(source: tuple[int, ...], result: tuple[int, ...]) -> Function:
@@ -95,54 +88,64 @@ def _rotate(source: tuple[int, ...], result: tuple[int, ...]) -> Function:
     return rotate
 
 
-def _function(job: str, source: tuple[int, ...], result: tuple[int, ...]) -> Function | None:
+def _recipe(job: str, source: tuple[int, ...], result: tuple[int, ...]) -> Recipe | None:
     if job.startswith("lanczos"):
-        return _lanczos(source, result)
+        return Recipe(0, [_lanczos(source[axis], result[axis], axis) for axis in (0, 1)])
     if job == "rotate(30)":
-        return _rotate(source, result)
-    three, slope, box = [0.25, 0.5, 0.25], [-1.0, 0.0, 1.0], [1 / 31] * 31
+        return Recipe(0, [_rotate(source, result)])
+    three, slope = [0.25, 0.5, 0.25], [-1.0, 0.0, 1.0]
     one, two, eight = (jobs.gaussian(sigma).tolist() for sigma in (1, 2, 8))
     rows = jobs.convolution().tolist()
-    functions: dict[str, Function] = {
-        "chain": lambda x: _separable(_gray((x / 255) ** (1 / 2.2) * 255), three, three),
-        "gamma": lambda x: (x / 255) ** (1 / 2.2) * 255,
-        "blur3": lambda x: _separable(x, three, three),
-        "gray": _gray,
-        "blur(2)": lambda x: _separable(x, two, two),
-        "blur(8)": lambda x: _separable(x, eight, eight),
-        "bilateral": _bilateral,
-        "area 0.25": lambda x: sum(x[j::4, i::4] for j in range(4) for i in range(4)) / 16,
-        "box(15)": lambda x: _separable(x, box, box),
-        "erode(7)": _erode,
-        "sobel": lambda x: (
-            _separable(x, slope, three) ** 2 + _separable(x, three, slope) ** 2
-        ).sqrt(),
-        "convolve 5x5": lambda x: sum(_line(_shifted(x, j - 2, 0), rows[j], 1) for j in range(5)),
-        "sharpen": lambda x: 2 * x - _separable(x, one, one),
+
+    def sobel(x: Any) -> Any:
+        return (_square(x, slope, three) ** 2 + _square(x, three, slope) ** 2).sqrt()
+
+    def convolve(x: Any) -> Any:
+        return sum(_line(tap, row, 1) for tap, row in zip(_taps(x, 5, 0), rows, strict=True))
+
+    recipes = {
+        "chain": Recipe(1, [lambda x: _square(_gray(_gamma(x)), three, three)]),
+        "gamma": Recipe(0, [_gamma]),
+        "blur3": Recipe(1, [lambda x: _square(x, three, three)]),
+        "gray": Recipe(0, [_gray]),
+        "blur(2)": _separable(two),
+        "blur(8)": _separable(eight),
+        "area 0.25": Recipe(
+            0, [lambda x: sum(x[j::4, i::4] for j in range(4) for i in range(4)) / 16]
+        ),
+        "box(15)": _separable([1 / 31] * 31),
+        "erode(7)": Recipe(7, [_least(1), _least(0)]),
+        "sobel": Recipe(1, [sobel]),
+        "convolve 5x5": Recipe(2, [convolve]),
+        "sharpen": Recipe(3, [lambda x: 2 * x[3:-3, 3:-3] - _square(x, one, one)]),
     }
-    return functions.get(job)
+    return recipes.get(job)
 
 
 def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
-    function = _function(job, image.shape, shape)
-    if function is None:
+    recipe = _recipe(job, image.shape, shape)
+    if recipe is None:
         return
-    source = torch.from_numpy(image).cuda()
+    source = torch.from_numpy(np.pad(image, [(recipe.padding,) * 2] * 2 + [(0, 0)], "edge")).cuda()
+    *early, last = recipe.kernels
 
-    def on_bytes(x: Any) -> Any:
-        return (function(x.float()) + 0.5).clamp(0, 255).to(torch.uint8)
+    def opening(x: Any) -> Any:
+        return early[0](x.float())
+
+    def closing(x: Any) -> Any:
+        return (last(x.float()) + 0.5).clamp(0, 255).to(torch.uint8)
 
     torch.compiler.reset()
-    compiled = torch.compile(on_bytes, dynamic=False, fullgraph=True)
-    yield Peer(
-        "torch.compile",
-        lambda: compiled(source),
-        lambda: compiled(source).cpu().numpy(),
-        torch.cuda.synchronize,
-    )
+    kernels = [torch.compile(f, dynamic=False) for f in [opening] * len(early) + [closing]]
+
+    def run() -> Any:
+        return functools.reduce(lambda x, kernel: kernel(x), kernels, source)
+
+    yield Peer("torch.compile", run, lambda: run().cpu().numpy(), torch.cuda.synchronize)
 
 
-def warm_cache(job: str, source: tuple[int, ...], shape: tuple[int, ...]) -> None:
-    """Compiles into the disk cache, so that many processes can share that work."""
-    for peer in peers(job, np.zeros(source, np.uint8), shape):
-        peer.run()
+if __name__ == "__main__":
+    # Compiles one job into the disk cache: JOB, then the source's shape and the result's.
+    sides = tuple(map(int, sys.argv[2:]))
+    for compiling in peers(sys.argv[1], np.zeros(sides[:3], np.uint8), sides[3:]):
+        compiling.run()

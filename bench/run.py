@@ -13,6 +13,8 @@ from measure import Row
 
 # Before OpenCV loads: of several loaders it may otherwise pick one that lists no GPU.
 os.environ.setdefault("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1")
+# Jobs compile side by side already.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 
 def main() -> int:
