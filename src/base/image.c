@@ -8,6 +8,9 @@
             {{0, a, step}, {0, b, step}, {0, c, step}, {0, d, step}},                              \
     }
 
+/* So that no row's offset overflows. */
+static const ptrdiff_t MOST_STRIDE = PTRDIFF_MAX / 4 / PXF_MAX_SIDE;
+
 static const pxf_layout_info layouts[] = {
     [PXF_RGB] = PACKED("rgb", 3, 3, 3, 0, 1, 2, 0),
     [PXF_BGR] = PACKED("bgr", 3, 3, 3, 2, 1, 0, 0),
@@ -163,6 +166,9 @@ pxf_status pxf_image_resolve(const pxf_image *given, const char *role, pxf_image
             return pxf_fail(error, PXF_ERROR_ARGUMENT,
                             "the %s has a stride of %td bytes, but a row takes %td", role, *stride,
                             row_bytes);
+        if (*stride < -MOST_STRIDE || *stride > MOST_STRIDE)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                            "the %s has a stride of %td bytes, which no memory has", role, *stride);
         if (plane && image.data && !image.chroma[plane - 1])
             image.chroma[plane - 1] = pxf_image_plane(&image, plane - 1) +
                                       pxf_image_stride(&image, plane - 1) *
