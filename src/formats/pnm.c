@@ -137,7 +137,7 @@ static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
     static const char *const tuples[] = {"GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"};
     const pxf_image *shape = &writer->shape;
-    int32_t channels = pxf_layout_describe(shape->layout)->channels,
+    int32_t channels = (uint8_t)pxf_layout_describe(shape->layout)->channels,
             max = pxf_type_max(shape->type);
     char head[128];
     if (writes(writer, "pam"))

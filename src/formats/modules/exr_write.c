@@ -10,7 +10,7 @@ static pxf_status add_channels(pxf_writer *writer, pxf_error *error)
     static const char *const names[][PXF_MAX_CHANNELS] = {
         {"Y"}, {"Y", "A"}, {"R", "G", "B"}, {"R", "G", "B", "A"}};
     pxf_exr_stream *stream = writer->state;
-    int32_t channels = pxf_layout_describe(writer->shape.layout)->channels;
+    int32_t channels = (uint8_t)pxf_layout_describe(writer->shape.layout)->channels;
     for (int32_t c = 0; c < channels; c++)
         PXF_TRY(pxf_exr_check(stream,
                               exr_add_channel(stream->context, 0, names[channels - 1][c],
