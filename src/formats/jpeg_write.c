@@ -6,13 +6,15 @@
 #include <math.h>
 
 enum { FULL_CHROMA_QUALITY = 90, MAX_SEGMENT = 65533, MAX_ICC = 255 * (MAX_SEGMENT - 14) };
-enum { MARKER_FRAME = 0xc0, MARKER_SCAN = 0xda, MARKER_BYTES = 2 };
+enum { MARKER_FRAME = 0xc0, MARKER_SCAN = 0xda, MARKER_BYTES = 2, ROW_ALIGN = 64 };
 
 typedef struct strip_encoder {
     struct jpeg_compress_struct jpeg;
     pxf_jpeg_errors errors;
     struct jpeg_destination_mgr destination;
     pxf_strip *strip;
+    size_t scratch_left;
+    JSAMPARRAY (*allocate_rows)(j_common_ptr, int, JDIMENSION, JDIMENSION); /* libjpeg's own */
 } strip_encoder;
 
 /* The side of the square that is coded as one. */
@@ -43,6 +45,8 @@ static pxf_status open_jpeg(pxf_writer *writer, pxf_error *error)
     int32_t unit_rows =
         PXF_MIN((writer->strip_rows - 1) / side + 1, UINT16_MAX / units_across(writer));
     writer->strip_rows = unit_rows * side;
+    writer->scratch_bytes =
+        (pxf_round_up(writer->row_bytes, ROW_ALIGN) + 1024) * (size_t)(side + 2);
     drop_if_larger(writer, &writer->metadata.exif, MAX_SEGMENT - sizeof PXF_JPEG_EXIF, "EXIF");
     drop_if_larger(writer, &writer->metadata.xmp, MAX_SEGMENT - sizeof PXF_JPEG_XMP, "XMP");
     drop_if_larger(writer, &writer->metadata.icc, MAX_ICC, "colour profile");
@@ -67,6 +71,22 @@ static boolean on_full(j_compress_ptr jpeg)
     strip_encoder *encoder = (strip_encoder *)jpeg;
     make_room(encoder, encoder->strip->capacity, 2 * encoder->strip->capacity);
     return TRUE;
+}
+
+/* From the scratch memory: what libjpeg frees after each strip goes back to the system, and costs
+ * page faults in the next. Its vector code wants rows aligned and padded. */
+static JSAMPARRAY allocate_rows(j_common_ptr jpeg, int pool, JDIMENSION width, JDIMENSION count)
+{
+    strip_encoder *encoder = (strip_encoder *)jpeg;
+    size_t stride = pxf_round_up(width, ROW_ALIGN);
+    if (stride * count > encoder->scratch_left)
+        return encoder->allocate_rows(jpeg, pool, width, count);
+    JSAMPARRAY rows = jpeg->mem->alloc_small(jpeg, pool, count * sizeof *rows);
+    for (JDIMENSION y = 0; y < count; y++) {
+        encoder->scratch_left -= stride;
+        rows[y] = encoder->strip->scratch + encoder->scratch_left;
+    }
+    return rows;
 }
 
 static void write_segment(j_compress_ptr jpeg, const char *prefix, size_t length, pxf_blob data)
@@ -113,6 +133,9 @@ static void encode(strip_encoder *encoder, const pxf_writer *writer)
     j_compress_ptr jpeg = &encoder->jpeg;
     pxf_strip *strip = encoder->strip;
     jpeg_create_compress(jpeg);
+    encoder->scratch_left = writer->scratch_bytes;
+    encoder->allocate_rows = jpeg->mem->alloc_sarray;
+    jpeg->mem->alloc_sarray = allocate_rows;
     jpeg->dest = &encoder->destination;
     make_room(encoder, 0, 1 << 16);
     configure(jpeg, writer, strip);

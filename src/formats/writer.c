@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A strip stays in cache from the filter to the compressor, and is long enough to compress well. */
-enum { STRIP_BYTES = 512 << 10, STRIPS_PER_THREAD = 4, MAX_STRIPS = 64 };
+enum { STRIP_BYTES = 512 << 10, STRIPS_PER_THREAD = 2, MAX_STRIPS = 64 };
 
 typedef struct pxf_batch {
     pxf_strip *strips;
