@@ -253,7 +253,7 @@ static void unpack_fixed_point(const pxf_image *shape, const uint8_t *stored, ui
     for (size_t i = 0; i < 4 * (size_t)shape->width; i++) {
         double value = fmin(fmax((int16_t)pxf_get_le(stored + 2 * i, 2) / 8192.0, 0), 1);
         if (i % 4 != 3)
-            value = value <= 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1 / 2.4) - 0.055;
+            value = pxf_srgb_encode(value);
         pxf_put_sample(row, i, PXF_U16, (uint32_t)lrint(value * UINT16_MAX));
     }
 }

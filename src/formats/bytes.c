@@ -4,6 +4,12 @@
 
 static const double INCH = 0.0254;
 
+double pxf_srgb_encode(double light)
+{
+    light = fmin(fmax(light, 0), 1);
+    return light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055;
+}
+
 float pxf_half_to_float(uint16_t half)
 {
     uint32_t bits = (uint32_t)(half & 0x7fff) << 13;

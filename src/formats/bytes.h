@@ -78,6 +78,9 @@ static inline void pxf_put_float(uint8_t *row, size_t index, float sample)
     memcpy(row + 4 * index, &sample, sizeof sample);
 }
 
+/* From linear light, clamped to 0..1. */
+double pxf_srgb_encode(double light);
+
 float pxf_half_to_float(uint16_t half);
 
 /* Resolution as PNG and BMP store it, and back: 11811 becomes 300 again. */

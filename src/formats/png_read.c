@@ -4,6 +4,8 @@
 
 #include <png.h>
 
+enum { MAX_TEXTS = 32 };
+
 static const char XMP_KEY[] = "XML:com.adobe.xmp";
 
 typedef struct png_reader {
@@ -35,15 +37,26 @@ static void on_warning(png_structp png, png_const_charp message)
         on_error(png, message);
 }
 
+/* libpng allocates whatever a chunk claims to hold. */
+static pxf_status check_chunk(const pxf_reader *reader, const uint8_t *head, pxf_error *error)
+{
+    PXF_TRY(pxf_reader_expect(reader, 1, pxf_get_be(head, 4), error));
+    if (pxf_get_be(head, 4) > PXF_MAX_METADATA && memcmp(head + 4, "IDAT", 4) != 0)
+        return pxf_fail(error, PXF_ERROR_LIMIT, "a chunk is over the limit of %d MiB",
+                        PXF_MAX_METADATA >> 20);
+    return PXF_OK;
+}
+
 static void on_read(png_structp png, png_bytep bytes, size_t size)
 {
     pxf_reader *reader = png_get_io_ptr(png);
     png_reader *state = reader->state;
     state->status = pxf_input_read(reader->input, bytes, size, state->error);
+    if (state->status == PXF_OK && png_get_io_state(png) & PNG_IO_CHUNK_HDR &&
+        size == sizeof state->head)
+        state->status = check_chunk(reader, memcpy(state->head, bytes, size), state->error);
     if (state->status != PXF_OK)
         png_longjmp(png, 1);
-    if (size == sizeof state->head)
-        memcpy(state->head, bytes, size);
 }
 
 static int on_other_chunk(png_structp png, png_unknown_chunkp chunk)
@@ -124,12 +137,13 @@ static pxf_status fill_rows(pxf_reader *reader, uint8_t *rows, int32_t first, in
 
 static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *error)
 {
-    /* They change no pixel here, and libpng drops a profile that disagrees with them. */
-    static const png_byte ignored[] = "gAMA\0cHRM\0sRGB\0sBIT\0bKGD\0hIST\0sPLT";
+    /* Unused here, and libpng drops a profile that disagrees with the first three. */
+    static const png_byte ignored[] = "gAMA\0cHRM\0sRGB\0sBIT\0bKGD\0hIST\0sPLT\0tEXt\0zTXt";
     png_structp png = state->png;
     png_set_read_fn(png, reader, on_read);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_chunk_malloc_max(png, PXF_MAX_METADATA);
+    png_set_chunk_cache_max(png, MAX_TEXTS);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, ignored, sizeof ignored / 5);

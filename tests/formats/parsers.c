@@ -160,9 +160,26 @@ static void tiff_samples(void **state)
                "1x1 u8 rgba: 1 2 3 4");
     check_file(TIFF(1, uint16_t, (65535, 0, 535, 0), BITS, 16, SPACE, 5, SAMPLES, 4),
                "1x1 u16 rgb: 0 65535 65000");
+    check_file(TIFF(2, uint8_t, (255, 0, 0, 128, 20, 226), BITS, 8, SPACE, 8, SAMPLES, 3),
+               "2x1 u8 rgb: 255 255 255 133 109 171");
     check_refused(TIFF(1, uint32_t, (0, 0), BITS, 64, FORMAT, 6), PXF_ERROR_FORMAT,
                   "unsupported TIFF");
     check_refused(TIFF(400, uint8_t, (1, 2), BITS, 8), PXF_ERROR_FORMAT, "fixture: ");
+}
+
+/* A 1x1 image of one float channel, which B44 cannot shrink. */
+static void an_exr_chunk_may_be_stored_as_it_is(void **state)
+{
+    (void)state;
+    enum { B44 = 6 };
+    static const char attribute[] = "compression\0compression\0\1\0\0";
+    pxf_image image = {
+        .data = (float[]){0.3F}, .width = 1, .height = 1, .type = PXF_F32, .layout = PXF_GRAY};
+    pxf_blob file = save("exr", &image, (pxf_writer_options){0});
+    uint8_t *found = memmem(file.data, file.size, attribute, sizeof attribute);
+    test_require(found != NULL);
+    found[sizeof attribute] = B44;
+    check_file(file, "1x1 f32 gray: 0.3");
 }
 
 static void limits_come_before_allocation(void **state)
@@ -182,6 +199,13 @@ static void limits_come_before_allocation(void **state)
     assert_fails(try_load(BYTES("P5 2 2 255\nabcd"), (pxf_reader_options){.page = 1}, &loaded),
                  PXF_ERROR_FORMAT, "it has 1 page");
     pxf_image scene = make_scene(TEST_SHAPE(200, 200, PXF_U8, PXF_RGB));
+    pxf_blob png = save("png", &scene, (pxf_writer_options){0});
+    pxf_put_number((uint8_t *)png.data + 33, 8, true, 0x7fffffff69545874); /* 2 GiB of iTXt */
+    png.size = 90 << 20;
+    png.data = memcpy(test_keep(png.size), png.data, 64);
+    check_refused(png, PXF_ERROR_FORMAT, "truncated");
+    ((uint8_t *)png.data)[33] = 4;
+    check_refused(png, PXF_ERROR_LIMIT, "a chunk is over the limit");
     assert_fails(try_load(save("webp", &scene, (pxf_writer_options){0}),
                           (pxf_reader_options){.max_memory = 100000}, &loaded),
                  PXF_ERROR_LIMIT, "memory limit");
@@ -195,6 +219,7 @@ int main(void)
         cmocka_unit_test(radiance),
         cmocka_unit_test(bitmaps),
         cmocka_unit_test(tiff_samples),
+        cmocka_unit_test(an_exr_chunk_may_be_stored_as_it_is),
         cmocka_unit_test(limits_come_before_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,7 +66,8 @@ static void unpack_line(const exr_coding_channel_info_t *channel, const uint8_t 
 static exr_result_t unpack_chunk(exr_decode_pipeline_t *pipeline)
 {
     const exr_reader *state = pipeline->decoding_user_data;
-    const uint8_t *stored = pipeline->unpacked_buffer;
+    const uint8_t *stored =
+        pipeline->decompress_fn ? pipeline->unpacked_buffer : pipeline->packed_buffer;
     uint64_t left = pipeline->chunk.unpacked_size;
     for (size_t y = 0; y < (size_t)pipeline->chunk.height; y++)
         for (int32_t i = 0; i < pipeline->channel_count; i++) {
@@ -93,6 +94,9 @@ static exr_result_t decode_chunk(exr_reader *state, int part, const exr_chunk_in
                               : exr_decoding_initialize(context, part, chunk, pipeline);
     if (result == EXR_ERR_SUCCESS)
         result = exr_decoding_choose_default_routines(context, part, pipeline);
+    /* A chunk that would not shrink is stored as it is, which OpenEXR 3.1 overlooks for B44. */
+    if (chunk->packed_size == chunk->unpacked_size)
+        pipeline->decompress_fn = NULL;
     pipeline->decoding_user_data = state;
     pipeline->unpack_and_convert_fn = unpack_chunk;
     return result == EXR_ERR_SUCCESS ? exr_decoding_run(context, part, pipeline) : result;

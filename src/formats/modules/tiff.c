@@ -137,6 +137,11 @@ static int32_t find_colours(tiff_reader *state)
         return 1;
     case PHOTOMETRIC_RGB:
         return 3;
+    case PHOTOMETRIC_CIELAB:
+        return samples->step >= 3 && samples->format == SAMPLEFORMAT_UINT &&
+                       (samples->bits == 8 || samples->bits == 16)
+                   ? 3
+                   : 0;
     case PHOTOMETRIC_SEPARATED:
         return short_field(tiff, TIFFTAG_INKSET) == INKSET_CMYK ? 4 : 0;
     case PHOTOMETRIC_YCBCR:
@@ -222,10 +227,8 @@ static pxf_status keep_metadata(pxf_reader *reader, TIFF *tiff, const pxf_ifd_fi
     uint64_t directory = TIFFCurrentDirOffset(tiff);
     uint32_t size;
     void *bytes;
-    /* The profile is of the stored colours, which libtiff's converter does not hand on. */
-    bool other_space = ((const tiff_reader *)reader->state)->converts &&
-                       short_field(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR;
-    if (!other_space && TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &bytes))
+    bool lab = short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CIELAB;
+    if (!lab && TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &bytes))
         PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->icc, error));
     if (TIFFGetField(tiff, TIFFTAG_XMLPACKET, &size, &bytes))
         PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->xmp, error));
@@ -299,6 +302,9 @@ static pxf_status fill_band(pxf_reader *reader, uint8_t *rows, int32_t first, in
     tiff_reader *state = reader->state;
     PXF_TRY(
         (state->converts ? fill_by_converter : fill_by_blocks)(state, rows, first, count, error));
+    bool lab = !state->converts && state->samples.photometric == PHOTOMETRIC_CIELAB;
+    for (size_t y = 0; lab && y < (size_t)count; y++)
+        pxf_tiff_lab_to_srgb(rows + y * pxf_reader_row_bytes(reader), &reader->info.shape);
     for (size_t y = 0; state->premultiplied && y < (size_t)count; y++)
         pxf_row_unpremultiply(rows + y * pxf_reader_row_bytes(reader), &reader->info.shape);
     return PXF_OK;

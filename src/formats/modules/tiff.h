@@ -20,4 +20,7 @@ typedef struct pxf_tiff_samples {
 void pxf_tiff_unpack(const pxf_tiff_samples *samples, int32_t plane, const uint8_t *stored,
                      uint8_t *row, size_t pixels);
 
+/* In place, from CIE L*a*b* under D50. libtiff's own conversion is far off. */
+void pxf_tiff_lab_to_srgb(uint8_t *row, const pxf_image *shape);
+
 #endif

@@ -1,6 +1,8 @@
 #include "formats/bytes.h"
 #include "formats/modules/tiff.h"
 
+#include <math.h>
+
 /* libtiff has put whole bytes in the machine's order. */
 static uint32_t get_integer(const uint8_t *stored, size_t index, int bits)
 {
@@ -69,5 +71,34 @@ void pxf_tiff_unpack(const pxf_tiff_samples *samples, int32_t plane, const uint8
         for (size_t x = 0; !(as_stored && size == 1) && x < pixels; x++)
             unpack_sample(samples, plane + i, stored, x * samples->step + (size_t)i, row,
                           x * channels);
+    }
+}
+
+static double from_lightness(double value)
+{
+    return value > 6.0 / 29 ? value * value * value : (value - 4.0 / 29) * 108 / 841;
+}
+
+void pxf_tiff_lab_to_srgb(uint8_t *row, const pxf_image *shape)
+{
+    /* From XYZ as shares of the white, adapted by Bradford's method. */
+    static const double matrix[3][3] = {{3.021730, -1.616867, -0.404863},
+                                        {-0.943748, 1.916142, 0.027606},
+                                        {0.069371, -0.228991, 1.159620}};
+    size_t channels = (size_t)pxf_layout_describe(shape->layout)->channels;
+    double max = pxf_type_max(shape->type);
+    for (size_t at = 0; at < channels * (size_t)shape->width; at += channels) {
+        double lab[3];
+        for (size_t c = 0; c < 3; c++) {
+            double code = pxf_get_sample(row, at + c, shape->type);
+            lab[c] = c == 0 ? 100 * code / max : 256 * (code / (max + 1) - (code > max / 2));
+        }
+        double y = (lab[0] + 16) / 116;
+        double xyz[] = {from_lightness(y + lab[1] / 500), from_lightness(y),
+                        from_lightness(y - lab[2] / 200)};
+        for (size_t c = 0; c < 3; c++) {
+            double light = matrix[c][0] * xyz[0] + matrix[c][1] * xyz[1] + matrix[c][2] * xyz[2];
+            pxf_put_sample(row, at + c, shape->type, (uint32_t)lrint(max * pxf_srgb_encode(light)));
+        }
     }
 }
