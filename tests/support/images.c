@@ -8,21 +8,24 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* For each plane, the channel that each of a group's samples belongs to, in memory order. */
-static const char *const sample_order[][3] = {
-    [PXF_RGB] = {"012"},
-    [PXF_BGR] = {"210"},
-    [PXF_RGBA] = {"0123"},
-    [PXF_BGRA] = {"2103"},
-    [PXF_RGBX] = {"0123"},
-    [PXF_BGRX] = {"2103"},
-    [PXF_GRAY] = {"0"},
-    [PXF_GRAY_ALPHA] = {"01"},
-    [PXF_YUV420P] = {"0", "1", "2"},
-    [PXF_YUV422P] = {"0", "1", "2"},
-    [PXF_YUV444P] = {"0", "1", "2"},
-    [PXF_NV12] = {"0", "12"},
-    [PXF_YUYV] = {"0102"},
+/* Sample x of a channel is sample `first + x * step` of a row of its plane. */
+static const struct {
+    int channels, planes;
+    int first[4], step[4];
+} layouts[] = {
+    [PXF_RGB] = {3, 1, {0, 1, 2}, {3, 3, 3}},
+    [PXF_BGR] = {3, 1, {2, 1, 0}, {3, 3, 3}},
+    [PXF_RGBA] = {4, 1, {0, 1, 2, 3}, {4, 4, 4, 4}},
+    [PXF_BGRA] = {4, 1, {2, 1, 0, 3}, {4, 4, 4, 4}},
+    [PXF_RGBX] = {4, 1, {0, 1, 2, 3}, {4, 4, 4, 4}},
+    [PXF_BGRX] = {4, 1, {2, 1, 0, 3}, {4, 4, 4, 4}},
+    [PXF_GRAY] = {1, 1, {0}, {1}},
+    [PXF_GRAY_ALPHA] = {2, 1, {0, 1}, {2, 2}},
+    [PXF_YUV420P] = {3, 3, {0, 0, 0}, {1, 1, 1}},
+    [PXF_YUV422P] = {3, 3, {0, 0, 0}, {1, 1, 1}},
+    [PXF_YUV444P] = {3, 3, {0, 0, 0}, {1, 1, 1}},
+    [PXF_NV12] = {3, 2, {0, 0, 1}, {1, 2, 2}},
+    [PXF_YUYV] = {3, 1, {0, 1, 3}, {2, 4, 4}},
 };
 
 typedef struct plane {
@@ -43,7 +46,7 @@ bool test_is_yuv(pxf_layout layout)
 
 int test_channels(pxf_layout layout)
 {
-    return test_is_yuv(layout) ? 3 : (int)strlen(sample_order[layout][0]);
+    return layouts[layout].channels;
 }
 
 double test_type_max(pxf_type type)
@@ -70,18 +73,19 @@ int32_t test_channel_height(const pxf_image *image, int channel)
 
 static int plane_count(const pxf_image *image)
 {
-    return sample_order[image->layout][2] ? 3 : sample_order[image->layout][1] ? 2 : 1;
+    return layouts[image->layout].planes;
 }
 
-static plane plane_size(const pxf_image *image, int index)
+static inline plane plane_size(const pxf_image *image, int index)
 {
-    ptrdiff_t groups = test_channel_width(image, image->layout == PXF_YUYV ? 1 : index);
-    ptrdiff_t samples = groups * (ptrdiff_t)strlen(sample_order[image->layout][index]);
+    int channel = image->layout == PXF_YUYV ? 1 : index;
+    ptrdiff_t samples =
+        (ptrdiff_t)test_channel_width(image, channel) * layouts[image->layout].step[channel];
     return (plane){.row_bytes = samples * sample_bytes(image->type),
                    .rows = test_channel_height(image, index)};
 }
 
-static plane plane_of(const pxf_image *image, int index)
+static inline plane plane_of(const pxf_image *image, int index)
 {
     plane found = plane_size(image, index);
     found.top = index ? image->chroma[index - 1] : image->data;
@@ -96,14 +100,11 @@ static plane plane_of(const pxf_image *image, int index)
     return found;
 }
 
-static uint8_t *sample_address(const pxf_image *image, int32_t x, int32_t y, int channel)
+static inline uint8_t *sample_address(const pxf_image *image, int32_t x, int32_t y, int channel)
 {
     int index = channel < plane_count(image) ? channel : plane_count(image) - 1;
-    const char *order = sample_order[image->layout][index];
-    ptrdiff_t step = image->layout == PXF_YUYV && channel == 0 ? 2 : (ptrdiff_t)strlen(order);
-    ptrdiff_t offset = 0;
-    while (order[offset] != '0' + channel)
-        offset++;
+    ptrdiff_t step = layouts[image->layout].step[channel],
+              offset = layouts[image->layout].first[channel];
     plane rows = plane_of(image, index);
     return rows.top + y * rows.stride + (x * step + offset) * sample_bytes(image->type);
 }
