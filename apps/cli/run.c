@@ -46,7 +46,7 @@ static int run_tasks(const cli_args *args, const cli_tasks *tasks, pxf_chain *ch
     pxf_error error;
     /* With {ext}, each file has a format of its own, and fails on its own. */
     if (tasks->count > 0 && !strstr(tasks->pattern.text, "{ext}") &&
-        pxf_job_check(tasks->items[0].output, &options, &error) != PXF_OK)
+        pxf_job_check(tasks->items[0].output, &options, NULL, &error) != PXF_OK)
         return cli_error(&error);
     cli_stop_catch();
     if (tasks->several)

@@ -28,7 +28,15 @@ static void add_task(cli_tasks *tasks, const char *input, const char *relative, 
         .input = input ? cli_format("%s", input) : NULL, .output = output, .still = still};
 }
 
-/* A video counts where it is named, but not where it is found in a folder. */
+static bool makes_video(const cli_args *args, const cli_tasks *tasks)
+{
+    pxf_io_options options = cli_tasks_options(args, tasks);
+    pxf_file_kind kind;
+    return pxf_job_check(tasks->pattern.text, &options, &kind, NULL) == PXF_OK &&
+           kind == PXF_FILE_VIDEO;
+}
+
+/* A video that is found in a folder counts only if the outputs are videos. */
 static void consider(const cli_args *args, cli_tasks *tasks, const char *path, const char *relative,
                      bool named)
 {
@@ -38,7 +46,7 @@ static void consider(const cli_args *args, cli_tasks *tasks, const char *path, c
         cli_say("%s", error.message);
         tasks->failed++;
     } else if (kind == PXF_FILE_IMAGE || !tasks->several ||
-               (named && pxf_video_detect(path) != PXF_VIDEO_NONE)) {
+               ((named || makes_video(args, tasks)) && pxf_video_detect(path) != PXF_VIDEO_NONE)) {
         add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
     } else {
         if (args->verbose)
@@ -251,8 +259,13 @@ pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks)
 
 int cli_task_prepare(const cli_tasks *tasks, const cli_task *task)
 {
-    /* A sequence's name is still a pattern, which its folder must not be. */
-    const char *percent = strchr(task->output, '%');
-    bool wanted = tasks->pattern.numbered ? percent && !strchr(percent, '/') : tasks->pattern.named;
-    return wanted ? cli_path_make_folders(task->output) : CLI_DONE;
+    if (!tasks->pattern.numbered)
+        return tasks->pattern.named ? cli_path_make_folders(task->output) : CLI_DONE;
+    char *fixed = cli_format("%s", task->output), *end = fixed;
+    for (const char *at = task->output; *at && (*at != '%' || *++at == '%'); at++)
+        *end++ = *at;
+    *end = '\0';
+    int status = cli_path_make_folders(fixed);
+    free(fixed);
+    return status;
 }

@@ -27,7 +27,7 @@ void cli_tasks_free(cli_tasks *tasks);
 /* The options that each of the tasks runs with. */
 pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks);
 
-/* Makes the folders of an output that comes from a pattern. */
+/* Makes the folders of an output that comes from a pattern, up to any frame number. */
 int cli_task_prepare(const cli_tasks *tasks, const cli_task *task);
 
 /* Spreads several tasks over the cores, and prints the summary. */

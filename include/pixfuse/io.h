@@ -104,8 +104,9 @@ PXF_API pxf_status pxf_image_write(const char *path, const pxf_image *image,
 PXF_API pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                                const pxf_io_options *options, pxf_error *error);
 
-/* Fails as pxf_job_run would for any input: on wrong options, or an output of no known format. */
+/* Fails as pxf_job_run would for any input: on wrong options, or an output of no known format.
+ * `kind`, unless NULL, says whether the output is an image or a video. */
 PXF_API pxf_status pxf_job_check(const char *output, const pxf_io_options *options,
-                                 pxf_error *error);
+                                 pxf_file_kind *kind, pxf_error *error);
 
 #endif

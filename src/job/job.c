@@ -111,12 +111,15 @@ static bool same_file(const char *input, const char *output)
            from.st_ino == to.st_ino;
 }
 
-pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_error *error)
+pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_file_kind *kind,
+                         pxf_error *error)
 {
     if (!output)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job needs an output");
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
+    if (kind)
+        *kind = pxf_video_job_wanted(NULL, output, &settings) ? PXF_FILE_VIDEO : PXF_FILE_IMAGE;
     if (pxf_container_find(output, settings.format))
         return PXF_OK;
     const pxf_format *format;

@@ -111,6 +111,12 @@ static void videos_and_sequences_are_handed_over(void **state)
     shell_succeeds("cat clip.y4m | \"$PIXFUSE\" run - --format y4m -o - | cmp - clip.y4m");
     assert_contains(assert_exits(test_shell("cat clip.y4m | \"$PIXFUSE\" info -"), 1).err, "pipe");
     assert_contains(succeeds("run clip.y4m in.png -f invert -o out/").err, "2 files written");
+    shell_succeeds("mkdir clips; cp clip.y4m clips/100%%.y4m");
+    assert_contains(succeeds("run clips -o 'stills/{name}.png'").err, "1 passed over");
+    succeeds("run clips -o 'videos/{name}.y4m'");
+    assert_true(test_file_exists("videos/100%.y4m"));
+    succeeds("run clips -o 'frames/{name}/%%d.png'");
+    assert_int_equal(test_count_files("frames/100%"), 3);
     assert_contains(succeeds("bench clip.y4m -f blur3 --repeat 1").out, "16x16 yuv");
 }
 
