@@ -20,7 +20,7 @@ Function = Callable[[Any], Any]
 class Recipe(NamedTuple):
     padding: int
     kernels: list[Function]
-    """Compiled one by one: inlining one wide window into another takes minutes, and gains nothing."""
+    """Compiled one by one: inlining one wide window into another takes minutes."""
 
 
 def _taps(x: Any, count: int, axis: int) -> list[Any]:
