@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 
+import dask
 import dask.array as da
 import distributed
 import numpy as np
@@ -51,10 +52,15 @@ def test_chunks_give_the_pixels_of_one_piece(client, image, text):
 def test_zarr_and_tiff_mosaics(client, image, tmp_path):
     chain = Chain("sharpen", device="cpu")
     tifffile.imwrite(tmp_path / "mosaic.tif", image, tile=(32, 48))
-    with tifffile.imread(tmp_path / "mosaic.tif", aszarr=True) as store:
-        filter_array(chain, zarr.open(store, mode="r")).to_zarr(tmp_path / "once.zarr")
-    twice = filter_array(chain, zarr.open(tmp_path / "once.zarr"))
-    assert np.array_equal(twice.compute(), chain(chain(image)))
+    planes = image.transpose(2, 0, 1)
+    tifffile.imwrite(tmp_path / "planes.tif", planes, photometric="rgb", planarconfig="separate")
+    with dask.config.set({"array.chunk-size": "5KiB"}):
+        once = filter_array(chain, tmp_path / "mosaic.tif")
+    assert once.npartitions > 1
+    once.to_zarr(tmp_path / "once.zarr")
+    for stored in (tmp_path / "once.zarr", zarr.open(tmp_path / "once.zarr")):
+        assert np.array_equal(filter_array(chain, stored).compute(), chain(chain(image)))
+    assert np.array_equal(filter_array(chain, tmp_path / "planes.tif").compute(), chain(image))
 
 
 @pytest.mark.parametrize("text", ["equalize", "rotate(30)", "blur(2, edge=wrap)"])

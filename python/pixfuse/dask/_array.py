@@ -14,7 +14,7 @@ from .. import _arrays, _core
 from .._arrays import Array, Shape
 from ..chain import Chain
 from ..errors import ChainError
-from . import _parcel
+from . import _mosaic, _parcel
 
 Rect = tuple[int, int, int, int]  # x, y, width, height
 
@@ -53,12 +53,11 @@ def filter_array(
 ) -> Any:
     """A lazy Dask array with the pixels that `chain(image)` would give.
 
-    `image` is a Dask or Zarr array, or any other that Dask can chunk, of shape (H, W) or (H, W, C).
+    `image` is the path of a Zarr folder or a TIFF file, or an array of shape (H, W) or (H, W, C).
     Each task gets just the overlap that the plan needs. A chain that needs the whole image at once
     raises ChainError, naming the step.
     """
-    if not isinstance(image, da.Array):
-        image = da.from_array(image, chunks=getattr(image, "chunks", None) or "auto")
+    image = _mosaic.as_dask(image)
     whole = _arrays.shape_of(image.shape, image.dtype, layout)
     keeps_axis = image.shape[2:] == (1,)
     image = (image if image.ndim == 3 else image[:, :, None]).rechunk({2: -1})
