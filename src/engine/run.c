@@ -119,7 +119,7 @@ pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input, const px
 {
     pxf_request request;
     pxf_runner *runner;
-    PXF_TRY(check_chain(chain, &request, error));
+    PXF_TRY(check_chain(chain, chain, error));
     PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
     PXF_TRY(pxf_image_check(input, "input", chain->device, &request.input, error));
     PXF_TRY(pxf_image_check(output, "output", chain->device, &request.output, error));

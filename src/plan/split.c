@@ -286,6 +286,35 @@ static void store_results(pxf_graph *graph, int32_t index, uint32_t used)
                 "its result is read twice, for a summary and after it");
 }
 
+typedef struct turn {
+    int32_t step, stage;
+} turn;
+
+static int compare_turns(const void *a, const void *b)
+{
+    const turn *one = a, *other = b;
+    return one->step != other->step ? one->step - other->step : one->stage - other->stage;
+}
+
+/* In the chain's order, so that a pass never loads what was stored for a step that depends on it.
+ */
+static int32_t list_turns(const pxf_rewrite *live, turn *turns)
+{
+    const pxf_graph *graph = live->graph;
+    int32_t count = 0;
+    for (int32_t index = 0; index < live->stage_count; index++) {
+        const pxf_graph_stage *stage = &graph->stages[index];
+        pxf_stage_kind kind = stage->primitive.kind;
+        if (!live->used[index] || kind == PXF_STAGE_LOAD || kind == PXF_STAGE_FOREIGN)
+            continue;
+        bool sink = pxf_stage_ends_pass(kind);
+        int32_t step = sink && stage->slot == graph->output_slot ? graph->step_count : stage->step;
+        turns[count++] = (turn){2 * step + sink, index};
+    }
+    qsort(turns, (size_t)count, sizeof *turns, compare_turns);
+    return count;
+}
+
 void pxf_graph_split(pxf_graph *graph)
 {
     pxf_rewrite live;
@@ -293,22 +322,21 @@ void pxf_graph_split(pxf_graph *graph)
     if (!pxf_rewrite_begin(&live, graph))
         return;
     bool *read_twice = pxf_rewrite_array(&live, live.stage_count, sizeof *read_twice);
-    for (int32_t index = 0; read_twice && index < live.stage_count; index++)
-        if (live.used[index] && graph->stages[index].primitive.kind == PXF_STAGE_REDUCE)
-            mark_read_twice(graph, index, read_twice);
-    for (int32_t index = 0; read_twice && index < live.stage_count; index++) {
-        pxf_stage_kind kind = graph->stages[index].primitive.kind;
-        if (!live.used[index] || kind == PXF_STAGE_LOAD || pxf_stage_ends_pass(kind))
-            continue;
+    turn *turns = pxf_rewrite_array(&live, live.stage_count, sizeof *turns);
+    int32_t count = read_twice && turns ? list_turns(&live, turns) : 0;
+    for (int32_t i = 0; i < count; i++)
+        if (graph->stages[turns[i].stage].primitive.kind == PXF_STAGE_REDUCE)
+            mark_read_twice(graph, turns[i].stage, read_twice);
+    for (int32_t i = 0; i < count; i++) {
+        int32_t index = turns[i].stage;
         graph->step = graph->stages[index].step;
+        if (pxf_stage_ends_pass(graph->stages[index].primitive.kind)) {
+            settle_sink(graph, index);
+            continue;
+        }
         settle_stage(graph, index);
         if (read_twice[index])
             store_results(graph, index, live.used[index]);
-    }
-    for (int32_t index = 0; index < live.stage_count; index++) {
-        pxf_stage_kind kind = graph->stages[index].primitive.kind;
-        if (live.used[index] && (kind == PXF_STAGE_STORE || kind == PXF_STAGE_REDUCE))
-            settle_sink(graph, index);
     }
     pxf_arena_free(&live.arena);
 }

@@ -1,0 +1,1 @@
+pixfuse_test(plan test_plan.c)

@@ -1,0 +1,147 @@
+/* The shape of plans, under policies of the test's own. The device suite checks their pixels. */
+#include "chain/recipe.h"
+#include "plan/plan.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static const char *accept_all(const pxf_pass *pass)
+{
+    (void)pass;
+    return NULL;
+}
+
+/* The least that a policy may accept. */
+static const char *accept_least(const pxf_pass *pass)
+{
+    int32_t primitives = 0, code = 0;
+    for (int32_t s = 0; s < pass->stage_count; s++) {
+        const pxf_stage *stage = &pass->stages[s];
+        primitives += stage->primitive.kind != PXF_STAGE_LOAD && stage != pxf_pass_sink(pass);
+        code += stage->input.plain < 0 ? stage->input.length : 0;
+    }
+    return primitives > 1 || code > (primitives ? 0 : 60) ? "it is too much" : NULL;
+}
+
+static const pxf_policy generous = {.table_cost = 4, .refuse = accept_all};
+static const pxf_policy strict = {.compiles = true, .table_cost = 4, .refuse = accept_least};
+
+static pxf_plan *plan_of(const char *text, pxf_layout layout, const pxf_policy *policy)
+{
+    pxf_resolver resolver = {0};
+    pxf_error error;
+    pxf_plan *plan = NULL;
+    pxf_image shape = {.width = 64, .height = 48, .layout = layout};
+    pxf_recipe *recipe = pxf_recipe_create(&resolver);
+    pxf_graph *graph = pxf_graph_create();
+    pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
+    assert_int_equal(pxf_recipe_insert(recipe, 0, text, NULL, &error), PXF_OK);
+    assert_int_equal(pxf_recipe_lower(recipe, graph, &shape, &picture, &error), PXF_OK);
+    shape.width = picture.width;
+    shape.height = picture.height;
+    shape.layout = pxf_layout_for(picture.colours, picture.alpha, layout);
+    assert_int_equal(pxf_plan_create(graph, &picture, &shape, policy, &plan, &error), PXF_OK);
+    pxf_recipe_destroy(recipe);
+    return plan;
+}
+
+static int32_t count_ops(const pxf_pass *pass, pxf_op first, pxf_op last)
+{
+    int32_t count = 0;
+    for (int32_t s = 0; s < pass->stage_count; s++)
+        for (int32_t i = 0; i < pass->stages[s].input.length; i++)
+            count += pass->stages[s].input.code[i].op >= first &&
+                     pass->stages[s].input.code[i].op <= last;
+    return count;
+}
+
+static void gray_moves_in_front_of_linear_windows(void **state)
+{
+    (void)state;
+    static const char *const chains[] = {"gamma | blur3 | gray", "blur(2) | invert | box(3) | gray",
+                                         "sharpen | gray", "resize(scale=2) | channels(g)"};
+    for (size_t i = 0; i < PXF_COUNT(chains); i++) {
+        pxf_plan *plan = plan_of(chains[i], PXF_RGB, &generous);
+        for (int32_t s = 1; s < plan->passes[0].stage_count; s++)
+            assert_int_equal(plan->passes[0].stages[s].channels, 1);
+        pxf_plan_destroy(plan);
+    }
+    pxf_plan *plan = plan_of("erode | gray", PXF_RGB, &generous);
+    assert_int_equal(plan->passes[0].stages[1].channels, 3);
+    pxf_plan_destroy(plan);
+}
+
+static void point_steps_on_bytes_share_one_table(void **state)
+{
+    (void)state;
+    pxf_plan *plan = plan_of("linear | exposure(1) | tonemap | gamma", PXF_BGR, &generous);
+    assert_int_equal(plan->passes[0].table_count, 1);
+    assert_int_equal(count_ops(plan->passes, PXF_OP_ADD, PXF_OP_FETCH), 0);
+    assert_true(plan->passes[0].flat);
+    assert_string_equal(plan->passes[0].steps, "linear | exposure | tonemap | gamma");
+    pxf_plan_destroy(plan);
+}
+
+static void matrices_merge(void **state)
+{
+    (void)state;
+    pxf_plan *plan =
+        plan_of("saturation(2) | contrast(2) | saturation(0.3) | invert", PXF_RGB, &generous);
+    assert_int_equal(count_ops(plan->passes, PXF_OP_ADD, PXF_OP_TABLE), 9);
+    assert_false(plan->passes[0].flat);
+    pxf_plan_destroy(plan);
+}
+
+static void no_slack_comes_before_an_unbounded_slope(void **state)
+{
+    (void)state;
+    pxf_plan *before = plan_of("blur3 | gamma", PXF_RGB, &generous);
+    pxf_plan *after = plan_of("gamma | blur3", PXF_RGB, &generous);
+    assert_true(before->passes[0].stages[1].slack == 0);
+    assert_true(after->passes[0].stages[1].slack > 1.0F / 65535);
+    pxf_plan_destroy(before);
+    pxf_plan_destroy(after);
+}
+
+static bool is_ready(const pxf_plan *plan, int32_t slot, int32_t before)
+{
+    bool ready = plan->slots[slot].source >= 0;
+    for (int32_t p = 0; p < before; p++)
+        ready |= pxf_pass_sink(&plan->passes[p])->slot == slot;
+    return ready;
+}
+
+static void every_pass_is_accepted_and_follows_its_inputs(void **state)
+{
+    (void)state;
+    static const char *const chains[] = {
+        "gamma | blur3 | sobel | sharpen | gray",
+        "expr('a = a * r') | expr('r = r * a') | threshold(otsu) | erode",
+        "median | expr('a = a * r; g = g * a') | equalize | rotate(10) | normalize | dilate",
+        "testcard | blur3 | resize(scale=0.5) | expr('r = r * x')",
+    };
+    for (size_t i = 0; i < PXF_COUNT(chains); i++) {
+        pxf_plan *plan = plan_of(chains[i], PXF_RGBA, &strict);
+        assert_true(plan->pass_count > 2);
+        for (int32_t p = 0; p < plan->pass_count; p++) {
+            assert_null(accept_least(&plan->passes[p]));
+            for (int32_t k = 0; k < plan->passes[p].input_count; k++)
+                assert_true(is_ready(plan, plan->passes[p].input_slots[k], p));
+        }
+        pxf_plan_destroy(plan);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gray_moves_in_front_of_linear_windows),
+        cmocka_unit_test(point_steps_on_bytes_share_one_table),
+        cmocka_unit_test(matrices_merge),
+        cmocka_unit_test(no_slack_comes_before_an_unbounded_slope),
+        cmocka_unit_test(every_pass_is_accepted_and_follows_its_inputs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
