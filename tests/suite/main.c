@@ -130,7 +130,7 @@ static int open_device(void)
     suite.on_cpu = info->api == PXF_API_CPU;
     suite.thorough = suite.thorough || !(info->software || selection.core);
     if (suite.chains < 0)
-        suite.chains = suite.thorough ? 400 : 8;
+        suite.chains = suite.thorough ? 400 : 12;
     if (suite.on_cpu && strcmp(info->driver, test_setting("PIXFUSE_CPU", info->driver)) != 0) {
         fprintf(stderr, "this processor lacks the instructions that PIXFUSE_CPU names\n");
         return EXIT_SKIPPED;
