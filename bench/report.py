@@ -1,0 +1,103 @@
+"""Writes the figures of `run.py --json` into docs/performance.md, as a table and a chart."""
+
+import argparse
+import json
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+from jobs import Target
+from measure import Row
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+SECTIONS = {
+    "gpu": ("GPU, 7680×4320 RGB8 on the device", "µs", 1e3),  # noqa: RUF001
+    "cpu": ("CPU, 3840×2160 RGB8, two threads", "ms", 1),  # noqa: RUF001
+    "commands": ("Whole commands, two cores", "ms", 1),
+}
+COLUMNS = (
+    "Job",
+    "pixfuse",
+    "Fastest peer",
+    "Speed-up",
+    "Must, goal",
+    "Ceiling",
+    "OpenGL",
+    "With transfers",
+)
+
+
+def load(path: Path) -> tuple[dict[str, str], list[Row]]:
+    figures = json.loads(path.read_text())
+    rows = [Row(**{**row, "target": Target(*row["target"])}) for row in figures["rows"]]
+    return figures["versions"], rows
+
+
+def table_line(row: Row) -> str:
+    def shown(milliseconds: float | None) -> str:
+        value = (milliseconds or 0) * SECTIONS[row.section][2]
+        return "" if not value else f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+    peer = min(row.peers, key=row.peers.__getitem__)
+    ratio = f"{row.ratio:.2f}"
+    cells = (
+        row.job,
+        shown(row.ours),
+        f"{shown(row.peers[peer])} {peer}",
+        {"goal": f"**{ratio}**", "must": ratio, "SHORT": f"{ratio} (short)"}[row.verdict],
+        ", ".join(f"{value:.3g}" if value else "-" for value in row.target or ()),
+        *map(shown, (row.ceiling, row.others.get("OpenGL"), row.others.get("with transfers"))),
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def table(rows: list[Row]) -> list[str]:
+    lines = [f"| {' | '.join(COLUMNS)} |", "| --- |" + " ---: |" * (len(COLUMNS) - 1)]
+    for section, (title, unit, _) in SECTIONS.items():
+        lines.append(f"| **{title}** ({unit}) |" + " |" * (len(COLUMNS) - 1))
+        lines += [table_line(row) for row in rows if row.section == section]
+    return lines
+
+
+def draw(rows: list[Row], path: Path) -> None:
+    figure, panels = plt.subplots(1, 2, figsize=(11, 6), layout="constrained")
+    for panel, section in zip(panels, ("gpu", "cpu"), strict=True):
+        title, unit, scale = SECTIONS[section]
+        shown = [
+            row for row in rows if row.section == section and not {"copy", "limit"} & {*row.peers}
+        ]
+        ours = [row.ours * scale for row in shown]
+        peers = [min(row.peers.values()) * scale for row in shown]
+        places = range(len(shown))
+        panel.hlines(places, ours, peers, color="#c8ccd2", zorder=1)
+        panel.scatter(
+            [(row.ceiling or 0) * scale for row in shown],
+            places,
+            c="#222",
+            marker="|",
+            label="copy ceiling",
+        )
+        panel.scatter(peers, places, c="#e08a1e", label="fastest peer")
+        panel.scatter(ours, places, c="#1769d2", label="pixfuse")
+        panel.set_yticks(places, [row.job for row in shown])
+        panel.set(xscale="log", xlabel=f"{unit}, less is better", title=title)
+        panel.invert_yaxis()
+        panel.spines[["top", "right"]].set_visible(False)
+    panels[0].legend(frameon=False, loc="upper right")
+    figure.savefig(path, dpi=90)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("figures", nargs="+", type=Path, help="one file for each machine")
+    runs = [load(path) for path in parser.parse_args().figures]
+    rows = [row for _, run in runs for row in run]
+    machines = [f"- {'; '.join(map(' '.join, versions.items()))}" for versions, _ in runs]
+    text = "\n".join(["<!-- figures -->", *machines, "", *table(rows), "<!-- end -->"])
+    page = DOCS / "performance.md"
+    page.write_text(re.sub("<!-- figures -->.*<!-- end -->", text, page.read_text(), flags=re.S))
+    draw(rows, DOCS / "performance.png")
+
+
+if __name__ == "__main__":
+    main()
