@@ -10,7 +10,7 @@ static void tagged_bt709_red_is_full_red(void **state)
 {
     (void)state;
     write_y4m("red.y4m", 16, 16, "C420mpeg2", 1, (int[]){63, 102, 240});
-    ffmpeg("-i red.y4m -c:v ffv1 -colorspace bt709 -color_range tv red.mkv");
+    ffmpeg("-i red.y4m -vf setparams=colorspace=bt709:range=tv -c:v ffv1 red.mkv");
     for (const char *const *device = every_device; *device; device++) {
         need_device(*device);
         run_ok("red.mkv --device %s -o red.ppm", *device);
@@ -93,8 +93,9 @@ static void alpha_is_kept_or_flattened(void **state)
 static void tags_and_aspect_are_kept(void **state)
 {
     (void)state;
-    ffmpeg(MOVIE "-vf setsar=4/3 -colorspace bt470bg -color_primaries bt470bg -color_trc gamma28 "
-                 "-color_range pc -chroma_sample_location topleft in.mp4");
+    write_y4m("in.y4m", 32, 32, "A4:3 C420paldv XCOLORRANGE=FULL", 2, (int[]){100, 128, 128});
+    ffmpeg("-i in.y4m -vf setparams=colorspace=bt470bg:color_primaries=bt470bg:color_trc=bt470bg "
+           "in.mp4");
     run_ok("in.mp4 -f invert -o out.mkv");
     assert_string_equal(probe("out.mkv", "v", TAGS ",sample_aspect_ratio"),
                         "4:3 pc bt470bg bt470bg bt470bg topleft");
@@ -120,8 +121,8 @@ static void rare_y4m_formats_go_to_ffmpeg(void **state)
 static void hdr_keeps_its_tags_and_depth(void **state)
 {
     (void)state;
-    ffmpeg(MOVIE "-frames:v 2 -vf scale=64:64 -pix_fmt yuv420p10le -c:v ffv1 -colorspace bt2020nc "
-                 "-color_primaries bt2020 -color_trc smpte2084 in.mkv");
+    ffmpeg(MOVIE "-frames:v 2 -c:v ffv1 -vf scale=64:64,format=yuv420p10le,setparams="
+                 "colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084 in.mkv");
     test_result result = run_ok("in.mkv -f invert -o out.mp4");
     assert_contains(result.err, "HDR (PQ)");
     assert_null(strstr(result.err, "x265"));
