@@ -42,10 +42,6 @@ static pxf_status fail_camera(int code, pxf_error *error)
 static int offer(pxf_capture *capture, AVPacket *packet)
 {
     pxf_video *video = capture->demuxer->video;
-    if (packet->size == 0) { /* the driver found it damaged */
-        av_packet_unref(packet);
-        return 0;
-    }
     if (capture->every_frame_is_key || packet->flags & AV_PKT_FLAG_KEY ||
         av_fifo_can_write(capture->waiting) == 0)
         video->dropped += pxf_packets_clear(capture->waiting);
@@ -57,7 +53,9 @@ static int wait_for_packet(pxf_capture *capture, AVPacket *packet)
     for (double since = pxf_seconds(); !capture->stopping; av_usleep(POLL_MICROSECONDS)) {
         bool overdue = pxf_seconds() - since > capture->patience;
         int code = av_read_frame(capture->demuxer->format, packet);
-        if (code != AVERROR(EAGAIN) && code != AVERROR_INVALIDDATA)
+        if (code >= 0 && packet->size == 0) /* the driver found it damaged */
+            av_packet_unref(packet);
+        else if (code != AVERROR(EAGAIN) && code != AVERROR_INVALIDDATA)
             return code;
         if (overdue)
             return AVERROR(ETIMEDOUT);

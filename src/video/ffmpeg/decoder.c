@@ -90,7 +90,9 @@ static pxf_status decode(decoder *self, AVFrame *frame, bool *ended, pxf_error *
             mend_time(self, frame);
             return PXF_OK;
         }
-        if (code == AVERROR(ENOMEM) || self->damaged_in_a_row > MAX_DAMAGED_IN_A_ROW)
+        if (code == AVERROR(ENOMEM))
+            return pxf_fail_memory(error, "decoding");
+        if (self->damaged_in_a_row > MAX_DAMAGED_IN_A_ROW)
             return pxf_av_fail(error, PXF_ERROR_FORMAT, AVERROR_INVALIDDATA,
                                "%s: its frames cannot be decoded", self->demuxer.video->name);
         if (code == AVERROR(EAGAIN)) {
