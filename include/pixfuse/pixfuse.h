@@ -6,6 +6,7 @@
 #include <pixfuse/describe.h>
 #include <pixfuse/device.h>
 #include <pixfuse/image.h>
+#include <pixfuse/interop.h>
 #include <pixfuse/io.h>
 #include <pixfuse/kernel.h>
 #include <pixfuse/status.h>

@@ -242,7 +242,9 @@ static pxf_status check_one(checker *c, pxf_setting *value)
 
 static pxf_status check_value(checker *c, const pxf_param *param, pxf_setting *value)
 {
-    if (param->anything)
+    bool path =
+        param->info.kind == PXF_PARAM_IMAGE && value->text && value->form != PXF_FORM_NUMBER;
+    if (param->anything && !path)
         return PXF_OK;
     if (!param->several || value->form != PXF_FORM_LIST)
         return check_one(c, value);

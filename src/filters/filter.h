@@ -17,7 +17,8 @@
 typedef struct pxf_param {
     pxf_param_info info;
     bool several;  /* TEXT, FILE and CHOICE: also takes a list of them */
-    bool anything; /* takes any value as it was written, for the filter to check */
+    bool anything; /* takes any value as it was written, for the filter to check; but an IMAGE's
+                      path is a path */
 } pxf_param;
 
 /* A row of a table: its name, kind and help, then any other members of pxf_param_info. */

@@ -21,7 +21,8 @@ typedef struct pxf_gpu_limits {
     uint32_t local_bytes;  /* for each work group */
     int32_t group_items;   /* in a work group */
     int32_t texture_side;
-    bool nvidia; /* so OpenCL code may use inline PTX */
+    bool nvidia;     /* so OpenCL code may use inline PTX */
+    bool half_pairs; /* the minimum of two pairs of halves is one instruction */
 } pxf_gpu_limits;
 
 /* Hardware comes first. Finds none, and does not fail, where there is no driver. For free(). */

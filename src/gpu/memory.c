@@ -79,7 +79,7 @@ pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory *
 pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memory,
                             pxf_image *shape, pxf_memory **memory, pxf_error *error)
 {
-    pxf_memory wanted = {.adopted = true};
+    pxf_memory wanted = {.adopted = true, .shown = true};
     if (queue->gpu->info.api == PXF_API_OPENGL)
         wanted.handle.name = gl_texture;
     else
@@ -147,4 +147,10 @@ pxf_status pxf_queue_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf
 {
     PXF_TRY(pxf_buffer_check(queue, buffer, 0, size, error));
     return size ? queue->gpu->driver->zero(queue, buffer, size, error) : PXF_OK;
+}
+
+pxf_status pxf_queue_clear(pxf_queue *queue, pxf_memory *texture, pxf_error *error)
+{
+    PXF_TRY(pxf_queue_check(queue, error));
+    return queue->gpu->driver->zero(queue, texture, 0, error);
 }

@@ -26,6 +26,7 @@ struct pxf_memory {
     pxf_handle handle;
     size_t bytes;
     bool adopted;
+    bool shown;       /* behind an application's image, so it holds what the application expects */
     uint8_t *host;    /* pinned */
     pxf_memory *next; /* pinned: the GPU's list */
     pxf_image shape;  /* textures: their pixels as a copy reads and writes them */
@@ -92,7 +93,8 @@ typedef struct pxf_driver {
     pxf_status (*copy)(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
                        pxf_extent extent, void **fence, pxf_error *error);
     pxf_status (*wait)(pxf_queue *queue, void *fence, pxf_error *error);
-    pxf_status (*zero)(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
+    /* The start of a buffer, or a whole texture. */
+    pxf_status (*zero)(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
 
     /* A source that is refused is PXF_ERROR_KERNEL, with the compiler's log as the message. */
     pxf_status (*compile)(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
@@ -143,6 +145,9 @@ void pxf_program_free(pxf_gpu_program *program);
 /* A texture in one of the API's own formats, which copies as `shape`. 0 is the shape's own. */
 pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
                                     pxf_memory **memory, pxf_error *error);
+
+/* Sets every sample of a texture to zero. */
+pxf_status pxf_queue_clear(pxf_queue *queue, pxf_memory *texture, pxf_error *error);
 
 /* The pinned memory that holds all these bytes, or NULL. */
 pxf_memory *pxf_memory_find_pinned(pxf_gpu *gpu, const uint8_t *first, size_t size);

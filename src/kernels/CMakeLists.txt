@@ -1,1 +1,42 @@
-pixfuse_room(kernels)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(api OPENCL OPENGL)
+  if(PIXFUSE_HAS_${api})
+    string(TOLOWER ${api} folder)
+    file(GLOB more CONFIGURE_DEPENDS ${folder}/*.c)
+    list(APPEND sources ${more})
+  endif()
+endforeach()
+pixfuse_room(kernels ${sources})
+target_link_libraries(pixfuse_kernels PUBLIC pixfuse_drivers)
+
+pixfuse_find(SPIRV_CROSS "SPIR-V to GLSL" libspirv-cross-c-shared-dev spirv-cross-c-shared)
+find_path(PIXFUSE_SHADERC_HEADERS shaderc/shaderc.h)
+
+# Debian 12's libshaderc.so has undefined symbols, so the static libraries come first. Which of
+# them exist depends on the version of glslang.
+set(shaderc_libraries "")
+foreach(name shaderc_combined glslang MachineIndependent GenericCodeGen OSDependent OGLCompiler
+    HLSL SPIRV SPIRV-Tools-opt SPIRV-Tools)
+  find_library(PIXFUSE_STATIC_${name} lib${name}.a)
+  mark_as_advanced(PIXFUSE_STATIC_${name})
+  if(PIXFUSE_STATIC_${name})
+    list(APPEND shaderc_libraries ${PIXFUSE_STATIC_${name}})
+  endif()
+endforeach()
+if(PIXFUSE_STATIC_shaderc_combined AND PIXFUSE_STATIC_glslang AND PIXFUSE_STATIC_SPIRV-Tools)
+  set(shaderc_libraries -Wl,--start-group ${shaderc_libraries} -Wl,--end-group stdc++)
+else()
+  find_library(PIXFUSE_SHADERC NAMES shaderc_shared shaderc)
+  set(shaderc_libraries ${PIXFUSE_SHADERC})
+endif()
+
+set(found OFF)
+if(SPIRV_CROSS_FOUND AND PIXFUSE_SHADERC_HEADERS AND shaderc_libraries)
+  set(found ON)
+  pixfuse_module(translator translator/from_spirv.c translator/to_spirv.c)
+  target_include_directories(pixfuse_module_translator SYSTEM PRIVATE ${PIXFUSE_SHADERC_HEADERS})
+  target_link_libraries(pixfuse_module_translator PRIVATE PkgConfig::SPIRV_CROSS
+    ${shaderc_libraries})
+  target_link_options(pixfuse_module_translator PRIVATE -Wl,--exclude-libs,ALL)
+endif()
+pixfuse_feature("HLSL and Vulkan GLSL kernels" ${found} "libshaderc-dev, glslang-dev and spirv-tools")

@@ -7,7 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de };
+enum {
+    MAX_PLATFORMS = 16,
+    MAX_DEVICES = 64,
+    NVIDIA_VENDOR = 0x10de,
+    COMPUTE_CAPABILITY_MAJOR_NV = 0x4000
+};
 
 /* PoCL offers no device at all unless it can write a cache of its own. */
 static void give_pocl_a_folder(void)
@@ -157,6 +162,8 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
         /* Other drivers for the same hardware do not take PTX. */
         .nvidia = device_number(cl, cl->device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR &&
                   strstr(gpu->info.driver, " CUDA") && !strstr(gpu->info.driver, "PoCL")};
+    gpu->limits.half_pairs =
+        gpu->limits.nvidia && device_number(cl, cl->device, COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
     return PXF_OK;
 }
 

@@ -4,6 +4,11 @@
 static const cl_channel_type channel_types[] = {
     [PXF_U8] = CL_UNORM_INT8, [PXF_U16] = CL_UNORM_INT16, [PXF_F32] = CL_FLOAT};
 
+uint32_t pxf_cl_channel_type(pxf_type type)
+{
+    return channel_types[type];
+}
+
 static cl_int create_image(const pxf_cl *cl, pxf_memory *memory)
 {
     static const cl_channel_order orders[] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
@@ -175,10 +180,17 @@ pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *t
     return pxf_cl_check(code, "copy pixels", error);
 }
 
-pxf_status pxf_cl_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error)
+pxf_status pxf_cl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error)
 {
-    const uint32_t zero = 0;
-    cl_int code = pxf_cl_of(queue)->EnqueueFillBuffer(queue->native, buffer->handle.pointer, &zero,
-                                                      size % 4 ? 1 : 4, 0, size, 0, NULL, NULL);
-    return pxf_cl_check(code, "clear a buffer", error);
+    const pxf_cl *cl = pxf_cl_of(queue);
+    const uint32_t zeros[4] = {0};
+    const size_t origin[3] = {0};
+    const size_t region[3] = {(size_t)memory->shape.width, (size_t)memory->shape.height, 1};
+    cl_mem object = memory->handle.pointer;
+    cl_int code =
+        pxf_memory_is_texture(memory)
+            ? cl->EnqueueFillImage(queue->native, object, zeros, origin, region, 0, NULL, NULL)
+            : cl->EnqueueFillBuffer(queue->native, object, zeros, size % 4 ? 1 : 4, 0, size, 0,
+                                    NULL, NULL);
+    return pxf_cl_check(code, "clear memory", error);
 }

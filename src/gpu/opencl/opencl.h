@@ -46,13 +46,16 @@ bool pxf_cl_load(pxf_cl *cl);
 /* `doing` completes "OpenCL failed to ...". */
 pxf_status pxf_cl_check(cl_int code, const char *doing, pxf_error *error);
 
+/* Normalised, or floating-point. */
+uint32_t pxf_cl_channel_type(pxf_type type);
+
 /* The members of pxf_opencl_driver that lie in other files. */
 pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 pxf_status pxf_cl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
                        pxf_extent extent, void **fence, pxf_error *error);
-pxf_status pxf_cl_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
+pxf_status pxf_cl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
 pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
                           pxf_error *error);
 bool pxf_cl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,

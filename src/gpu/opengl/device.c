@@ -188,6 +188,7 @@ static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
                          .group_items = integer(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
                          .texture_side = integer(gl, GL_MAX_TEXTURE_SIZE),
                          .nvidia = strstr(string(gl, GL_VENDOR), "NVIDIA") != NULL};
+    gpu->limits.half_pairs = gpu->limits.nvidia && has_extension(gl, "GL_NV_gpu_shader5");
     for (GLuint axis = 0; axis < 3; axis++)
         gl->GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &gl->max_groups[axis]);
 }

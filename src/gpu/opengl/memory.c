@@ -53,10 +53,11 @@ const pxf_gl_format *pxf_gl_format_named(const char *name)
     return NULL;
 }
 
-static GLenum own_format(const pxf_image *shape)
+GLenum pxf_gl_format_for(const pxf_image *shape, bool integer)
 {
     for (size_t i = 0; i < PXF_COUNT(formats); i++)
-        if (formats[i].type == shape->type && formats[i].samples == pxf_texel_samples(shape))
+        if (formats[i].type == shape->type && formats[i].samples == pxf_texel_samples(shape) &&
+            (formats[i].kind != PXF_GL_REAL) == integer)
             return formats[i].internal;
     return GL_NONE;
 }
@@ -82,7 +83,7 @@ static transfer transfer_of(const pxf_memory *texture)
 static void create_texture(const pxf_gl *gl, pxf_memory *memory)
 {
     if (!memory->format)
-        memory->format = own_format(&memory->shape);
+        memory->format = pxf_gl_format_for(&memory->shape, false);
     gl->CreateTextures(GL_TEXTURE_2D, 1, &memory->handle.name);
     GLuint name = memory->handle.name;
     gl->TextureStorage2D(name, 1, memory->format, memory->shape.width, memory->shape.height);
@@ -154,12 +155,6 @@ void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory)
                                        : gl->DeleteBuffers)(1, &memory->handle.name);
 }
 
-void pxf_gl_clear_texture(const pxf_gl *gl, const pxf_memory *texture)
-{
-    transfer as = transfer_of(texture);
-    gl->ClearTexImage(texture->handle.name, 0, as.format, as.type, NULL);
-}
-
 static void copy_pixels(const pxf_gl *gl, const pxf_rows *buffer, const pxf_rows *texture,
                         pxf_extent extent, bool to_texture)
 {
@@ -204,10 +199,15 @@ pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *t
     return PXF_OK;
 }
 
-pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error)
+pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);
-    gl->ClearNamedBufferSubData(buffer->handle.name, size % 4 ? GL_R8UI : GL_R32UI, 0,
-                                (GLsizeiptr)size, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
-    return pxf_gl_check(gl, "clear a buffer", error);
+    if (pxf_memory_is_texture(memory)) {
+        transfer as = transfer_of(memory);
+        gl->ClearTexImage(memory->handle.name, 0, as.format, as.type, NULL);
+    } else {
+        gl->ClearNamedBufferSubData(memory->handle.name, size % 4 ? GL_R8UI : GL_R32UI, 0,
+                                    (GLsizeiptr)size, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
+    }
+    return pxf_gl_check(gl, "clear memory", error);
 }

@@ -70,8 +70,8 @@ typedef struct pxf_gl_format {
 const pxf_gl_format *pxf_gl_format_of(GLenum internal);
 const pxf_gl_format *pxf_gl_format_named(const char *name);
 
-/* Sets every texel to zero. */
-void pxf_gl_clear_texture(const pxf_gl *gl, const pxf_memory *texture);
+/* The internal format that holds the pixels of a shape as they are. */
+GLenum pxf_gl_format_for(const pxf_image *shape, bool integer);
 
 /* The members of pxf_opengl_driver that lie in other files. */
 pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
@@ -79,7 +79,7 @@ pxf_status pxf_gl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *
 void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
                        pxf_extent extent, void **fence, pxf_error *error);
-pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
+pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
 pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
                           pxf_error *error);
 bool pxf_gl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,

@@ -1,0 +1,37 @@
+/* Filtering pixels that an application already holds on the GPU, with no copy to the host.
+ *
+ * An adopted device puts its commands into the application's own stream, after those that are
+ * there. Images from here work wherever one from pxf_image_create does. pxf_image_destroy frees the
+ * wrapper, and leaves an adopted object to the application. */
+#ifndef PIXFUSE_INTEROP_H
+#define PIXFUSE_INTEROP_H
+
+#include <pixfuse/device.h>
+
+/* Adopts the OpenGL context that is current, of version 4.3 or later. It must be current on the
+ * calling thread whenever the device, its chains or its images are used or destroyed. Each call
+ * leaves the context's state as it was, except that pending errors are consumed.
+ * `find_function` is the toolkit's loader; NULL uses EGL's, which on Linux serves GLX too. */
+PXF_API pxf_status pxf_device_adopt_opengl(void *(*find_function)(const char *name),
+                                           const pxf_device_options *options, pxf_device **device,
+                                           pxf_error *error);
+
+/* Adopts and retains a cl_command_queue that runs in order. */
+PXF_API pxf_status pxf_device_adopt_opencl(void *queue, const pxf_device_options *options,
+                                           pxf_device **device, pxf_error *error);
+
+/* Sets `image` to level 0 of a GL_TEXTURE_2D of normalised or floating-point colours, which must
+ * outlive it. Row 0 is the texture's row 0. Half floats appear as PXF_F32. */
+PXF_API pxf_status pxf_image_adopt_opengl(pxf_device *device, uint32_t texture, pxf_image *image,
+                                          pxf_error *error);
+
+/* Adopts and retains a cl_mem. A 2-D image describes itself. For a buffer, first give `image` its
+ * size, type, layout and, unless they are packed, its strides; planes follow each other. */
+PXF_API pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_image *image,
+                                          pxf_error *error);
+
+/* As pxf_image_create on a named or adopted GPU, but in a texture of 1, 2 or 4 samples a pixel,
+ * which starts as zeros. A user's kernel whose image has that format works on it directly. */
+PXF_API pxf_status pxf_image_create_texture(pxf_device *device, pxf_image *image, pxf_error *error);
+
+#endif

@@ -1,0 +1,128 @@
+/* Devices and images over an application's own GPU objects. */
+#include "engine/storage.h"
+#include "gpu/native.h"
+
+#include <pixfuse/interop.h>
+
+static pxf_status adopt_device(const pxf_adoption *adoption, const pxf_device_options *options,
+                               pxf_device **device, pxf_error *error)
+{
+    if (!device)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the place for the device is NULL");
+    *device = NULL;
+    pxf_device *made;
+    pxf_gpu *gpu;
+    PXF_TRY(pxf_device_create(options, &made, error));
+    pxf_status status = pxf_gpu_adopt(adoption, made->pool, &made->options.log, &gpu, error);
+    if (status != PXF_OK) {
+        pxf_device_close(made);
+        return status;
+    }
+    pxf_device_attach(made, gpu);
+    *device = made;
+    return PXF_OK;
+}
+
+pxf_status pxf_device_adopt_opengl(void *(*find_function)(const char *name),
+                                   const pxf_device_options *options, pxf_device **device,
+                                   pxf_error *error)
+{
+    pxf_adoption adoption = {.api = PXF_API_OPENGL, .find_gl_function = find_function};
+    return adopt_device(&adoption, options, device, error);
+}
+
+pxf_status pxf_device_adopt_opencl(void *queue, const pxf_device_options *options,
+                                   pxf_device **device, pxf_error *error)
+{
+    pxf_adoption adoption = {.api = PXF_API_OPENCL, .opencl_queue = queue};
+    return adopt_device(&adoption, options, device, error);
+}
+
+/* A texture to adopt, a memory object to adopt, or with neither a texture to make. */
+typedef struct origin {
+    pxf_api api;
+    uint32_t gl_texture;
+    void *cl_memory;
+} origin;
+
+static pxf_status describe_buffer(const pxf_image *given, pxf_view *view, pxf_error *error)
+{
+    pxf_image image;
+    PXF_TRY(pxf_image_resolve(given, "image", &image, error));
+    view->shape = pxf_image_shape(&image);
+    size_t offset = 0, end = 0;
+    for (int32_t plane = 0; plane < pxf_layout_describe(image.layout)->planes; plane++) {
+        ptrdiff_t stride = plane ? given->chroma_stride[plane - 1] : given->stride;
+        size_t row = pxf_plane_row_bytes(&image, plane, image.width);
+        size_t rows = (size_t)pxf_plane_rows(&image, plane, image.height);
+        if (stride < 0 || (size_t)stride > view->memory->bytes)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "the stride %td does not suit the buffer",
+                            stride);
+        view->plane[plane].offset = offset;
+        view->plane[plane].stride = stride ? stride : (ptrdiff_t)row;
+        end = offset + (rows - 1) * (size_t)view->plane[plane].stride + row;
+        offset += rows * (size_t)view->plane[plane].stride;
+    }
+    if (end > view->memory->bytes)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "the image takes %zu bytes, and the buffer has %zu", end,
+                        view->memory->bytes);
+    return PXF_OK;
+}
+
+static pxf_status make_view(pxf_queue *queue, origin from, const pxf_image *given, pxf_view *view,
+                            pxf_error *error)
+{
+    if (from.api != PXF_API_AUTO) {
+        PXF_TRY(pxf_memory_adopt(queue, from.gl_texture, from.cl_memory, &view->shape,
+                                 &view->memory, error));
+        return pxf_memory_is_texture(view->memory) ? PXF_OK : describe_buffer(given, view, error);
+    }
+    pxf_image shape = pxf_image_shape(given);
+    PXF_TRY(pxf_image_resolve(&shape, "image", &shape, error));
+    view->shape = pxf_image_shape(&shape);
+    PXF_TRY(pxf_memory_create_texture(queue, &view->shape, &view->memory, error));
+    view->memory->shown = true;
+    PXF_TRY(pxf_queue_clear(queue, view->memory, error));
+    return pxf_queue_finish(queue, error);
+}
+
+static pxf_status wrap(pxf_device *device, origin from, pxf_image *image, pxf_error *error)
+{
+    if (!device || !image)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", device ? "image" : "device");
+    if (!pxf_device_named_gpu(device) || (from.api != PXF_API_AUTO && from.api != device->info.api))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "this takes a device of %s, and not %s",
+                        from.api == PXF_API_OPENGL   ? "OpenGL"
+                        : from.api == PXF_API_OPENCL ? "OpenCL"
+                                                     : "OpenCL or OpenGL",
+                        device->info.id);
+    pxf_queue *queue;
+    pxf_view view = {0};
+    PXF_TRY(pxf_device_enter(device, &queue, error));
+    pxf_status status = make_view(queue, from, image, &view, error);
+    view.valid = pxf_image_rect(&view.shape);
+    if (status == PXF_OK)
+        status = pxf_storage_wrap(device, &view, false, image, error);
+    if (status != PXF_OK)
+        pxf_memory_destroy(queue, view.memory);
+    pxf_device_leave(device);
+    return status;
+}
+
+pxf_status pxf_image_adopt_opengl(pxf_device *device, uint32_t texture, pxf_image *image,
+                                  pxf_error *error)
+{
+    return wrap(device, (origin){.api = PXF_API_OPENGL, .gl_texture = texture}, image, error);
+}
+
+pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_image *image,
+                                  pxf_error *error)
+{
+    return wrap(device, (origin){.api = PXF_API_OPENCL, .cl_memory = memory}, image, error);
+}
+
+pxf_status pxf_image_create_texture(pxf_device *device, pxf_image *image, pxf_error *error)
+{
+    return wrap(device, (origin){.api = PXF_API_AUTO}, image, error);
+}

@@ -1,0 +1,62 @@
+#include "kernels/guard.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GUARDED_WIDTH = 8192, CHUNK_BYTES = 1 << 20, MOST_GUARD_BYTES = 1 << 30 };
+
+size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape)
+{
+    size_t used = pxf_image_bytes(shape);
+    /* The extra rows are for groups that reach past the last one. */
+    size_t wanted = pxf_plane_row_bytes(shape, 0, PXF_MAX(shape->width, GUARDED_WIDTH)) *
+                    (size_t)(shape->height + PXF_DEFAULT_GROUP);
+    return PXF_MAX(used, PXF_MIN(PXF_MIN(wanted, used + MOST_GUARD_BYTES), gpu->largest_buffer));
+}
+
+/* The pattern, then room for as much again. Each buffer has its own, or a kernel that copies one
+ * guard to another would pass. */
+static uint64_t *make_pattern(const pxf_variable *variable)
+{
+    uint64_t *words = malloc((size_t)2 * CHUNK_BYTES);
+    uint64_t state = pxf_hash(PXF_HASH_SEED, variable->info.name, strlen(variable->info.name));
+    for (size_t i = 0; words && i < CHUNK_BYTES / sizeof *words; i++) {
+        state ^= state << 13U;
+        state ^= state >> 7U;
+        words[i] = state ^= state << 17U;
+    }
+    return words;
+}
+
+/* Fills the guard, or with `intact` compares it. */
+static pxf_status visit(pxf_queue *queue, const pxf_variable *variable, bool *intact,
+                        pxf_error *error)
+{
+    pxf_memory *buffer = variable->memory;
+    uint8_t *pattern = (uint8_t *)make_pattern(variable);
+    if (!pattern)
+        return pxf_fail_memory(error, "a buffer's guard");
+    pxf_status status = PXF_OK;
+    for (size_t at = variable->bytes_in_use; at < buffer->bytes && status == PXF_OK;
+         at += CHUNK_BYTES) {
+        size_t size = PXF_MIN(buffer->bytes - at, CHUNK_BYTES);
+        status = intact ? pxf_queue_read(queue, buffer, at, pattern + CHUNK_BYTES, size, error)
+                        : pxf_queue_write(queue, buffer, at, pattern, size, error);
+        if (intact && status == PXF_OK && memcmp(pattern, pattern + CHUNK_BYTES, size) != 0)
+            *intact = false;
+    }
+    free(pattern);
+    return status;
+}
+
+pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_error *error)
+{
+    return visit(queue, variable, NULL, error);
+}
+
+pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, bool *intact,
+                           pxf_error *error)
+{
+    *intact = true;
+    return visit(queue, variable, intact, error);
+}

@@ -1,0 +1,15 @@
+/* Random bytes after a buffer, which turn a stray write into an error. */
+#ifndef PXF_KERNELS_GUARD_H
+#define PXF_KERNELS_GUARD_H
+
+#include "kernels/entry.h"
+
+/* The size of a buffer for this shape with its guard, which has room for rows of 8192 pixels. */
+size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape);
+
+/* Both work on the variable's own memory, after `bytes_in_use`. */
+pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_error *error);
+pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, bool *intact,
+                           pxf_error *error);
+
+#endif

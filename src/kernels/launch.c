@@ -1,0 +1,241 @@
+/* One run of a kernel: brings each image and buffer into the form that it declares, dispatches, and
+ * takes the results back. */
+#include "kernels/guard.h"
+#include "kernels/values.h"
+
+#include <stdlib.h>
+
+/* What a buffer without pixels has at least, for a kernel that reads past a short list. */
+enum { LEAST_TABLE_BYTES = 16 << 10 };
+
+typedef struct run {
+    pxf_entry *entry;
+    pxf_queue *queue;
+    const pxf_launch *launch;
+    pxf_memory **bound;
+    pxf_error *error;
+} run;
+
+static pxf_view view_of(pxf_memory *memory, const pxf_image *shape)
+{
+    pxf_view view = {.shape = *shape, .valid = pxf_image_rect(shape), .memory = memory};
+    view.plane[0].stride = (ptrdiff_t)pxf_image_row_bytes(shape);
+    return view;
+}
+
+static pxf_status reserve_buffer(const run *now, pxf_memory **memory, size_t bytes)
+{
+    if (*memory && (*memory)->bytes == bytes)
+        return PXF_OK;
+    pxf_memory_destroy(now->queue, *memory);
+    return pxf_memory_create_buffer(now->queue, bytes, memory, now->error);
+}
+
+static pxf_status feed_list(const run *now, pxf_variable *variable, const pxf_argument *argument)
+{
+    const pxf_numbers *element = &variable->numbers;
+    size_t elements = (size_t)(argument->count / (element->rows * element->columns));
+    size_t used = PXF_MAX(elements * (size_t)element->array_stride, variable->least_bytes);
+    size_t bytes = PXF_MAX(used, LEAST_TABLE_BYTES);
+    variable->bytes_in_use = used;
+    variable->unproved = false;
+    PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
+    uint8_t *data = calloc(bytes, 1);
+    if (!data)
+        return pxf_fail_memory(now->error, variable->info.name);
+    pxf_values_store(element, argument->numbers, argument->count, data);
+    pxf_status status = pxf_queue_write(now->queue, variable->memory, 0, data, bytes, now->error);
+    free(data);
+    return status;
+}
+
+static pxf_status feed_buffer(const run *now, pxf_variable *variable, const pxf_argument *argument)
+{
+    const pxf_gpu *gpu = now->queue->gpu;
+    bool pixels = argument->from || argument->to;
+    size_t used = PXF_MAX(pxf_image_bytes(&argument->shape), variable->least_bytes);
+    if (!pixels)
+        used = variable->table ? LEAST_TABLE_BYTES : PXF_MAX(used, LEAST_TABLE_BYTES);
+    if (used > gpu->limits.buffer_bytes)
+        return pxf_fail(now->error, PXF_ERROR_LIMIT,
+                        "an image of %dx%d is too large for a kernel's buffer on %s",
+                        argument->shape.width, argument->shape.height, gpu->info.name);
+    bool guarded = now->entry->dialect->guards_buffers && !variable->table;
+    size_t bytes =
+        PXF_MAX(pxf_round_up(used, 16), guarded ? pxf_guarded_bytes(gpu, &argument->shape) : 0);
+    if (!variable->memory || variable->memory->bytes != bytes || variable->bytes_in_use != used)
+        variable->unproved = guarded && variable->info.written;
+    variable->bytes_in_use = used;
+    PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
+    if (variable->unproved)
+        PXF_TRY(pxf_guard_fill(now->queue, variable, now->error));
+    if (!argument->from || used > pxf_image_bytes(&argument->shape))
+        PXF_TRY(pxf_queue_zero(now->queue, variable->memory, used, now->error));
+    pxf_view own = view_of(variable->memory, &argument->shape);
+    return argument->from ? pxf_queue_copy(now->queue, argument->from, &own, own.valid, now->error)
+                          : PXF_OK;
+}
+
+/* The texture of a view, if the kernel can work on that itself. */
+static pxf_memory *usable_texture(const run *now, const pxf_variable *variable,
+                                  const pxf_argument *argument, uint32_t format)
+{
+    const pxf_view *view = variable->info.written ? argument->to : argument->from;
+    pxf_memory *texture = view ? view->memory : NULL;
+    bool usable = pxf_memory_is_texture(texture) && texture->format == format &&
+                  texture->shape.width == argument->shape.width &&
+                  texture->shape.height == argument->shape.height &&
+                  now->entry->dialect->serves(now->queue, texture);
+    return usable ? texture : NULL;
+}
+
+static pxf_status reserve_texture(const run *now, pxf_variable *variable, const pxf_image *shape,
+                                  uint32_t format)
+{
+    const pxf_memory *old = variable->memory;
+    if (old && old->format == format && pxf_shape_equal(&old->shape, shape))
+        return PXF_OK;
+    pxf_memory_destroy(now->queue, variable->memory);
+    return pxf_memory_create_native(now->queue, shape, format, &variable->memory, now->error);
+}
+
+static pxf_status feed_image(const run *now, pxf_variable *variable, const pxf_argument *argument,
+                             pxf_memory **bound)
+{
+    uint32_t format = now->entry->dialect->format(variable, &argument->shape);
+    *bound = usable_texture(now, variable, argument, format);
+    if (!*bound) {
+        PXF_TRY(reserve_texture(now, variable, &argument->shape, format));
+        *bound = variable->memory;
+    }
+    /* Pixels that a kernel skips are zeros, or in an application's texture what they were. */
+    if (!argument->from)
+        return (*bound)->shown ? PXF_OK : pxf_queue_clear(now->queue, *bound, now->error);
+    pxf_view own = view_of(*bound, &argument->shape);
+    return argument->from->memory == *bound
+               ? PXF_OK
+               : pxf_queue_copy(now->queue, argument->from, &own, own.valid, now->error);
+}
+
+static pxf_status feed_blocks(const run *now)
+{
+    const pxf_image *output = &now->launch->output;
+    pxf_values_pack(now->entry, now->launch);
+    for (int32_t i = 0; i < now->entry->block_count; i++) {
+        pxf_value_block *block = &now->entry->blocks[i];
+        if (block->kind == PXF_BY_VALUE)
+            continue;
+        size_t bytes =
+            block->bytes + block->tail_stride * (size_t)output->width * (size_t)output->height;
+        PXF_TRY(reserve_buffer(now, &block->memory, bytes));
+        if (block->tail_stride)
+            PXF_TRY(pxf_queue_zero(now->queue, block->memory, bytes, now->error));
+        PXF_TRY(
+            pxf_queue_write(now->queue, block->memory, 0, block->data, block->bytes, now->error));
+    }
+    return PXF_OK;
+}
+
+static pxf_status feed(const run *now, int32_t index)
+{
+    pxf_variable *variable = &now->entry->variables[index];
+    const pxf_argument *argument = &now->launch->arguments[index];
+    if (variable->info.kind == PXF_VARIABLE_IMAGE)
+        return feed_image(now, variable, argument, &now->bound[index]);
+    if (variable->info.kind == PXF_VARIABLE_BUFFER)
+        PXF_TRY((argument->numbers ? feed_list : feed_buffer)(now, variable, argument));
+    now->bound[index] = variable->memory;
+    return PXF_OK;
+}
+
+static pxf_status check_guard(const run *now, int32_t index)
+{
+    pxf_variable *variable = &now->entry->variables[index];
+    const pxf_image *shape = &now->launch->arguments[index].shape;
+    bool intact = true;
+    if (variable->unproved)
+        PXF_TRY(pxf_guard_check(now->queue, variable, &intact, now->error));
+    variable->unproved = !intact;
+    if (intact)
+        return PXF_OK;
+    return pxf_fail(now->error, PXF_ERROR_KERNEL,
+                    "it wrote past the end of %s, which holds %dx%d pixels of %s %s. It may have "
+                    "another width written into it, or need layout= or grid=",
+                    variable->info.name, shape->width, shape->height,
+                    pxf_layout_name(shape->layout), pxf_type_name(shape->type));
+}
+
+static pxf_status collect(const run *now, int32_t index)
+{
+    const pxf_argument *argument = &now->launch->arguments[index];
+    if (!argument->to || argument->to->memory == now->bound[index])
+        return PXF_OK;
+    pxf_view own = view_of(now->bound[index], &argument->shape);
+    return pxf_queue_copy(now->queue, &own, argument->to, own.valid, now->error);
+}
+
+static pxf_status dispatch(const run *now)
+{
+    pxf_entry *entry = now->entry;
+    const pxf_launch *launch = now->launch;
+    bool raw = false, raw_output = false;
+    for (int32_t i = 0; i < entry->variable_count; i++) {
+        bool buffer = entry->variables[i].info.kind == PXF_VARIABLE_BUFFER;
+        raw |= buffer && (launch->arguments[i].from || launch->arguments[i].to);
+        raw_output |= buffer && launch->arguments[i].to;
+    }
+    pxf_grid grid = {.items = {launch->output.width, launch->output.height, 1}, .raw = raw};
+    if (entry->flat && raw_output) {
+        grid.items[0] *= grid.items[1];
+        grid.items[1] = 1;
+    }
+    for (int32_t axis = 0; launch->grid[0] && axis < 3; axis++)
+        grid.items[axis] = PXF_MAX(launch->grid[axis], 1);
+    return entry->dialect->dispatch(entry, now->queue, launch, now->bound, grid, now->error);
+}
+
+/* A software device runs the kernel in this process, so the log says when. */
+static pxf_status dispatch_announced(const run *now)
+{
+    pxf_entry *entry = now->entry;
+    bool software = entry->info.device->software;
+    if (software)
+        PXF_TRY(pxf_queue_finish(now->queue, now->error));
+    if (software || !pxf_shape_equal(&entry->last_output, &now->launch->output))
+        pxf_log_write(&entry->log, PXF_LOG_DETAIL, PXF_LOG_KERNEL_RUNNING "%s", entry->label);
+    entry->last_output = now->launch->output;
+    pxf_status status = dispatch(now);
+    if (software) {
+        status = status == PXF_OK ? pxf_queue_finish(now->queue, now->error) : status;
+        pxf_log_write(&entry->log, PXF_LOG_DETAIL, PXF_LOG_KERNEL_RETURNED "%s", entry->label);
+    }
+    return status;
+}
+
+static pxf_status for_each_variable(const run *now, pxf_status (*visit)(const run *, int32_t))
+{
+    for (int32_t i = 0; i < now->entry->variable_count; i++)
+        PXF_TRY(visit(now, i));
+    return PXF_OK;
+}
+
+static pxf_status run_steps(const run *now)
+{
+    PXF_TRY(for_each_variable(now, feed));
+    PXF_TRY(feed_blocks(now));
+    PXF_TRY(dispatch_announced(now));
+    PXF_TRY(for_each_variable(now, check_guard));
+    return for_each_variable(now, collect);
+}
+
+pxf_status pxf_entry_launch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
+                            pxf_error *error)
+{
+    run now = {entry, queue, launch,
+               calloc((size_t)entry->variable_count + 1, sizeof(pxf_memory *)), error};
+    pxf_status status = now.bound ? run_steps(&now) : pxf_fail_memory(error, "a launch");
+    free(now.bound);
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", entry->label);
+    return status;
+}

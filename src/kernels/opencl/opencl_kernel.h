@@ -1,0 +1,38 @@
+/* Users' kernels in OpenCL C. */
+#ifndef PXF_KERNELS_OPENCL_KERNEL_H
+#define PXF_KERNELS_OPENCL_KERNEL_H
+
+#include "gpu/opencl/opencl.h"
+#include "kernels/entry.h"
+
+/* What `native` points at. */
+typedef struct pxf_cl_kernel {
+    cl_kernel kernel;
+    cl_sampler sampler; /* made at the first launch */
+    size_t most_items;  /* in a group */
+    bool checks_writes; /* to images, so that groups may reach past them */
+    bool uses_groups;
+} pxf_cl_kernel;
+
+/* Writes the program's interface: for each kernel a line "kernel\tNAME", and for each of its
+ * arguments a line "SPACE\tTYPE\tNAME". SPACE is "read", "write" or "both" for an image, "global",
+ * "const", "constant" or "local" for a pointer, and else "value". */
+pxf_status pxf_cl_reflect(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
+
+/* Reads the names of the kernels from that, and then the chosen one's variables and blocks. */
+void pxf_cl_read_names(pxf_entry *entry);
+pxf_status pxf_cl_read_arguments(pxf_entry *entry, pxf_error *error);
+
+/* A scalar or a vector, through any typedefs. `bytes` is 0 for anything else. */
+pxf_numbers pxf_cl_type(const pxf_token *all, const pxf_token *name);
+
+/* The members of a struct of scalars, vectors and their arrays. */
+typedef struct pxf_cl_struct {
+    int32_t count, bytes;
+    pxf_numbers members[64];
+    const pxf_token *names[64];
+} pxf_cl_struct;
+
+bool pxf_cl_find_struct(const pxf_token *all, const pxf_token *name, pxf_cl_struct *found);
+
+#endif

@@ -1,0 +1,214 @@
+/* Building and dispatching compute shaders. */
+#include "kernels/opengl/opengl_kernel.h"
+
+#include <string.h>
+
+/* The bindings that a dispatch has given out. A program may be shared, so it gets them each time.
+ */
+typedef struct binder {
+    const pxf_gl *gl;
+    pxf_gl_kernel *native;
+    GLuint program;
+    GLuint images, textures, uniform_blocks, storage_blocks;
+} binder;
+
+static int32_t newest_glsl(const pxf_gl *gl)
+{
+    GLint minor = 0;
+    gl->GetIntegerv(GL_MINOR_VERSION, &minor);
+    return 400 + 10 * minor;
+}
+
+static pxf_status compile(pxf_entry *entry, const pxf_gl_kernel *native, pxf_error *error)
+{
+    if (!native->glsl || entry->arena.failed)
+        return pxf_fail_memory(error, entry->label);
+    pxf_build build = {.source = native->glsl, .label = entry->label, .reflect = pxf_gl_reflect};
+    pxf_status status = pxf_queue_build(entry->queue, &build, &entry->program, error);
+    if (status == PXF_ERROR_KERNEL && native->translated)
+        pxf_error_prefix(error, "%s: %s refuses its translation to GLSL", entry->label,
+                         entry->info.device->name);
+    else if (status == PXF_ERROR_KERNEL)
+        pxf_source_explain(entry->source, error);
+    return status;
+}
+
+static pxf_status check_bindings(const pxf_entry *entry, pxf_error *error)
+{
+    int32_t images = 0, textures = 0, buffers = 0, highest_counter = 0;
+    for (int32_t i = 0; i < entry->variable_count; i++) {
+        const pxf_variable *variable = &entry->variables[i];
+        images += variable->info.kind == PXF_VARIABLE_IMAGE && !variable->sampling_count;
+        textures += variable->sampling_count;
+        buffers += variable->info.kind == PXF_VARIABLE_BUFFER;
+    }
+    for (int32_t i = 0; i < entry->block_count; i++) {
+        const pxf_value_block *block = &entry->blocks[i];
+        buffers += block->kind != PXF_BY_VALUE;
+        if (block->kind == PXF_COUNTER_BLOCK)
+            highest_counter = PXF_MAX(highest_counter, block->place + 1);
+    }
+    if (PXF_MAX(PXF_MAX(images, textures), PXF_MAX(buffers, highest_counter)) <= PXF_GL_BINDINGS)
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_LIMIT,
+                    "%s: a kernel may have %d images, %d textures and %d blocks and buffers",
+                    entry->label, PXF_GL_BINDINGS, PXF_GL_BINDINGS, PXF_GL_BINDINGS);
+}
+
+static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[3],
+                        pxf_error *error)
+{
+    const pxf_gl *gl = pxf_gl_of(entry->queue);
+    pxf_gl_kernel *native = entry->native = pxf_arena_alloc(&entry->arena, 1, sizeof *native);
+    if (!native)
+        return pxf_fail_memory(error, entry->label);
+    PXF_TRY(entry->source->language == PXF_HLSL
+                ? pxf_hlsl_prepare(entry, name, group, error)
+                : pxf_glsl_prepare(entry, name, group, newest_glsl(gl), error));
+    pxf_glsl_allow_splits(entry);
+    PXF_TRY(compile(entry, native, error));
+    GLuint program = entry->program->handle.name;
+    gl->GetProgramiv(program, GL_COMPUTE_WORK_GROUP_SIZE, entry->info.group);
+    entry->flat &= entry->info.group[1] == 1;
+    for (int32_t i = 0; i < PXF_SPLIT_UNIFORMS; i++)
+        native->split[i] = gl->GetUniformLocation(program, pxf_split_uniforms[i]);
+    PXF_TRY(pxf_gl_read_variables(entry, error));
+    return check_bindings(entry, error);
+}
+
+static void release(pxf_entry *entry)
+{
+    const pxf_gl_kernel *native = entry->native;
+    if (native)
+        pxf_gl_of(entry->queue)->DeleteSamplers(PXF_GL_BINDINGS, native->samplers);
+}
+
+static uint32_t format(const pxf_variable *variable, const pxf_image *shape)
+{
+    return variable->format ? variable->format : pxf_gl_format_for(shape, variable->integer);
+}
+
+/* A shader sees nothing of a texture that waits for mipmaps, as a new one does by default. */
+static bool serves(const pxf_queue *queue, const pxf_memory *texture)
+{
+    if (!texture->adopted)
+        return true;
+    const pxf_gl *gl = pxf_gl_of(queue);
+    GLint immutable = 0, filter = 0, base = 0;
+    gl->GetTextureParameteriv(texture->handle.name, GL_TEXTURE_IMMUTABLE_FORMAT, &immutable);
+    gl->GetTextureParameteriv(texture->handle.name, GL_TEXTURE_MIN_FILTER, &filter);
+    gl->GetTextureParameteriv(texture->handle.name, GL_TEXTURE_BASE_LEVEL, &base);
+    return base == 0 && (immutable || filter == GL_NEAREST || filter == GL_LINEAR);
+}
+
+static GLuint create_sampler(const pxf_gl *gl, pxf_sampling own, pxf_sampling chosen, bool integer)
+{
+    static const GLint addresses[] = {[PXF_ADDRESS_CLAMP] = GL_CLAMP_TO_EDGE,
+                                      [PXF_ADDRESS_REPEAT] = GL_REPEAT,
+                                      [PXF_ADDRESS_MIRROR] = GL_MIRRORED_REPEAT,
+                                      [PXF_ADDRESS_BORDER] = GL_CLAMP_TO_BORDER};
+    bool linear = !integer && (chosen.filter ? chosen.filter : own.filter) == PXF_FILTER_LINEAR;
+    GLint address = addresses[chosen.address ? chosen.address : own.address];
+    GLuint sampler = 0;
+    gl->CreateSamplers(1, &sampler);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, linear ? GL_LINEAR : GL_NEAREST);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, linear ? GL_LINEAR : GL_NEAREST);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_S, address);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_T, address);
+    return sampler;
+}
+
+static void bind_image(binder *to, const pxf_variable *image, const pxf_memory *texture,
+                       pxf_sampling chosen)
+{
+    const pxf_gl *gl = to->gl;
+    for (int32_t i = 0; i < image->sampling_count; i++) {
+        GLuint *sampler = &to->native->samplers[to->textures];
+        if (!*sampler)
+            *sampler = create_sampler(gl, image->samplings[i], chosen, image->integer);
+        gl->Uniform1iv(image->locations[i], 1, &(GLint){(GLint)to->textures});
+        gl->ActiveTexture(GL_TEXTURE0 + to->textures);
+        gl->BindTexture(GL_TEXTURE_2D, texture->handle.name);
+        gl->BindSampler(to->textures++, *sampler);
+    }
+    if (image->sampling_count)
+        return;
+    gl->Uniform1iv(image->place, 1, &(GLint){(GLint)to->images});
+    gl->BindImageTexture(to->images++, texture->handle.name, 0, GL_FALSE, 0, GL_READ_WRITE,
+                         texture->format);
+}
+
+static void bind_storage(binder *to, int32_t block, const pxf_memory *buffer, size_t bytes)
+{
+    to->gl->ShaderStorageBlockBinding(to->program, (GLuint)block, to->storage_blocks);
+    to->gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, to->storage_blocks++, buffer->handle.name, 0,
+                            (GLsizeiptr)pxf_round_up(bytes, 4));
+}
+
+static void bind_block(binder *to, const pxf_value_block *block)
+{
+    if (block->kind == PXF_STORAGE_BLOCK) {
+        bind_storage(to, block->place, block->memory, block->memory->bytes);
+    } else if (block->kind == PXF_CONSTANT_BLOCK) {
+        to->gl->UniformBlockBinding(to->program, (GLuint)block->place, to->uniform_blocks);
+        to->gl->BindBufferBase(GL_UNIFORM_BUFFER, to->uniform_blocks++, block->memory->handle.name);
+    } else if (block->kind == PXF_COUNTER_BLOCK) {
+        to->gl->BindBufferBase(GL_ATOMIC_COUNTER_BUFFER, (GLuint)block->place,
+                               block->memory->handle.name);
+    }
+}
+
+static void bind_all(binder *to, const pxf_entry *entry, const pxf_launch *launch,
+                     pxf_memory *const *bound)
+{
+    to->gl->UseProgram(to->program);
+    for (int32_t i = 0; i < entry->variable_count; i++) {
+        const pxf_variable *variable = &entry->variables[i];
+        if (variable->info.kind == PXF_VARIABLE_IMAGE)
+            bind_image(to, variable, bound[i], launch->sampling);
+        else if (variable->info.kind == PXF_VARIABLE_BUFFER)
+            bind_storage(to, variable->place, bound[i], variable->bytes_in_use);
+        else if (entry->blocks[variable->block].kind == PXF_BY_VALUE)
+            pxf_gl_set_uniform(to->gl, variable->place, &variable->numbers,
+                               entry->blocks[variable->block].data);
+    }
+    for (int32_t i = 0; i < entry->block_count; i++)
+        bind_block(to, &entry->blocks[i]);
+}
+
+static void dispatch_part(const binder *to, const int32_t group[3], const GLuint all[3],
+                          const GLuint first[3])
+{
+    const pxf_gl *gl = to->gl;
+    GLuint item[3], count[3];
+    for (int32_t axis = 0; axis < 3; axis++) {
+        item[axis] = first[axis] * (GLuint)group[axis];
+        count[axis] = PXF_MIN(all[axis] - first[axis], (GLuint)gl->max_groups[axis]);
+    }
+    gl->Uniform3uiv(to->native->split[PXF_FIRST_ITEM], 1, item);
+    gl->Uniform3uiv(to->native->split[PXF_FIRST_GROUP], 1, first);
+    gl->Uniform3uiv(to->native->split[PXF_ALL_GROUPS], 1, all);
+    gl->DispatchCompute(count[0], count[1], count[2]);
+}
+
+static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
+                           pxf_memory *const *bound, pxf_grid grid, pxf_error *error)
+{
+    const pxf_gl *gl = pxf_gl_of(queue);
+    const int32_t *group = entry->info.group;
+    binder to = {.gl = gl, .native = entry->native, .program = entry->program->handle.name};
+    GLuint all[3], at[3];
+    for (int32_t axis = 0; axis < 3; axis++)
+        all[axis] = (GLuint)(launch->groups[0] ? launch->groups[axis]
+                                               : (grid.items[axis] - 1) / group[axis] + 1);
+    bind_all(&to, entry, launch, bound);
+    for (at[2] = 0; at[2] < all[2]; at[2] += (GLuint)gl->max_groups[2])
+        for (at[1] = 0; at[1] < all[1]; at[1] += (GLuint)gl->max_groups[1])
+            for (at[0] = 0; at[0] < all[0]; at[0] += (GLuint)gl->max_groups[0])
+                dispatch_part(&to, group, all, at);
+    gl->MemoryBarrier(GL_ALL_BARRIER_BITS);
+    return pxf_gl_check(gl, "run the kernel", error);
+}
+
+const pxf_dialect pxf_opengl_dialect = {
+    .build = build, .release = release, .format = format, .serves = serves, .dispatch = dispatch};

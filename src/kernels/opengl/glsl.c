@@ -1,0 +1,158 @@
+/* Mends what GLSL files leave to their own hosts. Lines keep their numbers. */
+#include "kernels/opengl/opengl_kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const pxf_split_uniforms[PXF_SPLIT_UNIFORMS] = {"pxf_first_item", "pxf_first_group",
+                                                            "pxf_all_groups"};
+
+static bool in_layout(const pxf_token *t)
+{
+    while (t->length && !strchr("();", t->text[0]))
+        t--;
+    return pxf_token_is(t, "(") && pxf_token_is(t - 1, "layout");
+}
+
+static bool is_vulkan(const pxf_token *t)
+{
+    for (; t->length; t++)
+        if ((pxf_token_is(t, "set") || pxf_token_is(t, "push_constant") ||
+             pxf_token_is(t, "constant_id")) &&
+            in_layout(t))
+            return true;
+    return false;
+}
+
+/* Where a declaration may go: after every #extension, and outside conditionals if that can be. */
+static const pxf_token *first_code(const pxf_token *t)
+{
+    const pxf_token *outermost = NULL;
+    for (int32_t open = 0; t->directive; t = pxf_token_next_line(t)) {
+        if (pxf_token_starts(t + 1, "if") && open++ == 0)
+            outermost = t;
+        open -= pxf_token_is(t + 1, "endif");
+        if (open == 0 || pxf_token_is(t + 1, "extension"))
+            outermost = NULL;
+    }
+    return outermost ? outermost : t;
+}
+
+/* Puts a line before the first code of a text, which may have one #line before that. */
+static const char *declare(pxf_arena *arena, const char *text, const char *declaration)
+{
+    const pxf_token *tokens = pxf_scan(arena, text);
+    if (!tokens)
+        return NULL;
+    const pxf_token *place = first_code(tokens);
+    const char *counted = text;
+    long line = 1;
+    for (const pxf_token *t = tokens; t < place; t++)
+        if (pxf_token_is_directive(t, "line")) {
+            line = strtol(t[2].text, NULL, 10) - 1;
+            counted = t->text;
+        }
+    for (; counted < place->text; counted++)
+        line += *counted == '\n';
+    return pxf_arena_printf(arena, "%.*s%s\n#line %ld\n%s", (int)(place->text - text), text,
+                            declaration, line, place->text);
+}
+
+static bool leaves_size_open(const pxf_token *t)
+{
+    return pxf_token_is(t, "local_size_variable") ||
+           (pxf_token_starts(t, "local_size_") && memcmp(pxf_token_end(t) - 3, "_id", 3) == 0);
+}
+
+/* Drops `layout(local_size...) in;` if the host is to choose, and says whether one is left. */
+static bool keep_size(pxf_rewrite *rewrite, const pxf_token *layout, bool replaced, bool *flat)
+{
+    const pxf_token *end = pxf_token_skip(layout + 1);
+    if (!pxf_token_is(end, "in") || !pxf_token_is(end + 1, ";"))
+        return false;
+    bool open = false;
+    *flat = true;
+    for (const pxf_token *t = layout; t < end; t++) {
+        open |= leaves_size_open(t);
+        *flat &= !pxf_token_starts(t, "local_size_y") && !pxf_token_is(t, "local_size_variable");
+    }
+    if (open || replaced)
+        pxf_rewrite_drop(rewrite, layout->text, pxf_token_end(end + 1));
+    return !open && !replaced;
+}
+
+static bool is_host_directive(const pxf_token *t)
+{
+    return pxf_token_is_directive(t, "version") || pxf_token_is_directive(t, "[") ||
+           (pxf_token_is_directive(t, "extension") &&
+            (pxf_token_is(t + 2, "GL_ARB_compute_variable_group_size") ||
+             pxf_token_is(t + 2, "GL_GOOGLE_include_directive") ||
+             pxf_token_is(t + 2, "GL_ARB_shading_language_include")));
+}
+
+static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest)
+{
+    const pxf_source *source = entry->source;
+    pxf_rewrite rewrite = {.copied = source->text};
+    long version = newest;
+    bool sized = false, flat = false;
+    for (const pxf_token *t = source->tokens; t->length; t++) {
+        if (pxf_token_is_directive(t, "version"))
+            version = strtol(t[2].text, NULL, 10);
+        if (is_host_directive(t))
+            pxf_rewrite_drop_line(&rewrite, t);
+        else if (pxf_token_is(t, "layout"))
+            sized |= keep_size(&rewrite, t, group[0] != 0, &flat);
+        else if (pxf_token_is(t, "gl_LocalGroupSizeARB"))
+            pxf_rewrite_token(&rewrite, t, "gl_WorkGroupSize");
+    }
+    const char *body = pxf_rewrite_finish(&rewrite, &entry->arena);
+    if (!body)
+        return NULL;
+    /* Desktop GLSL also takes what is written for OpenGL ES. */
+    const char *text =
+        pxf_arena_printf(&entry->arena, "#version %ld\n%s#line 1\n%s",
+                         PXF_MIN(PXF_MAX(version, 430), newest), source->defines, body);
+    const int32_t usual[3] = {PXF_DEFAULT_GROUP * (flat ? 4 : 1), flat ? 1 : PXF_DEFAULT_GROUP, 1};
+    const int32_t *size = group[0] ? group : usual;
+    if (sized)
+        return text;
+    return declare(
+        &entry->arena, text,
+        pxf_arena_printf(&entry->arena,
+                         "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;",
+                         size[0], PXF_MAX(size[1], 1), PXF_MAX(size[2], 1)));
+}
+
+pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
+                            int32_t newest, pxf_error *error)
+{
+    pxf_entry_add_name(entry, "main", strlen("main"));
+    PXF_TRY(pxf_entry_choose(entry, name, error));
+    if (is_vulkan(entry->source->tokens))
+        return pxf_translate(entry, mend(entry, group, 460), NULL, error);
+    ((pxf_gl_kernel *)entry->native)->glsl = mend(entry, group, newest);
+    return PXF_OK;
+}
+
+void pxf_glsl_allow_splits(pxf_entry *entry)
+{
+    static const char *const replacements[][2] = {
+        {"gl_GlobalInvocationID", "(gl_GlobalInvocationID + pxf_first_item)"},
+        {"gl_WorkGroupID", "(gl_WorkGroupID + pxf_first_group)"},
+        {"gl_NumWorkGroups", "pxf_all_groups"}};
+    pxf_gl_kernel *native = entry->native;
+    const pxf_token *t = native->tokens = pxf_scan(&entry->arena, native->glsl);
+    if (!t)
+        return;
+    pxf_rewrite rewrite = {.copied = native->glsl};
+    entry->flat = true;
+    for (; t->length; t++)
+        for (size_t i = 0; i < PXF_COUNT(replacements); i++)
+            if (pxf_token_is(t, replacements[i][0])) {
+                pxf_rewrite_token(&rewrite, t, replacements[i][1]);
+                entry->flat &= pxf_token_is(t + 1, ".") && pxf_token_is(t + 2, "x");
+            }
+    native->glsl = declare(&entry->arena, pxf_rewrite_finish(&rewrite, &entry->arena),
+                           "uniform uvec3 pxf_first_item, pxf_first_group, pxf_all_groups;");
+}

@@ -1,0 +1,167 @@
+/* Unity's conventions, and what glslang lacks of HLSL. Lines keep their numbers. */
+#include "kernels/opengl/opengl_kernel.h"
+
+#include <string.h>
+
+/* Files test the first two, and may be empty without them. */
+static const char PRELUDE[] = "#define SHADER_API_D3D11 1\n#define SHADER_TARGET 50\n"
+                              "#define SHADER_STAGE_COMPUTE 1\n"
+                              "#define fixed float\n#define fixed2 float2\n"
+                              "#define fixed3 float3\n#define fixed4 float4\n"
+                              "#define fixed2x2 float2x2\n#define fixed3x3 float3x3\n"
+                              "#define fixed4x4 float4x4\n";
+
+static bool is_pragma(const pxf_token *t, const char *name)
+{
+    return pxf_token_is_directive(t, "pragma") && pxf_token_starts(t + 2, name) &&
+           !t[3].starts_line;
+}
+
+/* The name of the function that the attribute `[numthreads(...)]` at `t` belongs to, or NULL. */
+static const pxf_token *function_after(const pxf_token *t)
+{
+    if (!pxf_token_is(t, "numthreads") || !pxf_token_is(t - 1, "["))
+        return NULL;
+    for (t--; pxf_token_is(t, "[") || t->directive;)
+        t = pxf_token_skip(t);
+    return pxf_token_is(t + 2, "(") ? t + 1 : NULL;
+}
+
+static void read_names(pxf_entry *entry)
+{
+    for (const pxf_token *t = entry->source->tokens; t->length; t++)
+        if (is_pragma(t, "kernel"))
+            pxf_entry_add_name(entry, t[3].text, (size_t)t[3].length);
+    bool listed = entry->name_count > 0;
+    for (const pxf_token *t = entry->source->tokens; !listed && t->length; t++) {
+        const pxf_token *name = function_after(t);
+        if (name)
+            pxf_entry_add_name(entry, name->text, (size_t)name->length);
+    }
+}
+
+/* Defines each word, such as A or B=C, from `t` to the end of its line. */
+static void define_words(pxf_text *text, const pxf_token *t)
+{
+    while (!t->starts_line) {
+        const char *start = t->text;
+        for (t++; !t->starts_line && t->text == pxf_token_end(t - 1);)
+            t++;
+        pxf_define(text, start, (size_t)(pxf_token_end(t - 1) - start));
+    }
+}
+
+/* Of a set of keywords Unity takes the first, which "_" leaves out, unless another is asked for. */
+static void define_keyword(pxf_text *text, const pxf_token *first)
+{
+    if (strspn(first->text, "_") == (size_t)first->length)
+        return;
+    pxf_text_add(text, "#if 1");
+    for (const pxf_token *t = first; !t->starts_line; t++)
+        pxf_text_printf(text, " && !defined(%.*s)", t->length, t->text);
+    pxf_text_printf(text, "\n#define %.*s 1\n#endif\n", first->length, first->text);
+}
+
+static void write_prelude(const pxf_entry *entry, pxf_text *text)
+{
+    bool found = false;
+    pxf_text_printf(text, "%s%s", PRELUDE, entry->source->defines);
+    for (const pxf_token *t = entry->source->tokens; t->length; t++) {
+        if (!found && is_pragma(t, "kernel") && pxf_token_is(t + 3, entry->info.name)) {
+            define_words(text, t + 4);
+            found = true;
+        } else if (is_pragma(t, "multi_compile")) {
+            define_keyword(text, t + 3);
+        }
+    }
+    pxf_text_add(text, "#line 1\n");
+}
+
+static bool has_length_read(const pxf_token *all, const pxf_token *name)
+{
+    for (const pxf_token *t = all; (t = pxf_token_find(t, "Length")); t++)
+        if (pxf_token_is(t - 1, ".") && pxf_token_equal(t - 2, name))
+            return true;
+    return false;
+}
+
+/* The type in the global declaration `Type<...> name`, if it is a texture's or a buffer's. */
+static const pxf_token *resource_type(const pxf_token *name)
+{
+    if (!name->global || !pxf_token_is_word(name))
+        return NULL;
+    const pxf_token *t = name - 1;
+    if (pxf_token_is(t, ">")) {
+        while (t->length && !pxf_token_is(t, "<"))
+            t--;
+        t--;
+    }
+    return pxf_token_is(t, "Texture2D") || pxf_token_is(t, "RWTexture2D") ||
+                   pxf_token_is(t, "StructuredBuffer") || pxf_token_is(t, "RWStructuredBuffer")
+               ? t
+               : NULL;
+}
+
+static bool is_resource(const pxf_token *all, const pxf_token *name)
+{
+    for (const pxf_token *t = all; t < name; t++)
+        if (pxf_token_equal(t, name) && resource_type(t))
+            return true;
+    return false;
+}
+
+/* `name.Length` becomes a call of a function, which is defined after the declaration. */
+static void mend_length(pxf_rewrite *rewrite, const pxf_token *all, const pxf_token *t)
+{
+    const pxf_token *type = resource_type(t), *end = type ? pxf_token_find(t, ";") : NULL;
+    if (end && has_length_read(all, t)) {
+        bool texture = pxf_token_end(type)[-1] == 'D';
+        pxf_rewrite_token(rewrite, end, "; ");
+        pxf_text_printf(
+            &rewrite->text,
+            "uint%s pxf_length_%.*s() { uint a, b; %.*s.GetDimensions(a, b); return %s; }",
+            texture ? "2" : "", t->length, t->text, t->length, t->text,
+            texture ? "uint2(a, b)" : "a");
+    } else if (pxf_token_is(t + 1, ".") && pxf_token_is(t + 2, "Length") && is_resource(all, t)) {
+        pxf_rewrite_drop(rewrite, t->text, pxf_token_end(t + 2));
+        pxf_text_printf(&rewrite->text, "pxf_length_%.*s()", t->length, t->text);
+    }
+}
+
+/* glslang takes every function with the entry's name for the entry. */
+static bool name_is_shared(const pxf_entry *entry)
+{
+    int32_t entries = 0, functions = 0;
+    for (const pxf_token *t = entry->source->tokens; t->length; t++) {
+        const pxf_token *name = function_after(t);
+        entries += name && pxf_token_is(name, entry->info.name);
+        functions += t->global && pxf_token_is(t, entry->info.name) && pxf_token_is(t + 1, "(");
+    }
+    return entries > 0 && functions > entries;
+}
+
+pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
+                            pxf_error *error)
+{
+    read_names(entry);
+    PXF_TRY(pxf_entry_choose(entry, name, error));
+    const pxf_token *all = entry->source->tokens;
+    const char *function = name_is_shared(entry) ? "pxf_entry" : entry->info.name;
+    pxf_rewrite rewrite = {.copied = entry->source->text};
+    write_prelude(entry, &rewrite.text);
+    for (const pxf_token *t = all; t->length; t++) {
+        const pxf_token *defined = function_after(t);
+        if (defined && group[0]) {
+            pxf_rewrite_drop(&rewrite, t[1].text, pxf_token_skip(t + 1)->text);
+            pxf_text_printf(&rewrite.text, "(%d, %d, %d)", group[0], PXF_MAX(group[1], 1),
+                            PXF_MAX(group[2], 1));
+        }
+        if (defined && pxf_token_is(defined, entry->info.name))
+            pxf_rewrite_token(&rewrite, defined, function);
+        else if (is_pragma(t, "kernel") || is_pragma(t, "multi_compile"))
+            pxf_rewrite_drop_line(&rewrite, t);
+        else
+            mend_length(&rewrite, all, t);
+    }
+    return pxf_translate(entry, pxf_rewrite_finish(&rewrite, &entry->arena), function, error);
+}

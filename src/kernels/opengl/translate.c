@@ -1,0 +1,82 @@
+/* Translation, which the disk cache spares a second process. */
+#include "base/cache.h"
+#include "base/system.h"
+#include "kernels/opengl/opengl_kernel.h"
+#include "kernels/translator/translator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static pxf_status run_module(const pxf_entry *entry, const char *text, const char *hlsl_entry,
+                             pxf_text *glsl, pxf_error *error)
+{
+    pxf_translate_fn *translate;
+    double start = pxf_seconds();
+    pxf_status status = pxf_module_open("translator", "pxf_translate_1",
+                                        "install libshaderc-dev, glslang-dev, spirv-tools and "
+                                        "libspirv-cross-c-shared-dev, and build pixfuse again",
+                                        &translate, error);
+    if (status != PXF_OK) {
+        pxf_error_prefix(error, "%s needs translating", entry->source->path);
+        return status;
+    }
+    status = translate(text, hlsl_entry, glsl, error);
+    if (status == PXF_ERROR_KERNEL)
+        pxf_source_explain(entry->source, error);
+    else if (status == PXF_OK)
+        pxf_log_write(&entry->log, PXF_LOG_DETAIL, "translated %s in %.0f ms", entry->label,
+                      (pxf_seconds() - start) * 1e3);
+    return status;
+}
+
+pxf_status pxf_translate(pxf_entry *entry, const char *text, const char *hlsl_entry,
+                         pxf_error *error)
+{
+    pxf_gl_kernel *native = entry->native;
+    if (!text || entry->arena.failed)
+        return pxf_fail_memory(error, entry->label);
+    pxf_text key = {0}, glsl = {0};
+    pxf_text_printf(&key, "translation %s %s\n%s", pxf_version(), hlsl_entry ? hlsl_entry : "",
+                    text);
+    pxf_status status = PXF_OK;
+    if (!pxf_cache_load(&key, &glsl)) {
+        status = run_module(entry, text, hlsl_entry, &glsl, error);
+        if (status == PXF_OK)
+            pxf_cache_store(&key, &glsl);
+    }
+    pxf_text_free(&key);
+    native->glsl = pxf_arena_take(&entry->arena, &glsl);
+    native->translated = true;
+    return status;
+}
+
+static void add_original(pxf_entry *entry, const char *part, int length, pxf_text *path,
+                         const char **sampler)
+{
+    const pxf_gl_kernel *native = entry->native;
+    const char *note = pxf_arena_printf(&entry->arena, PXF_NAME_NOTE "%.*s ", length, part);
+    const char *found = native->translated ? strstr(native->glsl, note) : NULL;
+    if (found) {
+        part = found + strlen(note);
+        length = (int)strcspn(part, " \n");
+        if (sampler && part[length] == ' ')
+            *sampler = pxf_arena_printf(&entry->arena, "%.*s",
+                                        (int)strcspn(part + length + 1, "\n"), part + length + 1);
+    }
+    if (length > 0)
+        pxf_text_printf(path, "%s%.*s", path->length ? "." : "", length, part);
+}
+
+/* "lights[1].colour[0]" becomes "lights.1.colour", which a chain can spell. */
+const char *pxf_original_name(pxf_entry *entry, const char *name, const char **sampler)
+{
+    pxf_text path = {0};
+    while (*name && strcmp(name, "[0]") != 0) {
+        name += strspn(name, ".[");
+        size_t length = strcspn(name, ".[]");
+        add_original(entry, name, (int)length, &path, sampler);
+        name += length + (name[length] == ']');
+    }
+    const char *original = pxf_arena_take(&entry->arena, &path);
+    return original ? original : "";
+}

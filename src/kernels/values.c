@@ -1,0 +1,252 @@
+#include "kernels/values.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *pxf_member_name(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+/* One number stands for all. */
+static void set_initial(pxf_entry *entry, pxf_variable *variable, const pxf_token *all,
+                        const pxf_token *from)
+{
+    int32_t length = variable->info.length;
+    double *numbers = pxf_arena_alloc(&entry->arena, (size_t)length, sizeof *numbers);
+    int32_t count = numbers && from ? pxf_scan_constant(all, from, numbers, length) : 0;
+    for (int32_t i = 1; count == 1 && i < length; i++)
+        numbers[i] = numbers[0];
+    if (count == 3 && length == 4 && variable->numbers.rows == 4)
+        numbers[3] = 1;
+    if (count > 0)
+        variable->initial = numbers;
+}
+
+static void read_initialiser(pxf_entry *entry, pxf_variable *variable)
+{
+    const pxf_token *all = entry->source->tokens;
+    for (const pxf_token *t = all; (t = pxf_token_find(t, variable->info.name)); t++) {
+        const pxf_token *after = t + 1;
+        while (pxf_token_is(after, "["))
+            after = pxf_token_skip(after);
+        if (t->directive || !(pxf_token_is_word(t - 1) || pxf_token_is(t - 1, ",")) || !t->global ||
+            !pxf_token_is(after, "="))
+            continue;
+        set_initial(entry, variable, all, after + 1);
+        return;
+    }
+}
+
+/* The arguments of "@name(...)" in a comment, as a list. */
+static const pxf_token *annotation(pxf_arena *arena, const char *comment, const char *name)
+{
+    const char *open = strstr(comment, name);
+    const char *close = open ? strchr(open += strlen(name), ')') : NULL;
+    open = close ? strchr(open, '(') : NULL;
+    return open && open < close
+               ? pxf_scan(arena,
+                          pxf_arena_printf(arena, "[%.*s]", (int)(close - open - 1), open + 1))
+               : NULL;
+}
+
+static bool names_a_variable(const pxf_entry *entry, const pxf_token *token)
+{
+    for (int32_t i = 0; i < entry->variable_count; i++)
+        if (pxf_token_is(token, pxf_member_name(entry->variables[i].info.name)))
+            return true;
+    return false;
+}
+
+/* A comment belongs to the last variable before it on its line. */
+static const char *comment_after(pxf_entry *entry, const pxf_token *t)
+{
+    for (;; t++) {
+        const char *gap = pxf_token_end(t);
+        size_t length = PXF_MIN((size_t)(t[1].text - gap), strcspn(gap, "\n"));
+        if (memchr(gap, '@', length))
+            return pxf_arena_printf(&entry->arena, "%.*s", (int)length, gap);
+        if (t[1].starts_line || names_a_variable(entry, t + 1))
+            return NULL;
+    }
+}
+
+static void read_comment(pxf_entry *entry, pxf_variable *variable)
+{
+    const char *name = pxf_member_name(variable->info.name), *comment = NULL;
+    for (const pxf_token *t = entry->tokens; !comment && (t = pxf_token_find(t, name)); t++)
+        comment = comment_after(entry, t);
+    if (!comment)
+        return;
+    const pxf_token *range = annotation(&entry->arena, comment, "@range");
+    double ends[2];
+    if (range && pxf_scan_constant(range, range, ends, 2) == 2 && ends[0] < ends[1]) {
+        variable->info.slider_min = ends[0];
+        variable->info.slider_max = ends[1];
+    }
+    const pxf_token *initial = annotation(&entry->arena, comment, "@default");
+    const double *before = variable->initial;
+    set_initial(entry, variable, initial, initial);
+    if (variable->initial != before)
+        variable->automatic = NULL;
+    else if (strstr(comment, "@default"))
+        pxf_log_write(&entry->log, PXF_LOG_NOTICE,
+                      "%s: the @default of %s is ignored: it should be up to %d numbers in ()",
+                      entry->label, variable->info.name, variable->info.length);
+}
+
+static const char *type_name(pxf_arena *arena, const pxf_numbers *type)
+{
+    static const char *const whole[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
+    static const char *const real[] = {[2] = "half", [4] = "float", [8] = "double"};
+    pxf_text text = {0};
+    pxf_text_printf(
+        &text, "%s%s", type->kind == PXF_UNSIGNED ? "u" : "",
+        type->kind == PXF_BOOLEAN ? "bool" : (type->kind == PXF_REAL ? real : whole)[type->bytes]);
+    if (type->columns > 1)
+        pxf_text_printf(&text, "%dx%d", type->transposed ? type->columns : type->rows,
+                        type->transposed ? type->rows : type->columns);
+    else if (type->rows > 1)
+        pxf_text_printf(&text, "%d", type->rows);
+    if (type->length > 1)
+        pxf_text_printf(&text, "[%d]", type->length);
+    return pxf_arena_take(arena, &text);
+}
+
+static const char *initial_text(pxf_arena *arena, const pxf_variable *variable)
+{
+    pxf_text text = {0};
+    int32_t length = variable->info.length;
+    for (int32_t i = 0; i < length; i++) {
+        double number = variable->initial ? variable->initial[i] : 0;
+        pxf_text_add(&text, length == 1 ? "" : i ? ", " : "[");
+        if (length == 1 && variable->numbers.kind == PXF_BOOLEAN)
+            pxf_text_add(&text, number != 0 ? "true" : "false");
+        else
+            pxf_text_number(&text, number);
+    }
+    pxf_text_add(&text, length == 1 ? "" : "]");
+    return pxf_arena_take(arena, &text);
+}
+
+void pxf_values_complete(pxf_entry *entry)
+{
+    for (int32_t i = 0; i < entry->variable_count; i++) {
+        pxf_variable *variable = &entry->variables[i];
+        if (variable->info.kind == PXF_VARIABLE_BUFFER && variable->numbers.bytes)
+            variable->info.type = pxf_arena_printf(&entry->arena, "buffer of %s",
+                                                   type_name(&entry->arena, &variable->numbers));
+        if (variable->info.kind != PXF_VARIABLE_VALUE)
+            continue;
+        variable->info.length = pxf_numbers_count(&variable->numbers);
+        variable->info.type = type_name(&entry->arena, &variable->numbers);
+        variable->info.read = true;
+        if (!variable->initial && entry->source->language != PXF_OPENCL_C)
+            read_initialiser(entry, variable);
+        variable->automatic = pxf_automatic_find(entry, i);
+        read_comment(entry, variable);
+        variable->info.binding = variable->automatic ? pxf_automatic_name(variable->automatic)
+                                 : variable->initial || variable->info.length == 1
+                                     ? initial_text(&entry->arena, variable)
+                                     : "zeros";
+    }
+}
+
+static void integer_range(const pxf_numbers *type, double *low, double *high)
+{
+    /* Doubles hold whole numbers up to 2^53. */
+    int bits = PXF_MIN(type->bytes * 8 - (type->kind == PXF_SIGNED), 53);
+    *high = ldexp(1, bits) - 1;
+    *low = type->kind == PXF_SIGNED ? -*high - 1 : 0;
+}
+
+pxf_status pxf_values_check(const pxf_variable *variable, const double *numbers, int32_t count,
+                            pxf_status status, pxf_error *error)
+{
+    const pxf_variable_info *info = &variable->info;
+    const pxf_numbers *type = &variable->numbers;
+    bool list = info->kind == PXF_VARIABLE_BUFFER && type->bytes;
+    if (info->kind != PXF_VARIABLE_VALUE && !list)
+        return pxf_fail(error, status, "%s (%s) takes no numbers", info->name, info->type);
+    int32_t element = type->rows * type->columns, most = list ? PXF_MAX_NUMBERS : info->length;
+    bool fits = list || type->length > 1 ? count > 0 && count <= most && count % element == 0
+                                         : count == most;
+    if (!numbers || !fits)
+        return pxf_fail(error, status, "%s (%s) takes %s%d number%s, not %d", info->name,
+                        info->type, list || type->length > 1 ? "whole elements, and at most " : "",
+                        most, most == 1 ? "" : "s", count);
+    double low, high;
+    integer_range(type, &low, &high);
+    for (int32_t i = 0; type->kind != PXF_REAL && i < count; i++)
+        if (numbers[i] != trunc(numbers[i]) || numbers[i] < low || numbers[i] > high)
+            return pxf_fail(error, status, "%s (%s) takes whole numbers from %.0f to %.0f, not %g",
+                            info->name, info->type, low, high, numbers[i]);
+    return PXF_OK;
+}
+
+static void store_number(const pxf_numbers *type, double number, uint8_t *to)
+{
+    union {
+        float f32;
+        double f64;
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } bits;
+    double low, high;
+    integer_range(type, &low, &high);
+    uint64_t whole =
+        type->kind == PXF_BOOLEAN ? number != 0 : (uint64_t)(int64_t)fmin(fmax(number, low), high);
+    if (type->kind == PXF_REAL && type->bytes == 4)
+        bits.f32 = (float)number;
+    else if (type->kind == PXF_REAL)
+        bits.f64 = number;
+    else if (type->bytes == 1)
+        bits.u8 = (uint8_t)whole;
+    else if (type->bytes == 2)
+        bits.u16 = (uint16_t)whole;
+    else if (type->bytes == 4)
+        bits.u32 = (uint32_t)whole;
+    else
+        bits.u64 = whole;
+    memcpy(to, &bits, (size_t)type->bytes);
+}
+
+void pxf_values_store(const pxf_numbers *layout, const double *numbers, int32_t count,
+                      uint8_t *memory)
+{
+    int32_t element = layout->rows * layout->columns;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t within = i % element;
+        int32_t row = layout->transposed ? within % layout->rows : within / layout->columns;
+        int32_t column = layout->transposed ? within / layout->rows : within % layout->columns;
+        store_number(layout, numbers[i],
+                     memory + layout->offset +
+                         (size_t)(i / element) * (size_t)layout->array_stride +
+                         row * layout->row_stride + column * layout->column_stride);
+    }
+}
+
+void pxf_values_pack(const pxf_entry *entry, const pxf_launch *launch)
+{
+    for (int32_t i = 0; i < entry->block_count; i++)
+        memset(entry->blocks[i].data, 0, entry->blocks[i].bytes);
+    for (int32_t i = 0; i < entry->variable_count; i++) {
+        const pxf_variable *variable = &entry->variables[i];
+        const pxf_argument *given = &launch->arguments[i];
+        if (variable->info.kind != PXF_VARIABLE_VALUE)
+            continue;
+        double filled[4];
+        if (variable->automatic)
+            pxf_automatic_fill(variable, launch, filled);
+        const double *numbers = given->numbers        ? given->numbers
+                                : variable->automatic ? filled
+                                                      : variable->initial;
+        if (numbers)
+            pxf_values_store(&variable->numbers, numbers,
+                             given->numbers ? given->count : variable->info.length,
+                             entry->blocks[variable->block].data);
+    }
+}
