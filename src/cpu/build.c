@@ -21,6 +21,18 @@ void *pxf_build_copy(pxf_build *build, const void *items, size_t count, size_t s
     return checked(build, pxf_arena_copy(build->arena, items, count, size));
 }
 
+static const int32_t *latest_first(pxf_build *build, const pxf_signal *inputs, int32_t count)
+{
+    int32_t *sequence = pxf_build_alloc(build, count, sizeof *sequence);
+    for (int32_t i = 0; i < count; i++) {
+        int32_t k = i;
+        for (; k && inputs[sequence[k - 1]].node->index < inputs[i].node->index; k--)
+            sequence[k] = sequence[k - 1];
+        sequence[k] = i;
+    }
+    return sequence;
+}
+
 pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_signal *inputs,
                          int32_t input_count, const void *detail)
 {
@@ -35,6 +47,7 @@ pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_
                        .cost = 1,
                        .inputs = pxf_build_copy(build, inputs, input_count, sizeof *inputs),
                        .input_count = input_count,
+                       .sequence = latest_first(build, inputs, input_count),
                        .window = 1,
                        .tap_count = input_count,
                        .slot = -1,
@@ -126,6 +139,33 @@ pxf_signal pxf_signals_span(const pxf_signals *signals)
         span.high = fmax(span.high, signals->channel[i].high);
     }
     return span;
+}
+
+/* A place in the ring that has been filled once stays so. */
+static void make_constant(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    if (ring->held[(order->rect.y - ring->rect.y) % ring->size] == PXF_NO_ROW)
+        flow->rows->real_sum[PXF_LANE_F32](order->out[0], order->taps, node->detail, order->count);
+}
+
+static const pxf_node_type constant_type = {.make = make_constant};
+
+pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
+                              int32_t height)
+{
+    pxf_real_sum sum = {.bias = (float)number, .packing = pxf_coding_packing(coding)};
+    pxf_node *node =
+        pxf_build_node(build, &constant_type, NULL, 0, pxf_build_copy(build, &sum, 1, sizeof sum));
+    node->width = width;
+    node->height = height;
+    node->coding = coding;
+    node->cost = 0;
+    if (coding.lane == PXF_LANE_F32)
+        return (pxf_signal){node, 0, number, number};
+    bool is_signed = coding.lane == PXF_LANE_I16;
+    return (pxf_signal){node, 0, is_signed ? number - coding.unit : 0,
+                        is_signed ? number + coding.unit : 1};
 }
 
 static void make_split(const pxf_node *node, pxf_flow *flow, const pxf_order *order)

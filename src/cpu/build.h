@@ -17,6 +17,7 @@ typedef struct pxf_signals {
 typedef struct pxf_outlet {
     pxf_signal signal;
     int32_t shift[2];
+    bool is_private; /* its node makes single rows of one plane, which nothing else reads */
 } pxf_outlet;
 
 /* The result of lowering. A reduction's outlets are what it reads. */
@@ -66,6 +67,9 @@ void pxf_signals_bound(pxf_signals *signals, double low, double high);
 /* The first signal, with the bounds of all. */
 pxf_signal pxf_signals_span(const pxf_signals *signals);
 
+pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
+                              int32_t height);
+
 /* Between a signal of several samples for each pixel and one for each of them. */
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
@@ -95,6 +99,9 @@ void pxf_lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals sign
 pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage);
 void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
                          double slack);
+
+/* If so, the store takes values that are not yet rounded. */
+bool pxf_store_reduces_chroma(const pxf_pass *pass);
 
 /* A plane of a slot, read as pixels of `step` samples. */
 pxf_signal pxf_build_source(pxf_build *build, int32_t slot, int32_t plane, int32_t step,

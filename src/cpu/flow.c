@@ -33,9 +33,12 @@ static void copy_source(const pxf_node *node, pxf_flow *flow, const pxf_order *o
     ptrdiff_t pixel = pxf_node_pixel_bytes(node);
     if (pxf_rect_empty(part) || part.width < order->rect.width)
         memset(order->out[0], 0, order->rect.width * pixel);
-    if (!pxf_rect_empty(part))
-        memcpy((uint8_t *)order->out[0] + (part.x - order->rect.x) * pixel,
-               surface_pixel(&surface, pixel, part.x, part.y), part.width * pixel);
+    if (pxf_rect_empty(part))
+        return;
+    const uint8_t *row = surface_pixel(&surface, pixel, part.x, part.y);
+    bool is_last = part.y + 1 == surface.rect.y + surface.rect.height;
+    flow->rows->copy((uint8_t *)order->out[0] + (part.x - order->rect.x) * pixel, row,
+                     is_last ? row : row + surface.stride, part.width * pixel);
 }
 
 const pxf_node_type pxf_source_type = {.make = copy_source};
@@ -124,6 +127,7 @@ static void lay_out_ring(const pxf_flow *flow, const pxf_node *node, pxf_ring *r
     ring->size = PXF_MIN(node->ring, ring->rect.height);
     ring->pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
     ring->memo = PXF_NO_ROW;
+    ring->pixel = (ptrdiff_t)pixel;
     ring->held = (int32_t *)allot(memory, ring->size * sizeof *ring->held);
     ring->taps = (const void **)allot(memory, node->tap_count * sizeof *ring->taps);
     ring->scratch = allot(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
@@ -236,13 +240,19 @@ void pxf_flow_make_into(pxf_flow *flow, const pxf_node *node, int32_t y, void *o
     node->type->make(node, flow, &order);
 }
 
-static inline const void *pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
+static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
 {
     const pxf_node *node = signal->node;
     pxf_ring *ring = &flow->rings[node->index];
-    ptrdiff_t offset = (x - ring->rect.x) * pxf_node_pixel_bytes(node);
-    if (y < ring->direct_end && y >= ring->direct_first)
-        return ring->direct + (y - ring->direct_first) * ring->direct_stride + offset;
+    ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
+    if (y < ring->direct_end && y >= ring->direct_first) {
+        const uint8_t *row = ring->direct + (y - ring->direct_first) * ring->direct_stride;
+        if (y > ring->memo && y + 1 < ring->direct_end) {
+            ring->memo = y;
+            pxf_fetch_bytes(row + ring->direct_stride, ring->rect.width * ring->pixel);
+        }
+        return row + offset;
+    }
     int32_t place = place_of(ring, y);
     if (ring->held[place] != y)
         make(flow, node, ring, y, place);
@@ -271,42 +281,20 @@ const void *pxf_flow_input(pxf_flow *flow, const pxf_node *node, int32_t input, 
     return pull_with_edge(flow, node, &node->inputs[input], x, y);
 }
 
-/* The latest input node before `limit`; -1 if there is none. */
-static int32_t latest_input(const pxf_node *node, int32_t limit)
-{
-    int32_t latest = -1;
-    for (int32_t i = 0; i < node->input_count; i++)
-        if (node->inputs[i].node->index < limit)
-            latest = PXF_MAX(latest, node->inputs[i].node->index);
-    return latest;
-}
-
-/* Making a row disturbs only earlier nodes, so the latest input is taken first. */
-static void pull_in_order(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
-                          const void **rows, int32_t stride)
-{
-    for (int32_t index = node->index; (index = latest_input(node, index)) >= 0;)
-        for (int32_t i = 0; i < node->input_count; i++)
-            for (int32_t k = 0; k < count && node->inputs[i].node->index == index; k++)
-                rows[i * stride + k] = pull_with_edge(flow, node, &node->inputs[i], x, y + k);
-}
-
 void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
                      const void **rows)
 {
-    bool one_node = true;
-    for (int32_t i = 1; i < node->input_count; i++)
-        one_node &= node->inputs[i].node == node->inputs[0].node;
-    if (one_node) {
-        for (int32_t i = 0; i < node->input_count; i++)
-            for (int32_t k = 0; k < count; k++)
-                rows[i * count + k] = pull_with_edge(flow, node, &node->inputs[i], x, y + k);
-        return;
-    }
+    const int32_t *sequence = node->sequence, last = node->input_count - 1;
     /* Inputs may share a source with a short ring, so they first advance abreast. */
-    for (int32_t k = 0; count > 1 && k < count; k++)
-        pull_in_order(flow, node, x, y + k, 1, rows + k, count);
-    pull_in_order(flow, node, x, y, count, rows, count);
+    if (count > 1 && node->inputs[sequence[0]].node != node->inputs[sequence[last]].node)
+        for (int32_t k = 0; k < count; k++)
+            for (int32_t i = 0; i <= last; i++)
+                pull_with_edge(flow, node, &node->inputs[sequence[i]], x, y + k);
+    for (int32_t i = 0; i <= last; i++) {
+        const pxf_signal *input = &node->inputs[sequence[i]];
+        for (int32_t k = 0; k < count; k++)
+            rows[sequence[i] * count + k] = pull_with_edge(flow, node, input, x, y + k);
+    }
 }
 
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfaces)

@@ -8,7 +8,8 @@ typedef struct pxf_ring {
     pxf_rect rect;       /* what the tile needs of the node */
     int32_t left, right; /* pixels that it needs beyond the image */
     int32_t size;
-    size_t pitch; /* from one plane to the next */
+    ptrdiff_t pixel; /* its bytes */
+    size_t pitch;    /* from one plane to the next */
     uint8_t *data, *scratch;
     int32_t *held; /* the row in each place */
     const void **taps;
@@ -30,6 +31,16 @@ struct pxf_flow {
     pxf_ring *rings;
     const uint8_t *zeros;
 };
+
+/* Asks memory for a row that will be read soon: processors do not foresee the start of each. */
+static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
+{
+    for (ptrdiff_t i = 0; i < count + 63; i += 64) {
+        __builtin_prefetch(bytes + PXF_MIN(i, count - 1), 0, 2);
+        /* Compilers drop a loop that holds nothing but hints. */
+        __asm__ volatile("");
+    }
+}
 
 extern const pxf_node_type pxf_source_type;
 

@@ -129,7 +129,13 @@ static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold
                       pxf_signals *signals)
 {
     const pxf_fold *detail = pxf_build_copy(build, &fold, 1, sizeof fold);
-    const int32_t *radius = separable->radius, side = 2 * radius[1] + 1;
+    int32_t radius[] = {separable->radius[0], separable->radius[1]};
+    if (fold != PXF_FOLD_ADD) {
+        /* Reaching further finds no other sample, under any edge rule. */
+        radius[0] = PXF_MIN(radius[0], signals->channel->node->width);
+        radius[1] = PXF_MIN(radius[1], signals->channel->node->height);
+    }
+    const int32_t side = 2 * radius[1] + 1;
     const float cost = (float)pxf_lane_bytes(signals->channel->node->coding.lane) * 2;
     if (radius[0]) {
         pxf_node *node =

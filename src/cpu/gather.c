@@ -60,7 +60,7 @@ static void make_shift(const pxf_node *node, pxf_flow *flow, const pxf_order *or
     }
 }
 
-enum { TURN_ROWS = 64 };
+enum { TURN_ROWS = 64, ROWS_AHEAD = 8 };
 
 static void make_turn(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
@@ -76,11 +76,12 @@ static void make_turn(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
             out[i] = pxf_flow_out(flow, node, plane,
                                   rect.y + (remap->step[0] > 0 ? i : rect.height - 1 - i));
         int32_t y = remap->step[1] * rect.x + remap->offset[1];
-        flow->rows->transpose(out,
-                              surface->data + (y - surface->rect.y) * surface->stride +
-                                  (source.x - surface->rect.x) * pixel,
-                              surface->stride * remap->step[1], (int32_t)pixel, rect.width,
-                              rect.height);
+        const uint8_t *corner = surface->data + (y - surface->rect.y) * surface->stride +
+                                (source.x - surface->rect.x) * pixel;
+        const ptrdiff_t stride = surface->stride * remap->step[1];
+        for (int32_t x = 0; pxf_node_is_source(node->inputs[plane].node) && x < rect.width; x++)
+            pxf_fetch_bytes(corner + x * stride, rect.height * pixel);
+        flow->rows->transpose(out, corner, stride, (int32_t)pixel, rect.width, rect.height);
     }
 }
 
@@ -184,6 +185,20 @@ static void make_warp(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
 
 static const pxf_node_type warp_type = {make_warp, warp_needs, warp_scratch};
 
+/* A step is off by up to 2^-33, and that adds up along a row. */
+static bool can_step(const pxf_stage *stage, bool is_coarse)
+{
+    const pxf_warp *warp = &stage->primitive.warp;
+    bool fits = !warp->projective && stage->width <= (is_coarse ? 1 << 20 : 1 << 13);
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const double *row = warp->matrix[axis];
+        fits &= fabs(row[0]) * (stage->width + 2 * PXF_MAX_LANES) + fabs(row[1]) * stage->height +
+                    fabs(row[2]) <
+                0x1p29;
+    }
+    return fits;
+}
+
 void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want)
 {
     pxf_sampler *self = pxf_build_alloc(build, 1, sizeof *self);
@@ -204,6 +219,10 @@ void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signa
     self->unit = (float)node->coding.unit;
     node->coding = pxf_coding_for(want.codes);
     self->packing = pxf_coding_packing(node->coding);
+    for (int32_t axis = 0; !self->warp->projective && axis < 2; axis++)
+        self->ahead[axis] =
+            (int32_t)fmin(fmax(self->warp->matrix[axis][1] * ROWS_AHEAD, -1024), 1024);
+    self->steps = can_step(stage, want.codes == UINT8_MAX);
     node->width = stage->width;
     node->height = stage->height;
     node->step = 1;

@@ -16,7 +16,7 @@ static int32_t stored_codes(const pxf_pass *pass)
     const pxf_stage *sink = pxf_pass_sink(pass);
     const pxf_image *shape = &pass->slots[sink->slot].shape;
     bool rounds = sink->primitive.kind == PXF_STAGE_STORE && shape->type != PXF_F32 &&
-                  !pxf_layout_describe(shape->layout)->shift_x;
+                  !pxf_store_reduces_chroma(pass);
     return rounds ? pxf_type_max(shape->type) : 0;
 }
 
@@ -82,7 +82,7 @@ static pxf_taste taste_of(const pxf_pass *pass, const pxf_stage *stage)
 static bool primitive_spends(const pxf_pass *pass, const pxf_stage *stage)
 {
     if (stage->primitive.kind == PXF_STAGE_STORE)
-        return pxf_layout_describe(pass->slots[stage->slot].shape.layout)->shift_x;
+        return pxf_store_reduces_chroma(pass);
     return stage->primitive.kind != PXF_STAGE_LOAD && pxf_primitive_is_linear(&stage->primitive);
 }
 
@@ -159,6 +159,17 @@ static void size_rings(pxf_build *build)
     }
 }
 
+static bool is_private(const pxf_network *network, const pxf_node *node)
+{
+    int32_t readers = 0;
+    for (int32_t i = 0; i < network->outlet_count; i++)
+        readers += network->outlets[i].signal.node == node;
+    for (int32_t i = node->index + 1; i < network->node_count; i++)
+        for (int32_t k = 0; network->nodes[i]->ring && k < network->nodes[i]->input_count; k++)
+            readers += network->nodes[i]->inputs[k].node == node;
+    return readers == 1 && node->planes == 1 && node->batch == 1 && node->input_count;
+}
+
 static void lower(pxf_build *build)
 {
     const pxf_pass *pass = build->pass;
@@ -167,6 +178,10 @@ static void lower(pxf_build *build)
     for (int32_t s = 0; s < pass->stage_count; s++)
         build->stages[s] = lower_stage(build, &pass->stages[s], codes[s]);
     size_rings(build);
+    for (int32_t i = 0; i < build->network->outlet_count; i++) {
+        pxf_outlet *outlet = &build->network->outlets[i];
+        outlet->is_private = is_private(build->network, outlet->signal.node);
+    }
 }
 
 bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, pxf_arena *arena,

@@ -57,6 +57,8 @@ struct pxf_node {
     /* What it reads. */
     pxf_signal *inputs;
     int32_t input_count;
+    const int32_t
+        *sequence; /* of the inputs, latest node first: making a row disturbs only earlier ones */
     int32_t radius[2];
     pxf_edge edge;
     int32_t window; /* rows of each input that it holds at once, or PXF_WHOLE_TILE */

@@ -40,9 +40,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_program *program, int32
         int32_t code = scaled > 0 ? (int32_t)PXF_MIN(scaled, packing.top) : 0;
         least = PXF_MIN(least, code);
         most = PXF_MAX(most, code);
-        table->words[i] = (uint16_t)(code - zero);
-        table->low[i] = (uint8_t)table->words[i];
-        table->high[i] = (uint8_t)(table->words[i] >> 8);
+        pxf_lookup_set(table, i, (uint16_t)(code - zero));
     }
     pxf_signal input =
         pxf_build_convert(build, pxf_build_read(build, &program->code[instruction->operand[0]]),
@@ -76,9 +74,11 @@ static bool is_narrow_sum(const pxf_build *build, const pxf_program *program, in
 
 typedef struct lowering {
     pxf_build *build;
+    const pxf_stage *stage;
     const pxf_program *program;
     pxf_coding coding;
     double slack, spent;
+    bool is_alone;     /* there is one colour to make, so planes would serve nothing else */
     pxf_signal *words; /* the atoms that sums have had in fixed point */
 } lowering;
 
@@ -106,6 +106,12 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
     pxf_linear linear;
     if (!is_narrow(job->coding) || !is_narrow_sum(job->build, job->program, index, &linear))
         return false;
+    double left = job->slack;
+    if (job->is_alone &&
+        pxf_build_pixel_sum(job->build, job->program, index, &linear, job->coding, &left, result)) {
+        job->spent = fmax(job->spent, job->slack - left);
+        return true;
+    }
     bool all_bytes = true;
     for (int32_t k = 0; k < linear.count; k++) {
         const pxf_instruction *atom = &job->program->code[linear.atom[k]];
@@ -138,6 +144,9 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
             pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
     else if (entries_of(job->build, instruction) && job->coding.lane != PXF_LANE_F32)
         *result = add_lookup(job->build, job->program, index, job->coding);
+    else if (pxf_instruction_is_number(instruction) && !job->build->pass->flat)
+        *result = pxf_build_constant(job->build, instruction->number, job->coding,
+                                     job->stage->input_width, job->stage->input_height);
     else
         return add_narrow_sum(job, index, result);
     return true;
@@ -159,7 +168,7 @@ static survey survey_results(const pxf_build *build, const pxf_stage *stage, int
         const pxf_instruction *result = &program->code[program->result[c]];
         pxf_linear linear;
         all.all_reads &= result->op == PXF_OP_READ;
-        all.all_narrow &= is_narrow_atom(build, result) ||
+        all.all_narrow &= pxf_instruction_is_number(result) || is_narrow_atom(build, result) ||
                           is_narrow_sum(build, program, program->result[c], &linear);
         if (all.all_reads) {
             pxf_coding coding = pxf_build_read(build, result).node->coding;
@@ -213,9 +222,10 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want
 {
     const pxf_program *program = &stage->input;
     pxf_signals signals = {.count = build->pass->flat ? 1 : stage->channels};
-    lowering job = {build, program, choose_coding(build, stage, signals.count, want, taste),
+    lowering job = {build, stage, program, choose_coding(build, stage, signals.count, want, taste),
                     .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal))};
     job.slack = want->slack;
+    job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
     int32_t rest[PXF_MAX_CHANNELS], rest_count = 0, first[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < signals.count; c++) {
         for (first[c] = 0; program->result[first[c]] != program->result[c];)

@@ -25,6 +25,12 @@ pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read);
 pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const int32_t *results,
                                 int32_t count, pxf_coding coding);
 
+/* For a sum of narrow atoms: false unless they are the colours of packed pixels, and the error is
+ * within `slack`, from which it is then taken. */
+bool pxf_build_pixel_sum(pxf_build *build, const pxf_program *program, int32_t index,
+                         const pxf_linear *linear, pxf_coding coding, double *slack,
+                         pxf_signal *result);
+
 /* The samples for each pixel in the rows of this stage. */
 static inline int32_t pxf_build_step(const pxf_build *build, const pxf_stage *stage)
 {

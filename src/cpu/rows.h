@@ -8,7 +8,7 @@
 
 #include "plan/primitive.h"
 
-enum { PXF_ROW_SLACK = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4 };
+enum { PXF_ROW_SLACK = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4, PXF_STACKED_ROWS = 4 };
 
 /* How a row holds its samples. I16 is fixed point, with a unit that the row's maker chooses. */
 typedef enum pxf_lane {
@@ -40,13 +40,16 @@ typedef struct pxf_real_sum {
     pxf_packing packing;
 } pxf_real_sum;
 
-/* The same in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by `shift`.
+/* The same in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by `shift`,
+ * which for U8 is as far as they go: 6 if mirrored, else 7.
  * Unless `scale` is 0, the sum is then multiplied by that, in Q15, and `offset` is added. */
 typedef struct pxf_fixed_sum {
     int32_t taps, shift;
     bool mirrored, whole;
     bool narrow;             /* saturates to U8 */
     const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
+    const uint32_t
+        *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
     int16_t bias, scale, offset;
 } pxf_fixed_sum;
 
@@ -69,8 +72,26 @@ typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT
 /* 256 results of 8 or 16 bits, in the forms that the instruction sets look up fastest. */
 typedef struct pxf_lookup {
     uint8_t low[256], high[256];
-    uint16_t words[256 + 2];
+    uint16_t words[256];
 } pxf_lookup;
+
+static inline void pxf_lookup_set(pxf_lookup *table, int32_t index, uint16_t word)
+{
+    table->words[index] = word;
+    table->low[index] = (uint8_t)word;
+    table->high[index] = (uint8_t)(word >> 8);
+}
+
+/* An I16 from the first three bytes of a pixel: (their weighted sum + bias) >> shift, or the sum of
+ * their entries in `tables`, which for a narrow result has PXF_PIXEL_SUM_BITS of fraction. */
+typedef struct pxf_pixel_sum {
+    int32_t step, bias, shift;
+    int16_t weights[3];
+    bool narrow; /* saturates to U8 */
+    const pxf_lookup *tables;
+} pxf_pixel_sum;
+
+enum { PXF_PIXEL_SUM_BITS = 6 };
 
 /* Means along a row of sums down its columns. */
 typedef struct pxf_box {
@@ -105,6 +126,8 @@ typedef struct pxf_sampler {
     pxf_surface surface[PXF_MAX_CHANNELS];
     int32_t sample[PXF_MAX_CHANNELS];
     int32_t channels, step;
+    int32_t ahead[2]; /* from a pixel's source to that of one some rows below */
+    bool steps;       /* 32 bits before the point and 32 after are enough for its positions */
     pxf_lane lane;
     float unit;
     pxf_packing packing;
@@ -130,6 +153,16 @@ typedef struct pxf_rows {
                                      size_t count);
     void (*fixed_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
                                       size_t count);
+
+    /* A mirrored sum down the columns for PXF_STACKED_ROWS rows, which share their loads. */
+    void (*real_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
+                                       const pxf_real_sum *sum, size_t count);
+    void (*fixed_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
+                                        const pxf_fixed_sum *sum, size_t count);
+
+    /* The second is NULL where looking up planes is faster. */
+    void (*weigh_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
+    void (*look_up_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
 
     /* `out` may be a row of `in`, or lie before it. */
     void (*fold[PXF_FOLD_COUNT][PXF_LANE_COUNT])(void *out, const void *const *in, int32_t taps,
@@ -169,6 +202,9 @@ typedef struct pxf_rows {
 
     void (*lookup8)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
     void (*lookup16)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
+
+    /* Exact. As it goes, it asks memory for as many bytes at `ahead`, which it never reads. */
+    void (*copy)(void *out, const void *in, const void *ahead, size_t bytes);
 
     /* An exact copy that passes the cache by, where the processor can. */
     void (*stream)(void *out, const void *in, size_t bytes);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A result of this size would only push other things out of the cache. */
-enum { STREAM_BYTES = 8 << 20 };
+enum { STREAM_BYTES = 16 << 20 };
 
 typedef struct worker {
     pxf_ring *rings;
@@ -130,18 +130,39 @@ static size_t lay_out(const run *job, pxf_flow *flow, pxf_rect tile, uint8_t *me
     return pxf_flow_lay_out(flow, memory, job->pass->capacity);
 }
 
+/* Whether a row can be made in place: what its slack spoils must be written later by this task. */
+static bool is_followed(const run *job, pxf_rect tile, int32_t plane, int32_t y, size_t bytes)
+{
+    const pxf_outlet *outlet = &job->pass->network.outlets[plane];
+    const pxf_rect *all = &job->tiling.rect;
+    int32_t beside = job->tiling.across > 1 ? all->x + all->width - tile.x - tile.width : 0;
+    if (beside)
+        return (beside >> outlet->shift[0]) * pxf_node_pixel_bytes(outlet->signal.node) >=
+               PXF_ROW_SLACK;
+    return job->slots[job->pass->sink->slot].plane[plane].stride == (ptrdiff_t)bytes &&
+           ((tile.y + tile.height - 1 - y) >> outlet->shift[1]) * bytes >= PXF_ROW_SLACK;
+}
+
 static void store_row(const run *job, pxf_flow *flow, int32_t plane, pxf_rect tile, int32_t y)
 {
     const pxf_outlet *outlet = &job->pass->network.outlets[plane];
+    const pxf_node *node = outlet->signal.node;
     const pxf_view *view = &job->slots[job->pass->sink->slot];
-    pxf_rect rect = outlet_rect(outlet, tile);
-    const void *row = pxf_flow_row(flow, &outlet->signal, rect.x, y >> outlet->shift[1]);
-    uint8_t *out = view->plane[plane].data + pxf_view_offset(view, plane, tile.x, y);
-    size_t bytes = rect.width * pxf_node_pixel_bytes(outlet->signal.node);
+    const pxf_rect rect = outlet_rect(outlet, tile);
+    const int32_t row = y >> outlet->shift[1];
+    const size_t bytes = rect.width * pxf_node_pixel_bytes(node);
+    uint8_t *out = view->plane[plane].data +
+                   (row - (view->origin_y >> outlet->shift[1])) * view->plane[plane].stride +
+                   (rect.x - (view->origin_x >> outlet->shift[0])) * pxf_node_pixel_bytes(node);
     if (job->streams)
-        flow->rows->stream(out, row, bytes);
+        flow->rows->stream(out, pxf_flow_row(flow, &outlet->signal, rect.x, row), bytes);
+    else if (outlet->is_private && (uintptr_t)out % pxf_lane_bytes(node->coding.lane) == 0 &&
+             is_followed(job, tile, plane, y, bytes))
+        pxf_flow_make_into(flow, node, row, out);
     else
-        memcpy(out, row, bytes);
+        flow->rows->copy(out, pxf_flow_row(flow, &outlet->signal, rect.x, row),
+                         y + 2 < tile.y + tile.height ? out + view->plane[plane].stride : out,
+                         bytes);
 }
 
 static void run_tile(const run *job, const worker *self, pxf_rect tile)

@@ -2,7 +2,6 @@
 #include "cpu/build.h"
 
 #include <math.h>
-#include <string.h>
 
 static pxf_coding coding_of(pxf_type type)
 {
@@ -41,19 +40,6 @@ pxf_signals pxf_lower_load(pxf_build *build, const pxf_stage *stage)
     return signals;
 }
 
-static void make_opaque(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
-{
-    int32_t *made = &flow->rings[node->index].memo;
-    if (*made != PXF_NO_ROW)
-        return;
-    *made = order->rect.y;
-    pxf_real_sum one = {.bias = 1, .packing = pxf_coding_packing(node->coding)};
-    flow->rows->real_sum[PXF_LANE_F32](order->out[0], order->taps, &one, order->count);
-}
-
-/* Its one reader takes a row at a time, so its ring is one row, which is filled once. */
-static const pxf_node_type opaque_type = {.make = make_opaque};
-
 void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals, double slack)
 {
     const pxf_image *shape = &build->pass->slots[stage->slot].shape;
@@ -66,13 +52,9 @@ void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signa
     int32_t count = signals.count;
     for (int32_t c = 0; c < count; c++)
         in_memory[count > 1 ? layout->channel[c].offset : 0] = signals.channel[c];
-    if (!build->pass->flat && layout->channel[0].step > count) {
-        pxf_node *node = pxf_build_node(build, &opaque_type, NULL, 0, NULL);
-        node->width = shape->width;
-        node->height = shape->height;
-        node->coding = coding_of(shape->type);
-        in_memory[count++] = (pxf_signal){node, 0, 1, 1};
-    }
+    if (!build->pass->flat && layout->channel[0].step > count)
+        in_memory[count++] =
+            pxf_build_constant(build, 1, coding_of(shape->type), shape->width, shape->height);
     build->network->outlets[0].signal = pxf_build_join(build, in_memory, count);
     build->network->outlet_count = 1;
 }

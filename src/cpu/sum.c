@@ -1,6 +1,7 @@
 #include "cpu/sum.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double Q15 = 32768;
 
@@ -101,7 +102,7 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
 static bool plan_rounded(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double slack)
 {
     pxf_fixed_sum *fixed = &sum->fixed;
-    double codes = 1, heaviest = 0;
+    double codes = sum->lane == PXF_LANE_U8 ? UINT8_MAX : 1, heaviest = 0;
     for (int32_t k = 0; k < sum->formula.count; k++) {
         const pxf_signal *signal = &sum->formula.terms[k].signal;
         codes = fmax(codes, fmax(-signal->low, signal->high) / signal->node->coding.unit + 1e-6);
@@ -139,6 +140,19 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, const pxf_coding *codi
     return sum->error <= slack && sum->error <= (32 + fixed->taps) * fine;
 }
 
+static const uint32_t *pair_bytes(pxf_build *build, const uint32_t *weights, int32_t taps)
+{
+    uint32_t *pairs = pxf_build_alloc(build, (taps + 1) / 2, sizeof *pairs);
+    for (int32_t k = 0; k < taps; k++) {
+        /* Two products must not saturate a word. */
+        if (abs((int16_t)weights[k]) > 64)
+            return NULL;
+        int32_t mirror = taps - 1 - k;
+        pairs[PXF_MIN(k, mirror)] |= (weights[k] & 0xff) * (k <= mirror ? 0x10001U : 0x1000100U);
+    }
+    return pairs;
+}
+
 static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding, double slack)
 {
     if ((sum->lane != PXF_LANE_U8 && sum->lane != PXF_LANE_I16) || !isfinite(peak_of(sum)) ||
@@ -150,8 +164,10 @@ static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding,
                                  .narrow = coding && coding->lane == PXF_LANE_U8,
                                  .weights = weights};
     sum->fixed = blank;
-    if (plan_whole(sum, weights, coding, slack))
+    if (plan_whole(sum, weights, coding, slack)) {
+        sum->fixed.byte_weights = pair_bytes(build, weights, sum->formula.count);
         return true;
+    }
     sum->fixed = blank;
     return slack > 0 && plan_rounded(sum, weights, coding, slack);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    RING_BYTES = 384 << 10, /* that stay in the second cache */
+    RING_BYTES = 192 << 10, /* that stay in the second cache */
     COLUMN_GRAIN = 128,
     ROW_GRAIN = 16,
     GATHER_WIDTH = 256,
@@ -26,6 +26,7 @@ pxf_appetite pxf_appetite_of(const pxf_network *network, int32_t width, int32_t 
             appetite.ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
                                    (double)pxf_node_pixel_bytes(node) * scale_x;
         appetite.gathers |= node->window == PXF_WHOLE_TILE;
+        appetite.holds_tile |= node->ring >= PXF_WHOLE_TILE;
         appetite.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;
         appetite.halo[0] += 2 * node->radius[0] / scale_x;
         if (node->window != PXF_WHOLE_TILE && node->input_count)
@@ -53,7 +54,8 @@ pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t t
     double tasks = appetite->work * rect.width * rect.height / TASK_WORK;
     pxf_tiling tiling = {.rect = rect, .shared = threads > 1 && tasks >= 2};
     threads = tiling.shared ? (int32_t)fmin(threads, tasks) : 1;
-    double width = appetite->gathers ? GATHER_WIDTH : RING_BYTES / fmax(appetite->ring_bytes, 1);
+    double width = appetite->gathers ? GATHER_WIDTH * (appetite->holds_tile ? 1 : 2)
+                                     : RING_BYTES / fmax(appetite->ring_bytes, 1);
     width = appetite->wraps ? rect.width : fmax(width, HALO_SHARE * appetite->halo[0]);
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
     tiling.columns = parts(rect.width, tiling.width);

@@ -7,9 +7,10 @@
 /* What a network costs, for each pixel or column of its result. */
 typedef struct pxf_appetite {
     double work, ring_bytes;
-    double halo[2]; /* pixels that a tile computes beyond its own, on each axis */
-    bool gathers;   /* reads along another direction than the rows */
-    bool wraps;     /* a tile at one side needs the other too */
+    double halo[2];  /* pixels that a tile computes beyond its own, on each axis */
+    bool gathers;    /* reads along another direction than the rows */
+    bool holds_tile; /* and from rows that it has to make first */
+    bool wraps;      /* a tile at one side needs the other too */
 } pxf_appetite;
 
 /* A task is `across` tiles of one band. */

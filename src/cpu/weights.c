@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { MAX_ROWS_AGAIN = 32 };
+
 static float cost_of(const pxf_sum *sum)
 {
     return (float)(sum->formula.count + 2) * (sum->is_fixed ? 0.5F : 1);
@@ -72,6 +74,38 @@ static void make_window(const pxf_node *node, pxf_flow *flow, const pxf_order *o
 
 static const pxf_node_type window_type = {.make = make_window};
 
+static size_t stack_scratch(const pxf_node *node, pxf_rect rect)
+{
+    return pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
+}
+
+static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const pxf_sum *sum = node->detail;
+    const int32_t rows = order->rect.height, held = rows + 2 * node->radius[1];
+    const void **in = order->taps + node->planes * node->window;
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y - node->radius[1], held, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        void *out[PXF_STACKED_ROWS];
+        for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
+            out[i] = i < rows ? pxf_flow_out(flow, node, plane, order->rect.y + i) : order->scratch;
+        for (int32_t i = 0; i < node->window; i++)
+            in[i] = order->taps[plane * held + PXF_MIN(i, held - 1)];
+        if (sum->is_fixed)
+            flow->rows->fixed_stack[sum->lane](out, in, &sum->fixed, order->count);
+        else
+            flow->rows->real_stack[sum->lane](out, in, &sum->real, order->count);
+    }
+}
+
+static const pxf_node_type stack_type = {.make = make_stack, .scratch = stack_scratch};
+
+static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
+{
+    return !radius_x && radius_y > 1 && sum->formula.count == 2 * radius_y + 1 &&
+           (sum->is_fixed ? sum->fixed.mirrored : sum->real.mirrored);
+}
+
 /* Returns the error that it adds. */
 static double add_window(pxf_build *build, pxf_signals *signals, const float *weights,
                          int32_t radius_x, int32_t radius_y, pxf_edge edge, pxf_want want)
@@ -81,27 +115,42 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
     pxf_node *node = pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;
     node->tap_count += formula.count;
+    if (stacks(sum, radius_x, radius_y)) {
+        node->type = &stack_type;
+        node->batch = PXF_STACKED_ROWS;
+        node->window += node->batch - 1;
+        node->tap_count = (node->planes + 1) * node->window;
+    }
     node->cost = cost_of(sum);
     pxf_signals_from(signals, node);
     pxf_signals_bound(signals, sum->low, sum->high);
     return sum->error;
 }
 
+static double add_axis(pxf_build *build, const pxf_separable *separable, int32_t axis,
+                       pxf_signals *signals, pxf_want want)
+{
+    int32_t radius = separable->radius[axis];
+    return radius ? add_window(build, signals, separable->weights[axis], axis ? 0 : radius,
+                               axis ? radius : 0, separable->edge, want)
+                  : 0;
+}
+
 void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
                        pxf_want want)
 {
+    /* Going down first reads a source where it lies, and computes no extra rows. But loads across a
+     * row are unaligned and dear, so a long window takes them while its samples are bytes. */
     const int32_t *radius = separable->radius;
-    /* Down the columns first: that reads a source where it lies, and keeps the narrowest ring. */
-    if (radius[1]) {
-        double gain = 0;
-        for (int32_t i = 0; radius[0] && i <= 2 * radius[0]; i++)
-            gain += fabsf(separable->weights[0][i]);
-        pxf_want first = radius[0] ? (pxf_want){.slack = want.slack / 2 / fmax(gain, 1)} : want;
-        want.slack -= gain * add_window(build, signals, separable->weights[1], 0, radius[1],
-                                        separable->edge, first);
-    }
-    if (radius[0])
-        add_window(build, signals, separable->weights[0], radius[0], 0, separable->edge, want);
+    bool across_first = signals->channel->node->coding.lane == PXF_LANE_U8 && want.slack > 0 &&
+                        radius[0] > 1 && radius[1] <= MAX_ROWS_AGAIN;
+    int32_t first = across_first ? 0 : 1, second = !first;
+    double gain = 0;
+    for (int32_t i = 0; radius[second] && i <= 2 * radius[second]; i++)
+        gain += fabsf(separable->weights[second][i]);
+    pxf_want inner = {.slack = want.slack / 2 / fmax(gain, 1)};
+    want.slack -= gain * add_axis(build, separable, first, signals, radius[second] ? inner : want);
+    add_axis(build, separable, second, signals, want);
 }
 
 void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_signals *signals,

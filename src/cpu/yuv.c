@@ -1,4 +1,5 @@
 /* Loads and stores of YUV, with the resampling of chroma. */
+#include "cpu/program.h"
 #include "cpu/sum.h"
 
 #include <math.h>
@@ -173,6 +174,22 @@ static pxf_signals phases_of(pxf_build *build, pxf_signal signal)
     return phases;
 }
 
+/* As it is for a gray picture. */
+static bool has_flat_chroma(const pxf_stage *stage)
+{
+    const pxf_program *program = &stage->input;
+    return pxf_instruction_is_number(&program->code[program->result[1]]) &&
+           pxf_instruction_is_number(&program->code[program->result[2]]);
+}
+
+bool pxf_store_reduces_chroma(const pxf_pass *pass)
+{
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    return sink->primitive.kind == PXF_STAGE_STORE &&
+           pxf_layout_describe(pass->slots[sink->slot].shape.layout)->shift_x &&
+           !has_flat_chroma(sink);
+}
+
 void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
                          double slack)
 {
@@ -181,9 +198,14 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
     const pxf_coding coding = pxf_coding_for(pxf_type_max(shape->type));
     pxf_signal luma = pxf_build_convert(build, signals.channel[0], coding);
     pxf_signals chroma = {2, {signals.channel[1], signals.channel[2]}};
-    if (layout->shift_y)
+    bool reduces = pxf_store_reduces_chroma(build->pass);
+    for (int32_t c = 0; layout->shift_x && !reduces && c < 2; c++)
+        chroma.channel[c] = pxf_build_constant(
+            build, stage->input.code[stage->input.result[c + 1]].number, coding,
+            (shape->width + 1) / 2, (shape->height + layout->shift_y) >> layout->shift_y);
+    if (reduces && layout->shift_y)
         halve_rows(build, shape, &chroma, slack / 2);
-    for (int32_t c = 0; layout->shift_x && c < 2; c++) {
+    for (int32_t c = 0; reduces && c < 2; c++) {
         pxf_term terms[4];
         pxf_signals phases = phases_of(build, chroma.channel[c]);
         pxf_formula formula = tent_formula(pxf_chroma_position(shape, 0), phases.channel, 1, terms);
@@ -198,10 +220,11 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
         pxf_signals pairs = phases_of(build, luma);
         pxf_signal order[] = {pairs.channel[1], chroma.channel[0], pairs.channel[2],
                               chroma.channel[1]};
-        outlets[0] = (pxf_outlet){pxf_build_join(build, order, 4), {1, 0}};
+        outlets[0] = (pxf_outlet){pxf_build_join(build, order, 4), {1, 0}, false};
     }
     for (int32_t plane = 1; plane < layout->planes; plane++)
         outlets[plane] =
             (pxf_outlet){pxf_build_join(build, chroma.channel + plane - 1, layout->channel[1].step),
-                         {layout->shift_x, layout->shift_y}};
+                         {layout->shift_x, layout->shift_y},
+                         false};
 }

@@ -8,6 +8,13 @@ INLINE vu16 load_words(pxf_lane lane, const void *row, size_t index)
     return lane == PXF_LANE_U8 ? load_widened(at(row, index)) : (vu16)load(row, index * 2);
 }
 
+INLINE vu16 load_ahead(pxf_lane lane, const void *row, size_t index, int32_t vector)
+{
+    fetch_ahead(row, (index + vector * WORDS) * pxf_lane_bytes(lane),
+                vector * WORDS * pxf_lane_bytes(lane));
+    return load_words(lane, row, index + vector * WORDS);
+}
+
 INLINE vu16 weigh(product kind, vu16 samples, uint32_t weight, int32_t shift)
 {
     vu16 weights = (vu16)((vu32){0} + weight);
@@ -16,12 +23,16 @@ INLINE vu16 weigh(product kind, vu16 samples, uint32_t weight, int32_t shift)
     return (vu16)mul_q15((vi16)(kind == SHIFTED_Q15 ? samples << shift : samples), (vi16)weights);
 }
 
+INLINE vu16 rescale(const pxf_fixed_sum *sum, vu16 total)
+{
+    return (vu16)mul_q15((vi16)total, (vi16){0} + sum->scale) + (uint16_t)sum->offset;
+}
+
 INLINE void finish(const pxf_fixed_sum *sum, void *out, size_t index, vu16 total[UNROLL])
 {
     if (sum->scale) {
         EACH (u, UNROLL)
-            total[u] =
-                (vu16)mul_q15((vi16)total[u], (vi16){0} + sum->scale) + (uint16_t)sum->offset;
+            total[u] = rescale(sum, total[u]);
     }
     if (sum->narrow) {
         EACH (u, UNROLL / 2)
@@ -40,6 +51,7 @@ INLINE void add_rows(pxf_lane lane, product kind, int32_t taps, bool mirrored, v
     const uint32_t *restrict weights = sum.weights;
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     const int32_t pairs = mirrored ? taps / 2 : 0;
+    const int32_t shift = lane == PXF_LANE_U8 ? 7 - mirrored : sum.shift;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
         vu16 total[UNROLL] = {bias, bias, bias, bias};
         for (int32_t k = 0; k < pairs; k++) {
@@ -47,12 +59,11 @@ INLINE void add_rows(pxf_lane lane, product kind, int32_t taps, bool mirrored, v
                 total[u] += weigh(kind,
                                   load_words(lane, in[k], i + u * WORDS) +
                                       load_words(lane, in[taps - 1 - k], i + u * WORDS),
-                                  weights[k], sum.shift);
+                                  weights[k], shift);
         }
         for (int32_t k = pairs; k < (mirrored ? pairs + 1 : taps); k++) {
             EACH (u, UNROLL)
-                total[u] +=
-                    weigh(kind, load_words(lane, in[k], i + u * WORDS), weights[k], sum.shift);
+                total[u] += weigh(kind, load_words(lane, in[k], i + u * WORDS), weights[k], shift);
         }
         finish(&sum, out, i, total);
     }
@@ -71,8 +82,77 @@ INLINE void by_shape(pxf_lane lane, product kind, void *out, const void *const *
         add_rows(lane, kind, sum->taps, false, out, in, sum, count);
 }
 
+#if VECTOR_BYTES > 16
+
+/* Bytes of two rows are zipped, and one instruction widens, weighs and adds them. That leaves the
+ * words in the order that packing undoes. */
+INLINE void add_zipped(bool whole, vu16 total[UNROLL], const void *a, const void *b, size_t index,
+                       uint32_t weight)
+{
+    const native weights = X86(set1_epi32)((int32_t)weight);
+    EACH (u, UNROLL / 2) {
+        native x = (native)load(a, index + u * VECTOR_BYTES);
+        native y = b ? (native)load(b, index + u * VECTOR_BYTES) : (native){0};
+        /* Or each would be loaded twice, which is dear across cache lines. */
+        __asm__("" : "+v"(x), "+v"(y));
+        native halves[] = {X86(unpacklo_epi8)(x, y), X86(unpackhi_epi8)(x, y)};
+        EACH (h, 2) {
+            native pair = X86(maddubs_epi16)(halves[h], whole ? weights : X86(set1_epi8)(64));
+            total[2 * u + h] += whole ? (vu16)pair : (vu16)mul_q15((vi16)pair, (vi16)weights);
+        }
+    }
+}
+
+INLINE void add_byte_rows(bool whole, int32_t taps, void *restrict out,
+                          const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
+{
+    const pxf_fixed_sum sum = *given;
+    const uint32_t *restrict weights = whole ? sum.byte_weights : sum.weights;
+    const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
+        vu16 total[UNROLL] = {bias, bias, bias, bias};
+        for (int32_t k = 0; k < taps / 2; k++) {
+            if (!in[taps - 1 - k])
+                __builtin_unreachable();
+            add_zipped(whole, total, in[k], in[taps - 1 - k], i, weights[k]);
+        }
+        if (taps % 2)
+            add_zipped(whole, total, in[taps / 2], NULL, i, weights[taps / 2]);
+        EACH (u, UNROLL)
+            total[u] = sum.scale ? rescale(&sum, total[u]) : total[u];
+        EACH (u, UNROLL / 2) {
+            native low = (native)total[2 * u], high = (native)total[2 * u + 1];
+            if (sum.narrow) {
+                store(out, i + u * VECTOR_BYTES, (vu8)X86(packus_epi16)(low, high));
+            } else {
+                store(out, (i + u * VECTOR_BYTES) * 2, (vu8)zip_lanes(low, high, 0));
+                store(out, (i + u * VECTOR_BYTES + WORDS) * 2, (vu8)zip_lanes(low, high, 1));
+            }
+        }
+    }
+}
+
+static bool sum_zipped(void *out, const void *const *in, const pxf_fixed_sum *sum, size_t count)
+{
+    if (sum->byte_weights && sum->taps == 3)
+        add_byte_rows(true, 3, out, in, sum, count);
+    else if (sum->byte_weights)
+        add_byte_rows(true, sum->taps, out, in, sum, count);
+    else if (!sum->whole && sum->mirrored)
+        add_byte_rows(false, sum->taps, out, in, sum, count);
+    else
+        return false;
+    return true;
+}
+
+#endif
+
 static void sum_u8(void *out, const void *const *in, const pxf_fixed_sum *sum, size_t count)
 {
+#if VECTOR_BYTES > 16
+    if (sum_zipped(out, in, sum, count))
+        return;
+#endif
     if (sum->whole)
         by_shape(PXF_LANE_U8, WHOLE, out, in, sum, count);
     else
@@ -89,8 +169,57 @@ static void sum_i16(void *out, const void *const *in, const pxf_fixed_sum *sum, 
         by_shape(PXF_LANE_I16, Q15, out, in, sum, count);
 }
 
+INLINE void stack(pxf_lane lane, product kind, void *const *out, const void *const *restrict in,
+                  const pxf_fixed_sum *given, size_t count)
+{
+    const pxf_fixed_sum sum = *given;
+    const int32_t shift = kind != SHIFTED_Q15 ? 0 : lane == PXF_LANE_U8 ? 6 : sum.shift;
+    for (size_t i = 0; i < count; i += (size_t)ABREAST * WORDS) {
+        vu16 total[PXF_STACKED_ROWS][ABREAST];
+        EACH (j, PXF_STACKED_ROWS * ABREAST)
+            total[j / ABREAST][j % ABREAST] = (vu16){0} + (uint16_t)sum.bias;
+#define READ(row, u) (load_ahead(lane, in[row], i, u) << shift)
+#define ADD(total, samples, k)                                                                     \
+    ((total) + weigh(kind == WHOLE ? WHOLE : Q15, samples, sum.weights[k], 0))
+        STACKED_SUM(vu16, total, sum.taps, READ, ADD);
+        EACH (j, PXF_STACKED_ROWS) {
+            EACH (u, ABREAST)
+                total[j][u] = sum.scale ? rescale(&sum, total[j][u]) : total[j][u];
+            if (sum.narrow) {
+                vu8 bytes = saturate_bytes((vi16)total[j][0], (vi16)total[j][ABREAST - 1]);
+                memcpy((uint8_t *)out[j] + i, &bytes, (size_t)ABREAST * WORDS);
+                continue;
+            }
+            EACH (u, ABREAST)
+                store(out[j], (i + u * WORDS) * 2, (vu8)total[j][u]);
+        }
+    }
+}
+
+static void stack_u8(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
+                     size_t count)
+{
+    if (sum->whole)
+        stack(PXF_LANE_U8, WHOLE, out, in, sum, count);
+    else
+        stack(PXF_LANE_U8, SHIFTED_Q15, out, in, sum, count);
+}
+
+static void stack_i16(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
+                      size_t count)
+{
+    if (sum->whole)
+        stack(PXF_LANE_I16, WHOLE, out, in, sum, count);
+    else if (sum->shift)
+        stack(PXF_LANE_I16, SHIFTED_Q15, out, in, sum, count);
+    else
+        stack(PXF_LANE_I16, Q15, out, in, sum, count);
+}
+
 void AT_LEVEL(pxf_rows_fixed_sum)(pxf_rows *rows)
 {
+    rows->fixed_stack[PXF_LANE_U8] = stack_u8;
+    rows->fixed_stack[PXF_LANE_I16] = stack_i16;
     rows->fixed_sum[PXF_LANE_U8] = sum_u8;
     rows->fixed_sum[PXF_LANE_I16] = sum_i16;
 }

@@ -46,10 +46,40 @@ INLINE void real_sum(pxf_lane lane, void *out, const void *const *in, const pxf_
         add_rows(lane, sum->taps, false, out, in, sum, count);
 }
 
+INLINE vf32 load_ahead(pxf_lane lane, const void *row, size_t index, int32_t vector)
+{
+    fetch_ahead(row, (index + vector * LANES) * pxf_lane_bytes(lane),
+                vector * LANES * pxf_lane_bytes(lane));
+    return load_codes(lane, row, index + vector * LANES);
+}
+
+INLINE void stack(pxf_lane lane, void *const *out, const void *const *restrict in,
+                  const pxf_real_sum *given, size_t count)
+{
+    const pxf_real_sum sum = *given;
+    for (size_t i = 0; i < count; i += (size_t)ABREAST * LANES) {
+        vf32 total[PXF_STACKED_ROWS][ABREAST];
+        EACH (j, PXF_STACKED_ROWS * ABREAST)
+            total[j / ABREAST][j % ABREAST] = splat(sum.bias);
+#define READ(row, u) load_ahead(lane, in[row], i, u)
+#define ADD(total, samples, k) mad(samples, splat(sum.weights[k]), total)
+        STACKED_SUM(vf32, total, sum.taps, READ, ADD);
+        EACH (j, PXF_STACKED_ROWS) {
+            EACH (u, ABREAST)
+                store_packed(&sum.packing, out[j], i + u * LANES, total[j][u]);
+        }
+    }
+}
+
 #define DEFINE(name, lane)                                                                         \
     static void name(void *out, const void *const *in, const pxf_real_sum *sum, size_t count)      \
     {                                                                                              \
         real_sum(lane, out, in, sum, count);                                                       \
+    }                                                                                              \
+    static void stack_##name(void *const *out, const void *const *in, const pxf_real_sum *sum,     \
+                             size_t count)                                                         \
+    {                                                                                              \
+        stack(lane, out, in, sum, count);                                                          \
     }                                                                                              \
     static void point_##name(const pxf_point_step *step, void *const *rows, size_t count)          \
     {                                                                                              \
@@ -63,5 +93,6 @@ FOR_LANES(DEFINE, sum)
 void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
 {
     SET_LANES(rows->real_sum, sum);
+    SET_LANES(rows->real_stack, stack_sum);
     SET_LANES(rows->point_sum, point_sum);
 }

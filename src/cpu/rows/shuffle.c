@@ -125,6 +125,20 @@ static void transpose(void *const *out, const uint8_t *in, ptrdiff_t stride, int
     PIXEL_SIZES(TRANSPOSE)
 }
 
+static void copy(void *out, const void *in, const void *ahead, size_t bytes)
+{
+    if (bytes < 64) {
+        memcpy(out, in, bytes);
+        return;
+    }
+    for (size_t done = 0; done < bytes; done += 64) {
+        size_t i = PXF_MIN(done, bytes - 64);
+        __builtin_prefetch(at(ahead, i));
+        EACH (u, 64 / VECTOR_BYTES)
+            store(out, i + u * VECTOR_BYTES, load(in, i + u * VECTOR_BYTES));
+    }
+}
+
 static void stream(void *out, const void *in, size_t bytes)
 {
     size_t done = 0;
@@ -146,5 +160,6 @@ void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows)
     rows->join = join;
     rows->reverse = reverse;
     rows->transpose = transpose;
+    rows->copy = copy;
     rows->stream = stream;
 }

@@ -33,15 +33,19 @@ static void lookup8(void *out, const uint8_t *in, const pxf_lookup *table, size_
         store(out, i, pick(low, 4, load(in, i)));
 }
 
+/* Unpacking works within 128 bits: this order of bytes gives words in their own. */
+INLINE vu8 spread(vu8 v)
+{
+    return (vu8)_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), (native)v);
+}
+
 static void lookup16(void *out, const uint8_t *in, const pxf_lookup *table, size_t count)
 {
-    /* Unpacking works within 128 bits, so the indices are spread to match. */
-    const native spread = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
     vu8 low[4], high[4];
     load_four(low, table->low);
     load_four(high, table->high);
     for (size_t i = 0; i < count; i += VECTOR_BYTES) {
-        vu8 index = (vu8)_mm512_permutexvar_epi64(spread, (native)load(in, i));
+        vu8 index = spread(load(in, i));
         native a = (native)pick(low, 4, index), b = (native)pick(high, 4, index);
         store(out, i * 2, (vu8)_mm512_unpacklo_epi8(a, b));
         store(out, i * 2 + VECTOR_BYTES, (vu8)_mm512_unpackhi_epi8(a, b));
@@ -65,6 +69,44 @@ INLINE void split_step(int32_t step, void *const *planes, const void *in, int32_
         EACH (c, step)
             store(out[c], i, pick(packed, step, index[c]));
     }
+}
+
+INLINE void look_up_step(int32_t step, void *restrict out, const uint8_t *in,
+                         const pxf_pixel_sum *sum, size_t pixels)
+{
+    const pxf_lookup *restrict tables = sum->tables;
+    const bool narrow = sum->narrow;
+    const vu8 first = (narrow ? byte_numbers() : spread(byte_numbers())) * (uint8_t)step;
+    for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
+        vu8 packed[PXF_MAX_CHANNELS], low[4], high[4];
+        vu16 total[2] = {0};
+        EACH (v, step)
+            packed[v] = load(in, i * step + v * VECTOR_BYTES);
+        EACH (c, 3) {
+            vu8 index = pick(packed, step, first + (uint8_t)c);
+            load_four(low, tables[c].low);
+            load_four(high, tables[c].high);
+            native a = (native)pick(low, 4, index), b = (native)pick(high, 4, index);
+            total[0] += (vu16)_mm512_unpacklo_epi8(a, b);
+            total[1] += (vu16)_mm512_unpackhi_epi8(a, b);
+        }
+        if (narrow) {
+            store(out, i,
+                  (vu8)_mm512_packus_epi16((native)((vi16)total[0] >> PXF_PIXEL_SUM_BITS),
+                                           (native)((vi16)total[1] >> PXF_PIXEL_SUM_BITS)));
+        } else {
+            EACH (h, 2)
+                store(out, i * 2 + h * VECTOR_BYTES, (vu8)total[h]);
+        }
+    }
+}
+
+static void look_up_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
+{
+    if (sum->step == 3)
+        look_up_step(3, out, in, sum, pixels);
+    else
+        look_up_step(4, out, in, sum, pixels);
 }
 
 INLINE vu8 join_index(int32_t step, int32_t bytes, int32_t vector)
@@ -123,6 +165,7 @@ void pxf_rows_vbmi(pxf_rows *rows)
 {
     rows->lookup8 = lookup8;
     rows->lookup16 = lookup16;
+    rows->look_up_pixels = look_up_pixels;
     rows->split = split;
     rows->join = join;
 }

@@ -18,6 +18,13 @@
 /* Loops take UNROLL vectors at a time, which hides latency and shares the weights' loads. */
 enum { LANES = VECTOR_BYTES / 4, WORDS = VECTOR_BYTES / 2, UNROLL = 4 };
 
+/* How many vectors a stacked sum has registers for, side by side. */
+#if VECTOR_BYTES == 64 || defined(__aarch64__)
+enum { ABREAST = 2 };
+#else
+enum { ABREAST = 1 };
+#endif
+
 #define VECTOR(type, lanes) type __attribute__((vector_size((lanes) * sizeof(type))))
 typedef VECTOR(float, LANES) vf32;
 typedef VECTOR(int32_t, LANES) vi32;
@@ -46,6 +53,14 @@ INLINE vu8 load(const void *row, ptrdiff_t bytes)
 INLINE void store(void *row, ptrdiff_t bytes, vu8 v)
 {
     memcpy((uint8_t *)row + bytes, &v, sizeof v);
+}
+
+/* For loops over more rows than the processor can follow. `within` is the load's place among those
+ * of one turn of the loop, so that there is one hint for each cache line. */
+INLINE void fetch_ahead(const void *row, size_t bytes, size_t within)
+{
+    if (within % 64 == 0)
+        __builtin_prefetch(at(row, bytes + 128));
 }
 
 INLINE vf32 splat(float number)
@@ -144,6 +159,38 @@ INLINE vu8 greater(pxf_lane lane, vu8 a, vu8 b)
 {
     return lane == PXF_LANE_F32 ? (vu8)max_f32((vf32)a, (vf32)b) : max_integers(lane, a, b);
 }
+
+/* Sums PXF_STACKED_ROWS mirrored windows into `total`. Each step reads one new row from either end,
+ * and passes the others on to the next window. */
+#define STACKED_SUM(type, total, taps, READ, ADD)                                                  \
+    do {                                                                                           \
+        enum { LAST = PXF_STACKED_ROWS - 1 };                                                      \
+        type upper[LAST + 1][ABREAST], lower[LAST + 1][ABREAST];                                   \
+        EACH (u, ABREAST) {                                                                        \
+            EACH (j, LAST) {                                                                       \
+                upper[j][u] = READ(j, u);                                                          \
+                lower[j + 1][u] = READ((taps) + j, u);                                             \
+            }                                                                                      \
+        }                                                                                          \
+        _Pragma("GCC unroll 4") for (int32_t k = 0; k < (taps) / 2; k++)                           \
+        {                                                                                          \
+            EACH (u, ABREAST) {                                                                    \
+                upper[LAST][u] = READ(k + LAST, u);                                                \
+                lower[0][u] = READ((taps)-1 - k, u);                                               \
+                EACH (j, LAST + 1)                                                                 \
+                    (total)[j][u] = ADD((total)[j][u], upper[j][u] + lower[j][u], k);              \
+                EACH (j, LAST) {                                                                   \
+                    upper[j][u] = upper[j + 1][u];                                                 \
+                    lower[LAST - j][u] = lower[LAST - j - 1][u];                                   \
+                }                                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+        EACH (u, ABREAST) {                                                                        \
+            upper[LAST][u] = READ((taps) / 2 + LAST, u);                                           \
+            EACH (j, LAST + 1)                                                                     \
+                (total)[j][u] = ADD((total)[j][u], upper[j][u], (taps) / 2);                       \
+        }                                                                                          \
+    } while (0)
 
 /* Calls `define(name, lane)` for each lane, and lists the functions that it defined. */
 #define FOR_LANES(define, name)                                                                    \

@@ -13,6 +13,7 @@
         result[i] = (expression);                                                                  \
     return result
 
+#define EVEN_LANES 0, 2, 4, 6
 #define ZIP_LOW 0, 4, 1, 5
 #define ZIP_HIGH 2, 6, 3, 7
 
@@ -56,10 +57,11 @@ INLINE vf32 round_down(vf32 v)
 #endif
 }
 
+/* Whether any lane is negative. */
 INLINE bool any(vi32 mask)
 {
     VECTOR(uint64_t, 2) halves = (VECTOR(uint64_t, 2))mask;
-    return (halves[0] | halves[1]) != 0;
+    return ((halves[0] | halves[1]) & 0x8000000080000000U) != 0;
 }
 
 INLINE vu8 below(pxf_lane lane, vu8 a, vu8 b)

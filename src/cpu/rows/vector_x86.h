@@ -6,12 +6,14 @@
 
 #if VECTOR_BYTES == 64
 #define X86(name) _mm512_##name
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
 #define ZIP_LOW 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
 #define ZIP_HIGH 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 typedef __m512i native;
 typedef __m256i native_half;
 #else
 #define X86(name) _mm256_##name
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
 #define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 typedef __m256i native;
@@ -145,6 +147,16 @@ INLINE vi32 gather(const void *base, vi32 offsets)
 }
 
 #endif
+
+/* One half of the zip of two vectors' pieces of 128 bits. */
+INLINE native zip_lanes(native a, native b, int32_t half)
+{
+#if VECTOR_BYTES == 64
+    return _mm512_permutex2var_epi64(a, _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11) + 4 * half, b);
+#else
+    return half ? _mm256_permute2x128_si256(a, b, 0x31) : _mm256_permute2x128_si256(a, b, 0x20);
+#endif
+}
 
 INLINE vi32 permute(vi32 v, vi32 index)
 {

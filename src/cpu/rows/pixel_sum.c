@@ -1,0 +1,109 @@
+/* Sums of the three colours of 8-bit pixels, read where they lie. */
+#include "cpu/rows/vector.h"
+
+INLINE void look_up_step(int32_t step, bool narrow, void *restrict out, const uint8_t *restrict in,
+                         const pxf_lookup *tables, size_t pixels)
+{
+    for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
+        uint16_t sums[VECTOR_BYTES], *to = narrow ? sums : (uint16_t *)out + i;
+        for (int32_t k = 0; k < VECTOR_BYTES; k += 4) {
+            EACH (u, 4) {
+                const uint8_t *pixel = in + (i + k + u) * step;
+                uint32_t sum = tables[0].words[pixel[0]] + tables[1].words[pixel[1]] +
+                               tables[2].words[pixel[2]];
+                /* Keeps the compiler from building vectors out of single loads, which is slower. */
+                __asm__("" : "+r"(sum));
+                ((volatile uint16_t *)to)[k + u] = (uint16_t)sum;
+            }
+        }
+        if (narrow)
+            store(out, i,
+                  saturate_bytes((vi16)load(sums, 0) >> PXF_PIXEL_SUM_BITS,
+                                 (vi16)load(sums, VECTOR_BYTES) >> PXF_PIXEL_SUM_BITS));
+    }
+}
+
+static void look_up_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
+{
+    if (sum->step == 3)
+        look_up_step(3, sum->narrow, out, in, sum->tables, pixels);
+    else
+        look_up_step(4, sum->narrow, out, in, sum->tables, pixels);
+}
+
+#if VECTOR_BYTES > 16
+
+/* Two samples of each pixel as words, when each 128 bits begin with four pixels. */
+INLINE native sample_pairs(int32_t step, native pixels, int32_t first, bool both)
+{
+    vu32 byte = (vu32)(lane_numbers() % 4 * step + first);
+    return X86(shuffle_epi8)(pixels,
+                             (native)(byte | (both ? byte + 1 : byte | 0x80) << 16 | 0x80008000U));
+}
+
+INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pixel_sum *given,
+                       size_t pixels)
+{
+    const pxf_pixel_sum sum = *given;
+    const native first = X86(set1_epi32)(
+        (int32_t)((uint16_t)sum.weights[0] | (uint32_t)(uint16_t)sum.weights[1] << 16));
+    const native last = X86(set1_epi16)(sum.weights[2]);
+    const vi32 shift = (vi32){0} + sum.shift;
+    for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
+        native totals[UNROLL];
+        EACH (u, UNROLL) {
+            vi32 words = (vi32)load(in, (i + u * LANES) * step);
+            if (step == 3)
+                words = permute(words, lane_numbers() - lane_numbers() / 4);
+            vi32 total = (vi32)X86(madd_epi16)(sample_pairs(step, (native)words, 0, true), first) +
+                         (vi32)X86(madd_epi16)(sample_pairs(step, (native)words, 2, false), last);
+            totals[u] = X86(srav_epi32)((native)(total + sum.bias), (native)shift);
+        }
+        native low = X86(packs_epi32)(totals[0], totals[1]);
+        native high = X86(packs_epi32)(totals[2], totals[3]);
+        if (sum.narrow) {
+            store(out, i, (vu8)order_quads(X86(packus_epi16)(low, high)));
+        } else {
+            store(out, i * 2, (vu8)order_pairs(low));
+            store(out, i * 2 + VECTOR_BYTES, (vu8)order_pairs(high));
+        }
+    }
+}
+
+#else
+
+INLINE void weigh_step(int32_t step, void *restrict out, const uint8_t *restrict in,
+                       const pxf_pixel_sum *given, size_t pixels)
+{
+    const pxf_pixel_sum sum = *given;
+    for (size_t i = 0; i < pixels; i++, in += step) {
+        int32_t total =
+            (in[0] * sum.weights[0] + in[1] * sum.weights[1] + in[2] * sum.weights[2] + sum.bias) >>
+            sum.shift;
+        if (sum.narrow)
+            ((uint8_t *)out)[i] = (uint8_t)PXF_MIN(PXF_MAX(total, 0), UINT8_MAX);
+        else
+            ((int16_t *)out)[i] = (int16_t)total;
+    }
+}
+
+#endif
+
+static void weigh_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
+{
+    if (sum->step == 3)
+        weigh_step(3, out, in, sum, pixels);
+    else
+        weigh_step(4, out, in, sum, pixels);
+}
+
+void AT_LEVEL(pxf_rows_pixel_sum)(pxf_rows *rows)
+{
+    rows->weigh_pixels = weigh_pixels;
+#if VECTOR_BYTES < 64 && !defined(__aarch64__)
+    rows->look_up_pixels = look_up_pixels;
+#else
+    (void)look_up_pixels;
+    rows->look_up_pixels = NULL;
+#endif
+}
