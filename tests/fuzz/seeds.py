@@ -118,7 +118,7 @@ def corpora() -> dict[str, list[bytes]]:
             b"YUV4MPEG2 W4 H2 F30000:1001 Ip A1:1 C420mpeg2 XCOLORRANGE=FULL\n",
             b"YUV4MPEG2 W1 H1 F25:1 It Cmono16\n",
         ],
-        "kernel": [text.encode() for text in KERNELS],
+        "kernel": [text.encode() + bytes([language]) for language, text in enumerate(KERNELS)],
     }
 
 
