@@ -203,7 +203,8 @@ static int open_path(const char *path, int flags, va_list arguments)
     if (memory < 0 || ftruncate(memory, (off_t)BUFFERS * BUFFER_BYTES) != 0)
         return -1;
     camera = (struct camera){.number = number, .mode = modes, .rate = modes->rate};
-    return descriptor = memory;
+    descriptor = memory;
+    return memory;
 }
 
 #define OPEN(name)                                                                                 \

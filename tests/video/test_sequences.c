@@ -84,8 +84,8 @@ static void video_gives_one_image(void **state)
     assert_near(sample_at("first.ppm", 0, 0, 0), 100, 0);
     assert_string_equal(run_ok("in.y4m --page 5 --depth 16 -o last.ppm").err, "");
     assert_near(sample_at("last.ppm", 0, 0, 0), 104 * 257, 1);
-    run_ok("in.y4m -f gray --frames 1 -o '%%d.pnm'");
-    assert_memory_equal(test_read_file("1.pnm", NULL), "P5", 2);
+    run_ok("in.y4m -f gray --frames 1 -o 'new/%%d.pnm'");
+    assert_memory_equal(test_read_file("new/1.pnm", NULL), "P5", 2);
     assert_contains(assert_exits(run("in.y4m --page 6 -o none.ppm"), 1).err, "5 frames");
     assert_contains(assert_exits(run("in.y4m --frames 2 -o none.ppm"), 2).err, "%04d");
 }

@@ -201,7 +201,7 @@ static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
     int64_t target = origin + (int64_t)fmin((fmin(seconds, latest) + fmin(tick / 2, 0.0005)) / tick,
                                             (double)(INT64_MAX >> 2));
     av_frame_unref(self->ahead[1]);
-    bool ended;
+    bool ended = false;
     /* Without an index, the first key frame after landing may be too late. */
     for (int64_t back = 0;; back = 4 * back + (int64_t)ceil(1 / tick)) {
         PXF_TRY(land(self, target - back, &ended, error));
