@@ -111,6 +111,26 @@ static void frames_stay_in_order_and_know_their_time(void **state)
     }
 }
 
+static void kernels_know_the_time(void **state)
+{
+    (void)state;
+    need_device("opengl");
+    write_y4m("in.y4m", 8, 8, "F8:1 XCOLORRANGE=FULL", 6, gray);
+    test_write_text("clock.comp", "#version 430\n"
+                                  "layout(local_size_x = 8, local_size_y = 8) in;\n"
+                                  "layout(rgba32f) writeonly uniform image2D result;\n"
+                                  "uniform float time;\n"
+                                  "uniform int frame;\n"
+                                  "void main() {\n"
+                                  "    vec3 level = vec3(80 * time + frame) / 255;\n"
+                                  "    imageStore(result, ivec2(gl_GlobalInvocationID), "
+                                  "vec4(level, 1));\n"
+                                  "}\n");
+    run_ok("in.y4m -f 'kernel(\"clock.comp\")' -o out.y4m");
+    run_ok("out.y4m --page 6 -o last.ppm");
+    assert_near(sample_at("last.ppm", 7, 7, 1), 55, 0);
+}
+
 static void gray_results_keep_the_format(void **state)
 {
     (void)state;
@@ -198,6 +218,7 @@ int main(void)
         VIDEO_TEST(the_empty_chain_copies_planes),
         VIDEO_TEST(limited_bt709_red_is_full_red),
         VIDEO_TEST(frames_stay_in_order_and_know_their_time),
+        VIDEO_TEST(kernels_know_the_time),
         VIDEO_TEST(gray_results_keep_the_format),
         VIDEO_TEST(a_change_of_size_keeps_the_colours),
         VIDEO_TEST(generators_need_a_length),
