@@ -66,6 +66,9 @@ void ref_filter_blend(ref_image *image, const ref_step *step)
             result[c] = ref_mix(ref_mul(below[c], below[3]), source, cover);
             if (image->alpha)
                 result[c] = ref_over_alpha(result[c], result[3]);
+            /* The W3C leaves colour undefined without alpha; the image keeps its own. */
+            if (result[3].value <= 0)
+                result[c].value = below[c].value;
         }
         ref_write_rgba(image, x, y, result);
     }
