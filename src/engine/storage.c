@@ -144,7 +144,8 @@ static extent extent_of(const pxf_image *image, int32_t plane)
 bool pxf_images_overlap(const pxf_image *a, const pxf_image *b)
 {
     if (pxf_image_on_gpu(a) || pxf_image_on_gpu(b))
-        return a->storage == b->storage;
+        return pxf_image_on_gpu(a) && pxf_image_on_gpu(b) &&
+               pxf_memory_same(a->storage->memory, b->storage->memory);
     for (int32_t i = 0; a->data && b->data && i < pxf_layout_describe(a->layout)->planes; i++) {
         for (int32_t k = 0; k < pxf_layout_describe(b->layout)->planes; k++) {
             extent one = extent_of(a, i), other = extent_of(b, k);

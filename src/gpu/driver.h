@@ -79,6 +79,9 @@ pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memo
 void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory);
 bool pxf_memory_is_texture(const pxf_memory *memory);
 
+/* Also true of two wrappers of one object. */
+bool pxf_memory_same(const pxf_memory *a, const pxf_memory *b);
+
 /* Copies `rect` between views of one shape, each in a buffer, a texture or (one of them at most)
  * on the host at any address and stride. Host memory must stay until pxf_queue_finish. */
 pxf_status pxf_queue_copy(pxf_queue *queue, const pxf_view *from, const pxf_view *to, pxf_rect rect,

@@ -130,6 +130,14 @@ bool pxf_memory_is_texture(const pxf_memory *memory)
     return memory && memory->kind == PXF_MEMORY_TEXTURE;
 }
 
+bool pxf_memory_same(const pxf_memory *a, const pxf_memory *b)
+{
+    if (a->gpu != b->gpu || a->kind != b->kind)
+        return false;
+    return a->gpu->info.api == PXF_API_OPENGL ? a->handle.name == b->handle.name
+                                              : a->handle.pointer == b->handle.pointer;
+}
+
 pxf_status pxf_buffer_check(const pxf_queue *queue, const pxf_memory *memory, size_t offset,
                             size_t size, pxf_error *error)
 {

@@ -103,8 +103,8 @@ typedef struct pxf_entry {
     int32_t variable_count;
     pxf_value_block *blocks;
     int32_t block_count;
-    bool flat; /* it asks for dimension 0 alone */
-    pxf_image last_output;
+    bool flat;       /* it asks for dimension 0 alone */
+    pxf_launch last; /* for its sizes alone */
 } pxf_entry;
 
 typedef struct pxf_grid {

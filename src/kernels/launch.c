@@ -4,6 +4,7 @@
 #include "kernels/values.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* What a buffer without pixels has at least, for a kernel that reads past a short list. */
 enum { LEAST_TABLE_BYTES = 16 << 10 };
@@ -13,6 +14,7 @@ typedef struct run {
     pxf_queue *queue;
     const pxf_launch *launch;
     pxf_memory **bound;
+    bool is_new_size; /* of the output or of the grid */
     pxf_error *error;
 } run;
 
@@ -63,7 +65,8 @@ static pxf_status feed_buffer(const run *now, pxf_variable *variable, const pxf_
     bool guarded = now->entry->dialect->guards_buffers && !variable->table;
     size_t bytes =
         PXF_MAX(pxf_round_up(used, 16), guarded ? pxf_guarded_bytes(gpu, &argument->shape) : 0);
-    if (!variable->memory || variable->memory->bytes != bytes || variable->bytes_in_use != used)
+    if (now->is_new_size || !variable->memory || variable->memory->bytes != bytes ||
+        variable->bytes_in_use != used)
         variable->unproved = guarded && variable->info.written;
     variable->bytes_in_use = used;
     PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
@@ -201,9 +204,9 @@ static pxf_status dispatch_announced(const run *now)
     bool software = entry->info.device->software;
     if (software)
         PXF_TRY(pxf_queue_finish(now->queue, now->error));
-    if (software || !pxf_shape_equal(&entry->last_output, &now->launch->output))
+    if (software || now->is_new_size)
         pxf_log_write(&entry->log, PXF_LOG_DETAIL, PXF_LOG_KERNEL_RUNNING "%s", entry->label);
-    entry->last_output = now->launch->output;
+    entry->last = *now->launch;
     pxf_status status = dispatch(now);
     if (software) {
         status = status == PXF_OK ? pxf_queue_finish(now->queue, now->error) : status;
@@ -228,11 +231,22 @@ static pxf_status run_steps(const run *now)
     return for_each_variable(now, collect);
 }
 
+static bool has_size_of(const pxf_launch *launch, const pxf_launch *other)
+{
+    return pxf_shape_equal(&launch->output, &other->output) &&
+           memcmp(launch->grid, other->grid, sizeof launch->grid) == 0 &&
+           memcmp(launch->groups, other->groups, sizeof launch->groups) == 0;
+}
+
 pxf_status pxf_entry_launch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                             pxf_error *error)
 {
-    run now = {entry, queue, launch,
-               calloc((size_t)entry->variable_count + 1, sizeof(pxf_memory *)), error};
+    run now = {entry,
+               queue,
+               launch,
+               calloc((size_t)entry->variable_count + 1, sizeof(pxf_memory *)),
+               !has_size_of(launch, &entry->last),
+               error};
     pxf_status status = now.bound ? run_steps(&now) : pxf_fail_memory(error, "a launch");
     free(now.bound);
     if (status != PXF_OK)

@@ -24,6 +24,16 @@ static bool is_vulkan(const pxf_token *t)
     return false;
 }
 
+/* Whether the shader looks at x alone of its place in the grid. */
+static bool is_flat(const pxf_token *t)
+{
+    for (; t->length; t++)
+        if ((pxf_token_is(t, "gl_GlobalInvocationID") || pxf_token_is(t, "gl_WorkGroupID")) &&
+            !(pxf_token_is(t + 1, ".") && pxf_token_is(t + 2, "x")))
+            return false;
+    return true;
+}
+
 /* Where a declaration may go: after every #extension, and outside conditionals if that can be. */
 static const pxf_token *first_code(const pxf_token *t)
 {
@@ -129,6 +139,7 @@ pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
 {
     pxf_entry_add_name(entry, "main", strlen("main"));
     PXF_TRY(pxf_entry_choose(entry, name, error));
+    entry->flat = is_flat(entry->source->tokens);
     if (is_vulkan(entry->source->tokens))
         return pxf_translate(entry, mend(entry, group, 460), NULL, error);
     ((pxf_gl_kernel *)entry->native)->glsl = mend(entry, group, newest);
@@ -146,13 +157,10 @@ void pxf_glsl_allow_splits(pxf_entry *entry)
     if (!t)
         return;
     pxf_rewrite rewrite = {.copied = native->glsl};
-    entry->flat = true;
     for (; t->length; t++)
         for (size_t i = 0; i < PXF_COUNT(replacements); i++)
-            if (pxf_token_is(t, replacements[i][0])) {
+            if (pxf_token_is(t, replacements[i][0]))
                 pxf_rewrite_token(&rewrite, t, replacements[i][1]);
-                entry->flat &= pxf_token_is(t + 1, ".") && pxf_token_is(t + 2, "x");
-            }
     native->glsl = declare(&entry->arena, pxf_rewrite_finish(&rewrite, &entry->arena),
                            "uniform uvec3 pxf_first_item, pxf_first_group, pxf_all_groups;");
 }

@@ -2,6 +2,7 @@
 #include "kernels/opengl/opengl_kernel.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Files test the first two, and may be empty without them. */
 static const char PRELUDE[] = "#define SHADER_API_D3D11 1\n#define SHADER_TARGET 50\n"
@@ -74,7 +75,7 @@ static void write_prelude(const pxf_entry *entry, pxf_text *text)
             define_keyword(text, t + 3);
         }
     }
-    pxf_text_add(text, "#line 1\n");
+    pxf_text_add(text, "static float pxf_one = 1;\n#line 1\n");
 }
 
 static bool has_length_read(const pxf_token *all, const pxf_token *name)
@@ -128,15 +129,58 @@ static void mend_length(pxf_rewrite *rewrite, const pxf_token *all, const pxf_to
     }
 }
 
+/* glslang folds the remainder of two constants with the wrong sign, so one is made a variable. */
+static void mend_remainder(pxf_rewrite *rewrite, const pxf_token *t)
+{
+    if (t->global)
+        return;
+    if (pxf_token_is(t, "fmod") && pxf_token_is(t + 1, "("))
+        pxf_rewrite_token(rewrite, t + 1, "(pxf_one * ");
+    else if (pxf_token_is(t, "%") && !t->directive && t[1].length > 1 &&
+             memchr(t[1].text, '.', (size_t)t[1].length))
+        pxf_rewrite_token(rewrite, t, "* pxf_one %");
+}
+
+/* How often the entry is defined under its own name, and not a macro's. */
+static int32_t definitions(const pxf_entry *entry)
+{
+    int32_t count = 0;
+    for (const pxf_token *t = entry->source->tokens; t->length; t++) {
+        const pxf_token *name = function_after(t);
+        count += name && pxf_token_is(name, entry->info.name);
+    }
+    return count;
+}
+
+/* Whether the entry looks at x alone of its place in the grid. */
+static bool is_flat(const pxf_entry *entry)
+{
+    bool named = definitions(entry) > 0;
+    for (const pxf_token *t = entry->source->tokens; t->length; t++) {
+        const pxf_token *function = function_after(t);
+        if (!function || (named && !pxf_token_is(function, entry->info.name)))
+            continue;
+        const pxf_token *body = pxf_token_skip(function + 1), *end = pxf_token_skip(body);
+        for (const pxf_token *semantic = function; semantic < body; semantic++) {
+            bool is_place = strncasecmp(semantic->text, "SV_DispatchThreadID",
+                                        strlen("SV_DispatchThreadID")) == 0 ||
+                            strncasecmp(semantic->text, "SV_GroupID", strlen("SV_GroupID")) == 0;
+            if (!is_place || pxf_token_end(semantic - 3)[-1] == 't')
+                continue;
+            for (const pxf_token *use = body; use < end; use++)
+                if (pxf_token_equal(use, semantic - 2) && !pxf_token_is(use + 2, "x"))
+                    return false;
+        }
+    }
+    return true;
+}
+
 /* glslang takes every function with the entry's name for the entry. */
 static bool name_is_shared(const pxf_entry *entry)
 {
-    int32_t entries = 0, functions = 0;
-    for (const pxf_token *t = entry->source->tokens; t->length; t++) {
-        const pxf_token *name = function_after(t);
-        entries += name && pxf_token_is(name, entry->info.name);
+    int32_t entries = definitions(entry), functions = 0;
+    for (const pxf_token *t = entry->source->tokens; t->length; t++)
         functions += t->global && pxf_token_is(t, entry->info.name) && pxf_token_is(t + 1, "(");
-    }
     return entries > 0 && functions > entries;
 }
 
@@ -162,6 +206,8 @@ pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
             pxf_rewrite_drop_line(&rewrite, t);
         else
             mend_length(&rewrite, all, t);
+        mend_remainder(&rewrite, t);
     }
+    entry->flat = is_flat(entry);
     return pxf_translate(entry, pxf_rewrite_finish(&rewrite, &entry->arena), function, error);
 }

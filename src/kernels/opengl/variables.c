@@ -69,12 +69,27 @@ static bool is_unused(const reading *in, const char *name)
            !pxf_token_find(declared + 1, first_part(in, name));
 }
 
+/* SPIR-V keeps a bool as a uint. */
+static bool was_boolean(const pxf_entry *entry, const char *name)
+{
+    for (const pxf_token *t = entry->tokens; (t = pxf_token_find(t, pxf_member_name(name))); t++) {
+        const pxf_token *type = t - 1;
+        while (pxf_token_is(type, ",") && pxf_token_is_word(type - 1))
+            type -= 2;
+        if (t->global && pxf_token_is(type, "bool"))
+            return true;
+    }
+    return false;
+}
+
 static void add_value(const reading *in, const char *block, const char *name, pxf_variable value)
 {
     if (!value.numbers.bytes || value.block < 0 || is_unused(in, name))
         return;
     value.numbers.transposed = in->entry->source->language == PXF_HLSL;
     value.info.name = pxf_original_name(in->entry, name, NULL);
+    if (was_boolean(in->entry, value.info.name))
+        value.numbers.kind = PXF_BOOLEAN;
     if (block)
         value.full_name = pxf_arena_printf(
             &in->entry->arena, "%s.%s", pxf_original_name(in->entry, block, NULL), value.info.name);
@@ -251,8 +266,12 @@ static void add_buffer(const reading *in, GLint block, GLint member)
                  .type = "buffer"},
         .full_name = pxf_original_name(in->entry, owner, NULL),
         .numbers = pxf_gl_type((GLenum)property(in, GL_BUFFER_VARIABLE, member, GL_TYPE)),
-        .place = block,
-        .least_bytes = (size_t)property(in, GL_SHADER_STORAGE_BLOCK, block, GL_BUFFER_DATA_SIZE)};
+        .place = block};
+    /* An array without a length takes it from the range that is bound. */
+    GLenum length = strchr(path, '.') ? GL_TOP_LEVEL_ARRAY_SIZE : GL_ARRAY_SIZE;
+    if (property(in, GL_BUFFER_VARIABLE, member, length) > 0)
+        buffer.least_bytes =
+            (size_t)property(in, GL_SHADER_STORAGE_BLOCK, block, GL_BUFFER_DATA_SIZE);
     if (!buffer.info.name[0] && instance)
         buffer.full_name = buffer.info.name = pxf_original_name(in->entry, instance, NULL);
     buffer.numbers.array_stride = outer_stride(in, member, path);

@@ -42,11 +42,14 @@ pxf_status pxf_to_spirv(const char *source, const char *hlsl_entry, pxf_text *sp
     shaderc_compilation_result_t result = compile(source, hlsl_entry);
     if (!result)
         return pxf_fail_memory(error, "a shader compiler");
+    const char *log = shaderc_result_get_error_message(result);
     pxf_status status = PXF_OK;
     if (shaderc_result_get_compilation_status(result) == shaderc_compilation_status_success)
         pxf_text_append(spirv, shaderc_result_get_bytes(result), shaderc_result_get_length(result));
-    else
-        status = pxf_fail(error, PXF_ERROR_KERNEL, "%s", shaderc_result_get_error_message(result));
+    else if (log[0] || !hlsl_entry)
+        status = pxf_fail(error, PXF_ERROR_KERNEL, "%s", log);
+    else /* The compiler only warns of this, and then fails on the empty module. */
+        status = pxf_fail(error, PXF_ERROR_KERNEL, "the function %s is not defined", hlsl_entry);
     shaderc_result_release(result);
     if (spirv->failed)
         return pxf_fail_memory(error, "a shader");

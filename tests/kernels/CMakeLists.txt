@@ -1,0 +1,17 @@
+add_library(test_kernels_common STATIC kernels.c)
+target_link_libraries(test_kernels_common PUBLIC test_support)
+target_compile_definitions(test_kernels_common PRIVATE
+  EXAMPLES="${PROJECT_SOURCE_DIR}/examples/kernels")
+
+foreach(name opencl glsl hlsl api command)
+  pixfuse_test(kernels_${name} ${name}.c)
+  target_link_libraries(test_kernels_${name} PRIVATE test_kernels_common)
+endforeach()
+add_dependencies(test_kernels_command pixfuse_cli)
+
+if(PIXFUSE_HAS_OPENCL AND TARGET example_opengl)
+  pixfuse_test(kernels_interop interop.c)
+  target_link_libraries(test_kernels_interop PRIVATE test_kernels_common pixfuse_drivers
+    PkgConfig::EXAMPLE_GL)
+  add_dependencies(test_kernels_interop example_opengl)
+endif()
