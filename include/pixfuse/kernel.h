@@ -81,7 +81,8 @@ PXF_API pxf_status pxf_kernel_set_image(pxf_kernel *kernel, const char *name,
 PXF_API pxf_status pxf_kernel_dispatch(pxf_kernel *kernel, int32_t width, int32_t height,
                                        pxf_error *error);
 
-/* Runs exactly these groups, which are 16 by 16 where the kernel leaves that free, and waits. */
+/* Runs exactly these groups, and waits. Where the kernel leaves their size free it is 16 by 16, or
+ * 256 for one row of groups of a kernel that asks for dimension 0 alone. */
 PXF_API pxf_status pxf_kernel_dispatch_groups(pxf_kernel *kernel, int32_t x, int32_t y, int32_t z,
                                               pxf_error *error);
 

@@ -138,7 +138,7 @@ KERNEL_TEST(a_buffer_takes_an_image_as_it_is)
     assert_ok(pxf_kernel_dispatch(kernel, 13, 7, &test_error));
     assert_ok(pxf_image_copy(&resident, &after.image, &test_error));
     assert_filtered(&after.image, "invert", &before.image);
-    assert_fails(pxf_kernel_dispatch_groups(kernel, 6, 1, 1, &test_error), PXF_ERROR_KERNEL,
+    assert_fails(pxf_kernel_dispatch_groups(kernel, 1, 1, 1, &test_error), PXF_ERROR_KERNEL,
                  "past the end");
     pxf_kernel_file_close(file);
     pxf_image_destroy(&resident);

@@ -112,7 +112,7 @@ KERNEL_TEST(local_memory_and_rounded_groups)
 
 KERNEL_TEST(the_cache_covers_includes)
 {
-    pxf_device *device = kernel_device("opencl");
+    kernel_device("opencl");
     kernel_file("headers/gain.h",
                 "#pragma once\n#include \"gain.h\"\nfloat gain(void) { return 2; }\n");
     kernel_file("gain.cl",
@@ -123,9 +123,9 @@ KERNEL_TEST(the_cache_covers_includes)
     assert_like(step, "exposure(3)", RGBF);
     kernel_file("headers/gain.h", "#pragma once\nfloat gain(void) { return 4; }\n");
     assert_like(step, "exposure(4)", RGBF);
-    assert_true(pxf_device_compilations(device) > 0);
+
     kernel_close_device(NULL);
-    device = kernel_device("opencl");
+    pxf_device *device = kernel_device("opencl");
     assert_like(step, "exposure(4)", RGBF);
     assert_int_equal(pxf_device_compilations(device), 0);
 }

@@ -203,7 +203,7 @@ static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_g
     const int32_t *fixed = launch->group[0] ? launch->group : entry->info.group;
     bool exact = !launch->groups[0] &&
                  (grid.raw || !native->checks_writes || (launch->grid[0] && !native->uses_groups));
-    bool line = !launch->groups[0] && entry->flat && grid.items[1] == 1;
+    bool line = entry->flat && (launch->groups[0] ? launch->groups[1] : grid.items[1]) == 1;
     size_t room = PXF_MAX(native->most_items, 1);
     for (int32_t axis = 0; axis < 3; axis++) {
         size_t usual = line ? (axis ? 1 : PXF_DEFAULT_GROUP * PXF_DEFAULT_GROUP)
