@@ -1,0 +1,1 @@
+pixfuse_test(cpu main.c trial.c moves.c points.c sums.c windows.c)

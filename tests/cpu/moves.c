@@ -1,0 +1,112 @@
+/* The functions that move samples, or look them up. */
+#include "trial.h"
+
+static const int32_t pixel_sizes[] = {1, 2, 3, 4, 6, 8, 12, 16};
+
+static void split(trial *self)
+{
+    const int32_t step = 2 + self->variant % 3, bytes = 1 << self->variant / 3;
+    const void *in = trial_input(self, PXF_LANE_U8, self->count * step * bytes);
+    void *out[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < step; c++)
+        out[c] = trial_output(self, PXF_LANE_U8, self->count * bytes, 0);
+    CALL(self, split, out, in, step, bytes, self->count);
+}
+
+static void join(trial *self)
+{
+    const int32_t step = 2 + self->variant % 3, bytes = 1 << self->variant / 3;
+    void *out = trial_output(self, PXF_LANE_U8, self->count * step * bytes, 0);
+    const void *in[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < step; c++)
+        in[c] = trial_input(self, PXF_LANE_U8, self->count * bytes);
+    CALL(self, join, out, in, step, bytes, self->count);
+}
+
+static void reverse(trial *self)
+{
+    const int32_t bytes = pixel_sizes[self->variant];
+    const void *in = trial_input(self, PXF_LANE_U8, self->count * bytes);
+    void *out = trial_output(self, PXF_LANE_U8, self->count * bytes, 0);
+    CALL(self, reverse, out, in, bytes, self->count);
+}
+
+static void transpose(trial *self)
+{
+    enum { MAX_HEIGHT = 40 };
+    const int32_t bytes = pixel_sizes[self->variant], width = (int32_t)self->count;
+    const int32_t height = self->calls > 1 ? 32 : trial_int(self, 1, MAX_HEIGHT);
+    const ptrdiff_t stride = height * bytes, way = trial_int(self, 0, 1) ? 1 : -1;
+    const uint8_t *in = trial_exact_input(self, PXF_LANE_U8, self->count * stride);
+    void *out[MAX_HEIGHT];
+    for (int32_t y = 0; y < height; y++)
+        out[y] = trial_output(self, PXF_LANE_U8, self->count * bytes, 0);
+    in += way < 0 ? (width - 1) * stride : 0;
+    CALL(self, transpose, out, in, way * stride, bytes, width, height);
+}
+
+static void copy(trial *self)
+{
+    const void *in = trial_exact_input(self, PXF_LANE_U8, self->count);
+    void *out = trial_exact_output(self, self->count);
+    if (self->variant)
+        CALL(self, stream, out, in, self->count);
+    else
+        CALL(self, copy, out, in, in, self->count);
+}
+
+static void fill_table(trial *self, pxf_lookup *table, int32_t low, int32_t high)
+{
+    for (int32_t i = 0; i < 256; i++)
+        pxf_lookup_set(table, i, (uint16_t)trial_int(self, low, high));
+}
+
+static void lookup(trial *self)
+{
+    pxf_lookup table;
+    fill_table(self, &table, 0, self->variant ? UINT16_MAX : UINT8_MAX);
+    const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count);
+    void *out = trial_output(self, self->variant ? PXF_LANE_U16 : PXF_LANE_U8, self->count, 0);
+    if (self->variant)
+        CALL(self, lookup16, out, in, &table, self->count);
+    else
+        CALL(self, lookup8, out, in, &table, self->count);
+}
+
+/* For the levels that lack the function. */
+static void look_up_plainly(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
+{
+    for (size_t i = 0; i < pixels; i++, in += sum->step) {
+        int16_t total = (int16_t)(sum->tables[0].words[in[0]] + sum->tables[1].words[in[1]] +
+                                  sum->tables[2].words[in[2]]);
+        if (sum->narrow)
+            ((uint8_t *)out)[i] = (uint8_t)PXF_MIN(PXF_MAX(total >> PXF_PIXEL_SUM_BITS, 0), 255);
+        else
+            ((int16_t *)out)[i] = total;
+    }
+}
+
+static void look_up_pixels(trial *self)
+{
+    pxf_lookup tables[3];
+    for (int32_t c = 0; c < 3; c++)
+        fill_table(self, &tables[c], -4000, 10000);
+    pxf_pixel_sum sum = {
+        .step = 3 + self->variant % 2, .narrow = self->variant / 2, .tables = tables};
+    const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
+    void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
+    while (trial_again(self))
+        (self->rows->look_up_pixels ? self->rows->look_up_pixels : look_up_plainly)(out, in, &sum,
+                                                                                    self->count);
+}
+
+const trial_check move_checks[] = {
+    {"split", split, 9},
+    {"join", join, 9},
+    {"reverse", reverse, TEST_COUNT(pixel_sizes)},
+    {"transpose", transpose, TEST_COUNT(pixel_sizes)},
+    {"copy", copy, 2},
+    {"lookup", lookup, 2},
+    {"look_up_pixels", look_up_pixels, 4},
+    {0},
+};

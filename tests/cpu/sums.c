@@ -1,0 +1,115 @@
+/* Weighted sums of rows, and of the colours of pixels. */
+#include "trial.h"
+
+#include "cpu/sum.h"
+
+enum { MAX_TAPS = 49, MAX_INPUTS = MAX_TAPS + PXF_STACKED_ROWS - 1 };
+
+typedef struct shape {
+    int32_t taps;
+    bool mirrored, whole;
+} shape;
+
+/* Those that can be stacked come first. */
+static const shape shapes[] = {
+    {5, true, true},   {5, true, false}, {7, true, false},  {13, true, false},  {49, true, false},
+    {3, true, true},   {3, true, false}, {1, false, true},  {2, false, true},   {2, false, false},
+    {3, false, false}, {4, false, true}, {23, false, true}, {25, false, false},
+};
+enum { STACKED_SHAPES = 5, KINDS = 2 * PXF_LANE_COUNT };
+
+static void *bounded_input(trial *self, pxf_lane lane, int32_t most)
+{
+    void *row = trial_input(self, lane, self->count);
+    for (size_t i = 0; lane == PXF_LANE_I16 && i < self->count; i++)
+        ((int16_t *)row)[i] = (int16_t)(((uint16_t *)row)[i] % (most + 1));
+    return row;
+}
+
+/* The back end plans the sum, so that the arguments are such as it gives. */
+static const pxf_sum *plan_sum(trial *self, pxf_build *build, shape form, pxf_node *input,
+                               bool is_narrow)
+{
+    pxf_term terms[MAX_TAPS];
+    double total = 0;
+    for (int32_t k = 0; k < form.taps; k++) {
+        double weight = form.whole ? trial_int(self, 1, 4) : test_random_real(&self->random, 1, 4);
+        weight = form.mirrored && k > form.taps / 2 ? terms[form.taps - 1 - k].weight
+                 : !form.mirrored && k % 4 == 3     ? -weight
+                                                    : weight;
+        terms[k] = (pxf_term){.weight = weight, .signal = {input, 0, 0, 1}};
+        total += weight;
+    }
+    for (int32_t k = 0; k < form.taps; k++)
+        terms[k].weight /= total;
+    const pxf_formula formula = {.terms = terms, .count = form.taps};
+    return pxf_sum_for(build, &formula, (pxf_want){is_narrow ? UINT8_MAX : 0, 0.4 / UINT8_MAX});
+}
+
+static void run_sum(trial *self, int32_t rows)
+{
+    const shape form = shapes[self->variant / KINDS];
+    const pxf_lane lane = self->variant % PXF_LANE_COUNT;
+    const int32_t codes = form.whole ? UINT8_MAX : UINT8_MAX * 64;
+    pxf_node input = {.coding = {lane, lane == PXF_LANE_I16 ? 1.0 / codes : trial_unit(lane)}};
+    pxf_arena arena = {0};
+    pxf_build build = {.rows = self->rows, .arena = &arena};
+    if (setjmp(build.out_of_memory))
+        test_fail("out of memory");
+    const pxf_sum *sum = plan_sum(self, &build, form, &input, self->variant / PXF_LANE_COUNT % 2);
+    const double tolerance = sum->is_fixed ? 0 : sum->coding.lane == PXF_LANE_F32 ? 1e-5 : 1;
+    const void *in[MAX_INPUTS];
+    void *out[PXF_STACKED_ROWS];
+    for (int32_t k = 0; k < form.taps + rows - 1; k++)
+        in[k] = bounded_input(self, lane, codes);
+    for (int32_t y = 0; y < rows; y++)
+        out[y] = trial_output(self, sum->coding.lane, self->count, tolerance);
+    if (rows == 1)
+        while (trial_again(self))
+            pxf_sum_run(self->rows, sum, out[0], in, self->count);
+    else if (sum->is_fixed)
+        CALL(self, fixed_stack[lane], out, in, &sum->fixed, self->count);
+    else
+        CALL(self, real_stack[lane], out, in, &sum->real, self->count);
+    pxf_arena_free(&arena);
+}
+
+static void row_sum(trial *self)
+{
+    run_sum(self, 1);
+}
+
+static void stacked_sum(trial *self)
+{
+    run_sum(self, PXF_STACKED_ROWS);
+}
+
+static void weigh_pixels(trial *self)
+{
+    pxf_pixel_sum sum = {.step = 3 + self->variant % 2, .narrow = self->variant / 2};
+    sum.shift = sum.narrow ? 15 : 10;
+    sum.bias = trial_int(self, -100000, 100000);
+    for (int32_t c = 0; c < 3; c++)
+        sum.weights[c] = (int16_t)trial_int(self, -8000, INT16_MAX);
+    const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
+    void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
+    CALL(self, weigh_pixels, out, in, &sum, self->count);
+}
+
+static void accumulate(trial *self)
+{
+    double *total = trial_scratch(self, self->count * sizeof *total + PXF_ROW_SLACK);
+    const float *in = trial_input(self, PXF_LANE_F32, self->count);
+    float *out = trial_input(self, PXF_LANE_F32, self->count);
+    for (size_t i = 0; i < self->count; i++)
+        total[i] = test_random_real(&self->random, 0, 100);
+    CALL(self, accumulate, total, in, out, self->variant, self->count);
+}
+
+const trial_check sum_checks[] = {
+    {"row_sum", row_sum, TEST_COUNT(shapes) * KINDS},
+    {"stacked_sum", stacked_sum, STACKED_SHAPES *KINDS},
+    {"weigh_pixels", weigh_pixels, 4},
+    {"accumulate", accumulate, 2},
+    {0},
+};

@@ -1,0 +1,171 @@
+/* The functions that read around each pixel. */
+#include "trial.h"
+
+#include <math.h>
+
+enum { MAX_SIDE = 12 };
+
+static pxf_lane lane_of(const trial *self)
+{
+    return self->variant % PXF_LANE_COUNT;
+}
+
+static int32_t step_of(const trial *self)
+{
+    return 1 + self->variant / PXF_LANE_COUNT % PXF_MAX_CHANNELS;
+}
+
+enum { FORMATS = PXF_LANE_COUNT * PXF_MAX_CHANNELS };
+
+static void fold(trial *self)
+{
+    const pxf_fold kind = self->variant / PXF_LANE_COUNT;
+    const pxf_lane lane = kind == PXF_FOLD_ADD ? PXF_LANE_F32 : lane_of(self);
+    const int32_t taps = trial_int(self, 1, 7);
+    const void *in[MAX_SIDE];
+    for (int32_t k = 0; k < taps; k++)
+        in[k] = trial_input(self, lane, self->count);
+    void *out = trial_output(self, lane, self->count, 0);
+    CALL(self, fold[kind][lane], out, in, taps, self->count);
+}
+
+static void slide(trial *self)
+{
+    const pxf_lane lane = self->variant / 2;
+    uint32_t *columns = trial_input(self, PXF_LANE_U8, self->count * sizeof *columns);
+    const void *entering = trial_input(self, lane, self->count);
+    const void *leaving = self->variant % 2 ? trial_input(self, lane, self->count) : NULL;
+    CALL(self, slide[lane], columns, entering, leaving, self->count);
+}
+
+static void box_means(trial *self)
+{
+    double tolerance;
+    pxf_box box = {.side = 2 * trial_int(self, 0, 40) + 1, .step = 1 + self->variant};
+    box.scale = 1e-4F / (float)box.side;
+    box.packing = trial_packing(self, &tolerance);
+    const size_t count = self->count * box.step, reach = count + (box.side - 1) * box.step;
+    uint32_t *columns = trial_input(self, PXF_LANE_U8, reach * sizeof *columns);
+    for (size_t i = 0; i < reach; i++)
+        columns[i] %= 10000;
+    box.sums = trial_scratch(self, (reach + PXF_MAX_LANES) * sizeof *columns + PXF_ROW_SLACK);
+    void *out = trial_output(self, box.packing.lane, count, tolerance);
+    CALL(self, box_means, out, columns, &box, count);
+}
+
+static void median_network(trial *self)
+{
+    const int32_t radius = 1 + self->variant / FORMATS, step = step_of(self);
+    const pxf_lane lane = lane_of(self);
+    const void *in[MAX_SIDE];
+    for (int32_t y = 0; y <= 2 * radius; y++)
+        in[y] = trial_input(self, lane, (self->count + 2 * radius) * step);
+    void *out = trial_output(self, lane, self->count * step, 0);
+    CALL(self, median_network[radius - 1][lane], out, in, step, self->count * step);
+}
+
+static void median_block(trial *self)
+{
+    pxf_median_block block = {.step = step_of(self), .lane = lane_of(self)};
+    block.radius = trial_int(self, 3, 4);
+    block.width = (int32_t)self->count % 37 + 1;
+    block.height = trial_int(self, 1, 4);
+    const int32_t columns = block.width + 2 * block.radius, rows = block.height + 2 * block.radius;
+    block.scratch = trial_scratch(self, (size_t)columns * rows * PXF_MEDIAN_SCRATCH);
+    const void *in[MAX_SIDE];
+    void *out[MAX_SIDE];
+    for (int32_t y = 0; y < rows; y++)
+        in[y] = trial_input(self, block.lane, (size_t)columns * block.step);
+    for (int32_t y = 0; y < block.height; y++)
+        out[y] = trial_output(self, block.lane, (size_t)block.width * block.step, 0);
+    CALL(self, median_block, out, in, &block);
+}
+
+static void bilateral(trial *self)
+{
+    const pxf_bilateral window = {.radius = trial_int(self, 1, 2), .space = -0.3F, .range = -9};
+    const int32_t channels = 1 + self->variant, side = 2 * window.radius + 1;
+    double tolerance;
+    const pxf_packing packing = trial_packing(self, &tolerance);
+    const void *in[PXF_MAX_CHANNELS * MAX_SIDE];
+    void *out[PXF_MAX_CHANNELS];
+    for (int32_t i = 0; i < channels * side; i++)
+        in[i] = trial_floats(self, self->count + side - 1, 0, 1) + window.radius;
+    for (int32_t c = 0; c < channels; c++)
+        out[c] = trial_output(self, packing.lane, self->count, tolerance);
+    CALL(self, bilateral, out, in, &window, channels, &packing, self->count);
+}
+
+static void stretch(trial *self)
+{
+    const int32_t width = (int32_t)self->count % 300 + 1, taps = trial_int(self, 1, 9);
+    const double ratio = test_random_real(&self->random, 0.3, 3);
+    int32_t *first = trial_scratch(self, width * sizeof *first);
+    for (int32_t x = 0; x < width; x++)
+        first[x] = (int32_t)(x * ratio);
+    const pxf_resample_axis axis = {taps, first,
+                                    trial_floats(self, (size_t)width * taps, -0.1, 2.0 / taps)};
+    double tolerance;
+    pxf_stretch job = {.axis = &axis,
+                       .width = width,
+                       .step = step_of(self),
+                       .run = 2 * PXF_MAX_LANES,
+                       .lane = lane_of(self),
+                       .unit = trial_unit(lane_of(self)),
+                       .packing = trial_packing(self, &tolerance)};
+    const size_t column = PXF_MAX_LANES * sizeof(float);
+    job.columns = trial_scratch(self, ((3 * job.run + taps) * job.step + PXF_MAX_LANES) * column);
+    job.results = trial_scratch(self, (job.run * job.step + PXF_MAX_LANES) * column);
+    const void *in[PXF_MAX_LANES];
+    void *out[PXF_MAX_LANES];
+    for (int32_t y = 0; y < PXF_MAX_LANES; y++) {
+        in[y] = trial_input(self, job.lane, (size_t)(first[width - 1] + taps) * job.step);
+        out[y] = trial_output(self, job.packing.lane, (size_t)width * job.step, tolerance);
+    }
+    while (trial_again(self))
+        for (int32_t y = 0; y < PXF_MAX_LANES; y += self->rows->lanes)
+            self->rows->stretch(out + y, in + y, &job);
+}
+
+/* The row enters the surface at one side and leaves it at another. */
+static void warp(trial *self)
+{
+    enum { SIDE = 40 };
+    const double slope = (SIDE + 8.0) / (double)self->count;
+    pxf_warp map = {self->variant / FORMATS,
+                    {{slope, 0, -1.3}, {slope * 0.4, 1, 0.7}, {0, 0, 1}},
+                    {0.1F, 0.2F, 0.3F, 0.4F}};
+    map.matrix[2][0] = map.projective ? slope / 500 : 0;
+    double tolerance;
+    pxf_sampler sampler = {.warp = &map,
+                           .channels = step_of(self),
+                           .step = step_of(self),
+                           .steps = !map.projective,
+                           .lane = lane_of(self),
+                           .unit = trial_unit(lane_of(self)),
+                           .packing = trial_packing(self, &tolerance)};
+    const pxf_surface surface = {
+        trial_exact_input(self, sampler.lane, (size_t)SIDE * SIDE * sampler.step),
+        SIDE * sampler.step * pxf_lane_bytes(sampler.lane),
+        {2, 3, SIDE, SIDE}};
+    void *out[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < sampler.channels; c++) {
+        sampler.surface[c] = surface;
+        sampler.sample[c] = c;
+        out[c] = trial_output(self, sampler.packing.lane, self->count, tolerance);
+    }
+    const int32_t y = trial_int(self, 0, SIDE - 10);
+    CALL(self, warp, out, &sampler, 0, y, (int32_t)self->count);
+}
+
+const trial_check window_checks[] = {
+    {"fold", fold, 2 * PXF_LANE_COUNT + 1},
+    {"slide", slide, 6},
+    {"box_means", box_means, PXF_MAX_CHANNELS},
+    {"median_network", median_network, PXF_NETWORK_RADIUS *FORMATS},
+    {"median_block", median_block, FORMATS},
+    {"bilateral", bilateral, PXF_MAX_CHANNELS},
+    {"stretch", stretch, FORMATS},
+    {"warp", warp, 2 * FORMATS},
+    {0},
+};
