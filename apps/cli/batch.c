@@ -3,11 +3,9 @@
 #include "tasks.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { SAMPLED_FILES = 8 };
 
@@ -29,10 +27,15 @@ typedef struct worker {
     pthread_t thread;
 } worker;
 
-static int32_t core_count(void)
+/* The cores and the memory that the library allows itself; one core if it cannot say. */
+static pxf_device_info describe_cpu(void)
 {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    pxf_device *cpu;
+    pxf_device_info info = {.units = 1};
+    if (pxf_device_open("cpu", NULL, &cpu, NULL) == PXF_OK)
+        info = *pxf_device_describe(cpu);
+    pxf_device_close(cpu);
+    return info;
 }
 
 /* Enough to tell the library whether a GPU will pay, without opening every file twice. */
@@ -57,7 +60,7 @@ static pxf_status run_task(const worker *self, const cli_task *task, int32_t fil
     pxf_io_options options = b->options;
     options.pixels_to_come = b->mean_pixels * (uint64_t)files_to_come;
     pxf_error error;
-    pxf_status status = pxf_job_run(self->chain, task->input, task->output, &options, &error);
+    pxf_status status = cli_task_run(task, self->chain, options, &error);
     if (status == PXF_OK || status == PXF_ERROR_CANCELLED ||
         (status == PXF_ERROR_LIMIT && b->sharing))
         return status;
@@ -146,11 +149,12 @@ static void run_all(batch *b, pxf_chain *chain)
             b->postponed[b->postponed_count++] = i;
     }
     pxf_io_options alone = b->options;
-    int32_t threads = alone.threads ? alone.threads : core_count();
+    pxf_device_info cpu = describe_cpu();
+    int32_t threads = alone.threads ? alone.threads : cpu.units;
     int32_t workers = threads < b->queued ? threads : b->queued;
     if (workers > 1) {
-        uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
-        b->options.max_memory = (alone.max_memory ? alone.max_memory : memory) / workers + 1;
+        uint64_t memory = alone.max_memory ? alone.max_memory : cpu.memory_bytes / 2;
+        b->options.max_memory = memory / workers + 1;
         b->options.threads = (threads + workers - 1) / workers;
         b->sharing = true;
     }

@@ -1,5 +1,7 @@
 #include "base/system.h"
 
+#include "base/quota.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -31,7 +33,7 @@ int32_t pxf_core_count(void)
 #ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
+        return pxf_quota_cores("", CPU_COUNT(&allowed));
 #endif
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (int32_t)count : 1;
@@ -40,7 +42,9 @@ int32_t pxf_core_count(void)
 uint64_t pxf_physical_memory(void)
 {
     long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
-    return pages > 0 && page_bytes > 0 ? (uint64_t)pages * (uint64_t)page_bytes : 0;
+    return pages > 0 && page_bytes > 0
+               ? pxf_quota_memory("", (uint64_t)pages * (uint64_t)page_bytes)
+               : 0;
 }
 
 bool pxf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)

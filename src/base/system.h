@@ -10,7 +10,7 @@
 double pxf_seconds(void);
 int64_t pxf_process_id(void);
 
-/* The cores that this process may use. */
+/* The cores and the memory that this process may use, within its container's limits. */
 int32_t pxf_core_count(void);
 uint64_t pxf_physical_memory(void);
 

@@ -64,6 +64,10 @@ static footprint allowance(const pxf_runner *runner)
     const pxf_device *device = runner->device;
     footprint allowed = {device->options.max_memory ? device->options.max_memory : UINT64_MAX,
                          UINT64_MAX};
+    /* One pass on the CPU holds no image of its own. */
+    if (!device->options.max_memory && device->cpu_info.memory_bytes && !first_gpu(runner) &&
+        runner->plan->pass_count > 1)
+        allowed.peak = device->cpu_info.memory_bytes / 4 * 3;
     for (int32_t api = 0; api < PXF_API_COUNT; api++) {
         if (!runner->gpus[api])
             continue;

@@ -1,0 +1,1 @@
+pixfuse_test(quota test_quota.c)
