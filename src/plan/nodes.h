@@ -115,6 +115,9 @@ void pxf_values_push(pxf_graph *graph, pxf_values *values, pxf_value value);
  * `scratch` becomes its place in the list. For free(). */
 pxf_values pxf_graph_collect(pxf_graph *graph, const pxf_value *roots, int32_t count);
 
+/* The sum of pxf_op_cost over the code that makes `roots`. */
+int32_t pxf_graph_cost(pxf_graph *graph, const pxf_value *roots, int32_t count);
+
 /* Rebuilds `values` with each node's replacement, where that is of this size or of none. */
 void pxf_graph_substitute(pxf_graph *graph, pxf_value *values, int32_t count, int32_t width,
                           int32_t height);
@@ -126,6 +129,7 @@ void pxf_graph_prove(pxf_graph *graph);
 void pxf_graph_merge_affine(pxf_graph *graph);
 bool pxf_graph_hoist(pxf_graph *graph);
 void pxf_graph_tabulate(pxf_graph *graph);
+void pxf_graph_share(pxf_graph *graph);
 
 /* Adds stores and loads until the policy accepts every pass. */
 void pxf_graph_split(pxf_graph *graph);

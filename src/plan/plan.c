@@ -12,6 +12,9 @@ static void optimise(pxf_graph *graph)
     for (int32_t round = 0; round < MOST_HOISTS && pxf_graph_hoist(graph); round++)
         pxf_graph_merge_affine(graph);
     pxf_graph_tabulate(graph);
+    /* Generated code works a remap's input out anew for each read, so would gain nothing. */
+    if (!graph->policy->compiles)
+        pxf_graph_share(graph);
     pxf_graph_split(graph);
 }
 

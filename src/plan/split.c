@@ -10,6 +10,10 @@ typedef struct reads {
     int32_t stages, latest, length;
 } reads;
 
+/* Code before a summary runs again after it, and before each later one; beyond this it is stored.
+ */
+enum { MOST_SUMMARY_COST = 512 };
+
 static void settle_sink(pxf_graph *graph, int32_t index);
 
 static reads find_reads(pxf_graph *graph, int32_t index)
@@ -275,6 +279,14 @@ static void mark_read_twice(pxf_graph *graph, int32_t reduction, bool *read_twic
     free(code.items);
 }
 
+static void shorten_summary(pxf_graph *graph, int32_t index)
+{
+    refresh_inputs(graph, index);
+    const pxf_graph_stage *stage = &graph->stages[index];
+    if (pxf_graph_cost(graph, stage->input, stage->channels) > MOST_SUMMARY_COST)
+        halve_program(graph, index, "its result is needed twice, for a summary and after it");
+}
+
 static void store_results(pxf_graph *graph, int32_t index, uint32_t used)
 {
     pxf_graph_stage stage = graph->stages[index];
@@ -330,6 +342,8 @@ void pxf_graph_split(pxf_graph *graph)
     for (int32_t i = 0; i < count; i++) {
         int32_t index = turns[i].stage;
         graph->step = graph->stages[index].step;
+        if (graph->stages[index].primitive.kind == PXF_STAGE_REDUCE)
+            shorten_summary(graph, index);
         if (pxf_stage_ends_pass(graph->stages[index].primitive.kind)) {
             settle_sink(graph, index);
             continue;

@@ -1,5 +1,6 @@
 /* Walking the point code that makes some values. It never recurses, as code may be very deep. */
 #include "plan/nodes.h"
+#include "plan/traits.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,18 @@ pxf_values pxf_graph_collect(pxf_graph *graph, const pxf_value *roots, int32_t c
     for (int32_t i = 0; i < found.count; i++)
         graph->nodes[found.items[i]].scratch = i;
     return found;
+}
+
+int32_t pxf_graph_cost(pxf_graph *graph, const pxf_value *roots, int32_t count)
+{
+    pxf_values code = pxf_graph_collect(graph, roots, count);
+    int32_t cost = 0;
+    for (int32_t i = 0; i < code.count; i++) {
+        const pxf_node *node = &graph->nodes[code.items[i]];
+        cost += pxf_node_is_number(node) ? 0 : pxf_op_cost(node->op);
+    }
+    free(code.items);
+    return cost;
 }
 
 /* Code of coordinates alone is shared between images of all sizes; a stored copy of it is not. */

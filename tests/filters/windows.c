@@ -62,6 +62,7 @@ static const suite_row rows[] = {
     {"gray | blur3 | gamma(2.2)", CORE, BGRA8},
     {"gray | blur(1) | sobel | threshold(0.1)", CORE, RGB8},
     {"exposure(1) | saturation(1.2) | sharpen | lut('cube.cube') | srgb", CORE, RGB8},
+    {"lut('cube.cube') | sharpen | saturation(0.5) | gamma(0.8) | sobel", EXTRA, EVERY},
 };
 SUITE_TABLE(suite_accurate, rows)
 

@@ -106,6 +106,20 @@ static void no_slack_comes_before_an_unbounded_slope(void **state)
     pxf_plan_destroy(after);
 }
 
+static int32_t work_of_summaries(int32_t count)
+{
+    pxf_text text = {0};
+    for (int32_t i = 0; i < count; i++)
+        pxf_text_add(&text, i ? " | gamma | equalize" : "equalize");
+    pxf_plan *plan = plan_of(pxf_text_string(&text), PXF_RGB, &generous);
+    int32_t work = 0;
+    for (int32_t p = 0; p < plan->pass_count; p++)
+        work += count_ops(&plan->passes[p], PXF_OP_ADD, PXF_OP_TABLE);
+    pxf_plan_destroy(plan);
+    pxf_text_free(&text);
+    return work;
+}
+
 static bool is_ready(const pxf_plan *plan, int32_t slot, int32_t before)
 {
     bool ready = plan->slots[slot].source >= 0;
@@ -135,6 +149,23 @@ static void every_pass_is_accepted_and_follows_its_inputs(void **state)
     }
 }
 
+static void costly_code_with_two_readers_runs_once(void **state)
+{
+    (void)state;
+    pxf_plan *plan = plan_of("saturation(2) | gamma | sharpen", PXF_RGB, &generous);
+    assert_int_equal(count_ops(plan->passes, PXF_OP_POW, PXF_OP_POW), 3);
+    pxf_plan_destroy(plan);
+    plan = plan_of("saturation(2) | sharpen", PXF_RGB, &generous);
+    assert_int_equal(plan->passes[0].stage_count, 3);
+    pxf_plan_destroy(plan);
+}
+
+static void summaries_do_not_redo_all_that_came_before(void **state)
+{
+    (void)state;
+    assert_true(work_of_summaries(120) < 3 * work_of_summaries(60));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +174,8 @@ int main(void)
         cmocka_unit_test(matrices_merge),
         cmocka_unit_test(no_slack_comes_before_an_unbounded_slope),
         cmocka_unit_test(every_pass_is_accepted_and_follows_its_inputs),
+        cmocka_unit_test(costly_code_with_two_readers_runs_once),
+        cmocka_unit_test(summaries_do_not_redo_all_that_came_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
