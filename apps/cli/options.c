@@ -44,6 +44,13 @@ static int set_word(const option *self, const char *value, void *field)
     return value[0] ? CLI_DONE : expected(self, value, "a name");
 }
 
+static int set_output(const option *self, const char *value, void *field)
+{
+    if (*(const char **)field)
+        return cli_fail(CLI_USAGE, "-o is given twice, but a run has one output");
+    return set_word(self, value, field);
+}
+
 static void append_word(cli_words *words, const char *word)
 {
     words->items = cli_grow(words->items, (size_t)words->count, sizeof *words->items);
@@ -223,7 +230,7 @@ _Static_assert(sizeof(pxf_depth) == sizeof(int32_t) && sizeof(pxf_transfer) == s
 static const option options[] = {
     {"--filter", 'f', FILTERING | CLI_VIEW, "CHAIN", add_piece, 0,
      "the chain, or @FILE that holds it; repeats append", 0, 0},
-    {"--output", 'o', CLI_RUN, "OUTPUT", set_word, AT(output),
+    {"--output", 'o', CLI_RUN, "OUTPUT", set_output, AT(output),
      "a file, a pattern with {name}, a folder, or -", 0, 0},
     {"--device", 0, FILTERING | CLI_VIEW | CLI_INFO, "DEVICE", set_word, AT(device),
      "auto, cpu, opencl[:N] or opengl[:N]", 0, 0},

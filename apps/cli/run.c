@@ -28,7 +28,7 @@ static int run_one(const cli_args *args, const cli_tasks *tasks, pxf_chain *chai
     options.progress = show_progress;
     options.user = &w;
     pxf_error error;
-    pxf_status status = pxf_job_run(chain, task->input, task->output, &options, &error);
+    pxf_status status = cli_task_run(task, chain, options, &error);
     cli_status_line("");
     bool recorded = w.latest.frames && w.latest.done > 0;
     if (status != PXF_OK && !(status == PXF_ERROR_CANCELLED && recorded))

@@ -2,14 +2,32 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/* It cannot be looked into beforehand. */
+static bool is_pipe(const char *path)
+{
+    struct stat found;
+    return strcmp(path, "-") == 0 || (stat(path, &found) == 0 && S_ISFIFO(found.st_mode));
+}
 
 static bool is_folder(const char *path)
 {
     struct stat found;
     return strcmp(path, "-") != 0 && stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+/* An image that passes an extension of no format on to its output keeps its own format. */
+static void keep_format(const cli_pattern *pattern, cli_task *task)
+{
+    pxf_file_summary info;
+    if (task->still && pattern->named && strcmp(cli_path_extension(pattern->text), ".{ext}") == 0 &&
+        pxf_job_check(task->output, NULL, NULL, NULL) != PXF_OK &&
+        pxf_file_describe(task->input, NULL, &info, NULL) == PXF_OK)
+        snprintf(task->format, sizeof task->format, "%s", info.format);
 }
 
 static void add_task(cli_tasks *tasks, const char *input, const char *relative, bool still)
@@ -26,6 +44,7 @@ static void add_task(cli_tasks *tasks, const char *input, const char *relative, 
     tasks->items = cli_grow(tasks->items, (size_t)tasks->count, sizeof *tasks->items);
     tasks->items[tasks->count++] = (cli_task){
         .input = input ? cli_format("%s", input) : NULL, .output = output, .still = still};
+    keep_format(&tasks->pattern, &tasks->items[tasks->count - 1]);
 }
 
 static bool makes_video(const cli_args *args, const cli_tasks *tasks)
@@ -45,7 +64,7 @@ static void consider(const cli_args *args, cli_tasks *tasks, const char *path, c
     if (pxf_file_classify(path, &kind, &error) != PXF_OK) {
         cli_say("%s", error.message);
         tasks->failed++;
-    } else if (kind == PXF_FILE_IMAGE || !tasks->several ||
+    } else if (kind == PXF_FILE_IMAGE || !tasks->several || (named && is_pipe(path)) ||
                ((named || makes_video(args, tasks)) && pxf_video_detect(path) != PXF_VIDEO_NONE)) {
         add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
     } else {
@@ -255,6 +274,14 @@ pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks)
     pxf_io_options options = args->io;
     options.plain_output = !tasks->pattern.numbered;
     return options;
+}
+
+pxf_status cli_task_run(const cli_task *task, pxf_chain *chain, pxf_io_options options,
+                        pxf_error *error)
+{
+    if (!options.format && task->format[0])
+        options.format = task->format;
+    return pxf_job_run(chain, task->input, task->output, &options, error);
 }
 
 int cli_task_prepare(const cli_tasks *tasks, const cli_task *task)

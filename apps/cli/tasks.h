@@ -8,6 +8,7 @@ typedef struct cli_task {
     char *input; /* NULL for a generator */
     char *output;
     char *input_place, *output_place; /* canonical, among several tasks; else NULL */
+    char format[32];                  /* the output's, if its name does not say; else "" */
     bool still;                       /* the input is an image file */
     bool left_out;
 } cli_task;
@@ -26,6 +27,10 @@ void cli_tasks_free(cli_tasks *tasks);
 
 /* The options that each of the tasks runs with. */
 pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks);
+
+/* Runs one of them. */
+pxf_status cli_task_run(const cli_task *task, pxf_chain *chain, pxf_io_options options,
+                        pxf_error *error);
 
 /* Makes the folders of an output that comes from a pattern, up to any frame number. */
 int cli_task_prepare(const cli_tasks *tasks, const cli_task *task);

@@ -83,6 +83,29 @@ static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
     return run_image(*route, error);
 }
 
+static bool same_file(const char *input, const char *output)
+{
+    struct stat from, to;
+    if (strcmp(input, "-") == 0 || strcmp(output, "-") == 0)
+        return false;
+    if (stat(input, &from) != 0)
+        return strcmp(input, output) == 0 && pxf_video_detect(input) == PXF_VIDEO_SEQUENCE;
+    return S_ISREG(from.st_mode) && stat(output, &to) == 0 && from.st_dev == to.st_dev &&
+           from.st_ino == to.st_ino;
+}
+
+/* One page written over its own file would be the end of the others. */
+static pxf_status spare_other_pages(const pxf_route *route, const char *path, pxf_error *error)
+{
+    int32_t pages = pxf_reader_info(route->source->reader)->pages;
+    if (pages < 2 || route->settings->page || !same_file(path, route->output))
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                    "%s has %d pages or frames, and in place only one would be left; give "
+                    "--page to choose it",
+                    path, pages);
+}
+
 static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_error *error)
 {
     const pxf_io_options *settings = route->settings;
@@ -96,19 +119,9 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
                                  error);
     bool to_srgb = settings->strip || !route->format->profile;
     PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
+    PXF_TRY(spare_other_pages(route, path, error));
     pxf_source_mention_pages(route->source, settings);
     return run_image(*route, error);
-}
-
-static bool same_file(const char *input, const char *output)
-{
-    struct stat from, to;
-    if (strcmp(input, "-") == 0 || strcmp(output, "-") == 0)
-        return false;
-    if (stat(input, &from) != 0)
-        return strcmp(input, output) == 0 && pxf_video_detect(input) == PXF_VIDEO_SEQUENCE;
-    return S_ISREG(from.st_mode) && stat(output, &to) == 0 && from.st_dev == to.st_dev &&
-           from.st_ino == to.st_ino;
 }
 
 pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_file_kind *kind,

@@ -145,6 +145,31 @@ static void the_bar_shows_on_a_terminal(void **state)
     assert_string_equal(shell_succeeds("sh slow.sh").err, "");
 }
 
+static void an_extension_of_no_format_keeps_the_format(void **state)
+{
+    (void)state;
+    shell_add_image("photos/scan.001");
+    succeeds("run photos -f invert -o out/");
+    assert_contains(succeeds("info out/scan.001").out, "png");
+}
+
+static void mistakes_are_told_once_and_not_for_each_file(void **state)
+{
+    (void)state;
+    shell_add_image("photos/a.png");
+    refuses(2, "--input top=FILE", "run photos in.png -f 'blend($top)' -o out/");
+    refuses(2, "twice", "run in.png -o a.png -o b.png");
+}
+
+static void pipes_count_among_several_inputs(void **state)
+{
+    (void)state;
+    shell_succeeds("cat in.png | \"$PIXFUSE\" run in.png - -o 'out/{name}.bmp'");
+    succeeds("compare in.png out/stdin.bmp");
+    shell_succeeds("cat in.png | \"$PIXFUSE\" run in.png /dev/fd/0 -o 'out/{name}.bmp'");
+    succeeds("compare in.png out/0.bmp");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +180,9 @@ int main(void)
         SHELL_TEST(videos_and_sequences_are_handed_over),
         SHELL_TEST(each_file_may_use_all_of_the_memory),
         SHELL_TEST(the_bar_shows_on_a_terminal),
+        SHELL_TEST(an_extension_of_no_format_keeps_the_format),
+        SHELL_TEST(mistakes_are_told_once_and_not_for_each_file),
+        SHELL_TEST(pipes_count_among_several_inputs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

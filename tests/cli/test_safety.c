@@ -105,6 +105,15 @@ static void a_failed_allocation_is_named(void **state)
     assert_false(test_file_exists("no.png"));
 }
 
+static void other_frames_are_not_lost_in_place(void **state)
+{
+    (void)state;
+    shell_succeeds("cp '%s' frames.webp", test_sample_path("webp/extended_anim.webp"));
+    refuses(2, "--page", "run frames.webp -o frames.webp --in-place");
+    shell_succeeds("cmp '%s' frames.webp", test_sample_path("webp/extended_anim.webp"));
+    succeeds("run frames.webp -o frames.webp --in-place --page 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +124,7 @@ int main(void)
         SHELL_TEST(links_pipes_and_devices_are_written_through),
         SHELL_TEST(huge_claims_are_refused_at_once),
         SHELL_TEST(a_failed_allocation_is_named),
+        SHELL_TEST(other_frames_are_not_lost_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
