@@ -1,0 +1,192 @@
+#include "model/export.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+char *view_export_quote(const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:,";
+    if (word[0] && !word[strspn(word, plain)])
+        return g_strdup(word);
+    GString *text = g_string_new("'");
+    for (const char *at = word; *at;) {
+        gunichar character = g_utf8_get_char_validated(at, -1);
+        bool valid = character <= 0x10ffff;
+        const char *next = valid ? g_utf8_next_char(at) : at + 1;
+        if (character == '\'')
+            g_string_append(text, "'\\''");
+        else if (valid && (character >= ' ' || character == '\n') && character != 0x7f)
+            g_string_append_len(text, at, next - at);
+        else /* neither a clipboard nor a terminal would pass it on */
+            g_string_append_printf(text, "'\"$(printf '\\%03o')\"'", (guchar)*at);
+        at = next;
+    }
+    return g_string_free(g_string_append_c(text, '\''), FALSE);
+}
+
+static void add_option(GStrvBuilder *words, const char *name, const char *value)
+{
+    if (value && value[0])
+        g_strv_builder_add_many(words, name, value, NULL);
+}
+
+static void add_bindings(GStrvBuilder *words, const char *const *binding, const char *chain)
+{
+    for (; *binding; binding++) {
+        g_autofree char *use = g_strdup_printf("$%.*s", (int)strcspn(*binding, "="), *binding);
+        if (strstr(chain, use))
+            add_option(words, "--input", *binding);
+    }
+}
+
+static GStrv run_words(const view_session *session, const char *program, const char *output)
+{
+    const view_subject *subject = &session->subject;
+    g_autofree char *chain = view_steps_text(&session->steps, " | ");
+    g_autofree char *size = g_strdup_printf("%dx%d", subject->width, subject->height);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, program, "run", subject->input, NULL);
+    add_option(words, "--size", subject->width ? size : NULL);
+    add_option(words, "-f", chain);
+    add_bindings(words, subject->bindings, chain);
+    add_option(words, "--device", subject->device);
+    add_option(words, "-o", output);
+    return g_strv_builder_end(words);
+}
+
+char *view_export_name(const view_session *session)
+{
+    const char *input = session->subject.input;
+    int32_t motion = session->result.moment.motion;
+    bool named = input && g_file_test(input, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *stem = named ? g_filename_display_basename(input) : g_strdup("pixfuse");
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = 0;
+    /* These would make the name a pattern, or an option. */
+    g_strdelimit(stem, "{}%", '_');
+    return g_strdup_printf("%s-filtered.%s", stem + strspn(stem, "-"),
+                           motion == VIEW_STILL || motion == VIEW_CAMERA ? "png" : "mp4");
+}
+
+char *view_export_command(const view_session *session)
+{
+    g_autofree char *output = view_export_name(session);
+    g_auto(GStrv) words = run_words(session, "pixfuse", output);
+    for (char **word = words; *word; word++) {
+        g_autofree char *plain = *word;
+        *word = view_export_quote(plain);
+    }
+    return g_strjoinv(" ", words);
+}
+
+/* --- Saving --- */
+
+typedef struct saving {
+    view_session *session;
+    char *path;
+    GStrv command;   /* NULL if it cannot give this result */
+    pxf_image shown; /* a copy, if that is to be tried first */
+} saving;
+
+static void free_saving(void *data)
+{
+    saving *job = data;
+    g_free(job->path);
+    g_strfreev(job->command);
+    pxf_image_destroy(&job->shown);
+    g_free(job);
+}
+
+/* Returns what went wrong, or NULL. The command runs users' kernels in a process of its own. */
+static char *run_command(const saving *job)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *said = NULL;
+    int status;
+    if (g_spawn_sync(NULL, job->command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &said,
+                     &status, &error) &&
+        g_spawn_check_wait_status(status, &error))
+        return NULL;
+    return g_strchomp(g_strdup(said && said[0] ? said : error->message));
+}
+
+static void save_in_thread(GTask *task, G_GNUC_UNUSED void *object, void *data,
+                           G_GNUC_UNUSED GCancellable *cancellable)
+{
+    const saving *job = data;
+    pxf_error error = {PXF_OK};
+    if (job->shown.data)
+        pxf_image_write(job->path, &job->shown, NULL, &error);
+    bool no_image = error.status == PXF_ERROR_ARGUMENT;
+    char *problem = job->command && (!job->shown.data || no_image) ? run_command(job)
+                    : error.status != PXF_OK                       ? g_strdup(error.message)
+                                                                   : NULL;
+    g_task_return_pointer(task, problem, g_free);
+}
+
+static void on_saved(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *data)
+{
+    saving *job = data;
+    g_autofree char *problem = g_task_propagate_pointer(G_TASK(result), NULL);
+    job->session->saves--;
+    if (problem)
+        view_session_notify(job->session, "Not saved: %s", problem);
+    else
+        view_session_notify(job->session, "Saved %s", job->path);
+}
+
+static bool is_input(const view_session *session, const char *path)
+{
+    struct stat input, output;
+    return session->subject.input && stat(session->subject.input, &input) == 0 &&
+           stat(path, &output) == 0 && input.st_dev == output.st_dev &&
+           input.st_ino == output.st_ino;
+}
+
+static GStrv save_words(const view_session *session, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(session->link.program);
+    g_autofree char *program = g_build_filename(folder, "pixfuse", NULL);
+    g_autoptr(GString) output = g_string_new(path);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_string_replace(output, "{", "{{", 0);
+        g_string_replace(output, "%", "%%", 0);
+    }
+    return run_words(session, program, output->str);
+}
+
+static const char *copy_shown(const view_session *session, pxf_image *copy)
+{
+    pxf_image shown = view_picture_image(&session->after);
+    *copy = shown;
+    copy->data = NULL;
+    if (pxf_image_create(NULL, PXF_ON_HOST, copy, NULL) || pxf_image_copy(&shown, copy, NULL))
+        return "there is not enough memory";
+    return NULL;
+}
+
+void view_export_save(view_session *session, const char *path)
+{
+    const view_moment *moment = &session->result.moment;
+    saving *job = g_new(saving, 1);
+    *job = (saving){.session = session, .path = g_strdup(path)};
+    bool from_start = moment->motion == VIEW_STILL && moment->time == 0;
+    const char *obstacle = view_session_problem(session) ? "the picture is not this chain's"
+                           : session->blank              ? "there is no picture yet"
+                           : is_input(session, path)     ? "that would replace the input"
+                           : from_start                  ? NULL
+                                                         : copy_shown(session, &job->shown);
+    if (obstacle) {
+        view_session_notify(session, "Not saved: %s", obstacle);
+        free_saving(job);
+        return;
+    }
+    if (from_start || moment->motion == VIEW_SEEKABLE)
+        job->command = save_words(session, path);
+    session->saves++;
+    view_session_notify(session, "Saving %s…", path);
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_saved, job);
+    g_task_set_task_data(task, job, free_saving);
+    g_task_run_in_thread(task, save_in_thread);
+}

@@ -1,0 +1,27 @@
+/* Draws the visible part of a picture. The cost follows the window's size, not the picture's, and
+ * magnified pixels stay square on any version of GTK. */
+#ifndef VIEW_PAINT_H
+#define VIEW_PAINT_H
+
+#include "shared/picture.h"
+
+enum { VIEW_QUICK_TAPS = 2, VIEW_FINE_TAPS = 5, VIEW_CHECK_SIDE = 8 };
+
+/* Where a picture lies on the screen. */
+typedef struct view_place {
+    double zoom;      /* screen pixels to one of its own */
+    double left, top; /* of its corner */
+} view_place;
+
+/* Opaque 0xAARRGGBB pixels, in packed rows. */
+typedef struct view_screen {
+    uint32_t *pixels;
+    int32_t width, height;
+    int32_t most_taps; /* samples each way in a screen pixel, when shrinking */
+} view_screen;
+
+/* Paints the columns from `from` up to `to`, and leaves alone what the picture does not cover. */
+void view_paint(const view_screen *screen, const view_picture *picture, view_place place,
+                int32_t from, int32_t to);
+
+#endif

@@ -1,0 +1,216 @@
+#include "model/session.h"
+
+#include "model/text.h"
+
+#include <string.h>
+
+static const double DEFAULT_TIMEOUT = 20;
+
+static void tell_nobody(G_GNUC_UNUSED void *user, G_GNUC_UNUSED view_news news)
+{
+}
+
+/* Files get absolute names, so that the copied command works from any folder. */
+static char *resolve_input(const char *path)
+{
+    pxf_video_kind kind = path ? pxf_video_detect(path) : PXF_VIDEO_NONE;
+    if (!path || strcmp(path, "-") == 0 || kind == PXF_VIDEO_URL || kind == PXF_VIDEO_CAMERA ||
+        g_path_is_absolute(path))
+        return g_strdup(path);
+    g_autofree char *folder = g_get_current_dir();
+    g_autoptr(GString) prefix = g_string_new(folder);
+    if (kind == PXF_VIDEO_SEQUENCE)
+        g_string_replace(prefix, "%", "%%", 0);
+    return g_build_filename(prefix->str, path, NULL);
+}
+
+static const char *const *resolve_bindings(const char *const *bindings)
+{
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    for (; bindings && *bindings; bindings++) {
+        g_auto(GStrv) sides = g_strsplit(*bindings + (**bindings == '$'), "=", 2);
+        g_autofree char *file = resolve_input(sides[1]);
+        g_autofree char *binding = g_strconcat(sides[0], "=", file, NULL);
+        g_strv_builder_add(list, binding);
+    }
+    return (const char *const *)g_strv_builder_end(list);
+}
+
+bool view_session_init(view_session *session, const char *program, const view_subject *subject)
+{
+    const char *setting = g_getenv("PIXFUSE_VIEW_TIMEOUT");
+    double timeout = setting ? g_ascii_strtod(setting, NULL) : 0;
+    *session = (view_session){.link.program = program,
+                              .after_slot = VIEW_AFTER,
+                              .before_slot = VIEW_BEFORE,
+                              .blank = true,
+                              .player.untouched = true,
+                              .chain_serial = 1,
+                              .source_serial = 1,
+                              .timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT,
+                              .tell = tell_nobody};
+    if (!view_link_open(&session->link))
+        return false;
+    session->subject =
+        (view_subject){resolve_input(subject->input), subject->width, subject->height,
+                       g_strdup(subject->device), resolve_bindings(subject->bindings)};
+    session->chain_files = g_ptr_array_new_with_free_func(g_free);
+    session->watch = view_watch_create(view_session_file_changed, session);
+    view_steps_init(&session->steps);
+    view_session_connect(session);
+    view_session_request(session);
+    return true;
+}
+
+void view_session_clear(view_session *session)
+{
+    g_clear_handle_id(&session->sender, g_source_remove);
+    g_clear_handle_id(&session->flight.watchdog, g_source_remove);
+    g_clear_handle_id(&session->player.timer, g_source_remove);
+    view_link_close(&session->link);
+    view_watch_destroy(session->watch);
+    view_steps_clear(&session->steps);
+    view_wire_release(session->result_owner);
+    g_ptr_array_unref(session->chain_files);
+    g_strfreev((char **)session->subject.bindings);
+    const char *texts[] = {session->subject.input, session->subject.device, session->chain_problem,
+                           session->run_problem,   session->notice,         session->flight.kernel};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free((char *)texts[i]);
+}
+
+void view_session_notify(view_session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    view_text_set(&session->notice, text);
+    session->tell(session->user, VIEW_NEWS_NOTICE);
+}
+
+void view_session_rebuild(view_session *session)
+{
+    session->chain_serial++;
+    session->edited = true;
+    view_session_request(session);
+    session->tell(session->user, VIEW_NEWS_STEPS | VIEW_NEWS_STATE);
+}
+
+static void rearranged(view_session *session)
+{
+    session->typed = false;
+    view_session_rebuild(session);
+}
+
+bool view_session_append(view_session *session, const char *chain)
+{
+    if (chain[0] == '@') {
+        char *file = g_canonicalize_filename(chain + 1, NULL);
+        g_ptr_array_add(session->chain_files, file);
+        return view_session_load_chain(session, file);
+    }
+    view_steps_insert(&session->steps, session->steps.list->len, chain);
+    rearranged(session);
+    return true;
+}
+
+void view_session_add_stand_in(view_session *session)
+{
+    view_steps *steps = &session->steps;
+    const pxf_filter_info *first =
+        steps->list->len ? pxf_filter_find(view_steps_at(steps, 0)->name) : NULL;
+    if (session->subject.input || (first && strcmp(first->group, "source") == 0))
+        return;
+    view_steps_insert(steps, 0, "testcard");
+    session->stand_in = steps->last_id;
+    rearranged(session);
+}
+
+static const char *filter_for_file(const char *path)
+{
+    pxf_file_kind kind = PXF_FILE_UNKNOWN;
+    pxf_file_classify(path, &kind, NULL);
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return kind == PXF_FILE_KERNEL ? "kernel" : g_str_has_suffix(lower, ".cube") ? "lut" : NULL;
+}
+
+void view_session_open(view_session *session, const char *path)
+{
+    const char *filter = filter_for_file(path);
+    if (filter) {
+        g_autofree char *quoted = view_text_quote(path);
+        g_autofree char *step = g_strdup_printf("%s(%s)", filter, quoted);
+        view_session_append(session, step);
+        return;
+    }
+    g_autofree char *input = resolve_input(path);
+    view_text_set(&session->subject.input, input);
+    session->subject.width = session->subject.height = 0;
+    session->source_serial++;
+    session->blank = true;
+    view_session_play(session, false);
+    session->player = (view_player){.untouched = true, .sought = true};
+    view_session_remove(session, session->stand_in);
+    session->tell(session->user, VIEW_NEWS_INPUT);
+}
+
+void view_session_retype(view_session *session, const char *chain)
+{
+    view_steps_retype(&session->steps, chain);
+    session->typed = true;
+    view_session_rebuild(session);
+}
+
+void view_session_set(view_session *session, int32_t id, const char *name, const char *value)
+{
+    view_step *step = view_steps_find(&session->steps, id, NULL);
+    if (!step)
+        return;
+    view_step_set(step, name, value);
+    session->typed = false;
+    session->edited = true;
+    view_session_request(session);
+}
+
+void view_session_switch(view_session *session, int32_t id, bool on)
+{
+    view_step *step = view_steps_find(&session->steps, id, NULL);
+    if (!step || step->off != on)
+        return;
+    step->off = !on;
+    rearranged(session);
+}
+
+void view_session_move(view_session *session, int32_t id, int32_t by)
+{
+    GPtrArray *list = session->steps.list;
+    guint index;
+    if (!view_steps_find(&session->steps, id, &index))
+        return;
+    gint place = CLAMP((gint)index + by, 0, (gint)list->len - 1);
+    g_ptr_array_insert(list, place, g_ptr_array_steal_index(list, index));
+    rearranged(session);
+}
+
+void view_session_remove(view_session *session, int32_t id)
+{
+    guint index;
+    if (view_steps_find(&session->steps, id, &index))
+        g_ptr_array_remove_index(session->steps.list, index);
+    rearranged(session);
+}
+
+void view_session_use_device(view_session *session, const char *device)
+{
+    view_text_set(&session->subject.device, device);
+    view_session_rebuild(session);
+}
+
+void view_session_compare(view_session *session, bool on)
+{
+    session->comparing = on;
+    if (on)
+        view_session_request(session);
+    session->tell(session->user, VIEW_NEWS_STATE);
+}

@@ -1,0 +1,263 @@
+#include "model/steps.h"
+
+#include "model/text.h"
+
+#include <string.h>
+
+enum { MOST_RETIRED = 64 };
+
+static view_edit *find_edit(const view_step *step, const char *name)
+{
+    for (int32_t i = 0; i < step->order.edit_count; i++)
+        if (strcmp(step->order.edits[i].name, name) == 0)
+            return &step->order.edits[i];
+    return NULL;
+}
+
+static void remove_edit(view_step *step, view_edit *edit)
+{
+    view_text_set(&edit->name, NULL);
+    view_text_set(&edit->value, NULL);
+    view_text_set(&edit->written, NULL);
+    const view_edit *last = &step->order.edits[--step->order.edit_count];
+    memmove(edit, edit + 1, (size_t)(last - edit) * sizeof *edit);
+}
+
+static void remove_edits(view_step *step)
+{
+    while (step->order.edit_count)
+        remove_edit(step, step->order.edits);
+}
+
+static void free_step(void *data)
+{
+    view_step *step = data;
+    remove_edits(step);
+    g_free(step->order.edits);
+    const char *texts[] = {step->order.text, step->order.directory, step->order.file,
+                           step->name,       step->current,         step->origin};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free((char *)texts[i]);
+    view_wire_release(step->sketch_owner);
+    g_free(step);
+}
+
+void view_steps_init(view_steps *steps)
+{
+    *steps = (view_steps){.list = g_ptr_array_new_with_free_func(free_step),
+                          .retired = g_ptr_array_new_with_free_func(free_step),
+                          .directory = g_get_current_dir()};
+}
+
+void view_steps_clear(view_steps *steps)
+{
+    g_ptr_array_unref(steps->list);
+    g_ptr_array_unref(steps->retired);
+    g_free(steps->directory);
+}
+
+view_step *view_steps_find(const view_steps *steps, int32_t id, guint *index)
+{
+    for (guint i = 0; i < steps->list->len; i++) {
+        if (view_steps_at(steps, i)->order.id != id)
+            continue;
+        if (index)
+            *index = i;
+        return view_steps_at(steps, i);
+    }
+    return NULL;
+}
+
+const view_param *view_step_param(const view_step *step, const char *name)
+{
+    for (int32_t i = 0; step->sketch && i < step->sketch->param_count; i++)
+        if (strcmp(step->sketch->params[i].name, name) == 0)
+            return &step->sketch->params[i];
+    return NULL;
+}
+
+void view_step_set(view_step *step, const char *name, const char *value)
+{
+    view_order *order = &step->order;
+    view_edit *old = find_edit(step, name), edit = {g_strdup(name), g_strdup(value), NULL, false};
+    const view_param *param = view_step_param(step, name);
+    edit.written = g_strdup(param ? param->written : NULL);
+    if (old)
+        remove_edit(step, old);
+    order->edits = g_renew(view_edit, order->edits, order->edit_count + 1);
+    order->edits[order->edit_count++] = edit;
+}
+
+/* --- From text --- */
+
+static void write_step(view_steps *steps, view_step *step, const view_piece *piece,
+                       const char *file)
+{
+    g_autofree char *name = view_text_name(piece->text);
+    g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
+    view_text_set(&step->name, name);
+    view_text_set(&step->current, piece->text);
+    view_text_set(&step->order.text, piece->text);
+    view_text_set(&step->order.file, file);
+    view_text_set(&step->order.directory, file ? folder : steps->directory);
+    step->order.line = piece->line;
+    step->order.column = piece->column;
+}
+
+static view_step *new_step(view_steps *steps, const view_piece *piece, const char *file)
+{
+    view_step *step = g_new0(view_step, 1);
+    step->order.id = ++steps->last_id;
+    step->origin = g_strdup(file);
+    write_step(steps, step, piece, file);
+    return step;
+}
+
+void view_steps_insert(view_steps *steps, guint index, const char *chain)
+{
+    g_autoptr(GArray) pieces = view_text_split(chain);
+    for (guint i = 0; i < pieces->len; i++)
+        g_ptr_array_insert(steps->list, (gint)(index + i),
+                           new_step(steps, &g_array_index(pieces, view_piece, i), NULL));
+}
+
+static bool is_unchanged(const view_steps *steps, const view_step *step, const char *text,
+                         const char *file)
+{
+    if (file)
+        return g_strcmp0(step->origin, file) == 0 && strcmp(step->order.text, text) == 0;
+    g_autofree char *shown = view_text_shorten(step->current, steps->directory);
+    return !step->off && strcmp(shown, text) == 0;
+}
+
+static view_step *take_unchanged(const view_steps *steps, GPtrArray *from, const char *text,
+                                 const char *file)
+{
+    for (guint i = 0; i < from->len; i++)
+        if (is_unchanged(steps, from->pdata[i], text, file))
+            return g_ptr_array_steal_index(from, i);
+    return NULL;
+}
+
+/* A step of the same filter lives on with the new text. What is typed overrules the controls; in
+ * a file, only the values that changed there do. */
+static view_step *take_namesake(view_steps *steps, GPtrArray *from, const view_piece *piece,
+                                const char *file)
+{
+    g_autofree char *name = view_text_name(piece->text);
+    for (guint i = 0; i < from->len; i++) {
+        view_step *step = from->pdata[i];
+        if (strcmp(step->name, name) != 0)
+            continue;
+        write_step(steps, step, piece, file);
+        if (!file)
+            remove_edits(step);
+        for (int32_t e = 0; e < step->order.edit_count; e++)
+            step->order.edits[e].yields = true;
+        return g_ptr_array_steal_index(from, i);
+    }
+    return new_step(steps, piece, file);
+}
+
+static void retire(view_steps *steps, GPtrArray *old)
+{
+    while (old->len) {
+        view_step *step = g_ptr_array_steal_index(old, 0);
+        if (step->order.edit_count)
+            g_ptr_array_insert(steps->retired, 0, step);
+        else
+            free_step(step);
+    }
+    g_ptr_array_set_size(steps->retired, (gint)MIN(steps->retired->len, MOST_RETIRED));
+}
+
+/* Puts the steps of `chain` in the places of those that it replaces; the others stay put. */
+static void merge(view_steps *steps, const char *chain, const char *file)
+{
+    g_autoptr(GPtrArray) old = g_ptr_array_new();
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < steps->list->len;) {
+        const view_step *step = view_steps_at(steps, i);
+        if (file ? g_strcmp0(step->origin, file) != 0 : step->off) {
+            i++;
+            continue;
+        }
+        g_ptr_array_add(old, g_ptr_array_steal_index(steps->list, i));
+        g_array_append_val(places, i);
+    }
+    g_autoptr(GArray) pieces = view_text_split(chain);
+    g_autofree view_step **kept = g_new0(view_step *, pieces->len + 1);
+    for (guint i = 0; i < pieces->len; i++) {
+        const char *text = g_array_index(pieces, view_piece, i).text;
+        kept[i] = take_unchanged(steps, old, text, file);
+        if (!kept[i])
+            kept[i] = take_unchanged(steps, steps->retired, text, file);
+    }
+    guint others_before = steps->list->len;
+    for (guint i = 0; i < pieces->len; i++) {
+        const view_piece *piece = &g_array_index(pieces, view_piece, i);
+        view_step *step = kept[i] ? kept[i] : take_namesake(steps, old, piece, file);
+        if (file || !step->order.file) {
+            step->order.line = piece->line;
+            step->order.column = piece->column;
+        }
+        if (i < places->len)
+            others_before = g_array_index(places, guint, i);
+        g_ptr_array_insert(steps->list, (gint)(others_before + i), step);
+    }
+    retire(steps, old);
+}
+
+void view_steps_load(view_steps *steps, const char *file, const char *chain)
+{
+    merge(steps, chain, file);
+}
+
+void view_steps_retype(view_steps *steps, const char *chain)
+{
+    merge(steps, chain, NULL);
+}
+
+char *view_steps_text(const view_steps *steps, const char *separator)
+{
+    GString *text = g_string_new("");
+    for (guint i = 0; i < steps->list->len; i++)
+        if (!view_steps_at(steps, i)->off)
+            g_string_append_printf(text, "%s%s", text->len ? separator : "",
+                                   view_steps_at(steps, i)->current);
+    return g_string_free(text, FALSE);
+}
+
+/* --- From the worker --- */
+
+/* The edit goes back to the value that the chain still has. */
+static void take_back(view_step *step, const view_edit *refused)
+{
+    view_edit *edit = find_edit(step, refused->name);
+    if (!edit || g_strcmp0(edit->value, refused->value) != 0)
+        return;
+    const view_param *param = view_step_param(step, refused->name);
+    if (param && g_strcmp0(param->value, param->written) != 0)
+        view_text_set(&edit->value, param->value);
+    else
+        remove_edit(step, edit);
+}
+
+void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *owner)
+{
+    for (int32_t i = 0; i < outline->sketch_count; i++) {
+        const view_sketch *sketch = &outline->sketches[i];
+        view_step *step = view_steps_find(steps, sketch->id, NULL);
+        if (!step)
+            continue;
+        step->failed = !sketch->text;
+        if (step->failed)
+            continue;
+        view_wire_release(step->sketch_owner);
+        step->sketch_owner = view_wire_retain(owner);
+        step->sketch = sketch;
+        view_text_set(&step->current, sketch->text);
+        for (int32_t r = 0; r < sketch->refused_count; r++)
+            take_back(step, &sketch->refused[r]);
+    }
+}

@@ -1,0 +1,54 @@
+/* The chain as the window holds it: each step's text, and the values that controls set over it.
+ * Keeping the two apart is what lets those values survive a reload. */
+#ifndef VIEW_STEPS_H
+#define VIEW_STEPS_H
+
+#include "shared/protocol.h"
+
+typedef struct view_step {
+    view_order order;
+    const char *name;
+    const char *current; /* its text with the edits, as last heard */
+    const char *origin;  /* the chain file whose reload replaces it, or NULL */
+    bool off, failed;
+    const view_sketch *sketch; /* from the last time that it loaded; may be NULL */
+    view_wire *sketch_owner;
+} view_step;
+
+typedef struct view_steps {
+    GPtrArray *list;    /* of view_step */
+    GPtrArray *retired; /* edited steps that a slip of the keyboard may have removed */
+    char *directory;    /* the current one */
+    int32_t last_id;
+} view_steps;
+
+void view_steps_init(view_steps *steps);
+void view_steps_clear(view_steps *steps);
+
+static inline view_step *view_steps_at(const view_steps *steps, guint index)
+{
+    return g_ptr_array_index(steps->list, index);
+}
+
+/* NULL if it has gone. `index` may be NULL. */
+view_step *view_steps_find(const view_steps *steps, int32_t id, guint *index);
+
+void view_steps_insert(view_steps *steps, guint index, const char *chain);
+
+/* Replaces the steps that came from this file, or appends if there are none. */
+void view_steps_load(view_steps *steps, const char *file, const char *chain);
+
+/* Replaces the steps that are on. */
+void view_steps_retype(view_steps *steps, const char *chain);
+
+/* The steps that are on, for g_free. File names are absolute. */
+char *view_steps_text(const view_steps *steps, const char *separator);
+
+/* Takes in what the worker made of the steps. */
+void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *owner);
+
+/* `value` is chain text, or NULL for the default. */
+void view_step_set(view_step *step, const char *name, const char *value);
+const view_param *view_step_param(const view_step *step, const char *name);
+
+#endif

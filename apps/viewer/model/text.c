@@ -1,0 +1,131 @@
+#include "model/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static const char WORD_ENDS[] = " \t\r\n|()[],=\"'";
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+static bool is_escape(const char *at)
+{
+    return at[0] == '\\' && (at[1] == '\\' || is_quote(at[1]));
+}
+
+static const char *skip_string(const char *at)
+{
+    char quote = *at++;
+    while (*at && *at != quote)
+        at += is_escape(at) ? 2 : 1;
+    return at + (*at != 0);
+}
+
+static const char *skip_blank(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\r\n\f\v");
+        if (!g_str_has_prefix(at, "//"))
+            return at;
+        at += strcspn(at, "\r\n");
+    }
+}
+
+static void clear_piece(void *piece)
+{
+    g_free(((view_piece *)piece)->text);
+}
+
+static void move_place(view_piece *place, const char *from, const char *to)
+{
+    for (; from < to; from++) {
+        place->line += *from == '\n';
+        place->column = *from == '\n' ? 0 : place->column + ((*from & 0xc0) != 0x80);
+    }
+}
+
+GArray *view_text_split(const char *chain)
+{
+    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(view_piece));
+    g_array_set_clear_func(pieces, clear_piece);
+    const char *at = chain + (g_str_has_prefix(chain, "\xef\xbb\xbf") ? 3 : 0), *placed = at;
+    view_piece piece = {0};
+    for (; *at; at += *at == '|') {
+        const char *start = skip_blank(at), *end = start;
+        for (at = start; *at && *at != '|'; at = skip_blank(end))
+            end = is_quote(*at) ? skip_string(at) : at + 1;
+        if (end == start)
+            continue;
+        move_place(&piece, placed, start);
+        placed = start;
+        piece.text = g_strndup(start, (size_t)(end - start));
+        g_array_append_val(pieces, piece);
+    }
+    return pieces;
+}
+
+char *view_text_name(const char *step)
+{
+    return g_strndup(step, strcspn(step, WORD_ENDS));
+}
+
+char *view_text_first_value(const char *step)
+{
+    const char *at = strchr(step, '(');
+    if (!at)
+        return NULL;
+    at = skip_blank(at + 1);
+    const char *after = skip_blank(at + strcspn(at, WORD_ENDS));
+    return view_text_unquote(*after == '=' ? skip_blank(after + 1) : at);
+}
+
+char *view_text_quote(const char *plain)
+{
+    GString *text = g_string_new("\"");
+    for (; *plain; plain++) {
+        if (*plain == '"' || *plain == '\\')
+            g_string_append_c(text, '\\');
+        g_string_append_c(text, *plain);
+    }
+    return g_string_free(g_string_append_c(text, '"'), FALSE);
+}
+
+char *view_text_unquote(const char *value)
+{
+    if (!is_quote(*value))
+        return view_text_name(value);
+    GString *text = g_string_new("");
+    for (const char *at = value + 1; *at && *at != *value; at++) {
+        at += is_escape(at);
+        g_string_append_c(text, *at);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *view_text_shorten(const char *chain, const char *directory)
+{
+    g_autofree char *prefix = view_text_quote(directory);
+    size_t length = strlen(prefix);
+    prefix[length - 1] = '/';
+    GString *text = g_string_new("");
+    for (const char *at = chain, *end; *at; at = end) {
+        end = is_quote(*at) ? skip_string(at) : at + 1;
+        /* A name that began with $ would be taken for a bound image. */
+        if (g_str_has_prefix(at, prefix) && !strchr("$/\"", at[length])) {
+            g_string_append_c(text, '"');
+            at += length;
+        }
+        g_string_append_len(text, at, end - at);
+    }
+    g_autofree char *bytes = g_string_free(text, FALSE);
+    return g_utf8_make_valid(bytes, -1);
+}
+
+void view_text_set(const char **field, const char *value)
+{
+    char *copy = g_strdup(value);
+    g_free((char *)*field);
+    *field = copy;
+}

@@ -1,0 +1,23 @@
+/* Between a parameter's value as chain text and what its control holds. Results are for g_free. */
+#ifndef VIEW_VALUES_H
+#define VIEW_VALUES_H
+
+#include "shared/protocol.h"
+
+/* Whether it is a list that is short enough for a slider for each number. */
+bool view_values_is_vector(const view_param *param);
+
+/* One number, or a list of them. */
+char *view_values_write(const double *numbers, int32_t count);
+
+/* The same with `typed` in place of one, where a decimal comma will do. */
+char *view_values_from_field(const double *numbers, int32_t count, int32_t index,
+                             const char *typed);
+
+char *view_values_write_colour(const double rgba[4]);
+
+/* A text field shows strings without their quotes, and files without `directory`. */
+char *view_values_to_text(const view_param *param, const char *directory);
+char *view_values_from_text(pxf_param_kind kind, const char *typed);
+
+#endif

@@ -1,0 +1,103 @@
+#include "shared/protocol.h"
+
+#define CARRY_EACH(wire, items, count, carry)                                                      \
+    do {                                                                                           \
+        (items) = view_wire_array(wire, items, &(count), sizeof *(items));                         \
+        for (int32_t each = 0; each < (count); each++)                                             \
+            carry(wire, &(items)[each]);                                                           \
+    } while (0)
+
+static void carry_name(view_wire *wire, const char **name)
+{
+    view_wire_text(wire, name);
+    wire->failed |= !*name;
+}
+
+static void carry_edit(view_wire *wire, view_edit *edit)
+{
+    carry_name(wire, &edit->name);
+    view_wire_text(wire, &edit->value);
+    view_wire_text(wire, &edit->written);
+    VIEW_WIRE_VALUE(wire, edit->yields);
+}
+
+static void carry_order(view_wire *wire, view_order *order)
+{
+    VIEW_WIRE_VALUE(wire, order->id);
+    carry_name(wire, &order->text);
+    view_wire_text(wire, &order->directory);
+    view_wire_text(wire, &order->file);
+    VIEW_WIRE_VALUE(wire, order->line);
+    VIEW_WIRE_VALUE(wire, order->column);
+    CARRY_EACH(wire, order->edits, order->edit_count, carry_edit);
+}
+
+void view_carry_request(view_wire *wire, view_request *request)
+{
+    view_wire_text(wire, &request->subject.input);
+    VIEW_WIRE_VALUE(wire, request->subject.width);
+    VIEW_WIRE_VALUE(wire, request->subject.height);
+    view_wire_text(wire, &request->subject.device);
+    view_wire_texts(wire, &request->subject.bindings);
+    VIEW_WIRE_VALUE(wire, request->source_serial);
+    VIEW_WIRE_VALUE(wire, request->chain_serial);
+    CARRY_EACH(wire, request->orders, request->order_count, carry_order);
+    VIEW_WIRE_VALUE(wire, request->time);
+    VIEW_WIRE_VALUE(wire, request->playing);
+    VIEW_WIRE_VALUE(wire, request->blank);
+    VIEW_WIRE_VALUE(wire, request->after_slot);
+    VIEW_WIRE_VALUE(wire, request->before_slot);
+}
+
+static void carry_param(view_wire *wire, view_param *param)
+{
+    carry_name(wire, &param->name);
+    view_wire_text(wire, &param->help);
+    VIEW_WIRE_VALUE(wire, param->kind);
+    view_wire_texts(wire, &param->choices);
+    VIEW_WIRE_VALUE(wire, param->slider_min);
+    VIEW_WIRE_VALUE(wire, param->slider_max);
+    VIEW_WIRE_VALUE(wire, param->advanced);
+    VIEW_WIRE_VALUE(wire, param->optional);
+    view_wire_text(wire, &param->value);
+    view_wire_text(wire, &param->written);
+    VIEW_WIRE_VALUE(wire, param->numbers);
+    VIEW_WIRE_VALUE(wire, param->count);
+    VIEW_WIRE_VALUE(wire, param->length);
+}
+
+static void carry_sketch(view_wire *wire, view_sketch *sketch)
+{
+    VIEW_WIRE_VALUE(wire, sketch->id);
+    view_wire_text(wire, &sketch->text);
+    CARRY_EACH(wire, sketch->params, sketch->param_count, carry_param);
+    CARRY_EACH(wire, sketch->refused, sketch->refused_count, carry_edit);
+}
+
+void view_carry_outline(view_wire *wire, view_outline *outline)
+{
+    VIEW_WIRE_VALUE(wire, outline->chain_serial);
+    CARRY_EACH(wire, outline->sketches, outline->sketch_count, carry_sketch);
+    view_wire_texts(wire, &outline->files);
+    view_wire_text(wire, &outline->problem);
+    view_wire_text(wire, &outline->refusal);
+}
+
+static void carry_pass(view_wire *wire, view_pass *pass)
+{
+    carry_name(wire, &pass->steps);
+    carry_name(wire, &pass->device);
+    VIEW_WIRE_VALUE(wire, pass->milliseconds);
+}
+
+void view_carry_result(view_wire *wire, view_result *result)
+{
+    view_wire_text(wire, &result->problem);
+    VIEW_WIRE_VALUE(wire, result->after);
+    VIEW_WIRE_VALUE(wire, result->before);
+    VIEW_WIRE_VALUE(wire, result->moment);
+    CARRY_EACH(wire, result->passes, result->pass_count, carry_pass);
+    VIEW_WIRE_VALUE(wire, result->milliseconds);
+    VIEW_WIRE_VALUE(wire, result->compilations);
+    VIEW_WIRE_VALUE(wire, result->histogram);
+}

@@ -1,0 +1,126 @@
+/* What the window and its worker tell each other. A request holds the whole wanted state, so a new
+ * worker can take over at any time. The answer is an outline, perhaps notes, and then a result. */
+#ifndef VIEW_PROTOCOL_H
+#define VIEW_PROTOCOL_H
+
+#include "shared/wire.h"
+
+#include <pixfuse/pixfuse.h>
+
+#define VIEW_WORKER_FLAG "--internal-worker"
+#define VIEW_DEVICES_FLAG "--internal-devices"
+
+enum { VIEW_REQUEST, VIEW_OUTLINE, VIEW_NOTICE, VIEW_KERNEL, VIEW_RESULT };
+
+/* Two slots for each picture: the window shows one while the worker fills the other. */
+enum { VIEW_AFTER = 0, VIEW_BEFORE = 2, VIEW_SLOTS = 4 };
+enum { VIEW_SOCKET_FD = 3, VIEW_FIRST_SLOT_FD = 4 };
+enum { VIEW_BINS = 256 };
+
+/* A value set by a control, over what the step's text says. */
+typedef struct view_edit {
+    const char *name;
+    const char *value;   /* chain text; NULL for the default */
+    const char *written; /* what the step's text said then */
+    int32_t yields;      /* it lapses if the text now says something else */
+} view_edit;
+
+typedef struct view_order {
+    int32_t id;
+    const char *text, *directory;
+    const char *file;     /* the chain file that holds the text, or NULL */
+    int32_t line, column; /* where the text begins, from 0 */
+    view_edit *edits;
+    int32_t edit_count;
+} view_order;
+
+/* What the chain is applied to. */
+typedef struct view_subject {
+    const char *input;           /* NULL: black of the size */
+    int32_t width, height;       /* with an input, a camera's mode or 0 */
+    const char *device;          /* NULL: the default */
+    const char *const *bindings; /* "NAME=FILE" */
+} view_subject;
+
+typedef struct view_request {
+    view_subject subject;
+    int32_t source_serial; /* a new one has the input read again, */
+    int32_t chain_serial;  /* and the chain built again */
+    view_order *orders;
+    int32_t order_count;
+    double time;
+    int32_t playing;
+    int32_t blank;                   /* there is no picture to keep, so any is welcome */
+    int32_t after_slot, before_slot; /* the latter is -1 if not wanted */
+} view_request;
+
+typedef struct view_param {
+    const char *name, *help;
+    int32_t kind; /* a pxf_param_kind */
+    const char *const *choices;
+    double slider_min, slider_max;
+    int32_t advanced;            /* one of the host's options for a kernel */
+    int32_t optional;            /* it may have no value at all */
+    const char *value, *written; /* with the edits and without; NULL if not set */
+    double numbers[4];
+    int32_t count; /* of all its numbers */
+    int32_t length;
+} view_param;
+
+typedef struct view_sketch {
+    int32_t id;
+    const char *text; /* with the edits; NULL if the step does not load */
+    view_param *params;
+    int32_t param_count;
+    view_edit *refused;
+    int32_t refused_count;
+} view_sketch;
+
+typedef struct view_outline {
+    int32_t chain_serial;
+    view_sketch *sketches;
+    int32_t sketch_count;
+    const char *const *files;
+    const char *problem; /* why the chain does not load */
+    const char *refusal; /* why a value was not taken */
+} view_outline;
+
+/* Packed gray or RGB, with or without alpha. */
+typedef struct view_shape {
+    int32_t width, height; /* 0: no picture */
+    int32_t type;          /* a pxf_type */
+    int32_t channels;
+    int32_t linear; /* to be shown through the sRGB curve */
+} view_shape;
+
+typedef enum view_motion { VIEW_STILL, VIEW_SEEKABLE, VIEW_STREAM, VIEW_CAMERA } view_motion;
+
+typedef struct view_moment {
+    int32_t motion; /* a view_motion */
+    int32_t ended;
+    int64_t frame;
+    double time, next_time, duration; /* seconds; the last is the video's, or 0 */
+} view_moment;
+
+typedef struct view_pass {
+    const char *steps, *device;
+    double milliseconds;
+} view_pass;
+
+typedef struct view_result {
+    const char *problem;
+    view_shape after, before; /* `before` is sent only when it has changed */
+    view_moment moment;
+    view_pass *passes;
+    int32_t pass_count;
+    double milliseconds; /* for the whole request */
+    uint64_t compilations;
+    uint32_t histogram[3][VIEW_BINS];
+} view_result;
+
+/* Each writes the struct to the wire, or fills a zeroed one from it. */
+void view_carry_request(view_wire *wire, view_request *request);
+void view_carry_outline(view_wire *wire, view_outline *outline);
+void view_carry_result(view_wire *wire, view_result *result);
+
+#endif

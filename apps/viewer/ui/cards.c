@@ -1,0 +1,214 @@
+/* The list of steps: a card for each, which lasts as long as its step does. */
+#include "ui/controls.h"
+#include "ui/widgets.h"
+
+typedef struct card {
+    view_ui *ui;
+    int32_t id;
+    GtkWidget *frame, *toggle, *about, *up, *down, *body;
+    GPtrArray *controls;
+    char *signature; /* of the parameters that the controls were made for */
+} card;
+
+typedef struct cards {
+    view_ui *ui;
+    GtkWidget *list, *hint;
+    bool reveal_end;
+} cards;
+
+static card *card_of(GtkWidget *frame)
+{
+    return g_object_get_data(G_OBJECT(frame), "card");
+}
+
+static void free_card(void *data)
+{
+    card *self = data;
+    g_ptr_array_unref(self->controls);
+    g_free(self->signature);
+    g_free(self);
+}
+
+static void on_toggle(const card *self)
+{
+    view_session_switch(self->ui->session, self->id,
+                        gtk_switch_get_active(GTK_SWITCH(self->toggle)));
+}
+
+static void on_move(GtkWidget *button, const card *self)
+{
+    view_session_move(self->ui->session, self->id, button == self->up ? -1 : 1);
+}
+
+static void on_remove(const card *self)
+{
+    gtk_widget_grab_focus(self->ui->canvas);
+    view_session_remove(self->ui->session, self->id);
+}
+
+static card *create_card(view_ui *ui, const view_step *step)
+{
+    card *self = g_new(card, 1);
+    *self = (card){.ui = ui,
+                   .id = step->order.id,
+                   .frame = view_column(0, "step"),
+                   .controls = g_ptr_array_new_with_free_func(view_control_retire)};
+    g_object_set_data_full(G_OBJECT(self->frame), "card", self, free_card);
+    GtkWidget *head = view_pack(self->frame, view_row(0, "head"));
+    self->toggle = view_pack(head, g_object_new(GTK_TYPE_SWITCH, "active", !step->off, "valign",
+                                                GTK_ALIGN_CENTER, "focus-on-click", FALSE,
+                                                "tooltip-text", "Switch the step on or off", NULL));
+    GtkWidget *name = view_pack(head, view_label(step->name, "name"));
+    const pxf_filter_info *filter = pxf_filter_find(step->name);
+    g_object_set(name, "tooltip-text", filter ? filter->help : NULL, "ellipsize",
+                 PANGO_ELLIPSIZE_END, NULL);
+    self->about = view_pack(head, view_filler("", "quiet"));
+    self->up = view_pack(head, view_icon_button("go-up-symbolic", "Move up"));
+    self->down = view_pack(head, view_icon_button("go-down-symbolic", "Move down"));
+    GtkWidget *remove = view_pack(head, view_icon_button("window-close-symbolic", "Remove"));
+    g_signal_connect_swapped(self->toggle, "notify::active", G_CALLBACK(on_toggle), self);
+    g_signal_connect(self->up, "clicked", G_CALLBACK(on_move), self);
+    g_signal_connect(self->down, "clicked", G_CALLBACK(on_move), self);
+    g_signal_connect_swapped(remove, "clicked", G_CALLBACK(on_remove), self);
+    return self;
+}
+
+static char *signature_of(const view_sketch *sketch)
+{
+    GString *text = g_string_new("");
+    for (int32_t i = 0; i < sketch->param_count; i++) {
+        const view_param *param = &sketch->params[i];
+        g_string_append_printf(text, "%s %d %d %a %a;", param->name, param->kind, param->length,
+                               param->slider_min, param->slider_max);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void create_controls(card *self, const view_sketch *sketch)
+{
+    g_ptr_array_set_size(self->controls, 0);
+    if (self->body)
+        gtk_box_remove(GTK_BOX(self->frame), self->body);
+    self->body = view_pack(self->frame, view_column(2, "values"));
+    gtk_widget_set_visible(self->body, sketch->param_count > 0);
+    GtkWidget *options = NULL;
+    for (int32_t i = 0; i < sketch->param_count; i++) {
+        const view_param *param = &sketch->params[i];
+        if (param->advanced && !options)
+            options = view_column(2, NULL);
+        g_ptr_array_add(
+            self->controls,
+            view_control_create(self->ui, self->id, param, param->advanced ? options : self->body));
+    }
+    if (options)
+        view_pack(self->body,
+                  g_object_new(GTK_TYPE_EXPANDER, "label", "Options", "child", options, NULL));
+}
+
+static void refresh_card(card *self, const view_step *step, bool first, bool last)
+{
+    gtk_widget_set_sensitive(self->up, !first);
+    gtk_widget_set_sensitive(self->down, !last);
+    view_style_if(self->frame, "off", step->off);
+    view_style_if(self->frame, "failed", step->failed && !step->off);
+    view_label_set(self->about, "%s", step->failed && !step->off ? "does not load" : "");
+    if (!step->sketch)
+        return;
+    char *signature = signature_of(step->sketch);
+    bool renewed = g_strcmp0(signature, self->signature) != 0;
+    g_free(self->signature);
+    self->signature = signature;
+    if (renewed)
+        create_controls(self, step->sketch);
+    gtk_widget_set_sensitive(self->body, !step->off);
+    /* An answer that is already out of date would pull a slider from under the pointer. */
+    if (renewed || (!self->ui->session->edited && !step->failed))
+        for (guint i = 0; i < self->controls->len; i++)
+            view_control_show(self->controls->pdata[i], &step->sketch->params[i]);
+}
+
+static card *find_card(GtkWidget *after, int32_t id)
+{
+    for (GtkWidget *each = after; (each = gtk_widget_get_next_sibling(each));)
+        if (card_of(each)->id == id)
+            return card_of(each);
+    return NULL;
+}
+
+static void refresh(void *data)
+{
+    cards *self = data;
+    const view_steps *steps = &self->ui->session->steps;
+    GtkWidget *previous = self->hint;
+    gtk_widget_set_visible(self->hint, steps->list->len == 0);
+    for (guint i = 0; i < steps->list->len; i++) {
+        const view_step *step = view_steps_at(steps, i);
+        bool last = i + 1 == steps->list->len;
+        card *each = find_card(previous, step->order.id);
+        if (!each) {
+            each = create_card(self->ui, step);
+            gtk_box_insert_child_after(GTK_BOX(self->list), each->frame, previous);
+            self->reveal_end = last && gtk_widget_get_mapped(self->list);
+        } else if (gtk_widget_get_prev_sibling(each->frame) != previous) {
+            gtk_box_reorder_child_after(GTK_BOX(self->list), each->frame, previous);
+        }
+        refresh_card(each, step, i == 0, last);
+        previous = each->frame;
+    }
+    for (GtkWidget *gone; (gone = gtk_widget_get_next_sibling(previous));) {
+        g_ptr_array_set_size(card_of(gone)->controls, 0);
+        gtk_box_remove(GTK_BOX(self->list), gone);
+    }
+}
+
+/* A step that has just been added is kept in sight as it gains its controls. */
+static void on_resize(GtkAdjustment *scroll, cards *self)
+{
+    if (self->reveal_end)
+        gtk_adjustment_set_value(scroll, gtk_adjustment_get_upper(scroll));
+    const card *last = card_of(gtk_widget_get_last_child(self->list));
+    self->reveal_end &= last && !last->body;
+}
+
+static gboolean focus_step(G_GNUC_UNUSED GtkWidget *window, GVariant *number, void *data)
+{
+    const cards *self = data;
+    GtkWidget *frame = self->hint;
+    for (int32_t i = 0; frame && i < g_variant_get_int32(number); i++)
+        frame = gtk_widget_get_next_sibling(frame);
+    const card *found = frame ? card_of(frame) : NULL;
+    for (guint i = 0; found && i < found->controls->len; i++)
+        if (view_control_focus(found->controls->pdata[i]))
+            return TRUE;
+    return found && gtk_widget_grab_focus(found->toggle);
+}
+
+static void install_keys(cards *self)
+{
+    GtkEventController *keys = gtk_shortcut_controller_new();
+    for (int32_t number = 1; number <= 9; number++)
+        gtk_shortcut_controller_add_shortcut(
+            GTK_SHORTCUT_CONTROLLER(keys),
+            gtk_shortcut_new_with_arguments(
+                gtk_keyval_trigger_new(GDK_KEY_0 + number, GDK_ALT_MASK),
+                gtk_callback_action_new(focus_step, self, NULL), "i", number));
+    gtk_widget_add_controller(GTK_WIDGET(self->ui->window), keys);
+}
+
+GtkWidget *view_cards_create(view_ui *ui)
+{
+    cards *self = VIEW_UI_PART(ui, cards);
+    self->ui = ui;
+    self->list = view_column(8, "steps");
+    self->hint = view_pack(self->list, view_style_as(gtk_label_new(NULL), "hint"));
+    g_object_set(self->hint, "label",
+                 "No steps yet.\nAdd one, type a chain, or drop a kernel here.", "justify",
+                 GTK_JUSTIFY_CENTER, "wrap", TRUE, NULL);
+    GtkWidget *scroller = view_scroller(
+        g_object_new(GTK_TYPE_VIEWPORT, "child", self->list, "scroll-to-focus", TRUE, NULL), 0);
+    g_signal_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)), "changed",
+                     G_CALLBACK(on_resize), self);
+    install_keys(self);
+    view_ui_listen(ui, VIEW_NEWS_STEPS, refresh, self);
+    return scroller;
+}

@@ -1,0 +1,25 @@
+/* The worker's input: black, an image, or a video's frame for a given time. */
+#ifndef VIEW_SOURCE_H
+#define VIEW_SOURCE_H
+
+#include "shared/protocol.h"
+
+typedef struct view_source {
+    pxf_error error; /* why there is no image */
+    pxf_image image;
+    bool linear;
+    char turn[40];   /* the steps that set the image upright */
+    int64_t changes; /* rises with each new image */
+    view_moment moment;
+    pxf_image owned;
+    pxf_video *video;
+    double since; /* when the frame takes over from the one before */
+} view_source;
+
+/* Both leave any failure in `error`. */
+void view_source_open(view_source *source, const view_subject *subject, pxf_log log);
+void view_source_go_to(view_source *source, double time, bool playing);
+
+void view_source_close(view_source *source);
+
+#endif
