@@ -59,14 +59,17 @@ static footprint measure(const banding *bands, pxf_rect rect)
     return most;
 }
 
-static footprint allowance(const pxf_runner *runner)
+static footprint allowance(const banding *bands)
 {
+    const pxf_runner *runner = bands->runner;
     const pxf_device *device = runner->device;
     footprint allowed = {device->options.max_memory ? device->options.max_memory : UINT64_MAX,
                          UINT64_MAX};
     /* One pass on the CPU holds no image of its own. */
-    if (!device->options.max_memory && device->cpu_info.memory_bytes && !first_gpu(runner) &&
-        runner->plan->pass_count > 1)
+    bool holds_on_host = !first_gpu(runner) && runner->plan->pass_count > 1;
+    if (holds_on_host && bands->request->budget)
+        allowed.peak = PXF_MIN(allowed.peak, pxf_budget_left(bands->request->budget));
+    else if (holds_on_host && !device->options.max_memory && device->cpu_info.memory_bytes)
         allowed.peak = device->cpu_info.memory_bytes / 4 * 3;
     for (int32_t api = 0; api < PXF_API_COUNT; api++) {
         if (!runner->gpus[api])
@@ -100,7 +103,7 @@ static bool bands_fit(const banding *bands, footprint allowed, footprint *excess
 
 static pxf_status fit_bands(banding *bands, pxf_error *error)
 {
-    footprint allowed = allowance(bands->runner), excess;
+    footprint allowed = allowance(bands), excess;
     if (allowed.peak == UINT64_MAX && allowed.largest_buffer == UINT64_MAX)
         return PXF_OK;
     while (!bands_fit(bands, allowed, &excess)) {
@@ -116,7 +119,7 @@ static pxf_status fit_bands(banding *bands, pxf_error *error)
                 error, PXF_ERROR_LIMIT, "%s needs %s%.1f MiB at once, and %s is %.1f MiB",
                 step ? step : "the chain", step ? "the whole image, " : "",
                 (double)(one_buffer ? excess.largest_buffer : excess.peak) / (1 << 20),
-                one_buffer ? "the device's largest buffer" : "the memory limit",
+                one_buffer ? "the device's largest buffer" : "what the memory limit leaves",
                 (double)(one_buffer ? allowed.largest_buffer : allowed.peak) / (1 << 20));
         }
     }

@@ -28,8 +28,9 @@ struct pxf_chain {
     pxf_runner *latest;               /* the one that pxf_chain_pass describes */
     pxf_workspace lanes[PXF_LANES];
     pxf_image described_input, described_output;
-    pxf_image spare_output; /* for runs whose output overlaps an input */
-    bool has_used_gpu;      /* so its programs are compiled */
+    pxf_image spare_output;   /* for runs whose output overlaps an input */
+    const pxf_budget *budget; /* during a job: images between CPU passes get what is left */
+    bool has_used_gpu;        /* so its programs are compiled */
 };
 
 /* pxf_chain_create, given the means to read the images that filters name. */

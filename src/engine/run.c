@@ -127,6 +127,7 @@ pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input, const px
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has no pixels to write to");
     PXF_TRY(find_runner(chain, &request, &runner, error));
     request.operands = chain->operands;
+    request.budget = chain->budget;
     bool overlaps = pxf_images_overlap(&request.input, &request.output);
     bool uses_host = request.input.data || request.output.data;
     for (int32_t i = 0; i < chain->operand_count; i++) {

@@ -2,6 +2,7 @@
 #ifndef PXF_ENGINE_RUNNER_H
 #define PXF_ENGINE_RUNNER_H
 
+#include "base/budget.h"
 #include "engine/workspace.h"
 #include "gpu/backend.h"
 
@@ -68,6 +69,7 @@ void pxf_runner_destroy(pxf_runner *runner);
 typedef struct pxf_request {
     pxf_image input, output;
     const struct pxf_operand *operands;
+    const pxf_budget *budget; /* or NULL */
     pxf_run_options options;
 } pxf_request;
 

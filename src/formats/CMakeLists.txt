@@ -24,7 +24,7 @@ formats_use(pixfuse_formats ZLIB deflate.c tiff_write.c)
 if(ZLIB_FOUND)
   formats_use(pixfuse_formats ISAL png_rows.c)
 endif()
-formats_use(pixfuse_formats PNG png_read.c png_write.c)
+formats_use(pixfuse_formats PNG png_frames.c png_read.c png_write.c)
 formats_use(pixfuse_formats JPEG jpeg.c jpeg_read.c jpeg_write.c)
 set_source_files_properties(png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -1,7 +1,5 @@
 #include "formats/codec.h"
 
-#include "base/system.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,24 +33,10 @@ pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *er
     return PXF_OK;
 }
 
-uint64_t pxf_memory_limit(uint64_t given)
-{
-    uint64_t limit = given ? given : pxf_physical_memory();
-    return limit ? limit : UINT64_MAX;
-}
-
-pxf_status pxf_memory_check(uint64_t limit, uint64_t bytes, const char *what, pxf_error *error)
-{
-    if (bytes <= limit && bytes <= PTRDIFF_MAX)
-        return PXF_OK;
-    return pxf_fail(error, PXF_ERROR_LIMIT, "%s needs %.1f MiB, over the memory limit of %.1f MiB",
-                    what, (double)bytes / 0x1p20, (double)limit / 0x1p20);
-}
-
 pxf_status pxf_reader_allocate(pxf_reader *reader, uint64_t bytes, const char *what,
                                uint8_t **memory, pxf_error *error)
 {
-    PXF_TRY(pxf_memory_check(reader->options.max_memory, bytes, what, error));
+    PXF_TRY(pxf_budget_take(reader->options.budget, bytes, what, error));
     *memory = pxf_arena_alloc(&reader->arena, PXF_MAX((size_t)bytes, 1), 1);
     return *memory ? PXF_OK : pxf_fail_memory(error, what);
 }

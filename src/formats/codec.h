@@ -22,6 +22,7 @@ struct pxf_reader {
     pxf_file_info info;
     pxf_reader_options options; /* with the defaults filled in */
     const char *name;
+    pxf_budget own_budget; /* where the options bring none */
     pxf_input *input;
     pxf_input *own_input; /* closed with the reader */
     pxf_arena arena;
@@ -37,12 +38,6 @@ struct pxf_reader {
 pxf_status pxf_reader_set_shape(pxf_reader *reader, int64_t width, int64_t height, pxf_type type,
                                 pxf_layout layout, pxf_error *error);
 pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *error);
-
-/* The limit that was given, or the default for 0. */
-uint64_t pxf_memory_limit(uint64_t given);
-
-/* Refuses to hold more than the memory limit. `what` is the subject of the message. */
-pxf_status pxf_memory_check(uint64_t limit, uint64_t bytes, const char *what, pxf_error *error);
 
 /* Zeroed memory within the limit, freed with the reader. */
 pxf_status pxf_reader_allocate(pxf_reader *reader, uint64_t bytes, const char *what,
@@ -110,6 +105,7 @@ struct pxf_writer {
     size_t row_bytes;
     pxf_writer_options options; /* with the defaults filled in */
     pxf_metadata metadata;      /* as it is to be written */
+    pxf_budget own_budget;
     pxf_output *output;
     pxf_arena arena;
     const pxf_encoder *encoder;

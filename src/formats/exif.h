@@ -11,6 +11,10 @@ void pxf_exif_read_directory(const pxf_ifd_file *file, uint64_t directory, pxf_m
 /* The EXIF that a TIFF's directory amounts to. Check the arena for failure. */
 pxf_blob pxf_exif_of_directory(const pxf_ifd_file *file, uint64_t directory, pxf_arena *arena);
 
+/* The EXIF as it is if it has a resolution, else made anew with one. Check the arena for failure.
+ */
+pxf_blob pxf_exif_with_resolution(const pxf_metadata *metadata, pxf_arena *arena);
+
 /* Copies for an upright picture of the size of `shape`. The EXIF loses its thumbnail, which would
  * show the picture as it was. Check the arena for failure. */
 pxf_blob pxf_exif_upright(const pxf_metadata *metadata, const pxf_image *shape, pxf_arena *arena);

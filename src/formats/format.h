@@ -6,6 +6,7 @@
 #ifndef PXF_FORMATS_FORMAT_H
 #define PXF_FORMATS_FORMAT_H
 
+#include "base/budget.h"
 #include "base/image.h"
 #include "base/pool.h"
 #include "formats/input.h"
@@ -20,9 +21,10 @@ typedef struct pxf_format {
     const char *extensions; /* "jpg jpeg jpe jfif": the usual one first */
     uint8_t types;          /* 1 << pxf_type, for each that it writes */
     bool gray, colour, alpha;
-    bool bgr;     /* its writer takes that order */
-    bool linear;  /* samples are linear light */
-    bool profile; /* holds an ICC profile */
+    bool bgr;         /* its writer takes that order */
+    bool linear;      /* samples are linear light */
+    bool profile;     /* holds an ICC profile */
+    bool dpi_in_exif; /* has no other place for the resolution */
     bool lossy;
     int32_t max_side;
 } pxf_format;
@@ -67,8 +69,8 @@ typedef struct pxf_file_info {
 typedef struct pxf_reader_options {
     int32_t page; /* from 0 */
     uint64_t max_pixels;
-    uint64_t max_memory; /* for what a decoder must hold at once; default: physical memory */
-    bool to_srgb;        /* convert the rows from their profile, and drop it; CMYK always is */
+    pxf_budget *budget; /* for what a decoder must hold at once */
+    bool to_srgb;       /* convert the rows from their profile, and drop it; CMYK always is */
     pxf_pool *pool;
     const pxf_log *log;
 } pxf_reader_options;
@@ -95,7 +97,7 @@ void pxf_reader_close(pxf_reader *reader);
 
 typedef struct pxf_writer_options {
     int32_t quality; /* 1 to 100 */
-    uint64_t max_memory;
+    pxf_budget *budget;
     /* NULL strips. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
      * size, and the resolutions swap if `orientation` is a quarter turn. It is copied. */
     const pxf_metadata *metadata;

@@ -162,8 +162,8 @@ static pxf_status start(const pxf_reader *reader, j_decompress_ptr jpeg, pxf_err
         blocks +=
             (uint64_t)jpeg->comp_info[i].width_in_blocks * jpeg->comp_info[i].height_in_blocks;
     if (jpeg_has_multiple_scans(jpeg))
-        PXF_TRY(pxf_memory_check(reader->options.max_memory, blocks * sizeof(JBLOCK),
-                                 "a progressive JPEG is decoded whole, which", error));
+        PXF_TRY(pxf_budget_take(reader->options.budget, blocks * sizeof(JBLOCK),
+                                "a progressive JPEG is decoded whole, which", error));
     jpeg_start_decompress(jpeg);
     return PXF_OK;
 }

@@ -1,5 +1,6 @@
 /* PNG, by libpng. */
 #include "formats/bytes.h"
+#include "formats/png_frames.h"
 #include "formats/png_rows.h"
 
 #include <png.h>
@@ -12,6 +13,8 @@ typedef struct png_reader {
     png_structp png;
     png_infop info;
     int passes;
+    uint32_t frames;     /* of an animation */
+    bool still_is_frame; /* else it is one more page */
     pxf_band band;
     uint8_t head[PXF_PNG_CHUNK_HEAD]; /* of the latest chunk */
     pxf_png_rows *plain;
@@ -61,10 +64,10 @@ static void on_read(png_structp png, png_bytep bytes, size_t size)
 
 static int on_other_chunk(png_structp png, png_unknown_chunkp chunk)
 {
-    const pxf_reader *reader = png_get_io_ptr(png);
-    if (memcmp(chunk->name, "acTL", 4) == 0)
-        pxf_log_write(reader->options.log, PXF_LOG_NOTICE,
-                      "%s: only the still image of an animated PNG is read", reader->name);
+    png_reader *state = png_get_error_ptr(png);
+    if (memcmp(chunk->name, "acTL", 4) == 0 && chunk->size >= 4)
+        state->frames = pxf_get_be(chunk->data, 4);
+    state->still_is_frame |= memcmp(chunk->name, "fcTL", 4) == 0;
     return chunk->name[0] & 0x20 ? 1 : 0; /* a critical chunk is left to libpng to refuse */
 }
 
@@ -122,7 +125,7 @@ static pxf_status fill_rows(pxf_reader *reader, uint8_t *rows, int32_t first, in
     png_reader *state = reader->state;
     size_t row_bytes = pxf_reader_row_bytes(reader);
     if (first == 0) {
-        PXF_TRY(pxf_memory_check(reader->options.max_memory, 2 * row_bytes, "a row", error));
+        PXF_TRY(pxf_budget_take(reader->options.budget, 2 * row_bytes, "a row", error));
         png_read_update_info(state->png, state->info);
         if (png_get_rowbytes(state->png, state->info) != row_bytes)
             return pxf_fail_format(error, "damaged PNG: its transparency does not suit its pixels");
@@ -152,8 +155,11 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     png_read_info(png, state->info);
 
     int colour_type = png_get_color_type(png, state->info);
-    bool alpha =
-        colour_type & PNG_COLOR_MASK_ALPHA || png_get_valid(png, state->info, PNG_INFO_tRNS);
+    PXF_TRY(pxf_reader_set_pages(
+        reader, PXF_MAX((int64_t)state->frames + !state->still_is_frame, 1), error));
+    bool later_frame = reader->options.page > 0;
+    bool alpha = later_frame || colour_type & PNG_COLOR_MASK_ALPHA ||
+                 png_get_valid(png, state->info, PNG_INFO_tRNS);
     PXF_TRY(pxf_reader_set_shape(
         reader, png_get_image_width(png, state->info), png_get_image_height(png, state->info),
         png_get_bit_depth(png, state->info) == 16 ? PXF_U16 : PXF_U8,
@@ -168,8 +174,10 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     state->passes = png_set_interlace_handling(png);
     state->band =
         (pxf_band){.fill = fill_rows, .height = state->passes > 1 ? reader->info.shape.height : 1};
+    if (later_frame)
+        state->band = (pxf_band){.fill = pxf_png_frames_draw, .height = reader->info.shape.height};
 #if PXF_HAVE_ISAL
-    if (state->passes == 1 && png_get_bit_depth(png, state->info) >= 8 &&
+    if (!later_frame && state->passes == 1 && png_get_bit_depth(png, state->info) >= 8 &&
         png_get_rowbytes(png, state->info) == pxf_reader_row_bytes(reader))
         PXF_TRY(pxf_png_rows_open(reader, state->head, &state->plain, error));
 #endif
@@ -181,6 +189,8 @@ static pxf_status open_png(pxf_reader *reader, pxf_error *error)
 {
     png_reader *state = reader->state;
     state->error = error;
+    if (reader->options.page > 0)
+        PXF_TRY(pxf_input_make_seekable(reader->input, error));
     state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, state, on_error, on_warning);
     if (!state->png || !(state->info = png_create_info_struct(state->png)))
         return pxf_fail_memory(error, "the PNG decoder");

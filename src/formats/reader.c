@@ -62,7 +62,10 @@ pxf_status pxf_reader_open(pxf_input *input, const pxf_reader_options *options, 
                            .input = input};
     if (!reader->options.max_pixels)
         reader->options.max_pixels = PXF_DEFAULT_MAX_PIXELS;
-    reader->options.max_memory = pxf_memory_limit(reader->options.max_memory);
+    if (!reader->options.budget) {
+        reader->own_budget.limit = pxf_budget_default();
+        reader->options.budget = &reader->own_budget;
+    }
     pxf_status status = name_failure(reader, read_header(reader, error), error);
     if (status == PXF_OK)
         *opened = reader;

@@ -55,6 +55,8 @@ static pxf_status prepare_metadata(pxf_writer *writer, pxf_error *error)
     writer->metadata.dpi_x = turned ? given->dpi_y : given->dpi_x;
     writer->metadata.dpi_y = turned ? given->dpi_x : given->dpi_y;
     writer->metadata.exif = pxf_exif_upright(given, &writer->shape, &writer->arena);
+    if (writer->format->dpi_in_exif)
+        writer->metadata.exif = pxf_exif_with_resolution(&writer->metadata, &writer->arena);
     writer->metadata.xmp = pxf_xmp_upright(given->xmp, &writer->shape, &writer->arena);
     if (writer->format->profile)
         writer->metadata.icc = pxf_profile_fit(writer, given->icc);
@@ -67,7 +69,8 @@ static pxf_status prepare_batch(pxf_writer *writer, pxf_error *error)
     int32_t all = (writer->shape.height - 1) / writer->strip_rows + 1;
     int32_t count = threads > 1 ? PXF_MIN(threads * STRIPS_PER_THREAD, MAX_STRIPS) : 1;
     /* A strip is held twice, as rows and as bytes. Leave most of the memory to others. */
-    uint64_t affordable = writer->options.max_memory / 8 / writer->row_bytes / writer->strip_rows;
+    uint64_t affordable =
+        pxf_budget_left(writer->options.budget) / 8 / writer->row_bytes / writer->strip_rows;
     count = (int32_t)PXF_MAX(PXF_MIN((uint64_t)PXF_MIN(count, all), affordable), 1);
     pxf_batch batch = {.strips = pxf_arena_alloc(&writer->arena, (size_t)count, sizeof(pxf_strip)),
                        .scratch =
@@ -113,7 +116,10 @@ pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const p
                            .output = output};
     if (!writer->options.quality)
         writer->options.quality = PXF_DEFAULT_QUALITY;
-    writer->options.max_memory = pxf_memory_limit(writer->options.max_memory);
+    if (!writer->options.budget) {
+        writer->own_budget.limit = pxf_budget_default();
+        writer->options.budget = &writer->own_budget;
+    }
     pxf_status status = name_failure(output, start_encoder(writer, error), error);
     if (status == PXF_OK)
         *opened = writer;

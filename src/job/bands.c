@@ -27,15 +27,6 @@ typedef struct planner {
     pxf_error *error;
 } planner;
 
-pxf_status pxf_fail_budget(const pxf_source *source, const char *what, uint64_t bytes,
-                           const pxf_io_options *settings, pxf_error *error)
-{
-    return pxf_fail(error, PXF_ERROR_LIMIT,
-                    "%s: %s takes %.1f MiB, above the limit of %.1f MiB (--max-memory)",
-                    source->name, what, ceil((double)bytes / 0x1p20 * 10) / 10,
-                    (double)settings->max_memory / 0x1p20);
-}
-
 static pxf_status needs(planner *p, int32_t first, int32_t rows, pxf_rect *needed)
 {
     const pxf_image *result = &p->route->result;
@@ -138,8 +129,8 @@ static pxf_status refuse(const planner *p, const pxf_bands *bands)
         pxf_text_printf(&what, "holding the rows that '%.300s' needs at once", chain ? chain : "");
         pxf_free(chain);
     }
-    pxf_status status = pxf_fail_budget(route->source, pxf_text_string(&what),
-                                        total_bytes(p, bands), route->settings, p->error);
+    pxf_status status =
+        pxf_source_hold(route->source, total_bytes(p, bands), pxf_text_string(&what), p->error);
     pxf_text_free(&what);
     return status;
 }
@@ -150,7 +141,7 @@ pxf_status pxf_bands_plan(const pxf_route *route, int32_t batch_rows, pxf_bands 
     planner p = {.route = route, .input = pxf_image_shape(&route->source->image), .error = error};
     p.input_row = route->source->reader ? pxf_image_row_bytes(&p.input) : 0;
     p.output_row = pxf_image_row_bytes(&route->result);
-    uint64_t budget = route->settings->max_memory;
+    uint64_t budget = pxf_budget_left(&route->source->budget);
     int32_t rows, slots = route->settings->threads > 1 ? PXF_BAND_SLOTS : 1;
     bool divisible;
     PXF_TRY(choose_rows(&p, PXF_MAX(batch_rows, 1), &rows, &divisible));
@@ -172,5 +163,7 @@ pxf_status pxf_bands_plan(const pxf_route *route, int32_t batch_rows, pxf_bands 
             break;
         slots = 1;
     }
-    return total_bytes(&p, bands) <= budget ? PXF_OK : refuse(&p, bands);
+    if (total_bytes(&p, bands) > budget)
+        return refuse(&p, bands);
+    return pxf_source_hold(route->source, total_bytes(&p, bands), "the bands", error);
 }

@@ -24,8 +24,4 @@ typedef struct pxf_bands {
 pxf_status pxf_bands_plan(const pxf_route *route, int32_t batch_rows, pxf_bands *bands,
                           pxf_error *error);
 
-/* Says that `what` takes more than the settings allow. */
-pxf_status pxf_fail_budget(const pxf_source *source, const char *what, uint64_t bytes,
-                           const pxf_io_options *settings, pxf_error *error);
-
 #endif

@@ -9,9 +9,9 @@
 static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
 {
     const pxf_io_options *settings = route->settings;
-    const pxf_source *source = route->source;
+    pxf_source *source = route->source;
     pxf_writer_options options = {.quality = settings->quality,
-                                  .max_memory = settings->max_memory,
+                                  .budget = &source->budget,
                                   .pool = source->pool,
                                   .log = &settings->log};
     if (source->reader && !settings->strip)

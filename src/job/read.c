@@ -1,5 +1,5 @@
 /* Describing a file, and reading a whole image. */
-#include "job/bands.h"
+#include "job/source.h"
 
 #include <stdio.h>
 
@@ -64,8 +64,7 @@ static pxf_status read_rows(pxf_source *source, const pxf_io_options *settings, 
                             pxf_error *error)
 {
     uint64_t bytes = pxf_image_bytes(&source->image) * (source->orientation > 1 ? 2 : 1);
-    if (bytes > settings->max_memory)
-        return pxf_fail_budget(source, "reading the whole image", bytes, settings, error);
+    PXF_TRY(pxf_source_hold(source, bytes, "reading the whole image", error));
     *image = source->image;
     PXF_TRY(create_pixels(source, image, error));
     int32_t chunk = (int32_t)(CHUNK_BYTES / image->stride) + 1;

@@ -36,7 +36,7 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
     if (!settings->threads)
         settings->threads = pxf_core_count();
     if (!settings->max_memory)
-        settings->max_memory = pxf_physical_memory() / 4 * 3;
+        settings->max_memory = pxf_budget_default();
     if (!settings->max_pixels)
         settings->max_pixels = PXF_DEFAULT_MAX_PIXELS;
     return PXF_OK;

@@ -58,8 +58,9 @@ pxf_status pxf_source_open(pxf_source *source, const char *path, pxf_file_kind *
     return PXF_OK;
 }
 
-static pxf_status create_pool(pxf_source *source, const pxf_io_options *settings, pxf_error *error)
+static pxf_status provide(pxf_source *source, const pxf_io_options *settings, pxf_error *error)
 {
+    source->budget.limit = settings->max_memory;
     source->pool = pxf_pool_create(settings->threads);
     return source->pool ? PXF_OK : pxf_fail_memory(error, source->name);
 }
@@ -67,10 +68,10 @@ static pxf_status create_pool(pxf_source *source, const pxf_io_options *settings
 pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, bool to_srgb,
                             pxf_error *error)
 {
-    PXF_TRY(create_pool(source, settings, error));
+    PXF_TRY(provide(source, settings, error));
     pxf_reader_options options = {.page = PXF_MAX(settings->page - 1, 0),
                                   .max_pixels = settings->max_pixels,
-                                  .max_memory = settings->max_memory,
+                                  .budget = &source->budget,
                                   .to_srgb = to_srgb,
                                   .pool = source->pool,
                                   .log = &settings->log};
@@ -87,7 +88,15 @@ pxf_status pxf_source_adopt(pxf_source *source, const pxf_image *image, const ch
                             const pxf_io_options *settings, pxf_error *error)
 {
     *source = (pxf_source){.name = name, .image = *image, .orientation = 1};
-    return create_pool(source, settings, error);
+    return provide(source, settings, error);
+}
+
+pxf_status pxf_source_hold(pxf_source *source, uint64_t bytes, const char *what, pxf_error *error)
+{
+    pxf_status status = pxf_budget_take(&source->budget, bytes, what, error);
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", source->name);
+    return status;
 }
 
 void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *settings)

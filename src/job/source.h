@@ -11,6 +11,7 @@ typedef struct pxf_source {
     pxf_input *input;
     pxf_reader *reader; /* NULL for memory, and for black */
     pxf_pool *pool;     /* for the codecs at both ends */
+    pxf_budget budget;  /* for them, the bands and the chain */
     int32_t orientation;
     bool linear;
 } pxf_source;
@@ -26,6 +27,9 @@ pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, 
 /* A resolved host image, or a shape that stands for black. */
 pxf_status pxf_source_adopt(pxf_source *source, const pxf_image *image, const char *name,
                             const pxf_io_options *settings, pxf_error *error);
+
+/* Counts bytes of pixels as held, or refuses in the name of `what`. */
+pxf_status pxf_source_hold(pxf_source *source, uint64_t bytes, const char *what, pxf_error *error);
 
 /* Tells the user if a started source has pages that they did not choose between. */
 void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *settings);

@@ -60,13 +60,18 @@ static void metadata_is_kept_and_made_upright(void **state)
         kept = save_and_load(extensions[i], 12, NULL).info.metadata;
         test_require(kept.exif.size == 0 && kept.xmp.size == 0 && kept.dpi_x == 0);
     }
+    pxf_metadata dense = given;
+    dense.dpi_x = dense.dpi_y = 600;
+    dense = save_and_load("webp", 12, &dense).info.metadata;
+    check_exif(dense.exif, 12);
+    assert_near(dense.dpi_x, 600, 0);
     check_exif(save_and_load("png", 70000, &given).info.metadata.exif, 70000);
 }
 
 static void resolution_turns_with_the_picture(void **state)
 {
     (void)state;
-    static const char *const extensions[] = {"jpg", "png", "tif", "bmp"};
+    static const char *const extensions[] = {"jpg", "png", "tif", "bmp", "webp"};
     for (size_t i = 0; i < 2 * TEST_COUNT(extensions); i++) {
         const pxf_metadata given = {.dpi_x = 300, .dpi_y = 72, .orientation = i % 2 ? 8 : 3};
         pxf_metadata kept = save_and_load(extensions[i / 2], 3, &given).info.metadata;

@@ -207,7 +207,7 @@ static void limits_come_before_allocation(void **state)
     ((uint8_t *)png.data)[33] = 4;
     check_refused(png, PXF_ERROR_LIMIT, "a chunk is over the limit");
     assert_fails(try_load(save("webp", &scene, (pxf_writer_options){0}),
-                          (pxf_reader_options){.max_memory = 100000}, &loaded),
+                          (pxf_reader_options){.budget = &(pxf_budget){.limit = 100000}}, &loaded),
                  PXF_ERROR_LIMIT, "memory limit");
 }
 

@@ -265,9 +265,9 @@ static void what_a_format_cannot_hold_is_refused(void **state)
     assert_fails(try_save(path, &deep, DEFAULTS, 1), PXF_ERROR_ARGUMENT, "cannot hold");
     assert_fails(try_save(path, &square, (pxf_writer_options){.quality = 101}, 1),
                  PXF_ERROR_ARGUMENT, "quality");
-    assert_fails(
-        try_save(test_temp_path("a.webp"), &square, (pxf_writer_options){.max_memory = 99999}, 1),
-        PXF_ERROR_LIMIT, "memory limit");
+    assert_fails(try_save(test_temp_path("a.webp"), &square,
+                          (pxf_writer_options){.budget = &(pxf_budget){.limit = 99999}}, 1),
+                 PXF_ERROR_LIMIT, "memory limit");
     assert_false(test_file_exists(path));
 }
 

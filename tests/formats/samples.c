@@ -147,10 +147,10 @@ static void whole_decoding_obeys_the_memory_limit(void **state)
     (void)state;
     picture loaded;
     assert_fails(try_load(sample("jpeg/progressive_cat.jpg"),
-                          (pxf_reader_options){.max_memory = 99999}, &loaded),
+                          (pxf_reader_options){.budget = &(pxf_budget){.limit = 99999}}, &loaded),
                  PXF_ERROR_LIMIT, "progressive");
-    assert_fails(try_load(sample("pngsuite/basi6a16.png"), (pxf_reader_options){.max_memory = 8000},
-                          &loaded),
+    assert_fails(try_load(sample("pngsuite/basi6a16.png"),
+                          (pxf_reader_options){.budget = &(pxf_budget){.limit = 8000}}, &loaded),
                  PXF_ERROR_LIMIT, "memory limit");
 }
 

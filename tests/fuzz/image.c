@@ -35,7 +35,9 @@ static void read_all(pxf_reader *reader)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const pxf_reader_options limits = {.max_pixels = 1 << 16, .max_memory = 16 << 20};
+    pxf_budget budget = {.limit = 16 << 20};
+    /* The length picks the page, so that later frames are reached too. */
+    pxf_reader_options limits = {.page = size % 4 == 3, .max_pixels = 1 << 16, .budget = &budget};
     uint8_t *file = malloc(PXF_MAX(size, 1));
     fuzz_require(file != NULL);
     memcpy(file, data, size);

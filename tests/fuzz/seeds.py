@@ -41,7 +41,7 @@ def bmp(bits: int, compression: int, extra: bytes, pixels: bytes, size: int = 40
     return b"BM" + struct.pack("<III", 0, 0, 14 + len(info)) + info + pixels
 
 
-def png(depth: int, colour: int, row_bytes: int, interlace: int = 0) -> bytes:
+def png(depth: int, colour: int, row_bytes: int, interlace: int = 0, frames: int = 0) -> bytes:
     rows = b"".join(bytes([kind]) + bytes(range(row_bytes)) for kind in range(5))
     chunks = [
         b"IHDR" + struct.pack(">IIBBBBB", 4, 5, depth, colour, 0, 0, interlace),
@@ -49,6 +49,12 @@ def png(depth: int, colour: int, row_bytes: int, interlace: int = 0) -> bytes:
         b"eXIf" + exif("<"),
         b"IEND",
     ]
+    if frames:
+        frame = [
+            b"fcTL" + struct.pack(">6I2B", 0, 4, 5, 0, 0, 0, 0, 1),
+            b"fdAT0000" + chunks[1][4:],
+        ]
+        chunks[1:3] = [b"acTL" + struct.pack(">II", frames, 0), chunks[1], *frame * frames]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         for chunk in chunks
@@ -105,7 +111,8 @@ def corpora() -> dict[str, list[bytes]]:
             radiance + b"-Y 1 +X 8\n\x02\x02\0\x08" + b"\x85a\x03bcd" * 4,
             radiance + b"+X 1 -Y 4\nabcd\x01\x01\x01\x02efgh",
         ],
-        "png": [png(8, 2, 12), png(16, 6, 32), png(8, 0, 4), png(2, 0, 1), png(8, 4, 8, 1)],
+        "png": [png(8, 2, 12), png(16, 6, 32), png(8, 0, 4), png(2, 0, 1), png(8, 4, 8, 1)]
+        + [png(8, 6, 16, frames=2) + bytes(padding) for padding in range(4)],
         "tiff": [tiff(8, 2, 4), tiff(12, 0, 1), tiff(16, 5, 4), tiff(32, 1, 2), tiff(8, 8, 3)],
         "exif": [exif("<"), exif(">"), b"<a tiff:Orientation='6'><exif:PixelXDimension>40</a>"],
         "chain": CHAINS.encode().splitlines(),

@@ -107,6 +107,20 @@ static void progress_rises_to_the_total_and_can_cancel(void **state)
     }
 }
 
+static void the_parts_of_a_job_share_one_limit(void **state)
+{
+    (void)state;
+    enum { IMAGE = 400 * 500 * 3 };
+    job_random("in.ppm", TEST_SHAPE(400, 500, PXF_U8, PXF_RGB));
+    /* The input and the result fit, but not beside the floats between the passes. */
+    assert_ok(job_run("in.ppm", "equalize", "out.ppm", JOB_OPTIONS(.max_memory = 5 * IMAGE)));
+    assert_fails(
+        job_run("in.ppm", "blur(2) | equalize", "no.ppm", JOB_OPTIONS(.max_memory = 5 * IMAGE)),
+        PXF_ERROR_LIMIT, "equalize");
+    assert_ok(
+        job_run("in.ppm", "blur(2) | equalize", "out.ppm", JOB_OPTIONS(.max_memory = 7 * IMAGE)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +128,7 @@ int main(void)
         cmocka_unit_test(whole_image_steps_run_or_are_refused_by_name),
         cmocka_unit_test(damage_is_found_beyond_the_rows_that_are_needed),
         cmocka_unit_test(progress_rises_to_the_total_and_can_cancel),
+        cmocka_unit_test(the_parts_of_a_job_share_one_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,8 +122,7 @@ static pxf_status fill_band(pxf_reader *reader, uint8_t *rows, int32_t first, in
             chunk.packed_size == 0 ||
             (chunk.compression == EXR_COMPRESSION_NONE && chunk.packed_size != chunk.unpacked_size))
             return pxf_fail_format(error, "damaged OpenEXR: a chunk has the wrong size");
-        PXF_TRY(
-            pxf_memory_check(reader->options.max_memory, chunk.unpacked_size, "a chunk", error));
+        PXF_TRY(pxf_budget_check(reader->options.budget, chunk.unpacked_size, "a chunk", error));
         state->corner = rows + 4 * (size_t)x * (size_t)state->channels;
         PXF_TRY(pxf_exr_check(&state->stream, decode_chunk(state, part, &chunk), error));
     }

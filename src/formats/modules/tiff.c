@@ -96,8 +96,8 @@ static pxf_status open_page(pxf_reader *reader, tiff_reader *state, pxf_error *e
         return pxf_fail_memory(error, "the TIFF decoder");
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, state);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, state);
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options,
-                                        (tmsize_t)PXF_MIN(reader->options.max_memory, PTRDIFF_MAX));
+    TIFFOpenOptionsSetMaxSingleMemAlloc(
+        options, (tmsize_t)PXF_MAX(pxf_budget_left(reader->options.budget), 1));
     state->reader = reader;
     state->tiff = TIFFClientOpenExt("file", "rm", state, on_read, on_write, on_seek, on_close,
                                     on_size, NULL, NULL, options);

@@ -78,9 +78,9 @@ static pxf_status fill_picture(pxf_reader *reader, uint8_t *rows, int32_t first,
     (void)first;
     const webp_reader *state = reader->state;
     const pxf_image *shape = &reader->info.shape;
-    PXF_TRY(pxf_memory_check(reader->options.max_memory,
-                             (uint64_t)shape->width * (uint64_t)count * DECODER_BYTES,
-                             "a WebP is decoded whole, which", error));
+    PXF_TRY(pxf_budget_take(reader->options.budget,
+                            (uint64_t)shape->width * (uint64_t)count * DECODER_BYTES,
+                            "a WebP is decoded whole, which", error));
     if (state->animated)
         return decode_frame(reader, rows, error);
     WebPDecoderConfig config;
@@ -129,10 +129,10 @@ static bool is_lossless(const pxf_writer *writer)
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
     writer->strip_rows = writer->shape.height;
-    return pxf_memory_check(writer->options.max_memory,
-                            (uint64_t)writer->shape.width * (uint64_t)writer->shape.height *
-                                (is_lossless(writer) ? LOSSLESS_ENCODER_BYTES : ENCODER_BYTES),
-                            "a WebP is encoded whole, which", error);
+    return pxf_budget_take(writer->options.budget,
+                           (uint64_t)writer->shape.width * (uint64_t)writer->shape.height *
+                               (is_lossless(writer) ? LOSSLESS_ENCODER_BYTES : ENCODER_BYTES),
+                           "a WebP is encoded whole, which", error);
 }
 
 static int append_bytes(const uint8_t *bytes, size_t size, const WebPPicture *picture)
