@@ -151,6 +151,21 @@ static PyObject *set_text(PyObject *module, PyObject *arguments)
     return core_none_or_raise(status, &error);
 }
 
+static PyObject *takes_file(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    pxf_chain *chain;
+    int step;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&is", core_chain, &chain, &step, &name))
+        return NULL;
+    const pxf_param_info *param;
+    for (int32_t i = 0; (param = pxf_chain_param(chain, step, i)); i++)
+        if (strcmp(param->name, name) == 0)
+            return PyBool_FromLong(param->kind == PXF_PARAM_FILE || param->kind == PXF_PARAM_IMAGE);
+    Py_RETURN_FALSE;
+}
+
 static PyObject *text(PyObject *module, PyObject *capsule)
 {
     (void)module;
@@ -195,6 +210,7 @@ PyMethodDef core_chain_methods[] = {
     {"needs", needs, METH_VARARGS, NULL},
     {"plan", plan, METH_VARARGS, NULL},
     {"set_text", set_text, METH_VARARGS, NULL},
+    {"takes_file", takes_file, METH_VARARGS, NULL},
     {"text", text, METH_O, NULL},
     {"steps", steps, METH_O, NULL},
     {"files", files, METH_O, NULL},

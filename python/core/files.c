@@ -2,20 +2,23 @@
 
 static const char IMAGE[] = "pixfuse.image";
 
-/* An "O&" converter from (format, depth, quality, strip, in_place, page, max_pixels). */
+/* An "O&" converter from a pixfuse.files.Options. */
 static int io_options(PyObject *tuple, void *result)
 {
     pxf_io_options *options = result;
-    int depth, strip, in_place;
-    unsigned long long max_pixels;
+    int depth, strip, in_place, plain_output;
+    unsigned long long max_pixels, max_memory;
     *options = (pxf_io_options){.size = sizeof *options, .log = core_log};
-    if (!PyArg_ParseTuple(tuple, "ziippiK", &options->format, &depth, &options->quality, &strip,
-                          &in_place, &options->page, &max_pixels))
+    if (!PyArg_ParseTuple(tuple, "ziippiKpiK", &options->format, &depth, &options->quality, &strip,
+                          &in_place, &options->page, &max_pixels, &plain_output, &options->threads,
+                          &max_memory))
         return 0;
     options->depth = (pxf_depth)depth;
     options->strip = strip;
     options->in_place = in_place;
     options->max_pixels = max_pixels;
+    options->plain_output = plain_output;
+    options->max_memory = max_memory;
     return 1;
 }
 
@@ -71,18 +74,29 @@ static PyObject *write_image(PyObject *module, PyObject *arguments)
     return core_none_or_raise(status, &error);
 }
 
+/* Another thread sets the byte to stop the job. */
+static bool may_go_on(void *stop, const pxf_progress *progress)
+{
+    (void)progress;
+    return !__atomic_load_n((const char *)stop, __ATOMIC_RELAXED);
+}
+
 static PyObject *run_file(PyObject *module, PyObject *arguments)
 {
     (void)module;
     pxf_chain *chain;
     const char *input, *output;
     pxf_io_options options;
-    if (!PyArg_ParseTuple(arguments, "O&yyO&", core_chain, &chain, &input, &output, io_options,
-                          &options))
+    Py_buffer stop;
+    if (!PyArg_ParseTuple(arguments, "O&yyO&w*", core_chain, &chain, &input, &output, io_options,
+                          &options, &stop))
         return NULL;
+    options.progress = stop.len > 0 ? may_go_on : NULL;
+    options.user = stop.buf;
     pxf_error error;
     pxf_status status;
     WITHOUT_GIL(status = pxf_job_run(chain, input, output, &options, &error));
+    PyBuffer_Release(&stop);
     return core_none_or_raise(status, &error);
 }
 

@@ -54,6 +54,11 @@ def layout_of(name: str | None, samples: int) -> int:
     return layout
 
 
+def result_layout(planned: int, name: str | None) -> int:
+    """Colour that a chain makes from gray has no order of its own, so takes that of `name`."""
+    return layout_like(name, SAMPLES[planned]) if LAYOUTS[planned] in ("rgb", "rgba") else planned
+
+
 def with_channels(image: Array) -> Array:
     if image.ndim not in (2, 3):
         raise ArgumentError(f"an image has the shape (H, W) or (H, W, C), not {image.shape}")

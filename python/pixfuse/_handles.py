@@ -5,7 +5,9 @@ import threading
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from . import _arrays, _core, _devices
+import numpy as np
+
+from . import _arrays, _core, _devices, _travel
 from ._arrays import Array
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ class Worker:
 
     def bind(self, inputs: Mapping[str, Array], layout: str | None) -> None:
         for name, given in inputs.items():
-            image = _arrays.with_channels(given)
+            image = _arrays.with_channels(np.asarray(given))
             _arrays.type_of(image.dtype)
             self.bound[name] = image = _arrays.readable(image)
             _core.bind(self.handle, name, image, _arrays.layout_like(layout, image.shape[2]))
@@ -48,6 +50,18 @@ class Handles:
         self._edits = 0
         self.text = _core.text(self._model)
         self.steps = _core.steps(self._model)
+        self._root = settings.root
+        self.contents: dict[str, bytes] = {}
+        """Each file as it was when the chain read it."""
+        self._note_files()
+
+    def _note_files(self) -> None:
+        new = [path for path in self.files() if path not in self.contents]
+        self.contents = self.contents | _travel.pack(self._root, new)
+
+    def takes_file(self, step: int, name: str) -> bool:
+        with self._lock:
+            return _core.takes_file(self._model, step, name)
 
     def files(self) -> list[str]:
         return _core.files(self._model)
@@ -73,6 +87,7 @@ class Handles:
                 _core.set_text(model, step, name, value)
             self._model = model
             self.text = _core.text(model)
+            self._note_files()
             self._edits += 1
             idle, self._idle = self._idle, []
             for worker in idle:

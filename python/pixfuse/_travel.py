@@ -1,5 +1,6 @@
 """The files that a pickled chain carries."""
 
+import contextlib
 import hashlib
 import os
 import shutil
@@ -8,14 +9,15 @@ import weakref
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from .errors import FileError
-
 
 def pack(root: str, paths: Iterable[str]) -> dict[str, bytes]:
-    try:
-        return {path: Path(root + path).read_bytes() for path in paths}
-    except OSError as error:
-        raise FileError(f"{error.filename}: {error.strerror}") from error
+    """Those of the files that can be read again, which a pipe cannot."""
+    files = {}
+    for path in paths:
+        with contextlib.suppress(OSError):
+            if os.path.isfile(root + path):
+                files[path] = Path(root + path).read_bytes()
+    return files
 
 
 def _remove(folder: str, process: int) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,14 +60,20 @@ class Chain:
     ) -> None:
         if max_memory < 0:
             raise ArgumentError(f"max_memory must not be negative, but is {max_memory}")
-        self._settings = Settings(device, threads, max_memory, os.path.abspath(directory), "")
-        self._root: _travel.Root | None = None
+        self._open(text, Settings(device, threads, max_memory, os.path.abspath(directory), ""), {})
+
+    def _open(self, text: str, settings: Settings, files: Mapping[str, bytes]) -> None:
+        """With `files` the chain reads those, and nothing from the disk."""
+        self._root = _travel.unpack(files) if files else None
+        self._settings = settings._replace(root=self._root.path if self._root else "")
         self._current = Handles(text, self._settings)
 
     @property
     def _handles(self) -> Handles:
         if self._current.process is not _devices.process:
-            self._current = Handles(self._current.text, self._settings)
+            text, files = self._current.text, self._current.contents
+            unchanged = not self._root and _travel.pack("", files) == files
+            self._open(text, self._settings, {} if unchanged else files)
         return self._current
 
     @contextlib.contextmanager
@@ -98,20 +105,22 @@ class Chain:
         return f"Chain({self.text!r}, device={self._settings.device!r})"
 
     def __getstate__(self) -> dict[str, Any]:
-        settings = self._settings._asdict()
-        files = _travel.pack(settings.pop("root"), self.files)
-        return {"text": self.text, "files": files, **settings}
+        settings = self._settings._replace(root="")._asdict()
+        return {"text": self.text, "files": self._current.contents, "settings": settings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._root = _travel.unpack(state["files"]) if state["files"] else None
-        self._settings = Settings(
-            state["device"],
-            state["threads"],
-            state["max_memory"],
-            state["directory"],
-            self._root.path if self._root else "",
-        )
-        self._current = Handles(state["text"], self._settings)
+        self._open(state["text"], Settings(**state["settings"]), state["files"])
+
+    def _locate(self, value: object) -> object:
+        """File names from the chain's folder, so that they hold in any process."""
+        if isinstance(value, list | tuple):
+            return [self._locate(item) for item in value]
+        if not isinstance(value, str | os.PathLike) or str(value).startswith("$"):
+            return value
+        path = os.path.join(self._settings.directory, value)
+        if self._root and not os.path.exists(self._root.path + path):
+            raise ChainError(f"{path} did not travel with this chain: make a new Chain to use it")
+        return path
 
     def set(self, step: int | str, /, **values: object) -> None:
         """Changes values of the step at this index, or of the one step with this filter's name."""
@@ -124,8 +133,12 @@ class Chain:
             step = names.index(step)
         if not -len(names) <= step < len(names):
             raise ChainError(f"the chain has {len(names)} steps, so no step {step}")
-        texts = {name: os.fsencode(_as_text(value)) for name, value in values.items()}
-        self._handles.set(step % len(names), texts)
+        handles, step = self._handles, step % len(names)
+        texts = {
+            name: _as_text(self._locate(value) if handles.takes_file(step, name) else value)
+            for name, value in values.items()
+        }
+        handles.set(step, {name: os.fsencode(text) for name, text in texts.items()})
 
     def __call__(
         self,
@@ -152,6 +165,7 @@ class Chain:
             if inputs:
                 worker.bind(inputs, layout)
             width, height, code, result_layout = _core.output(worker.handle, shape)
+            result_layout = _arrays.result_layout(result_layout, layout)
             samples = _arrays.SAMPLES[result_layout]
             if out is None:
                 dropped = samples == 1 and not batch and source.shape[2:] != (1,)
@@ -199,12 +213,38 @@ class Chain:
         strip: bool = False,
         in_place: bool = False,
         page: int = 0,
+        max_pixels: int = 0,
+        literal: bool = False,
         inputs: Mapping[str, Array] = _NO_INPUTS,
     ) -> None:
-        """Filters an image or a video from file to file, with its metadata."""
-        options = Options(format, depth_code(depth), quality, strip, in_place, page)
-        with self._worker(inputs) as worker:
-            _core.run_file(worker.handle, os.fsencode(source), os.fsencode(target), options)
+        """Filters an image or a video from file to file, with its metadata.
+
+        A `target` such as "%04d.png" is a numbered sequence, unless `literal` is set.
+        """
+        options = Options(
+            format,
+            depth_code(depth),
+            quality,
+            strip,
+            in_place,
+            page,
+            max_pixels,
+            literal,
+            self._settings.threads,
+            self._settings.max_memory,
+        )
+        paths, stop = (os.fsencode(source), os.fsencode(target)), bytearray(1)
+
+        def run() -> None:
+            with self._worker(inputs) as worker:
+                _core.run_file(worker.handle, *paths, options, stop)
+
+        # Python sees Ctrl-C only while its main thread is outside the library.
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(run).result()
+            finally:
+                stop[0] = 1
 
 
 def _check_out(out: Array, source: Array, dtype: DTypeLike | None) -> int:

@@ -23,6 +23,9 @@ class Options(NamedTuple):
     in_place: bool = False
     page: int = 0
     max_pixels: int = 0
+    plain_output: bool = False
+    threads: int = 0
+    max_memory: int = 0
 
 
 def depth_code(depth: Depth) -> int:

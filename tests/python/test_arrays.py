@@ -129,3 +129,10 @@ def test_time_and_frame_reach_expr(image):
 def test_wrong_arrays_are_refused(source, options, message):
     with pytest.raises(pixfuse.ArgumentError, match=message):
         Chain("invert")(source, **options)
+
+
+def test_colour_from_gray_has_the_order_that_was_asked_for(image):
+    chain, gray = Chain("pad(1, color=red)"), image[..., 0]
+    assert chain(gray, layout="bgr")[0, 0].tolist() == [0, 0, 255]
+    assert chain(image[..., :2], layout="bgr")[0, 0].tolist() == [0, 0, 255, 255]
+    assert chain(gray)[0, 0].tolist() == [255, 0, 0]

@@ -122,3 +122,20 @@ def test_the_command_comes_with_the_package(tmp_path):
     subprocess.run([command, *arguments], check=True)
     assert np.abs(pixfuse.read(target) - np.array([255, 0, 0])).max() <= 2
     assert subprocess.run([command, "nonsense"], capture_output=True).returncode == 2
+
+
+def test_pickles_and_forks_keep_the_files_as_they_were_read(image, cube):
+    chain = Chain(f'lut("{cube}")', device="cpu")
+    cube.write_text("LUT_1D_SIZE 2\n0 0 0\n1 1 1\n")
+    assert np.array_equal(pickle.loads(pickle.dumps(chain))(image), 255 - image)
+    assert np.array_equal(in_fork(lambda: chain(image)), 255 - image)
+
+
+def test_a_file_that_is_set_starts_from_the_chains_folder(image, cube):
+    (cube.parent / "same.cube").write_text("LUT_1D_SIZE 2\n0 0 0\n1 1 1\n")
+    chain = Chain("lut(same.cube)", directory=cube.parent)
+    chain.set("lut", file=cube.name)
+    copy = pickle.loads(pickle.dumps(chain))
+    assert np.array_equal(copy(image), 255 - image)
+    with pytest.raises(pixfuse.ChainError, match=r"other\.cube did not travel"):
+        copy.set("lut", file="other.cube")

@@ -136,3 +136,30 @@ def test_clashing_outputs_are_refused_first(tmp_path):
         filter_files(Chain(), ["a/x.png", "b/x.jpg"], tmp_path / "{name}.png")
     with pytest.raises(pixfuse.ArgumentError, match="over the input"):
         filter_files(Chain(), [tmp_path / "x.png"], tmp_path / "{name}.png")
+    (tmp_path / "alias").symlink_to(tmp_path)
+    with pytest.raises(pixfuse.ArgumentError, match="over the input"):
+        filter_files(Chain(), [tmp_path / "x.png"], tmp_path / "alias" / "{name}.png")
+    with pytest.raises(pixfuse.ArgumentError, match="list of files"):
+        filter_files(Chain(), "photos", tmp_path / "{name}.png")
+
+
+def test_any_file_name_works(client, image, tmp_path):
+    names = ["%04d.png", "100%%.png", "{name}.png"]
+    for name in names:
+        pixfuse.write(tmp_path / name, image)
+    filter_files(Chain(), [tmp_path / name for name in names], tmp_path / "out" / "{name}.{ext}")
+    assert sorted(os.listdir(tmp_path / "out")) == names
+
+
+@pytest.mark.parametrize(
+    ("channels", "options", "cause"),
+    [
+        (3, {"photometric": "ycbcr", "subsampling": (1, 1)}, "YCBCR"),
+        (4, {"photometric": "rgb", "extrasamples": ["assocalpha"]}, "premultiplied"),
+        (3, {"extratags": [(274, "H", 1, 6)]}, "upright"),
+    ],
+)
+def test_a_tiff_that_would_be_misread_is_refused(tmp_path, channels, options, cause):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((8, 8, channels), "u1"), **options)
+    with pytest.raises(pixfuse.ArgumentError, match=cause):
+        filter_array(Chain(), tmp_path / "a.tif")

@@ -1,4 +1,7 @@
 import gc
+import os
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -44,3 +47,29 @@ def test_notices_are_logged(tmp_path, caplog):
     pixfuse.write(tmp_path / "clear.jpg", np.zeros((8, 8, 4), np.uint8))
     assert "alpha" in caplog.text
     assert (pixfuse.read(tmp_path / "clear.jpg") == 255).all()
+
+
+def test_a_file_obeys_the_chains_memory_limit(tmp_path, image):
+    pixfuse.write(tmp_path / "in.ppm", image)
+    chain = pixfuse.Chain("flip(vertical)", max_memory=image.nbytes // 2)
+    with pytest.raises(pixfuse.LimitError, match="flip"):
+        chain.run_file(tmp_path / "in.ppm", tmp_path / "out.ppm")
+
+
+def test_ctrl_c_stops_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    stopped = threading.Event()
+
+    def send_a_part():
+        with open(tmp_path / "pipe", "wb", buffering=0) as pipe:
+            pipe.write(b"P6 4000 4000 255 " + bytes(4 << 20))
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            stopped.wait()
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=send_a_part, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        pixfuse.Chain().run_file(tmp_path / "pipe", tmp_path / "out.png")
+    stopped.set()
+    signal.signal(signal.SIGINT, before)
+    assert os.listdir(tmp_path) == ["pipe"]

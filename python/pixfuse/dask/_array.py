@@ -67,6 +67,7 @@ def filter_array(
 
     with chain._worker() as worker:
         width, height, code, result_layout = _core.output(worker.handle, whole)
+        result_layout = _arrays.result_layout(result_layout, layout)
         result = (width, height, code if dtype is None else _arrays.type_of(dtype), result_layout)
         samples = _arrays.SAMPLES[result_layout]
 

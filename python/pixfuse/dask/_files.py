@@ -34,7 +34,7 @@ def _filter_file(
         return False
     try:
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        _parcel.unwrap(parcel).run_file(source, target, **options)
+        _parcel.unwrap(parcel).run_file(source, target, literal=True, **options)
     except Exception as error:
         return str(error)
     return True
@@ -42,12 +42,12 @@ def _filter_file(
 
 def _targets(sources: list[str], pattern: str) -> list[str]:
     writer_of: dict[str, str] = {}
-    readers = set(map(os.path.abspath, sources))
+    readers = set(map(os.path.realpath, sources))
     for source in sources:
         name, extension = os.path.splitext(os.path.basename(source))
         try:
-            target = os.path.abspath(pattern.format(name=name, ext=extension[1:]))
-        except (KeyError, IndexError, ValueError) as error:
+            target = os.path.realpath(pattern.format(name=name, ext=extension[1:]))
+        except (LookupError, AttributeError, ValueError) as error:
             raise ArgumentError(f"{pattern}: only {{name}} and {{ext}} may be in braces") from error
         if target in writer_of:
             raise ArgumentError(
@@ -73,6 +73,8 @@ def filter_files(
     The workers must see the files under the same paths. With `resume`, outputs that exist are left
     alone. One failure does not stop the rest. `options` go to `Chain.run_file`.
     """
+    if isinstance(sources, str | os.PathLike):
+        raise ArgumentError(f"sources must be a list of files, not the one path {sources}")
     names = [os.fspath(source) for source in sources]
     targets = _targets(names, os.fspath(output))
     client = client or distributed.get_client()

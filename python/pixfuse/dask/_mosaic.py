@@ -30,15 +30,29 @@ class _Tiff:
         return _open_tiff(self.path, self.changed, os.getpid())[part]
 
 
+def _obstacle(page: Any, axes: str) -> str | None:
+    """Why the stored samples are not the picture's, which `pixfuse.read` would convert them to."""
+    colours = page.photometric.name
+    decoded = colours == "YCBCR" and page.compression.name == "JPEG"
+    if axes not in ("YX", "YXS", "SYX") or not (decoded or colours in ("MINISBLACK", "RGB")):
+        return f"it is {colours}, with axes {axes}"
+    if page.bitspersample != 8 * page.dtype.itemsize:
+        return f"it has {page.bitspersample} bits a sample"
+    if tifffile.EXTRASAMPLE.ASSOCALPHA in page.extrasamples:
+        return "its alpha is premultiplied"
+    return None if page.tags.valueof("Orientation", 1) == 1 else "it is not stored upright"
+
+
 def _from_tiff(path: str) -> Any:
     try:
         with tifffile.TiffFile(path) as file:
-            axes, colours = file.series[0].axes, file.pages[0].photometric.name
+            axes = file.series[0].axes
+            obstacle = _obstacle(file.pages[0], axes)
     except tifffile.TiffFileError as error:
         raise FormatError(f"{path}: {error}") from error
-    if axes not in ("YX", "YXS", "SYX") or colours not in ("MINISBLACK", "RGB", "YCBCR"):
+    if obstacle:
         raise ArgumentError(
-            f"{path} is not one gray or RGB image: it is {colours}, with axes {axes}"
+            f"{path} is not one plain gray or RGB image: {obstacle}; `pixfuse run` can convert it"
         )
     # "auto" joins the file's own tiles into chunks that are worth a task.
     array = da.from_array(_Tiff(path), chunks="auto")
