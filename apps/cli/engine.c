@@ -7,13 +7,16 @@
 
 enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
 
-static int append_piece(pxf_chain *chain, const cli_piece *piece)
+static int append_piece(const cli_args *args, pxf_chain *chain, const cli_piece *piece)
 {
     pxf_error error;
     char *path = piece->file && strchr(piece->file, '/') ? cli_format("%s", piece->file) : NULL;
-    pxf_status status = pxf_chain_insert(chain, pxf_chain_length(chain), piece->text,
-                                         path ? dirname(path) : NULL, &error);
+    int32_t length = pxf_chain_length(chain);
+    pxf_status status =
+        pxf_chain_insert(chain, length, piece->text, path ? dirname(path) : NULL, &error);
     free(path);
+    if (status == PXF_OK && piece->file && pxf_chain_length(chain) == length && !args->quiet)
+        cli_say("%s: the chain file has no steps", piece->file);
     if (status == PXF_OK)
         return CLI_DONE;
     if (piece->file)
@@ -76,7 +79,7 @@ static int open_engine(const cli_args *args, cli_engine *engine)
         pxf_chain_create(engine->device, "", NULL, &engine->chain, &error) != PXF_OK)
         return cli_error(&error);
     for (int32_t i = 0; i < args->piece_count; i++)
-        CLI_TRY(append_piece(engine->chain, &args->pieces[i]));
+        CLI_TRY(append_piece(args, engine->chain, &args->pieces[i]));
     for (int32_t step = 0; step < pxf_chain_length(engine->chain); step++)
         CLI_TRY(check_bound(args, engine->chain, step));
     engine->bound = cli_resize(NULL, (size_t)args->bindings.count, sizeof *engine->bound);

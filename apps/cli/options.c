@@ -192,6 +192,8 @@ static int read_chain_file(const char *path, char **text)
     (*text)[length] = '\0';
     if (cause)
         return cli_fail(CLI_FAILED, "%s: cannot read the chain file: %s", path, strerror(cause));
+    if (strncmp(*text, "\xff\xfe", 2) == 0 || strncmp(*text, "\xfe\xff", 2) == 0)
+        return cli_fail(CLI_USAGE, "%s: the chain is in UTF-16; save it as UTF-8", path);
     if (length == LONGEST_CHAIN_FILE || strlen(*text) != length)
         return cli_fail(CLI_USAGE, "%s: a chain file is text of less than %d MiB", path,
                         LONGEST_CHAIN_FILE >> 20);

@@ -22,7 +22,7 @@ PXF_API pxf_status pxf_chain_create(pxf_device *device, const char *text,
 PXF_API pxf_status pxf_chain_clone(const pxf_chain *chain, pxf_device *device, pxf_chain **clone,
                                    pxf_error *error);
 
-/* Accepts NULL. */
+/* Waits for its runs. Accepts NULL. */
 PXF_API void pxf_chain_destroy(pxf_chain *chain);
 
 /* Valid while the chain is; do not close it. */
@@ -68,7 +68,8 @@ PXF_API pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf
 
 /* --- Plans --- */
 
-/* Owned by the chain, and valid until it is next changed, planned or run. */
+/* Owned by the chain, and valid until it is next changed, planned or run. Members may be added at
+ * its end. */
 typedef struct pxf_pass_info {
     const pxf_device_info *device;
     const char *steps;  /* the filters that take part, joined by " | " */
@@ -99,7 +100,8 @@ PXF_API const pxf_param_info *pxf_chain_param(const pxf_chain *chain, int32_t st
 PXF_API pxf_status pxf_chain_set(pxf_chain *chain, int32_t step, const char *name, double value,
                                  pxf_error *error);
 
-/* `value` is chain text, such as "bt709" or "[1, 0, 0]"; NULL goes back to the default. */
+/* `value` is chain text, such as "bt709" or "[1, 0, 0]"; NULL goes back to the default. A file's
+ * name is taken as pxf_chain_get_text gives it: from the current folder, not from `directory`. */
 PXF_API pxf_status pxf_chain_set_text(pxf_chain *chain, int32_t step, const char *name,
                                       const char *value, pxf_error *error);
 

@@ -58,7 +58,8 @@ typedef enum pxf_place {
 PXF_API pxf_status pxf_image_create(pxf_device *device, pxf_place place, pxf_image *image,
                                     pxf_error *error);
 
-/* Frees what the library allocated for `image`, if anything, and zeroes the descriptor. */
+/* Frees what the library allocated for `image`, if anything, and zeroes the descriptor. Call it
+ * for one copy of a descriptor only. Accepts NULL. */
 PXF_API void pxf_image_destroy(pxf_image *image);
 
 /* Copies pixels between two images of one shape, wherever each of them lives. */

@@ -1,4 +1,5 @@
-/* Image descriptors. A descriptor never owns the caller's memory. */
+/* Image descriptors. A descriptor never owns the caller's memory, and may be copied freely.
+ * Any number of threads may read one image at once, while none writes it. */
 #ifndef PIXFUSE_IMAGE_H
 #define PIXFUSE_IMAGE_H
 

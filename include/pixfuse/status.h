@@ -2,7 +2,9 @@
  *
  * A function that can fail returns a pxf_status and takes a pxf_error last, which may be NULL.
  * Option structs begin with `size`: set it to the struct's sizeof and leave what you do not need
- * at zero. A NULL pointer in place of options means the defaults. */
+ * at zero. A NULL pointer in place of options means the defaults. Strings and structs that are
+ * passed in stay the caller's, and are not needed after the call unless it says so. Later releases
+ * may add values to any enum. */
 #ifndef PIXFUSE_STATUS_H
 #define PIXFUSE_STATUS_H
 
@@ -47,7 +49,8 @@ typedef enum pxf_log_level {
     PXF_LOG_DETAIL = 1, /* device choice, compilations, timings */
 } pxf_log_level;
 
-/* `write` may be NULL, and may be called from any thread. */
+/* `write` may be NULL, and may be called from several threads at once. It must not call the
+ * library, and `message` lasts only for the call. `user` must outlive what the log is given to. */
 typedef struct pxf_log {
     void (*write)(void *user, pxf_log_level level, const char *message);
     void *user;

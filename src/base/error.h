@@ -29,7 +29,8 @@ void pxf_error_prefix(pxf_error *error, const char *format, ...) PXF_PRINTF(2, 3
 void pxf_log_write(const pxf_log *log, pxf_log_level level, const char *format, ...)
     PXF_PRINTF(3, 4);
 
-/* Copies a caller's options, of this release or another, over a zeroed struct of `size` bytes. */
+/* Copies a caller's options, of this release or another, over a zeroed struct of `size` bytes.
+ * A new member must begin at or after the old sizeof: callers need not zero the padding before. */
 pxf_status pxf_options_read(void *options, size_t size, const void *given, pxf_error *error);
 
 #endif

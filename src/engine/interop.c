@@ -78,10 +78,13 @@ static pxf_status make_view(pxf_queue *queue, origin from, const pxf_image *give
                                  &view->memory, error));
         return pxf_memory_is_texture(view->memory) ? PXF_OK : describe_buffer(given, view, error);
     }
-    pxf_image shape = pxf_image_shape(given);
+    pxf_image shape = {.width = given->width,
+                       .height = given->height,
+                       .type = given->type,
+                       .layout = given->layout};
     PXF_TRY(pxf_image_resolve(&shape, "image", &shape, error));
-    view->shape = pxf_image_shape(&shape);
-    PXF_TRY(pxf_memory_create_texture(queue, &view->shape, &view->memory, error));
+    shape = view->shape = pxf_image_shape(given);
+    PXF_TRY(pxf_memory_create_texture(queue, &shape, &view->memory, error));
     view->memory->shown = true;
     PXF_TRY(pxf_queue_clear(queue, view->memory, error));
     return pxf_queue_finish(queue, error);

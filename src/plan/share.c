@@ -62,7 +62,7 @@ void pxf_graph_share(pxf_graph *graph)
     bool *seen = pxf_rewrite_array(&rewrite, rewrite.stage_count, sizeof *seen);
     if (last_use && seen)
         find_last_uses(&rewrite, last_use, seen);
-    for (pxf_value old = 0; old < rewrite.count && !pxf_graph_failed(graph); old++) {
+    for (pxf_value old = 0; last_use && old < rewrite.count && !pxf_graph_failed(graph); old++) {
         const pxf_node *node = &graph->nodes[old];
         if (!rewrite.live[old] || rewrite.map[old] >= 0)
             continue;

@@ -153,6 +153,15 @@ static void view_starts_the_program_beside_it(void **state)
                         "[a][-f][b c]");
 }
 
+static void unusable_chain_files_are_explained(void **state)
+{
+    (void)state;
+    test_write_file("wide.txt", "\xff\xfeg\0r\0a\0y\0", 10);
+    refuses(2, "UTF-16", "run in.png -f @wide.txt -o out.png");
+    test_write_text("empty.txt", "");
+    assert_contains(succeeds("run in.png -f @empty.txt -o out.png").err, "empty.txt");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +175,7 @@ int main(void)
         SHELL_TEST(plan_and_bench_report),
         SHELL_TEST(info_and_filters_describe),
         SHELL_TEST(view_starts_the_program_beside_it),
+        SHELL_TEST(unusable_chain_files_are_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
