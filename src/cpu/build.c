@@ -204,6 +204,12 @@ static const pxf_node_type join_type = {.make = make_join};
 
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count)
 {
+    const pxf_signal *whole = pxf_signal_packed(planes);
+    for (int32_t i = 0; whole && i < count; i++)
+        if (planes[i].node != planes->node || planes[i].plane != i || whole->node->step != count)
+            whole = NULL;
+    if (whole)
+        return *whole;
     pxf_signal packed = planes[0];
     if (count > 1) {
         packed.node = pxf_build_node(build, &join_type, planes, count, NULL);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { LONG_ROW_BYTES = 4096 };
+
 /* The pixels of a source's plane that its view holds. */
 static pxf_surface source_surface(const pxf_flow *flow, const pxf_node *node)
 {
@@ -57,6 +59,8 @@ static void find_direct_rows(const pxf_flow *flow, const pxf_node *node, pxf_rin
         return;
     ring->direct = surface_pixel(&surface, pixel, ring->rect.x, surface.rect.y);
     ring->direct_stride = surface.stride;
+    ring->fetches = !flow->rows->reads_ahead ||
+                    ring->rect.width * pixel < PXF_MIN(surface.stride, LONG_ROW_BYTES);
     ring->direct_first = surface.rect.y;
     ring->direct_end =
         surface.rect.y + surface.rect.height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
@@ -247,7 +251,7 @@ static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int3
     ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
     if (y < ring->direct_end && y >= ring->direct_first) {
         const uint8_t *row = ring->direct + (y - ring->direct_first) * ring->direct_stride;
-        if (y > ring->memo && y + 1 < ring->direct_end) {
+        if (ring->fetches && y > ring->memo && y + 1 < ring->direct_end) {
             ring->memo = y;
             pxf_fetch_bytes(row + ring->direct_stride, ring->rect.width * ring->pixel);
         }

@@ -17,6 +17,7 @@ typedef struct pxf_ring {
     const uint8_t *direct;
     ptrdiff_t direct_stride;
     int32_t direct_first, direct_end;
+    bool fetches; /* asks memory for the next of them */
     int32_t memo; /* for the node's own use; PXF_NO_ROW at the start of a tile */
 } pxf_ring;
 

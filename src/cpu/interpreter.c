@@ -1,4 +1,5 @@
 /* Point programs on floats: each step is one vector operation over a chunk of the row. */
+#include "cpu/approximate.h"
 #include "cpu/program.h"
 
 /* The rows that steps name: these numbers, the planes, the inputs, and then the registers. */
@@ -17,6 +18,8 @@ typedef struct value {
     int32_t plane; /* that a sum may be stored straight into; else NO_ROW */
     bool is_sum;
     pxf_linear linear;
+    const pxf_power *power; /* of `base`, if it is one with a fixed exponent */
+    int32_t base;
 } value;
 
 typedef struct writer {
@@ -80,8 +83,28 @@ static const pxf_node_type interpreter_type = {.make = interpret, .scratch = scr
 static int32_t operands_of(const writer *out, int32_t index, const int32_t **operands)
 {
     const value *self = &out->values[index];
+    if (self->power) {
+        *operands = &self->base;
+        return 1;
+    }
     *operands = self->is_sum ? self->linear.atom : out->program->code[index].operand;
     return self->is_sum ? self->linear.count : pxf_op_operands(out->program->code[index].op);
+}
+
+/* A power takes in the MAX that usually guards its base. */
+static void find_power(writer *out, int32_t index)
+{
+    const pxf_instruction *code = out->program->code, *base = &code[code[index].operand[0]];
+    const pxf_instruction *exponent = &code[code[index].operand[1]];
+    pxf_power power;
+    if (!pxf_instruction_is_number(exponent) || !pxf_power_approximate(&power, exponent->number))
+        return;
+    const pxf_instruction *floor = &code[base->operand[1]];
+    power.has_floor = base->op == PXF_OP_MAX && pxf_instruction_is_number(floor) &&
+                      floor->number >= 0 && floor->number <= 1;
+    power.floor = power.has_floor ? floor->number : 0;
+    out->values[index].base = power.has_floor ? base->operand[0] : code[index].operand[0];
+    out->values[index].power = pxf_build_copy(out->build, &power, 1, sizeof power);
 }
 
 /* Counts the uses that lead to the results, and lists the inputs. */
@@ -102,6 +125,8 @@ static void analyse(writer *out, const int32_t *results, int32_t count)
         if (!self->uses)
             continue;
         self->is_sum = pxf_linear_of(program, i, plain_uses, &self->linear);
+        if (program->code[i].op == PXF_OP_POW)
+            find_power(out, i);
         const int32_t *operands;
         for (int32_t k = operands_of(out, i, &operands) - 1; k >= 0; k--)
             out->values[operands[k]].uses++;
@@ -178,7 +203,7 @@ static pxf_point_step *add_sum(writer *out, const pxf_linear *linear, pxf_coding
         raw = other && other->lane == first->lane;
     }
     /* A difference of equal values must be 0, which weights that include a unit would miss. */
-    raw &= linear->count == 1 ? linear->bias == 0 : coding.lane != PXF_LANE_F32;
+    raw = raw && (linear->count == 1 ? linear->bias == 0 : coding.lane != PXF_LANE_F32);
     pxf_point_step made = {.sum = {.taps = linear->count,
                                    .bias = (float)linear->bias,
                                    .packing = pxf_coding_packing(coding)}};
@@ -222,6 +247,15 @@ static pxf_point_step *add_operation(writer *out, const pxf_instruction *instruc
     return step;
 }
 
+static pxf_point_step *add_power(writer *out, const value *self)
+{
+    const int32_t base = float_row(out, self->base);
+    pxf_point_step *step = add_step(out, out->build->rows->power, 12);
+    step->in[0] = base;
+    step->power = self->power;
+    return step;
+}
+
 static void write_instruction(writer *out, int32_t index)
 {
     const pxf_instruction *instruction = &out->program->code[index];
@@ -231,7 +265,8 @@ static void write_instruction(writer *out, int32_t index)
     pxf_point_step *step =
         self->is_sum
             ? add_sum(out, &self->linear, self->plane == NO_ROW ? pxf_coding_for(0) : out->coding)
-            : add_operation(out, instruction);
+        : self->power ? add_power(out, self)
+                      : add_operation(out, instruction);
     self->row = step->out = self->plane == NO_ROW ? take_register(out) : ROW_PLANES + self->plane;
     const int32_t *operands;
     for (int32_t k = operands_of(out, index, &operands) - 1; k >= 0; k--)

@@ -83,7 +83,8 @@ static bool primitive_spends(const pxf_pass *pass, const pxf_stage *stage)
 {
     if (stage->primitive.kind == PXF_STAGE_STORE)
         return pxf_store_reduces_chroma(pass);
-    return stage->primitive.kind != PXF_STAGE_LOAD && pxf_primitive_is_linear(&stage->primitive);
+    return stage->primitive.kind == PXF_STAGE_WARP ||
+           (stage->primitive.kind != PXF_STAGE_LOAD && pxf_primitive_is_linear(&stage->primitive));
 }
 
 static bool spends(const pxf_pass *pass, const pxf_stage *stage)

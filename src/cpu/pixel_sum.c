@@ -1,4 +1,5 @@
 /* One value from the colours of 8-bit pixels, as for gray, with no planes in between. */
+#include "cpu/approximate.h"
 #include "cpu/program.h"
 
 #include <math.h>
@@ -61,20 +62,22 @@ static double fill_weights(pxf_pixel_sum *sum, const part *parts, double bias, d
     return ldexp(error + 1, -sum->shift);
 }
 
+/* They are curves if those add no more than `allowed`. */
 static double fill_tables(pxf_lookup *tables, const part *parts, double bias, double unit,
-                          bool narrow)
+                          bool narrow, double allowed)
 {
     const double fine = narrow ? 1 << PXF_PIXEL_SUM_BITS : 1;
+    double error = 0.5;
     for (int32_t c = 0; c < COLOURS; c++) {
         /* A shift will drop the fraction, whose mean is a little under a half. */
         double offset = c ? 0 : bias / unit * fine + (fine - 1) / 2;
-        double scale = parts[c].weight / unit * fine;
-        for (int32_t i = 0; i < 256; i++) {
-            double entry = parts[c].entries ? parts[c].entries[i] : i / 255.0;
-            pxf_lookup_set(&tables[c], i, (uint16_t)llround(entry * scale + offset));
-        }
+        double scale = parts[c].weight / unit * fine, values[256];
+        for (int32_t i = 0; i < 256; i++)
+            values[i] = (parts[c].entries ? parts[c].entries[i] : i / 255.0) * scale + offset;
+        error += pxf_lookup_approximate(&tables[c], values,
+                                        allowed / unit * fine - error - (COLOURS - 1 - c) / 2.0);
     }
-    return (COLOURS + 1) / 2.0 / fine;
+    return error / fine;
 }
 
 bool pxf_build_pixel_sum(pxf_build *build, const pxf_program *program, int32_t index,
@@ -92,9 +95,10 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_program *program, int32_t i
     pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
     pxf_lookup *tables = looks_up ? pxf_build_alloc(build, COLOURS, sizeof *tables) : NULL;
     *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = narrow, .tables = tables};
-    double error =
-        coding.unit * (looks_up ? fill_tables(tables, parts, linear->bias, coding.unit, narrow)
-                                : fill_weights(sum, parts, linear->bias, coding.unit));
+    const double allowed = build->rows->likes_curves ? *slack : 0;
+    double error = coding.unit * (looks_up ? fill_tables(tables, parts, linear->bias, coding.unit,
+                                                         narrow, allowed)
+                                           : fill_weights(sum, parts, linear->bias, coding.unit));
     if (error > *slack)
         return false;
     *slack -= error;

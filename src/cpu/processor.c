@@ -31,6 +31,7 @@ void pxf_rows_fill(pxf_rows *rows, pxf_level level)
         pxf_rows_avx512(rows);
     if (level >= PXF_LEVEL_VBMI)
         pxf_rows_vbmi(rows);
+    rows->reads_ahead = __builtin_cpu_is("amd");
 }
 
 static void name_processor(char *name, size_t size)
@@ -74,6 +75,7 @@ void pxf_rows_fill(pxf_rows *rows, pxf_level level)
 {
     (void)level;
     pxf_rows_portable(rows);
+    rows->reads_ahead = false;
 }
 
 static void name_processor(char *name, size_t size)

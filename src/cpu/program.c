@@ -2,6 +2,7 @@
  * the rest is interpreted on floats. */
 #include "cpu/program.h"
 
+#include "cpu/approximate.h"
 #include "cpu/sum.h"
 
 #include <math.h>
@@ -26,21 +27,28 @@ static const float *entries_of(const pxf_build *build, const pxf_instruction *in
     return instruction->op == PXF_OP_TABLE ? build->pass->tables[instruction->index].entries : NULL;
 }
 
+/* In fixed point it may be off by `*error`, which then becomes what it is off by. */
 static pxf_signal add_lookup(pxf_build *build, const pxf_program *program, int32_t index,
-                             pxf_coding coding)
+                             pxf_coding coding, double *error)
 {
     const pxf_instruction *instruction = &program->code[index];
     const float *entries = entries_of(build, instruction);
     const pxf_packing packing = pxf_coding_packing(coding);
-    const int32_t zero = coding.lane == PXF_LANE_I16 ? 32768 : 0;
-    pxf_lookup *table = pxf_build_alloc(build, 1, sizeof *table);
-    int32_t least = INT32_MAX, most = 0;
+    const bool is_fixed = coding.lane == PXF_LANE_I16;
+    double codes[256];
     for (int32_t i = 0; i < 256; i++) {
         double scaled = (double)entries[i] * packing.scale + packing.bias;
-        int32_t code = scaled > 0 ? (int32_t)PXF_MIN(scaled, packing.top) : 0;
+        scaled = scaled > 0 ? PXF_MIN(scaled, packing.top) : 0;
+        codes[i] = is_fixed ? scaled - packing.bias : (int32_t)scaled;
+    }
+    pxf_lookup *table = pxf_build_alloc(build, 1, sizeof *table);
+    const double allowed = is_fixed && build->rows->likes_curves ? *error / coding.unit : 0;
+    *error = pxf_lookup_approximate(table, codes, allowed) * coding.unit;
+    int32_t least = INT32_MAX, most = INT32_MIN;
+    for (int32_t i = 0; i < 256; i++) {
+        int32_t code = is_fixed ? (int16_t)table->words[i] : table->words[i];
         least = PXF_MIN(least, code);
         most = PXF_MAX(most, code);
-        pxf_lookup_set(table, i, (uint16_t)(code - zero));
     }
     pxf_signal input =
         pxf_build_convert(build, pxf_build_read(build, &program->code[instruction->operand[0]]),
@@ -48,7 +56,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_program *program, int32
     pxf_node *node = pxf_build_node(build, &lookup_type, &input, 1, table);
     node->coding = coding;
     node->cost = 2;
-    return (pxf_signal){node, 0, (least - zero) * coding.unit, (most - zero) * coding.unit};
+    return (pxf_signal){node, 0, least * coding.unit, most * coding.unit};
 }
 
 static bool is_narrow(pxf_coding coding)
@@ -80,6 +88,7 @@ typedef struct lowering {
     double slack, spent;
     bool is_alone;     /* there is one colour to make, so planes would serve nothing else */
     pxf_signal *words; /* the atoms that sums have had in fixed point */
+    double *errors;    /* of those */
 } lowering;
 
 /* An atom in fixed point. Adds the error of that to `error`. */
@@ -88,10 +97,13 @@ static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double
     const pxf_instruction *atom = &job->program->code[index];
     pxf_signal *words = &job->words[index];
     if (atom->op == PXF_OP_TABLE) {
-        if (!words->node)
+        if (!words->node) {
+            job->errors[index] = job->slack / 2 / fmax(fabs(weight), 1);
             *words = add_lookup(job->build, job->program, index,
-                                pxf_coding_fixed(atom->facts.low, atom->facts.high));
-        *error += fabs(weight) * words->node->coding.unit / 2;
+                                pxf_coding_fixed(atom->facts.low, atom->facts.high),
+                                &job->errors[index]);
+        }
+        *error += fabs(weight) * job->errors[index];
     } else if (!words->node) {
         *words = pxf_build_read(job->build, atom);
         if (words->node->coding.lane == PXF_LANE_U8)
@@ -136,6 +148,15 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
     return true;
 }
 
+static pxf_signal add_result_lookup(lowering *job, int32_t index)
+{
+    double error = job->slack;
+    pxf_signal result = add_lookup(job->build, job->program, index, job->coding, &error);
+    /* The rounding to the coding is already paid for. */
+    job->spent = fmax(job->spent, error - job->coding.unit / 2);
+    return result;
+}
+
 static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
 {
     const pxf_instruction *instruction = &job->program->code[index];
@@ -143,7 +164,7 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
         *result =
             pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
     else if (entries_of(job->build, instruction) && job->coding.lane != PXF_LANE_F32)
-        *result = add_lookup(job->build, job->program, index, job->coding);
+        *result = add_result_lookup(job, index);
     else if (pxf_instruction_is_number(instruction) && !job->build->pass->flat)
         *result = pxf_build_constant(job->build, instruction->number, job->coding,
                                      job->stage->input_width, job->stage->input_height);
@@ -222,8 +243,12 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want
 {
     const pxf_program *program = &stage->input;
     pxf_signals signals = {.count = build->pass->flat ? 1 : stage->channels};
-    lowering job = {build, stage, program, choose_coding(build, stage, signals.count, want, taste),
-                    .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal))};
+    lowering job = {build,
+                    stage,
+                    program,
+                    choose_coding(build, stage, signals.count, want, taste),
+                    .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal)),
+                    .errors = pxf_build_alloc(build, program->length, sizeof(double))};
     job.slack = want->slack;
     job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
     int32_t rest[PXF_MAX_CHANNELS], rest_count = 0, first[PXF_MAX_CHANNELS];

@@ -53,6 +53,19 @@ typedef struct pxf_fixed_sum {
     int16_t bias, scale, offset;
 } pxf_fixed_sum;
 
+/* A power with one exponent for all samples. For a float of mantissa 1 + t, it is the polynomial in
+ * t times a factor for each of three digits of the binary exponent, of 3, 2 and 2 bits. That holds
+ * below PXF_POWER_LIMIT, and gives 0 below 2^-95. */
+typedef struct pxf_power {
+    float exponent;
+    bool has_floor; /* the base is first raised to `floor`, as by MAX */
+    float floor;
+    float terms[8]; /* the highest power first */
+    float factors[3][8];
+} pxf_power;
+
+enum { PXF_POWER_LIMIT = 1 << 17 };
+
 typedef struct pxf_point_step pxf_point_step;
 typedef void pxf_point_row(const pxf_point_step *step, void *const *rows, size_t count);
 
@@ -64,6 +77,7 @@ struct pxf_point_step {
     float number[PXF_MAX_TERMS];
     const float *table; /* NULL until the run if a reduction makes it, in `table_slot` */
     int32_t table_size, table_slot;
+    const pxf_power *power;
     pxf_real_sum sum;
 };
 
@@ -73,14 +87,13 @@ typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT
 typedef struct pxf_lookup {
     uint8_t low[256], high[256];
     uint16_t words[256];
+    uint8_t changes[16][16]; /* each row of `low` less the one before; rows 0 and 8 as they are */
+    /* If `is_curve`, word 16 * s + i is first[i] for s = 0, and else term 0 + t * (term 1 + t *
+     * term 2) of segment s, with t = (i - 8) / 8 in Q15. These hold low bytes, and then high ones.
+     */
+    bool is_curve;
+    uint8_t first[2][16], terms[3][2][16];
 } pxf_lookup;
-
-static inline void pxf_lookup_set(pxf_lookup *table, int32_t index, uint16_t word)
-{
-    table->words[index] = word;
-    table->low[index] = (uint8_t)word;
-    table->high[index] = (uint8_t)(word >> 8);
-}
 
 /* An I16 from the first three bytes of a pixel: (their weighted sum + bias) >> shift, or the sum of
  * their entries in `tables`, which for a narrow result has PXF_PIXEL_SUM_BITS of fraction. */
@@ -133,6 +146,18 @@ typedef struct pxf_sampler {
     pxf_packing packing;
 } pxf_sampler;
 
+/* An affine warp of pixels of 3 or 4 bytes into the same, whose positions fit 32 bits before the
+ * point and 32 after. It is off by up to PXF_BYTE_WARP_ERROR codes before it rounds. */
+typedef struct pxf_byte_warp {
+    const pxf_warp *warp;
+    pxf_surface surface;
+    int32_t step;
+    int32_t ahead[2]; /* as for a sampler */
+    uint8_t fill[PXF_MAX_CHANNELS];
+} pxf_byte_warp;
+
+#define PXF_BYTE_WARP_ERROR 0.05
+
 /* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
 typedef struct pxf_median_block {
     int32_t radius, step, width, height;
@@ -143,9 +168,12 @@ typedef struct pxf_median_block {
 enum { PXF_MEDIAN_SCRATCH = 20, PXF_NETWORK_RADIUS = 2 };
 
 typedef struct pxf_rows {
-    int32_t lanes; /* floats in a vector */
+    int32_t lanes;     /* floats in a vector */
+    bool likes_curves; /* looks up words much faster in a table that is a curve */
+    bool reads_ahead;  /* the processor fetches a long row sooner by itself than if it is asked */
 
     pxf_point_row *point[PXF_OP_COUNT];
+    pxf_point_row *power; /* of a row, by the step's `power`, into another row */
     pxf_point_row *point_sum[PXF_LANE_COUNT];
 
     /* By the lane of `in`; fixed sums take U8 and I16. */
@@ -188,6 +216,8 @@ typedef struct pxf_rows {
 
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
     void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
+    void (*warp_bytes)(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,
+                       int32_t width);
 
     /* Between pixels of 2 to 4 samples and planes. */
     void (*split)(void *const *out, const void *in, int32_t step, int32_t sample_bytes,

@@ -1,6 +1,10 @@
 /* The functions that move samples, or look them up. */
 #include "trial.h"
 
+#include "cpu/approximate.h"
+
+#include <math.h>
+
 static const int32_t pixel_sizes[] = {1, 2, 3, 4, 6, 8, 12, 16};
 
 static void split(trial *self)
@@ -55,16 +59,28 @@ static void copy(trial *self)
         CALL(self, copy, out, in, in, self->count);
 }
 
-static void fill_table(trial *self, pxf_lookup *table, int32_t low, int32_t high)
+static void fill_table(trial *self, pxf_lookup *table, int32_t low, int32_t high, bool is_curve)
 {
+    const double exponent = test_random_real(&self->random, 0.3, 3);
+    double values[256];
     for (int32_t i = 0; i < 256; i++)
-        pxf_lookup_set(table, i, (uint16_t)trial_int(self, low, high));
+        values[i] =
+            is_curve ? low + (high - low) * pow(i / 255.0, exponent) : trial_int(self, low, high);
+    const double allowed = (high - low) * 5e-4;
+    const double error = pxf_lookup_approximate(table, values, allowed);
+    assert_int_equal(table->is_curve, is_curve);
+    test_require(error <= fmax(allowed, 0.5));
+    for (int32_t i = 0; i < 256; i++)
+        assert_near(low < 0 ? (int16_t)table->words[i] : table->words[i], values[i], error + 1e-9);
 }
 
 static void lookup(trial *self)
 {
     pxf_lookup table;
-    fill_table(self, &table, 0, self->variant ? UINT16_MAX : UINT8_MAX);
+    if (self->variant)
+        fill_table(self, &table, -9000, 30000, self->variant == 2);
+    else
+        fill_table(self, &table, 0, UINT8_MAX, false);
     const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count);
     void *out = trial_output(self, self->variant ? PXF_LANE_U16 : PXF_LANE_U8, self->count, 0);
     if (self->variant)
@@ -90,9 +106,9 @@ static void look_up_pixels(trial *self)
 {
     pxf_lookup tables[3];
     for (int32_t c = 0; c < 3; c++)
-        fill_table(self, &tables[c], -4000, 10000);
+        fill_table(self, &tables[c], -4000, 10000, self->variant / 4);
     pxf_pixel_sum sum = {
-        .step = 3 + self->variant % 2, .narrow = self->variant / 2, .tables = tables};
+        .step = 3 + self->variant % 2, .narrow = self->variant / 2 % 2, .tables = tables};
     const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
     void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
     while (trial_again(self))
@@ -106,7 +122,7 @@ const trial_check move_checks[] = {
     {"reverse", reverse, TEST_COUNT(pixel_sizes)},
     {"transpose", transpose, TEST_COUNT(pixel_sizes)},
     {"copy", copy, 2},
-    {"lookup", lookup, 2},
-    {"look_up_pixels", look_up_pixels, 4},
+    {"lookup", lookup, 3},
+    {"look_up_pixels", look_up_pixels, 8},
     {0},
 };

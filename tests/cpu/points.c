@@ -1,6 +1,8 @@
 /* The operations of point programs. */
 #include "trial.h"
 
+#include "cpu/approximate.h"
+
 #include <math.h>
 
 enum { TABLE_SIZE = 256 };
@@ -46,6 +48,30 @@ static void ramp(trial *self)
     operate(self, (pxf_op[]){PXF_OP_CONST, PXF_OP_X, PXF_OP_Y}[self->variant]);
 }
 
+static void power(trial *self)
+{
+    static const float exponents[] = {0.25F, 1 / 2.2F, 0.9F, 2.4F, 4.5F, 5.5F};
+    static const float odd_bases[] = {0, 1, 2, PXF_POWER_LIMIT, 0x1p-120F, INFINITY, -1, NAN};
+    pxf_power fitted;
+    test_require(pxf_power_approximate(&fitted, exponents[self->variant / 2]));
+    fitted.has_floor = self->variant % 2;
+    float *in = trial_floats(self, self->count, -20, self->calls > 1 ? 0 : 20);
+    for (size_t i = 0; i < self->count; i++)
+        in[i] = self->calls > 1 || trial_int(self, 0, 9)
+                    ? exp2f(in[i])
+                    : odd_bases[trial_int(self, 0, fitted.has_floor ? 7 : 5)];
+    float *out = trial_output(self, PXF_LANE_F32, self->count, 1e-5);
+    const pxf_point_step step = {.out = 1, .power = &fitted};
+    CALL(self, power, &step, (void *[]){in, out}, self->count);
+    for (size_t i = 0; i < self->count; i++) {
+        /* A logarithm's rounding grows with its size. */
+        const double wanted = pow((double)fmaxf(in[i], 0), fitted.exponent);
+        if (out[i] != wanted)
+            assert_near(out[i], wanted,
+                        in[i] < 1e-30 ? 1e-7 : wanted * (7e-7 + 1e-7 * fabs(log2(wanted))));
+    }
+}
+
 static void point_sum(trial *self)
 {
     const pxf_lane lane = self->variant % PXF_LANE_COUNT;
@@ -74,6 +100,7 @@ static void extent(trial *self)
 
 const trial_check point_checks[] = {
     {"operation", operation, PXF_OP_COUNT - PXF_OP_MUL},
+    {"power", power, 12},
     {"ramp", ramp, 3},
     {"point_sum", point_sum, PXF_MAX_TERMS *PXF_LANE_COUNT},
     {"extent", extent, 1},

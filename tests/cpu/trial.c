@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GUARD_BYTES = 64, GUARD = 0xa5, LARGEST_PAGE = 64 << 10, ROOM = 16 * LARGEST_PAGE };
+enum { GUARD_BYTES = 64, GUARD = 0xa5, LARGEST_PAGE = 64 << 10, ROOM = 64 * LARGEST_PAGE };
 
 static uint8_t *end_of_room(int32_t side, int32_t index)
 {
@@ -22,11 +22,14 @@ static uint8_t *end_of_room(int32_t side, int32_t index)
 static trial_row *add_row(trial *self, pxf_lane lane, size_t count, size_t slack)
 {
     const size_t bytes = count * pxf_lane_bytes(lane);
-    /* Timed rows are aligned, and spread over the cache's sets, as those of a ring are. */
-    if (self->calls > 1)
-        slack += -(bytes + slack) % 64 + (size_t)self->row_count * 320;
-    test_require(self->row_count < TRIAL_MAX_ROWS && GUARD_BYTES + bytes + slack <= ROOM);
-    uint8_t *data = end_of_room(self->side, self->row_count) - slack - bytes;
+    test_require(self->row_count < TRIAL_MAX_ROWS && bytes <= ROOM / 2);
+    uint8_t *end = end_of_room(self->side, self->row_count);
+    /* Timed rows are aligned and lie side by side, as those of a ring do. */
+    if (self->calls > 1) {
+        end = self->row_count ? self->row[self->row_count - 1].data - GUARD_BYTES : end;
+        slack = pxf_row_pitch(bytes) - bytes + GUARD_BYTES;
+    }
+    uint8_t *data = end - slack - bytes;
     memset(data - GUARD_BYTES, GUARD, GUARD_BYTES);
     memset(data, self->side ? 0xff : 0x3c, bytes + slack);
     trial_row *row = &self->row[self->row_count++];

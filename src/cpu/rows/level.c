@@ -14,6 +14,7 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_bilateral)(rows);
     AT_LEVEL(pxf_rows_stretch)(rows);
     AT_LEVEL(pxf_rows_warp)(rows);
+    AT_LEVEL(pxf_rows_warp_bytes)(rows);
     AT_LEVEL(pxf_rows_shuffle)(rows);
     AT_LEVEL(pxf_rows_lookup)(rows);
 }

@@ -23,6 +23,7 @@ void AT_LEVEL(pxf_rows_median_block)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_warp_bytes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows);
 

@@ -57,6 +57,45 @@ static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *ta
 
 #else
 
+#if VECTOR_BYTES == 32
+
+#include "cpu/rows/curve.h"
+
+/* An index takes the change from each row up to its own, and goes negative after that. */
+static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
+{
+    for (size_t i = 0; i < count; i += (size_t)2 * VECTOR_BYTES) {
+        vu8 index[2], found[2][2] = {0};
+        EACH (u, 2)
+            index[u] = load(in, i + u * VECTOR_BYTES) & 0x7f;
+        EACH (row, 8) {
+            EACH (u, 2) {
+                EACH (half, 2)
+                    found[u][half] += (vu8)pick_byte(table->changes[8 * half + row], index[u]);
+                index[u] -= 16;
+                /* Or the compiler reorders the sums, and runs out of registers. */
+                __asm__("" : "+x"(index[u]), "+x"(found[u][0]), "+x"(found[u][1]));
+            }
+        }
+        EACH (u, 2)
+            store(out, i + u * VECTOR_BYTES,
+                  (vu8)_mm256_blendv_epi8((native)found[u][0], (native)found[u][1],
+                                          (native)load(in, i + u * VECTOR_BYTES)));
+    }
+}
+
+static void look_up_curve(void *out, const uint8_t *in, const pxf_lookup *table, size_t count)
+{
+    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+        vu16 words[2] = {0};
+        add_curve(words, table, (vu8)order_pairs((native)load(in, i)));
+        EACH (h, 2)
+            store(out, (i + h * WORDS) * 2, (vu8)words[h]);
+    }
+}
+
+#else
+
 /* Results are gathered into one word, since stores are scarcer than loads. */
 static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
 {
@@ -68,8 +107,16 @@ static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *tab
     }
 }
 
+#endif
+
 static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
 {
+#if VECTOR_BYTES == 32
+    if (table->is_curve) {
+        look_up_curve(out, in, table, count);
+        return;
+    }
+#endif
     for (size_t i = 0; i < count; i += 4) {
         uint64_t found = 0;
         EACH (k, 4)
@@ -82,6 +129,7 @@ static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *ta
 
 void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows)
 {
+    rows->likes_curves = VECTOR_BYTES == 32;
     rows->lookup8 = lookup8;
     rows->lookup16 = lookup16;
 }

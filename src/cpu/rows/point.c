@@ -96,8 +96,9 @@ INLINE void operate(pxf_op op, int32_t operands, const pxf_point_step *given, vo
     X(MUL, 2)                                                                                      \
     X(DIV, 2)                                                                                      \
     X(MAD, 3)                                                                                      \
-    X(MIN, 2) X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) \
-        X(COS, 1) X(ATAN2, 2) X(LESS, 2) X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2)   \
+    X(MIN, 2)                                                                                      \
+    X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) \
+        X(ATAN2, 2) X(LESS, 2) X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2)             \
             X(BIT_OR, 2) X(BIT_XOR, 2) X(FETCH, 1)
 
 #define DEFINE(name, operands)                                                                     \
@@ -106,6 +107,65 @@ INLINE void operate(pxf_op op, int32_t operands, const pxf_point_step *given, vo
         operate(PXF_OP_##name, operands, step, rows, count);                                       \
     }
 OPERATIONS(DEFINE)
+
+INLINE vf32 raise_slowly(const pxf_power *power, vf32 base)
+{
+    return pow_vector(power->has_floor ? max_f32(base, splat(power->floor)) : base,
+                      splat(power->exponent));
+}
+
+#if VECTOR_BYTES == 32
+
+static void raise_row(const pxf_point_step *step, void *const *rows, size_t count)
+{
+    const pxf_power *power = step->power;
+    const void *in = rows[step->in[0]];
+    void *out = rows[step->out];
+    const vf32 least = splat(fmaxf(power->floor, 0x1p-111F));
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
+        vf32 t[UNROLL], factor[UNROLL], sum[UNROLL];
+        vi32 fits = ~(vi32){0};
+        EACH (u, UNROLL) {
+            vf32 base = load_codes(PXF_LANE_F32, in, i + u * LANES);
+            vu32 bits = (vu32)max_f32(base, least);
+            fits &= base < PXF_POWER_LIMIT;
+            t[u] = (vf32)((bits & 0x7fffff) | (vu32)splat(1)) - 1;
+            factor[u] = (vf32)permute((vi32)load(power->factors[0], 0), (vi32)(bits >> 27));
+            EACH (k, 2)
+                factor[u] *= _mm256_permutevar_ps((vf32)load(power->factors[k + 1], 0),
+                                                  (native)(bits >> (25 - 2 * k)));
+            sum[u] = splat(power->terms[0]);
+        }
+        EACH (k, (int32_t)PXF_COUNT(power->terms) - 1) {
+            EACH (u, UNROLL)
+                sum[u] = mad(sum[u], t[u], splat(power->terms[k + 1]));
+        }
+        EACH (u, UNROLL)
+            store(out, (i + u * LANES) * sizeof(float), (vu8)(sum[u] * factor[u]));
+        for (size_t k = i; any(~fits) && k < i + (size_t)UNROLL * LANES; k += LANES) {
+            vf32 base = load_codes(PXF_LANE_F32, in, k);
+            store(out, k * sizeof(float),
+                  (vu8)choose(base < PXF_POWER_LIMIT, load_codes(PXF_LANE_F32, out, k),
+                              raise_slowly(power, base)));
+        }
+    }
+}
+
+#else
+
+static void raise_row(const pxf_point_step *step, void *const *rows, size_t count)
+{
+    const pxf_power power = *step->power;
+    const void *in = rows[step->in[0]];
+    void *out = rows[step->out];
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
+        EACH (u, UNROLL)
+            store(out, (i + u * LANES) * sizeof(float),
+                  (vu8)raise_slowly(&power, load_codes(PXF_LANE_F32, in, i + u * LANES)));
+    }
+}
+
+#endif
 
 INLINE void ramp(const pxf_point_step *step, void *const *rows, size_t count, float slope)
 {
@@ -141,6 +201,7 @@ void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)
 #define SET(name, operands) rows->point[PXF_OP_##name] = run_##name;
     OPERATIONS(SET)
     rows->point[PXF_OP_CONST] = rows->point[PXF_OP_Y] = repeat;
+    rows->power = raise_row;
     rows->point[PXF_OP_X] = count_up;
     rows->point[PXF_OP_TABLE] = look_up;
 }

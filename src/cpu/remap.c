@@ -1,4 +1,4 @@
-/* The stages that move pixels: remap and warp. */
+/* Flips, crops, pads and quarter turns. */
 #include "cpu/build.h"
 
 #include <math.h>
@@ -60,7 +60,7 @@ static void make_shift(const pxf_node *node, pxf_flow *flow, const pxf_order *or
     }
 }
 
-enum { TURN_ROWS = 64, ROWS_AHEAD = 8 };
+enum { TURN_ROWS = 64 };
 
 static void make_turn(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
@@ -141,92 +141,4 @@ void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
         }
     }
     add_remap(build, &remap, signals, stage->width, stage->height);
-}
-
-/* The box around the corners' sources, or everything if the horizon crosses the rectangle. */
-static pxf_rect warp_needs(const pxf_node *node, pxf_rect rect)
-{
-    const double(*m)[3] = ((const pxf_sampler *)node->detail)->warp->matrix;
-    const pxf_rect whole = {0, 0, node->inputs->node->width, node->inputs->node->height};
-    double low[] = {whole.width, whole.height}, high[] = {-1, -1};
-    for (int32_t corner = 0; corner < 4; corner++) {
-        double x = rect.x + (corner & 1) * (rect.width - 1.0);
-        double y = rect.y + (corner >> 1) * (rect.height - 1.0);
-        double w = m[2][0] * x + m[2][1] * y + m[2][2];
-        for (int32_t axis = 0; axis < 2; axis++) {
-            double place = (m[axis][0] * x + m[axis][1] * y + m[axis][2]) / w;
-            if (!(w > 0) || !isfinite(place))
-                return whole;
-            low[axis] = fmin(low[axis], fmax(place - 1, 0));
-            high[axis] = fmax(high[axis], fmin(place + 2, PXF_MAX_SIDE));
-        }
-    }
-    int32_t x = (int32_t)low[0], y = (int32_t)low[1];
-    return pxf_rect_intersect(whole,
-                              (pxf_rect){x, y, (int32_t)high[0] + 1 - x, (int32_t)high[1] + 1 - y});
-}
-
-static size_t warp_scratch(const pxf_node *node, pxf_rect rect)
-{
-    (void)node;
-    (void)rect;
-    return sizeof(pxf_sampler);
-}
-
-static void make_warp(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
-{
-    pxf_sampler *sampler = (pxf_sampler *)order->scratch;
-    if (flow->rings[node->index].memo == PXF_NO_ROW) {
-        *sampler = *(const pxf_sampler *)node->detail;
-        pxf_flow_surfaces(flow, node, sampler->surface);
-    }
-    flow->rows->warp(order->out, sampler, order->rect.x, order->rect.y, order->rect.width);
-}
-
-static const pxf_node_type warp_type = {make_warp, warp_needs, warp_scratch};
-
-/* A step is off by up to 2^-33, and that adds up along a row. */
-static bool can_step(const pxf_stage *stage, bool is_coarse)
-{
-    const pxf_warp *warp = &stage->primitive.warp;
-    bool fits = !warp->projective && stage->width <= (is_coarse ? 1 << 20 : 1 << 13);
-    for (int32_t axis = 0; axis < 2; axis++) {
-        const double *row = warp->matrix[axis];
-        fits &= fabs(row[0]) * (stage->width + 2 * PXF_MAX_LANES) + fabs(row[1]) * stage->height +
-                    fabs(row[2]) <
-                0x1p29;
-    }
-    return fits;
-}
-
-void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want)
-{
-    pxf_sampler *self = pxf_build_alloc(build, 1, sizeof *self);
-    /* Pixels that were split apart are better read where they lie. */
-    const pxf_signal *packed = pxf_signal_packed(signals->channel);
-    for (int32_t c = 1; c < signals->count; c++)
-        if (signals->channel[c].node != signals->channel->node)
-            packed = NULL;
-    for (int32_t c = 0; packed && c < signals->count; c++) {
-        self->sample[c] = signals->channel[c].plane;
-        signals->channel[c] = *packed;
-    }
-    pxf_node *node = pxf_build_node(build, &warp_type, signals->channel, signals->count, self);
-    self->warp = &stage->primitive.warp;
-    self->channels = signals->count;
-    self->step = node->step;
-    self->lane = node->coding.lane;
-    self->unit = (float)node->coding.unit;
-    node->coding = pxf_coding_for(want.codes);
-    self->packing = pxf_coding_packing(node->coding);
-    for (int32_t axis = 0; !self->warp->projective && axis < 2; axis++)
-        self->ahead[axis] =
-            (int32_t)fmin(fmax(self->warp->matrix[axis][1] * ROWS_AHEAD, -1024), 1024);
-    self->steps = can_step(stage, want.codes == UINT8_MAX);
-    node->width = stage->width;
-    node->height = stage->height;
-    node->step = 1;
-    node->window = PXF_WHOLE_TILE;
-    node->cost = 30;
-    pxf_signals_from(signals, node);
 }
