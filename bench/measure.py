@@ -42,6 +42,7 @@ class Row:
     ceiling: float | None = None
     others: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    confirmed: bool = True
 
     @property
     def ratio(self) -> float | None:
@@ -49,6 +50,8 @@ class Row:
 
     @property
     def verdict(self) -> str:
+        if not self.confirmed:
+            return "WRONG"
         if self.target is None or self.ratio is None:
             return ""
         if self.ratio >= self.target.goal:
@@ -116,5 +119,6 @@ def add_peers(row: Row, ours: Array, peers: Iterable[Peer], confirmed: bool = Fa
             row.notes.append(f"{peer.name} {peer.caveat}")
         elif not agrees:
             row.notes.append(f"{peer.name} computes something else ({apart:.1f} codes apart)")
+    row.confirmed = confirmed
     if not confirmed:
-        raise SystemExit(f"no peer confirms the result of {row}")
+        row.notes.append("no peer confirms the result")

@@ -30,6 +30,8 @@ COLUMNS = (
 def load(path: Path) -> tuple[dict[str, str], list[Row]]:
     figures = json.loads(path.read_text())
     rows = [Row(**{**row, "target": Target(*row["target"])}) for row in figures["rows"]]
+    if wrong := [row.job for row in rows if not row.confirmed]:
+        raise SystemExit(f"{path}: no peer confirmed {', '.join(wrong)}")
     return figures["versions"], rows
 
 

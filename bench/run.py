@@ -49,7 +49,7 @@ def main() -> int:
         if arguments.json:
             figures = {"versions": versions, "rows": [dataclasses.asdict(row) for row in done]}
             arguments.json.write_text(json.dumps(figures, indent=1) + "\n")
-    return any(row.verdict == "SHORT" for row in done)
+    return any(row.verdict in ("SHORT", "WRONG") for row in done)
 
 
 if __name__ == "__main__":
