@@ -43,8 +43,9 @@ static double fit_segment(pxf_lookup *table, int32_t segment, const double *valu
         int32_t t = (i - 8) * 4096;
         int16_t rise = times_q15(slope + times_q15(wrapped(bend), t), t);
         words[i] = (uint16_t)rise;
-        least = fmin(least, values[i] - rise);
-        most = fmax(most, values[i] - rise);
+        /* gcc 12 for aarch64 crashes on fmin and fmax here. */
+        least = PXF_MIN(values[i] - rise, least);
+        most = PXF_MAX(values[i] - rise, most);
     }
     const double base = round((least + most) / 2);
     for (int32_t i = 0; i < SEGMENT; i++)
