@@ -74,7 +74,7 @@ INLINE vu8 below(pxf_lane lane, vu8 a, vu8 b)
 INLINE vu8 min_integers(pxf_lane lane, vu8 a, vu8 b)
 {
 #ifdef __aarch64__
-    return lane == PXF_LANE_U8    ? vminq_u8(a, b)
+    return lane == PXF_LANE_U8    ? (vu8)vminq_u8(a, b)
            : lane == PXF_LANE_U16 ? (vu8)vminq_u16((vu16)a, (vu16)b)
                                   : (vu8)vminq_s16((vi16)a, (vi16)b);
 #else
@@ -85,7 +85,7 @@ INLINE vu8 min_integers(pxf_lane lane, vu8 a, vu8 b)
 INLINE vu8 max_integers(pxf_lane lane, vu8 a, vu8 b)
 {
 #ifdef __aarch64__
-    return lane == PXF_LANE_U8    ? vmaxq_u8(a, b)
+    return lane == PXF_LANE_U8    ? (vu8)vmaxq_u8(a, b)
            : lane == PXF_LANE_U16 ? (vu8)vmaxq_u16((vu16)a, (vu16)b)
                                   : (vu8)vmaxq_s16((vi16)a, (vi16)b);
 #else
