@@ -91,6 +91,7 @@ static int execute(const cli_command *command, char **argv)
     /* A closed pipe and a file size limit are then failed writes, with a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    setenv("SVT_LOG", "1", 0); /* or this AV1 encoder prints its settings */
     cli_args args;
     int status = cli_args_parse(command, argv, &args);
     if (status == CLI_DONE)

@@ -1,5 +1,7 @@
 /* Video: pull frames from a file, URL, pipe, numbered sequence or camera, and push frames to a
- * file, pipe or sequence. One thread at a time may use a source or a sink. */
+ * file, pipe or sequence. One thread at a time may use a source or a sink. Strings in options are
+ * needed only during the call; callbacks and their `user`, until the close. Leave `reserved` zero.
+ */
 #ifndef PIXFUSE_VIDEO_H
 #define PIXFUSE_VIDEO_H
 
@@ -127,6 +129,7 @@ typedef struct pxf_camera_mode {
     int32_t width, height;
     pxf_ratio rate;  /* the highest at this size */
     char format[16]; /* "mjpeg", "yuyv422", "nv12"... */
+    uint64_t reserved[2];
 } pxf_camera_mode;
 
 typedef struct pxf_camera_info {

@@ -5,6 +5,7 @@
 #include "job/video_pipeline.h"
 #include "video/pattern.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct job {
@@ -145,10 +146,21 @@ static bool minds_orientation(const pxf_chain *chain)
     return false;
 }
 
+static bool turns_by_a_quarter(const pxf_chain *chain)
+{
+    double total = 0, degrees;
+    for (int32_t step = 0; step < pxf_chain_length(chain); step++)
+        if (strcmp(pxf_chain_filter(chain, step)->name, "rotate") == 0 &&
+            pxf_chain_get(chain, step, "degrees", &degrees, 1) == 1)
+            total += degrees;
+    return fabs(remainder(total, 180)) > 45;
+}
+
 static pxf_status prepare_chain(job *self, const pxf_chain *given, pxf_error *error)
 {
-    const pxf_frame_writer *writer = &self->sink->writer;
+    pxf_frame_writer *writer = &self->sink->writer;
     const pxf_video *source = self->source;
+    writer->chain_turns = turns_by_a_quarter(given);
     PXF_TRY(pxf_chain_clone(given, NULL, &self->chain, error));
     bool tagged = pxf_writer_rotates(writer), linear = writer->stills && writer->stills->linear;
     if (!tagged || minds_orientation(given))

@@ -40,8 +40,7 @@ static double stretch_of(const pxf_fitter *fitter)
     if (!source || !pxf_ratio_known(fitter->aspect) || !pxf_ratio_known(source->info.aspect))
         return 1;
     double stretch = pxf_ratio_value(fitter->aspect) / pxf_ratio_value(source->info.aspect);
-    return source->info.rotation % 180 && !pxf_writer_rotates(fitter->writer) ? 1 / stretch
-                                                                              : stretch;
+    return pxf_writer_turns_pixels(fitter->writer) ? 1 / stretch : stretch;
 }
 
 /* Scales the result as far as it fits, and centres it between bars. */

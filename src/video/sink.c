@@ -73,6 +73,11 @@ static bool turns_sideways(const pxf_frame_writer *writer)
     return source && source->info.rotation % 180 && !pxf_writer_rotates(writer);
 }
 
+bool pxf_writer_turns_pixels(const pxf_frame_writer *writer)
+{
+    return turns_sideways(writer) != writer->chain_turns;
+}
+
 static void take_tags(pxf_frame_writer *writer)
 {
     const pxf_video *source = writer->options.source;
@@ -83,9 +88,11 @@ static void take_tags(pxf_frame_writer *writer)
         return;
     pxf_ratio aspect = source->info.aspect;
     if (pxf_ratio_known(aspect))
-        writer->aspect =
-            turns_sideways(writer) ? (pxf_ratio){aspect.denominator, aspect.numerator} : aspect;
-    if (!source->info.rotation && writer->shape.height == source->info.shape.height)
+        writer->aspect = pxf_writer_turns_pixels(writer)
+                             ? (pxf_ratio){aspect.denominator, aspect.numerator}
+                             : aspect;
+    if (!source->info.rotation && !writer->chain_turns &&
+        writer->shape.height == source->info.shape.height)
         writer->fields = source->fields;
 }
 

@@ -30,6 +30,9 @@ pxf_status pxf_sink_end(pxf_video_sink *sink, bool whole, pxf_error *error);
 /* Whether frames stay as they are stored, under a copy of the source's rotation tag. */
 bool pxf_writer_rotates(const pxf_frame_writer *writer);
 
+/* Whether the width of the source's pixels becomes the height of the written ones. */
+bool pxf_writer_turns_pixels(const pxf_frame_writer *writer);
+
 /* The writers. */
 pxf_status pxf_y4m_writer_open(pxf_frame_writer *writer, pxf_error *error);
 pxf_status pxf_stills_writer_open(pxf_frame_writer *writer, pxf_error *error);

@@ -77,6 +77,7 @@ struct pxf_frame_writer {
     bool numbered;                  /* `path` is a pattern for still images */
     pxf_output *output;             /* of a container; the sink commits it */
     bool depth_asked;               /* the shape's depth is a wish, and not just the input's */
+    bool chain_turns;               /* the chain turns frames by a quarter, and their pixels too */
     int32_t threads;                /* 0: as many as help */
     pxf_ratio aspect;
     pxf_fields fields;

@@ -34,13 +34,13 @@ static void the_best_mode_is_chosen(void **state)
 {
     (void)state;
     static const pxf_camera camera = {
-        .modes = {{3840, 2160, {30, 1}, "mjpeg"},
-                  {1920, 1080, {5, 1}, "yuyv422"},
-                  {1920, 1080, {30, 1}, "h264"},
-                  {1920, 1080, {30000, 1001}, "mjpeg"},
-                  {1280, 720, {60, 1}, "mjpeg"},
-                  {1280, 720, {30, 1}, "gray"},
-                  {1280, 720, {30, 1}, "nv12"}},
+        .modes = {{3840, 2160, {30, 1}, .format = "mjpeg"},
+                  {1920, 1080, {5, 1}, .format = "yuyv422"},
+                  {1920, 1080, {30, 1}, .format = "h264"},
+                  {1920, 1080, {30000, 1001}, .format = "mjpeg"},
+                  {1280, 720, {60, 1}, .format = "mjpeg"},
+                  {1280, 720, {30, 1}, .format = "gray"},
+                  {1280, 720, {30, 1}, .format = "nv12"}},
         .mode_count = 7,
     };
     static const struct {

@@ -99,6 +99,10 @@ static void tags_and_aspect_are_kept(void **state)
     run_ok("in.mp4 -f invert -o out.mkv");
     assert_string_equal(probe("out.mkv", "v", TAGS ",sample_aspect_ratio"),
                         "4:3 pc bt470bg bt470bg bt470bg topleft");
+    run_ok("in.y4m -f 'rotate(-90)' -o turned.y4m");
+    assert_contains(test_read_file("turned.y4m", NULL), " A3:4 ");
+    run_ok("in.y4m -f 'rotate(90) | rotate(90)' -o turned.y4m");
+    assert_contains(test_read_file("turned.y4m", NULL), " A4:3 ");
 }
 
 static void field_order_is_kept(void **state)
@@ -214,6 +218,7 @@ static void every_container_plays(void **state)
         run_ok("in.mp4 -o %s", output);
         assert_int_equal(count_frames(output), 10);
     }
+    assert_string_equal(probe("out.ogv", "v", "stream=r_frame_rate"), "10/1");
     shell_ok("cat out.ts | \"$PIXFUSE\" run - --format mp4 -o - | cat > piped.mp4");
     assert_int_equal(count_frames("piped.mp4"), 10);
 }

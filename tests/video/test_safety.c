@@ -46,6 +46,15 @@ static void files_without_video_are_errors(void **state)
     assert_exits(run("%s -o out.mp4", test_write_text("a.txt", "Some words\n")), 1);
 }
 
+static void a_piped_mp4_needs_its_index_first(void **state)
+{
+    (void)state;
+    ffmpeg("-f lavfi -i testsrc2=s=320x240:r=10:d=1 -c:v rawvideo -pix_fmt rgb24 in.mov");
+    assert_contains(assert_exits(test_shell("cat in.mov | \"$PIXFUSE\" run - -o out.y4m"), 1).err,
+                    "index at the end");
+    run_ok("- -o out.y4m < in.mov");
+}
+
 static void a_failed_write_leaves_the_old_file(void **state)
 {
     (void)state;
@@ -129,6 +138,7 @@ int main(void)
         VIDEO_TEST(files_cut_in_half_are_errors),
         VIDEO_TEST(damage_within_a_file_is_counted),
         VIDEO_TEST(files_without_video_are_errors),
+        VIDEO_TEST(a_piped_mp4_needs_its_index_first),
         VIDEO_TEST(a_failed_write_leaves_the_old_file),
         VIDEO_TEST(stopping_leaves_a_playable_file_and_the_old_one),
         VIDEO_TEST(ctrl_c_ends_the_wait_for_a_stalled_pipe),

@@ -17,6 +17,8 @@ static void two_audio_tracks_are_copied(void **state)
         assert_string_equal(packet_sums("out.mp4", track), packet_sums("in.mp4", track));
         assert_string_equal(probe("out.mp4", track, entries), probe("in.mp4", track, entries));
     }
+    assert_contains(run_ok("in.mp4 -o one.flv").err, "track 2 (audio, aac) is left out");
+    assert_string_equal(packet_sums("one.flv", "a"), packet_sums("in.mp4", "a:0"));
 }
 
 static void make_subtitled(void)

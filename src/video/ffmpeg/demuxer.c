@@ -266,6 +266,11 @@ static pxf_status judge_end(const pxf_demuxer *demuxer, int code, pxf_error *err
         return pxf_fail(error, demuxer->pipe_error.status, "%.1000s", demuxer->pipe_error.message);
     if (code == AVERROR_EOF && format->pb && format->pb->error < 0)
         code = format->pb->error;
+    if (code == AVERROR_INVALIDDATA && demuxer->pipe && !demuxer->pipe->seekable &&
+        demuxer->video->frame.index < 0 && strstr(format->iformat->name, "mp4"))
+        return pxf_fail(error, PXF_ERROR_FORMAT,
+                        "an MP4 with its index at the end cannot come through a pipe: give the "
+                        "file's name instead");
     if (code != AVERROR_EOF)
         return pxf_av_fail(error, code == AVERROR_INVALIDDATA ? PXF_ERROR_FORMAT : PXF_ERROR_IO,
                            code, "it is damaged or cut short");

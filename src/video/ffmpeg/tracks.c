@@ -113,12 +113,22 @@ static void tell(const pxf_track *track, const pxf_frame_writer *writer)
                   track->to ? avcodec_get_name(track->to->codecpar->codec_id) : "");
 }
 
+/* FLV has room for one track of each kind. */
+static bool has_room(const AVFormatContext *muxer, enum AVMediaType type)
+{
+    for (unsigned i = 0; strcmp(muxer->oformat->name, "flv") == 0 && i < muxer->nb_streams; i++)
+        if (muxer->streams[i]->codecpar->codec_type == type)
+            return false;
+    return true;
+}
+
 static int open_track(pxf_track *track, const pxf_frame_writer *writer, bool has_packets)
 {
     const AVCodecParameters *from = track->from->codecpar;
     const AVOutputFormat *muxer = track->muxer->oformat;
     bool attached = from->codec_type == AVMEDIA_TYPE_ATTACHMENT && /* subtitles' fonts */
                     strcmp(muxer->name, "matroska") == 0;
+    has_packets = has_packets && has_room(track->muxer, from->codec_type);
     if (attached || (has_packets && can_hold(muxer, from)))
         return add_stream(track, from, writer->options.strip);
     /* MP4's timecode and chapter tracks are made again from the tags and chapters. */
