@@ -2,7 +2,8 @@
  *
  * An adopted device puts its commands into the application's own stream, after those that are
  * there. Images from here work wherever one from pxf_image_create does. pxf_image_destroy frees the
- * wrapper, and leaves an adopted object to the application. */
+ * wrapper, and leaves an adopted object to the application. An adopted device, with its chains and
+ * images, is for one thread at a time. */
 #ifndef PIXFUSE_INTEROP_H
 #define PIXFUSE_INTEROP_H
 

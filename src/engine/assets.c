@@ -22,6 +22,7 @@ struct pxf_assets {
     pthread_mutex_t lock;
     pxf_image_loader *loader;
     asset *first;
+    pxf_text notices; /* each between line ends */
     char root[];
 };
 
@@ -62,6 +63,7 @@ void pxf_assets_release(pxf_assets *assets)
         destroy_asset(assets->first);
         assets->first = next;
     }
+    pxf_text_free(&assets->notices);
     pthread_mutex_destroy(&assets->lock);
     free(assets);
 }
@@ -124,6 +126,19 @@ pxf_status pxf_assets_image(pxf_assets *assets, const char *path, const pxf_log 
     PXF_TRY(find_asset(assets, path, log, &file, error));
     *image = file->image;
     return PXF_OK;
+}
+
+bool pxf_assets_is_news(pxf_assets *assets, const char *notice)
+{
+    pxf_text line = {0};
+    pxf_text_printf(&line, "\n%s\n", notice);
+    pthread_mutex_lock(&assets->lock);
+    bool is_news = line.failed || !strstr(pxf_text_string(&assets->notices), line.data);
+    if (is_news)
+        pxf_text_add(&assets->notices, pxf_text_string(&line));
+    pthread_mutex_unlock(&assets->lock);
+    pxf_text_free(&line);
+    return is_news;
 }
 
 const char *pxf_assets_path(pxf_assets *assets, int32_t index)

@@ -23,6 +23,9 @@ pxf_status pxf_assets_bytes(pxf_assets *assets, const char *path, const char **b
 pxf_status pxf_assets_image(pxf_assets *assets, const char *path, const pxf_log *log,
                             pxf_image *image, pxf_error *error);
 
+/* True only the first time that it gets this text. */
+bool pxf_assets_is_news(pxf_assets *assets, const char *notice);
+
 /* Absolute, and without the root. NULL past the end. */
 const char *pxf_assets_path(pxf_assets *assets, int32_t index);
 

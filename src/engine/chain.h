@@ -37,7 +37,7 @@ struct pxf_chain {
 pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_options *options,
                           pxf_image_loader *loader, pxf_chain **chain, pxf_error *error);
 
-pxf_resolver pxf_chain_resolver(const pxf_device *device);
+pxf_resolver pxf_chain_resolver(pxf_chain *chain);
 
 /* Drops every plan, as any change to the steps must. */
 void pxf_chain_forget_plans(pxf_chain *chain);

@@ -74,12 +74,21 @@ static pxf_status open_gpu(pxf_resolver *resolver, pxf_api api, pxf_gpu **gpu, p
     return pxf_device_gpu(((pxf_chain *)resolver)->device, api, gpu, error);
 }
 
-pxf_resolver pxf_chain_resolver(const pxf_device *device)
+/* Jobs clone their chain for each thread, and every clone would give the same notices. */
+static void log_once(void *user, pxf_log_level level, const char *message)
+{
+    const pxf_chain *chain = user;
+    const pxf_log *log = &chain->device->options.log;
+    if (log->write && (level != PXF_LOG_NOTICE || pxf_assets_is_news(chain->assets, message)))
+        log->write(log->user, level, message);
+}
+
+pxf_resolver pxf_chain_resolver(pxf_chain *chain)
 {
     return (pxf_resolver){.read_file = read_file,
                           .open_image = open_image,
                           .open_gpu = open_gpu,
-                          .log = device->options.log};
+                          .log = {log_once, chain}};
 }
 
 static pxf_status bind_as(pxf_chain *chain, const char *name, const pxf_image *image,

@@ -35,15 +35,28 @@ static void note_argument(const pxf_token *name, pxf_access *access)
         access->passed = true;
 }
 
+static const pxf_token *after_element(const pxf_token *name)
+{
+    const pxf_token *after = name + 1;
+    while (pxf_token_is(after, "[") || pxf_token_is(after, "."))
+        after = pxf_token_skip(after + pxf_token_is(after, "."));
+    return after;
+}
+
+bool pxf_token_is_assigned(const pxf_token *name)
+{
+    pxf_access access = {0};
+    note_element(name - 1, after_element(name), &access);
+    return access.written;
+}
+
 pxf_access pxf_scan_access(const pxf_token *tokens, const char *name)
 {
     pxf_access access = {0};
     for (const pxf_token *t = tokens; (t = pxf_token_find(t, name)); t++) {
         if (t->global || pxf_token_is(t - 1, "."))
             continue;
-        const pxf_token *after = t + 1;
-        while (pxf_token_is(after, "[") || pxf_token_is(after, "."))
-            after = pxf_token_skip(after + pxf_token_is(after, "."));
+        const pxf_token *after = after_element(t);
         if (after == t + 1)
             note_argument(t, &access);
         else if (!pxf_token_is(after, "(")) /* as in name.length() */

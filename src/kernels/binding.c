@@ -10,7 +10,7 @@ static int32_t kind_score(const pxf_variable *variable)
     return variable->info.kind == PXF_VARIABLE_IMAGE ? 16 : variable->table ? 0 : 8;
 }
 
-/* What an OpenCL kernel does with a pointer is hard to see, so their order decides. */
+/* What an OpenCL kernel does with a pointer is hard to see, so their order mostly decides. */
 static bool is_pointer(const pxf_entry *entry, const pxf_variable *variable)
 {
     return entry->source->language == PXF_OPENCL_C && variable->info.kind == PXF_VARIABLE_BUFFER;
@@ -19,6 +19,12 @@ static bool is_pointer(const pxf_entry *entry, const pxf_variable *variable)
 static bool is_assigned(const pxf_entry *entry, const pxf_variable *variable)
 {
     return pxf_scan_access(entry->tokens, variable->info.name).written;
+}
+
+static bool is_only_assigned(const pxf_entry *entry, const pxf_variable *variable)
+{
+    pxf_access access = pxf_scan_access(entry->tokens, variable->info.name);
+    return access.written && !access.read;
 }
 
 static int32_t score_output(const pxf_entry *entry, int32_t index, int32_t input)
@@ -43,7 +49,8 @@ static int32_t score_input(const pxf_entry *entry, int32_t index, int32_t output
                              (!is_pointer(entry, variable) || is_assigned(entry, variable)))))
         return 0;
     if (is_pointer(entry, variable))
-        return kind_score(variable) + (variable->table ? 9 : 2) - (index == output);
+        return kind_score(variable) + (variable->table ? 9 : 2) - (index == output) -
+               is_only_assigned(entry, variable);
     return kind_score(variable) + (!variable->info.written ? 3 : index == output ? 2 : 1);
 }
 

@@ -106,13 +106,18 @@ static number read_sum(reader *in)
     return left;
 }
 
-static bool is_constructor(const pxf_token *token)
+bool pxf_token_is_number_type(const pxf_token *token)
 {
     static const char *const types[] = {"float", "half", "fixed", "double", "int", "uint", "bool"};
     for (size_t i = 0; i < PXF_COUNT(types); i++)
-        if (pxf_token_starts(token, types[i]) && pxf_token_is(token + 1, "("))
+        if (pxf_token_starts(token, types[i]))
             return true;
     return false;
+}
+
+static bool is_constructor(const pxf_token *token)
+{
+    return pxf_token_is_number_type(token) && pxf_token_is(token + 1, "(");
 }
 
 int32_t pxf_scan_constant(const pxf_token *all, const pxf_token *from, double *numbers,

@@ -6,12 +6,15 @@
 
 static const char DIGITS[] = "0123456789";
 
-/* The line's number in "0:12(5):", "0(12) :", "ERROR: 0:12:" or "name:12:5:"; else NULL. */
+/* The line's number in "0:12(5):", "0(12) :", "ERROR: 0:12:" or "name:12:5:"; else NULL. Some
+ * compilers also quote the line, which may hold `error = f(1);`. */
 static const char *find_number(const char *line)
 {
     for (const char *at = line; *at; at++) {
         size_t digits = strchr(":(", *at) ? strspn(at + 1, DIGITS) : 0;
-        if (digits && at[1 + digits] && strchr(*at == '(' ? ")" : ":(", at[1 + digits]))
+        const char *after = at + 1 + digits;
+        if (digits && (*at == '(' ? strncmp(after, "):", 2) == 0 || strncmp(after, ") :", 3) == 0
+                                  : *after == ':' || *after == '('))
             return at + 1;
     }
     return NULL;

@@ -2,6 +2,7 @@
 #include "kernels/binding.h"
 #include "kernels/values.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void pxf_entry_add_name(pxf_entry *entry, const char *name, size_t length)
@@ -125,6 +126,8 @@ pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolv
         separate_names(entry);
         pxf_values_complete(entry);
         describe_roles(entry);
+        entry->bound = (pxf_memory **)pxf_arena_alloc(
+            &entry->arena, (size_t)entry->variable_count + 1, sizeof(pxf_memory *));
     }
     return entry->arena.failed ? pxf_fail_memory(error, source->path) : status;
 }
@@ -135,8 +138,10 @@ void pxf_entry_close(pxf_entry *entry)
         entry->dialect->release(entry);
         pxf_queue_leave(entry->queue);
     }
-    for (int32_t i = 0; i < entry->variable_count; i++)
+    for (int32_t i = 0; i < entry->variable_count; i++) {
         pxf_memory_destroy(entry->queue, entry->variables[i].memory);
+        free(entry->variables[i].list);
+    }
     for (int32_t i = 0; i < entry->block_count; i++)
         pxf_memory_destroy(entry->queue, entry->blocks[i].memory);
     pxf_queue_destroy(entry->queue);

@@ -51,8 +51,10 @@ typedef struct pxf_variable {
     int32_t locations[PXF_MAX_SAMPLINGS];
 
     /* Buffers. */
-    bool table;          /* declared __constant, so rarely pixels */
-    size_t least_bytes;  /* what its declaration takes */
+    bool table;         /* declared __constant, so rarely pixels */
+    size_t least_bytes; /* what its declaration takes */
+    uint8_t *list;      /* where a list is laid out on its way, kept between launches */
+    size_t list_bytes;
     pxf_memory *memory;  /* our own image or buffer for it, kept between launches */
     size_t bytes_in_use; /* of a buffer; a guard may follow */
     bool unproved;       /* no launch at this size has been seen to spare the guard */
@@ -101,6 +103,7 @@ typedef struct pxf_entry {
     int32_t name_count;
     pxf_variable *variables;
     int32_t variable_count;
+    pxf_memory **bound; /* during a launch, the memory of each image and buffer */
     pxf_value_block *blocks;
     int32_t block_count;
     bool flat;       /* it asks for dimension 0 alone */
@@ -122,9 +125,8 @@ typedef struct pxf_dialect {
     /* The API's format for a variable's pixels, and whether a texture will serve as it is. */
     uint32_t (*format)(const pxf_variable *variable, const pxf_image *shape);
     bool (*serves)(const pxf_queue *queue, const pxf_memory *texture);
-    /* `bound` has the memory of each image and buffer. */
     pxf_status (*dispatch)(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
-                           pxf_memory *const *bound, pxf_grid grid, pxf_error *error);
+                           pxf_grid grid, pxf_error *error);
 } pxf_dialect;
 
 extern const pxf_dialect pxf_opencl_dialect, pxf_opengl_dialect;

@@ -13,7 +13,6 @@ typedef struct run {
     pxf_entry *entry;
     pxf_queue *queue;
     const pxf_launch *launch;
-    pxf_memory **bound;
     bool is_new_size; /* of the output or of the grid */
     pxf_error *error;
 } run;
@@ -42,13 +41,16 @@ static pxf_status feed_list(const run *now, pxf_variable *variable, const pxf_ar
     variable->bytes_in_use = used;
     variable->unproved = false;
     PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
-    uint8_t *data = calloc(bytes, 1);
-    if (!data)
+    if (!variable->list || variable->list_bytes < bytes) {
+        free(variable->list);
+        variable->list = malloc(bytes);
+        variable->list_bytes = bytes;
+    }
+    if (!variable->list)
         return pxf_fail_memory(now->error, variable->info.name);
-    pxf_values_store(element, argument->numbers, argument->count, data);
-    pxf_status status = pxf_queue_write(now->queue, variable->memory, 0, data, bytes, now->error);
-    free(data);
-    return status;
+    memset(variable->list, 0, bytes);
+    pxf_values_store(element, argument->numbers, argument->count, variable->list);
+    return pxf_queue_write(now->queue, variable->memory, 0, variable->list, bytes, now->error);
 }
 
 static pxf_status feed_buffer(const run *now, pxf_variable *variable, const pxf_argument *argument)
@@ -144,10 +146,10 @@ static pxf_status feed(const run *now, int32_t index)
     pxf_variable *variable = &now->entry->variables[index];
     const pxf_argument *argument = &now->launch->arguments[index];
     if (variable->info.kind == PXF_VARIABLE_IMAGE)
-        return feed_image(now, variable, argument, &now->bound[index]);
+        return feed_image(now, variable, argument, &now->entry->bound[index]);
     if (variable->info.kind == PXF_VARIABLE_BUFFER)
         PXF_TRY((argument->numbers ? feed_list : feed_buffer)(now, variable, argument));
-    now->bound[index] = variable->memory;
+    now->entry->bound[index] = variable->memory;
     return PXF_OK;
 }
 
@@ -171,9 +173,9 @@ static pxf_status check_guard(const run *now, int32_t index)
 static pxf_status collect(const run *now, int32_t index)
 {
     const pxf_argument *argument = &now->launch->arguments[index];
-    if (!argument->to || argument->to->memory == now->bound[index])
+    if (!argument->to || argument->to->memory == now->entry->bound[index])
         return PXF_OK;
-    pxf_view own = view_of(now->bound[index], &argument->shape);
+    pxf_view own = view_of(now->entry->bound[index], &argument->shape);
     return pxf_queue_copy(now->queue, &own, argument->to, own.valid, now->error);
 }
 
@@ -194,7 +196,7 @@ static pxf_status dispatch(const run *now)
     }
     for (int32_t axis = 0; launch->grid[0] && axis < 3; axis++)
         grid.items[axis] = PXF_MAX(launch->grid[axis], 1);
-    return entry->dialect->dispatch(entry, now->queue, launch, now->bound, grid, now->error);
+    return entry->dialect->dispatch(entry, now->queue, launch, grid, now->error);
 }
 
 /* A software device runs the kernel in this process, so the log says when. */
@@ -241,14 +243,8 @@ static bool has_size_of(const pxf_launch *launch, const pxf_launch *other)
 pxf_status pxf_entry_launch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                             pxf_error *error)
 {
-    run now = {entry,
-               queue,
-               launch,
-               calloc((size_t)entry->variable_count + 1, sizeof(pxf_memory *)),
-               !has_size_of(launch, &entry->last),
-               error};
-    pxf_status status = now.bound ? run_steps(&now) : pxf_fail_memory(error, "a launch");
-    free(now.bound);
+    run now = {entry, queue, launch, !has_size_of(launch, &entry->last), error};
+    pxf_status status = run_steps(&now);
     if (status != PXF_OK)
         pxf_error_prefix(error, "%s", entry->label);
     return status;

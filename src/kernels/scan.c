@@ -156,12 +156,12 @@ const pxf_token *pxf_token_next_line(const pxf_token *token)
     return token;
 }
 
-const pxf_token *pxf_token_argument(const pxf_token *open, int32_t index)
+const pxf_token *pxf_token_type_of(const pxf_token *name)
 {
-    const pxf_token *token = open + (open->length > 0);
-    for (; index > 0 && token->length && !pxf_token_is(token, ")"); token = pxf_token_skip(token))
-        index -= pxf_token_is(token, ",");
-    return token;
+    const pxf_token *type = name - 1;
+    while (pxf_token_is(type, ",") && pxf_token_is_word(type - 1))
+        type -= 2;
+    return type;
 }
 
 void pxf_rewrite_drop(pxf_rewrite *rewrite, const char *from, const char *to)

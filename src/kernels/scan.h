@@ -26,6 +26,9 @@ bool pxf_token_starts(const pxf_token *token, const char *prefix);
 bool pxf_token_equal(const pxf_token *a, const pxf_token *b);
 bool pxf_token_is_word(const pxf_token *token);
 
+/* Whether it begins as HLSL's scalars, vectors and matrices do. */
+bool pxf_token_is_number_type(const pxf_token *token);
+
 /* Whether this is the '#' of a directive with that name. */
 bool pxf_token_is_directive(const pxf_token *token, const char *name);
 
@@ -43,8 +46,8 @@ static inline const char *pxf_token_end(const pxf_token *token)
     return token->text + token->length;
 }
 
-/* The first token of an argument of the call whose '(' is `open`. */
-const pxf_token *pxf_token_argument(const pxf_token *open, int32_t index);
+/* The type in a declaration such as `float a, name`. */
+const pxf_token *pxf_token_type_of(const pxf_token *name);
 
 /* Reads a constant such as `2 * GAIN`, `float2(1, 0.5)` or `{1, 2}` into at most `capacity`
  * numbers. `all` is where names are looked up. Returns their count, or 0 if it is not understood.
@@ -58,6 +61,9 @@ typedef struct pxf_access {
 } pxf_access;
 
 pxf_access pxf_scan_access(const pxf_token *tokens, const char *name);
+
+/* Whether this use of a name changes it, or a part of it. */
+bool pxf_token_is_assigned(const pxf_token *name);
 
 /* A copy of a text with parts replaced, from front to back. Lines keep their numbers. */
 typedef struct pxf_rewrite {

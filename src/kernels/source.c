@@ -127,10 +127,10 @@ static pxf_status include(loading *load, const pxf_token *operand, pxf_source_li
     PXF_TRY(search(load, line->path, name, &found));
     /* Whether it matters is for the preprocessor to say. */
     if (!found)
-        emit_made(
-            load,
-            pxf_arena_printf(arena, "#error cannot find %s: name its folder with include=\n", name),
-            line);
+        emit_made(load,
+                  pxf_arena_printf(
+                      arena, "#error \"cannot find %s: name its folder with include=\"\n", name),
+                  line);
     return PXF_OK;
 }
 

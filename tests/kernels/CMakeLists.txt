@@ -3,7 +3,7 @@ target_link_libraries(test_kernels_common PUBLIC test_support)
 target_compile_definitions(test_kernels_common PRIVATE
   EXAMPLES="${PROJECT_SOURCE_DIR}/examples/kernels")
 
-foreach(name opencl glsl hlsl api command)
+foreach(name opencl glsl hlsl logs api command)
   pixfuse_test(kernels_${name} ${name}.c)
   target_link_libraries(test_kernels_${name} PRIVATE test_kernels_common)
 endforeach()

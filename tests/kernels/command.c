@@ -48,6 +48,17 @@ KERNEL_TEST(a_second_process_translates_and_compiles_nothing)
     assert_false(strstr(result.err, "translated") || strstr(result.err, "compiled"));
 }
 
+KERNEL_TEST(a_video_gets_each_notice_once)
+{
+    kernel_device("opengl");
+    kernel_example("gamma.comp");
+    test_result result =
+        run_in(test_temp_path("."), "",
+               "run --size 8x8 --frames 20 -f 'kernel(\"gamma.comp\")' -o out.y4m");
+    const char *notice = strstr(assert_exits(result, 0).err, "groups of 1x1");
+    assert_true(notice && !strstr(notice + 1, "groups of 1x1"));
+}
+
 /* Runs a kernel that must fail and leave nothing behind, and returns the message. */
 static const char *failure_of(const char *name, const char *text, const char *options)
 {
@@ -109,6 +120,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_bmp_goes_through_a_kernel),
         cmocka_unit_test(info_shows_entries_groups_and_bindings),
         cmocka_unit_test(a_second_process_translates_and_compiles_nothing),
+        cmocka_unit_test(a_video_gets_each_notice_once),
         cmocka_unit_test(a_compile_error_leaves_no_output),
         cmocka_unit_test(software_a_crash_names_the_kernel),
         cmocka_unit_test(software_the_timeout_ends_an_endless_kernel),

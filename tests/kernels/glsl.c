@@ -73,6 +73,35 @@ KERNEL_TEST(images_get_the_format_that_they_declare)
     }
 }
 
+KERNEL_TEST(images_without_a_format_get_one)
+{
+    kernel_device("opengl");
+    assert_like(shader(HEAD "#extension GL_EXT_shader_image_load_formatted : require\n"
+                            "uniform image2D result;\n#define SLOT 1\n"
+                            "layout(binding = SLOT) readonly uniform image2D source;\n" STORE(
+                                PIXEL " * 4.0"),
+                       ""),
+                "exposure(2)", RGBF);
+    assert_like(shader(HEAD "#define FORMAT r32f\nlayout(FORMAT) uniform image2D source;\n"
+                            "uniform uimage2D result;\n" STORE("uvec4(255 * " PIXEL ".r + 0.5)"),
+                       ""),
+                "gray | channels(rgb)", RGB8);
+}
+
+KERNEL_TEST(macros_may_choose_the_format)
+{
+    kernel_device("opengl");
+    const char *text =
+        HEAD "#ifndef FORMAT\n#define FORMAT rgba8\n#endif\n"
+             "#define IMAGE(name) layout(FORMAT) uniform image2D name\nIMAGE(source);\n"
+             "#if SHADES > 1\nlayout(rgba32f) uniform image2D result;\n#else\n"
+             "layout(r32f) uniform image2D result;\n#endif\n" STORE(PIXEL);
+    assert_like(shader(text, "define='SHADES=3'"), "", RGB8);
+    assert_like(shader(text, "define='SHADES=1'"), "channels(r)", RGB8);
+    assert_like(shader(text, "define=['SHADES=1', 'FORMAT=r16']"), "gray", RGB8);
+    assert_null(strstr(kernel_log(), "notice"));
+}
+
 KERNEL_TEST(alpha_never_depends_on_pixels)
 {
     kernel_device("opengl");
@@ -223,6 +252,13 @@ KERNEL_TEST(vulkan_goes_through_spirv)
                 "channels(gbr) | exposure(-1)", RGB8);
     assert_fails(kernel_try(shader(test_format("%sfloat f = slip;\n%s", head, body), ""), RGB8),
                  PXF_ERROR_KERNEL, "shader.comp:9: error");
+    /* Only the driver's refusal shows that this one is Vulkan's. */
+    assert_like(shader(HEAD "layout(binding = 0) uniform texture2D source;\n"
+                            "layout(binding = 1) uniform sampler plain;\n"
+                            "layout(binding = 2) writeonly uniform image2D result;\n" STORE(
+                                "1.0 - texelFetch(sampler2D(source, plain), at, 0)"),
+                       ""),
+                "invert", RGB8);
 }
 
 KERNEL_TEST(the_content_decides_the_language)
@@ -234,6 +270,9 @@ KERNEL_TEST(the_content_decides_the_language)
     assert_fails(kernel_try("kernel('notes.txt')", RGB8), PXF_ERROR_KERNEL, "not a kernel");
     kernel_file("empty.comp", "");
     assert_fails(kernel_try("kernel('empty.comp')", RGB8), PXF_ERROR_KERNEL, "no code");
+    assert_fails(
+        kernel_try(shader("void mainImage(out vec4 c, in vec2 at) { c = at.xyxy; }", ""), RGB8),
+        PXF_ERROR_KERNEL, "not a compute shader");
     kernel_example("blur.cl");
     assert_fails(kernel_try("kernel('blur.cl')", RGB8), PXF_ERROR_DEVICE, "opencl and auto can");
 }
@@ -245,6 +284,8 @@ int main(void)
         cmocka_unit_test(images_bind_by_use),
         cmocka_unit_test(skipped_pixels_are_zeros),
         cmocka_unit_test(images_get_the_format_that_they_declare),
+        cmocka_unit_test(images_without_a_format_get_one),
+        cmocka_unit_test(macros_may_choose_the_format),
         cmocka_unit_test(alpha_never_depends_on_pixels),
         cmocka_unit_test(row_zero_is_the_top),
         cmocka_unit_test(every_kind_of_value_can_be_set),

@@ -88,6 +88,17 @@ KERNEL_TEST(globals_keep_their_names_and_initialisers)
                 RGBF);
 }
 
+KERNEL_TEST(a_thread_may_change_a_global)
+{
+    kernel_device("opengl");
+    const char *text =
+        TEXTURES "float step = 2;\nuniform float2 first, _Seed;\n"
+                 "struct Ray { float _Seed; };\n"
+                 "float next() { Ray r; r._Seed = step; _Seed.y += r._Seed; first = 1; return "
+                 "_Seed.y; }\n" STORE("float4(next(), next(), first.x + _Seed.x, 1)");
+    assert_like(shader(text, "_Seed=[5, 10]"), "expr('r = 12; g = 14; b = 6')", RGBF);
+}
+
 KERNEL_TEST(tightly_packed_constants)
 {
     kernel_device("opengl");
@@ -141,6 +152,8 @@ KERNEL_TEST(errors_name_the_file_and_line)
                  PXF_ERROR_KERNEL, "shader.compute:6: error");
     assert_fails(kernel_try(shader("#pragma kernel Absent\n" TEXTURES STORE("1"), ""), RGB8),
                  PXF_ERROR_KERNEL, "Absent");
+    assert_fails(kernel_try(shader("#include \"UnityCG.cginc\"\n" TEXTURES STORE("1"), ""), RGB8),
+                 PXF_ERROR_KERNEL, "cannot find UnityCG.cginc: name its folder with include=");
 }
 
 int main(void)
@@ -151,6 +164,7 @@ int main(void)
         cmocka_unit_test(pragmas_list_kernels_and_their_macros),
         cmocka_unit_test(length_and_a_shared_name),
         cmocka_unit_test(globals_keep_their_names_and_initialisers),
+        cmocka_unit_test(a_thread_may_change_a_global),
         cmocka_unit_test(tightly_packed_constants),
         cmocka_unit_test(samplers_carry_their_modes),
         cmocka_unit_test(remainders_take_the_sign_of_the_dividend),

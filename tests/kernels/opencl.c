@@ -49,7 +49,13 @@ KERNEL_TEST(pointers_bind_by_order)
         "}\n"
         "__kernel void add(__global float4 *a, __global float4 *b, __global float4 *sum) {\n"
         "    sum[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];\n"
+        "}\n"
+        "typedef enum { PLAIN, SWAPPED } Mode;\n"
+        "kernel void backwards(global uchar4 *to, global uchar4 *from, Mode mode) {\n"
+        "    int i = get_global_id(0);\n"
+        "    to[i] = mode == SWAPPED ? from[i].zyxw : from[i];\n"
         "}\n");
+    assert_like("kernel('pointers.txt', entry=backwards, mode=1)", "channels(bgra)", RGBA8);
     assert_like("kernel('pointers.txt')", "channels(bgra)", RGBA8);
     assert_like(
         "kernel('pointers.txt', entry=weigh, out_layout=grayf, weights=[0.299, 0.587, 0.114])",

@@ -58,13 +58,14 @@ static bool measure(void *user, const pxf_progress *progress)
     return true;
 }
 
-static meter run_metered(const char *device_name, const char *input, const char *output,
-                         int64_t frames)
+#define FILTERS "expr('r = r + time') | gamma(2.2) | blur3 | gray"
+
+static meter run_metered(const char *device_name, const char *text, const char *input,
+                         const char *output, int64_t frames)
 {
     pxf_device *device = test_device_open_named(device_name, NULL);
     pxf_chain *chain;
-    assert_ok(pxf_chain_create(device, "expr(\"r = r + time\") | gamma(2.2) | blur3 | gray", NULL,
-                               &chain, &test_error));
+    assert_ok(pxf_chain_create(device, text, NULL, &chain, &test_error));
     meter result = {device, {{.frame = frames / 2}, {.frame = frames - 20}}, {0}};
     pxf_io_options options = {.size = sizeof options, .progress = measure, .user = &result};
     assert_ok(pxf_job_run(chain, input, output, &options, &test_error));
@@ -76,10 +77,10 @@ static meter run_metered(const char *device_name, const char *input, const char 
     return result;
 }
 
-static void check_steady(const char *device, int frames)
+static void check_steady(const char *device, const char *text, int frames)
 {
     write_y4m("in.y4m", 16, 16, "", frames, (int[]){0, 100, 150});
-    meter result = run_metered(device, "in.y4m", "out.y4m", frames);
+    meter result = run_metered(device, text, "in.y4m", "out.y4m", frames);
     assert_int_equal(result.last.total, frames);
     assert_int_equal(result.readings[1].allocations, result.readings[0].allocations);
     assert_int_equal(result.readings[1].compilations, result.readings[0].compilations);
@@ -88,14 +89,20 @@ static void check_steady(const char *device, int frames)
 static void the_cpu_allocates_nothing_for_a_frame(void **state)
 {
     (void)state;
-    check_steady("cpu", 10000);
+    check_steady("cpu", FILTERS, 10000);
 }
 
 static void gpus_allocate_and_compile_nothing_for_a_frame(void **state)
 {
     (void)state;
-    check_steady("opencl", 400);
-    check_steady("opengl", 400);
+    test_write_text("gain.cl",
+                    "kernel void k(global float4 *p, constant float *gain, float time) {\n"
+                    "    p[get_global_id(0)] *= gain[0] + time;\n}\n");
+    test_write_text("gain.comp", "uniform image2D p;\nuniform Clock { float time; };\n"
+                                 "void main() {\n    ivec2 at = ivec2(gl_GlobalInvocationID);\n"
+                                 "    imageStore(p, at, imageLoad(p, at) * time);\n}\n");
+    check_steady("opencl", FILTERS " | kernel('gain.cl', gain=[0.5])", 400);
+    check_steady("opengl", FILTERS " | kernel('gain.comp')", 400);
 }
 
 static void memory_is_flat_with_codecs_and_audio(void **state)
@@ -105,7 +112,7 @@ static void memory_is_flat_with_codecs_and_audio(void **state)
         test_missing("the video module");
     ffmpeg("-f lavfi -i color=s=16x16:r=50:d=200 -f lavfi -i anullsrc=r=16000:cl=mono:d=200 "
            "-c:v mpeg2video -c:a mp2 -b:a 32k in.ts");
-    meter result = run_metered("cpu", "in.ts", "out.ts", 10000);
+    meter result = run_metered("cpu", FILTERS, "in.ts", "out.ts", 10000);
     /* One packet kept for each of the 5,000 frames between would be several times this. */
     assert_true(result.readings[1].bytes < result.readings[0].bytes + 200000);
 }

@@ -158,8 +158,7 @@ static size_t local_bytes(const pxf_entry *entry, const pxf_gpu *gpu)
                    (gpu->limits.local_bytes - 1024) / PXF_MAX(pointers, 1) / 128 * 128);
 }
 
-static cl_int set_arguments(const pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
-                            pxf_memory *const *bound)
+static cl_int set_arguments(const pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
     pxf_cl_kernel *native = entry->native;
@@ -175,8 +174,9 @@ static cl_int set_arguments(const pxf_entry *entry, pxf_queue *queue, const pxf_
             code = cl->SetKernelArg(kernel, place, sizeof(cl_sampler), sampler);
         else if (kind == PXF_VARIABLE_LOCAL)
             code = cl->SetKernelArg(kernel, place, local_bytes(entry, queue->gpu), NULL);
-        else if (bound[i])
-            code = cl->SetKernelArg(kernel, place, sizeof(cl_mem), &bound[i]->handle.pointer);
+        else if (entry->bound[i])
+            code =
+                cl->SetKernelArg(kernel, place, sizeof(cl_mem), &entry->bound[i]->handle.pointer);
     }
     for (int32_t i = 0; i < entry->block_count && code == CL_SUCCESS; i++) {
         const pxf_value_block *block = &entry->blocks[i];
@@ -219,13 +219,13 @@ static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_g
 }
 
 static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
-                           pxf_memory *const *bound, pxf_grid grid, pxf_error *error)
+                           pxf_grid grid, pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
     size_t items[3], group[3];
     bool grouped = choose_sizes(entry, launch, grid, items, group);
     cl_uint dimensions = items[2] > 1 ? 3 : items[1] > 1 || !entry->flat ? 2 : 1;
-    cl_int code = set_arguments(entry, queue, launch, bound);
+    cl_int code = set_arguments(entry, queue, launch);
     if (code == CL_SUCCESS)
         code = cl->EnqueueNDRangeKernel(queue->native, ((pxf_cl_kernel *)entry->native)->kernel,
                                         dimensions, NULL, items, grouped ? group : NULL, 0, NULL,

@@ -23,7 +23,7 @@ pxf_status pxf_cl_reflect(pxf_queue *queue, pxf_gpu_program *program, pxf_error 
 void pxf_cl_read_names(pxf_entry *entry);
 pxf_status pxf_cl_read_arguments(pxf_entry *entry, pxf_error *error);
 
-/* A scalar or a vector, through any typedefs. `bytes` is 0 for anything else. */
+/* A scalar, an enum or a vector, through any typedefs. `bytes` is 0 for anything else. */
 pxf_numbers pxf_cl_type(const pxf_token *all, const pxf_token *name);
 
 /* The members of a struct of scalars, vectors and their arrays. */

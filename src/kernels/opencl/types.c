@@ -53,19 +53,11 @@ static const pxf_token *alias_of(const pxf_token *all, const pxf_token *name)
     return NULL;
 }
 
-pxf_numbers pxf_cl_type(const pxf_token *all, const pxf_token *name)
-{
-    pxf_numbers type = {0};
-    for (int32_t i = 0; name && i < MAX_ALIASES && !(type = built_in(name)).bytes; i++)
-        name = alias_of(all, name);
-    return type;
-}
-
-/* The '{' of `struct name {...}` or of `typedef struct {...} name`, or NULL. */
-static const pxf_token *struct_body(const pxf_token *all, const pxf_token *name)
+/* The '{' of `keyword name {...}` or of `typedef keyword {...} name`, or NULL. */
+static const pxf_token *body_of(const pxf_token *all, const char *keyword, const pxf_token *name)
 {
     const pxf_token *tag = alias_of(all, name);
-    for (const pxf_token *t = all; (t = pxf_token_find(t, "struct")); t++) {
+    for (const pxf_token *t = all; (t = pxf_token_find(t, keyword)); t++) {
         const pxf_token *open = t + 1 + pxf_token_is_word(t + 1);
         if (pxf_token_is(open, "{") &&
             (pxf_token_equal(t + 1, name) || (tag && pxf_token_equal(t + 1, tag)) ||
@@ -73,6 +65,15 @@ static const pxf_token *struct_body(const pxf_token *all, const pxf_token *name)
             return open;
     }
     return NULL;
+}
+
+pxf_numbers pxf_cl_type(const pxf_token *all, const pxf_token *name)
+{
+    static const pxf_token plain_int[] = {{.text = ""}, {.text = "int", .length = 3}};
+    pxf_numbers type = {0};
+    for (int32_t i = 0; name && i < MAX_ALIASES && !(type = built_in(name)).bytes; i++)
+        name = body_of(all, "enum", name) ? &plain_int[1] : alias_of(all, name);
+    return type;
 }
 
 /* Reads `name` or `name[length]`, and returns what follows; NULL if it is something else. */
@@ -95,7 +96,7 @@ static const pxf_token *add_member(const pxf_token *all, const pxf_token *name, 
 
 bool pxf_cl_find_struct(const pxf_token *all, const pxf_token *name, pxf_cl_struct *found)
 {
-    const pxf_token *t = struct_body(all, name);
+    const pxf_token *t = body_of(all, "struct", name);
     int32_t alignment = 1;
     found->count = found->bytes = 0;
     while (t && !pxf_token_is(t + 1, "}")) {

@@ -21,6 +21,7 @@ static int32_t newest_glsl(const pxf_gl *gl)
 
 static pxf_status compile(pxf_entry *entry, const pxf_gl_kernel *native, pxf_error *error)
 {
+    pxf_glsl_allow_splits(entry);
     if (!native->glsl || entry->arena.failed)
         return pxf_fail_memory(error, entry->label);
     pxf_build build = {.source = native->glsl, .label = entry->label, .reflect = pxf_gl_reflect};
@@ -65,13 +66,18 @@ static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[
     PXF_TRY(entry->source->language == PXF_HLSL
                 ? pxf_hlsl_prepare(entry, name, group, error)
                 : pxf_glsl_prepare(entry, name, group, newest_glsl(gl), error));
-    pxf_glsl_allow_splits(entry);
-    PXF_TRY(compile(entry, native, error));
+    pxf_status status = compile(entry, native, error);
+    /* Not every file for Vulkan shows that. If this fails too, the driver's complaint stands. */
+    if (status == PXF_ERROR_KERNEL && !native->translated &&
+        pxf_glsl_translate(entry, group, NULL) == PXF_OK && compile(entry, native, NULL) == PXF_OK)
+        status = PXF_OK;
+    PXF_TRY(status);
     GLuint program = entry->program->handle.name;
     gl->GetProgramiv(program, GL_COMPUTE_WORK_GROUP_SIZE, entry->info.group);
     entry->flat &= entry->info.group[1] == 1;
     for (int32_t i = 0; i < PXF_SPLIT_UNIFORMS; i++)
         native->split[i] = gl->GetUniformLocation(program, pxf_split_uniforms[i]);
+    pxf_glsl_expand_macros(entry);
     PXF_TRY(pxf_gl_read_variables(entry, error));
     return check_bindings(entry, error);
 }
@@ -158,16 +164,15 @@ static void bind_block(binder *to, const pxf_value_block *block)
     }
 }
 
-static void bind_all(binder *to, const pxf_entry *entry, const pxf_launch *launch,
-                     pxf_memory *const *bound)
+static void bind_all(binder *to, const pxf_entry *entry, const pxf_launch *launch)
 {
     to->gl->UseProgram(to->program);
     for (int32_t i = 0; i < entry->variable_count; i++) {
         const pxf_variable *variable = &entry->variables[i];
         if (variable->info.kind == PXF_VARIABLE_IMAGE)
-            bind_image(to, variable, bound[i], launch->sampling);
+            bind_image(to, variable, entry->bound[i], launch->sampling);
         else if (variable->info.kind == PXF_VARIABLE_BUFFER)
-            bind_storage(to, variable->place, bound[i], variable->bytes_in_use);
+            bind_storage(to, variable->place, entry->bound[i], variable->bytes_in_use);
         else if (entry->blocks[variable->block].kind == PXF_BY_VALUE)
             pxf_gl_set_uniform(to->gl, variable->place, &variable->numbers,
                                entry->blocks[variable->block].data);
@@ -192,7 +197,7 @@ static void dispatch_part(const binder *to, const int32_t group[3], const GLuint
 }
 
 static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
-                           pxf_memory *const *bound, pxf_grid grid, pxf_error *error)
+                           pxf_grid grid, pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);
     const int32_t *group = entry->info.group;
@@ -201,7 +206,7 @@ static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch 
     for (int32_t axis = 0; axis < 3; axis++)
         all[axis] = (GLuint)(launch->groups[0] ? launch->groups[axis]
                                                : (grid.items[axis] - 1) / group[axis] + 1);
-    bind_all(&to, entry, launch, bound);
+    bind_all(&to, entry, launch);
     for (at[2] = 0; at[2] < all[2]; at[2] += (GLuint)gl->max_groups[2])
         for (at[1] = 0; at[1] < all[1]; at[1] += (GLuint)gl->max_groups[1])
             for (at[0] = 0; at[0] < all[0]; at[0] += (GLuint)gl->max_groups[0])

@@ -91,11 +91,42 @@ static bool keep_size(pxf_rewrite *rewrite, const pxf_token *layout, bool replac
     return !open && !replaced;
 }
 
+static bool is_plain_qualifier(const pxf_token *t)
+{
+    static const char *const words[] = {"layout",   "uniform", "readonly", "restrict", "coherent",
+                                        "volatile", "highp",   "mediump",  "lowp"};
+    for (size_t i = 0; i < PXF_COUNT(words); i++)
+        if (pxf_token_is(t, words[i]))
+            return true;
+    return !pxf_token_is_word(t) || pxf_token_is(t + 1, "=") || pxf_token_is(t - 1, "=");
+}
+
+/* Some drivers take an image with neither a format nor `writeonly`. Gives one for the others. */
+static const char *missing_format(const pxf_token *type)
+{
+    const char *format = pxf_token_is(type, "image2D")    ? "rgba32f"
+                         : pxf_token_is(type, "uimage2D") ? "rgba8ui"
+                         : pxf_token_is(type, "iimage2D") ? "rgba32i"
+                                                          : NULL;
+    bool uniform = false;
+    for (const pxf_token *t = type - 1; format && type->global && t->length; t--) {
+        if (t->directive)
+            continue;
+        if (strchr(";}", t->text[0]))
+            break;
+        if (!is_plain_qualifier(t))
+            return NULL;
+        uniform |= pxf_token_is(t, "uniform");
+    }
+    return uniform ? format : NULL;
+}
+
 static bool is_host_directive(const pxf_token *t)
 {
     return pxf_token_is_directive(t, "version") || pxf_token_is_directive(t, "[") ||
            (pxf_token_is_directive(t, "extension") &&
             (pxf_token_is(t + 2, "GL_ARB_compute_variable_group_size") ||
+             pxf_token_is(t + 2, "GL_EXT_shader_image_load_formatted") ||
              pxf_token_is(t + 2, "GL_GOOGLE_include_directive") ||
              pxf_token_is(t + 2, "GL_ARB_shading_language_include")));
 }
@@ -115,6 +146,10 @@ static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest
             sized |= keep_size(&rewrite, t, group[0] != 0, &flat);
         else if (pxf_token_is(t, "gl_LocalGroupSizeARB"))
             pxf_rewrite_token(&rewrite, t, "gl_WorkGroupSize");
+        else if (missing_format(t))
+            pxf_rewrite_token(&rewrite, t,
+                              pxf_arena_printf(&entry->arena, "layout(%s) %.*s", missing_format(t),
+                                               t->length, t->text));
     }
     const char *body = pxf_rewrite_finish(&rewrite, &entry->arena);
     if (!body)
@@ -134,14 +169,36 @@ static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest
                          size[0], PXF_MAX(size[1], 1), PXF_MAX(size[2], 1)));
 }
 
+static bool is_fragment_shader(const pxf_token *t)
+{
+    bool gives_colour = false;
+    for (; t->length; t++) {
+        if (pxf_token_is(t, "imageStore") || pxf_token_is(t, "buffer"))
+            return false;
+        gives_colour |= pxf_token_is(t, "gl_FragColor") || pxf_token_is(t, "mainImage") ||
+                        (t->global && pxf_token_is(t, "out"));
+    }
+    return gives_colour;
+}
+
+pxf_status pxf_glsl_translate(pxf_entry *entry, const int32_t group[3], pxf_error *error)
+{
+    return pxf_translate(entry, mend(entry, group, 460), NULL, error);
+}
+
 pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             int32_t newest, pxf_error *error)
 {
     pxf_entry_add_name(entry, "main", strlen("main"));
     PXF_TRY(pxf_entry_choose(entry, name, error));
+    if (is_fragment_shader(entry->source->tokens))
+        return pxf_fail(error, PXF_ERROR_KERNEL,
+                        "%s is not a compute shader: give it a main() that stores the colour for "
+                        "gl_GlobalInvocationID.xy with imageStore",
+                        entry->label);
     entry->flat = is_flat(entry->source->tokens);
     if (is_vulkan(entry->source->tokens))
-        return pxf_translate(entry, mend(entry, group, 460), NULL, error);
+        return pxf_glsl_translate(entry, group, error);
     ((pxf_gl_kernel *)entry->native)->glsl = mend(entry, group, newest);
     return PXF_OK;
 }

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MAX_CHANGED_GLOBALS = 32 };
+
 /* Files test the first two, and may be empty without them. */
 static const char PRELUDE[] = "#define SHADER_API_D3D11 1\n#define SHADER_TARGET 50\n"
                               "#define SHADER_STAGE_COMPUTE 1\n"
@@ -141,6 +143,61 @@ static void mend_remainder(pxf_rewrite *rewrite, const pxf_token *t)
         pxf_rewrite_token(rewrite, t, "* pxf_one %");
 }
 
+/* Unity lets a thread change a global value, such as a seed, for itself. glslang does not, so the
+ * code gets a static copy. */
+typedef struct changed_global {
+    const pxf_token *type, *name, *end;
+} changed_global;
+
+/* The type in a declaration such as `float a, name;` of a value that the host sets, or NULL. */
+static const pxf_token *value_type(const pxf_token *name)
+{
+    if (!name->global || name->depth || !pxf_token_is_word(name) || !name[1].length ||
+        !strchr(";,=", name[1].text[0]))
+        return NULL;
+    const pxf_token *type = pxf_token_type_of(name);
+    const pxf_token *before = type - 1 - pxf_token_is(type - 1, "uniform");
+    return pxf_token_is_number_type(type) && (before->directive || !pxf_token_is_word(before))
+               ? type
+               : NULL;
+}
+
+static bool is_use_of(const pxf_token *t, const pxf_token *name)
+{
+    return !t->global && pxf_token_equal(t, name) && !pxf_token_is(t - 1, ".");
+}
+
+static bool is_changed(const pxf_token *name)
+{
+    for (const pxf_token *t = name; t->length; t++)
+        if (is_use_of(t, name) && !pxf_token_is_number_type(t - 1) && pxf_token_is_assigned(t))
+            return true;
+    return false;
+}
+
+static int32_t find_changed_globals(const pxf_token *t, changed_global found[MAX_CHANGED_GLOBALS])
+{
+    int32_t count = 0;
+    for (; t->length && count < MAX_CHANGED_GLOBALS; t++)
+        if (value_type(t) && is_changed(t))
+            found[count++] = (changed_global){value_type(t), t, pxf_token_find(t, ";")};
+    return count;
+}
+
+static void mend_changed_global(pxf_rewrite *rewrite, const changed_global *global,
+                                const pxf_token *t)
+{
+    const pxf_token *name = global->name;
+    if (t == global->end) {
+        pxf_rewrite_drop(rewrite, pxf_token_end(t), pxf_token_end(t));
+        pxf_text_printf(&rewrite->text, " static %.*s pxf_own%.*s = %.*s;", global->type->length,
+                        global->type->text, name->length, name->text, name->length, name->text);
+    } else if (t->text >= rewrite->copied && is_use_of(t, name)) {
+        pxf_rewrite_token(rewrite, t, "pxf_own");
+        pxf_text_append(&rewrite->text, name->text, (size_t)name->length);
+    }
+}
+
 /* How often the entry is defined under its own name, and not a macro's. */
 static int32_t definitions(const pxf_entry *entry)
 {
@@ -192,6 +249,8 @@ pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
     const pxf_token *all = entry->source->tokens;
     const char *function = name_is_shared(entry) ? "pxf_entry" : entry->info.name;
     pxf_rewrite rewrite = {.copied = entry->source->text};
+    changed_global changed[MAX_CHANGED_GLOBALS];
+    int32_t changed_count = find_changed_globals(all, changed);
     write_prelude(entry, &rewrite.text);
     for (const pxf_token *t = all; t->length; t++) {
         const pxf_token *defined = function_after(t);
@@ -207,6 +266,8 @@ pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
         else
             mend_length(&rewrite, all, t);
         mend_remainder(&rewrite, t);
+        for (int32_t i = 0; i < changed_count; i++)
+            mend_changed_global(&rewrite, &changed[i], t);
     }
     entry->flat = is_flat(entry);
     return pxf_translate(entry, pxf_rewrite_finish(&rewrite, &entry->arena), function, error);

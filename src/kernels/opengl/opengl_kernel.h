@@ -24,12 +24,22 @@ pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
 pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             pxf_error *error);
 
+/* Sets `glsl` again for a prepared file, taking it as Vulkan's. */
+pxf_status pxf_glsl_translate(pxf_entry *entry, const int32_t group[3], pxf_error *error);
+
 /* Rewrites `glsl` to take its place in the grid from the split uniforms. */
 void pxf_glsl_allow_splits(pxf_entry *entry);
 
 /* Sets `glsl` from the disk cache or through the module. `hlsl_entry` is NULL for GLSL. */
 pxf_status pxf_translate(pxf_entry *entry, const char *text, const char *hlsl_entry,
                          pxf_error *error);
+
+/* OpenGL does not tell an image's format, so that is read from `tokens`. Where macros have a say in
+ * it, this replaces them by the preprocessor's result. */
+void pxf_glsl_expand_macros(pxf_entry *entry);
+
+/* The image format that a word such as rgba8 names, or NULL. */
+const pxf_gl_format *pxf_gl_format_at(const pxf_token *word);
 
 /* A name or a dotted path as OpenGL gives it, in the user's words; and a texture's sampler. */
 const char *pxf_original_name(pxf_entry *entry, const char *name, const char **sampler);

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pxf_status run_module(const pxf_entry *entry, const char *text, const char *hlsl_entry,
-                             pxf_text *glsl, pxf_error *error)
+static pxf_status run_module(const pxf_entry *entry, const char *function, const char *text,
+                             const char *hlsl_entry, pxf_text *glsl, pxf_error *error)
 {
     pxf_translate_fn *translate;
     double start = pxf_seconds();
-    pxf_status status = pxf_module_open("translator", "pxf_translate_1",
+    pxf_status status = pxf_module_open("translator", function,
                                         "install libshaderc-dev, glslang-dev, spirv-tools and "
                                         "libspirv-cross-c-shared-dev, and build pixfuse again",
                                         &translate, error);
@@ -29,25 +29,61 @@ static pxf_status run_module(const pxf_entry *entry, const char *text, const cha
     return status;
 }
 
-pxf_status pxf_translate(pxf_entry *entry, const char *text, const char *hlsl_entry,
-                         pxf_error *error)
+static pxf_status run_cached(pxf_entry *entry, const char *function, const char *text,
+                             const char *hlsl_entry, const char **result, pxf_error *error)
 {
-    pxf_gl_kernel *native = entry->native;
     if (!text || entry->arena.failed)
         return pxf_fail_memory(error, entry->label);
     pxf_text key = {0}, glsl = {0};
-    pxf_text_printf(&key, "translation %s %s\n%s", pxf_version(), hlsl_entry ? hlsl_entry : "",
+    pxf_text_printf(&key, "%s %s %s\n%s", function, pxf_version(), hlsl_entry ? hlsl_entry : "",
                     text);
     pxf_status status = PXF_OK;
     if (!pxf_cache_load(&key, &glsl)) {
-        status = run_module(entry, text, hlsl_entry, &glsl, error);
+        status = run_module(entry, function, text, hlsl_entry, &glsl, error);
         if (status == PXF_OK)
             pxf_cache_store(&key, &glsl);
     }
     pxf_text_free(&key);
-    native->glsl = pxf_arena_take(&entry->arena, &glsl);
-    native->translated = true;
+    *result = pxf_arena_take(&entry->arena, &glsl);
     return status;
+}
+
+pxf_status pxf_translate(pxf_entry *entry, const char *text, const char *hlsl_entry,
+                         pxf_error *error)
+{
+    pxf_gl_kernel *native = entry->native;
+    native->translated = true;
+    return run_cached(entry, "pxf_translate_1", text, hlsl_entry, &native->glsl, error);
+}
+
+static bool macros_choose_formats(const pxf_token *t)
+{
+    for (int32_t conditions = 0; t->length; t++) {
+        if (t->directive && t->starts_line)
+            conditions += pxf_token_starts(t + 1, "if") - pxf_token_is(t + 1, "endif");
+        if ((t->directive || conditions > 0) &&
+            (pxf_gl_format_at(t) || pxf_token_is(t, "image2D") || pxf_token_is(t, "uimage2D") ||
+             pxf_token_is(t, "iimage2D")))
+            return true;
+    }
+    return false;
+}
+
+void pxf_glsl_expand_macros(pxf_entry *entry)
+{
+    pxf_gl_kernel *native = entry->native;
+    if (native->translated || !macros_choose_formats(native->tokens))
+        return;
+    pxf_error error;
+    const char *text = NULL;
+    if (run_cached(entry, "pxf_preprocess_1", native->glsl, NULL, &text, &error) != PXF_OK) {
+        pxf_log_write(&entry->log, PXF_LOG_NOTICE,
+                      "%s: the formats that its macros choose may be misread: %s", entry->label,
+                      error.message);
+        return;
+    }
+    const pxf_token *tokens = pxf_scan(&entry->arena, text);
+    native->tokens = tokens ? tokens : native->tokens;
 }
 
 static void add_original(pxf_entry *entry, const char *part, int length, pxf_text *path,

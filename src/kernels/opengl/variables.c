@@ -2,6 +2,7 @@
 #include "kernels/opengl/opengl_kernel.h"
 #include "kernels/values.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,13 +73,9 @@ static bool is_unused(const reading *in, const char *name)
 /* SPIR-V keeps a bool as a uint. */
 static bool was_boolean(const pxf_entry *entry, const char *name)
 {
-    for (const pxf_token *t = entry->tokens; (t = pxf_token_find(t, pxf_member_name(name))); t++) {
-        const pxf_token *type = t - 1;
-        while (pxf_token_is(type, ",") && pxf_token_is_word(type - 1))
-            type -= 2;
-        if (t->global && pxf_token_is(type, "bool"))
+    for (const pxf_token *t = entry->tokens; (t = pxf_token_find(t, pxf_member_name(name))); t++)
+        if (t->global && pxf_token_is(pxf_token_type_of(t), "bool"))
             return true;
-    }
     return false;
 }
 
@@ -125,6 +122,13 @@ static void add_loose_value(const reading *in, GLint index, pxf_numbers type)
     add_value(in, owner, owner ? within(name, owner) : name, value);
 }
 
+const pxf_gl_format *pxf_gl_format_at(const pxf_token *word)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", word->length, word->text);
+    return pxf_gl_format_named(name);
+}
+
 /* Of a declaration such as `layout(rgba8) readonly uniform image2D name`. */
 static void read_qualifiers(const reading *in, const pxf_token *t, pxf_variable *variable,
                             const char *name)
@@ -132,8 +136,7 @@ static void read_qualifiers(const reading *in, const pxf_token *t, pxf_variable 
     pxf_access access = pxf_scan_access(in->native->tokens, name);
     bool read_only = false, write_only = false;
     for (; t && t->length && !t->directive && !strchr(";}", t->text[0]); t--) {
-        const pxf_gl_format *format =
-            pxf_gl_format_named(pxf_arena_printf(&in->entry->arena, "%.*s", t->length, t->text));
+        const pxf_gl_format *format = pxf_gl_format_at(t);
         variable->format = format ? format->internal : variable->format;
         read_only |= pxf_token_is(t, "readonly");
         write_only |= pxf_token_is(t, "writeonly");

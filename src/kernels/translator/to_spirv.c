@@ -18,7 +18,8 @@ static void mend_remainders(uint32_t *words, size_t count)
     }
 }
 
-static shaderc_compilation_result_t compile(const char *source, const char *entry)
+static shaderc_compilation_result_t compile(const char *source, const char *entry,
+                                            bool only_preprocess)
 {
     shaderc_compiler_t compiler = shaderc_compiler_initialize();
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
@@ -28,34 +29,50 @@ static shaderc_compilation_result_t compile(const char *source, const char *entr
                                                                    : shaderc_source_language_glsl);
         shaderc_compile_options_set_auto_bind_uniforms(options, true);
         shaderc_compile_options_set_suppress_warnings(options);
-        result = shaderc_compile_into_spv(compiler, source, strlen(source), shaderc_compute_shader,
-                                          "source", entry ? entry : "main", options);
+        if (only_preprocess) /* or VULKAN would be defined */
+            shaderc_compile_options_set_target_env(options, shaderc_target_env_opengl,
+                                                   shaderc_env_version_opengl_4_5);
+        result = (only_preprocess ? shaderc_compile_into_preprocessed_text
+                                  : shaderc_compile_into_spv)(compiler, source, strlen(source),
+                                                              shaderc_compute_shader, "source",
+                                                              entry ? entry : "main", options);
     }
     shaderc_compile_options_release(options);
     shaderc_compiler_release(compiler);
     return result;
 }
 
-pxf_status pxf_to_spirv(const char *source, const char *hlsl_entry, pxf_text *spirv,
-                        pxf_error *error)
+static pxf_status take_result(shaderc_compilation_result_t result, const char *hlsl_entry,
+                              pxf_text *output, pxf_error *error)
 {
-    shaderc_compilation_result_t result = compile(source, hlsl_entry);
     if (!result)
         return pxf_fail_memory(error, "a shader compiler");
     const char *log = shaderc_result_get_error_message(result);
     pxf_status status = PXF_OK;
     if (shaderc_result_get_compilation_status(result) == shaderc_compilation_status_success)
-        pxf_text_append(spirv, shaderc_result_get_bytes(result), shaderc_result_get_length(result));
+        pxf_text_append(output, shaderc_result_get_bytes(result),
+                        shaderc_result_get_length(result));
     else if (log[0] || !hlsl_entry)
         status = pxf_fail(error, PXF_ERROR_KERNEL, "%s", log);
     else /* The compiler only warns of this, and then fails on the empty module. */
         status = pxf_fail(error, PXF_ERROR_KERNEL, "the function %s is not defined", hlsl_entry);
     shaderc_result_release(result);
-    if (spirv->failed)
-        return pxf_fail_memory(error, "a shader");
+    return output->failed ? pxf_fail_memory(error, "a shader") : status;
+}
+
+pxf_status pxf_to_spirv(const char *source, const char *hlsl_entry, pxf_text *spirv,
+                        pxf_error *error)
+{
+    PXF_TRY(take_result(compile(source, hlsl_entry, false), hlsl_entry, spirv, error));
     if (hlsl_entry)
         mend_remainders((uint32_t *)spirv->data, spirv->length / sizeof(uint32_t));
-    return status;
+    return PXF_OK;
+}
+
+pxf_status pxf_preprocess_1(const char *source, const char *hlsl_entry, pxf_text *glsl,
+                            pxf_error *error)
+{
+    return take_result(compile(source, hlsl_entry, true), hlsl_entry, glsl, error);
 }
 
 pxf_status pxf_translate_1(const char *source, const char *hlsl_entry, pxf_text *glsl,

@@ -15,10 +15,10 @@
 typedef pxf_status pxf_translate_fn(const char *source, const char *hlsl_entry, pxf_text *glsl,
                                     pxf_error *error);
 
-/* The module's entry point. */
-PXF_API pxf_translate_fn pxf_translate_1;
+/* The module's entry points. The second only runs the preprocessor, on OpenGL's GLSL. */
+PXF_API pxf_translate_fn pxf_translate_1, pxf_preprocess_1;
 
-/* Its two steps. The SPIR-V is whole words. */
+/* The two steps of translation. The SPIR-V is whole words. */
 pxf_status pxf_to_spirv(const char *source, const char *hlsl_entry, pxf_text *spirv,
                         pxf_error *error);
 pxf_status pxf_from_spirv(const pxf_text *spirv, pxf_text *glsl, pxf_error *error);
