@@ -87,7 +87,7 @@ static pxf_memory *usable_texture(const run *now, const pxf_variable *variable,
 {
     const pxf_view *view = variable->info.written ? argument->to : argument->from;
     pxf_memory *texture = view ? view->memory : NULL;
-    bool usable = pxf_memory_is_texture(texture) && texture->format == format &&
+    bool usable = texture && pxf_memory_is_texture(texture) && texture->format == format &&
                   texture->shape.width == argument->shape.width &&
                   texture->shape.height == argument->shape.height &&
                   now->entry->dialect->serves(now->queue, texture);

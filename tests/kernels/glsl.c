@@ -217,8 +217,8 @@ KERNEL_TEST(other_hosts_habits_are_mended)
         "\xef\xbb\xbf#version 460 core\n",
         "#version 430 compatibility\nlayout(local_size_x = 4) in;\n",
         "#version 310 es\nprecision highp image2D;\nlayout(local_size_x = 4) in;\n",
-        "#version 430\n#extension GL_ARB_compute_variable_group_size : "
-        "require\nlayout(local_size_variable) in;\n",
+        ("#version 430\n#extension GL_ARB_compute_variable_group_size : require\n"
+         "layout(local_size_variable) in;\n"),
         "#[compute]\n#version 450\n#ifdef NEVER\nint unused;\n#endif\n",
         "#version 450\nlayout(local_size_x_id = 0, local_size_y_id = 1) in;\n",
     };
