@@ -29,6 +29,7 @@ typedef struct pxf_param_info {
     double slider_min, slider_max; /* numbers: the useful part */
     const char *const *choices;    /* ends with NULL; NULL where there are none */
     int32_t length;                /* lists: how many numbers, or 0 if that is free */
+    const char *automatic; /* what a kernel gets if it is not set: "input", "time"...; or NULL */
 } pxf_param_info;
 
 typedef struct pxf_filter_info {

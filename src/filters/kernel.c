@@ -124,6 +124,9 @@ static pxf_status declare_variable(pxf_step *step, int32_t index, pxf_error *err
     else if (!pxf_variable_holds_pixels(variable))
         return PXF_OK;
     param.info.name = variable->info.name;
+    if (pxf_variable_holds_pixels(variable) ? strcmp(variable->info.binding, "zeros") != 0
+                                            : variable->automatic != NULL)
+        param.info.automatic = variable->info.binding;
     for (int32_t i = 0; i < step->other_key_count; i++)
         if (pxf_entry_find(&kernel->entry, step->other_keys[i]) == index)
             param.info.name = step->other_keys[i];

@@ -140,6 +140,7 @@ static void hear_outline(view_session *session, view_wire *wire)
 {
     view_outline outline = {0};
     view_carry_outline(wire, &outline);
+    session->flight.outlined = true;
     if (wire->failed || outline.chain_serial != session->chain_serial)
         return;
     view_steps_hear(&session->steps, &outline, wire);
@@ -173,6 +174,8 @@ static void hear_result(view_session *session, view_wire *wire)
                               &session->after_slot);
     take_picture(session, result.before, flight->before_slot, &session->before,
                  &session->before_slot);
+    if (!flight->outlined)
+        set_problem(&session->chain_problem, NULL);
     set_problem(&session->run_problem, result.problem);
     g_debug("picture of %dx%d: %.2f ms in the worker, %.2f ms in all, %" G_GUINT64_FORMAT
             " compilations",

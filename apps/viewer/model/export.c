@@ -66,7 +66,7 @@ char *view_export_name(const view_session *session)
     /* These would make the name a pattern, or an option. */
     g_strdelimit(stem, "{}%", '_');
     return g_strdup_printf("%s-filtered.%s", stem + strspn(stem, "-"),
-                           motion == VIEW_STILL || motion == VIEW_CAMERA ? "png" : "mp4");
+                           motion == VIEW_SEEKABLE || motion == VIEW_STREAM ? "mp4" : "png");
 }
 
 char *view_export_command(const view_session *session)
@@ -85,8 +85,9 @@ char *view_export_command(const view_session *session)
 typedef struct saving {
     view_session *session;
     char *path;
-    GStrv command;   /* NULL if it cannot give this result */
-    pxf_image shown; /* a copy, if that is to be tried first */
+    GStrv command;   /* that makes the file; or NULL, for */
+    pxf_image shown; /* a copy of the frame */
+    bool linear;
 } saving;
 
 static void free_saving(void *data)
@@ -111,18 +112,44 @@ static char *run_command(const saving *job)
     return g_strchomp(g_strdup(said && said[0] ? said : error->message));
 }
 
+/* The curve that `pixfuse run` puts between linear and coded files. */
+static const char *transfer_for(const saving *job)
+{
+    bool linear_file =
+        g_regex_match_simple("\\.(exr|hdr|rgbe)$", job->path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    bool float_file =
+        g_regex_match_simple("\\.(pfm|tiff?)$", job->path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (linear_file)
+        return job->shown.type == PXF_F32 ? "" : "linear";
+    return job->linear && !float_file ? "srgb" : "";
+}
+
+static char *write_frame(const saving *job)
+{
+    const char *transfer = transfer_for(job);
+    pxf_image coded = {.width = job->shown.width,
+                       .height = job->shown.height,
+                       .type = PXF_F32,
+                       .layout = job->shown.layout};
+    pxf_device *device = NULL;
+    pxf_chain *chain = NULL;
+    pxf_error error;
+    bool failed = transfer[0] && (pxf_device_open("cpu", NULL, &device, &error) ||
+                                  pxf_chain_create(device, transfer, NULL, &chain, &error) ||
+                                  pxf_image_create(NULL, PXF_ON_HOST, &coded, &error) ||
+                                  pxf_chain_run(chain, &job->shown, &coded, &error));
+    failed = failed || pxf_image_write(job->path, transfer[0] ? &coded : &job->shown, NULL, &error);
+    pxf_image_destroy(&coded);
+    pxf_chain_destroy(chain);
+    pxf_device_close(device);
+    return failed ? g_strdup(error.message) : NULL;
+}
+
 static void save_in_thread(GTask *task, G_GNUC_UNUSED void *object, void *data,
                            G_GNUC_UNUSED GCancellable *cancellable)
 {
     const saving *job = data;
-    pxf_error error = {PXF_OK};
-    if (job->shown.data)
-        pxf_image_write(job->path, &job->shown, NULL, &error);
-    bool no_image = error.status == PXF_ERROR_ARGUMENT;
-    char *problem = job->command && (!job->shown.data || no_image) ? run_command(job)
-                    : error.status != PXF_OK                       ? g_strdup(error.message)
-                                                                   : NULL;
-    g_task_return_pointer(task, problem, g_free);
+    g_task_return_pointer(task, job->command ? run_command(job) : write_frame(job), g_free);
 }
 
 static void on_saved(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *data)
@@ -166,24 +193,43 @@ static const char *copy_shown(const view_session *session, pxf_image *copy)
     return NULL;
 }
 
+/* Returns what stands in the way, or NULL. */
+static const char *prepare(saving *job, pxf_error *error)
+{
+    const view_session *session = job->session;
+    const view_moment *moment = &session->result.moment;
+    pxf_io_options options = {.size = sizeof options, .plain_output = true};
+    pxf_file_kind kind;
+    if (view_session_problem(session))
+        return "the picture is not this chain's";
+    if (session->blank)
+        return "there is no picture yet";
+    if (is_input(session, job->path))
+        return "that would replace the input";
+    if (pxf_job_check(job->path, &options, &kind, error) != PXF_OK)
+        return error->message;
+    if (kind == PXF_FILE_VIDEO && moment->motion != VIEW_SEEKABLE)
+        return "only a video file can be saved as a video; 'pixfuse run' records the rest";
+    bool at_start = moment->time == 0 || !view_session_has_time(session);
+    if (kind != PXF_FILE_VIDEO && (moment->motion != VIEW_STILL || !at_start)) {
+        job->linear = session->after.shape.linear;
+        return copy_shown(session, &job->shown);
+    }
+    job->command = save_words(session, job->path);
+    return NULL;
+}
+
 void view_export_save(view_session *session, const char *path)
 {
-    const view_moment *moment = &session->result.moment;
     saving *job = g_new(saving, 1);
     *job = (saving){.session = session, .path = g_strdup(path)};
-    bool from_start = moment->motion == VIEW_STILL && moment->time == 0;
-    const char *obstacle = view_session_problem(session) ? "the picture is not this chain's"
-                           : session->blank              ? "there is no picture yet"
-                           : is_input(session, path)     ? "that would replace the input"
-                           : from_start                  ? NULL
-                                                         : copy_shown(session, &job->shown);
+    pxf_error error;
+    const char *obstacle = prepare(job, &error);
     if (obstacle) {
         view_session_notify(session, "Not saved: %s", obstacle);
         free_saving(job);
         return;
     }
-    if (from_start || moment->motion == VIEW_SEEKABLE)
-        job->command = save_words(session, path);
     session->saves++;
     view_session_notify(session, "Saving %s…", path);
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_saved, job);

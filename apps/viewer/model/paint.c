@@ -75,7 +75,7 @@ void view_paint(const view_screen *screen, const view_picture *picture, view_pla
                .from = screen_edge(place.left, from, to),
                .to = screen_edge(place.left + MAX(shape.width * place.zoom, 1), from, to),
                .channels = shape.channels};
-    g_autofree size_t *columns = g_new0(size_t, (size_t)(b.to - b.from) * (size_t)taps + 1);
+    size_t *columns = g_new0(size_t, (size_t)(b.to - b.from) * (size_t)taps + 1);
     for (int32_t i = 0; i < (b.to - b.from) * taps; i++)
         columns[i] = pixel_bytes * (size_t)source_index(b.from + i / taps, i % taps, taps,
                                                         place.left, place.zoom, shape.width);
@@ -88,4 +88,5 @@ void view_paint(const view_screen *screen, const view_picture *picture, view_pla
         }
         paint_any_row(&b, screen->pixels + (size_t)b.y * (size_t)screen->width, shape.type, taps);
     }
+    g_free(columns);
 }

@@ -18,15 +18,23 @@ static void set_clock(view_player *player, double time)
     player->zero_at = g_get_monotonic_time() - (int64_t)(time * G_USEC_PER_SEC);
 }
 
-bool view_session_has_time(const view_session *session)
+static bool uses_time(const view_step *step)
 {
-    for (guint i = 0; i < session->steps.list->len; i++) {
-        const view_step *step = view_steps_at(&session->steps, i);
-        if (!step->off && (strcmp(step->name, "kernel") == 0 ||
-                           (strcmp(step->name, "expr") == 0 &&
-                            (strstr(step->current, "time") || strstr(step->current, "frame")))))
+    for (int32_t i = 0; step->sketch && i < step->sketch->param_count; i++) {
+        const view_param *param = &step->sketch->params[i];
+        if (param->automatic && !param->value &&
+            g_strv_contains((const char *[]){"time", "frame", NULL}, param->automatic))
             return true;
     }
+    return strcmp(step->name, "expr") == 0 &&
+           g_regex_match_simple("\\b(time|frame)\\b", step->current, 0, 0);
+}
+
+bool view_session_has_time(const view_session *session)
+{
+    for (guint i = 0; i < session->steps.list->len; i++)
+        if (!view_steps_at(&session->steps, i)->off && uses_time(view_steps_at(&session->steps, i)))
+            return true;
     return session->result.moment.motion != VIEW_STILL;
 }
 
@@ -85,15 +93,18 @@ void view_session_pace(view_session *session)
     view_player *player = &session->player;
     const view_moment *moment = &session->result.moment;
     if (player->untouched) {
-        view_session_play(session, moment->motion != VIEW_STILL);
+        if (view_session_has_time(session))
+            view_session_play(session, true);
         return;
     }
     if (!player->playing || player->sought || player->timer)
         return;
     if (moment->ended && moment->motion == VIEW_SEEKABLE && moment->frame > 0) {
         view_session_seek(session, 0);
-    } else if (moment->ended || !view_session_has_time(session)) {
+    } else if (moment->ended) {
         view_session_play(session, false);
+    } else if (!view_session_has_time(session)) {
+        *player = (view_player){.untouched = true};
     } else {
         if (moment->motion == VIEW_STREAM && player->time > moment->next_time)
             set_clock(player, moment->time);

@@ -167,6 +167,12 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     view_step *step = view_steps_find(&session->steps, id, NULL);
     if (!step)
         return;
+    const view_param *param = view_step_param(step, name);
+    if (value && param && param->kind == PXF_PARAM_FILE && !param->advanced) {
+        view_step_use_file(step, value);
+        rearranged(session);
+        return;
+    }
     view_step_set(step, name, value);
     session->typed = false;
     session->edited = true;

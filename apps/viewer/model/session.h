@@ -18,7 +18,7 @@ typedef enum view_news {
 
 /* The request that is with the worker. */
 typedef struct view_flight {
-    bool active;
+    bool active, outlined;
     int64_t sent_at, sent_on_date; /* monotonic and real microseconds */
     int32_t chain_serial, source_serial, after_slot, before_slot;
     const char *kernel; /* "running kernel NAME" and the like, while one is at work */
@@ -28,7 +28,7 @@ typedef struct view_flight {
 
 typedef struct view_player {
     bool playing;
-    bool untouched;  /* a video that has just been opened starts by itself */
+    bool untouched;  /* whatever moves will start by itself */
     bool sought;     /* `time` is the user's, and has yet to be asked for */
     double time;     /* of the wanted frame */
     int64_t zero_at; /* while playing: when the time was 0 */

@@ -88,6 +88,13 @@ void view_step_set(view_step *step, const char *name, const char *value)
     order->edits[order->edit_count++] = edit;
 }
 
+void view_step_use_file(view_step *step, const char *value)
+{
+    g_autofree char *text = g_strdup_printf("%s(%s)", step->name, value);
+    view_text_set(&step->order.text, text);
+    view_text_set(&step->current, text);
+}
+
 /* --- From text --- */
 
 static void write_step(view_steps *steps, view_step *step, const view_piece *piece,
@@ -186,7 +193,7 @@ static void merge(view_steps *steps, const char *chain, const char *file)
         g_array_append_val(places, i);
     }
     g_autoptr(GArray) pieces = view_text_split(chain);
-    g_autofree view_step **kept = g_new0(view_step *, pieces->len + 1);
+    view_step **kept = g_new0(view_step *, pieces->len + 1);
     for (guint i = 0; i < pieces->len; i++) {
         const char *text = g_array_index(pieces, view_piece, i).text;
         kept[i] = take_unchanged(steps, old, text, file);
@@ -205,6 +212,7 @@ static void merge(view_steps *steps, const char *chain, const char *file)
             others_before = g_array_index(places, guint, i);
         g_ptr_array_insert(steps->list, (gint)(others_before + i), step);
     }
+    g_free(kept);
     retire(steps, old);
 }
 

@@ -49,6 +49,10 @@ void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *
 
 /* `value` is chain text, or NULL for the default. */
 void view_step_set(view_step *step, const char *name, const char *value);
+
+/* Writes the step anew for another kernel or table, so that it no longer needs the old one. */
+void view_step_use_file(view_step *step, const char *value);
+
 const view_param *view_step_param(const view_step *step, const char *name);
 
 #endif

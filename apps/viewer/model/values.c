@@ -4,10 +4,17 @@
 
 #include <math.h>
 
+bool view_values_is_colour(const view_param *param)
+{
+    return param->kind == PXF_PARAM_COLOR ||
+           (view_values_is_vector(param) && param->length >= 3 &&
+            g_regex_match_simple("colou?r|tint|albedo|rgb", param->name, G_REGEX_CASELESS, 0));
+}
+
 bool view_values_is_vector(const view_param *param)
 {
     return param->kind == PXF_PARAM_LIST && param->length >= 2 && param->length <= 4 &&
-           !param->optional;
+           !param->advanced && param->declared;
 }
 
 char *view_values_from_field(const double *numbers, int32_t count, int32_t index, const char *typed)

@@ -7,6 +7,9 @@
 /* Whether it is a list that is short enough for a slider for each number. */
 bool view_values_is_vector(const view_param *param);
 
+/* A kernel has no type for colours, so there the name decides. */
+bool view_values_is_colour(const view_param *param);
+
 /* One number, or a list of them. */
 char *view_values_write(const double *numbers, int32_t count);
 

@@ -57,7 +57,9 @@ static void carry_param(view_wire *wire, view_param *param)
     view_wire_texts(wire, &param->choices);
     VIEW_WIRE_VALUE(wire, param->slider_min);
     VIEW_WIRE_VALUE(wire, param->slider_max);
+    view_wire_text(wire, &param->automatic);
     VIEW_WIRE_VALUE(wire, param->advanced);
+    VIEW_WIRE_VALUE(wire, param->declared);
     VIEW_WIRE_VALUE(wire, param->optional);
     view_wire_text(wire, &param->value);
     view_wire_text(wire, &param->written);

@@ -59,7 +59,9 @@ typedef struct view_param {
     int32_t kind; /* a pxf_param_kind */
     const char *const *choices;
     double slider_min, slider_max;
-    int32_t advanced;            /* one of the host's options for a kernel */
+    const char *automatic;       /* what the host fills it with, or NULL */
+    int32_t advanced;            /* that, or one of the host's options for a kernel */
+    int32_t declared;            /* by a kernel or an expression, not by the filter */
     int32_t optional;            /* it may have no value at all */
     const char *value, *written; /* with the edits and without; NULL if not set */
     double numbers[4];

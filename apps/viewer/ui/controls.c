@@ -185,9 +185,9 @@ static GtkWidget *add_row(view_control *self, GtkWidget *box, const char *name, 
 
 static GtkWidget *add_field(view_control *self, GtkWidget *row, bool number)
 {
-    GtkWidget *field = g_object_new(GTK_TYPE_ENTRY, "width-chars", 5, "max-width-chars", 5,
-                                    "hexpand", !number, "xalign", number ? 1.0 : 0.0, "valign",
-                                    GTK_ALIGN_CENTER, "placeholder-text", "–", NULL);
+    GtkWidget *field =
+        g_object_new(GTK_TYPE_ENTRY, "width-chars", 5, "max-width-chars", 5, "hexpand", !number,
+                     "xalign", number ? 1.0 : 0.0, "valign", GTK_ALIGN_CENTER, NULL);
     GtkEventController *focus = gtk_event_controller_focus_new();
     HANDLE(field, "changed", on_type, self);
     HANDLE(field, "activate", apply_typing, self);
@@ -233,6 +233,9 @@ static void add_widgets(view_control *self, GtkWidget *row, const view_param *pa
     } else {
         self->text = add_field(self, row, false);
     }
+    if (self->text || self->slider_count)
+        gtk_entry_set_placeholder_text(GTK_ENTRY(self->text ? self->text : self->fields[0]),
+                                       param->automatic ? param->automatic : "–");
     if (self->kind == PXF_PARAM_COLOR) {
         self->colour = view_pack(row, g_object_new(GTK_TYPE_COLOR_BUTTON, "use-alpha",
                                                    param->length != 3, "show-editor", TRUE, NULL));
@@ -251,12 +254,13 @@ view_control *view_control_create(view_ui *ui, int32_t step, const view_param *p
     *self = (view_control){.ui = ui,
                            .step = step,
                            .name = g_strdup(param->name),
-                           .kind = (pxf_param_kind)param->kind,
+                           .kind = view_values_is_colour(param) ? PXF_PARAM_COLOR
+                                                                : (pxf_param_kind)param->kind,
                            .sent = true,
                            .slider_min = ranged ? param->slider_min : 0,
                            .slider_max = ranged ? param->slider_max : 1};
     const char *help = param->help ? param->help : "";
-    if (!view_values_is_vector(param)) {
+    if (self->kind == PXF_PARAM_COLOR || !view_values_is_vector(param)) {
         add_widgets(self, add_row(self, box, param->name, help), param);
         return self;
     }
@@ -273,7 +277,9 @@ static void show_number(view_control *self, int32_t i, const view_param *param)
 {
     GtkRange *slider = GTK_RANGE(self->sliders[i]);
     bool known = i < param->count && isfinite(param->numbers[i]);
-    double number = known ? param->numbers[i] : (self->slider_min + self->slider_max) / 2;
+    double number = known                    ? param->numbers[i]
+                    : self->slider_count > 1 ? 0
+                                             : (self->slider_min + self->slider_max) / 2;
     self->numbers[i] = number;
     /* A typed number may lie beyond the slider, which then grows for good. */
     self->slider_min = MIN(self->slider_min, number);

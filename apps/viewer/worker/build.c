@@ -105,6 +105,24 @@ void view_build_destroy(view_build *build)
     g_free(build);
 }
 
+static bool has_param(const pxf_chain *chain, int32_t step, const char *name)
+{
+    const pxf_param_info *param;
+    for (int32_t i = 0; (param = pxf_chain_param(chain, step, i)); i++)
+        if (strcmp(param->name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_built_in(const pxf_filter_info *filter, const char *name)
+{
+    const pxf_param_info *param;
+    for (int32_t i = 0; (param = pxf_filter_param(filter, i)); i++)
+        if (strcmp(param->name, name) == 0)
+            return true;
+    return false;
+}
+
 /* False if the edit is refused, with the cause in `error` if the user should hear of it. */
 static bool apply_edit(view_build *build, built_step *step, const view_edit *edit, pxf_error *error)
 {
@@ -112,8 +130,11 @@ static bool apply_edit(view_build *build, built_step *step, const view_edit *edi
     if (g_hash_table_lookup_extended(step->applied, edit->name, NULL, &known) &&
         g_strcmp0(known, edit->value) == 0)
         return true;
-    if (!g_hash_table_lookup_extended(step->written, edit->name, NULL, &known) ||
-        (edit->yields && g_strcmp0(known, edit->written) != 0) ||
+    /* The next save may bring the variable back, and its value then comes too. */
+    if (!has_param(build->chain, step->index, edit->name))
+        return true;
+    known = g_hash_table_lookup(step->written, edit->name);
+    if ((edit->yields && g_strcmp0(known, edit->written) != 0) ||
         pxf_chain_set_text(build->chain, step->index, edit->name, edit->value, error) != PXF_OK)
         return false;
     g_hash_table_insert(step->applied, g_strdup(edit->name), g_strdup(edit->value));
@@ -141,7 +162,9 @@ static view_param describe_param(const pxf_chain *chain, const built_step *step,
         .slider_min = info->slider_min,
         .slider_max = info->slider_max,
         .length = info->length,
-        .advanced = host_option && !info->required,
+        .automatic = info->automatic,
+        .advanced = info->automatic || (host_option && !info->required),
+        .declared = !pxf_filter_param(filter, index),
         .optional = !info->required && !info->default_text,
         .value = adopt(wire, pxf_chain_get_text(chain, step->index, info->name)),
         .written = g_hash_table_lookup(step->written, info->name),
@@ -158,9 +181,13 @@ static view_sketch update_step(view_build *build, const view_order *order, view_
     if (!step)
         return sketch;
     sketch.refused = view_wire_own(wire, g_new(view_edit, order->edit_count + 1));
-    for (int32_t i = 0; i < order->edit_count; i++)
-        if (!apply_edit(build, step, &order->edits[i], refusal))
-            sketch.refused[sketch.refused_count++] = order->edits[i];
+    /* The filter's own parameters go first, as they decide which others there are. */
+    const pxf_filter_info *filter = pxf_chain_filter(build->chain, step->index);
+    for (int32_t round = 0; round < 2; round++)
+        for (const view_edit *edit = order->edits; edit < order->edits + order->edit_count; edit++)
+            if (is_built_in(filter, edit->name) == !round &&
+                !apply_edit(build, step, edit, refusal))
+                sketch.refused[sketch.refused_count++] = *edit;
     sketch.text = adopt(wire, pxf_chain_text(build->chain, step->index));
     while (pxf_chain_param(build->chain, step->index, sketch.param_count))
         sketch.param_count++;
@@ -188,7 +215,7 @@ view_outline view_build_update(view_build *build, const view_request *request, v
         .sketch_count = request->order_count,
         .problem = build->problem,
     };
-    pxf_error refusal = {PXF_OK};
+    pxf_error refusal = {0};
     for (int32_t i = 0; i < request->order_count; i++)
         outline.sketches[i] = update_step(build, &request->orders[i], wire, &refusal);
     if (refusal.status != PXF_OK)

@@ -189,7 +189,7 @@ static void answer(worker *self, view_wire *question)
     view_carry_request(question, &request);
     view_wire *wire = view_wire_create(VIEW_RESULT);
     view_result result = {0};
-    pxf_error error = {PXF_OK};
+    pxf_error error = {0};
     if (serve(self, &request, &result, wire, &error) != PXF_OK)
         result.problem = error.message;
     result.milliseconds = (double)(g_get_monotonic_time() - start) / 1e3;

@@ -1,0 +1,126 @@
+/* The copied command, saving, and the viewer's own command line. */
+#include "model/export.h"
+#include "model/text.h"
+#include "sessions.h"
+
+#include <stdio.h>
+
+static void assert_file_is_the_picture(const char *path)
+{
+    pxf_image saved, shown = view_picture_image(&session.after);
+    assert_ok(pxf_image_read(path, NULL, &saved, NULL, &test_error));
+    assert_same_pixels(&saved, &shown, path);
+    pxf_image_destroy(&saved);
+}
+
+static void make_card(const char *path)
+{
+    assert_exits(test_pixfuse("run --size 40x30 -f testcard -o card.png"), 0);
+    test_require(rename("card.png", path) == 0);
+}
+
+static void the_command_gives_the_same_pixels_for_any_name(G_GNUC_UNUSED void **state)
+{
+    static const char *const names[] = {
+        "it's \"a\" $HOME `id` !x.png", "-o.png",       "a|b,(c)=\\.png",   "{name} %04d 50%.png",
+        "two\nlines\t\x1b.png",         "$mask *?.png", "caf\xe9 日本.png", "@look"};
+    for (size_t i = 0; i < TEST_COUNT(names); i++) {
+        const char *name = test_format("./%s", names[i]), *folder = test_temp_folder();
+        make_card(name);
+        g_autofree char *quoted = view_text_quote(name);
+        open_session(name, "cpu",
+                     test_format("flip | blend(%s, opacity=0.3) | invert | gamma", quoted));
+        view_session_switch(&session, step_id(2), false);
+        view_session_set(&session, step_id(3), "value", "1.2345678");
+        settle();
+        if (view_session_problem(&session))
+            test_fail("%s", view_session_problem(&session));
+        g_autofree char *command = view_export_command(&session);
+        g_autofree char *output = view_export_name(&session);
+        assert_true(g_utf8_validate(command, -1, NULL));
+        assert_exits(
+            test_shell("pixfuse() { \"$PIXFUSE\" \"$@\"; }; cd '%s' && %s", folder, command), 0);
+        assert_file_is_the_picture(test_format("%s/%s", folder, output));
+    }
+}
+
+static const char *save(const char *path)
+{
+    view_export_save(&session, path);
+    settle();
+    return session.notice;
+}
+
+static void saving_gives_the_picture_or_says_why_not(G_GNUC_UNUSED void **state)
+{
+    make_card("in.png");
+    open_session("in.png", "cpu", "gamma | blur3");
+    assert_contains(save("{name} %d.png"), "Saved");
+    assert_file_is_the_picture("{name} %d.png");
+    assert_contains(save("in.png"), "would replace the input");
+    assert_contains(save("out.nothing"), "Not saved");
+    assert_contains(save("nowhere/out.png"), "Not saved");
+    view_session_append(&session, "blurr");
+    settle();
+    assert_contains(save("out.png"), "Not saved");
+    assert_int_equal(test_count_files("."), 2);
+}
+
+static void a_video_is_saved_whole_or_as_its_frame(G_GNUC_UNUSED void **state)
+{
+    assert_exits(test_pixfuse("run --size 16x16 --frames 9 -f 'expr(\"r = frame / 9\")' -o in.y4m"),
+                 0);
+    open_session("in.y4m", "cpu", "invert");
+    view_session_play(&session, false);
+    view_session_seek(&session, 0.1);
+    settle();
+    assert_contains(save("frame.png"), "Saved");
+    assert_file_is_the_picture("frame.png");
+    assert_contains(save("all.y4m"), "Saved");
+    assert_exits(
+        test_pixfuse("run in.y4m -f invert --device cpu -o - --format y4m | cmp - all.y4m"), 0);
+}
+
+static void a_moving_linear_picture_is_saved_with_its_curve(G_GNUC_UNUSED void **state)
+{
+    assert_exits(test_pixfuse("run --size 40x30 -f testcard -o in.hdr"), 0);
+    open_session("in.hdr", "cpu", "expr('r = r + min(time, 0)')");
+    view_session_play(&session, false);
+    view_session_seek(&session, 1);
+    settle();
+    assert_contains(save("out.png"), "Saved");
+    assert_contains(save("out.hdr"), "Saved");
+    assert_exits(test_pixfuse("run in.hdr -o wanted.png"), 0);
+    assert_exits(test_pixfuse("compare out.png wanted.png --tolerance 1"), 0);
+    assert_exits(test_pixfuse("compare out.hdr in.hdr --tolerance 1"), 0);
+}
+
+static void a_wrong_start_is_explained(G_GNUC_UNUSED void **state)
+{
+    static const struct {
+        const char *arguments, *words;
+        int status;
+    } cases[] = {{"", "cannot open a display", 1},      {"missing.png", "missing.png", 1},
+                 {"-f @missing.txt", "missing.txt", 1}, {"--size 12", "WxH", 2},
+                 {"in.png --size 4x4", "resize", 2},    {"in.png in.png", "one input", 2},
+                 {"--input mask", "NAME=FILE", 2},      {"--what", "--what", 2}};
+    make_card("in.png");
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        test_result result = test_shell(
+            "env -u DISPLAY GDK_BACKEND=x11 LSAN_OPTIONS=detect_leaks=0 \"$PIXFUSE\" view %s",
+            cases[i].arguments);
+        assert_contains(assert_exits(result, cases[i].status).err, cases[i].words);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SESSION_TEST(the_command_gives_the_same_pixels_for_any_name),
+        SESSION_TEST(saving_gives_the_picture_or_says_why_not),
+        SESSION_TEST(a_video_is_saved_whole_or_as_its_frame),
+        SESSION_TEST(a_moving_linear_picture_is_saved_with_its_curve),
+        SESSION_TEST(a_wrong_start_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
