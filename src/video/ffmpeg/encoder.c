@@ -171,8 +171,7 @@ static void set_clock(const choice *chosen, AVCodecContext *encoder)
     const pxf_demuxer *demuxer = pxf_demuxer_of(source);
     const AVRational *rates = pxf_av_abilities_of(chosen->codec).frame_rates;
     AVRational rate = pxf_av_ratio(chosen->writer->options.rate);
-    bool counts_frames = rates || chosen->codec->id == AV_CODEC_ID_THEORA ||
-                         pxf_word_listed("avi mxf", chosen->muxer->name);
+    bool counts_frames = rates || pxf_word_listed("avi mxf ogv", chosen->muxer->name);
     if (counts_frames && demuxer) { /* then every frame of uneven video needs a tick of its own */
         AVRational base = av_guess_frame_rate(NULL, demuxer->stream, NULL);
         rate = base.den > 0 && av_cmp_q(base, rate) > 0 && av_q2d(base) <= 240 ? base : rate;
