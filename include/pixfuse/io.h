@@ -51,7 +51,7 @@ typedef struct pxf_io_options {
     int32_t quality; /* 1 to 100; 0: the default */
     pxf_transfer transfer;
     bool strip;        /* drop metadata, converting to sRGB if there is a profile */
-    bool in_place;     /* the output may be the input */
+    bool in_place;     /* the output may be the input; one of several pages needs `page` */
     bool plain_output; /* a name such as "a%d.png" is one file, not a numbered sequence */
 
     int64_t frames;                     /* video: stop after so many; 0: all */

@@ -109,7 +109,8 @@ const pxf_filter pxf_filter_thumbnail = {
     .info = {"thumbnail", "geometry", "Shrinks the image to fit in a square",
              "A Lanczos `resize` that keeps the aspect and never enlarges. As a chain's first step "
              "it lets a file's decoder do part of the shrinking, down to twice the result's size: "
-             "that is much faster, and within 40 dB PSNR of the exact result.",
+             "that is much faster, and for photographs within 40 dB PSNR of the exact result. Fine "
+             "regular patterns can alias more; `resize` is always exact.",
              "thumbnail(64)"},
     PXF_PARAMS(thumbnail_params),
     .lower = lower_thumbnail,

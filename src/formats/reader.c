@@ -81,7 +81,9 @@ const pxf_file_info *pxf_reader_info(const pxf_reader *reader)
 
 void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height)
 {
-    if (reader->row == 0 && reader->decoder->shrink)
+    /* Conversions are not linear, so the mean of stored colours would give another colour. */
+    bool converts = reader->cmyk || reader->colour;
+    if (reader->row == 0 && reader->decoder->shrink && !converts)
         reader->decoder->shrink(reader, least_width, least_height);
 }
 

@@ -25,6 +25,8 @@ static size_t write_display_p3(const char *name)
     test_fill_flat(&image, STORED);
     job_write("plain.jpg", &image);
     job_add_segment("plain.jpg", name, 0xe2, segment, HEAD + size);
+    job_random("noise.jpg", TEST_SHAPE(64, 64, PXF_U8, PXF_RGB));
+    job_add_segment("noise.jpg", test_format("noisy-%s", name), 0xe2, segment, HEAD + size);
     return size;
 }
 
@@ -62,11 +64,23 @@ static void a_gray_result_keeps_its_samples_and_gets_a_profile(void **state)
     assert_true(job_describe("out.png").profile_bytes > 0);
 }
 
+static void a_thumbnail_converts_before_it_shrinks(void **state)
+{
+    (void)state;
+    write_display_p3("p3.jpg");
+    assert_ok(job_run("noisy-p3.jpg", "", "full.ppm", NULL));
+    assert_ok(job_run("noisy-p3.jpg", "thumbnail(8)", "small.ppm", NULL));
+    pxf_image full = job_read("full.ppm"), got = job_read("small.ppm");
+    pxf_image wanted = job_expected(&full, "thumbnail(8)");
+    assert_same_pixels(&got, &wanted, "a thumbnail");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_profile_is_kept_or_applied),
         cmocka_unit_test(a_gray_result_keeps_its_samples_and_gets_a_profile),
+        cmocka_unit_test(a_thumbnail_converts_before_it_shrinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
