@@ -41,7 +41,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  # CPack's own list would warn of each module, which has no soname.
+  file(WRITE ${PROJECT_BINARY_DIR}/debian/shlibs
+    "libpixfuse ${PROJECT_VERSION_MAJOR} pixfuse (>= ${PROJECT_VERSION})\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs)
   # Loaded at run time, so dpkg-shlibdeps cannot see them.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, libegl1, libopengl0")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, libgl1-mesa-dri")
