@@ -38,7 +38,7 @@ static const pxf_colour_engine *load_engine(const pxf_log *log, const char *name
     return NULL;
 }
 
-static void notice_unusable(const pxf_log *log, const char *name)
+void pxf_profile_notice_unusable(const pxf_log *log, const char *name)
 {
     pxf_log_write(log, PXF_LOG_NOTICE,
                   "%s: the colour profile is ignored: it is damaged or for other channels", name);
@@ -53,7 +53,7 @@ pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error)
     int32_t colours = reader->cmyk ? 4 : pxf_layout_describe(reader->info.shape.layout)->colours;
     int32_t profile_colours = inspect_profile(&profile);
     if (profile_colours == 0 || (profile_colours == 4) != reader->cmyk) {
-        notice_unusable(reader->options.log, reader->name);
+        pxf_profile_notice_unusable(reader->options.log, reader->name);
         return PXF_OK;
     }
     if (!reader->cmyk && !reader->options.to_srgb) {
@@ -68,7 +68,7 @@ pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error)
     if (profile_colours != colours)
         profile = colour->engine->refit(profile, &reader->arena);
     if (!colour->engine->open(profile, &reader->info.shape, reader->cmyk, &colour->transform))
-        notice_unusable(reader->options.log, reader->name);
+        pxf_profile_notice_unusable(reader->options.log, reader->name);
     else if (colour->transform)
         reader->colour = colour;
     return PXF_OK;
@@ -145,6 +145,6 @@ pxf_blob pxf_profile_fit(pxf_writer *writer, pxf_blob profile)
     if (engine && (colours == 1 || colours == 3))
         fitted = engine->refit(profile, &writer->arena);
     if (engine && fitted.size == 0)
-        notice_unusable(writer->options.log, name);
+        pxf_profile_notice_unusable(writer->options.log, name);
     return fitted;
 }

@@ -13,6 +13,8 @@ void pxf_colour_convert(const pxf_reader *reader, const uint8_t *from, ptrdiff_t
                         uint8_t *to, ptrdiff_t to_stride, int32_t count);
 void pxf_colour_close(pxf_reader *reader);
 
+void pxf_profile_notice_unusable(const pxf_log *log, const char *name);
+
 /* A copy of the profile; or, if the pixels have gone from colour to gray or back, one of their
  * kind with the same tone curve. Check the writer's arena for failure. */
 pxf_blob pxf_profile_fit(pxf_writer *writer, pxf_blob profile);

@@ -1,5 +1,6 @@
 /* PNG, by libpng. */
 #include "formats/bytes.h"
+#include "formats/colour.h"
 #include "formats/png_frames.h"
 #include "formats/png_rows.h"
 
@@ -15,6 +16,7 @@ typedef struct png_reader {
     int passes;
     uint32_t frames;     /* of an animation */
     bool still_is_frame; /* else it is one more page */
+    bool doubts_profile;
     pxf_band band;
     uint8_t head[PXF_PNG_CHUNK_HEAD]; /* of the latest chunk */
     pxf_png_rows *plain;
@@ -22,21 +24,30 @@ typedef struct png_reader {
     pxf_error *error; /* of the call under way */
 } png_reader;
 
+static bool lacks_memory(const char *message)
+{
+    return strstr(message, " memory") != NULL;
+}
+
 static void on_error(png_structp png, png_const_charp message)
 {
     png_reader *state = png_get_error_ptr(png);
     if (state->status == PXF_OK)
-        state->status = strstr(message, " memory")
+        state->status = lacks_memory(message)
                             ? pxf_fail_memory(state->error, "the PNG decoder")
                             : pxf_fail_format(state->error, "damaged PNG: %s", message);
     png_longjmp(png, 1);
 }
 
-/* libpng only warns of damage that it finds after the last row, such as a wrong checksum. */
+/* libpng only warns of damage that it finds after the last row, such as a wrong checksum, and of
+ * metadata that it drops. */
 static void on_warning(png_structp png, png_const_charp message)
 {
-    if (strncmp(message, "IDAT: ", 6) == 0 && !strstr(message, "Too m") &&
-        !strstr(message, "Extra"))
+    png_reader *state = png_get_error_ptr(png);
+    state->doubts_profile |= strncmp(message, "iCCP: ", 6) == 0;
+    bool damaged = strncmp(message, "IDAT: ", 6) == 0 && !strstr(message, "Too m") &&
+                   !strstr(message, "Extra");
+    if (damaged || lacks_memory(message))
         on_error(png, message);
 }
 
@@ -182,6 +193,8 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
         PXF_TRY(pxf_png_rows_open(reader, state->head, &state->plain, error));
 #endif
     PXF_TRY(keep_metadata(reader, png, state->info, error));
+    if (state->doubts_profile && !reader->info.metadata.icc.size)
+        pxf_profile_notice_unusable(reader->options.log, reader->name);
     return keep_late_metadata(reader, error);
 }
 

@@ -101,6 +101,12 @@ static void a_damaged_profile_gets_a_notice(void **state)
     picture converted = load_as_srgb(save_with("tif", &scene, profile));
     assert_contains(last_notice, "profile is ignored");
     assert_same_pixels(&converted.image, &scene, "damaged profile");
+    ((uint8_t *)profile.data)[128] = 1; /* which libpng refuses by itself */
+    pxf_blob file = save_with("png", &scene, profile);
+    last_notice[0] = '\0';
+    assert_int_equal(load(file).info.metadata.icc.size, 0);
+    assert_contains(last_notice, "profile is ignored");
+    last_notice[0] = '\0';
     profile.size /= 2;
     save_with("png", &scene, profile);
     assert_contains(last_notice, "profile is ignored");
