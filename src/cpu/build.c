@@ -193,6 +193,33 @@ const pxf_signal *pxf_signal_packed(const pxf_signal *signal)
     return signal->node->type == &split_type ? signal->node->inputs : NULL;
 }
 
+bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t *samples)
+{
+    const pxf_signal *whole = pxf_signal_packed(signals->channel);
+    uint32_t seen = 0;
+    for (int32_t c = 0; whole && c < signals->count; c++) {
+        const pxf_signal *signal = &signals->channel[c];
+        if (signal->node != signals->channel->node || seen >> signal->plane & 1)
+            whole = NULL;
+        seen |= 1U << signal->plane;
+    }
+    for (int32_t c = 0; c < signals->count; c++)
+        samples[c] = whole ? signals->channel[c].plane : c;
+    if (whole)
+        *packed = *whole;
+    return whole != NULL;
+}
+
+void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
+                        const int32_t *samples)
+{
+    const pxf_signals planes = pxf_build_split(build, (pxf_signal){.node = node});
+    for (int32_t c = 0; c < signals->count; c++) {
+        signals->channel[c].node = planes.channel->node;
+        signals->channel[c].plane = samples[c];
+    }
+}
+
 static void make_join(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
     pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);

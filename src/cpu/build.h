@@ -74,6 +74,17 @@ pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
 
+/* The pixels that a signal was split from, or NULL. */
+const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
+
+/* Whether the signals are different samples of the same pixels. `samples` says which; if not, it
+ * counts up. */
+bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t *samples);
+
+/* Replaces the signals by those samples of a node's pixels, and keeps their bounds. */
+void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
+                        const int32_t *samples);
+
 /* --- coding.c --- */
 
 /* Unsigned integers up to `codes`, or floats for 0. */
@@ -133,8 +144,5 @@ void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *s
                         pxf_want want);
 void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *signals);
 void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want);
-
-/* The pixels that a signal was split from, or NULL. */
-const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
 
 #endif

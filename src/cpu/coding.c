@@ -34,10 +34,10 @@ pxf_packing pxf_coding_packing(pxf_coding coding)
 {
     float scale = (float)(1 / coding.unit);
     if (coding.lane == PXF_LANE_I16)
-        return (pxf_packing){coding.lane, scale, 32768.5F, 0, UINT16_MAX};
+        return (pxf_packing){coding.lane, scale, 32768.5F, 0, UINT16_MAX, false};
     /* Ties are common, as at one half. The nudge outweighs the noise of float32 sums, which would
      * otherwise stripe a flat image. */
-    return (pxf_packing){coding.lane, scale, 0.5F + scale * 0x1p-21F, 0, scale};
+    return (pxf_packing){coding.lane, scale, 0.5F + scale * 0x1p-21F, 0, scale, false};
 }
 
 pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding coding)

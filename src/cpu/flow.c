@@ -285,6 +285,24 @@ const void *pxf_flow_input(pxf_flow *flow, const pxf_node *node, int32_t input, 
     return pull_with_edge(flow, node, &node->inputs[input], x, y);
 }
 
+/* Most of a window is there from the row before. Returns how many rows from `y` on are. */
+static int32_t list_held(const pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                         int32_t count, const void **rows)
+{
+    const pxf_ring *ring = &flow->rings[signal->node->index];
+    if (!ring->size || y < ring->rect.y)
+        return 0;
+    const uint8_t *first =
+        row_at(signal->node, ring, 0, signal->plane) + (x - ring->rect.x) * ring->pixel;
+    const size_t pitch = ring->pitch * signal->node->planes;
+    int32_t k = 0;
+    for (int32_t place = place_of(ring, y); k < count && ring->held[place] == y + k; k++) {
+        rows[k] = first + place * pitch;
+        place = place + 1 < ring->size ? place + 1 : 0;
+    }
+    return k;
+}
+
 void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
                      const void **rows)
 {
@@ -296,8 +314,9 @@ void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y,
                 pull_with_edge(flow, node, &node->inputs[sequence[i]], x, y + k);
     for (int32_t i = 0; i <= last; i++) {
         const pxf_signal *input = &node->inputs[sequence[i]];
-        for (int32_t k = 0; k < count; k++)
-            rows[sequence[i] * count + k] = pull_with_edge(flow, node, input, x, y + k);
+        const void **to = rows + sequence[i] * count;
+        for (int32_t k = count > 1 ? list_held(flow, input, x, y, count, to) : 0; k < count; k++)
+            to[k] = pull_with_edge(flow, node, input, x, y + k);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, MAX_FLOAT_TERMS = 64 };
+enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, SHORT_RADIUS = 4, MAX_FLOAT_TERMS = 64 };
 
 static void fold_rows(const pxf_node *node, const pxf_flow *flow, void *out, const void *const *in,
                       int32_t taps, size_t count)
@@ -169,12 +169,28 @@ static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signa
     }
 }
 
+static void add_short_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+                           pxf_want want)
+{
+    float weights[2][2 * SHORT_RADIUS + 1];
+    pxf_separable sum = *separable;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        for (int32_t i = 0; i <= 2 * sum.radius[axis]; i++)
+            weights[axis][i] = 1 / (2 * (float)sum.radius[axis] + 1);
+        sum.weights[axis] = weights[axis];
+    }
+    pxf_lower_weights(build, &sum, signals, want);
+}
+
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
                     pxf_want want)
 {
     if (separable->combine != PXF_COMBINE_MEAN)
         add_folds(build, separable,
                   separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX, signals);
+    else if (signals->channel->node->coding.lane == PXF_LANE_U8 && want.slack > 0 &&
+             PXF_MAX(separable->radius[0], separable->radius[1]) <= SHORT_RADIUS)
+        add_short_mean(build, separable, signals, want);
     else if (!pxf_lower_box(build, separable, signals, want))
         add_mean(build, separable, signals, want);
 }

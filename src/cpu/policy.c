@@ -7,8 +7,9 @@
 
 enum {
     MAX_STAGES = 48,
-    MAX_REACH = 160,      /* of the windows that come after another */
-    MAX_GATHER_REACH = 8, /* of the windows before a gather, whose tiles are small */
+    MAX_REACH = 160,       /* of the windows that come after another */
+    MAX_GATHER_REACH = 32, /* of the windows beside a gather, whose tiles are small */
+    MAX_WARP_REACH = 12,   /* before a warp, whose tiles' sources overlap as it is */
     MAX_WARP_SHRINK = 3,
 };
 
@@ -64,7 +65,9 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
     bool wraps = is_window && edge == PXF_EDGE_WRAP;
     int32_t reach = is_window ? PXF_MAX(radius[0], radius[1]) : 0;
     if (gathers(primitive) && !reads_memory(pass, stage)) {
-        if (so_far->reach > MAX_GATHER_REACH || so_far->wrapped || so_far->warped)
+        if (so_far->reach >
+                (primitive->kind == PXF_STAGE_WARP ? MAX_WARP_REACH : MAX_GATHER_REACH) ||
+            so_far->wrapped || so_far->warped)
             return "a turn reads small tiles, whose borders would be computed many times";
         if (primitive->kind == PXF_STAGE_WARP && !is_local(&primitive->warp))
             return "this warp reads too much of its source for each tile";
@@ -72,7 +75,7 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
     bool shrinks =
         primitive->kind == PXF_STAGE_RESAMPLE &&
         (stage->input_width > 4 * stage->width || stage->input_height > 4 * stage->height);
-    if (so_far->gathered && (wraps || shrinks || reach > 4 * MAX_GATHER_REACH))
+    if (so_far->gathered && (wraps || shrinks || reach > MAX_GATHER_REACH))
         return "a turn is made in small tiles, and what follows needs large ones";
     so_far->later_reach += so_far->reach ? reach : 0;
     so_far->reach += reach;

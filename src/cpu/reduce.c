@@ -28,7 +28,7 @@ static pxf_signal add_bins(pxf_build *build, pxf_signal signal, int32_t bins)
     float unit = (float)signal.node->coding.unit, top = (float)(bins - 1);
     pxf_real_sum sum = {.taps = 1,
                         .weights = pxf_build_copy(build, &unit, 1, sizeof unit),
-                        .packing = {PXF_LANE_U16, top, 0.5F, 0, top}};
+                        .packing = {PXF_LANE_U16, top, 0.5F, 0, top, false}};
     pxf_node *node =
         pxf_build_node(build, &bins_type, &signal, 1, pxf_build_copy(build, &sum, 1, sizeof sum));
     node->coding = pxf_coding_for(UINT16_MAX);

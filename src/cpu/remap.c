@@ -6,7 +6,7 @@
 
 typedef struct shifter {
     pxf_remap remap;
-    uint8_t fill[PXF_MAX_CHANNELS][sizeof(float)]; /* in the node's coding */
+    uint8_t fill[PXF_MAX_CHANNELS * sizeof(float)]; /* a pixel for each plane */
 } shifter;
 
 /* The source of a run of pixels along an axis. */
@@ -50,12 +50,12 @@ static void make_shift(const pxf_node *node, pxf_flow *flow, const pxf_order *or
     }
     for (int32_t plane = 0; plane < node->planes; plane++) {
         uint8_t *out = order->out[plane];
-        repeat(out, self->fill[plane], pixel, before * pixel);
+        repeat(out, self->fill + plane * pixel, pixel, before * pixel);
         if (width && remap->step[0] > 0)
             memcpy(out + before * pixel, order->taps[plane], width * pixel);
         else if (width)
             flow->rows->reverse(out + before * pixel, order->taps[plane], (int32_t)pixel, width);
-        repeat(out + (before + width) * pixel, self->fill[plane], pixel,
+        repeat(out + (before + width) * pixel, self->fill + plane * pixel, pixel,
                (order->rect.width - before - width) * pixel);
     }
 }
@@ -110,8 +110,13 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
 {
     shifter *self = pxf_build_alloc(build, 1, sizeof *self);
     self->remap = *remap;
+    /* Pixels that were split apart move faster as they were. */
+    pxf_signal packed;
+    int32_t samples[PXF_MAX_CHANNELS];
+    const bool is_packed = pxf_signals_packed(signals, &packed, samples);
     pxf_node *node = pxf_build_node(build, remap->transpose ? &turn_type : &shift_type,
-                                    signals->channel, signals->count, self);
+                                    is_packed ? &packed : signals->channel,
+                                    is_packed ? 1 : signals->count, self);
     node->width = width;
     node->height = height;
     if (remap->transpose) {
@@ -121,11 +126,15 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     }
     for (int32_t c = 0; remap->padded && c < signals->count; c++) {
         pxf_signal *signal = &signals->channel[c];
-        encode(node->coding, remap->fill[c], self->fill[c]);
+        encode(node->coding, remap->fill[c],
+               self->fill + samples[c] * pxf_lane_bytes(node->coding.lane));
         signal->low = fmin(signal->low, remap->fill[c]);
         signal->high = fmax(signal->high, remap->fill[c]);
     }
-    pxf_signals_from(signals, node);
+    if (is_packed)
+        pxf_signals_unpack(build, signals, node, samples);
+    else
+        pxf_signals_from(signals, node);
 }
 
 void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *signals)

@@ -25,10 +25,11 @@ static inline int32_t pxf_lane_bytes(pxf_lane lane)
 }
 
 /* An integer is v * scale + bias, held within bottom..top and truncated; I16 then loses 32768.
- * Floats are stored as they are. */
+ * Floats are stored as they are, or by a sum that `clamps`, held within the same. */
 typedef struct pxf_packing {
     pxf_lane lane;
     float scale, bias, bottom, top;
+    bool clamps;
 } pxf_packing;
 
 /* A weighted sum of rows. When `mirrored`, the taps are odd in number and the weights symmetric. */
@@ -77,6 +78,7 @@ struct pxf_point_step {
     float number[PXF_MAX_TERMS];
     const float *table; /* NULL until the run if a reduction makes it, in `table_slot` */
     int32_t table_size, table_slot;
+    bool is_steady; /* its result is the same for every pixel of a run */
     const pxf_power *power;
     pxf_real_sum sum;
 };
@@ -133,10 +135,10 @@ typedef struct pxf_stretch {
     float *results;
 } pxf_stretch;
 
-/* Channel c is sample `sample[c]` of each pixel of `surface[c]`, whose rectangles are the same. */
+/* Channel c is sample `sample[c]` of each pixel. */
 typedef struct pxf_sampler {
     const pxf_warp *warp;
-    pxf_surface surface[PXF_MAX_CHANNELS];
+    pxf_surface surface;
     int32_t sample[PXF_MAX_CHANNELS];
     int32_t channels, step;
     int32_t ahead[2]; /* from a pixel's source to that of one some rows below */
@@ -146,7 +148,7 @@ typedef struct pxf_sampler {
     pxf_packing packing;
 } pxf_sampler;
 
-/* An affine warp of pixels of 3 or 4 bytes into the same, whose positions fit 32 bits before the
+/* An affine warp of pixels of 1, 3 or 4 bytes into the same, whose positions fit 32 bits before the
  * point and 32 after. It is off by up to PXF_BYTE_WARP_ERROR codes before it rounds. */
 typedef struct pxf_byte_warp {
     const pxf_warp *warp;
@@ -165,7 +167,7 @@ typedef struct pxf_median_block {
     void *scratch; /* PXF_MEDIAN_SCRATCH bytes for each pixel that is read, of at most 65536 */
 } pxf_median_block;
 
-enum { PXF_MEDIAN_SCRATCH = 20, PXF_NETWORK_RADIUS = 2 };
+enum { PXF_MEDIAN_SCRATCH = 20, PXF_NETWORK_RADIUS = 2, PXF_COUNTED_RADIUS = 7 };
 
 typedef struct pxf_rows {
     int32_t lanes;     /* floats in a vector */
@@ -208,6 +210,9 @@ typedef struct pxf_rows {
     /* By radius - 1. The rows of `in` begin `radius` pixels to the left and above. */
     void (*median_network[PXF_NETWORK_RADIUS][PXF_LANE_COUNT])(void *out, const void *const *in,
                                                                int32_t step, size_t count);
+    /* The same for integer lanes, up to PXF_COUNTED_RADIUS. */
+    void (*median_counted[PXF_LANE_F32])(void *out, const void *const *in, int32_t radius,
+                                         int32_t step, size_t count);
     void (*median_block)(void *const *out, const void *const *in, const pxf_median_block *block);
 
     /* `in` has the window's rows for each channel in turn, at the centre's column. */

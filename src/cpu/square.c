@@ -1,14 +1,20 @@
 /* The windows that are not sums: median and bilateral. */
 #include "cpu/build.h"
 
-static void make_network(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_rows(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
     const int32_t radius = node->radius[0];
     pxf_flow_inputs(flow, node, order->rect.x - radius, order->rect.y - radius, node->window,
                     order->taps);
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->median_network[radius - 1][node->coding.lane](
-            order->out[plane], order->taps + plane * node->window, node->step, order->count);
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        const void **in = order->taps + plane * node->window;
+        if (radius <= PXF_NETWORK_RADIUS)
+            flow->rows->median_network[radius - 1][node->coding.lane](order->out[plane], in,
+                                                                      node->step, order->count);
+        else
+            flow->rows->median_counted[node->coding.lane](order->out[plane], in, radius, node->step,
+                                                          order->count);
+    }
 }
 
 static size_t block_scratch(const pxf_node *node, pxf_rect rect)
@@ -44,16 +50,28 @@ static void make_blocks(const pxf_node *node, pxf_flow *flow, const pxf_order *o
     }
 }
 
-static const pxf_node_type network_type = {.make = make_network};
+static const pxf_node_type rows_type = {.make = make_rows};
 static const pxf_node_type blocks_type = {.make = make_blocks, .scratch = block_scratch};
+
+/* Counting takes a comparison for each bit of each sample of the window, where ranking a block
+ * takes as long as this many vectors of them. */
+enum { RANKING_COST = 180 };
+
+static bool is_counted(const pxf_build *build, pxf_lane lane, int32_t radius)
+{
+    const int32_t side = 2 * radius + 1, bytes = pxf_lane_bytes(lane);
+    return lane != PXF_LANE_F32 && radius <= PXF_COUNTED_RADIUS &&
+           side * side * 2 * bytes * bytes <= RANKING_COST * build->rows->lanes;
+}
 
 void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *signals)
 {
     const int32_t radius = median->radius;
     if (!radius)
         return;
-    bool small = radius <= PXF_NETWORK_RADIUS;
-    pxf_node *node = pxf_build_window(build, small ? &network_type : &blocks_type, signals, radius,
+    bool small = radius <= PXF_NETWORK_RADIUS ||
+                 is_counted(build, signals->channel->node->coding.lane, radius);
+    pxf_node *node = pxf_build_window(build, small ? &rows_type : &blocks_type, signals, radius,
                                       radius, median->edge, NULL);
     node->cost = (float)(5 * radius * radius * pxf_lane_bytes(node->coding.lane));
     if (!small) {

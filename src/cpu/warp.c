@@ -46,7 +46,7 @@ static void make_warp(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
     pxf_sampler *sampler = (pxf_sampler *)order->scratch;
     if (flow->rings[node->index].memo == PXF_NO_ROW) {
         *sampler = ((const warper *)node->detail)->sampler;
-        pxf_flow_surfaces(flow, node, sampler->surface);
+        pxf_flow_surfaces(flow, node, &sampler->surface);
     }
     flow->rows->warp(order->out, sampler, order->rect.x, order->rect.y, order->rect.width);
 }
@@ -79,9 +79,9 @@ static bool can_step(const pxf_stage *stage, bool is_coarse)
 }
 
 static pxf_node *add_node(pxf_build *build, const pxf_stage *stage, const pxf_node_type *type,
-                          const pxf_signal *inputs, int32_t count, const warper *self)
+                          const pxf_signal *input, const warper *self)
 {
-    pxf_node *node = pxf_build_node(build, type, inputs, count, self);
+    pxf_node *node = pxf_build_node(build, type, input, 1, self);
     node->width = stage->width;
     node->height = stage->height;
     node->window = PXF_WHOLE_TILE;
@@ -92,9 +92,8 @@ static pxf_node *add_node(pxf_build *build, const pxf_stage *stage, const pxf_no
 static bool plan_bytes(warper *self, pxf_want want)
 {
     const pxf_sampler *sampler = &self->sampler;
-    bool fits = sampler->steps && sampler->lane == PXF_LANE_U8 && sampler->channels >= 3 &&
-                sampler->step >= 3 && want.codes == UINT8_MAX &&
-                want.slack >= PXF_BYTE_WARP_ERROR / UINT8_MAX;
+    bool fits = sampler->steps && sampler->lane == PXF_LANE_U8 && sampler->step != 2 &&
+                want.codes == UINT8_MAX && want.slack >= PXF_BYTE_WARP_ERROR / UINT8_MAX;
     self->bytes = (pxf_byte_warp){.warp = sampler->warp,
                                   .step = sampler->step,
                                   .ahead = {sampler->ahead[0], sampler->ahead[1]}};
@@ -112,38 +111,39 @@ void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signa
 {
     warper *self = pxf_build_alloc(build, 1, sizeof *self);
     pxf_sampler *sampler = &self->sampler;
-    /* Pixels that were split apart are better read where they lie. */
-    const pxf_signal *packed = pxf_signal_packed(signals->channel);
-    for (int32_t c = 1; c < signals->count; c++)
-        if (signals->channel[c].node != signals->channel->node)
-            packed = NULL;
-    for (int32_t c = 0; packed && c < signals->count; c++) {
-        sampler->sample[c] = signals->channel[c].plane;
-        signals->channel[c] = *packed;
+    const pxf_signal span = pxf_signals_span(signals);
+    pxf_signal packed;
+    if (!pxf_signals_packed(signals, &packed, sampler->sample))
+        packed = pxf_build_join(build, signals->channel, signals->count);
+    double low = span.low, high = span.high;
+    for (int32_t c = 0; c < signals->count; c++) {
+        low = fmin(low, stage->primitive.warp.fill[c]);
+        high = fmax(high, stage->primitive.warp.fill[c]);
     }
-    const pxf_node *input = signals->channel->node;
+    const pxf_coding coding = pxf_coding_wanted(want, low, high);
+    const pxf_node *input = packed.node;
     sampler->warp = &stage->primitive.warp;
     sampler->channels = signals->count;
     sampler->step = input->step;
     sampler->lane = input->coding.lane;
     sampler->unit = (float)input->coding.unit;
-    sampler->packing = pxf_coding_packing(pxf_coding_for(want.codes));
+    sampler->packing = pxf_coding_packing(coding);
     for (int32_t axis = 0; !sampler->warp->projective && axis < 2; axis++)
         sampler->ahead[axis] =
             (int32_t)fmin(fmax(sampler->warp->matrix[axis][1] * ROWS_AHEAD, -1024), 1024);
     sampler->steps = can_step(stage, want.codes == UINT8_MAX);
 
     if (plan_bytes(self, want)) {
-        pxf_node *node = add_node(build, stage, &bytes_type, signals->channel, 1, self);
+        pxf_node *node = add_node(build, stage, &bytes_type, &packed, self);
         node->cost = 8;
-        const pxf_signals planes = pxf_build_split(build, (pxf_signal){node, 0, 0, 1});
-        for (int32_t c = 0; c < signals->count; c++)
-            signals->channel[c] = planes.channel[sampler->sample[c]];
+        pxf_signals_unpack(build, signals, node, sampler->sample);
         return;
     }
-    pxf_node *node = add_node(build, stage, &warp_type, signals->channel, signals->count, self);
-    node->coding = pxf_coding_for(want.codes);
+    pxf_node *node = add_node(build, stage, &warp_type, &packed, self);
+    node->coding = coding;
+    node->planes = signals->count;
     node->step = 1;
-    node->cost = 30;
+    node->cost = 15;
     pxf_signals_from(signals, node);
+    pxf_signals_bound(signals, low - coding.unit, high + coding.unit);
 }

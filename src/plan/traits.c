@@ -5,6 +5,10 @@
 int32_t pxf_op_cost(pxf_op op)
 {
     switch (op) {
+    case PXF_OP_LESS:
+    case PXF_OP_LESS_EQUAL:
+    case PXF_OP_EQUAL:
+        return 2;
     case PXF_OP_DIV:
     case PXF_OP_SQRT:
     case PXF_OP_TABLE:

@@ -79,6 +79,7 @@ static void point_sum(trial *self)
     pxf_point_step step = {.out = PXF_MAX_TERMS};
     step.sum = (pxf_real_sum){1 + self->variant / PXF_LANE_COUNT, false, step.number, 0.1F,
                               trial_packing(self, &tolerance)};
+    step.sum.packing.clamps = step.sum.packing.lane == PXF_LANE_F32 && trial_int(self, 0, 1);
     void *rows[PXF_MAX_TERMS + 1];
     for (int32_t k = 0; k < PXF_MAX_TERMS; k++) {
         rows[step.in[k] = k] = trial_input(self, lane, self->count);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_SIDE = 12 };
+enum { MAX_SIDE = 2 * PXF_COUNTED_RADIUS + 1 };
 
 static pxf_lane lane_of(const trial *self)
 {
@@ -62,6 +62,18 @@ static void median_network(trial *self)
         in[y] = trial_input(self, lane, (self->count + 2 * radius) * step);
     void *out = trial_output(self, lane, self->count * step, 0);
     CALL(self, median_network[radius - 1][lane], out, in, step, self->count * step);
+}
+
+static void median_counted(trial *self)
+{
+    const int32_t radius = trial_int(self, 3, PXF_COUNTED_RADIUS), step = 1 + self->variant / 3;
+    const pxf_lane lane = self->variant % 3;
+    const size_t width = self->count % 300 + 1;
+    const void *in[MAX_SIDE];
+    for (int32_t y = 0; y <= 2 * radius; y++)
+        in[y] = trial_input(self, lane, (width + 2 * radius) * step);
+    void *out = trial_output(self, lane, width * step, 0);
+    CALL(self, median_counted[lane], out, in, radius, step, width * step);
 }
 
 static void median_block(trial *self)
@@ -144,13 +156,12 @@ static void warp(trial *self)
                            .lane = lane_of(self),
                            .unit = trial_unit(lane_of(self)),
                            .packing = trial_packing(self, &tolerance)};
-    const pxf_surface surface = {
-        trial_exact_input(self, sampler.lane, (size_t)SIDE * SIDE * sampler.step),
-        SIDE * sampler.step * pxf_lane_bytes(sampler.lane),
-        {2, 3, SIDE, SIDE}};
+    sampler.surface =
+        (pxf_surface){trial_exact_input(self, sampler.lane, (size_t)SIDE * SIDE * sampler.step),
+                      SIDE * sampler.step * pxf_lane_bytes(sampler.lane),
+                      {2, 3, SIDE, SIDE}};
     void *out[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < sampler.channels; c++) {
-        sampler.surface[c] = surface;
         sampler.sample[c] = c;
         out[c] = trial_output(self, sampler.packing.lane, self->count, tolerance);
     }
@@ -161,10 +172,11 @@ static void warp(trial *self)
 static void warp_bytes(trial *self)
 {
     enum { SIDE = 100 };
-    const double slope = (SIDE + 8.0) / (double)self->count * (self->variant / 2 ? -1 : 1);
+    const double slope = (SIDE + 8.0) / (double)self->count * (self->variant / 3 ? -1 : 1);
     const double rise = slope * test_random_real(&self->random, -1, 1);
     const pxf_warp map = {.matrix = {{slope, 0, slope > 0 ? -1.3 : SIDE + 3}, {rise, 1, 0.7}}};
-    pxf_byte_warp job = {.warp = &map, .step = 3 + self->variant % 2, .fill = {9, 99, 199, 255}};
+    pxf_byte_warp job = {
+        .warp = &map, .step = (int32_t[]){1, 3, 4}[self->variant % 3], .fill = {9, 99, 199, 255}};
     job.surface =
         (pxf_surface){trial_exact_input(self, PXF_LANE_U8, (size_t)SIDE * SIDE * job.step),
                       SIDE * job.step,
@@ -179,10 +191,11 @@ const trial_check window_checks[] = {
     {"slide", slide, 6},
     {"box_means", box_means, PXF_MAX_CHANNELS},
     {"median_network", median_network, PXF_NETWORK_RADIUS *FORMATS},
+    {"median_counted", median_counted, 3 * PXF_MAX_CHANNELS},
     {"median_block", median_block, FORMATS},
     {"bilateral", bilateral, PXF_MAX_CHANNELS},
     {"stretch", stretch, FORMATS},
     {"warp", warp, 2 * FORMATS},
-    {"warp_bytes", warp_bytes, 4},
+    {"warp_bytes", warp_bytes, 6},
     {0},
 };

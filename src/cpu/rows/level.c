@@ -10,11 +10,13 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_pixel_sum)(rows);
     AT_LEVEL(pxf_rows_fold)(rows);
     AT_LEVEL(pxf_rows_median_network)(rows);
+    AT_LEVEL(pxf_rows_median_counted)(rows);
     AT_LEVEL(pxf_rows_median_block)(rows);
     AT_LEVEL(pxf_rows_bilateral)(rows);
     AT_LEVEL(pxf_rows_stretch)(rows);
     AT_LEVEL(pxf_rows_warp)(rows);
     AT_LEVEL(pxf_rows_warp_bytes)(rows);
+    AT_LEVEL(pxf_rows_planes)(rows);
     AT_LEVEL(pxf_rows_shuffle)(rows);
     AT_LEVEL(pxf_rows_lookup)(rows);
 }

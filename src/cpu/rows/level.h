@@ -19,11 +19,13 @@ void AT_LEVEL(pxf_rows_box)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_pixel_sum)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_network)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_median_counted)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_block)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp_bytes)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_planes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows);
 

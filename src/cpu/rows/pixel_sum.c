@@ -26,48 +26,16 @@ INLINE void look_up_step(int32_t step, bool narrow, void *restrict out, const ui
 #if VECTOR_BYTES == 32
 
 #include "cpu/rows/curve.h"
-
-/* The colours of 32 pixels. Each half of a vector works on 16 of them. */
-INLINE void load_colours(int32_t step, vu8 colours[3], const uint8_t *in)
-{
-    static const uint8_t thirds[3][16] = {{0, 3, 6, 9, 12, 15, 2, 5, 8, 11, 14, 1, 4, 7, 10, 13},
-                                          {1, 4, 7, 10, 13, 0, 3, 6, 9, 12, 15, 2, 5, 8, 11, 14},
-                                          {2, 5, 8, 11, 14, 1, 4, 7, 10, 13, 0, 3, 6, 9, 12, 15}};
-    static const uint8_t every_third[18] = {0, 0, 255, 0, 0, 255, 0, 0, 255,
-                                            0, 0, 255, 0, 0, 255, 0, 0, 255};
-    static const uint8_t quarters[16] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
-    native part[4];
-    EACH (k, step)
-        part[k] = _mm256_set_m128i(load_half(in + 16 * (k + step)), load_half(in + 16 * k));
-    if (step == 3) {
-        /* A colour has other places in each part, so the parts can be laid over each other. */
-        EACH (c, 3) {
-            native mixed = part[0];
-            EACH (k, 2)
-                mixed = _mm256_blendv_epi8(mixed, part[k + 1],
-                                           load_twice(every_third + (k + 3 - c) % 3));
-            colours[c] = (vu8)_mm256_shuffle_epi8(mixed, load_twice(thirds[c]));
-        }
-        return;
-    }
-    EACH (k, 4)
-        part[k] = _mm256_shuffle_epi8(part[k], load_twice(quarters));
-    native early = _mm256_unpacklo_epi32(part[0], part[1]);
-    native late = _mm256_unpacklo_epi32(part[2], part[3]);
-    colours[0] = (vu8)_mm256_unpacklo_epi64(early, late);
-    colours[1] = (vu8)_mm256_unpackhi_epi64(early, late);
-    colours[2] = (vu8)_mm256_unpacklo_epi64(_mm256_unpackhi_epi32(part[0], part[1]),
-                                            _mm256_unpackhi_epi32(part[2], part[3]));
-}
+#include "cpu/rows/planes.h"
 
 INLINE void add_curves(int32_t step, void *out, const uint8_t *in, const pxf_pixel_sum *given,
                        size_t pixels)
 {
     const pxf_pixel_sum sum = *given;
     for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
-        vu8 colours[3];
+        vu8 colours[PXF_MAX_CHANNELS];
         vu16 total[2] = {0};
-        load_colours(step, colours, in + i * step);
+        load_planes(step, 1, colours, in + i * step);
         EACH (c, 3)
             add_curve(total, &sum.tables[c], colours[c]);
         if (sum.narrow) {

@@ -1,74 +1,5 @@
-/* Moving samples. These are plain loops with constant sizes, which compilers vectorise. */
+/* Moving whole pixels. */
 #include "cpu/rows/vector.h"
-
-#define DEFINE(type)                                                                               \
-    INLINE void split_##type(int32_t step, type *restrict a, type *restrict b, type *restrict c,   \
-                             type *restrict d, const type *restrict in, size_t pixels)             \
-    {                                                                                              \
-        for (size_t i = 0; i < pixels; i++) {                                                      \
-            a[i] = in[i * step];                                                                   \
-            b[i] = in[i * step + 1];                                                               \
-            if (step > 2)                                                                          \
-                c[i] = in[i * step + 2];                                                           \
-            if (step > 3)                                                                          \
-                d[i] = in[i * step + 3];                                                           \
-        }                                                                                          \
-    }                                                                                              \
-    INLINE void join_##type(int32_t step, type *restrict out, const void *const *in,               \
-                            size_t pixels)                                                         \
-    {                                                                                              \
-        const type *plane[PXF_MAX_CHANNELS];                                                       \
-        EACH (c, step)                                                                             \
-            plane[c] = in[c];                                                                      \
-        for (size_t i = 0; i < pixels; i++) {                                                      \
-            EACH (c, step)                                                                         \
-                out[i * step + c] = plane[c][i];                                                   \
-        }                                                                                          \
-    }
-DEFINE(uint8_t)  // NOLINT(bugprone-macro-parentheses): a type
-DEFINE(uint16_t) // NOLINT(bugprone-macro-parentheses)
-DEFINE(uint32_t) // NOLINT(bugprone-macro-parentheses)
-
-INLINE void split_step(int32_t step, void *const *out, const void *in, int32_t bytes, size_t pixels)
-{
-    void *c = step > 2 ? out[2] : NULL, *d = step > 3 ? out[3] : NULL;
-    if (bytes == 1)
-        split_uint8_t(step, out[0], out[1], c, d, in, pixels);
-    else if (bytes == 2)
-        split_uint16_t(step, out[0], out[1], c, d, in, pixels);
-    else
-        split_uint32_t(step, out[0], out[1], c, d, in, pixels);
-}
-
-INLINE void join_step(int32_t step, void *out, const void *const *in, int32_t bytes, size_t pixels)
-{
-    if (bytes == 1)
-        join_uint8_t(step, out, in, pixels);
-    else if (bytes == 2)
-        join_uint16_t(step, out, in, pixels);
-    else
-        join_uint32_t(step, out, in, pixels);
-}
-
-static void split(void *const *out, const void *in, int32_t step, int32_t bytes, size_t pixels)
-{
-    if (step == 2)
-        split_step(2, out, in, bytes, pixels);
-    else if (step == 3)
-        split_step(3, out, in, bytes, pixels);
-    else
-        split_step(4, out, in, bytes, pixels);
-}
-
-static void join(void *out, const void *const *in, int32_t step, int32_t bytes, size_t pixels)
-{
-    if (step == 2)
-        join_step(2, out, in, bytes, pixels);
-    else if (step == 3)
-        join_step(3, out, in, bytes, pixels);
-    else
-        join_step(4, out, in, bytes, pixels);
-}
 
 #define PIXEL_SIZES(X) X(1) X(2) X(3) X(4) X(6) X(8) X(12) X(16)
 
@@ -78,10 +9,27 @@ INLINE size_t move_size(size_t bytes)
     return bytes % 3 ? bytes : bytes / 3 * 4;
 }
 
+typedef VECTOR(uint8_t, 16) block;
+
+INLINE block load_block(const uint8_t *from)
+{
+    block v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
 INLINE void reverse_size(size_t bytes, uint8_t *restrict out, const uint8_t *restrict in,
                          size_t pixels)
 {
-    for (size_t i = 0; i < pixels; i++)
+    size_t i = 0;
+#if VECTOR_BYTES > 16 || defined(__aarch64__)
+    for (; bytes == 3 && i + 5 <= pixels; i += 5) {
+        block v = load_block(in + (pixels - 5 - i) * bytes);
+        v = __builtin_shufflevector(v, v, 12, 13, 14, 9, 10, 11, 6, 7, 8, 3, 4, 5, 0, 1, 2, 15);
+        memcpy(out + i * bytes, &v, sizeof v);
+    }
+#endif
+    for (; i < pixels; i++)
         memcpy(out + i * bytes, in + (pixels - 1 - i) * bytes, move_size(bytes));
 }
 
@@ -100,12 +48,52 @@ INLINE void move_column(size_t bytes, size_t move, uint8_t *out, const uint8_t *
         memcpy(out + x * bytes, in + x * stride, move);
 }
 
+INLINE block zip_pixels(size_t bytes, block a, block b, int32_t half)
+{
+    typedef VECTOR(uint16_t, 8) words;
+    typedef VECTOR(uint32_t, 4) quad;
+    if (bytes == 1)
+        return half ? __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29,
+                                              14, 30, 15, 31)
+                    : __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22,
+                                              7, 23);
+    if (bytes == 2)
+        return (block)(half
+                           ? __builtin_shufflevector((words)a, (words)b, 4, 12, 5, 13, 6, 14, 7, 15)
+                           : __builtin_shufflevector((words)a, (words)b, 0, 8, 1, 9, 2, 10, 3, 11));
+    return (block)(half ? __builtin_shufflevector((quad)a, (quad)b, 2, 6, 3, 7)
+                        : __builtin_shufflevector((quad)a, (quad)b, 0, 4, 1, 5));
+}
+
+/* As many pixels each way as a block holds. */
+INLINE void transpose_square(size_t bytes, void *const *out, int32_t x, const uint8_t *in,
+                             ptrdiff_t stride)
+{
+    const int32_t side = (int32_t)(sizeof(block) / bytes);
+    block v[sizeof(block)], zipped[sizeof(block)];
+    EACH (i, side)
+        v[i] = load_block(in + i * stride);
+    EACH (round, __builtin_ctz(side)) {
+        EACH (i, side)
+            zipped[i] = zip_pixels(bytes, v[i / 2], v[(i + side) / 2], i % 2);
+        EACH (i, side)
+            v[i] = zipped[i];
+    }
+    EACH (i, side)
+        memcpy((uint8_t *)out[i] + x * bytes, &v[i], sizeof(block));
+}
+
 INLINE void transpose_size(size_t bytes, void *const *out, const uint8_t *in, ptrdiff_t stride,
                            int32_t width, int32_t height)
 {
     enum { RUN = 32 };
+    const int32_t side = bytes <= 4 && bytes != 3 ? (int32_t)(sizeof(block) / bytes) : 0;
     for (int32_t x = 0; x < width; x += RUN) {
-        for (int32_t y = 0; y < height; y++) {
+        int32_t y = 0;
+        for (; side && x + RUN <= width && y + side <= height; y += side)
+            for (int32_t i = x; i < x + RUN; i += side)
+                transpose_square(bytes, out + y, i, in + i * stride + y * bytes, stride);
+        for (; y < height; y++) {
             uint8_t *to = (uint8_t *)out[y] + x * bytes;
             const uint8_t *from = in + x * stride + y * bytes;
             if (y + 1 < height)
@@ -146,9 +134,11 @@ static void stream(void *out, const void *in, size_t bytes)
     done = PXF_MIN(-(uintptr_t)out % 64, bytes);
     memcpy(out, in, done);
     for (; done + 64 <= bytes; done += 64) {
-        EACH (u, 64 / VECTOR_BYTES)
-            X86(stream_ps)
-        ((float *)((uint8_t *)out + done) + u * LANES, (vf32)load(in, done + u * VECTOR_BYTES));
+        float *line = (float *)((uint8_t *)out + done);
+        EACH (u, 64 / VECTOR_BYTES) {
+            vf32 v = (vf32)load(in, done + u * VECTOR_BYTES);
+            X86(stream_ps)(line + u * LANES, v);
+        }
     }
 #endif
     memcpy((uint8_t *)out + done, at(in, done), bytes - done);
@@ -156,8 +146,6 @@ static void stream(void *out, const void *in, size_t bytes)
 
 void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows)
 {
-    rows->split = split;
-    rows->join = join;
     rows->reverse = reverse;
     rows->transpose = transpose;
     rows->copy = copy;

@@ -133,6 +133,12 @@ INLINE void store_packed(const pxf_packing *packing, void *row, ptrdiff_t index,
 INLINE void store_packed_block(const pxf_packing *packing, void *row, ptrdiff_t index,
                                const vf32 v[UNROLL])
 {
+    if (packing->clamps) {
+        EACH (u, UNROLL)
+            store(row, (index + u * LANES) * 4,
+                  (vu8)min_f32(max_f32(v[u], splat(packing->bottom)), splat(packing->top)));
+        return;
+    }
     if (packing->lane == PXF_LANE_F32) {
         EACH (u, UNROLL)
             store(row, (index + u * LANES) * 4, (vu8)v[u]);

@@ -166,6 +166,34 @@ INLINE vu8 saturate_bytes(vi16 a, vi16 b)
 #endif
 }
 
+/* A quad is four lanes. Quad q comes from offsets[4 * q]. */
+INLINE vf32 load_quads(const uint8_t *base, const int32_t *offsets)
+{
+    return (vf32)load(base, offsets[0]);
+}
+
+INLINE vf32 spread_in_quads(vf32 v, int32_t lane)
+{
+    return splat(v[lane]);
+}
+
+/* Four unsigned samples of each quad, from sample `first` on. */
+INLINE vi32 widen_in_quads(vf32 v, int32_t bytes, int32_t first)
+{
+    return load_integers(bytes == 1 ? PXF_LANE_U8 : PXF_LANE_U16, at(&v, first * bytes));
+}
+
+INLINE void transpose_quads(vf32 v[4])
+{
+    EACH (round, 2) {
+        const vf32 given[] = {v[0], v[1], v[2], v[3]};
+        EACH (i, 2) {
+            v[2 * i] = __builtin_shufflevector(given[i], given[i + 2], ZIP_LOW);
+            v[2 * i + 1] = __builtin_shufflevector(given[i], given[i + 2], ZIP_HIGH);
+        }
+    }
+}
+
 /* Indices wrap. */
 INLINE vi32 permute(vi32 v, vi32 index)
 {

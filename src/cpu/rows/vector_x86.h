@@ -158,6 +158,44 @@ INLINE native zip_lanes(native a, native b, int32_t half)
 #endif
 }
 
+INLINE vf32 load_quads(const uint8_t *base, const int32_t *offsets)
+{
+    __m256i low = _mm256_loadu2_m128i((const __m128i_u *)(base + offsets[4]),
+                                      (const __m128i_u *)(base + offsets[0]));
+#if VECTOR_BYTES == 64
+    __m256i high = _mm256_loadu2_m128i((const __m128i_u *)(base + offsets[12]),
+                                       (const __m128i_u *)(base + offsets[8]));
+    return (vf32)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+#else
+    return (vf32)low;
+#endif
+}
+
+INLINE vf32 spread_in_quads(vf32 v, int32_t lane)
+{
+    return X86(permutevar_ps)(v, X86(set1_epi32)(lane));
+}
+
+INLINE vi32 widen_in_quads(vf32 v, int32_t bytes, int32_t first)
+{
+    const vu32 byte = (vu32)((lane_numbers() & 3) + first) * bytes;
+    return (vi32)X86(shuffle_epi8)(
+        (native)v,
+        (native)(bytes == 1 ? byte | 0x80808000U : byte | (byte + 1) << 8 | 0x80800000U));
+}
+
+INLINE void transpose_quads(vf32 v[4])
+{
+    const native early[] = {X86(unpacklo_epi32)((native)v[0], (native)v[1]),
+                            X86(unpackhi_epi32)((native)v[0], (native)v[1])};
+    const native late[] = {X86(unpacklo_epi32)((native)v[2], (native)v[3]),
+                           X86(unpackhi_epi32)((native)v[2], (native)v[3])};
+    EACH (h, 2) {
+        v[2 * h] = (vf32)X86(unpacklo_epi64)(early[h], late[h]);
+        v[2 * h + 1] = (vf32)X86(unpackhi_epi64)(early[h], late[h]);
+    }
+}
+
 INLINE vi32 permute(vi32 v, vi32 index)
 {
 #if VECTOR_BYTES == 64

@@ -36,8 +36,8 @@ INLINE void project(const pxf_sampler *sampler, const double start[3], int32_t l
         u /= w;
         v /= w;
     }
-    *x = locate(u, seen, sampler->surface[0].rect.x);
-    *y = locate(v, seen, sampler->surface[0].rect.y);
+    *x = locate(u, seen, sampler->surface.rect.x);
+    *y = locate(v, seen, sampler->surface.rect.y);
 }
 
 /* Positions along a row with 32 bits of fraction. They add exactly, wherever the row begins. */
@@ -72,8 +72,8 @@ typedef enum reach { INSIDE, EDGE, OUTSIDE } reach;
 
 typedef struct run {
     position x[VECTORS], y[VECTORS];
-    vi32 words[VECTORS][4]; /* of the four taps */
-    vf32 values[VECTORS];
+    vf32 values[PXF_MAX_CHANNELS][VECTORS]; /* for each sample of a pixel */
+    _Alignas(64) int32_t offsets[RUN];      /* of the first taps; 0 unless inside */
     uint8_t reach[VECTORS];
     int32_t vectors, first, end; /* those from `first` to `end` include all that are inside */
     bool all_inside;
@@ -82,7 +82,7 @@ typedef struct run {
 static void place_run(run *self, const pxf_sampler *sampler, int32_t left, int32_t row)
 {
     const double(*m)[3] = sampler->warp->matrix;
-    const pxf_rect rect = sampler->surface[0].rect;
+    const pxf_rect rect = sampler->surface.rect;
     const int32_t vectors = self->vectors;
     double start[3];
     EACH (i, 3)
@@ -102,16 +102,21 @@ static void place_run(run *self, const pxf_sampler *sampler, int32_t left, int32
 
 static void classify_run(run *self, const pxf_sampler *sampler)
 {
-    /* Inside, pixels are read in whole words, at 32-bit offsets. */
-    const pxf_rect rect = sampler->surface[0].rect;
-    int32_t last_x = rect.width - (sampler->step * pxf_lane_bytes(sampler->lane) < 3 ? 8 : 3);
-    for (int32_t c = 0; c < sampler->channels; c++)
-        if (llabs(sampler->surface[c].stride) * (rect.height + 1LL) > INT32_MAX)
-            last_x = -1;
+    /* Inside, a tap is read with up to 16 bytes, at a 32-bit offset. */
+    const pxf_rect rect = sampler->surface.rect;
+    const int32_t pixel = sampler->step * pxf_lane_bytes(sampler->lane);
+    const ptrdiff_t stride = sampler->surface.stride;
+    const int32_t reach_bytes = sampler->step == 1              ? 8
+                                : sampler->lane == PXF_LANE_F32 ? pixel + 16
+                                                                : 16;
+    const int32_t last_x = llabs(stride) * (rect.height + 1LL) > INT32_MAX
+                               ? -1
+                               : rect.width - (reach_bytes + pixel - 1) / pixel;
     int32_t first = self->vectors, end = 0, seen = 0;
     for (int32_t v = 0; v < self->vectors; v++) {
         vi32 x = self->x[v].whole, y = self->y[v].whole;
         reach kind = INSIDE;
+        vi32 offsets = {0};
         /* The sign bits tell. */
         if (any(x | (last_x - x) | y | (rect.height - 2 - y))) {
             vi32 far = (x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y);
@@ -119,7 +124,9 @@ static void classify_run(run *self, const pxf_sampler *sampler)
         } else {
             first = PXF_MIN(first, v);
             end = v + 1;
+            offsets = y * (int32_t)stride + x * pixel;
         }
+        store(self->offsets, v * VECTOR_BYTES, (vu8)offsets);
         self->reach[v] = kind;
         seen |= 1 << kind;
     }
@@ -128,114 +135,115 @@ static void classify_run(run *self, const pxf_sampler *sampler)
     self->all_inside = seen == 1 << INSIDE;
 }
 
-INLINE vi32 offsets_of(const run *self, int32_t v, int32_t pixel, ptrdiff_t stride)
-{
-    if (self->reach[v] != INSIDE)
-        return (vi32){0};
-    return self->y[v].whole * (int32_t)stride + self->x[v].whole * pixel;
-}
-
-/* One load has two small pixels side by side, and plain loads beat x86's gathers. `ahead` leads to
- * what a later row will read. */
-static void read_small_pixels(run *self, const uint8_t *base, int32_t pixel, ptrdiff_t stride,
-                              ptrdiff_t ahead)
-{
-    typedef VECTOR(uint64_t, LANES / 2) pairs;
-    _Alignas(64) int32_t offsets[RUN];
-    _Alignas(64) uint64_t rows[2][RUN];
-    const int32_t first = self->first, end = self->end;
-    for (int32_t v = first; v < end; v++)
-        store(offsets, v * VECTOR_BYTES, (vu8)offsets_of(self, v, pixel, stride));
-    for (ptrdiff_t i = first * LANES; i < end * LANES; i += 4) {
-        EACH (k, 4) {
-            const uint8_t *from = base + offsets[i + k];
-            uint64_t above, below;
-            memcpy(&above, from, sizeof above);
-            memcpy(&below, from + stride, sizeof below);
-            /* Keeps the compiler from putting vectors together lane by lane. */
-            __asm__("" : "+r"(above), "+r"(below));
-            *(volatile uint64_t *)&rows[0][i + k] = above;
-            *(volatile uint64_t *)&rows[1][i + k] = below;
-            if (k % 2 == 0)
-                __builtin_prefetch(from + ahead);
-        }
-    }
-    for (int32_t v = first; v < end; v++) {
-        EACH (row, 2) {
-            pairs a = (pairs)load(rows[row] + v * LANES, 0);
-            pairs b = (pairs)load(rows[row] + v * LANES, VECTOR_BYTES);
-            self->words[v][2 * row] = __builtin_shufflevector((vi32)a, (vi32)b, EVEN_LANES);
-            self->words[v][2 * row + 1] =
-                __builtin_shufflevector((vi32)(a >> 8 * pixel), (vi32)(b >> 8 * pixel), EVEN_LANES);
-        }
-    }
-}
-
-static void read_words(run *self, const uint8_t *base, int32_t pixel, ptrdiff_t stride,
-                       ptrdiff_t ahead)
-{
-    for (int32_t v = self->first; v < self->end; v++) {
-        vi32 offsets = offsets_of(self, v, pixel, stride);
-        EACH (t, 4)
-            self->words[v][t] = gather(base + (t & 1) * pixel + (t >> 1) * stride, offsets);
-        EACH (k, LANES / 2)
-            __builtin_prefetch(base + offsets[2 * k] + ahead);
-    }
-}
-
-INLINE vf32 code_in(pxf_lane lane, vi32 words, int32_t byte)
+INLINE vf32 code_in(pxf_lane lane, vi32 words)
 {
     if (lane == PXF_LANE_F32)
         return (vf32)words;
     if (lane == PXF_LANE_I16)
-        return to_float((vi32)((vu32)words << (16 - 8 * byte)) >> 16);
-    return to_float((vi32)((vu32)words >> 8 * byte) & (lane == PXF_LANE_U8 ? 0xff : 0xffff));
+        return to_float((vi32)((vu32)words << 16) >> 16);
+    return to_float(words & (lane == PXF_LANE_U8 ? 0xff : 0xffff));
 }
 
-INLINE vf32 interpolate(const vf32 tap[4], position x, position y)
+INLINE vf32 interpolate(const vf32 tap[4], vf32 x, vf32 y)
 {
-    vf32 top = mad(tap[1] - tap[0], x.part, tap[0]), bottom = mad(tap[3] - tap[2], x.part, tap[2]);
-    return mad(bottom - top, y.part, top);
+    vf32 top = mad(tap[1] - tap[0], x, tap[0]), bottom = mad(tap[3] - tap[2], x, tap[2]);
+    return mad(bottom - top, y, top);
 }
 
-INLINE void sample_lane(pxf_lane lane, run *self, int32_t byte, float unit)
+/* Many rows read each cache line, so they take turns to ask for those of a later row. */
+INLINE void fetch_later(const pxf_sampler *sampler, const int32_t *offsets, int32_t row)
 {
-    for (int32_t v = self->first, end = self->end; v < end; v++) {
+    const pxf_surface *surface = &sampler->surface;
+    const ptrdiff_t pixel = sampler->step * pxf_lane_bytes(sampler->lane);
+    const ptrdiff_t ahead = sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride;
+    const int32_t apart = sampler->lane == PXF_LANE_F32 ? 2 : 4;
+    for (int32_t k = row & (apart - 1); k < LANES; k += apart)
+        __builtin_prefetch(surface->data + offsets[k] + ahead);
+}
+
+/* One load has both taps of a row, and plain loads beat x86's gathers. */
+INLINE void sample_plane(pxf_lane lane, run *restrict self, const pxf_sampler *sampler, int32_t row)
+{
+    typedef VECTOR(uint64_t, LANES / 2) pairs;
+    _Alignas(64) uint64_t rows[2][RUN];
+    const pxf_surface surface = sampler->surface;
+    for (ptrdiff_t i = self->first * LANES, end = self->end * LANES; i < end; i += LANES) {
+        fetch_later(sampler, self->offsets + i, row);
+        EACH (k, LANES) {
+            const uint8_t *from = surface.data + self->offsets[i + k];
+            uint64_t above, below;
+            memcpy(&above, from, sizeof above);
+            memcpy(&below, from + surface.stride, sizeof below);
+            /* Keeps the compiler from putting vectors together lane by lane. */
+            __asm__("" : "+r"(above), "+r"(below));
+            *(volatile uint64_t *)&rows[0][i + k] = above;
+            *(volatile uint64_t *)&rows[1][i + k] = below;
+        }
+    }
+    for (int32_t v = self->first; v < self->end; v++) {
         vf32 tap[4];
-        EACH (t, 4)
-            tap[t] = code_in(lane, self->words[v][t], byte);
-        self->values[v] = interpolate(tap, self->x[v], self->y[v]) * unit;
+        EACH (t, 4) {
+            const int32_t shift = t % 2 * 8 * pxf_lane_bytes(lane);
+            pairs a = (pairs)load(rows[t / 2] + v * LANES, 0) >> shift;
+            pairs b = (pairs)load(rows[t / 2] + v * LANES, VECTOR_BYTES) >> shift;
+            tap[t] = code_in(lane, __builtin_shufflevector((vi32)a, (vi32)b, EVEN_LANES));
+        }
+        self->values[0][v] = interpolate(tap, self->x[v].part, self->y[v].part) * sampler->unit;
     }
 }
 
-static void sample_inside(pxf_lane lane, run *self, int32_t byte, float unit)
+/* Each quad of a vector holds the samples of one pixel. */
+INLINE void sample_pixels(pxf_lane lane, run *restrict self, const pxf_sampler *given, int32_t row)
 {
-    if (lane == PXF_LANE_U8 && byte == 0)
-        sample_lane(PXF_LANE_U8, self, 0, unit);
-    else if (lane == PXF_LANE_U8 && byte == 1)
-        sample_lane(PXF_LANE_U8, self, 1, unit);
-    else if (lane == PXF_LANE_U8)
-        sample_lane(PXF_LANE_U8, self, byte, unit);
-    else if (lane == PXF_LANE_U16)
-        sample_lane(PXF_LANE_U16, self, byte, unit);
-    else if (lane == PXF_LANE_I16)
-        sample_lane(PXF_LANE_I16, self, byte, unit);
-    else
-        sample_lane(PXF_LANE_F32, self, byte, unit);
+    const pxf_sampler sampler = *given;
+    const int32_t bytes = pxf_lane_bytes(lane);
+    for (int32_t v = self->first, end = self->end; v < end; v++) {
+        vf32 pixels[4];
+        fetch_later(&sampler, self->offsets + v * LANES, row);
+        EACH (k, 4) {
+            vf32 tap[4];
+            EACH (t, 4) {
+                const uint8_t *base = sampler.surface.data + t / 2 * sampler.surface.stride;
+                const int32_t first = t % 2 * sampler.step;
+                tap[t] = load_quads(base + (lane == PXF_LANE_F32 ? first * bytes : 0),
+                                    self->offsets + v * LANES + k);
+                if (lane == PXF_LANE_I16)
+                    tap[t] = code_in(lane, widen_in_quads(tap[t], bytes, first));
+                else if (lane != PXF_LANE_F32)
+                    tap[t] = to_float(widen_in_quads(tap[t], bytes, first));
+            }
+            pixels[k] = interpolate(tap, spread_in_quads(self->x[v].part, k),
+                                    spread_in_quads(self->y[v].part, k)) *
+                        sampler.unit;
+        }
+        transpose_quads(pixels);
+        EACH (c, 4)
+            self->values[c][v] = pixels[c];
+    }
 }
 
+#define DEFINE(name, lane)                                                                         \
+    static void name(run *self, const pxf_sampler *sampler, int32_t row)                           \
+    {                                                                                              \
+        if (sampler->step == 1)                                                                    \
+            sample_plane(lane, self, sampler, row);                                                \
+        else                                                                                       \
+            sample_pixels(lane, self, sampler, row);                                               \
+    }
+FOR_LANES(DEFINE, sample_inside)
+
 /* For pixels at an edge: one sample at a time, reading no byte more than it needs. */
-static vf32 read_edge(const pxf_sampler *sampler, int32_t channel, vi32 x, vi32 y, float fill)
+static vf32 read_edge(const pxf_sampler *sampler, int32_t sample, vi32 x, vi32 y, float fill)
 {
-    const pxf_surface *surface = &sampler->surface[channel];
+    const pxf_surface *surface = &sampler->surface;
     const ptrdiff_t bytes = pxf_lane_bytes(sampler->lane);
     vi32 inside = (x >= 0) & (x < surface->rect.width) & (y >= 0) & (y < surface->rect.height);
     int32_t words[LANES] = {0};
     for (int32_t i = 0; i < LANES; i++) {
         if (!inside[i])
             continue;
-        const uint8_t *from = surface->data + y[i] * surface->stride +
-                              (x[i] * sampler->step + sampler->sample[channel]) * bytes;
+        const uint8_t *from =
+            surface->data + y[i] * surface->stride + (x[i] * sampler->step + sample) * bytes;
         if (bytes == 1)
             words[i] = *from;
         else if (bytes == 2)
@@ -243,47 +251,42 @@ static vf32 read_edge(const pxf_sampler *sampler, int32_t channel, vi32 x, vi32 
         else
             memcpy(&words[i], from, 4);
     }
-    return choose(inside, code_in(sampler->lane, (vi32)load(words, 0), 0), splat(fill));
+    return choose(inside, code_in(sampler->lane, (vi32)load(words, 0)), splat(fill));
 }
 
 static void sample_rest(run *self, const pxf_sampler *sampler, int32_t channel)
 {
     const float fill = sampler->warp->fill[channel] / sampler->unit;
+    const int32_t sample = sampler->sample[channel];
     for (int32_t v = 0; v < self->vectors; v++) {
         if (self->reach[v] == OUTSIDE)
-            self->values[v] = splat(fill * sampler->unit);
+            self->values[sample][v] = splat(fill * sampler->unit);
         if (self->reach[v] != EDGE)
             continue;
         vf32 tap[4];
         for (int32_t t = 0; t < 4; t++)
-            tap[t] = read_edge(sampler, channel, self->x[v].whole + (t & 1),
+            tap[t] = read_edge(sampler, sample, self->x[v].whole + (t & 1),
                                self->y[v].whole + (t >> 1), fill);
-        self->values[v] = interpolate(tap, self->x[v], self->y[v]) * sampler->unit;
+        self->values[sample][v] =
+            interpolate(tap, self->x[v].part, self->y[v].part) * sampler->unit;
     }
 }
 
-/* Channels that share a word of a packed pixel share its loads. */
-static void sample_run(run *self, void *const *out, const pxf_sampler *sampler, size_t done)
+static void sample_run(run *self, void *const *out, const pxf_sampler *sampler, int32_t row,
+                       size_t done)
 {
     const pxf_packing packing = sampler->packing;
-    const int32_t bytes = pxf_lane_bytes(sampler->lane), pixel = sampler->step * bytes;
-    const uint8_t *loaded = NULL;
+    void (*sample_inside[PXF_LANE_COUNT])(run *, const pxf_sampler *, int32_t);
+    SET_LANES(sample_inside, sample_inside);
+    sample_inside[sampler->lane](self, sampler, row);
     for (int32_t c = 0; c < sampler->channels; c++) {
-        const pxf_surface *surface = &sampler->surface[c];
-        const int32_t byte = sampler->sample[c] * bytes;
-        if (self->first < self->end) {
-            const uint8_t *base = surface->data + (byte & ~3);
-            ptrdiff_t ahead = sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride;
-            if (base != loaded)
-                (pixel <= 4 ? read_small_pixels : read_words)(self, base, pixel, surface->stride,
-                                                              ahead);
-            loaded = base;
-            sample_inside(sampler->lane, self, byte & 3, sampler->unit);
-        }
+        vf32 *values = self->values[sampler->sample[c]];
         if (!self->all_inside)
             sample_rest(self, sampler, c);
+        for (int32_t v = self->vectors; v % UNROLL; v++)
+            values[v] = splat(0);
         for (int32_t v = 0; v < self->vectors; v += UNROLL)
-            store_packed_block(&packing, out[c], done + (size_t)v * LANES, self->values + v);
+            store_packed_block(&packing, out[c], done + (size_t)v * LANES, values + v);
     }
 }
 
@@ -293,11 +296,9 @@ static void warp_row(void *const *out, const pxf_sampler *sampler, int32_t x, in
     run self;
     for (int32_t done = 0; done < width; done += RUN) {
         self.vectors = (PXF_MIN(width - done, RUN) + LANES - 1) / LANES;
-        for (int32_t v = self.vectors; v % UNROLL; v++)
-            self.values[v] = splat(0);
         place_run(&self, sampler, x + done, y);
         classify_run(&self, sampler);
-        sample_run(&self, out, sampler, done);
+        sample_run(&self, out, sampler, y, done);
     }
 }
 

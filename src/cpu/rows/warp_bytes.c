@@ -58,8 +58,11 @@ INLINE void sample_pixels(int32_t step, bool is_inside, uint8_t *restrict out,
             if (is_inside || ((uint64_t)column < (uint64_t)surface.rect.width &&
                               (uint64_t)row < (uint64_t)surface.rect.height))
                 tap = surface.data + row * surface.stride + column * step;
-            sums[0] += (tap[0] | (uint64_t)tap[1] << 32) * weights[t];
-            sums[1] += (tap[2] | (step == 4 ? (uint64_t)tap[3] << 32 : 0)) * weights[t];
+            uint64_t samples[2] = {0};
+            EACH (c, step)
+                samples[c / 2] |= (uint64_t)tap[c] << 32 * (c % 2);
+            EACH (h, 2)
+                sums[h] += samples[h] * weights[t];
         }
         EACH (c, step)
             out[i * step + c] = (uint8_t)(((sums[c / 2] >> 32 * (c % 2)) + ONE / 2) >> WEIGHT_BITS);
@@ -141,6 +144,8 @@ INLINE void sample_group(int32_t step, uint8_t *out, const uint8_t *const rows[2
     }
     __m256i pixels = _mm256_packus_epi16(_mm256_packs_epi32((__m256i)sums[0], (__m256i)sums[1]),
                                          _mm256_packs_epi32((__m256i)sums[2], (__m256i)sums[3]));
+    if (step == 1)
+        pixels = _mm256_shuffle_epi8(pixels, _mm256_set1_epi32(0x0c080400));
     if (step == 3)
         pixels =
             _mm256_shuffle_epi8(pixels, _mm256_broadcastsi128_si256(_mm_setr_epi8(
@@ -200,7 +205,7 @@ INLINE void warp_step(int32_t step, uint8_t *out, const pxf_byte_warp *warp, int
         seen = narrow(seen, &along, axis, -1, size[axis]);
     }
     /* A load takes eight bytes. */
-    span inside = narrow(seen, &along, 0, 0, PXF_MAX(rect.width - (step == 3 ? 2 : 1), 0));
+    span inside = narrow(seen, &along, 0, 0, PXF_MAX(rect.width - 7 / step, 0));
     inside = narrow(inside, &along, 1, 0, PXF_MAX(rect.height - 1, 0));
     fill_pixels(step, out, warp->fill, 0, seen.first);
     sample_pixels(step, false, out, warp, &along, seen.first, inside.first);
@@ -214,7 +219,9 @@ INLINE void warp_step(int32_t step, uint8_t *out, const pxf_byte_warp *warp, int
 
 static void warp_bytes(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y, int32_t width)
 {
-    if (warp->step == 3)
+    if (warp->step == 1)
+        warp_step(1, out, warp, x, y, width);
+    else if (warp->step == 3)
         warp_step(3, out, warp, x, y, width);
     else
         warp_step(4, out, warp, x, y, width);
