@@ -91,4 +91,18 @@ static inline size_t pxf_row_pitch(size_t bytes)
     return pxf_round_up(bytes + PXF_ROW_SLACK, 64) | 64;
 }
 
+static inline size_t pxf_node_row_scratch(const pxf_node *node, pxf_rect rect)
+{
+    return pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
+}
+
+/* Gives a window a type that uses pxf_flow_stack. */
+static inline void pxf_node_stack(pxf_node *node, const pxf_node_type *type)
+{
+    node->type = type;
+    node->batch = PXF_STACKED_ROWS;
+    node->window += node->batch - 1;
+    node->tap_count = (node->planes + 1) * node->window;
+}
+
 #endif

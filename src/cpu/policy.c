@@ -11,6 +11,7 @@ enum {
     MAX_GATHER_REACH = 32, /* of the windows beside a gather, whose tiles are small */
     MAX_WARP_REACH = 12,   /* before a warp, whose tiles' sources overlap as it is */
     MAX_WARP_SHRINK = 3,
+    MAX_RESTARTS = 4,
 };
 
 static bool gathers(const pxf_primitive *primitive)
@@ -37,22 +38,32 @@ static bool reads_memory(const pxf_pass *pass, const pxf_stage *stage)
 /* What lies between memory and the results of a stage. */
 typedef struct history {
     int32_t reach, later_reach;
-    bool wrapped, warped, gathered;
+    /* Where paths meet, or rows wrap or turn back, a tile's first rows are made twice over.
+     */
+    int32_t restarts;
+    bool wrapped, warped, gathered, resampled;
 } history;
 
 static history history_of(const pxf_stage *stage, const history *earlier)
 {
     history all = {0};
+    const history *last = NULL;
+    bool paths_meet = false;
     for (int32_t i = 0; i < stage->input.length; i++) {
         if (stage->input.code[i].op != PXF_OP_READ)
             continue;
         const history *one = &earlier[stage->input.code[i].index];
         all.reach = PXF_MAX(all.reach, one->reach);
         all.later_reach = PXF_MAX(all.later_reach, one->later_reach);
+        all.restarts = PXF_MAX(all.restarts, one->restarts);
+        paths_meet |= last && last != one;
+        last = one;
         all.wrapped |= one->wrapped;
         all.warped |= one->warped;
+        all.resampled |= one->resampled;
         all.gathered |= one->gathered;
     }
+    all.restarts += paths_meet && (all.reach || all.resampled);
     return all;
 }
 
@@ -79,6 +90,12 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
         return "a turn is made in small tiles, and what follows needs large ones";
     so_far->later_reach += so_far->reach ? reach : 0;
     so_far->reach += reach;
+    bool turns_back = primitive->kind == PXF_STAGE_REMAP && primitive->remap.step[1] < 0 &&
+                      (so_far->reach || so_far->resampled);
+    so_far->restarts += 2 * wraps + turns_back;
+    so_far->resampled |= primitive->kind == PXF_STAGE_RESAMPLE;
+    if (!pxf_stage_ends_pass(primitive->kind) && so_far->restarts > MAX_RESTARTS)
+        return "each tile would make its first rows many times over";
     so_far->wrapped |= wraps;
     so_far->warped |= primitive->kind == PXF_STAGE_WARP;
     so_far->gathered |= gathers(primitive);

@@ -1,9 +1,14 @@
 /* Resampling, one axis at a time. */
 #include "cpu/build.h"
 
+#include "plan/traits.h"
+
+#include <math.h>
+
 typedef struct resampler {
     const pxf_resample_axis *axis;
     pxf_packing packing;
+    float whole; /* what a weight of 1 becomes, if bytes are summed in integers; else 0 */
     int32_t run;
     size_t source_bytes; /* that a run takes */
 } resampler;
@@ -35,6 +40,25 @@ static size_t down_scratch(const pxf_node *node, pxf_rect rect)
     return node->window * sizeof(float);
 }
 
+/* Rounds the running total of the weights, so that they still sum to 1. */
+static void add_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *order,
+                      const float *given, int32_t taps)
+{
+    const resampler *self = node->detail;
+    int16_t *weights = (int16_t *)order->scratch;
+    double total = 0;
+    for (int32_t t = 0, before = 0; t < taps; before += weights[t++]) {
+        total += given[t];
+        weights[t] = (int16_t)(lrint(total * self->whole) - before);
+    }
+    weights[taps] = 0;
+    const pxf_byte_sum sum = {taps + taps % 2, weights, 1 / (UINT8_MAX * self->whole),
+                              self->packing};
+    order->taps[node->planes * taps] = order->taps[0];
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        flow->rows->byte_sum(order->out[plane], order->taps + plane * taps, &sum, order->count);
+}
+
 static void make_down(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
     const resampler *self = node->detail;
@@ -43,11 +67,15 @@ static void make_down(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
     int32_t taps = self->axis->taps;
     while (taps > 1 && given[taps - 1] == 0)
         taps--;
+    pxf_flow_inputs(flow, node, order->rect.x, self->axis->first[order->rect.y], taps, order->taps);
+    if (self->whole > 0) {
+        add_bytes(node, flow, order, given, taps);
+        return;
+    }
     float *weights = (float *)order->scratch;
     for (int32_t t = 0; t < taps; t++)
         weights[t] = (float)(given[t] * coding.unit);
     pxf_real_sum sum = {.taps = taps, .weights = weights, .packing = self->packing};
-    pxf_flow_inputs(flow, node, order->rect.x, self->axis->first[order->rect.y], taps, order->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->real_sum[coding.lane](order->out[plane], order->taps + plane * taps, &sum,
                                           order->count);
@@ -102,8 +130,21 @@ static void plan_runs(resampler *self, const pxf_node *node, int32_t source_widt
     self->source_bytes = column_bytes(node, (size_t)widest + self->axis->taps);
 }
 
+/* 0 if that would be off by more than the slack. */
+static float whole_weight(const pxf_stage *stage, double slack)
+{
+    const pxf_resample_axis *axis = &stage->primitive.resample.axis[1];
+    float heaviest = 0;
+    for (size_t i = 0; i < (size_t)stage->height * axis->taps; i++)
+        heaviest = PXF_MAX(heaviest, fabsf(axis->weights[i]));
+    const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
+    const double gain = lobes.positive + lobes.negative;
+    const double whole = floor(fmin((INT16_MAX - 1.0) / heaviest, INT32_MAX / 256.0 / gain));
+    return (axis->taps + 1) / 2.0 / whole * gain <= slack ? (float)whole : 0;
+}
+
 static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf_signals *signals,
-                     pxf_coding coding)
+                     pxf_coding coding, double slack)
 {
     resampler *self = pxf_build_alloc(build, 1, sizeof *self);
     self->axis = &stage->primitive.resample.axis[axis];
@@ -115,12 +156,15 @@ static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf
     if (axis) {
         node->height = stage->height;
         node->window = self->axis->taps;
+        if (signals->channel->node->coding.lane == PXF_LANE_U8 && slack > 0 && node->window > 1 &&
+            build->rows->byte_sum)
+            self->whole = whole_weight(stage, slack);
     } else {
         node->width = stage->width;
         node->window = node->batch = build->rows->lanes;
         plan_runs(self, node, stage->input_width);
     }
-    node->tap_count = node->window * node->planes;
+    node->tap_count = node->window * node->planes + 1;
     pxf_signals_from(signals, node);
 }
 
@@ -131,7 +175,8 @@ void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *s
     /* Going across costs more, so it is done where there are fewer rows. */
     int32_t first = stage->height <= stage->input_height, second = !first;
     if (axes[first].taps)
-        add_axis(build, stage, first, signals, pxf_coding_for(axes[second].taps ? 0 : want.codes));
+        add_axis(build, stage, first, signals, pxf_coding_for(axes[second].taps ? 0 : want.codes),
+                 want.slack);
     if (axes[second].taps)
-        add_axis(build, stage, second, signals, pxf_coding_for(want.codes));
+        add_axis(build, stage, second, signals, pxf_coding_for(want.codes), want.slack);
 }

@@ -54,6 +54,15 @@ typedef struct pxf_fixed_sum {
     int16_t bias, scale, offset;
 } pxf_fixed_sum;
 
+/* The same for bytes in 32 bits, with an even number of taps. The result is the sum times `unit`.
+ */
+typedef struct pxf_byte_sum {
+    int32_t taps;
+    const int16_t *weights;
+    float unit;
+    pxf_packing packing;
+} pxf_byte_sum;
+
 /* A power with one exponent for all samples. For a float of mantissa 1 + t, it is the polynomial in
  * t times a factor for each of three digits of the binary exponent, of 3, 2 and 2 bits. That holds
  * below PXF_POWER_LIMIT, and gives 0 below 2^-95. */
@@ -167,7 +176,7 @@ typedef struct pxf_median_block {
     void *scratch; /* PXF_MEDIAN_SCRATCH bytes for each pixel that is read, of at most 65536 */
 } pxf_median_block;
 
-enum { PXF_MEDIAN_SCRATCH = 20, PXF_NETWORK_RADIUS = 2, PXF_COUNTED_RADIUS = 7 };
+enum { PXF_MEDIAN_SCRATCH = 20, PXF_COUNTED_RADIUS = 7 };
 
 typedef struct pxf_rows {
     int32_t lanes;     /* floats in a vector */
@@ -183,6 +192,8 @@ typedef struct pxf_rows {
                                      size_t count);
     void (*fixed_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
                                       size_t count);
+    /* NULL where floats are as fast. */
+    void (*byte_sum)(void *out, const void *const *in, const pxf_byte_sum *sum, size_t count);
 
     /* A mirrored sum down the columns for PXF_STACKED_ROWS rows, which share their loads. */
     void (*real_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
@@ -207,10 +218,11 @@ typedef struct pxf_rows {
     /* Adds `in` to `total`, and stores that in `out` or adds it. */
     void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
 
-    /* By radius - 1. The rows of `in` begin `radius` pixels to the left and above. */
-    void (*median_network[PXF_NETWORK_RADIUS][PXF_LANE_COUNT])(void *out, const void *const *in,
-                                                               int32_t step, size_t count);
-    /* The same for integer lanes, up to PXF_COUNTED_RADIUS. */
+    /* The rows of `in` begin a radius to the left and above. The first makes PXF_STACKED_ROWS. */
+    void (*median3[PXF_LANE_COUNT])(void *const *out, const void *const *in, int32_t step,
+                                    size_t count);
+    void (*median5[PXF_LANE_COUNT])(void *out, const void *const *in, int32_t step, size_t count);
+    /* For integer lanes, up to PXF_COUNTED_RADIUS. */
     void (*median_counted[PXF_LANE_F32])(void *out, const void *const *in, int32_t radius,
                                          int32_t step, size_t count);
     void (*median_block)(void *const *out, const void *const *in, const pxf_median_block *block);

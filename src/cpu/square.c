@@ -1,6 +1,15 @@
 /* The windows that are not sums: median and bilateral. */
 #include "cpu/build.h"
 
+static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        void *out[PXF_STACKED_ROWS];
+        const void *const *in = pxf_flow_stack(flow, node, order, plane, out);
+        flow->rows->median3[node->coding.lane](out, in, node->step, order->count);
+    }
+}
+
 static void make_rows(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
     const int32_t radius = node->radius[0];
@@ -8,9 +17,8 @@ static void make_rows(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
                     order->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         const void **in = order->taps + plane * node->window;
-        if (radius <= PXF_NETWORK_RADIUS)
-            flow->rows->median_network[radius - 1][node->coding.lane](order->out[plane], in,
-                                                                      node->step, order->count);
+        if (radius == 2)
+            flow->rows->median5[node->coding.lane](order->out[plane], in, node->step, order->count);
         else
             flow->rows->median_counted[node->coding.lane](order->out[plane], in, radius, node->step,
                                                           order->count);
@@ -50,6 +58,7 @@ static void make_blocks(const pxf_node *node, pxf_flow *flow, const pxf_order *o
     }
 }
 
+static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_node_row_scratch};
 static const pxf_node_type rows_type = {.make = make_rows};
 static const pxf_node_type blocks_type = {.make = make_blocks, .scratch = block_scratch};
 
@@ -69,11 +78,12 @@ void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *s
     const int32_t radius = median->radius;
     if (!radius)
         return;
-    bool small = radius <= PXF_NETWORK_RADIUS ||
-                 is_counted(build, signals->channel->node->coding.lane, radius);
+    bool small = radius <= 2 || is_counted(build, signals->channel->node->coding.lane, radius);
     pxf_node *node = pxf_build_window(build, small ? &rows_type : &blocks_type, signals, radius,
                                       radius, median->edge, NULL);
     node->cost = (float)(5 * radius * radius * pxf_lane_bytes(node->coding.lane));
+    if (radius == 1)
+        pxf_node_stack(node, &stack_type);
     if (!small) {
         node->batch = PXF_MIN(PXF_MAX(4 * radius, MIN_BLOCK), MAX_BLOCK);
         node->window += node->batch - 1;

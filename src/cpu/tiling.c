@@ -8,7 +8,7 @@ enum {
     ROW_GRAIN = 16,
     GATHER_WIDTH = 256,
     GATHER_HEIGHT = 128,
-    TASKS_FOR_THREAD = 4,
+    TASKS_FOR_THREAD = 6,
     HALO_SHARE = 12,    /* a tile is this many times its halo, if it can be */
     TASK_WORK = 1 << 20 /* some tens of microseconds: less is not worth waking a thread for */
 };
@@ -49,6 +49,26 @@ static int32_t share(int32_t length, double count, int32_t grain)
     return (int32_t)pxf_round_up(parts(length, whole), grain);
 }
 
+static pxf_tiling with_bands(pxf_tiling tiling, double bands, int32_t across)
+{
+    const int32_t height = tiling.rect.height;
+    tiling.height = share(height, bands, height >= 8 * ROW_GRAIN * bands ? ROW_GRAIN : 2);
+    tiling.bands = parts(height, tiling.height);
+    tiling.across = (int64_t)tiling.bands * tiling.columns > INT32_MAX ? tiling.columns : across;
+    tiling.tasks = tiling.bands * parts(tiling.columns, tiling.across);
+    return tiling;
+}
+
+/* Until the last thread ends, in rows of a tile. Only the earlier nodes make the halo, and threads
+ * never keep quite in step, which costs a part of a task. */
+static double duration(const pxf_tiling *tiling, const pxf_appetite *appetite, int32_t threads)
+{
+    const double task = (tiling->height + appetite->halo[1] / 2 + 1) * tiling->across;
+    /* A task of a whole band can store its rows in place. */
+    const double copying = tiling->across < tiling->columns ? 1.1 : 1;
+    return task * copying * (ceil((double)tiling->tasks / threads) + 0.3);
+}
+
 pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t threads)
 {
     double tasks = appetite->work * rect.width * rect.height / TASK_WORK;
@@ -60,21 +80,18 @@ pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t t
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
     tiling.columns = parts(rect.width, tiling.width);
 
-    /* Strips are tasks of their own when there would be too few bands. */
-    double wanted = threads > 1 ? fmin(tasks, TASKS_FOR_THREAD * threads) : 1;
-    double tall_bands = rect.height / fmax(HALO_SHARE * appetite->halo[1], ROW_GRAIN);
-    tiling.across = tall_bands >= wanted ? tiling.columns : 1;
-    int32_t groups = parts(tiling.columns, tiling.across);
-    double bands =
-        fmax(floor(fmin(tall_bands, wanted / groups) / threads) * threads, parts(threads, groups));
-    if (appetite->gathers)
-        bands = fmax(bands, ceil(rect.height / fmax(GATHER_HEIGHT, 4 * appetite->halo[1])));
-    tiling.height = share(rect.height, bands, rect.height >= 8 * ROW_GRAIN * bands ? ROW_GRAIN : 2);
-    tiling.bands = parts(rect.height, tiling.height);
-    if ((int64_t)tiling.bands * groups > INT32_MAX)
-        tiling.across = tiling.columns;
-    tiling.tasks = tiling.bands * parts(tiling.columns, tiling.across);
-    return tiling;
+    const double fewest =
+        appetite->gathers ? ceil(rect.height / fmax(GATHER_HEIGHT, 4 * appetite->halo[1])) : 1;
+    const double most_tasks = fmin(tasks, TASKS_FOR_THREAD * threads);
+    pxf_tiling best = with_bands(tiling, fewest, tiling.columns);
+    for (int32_t more = 0; tiling.shared && more < most_tasks; more++) {
+        for (int32_t strips = 0; strips < 2; strips++) {
+            pxf_tiling other = with_bands(tiling, fewest + more, strips ? 1 : tiling.columns);
+            if (duration(&other, appetite, threads) < duration(&best, appetite, threads))
+                best = other;
+        }
+    }
+    return best;
 }
 
 pxf_rect pxf_tiling_tile(const pxf_tiling *tiling, int32_t task, int32_t index)

@@ -74,23 +74,12 @@ static void make_window(const pxf_node *node, pxf_flow *flow, const pxf_order *o
 
 static const pxf_node_type window_type = {.make = make_window};
 
-static size_t stack_scratch(const pxf_node *node, pxf_rect rect)
-{
-    return pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
-}
-
 static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
     const pxf_sum *sum = node->detail;
-    const int32_t rows = order->rect.height, held = rows + 2 * node->radius[1];
-    const void **in = order->taps + node->planes * node->window;
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y - node->radius[1], held, order->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         void *out[PXF_STACKED_ROWS];
-        for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
-            out[i] = i < rows ? pxf_flow_out(flow, node, plane, order->rect.y + i) : order->scratch;
-        for (int32_t i = 0; i < node->window; i++)
-            in[i] = order->taps[plane * held + PXF_MIN(i, held - 1)];
+        const void *const *in = pxf_flow_stack(flow, node, order, plane, out);
         if (sum->is_fixed)
             flow->rows->fixed_stack[sum->lane](out, in, &sum->fixed, order->count);
         else
@@ -98,7 +87,7 @@ static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *or
     }
 }
 
-static const pxf_node_type stack_type = {.make = make_stack, .scratch = stack_scratch};
+static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_node_row_scratch};
 
 static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 {
@@ -115,12 +104,8 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
     pxf_node *node = pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;
     node->tap_count += formula.count;
-    if (stacks(sum, radius_x, radius_y)) {
-        node->type = &stack_type;
-        node->batch = PXF_STACKED_ROWS;
-        node->window += node->batch - 1;
-        node->tap_count = (node->planes + 1) * node->window;
-    }
+    if (stacks(sum, radius_x, radius_y))
+        pxf_node_stack(node, &stack_type);
     node->cost = cost_of(sum);
     pxf_signals_from(signals, node);
     pxf_signals_bound(signals, sum->low, sum->high);

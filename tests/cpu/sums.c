@@ -84,6 +84,28 @@ static void stacked_sum(trial *self)
     run_sum(self, PXF_STACKED_ROWS);
 }
 
+static void byte_sum(trial *self)
+{
+    double tolerance;
+    int16_t weights[MAX_TAPS];
+    float reals[MAX_TAPS];
+    pxf_byte_sum sum = {2 + 6 * self->variant, weights, .packing = trial_packing(self, &tolerance)};
+    sum.unit = 1.0F / (float)(UINT8_MAX * 10000 * sum.taps);
+    const void *in[MAX_TAPS];
+    for (int32_t k = 0; k < sum.taps; k++) {
+        in[k] = trial_input(self, PXF_LANE_U8, self->count);
+        weights[k] = (int16_t)trial_int(self, -9000, INT16_MAX);
+        reals[k] = (float)weights[k] * sum.unit;
+    }
+    void *out = trial_output(self, sum.packing.lane, self->count, tolerance);
+    /* Floats stand in for a level that lacks it. */
+    const pxf_real_sum real = {.taps = sum.taps, .weights = reals, .packing = sum.packing};
+    if (self->rows->byte_sum)
+        CALL(self, byte_sum, out, in, &sum, self->count);
+    else
+        CALL(self, real_sum[PXF_LANE_U8], out, in, &real, self->count);
+}
+
 static void weigh_pixels(trial *self)
 {
     pxf_pixel_sum sum = {.step = 3 + self->variant % 2, .narrow = self->variant / 2};
@@ -109,6 +131,7 @@ static void accumulate(trial *self)
 const trial_check sum_checks[] = {
     {"row_sum", row_sum, TEST_COUNT(shapes) * KINDS},
     {"stacked_sum", stacked_sum, STACKED_SHAPES *KINDS},
+    {"byte_sum", byte_sum, 4},
     {"weigh_pixels", weigh_pixels, 4},
     {"accumulate", accumulate, 2},
     {0},

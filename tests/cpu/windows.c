@@ -56,12 +56,18 @@ static void box_means(trial *self)
 static void median_network(trial *self)
 {
     const int32_t radius = 1 + self->variant / FORMATS, step = step_of(self);
+    const int32_t rows = radius == 1 ? PXF_STACKED_ROWS : 1;
     const pxf_lane lane = lane_of(self);
     const void *in[MAX_SIDE];
-    for (int32_t y = 0; y <= 2 * radius; y++)
+    void *out[PXF_STACKED_ROWS];
+    for (int32_t y = 0; y < rows + 2 * radius; y++)
         in[y] = trial_input(self, lane, (self->count + 2 * radius) * step);
-    void *out = trial_output(self, lane, self->count * step, 0);
-    CALL(self, median_network[radius - 1][lane], out, in, step, self->count * step);
+    for (int32_t y = 0; y < rows; y++)
+        out[y] = trial_output(self, lane, self->count * step, 0);
+    if (radius == 1)
+        CALL(self, median3[lane], out, in, step, self->count * step);
+    else
+        CALL(self, median5[lane], out[0], in, step, self->count * step);
 }
 
 static void median_counted(trial *self)
@@ -190,7 +196,7 @@ const trial_check window_checks[] = {
     {"fold", fold, 2 * PXF_LANE_COUNT + 1},
     {"slide", slide, 6},
     {"box_means", box_means, PXF_MAX_CHANNELS},
-    {"median_network", median_network, PXF_NETWORK_RADIUS *FORMATS},
+    {"median_network", median_network, 2 * FORMATS},
     {"median_counted", median_counted, 3 * PXF_MAX_CHANNELS},
     {"median_block", median_block, FORMATS},
     {"bilateral", bilateral, PXF_MAX_CHANNELS},

@@ -103,6 +103,10 @@ static const long_row long_rows[] = {
     {"sharpen(1, 0.02)", EXTRA, GRAY8, 100},
     {"rotate(90) | flip", EXTRA, RGBA16, 201},
     {"median | invert", EXTRA, GRAY8, 100},
+    /* In one pass, each of these would make its rows twice as often as the next. */
+    {"sobel", EXTRA, GRAY8, 40},
+    {"blur(1, edge=wrap)", EXTRA, GRAY8, 40},
+    {"blur(1) | flip(vertical)", EXTRA, GRAY8, 40},
 };
 SUITE_TABLE(many_times, long_rows)
 

@@ -91,10 +91,8 @@ INLINE void add_zipped(bool whole, vu16 total[UNROLL], const void *a, const void
 {
     const native weights = X86(set1_epi32)((int32_t)weight);
     EACH (u, UNROLL / 2) {
-        native x = (native)load(a, index + u * VECTOR_BYTES);
-        native y = b ? (native)load(b, index + u * VECTOR_BYTES) : (native){0};
-        /* Or each would be loaded twice, which is dear across cache lines. */
-        __asm__("" : "+v"(x), "+v"(y));
+        native x = (native)load_once(a, index + u * VECTOR_BYTES);
+        native y = b ? (native)load_once(b, index + u * VECTOR_BYTES) : (native){0};
         native halves[] = {X86(unpacklo_epi8)(x, y), X86(unpackhi_epi8)(x, y)};
         EACH (h, 2) {
             native pair = X86(maddubs_epi16)(halves[h], whole ? weights : X86(set1_epi8)(64));

@@ -1,8 +1,8 @@
-/* Medians of 3x3 and 5x5 by comparisons alone. Each column is sorted once, for all the windows that
- * hold it. Sorting across the columns then leaves few samples that can be the median. */
+/* Medians of 3x3 and 5x5 by comparisons alone. Samples are sorted along one axis once, for all the
+ * windows that hold them. Sorting along the other then leaves few that can be the median. */
 #include "cpu/rows/vector.h"
 
-enum { RUN_BYTES = 1024, COLUMN_BYTES = RUN_BYTES + 2 * 64, MAX_SIDE = 5 };
+enum { RUN_BYTES = 1024, COLUMN_BYTES = RUN_BYTES + 2 * 64, SIDE = 5 };
 
 INLINE void order(pxf_lane lane, vu8 *v, int32_t a, int32_t b)
 {
@@ -31,11 +31,36 @@ INLINE vu8 middle(pxf_lane lane, vu8 a, vu8 b, vu8 c)
     return greater(lane, lesser(lane, a, b), lesser(lane, greater(lane, a, b), c));
 }
 
-/* Of a square that is sorted both ways. */
-INLINE vu8 median_of(pxf_lane lane, vu8 v[MAX_SIDE][MAX_SIDE], int32_t side)
+INLINE void median3(pxf_lane lane, void *const *given_out, const void *const *given_in,
+                    int32_t step, size_t count)
 {
-    if (side == 3)
-        return middle(lane, v[0][2], v[1][1], v[2][0]);
+    enum { ROWS = PXF_STACKED_ROWS + 2 };
+    const size_t pixel = (size_t)step * pxf_lane_bytes(lane);
+    void *out[PXF_STACKED_ROWS];
+    const void *in[ROWS];
+    memcpy(out, given_out, sizeof out);
+    memcpy(in, given_in, sizeof in);
+    for (size_t i = 0; i < count * pxf_lane_bytes(lane); i += VECTOR_BYTES) {
+        vu8 v[ROWS][3];
+        EACH (y, ROWS) {
+            EACH (x, 3)
+                v[y][x] = load_once(in[y], i + x * pixel);
+            sort(lane, v[y], 3);
+            if (y < 2)
+                continue;
+            /* Two windows in turn share a pair of rows. */
+            const vu8 *a = v[(y - 2) | 1], *b = v[((y - 2) | 1) + 1], *c = v[y % 2 ? y : y - 2];
+            store(out[y - 2], i,
+                  middle(lane, greater(lane, greater(lane, a[0], b[0]), c[0]),
+                         middle(lane, a[1], b[1], c[1]),
+                         lesser(lane, lesser(lane, a[2], b[2]), c[2])));
+        }
+    }
+}
+
+/* Of a square that is sorted both ways. */
+INLINE vu8 median_of(pxf_lane lane, vu8 v[SIDE][SIDE])
+{
     vu8 diagonal[] = {v[0][4], v[1][3], v[2][2], v[3][1], v[4][0]};
     sort(lane, diagonal, 5);
     vu8 before = greater(lane, greater(lane, v[0][3], v[1][2]), greater(lane, v[2][1], v[3][0]));
@@ -43,46 +68,46 @@ INLINE vu8 median_of(pxf_lane lane, vu8 v[MAX_SIDE][MAX_SIDE], int32_t side)
     return middle(lane, before, diagonal[2], after);
 }
 
-INLINE void median(pxf_lane lane, int32_t side, void *restrict out, const void *const *restrict in,
-                   int32_t step, size_t count)
+INLINE void median5(pxf_lane lane, void *restrict out, const void *const *restrict in, int32_t step,
+                    size_t count)
 {
-    _Alignas(64) uint8_t ranked[MAX_SIDE][COLUMN_BYTES];
+    _Alignas(64) uint8_t ranked[SIDE][COLUMN_BYTES];
     const size_t pixel = (size_t)step * pxf_lane_bytes(lane), bytes = count * pxf_lane_bytes(lane);
     for (size_t start = 0; start < bytes; start += RUN_BYTES) {
         size_t run = PXF_MIN(bytes - start, RUN_BYTES);
-        for (size_t i = 0; i < run + (side - 1) * pixel; i += VECTOR_BYTES) {
-            vu8 column[MAX_SIDE];
-            EACH (y, side)
+        for (size_t i = 0; i < run + (SIDE - 1) * pixel; i += VECTOR_BYTES) {
+            vu8 column[SIDE];
+            EACH (y, SIDE)
                 column[y] = load(in[y], start + i);
-            sort(lane, column, side);
-            EACH (y, side)
+            sort(lane, column, SIDE);
+            EACH (y, SIDE)
                 store(ranked[y], i, column[y]);
         }
         for (size_t i = 0; i < run; i += VECTOR_BYTES) {
-            vu8 square[MAX_SIDE][MAX_SIDE];
-            EACH (y, side) {
-                EACH (x, side)
+            vu8 square[SIDE][SIDE];
+            EACH (y, SIDE) {
+                EACH (x, SIDE)
                     square[y][x] = load(ranked[y], i + x * pixel);
-                sort(lane, square[y], side);
+                sort(lane, square[y], SIDE);
             }
-            store(out, start + i, median_of(lane, square, side));
+            store(out, start + i, median_of(lane, square));
         }
     }
 }
 
 #define DEFINE(name, lane)                                                                         \
-    static void three_##name(void *out, const void *const *in, int32_t step, size_t count)         \
+    static void three_##name(void *const *out, const void *const *in, int32_t step, size_t count)  \
     {                                                                                              \
-        median(lane, 3, out, in, step, count);                                                     \
+        median3(lane, out, in, step, count);                                                       \
     }                                                                                              \
     static void five_##name(void *out, const void *const *in, int32_t step, size_t count)          \
     {                                                                                              \
-        median(lane, 5, out, in, step, count);                                                     \
+        median5(lane, out, in, step, count);                                                       \
     }
 FOR_LANES(DEFINE, wide)
 
 void AT_LEVEL(pxf_rows_median_network)(pxf_rows *rows)
 {
-    SET_LANES(rows->median_network[0], three_wide);
-    SET_LANES(rows->median_network[1], five_wide);
+    SET_LANES(rows->median3, three_wide);
+    SET_LANES(rows->median5, five_wide);
 }

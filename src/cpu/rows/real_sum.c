@@ -1,4 +1,4 @@
-/* Weighted sums of rows in float32. With one tap they convert between lanes. */
+/* Weighted sums of rows in 32 bits. With one tap they convert between lanes. */
 #include "cpu/rows/vector.h"
 
 INLINE vf32 load_pair(pxf_lane lane, const void *a, const void *b, size_t index)
@@ -90,9 +90,61 @@ INLINE void stack(pxf_lane lane, void *const *out, const void *const *restrict i
     }
 FOR_LANES(DEFINE, sum)
 
+#if VECTOR_BYTES > 16
+
+/* One instruction weighs and adds the samples of two rows. */
+INLINE void add_bytes(vi32 total[UNROLL], const void *const *in, const pxf_byte_sum *sum,
+                      size_t index)
+{
+    for (int32_t k = 0; k < sum->taps; k += 2) {
+        int32_t pair;
+        memcpy(&pair, sum->weights + k, sizeof pair);
+        const native weights = X86(set1_epi32)(pair);
+        const native a = (native)load_once(in[k], index), b = (native)load_once(in[k + 1], index);
+        const native halves[] = {X86(unpacklo_epi8)(a, b), X86(unpackhi_epi8)(a, b)};
+        EACH (h, 2) {
+            total[2 * h] +=
+                (vi32)X86(madd_epi16)(X86(unpacklo_epi8)(halves[h], (native){0}), weights);
+            total[2 * h + 1] +=
+                (vi32)X86(madd_epi16)(X86(unpackhi_epi8)(halves[h], (native){0}), weights);
+        }
+    }
+    /* Each total has a quarter of every 16 samples. */
+    const int32_t apart = VECTOR_BYTES / 32;
+    EACH (round, apart) {
+        const native given[] = {(native)total[0], (native)total[1], (native)total[2],
+                                (native)total[3]};
+        EACH (u, UNROLL)
+            total[u] =
+                (vi32)(apart == 2 ? zip_lanes(given[u / 2], given[u / 2 + 2], u % 2)
+                                  : zip_lanes(given[u % 2 * 2], given[u % 2 * 2 + 1], u / 2));
+    }
+}
+
+static void byte_sum(void *restrict out, const void *const *restrict in, const pxf_byte_sum *given,
+                     size_t count)
+{
+    const pxf_byte_sum sum = *given;
+    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+        vi32 total[UNROLL] = {0};
+        vf32 values[UNROLL];
+        add_bytes(total, in, &sum, i);
+        EACH (u, UNROLL)
+            values[u] = to_float(total[u]) * sum.unit;
+        store_packed_block(&sum.packing, out, i, values);
+    }
+}
+
+#endif
+
 void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
 {
     SET_LANES(rows->real_sum, sum);
+#if VECTOR_BYTES > 16
+    rows->byte_sum = byte_sum;
+#else
+    rows->byte_sum = NULL;
+#endif
     SET_LANES(rows->real_stack, stack_sum);
     SET_LANES(rows->point_sum, point_sum);
 }

@@ -50,6 +50,17 @@ INLINE vu8 load(const void *row, ptrdiff_t bytes)
     return v;
 }
 
+/* For a vector with several uses, each of which x86 compilers would let load it again. That is dear
+ * across cache lines. */
+INLINE vu8 load_once(const void *row, ptrdiff_t bytes)
+{
+    vu8 v = load(row, bytes);
+#if VECTOR_BYTES > 16
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 INLINE void store(void *row, ptrdiff_t bytes, vu8 v)
 {
     memcpy((uint8_t *)row + bytes, &v, sizeof v);
