@@ -91,7 +91,9 @@ static void copy(void *data)
     const view_ui *ui = data;
     g_autofree char *command = view_export_command(ui->session);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(ui->window)), command);
-    view_session_notify(ui->session, "Copied: %s", command);
+    const view_moment *moment = &ui->session->result.moment;
+    view_session_notify(ui->session, "Copied%s: %s",
+                        moment->time > 0 ? " (it starts from time 0)" : "", command);
 }
 
 static void reload(void *session)

@@ -196,6 +196,17 @@ static GtkWidget *add_field(view_control *self, GtkWidget *row, bool number)
     return view_pack(row, view_style_as(field, number ? "figures" : NULL));
 }
 
+/* Or scrolling through the steps would change each value that passes under the pointer. */
+static void ignore_wheel(GtkWidget *slider)
+{
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(slider);
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GObject) each = g_list_model_get_item(controllers, i);
+        if (GTK_IS_EVENT_CONTROLLER_SCROLL(each))
+            gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(each), GTK_PHASE_NONE);
+    }
+}
+
 static void add_slider(view_control *self, GtkWidget *row)
 {
     double span = self->slider_max - self->slider_min;
@@ -203,6 +214,7 @@ static void add_slider(view_control *self, GtkWidget *row)
     GtkWidget *slider = view_pack(row, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, NULL));
     g_object_set(slider, "hexpand", TRUE, "round-digits", digits, NULL);
     gtk_range_set_increments(GTK_RANGE(slider), pow(10, -digits), MAX(span / 20, pow(10, -digits)));
+    ignore_wheel(slider);
     HANDLE(slider, "value-changed", on_slide, self);
     self->sliders[self->slider_count] = slider;
     self->fields[self->slider_count++] = add_field(self, row, true);

@@ -15,7 +15,7 @@ static uint32_t tallest_inner_bin(const view_result *result)
 
 static void draw(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cr, int width, int height, void *data)
 {
-    static const double inks[3][3] = {{0.62, 0.08, 0.08}, {0.04, 0.52, 0.12}, {0.06, 0.16, 0.62}};
+    static const double inks[3][3] = {{0.62, 0.06, 0.04}, {0.04, 0.50, 0.06}, {0.06, 0.16, 0.62}};
     const view_result *result = data;
     double tallest = tallest_inner_bin(result), bin_width = (double)width / VIEW_BINS;
     cairo_set_operator(cr, CAIRO_OPERATOR_ADD);
