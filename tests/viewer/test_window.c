@@ -107,7 +107,7 @@ static void steps_are_added_switched_and_compared(void **state)
     AWAIT(shows(0x00ffff) && desktop_find(SWITCH).count > 0);
     xdotool("key b");
     AWAIT(desktop_find(0xff0000).count > PICTURE_PIXELS && shows(0x00ffff));
-    int split = desktop_find(0x00ffff).left;
+    int split = desktop_find(0xff0000).right;
     xdotool("mousemove %d %d mousedown 1 mousemove %d %d mouseup 1", split, PROBE_Y, PROBE_X + 50,
             PROBE_Y);
     AWAIT(shows(0xff0000));

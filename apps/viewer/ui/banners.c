@@ -2,23 +2,36 @@
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
-enum { NOTICE_SECONDS = 6, NOTICE_LINES = 4, PROBLEM_HEIGHT = 180 };
+enum { NOTICE_SECONDS = 6, NOTICE_LINES = 4, PROBLEM_LINES = 10 };
 static const double NOTABLE_WAIT = 0.6;
 
 typedef struct banners {
     view_session *session;
-    GtkWidget *problem, *problem_box, *notice, *wait, *wait_box;
+    GtkWidget *problem, *notice, *wait, *wait_box;
     guint notice_timer;
 } banners;
+
+/* A compiler's later errors mostly follow from its first, and would cover the picture. */
+static void show_problem(GtkWidget *label, const char *problem)
+{
+    const char *end = problem;
+    for (int line = 0; end && line < PROBLEM_LINES; line++)
+        end = strchr(end + (*end != 0), '\n');
+    if (end)
+        view_label_set(label, "%.*s\n… the rest is on standard error", (int)(end - problem),
+                       problem);
+    else
+        view_label_set(label, "%s", problem);
+}
 
 static void refresh_state(void *data)
 {
     const banners *self = data;
     const char *problem = view_session_problem(self->session);
     double wait = view_session_wait(self->session);
-    gtk_widget_set_visible(self->problem_box, problem != NULL);
+    gtk_widget_set_visible(self->problem, problem != NULL);
     if (problem)
-        view_label_set(self->problem, "%s", problem);
+        show_problem(self->problem, problem);
     gtk_widget_set_visible(self->wait_box, wait > NOTABLE_WAIT);
     if (wait > NOTABLE_WAIT)
         view_label_set(self->wait, "Working for %.0f s", wait);
@@ -52,10 +65,9 @@ static GtkWidget *wrapping_label(const char *style)
 static GtkWidget *create_problem(banners *self)
 {
     self->problem = wrapping_label("code");
-    g_object_set(self->problem, "selectable", TRUE, "focusable", FALSE, NULL);
-    self->problem_box = view_style_as(view_scroller(self->problem, PROBLEM_HEIGHT), "problem");
-    gtk_widget_set_valign(self->problem_box, GTK_ALIGN_END);
-    return self->problem_box;
+    g_object_set(self->problem, "selectable", TRUE, "focusable", FALSE, "valign", GTK_ALIGN_END,
+                 NULL);
+    return view_style_as(self->problem, "problem");
 }
 
 static GtkWidget *create_notice(banners *self)

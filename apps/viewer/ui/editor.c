@@ -3,7 +3,7 @@
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
-enum { TYPING_PAUSE_MILLISECONDS = 400, MOST_HEIGHT = 120 };
+enum { TYPING_PAUSE_MILLISECONDS = 400, LEAST_HEIGHT = 38, MOST_HEIGHT = 120 };
 
 typedef struct editor {
     view_ui *ui;
@@ -11,6 +11,7 @@ typedef struct editor {
     GtkTextBuffer *buffer;
     guint timer; /* runs while typing has yet to be applied */
     bool refreshing;
+    double height;
 } editor;
 
 static char *typed_text(const editor *self)
@@ -68,6 +69,21 @@ static void refresh(void *data)
     self->refreshing = false;
 }
 
+static gboolean resize(void *view)
+{
+    gtk_widget_queue_resize(view);
+    return G_SOURCE_REMOVE;
+}
+
+/* A text view learns its height only while it is laid out, too late to ask for it. */
+static void on_layout(editor *self, GtkAdjustment *scroll)
+{
+    if (self->height == gtk_adjustment_get_upper(scroll))
+        return;
+    self->height = gtk_adjustment_get_upper(scroll);
+    g_idle_add_full(G_PRIORITY_HIGH_IDLE, resize, g_object_ref(self->view), g_object_unref);
+}
+
 static void edit(void *data)
 {
     const editor *self = data;
@@ -95,7 +111,10 @@ GtkWidget *view_editor_create(view_ui *ui)
     GtkWidget *scroller =
         view_pack(row, view_scroller(view_style_as(self->view, "code"), MOST_HEIGHT));
     /* A scroll bar would make it taller than its one line. */
-    g_object_set(scroller, "hexpand", TRUE, "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+    g_object_set(scroller, "hexpand", TRUE, "vscrollbar-policy", GTK_POLICY_EXTERNAL,
+                 "min-content-height", LEAST_HEIGHT, NULL);
+    g_signal_connect_swapped(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), "changed",
+                             G_CALLBACK(on_layout), self);
     view_ui_offer(ui, "edit", edit, self);
     view_ui_listen(ui, VIEW_NEWS_STEPS, refresh, self);
     return row;

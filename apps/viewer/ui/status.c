@@ -2,13 +2,14 @@
 #include "ui/canvas.h"
 #include "ui/widgets.h"
 
-/* Pictures further apart than this are not a run whose rate could be told. */
-static const double LONGEST_GAP = 1, RATE_PERIOD = 0.5;
+/* Seconds. Figures that changed with every frame could not be read. */
+static const double RATE_PERIOD = 0.5;
 
 typedef struct status {
     view_ui *ui;
     GtkWidget *passes, *rate, *pixel, *zoom;
-    double counting_since, last_picture_at;
+    bool counting;
+    double counting_since;
     int32_t pictures;
 } status;
 
@@ -33,31 +34,39 @@ static gboolean on_tooltip(GtkLabel *label, G_GNUC_UNUSED int x, G_GNUC_UNUSED i
     return lines->len > 0;
 }
 
+/* A picture that stands still has no rate, but its passes set a limit. */
+static void show_limit(const status *self, const view_result *result)
+{
+    double milliseconds = 0;
+    for (int32_t i = 0; i < result->pass_count; i++)
+        milliseconds += result->passes[i].milliseconds;
+    double rate = 1e3 / MAX(milliseconds, 1);
+    view_label_set(self->rate, "%s %.*f fps", milliseconds < 1 ? "over" : "up to", rate < 10, rate);
+}
+
 static void refresh_picture(void *data)
 {
     status *self = data;
     const view_session *session = self->ui->session;
-    const view_result *result = &session->result;
-    if (!session->after.pixels)
-        return;
     double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-    bool alone = now - self->last_picture_at > LONGEST_GAP;
-    self->last_picture_at = now;
+    double elapsed = now - self->counting_since;
     self->pictures++;
-    /* Figures that changed with every frame could not be read. */
-    bool due = alone || now - self->counting_since >= RATE_PERIOD;
-    if (due || !session->player.playing)
-        show_passes(self, result);
-    if (!due)
+    if (!session->after.pixels || (self->counting && elapsed < RATE_PERIOD))
         return;
-    double milliseconds = 0;
-    for (int32_t i = 0; i < result->pass_count; i++)
-        milliseconds += result->passes[i].milliseconds;
-    double rate =
-        alone ? 1e3 / MAX(milliseconds, 0.1) : self->pictures / (now - self->counting_since);
-    view_label_set(self->rate, "%s%.*f fps", alone ? "up to " : "", rate < 10, rate);
+    show_passes(self, &session->result);
+    if (self->counting)
+        view_label_set(self->rate, "%.1f fps", self->pictures / elapsed);
+    else
+        show_limit(self, &session->result);
+    self->counting = session->player.playing;
     self->counting_since = now;
     self->pictures = 0;
+}
+
+static void refresh_state(void *data)
+{
+    status *self = data;
+    self->counting &= self->ui->session->player.playing;
 }
 
 static void refresh_view(void *data)
@@ -89,6 +98,7 @@ GtkWidget *view_status_create(view_ui *ui)
     view_pack(zoom, view_actions_button("zoom-in", "list-add-symbolic", NULL));
     view_pack(zoom, view_actions_button("zoom-fit", NULL, "Fit"));
     g_signal_connect_swapped(ui->canvas, "moved", G_CALLBACK(refresh_view), self);
+    view_ui_listen(ui, VIEW_NEWS_STATE, refresh_state, self);
     view_ui_listen(ui, VIEW_NEWS_PICTURE, refresh_picture, self);
     view_ui_listen(ui, VIEW_NEWS_PICTURE, refresh_view, self);
     return line;
