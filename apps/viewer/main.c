@@ -2,6 +2,7 @@
 #include "worker/worker.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <string.h>
 
 enum { DONE, FAILED, USAGE };
@@ -125,6 +126,7 @@ int main(int argc, char **argv)
         return view_worker_main();
     if (argc == 2 && strcmp(argv[1], VIEW_DEVICES_FLAG) == 0)
         return view_devices_main();
+    setlocale(LC_ALL, "");
     g_set_prgname("pixfuse-view");
     arguments given = {0};
     int status = parse(argv, &given);
