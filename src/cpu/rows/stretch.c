@@ -4,6 +4,16 @@
 
 INLINE void transpose(vf32 v[LANES])
 {
+#if VECTOR_BYTES == 32
+    /* A zip across the halves of a vector would take three instructions. */
+    transpose_quads(v);
+    transpose_quads(v + 4);
+    EACH (i, 4) {
+        const native early = (native)v[i], late = (native)v[i + 4];
+        EACH (half, 2)
+            v[i + 4 * half] = (vf32)zip_lanes(early, late, half);
+    }
+#else
     EACH (round, __builtin_ctz(LANES)) {
         vf32 zipped[LANES];
         EACH (i, LANES / 2) {
@@ -13,6 +23,7 @@ INLINE void transpose(vf32 v[LANES])
         EACH (i, LANES)
             v[i] = zipped[i];
     }
+#endif
 }
 
 INLINE void read_lane(pxf_lane lane, vf32 *columns, const void *const *in, size_t first,
@@ -45,7 +56,22 @@ static void write_rows(void *const *out, const vf32 *results, const pxf_packing 
                        size_t first, size_t count)
 {
     const pxf_packing packing = *given;
-    for (size_t i = 0; i < count; i += LANES) {
+    size_t i = 0;
+    for (; packing.lane != PXF_LANE_F32 && i + (size_t)UNROLL * LANES <= count;
+         i += (size_t)UNROLL * LANES) {
+        vf32 rows[LANES][UNROLL];
+        for (int32_t u = 0; u < UNROLL; u++) {
+            vf32 v[LANES];
+            EACH (column, LANES)
+                v[column] = results[i + u * LANES + column];
+            transpose(v);
+            EACH (row, LANES)
+                rows[row][u] = v[row];
+        }
+        for (int32_t row = 0; row < LANES; row++)
+            store_packed_block(&packing, out[row], first + i, rows[row]);
+    }
+    for (; i < count; i += LANES) {
         vf32 v[LANES];
         EACH (column, LANES)
             v[column] = results[i + column];
@@ -55,22 +81,38 @@ static void write_rows(void *const *out, const vf32 *results, const pxf_packing 
     }
 }
 
-INLINE void weigh_columns(int32_t step, const pxf_stretch *stretch, int32_t x, int32_t width)
+/* Several pixels side by side hide the latency of each one's sum. */
+INLINE void weigh_pixels(int32_t step, int32_t pixels, const pxf_stretch *stretch, int32_t x,
+                         int32_t done)
 {
+    enum { MOST = 4 };
     const int32_t taps = stretch->axis->taps, *first = stretch->axis->first + x;
-    const float *weights = stretch->axis->weights + (size_t)x * taps, unit = stretch->unit;
-    const vf32 *columns = (const vf32 *)stretch->columns;
-    vf32 *results = (vf32 *)stretch->results;
-    for (int32_t i = 0; i < width; i++, weights += taps) {
-        const vf32 *source = columns + (size_t)(first[i] - first[0]) * step;
-        vf32 sum[PXF_MAX_CHANNELS] = {0};
-        for (int32_t t = 0; t < taps; t++, source += step) {
+    const float *weights = stretch->axis->weights + ((size_t)x + done) * taps;
+    const vf32 *source[MOST];
+    vf32 sum[MOST][PXF_MAX_CHANNELS] = {0};
+    EACH (p, pixels)
+        source[p] = (const vf32 *)stretch->columns + (size_t)(first[done + p] - first[0]) * step;
+    for (ptrdiff_t t = 0; t < taps; t++) {
+        EACH (p, pixels) {
             EACH (c, step)
-                sum[c] = mad(source[c], splat(weights[t]), sum[c]);
+                sum[p][c] = mad(source[p][t * step + c], splat(weights[p * taps + t]), sum[p][c]);
         }
-        EACH (c, step)
-            results[i * step + c] = sum[c] * unit;
     }
+    vf32 *results = (vf32 *)stretch->results + done * step;
+    const float unit = stretch->unit;
+    EACH (i, pixels * step)
+        results[i] = sum[i / step][i % step] * unit;
+}
+
+INLINE void weigh_columns(int32_t step, const pxf_stretch *given, int32_t x, int32_t width)
+{
+    const pxf_stretch stretch = *given;
+    const int32_t pixels = step > 2 ? 2 : 4;
+    int32_t done = 0;
+    for (; done + pixels <= width; done += pixels)
+        weigh_pixels(step, pixels, &stretch, x, done);
+    for (; done < width; done++)
+        weigh_pixels(step, 1, &stretch, x, done);
 }
 
 static void stretch_rows(void *const *out, const void *const *in, const pxf_stretch *stretch)
