@@ -1,9 +1,8 @@
 /* Means of windows of integers. Their sums are exact, so it does not matter where they began. */
 #include "cpu/build.h"
+#include "cpu/window.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 static size_t sums_pitch(const pxf_node *node, int32_t width)
 {
@@ -17,33 +16,21 @@ static size_t box_scratch(const pxf_node *node, pxf_rect rect)
     return (node->planes + 1) * sums_pitch(node, rect.width);
 }
 
+static void slide(const pxf_node *node, const pxf_flow *flow, void *totals, const void *entering,
+                  const void *leaving, size_t count)
+{
+    flow->rows->slide[node->inputs->node->coding.lane](totals, entering, leaving, count);
+}
+
 static void make_box(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
-    const int32_t x = order->rect.x - node->radius[0], y = order->rect.y, radius = node->radius[1];
     const size_t pitch = sums_pitch(node, order->rect.width);
-    const size_t count = order->count + (size_t)2 * node->radius[0] * node->step;
-    const pxf_lane lane = node->inputs->node->coding.lane;
-    int32_t *last = &flow->rings[node->index].memo;
-    const int32_t way = *last == y - 1 ? 1 : *last == y + 1 ? -1 : 0;
-    if (!way) {
-        memset(order->scratch, 0, node->planes * pitch);
-        for (int32_t row = y - radius; row <= y + radius; row++)
-            for (int32_t plane = 0; plane < node->planes; plane++)
-                flow->rows->slide[lane]((uint32_t *)(order->scratch + plane * pitch),
-                                        pxf_flow_input(flow, node, plane, x, row), NULL, count);
-    }
-    *last = y;
+    pxf_window_slide(flow, node, order, pitch, slide);
     pxf_box box = *(const pxf_box *)node->detail;
     box.sums = (uint32_t *)(order->scratch + node->planes * pitch);
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        uint32_t *columns = (uint32_t *)(order->scratch + plane * pitch);
-        if (way) {
-            const void *leaving = pxf_flow_input(flow, node, plane, x, y - way * (radius + 1));
-            flow->rows->slide[lane](columns, pxf_flow_input(flow, node, plane, x, y + way * radius),
-                                    leaving, count);
-        }
-        flow->rows->box_means(order->out[plane], columns, &box, order->count);
-    }
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        flow->rows->box_means(order->out[plane], (uint32_t *)(order->scratch + plane * pitch), &box,
+                              order->count);
 }
 
 static const pxf_node_type box_type = {.make = make_box, .scratch = box_scratch};

@@ -320,23 +320,6 @@ void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y,
     }
 }
 
-const void *const *pxf_flow_stack(pxf_flow *flow, const pxf_node *node, const pxf_order *order,
-                                  int32_t plane, void **out)
-{
-    const int32_t rows = order->rect.height, held = rows + 2 * node->radius[1];
-    if (plane == 0)
-        pxf_flow_inputs(flow, node, order->rect.x - node->radius[0],
-                        order->rect.y - node->radius[1], held, order->taps);
-    for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
-        out[i] = i < rows ? pxf_flow_out(flow, node, plane, order->rect.y + i) : order->scratch;
-    if (held == node->window)
-        return order->taps + plane * held;
-    const void **in = order->taps + node->planes * node->window;
-    for (int32_t i = 0; i < node->window; i++)
-        in[i] = order->taps[plane * held + PXF_MIN(i, held - 1)];
-    return in;
-}
-
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfaces)
 {
     pxf_ring *own = &flow->rings[node->index];

@@ -69,11 +69,6 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfac
 /* Where row y of a batch goes. */
 void *pxf_flow_out(const pxf_flow *flow, const pxf_node *node, int32_t plane, int32_t y);
 
-/* For a node that makes PXF_STACKED_ROWS together, and whose scratch is a spare row. Lists one
- * plane's rows for a whole batch, even if the order is shorter. Plane 0 comes first. */
-const void *const *pxf_flow_stack(pxf_flow *flow, const pxf_node *node, const pxf_order *order,
-                                  int32_t plane, void **out);
-
 /* Makes a row of a node that has no batch and no margin, straight into `out`. */
 void pxf_flow_make_into(pxf_flow *flow, const pxf_node *node, int32_t y, void *out);
 

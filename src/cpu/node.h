@@ -50,9 +50,10 @@ struct pxf_node {
     /* What it makes: `planes` rows at a time, of `step` samples for each pixel. */
     int32_t width, height, step, planes;
     pxf_coding coding;
-    int32_t batch; /* rows made together */
-    bool anchored; /* batches begin at multiples of their size, whatever the tile */
-    float cost;    /* roughly, in vector operations for each sample */
+    int32_t batch;        /* rows made together */
+    bool anchored;        /* batches begin at multiples of their size, whatever the tile */
+    float cost;           /* roughly, in vector operations for each sample */
+    int32_t column_bytes; /* of scratch for each sample of a row, where that outweighs the ring */
 
     /* What it reads. */
     pxf_signal *inputs;
@@ -89,20 +90,6 @@ static inline size_t pxf_row_pitch(size_t bytes)
 {
     /* An odd number of cache lines keeps the rows of a window out of each other's sets. */
     return pxf_round_up(bytes + PXF_ROW_SLACK, 64) | 64;
-}
-
-static inline size_t pxf_node_row_scratch(const pxf_node *node, pxf_rect rect)
-{
-    return pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
-}
-
-/* Gives a window a type that uses pxf_flow_stack. */
-static inline void pxf_node_stack(pxf_node *node, const pxf_node_type *type)
-{
-    node->type = type;
-    node->batch = PXF_STACKED_ROWS;
-    node->window += node->batch - 1;
-    node->tap_count = (node->planes + 1) * node->window;
 }
 
 #endif

@@ -178,6 +178,12 @@ typedef struct pxf_median_block {
 
 enum { PXF_MEDIAN_SCRATCH = 20, PXF_COUNTED_RADIUS = 7 };
 
+/* The bytes of one column of a window: how many are in each sixteenth of the range or below it, and
+ * within each sixteenth, how many have each value or less. */
+typedef struct pxf_column_counts {
+    uint8_t coarse[16], fine[16][16];
+} pxf_column_counts;
+
 typedef struct pxf_rows {
     int32_t lanes;     /* floats in a vector */
     bool likes_curves; /* looks up words much faster in a table that is a curve */
@@ -225,6 +231,11 @@ typedef struct pxf_rows {
     /* For integer lanes, up to PXF_COUNTED_RADIUS. */
     void (*median_counted[PXF_LANE_F32])(void *out, const void *const *in, int32_t radius,
                                          int32_t step, size_t count);
+    /* For bytes, with a side of up to 255. Both are exact, and `leaving` may be NULL. */
+    void (*slide_counts)(pxf_column_counts *columns, const uint8_t *entering,
+                         const uint8_t *leaving, size_t count);
+    void (*median_of_counts)(uint8_t *out, const pxf_column_counts *columns, int32_t side,
+                             int32_t step, size_t pixels);
     void (*median_block)(void *const *out, const void *const *in, const pxf_median_block *block);
 
     /* `in` has the window's rows for each channel in turn, at the centre's column. */

@@ -25,6 +25,7 @@ pxf_appetite pxf_appetite_of(const pxf_network *network, int32_t width, int32_t 
         if (node->ring < PXF_WHOLE_TILE)
             appetite.ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
                                    (double)pxf_node_pixel_bytes(node) * scale_x;
+        appetite.ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
         appetite.gathers |= node->window == PXF_WHOLE_TILE;
         appetite.holds_tile |= node->ring >= PXF_WHOLE_TILE;
         appetite.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;

@@ -1,5 +1,6 @@
 /* Nodes that are weighted sums: of several signals, and over windows. */
 #include "cpu/sum.h"
+#include "cpu/window.h"
 
 #include <math.h>
 
@@ -79,7 +80,7 @@ static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *or
     const pxf_sum *sum = node->detail;
     for (int32_t plane = 0; plane < node->planes; plane++) {
         void *out[PXF_STACKED_ROWS];
-        const void *const *in = pxf_flow_stack(flow, node, order, plane, out);
+        const void *const *in = pxf_stack_rows(flow, node, order, plane, out);
         if (sum->is_fixed)
             flow->rows->fixed_stack[sum->lane](out, in, &sum->fixed, order->count);
         else
@@ -87,7 +88,7 @@ static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *or
     }
 }
 
-static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_node_row_scratch};
+static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
 
 static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 {
@@ -105,7 +106,7 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
     node->coding = sum->coding;
     node->tap_count += formula.count;
     if (stacks(sum, radius_x, radius_y))
-        pxf_node_stack(node, &stack_type);
+        pxf_stack_begin(node, &stack_type);
     node->cost = cost_of(sum);
     pxf_signals_from(signals, node);
     pxf_signals_bound(signals, sum->low, sum->high);

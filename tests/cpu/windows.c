@@ -1,7 +1,7 @@
 /* The functions that read around each pixel. */
 #include "trial.h"
 
-#include <math.h>
+#include <string.h>
 
 enum { MAX_SIDE = 2 * PXF_COUNTED_RADIUS + 1 };
 
@@ -80,6 +80,26 @@ static void median_counted(trial *self)
         in[y] = trial_input(self, lane, (width + 2 * radius) * step);
     void *out = trial_output(self, lane, width * step, 0);
     CALL(self, median_counted[lane], out, in, radius, step, width * step);
+}
+
+/* Also holds the histograms to the method that counts. */
+static void median_histogram(trial *self)
+{
+    const int32_t radius = trial_int(self, 3, PXF_COUNTED_RADIUS), side = 2 * radius + 1;
+    const int32_t step = 1 + self->variant;
+    const size_t width = self->count % 300 + 1, count = (width + side - 1) * step;
+    pxf_column_counts *columns = trial_scratch(self, count * sizeof *columns);
+    memset(columns, 0, count * sizeof *columns);
+    const void *in[MAX_SIDE + 1];
+    for (int32_t y = 0; y <= side; y++) {
+        in[y] = trial_input(self, PXF_LANE_U8, count);
+        self->rows->slide_counts(columns, in[y], y == side ? in[0] : NULL, count);
+    }
+    uint8_t *out = trial_exact_output(self, width * step);
+    uint8_t *wanted = trial_output(self, PXF_LANE_U8, width * step, 0);
+    CALL(self, median_of_counts, out, columns, side, step, width);
+    self->rows->median_counted[PXF_LANE_U8](wanted, in + 1, radius, step, width * step);
+    assert_memory_equal(out, wanted, width * step);
 }
 
 static void median_block(trial *self)
@@ -198,6 +218,7 @@ const trial_check window_checks[] = {
     {"box_means", box_means, PXF_MAX_CHANNELS},
     {"median_network", median_network, 2 * FORMATS},
     {"median_counted", median_counted, 3 * PXF_MAX_CHANNELS},
+    {"median_histogram", median_histogram, PXF_MAX_CHANNELS},
     {"median_block", median_block, FORMATS},
     {"bilateral", bilateral, PXF_MAX_CHANNELS},
     {"stretch", stretch, FORMATS},

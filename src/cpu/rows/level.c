@@ -11,6 +11,7 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_fold)(rows);
     AT_LEVEL(pxf_rows_median_network)(rows);
     AT_LEVEL(pxf_rows_median_counted)(rows);
+    AT_LEVEL(pxf_rows_median_histogram)(rows);
     AT_LEVEL(pxf_rows_median_block)(rows);
     AT_LEVEL(pxf_rows_bilateral)(rows);
     AT_LEVEL(pxf_rows_stretch)(rows);

@@ -20,6 +20,7 @@ void AT_LEVEL(pxf_rows_pixel_sum)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_network)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_counted)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_median_histogram)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_block)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);

@@ -1,11 +1,12 @@
-/* The windows that are not sums: median and bilateral. */
+/* Medians, by whichever method suits the radius and the lane. */
 #include "cpu/build.h"
+#include "cpu/window.h"
 
 static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
     for (int32_t plane = 0; plane < node->planes; plane++) {
         void *out[PXF_STACKED_ROWS];
-        const void *const *in = pxf_flow_stack(flow, node, order, plane, out);
+        const void *const *in = pxf_stack_rows(flow, node, order, plane, out);
         flow->rows->median3[node->coding.lane](out, in, node->step, order->count);
     }
 }
@@ -23,6 +24,33 @@ static void make_rows(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
             flow->rows->median_counted[node->coding.lane](order->out[plane], in, radius, node->step,
                                                           order->count);
     }
+}
+
+static size_t counts_pitch(const pxf_node *node, int32_t width)
+{
+    return (width + (size_t)2 * node->radius[0]) * node->step * sizeof(pxf_column_counts);
+}
+
+static size_t histogram_scratch(const pxf_node *node, pxf_rect rect)
+{
+    return node->planes * counts_pitch(node, rect.width);
+}
+
+static void slide(const pxf_node *node, const pxf_flow *flow, void *totals, const void *entering,
+                  const void *leaving, size_t count)
+{
+    (void)node;
+    flow->rows->slide_counts(totals, entering, leaving, count);
+}
+
+static void make_from_histograms(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const size_t pitch = counts_pitch(node, order->rect.width);
+    pxf_window_slide(flow, node, order, pitch, slide);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        flow->rows->median_of_counts(order->out[plane],
+                                     (pxf_column_counts *)(order->scratch + plane * pitch),
+                                     2 * node->radius[0] + 1, node->step, order->rect.width);
 }
 
 static size_t block_scratch(const pxf_node *node, pxf_rect rect)
@@ -58,19 +86,35 @@ static void make_blocks(const pxf_node *node, pxf_flow *flow, const pxf_order *o
     }
 }
 
-static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_node_row_scratch};
+static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
 static const pxf_node_type rows_type = {.make = make_rows};
 static const pxf_node_type blocks_type = {.make = make_blocks, .scratch = block_scratch};
 
-/* Counting takes a comparison for each bit of each sample of the window, where ranking a block
- * takes as long as this many vectors of them. */
-enum { RANKING_COST = 180 };
+static const pxf_node_type histogram_type = {.make = make_from_histograms,
+                                             .scratch = histogram_scratch};
 
-static bool is_counted(const pxf_build *build, pxf_lane lane, int32_t radius)
+/* For each sample, in vector operations. */
+enum { HISTOGRAM_COST = 100, RANKING_COST = 450 };
+
+static void choose_wide_method(pxf_node *node, int32_t lanes)
 {
-    const int32_t side = 2 * radius + 1, bytes = pxf_lane_bytes(lane);
-    return lane != PXF_LANE_F32 && radius <= PXF_COUNTED_RADIUS &&
-           side * side * 2 * bytes * bytes <= RANKING_COST * build->rows->lanes;
+    const int32_t radius = node->radius[0], bytes = pxf_lane_bytes(node->coding.lane);
+    const int32_t comparisons = node->window * node->window * 8 * bytes;
+    const int32_t counting = comparisons * 2 * bytes / (4 * lanes);
+    const int32_t other = bytes == 1 ? HISTOGRAM_COST : RANKING_COST;
+    node->cost = (float)(PXF_MIN(counting, other) * lanes);
+    if (bytes < 4 && radius <= PXF_COUNTED_RADIUS && counting <= other)
+        return;
+    if (bytes == 1) {
+        node->type = &histogram_type;
+        node->window++;
+        node->column_bytes = sizeof(pxf_column_counts);
+        return;
+    }
+    node->type = &blocks_type;
+    node->batch = PXF_MIN(PXF_MAX(4 * radius, MIN_BLOCK), MAX_BLOCK);
+    node->window += node->batch - 1;
+    node->tap_count = node->window * node->planes;
 }
 
 void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *signals)
@@ -78,41 +122,12 @@ void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *s
     const int32_t radius = median->radius;
     if (!radius)
         return;
-    bool small = radius <= 2 || is_counted(build, signals->channel->node->coding.lane, radius);
-    pxf_node *node = pxf_build_window(build, small ? &rows_type : &blocks_type, signals, radius,
-                                      radius, median->edge, NULL);
+    pxf_node *node =
+        pxf_build_window(build, &rows_type, signals, radius, radius, median->edge, NULL);
     node->cost = (float)(5 * radius * radius * pxf_lane_bytes(node->coding.lane));
     if (radius == 1)
-        pxf_node_stack(node, &stack_type);
-    if (!small) {
-        node->batch = PXF_MIN(PXF_MAX(4 * radius, MIN_BLOCK), MAX_BLOCK);
-        node->window += node->batch - 1;
-        node->tap_count = node->window * node->planes;
-        node->cost = 1000 + 200 * (float)radius;
-    }
-    pxf_signals_from(signals, node);
-}
-
-static void make_bilateral(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
-{
-    const int32_t radius = node->radius[0];
-    pxf_flow_inputs(flow, node, order->rect.x - radius, order->rect.y - radius, node->window,
-                    order->taps);
-    for (int32_t i = 0; i < node->tap_count; i++)
-        order->taps[i] = (const float *)order->taps[i] + radius;
-    pxf_packing packing = pxf_coding_packing(node->coding);
-    flow->rows->bilateral(order->out, order->taps, node->detail, node->planes, &packing,
-                          order->count);
-}
-
-static const pxf_node_type bilateral_type = {.make = make_bilateral};
-
-void pxf_lower_bilateral(pxf_build *build, const pxf_bilateral *bilateral, pxf_signals *signals,
-                         pxf_want want)
-{
-    pxf_node *node = pxf_build_window(build, &bilateral_type, signals, bilateral->radius,
-                                      bilateral->radius, bilateral->edge, bilateral);
-    node->coding = pxf_coding_for(want.codes);
-    node->cost = (float)(8 * node->window * node->window);
+        pxf_stack_begin(node, &stack_type);
+    else if (radius > 2)
+        choose_wide_method(node, build->rows->lanes);
     pxf_signals_from(signals, node);
 }
