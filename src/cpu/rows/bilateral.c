@@ -4,29 +4,38 @@
 INLINE void filter(int32_t channels, void *const *out, const void *const *in,
                    const pxf_bilateral *bilateral, const pxf_packing *packing, size_t count)
 {
+    /* Few channels leave registers for a second vector, which shares the work on each tap. */
+    const int32_t vectors = channels <= 2 ? 2 : 1;
     const int32_t radius = bilateral->radius, side = 2 * radius + 1;
-    const vf32 range = splat(fmaxf(bilateral->range, -0x1p127F));
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i += LANES) {
-        vf32 centre[PXF_MAX_CHANNELS], sum[PXF_MAX_CHANNELS] = {0}, total = {0};
-        EACH (c, channels)
-            centre[c] = load_codes(PXF_LANE_F32, in[c * side + radius], i);
+    const vf32 range = splat(PXF_MAX(bilateral->range, -0x1p127F));
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i += vectors * LANES) {
+        vf32 centre[2][PXF_MAX_CHANNELS], sum[2][PXF_MAX_CHANNELS] = {0}, total[2] = {0};
+        EACH (u, vectors) {
+            EACH (c, channels)
+                centre[u][c] = load_codes(PXF_LANE_F32, in[c * side + radius], i + u * LANES);
+        }
         for (int32_t y = -radius; y <= radius; y++) {
             for (int32_t x = -radius; x <= radius; x++) {
-                vf32 change[PXF_MAX_CHANNELS], distance;
-                EACH (c, channels) {
-                    change[c] =
-                        load_codes(PXF_LANE_F32, in[c * side + radius + y], i + x) - centre[c];
-                    distance = c ? mad(change[c], change[c], distance) : change[c] * change[c];
+                const vf32 space = splat(bilateral->space * (float)(x * x + y * y));
+                EACH (u, vectors) {
+                    vf32 change[PXF_MAX_CHANNELS], distance;
+                    EACH (c, channels) {
+                        change[c] =
+                            load_codes(PXF_LANE_F32, in[c * side + radius + y], i + u * LANES + x) -
+                            centre[u][c];
+                        distance = c ? mad(change[c], change[c], distance) : change[c] * change[c];
+                    }
+                    vf32 weight = exp2_moderate(max_f32(splat(-60), mad(distance, range, space)));
+                    total[u] += weight;
+                    EACH (c, channels)
+                        sum[u][c] = mad(change[c], weight, sum[u][c]);
                 }
-                vf32 space = splat(bilateral->space * (float)(x * x + y * y));
-                vf32 weight = exp2_vector(max_f32(splat(-60), mad(distance, range, space)));
-                total += weight;
-                EACH (c, channels)
-                    sum[c] = mad(change[c], weight, sum[c]);
             }
         }
-        EACH (c, channels)
-            store_packed(packing, out[c], i, centre[c] + sum[c] / total);
+        EACH (u, vectors) {
+            EACH (c, channels)
+                store_packed(packing, out[c], i + u * LANES, centre[u][c] + sum[u][c] / total[u]);
+        }
     }
 }
 

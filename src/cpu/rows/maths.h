@@ -64,6 +64,17 @@ INLINE vf32 log2_vector(vf32 x)
 
 #endif
 
+/* For an x whose result is a normal float, which needs no guards. */
+INLINE vf32 exp2_moderate(vf32 x)
+{
+#if VECTOR_BYTES == 64
+    return exp2_vector(x);
+#else
+    vf32 whole = round_down(x);
+    return (vf32)((vu32)exp2_fraction(x - whole) + ((vu32)truncated(whole) << 23));
+#endif
+}
+
 INLINE vf32 pow_vector(vf32 a, vf32 b)
 {
     return exp2_vector((vf32)((vi32)(b * log2_vector(a)) & (b != 0)));

@@ -97,7 +97,8 @@ INLINE void operate(pxf_op op, int32_t operands, const pxf_point_step *given, vo
     X(DIV, 2)                                                                                      \
     X(MAD, 3)                                                                                      \
     X(MIN, 2)                                                                                      \
-    X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) \
+    X(MAX, 2)                                                                                      \
+    X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1)           \
         X(ATAN2, 2) X(LESS, 2) X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2)             \
             X(BIT_OR, 2) X(BIT_XOR, 2) X(FETCH, 1)
 
@@ -121,7 +122,7 @@ static void raise_row(const pxf_point_step *step, void *const *rows, size_t coun
     const pxf_power *power = step->power;
     const void *in = rows[step->in[0]];
     void *out = rows[step->out];
-    const vf32 least = splat(fmaxf(power->floor, 0x1p-111F));
+    const vf32 least = splat(PXF_MAX(power->floor, 0x1p-111F));
     for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
         vf32 t[UNROLL], factor[UNROLL], sum[UNROLL];
         vi32 fits = ~(vi32){0};
