@@ -82,20 +82,20 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
     step, out_step = source.stride(0), out.stride(0)
     table = upload(jobs.gamma_table())
 
-    def window(name: str, *arguments: Any, given: Any = source, result: Any = out) -> Any:
-        ends = (given, step, size, origin, result, step, size)
+    def window(name: str, *arguments: Any, given: Any = source, into: Any = out) -> Any:
+        ends = (given, step, size, origin, into, step, size)
         return _bind(f"{name}_8u_C3R", *ends, *arguments, REPLICATE)
 
-    def gamma(result: Any) -> Any:
+    def gamma(into: Any) -> Any:
         tables = (c.c_void_p * 3)(*[table.data_ptr()] * 3)
-        return _bind("LUTPalette_8u_C3R", source, step, result, step, size, tables, 8)
+        return _bind("LUTPalette_8u_C3R", source, step, into, step, size, tables, 8)
 
     def gray(given: Any) -> Any:
         return _bind("RGBToGray_8u_C3C1R", given, step, out, out_step, size)
 
     def chain() -> Any:
         first, second = torch.empty_like(source), torch.empty_like(source)
-        blur3 = window("FilterGaussBorder", MASK_3X3, given=first, result=second)
+        blur3 = window("FilterGaussBorder", MASK_3X3, given=first, into=second)
         calls = (gamma(first), blur3, gray(second))
         return lambda: [call() for call in calls]
 
@@ -139,6 +139,9 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
         ends = (source, size, step, Rect(origin, size), out, out_step, Rect(origin, out_size))
         return _bind("WarpAffine_8u_C3R", *ends, turn, LINEAR)
 
+    def result() -> Any:
+        return out.cpu().numpy()
+
     makers: dict[str, Callable[[], Any]] = {
         "chain": chain,
         "gamma": lambda: gamma(out),
@@ -162,6 +165,10 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
         "rotate(30)": rotate,
     }
     if job in makers:
-        # Its bilateral weighs each channel apart, and its chain rounds three times.
-        named = job in ("bilateral", "chain")
-        yield Peer("NPP", makers[job](), lambda: out.cpu().numpy(), torch.cuda.synchronize, named)
+        # Its bilateral weighs each channel apart, its chain rounds three times, and its 3x3
+        # Gaussian has a sigma of 1 in place of binomial weights.
+        named = job in ("bilateral", "chain", "blur3")
+        yield Peer("NPP", makers[job](), result, torch.cuda.synchronize, named)
+    if job == "blur3":
+        run = window("FilterGaussAdvancedBorder", 3, upload(np.array([1, 2, 1], np.float32) / 4))
+        yield Peer("NPP with these weights", run, result, torch.cuda.synchronize)
