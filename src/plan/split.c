@@ -268,15 +268,34 @@ static void settle_stage(pxf_graph *graph, int32_t index)
     free(found.values.items);
 }
 
-/* A stage that a reduction reads is read again afterwards, and is cheaper stored than redone. */
+/* A stage that a reduction reads is read again afterwards, and is cheaper stored than redone. What
+ * combines several stages channel by channel is smaller than they are: then the reduction itself is
+ * marked, for its input to be stored. */
 static void mark_read_twice(pxf_graph *graph, int32_t reduction, bool *read_twice)
 {
     const pxf_graph_stage *stage = &graph->stages[reduction];
     pxf_values code = pxf_graph_collect(graph, stage->input, stage->channels);
-    for (int32_t i = 0; i < code.count; i++)
+    for (int32_t i = 0, other = -1; i < code.count; i++) {
+        const pxf_node *node = &graph->nodes[code.items[i]];
+        if (node->op != PXF_OP_READ || graph->stages[node->index].channels != stage->channels ||
+            graph->stages[node->index].primitive.kind == PXF_STAGE_LOAD)
+            continue;
+        read_twice[reduction] |= other >= 0 && other != node->index;
+        other = node->index;
+    }
+    for (int32_t i = 0; i < code.count && !read_twice[reduction]; i++)
         if (graph->nodes[code.items[i]].op == PXF_OP_READ)
             read_twice[graph->nodes[code.items[i]].index] = true;
     free(code.items);
+}
+
+static void store_input(pxf_graph *graph, int32_t index)
+{
+    refresh_inputs(graph, index);
+    pxf_graph_stage stage = graph->stages[index];
+    materialise(graph, stage.input, stage.channels, stage.input_width, stage.input_height,
+                "its result is read twice, for a summary and after it");
+    memcpy(graph->stages[index].input, stage.input, sizeof stage.input);
 }
 
 static void shorten_summary(pxf_graph *graph, int32_t index)
@@ -343,7 +362,7 @@ void pxf_graph_split(pxf_graph *graph)
         int32_t index = turns[i].stage;
         graph->step = graph->stages[index].step;
         if (graph->stages[index].primitive.kind == PXF_STAGE_REDUCE)
-            shorten_summary(graph, index);
+            (read_twice[index] ? store_input : shorten_summary)(graph, index);
         if (pxf_stage_ends_pass(graph->stages[index].primitive.kind)) {
             settle_sink(graph, index);
             continue;

@@ -166,6 +166,15 @@ static void summaries_do_not_redo_all_that_came_before(void **state)
     assert_true(work_of_summaries(120) < 3 * work_of_summaries(60));
 }
 
+static void a_summary_of_two_windows_stores_one_image(void **state)
+{
+    (void)state;
+    pxf_plan *plan = plan_of("sobel | normalize", PXF_RGB, &generous);
+    assert_int_equal(plan->pass_count, 3);
+    assert_int_equal(count_ops(&plan->passes[2], PXF_OP_SQRT, PXF_OP_SQRT), 0);
+    pxf_plan_destroy(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +185,7 @@ int main(void)
         cmocka_unit_test(every_pass_is_accepted_and_follows_its_inputs),
         cmocka_unit_test(costly_code_with_two_readers_runs_once),
         cmocka_unit_test(summaries_do_not_redo_all_that_came_before),
+        cmocka_unit_test(a_summary_of_two_windows_stores_one_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
