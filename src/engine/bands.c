@@ -179,17 +179,27 @@ static pxf_status run_overlapped(banding *bands, pxf_error *error)
     return PXF_OK;
 }
 
-pxf_status pxf_runner_run(pxf_runner *runner, const pxf_request *request, pxf_error *error)
+static pxf_status run_bands(pxf_runner *runner, const pxf_request *request, bool alone,
+                            pxf_error *error)
 {
     pxf_rect whole = pxf_request_rect(request);
     banding bands = {runner, request, whole, whole.height, 1, {PXF_OK}, {error}};
     for (int32_t p = 0; p < runner->plan->pass_count; p++)
         runner->reports[p].milliseconds = 0;
-    if (runner->plan->pass_count)
+    /* Runs on several threads overlap each other, with fewer commands than bands take. */
+    if (runner->plan->pass_count && alone)
         plan_overlap(&bands);
     PXF_TRY(fit_bands(&bands, error));
     if (bands.lanes > 1)
         return run_overlapped(&bands, error);
     run_lane(&bands, 0, 0);
     return bands.statuses[0];
+}
+
+pxf_status pxf_runner_run(pxf_runner *runner, const pxf_request *request, pxf_error *error)
+{
+    bool alone = atomic_fetch_add(&runner->device->runs, 1) == 0;
+    pxf_status status = run_bands(runner, request, alone, error);
+    atomic_fetch_sub(&runner->device->runs, 1);
+    return status;
 }

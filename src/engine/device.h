@@ -20,6 +20,7 @@ struct pxf_device {
     /* A named GPU is gpus[info.api]. "auto" opens one for each API on first need. */
     _Atomic(pxf_gpu *) gpus[PXF_API_COUNT];
     pxf_queue *transfers;
+    atomic_int runs; /* that are under way */
     /* For "auto". */
     bool gpu_likely;
     atomic_bool searched;
