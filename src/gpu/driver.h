@@ -22,7 +22,8 @@ typedef struct pxf_gpu_limits {
     int32_t group_items;   /* in a work group */
     int32_t texture_side;
     bool nvidia;     /* so OpenCL code may use inline PTX */
-    bool half_pairs; /* the minimum of two pairs of halves is one instruction */
+    bool addresses;  /* GLSL may read buffers through pointers: see pxf_memory_address */
+    bool half_pairs; /* one instruction orders two pairs of halves; PTX has dp4a too */
 } pxf_gpu_limits;
 
 /* Hardware comes first. Finds none, and does not fail, where there is no driver. For free(). */
@@ -78,6 +79,9 @@ pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memo
                             pxf_image *shape, pxf_memory **memory, pxf_error *error);
 void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory);
 bool pxf_memory_is_texture(const pxf_memory *memory);
+
+/* Of a buffer, where the limits promise `addresses`. */
+uint64_t pxf_memory_address(const pxf_memory *memory);
 
 /* Also true of two wrappers of one object. */
 bool pxf_memory_same(const pxf_memory *a, const pxf_memory *b);

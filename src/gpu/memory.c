@@ -130,6 +130,11 @@ bool pxf_memory_is_texture(const pxf_memory *memory)
     return memory && memory->kind == PXF_MEMORY_TEXTURE;
 }
 
+uint64_t pxf_memory_address(const pxf_memory *memory)
+{
+    return memory->address;
+}
+
 bool pxf_memory_same(const pxf_memory *a, const pxf_memory *b)
 {
     if (a->gpu != b->gpu || a->kind != b->kind)

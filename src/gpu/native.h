@@ -25,6 +25,7 @@ struct pxf_memory {
     pxf_memory_kind kind;
     pxf_handle handle;
     size_t bytes;
+    uint64_t address;
     bool adopted;
     bool shown;       /* behind an application's image, so it holds what the application expects */
     uint8_t *host;    /* pinned */

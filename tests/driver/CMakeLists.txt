@@ -7,3 +7,14 @@ endforeach()
 
 pixfuse_test(cache cache.c)
 target_link_libraries(test_cache PRIVATE test_support)
+
+# A software device gets the shortest code. These make it run what a GPU gets: one case for each
+# way of tiling, and between the two APIs both plentiful and scarce local memory.
+function(pixfuse_hardware_shapes api)
+  add_test(NAME shapes_${api} COMMAND test_suite ${ARGN})
+  set_tests_properties(shapes_${api} PROPERTIES SKIP_RETURN_CODE 77 COST 40
+    ENVIRONMENT "PIXFUSE_TEST_DEVICE=${api};PIXFUSE_GPU_SHAPES=hardware")
+endfunction()
+pixfuse_hardware_shapes(opencl "accurate gamma(2.2) | blur3" "accurate erode(7)")
+pixfuse_hardware_shapes(opengl "accurate blur(2)" "accurate median(2)" "accurate rotate(30)"
+  "accurate resize(scale=0.25" "compiles_nothing resize")

@@ -3,13 +3,7 @@
 
 #include <string.h>
 
-typedef struct pxf_data_part {
-    struct pxf_data_part *next;
-    const char *name;
-    size_t start;
-} data_part;
-
-static pxf_name find_word(const pxf_generator *gen, const char *name)
+pxf_name pxf_emit_known(const pxf_generator *gen, const char *name)
 {
     for (int32_t i = 0; i < gen->bindings.word_count; i++)
         if (strcmp(gen->word_names[i] + strlen("p."), name) == 0)
@@ -19,7 +13,7 @@ static pxf_name find_word(const pxf_generator *gen, const char *name)
 
 static pxf_name add_word(pxf_generator *gen, const char *type, const char *name, pxf_word word)
 {
-    pxf_name known = find_word(gen, name);
+    pxf_name known = pxf_emit_known(gen, name);
     if (known)
         return known;
     pxf_name member = TEXT("p.%s", name);
@@ -38,40 +32,28 @@ pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int
         [PXF_FIELD_GRID_X] = "grid_x", [PXF_FIELD_GRID_Y] = "grid_y", [PXF_FIELD_TIME] = "time",
         [PXF_FIELD_FRAME] = "frame",   [PXF_FIELD_LEFT] = "left",     [PXF_FIELD_TOP] = "top",
         [PXF_FIELD_RIGHT] = "right",   [PXF_FIELD_BOTTOM] = "bottom", [PXF_FIELD_BASE] = "base",
-        [PXF_FIELD_STRIDE] = "stride",
+        [PXF_FIELD_STRIDE] = "stride", [PXF_FIELD_LOW] = "low_b",     [PXF_FIELD_HIGH] = "high_b",
     };
     pxf_word word = {field, buffer, plane, 0};
     if (field >= PXF_FIELD_BASE)
         return add_word(gen, "uint", TEXT("%s%d_%d", names[field], buffer, plane), word);
-    if (field >= PXF_FIELD_LEFT)
+    if (field >= PXF_FIELD_LOW)
         return add_word(gen, "int", TEXT("%s%d", names[field], buffer), word);
     return add_word(gen, field >= PXF_FIELD_TIME ? "float" : "int", names[field], word);
-}
-
-static size_t add_data(pxf_generator *gen, const char *name, const void *words, int32_t count,
-                       int32_t rows)
-{
-    for (const data_part *part = gen->parts; part; part = part->next)
-        if (strcmp(part->name, name) == 0)
-            return part->start;
-    size_t start = gen->data.length, bytes = (size_t)count * 4;
-    static const char padding[16];
-    for (size_t row = 0; row < (size_t)rows; row++) {
-        pxf_text_append(&gen->data, (const char *)words + row * bytes, bytes);
-        pxf_text_append(&gen->data, padding, pxf_round_up(bytes, 16) - bytes);
-    }
-    data_part *part = pxf_arena_alloc(&gen->code.arena, 1, sizeof *part);
-    if (part) {
-        *part = (data_part){gen->parts, name, start};
-        gen->parts = part;
-    }
-    return start;
 }
 
 pxf_name pxf_emit_data(pxf_generator *gen, const char *name, const void *words, int32_t count,
                        int32_t rows)
 {
-    size_t start = add_data(gen, name, words, count, rows);
+    pxf_name known = pxf_emit_known(gen, name);
+    if (known)
+        return known;
+    static const char padding[16];
+    size_t start = gen->data.length, bytes = (size_t)count * 4;
+    for (size_t row = 0; row < (size_t)rows; row++) {
+        pxf_text_append(&gen->data, (const char *)words + row * bytes, bytes);
+        pxf_text_append(&gen->data, padding, pxf_round_up(bytes, 16) - bytes);
+    }
     return add_word(gen, "uint", name, (pxf_word){.fixed = (uint32_t)start});
 }
 
@@ -82,7 +64,7 @@ pxf_name pxf_emit_live_int(pxf_generator *gen, const char *name, int32_t value)
 
 pxf_name pxf_emit_live_real(pxf_generator *gen, const char *name, float value)
 {
-    pxf_word word = {PXF_FIELD_FIXED};
+    pxf_word word = {.field = PXF_FIELD_FIXED};
     memcpy(&word.fixed, &value, sizeof value);
     return add_word(gen, "float", name, word);
 }
@@ -111,6 +93,10 @@ pxf_name pxf_emit_word(pxf_generator *gen, int32_t buffer, pxf_name start, int32
                        int32_t width)
 {
     gen->vectors[buffer] |= (uint32_t)width;
+    if (gen->scheme.target.pointers) {
+        pxf_emit_field(gen, PXF_FIELD_LOW, buffer, 0);
+        pxf_emit_field(gen, PXF_FIELD_HIGH, buffer, 0);
+    }
     pxf_name vector = pxf_code_let(&gen->code, width == 1 ? "uint" : TEXT("uint%d", width),
                                    "IN%d(b%d, %s, %d)", width, buffer, start, index / width);
     return width == 1 ? vector : TEXT("%s.%c", vector, "xyzw"[index % width]);

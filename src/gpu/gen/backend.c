@@ -31,20 +31,31 @@ static bool reduces(const pxf_pass *pass)
     return pxf_pass_sink(pass)->primitive.kind == PXF_STAGE_REDUCE;
 }
 
+/* Neither API tells. NVIDIA's OpenGL gives a whole unit only what one group may ask for. */
+static int32_t unit_local_bytes(bool nvidia, bool glsl)
+{
+    return (!nvidia ? 64 : glsl ? 48 : 196) * 1024;
+}
+
 static pxf_target target_of(const pxf_gpu *gpu)
 {
     const pxf_device_info *info = pxf_gpu_describe(gpu);
     const pxf_gpu_limits *limits = pxf_gpu_get_limits(gpu);
+    /* So that tests without a GPU reach the shapes that one gets. */
     const char *shapes = getenv("PIXFUSE_GPU_SHAPES");
-    bool compact = info->software && !(shapes && strcmp(shapes, "hardware") == 0);
-    bool glsl = info->api == PXF_API_OPENGL;
+    bool imitates = info->software && shapes && strcmp(shapes, "hardware") == 0;
+    bool compact = info->software && !imitates, glsl = info->api == PXF_API_OPENGL;
     uint32_t most = compact ? PXF_SMALLEST_LOCAL : MAX_LOCAL_BYTES;
     return (pxf_target){.glsl = glsl,
-                        .nvidia = limits->nvidia || pxf_knob("nvidia", -1, 0),
+                        .nvidia = limits->nvidia,
+                        .pointers = limits->addresses,
                         .compact = compact,
-                        .tricks = limits->nvidia || (info->software && !compact && !glsl),
+                        .pairs = limits->half_pairs || imitates,
+                        .tricks = limits->nvidia || (imitates && !glsl),
                         .local_bytes = (int32_t)PXF_MIN(limits->local_bytes, most),
-                        .group_items = limits->group_items};
+                        .group_items = limits->group_items,
+                        .unit_local_bytes =
+                            unit_local_bytes(limits->nvidia || info->software, glsl && !compact)};
 }
 
 void pxf_gpu_source(const pxf_gpu *gpu, const pxf_pass *pass, pxf_text *source)
@@ -206,6 +217,14 @@ typedef struct launch {
     int32_t grid[2], groups[2];
 } launch;
 
+static pxf_memory *buffer_at(const launch *run, int32_t buffer)
+{
+    if (buffer <= PXF_BUFFER_DATA)
+        return buffer == PXF_BUFFER_DATA ? run->data : run->output;
+    const pxf_view *view = &run->slots[run->kernel->bindings.slots[buffer]];
+    return holds_pixels(view) ? view->memory : run->data;
+}
+
 static uint32_t word_value(const launch *run, const pxf_word *word)
 {
     switch (word->field) {
@@ -214,6 +233,10 @@ static uint32_t word_value(const launch *run, const pxf_word *word)
     case PXF_FIELD_GRID_X:
     case PXF_FIELD_GRID_Y:
         return (uint32_t)run->grid[word->field == PXF_FIELD_GRID_Y];
+    case PXF_FIELD_LOW:
+    case PXF_FIELD_HIGH:
+        return (uint32_t)(pxf_memory_address(buffer_at(run, word->buffer)) >>
+                          32 * (word->field == PXF_FIELD_HIGH));
     case PXF_FIELD_TIME:
     case PXF_FIELD_FRAME: {
         float value =
@@ -234,16 +257,14 @@ static pxf_status dispatch(pxf_queue *queue, const launch *run, pxf_error *error
     for (int32_t i = 0; i < bindings->word_count; i++)
         words[i] = word_value(run, &bindings->words[i]);
     pxf_dispatch command = {.program = run->kernel->program,
-                            .buffers = {run->output, run->data},
+
                             .buffer_count = bindings->buffer_count,
                             .words = words,
                             .word_count = (int32_t)pxf_round_up((size_t)bindings->word_count, 4),
                             .group = {run->kernel->items, 1},
                             .groups = {run->groups[0], run->groups[1]}};
-    for (int32_t i = PXF_BUFFER_DATA + 1; i < bindings->buffer_count; i++) {
-        const pxf_view *view = &run->slots[bindings->slots[i]];
-        command.buffers[i] = holds_pixels(view) ? view->memory : run->data;
-    }
+    for (int32_t i = 0; i < bindings->buffer_count; i++)
+        command.buffers[i] = buffer_at(run, i);
     return pxf_queue_dispatch(queue, &command, error);
 }
 

@@ -1,35 +1,35 @@
 /* The words that make one body both OpenCL C 1.2 and GLSL 4.30, and the declarations around it. */
 #include "gpu/gen/emit.h"
 
-static const char opencl[] =
-    "#pragma OPENCL FP_CONTRACT OFF\n"
-    "#define real float\n"
-    "#define INT(a) ((int)(a))\n"
-    "#define UINT(a) ((uint)(a))\n"
-    "#define FLOAT(a) ((float)(a))\n"
-    "#define BITS(a) as_uint(a)\n"
-    "#define REAL(a) as_float(a)\n"
-    "#define FLOAT2(a, b) ((float2)(a, b))\n"
-    "#define FLOAT4(a, b, c, d) ((float4)(a, b, c, d))\n"
-    "#define UINT2(a, b) ((uint2)(a, b))\n"
-    "#define UINT4(a, b, c, d) ((uint4)(a, b, c, d))\n"
-    "#define IN1(b, at, i) ((global const uint *)(b + (at)))[i]\n"
-    "#define IN2(b, at, i) ((global const uint2 *)(b + (at)))[i]\n"
-    "#define IN4(b, at, i) ((global const uint4 *)(b + (at)))[i]\n"
-    "#define OUT1(at, i) ((global uint *)(b0 + (at)))[i]\n"
-    "#define OUT2(at, i) ((global uint2 *)(b0 + (at)))[i]\n"
-    "#define OUT4(at, i) ((global uint4 *)(b0 + (at)))[i]\n"
-    "#define PART(tile, i) ((local float *)tile)[i]\n"
-    "#define ITEM INT(get_local_id(0))\n"
-    "#define GROUP_X INT(get_group_id(0))\n"
-    "#define GROUP_Y INT(get_group_id(1))\n"
-    "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
-    "#define ATOMIC_ADD(place, a) atomic_add(&place, a)\n"
-    "#define ATOMIC_MAX(place, a) atomic_max(&place, a)\n"
-    "#define ROLLED _Pragma(\"unroll 1\")\n"
-    "#define FUNCTION static inline\n"
-    "#define HIGH_PRODUCT(a, b) mul_hi(a, b)\n"
-    "#define ATAN2(a, b) atan2(a, b)\n";
+static const char opencl[] = "#pragma OPENCL FP_CONTRACT OFF\n"
+                             "#define real float\n"
+                             "#define INT(a) ((int)(a))\n"
+                             "#define UINT(a) ((uint)(a))\n"
+                             "#define FLOAT(a) ((float)(a))\n"
+                             "#define BITS(a) as_uint(a)\n"
+                             "#define REAL(a) as_float(a)\n"
+                             "#define FLOAT2(a, b) ((float2)(a, b))\n"
+                             "#define FLOAT4(a, b, c, d) ((float4)(a, b, c, d))\n"
+                             "#define UINT2(a, b) ((uint2)(a, b))\n"
+                             "#define UINT4(a, b, c, d) ((uint4)(a, b, c, d))\n"
+                             "#define IN1(b, at, i) ((global const uint *)(b + (at)))[i]\n"
+                             "#define IN2(b, at, i) ((global const uint2 *)(b + (at)))[i]\n"
+                             "#define IN4(b, at, i) ((global const uint4 *)(b + (at)))[i]\n"
+                             "#define OUT1(at, i) ((global uint *)(b0 + (at)))[i]\n"
+                             "#define OUT2(at, i) ((global uint2 *)(b0 + (at)))[i]\n"
+                             "#define OUT4(at, i) ((global uint4 *)(b0 + (at)))[i]\n"
+                             "#define PART(tile, i) ((local float *)tile)[i]\n"
+                             "#define ITEM INT(get_local_id(0))\n"
+                             "#define GROUP_X INT(get_group_id(0))\n"
+                             "#define GROUP_Y INT(get_group_id(1))\n"
+                             "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
+                             "#define ATOMIC_ADD(place, a) atomic_add(&place, a)\n"
+                             "#define ATOMIC_MAX(place, a) atomic_max(&place, a)\n"
+                             "#define ROLLED _Pragma(\"unroll 1\")\n"
+                             "#define FUNCTION static inline\n"
+                             "#define HIGH_PRODUCT(a, b) mul_hi(a, b)\n"
+                             "#define CHOOSE(condition, a, b) (condition ? a : b)\n"
+                             "#define ATAN2(a, b) atan2(a, b)\n";
 
 static const char glsl[] =
     "#define real precise float\n"
@@ -46,12 +46,9 @@ static const char glsl[] =
     "#define FLOAT4 vec4\n"
     "#define UINT2 uvec2\n"
     "#define UINT4 uvec4\n"
-    "#define IN1(b, at, i) b##_1[((at) >> 2) + uint(i)]\n"
-    "#define IN2(b, at, i) b##_2[((at) >> 3) + uint(i)]\n"
-    "#define IN4(b, at, i) b##_4[((at) >> 4) + uint(i)]\n"
-    "#define OUT1(at, i) IN1(b0, at, i)\n"
-    "#define OUT2(at, i) IN2(b0, at, i)\n"
-    "#define OUT4(at, i) IN4(b0, at, i)\n"
+    "#define OUT1(at, i) b0_1[((at) >> 2) + uint(i)]\n"
+    "#define OUT2(at, i) b0_2[((at) >> 3) + uint(i)]\n"
+    "#define OUT4(at, i) b0_4[((at) >> 4) + uint(i)]\n"
     "#define PART(tile, i) tile[(i) >> 2][(i) & 3]\n"
     "#define ITEM int(gl_LocalInvocationID.x)\n"
     "#define GROUP_X int(gl_WorkGroupID.x)\n"
@@ -62,11 +59,24 @@ static const char glsl[] =
     "#define ROLLED\n"
     "#define FUNCTION\n"
     "#define fabs abs\n"
+    "#define CHOOSE(condition, a, b) mix(b, a, condition)\n"
     "#define ATAN2(a, b) (a == 0.0f && b == 0.0f ? 0.0f : atan(a, b))\n"
     "uint HIGH_PRODUCT(uint a, uint b) { uint h, l; umulExtended(a, b, h, l); return h; }\n";
 
-/* BYTE_REAL is 2^23 plus a byte of a word, and HALF_REAL plus a half. FUNNEL shifts two words
- * right by `bits` modulo 32. */
+static const char glsl_blocks[] = "#define IN1(b, at, i) b##_1[((at) >> 2) + uint(i)]\n"
+                                  "#define IN2(b, at, i) b##_2[((at) >> 3) + uint(i)]\n"
+                                  "#define IN4(b, at, i) b##_4[((at) >> 4) + uint(i)]\n";
+
+static const char glsl_pointers[] =
+    "#define AT(b, at) (packUint2x32(uvec2(p.low_##b, p.high_##b)) + uint64_t(at))\n"
+    "#define IN1(b, at, i) ((uint *)AT(b, at))[i]\n"
+    "#define IN2(b, at, i) ((uvec2 *)AT(b, at))[i]\n"
+    "#define IN4(b, at, i) ((uvec4 *)AT(b, at))[i]\n";
+
+/* HALF_REAL is 2^23 plus a half of a word. BYTE_REAL is that plus an even byte, or 2^15 plus an odd
+ * one, which then need not move. FUNNEL shifts two words right by `bits` modulo 32. */
+static const char biases[] = "#define BYTE_BIAS(i) (i % 2 == 1 ? 0x47000000u : 0x4b000000u)\n";
+
 static const char nvidia_opencl[] =
     "#define UNARY(name, code) FUNCTION float name(float a) "
     "{ float r; __asm__(code \" %0, %1;\" : \"=f\"(r) : \"f\"(a)); return r; }\n"
@@ -81,11 +91,14 @@ static const char nvidia_opencl[] =
     "#define MIN fmin\n"
     "#define MAX fmax\n"
     "FUNCTION uint permute(uint a, uint b, uint c) { uint r; "
-    "__asm__(\"prmt.b32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); return r; }\n"
-    "FUNCTION uint FUNNEL(uint a, uint b, uint bits) { uint r; __asm__(\"shf.r.wrap.b32 %0, %1, %2, "
+    "__asm__(\"prmt.b32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); return r; "
+    "}\n"
+    "FUNCTION uint FUNNEL(uint a, uint b, uint bits) { uint r; __asm__(\"shf.r.wrap.b32 %0, %1, "
+    "%2, "
     "%3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(bits)); return r; }\n"
     "#define BYTE(word, i) permute(word, 0u, 0x4440u + i)\n"
-    "#define BYTE_REAL(word, i) REAL(permute(word, 0x4b000000u, 0x7440u + i))\n"
+    "#define BYTE_REAL(word, i) "
+    "REAL(permute(word, BYTE_BIAS(i), i % 2 ? 0x7404u + i * 16 : 0x7440u + i))\n"
     "#define HALF_REAL(word, i) REAL(permute(word, 0x4b000000u, 0x7410u + i * 0x22u))\n"
     "#define JOIN_HALVES(a, b) permute(a, b, 0x5410u)\n"
     "#define JOIN_BYTES(a, b, c, d) JOIN_HALVES(permute(a, b, 0x40u), permute(c, d, 0x40u))\n";
@@ -98,20 +111,58 @@ static const char portable[] =
     "#define NEAR_SIN sin\n"
     "#define NEAR_COS cos\n"
     "#define FUNNEL(a, b, bits) (a >> (bits & 31u) | b << 1 << (~bits & 31u))\n"
+    "#define BYTE_REAL(word, i) "
+    "REAL((word >> i / 2 * 16 & 255u << i % 2 * 8) | HIDDEN(BYTE_BIAS(i)))\n"
+    "#define HALF_REAL(word, i) REAL((word >> 16 * i & 65535u) | HIDDEN(0x4b000000u))\n";
+
+static const char portable_bytes[] =
     "#define BYTE(word, i) (word >> 8 * i & 255u)\n"
-    "#define BYTE_REAL(word, i) REAL(BYTE(word, i) | 0x4b000000u)\n"
-    "#define HALF_REAL(word, i) REAL((word >> 16 * i & 65535u) | 0x4b000000u)\n"
     "#define JOIN_HALVES(a, b) (b * 65536u + (a & 65535u))\n"
-    "#define JOIN_BYTES(a, b, c, d) JOIN_HALVES(b * 256u + a, (d * 256u + c))\n";
+    "#define JOIN_BYTES(a, b, c, d) JOIN_HALVES(b * 256u + a, (d * 256u + c))\n"
+    "#define HIDDEN(a) a\n";
+
+/* An instruction has room for one constant, so a second is passed off as a variable. */
+static const char nvidia_glsl_bytes[] =
+    "#define BYTE(word, i) bitfieldExtract(word, 8 * i, 8)\n"
+    "#define JOIN_HALVES(a, b) bitfieldInsert(a, b, 16, 16)\n"
+    "#define JOIN_BYTES(a, b, c, d) "
+    "JOIN_HALVES(bitfieldInsert(a, b, 8, 8), bitfieldInsert(c, d, 8, 8))\n"
+    "#define HIDDEN(a) (gl_LocalInvocationID.x * gl_WorkGroupID.z + a)\n";
 
 /* Only NVIDIA's GLSL is known to give the other operand for NaN. */
 static const char nvidia_glsl_order[] = "#define MIN min\n"
                                         "#define MAX max\n"
                                         "#define SATURATE(a) clamp(a, 0.0f, 1.0f)\n";
 
-static const char portable_order[] = "#define MIN(a, b) (a < b ? a : b)\n"
-                                     "#define MAX(a, b) (a > b ? a : b)\n"
-                                     "#define SATURATE(a) (a > 0.0f ? MIN(a, 1.0f) : 0.0f)\n";
+static const char portable_order[] = "#define MIN(a, b) CHOOSE(a < b, a, b)\n"
+                                     "#define MAX(a, b) CHOOSE(a > b, a, b)\n"
+                                     "#define SATURATE(a) CHOOSE(a > 0.0f, MIN(a, 1.0f), 0.0f)\n";
+
+/* Of a table in local memory, at a byte of a word. One dot product makes the whole address. */
+static const char nvidia_opencl_entry[] =
+    "FUNCTION uint dot_bytes(uint a, uint b, uint c) { uint r; "
+    "__asm__(\"dp4a.u32.u32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); "
+    "return r; }\n"
+    "#define ENTRY(table, word, i, copy) *(local float *)((local char *)table + "
+    "dot_bytes(word, UINT(sizeof table[0]) << 8 * i, 4 * copy))\n";
+
+static const char portable_entry[] =
+    "#define ENTRY(table, word, i, copy) table[BYTE(word, i)].copies[copy]\n";
+
+/* Of two positive half floats in each word. */
+static const char nvidia_opencl_pairs[] =
+    "#define BINARY(name, code) FUNCTION uint name(uint a, uint b) "
+    "{ uint r; __asm__(code \" %0, %1, %2;\" : \"=r\"(r) : \"r\"(a), \"r\"(b)); return r; }\n"
+    "BINARY(PAIR_MIN, \"min.f16x2\")\n"
+    "BINARY(PAIR_MAX, \"max.f16x2\")\n";
+
+static const char nvidia_glsl_pairs[] =
+    "#define PAIR_MIN(a, b) packFloat2x16(min(unpackFloat2x16(a), unpackFloat2x16(b)))\n"
+    "#define PAIR_MAX(a, b) packFloat2x16(max(unpackFloat2x16(a), unpackFloat2x16(b)))\n";
+
+static const char portable_pairs[] =
+    "#define PAIR_MIN(a, b) (min(a & 65535u, b & 65535u) | min(a, b) & 0xffff0000u)\n"
+    "#define PAIR_MAX(a, b) (max(a & 65535u, b & 65535u) | max(a, b) & 0xffff0000u)\n";
 
 /* A number as the sum of two floats, of 48 bits in all. The halves of a factor have exact
  * products, since fma need not be fused in GLSL. */
@@ -169,13 +220,27 @@ static void add_prelude(const pxf_generator *gen, pxf_text *source)
     const pxf_target *target = &gen->scheme.target;
     if (target->glsl)
         pxf_text_add(source, "#version 430\n");
+    if (target->pointers)
+        pxf_text_add(source, "#extension GL_NV_shader_buffer_load : require\n");
+    if (target->pointers || (target->glsl && target->nvidia && gen->pairs))
+        pxf_text_add(source, "#extension GL_NV_gpu_shader5 : require\n");
     pxf_text_add(source, target->glsl ? glsl : opencl);
+    if (target->glsl)
+        pxf_text_add(source, target->pointers ? glsl_pointers : glsl_blocks);
+    pxf_text_add(source, biases);
     if (target->nvidia && !target->glsl) {
         pxf_text_add(source, nvidia_opencl);
     } else {
         pxf_text_add(source, portable);
+        pxf_text_add(source, target->nvidia ? nvidia_glsl_bytes : portable_bytes);
         pxf_text_add(source, target->nvidia ? nvidia_glsl_order : portable_order);
     }
+    pxf_text_add(source, target->nvidia && target->pairs && !target->glsl ? nvidia_opencl_entry
+                                                                          : portable_entry);
+    if (gen->pairs)
+        pxf_text_add(source, !target->nvidia ? portable_pairs
+                             : target->glsl  ? nvidia_glsl_pairs
+                                             : nvidia_opencl_pairs);
     if (gen->wide_reals) {
         pxf_text_add(source, target->nvidia || !target->glsl ? "#define FUSED\n" : "");
         pxf_text_add(source, wide_reals);
@@ -227,6 +292,11 @@ pxf_status pxf_emit_source(pxf_generator *gen, pxf_text *source, pxf_error *erro
                         gen->scheme.pass->steps);
     add_prelude(gen, source);
     add_words(gen, source);
+    if (gen->scheme.local_tables)
+        pxf_text_printf(source,
+                        gen->scheme.target.glsl ? "struct Entry { float copies[%d]; };\n"
+                                                : "typedef struct { float copies[%d]; } Entry;\n",
+                        gen->scheme.table_copies);
     (gen->scheme.target.glsl ? add_glsl_heading : add_opencl_heading)(gen, source);
     pxf_code_print(&gen->code, source);
     pxf_text_add(source, "}\n");

@@ -11,6 +11,7 @@
 #define LET_INT(...) pxf_code_let(&gen->code, "int", __VA_ARGS__)
 #define LET_UINT(...) pxf_code_let(&gen->code, "uint", __VA_ARGS__)
 #define LET_BOOL(...) pxf_code_let(&gen->code, "bool", __VA_ARGS__)
+#define CHOOSE(condition, a, b) LET_REAL("CHOOSE(%s, %s, %s)", condition, a, b)
 #define STATEMENT(...) pxf_code_statement(&gen->code, __VA_ARGS__)
 #define OPEN(...) pxf_code_open(&gen->code, __VA_ARGS__)
 #define CLOSE() pxf_code_close(&gen->code)
@@ -60,6 +61,7 @@ pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int
 pxf_name pxf_emit_live_int(pxf_generator *gen, const char *name, int32_t value);
 pxf_name pxf_emit_live_real(pxf_generator *gen, const char *name, float value);
 pxf_name pxf_emit_input_size(pxf_generator *gen, int32_t stage, int32_t axis);
+pxf_name pxf_emit_known(const pxf_generator *gen, const char *name); /* or NULL */
 int32_t pxf_emit_buffer(pxf_generator *gen, int32_t slot);
 /* Puts `rows` of `count` words in the data buffer, each padded to whole vectors, and returns the
  * byte where they start. */
@@ -77,14 +79,22 @@ pxf_name pxf_emit_vector(pxf_generator *gen, const char *maker, const pxf_name *
                          int32_t count);
 
 /* load.c */
+typedef struct pxf_byte {
+    pxf_name word;
+    int32_t index;
+} pxf_byte;
+
+/* Where the 8-bit code of a value lies. */
+pxf_byte pxf_emit_byte(pxf_generator *gen, pxf_name value);
 pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at);
+/* The sample at this byte of a word, as 0..1. */
+pxf_name pxf_emit_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32_t byte);
 /* The whole number that a value of this grid stands for. */
 pxf_name pxf_emit_code(pxf_generator *gen, pxf_name value, int32_t grid);
 bool pxf_recall_code(pxf_generator *gen, pxf_name value, int32_t grid, pxf_name *code);
 
 /* store.c */
 void pxf_emit_store(pxf_generator *gen, pxf_at at, const pxf_block *block);
-void pxf_emit_staged_stores(pxf_generator *gen);
 
 /* point.c */
 pxf_name pxf_emit_coordinate(pxf_generator *gen, pxf_at at, int32_t axis);
@@ -93,8 +103,14 @@ pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at);
 void pxf_emit_local_tables(pxf_generator *gen);
 
 /* geometry.c */
+/* Whether `at` lies within the input of a stage, along one axis. */
+pxf_name pxf_emit_inside(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis);
 pxf_pixel pxf_emit_remap(pxf_generator *gen, int32_t stage, pxf_at at);
 pxf_pixel pxf_emit_warp(pxf_generator *gen, int32_t stage, pxf_at at);
+
+/* Of the tile that holds the source of a group. */
+pxf_name pxf_emit_warp_origin(pxf_generator *gen, int32_t axis);
+pxf_name pxf_emit_warp_meets_source(pxf_generator *gen);
 
 /* tile.c */
 pxf_name pxf_emit_tile_origin(pxf_generator *gen, const pxf_phase *tile, int32_t axis);
@@ -113,6 +129,7 @@ pxf_pixel pxf_emit_clamped(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pix
 void pxf_emit_separable(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_separable_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_separable_sums(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
+void pxf_emit_tiled_warp(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_convolve(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_bilateral(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_median(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);

@@ -13,6 +13,8 @@ typedef enum pxf_field {
     PXF_FIELD_GRID_Y,
     PXF_FIELD_TIME,
     PXF_FIELD_FRAME,
+    PXF_FIELD_LOW, /* the halves of a buffer's address */
+    PXF_FIELD_HIGH,
     PXF_FIELD_LEFT, /* the first and last pixels that a buffer holds */
     PXF_FIELD_TOP,
     PXF_FIELD_RIGHT,
@@ -46,10 +48,12 @@ typedef struct pxf_generator {
     pxf_name word_names[PXF_MAX_WORDS];
     const char *word_types[PXF_MAX_WORDS];
     uint32_t vectors[PXF_MAX_BUFFERS]; /* the sum of the widths that each is read or written in */
-    struct pxf_data_part *parts;
+
     bool overflowed; /* the words or buffers ran out */
     bool wide_reals; /* pairs of floats are used */
+    bool pairs;      /* so are pairs of codes in one word */
     const pxf_phase *phase;
+    pxf_name top;              /* the first row of the group, or of its current round */
     struct pxf_block *windows; /* for each stage that the phase computes, its current block */
 } pxf_generator;
 

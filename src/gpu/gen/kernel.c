@@ -16,23 +16,13 @@ static pxf_name live_blocks(pxf_generator *gen, int32_t across)
                              PXF_MIN(columns, across));
 }
 
-/* Opens the loop over the item's blocks, and returns the corner of the current one. */
-static pxf_at open_blocks(pxf_generator *gen)
+static pxf_at block_of(pxf_generator *gen, pxf_name item, pxf_name columns)
 {
     const pxf_phase *phase = gen->phase;
-    int32_t across = pxf_phase_blocks(phase, 0), down = pxf_phase_blocks(phase, 1);
-    int32_t lanes = phase->lanes_down;
-    bool live = gen->scheme.resampling >= 0;
-    pxf_name columns = live ? live_blocks(gen, across) : TEXT("%d", across);
+    int32_t down = pxf_phase_blocks(phase, 1), lanes = phase->lanes_down;
     pxf_name origin[2];
     for (int32_t axis = 0; axis < 2; axis++)
         origin[axis] = pxf_emit_tile_origin(gen, phase, axis);
-    pxf_name item = "ITEM";
-    if (live || across * down > gen->scheme.items)
-        item =
-            pxf_code_loop(&gen->code, item, LET_INT("%s * %d", columns, down), gen->scheme.items);
-    else
-        OPEN("if (ITEM < %d)", across * down);
     pxf_name stack = LET_UINT("UINT(%s) / %du", item, lanes);
     pxf_name band = lanes == down ? "0u" : LET_UINT("%s / UINT(%s)", stack, columns);
     pxf_name column = LET_INT("INT(%s - %s * UINT(%s))", stack, band, columns);
@@ -44,12 +34,36 @@ static pxf_at open_blocks(pxf_generator *gen)
                     phase->block[0]};
 }
 
+/* Opens the loop over the item's blocks, and returns the corner of the current one. */
+static pxf_at open_blocks(pxf_generator *gen)
+{
+    const pxf_phase *phase = gen->phase;
+    int32_t across = pxf_phase_blocks(phase, 0), down = pxf_phase_blocks(phase, 1);
+    bool source = phase->kind == PXF_PHASE_SOURCE, live = source || gen->scheme.resampling >= 0;
+    pxf_name columns = live ? live_blocks(gen, across) : TEXT("%d", across);
+    /* Named here, they are not worked out again in each turn. */
+    for (int32_t axis = 0; axis < 2; axis++)
+        pxf_emit_tile_origin(gen, phase, axis);
+    pxf_name item = "ITEM", rows = TEXT("%d", down);
+    if (source) {
+        int32_t stacks = (gen->scheme.live_rows - 1) / (phase->block[1] * phase->lanes_down) + 1;
+        rows = LET_INT("%s ? %s : 0", pxf_emit_warp_meets_source(gen),
+                       pxf_emit_live_int(gen, "rows", stacks * phase->lanes_down));
+    }
+    if (live || across * down > gen->scheme.items)
+        item =
+            pxf_code_loop(&gen->code, item, LET_INT("%s * %s", columns, rows), gen->scheme.items);
+    else
+        OPEN("if (ITEM < %d)", across * down);
+    return block_of(gen, item, columns);
+}
+
 static void compute_windows(pxf_generator *gen, pxf_at at)
 {
     static void (*const emitters[])(pxf_generator *, int32_t, pxf_at, pxf_block *) = {
         [PXF_STAGE_SEPARABLE] = pxf_emit_separable, [PXF_STAGE_CONVOLVE] = pxf_emit_convolve,
         [PXF_STAGE_MEDIAN] = pxf_emit_median,       [PXF_STAGE_BILATERAL] = pxf_emit_bilateral,
-        [PXF_STAGE_RESAMPLE] = pxf_emit_resample,
+        [PXF_STAGE_RESAMPLE] = pxf_emit_resample,   [PXF_STAGE_WARP] = pxf_emit_tiled_warp,
     };
     for (int32_t stage = 0; stage < gen->phase->stage; stage++)
         if (gen->phase->windows >> stage & 1)
@@ -85,33 +99,47 @@ static void compute_block(pxf_generator *gen, pxf_at at, pxf_block *block)
         bool tiled = phase->kind == PXF_PHASE_SINK && gen->scheme.stages[stage].tile >= 0;
         for (int32_t i = 0; i < phase->block[0] * phase->block[1]; i++) {
             pxf_at here = pxf_at_plus(at, i % phase->block[0], i / phase->block[0]);
-            block->pixel[i] = tiled                 ? pxf_emit_tap(gen, stage, here)
+            block->pixel[i] = tiled ? pxf_emit_tap(gen, stage, here)
+
                               : extends_itself(gen) ? pxf_emit_extended(gen, stage, here, 3)
                                                     : pxf_emit_program(gen, stage, here);
         }
     }
 }
 
-static void fill_tile(pxf_generator *gen)
+static void declare_tile(pxf_generator *gen)
 {
     const pxf_phase *tile = gen->phase;
-    pxf_emit_local(gen, "float", tile->vector, TEXT("tile%d", (int)(tile - gen->scheme.phases)),
+    pxf_emit_local(gen, tile->codes ? "uint" : "float", tile->codes ? 1 : tile->vector,
+                   TEXT("tile%d", (int)(tile - gen->scheme.phases)),
                    tile->planes * tile->rows * tile->pitch);
-    if (tile->kind == PXF_PHASE_MEDIANS) {
+}
+
+static void finish_tile(pxf_generator *gen)
+{
+    STATEMENT("BARRIER;");
+    bool has_halo = gen->phase->kind == PXF_PHASE_INPUT || gen->phase->kind == PXF_PHASE_COLUMNS;
+    if (has_halo && gen->scheme.resampling < 0 && !extends_itself(gen))
+        pxf_emit_tile_edges(gen);
+}
+
+static pxf_block *spare_block(pxf_generator *gen)
+{
+    return &gen->windows[gen->scheme.pass->stage_count];
+}
+
+static void fill_tile(pxf_generator *gen)
+{
+    declare_tile(gen);
+    if (gen->phase->kind == PXF_PHASE_MEDIANS) {
         pxf_emit_sliding_medians(gen);
     } else {
         pxf_at at = open_blocks(gen);
-        pxf_block *block = &gen->windows[gen->scheme.pass->stage_count];
-        compute_block(gen, at, block);
-        pxf_emit_tile_write(gen, at, block);
+        compute_block(gen, at, spare_block(gen));
+        pxf_emit_tile_write(gen, at, spare_block(gen));
         CLOSE();
     }
-    STATEMENT("BARRIER;");
-    bool has_halo = tile->kind == PXF_PHASE_INPUT || tile->kind == PXF_PHASE_COLUMNS;
-    if (has_halo && gen->scheme.resampling < 0 && !extends_itself(gen)) {
-        pxf_emit_tile_edges(gen);
-        STATEMENT("BARRIER;");
-    }
+    finish_tile(gen);
 }
 
 /* Opens a branch for a block that has some of what is wanted. */
@@ -136,20 +164,72 @@ static void sink(pxf_generator *gen)
 {
     pxf_at at = open_blocks(gen);
     open_wanted(gen, at);
-    pxf_block *block = &gen->windows[gen->scheme.pass->stage_count];
+    compute_block(gen, at, spare_block(gen));
+    (reduces(gen) ? pxf_emit_reduce : pxf_emit_store)(gen, at, spare_block(gen));
+    CLOSE();
+    CLOSE();
+}
+
+/* Taller blocks share their weights, but only a wide group has enough of them for its items. The
+ * width is live, so the kernel has both kinds. */
+static void sink_either_way(pxf_generator *gen)
+{
+    pxf_phase *phase = pxf_scheme_sink(&gen->scheme), low = *phase;
+    int32_t tall_blocks = gen->scheme.live_width * gen->scheme.size[1] / 16;
+    bool enough = tall_blocks >= gen->scheme.items * 5 / 8;
+    OPEN("if (%s != 0)", pxf_emit_live_int(gen, "tall", enough));
+    phase->block[1] = 4;
+    phase->lanes_down = PXF_MAX(low.lanes_down / 4, 1);
+    sink(gen);
+    *phase = low;
+    CLOSE();
+    OPEN("else");
+    sink(gen);
+    CLOSE();
+}
+
+static void emit_phases(pxf_generator *gen)
+{
+    const pxf_scheme *scheme = &gen->scheme;
+    for (gen->phase = scheme->phases; gen->phase->kind != PXF_PHASE_SINK; gen->phase++)
+        fill_tile(gen);
+    (scheme->overlaps && !scheme->target.compact ? sink_either_way : sink)(gen);
+}
+
+/* Each item makes one tall block. A round puts its top rows in the tile, and moves the rest up. */
+static void emit_rounds(pxf_generator *gen)
+{
+    const pxf_phase *tile = gen->phase = &gen->scheme.phases[0];
+    pxf_block *block = spare_block(gen);
+    int32_t across = pxf_phase_blocks(tile, 0), lanes = pxf_lanes(gen, tile->stage);
+    int32_t count = tile->block[0] * tile->block[1] * lanes;
+    int32_t moved = count / gen->scheme.rounds;
+    declare_tile(gen);
+    pxf_at at = block_of(gen, LET_INT("min(ITEM, %d)", across - 1), TEXT("%d", across));
     compute_block(gen, at, block);
-    (reduces(gen) ? pxf_emit_reduce : pxf_emit_store)(gen, at, block);
+    pxf_name values[PXF_MAX_BLOCK * PXF_MAX_CHANNELS];
+    for (int32_t i = 0; i < count; i++)
+        values[i] = block->pixel[i / lanes].channel[i % lanes];
+    pxf_carry carry = pxf_code_carry(&gen->code, values, count);
+    pxf_name row = pxf_code_loop(&gen->code, "0", TEXT("%d", tile->block[1]), tile->rows);
+    at.base[1] = gen->top = LET_INT("y0 + %s", row);
+    for (int32_t i = 0; i < moved; i++)
+        block->pixel[i / lanes].channel[i % lanes] = values[i];
+    OPEN("if (ITEM < %d)", across);
+    pxf_emit_tile_write(gen, at, block);
     CLOSE();
-    CLOSE();
-    if (reduces(gen))
-        pxf_emit_reduce_finish(gen);
-    if (gen->scheme.staging_pitch)
-        pxf_emit_staged_stores(gen);
+    finish_tile(gen);
+    gen->phase++;
+    sink(gen);
+    STATEMENT("BARRIER;");
+    for (int32_t i = 0; i < count; i++)
+        values[i] = i + moved < count ? values[i + moved] : "0.0f";
+    pxf_code_close_carry(&gen->code, &carry);
 }
 
 static void describe(pxf_generator *gen)
 {
-    static const char *const names[] = {"input", "columns", "sums", "medians", "results"};
+    static const char *const names[] = {"input", "columns", "sums", "medians", "source", "results"};
     const pxf_scheme *scheme = &gen->scheme;
     pxf_name text = TEXT("%d items make %dx%d", scheme->items, scheme->size[0], scheme->size[1]);
     for (int32_t i = 0; i < scheme->phase_count; i++) {
@@ -157,7 +237,7 @@ static void describe(pxf_generator *gen)
         text = TEXT("%s; %s%s by %dx%d", text, phase->flat ? "flat " : "", names[phase->kind],
                     phase->block[0], phase->block[1]);
     }
-    STATEMENT("// %s%s", text, scheme->staging_pitch ? ", staged" : "");
+    STATEMENT(scheme->rounds > 1 ? "// %s; in %d rounds" : "// %s", text, scheme->rounds);
 }
 
 static void emit_body(pxf_generator *gen)
@@ -173,10 +253,10 @@ static void emit_body(pxf_generator *gen)
     pxf_emit_local_tables(gen);
     if (reduces(gen))
         pxf_emit_reduce_start(gen);
-    for (int32_t i = 0; i < scheme->phase_count; i++) {
-        gen->phase = &scheme->phases[i];
-        (gen->phase->kind == PXF_PHASE_SINK ? sink : fill_tile)(gen);
-    }
+    gen->top = "y0";
+    (scheme->rounds > 1 ? emit_rounds : emit_phases)(gen);
+    if (reduces(gen))
+        pxf_emit_reduce_finish(gen);
 }
 
 pxf_status pxf_generate_pass(pxf_generator *gen, const pxf_pass *pass, const pxf_target *target,

@@ -62,8 +62,20 @@ pxf_name pxf_emit_code(pxf_generator *gen, pxf_name value, int32_t grid)
     return LET_UINT("BITS(%s) & %du", biased, grid);
 }
 
-/* The sample at this byte of a word, as 0..1. */
-static pxf_name sample_value(pxf_generator *gen, pxf_type type, pxf_name word, int32_t byte)
+static pxf_name byte_key(pxf_generator *gen, pxf_name value)
+{
+    return TEXT("byte of %s", value);
+}
+
+pxf_byte pxf_emit_byte(pxf_generator *gen, pxf_name value)
+{
+    pxf_byte place;
+    if (pxf_code_recall(&gen->code, byte_key(gen, value), &place, sizeof place))
+        return place;
+    return (pxf_byte){LET_UINT("BITS(%s)", LET_REAL("fma(%s, 255.0f, 8388608.0f)", value)), 0};
+}
+
+pxf_name pxf_emit_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32_t byte)
 {
     if (type == PXF_F32)
         return LET_REAL("REAL(%s)", word);
@@ -71,12 +83,15 @@ static pxf_name sample_value(pxf_generator *gen, pxf_type type, pxf_name word, i
     float scale = 1.0F / (float)grid;
     pxf_name code = type == PXF_U8 ? LET_UINT("BYTE(%s, %d)", word, byte)
                                    : LET_UINT(byte ? "%s >> 16" : "%s & 65535u", word);
-    pxf_name value;
-    if (gen->scheme.target.tricks)
-        value = LET_REAL("fma(%s_REAL(%s, %d), %s, %s)", type == PXF_U8 ? "BYTE" : "HALF", word,
-                         byte / pxf_type_bytes(type), NUMBER(scale), NUMBER(-0x1p23F * scale));
-    else
-        value = LET_REAL("FLOAT(INT(%s)) * %s", code, NUMBER(scale));
+    float bias = byte % 2 ? 0x1p15F : 0x1p23F;
+    pxf_name value =
+        gen->scheme.target.tricks
+            ? LET_REAL("fma(%s_REAL(%s, %d), %s, %s)", type == PXF_U8 ? "BYTE" : "HALF", word,
+                       byte / pxf_type_bytes(type), NUMBER(scale), NUMBER(-bias * scale))
+            : LET_REAL("FLOAT(INT(%s)) * %s", code, NUMBER(scale));
+    pxf_byte place = {word, byte};
+    if (type == PXF_U8)
+        pxf_code_remember(&gen->code, byte_key(gen, value), &place, sizeof place);
     if (type != PXF_U10)
         pxf_code_remember(&gen->code, code_key(gen, value, grid), &code, sizeof code);
     return value;
@@ -98,7 +113,7 @@ static pxf_name gather(pxf_generator *gen, const plane *from, pxf_name x, pxf_na
         else
             word = LET_UINT("%s >> (%s & 24u)", word, bits);
     }
-    return sample_value(gen, from->type, word, byte % 4);
+    return pxf_emit_sample(gen, from->type, word, byte % 4);
 }
 
 static pxf_name read_sample(pxf_generator *gen, const plane *from, pxf_at at, int32_t sample)
@@ -117,7 +132,7 @@ static pxf_name read_sample(pxf_generator *gen, const plane *from, pxf_at at, in
     pxf_name start = run_start(gen, from, pxf_emit_coordinate(gen, at, 0), y, run);
     pxf_name word =
         pxf_emit_word(gen, from->buffer, start, byte / 4, pxf_vector_words(run * from->cell_bytes));
-    return sample_value(gen, from->type, word, byte % 4);
+    return pxf_emit_sample(gen, from->type, word, byte % 4);
 }
 
 /* The chroma cells on either side of a pixel, and the weight of the second: NULL for none. */

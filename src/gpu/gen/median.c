@@ -2,7 +2,7 @@
  */
 #include "gpu/gen/emit.h"
 
-enum { MAX_NETWORK_TAPS = 49, MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
+enum { MAX_NETWORK_TAPS = 121, MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
 
 /* In ascending order. */
 typedef struct list {
@@ -18,31 +18,41 @@ static list every_other(const list *all, int32_t first)
     return some;
 }
 
-static void append_ordered(pxf_generator *gen, list *to, pxf_name a, pxf_name b)
+typedef struct network {
+    pxf_generator *gen;
+    int32_t stage, channel, side;
+    int32_t paired; /* if not 0, each word also holds the code this many rows further down */
+    pxf_at corner;  /* of the first result's window */
+    pxf_name *results;
+} network;
+
+static void append_ordered(const network *net, list *to, pxf_name a, pxf_name b)
 {
-    to->item[to->count++] = LET_REAL("MIN(%s, %s)", a, b);
-    to->item[to->count++] = LET_REAL("MAX(%s, %s)", a, b);
+    pxf_generator *gen = net->gen;
+    for (int32_t i = 0; i < 2; i++)
+        to->item[to->count++] = net->paired ? LET_UINT("PAIR_%s(%s, %s)", i ? "MAX" : "MIN", a, b)
+                                            : LET_REAL("%s(%s, %s)", i ? "MAX" : "MIN", a, b);
 }
 
 /* Batcher's odd-even merge. What no median depends on is dropped with the other unused code. */
-static list merge(pxf_generator *gen, const list *a, const list *b)
+static list merge(const network *net, const list *a, const list *b)
 {
     if (!a->count || !b->count)
         return a->count ? *a : *b;
     list merged = {0};
     if (a->count == 1 && b->count == 1) {
-        append_ordered(gen, &merged, a->item[0], b->item[0]);
+        append_ordered(net, &merged, a->item[0], b->item[0]);
         return merged;
     }
     list parts[2];
     for (int32_t i = 0; i < 2; i++) {
         list from_a = every_other(a, i), from_b = every_other(b, i);
-        parts[i] = merge(gen, &from_a, &from_b);
+        parts[i] = merge(net, &from_a, &from_b);
     }
     merged.item[merged.count++] = parts[0].item[0];
     for (int32_t i = 0; i < parts[1].count || i + 1 < parts[0].count; i++) {
         if (i < parts[1].count && i + 1 < parts[0].count)
-            append_ordered(gen, &merged, parts[1].item[i], parts[0].item[i + 1]);
+            append_ordered(net, &merged, parts[1].item[i], parts[0].item[i + 1]);
         else
             merged.item[merged.count++] =
                 i < parts[1].count ? parts[1].item[i] : parts[0].item[i + 1];
@@ -50,23 +60,60 @@ static list merge(pxf_generator *gen, const list *a, const list *b)
     return merged;
 }
 
-typedef struct network {
-    pxf_generator *gen;
-    int32_t stage, channel, side;
-    pxf_at corner; /* of the first result's window */
-    pxf_name *results;
-} network;
+/* Each code becomes the half float 1024 + code. */
+static pxf_name make_pair(pxf_generator *gen, const pxf_name values[2])
+{
+    pxf_name halves[2];
+    if (pxf_recall_code(gen, values[0], 255, &halves[0]) &&
+        pxf_recall_code(gen, values[1], 255, &halves[1]))
+        return LET_UINT("%s * 65536u + (%s + 0x64006400u)", halves[1], halves[0]);
+    for (int32_t i = 0; i < 2; i++)
+        halves[i] =
+            LET_UINT("BITS(%s)", LET_REAL("fma(%s, 255.0f, %d.0f)", values[i], 0x800000 + 0x6400));
+    return LET_UINT("JOIN_HALVES(%s, %s)", halves[0], halves[1]);
+}
+
+static pxf_name read_pair(const network *net, pxf_at at)
+{
+    pxf_generator *gen = net->gen;
+    bool in_registers = gen->scheme.stages[net->stage].in_registers;
+    pxf_name values[2];
+    for (int32_t i = 0; i < 2; i++) {
+        pxf_at here = pxf_at_plus(at, 0, i * net->paired);
+        values[i] = (in_registers ? pxf_emit_extended(gen, net->stage, here, 2)
+                                  : pxf_emit_tap(gen, net->stage, here))
+                        .channel[net->channel];
+    }
+    pxf_name pair = make_pair(gen, values);
+    if (!in_registers || at.offset[0] == 0)
+        return pair;
+    pxf_name nearer = read_pair(net, pxf_at_plus(at, at.offset[0] < 0 ? 1 : -1, 0));
+    return LET_UINT("%s ? %s : %s", pxf_emit_inside(gen, net->stage, at, 0), pair, nearer);
+}
+
+static pxf_name read_tap(const network *net, int32_t x, int32_t y)
+{
+    pxf_at at = pxf_at_plus(net->corner, x, y);
+    return net->paired ? read_pair(net, at)
+                       : pxf_emit_tap(net->gen, net->stage, at).channel[net->channel];
+}
+
+static void set_result(const network *net, int32_t x, int32_t y, pxf_name median)
+{
+    int32_t width = net->gen->phase->block[0];
+    net->results[y * width + x] = median;
+    for (int32_t i = 0; net->paired && i < 2; i++)
+        net->results[(y + i * net->paired) * width + x] =
+            pxf_emit_sample(net->gen, PXF_U8, median, 2 * i);
+}
 
 /* Splits at odd places, where the cores of pairs of results start, so that parts recur. */
 static list sorted(const network *net, pxf_rect taps)
 {
     if (pxf_rect_empty(taps))
         return (list){0};
-    if (taps.width == 1 && taps.height == 1) {
-        pxf_pixel pixel =
-            pxf_emit_tap(net->gen, net->stage, pxf_at_plus(net->corner, taps.x, taps.y));
-        return (list){{pixel.channel[net->channel]}, 1};
-    }
+    if (taps.width == 1 && taps.height == 1)
+        return (list){{read_tap(net, taps.x, taps.y)}, 1};
     pxf_rect first = taps, second = taps;
     bool across = taps.width > 1;
     int32_t start = across ? taps.x : taps.y, length = across ? taps.width : taps.height;
@@ -76,7 +123,7 @@ static list sorted(const network *net, pxf_rect taps)
     *(across ? &second.width : &second.height) -= part;
     *(across ? &second.x : &second.y) += part;
     list a = sorted(net, first), b = sorted(net, second);
-    return merge(net->gen, &a, &b);
+    return merge(net, &a, &b);
 }
 
 static pxf_rect common_taps(const network *net, pxf_rect results)
@@ -97,7 +144,7 @@ static void narrow(const network *net, pxf_rect results, const list *core, int32
     for (int32_t i = first; i < core->count && below + i <= middle; i++)
         kept.item[kept.count++] = core->item[i];
     if (!unseen) {
-        net->results[results.y * net->gen->phase->block[0] + results.x] = kept.item[0];
+        set_result(net, results.x, results.y, kept.item[0]);
         return;
     }
     bool across = results.width >= results.height;
@@ -112,14 +159,14 @@ static void narrow(const network *net, pxf_rect results, const list *core, int32
             part.y += half * part.height;
             strip.y += half ? taps.height : -strip.height;
         }
-        list added = sorted(net, strip), merged = merge(net->gen, &kept, &added);
+        list added = sorted(net, strip), merged = merge(net, &kept, &added);
         narrow(net, part, &merged, below + first);
     }
 }
 
 static void solve(const network *net)
 {
-    const int32_t *block = net->gen->phase->block;
+    const int32_t block[2] = {net->gen->phase->block[0], net->gen->phase->block[1] - net->paired};
     int32_t most = net->side > 5 ? 4 : 2;
     pxf_rect results = {0, 0, PXF_MIN(block[0], most), PXF_MIN(block[1], 2)};
     for (results.y = 0; results.y < block[1]; results.y += results.height) {
@@ -136,7 +183,11 @@ static void by_network(pxf_generator *gen, int32_t stage, pxf_at at, pxf_name *v
     int32_t radius = pxf_stage_at(gen, stage)->primitive.median.radius;
     int32_t pixels = gen->phase->block[0] * gen->phase->block[1], channels = pxf_lanes(gen, stage);
     int32_t tile = gen->scheme.stages[stage].tile;
-    network net = {gen, stage, 0, 2 * radius + 1, pxf_at_plus(at, -radius, -radius), values};
+    bool pairs = gen->scheme.target.pairs && pxf_takes_codes(pxf_stage_at(gen, stage));
+    int32_t paired = pairs ? gen->phase->block[1] / 2 : 0;
+    gen->pairs |= paired > 0;
+    network net = {gen,   stage, 0, 2 * radius + 1, paired, pxf_at_plus(at, -radius, -radius),
+                   values};
     if (tile < 0 || channels == 1 || (radius == 1 && !gen->scheme.target.compact)) {
         for (; net.channel < channels; net.channel++, net.results += pixels)
             solve(&net);
@@ -161,8 +212,7 @@ static void count_smaller(pxf_generator *gen, const pxf_walk *walk, int32_t pixe
 {
     const pxf_name *pivots = (const pxf_name *)walk->context + pixel * walk->per_pixel;
     for (int32_t c = 0; c < walk->per_pixel; c++)
-        counts[c] = LET_REAL("%s < %s ? %s + 1.0f : %s", tap->pixel.channel[c], pivots[c],
-                             counts[c], counts[c]);
+        counts[c] = LET_REAL("%s + FLOAT(%s < %s)", counts[c], tap->pixel.channel[c], pivots[c]);
 }
 
 /* Keys are in the order of their values: codes, or the bits of floats with the negative turned. */

@@ -53,12 +53,12 @@ void pxf_emit_local_tables(pxf_generator *gen)
     int32_t copies = scheme->table_copies;
     pxf_name item = pxf_code_loop(&gen->code, "ITEM", "256", scheme->items);
     for (int32_t i = 0; i < scheme->local_tables; i++) {
-        pxf_emit_local(gen, "float", 1, TEXT("table%d", scheme->tables[i]), 256 * copies);
+        pxf_emit_local(gen, "Entry", 1, TEXT("table%d", scheme->tables[i]), 256);
         pxf_name entry = table_entry(gen, scheme->tables[i], item);
         /* Neighbours start at different copies, and so in different banks. */
         for (int32_t copy = 0; copy < copies; copy++)
-            STATEMENT("table%d[%s * %d + ((ITEM ^ %d) & %d)] = %s;", scheme->tables[i], item,
-                      copies, copy, copies - 1, entry);
+            STATEMENT("table%d[%s].copies[(ITEM ^ %d) & %d] = %s;", scheme->tables[i], item, copy,
+                      copies - 1, entry);
     }
     CLOSE();
     STATEMENT("BARRIER;");
@@ -66,12 +66,14 @@ void pxf_emit_local_tables(pxf_generator *gen)
 
 static pxf_name look_up(pxf_generator *gen, int32_t table, pxf_name value)
 {
-    pxf_name code = pxf_emit_code(gen, value, 255);
-    int32_t copies = gen->scheme.table_copies;
-    for (int32_t i = 0; i < gen->scheme.local_tables; i++)
-        if (gen->scheme.tables[i] == table)
-            return LET_REAL("table%d[INT(%s) * %d + (ITEM & %d)]", table, code, copies, copies - 1);
-    return table_entry(gen, table, code);
+    for (int32_t i = 0; i < gen->scheme.local_tables; i++) {
+        if (gen->scheme.tables[i] != table)
+            continue;
+        pxf_byte code = pxf_emit_byte(gen, value);
+        return LET_REAL("ENTRY(table%d, %s, %d, %s)", table, code.word, code.index,
+                        LET_INT("ITEM & %d", gen->scheme.table_copies - 1));
+    }
+    return table_entry(gen, table, pxf_emit_code(gen, value, 255));
 }
 
 static pxf_name fetch(pxf_generator *gen, int32_t table, pxf_name index)
@@ -95,19 +97,16 @@ static pxf_name divide(pxf_generator *gen, pxf_name a, pxf_name b)
     if (!gen->scheme.target.glsl && !gen->scheme.target.nvidia && gen->scheme.target.compact)
         return quotient;
     pxf_name whole = nearest_whole(gen, quotient);
-    return LET_REAL("%s == %s ? %s : %s", LET_REAL("%s * %s", whole, b), a, whole, quotient);
+    return CHOOSE(LET_BOOL("%s == %s", LET_REAL("%s * %s", whole, b), a), whole, quotient);
 }
 
 static pxf_name power(pxf_generator *gen, pxf_name a, pxf_name b)
 {
-    pxf_name logarithm = LET_REAL("LOG2(%s)", a);
-    /* Finite, so that anything to the power 0 is 1. */
-    if (gen->scheme.target.nvidia)
-        logarithm = LET_REAL("%s == 0.0f ? 0.0f : %s", b, logarithm);
-    pxf_name result = LET_REAL("EXP2(%s)", LET_REAL("%s * %s", logarithm, b));
-    if (gen->scheme.target.nvidia)
-        return result;
-    return LET_REAL("%s == 0.0f ? 1.0f : %s == 0.0f && %s > 0.0f ? 0.0f : %s", b, a, b, result);
+    pxf_name exponent = LET_REAL("%s * %s", LET_REAL("LOG2(%s)", a), b);
+    pxf_name result = LET_REAL("EXP2(%s)", exponent);
+    if (!gen->scheme.target.nvidia)
+        result = CHOOSE(LET_BOOL("%s == 0.0f && %s > 0.0f", a, b), "0.0f", result);
+    return CHOOSE(LET_BOOL("%s == 0.0f", b), "1.0f", result);
 }
 
 /* Within half a turn, where the hardware's sine is accurate. The parts of a turn are so short
@@ -139,7 +138,7 @@ static pxf_name operation(pxf_generator *gen, pxf_op op, pxf_name a, pxf_name b,
     case PXF_OP_LESS:
     case PXF_OP_LESS_EQUAL:
     case PXF_OP_EQUAL:
-        return LET_REAL("%s %s %s ? 1.0f : 0.0f", a, infix[op], b);
+        return CHOOSE(LET_BOOL("%s %s %s", a, infix[op], b), "1.0f", "0.0f");
     case PXF_OP_BIT_AND:
     case PXF_OP_BIT_OR:
     case PXF_OP_BIT_XOR:
@@ -154,7 +153,7 @@ static pxf_name operation(pxf_generator *gen, pxf_op op, pxf_name a, pxf_name b,
     case PXF_OP_COS:
         return LET_REAL("NEAR_%s(%s)", op == PXF_OP_SIN ? "SIN" : "COS", near_angle(gen, a));
     case PXF_OP_SELECT:
-        return LET_REAL("%s != 0.0f ? %s : %s", a, b, c);
+        return CHOOSE(LET_BOOL("%s != 0.0f", a), b, c);
     default:
         return pxf_op_operands(op) == 1 ? LET_REAL("%s(%s)", function[op], a)
                                         : LET_REAL("%s(%s, %s)", function[op], a, b);
@@ -168,9 +167,9 @@ static pxf_pixel stage_result(pxf_generator *gen, int32_t stage, pxf_at at)
         return pxf_emit_load(gen, stage, at);
     case PXF_STAGE_REMAP:
         return pxf_emit_remap(gen, stage, at);
-    case PXF_STAGE_WARP:
-        return pxf_emit_warp(gen, stage, at);
     default:
+        if (!(gen->phase->windows >> stage & 1))
+            return pxf_emit_warp(gen, stage, at);
         /* A window is only ever read within the block. */
         return gen->windows[stage].pixel[at.offset[1] * gen->phase->block[0] + at.offset[0]];
     }

@@ -6,11 +6,12 @@
 enum {
     TRIP_COST = 90,
     MAX_TILES = 3,
-    MAX_FIRST_RADIUS = 12, /* of a window that another follows */
+    MAX_FIRST_RADIUS = 9,   /* of a window that another follows, times its channels */
+    MAX_JOINT_WEIGHTS = 18, /* the radius of a weighted sum along both axes */
     MAX_LATER_RADIUS = 3,
     MAX_TOTAL_LATER_RADIUS = 4,
     MAX_SQUARE_RADIUS = 8,   /* of a square window whose input surely fits a tile */
-    MAX_JOINT_TAPS = 256,    /* of a resampling of both axes */
+    MAX_JOINT_TAPS = 124,    /* of a resampling of both axes */
     MAX_INSTRUCTIONS = 1024, /* with a window, where each is written many times */
 };
 
@@ -24,7 +25,7 @@ static bool light(const pxf_stage *stage, pxf_window window)
 {
     switch (stage->primitive.kind) {
     case PXF_STAGE_SEPARABLE:
-        return widest(window) <= MAX_FIRST_RADIUS;
+        return widest(window) * PXF_MIN(stage->channels, 3) <= MAX_FIRST_RADIUS;
     case PXF_STAGE_BILATERAL:
         return false;
     case PXF_STAGE_MEDIAN:
@@ -95,6 +96,13 @@ static int32_t repeats(const pxf_stage *stage, pxf_window window)
     }
 }
 
+static int32_t joint_radius(const pxf_separable *window)
+{
+    if (window->edge == PXF_EDGE_WRAP)
+        return MAX_LATER_RADIUS;
+    return window->combine == PXF_COMBINE_WEIGHTS ? MAX_JOINT_WEIGHTS : PXF_LONG_RADIUS;
+}
+
 static const char *refuse_stage(const pxf_scheme *scheme, int32_t index)
 {
     const pxf_pass *pass = scheme->pass;
@@ -106,10 +114,13 @@ static const char *refuse_stage(const pxf_scheme *scheme, int32_t index)
         (kind == PXF_STAGE_REMAP || kind == PXF_STAGE_WARP || kind == PXF_STAGE_RESAMPLE))
         return "moving pixels needs the window before it in memory";
     if (kind == PXF_STAGE_SEPARABLE && window.radius[0] && window.radius[1] &&
-        widest(window) > (window.edge == PXF_EDGE_WRAP ? MAX_LATER_RADIUS : PXF_LONG_RADIUS))
+        widest(window) > joint_radius(&stage->primitive.separable))
         return "so wide a window is faster one axis at a time";
+    if (window.exists && found->warps && found->subsampled)
+        return "a warp of subsampled pixels is faster with a tile of its own";
     const pxf_resample_axis *axis = stage->primitive.resample.axis;
-    if (kind == PXF_STAGE_RESAMPLE && axis[0].taps > MAX_JOINT_TAPS && axis[1].taps)
+    if (kind == PXF_STAGE_RESAMPLE && axis[0].taps && axis[1].taps &&
+        PXF_MAX(axis[0].taps, axis[1].taps) > MAX_JOINT_TAPS)
         return "so strong a reduction is faster one axis at a time";
     bool loads = stage->input.plain >= 0 &&
                  pass->stages[stage->input.plain].primitive.kind == PXF_STAGE_LOAD;

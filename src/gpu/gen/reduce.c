@@ -3,6 +3,9 @@
 
 enum { SUMMARY_ITEMS = 64 };
 
+/* All items of a flat image would queue for one global counter, so each adds up its runs first. */
+static const char count_run[] = "if (run != 0u) ATOMIC_ADD(OUT1(0u, last_bin), run);";
+
 static pxf_reduce reduce_of(const pxf_generator *gen)
 {
     return pxf_pass_sink(gen->scheme.pass)->primitive.reduce;
@@ -29,8 +32,10 @@ static pxf_name open_counters(pxf_generator *gen)
 void pxf_emit_reduce_start(pxf_generator *gen)
 {
     gen->vectors[PXF_BUFFER_OUTPUT] |= 1;
-    if (!counts_locally(gen))
+    if (!counts_locally(gen)) {
+        STATEMENT("int last_bin = 0; uint run = 0u;");
         return;
+    }
     pxf_emit_local(gen, "uint", 1, "counts", pxf_reduce_counters(reduce_of(gen)));
     STATEMENT("counts[%s] = 0u;", open_counters(gen));
     CLOSE();
@@ -52,9 +57,12 @@ static void add_to_histogram(pxf_generator *gen, pxf_name value, pxf_name within
 {
     pxf_name held = LET_REAL("SATURATE(%s)", value);
     pxf_name place = LET_REAL("fma(%s, %d.0f, 0.5f)", held, reduce_of(gen).bins - 1);
-    STATEMENT(counts_locally(gen) ? "if (%s) ATOMIC_ADD(counts[INT(%s)], 1u);"
-                                  : "if (%s) ATOMIC_ADD(OUT1(0u, INT(%s)), 1u);",
-              within, place);
+    pxf_name bin = LET_INT("INT(%s)", place);
+    if (counts_locally(gen))
+        STATEMENT("if (%s) ATOMIC_ADD(counts[%s], 1u);", within, bin);
+    else
+        STATEMENT("if (%s) { if (%s != last_bin) { %s run = 0u; last_bin = %s; } run++; }", within,
+                  bin, count_run, bin);
 }
 
 void pxf_emit_reduce(pxf_generator *gen, pxf_at at, const pxf_block *block)
@@ -77,8 +85,10 @@ void pxf_emit_reduce(pxf_generator *gen, pxf_at at, const pxf_block *block)
 
 void pxf_emit_reduce_finish(pxf_generator *gen)
 {
-    if (!counts_locally(gen))
+    if (!counts_locally(gen)) {
+        STATEMENT("%s", count_run);
         return;
+    }
     bool extent = reduce_of(gen).summary == PXF_SUMMARY_EXTENT;
     if (extent)
         STATEMENT("ATOMIC_MAX(counts[0], highest); ATOMIC_MAX(counts[1], lowest);");
@@ -158,6 +168,7 @@ pxf_status pxf_generate_summary(pxf_generator *gen, const pxf_pass *pass, const 
     *gen = (pxf_generator){.scheme = {.pass = pass, .target = *target, .items = items},
                            .bindings = {.slots = {pxf_pass_sink(pass)->slot}, .buffer_count = 2},
                            .vectors = {1, 1}};
+    gen->scheme.target.pointers = false;
     STATEMENT("#define COUNT(i) IN1(b1, 0u, i)");
     STATEMENT("#define RESULT(i) OUT1(%s, i)",
               pxf_emit_field(gen, PXF_FIELD_BASE, PXF_BUFFER_OUTPUT, 0));

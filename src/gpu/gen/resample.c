@@ -1,22 +1,23 @@
 /* Resampling: down the columns into a tile, then along its rows. Taps and weights are live. */
 #include "gpu/gen/emit.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-enum { MAX_VALUES = PXF_MAX_BLOCK_SIDE * PXF_MAX_CHANNELS };
+enum { MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
 
-/* The sums for a row of results, which take their taps in step. */
+/* A block's sums along one axis. Its results take their taps in step. */
 typedef struct sums {
     int32_t stage, axis;
-    int32_t results; /* each with its own taps; along y, the whole row has the same */
-    int32_t across;
+    int32_t size[2];
+    int32_t bundle; /* neighbouring results that read the same taps */
+    int32_t vector; /* those whose weights are read together */
     pxf_at first[PXF_MAX_BLOCK_SIDE];
-    pxf_name weights[PXF_MAX_BLOCK_SIDE];
+    pxf_name weights[PXF_MAX_BLOCK_SIDE], weight_stride;
     pxf_name values[MAX_VALUES];
 } sums;
 
-static void resample_row(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at, int32_t width,
-                         pxf_pixel *row);
+static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at,
+                           const int32_t size[2], pxf_pixel *pixels);
 
 static const pxf_resample_axis *axis_of(const pxf_generator *gen, int32_t stage, int32_t axis)
 {
@@ -28,119 +29,150 @@ static int32_t result_length(const pxf_generator *gen, int32_t stage, int32_t ax
     return axis ? pxf_stage_at(gen, stage)->height : pxf_stage_at(gen, stage)->width;
 }
 
-static pxf_name held_index(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name index)
+/* Puts an axis in the data buffer as rows with a word for each result: its first tap, and then the
+ * weights tap by tap. Returns the byte where they start. */
+static pxf_name add_table(pxf_generator *gen, int32_t stage, int32_t axis)
 {
-    pxf_name last =
-        pxf_emit_live_int(gen, TEXT("end%d_%d", stage, axis), result_length(gen, stage, axis) - 1);
-    return LET_UINT("UINT(min(%s, %s))", index, last);
+    pxf_name name = TEXT("axis%d_%d", stage, axis);
+    pxf_name known = pxf_emit_known(gen, name);
+    if (known)
+        return known;
+    const pxf_resample_axis *along = axis_of(gen, stage, axis);
+    int32_t length = result_length(gen, stage, axis), bundle = gen->scheme.bundle[axis];
+    int32_t rows = 1 + pxf_bundle_taps(along, length, bundle);
+    size_t padded = pxf_round_up((size_t)length, 4);
+    union {
+        int32_t first;
+        float weight;
+    } *table = calloc(padded * (size_t)rows, sizeof *table);
+    gen->data.failed |= !table;
+    for (int32_t i = 0; table && i < (int32_t)padded; i++) {
+        int32_t result = PXF_MIN(i, length - 1);
+        table[i].first = along->first[result / bundle * bundle];
+        size_t row = 1 + (size_t)(along->first[result] - table[i].first);
+        for (size_t tap = 0; tap < (size_t)along->taps; tap++)
+            table[(row + tap) * padded + (size_t)i].weight =
+                along->weights[(size_t)result * (size_t)along->taps + tap];
+    }
+    pxf_name start = pxf_emit_data(gen, name, table, (int32_t)padded, table ? rows : 0);
+    free(table);
+    return start;
 }
 
-static pxf_name first_tap(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name held)
+/* The byte in the first row of the table, for a multiple of `vector` that may be past the end. */
+static pxf_name table_column(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name index,
+                             int32_t vector)
 {
-    pxf_name firsts =
-        pxf_emit_data(gen, TEXT("first%d_%d", stage, axis), axis_of(gen, stage, axis)->first,
-                      result_length(gen, stage, axis), 1);
-    pxf_name start = LET_UINT("%s + %s * 4u", firsts, held);
-    return LET_INT("INT(%s)", pxf_emit_word(gen, PXF_BUFFER_DATA, start, 0, 1));
+    pxf_name last =
+        pxf_emit_live_int(gen, TEXT("last%d_%d", stage, axis), result_length(gen, stage, axis) - 1);
+    return LET_UINT("%s + UINT(min(%s, %s) & %d) * 4u", add_table(gen, stage, axis), index, last,
+                    -vector);
 }
 
 pxf_name pxf_emit_resample_origin(pxf_generator *gen)
 {
-    int32_t stage = gen->scheme.resampling, align = PXF_MAX(gen->scheme.phases[0].block[0], 4);
-    return LET_INT("%s & %d", first_tap(gen, stage, 0, held_index(gen, stage, 0, "x0")), -align);
+    pxf_name column = table_column(gen, gen->scheme.resampling, 0, "x0", 1);
+    return LET_INT("INT(%s) & %d", pxf_emit_word(gen, PXF_BUFFER_DATA, column, 0, 1),
+                   -PXF_MAX(gen->scheme.phases[0].block[0], 4));
 }
 
-static void read_tap(pxf_generator *gen, const sums *row, pxf_at at, pxf_pixel *pixels)
+static pxf_pixel read_tap(pxf_generator *gen, const sums *block, pxf_at at)
 {
-    int32_t tile = gen->scheme.stages[row->stage].tile;
-    if (row->axis == 1)
-        for (int32_t x = 0; x < row->across; x++)
-            pixels[x] = pxf_emit_program(gen, row->stage, pxf_at_plus(at, x, 0));
-    else if (tile >= 0)
-        *pixels = pxf_emit_tile_read(gen, &gen->scheme.phases[tile], at);
-    else
-        resample_row(gen, row->stage, 1, at, 1, pixels);
+    int32_t tile = gen->scheme.stages[block->stage].tile;
+    if (block->axis == 1)
+        return pxf_emit_program(gen, block->stage, at);
+    if (tile >= 0)
+        return pxf_emit_tile_read(gen, &gen->scheme.phases[tile], at);
+    pxf_pixel pixel;
+    resample_block(gen, block->stage, 1, at, (int32_t[]){1, 1}, &pixel);
+    return pixel;
 }
 
-static void add_taps(pxf_generator *gen, sums *row, pxf_name from, int32_t count)
+static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap, int32_t result)
 {
-    int32_t channels = pxf_lanes(gen, row->stage);
-    for (int32_t i = 0; i < row->results; i++) {
-        pxf_at at = pxf_emit_moved(gen, row->first[i], row->axis, from);
-        pxf_name start = LET_UINT("%s + UINT(%s) * 4u", row->weights[i], from);
-        for (int32_t tap = 0; tap < count; tap++, at.offset[row->axis]++) {
-            pxf_pixel pixels[PXF_MAX_BLOCK_SIDE];
-            read_tap(gen, row, at, pixels);
-            pxf_name weight = pxf_emit_word(gen, PXF_BUFFER_DATA, start, tap, count);
-            pxf_name *values = &row->values[i * channels];
-            for (int32_t k = 0; k < row->across * channels; k++)
-                values[k] = LET_REAL("fma(%s, REAL(%s), %s)",
-                                     pixels[k / channels].channel[k % channels], weight, values[k]);
-        }
+    int32_t channels = pxf_lanes(gen, block->stage), axis = block->axis;
+    pxf_name row = LET_UINT("UINT(%s + %d) * UINT(%s)", from, tap + 1, block->weight_stride);
+    pxf_name weight =
+        pxf_emit_word(gen, PXF_BUFFER_DATA, LET_UINT("%s + %s", block->weights[result], row),
+                      result % block->vector, block->vector);
+    pxf_at at =
+        pxf_emit_moved(gen, block->first[result / block->bundle * block->bundle], axis, from);
+    at.offset[axis] += tap;
+    for (int32_t across = 0; across < block->size[!axis]; across++, at.offset[!axis]++) {
+        pxf_pixel pixel = read_tap(gen, block, at);
+        int32_t index = axis ? result * block->size[0] + across : across * block->size[0] + result;
+        pxf_name *values = &block->values[index * channels];
+        for (int32_t c = 0; c < channels; c++)
+            values[c] = LET_REAL("fma(%s, REAL(%s), %s)", pixel.channel[c], weight, values[c]);
     }
 }
 
-static void add_all_taps(pxf_generator *gen, sums *row, pxf_name taps)
+static void add_taps(pxf_generator *gen, sums *block, pxf_name from, int32_t count)
 {
-    int32_t count = row->results * row->across * pxf_lanes(gen, row->stage);
-    /* Many taps at a time also keep llvmpipe within its limit on the turns of all loops. */
-    bool few = axis_of(gen, row->stage, row->axis)->taps < 4096;
-    int32_t step = gen->scheme.target.compact && few ? 1 : 4;
+    for (int32_t tap = 0; tap < count; tap++)
+        for (int32_t result = 0; result < block->size[block->axis]; result++)
+            add_tap(gen, block, from, tap, result);
+}
+
+static void add_all_taps(pxf_generator *gen, sums *block, pxf_name taps)
+{
+    int32_t count = block->size[0] * block->size[1] * pxf_lanes(gen, block->stage);
+    int32_t step = gen->scheme.target.compact ? 1 : 4;
     for (int32_t i = 0; i < count; i++)
-        row->values[i] = "0.0f";
-    pxf_carry carry = pxf_code_carry(&gen->code, row->values, count);
-    add_taps(gen, row, pxf_code_loop(&gen->code, "0", LET_INT("%s & %d", taps, -step), step), step);
+        block->values[i] = "0.0f";
+    pxf_carry carry = pxf_code_carry(&gen->code, block->values, count);
+    pxf_name from = pxf_code_loop(&gen->code, "0", LET_INT("%s & %d", taps, -step), step);
+    add_taps(gen, block, from, step);
     pxf_code_close_carry(&gen->code, &carry);
     for (step /= 2; step > 0; step /= 2) {
-        carry = pxf_code_carry(&gen->code, row->values, count);
+        carry = pxf_code_carry(&gen->code, block->values, count);
         OPEN("if ((%s & %d) != 0)", taps, step);
-        add_taps(gen, row, LET_INT("%s & %d", taps, -2 * step), step);
+        add_taps(gen, block, LET_INT("%s & %d", taps, -2 * step), step);
         pxf_code_close_carry(&gen->code, &carry);
     }
 }
 
-static void resample_row(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at, int32_t width,
-                         pxf_pixel *row)
+static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at,
+                           const int32_t size[2], pxf_pixel *pixels)
 {
     const pxf_resample_axis *along = axis_of(gen, stage, axis);
+    int32_t length = result_length(gen, stage, axis), channels = pxf_lanes(gen, stage);
     if (!along->taps) {
-        for (int32_t x = 0; x < width; x++)
-            row[x] = pxf_emit_program(gen, stage, pxf_at_plus(at, x, 0));
+        for (int32_t i = 0; i < size[0] * size[1]; i++)
+            pixels[i] = pxf_emit_program(gen, stage, pxf_at_plus(at, i % size[0], i / size[0]));
         return;
     }
-    pxf_name taps = pxf_emit_live_int(gen, TEXT("taps%d_%d", stage, axis), along->taps);
-    pxf_name weights = pxf_emit_data(gen, TEXT("weights%d_%d", stage, axis), along->weights,
-                                     along->taps, result_length(gen, stage, axis));
-    sums line = {
-        .stage = stage, .axis = axis, .results = axis ? 1 : width, .across = axis ? width : 1};
-    for (int32_t i = 0; i < line.results; i++) {
-        pxf_name held =
-            held_index(gen, stage, axis, pxf_emit_coordinate(gen, pxf_at_plus(at, i, 0), axis));
-        line.first[i] = at;
-        line.first[i].base[axis] = first_tap(gen, stage, axis, held);
-        line.first[i].offset[axis] = 0;
-        line.weights[i] = LET_UINT("%s + %s * UINT((%s + 3 & -4) * 4)", weights, held, taps);
+    sums block = {stage,
+                  axis,
+                  {size[0], size[1]},
+                  gen->scheme.bundle[axis],
+                  size[axis] % 4 ? 1 : 4,
+                  .weight_stride = pxf_emit_live_int(gen, TEXT("row%d_%d", stage, axis),
+                                                     (int32_t)pxf_round_up((size_t)length, 4) * 4)};
+    for (int32_t i = 0; i < size[axis]; i++) {
+        pxf_at lead = at;
+        lead.offset[axis] += i / block.vector * block.vector;
+        block.weights[i] =
+            table_column(gen, stage, axis, pxf_emit_coordinate(gen, lead, axis), block.vector);
+        block.first[i] = at;
+        block.first[i].base[axis] = LET_INT(
+            "INT(%s)", pxf_emit_word(gen, PXF_BUFFER_DATA, block.weights[i], i % block.vector,
+                                     block.bundle > 1 ? 1 : block.vector));
+        block.first[i].offset[axis] = 0;
     }
-    add_all_taps(gen, &line, taps);
-    int32_t channels = pxf_lanes(gen, stage);
-    for (int32_t x = 0; x < width; x++)
-        memcpy(row[x].channel, &line.values[x * channels], channels * sizeof(pxf_name));
-}
-
-static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at,
-                           pxf_block *block)
-{
-    const int32_t *size = gen->phase->block;
-    for (int32_t y = 0; y < size[1]; y++)
-        resample_row(gen, stage, axis, pxf_at_plus(at, 0, y), size[0], &block->pixel[y * size[0]]);
+    add_all_taps(gen, &block,
+                 pxf_emit_live_int(gen, TEXT("taps%d_%d", stage, axis),
+                                   pxf_bundle_taps(along, length, block.bundle)));
+    for (int32_t i = 0; i < size[0] * size[1] * channels; i++)
+        pixels[i / channels].channel[i % channels] = block.values[i];
 }
 
 void pxf_emit_resample_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
-    resample_block(gen, stage, 1, at, block);
+    resample_block(gen, stage, 1, at, gen->phase->block, block->pixel);
 }
 
 void pxf_emit_resample(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
-    resample_block(gen, stage, !axis_of(gen, stage, 0)->taps, at, block);
+    resample_block(gen, stage, !axis_of(gen, stage, 0)->taps, at, gen->phase->block, block->pixel);
 }

@@ -1,20 +1,9 @@
 /* Chooses the phases of a kernel: where each window finds its neighbours. */
 #include "gpu/gen/scheme.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 enum { CHEAP_INPUT = 16 /* for each channel */ };
-
-int32_t pxf_knob(const char *name, int32_t index, int32_t fallback)
-{
-    const char *text = getenv("PXF_TUNE");
-    char key[32];
-    snprintf(key, sizeof key, index >= 0 ? ",%s%d=" : ",%s=", name, index);
-    const char *at = text ? strstr(text, key) : NULL;
-    return at ? atoi(at + strlen(key)) : fallback;
-}
 
 static int32_t add_phase(pxf_scheme *scheme, pxf_phase_kind kind, int32_t stage)
 {
@@ -49,18 +38,10 @@ static bool suits_registers(const pxf_scheme *scheme, int32_t index, pxf_window 
     const pxf_stage_scheme *found = &scheme->stages[index];
     pxf_stage_kind kind = scheme->pass->stages[index].primitive.kind;
     bool last = scheme->stages[scheme->pass->stage_count - 1].depth == 1;
-    int32_t limit = pxf_knob("regs", -1, 1);
+    int32_t limit = kind == PXF_STAGE_CONVOLVE && pxf_local_is_scarce(scheme) ? 2 : 1;
     return last && kind != PXF_STAGE_STORE && kind != PXF_STAGE_BILATERAL && !found->gathers &&
            cheap_input(scheme, index) && window.edge == PXF_EDGE_CLAMP &&
            window.radius[0] <= limit && window.radius[1] <= limit && !scheme->target.compact;
-}
-
-static bool counts_codes(const pxf_stage *stage)
-{
-    bool codes = stage->primitive.kind == PXF_STAGE_MEDIAN;
-    for (int32_t c = 0; c < stage->channels; c++)
-        codes &= stage->input.code[stage->input.result[c]].facts.grid == 255;
-    return codes;
 }
 
 static void place_separable(pxf_scheme *scheme, int32_t index, pxf_window window, bool tiled)
@@ -91,7 +72,8 @@ static void place_window(pxf_scheme *scheme, int32_t index, bool tiled)
         found->tile = shared;
     else if (stage->primitive.kind == PXF_STAGE_SEPARABLE)
         place_separable(scheme, index, window, tiled);
-    else if (counts_codes(stage) && window.radius[0] > pxf_network_radius(scheme))
+    else if (stage->primitive.kind == PXF_STAGE_MEDIAN && pxf_takes_codes(stage) &&
+             window.radius[0] > pxf_network_radius(scheme))
         found->tile = add_phase(scheme, PXF_PHASE_MEDIANS, index);
     else if (tiled)
         found->tile = add_phase(scheme, PXF_PHASE_INPUT, index);
@@ -135,6 +117,42 @@ static void find_local_tables(pxf_scheme *scheme)
     }
 }
 
+/* The warp whose source may go through a tile, or -1: the only one, read by the last stage alone.
+ */
+static int32_t find_tiled_warp(const pxf_scheme *scheme)
+{
+    const pxf_pass *pass = scheme->pass;
+    int32_t last = pass->stage_count - 1, warp = -1;
+    for (int32_t i = 0; i < last; i++) {
+        if (scheme->stages[i].warps)
+            return -1;
+        if (pass->stages[i].primitive.kind == PXF_STAGE_WARP)
+            warp = warp == -1 && pxf_warp_is_fixed(&pass->stages[i]) ? i : -2;
+    }
+    return scheme->stages[last].depth || scheme->target.compact ? -1 : PXF_MAX(warp, -1);
+}
+
+/* Neighbours that mostly overlap read their taps together, each with zero weights for those that
+ * are not its own: which only finite values allow. */
+static void choose_bundles(pxf_scheme *scheme, const pxf_stage *stage)
+{
+    const pxf_pass *pass = scheme->pass;
+    bool finite = !scheme->target.compact;
+    for (int32_t i = 0; i < pass->input_count; i++)
+        finite &= pass->slots[pass->input_slots[i]].shape.type != PXF_F32;
+    for (int32_t c = 0; c < stage->channels; c++) {
+        pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
+        finite &= isfinite(facts.low) && isfinite(facts.high);
+    }
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const pxf_resample_axis *along = &stage->primitive.resample.axis[axis];
+        int32_t length = axis ? stage->height : stage->width;
+        bool overlap = along->taps && pxf_bundle_taps(along, length, 4) <= 2 * along->taps;
+        scheme->overlaps |= overlap && axis == 0;
+        scheme->bundle[axis] = finite && overlap ? 4 : 1;
+    }
+}
+
 static bool choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *target, bool tiled)
 {
     if (!pxf_scheme_survey(scheme, pass))
@@ -150,9 +168,14 @@ static bool choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *t
                    stage->primitive.resample.axis[0].taps) {
             scheme->stages[i].tile = add_phase(scheme, PXF_PHASE_COLUMNS, i);
             scheme->resampling = i;
+            choose_bundles(scheme, stage);
         }
     }
-    int32_t last = pass->stage_count - 1;
+    int32_t last = pass->stage_count - 1, warp = tiled ? find_tiled_warp(scheme) : -1;
+    if (warp >= 0) {
+        scheme->stages[warp].tile = add_phase(scheme, PXF_PHASE_SOURCE, warp);
+        scheme->stages[last].windows |= 1U << warp;
+    }
     if (add_phase(scheme, PXF_PHASE_SINK, last) < 0)
         return false;
     if (scheme->stages[last].tile >= 0)

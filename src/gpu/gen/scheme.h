@@ -22,9 +22,12 @@ enum {
 typedef struct pxf_target {
     bool glsl;
     bool nvidia;
-    bool compact; /* the least code, for a device that takes longer to compile than to run */
-    bool tricks;  /* conversions by a fused multiply-add, which a native one outruns elsewhere */
+    bool pointers; /* GLSL reads through these, which no driver checks against bounds */
+    bool compact;  /* the least code, for a device that takes longer to compile than to run */
+    bool tricks;   /* conversions by a fused multiply-add, which a native one outruns elsewhere */
+    bool pairs;    /* two 8-bit codes in a word are ordered by one instruction */
     int32_t local_bytes, group_items;
+    int32_t unit_local_bytes; /* what the groups on one compute unit are taken to share */
 } pxf_target;
 
 typedef enum pxf_phase_kind {
@@ -32,6 +35,7 @@ typedef enum pxf_phase_kind {
     PXF_PHASE_COLUMNS, /* those, after the stage's work along y */
     PXF_PHASE_SUMS,    /* those, combined in runs along one axis */
     PXF_PHASE_MEDIANS, /* its stage's results, each item sliding a histogram down a column */
+    PXF_PHASE_SOURCE,  /* the part of a warp's source that the group reads */
     PXF_PHASE_SINK,
 } pxf_phase_kind;
 
@@ -43,13 +47,14 @@ typedef struct pxf_phase {
     const pxf_layout_info *flat;
     int32_t block[2];
     int32_t lanes_down; /* neighbouring items that take blocks below each other */
-    int32_t cost;       /* roughly the instructions for a block */
+    double cost;        /* roughly the instructions for a block */
     pxf_rect region;    /* in pixels, from the group's corner */
 
     /* The tile: `planes` of `rows`, each row `pitch` vectors of `vector` floats. Channel c of a
      * pixel lies in plane c, or else at place[c] of its `step` floats. */
     int32_t planes, rows, pitch, vector, step;
     int32_t place[PXF_MAX_CHANNELS];
+    bool codes;       /* a vector is one word of four 8-bit codes */
     int32_t shift[2]; /* log2 of the pixels in a run */
 } pxf_phase;
 
@@ -60,6 +65,7 @@ typedef struct pxf_stage_scheme {
     bool gathers;       /* its program reads pixels one by one */
     bool warps;         /* ... or even between pixels */
     bool subsampled;    /* its program interpolates chroma */
+    bool turns;         /* and not along rows */
     bool in_registers;  /* a window that reads its neighbours' words itself, and needs no tile */
     int32_t tile, sums; /* phases, or -1 */
 } pxf_stage_scheme;
@@ -71,10 +77,15 @@ typedef struct pxf_scheme {
     pxf_phase phases[PXF_MAX_PHASES];
     int32_t phase_count;
     int32_t size[2], items; /* of a group */
-    int32_t resampling;     /* the stage that has a tile, or -1 */
-    int32_t live_width;     /* under a resampling, the part of size[0] whose source fits the tile */
-    int32_t live_span;      /* and the part of the tile that this takes */
-    int32_t staging_pitch;  /* words in a row of results on their way out; 0 if stored directly */
+    int32_t
+        rounds; /* in which the one tile takes the rows of a group, the rest waiting in registers */
+    int32_t resampling; /* the stage that has a tile, or -1 */
+    int32_t live_width; /* under a resampling, the part of size[0] whose source fits the tile */
+    int32_t live_span;  /* and the part of the tile that this takes */
+    int32_t
+        live_rows; /* under a warp, these and `live_span` are the part of the tile that is read */
+    int32_t bundle[2]; /* neighbouring results of a resampling that read their taps together */
+    bool overlaps;     /* along x they mostly have the same taps */
     int32_t local_tables;
     int32_t tables[PXF_MAX_LOCAL_TABLES];
     int32_t table_copies; /* 32 gives each bank its own */
@@ -89,6 +100,9 @@ bool pxf_scheme_choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_targe
 /* Chooses the blocks and the size of a group, once the phases are known. */
 bool pxf_scheme_shape(pxf_scheme *scheme);
 
+/* Blocks that fill a tile straight from memory get at most `tallest` rows. */
+void pxf_scheme_choose_blocks(pxf_scheme *scheme, int32_t tallest);
+
 static inline pxf_phase *pxf_scheme_sink(pxf_scheme *scheme)
 {
     return &scheme->phases[scheme->phase_count - 1];
@@ -102,6 +116,18 @@ typedef struct pxf_window {
 } pxf_window;
 
 pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage);
+
+/* Whether a stage's program gives nothing but 8-bit codes. */
+bool pxf_takes_codes(const pxf_stage *stage);
+
+/* The taps that `bundle` neighbouring results of a resampling have between them. */
+int32_t pxf_bundle_taps(const pxf_resample_axis *axis, int32_t length, int32_t bundle);
+
+/* Whether 32 bits each side of the point hold every coordinate of a warp, closely enough. */
+bool pxf_warp_is_fixed(const pxf_stage *stage);
+
+/* How far before and after the source of a group's corner the sources of its pixels lie. */
+void pxf_warp_reach(const pxf_stage *stage, const int32_t size[2], int32_t axis, int32_t reach[2]);
 
 /* Whether two stages' programs give the same values. */
 bool pxf_programs_equal(const pxf_stage *a, const pxf_stage *b);
@@ -132,10 +158,16 @@ static inline int32_t pxf_vector_words(int32_t bytes)
     return bytes % 16 == 0 ? 4 : bytes % 8 == 0 ? 2 : 1;
 }
 
+/* Whether tiles, rather than registers, limit the items that a compute unit holds. */
+static inline bool pxf_local_is_scarce(const pxf_scheme *scheme)
+{
+    return scheme->target.unit_local_bytes <= 64 * 1024;
+}
+
 /* The widest median that a sorting network finds. */
 static inline int32_t pxf_network_radius(const pxf_scheme *scheme)
 {
-    return scheme->target.compact ? 2 : 3;
+    return scheme->target.compact ? 2 : 4;
 }
 
 /* Words for one item's 256 counters, when it slides a histogram. */
@@ -143,7 +175,5 @@ static inline int32_t pxf_histogram_words(int32_t radius)
 {
     return radius <= 7 ? 64 : 128;
 }
-
-int32_t pxf_knob(const char *name, int32_t index, int32_t fallback);
 
 #endif

@@ -3,7 +3,14 @@
 
 #include <string.h>
 
-enum { MAX_VALUES = 2 * PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
+enum {
+    MAX_VALUES = 2 * PXF_MAX_BLOCK * PXF_MAX_CHANNELS,
+    /* For all of a block. More go in a loop. */
+    MAX_UNROLLED_TAPS = 3200,
+    MAX_UNROLLED_PLACES = 256,
+};
+
+static const char nothing_yet[] = "0.0f";
 
 /* A run of results along an axis, each of which is `across` pixels wide. */
 typedef struct line {
@@ -55,8 +62,8 @@ static void add_taps(const line *along, pxf_name counter, int32_t first, int32_t
                                   : NUMBER(weights[tap]);
             for (int32_t i = 0; i < lanes; i++) {
                 pxf_name *sum = &sums[result * lanes + i];
-                *sum = strcmp(*sum, "0.0f") ? LET_REAL("fma(%s, %s, %s)", values[i], weight, *sum)
-                                            : LET_REAL("%s * %s", values[i], weight);
+                *sum = *sum != nothing_yet ? LET_REAL("fma(%s, %s, %s)", values[i], weight, *sum)
+                                           : LET_REAL("%s * %s", values[i], weight);
             }
         }
     }
@@ -69,9 +76,8 @@ static void weigh(const line *along, pxf_name *sums)
     int32_t count = along->results * lanes_of(along), looped = 0;
     bool compact = gen->scheme.target.compact;
     for (int32_t i = 0; i < count; i++)
-        sums[i] = "0.0f";
-    if (!along->ready &&
-        (compact ? taps > 3 : taps > 16 && taps * count > pxf_knob("unroll", -1, 3200))) {
+        sums[i] = nothing_yet;
+    if (!along->ready && (compact ? taps > 3 : taps > 16 && taps * count > MAX_UNROLLED_TAPS)) {
         int32_t step = compact ? 1 : 16;
         looped = taps / step * step;
         pxf_carry carry = pxf_code_carry(&gen->code, sums, count);
@@ -162,7 +168,7 @@ static void combine_range(const line *along, int32_t from, int32_t to, pxf_name 
     pxf_generator *gen = along->gen;
     bool compact = gen->scheme.target.compact;
     bool by_runs = gen->scheme.stages[along->stage].sums >= 0 && gen->phase->kind != PXF_PHASE_SUMS;
-    int32_t most = compact ? 3 : PXF_MAX(pxf_knob("core", -1, 256) / lanes_of(along), 8);
+    int32_t most = compact ? 3 : PXF_MAX(MAX_UNROLLED_PLACES / lanes_of(along), 8);
     if (along->ready || (to - from <= most && !by_runs)) {
         combine_places(along, NULL, from, to, into);
         return;

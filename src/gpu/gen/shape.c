@@ -1,14 +1,13 @@
-/* Chooses the block that an item makes in each phase, and the rectangle that a group makes. */
+/* Chooses the rectangle that a group makes, and so the size of its tiles. */
 #include "gpu/gen/scheme.h"
 
 #include <math.h>
 
 enum {
     WARP = 32,
-    UNIT_LOCAL_BYTES = 200 * 1024, /* what the groups on one compute unit are taken to share */
-    BUSY_ITEMS = 1024,             /* and the items that keep it busy */
-    BLOCK_COST = 30,               /* finding a block's place */
-    LONGEST_BLOCK = 2400,          /* instructions, of those that are written out */
+    BUSY_ITEMS = 1024, /* that keep a compute unit busy */
+
+    WAITING_ITEMS = 768, /* that its registers have room for, when rows wait in them */
 };
 
 static int32_t round_up(int32_t value, int32_t multiple)
@@ -21,188 +20,16 @@ static const pxf_stage *stage_of(const pxf_scheme *scheme, const pxf_phase *phas
     return &scheme->pass->stages[phase->stage];
 }
 
-static const pxf_image *output_shape(const pxf_scheme *scheme)
-{
-    return &scheme->pass->slots[pxf_pass_sink(scheme->pass)->slot].shape;
-}
-
-/* The work of a phase beyond its program. */
-typedef struct work {
-    int32_t radius[2];
-    int32_t taps;     /* instructions for each sample */
-    int32_t channels; /* that an item holds for each unit of x */
-    bool square, resamples, in_registers, tiled;
-    pxf_stage_kind kind;
-} work;
-
-static void add_work(const pxf_scheme *scheme, int32_t index, bool x, bool y, work *sum)
-{
-    const pxf_stage *stage = &scheme->pass->stages[index];
-    pxf_window window = pxf_stage_window(scheme->pass, stage);
-    int32_t rx = x ? window.radius[0] : 0, ry = y ? window.radius[1] : 0;
-    sum->radius[0] = PXF_MAX(sum->radius[0], rx);
-    sum->radius[1] = PXF_MAX(sum->radius[1], ry);
-    sum->channels = PXF_MAX(sum->channels, stage->channels);
-    sum->in_registers |= scheme->stages[index].in_registers;
-    sum->tiled |= x && scheme->stages[index].tile >= 0;
-    sum->kind = stage->primitive.kind;
-    if (sum->kind == PXF_STAGE_RESAMPLE) {
-        sum->resamples = true;
-        sum->taps += 24;
-    } else if (sum->kind != PXF_STAGE_SEPARABLE) {
-        sum->square = true;
-        sum->taps += (2 * rx + 1) * (2 * ry + 1) * (sum->kind == PXF_STAGE_CONVOLVE ? 1 : 4);
-    } else if (stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS) {
-        sum->taps += 2 * (rx + ry + 1);
-    } else {
-        sum->taps += 6 + PXF_MIN(rx + ry, PXF_LONG_RADIUS) / 4;
-    }
-}
-
-static work work_of(const pxf_scheme *scheme, const pxf_phase *phase)
-{
-    work sum = {.channels = stage_of(scheme, phase)->channels};
-    if (phase->kind == PXF_PHASE_COLUMNS)
-        add_work(scheme, phase->stage, false, true, &sum);
-    for (int32_t i = 0; i < phase->stage; i++) {
-        int32_t tile = scheme->stages[i].tile;
-        pxf_phase_kind kind = tile < 0 ? PXF_PHASE_INPUT : scheme->phases[tile].kind;
-        if (phase->windows >> i & 1 && kind != PXF_PHASE_MEDIANS)
-            add_work(scheme, i, true, kind != PXF_PHASE_COLUMNS, &sum);
-    }
-    if (phase->flat)
-        sum.channels = 1;
-    return sum;
-}
-
-/* The bytes for a unit of x in the widest and the narrowest of the images that a phase may touch.
- */
-static void unit_bytes(const pxf_scheme *scheme, const pxf_phase *phase, int32_t *widest,
-                       int32_t *narrowest)
-{
-    *widest = 1;
-    *narrowest = 16;
-    for (int32_t i = 0; i <= phase->stage; i++) {
-        const pxf_stage *stage = &scheme->pass->stages[i];
-        if (stage->primitive.kind != PXF_STAGE_LOAD &&
-            (stage->primitive.kind != PXF_STAGE_STORE || phase->kind != PXF_PHASE_SINK))
-            continue;
-        int32_t bytes =
-            pxf_pixel_bytes(&scheme->pass->slots[stage->slot].shape) / pxf_phase_unit(phase);
-        *widest = PXF_MAX(*widest, bytes);
-        *narrowest = PXF_MIN(*narrowest, bytes % 4 ? 1 : bytes);
-    }
-}
-
-static void set_block(pxf_phase *phase, int32_t width, int32_t height)
-{
-    phase->block[0] = width;
-    phase->block[1] = height;
-}
-
-static void choose_point_block(const pxf_scheme *scheme, pxf_phase *phase)
-{
-    int32_t widest, narrowest;
-    unit_bytes(scheme, phase, &widest, &narrowest);
-    if (scheme->stages[phase->stage].gathers)
-        set_block(phase, 4, scheme->stages[phase->stage].warps ? 1 : 2);
-    else if (phase->kind != PXF_PHASE_SINK)
-        set_block(phase, 4, widest > 4 ? 2 : 4);
-    else if (widest % 3 == 0)
-        set_block(phase, 4, widest > 3 ? 2 : 4);
-    else
-        set_block(phase, PXF_MAX(16 / widest, narrowest < 4 ? 4 : 1), 2);
-}
-
-static void choose_fast_block(const pxf_scheme *scheme, pxf_phase *phase, const work *sum)
-{
-    int32_t widest, narrowest;
-    unit_bytes(scheme, phase, &widest, &narrowest);
-    bool single = sum->channels == 1;
-    if (!sum->taps) {
-        choose_point_block(scheme, phase);
-    } else if (sum->resamples) {
-        bool columns = phase->kind == PXF_PHASE_COLUMNS || !sum->tiled;
-        set_block(phase, columns && single && widest <= 2 ? 8 : 4, 1);
-    } else if (sum->in_registers) {
-        set_block(phase, single && widest <= 3 ? 8 : 4, single ? 8 : 4);
-    } else if (sum->square) {
-        bool rolled = sum->kind == PXF_STAGE_BILATERAL || sum->radius[1] > 3;
-        set_block(phase, 4, rolled ? 1 : sum->kind == PXF_STAGE_MEDIAN ? 2 : 4);
-    } else if (sum->radius[0] && sum->radius[1]) {
-        set_block(phase, 4, 4);
-    } else if (sum->radius[0]) {
-        set_block(phase, sum->radius[0] <= 1 ? 4 : single && sum->radius[0] > 4 ? 16 : 8, 1);
-    } else {
-        bool pixels = sum->channels == 4 && narrowest >= 4;
-        set_block(phase, pixels ? 1 : 4, (single || pixels) && sum->radius[1] > 2 ? 16 : 8);
-    }
-}
-
-static int32_t block_cost(const pxf_scheme *scheme, const pxf_phase *phase, const work *sum)
-{
-    int32_t input = scheme->stages[phase->stage].input_cost / pxf_phase_unit(phase);
-    int32_t width = phase->block[0], height = phase->block[1];
-    int32_t taps = PXF_MIN(sum->taps, 1 << 16) + 3;
-    int32_t rows = height + 2 * PXF_MIN(sum->radius[1], PXF_LONG_RADIUS);
-    int32_t programs = phase->kind == PXF_PHASE_COLUMNS ? rows : height;
-    return (BLOCK_COST + 5 * rows + width * (programs * input + height * taps * sum->channels))
-           << (phase->shift[0] + phase->shift[1]);
-}
-
-static void choose_block(pxf_scheme *scheme, pxf_phase *phase)
-{
-    const pxf_stage *stage = stage_of(scheme, phase);
-    pxf_window window = pxf_stage_window(scheme->pass, stage);
-    work sum = work_of(scheme, phase);
-    int32_t index = (int32_t)(phase - scheme->phases);
-    set_block(phase, 4, 1);
-    if (phase->kind == PXF_PHASE_SUMS) {
-        int32_t axis = window.radius[1] > 0;
-        phase->shift[axis] = window.radius[axis] > 256 ? 6 : 4;
-        phase->block[0] = axis ? 4 : 1;
-    } else if (phase->kind == PXF_PHASE_MEDIANS) {
-        phase->block[0] = 1;
-    } else if (phase->kind == PXF_PHASE_SINK && window.exists) {
-        set_block(phase, 8, 1 + window.radius[1]);
-    } else if (!scheme->target.compact) {
-        choose_fast_block(scheme, phase, &sum);
-        int32_t input = scheme->stages[phase->stage].input_cost / pxf_phase_unit(phase);
-        while (phase->block[1] > 1 && phase->block[0] * phase->block[1] * input > LONGEST_BLOCK)
-            phase->block[1] /= 2;
-        set_block(phase, pxf_knob("w", index, phase->block[0]),
-                  pxf_knob("h", index, phase->block[1]));
-    } else if (phase->kind != PXF_PHASE_SINK && !phase->flat) {
-        phase->block[0] = 1;
-    } else if (phase->kind == PXF_PHASE_SINK && !phase->flat && !sum.taps) {
-        bool words = stage->primitive.kind == PXF_STAGE_REDUCE ||
-                     (pxf_pixel_bytes(output_shape(scheme)) % 4 == 0);
-        phase->block[0] = words ? 1 : 4;
-    }
-    phase->cost = block_cost(scheme, phase, &sum);
-}
-
-static void choose_tile_layout(const pxf_scheme *scheme, pxf_phase *phase)
-{
-    int32_t channels = stage_of(scheme, phase)->channels;
-    bool pixels = channels == 4 && phase->block[0] < 4 && phase->kind == PXF_PHASE_COLUMNS;
-    phase->step = phase->flat ? pxf_phase_unit(phase) : pixels ? 4 : 1;
-    phase->planes = phase->step > 1 ? 1 : channels;
-    for (int32_t c = 0; c < channels; c++)
-        phase->place[c] = phase->flat ? phase->flat->channel[c].offset : pixels ? c : 0;
-    bool scalar = scheme->target.compact || scheme->resampling >= 0 ||
-                  phase->kind == PXF_PHASE_SUMS || phase->kind == PXF_PHASE_MEDIANS;
-    phase->vector = scalar ? 1 : 4;
-}
-
 /* Items side by side would meet in the banks of a tile if their blocks were an even number of
  * vectors apart. Rows are an odd number apart. */
 static int32_t wanted_lanes_down(const pxf_scheme *scheme, const pxf_phase *phase)
 {
     if (scheme->resampling >= 0)
-        return phase->kind == PXF_PHASE_SINK ? WARP : 1;
+        return phase->kind == PXF_PHASE_SINK ? 8 / phase->block[1] : 1;
+    if (scheme->phases[0].kind == PXF_PHASE_SOURCE)
+        return phase->kind == PXF_PHASE_SINK ? 2 : 4 / phase->block[1];
     if (scheme->stages[phase->stage].gathers && phase->kind != PXF_PHASE_COLUMNS)
-        return 4;
+        return scheme->stages[phase->stage].turns ? 8 : 1;
     int32_t lanes = 1;
     for (int32_t i = 0; i <= phase->stage && phase->block[1] == 1; i++) {
         if (!(phase->windows >> i & 1) || scheme->stages[i].tile < 0)
@@ -223,7 +50,7 @@ static void extend(pxf_phase *tile, pxf_rect region, pxf_window window)
 }
 
 /* Rounds a phase's region out to whole blocks, and returns the bytes of its tile. */
-static int32_t settle_region(pxf_phase *phase)
+static int32_t settle_region(const pxf_scheme *scheme, pxf_phase *phase)
 {
     pxf_rect *region = &phase->region;
     int32_t across = PXF_MAX(phase->block[0] << phase->shift[0], 4);
@@ -234,43 +61,22 @@ static int32_t settle_region(pxf_phase *phase)
     region->y = -top;
     if (phase->kind == PXF_PHASE_SINK)
         return 0;
-    phase->rows = region->height >> phase->shift[1];
+    phase->rows = (region->height >> phase->shift[1]) / scheme->rounds;
     phase->pitch = ((region->width >> phase->shift[0]) * phase->step / phase->vector) | 1;
-    return phase->planes * phase->rows * phase->pitch * phase->vector * 4;
-}
-
-static bool wants_staging(const pxf_scheme *scheme)
-{
-    const pxf_phase *sink = &scheme->phases[scheme->phase_count - 1];
-    const pxf_image *shape = output_shape(scheme);
-    if (scheme->target.compact || stage_of(scheme, sink)->primitive.kind != PXF_STAGE_STORE ||
-        pxf_layout_describe(shape->layout)->yuv)
-        return false;
-    int32_t bytes = sink->block[0] * pxf_pixel_bytes(shape) / pxf_phase_unit(sink);
-    return pxf_knob("stage", -1, bytes % 16 != 0 && (bytes % 3 == 0 || scheme->resampling >= 0));
+    return phase->planes * phase->rows * phase->pitch * phase->vector * (phase->codes ? 1 : 4);
 }
 
 /* The local memory of a kernel, its tiles aside. */
-static int32_t other_local_bytes(pxf_scheme *scheme)
+static int32_t other_local_bytes(const pxf_scheme *scheme)
 {
-    int32_t bytes = scheme->local_tables * scheme->table_copies * 1024;
-    if (pxf_pass_sink(scheme->pass)->primitive.kind == PXF_STAGE_REDUCE)
-        bytes += PXF_LOCAL_BINS * 4;
-    if (wants_staging(scheme)) {
-        const pxf_phase *sink = pxf_scheme_sink(scheme);
-        int32_t pixel = pxf_pixel_bytes(output_shape(scheme));
-        int32_t vector = pxf_vector_words(sink->block[0] * pixel / pxf_phase_unit(sink));
-        scheme->staging_pitch = (scheme->size[0] * pixel / 4 / vector | 1) * vector;
-        bytes += scheme->staging_pitch * scheme->size[1] * 4;
-    }
-    return bytes;
+    bool reduces = pxf_pass_sink(scheme->pass)->primitive.kind == PXF_STAGE_REDUCE;
+    return 4 * (scheme->local_tables * scheme->table_copies * 256 + (reduces ? PXF_LOCAL_BINS : 0));
 }
 
 static void settle_lanes(pxf_scheme *scheme, pxf_phase *phase)
 {
     int32_t rows = pxf_phase_blocks(phase, 1);
-    int32_t wanted =
-        pxf_knob("g", (int32_t)(phase - scheme->phases), wanted_lanes_down(scheme, phase));
+    int32_t wanted = wanted_lanes_down(scheme, phase);
     phase->lanes_down = scheme->target.compact ? 1 : PXF_MIN(wanted, rows & -rows);
 }
 
@@ -280,11 +86,11 @@ static int32_t lay_out(pxf_scheme *scheme, int32_t width, int32_t height)
     scheme->size[0] = width;
     scheme->size[1] = height;
     for (int32_t i = 0; i < scheme->phase_count; i++)
-        scheme->phases[i].region = (pxf_rect){0, 0, width, height};
+        scheme->phases[i].region = (pxf_rect){0, 0, width, height / scheme->rounds};
     int32_t bytes = other_local_bytes(scheme);
     for (int32_t p = scheme->phase_count - 1; p >= 0; p--) {
         pxf_phase *phase = &scheme->phases[p];
-        bytes += settle_region(phase);
+        bytes += settle_region(scheme, phase);
         settle_lanes(scheme, phase);
         uint32_t windows = phase->windows;
         if (phase->kind == PXF_PHASE_SINK)
@@ -307,16 +113,24 @@ static int32_t lay_out(pxf_scheme *scheme, int32_t width, int32_t height)
 /* In proportion to the time for a pixel. */
 static double estimate(const pxf_scheme *scheme, int32_t local_bytes, int32_t items)
 {
-    double cost = 40.0 * items * scheme->phase_count + 512.0 * scheme->local_tables;
+    double cost =
+        40.0 * items * scheme->phase_count * scheme->rounds + 512.0 * scheme->local_tables;
     for (int32_t i = 0; i < scheme->phase_count; i++) {
         const pxf_phase *phase = &scheme->phases[i];
         int32_t blocks = pxf_phase_blocks(phase, 0) * pxf_phase_blocks(phase, 1);
+        if (i == 0 && scheme->rounds > 1 && blocks > items)
+            return INFINITY;
         double conflicts = (double)wanted_lanes_down(scheme, phase) / phase->lanes_down;
         cost += phase->cost * (0.4 * round_up(blocks, WARP) + 0.6 * round_up(blocks, items)) *
-                (0.8 + 0.2 * conflicts);
+                (0.8 + 0.2 * conflicts) * (i ? scheme->rounds : 1);
     }
-    int32_t resident = UNIT_LOCAL_BYTES / (local_bytes + 1024) * items;
-    double idle = sqrt(PXF_MAX(1.0, (double)BUSY_ITEMS / resident));
+    int32_t groups = PXF_MAX(scheme->target.unit_local_bytes / local_bytes, 1);
+    if (scheme->rounds > 1)
+        groups = PXF_MIN(groups, WAITING_ITEMS / items);
+    double idle = sqrt(PXF_MAX(1.0, (double)BUSY_ITEMS / (groups * items)));
+    /* A group that waits at a barrier needs others to fill the gap. */
+    idle += 0.25 / PXF_MIN(groups, 4);
+
     /* Rows shorter than a few cache lines waste the memory's bandwidth. */
     double narrow = 1 + 8.0 / scheme->size[0];
     return cost * idle * narrow / scheme->size[0] / scheme->size[1];
@@ -338,34 +152,76 @@ static int32_t width_unit(const pxf_scheme *scheme)
     return unit;
 }
 
-static bool search_size(pxf_scheme *scheme)
+typedef struct choice {
+    double time;
+    int32_t size[2], items, tallest, rounds;
+} choice;
+
+/* Compilers spill registers to fit large groups. */
+static int32_t most_items(const pxf_scheme *scheme)
+{
+    const pxf_phase *tile = &scheme->phases[0];
+    bool wide = pxf_stage_window(scheme->pass, stage_of(scheme, tile)).radius[0] > 16;
+    bool hungry = tile->codes || (scheme->rounds > 1 && pxf_local_is_scarce(scheme) && !wide);
+    return scheme->target.compact ? 64 : hungry ? 128 : 256;
+}
+
+static void try_widths(pxf_scheme *scheme, int32_t height, int32_t tallest, choice *best)
 {
     bool compact = scheme->target.compact;
-    int32_t most_items = PXF_MIN(compact ? 64 : 256, scheme->target.group_items);
-    int32_t across = width_unit(scheme), down = height_unit(scheme), best[3] = {0};
-    double least = INFINITY;
-    for (int32_t height = down; height <= (compact ? PXF_MAX(down, 16) : 512);
-         height += height < 64 ? down : height) {
-        for (int32_t width = across; width <= (compact ? 64 : 2048); width += width < 256   ? across
-                                                                              : width < 512 ? 64
-                                                                                            : 256) {
-            int32_t bytes = lay_out(scheme, width, height);
-            if (bytes > scheme->target.local_bytes)
-                break;
-            for (int32_t items = most_items; items >= PXF_MIN(most_items, 128); items -= WARP) {
-                double time = estimate(scheme, bytes, items);
-                if (time < least) {
-                    least = time;
-                    best[0] = width;
-                    best[1] = height;
-                    best[2] = items;
-                }
-            }
+    int32_t most = PXF_MIN(most_items(scheme), scheme->target.group_items);
+    int32_t across = width_unit(scheme), widest = compact ? 64 : 2048;
+    for (int32_t width = across; width <= widest; width += width < 256   ? across
+                                                           : width < 512 ? 64
+                                                                         : 256) {
+        int32_t bytes = lay_out(scheme, width, height);
+        if (bytes > scheme->target.local_bytes)
+            break;
+        for (int32_t items = most; items >= PXF_MIN(most, 128); items -= WARP) {
+            double time = estimate(scheme, bytes, items);
+            if (time < best->time)
+                *best = (choice){time, {width, height}, items, tallest, scheme->rounds};
         }
     }
-    scheme->items = pxf_knob("n", -1, best[2]);
-    return best[0] && lay_out(scheme, pxf_knob("W", -1, best[0]), pxf_knob("H", -1, best[1])) <=
-                          scheme->target.local_bytes;
+}
+
+/* Rounds take longer than they save unless they let more groups share a compute unit. */
+static bool suits_rounds(const pxf_scheme *scheme)
+{
+    const pxf_phase *tile = &scheme->phases[0];
+    return pxf_local_is_scarce(scheme) && scheme->phase_count == 2 &&
+           tile->kind == PXF_PHASE_COLUMNS && tile->block[1] >= 8 && height_unit(scheme) == 1;
+}
+
+static void try_sizes(pxf_scheme *scheme, int32_t tallest, choice *best)
+{
+    pxf_scheme_choose_blocks(scheme, tallest);
+    scheme->rounds = 2;
+    if (suits_rounds(scheme))
+        try_widths(scheme, scheme->phases[0].block[1], tallest, best);
+    if (best->rounds > 1)
+        return;
+    scheme->rounds = 1;
+    int32_t down = height_unit(scheme), highest = scheme->target.compact ? PXF_MAX(down, 16) : 512;
+    for (int32_t height = down; height <= highest; height += height < 32 ? down : height)
+        try_widths(scheme, height, tallest, best);
+}
+
+static bool search_size(pxf_scheme *scheme)
+{
+    static const int32_t heights[] = {16, 12, 8, 6, 4, 2, 1};
+    choice best = {.time = INFINITY};
+    int32_t preferred = scheme->phases[0].block[1];
+    for (size_t i = 0; i < PXF_COUNT(heights); i++)
+        if (heights[i] <= preferred && (heights[i] >= PXF_MIN(preferred, 4) || !best.items))
+            try_sizes(scheme, i && heights[i - 1] <= preferred ? heights[i] : heights[0], &best);
+    if (!best.items)
+        return false;
+    pxf_scheme_choose_blocks(scheme, best.tallest);
+    scheme->items = best.items;
+    scheme->rounds = best.rounds;
+    lay_out(scheme, best.size[0], best.size[1]);
+    return true;
 }
 
 /* Without tiles, a warp takes a run of blocks along a row. */
@@ -373,14 +229,18 @@ static bool size_plain(pxf_scheme *scheme)
 {
     const pxf_phase *sink = pxf_scheme_sink(scheme);
     bool compact = scheme->target.compact;
-    scheme->items = pxf_knob("n", -1, PXF_MIN(compact ? 64 : 256, scheme->target.group_items));
-    int32_t lanes = compact || scheme->stages[sink->stage].gathers ? 16 : WARP;
-    int32_t rounds = 1;
+    int32_t items = compact ? 64 : sink->windows ? 128 : 256, turns = 1;
+    if (scheme->table_copies > 1) {
+        /* So large a table leaves room for few groups, and takes a while to fill. */
+        items = 512;
+        turns = 2;
+    }
     if (!compact && pxf_pass_sink(scheme->pass)->primitive.kind == PXF_STAGE_REDUCE)
-        rounds = 8;
-    int32_t height = PXF_MAX(scheme->items / lanes, 1) * sink->block[1] * rounds;
-    return lay_out(scheme, pxf_knob("W", -1, lanes * sink->block[0]), pxf_knob("H", -1, height)) <=
-           scheme->target.local_bytes;
+        turns = 8;
+    scheme->items = PXF_MIN(items, scheme->target.group_items);
+    int32_t lanes = compact || scheme->stages[sink->stage].turns ? 16 : WARP;
+    int32_t height = PXF_MAX(scheme->items / lanes, 1) * sink->block[1] * turns;
+    return lay_out(scheme, lanes * sink->block[0], height) <= scheme->target.local_bytes;
 }
 
 /* Each item has a column of one channel, and the counters for it. */
@@ -396,13 +256,15 @@ static bool size_medians(pxf_scheme *scheme)
 }
 
 /* The most source columns that a group of this width reads, counted from a multiple of `align`. */
-static int32_t source_span(const pxf_stage *stage, int32_t width, int32_t align)
+static int32_t source_span(const pxf_scheme *scheme, int32_t width, int32_t align, int32_t taps)
 {
-    const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
+    const pxf_stage *stage = &scheme->pass->stages[scheme->resampling];
+    const int32_t *first = stage->primitive.resample.axis[0].first;
     int32_t span = 0;
     for (int32_t x = 0; x < stage->width; x += width) {
-        int32_t last = PXF_MIN(x + width, stage->width) - 1;
-        span = PXF_MAX(span, axis->first[last] + axis->taps - axis->first[x] / align * align);
+        int32_t last =
+            (PXF_MIN(x + width, stage->width) - 1) / scheme->bundle[0] * scheme->bundle[0];
+        span = PXF_MAX(span, first[last] + taps - first[x] / align * align);
     }
     return span;
 }
@@ -410,22 +272,28 @@ static int32_t source_span(const pxf_stage *stage, int32_t width, int32_t align)
 /* The tile has one of a few shapes, and the width of a group is whatever then fits. */
 static bool size_resampling(pxf_scheme *scheme)
 {
-    static const int32_t heights[] = {16, 4, 1};
+    static const struct {
+        int32_t height, bytes, narrowest;
+    } shapes[] = {{8, 16 * 1024, 32}, {4, PXF_SMALLEST_LOCAL, 4}};
     const pxf_stage *stage = &scheme->pass->stages[scheme->resampling];
     pxf_phase *tile = &scheme->phases[0];
     bool compact = scheme->target.compact;
+    int32_t taps =
+        pxf_bundle_taps(&stage->primitive.resample.axis[0], stage->width, scheme->bundle[0]);
     int32_t align = PXF_MAX(tile->block[0], 4), floats = tile->step * tile->planes;
-    scheme->items = pxf_knob("n", -1, PXF_MIN(compact ? 64 : 256, scheme->target.group_items));
-    for (size_t i = compact; i < PXF_COUNT(heights); i++) {
-        int32_t height = i ? heights[i] : pxf_knob("H", -1, heights[i]);
-        lay_out(scheme, pxf_knob("W", -1, 128), height);
-        int32_t room = pxf_knob("room", -1, PXF_SMALLEST_LOCAL) - other_local_bytes(scheme);
+    /* Few taps make little work for each float of the tile. */
+    bool crowded = !scheme->overlaps && pxf_local_is_scarce(scheme);
+    scheme->items = PXF_MIN(compact ? 64 : crowded ? 256 : 128, scheme->target.group_items);
+    for (size_t i = compact; i < PXF_COUNT(shapes); i++) {
+        int32_t height = shapes[i].height;
+        lay_out(scheme, compact ? 64 : 256, height);
+        int32_t room = shapes[i].bytes - other_local_bytes(scheme);
         int32_t capacity = (room / 4 / height - tile->planes) / floats / align * align;
         tile->region = (pxf_rect){0, 0, capacity, height};
-        settle_region(tile);
-        for (int32_t width = scheme->size[0]; width >= (height > 1 ? 16 : 4); width -= 4) {
+        settle_region(scheme, tile);
+        for (int32_t width = scheme->size[0]; width >= shapes[i].narrowest; width -= 4) {
             scheme->live_width = width;
-            scheme->live_span = source_span(stage, width, align);
+            scheme->live_span = source_span(scheme, width, align, taps);
             if (scheme->live_span <= capacity)
                 return true;
         }
@@ -433,13 +301,40 @@ static bool size_resampling(pxf_scheme *scheme)
     return false;
 }
 
+/* The tile holds the source of a group under any rotation. A warp that shrinks much has none. */
+static bool size_warp(pxf_scheme *scheme)
+{
+    pxf_phase *tile = &scheme->phases[0];
+    scheme->items = PXF_MIN(128, scheme->target.group_items);
+    int32_t width = 32;
+    for (int32_t height = 32; height >= 16; height /= 2) {
+        lay_out(scheme, width, height);
+        int32_t diagonal = (int32_t)hypot(width - 1, height - 1) + 5, reach[2][2];
+        tile->region = (pxf_rect){0, 0, diagonal + 3, round_up(diagonal, 4)};
+        int32_t room = PXF_MIN(scheme->target.local_bytes, scheme->target.unit_local_bytes / 4);
+        if (settle_region(scheme, tile) + other_local_bytes(scheme) > room)
+            continue;
+        settle_lanes(scheme, tile);
+        for (int32_t axis = 0; axis < 2; axis++)
+            pxf_warp_reach(stage_of(scheme, tile), scheme->size, axis, reach[axis]);
+        scheme->live_span = reach[0][0] + reach[0][1] + 4;
+        scheme->live_rows = reach[1][0] + reach[1][1] + 1;
+        return scheme->live_span <= tile->region.width && scheme->live_rows <= tile->region.height;
+    }
+    return false;
+}
+
 bool pxf_scheme_shape(pxf_scheme *scheme)
 {
-    for (int32_t i = 0; i < scheme->phase_count; i++) {
-        choose_block(scheme, &scheme->phases[i]);
-        choose_tile_layout(scheme, &scheme->phases[i]);
-    }
-    scheme->table_copies = pxf_knob("copies", -1, 1);
+    pxf_scheme_choose_blocks(scheme, PXF_MAX_BLOCK_SIDE);
+    /* A window in registers looks up more than it makes, enough for the banks to hold it back. */
+    const pxf_phase *sink = pxf_scheme_sink(scheme);
+    bool busy = scheme->phase_count == 1 && scheme->local_tables == 1 && sink->windows &&
+                (stage_of(scheme, sink)->channels == 1 || !pxf_local_is_scarce(scheme)) &&
+                scheme->target.local_bytes > PXF_SMALLEST_LOCAL + PXF_LOCAL_BINS * 4;
+    scheme->table_copies = busy ? WARP : 1;
+    if (scheme->phases[0].kind == PXF_PHASE_SOURCE)
+        return size_warp(scheme);
     if (scheme->resampling >= 0)
         return size_resampling(scheme);
     if (scheme->phases[0].kind == PXF_PHASE_MEDIANS)

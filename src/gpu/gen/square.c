@@ -1,6 +1,8 @@
 /* Windows that visit every tap of a rectangle: convolution and the bilateral filter. */
 #include "gpu/gen/emit.h"
 
+#include <math.h>
+
 enum { MAX_VALUES = PXF_MAX_BLOCK * (PXF_MAX_CHANNELS + 1) };
 
 /* Reads each pixel under `taps` once, and shows it to all the results whose windows hold it. */
@@ -115,24 +117,32 @@ static pxf_name squared_distance(pxf_generator *gen, const pxf_tap *tap, int32_t
     return LET_REAL("%s * %s", apart, apart);
 }
 
-/* The sums are of differences from the centre, and then of the weights. */
+/* Turns a squared distance of colours into an exponent, if it multiplies each colour first. */
+static float colour_scale(const pxf_generator *gen, int32_t stage)
+{
+    return sqrtf(-pxf_stage_at(gen, stage)->primitive.bilateral.range);
+}
+
+/* The sums are of scaled differences from the centre, and then of the weights. */
 static void bilateral_tap(pxf_generator *gen, const pxf_walk *walk, int32_t pixel,
                           const pxf_tap *tap, pxf_name *sums)
 {
     const pxf_bilateral *bilateral = &pxf_stage_at(gen, walk->stage)->primitive.bilateral;
     const pxf_pixel *centre = &((const pxf_block *)walk->context)->pixel[pixel];
     int32_t channels = walk->per_pixel - 1;
-    pxf_name difference[PXF_MAX_CHANNELS], distance = "0.0f";
-    for (int32_t c = 0; c < channels; c++) {
-        difference[c] = LET_REAL("%s - %s", tap->pixel.channel[c], centre->channel[c]);
-        distance = LET_REAL("fma(%s, %s, %s)", difference[c], difference[c], distance);
-    }
     pxf_name space = pxf_emit_live_real(gen, TEXT("space%d", walk->stage), bilateral->space);
-    pxf_name range = pxf_emit_live_real(gen, TEXT("range%d", walk->stage), bilateral->range);
+    pxf_name scale =
+        pxf_emit_live_real(gen, TEXT("scale%d", walk->stage), colour_scale(gen, walk->stage));
     pxf_name down = LET_REAL("%s * %s", squared_distance(gen, tap, bilateral->radius, 1), space);
-    pxf_name near =
+    pxf_name exponent =
         LET_REAL("fma(%s, %s, %s)", squared_distance(gen, tap, bilateral->radius, 0), space, down);
-    pxf_name weight = LET_REAL("EXP2(%s)", LET_REAL("fma(%s, %s, %s)", distance, range, near));
+    pxf_name difference[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < channels; c++) {
+        difference[c] = LET_REAL("fma(%s, %s, -%s)", tap->pixel.channel[c], scale,
+                                 LET_REAL("%s * %s", centre->channel[c], scale));
+        exponent = LET_REAL("fma(-%s, %s, %s)", difference[c], difference[c], exponent);
+    }
+    pxf_name weight = LET_REAL("EXP2(%s)", exponent);
     for (int32_t c = 0; c < channels; c++)
         sums[c] = LET_REAL("fma(%s, %s, %s)", difference[c], weight, sums[c]);
     sums[channels] = LET_REAL("%s + %s", sums[channels], weight);
@@ -151,11 +161,17 @@ void pxf_emit_bilateral(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block 
                      .context = block};
     pxf_name sums[MAX_VALUES];
     walk_from_zero(gen, &walk, at, sums);
+    pxf_name unscale =
+        pxf_emit_live_real(gen, TEXT("unscale%d", stage), 1 / colour_scale(gen, stage));
     for (int32_t i = 0; i < size[0] * size[1]; i++) {
         const pxf_name *sum = &sums[i * walk.per_pixel];
-        pxf_name scale = LET_REAL("QUOTIENT(1.0f, %s)", sum[channels]);
-        for (int32_t c = 0; c < channels; c++)
-            block->pixel[i].channel[c] =
-                LET_REAL("fma(%s, %s, %s)", sum[c], scale, block->pixel[i].channel[c]);
+        pxf_name share = LET_REAL("QUOTIENT(1.0f, %s)", sum[channels]);
+        /* Under a range finer than its rounding, even the centre has no weight. */
+        pxf_name alone = LET_BOOL("%s < 1e-20f", sum[channels]);
+        for (int32_t c = 0; c < channels; c++) {
+            pxf_name *value = &block->pixel[i].channel[c];
+            pxf_name mean = LET_REAL("%s * %s", sum[c], share);
+            *value = CHOOSE(alone, *value, LET_REAL("fma(%s, %s, %s)", mean, unscale, *value));
+        }
     }
 }

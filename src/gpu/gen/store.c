@@ -1,7 +1,7 @@
 /* Writes blocks of pixels to the output, in whole words. */
 #include "gpu/gen/emit.h"
 
-enum { MAX_RUN = PXF_MAX_BLOCK_SIDE * PXF_MAX_CHANNELS, STAGED_ROWS = 8 };
+enum { MAX_RUN = PXF_MAX_BLOCK_SIDE * PXF_MAX_CHANNELS };
 
 static const pxf_image *output_shape(const pxf_generator *gen)
 {
@@ -69,17 +69,6 @@ static void store_run(pxf_generator *gen, pxf_at at, const run *row)
     int32_t count = pack(gen, row->samples, row->count, words);
     int32_t width = pxf_vector_words(4 * count), units = gen->phase->block[0];
     pxf_name y = pxf_emit_coordinate(gen, at, 1);
-    if (gen->scheme.staging_pitch) {
-        pxf_name across = LET_INT("(%s - x0 * %d) >> %d", at.base[0], pxf_phase_unit(gen->phase),
-                                  __builtin_ctz((unsigned)units));
-        int32_t pitch = gen->scheme.staging_pitch / width;
-        pxf_name first =
-            LET_INT("(%s - y0) * %d + %s * %d", at.base[1], pitch, across, count / width);
-        for (int32_t i = 0; i < count; i += width)
-            STATEMENT("staged[%s + %d] = %s;", first, at.offset[1] * pitch + i / width,
-                      pxf_emit_vector(gen, "UINT", words + i, width));
-        return;
-    }
     pxf_name column = LET_UINT("UINT(%s) / %du * %du", at.base[0], units, 4 * count);
     pxf_name start = open_row(gen, row->plane, row->halved, column, y);
     gen->vectors[PXF_BUFFER_OUTPUT] |= (uint32_t)width;
@@ -145,41 +134,4 @@ void pxf_emit_store(pxf_generator *gen, pxf_at at, const pxf_block *block)
         for (int32_t plane = 0; plane < pxf_layout_describe(output_shape(gen)->layout)->planes;
              plane++)
             store_plane_row(gen, pxf_at_plus(at, 0, y), &block->pixel[y * size[0]], plane);
-}
-
-/* Items whose words lie apart would each write part of a sector, so their results pass through
- * local memory and leave side by side. */
-void pxf_emit_staged_stores(pxf_generator *gen)
-{
-    const pxf_scheme *scheme = &gen->scheme;
-    int32_t pixel = pxf_pixel_bytes(output_shape(gen));
-    int32_t width = pxf_vector_words(gen->phase->block[0] * pixel / pxf_phase_unit(gen->phase));
-    int32_t columns = scheme->size[0] * pixel / 4 / width, pitch = scheme->staging_pitch / width;
-    int32_t rows = STAGED_ROWS;
-    while (scheme->size[1] % rows ||
-           (rows > 1 && columns * (scheme->size[1] / rows) < scheme->items))
-        rows--;
-    pxf_emit_local(gen, "uint", width, "staged", pitch * scheme->size[1]);
-    gen->vectors[PXF_BUFFER_OUTPUT] |= (uint32_t)width;
-    STATEMENT("BARRIER;");
-    pxf_name end = LET_INT("%s + 1", output_field(gen, PXF_FIELD_RIGHT, 0));
-    if (scheme->resampling >= 0)
-        end = LET_INT("min(%s, x0 + p.group_width)", end);
-    pxf_name item = pxf_code_loop(&gen->code, "ITEM", TEXT("%d", columns * scheme->size[1] / rows),
-                                  scheme->items);
-    pxf_name x = LET_INT("INT(UINT(%s) %% %du)", item, columns);
-    pxf_name y = LET_INT("INT(UINT(%s) / %du) * %d", item, columns, rows);
-    pxf_name byte = LET_INT("x0 * %d + %s * %d", pixel, x, 4 * width);
-    OPEN("if (%s + %d > %s * %d && %s < %s * %d)", byte, 4 * width,
-         output_field(gen, PXF_FIELD_LEFT, 0), pixel, byte, end, pixel);
-    pxf_name first = LET_INT("%s * %d + %s", y, pitch, x), column = LET_UINT("UINT(%s)", byte);
-    for (int32_t row = 0; row < rows; row++) {
-        pxf_name vector = pxf_code_let(&gen->code, width == 1 ? "uint" : TEXT("uint%d", width),
-                                       "staged[%s + %d]", first, row * pitch);
-        pxf_name start = open_row(gen, 0, false, column, LET_INT("y0 + %s + %d", y, row));
-        STATEMENT("OUT%d(%s, 0) = %s;", width, start, vector);
-        CLOSE();
-    }
-    CLOSE();
-    CLOSE();
 }

@@ -1,7 +1,7 @@
 /* What the stages of a pass cost and read, whatever the device. */
 #include "gpu/gen/scheme.h"
 
-#include <string.h>
+#include <math.h>
 
 /* Comparing programs gives up after this many steps, as a graph may have many paths. */
 enum { MAX_COMPARISONS = 4096 };
@@ -26,6 +26,43 @@ pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage)
     default:
         return (pxf_window){0};
     }
+}
+
+bool pxf_takes_codes(const pxf_stage *stage)
+{
+    bool codes = true;
+    for (int32_t c = 0; c < stage->channels; c++)
+        codes &= stage->input.code[stage->input.result[c]].facts.grid == 255;
+    return codes;
+}
+
+int32_t pxf_bundle_taps(const pxf_resample_axis *axis, int32_t length, int32_t bundle)
+{
+    int32_t spread = 0;
+    for (int32_t i = 0; i < length && bundle > 1; i += bundle)
+        spread = PXF_MAX(spread, axis->first[PXF_MIN(i + bundle, length) - 1] - axis->first[i]);
+    return axis->taps + spread;
+}
+
+bool pxf_warp_is_fixed(const pxf_stage *stage)
+{
+    const pxf_warp *warp = &stage->primitive.warp;
+    bool suits = !warp->projective && stage->width + stage->height < 1 << 17;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const double *row = warp->matrix[axis];
+        suits &= fabs(row[0]) * (stage->width + 64) + fabs(row[1]) * (stage->height + 64) +
+                     fabs(row[2]) <
+                 0x1p30;
+    }
+    return suits;
+}
+
+void pxf_warp_reach(const pxf_stage *stage, const int32_t size[2], int32_t axis, int32_t reach[2])
+{
+    const double *row = stage->primitive.warp.matrix[axis];
+    double x = row[0] * (size[0] - 1), y = row[1] * (size[1] - 1), margin = 0.001;
+    reach[0] = (int32_t)ceil(margin - fmin(x, 0) - fmin(y, 0));
+    reach[1] = (int32_t)ceil(margin + fmax(x, 0) + fmax(y, 0)) + 1;
 }
 
 static int32_t instruction_cost(pxf_op op)
@@ -72,10 +109,13 @@ static void add_read(pxf_scheme *scheme, pxf_stage_scheme *reader, int32_t index
         reader->input_cost += read->input_cost + 8;
         reader->gathers = true;
         reader->warps |= read->warps;
+        reader->subsampled |= read->subsampled;
+        reader->turns |= read->turns || stage->primitive.remap.transpose;
         break;
     case PXF_STAGE_WARP:
         reader->input_cost += 4 * PXF_MIN(read->input_cost, 1 << 20) + 60;
-        reader->gathers = reader->warps = true;
+        reader->gathers = reader->warps = reader->turns = true;
+        reader->subsampled |= read->subsampled;
         break;
     default:
         reader->windows |= 1U << index;
@@ -85,7 +125,7 @@ static void add_read(pxf_scheme *scheme, pxf_stage_scheme *reader, int32_t index
 
 bool pxf_scheme_survey(pxf_scheme *scheme, const pxf_pass *pass)
 {
-    *scheme = (pxf_scheme){.pass = pass, .resampling = -1};
+    *scheme = (pxf_scheme){.pass = pass, .rounds = 1, .resampling = -1, .bundle = {1, 1}};
     if (pass->stage_count > PXF_MAX_STAGES)
         return false;
     for (int32_t index = 0; index < pass->stage_count; index++) {

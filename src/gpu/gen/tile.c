@@ -8,9 +8,11 @@ static int32_t tile_number(const pxf_generator *gen, const pxf_phase *tile)
 
 pxf_name pxf_emit_tile_origin(pxf_generator *gen, const pxf_phase *tile, int32_t axis)
 {
+    if (tile->kind == PXF_PHASE_SOURCE)
+        return pxf_emit_warp_origin(gen, axis);
     if (axis == 0 && tile->kind == PXF_PHASE_COLUMNS && gen->scheme.resampling >= 0)
         return pxf_emit_resample_origin(gen);
-    return LET_INT("%c0 + %d", "xy"[axis], axis ? tile->region.y : tile->region.x);
+    return LET_INT("%s + %d", axis ? gen->top : "x0", axis ? tile->region.y : tile->region.x);
 }
 
 /* The vector that holds the first float of `at`, less its offsets. */
@@ -41,20 +43,32 @@ pxf_pixel pxf_emit_tile_read(pxf_generator *gen, const pxf_phase *tile, pxf_at a
     for (int32_t c = 0; c < pxf_lanes(gen, tile->stage); c++) {
         int32_t offset = float_offset(gen, tile, at, c);
         int32_t index = pxf_floor_divide(offset, tile->vector);
-        pxf_name vector = pxf_code_let(&gen->code, tile->vector == 1 ? "float" : "float4",
-                                       "tile%d[%s + %d]", tile_number(gen, tile), base, index);
-        pixel.channel[c] =
-            tile->vector == 1 ? vector : TEXT("%s.%c", vector, "xyzw"[offset - 4 * index]);
+        const char *type = tile->codes ? "uint" : tile->vector == 1 ? "float" : "float4";
+        pxf_name vector =
+            pxf_code_let(&gen->code, type, "tile%d[%s + %d]", tile_number(gen, tile), base, index);
+        int32_t part = offset - tile->vector * index;
+        pixel.channel[c] = tile->codes         ? pxf_emit_sample(gen, PXF_U8, vector, part)
+                           : tile->vector == 1 ? vector
+                                               : TEXT("%s.%c", vector, "xyzw"[part]);
     }
     return pixel;
+}
+
+static pxf_name make_vector(pxf_generator *gen, pxf_name parts[4])
+{
+    if (!gen->phase->codes)
+        return pxf_emit_vector(gen, "FLOAT", parts, gen->phase->vector);
+    for (int32_t i = 0; i < 4; i++)
+        parts[i] = pxf_emit_code(gen, parts[i], 255);
+    return LET_UINT("JOIN_BYTES(%s, %s, %s, %s)", parts[0], parts[1], parts[2], parts[3]);
 }
 
 void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block)
 {
     const pxf_phase *tile = gen->phase;
     pxf_name base = base_vector(gen, tile, at);
-    int32_t lanes = pxf_lanes(gen, tile->stage), together = lanes / tile->planes;
-    for (int32_t y = 0; y < tile->block[1]; y++) {
+    int32_t together = tile->step / pxf_phase_unit(tile);
+    for (int32_t y = 0; y < tile->block[1] / gen->scheme.rounds; y++) {
         const pxf_pixel *row = &block->pixel[y * tile->block[0]];
         for (int32_t plane = 0; plane < tile->planes; plane++) {
             int32_t first = float_offset(gen, tile, (pxf_at){.offset = {0, y}}, plane);
@@ -64,8 +78,7 @@ void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block)
                 for (int32_t k = 0; k < tile->vector; k++)
                     parts[k] = row[(i + k) / together].channel[plane + (i + k) % together];
                 STATEMENT("tile%d[%s + %d] = %s;", tile_number(gen, tile), base,
-                          (first + i) / tile->vector,
-                          pxf_emit_vector(gen, "FLOAT", parts, tile->vector));
+                          (first + i) / tile->vector, make_vector(gen, parts));
             }
         }
     }
@@ -111,17 +124,16 @@ pxf_pixel pxf_emit_extended(pxf_generator *gen, int32_t stage, pxf_at at, uint32
     }
     pxf_pixel pixel = pxf_emit_program(gen, stage, at);
     for (int32_t c = 0; within && window.edge == PXF_EDGE_ZERO && c < pxf_lanes(gen, stage); c++)
-        pixel.channel[c] = LET_REAL("%s ? %s : 0.0f", within, pixel.channel[c]);
+        pixel.channel[c] = CHOOSE(within, pixel.channel[c], "0.0f");
     return pixel;
 }
 
 pxf_pixel pxf_emit_clamped(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pixel pixel,
                            pxf_pixel nearer)
 {
-    pxf_name within = LET_BOOL("UINT(%s) < UINT(%s)", pxf_emit_coordinate(gen, at, 0),
-                               pxf_emit_input_size(gen, stage, 0));
+    pxf_name within = pxf_emit_inside(gen, stage, at, 0);
     for (int32_t c = 0; c < pxf_lanes(gen, stage); c++)
-        pixel.channel[c] = LET_REAL("%s ? %s : %s", within, pixel.channel[c], nearer.channel[c]);
+        pixel.channel[c] = CHOOSE(within, pixel.channel[c], nearer.channel[c]);
     return pixel;
 }
 
@@ -137,6 +149,29 @@ pxf_pixel pxf_emit_tap(pxf_generator *gen, int32_t stage, pxf_at at)
         return pixel;
     pxf_pixel nearer = pxf_emit_tap(gen, stage, pxf_at_plus(at, at.offset[0] < 0 ? 1 : -1, 0));
     return pxf_emit_clamped(gen, stage, at, pixel, nearer);
+}
+
+/* Sets one part of the vector `to` to the tile's float `from`, or to zero for NULL. */
+static void move_part(pxf_generator *gen, pxf_name from, pxf_name to, int32_t part)
+{
+    const pxf_phase *phase = gen->phase;
+    pxf_name tile = TEXT("tile%d", tile_number(gen, phase));
+    if (phase->codes) {
+        /* Others may read this word meanwhile, but only for the bytes that stay. */
+        pxf_name code =
+            from ? TEXT("(%s[%s >> 2] >> (%s & 3) * 8 & 255u)", tile, from, from) : "0u";
+        STATEMENT("%s[%s] = (%s[%s] & %uu) | %s << %d;", tile, to, tile, to, ~(255U << 8 * part),
+                  code, 8 * part);
+        return;
+    }
+    pxf_name value =
+        !from ? "0.0f" : TEXT(phase->vector == 1 ? "%s[%s]" : "PART(%s, %s)", tile, from);
+    if (phase->vector == 1)
+        STATEMENT("%s[%s] = %s;", tile, to, value);
+    else if (gen->scheme.target.glsl)
+        STATEMENT("%s[%s].%c = %s;", tile, to, "xyzw"[part], value);
+    else
+        STATEMENT("PART(%s, %s * 4 + %d) = %s;", tile, to, part, value);
 }
 
 /* Replaces one float of each plane, if it lies outside the image, by the one that stands in. */
@@ -155,20 +190,12 @@ static void mend_float(pxf_generator *gen, pxf_edge edge, pxf_name row, pxf_name
     /* What stands in for a pixel that anything needs is in the tile. */
     OPEN("if ((%s != %s || %s != %s) && UINT(%s) < %du && UINT(%s) < %du)", source[0], cell[0],
          source[1], cell[1], source[0], tile->region.width, source[1], tile->rows);
-    int32_t number = tile_number(gen, tile), floats = tile->pitch * tile->vector;
+    int32_t floats = tile->pitch * tile->vector;
     for (int32_t plane = 0; plane < tile->planes; plane++) {
         pxf_name from = LET_INT("(%s + %d) * %d + %s + (%s - %s) * %d", source[1],
                                 plane * tile->rows, floats, column, source[0], cell[0], tile->step);
-        pxf_name value = edge == PXF_EDGE_ZERO ? "0.0f"
-                         : tile->vector == 1   ? TEXT("tile%d[%s]", number, from)
-                                               : TEXT("PART(tile%d, %s)", number, from);
         pxf_name to = LET_INT("(%s + %d) * %d + %s", row, plane * tile->rows, tile->pitch, vector);
-        if (tile->vector == 1)
-            STATEMENT("tile%d[%s] = %s;", number, to, value);
-        else if (gen->scheme.target.glsl)
-            STATEMENT("tile%d[%s].%c = %s;", number, to, "xyzw"[part], value);
-        else
-            STATEMENT("PART(tile%d, %s * 4 + %d) = %s;", number, to, part, value);
+        move_part(gen, edge == PXF_EDGE_ZERO ? NULL : from, to, part);
     }
     CLOSE();
 }
@@ -197,4 +224,5 @@ void pxf_emit_tile_edges(pxf_generator *gen)
     CLOSE();
     CLOSE();
     CLOSE();
+    STATEMENT("BARRIER;");
 }

@@ -49,6 +49,10 @@ pxf_status pxf_cl_check(cl_int code, const char *doing, pxf_error *error);
 /* Normalised, or floating-point. */
 uint32_t pxf_cl_channel_type(pxf_type type);
 
+/* NVIDIA only: has the hardware drop a built program's writes outside an image, which by default
+ * end in a fault. The program forgets its arguments' names. */
+pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
+
 /* The members of pxf_opencl_driver that lie in other files. */
 pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 pxf_status pxf_cl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);

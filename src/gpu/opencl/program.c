@@ -2,6 +2,7 @@
 #include "gpu/opencl/opencl.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static pxf_status fail_with_log(const pxf_cl *cl, cl_program program, pxf_error *error)
 {
@@ -77,6 +78,29 @@ bool pxf_cl_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_t
         pxf_text_append(binary, bytes, size);
     free(bytes);
     return saved;
+}
+
+/* The binary is PTX, where a store to a surface names what happens outside it. */
+pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error)
+{
+    pxf_text binary = {0};
+    bool built = pxf_cl_save_program(queue, program, &binary) && !binary.failed, changed = false;
+    for (char *at = binary.data; built && (at = strstr(at, "sust.")); at++) {
+        char *mode = at + strcspn(at, " \t") - strlen(".trap");
+        if (strncmp(mode, ".trap", strlen(".trap")) == 0) {
+            memcpy(mode, (char[]){'.', 'z', 'e', 'r', 'o'}, strlen(".zero"));
+            changed = true;
+        }
+    }
+    cl_program old = program->handle.pointer;
+    if (changed)
+        built = pxf_cl_load_program(queue, &(pxf_build){0}, binary.data, binary.length, program);
+    if (changed && built)
+        pxf_cl_of(queue)->ReleaseProgram(old);
+    pxf_text_free(&binary);
+    return built ? PXF_OK
+                 : pxf_fail(error, PXF_ERROR_DEVICE,
+                            "OpenCL failed to rebuild a program from its binary");
 }
 
 void pxf_cl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program)

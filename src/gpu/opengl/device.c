@@ -50,6 +50,8 @@ static bool load_functions(pxf_gl_context *context, void *(*find)(const char *))
 #define FIND(name) found &= find_function(&context->egl, find, "gl" #name, &context->gl.name);
     PXF_GL_FUNCTIONS(FIND)
 #undef FIND
+    find_function(&context->egl, find, "glMakeNamedBufferResidentNV", &context->gl.MakeResident);
+    find_function(&context->egl, find, "glGetNamedBufferParameterui64vNV", &context->gl.GetAddress);
     return found;
 }
 
@@ -189,6 +191,8 @@ static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
                          .texture_side = integer(gl, GL_MAX_TEXTURE_SIZE),
                          .nvidia = strstr(string(gl, GL_VENDOR), "NVIDIA") != NULL};
     gpu->limits.half_pairs = gpu->limits.nvidia && has_extension(gl, "GL_NV_gpu_shader5");
+    gpu->limits.addresses = gpu->limits.half_pairs && gl->MakeResident && gl->GetAddress &&
+                            has_extension(gl, "GL_NV_shader_buffer_load");
     for (GLuint axis = 0; axis < 3; axis++)
         gl->GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &gl->max_groups[axis]);
 }
@@ -214,7 +218,7 @@ static pxf_status attach(pxf_gpu *gpu, pxf_gl_context *found, pxf_error *error)
     read_limits(gpu, gl);
     pxf_gl_state_reset(gl);
     gl->CreateBuffers(1, &gl->words);
-    gl->NamedBufferStorage(gl->words, PXF_MAX_WORDS * sizeof(uint32_t), NULL,
+    gl->NamedBufferStorage(gl->words, sizeof gl->held_words, gl->held_words,
                            GL_DYNAMIC_STORAGE_BIT);
     pxf_status status = pxf_gl_check(gl, "start", error);
     leave(gpu);

@@ -111,6 +111,11 @@ pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
     bool texture = memory->kind == PXF_MEMORY_TEXTURE;
     (texture ? create_texture : create_buffer)(gl, memory);
     pxf_status status = pxf_gl_check(gl, texture ? "create a texture" : "create a buffer", error);
+    if (status == PXF_OK && memory->kind == PXF_MEMORY_BUFFER && queue->gpu->limits.addresses) {
+        gl->MakeResident(memory->handle.name, GL_READ_WRITE);
+        gl->GetAddress(memory->handle.name, GL_BUFFER_GPU_ADDRESS_NV, &memory->address);
+        status = pxf_gl_check(gl, "place a buffer", error);
+    }
     if (status != PXF_OK)
         pxf_gl_destroy_memory(queue, memory);
     return status;

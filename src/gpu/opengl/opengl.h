@@ -44,8 +44,12 @@ typedef struct pxf_gl {
 #define PXF_GL_MEMBER(name) __typeof__ (&gl##name)(name);
     PXF_GL_FUNCTIONS(PXF_GL_MEMBER)
 #undef PXF_GL_MEMBER
+    /* GL_NV_shader_buffer_load, which only NVIDIA has. */
+    PFNGLMAKENAMEDBUFFERRESIDENTNVPROC MakeResident;
+    PFNGLGETNAMEDBUFFERPARAMETERUI64VNVPROC GetAddress;
     struct pxf_gl_context *context;
     GLuint words; /* the uniform buffer of generated code */
+    uint32_t held_words[PXF_MAX_WORDS];
     int32_t max_groups[3];
 } pxf_gl;
 

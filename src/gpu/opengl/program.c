@@ -77,14 +77,23 @@ void pxf_gl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program)
     gl->DeleteProgram(program->handle.name);
 }
 
+/* A write holds up the device, and the frames of a video all have the same words. */
+static void set_words(pxf_gl *gl, const pxf_dispatch *dispatch)
+{
+    size_t bytes = (size_t)dispatch->word_count * sizeof(uint32_t);
+    if (memcmp(gl->held_words, dispatch->words, bytes) == 0)
+        return;
+    memcpy(gl->held_words, dispatch->words, bytes);
+    gl->NamedBufferSubData(gl->words, 0, (GLsizeiptr)bytes, dispatch->words);
+}
+
 pxf_status pxf_gl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);
     gl->UseProgram(dispatch->program->handle.name);
     for (GLuint i = 0; i < (GLuint)dispatch->buffer_count; i++)
         gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, i, dispatch->buffers[i]->handle.name);
-    gl->NamedBufferSubData(gl->words, 0, dispatch->word_count * (GLsizeiptr)sizeof(uint32_t),
-                           dispatch->words);
+    set_words(queue->gpu->native, dispatch);
     gl->BindBufferBase(GL_UNIFORM_BUFFER, 0, gl->words);
     gl->DispatchCompute((GLuint)dispatch->groups[0], (GLuint)dispatch->groups[1], 1);
     gl->MemoryBarrier(GL_ALL_BARRIER_BITS);
