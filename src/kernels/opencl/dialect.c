@@ -28,7 +28,15 @@ static bool can_check_writes(const pxf_token *t)
     return true;
 }
 
-static pxf_status compile(pxf_entry *entry, pxf_cl_kernel *native, pxf_error *error)
+static pxf_status reflect_and_drop_writes(pxf_queue *queue, pxf_gpu_program *program,
+                                          pxf_error *error)
+{
+    PXF_TRY(pxf_cl_reflect(queue, program, error));
+    return pxf_cl_drop_stray_writes(queue, program, error);
+}
+
+static pxf_status compile_with(pxf_entry *entry, pxf_cl_kernel *native, bool hardware_checks,
+                               pxf_error *error)
 {
     static const char *const kinds[][3] = {{"write_imagef", "f", "float4"},
                                            {"write_imagei", "i", "int4"},
@@ -36,7 +44,7 @@ static pxf_status compile(pxf_entry *entry, pxf_cl_kernel *native, pxf_error *er
     const pxf_source *source = entry->source;
     pxf_text text = {0};
     native->checks_writes = can_check_writes(source->tokens);
-    for (size_t i = 0; native->checks_writes && i < PXF_COUNT(kinds); i++)
+    for (size_t i = 0; native->checks_writes && !hardware_checks && i < PXF_COUNT(kinds); i++)
         if (pxf_token_find(source->tokens, kinds[i][0]))
             check_writes(&text, kinds[i][1], kinds[i][2]);
     pxf_text_printf(&text, "%s#line 1 \"source\"\n%s", source->defines, source->text);
@@ -48,13 +56,22 @@ static pxf_status compile(pxf_entry *entry, pxf_cl_kernel *native, pxf_error *er
                        .retry_options =
                            read_write ? "-w -cl-kernel-arg-info -cl-std=CL3.0"
                                       : "-w -cl-kernel-arg-info -cl-single-precision-constant",
-                       .reflect = pxf_cl_reflect};
+                       .reflect = hardware_checks ? reflect_and_drop_writes : pxf_cl_reflect};
     pxf_status status = text.failed ? pxf_fail_memory(error, source->path)
                                     : pxf_queue_build(entry->queue, &build, &entry->program, error);
     pxf_text_free(&text);
     if (status == PXF_ERROR_KERNEL)
         pxf_source_explain(source, error);
     return status;
+}
+
+/* On NVIDIA, asking an image for its size takes as long as filtering a pixel. */
+static pxf_status compile(pxf_entry *entry, pxf_cl_kernel *native, pxf_error *error)
+{
+    bool nvidia = entry->queue->gpu->limits.nvidia;
+    pxf_status status = compile_with(entry, native, nvidia, error);
+    return nvidia && status == PXF_ERROR_DEVICE ? compile_with(entry, native, false, error)
+                                                : status;
 }
 
 /* What another kernel of the file does says nothing about this one. */
