@@ -220,18 +220,27 @@ static pxf_status describe_samples(tiff_reader *state, const pxf_ifd_file *file,
     return PXF_OK;
 }
 
+/* libtiff keeps a field's size even where it had no memory for the bytes. */
+static pxf_status keep_field(pxf_reader *reader, TIFF *tiff, uint32_t tag, pxf_blob *kept,
+                             pxf_error *error)
+{
+    uint32_t size;
+    void *bytes;
+    if (!TIFFGetField(tiff, tag, &size, &bytes) || size == 0)
+        return PXF_OK;
+    return bytes ? pxf_reader_keep(reader, bytes, size, kept, error)
+                 : pxf_fail_memory(error, "metadata");
+}
+
 static pxf_status keep_metadata(pxf_reader *reader, TIFF *tiff, const pxf_ifd_file *file,
                                 pxf_error *error)
 {
     pxf_metadata *metadata = &reader->info.metadata;
     uint64_t directory = TIFFCurrentDirOffset(tiff);
-    uint32_t size;
-    void *bytes;
     bool lab = short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CIELAB;
-    if (!lab && TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &bytes))
-        PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->icc, error));
-    if (TIFFGetField(tiff, TIFFTAG_XMLPACKET, &size, &bytes))
-        PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->xmp, error));
+    if (!lab)
+        PXF_TRY(keep_field(reader, tiff, TIFFTAG_ICCPROFILE, &metadata->icc, error));
+    PXF_TRY(keep_field(reader, tiff, TIFFTAG_XMLPACKET, &metadata->xmp, error));
     pxf_exif_read_directory(file, directory, metadata);
     metadata->exif = pxf_exif_of_directory(file, directory, &reader->arena);
     return reader->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
