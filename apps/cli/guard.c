@@ -105,11 +105,13 @@ static bool needs_guard(const cli_args *args)
     return args->timeout > 0;
 }
 
-static int run_child(const cli_args *args, cli_command_fn *command, witness *seen)
+static int run_child(const cli_args *args, cli_command_fn *command, witness *seen, pid_t parent)
 {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
+    if (getppid() != parent)
+        return CLI_FAILED;
     cli_args watched = *args;
     watched.io.log = (pxf_log){watch_log, seen};
     return command(&watched);
@@ -133,11 +135,12 @@ int cli_guard(const cli_args *args, cli_command_fn *command)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
     fflush(NULL);
-    pid_t child = fork();
+    pid_t parent = getpid(), child = fork();
     int status = 0;
     bool in_time = child <= 0 || wait_for(child, &signals, args->timeout, &status);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (child < 0)
         return cli_fail(CLI_FAILED, "cannot start a process: %s", strerror(errno));
-    return child == 0 ? run_child(args, command, seen) : report(args, seen, in_time, status);
+    return child == 0 ? run_child(args, command, seen, parent)
+                      : report(args, seen, in_time, status);
 }

@@ -3,6 +3,7 @@
 #include "model/text.h"
 #include "sessions.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 static void assert_file_is_the_picture(const char *path)
@@ -60,6 +61,11 @@ static void saving_gives_the_picture_or_says_why_not(G_GNUC_UNUSED void **state)
     assert_contains(save("in.png"), "would replace the input");
     assert_contains(save("out.nothing"), "Not saved");
     assert_contains(save("nowhere/out.png"), "Not saved");
+    view_session_set(&session, step_id(0), "value", "3");
+    view_export_save(&session, "out.png");
+    assert_contains(session.notice, "still being made");
+    AWAIT(session.flight.active);
+    assert_contains(save("out.png"), "still being made");
     view_session_append(&session, "blurr");
     settle();
     assert_contains(save("out.png"), "Not saved");
@@ -95,6 +101,28 @@ static void a_moving_linear_picture_is_saved_with_its_curve(G_GNUC_UNUSED void *
     assert_exits(test_pixfuse("compare out.hdr in.hdr --tolerance 1"), 0);
 }
 
+static void a_descriptor_of_the_shell_is_shown_and_saved(G_GNUC_UNUSED void **state)
+{
+    assert_exits(test_pixfuse("run --size 16x16 --frames 2 -f testcard -o in.y4m"), 0);
+    size_t bytes;
+    const char *video = test_read_file("in.y4m", &bytes);
+    int ends[2];
+    test_require(pipe2(ends, O_CLOEXEC) == 0 && write(ends[1], video, bytes) == (ssize_t)bytes);
+    int inherited = fcntl(ends[0], F_DUPFD, 63);
+    close(ends[0]);
+    close(ends[1]);
+    open_session(test_format("/dev/fd/%d", inherited), "cpu", "invert");
+    AWAIT(session.result.moment.ended || view_session_problem(&session));
+    view_session_reload(&session);
+    settle();
+    close(inherited);
+    assert_null(view_session_problem(&session));
+    g_autofree char *name = view_export_name(&session), *command = view_export_command(&session);
+    assert_contains(command, ".mp4");
+    assert_contains(save(name), "Saved");
+    assert_file_is_the_picture(name);
+}
+
 static void a_wrong_start_is_explained(G_GNUC_UNUSED void **state)
 {
     static const struct {
@@ -120,6 +148,7 @@ int main(void)
         SESSION_TEST(saving_gives_the_picture_or_says_why_not),
         SESSION_TEST(a_video_is_saved_whole_or_as_its_frame),
         SESSION_TEST(a_moving_linear_picture_is_saved_with_its_curve),
+        SESSION_TEST(a_descriptor_of_the_shell_is_shown_and_saved),
         SESSION_TEST(a_wrong_start_is_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

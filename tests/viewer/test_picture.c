@@ -2,6 +2,8 @@
 #include "model/viewport.h"
 #include "sessions.h"
 
+#include <sys/stat.h>
+
 enum { SIDE = 32 };
 
 static uint32_t screen[SIDE][SIDE];
@@ -89,6 +91,39 @@ static void the_histogram_counts_each_colour(G_GNUC_UNUSED void **state)
     assert_int_equal(session.result.histogram[2][255], 128);
 }
 
+static void a_wholly_transparent_picture_is_explained(G_GNUC_UNUSED void **state)
+{
+    open_session(NULL, "cpu", "fill(black) | channels(rgb1)");
+    assert_null(session.notice);
+    open_session(NULL, "cpu", "fill(red) | channels(rgb0)");
+    assert_non_null(session.notice);
+    assert_contains(session.notice, "transparent");
+}
+
+static int64_t shared_bytes(void)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < VIEW_SLOTS; i++) {
+        struct stat file;
+        test_require(fstat(session.link.slots[i].fd, &file) == 0);
+        bytes += file.st_blocks * 512;
+    }
+    return bytes;
+}
+
+static void a_large_picture_gives_its_memory_back(G_GNUC_UNUSED void **state)
+{
+    open_session(NULL, "cpu", "fill(red) | resize(2048, 2048, method=nearest)");
+    int64_t large = shared_bytes();
+    assert_true(large >= 2048 * 2048 * 3);
+    view_session_set(&session, step_id(1), "height", "4");
+    settle();
+    view_session_set(&session, step_id(1), "height", "8");
+    settle();
+    assert_true(shared_bytes() < large / 2);
+    assert_int_equal(shown_colour(), 0xff0000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +133,8 @@ int main(void)
         cmocka_unit_test(linear_light_is_shown_through_the_curve),
         SESSION_TEST(zooming_keeps_what_is_under_the_pointer),
         SESSION_TEST(the_histogram_counts_each_colour),
+        SESSION_TEST(a_wholly_transparent_picture_is_explained),
+        SESSION_TEST(a_large_picture_gives_its_memory_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

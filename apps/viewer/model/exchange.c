@@ -110,9 +110,9 @@ static gboolean send_request(void *data)
     if (session->flight.chain_serial != session->chain_serial)
         view_session_watch(session, NULL);
     session->sender = 0;
-    session->stale = session->edited = session->player.sought = false;
     session->flight = (view_flight){
         .active = true,
+        .edited = session->edited,
         .sent_at = g_get_monotonic_time(),
         .sent_on_date = g_get_real_time(),
         .chain_serial = request.chain_serial,
@@ -121,6 +121,7 @@ static gboolean send_request(void *data)
         .before_slot = request.before_slot,
         .watchdog = g_timeout_add(WATCHDOG_MILLISECONDS, on_watchdog, session),
     };
+    session->stale = session->edited = session->player.sought = false;
     g_autoptr(GError) error = NULL;
     if (!view_link_send(&session->link, &request, &error)) {
         g_autofree char *how = g_strdup_printf("does not start: %s", error->message);
@@ -163,6 +164,13 @@ static bool take_picture(view_session *session, view_shape shape, int32_t slot,
     return made.pixels != NULL;
 }
 
+/* Some OpenEXR files are so, and a bare checkerboard looks like a failure to read them. */
+static bool looks_transparent(const view_result *result)
+{
+    static const uint32_t nothing[VIEW_BINS];
+    return memcmp(result->histogram[0], nothing, sizeof nothing) == 0;
+}
+
 static void hear_result(view_session *session, view_wire *wire)
 {
     const view_flight *flight = &session->flight;
@@ -188,6 +196,9 @@ static void hear_result(view_session *session, view_wire *wire)
         session->result = result;
     }
     if (fresh && flight->source_serial == session->source_serial) {
+        if (session->blank && looks_transparent(&result))
+            view_session_notify(session, "Alpha is 0, so the picture is transparent. "
+                                         "The step channels(rgb) shows its colours.");
         session->blank = false;
         view_session_pace(session);
     }

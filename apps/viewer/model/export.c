@@ -54,10 +54,9 @@ static GStrv run_words(const view_session *session, const char *program, const c
     return g_strv_builder_end(words);
 }
 
-char *view_export_name(const view_session *session)
+static char *name_result(const view_session *session, bool video)
 {
     const char *input = session->subject.input;
-    int32_t motion = session->result.moment.motion;
     bool named = input && g_file_test(input, G_FILE_TEST_IS_REGULAR);
     g_autofree char *stem = named ? g_filename_display_basename(input) : g_strdup("pixfuse");
     char *dot = strrchr(stem, '.');
@@ -65,13 +64,19 @@ char *view_export_name(const view_session *session)
         *dot = 0;
     /* These would make the name a pattern, or an option. */
     g_strdelimit(stem, "{}%", '_');
-    return g_strdup_printf("%s-filtered.%s", stem + strspn(stem, "-"),
-                           motion == VIEW_SEEKABLE || motion == VIEW_STREAM ? "mp4" : "png");
+    return g_strdup_printf("%s-filtered.%s", stem + strspn(stem, "-"), video ? "mp4" : "png");
+}
+
+char *view_export_name(const view_session *session)
+{
+    return name_result(session, session->result.moment.motion == VIEW_SEEKABLE);
 }
 
 char *view_export_command(const view_session *session)
 {
-    g_autofree char *output = view_export_name(session);
+    const view_moment *moment = &session->result.moment;
+    bool piped_video = moment->motion == VIEW_STREAM && (moment->frame > 0 || !moment->ended);
+    g_autofree char *output = piped_video ? name_result(session, true) : view_export_name(session);
     g_auto(GStrv) words = run_words(session, "pixfuse", output);
     for (char **word = words; *word; word++) {
         g_autofree char *plain = *word;
@@ -105,7 +110,10 @@ static char *run_command(const saving *job)
     g_autoptr(GError) error = NULL;
     g_autofree char *said = NULL;
     int status;
-    if (g_spawn_sync(NULL, job->command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &said,
+    pid_t self = getpid();
+    GSpawnFlags flags =
+        G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (g_spawn_sync(NULL, job->command, NULL, flags, view_end_with_parent, &self, NULL, &said,
                      &status, &error) &&
         g_spawn_check_wait_status(status, &error))
         return NULL;
@@ -204,6 +212,8 @@ static const char *prepare(saving *job, pxf_error *error)
         return "the picture is not this chain's";
     if (session->blank)
         return "there is no picture yet";
+    if (session->edited || (session->flight.active && session->flight.edited))
+        return "the picture is still being made; save once it is shown";
     if (is_input(session, job->path))
         return "that would replace the input";
     if (pxf_job_check(job->path, &options, &kind, error) != PXF_OK)

@@ -7,7 +7,7 @@
 /* The `pixfuse run` line that gives this result, for g_free. */
 char *view_export_command(const view_session *session);
 
-/* A fitting name for the result, for g_free. */
+/* A name that the result can be saved under, for g_free. */
 char *view_export_name(const view_session *session);
 
 /* Saves in the background, and tells the outcome in a notice. */

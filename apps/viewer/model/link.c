@@ -3,7 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+
+void view_end_with_parent(void *parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != *(const pid_t *)parent)
+        raise(SIGKILL);
+}
 
 bool view_link_open(view_link *link)
 {
@@ -70,8 +79,12 @@ static bool start(view_link *link, GError **error)
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, g_strerror(errno));
         return false;
     }
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT);
+    /* The input may be one of the shell's descriptors, such as /dev/fd/63. */
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
+        G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS);
+    /* An endless kernel would never see the socket close. */
+    pid_t self = getpid();
+    g_subprocess_launcher_set_child_setup(launcher, view_end_with_parent, &self, NULL);
     g_subprocess_launcher_take_fd(launcher, ends[1], VIEW_SOCKET_FD);
     for (int32_t i = 0; i < VIEW_SLOTS; i++)
         g_subprocess_launcher_take_fd(launcher, fcntl(link->slots[i].fd, F_DUPFD_CLOEXEC, 0),

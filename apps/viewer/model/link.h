@@ -28,4 +28,8 @@ bool view_link_send(view_link *link, view_request *request, GError **error);
 /* Ends the worker whatever it is doing. Nothing more is heard from it. */
 void view_link_stop(view_link *link);
 
+/* Has a new child killed once the thread that started it has ended, however that happens. It is a
+ * GSpawnChildSetupFunc, whose data points to the parent's pid. */
+void view_end_with_parent(void *parent);
+
 #endif

@@ -26,8 +26,9 @@ bool view_session_load_chain(view_session *session, const char *file)
 
 static bool can_be_read_again(const view_session *session)
 {
-    int32_t motion = session->result.moment.motion;
-    return motion != VIEW_STREAM || g_strcmp0(session->subject.input, "-") != 0;
+    const char *input = session->subject.input;
+    return session->result.moment.motion != VIEW_STREAM || !input ||
+           !g_regex_match_simple("^(-$|/dev/stdin$|/dev/fd/|/proc/)", input, G_REGEX_RAW, 0);
 }
 
 void view_session_reload(view_session *session)

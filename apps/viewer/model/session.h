@@ -19,6 +19,7 @@ typedef enum view_news {
 /* The request that is with the worker. */
 typedef struct view_flight {
     bool active, outlined;
+    bool edited;                   /* it differs from the request before in more than the time */
     int64_t sent_at, sent_on_date; /* monotonic and real microseconds */
     int32_t chain_serial, source_serial, after_slot, before_slot;
     const char *kernel; /* "running kernel NAME" and the like, while one is at work */

@@ -33,12 +33,18 @@ static bool is_sound(view_shape shape)
            shape.channels >= 1 && shape.channels <= 4;
 }
 
+static size_t bytes_of(view_shape shape)
+{
+    return view_picture_pixel_bytes(&(view_picture){.shape = shape}) * (size_t)shape.width *
+           (size_t)shape.height;
+}
+
 static view_picture map(view_slot *slot, view_shape shape, bool grow)
 {
     view_picture picture = {.shape = shape}, none = {0};
     if (!is_sound(shape))
         return none;
-    size_t bytes = view_picture_pixel_bytes(&picture) * (size_t)shape.width * (size_t)shape.height;
+    size_t bytes = bytes_of(shape);
     if (bytes > slot->bytes) {
         struct stat file;
         size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
@@ -64,6 +70,11 @@ view_picture view_slot_read(view_slot *slot, view_shape shape)
 
 view_picture view_slot_grow(view_slot *slot, view_shape shape)
 {
+    /* One slip of a slider can make a huge picture, whose memory is given back here. */
+    if (is_sound(shape) && bytes_of(shape) < slot->bytes / 2) {
+        madvise(slot->memory, slot->bytes, MADV_REMOVE);
+        unmap(slot);
+    }
     return map(slot, shape, true);
 }
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A file in memory that only ever grows. It is the window's, so it outlives any worker. */
+/* A file in memory whose size only ever grows. It is the window's, so it outlives any worker. */
 typedef struct view_slot {
     int fd;
     uint8_t *memory;

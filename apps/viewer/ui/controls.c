@@ -4,7 +4,7 @@
 #include "model/values.h"
 #include "ui/widgets.h"
 
-enum { LABEL_WIDTH = 78, MOST_SLIDERS = 4 };
+enum { LABEL_WIDTH = 78, MOST_SLIDERS = 4, FIELD_CHARS = 6, MOST_FIELD_CHARS = 12 };
 
 /* Counts references: each signal handler holds one, as GTK may keep a widget that was removed. */
 struct view_control {
@@ -185,9 +185,9 @@ static GtkWidget *add_row(view_control *self, GtkWidget *box, const char *name, 
 
 static GtkWidget *add_field(view_control *self, GtkWidget *row, bool number)
 {
-    GtkWidget *field =
-        g_object_new(GTK_TYPE_ENTRY, "width-chars", 5, "max-width-chars", 5, "hexpand", !number,
-                     "xalign", number ? 1.0 : 0.0, "valign", GTK_ALIGN_CENTER, NULL);
+    GtkWidget *field = g_object_new(GTK_TYPE_ENTRY, "width-chars", FIELD_CHARS, "max-width-chars",
+                                    FIELD_CHARS, "hexpand", !number, "xalign", number ? 1.0 : 0.0,
+                                    "valign", GTK_ALIGN_CENTER, NULL);
     GtkEventController *focus = gtk_event_controller_focus_new();
     HANDLE(field, "changed", on_type, self);
     HANDLE(field, "activate", apply_typing, self);
@@ -285,6 +285,14 @@ view_control *view_control_create(view_ui *ui, int32_t step, const view_param *p
 
 /* --- To the widgets --- */
 
+/* A number that is cut short reads as another. Narrowing again would make the slider jump. */
+static void widen_to_fit(GtkWidget *field)
+{
+    int chars = MIN(gtk_entry_get_text_length(GTK_ENTRY(field)), MOST_FIELD_CHARS);
+    if (chars > gtk_editable_get_width_chars(GTK_EDITABLE(field)))
+        g_object_set(field, "width-chars", chars, "max-width-chars", chars, NULL);
+}
+
 static void show_number(view_control *self, int32_t i, const view_param *param)
 {
     GtkRange *slider = GTK_RANGE(self->sliders[i]);
@@ -304,6 +312,7 @@ static void show_number(view_control *self, int32_t i, const view_param *param)
               known                           ? text
               : param->value && !param->count ? param->value
                                               : "");
+    widen_to_fit(self->fields[i]);
 }
 
 static void show_choice(const view_control *self, const char *value)

@@ -4,10 +4,8 @@
 #include "worker/build.h"
 #include "worker/source.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 typedef struct worker {
@@ -199,8 +197,6 @@ static void answer(worker *self, view_wire *question)
 
 int view_worker_main(void)
 {
-    /* An endless kernel would never see the socket close. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     worker self = {0};
     for (int32_t i = 0; i < VIEW_SLOTS; i++)
