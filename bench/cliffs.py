@@ -3,6 +3,7 @@ slower in one piece than step by step."""
 
 import argparse
 import functools
+import math
 import multiprocessing
 import random
 import statistics
@@ -38,6 +39,8 @@ STEPS = (
     ),
 )
 CLIFF, NOISE = 2.0, 1.15
+# What looks slow is timed again, and its best time counts.
+TRIES = 3
 
 
 class Format(NamedTuple):
@@ -76,16 +79,25 @@ def time_steps(device: Device, source: Image, texts: list[str]) -> tuple[float, 
     return spent, size
 
 
-def format_cliffs(device: Device, images: dict[Format, Image], text: str) -> Iterator[str]:
-    per_byte = {}
-    for form, image in images.items():
-        spent, size = time_steps(device, image, [text])
-        per_byte[form] = spent / size * 1e9
-    print(f"{text[:34]:34}", *(f"{value:8.3g}" for value in per_byte.values()), flush=True)
+def cliffs_among(per_byte: dict[Format, float]) -> Iterator[tuple[Format, Format]]:
     for form, value in per_byte.items():
         nearest = min(form.neighbours(), key=lambda f: abs(np.log(per_byte[f] / value)))
         if value > CLIFF * per_byte[nearest]:
-            yield f"{text}: {form} is {value / per_byte[nearest]:.1f} times as slow as {nearest}"
+            yield form, nearest
+
+
+def format_cliffs(device: Device, images: dict[Format, Image], text: str) -> Iterator[str]:
+    per_byte = dict.fromkeys(images, math.inf)
+    for _ in range(TRIES):
+        for form, image in images.items():
+            spent, size = time_steps(device, image, [text])
+            per_byte[form] = min(per_byte[form], spent / size * 1e9)
+        if not any(cliffs_among(per_byte)):
+            break
+    print(f"{text[:34]:34}", *(f"{value:8.0f}" for value in per_byte.values()), flush=True)
+    for form, nearest in cliffs_among(per_byte):
+        ratio = per_byte[form] / per_byte[nearest]
+        yield f"{text}: {form} is {ratio:.1f} times as slow as {nearest}"
 
 
 def random_chain(seed: int) -> tuple[list[str], Format]:
@@ -111,8 +123,13 @@ def fusion_losses(device: Device, images: dict[Format, Image], count: int) -> It
     gains = []
     for seed in range(count):
         steps, form = random_chain(seed)
-        fused = time_steps(device, images[form], [" | ".join(steps)])[0]
-        gains.append(time_steps(device, images[form], steps)[0] / fused)
+        fused = apart = math.inf
+        for _ in range(TRIES):
+            fused = min(fused, time_steps(device, images[form], [" | ".join(steps)])[0])
+            apart = min(apart, time_steps(device, images[form], steps)[0])
+            if fused <= apart * NOISE:
+                break
+        gains.append(apart / fused)
         if gains[-1] * NOISE < 1:
             yield f"{' | '.join(steps)}: {1 / gains[-1]:.2f} times as slow fused, on {form}"
     if gains:
