@@ -1,174 +1,9 @@
+/* Making rows on demand. */
 #include "cpu/flow.h"
 
+#include "cpu/source.h"
+
 #include <string.h>
-
-enum { LONG_ROW_BYTES = 4096 };
-
-/* The pixels of a source's plane that its view holds. */
-static pxf_surface source_surface(const pxf_flow *flow, const pxf_node *node)
-{
-    const pxf_view *view = &flow->slots[node->slot];
-    const int32_t *shift = node->shift;
-    int32_t x = view->valid.x >> shift[0], y = view->valid.y >> shift[1];
-    pxf_rect rect = {x, y, ((view->valid.x + view->valid.width + shift[0]) >> shift[0]) - x,
-                     ((view->valid.y + view->valid.height + shift[1]) >> shift[1]) - y};
-    ptrdiff_t stride = view->plane[node->slot_plane].stride;
-    if (pxf_rect_empty(view->valid))
-        return (pxf_surface){0};
-    return (pxf_surface){view->plane[node->slot_plane].data +
-                             (y - (view->origin_y >> shift[1])) * stride +
-                             (x - (view->origin_x >> shift[0])) * pxf_node_pixel_bytes(node),
-                         stride, rect};
-}
-
-static const uint8_t *surface_pixel(const pxf_surface *surface, ptrdiff_t pixel, int32_t x,
-                                    int32_t y)
-{
-    return surface->data + (y - surface->rect.y) * surface->stride + (x - surface->rect.x) * pixel;
-}
-
-/* A tap of weight zero may lie outside the view, and reads as zero. */
-static void copy_source(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
-{
-    pxf_surface surface = source_surface(flow, node);
-    pxf_rect part = pxf_rect_intersect(order->rect, surface.rect);
-    ptrdiff_t pixel = pxf_node_pixel_bytes(node);
-    if (pxf_rect_empty(part) || part.width < order->rect.width)
-        memset(order->out[0], 0, order->rect.width * pixel);
-    if (pxf_rect_empty(part))
-        return;
-    const uint8_t *row = surface_pixel(&surface, pixel, part.x, part.y);
-    bool is_last = part.y + 1 == surface.rect.y + surface.rect.height;
-    flow->rows->copy((uint8_t *)order->out[0] + (part.x - order->rect.x) * pixel, row,
-                     is_last ? row : row + surface.stride, part.width * pixel);
-}
-
-const pxf_node_type pxf_source_type = {.make = copy_source};
-
-/* A source's row needs no copy if it is aligned, and the slack after it is the view's too. */
-static void find_direct_rows(const pxf_flow *flow, const pxf_node *node, pxf_ring *ring)
-{
-    pxf_surface surface = source_surface(flow, node);
-    ptrdiff_t pixel = pxf_node_pixel_bytes(node), row_bytes = surface.rect.width * pixel;
-    int32_t after = surface.rect.x + surface.rect.width - ring->rect.x - ring->rect.width;
-    if (!surface.data || ring->left || ring->right || ring->rect.x < surface.rect.x || after < 0 ||
-        ((uintptr_t)surface.data | (uintptr_t)surface.stride) % pxf_lane_bytes(node->coding.lane))
-        return;
-    ptrdiff_t lacking = PXF_MAX(PXF_ROW_SLACK - after * pixel, 0);
-    if (lacking && surface.stride != row_bytes)
-        return;
-    ring->direct = surface_pixel(&surface, pixel, ring->rect.x, surface.rect.y);
-    ring->direct_stride = surface.stride;
-    ring->fetches = !flow->rows->reads_ahead ||
-                    ring->rect.width * pixel < PXF_MIN(surface.stride, LONG_ROW_BYTES);
-    ring->direct_first = surface.rect.y;
-    ring->direct_end =
-        surface.rect.y + surface.rect.height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
-}
-
-void pxf_flow_reset(pxf_flow *flow)
-{
-    memset(flow->rings, 0, flow->node_count * sizeof *flow->rings);
-}
-
-void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
-{
-    pxf_ring *ring = &flow->rings[node->index];
-    if (!pxf_rect_empty(rect))
-        ring->rect = pxf_rect_empty(ring->rect) ? rect : pxf_rect_union(ring->rect, rect);
-}
-
-/* Turns what was asked of a node into a part of the image, and margins. */
-static void clip(const pxf_node *node, pxf_ring *ring)
-{
-    pxf_rect asked = ring->rect;
-    ring->left = PXF_MIN(PXF_MAX(-asked.x, 0), node->margin);
-    ring->right = PXF_MIN(PXF_MAX(asked.x + asked.width - node->width, 0), node->margin);
-    if ((ring->left || ring->right) && node->margin_edge == PXF_EDGE_WRAP) {
-        asked.x = 0;
-        asked.width = node->width;
-    }
-    pxf_rect image = {0, 0, node->width, node->height};
-    if (node->endless) {
-        image.y = asked.y;
-        image.height = asked.height;
-    }
-    ring->rect = pxf_rect_intersect(asked, image);
-}
-
-static void ask_inputs(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
-{
-    pxf_rect needed =
-        node->type->needs
-            ? node->type->needs(node, rect)
-            : (pxf_rect){rect.x - node->radius[0], rect.y - node->radius[1],
-                         rect.width + 2 * node->radius[0], rect.height + 2 * node->radius[1]};
-    for (int32_t i = 0; i < node->input_count; i++) {
-        const pxf_node *input = node->inputs[i].node;
-        if (node->window != PXF_WHOLE_TILE || !pxf_node_is_source(input))
-            pxf_flow_ask(flow, input, needed);
-    }
-}
-
-typedef struct allotment {
-    uint8_t *memory;
-    size_t used, capacity;
-} allotment;
-
-static uint8_t *allot(allotment *from, size_t bytes)
-{
-    size_t start = from->used;
-    from->used += pxf_round_up(bytes, 64);
-    return from->memory && from->used <= from->capacity ? from->memory + start : NULL;
-}
-
-static void lay_out_ring(const pxf_flow *flow, const pxf_node *node, pxf_ring *ring,
-                         allotment *memory)
-{
-    size_t pixel = pxf_node_pixel_bytes(node);
-    /* There is always room for one sample before a row. */
-    size_t before = pxf_round_up(ring->left * pixel + 4, 64);
-    ring->size = PXF_MIN(node->ring, ring->rect.height);
-    ring->pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
-    ring->memo = PXF_NO_ROW;
-    ring->pixel = (ptrdiff_t)pixel;
-    ring->held = (int32_t *)allot(memory, ring->size * sizeof *ring->held);
-    ring->taps = (const void **)allot(memory, node->tap_count * sizeof *ring->taps);
-    ring->scratch = allot(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
-    ring->data = allot(memory, ring->pitch * node->planes * ring->size);
-    if (!ring->data)
-        return;
-    ring->data += before;
-    for (int32_t i = 0; i < ring->size; i++)
-        ring->held[i] = PXF_NO_ROW;
-    if (pxf_node_is_source(node))
-        find_direct_rows(flow, node, ring);
-}
-
-size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity)
-{
-    allotment from = {memory, 0, capacity};
-    size_t zero_bytes = 0;
-    for (int32_t i = flow->node_count - 1; i >= 0; i--) {
-        const pxf_node *node = flow->nodes[i];
-        pxf_ring *ring = &flow->rings[i];
-        if (!pxf_rect_empty(ring->rect))
-            clip(node, ring);
-        if (pxf_rect_empty(ring->rect))
-            continue;
-        ask_inputs(flow, node, ring->rect);
-        lay_out_ring(flow, node, ring, &from);
-        if (node->edge == PXF_EDGE_ZERO)
-            zero_bytes = PXF_MAX(zero_bytes, (ring->rect.width + (size_t)2 * node->radius[0]) *
-                                                     node->step * sizeof(float) +
-                                                 PXF_ROW_SLACK);
-    }
-    uint8_t *zeros = allot(&from, zero_bytes);
-    if (zeros)
-        memset(zeros, 0, zero_bytes);
-    flow->zeros = zeros;
-    return from.used;
-}
 
 static int32_t place_of(const pxf_ring *ring, int32_t y)
 {
@@ -336,7 +171,7 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfac
         const pxf_node *input = node->inputs[i].node;
         const pxf_ring *ring = &flow->rings[input->index];
         if (pxf_node_is_source(input))
-            surfaces[i] = source_surface(flow, input);
+            surfaces[i] = pxf_source_surface(flow, input);
         else if (pxf_rect_empty(ring->rect))
             surfaces[i] = (pxf_surface){0};
         else
@@ -346,7 +181,7 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfac
     }
     for (int32_t i = 0; i < node->input_count; i++) {
         if (!pxf_rect_empty(common))
-            surfaces[i].data = surface_pixel(
+            surfaces[i].data = pxf_surface_pixel(
                 &surfaces[i], pxf_node_pixel_bytes(node->inputs[i].node), common.x, common.y);
         surfaces[i].rect = pxf_rect_empty(common) ? (pxf_rect){0} : common;
     }

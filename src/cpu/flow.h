@@ -43,8 +43,6 @@ static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
     }
 }
 
-extern const pxf_node_type pxf_source_type;
-
 /* Begins a tile: ask for what it is to give, then lay it out. */
 void pxf_flow_reset(pxf_flow *flow);
 void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect);

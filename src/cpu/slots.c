@@ -1,5 +1,6 @@
 /* Loads and stores of packed layouts. */
 #include "cpu/build.h"
+#include "cpu/source.h"
 
 #include <math.h>
 

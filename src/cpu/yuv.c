@@ -214,7 +214,7 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
     }
 
     pxf_outlet *outlets = build->network->outlets;
-    build->network->outlet_count = layout->planes;
+    build->network->outlet_count = (uint8_t)layout->planes;
     outlets[0].signal = luma;
     if (layout->planes == 1) {
         pxf_signals pairs = phases_of(build, luma);

@@ -2,9 +2,11 @@
  */
 #include "cpu/rows/vector.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define DEFINE(type)                                                                               \
-    INLINE void split_##type(int32_t step, type *restrict a, type *restrict b, type *restrict c,   \
-                             type *restrict d, const type *restrict in, size_t pixels)             \
+    INLINE __attribute__((unused)) void split_##type(                                              \
+        int32_t step, type *restrict a, type *restrict b, type *restrict c, type *restrict d,      \
+        const type *restrict in, size_t pixels)                                                    \
     {                                                                                              \
         for (size_t i = 0; i < pixels; i++) {                                                      \
             a[i] = in[i * step];                                                                   \
@@ -26,9 +28,10 @@
                 out[i * step + c] = plane[c][i];                                                   \
         }                                                                                          \
     }
-DEFINE(uint8_t)  // NOLINT(bugprone-macro-parentheses): a type
-DEFINE(uint16_t) // NOLINT(bugprone-macro-parentheses)
-DEFINE(uint32_t) // NOLINT(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses)
+DEFINE(uint8_t)
+DEFINE(uint16_t)
+DEFINE(uint32_t)
 
 #if VECTOR_BYTES == 32
 
