@@ -50,6 +50,15 @@ static bool names_descriptor(const char *path)
            (strncmp(path, "/proc/", 6) == 0 && strstr(path, "/fd/"));
 }
 
+/* Whether the path is one of our descriptors that appends, as `-o /dev/stdout >>file` has it. */
+static bool names_appending_descriptor(const char *path)
+{
+    if (strncmp(path, "/dev/fd/", 8) != 0 && strncmp(path, "/proc/self/fd/", 14) != 0)
+        return false;
+    int flags = fcntl((int)strtol(path + folder_length(path), NULL, 10), F_GETFL);
+    return flags >= 0 && (flags & O_APPEND);
+}
+
 /* Follows symbolic links, to a file that need not exist. */
 static bool find_target(const char *path, char target[PATH_MAX])
 {
@@ -133,7 +142,8 @@ static bool open_path(pxf_output *output, const char *path)
     if (!exists)
         return create_draft(output, 0666);
     if (!S_ISREG(old.st_mode) || names_descriptor(output->target)) {
-        output->stream = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
+        int start = names_appending_descriptor(output->target) ? O_APPEND : O_TRUNC;
+        output->stream = open(path, O_WRONLY | start | O_CLOEXEC | O_NOCTTY);
         return output->stream >= 0;
     }
     if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0 || !create_draft(output, 0600))

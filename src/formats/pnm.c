@@ -59,9 +59,11 @@ static size_t stored_bytes(const pnm_reader *pnm)
     return (size_t)pnm->width * pnm->channels * (pnm->max > UINT8_MAX && !pnm->plain ? 2 : 1);
 }
 
-static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
+static pxf_status read_header(pxf_reader *reader, pxf_error *error)
 {
     pnm_reader *pnm = reader->state;
+    *pnm = (pnm_reader){0};
+    reader->cmyk = false;
     pxf_cursor cursor = {.input = reader->input, .error = error};
     pxf_cursor_byte(&cursor);
     int kind = pxf_cursor_byte(&cursor) - '0';
@@ -74,6 +76,49 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
         return pxf_fail_format(error, "damaged PNM: a largest value of %u", pnm->max);
     if (pnm->channels < 1 || pnm->channels > 4 || (reader->cmyk && pnm->channels != 4))
         return pxf_fail_format(error, "a PAM of %u channels is not supported", pnm->channels);
+    return PXF_OK;
+}
+
+/* Goes from the end of a header to the next one, if there is one. Only raw images may be joined. */
+static pxf_status pass_image(pxf_reader *reader, bool *more, pxf_error *error)
+{
+    const pnm_reader *pnm = reader->state;
+    int64_t end, size = pxf_input_size(reader->input);
+    *more = false;
+    if (pnm->plain || __builtin_mul_overflow(stored_bytes(pnm), pnm->height, &end) ||
+        __builtin_add_overflow(end, pxf_input_position(reader->input), &end) ||
+        (size >= 0 && end >= size))
+        return PXF_OK;
+    const uint8_t *bytes;
+    size_t available;
+    PXF_TRY(pxf_input_seek(reader->input, end, error));
+    PXF_TRY(pxf_input_peek(reader->input, 2, &bytes, &available, error));
+    *more = available >= 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '7';
+    return PXF_OK;
+}
+
+/* Reads the header of the wanted image. A pipe cannot go back, so it is not counted beyond that. */
+static pxf_status find_page(pxf_reader *reader, pxf_error *error)
+{
+    int64_t pages = 0, wanted_at = 0;
+    for (bool more = true; more;) {
+        bool wanted = pages++ == reader->options.page;
+        if (wanted)
+            wanted_at = pxf_input_position(reader->input);
+        PXF_TRY(read_header(reader, error));
+        if (wanted && pxf_input_size(reader->input) < 0)
+            return pxf_reader_set_pages(reader, pages, error);
+        PXF_TRY(pass_image(reader, &more, error));
+    }
+    PXF_TRY(pxf_reader_set_pages(reader, pages, error));
+    PXF_TRY(pxf_input_seek(reader->input, wanted_at, error));
+    return read_header(reader, error);
+}
+
+static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
+{
+    const pnm_reader *pnm = reader->state;
+    PXF_TRY(find_page(reader, error));
     PXF_TRY(pxf_reader_set_shape(
         reader, pnm->width, pnm->height, pnm->max > UINT8_MAX ? PXF_U16 : PXF_U8,
         pxf_layout_of_channels(reader->cmyk ? 3 : (int32_t)pnm->channels), error));

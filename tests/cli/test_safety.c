@@ -79,6 +79,22 @@ static void links_pipes_and_devices_are_written_through(void **state)
     shell_succeeds("cat pipe.png >got.png & \"$PIXFUSE\" run in.png -o pipe.png; wait; "
                    "test -p pipe.png && cmp got.png target.png");
     shell_succeeds("\"$PIXFUSE\" run in.png --format png -o /dev/stdout | cmp - target.png");
+    shell_succeeds(
+        "cp in.png both && \"$PIXFUSE\" run in.png --format png -o /dev/stdout >>both && "
+        "cat in.png target.png | cmp - both");
+}
+
+static void joined_netpbm_images_are_pages(void **state)
+{
+    (void)state;
+    test_write_text("second.ppm", "P6 1 1 255 xyz");
+    test_write_text("joined.pnm", "P5 2 1 255 abP6 1 1 255 xyzP4 1 1 a\n");
+    refuses(2, "3 pages", "run joined.pnm --in-place -o joined.pnm");
+    refuses(1, "it has 3 pages", "run joined.pnm --page 4 -o no.png");
+    succeeds("run joined.pnm --page 2 -o page.png");
+    succeeds("compare page.png second.ppm");
+    shell_succeeds("cat joined.pnm | \"$PIXFUSE\" run - --page 2 -o piped.png");
+    succeeds("compare piped.png second.ppm");
 }
 
 static void huge_claims_are_refused_at_once(void **state)
@@ -122,6 +138,7 @@ int main(void)
         SHELL_TEST(a_cut_input_keeps_the_old_file),
         SHELL_TEST(a_signal_keeps_the_old_file),
         SHELL_TEST(links_pipes_and_devices_are_written_through),
+        SHELL_TEST(joined_netpbm_images_are_pages),
         SHELL_TEST(huge_claims_are_refused_at_once),
         SHELL_TEST(a_failed_allocation_is_named),
         SHELL_TEST(other_frames_are_not_lost_in_place),
