@@ -1,6 +1,7 @@
 /* Windows along one axis at a time: weighted sums, means, minima and maxima. */
 #include "gpu/gen/emit.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -21,6 +22,7 @@ typedef struct line {
     pxf_at at; /* of the first result */
     /* Sets the values of one place on the line. */
     void (*read)(const struct line *line, pxf_at at, pxf_name *values);
+    float gain;             /* of weights that are written into the code */
     const pxf_pixel *ready; /* for read_ready */
 } line;
 
@@ -56,14 +58,17 @@ static void add_taps(const line *along, pxf_name counter, int32_t first, int32_t
             int32_t tap = first + k - result;
             if (!counter && weights[tap] == 0)
                 continue;
+            float known = counter ? 0 : weights[tap] * along->gain;
             pxf_name weight = counter
                                   ? LET_REAL("REAL(%s)", pxf_emit_word(gen, PXF_BUFFER_DATA, start,
                                                                        tap, taps % 4 ? 1 : 4))
-                                  : NUMBER(weights[tap]);
+                                  : NUMBER(known);
             for (int32_t i = 0; i < lanes; i++) {
                 pxf_name *sum = &sums[result * lanes + i];
-                *sum = *sum != nothing_yet ? LET_REAL("fma(%s, %s, %s)", values[i], weight, *sum)
-                                           : LET_REAL("%s * %s", values[i], weight);
+                if (*sum != nothing_yet)
+                    *sum = LET_REAL("fma(%s, %s, %s)", values[i], weight, *sum);
+                else
+                    *sum = known == 1 ? values[i] : LET_REAL("%s * %s", values[i], weight);
             }
         }
     }
@@ -257,6 +262,7 @@ static line line_along(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at a
                   .across = axis ? block[0] : 1,
                   .channels = pxf_lanes(gen, stage),
                   .at = at,
+                  .gain = 1,
                   .read = read_taps};
 }
 
@@ -281,6 +287,23 @@ void pxf_emit_separable_columns(pxf_generator *gen, int32_t stage, pxf_at at, px
     slide_into(&columns, block->pixel);
 }
 
+/* A first weight of 1 saves a product. The other axis takes the factor back, if that cannot
+ * overflow. */
+static float column_gain(const line *columns)
+{
+    const pxf_separable *window = columns->window;
+    if (window->combine != PXF_COMBINE_WEIGHTS || !window->radius[0] || !window->radius[1])
+        return 1;
+    float first = window->weights[1][0];
+    const pxf_stage *stage = pxf_stage_at(columns->gen, columns->stage);
+    bool safe = fabsf(first) >= 0x1p-8F && fabsf(first) <= 1;
+    for (int32_t c = 0; c < stage->channels; c++) {
+        pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
+        safe &= facts.low > -0x1p32 && facts.high < 0x1p32;
+    }
+    return safe && first * (1 / first) == 1 ? 1 / first : 1;
+}
+
 /* Down the block and the columns beside it, then along each row. */
 static void in_registers(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
@@ -288,6 +311,7 @@ static void in_registers(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
     line columns = line_along(gen, stage, 1, at);
     int32_t radius = columns.window->radius[0], width = columns.across;
     columns.read = read_program;
+    columns.gain = column_gain(&columns);
     columns.across += 2 * radius;
     columns.at.offset[0] -= radius;
     slide_into(&columns, wide);
@@ -300,6 +324,7 @@ static void in_registers(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
         line row = line_along(gen, stage, 0, at);
         row.read = read_ready;
         row.ready = ready;
+        row.gain = 1 / columns.gain;
         slide_into(&row, &block->pixel[y * width]);
     }
 }
