@@ -73,10 +73,8 @@ static const char glsl_pointers[] =
     "#define IN2(b, at, i) ((uvec2 *)AT(b, at))[i]\n"
     "#define IN4(b, at, i) ((uvec4 *)AT(b, at))[i]\n";
 
-/* HALF_REAL is 2^23 plus a half of a word. BYTE_REAL is that plus an even byte, or 2^15 plus an odd
- * one, which then need not move. FUNNEL shifts two words right by `bits` modulo 32. */
-static const char biases[] = "#define BYTE_BIAS(i) (i % 2 == 1 ? 0x47000000u : 0x4b000000u)\n";
-
+/* BYTE_REAL is 2^23 plus a byte of a word, and HALF_REAL plus a half. Without PTX an odd byte stays
+ * where it is, and so is added to 2^15. FUNNEL shifts two words right by `bits` modulo 32. */
 static const char nvidia_opencl[] =
     "#define UNARY(name, code) FUNCTION float name(float a) "
     "{ float r; __asm__(code \" %0, %1;\" : \"=f\"(r) : \"f\"(a)); return r; }\n"
@@ -97,8 +95,7 @@ static const char nvidia_opencl[] =
     "%2, "
     "%3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(bits)); return r; }\n"
     "#define BYTE(word, i) permute(word, 0u, 0x4440u + i)\n"
-    "#define BYTE_REAL(word, i) "
-    "REAL(permute(word, BYTE_BIAS(i), i % 2 ? 0x7404u + i * 16 : 0x7440u + i))\n"
+    "#define BYTE_REAL(word, i) REAL(permute(word, 0x4b000000u, 0x7440u + i))\n"
     "#define HALF_REAL(word, i) REAL(permute(word, 0x4b000000u, 0x7410u + i * 0x22u))\n"
     "#define JOIN_HALVES(a, b) permute(a, b, 0x5410u)\n"
     "#define JOIN_BYTES(a, b, c, d) JOIN_HALVES(permute(a, b, 0x40u), permute(c, d, 0x40u))\n";
@@ -111,6 +108,7 @@ static const char portable[] =
     "#define NEAR_SIN sin\n"
     "#define NEAR_COS cos\n"
     "#define FUNNEL(a, b, bits) (a >> (bits & 31u) | b << 1 << (~bits & 31u))\n"
+    "#define BYTE_BIAS(i) (i % 2 == 1 ? 0x47000000u : 0x4b000000u)\n"
     "#define BYTE_REAL(word, i) "
     "REAL((word >> i / 2 * 16 & 255u << i % 2 * 8) | HIDDEN(BYTE_BIAS(i)))\n"
     "#define HALF_REAL(word, i) REAL((word >> 16 * i & 65535u) | HIDDEN(0x4b000000u))\n";
@@ -227,16 +225,16 @@ static void add_prelude(const pxf_generator *gen, pxf_text *source)
     pxf_text_add(source, target->glsl ? glsl : opencl);
     if (target->glsl)
         pxf_text_add(source, target->pointers ? glsl_pointers : glsl_blocks);
-    pxf_text_add(source, biases);
-    if (target->nvidia && !target->glsl) {
+
+    if (pxf_takes_ptx(target)) {
         pxf_text_add(source, nvidia_opencl);
     } else {
         pxf_text_add(source, portable);
         pxf_text_add(source, target->nvidia ? nvidia_glsl_bytes : portable_bytes);
         pxf_text_add(source, target->nvidia ? nvidia_glsl_order : portable_order);
     }
-    pxf_text_add(source, target->nvidia && target->pairs && !target->glsl ? nvidia_opencl_entry
-                                                                          : portable_entry);
+    pxf_text_add(source,
+                 pxf_takes_ptx(target) && target->pairs ? nvidia_opencl_entry : portable_entry);
     if (gen->pairs)
         pxf_text_add(source, !target->nvidia ? portable_pairs
                              : target->glsl  ? nvidia_glsl_pairs

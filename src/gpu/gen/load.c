@@ -83,7 +83,7 @@ pxf_name pxf_emit_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32
     float scale = 1.0F / (float)grid;
     pxf_name code = type == PXF_U8 ? LET_UINT("BYTE(%s, %d)", word, byte)
                                    : LET_UINT(byte ? "%s >> 16" : "%s & 65535u", word);
-    float bias = byte % 2 ? 0x1p15F : 0x1p23F;
+    float bias = byte % 2 && !pxf_takes_ptx(&gen->scheme.target) ? 0x1p15F : 0x1p23F;
     pxf_name value =
         gen->scheme.target.tricks
             ? LET_REAL("fma(%s_REAL(%s, %d), %s, %s)", type == PXF_U8 ? "BYTE" : "HALF", word,

@@ -30,6 +30,11 @@ typedef struct pxf_target {
     int32_t unit_local_bytes; /* what the groups on one compute unit are taken to share */
 } pxf_target;
 
+static inline bool pxf_takes_ptx(const pxf_target *target)
+{
+    return target->nvidia && !target->glsl;
+}
+
 typedef enum pxf_phase_kind {
     PXF_PHASE_INPUT,   /* the results of its stage's program */
     PXF_PHASE_COLUMNS, /* those, after the stage's work along y */

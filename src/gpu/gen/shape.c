@@ -5,6 +5,7 @@
 
 enum {
     WARP = 32,
+    RESAMPLING_BYTES = 16 * 1024,
     BUSY_ITEMS = 1024, /* that keep a compute unit busy */
 
     WAITING_ITEMS = 768, /* that its registers have room for, when rows wait in them */
@@ -269,36 +270,41 @@ static int32_t source_span(const pxf_scheme *scheme, int32_t width, int32_t alig
     return span;
 }
 
-/* The tile has one of a few shapes, and the width of a group is whatever then fits. */
-static bool size_resampling(pxf_scheme *scheme)
+static bool fit_resampling(pxf_scheme *scheme, int32_t widest, int32_t height, int32_t bytes,
+                           int32_t narrowest)
 {
-    static const struct {
-        int32_t height, bytes, narrowest;
-    } shapes[] = {{8, 16 * 1024, 32}, {4, PXF_SMALLEST_LOCAL, 4}};
     const pxf_stage *stage = &scheme->pass->stages[scheme->resampling];
     pxf_phase *tile = &scheme->phases[0];
-    bool compact = scheme->target.compact;
     int32_t taps =
         pxf_bundle_taps(&stage->primitive.resample.axis[0], stage->width, scheme->bundle[0]);
     int32_t align = PXF_MAX(tile->block[0], 4), floats = tile->step * tile->planes;
+    int32_t room = bytes - other_local_bytes(scheme);
+    int32_t capacity = (room / 4 / height - tile->planes) / floats / align * align;
+    lay_out(scheme, widest, height);
+    tile->region = (pxf_rect){0, 0, capacity, height};
+    settle_region(scheme, tile);
+    for (int32_t width = widest; width >= narrowest; width -= 4) {
+        scheme->live_width = width;
+        scheme->live_span = source_span(scheme, width, align, taps);
+        if (scheme->live_span <= capacity)
+            return true;
+    }
+    return false;
+}
+
+/* The tile has one of a few shapes, and the width of a group is whatever then fits. Where taps
+ * overlap, the first shape serves every scale that is taken in one pass. */
+static bool size_resampling(pxf_scheme *scheme)
+{
+    bool compact = scheme->target.compact;
     /* Few taps make little work for each float of the tile. */
     bool crowded = !scheme->overlaps && pxf_local_is_scarce(scheme);
     scheme->items = PXF_MIN(compact ? 64 : crowded ? 256 : 128, scheme->target.group_items);
-    for (size_t i = compact; i < PXF_COUNT(shapes); i++) {
-        int32_t height = shapes[i].height;
-        lay_out(scheme, compact ? 64 : 256, height);
-        int32_t room = shapes[i].bytes - other_local_bytes(scheme);
-        int32_t capacity = (room / 4 / height - tile->planes) / floats / align * align;
-        tile->region = (pxf_rect){0, 0, capacity, height};
-        settle_region(scheme, tile);
-        for (int32_t width = scheme->size[0]; width >= shapes[i].narrowest; width -= 4) {
-            scheme->live_width = width;
-            scheme->live_span = source_span(scheme, width, align, taps);
-            if (scheme->live_span <= capacity)
-                return true;
-        }
-    }
-    return false;
+    int32_t bytes = pxf_local_is_scarce(scheme) ? RESAMPLING_BYTES : 32000;
+    if (!compact && (scheme->overlaps ? fit_resampling(scheme, 512, 4, bytes, 4)
+                                      : fit_resampling(scheme, 256, 8, RESAMPLING_BYTES, 32)))
+        return true;
+    return fit_resampling(scheme, compact ? 64 : 256, 4, PXF_SMALLEST_LOCAL, 4);
 }
 
 /* The tile holds the source of a group under any rotation. A warp that shrinks much has none. */
