@@ -139,6 +139,24 @@ static cl_int copy_rect(const pxf_cl *cl, cl_command_queue queue, const pxf_rows
                                      to->stride, 0, 0, NULL, done);
 }
 
+static bool ends_short(const pxf_rows *rows, int32_t count)
+{
+    return (rows->offset / rows->stride + (size_t)count) * rows->stride > rows->memory->bytes;
+}
+
+static cl_int copy_rows(const pxf_cl *cl, cl_command_queue queue, pxf_rows from, pxf_rows to,
+                        pxf_extent extent, cl_event *done)
+{
+    if (extent.rows > 1 && !ends_short(&from, extent.rows) && !ends_short(&to, extent.rows))
+        return copy_rect(cl, queue, &from, &to, extent, done);
+    /* NVIDIA refuses a rectangle unless the buffer has a whole stride for its last row too. */
+    extent.rows--;
+    cl_int code = extent.rows ? copy_rect(cl, queue, &from, &to, extent, NULL) : CL_SUCCESS;
+    from.offset += (size_t)extent.rows * from.stride;
+    to.offset += (size_t)extent.rows * to.stride;
+    return code == CL_SUCCESS ? copy_run(cl, queue, &from, &to, extent.row_bytes, done) : code;
+}
+
 static cl_int copy_image(const pxf_cl *cl, cl_command_queue queue, const pxf_rows *from,
                          const pxf_rows *to, pxf_extent extent, cl_event *done)
 {
@@ -169,10 +187,8 @@ pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *t
     cl_int code;
     if (pxf_memory_is_texture(from->memory) || pxf_memory_is_texture(to->memory))
         code = copy_image(cl, queue->native, from, to, extent, done);
-    else if (extent.rows == 1)
-        code = copy_run(cl, queue->native, from, to, extent.row_bytes, done);
     else
-        code = copy_rect(cl, queue->native, from, to, extent, done);
+        code = copy_rows(cl, queue->native, *from, *to, extent, done);
     if (fence)
         *fence = event;
     /* A command that waits in its queue overlaps nothing. */
