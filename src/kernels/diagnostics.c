@@ -28,7 +28,8 @@ static const char *skip_position(const char *at)
     return at;
 }
 
-static void explain_line(const pxf_source *source, const char *line, pxf_text *text)
+static void explain_line(const pxf_source *source, int32_t lines_before, const char *line,
+                         pxf_text *text)
 {
     static const char *const kinds[] = {"error", "warning", "note"};
     const char *kind = NULL, *place = NULL;
@@ -45,13 +46,13 @@ static void explain_line(const pxf_source *source, const char *line, pxf_text *t
             pxf_text_printf(text, "\n%s", line);
         return;
     }
-    long index = strtol(number, NULL, 10) - 1;
+    long index = strtol(number, NULL, 10) - 1 - lines_before;
     pxf_source_line origin = source->lines[PXF_MAX(0, PXF_MIN(index, source->line_count - 1))];
     pxf_text_printf(text, "\n%s:%d: %s%s%s", origin.path, origin.number, place < number ? kind : "",
                     place < number ? ": " : "", skip_position(number));
 }
 
-void pxf_source_explain(const pxf_source *source, pxf_error *error)
+void pxf_source_explain(const pxf_source *source, int32_t lines_before, pxf_error *error)
 {
     if (!error)
         return;
@@ -59,7 +60,7 @@ void pxf_source_explain(const pxf_source *source, pxf_error *error)
     char *rest;
     for (char *line = strtok_r(error->message, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest))
-        explain_line(source, line, &text);
+        explain_line(source, lines_before, line, &text);
     pxf_error_set(error, error->status, "%s does not compile as %s:%s", source->path,
                   pxf_language_name(source->language), pxf_text_string(&text));
     pxf_text_free(&text);

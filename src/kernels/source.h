@@ -34,7 +34,8 @@ const char *pxf_language_name(pxf_language language);
 /* Appends "#define" for "NAME" or "NAME=VALUE". */
 void pxf_define(pxf_text *text, const char *macro, size_t length);
 
-/* Rewrites a compiler's log of `text`, which is the message, to name the user's files and lines. */
-void pxf_source_explain(const pxf_source *source, pxf_error *error);
+/* Rewrites a compiler's log of `text`, which is the message, to name the user's files and lines.
+ * The compiler counted `lines_before` more ahead of it. */
+void pxf_source_explain(const pxf_source *source, int32_t lines_before, pxf_error *error);
 
 #endif

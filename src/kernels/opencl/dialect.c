@@ -47,7 +47,15 @@ static pxf_status compile_with(pxf_entry *entry, pxf_cl_kernel *native, bool har
     for (size_t i = 0; native->checks_writes && !hardware_checks && i < PXF_COUNT(kinds); i++)
         if (pxf_token_find(source->tokens, kinds[i][0]))
             check_writes(&text, kinds[i][1], kinds[i][2]);
-    pxf_text_printf(&text, "%s#line 1 \"source\"\n%s", source->defines, source->text);
+    pxf_text_add(&text, source->defines);
+    /* NVIDIA's messages ignore #line. */
+    int32_t lines_before = 0;
+    if (entry->queue->gpu->limits.nvidia)
+        for (const char *at = pxf_text_string(&text); *at; at++)
+            lines_before += *at == '\n';
+    else
+        pxf_text_add(&text, "#line 1 \"source\"\n");
+    pxf_text_add(&text, source->text);
     bool read_write = pxf_token_find(source->tokens, "read_write") ||
                       pxf_token_find(source->tokens, "__read_write");
     pxf_build build = {.source = pxf_text_string(&text),
@@ -61,7 +69,7 @@ static pxf_status compile_with(pxf_entry *entry, pxf_cl_kernel *native, bool har
                                     : pxf_queue_build(entry->queue, &build, &entry->program, error);
     pxf_text_free(&text);
     if (status == PXF_ERROR_KERNEL)
-        pxf_source_explain(source, error);
+        pxf_source_explain(source, lines_before, error);
     return status;
 }
 

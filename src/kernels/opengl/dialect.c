@@ -30,7 +30,7 @@ static pxf_status compile(pxf_entry *entry, const pxf_gl_kernel *native, pxf_err
         pxf_error_prefix(error, "%s: %s refuses its translation to GLSL", entry->label,
                          entry->info.device->name);
     else if (status == PXF_ERROR_KERNEL)
-        pxf_source_explain(entry->source, error);
+        pxf_source_explain(entry->source, 0, error);
     return status;
 }
 

@@ -22,7 +22,7 @@ static pxf_status run_module(const pxf_entry *entry, const char *function, const
     }
     status = translate(text, hlsl_entry, glsl, error);
     if (status == PXF_ERROR_KERNEL)
-        pxf_source_explain(entry->source, error);
+        pxf_source_explain(entry->source, 0, error);
     else if (status == PXF_OK)
         pxf_log_write(&entry->log, PXF_LOG_DETAIL, "translated %s in %.0f ms", entry->label,
                       (pxf_seconds() - start) * 1e3);

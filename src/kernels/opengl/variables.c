@@ -230,6 +230,9 @@ static pxf_status read_uniforms(const reading *in)
         add_block(in, GL_ATOMIC_COUNTER_BUFFER, i, (pxf_value_block){.kind = PXF_COUNTER_BLOCK});
     for (GLint i = 0; i < count_of(in, GL_UNIFORM); i++) {
         GLenum type = (GLenum)property(in, GL_UNIFORM, i, GL_TYPE);
+        /* First, since NVIDIA gives a counter the index of a block that does not exist. */
+        if (type == GL_UNSIGNED_INT_ATOMIC_COUNTER)
+            continue;
         GLint block = property(in, GL_UNIFORM, i, GL_BLOCK_INDEX);
         if (block >= 0) {
             const char *owner = name_of(in, GL_UNIFORM_BLOCK, block);
@@ -237,7 +240,7 @@ static pxf_status read_uniforms(const reading *in)
                       (pxf_variable){.numbers = type_in_block(in, GL_UNIFORM, i), .block = block});
         } else if (pxf_gl_type(type).bytes) {
             add_loose_value(in, i, pxf_gl_type(type));
-        } else if (type != GL_UNSIGNED_INT_ATOMIC_COUNTER) {
+        } else {
             PXF_TRY(add_image(in, i, type));
         }
     }
