@@ -14,9 +14,12 @@ enum { WIDTH = 1280, HEIGHT = 800, MOST_PROGRAMS = 4 };
 enum { PATIENCE_SECONDS = 90, POLL_MICROSECONDS = 25000 };
 
 /* No GPU, and nothing of the user's session or settings. The toolkit leaks, and its allocations
- * cannot be told from ours, so leaks are left to the tests that have no window. */
+ * cannot be told from ours, so leaks are left to the tests that have no window. Freed memory is
+ * spoilt, as no sanitizer sees the toolkit use it. */
 static const char *const settings[][2] = {{"GDK_BACKEND", "x11"},
                                           {"GDK_SCALE", "1"},
+                                          {"G_SLICE", "always-malloc"},
+                                          {"MALLOC_PERTURB_", "165"},
                                           {"GDK_DEBUG", "gl-disable"},
                                           {"GSK_RENDERER", "cairo"},
                                           {"GTK_A11Y", "none"},

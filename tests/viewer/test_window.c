@@ -123,6 +123,17 @@ static void steps_are_added_switched_and_compared(void **state)
     quit_viewer();
 }
 
+static void the_keyboard_enters_a_step_that_typing_removes(void **state)
+{
+    (void)state;
+    make_image("fill(red)", "in.png");
+    open_viewer("in.png -f 'gamma(1)'");
+    AWAIT(shows(0xff0000) && desktop_find(SLIDER).count > 0);
+    xdotool("key ctrl+l type --delay 2 --args 1 invert key alt+1");
+    AWAIT(shows(0x00ffff));
+    quit_viewer();
+}
+
 static void save_kernel(const char *text)
 {
     test_require(rename(test_write_text("k.cl~", text), "k.cl") == 0);
@@ -231,6 +242,7 @@ int main(int argc, char **argv)
         DESKTOP_TEST(it_opens_on_the_test_card),
         DESKTOP_TEST(gamma_is_typed_and_dragged_and_the_text_follows),
         DESKTOP_TEST(steps_are_added_switched_and_compared),
+        DESKTOP_TEST(the_keyboard_enters_a_step_that_typing_removes),
         DESKTOP_TEST(a_saved_kernel_reloads_and_a_bad_one_does_not_blank),
         DESKTOP_TEST(a_video_advances_pauses_and_steps),
         DESKTOP_TEST(a_camera_is_shown_live),

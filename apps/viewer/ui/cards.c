@@ -14,6 +14,7 @@ typedef struct cards {
     view_ui *ui;
     GtkWidget *list, *hint;
     bool reveal_end;
+    guint refresher;
 } cards;
 
 static card *card_of(GtkWidget *frame)
@@ -135,9 +136,10 @@ static card *find_card(GtkWidget *after, int32_t id)
     return NULL;
 }
 
-static void refresh(void *data)
+static gboolean refresh(void *data)
 {
     cards *self = data;
+    self->refresher = 0;
     const view_steps *steps = &self->ui->session->steps;
     GtkWidget *previous = self->hint;
     gtk_widget_set_visible(self->hint, steps->list->len == 0);
@@ -159,6 +161,21 @@ static void refresh(void *data)
         g_ptr_array_set_size(card_of(gone)->controls, 0);
         gtk_box_remove(GTK_BOX(self->list), gone);
     }
+    return G_SOURCE_REMOVE;
+}
+
+/* News may come in the middle of an event, such as the keyboard's move into a card that is about to
+ * go. GTK would then use widgets that were freed, so they change only between events. */
+static void refresh_soon(void *data)
+{
+    cards *self = data;
+    if (!self->refresher)
+        self->refresher = g_idle_add_full(G_PRIORITY_HIGH, refresh, self, NULL);
+}
+
+static void on_destroy(cards *self)
+{
+    g_clear_handle_id(&self->refresher, g_source_remove);
 }
 
 /* A step that has just been added is kept in sight as it gains its controls. */
@@ -209,6 +226,7 @@ GtkWidget *view_cards_create(view_ui *ui)
     g_signal_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)), "changed",
                      G_CALLBACK(on_resize), self);
     install_keys(self);
-    view_ui_listen(ui, VIEW_NEWS_STEPS, refresh, self);
+    g_signal_connect_swapped(self->list, "destroy", G_CALLBACK(on_destroy), self);
+    view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_soon, self);
     return scroller;
 }

@@ -74,7 +74,8 @@ static void refresh_view(void *data)
     const status *self = data;
     g_autofree char *pixel = view_canvas_describe_pixel(self->ui->canvas);
     view_label_set(self->pixel, "%s", pixel);
-    view_label_set(self->zoom, "%.0f%%", view_canvas_zoom(self->ui->canvas) * 100);
+    double percent = view_canvas_zoom(self->ui->canvas) * 100;
+    view_label_set(self->zoom, "%.*f%%", percent < 1 ? 2 : 0, percent);
 }
 
 GtkWidget *view_status_create(view_ui *ui)
