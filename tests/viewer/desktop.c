@@ -117,6 +117,8 @@ int desktop_leave(void **state)
     for (size_t i = 0; i < MOST_PROGRAMS; i++)
         end(&programs[i], SIGKILL);
     AWAIT(!screen || !desktop_has_window("pixfuse"));
+    if (screen) /* or a tooltip might open in the next test */
+        xdotool("mousemove %d %d", WIDTH / 2, HEIGHT / 2);
     return 0;
 }
 
@@ -130,6 +132,11 @@ int desktop_close(void **state)
 bool desktop_has_window(const char *title)
 {
     return test_shell("xdotool search --onlyvisible --name '%s'", title).status == 0;
+}
+
+int desktop_count_windows(void)
+{
+    return (int)strtol(test_shell("xdotool search --onlyvisible --name '' | wc -l").out, NULL, 10);
 }
 
 void desktop_focus(const char *title)

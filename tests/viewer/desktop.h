@@ -22,6 +22,7 @@ int desktop_status(pid_t program);
 /* Waits for a window whose title matches, and gives it the keyboard. */
 void desktop_focus(const char *title);
 bool desktop_has_window(const char *title);
+int desktop_count_windows(void); /* menus too */
 void xdotool(const char *format, ...) TEST_PRINTF(1, 2);
 
 /* The pixels of one colour, 0xRRGGBB, that are on the screen now. */

@@ -134,6 +134,23 @@ static void the_keyboard_enters_a_step_that_typing_removes(void **state)
     quit_viewer();
 }
 
+static void a_reload_removes_a_menu_that_is_open(void **state)
+{
+    (void)state;
+    make_image("fill(red)", "in.png");
+    test_write_text("look.txt", "flip");
+    open_viewer("in.png -f @look.txt");
+    AWAIT(shows(0xff0000));
+    int windows = desktop_count_windows();
+    xdotool("key alt+1 Return");
+    AWAIT(desktop_count_windows() > windows);
+    test_write_text("look.txt", "invert");
+    AWAIT(shows(0x00ffff));
+    xdotool("key 1");
+    AWAIT(desktop_find(0x00ffff).count == 64 * 48);
+    quit_viewer();
+}
+
 static void save_kernel(const char *text)
 {
     test_require(rename(test_write_text("k.cl~", text), "k.cl") == 0);
@@ -243,6 +260,7 @@ int main(int argc, char **argv)
         DESKTOP_TEST(gamma_is_typed_and_dragged_and_the_text_follows),
         DESKTOP_TEST(steps_are_added_switched_and_compared),
         DESKTOP_TEST(the_keyboard_enters_a_step_that_typing_removes),
+        DESKTOP_TEST(a_reload_removes_a_menu_that_is_open),
         DESKTOP_TEST(a_saved_kernel_reloads_and_a_bad_one_does_not_blank),
         DESKTOP_TEST(a_video_advances_pauses_and_steps),
         DESKTOP_TEST(a_camera_is_shown_live),

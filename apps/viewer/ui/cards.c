@@ -43,7 +43,6 @@ static void on_move(GtkWidget *button, const card *self)
 
 static void on_remove(const card *self)
 {
-    gtk_widget_grab_focus(self->ui->canvas);
     view_session_remove(self->ui->session, self->id);
 }
 
@@ -85,11 +84,31 @@ static char *signature_of(const view_sketch *sketch)
     return g_string_free(text, FALSE);
 }
 
+/* A menu that is removed while open keeps its grab, and the window hears nothing more. */
+static void close_menus(GtkWidget *widget)
+{
+    if (GTK_IS_POPOVER(widget))
+        gtk_popover_popdown(GTK_POPOVER(widget));
+    for (GtkWidget *each = gtk_widget_get_first_child(widget); each;
+         each = gtk_widget_get_next_sibling(each))
+        close_menus(each);
+}
+
+static void discard(const view_ui *ui, GtkWidget *widget)
+{
+    GtkWidget *focus = gtk_window_get_focus(ui->window);
+    bool had_keyboard = focus && gtk_widget_is_ancestor(focus, widget);
+    close_menus(widget);
+    if (had_keyboard)
+        gtk_widget_grab_focus(ui->canvas);
+    gtk_box_remove(GTK_BOX(gtk_widget_get_parent(widget)), widget);
+}
+
 static void create_controls(card *self, const view_sketch *sketch)
 {
     g_ptr_array_set_size(self->controls, 0);
     if (self->body)
-        gtk_box_remove(GTK_BOX(self->frame), self->body);
+        discard(self->ui, self->body);
     self->body = view_pack(self->frame, view_column(2, "values"));
     gtk_widget_set_visible(self->body, sketch->param_count > 0);
     GtkWidget *options = NULL;
@@ -159,7 +178,7 @@ static gboolean refresh(void *data)
     }
     for (GtkWidget *gone; (gone = gtk_widget_get_next_sibling(previous));) {
         g_ptr_array_set_size(card_of(gone)->controls, 0);
-        gtk_box_remove(GTK_BOX(self->list), gone);
+        discard(self->ui, gone);
     }
     return G_SOURCE_REMOVE;
 }
