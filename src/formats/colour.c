@@ -30,8 +30,8 @@ static const pxf_colour_engine *load_engine(const pxf_log *log, const char *name
 {
     const pxf_colour_engine *(*entry)(void);
     pxf_error error;
-    if (pxf_module_open("colour", "pxf_module_colour", "pixfuse needs to be built with lcms2",
-                        &entry, &error) == PXF_OK)
+    if (pxf_module_open("colour", "pxf_module_colour",
+                        "pixfuse needs to be built with liblcms2-dev", &entry, &error) == PXF_OK)
         return entry();
     pxf_log_write(log, PXF_LOG_NOTICE, "%s: the colour profile is ignored: %s", name,
                   error.message);

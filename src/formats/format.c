@@ -31,28 +31,28 @@ enum { U8 = 1 << PXF_U8, U16 = 1 << PXF_U16, F32 = 1 << PXF_F32, SIGNATURE_BYTES
 typedef struct entry {
     pxf_format format;
     pxf_codec codec; /* what it lacks comes from the module of the format's name */
-    const char *library;
+    const char *package;
 } entry;
 
 static const entry ENTRIES[] = {
     {.format = {"png", "png", U8 | U16, ANY_CHANNELS, .profile = true, .max_side = PXF_MAX_SIDE},
      PNG_CODEC,
-     .library = "libpng"},
+     .package = "libpng-dev"},
     {.format = {"jpeg", "jpg jpeg jpe jfif", U8, .gray = true, .colour = true, .profile = true,
                 .lossy = true, .max_side = 65500},
      JPEG_CODEC,
-     .library = "libjpeg-turbo"},
+     .package = "libjpeg-dev"},
     {.format = {"tiff", "tif tiff", U8 | U16 | F32, ANY_CHANNELS, .profile = true,
                 .max_side = PXF_MAX_SIDE},
      TIFF_CODEC,
-     .library = "libtiff"},
+     .package = "libtiff-dev"},
     {.format = {"webp", "webp", U8, .dpi_in_exif = true, .colour = true, .alpha = true,
                 .profile = true, .lossy = true, .max_side = 16383},
-     .library = "libwebp"},
+     .package = "libwebp-dev"},
     {.format = {"bmp", "bmp dib", U8, ANY_CHANNELS, .bgr = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_bmp_decoder, &pxf_bmp_encoder}},
     {.format = {"exr", "exr", F32, ANY_CHANNELS, .linear = true, .max_side = PXF_MAX_SIDE},
-     .library = "OpenEXR"},
+     .package = "libopenexr-dev"},
     {.format = {"hdr", "hdr rgbe", F32, .colour = true, .linear = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_radiance_decoder, &pxf_radiance_encoder}},
     {.format = {"pnm", "pnm", U8 | U16, .gray = true, .colour = true, .max_side = PXF_MAX_SIDE},
@@ -183,7 +183,7 @@ static pxf_status load_codec(const entry *found, pxf_codec *codec, pxf_error *er
 {
     pxf_codec (*module_codec)(void);
     pxf_text advice = {0};
-    pxf_text_printf(&advice, "pixfuse needs to be built with %s for this format", found->library);
+    pxf_text_printf(&advice, "pixfuse needs to be built with %s for this format", found->package);
     pxf_status status = pxf_module_open(found->format.name, "pxf_module_codec",
                                         pxf_text_string(&advice), &module_codec, error);
     pxf_text_free(&advice);
@@ -208,7 +208,7 @@ pxf_status pxf_encoder_find(const pxf_format *format, const pxf_encoder **encode
         PXF_TRY(load_codec((const entry *)format, &codec, error));
     if (!codec.encoder)
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
-                        "pixfuse needs to be built with zlib to write %s", format->name);
+                        "pixfuse needs to be built with zlib1g-dev to write %s", format->name);
     *encoder = codec.encoder;
     return PXF_OK;
 }

@@ -78,7 +78,8 @@ static pxf_status load_modules(const pxf_video_module **module, pxf_error *error
     void (*register_cameras)(void);
     PXF_TRY(pxf_video_module_load(module, error));
     PXF_TRY(pxf_module_open("camera", "pxf_camera_module_entry",
-                            "cameras need FFmpeg's libavdevice", (void *)&register_cameras, error));
+                            "cameras need a build with libavdevice-dev", (void *)&register_cameras,
+                            error));
     register_cameras();
     return PXF_OK;
 }

@@ -12,7 +12,8 @@ pxf_status pxf_video_module_load(const pxf_video_module **module, pxf_error *err
 {
     const pxf_video_module *(*entry)(void);
     PXF_TRY(pxf_module_open("video", "pxf_video_module_entry",
-                            "video other than Y4M and numbered images needs FFmpeg's libraries",
+                            "video other than Y4M and numbered images needs a build with FFmpeg's "
+                            "libavformat-dev and libswscale-dev",
                             (void *)&entry, error));
     *module = entry();
     if ((*module)->source_size != sizeof(pxf_video) ||

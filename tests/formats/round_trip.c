@@ -281,7 +281,7 @@ static void a_missing_module_is_named(void **state)
     pxf_status status = pxf_reader_open(input, NULL, &reader, &test_error);
     unsetenv("PIXFUSE_MODULES");
     assert_int_equal(status, PXF_ERROR_UNSUPPORTED);
-    assert_contains(test_error.message, "built with libwebp");
+    assert_contains(test_error.message, "built with libwebp-dev");
     pxf_input_close(input);
 }
 
