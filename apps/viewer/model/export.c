@@ -111,8 +111,8 @@ static char *run_command(const saving *job)
     g_autofree char *said = NULL;
     int status;
     pid_t self = getpid();
-    GSpawnFlags flags =
-        G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    GSpawnFlags flags = G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CHILD_INHERITS_STDIN |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES;
     if (g_spawn_sync(NULL, job->command, NULL, flags, view_end_with_parent, &self, NULL, &said,
                      &status, &error) &&
         g_spawn_check_wait_status(status, &error))
