@@ -52,6 +52,7 @@ typedef struct pxf_fixed_sum {
     const uint32_t
         *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
     int16_t bias, scale, offset;
+    const void *ahead; /* NULL, or a row of U8 to ask memory for on the way, which is never read */
 } pxf_fixed_sum;
 
 /* The same for bytes in 32 bits, with an even number of taps. The result is the sum times `unit`.

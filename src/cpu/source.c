@@ -20,6 +20,16 @@ pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_node *node)
                          stride, rect};
 }
 
+const void *pxf_source_ahead(const pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y)
+{
+    if (!pxf_node_is_source(node))
+        return NULL;
+    const pxf_surface surface = pxf_source_surface(flow, node);
+    if (y < surface.rect.y || y >= surface.rect.y + surface.rect.height || x < surface.rect.x)
+        return NULL;
+    return pxf_surface_pixel(&surface, pxf_node_pixel_bytes(node), x, y);
+}
+
 /* A tap of weight zero may lie outside the view, and reads as zero. */
 static void copy_source(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {

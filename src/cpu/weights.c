@@ -1,4 +1,5 @@
 /* Nodes that are weighted sums: of several signals, and over windows. */
+#include "cpu/source.h"
 #include "cpu/sum.h"
 #include "cpu/window.h"
 
@@ -65,10 +66,14 @@ void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_node
 
 static void make_window(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
+    /* The source asks for its next row at once. The one after that can arrive during the sum. */
+    pxf_sum sum = *(const pxf_sum *)node->detail;
+    sum.fixed.ahead = pxf_source_ahead(flow, node->inputs->node, order->rect.x,
+                                       order->rect.y + node->radius[1] + 2);
     pxf_flow_inputs(flow, node, order->rect.x - node->radius[0], order->rect.y - node->radius[1],
                     node->window, order->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow->rows, node->detail, node, order->out[plane],
+        pxf_sum_run_window(flow->rows, &sum, node, order->out[plane],
                            order->taps + plane * node->window,
                            order->taps + node->planes * node->window, order->count);
 }

@@ -12,11 +12,11 @@ typedef struct shape {
 
 /* Those that can be stacked come first. */
 static const shape shapes[] = {
-    {5, true, true},   {5, true, false}, {7, true, false},  {13, true, false},  {49, true, false},
-    {3, true, true},   {3, true, false}, {1, false, true},  {2, false, true},   {2, false, false},
-    {3, false, false}, {4, false, true}, {23, false, true}, {25, false, false},
+    {5, true, true},   {5, true, false},  {7, true, false}, {13, true, false}, {17, true, false},
+    {49, true, false}, {3, true, true},   {3, true, false}, {1, false, true},  {2, false, true},
+    {2, false, false}, {3, false, false}, {4, false, true}, {23, false, true}, {25, false, false},
 };
-enum { STACKED_SHAPES = 5, KINDS = 2 * PXF_LANE_COUNT };
+enum { STACKED_SHAPES = 6, KINDS = 2 * PXF_LANE_COUNT };
 
 static void *bounded_input(trial *self, pxf_lane lane, int32_t most)
 {

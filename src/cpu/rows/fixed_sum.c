@@ -1,6 +1,8 @@
 /* Weighted sums of rows in 16-bit lanes. */
 #include "cpu/rows/vector.h"
 
+enum { MAX_SHORT_RADIUS = 8 };
+
 typedef enum product { WHOLE, Q15, SHIFTED_Q15 } product;
 
 INLINE vu16 load_words(pxf_lane lane, const void *row, size_t index)
@@ -106,9 +108,12 @@ INLINE void add_byte_rows(bool whole, int32_t taps, void *restrict out,
 {
     const pxf_fixed_sum sum = *given;
     const uint32_t *restrict weights = whole ? sum.byte_weights : sum.weights;
+    const void *ahead = sum.ahead ? sum.ahead : in[0];
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
         vu16 total[UNROLL] = {bias, bias, bias, bias};
+        EACH (line, UNROLL * WORDS / 64)
+            __builtin_prefetch(at(ahead, i + 64 * line), 0, 2);
         for (int32_t k = 0; k < taps / 2; k++) {
             if (!in[taps - 1 - k])
                 __builtin_unreachable();
@@ -194,6 +199,60 @@ INLINE void stack(pxf_lane lane, product kind, void *const *out, const void *con
     }
 }
 
+/* A short window is unrolled in full, and its few rows need no hints. */
+INLINE void stack_short(int32_t radius, bool narrow, void *const *given_out,
+                        const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
+{
+    enum { ROWS = PXF_STACKED_ROWS };
+    const pxf_fixed_sum sum = *given;
+    uint8_t *out[ROWS];
+    vi16 weights[MAX_SHORT_RADIUS + 1];
+    memcpy(out, given_out, sizeof out);
+    EACH (k, radius + 1)
+        weights[k] = (vi16)((vu32){0} + sum.weights[k]);
+    for (size_t i = 0; i < count; i += WORDS) {
+        vu16 v[2 * MAX_SHORT_RADIUS + ROWS], total[ROWS];
+        EACH (j, ROWS) {
+            total[j] = (vu16){0} + (uint16_t)sum.bias;
+            v[radius + j] = (vu16)load_once(in[radius + j], i * 2);
+            total[j] += (vu16)mul_q15((vi16)v[radius + j], weights[radius]);
+        }
+        EACH (away, radius) {
+            const int32_t above = radius - 1 - away, below = radius + 1 + away;
+            v[above] = (vu16)load_once(in[above], i * 2);
+            v[below + ROWS - 1] = (vu16)load_once(in[below + ROWS - 1], i * 2);
+            EACH (j, ROWS) {
+                total[j] += (vu16)mul_q15((vi16)(v[above + j] + v[below + j]), weights[above]);
+                keep_order(&total[j]);
+            }
+        }
+        if (sum.scale) {
+            EACH (j, ROWS)
+                total[j] = rescale(&sum, total[j]);
+        }
+        EACH (j, ROWS) {
+            const vu8 bytes = saturate_bytes((vi16)total[j & ~1], (vi16)total[j | 1]);
+            if (narrow)
+                memcpy(out[j] + i, at(&bytes, j % 2 * WORDS), WORDS);
+            else
+                store(out[j], i * 2, (vu8)total[j]);
+        }
+    }
+}
+
+static bool stack_if_short(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
+                           size_t count)
+{
+#define SHORT(radius)                                                                              \
+    case radius:                                                                                   \
+        stack_short(radius, sum->narrow, out, in, sum, count);                                     \
+        return true;
+    switch (sum->taps / 2) {
+        SHORT(2)
+        SHORT(3) SHORT(4) SHORT(5) SHORT(6) SHORT(7) SHORT(MAX_SHORT_RADIUS) default : return false;
+    }
+}
+
 static void stack_u8(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
                      size_t count)
 {
@@ -210,7 +269,7 @@ static void stack_i16(void *const *out, const void *const *in, const pxf_fixed_s
         stack(PXF_LANE_I16, WHOLE, out, in, sum, count);
     else if (sum->shift)
         stack(PXF_LANE_I16, SHIFTED_Q15, out, in, sum, count);
-    else
+    else if (!stack_if_short(out, in, sum, count))
         stack(PXF_LANE_I16, Q15, out, in, sum, count);
 }
 

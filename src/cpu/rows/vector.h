@@ -61,6 +61,16 @@ INLINE vu8 load_once(const void *row, ptrdiff_t bytes)
     return v;
 }
 
+/* Keeps x86 compilers from reordering a long sum, for which they would run out of registers. */
+INLINE void keep_order(vu16 *total)
+{
+#if VECTOR_BYTES > 16
+    __asm__("" : "+v"(*total));
+#else
+    (void)total;
+#endif
+}
+
 INLINE void store(void *row, ptrdiff_t bytes, vu8 v)
 {
     memcpy((uint8_t *)row + bytes, &v, sizeof v);
