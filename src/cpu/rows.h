@@ -41,9 +41,18 @@ typedef struct pxf_real_sum {
     pxf_packing packing;
 } pxf_real_sum;
 
-/* The same in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by `shift`,
- * which for U8 is as far as they go: 6 if mirrored, else 7.
- * Unless `scale` is 0, the sum is then multiplied by that, in Q15, and `offset` is added. */
+/* Two neighbouring taps and their mirrors, from the outside in. Small whole numbers that add up to
+ * 64 at most give their ratio, and the sum of the four products is then weighed in Q15. The centre
+ * counts as two taps. */
+typedef struct pxf_tap_quad {
+    uint32_t left, right, weight; /* each in both halves */
+} pxf_tap_quad;
+
+enum { PXF_MAX_QUAD_RADIUS = 32 };
+
+/* A weighted sum in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by
+ * `shift`, which for U8 is as far as they go: 6 if mirrored, else 7. Unless `scale` is 0, the sum
+ * is then multiplied by that, in Q15, and `offset` is added. */
 typedef struct pxf_fixed_sum {
     int32_t taps, shift;
     bool mirrored, whole;
@@ -51,6 +60,7 @@ typedef struct pxf_fixed_sum {
     const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
     const uint32_t
         *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
+    const pxf_tap_quad *quads; /* NULL unless it is for `sum_along` */
     int16_t bias, scale, offset;
     const void *ahead; /* NULL, or a row of U8 to ask memory for on the way, which is never read */
 } pxf_fixed_sum;
@@ -199,6 +209,9 @@ typedef struct pxf_rows {
                                      size_t count);
     void (*fixed_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
                                       size_t count);
+    /* A mirrored window along a row of bytes, `step` apart. NULL where it would gain nothing. */
+    void (*sum_along)(void *out, const uint8_t *in, int32_t step, const pxf_fixed_sum *sum,
+                      size_t count);
     /* NULL where floats are as fast. */
     void (*byte_sum)(void *out, const void *const *in, const pxf_byte_sum *sum, size_t count);
 

@@ -5,6 +5,8 @@
 
 static const double Q15 = 32768;
 
+enum { MIN_QUAD_RADIUS = 3 };
+
 static double per_code(const pxf_term *term)
 {
     return term->weight * term->signal.node->coding.unit;
@@ -47,6 +49,39 @@ static uint16_t wrapped(double number)
     return (uint16_t)llround(number);
 }
 
+/* Of a mirrored window, from the outside in: the centre is shared by both sides. */
+static double side_weight(const pxf_formula *formula, int32_t tap)
+{
+    const int32_t radius = formula->count / 2;
+    return tap > radius ? 0 : per_code(&formula->terms[tap]) / (tap == radius ? 2 : 1);
+}
+
+/* The weights are in Q15, for samples times 64. */
+static pxf_tap_quad fit_quad(double outer, double inner)
+{
+    pxf_tap_quad best = {0};
+    double least = INFINITY;
+    for (uint32_t parts = 64; parts > 32; parts--) {
+        const uint32_t a = (uint32_t)lround(parts * outer / (outer + inner)), b = parts - a;
+        const double weight = round((outer + inner) * 64 / parts);
+        const double error = fabs(a * weight / 64 - outer) + fabs(b * weight / 64 - inner);
+        if (weight <= INT16_MAX && error < least) {
+            least = error;
+            best = (pxf_tap_quad){(a | b << 8) * 0x10001U, (b | a << 8) * 0x10001U,
+                                  wrapped(weight) * 0x10001U};
+        }
+    }
+    return best;
+}
+
+static double steps_in_quads(const pxf_fixed_sum *fixed, int32_t tap)
+{
+    const int32_t outer = PXF_MIN(tap, fixed->taps - 1 - tap);
+    const pxf_tap_quad *quad = &fixed->quads[outer / 2];
+    return (double)(uint8_t)(quad->left >> 8 * (outer % 2)) * (uint16_t)quad->weight /
+           (tap == fixed->taps / 2 ? 32 : 64);
+}
+
 /* Rounds the weights and the bias to multiples of `grain` and `unit`, and returns the error of
  * that. The bias takes up the error at the middle of each term's range. */
 static double quantise(pxf_sum *sum, uint32_t *weights, double grain, double unit, double bias)
@@ -54,7 +89,8 @@ static double quantise(pxf_sum *sum, uint32_t *weights, double grain, double uni
     double error = 0;
     for (int32_t k = 0; k < sum->formula.count; k++) {
         const pxf_term *term = &sum->formula.terms[k];
-        double steps = round(per_code(term) / grain);
+        double steps =
+            sum->fixed.quads ? steps_in_quads(&sum->fixed, k) : round(per_code(term) / grain);
         double lost = term->weight - steps * grain / term->signal.node->coding.unit;
         weights[k] = wrapped(steps) * 0x10001U;
         bias += lost * (term->signal.low + term->signal.high) / 2;
@@ -99,7 +135,8 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
 
 /* Each product is rounded, so the sum runs as finely as 16 bits allow: around the middle of its
  * range, and from samples that are shifted up to fill their lanes. */
-static bool plan_rounded(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double slack)
+static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
+                         const pxf_coding *coding, double slack)
 {
     pxf_fixed_sum *fixed = &sum->fixed;
     double codes = sum->lane == PXF_LANE_U8 ? UINT8_MAX : 1, heaviest = 0;
@@ -113,7 +150,10 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, const pxf_coding *codi
     while (ldexp(codes, fixed->shift + 1) <= INT16_MAX)
         fixed->shift++;
 
-    int32_t products = fixed->mirrored ? fixed->taps / 2 + 1 : fixed->taps;
+    int32_t products = fixed->mirrored ? fixed->taps / (quads ? 4 : 2) + 1 : fixed->taps;
+    for (int32_t q = 0; quads && q < products; q++)
+        heaviest = fmax(heaviest,
+                        side_weight(&sum->formula, 2 * q) + side_weight(&sum->formula, 2 * q + 1));
     double finest = fmax((sum->high - sum->low) / 2 / (INT16_MAX - 32 - fixed->taps),
                          ldexp(heaviest, -fixed->shift) * Q15 / (INT16_MAX - 1));
     sum->coding = coding ? *coding : pxf_coding_fixed(sum->low, sum->high);
@@ -133,8 +173,12 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, const pxf_coding *codi
     middle = extra ? middle : 0;
     fixed->scale = (int16_t)(extra ? 1 << (15 - extra) : 0);
     fixed->offset = (int16_t)middle;
-    sum->error = quantise(sum, weights, ldexp(fine, fixed->shift) / Q15, fine,
-                          sum->formula.bias - middle * unit) +
+    const double grain = ldexp(fine, fixed->shift) / Q15;
+    for (int32_t q = 0; quads && q < products; q++)
+        quads[q] = fit_quad(side_weight(&sum->formula, 2 * q) / grain,
+                            side_weight(&sum->formula, 2 * q + 1) / grain);
+    fixed->quads = quads;
+    sum->error = quantise(sum, weights, grain, fine, sum->formula.bias - middle * unit) +
                  products * fine / 2 + (!coding && extra ? unit / 2 : 0);
     /* The sum must not wrap where its error takes it past its bounds. */
     return sum->error <= slack && sum->error <= (32 + fixed->taps) * fine;
@@ -153,6 +197,18 @@ static const uint32_t *pair_bytes(pxf_build *build, const uint32_t *weights, int
     return pairs;
 }
 
+static bool suits_quads(const pxf_build *build, const pxf_sum *sum)
+{
+    const int32_t radius = sum->formula.count / 2;
+    bool suits = build->rows->sum_along && sum->lane == PXF_LANE_U8 && sum->fixed.mirrored &&
+                 radius >= MIN_QUAD_RADIUS && radius <= PXF_MAX_QUAD_RADIUS;
+    for (int32_t k = 0; suits && k < sum->formula.count; k++) {
+        const pxf_term *term = &sum->formula.terms[k];
+        suits = term->weight > 0 && term->x == k - radius && term->y == 0;
+    }
+    return suits;
+}
+
 static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding, double slack)
 {
     if ((sum->lane != PXF_LANE_U8 && sum->lane != PXF_LANE_I16) || !isfinite(peak_of(sum)) ||
@@ -169,7 +225,12 @@ static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding,
         return true;
     }
     sum->fixed = blank;
-    return slack > 0 && plan_rounded(sum, weights, coding, slack);
+    if (slack > 0 && suits_quads(build, sum) &&
+        plan_rounded(sum, weights, pxf_build_alloc(build, blank.taps / 4 + 1, sizeof(pxf_tap_quad)),
+                     coding, slack))
+        return true;
+    sum->fixed = blank;
+    return slack > 0 && plan_rounded(sum, weights, NULL, coding, slack);
 }
 
 static void plan_real(pxf_build *build, pxf_sum *sum, pxf_coding coding)
@@ -212,7 +273,10 @@ const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_wan
 void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void *const *in,
                  size_t count)
 {
-    if (sum->is_fixed)
+    if (sum->is_fixed && sum->fixed.quads)
+        rows->sum_along(out, in[0], (int32_t)((const uint8_t *)in[1] - (const uint8_t *)in[0]),
+                        &sum->fixed, count);
+    else if (sum->is_fixed)
         rows->fixed_sum[sum->lane](out, in, &sum->fixed, count);
     else
         rows->real_sum[sum->lane](out, in, &sum->real, count);

@@ -3,6 +3,8 @@
 
 #include "cpu/sum.h"
 
+#include <math.h>
+
 enum { MAX_TAPS = 49, MAX_INPUTS = MAX_TAPS + PXF_STACKED_ROWS - 1 };
 
 typedef struct shape {
@@ -84,6 +86,39 @@ static void stacked_sum(trial *self)
     run_sum(self, PXF_STACKED_ROWS);
 }
 
+/* Levels plan this in different ways, so each is held to the error that it owns up to. */
+static void sum_along(trial *self)
+{
+    const int32_t step = 1 + self->variant % PXF_MAX_CHANNELS;
+    const int32_t radius = (int32_t[]){3, 6, 9, 24}[self->variant / PXF_MAX_CHANNELS];
+    pxf_node input = {.coding = pxf_coding_for(UINT8_MAX)};
+    const uint8_t *row = trial_input(self, PXF_LANE_U8, (self->count + 2 * radius) * step);
+    pxf_term terms[MAX_TAPS];
+    const void *in[MAX_TAPS];
+    for (int32_t x = -radius; x <= radius; x++) {
+        const double weight = exp(-4.5 * x * x / (radius * radius)) * 1.19 / radius;
+        terms[radius + x] = (pxf_term){weight, {&input, 0, 0, 1}, x, 0};
+        in[radius + x] = row + (radius + x) * step;
+    }
+    pxf_arena arena = {0};
+    pxf_build build = {.rows = self->rows, .arena = &arena};
+    if (setjmp(build.out_of_memory))
+        test_fail("out of memory");
+    const pxf_formula formula = {.terms = terms, .count = 2 * radius + 1};
+    const pxf_sum *sum = pxf_sum_for(&build, &formula, (pxf_want){.slack = 0.2 / UINT8_MAX});
+    test_require(sum->is_fixed && !sum->fixed.quads == !self->rows->sum_along);
+    int16_t *out = trial_scratch(self, self->count * step * sizeof *out + PXF_ROW_SLACK);
+    while (trial_again(self))
+        pxf_sum_run(self->rows, sum, out, in, self->count * step);
+    for (size_t i = 0; i < self->count * step; i++) {
+        double wanted = 0;
+        for (int32_t k = 0; k < formula.count; k++)
+            wanted += terms[k].weight * row[i + k * step] / UINT8_MAX;
+        assert_near(out[i] * sum->coding.unit, wanted, sum->error);
+    }
+    pxf_arena_free(&arena);
+}
+
 static void byte_sum(trial *self)
 {
     double tolerance;
@@ -131,6 +166,7 @@ static void accumulate(trial *self)
 const trial_check sum_checks[] = {
     {"row_sum", row_sum, TEST_COUNT(shapes) * KINDS},
     {"stacked_sum", stacked_sum, STACKED_SHAPES *KINDS},
+    {"sum_along", sum_along, 4 * PXF_MAX_CHANNELS},
     {"byte_sum", byte_sum, 4},
     {"weigh_pixels", weigh_pixels, 4},
     {"accumulate", accumulate, 2},

@@ -86,6 +86,12 @@ INLINE void by_shape(pxf_lane lane, product kind, void *out, const void *const *
 
 #if VECTOR_BYTES > 16
 
+INLINE void fetch_block(const void *row, size_t index)
+{
+    EACH (line, UNROLL * WORDS / 64)
+        __builtin_prefetch(at(row, index + 64 * line), 0, 2);
+}
+
 /* Bytes of two rows are zipped, and one instruction widens, weighs and adds them. That leaves the
  * words in the order that packing undoes. */
 INLINE void add_zipped(bool whole, vu16 total[UNROLL], const void *a, const void *b, size_t index,
@@ -112,8 +118,7 @@ INLINE void add_byte_rows(bool whole, int32_t taps, void *restrict out,
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
         vu16 total[UNROLL] = {bias, bias, bias, bias};
-        EACH (line, UNROLL * WORDS / 64)
-            __builtin_prefetch(at(ahead, i + 64 * line), 0, 2);
+        fetch_block(ahead, i);
         for (int32_t k = 0; k < taps / 2; k++) {
             if (!in[taps - 1 - k])
                 __builtin_unreachable();
@@ -131,6 +136,46 @@ INLINE void add_byte_rows(bool whole, int32_t taps, void *restrict out,
                 store(out, (i + u * VECTOR_BYTES) * 2, (vu8)zip_lanes(low, high, 0));
                 store(out, (i + u * VECTOR_BYTES + WORDS) * 2, (vu8)zip_lanes(low, high, 1));
             }
+        }
+    }
+}
+
+/* Each byte is first put beside its neighbour, so that one load has two taps ready to multiply. */
+static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
+                      const pxf_fixed_sum *given, size_t count)
+{
+    enum { RUN = 2048, MAX_REACH = 2 * PXF_MAX_QUAD_RADIUS * PXF_MAX_CHANNELS };
+    _Alignas(64) uint16_t pairs[RUN + MAX_REACH + VECTOR_BYTES];
+    const pxf_fixed_sum sum = *given;
+    const pxf_tap_quad *end = sum.quads + sum.taps / 4 + 1;
+    const void *ahead = sum.ahead ? sum.ahead : in;
+    const size_t reach = (size_t)(sum.taps - 2) * step;
+    const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
+    for (size_t start = 0; start < count; start += RUN) {
+        const size_t run = PXF_MIN(count - start, RUN);
+        for (size_t i = 0; i < run + reach; i += VECTOR_BYTES) {
+            const native x = (native)load_once(in, start + i),
+                         y = (native)load_once(in, start + i + step);
+            EACH (h, 2)
+                store(pairs + i, h * VECTOR_BYTES,
+                      (vu8)zip_lanes(X86(unpacklo_epi8)(x, y), X86(unpackhi_epi8)(x, y), h));
+        }
+        for (size_t i = 0; i < run; i += (size_t)UNROLL * WORDS) {
+            vu16 total[UNROLL] = {bias, bias, bias, bias};
+            const uint16_t *left = pairs + i, *right = left + reach;
+            fetch_block(ahead, start + i);
+            for (const pxf_tap_quad *quad = sum.quads; quad < end; quad++) {
+                EACH (u, UNROLL) {
+                    vu16 four = (vu16)X86(maddubs_epi16)((native)load(left, u * VECTOR_BYTES),
+                                                         (native)((vu32){0} + quad->left)) +
+                                (vu16)X86(maddubs_epi16)((native)load(right, u * VECTOR_BYTES),
+                                                         (native)((vu32){0} + quad->right));
+                    total[u] += weigh(Q15, four, quad->weight, 0);
+                }
+                left += 2 * step;
+                right -= 2 * step;
+            }
+            finish(&sum, out, start + i, total);
         }
     }
 }
@@ -277,6 +322,11 @@ void AT_LEVEL(pxf_rows_fixed_sum)(pxf_rows *rows)
 {
     rows->fixed_stack[PXF_LANE_U8] = stack_u8;
     rows->fixed_stack[PXF_LANE_I16] = stack_i16;
+#if VECTOR_BYTES > 16
+    rows->sum_along = sum_along;
+#else
+    rows->sum_along = NULL;
+#endif
     rows->fixed_sum[PXF_LANE_U8] = sum_u8;
     rows->fixed_sum[PXF_LANE_I16] = sum_i16;
 }
