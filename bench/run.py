@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,8 +35,12 @@ def main() -> int:
         import commands
         import cpu
 
-        versions = cpu.versions() | commands.versions()
-        rows = itertools.chain(cpu.rows(wanted), commands.rows(wanted, arguments.photo))
+        versions, rows = cpu.versions(), cpu.rows(wanted)
+        if shutil.which("vips") and shutil.which("ffmpeg"):
+            versions |= commands.versions()
+            rows = itertools.chain(rows, commands.rows(wanted, arguments.photo))
+        else:
+            print("Whole commands are left out: they need the programs vips and ffmpeg.")
     else:
         import gpu
 
