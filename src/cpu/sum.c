@@ -61,7 +61,8 @@ static pxf_tap_quad fit_quad(double outer, double inner)
 {
     pxf_tap_quad best = {0};
     double least = INFINITY;
-    for (uint32_t parts = 64; parts > 32; parts--) {
+    /* A centre that is alone is taken once, by twice its number, which must fit a signed byte. */
+    for (uint32_t parts = inner > 0 ? 64 : 63; parts > 32; parts--) {
         const uint32_t a = (uint32_t)lround(parts * outer / (outer + inner)), b = parts - a;
         const double weight = round((outer + inner) * 64 / parts);
         const double error = fabs(a * weight / 64 - outer) + fabs(b * weight / 64 - inner);

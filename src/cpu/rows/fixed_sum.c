@@ -147,7 +147,8 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
     enum { RUN = 2048, MAX_REACH = 2 * PXF_MAX_QUAD_RADIUS * PXF_MAX_CHANNELS };
     _Alignas(64) uint16_t pairs[RUN + MAX_REACH + VECTOR_BYTES];
     const pxf_fixed_sum sum = *given;
-    const pxf_tap_quad *end = sum.quads + sum.taps / 4 + 1;
+    const pxf_tap_quad *end = sum.quads + (sum.taps + 1) / 4;
+    const bool has_lone_centre = sum.taps % 4 == 1;
     const void *ahead = sum.ahead ? sum.ahead : in;
     const size_t reach = (size_t)(sum.taps - 2) * step;
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
@@ -174,6 +175,13 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
                 }
                 left += 2 * step;
                 right -= 2 * step;
+            }
+            if (has_lone_centre) {
+                const native twice = (native)((vu32){0} + 2 * end->left);
+                EACH (u, UNROLL)
+                    total[u] += weigh(
+                        Q15, (vu16)X86(maddubs_epi16)((native)load(left, u * VECTOR_BYTES), twice),
+                        end->weight, 0);
             }
             finish(&sum, out, start + i, total);
         }
@@ -268,13 +276,11 @@ INLINE void stack_short(int32_t radius, bool narrow, void *const *given_out,
             v[below + ROWS - 1] = (vu16)load_once(in[below + ROWS - 1], i * 2);
             EACH (j, ROWS) {
                 total[j] += (vu16)mul_q15((vi16)(v[above + j] + v[below + j]), weights[above]);
-                keep_order(&total[j]);
+                total[j] = in_order(total[j]);
             }
         }
-        if (sum.scale) {
-            EACH (j, ROWS)
-                total[j] = rescale(&sum, total[j]);
-        }
+        EACH (j, ROWS)
+            total[j] = rescale(&sum, total[j]);
         EACH (j, ROWS) {
             const vu8 bytes = saturate_bytes((vi16)total[j & ~1], (vi16)total[j | 1]);
             if (narrow)
@@ -290,9 +296,12 @@ static bool stack_if_short(void *const *out, const void *const *in, const pxf_fi
 {
 #define SHORT(radius)                                                                              \
     case radius:                                                                                   \
-        stack_short(radius, sum->narrow, out, in, sum, count);                                     \
+        if (sum->narrow)                                                                           \
+            stack_short(radius, true, out, in, sum, count);                                        \
+        else                                                                                       \
+            stack_short(radius, false, out, in, sum, count);                                       \
         return true;
-    switch (sum->taps / 2) {
+    switch (sum->scale ? sum->taps / 2 : 0) {
         SHORT(2)
         SHORT(3) SHORT(4) SHORT(5) SHORT(6) SHORT(7) SHORT(MAX_SHORT_RADIUS) default : return false;
     }

@@ -62,13 +62,12 @@ INLINE vu8 load_once(const void *row, ptrdiff_t bytes)
 }
 
 /* Keeps x86 compilers from reordering a long sum, for which they would run out of registers. */
-INLINE void keep_order(vu16 *total)
+INLINE vu16 in_order(vu16 total)
 {
 #if VECTOR_BYTES > 16
-    __asm__("" : "+v"(*total));
-#else
-    (void)total;
+    __asm__("" : "+v"(total));
 #endif
+    return total;
 }
 
 INLINE void store(void *row, ptrdiff_t bytes, vu8 v)
