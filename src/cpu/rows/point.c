@@ -92,15 +92,13 @@ INLINE void operate(pxf_op op, int32_t operands, const pxf_point_step *given, vo
 }
 
 /* ADD and SUB are missing because they become sums. */
-#define OPERATIONS(X)                                                                              \
-    X(MUL, 2)                                                                                      \
-    X(DIV, 2)                                                                                      \
-    X(MAD, 3)                                                                                      \
-    X(MIN, 2)                                                                                      \
-    X(MAX, 2)                                                                                      \
-    X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1)           \
-        X(ATAN2, 2) X(LESS, 2) X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2)             \
-            X(BIT_OR, 2) X(BIT_XOR, 2) X(FETCH, 1)
+/* clang-format off */
+#define OPERATIONS(X) \
+    X(MUL, 2) X(DIV, 2) X(MAD, 3) X(MIN, 2) X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) \
+    X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) X(ATAN2, 2) X(LESS, 2) \
+    X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2) X(BIT_OR, 2) X(BIT_XOR, 2) \
+    X(FETCH, 1)
+/* clang-format on */
 
 #define DEFINE(name, operands)                                                                     \
     static void run_##name(const pxf_point_step *step, void *const *rows, size_t count)            \
