@@ -1,6 +1,7 @@
 """3840x2160 RGB8 in memory on two threads, beside OpenCV and libvips."""
 
 import contextlib
+import functools
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ import peers_vips
 import pyvips
 from jobs import Target
 from library import Array, Chain, Device
-from measure import Row, add_peers, check_same, milliseconds
+from measure import Row, add_peers, check_same, in_turns, milliseconds
 
 THREADS = 2
 
@@ -42,9 +43,8 @@ def capped(level: str) -> Iterator[None]:
             os.environ["PIXFUSE_CPU"] = before
 
 
-def time_chain(chain: Chain, image: Array, result: Array) -> float:
-    source, target = library.describe(image), library.describe(result)
-    return milliseconds(lambda: chain.run(source, target))
+def runner(chain: Chain, image: Array, result: Array) -> Callable[[], object]:
+    return functools.partial(chain.run, library.describe(image), library.describe(result))
 
 
 def copy_time(image: Array) -> float:
@@ -55,29 +55,35 @@ def copy_time(image: Array) -> float:
     return spent / (2 * image.nbytes)
 
 
+def job_rows(job: jobs.Job, image: Array, per_byte: float) -> Iterator[Row]:
+    chain = Chain(Device("cpu", THREADS), job.chain)
+    result = chain.apply(image)
+    modules = (peers_opencv, peers_vips, peers_pillow)
+    peers = [peer for module in modules for peer in module.peers(job.name, image, result.shape)]
+    runs = {peer.name: peer.run for peer in peers} | {"ours": runner(chain, image, result)}
+    if job.name == "chain":
+        with capped("avx2"):
+            chain = Chain(Device("cpu", THREADS), job.chain)
+        narrow = chain.apply(image)
+        check_same(job.name, result, narrow)
+        runs["narrow"] = runner(chain, image, narrow)
+    times, ceiling = in_turns(runs), per_byte * (image.nbytes + result.nbytes)
+    row = Row("cpu", job.name, times["ours"], {}, job.cpu, ceiling)
+    add_peers(row, result, peers, time_of=lambda peer: times[peer.name])
+    yield row
+    if "narrow" in times:
+        yield Row("cpu", "chain, AVX2", times["narrow"], row.peers, Target(1.5, 8), ceiling)
+
+
 def filter_rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     cv2.setNumThreads(THREADS)
     cv2.ocl.setUseOpenCL(False)
     pyvips.concurrency_set(THREADS)
-    image, device = jobs.picture(3840, 2160), Device("cpu", THREADS)
+    image = jobs.picture(3840, 2160)
     per_byte = copy_time(image)
     for job in jobs.JOBS:
-        if job.cpu is None or not wanted(job.name):
-            continue
-        chain = Chain(device, job.chain)
-        result = chain.apply(image)
-        ceiling = per_byte * (image.nbytes + result.nbytes)
-        row = Row("cpu", job.name, time_chain(chain, image, result), {}, job.cpu, ceiling)
-        modules = (peers_opencv, peers_vips, peers_pillow)
-        peers = (module.peers(job.name, image, result.shape) for module in modules)
-        add_peers(row, result, itertools.chain(*peers))
-        yield row
-        if job.name == "chain":
-            with capped("avx2"):
-                chain = Chain(Device("cpu", THREADS), job.chain)
-            check_same(job.name, result, chain.apply(image))
-            spent = time_chain(chain, image, result)
-            yield Row("cpu", "chain, AVX2", spent, row.peers, Target(1.5, 8), ceiling)
+        if job.cpu and wanted(job.name):
+            yield from job_rows(job, image, per_byte)
 
 
 def drag_row(name: str, width: int, height: int, target: Target) -> Row:

@@ -40,7 +40,7 @@ def show_pixels(name: str) -> None:
 
 def show_threads() -> None:
     counts = [count for count in (1, 2, 4, 8, 16, 32, 64) if count <= len(os.sched_getaffinity(0))]
-    for text in CHAINS:
+    for text in CHAINS[:2]:
         times = [time_on(Device("cpu", count), text, 7680, 4320) for count in counts]
         gains = ", ".join(f"{n}: {times[0] / t:.1f}x" for n, t in zip(counts, times, strict=True))
         print(f"threads, {text}: {times[0]:.3g} ms on one; {gains}")

@@ -67,23 +67,41 @@ class Row:
         return f"{self.job:16} {ratio} {self.verdict:5} {'; '.join([listed, *self.notes])}"
 
 
+class Timer:
+    """Batches of runs, after a warm-up. A batch is long enough to hide one wait."""
+
+    def __init__(
+        self, run: Callable[[], object], wait: Callable[[], object], seconds: float
+    ) -> None:
+        self.run, self.wait, self.count = run, wait, 1
+        self.batch()
+        once = self.batch()
+        self.count = max(1, min(200, round(0.01 / once)))
+        self.batches = max(5, min(31, round(seconds / (once * self.count))))
+
+    def batch(self) -> float:
+        start = time.perf_counter()
+        for _ in range(self.count):
+            self.run()
+        self.wait()
+        return (time.perf_counter() - start) / self.count
+
+
 def milliseconds(
     run: Callable[[], object], wait: Callable[[], object] = nothing, seconds: float = 0.25
 ) -> float:
-    """The median over batches, after a warm-up. A batch is long enough to hide one wait."""
+    timer = Timer(run, wait, seconds)
+    return 1e3 * statistics.median(timer.batch() for _ in range(timer.batches))
 
-    def batch(count: int) -> float:
-        start = time.perf_counter()
-        for _ in range(count):
-            run()
-        wait()
-        return (time.perf_counter() - start) / count
 
-    batch(1)
-    once = batch(1)
-    count = max(1, min(200, round(0.01 / once)))
-    batches = max(5, min(31, round(seconds / (once * count))))
-    return 1e3 * statistics.median(batch(count) for _ in range(batches))
+def in_turns(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """Milliseconds for each, with their batches mixed: a shared processor's speed drifts."""
+    timers = {name: Timer(run, nothing, 0.3) for name, run in runs.items()}
+    turns = [((i + 0.5) / t.batches, name) for name, t in timers.items() for i in range(t.batches)]
+    times: dict[str, list[float]] = {name: [] for name in runs}
+    for _, name in sorted(turns):
+        times[name].append(timers[name].batch())
+    return {name: 1e3 * statistics.median(spent) for name, spent in times.items()}
 
 
 def difference(ours: Array, theirs: Array) -> float:
@@ -102,15 +120,21 @@ def check_same(job: str, ours: Array, other: Array) -> None:
         raise SystemExit(f"{job}: two devices differ by {worst}")
 
 
-def add_peers(row: Row, ours: Array, peers: Iterable[Peer], confirmed: bool = False) -> None:
-    """Times the peers whose results agree with ours. One must, unless ours is `confirmed`."""
+def add_peers(
+    row: Row,
+    ours: Array,
+    peers: Iterable[Peer],
+    confirmed: bool = False,
+    time_of: Callable[[Peer], float] = lambda peer: milliseconds(peer.run, peer.wait),
+) -> None:
+    """Counts the peers whose results agree with ours. One must, unless ours is `confirmed`."""
     for peer in peers:
         peer.run()
         peer.wait()
         apart = difference(ours, peer.result())
         agrees = apart <= AGREEMENT_CODES
         confirmed |= agrees
-        spent = milliseconds(peer.run, peer.wait)
+        spent = time_of(peer)
         if (agrees or peer.named) and not peer.caveat:
             row.peers[peer.name] = spent
         else:
