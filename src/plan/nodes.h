@@ -139,6 +139,9 @@ pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena);
 
 bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch);
 
+/* The error that would carry a large share of a pass's 8-bit results across a rounding tie. */
+double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch);
+
 /* Sets each stage's `slack`, for the pass that writes the result. */
 void pxf_pass_share_slack(pxf_pass *pass, pxf_arena *scratch);
 

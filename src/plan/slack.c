@@ -95,9 +95,10 @@ void pxf_pass_share_slack(pxf_pass *pass, pxf_arena *scratch)
         gains[s] = stage_gain(&pass->stages[s]);
         longest = PXF_MAX(longest, pass->stages[s].input.length);
     }
+    const double budget = fmin(BUDGET, pxf_pass_tie_margin(pass, scratch));
     double *errors = pxf_arena_alloc(scratch, longest, sizeof *errors);
     for (int32_t s = 0; errors && s < pass->stage_count; s++) {
         double gain = fmax(gain_after(pass, s, gains, errors), 1) * (1 + gains[s]);
-        ((pxf_stage *)pass->stages)[s].slack = (float)(BUDGET / pass->stage_count / gain);
+        ((pxf_stage *)pass->stages)[s].slack = (float)(budget / pass->stage_count / gain);
     }
 }
