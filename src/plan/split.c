@@ -268,6 +268,16 @@ static void settle_stage(pxf_graph *graph, int32_t index)
     free(found.values.items);
 }
 
+/* Whether a reduction's input is smaller than a stage that it is made from, or costly to redo. */
+static bool is_better_stored(pxf_graph *graph, const pxf_graph_stage *reduction, int32_t source)
+{
+    const size_t input = bytes_for(graph, reduction->input, reduction->channels);
+    const size_t results = bytes_for(graph, graph->stages[source].output, reduction->channels);
+    return input < results ||
+           (input == results && pxf_graph_cost(graph, reduction->input, reduction->channels) >=
+                                    reduction->channels * pxf_op_cost(PXF_OP_DIV));
+}
+
 /* A stage that a reduction reads is read again afterwards, and is cheaper stored than redone. What
  * combines several stages channel by channel is smaller than they are: then the reduction itself is
  * marked, for its input to be stored. */
@@ -282,6 +292,7 @@ static void mark_read_twice(pxf_graph *graph, int32_t reduction, bool *read_twic
             continue;
         read_twice[reduction] |= other >= 0 && other != node->index;
         other = node->index;
+        read_twice[reduction] |= !graph->policy->compiles && is_better_stored(graph, stage, other);
     }
     for (int32_t i = 0; i < code.count && !read_twice[reduction]; i++)
         if (graph->nodes[code.items[i]].op == PXF_OP_READ)
