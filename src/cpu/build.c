@@ -246,3 +246,21 @@ pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t co
     }
     return packed;
 }
+
+static void make_merge(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
+    flow->rows->merge_alpha(order->out[0], order->taps[0], order->taps[1],
+                            pxf_lane_bytes(node->coding.lane), order->rect.width);
+}
+
+static const pxf_node_type merge_type = {.make = make_merge};
+
+pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha)
+{
+    const pxf_signal inputs[] = {colours, pxf_build_convert(build, alpha, colours.node->coding)};
+    colours.node = pxf_build_node(build, &merge_type, inputs, 2, NULL);
+    colours.node->planes = 1;
+    colours.plane = 0;
+    return colours;
+}

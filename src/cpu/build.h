@@ -74,6 +74,9 @@ pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
 
+/* Whole pixels with the colours of one signal and the alpha of another, in the first's coding. */
+pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha);
+
 /* The pixels that a signal was split from, or NULL. */
 const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
 

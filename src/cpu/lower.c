@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MOST_COST_WITH_ALPHA = 1000 };
+
 /* Rounding may come before a stage that only chooses among samples. */
 static bool selects(const pxf_stage *stage)
 {
@@ -171,13 +173,32 @@ static bool is_private(const pxf_network *network, const pxf_node *node)
     return readers == 1 && node->planes == 1 && node->batch == 1 && node->input_count;
 }
 
+/* Whether it costs less to treat alpha as a colour, and then put it back, than to split it off. */
+static bool carries_alpha_along(const pxf_pass *pass)
+{
+    const pxf_program *program = &pxf_pass_sink(pass)->input;
+    int32_t cost = 0;
+    for (int32_t i = 0; i < program->length; i++)
+        cost += pxf_op_cost(program->code[i].op);
+    return pass->flat_but_alpha && cost <= MOST_COST_WITH_ALPHA;
+}
+
 static void lower(pxf_build *build)
 {
+    const bool restores_alpha = carries_alpha_along(build->pass);
+    if (restores_alpha) {
+        pxf_pass *flat = pxf_build_copy(build, build->pass, 1, sizeof *flat);
+        flat->flat = true;
+        build->pass = flat;
+    }
     const pxf_pass *pass = build->pass;
     const int32_t *codes = find_roundings(build);
     build->stages = pxf_build_alloc(build, pass->stage_count, sizeof *build->stages);
     for (int32_t s = 0; s < pass->stage_count; s++)
         build->stages[s] = lower_stage(build, &pass->stages[s], codes[s]);
+    pxf_signal *result = &build->network->outlets->signal;
+    if (restores_alpha)
+        *result = pxf_build_merge_alpha(build, *result, build->stages[0].channel[0]);
     size_rings(build);
     for (int32_t i = 0; i < build->network->outlet_count; i++) {
         pxf_outlet *outlet = &build->network->outlets[i];

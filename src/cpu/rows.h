@@ -266,6 +266,9 @@ typedef struct pxf_rows {
                   size_t pixels);
     void (*join)(void *out, const void *const *in, int32_t step, int32_t sample_bytes,
                  size_t pixels);
+    /* Pixels of 4 samples: the last from `alpha`, and the others from `colours`. */
+    void (*merge_alpha)(void *out, const void *colours, const void *alpha, int32_t sample_bytes,
+                        size_t pixels);
     void (*reverse)(void *out, const void *in, int32_t pixel_bytes, size_t pixels);
 
     /* Pixel x of out[y] is pixel y of the row at in + x * stride. Reads nothing else. */

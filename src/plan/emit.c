@@ -197,8 +197,10 @@ pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena)
         graph->stages[sink].step_count = out.steps.count;
         graph->stages[sink].steps =
             pxf_arena_copy(arena, out.steps.items, out.steps.count, sizeof(int32_t));
-        if (!graph->failed && !arena->failed)
+        if (!graph->failed && !arena->failed) {
             pass->flat = pxf_pass_is_flat(pass, &scratch);
+            pass->flat_but_alpha = !pass->flat && pxf_pass_is_flat_but_alpha(pass, &scratch);
+        }
     }
     graph->failed |= arena->failed || scratch.failed;
     pxf_arena_free(&scratch);

@@ -60,3 +60,16 @@ bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
     }
     return true;
 }
+
+bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch)
+{
+    const pxf_stage *load = pass->stages, *store = pxf_pass_sink(pass);
+    if (pass->stage_count != 2 || store->primitive.kind != PXF_STAGE_STORE ||
+        store->channels != PXF_MAX_CHANNELS ||
+        pass->slots[load->slot].shape.layout != pass->slots[store->slot].shape.layout)
+        return false;
+    const int32_t colours = store->channels - 1;
+    const pxf_instruction *alpha = &store->input.code[store->input.result[colours]];
+    return alpha->op == PXF_OP_READ && alpha->channel == colours &&
+           program_is_flat(&store->input, colours, scratch);
+}

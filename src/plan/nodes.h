@@ -138,6 +138,7 @@ void pxf_graph_split(pxf_graph *graph);
 pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena);
 
 bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch);
+bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch);
 
 /* The error that would carry a large share of a pass's 8-bit results across a rounding tie. */
 double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch);

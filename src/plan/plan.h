@@ -69,6 +69,8 @@ typedef struct pxf_pass {
      * The stages are LOAD, SEPARABLE, CONVOLVE, MEDIAN, RESAMPLE, unpadded REMAP and STORE, all
      * with that many channels, and result c of each program reads channel c alone, and not X. */
     bool flat;
+    /* One LOAD and the STORE, which would be flat but that alpha goes from one to the other. */
+    bool flat_but_alpha;
     const char *steps, *reason;
 } pxf_pass;
 

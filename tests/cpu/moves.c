@@ -27,6 +27,15 @@ static void join(trial *self)
     CALL(self, join, out, in, step, bytes, self->count);
 }
 
+static void merge_alpha(trial *self)
+{
+    const int32_t bytes = 1 << self->variant;
+    void *out = trial_output(self, PXF_LANE_U8, self->count * 4 * bytes, 0);
+    const void *colours = trial_input(self, PXF_LANE_U8, self->count * 4 * bytes);
+    const void *alpha = trial_input(self, PXF_LANE_U8, self->count * 4 * bytes);
+    CALL(self, merge_alpha, out, colours, alpha, bytes, self->count);
+}
+
 static void reverse(trial *self)
 {
     const int32_t bytes = pixel_sizes[self->variant];
@@ -119,6 +128,7 @@ static void look_up_pixels(trial *self)
 const trial_check move_checks[] = {
     {"split", split, 9},
     {"join", join, 9},
+    {"merge_alpha", merge_alpha, 3},
     {"reverse", reverse, TEST_COUNT(pixel_sizes)},
     {"transpose", transpose, TEST_COUNT(pixel_sizes)},
     {"copy", copy, 2},
