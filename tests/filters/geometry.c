@@ -62,6 +62,26 @@ SUITE_CASE(warp_far_from_the_origin, CORE)
     pxf_chain_destroy(chain);
 }
 
+/* A GPU has a way of its own for these, and the last two sizes just miss it. */
+static void whole_factors(const void *data)
+{
+    static const int32_t sizes[][2] = {{150, 22}, {225, 33}, {300, 44}, {300, 33}, {299, 44}};
+    const suite_row *row = data;
+    pxf_chain *chain = suite_chain(NULL, row->chain);
+    SUITE_EACH_FORMAT (row, format)
+        for (size_t i = 0; i < TEST_COUNT(sizes); i++) {
+            pxf_image shape = suite_input_shape(format, sizes[i][0], sizes[i][1]);
+            suite_trial(chain, row->chain, shape, suite_output_type(format), (int)i);
+        }
+    pxf_chain_destroy(chain);
+}
+
+static const suite_row reductions[] = {
+    {"resize(75, 11, method=area)", CORE, RGB8},
+    {"gamma(0.5) | resize(75, 11, method=area) | gray", EXTRA, EVERY},
+};
+SUITE_TABLE(whole_factors, reductions)
+
 SUITE_CASE(extreme_ratios, EXTRA)
 {
     static const char *const texts[] = {"resize(3, 2)", "resize(2, 300, method=area)",

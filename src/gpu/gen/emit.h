@@ -134,6 +134,7 @@ void pxf_emit_convolve(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *
 void pxf_emit_bilateral(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_median(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_resample(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
+void pxf_emit_binned(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 void pxf_emit_resample_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
 
 /* resample.c: the first source column of the group's tile. */

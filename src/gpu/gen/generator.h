@@ -53,6 +53,7 @@ typedef struct pxf_generator {
     bool wide_reals; /* pairs of floats are used */
     bool pairs;      /* so are pairs of codes in one word */
     const pxf_phase *phase;
+    int32_t binning;           /* the side of the squares in the branch being written, or 0 */
     pxf_name top;              /* the first row of the group, or of its current round */
     struct pxf_block *windows; /* for each stage that the phase computes, its current block */
 } pxf_generator;

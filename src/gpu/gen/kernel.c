@@ -188,12 +188,29 @@ static void sink_either_way(pxf_generator *gen)
     CLOSE();
 }
 
+/* Branch 0 is the general way, for which the tile was filled. */
+static void sink_by_binning(pxf_generator *gen)
+{
+    pxf_phase *phase = pxf_scheme_sink(&gen->scheme);
+    pxf_name binning = pxf_emit_live_int(gen, "binning", gen->scheme.binning);
+    for (int32_t side = 0; side <= PXF_MAX_BINNING; side = PXF_MAX(side + 1, 2)) {
+        gen->binning = side;
+        OPEN("if (%s == %d)", binning, side);
+        sink(gen);
+        CLOSE();
+        phase->lanes_down = 1; /* without the tile, a warp should read along a row */
+    }
+}
+
 static void emit_phases(pxf_generator *gen)
 {
     const pxf_scheme *scheme = &gen->scheme;
     for (gen->phase = scheme->phases; gen->phase->kind != PXF_PHASE_SINK; gen->phase++)
         fill_tile(gen);
-    (scheme->overlaps && !scheme->target.compact ? sink_either_way : sink)(gen);
+    if (scheme->may_bin)
+        sink_by_binning(gen);
+    else
+        (scheme->overlaps && !scheme->target.compact ? sink_either_way : sink)(gen);
 }
 
 /* Each item makes one tall block. A round puts its top rows in the tile, and moves the rest up. */

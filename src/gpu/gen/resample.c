@@ -174,5 +174,9 @@ void pxf_emit_resample_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf
 
 void pxf_emit_resample(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
-    resample_block(gen, stage, !axis_of(gen, stage, 0)->taps, at, gen->phase->block, block->pixel);
+    if (gen->binning)
+        pxf_emit_binned(gen, stage, at, block);
+    else
+        resample_block(gen, stage, !axis_of(gen, stage, 0)->taps, at, gen->phase->block,
+                       block->pixel);
 }

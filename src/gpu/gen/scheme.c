@@ -183,7 +183,11 @@ static bool choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *t
     find_flat_phases(scheme);
     if (!target->compact)
         find_local_tables(scheme);
-    return pxf_scheme_shape(scheme);
+    if (!pxf_scheme_shape(scheme))
+        return false;
+    if (scheme->resampling >= 0)
+        pxf_scheme_choose_binning(scheme);
+    return true;
 }
 
 bool pxf_scheme_choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_target *target)

@@ -16,6 +16,7 @@ enum {
     PXF_SMALLEST_LOCAL = 32 * 1024, /* what both APIs promise */
     PXF_MAX_LOCAL_TABLES = 4,
     PXF_LOCAL_BINS = 256,
+    PXF_MAX_BINNING = 4,
     PXF_LONG_RADIUS = 32, /* beyond it, a separable window takes a pass for each axis */
 };
 
@@ -91,6 +92,8 @@ typedef struct pxf_scheme {
         live_rows; /* under a warp, these and `live_span` are the part of the tile that is read */
     int32_t bundle[2]; /* neighbouring results of a resampling that read their taps together */
     bool overlaps;     /* along x they mostly have the same taps */
+    bool may_bin;      /* the kernel can also take the means of squares */
+    int32_t binning;   /* live: their side if it does, else 0 */
     int32_t local_tables;
     int32_t tables[PXF_MAX_LOCAL_TABLES];
     int32_t table_copies; /* 32 gives each bank its own */
@@ -104,6 +107,9 @@ bool pxf_scheme_choose(pxf_scheme *scheme, const pxf_pass *pass, const pxf_targe
 
 /* Chooses the blocks and the size of a group, once the phases are known. */
 bool pxf_scheme_shape(pxf_scheme *scheme);
+
+/* Once a resampling has its shape. */
+void pxf_scheme_choose_binning(pxf_scheme *scheme);
 
 /* Blocks that fill a tile straight from memory get at most `tallest` rows. */
 void pxf_scheme_choose_blocks(pxf_scheme *scheme, int32_t tallest);
