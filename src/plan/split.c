@@ -208,6 +208,19 @@ static bool refused_alone(pxf_graph *graph, int32_t index)
     return refused;
 }
 
+/* A GPU's sum down the columns reads each sample several times, so is best given the bytes. */
+static bool starts_with_columns(const pxf_graph *graph, const pxf_graph_stage *stage)
+{
+    bool bytes =
+        graph->policy->compiles && stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
+    for (int32_t c = 0; c < stage->channels; c++) {
+        const pxf_node *node = &graph->nodes[stage->input[c]];
+        bytes &= node->op == PXF_OP_READ && node->facts.grid == 255 &&
+                 graph->stages[node->index].primitive.kind == PXF_STAGE_LOAD;
+    }
+    return bytes;
+}
+
 /* Returns a new stage for the axis that leaves the fewer pixels; the old one keeps the other. */
 static int32_t split_axes(pxf_graph *graph, int32_t index)
 {
@@ -215,6 +228,7 @@ static int32_t split_axes(pxf_graph *graph, int32_t index)
     int32_t axis =
         (int64_t)first.input_width * first.height < (int64_t)first.width * first.input_height;
     if (first.primitive.kind == PXF_STAGE_SEPARABLE) {
+        axis = starts_with_columns(graph, &first);
         first.primitive.separable.radius[!axis] = 0;
         second.primitive.separable.radius[axis] = 0;
     } else {

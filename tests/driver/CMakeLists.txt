@@ -15,6 +15,7 @@ function(pixfuse_hardware_shapes api)
   set_tests_properties(shapes_${api} PROPERTIES SKIP_RETURN_CODE 77 COST 40
     ENVIRONMENT "PIXFUSE_TEST_DEVICE=${api};PIXFUSE_GPU_SHAPES=hardware")
 endfunction()
-pixfuse_hardware_shapes(opencl "accurate gamma(2.2) | blur3" "accurate erode(7)")
+pixfuse_hardware_shapes(opencl "accurate gamma(2.2) | blur3" "accurate erode(7)"
+  "accurate blur(8)" "whole_factors resize")
 pixfuse_hardware_shapes(opengl "accurate blur(2)" "accurate median(2)" "accurate rotate(30)"
-  "accurate resize(scale=0.25" "compiles_nothing resize")
+  "accurate resize(scale=0.25" "compiles_nothing resize" "whole_factors resize")

@@ -19,6 +19,7 @@ static const suite_row rows[] = {
     {"blur(0.6, edge=zero)", CORE, BGRA8},
     {"blur(2)", CORE, RGB8},
     OTHER_EDGES("blur(2, "),
+    {"blur(4, edge=mirror)", EXTRA, EVERY},
     {"blur(8)", CORE, RGB8},
     {"blur(11, edge=wrap)", CORE, GRAY16_TO_FLOAT},
     {"box(0)", EXTRA, EVERY},

@@ -161,7 +161,10 @@ static void choose_for_windows(const pxf_scheme *scheme, pxf_phase *phase, const
     } else {
         bool pixels = sum->channels == 4 && sum->whole_words;
         bool tall = (sum->channels == 1 || pixels) && sum->radius[1] > 2;
-        set_block(phase, pixels ? 1 : 4, tall ? 16 : 8);
+        bool tiny = sum->channels == 1 && phase->kind == PXF_PHASE_SINK &&
+                    scheme->phase_count == 1 &&
+                    pxf_weighs_tiny_codes(scheme, (int32_t)(sum->stage - scheme->pass->stages));
+        set_block(phase, pixels ? 1 : 4, tiny ? 32 : tall ? 16 : 8);
     }
 }
 

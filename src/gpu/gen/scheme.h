@@ -131,6 +131,15 @@ pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage);
 /* Whether a stage's program gives nothing but 8-bit codes. */
 bool pxf_takes_codes(const pxf_stage *stage);
 
+/* Whether a stage's program gives no value whose sums or differences could overflow. */
+bool pxf_has_moderate_input(const pxf_stage *stage);
+
+/* Whether neighbouring results of a weighted sum along an axis had better share products. */
+bool pxf_weighs_in_pairs(const pxf_stage *stage, int32_t axis);
+
+/* Whether such a sum down the columns may also take 8-bit codes without converting them. */
+bool pxf_weighs_tiny_codes(const pxf_scheme *scheme, int32_t stage);
+
 /* The taps that `bundle` neighbouring results of a resampling have between them. */
 int32_t pxf_bundle_taps(const pxf_resample_axis *axis, int32_t length, int32_t bundle);
 

@@ -6,6 +6,9 @@
 /* Comparing programs gives up after this many steps, as a graph may have many paths. */
 enum { MAX_COMPARISONS = 4096 };
 
+/* Short sums have too few products to save, and long ones are not written out in full. */
+enum { MIN_PAIRED_RADIUS = 8, MAX_TINY_RADIUS = 24 };
+
 pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage)
 {
     const pxf_primitive *p = &stage->primitive;
@@ -34,6 +37,46 @@ bool pxf_takes_codes(const pxf_stage *stage)
     for (int32_t c = 0; c < stage->channels; c++)
         codes &= stage->input.code[stage->input.result[c]].facts.grid == 255;
     return codes;
+}
+
+bool pxf_has_moderate_input(const pxf_stage *stage)
+{
+    bool moderate = true;
+    for (int32_t c = 0; c < stage->channels; c++) {
+        pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
+        moderate &= facts.low > -0x1p32 && facts.high < 0x1p32;
+    }
+    return moderate;
+}
+
+/* Pairs cost a difference for each sample, which loses no precision while neighbouring weights are
+ * alike. */
+bool pxf_weighs_in_pairs(const pxf_stage *stage, int32_t axis)
+{
+    const pxf_separable *window = &stage->primitive.separable;
+    if (stage->primitive.kind != PXF_STAGE_SEPARABLE || window->combine != PXF_COMBINE_WEIGHTS)
+        return false;
+    const float *weights = window->weights[axis];
+    bool suits = window->radius[axis] >= MIN_PAIRED_RADIUS && pxf_has_moderate_input(stage);
+    for (int32_t tap = 0; suits && tap < 2 * window->radius[axis]; tap += 2)
+        suits = weights[tap] < 4 * weights[tap + 1] && weights[tap + 1] < 4 * weights[tap];
+    return suits;
+}
+
+/* GLSL flushes denormals to zero, and many other devices are slow with them. */
+bool pxf_weighs_tiny_codes(const pxf_scheme *scheme, int32_t stage)
+{
+    const pxf_stage *stages = scheme->pass->stages, *sum = &stages[stage];
+    const pxf_separable *window = &sum->primitive.separable;
+    if (!scheme->target.tricks || scheme->target.glsl || !pxf_weighs_in_pairs(sum, 1))
+        return false;
+    bool suits = window->radius[1] <= MAX_TINY_RADIUS && window->edge != PXF_EDGE_ZERO &&
+                 sum->input.plain >= 0 &&
+                 stages[sum->input.plain].primitive.kind == PXF_STAGE_LOAD && pxf_takes_codes(sum);
+    /* Scaled up, each weight must stay finite and each product normal. */
+    for (int32_t tap = 0; suits && tap <= 2 * window->radius[1]; tap++)
+        suits = window->weights[1][tap] > 0x1p-30F && window->weights[1][tap] < 0x1p30F;
+    return suits;
 }
 
 int32_t pxf_bundle_taps(const pxf_resample_axis *axis, int32_t length, int32_t bundle)
