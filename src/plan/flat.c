@@ -64,8 +64,8 @@ bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
 bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch)
 {
     const pxf_stage *load = pass->stages, *store = pxf_pass_sink(pass);
-    if (pass->stage_count != 2 || store->primitive.kind != PXF_STAGE_STORE ||
-        store->channels != PXF_MAX_CHANNELS ||
+    if (pass->stage_count != 2 || load->primitive.kind != PXF_STAGE_LOAD ||
+        store->primitive.kind != PXF_STAGE_STORE || store->channels != PXF_MAX_CHANNELS ||
         pass->slots[load->slot].shape.layout != pass->slots[store->slot].shape.layout)
         return false;
     const int32_t colours = store->channels - 1;

@@ -6,6 +6,7 @@ static const suite_row rows[] = {
     {"fill('#12345678')", CORE, BGRA8},
     {"fill([0.2, 0.4, 0.6])", EXTRA, EVERY},
     {"testcard", CORE, RGB8},
+    {"testcard | pad(4, 3, 8, 0, color=[0.4, 0.3, 0.7, 0.4]) | gamma(2.2)", EXTRA, EVERY},
     {"gamma", CORE, RGB8},
     {"gamma(0.4)", CORE, RGBA16},
     {"gamma(1)", EXTRA, EVERY},
