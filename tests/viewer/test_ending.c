@@ -27,6 +27,8 @@ static pid_t start_window(void (*work)(void))
     if (window == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         setenv("CMOCKA_TEST_ABORT", "1", 1);
+        /* A leak check starts a process of its own, which would be counted if cut short. */
+        setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
         work();
         _exit(1);
     }
