@@ -59,8 +59,8 @@ static void weigh_in_pairs(const pxf_line *along, bool tiny, pxf_name *sums)
     pxf_generator *gen = along->gen;
     int32_t radius = along->window->radius[along->axis], lanes = pxf_line_lanes(along);
     const float *weights = along->window->weights[along->axis];
-    pxf_name both[PXF_LINE_VALUES] = {0}, values[PXF_LINE_VALUES], before[PXF_LINE_VALUES],
-             steps[PXF_LINE_VALUES];
+    pxf_name both[PXF_LINE_VALUES] = {0}, values[PXF_LINE_VALUES] = {0}, before[PXF_LINE_VALUES],
+             steps[PXF_LINE_VALUES] = {0};
     memset(sums, 0, (size_t)(along->results * lanes) * sizeof *sums);
     for (int32_t k = 0; k < along->results + 2 * radius; k++) {
         pxf_line_read(along, NULL, k - radius, values);
