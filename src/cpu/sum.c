@@ -129,7 +129,8 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
         sum->fixed.whole = true;
         sum->fixed.scale = (int16_t)round(scale);
         sum->coding = coding ? *coding : (pxf_coding){PXF_LANE_I16, unit};
-        return sum->error <= slack + negligible(sum);
+        /* A wrong scale moves every sample the same way, and the mean has a tighter bound. */
+        return sum->error <= slack / 4 + negligible(sum);
     }
     return false;
 }

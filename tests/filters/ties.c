@@ -1,5 +1,5 @@
-/* Chains that put a large share of their samples just beside a rounding tie, where the least error
- * would move the mean. */
+/* Chains whose errors would not cancel out in the mean. Most put a large share of their samples
+ * just beside a rounding tie. */
 #include "suite/suite.h"
 
 static const suite_row rows[] = {
@@ -22,6 +22,8 @@ static const suite_row rows[] = {
     {"exposure(-1.00001)", EXTRA, EVERY},
     {"median | contrast(0.5) | brightness(0.00097)", EXTRA, EVERY},
     {"convolve([[1, 1, 0]]) | brightness(-0.00001)", EXTRA, EVERY},
+    /* A third is no whole multiple of a fixed-point step. */
+    {"gamma(2.0593) | channels('b0g') | gray(average)", EXTRA, EVERY},
 };
 
 static void is_unbiased(const void *data)
