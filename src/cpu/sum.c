@@ -135,6 +135,20 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
     return false;
 }
 
+/* Halves round up, which raises the mean by half the spacing of what is rounded. That is much where
+ * a weight is a power of two. In units of the sum. */
+static double rounding_excess(const pxf_sum *sum, double grain)
+{
+    const pxf_fixed_sum *fixed = &sum->fixed;
+    double excess = fixed->scale ? 0.5 : 0;
+    for (int32_t k = 0; k < (fixed->mirrored ? fixed->taps / 2 + 1 : fixed->taps); k++) {
+        const long steps = lround(per_code(&sum->formula.terms[k]) / grain);
+        const double spacing = ldexp((double)(steps & -steps), fixed->shift) / Q15;
+        excess += spacing < 1 && !fixed->quads ? spacing / 2 : 0;
+    }
+    return excess;
+}
+
 /* Each product is rounded, so the sum runs as finely as 16 bits allow: around the middle of its
  * range, and from samples that are shifted up to fill their lanes. */
 static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
@@ -180,8 +194,11 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
         quads[q] = fit_quad(side_weight(&sum->formula, 2 * q) / grain,
                             side_weight(&sum->formula, 2 * q + 1) / grain);
     fixed->quads = quads;
-    sum->error = quantise(sum, weights, grain, fine, sum->formula.bias - middle * unit) +
-                 products * fine / 2 + (!coding && extra ? unit / 2 : 0);
+    const double excess = rounding_excess(sum, grain);
+    /* Less its excess, each product is still within a half. The scaling's adds one more half. */
+    sum->error =
+        quantise(sum, weights, grain, fine, sum->formula.bias - middle * unit - excess * fine) +
+        (products + (extra > 0)) * fine / 2 + (!coding && extra ? unit / 2 : 0);
     /* The sum must not wrap where its error takes it past its bounds. */
     return sum->error <= slack && sum->error <= (32 + fixed->taps) * fine;
 }

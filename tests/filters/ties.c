@@ -24,6 +24,8 @@ static const suite_row rows[] = {
     {"convolve([[1, 1, 0]]) | brightness(-0.00001)", EXTRA, EVERY},
     /* A third is no whole multiple of a fixed-point step. */
     {"gamma(2.0593) | channels('b0g') | gray(average)", EXTRA, EVERY},
+    /* A wide range leaves coarse steps, and halves are common among them. */
+    {"lut('wide.cube') | brightness(0.2001) | blur3", EXTRA, EVERY},
 };
 
 static void is_unbiased(const void *data)
