@@ -100,10 +100,10 @@ bool pxf_power_approximate(pxf_power *power, float exponent)
         return false;
     *power = (pxf_power){.exponent = exponent};
     fit_mantissa(power);
-    for (int32_t digit = 0; digit < 8; digit++) {
+    for (int32_t digit = 0; digit < PXF_MAX_LANES; digit++) {
         /* Exponents from 128 up wrap to the first place, and the second stands for 0. */
-        int32_t sixteens = digit ? digit - 7 : 1;
-        power->factors[0][digit] = digit == 1 ? 0 : (float)exp2(16.0 * sixteens * exponent);
+        int32_t sixteens = digit % 8 ? digit % 8 - 7 : 1;
+        power->factors[0][digit] = digit % 8 == 1 ? 0 : (float)exp2(16.0 * sixteens * exponent);
         power->factors[1][digit] = (float)exp2(4.0 * (digit % 4 - 3) * exponent);
         power->factors[2][digit] = (float)exp2((digit % 4 - 3.0) * exponent);
     }

@@ -33,16 +33,6 @@ struct pxf_flow {
     const uint8_t *zeros;
 };
 
-/* Asks memory for a row that will be read soon: processors do not foresee the start of each. */
-static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
-{
-    for (ptrdiff_t i = 0; i < count + 63; i += 64) {
-        __builtin_prefetch(bytes + PXF_MIN(i, count - 1), 0, 2);
-        /* Compilers drop a loop that holds nothing but hints. */
-        __asm__ volatile("");
-    }
-}
-
 /* Begins a tile: ask for what it is to give, then lay it out. */
 void pxf_flow_reset(pxf_flow *flow);
 void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect);

@@ -51,6 +51,7 @@ struct pxf_node {
     int32_t width, height, step, planes;
     pxf_coding coding;
     int32_t batch;        /* rows made together */
+    bool is_fetched;      /* of a source: a reader asks memory for its rows ahead */
     bool anchored;        /* batches begin at multiples of their size, whatever the tile */
     float cost;           /* roughly, in vector operations for each sample */
     int32_t column_bytes; /* of scratch for each sample of a row, where that outweighs the ring */

@@ -1,6 +1,7 @@
 /* One value from the colours of 8-bit pixels, as for gray, with no planes in between. */
 #include "cpu/approximate.h"
 #include "cpu/program.h"
+#include "cpu/source.h"
 
 #include <math.h>
 
@@ -14,10 +15,12 @@ typedef struct part {
 
 static void make_pixel_sum(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
-    const pxf_pixel_sum *sum = node->detail;
-    (sum->tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(
-        order->out[0], pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y), sum,
-        order->count);
+    pxf_pixel_sum sum = *(const pxf_pixel_sum *)node->detail;
+    const void *in = pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y);
+    const void *next = pxf_source_ahead(flow, node->inputs->node, order->rect.x, order->rect.y + 1);
+    sum.ahead = next ? next : in;
+    (sum.tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(order->out[0], in, &sum,
+                                                                         order->count);
 }
 
 static const pxf_node_type pixel_sum_type = {.make = make_pixel_sum};
@@ -103,6 +106,7 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_program *program, int32_t i
         return false;
     *slack -= error;
     pxf_node *node = pxf_build_node(build, &pixel_sum_type, pixels, 1, sum);
+    pixels->node->is_fetched = true;
     node->step = 1;
     node->coding = coding;
     node->cost = looks_up ? 8 : 3;

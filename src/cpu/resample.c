@@ -1,5 +1,6 @@
 /* Resampling, one axis at a time. */
 #include "cpu/build.h"
+#include "cpu/source.h"
 
 #include "plan/traits.h"
 
@@ -40,6 +41,23 @@ static size_t down_scratch(const pxf_node *node, pxf_rect rect)
     return node->window * sizeof(float);
 }
 
+/* The rows of the source that the next result is the first to read. */
+static void find_rows_ahead(const pxf_node *node, const pxf_flow *flow, pxf_rect rect,
+                            pxf_byte_sum *sum)
+{
+    const pxf_resample_axis *axis = ((const resampler *)node->detail)->axis;
+    const pxf_node *input = node->inputs->node;
+    if (rect.y + 1 == node->height)
+        return;
+    const int32_t first = axis->first[rect.y] + axis->taps,
+                  end = axis->first[rect.y + 1] + axis->taps;
+    if (!pxf_source_ahead(flow, input, rect.x, end - 1))
+        return;
+    sum->ahead = pxf_source_ahead(flow, input, rect.x, first);
+    sum->ahead_stride = pxf_source_surface(flow, input).stride;
+    sum->ahead_rows = sum->ahead ? end - first : 0;
+}
+
 /* Rounds the running total of the weights, so that they still sum to 1. */
 static void add_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *order,
                       const float *given, int32_t taps)
@@ -52,8 +70,11 @@ static void add_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
         weights[t] = (int16_t)(lrint(total * self->whole) - before);
     }
     weights[taps] = 0;
-    const pxf_byte_sum sum = {taps + taps % 2, weights, 1 / (UINT8_MAX * self->whole),
-                              self->packing};
+    pxf_byte_sum sum = {.taps = taps + taps % 2,
+                        .weights = weights,
+                        .unit = 1 / (UINT8_MAX * self->whole),
+                        .packing = self->packing};
+    find_rows_ahead(node, flow, order->rect, &sum);
     order->taps[node->planes * taps] = order->taps[0];
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->byte_sum(order->out[plane], order->taps + plane * taps, &sum, order->count);
@@ -159,6 +180,7 @@ static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf
         if (signals->channel->node->coding.lane == PXF_LANE_U8 && slack > 0 && node->window > 1 &&
             build->rows->byte_sum)
             self->whole = whole_weight(stage, slack);
+        node->inputs->node->is_fetched |= self->whole > 0;
     } else {
         node->width = stage->width;
         node->window = node->batch = build->rows->lanes;

@@ -72,6 +72,10 @@ typedef struct pxf_byte_sum {
     const int16_t *weights;
     float unit;
     pxf_packing packing;
+    /* Rows to ask memory for on the way, which are never read. */
+    const uint8_t *ahead;
+    ptrdiff_t ahead_stride;
+    int32_t ahead_rows;
 } pxf_byte_sum;
 
 /* A power with one exponent for all samples. For a float of mantissa 1 + t, it is the polynomial in
@@ -81,8 +85,8 @@ typedef struct pxf_power {
     float exponent;
     bool has_floor; /* the base is first raised to `floor`, as by MAX */
     float floor;
-    float terms[8]; /* the highest power first */
-    float factors[3][8];
+    float terms[8];                  /* the highest power first */
+    float factors[3][PXF_MAX_LANES]; /* repeated to fill a vector */
 } pxf_power;
 
 enum { PXF_POWER_LIMIT = 1 << 17 };
@@ -124,6 +128,7 @@ typedef struct pxf_pixel_sum {
     int16_t weights[3];
     bool narrow; /* saturates to U8 */
     const pxf_lookup *tables;
+    const void *ahead; /* as many pixels to ask memory for on the way, which are never read */
 } pxf_pixel_sum;
 
 enum { PXF_PIXEL_SUM_BITS = 6 };
@@ -194,6 +199,16 @@ enum { PXF_MEDIAN_SCRATCH = 20, PXF_COUNTED_RADIUS = 7 };
 typedef struct pxf_column_counts {
     uint8_t coarse[16], fine[16][16];
 } pxf_column_counts;
+
+/* Asks memory for a row that will be read soon: processors do not foresee the start of each. */
+static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
+{
+    for (ptrdiff_t i = 0; i < count + 63; i += 64) {
+        __builtin_prefetch(bytes + PXF_MIN(i, count - 1), 0, 2);
+        /* Compilers drop a loop that holds nothing but hints. */
+        __asm__ volatile("");
+    }
+}
 
 typedef struct pxf_rows {
     int32_t lanes;     /* floats in a vector */

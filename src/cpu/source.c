@@ -61,8 +61,9 @@ void pxf_source_find_direct_rows(const pxf_flow *flow, const pxf_node *node, pxf
         return;
     ring->direct = pxf_surface_pixel(&surface, pixel, ring->rect.x, surface.rect.y);
     ring->direct_stride = surface.stride;
-    ring->fetches = !flow->rows->reads_ahead ||
-                    ring->rect.width * pixel < PXF_MIN(surface.stride, LONG_ROW_BYTES);
+    ring->fetches =
+        !node->is_fetched && (!flow->rows->reads_ahead ||
+                              ring->rect.width * pixel < PXF_MIN(surface.stride, LONG_ROW_BYTES));
     ring->direct_first = surface.rect.y;
     ring->direct_end =
         surface.rect.y + surface.rect.height - (int32_t)((lacking + row_bytes - 1) / row_bytes);

@@ -119,6 +119,7 @@ static void look_up_pixels(trial *self)
     pxf_pixel_sum sum = {
         .step = 3 + self->variant % 2, .narrow = self->variant / 2 % 2, .tables = tables};
     const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
+    sum.ahead = in;
     void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
     while (trial_again(self))
         (self->rows->look_up_pixels ? self->rows->look_up_pixels : look_up_plainly)(out, in, &sum,

@@ -150,6 +150,7 @@ static void weigh_pixels(trial *self)
         sum.weights[c] = (int16_t)trial_int(self, -8000, INT16_MAX);
     const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
     void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
+    sum.ahead = in;
     CALL(self, weigh_pixels, out, in, &sum, self->count);
 }
 

@@ -86,12 +86,6 @@ INLINE void by_shape(pxf_lane lane, product kind, void *out, const void *const *
 
 #if VECTOR_BYTES > 16
 
-INLINE void fetch_block(const void *row, size_t index)
-{
-    EACH (line, UNROLL * WORDS / 64)
-        __builtin_prefetch(at(row, index + 64 * line), 0, 2);
-}
-
 /* Bytes of two rows are zipped, and one instruction widens, weighs and adds them. That leaves the
  * words in the order that packing undoes. */
 INLINE void add_zipped(bool whole, vu16 total[UNROLL], const void *a, const void *b, size_t index,
@@ -118,7 +112,7 @@ INLINE void add_byte_rows(bool whole, int32_t taps, void *restrict out,
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
         vu16 total[UNROLL] = {bias, bias, bias, bias};
-        fetch_block(ahead, i);
+        fetch_part(ahead, i, UNROLL * WORDS);
         for (int32_t k = 0; k < taps / 2; k++) {
             if (!in[taps - 1 - k])
                 __builtin_unreachable();
@@ -164,7 +158,7 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
         for (size_t i = 0; i < run; i += (size_t)UNROLL * WORDS) {
             vu16 total[UNROLL] = {bias, bias, bias, bias};
             const uint16_t *left = pairs + i, *right = left + reach;
-            fetch_block(ahead, start + i);
+            fetch_part(ahead, start + i, UNROLL * WORDS);
             for (const pxf_tap_quad *quad = sum.quads; quad < end; quad++) {
                 EACH (u, UNROLL) {
                     vu16 four = (vu16)X86(maddubs_epi16)((native)load(left, u * VECTOR_BYTES),

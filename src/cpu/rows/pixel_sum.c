@@ -2,10 +2,11 @@
 #include "cpu/rows/vector.h"
 
 INLINE void look_up_step(int32_t step, bool narrow, void *restrict out, const uint8_t *restrict in,
-                         const pxf_lookup *tables, size_t pixels)
+                         const pxf_lookup *tables, const void *ahead, size_t pixels)
 {
     for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
         uint16_t sums[VECTOR_BYTES], *to = narrow ? sums : (uint16_t *)out + i;
+        fetch_part(ahead, i * step, step * VECTOR_BYTES);
         for (int32_t k = 0; k < VECTOR_BYTES; k += 4) {
             EACH (u, 4) {
                 const uint8_t *pixel = in + (i + k + u) * step;
@@ -35,6 +36,7 @@ INLINE void add_curves(int32_t step, void *out, const uint8_t *in, const pxf_pix
     for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
         vu8 colours[PXF_MAX_CHANNELS];
         vu16 total[2] = {0};
+        fetch_part(sum.ahead, i * step, step * VECTOR_BYTES);
         load_planes(step, 1, colours, in + i * step);
         EACH (c, 3)
             add_curve(total, &sum.tables[c], colours[c]);
@@ -64,9 +66,9 @@ static void look_up_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *su
     }
 #endif
     if (sum->step == 3)
-        look_up_step(3, sum->narrow, out, in, sum->tables, pixels);
+        look_up_step(3, sum->narrow, out, in, sum->tables, sum->ahead, pixels);
     else
-        look_up_step(4, sum->narrow, out, in, sum->tables, pixels);
+        look_up_step(4, sum->narrow, out, in, sum->tables, sum->ahead, pixels);
 }
 
 #if VECTOR_BYTES > 16
@@ -89,6 +91,7 @@ INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pix
     const vi32 shift = (vi32){0} + sum.shift;
     for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
         native totals[UNROLL];
+        fetch_part(sum.ahead, i * step, step * VECTOR_BYTES);
         EACH (u, UNROLL) {
             vi32 words = (vi32)load(in, (i + u * LANES) * step);
             if (step == 3)
@@ -114,6 +117,7 @@ INLINE void weigh_step(int32_t step, void *restrict out, const uint8_t *restrict
                        const pxf_pixel_sum *given, size_t pixels)
 {
     const pxf_pixel_sum sum = *given;
+    pxf_fetch_bytes(sum.ahead, (ptrdiff_t)pixels * step);
     for (size_t i = 0; i < pixels; i++, in += step) {
         int32_t total =
             (in[0] * sum.weights[0] + in[1] * sum.weights[1] + in[2] * sum.weights[2] + sum.bias) >>

@@ -113,14 +113,14 @@ INLINE vf32 raise_slowly(const pxf_power *power, vf32 base)
                       splat(power->exponent));
 }
 
-#if VECTOR_BYTES == 32
+#if VECTOR_BYTES > 16
 
 static void raise_row(const pxf_point_step *step, void *const *rows, size_t count)
 {
-    const pxf_power *power = step->power;
+    const pxf_power power = *step->power;
     const void *in = rows[step->in[0]];
     void *out = rows[step->out];
-    const vf32 least = splat(PXF_MAX(power->floor, 0x1p-111F));
+    const vf32 least = splat(PXF_MAX(power.floor, 0x1p-111F));
     for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
         vf32 t[UNROLL], factor[UNROLL], sum[UNROLL];
         vi32 fits = ~(vi32){0};
@@ -129,15 +129,15 @@ static void raise_row(const pxf_point_step *step, void *const *rows, size_t coun
             vu32 bits = (vu32)max_f32(base, least);
             fits &= base < PXF_POWER_LIMIT;
             t[u] = (vf32)((bits & 0x7fffff) | (vu32)splat(1)) - 1;
-            factor[u] = (vf32)permute((vi32)load(power->factors[0], 0), (vi32)(bits >> 27));
+            factor[u] = (vf32)permute((vi32)load(power.factors[0], 0), (vi32)(bits >> 27));
             EACH (k, 2)
-                factor[u] *= _mm256_permutevar_ps((vf32)load(power->factors[k + 1], 0),
-                                                  (native)(bits >> (25 - 2 * k)));
-            sum[u] = splat(power->terms[0]);
+                factor[u] *= X86(permutevar_ps)((vf32)load(power.factors[k + 1], 0),
+                                                (native)(bits >> (25 - 2 * k)));
+            sum[u] = splat(power.terms[0]);
         }
-        EACH (k, (int32_t)PXF_COUNT(power->terms) - 1) {
+        EACH (k, (int32_t)PXF_COUNT(power.terms) - 1) {
             EACH (u, UNROLL)
-                sum[u] = mad(sum[u], t[u], splat(power->terms[k + 1]));
+                sum[u] = mad(sum[u], t[u], splat(power.terms[k + 1]));
         }
         EACH (u, UNROLL)
             store(out, (i + u * LANES) * sizeof(float), (vu8)(sum[u] * factor[u]));
@@ -145,7 +145,7 @@ static void raise_row(const pxf_point_step *step, void *const *rows, size_t coun
             vf32 base = load_codes(PXF_LANE_F32, in, k);
             store(out, k * sizeof(float),
                   (vu8)choose(base < PXF_POWER_LIMIT, load_codes(PXF_LANE_F32, out, k),
-                              raise_slowly(power, base)));
+                              raise_slowly(&power, base)));
         }
     }
 }

@@ -128,6 +128,8 @@ static void byte_sum(void *restrict out, const void *const *restrict in, const p
     for (size_t i = 0; i < count; i += VECTOR_BYTES) {
         vi32 total[UNROLL] = {0};
         vf32 values[UNROLL];
+        for (int32_t k = 0; k < sum.ahead_rows; k++)
+            fetch_part(sum.ahead + k * sum.ahead_stride, i, VECTOR_BYTES);
         add_bytes(total, in, &sum, i);
         EACH (u, UNROLL)
             values[u] = to_float(total[u]) * sum.unit;

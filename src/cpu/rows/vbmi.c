@@ -76,12 +76,14 @@ INLINE void look_up_step(int32_t step, void *restrict out, const uint8_t *in,
 {
     const pxf_lookup *restrict tables = sum->tables;
     const bool narrow = sum->narrow;
+    const void *ahead = sum->ahead;
     const vu8 first = (narrow ? byte_numbers() : spread(byte_numbers())) * (uint8_t)step;
     for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
         vu8 packed[PXF_MAX_CHANNELS], low[4], high[4];
         vu16 total[2] = {0};
+        fetch_part(ahead, i * step, step * VECTOR_BYTES);
         EACH (v, step)
-            packed[v] = load(in, i * step + v * VECTOR_BYTES);
+            packed[v] = load_once(in, i * step + v * VECTOR_BYTES);
         EACH (c, 3) {
             vu8 index = pick(packed, step, first + (uint8_t)c);
             load_four(low, tables[c].low);
