@@ -1,17 +1,23 @@
-/* Turns costly functions of one 8-bit channel into tables, computed in double precision. */
+/* Turns costly functions of one 8-bit channel into tables, computed in double precision. A function
+ * of one comparison needs no table, but a choice between two numbers. */
 #include "plan/rewrite.h"
 
 #include <stdlib.h>
 
-enum { ENTRIES = 256, MOST_COST = 1 << 20 };
+enum { ENTRIES = 256, CHOICE_COST = 2, MOST_COST = 1 << 20 };
 
 typedef struct function {
-    pxf_value channel; /* the one 8-bit READ that it depends on, or 0 */
+    pxf_value channel; /* the one 8-bit READ or comparison that it depends on, or 0 */
     int32_t cost;
     uint64_t signature; /* equal for the same function of another channel */
     bool live, outside, wanted;
     int32_t table;
 } function;
+
+static bool is_comparison(const pxf_node *node)
+{
+    return node->op >= PXF_OP_LESS && node->op <= PXF_OP_EQUAL;
+}
 
 static function function_of(const pxf_graph *graph, const function *functions, pxf_value value)
 {
@@ -31,7 +37,7 @@ static function function_of(const pxf_graph *graph, const function *functions, p
         const function *part = &functions[node->operand[k]];
         if (!pxf_node_is_number(&graph->nodes[node->operand[k]])) {
             if (!part->channel || (whole.channel && whole.channel != part->channel))
-                return (function){0};
+                return (function){.channel = is_comparison(node) ? value : 0};
             whole.channel = part->channel;
         }
         whole.cost = PXF_MIN(whole.cost + part->cost, MOST_COST);
@@ -53,8 +59,9 @@ static void choose_tables(const pxf_rewrite *rewrite, function *functions)
             continue;
         bool used_whole =
             rewrite->feeds_stage[value] || (f->outside && !pxf_node_is_affine(graph, value));
-        f->wanted = f->channel && used_whole && f->cost >= least_cost;
-        if (!f->wanted && (!f->channel || f->outside || used_whole))
+        int32_t cost = f->cost - (is_comparison(&graph->nodes[f->channel]) ? CHOICE_COST : 0);
+        f->wanted = f->channel && used_whole && cost >= least_cost;
+        if (!f->wanted && (!f->channel || f->channel == value || f->outside || used_whole))
             for (int32_t k = 0; k < pxf_op_operands(node->op); k++)
                 functions[node->operand[k]].outside = true;
     }
@@ -116,6 +123,41 @@ static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *
                                               .level = PXF_LEVEL_PIXEL});
 }
 
+/* The number that a function of a comparison gives for one outcome. */
+static pxf_value outcome_of(pxf_rewrite *rewrite, const function *functions, pxf_value old,
+                            bool holds)
+{
+    pxf_graph *graph = rewrite->graph;
+    const pxf_value comparison = functions[old].channel;
+    pxf_values code = pxf_graph_collect(graph, &old, 1);
+    /* Each value in the list gives way to what it becomes. */
+    for (int32_t i = 0; i < code.count; i++) {
+        const pxf_value value = code.items[i];
+        pxf_node node = graph->nodes[value];
+        if (value == comparison) {
+            code.items[i] = pxf_graph_const(graph, holds);
+        } else if (functions[value].channel == comparison) {
+            for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
+                node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
+            code.items[i] = pxf_graph_remake(graph, value, node.operand);
+        } else {
+            code.items[i] = rewrite->map[value];
+        }
+    }
+    const pxf_value number = code.count ? code.items[code.count - 1] : 0;
+    free(code.items);
+    return number;
+}
+
+static pxf_value choose(pxf_rewrite *rewrite, const function *functions, pxf_value old)
+{
+    const pxf_value yes = outcome_of(rewrite, functions, old, true);
+    const pxf_value no = outcome_of(rewrite, functions, old, false);
+    rewrite->graph->step = rewrite->graph->nodes[old].step;
+    return pxf_graph_op3(rewrite->graph, PXF_OP_SELECT, rewrite->map[functions[old].channel], yes,
+                         no);
+}
+
 /* A clamp to 0..1 of what is a whole code anyway. */
 static bool is_idle_clamp(const pxf_graph *graph, const pxf_node *node)
 {
@@ -157,7 +199,9 @@ void pxf_graph_tabulate(pxf_graph *graph)
         choose_tables(&rewrite, functions);
     }
     for (pxf_value old = 0; functions && old < rewrite.count && !graph->failed; old++) {
-        if (functions[old].wanted)
+        if (functions[old].wanted && is_comparison(&graph->nodes[functions[old].channel]))
+            rewrite.map[old] = choose(&rewrite, functions, old);
+        else if (functions[old].wanted)
             rewrite.map[old] = look_up(&rewrite, functions, &made, old);
         else if (rewrite.live[old])
             pxf_rewrite_copy(&rewrite, old);

@@ -79,6 +79,7 @@ static const live_row rows[] = {
     {"blur3 | contrast(%s)", EXTRA, 1, "amount", {"1", "0", "-2", "30"}},
     {"saturation(%s) | box(2)", EXTRA, 0, "amount", {"0", "1", "2.5"}},
     {"levels(%s, 0.9) | median", EXTRA, 0, "black", {"0", "0.4", "1"}},
+    {"blur3 | threshold | contrast(%s) | srgb", EXTRA, 2, "amount", {"0.6", "1", "0"}},
     {"gray | blur(1) | sobel | threshold(%s)", CORE, 3, "level", {"0.1", "0.03", "2"}},
     {"sharpen(1, %s)", CORE, 0, "amount", {"1", "0", "5", "-1"}},
     {"bilateral(1, %s)", EXTRA, 0, "range", {"0.1", "0.01", "5"}},

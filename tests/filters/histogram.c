@@ -7,6 +7,7 @@ static const suite_row rows[] = {
     {"equalize", CORE, RGB8},
     {"gamma(0.5) | contrast(1.5) | equalize", EXTRA, EVERY},
     {"threshold(otsu)", EXTRA, EVERY},
+    {"threshold(otsu) | contrast(0.6) | srgb", EXTRA, EVERY},
     {"gamma(0.3) | gray | threshold(otsu)", CORE, RGBA16},
     {"crop(4, 4, 20, 15) | blur3 | normalize | flip | equalize", EXTRA, EVERY},
 };
