@@ -19,6 +19,21 @@ static double scaled(double error, double gain)
     return error > 0 ? error * gain : 0;
 }
 
+static bool is_square(const pxf_instruction *instruction, pxf_op op)
+{
+    return instruction->op == op && instruction->operand[0] == instruction->operand[1];
+}
+
+/* A root is steep near zero, but the length of a vector moves no further than its end. */
+static double root_error(const pxf_program *program, const pxf_instruction *sum,
+                         const double *errors)
+{
+    const pxf_instruction *rest = &program->code[sum->operand[2]];
+    return is_square(sum, PXF_OP_MAD) && is_square(rest, PXF_OP_MUL)
+               ? hypot(errors[sum->operand[0]], errors[rest->operand[0]])
+               : INFINITY;
+}
+
 static double instruction_error(const pxf_program *program, const pxf_instruction *instruction,
                                 const double *errors)
 {
@@ -42,6 +57,8 @@ static double instruction_error(const pxf_program *program, const pxf_instructio
     case PXF_OP_MAX:
     case PXF_OP_ABS:
         return fmax(error[0], error[1]);
+    case PXF_OP_SQRT:
+        return root_error(program, a, errors);
     case PXF_OP_SELECT:
         return error[0] == 0 ? fmax(error[1], error[2]) : INFINITY;
     default:

@@ -61,6 +61,7 @@ static const suite_row rows[] = {
     {"erode(2) | invert | dilate(2, edge=zero)", EXTRA, EVERY},
     {"gamma(2.2) | blur3 | gray", CORE, RGB8},
     {"gray | blur3 | gamma(2.2)", CORE, BGRA8},
+    {"gray | blur(1) | sobel", EXTRA, EVERY},
     {"gray | blur(1) | sobel | threshold(0.1)", CORE, RGB8},
     {"exposure(1) | saturation(1.2) | sharpen | lut('cube.cube') | srgb", CORE, RGB8},
     {"lut('cube.cube') | sharpen | saturation(0.5) | gamma(0.8) | sobel", EXTRA, EVERY},
