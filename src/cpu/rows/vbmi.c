@@ -52,6 +52,38 @@ static void lookup16(void *out, const uint8_t *in, const pxf_lookup *table, size
     }
 }
 
+/* Looks up each of a float's four bytes in a table of its own, which is faster than a gather. */
+static void look_up_floats(const pxf_point_step *step, void *const *rows, size_t count)
+{
+    void *out = rows[step->out];
+    const void *in = rows[step->in[0]];
+    vu8 tables[4][4];
+    EACH (q, 4) {
+        vu8 entries[4];
+        load_four(entries, step->table + q * VECTOR_BYTES);
+        EACH (byte, 4)
+            tables[byte][q] = pick(entries, 4, byte_numbers() * 4 + (uint8_t)byte);
+    }
+    /* Two rounds of unpacking put this order right. */
+    const vi32 order = lane_numbers() % 4 * 4 + lane_numbers() / 4;
+    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+        const vu8 index = (vu8)permute((vi32)load(in, i), order);
+        native words[2][2];
+        EACH (h, 2) {
+            native a = (native)pick(tables[2 * h], 4, index),
+                   b = (native)pick(tables[2 * h + 1], 4, index);
+            words[h][0] = _mm512_unpacklo_epi8(a, b);
+            words[h][1] = _mm512_unpackhi_epi8(a, b);
+        }
+        EACH (h, 2) {
+            store(out, i * 4 + 2 * h * VECTOR_BYTES,
+                  (vu8)_mm512_unpacklo_epi16(words[0][h], words[1][h]));
+            store(out, i * 4 + (2 * h + 1) * VECTOR_BYTES,
+                  (vu8)_mm512_unpackhi_epi16(words[0][h], words[1][h]));
+        }
+    }
+}
+
 INLINE void split_step(int32_t step, void *const *planes, const void *in, int32_t bytes,
                        size_t pixels)
 {
@@ -168,6 +200,7 @@ void pxf_rows_vbmi(pxf_rows *rows)
     rows->lookup8 = lookup8;
     rows->lookup16 = lookup16;
     rows->look_up_pixels = look_up_pixels;
+    rows->point[PXF_OP_TABLE] = look_up_floats;
     rows->split = split;
     rows->join = join;
 }
