@@ -181,7 +181,10 @@ typedef struct pxf_byte_warp {
     int32_t step;
     int32_t ahead[2]; /* as for a sampler */
     uint8_t fill[PXF_MAX_CHANNELS];
+    bool words; /* the result is I16 instead, with PXF_BYTE_WARP_BITS of fraction */
 } pxf_byte_warp;
+
+enum { PXF_BYTE_WARP_BITS = 6 };
 
 #define PXF_BYTE_WARP_ERROR 0.05
 

@@ -88,15 +88,21 @@ static pxf_node *add_node(pxf_build *build, const pxf_stage *stage, const pxf_no
     return node;
 }
 
-/* False unless whole pixels of bytes become bytes, and the fill is made of codes. */
+static const pxf_coding word_coding = {PXF_LANE_I16, 1.0 / (UINT8_MAX << PXF_BYTE_WARP_BITS)};
+
+/* False unless the pixels are bytes, the fill is made of codes, and the result may be a little off.
+ */
 static bool plan_bytes(warper *self, pxf_want want)
 {
     const pxf_sampler *sampler = &self->sampler;
+    const bool words = !want.codes;
+    const double error = PXF_BYTE_WARP_ERROR / UINT8_MAX + (words ? word_coding.unit / 2 : 0);
     bool fits = sampler->steps && sampler->lane == PXF_LANE_U8 && sampler->step != 2 &&
-                want.codes == UINT8_MAX && want.slack >= PXF_BYTE_WARP_ERROR / UINT8_MAX;
+                want.codes <= UINT8_MAX && want.slack >= error;
     self->bytes = (pxf_byte_warp){.warp = sampler->warp,
                                   .step = sampler->step,
-                                  .ahead = {sampler->ahead[0], sampler->ahead[1]}};
+                                  .ahead = {sampler->ahead[0], sampler->ahead[1]},
+                                  .words = words};
     for (int32_t c = 0; fits && c < sampler->channels; c++) {
         double code = sampler->warp->fill[c] * (double)UINT8_MAX;
         self->bytes.fill[sampler->sample[c]] = (uint8_t)lround(fmin(fmax(code, 0), UINT8_MAX));
@@ -136,7 +142,9 @@ void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signa
     if (plan_bytes(self, want)) {
         pxf_node *node = add_node(build, stage, &bytes_type, &packed, self);
         node->cost = 8;
+        node->coding = self->bytes.words ? word_coding : node->coding;
         pxf_signals_unpack(build, signals, node, sampler->sample);
+        pxf_signals_bound(signals, 0, 1);
         return;
     }
     pxf_node *node = add_node(build, stage, &warp_type, &packed, self);

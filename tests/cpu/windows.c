@@ -198,16 +198,19 @@ static void warp(trial *self)
 static void warp_bytes(trial *self)
 {
     enum { SIDE = 100 };
-    const double slope = (SIDE + 8.0) / (double)self->count * (self->variant / 3 ? -1 : 1);
+    const double slope = (SIDE + 8.0) / (double)self->count * (self->variant / 3 % 2 ? -1 : 1);
     const double rise = slope * test_random_real(&self->random, -1, 1);
     const pxf_warp map = {.matrix = {{slope, 0, slope > 0 ? -1.3 : SIDE + 3}, {rise, 1, 0.7}}};
-    pxf_byte_warp job = {
-        .warp = &map, .step = (int32_t[]){1, 3, 4}[self->variant % 3], .fill = {9, 99, 199, 255}};
+    pxf_byte_warp job = {.warp = &map,
+                         .step = (int32_t[]){1, 3, 4}[self->variant % 3],
+                         .fill = {9, 99, 199, 255},
+                         .words = self->variant / 6};
     job.surface =
         (pxf_surface){trial_exact_input(self, PXF_LANE_U8, (size_t)SIDE * SIDE * job.step),
                       SIDE * job.step,
                       {2, 3, SIDE, SIDE}};
-    uint8_t *out = trial_output(self, PXF_LANE_U8, self->count * job.step, 0);
+    uint8_t *out =
+        trial_output(self, job.words ? PXF_LANE_I16 : PXF_LANE_U8, self->count * job.step, 0);
     const int32_t y = trial_int(self, 0, SIDE);
     CALL(self, warp_bytes, out, &job, 0, y, (int32_t)self->count);
 }
@@ -223,6 +226,6 @@ const trial_check window_checks[] = {
     {"bilateral", bilateral, PXF_MAX_CHANNELS},
     {"stretch", stretch, FORMATS},
     {"warp", warp, 2 * FORMATS},
-    {"warp_bytes", warp_bytes, 6},
+    {"warp_bytes", warp_bytes, 12},
     {0},
 };

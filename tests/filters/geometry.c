@@ -50,6 +50,7 @@ static const suite_row rows[] = {
     {"flip | crop(1, 2, 20, 9) | rotate(90) | flip(vertical) | pad(1, 0, 2, 5)", EXTRA, EVERY},
     {"resize(scale=0.5) | sharpen | resize(scale=1.5, method=cubic)", EXTRA, EVERY},
     {"rotate(10) | invert | gray", EXTRA, EVERY},
+    {"rotate(10, orange) | blur3", EXTRA, EVERY},
 };
 SUITE_TABLE(suite_accurate, rows)
 

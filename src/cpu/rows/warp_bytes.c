@@ -4,7 +4,12 @@
 
 #include <stdlib.h>
 
-enum { WEIGHT_BITS = 14, ONE = 1 << WEIGHT_BITS, GROUP = 8 };
+enum {
+    WEIGHT_BITS = 14,
+    ONE = 1 << WEIGHT_BITS,
+    GROUP = 8,
+    WORD_SHIFT = WEIGHT_BITS - PXF_BYTE_WARP_BITS
+};
 
 /* Pixel i of the row is at start + i * slope from the surface's corner, with 32 bits of fraction.
  */
@@ -40,7 +45,7 @@ static span narrow(span given, const line *along, int32_t axis, int32_t low, int
     return (span){first, PXF_MAX(count_before(start, llabs(slope), to, given.end), first)};
 }
 
-INLINE void sample_pixels(int32_t step, bool is_inside, uint8_t *restrict out,
+INLINE void sample_pixels(int32_t step, bool words, bool is_inside, uint8_t *restrict out,
                           const pxf_byte_warp *warp, const line *along, int32_t first, int32_t end)
 {
     const pxf_surface surface = warp->surface;
@@ -64,8 +69,14 @@ INLINE void sample_pixels(int32_t step, bool is_inside, uint8_t *restrict out,
             EACH (h, 2)
                 sums[h] += samples[h] * weights[t];
         }
-        EACH (c, step)
-            out[i * step + c] = (uint8_t)(((sums[c / 2] >> 32 * (c % 2)) + ONE / 2) >> WEIGHT_BITS);
+        EACH (c, step) {
+            const uint32_t sum = (uint32_t)(sums[c / 2] >> 32 * (c % 2));
+            if (words)
+                ((uint16_t *)out)[i * step + c] =
+                    (uint16_t)((sum + (1 << WORD_SHIFT) / 2) >> WORD_SHIFT);
+            else
+                out[i * step + c] = (uint8_t)((sum + ONE / 2) >> WEIGHT_BITS);
+        }
     }
 }
 
@@ -130,20 +141,46 @@ INLINE void plan_run(run *self, walk *at, int32_t groups)
     }
 }
 
-INLINE void sample_group(int32_t step, uint8_t *out, const uint8_t *const rows[2],
+/* `pairs` has pixels 0, 1, 4 and 5, and then 2, 3, 6 and 7, each as four words. */
+INLINE void store_words(int32_t step, uint8_t *out, __m256i pairs[2])
+{
+    const __m128i closed = step == 1
+                               ? _mm_set1_epi32(0x09080100)
+                               : _mm_setr_epi8(0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 0, 0, 0, 0);
+    EACH (k, 2)
+        pairs[k] = step == 4 ? pairs[k]
+                             : _mm256_shuffle_epi8(pairs[k], _mm256_broadcastsi128_si256(closed));
+    if (step == 1) {
+        _mm256_storeu2_m128i((__m128i_u *)(out + 8), (__m128i_u *)out,
+                             _mm256_unpacklo_epi32(pairs[0], pairs[1]));
+        return;
+    }
+    EACH (k, 4)
+        _mm_storeu_si128((__m128i_u *)(out + 4 * step * k),
+                         k < 2 ? _mm256_castsi256_si128(pairs[k % 2])
+                               : _mm256_extracti128_si256(pairs[k % 2], 1));
+}
+
+INLINE void sample_group(int32_t step, bool words, uint8_t *out, const uint8_t *const rows[2],
                          const int32_t *offsets, const group weights[2])
 {
+    const int32_t shift = words ? WORD_SHIFT : WEIGHT_BITS;
     group sums[4];
     EACH (k, 4) {
-        sums[k] = (group){0} + ONE / 2;
+        sums[k] = (group){0} + (1 << shift) / 2;
         EACH (r, 2)
             sums[k] += (group)_mm256_madd_epi16(
                 load_taps(step, rows[r] + offsets[k], rows[r] + offsets[k + 4]),
                 (__m256i)_mm256_permutevar_ps((__m256)weights[r], _mm256_set1_epi32(k)));
-        sums[k] >>= WEIGHT_BITS;
+        sums[k] >>= shift;
     }
-    __m256i pixels = _mm256_packus_epi16(_mm256_packs_epi32((__m256i)sums[0], (__m256i)sums[1]),
-                                         _mm256_packs_epi32((__m256i)sums[2], (__m256i)sums[3]));
+    __m256i pairs[] = {_mm256_packs_epi32((__m256i)sums[0], (__m256i)sums[1]),
+                       _mm256_packs_epi32((__m256i)sums[2], (__m256i)sums[3])};
+    if (words) {
+        store_words(step, out, pairs);
+        return;
+    }
+    __m256i pixels = _mm256_packus_epi16(pairs[0], pairs[1]);
     if (step == 1)
         pixels = _mm256_shuffle_epi8(pixels, _mm256_set1_epi32(0x0c080400));
     if (step == 3)
@@ -154,7 +191,7 @@ INLINE void sample_group(int32_t step, uint8_t *out, const uint8_t *const rows[2
 }
 
 /* Returns the first pixel that it has left. */
-INLINE int32_t sample_groups(int32_t step, uint8_t *out, const pxf_byte_warp *warp,
+INLINE int32_t sample_groups(int32_t step, bool words, uint8_t *out, const pxf_byte_warp *warp,
                              const line *along, span inside, int32_t y)
 {
     const ptrdiff_t stride = warp->surface.stride;
@@ -171,7 +208,8 @@ INLINE int32_t sample_groups(int32_t step, uint8_t *out, const pxf_byte_warp *wa
             /* Many rows read each cache line, so they take turns to ask for the next ones. */
             EACH (k, 2)
                 __builtin_prefetch(rows[k] + self.offsets[g * GROUP + (y & 3) + 4 * k] + ahead);
-            sample_group(step, out + i * step, rows, self.offsets + g * GROUP, self.weights[g]);
+            sample_group(step, words, out + (i * step << words), rows, self.offsets + g * GROUP,
+                         self.weights[g]);
         }
     }
     return i;
@@ -179,19 +217,24 @@ INLINE int32_t sample_groups(int32_t step, uint8_t *out, const pxf_byte_warp *wa
 
 #endif
 
-INLINE void fill_pixels(int32_t step, uint8_t *out, const uint8_t *fill, int32_t first, int32_t end)
+INLINE void fill_pixels(int32_t step, bool words, uint8_t *out, const uint8_t *fill, int32_t first,
+                        int32_t end)
 {
     enum { PIXELS = 16 };
-    uint8_t pattern[PIXELS * PXF_MAX_CHANNELS];
+    const size_t bytes = step << words;
+    uint16_t wide[PXF_MAX_CHANNELS];
+    uint8_t pattern[PIXELS * sizeof wide];
+    EACH (c, step)
+        wide[c] = (uint16_t)(fill[c] << PXF_BYTE_WARP_BITS);
     EACH (i, PIXELS)
-        memcpy(pattern + i * step, fill, step);
+        memcpy(pattern + i * bytes, words ? (const void *)wide : fill, bytes);
     for (int32_t i = first; i < end; i += PIXELS)
-        memcpy(out + i * step, pattern, (size_t)PIXELS * step);
+        memcpy(out + i * bytes, pattern, PIXELS * bytes);
 }
 
 /* Goes from left to right, since each part may spoil the start of the next. */
-INLINE void warp_step(int32_t step, uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,
-                      int32_t width)
+INLINE void warp_step(int32_t step, bool words, uint8_t *out, const pxf_byte_warp *warp, int32_t x,
+                      int32_t y, int32_t width)
 {
     const pxf_rect rect = warp->surface.rect;
     const int32_t origin[] = {rect.x, rect.y}, size[] = {rect.width, rect.height};
@@ -207,24 +250,33 @@ INLINE void warp_step(int32_t step, uint8_t *out, const pxf_byte_warp *warp, int
     /* A load takes eight bytes. */
     span inside = narrow(seen, &along, 0, 0, PXF_MAX(rect.width - 7 / step, 0));
     inside = narrow(inside, &along, 1, 0, PXF_MAX(rect.height - 1, 0));
-    fill_pixels(step, out, warp->fill, 0, seen.first);
-    sample_pixels(step, false, out, warp, &along, seen.first, inside.first);
+    fill_pixels(step, words, out, warp->fill, 0, seen.first);
+    sample_pixels(step, words, false, out, warp, &along, seen.first, inside.first);
 #if VECTOR_BYTES > 16
-    inside.first = sample_groups(step, out, warp, &along, inside, y);
+    inside.first = sample_groups(step, words, out, warp, &along, inside, y);
 #endif
-    sample_pixels(step, true, out, warp, &along, inside.first, inside.end);
-    sample_pixels(step, false, out, warp, &along, inside.end, seen.end);
-    fill_pixels(step, out, warp->fill, seen.end, width);
+    sample_pixels(step, words, true, out, warp, &along, inside.first, inside.end);
+    sample_pixels(step, words, false, out, warp, &along, inside.end, seen.end);
+    fill_pixels(step, words, out, warp->fill, seen.end, width);
+}
+
+INLINE void warp_into(bool words, uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,
+                      int32_t width)
+{
+    if (warp->step == 1)
+        warp_step(1, words, out, warp, x, y, width);
+    else if (warp->step == 3)
+        warp_step(3, words, out, warp, x, y, width);
+    else
+        warp_step(4, words, out, warp, x, y, width);
 }
 
 static void warp_bytes(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y, int32_t width)
 {
-    if (warp->step == 1)
-        warp_step(1, out, warp, x, y, width);
-    else if (warp->step == 3)
-        warp_step(3, out, warp, x, y, width);
+    if (warp->words)
+        warp_into(true, out, warp, x, y, width);
     else
-        warp_step(4, out, warp, x, y, width);
+        warp_into(false, out, warp, x, y, width);
 }
 
 void AT_LEVEL(pxf_rows_warp_bytes)(pxf_rows *rows)
