@@ -26,9 +26,15 @@ def execute(command: Command) -> float:
     return 1e3 * (time.perf_counter() - start)
 
 
-def race(runs: int, *commands: Command) -> list[float]:
+def race(runs: int, commands: dict[Path, Command]) -> list[float]:
     """The median of each, taking turns so that all meet the same machine."""
-    rounds = [[execute(command) for command in commands] for _ in range(runs + 1)]
+
+    def make(output: Path) -> float:
+        # Or a program that overwrites it in place would be spared finding new memory.
+        output.unlink(missing_ok=True)
+        return execute(commands[output])
+
+    rounds = [[make(output) for output in commands] for _ in range(runs + 1)]
     return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
 
@@ -45,7 +51,7 @@ def pixels(path: Path) -> Array:
 def start_row(folder: Path) -> Row:
     image, source, target = jobs.picture(64, 64), folder / "small.png", folder / "small-out.png"
     Image.fromarray(image).save(source)
-    (spent,) = race(101, [PIXFUSE, "run", source, "-f", "gamma(2.2)", "-o", target])
+    (spent,) = race(101, {target: [PIXFUSE, "run", source, "-f", "gamma(2.2)", "-o", target]})
     require_close("start", pixels(target), jobs.gamma_table()[image], 48)
     return Row("commands", "start to exit", spent, {"limit": 15}, Target(1, 3))
 
@@ -68,7 +74,9 @@ def photo_rows(folder: Path, photo: Path, wanted: Callable[[str], bool]) -> Iter
         if not wanted(name):
             continue
         ours = theirs.with_stem("ours")
-        times = race(7, [PIXFUSE, "run", "-q", photo, "-f", chain, "-o", ours], peer)
+        times = race(
+            7, {ours: [PIXFUSE, "run", "-q", photo, "-f", chain, "-o", ours], theirs: peer}
+        )
         require_close(name, pixels(ours), pixels(theirs), 35)
         size = ours.stat().st_size / theirs.stat().st_size
         if theirs == png and size > 1.05:
@@ -103,9 +111,11 @@ def video_row(folder: Path) -> Row:
         "scale=out_color_matrix=bt601,format=gray,format=yuv420p"
     )
     times = race(
-        3,
-        [PIXFUSE, "run", "-q", source, "-f", jobs.CHAIN, "-o", ours],
-        [*ffmpeg, "-i", source, "-vf", filters, theirs],
+        7,
+        {
+            ours: [PIXFUSE, "run", "-q", source, "-f", jobs.CHAIN, "-o", ours],
+            theirs: [*ffmpeg, "-i", source, "-vf", filters, theirs],
+        },
     )
     require_close("video", first_luma(ours), first_luma(theirs), 28)
     each = [spent / FRAMES for spent in times]
