@@ -64,12 +64,18 @@ void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_node
     pxf_sum_run(rows, sum, out, taps, count);
 }
 
+/* The source asks for its next row at once. The one after that can arrive during the sums along
+ * both axes. */
+static const void *row_ahead(const pxf_node *node, const pxf_flow *flow, pxf_rect rect)
+{
+    const pxf_node *first = node->inputs->node->type == node->type ? node->inputs->node : node;
+    return pxf_source_ahead(flow, first->inputs->node, rect.x, rect.y + first->radius[1] + 2);
+}
+
 static void make_window(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
 {
-    /* The source asks for its next row at once. The one after that can arrive during the sum. */
     pxf_sum sum = *(const pxf_sum *)node->detail;
-    sum.fixed.ahead = pxf_source_ahead(flow, node->inputs->node, order->rect.x,
-                                       order->rect.y + node->radius[1] + 2);
+    sum.fixed.ahead = row_ahead(node, flow, order->rect);
     pxf_flow_inputs(flow, node, order->rect.x - node->radius[0], order->rect.y - node->radius[1],
                     node->window, order->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)

@@ -56,6 +56,8 @@ INLINE void add_rows(pxf_lane lane, product kind, int32_t taps, bool mirrored, v
     const int32_t shift = lane == PXF_LANE_U8 ? 7 - mirrored : sum.shift;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
         vu16 total[UNROLL] = {bias, bias, bias, bias};
+        if (sum.ahead)
+            fetch_part(sum.ahead, i, UNROLL * WORDS);
         for (int32_t k = 0; k < pairs; k++) {
             EACH (u, UNROLL)
                 total[u] += weigh(kind,
