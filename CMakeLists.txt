@@ -16,6 +16,9 @@ foreach(room base plan cpu gpu kernels filters chain engine formats video job)
 endforeach()
 pixfuse_add_libraries()
 
+# The command and, where GTK is found, the viewer that it starts.
+add_custom_target(pixfuse_programs)
+
 foreach(part apps/cli apps/viewer examples bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})

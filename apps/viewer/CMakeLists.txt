@@ -24,5 +24,6 @@ add_executable(pixfuse_viewer ${sources} ${CMAKE_CURRENT_BINARY_DIR}/style.c)
 set_target_properties(pixfuse_viewer PROPERTIES OUTPUT_NAME pixfuse-view)
 target_link_libraries(pixfuse_viewer PRIVATE pixfuse_viewer_core)
 add_dependencies(pixfuse_viewer pixfuse_cli)
+add_dependencies(pixfuse_programs pixfuse_viewer)
 
 install(TARGETS pixfuse_viewer RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
