@@ -249,7 +249,7 @@ static pxf_status check_kernel(pxf_step *step, pxf_error *error)
 const pxf_filter pxf_filter_kernel = {
     .info = {.name = "kernel",
              .group = "custom",
-             .summary = "Runs your own OpenCL C, GLSL or HLSL compute kernel.",
+             .summary = "Runs your own OpenCL C, GLSL or HLSL compute kernel",
              .help =
                  "The image that the kernel reads gets the input, and the one that it writes is "
                  "the result. Any name that it declares sets that value or, given a file, binds a "
