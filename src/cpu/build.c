@@ -154,7 +154,7 @@ static const pxf_node_type constant_type = {.make = make_constant};
 pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
                               int32_t height)
 {
-    pxf_real_sum sum = {.bias = (float)number, .packing = pxf_coding_packing(coding)};
+    pxf_real_sum sum = {.bias = (float)number, .packing = pxf_build_packing(build, coding)};
     pxf_node *node =
         pxf_build_node(build, &constant_type, NULL, 0, pxf_build_copy(build, &sum, 1, sizeof sum));
     node->width = width;

@@ -102,6 +102,9 @@ pxf_coding pxf_coding_wanted(pxf_want want, double low, double high);
 bool pxf_coding_equal(pxf_coding a, pxf_coding b);
 pxf_packing pxf_coding_packing(pxf_coding coding);
 
+/* The same, with no more of a nudge at ties than this pass needs. */
+pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding);
+
 /* Changes the coding, with no error but the rounding to it. */
 pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding coding);
 

@@ -1,6 +1,8 @@
 /* How values are held in lanes. */
 #include "cpu/sum.h"
 
+#include "plan/traits.h"
+
 #include <math.h>
 
 pxf_coding pxf_coding_for(int32_t codes)
@@ -38,6 +40,30 @@ pxf_packing pxf_coding_packing(pxf_coding coding)
     /* Ties are common, as at one half. The nudge outweighs the noise of float32 sums, which would
      * otherwise stripe a flat image. */
     return (pxf_packing){coding.lane, scale, 0.5F + scale * 0x1p-21F, 0, scale, false};
+}
+
+/* Whether the rounding of a sum over neighbours may have made a flat image uneven. */
+static bool may_be_uneven(const pxf_pass *pass)
+{
+    bool uneven =
+        pxf_pass_sink(pass)->primitive.kind != PXF_STAGE_STORE || pxf_store_reduces_chroma(pass);
+    for (const pxf_stage *stage = pass->stages; stage != pxf_pass_sink(pass); stage++)
+        uneven |= stage->primitive.kind == PXF_STAGE_LOAD
+                      ? pass->slots[stage->slot].source < 0
+                      : !pxf_primitive_selects(&stage->primitive);
+    return uneven;
+}
+
+pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding)
+{
+    pxf_packing packing = pxf_coding_packing(coding);
+    /* The nudge is 1/32 of a 16-bit code, and would carry all of a flat image across a tie. One
+     * unit in the last place is enough for point code to round most of its own ties alike. */
+    if (coding.lane == PXF_LANE_U16 && !may_be_uneven(build->pass)) {
+        packing.scale = nextafterf(packing.scale, INFINITY);
+        packing.bias = 0.5F;
+    }
+    return packing;
 }
 
 pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding coding)

@@ -33,7 +33,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_program *program, int32
 {
     const pxf_instruction *instruction = &program->code[index];
     const float *entries = entries_of(build, instruction);
-    const pxf_packing packing = pxf_coding_packing(coding);
+    const pxf_packing packing = pxf_build_packing(build, coding);
     const bool is_fixed = coding.lane == PXF_LANE_I16;
     double codes[256];
     for (int32_t i = 0; i < 256; i++) {

@@ -194,7 +194,7 @@ static pxf_point_step *add_sum(writer *out, const pxf_linear *linear, pxf_coding
     raw = raw && (linear->count == 1 ? linear->bias == 0 : coding.lane != PXF_LANE_F32);
     pxf_point_step made = {.sum = {.taps = linear->count,
                                    .bias = (float)linear->bias,
-                                   .packing = pxf_coding_packing(coding)}};
+                                   .packing = pxf_build_packing(out->build, coding)}};
     for (int32_t k = 0; k < linear->count; k++) {
         int32_t atom = linear->atom[k];
         made.in[k] = raw ? ROW_INPUTS + out->values[atom].input : float_row(out, atom);

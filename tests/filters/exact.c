@@ -173,6 +173,9 @@ static const known_row known_rows[] = {
     {"gamma(2.2)", CORE, PXF_U8, PXF_U8, PXF_RGB, 1, 1, 3, {200, 100, 50}, {228, 167, 122}},
     {"gray", CORE, PXF_U8, PXF_U8, PXF_RGB, 1, 1, 3, {255, 0, 0}, {76}},
     {"gray(bt601)", EXTRA, PXF_U8, PXF_U8, PXF_BGR, 1, 1, 3, {0, 0, 255}, {76}},
+    /* 26456.48, and 12674.47 more than 257 times the code: just short of a tie. */
+    {"fill([0.4037, 0.4037, 0.4037])", EXTRA, PXF_U16, PXF_U16, PXF_RGB, 3, 1, 1, {0}, {26456}},
+    {"brightness(0.1934)", EXTRA, PXF_U8, PXF_U16, PXF_GRAY, 2, 1, 2, {0, 100}, {12674, 38374}},
     {"normalize", EXTRA, PXF_U8, PXF_U8, PXF_RGB, 9, 9, 1, {90}, {90}},
     {"resize(scale=2)", CORE, PXF_U16, PXF_U16, PXF_GRAY, 3, 3, 1, {65535}, {65535}},
     {"linear | resize(1, 1, method=area) | srgb",
