@@ -71,6 +71,19 @@ static void lower_primitive(pxf_build *build, const pxf_stage *stage, pxf_signal
         pxf_lower_store(build, stage, *signals, want.slack);
 }
 
+/* Stages with a fill are lowered by channel. Where they move whole pixels, the split and the join
+ * cancel theirs. */
+static void lower_flat_with_fill(pxf_build *build, const pxf_stage *stage, pxf_signal *pixels,
+                                 pxf_want want)
+{
+    pxf_signals planes = pxf_build_split(build, *pixels);
+    lower_primitive(build, stage, &planes, want);
+    const pxf_signal span = pxf_signals_span(&planes);
+    *pixels = pxf_build_join(build, planes.channel, planes.count);
+    pixels->low = span.low;
+    pixels->high = span.high;
+}
+
 static pxf_taste taste_of(const pxf_pass *pass, const pxf_stage *stage)
 {
     pxf_stage_kind kind = stage->primitive.kind;
@@ -119,8 +132,11 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage, int32_t
     double offered = budget / fmax(gain, 1) / (primitive_spends(pass, stage) ? 2 : 1);
     pxf_want before = {stage == pxf_pass_sink(pass) || selects(stage) ? codes : 0, offered};
     pxf_signals signals = pxf_lower_program(build, stage, &before, taste_of(pass, stage));
-    lower_primitive(build, stage, &signals,
-                    (pxf_want){codes, budget - (offered - before.slack) * gain});
+    const pxf_want after = {codes, budget - (offered - before.slack) * gain};
+    if (pass->flat && pxf_primitive_fill(&stage->primitive))
+        lower_flat_with_fill(build, stage, signals.channel, after);
+    else
+        lower_primitive(build, stage, &signals, after);
     for (int32_t c = 0; c < signals.count; c++) {
         pxf_signal *signal = &signals.channel[c];
         pxf_lane lane = signal->node->coding.lane;

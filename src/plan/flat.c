@@ -42,6 +42,15 @@ static bool program_is_flat(const pxf_program *program, int32_t channels, pxf_ar
     return true;
 }
 
+static bool fills_alike(const pxf_stage *stage)
+{
+    const float *fill = pxf_primitive_fill(&stage->primitive);
+    for (int32_t c = 1; fill && c < stage->channels; c++)
+        if (fill[c] != fill[0])
+            return false;
+    return true;
+}
+
 bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
 {
     pxf_layout name = pass->slots[pxf_pass_sink(pass)->slot].shape.layout;
@@ -52,7 +61,7 @@ bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
         const pxf_stage *stage = &pass->stages[i];
         pxf_stage_kind kind = stage->primitive.kind;
         if (stage->channels != layout->channels || kind == PXF_STAGE_BILATERAL ||
-            kind == PXF_STAGE_REDUCE || pxf_primitive_fill(&stage->primitive))
+            kind == PXF_STAGE_REDUCE || !fills_alike(stage))
             return false;
         if (kind == PXF_STAGE_LOAD ? pass->slots[stage->slot].shape.layout != name
                                    : !program_is_flat(&stage->input, stage->channels, scratch))

@@ -66,8 +66,8 @@ typedef struct pxf_pass {
     int32_t table_count;
     /* Every channel goes through the same steps on its own, between slots of one packed layout
      * without an X: so a row may be treated as one channel with `channels` samples for each pixel.
-     * The stages are LOAD, SEPARABLE, CONVOLVE, MEDIAN, RESAMPLE, unpadded REMAP and STORE, all
-     * with that many channels, and result c of each program reads channel c alone, and not X. */
+     * No stage is BILATERAL or REDUCE, all have that many channels, a fill is the same in each, and
+     * result c of each program reads channel c alone, and not X. */
     bool flat;
     /* One LOAD and the STORE, which would be flat but that alpha goes from one to the other. */
     bool flat_but_alpha;

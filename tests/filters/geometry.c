@@ -51,6 +51,9 @@ static const suite_row rows[] = {
     {"resize(scale=0.5) | sharpen | resize(scale=1.5, method=cubic)", EXTRA, EVERY},
     {"rotate(10) | invert | gray", EXTRA, EVERY},
     {"rotate(10, orange) | blur3", EXTRA, EVERY},
+    /* With one fill for all channels, the CPU keeps pixels whole. */
+    {"gamma(2) | rotate(10, white) | sharpen", EXTRA, EVERY},
+    {"resize(scale=0.6) | rotate(90) | pad(1, 9, 2, 5, white) | erode(3)", EXTRA, EVERY},
 };
 SUITE_TABLE(suite_accurate, rows)
 

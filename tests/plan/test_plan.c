@@ -84,6 +84,26 @@ static void point_steps_on_bytes_share_one_table(void **state)
     pxf_plan_destroy(plan);
 }
 
+static void only_a_fill_of_unequal_channels_takes_pixels_apart(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *chain;
+        pxf_layout layout;
+        bool flat;
+    } cases[] = {{"blur3 | pad(4, color=gray)", PXF_BGR, true},
+                 {"rotate(10) | blur3", PXF_RGB, true},
+                 {"erode | pad(4, color=white)", PXF_RGBA, true},
+                 {"erode | pad(4, color=black)", PXF_RGBA, false},
+                 {"blur3 | pad(4, color=blue)", PXF_RGB, false},
+                 {"rotate(10, red) | blur3", PXF_RGB, false}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        pxf_plan *plan = plan_of(cases[i].chain, cases[i].layout, &generous);
+        assert_int_equal(plan->passes[0].flat, cases[i].flat);
+        pxf_plan_destroy(plan);
+    }
+}
+
 static void matrices_merge(void **state)
 {
     (void)state;
@@ -180,6 +200,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gray_moves_in_front_of_linear_windows),
         cmocka_unit_test(point_steps_on_bytes_share_one_table),
+        cmocka_unit_test(only_a_fill_of_unequal_channels_takes_pixels_apart),
         cmocka_unit_test(matrices_merge),
         cmocka_unit_test(no_slack_comes_before_an_unbounded_slope),
         cmocka_unit_test(every_pass_is_accepted_and_follows_its_inputs),
