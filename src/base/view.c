@@ -37,7 +37,7 @@ size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
         view->plane[plane].stride = (ptrdiff_t)stride;
         bytes = pxf_round_up(bytes + stride * (size_t)rows, 256);
     }
-    return bytes + PXF_VIEW_SLACK;
+    return bytes + PXF_VIEW_PADDING;
 }
 
 void pxf_view_attach(pxf_view *view, uint8_t *host)

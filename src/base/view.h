@@ -29,8 +29,8 @@ ptrdiff_t pxf_view_offset(const pxf_view *view, int32_t plane, int32_t x, int32_
 
 /* Lays out memory of our own for `valid`, and returns its size. `origin_x` is a multiple of
  * PXF_VIEW_ALIGN, rows have room for a multiple of that many pixels, planes start on a multiple of
- * 256 bytes, and PXF_VIEW_SLACK spare bytes follow the last. */
-enum { PXF_VIEW_ALIGN = 32, PXF_VIEW_SLACK = 256 };
+ * 256 bytes, and PXF_VIEW_PADDING spare bytes follow the last. */
+enum { PXF_VIEW_ALIGN = 32, PXF_VIEW_PADDING = 256 };
 size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid);
 
 /* Points a view that was laid out at its host memory. */

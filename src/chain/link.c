@@ -80,7 +80,7 @@ static size_t take_blame(pxf_step *step, const pxf_call *call, pxf_chain_source 
 {
     size_t at = call->at;
     for (int32_t i = 0; step->blamed >= 0 && i < call->argument_count; i++) {
-        const pxf_argument *argument = &call->arguments[i];
+        const pxf_call_argument *argument = &call->arguments[i];
         if ((argument->key ? index_of(step, argument->key) : i) != step->blamed)
             continue;
         at = argument->value.at;
@@ -91,7 +91,7 @@ static size_t take_blame(pxf_step *step, const pxf_call *call, pxf_chain_source 
     return at;
 }
 
-static pxf_status bind_argument(opening *o, int32_t param, const pxf_argument *argument)
+static pxf_status bind_argument(opening *o, int32_t param, const pxf_call_argument *argument)
 {
     pxf_step *step = &o->link->step;
     const char *directory = o->origin->paths_joined ? NULL : step->directory;
@@ -135,7 +135,7 @@ static pxf_status bind_provisionally(opening *o)
         return pxf_fail_memory(o->error, "a step");
     step->other_keys = keys;
     for (int32_t i = 0; i < o->call->argument_count; i++) {
-        const pxf_argument *argument = &o->call->arguments[i];
+        const pxf_call_argument *argument = &o->call->arguments[i];
         int32_t param = argument->key ? index_of(step, argument->key) : i;
         if (param < 0) {
             keys[step->other_key_count++] =
@@ -158,7 +158,7 @@ static pxf_status bind_finally(opening *o)
     for (int32_t i = 0; i < step->param_count; i++)
         step->values[i].given = false;
     for (int32_t i = 0; i < o->call->argument_count; i++) {
-        const pxf_argument *argument = &o->call->arguments[i];
+        const pxf_call_argument *argument = &o->call->arguments[i];
         int32_t param = argument->key ? pxf_link_find(o->link, argument->key, o->error) : i;
         o->blamed = argument->at;
         if (param < 0)

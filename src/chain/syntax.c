@@ -174,9 +174,9 @@ static pxf_status read_value(reader *r, int32_t depth, pxf_setting *value)
     return read_word(r, "a value", &value->text);
 }
 
-static pxf_status read_argument(reader *r, bool needs_key, pxf_argument *argument)
+static pxf_status read_argument(reader *r, bool needs_key, pxf_call_argument *argument)
 {
-    *argument = (pxf_argument){.at = r->at};
+    *argument = (pxf_call_argument){.at = r->at};
     PXF_TRY(read_value(r, 0, &argument->value));
     if (argument->value.form == PXF_FORM_WORD && accept(r, "=")) {
         argument->key = argument->value.text;
@@ -200,7 +200,7 @@ static pxf_status read_call(reader *r, pxf_call *call)
                                          sizeof *call->arguments);
         if (!call->arguments)
             return pxf_fail_memory(r->error, "the chain");
-        pxf_argument *argument = &call->arguments[call->argument_count++];
+        pxf_call_argument *argument = &call->arguments[call->argument_count++];
         PXF_TRY(read_argument(r, keyed, argument));
         keyed = argument->key != NULL;
         if (!accept(r, ",") && !sees(r, ")"))

@@ -14,16 +14,16 @@ typedef struct pxf_chain_source {
 } pxf_chain_source;
 
 /* The value is as it was written: only a number has `numbers`. */
-typedef struct pxf_argument {
+typedef struct pxf_call_argument {
     const char *key; /* NULL if positional; those come first */
     size_t at;
     pxf_setting value;
-} pxf_argument;
+} pxf_call_argument;
 
 typedef struct pxf_call {
     const char *name;
     size_t at;
-    pxf_argument *arguments;
+    pxf_call_argument *arguments;
     int32_t argument_count;
 } pxf_call;
 

@@ -74,7 +74,7 @@ static bool add(const search *in, int32_t index, double weight, int32_t depth, b
            add(in, other, weight * factor, depth - 1, false);
 }
 
-bool pxf_linear_of(const pxf_program *program, int32_t index, const int32_t *uses,
+bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *uses,
                    pxf_linear *linear)
 {
     const search in = {program->code, uses, linear};

@@ -104,7 +104,7 @@ static bool primitive_spends(const pxf_pass *pass, const pxf_stage *stage)
 
 static bool spends(const pxf_pass *pass, const pxf_stage *stage)
 {
-    return stage->slack > 0 &&
+    return stage->error_budget > 0 &&
            (primitive_spends(pass, stage) || (stage->input.length && stage->input.plain < 0));
 }
 
@@ -127,7 +127,7 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage, int32_t
     if (spends(pass, stage)) {
         pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
         gain = lobes.positive + lobes.negative;
-        budget = stage->slack * (1 + gain) * shares_for_each(pass);
+        budget = stage->error_budget * (1 + gain) * shares_for_each(pass);
     }
     double offered = budget / fmax(gain, 1) / (primitive_spends(pass, stage) ? 2 : 1);
     pxf_want before = {stage == pxf_pass_sink(pass) || selects(stage) ? codes : 0, offered};
@@ -192,7 +192,7 @@ static bool is_private(const pxf_network *network, const pxf_node *node)
 /* Whether it costs less to treat alpha as a colour, and then put it back, than to split it off. */
 static bool carries_alpha_along(const pxf_pass *pass)
 {
-    const pxf_program *program = &pxf_pass_sink(pass)->input;
+    const pxf_point_code *program = &pxf_pass_sink(pass)->input;
     int32_t cost = 0;
     for (int32_t i = 0; i < program->length; i++)
         cost += pxf_op_cost(program->code[i].op);

@@ -26,7 +26,7 @@ static void make_pixel_sum(const pxf_node *node, pxf_flow *flow, const pxf_order
 static const pxf_node_type pixel_sum_type = {.make = make_pixel_sum};
 
 /* The pixels that all atoms are different colours of; or NULL. */
-static const pxf_signal *find_parts(const pxf_build *build, const pxf_program *program,
+static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code *program,
                                     const pxf_linear *linear, part parts[COLOURS])
 {
     const pxf_signal *pixels = NULL;
@@ -83,7 +83,7 @@ static double fill_tables(pxf_lookup *tables, const part *parts, double bias, do
     return error / fine;
 }
 
-bool pxf_build_pixel_sum(pxf_build *build, const pxf_program *program, int32_t index,
+bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,
                          const pxf_linear *linear, pxf_coding coding, double *slack,
                          pxf_signal *result)
 {

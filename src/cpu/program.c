@@ -28,7 +28,7 @@ static const float *entries_of(const pxf_build *build, const pxf_instruction *in
 }
 
 /* In fixed point it may be off by `*error`, which then becomes what it is off by. */
-static pxf_signal add_lookup(pxf_build *build, const pxf_program *program, int32_t index,
+static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, int32_t index,
                              pxf_coding coding, double *error)
 {
     const pxf_instruction *instruction = &program->code[index];
@@ -71,7 +71,7 @@ static bool is_narrow_atom(const pxf_build *build, const pxf_instruction *atom)
     return entries_of(build, atom) && isfinite(atom->facts.low) && isfinite(atom->facts.high);
 }
 
-static bool is_narrow_sum(const pxf_build *build, const pxf_program *program, int32_t index,
+static bool is_narrow_sum(const pxf_build *build, const pxf_point_code *program, int32_t index,
                           pxf_linear *linear)
 {
     bool narrow = pxf_linear_of(program, index, NULL, linear) && linear->count > 0;
@@ -83,7 +83,7 @@ static bool is_narrow_sum(const pxf_build *build, const pxf_program *program, in
 typedef struct lowering {
     pxf_build *build;
     const pxf_stage *stage;
-    const pxf_program *program;
+    const pxf_point_code *program;
     pxf_coding coding;
     double slack, spent;
     bool is_alone;     /* there is one colour to make, so planes would serve nothing else */
@@ -183,7 +183,7 @@ typedef struct survey {
 
 static survey survey_results(const pxf_build *build, const pxf_stage *stage, int32_t count)
 {
-    const pxf_program *program = &stage->input;
+    const pxf_point_code *program = &stage->input;
     survey all = {true, true, true, {0}, program->code[program->result[0]].facts.grid, 0, 0};
     for (int32_t c = 0; c < count; c++) {
         const pxf_instruction *result = &program->code[program->result[c]];
@@ -241,7 +241,7 @@ static pxf_signal interpreted(pxf_node *node, int32_t plane, const pxf_facts *fa
 pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want *want,
                               pxf_taste taste)
 {
-    const pxf_program *program = &stage->input;
+    const pxf_point_code *program = &stage->input;
     pxf_signals signals = {.count = build->pass->flat ? 1 : stage->channels};
     lowering job = {build,
                     stage,

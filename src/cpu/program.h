@@ -15,7 +15,7 @@ bool pxf_instruction_is_number(const pxf_instruction *instruction);
 
 /* False if the instruction is no sum. Given the `uses` of each instruction, it only joins additions
  * whose results have no other use; given NULL it also multiplies out, which floats may not bear. */
-bool pxf_linear_of(const pxf_program *program, int32_t index, const int32_t *uses,
+bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *uses,
                    pxf_linear *linear);
 
 /* What a READ reads. */
@@ -27,7 +27,7 @@ pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const 
 
 /* For a sum of narrow atoms: false unless they are the colours of packed pixels, and the error is
  * within `slack`, from which it is then taken. */
-bool pxf_build_pixel_sum(pxf_build *build, const pxf_program *program, int32_t index,
+bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,
                          const pxf_linear *linear, pxf_coding coding, double *slack,
                          pxf_signal *result);
 

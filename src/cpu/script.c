@@ -22,7 +22,7 @@ typedef struct value {
 
 typedef struct writer {
     pxf_build *build;
-    const pxf_program *program;
+    const pxf_point_code *program;
     pxf_script *script;
     value *values;
     pxf_signal *inputs;
@@ -95,7 +95,7 @@ static void find_steady_values(writer *out)
 /* Counts the uses that lead to the results, and lists the inputs. */
 static void analyse(writer *out, const int32_t *results, int32_t count)
 {
-    const pxf_program *program = out->program;
+    const pxf_point_code *program = out->program;
     int32_t *plain_uses = pxf_build_alloc(out->build, program->length, sizeof *plain_uses);
     for (int32_t i = 0; i < program->length; i++)
         for (int32_t k = 0; k < pxf_op_operands(program->code[i].op); k++)

@@ -177,7 +177,7 @@ static pxf_signals phases_of(pxf_build *build, pxf_signal signal)
 /* As it is for a gray picture. */
 static bool has_flat_chroma(const pxf_stage *stage)
 {
-    const pxf_program *program = &stage->input;
+    const pxf_point_code *program = &stage->input;
     return pxf_instruction_is_number(&program->code[program->result[1]]) &&
            pxf_instruction_is_number(&program->code[program->result[2]]);
 }

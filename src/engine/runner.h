@@ -25,7 +25,7 @@ typedef enum pxf_home {
 typedef struct pxf_copy {
     bool present;
     pxf_view view;
-    pxf_block *block; /* NULL if the memory is the caller's */
+    pxf_allocation *block; /* NULL if the memory is the caller's */
 } pxf_copy;
 
 /* One thread's part of a runner. */

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-struct pxf_block {
-    pxf_block *next;
+struct pxf_allocation {
+    pxf_allocation *next;
     pxf_queue *queue; /* NULL on the host */
     bool texture, lent;
     pxf_image shape; /* of a texture */
@@ -22,7 +22,7 @@ pxf_status pxf_workspace_enter(pxf_workspace *workspace, pxf_gpu *gpu, pxf_error
     return pxf_queue_enter(*queue, error);
 }
 
-static void destroy_block(pxf_block *block)
+static void destroy_block(pxf_allocation *block)
 {
     if (block->memory && pxf_queue_enter(block->queue, NULL) == PXF_OK) {
         pxf_memory_destroy(block->queue, block->memory);
@@ -32,15 +32,15 @@ static void destroy_block(pxf_block *block)
     free(block);
 }
 
-static bool is_spare(const pxf_block *block, const pxf_block *wanted)
+static bool is_spare(const pxf_allocation *block, const pxf_allocation *wanted)
 {
     return !block->lent && block->queue == wanted->queue && block->texture == wanted->texture;
 }
 
-static pxf_block *find_block(const pxf_workspace *workspace, const pxf_block *wanted)
+static pxf_allocation *find_block(const pxf_workspace *workspace, const pxf_allocation *wanted)
 {
-    pxf_block *best = NULL;
-    for (pxf_block *block = workspace->blocks; block; block = block->next) {
+    pxf_allocation *best = NULL;
+    for (pxf_allocation *block = workspace->blocks; block; block = block->next) {
         bool fits = wanted->texture ? pxf_shape_equal(&block->shape, &wanted->shape)
                                     : block->bytes >= wanted->bytes;
         if (is_spare(block, wanted) && fits && (!best || block->bytes < best->bytes))
@@ -51,12 +51,12 @@ static pxf_block *find_block(const pxf_workspace *workspace, const pxf_block *wa
 
 /* A new buffer replaces a spare one that was too small. Textures serve one shape each, so a few
  * spare ones stay for the other passes of the run. */
-static void drop_spare(pxf_workspace *workspace, const pxf_block *wanted)
+static void drop_spare(pxf_workspace *workspace, const pxf_allocation *wanted)
 {
     enum { SPARE_TEXTURES = 8 };
-    pxf_block **oldest = NULL;
+    pxf_allocation **oldest = NULL;
     int32_t spares = 0;
-    for (pxf_block **link = &workspace->blocks; *link; link = &(*link)->next) {
+    for (pxf_allocation **link = &workspace->blocks; *link; link = &(*link)->next) {
         if (is_spare(*link, wanted)) {
             oldest = link;
             spares++;
@@ -64,15 +64,15 @@ static void drop_spare(pxf_workspace *workspace, const pxf_block *wanted)
     }
     if (!oldest || (wanted->texture && spares < SPARE_TEXTURES))
         return;
-    pxf_block *block = *oldest;
+    pxf_allocation *block = *oldest;
     *oldest = block->next;
     destroy_block(block);
 }
 
-static pxf_status add_block(pxf_workspace *workspace, pxf_block wanted, pxf_error *error)
+static pxf_status add_block(pxf_workspace *workspace, pxf_allocation wanted, pxf_error *error)
 {
     drop_spare(workspace, &wanted);
-    pxf_block *block = malloc(sizeof *block);
+    pxf_allocation *block = malloc(sizeof *block);
     if (!block)
         return pxf_fail_memory(error, "an image between passes");
     pxf_status status = PXF_OK;
@@ -97,11 +97,11 @@ static pxf_status add_block(pxf_workspace *workspace, pxf_block wanted, pxf_erro
 
 pxf_status pxf_workspace_take(pxf_workspace *workspace, pxf_queue *queue, bool texture,
                               const pxf_image *shape, pxf_rect valid, pxf_view *view,
-                              pxf_block **block, pxf_error *error)
+                              pxf_allocation **block, pxf_error *error)
 {
-    pxf_block wanted = {.queue = queue, .texture = texture, .shape = *shape};
+    pxf_allocation wanted = {.queue = queue, .texture = texture, .shape = *shape};
     wanted.bytes = pxf_view_lay_out(view, shape, texture ? pxf_image_rect(shape) : valid);
-    pxf_block *found = find_block(workspace, &wanted);
+    pxf_allocation *found = find_block(workspace, &wanted);
     if (!found) {
         PXF_TRY(add_block(workspace, wanted, error));
         found = workspace->blocks;
@@ -114,7 +114,7 @@ pxf_status pxf_workspace_take(pxf_workspace *workspace, pxf_queue *queue, bool t
     return PXF_OK;
 }
 
-void pxf_workspace_give_back(pxf_block *block)
+void pxf_workspace_give_back(pxf_allocation *block)
 {
     if (block)
         block->lent = false;
@@ -138,7 +138,7 @@ void pxf_workspace_free(pxf_workspace *workspace)
 {
     pxf_workspace_finish(workspace, NULL);
     while (workspace->blocks) {
-        pxf_block *next = workspace->blocks->next;
+        pxf_allocation *next = workspace->blocks->next;
         destroy_block(workspace->blocks);
         workspace->blocks = next;
     }

@@ -5,12 +5,12 @@
 
 #include "engine/device.h"
 
-typedef struct pxf_block pxf_block;
+typedef struct pxf_allocation pxf_allocation;
 
 /* A zeroed workspace is ready for use. */
 typedef struct pxf_workspace {
     pxf_queue *queues[PXF_API_COUNT];
-    pxf_block *blocks;
+    pxf_allocation *blocks;
 } pxf_workspace;
 
 /* Enters the workspace's queue for a GPU, which it makes on first need. */
@@ -19,8 +19,8 @@ pxf_status pxf_workspace_enter(pxf_workspace *workspace, pxf_gpu *gpu, pxf_error
 /* Lends memory for `valid` of an image: on the host, or with an entered queue on its GPU. */
 pxf_status pxf_workspace_take(pxf_workspace *workspace, pxf_queue *queue, bool texture,
                               const pxf_image *shape, pxf_rect valid, pxf_view *view,
-                              pxf_block **block, pxf_error *error);
-void pxf_workspace_give_back(pxf_block *block);
+                              pxf_allocation **block, pxf_error *error);
+void pxf_workspace_give_back(pxf_allocation *block);
 
 pxf_status pxf_workspace_finish(pxf_workspace *workspace, pxf_error *error);
 void pxf_workspace_free(pxf_workspace *workspace);

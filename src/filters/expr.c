@@ -16,7 +16,7 @@ static const pxf_param params[] = {
 static pxf_status declare(pxf_step *step, const char *name, pxf_error *error)
 {
     size_t length = strlen(name);
-    pxf_token token = pxf_token_read(name, name + length);
+    pxf_expr_token token = pxf_token_read(name, name + length);
     if (token.kind != PXF_TOKEN_NAME || token.length != length)
         return pxf_step_fail(
             step, -1, error,
@@ -33,9 +33,9 @@ static pxf_status open_expr(pxf_step *step, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_variable variable(const char *name, pxf_value value)
+static pxf_expr_variable variable(const char *name, pxf_value value)
 {
-    return (pxf_variable){.name = name, .length = strlen(name), .value = value};
+    return (pxf_expr_variable){.name = name, .length = strlen(name), .value = value};
 }
 
 static pxf_status lower(const pxf_lowering *l, pxf_error *error)
@@ -46,7 +46,7 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     pxf_picture_to_rgb(picture);
     pxf_value width = pxf_graph_uniform(g, picture->width),
               height = pxf_graph_uniform(g, picture->height);
-    const pxf_variable ours[] = {
+    const pxf_expr_variable ours[] = {
         variable("r", picture->channel[0]),
         variable("g", picture->channel[1]),
         variable("b", picture->channel[2]),
@@ -62,7 +62,7 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
         variable("false", pxf_graph_const(g, 0)),
     };
     size_t count = PXF_COUNT(ours), blamed;
-    pxf_variable *variables = calloc(count + (size_t)step->param_count, sizeof *variables);
+    pxf_expr_variable *variables = calloc(count + (size_t)step->param_count, sizeof *variables);
     if (!variables)
         return pxf_fail_memory(error, "variables");
     memcpy(variables, ours, sizeof ours);

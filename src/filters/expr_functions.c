@@ -6,19 +6,19 @@
 
 /* Defines a function whose result is an expression in the graph g and its operands. */
 #define UNARY(name, result)                                                                        \
-    static pxf_value build_##name(pxf_graph *g, const pxf_operand *operands)                       \
+    static pxf_value build_##name(pxf_graph *g, const pxf_expr_operand *operands)                  \
     {                                                                                              \
         pxf_value a = operands[0].value;                                                           \
         return result;                                                                             \
     }
 #define BINARY(name, result)                                                                       \
-    static pxf_value build_##name(pxf_graph *g, const pxf_operand *operands)                       \
+    static pxf_value build_##name(pxf_graph *g, const pxf_expr_operand *operands)                  \
     {                                                                                              \
         pxf_value a = operands[0].value, b = operands[1].value;                                    \
         return result;                                                                             \
     }
 #define TERNARY(name, result)                                                                      \
-    static pxf_value build_##name(pxf_graph *g, const pxf_operand *operands)                       \
+    static pxf_value build_##name(pxf_graph *g, const pxf_expr_operand *operands)                  \
     {                                                                                              \
         pxf_value a = operands[0].value, b = operands[1].value, c = operands[2].value;             \
         return result;                                                                             \
@@ -143,7 +143,7 @@ static pxf_value multiplied_power(pxf_graph *g, pxf_value base, int32_t exponent
     return exponent % 2 ? pxf_mul(g, square, base) : square;
 }
 
-static pxf_value build_pow(pxf_graph *g, const pxf_operand *operands)
+static pxf_value build_pow(pxf_graph *g, const pxf_expr_operand *operands)
 {
     pxf_value base = operands[0].value, exponent = operands[1].value;
     double known = operands[1].number;
@@ -158,7 +158,7 @@ static pxf_value build_pow(pxf_graph *g, const pxf_operand *operands)
 }
 
 /* Only a power of two has an inverse that keeps floor(x / n) right. */
-static pxf_value build_divide(pxf_graph *g, const pxf_operand *operands)
+static pxf_value build_divide(pxf_graph *g, const pxf_expr_operand *operands)
 {
     int exponent;
     if (operands[1].literal && fabs(frexp(operands[1].number, &exponent)) == 0.5 && exponent > -100)
@@ -259,7 +259,7 @@ const pxf_function *pxf_function_at(size_t index)
 }
 
 pxf_value pxf_function_apply(const pxf_function *function, pxf_graph *graph,
-                             const pxf_operand operands[PXF_MAX_OPERANDS])
+                             const pxf_expr_operand operands[PXF_MAX_OPERANDS])
 {
     if (function->build)
         return function->build(graph, operands);

@@ -12,14 +12,14 @@
 enum { MAX_DEPTH = 64 };
 
 typedef struct binding {
-    pxf_variable variable;
+    pxf_expr_variable variable;
     bool declared; /* with `float`, so it ends with its block */
 } binding;
 
 typedef struct parser {
     pxf_graph *g;
     const char *end, *blamed;
-    pxf_token token;
+    pxf_expr_token token;
     binding *bindings;
     size_t binding_count, assignments;
     pxf_value guard;
@@ -28,14 +28,14 @@ typedef struct parser {
     pxf_error *error;
 } parser;
 
-static pxf_token peek(const parser *p)
+static pxf_expr_token peek(const parser *p)
 {
     return pxf_token_read(p->token.bytes + p->token.length, p->end);
 }
 
-static pxf_token take(parser *p)
+static pxf_expr_token take(parser *p)
 {
-    pxf_token taken = p->token;
+    pxf_expr_token taken = p->token;
     p->token = peek(p);
     return taken;
 }
@@ -48,7 +48,7 @@ static bool accept(parser *p, const char *spelling)
     return seen;
 }
 
-static pxf_status fail_at(parser *p, pxf_token token, const char *message)
+static pxf_status fail_at(parser *p, pxf_expr_token token, const char *message)
 {
     p->blamed = token.bytes;
     return pxf_fail(p->error, PXF_ERROR_CHAIN, "%s", message);
@@ -85,17 +85,17 @@ static pxf_status descend(parser *p)
 
 /* --- Variables and functions --- */
 
-static pxf_variable *find_variable(const parser *p, pxf_token name)
+static pxf_expr_variable *find_variable(const parser *p, pxf_expr_token name)
 {
     for (size_t i = p->binding_count; i-- > 0;) {
-        pxf_variable *variable = &p->bindings[i].variable;
+        pxf_expr_variable *variable = &p->bindings[i].variable;
         if (variable->length == name.length && !memcmp(variable->name, name.bytes, name.length))
             return variable;
     }
     return NULL;
 }
 
-static pxf_status bind(parser *p, pxf_variable variable, bool declared)
+static pxf_status bind(parser *p, pxf_expr_variable variable, bool declared)
 {
     binding *grown = pxf_arena_grow(&p->arena, p->bindings, p->binding_count, sizeof *grown);
     if (!grown)
@@ -105,7 +105,7 @@ static pxf_status bind(parser *p, pxf_variable variable, bool declared)
     return PXF_OK;
 }
 
-static pxf_status refuse_name(parser *p, pxf_token name, bool called)
+static pxf_status refuse_name(parser *p, pxf_expr_token name, bool called)
 {
     pxf_nearest nearest = {.wanted = name.bytes, .length = name.length};
     for (size_t i = 0; called && pxf_function_at(i); i++)
@@ -121,31 +121,31 @@ static pxf_status refuse_name(parser *p, pxf_token name, bool called)
     return pxf_fail_text(p->error, PXF_ERROR_CHAIN, &message);
 }
 
-static pxf_status load(parser *p, pxf_token name, pxf_operand *result)
+static pxf_status load(parser *p, pxf_expr_token name, pxf_expr_operand *result)
 {
-    const pxf_variable *variable = find_variable(p, name);
+    const pxf_expr_variable *variable = find_variable(p, name);
     if (!variable)
         return refuse_name(p, name, false);
-    *result = (pxf_operand){.value = variable->value};
+    *result = (pxf_expr_operand){.value = variable->value};
     return PXF_OK;
 }
 
 /* A new variable is 0 where the guard does not hold. */
-static pxf_status store(parser *p, pxf_token name, pxf_value value)
+static pxf_status store(parser *p, pxf_expr_token name, pxf_value value)
 {
-    pxf_variable *variable = find_variable(p, name);
+    pxf_expr_variable *variable = find_variable(p, name);
     value =
         pxf_select(p->g, p->guard, value, variable ? variable->value : pxf_graph_const(p->g, 0));
     p->assignments++;
     if (!variable)
-        return bind(p, (pxf_variable){name.bytes, name.length, value, true}, false);
+        return bind(p, (pxf_expr_variable){name.bytes, name.length, value, true}, false);
     variable->value = value;
     variable->assigned = true;
     return PXF_OK;
 }
 
 /* The result replaces the first operand. */
-static pxf_status call(parser *p, pxf_token name, pxf_operand *operands, int32_t count)
+static pxf_status call(parser *p, pxf_expr_token name, pxf_expr_operand *operands, int32_t count)
 {
     int32_t least = 0, most = 0;
     for (size_t i = 0; pxf_function_at(i); i++) {
@@ -153,7 +153,7 @@ static pxf_status call(parser *p, pxf_token name, pxf_operand *operands, int32_t
         if (!pxf_token_is(name, function->name))
             continue;
         if (function->operands == count) {
-            operands[0] = (pxf_operand){.value = pxf_function_apply(function, p->g, operands)};
+            operands[0] = (pxf_expr_operand){.value = pxf_function_apply(function, p->g, operands)};
             return PXF_OK;
         }
         least = least ? least : function->operands;
@@ -168,9 +168,10 @@ static pxf_status call(parser *p, pxf_token name, pxf_operand *operands, int32_t
                     name.bytes, least == most ? "" : bound, nearest, nearest > 1 ? "s" : "", count);
 }
 
-static pxf_status operate(parser *p, pxf_token mark, pxf_operand *left, pxf_operand right)
+static pxf_status operate(parser *p, pxf_expr_token mark, pxf_expr_operand *left,
+                          pxf_expr_operand right)
 {
-    pxf_operand operands[PXF_MAX_OPERANDS] = {*left, right};
+    pxf_expr_operand operands[PXF_MAX_OPERANDS] = {*left, right};
     PXF_TRY(call(p, mark, operands, 2));
     *left = operands[0];
     return PXF_OK;
@@ -185,12 +186,12 @@ static void guard(parser *p, pxf_value outer, pxf_value test, bool wanted)
 
 /* --- Expressions --- */
 
-static pxf_status parse_assignment(parser *p, pxf_operand *result);
-static pxf_status parse_expression(parser *p, pxf_operand *result);
+static pxf_status parse_assignment(parser *p, pxf_expr_operand *result);
+static pxf_status parse_expression(parser *p, pxf_expr_operand *result);
 
-static pxf_status parse_call(parser *p, pxf_token name, pxf_operand *result)
+static pxf_status parse_call(parser *p, pxf_expr_token name, pxf_expr_operand *result)
 {
-    pxf_operand operands[PXF_MAX_OPERANDS + 1] = {0};
+    pxf_expr_operand operands[PXF_MAX_OPERANDS + 1] = {0};
     int32_t count = 0;
     for (; !accept(p, ")"); count++) {
         if (count && !accept(p, ","))
@@ -202,12 +203,13 @@ static pxf_status parse_call(parser *p, pxf_token name, pxf_operand *result)
     return PXF_OK;
 }
 
-static bool is_increment(pxf_token token)
+static bool is_increment(pxf_expr_token token)
 {
     return pxf_token_is(token, "++") || pxf_token_is(token, "--");
 }
 
-static pxf_status increment(parser *p, pxf_token name, pxf_token mark, pxf_operand *result)
+static pxf_status increment(parser *p, pxf_expr_token name, pxf_expr_token mark,
+                            pxf_expr_operand *result)
 {
     PXF_TRY(load(p, name, result));
     pxf_value after = pxf_plus(p->g, result->value, mark.bytes[0] == '+' ? 1 : -1);
@@ -216,11 +218,11 @@ static pxf_status increment(parser *p, pxf_token name, pxf_token mark, pxf_opera
     return store(p, name, after);
 }
 
-static pxf_status parse_primary(parser *p, pxf_operand *result)
+static pxf_status parse_primary(parser *p, pxf_expr_operand *result)
 {
     if (p->token.kind == PXF_TOKEN_NUMBER) {
         double number = take(p).number;
-        *result = (pxf_operand){pxf_graph_const(p->g, number), true, number};
+        *result = (pxf_expr_operand){pxf_graph_const(p->g, number), true, number};
         return PXF_OK;
     }
     if (accept(p, "(")) {
@@ -229,15 +231,15 @@ static pxf_status parse_primary(parser *p, pxf_operand *result)
     }
     if (p->token.kind != PXF_TOKEN_NAME)
         return expected(p, "a number, a name or '('");
-    pxf_token name = take(p);
+    pxf_expr_token name = take(p);
     if (accept(p, "("))
         return parse_call(p, name, result);
     return is_increment(p->token) ? increment(p, name, take(p), result) : load(p, name, result);
 }
 
-static pxf_status parse_unary(parser *p, pxf_operand *result)
+static pxf_status parse_unary(parser *p, pxf_expr_operand *result)
 {
-    pxf_token mark = p->token;
+    pxf_expr_token mark = p->token;
     if (is_increment(mark)) {
         take(p);
         return p->token.kind == PXF_TOKEN_NAME ? increment(p, take(p), mark, result)
@@ -245,19 +247,19 @@ static pxf_status parse_unary(parser *p, pxf_operand *result)
     }
     if (!accept(p, "-") && !accept(p, "+") && !accept(p, "!") && !accept(p, "~"))
         return parse_primary(p, result);
-    pxf_operand operands[PXF_MAX_OPERANDS] = {0};
+    pxf_expr_operand operands[PXF_MAX_OPERANDS] = {0};
     PXF_TRY(descend(p));
     PXF_TRY(parse_unary(p, operands));
     p->depth--;
-    pxf_operand operand = operands[0];
+    pxf_expr_operand operand = operands[0];
     PXF_TRY(call(p, mark, operands, 1));
-    *result = (pxf_operand){operands[0].value, operand.literal && pxf_token_is(mark, "-"),
-                            -operand.number};
+    *result = (pxf_expr_operand){operands[0].value, operand.literal && pxf_token_is(mark, "-"),
+                                 -operand.number};
     return PXF_OK;
 }
 
 /* Higher binds tighter; 0 if it is not a binary operator. */
-static int32_t precedence(pxf_token token)
+static int32_t precedence(pxf_expr_token token)
 {
     static const char *const levels[][4] = {{"||"},
                                             {"&&"},
@@ -276,13 +278,13 @@ static int32_t precedence(pxf_token token)
     return 0;
 }
 
-static pxf_status parse_binary(parser *p, int32_t above, pxf_operand *result)
+static pxf_status parse_binary(parser *p, int32_t above, pxf_expr_operand *result)
 {
     PXF_TRY(parse_unary(p, result));
     while (precedence(p->token) > above) {
-        pxf_token mark = take(p);
+        pxf_expr_token mark = take(p);
         pxf_value outer = p->guard;
-        pxf_operand right;
+        pxf_expr_operand right;
         if (pxf_token_is(mark, "&&") || pxf_token_is(mark, "||"))
             guard(p, outer, result->value, pxf_token_is(mark, "&&"));
         PXF_TRY(parse_binary(p, precedence(mark), &right));
@@ -292,33 +294,33 @@ static pxf_status parse_binary(parser *p, int32_t above, pxf_operand *result)
     return PXF_OK;
 }
 
-static pxf_status parse_conditional(parser *p, pxf_operand *result)
+static pxf_status parse_conditional(parser *p, pxf_expr_operand *result)
 {
     PXF_TRY(parse_binary(p, 0, result));
     if (!accept(p, "?"))
         return PXF_OK;
     pxf_value outer = p->guard, test = result->value;
-    pxf_operand yes, no;
+    pxf_expr_operand yes, no;
     guard(p, outer, test, true);
     PXF_TRY(parse_expression(p, &yes));
     PXF_TRY(expect(p, ':'));
     guard(p, outer, test, false);
     PXF_TRY(parse_assignment(p, &no));
     p->guard = outer;
-    *result = (pxf_operand){.value = pxf_select(p->g, test, yes.value, no.value)};
+    *result = (pxf_expr_operand){.value = pxf_select(p->g, test, yes.value, no.value)};
     return PXF_OK;
 }
 
-static bool is_assignment(pxf_token token)
+static bool is_assignment(pxf_expr_token token)
 {
     return token.kind == PXF_TOKEN_MARK && token.bytes[token.length - 1] == '=' &&
            !precedence(token);
 }
 
-static pxf_status parse_store(parser *p, pxf_operand *result)
+static pxf_status parse_store(parser *p, pxf_expr_operand *result)
 {
-    pxf_token name = take(p), mark = take(p);
-    pxf_operand right;
+    pxf_expr_token name = take(p), mark = take(p);
+    pxf_expr_operand right;
     PXF_TRY(parse_assignment(p, &right));
     *result = right;
     if (--mark.length) {
@@ -328,7 +330,7 @@ static pxf_status parse_store(parser *p, pxf_operand *result)
     return store(p, name, result->value);
 }
 
-static pxf_status parse_assignment(parser *p, pxf_operand *result)
+static pxf_status parse_assignment(parser *p, pxf_expr_operand *result)
 {
     PXF_TRY(descend(p));
     bool stores = p->token.kind == PXF_TOKEN_NAME && is_assignment(peek(p));
@@ -338,7 +340,7 @@ static pxf_status parse_assignment(parser *p, pxf_operand *result)
                                    : PXF_OK;
 }
 
-static pxf_status parse_expression(parser *p, pxf_operand *result)
+static pxf_status parse_expression(parser *p, pxf_expr_operand *result)
 {
     do
         PXF_TRY(parse_assignment(p, result));
@@ -364,7 +366,7 @@ static pxf_status parse_block(parser *p)
 static pxf_status parse_if(parser *p)
 {
     pxf_value outer = p->guard;
-    pxf_operand test;
+    pxf_expr_operand test;
     PXF_TRY(expect(p, '('));
     PXF_TRY(parse_expression(p, &test));
     PXF_TRY(expect(p, ')'));
@@ -382,20 +384,20 @@ static pxf_status parse_declarations(parser *p)
     do {
         if (p->token.kind != PXF_TOKEN_NAME)
             return expected(p, "a name");
-        pxf_token name = take(p);
-        pxf_operand value = {.value = pxf_graph_const(p->g, 0)};
+        pxf_expr_token name = take(p);
+        pxf_expr_operand value = {.value = pxf_graph_const(p->g, 0)};
         if (accept(p, "="))
             PXF_TRY(parse_assignment(p, &value));
-        PXF_TRY(bind(p, (pxf_variable){name.bytes, name.length, value.value, true}, true));
+        PXF_TRY(bind(p, (pxf_expr_variable){name.bytes, name.length, value.value, true}, true));
     } while (accept(p, ","));
     return PXF_OK;
 }
 
 static pxf_status parse_effect(parser *p)
 {
-    pxf_token first = p->token;
+    pxf_expr_token first = p->token;
     size_t before = p->assignments;
-    pxf_operand ignored;
+    pxf_expr_operand ignored;
     if (pxf_token_is(peek(p), "(") && (pxf_token_is(first, "for") || pxf_token_is(first, "while")))
         return fail_at(p, first, "there are no loops here; use a `kernel`");
     if (first.kind == PXF_TOKEN_NAME && peek(p).kind == PXF_TOKEN_NAME)
@@ -430,7 +432,7 @@ static pxf_status parse_statement(parser *p)
     return PXF_OK;
 }
 
-static pxf_status run(parser *p, pxf_variable *variables, size_t variable_count)
+static pxf_status run(parser *p, pxf_expr_variable *variables, size_t variable_count)
 {
     for (size_t i = 0; i < variable_count; i++)
         PXF_TRY(bind(p, variables[i], false));
@@ -441,8 +443,9 @@ static pxf_status run(parser *p, pxf_variable *variables, size_t variable_count)
     return PXF_OK;
 }
 
-pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length, pxf_variable *variables,
-                        size_t variable_count, size_t *blamed, pxf_error *error)
+pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length,
+                        pxf_expr_variable *variables, size_t variable_count, size_t *blamed,
+                        pxf_error *error)
 {
     *blamed = 0;
     if (length > PXF_MAX_EXPR_BYTES)

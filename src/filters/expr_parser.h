@@ -6,16 +6,17 @@
 
 enum { PXF_MAX_EXPR_BYTES = 16384 };
 
-typedef struct pxf_variable {
+typedef struct pxf_expr_variable {
     const char *name;
     size_t length;
     pxf_value value;
     bool assigned;
-} pxf_variable;
+} pxf_expr_variable;
 
 /* The text needs no closing NUL. A variable hides earlier ones of its name, and is left with its
  * last value. A mistake is PXF_ERROR_CHAIN, and sets `blamed` to its byte. */
-pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length, pxf_variable *variables,
-                        size_t variable_count, size_t *blamed, pxf_error *error);
+pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length,
+                        pxf_expr_variable *variables, size_t variable_count, size_t *blamed,
+                        pxf_error *error);
 
 #endif

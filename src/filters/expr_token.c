@@ -26,9 +26,9 @@ static size_t name_length(const char *at, size_t left)
     return length;
 }
 
-static pxf_token read_number(const char *at, size_t left)
+static pxf_expr_token read_number(const char *at, size_t left)
 {
-    pxf_token token = {.kind = PXF_TOKEN_NUMBER, .bytes = at};
+    pxf_expr_token token = {.kind = PXF_TOKEN_NUMBER, .bytes = at};
     if (left > 2 && at[0] == '0' && (at[1] | 0x20) == 'x' && pxf_hex_digit(at[2]) >= 0) {
         for (token.length = 2; token.length < left && pxf_hex_digit(at[token.length]) >= 0;)
             token.number = token.number * 16 + pxf_hex_digit(at[token.length++]);
@@ -43,7 +43,7 @@ static pxf_token read_number(const char *at, size_t left)
     return token;
 }
 
-pxf_token pxf_token_read(const char *at, const char *end)
+pxf_expr_token pxf_token_read(const char *at, const char *end)
 {
     static const char *const long_marks[] = {
         "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
@@ -51,16 +51,17 @@ pxf_token pxf_token_read(const char *at, const char *end)
     at = skip_blanks(at, end);
     size_t left = (size_t)(end - at);
     if (!left)
-        return (pxf_token){.kind = PXF_TOKEN_END, .bytes = at};
+        return (pxf_expr_token){.kind = PXF_TOKEN_END, .bytes = at};
     if (pxf_is_digit(at[0]) || (at[0] == '.' && left > 1 && pxf_is_digit(at[1])))
         return read_number(at, left);
     if (pxf_is_name_start(at[0]))
-        return (pxf_token){.kind = PXF_TOKEN_NAME, .bytes = at, .length = name_length(at, left)};
+        return (pxf_expr_token){
+            .kind = PXF_TOKEN_NAME, .bytes = at, .length = name_length(at, left)};
     if (pxf_scan_prefix(at, left, "/*"))
-        return (pxf_token){.kind = PXF_TOKEN_BAD, .bytes = at, .length = 2};
+        return (pxf_expr_token){.kind = PXF_TOKEN_BAD, .bytes = at, .length = 2};
     size_t length = pxf_scan_character(at, left);
     for (size_t i = 0; i < PXF_COUNT(long_marks) && length == 1; i++)
         if (pxf_scan_prefix(at, left, long_marks[i]))
             length = long_marks[i][2] ? 3 : 2;
-    return (pxf_token){.kind = PXF_TOKEN_MARK, .bytes = at, .length = length ? length : 1};
+    return (pxf_expr_token){.kind = PXF_TOKEN_MARK, .bytes = at, .length = length ? length : 1};
 }

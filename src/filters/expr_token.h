@@ -12,17 +12,17 @@ typedef enum pxf_token_kind {
     PXF_TOKEN_BAD, /* a malformed number, or a comment without an end */
 } pxf_token_kind;
 
-typedef struct pxf_token {
+typedef struct pxf_expr_token {
     pxf_token_kind kind;
     const char *bytes;
     size_t length;
     double number;
-} pxf_token;
+} pxf_expr_token;
 
 /* The first token from `at` on. */
-pxf_token pxf_token_read(const char *at, const char *end);
+pxf_expr_token pxf_token_read(const char *at, const char *end);
 
-static inline bool pxf_token_is(pxf_token token, const char *spelling)
+static inline bool pxf_token_is(pxf_expr_token token, const char *spelling)
 {
     return pxf_scan_equal(token.bytes, token.length, spelling);
 }

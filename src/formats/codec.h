@@ -113,7 +113,7 @@ struct pxf_writer {
     /* The encoder's open may change these two. They must not depend on the pool. */
     int32_t strip_rows;
     size_t scratch_bytes;
-    struct pxf_batch *batch;
+    struct pxf_strip_batch *batch;
 };
 
 /* An emit for rows of one size that lie bottom first, after a header. */

@@ -11,14 +11,14 @@
 /* A strip stays in cache from the filter to the compressor, and is long enough to compress well. */
 enum { STRIP_BYTES = 512 << 10, STRIPS_PER_THREAD = 2, MAX_STRIPS = 64 };
 
-typedef struct pxf_batch {
+typedef struct pxf_strip_batch {
     pxf_strip *strips;
     uint8_t **scratch; /* for each thread */
     int32_t strip_count, threads, rows;
     int32_t done;    /* rows that were written */
     int32_t waiting; /* rows in `held` */
     uint8_t *held, *above;
-} pxf_batch;
+} pxf_strip_batch;
 
 /* The output's own messages name the file already. */
 static pxf_status name_failure(const pxf_output *output, pxf_status status, pxf_error *error)
@@ -72,13 +72,13 @@ static pxf_status prepare_batch(pxf_writer *writer, pxf_error *error)
     uint64_t affordable =
         pxf_budget_left(writer->options.budget) / 8 / writer->row_bytes / writer->strip_rows;
     count = (int32_t)PXF_MAX(PXF_MIN((uint64_t)PXF_MIN(count, all), affordable), 1);
-    pxf_batch batch = {.strips = pxf_arena_alloc(&writer->arena, (size_t)count, sizeof(pxf_strip)),
-                       .scratch =
-                           pxf_arena_alloc(&writer->arena, (size_t)threads, sizeof(uint8_t *)),
-                       .strip_count = count,
-                       .threads = threads,
-                       .rows = count * writer->strip_rows,
-                       .above = pxf_arena_alloc(&writer->arena, writer->row_bytes, 1)};
+    pxf_strip_batch batch = {
+        .strips = pxf_arena_alloc(&writer->arena, (size_t)count, sizeof(pxf_strip)),
+        .scratch = pxf_arena_alloc(&writer->arena, (size_t)threads, sizeof(uint8_t *)),
+        .strip_count = count,
+        .threads = threads,
+        .rows = count * writer->strip_rows,
+        .above = pxf_arena_alloc(&writer->arena, writer->row_bytes, 1)};
     if (!writer->arena.failed)
         writer->batch = pxf_arena_copy(&writer->arena, &batch, 1, sizeof batch);
     return writer->batch ? PXF_OK : pxf_fail_memory(error, "an encoder");
@@ -159,7 +159,7 @@ static pxf_status emit_strip(pxf_writer *writer, const pxf_strip *strip, pxf_err
 static pxf_status encode(pxf_writer *writer, const uint8_t *rows, ptrdiff_t stride, int32_t count,
                          pxf_error *error)
 {
-    pxf_batch *batch = writer->batch;
+    pxf_strip_batch *batch = writer->batch;
     int32_t strips = 0;
     for (int32_t y = 0; y < count; y += writer->strip_rows) {
         pxf_strip *strip = &batch->strips[strips++];
@@ -188,7 +188,7 @@ static pxf_status encode(pxf_writer *writer, const uint8_t *rows, ptrdiff_t stri
 static pxf_status hold(pxf_writer *writer, const uint8_t *rows, ptrdiff_t stride, int32_t count,
                        int32_t wanted, pxf_error *error)
 {
-    pxf_batch *batch = writer->batch;
+    pxf_strip_batch *batch = writer->batch;
     if (!batch->held && !(batch->held = pxf_pixels_alloc(writer->row_bytes * (size_t)wanted)))
         return pxf_fail_memory(error, "rows to encode");
     for (int32_t y = 0; y < count; y++)
@@ -203,7 +203,7 @@ static pxf_status hold(pxf_writer *writer, const uint8_t *rows, ptrdiff_t stride
 pxf_status pxf_writer_write(pxf_writer *writer, const void *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
-    pxf_batch *batch = writer->batch;
+    pxf_strip_batch *batch = writer->batch;
     pxf_status status = PXF_OK;
     if (count < 0 || count > writer->shape.height - batch->done - batch->waiting)
         status = pxf_fail(error, PXF_ERROR_ARGUMENT, "a write past the last row");

@@ -43,19 +43,19 @@ struct pxf_gpu_program {
     pxf_gpu_program *next;
 };
 
-typedef struct pxf_build {
+typedef struct pxf_compilation {
     const char *source, *label;
     const char *options, *retry_options; /* OpenCL: the second is tried if the first fails */
     /* Describes a program made from source, for what an API forgets in a binary. May be NULL. */
     pxf_status (*reflect)(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
-} pxf_build;
+} pxf_compilation;
 
 /* One end of a copy: rows from `offset` in a buffer, or from (x, y) in a texture. */
-typedef struct pxf_rows {
+typedef struct pxf_copy_region {
     pxf_memory *memory;
     size_t offset, stride;
     int32_t x, y;
-} pxf_rows;
+} pxf_copy_region;
 
 typedef struct pxf_extent {
     size_t row_bytes;
@@ -91,16 +91,16 @@ typedef struct pxf_driver {
 
     /* One end at most is pinned, and two textures have one format. Given `fence`, it starts the
      * copy at once, and sets a fence that `wait` takes exactly once. */
-    pxf_status (*copy)(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+    pxf_status (*copy)(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error);
     pxf_status (*wait)(pxf_queue *queue, void *fence, pxf_error *error);
     /* The start of a buffer, or a whole texture. */
     pxf_status (*zero)(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
 
     /* A source that is refused is PXF_ERROR_KERNEL, with the compiler's log as the message. */
-    pxf_status (*compile)(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+    pxf_status (*compile)(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error);
-    bool (*load)(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
+    bool (*load)(pxf_queue *queue, const pxf_compilation *build, const char *binary, size_t size,
                  pxf_gpu_program *program);
     bool (*save)(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
     void (*destroy_program)(pxf_gpu *gpu, pxf_gpu_program *program);
@@ -139,8 +139,8 @@ pxf_status pxf_buffer_check(const pxf_queue *queue, const pxf_memory *memory, si
                             size_t size, pxf_error *error);
 
 /* As pxf_queue_compile, for any source. */
-pxf_status pxf_queue_build(pxf_queue *queue, const pxf_build *build, pxf_gpu_program **program,
-                           pxf_error *error);
+pxf_status pxf_queue_build(pxf_queue *queue, const pxf_compilation *build,
+                           pxf_gpu_program **program, pxf_error *error);
 void pxf_program_free(pxf_gpu_program *program);
 
 /* A texture in one of the API's own formats, which copies as `shape`. 0 is the shape's own. */

@@ -13,7 +13,7 @@ void pxf_program_free(pxf_gpu_program *program)
     free(program);
 }
 
-static void write_key(const pxf_gpu *gpu, const pxf_build *build, pxf_text *key)
+static void write_key(const pxf_gpu *gpu, const pxf_compilation *build, pxf_text *key)
 {
     pxf_text_printf(key, "program %s\n%d %s\n%s\n%s\n", pxf_version(), (int)gpu->info.api,
                     gpu->info.name, gpu->info.driver, build->options ? build->options : "");
@@ -30,7 +30,7 @@ static pxf_gpu_program *find_loaded(const pxf_gpu *gpu, const pxf_text *key)
 }
 
 /* An entry is the interface, a NUL, and the driver's binary. */
-static bool load(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program)
+static bool load(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program)
 {
     pxf_text entry = {0};
     if (!pxf_cache_load(&program->key, &entry))
@@ -55,7 +55,7 @@ static void save(pxf_queue *queue, const pxf_gpu_program *program)
     pxf_text_free(&entry);
 }
 
-static pxf_status compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+static pxf_status compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error)
 {
     pxf_gpu *gpu = queue->gpu;
@@ -71,7 +71,7 @@ static pxf_status compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_prog
 }
 
 /* Takes over `key`. */
-static pxf_status add_program(pxf_queue *queue, const pxf_build *build, pxf_text *key,
+static pxf_status add_program(pxf_queue *queue, const pxf_compilation *build, pxf_text *key,
                               pxf_gpu_program **result, pxf_error *error)
 {
     pxf_gpu *gpu = queue->gpu;
@@ -94,8 +94,8 @@ static pxf_status add_program(pxf_queue *queue, const pxf_build *build, pxf_text
     return PXF_OK;
 }
 
-pxf_status pxf_queue_build(pxf_queue *queue, const pxf_build *build, pxf_gpu_program **program,
-                           pxf_error *error)
+pxf_status pxf_queue_build(pxf_queue *queue, const pxf_compilation *build,
+                           pxf_gpu_program **program, pxf_error *error)
 {
     pxf_gpu *gpu = queue->gpu;
     *program = NULL;
@@ -115,7 +115,7 @@ pxf_status pxf_queue_build(pxf_queue *queue, const pxf_build *build, pxf_gpu_pro
 pxf_status pxf_queue_compile(pxf_queue *queue, const char *source, const char *label,
                              pxf_gpu_program **program, pxf_error *error)
 {
-    pxf_build build = {.source = source, .label = label, .options = "-w"};
+    pxf_compilation build = {.source = source, .label = label, .options = "-w"};
     pxf_status status = pxf_queue_build(queue, &build, program, error);
     if (status != PXF_ERROR_KERNEL)
         return status;

@@ -14,7 +14,7 @@ enum {
 
 /* A piece of the ring that the device may still be using. */
 typedef struct flight {
-    pxf_rows piece;
+    pxf_copy_region piece;
     size_t bytes;
     pxf_extent extent;
     void *fence;
@@ -61,7 +61,7 @@ static void copy_rows(pxf_pool *pool, pxf_host_rows from, pxf_host_rows to, pxf_
         pxf_pool_run(pool, (extent.rows - 1) / copy.rows_per_task + 1, copy_some_rows, &copy);
 }
 
-static pxf_host_rows on_host(pxf_rows piece)
+static pxf_host_rows on_host(pxf_copy_region piece)
 {
     return (pxf_host_rows){piece.memory->host + piece.offset, (ptrdiff_t)piece.stride};
 }
@@ -137,14 +137,14 @@ static pxf_status reserve(pxf_queue *queue, size_t stride, pxf_extent left, flig
 }
 
 /* Rows that are staged at the buffer's own stride cross in one run, gaps and all. */
-static bool takes_gaps(const pxf_rows *device, pxf_extent extent)
+static bool takes_gaps(const pxf_copy_region *device, pxf_extent extent)
 {
     return !pxf_memory_is_texture(device->memory) && extent.rows > 1 &&
            device->stride <= 2 * extent.row_bytes + 512;
 }
 
-static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_rows device, pxf_extent left,
-                           bool upload, bool gaps, pxf_error *error)
+static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_copy_region device,
+                           pxf_extent left, bool upload, bool gaps, pxf_error *error)
 {
     while (left.rows > 0) {
         flight *next;
@@ -169,14 +169,14 @@ static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_rows device
     return PXF_OK;
 }
 
-pxf_status pxf_staging_upload(pxf_queue *queue, pxf_host_rows from, pxf_rows to, pxf_extent extent,
-                              bool spare_gaps, pxf_error *error)
+pxf_status pxf_staging_upload(pxf_queue *queue, pxf_host_rows from, pxf_copy_region to,
+                              pxf_extent extent, bool spare_gaps, pxf_error *error)
 {
     PXF_TRY(pxf_staging_settle(queue, from, extent, error));
     return transfer(queue, from, to, extent, true, spare_gaps && takes_gaps(&to, extent), error);
 }
 
-pxf_status pxf_staging_download(pxf_queue *queue, pxf_rows from, pxf_host_rows to,
+pxf_status pxf_staging_download(pxf_queue *queue, pxf_copy_region from, pxf_host_rows to,
                                 pxf_extent extent, pxf_error *error)
 {
     return transfer(queue, to, from, extent, false, takes_gaps(&from, extent), error);

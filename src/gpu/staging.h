@@ -12,11 +12,11 @@ typedef struct pxf_host_rows {
 
 /* The host rows are free again on return. With `spare_gaps`, the bytes between the buffer's rows
  * may be overwritten. */
-pxf_status pxf_staging_upload(pxf_queue *queue, pxf_host_rows from, pxf_rows to, pxf_extent extent,
-                              bool spare_gaps, pxf_error *error);
+pxf_status pxf_staging_upload(pxf_queue *queue, pxf_host_rows from, pxf_copy_region to,
+                              pxf_extent extent, bool spare_gaps, pxf_error *error);
 
 /* The host rows are whole after pxf_staging_drain. */
-pxf_status pxf_staging_download(pxf_queue *queue, pxf_rows from, pxf_host_rows to,
+pxf_status pxf_staging_download(pxf_queue *queue, pxf_copy_region from, pxf_host_rows to,
                                 pxf_extent extent, pxf_error *error);
 
 /* Completes the downloads that touch these rows, so that a later command sees them. */

@@ -14,7 +14,7 @@ static size_t texel_bytes(const pxf_memory *texture)
 }
 
 static pxf_status texture_rows(const pxf_queue *queue, const pxf_view *view, pxf_rect rect,
-                               pxf_rows *rows, pxf_error *error)
+                               pxf_copy_region *rows, pxf_error *error)
 {
     const pxf_image *held = &view->memory->shape;
     rect.x -= view->origin_x;
@@ -24,29 +24,30 @@ static pxf_status texture_rows(const pxf_queue *queue, const pxf_view *view, pxf
         pxf_texel_samples(held) != pxf_texel_samples(&view->shape) ||
         !pxf_rect_contains(pxf_image_rect(held), rect))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a texture does not hold the pixels of a copy");
-    *rows = (pxf_rows){.memory = view->memory, .x = rect.x, .y = rect.y};
+    *rows = (pxf_copy_region){.memory = view->memory, .x = rect.x, .y = rect.y};
     return PXF_OK;
 }
 
 static pxf_status device_rows(const pxf_queue *queue, const pxf_view *view, int32_t plane,
-                              pxf_rect rect, pxf_extent extent, pxf_rows *rows, pxf_error *error)
+                              pxf_rect rect, pxf_extent extent, pxf_copy_region *rows,
+                              pxf_error *error)
 {
     if (pxf_memory_is_texture(view->memory))
         return texture_rows(queue, view, rect, rows, error);
     if (rect.x < view->origin_x || rect.y < view->origin_y ||
         view->plane[plane].stride < (ptrdiff_t)extent.row_bytes)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a buffer does not hold the pixels of a copy");
-    *rows = (pxf_rows){.memory = view->memory,
-                       .offset = view->plane[plane].offset +
-                                 (size_t)pxf_view_offset(view, plane, rect.x, rect.y),
-                       .stride = (size_t)view->plane[plane].stride};
+    *rows = (pxf_copy_region){.memory = view->memory,
+                              .offset = view->plane[plane].offset +
+                                        (size_t)pxf_view_offset(view, plane, rect.x, rect.y),
+                              .stride = (size_t)view->plane[plane].stride};
     return pxf_buffer_check(queue, view->memory, rows->offset, span_bytes(rows->stride, extent),
                             error);
 }
 
 /* Whether a texture can be copied to or from these rows in one command. */
-static bool suits_texture(const pxf_queue *queue, const pxf_rows *rows, const pxf_memory *texture,
-                          pxf_extent extent)
+static bool suits_texture(const pxf_queue *queue, const pxf_copy_region *rows,
+                          const pxf_memory *texture, pxf_extent extent)
 {
     if (pxf_memory_is_texture(rows->memory))
         /* OpenGL refuses a texture whose mipmaps are missing, as an application's may be. */
@@ -61,7 +62,7 @@ static bool suits_texture(const pxf_queue *queue, const pxf_rows *rows, const px
     return rows->offset % texel == 0 && rows->stride % texel == 0;
 }
 
-static bool one_command(const pxf_queue *queue, const pxf_rows *a, const pxf_rows *b,
+static bool one_command(const pxf_queue *queue, const pxf_copy_region *a, const pxf_copy_region *b,
                         pxf_extent extent)
 {
     if (pxf_memory_is_texture(a->memory))
@@ -72,21 +73,21 @@ static bool one_command(const pxf_queue *queue, const pxf_rows *a, const pxf_row
 }
 
 /* Makes one long row of rows that follow each other without a gap at both ends. */
-static pxf_extent joined(const pxf_rows *a, const pxf_rows *b, pxf_extent extent)
+static pxf_extent joined(const pxf_copy_region *a, const pxf_copy_region *b, pxf_extent extent)
 {
     if (a->stride != extent.row_bytes || b->stride != extent.row_bytes)
         return extent;
     return (pxf_extent){span_bytes(a->stride, extent), 0, 1};
 }
 
-static pxf_status copy_on_device(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
-                                 pxf_extent extent, pxf_error *error)
+static pxf_status copy_on_device(pxf_queue *queue, const pxf_copy_region *from,
+                                 const pxf_copy_region *to, pxf_extent extent, pxf_error *error)
 {
     const pxf_driver *driver = queue->gpu->driver;
     bool buffers = !pxf_memory_is_texture(from->memory) && !pxf_memory_is_texture(to->memory);
     if (buffers || one_command(queue, from, to, extent))
         return driver->copy(queue, from, to, joined(from, to, extent), NULL, error);
-    pxf_rows packed = {.stride = extent.row_bytes};
+    pxf_copy_region packed = {.stride = extent.row_bytes};
     PXF_TRY(
         pxf_memory_create_buffer(queue, span_bytes(packed.stride, extent), &packed.memory, error));
     pxf_status status = driver->copy(queue, from, &packed, extent, NULL, error);
@@ -97,12 +98,12 @@ static pxf_status copy_on_device(pxf_queue *queue, const pxf_rows *from, const p
 }
 
 /* Sets `pinned`, and `extent` to suit, if the device can reach the host rows itself. */
-static bool reaches(pxf_queue *queue, pxf_host_rows host, const pxf_rows *device, pxf_rows *pinned,
-                    pxf_extent *extent)
+static bool reaches(pxf_queue *queue, pxf_host_rows host, const pxf_copy_region *device,
+                    pxf_copy_region *pinned, pxf_extent *extent)
 {
     if (host.stride < (ptrdiff_t)extent->row_bytes)
         return false;
-    *pinned = (pxf_rows){.stride = (size_t)host.stride};
+    *pinned = (pxf_copy_region){.stride = (size_t)host.stride};
     pinned->memory =
         pxf_memory_find_pinned(queue->gpu, host.data, span_bytes(pinned->stride, *extent));
     if (!pinned->memory)
@@ -119,7 +120,7 @@ static pxf_status copy_plane(pxf_queue *queue, const pxf_view *from, const pxf_v
 {
     pxf_extent extent = {pxf_plane_row_bytes(&to->shape, plane, rect.width), rect.width,
                          pxf_plane_rows(&to->shape, plane, rect.height)};
-    pxf_rows source, target;
+    pxf_copy_region source, target;
     if (from->memory)
         PXF_TRY(device_rows(queue, from, plane, rect, extent, &source, error));
     if (to->memory)
@@ -167,7 +168,7 @@ static pxf_status copy_flat(pxf_queue *queue, pxf_memory *buffer, size_t offset,
         size_t row = PXF_MIN(size - done, FLAT_ROW_BYTES);
         pxf_extent extent = {row, 0, (int32_t)((size - done) / row)};
         pxf_host_rows bytes = {host + done, (ptrdiff_t)row};
-        pxf_rows rows = {.memory = buffer, .offset = offset + done, .stride = row};
+        pxf_copy_region rows = {.memory = buffer, .offset = offset + done, .stride = row};
         PXF_TRY(upload ? pxf_staging_upload(queue, bytes, rows, extent, true, error)
                        : pxf_staging_download(queue, rows, bytes, extent, error));
         done += row * (size_t)extent.rows;

@@ -9,7 +9,7 @@
 static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
 {
     const pxf_io_options *settings = route->settings;
-    pxf_source *source = route->source;
+    pxf_job_source *source = route->source;
     pxf_writer_options options = {.quality = settings->quality,
                                   .budget = &source->budget,
                                   .pool = source->pool,
@@ -44,7 +44,7 @@ static pxf_status run_image(pxf_route route, pxf_error *error)
     return status;
 }
 
-static pxf_status write_image(pxf_source *source, const char *path, const pxf_image *image,
+static pxf_status write_image(pxf_job_source *source, const char *path, const pxf_image *image,
                               const pxf_io_options *settings, pxf_error *error)
 {
     pxf_route route = {.source = source, .output = path, .settings = settings};
@@ -67,7 +67,7 @@ pxf_status pxf_image_write(const char *path, const pxf_image *image, const pxf_i
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     settings.transfer = PXF_TRANSFER_KEEP;
-    pxf_source source = {0};
+    pxf_job_source source = {0};
     pxf_status status = write_image(&source, path, image, &settings, error);
     pxf_source_close(&source);
     return status;
@@ -152,7 +152,7 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                         input);
     if (pxf_video_job_wanted(input, output, &settings))
         return pxf_video_job_run(chain, input, NULL, output, &settings, error);
-    pxf_source source = {0};
+    pxf_job_source source = {0};
     pxf_route route = {.source = &source, .output = output, .settings = &settings, .chain = chain};
     PXF_TRY(pxf_settings_format(&settings, output, &route.format, error));
     pxf_status status =

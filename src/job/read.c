@@ -6,7 +6,7 @@
 /* Between two questions to the progress callback. */
 enum { CHUNK_BYTES = 16 << 20 };
 
-static void summarise(const pxf_source *source, pxf_file_summary *summary)
+static void summarise(const pxf_job_source *source, pxf_file_summary *summary)
 {
     const pxf_file_info *info = pxf_reader_info(source->reader);
     const pxf_metadata *metadata = &info->metadata;
@@ -24,7 +24,7 @@ static void summarise(const pxf_source *source, pxf_file_summary *summary)
     snprintf(summary->format, sizeof summary->format, "%s", info->format->name);
 }
 
-static pxf_status describe(pxf_source *source, const char *path, const pxf_io_options *settings,
+static pxf_status describe(pxf_job_source *source, const char *path, const pxf_io_options *settings,
                            pxf_file_summary *summary, pxf_error *error)
 {
     PXF_TRY(pxf_source_open(source, path, &summary->kind, error));
@@ -46,13 +46,13 @@ pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
     PXF_TRY(pxf_file_classify(path, &summary->kind, error));
     if (summary->kind != PXF_FILE_IMAGE && summary->kind != PXF_FILE_UNKNOWN)
         return PXF_OK;
-    pxf_source source = {0};
+    pxf_job_source source = {0};
     pxf_status status = describe(&source, path, &settings, summary, error);
     pxf_source_close(&source);
     return status;
 }
 
-static pxf_status create_pixels(const pxf_source *source, pxf_image *image, pxf_error *error)
+static pxf_status create_pixels(const pxf_job_source *source, pxf_image *image, pxf_error *error)
 {
     pxf_status status = pxf_image_create(NULL, PXF_ON_HOST, image, error);
     if (status != PXF_OK)
@@ -60,8 +60,8 @@ static pxf_status create_pixels(const pxf_source *source, pxf_image *image, pxf_
     return status;
 }
 
-static pxf_status read_rows(pxf_source *source, const pxf_io_options *settings, pxf_image *image,
-                            pxf_error *error)
+static pxf_status read_rows(pxf_job_source *source, const pxf_io_options *settings,
+                            pxf_image *image, pxf_error *error)
 {
     uint64_t bytes = pxf_image_bytes(&source->image) * (source->orientation > 1 ? 2 : 1);
     PXF_TRY(pxf_source_hold(source, bytes, "reading the whole image", error));
@@ -80,7 +80,7 @@ static pxf_status read_rows(pxf_source *source, const pxf_io_options *settings, 
     return PXF_OK;
 }
 
-static pxf_status turn_upright(const pxf_source *source, const pxf_io_options *settings,
+static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_options *settings,
                                pxf_image *image, pxf_error *error)
 {
     pxf_image upright = pxf_orientation_shape(source->orientation, *image);
@@ -97,8 +97,8 @@ static pxf_status turn_upright(const pxf_source *source, const pxf_io_options *s
     return status;
 }
 
-static pxf_status read_image(pxf_source *source, const char *path, const pxf_io_options *settings,
-                             pxf_image *image, pxf_error *error)
+static pxf_status read_image(pxf_job_source *source, const char *path,
+                             const pxf_io_options *settings, pxf_image *image, pxf_error *error)
 {
     pxf_file_kind kind;
     PXF_TRY(pxf_source_open(source, path, &kind, error));
@@ -118,7 +118,7 @@ pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_i
     *image = (pxf_image){0};
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
-    pxf_source source = {0};
+    pxf_job_source source = {0};
     pxf_status status = read_image(&source, path, &settings, image, error);
     if (status != PXF_OK)
         pxf_image_destroy(image);

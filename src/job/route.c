@@ -46,7 +46,7 @@ static pxf_status first_step_shape(const pxf_route *route, const pxf_image *inpu
  * nothing to do. It works on the stored rows, where the partial pixels are the last ones. */
 static pxf_status shrink_in_decoder(pxf_route *route, pxf_error *error)
 {
-    pxf_source *source = route->source;
+    pxf_job_source *source = route->source;
     pxf_image full = source->image, target;
     pxf_image upright = pxf_orientation_shape(source->orientation, full);
     PXF_TRY(first_step_shape(route, &upright, &target, error));

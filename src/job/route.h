@@ -6,7 +6,7 @@
 
 /* The caller fills in the first five members, and closes it whatever happens. */
 typedef struct pxf_route {
-    pxf_source *source;
+    pxf_job_source *source;
     const pxf_format *format;
     const char *output;
     const pxf_io_options *settings;

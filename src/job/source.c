@@ -32,7 +32,7 @@ static pxf_file_kind video_kind(const char *path, const uint8_t *head, size_t le
                                       : PXF_FILE_VIDEO;
 }
 
-pxf_status pxf_source_open(pxf_source *source, const char *path, pxf_file_kind *kind,
+pxf_status pxf_source_open(pxf_job_source *source, const char *path, pxf_file_kind *kind,
                            pxf_error *error)
 {
     PXF_TRY(pxf_input_open(path, &source->input, error));
@@ -58,14 +58,14 @@ pxf_status pxf_source_open(pxf_source *source, const char *path, pxf_file_kind *
     return PXF_OK;
 }
 
-static pxf_status provide(pxf_source *source, const pxf_io_options *settings, pxf_error *error)
+static pxf_status provide(pxf_job_source *source, const pxf_io_options *settings, pxf_error *error)
 {
     source->budget.limit = settings->max_memory;
     source->pool = pxf_pool_create(settings->threads);
     return source->pool ? PXF_OK : pxf_fail_memory(error, source->name);
 }
 
-pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, bool to_srgb,
+pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settings, bool to_srgb,
                             pxf_error *error)
 {
     PXF_TRY(provide(source, settings, error));
@@ -84,14 +84,15 @@ pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, 
     return PXF_OK;
 }
 
-pxf_status pxf_source_adopt(pxf_source *source, const pxf_image *image, const char *name,
+pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, const char *name,
                             const pxf_io_options *settings, pxf_error *error)
 {
-    *source = (pxf_source){.name = name, .image = *image, .orientation = 1};
+    *source = (pxf_job_source){.name = name, .image = *image, .orientation = 1};
     return provide(source, settings, error);
 }
 
-pxf_status pxf_source_hold(pxf_source *source, uint64_t bytes, const char *what, pxf_error *error)
+pxf_status pxf_source_hold(pxf_job_source *source, uint64_t bytes, const char *what,
+                           pxf_error *error)
 {
     pxf_status status = pxf_budget_take(&source->budget, bytes, what, error);
     if (status != PXF_OK)
@@ -99,7 +100,7 @@ pxf_status pxf_source_hold(pxf_source *source, uint64_t bytes, const char *what,
     return status;
 }
 
-void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *settings)
+void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options *settings)
 {
     int32_t pages = pxf_reader_info(source->reader)->pages;
     if (pages > 1 && settings->page == 0)
@@ -108,13 +109,13 @@ void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *se
                       source->name, pages);
 }
 
-void pxf_source_close(pxf_source *source)
+void pxf_source_close(pxf_job_source *source)
 {
     if (source->reader)
         pxf_reader_close(source->reader);
     pxf_input_close(source->input);
     pxf_pool_destroy(source->pool);
-    *source = (pxf_source){0};
+    *source = (pxf_job_source){0};
 }
 
 const char *pxf_orientation_steps(int32_t orientation)
@@ -163,7 +164,7 @@ pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *e
             *kind = PXF_FILE_CAMERA;
         return PXF_OK;
     }
-    pxf_source source = {0};
+    pxf_job_source source = {0};
     pxf_status status = pxf_source_open(&source, path, kind, error);
     pxf_source_close(&source);
     return status;

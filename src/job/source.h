@@ -5,7 +5,7 @@
 #include "job/settings.h"
 
 /* Start from zero, and close it whatever happens. */
-typedef struct pxf_source {
+typedef struct pxf_job_source {
     const char *name;
     pxf_image image; /* the stored shape; with pixels only if they are in memory */
     pxf_input *input;
@@ -14,27 +14,28 @@ typedef struct pxf_source {
     pxf_budget budget;  /* for them, the bands and the chain */
     int32_t orientation;
     bool linear;
-} pxf_source;
+} pxf_job_source;
 
 /* Opens the input and judges it, taking no bytes. */
-pxf_status pxf_source_open(pxf_source *source, const char *path, pxf_file_kind *kind,
+pxf_status pxf_source_open(pxf_job_source *source, const char *path, pxf_file_kind *kind,
                            pxf_error *error);
 
 /* Reads the header of an opened source; `settings` outlive it. */
-pxf_status pxf_source_start(pxf_source *source, const pxf_io_options *settings, bool to_srgb,
+pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settings, bool to_srgb,
                             pxf_error *error);
 
 /* A resolved host image, or a shape that stands for black. */
-pxf_status pxf_source_adopt(pxf_source *source, const pxf_image *image, const char *name,
+pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, const char *name,
                             const pxf_io_options *settings, pxf_error *error);
 
 /* Counts bytes of pixels as held, or refuses in the name of `what`. */
-pxf_status pxf_source_hold(pxf_source *source, uint64_t bytes, const char *what, pxf_error *error);
+pxf_status pxf_source_hold(pxf_job_source *source, uint64_t bytes, const char *what,
+                           pxf_error *error);
 
 /* Tells the user if a started source has pages that they did not choose between. */
-void pxf_source_mention_pages(const pxf_source *source, const pxf_io_options *settings);
+void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options *settings);
 
-void pxf_source_close(pxf_source *source);
+void pxf_source_close(pxf_job_source *source);
 
 /* The steps that turn a picture of this orientation upright; "" if it is. */
 const char *pxf_orientation_steps(int32_t orientation);

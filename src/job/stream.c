@@ -48,7 +48,7 @@ static pxf_image output_of(const stream *s, int32_t band)
 static pxf_status advance(stream *s, stage which, int32_t rows, pxf_error *error)
 {
     const pxf_io_options *settings = s->route->settings;
-    const pxf_source *source = s->route->source;
+    const pxf_job_source *source = s->route->source;
     pthread_mutex_lock(&s->lock);
     s->rows_moved[which] += rows;
     pxf_progress progress = {.done = s->rows_moved[WRITE], .total = s->route->result.height};
@@ -124,7 +124,7 @@ static pxf_status read_band(stream *s, int32_t band, pxf_error *error)
 
 static pxf_status filter_band(stream *s, int32_t band, pxf_error *error)
 {
-    const pxf_source *source = s->route->source;
+    const pxf_job_source *source = s->route->source;
     pxf_image input = source->image, output = output_of(s, band);
     uint64_t band_pixels = (uint64_t)input.width * (uint64_t)input.height / s->bands->count;
     pxf_run_options options = {.size = sizeof options,

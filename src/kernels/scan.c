@@ -164,7 +164,7 @@ const pxf_token *pxf_token_type_of(const pxf_token *name)
     return type;
 }
 
-void pxf_rewrite_drop(pxf_rewrite *rewrite, const char *from, const char *to)
+void pxf_rewrite_drop(pxf_source_edit *rewrite, const char *from, const char *to)
 {
     if (from > rewrite->copied)
         pxf_text_append(&rewrite->text, rewrite->copied, (size_t)(from - rewrite->copied));
@@ -174,18 +174,18 @@ void pxf_rewrite_drop(pxf_rewrite *rewrite, const char *from, const char *to)
     rewrite->copied = PXF_MAX(to, rewrite->copied);
 }
 
-void pxf_rewrite_token(pxf_rewrite *rewrite, const pxf_token *token, const char *replacement)
+void pxf_rewrite_token(pxf_source_edit *rewrite, const pxf_token *token, const char *replacement)
 {
     pxf_rewrite_drop(rewrite, token->text, pxf_token_end(token));
     pxf_text_add(&rewrite->text, replacement);
 }
 
-void pxf_rewrite_drop_line(pxf_rewrite *rewrite, const pxf_token *first)
+void pxf_rewrite_drop_line(pxf_source_edit *rewrite, const pxf_token *first)
 {
     pxf_rewrite_drop(rewrite, first->text, pxf_token_end(pxf_token_next_line(first) - 1));
 }
 
-const char *pxf_rewrite_finish(pxf_rewrite *rewrite, pxf_arena *arena)
+const char *pxf_rewrite_finish(pxf_source_edit *rewrite, pxf_arena *arena)
 {
     pxf_text_add(&rewrite->text, rewrite->copied);
     return pxf_arena_take(arena, &rewrite->text);

@@ -66,18 +66,18 @@ pxf_access pxf_scan_access(const pxf_token *tokens, const char *name);
 bool pxf_token_is_assigned(const pxf_token *name);
 
 /* A copy of a text with parts replaced, from front to back. Lines keep their numbers. */
-typedef struct pxf_rewrite {
+typedef struct pxf_source_edit {
     const char *copied; /* start at the text's beginning */
     pxf_text text;
-} pxf_rewrite;
+} pxf_source_edit;
 
 /* Copies up to `from`, and drops what lies before `to`. Append to `text` to put something there. */
-void pxf_rewrite_drop(pxf_rewrite *rewrite, const char *from, const char *to);
-void pxf_rewrite_token(pxf_rewrite *rewrite, const pxf_token *token, const char *replacement);
-void pxf_rewrite_drop_line(pxf_rewrite *rewrite, const pxf_token *first);
+void pxf_rewrite_drop(pxf_source_edit *rewrite, const char *from, const char *to);
+void pxf_rewrite_token(pxf_source_edit *rewrite, const pxf_token *token, const char *replacement);
+void pxf_rewrite_drop_line(pxf_source_edit *rewrite, const pxf_token *first);
 
 /* Copies the rest, and moves the result to the arena. NULL when memory runs out. */
-const char *pxf_rewrite_finish(pxf_rewrite *rewrite, pxf_arena *arena);
+const char *pxf_rewrite_finish(pxf_source_edit *rewrite, pxf_arena *arena);
 
 /* Moves a text to the arena. NULL when memory runs out. */
 char *pxf_arena_take(pxf_arena *arena, pxf_text *text);

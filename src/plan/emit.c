@@ -84,7 +84,7 @@ static pxf_instruction emit_instruction(emitter *out, pxf_value value)
         place_in(graph, &out->steps, node->step);
     if (pxf_node_is_number(node)) {
         instruction.number = (float)node->number;
-        if (node->level == PXF_LEVEL_LIVE) {
+        if (node->level == PXF_DEPENDS_LIVE) {
             instruction.op = PXF_OP_UNIFORM;
             instruction.index = place_in(graph, &out->uniforms, value);
         }
@@ -103,11 +103,11 @@ static pxf_instruction emit_instruction(emitter *out, pxf_value value)
     return instruction;
 }
 
-static pxf_program emit_program(emitter *out, const pxf_value *results, int32_t count)
+static pxf_point_code emit_program(emitter *out, const pxf_value *results, int32_t count)
 {
     pxf_values nodes = pxf_graph_collect(out->graph, results, count);
     pxf_instruction *code = pxf_arena_alloc(out->arena, nodes.count, sizeof *code);
-    pxf_program program = {.code = code, .length = code ? nodes.count : 0, .plain = -1};
+    pxf_point_code program = {.code = code, .length = code ? nodes.count : 0, .plain = -1};
     for (int32_t i = 0; i < program.length; i++)
         code[i] = emit_instruction(out, nodes.items[i]);
     free(nodes.items);

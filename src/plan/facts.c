@@ -131,8 +131,8 @@ static pxf_facts of_stage(const pxf_graph *graph, const pxf_graph_stage *stage, 
 static pxf_facts of_node(pxf_graph *graph, const pxf_node *node)
 {
     if (pxf_node_is_number(node))
-        return node->level == PXF_LEVEL_LIVE && graph->policy->compiles ? UNKNOWN
-                                                                        : of_number(node->number);
+        return node->level == PXF_DEPENDS_LIVE && graph->policy->compiles ? UNKNOWN
+                                                                          : of_number(node->number);
     pxf_facts a = graph->nodes[node->operand[0]].facts, b = graph->nodes[node->operand[1]].facts;
     pxf_facts c = graph->nodes[node->operand[2]].facts;
     switch (node->op) {

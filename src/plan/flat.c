@@ -27,7 +27,7 @@ static channel_code describe(const pxf_instruction *instruction, const channel_c
     return code;
 }
 
-static bool program_is_flat(const pxf_program *program, int32_t channels, pxf_arena *scratch)
+static bool program_is_flat(const pxf_point_code *program, int32_t channels, pxf_arena *scratch)
 {
     channel_code *codes = pxf_arena_alloc(scratch, program->length, sizeof *codes);
     if (!codes)

@@ -119,7 +119,7 @@ pxf_value pxf_graph_uniform(pxf_graph *graph, double number)
     return pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_UNIFORM,
                                               .index = graph->uniform_count++,
                                               .number = number,
-                                              .level = PXF_LEVEL_LIVE});
+                                              .level = PXF_DEPENDS_LIVE});
 }
 
 static bool is_constant(const pxf_graph *graph, pxf_value value, double number)
@@ -166,7 +166,7 @@ pxf_value pxf_graph_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, p
     node.level = PXF_MAX(nodes[a].level, PXF_MAX(nodes[b].level, nodes[c].level));
     if (pxf_node_is_number(&node))
         node.number = pxf_op_evaluate(op, nodes[a].number, nodes[b].number, nodes[c].number);
-    if (node.level == PXF_LEVEL_CONSTANT)
+    if (node.level == PXF_DEPENDS_CONSTANT)
         return pxf_graph_const(graph, node.number);
     pxf_value simpler = simplify(graph, op, a, b, c);
     return simpler >= 0 ? simpler : pxf_graph_intern(graph, node);
@@ -184,7 +184,7 @@ pxf_value pxf_graph_op1(pxf_graph *graph, pxf_op op, pxf_value a)
 
 pxf_value pxf_graph_op0(pxf_graph *graph, pxf_op op)
 {
-    return pxf_graph_intern(graph, (pxf_node){.op = op, .level = PXF_LEVEL_POSITION});
+    return pxf_graph_intern(graph, (pxf_node){.op = op, .level = PXF_DEPENDS_POSITION});
 }
 
 int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count)
@@ -204,8 +204,8 @@ pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index)
         return 0;
     const pxf_table *entries = &graph->tables[table].table;
     pxf_node node = {.op = PXF_OP_FETCH, .operand = {index}, .index = table};
-    node.level =
-        PXF_MAX(graph->nodes[index].level, entries->entries ? PXF_LEVEL_LIVE : PXF_LEVEL_POSITION);
+    node.level = PXF_MAX(graph->nodes[index].level,
+                         entries->entries ? PXF_DEPENDS_LIVE : PXF_DEPENDS_POSITION);
     if (entries->entries && pxf_node_is_number(&node))
         node.number = pxf_table_fetch(entries, graph->nodes[index].number);
     return pxf_graph_intern(graph, node);

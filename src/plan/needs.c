@@ -79,7 +79,7 @@ void pxf_pass_needs(const pxf_pass *pass, pxf_rect wanted, pxf_rect *made)
     memset(made, 0, (size_t)pass->stage_count * sizeof *made);
     made[pass->stage_count - 1] = wanted;
     for (int32_t s = pass->stage_count - 1; s > 0; s--) {
-        const pxf_program *program = &pass->stages[s].input;
+        const pxf_point_code *program = &pass->stages[s].input;
         pxf_rect needed = pxf_stage_needs(pass, &pass->stages[s], made[s]);
         for (int32_t i = 0; i < program->length; i++)
             if (program->code[i].op == PXF_OP_READ)

@@ -7,21 +7,21 @@
 #include "plan/traits.h"
 
 /* What a value depends on; each level includes those below. */
-typedef enum pxf_level {
-    PXF_LEVEL_CONSTANT,
-    PXF_LEVEL_LIVE,
-    PXF_LEVEL_POSITION, /* coordinates, the clock or a reduction */
-    PXF_LEVEL_PIXEL,
-} pxf_level;
+typedef enum pxf_dependence {
+    PXF_DEPENDS_CONSTANT,
+    PXF_DEPENDS_LIVE,
+    PXF_DEPENDS_POSITION, /* coordinates, the clock or a reduction */
+    PXF_DEPENDS_PIXEL,
+} pxf_dependence;
 
 typedef struct pxf_node {
     /* These identify it. `index` is READ's stage, a table, or UNIFORM's serial number. */
     pxf_op op;
     pxf_value operand[3];
     int32_t index, channel;
-    double number; /* its value, up to PXF_LEVEL_LIVE */
+    double number; /* its value, up to PXF_DEPENDS_LIVE */
 
-    pxf_level level;
+    pxf_dependence level;
     int32_t step;
     pxf_facts facts;       /* once pxf_graph_prove has come by */
     pxf_value replacement; /* what to use in its place, or 0 */
@@ -78,7 +78,7 @@ struct pxf_graph {
 /* The same at every pixel and known now. */
 static inline bool pxf_node_is_number(const pxf_node *node)
 {
-    return node->level <= PXF_LEVEL_LIVE;
+    return node->level <= PXF_DEPENDS_LIVE;
 }
 
 /* Finds or adds a node, by the members that identify it. */
@@ -143,7 +143,7 @@ bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch);
 /* The error that would carry a large share of a pass's 8-bit results across a rounding tie. */
 double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch);
 
-/* Sets each stage's `slack`, for the pass that writes the result. */
-void pxf_pass_share_slack(pxf_pass *pass, pxf_arena *scratch);
+/* Sets each stage's `error_budget`, for the pass that writes the result. */
+void pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch);
 
 #endif

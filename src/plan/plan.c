@@ -105,7 +105,7 @@ static void fill_plan(pxf_graph *graph, pxf_plan *plan)
     pxf_pass *last = &passes[plan->pass_count - 1];
     last->reason = "it writes the result";
     if (!graph->policy->compiles)
-        pxf_pass_share_slack(last, &graph->work);
+        pxf_pass_share_error_budget(last, &graph->work);
     plan->whole_step = find_whole_step(plan);
 }
 

@@ -21,26 +21,26 @@ typedef struct pxf_instruction {
 } pxf_instruction;
 
 /* Straight-line point code. Each stage that it reads has the size that it runs over. */
-typedef struct pxf_program {
+typedef struct pxf_point_code {
     const pxf_instruction *code;
     int32_t length;
     int32_t result[PXF_MAX_CHANNELS]; /* the instruction that gives each channel */
     int32_t plain; /* the stage that all results are READs of, in any order; else -1 */
-} pxf_program;
+} pxf_point_code;
 
 /* A point program, then a primitive over its results. */
 typedef struct pxf_stage {
     pxf_primitive primitive;
-    const char *step;  /* the filter that it came from: for messages alone */
-    int32_t channels;  /* in and out */
-    pxf_program input; /* empty for LOAD and FOREIGN */
+    const char *step;     /* the filter that it came from: for messages alone */
+    int32_t channels;     /* in and out */
+    pxf_point_code input; /* empty for LOAD and FOREIGN */
     int32_t input_width, input_height, width, height;
     int32_t slot;                      /* LOAD reads it; STORE, REDUCE and FOREIGN write it */
     uint32_t used;                     /* a bit for each channel that is read; only LOAD has gaps */
     pxf_facts facts[PXF_MAX_CHANNELS]; /* of what comes out */
     /* The error, of mean zero, that the stage may add to its program's results, and once more to
      * its own, with the accuracy promise kept. 0 asks for float32 or for exact integers. */
-    float slack;
+    float error_budget;
 } pxf_stage;
 
 typedef struct pxf_table {
@@ -89,8 +89,8 @@ typedef struct pxf_policy {
      * completes "the pass ends because ...". The planner then cuts before the newest stage; then
      * puts that stage's program in a pass of its own; then splits a SEPARABLE or RESAMPLE by axis.
      * So accept at least any one such stage, with a plain program, between a LOAD and a plain STORE
-     * of a packed layout; and any short program from up to 4 LOADs to a STORE or REDUCE. `slack`
-     * is not yet set. Never asked about FOREIGN. */
+     * of a packed layout; and any short program from up to 4 LOADs to a STORE or REDUCE.
+     * `error_budget` is not yet set. Never asked about FOREIGN. */
     const char *(*refuse)(const pxf_pass *pass);
 } pxf_policy;
 

@@ -45,7 +45,7 @@ static void print_primitive(const pxf_pass *pass, const pxf_stage *stage, pxf_te
                     stage->step);
 }
 
-static void print_summary(const pxf_program *program, pxf_text *text)
+static void print_summary(const pxf_point_code *program, pxf_text *text)
 {
     int32_t lookups = 0, operations = 0;
     for (int32_t i = 0; i < program->length; i++) {
@@ -67,7 +67,7 @@ static void print_summary(const pxf_program *program, pxf_text *text)
 
 static void print_code(const pxf_stage *stage, pxf_text *text)
 {
-    const pxf_program *program = &stage->input;
+    const pxf_point_code *program = &stage->input;
     for (int32_t i = 0; i < program->length; i++) {
         const pxf_instruction *instruction = &program->code[i];
         pxf_text_printf(text, "    v%d = %s", i, pxf_op_name(instruction->op));

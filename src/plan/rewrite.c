@@ -137,7 +137,7 @@ void pxf_rewrite_end(pxf_rewrite *rewrite)
 bool pxf_node_is_affine(const pxf_graph *graph, pxf_value value)
 {
     const pxf_node *node = &graph->nodes[value];
-    if (node->level != PXF_LEVEL_PIXEL)
+    if (node->level != PXF_DEPENDS_PIXEL)
         return false;
     if (node->op == PXF_OP_MUL || node->op == PXF_OP_MAD)
         return pxf_node_is_number(&graph->nodes[node->operand[0]]) ||

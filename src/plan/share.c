@@ -37,7 +37,7 @@ static void share_inputs(pxf_rewrite *rewrite, const pxf_value *last_use, pxf_va
     for (int32_t c = 0; c < stage.channels; c++) {
         pxf_value input = stage.input[c];
         if (!(rewrite->used[index] >> c & 1) || last_use[input] <= reader ||
-            graph->nodes[input].level != PXF_LEVEL_PIXEL)
+            graph->nodes[input].level != PXF_DEPENDS_PIXEL)
             continue;
         kept[keeper.channels] = input;
         keeper.input[keeper.channels++] = rewrite->map[input];

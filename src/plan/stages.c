@@ -17,7 +17,7 @@ int32_t pxf_graph_add_stage(pxf_graph *graph, pxf_graph_stage stage)
         stage.output[channel] = pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_READ,
                                                                    .index = index,
                                                                    .channel = channel,
-                                                                   .level = PXF_LEVEL_PIXEL});
+                                                                   .level = PXF_DEPENDS_PIXEL});
     if (sink)
         graph->slot_states[stage.slot].writer = index;
     stages[index] = stage;

@@ -24,7 +24,7 @@ static function function_of(const pxf_graph *graph, const function *functions, p
     const pxf_node *node = &graph->nodes[value];
     if (pxf_node_is_number(node))
         return (function){.signature = pxf_hash(PXF_HASH_SEED, &value, sizeof value),
-                          .live = node->level == PXF_LEVEL_LIVE};
+                          .live = node->level == PXF_DEPENDS_LIVE};
     if (node->op == PXF_OP_READ)
         return (function){.channel = node->facts.grid == 255 ? value : 0};
     if (node->op == PXF_OP_FETCH && !graph->tables[node->index].table.entries)
@@ -120,7 +120,7 @@ static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *
     return pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_TABLE,
                                               .operand = {rewrite->map[f->channel]},
                                               .index = f->table,
-                                              .level = PXF_LEVEL_PIXEL});
+                                              .level = PXF_DEPENDS_PIXEL});
 }
 
 /* The number that a function of a comparison gives for one outcome. */

@@ -70,7 +70,7 @@ static pxf_value replaced(const pxf_graph *graph, pxf_value value, int32_t width
     const pxf_node *node = &graph->nodes[value];
     if (!node->replacement)
         return value;
-    if (node->level < PXF_LEVEL_PIXEL) {
+    if (node->level < PXF_DEPENDS_PIXEL) {
         const pxf_graph_stage *load = &graph->stages[graph->nodes[node->replacement].index];
         if (load->width != width || load->height != height)
             return value;

@@ -115,13 +115,13 @@ static void matrices_merge(void **state)
     pxf_plan_destroy(plan);
 }
 
-static void no_slack_comes_before_an_unbounded_slope(void **state)
+static void no_error_budget_comes_before_an_unbounded_slope(void **state)
 {
     (void)state;
     pxf_plan *before = plan_of("blur3 | gamma", PXF_RGB, &generous);
     pxf_plan *after = plan_of("gamma | blur3", PXF_RGB, &generous);
-    assert_true(before->passes[0].stages[1].slack == 0);
-    assert_true(after->passes[0].stages[1].slack > 1.0F / 65535);
+    assert_true(before->passes[0].stages[1].error_budget == 0);
+    assert_true(after->passes[0].stages[1].error_budget > 1.0F / 65535);
     pxf_plan_destroy(before);
     pxf_plan_destroy(after);
 }
@@ -202,7 +202,7 @@ int main(void)
         cmocka_unit_test(point_steps_on_bytes_share_one_table),
         cmocka_unit_test(only_a_fill_of_unequal_channels_takes_pixels_apart),
         cmocka_unit_test(matrices_merge),
-        cmocka_unit_test(no_slack_comes_before_an_unbounded_slope),
+        cmocka_unit_test(no_error_budget_comes_before_an_unbounded_slope),
         cmocka_unit_test(every_pass_is_accepted_and_follows_its_inputs),
         cmocka_unit_test(costly_code_with_two_readers_runs_once),
         cmocka_unit_test(summaries_do_not_redo_all_that_came_before),

@@ -79,11 +79,12 @@ void pxf_gpu_source(const pxf_gpu *gpu, const pxf_pass *pass, pxf_text *source)
 static pxf_status upload_data(pxf_gpu_pass *prepared, const pxf_text *data, pxf_error *error)
 {
     pxf_queue *queue = prepared->queue;
-    if (data->length > pxf_gpu_get_limits(pxf_queue_gpu(queue))->buffer_bytes - PXF_VIEW_SLACK)
+    if (data->length > pxf_gpu_get_limits(pxf_queue_gpu(queue))->buffer_bytes - PXF_VIEW_PADDING)
         return pxf_fail(error, PXF_ERROR_LIMIT, "the tables of \"%s\" are too large for the device",
                         prepared->pass->steps);
     /* The spare bytes also stand in for an input of which nothing is needed. */
-    PXF_TRY(pxf_memory_create_buffer(queue, data->length + PXF_VIEW_SLACK, &prepared->data, error));
+    PXF_TRY(
+        pxf_memory_create_buffer(queue, data->length + PXF_VIEW_PADDING, &prepared->data, error));
     return data->length ? pxf_queue_write(queue, prepared->data, 0, data->data, data->length, error)
                         : PXF_OK;
 }

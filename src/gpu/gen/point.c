@@ -221,7 +221,7 @@ pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at)
                         at.offset[1]);
     if (pxf_code_recall(&gen->code, key, &pixel, sizeof pixel))
         return pixel;
-    const pxf_program *program = &pxf_stage_at(gen, stage)->input;
+    const pxf_point_code *program = &pxf_stage_at(gen, stage)->input;
     evaluation state = {.at = at};
     state.values = pxf_arena_alloc(&gen->code.arena, (size_t)program->length, sizeof(pxf_name));
     if (!state.values)

@@ -106,7 +106,7 @@ static void find_local_tables(pxf_scheme *scheme)
 {
     const pxf_pass *pass = scheme->pass;
     for (int32_t s = 0; s < pass->stage_count; s++) {
-        const pxf_program *program = &pass->stages[s].input;
+        const pxf_point_code *program = &pass->stages[s].input;
         for (int32_t i = 0; i < program->length; i++) {
             bool wanted = program->code[i].op == PXF_OP_TABLE;
             for (int32_t t = 0; t < scheme->local_tables; t++)

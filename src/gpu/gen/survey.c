@@ -250,7 +250,7 @@ static const pxf_layout_info *results_flat(const pxf_pass *pass, const pxf_stage
 
 const pxf_layout_info *pxf_program_flat(const pxf_pass *pass, const pxf_stage *stage)
 {
-    const pxf_program *program = &stage->input;
+    const pxf_point_code *program = &stage->input;
     if (stage->channels == 1)
         return NULL;
     for (int32_t c = 1; c < stage->channels; c++) {

@@ -104,7 +104,7 @@ pxf_pixel pxf_emit_extended(pxf_generator *gen, int32_t stage, pxf_at at, uint32
     pxf_window window = pxf_stage_window(gen->scheme.pass, pxf_stage_at(gen, stage));
     /* Loads hold their addresses within the image anyway. */
     bool free = window.edge == PXF_EDGE_CLAMP || window.edge == PXF_EDGE_ZERO;
-    const pxf_program *program = &pxf_stage_at(gen, stage)->input;
+    const pxf_point_code *program = &pxf_stage_at(gen, stage)->input;
     for (int32_t i = 0; i < program->length; i++) {
         const pxf_instruction *code = &program->code[i];
         free &= code->op != PXF_OP_X && code->op != PXF_OP_Y;

@@ -103,13 +103,13 @@ void pxf_cl_destroy_memory(pxf_queue *queue, pxf_memory *memory)
     cl->ReleaseMemObject(memory->handle.pointer);
 }
 
-static uint8_t *host_of(const pxf_rows *rows)
+static uint8_t *host_of(const pxf_copy_region *rows)
 {
     return rows->memory->host ? rows->memory->host + rows->offset : NULL;
 }
 
-static cl_int copy_run(const pxf_cl *cl, cl_command_queue queue, const pxf_rows *from,
-                       const pxf_rows *to, size_t bytes, cl_event *done)
+static cl_int copy_run(const pxf_cl *cl, cl_command_queue queue, const pxf_copy_region *from,
+                       const pxf_copy_region *to, size_t bytes, cl_event *done)
 {
     cl_mem source = from->memory->handle.pointer, target = to->memory->handle.pointer;
     if (host_of(from))
@@ -122,8 +122,8 @@ static cl_int copy_run(const pxf_cl *cl, cl_command_queue queue, const pxf_rows 
                                  done);
 }
 
-static cl_int copy_rect(const pxf_cl *cl, cl_command_queue queue, const pxf_rows *from,
-                        const pxf_rows *to, pxf_extent extent, cl_event *done)
+static cl_int copy_rect(const pxf_cl *cl, cl_command_queue queue, const pxf_copy_region *from,
+                        const pxf_copy_region *to, pxf_extent extent, cl_event *done)
 {
     cl_mem source = from->memory->handle.pointer, target = to->memory->handle.pointer;
     const size_t zero[3] = {0}, region[3] = {extent.row_bytes, (size_t)extent.rows, 1};
@@ -139,13 +139,13 @@ static cl_int copy_rect(const pxf_cl *cl, cl_command_queue queue, const pxf_rows
                                      to->stride, 0, 0, NULL, done);
 }
 
-static bool ends_short(const pxf_rows *rows, int32_t count)
+static bool ends_short(const pxf_copy_region *rows, int32_t count)
 {
     return (rows->offset / rows->stride + (size_t)count) * rows->stride > rows->memory->bytes;
 }
 
-static cl_int copy_rows(const pxf_cl *cl, cl_command_queue queue, pxf_rows from, pxf_rows to,
-                        pxf_extent extent, cl_event *done)
+static cl_int copy_rows(const pxf_cl *cl, cl_command_queue queue, pxf_copy_region from,
+                        pxf_copy_region to, pxf_extent extent, cl_event *done)
 {
     if (extent.rows > 1 && !ends_short(&from, extent.rows) && !ends_short(&to, extent.rows))
         return copy_rect(cl, queue, &from, &to, extent, done);
@@ -157,8 +157,8 @@ static cl_int copy_rows(const pxf_cl *cl, cl_command_queue queue, pxf_rows from,
     return code == CL_SUCCESS ? copy_run(cl, queue, &from, &to, extent.row_bytes, done) : code;
 }
 
-static cl_int copy_image(const pxf_cl *cl, cl_command_queue queue, const pxf_rows *from,
-                         const pxf_rows *to, pxf_extent extent, cl_event *done)
+static cl_int copy_image(const pxf_cl *cl, cl_command_queue queue, const pxf_copy_region *from,
+                         const pxf_copy_region *to, pxf_extent extent, cl_event *done)
 {
     cl_mem source = from->memory->handle.pointer, target = to->memory->handle.pointer;
     const size_t region[3] = {(size_t)extent.width, (size_t)extent.rows, 1};
@@ -179,7 +179,7 @@ static cl_int copy_image(const pxf_cl *cl, cl_command_queue queue, const pxf_row
     return cl->EnqueueCopyImage(queue, source, target, start, end, region, 0, NULL, done);
 }
 
-pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);

@@ -57,13 +57,13 @@ pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, 
 pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 pxf_status pxf_cl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
-pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error);
 pxf_status pxf_cl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
-pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error);
-bool pxf_cl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
-                         pxf_gpu_program *program);
+bool pxf_cl_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,
+                         size_t size, pxf_gpu_program *program);
 bool pxf_cl_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
 void pxf_cl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program);
 pxf_status pxf_cl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);

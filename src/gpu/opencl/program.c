@@ -36,7 +36,7 @@ static pxf_status compile_with(const pxf_cl *cl, const char *source, const char 
     return status;
 }
 
-pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
@@ -46,8 +46,8 @@ pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_prog
     return status;
 }
 
-bool pxf_cl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
-                         pxf_gpu_program *program)
+bool pxf_cl_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,
+                         size_t size, pxf_gpu_program *program)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
     const unsigned char *bytes = (const unsigned char *)binary;
@@ -94,7 +94,8 @@ pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, 
     }
     cl_program old = program->handle.pointer;
     if (changed)
-        built = pxf_cl_load_program(queue, &(pxf_build){0}, binary.data, binary.length, program);
+        built =
+            pxf_cl_load_program(queue, &(pxf_compilation){0}, binary.data, binary.length, program);
     if (changed && built)
         pxf_cl_of(queue)->ReleaseProgram(old);
     pxf_text_free(&binary);

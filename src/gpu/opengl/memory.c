@@ -160,8 +160,8 @@ void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory)
                                        : gl->DeleteBuffers)(1, &memory->handle.name);
 }
 
-static void copy_pixels(const pxf_gl *gl, const pxf_rows *buffer, const pxf_rows *texture,
-                        pxf_extent extent, bool to_texture)
+static void copy_pixels(const pxf_gl *gl, const pxf_copy_region *buffer,
+                        const pxf_copy_region *texture, pxf_extent extent, bool to_texture)
 {
     transfer as = transfer_of(texture->memory);
     GLenum target = to_texture ? GL_PIXEL_UNPACK_BUFFER : GL_PIXEL_PACK_BUFFER;
@@ -179,7 +179,7 @@ static void copy_pixels(const pxf_gl *gl, const pxf_rows *buffer, const pxf_rows
     gl->BindBuffer(target, 0);
 }
 
-pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);

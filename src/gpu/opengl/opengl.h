@@ -81,13 +81,13 @@ GLenum pxf_gl_format_for(const pxf_image *shape, bool integer);
 pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 pxf_status pxf_gl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
-pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_rows *from, const pxf_rows *to,
+pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error);
 pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
-pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error);
-bool pxf_gl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
-                         pxf_gpu_program *program);
+bool pxf_gl_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,
+                         size_t size, pxf_gpu_program *program);
 bool pxf_gl_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
 void pxf_gl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program);
 pxf_status pxf_gl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);

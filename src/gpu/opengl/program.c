@@ -11,7 +11,7 @@ static bool is_linked(const pxf_gl *gl, GLuint program)
     return linked;
 }
 
-pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_program *program,
+pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);
@@ -36,8 +36,8 @@ pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_build *build, pxf_gpu_prog
 }
 
 /* A saved binary starts with its format. */
-bool pxf_gl_load_program(pxf_queue *queue, const pxf_build *build, const char *binary, size_t size,
-                         pxf_gpu_program *program)
+bool pxf_gl_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,
+                         size_t size, pxf_gpu_program *program)
 {
     (void)build;
     const pxf_gl *gl = pxf_gl_of(queue);

@@ -58,13 +58,13 @@ static pxf_status compile_with(pxf_entry *entry, pxf_cl_kernel *native, bool har
     pxf_text_add(&text, source->text);
     bool read_write = pxf_token_find(source->tokens, "read_write") ||
                       pxf_token_find(source->tokens, "__read_write");
-    pxf_build build = {.source = pxf_text_string(&text),
-                       .label = source->path,
-                       .options = "-w -cl-kernel-arg-info",
-                       .retry_options =
-                           read_write ? "-w -cl-kernel-arg-info -cl-std=CL3.0"
-                                      : "-w -cl-kernel-arg-info -cl-single-precision-constant",
-                       .reflect = hardware_checks ? reflect_and_drop_writes : pxf_cl_reflect};
+    pxf_compilation build = {
+        .source = pxf_text_string(&text),
+        .label = source->path,
+        .options = "-w -cl-kernel-arg-info",
+        .retry_options = read_write ? "-w -cl-kernel-arg-info -cl-std=CL3.0"
+                                    : "-w -cl-kernel-arg-info -cl-single-precision-constant",
+        .reflect = hardware_checks ? reflect_and_drop_writes : pxf_cl_reflect};
     pxf_status status = text.failed ? pxf_fail_memory(error, source->path)
                                     : pxf_queue_build(entry->queue, &build, &entry->program, error);
     pxf_text_free(&text);
@@ -85,7 +85,7 @@ static pxf_status compile(pxf_entry *entry, pxf_cl_kernel *native, pxf_error *er
 /* What another kernel of the file does says nothing about this one. */
 static void drop_other_kernels(pxf_entry *entry)
 {
-    pxf_rewrite rewrite = {.copied = entry->source->text};
+    pxf_source_edit rewrite = {.copied = entry->source->text};
     for (const pxf_token *t = entry->source->tokens; t->length; t++)
         for (int32_t i = 0; t->global && i < entry->name_count; i++) {
             if (entry->names[i] == entry->info.name || !pxf_token_is(t, entry->names[i]))

@@ -24,7 +24,8 @@ static pxf_status compile(pxf_entry *entry, const pxf_gl_kernel *native, pxf_err
     pxf_glsl_allow_splits(entry);
     if (!native->glsl || entry->arena.failed)
         return pxf_fail_memory(error, entry->label);
-    pxf_build build = {.source = native->glsl, .label = entry->label, .reflect = pxf_gl_reflect};
+    pxf_compilation build = {
+        .source = native->glsl, .label = entry->label, .reflect = pxf_gl_reflect};
     pxf_status status = pxf_queue_build(entry->queue, &build, &entry->program, error);
     if (status == PXF_ERROR_KERNEL && native->translated)
         pxf_error_prefix(error, "%s: %s refuses its translation to GLSL", entry->label,

@@ -75,7 +75,7 @@ static bool leaves_size_open(const pxf_token *t)
 }
 
 /* Drops `layout(local_size...) in;` if the host is to choose, and says whether one is left. */
-static bool keep_size(pxf_rewrite *rewrite, const pxf_token *layout, bool replaced, bool *flat)
+static bool keep_size(pxf_source_edit *rewrite, const pxf_token *layout, bool replaced, bool *flat)
 {
     const pxf_token *end = pxf_token_skip(layout + 1);
     if (!pxf_token_is(end, "in") || !pxf_token_is(end + 1, ";"))
@@ -134,7 +134,7 @@ static bool is_host_directive(const pxf_token *t)
 static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest)
 {
     const pxf_source *source = entry->source;
-    pxf_rewrite rewrite = {.copied = source->text};
+    pxf_source_edit rewrite = {.copied = source->text};
     long version = newest;
     bool sized = false, flat = false;
     for (const pxf_token *t = source->tokens; t->length; t++) {
@@ -213,7 +213,7 @@ void pxf_glsl_allow_splits(pxf_entry *entry)
     const pxf_token *t = native->tokens = pxf_scan(&entry->arena, native->glsl);
     if (!t)
         return;
-    pxf_rewrite rewrite = {.copied = native->glsl};
+    pxf_source_edit rewrite = {.copied = native->glsl};
     for (; t->length; t++)
         for (size_t i = 0; i < PXF_COUNT(replacements); i++)
             if (pxf_token_is(t, replacements[i][0]))

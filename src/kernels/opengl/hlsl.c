@@ -114,7 +114,7 @@ static bool is_resource(const pxf_token *all, const pxf_token *name)
 }
 
 /* `name.Length` becomes a call of a function, which is defined after the declaration. */
-static void mend_length(pxf_rewrite *rewrite, const pxf_token *all, const pxf_token *t)
+static void mend_length(pxf_source_edit *rewrite, const pxf_token *all, const pxf_token *t)
 {
     const pxf_token *type = resource_type(t), *end = type ? pxf_token_find(t, ";") : NULL;
     if (end && has_length_read(all, t)) {
@@ -132,7 +132,7 @@ static void mend_length(pxf_rewrite *rewrite, const pxf_token *all, const pxf_to
 }
 
 /* glslang folds the remainder of two constants with the wrong sign, so one is made a variable. */
-static void mend_remainder(pxf_rewrite *rewrite, const pxf_token *t)
+static void mend_remainder(pxf_source_edit *rewrite, const pxf_token *t)
 {
     if (t->global)
         return;
@@ -184,7 +184,7 @@ static int32_t find_changed_globals(const pxf_token *t, changed_global found[MAX
     return count;
 }
 
-static void mend_changed_global(pxf_rewrite *rewrite, const changed_global *global,
+static void mend_changed_global(pxf_source_edit *rewrite, const changed_global *global,
                                 const pxf_token *t)
 {
     const pxf_token *name = global->name;
@@ -248,7 +248,7 @@ pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
     PXF_TRY(pxf_entry_choose(entry, name, error));
     const pxf_token *all = entry->source->tokens;
     const char *function = name_is_shared(entry) ? "pxf_entry" : entry->info.name;
-    pxf_rewrite rewrite = {.copied = entry->source->text};
+    pxf_source_edit rewrite = {.copied = entry->source->text};
     changed_global changed[MAX_CHANGED_GLOBALS];
     int32_t changed_count = find_changed_globals(all, changed);
     write_prelude(entry, &rewrite.text);

@@ -25,7 +25,7 @@ static bool is_square(const pxf_instruction *instruction, pxf_op op)
 }
 
 /* A root is steep near zero, but the length of a vector moves no further than its end. */
-static double root_error(const pxf_program *program, const pxf_instruction *sum,
+static double root_error(const pxf_point_code *program, const pxf_instruction *sum,
                          const double *errors)
 {
     const pxf_instruction *rest = &program->code[sum->operand[2]];
@@ -34,7 +34,7 @@ static double root_error(const pxf_program *program, const pxf_instruction *sum,
                : INFINITY;
 }
 
-static double instruction_error(const pxf_program *program, const pxf_instruction *instruction,
+static double instruction_error(const pxf_point_code *program, const pxf_instruction *instruction,
                                 const double *errors)
 {
     double error[3] = {0};
@@ -82,7 +82,7 @@ static double gain_after(const pxf_pass *pass, int32_t from, const double *gains
         made[from][c] = 1;
     double worst = 1;
     for (int32_t s = from + 1; s < pass->stage_count; s++) {
-        const pxf_program *program = &pass->stages[s].input;
+        const pxf_point_code *program = &pass->stages[s].input;
         for (int32_t i = 0; i < program->length; i++) {
             const pxf_instruction *instruction = &program->code[i];
             errors[i] = instruction->op == PXF_OP_READ
@@ -100,7 +100,7 @@ static double gain_after(const pxf_pass *pass, int32_t from, const double *gains
     return worst;
 }
 
-void pxf_pass_share_slack(pxf_pass *pass, pxf_arena *scratch)
+void pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch)
 {
     const pxf_stage *sink = pxf_pass_sink(pass);
     if (sink->primitive.kind != PXF_STAGE_STORE || pass->slots[sink->slot].shape.type != PXF_U8 ||
@@ -116,6 +116,6 @@ void pxf_pass_share_slack(pxf_pass *pass, pxf_arena *scratch)
     double *errors = pxf_arena_alloc(scratch, longest, sizeof *errors);
     for (int32_t s = 0; errors && s < pass->stage_count; s++) {
         double gain = fmax(gain_after(pass, s, gains, errors), 1) * (1 + gains[s]);
-        ((pxf_stage *)pass->stages)[s].slack = (float)(budget / pass->stage_count / gain);
+        ((pxf_stage *)pass->stages)[s].error_budget = (float)(budget / pass->stage_count / gain);
     }
 }
