@@ -40,6 +40,16 @@ PXF_API pxf_status pxf_chain_output(pxf_chain *chain, const pxf_image *input, px
 PXF_API pxf_status pxf_chain_run(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
                                  pxf_error *error);
 
+/* A parameter's value for one call: the chain keeps its own. In a batch it may differ by item. */
+typedef struct pxf_override {
+    const char *key;       /* "filter.parameter", or "index.parameter" with a step's index */
+    size_t count;          /* 1, or in a batch one for each item */
+    const double *numbers; /* `count` values; a choice is given by its index */
+    size_t length;         /* the numbers in each value, if it is a list or a colour; else 0 */
+    const char *const
+        *texts; /* in place of `numbers`: `count` values as pxf_chain_set_text takes */
+} pxf_override;
+
 typedef struct pxf_run_options {
     size_t size;
     double time; /* seconds, for `expr` and kernels */
@@ -51,7 +61,14 @@ typedef struct pxf_run_options {
     uint64_t pixels_to_come; /* input pixels that later runs will bring; "auto" counts them */
     bool no_wait;            /* with both images on a GPU, return at once: see pxf_chain_wait */
     bool time_passes;        /* wait for each pass, and record its time for pxf_chain_pass */
+    const pxf_override *values;
+    size_t value_count;
 } pxf_run_options;
+
+/* pxf_chain_output for a run with these options, whose `values` may change the result's shape. */
+PXF_API pxf_status pxf_chain_output_with(pxf_chain *chain, const pxf_image *input,
+                                         const pxf_run_options *options, pxf_image *output,
+                                         pxf_error *error);
 
 PXF_API pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input,
                                       const pxf_image *output, const pxf_run_options *options,

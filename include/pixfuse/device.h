@@ -48,6 +48,9 @@ PXF_API const pxf_device_info *pxf_device_describe(const pxf_device *device);
 /* How many programs the device has compiled, not counting those found in a cache. */
 PXF_API uint64_t pxf_device_compilations(const pxf_device *device);
 
+/* How many generated kernels the device has launched. */
+PXF_API uint64_t pxf_device_launches(const pxf_device *device);
+
 typedef enum pxf_place {
     PXF_ON_HOST = 0,   /* `data` is set; pinned, to cross faster, if the device has a GPU in use */
     PXF_ON_DEVICE = 1, /* on a GPU `data` is NULL; on "cpu" and "auto" the same as PXF_ON_HOST */
@@ -57,6 +60,11 @@ typedef enum pxf_place {
  * `device` may be NULL for plain host memory. The pixels start undefined. */
 PXF_API pxf_status pxf_image_create(pxf_device *device, pxf_place place, pxf_image *image,
                                     pxf_error *error);
+
+/* The same for `count` shapes of any sizes at once. On a GPU they share their memory, which lets a
+ * batch of them run in one launch. Destroy each as usual: the memory goes with the last. */
+PXF_API pxf_status pxf_images_create(pxf_device *device, pxf_place place, pxf_image *images,
+                                     size_t count, pxf_error *error);
 
 /* Frees what the library allocated for `image`, if anything, and zeroes the descriptor. Call it
  * for one copy of a descriptor only. Accepts NULL. */

@@ -13,7 +13,10 @@ typedef enum pxf_type {
     PXF_U8 = 0,
     PXF_U16 = 1,
     PXF_F32 = 2,
-    PXF_U10 = 3, /* YUV only: 0..1023 in 16 bits */
+    PXF_U10 = 3,  /* YUV only: 0..1023 in 16 bits */
+    PXF_F16 = 4,  /* IEEE half precision */
+    PXF_BF16 = 5, /* the upper half of a float */
+    PXF_I16 = 6,  /* -32768 is 0, and 32767 is 1 */
 } pxf_type;
 
 /* Alpha is straight. X is ignored when read, and written as opaque alpha would be. */
@@ -29,8 +32,9 @@ typedef enum pxf_layout {
     PXF_YUV420P = 8, /* planar, PXF_U8 or PXF_U10; chroma sizes round up */
     PXF_YUV422P = 9,
     PXF_YUV444P = 10,
-    PXF_NV12 = 11, /* PXF_U8; U and V alternate in chroma[0] */
-    PXF_YUYV = 12, /* PXF_U8; one plane, whose rows hold whole pairs of pixels */
+    PXF_NV12 = 11,  /* PXF_U8; U and V alternate in chroma[0] */
+    PXF_YUYV = 12,  /* PXF_U8; one plane, whose rows hold whole pairs of pixels */
+    PXF_BANDS = 13, /* `bands` channels, none of them colour or alpha; each is filtered as gray */
 } pxf_layout;
 
 typedef enum pxf_yuv_matrix {
@@ -70,7 +74,12 @@ typedef struct pxf_image {
     pxf_yuv_range range;
     pxf_chroma_site site;
     pxf_storage *storage; /* set by the library; NULL for the caller's memory */
-    void *reserved[4];
+    int32_t bands;        /* PXF_BANDS: how many; else 0 */
+    /* Bytes from a pixel to the one on its right, and from a sample to the pixel's next. Either may
+     * be negative, and 0 means packed. Planes, as in a CHW tensor, have a `pixel_stride` of one
+     * sample and a `channel_stride` of one plane. Not for YUV. */
+    ptrdiff_t pixel_stride, channel_stride;
+    void *reserved[1]; /* must be zero */
 } pxf_image;
 
 typedef struct pxf_rect {

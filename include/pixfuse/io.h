@@ -98,6 +98,16 @@ PXF_API pxf_status pxf_image_read(const char *path, const pxf_io_options *option
 PXF_API pxf_status pxf_image_write(const char *path, const pxf_image *image,
                                    const pxf_io_options *options, pxf_error *error);
 
+/* pxf_file_describe and pxf_image_read for an image file that is held in memory. */
+PXF_API pxf_status pxf_bytes_describe(const void *bytes, size_t size, const pxf_io_options *options,
+                                      pxf_file_summary *summary, pxf_error *error);
+PXF_API pxf_status pxf_image_decode(const void *bytes, size_t size, const pxf_io_options *options,
+                                    pxf_image *image, pxf_file_summary *summary, pxf_error *error);
+
+/* pxf_image_write into memory, in the `format` of the options. Free the bytes with pxf_free. */
+PXF_API pxf_status pxf_image_encode(const pxf_image *image, const pxf_io_options *options,
+                                    void **bytes, size_t *size, pxf_error *error);
+
 /* Filters an image, video, numbered sequence or camera into `output`, keeping its metadata. With a
  * NULL `input` it starts from opaque black RGB8 of the size in `options`. Images stream in bands
  * wherever the formats and the chain allow. The chain's steps are left as they were. */
