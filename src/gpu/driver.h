@@ -16,7 +16,13 @@ typedef struct pxf_queue pxf_queue;
 /* Compiled code, owned by the GPU's cache and shared between its queues. */
 typedef struct pxf_gpu_program pxf_gpu_program;
 
+/* The language that a driver compiles generated kernels from. */
+typedef enum pxf_dialect_id { PXF_DIALECT_OPENCL_C, PXF_DIALECT_GLSL } pxf_dialect_id;
+
 typedef struct pxf_gpu_limits {
+    pxf_dialect_id dialect;
+    int32_t
+        loop_turns; /* after this many turns in all, a kernel's loops end silently; 0 if never */
     uint64_t buffer_bytes; /* the largest that a program can address; always below 2^31 */
     uint32_t local_bytes;  /* for each work group */
     int32_t group_items;   /* in a work group */

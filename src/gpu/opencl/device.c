@@ -153,6 +153,7 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
     gpu->info = describe(cl, cl->device);
     gpu->largest_buffer = device_number(cl, cl->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     gpu->limits = (pxf_gpu_limits){
+        .dialect = PXF_DIALECT_OPENCL_C,
         .buffer_bytes = gpu->largest_buffer,
         .local_bytes = (uint32_t)device_number(cl, cl->device, CL_DEVICE_LOCAL_MEM_SIZE),
         .group_items = (int32_t)device_number(cl, cl->device, CL_DEVICE_MAX_WORK_GROUP_SIZE),

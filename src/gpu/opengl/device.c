@@ -185,7 +185,9 @@ static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
     /* Mesa counts a buffer's bytes in 32 bits. */
     gpu->largest_buffer = strstr(gpu->info.driver, "Mesa") ? INT32_MAX : PTRDIFF_MAX;
     gpu->limits =
-        (pxf_gpu_limits){.buffer_bytes = (uint64_t)block_bytes,
+        (pxf_gpu_limits){.dialect = PXF_DIALECT_GLSL,
+                         .loop_turns = gpu->info.software ? 65535 : 0, /* llvmpipe's */
+                         .buffer_bytes = (uint64_t)block_bytes,
                          .local_bytes = (uint32_t)integer(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
                          .group_items = integer(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
                          .texture_side = integer(gl, GL_MAX_TEXTURE_SIZE),

@@ -1,0 +1,115 @@
+/* OpenCL C 1.2, with inline PTX on NVIDIA's devices. portable.h says what the macros mean. */
+#include "gpu/gen/dialect/dialect.h"
+#include "gpu/gen/dialect/portable.h"
+
+static const char basics[] = "#pragma OPENCL FP_CONTRACT OFF\n"
+                             "#define real float\n"
+                             "#define INT(a) ((int)(a))\n"
+                             "#define UINT(a) ((uint)(a))\n"
+                             "#define FLOAT(a) ((float)(a))\n"
+                             "#define BITS(a) as_uint(a)\n"
+                             "#define REAL(a) as_float(a)\n"
+                             "#define FLOAT2(a, b) ((float2)(a, b))\n"
+                             "#define FLOAT4(a, b, c, d) ((float4)(a, b, c, d))\n"
+                             "#define UINT2(a, b) ((uint2)(a, b))\n"
+                             "#define UINT4(a, b, c, d) ((uint4)(a, b, c, d))\n"
+                             "#define IN1(b, at, i) ((global const uint *)(b + (at)))[i]\n"
+                             "#define IN2(b, at, i) ((global const uint2 *)(b + (at)))[i]\n"
+                             "#define IN4(b, at, i) ((global const uint4 *)(b + (at)))[i]\n"
+                             "#define OUT1(at, i) ((global uint *)(b0 + (at)))[i]\n"
+                             "#define OUT2(at, i) ((global uint2 *)(b0 + (at)))[i]\n"
+                             "#define OUT4(at, i) ((global uint4 *)(b0 + (at)))[i]\n"
+                             "#define PART(tile, i) ((local float *)tile)[i]\n"
+                             "#define ITEM INT(get_local_id(0))\n"
+                             "#define GROUP_X INT(get_group_id(0))\n"
+                             "#define GROUP_Y INT(get_group_id(1))\n"
+                             "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
+                             "#define ATOMIC_ADD(place, a) atomic_add(&place, a)\n"
+                             "#define ATOMIC_MAX(place, a) atomic_max(&place, a)\n"
+                             "#define ROLLED _Pragma(\"unroll 1\")\n"
+                             "#define FUNCTION static inline\n"
+                             "#define HIGH_PRODUCT(a, b) mul_hi(a, b)\n"
+                             "#define CHOOSE(condition, a, b) (condition ? a : b)\n"
+                             "#define ATAN2(a, b) atan2(a, b)\n";
+
+static const char ptx[] =
+    "#define UNARY(name, code) FUNCTION float name(float a) "
+    "{ float r; __asm__(code \" %0, %1;\" : \"=f\"(r) : \"f\"(a)); return r; }\n"
+    "UNARY(SATURATE, \"cvt.sat.f32.f32\")\n"
+    "UNARY(EXP2, \"ex2.approx.ftz.f32\")\n"
+    "UNARY(LOG2, \"lg2.approx.ftz.f32\")\n"
+    "UNARY(SQRT, \"sqrt.approx.ftz.f32\")\n"
+    "UNARY(RECIPROCAL, \"rcp.approx.ftz.f32\")\n"
+    "#define QUOTIENT(a, b) (a * RECIPROCAL(b))\n"
+    "#define NEAR_SIN native_sin\n"
+    "#define NEAR_COS native_cos\n"
+    "#define MIN fmin\n"
+    "#define MAX fmax\n"
+    "FUNCTION uint permute(uint a, uint b, uint c) { uint r; "
+    "__asm__(\"prmt.b32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); return r; "
+    "}\n"
+    "FUNCTION uint FUNNEL(uint a, uint b, uint bits) { uint r; __asm__(\"shf.r.wrap.b32 %0, %1, "
+    "%2, "
+    "%3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(bits)); return r; }\n"
+    "#define BYTE(word, i) permute(word, 0u, 0x4440u + i)\n"
+    "#define BYTE_REAL(word, i) REAL(permute(word, 0x4b000000u, 0x7440u + i))\n"
+    "#define HALF_REAL(word, i) REAL(permute(word, 0x4b000000u, 0x7410u + i * 0x22u))\n"
+    "#define JOIN_HALVES(a, b) permute(a, b, 0x5410u)\n"
+    "#define JOIN_BYTES(a, b, c, d) JOIN_HALVES(permute(a, b, 0x40u), permute(c, d, 0x40u))\n";
+
+/* One dot product works out the whole address of an entry. */
+static const char ptx_entry[] =
+    "FUNCTION uint dot_bytes(uint a, uint b, uint c) { uint r; "
+    "__asm__(\"dp4a.u32.u32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); "
+    "return r; }\n"
+    "#define ENTRY(table, word, i, copy) *(local float *)((local char *)table + "
+    "dot_bytes(word, UINT(sizeof table[0]) << 8 * i, 4 * copy))\n";
+
+static const char ptx_pairs[] =
+    "#define BINARY(name, code) FUNCTION uint name(uint a, uint b) "
+    "{ uint r; __asm__(code \" %0, %1, %2;\" : \"=r\"(r) : \"r\"(a), \"r\"(b)); return r; }\n"
+    "BINARY(PAIR_MIN, \"min.f16x2\")\n"
+    "BINARY(PAIR_MAX, \"max.f16x2\")\n";
+
+static void write_macros(const pxf_outline *outline, pxf_text *source)
+{
+    const pxf_target *target = outline->target;
+    pxf_text_add(source, basics);
+    if (target->ptx) {
+        pxf_text_add(source, ptx);
+    } else {
+        pxf_text_add(source, pxf_portable_maths);
+        pxf_text_add(source, pxf_portable_bytes);
+        pxf_text_add(source, pxf_portable_order);
+    }
+    /* dp4a is older than the instructions for pairs, so a device with those has it. */
+    pxf_text_add(source, target->ptx && target->pairs ? ptx_entry : pxf_portable_entry);
+    if (outline->pairs)
+        pxf_text_add(source, target->ptx ? ptx_pairs : pxf_portable_pairs);
+    if (outline->wide_reals)
+        pxf_text_printf(source, "#define FUSED\n%s", pxf_wide_reals);
+}
+
+static void write_head(const pxf_outline *outline, pxf_text *source)
+{
+    write_macros(outline, source);
+    pxf_text_printf(source, "typedef struct {\n%s} Words;\n", outline->members);
+    if (outline->table_copies)
+        pxf_text_printf(source, "typedef struct { float copies[%d]; } Entry;\n",
+                        outline->table_copies);
+    pxf_text_printf(source, "kernel __attribute__((reqd_work_group_size(%d, 1, 1)))\nvoid pass(",
+                    outline->items);
+    for (int32_t i = 0; i < outline->buffer_count; i++)
+        pxf_text_printf(source, "global %suchar *restrict b%d, ", i ? "const " : "", i);
+    pxf_text_printf(source, "Words p) {\n%s", outline->shared);
+}
+
+const pxf_dialect pxf_dialect_opencl = {
+    .write_head = write_head,
+    .shared_qualifier = "  local",
+    .inline_ptx = true,
+    .keeps_denormals = true,
+    .exact_division = true,
+    .aliases_shared = true,
+    .nvidia_unit_shared_bytes = 196 * 1024,
+};

@@ -1,0 +1,273 @@
+/* Medians of small windows by sorting networks that neighbours share, and of others by bisection.
+ */
+#include "gpu/gen/emit/emit.h"
+
+enum { MAX_NETWORK_TAPS = 121, MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
+
+/* In ascending order. */
+typedef struct list {
+    pxf_name item[MAX_NETWORK_TAPS];
+    int32_t count;
+} list;
+
+static list every_other(const list *all, int32_t first)
+{
+    list some = {0};
+    for (int32_t i = first; i < all->count; i += 2)
+        some.item[some.count++] = all->item[i];
+    return some;
+}
+
+typedef struct network {
+    pxf_generator *gen;
+    int32_t stage, channel, side;
+    int32_t paired; /* if not 0, each word also holds the code this many rows further down */
+    pxf_at corner;  /* of the first result's window */
+    pxf_name *results;
+} network;
+
+static void append_ordered(const network *net, list *to, pxf_name a, pxf_name b)
+{
+    pxf_generator *gen = net->gen;
+    for (int32_t i = 0; i < 2; i++)
+        to->item[to->count++] = net->paired ? LET_UINT("PAIR_%s(%s, %s)", i ? "MAX" : "MIN", a, b)
+                                            : LET_REAL("%s(%s, %s)", i ? "MAX" : "MIN", a, b);
+}
+
+/* Batcher's odd-even merge. What no median depends on is dropped with the other unused code. */
+static list merge(const network *net, const list *a, const list *b)
+{
+    if (!a->count || !b->count)
+        return a->count ? *a : *b;
+    list merged = {0};
+    if (a->count == 1 && b->count == 1) {
+        append_ordered(net, &merged, a->item[0], b->item[0]);
+        return merged;
+    }
+    list parts[2];
+    for (int32_t i = 0; i < 2; i++) {
+        list from_a = every_other(a, i), from_b = every_other(b, i);
+        parts[i] = merge(net, &from_a, &from_b);
+    }
+    merged.item[merged.count++] = parts[0].item[0];
+    for (int32_t i = 0; i < parts[1].count || i + 1 < parts[0].count; i++) {
+        if (i < parts[1].count && i + 1 < parts[0].count)
+            append_ordered(net, &merged, parts[1].item[i], parts[0].item[i + 1]);
+        else
+            merged.item[merged.count++] =
+                i < parts[1].count ? parts[1].item[i] : parts[0].item[i + 1];
+    }
+    return merged;
+}
+
+/* Each code becomes the half float 1024 + code. */
+static pxf_name make_pair(pxf_generator *gen, const pxf_name values[2])
+{
+    pxf_name halves[2];
+    if (pxf_recall_code(gen, values[0], 255, &halves[0]) &&
+        pxf_recall_code(gen, values[1], 255, &halves[1]))
+        return LET_UINT("%s * 65536u + (%s + 0x64006400u)", halves[1], halves[0]);
+    for (int32_t i = 0; i < 2; i++)
+        halves[i] =
+            LET_UINT("BITS(%s)", LET_REAL("fma(%s, 255.0f, %d.0f)", values[i], 0x800000 + 0x6400));
+    return LET_UINT("JOIN_HALVES(%s, %s)", halves[0], halves[1]);
+}
+
+static pxf_name read_pair(const network *net, pxf_at at)
+{
+    pxf_generator *gen = net->gen;
+    bool in_registers = gen->schedule.stages[net->stage].in_registers;
+    pxf_name values[2];
+    for (int32_t i = 0; i < 2; i++) {
+        pxf_at here = pxf_at_plus(at, 0, i * net->paired);
+        values[i] = (in_registers ? pxf_emit_extended(gen, net->stage, here, 2)
+                                  : pxf_emit_tap(gen, net->stage, here))
+                        .channel[net->channel];
+    }
+    pxf_name pair = make_pair(gen, values);
+    if (!in_registers || at.offset[0] == 0)
+        return pair;
+    pxf_name nearer = read_pair(net, pxf_at_plus(at, at.offset[0] < 0 ? 1 : -1, 0));
+    return LET_UINT("%s ? %s : %s", pxf_emit_inside(gen, net->stage, at, 0), pair, nearer);
+}
+
+static pxf_name read_tap(const network *net, int32_t x, int32_t y)
+{
+    pxf_at at = pxf_at_plus(net->corner, x, y);
+    return net->paired ? read_pair(net, at)
+                       : pxf_emit_tap(net->gen, net->stage, at).channel[net->channel];
+}
+
+static void set_result(const network *net, int32_t x, int32_t y, pxf_name median)
+{
+    int32_t width = net->gen->phase->block[0];
+    net->results[y * width + x] = median;
+    for (int32_t i = 0; net->paired && i < 2; i++)
+        net->results[(y + i * net->paired) * width + x] =
+            pxf_emit_sample(net->gen, PXF_U8, median, 2 * i);
+}
+
+/* Splits at odd places, where the cores of pairs of results start, so that parts recur. */
+static list sorted(const network *net, pxf_rect taps)
+{
+    if (pxf_rect_empty(taps))
+        return (list){0};
+    if (taps.width == 1 && taps.height == 1)
+        return (list){{read_tap(net, taps.x, taps.y)}, 1};
+    pxf_rect first = taps, second = taps;
+    bool across = taps.width > 1;
+    int32_t start = across ? taps.x : taps.y, length = across ? taps.width : taps.height;
+    int32_t part = length / 2;
+    part += length > 2 && (start + part) % 2 == 0;
+    *(across ? &first.width : &first.height) = part;
+    *(across ? &second.width : &second.height) -= part;
+    *(across ? &second.x : &second.y) += part;
+    list a = sorted(net, first), b = sorted(net, second);
+    return merge(net, &a, &b);
+}
+
+static pxf_rect common_taps(const network *net, pxf_rect results)
+{
+    return (pxf_rect){results.x + results.width - 1, results.y + results.height - 1,
+                      net->side - results.width + 1, net->side - results.height + 1};
+}
+
+/* `core` is what may yet be the median among the taps that all of `results` have, `below` others
+ * being smaller. Halving the results adds a strip of taps to it. */
+static void narrow(const network *net, pxf_rect results, const list *core, int32_t below)
+{
+    pxf_rect taps = common_taps(net, results);
+    int32_t middle = net->side * net->side / 2;
+    int32_t unseen = net->side * net->side - taps.width * taps.height;
+    int32_t first = PXF_MAX(middle - unseen - below, 0);
+    list kept = {0};
+    for (int32_t i = first; i < core->count && below + i <= middle; i++)
+        kept.item[kept.count++] = core->item[i];
+    if (!unseen) {
+        set_result(net, results.x, results.y, kept.item[0]);
+        return;
+    }
+    bool across = results.width >= results.height;
+    for (int32_t half = 0; half < 2; half++) {
+        pxf_rect part = results, strip = taps;
+        if (across) {
+            strip.width = part.width /= 2;
+            part.x += half * part.width;
+            strip.x += half ? taps.width : -strip.width;
+        } else {
+            strip.height = part.height /= 2;
+            part.y += half * part.height;
+            strip.y += half ? taps.height : -strip.height;
+        }
+        list added = sorted(net, strip), merged = merge(net, &kept, &added);
+        narrow(net, part, &merged, below + first);
+    }
+}
+
+static void solve(const network *net)
+{
+    const int32_t block[2] = {net->gen->phase->block[0], net->gen->phase->block[1] - net->paired};
+    int32_t most = net->side > 5 ? 4 : 2;
+    pxf_rect results = {0, 0, PXF_MIN(block[0], most), PXF_MIN(block[1], 2)};
+    for (results.y = 0; results.y < block[1]; results.y += results.height) {
+        for (results.x = 0; results.x < block[0]; results.x += results.width) {
+            list core = sorted(net, common_taps(net, results));
+            narrow(net, results, &core, 0);
+        }
+    }
+}
+
+/* `values` has a run of the block's size for each channel. */
+static void by_network(pxf_generator *gen, int32_t stage, pxf_at at, pxf_name *values)
+{
+    int32_t radius = pxf_stage_at(gen, stage)->primitive.median.radius;
+    int32_t pixels = gen->phase->block[0] * gen->phase->block[1], channels = pxf_lanes(gen, stage);
+    int32_t tile = gen->schedule.stages[stage].tile;
+    bool pairs = gen->schedule.target.pairs && pxf_takes_codes(pxf_stage_at(gen, stage));
+    int32_t paired = pairs ? gen->phase->block[1] / 2 : 0;
+    gen->pairs |= paired > 0;
+    network net = {gen,   stage, 0, 2 * radius + 1, paired, pxf_at_plus(at, -radius, -radius),
+                   values};
+    if (tile < 0 || channels == 1 || (radius == 1 && !gen->schedule.target.compact)) {
+        for (; net.channel < channels; net.channel++, net.results += pixels)
+            solve(&net);
+        return;
+    }
+    /* One network in a loop over the tile's planes, whose results move up a channel each turn. */
+    for (int32_t i = 0; i < channels * pixels; i++)
+        values[i] = "0.0f";
+    pxf_carry carry = pxf_code_carry(&gen->code, values, channels * pixels);
+    int32_t rows = gen->schedule.phases[tile].rows;
+    pxf_name plane = pxf_code_loop(&gen->code, "0", TEXT("%d", channels * rows), rows);
+    net.corner = pxf_emit_moved(gen, net.corner, 1, plane);
+    for (int32_t i = 0; i < (channels - 1) * pixels; i++)
+        values[i] = values[i + pixels];
+    net.results += (channels - 1) * pixels;
+    solve(&net);
+    pxf_code_close_carry(&gen->code, &carry);
+}
+
+static void count_smaller(pxf_generator *gen, const pxf_walk *walk, int32_t pixel,
+                          const pxf_tap *tap, pxf_name *counts)
+{
+    const pxf_name *pivots = (const pxf_name *)walk->context + pixel * walk->per_pixel;
+    for (int32_t c = 0; c < walk->per_pixel; c++)
+        counts[c] = LET_REAL("%s + FLOAT(%s < %s)", counts[c], tap->pixel.channel[c], pivots[c]);
+}
+
+/* Keys are in the order of their values: codes, or the bits of floats with the negative turned. */
+static pxf_name value_of_key(pxf_generator *gen, pxf_name key, int32_t grid, float less)
+{
+    if (grid)
+        return LET_REAL("(FLOAT(%s) - %s) * %s", key, NUMBER(less), NUMBER(1.0F / (float)grid));
+    return LET_REAL("REAL(%s >= 0x80000000u ? %s ^ 0x80000000u : ~%s)", key, key, key);
+}
+
+/* The median is the greatest key that at most half the window is below. */
+static void by_bisection(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
+{
+    const pxf_stage *median = pxf_stage_at(gen, stage);
+    int32_t channels = median->channels, side = 2 * median->primitive.median.radius + 1;
+    int32_t count = gen->phase->block[0] * gen->phase->block[1] * channels;
+    int32_t grid = 65535;
+    for (int32_t c = 0; c < channels; c++)
+        grid = median->input.code[median->input.result[c]].facts.grid ? grid : 0;
+    pxf_name keys[MAX_VALUES], trials[MAX_VALUES], pivots[MAX_VALUES], counts[MAX_VALUES];
+    for (int32_t i = 0; i < count; i++)
+        keys[i] = pxf_code_variable(&gen->code, "uint", "0u");
+    pxf_name turn = pxf_code_loop(&gen->code, grid ? "16" : "0", "32", 1);
+    for (int32_t i = 0; i < count; i++) {
+        trials[i] = LET_UINT("%s | 0x80000000u >> %s", keys[i], turn);
+        pivots[i] = value_of_key(gen, trials[i], grid, 0.5F);
+        counts[i] = "0.0f";
+    }
+    /* Long runs keep llvmpipe within its limit on the turns of all loops. */
+    bool short_runs = gen->schedule.target.compact && side < 21;
+    pxf_walk walk = {stage, short_runs ? 1 : 8, false, channels, count_smaller, pivots};
+    pxf_emit_walk(gen, &walk, at, counts);
+    for (int32_t i = 0; i < count; i++)
+        STATEMENT("%s = %s <= %d.0f ? %s : %s;", keys[i], counts[i], side * side / 2, trials[i],
+                  keys[i]);
+    CLOSE();
+    for (int32_t i = 0; i < count; i++)
+        block->pixel[i / channels].channel[i % channels] = value_of_key(gen, keys[i], grid, 0);
+}
+
+void pxf_emit_median(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
+{
+    const int32_t *size = gen->phase->block;
+    int32_t tile = gen->schedule.stages[stage].tile, pixels = size[0] * size[1];
+    if (tile >= 0 && gen->schedule.phases[tile].kind == PXF_PHASE_MEDIANS) {
+        for (int32_t i = 0; i < pixels; i++)
+            block->pixel[i] = pxf_emit_tile_read(gen, &gen->schedule.phases[tile],
+                                                 pxf_at_plus(at, i % size[0], i / size[0]));
+    } else if (pxf_stage_at(gen, stage)->primitive.median.radius >
+               pxf_network_radius(&gen->schedule)) {
+        by_bisection(gen, stage, at, block);
+    } else {
+        pxf_name values[MAX_VALUES] = {0};
+        by_network(gen, stage, at, values);
+        for (int32_t i = 0; i < pixels * pxf_lanes(gen, stage); i++)
+            block->pixel[i % pixels].channel[i / pixels] = values[i];
+    }
+}

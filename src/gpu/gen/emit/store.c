@@ -1,0 +1,137 @@
+/* Writes blocks of pixels to the output, in whole words. */
+#include "gpu/gen/emit/emit.h"
+
+enum { MAX_RUN = PXF_MAX_BLOCK_SIDE * PXF_MAX_CHANNELS };
+
+static const pxf_image *output_shape(const pxf_generator *gen)
+{
+    return &gen->schedule.pass->slots[pxf_pass_sink(gen->schedule.pass)->slot].shape;
+}
+
+static pxf_name output_field(pxf_generator *gen, pxf_field field, int32_t plane)
+{
+    return pxf_emit_field(gen, field, PXF_BUFFER_OUTPUT, plane);
+}
+
+/* A word whose low bits are the sample. Adding 2^23 rounds to a whole number in those bits. */
+static pxf_name sample_bits(pxf_generator *gen, pxf_name value)
+{
+    pxf_type type = output_shape(gen)->type;
+    if (type == PXF_F32)
+        return LET_UINT("BITS(%s)", value);
+    pxf_name code;
+    if (pxf_recall_code(gen, value, pxf_type_max(type), &code))
+        return code;
+    pxf_name held = LET_REAL("SATURATE(%s)", value);
+    return LET_UINT("BITS(%s)", LET_REAL("fma(%s, %d.0f, 8388608.0f)", held, pxf_type_max(type)));
+}
+
+/* Returns the number of words. */
+static int32_t pack(pxf_generator *gen, const pxf_name *samples, int32_t count, pxf_name *words)
+{
+    int32_t each = 4 / pxf_type_bytes(output_shape(gen)->type);
+    for (int32_t i = 0; i < count / each; i++) {
+        pxf_name bits[4] = {0};
+        for (int32_t k = 0; k < each; k++)
+            bits[k] = sample_bits(gen, samples[i * each + k] ? samples[i * each + k] : "1.0f");
+        if (each == 4)
+            words[i] = LET_UINT("JOIN_BYTES(%s, %s, %s, %s)", bits[0], bits[1], bits[2], bits[3]);
+        else
+            words[i] = each == 2 ? LET_UINT("JOIN_HALVES(%s, %s)", bits[0], bits[1]) : bits[0];
+    }
+    return count / each;
+}
+
+/* Opens a branch for a row that the output has, and returns the byte of `column` in it. */
+static pxf_name open_row(pxf_generator *gen, int32_t plane, bool halved, pxf_name column,
+                         pxf_name y)
+{
+    pxf_name top = output_field(gen, PXF_FIELD_TOP, 0);
+    pxf_name start =
+        LET_UINT("UINT(%s) * %s + %s", halved ? LET_INT("%s >> 1", y) : y,
+                 output_field(gen, PXF_FIELD_STRIDE, plane),
+                 LET_UINT("%s + %s", output_field(gen, PXF_FIELD_BASE, plane), column));
+    pxf_name rows = LET_UINT("UINT(%s - %s)", output_field(gen, PXF_FIELD_BOTTOM, 0), top);
+    OPEN("if (UINT(%s - %s) <= %s)", y, top, rows);
+    return start;
+}
+
+/* The bytes of one plane for `units` of x, which are `count` samples. */
+typedef struct run {
+    pxf_name samples[MAX_RUN];
+    int32_t count, plane;
+    bool halved; /* the plane has a row for every two */
+} run;
+
+static void store_run(pxf_generator *gen, pxf_at at, const run *row)
+{
+    pxf_name words[MAX_RUN] = {0};
+    int32_t count = pack(gen, row->samples, row->count, words);
+    int32_t width = pxf_vector_words(4 * count), units = gen->phase->block[0];
+    pxf_name y = pxf_emit_coordinate(gen, at, 1);
+    pxf_name column = LET_UINT("UINT(%s) / %du * %du", at.base[0], units, 4 * count);
+    pxf_name start = open_row(gen, row->plane, row->halved, column, y);
+    gen->vectors[PXF_BUFFER_OUTPUT] |= (uint32_t)width;
+    for (int32_t i = 0; i < count; i += width)
+        STATEMENT("OUT%d(%s, %d) = %s;", width, start, i / width,
+                  pxf_emit_vector(gen, "UINT", words + i, width));
+    CLOSE();
+}
+
+/* The weight of the pixel `distance` past the first that shares a chroma sample. */
+static float tent(const pxf_generator *gen, int32_t axis, int32_t distance)
+{
+    const pxf_layout_info *layout = pxf_layout_describe(output_shape(gen)->layout);
+    if (!(axis ? layout->shift_y : layout->shift_x))
+        return distance == 0;
+    double apart = distance - pxf_chroma_position(output_shape(gen), axis);
+    return (float)PXF_MAX(0, 1 - PXF_MAX(apart, -apart) / 2) / 2;
+}
+
+static pxf_name reduced_chroma(pxf_generator *gen, pxf_at at, int32_t channel)
+{
+    pxf_name sum = "0.0f";
+    for (int32_t x = -1; x <= 2; x++) {
+        pxf_name column = "0.0f";
+        for (int32_t y = -1; y <= 2 && tent(gen, 0, x) > 0; y++) {
+            if (tent(gen, 1, y) == 0)
+                continue;
+            pxf_pixel pixel = pxf_emit_tap(gen, gen->phase->stage, pxf_at_plus(at, x, y));
+            column = LET_REAL("fma(%s, %s, %s)", pixel.channel[channel], NUMBER(tent(gen, 1, y)),
+                              column);
+        }
+        if (tent(gen, 0, x) > 0)
+            sum = LET_REAL("fma(%s, %s, %s)", column, NUMBER(tent(gen, 0, x)), sum);
+    }
+    return sum;
+}
+
+static void store_plane_row(pxf_generator *gen, pxf_at at, const pxf_pixel *pixels, int32_t plane)
+{
+    const pxf_layout_info *layout = pxf_layout_describe(output_shape(gen)->layout);
+    int32_t width = gen->phase->block[0];
+    run row = {.plane = plane, .halved = plane > 0 && layout->shift_y};
+    if (row.halved && at.offset[1] % 2)
+        return;
+    for (int32_t c = 0; c < pxf_lanes(gen, gen->phase->stage); c++) {
+        pxf_channel_place place =
+            gen->phase->flat ? (pxf_channel_place){0, 0, 1} : layout->channel[c];
+        if (place.plane != plane)
+            continue;
+        bool reduced = c > 0 && layout->shift_x;
+        row.count = (width >> reduced) * place.step;
+        for (int32_t x = 0; x < width >> reduced; x++)
+            row.samples[place.offset + x * place.step] =
+                reduced ? reduced_chroma(gen, pxf_at_plus(at, 2 * x, 0), c) : pixels[x].channel[c];
+    }
+    store_run(gen, at, &row);
+}
+
+void pxf_emit_store(pxf_generator *gen, pxf_at at, const pxf_block *block)
+{
+    const int32_t *size = gen->phase->block;
+    for (int32_t y = 0; y < size[1]; y++)
+        for (int32_t plane = 0; plane < pxf_layout_describe(output_shape(gen)->layout)->planes;
+             plane++)
+            store_plane_row(gen, pxf_at_plus(at, 0, y), &block->pixel[y * size[0]], plane);
+}
