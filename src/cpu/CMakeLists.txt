@@ -1,4 +1,6 @@
-pixfuse_room(cpu)
+# Includes and calls go one way: this folder, primitives, lower, network, rows.
+file(GLOB sources CONFIGURE_DEPENDS *.c primitives/*.c lower/*.c network/*.c)
+pixfuse_room(cpu ${sources})
 
 # The row functions are one source, compiled once for each instruction set.
 function(pixfuse_cpu_level level sources)

@@ -3,7 +3,7 @@
 #define PXF_CPU_PROCESSOR_H
 
 #include "cpu/cpu.h"
-#include "cpu/rows.h"
+#include "cpu/rows/rows.h"
 
 struct pxf_cpu {
     pxf_rows rows;

@@ -1,7 +1,9 @@
 /* Preparing a pass, and running its tiles on the pool. */
+#include "cpu/network/store.h"
+#include "cpu/network/tally.h"
+#include "cpu/network/tiling.h"
+#include "cpu/primitives/primitives.h"
 #include "cpu/processor.h"
-#include "cpu/reduce.h"
-#include "cpu/tiling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,56 +115,14 @@ static pxf_flow flow_of(const run *job, const worker *self)
                       NULL};
 }
 
-static pxf_rect outlet_rect(const pxf_outlet *outlet, pxf_rect tile)
-{
-    const int32_t *shift = outlet->shift;
-    return (pxf_rect){tile.x >> shift[0], tile.y >> shift[1], (tile.width + shift[0]) >> shift[0],
-                      (tile.height + shift[1]) >> shift[1]};
-}
-
 static size_t lay_out(const run *job, pxf_flow *flow, pxf_rect tile, uint8_t *memory)
 {
     const pxf_network *network = &job->pass->network;
     pxf_flow_reset(flow);
     for (int32_t i = 0; i < network->outlet_count; i++)
         pxf_flow_ask(flow, network->outlets[i].signal.node,
-                     outlet_rect(&network->outlets[i], tile));
+                     pxf_outlet_rect(&network->outlets[i], tile));
     return pxf_flow_lay_out(flow, memory, job->pass->capacity);
-}
-
-/* Whether a row can be made in place: what its slack spoils must be written later by this task. */
-static bool is_followed(const run *job, pxf_rect tile, int32_t plane, int32_t y, size_t bytes)
-{
-    const pxf_outlet *outlet = &job->pass->network.outlets[plane];
-    const pxf_rect *all = &job->tiling.rect;
-    int32_t beside = job->tiling.across > 1 ? all->x + all->width - tile.x - tile.width : 0;
-    if (beside)
-        return (beside >> outlet->shift[0]) * pxf_node_pixel_bytes(outlet->signal.node) >=
-               PXF_ROW_SLACK;
-    return job->slots[job->pass->sink->slot].plane[plane].stride == (ptrdiff_t)bytes &&
-           ((tile.y + tile.height - 1 - y) >> outlet->shift[1]) * bytes >= PXF_ROW_SLACK;
-}
-
-static void store_row(const run *job, pxf_flow *flow, int32_t plane, pxf_rect tile, int32_t y)
-{
-    const pxf_outlet *outlet = &job->pass->network.outlets[plane];
-    const pxf_node *node = outlet->signal.node;
-    const pxf_view *view = &job->slots[job->pass->sink->slot];
-    const pxf_rect rect = outlet_rect(outlet, tile);
-    const int32_t row = y >> outlet->shift[1];
-    const size_t bytes = rect.width * pxf_node_pixel_bytes(node);
-    uint8_t *out = view->plane[plane].data +
-                   (row - (view->origin_y >> outlet->shift[1])) * view->plane[plane].stride +
-                   (rect.x - (view->origin_x >> outlet->shift[0])) * pxf_node_pixel_bytes(node);
-    if (job->streams)
-        flow->rows->stream(out, pxf_flow_row(flow, &outlet->signal, rect.x, row), bytes);
-    else if (outlet->is_private && (uintptr_t)out % pxf_lane_bytes(node->coding.lane) == 0 &&
-             is_followed(job, tile, plane, y, bytes))
-        pxf_flow_make_into(flow, node, row, out);
-    else
-        flow->rows->copy(out, pxf_flow_row(flow, &outlet->signal, rect.x, row),
-                         y + 2 < tile.y + tile.height ? out + view->plane[plane].stride : out,
-                         bytes);
 }
 
 static void run_tile(const run *job, const worker *self, pxf_rect tile)
@@ -170,6 +130,12 @@ static void run_tile(const run *job, const worker *self, pxf_rect tile)
     const pxf_network *network = &job->pass->network;
     const pxf_reduce *reduce = reduction(job->pass);
     pxf_flow flow = flow_of(job, self);
+    const pxf_rect *all = &job->tiling.rect;
+    const pxf_tile_target target = {
+        .view = &job->slots[job->pass->sink->slot],
+        .tile = tile,
+        .columns_after = job->tiling.across > 1 ? all->x + all->width - tile.x - tile.width : 0,
+        .streams = job->streams};
     lay_out(job, &flow, tile, self->memory);
     for (int32_t y = tile.y; y < tile.y + tile.height; y++) {
         for (int32_t i = 0; i < network->outlet_count; i++) {
@@ -179,7 +145,7 @@ static void run_tile(const run *job, const worker *self, pxf_rect tile)
                               pxf_flow_row(&flow, &outlet->signal, tile.x, y),
                               (size_t)tile.width * outlet->signal.node->step);
             else if (!(y & outlet->shift[1]))
-                store_row(job, &flow, i, tile, y);
+                pxf_store_row(&flow, &target, outlet, i, y);
         }
     }
 }

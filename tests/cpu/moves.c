@@ -1,7 +1,7 @@
 /* The functions that move samples, or look them up. */
 #include "trial.h"
 
-#include "cpu/approximate.h"
+#include "cpu/lower/approximate.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The operations of point programs. */
 #include "trial.h"
 
-#include "cpu/approximate.h"
+#include "cpu/lower/approximate.h"
 
 #include <math.h>
 

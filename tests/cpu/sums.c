@@ -1,7 +1,7 @@
 /* Weighted sums of rows, and of the colours of pixels. */
 #include "trial.h"
 
-#include "cpu/sum.h"
+#include "cpu/lower/sum.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Tiles cover their rectangle, and keep many threads busy. */
-#include "cpu/tiling.h"
+#include "cpu/network/tiling.h"
 #include "support/support.h"
 
 enum { MAX_THREADS = 64 };

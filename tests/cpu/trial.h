@@ -4,7 +4,7 @@
 #ifndef TEST_CPU_TRIAL_H
 #define TEST_CPU_TRIAL_H
 
-#include "cpu/build.h"
+#include "cpu/lower/build.h"
 #include "support/support.h"
 
 enum { TRIAL_MAX_ROWS = 96 };

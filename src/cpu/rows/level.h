@@ -2,7 +2,7 @@
 #ifndef PXF_CPU_ROWS_LEVEL_H
 #define PXF_CPU_ROWS_LEVEL_H
 
-#include "cpu/rows.h"
+#include "cpu/rows/rows.h"
 
 #define PASTE_(name, level) name##_##level
 #define PASTE(name, level) PASTE_(name, level)

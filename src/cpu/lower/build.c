@@ -1,0 +1,266 @@
+/* Making nodes, and the nodes that only move samples. */
+#include "cpu/lower/build.h"
+
+#include <math.h>
+#include <string.h>
+
+static void *checked(pxf_build *build, void *memory)
+{
+    if (!memory)
+        longjmp(build->out_of_memory, 1);
+    return memory;
+}
+
+void *pxf_build_alloc(pxf_build *build, size_t count, size_t size)
+{
+    return checked(build, pxf_arena_alloc(build->arena, count, size));
+}
+
+void *pxf_build_copy(pxf_build *build, const void *items, size_t count, size_t size)
+{
+    return checked(build, pxf_arena_copy(build->arena, items, count, size));
+}
+
+static const int32_t *latest_first(pxf_build *build, const pxf_signal *inputs, int32_t count)
+{
+    int32_t *sequence = pxf_build_alloc(build, count, sizeof *sequence);
+    for (int32_t i = 0; i < count; i++) {
+        int32_t k = i;
+        for (; k && inputs[sequence[k - 1]].node->index < inputs[i].node->index; k--)
+            sequence[k] = sequence[k - 1];
+        sequence[k] = i;
+    }
+    return sequence;
+}
+
+pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_signal *inputs,
+                         int32_t input_count, const void *detail)
+{
+    pxf_network *network = build->network;
+    pxf_node *node = pxf_build_alloc(build, 1, sizeof *node);
+    *node = (pxf_node){.type = type,
+                       .detail = detail,
+                       .index = network->node_count,
+                       .step = 1,
+                       .planes = PXF_MAX(input_count, 1),
+                       .batch = 1,
+                       .cost = 1,
+                       .inputs = pxf_build_copy(build, inputs, input_count, sizeof *inputs),
+                       .input_count = input_count,
+                       .sequence = latest_first(build, inputs, input_count),
+                       .window = 1,
+                       .tap_count = input_count,
+                       .slot = -1,
+                       .ring = 1};
+    if (input_count) {
+        node->width = inputs->node->width;
+        node->height = inputs->node->height;
+        node->step = inputs->node->step;
+        node->coding = inputs->node->coding;
+    }
+    network->nodes = checked(build, pxf_arena_grow(build->arena, network->nodes,
+                                                   network->node_count, sizeof(pxf_node *)));
+    network->nodes[network->node_count++] = node;
+    return node;
+}
+
+static void make_copy(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    int32_t y = pxf_edge_index(PXF_EDGE_WRAP, order->rect.y, node->height);
+    pxf_flow_inputs(flow, node, order->rect.x, y, 1, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        memcpy(order->out[plane], order->taps[plane],
+               order->rect.width * pxf_node_pixel_bytes(node));
+}
+
+static pxf_rect copy_needs(const pxf_node *node, pxf_rect rect)
+{
+    bool wraps = rect.y < 0 || rect.y + rect.height > node->height;
+    return wraps ? (pxf_rect){rect.x, 0, rect.width, node->height} : rect;
+}
+
+static const pxf_node_type copy_type = {.make = make_copy, .needs = copy_needs};
+
+pxf_node *pxf_build_window(pxf_build *build, const pxf_node_type *type, const pxf_signals *inputs,
+                           int32_t radius_x, int32_t radius_y, pxf_edge edge, const void *detail)
+{
+    /* A node has one margin for all its readers. Rows that wrap would collide in a shared ring. */
+    pxf_signals read = *inputs;
+    bool copied = edge == PXF_EDGE_WRAP && radius_y;
+    for (int32_t i = 0; i < read.count; i++) {
+        const pxf_node *input = read.channel[i].node;
+        copied |= radius_x && input->margin && input->margin_edge != edge;
+    }
+    if (copied) {
+        pxf_node *copy = pxf_build_node(build, &copy_type, read.channel, read.count, NULL);
+        copy->endless = edge == PXF_EDGE_WRAP;
+        pxf_signals_from(&read, copy);
+    }
+    for (int32_t i = 0; radius_x && i < read.count; i++) {
+        pxf_node *input = read.channel[i].node;
+        input->margin = PXF_MAX(input->margin, radius_x);
+        input->margin_edge = edge;
+    }
+    pxf_node *node = pxf_build_node(build, type, read.channel, read.count, detail);
+    node->radius[0] = radius_x;
+    node->radius[1] = radius_y;
+    node->edge = edge;
+    node->window = 2 * radius_y + 1;
+    node->tap_count = node->window * read.count;
+    return node;
+}
+
+void pxf_signals_from(pxf_signals *signals, pxf_node *node)
+{
+    for (int32_t i = 0; i < signals->count; i++) {
+        pxf_signal *signal = &signals->channel[i];
+        signal->node = node;
+        signal->plane = i;
+        if (node->edge == PXF_EDGE_ZERO) {
+            signal->low = fmin(signal->low, 0);
+            signal->high = fmax(signal->high, 0);
+        }
+    }
+}
+
+void pxf_signals_bound(pxf_signals *signals, double low, double high)
+{
+    for (int32_t i = 0; i < signals->count; i++) {
+        signals->channel[i].low = low;
+        signals->channel[i].high = high;
+    }
+}
+
+pxf_signal pxf_signals_span(const pxf_signals *signals)
+{
+    pxf_signal span = signals->channel[0];
+    for (int32_t i = 1; i < signals->count; i++) {
+        span.low = fmin(span.low, signals->channel[i].low);
+        span.high = fmax(span.high, signals->channel[i].high);
+    }
+    return span;
+}
+
+/* A place in the ring that has been filled once stays so. */
+static void make_constant(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    if (ring->held[(order->rect.y - ring->rect.y) % ring->size] == PXF_NO_ROW)
+        flow->rows->real_sum[PXF_LANE_F32](order->out[0], order->taps, node->detail, order->count);
+}
+
+static const pxf_node_type constant_type = {.make = make_constant};
+
+pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
+                              int32_t height)
+{
+    pxf_real_sum sum = {.bias = (float)number, .packing = pxf_build_packing(build, coding)};
+    pxf_node *node =
+        pxf_build_node(build, &constant_type, NULL, 0, pxf_build_copy(build, &sum, 1, sizeof sum));
+    node->width = width;
+    node->height = height;
+    node->coding = coding;
+    node->cost = 0;
+    if (coding.lane == PXF_LANE_F32)
+        return (pxf_signal){node, 0, number, number};
+    bool is_signed = coding.lane == PXF_LANE_I16;
+    return (pxf_signal){node, 0, is_signed ? number - coding.unit : 0,
+                        is_signed ? number + coding.unit : 1};
+}
+
+static void make_split(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    flow->rows->split(order->out, pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y),
+                      node->planes, pxf_lane_bytes(node->coding.lane), order->count);
+}
+
+static const pxf_node_type split_type = {.make = make_split};
+
+pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed)
+{
+    pxf_signals planes = {packed.node->step, {packed, packed, packed, packed}};
+    if (planes.count > 1) {
+        pxf_node *node = pxf_build_node(build, &split_type, &packed, 1, NULL);
+        node->planes = planes.count;
+        node->step = 1;
+        pxf_signals_from(&planes, node);
+    }
+    return planes;
+}
+
+const pxf_signal *pxf_signal_packed(const pxf_signal *signal)
+{
+    return signal->node->type == &split_type ? signal->node->inputs : NULL;
+}
+
+bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t *samples)
+{
+    const pxf_signal *whole = pxf_signal_packed(signals->channel);
+    uint32_t seen = 0;
+    for (int32_t c = 0; whole && c < signals->count; c++) {
+        const pxf_signal *signal = &signals->channel[c];
+        if (signal->node != signals->channel->node || seen >> signal->plane & 1)
+            whole = NULL;
+        seen |= 1U << signal->plane;
+    }
+    for (int32_t c = 0; c < signals->count; c++)
+        samples[c] = whole ? signals->channel[c].plane : c;
+    if (whole)
+        *packed = *whole;
+    return whole != NULL;
+}
+
+void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
+                        const int32_t *samples)
+{
+    const pxf_signals planes = pxf_build_split(build, (pxf_signal){.node = node});
+    for (int32_t c = 0; c < signals->count; c++) {
+        signals->channel[c].node = planes.channel->node;
+        signals->channel[c].plane = samples[c];
+    }
+}
+
+static void make_join(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
+    flow->rows->join(order->out[0], order->taps, node->step, pxf_lane_bytes(node->coding.lane),
+                     order->rect.width);
+}
+
+static const pxf_node_type join_type = {.make = make_join};
+
+pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count)
+{
+    const pxf_signal *whole = pxf_signal_packed(planes);
+    for (int32_t i = 0; whole && i < count; i++)
+        if (planes[i].node != planes->node || planes[i].plane != i || whole->node->step != count)
+            whole = NULL;
+    if (whole)
+        return *whole;
+    pxf_signal packed = planes[0];
+    if (count > 1) {
+        packed.node = pxf_build_node(build, &join_type, planes, count, NULL);
+        packed.node->planes = 1;
+        packed.node->step = count;
+        packed.plane = 0;
+    }
+    return packed;
+}
+
+static void make_merge(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
+    flow->rows->merge_alpha(order->out[0], order->taps[0], order->taps[1],
+                            pxf_lane_bytes(node->coding.lane), order->rect.width);
+}
+
+static const pxf_node_type merge_type = {.make = make_merge};
+
+pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha)
+{
+    const pxf_signal inputs[] = {colours, pxf_build_convert(build, alpha, colours.node->coding)};
+    colours.node = pxf_build_node(build, &merge_type, inputs, 2, NULL);
+    colours.node->planes = 1;
+    colours.plane = 0;
+    return colours;
+}

@@ -1,0 +1,93 @@
+/* Lowering a pass to nodes. When memory runs out, pxf_build_alloc jumps back to pxf_build_pass, so
+ * nothing in between checks for it or owns anything outside the arena. */
+#ifndef PXF_CPU_LOWER_BUILD_H
+#define PXF_CPU_LOWER_BUILD_H
+
+#include "cpu/network/flow.h"
+
+#include <setjmp.h>
+
+/* The channels of a stage or of a program. In a flat pass the first stands for all. */
+typedef struct pxf_signals {
+    int32_t count;
+    pxf_signal channel[PXF_MAX_CHANNELS];
+} pxf_signals;
+
+typedef struct pxf_build {
+    const pxf_rows *rows;
+    const pxf_pass *pass;
+    pxf_arena *arena;
+    pxf_network *network;
+    pxf_signals *stages;
+    bool may_be_uneven; /* rounding in this pass or an earlier one may have roughened flat areas */
+    jmp_buf out_of_memory;
+} pxf_build;
+
+/* What a reader wants of the values that are made for it. */
+typedef struct pxf_want {
+    int32_t codes; /* the final rounding, to 0..codes; 0 for none */
+    double slack;  /* the error that may be added, that rounding aside */
+} pxf_want;
+
+/* --- build.c --- */
+
+void *pxf_build_alloc(pxf_build *build, size_t count, size_t size);
+void *pxf_build_copy(pxf_build *build, const void *items, size_t count, size_t size);
+
+/* A node of the size and coding of its first input, with a plane for each input. */
+pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_signal *inputs,
+                         int32_t input_count, const void *detail);
+
+/* The same for a node that reads around each pixel. */
+pxf_node *pxf_build_window(pxf_build *build, const pxf_node_type *type, const pxf_signals *inputs,
+                           int32_t radius_x, int32_t radius_y, pxf_edge edge, const void *detail);
+
+/* Replaces the signals by a node's planes, and keeps their bounds. */
+void pxf_signals_from(pxf_signals *signals, pxf_node *node);
+void pxf_signals_bound(pxf_signals *signals, double low, double high);
+
+/* The first signal, with the bounds of all. */
+pxf_signal pxf_signals_span(const pxf_signals *signals);
+
+pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
+                              int32_t height);
+
+/* Between a signal of several samples for each pixel and one for each of them. */
+pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
+pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
+
+/* Whole pixels with the colours of one signal and the alpha of another, in the first's coding. */
+pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha);
+
+/* The pixels that a signal was split from, or NULL. */
+const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
+
+/* Whether the signals are different samples of the same pixels. `samples` says which; if not, it
+ * counts up. */
+bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t *samples);
+
+/* Replaces the signals by those samples of a node's pixels, and keeps their bounds. */
+void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
+                        const int32_t *samples);
+
+/* --- coding.c --- */
+
+/* Unsigned integers up to `codes`, or floats for 0. */
+pxf_coding pxf_coding_for(int32_t codes);
+
+/* The finest usual fixed point that holds the sum of two values within these bounds. */
+pxf_coding pxf_coding_fixed(double low, double high);
+
+/* For results that are computed in floats: fixed point if its rounding is within the slack. */
+pxf_coding pxf_coding_wanted(pxf_want want, double low, double high);
+
+bool pxf_coding_equal(pxf_coding a, pxf_coding b);
+pxf_packing pxf_coding_packing(pxf_coding coding);
+
+/* The same, with no more of a nudge at ties than this pass needs. */
+pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding);
+
+/* Changes the coding, with no error but the rounding to it. */
+pxf_signal pxf_build_convert(pxf_build *build, pxf_signal signal, pxf_coding coding);
+
+#endif

@@ -1,0 +1,73 @@
+/* Applying a planned sum: to several signals at one pixel, or over a window. */
+#include "cpu/lower/sum.h"
+
+#include <math.h>
+
+void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void *const *in,
+                 size_t count)
+{
+    if (sum->is_fixed && sum->fixed.quads)
+        rows->sum_along(out, in[0], (int32_t)((const uint8_t *)in[1] - (const uint8_t *)in[0]),
+                        &sum->fixed, count);
+    else if (sum->is_fixed)
+        rows->fixed_sum[sum->lane](out, in, &sum->fixed, count);
+    else
+        rows->real_sum[sum->lane](out, in, &sum->real, count);
+}
+
+float pxf_sum_cost(const pxf_sum *sum)
+{
+    return (float)(sum->formula.count + 2) * (sum->is_fixed ? 0.5F : 1);
+}
+
+static void make_mix(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
+    pxf_sum_run(flow->rows, node->detail, order->out[0], order->taps, order->count);
+}
+
+static const pxf_node_type mix_type = {.make = make_mix};
+
+pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum)
+{
+    pxf_signal *inputs = pxf_build_alloc(build, formula->count, sizeof *inputs);
+    for (int32_t k = 0; k < formula->count; k++)
+        inputs[k] = formula->terms[k].signal;
+    pxf_node *node = pxf_build_node(build, &mix_type, inputs, formula->count, sum);
+    node->planes = 1;
+    node->coding = sum->coding;
+    node->cost = pxf_sum_cost(sum);
+    return (pxf_signal){node, 0, sum->low, sum->high};
+}
+
+pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, const float *weights,
+                               int32_t radius_x, int32_t radius_y, pxf_edge edge)
+{
+    pxf_signal span = pxf_signals_span(signals);
+    if (edge == PXF_EDGE_ZERO) {
+        span.low = fmin(span.low, 0);
+        span.high = fmax(span.high, 0);
+    }
+    pxf_term *terms =
+        pxf_build_alloc(build, (2 * radius_x + 1) * (2 * radius_y + 1), sizeof *terms);
+    int32_t count = 0;
+    for (int32_t y = -radius_y; y <= radius_y; y++)
+        for (int32_t x = -radius_x; x <= radius_x; x++, weights++)
+            if (*weights != 0)
+                terms[count++] = (pxf_term){*weights, span, x, y};
+    if (!count)
+        terms[count++] = (pxf_term){.signal = span};
+    return (pxf_formula){.terms = terms, .count = count};
+}
+
+void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_node *node, void *out,
+                        const void *const *window, const void **taps, size_t count)
+{
+    const ptrdiff_t pixel = pxf_node_pixel_bytes(node->inputs->node);
+    for (int32_t k = 0; k < sum->formula.count; k++) {
+        const pxf_term *term = &sum->formula.terms[k];
+        taps[k] = (const uint8_t *)window[node->radius[1] + term->y] +
+                  (node->radius[0] + term->x) * pixel;
+    }
+    pxf_sum_run(rows, sum, out, taps, count);
+}

@@ -1,0 +1,117 @@
+/* One value from the colours of 8-bit pixels, as for gray, with no planes in between. */
+#include "cpu/lower/approximate.h"
+#include "cpu/lower/program.h"
+#include "cpu/network/source.h"
+
+#include <math.h>
+
+enum { COLOURS = 3 };
+
+/* A function of one colour: the entries times the weight, or without them the colour times it. */
+typedef struct part {
+    const float *entries;
+    double weight;
+} part;
+
+static void make_pixel_sum(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_pixel_sum sum = *(const pxf_pixel_sum *)node->detail;
+    const void *in = pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y);
+    const void *next = pxf_source_ahead(flow, node->inputs->node, order->rect.x, order->rect.y + 1);
+    sum.ahead = next ? next : in;
+    (sum.tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(order->out[0], in, &sum,
+                                                                         order->count);
+}
+
+static const pxf_node_type pixel_sum_type = {.make = make_pixel_sum};
+
+/* The pixels that all atoms are different colours of; or NULL. */
+static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code *program,
+                                    const pxf_linear *linear, part parts[COLOURS])
+{
+    const pxf_signal *pixels = NULL;
+    for (int32_t k = 0; k < linear->count; k++) {
+        const pxf_instruction *atom = &program->code[linear->atom[k]];
+        bool is_table = atom->op == PXF_OP_TABLE;
+        pxf_signal colour =
+            pxf_build_read(build, is_table ? &program->code[atom->operand[0]] : atom);
+        const pxf_signal *packed = pxf_signal_packed(&colour);
+        if (!packed || (k && packed != pixels) || colour.plane >= COLOURS ||
+            parts[colour.plane].weight != 0 || packed->node->coding.lane != PXF_LANE_U8)
+            return NULL;
+        pixels = packed;
+        parts[colour.plane] =
+            (part){is_table ? build->pass->tables[atom->index].entries : NULL, linear->weight[k]};
+    }
+    return linear->count == COLOURS ? pixels : NULL;
+}
+
+/* These return the error, in units of the result. */
+static double fill_weights(pxf_pixel_sum *sum, const part *parts, double bias, double unit)
+{
+    double heaviest = 0, error = 0;
+    for (int32_t c = 0; c < COLOURS; c++)
+        heaviest = fmax(heaviest, fabs(parts[c].weight) / UINT8_MAX / unit);
+    if (heaviest > INT16_MAX || fabs(bias / unit) > INT16_MAX)
+        return INFINITY;
+    while (sum->shift < 15 && ldexp(heaviest, sum->shift + 1) <= INT16_MAX)
+        sum->shift++;
+    for (int32_t c = 0; c < COLOURS; c++) {
+        double weight = ldexp(parts[c].weight / UINT8_MAX / unit, sum->shift);
+        sum->weights[c] = (int16_t)lround(weight);
+        error += fabs(weight - sum->weights[c]) * UINT8_MAX;
+    }
+    sum->bias = (int32_t)floor(ldexp(bias / unit + 0.5, sum->shift));
+    return ldexp(error + 1, -sum->shift);
+}
+
+/* They are curves if those add no more than `allowed`. */
+static double fill_tables(pxf_lookup *tables, const part *parts, double bias, double unit,
+                          bool narrow, double allowed)
+{
+    const double fine = narrow ? 1 << PXF_PIXEL_SUM_BITS : 1;
+    double error = 0.5;
+    for (int32_t c = 0; c < COLOURS; c++) {
+        /* A shift will drop the fraction, whose mean is a little under a half. */
+        double offset = c ? 0 : bias / unit * fine + (fine - 1) / 2;
+        double scale = parts[c].weight / unit * fine, values[256];
+        for (int32_t i = 0; i < 256; i++)
+            values[i] = (parts[c].entries ? parts[c].entries[i] : i / 255.0) * scale + offset;
+        error += pxf_lookup_approximate(&tables[c], values,
+                                        allowed / unit * fine - error - (COLOURS - 1 - c) / 2.0);
+    }
+    return error / fine;
+}
+
+bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,
+                         const pxf_linear *linear, pxf_coding coding, double *slack,
+                         pxf_signal *result)
+{
+    part parts[COLOURS] = {0};
+    const pxf_signal *pixels = find_parts(build, program, linear, parts);
+    const pxf_facts *facts = &program->code[index].facts;
+    const bool narrow = coding.lane == PXF_LANE_U8;
+    const bool looks_up = parts[0].entries || parts[1].entries || parts[2].entries;
+    if (!pixels || (looks_up && !build->rows->look_up_pixels) ||
+        (narrow && !(fmaxf(-facts->low, facts->high) < 1.99F)))
+        return false;
+    pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
+    pxf_lookup *tables = looks_up ? pxf_build_alloc(build, COLOURS, sizeof *tables) : NULL;
+    *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = narrow, .tables = tables};
+    const double allowed = build->rows->likes_curves ? *slack : 0;
+    double error = coding.unit * (looks_up ? fill_tables(tables, parts, linear->bias, coding.unit,
+                                                         narrow, allowed)
+                                           : fill_weights(sum, parts, linear->bias, coding.unit));
+    if (error > *slack)
+        return false;
+    *slack -= error;
+    pxf_node *node = pxf_build_node(build, &pixel_sum_type, pixels, 1, sum);
+    pixels->node->is_fetched = true;
+    node->step = 1;
+    node->coding = coding;
+    node->cost = looks_up ? 8 : 3;
+    error += coding.unit / 2;
+    *result = narrow ? (pxf_signal){node, 0, 0, 1}
+                     : (pxf_signal){node, 0, facts->low - error, facts->high + error};
+    return true;
+}

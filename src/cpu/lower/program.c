@@ -1,0 +1,272 @@
+/* Lowering point programs. Tables and sums of narrow lanes stay in integers where the error allows;
+ * the rest is interpreted on floats. */
+#include "cpu/lower/program.h"
+
+#include "cpu/lower/approximate.h"
+#include "cpu/lower/sum.h"
+
+#include <math.h>
+
+pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read)
+{
+    return build->stages[read->index].channel[build->pass->flat ? 0 : read->channel];
+}
+
+static void make_lookup(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const uint8_t *in = pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y);
+    (node->coding.lane == PXF_LANE_U8 ? flow->rows->lookup8 : flow->rows->lookup16)(
+        order->out[0], in, node->detail, order->count);
+}
+
+static const pxf_node_type lookup_type = {.make = make_lookup};
+
+/* The entries of a TABLE that are known now, or NULL. */
+static const float *entries_of(const pxf_build *build, const pxf_instruction *instruction)
+{
+    return instruction->op == PXF_OP_TABLE ? build->pass->tables[instruction->index].entries : NULL;
+}
+
+/* In fixed point it may be off by `*error`, which then becomes what it is off by. */
+static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, int32_t index,
+                             pxf_coding coding, double *error)
+{
+    const pxf_instruction *instruction = &program->code[index];
+    const float *entries = entries_of(build, instruction);
+    const pxf_packing packing = pxf_build_packing(build, coding);
+    const bool is_fixed = coding.lane == PXF_LANE_I16;
+    double codes[256];
+    for (int32_t i = 0; i < 256; i++) {
+        double scaled = (double)entries[i] * packing.scale + packing.bias;
+        scaled = scaled > 0 ? PXF_MIN(scaled, packing.top) : 0;
+        codes[i] = is_fixed ? scaled - packing.bias : (int32_t)scaled;
+    }
+    pxf_lookup *table = pxf_build_alloc(build, 1, sizeof *table);
+    const double allowed = is_fixed && build->rows->likes_curves ? *error / coding.unit : 0;
+    *error = pxf_lookup_approximate(table, codes, allowed) * coding.unit;
+    int32_t least = INT32_MAX, most = INT32_MIN;
+    for (int32_t i = 0; i < 256; i++) {
+        int32_t code = is_fixed ? (int16_t)table->words[i] : table->words[i];
+        least = PXF_MIN(least, code);
+        most = PXF_MAX(most, code);
+    }
+    pxf_signal input =
+        pxf_build_convert(build, pxf_build_read(build, &program->code[instruction->operand[0]]),
+                          pxf_coding_for(UINT8_MAX));
+    pxf_node *node = pxf_build_node(build, &lookup_type, &input, 1, table);
+    node->coding = coding;
+    node->cost = 2;
+    return (pxf_signal){node, 0, least * coding.unit, most * coding.unit};
+}
+
+static bool is_narrow(pxf_coding coding)
+{
+    return coding.lane == PXF_LANE_U8 || coding.lane == PXF_LANE_I16;
+}
+
+static bool is_narrow_atom(const pxf_build *build, const pxf_instruction *atom)
+{
+    if (atom->op == PXF_OP_READ)
+        return is_narrow(pxf_build_read(build, atom).node->coding);
+    return entries_of(build, atom) && isfinite(atom->facts.low) && isfinite(atom->facts.high);
+}
+
+static bool is_narrow_sum(const pxf_build *build, const pxf_point_code *program, int32_t index,
+                          pxf_linear *linear)
+{
+    bool narrow = pxf_linear_of(program, index, NULL, linear) && linear->count > 0;
+    for (int32_t k = 0; narrow && k < linear->count; k++)
+        narrow = is_narrow_atom(build, &program->code[linear->atom[k]]);
+    return narrow;
+}
+
+typedef struct lowering {
+    pxf_build *build;
+    const pxf_stage *stage;
+    const pxf_point_code *program;
+    pxf_coding coding;
+    double slack, spent;
+    bool is_alone;     /* there is one colour to make, so planes would serve nothing else */
+    pxf_signal *words; /* the atoms that sums have had in fixed point */
+    double *errors;    /* of those */
+} lowering;
+
+/* An atom in fixed point. Adds the error of that to `error`. */
+static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double *error)
+{
+    const pxf_instruction *atom = &job->program->code[index];
+    pxf_signal *words = &job->words[index];
+    if (atom->op == PXF_OP_TABLE) {
+        if (!words->node) {
+            job->errors[index] = job->slack / 2 / fmax(fabs(weight), 1);
+            *words = add_lookup(job->build, job->program, index,
+                                pxf_coding_fixed(atom->facts.low, atom->facts.high),
+                                &job->errors[index]);
+        }
+        *error += fabs(weight) * job->errors[index];
+    } else if (!words->node) {
+        *words = pxf_build_read(job->build, atom);
+        if (words->node->coding.lane == PXF_LANE_U8)
+            *words = pxf_build_convert(job->build, *words, pxf_coding_fixed(0, 1));
+    }
+    return *words;
+}
+
+/* Nodes that it makes in vain are never asked for a row. */
+static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
+{
+    pxf_linear linear;
+    if (!is_narrow(job->coding) || !is_narrow_sum(job->build, job->program, index, &linear))
+        return false;
+    double left = job->slack;
+    if (job->is_alone &&
+        pxf_build_pixel_sum(job->build, job->program, index, &linear, job->coding, &left, result)) {
+        job->spent = fmax(job->spent, job->slack - left);
+        return true;
+    }
+    bool all_bytes = true;
+    for (int32_t k = 0; k < linear.count; k++) {
+        const pxf_instruction *atom = &job->program->code[linear.atom[k]];
+        all_bytes &= atom->op == PXF_OP_READ &&
+                     pxf_build_read(job->build, atom).node->coding.lane == PXF_LANE_U8;
+    }
+    pxf_term terms[PXF_MAX_TERMS];
+    double error = 0;
+    for (int32_t k = 0; k < linear.count; k++) {
+        int32_t atom = linear.atom[k];
+        terms[k] =
+            (pxf_term){.weight = linear.weight[k],
+                       .signal = all_bytes ? pxf_build_read(job->build, &job->program->code[atom])
+                                           : fixed_atom(job, atom, linear.weight[k], &error)};
+    }
+    if (error > job->slack)
+        return false;
+    pxf_formula formula = {terms, linear.count, linear.bias};
+    const pxf_sum *sum = pxf_sum_into(job->build, &formula, job->coding, job->slack - error);
+    job->spent = fmax(job->spent, error + sum->error);
+    *result = pxf_build_mix(job->build, &formula, sum);
+    return true;
+}
+
+static pxf_signal add_result_lookup(lowering *job, int32_t index)
+{
+    double error = job->slack;
+    pxf_signal result = add_lookup(job->build, job->program, index, job->coding, &error);
+    /* The rounding to the coding is already paid for. */
+    job->spent = fmax(job->spent, error - job->coding.unit / 2);
+    return result;
+}
+
+static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
+{
+    const pxf_instruction *instruction = &job->program->code[index];
+    if (instruction->op == PXF_OP_READ)
+        *result =
+            pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
+    else if (entries_of(job->build, instruction) && job->coding.lane != PXF_LANE_F32)
+        *result = add_result_lookup(job, index);
+    else if (pxf_instruction_is_number(instruction) && !job->build->pass->flat)
+        *result = pxf_build_constant(job->build, instruction->number, job->coding,
+                                     job->stage->input_width, job->stage->input_height);
+    else
+        return add_narrow_sum(job, index, result);
+    return true;
+}
+
+/* What holds of all of a program's results. */
+typedef struct survey {
+    bool all_reads, all_narrow, one_coding;
+    pxf_coding coding;
+    int32_t grid;
+    double low, high;
+} survey;
+
+static survey survey_results(const pxf_build *build, const pxf_stage *stage, int32_t count)
+{
+    const pxf_point_code *program = &stage->input;
+    survey all = {true, true, true, {0}, program->code[program->result[0]].facts.grid, 0, 0};
+    for (int32_t c = 0; c < count; c++) {
+        const pxf_instruction *result = &program->code[program->result[c]];
+        pxf_linear linear;
+        all.all_reads &= result->op == PXF_OP_READ;
+        all.all_narrow &= pxf_instruction_is_number(result) || is_narrow_atom(build, result) ||
+                          is_narrow_sum(build, program, program->result[c], &linear);
+        if (all.all_reads) {
+            pxf_coding coding = pxf_build_read(build, result).node->coding;
+            all.one_coding &= !c || pxf_coding_equal(coding, all.coding);
+            all.coding = coding;
+        }
+        all.grid = result->facts.grid && all.grid ? PXF_MAX(all.grid, result->facts.grid) : 0;
+        all.low = fmin(all.low, result->facts.low);
+        all.high = fmax(all.high, result->facts.high);
+    }
+    return all;
+}
+
+/* Takes the error of the coding from the slack. */
+static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, int32_t count,
+                                pxf_want *want, pxf_taste taste)
+{
+    survey all = survey_results(build, stage, count);
+    bool compact = taste == PXF_TASTE_NARROW;
+    if (want->codes || taste == PXF_TASTE_FLOATS)
+        return pxf_coding_for(want->codes);
+    if (stage->primitive.kind == PXF_STAGE_REMAP && stage->primitive.remap.padded) {
+        /* The fill must fit as well. */
+        for (int32_t c = 0; c < count; c++)
+            all.grid =
+                stage->facts[c].grid && all.grid ? PXF_MAX(all.grid, stage->facts[c].grid) : 0;
+        return pxf_coding_for(all.grid);
+    }
+    if (all.all_reads && all.one_coding)
+        return all.coding;
+    if (all.grid && (compact || all.all_narrow))
+        return pxf_coding_for(all.grid);
+    pxf_coding fixed = pxf_coding_fixed(all.low, all.high);
+    if (!(compact || all.all_narrow) || !(fixed.unit <= want->slack))
+        return pxf_coding_for(0);
+    want->slack -= fixed.unit / 2;
+    return fixed;
+}
+
+static pxf_signal interpreted(pxf_node *node, int32_t plane, const pxf_facts *facts)
+{
+    pxf_lane lane = node->coding.lane;
+    if (lane == PXF_LANE_U8 || lane == PXF_LANE_U16)
+        return (pxf_signal){node, plane, 0, 1};
+    double margin = lane == PXF_LANE_I16 ? node->coding.unit : 0;
+    return (pxf_signal){node, plane, facts->low - margin, facts->high + margin};
+}
+
+pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want *want,
+                              pxf_taste taste)
+{
+    const pxf_point_code *program = &stage->input;
+    pxf_signals signals = {.count = build->pass->flat ? 1 : stage->channels};
+    lowering job = {build,
+                    stage,
+                    program,
+                    choose_coding(build, stage, signals.count, want, taste),
+                    .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal)),
+                    .errors = pxf_build_alloc(build, program->length, sizeof(double))};
+    job.slack = want->slack;
+    job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
+    int32_t rest[PXF_MAX_CHANNELS], rest_count = 0, first[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < signals.count; c++) {
+        for (first[c] = 0; program->result[first[c]] != program->result[c];)
+            first[c]++;
+        if (first[c] == c && !add_shortcut(&job, program->result[c], &signals.channel[c]))
+            rest[rest_count++] = program->result[c];
+    }
+    pxf_node *node =
+        rest_count ? pxf_build_interpreter(build, stage, rest, rest_count, job.coding) : NULL;
+    for (int32_t c = 0, plane = 0; c < signals.count; c++) {
+        if (first[c] < c)
+            signals.channel[c] = signals.channel[first[c]];
+        else if (node && !signals.channel[c].node)
+            signals.channel[c] =
+                interpreted(node, plane++, &program->code[program->result[c]].facts);
+    }
+    want->slack -= job.spent;
+    return signals;
+}

@@ -1,0 +1,50 @@
+/* Point programs: what the parts that lower them share. */
+#ifndef PXF_CPU_LOWER_PROGRAM_H
+#define PXF_CPU_LOWER_PROGRAM_H
+
+#include "cpu/lower/build.h"
+
+typedef enum pxf_taste {
+    PXF_TASTE_FLOATS, /* reads nothing else */
+    PXF_TASTE_ANY,
+    PXF_TASTE_NARROW, /* gains enough from narrow lanes to pay for a conversion */
+} pxf_taste;
+
+/* The results all have one coding. What it spends is taken from `want->slack`. */
+pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want *want,
+                              pxf_taste taste);
+
+/* An instruction as a weighted sum of others. */
+typedef struct pxf_linear {
+    int32_t count;
+    int32_t atom[PXF_MAX_TERMS];
+    double weight[PXF_MAX_TERMS], bias;
+} pxf_linear;
+
+bool pxf_instruction_is_number(const pxf_instruction *instruction);
+
+/* False if the instruction is no sum. Given the `uses` of each instruction, it only joins additions
+ * whose results have no other use; given NULL it also multiplies out, which floats may not bear. */
+bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *uses,
+                   pxf_linear *linear);
+
+/* What a READ reads. */
+pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read);
+
+/* A node that interprets the program for these instructions, one for each plane. */
+pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const int32_t *results,
+                                int32_t count, pxf_coding coding);
+
+/* For a sum of narrow atoms: false unless they are the colours of packed pixels, and the error is
+ * within `slack`, from which it is then taken. */
+bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,
+                         const pxf_linear *linear, pxf_coding coding, double *slack,
+                         pxf_signal *result);
+
+/* The samples for each pixel in the rows of this stage. */
+static inline int32_t pxf_build_step(const pxf_build *build, const pxf_stage *stage)
+{
+    return build->pass->flat ? stage->channels : 1;
+}
+
+#endif

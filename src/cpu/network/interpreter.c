@@ -1,0 +1,51 @@
+#include "cpu/network/interpreter.h"
+
+static size_t scratch_bytes(const pxf_node *node, pxf_rect rect)
+{
+    (void)rect;
+    const pxf_script *self = node->detail;
+    return self->registers * (self->chunk * sizeof(float) + 64);
+}
+
+static void run_step(const pxf_flow *flow, const pxf_point_step *step, void *const *rows,
+                     size_t count)
+{
+    if (!step->table_size || step->table) {
+        step->run(step, rows, count);
+        return;
+    }
+    pxf_point_step bound = *step;
+    const pxf_view *view = &flow->slots[step->table_slot];
+    bound.table = (const float *)(view->plane[0].data + pxf_view_offset(view, 0, 0, 0));
+    bound.run(&bound, rows, count);
+}
+
+static void interpret(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const pxf_script *self = node->detail;
+    float numbers[] = {0, (float)order->rect.y, (float)flow->clock.time, (float)flow->clock.frame};
+    void **rows = (void **)order->taps, **inputs = rows + ROW_INPUTS;
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps + ROW_INPUTS);
+    for (int32_t i = 0; i < ROW_PLANES; i++)
+        rows[i] = &numbers[i];
+    for (int32_t i = 0; i < self->registers; i++)
+        inputs[node->input_count + i] = order->scratch + i * (self->chunk * sizeof(float) + 64);
+    int32_t *memo = &flow->rings[node->index].memo;
+    for (size_t done = 0; done < order->count; done += self->chunk) {
+        numbers[ROW_X] = (float)(order->rect.x + (int64_t)done);
+        for (int32_t i = 0; i < node->planes; i++)
+            rows[ROW_PLANES + i] =
+                (uint8_t *)order->out[i] + done * pxf_lane_bytes(node->coding.lane);
+        for (int32_t i = 0; done && i < node->input_count; i++)
+            inputs[i] = (uint8_t *)inputs[i] +
+                        self->chunk * pxf_lane_bytes(node->inputs[i].node->coding.lane);
+        size_t count = PXF_MIN((size_t)self->chunk, order->count - done);
+        for (const pxf_point_step *step = self->steps; step < self->steps + self->step_count;
+             step++)
+            if (!step->is_steady || *memo == PXF_NO_ROW)
+                run_step(flow, step, rows, count);
+        *memo = 0;
+    }
+}
+
+const pxf_node_type pxf_interpreter_type = {.make = interpret, .scratch = scratch_bytes};

@@ -1,0 +1,107 @@
+#include "cpu/network/tiling.h"
+
+#include <math.h>
+
+enum {
+    RING_BYTES = 192 << 10, /* that stay in the second cache */
+    COLUMN_GRAIN = 128,
+    ROW_GRAIN = 16,
+    GATHER_WIDTH = 256,
+    GATHER_HEIGHT = 128,
+    TASKS_FOR_THREAD = 6,
+    HALO_SHARE = 12,    /* a tile is this many times its halo, if it can be */
+    TASK_WORK = 1 << 20 /* some tens of microseconds: less is not worth waking a thread for */
+};
+
+pxf_appetite pxf_appetite_of(const pxf_network *network, int32_t width, int32_t height)
+{
+    pxf_appetite appetite = {0};
+    for (int32_t i = 0; i < network->node_count; i++) {
+        const pxf_node *node = network->nodes[i];
+        if (!node->ring)
+            continue;
+        double scale_x = (double)node->width / width, scale_y = (double)node->height / height;
+        appetite.work += node->cost * (double)(node->planes * node->step) * scale_x * scale_y;
+        if (node->ring < PXF_WHOLE_TILE)
+            appetite.ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
+                                   (double)pxf_node_pixel_bytes(node) * scale_x;
+        appetite.ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
+        appetite.gathers |= node->window == PXF_WHOLE_TILE;
+        appetite.holds_tile |= node->ring >= PXF_WHOLE_TILE;
+        appetite.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;
+        appetite.halo[0] += 2 * node->radius[0] / scale_x;
+        if (node->window != PXF_WHOLE_TILE && node->input_count)
+            appetite.halo[1] +=
+                (node->radius[1] ? 2 * node->radius[1] : node->window - node->batch) *
+                (double)height / node->inputs->node->height;
+    }
+    return appetite;
+}
+
+static int32_t parts(int32_t length, int32_t part)
+{
+    return (length + part - 1) / part;
+}
+
+/* The length of each of about `count` equal parts. */
+static int32_t share(int32_t length, double count, int32_t grain)
+{
+    int32_t whole = (int32_t)fmin(fmax(count, 1), length);
+    return (int32_t)pxf_round_up(parts(length, whole), grain);
+}
+
+static pxf_tiling with_bands(pxf_tiling tiling, double bands, int32_t across)
+{
+    const int32_t height = tiling.rect.height;
+    tiling.height = share(height, bands, height >= 8 * ROW_GRAIN * bands ? ROW_GRAIN : 2);
+    tiling.bands = parts(height, tiling.height);
+    tiling.across = (int64_t)tiling.bands * tiling.columns > INT32_MAX ? tiling.columns : across;
+    tiling.tasks = tiling.bands * parts(tiling.columns, tiling.across);
+    return tiling;
+}
+
+/* Until the last thread ends, in rows of a tile. Only the earlier nodes make the halo, and threads
+ * never keep quite in step, which costs a part of a task. */
+static double duration(const pxf_tiling *tiling, const pxf_appetite *appetite, int32_t threads)
+{
+    const double task = (tiling->height + appetite->halo[1] / 2 + 1) * tiling->across;
+    /* A task of a whole band can store its rows in place. */
+    const double copying = tiling->across < tiling->columns ? 1.1 : 1;
+    return task * copying * (ceil((double)tiling->tasks / threads) + 0.3);
+}
+
+pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t threads)
+{
+    double tasks = appetite->work * rect.width * rect.height / TASK_WORK;
+    pxf_tiling tiling = {.rect = rect, .shared = threads > 1 && tasks >= 2};
+    threads = tiling.shared ? (int32_t)fmin(threads, tasks) : 1;
+    double width = appetite->gathers ? GATHER_WIDTH * (appetite->holds_tile ? 1 : 2)
+                                     : RING_BYTES / fmax(appetite->ring_bytes, 1);
+    width = appetite->wraps ? rect.width : fmax(width, HALO_SHARE * appetite->halo[0]);
+    tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
+    tiling.columns = parts(rect.width, tiling.width);
+
+    const double fewest =
+        appetite->gathers ? ceil(rect.height / fmax(GATHER_HEIGHT, 4 * appetite->halo[1])) : 1;
+    const double most_tasks = fmin(tasks, TASKS_FOR_THREAD * threads);
+    pxf_tiling best = with_bands(tiling, fewest, tiling.columns);
+    for (int32_t more = 0; tiling.shared && more < most_tasks; more++) {
+        for (int32_t strips = 0; strips < 2; strips++) {
+            pxf_tiling other = with_bands(tiling, fewest + more, strips ? 1 : tiling.columns);
+            if (duration(&other, appetite, threads) < duration(&best, appetite, threads))
+                best = other;
+        }
+    }
+    return best;
+}
+
+pxf_rect pxf_tiling_tile(const pxf_tiling *tiling, int32_t task, int32_t index)
+{
+    int32_t groups = parts(tiling->columns, tiling->across);
+    if (index >= tiling->across)
+        return (pxf_rect){0};
+    pxf_rect tile = {tiling->rect.x + (task % groups * tiling->across + index) * tiling->width,
+                     tiling->rect.y + task / groups * tiling->height, tiling->width,
+                     tiling->height};
+    return pxf_rect_intersect(tile, tiling->rect);
+}

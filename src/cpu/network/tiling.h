@@ -1,0 +1,30 @@
+/* How a run is cut into tiles, and the tiles into tasks. */
+#ifndef PXF_CPU_NETWORK_TILING_H
+#define PXF_CPU_NETWORK_TILING_H
+
+#include "cpu/network/node.h"
+
+/* What a network costs, for each pixel or column of its result. */
+typedef struct pxf_appetite {
+    double work, ring_bytes;
+    double halo[2];  /* pixels that a tile computes beyond its own, on each axis */
+    bool gathers;    /* reads along another direction than the rows */
+    bool holds_tile; /* and from rows that it has to make first */
+    bool wraps;      /* a tile at one side needs the other too */
+} pxf_appetite;
+
+/* A task is `across` tiles of one band. */
+typedef struct pxf_tiling {
+    pxf_rect rect;
+    int32_t width, height; /* of a tile */
+    int32_t columns, bands, across, tasks;
+    bool shared; /* worth more than one thread */
+} pxf_tiling;
+
+pxf_appetite pxf_appetite_of(const pxf_network *network, int32_t width, int32_t height);
+pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t threads);
+
+/* Empty past the task's last tile. */
+pxf_rect pxf_tiling_tile(const pxf_tiling *tiling, int32_t task, int32_t index);
+
+#endif

@@ -1,0 +1,35 @@
+/* Lowering a reduction: its outlets give the rows that the tallies take in. */
+#include "cpu/primitives/primitives.h"
+
+static void make_bins(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
+    flow->rows->real_sum[node->inputs->node->coding.lane](order->out[0], order->taps, node->detail,
+                                                          order->count);
+}
+
+static const pxf_node_type bins_type = {.make = make_bins};
+
+static pxf_signal add_bins(pxf_build *build, pxf_signal signal, int32_t bins)
+{
+    float unit = (float)signal.node->coding.unit, top = (float)(bins - 1);
+    pxf_real_sum sum = {.taps = 1,
+                        .weights = pxf_build_copy(build, &unit, 1, sizeof unit),
+                        .packing = {PXF_LANE_U16, top, 0.5F, 0, top, false}};
+    pxf_node *node =
+        pxf_build_node(build, &bins_type, &signal, 1, pxf_build_copy(build, &sum, 1, sizeof sum));
+    node->coding = pxf_coding_for(UINT16_MAX);
+    node->cost = 30;
+    return (pxf_signal){node, 0, 0, 1};
+}
+
+void pxf_lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals signals)
+{
+    const pxf_reduce *reduce = &stage->primitive.reduce;
+    build->network->outlet_count = signals.count;
+    for (int32_t c = 0; c < signals.count; c++)
+        build->network->outlets[c].signal =
+            reduce->summary == PXF_SUMMARY_EXTENT
+                ? pxf_build_convert(build, signals.channel[c], pxf_coding_for(0))
+                : add_bins(build, signals.channel[c], reduce->bins);
+}

@@ -1,0 +1,157 @@
+/* Warps: what they need of their source, and which sampler suits them. */
+#include "cpu/primitives/primitives.h"
+
+#include <math.h>
+
+enum { ROWS_AHEAD = 8 };
+
+/* The first serves unless the node is of `bytes_type`. */
+typedef struct warper {
+    pxf_sampler sampler;
+    pxf_byte_warp bytes;
+} warper;
+
+/* The box around the corners' sources, or everything if the horizon crosses the rectangle. */
+static pxf_rect warp_needs(const pxf_node *node, pxf_rect rect)
+{
+    const double(*m)[3] = ((const warper *)node->detail)->sampler.warp->matrix;
+    const pxf_rect whole = {0, 0, node->inputs->node->width, node->inputs->node->height};
+    double low[] = {whole.width, whole.height}, high[] = {-1, -1};
+    for (int32_t corner = 0; corner < 4; corner++) {
+        double x = rect.x + (corner & 1) * (rect.width - 1.0);
+        double y = rect.y + (corner >> 1) * (rect.height - 1.0);
+        double w = m[2][0] * x + m[2][1] * y + m[2][2];
+        for (int32_t axis = 0; axis < 2; axis++) {
+            double place = (m[axis][0] * x + m[axis][1] * y + m[axis][2]) / w;
+            if (!(w > 0) || !isfinite(place))
+                return whole;
+            low[axis] = fmin(low[axis], fmax(place - 1, 0));
+            high[axis] = fmax(high[axis], fmin(place + 2, PXF_MAX_SIDE));
+        }
+    }
+    int32_t x = (int32_t)low[0], y = (int32_t)low[1];
+    return pxf_rect_intersect(whole,
+                              (pxf_rect){x, y, (int32_t)high[0] + 1 - x, (int32_t)high[1] + 1 - y});
+}
+
+static size_t warp_scratch(const pxf_node *node, pxf_rect rect)
+{
+    (void)node;
+    (void)rect;
+    return sizeof(warper);
+}
+
+static void make_warp(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_sampler *sampler = (pxf_sampler *)order->scratch;
+    if (flow->rings[node->index].memo == PXF_NO_ROW) {
+        *sampler = ((const warper *)node->detail)->sampler;
+        pxf_flow_surfaces(flow, node, &sampler->surface);
+    }
+    flow->rows->warp(order->out, sampler, order->rect.x, order->rect.y, order->rect.width);
+}
+
+static void make_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_byte_warp *warp = (pxf_byte_warp *)order->scratch;
+    if (flow->rings[node->index].memo == PXF_NO_ROW) {
+        *warp = ((const warper *)node->detail)->bytes;
+        pxf_flow_surfaces(flow, node, &warp->surface);
+    }
+    flow->rows->warp_bytes(order->out[0], warp, order->rect.x, order->rect.y, order->rect.width);
+}
+
+static const pxf_node_type warp_type = {make_warp, warp_needs, warp_scratch};
+static const pxf_node_type bytes_type = {make_bytes, warp_needs, warp_scratch};
+
+/* A step is off by up to 2^-33, and that adds up along a row. */
+static bool can_step(const pxf_stage *stage, bool is_coarse)
+{
+    const pxf_warp *warp = &stage->primitive.warp;
+    bool fits = !warp->projective && stage->width <= (is_coarse ? 1 << 20 : 1 << 13);
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const double *row = warp->matrix[axis];
+        fits &= fabs(row[0]) * (stage->width + 2 * PXF_MAX_LANES) + fabs(row[1]) * stage->height +
+                    fabs(row[2]) <
+                0x1p29;
+    }
+    return fits;
+}
+
+static pxf_node *add_node(pxf_build *build, const pxf_stage *stage, const pxf_node_type *type,
+                          const pxf_signal *input, const warper *self)
+{
+    pxf_node *node = pxf_build_node(build, type, input, 1, self);
+    node->width = stage->width;
+    node->height = stage->height;
+    node->window = PXF_WHOLE_TILE;
+    return node;
+}
+
+static const pxf_coding word_coding = {PXF_LANE_I16, 1.0 / (UINT8_MAX << PXF_BYTE_WARP_BITS)};
+
+/* False unless the pixels are bytes, the fill is made of codes, and the result may be a little off.
+ */
+static bool plan_bytes(warper *self, pxf_want want)
+{
+    const pxf_sampler *sampler = &self->sampler;
+    const bool words = !want.codes;
+    const double error = PXF_BYTE_WARP_ERROR / UINT8_MAX + (words ? word_coding.unit / 2 : 0);
+    bool fits = sampler->steps && sampler->lane == PXF_LANE_U8 && sampler->step != 2 &&
+                want.codes <= UINT8_MAX && want.slack >= error;
+    self->bytes = (pxf_byte_warp){.warp = sampler->warp,
+                                  .step = sampler->step,
+                                  .ahead = {sampler->ahead[0], sampler->ahead[1]},
+                                  .words = words};
+    for (int32_t c = 0; fits && c < sampler->channels; c++) {
+        double code = sampler->warp->fill[c] * (double)UINT8_MAX;
+        self->bytes.fill[sampler->sample[c]] = (uint8_t)lround(fmin(fmax(code, 0), UINT8_MAX));
+    }
+    for (int32_t c = 0; fits && c < sampler->channels; c++)
+        fits = fabs(sampler->warp->fill[c] * (double)UINT8_MAX -
+                    self->bytes.fill[sampler->sample[c]]) < 1e-4;
+    return fits;
+}
+
+void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want)
+{
+    warper *self = pxf_build_alloc(build, 1, sizeof *self);
+    pxf_sampler *sampler = &self->sampler;
+    const pxf_signal span = pxf_signals_span(signals);
+    pxf_signal packed;
+    if (!pxf_signals_packed(signals, &packed, sampler->sample))
+        packed = pxf_build_join(build, signals->channel, signals->count);
+    double low = span.low, high = span.high;
+    for (int32_t c = 0; c < signals->count; c++) {
+        low = fmin(low, stage->primitive.warp.fill[c]);
+        high = fmax(high, stage->primitive.warp.fill[c]);
+    }
+    const pxf_coding coding = pxf_coding_wanted(want, low, high);
+    const pxf_node *input = packed.node;
+    sampler->warp = &stage->primitive.warp;
+    sampler->channels = signals->count;
+    sampler->step = input->step;
+    sampler->lane = input->coding.lane;
+    sampler->unit = (float)input->coding.unit;
+    sampler->packing = pxf_coding_packing(coding);
+    for (int32_t axis = 0; !sampler->warp->projective && axis < 2; axis++)
+        sampler->ahead[axis] =
+            (int32_t)fmin(fmax(sampler->warp->matrix[axis][1] * ROWS_AHEAD, -1024), 1024);
+    sampler->steps = can_step(stage, want.codes == UINT8_MAX);
+
+    if (plan_bytes(self, want)) {
+        pxf_node *node = add_node(build, stage, &bytes_type, &packed, self);
+        node->cost = 8;
+        node->coding = self->bytes.words ? word_coding : node->coding;
+        pxf_signals_unpack(build, signals, node, sampler->sample);
+        pxf_signals_bound(signals, 0, 1);
+        return;
+    }
+    pxf_node *node = add_node(build, stage, &warp_type, &packed, self);
+    node->coding = coding;
+    node->planes = signals->count;
+    node->step = 1;
+    node->cost = 15;
+    pxf_signals_from(signals, node);
+    pxf_signals_bound(signals, low - coding.unit, high + coding.unit);
+}

@@ -1,0 +1,231 @@
+/* Loads and stores of YUV, with the resampling of chroma. */
+#include "cpu/lower/program.h"
+#include "cpu/lower/sum.h"
+#include "cpu/primitives/primitives.h"
+
+#include <math.h>
+
+static double tent(double distance)
+{
+    return fmax(0, 1 - fabs(distance));
+}
+
+/* The sums for the pixels that share a chroma sample, by row and column. */
+typedef struct spreader {
+    const pxf_sum *sum[2][2];
+    int32_t shift_y;
+} spreader;
+
+static pxf_rect spread_needs(const pxf_node *node, pxf_rect rect)
+{
+    int32_t shift = ((const spreader *)node->detail)->shift_y;
+    int32_t x = rect.x / 2 - 1, y = (rect.y >> shift) - shift;
+    return (pxf_rect){x, y, (rect.x + rect.width - 1) / 2 + 2 - x,
+                      ((rect.y + rect.height - 1) >> shift) + shift + 1 - y};
+}
+
+static size_t spread_scratch(const pxf_node *node, pxf_rect rect)
+{
+    return 2 * pxf_row_pitch((rect.width / 2 + 2) * pxf_node_pixel_bytes(node));
+}
+
+static void make_spread(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const spreader *self = node->detail;
+    const pxf_rect source = spread_needs(node, order->rect);
+    const int32_t bytes = pxf_lane_bytes(node->coding.lane);
+    void *phases[] = {order->scratch, order->scratch + spread_scratch(node, order->rect) / 2};
+    pxf_flow_inputs(flow, node, source.x, source.y, node->window, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        for (int32_t x = 0; x < 2; x++)
+            pxf_sum_run_window(flow->rows, self->sum[order->rect.y & self->shift_y][x], node,
+                               phases[x], order->taps + plane * node->window,
+                               order->taps + node->planes * node->window, source.width - 2);
+        flow->rows->join((uint8_t *)order->out[plane] - (order->rect.x & 1) * bytes,
+                         (const void *const *)phases, 2, bytes, source.width - 2);
+    }
+}
+
+static const pxf_node_type spread_type = {make_spread, spread_needs, spread_scratch};
+
+/* Brings chroma to the size of the image. */
+static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, pxf_signals *chroma)
+{
+    spreader *self = pxf_build_alloc(build, 1, sizeof *self);
+    self->shift_y = shift_y;
+    /* The weights are sixteenths, so this is exact. */
+    pxf_coding coding =
+        shape->type == PXF_U8 ? (pxf_coding){PXF_LANE_I16, 1.0 / (255 * 16)} : pxf_coding_for(0);
+    for (int32_t y = 0; y <= shift_y; y++) {
+        for (int32_t x = 0; x < 2; x++) {
+            float weights[9], *weight = weights;
+            for (int32_t j = -shift_y; j <= shift_y; j++)
+                for (int32_t i = -1; i <= 1; i++)
+                    *weight++ =
+                        (float)(tent((x - pxf_chroma_position(shape, 0)) / 2 - i) *
+                                (shift_y ? tent((y - pxf_chroma_position(shape, 1)) / 2 - j) : 1));
+            pxf_formula formula =
+                pxf_formula_window(build, chroma, weights, 1, shift_y, PXF_EDGE_CLAMP);
+            self->sum[y][x] = pxf_sum_into(build, &formula, coding, 0);
+        }
+    }
+    pxf_node *node =
+        pxf_build_window(build, &spread_type, chroma, 1, shift_y, PXF_EDGE_CLAMP, self);
+    node->width = shape->width;
+    node->height = shape->height;
+    node->coding = coding;
+    node->tap_count += 9;
+    node->cost = 4;
+    pxf_signals_from(chroma, node);
+}
+
+pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage)
+{
+    const pxf_image *shape = &build->pass->slots[stage->slot].shape;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    pxf_signals planes = {0}, all = {.count = 3};
+    for (int32_t c = 0; c < 3; c++) {
+        const pxf_channel_place *place = &layout->channel[c];
+        if (c < 2 || place->plane != layout->channel[1].plane)
+            planes = pxf_build_split(build, pxf_build_source(build, stage->slot, place->plane,
+                                                             place->step, c ? layout->shift_x : 0,
+                                                             c ? layout->shift_y : 0));
+        all.channel[c] = planes.channel[place->offset];
+    }
+    if (layout->shift_x) {
+        pxf_signals chroma = {2, {all.channel[1], all.channel[2]}};
+        spread(build, shape, layout->shift_y, &chroma);
+        all.channel[1] = chroma.channel[0];
+        all.channel[2] = chroma.channel[1];
+    }
+    return all;
+}
+
+static pxf_rect halve_needs(const pxf_node *node, pxf_rect rect)
+{
+    (void)node;
+    return (pxf_rect){rect.x, 2 * rect.y - 1, rect.width, 2 * rect.height + 2};
+}
+
+/* Its window is the four rows that a tent can reach. */
+static void make_halve(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    pxf_flow_inputs(flow, node, order->rect.x, 2 * order->rect.y - 1, node->window, order->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        pxf_sum_run_window(flow->rows, node->detail, node, order->out[plane],
+                           order->taps + plane * node->window,
+                           order->taps + node->planes * node->window, order->count);
+}
+
+static const pxf_node_type halve_type = {.make = make_halve, .needs = halve_needs};
+
+/* Term k is for the pixel at 2 * i + k - 1; those of weight zero are left out. */
+static pxf_formula tent_formula(double site, const pxf_signal *signals, int32_t advance,
+                                pxf_term terms[4])
+{
+    int32_t count = 0;
+    for (int32_t k = 0; k < 4; k++) {
+        double weight = tent((k - 1 - site) / 2) / 2;
+        if (weight > 0)
+            terms[count++] = (pxf_term){weight, signals[k * advance], 0, k - 2};
+    }
+    return (pxf_formula){.terms = terms, .count = count};
+}
+
+static void halve_rows(pxf_build *build, const pxf_image *shape, pxf_signals *chroma, double slack)
+{
+    pxf_term terms[4];
+    pxf_signal span = pxf_signals_span(chroma);
+    pxf_formula formula = tent_formula(pxf_chroma_position(shape, 1), &span, 0, terms);
+    const pxf_sum *sum = pxf_sum_for(build, &formula, (pxf_want){.slack = slack});
+    pxf_node *node = pxf_build_window(build, &halve_type, chroma, 0, 2, PXF_EDGE_CLAMP, sum);
+    node->height = (node->height + 1) / 2;
+    node->coding = sum->coding;
+    node->window = 4;
+    node->tap_count += 4;
+    node->cost = 3;
+    pxf_signals_from(chroma, node);
+    pxf_signals_bound(chroma, sum->low, sum->high);
+}
+
+static pxf_rect phases_needs(const pxf_node *node, pxf_rect rect)
+{
+    (void)node;
+    return (pxf_rect){2 * rect.x - 1, rect.y, 2 * rect.width + 2, rect.height};
+}
+
+static void make_phases(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+{
+    const uint8_t *in = pxf_flow_row(flow, node->inputs, 2 * order->rect.x - 1, order->rect.y);
+    const int32_t bytes = pxf_lane_bytes(node->coding.lane);
+    flow->rows->split(order->out, in, 2, bytes, order->count);
+    flow->rows->split(order->out + 2, in + 2 * bytes, 2, bytes, order->count);
+}
+
+static const pxf_node_type phases_type = {.make = make_phases, .needs = phases_needs};
+
+/* Plane k has the pixels at 2 * i + k - 1. */
+static pxf_signals phases_of(pxf_build *build, pxf_signal signal)
+{
+    pxf_signals phases = {1, {signal, signal, signal, signal}};
+    pxf_node *node = pxf_build_window(build, &phases_type, &phases, 2, 0, PXF_EDGE_CLAMP, NULL);
+    node->width = (node->width + 1) / 2;
+    node->planes = phases.count = 4;
+    pxf_signals_from(&phases, node);
+    return phases;
+}
+
+/* As it is for a gray picture. */
+static bool has_flat_chroma(const pxf_stage *stage)
+{
+    const pxf_point_code *program = &stage->input;
+    return pxf_instruction_is_number(&program->code[program->result[1]]) &&
+           pxf_instruction_is_number(&program->code[program->result[2]]);
+}
+
+bool pxf_store_reduces_chroma(const pxf_pass *pass)
+{
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    return sink->primitive.kind == PXF_STAGE_STORE &&
+           pxf_layout_describe(pass->slots[sink->slot].shape.layout)->shift_x &&
+           !has_flat_chroma(sink);
+}
+
+void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
+                         double slack)
+{
+    const pxf_image *shape = &build->pass->slots[stage->slot].shape;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    const pxf_coding coding = pxf_coding_for(pxf_type_max(shape->type));
+    pxf_signal luma = pxf_build_convert(build, signals.channel[0], coding);
+    pxf_signals chroma = {2, {signals.channel[1], signals.channel[2]}};
+    bool reduces = pxf_store_reduces_chroma(build->pass);
+    for (int32_t c = 0; layout->shift_x && !reduces && c < 2; c++)
+        chroma.channel[c] = pxf_build_constant(
+            build, stage->input.code[stage->input.result[c + 1]].number, coding,
+            (shape->width + 1) / 2, (shape->height + layout->shift_y) >> layout->shift_y);
+    if (reduces && layout->shift_y)
+        halve_rows(build, shape, &chroma, slack / 2);
+    for (int32_t c = 0; reduces && c < 2; c++) {
+        pxf_term terms[4];
+        pxf_signals phases = phases_of(build, chroma.channel[c]);
+        pxf_formula formula = tent_formula(pxf_chroma_position(shape, 0), phases.channel, 1, terms);
+        chroma.channel[c] =
+            pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, slack / 2));
+    }
+
+    pxf_outlet *outlets = build->network->outlets;
+    build->network->outlet_count = (uint8_t)layout->planes;
+    outlets[0].signal = luma;
+    if (layout->planes == 1) {
+        pxf_signals pairs = phases_of(build, luma);
+        pxf_signal order[] = {pairs.channel[1], chroma.channel[0], pairs.channel[2],
+                              chroma.channel[1]};
+        outlets[0] = (pxf_outlet){pxf_build_join(build, order, 4), {1, 0}, false};
+    }
+    for (int32_t plane = 1; plane < layout->planes; plane++)
+        outlets[plane] =
+            (pxf_outlet){pxf_build_join(build, chroma.channel + plane - 1, layout->channel[1].step),
+                         {layout->shift_x, layout->shift_y},
+                         false};
+}

@@ -1,0 +1,322 @@
+/* The table of row functions: all the code that touches samples.
+ *
+ * Counts are in samples unless they say pixels. A function works in whole blocks, so it may read
+ * and write up to PXF_ROW_SLACK bytes past the end of each row, and a sample's result never
+ * depends on its place in the row. */
+#ifndef PXF_CPU_ROWS_ROWS_H
+#define PXF_CPU_ROWS_ROWS_H
+
+#include "plan/primitive.h"
+
+enum { PXF_ROW_SLACK = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4, PXF_STACKED_ROWS = 4 };
+
+/* How a row holds its samples. I16 is fixed point, with a unit that the row's maker chooses. */
+typedef enum pxf_lane {
+    PXF_LANE_U8,
+    PXF_LANE_U16,
+    PXF_LANE_I16,
+    PXF_LANE_F32,
+    PXF_LANE_COUNT,
+} pxf_lane;
+
+static inline int32_t pxf_lane_bytes(pxf_lane lane)
+{
+    return lane == PXF_LANE_U8 ? 1 : lane == PXF_LANE_F32 ? 4 : 2;
+}
+
+/* An integer is v * scale + bias, held within bottom..top and truncated; I16 then loses 32768.
+ * Floats are stored as they are, or by a sum that `clamps`, held within the same. */
+typedef struct pxf_packing {
+    pxf_lane lane;
+    float scale, bias, bottom, top;
+    bool clamps;
+} pxf_packing;
+
+/* A weighted sum of rows. When `mirrored`, the taps are odd in number and the weights symmetric. */
+typedef struct pxf_real_sum {
+    int32_t taps;
+    bool mirrored;
+    const float *weights;
+    float bias;
+    pxf_packing packing;
+} pxf_real_sum;
+
+/* Two neighbouring taps and their mirrors, from the outside in. Small whole numbers that add up to
+ * 64 at most give their ratio, and the sum of the four products is then weighed in Q15. The centre
+ * counts as two taps. */
+typedef struct pxf_tap_quad {
+    uint32_t left, right, weight; /* each in both halves */
+} pxf_tap_quad;
+
+enum { PXF_MAX_QUAD_RADIUS = 32 };
+
+/* A weighted sum in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by
+ * `shift`, which for U8 is as far as they go: 6 if mirrored, else 7. Unless `scale` is 0, the sum
+ * is then multiplied by that, in Q15, and `offset` is added. */
+typedef struct pxf_fixed_sum {
+    int32_t taps, shift;
+    bool mirrored, whole;
+    bool narrow;             /* saturates to U8 */
+    const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
+    const uint32_t
+        *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
+    const pxf_tap_quad *quads; /* NULL unless it is for `sum_along` */
+    int16_t bias, scale, offset;
+    const void *ahead; /* NULL, or a row of U8 to ask memory for on the way, which is never read */
+} pxf_fixed_sum;
+
+/* The same for bytes in 32 bits, with an even number of taps. The result is the sum times `unit`.
+ */
+typedef struct pxf_byte_sum {
+    int32_t taps;
+    const int16_t *weights;
+    float unit;
+    pxf_packing packing;
+    /* Rows to ask memory for on the way, which are never read. */
+    const uint8_t *ahead;
+    ptrdiff_t ahead_stride;
+    int32_t ahead_rows;
+} pxf_byte_sum;
+
+/* A power with one exponent for all samples. For a float of mantissa 1 + t, it is the polynomial in
+ * t times a factor for each of three digits of the binary exponent, of 3, 2 and 2 bits. That holds
+ * below PXF_POWER_LIMIT, and gives 0 below 2^-95. */
+typedef struct pxf_power {
+    float exponent;
+    bool has_floor; /* the base is first raised to `floor`, as by MAX */
+    float floor;
+    float terms[8];                  /* the highest power first */
+    float factors[3][PXF_MAX_LANES]; /* repeated to fill a vector */
+} pxf_power;
+
+enum { PXF_POWER_LIMIT = 1 << 17 };
+
+typedef struct pxf_point_step pxf_point_step;
+typedef void pxf_point_row(const pxf_point_step *step, void *const *rows, size_t count);
+
+/* One operation of a point program. X counts up from the first float of its operand; CONST and Y
+ * repeat that. */
+struct pxf_point_step {
+    pxf_point_row *run;
+    int32_t out, in[PXF_MAX_TERMS]; /* among the rows; below 0, the operand is its `number` */
+    float number[PXF_MAX_TERMS];
+    const float *table; /* NULL until the run if a reduction makes it, in `table_slot` */
+    int32_t table_size, table_slot;
+    bool is_steady; /* its result is the same for every pixel of a run */
+    const pxf_power *power;
+    pxf_real_sum sum;
+};
+
+typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT } pxf_fold;
+
+/* 256 results of 8 or 16 bits, in the forms that the instruction sets look up fastest. */
+typedef struct pxf_lookup {
+    uint8_t low[256], high[256];
+    uint16_t words[256];
+    uint8_t changes[16][16]; /* each row of `low` less the one before; rows 0 and 8 as they are */
+    /* If `is_curve`, word 16 * s + i is first[i] for s = 0, and else term 0 + t * (term 1 + t *
+     * term 2) of segment s, with t = (i - 8) / 8 in Q15. These hold low bytes, and then high ones.
+     */
+    bool is_curve;
+    uint8_t first[2][16], terms[3][2][16];
+} pxf_lookup;
+
+/* An I16 from the first three bytes of a pixel: (their weighted sum + bias) >> shift, or the sum of
+ * their entries in `tables`, which for a narrow result has PXF_PIXEL_SUM_BITS of fraction. */
+typedef struct pxf_pixel_sum {
+    int32_t step, bias, shift;
+    int16_t weights[3];
+    bool narrow; /* saturates to U8 */
+    const pxf_lookup *tables;
+    const void *ahead; /* as many pixels to ask memory for on the way, which are never read */
+} pxf_pixel_sum;
+
+enum { PXF_PIXEL_SUM_BITS = 6 };
+
+/* Means along a row of sums down its columns. */
+typedef struct pxf_box {
+    int32_t side, step;
+    float scale;
+    pxf_packing packing;
+    uint32_t *sums; /* room for the columns and a vector */
+} pxf_box;
+
+/* Pixels that may be read in any order, and with no slack. */
+typedef struct pxf_surface {
+    const uint8_t *data; /* the first pixel of `rect` */
+    ptrdiff_t stride;
+    pxf_rect rect;
+} pxf_surface;
+
+/* Resamples `lanes` rows along x at once. */
+typedef struct pxf_stretch {
+    const pxf_resample_axis *axis;
+    int32_t x, width, step; /* the rows of `in` begin at axis->first[x] */
+    int32_t run;            /* pixels to make at a time */
+    pxf_lane lane;
+    float unit;
+    pxf_packing packing;
+    float *columns; /* room for the source of one run, and for its results */
+    float *results;
+} pxf_stretch;
+
+/* Channel c is sample `sample[c]` of each pixel. */
+typedef struct pxf_sampler {
+    const pxf_warp *warp;
+    pxf_surface surface;
+    int32_t sample[PXF_MAX_CHANNELS];
+    int32_t channels, step;
+    int32_t ahead[2]; /* from a pixel's source to that of one some rows below */
+    bool steps;       /* 32 bits before the point and 32 after are enough for its positions */
+    pxf_lane lane;
+    float unit;
+    pxf_packing packing;
+} pxf_sampler;
+
+/* An affine warp of pixels of 1, 3 or 4 bytes into the same, whose positions fit 32 bits before the
+ * point and 32 after. It is off by up to PXF_BYTE_WARP_ERROR codes before it rounds. */
+typedef struct pxf_byte_warp {
+    const pxf_warp *warp;
+    pxf_surface surface;
+    int32_t step;
+    int32_t ahead[2]; /* as for a sampler */
+    uint8_t fill[PXF_MAX_CHANNELS];
+    bool words; /* the result is I16 instead, with PXF_BYTE_WARP_BITS of fraction */
+} pxf_byte_warp;
+
+enum { PXF_BYTE_WARP_BITS = 6 };
+
+#define PXF_BYTE_WARP_ERROR 0.05
+
+/* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
+typedef struct pxf_median_block {
+    int32_t radius, step, width, height;
+    pxf_lane lane;
+    void *scratch; /* PXF_MEDIAN_SCRATCH bytes for each pixel that is read, of at most 65536 */
+} pxf_median_block;
+
+enum { PXF_MEDIAN_SCRATCH = 20, PXF_COUNTED_RADIUS = 7 };
+
+/* The bytes of one column of a window: how many are in each sixteenth of the range or below it, and
+ * within each sixteenth, how many have each value or less. */
+typedef struct pxf_column_counts {
+    uint8_t coarse[16], fine[16][16];
+} pxf_column_counts;
+
+/* Asks memory for a row that will be read soon: processors do not foresee the start of each. */
+static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
+{
+    for (ptrdiff_t i = 0; i < count + 63; i += 64) {
+        __builtin_prefetch(bytes + PXF_MIN(i, count - 1), 0, 2);
+        /* Compilers drop a loop that holds nothing but hints. */
+        __asm__ volatile("");
+    }
+}
+
+typedef struct pxf_rows {
+    int32_t lanes;     /* floats in a vector */
+    bool likes_curves; /* looks up words much faster in a table that is a curve */
+    bool reads_ahead;  /* the processor fetches a long row sooner by itself than if it is asked */
+
+    pxf_point_row *point[PXF_OP_COUNT];
+    pxf_point_row *power; /* of a row, by the step's `power`, into another row */
+    pxf_point_row *point_sum[PXF_LANE_COUNT];
+
+    /* By the lane of `in`; fixed sums take U8 and I16. */
+    void (*real_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_real_sum *sum,
+                                     size_t count);
+    void (*fixed_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
+                                      size_t count);
+    /* A mirrored window along a row of bytes, `step` apart. NULL where it would gain nothing. */
+    void (*sum_along)(void *out, const uint8_t *in, int32_t step, const pxf_fixed_sum *sum,
+                      size_t count);
+    /* NULL where floats are as fast. */
+    void (*byte_sum)(void *out, const void *const *in, const pxf_byte_sum *sum, size_t count);
+
+    /* A mirrored sum down the columns for PXF_STACKED_ROWS rows, which share their loads. */
+    void (*real_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
+                                       const pxf_real_sum *sum, size_t count);
+    void (*fixed_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
+                                        const pxf_fixed_sum *sum, size_t count);
+
+    /* The second is NULL where looking up planes is faster. */
+    void (*weigh_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
+    void (*look_up_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
+
+    /* `out` may be a row of `in`, or lie before it. */
+    void (*fold[PXF_FOLD_COUNT][PXF_LANE_COUNT])(void *out, const void *const *in, int32_t taps,
+                                                 size_t count);
+    void (*extent)(const float *in, size_t count, float *least, float *greatest);
+
+    /* For integer lanes; `leaving` may be NULL. */
+    void (*slide[PXF_LANE_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
+                                  size_t count);
+    void (*box_means)(void *out, const uint32_t *columns, const pxf_box *box, size_t count);
+
+    /* Adds `in` to `total`, and stores that in `out` or adds it. */
+    void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
+
+    /* The rows of `in` begin a radius to the left and above. The first makes PXF_STACKED_ROWS. */
+    void (*median3[PXF_LANE_COUNT])(void *const *out, const void *const *in, int32_t step,
+                                    size_t count);
+    void (*median5[PXF_LANE_COUNT])(void *out, const void *const *in, int32_t step, size_t count);
+    /* For integer lanes, up to PXF_COUNTED_RADIUS. */
+    void (*median_counted[PXF_LANE_F32])(void *out, const void *const *in, int32_t radius,
+                                         int32_t step, size_t count);
+    /* For bytes, with a side of up to 255. Both are exact, and `leaving` may be NULL. */
+    void (*slide_counts)(pxf_column_counts *columns, const uint8_t *entering,
+                         const uint8_t *leaving, size_t count);
+    void (*median_of_counts)(uint8_t *out, const pxf_column_counts *columns, int32_t side,
+                             int32_t step, size_t pixels);
+    void (*median_block)(void *const *out, const void *const *in, const pxf_median_block *block);
+
+    /* `in` has the window's rows for each channel in turn, at the centre's column. */
+    void (*bilateral)(void *const *out, const void *const *in, const pxf_bilateral *bilateral,
+                      int32_t channels, const pxf_packing *packing, size_t count);
+
+    void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
+    void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
+    void (*warp_bytes)(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,
+                       int32_t width);
+
+    /* Between pixels of 2 to 4 samples and planes. */
+    void (*split)(void *const *out, const void *in, int32_t step, int32_t sample_bytes,
+                  size_t pixels);
+    void (*join)(void *out, const void *const *in, int32_t step, int32_t sample_bytes,
+                 size_t pixels);
+    /* Pixels of 4 samples: the last from `alpha`, and the others from `colours`. */
+    void (*merge_alpha)(void *out, const void *colours, const void *alpha, int32_t sample_bytes,
+                        size_t pixels);
+    void (*reverse)(void *out, const void *in, int32_t pixel_bytes, size_t pixels);
+
+    /* Pixel x of out[y] is pixel y of the row at in + x * stride. Reads nothing else. */
+    void (*transpose)(void *const *out, const uint8_t *in, ptrdiff_t stride, int32_t pixel_bytes,
+                      int32_t width, int32_t height);
+
+    void (*lookup8)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
+    void (*lookup16)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
+
+    /* Exact. As it goes, it asks memory for as many bytes at `ahead`, which it never reads. */
+    void (*copy)(void *out, const void *in, const void *ahead, size_t bytes);
+
+    /* An exact copy that passes the cache by, where the processor can. */
+    void (*stream)(void *out, const void *in, size_t bytes);
+} pxf_rows;
+
+typedef enum pxf_level {
+    PXF_LEVEL_PORTABLE,
+    PXF_LEVEL_AVX2,
+    PXF_LEVEL_AVX512,
+    PXF_LEVEL_VBMI,
+} pxf_level;
+
+/* The best that this processor runs. */
+pxf_level pxf_level_detect(void);
+void pxf_rows_fill(pxf_rows *rows, pxf_level level);
+
+void pxf_rows_portable(pxf_rows *rows);
+void pxf_rows_avx2(pxf_rows *rows);
+void pxf_rows_avx512(pxf_rows *rows);
+void pxf_rows_vbmi(pxf_rows *rows);
+
+#endif
