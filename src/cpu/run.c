@@ -23,7 +23,7 @@ struct pxf_cpu_pass {
     const pxf_stage *sink;
     pxf_arena arena;
     pxf_network network;
-    pxf_appetite appetite;
+    pxf_tile_costs costs;
 
     /* One block, with a part for each worker: its rings, its tally and then its rows. */
     uint8_t *block;
@@ -84,7 +84,7 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
     bool ready = pxf_build_pass(made->rows, pass, &made->arena, &made->network);
     if (ready) {
         const pxf_reduce *reduce = reduction(made);
-        made->appetite = pxf_appetite_of(&made->network, sink->input_width, sink->input_height);
+        made->costs = pxf_network_costs(&made->network, sink->input_width, sink->input_height);
         made->tally_offset = pxf_round_up(made->network.node_count * sizeof(pxf_ring), 64);
         made->memory_offset =
             made->tally_offset + pxf_round_up(reduce ? pxf_tally_bytes(reduce) : 0, 64);
@@ -189,7 +189,7 @@ pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect r
         rect = (pxf_rect){0, 0, prepared->sink->input_width, prepared->sink->input_height};
     int32_t threads = pxf_pool_threads(prepared->pool);
     run job = {prepared, slots, clock ? *clock : (pxf_clock){0},
-               pxf_tiling_for(&prepared->appetite, rect, threads),
+               pxf_tiling_for(&prepared->costs, rect, threads),
                !reduce && pxf_plane_row_bytes(&output->shape, 0, rect.width) * rect.height >=
                               STREAM_BYTES};
     int32_t workers = job.tiling.shared ? threads : 1;

@@ -1,5 +1,5 @@
 /* Holds the row functions of each level that this processor runs to the portable ones, and those to
- * themselves with other junk in the slack.
+ * themselves with other junk in the padding.
  *
  * Usage: test_cpu [--time] [TEXT], for the checks whose names hold the text. */
 #include "trial.h"

@@ -10,37 +10,37 @@ static const int32_t pixel_sizes[] = {1, 2, 3, 4, 6, 8, 12, 16};
 static void split(trial *self)
 {
     const int32_t step = 2 + self->variant % 3, bytes = 1 << self->variant / 3;
-    const void *in = trial_input(self, PXF_LANE_U8, self->count * step * bytes);
+    const void *in = trial_input(self, PXF_ELEMENT_U8, self->count * step * bytes);
     void *out[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < step; c++)
-        out[c] = trial_output(self, PXF_LANE_U8, self->count * bytes, 0);
+        out[c] = trial_output(self, PXF_ELEMENT_U8, self->count * bytes, 0);
     CALL(self, split, out, in, step, bytes, self->count);
 }
 
 static void join(trial *self)
 {
     const int32_t step = 2 + self->variant % 3, bytes = 1 << self->variant / 3;
-    void *out = trial_output(self, PXF_LANE_U8, self->count * step * bytes, 0);
+    void *out = trial_output(self, PXF_ELEMENT_U8, self->count * step * bytes, 0);
     const void *in[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < step; c++)
-        in[c] = trial_input(self, PXF_LANE_U8, self->count * bytes);
+        in[c] = trial_input(self, PXF_ELEMENT_U8, self->count * bytes);
     CALL(self, join, out, in, step, bytes, self->count);
 }
 
 static void merge_alpha(trial *self)
 {
     const int32_t bytes = 1 << self->variant;
-    void *out = trial_output(self, PXF_LANE_U8, self->count * 4 * bytes, 0);
-    const void *colours = trial_input(self, PXF_LANE_U8, self->count * 4 * bytes);
-    const void *alpha = trial_input(self, PXF_LANE_U8, self->count * 4 * bytes);
+    void *out = trial_output(self, PXF_ELEMENT_U8, self->count * 4 * bytes, 0);
+    const void *colours = trial_input(self, PXF_ELEMENT_U8, self->count * 4 * bytes);
+    const void *alpha = trial_input(self, PXF_ELEMENT_U8, self->count * 4 * bytes);
     CALL(self, merge_alpha, out, colours, alpha, bytes, self->count);
 }
 
 static void reverse(trial *self)
 {
     const int32_t bytes = pixel_sizes[self->variant];
-    const void *in = trial_input(self, PXF_LANE_U8, self->count * bytes);
-    void *out = trial_output(self, PXF_LANE_U8, self->count * bytes, 0);
+    const void *in = trial_input(self, PXF_ELEMENT_U8, self->count * bytes);
+    void *out = trial_output(self, PXF_ELEMENT_U8, self->count * bytes, 0);
     CALL(self, reverse, out, in, bytes, self->count);
 }
 
@@ -50,17 +50,17 @@ static void transpose(trial *self)
     const int32_t bytes = pixel_sizes[self->variant], width = (int32_t)self->count;
     const int32_t height = self->calls > 1 ? 32 : trial_int(self, 1, MAX_HEIGHT);
     const ptrdiff_t stride = height * bytes, way = trial_int(self, 0, 1) ? 1 : -1;
-    const uint8_t *in = trial_exact_input(self, PXF_LANE_U8, self->count * stride);
+    const uint8_t *in = trial_exact_input(self, PXF_ELEMENT_U8, self->count * stride);
     void *out[MAX_HEIGHT];
     for (int32_t y = 0; y < height; y++)
-        out[y] = trial_output(self, PXF_LANE_U8, self->count * bytes, 0);
+        out[y] = trial_output(self, PXF_ELEMENT_U8, self->count * bytes, 0);
     in += way < 0 ? (width - 1) * stride : 0;
     CALL(self, transpose, out, in, way * stride, bytes, width, height);
 }
 
 static void copy(trial *self)
 {
-    const void *in = trial_exact_input(self, PXF_LANE_U8, self->count);
+    const void *in = trial_exact_input(self, PXF_ELEMENT_U8, self->count);
     void *out = trial_exact_output(self, self->count);
     if (self->variant)
         CALL(self, stream, out, in, self->count);
@@ -90,8 +90,9 @@ static void lookup(trial *self)
         fill_table(self, &table, -9000, 30000, self->variant == 2);
     else
         fill_table(self, &table, 0, UINT8_MAX, false);
-    const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count);
-    void *out = trial_output(self, self->variant ? PXF_LANE_U16 : PXF_LANE_U8, self->count, 0);
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count);
+    void *out =
+        trial_output(self, self->variant ? PXF_ELEMENT_U16 : PXF_ELEMENT_U8, self->count, 0);
     if (self->variant)
         CALL(self, lookup16, out, in, &table, self->count);
     else
@@ -118,9 +119,9 @@ static void look_up_pixels(trial *self)
         fill_table(self, &tables[c], -4000, 10000, self->variant / 4);
     pxf_pixel_sum sum = {
         .step = 3 + self->variant % 2, .narrow = self->variant / 2 % 2, .tables = tables};
-    const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * sum.step);
     sum.ahead = in;
-    void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
+    void *out = trial_output(self, sum.narrow ? PXF_ELEMENT_U8 : PXF_ELEMENT_I16, self->count, 0);
     while (trial_again(self))
         (self->rows->look_up_pixels ? self->rows->look_up_pixels : look_up_plainly)(out, in, &sum,
                                                                                     self->count);

@@ -22,9 +22,9 @@ static float *operand(trial *self, pxf_op op, int32_t index)
 static void operate(trial *self, pxf_op op)
 {
     pxf_point_step step = {.out = 3,
-                           .table = trial_exact_input(self, PXF_LANE_F32, TABLE_SIZE),
+                           .table = trial_exact_input(self, PXF_ELEMENT_F32, TABLE_SIZE),
                            .table_size = TABLE_SIZE};
-    void *rows[] = {NULL, NULL, NULL, trial_output(self, PXF_LANE_F32, self->count, 2e-6)};
+    void *rows[] = {NULL, NULL, NULL, trial_output(self, PXF_ELEMENT_F32, self->count, 2e-6)};
     for (int32_t k = 0; k < 3; k++) {
         float *row = operand(self, op, k);
         rows[k] = row;
@@ -32,7 +32,7 @@ static void operate(trial *self, pxf_op op)
         step.in[k] = trial_int(self, 0, 3) || self->calls > 1 ? k : -1;
     }
     if (op == PXF_OP_TABLE)
-        rows[step.in[0] = 0] = trial_input(self, PXF_LANE_U8, self->count);
+        rows[step.in[0] = 0] = trial_input(self, PXF_ELEMENT_U8, self->count);
     if (op == PXF_OP_X)
         step.number[0] = *(float *)rows[0] = (float)trial_int(self, 0, 1 << 20);
     CALL(self, point[op], &step, rows, self->count);
@@ -60,7 +60,7 @@ static void power(trial *self)
         in[i] = self->calls > 1 || trial_int(self, 0, 9)
                     ? exp2f(in[i])
                     : odd_bases[trial_int(self, 0, fitted.has_floor ? 7 : 5)];
-    float *out = trial_output(self, PXF_LANE_F32, self->count, 1e-5);
+    float *out = trial_output(self, PXF_ELEMENT_F32, self->count, 1e-5);
     const pxf_point_step step = {.out = 1, .power = &fitted};
     CALL(self, power, &step, (void *[]){in, out}, self->count);
     for (size_t i = 0; i < self->count; i++) {
@@ -74,26 +74,26 @@ static void power(trial *self)
 
 static void point_sum(trial *self)
 {
-    const pxf_lane lane = self->variant % PXF_LANE_COUNT;
+    const pxf_element element = self->variant % PXF_ELEMENT_COUNT;
     double tolerance;
     pxf_point_step step = {.out = PXF_MAX_TERMS};
-    step.sum = (pxf_real_sum){1 + self->variant / PXF_LANE_COUNT, false, step.number, 0.1F,
+    step.sum = (pxf_real_sum){1 + self->variant / PXF_ELEMENT_COUNT, false, step.number, 0.1F,
                               trial_packing(self, &tolerance)};
-    step.sum.packing.clamps = step.sum.packing.lane == PXF_LANE_F32 && trial_int(self, 0, 1);
+    step.sum.packing.clamps = step.sum.packing.element == PXF_ELEMENT_F32 && trial_int(self, 0, 1);
     void *rows[PXF_MAX_TERMS + 1];
     for (int32_t k = 0; k < PXF_MAX_TERMS; k++) {
-        rows[step.in[k] = k] = trial_input(self, lane, self->count);
-        step.number[k] = (float)test_random_real(&self->random, -0.5, 1) * trial_unit(lane);
+        rows[step.in[k] = k] = trial_input(self, element, self->count);
+        step.number[k] = (float)test_random_real(&self->random, -0.5, 1) * trial_unit(element);
     }
-    rows[step.out] = trial_output(self, step.sum.packing.lane, self->count, tolerance);
-    CALL(self, point_sum[lane], &step, rows, self->count);
+    rows[step.out] = trial_output(self, step.sum.packing.element, self->count, tolerance);
+    CALL(self, point_sum[element], &step, rows, self->count);
 }
 
 static void extent(trial *self)
 {
     float *in = trial_floats(self, self->count, -5, 5);
     in[trial_int(self, 0, (int32_t)self->count - 1)] = -INFINITY;
-    float *out = trial_output(self, PXF_LANE_F32, 2, 0);
+    float *out = trial_output(self, PXF_ELEMENT_F32, 2, 0);
     out[0] = INFINITY;
     out[1] = -INFINITY;
     CALL(self, extent, in, self->count, &out[0], &out[1]);
@@ -103,7 +103,7 @@ const trial_check point_checks[] = {
     {"operation", operation, PXF_OP_COUNT - PXF_OP_MUL},
     {"power", power, 12},
     {"ramp", ramp, 3},
-    {"point_sum", point_sum, PXF_MAX_TERMS *PXF_LANE_COUNT},
+    {"point_sum", point_sum, PXF_MAX_TERMS *PXF_ELEMENT_COUNT},
     {"extent", extent, 1},
     {0},
 };

@@ -18,18 +18,18 @@ static const shape shapes[] = {
     {49, true, false}, {3, true, true},   {3, true, false}, {1, false, true},  {2, false, true},
     {2, false, false}, {3, false, false}, {4, false, true}, {23, false, true}, {25, false, false},
 };
-enum { STACKED_SHAPES = 6, KINDS = 2 * PXF_LANE_COUNT };
+enum { STACKED_SHAPES = 6, KINDS = 2 * PXF_ELEMENT_COUNT };
 
-static void *bounded_input(trial *self, pxf_lane lane, int32_t most)
+static void *bounded_input(trial *self, pxf_element element, int32_t most)
 {
-    void *row = trial_input(self, lane, self->count);
-    for (size_t i = 0; lane == PXF_LANE_I16 && i < self->count; i++)
+    void *row = trial_input(self, element, self->count);
+    for (size_t i = 0; element == PXF_ELEMENT_I16 && i < self->count; i++)
         ((int16_t *)row)[i] = (int16_t)(((uint16_t *)row)[i] % (most + 1));
     return row;
 }
 
 /* The back end plans the sum, so that the arguments are such as it gives. */
-static const pxf_sum *plan_sum(trial *self, pxf_build *build, shape form, pxf_node *input,
+static const pxf_sum *plan_sum(trial *self, pxf_build *build, shape form, pxf_cpu_node *input,
                                bool is_narrow)
 {
     pxf_term terms[MAX_TAPS];
@@ -45,34 +45,37 @@ static const pxf_sum *plan_sum(trial *self, pxf_build *build, shape form, pxf_no
     for (int32_t k = 0; k < form.taps; k++)
         terms[k].weight /= total;
     const pxf_formula formula = {.terms = terms, .count = form.taps};
-    return pxf_sum_for(build, &formula, (pxf_want){is_narrow ? UINT8_MAX : 0, 0.4 / UINT8_MAX});
+    return pxf_sum_for(build, &formula,
+                       (pxf_precision){is_narrow ? UINT8_MAX : 0, 0.4 / UINT8_MAX});
 }
 
 static void run_sum(trial *self, int32_t rows)
 {
     const shape form = shapes[self->variant / KINDS];
-    const pxf_lane lane = self->variant % PXF_LANE_COUNT;
+    const pxf_element element = self->variant % PXF_ELEMENT_COUNT;
     const int32_t codes = form.whole ? UINT8_MAX : UINT8_MAX * 64;
-    pxf_node input = {.coding = {lane, lane == PXF_LANE_I16 ? 1.0 / codes : trial_unit(lane)}};
+    pxf_cpu_node input = {
+        .coding = {element, element == PXF_ELEMENT_I16 ? 1.0 / codes : trial_unit(element)}};
     pxf_arena arena = {0};
     pxf_build build = {.rows = self->rows, .arena = &arena};
     if (setjmp(build.out_of_memory))
         test_fail("out of memory");
-    const pxf_sum *sum = plan_sum(self, &build, form, &input, self->variant / PXF_LANE_COUNT % 2);
-    const double tolerance = sum->is_fixed ? 0 : sum->coding.lane == PXF_LANE_F32 ? 1e-5 : 1;
+    const pxf_sum *sum =
+        plan_sum(self, &build, form, &input, self->variant / PXF_ELEMENT_COUNT % 2);
+    const double tolerance = sum->is_fixed ? 0 : sum->coding.element == PXF_ELEMENT_F32 ? 1e-5 : 1;
     const void *in[MAX_INPUTS];
     void *out[PXF_STACKED_ROWS];
     for (int32_t k = 0; k < form.taps + rows - 1; k++)
-        in[k] = bounded_input(self, lane, codes);
+        in[k] = bounded_input(self, element, codes);
     for (int32_t y = 0; y < rows; y++)
-        out[y] = trial_output(self, sum->coding.lane, self->count, tolerance);
+        out[y] = trial_output(self, sum->coding.element, self->count, tolerance);
     if (rows == 1)
         while (trial_again(self))
             pxf_sum_run(self->rows, sum, out[0], in, self->count);
     else if (sum->is_fixed)
-        CALL(self, fixed_stack[lane], out, in, &sum->fixed, self->count);
+        CALL(self, fixed_stack[element], out, in, &sum->fixed, self->count);
     else
-        CALL(self, real_stack[lane], out, in, &sum->real, self->count);
+        CALL(self, real_stack[element], out, in, &sum->real, self->count);
     pxf_arena_free(&arena);
 }
 
@@ -91,8 +94,8 @@ static void sum_along(trial *self)
 {
     const int32_t step = 1 + self->variant % PXF_MAX_CHANNELS;
     const int32_t radius = (int32_t[]){3, 6, 9, 24}[self->variant / PXF_MAX_CHANNELS];
-    pxf_node input = {.coding = pxf_coding_for(UINT8_MAX)};
-    const uint8_t *row = trial_input(self, PXF_LANE_U8, (self->count + 2 * radius) * step);
+    pxf_cpu_node input = {.coding = pxf_coding_for(UINT8_MAX)};
+    const uint8_t *row = trial_input(self, PXF_ELEMENT_U8, (self->count + 2 * radius) * step);
     pxf_term terms[MAX_TAPS];
     const void *in[MAX_TAPS];
     for (int32_t x = -radius; x <= radius; x++) {
@@ -105,9 +108,10 @@ static void sum_along(trial *self)
     if (setjmp(build.out_of_memory))
         test_fail("out of memory");
     const pxf_formula formula = {.terms = terms, .count = 2 * radius + 1};
-    const pxf_sum *sum = pxf_sum_for(&build, &formula, (pxf_want){.slack = 0.2 / UINT8_MAX});
+    const pxf_sum *sum =
+        pxf_sum_for(&build, &formula, (pxf_precision){.error_budget = 0.2 / UINT8_MAX});
     test_require(sum->is_fixed && !sum->fixed.quads == !self->rows->sum_along);
-    int16_t *out = trial_scratch(self, self->count * step * sizeof *out + PXF_ROW_SLACK);
+    int16_t *out = trial_scratch(self, self->count * step * sizeof *out + PXF_ROW_PADDING);
     while (trial_again(self))
         pxf_sum_run(self->rows, sum, out, in, self->count * step);
     for (size_t i = 0; i < self->count * step; i++) {
@@ -128,17 +132,17 @@ static void byte_sum(trial *self)
     sum.unit = 1.0F / (float)(UINT8_MAX * 10000 * sum.taps);
     const void *in[MAX_TAPS];
     for (int32_t k = 0; k < sum.taps; k++) {
-        in[k] = trial_input(self, PXF_LANE_U8, self->count);
+        in[k] = trial_input(self, PXF_ELEMENT_U8, self->count);
         weights[k] = (int16_t)trial_int(self, -9000, INT16_MAX);
         reals[k] = (float)weights[k] * sum.unit;
     }
-    void *out = trial_output(self, sum.packing.lane, self->count, tolerance);
+    void *out = trial_output(self, sum.packing.element, self->count, tolerance);
     /* Floats stand in for a level that lacks it. */
     const pxf_real_sum real = {.taps = sum.taps, .weights = reals, .packing = sum.packing};
     if (self->rows->byte_sum)
         CALL(self, byte_sum, out, in, &sum, self->count);
     else
-        CALL(self, real_sum[PXF_LANE_U8], out, in, &real, self->count);
+        CALL(self, real_sum[PXF_ELEMENT_U8], out, in, &real, self->count);
 }
 
 static void weigh_pixels(trial *self)
@@ -148,17 +152,17 @@ static void weigh_pixels(trial *self)
     sum.bias = trial_int(self, -100000, 100000);
     for (int32_t c = 0; c < 3; c++)
         sum.weights[c] = (int16_t)trial_int(self, -8000, INT16_MAX);
-    const uint8_t *in = trial_input(self, PXF_LANE_U8, self->count * sum.step);
-    void *out = trial_output(self, sum.narrow ? PXF_LANE_U8 : PXF_LANE_I16, self->count, 0);
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * sum.step);
+    void *out = trial_output(self, sum.narrow ? PXF_ELEMENT_U8 : PXF_ELEMENT_I16, self->count, 0);
     sum.ahead = in;
     CALL(self, weigh_pixels, out, in, &sum, self->count);
 }
 
 static void accumulate(trial *self)
 {
-    double *total = trial_scratch(self, self->count * sizeof *total + PXF_ROW_SLACK);
-    const float *in = trial_input(self, PXF_LANE_F32, self->count);
-    float *out = trial_input(self, PXF_LANE_F32, self->count);
+    double *total = trial_scratch(self, self->count * sizeof *total + PXF_ROW_PADDING);
+    const float *in = trial_input(self, PXF_ELEMENT_F32, self->count);
+    float *out = trial_input(self, PXF_ELEMENT_F32, self->count);
     for (size_t i = 0; i < self->count; i++)
         total[i] = test_random_real(&self->random, 0, 100);
     CALL(self, accumulate, total, in, out, self->variant, self->count);

@@ -6,9 +6,9 @@ enum { MAX_THREADS = 64 };
 
 /* Gives each task to the thread that has done least, and returns the share of the time in which
  * threads make pixels that are wanted. */
-static double efficiency(const pxf_appetite *appetite, pxf_rect rect, int32_t threads)
+static double efficiency(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads)
 {
-    const pxf_tiling tiling = pxf_tiling_for(appetite, rect, threads);
+    const pxf_tiling tiling = pxf_tiling_for(costs, rect, threads);
     double busy[MAX_THREADS] = {0}, longest = 0;
     int64_t covered = 0;
     for (int32_t task = 0; task < tiling.tasks; task++) {
@@ -19,7 +19,7 @@ static double efficiency(const pxf_appetite *appetite, pxf_rect rect, int32_t th
         for (int32_t i = 0; !pxf_rect_empty(tile = pxf_tiling_tile(&tiling, task, i)); i++) {
             test_require(tile.x % 2 == 0 && tile.y % 2 == 0);
             covered += (int64_t)tile.width * tile.height;
-            *least += tile.width * (tile.height + appetite->halo[1] / 2);
+            *least += tile.width * (tile.height + costs->halo[1] / 2);
         }
         longest = PXF_MAX(longest, *least);
     }
@@ -30,17 +30,17 @@ static double efficiency(const pxf_appetite *appetite, pxf_rect rect, int32_t th
 static void threads_stay_busy(void **state)
 {
     (void)state;
-    static const pxf_appetite appetites[] = {
+    static const pxf_tile_costs networks[] = {
         {.work = 12, .ring_bytes = 6},
         {.work = 50, .ring_bytes = 110, .halo = {12, 12}},
         {.work = 150, .ring_bytes = 330, .halo = {48, 48}},
         {.work = 30, .ring_bytes = 6, .gathers = true},
     };
-    for (size_t i = 0; i < TEST_COUNT(appetites); i++) {
+    for (size_t i = 0; i < TEST_COUNT(networks); i++) {
         for (int32_t threads = 1; threads <= MAX_THREADS; threads++) {
-            const double share = efficiency(&appetites[i], (pxf_rect){0, 0, 3839, 2161}, threads);
+            const double share = efficiency(&networks[i], (pxf_rect){0, 0, 3839, 2161}, threads);
             if (share < (threads <= 16 ? 0.8 : 0.6))
-                test_fail("appetite %zu keeps %d threads %.0f%% busy", i, threads, 100 * share);
+                test_fail("network %zu keeps %d threads %.0f%% busy", i, threads, 100 * share);
         }
     }
 }

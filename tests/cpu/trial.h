@@ -11,8 +11,8 @@ enum { TRIAL_MAX_ROWS = 96 };
 
 typedef struct trial_row {
     uint8_t *data;
-    size_t bytes, slack;
-    pxf_lane lane;
+    size_t bytes, padding;
+    pxf_element element;
     double tolerance; /* in codes; for floats, absolute or relative */
     bool is_compared;
 } trial_row;
@@ -44,11 +44,11 @@ bool trial_again(trial *self);
     while (trial_again(self))                                                                      \
     (self)->rows->function(__VA_ARGS__)
 
-/* Guard bytes precede each row, and an unreadable page follows its slack. Inputs are random over
+/* Guard bytes precede each row, and an unreadable page follows its padding. Inputs are random over
  * every code, or over 0..1. */
-void *trial_input(trial *self, pxf_lane lane, size_t count);
-void *trial_output(trial *self, pxf_lane lane, size_t count, double tolerance);
-void *trial_exact_input(trial *self, pxf_lane lane, size_t count);
+void *trial_input(trial *self, pxf_element element, size_t count);
+void *trial_output(trial *self, pxf_element element, size_t count, double tolerance);
+void *trial_exact_input(trial *self, pxf_element element, size_t count);
 void *trial_exact_output(trial *self, size_t bytes);
 void *trial_scratch(trial *self, size_t bytes);
 
@@ -59,10 +59,10 @@ static inline int32_t trial_int(trial *self, int32_t low, int32_t high)
     return test_random_int(&self->random, low, high);
 }
 
-/* What brings a lane's codes to about 0..1. */
-float trial_unit(pxf_lane lane);
+/* What brings an element's codes to about 0..1. */
+float trial_unit(pxf_element element);
 
-/* Into any lane; `tolerance` is then what float32's rounding may change. */
+/* Into any element; `tolerance` is then what float32's rounding may change. */
 pxf_packing trial_packing(trial *self, double *tolerance);
 
 /* Fails if a guard has changed or an output differs. */

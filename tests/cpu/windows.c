@@ -5,37 +5,37 @@
 
 enum { MAX_SIDE = 2 * PXF_COUNTED_RADIUS + 1 };
 
-static pxf_lane lane_of(const trial *self)
+static pxf_element lane_of(const trial *self)
 {
-    return self->variant % PXF_LANE_COUNT;
+    return self->variant % PXF_ELEMENT_COUNT;
 }
 
 static int32_t step_of(const trial *self)
 {
-    return 1 + self->variant / PXF_LANE_COUNT % PXF_MAX_CHANNELS;
+    return 1 + self->variant / PXF_ELEMENT_COUNT % PXF_MAX_CHANNELS;
 }
 
-enum { FORMATS = PXF_LANE_COUNT * PXF_MAX_CHANNELS };
+enum { FORMATS = PXF_ELEMENT_COUNT * PXF_MAX_CHANNELS };
 
 static void fold(trial *self)
 {
-    const pxf_fold kind = self->variant / PXF_LANE_COUNT;
-    const pxf_lane lane = kind == PXF_FOLD_ADD ? PXF_LANE_F32 : lane_of(self);
+    const pxf_fold kind = self->variant / PXF_ELEMENT_COUNT;
+    const pxf_element element = kind == PXF_FOLD_ADD ? PXF_ELEMENT_F32 : lane_of(self);
     const int32_t taps = trial_int(self, 1, 7);
     const void *in[MAX_SIDE];
     for (int32_t k = 0; k < taps; k++)
-        in[k] = trial_input(self, lane, self->count);
-    void *out = trial_output(self, lane, self->count, 0);
-    CALL(self, fold[kind][lane], out, in, taps, self->count);
+        in[k] = trial_input(self, element, self->count);
+    void *out = trial_output(self, element, self->count, 0);
+    CALL(self, fold[kind][element], out, in, taps, self->count);
 }
 
 static void slide(trial *self)
 {
-    const pxf_lane lane = self->variant / 2;
-    uint32_t *columns = trial_input(self, PXF_LANE_U8, self->count * sizeof *columns);
-    const void *entering = trial_input(self, lane, self->count);
-    const void *leaving = self->variant % 2 ? trial_input(self, lane, self->count) : NULL;
-    CALL(self, slide[lane], columns, entering, leaving, self->count);
+    const pxf_element element = self->variant / 2;
+    uint32_t *columns = trial_input(self, PXF_ELEMENT_U8, self->count * sizeof *columns);
+    const void *entering = trial_input(self, element, self->count);
+    const void *leaving = self->variant % 2 ? trial_input(self, element, self->count) : NULL;
+    CALL(self, slide[element], columns, entering, leaving, self->count);
 }
 
 static void box_means(trial *self)
@@ -45,11 +45,11 @@ static void box_means(trial *self)
     box.scale = 1e-4F / (float)box.side;
     box.packing = trial_packing(self, &tolerance);
     const size_t count = self->count * box.step, reach = count + (box.side - 1) * box.step;
-    uint32_t *columns = trial_input(self, PXF_LANE_U8, reach * sizeof *columns);
+    uint32_t *columns = trial_input(self, PXF_ELEMENT_U8, reach * sizeof *columns);
     for (size_t i = 0; i < reach; i++)
         columns[i] %= 10000;
-    box.sums = trial_scratch(self, (reach + PXF_MAX_LANES) * sizeof *columns + PXF_ROW_SLACK);
-    void *out = trial_output(self, box.packing.lane, count, tolerance);
+    box.sums = trial_scratch(self, (reach + PXF_MAX_LANES) * sizeof *columns + PXF_ROW_PADDING);
+    void *out = trial_output(self, box.packing.element, count, tolerance);
     CALL(self, box_means, out, columns, &box, count);
 }
 
@@ -57,29 +57,29 @@ static void median_network(trial *self)
 {
     const int32_t radius = 1 + self->variant / FORMATS, step = step_of(self);
     const int32_t rows = radius == 1 ? PXF_STACKED_ROWS : 1;
-    const pxf_lane lane = lane_of(self);
+    const pxf_element element = lane_of(self);
     const void *in[MAX_SIDE];
     void *out[PXF_STACKED_ROWS];
     for (int32_t y = 0; y < rows + 2 * radius; y++)
-        in[y] = trial_input(self, lane, (self->count + 2 * radius) * step);
+        in[y] = trial_input(self, element, (self->count + 2 * radius) * step);
     for (int32_t y = 0; y < rows; y++)
-        out[y] = trial_output(self, lane, self->count * step, 0);
+        out[y] = trial_output(self, element, self->count * step, 0);
     if (radius == 1)
-        CALL(self, median3[lane], out, in, step, self->count * step);
+        CALL(self, median3[element], out, in, step, self->count * step);
     else
-        CALL(self, median5[lane], out[0], in, step, self->count * step);
+        CALL(self, median5[element], out[0], in, step, self->count * step);
 }
 
 static void median_counted(trial *self)
 {
     const int32_t radius = trial_int(self, 3, PXF_COUNTED_RADIUS), step = 1 + self->variant / 3;
-    const pxf_lane lane = self->variant % 3;
+    const pxf_element element = self->variant % 3;
     const size_t width = self->count % 300 + 1;
     const void *in[MAX_SIDE];
     for (int32_t y = 0; y <= 2 * radius; y++)
-        in[y] = trial_input(self, lane, (width + 2 * radius) * step);
-    void *out = trial_output(self, lane, width * step, 0);
-    CALL(self, median_counted[lane], out, in, radius, step, width * step);
+        in[y] = trial_input(self, element, (width + 2 * radius) * step);
+    void *out = trial_output(self, element, width * step, 0);
+    CALL(self, median_counted[element], out, in, radius, step, width * step);
 }
 
 /* Also holds the histograms to the method that counts. */
@@ -92,19 +92,19 @@ static void median_histogram(trial *self)
     memset(columns, 0, count * sizeof *columns);
     const void *in[MAX_SIDE + 1];
     for (int32_t y = 0; y <= side; y++) {
-        in[y] = trial_input(self, PXF_LANE_U8, count);
+        in[y] = trial_input(self, PXF_ELEMENT_U8, count);
         self->rows->slide_counts(columns, in[y], y == side ? in[0] : NULL, count);
     }
     uint8_t *out = trial_exact_output(self, width * step);
-    uint8_t *wanted = trial_output(self, PXF_LANE_U8, width * step, 0);
+    uint8_t *wanted = trial_output(self, PXF_ELEMENT_U8, width * step, 0);
     CALL(self, median_of_counts, out, columns, side, step, width);
-    self->rows->median_counted[PXF_LANE_U8](wanted, in + 1, radius, step, width * step);
+    self->rows->median_counted[PXF_ELEMENT_U8](wanted, in + 1, radius, step, width * step);
     assert_memory_equal(out, wanted, width * step);
 }
 
 static void median_block(trial *self)
 {
-    pxf_median_block block = {.step = step_of(self), .lane = lane_of(self)};
+    pxf_median_block block = {.step = step_of(self), .element = lane_of(self)};
     block.radius = trial_int(self, 3, 4);
     block.width = (int32_t)self->count % 37 + 1;
     block.height = trial_int(self, 1, 4);
@@ -113,9 +113,9 @@ static void median_block(trial *self)
     const void *in[MAX_SIDE];
     void *out[MAX_SIDE];
     for (int32_t y = 0; y < rows; y++)
-        in[y] = trial_input(self, block.lane, (size_t)columns * block.step);
+        in[y] = trial_input(self, block.element, (size_t)columns * block.step);
     for (int32_t y = 0; y < block.height; y++)
-        out[y] = trial_output(self, block.lane, (size_t)block.width * block.step, 0);
+        out[y] = trial_output(self, block.element, (size_t)block.width * block.step, 0);
     CALL(self, median_block, out, in, &block);
 }
 
@@ -130,7 +130,7 @@ static void bilateral(trial *self)
     for (int32_t i = 0; i < channels * side; i++)
         in[i] = trial_floats(self, self->count + side - 1, 0, 1) + window.radius;
     for (int32_t c = 0; c < channels; c++)
-        out[c] = trial_output(self, packing.lane, self->count, tolerance);
+        out[c] = trial_output(self, packing.element, self->count, tolerance);
     CALL(self, bilateral, out, in, &window, channels, &packing, self->count);
 }
 
@@ -148,7 +148,7 @@ static void stretch(trial *self)
                        .width = width,
                        .step = step_of(self),
                        .run = 2 * PXF_MAX_LANES,
-                       .lane = lane_of(self),
+                       .element = lane_of(self),
                        .unit = trial_unit(lane_of(self)),
                        .packing = trial_packing(self, &tolerance)};
     const size_t column = PXF_MAX_LANES * sizeof(float);
@@ -157,8 +157,8 @@ static void stretch(trial *self)
     const void *in[PXF_MAX_LANES];
     void *out[PXF_MAX_LANES];
     for (int32_t y = 0; y < PXF_MAX_LANES; y++) {
-        in[y] = trial_input(self, job.lane, (size_t)(first[width - 1] + taps) * job.step);
-        out[y] = trial_output(self, job.packing.lane, (size_t)width * job.step, tolerance);
+        in[y] = trial_input(self, job.element, (size_t)(first[width - 1] + taps) * job.step);
+        out[y] = trial_output(self, job.packing.element, (size_t)width * job.step, tolerance);
     }
     while (trial_again(self))
         for (int32_t y = 0; y < PXF_MAX_LANES; y += self->rows->lanes)
@@ -179,17 +179,17 @@ static void warp(trial *self)
                            .channels = step_of(self),
                            .step = step_of(self),
                            .steps = !map.projective,
-                           .lane = lane_of(self),
+                           .element = lane_of(self),
                            .unit = trial_unit(lane_of(self)),
                            .packing = trial_packing(self, &tolerance)};
     sampler.surface =
-        (pxf_surface){trial_exact_input(self, sampler.lane, (size_t)SIDE * SIDE * sampler.step),
-                      SIDE * sampler.step * pxf_lane_bytes(sampler.lane),
+        (pxf_surface){trial_exact_input(self, sampler.element, (size_t)SIDE * SIDE * sampler.step),
+                      SIDE * sampler.step * pxf_element_bytes(sampler.element),
                       {2, 3, SIDE, SIDE}};
     void *out[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < sampler.channels; c++) {
         sampler.sample[c] = c;
-        out[c] = trial_output(self, sampler.packing.lane, self->count, tolerance);
+        out[c] = trial_output(self, sampler.packing.element, self->count, tolerance);
     }
     const int32_t y = trial_int(self, 0, SIDE - 10);
     CALL(self, warp, out, &sampler, 0, y, (int32_t)self->count);
@@ -206,17 +206,17 @@ static void warp_bytes(trial *self)
                          .fill = {9, 99, 199, 255},
                          .words = self->variant / 6};
     job.surface =
-        (pxf_surface){trial_exact_input(self, PXF_LANE_U8, (size_t)SIDE * SIDE * job.step),
+        (pxf_surface){trial_exact_input(self, PXF_ELEMENT_U8, (size_t)SIDE * SIDE * job.step),
                       SIDE * job.step,
                       {2, 3, SIDE, SIDE}};
     uint8_t *out =
-        trial_output(self, job.words ? PXF_LANE_I16 : PXF_LANE_U8, self->count * job.step, 0);
+        trial_output(self, job.words ? PXF_ELEMENT_I16 : PXF_ELEMENT_U8, self->count * job.step, 0);
     const int32_t y = trial_int(self, 0, SIDE);
     CALL(self, warp_bytes, out, &job, 0, y, (int32_t)self->count);
 }
 
 const trial_check window_checks[] = {
-    {"fold", fold, 2 * PXF_LANE_COUNT + 1},
+    {"fold", fold, 2 * PXF_ELEMENT_COUNT + 1},
     {"slide", slide, 6},
     {"box_means", box_means, PXF_MAX_CHANNELS},
     {"median_network", median_network, 2 * FORMATS},

@@ -1,4 +1,4 @@
-/* Tables and polynomials that stand in for dearer arithmetic. */
+/* Tables and polynomials that stand in for costlier arithmetic. */
 #ifndef PXF_CPU_LOWER_APPROXIMATE_H
 #define PXF_CPU_LOWER_APPROXIMATE_H
 

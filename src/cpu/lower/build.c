@@ -33,25 +33,25 @@ static const int32_t *latest_first(pxf_build *build, const pxf_signal *inputs, i
     return sequence;
 }
 
-pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_signal *inputs,
-                         int32_t input_count, const void *detail)
+pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const pxf_signal *inputs,
+                             int32_t input_count, const void *params)
 {
     pxf_network *network = build->network;
-    pxf_node *node = pxf_build_alloc(build, 1, sizeof *node);
-    *node = (pxf_node){.type = type,
-                       .detail = detail,
-                       .index = network->node_count,
-                       .step = 1,
-                       .planes = PXF_MAX(input_count, 1),
-                       .batch = 1,
-                       .cost = 1,
-                       .inputs = pxf_build_copy(build, inputs, input_count, sizeof *inputs),
-                       .input_count = input_count,
-                       .sequence = latest_first(build, inputs, input_count),
-                       .window = 1,
-                       .tap_count = input_count,
-                       .slot = -1,
-                       .ring = 1};
+    pxf_cpu_node *node = pxf_build_alloc(build, 1, sizeof *node);
+    *node = (pxf_cpu_node){.type = type,
+                           .params = params,
+                           .index = network->node_count,
+                           .step = 1,
+                           .planes = PXF_MAX(input_count, 1),
+                           .batch = 1,
+                           .cost = 1,
+                           .inputs = pxf_build_copy(build, inputs, input_count, sizeof *inputs),
+                           .input_count = input_count,
+                           .sequence = latest_first(build, inputs, input_count),
+                           .window = 1,
+                           .tap_count = input_count,
+                           .slot = -1,
+                           .ring = 1};
     if (input_count) {
         node->width = inputs->node->width;
         node->height = inputs->node->height;
@@ -59,49 +59,50 @@ pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_
         node->coding = inputs->node->coding;
     }
     network->nodes = checked(build, pxf_arena_grow(build->arena, network->nodes,
-                                                   network->node_count, sizeof(pxf_node *)));
+                                                   network->node_count, sizeof(pxf_cpu_node *)));
     network->nodes[network->node_count++] = node;
     return node;
 }
 
-static void make_copy(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_copy(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    int32_t y = pxf_edge_index(PXF_EDGE_WRAP, order->rect.y, node->height);
-    pxf_flow_inputs(flow, node, order->rect.x, y, 1, order->taps);
+    int32_t y = pxf_edge_index(PXF_EDGE_WRAP, request->rect.y, node->height);
+    pxf_flow_inputs(flow, node, request->rect.x, y, 1, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        memcpy(order->out[plane], order->taps[plane],
-               order->rect.width * pxf_node_pixel_bytes(node));
+        memcpy(request->out[plane], request->taps[plane],
+               request->rect.width * pxf_node_pixel_bytes(node));
 }
 
-static pxf_rect copy_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect copy_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
     bool wraps = rect.y < 0 || rect.y + rect.height > node->height;
     return wraps ? (pxf_rect){rect.x, 0, rect.width, node->height} : rect;
 }
 
-static const pxf_node_type copy_type = {.make = make_copy, .needs = copy_needs};
+static const pxf_node_ops copy_type = {.make = make_copy, .needs = copy_needs};
 
-pxf_node *pxf_build_window(pxf_build *build, const pxf_node_type *type, const pxf_signals *inputs,
-                           int32_t radius_x, int32_t radius_y, pxf_edge edge, const void *detail)
+pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
+                               const pxf_signals *inputs, int32_t radius_x, int32_t radius_y,
+                               pxf_edge edge, const void *params)
 {
     /* A node has one margin for all its readers. Rows that wrap would collide in a shared ring. */
     pxf_signals read = *inputs;
     bool copied = edge == PXF_EDGE_WRAP && radius_y;
     for (int32_t i = 0; i < read.count; i++) {
-        const pxf_node *input = read.channel[i].node;
+        const pxf_cpu_node *input = read.channel[i].node;
         copied |= radius_x && input->margin && input->margin_edge != edge;
     }
     if (copied) {
-        pxf_node *copy = pxf_build_node(build, &copy_type, read.channel, read.count, NULL);
-        copy->endless = edge == PXF_EDGE_WRAP;
+        pxf_cpu_node *copy = pxf_build_node(build, &copy_type, read.channel, read.count, NULL);
+        copy->wraps_rows = edge == PXF_EDGE_WRAP;
         pxf_signals_from(&read, copy);
     }
     for (int32_t i = 0; radius_x && i < read.count; i++) {
-        pxf_node *input = read.channel[i].node;
+        pxf_cpu_node *input = read.channel[i].node;
         input->margin = PXF_MAX(input->margin, radius_x);
         input->margin_edge = edge;
     }
-    pxf_node *node = pxf_build_node(build, type, read.channel, read.count, detail);
+    pxf_cpu_node *node = pxf_build_node(build, type, read.channel, read.count, params);
     node->radius[0] = radius_x;
     node->radius[1] = radius_y;
     node->edge = edge;
@@ -110,7 +111,7 @@ pxf_node *pxf_build_window(pxf_build *build, const pxf_node_type *type, const px
     return node;
 }
 
-void pxf_signals_from(pxf_signals *signals, pxf_node *node)
+void pxf_signals_from(pxf_signals *signals, pxf_cpu_node *node)
 {
     for (int32_t i = 0; i < signals->count; i++) {
         pxf_signal *signal = &signals->channel[i];
@@ -142,45 +143,47 @@ pxf_signal pxf_signals_span(const pxf_signals *signals)
 }
 
 /* A place in the ring that has been filled once stays so. */
-static void make_constant(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_constant(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    if (ring->held[(order->rect.y - ring->rect.y) % ring->size] == PXF_NO_ROW)
-        flow->rows->real_sum[PXF_LANE_F32](order->out[0], order->taps, node->detail, order->count);
+    if (ring->held[(request->rect.y - ring->rect.y) % ring->size] == PXF_NO_ROW)
+        flow->rows->real_sum[PXF_ELEMENT_F32](request->out[0], request->taps, node->params,
+                                              request->count);
 }
 
-static const pxf_node_type constant_type = {.make = make_constant};
+static const pxf_node_ops constant_type = {.make = make_constant};
 
 pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
                               int32_t height)
 {
     pxf_real_sum sum = {.bias = (float)number, .packing = pxf_build_packing(build, coding)};
-    pxf_node *node =
+    pxf_cpu_node *node =
         pxf_build_node(build, &constant_type, NULL, 0, pxf_build_copy(build, &sum, 1, sizeof sum));
     node->width = width;
     node->height = height;
     node->coding = coding;
     node->cost = 0;
-    if (coding.lane == PXF_LANE_F32)
+    if (coding.element == PXF_ELEMENT_F32)
         return (pxf_signal){node, 0, number, number};
-    bool is_signed = coding.lane == PXF_LANE_I16;
+    bool is_signed = coding.element == PXF_ELEMENT_I16;
     return (pxf_signal){node, 0, is_signed ? number - coding.unit : 0,
                         is_signed ? number + coding.unit : 1};
 }
 
-static void make_split(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_split(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    flow->rows->split(order->out, pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y),
-                      node->planes, pxf_lane_bytes(node->coding.lane), order->count);
+    flow->rows->split(request->out,
+                      pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y),
+                      node->planes, pxf_element_bytes(node->coding.element), request->count);
 }
 
-static const pxf_node_type split_type = {.make = make_split};
+static const pxf_node_ops split_type = {.make = make_split};
 
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed)
 {
     pxf_signals planes = {packed.node->step, {packed, packed, packed, packed}};
     if (planes.count > 1) {
-        pxf_node *node = pxf_build_node(build, &split_type, &packed, 1, NULL);
+        pxf_cpu_node *node = pxf_build_node(build, &split_type, &packed, 1, NULL);
         node->planes = planes.count;
         node->step = 1;
         pxf_signals_from(&planes, node);
@@ -210,7 +213,7 @@ bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t 
     return whole != NULL;
 }
 
-void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
+void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_cpu_node *node,
                         const int32_t *samples)
 {
     const pxf_signals planes = pxf_build_split(build, (pxf_signal){.node = node});
@@ -220,14 +223,14 @@ void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
     }
 }
 
-static void make_join(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_join(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
-    flow->rows->join(order->out[0], order->taps, node->step, pxf_lane_bytes(node->coding.lane),
-                     order->rect.width);
+    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
+    flow->rows->join(request->out[0], request->taps, node->step,
+                     pxf_element_bytes(node->coding.element), request->rect.width);
 }
 
-static const pxf_node_type join_type = {.make = make_join};
+static const pxf_node_ops join_type = {.make = make_join};
 
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count)
 {
@@ -247,14 +250,14 @@ pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t co
     return packed;
 }
 
-static void make_merge(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_merge(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
-    flow->rows->merge_alpha(order->out[0], order->taps[0], order->taps[1],
-                            pxf_lane_bytes(node->coding.lane), order->rect.width);
+    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
+    flow->rows->merge_alpha(request->out[0], request->taps[0], request->taps[1],
+                            pxf_element_bytes(node->coding.element), request->rect.width);
 }
 
-static const pxf_node_type merge_type = {.make = make_merge};
+static const pxf_node_ops merge_type = {.make = make_merge};
 
 pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha)
 {

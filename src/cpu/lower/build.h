@@ -24,10 +24,10 @@ typedef struct pxf_build {
 } pxf_build;
 
 /* What a reader wants of the values that are made for it. */
-typedef struct pxf_want {
-    int32_t codes; /* the final rounding, to 0..codes; 0 for none */
-    double slack;  /* the error that may be added, that rounding aside */
-} pxf_want;
+typedef struct pxf_precision {
+    int32_t codes;       /* the final rounding, to 0..codes; 0 for none */
+    double error_budget; /* the error that may be added, that rounding aside */
+} pxf_precision;
 
 /* --- build.c --- */
 
@@ -35,15 +35,16 @@ void *pxf_build_alloc(pxf_build *build, size_t count, size_t size);
 void *pxf_build_copy(pxf_build *build, const void *items, size_t count, size_t size);
 
 /* A node of the size and coding of its first input, with a plane for each input. */
-pxf_node *pxf_build_node(pxf_build *build, const pxf_node_type *type, const pxf_signal *inputs,
-                         int32_t input_count, const void *detail);
+pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const pxf_signal *inputs,
+                             int32_t input_count, const void *params);
 
 /* The same for a node that reads around each pixel. */
-pxf_node *pxf_build_window(pxf_build *build, const pxf_node_type *type, const pxf_signals *inputs,
-                           int32_t radius_x, int32_t radius_y, pxf_edge edge, const void *detail);
+pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
+                               const pxf_signals *inputs, int32_t radius_x, int32_t radius_y,
+                               pxf_edge edge, const void *params);
 
 /* Replaces the signals by a node's planes, and keeps their bounds. */
-void pxf_signals_from(pxf_signals *signals, pxf_node *node);
+void pxf_signals_from(pxf_signals *signals, pxf_cpu_node *node);
 void pxf_signals_bound(pxf_signals *signals, double low, double high);
 
 /* The first signal, with the bounds of all. */
@@ -67,7 +68,7 @@ const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
 bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t *samples);
 
 /* Replaces the signals by those samples of a node's pixels, and keeps their bounds. */
-void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_node *node,
+void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_cpu_node *node,
                         const int32_t *samples);
 
 /* --- coding.c --- */
@@ -78,8 +79,9 @@ pxf_coding pxf_coding_for(int32_t codes);
 /* The finest usual fixed point that holds the sum of two values within these bounds. */
 pxf_coding pxf_coding_fixed(double low, double high);
 
-/* For results that are computed in floats: fixed point if its rounding is within the slack. */
-pxf_coding pxf_coding_wanted(pxf_want want, double low, double high);
+/* For results that are computed in floats: fixed point if its rounding is within the error budget.
+ */
+pxf_coding pxf_coding_within(pxf_precision precision, double low, double high);
 
 bool pxf_coding_equal(pxf_coding a, pxf_coding b);
 pxf_packing pxf_coding_packing(pxf_coding coding);

@@ -23,7 +23,7 @@ typedef struct value {
 typedef struct writer {
     pxf_build *build;
     const pxf_point_code *program;
-    pxf_script *script;
+    pxf_bytecode *bytecode;
     value *values;
     pxf_signal *inputs;
     int32_t input_count, *spare, spare_count;
@@ -123,7 +123,7 @@ static void analyse(writer *out, const int32_t *results, int32_t count)
     }
     for (int32_t c = 0; c < count; c++) {
         value *self = &out->values[results[c]];
-        bool is_float = out->coding.lane == PXF_LANE_F32;
+        bool is_float = out->coding.element == PXF_ELEMENT_F32;
         if (self->plane == NO_ROW && !self->is_steady &&
             (is_float || (self->is_sum && self->uses == 1)))
             self->plane = c;
@@ -134,7 +134,7 @@ static int32_t take_register(writer *out, const value *self)
 {
     if (out->spare_count && !self->is_steady)
         return out->spare[--out->spare_count];
-    return ROW_INPUTS + out->input_count + out->script->registers++;
+    return ROW_INPUTS + out->input_count + out->bytecode->registers++;
 }
 
 static void release(writer *out, int32_t index)
@@ -146,7 +146,7 @@ static void release(writer *out, int32_t index)
 
 static pxf_point_step *add_step(writer *out, pxf_point_row *run, float cost)
 {
-    pxf_point_step *step = &out->script->steps[out->script->step_count++];
+    pxf_point_step *step = &out->bytecode->steps[out->bytecode->step_count++];
     step->run = run;
     out->cost += cost;
     return step;
@@ -167,7 +167,7 @@ static int32_t float_row(writer *out, int32_t index)
     const pxf_coding *read = coding_read(out, index);
     if (self->row != NO_ROW)
         return self->row;
-    if (read && read->lane == PXF_LANE_F32)
+    if (read && read->element == PXF_ELEMENT_F32)
         return self->row = ROW_INPUTS + self->input;
     pxf_point_step *step;
     if (read) {
@@ -181,17 +181,18 @@ static int32_t float_row(writer *out, int32_t index)
     return self->row = step->out = take_register(out, self);
 }
 
-/* Inputs that share a lane are summed as they are. The caller says where the result goes. */
+/* Inputs that share an element type are summed as they are. The caller says where the result goes.
+ */
 static pxf_point_step *add_sum(writer *out, const pxf_linear *linear, pxf_coding coding)
 {
     const pxf_coding *first = linear->count ? coding_read(out, linear->atom[0]) : NULL;
     bool raw = first != NULL;
     for (int32_t k = 1; raw && k < linear->count; k++) {
         const pxf_coding *other = coding_read(out, linear->atom[k]);
-        raw = other && other->lane == first->lane;
+        raw = other && other->element == first->element;
     }
     /* A difference of equal values must be 0, which weights that include a unit would miss. */
-    raw = raw && (linear->count == 1 ? linear->bias == 0 : coding.lane != PXF_LANE_F32);
+    raw = raw && (linear->count == 1 ? linear->bias == 0 : coding.element != PXF_ELEMENT_F32);
     pxf_point_step made = {.sum = {.taps = linear->count,
                                    .bias = (float)linear->bias,
                                    .packing = pxf_build_packing(out->build, coding)}};
@@ -200,7 +201,7 @@ static pxf_point_step *add_sum(writer *out, const pxf_linear *linear, pxf_coding
         made.in[k] = raw ? ROW_INPUTS + out->values[atom].input : float_row(out, atom);
         made.number[k] = (float)(linear->weight[k] * (raw ? coding_read(out, atom)->unit : 1));
     }
-    made.run = out->build->rows->point_sum[raw ? first->lane : PXF_LANE_F32];
+    made.run = out->build->rows->point_sum[raw ? first->element : PXF_ELEMENT_F32];
     pxf_point_step *step = add_step(out, NULL, (float)linear->count + 1);
     *step = made;
     step->sum.weights = step->number;
@@ -229,8 +230,8 @@ static pxf_point_step *add_operation(writer *out, const pxf_instruction *instruc
         made.table_slot = table->slot;
     }
     made.run = out->build->rows->point[op];
-    bool is_dear = (op >= PXF_OP_POW && op <= PXF_OP_ATAN2) || op >= PXF_OP_FETCH;
-    pxf_point_step *step = add_step(out, NULL, is_dear ? 20 : 2);
+    bool is_costly = (op >= PXF_OP_POW && op <= PXF_OP_ATAN2) || op >= PXF_OP_FETCH;
+    pxf_point_step *step = add_step(out, NULL, is_costly ? 20 : 2);
     *step = made;
     return step;
 }
@@ -246,7 +247,7 @@ static pxf_point_step *add_power(writer *out, const value *self)
 
 static void hold_within(pxf_packing *packing, float bottom, float top)
 {
-    packing->clamps = packing->lane == PXF_LANE_F32;
+    packing->clamps = packing->element == PXF_ELEMENT_F32;
     if (!packing->clamps) {
         bottom =
             fminf(fmaxf(bottom * packing->scale + packing->bias, packing->bottom), packing->top);
@@ -277,15 +278,15 @@ static void write_instruction(writer *out, int32_t index)
         release(out, operands[k]);
 }
 
-pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const int32_t *results,
-                                int32_t count, pxf_coding coding)
+pxf_cpu_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage,
+                                    const int32_t *results, int32_t count, pxf_coding coding)
 {
     const int32_t length = stage->input.length;
-    pxf_script *self = pxf_build_alloc(build, 1, sizeof *self);
+    pxf_bytecode *self = pxf_build_alloc(build, 1, sizeof *self);
     self->steps = pxf_build_alloc(build, (size_t)length + count, sizeof *self->steps);
     writer out = {.build = build,
                   .program = &stage->input,
-                  .script = self,
+                  .bytecode = self,
                   .values = pxf_build_alloc(build, length, sizeof(value)),
                   .inputs = pxf_build_alloc(build, length, sizeof(pxf_signal)),
                   .spare = pxf_build_alloc(build, length, sizeof(int32_t)),
@@ -307,7 +308,7 @@ pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const 
 
     int32_t chunk = FIRST_CACHE_FLOATS / (self->registers + count + out.input_count);
     self->chunk = PXF_MIN(PXF_MAX(chunk / MIN_CHUNK, 1) * MIN_CHUNK, MAX_CHUNK);
-    pxf_node *node =
+    pxf_cpu_node *node =
         pxf_build_node(build, &pxf_interpreter_type, out.inputs, out.input_count, self);
     node->width = stage->input_width;
     node->height = stage->input_height;

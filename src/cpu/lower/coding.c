@@ -1,4 +1,4 @@
-/* How values are held in lanes. */
+/* How values are held in the elements of a row. */
 #include "cpu/lower/sum.h"
 
 #include <math.h>
@@ -6,8 +6,8 @@
 pxf_coding pxf_coding_for(int32_t codes)
 {
     if (!codes)
-        return (pxf_coding){PXF_LANE_F32, 1};
-    return (pxf_coding){codes == UINT8_MAX ? PXF_LANE_U8 : PXF_LANE_U16, 1.0 / codes};
+        return (pxf_coding){PXF_ELEMENT_F32, 1};
+    return (pxf_coding){codes == UINT8_MAX ? PXF_ELEMENT_U8 : PXF_ELEMENT_U16, 1.0 / codes};
 }
 
 pxf_coding pxf_coding_fixed(double low, double high)
@@ -16,28 +16,30 @@ pxf_coding pxf_coding_fixed(double low, double high)
     double unit = 1.0 / (UINT8_MAX * 64), peak = fmax(-low, high);
     while (peak > unit * (INT16_MAX / 2 - 1) && isfinite(unit))
         unit *= 2;
-    return (pxf_coding){PXF_LANE_I16, unit};
+    return (pxf_coding){PXF_ELEMENT_I16, unit};
 }
 
-pxf_coding pxf_coding_wanted(pxf_want want, double low, double high)
+pxf_coding pxf_coding_within(pxf_precision precision, double low, double high)
 {
     pxf_coding fixed = pxf_coding_fixed(low, high);
-    return !want.codes && fixed.unit / 2 <= want.slack ? fixed : pxf_coding_for(want.codes);
+    return !precision.codes && fixed.unit / 2 <= precision.error_budget
+               ? fixed
+               : pxf_coding_for(precision.codes);
 }
 
 bool pxf_coding_equal(pxf_coding a, pxf_coding b)
 {
-    return a.lane == b.lane && fabs(a.unit - b.unit) <= 1e-9 * a.unit;
+    return a.element == b.element && fabs(a.unit - b.unit) <= 1e-9 * a.unit;
 }
 
 pxf_packing pxf_coding_packing(pxf_coding coding)
 {
     float scale = (float)(1 / coding.unit);
-    if (coding.lane == PXF_LANE_I16)
-        return (pxf_packing){coding.lane, scale, 32768.5F, 0, UINT16_MAX, false};
+    if (coding.element == PXF_ELEMENT_I16)
+        return (pxf_packing){coding.element, scale, 32768.5F, 0, UINT16_MAX, false};
     /* Ties are common, as at one half. The nudge outweighs the noise of float32 sums, which would
      * otherwise stripe a flat image. */
-    return (pxf_packing){coding.lane, scale, 0.5F + scale * 0x1p-21F, 0, scale, false};
+    return (pxf_packing){coding.element, scale, 0.5F + scale * 0x1p-21F, 0, scale, false};
 }
 
 pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding)
@@ -45,7 +47,7 @@ pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding)
     pxf_packing packing = pxf_coding_packing(coding);
     /* The nudge is 1/32 of a 16-bit code, and would carry all of a flat image across a tie. One
      * unit in the last place is enough for point code to round most of its own ties alike. */
-    if (coding.lane == PXF_LANE_U16 && !build->may_be_uneven) {
+    if (coding.element == PXF_ELEMENT_U16 && !build->may_be_uneven) {
         packing.scale = nextafterf(packing.scale, INFINITY);
         packing.bias = 0.5F;
     }

@@ -10,9 +10,9 @@ void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void
         rows->sum_along(out, in[0], (int32_t)((const uint8_t *)in[1] - (const uint8_t *)in[0]),
                         &sum->fixed, count);
     else if (sum->is_fixed)
-        rows->fixed_sum[sum->lane](out, in, &sum->fixed, count);
+        rows->fixed_sum[sum->element](out, in, &sum->fixed, count);
     else
-        rows->real_sum[sum->lane](out, in, &sum->real, count);
+        rows->real_sum[sum->element](out, in, &sum->real, count);
 }
 
 float pxf_sum_cost(const pxf_sum *sum)
@@ -20,20 +20,20 @@ float pxf_sum_cost(const pxf_sum *sum)
     return (float)(sum->formula.count + 2) * (sum->is_fixed ? 0.5F : 1);
 }
 
-static void make_mix(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_mix(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
-    pxf_sum_run(flow->rows, node->detail, order->out[0], order->taps, order->count);
+    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
+    pxf_sum_run(flow->rows, node->params, request->out[0], request->taps, request->count);
 }
 
-static const pxf_node_type mix_type = {.make = make_mix};
+static const pxf_node_ops mix_type = {.make = make_mix};
 
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum)
 {
     pxf_signal *inputs = pxf_build_alloc(build, formula->count, sizeof *inputs);
     for (int32_t k = 0; k < formula->count; k++)
         inputs[k] = formula->terms[k].signal;
-    pxf_node *node = pxf_build_node(build, &mix_type, inputs, formula->count, sum);
+    pxf_cpu_node *node = pxf_build_node(build, &mix_type, inputs, formula->count, sum);
     node->planes = 1;
     node->coding = sum->coding;
     node->cost = pxf_sum_cost(sum);
@@ -60,8 +60,8 @@ pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, con
     return (pxf_formula){.terms = terms, .count = count};
 }
 
-void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_node *node, void *out,
-                        const void *const *window, const void **taps, size_t count)
+void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_cpu_node *node,
+                        void *out, const void *const *window, const void **taps, size_t count)
 {
     const ptrdiff_t pixel = pxf_node_pixel_bytes(node->inputs->node);
     for (int32_t k = 0; k < sum->formula.count; k++) {

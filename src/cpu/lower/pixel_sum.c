@@ -13,17 +13,18 @@ typedef struct part {
     double weight;
 } part;
 
-static void make_pixel_sum(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_pixel_sum(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_pixel_sum sum = *(const pxf_pixel_sum *)node->detail;
-    const void *in = pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y);
-    const void *next = pxf_source_ahead(flow, node->inputs->node, order->rect.x, order->rect.y + 1);
+    pxf_pixel_sum sum = *(const pxf_pixel_sum *)node->params;
+    const void *in = pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y);
+    const void *next =
+        pxf_source_ahead(flow, node->inputs->node, request->rect.x, request->rect.y + 1);
     sum.ahead = next ? next : in;
-    (sum.tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(order->out[0], in, &sum,
-                                                                         order->count);
+    (sum.tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(request->out[0], in, &sum,
+                                                                         request->count);
 }
 
-static const pxf_node_type pixel_sum_type = {.make = make_pixel_sum};
+static const pxf_node_ops pixel_sum_type = {.make = make_pixel_sum};
 
 /* The pixels that all atoms are different colours of; or NULL. */
 static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code *program,
@@ -37,7 +38,7 @@ static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code
             pxf_build_read(build, is_table ? &program->code[atom->operand[0]] : atom);
         const pxf_signal *packed = pxf_signal_packed(&colour);
         if (!packed || (k && packed != pixels) || colour.plane >= COLOURS ||
-            parts[colour.plane].weight != 0 || packed->node->coding.lane != PXF_LANE_U8)
+            parts[colour.plane].weight != 0 || packed->node->coding.element != PXF_ELEMENT_U8)
             return NULL;
         pixels = packed;
         parts[colour.plane] =
@@ -84,13 +85,13 @@ static double fill_tables(pxf_lookup *tables, const part *parts, double bias, do
 }
 
 bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,
-                         const pxf_linear *linear, pxf_coding coding, double *slack,
+                         const pxf_linear *linear, pxf_coding coding, double *budget,
                          pxf_signal *result)
 {
     part parts[COLOURS] = {0};
     const pxf_signal *pixels = find_parts(build, program, linear, parts);
     const pxf_facts *facts = &program->code[index].facts;
-    const bool narrow = coding.lane == PXF_LANE_U8;
+    const bool narrow = coding.element == PXF_ELEMENT_U8;
     const bool looks_up = parts[0].entries || parts[1].entries || parts[2].entries;
     if (!pixels || (looks_up && !build->rows->look_up_pixels) ||
         (narrow && !(fmaxf(-facts->low, facts->high) < 1.99F)))
@@ -98,14 +99,14 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
     pxf_lookup *tables = looks_up ? pxf_build_alloc(build, COLOURS, sizeof *tables) : NULL;
     *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = narrow, .tables = tables};
-    const double allowed = build->rows->likes_curves ? *slack : 0;
+    const double allowed = build->rows->has_fast_curves ? *budget : 0;
     double error = coding.unit * (looks_up ? fill_tables(tables, parts, linear->bias, coding.unit,
                                                          narrow, allowed)
                                            : fill_weights(sum, parts, linear->bias, coding.unit));
-    if (error > *slack)
+    if (error > *budget)
         return false;
-    *slack -= error;
-    pxf_node *node = pxf_build_node(build, &pixel_sum_type, pixels, 1, sum);
+    *budget -= error;
+    pxf_cpu_node *node = pxf_build_node(build, &pixel_sum_type, pixels, 1, sum);
     pixels->node->is_fetched = true;
     node->step = 1;
     node->coding = coding;

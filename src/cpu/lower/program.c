@@ -1,5 +1,5 @@
-/* Lowering point programs. Tables and sums of narrow lanes stay in integers where the error allows;
- * the rest is interpreted on floats. */
+/* Lowering point programs. Tables and sums of narrow elements stay in integers where the error
+ * allows; the rest is interpreted on floats. */
 #include "cpu/lower/program.h"
 
 #include "cpu/lower/approximate.h"
@@ -12,14 +12,14 @@ pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read)
     return build->stages[read->index].channel[build->pass->flat ? 0 : read->channel];
 }
 
-static void make_lookup(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_lookup(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const uint8_t *in = pxf_flow_row(flow, node->inputs, order->rect.x, order->rect.y);
-    (node->coding.lane == PXF_LANE_U8 ? flow->rows->lookup8 : flow->rows->lookup16)(
-        order->out[0], in, node->detail, order->count);
+    const uint8_t *in = pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y);
+    (node->coding.element == PXF_ELEMENT_U8 ? flow->rows->lookup8 : flow->rows->lookup16)(
+        request->out[0], in, node->params, request->count);
 }
 
-static const pxf_node_type lookup_type = {.make = make_lookup};
+static const pxf_node_ops lookup_type = {.make = make_lookup};
 
 /* The entries of a TABLE that are known now, or NULL. */
 static const float *entries_of(const pxf_build *build, const pxf_instruction *instruction)
@@ -34,7 +34,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, in
     const pxf_instruction *instruction = &program->code[index];
     const float *entries = entries_of(build, instruction);
     const pxf_packing packing = pxf_build_packing(build, coding);
-    const bool is_fixed = coding.lane == PXF_LANE_I16;
+    const bool is_fixed = coding.element == PXF_ELEMENT_I16;
     double codes[256];
     for (int32_t i = 0; i < 256; i++) {
         double scaled = (double)entries[i] * packing.scale + packing.bias;
@@ -42,7 +42,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, in
         codes[i] = is_fixed ? scaled - packing.bias : (int32_t)scaled;
     }
     pxf_lookup *table = pxf_build_alloc(build, 1, sizeof *table);
-    const double allowed = is_fixed && build->rows->likes_curves ? *error / coding.unit : 0;
+    const double allowed = is_fixed && build->rows->has_fast_curves ? *error / coding.unit : 0;
     *error = pxf_lookup_approximate(table, codes, allowed) * coding.unit;
     int32_t least = INT32_MAX, most = INT32_MIN;
     for (int32_t i = 0; i < 256; i++) {
@@ -53,7 +53,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, in
     pxf_signal input =
         pxf_build_convert(build, pxf_build_read(build, &program->code[instruction->operand[0]]),
                           pxf_coding_for(UINT8_MAX));
-    pxf_node *node = pxf_build_node(build, &lookup_type, &input, 1, table);
+    pxf_cpu_node *node = pxf_build_node(build, &lookup_type, &input, 1, table);
     node->coding = coding;
     node->cost = 2;
     return (pxf_signal){node, 0, least * coding.unit, most * coding.unit};
@@ -61,7 +61,7 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, in
 
 static bool is_narrow(pxf_coding coding)
 {
-    return coding.lane == PXF_LANE_U8 || coding.lane == PXF_LANE_I16;
+    return coding.element == PXF_ELEMENT_U8 || coding.element == PXF_ELEMENT_I16;
 }
 
 static bool is_narrow_atom(const pxf_build *build, const pxf_instruction *atom)
@@ -85,7 +85,7 @@ typedef struct lowering {
     const pxf_stage *stage;
     const pxf_point_code *program;
     pxf_coding coding;
-    double slack, spent;
+    double error_budget, spent;
     bool is_alone;     /* there is one colour to make, so planes would serve nothing else */
     pxf_signal *words; /* the atoms that sums have had in fixed point */
     double *errors;    /* of those */
@@ -98,7 +98,7 @@ static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double
     pxf_signal *words = &job->words[index];
     if (atom->op == PXF_OP_TABLE) {
         if (!words->node) {
-            job->errors[index] = job->slack / 2 / fmax(fabs(weight), 1);
+            job->errors[index] = job->error_budget / 2 / fmax(fabs(weight), 1);
             *words = add_lookup(job->build, job->program, index,
                                 pxf_coding_fixed(atom->facts.low, atom->facts.high),
                                 &job->errors[index]);
@@ -106,7 +106,7 @@ static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double
         *error += fabs(weight) * job->errors[index];
     } else if (!words->node) {
         *words = pxf_build_read(job->build, atom);
-        if (words->node->coding.lane == PXF_LANE_U8)
+        if (words->node->coding.element == PXF_ELEMENT_U8)
             *words = pxf_build_convert(job->build, *words, pxf_coding_fixed(0, 1));
     }
     return *words;
@@ -118,17 +118,17 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
     pxf_linear linear;
     if (!is_narrow(job->coding) || !is_narrow_sum(job->build, job->program, index, &linear))
         return false;
-    double left = job->slack;
+    double left = job->error_budget;
     if (job->is_alone &&
         pxf_build_pixel_sum(job->build, job->program, index, &linear, job->coding, &left, result)) {
-        job->spent = fmax(job->spent, job->slack - left);
+        job->spent = fmax(job->spent, job->error_budget - left);
         return true;
     }
     bool all_bytes = true;
     for (int32_t k = 0; k < linear.count; k++) {
         const pxf_instruction *atom = &job->program->code[linear.atom[k]];
         all_bytes &= atom->op == PXF_OP_READ &&
-                     pxf_build_read(job->build, atom).node->coding.lane == PXF_LANE_U8;
+                     pxf_build_read(job->build, atom).node->coding.element == PXF_ELEMENT_U8;
     }
     pxf_term terms[PXF_MAX_TERMS];
     double error = 0;
@@ -139,10 +139,10 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
                        .signal = all_bytes ? pxf_build_read(job->build, &job->program->code[atom])
                                            : fixed_atom(job, atom, linear.weight[k], &error)};
     }
-    if (error > job->slack)
+    if (error > job->error_budget)
         return false;
     pxf_formula formula = {terms, linear.count, linear.bias};
-    const pxf_sum *sum = pxf_sum_into(job->build, &formula, job->coding, job->slack - error);
+    const pxf_sum *sum = pxf_sum_into(job->build, &formula, job->coding, job->error_budget - error);
     job->spent = fmax(job->spent, error + sum->error);
     *result = pxf_build_mix(job->build, &formula, sum);
     return true;
@@ -150,7 +150,7 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
 
 static pxf_signal add_result_lookup(lowering *job, int32_t index)
 {
-    double error = job->slack;
+    double error = job->error_budget;
     pxf_signal result = add_lookup(job->build, job->program, index, job->coding, &error);
     /* The rounding to the coding is already paid for. */
     job->spent = fmax(job->spent, error - job->coding.unit / 2);
@@ -163,7 +163,7 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
     if (instruction->op == PXF_OP_READ)
         *result =
             pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
-    else if (entries_of(job->build, instruction) && job->coding.lane != PXF_LANE_F32)
+    else if (entries_of(job->build, instruction) && job->coding.element != PXF_ELEMENT_F32)
         *result = add_result_lookup(job, index);
     else if (pxf_instruction_is_number(instruction) && !job->build->pass->flat)
         *result = pxf_build_constant(job->build, instruction->number, job->coding,
@@ -203,14 +203,14 @@ static survey survey_results(const pxf_build *build, const pxf_stage *stage, int
     return all;
 }
 
-/* Takes the error of the coding from the slack. */
+/* Takes the error of the coding from the error budget. */
 static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, int32_t count,
-                                pxf_want *want, pxf_taste taste)
+                                pxf_precision *precision, pxf_input_format format)
 {
     survey all = survey_results(build, stage, count);
-    bool compact = taste == PXF_TASTE_NARROW;
-    if (want->codes || taste == PXF_TASTE_FLOATS)
-        return pxf_coding_for(want->codes);
+    bool compact = format == PXF_INPUT_NARROW;
+    if (precision->codes || format == PXF_INPUT_FLOATS)
+        return pxf_coding_for(precision->codes);
     if (stage->primitive.kind == PXF_STAGE_REMAP && stage->primitive.remap.padded) {
         /* The fill must fit as well. */
         for (int32_t c = 0; c < count; c++)
@@ -223,33 +223,33 @@ static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, 
     if (all.grid && (compact || all.all_narrow))
         return pxf_coding_for(all.grid);
     pxf_coding fixed = pxf_coding_fixed(all.low, all.high);
-    if (!(compact || all.all_narrow) || !(fixed.unit <= want->slack))
+    if (!(compact || all.all_narrow) || !(fixed.unit <= precision->error_budget))
         return pxf_coding_for(0);
-    want->slack -= fixed.unit / 2;
+    precision->error_budget -= fixed.unit / 2;
     return fixed;
 }
 
-static pxf_signal interpreted(pxf_node *node, int32_t plane, const pxf_facts *facts)
+static pxf_signal interpreted(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
 {
-    pxf_lane lane = node->coding.lane;
-    if (lane == PXF_LANE_U8 || lane == PXF_LANE_U16)
+    pxf_element element = node->coding.element;
+    if (element == PXF_ELEMENT_U8 || element == PXF_ELEMENT_U16)
         return (pxf_signal){node, plane, 0, 1};
-    double margin = lane == PXF_LANE_I16 ? node->coding.unit : 0;
+    double margin = element == PXF_ELEMENT_I16 ? node->coding.unit : 0;
     return (pxf_signal){node, plane, facts->low - margin, facts->high + margin};
 }
 
-pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want *want,
-                              pxf_taste taste)
+pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_precision *precision,
+                              pxf_input_format format)
 {
     const pxf_point_code *program = &stage->input;
     pxf_signals signals = {.count = build->pass->flat ? 1 : stage->channels};
     lowering job = {build,
                     stage,
                     program,
-                    choose_coding(build, stage, signals.count, want, taste),
+                    choose_coding(build, stage, signals.count, precision, format),
                     .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal)),
                     .errors = pxf_build_alloc(build, program->length, sizeof(double))};
-    job.slack = want->slack;
+    job.error_budget = precision->error_budget;
     job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
     int32_t rest[PXF_MAX_CHANNELS], rest_count = 0, first[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < signals.count; c++) {
@@ -258,7 +258,7 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want
         if (first[c] == c && !add_shortcut(&job, program->result[c], &signals.channel[c]))
             rest[rest_count++] = program->result[c];
     }
-    pxf_node *node =
+    pxf_cpu_node *node =
         rest_count ? pxf_build_interpreter(build, stage, rest, rest_count, job.coding) : NULL;
     for (int32_t c = 0, plane = 0; c < signals.count; c++) {
         if (first[c] < c)
@@ -267,6 +267,6 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want
             signals.channel[c] =
                 interpreted(node, plane++, &program->code[program->result[c]].facts);
     }
-    want->slack -= job.spent;
+    precision->error_budget -= job.spent;
     return signals;
 }

@@ -4,15 +4,15 @@
 
 #include "cpu/lower/build.h"
 
-typedef enum pxf_taste {
-    PXF_TASTE_FLOATS, /* reads nothing else */
-    PXF_TASTE_ANY,
-    PXF_TASTE_NARROW, /* gains enough from narrow lanes to pay for a conversion */
-} pxf_taste;
+typedef enum pxf_input_format {
+    PXF_INPUT_FLOATS, /* reads nothing else */
+    PXF_INPUT_ANY,
+    PXF_INPUT_NARROW, /* gains enough from narrow elements to pay for a conversion */
+} pxf_input_format;
 
-/* The results all have one coding. What it spends is taken from `want->slack`. */
-pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_want *want,
-                              pxf_taste taste);
+/* The results all have one coding. What it spends is taken from `precision->error_budget`. */
+pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_precision *precision,
+                              pxf_input_format format);
 
 /* An instruction as a weighted sum of others. */
 typedef struct pxf_linear {
@@ -32,13 +32,13 @@ bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *
 pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read);
 
 /* A node that interprets the program for these instructions, one for each plane. */
-pxf_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage, const int32_t *results,
-                                int32_t count, pxf_coding coding);
+pxf_cpu_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage,
+                                    const int32_t *results, int32_t count, pxf_coding coding);
 
 /* For a sum of narrow atoms: false unless they are the colours of packed pixels, and the error is
- * within `slack`, from which it is then taken. */
+ * within `budget`, from which it is then taken. */
 bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,
-                         const pxf_linear *linear, pxf_coding coding, double *slack,
+                         const pxf_linear *linear, pxf_coding coding, double *budget,
                          pxf_signal *result);
 
 /* The samples for each pixel in the rows of this stage. */

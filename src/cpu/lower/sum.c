@@ -26,7 +26,7 @@ static pxf_sum *begin(pxf_build *build, const pxf_formula *formula)
     pxf_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
     sum->formula = *formula;
     sum->formula.terms = pxf_build_copy(build, formula->terms, formula->count, sizeof(pxf_term));
-    sum->lane = formula->terms[0].signal.node->coding.lane;
+    sum->element = formula->terms[0].signal.node->coding.element;
     sum->low = sum->high = formula->bias;
     for (const pxf_term *term = formula->terms; term < formula->terms + formula->count; term++) {
         sum->low += term->weight * (term->weight < 0 ? term->signal.high : term->signal.low);
@@ -108,7 +108,7 @@ static double negligible(const pxf_sum *sum)
 }
 
 /* Whole weights lose nothing. `coding` is NULL if any will do. */
-static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double slack)
+static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double budget)
 {
     double least = INFINITY;
     for (int32_t k = 0; k < sum->formula.count; k++)
@@ -128,9 +128,9 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
         sum->error = scale ? peak_of(sum) * fabs(round(scale) / scale - 1) : 0;
         sum->fixed.whole = true;
         sum->fixed.scale = (int16_t)round(scale);
-        sum->coding = coding ? *coding : (pxf_coding){PXF_LANE_I16, unit};
+        sum->coding = coding ? *coding : (pxf_coding){PXF_ELEMENT_I16, unit};
         /* A wrong scale moves every sample the same way, and the mean has a tighter bound. */
-        return sum->error <= slack / 4 + negligible(sum);
+        return sum->error <= budget / 4 + negligible(sum);
     }
     return false;
 }
@@ -152,10 +152,10 @@ static double rounding_excess(const pxf_sum *sum, double grain)
 /* Each product is rounded, so the sum runs as finely as 16 bits allow: around the middle of its
  * range, and from samples that are shifted up to fill their lanes. */
 static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
-                         const pxf_coding *coding, double slack)
+                         const pxf_coding *coding, double budget)
 {
     pxf_fixed_sum *fixed = &sum->fixed;
-    double codes = sum->lane == PXF_LANE_U8 ? UINT8_MAX : 1, heaviest = 0;
+    double codes = sum->element == PXF_ELEMENT_U8 ? UINT8_MAX : 1, heaviest = 0;
     for (int32_t k = 0; k < sum->formula.count; k++) {
         const pxf_signal *signal = &sum->formula.terms[k].signal;
         codes = fmax(codes, fmax(-signal->low, signal->high) / signal->node->coding.unit + 1e-6);
@@ -200,7 +200,7 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
         quantise(sum, weights, grain, fine, sum->formula.bias - middle * unit - excess * fine) +
         (products + (extra > 0)) * fine / 2 + (!coding && extra ? unit / 2 : 0);
     /* The sum must not wrap where its error takes it past its bounds. */
-    return sum->error <= slack && sum->error <= (32 + fixed->taps) * fine;
+    return sum->error <= budget && sum->error <= (32 + fixed->taps) * fine;
 }
 
 static const uint32_t *pair_bytes(pxf_build *build, const uint32_t *weights, int32_t taps)
@@ -219,7 +219,7 @@ static const uint32_t *pair_bytes(pxf_build *build, const uint32_t *weights, int
 static bool suits_quads(const pxf_build *build, const pxf_sum *sum)
 {
     const int32_t radius = sum->formula.count / 2;
-    bool suits = build->rows->sum_along && sum->lane == PXF_LANE_U8 && sum->fixed.mirrored &&
+    bool suits = build->rows->sum_along && sum->element == PXF_ELEMENT_U8 && sum->fixed.mirrored &&
                  radius >= MIN_QUAD_RADIUS && radius <= PXF_MAX_QUAD_RADIUS;
     for (int32_t k = 0; suits && k < sum->formula.count; k++) {
         const pxf_term *term = &sum->formula.terms[k];
@@ -228,28 +228,29 @@ static bool suits_quads(const pxf_build *build, const pxf_sum *sum)
     return suits;
 }
 
-static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding, double slack)
+static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding, double budget)
 {
-    if ((sum->lane != PXF_LANE_U8 && sum->lane != PXF_LANE_I16) || !isfinite(peak_of(sum)) ||
-        (coding && coding->lane != PXF_LANE_U8 && coding->lane != PXF_LANE_I16))
+    if ((sum->element != PXF_ELEMENT_U8 && sum->element != PXF_ELEMENT_I16) ||
+        !isfinite(peak_of(sum)) ||
+        (coding && coding->element != PXF_ELEMENT_U8 && coding->element != PXF_ELEMENT_I16))
         return false;
     uint32_t *weights = pxf_build_alloc(build, sum->formula.count, sizeof *weights);
     const pxf_fixed_sum blank = {.taps = sum->formula.count,
                                  .mirrored = is_mirrored(&sum->formula),
-                                 .narrow = coding && coding->lane == PXF_LANE_U8,
+                                 .narrow = coding && coding->element == PXF_ELEMENT_U8,
                                  .weights = weights};
     sum->fixed = blank;
-    if (plan_whole(sum, weights, coding, slack)) {
+    if (plan_whole(sum, weights, coding, budget)) {
         sum->fixed.byte_weights = pair_bytes(build, weights, sum->formula.count);
         return true;
     }
     sum->fixed = blank;
-    if (slack > 0 && suits_quads(build, sum) &&
+    if (budget > 0 && suits_quads(build, sum) &&
         plan_rounded(sum, weights, pxf_build_alloc(build, blank.taps / 4 + 1, sizeof(pxf_tap_quad)),
-                     coding, slack))
+                     coding, budget))
         return true;
     sum->fixed = blank;
-    return slack > 0 && plan_rounded(sum, weights, NULL, coding, slack);
+    return budget > 0 && plan_rounded(sum, weights, NULL, coding, budget);
 }
 
 static void plan_real(pxf_build *build, pxf_sum *sum, pxf_coding coding)
@@ -264,27 +265,29 @@ static void plan_real(pxf_build *build, pxf_sum *sum, pxf_coding coding)
 }
 
 static const pxf_sum *plan(pxf_build *build, const pxf_formula *formula, const pxf_coding *coding,
-                           double slack)
+                           double budget)
 {
     pxf_sum *sum = begin(build, formula);
-    sum->is_fixed = plan_fixed(build, sum, coding, slack);
+    sum->is_fixed = plan_fixed(build, sum, coding, budget);
     if (!sum->is_fixed)
         plan_real(build, sum, coding ? *coding : pxf_coding_for(0));
-    double margin = sum->error + (coding && coding->lane == PXF_LANE_I16 ? coding->unit / 2 : 0);
-    bool is_unsigned = sum->coding.lane == PXF_LANE_U8 || sum->coding.lane == PXF_LANE_U16;
+    double margin =
+        sum->error + (coding && coding->element == PXF_ELEMENT_I16 ? coding->unit / 2 : 0);
+    bool is_unsigned =
+        sum->coding.element == PXF_ELEMENT_U8 || sum->coding.element == PXF_ELEMENT_U16;
     sum->low = is_unsigned ? 0 : sum->low - margin;
     sum->high = is_unsigned ? 1 : sum->high + margin;
     return sum;
 }
 
 const pxf_sum *pxf_sum_into(pxf_build *build, const pxf_formula *formula, pxf_coding coding,
-                            double slack)
+                            double budget)
 {
-    return plan(build, formula, &coding, slack);
+    return plan(build, formula, &coding, budget);
 }
 
-const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_want want)
+const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_precision precision)
 {
-    pxf_coding coding = pxf_coding_for(want.codes);
-    return plan(build, formula, want.codes ? &coding : NULL, want.slack);
+    pxf_coding coding = pxf_coding_for(precision.codes);
+    return plan(build, formula, precision.codes ? &coding : NULL, precision.error_budget);
 }

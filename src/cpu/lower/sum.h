@@ -11,7 +11,7 @@ typedef struct pxf_term {
     int32_t x, y;
 } pxf_term;
 
-/* All terms have one lane. */
+/* All terms have one element type. */
 typedef struct pxf_formula {
     const pxf_term *terms;
     int32_t count;
@@ -20,7 +20,7 @@ typedef struct pxf_formula {
 
 typedef struct pxf_sum {
     pxf_formula formula;
-    pxf_lane lane; /* of the terms */
+    pxf_element element; /* of the terms */
     pxf_coding coding;
     double low, high;
     double error; /* leaving out the rounding to a coding that was asked for */
@@ -31,8 +31,8 @@ typedef struct pxf_sum {
 
 /* With a result in this coding, or in whichever suits it. */
 const pxf_sum *pxf_sum_into(pxf_build *build, const pxf_formula *formula, pxf_coding coding,
-                            double slack);
-const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_want want);
+                            double budget);
+const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_precision precision);
 
 /* Roughly, in vector operations for each sample. */
 float pxf_sum_cost(const pxf_sum *sum);
@@ -43,8 +43,8 @@ void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void
 
 /* Sums terms around each pixel. `window` has the rows of one input of the node, from its radius
  * above and to the left; `taps` has room for the terms. */
-void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_node *node, void *out,
-                        const void *const *window, const void **taps, size_t count);
+void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_cpu_node *node,
+                        void *out, const void *const *window, const void **taps, size_t count);
 
 /* A node that sums the formula's signals at each pixel. */
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum);

@@ -10,19 +10,19 @@ static int32_t place_of(const pxf_ring *ring, int32_t y)
     return ring->size == 1 ? 0 : (int32_t)((uint32_t)(y - ring->rect.y) % (uint32_t)ring->size);
 }
 
-static uint8_t *row_at(const pxf_node *node, const pxf_ring *ring, int32_t place, int32_t plane)
+static uint8_t *row_at(const pxf_cpu_node *node, const pxf_ring *ring, int32_t place, int32_t plane)
 {
     return ring->data + ((size_t)place * node->planes + plane) * ring->pitch;
 }
 
-void *pxf_flow_out(const pxf_flow *flow, const pxf_node *node, int32_t plane, int32_t y)
+void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y)
 {
     const pxf_ring *ring = &flow->rings[node->index];
     return row_at(node, ring, place_of(ring, y), plane);
 }
 
 /* Fills `count` pixels from column `first` on, all outside the image. */
-static void pad(const pxf_node *node, const pxf_ring *ring, uint8_t *row, int32_t first,
+static void pad(const pxf_cpu_node *node, const pxf_ring *ring, uint8_t *row, int32_t first,
                 int32_t count)
 {
     const ptrdiff_t pixel = pxf_node_pixel_bytes(node), bytes = count * pixel;
@@ -41,29 +41,29 @@ static void pad(const pxf_node *node, const pxf_ring *ring, uint8_t *row, int32_
     }
 }
 
-static pxf_order order_for(const pxf_node *node, const pxf_ring *ring, int32_t y)
+static pxf_row_request request_for(const pxf_cpu_node *node, const pxf_ring *ring, int32_t y)
 {
-    return (pxf_order){.rect = {ring->rect.x, y, ring->rect.width, 1},
-                       .count = (size_t)ring->rect.width * node->step,
-                       .taps = ring->taps,
-                       .scratch = ring->scratch};
+    return (pxf_row_request){.rect = {ring->rect.x, y, ring->rect.width, 1},
+                             .count = (size_t)ring->rect.width * node->step,
+                             .taps = ring->taps,
+                             .scratch = ring->scratch};
 }
 
-static void make(pxf_flow *flow, const pxf_node *node, pxf_ring *ring, int32_t y, int32_t place)
+static void make(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y, int32_t place)
 {
-    pxf_order order = order_for(node, ring, y);
+    pxf_row_request request = request_for(node, ring, y);
     if (node->batch > 1) {
         int32_t first = y - (node->anchored ? y : y - ring->rect.y) % node->batch;
-        order.rect.y = PXF_MAX(first, ring->rect.y);
-        order.rect.height =
-            PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - order.rect.y;
-        place = place_of(ring, order.rect.y);
+        request.rect.y = PXF_MAX(first, ring->rect.y);
+        request.rect.height =
+            PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - request.rect.y;
+        place = place_of(ring, request.rect.y);
     }
     for (int32_t plane = 0; plane < node->planes; plane++)
-        order.out[plane] = row_at(node, ring, place, plane);
-    node->type->make(node, flow, &order);
-    for (int32_t i = 0; i < order.rect.height; i++) {
-        ring->held[place] = order.rect.y + i;
+        request.out[plane] = row_at(node, ring, place, plane);
+    node->type->make(node, flow, &request);
+    for (int32_t i = 0; i < request.rect.height; i++) {
+        ring->held[place] = request.rect.y + i;
         for (int32_t plane = 0; ring->left && plane < node->planes; plane++)
             pad(node, ring, row_at(node, ring, place, plane), -ring->left, ring->left);
         for (int32_t plane = 0; ring->right && plane < node->planes; plane++)
@@ -72,22 +72,22 @@ static void make(pxf_flow *flow, const pxf_node *node, pxf_ring *ring, int32_t y
     }
 }
 
-void pxf_flow_make_into(pxf_flow *flow, const pxf_node *node, int32_t y, void *out)
+void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y, void *out)
 {
-    pxf_order order = order_for(node, &flow->rings[node->index], y);
-    order.out[0] = out;
-    node->type->make(node, flow, &order);
+    pxf_row_request request = request_for(node, &flow->rings[node->index], y);
+    request.out[0] = out;
+    node->type->make(node, flow, &request);
 }
 
 static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
 {
-    const pxf_node *node = signal->node;
+    const pxf_cpu_node *node = signal->node;
     pxf_ring *ring = &flow->rings[node->index];
     ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
     if (y < ring->direct_end && y >= ring->direct_first) {
         const uint8_t *row = ring->direct + (y - ring->direct_first) * ring->direct_stride;
-        if (ring->fetches && y > ring->memo && y + 1 < ring->direct_end) {
-            ring->memo = y;
+        if (ring->fetches && y > ring->state && y + 1 < ring->direct_end) {
+            ring->state = y;
             pxf_fetch_bytes(row + ring->direct_stride, ring->rect.width * ring->pixel);
         }
         return row + offset;
@@ -103,10 +103,10 @@ const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, in
     return pull(flow, signal, x, y);
 }
 
-static inline const void *pull_with_edge(pxf_flow *flow, const pxf_node *reader,
+static inline const void *pull_with_edge(pxf_flow *flow, const pxf_cpu_node *reader,
                                          const pxf_signal *signal, int32_t x, int32_t y)
 {
-    if ((uint32_t)y >= (uint32_t)signal->node->height && !signal->node->endless) {
+    if ((uint32_t)y >= (uint32_t)signal->node->height && !signal->node->wraps_rows) {
         y = pxf_edge_index(reader->edge, y, signal->node->height);
         if (y < 0)
             return flow->zeros;
@@ -114,7 +114,7 @@ static inline const void *pull_with_edge(pxf_flow *flow, const pxf_node *reader,
     return pull(flow, signal, x, y);
 }
 
-const void *pxf_flow_input(pxf_flow *flow, const pxf_node *node, int32_t input, int32_t x,
+const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
                            int32_t y)
 {
     return pull_with_edge(flow, node, &node->inputs[input], x, y);
@@ -138,7 +138,7 @@ static int32_t list_held(const pxf_flow *flow, const pxf_signal *signal, int32_t
     return k;
 }
 
-void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
+void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
                      const void **rows)
 {
     const int32_t *sequence = node->sequence, last = node->input_count - 1;
@@ -155,20 +155,20 @@ void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y,
     }
 }
 
-void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfaces)
+void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces)
 {
     pxf_ring *own = &flow->rings[node->index];
-    if (own->memo == PXF_NO_ROW) {
+    if (own->state == PXF_NO_ROW) {
         pxf_rect needed = node->type->needs(node, own->rect);
         for (int32_t y = 0; !pxf_rect_empty(needed) && y < needed.height; y++)
             for (int32_t i = 0; i < node->input_count; i++)
                 if (!pxf_node_is_source(node->inputs[i].node))
                     pull(flow, &node->inputs[i], needed.x, needed.y + y);
-        own->memo = 0;
+        own->state = 0;
     }
     pxf_rect common = {0, 0, PXF_MAX_SIDE, PXF_MAX_SIDE};
     for (int32_t i = 0; i < node->input_count; i++) {
-        const pxf_node *input = node->inputs[i].node;
+        const pxf_cpu_node *input = node->inputs[i].node;
         const pxf_ring *ring = &flow->rings[input->index];
         if (pxf_node_is_source(input))
             surfaces[i] = pxf_source_surface(flow, input);

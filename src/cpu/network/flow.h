@@ -17,15 +17,15 @@ typedef struct pxf_ring {
     const uint8_t *direct;
     ptrdiff_t direct_stride;
     int32_t direct_first, direct_end;
-    bool fetches; /* asks memory for the next of them */
-    int32_t memo; /* for the node's own use; PXF_NO_ROW at the start of a tile */
+    bool fetches;  /* asks memory for the next of them */
+    int32_t state; /* for the node's own use; PXF_NO_ROW at the start of a tile */
 } pxf_ring;
 
 enum { PXF_NO_ROW = INT32_MIN };
 
 struct pxf_flow {
     const pxf_rows *rows;
-    pxf_node *const *nodes;
+    pxf_cpu_node *const *nodes;
     int32_t node_count;
     const pxf_view *slots;
     pxf_clock clock;
@@ -35,7 +35,7 @@ struct pxf_flow {
 
 /* Begins a tile: ask for what it is to give, then lay it out. */
 void pxf_flow_reset(pxf_flow *flow);
-void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect);
+void pxf_flow_ask(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect);
 
 /* Returns the bytes that the tile takes. It is ready to run if `memory` has as many. */
 size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity);
@@ -44,20 +44,20 @@ size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity);
 const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y);
 
 /* Pixel (x, y) of one input, under the node's edge rule. */
-const void *pxf_flow_input(pxf_flow *flow, const pxf_node *node, int32_t input, int32_t x,
+const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
                            int32_t y);
 
 /* Sets rows[i * count + k] to pixel (x, y + k) of input i, under the node's edge rule. */
-void pxf_flow_inputs(pxf_flow *flow, const pxf_node *node, int32_t x, int32_t y, int32_t count,
+void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
                      const void **rows);
 
 /* All that the tile needs of each input, for a node whose window is PXF_WHOLE_TILE. */
-void pxf_flow_surfaces(pxf_flow *flow, const pxf_node *node, pxf_surface *surfaces);
+void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces);
 
 /* Where row y of a batch goes. */
-void *pxf_flow_out(const pxf_flow *flow, const pxf_node *node, int32_t plane, int32_t y);
+void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y);
 
 /* Makes a row of a node that has no batch and no margin, straight into `out`. */
-void pxf_flow_make_into(pxf_flow *flow, const pxf_node *node, int32_t y, void *out);
+void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y, void *out);
 
 #endif

@@ -1,9 +1,9 @@
 #include "cpu/network/interpreter.h"
 
-static size_t scratch_bytes(const pxf_node *node, pxf_rect rect)
+static size_t scratch_bytes(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)rect;
-    const pxf_script *self = node->detail;
+    const pxf_bytecode *self = node->params;
     return self->registers * (self->chunk * sizeof(float) + 64);
 }
 
@@ -20,32 +20,33 @@ static void run_step(const pxf_flow *flow, const pxf_point_step *step, void *con
     bound.run(&bound, rows, count);
 }
 
-static void interpret(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void interpret(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const pxf_script *self = node->detail;
-    float numbers[] = {0, (float)order->rect.y, (float)flow->clock.time, (float)flow->clock.frame};
-    void **rows = (void **)order->taps, **inputs = rows + ROW_INPUTS;
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps + ROW_INPUTS);
+    const pxf_bytecode *self = node->params;
+    float numbers[] = {0, (float)request->rect.y, (float)flow->clock.time,
+                       (float)flow->clock.frame};
+    void **rows = (void **)request->taps, **inputs = rows + ROW_INPUTS;
+    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps + ROW_INPUTS);
     for (int32_t i = 0; i < ROW_PLANES; i++)
         rows[i] = &numbers[i];
     for (int32_t i = 0; i < self->registers; i++)
-        inputs[node->input_count + i] = order->scratch + i * (self->chunk * sizeof(float) + 64);
-    int32_t *memo = &flow->rings[node->index].memo;
-    for (size_t done = 0; done < order->count; done += self->chunk) {
-        numbers[ROW_X] = (float)(order->rect.x + (int64_t)done);
+        inputs[node->input_count + i] = request->scratch + i * (self->chunk * sizeof(float) + 64);
+    int32_t *state = &flow->rings[node->index].state;
+    for (size_t done = 0; done < request->count; done += self->chunk) {
+        numbers[ROW_X] = (float)(request->rect.x + (int64_t)done);
         for (int32_t i = 0; i < node->planes; i++)
             rows[ROW_PLANES + i] =
-                (uint8_t *)order->out[i] + done * pxf_lane_bytes(node->coding.lane);
+                (uint8_t *)request->out[i] + done * pxf_element_bytes(node->coding.element);
         for (int32_t i = 0; done && i < node->input_count; i++)
             inputs[i] = (uint8_t *)inputs[i] +
-                        self->chunk * pxf_lane_bytes(node->inputs[i].node->coding.lane);
-        size_t count = PXF_MIN((size_t)self->chunk, order->count - done);
+                        self->chunk * pxf_element_bytes(node->inputs[i].node->coding.element);
+        size_t count = PXF_MIN((size_t)self->chunk, request->count - done);
         for (const pxf_point_step *step = self->steps; step < self->steps + self->step_count;
              step++)
-            if (!step->is_steady || *memo == PXF_NO_ROW)
+            if (!step->is_steady || *state == PXF_NO_ROW)
                 run_step(flow, step, rows, count);
-        *memo = 0;
+        *state = 0;
     }
 }
 
-const pxf_node_type pxf_interpreter_type = {.make = interpret, .scratch = scratch_bytes};
+const pxf_node_ops pxf_interpreter_type = {.make = interpret, .scratch = scratch_bytes};

@@ -7,12 +7,12 @@
 /* The rows that steps name: these numbers, the planes, the inputs, and then the registers. */
 enum { ROW_X, ROW_Y, ROW_TIME, ROW_FRAME, ROW_PLANES, ROW_INPUTS = ROW_PLANES + PXF_MAX_CHANNELS };
 
-typedef struct pxf_script {
+typedef struct pxf_bytecode {
     pxf_point_step *steps;
     int32_t step_count, registers, chunk;
-} pxf_script;
+} pxf_bytecode;
 
-/* Its detail is a script. */
-extern const pxf_node_type pxf_interpreter_type;
+/* Its `params` is a bytecode. */
+extern const pxf_node_ops pxf_interpreter_type;
 
 #endif

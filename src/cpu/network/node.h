@@ -7,44 +7,44 @@
 #include "cpu/rows/rows.h"
 #include "plan/plan.h"
 
-typedef struct pxf_node pxf_node;
+typedef struct pxf_cpu_node pxf_cpu_node;
 typedef struct pxf_flow pxf_flow;
 
 /* A value is its sample times `unit`. */
 typedef struct pxf_coding {
-    pxf_lane lane;
+    pxf_element element;
     double unit;
 } pxf_coding;
 
 /* One plane of a node, and the bounds of its values. */
 typedef struct pxf_signal {
-    pxf_node *node;
+    pxf_cpu_node *node;
     int32_t plane;
     double low, high;
 } pxf_signal;
 
 /* The rows that a node is asked for, and where the first goes. Only a node with a `batch` gets more
  * than one: see pxf_flow_out. */
-typedef struct pxf_order {
+typedef struct pxf_row_request {
     pxf_rect rect;
     size_t count; /* samples in each */
     void *out[PXF_MAX_CHANNELS];
     const void **taps; /* room for the node's `tap_count` */
     uint8_t *scratch;
-} pxf_order;
+} pxf_row_request;
 
-typedef struct pxf_node_type {
-    void (*make)(const pxf_node *node, pxf_flow *flow, const pxf_order *order);
+typedef struct pxf_node_ops {
+    void (*make)(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request);
     /* What `rect` takes of the inputs; NULL for the same, grown by the radius. */
-    pxf_rect (*needs)(const pxf_node *node, pxf_rect rect);
-    size_t (*scratch)(const pxf_node *node, pxf_rect rect); /* may be NULL */
-} pxf_node_type;
+    pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);
+    size_t (*scratch)(const pxf_cpu_node *node, pxf_rect rect); /* may be NULL */
+} pxf_node_ops;
 
 enum { PXF_WHOLE_TILE = INT32_MAX / 4 };
 
-struct pxf_node {
-    const pxf_node_type *type;
-    const void *detail;
+struct pxf_cpu_node {
+    const pxf_node_ops *type;
+    const void *params;
     int32_t index;
 
     /* What it makes: `planes` rows at a time, of `step` samples for each pixel. */
@@ -72,7 +72,7 @@ struct pxf_node {
     /* What its readers ask of it. */
     int32_t margin; /* pixels beyond each side of the image */
     pxf_edge margin_edge;
-    bool endless; /* has rows above and below the image */
+    bool wraps_rows; /* has rows above and below the image */
     int32_t ring;
 };
 
@@ -85,27 +85,27 @@ typedef struct pxf_outlet {
 
 /* The result of lowering. A reduction's outlets are what it reads. */
 typedef struct pxf_network {
-    pxf_node **nodes;
+    pxf_cpu_node **nodes;
     int32_t node_count;
     pxf_outlet outlets[PXF_MAX_CHANNELS];
     int32_t outlet_count;
 } pxf_network;
 
-static inline bool pxf_node_is_source(const pxf_node *node)
+static inline bool pxf_node_is_source(const pxf_cpu_node *node)
 {
     return node->slot >= 0;
 }
 
-static inline ptrdiff_t pxf_node_pixel_bytes(const pxf_node *node)
+static inline ptrdiff_t pxf_node_pixel_bytes(const pxf_cpu_node *node)
 {
-    return node->step * pxf_lane_bytes(node->coding.lane);
+    return node->step * pxf_element_bytes(node->coding.element);
 }
 
 /* Bytes for a row of scratch. */
 static inline size_t pxf_row_pitch(size_t bytes)
 {
     /* An odd number of cache lines keeps the rows of a window out of each other's sets. */
-    return pxf_round_up(bytes + PXF_ROW_SLACK, 64) | 64;
+    return pxf_round_up(bytes + PXF_ROW_PADDING, 64) | 64;
 }
 
 #endif

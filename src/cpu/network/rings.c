@@ -8,7 +8,7 @@ void pxf_flow_reset(pxf_flow *flow)
     memset(flow->rings, 0, flow->node_count * sizeof *flow->rings);
 }
 
-void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
+void pxf_flow_ask(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect)
 {
     pxf_ring *ring = &flow->rings[node->index];
     if (!pxf_rect_empty(rect))
@@ -16,7 +16,7 @@ void pxf_flow_ask(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
 }
 
 /* Turns what was asked of a node into a part of the image, and margins. */
-static void clip(const pxf_node *node, pxf_ring *ring)
+static void clip(const pxf_cpu_node *node, pxf_ring *ring)
 {
     pxf_rect asked = ring->rect;
     ring->left = PXF_MIN(PXF_MAX(-asked.x, 0), node->margin);
@@ -26,14 +26,14 @@ static void clip(const pxf_node *node, pxf_ring *ring)
         asked.width = node->width;
     }
     pxf_rect image = {0, 0, node->width, node->height};
-    if (node->endless) {
+    if (node->wraps_rows) {
         image.y = asked.y;
         image.height = asked.height;
     }
     ring->rect = pxf_rect_intersect(asked, image);
 }
 
-static void ask_inputs(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
+static void ask_inputs(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect)
 {
     pxf_rect needed =
         node->type->needs
@@ -41,38 +41,39 @@ static void ask_inputs(pxf_flow *flow, const pxf_node *node, pxf_rect rect)
             : (pxf_rect){rect.x - node->radius[0], rect.y - node->radius[1],
                          rect.width + 2 * node->radius[0], rect.height + 2 * node->radius[1]};
     for (int32_t i = 0; i < node->input_count; i++) {
-        const pxf_node *input = node->inputs[i].node;
+        const pxf_cpu_node *input = node->inputs[i].node;
         if (node->window != PXF_WHOLE_TILE || !pxf_node_is_source(input))
             pxf_flow_ask(flow, input, needed);
     }
 }
 
-typedef struct allotment {
+typedef struct allocator {
     uint8_t *memory;
     size_t used, capacity;
-} allotment;
+} allocator;
 
-static uint8_t *allot(allotment *from, size_t bytes)
+static uint8_t *allocate(allocator *from, size_t bytes)
 {
     size_t start = from->used;
     from->used += pxf_round_up(bytes, 64);
     return from->memory && from->used <= from->capacity ? from->memory + start : NULL;
 }
 
-static void lay_out_ring(const pxf_flow *flow, const pxf_node *node, pxf_ring *ring,
-                         allotment *memory)
+static void lay_out_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring,
+                         allocator *memory)
 {
     size_t pixel = pxf_node_pixel_bytes(node);
     /* There is always room for one sample before a row. */
     size_t before = pxf_round_up(ring->left * pixel + 4, 64);
     ring->size = PXF_MIN(node->ring, ring->rect.height);
     ring->pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
-    ring->memo = PXF_NO_ROW;
+    ring->state = PXF_NO_ROW;
     ring->pixel = (ptrdiff_t)pixel;
-    ring->held = (int32_t *)allot(memory, ring->size * sizeof *ring->held);
-    ring->taps = (const void **)allot(memory, node->tap_count * sizeof *ring->taps);
-    ring->scratch = allot(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
-    ring->data = allot(memory, ring->pitch * node->planes * ring->size);
+    ring->held = (int32_t *)allocate(memory, ring->size * sizeof *ring->held);
+    ring->taps = (const void **)allocate(memory, node->tap_count * sizeof *ring->taps);
+    ring->scratch =
+        allocate(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
+    ring->data = allocate(memory, ring->pitch * node->planes * ring->size);
     if (!ring->data)
         return;
     ring->data += before;
@@ -84,10 +85,10 @@ static void lay_out_ring(const pxf_flow *flow, const pxf_node *node, pxf_ring *r
 
 size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity)
 {
-    allotment from = {memory, 0, capacity};
+    allocator from = {memory, 0, capacity};
     size_t zero_bytes = 0;
     for (int32_t i = flow->node_count - 1; i >= 0; i--) {
-        const pxf_node *node = flow->nodes[i];
+        const pxf_cpu_node *node = flow->nodes[i];
         pxf_ring *ring = &flow->rings[i];
         if (!pxf_rect_empty(ring->rect))
             clip(node, ring);
@@ -98,9 +99,9 @@ size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity)
         if (node->edge == PXF_EDGE_ZERO)
             zero_bytes = PXF_MAX(zero_bytes, (ring->rect.width + (size_t)2 * node->radius[0]) *
                                                      node->step * sizeof(float) +
-                                                 PXF_ROW_SLACK);
+                                                 PXF_ROW_PADDING);
     }
-    uint8_t *zeros = allot(&from, zero_bytes);
+    uint8_t *zeros = allocate(&from, zero_bytes);
     if (zeros)
         memset(zeros, 0, zero_bytes);
     flow->zeros = zeros;

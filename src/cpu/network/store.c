@@ -16,15 +16,15 @@ static bool padding_is_overwritten(const pxf_tile_target *target, const pxf_outl
     if (target->columns_after)
         return (target->columns_after >> outlet->shift[0]) *
                    pxf_node_pixel_bytes(outlet->signal.node) >=
-               PXF_ROW_SLACK;
+               PXF_ROW_PADDING;
     return target->view->plane[plane].stride == (ptrdiff_t)bytes &&
-           ((tile.y + tile.height - 1 - y) >> outlet->shift[1]) * bytes >= PXF_ROW_SLACK;
+           ((tile.y + tile.height - 1 - y) >> outlet->shift[1]) * bytes >= PXF_ROW_PADDING;
 }
 
 void pxf_store_row(pxf_flow *flow, const pxf_tile_target *target, const pxf_outlet *outlet,
                    int32_t plane, int32_t y)
 {
-    const pxf_node *node = outlet->signal.node;
+    const pxf_cpu_node *node = outlet->signal.node;
     const pxf_view *view = target->view;
     const pxf_rect tile = target->tile, rect = pxf_outlet_rect(outlet, tile);
     const int32_t row = y >> outlet->shift[1];
@@ -34,7 +34,7 @@ void pxf_store_row(pxf_flow *flow, const pxf_tile_target *target, const pxf_outl
                    (rect.x - (view->origin_x >> outlet->shift[0])) * pxf_node_pixel_bytes(node);
     if (target->streams)
         flow->rows->stream(out, pxf_flow_row(flow, &outlet->signal, rect.x, row), bytes);
-    else if (outlet->is_private && (uintptr_t)out % pxf_lane_bytes(node->coding.lane) == 0 &&
+    else if (outlet->is_private && (uintptr_t)out % pxf_element_bytes(node->coding.element) == 0 &&
              padding_is_overwritten(target, outlet, plane, y, bytes))
         pxf_flow_make_into(flow, node, row, out);
     else

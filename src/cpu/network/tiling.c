@@ -13,29 +13,28 @@ enum {
     TASK_WORK = 1 << 20 /* some tens of microseconds: less is not worth waking a thread for */
 };
 
-pxf_appetite pxf_appetite_of(const pxf_network *network, int32_t width, int32_t height)
+pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height)
 {
-    pxf_appetite appetite = {0};
+    pxf_tile_costs costs = {0};
     for (int32_t i = 0; i < network->node_count; i++) {
-        const pxf_node *node = network->nodes[i];
+        const pxf_cpu_node *node = network->nodes[i];
         if (!node->ring)
             continue;
         double scale_x = (double)node->width / width, scale_y = (double)node->height / height;
-        appetite.work += node->cost * (double)(node->planes * node->step) * scale_x * scale_y;
+        costs.work += node->cost * (double)(node->planes * node->step) * scale_x * scale_y;
         if (node->ring < PXF_WHOLE_TILE)
-            appetite.ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
-                                   (double)pxf_node_pixel_bytes(node) * scale_x;
-        appetite.ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
-        appetite.gathers |= node->window == PXF_WHOLE_TILE;
-        appetite.holds_tile |= node->ring >= PXF_WHOLE_TILE;
-        appetite.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;
-        appetite.halo[0] += 2 * node->radius[0] / scale_x;
+            costs.ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
+                                (double)pxf_node_pixel_bytes(node) * scale_x;
+        costs.ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
+        costs.gathers |= node->window == PXF_WHOLE_TILE;
+        costs.holds_tile |= node->ring >= PXF_WHOLE_TILE;
+        costs.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;
+        costs.halo[0] += 2 * node->radius[0] / scale_x;
         if (node->window != PXF_WHOLE_TILE && node->input_count)
-            appetite.halo[1] +=
-                (node->radius[1] ? 2 * node->radius[1] : node->window - node->batch) *
-                (double)height / node->inputs->node->height;
+            costs.halo[1] += (node->radius[1] ? 2 * node->radius[1] : node->window - node->batch) *
+                             (double)height / node->inputs->node->height;
     }
-    return appetite;
+    return costs;
 }
 
 static int32_t parts(int32_t length, int32_t part)
@@ -62,33 +61,33 @@ static pxf_tiling with_bands(pxf_tiling tiling, double bands, int32_t across)
 
 /* Until the last thread ends, in rows of a tile. Only the earlier nodes make the halo, and threads
  * never keep quite in step, which costs a part of a task. */
-static double duration(const pxf_tiling *tiling, const pxf_appetite *appetite, int32_t threads)
+static double duration(const pxf_tiling *tiling, const pxf_tile_costs *costs, int32_t threads)
 {
-    const double task = (tiling->height + appetite->halo[1] / 2 + 1) * tiling->across;
+    const double task = (tiling->height + costs->halo[1] / 2 + 1) * tiling->across;
     /* A task of a whole band can store its rows in place. */
     const double copying = tiling->across < tiling->columns ? 1.1 : 1;
     return task * copying * (ceil((double)tiling->tasks / threads) + 0.3);
 }
 
-pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t threads)
+pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads)
 {
-    double tasks = appetite->work * rect.width * rect.height / TASK_WORK;
+    double tasks = costs->work * rect.width * rect.height / TASK_WORK;
     pxf_tiling tiling = {.rect = rect, .shared = threads > 1 && tasks >= 2};
     threads = tiling.shared ? (int32_t)fmin(threads, tasks) : 1;
-    double width = appetite->gathers ? GATHER_WIDTH * (appetite->holds_tile ? 1 : 2)
-                                     : RING_BYTES / fmax(appetite->ring_bytes, 1);
-    width = appetite->wraps ? rect.width : fmax(width, HALO_SHARE * appetite->halo[0]);
+    double width = costs->gathers ? GATHER_WIDTH * (costs->holds_tile ? 1 : 2)
+                                  : RING_BYTES / fmax(costs->ring_bytes, 1);
+    width = costs->wraps ? rect.width : fmax(width, HALO_SHARE * costs->halo[0]);
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
     tiling.columns = parts(rect.width, tiling.width);
 
     const double fewest =
-        appetite->gathers ? ceil(rect.height / fmax(GATHER_HEIGHT, 4 * appetite->halo[1])) : 1;
+        costs->gathers ? ceil(rect.height / fmax(GATHER_HEIGHT, 4 * costs->halo[1])) : 1;
     const double most_tasks = fmin(tasks, TASKS_FOR_THREAD * threads);
     pxf_tiling best = with_bands(tiling, fewest, tiling.columns);
     for (int32_t more = 0; tiling.shared && more < most_tasks; more++) {
         for (int32_t strips = 0; strips < 2; strips++) {
             pxf_tiling other = with_bands(tiling, fewest + more, strips ? 1 : tiling.columns);
-            if (duration(&other, appetite, threads) < duration(&best, appetite, threads))
+            if (duration(&other, costs, threads) < duration(&best, costs, threads))
                 best = other;
         }
     }

@@ -5,13 +5,13 @@
 #include "cpu/network/node.h"
 
 /* What a network costs, for each pixel or column of its result. */
-typedef struct pxf_appetite {
+typedef struct pxf_tile_costs {
     double work, ring_bytes;
     double halo[2];  /* pixels that a tile computes beyond its own, on each axis */
     bool gathers;    /* reads along another direction than the rows */
     bool holds_tile; /* and from rows that it has to make first */
     bool wraps;      /* a tile at one side needs the other too */
-} pxf_appetite;
+} pxf_tile_costs;
 
 /* A task is `across` tiles of one band. */
 typedef struct pxf_tiling {
@@ -21,8 +21,8 @@ typedef struct pxf_tiling {
     bool shared; /* worth more than one thread */
 } pxf_tiling;
 
-pxf_appetite pxf_appetite_of(const pxf_network *network, int32_t width, int32_t height);
-pxf_tiling pxf_tiling_for(const pxf_appetite *appetite, pxf_rect rect, int32_t threads);
+pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height);
+pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads);
 
 /* Empty past the task's last tile. */
 pxf_rect pxf_tiling_tile(const pxf_tiling *tiling, int32_t task, int32_t index);

@@ -5,20 +5,20 @@
 #include "cpu/network/flow.h"
 
 /* Makes a window's rows PXF_STACKED_ROWS together. The type's scratch is pxf_stack_scratch. */
-void pxf_stack_begin(pxf_node *node, const pxf_node_type *type);
-size_t pxf_stack_scratch(const pxf_node *node, pxf_rect rect);
+void pxf_stack_begin(pxf_cpu_node *node, const pxf_node_ops *type);
+size_t pxf_stack_scratch(const pxf_cpu_node *node, pxf_rect rect);
 
-/* Lists one plane's rows for a whole batch, even if the order is shorter. Plane 0 comes first. */
-const void *const *pxf_stack_rows(pxf_flow *flow, const pxf_node *node, const pxf_order *order,
-                                  int32_t plane, void **out);
+/* Lists one plane's rows for a whole batch, even if the request is shorter. Plane 0 comes first. */
+const void *const *pxf_stack_rows(pxf_flow *flow, const pxf_cpu_node *node,
+                                  const pxf_row_request *request, int32_t plane, void **out);
 
 /* Takes a row into a running total of a window's columns, and another out of it, or NULL. */
-typedef void pxf_slider(const pxf_node *node, const pxf_flow *flow, void *totals,
+typedef void pxf_slider(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
                         const void *entering, const void *leaving, size_t count);
 
-/* Moves the totals, which begin the scratch at `pitch` for each plane, to the order's row. The
+/* Moves the totals, which begin the scratch at `pitch` for each plane, to the request's row. The
  * node's window has one row more than its radius asks for. */
-void pxf_window_slide(pxf_flow *flow, const pxf_node *node, const pxf_order *order, size_t pitch,
-                      pxf_slider *slide);
+void pxf_window_slide(pxf_flow *flow, const pxf_cpu_node *node, const pxf_row_request *request,
+                      size_t pitch, pxf_slider *slide);
 
 #endif

@@ -4,50 +4,51 @@
 
 #include <math.h>
 
-static size_t sums_pitch(const pxf_node *node, int32_t width)
+static size_t sums_pitch(const pxf_cpu_node *node, int32_t width)
 {
     return pxf_row_pitch(((width + (size_t)2 * node->radius[0]) * node->step + PXF_MAX_LANES) *
                          sizeof(uint32_t));
 }
 
 /* The sums down the columns of each plane, and then those along a row. */
-static size_t box_scratch(const pxf_node *node, pxf_rect rect)
+static size_t box_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     return (node->planes + 1) * sums_pitch(node, rect.width);
 }
 
-static void slide(const pxf_node *node, const pxf_flow *flow, void *totals, const void *entering,
-                  const void *leaving, size_t count)
+static void slide(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
+                  const void *entering, const void *leaving, size_t count)
 {
-    flow->rows->slide[node->inputs->node->coding.lane](totals, entering, leaving, count);
+    flow->rows->slide[node->inputs->node->coding.element](totals, entering, leaving, count);
 }
 
-static void make_box(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_box(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const size_t pitch = sums_pitch(node, order->rect.width);
-    pxf_window_slide(flow, node, order, pitch, slide);
-    pxf_box box = *(const pxf_box *)node->detail;
-    box.sums = (uint32_t *)(order->scratch + node->planes * pitch);
+    const size_t pitch = sums_pitch(node, request->rect.width);
+    pxf_window_slide(flow, node, request, pitch, slide);
+    pxf_box box = *(const pxf_box *)node->params;
+    box.sums = (uint32_t *)(request->scratch + node->planes * pitch);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->box_means(order->out[plane], (uint32_t *)(order->scratch + plane * pitch), &box,
-                              order->count);
+        flow->rows->box_means(request->out[plane], (uint32_t *)(request->scratch + plane * pitch),
+                              &box, request->count);
 }
 
-static const pxf_node_type box_type = {.make = make_box, .scratch = box_scratch};
+static const pxf_node_ops box_type = {.make = make_box, .scratch = box_scratch};
 
 bool pxf_lower_box(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                   pxf_want want)
+                   pxf_precision precision)
 {
     const pxf_signal span = pxf_signals_span(signals);
     const pxf_coding coding = span.node->coding;
     const int32_t *radius = separable->radius;
     const double area = (2.0 * radius[0] + 1) * (2.0 * radius[1] + 1);
-    if (coding.lane == PXF_LANE_F32 || fmax(-span.low, span.high) / coding.unit * area > INT32_MAX)
+    if (coding.element == PXF_ELEMENT_F32 ||
+        fmax(-span.low, span.high) / coding.unit * area > INT32_MAX)
         return false;
     pxf_box *box = pxf_build_alloc(build, 1, sizeof *box);
-    pxf_node *node =
+    pxf_cpu_node *node =
         pxf_build_window(build, &box_type, signals, radius[0], radius[1], separable->edge, box);
-    node->coding = pxf_coding_wanted(want, span.low, span.high);
+    node->coding = pxf_coding_within(precision, span.low, span.high);
     node->window++;
     node->cost = 12;
     *box = (pxf_box){2 * radius[0] + 1, node->step, (float)(coding.unit / area),

@@ -6,18 +6,18 @@
 
 enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, SHORT_RADIUS = 4, MAX_FLOAT_TERMS = 64 };
 
-static void fold_rows(const pxf_node *node, const pxf_flow *flow, void *out, const void *const *in,
-                      int32_t taps, size_t count)
+static void fold_rows(const pxf_cpu_node *node, const pxf_flow *flow, void *out,
+                      const void *const *in, int32_t taps, size_t count)
 {
-    flow->rows->fold[*(const pxf_fold *)node->detail][node->coding.lane](out, in, taps, count);
+    flow->rows->fold[*(const pxf_fold *)node->params][node->coding.element](out, in, taps, count);
 }
 
-static size_t span_pitch(const pxf_node *node, int32_t width)
+static size_t span_pitch(const pxf_cpu_node *node, int32_t width)
 {
     return pxf_row_pitch((width + (size_t)2 * node->radius[0]) * pxf_node_pixel_bytes(node));
 }
 
-static size_t across_scratch(const pxf_node *node, pxf_rect rect)
+static size_t across_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     size_t levels = 0;
     for (int32_t span = RADIX; span <= node->radius[0]; span *= RADIX)
@@ -27,14 +27,14 @@ static size_t across_scratch(const pxf_node *node, pxf_rect rect)
 
 /* Each level folds RADIX spans of the one before. A window is a few spans from each level; or,
  * where overlap does no harm, from the last alone. */
-static void fold_across(const pxf_node *node, const pxf_flow *flow, const pxf_order *order,
-                        void *out, const uint8_t *level)
+static void fold_across(const pxf_cpu_node *node, const pxf_flow *flow,
+                        const pxf_row_request *request, void *out, const uint8_t *level)
 {
-    const bool may_overlap = *(const pxf_fold *)node->detail != PXF_FOLD_ADD;
+    const bool may_overlap = *(const pxf_fold *)node->params != PXF_FOLD_ADD;
     const ptrdiff_t pixel = pxf_node_pixel_bytes(node);
     const int32_t side = 2 * node->radius[0] + 1;
     const void *pieces[MAX_PIECES];
-    uint8_t *next = order->scratch;
+    uint8_t *next = request->scratch;
     int32_t count = 0, span = 1, end = side;
     for (; span * RADIX <= node->radius[0]; span *= RADIX) {
         while (!may_overlap && end % (span * RADIX)) {
@@ -45,52 +45,54 @@ static void fold_across(const pxf_node *node, const pxf_flow *flow, const pxf_or
         for (int32_t i = 0; i < RADIX; i++)
             parts[i] = level + i * span * pixel;
         fold_rows(node, flow, next, parts, RADIX,
-                  order->count + (size_t)(side - span * RADIX) * node->step);
+                  request->count + (size_t)(side - span * RADIX) * node->step);
         level = next;
-        next += may_overlap ? 0 : span_pitch(node, order->rect.width);
+        next += may_overlap ? 0 : span_pitch(node, request->rect.width);
     }
     for (int32_t x = 0; x < end; x += span)
         pieces[count++] = level + PXF_MIN(x, end - span) * pixel;
-    fold_rows(node, flow, out, pieces, count, order->count);
+    fold_rows(node, flow, out, pieces, count, request->count);
 }
 
-static void make_across(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x - node->radius[0], order->rect.y, 1, order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x - node->radius[0], request->rect.y, 1,
+                    request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        fold_across(node, flow, order, order->out[plane], order->taps[plane]);
+        fold_across(node, flow, request, request->out[plane], request->taps[plane]);
 }
 
-static void make_down(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y - node->radius[1], node->window,
-                    order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y - node->radius[1], node->window,
+                    request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        fold_rows(node, flow, order->out[plane], order->taps + plane * node->window, node->window,
-                  order->count);
+        fold_rows(node, flow, request->out[plane], request->taps + plane * node->window,
+                  node->window, request->count);
 }
 
 /* Float32 sums of more rows than this drift too far for 16 bits. */
-static bool needs_doubles(const pxf_node *node)
+static bool needs_doubles(const pxf_cpu_node *node)
 {
-    return *(const pxf_fold *)node->detail == PXF_FOLD_ADD && node->batch > MAX_FLOAT_TERMS;
+    return *(const pxf_fold *)node->params == PXF_FOLD_ADD && node->batch > MAX_FLOAT_TERMS;
 }
 
 /* A spare row, and then room for each plane's running result, as doubles if need be. */
-static size_t block_scratch(const pxf_node *node, pxf_rect rect)
+static size_t block_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     return (1 + 2 * node->planes) * span_pitch(node, rect.width);
 }
 
 /* Takes one more row into a running result, which `out` gets as well: alone, or with what it has.
  */
-static void extend(const pxf_node *node, const pxf_flow *flow, const pxf_order *order,
+static void extend(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_row_request *request,
                    int32_t plane, int32_t y, const void *in, bool begins, bool joins)
 {
-    const size_t pitch = span_pitch(node, order->rect.width), count = order->count;
-    const int32_t end = order->rect.y + order->rect.height;
-    void *running = order->scratch + (1 + 2 * plane) * pitch;
-    void *out = y >= order->rect.y && y < end ? pxf_flow_out(flow, node, plane, y) : order->scratch;
+    const size_t pitch = span_pitch(node, request->rect.width), count = request->count;
+    const int32_t end = request->rect.y + request->rect.height;
+    void *running = request->scratch + (1 + 2 * plane) * pitch;
+    void *out =
+        y >= request->rect.y && y < end ? pxf_flow_out(flow, node, plane, y) : request->scratch;
     if (needs_doubles(node)) {
         if (begins)
             memset(running, 0, count * sizeof(double));
@@ -99,37 +101,38 @@ static void extend(const pxf_node *node, const pxf_flow *flow, const pxf_order *
         fold_rows(node, flow, running, (const void *[]){in, running}, begins ? 1 : 2, count);
         fold_rows(node, flow, out, (const void *[]){out, running}, 2, count);
     } else {
-        const void *below = y + 1 < end ? pxf_flow_out(flow, node, plane, y + 1) : order->scratch;
+        const void *below = y + 1 < end ? pxf_flow_out(flow, node, plane, y + 1) : request->scratch;
         fold_rows(node, flow, out, (const void *[]){in, below}, begins ? 1 : 2, count);
     }
 }
 
 /* Every window of a batch holds the row `pivot`, so each is a suffix up to that and a prefix after
  * it (van Herk; Gil and Werman). Anchoring the batches fixes the order of a sum's terms. */
-static void make_block(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_block(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const int32_t radius = node->radius[1], first = order->rect.y, end = first + order->rect.height;
+    const int32_t radius = node->radius[1], first = request->rect.y,
+                  end = first + request->rect.height;
     const int32_t pivot = first - first % node->batch + radius, held = pivot - (first - radius) + 1;
-    pxf_flow_inputs(flow, node, order->rect.x, first - radius, held, order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x, first - radius, held, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
         for (int32_t y = pivot + radius; y >= first; y--)
-            extend(node, flow, order, plane, y, order->taps[plane * held + y - first],
+            extend(node, flow, request, plane, y, request->taps[plane * held + y - first],
                    y == pivot + radius, false);
     for (int32_t y = pivot - radius + 1; y < end; y++)
         for (int32_t plane = 0; plane < node->planes; plane++)
-            extend(node, flow, order, plane, y,
-                   pxf_flow_input(flow, node, plane, order->rect.x, y + radius),
+            extend(node, flow, request, plane, y,
+                   pxf_flow_input(flow, node, plane, request->rect.x, y + radius),
                    y + radius == pivot + 1, true);
 }
 
-static const pxf_node_type across_type = {.make = make_across, .scratch = across_scratch};
-static const pxf_node_type down_type = {.make = make_down};
-static const pxf_node_type block_type = {.make = make_block, .scratch = block_scratch};
+static const pxf_node_ops across_type = {.make = make_across, .scratch = across_scratch};
+static const pxf_node_ops down_type = {.make = make_down};
+static const pxf_node_ops block_type = {.make = make_block, .scratch = block_scratch};
 
 static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold fold,
                       pxf_signals *signals)
 {
-    const pxf_fold *detail = pxf_build_copy(build, &fold, 1, sizeof fold);
+    const pxf_fold *params = pxf_build_copy(build, &fold, 1, sizeof fold);
     int32_t radius[] = {separable->radius[0], separable->radius[1]};
     if (fold != PXF_FOLD_ADD) {
         /* Reaching further finds no other sample, under any edge rule. */
@@ -137,16 +140,16 @@ static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold
         radius[1] = PXF_MIN(radius[1], signals->channel->node->height);
     }
     const int32_t side = 2 * radius[1] + 1;
-    const float cost = (float)pxf_lane_bytes(signals->channel->node->coding.lane) * 2;
+    const float cost = (float)pxf_element_bytes(signals->channel->node->coding.element) * 2;
     if (radius[0]) {
-        pxf_node *node =
-            pxf_build_window(build, &across_type, signals, radius[0], 0, separable->edge, detail);
+        pxf_cpu_node *node =
+            pxf_build_window(build, &across_type, signals, radius[0], 0, separable->edge, params);
         node->cost = cost;
         pxf_signals_from(signals, node);
     }
     if (radius[1]) {
-        pxf_node *node = pxf_build_window(build, side > DIRECT_ROWS ? &block_type : &down_type,
-                                          signals, 0, radius[1], separable->edge, detail);
+        pxf_cpu_node *node = pxf_build_window(build, side > DIRECT_ROWS ? &block_type : &down_type,
+                                              signals, 0, radius[1], separable->edge, params);
         node->batch = side > DIRECT_ROWS ? side : 1;
         node->anchored = true;
         node->cost = cost;
@@ -155,7 +158,7 @@ static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold
 }
 
 static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                     pxf_want want)
+                     pxf_precision precision)
 {
     for (int32_t c = 0; c < signals->count; c++)
         signals->channel[c] = pxf_build_convert(build, signals->channel[c], pxf_coding_for(0));
@@ -166,12 +169,13 @@ static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signa
         term.signal.low *= area;
         term.signal.high *= area;
         pxf_formula formula = {.terms = &term, .count = 1};
-        signals->channel[c] = pxf_build_mix(build, &formula, pxf_sum_for(build, &formula, want));
+        signals->channel[c] =
+            pxf_build_mix(build, &formula, pxf_sum_for(build, &formula, precision));
     }
 }
 
 static void add_short_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                           pxf_want want)
+                           pxf_precision precision)
 {
     float weights[2][2 * SHORT_RADIUS + 1];
     pxf_separable sum = *separable;
@@ -180,18 +184,19 @@ static void add_short_mean(pxf_build *build, const pxf_separable *separable, pxf
             weights[axis][i] = 1 / (2 * (float)sum.radius[axis] + 1);
         sum.weights[axis] = weights[axis];
     }
-    pxf_lower_weights(build, &sum, signals, want);
+    pxf_lower_weights(build, &sum, signals, precision);
 }
 
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                    pxf_want want)
+                    pxf_precision precision)
 {
     if (separable->combine != PXF_COMBINE_MEAN)
         add_folds(build, separable,
                   separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX, signals);
-    else if (signals->channel->node->coding.lane == PXF_LANE_U8 && want.slack > 0 &&
+    else if (signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
+             precision.error_budget > 0 &&
              PXF_MAX(separable->radius[0], separable->radius[1]) <= SHORT_RADIUS)
-        add_short_mean(build, separable, signals, want);
-    else if (!pxf_lower_box(build, separable, signals, want))
-        add_mean(build, separable, signals, want);
+        add_short_mean(build, separable, signals, precision);
+    else if (!pxf_lower_box(build, separable, signals, precision))
+        add_mean(build, separable, signals, precision);
 }

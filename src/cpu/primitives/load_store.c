@@ -13,7 +13,7 @@ pxf_signal pxf_build_source(pxf_build *build, int32_t slot, int32_t plane, int32
                             int32_t shift_x, int32_t shift_y)
 {
     const pxf_image *shape = &build->pass->slots[slot].shape;
-    pxf_node *node = pxf_build_node(build, &pxf_source_type, NULL, 0, NULL);
+    pxf_cpu_node *node = pxf_build_node(build, &pxf_source_type, NULL, 0, NULL);
     node->width = (shape->width + shift_x) >> shift_x;
     node->height = (shape->height + shift_y) >> shift_y;
     node->step = step;
@@ -41,12 +41,12 @@ pxf_signals pxf_lower_load(pxf_build *build, const pxf_stage *stage)
     return signals;
 }
 
-void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals, double slack)
+void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals, double budget)
 {
     const pxf_image *shape = &build->pass->slots[stage->slot].shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     if (layout->yuv) {
-        pxf_lower_yuv_store(build, stage, signals, slack);
+        pxf_lower_yuv_store(build, stage, signals, budget);
         return;
     }
     pxf_signal in_memory[PXF_MAX_CHANNELS];

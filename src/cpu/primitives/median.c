@@ -1,59 +1,61 @@
-/* Medians, by whichever method suits the radius and the lane. */
+/* Medians, by whichever method suits the radius and the element type. */
 #include "cpu/network/window.h"
 #include "cpu/primitives/primitives.h"
 
-static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     for (int32_t plane = 0; plane < node->planes; plane++) {
         void *out[PXF_STACKED_ROWS];
-        const void *const *in = pxf_stack_rows(flow, node, order, plane, out);
-        flow->rows->median3[node->coding.lane](out, in, node->step, order->count);
+        const void *const *in = pxf_stack_rows(flow, node, request, plane, out);
+        flow->rows->median3[node->coding.element](out, in, node->step, request->count);
     }
 }
 
-static void make_rows(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_rows(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const int32_t radius = node->radius[0];
-    pxf_flow_inputs(flow, node, order->rect.x - radius, order->rect.y - radius, node->window,
-                    order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x - radius, request->rect.y - radius, node->window,
+                    request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
-        const void **in = order->taps + plane * node->window;
+        const void **in = request->taps + plane * node->window;
         if (radius == 2)
-            flow->rows->median5[node->coding.lane](order->out[plane], in, node->step, order->count);
+            flow->rows->median5[node->coding.element](request->out[plane], in, node->step,
+                                                      request->count);
         else
-            flow->rows->median_counted[node->coding.lane](order->out[plane], in, radius, node->step,
-                                                          order->count);
+            flow->rows->median_counted[node->coding.element](request->out[plane], in, radius,
+                                                             node->step, request->count);
     }
 }
 
-static size_t counts_pitch(const pxf_node *node, int32_t width)
+static size_t counts_pitch(const pxf_cpu_node *node, int32_t width)
 {
     return (width + (size_t)2 * node->radius[0]) * node->step * sizeof(pxf_column_counts);
 }
 
-static size_t histogram_scratch(const pxf_node *node, pxf_rect rect)
+static size_t histogram_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     return node->planes * counts_pitch(node, rect.width);
 }
 
-static void slide(const pxf_node *node, const pxf_flow *flow, void *totals, const void *entering,
-                  const void *leaving, size_t count)
+static void slide(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
+                  const void *entering, const void *leaving, size_t count)
 {
     (void)node;
     flow->rows->slide_counts(totals, entering, leaving, count);
 }
 
-static void make_from_histograms(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_from_histograms(const pxf_cpu_node *node, pxf_flow *flow,
+                                 const pxf_row_request *request)
 {
-    const size_t pitch = counts_pitch(node, order->rect.width);
-    pxf_window_slide(flow, node, order, pitch, slide);
+    const size_t pitch = counts_pitch(node, request->rect.width);
+    pxf_window_slide(flow, node, request, pitch, slide);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->median_of_counts(order->out[plane],
-                                     (pxf_column_counts *)(order->scratch + plane * pitch),
-                                     2 * node->radius[0] + 1, node->step, order->rect.width);
+        flow->rows->median_of_counts(request->out[plane],
+                                     (pxf_column_counts *)(request->scratch + plane * pitch),
+                                     2 * node->radius[0] + 1, node->step, request->rect.width);
 }
 
-static size_t block_scratch(const pxf_node *node, pxf_rect rect)
+static size_t block_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)rect;
     return (size_t)node->window * node->window * PXF_MEDIAN_SCRATCH;
@@ -61,44 +63,45 @@ static size_t block_scratch(const pxf_node *node, pxf_rect rect)
 
 enum { MIN_BLOCK = 24, MAX_BLOCK = 128 };
 
-static void make_blocks(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_blocks(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const int32_t radius = node->radius[0], held = order->rect.height + 2 * radius;
+    const int32_t radius = node->radius[0], held = request->rect.height + 2 * radius;
     const ptrdiff_t advance = node->batch * pxf_node_pixel_bytes(node);
-    pxf_flow_inputs(flow, node, order->rect.x - radius, order->rect.y - radius, held, order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x - radius, request->rect.y - radius, held,
+                    request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
-        const void **in = order->taps + plane * held;
+        const void **in = request->taps + plane * held;
         void *out[MAX_BLOCK];
-        for (int32_t x = 0; x < order->rect.width; x += node->batch) {
-            for (int32_t y = 0; y < order->rect.height; y++)
-                out[y] = (uint8_t *)pxf_flow_out(flow, node, plane, order->rect.y + y) +
+        for (int32_t x = 0; x < request->rect.width; x += node->batch) {
+            for (int32_t y = 0; y < request->rect.height; y++)
+                out[y] = (uint8_t *)pxf_flow_out(flow, node, plane, request->rect.y + y) +
                          x * pxf_node_pixel_bytes(node);
             for (int32_t y = 0; x && y < held; y++)
                 in[y] = (const uint8_t *)in[y] + advance;
             pxf_median_block block = {radius,
                                       node->step,
-                                      PXF_MIN(node->batch, order->rect.width - x),
-                                      order->rect.height,
-                                      node->coding.lane,
-                                      order->scratch};
+                                      PXF_MIN(node->batch, request->rect.width - x),
+                                      request->rect.height,
+                                      node->coding.element,
+                                      request->scratch};
             flow->rows->median_block(out, in, &block);
         }
     }
 }
 
-static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
-static const pxf_node_type rows_type = {.make = make_rows};
-static const pxf_node_type blocks_type = {.make = make_blocks, .scratch = block_scratch};
+static const pxf_node_ops stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
+static const pxf_node_ops rows_type = {.make = make_rows};
+static const pxf_node_ops blocks_type = {.make = make_blocks, .scratch = block_scratch};
 
-static const pxf_node_type histogram_type = {.make = make_from_histograms,
-                                             .scratch = histogram_scratch};
+static const pxf_node_ops histogram_type = {.make = make_from_histograms,
+                                            .scratch = histogram_scratch};
 
 /* For each sample, in vector operations. */
 enum { HISTOGRAM_COST = 100, RANKING_COST = 450 };
 
-static void choose_wide_method(pxf_node *node, int32_t lanes)
+static void choose_wide_method(pxf_cpu_node *node, int32_t lanes)
 {
-    const int32_t radius = node->radius[0], bytes = pxf_lane_bytes(node->coding.lane);
+    const int32_t radius = node->radius[0], bytes = pxf_element_bytes(node->coding.element);
     const int32_t comparisons = node->window * node->window * 8 * bytes;
     const int32_t counting = comparisons * 2 * bytes / (4 * lanes);
     const int32_t other = bytes == 1 ? HISTOGRAM_COST : RANKING_COST;
@@ -122,9 +125,9 @@ void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *s
     const int32_t radius = median->radius;
     if (!radius)
         return;
-    pxf_node *node =
+    pxf_cpu_node *node =
         pxf_build_window(build, &rows_type, signals, radius, radius, median->edge, NULL);
-    node->cost = (float)(5 * radius * radius * pxf_lane_bytes(node->coding.lane));
+    node->cost = (float)(5 * radius * radius * pxf_element_bytes(node->coding.element));
     if (radius == 1)
         pxf_stack_begin(node, &stack_type);
     else if (radius > 2)

@@ -46,53 +46,53 @@ static const int32_t *find_roundings(pxf_build *build)
 }
 
 static void lower_primitive(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                            pxf_want want)
+                            pxf_precision precision)
 {
     const pxf_primitive *primitive = &stage->primitive;
     if (primitive->kind == PXF_STAGE_SEPARABLE &&
         primitive->separable.combine == PXF_COMBINE_WEIGHTS)
-        pxf_lower_weights(build, &primitive->separable, signals, want);
+        pxf_lower_weights(build, &primitive->separable, signals, precision);
     else if (primitive->kind == PXF_STAGE_SEPARABLE)
-        pxf_lower_fold(build, &primitive->separable, signals, want);
+        pxf_lower_fold(build, &primitive->separable, signals, precision);
     else if (primitive->kind == PXF_STAGE_CONVOLVE)
-        pxf_lower_convolve(build, &primitive->convolve, signals, want);
+        pxf_lower_convolve(build, &primitive->convolve, signals, precision);
     else if (primitive->kind == PXF_STAGE_MEDIAN)
         pxf_lower_median(build, &primitive->median, signals);
     else if (primitive->kind == PXF_STAGE_BILATERAL)
-        pxf_lower_bilateral(build, &primitive->bilateral, signals, want);
+        pxf_lower_bilateral(build, &primitive->bilateral, signals, precision);
     else if (primitive->kind == PXF_STAGE_RESAMPLE)
-        pxf_lower_resample(build, stage, signals, want);
+        pxf_lower_resample(build, stage, signals, precision);
     else if (primitive->kind == PXF_STAGE_REMAP)
         pxf_lower_remap(build, stage, signals);
     else if (primitive->kind == PXF_STAGE_WARP)
-        pxf_lower_warp(build, stage, signals, want);
+        pxf_lower_warp(build, stage, signals, precision);
     else if (primitive->kind == PXF_STAGE_REDUCE)
         pxf_lower_reduce(build, stage, *signals);
     else
-        pxf_lower_store(build, stage, *signals, want.slack);
+        pxf_lower_store(build, stage, *signals, precision.error_budget);
 }
 
 /* Stages with a fill are lowered by channel. Where they move whole pixels, the split and the join
  * cancel theirs. */
 static void lower_flat_with_fill(pxf_build *build, const pxf_stage *stage, pxf_signal *pixels,
-                                 pxf_want want)
+                                 pxf_precision precision)
 {
     pxf_signals planes = pxf_build_split(build, *pixels);
-    lower_primitive(build, stage, &planes, want);
+    lower_primitive(build, stage, &planes, precision);
     const pxf_signal span = pxf_signals_span(&planes);
     *pixels = pxf_build_join(build, planes.channel, planes.count);
     pixels->low = span.low;
     pixels->high = span.high;
 }
 
-static pxf_taste taste_of(const pxf_pass *pass, const pxf_stage *stage)
+static pxf_input_format input_format_of(const pxf_pass *pass, const pxf_stage *stage)
 {
     pxf_stage_kind kind = stage->primitive.kind;
     if (kind == PXF_STAGE_BILATERAL ||
         (kind == PXF_STAGE_STORE && pass->slots[stage->slot].shape.type == PXF_F32))
-        return PXF_TASTE_FLOATS;
-    return kind == PXF_STAGE_RESAMPLE || kind == PXF_STAGE_REDUCE ? PXF_TASTE_ANY
-                                                                  : PXF_TASTE_NARROW;
+        return PXF_INPUT_FLOATS;
+    return kind == PXF_STAGE_RESAMPLE || kind == PXF_STAGE_REDUCE ? PXF_INPUT_ANY
+                                                                  : PXF_INPUT_NARROW;
 }
 
 static bool primitive_spends(const pxf_pass *pass, const pxf_stage *stage)
@@ -109,8 +109,8 @@ static bool spends(const pxf_pass *pass, const pxf_stage *stage)
            (primitive_spends(pass, stage) || (stage->input.length && stage->input.plain < 0));
 }
 
-/* The stages' slacks are equal shares of one budget, so those that are exact leave more to the
- * others. */
+/* The stages' error budgets are equal shares of one budget, so those that are exact leave more to
+ * the others. */
 static double shares_for_each(const pxf_pass *pass)
 {
     int32_t spenders = 0;
@@ -131,19 +131,19 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage, int32_t
         budget = stage->error_budget * (1 + gain) * shares_for_each(pass);
     }
     double offered = budget / fmax(gain, 1) / (primitive_spends(pass, stage) ? 2 : 1);
-    pxf_want before = {stage == pxf_pass_sink(pass) || selects(stage) ? codes : 0, offered};
-    pxf_signals signals = pxf_lower_program(build, stage, &before, taste_of(pass, stage));
-    const pxf_want after = {codes, budget - (offered - before.slack) * gain};
+    pxf_precision before = {stage == pxf_pass_sink(pass) || selects(stage) ? codes : 0, offered};
+    pxf_signals signals = pxf_lower_program(build, stage, &before, input_format_of(pass, stage));
+    const pxf_precision after = {codes, budget - (offered - before.error_budget) * gain};
     if (pass->flat && pxf_primitive_fill(&stage->primitive))
         lower_flat_with_fill(build, stage, signals.channel, after);
     else
         lower_primitive(build, stage, &signals, after);
     for (int32_t c = 0; c < signals.count; c++) {
         pxf_signal *signal = &signals.channel[c];
-        pxf_lane lane = signal->node->coding.lane;
-        if (lane != PXF_LANE_I16) {
-            signal->low = lane == PXF_LANE_F32 ? stage->facts[c].low : 0;
-            signal->high = lane == PXF_LANE_F32 ? stage->facts[c].high : 1;
+        pxf_element element = signal->node->coding.element;
+        if (element != PXF_ELEMENT_I16) {
+            signal->low = element == PXF_ELEMENT_F32 ? stage->facts[c].low : 0;
+            signal->high = element == PXF_ELEMENT_F32 ? stage->facts[c].high : 1;
         }
     }
     return signals;
@@ -160,7 +160,7 @@ static void size_rings(pxf_build *build)
     for (int32_t i = 0; i < network->outlet_count; i++)
         trail[network->outlets[i].signal.node->index] = 0;
     for (int32_t i = network->node_count - 1; i >= 0; i--) {
-        pxf_node *node = network->nodes[i];
+        pxf_cpu_node *node = network->nodes[i];
         if (trail[i] == INT32_MAX) {
             node->cost = 0;
             node->ring = 0;
@@ -169,7 +169,7 @@ static void size_rings(pxf_build *build)
         node->ring = PXF_MAX(node->ring, lead[i] - trail[i] + 1) + node->batch - 1;
         int32_t ahead = lead[i] + node->radius[1] + node->batch - 1;
         for (int32_t k = 0; k < node->input_count; k++) {
-            pxf_node *input = node->inputs[k].node;
+            pxf_cpu_node *input = node->inputs[k].node;
             int32_t held = node->window == PXF_WHOLE_TILE ? 1 : node->window;
             lead[input->index] = PXF_MAX(lead[input->index], ahead);
             trail[input->index] = PXF_MIN(trail[input->index], ahead - held + 1);
@@ -179,7 +179,7 @@ static void size_rings(pxf_build *build)
     }
 }
 
-static bool is_private(const pxf_network *network, const pxf_node *node)
+static bool is_private(const pxf_network *network, const pxf_cpu_node *node)
 {
     int32_t readers = 0;
     for (int32_t i = 0; i < network->outlet_count; i++)

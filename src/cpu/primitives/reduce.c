@@ -1,22 +1,22 @@
 /* Lowering a reduction: its outlets give the rows that the tallies take in. */
 #include "cpu/primitives/primitives.h"
 
-static void make_bins(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_bins(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x, order->rect.y, 1, order->taps);
-    flow->rows->real_sum[node->inputs->node->coding.lane](order->out[0], order->taps, node->detail,
-                                                          order->count);
+    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
+    flow->rows->real_sum[node->inputs->node->coding.element](request->out[0], request->taps,
+                                                             node->params, request->count);
 }
 
-static const pxf_node_type bins_type = {.make = make_bins};
+static const pxf_node_ops bins_type = {.make = make_bins};
 
 static pxf_signal add_bins(pxf_build *build, pxf_signal signal, int32_t bins)
 {
     float unit = (float)signal.node->coding.unit, top = (float)(bins - 1);
     pxf_real_sum sum = {.taps = 1,
                         .weights = pxf_build_copy(build, &unit, 1, sizeof unit),
-                        .packing = {PXF_LANE_U16, top, 0.5F, 0, top, false}};
-    pxf_node *node =
+                        .packing = {PXF_ELEMENT_U16, top, 0.5F, 0, top, false}};
+    pxf_cpu_node *node =
         pxf_build_node(build, &bins_type, &signal, 1, pxf_build_copy(build, &sum, 1, sizeof sum));
     node->coding = pxf_coding_for(UINT16_MAX);
     node->cost = 30;

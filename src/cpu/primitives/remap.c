@@ -16,14 +16,14 @@ static void trace(const pxf_remap *remap, int32_t axis, int32_t start, int32_t l
     *source = remap->offset[axis] + (remap->step[axis] > 0 ? start : 1 - start - length);
 }
 
-static pxf_rect remap_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect remap_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    const pxf_remap *remap = &((const shifter *)node->detail)->remap;
+    const pxf_remap *remap = &((const shifter *)node->params)->remap;
     if (remap->transpose)
         rect = (pxf_rect){rect.y, rect.x, rect.height, rect.width};
     trace(remap, 0, rect.x, rect.width, &rect.x);
     trace(remap, 1, rect.y, rect.height, &rect.y);
-    const pxf_node *input = node->inputs->node;
+    const pxf_cpu_node *input = node->inputs->node;
     return pxf_rect_intersect(rect, (pxf_rect){0, 0, input->width, input->height});
 }
 
@@ -35,37 +35,37 @@ static void repeat(uint8_t *out, const uint8_t *sample, size_t sample_bytes, siz
         memcpy(out + done, out, PXF_MIN(done, bytes - done));
 }
 
-static void make_shift(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const shifter *self = node->detail;
+    const shifter *self = node->params;
     const pxf_remap *remap = &self->remap;
     const size_t pixel = pxf_node_pixel_bytes(node);
-    pxf_rect source = remap_needs(node, order->rect);
+    pxf_rect source = remap_needs(node, request->rect);
     int32_t before = 0, width = pxf_rect_empty(source) ? 0 : source.width;
     if (width) {
-        pxf_flow_inputs(flow, node, source.x, source.y, 1, order->taps);
+        pxf_flow_inputs(flow, node, source.x, source.y, 1, request->taps);
         before = (remap->step[0] > 0 ? source.x - remap->offset[0]
                                      : remap->offset[0] - (source.x + width - 1)) -
-                 order->rect.x;
+                 request->rect.x;
     }
     for (int32_t plane = 0; plane < node->planes; plane++) {
-        uint8_t *out = order->out[plane];
+        uint8_t *out = request->out[plane];
         repeat(out, self->fill + plane * pixel, pixel, before * pixel);
         if (width && remap->step[0] > 0)
-            memcpy(out + before * pixel, order->taps[plane], width * pixel);
+            memcpy(out + before * pixel, request->taps[plane], width * pixel);
         else if (width)
-            flow->rows->reverse(out + before * pixel, order->taps[plane], (int32_t)pixel, width);
+            flow->rows->reverse(out + before * pixel, request->taps[plane], (int32_t)pixel, width);
         repeat(out + (before + width) * pixel, self->fill + plane * pixel, pixel,
-               (order->rect.width - before - width) * pixel);
+               (request->rect.width - before - width) * pixel);
     }
 }
 
 enum { TURN_ROWS = 64 };
 
-static void make_turn(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_turn(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const pxf_remap *remap = &((const shifter *)node->detail)->remap;
-    const pxf_rect rect = order->rect, source = remap_needs(node, rect);
+    const pxf_remap *remap = &((const shifter *)node->params)->remap;
+    const pxf_rect rect = request->rect, source = remap_needs(node, rect);
     const ptrdiff_t pixel = pxf_node_pixel_bytes(node);
     pxf_surface surfaces[PXF_MAX_CHANNELS];
     pxf_flow_surfaces(flow, node, surfaces);
@@ -85,21 +85,21 @@ static void make_turn(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
     }
 }
 
-static const pxf_node_type shift_type = {.make = make_shift, .needs = remap_needs};
-static const pxf_node_type turn_type = {.make = make_turn, .needs = remap_needs};
+static const pxf_node_ops shift_type = {.make = make_shift, .needs = remap_needs};
+static const pxf_node_ops turn_type = {.make = make_turn, .needs = remap_needs};
 
 static void encode(pxf_coding coding, float value, uint8_t *sample)
 {
     double code = isnan(value) ? 0 : round(value / coding.unit);
-    if (coding.lane == PXF_LANE_F32) {
+    if (coding.element == PXF_ELEMENT_F32) {
         memcpy(sample, &value, sizeof value);
         return;
     }
-    bool is_signed = coding.lane == PXF_LANE_I16;
+    bool is_signed = coding.element == PXF_ELEMENT_I16;
     code =
         fmin(fmax(code, is_signed ? INT16_MIN : 0), is_signed ? INT16_MAX : round(1 / coding.unit));
     uint16_t word = (uint16_t)(int32_t)code;
-    if (coding.lane == PXF_LANE_U8)
+    if (coding.element == PXF_ELEMENT_U8)
         *sample = (uint8_t)word;
     else
         memcpy(sample, &word, sizeof word);
@@ -114,9 +114,9 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     pxf_signal packed;
     int32_t samples[PXF_MAX_CHANNELS];
     const bool is_packed = pxf_signals_packed(signals, &packed, samples);
-    pxf_node *node = pxf_build_node(build, remap->transpose ? &turn_type : &shift_type,
-                                    is_packed ? &packed : signals->channel,
-                                    is_packed ? 1 : signals->count, self);
+    pxf_cpu_node *node = pxf_build_node(build, remap->transpose ? &turn_type : &shift_type,
+                                        is_packed ? &packed : signals->channel,
+                                        is_packed ? 1 : signals->count, self);
     node->width = width;
     node->height = height;
     if (remap->transpose) {
@@ -127,7 +127,7 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     for (int32_t c = 0; remap->padded && c < signals->count; c++) {
         pxf_signal *signal = &signals->channel[c];
         encode(node->coding, remap->fill[c],
-               self->fill + samples[c] * pxf_lane_bytes(node->coding.lane));
+               self->fill + samples[c] * pxf_element_bytes(node->coding.element));
         signal->low = fmin(signal->low, remap->fill[c]);
         signal->high = fmax(signal->high, remap->fill[c]);
     }

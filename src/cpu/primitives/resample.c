@@ -23,30 +23,30 @@ static void cover(const pxf_resample_axis *axis, int32_t *start, int32_t *length
     *start = axis->first[*start];
 }
 
-static pxf_rect down_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect down_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    cover(((const resampler *)node->detail)->axis, &rect.y, &rect.height);
+    cover(((const resampler *)node->params)->axis, &rect.y, &rect.height);
     return rect;
 }
 
-static pxf_rect across_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect across_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    cover(((const resampler *)node->detail)->axis, &rect.x, &rect.width);
+    cover(((const resampler *)node->params)->axis, &rect.x, &rect.width);
     return rect;
 }
 
-static size_t down_scratch(const pxf_node *node, pxf_rect rect)
+static size_t down_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)rect;
     return node->window * sizeof(float);
 }
 
 /* The rows of the source that the next result is the first to read. */
-static void find_rows_ahead(const pxf_node *node, const pxf_flow *flow, pxf_rect rect,
+static void find_rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, pxf_rect rect,
                             pxf_byte_sum *sum)
 {
-    const pxf_resample_axis *axis = ((const resampler *)node->detail)->axis;
-    const pxf_node *input = node->inputs->node;
+    const pxf_resample_axis *axis = ((const resampler *)node->params)->axis;
+    const pxf_cpu_node *input = node->inputs->node;
     if (rect.y + 1 == node->height)
         return;
     const int32_t first = axis->first[rect.y] + axis->taps,
@@ -59,11 +59,11 @@ static void find_rows_ahead(const pxf_node *node, const pxf_flow *flow, pxf_rect
 }
 
 /* Rounds the running total of the weights, so that they still sum to 1. */
-static void add_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *order,
+static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
                       const float *given, int32_t taps)
 {
-    const resampler *self = node->detail;
-    int16_t *weights = (int16_t *)order->scratch;
+    const resampler *self = node->params;
+    int16_t *weights = (int16_t *)request->scratch;
     double total = 0;
     for (int32_t t = 0, before = 0; t < taps; before += weights[t++]) {
         total += given[t];
@@ -74,73 +74,76 @@ static void add_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *ord
                         .weights = weights,
                         .unit = 1 / (UINT8_MAX * self->whole),
                         .packing = self->packing};
-    find_rows_ahead(node, flow, order->rect, &sum);
-    order->taps[node->planes * taps] = order->taps[0];
+    find_rows_ahead(node, flow, request->rect, &sum);
+    request->taps[node->planes * taps] = request->taps[0];
     for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->byte_sum(order->out[plane], order->taps + plane * taps, &sum, order->count);
+        flow->rows->byte_sum(request->out[plane], request->taps + plane * taps, &sum,
+                             request->count);
 }
 
-static void make_down(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const resampler *self = node->detail;
+    const resampler *self = node->params;
     const pxf_coding coding = node->inputs->node->coding;
-    const float *given = self->axis->weights + (size_t)order->rect.y * self->axis->taps;
+    const float *given = self->axis->weights + (size_t)request->rect.y * self->axis->taps;
     int32_t taps = self->axis->taps;
     while (taps > 1 && given[taps - 1] == 0)
         taps--;
-    pxf_flow_inputs(flow, node, order->rect.x, self->axis->first[order->rect.y], taps, order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x, self->axis->first[request->rect.y], taps,
+                    request->taps);
     if (self->whole > 0) {
-        add_bytes(node, flow, order, given, taps);
+        add_bytes(node, flow, request, given, taps);
         return;
     }
-    float *weights = (float *)order->scratch;
+    float *weights = (float *)request->scratch;
     for (int32_t t = 0; t < taps; t++)
         weights[t] = (float)(given[t] * coding.unit);
     pxf_real_sum sum = {.taps = taps, .weights = weights, .packing = self->packing};
     for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->real_sum[coding.lane](order->out[plane], order->taps + plane * taps, &sum,
-                                          order->count);
+        flow->rows->real_sum[coding.element](request->out[plane], request->taps + plane * taps,
+                                             &sum, request->count);
 }
 
-static size_t column_bytes(const pxf_node *node, size_t pixels)
+static size_t column_bytes(const pxf_cpu_node *node, size_t pixels)
 {
     return (pixels * node->step + PXF_MAX_LANES) * PXF_MAX_LANES * sizeof(float);
 }
 
-static size_t across_scratch(const pxf_node *node, pxf_rect rect)
+static size_t across_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
-    const resampler *self = node->detail;
+    const resampler *self = node->params;
     return self->source_bytes + column_bytes(node, self->run) +
            pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
 }
 
-static void make_across(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const resampler *self = node->detail;
+    const resampler *self = node->params;
     const pxf_coding coding = node->inputs->node->coding;
-    const int32_t rows = order->rect.height;
-    uint8_t *results = order->scratch + self->source_bytes;
+    const int32_t rows = request->rect.height;
+    uint8_t *results = request->scratch + self->source_bytes;
     uint8_t *spare_row = results + column_bytes(node, self->run);
-    const pxf_stretch stretch = {self->axis,      order->rect.x, order->rect.width,
-                                 node->step,      self->run,     coding.lane,
-                                 coding.unit,     self->packing, (float *)order->scratch,
+    const pxf_stretch stretch = {self->axis,      request->rect.x, request->rect.width,
+                                 node->step,      self->run,       coding.element,
+                                 coding.unit,     self->packing,   (float *)request->scratch,
                                  (float *)results};
-    pxf_flow_inputs(flow, node, self->axis->first[order->rect.x], order->rect.y, rows, order->taps);
+    pxf_flow_inputs(flow, node, self->axis->first[request->rect.x], request->rect.y, rows,
+                    request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         const void *in[PXF_MAX_LANES];
         void *out[PXF_MAX_LANES];
         for (int32_t i = 0; i < node->batch; i++) {
-            in[i] = order->taps[plane * rows + PXF_MIN(i, rows - 1)];
-            out[i] = i < rows ? pxf_flow_out(flow, node, plane, order->rect.y + i) : spare_row;
+            in[i] = request->taps[plane * rows + PXF_MIN(i, rows - 1)];
+            out[i] = i < rows ? pxf_flow_out(flow, node, plane, request->rect.y + i) : spare_row;
         }
         flow->rows->stretch(out, in, &stretch);
     }
 }
 
-static const pxf_node_type down_type = {make_down, down_needs, down_scratch};
-static const pxf_node_type across_type = {make_across, across_needs, across_scratch};
+static const pxf_node_ops down_type = {make_down, down_needs, down_scratch};
+static const pxf_node_ops across_type = {make_across, across_needs, across_scratch};
 
-static void plan_runs(resampler *self, const pxf_node *node, int32_t source_width)
+static void plan_runs(resampler *self, const pxf_cpu_node *node, int32_t source_width)
 {
     const int32_t *first = self->axis->first;
     int64_t run = (int64_t)RUN_SAMPLES * node->width / (node->width + source_width) / node->step;
@@ -151,8 +154,8 @@ static void plan_runs(resampler *self, const pxf_node *node, int32_t source_widt
     self->source_bytes = column_bytes(node, (size_t)widest + self->axis->taps);
 }
 
-/* 0 if that would be off by more than the slack. */
-static float whole_weight(const pxf_stage *stage, double slack)
+/* 0 if that would be off by more than the error budget. */
+static float whole_weight(const pxf_stage *stage, double budget)
 {
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[1];
     float heaviest = 0;
@@ -161,25 +164,25 @@ static float whole_weight(const pxf_stage *stage, double slack)
     const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
     const double gain = lobes.positive + lobes.negative;
     const double whole = floor(fmin((INT16_MAX - 1.0) / heaviest, INT32_MAX / 256.0 / gain));
-    return (axis->taps + 1) / 2.0 / whole * gain <= slack ? (float)whole : 0;
+    return (axis->taps + 1) / 2.0 / whole * gain <= budget ? (float)whole : 0;
 }
 
 static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf_signals *signals,
-                     pxf_coding coding, double slack)
+                     pxf_coding coding, double budget)
 {
     resampler *self = pxf_build_alloc(build, 1, sizeof *self);
     self->axis = &stage->primitive.resample.axis[axis];
     self->packing = pxf_coding_packing(coding);
-    pxf_node *node = pxf_build_node(build, axis ? &down_type : &across_type, signals->channel,
-                                    signals->count, self);
+    pxf_cpu_node *node = pxf_build_node(build, axis ? &down_type : &across_type, signals->channel,
+                                        signals->count, self);
     node->coding = coding;
     node->cost = (float)self->axis->taps + (axis ? 2 : 10);
     if (axis) {
         node->height = stage->height;
         node->window = self->axis->taps;
-        if (signals->channel->node->coding.lane == PXF_LANE_U8 && slack > 0 && node->window > 1 &&
-            build->rows->byte_sum)
-            self->whole = whole_weight(stage, slack);
+        if (signals->channel->node->coding.element == PXF_ELEMENT_U8 && budget > 0 &&
+            node->window > 1 && build->rows->byte_sum)
+            self->whole = whole_weight(stage, budget);
         node->inputs->node->is_fetched |= self->whole > 0;
     } else {
         node->width = stage->width;
@@ -191,14 +194,15 @@ static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf
 }
 
 void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                        pxf_want want)
+                        pxf_precision precision)
 {
     const pxf_resample_axis *axes = stage->primitive.resample.axis;
     /* Going across costs more, so it is done where there are fewer rows. */
     int32_t first = stage->height <= stage->input_height, second = !first;
     if (axes[first].taps)
-        add_axis(build, stage, first, signals, pxf_coding_for(axes[second].taps ? 0 : want.codes),
-                 want.slack);
+        add_axis(build, stage, first, signals,
+                 pxf_coding_for(axes[second].taps ? 0 : precision.codes), precision.error_budget);
     if (axes[second].taps)
-        add_axis(build, stage, second, signals, pxf_coding_for(want.codes), want.slack);
+        add_axis(build, stage, second, signals, pxf_coding_for(precision.codes),
+                 precision.error_budget);
 }

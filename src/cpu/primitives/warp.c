@@ -12,9 +12,9 @@ typedef struct warper {
 } warper;
 
 /* The box around the corners' sources, or everything if the horizon crosses the rectangle. */
-static pxf_rect warp_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect warp_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    const double(*m)[3] = ((const warper *)node->detail)->sampler.warp->matrix;
+    const double(*m)[3] = ((const warper *)node->params)->sampler.warp->matrix;
     const pxf_rect whole = {0, 0, node->inputs->node->width, node->inputs->node->height};
     double low[] = {whole.width, whole.height}, high[] = {-1, -1};
     for (int32_t corner = 0; corner < 4; corner++) {
@@ -34,35 +34,36 @@ static pxf_rect warp_needs(const pxf_node *node, pxf_rect rect)
                               (pxf_rect){x, y, (int32_t)high[0] + 1 - x, (int32_t)high[1] + 1 - y});
 }
 
-static size_t warp_scratch(const pxf_node *node, pxf_rect rect)
+static size_t warp_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)node;
     (void)rect;
     return sizeof(warper);
 }
 
-static void make_warp(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_warp(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_sampler *sampler = (pxf_sampler *)order->scratch;
-    if (flow->rings[node->index].memo == PXF_NO_ROW) {
-        *sampler = ((const warper *)node->detail)->sampler;
+    pxf_sampler *sampler = (pxf_sampler *)request->scratch;
+    if (flow->rings[node->index].state == PXF_NO_ROW) {
+        *sampler = ((const warper *)node->params)->sampler;
         pxf_flow_surfaces(flow, node, &sampler->surface);
     }
-    flow->rows->warp(order->out, sampler, order->rect.x, order->rect.y, order->rect.width);
+    flow->rows->warp(request->out, sampler, request->rect.x, request->rect.y, request->rect.width);
 }
 
-static void make_bytes(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_byte_warp *warp = (pxf_byte_warp *)order->scratch;
-    if (flow->rings[node->index].memo == PXF_NO_ROW) {
-        *warp = ((const warper *)node->detail)->bytes;
+    pxf_byte_warp *warp = (pxf_byte_warp *)request->scratch;
+    if (flow->rings[node->index].state == PXF_NO_ROW) {
+        *warp = ((const warper *)node->params)->bytes;
         pxf_flow_surfaces(flow, node, &warp->surface);
     }
-    flow->rows->warp_bytes(order->out[0], warp, order->rect.x, order->rect.y, order->rect.width);
+    flow->rows->warp_bytes(request->out[0], warp, request->rect.x, request->rect.y,
+                           request->rect.width);
 }
 
-static const pxf_node_type warp_type = {make_warp, warp_needs, warp_scratch};
-static const pxf_node_type bytes_type = {make_bytes, warp_needs, warp_scratch};
+static const pxf_node_ops warp_type = {make_warp, warp_needs, warp_scratch};
+static const pxf_node_ops bytes_type = {make_bytes, warp_needs, warp_scratch};
 
 /* A step is off by up to 2^-33, and that adds up along a row. */
 static bool can_step(const pxf_stage *stage, bool is_coarse)
@@ -78,27 +79,27 @@ static bool can_step(const pxf_stage *stage, bool is_coarse)
     return fits;
 }
 
-static pxf_node *add_node(pxf_build *build, const pxf_stage *stage, const pxf_node_type *type,
-                          const pxf_signal *input, const warper *self)
+static pxf_cpu_node *add_node(pxf_build *build, const pxf_stage *stage, const pxf_node_ops *type,
+                              const pxf_signal *input, const warper *self)
 {
-    pxf_node *node = pxf_build_node(build, type, input, 1, self);
+    pxf_cpu_node *node = pxf_build_node(build, type, input, 1, self);
     node->width = stage->width;
     node->height = stage->height;
     node->window = PXF_WHOLE_TILE;
     return node;
 }
 
-static const pxf_coding word_coding = {PXF_LANE_I16, 1.0 / (UINT8_MAX << PXF_BYTE_WARP_BITS)};
+static const pxf_coding word_coding = {PXF_ELEMENT_I16, 1.0 / (UINT8_MAX << PXF_BYTE_WARP_BITS)};
 
 /* False unless the pixels are bytes, the fill is made of codes, and the result may be a little off.
  */
-static bool plan_bytes(warper *self, pxf_want want)
+static bool plan_bytes(warper *self, pxf_precision precision)
 {
     const pxf_sampler *sampler = &self->sampler;
-    const bool words = !want.codes;
+    const bool words = !precision.codes;
     const double error = PXF_BYTE_WARP_ERROR / UINT8_MAX + (words ? word_coding.unit / 2 : 0);
-    bool fits = sampler->steps && sampler->lane == PXF_LANE_U8 && sampler->step != 2 &&
-                want.codes <= UINT8_MAX && want.slack >= error;
+    bool fits = sampler->steps && sampler->element == PXF_ELEMENT_U8 && sampler->step != 2 &&
+                precision.codes <= UINT8_MAX && precision.error_budget >= error;
     self->bytes = (pxf_byte_warp){.warp = sampler->warp,
                                   .step = sampler->step,
                                   .ahead = {sampler->ahead[0], sampler->ahead[1]},
@@ -113,7 +114,8 @@ static bool plan_bytes(warper *self, pxf_want want)
     return fits;
 }
 
-void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals, pxf_want want)
+void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                    pxf_precision precision)
 {
     warper *self = pxf_build_alloc(build, 1, sizeof *self);
     pxf_sampler *sampler = &self->sampler;
@@ -126,28 +128,28 @@ void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signa
         low = fmin(low, stage->primitive.warp.fill[c]);
         high = fmax(high, stage->primitive.warp.fill[c]);
     }
-    const pxf_coding coding = pxf_coding_wanted(want, low, high);
-    const pxf_node *input = packed.node;
+    const pxf_coding coding = pxf_coding_within(precision, low, high);
+    const pxf_cpu_node *input = packed.node;
     sampler->warp = &stage->primitive.warp;
     sampler->channels = signals->count;
     sampler->step = input->step;
-    sampler->lane = input->coding.lane;
+    sampler->element = input->coding.element;
     sampler->unit = (float)input->coding.unit;
     sampler->packing = pxf_coding_packing(coding);
     for (int32_t axis = 0; !sampler->warp->projective && axis < 2; axis++)
         sampler->ahead[axis] =
             (int32_t)fmin(fmax(sampler->warp->matrix[axis][1] * ROWS_AHEAD, -1024), 1024);
-    sampler->steps = can_step(stage, want.codes == UINT8_MAX);
+    sampler->steps = can_step(stage, precision.codes == UINT8_MAX);
 
-    if (plan_bytes(self, want)) {
-        pxf_node *node = add_node(build, stage, &bytes_type, &packed, self);
+    if (plan_bytes(self, precision)) {
+        pxf_cpu_node *node = add_node(build, stage, &bytes_type, &packed, self);
         node->cost = 8;
         node->coding = self->bytes.words ? word_coding : node->coding;
         pxf_signals_unpack(build, signals, node, sampler->sample);
         pxf_signals_bound(signals, 0, 1);
         return;
     }
-    pxf_node *node = add_node(build, stage, &warp_type, &packed, self);
+    pxf_cpu_node *node = add_node(build, stage, &warp_type, &packed, self);
     node->coding = coding;
     node->planes = signals->count;
     node->step = 1;

@@ -10,40 +10,40 @@ enum { MAX_ROWS_AGAIN = 32 };
 
 /* The source asks for its next row at once. The one after that can arrive during the sums along
  * both axes. */
-static const void *row_ahead(const pxf_node *node, const pxf_flow *flow, pxf_rect rect)
+static const void *row_ahead(const pxf_cpu_node *node, const pxf_flow *flow, pxf_rect rect)
 {
-    const pxf_node *first = node->inputs->node->type == node->type ? node->inputs->node : node;
+    const pxf_cpu_node *first = node->inputs->node->type == node->type ? node->inputs->node : node;
     return pxf_source_ahead(flow, first->inputs->node, rect.x, rect.y + first->radius[1] + 2);
 }
 
-static void make_window(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_sum sum = *(const pxf_sum *)node->detail;
-    sum.fixed.ahead = row_ahead(node, flow, order->rect);
-    pxf_flow_inputs(flow, node, order->rect.x - node->radius[0], order->rect.y - node->radius[1],
-                    node->window, order->taps);
+    pxf_sum sum = *(const pxf_sum *)node->params;
+    sum.fixed.ahead = row_ahead(node, flow, request->rect);
+    pxf_flow_inputs(flow, node, request->rect.x - node->radius[0],
+                    request->rect.y - node->radius[1], node->window, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow->rows, &sum, node, order->out[plane],
-                           order->taps + plane * node->window,
-                           order->taps + node->planes * node->window, order->count);
+        pxf_sum_run_window(flow->rows, &sum, node, request->out[plane],
+                           request->taps + plane * node->window,
+                           request->taps + node->planes * node->window, request->count);
 }
 
-static const pxf_node_type window_type = {.make = make_window};
+static const pxf_node_ops window_type = {.make = make_window};
 
-static void make_stack(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const pxf_sum *sum = node->detail;
+    const pxf_sum *sum = node->params;
     for (int32_t plane = 0; plane < node->planes; plane++) {
         void *out[PXF_STACKED_ROWS];
-        const void *const *in = pxf_stack_rows(flow, node, order, plane, out);
+        const void *const *in = pxf_stack_rows(flow, node, request, plane, out);
         if (sum->is_fixed)
-            flow->rows->fixed_stack[sum->lane](out, in, &sum->fixed, order->count);
+            flow->rows->fixed_stack[sum->element](out, in, &sum->fixed, request->count);
         else
-            flow->rows->real_stack[sum->lane](out, in, &sum->real, order->count);
+            flow->rows->real_stack[sum->element](out, in, &sum->real, request->count);
     }
 }
 
-static const pxf_node_type stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
+static const pxf_node_ops stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
 
 static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 {
@@ -53,11 +53,12 @@ static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 
 /* Returns the error that it adds. */
 static double add_window(pxf_build *build, pxf_signals *signals, const float *weights,
-                         int32_t radius_x, int32_t radius_y, pxf_edge edge, pxf_want want)
+                         int32_t radius_x, int32_t radius_y, pxf_edge edge, pxf_precision precision)
 {
     pxf_formula formula = pxf_formula_window(build, signals, weights, radius_x, radius_y, edge);
-    const pxf_sum *sum = pxf_sum_for(build, &formula, want);
-    pxf_node *node = pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
+    const pxf_sum *sum = pxf_sum_for(build, &formula, precision);
+    pxf_cpu_node *node =
+        pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;
     node->tap_count += formula.count;
     if (stacks(sum, radius_x, radius_y))
@@ -69,34 +70,35 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
 }
 
 static double add_axis(pxf_build *build, const pxf_separable *separable, int32_t axis,
-                       pxf_signals *signals, pxf_want want)
+                       pxf_signals *signals, pxf_precision precision)
 {
     int32_t radius = separable->radius[axis];
     return radius ? add_window(build, signals, separable->weights[axis], axis ? 0 : radius,
-                               axis ? radius : 0, separable->edge, want)
+                               axis ? radius : 0, separable->edge, precision)
                   : 0;
 }
 
 void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                       pxf_want want)
+                       pxf_precision precision)
 {
     /* Going down first reads a source where it lies, and computes no extra rows. But loads across a
-     * row are unaligned and dear, so a long window takes them while its samples are bytes. */
+     * row are unaligned and costly, so a long window takes them while its samples are bytes. */
     const int32_t *radius = separable->radius;
-    bool across_first = signals->channel->node->coding.lane == PXF_LANE_U8 && want.slack > 0 &&
-                        radius[0] > 1 && radius[1] <= MAX_ROWS_AGAIN;
+    bool across_first = signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
+                        precision.error_budget > 0 && radius[0] > 1 && radius[1] <= MAX_ROWS_AGAIN;
     int32_t first = across_first ? 0 : 1, second = !first;
     double gain = 0;
     for (int32_t i = 0; radius[second] && i <= 2 * radius[second]; i++)
         gain += fabsf(separable->weights[second][i]);
-    pxf_want inner = {.slack = want.slack / 2 / fmax(gain, 1)};
-    want.slack -= gain * add_axis(build, separable, first, signals, radius[second] ? inner : want);
-    add_axis(build, separable, second, signals, want);
+    pxf_precision inner = {.error_budget = precision.error_budget / 2 / fmax(gain, 1)};
+    precision.error_budget -=
+        gain * add_axis(build, separable, first, signals, radius[second] ? inner : precision);
+    add_axis(build, separable, second, signals, precision);
 }
 
 void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_signals *signals,
-                        pxf_want want)
+                        pxf_precision precision)
 {
     add_window(build, signals, convolve->weights, convolve->radius[0], convolve->radius[1],
-               convolve->edge, want);
+               convolve->edge, precision);
 }

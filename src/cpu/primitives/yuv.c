@@ -16,37 +16,37 @@ typedef struct spreader {
     int32_t shift_y;
 } spreader;
 
-static pxf_rect spread_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect spread_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    int32_t shift = ((const spreader *)node->detail)->shift_y;
+    int32_t shift = ((const spreader *)node->params)->shift_y;
     int32_t x = rect.x / 2 - 1, y = (rect.y >> shift) - shift;
     return (pxf_rect){x, y, (rect.x + rect.width - 1) / 2 + 2 - x,
                       ((rect.y + rect.height - 1) >> shift) + shift + 1 - y};
 }
 
-static size_t spread_scratch(const pxf_node *node, pxf_rect rect)
+static size_t spread_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     return 2 * pxf_row_pitch((rect.width / 2 + 2) * pxf_node_pixel_bytes(node));
 }
 
-static void make_spread(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const spreader *self = node->detail;
-    const pxf_rect source = spread_needs(node, order->rect);
-    const int32_t bytes = pxf_lane_bytes(node->coding.lane);
-    void *phases[] = {order->scratch, order->scratch + spread_scratch(node, order->rect) / 2};
-    pxf_flow_inputs(flow, node, source.x, source.y, node->window, order->taps);
+    const spreader *self = node->params;
+    const pxf_rect source = spread_needs(node, request->rect);
+    const int32_t bytes = pxf_element_bytes(node->coding.element);
+    void *phases[] = {request->scratch, request->scratch + spread_scratch(node, request->rect) / 2};
+    pxf_flow_inputs(flow, node, source.x, source.y, node->window, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         for (int32_t x = 0; x < 2; x++)
-            pxf_sum_run_window(flow->rows, self->sum[order->rect.y & self->shift_y][x], node,
-                               phases[x], order->taps + plane * node->window,
-                               order->taps + node->planes * node->window, source.width - 2);
-        flow->rows->join((uint8_t *)order->out[plane] - (order->rect.x & 1) * bytes,
+            pxf_sum_run_window(flow->rows, self->sum[request->rect.y & self->shift_y][x], node,
+                               phases[x], request->taps + plane * node->window,
+                               request->taps + node->planes * node->window, source.width - 2);
+        flow->rows->join((uint8_t *)request->out[plane] - (request->rect.x & 1) * bytes,
                          (const void *const *)phases, 2, bytes, source.width - 2);
     }
 }
 
-static const pxf_node_type spread_type = {make_spread, spread_needs, spread_scratch};
+static const pxf_node_ops spread_type = {make_spread, spread_needs, spread_scratch};
 
 /* Brings chroma to the size of the image. */
 static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, pxf_signals *chroma)
@@ -55,7 +55,7 @@ static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, px
     self->shift_y = shift_y;
     /* The weights are sixteenths, so this is exact. */
     pxf_coding coding =
-        shape->type == PXF_U8 ? (pxf_coding){PXF_LANE_I16, 1.0 / (255 * 16)} : pxf_coding_for(0);
+        shape->type == PXF_U8 ? (pxf_coding){PXF_ELEMENT_I16, 1.0 / (255 * 16)} : pxf_coding_for(0);
     for (int32_t y = 0; y <= shift_y; y++) {
         for (int32_t x = 0; x < 2; x++) {
             float weights[9], *weight = weights;
@@ -69,7 +69,7 @@ static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, px
             self->sum[y][x] = pxf_sum_into(build, &formula, coding, 0);
         }
     }
-    pxf_node *node =
+    pxf_cpu_node *node =
         pxf_build_window(build, &spread_type, chroma, 1, shift_y, PXF_EDGE_CLAMP, self);
     node->width = shape->width;
     node->height = shape->height;
@@ -101,23 +101,24 @@ pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage)
     return all;
 }
 
-static pxf_rect halve_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect halve_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)node;
     return (pxf_rect){rect.x, 2 * rect.y - 1, rect.width, 2 * rect.height + 2};
 }
 
 /* Its window is the four rows that a tent can reach. */
-static void make_halve(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_halve(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, order->rect.x, 2 * order->rect.y - 1, node->window, order->taps);
+    pxf_flow_inputs(flow, node, request->rect.x, 2 * request->rect.y - 1, node->window,
+                    request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow->rows, node->detail, node, order->out[plane],
-                           order->taps + plane * node->window,
-                           order->taps + node->planes * node->window, order->count);
+        pxf_sum_run_window(flow->rows, node->params, node, request->out[plane],
+                           request->taps + plane * node->window,
+                           request->taps + node->planes * node->window, request->count);
 }
 
-static const pxf_node_type halve_type = {.make = make_halve, .needs = halve_needs};
+static const pxf_node_ops halve_type = {.make = make_halve, .needs = halve_needs};
 
 /* Term k is for the pixel at 2 * i + k - 1; those of weight zero are left out. */
 static pxf_formula tent_formula(double site, const pxf_signal *signals, int32_t advance,
@@ -132,13 +133,13 @@ static pxf_formula tent_formula(double site, const pxf_signal *signals, int32_t 
     return (pxf_formula){.terms = terms, .count = count};
 }
 
-static void halve_rows(pxf_build *build, const pxf_image *shape, pxf_signals *chroma, double slack)
+static void halve_rows(pxf_build *build, const pxf_image *shape, pxf_signals *chroma, double budget)
 {
     pxf_term terms[4];
     pxf_signal span = pxf_signals_span(chroma);
     pxf_formula formula = tent_formula(pxf_chroma_position(shape, 1), &span, 0, terms);
-    const pxf_sum *sum = pxf_sum_for(build, &formula, (pxf_want){.slack = slack});
-    pxf_node *node = pxf_build_window(build, &halve_type, chroma, 0, 2, PXF_EDGE_CLAMP, sum);
+    const pxf_sum *sum = pxf_sum_for(build, &formula, (pxf_precision){.error_budget = budget});
+    pxf_cpu_node *node = pxf_build_window(build, &halve_type, chroma, 0, 2, PXF_EDGE_CLAMP, sum);
     node->height = (node->height + 1) / 2;
     node->coding = sum->coding;
     node->window = 4;
@@ -148,27 +149,27 @@ static void halve_rows(pxf_build *build, const pxf_image *shape, pxf_signals *ch
     pxf_signals_bound(chroma, sum->low, sum->high);
 }
 
-static pxf_rect phases_needs(const pxf_node *node, pxf_rect rect)
+static pxf_rect phases_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)node;
     return (pxf_rect){2 * rect.x - 1, rect.y, 2 * rect.width + 2, rect.height};
 }
 
-static void make_phases(const pxf_node *node, pxf_flow *flow, const pxf_order *order)
+static void make_phases(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const uint8_t *in = pxf_flow_row(flow, node->inputs, 2 * order->rect.x - 1, order->rect.y);
-    const int32_t bytes = pxf_lane_bytes(node->coding.lane);
-    flow->rows->split(order->out, in, 2, bytes, order->count);
-    flow->rows->split(order->out + 2, in + 2 * bytes, 2, bytes, order->count);
+    const uint8_t *in = pxf_flow_row(flow, node->inputs, 2 * request->rect.x - 1, request->rect.y);
+    const int32_t bytes = pxf_element_bytes(node->coding.element);
+    flow->rows->split(request->out, in, 2, bytes, request->count);
+    flow->rows->split(request->out + 2, in + 2 * bytes, 2, bytes, request->count);
 }
 
-static const pxf_node_type phases_type = {.make = make_phases, .needs = phases_needs};
+static const pxf_node_ops phases_type = {.make = make_phases, .needs = phases_needs};
 
 /* Plane k has the pixels at 2 * i + k - 1. */
 static pxf_signals phases_of(pxf_build *build, pxf_signal signal)
 {
     pxf_signals phases = {1, {signal, signal, signal, signal}};
-    pxf_node *node = pxf_build_window(build, &phases_type, &phases, 2, 0, PXF_EDGE_CLAMP, NULL);
+    pxf_cpu_node *node = pxf_build_window(build, &phases_type, &phases, 2, 0, PXF_EDGE_CLAMP, NULL);
     node->width = (node->width + 1) / 2;
     node->planes = phases.count = 4;
     pxf_signals_from(&phases, node);
@@ -192,7 +193,7 @@ bool pxf_store_reduces_chroma(const pxf_pass *pass)
 }
 
 void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
-                         double slack)
+                         double budget)
 {
     const pxf_image *shape = &build->pass->slots[stage->slot].shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
@@ -205,13 +206,13 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
             build, stage->input.code[stage->input.result[c + 1]].number, coding,
             (shape->width + 1) / 2, (shape->height + layout->shift_y) >> layout->shift_y);
     if (reduces && layout->shift_y)
-        halve_rows(build, shape, &chroma, slack / 2);
+        halve_rows(build, shape, &chroma, budget / 2);
     for (int32_t c = 0; reduces && c < 2; c++) {
         pxf_term terms[4];
         pxf_signals phases = phases_of(build, chroma.channel[c]);
         pxf_formula formula = tent_formula(pxf_chroma_position(shape, 0), phases.channel, 1, terms);
         chroma.channel[c] =
-            pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, slack / 2));
+            pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, budget / 2));
     }
 
     pxf_outlet *outlets = build->network->outlets;
@@ -219,9 +220,9 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
     outlets[0].signal = luma;
     if (layout->planes == 1) {
         pxf_signals pairs = phases_of(build, luma);
-        pxf_signal order[] = {pairs.channel[1], chroma.channel[0], pairs.channel[2],
-                              chroma.channel[1]};
-        outlets[0] = (pxf_outlet){pxf_build_join(build, order, 4), {1, 0}, false};
+        pxf_signal yuyv[] = {pairs.channel[1], chroma.channel[0], pairs.channel[2],
+                             chroma.channel[1]};
+        outlets[0] = (pxf_outlet){pxf_build_join(build, yuyv, 4), {1, 0}, false};
     }
     for (int32_t plane = 1; plane < layout->planes; plane++)
         outlets[plane] =

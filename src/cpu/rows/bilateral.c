@@ -12,7 +12,7 @@ INLINE void filter(int32_t channels, void *const *out, const void *const *in,
         vf32 centre[2][PXF_MAX_CHANNELS], sum[2][PXF_MAX_CHANNELS] = {0}, total[2] = {0};
         EACH (u, vectors) {
             EACH (c, channels)
-                centre[u][c] = load_codes(PXF_LANE_F32, in[c * side + radius], i + u * LANES);
+                centre[u][c] = load_codes(PXF_ELEMENT_F32, in[c * side + radius], i + u * LANES);
         }
         for (int32_t y = -radius; y <= radius; y++) {
             for (int32_t x = -radius; x <= radius; x++) {
@@ -20,9 +20,9 @@ INLINE void filter(int32_t channels, void *const *out, const void *const *in,
                 EACH (u, vectors) {
                     vf32 change[PXF_MAX_CHANNELS], distance;
                     EACH (c, channels) {
-                        change[c] =
-                            load_codes(PXF_LANE_F32, in[c * side + radius + y], i + u * LANES + x) -
-                            centre[u][c];
+                        change[c] = load_codes(PXF_ELEMENT_F32, in[c * side + radius + y],
+                                               i + u * LANES + x) -
+                                    centre[u][c];
                         distance = c ? mad(change[c], change[c], distance) : change[c] * change[c];
                     }
                     vf32 weight = exp2_moderate(max_f32(splat(-60), mad(distance, range, space)));

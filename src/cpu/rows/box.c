@@ -18,26 +18,26 @@ INLINE vu32 carry_of(int32_t step, vu32 v)
     return (vu32)permute((vi32)v, LANES - step + lane_numbers() % step);
 }
 
-INLINE void slide(pxf_lane lane, uint32_t *columns, const void *entering, const void *leaving,
+INLINE void slide(pxf_element element, uint32_t *columns, const void *entering, const void *leaving,
                   size_t count)
 {
     for (size_t i = 0; i < count; i += LANES) {
-        size_t bytes = i * pxf_lane_bytes(lane);
-        vi32 change = load_integers(lane, at(entering, bytes));
+        size_t bytes = i * pxf_element_bytes(element);
+        vi32 change = load_integers(element, at(entering, bytes));
         if (leaving)
-            change -= load_integers(lane, at(leaving, bytes));
+            change -= load_integers(element, at(leaving, bytes));
         store(columns + i, 0, (vu8)((vu32)load(columns + i, 0) + (vu32)change));
     }
 }
 
-#define DEFINE(name, lane)                                                                         \
+#define DEFINE(name, element)                                                                      \
     static void name(uint32_t *columns, const void *entering, const void *leaving, size_t count)   \
     {                                                                                              \
-        slide(lane, columns, entering, leaving, count);                                            \
+        slide(element, columns, entering, leaving, count);                                         \
     }
-DEFINE(slide_u8, PXF_LANE_U8)
-DEFINE(slide_u16, PXF_LANE_U16)
-DEFINE(slide_i16, PXF_LANE_I16)
+DEFINE(slide_u8, PXF_ELEMENT_U8)
+DEFINE(slide_u16, PXF_ELEMENT_U16)
+DEFINE(slide_i16, PXF_ELEMENT_I16)
 
 /* The carry passes from block to block by a path of its own, which keeps its latency hidden. */
 INLINE void prefix_sums(int32_t step, uint32_t *sums, const uint32_t *columns, size_t count)
@@ -92,9 +92,9 @@ static void accumulate(double *restrict total, const float *restrict in, float *
 
 void AT_LEVEL(pxf_rows_box)(pxf_rows *rows)
 {
-    rows->slide[PXF_LANE_U8] = slide_u8;
-    rows->slide[PXF_LANE_U16] = slide_u16;
-    rows->slide[PXF_LANE_I16] = slide_i16;
+    rows->slide[PXF_ELEMENT_U8] = slide_u8;
+    rows->slide[PXF_ELEMENT_U16] = slide_u16;
+    rows->slide[PXF_ELEMENT_I16] = slide_i16;
     rows->box_means = box_means;
     rows->accumulate = accumulate;
 }

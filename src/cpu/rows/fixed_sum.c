@@ -5,16 +5,16 @@ enum { MAX_SHORT_RADIUS = 8 };
 
 typedef enum product { WHOLE, Q15, SHIFTED_Q15 } product;
 
-INLINE vu16 load_words(pxf_lane lane, const void *row, size_t index)
+INLINE vu16 load_words(pxf_element element, const void *row, size_t index)
 {
-    return lane == PXF_LANE_U8 ? load_widened(at(row, index)) : (vu16)load(row, index * 2);
+    return element == PXF_ELEMENT_U8 ? load_widened(at(row, index)) : (vu16)load(row, index * 2);
 }
 
-INLINE vu16 load_ahead(pxf_lane lane, const void *row, size_t index, int32_t vector)
+INLINE vu16 load_ahead(pxf_element element, const void *row, size_t index, int32_t vector)
 {
-    fetch_ahead(row, (index + vector * WORDS) * pxf_lane_bytes(lane),
-                vector * WORDS * pxf_lane_bytes(lane));
-    return load_words(lane, row, index + vector * WORDS);
+    fetch_ahead(row, (index + vector * WORDS) * pxf_element_bytes(element),
+                vector * WORDS * pxf_element_bytes(element));
+    return load_words(element, row, index + vector * WORDS);
 }
 
 INLINE vu16 weigh(product kind, vu16 samples, uint32_t weight, int32_t shift)
@@ -46,14 +46,15 @@ INLINE void finish(const pxf_fixed_sum *sum, void *out, size_t index, vu16 total
     }
 }
 
-INLINE void add_rows(pxf_lane lane, product kind, int32_t taps, bool mirrored, void *restrict out,
-                     const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
+INLINE void add_rows(pxf_element element, product kind, int32_t taps, bool mirrored,
+                     void *restrict out, const void *const *restrict in, const pxf_fixed_sum *given,
+                     size_t count)
 {
     const pxf_fixed_sum sum = *given;
     const uint32_t *restrict weights = sum.weights;
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     const int32_t pairs = mirrored ? taps / 2 : 0;
-    const int32_t shift = lane == PXF_LANE_U8 ? 7 - mirrored : sum.shift;
+    const int32_t shift = element == PXF_ELEMENT_U8 ? 7 - mirrored : sum.shift;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * WORDS) {
         vu16 total[UNROLL] = {bias, bias, bias, bias};
         if (sum.ahead)
@@ -61,29 +62,30 @@ INLINE void add_rows(pxf_lane lane, product kind, int32_t taps, bool mirrored, v
         for (int32_t k = 0; k < pairs; k++) {
             EACH (u, UNROLL)
                 total[u] += weigh(kind,
-                                  load_words(lane, in[k], i + u * WORDS) +
-                                      load_words(lane, in[taps - 1 - k], i + u * WORDS),
+                                  load_words(element, in[k], i + u * WORDS) +
+                                      load_words(element, in[taps - 1 - k], i + u * WORDS),
                                   weights[k], shift);
         }
         for (int32_t k = pairs; k < (mirrored ? pairs + 1 : taps); k++) {
             EACH (u, UNROLL)
-                total[u] += weigh(kind, load_words(lane, in[k], i + u * WORDS), weights[k], shift);
+                total[u] +=
+                    weigh(kind, load_words(element, in[k], i + u * WORDS), weights[k], shift);
         }
         finish(&sum, out, i, total);
     }
 }
 
-INLINE void by_shape(pxf_lane lane, product kind, void *out, const void *const *in,
+INLINE void by_shape(pxf_element element, product kind, void *out, const void *const *in,
                      const pxf_fixed_sum *sum, size_t count)
 {
     if (sum->mirrored && sum->taps == 3)
-        add_rows(lane, kind, 3, true, out, in, sum, count);
+        add_rows(element, kind, 3, true, out, in, sum, count);
     else if (sum->mirrored)
-        add_rows(lane, kind, sum->taps, true, out, in, sum, count);
+        add_rows(element, kind, sum->taps, true, out, in, sum, count);
     else if (sum->taps == 3)
-        add_rows(lane, kind, 3, false, out, in, sum, count);
+        add_rows(element, kind, 3, false, out, in, sum, count);
     else
-        add_rows(lane, kind, sum->taps, false, out, in, sum, count);
+        add_rows(element, kind, sum->taps, false, out, in, sum, count);
 }
 
 #if VECTOR_BYTES > 16
@@ -206,31 +208,31 @@ static void sum_u8(void *out, const void *const *in, const pxf_fixed_sum *sum, s
         return;
 #endif
     if (sum->whole)
-        by_shape(PXF_LANE_U8, WHOLE, out, in, sum, count);
+        by_shape(PXF_ELEMENT_U8, WHOLE, out, in, sum, count);
     else
-        by_shape(PXF_LANE_U8, SHIFTED_Q15, out, in, sum, count);
+        by_shape(PXF_ELEMENT_U8, SHIFTED_Q15, out, in, sum, count);
 }
 
 static void sum_i16(void *out, const void *const *in, const pxf_fixed_sum *sum, size_t count)
 {
     if (sum->whole)
-        by_shape(PXF_LANE_I16, WHOLE, out, in, sum, count);
+        by_shape(PXF_ELEMENT_I16, WHOLE, out, in, sum, count);
     else if (sum->shift)
-        by_shape(PXF_LANE_I16, SHIFTED_Q15, out, in, sum, count);
+        by_shape(PXF_ELEMENT_I16, SHIFTED_Q15, out, in, sum, count);
     else
-        by_shape(PXF_LANE_I16, Q15, out, in, sum, count);
+        by_shape(PXF_ELEMENT_I16, Q15, out, in, sum, count);
 }
 
-INLINE void stack(pxf_lane lane, product kind, void *const *out, const void *const *restrict in,
-                  const pxf_fixed_sum *given, size_t count)
+INLINE void stack(pxf_element element, product kind, void *const *out,
+                  const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
 {
     const pxf_fixed_sum sum = *given;
-    const int32_t shift = kind != SHIFTED_Q15 ? 0 : lane == PXF_LANE_U8 ? 6 : sum.shift;
+    const int32_t shift = kind != SHIFTED_Q15 ? 0 : element == PXF_ELEMENT_U8 ? 6 : sum.shift;
     for (size_t i = 0; i < count; i += (size_t)ABREAST * WORDS) {
         vu16 total[PXF_STACKED_ROWS][ABREAST];
         EACH (j, PXF_STACKED_ROWS * ABREAST)
             total[j / ABREAST][j % ABREAST] = (vu16){0} + (uint16_t)sum.bias;
-#define READ(row, u) (load_ahead(lane, in[row], i, u) << shift)
+#define READ(row, u) (load_ahead(element, in[row], i, u) << shift)
 #define ADD(total, samples, k)                                                                     \
     ((total) + weigh(kind == WHOLE ? WHOLE : Q15, samples, sum.weights[k], 0))
         STACKED_SUM(vu16, total, sum.taps, READ, ADD);
@@ -307,31 +309,31 @@ static void stack_u8(void *const *out, const void *const *in, const pxf_fixed_su
                      size_t count)
 {
     if (sum->whole)
-        stack(PXF_LANE_U8, WHOLE, out, in, sum, count);
+        stack(PXF_ELEMENT_U8, WHOLE, out, in, sum, count);
     else
-        stack(PXF_LANE_U8, SHIFTED_Q15, out, in, sum, count);
+        stack(PXF_ELEMENT_U8, SHIFTED_Q15, out, in, sum, count);
 }
 
 static void stack_i16(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
                       size_t count)
 {
     if (sum->whole)
-        stack(PXF_LANE_I16, WHOLE, out, in, sum, count);
+        stack(PXF_ELEMENT_I16, WHOLE, out, in, sum, count);
     else if (sum->shift)
-        stack(PXF_LANE_I16, SHIFTED_Q15, out, in, sum, count);
+        stack(PXF_ELEMENT_I16, SHIFTED_Q15, out, in, sum, count);
     else if (!stack_if_short(out, in, sum, count))
-        stack(PXF_LANE_I16, Q15, out, in, sum, count);
+        stack(PXF_ELEMENT_I16, Q15, out, in, sum, count);
 }
 
 void AT_LEVEL(pxf_rows_fixed_sum)(pxf_rows *rows)
 {
-    rows->fixed_stack[PXF_LANE_U8] = stack_u8;
-    rows->fixed_stack[PXF_LANE_I16] = stack_i16;
+    rows->fixed_stack[PXF_ELEMENT_U8] = stack_u8;
+    rows->fixed_stack[PXF_ELEMENT_I16] = stack_i16;
 #if VECTOR_BYTES > 16
     rows->sum_along = sum_along;
 #else
     rows->sum_along = NULL;
 #endif
-    rows->fixed_sum[PXF_LANE_U8] = sum_u8;
-    rows->fixed_sum[PXF_LANE_I16] = sum_i16;
+    rows->fixed_sum[PXF_ELEMENT_U8] = sum_u8;
+    rows->fixed_sum[PXF_ELEMENT_I16] = sum_i16;
 }

@@ -129,7 +129,7 @@ static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *ta
 
 void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows)
 {
-    rows->likes_curves = VECTOR_BYTES == 32;
+    rows->has_fast_curves = VECTOR_BYTES == 32;
     rows->lookup8 = lookup8;
     rows->lookup16 = lookup16;
 }

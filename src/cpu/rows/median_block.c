@@ -1,4 +1,4 @@
-/* Medians of any radius and lane. A block's samples are ranked once. The window is then a set of
+/* Medians of any radius and element. A block's samples are ranked once. The window is then a set of
  * ranks, one bit for each, which changes by one edge as it snakes through the block. */
 #include "cpu/rows/vector.h"
 
@@ -8,24 +8,24 @@ typedef struct rank_set {
 } rank_set;
 
 /* Keys are unsigned, and in the order of the samples. */
-static uint32_t key_of(pxf_lane lane, const void *row, size_t index)
+static uint32_t key_of(pxf_element element, const void *row, size_t index)
 {
-    if (lane == PXF_LANE_U8)
+    if (element == PXF_ELEMENT_U8)
         return *at(row, index);
-    if (lane != PXF_LANE_F32)
-        return ((const uint16_t *)row)[index] ^ (lane == PXF_LANE_I16 ? 0x8000U : 0);
+    if (element != PXF_ELEMENT_F32)
+        return ((const uint16_t *)row)[index] ^ (element == PXF_ELEMENT_I16 ? 0x8000U : 0);
     uint32_t bits;
     memcpy(&bits, at(row, index * 4), sizeof bits);
     return bits >> 31 ? ~bits : bits | 0x80000000U;
 }
 
-static void store_key(pxf_lane lane, void *row, size_t index, uint32_t key)
+static void store_key(pxf_element element, void *row, size_t index, uint32_t key)
 {
     uint32_t bits = key >> 31 ? key & 0x7fffffffU : ~key;
-    if (lane == PXF_LANE_U8)
+    if (element == PXF_ELEMENT_U8)
         ((uint8_t *)row)[index] = (uint8_t)key;
-    else if (lane != PXF_LANE_F32)
-        ((uint16_t *)row)[index] = (uint16_t)(key ^ (lane == PXF_LANE_I16 ? 0x8000U : 0));
+    else if (element != PXF_ELEMENT_F32)
+        ((uint16_t *)row)[index] = (uint16_t)(key ^ (element == PXF_ELEMENT_I16 ? 0x8000U : 0));
     else
         memcpy((float *)row + index, &bits, sizeof bits);
 }
@@ -90,8 +90,9 @@ static void median_channel(void *const *out, const void *const *in, const pxf_me
     uint16_t *ranks = (uint16_t *)(set.bits + words);
     for (int32_t y = 0, i = 0; i < count; y++)
         for (int32_t x = 0; x < columns; x++, i++)
-            items[i] = (uint64_t)key_of(block->lane, in[y], x * block->step + channel) << 32 | i;
-    const uint64_t *sorted = radix_sort(items, items + count, count, pxf_lane_bytes(block->lane));
+            items[i] = (uint64_t)key_of(block->element, in[y], x * block->step + channel) << 32 | i;
+    const uint64_t *sorted =
+        radix_sort(items, items + count, count, pxf_element_bytes(block->element));
     for (int32_t rank = 0; rank < count; rank++)
         ranks[(uint32_t)sorted[rank]] = (uint16_t)rank;
 
@@ -104,7 +105,7 @@ static void median_channel(void *const *out, const void *const *in, const pxf_me
         if (y)
             exchange(&set, top - columns + x, top + (side - 1) * columns + x, side, 1);
         for (int32_t way = y & 1 ? -1 : 1;; x += way) {
-            store_key(block->lane, out[y], x * block->step + channel,
+            store_key(block->element, out[y], x * block->step + channel,
                       (uint32_t)(sorted[find(&set, side * side / 2)] >> 32));
             if (x + way < 0 || x + way == block->width)
                 break;

@@ -125,7 +125,7 @@ static void raise_row(const pxf_point_step *step, void *const *rows, size_t coun
         vf32 t[UNROLL], factor[UNROLL], sum[UNROLL];
         vi32 fits = ~(vi32){0};
         EACH (u, UNROLL) {
-            vf32 base = load_codes(PXF_LANE_F32, in, i + u * LANES);
+            vf32 base = load_codes(PXF_ELEMENT_F32, in, i + u * LANES);
             vu32 bits = (vu32)max_f32(base, least);
             fits &= base < PXF_POWER_LIMIT;
             t[u] = (vf32)((bits & 0x7fffff) | (vu32)splat(1)) - 1;
@@ -142,9 +142,9 @@ static void raise_row(const pxf_point_step *step, void *const *rows, size_t coun
         EACH (u, UNROLL)
             store(out, (i + u * LANES) * sizeof(float), (vu8)(sum[u] * factor[u]));
         for (size_t k = i; any(~fits) && k < i + (size_t)UNROLL * LANES; k += LANES) {
-            vf32 base = load_codes(PXF_LANE_F32, in, k);
+            vf32 base = load_codes(PXF_ELEMENT_F32, in, k);
             store(out, k * sizeof(float),
-                  (vu8)choose(base < PXF_POWER_LIMIT, load_codes(PXF_LANE_F32, out, k),
+                  (vu8)choose(base < PXF_POWER_LIMIT, load_codes(PXF_ELEMENT_F32, out, k),
                               raise_slowly(&power, base)));
         }
     }
@@ -160,7 +160,7 @@ static void raise_row(const pxf_point_step *step, void *const *rows, size_t coun
     for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
         EACH (u, UNROLL)
             store(out, (i + u * LANES) * sizeof(float),
-                  (vu8)raise_slowly(&power, load_codes(PXF_LANE_F32, in, i + u * LANES)));
+                  (vu8)raise_slowly(&power, load_codes(PXF_ELEMENT_F32, in, i + u * LANES)));
     }
 }
 
@@ -192,7 +192,7 @@ static void look_up(const pxf_point_step *step, void *const *rows, size_t count)
     const void *in = rows[step->in[0]];
     const float *table = step->table;
     for (size_t i = 0; i < count; i += LANES)
-        store(out, i * sizeof(float), (vu8)fetch(table, load_integers(PXF_LANE_U8, at(in, i))));
+        store(out, i * sizeof(float), (vu8)fetch(table, load_integers(PXF_ELEMENT_U8, at(in, i))));
 }
 
 void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)

@@ -1,15 +1,15 @@
-/* Weighted sums of rows in 32 bits. With one tap they convert between lanes. */
+/* Weighted sums of rows in 32 bits. With one tap they convert between element types. */
 #include "cpu/rows/vector.h"
 
-INLINE vf32 load_pair(pxf_lane lane, const void *a, const void *b, size_t index)
+INLINE vf32 load_pair(pxf_element element, const void *a, const void *b, size_t index)
 {
-    if (lane == PXF_LANE_F32)
-        return load_codes(lane, a, index) + load_codes(lane, b, index);
-    size_t bytes = index * pxf_lane_bytes(lane);
-    return to_float(load_integers(lane, at(a, bytes)) + load_integers(lane, at(b, bytes)));
+    if (element == PXF_ELEMENT_F32)
+        return load_codes(element, a, index) + load_codes(element, b, index);
+    size_t bytes = index * pxf_element_bytes(element);
+    return to_float(load_integers(element, at(a, bytes)) + load_integers(element, at(b, bytes)));
 }
 
-INLINE void add_rows(pxf_lane lane, int32_t taps, bool mirrored, void *restrict out,
+INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *restrict out,
                      const void *const *restrict in, const pxf_real_sum *sum, size_t count)
 {
     const pxf_packing packing = sum->packing;
@@ -20,40 +20,41 @@ INLINE void add_rows(pxf_lane lane, int32_t taps, bool mirrored, void *restrict 
         vf32 total[UNROLL] = {bias, bias, bias, bias};
         for (int32_t k = 0; k < pairs; k++) {
             EACH (u, UNROLL)
-                total[u] = mad(load_pair(lane, in[k], in[taps - 1 - k], i + u * LANES),
+                total[u] = mad(load_pair(element, in[k], in[taps - 1 - k], i + u * LANES),
                                splat(weights[k]), total[u]);
         }
         for (int32_t k = pairs; k < (mirrored ? pairs + 1 : taps); k++) {
             EACH (u, UNROLL)
-                total[u] = mad(load_codes(lane, in[k], i + u * LANES), splat(weights[k]), total[u]);
+                total[u] =
+                    mad(load_codes(element, in[k], i + u * LANES), splat(weights[k]), total[u]);
         }
         store_packed_block(&packing, out, i, total);
     }
 }
 
-INLINE void real_sum(pxf_lane lane, void *out, const void *const *in, const pxf_real_sum *sum,
+INLINE void real_sum(pxf_element element, void *out, const void *const *in, const pxf_real_sum *sum,
                      size_t count)
 {
     if (sum->mirrored)
-        add_rows(lane, sum->taps, true, out, in, sum, count);
+        add_rows(element, sum->taps, true, out, in, sum, count);
     else if (sum->taps == 1)
-        add_rows(lane, 1, false, out, in, sum, count);
+        add_rows(element, 1, false, out, in, sum, count);
     else if (sum->taps == 2)
-        add_rows(lane, 2, false, out, in, sum, count);
+        add_rows(element, 2, false, out, in, sum, count);
     else if (sum->taps == 3)
-        add_rows(lane, 3, false, out, in, sum, count);
+        add_rows(element, 3, false, out, in, sum, count);
     else
-        add_rows(lane, sum->taps, false, out, in, sum, count);
+        add_rows(element, sum->taps, false, out, in, sum, count);
 }
 
-INLINE vf32 load_ahead(pxf_lane lane, const void *row, size_t index, int32_t vector)
+INLINE vf32 load_ahead(pxf_element element, const void *row, size_t index, int32_t vector)
 {
-    fetch_ahead(row, (index + vector * LANES) * pxf_lane_bytes(lane),
-                vector * LANES * pxf_lane_bytes(lane));
-    return load_codes(lane, row, index + vector * LANES);
+    fetch_ahead(row, (index + vector * LANES) * pxf_element_bytes(element),
+                vector * LANES * pxf_element_bytes(element));
+    return load_codes(element, row, index + vector * LANES);
 }
 
-INLINE void stack(pxf_lane lane, void *const *out, const void *const *restrict in,
+INLINE void stack(pxf_element element, void *const *out, const void *const *restrict in,
                   const pxf_real_sum *given, size_t count)
 {
     const pxf_real_sum sum = *given;
@@ -61,7 +62,7 @@ INLINE void stack(pxf_lane lane, void *const *out, const void *const *restrict i
         vf32 total[PXF_STACKED_ROWS][ABREAST];
         EACH (j, PXF_STACKED_ROWS * ABREAST)
             total[j / ABREAST][j % ABREAST] = splat(sum.bias);
-#define READ(row, u) load_ahead(lane, in[row], i, u)
+#define READ(row, u) load_ahead(element, in[row], i, u)
 #define ADD(total, samples, k) mad(samples, splat(sum.weights[k]), total)
         STACKED_SUM(vf32, total, sum.taps, READ, ADD);
         EACH (j, PXF_STACKED_ROWS) {
@@ -71,15 +72,15 @@ INLINE void stack(pxf_lane lane, void *const *out, const void *const *restrict i
     }
 }
 
-#define DEFINE(name, lane)                                                                         \
+#define DEFINE(name, element)                                                                      \
     static void name(void *out, const void *const *in, const pxf_real_sum *sum, size_t count)      \
     {                                                                                              \
-        real_sum(lane, out, in, sum, count);                                                       \
+        real_sum(element, out, in, sum, count);                                                    \
     }                                                                                              \
     static void stack_##name(void *const *out, const void *const *in, const pxf_real_sum *sum,     \
                              size_t count)                                                         \
     {                                                                                              \
-        stack(lane, out, in, sum, count);                                                          \
+        stack(element, out, in, sum, count);                                                       \
     }                                                                                              \
     static void point_##name(const pxf_point_step *step, void *const *rows, size_t count)          \
     {                                                                                              \
@@ -88,7 +89,7 @@ INLINE void stack(pxf_lane lane, void *const *out, const void *const *restrict i
             in[k] = rows[step->in[k]];                                                             \
         name(rows[step->out], in, &step->sum, count);                                              \
     }
-FOR_LANES(DEFINE, sum)
+FOR_ELEMENTS(DEFINE, sum)
 
 #if VECTOR_BYTES > 16
 
@@ -141,12 +142,12 @@ static void byte_sum(void *restrict out, const void *const *restrict in, const p
 
 void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
 {
-    SET_LANES(rows->real_sum, sum);
+    SET_ELEMENTS(rows->real_sum, sum);
 #if VECTOR_BYTES > 16
     rows->byte_sum = byte_sum;
 #else
     rows->byte_sum = NULL;
 #endif
-    SET_LANES(rows->real_stack, stack_sum);
-    SET_LANES(rows->point_sum, point_sum);
+    SET_ELEMENTS(rows->real_stack, stack_sum);
+    SET_ELEMENTS(rows->point_sum, point_sum);
 }

@@ -1,33 +1,33 @@
 /* The table of row functions: all the code that touches samples.
  *
  * Counts are in samples unless they say pixels. A function works in whole blocks, so it may read
- * and write up to PXF_ROW_SLACK bytes past the end of each row, and a sample's result never
+ * and write up to PXF_ROW_PADDING bytes past the end of each row, and a sample's result never
  * depends on its place in the row. */
 #ifndef PXF_CPU_ROWS_ROWS_H
 #define PXF_CPU_ROWS_ROWS_H
 
 #include "plan/primitive.h"
 
-enum { PXF_ROW_SLACK = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4, PXF_STACKED_ROWS = 4 };
+enum { PXF_ROW_PADDING = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4, PXF_STACKED_ROWS = 4 };
 
 /* How a row holds its samples. I16 is fixed point, with a unit that the row's maker chooses. */
-typedef enum pxf_lane {
-    PXF_LANE_U8,
-    PXF_LANE_U16,
-    PXF_LANE_I16,
-    PXF_LANE_F32,
-    PXF_LANE_COUNT,
-} pxf_lane;
+typedef enum pxf_element {
+    PXF_ELEMENT_U8,
+    PXF_ELEMENT_U16,
+    PXF_ELEMENT_I16,
+    PXF_ELEMENT_F32,
+    PXF_ELEMENT_COUNT,
+} pxf_element;
 
-static inline int32_t pxf_lane_bytes(pxf_lane lane)
+static inline int32_t pxf_element_bytes(pxf_element element)
 {
-    return lane == PXF_LANE_U8 ? 1 : lane == PXF_LANE_F32 ? 4 : 2;
+    return element == PXF_ELEMENT_U8 ? 1 : element == PXF_ELEMENT_F32 ? 4 : 2;
 }
 
 /* An integer is v * scale + bias, held within bottom..top and truncated; I16 then loses 32768.
  * Floats are stored as they are, or by a sum that `clamps`, held within the same. */
 typedef struct pxf_packing {
-    pxf_lane lane;
+    pxf_element element;
     float scale, bias, bottom, top;
     bool clamps;
 } pxf_packing;
@@ -141,7 +141,7 @@ typedef struct pxf_box {
     uint32_t *sums; /* room for the columns and a vector */
 } pxf_box;
 
-/* Pixels that may be read in any order, and with no slack. */
+/* Pixels that may be read in any order, and with no padding. */
 typedef struct pxf_surface {
     const uint8_t *data; /* the first pixel of `rect` */
     ptrdiff_t stride;
@@ -153,7 +153,7 @@ typedef struct pxf_stretch {
     const pxf_resample_axis *axis;
     int32_t x, width, step; /* the rows of `in` begin at axis->first[x] */
     int32_t run;            /* pixels to make at a time */
-    pxf_lane lane;
+    pxf_element element;
     float unit;
     pxf_packing packing;
     float *columns; /* room for the source of one run, and for its results */
@@ -168,7 +168,7 @@ typedef struct pxf_sampler {
     int32_t channels, step;
     int32_t ahead[2]; /* from a pixel's source to that of one some rows below */
     bool steps;       /* 32 bits before the point and 32 after are enough for its positions */
-    pxf_lane lane;
+    pxf_element element;
     float unit;
     pxf_packing packing;
 } pxf_sampler;
@@ -191,7 +191,7 @@ enum { PXF_BYTE_WARP_BITS = 6 };
 /* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
 typedef struct pxf_median_block {
     int32_t radius, step, width, height;
-    pxf_lane lane;
+    pxf_element element;
     void *scratch; /* PXF_MEDIAN_SCRATCH bytes for each pixel that is read, of at most 65536 */
 } pxf_median_block;
 
@@ -214,19 +214,19 @@ static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
 }
 
 typedef struct pxf_rows {
-    int32_t lanes;     /* floats in a vector */
-    bool likes_curves; /* looks up words much faster in a table that is a curve */
-    bool reads_ahead;  /* the processor fetches a long row sooner by itself than if it is asked */
+    int32_t lanes;        /* floats in a vector */
+    bool has_fast_curves; /* looks up words much faster in a table that is a curve */
+    bool reads_ahead; /* the processor fetches a long row sooner by itself than if it is asked */
 
     pxf_point_row *point[PXF_OP_COUNT];
     pxf_point_row *power; /* of a row, by the step's `power`, into another row */
-    pxf_point_row *point_sum[PXF_LANE_COUNT];
+    pxf_point_row *point_sum[PXF_ELEMENT_COUNT];
 
-    /* By the lane of `in`; fixed sums take U8 and I16. */
-    void (*real_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_real_sum *sum,
-                                     size_t count);
-    void (*fixed_sum[PXF_LANE_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
-                                      size_t count);
+    /* By the element of `in`; fixed sums take U8 and I16. */
+    void (*real_sum[PXF_ELEMENT_COUNT])(void *out, const void *const *in, const pxf_real_sum *sum,
+                                        size_t count);
+    void (*fixed_sum[PXF_ELEMENT_COUNT])(void *out, const void *const *in, const pxf_fixed_sum *sum,
+                                         size_t count);
     /* A mirrored window along a row of bytes, `step` apart. NULL where it would gain nothing. */
     void (*sum_along)(void *out, const uint8_t *in, int32_t step, const pxf_fixed_sum *sum,
                       size_t count);
@@ -234,35 +234,36 @@ typedef struct pxf_rows {
     void (*byte_sum)(void *out, const void *const *in, const pxf_byte_sum *sum, size_t count);
 
     /* A mirrored sum down the columns for PXF_STACKED_ROWS rows, which share their loads. */
-    void (*real_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
-                                       const pxf_real_sum *sum, size_t count);
-    void (*fixed_stack[PXF_LANE_COUNT])(void *const *out, const void *const *in,
-                                        const pxf_fixed_sum *sum, size_t count);
+    void (*real_stack[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,
+                                          const pxf_real_sum *sum, size_t count);
+    void (*fixed_stack[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,
+                                           const pxf_fixed_sum *sum, size_t count);
 
     /* The second is NULL where looking up planes is faster. */
     void (*weigh_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
     void (*look_up_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
 
     /* `out` may be a row of `in`, or lie before it. */
-    void (*fold[PXF_FOLD_COUNT][PXF_LANE_COUNT])(void *out, const void *const *in, int32_t taps,
-                                                 size_t count);
+    void (*fold[PXF_FOLD_COUNT][PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t taps,
+                                                    size_t count);
     void (*extent)(const float *in, size_t count, float *least, float *greatest);
 
-    /* For integer lanes; `leaving` may be NULL. */
-    void (*slide[PXF_LANE_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
-                                  size_t count);
+    /* For integer elements; `leaving` may be NULL. */
+    void (*slide[PXF_ELEMENT_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
+                                     size_t count);
     void (*box_means)(void *out, const uint32_t *columns, const pxf_box *box, size_t count);
 
     /* Adds `in` to `total`, and stores that in `out` or adds it. */
     void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
 
     /* The rows of `in` begin a radius to the left and above. The first makes PXF_STACKED_ROWS. */
-    void (*median3[PXF_LANE_COUNT])(void *const *out, const void *const *in, int32_t step,
-                                    size_t count);
-    void (*median5[PXF_LANE_COUNT])(void *out, const void *const *in, int32_t step, size_t count);
-    /* For integer lanes, up to PXF_COUNTED_RADIUS. */
-    void (*median_counted[PXF_LANE_F32])(void *out, const void *const *in, int32_t radius,
-                                         int32_t step, size_t count);
+    void (*median3[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
+                                       size_t count);
+    void (*median5[PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t step,
+                                       size_t count);
+    /* For integer elements, up to PXF_COUNTED_RADIUS. */
+    void (*median_counted[PXF_ELEMENT_F32])(void *out, const void *const *in, int32_t radius,
+                                            int32_t step, size_t count);
     /* For bytes, with a side of up to 255. Both are exact, and `leaving` may be NULL. */
     void (*slide_counts)(pxf_column_counts *columns, const uint8_t *entering,
                          const uint8_t *leaving, size_t count);

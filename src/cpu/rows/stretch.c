@@ -26,30 +26,30 @@ INLINE void transpose(vf32 v[LANES])
 #endif
 }
 
-INLINE void read_lane(pxf_lane lane, vf32 *columns, const void *const *in, size_t first,
-                      size_t count)
+INLINE void read_elements(pxf_element element, vf32 *columns, const void *const *in, size_t first,
+                          size_t count)
 {
     for (size_t i = 0; i < count; i += LANES) {
         vf32 v[LANES];
         EACH (row, LANES)
-            v[row] = load_codes(lane, in[row], first + i);
+            v[row] = load_codes(element, in[row], first + i);
         transpose(v);
         EACH (column, LANES)
             columns[i + column] = v[column];
     }
 }
 
-static void read_columns(pxf_lane lane, vf32 *columns, const void *const *in, size_t first,
+static void read_columns(pxf_element element, vf32 *columns, const void *const *in, size_t first,
                          size_t count)
 {
-    if (lane == PXF_LANE_U8)
-        read_lane(PXF_LANE_U8, columns, in, first, count);
-    else if (lane == PXF_LANE_U16)
-        read_lane(PXF_LANE_U16, columns, in, first, count);
-    else if (lane == PXF_LANE_I16)
-        read_lane(PXF_LANE_I16, columns, in, first, count);
+    if (element == PXF_ELEMENT_U8)
+        read_elements(PXF_ELEMENT_U8, columns, in, first, count);
+    else if (element == PXF_ELEMENT_U16)
+        read_elements(PXF_ELEMENT_U16, columns, in, first, count);
+    else if (element == PXF_ELEMENT_I16)
+        read_elements(PXF_ELEMENT_I16, columns, in, first, count);
     else
-        read_lane(PXF_LANE_F32, columns, in, first, count);
+        read_elements(PXF_ELEMENT_F32, columns, in, first, count);
 }
 
 static void write_rows(void *const *out, const vf32 *results, const pxf_packing *given,
@@ -57,7 +57,7 @@ static void write_rows(void *const *out, const vf32 *results, const pxf_packing 
 {
     const pxf_packing packing = *given;
     size_t i = 0;
-    for (; packing.lane != PXF_LANE_F32 && i + (size_t)UNROLL * LANES <= count;
+    for (; packing.element != PXF_ELEMENT_F32 && i + (size_t)UNROLL * LANES <= count;
          i += (size_t)UNROLL * LANES) {
         vf32 rows[LANES][UNROLL];
         for (int32_t u = 0; u < UNROLL; u++) {
@@ -121,7 +121,7 @@ static void stretch_rows(void *const *out, const void *const *in, const pxf_stre
     const size_t step = stretch->step;
     for (int32_t done = 0; done < stretch->width; done += stretch->run) {
         int32_t x = stretch->x + done, width = PXF_MIN(stretch->run, stretch->width - done);
-        read_columns(stretch->lane, (vf32 *)stretch->columns, in,
+        read_columns(stretch->element, (vf32 *)stretch->columns, in,
                      (first[x] - first[stretch->x]) * step,
                      (first[x + width - 1] + stretch->axis->taps - first[x]) * step);
         if (step == 1)

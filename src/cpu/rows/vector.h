@@ -50,8 +50,8 @@ INLINE vu8 load(const void *row, ptrdiff_t bytes)
     return v;
 }
 
-/* For a vector with several uses, each of which x86 compilers would let load it again. That is dear
- * across cache lines. */
+/* For a vector with several uses, each of which x86 compilers would let load it again. That is
+ * costly across cache lines. */
 INLINE vu8 load_once(const void *row, ptrdiff_t bytes)
 {
     vu8 v = load(row, bytes);
@@ -124,11 +124,11 @@ INLINE vf32 absolute(vf32 v)
 #endif
 
 /* LANES samples from `index` on, as their codes. */
-INLINE vf32 load_codes(pxf_lane lane, const void *row, ptrdiff_t index)
+INLINE vf32 load_codes(pxf_element element, const void *row, ptrdiff_t index)
 {
-    if (lane == PXF_LANE_F32)
+    if (element == PXF_ELEMENT_F32)
         return (vf32)load(row, index * 4);
-    return to_float(load_integers(lane, at(row, index * pxf_lane_bytes(lane))));
+    return to_float(load_integers(element, at(row, index * pxf_element_bytes(element))));
 }
 
 INLINE vi32 quantise(const pxf_packing *packing, vf32 v)
@@ -139,17 +139,17 @@ INLINE vi32 quantise(const pxf_packing *packing, vf32 v)
 
 INLINE vu16 word_sign(const pxf_packing *packing)
 {
-    return (vu16){0} + (uint16_t)(packing->lane == PXF_LANE_I16 ? 0x8000 : 0);
+    return (vu16){0} + (uint16_t)(packing->element == PXF_ELEMENT_I16 ? 0x8000 : 0);
 }
 
 INLINE void store_packed(const pxf_packing *packing, void *row, ptrdiff_t index, vf32 v)
 {
-    if (packing->lane == PXF_LANE_F32) {
+    if (packing->element == PXF_ELEMENT_F32) {
         store(row, index * 4, (vu8)v);
         return;
     }
     vi32 codes = quantise(packing, v);
-    if (packing->lane == PXF_LANE_U8) {
+    if (packing->element == PXF_ELEMENT_U8) {
         vu8 bytes = narrow_quarter(codes);
         memcpy((uint8_t *)row + index, &bytes, LANES);
     } else {
@@ -167,7 +167,7 @@ INLINE void store_packed_block(const pxf_packing *packing, void *row, ptrdiff_t 
                   (vu8)min_f32(max_f32(v[u], splat(packing->bottom)), splat(packing->top)));
         return;
     }
-    if (packing->lane == PXF_LANE_F32) {
+    if (packing->element == PXF_ELEMENT_F32) {
         EACH (u, UNROLL)
             store(row, (index + u * LANES) * 4, (vu8)v[u]);
         return;
@@ -175,7 +175,7 @@ INLINE void store_packed_block(const pxf_packing *packing, void *row, ptrdiff_t 
     vi32 codes[UNROLL];
     EACH (u, UNROLL)
         codes[u] = quantise(packing, v[u]);
-    if (packing->lane == PXF_LANE_U8) {
+    if (packing->element == PXF_ELEMENT_U8) {
         store(row, index, narrow_bytes(codes));
         return;
     }
@@ -184,14 +184,16 @@ INLINE void store_packed_block(const pxf_packing *packing, void *row, ptrdiff_t 
               (vu8)(narrow_words(codes[2 * u], codes[2 * u + 1]) ^ word_sign(packing)));
 }
 
-INLINE vu8 lesser(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 lesser(pxf_element element, vu8 a, vu8 b)
 {
-    return lane == PXF_LANE_F32 ? (vu8)min_f32((vf32)a, (vf32)b) : min_integers(lane, a, b);
+    return element == PXF_ELEMENT_F32 ? (vu8)min_f32((vf32)a, (vf32)b)
+                                      : min_integers(element, a, b);
 }
 
-INLINE vu8 greater(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 greater(pxf_element element, vu8 a, vu8 b)
 {
-    return lane == PXF_LANE_F32 ? (vu8)max_f32((vf32)a, (vf32)b) : max_integers(lane, a, b);
+    return element == PXF_ELEMENT_F32 ? (vu8)max_f32((vf32)a, (vf32)b)
+                                      : max_integers(element, a, b);
 }
 
 /* Sums PXF_STACKED_ROWS mirrored windows into `total`. Each step reads one new row from either end,
@@ -226,12 +228,12 @@ INLINE vu8 greater(pxf_lane lane, vu8 a, vu8 b)
         }                                                                                          \
     } while (0)
 
-/* Calls `define(name, lane)` for each lane, and lists the functions that it defined. */
-#define FOR_LANES(define, name)                                                                    \
-    define(name##_u8, PXF_LANE_U8) define(name##_u16, PXF_LANE_U16)                                \
-        define(name##_i16, PXF_LANE_I16) define(name##_f32, PXF_LANE_F32)
-#define SET_LANES(table, name)                                                                     \
-    ((table)[PXF_LANE_U8] = name##_u8, (table)[PXF_LANE_U16] = name##_u16,                         \
-     (table)[PXF_LANE_I16] = name##_i16, (table)[PXF_LANE_F32] = name##_f32)
+/* Calls `define(name, element)` for each element type, and lists the functions that it defined. */
+#define FOR_ELEMENTS(define, name)                                                                 \
+    define(name##_u8, PXF_ELEMENT_U8) define(name##_u16, PXF_ELEMENT_U16)                          \
+        define(name##_i16, PXF_ELEMENT_I16) define(name##_f32, PXF_ELEMENT_F32)
+#define SET_ELEMENTS(table, name)                                                                  \
+    ((table)[PXF_ELEMENT_U8] = name##_u8, (table)[PXF_ELEMENT_U16] = name##_u16,                   \
+     (table)[PXF_ELEMENT_I16] = name##_i16, (table)[PXF_ELEMENT_F32] = name##_f32)
 
 #endif

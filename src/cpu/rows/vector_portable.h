@@ -64,32 +64,32 @@ INLINE bool any(vi32 mask)
     return ((halves[0] | halves[1]) & 0x8000000080000000U) != 0;
 }
 
-INLINE vu8 below(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 below(pxf_element element, vu8 a, vu8 b)
 {
-    if (lane == PXF_LANE_U8)
+    if (element == PXF_ELEMENT_U8)
         return (vu8)(a < b);
-    return lane == PXF_LANE_U16 ? (vu8)((vu16)a < (vu16)b) : (vu8)((vi16)a < (vi16)b);
+    return element == PXF_ELEMENT_U16 ? (vu8)((vu16)a < (vu16)b) : (vu8)((vi16)a < (vi16)b);
 }
 
-INLINE vu8 min_integers(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 min_integers(pxf_element element, vu8 a, vu8 b)
 {
 #ifdef __aarch64__
-    return lane == PXF_LANE_U8    ? (vu8)vminq_u8(a, b)
-           : lane == PXF_LANE_U16 ? (vu8)vminq_u16((vu16)a, (vu16)b)
-                                  : (vu8)vminq_s16((vi16)a, (vi16)b);
+    return element == PXF_ELEMENT_U8    ? (vu8)vminq_u8(a, b)
+           : element == PXF_ELEMENT_U16 ? (vu8)vminq_u16((vu16)a, (vu16)b)
+                                        : (vu8)vminq_s16((vi16)a, (vi16)b);
 #else
-    return b ^ ((a ^ b) & below(lane, a, b));
+    return b ^ ((a ^ b) & below(element, a, b));
 #endif
 }
 
-INLINE vu8 max_integers(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 max_integers(pxf_element element, vu8 a, vu8 b)
 {
 #ifdef __aarch64__
-    return lane == PXF_LANE_U8    ? (vu8)vmaxq_u8(a, b)
-           : lane == PXF_LANE_U16 ? (vu8)vmaxq_u16((vu16)a, (vu16)b)
-                                  : (vu8)vmaxq_s16((vi16)a, (vi16)b);
+    return element == PXF_ELEMENT_U8    ? (vu8)vmaxq_u8(a, b)
+           : element == PXF_ELEMENT_U16 ? (vu8)vmaxq_u16((vu16)a, (vu16)b)
+                                        : (vu8)vmaxq_s16((vi16)a, (vi16)b);
 #else
-    return a ^ ((a ^ b) & below(lane, a, b));
+    return a ^ ((a ^ b) & below(element, a, b));
 #endif
 }
 
@@ -124,12 +124,12 @@ INLINE vu16 load_widened(const void *bytes)
     return widen_low(load_low(bytes, WORDS));
 }
 
-INLINE vi32 load_integers(pxf_lane lane, const void *from)
+INLINE vi32 load_integers(pxf_element element, const void *from)
 {
-    vu16 words = lane == PXF_LANE_U8 ? widen_low(load_low(from, LANES))
-                                     : (vu16)load_low(from, VECTOR_BYTES / 2);
+    vu16 words = element == PXF_ELEMENT_U8 ? widen_low(load_low(from, LANES))
+                                           : (vu16)load_low(from, VECTOR_BYTES / 2);
     vu16 zero = {0};
-    if (lane == PXF_LANE_I16)
+    if (element == PXF_ELEMENT_I16)
         return (vi32)__builtin_shufflevector(zero, words, 0, 8, 1, 9, 2, 10, 3, 11) >> 16;
     return (vi32)__builtin_shufflevector(words, zero, 0, 8, 1, 9, 2, 10, 3, 11);
 }
@@ -180,7 +180,7 @@ INLINE vf32 spread_in_quads(vf32 v, int32_t lane)
 /* Four unsigned samples of each quad, from sample `first` on. */
 INLINE vi32 widen_in_quads(vf32 v, int32_t bytes, int32_t first)
 {
-    return load_integers(bytes == 1 ? PXF_LANE_U8 : PXF_LANE_U16, at(&v, first * bytes));
+    return load_integers(bytes == 1 ? PXF_ELEMENT_U8 : PXF_ELEMENT_U16, at(&v, first * bytes));
 }
 
 INLINE void transpose_quads(vf32 v[4])

@@ -50,18 +50,18 @@ INLINE vf32 round_down(vf32 v)
     return X86(floor_ps)(v);
 }
 
-INLINE vu8 min_integers(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 min_integers(pxf_element element, vu8 a, vu8 b)
 {
-    return (vu8)(lane == PXF_LANE_U8    ? X86(min_epu8)((native)a, (native)b)
-                 : lane == PXF_LANE_U16 ? X86(min_epu16)((native)a, (native)b)
-                                        : X86(min_epi16)((native)a, (native)b));
+    return (vu8)(element == PXF_ELEMENT_U8    ? X86(min_epu8)((native)a, (native)b)
+                 : element == PXF_ELEMENT_U16 ? X86(min_epu16)((native)a, (native)b)
+                                              : X86(min_epi16)((native)a, (native)b));
 }
 
-INLINE vu8 max_integers(pxf_lane lane, vu8 a, vu8 b)
+INLINE vu8 max_integers(pxf_element element, vu8 a, vu8 b)
 {
-    return (vu8)(lane == PXF_LANE_U8    ? X86(max_epu8)((native)a, (native)b)
-                 : lane == PXF_LANE_U16 ? X86(max_epu16)((native)a, (native)b)
-                                        : X86(max_epi16)((native)a, (native)b));
+    return (vu8)(element == PXF_ELEMENT_U8    ? X86(max_epu8)((native)a, (native)b)
+                 : element == PXF_ELEMENT_U16 ? X86(max_epu16)((native)a, (native)b)
+                                              : X86(max_epi16)((native)a, (native)b));
 }
 
 INLINE vi16 mul_q15(vi16 a, vi16 b)
@@ -81,12 +81,12 @@ INLINE vu16 load_widened(const void *bytes)
     return (vu16)X86(cvtepu8_epi16)(load_half(bytes));
 }
 
-INLINE vi32 load_integers(pxf_lane lane, const void *from)
+INLINE vi32 load_integers(pxf_element element, const void *from)
 {
-    if (lane == PXF_LANE_U8)
+    if (element == PXF_ELEMENT_U8)
         return (vi32)X86(cvtepu8_epi32)(LANES == 16 ? _mm_loadu_si128(from) : _mm_loadu_si64(from));
-    return (vi32)(lane == PXF_LANE_U16 ? X86(cvtepu16_epi32)(load_half(from))
-                                       : X86(cvtepi16_epi32)(load_half(from)));
+    return (vi32)(element == PXF_ELEMENT_U16 ? X86(cvtepu16_epi32)(load_half(from))
+                                             : X86(cvtepi16_epi32)(load_half(from)));
 }
 
 /* Packing works within 128 bits; these put the pieces in order after one round, and after two. */

@@ -104,11 +104,11 @@ static void classify_run(run *self, const pxf_sampler *sampler)
 {
     /* Inside, a tap is read with up to 16 bytes, at a 32-bit offset. */
     const pxf_rect rect = sampler->surface.rect;
-    const int32_t pixel = sampler->step * pxf_lane_bytes(sampler->lane);
+    const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     const ptrdiff_t stride = sampler->surface.stride;
-    const int32_t reach_bytes = sampler->step == 1              ? 8
-                                : sampler->lane == PXF_LANE_F32 ? pixel + 16
-                                                                : 16;
+    const int32_t reach_bytes = sampler->step == 1                    ? 8
+                                : sampler->element == PXF_ELEMENT_F32 ? pixel + 16
+                                                                      : 16;
     const int32_t last_x = llabs(stride) * (rect.height + 1LL) > INT32_MAX
                                ? -1
                                : rect.width - (reach_bytes + pixel - 1) / pixel;
@@ -135,13 +135,13 @@ static void classify_run(run *self, const pxf_sampler *sampler)
     self->all_inside = seen == 1 << INSIDE;
 }
 
-INLINE vf32 code_in(pxf_lane lane, vi32 words)
+INLINE vf32 code_in(pxf_element element, vi32 words)
 {
-    if (lane == PXF_LANE_F32)
+    if (element == PXF_ELEMENT_F32)
         return (vf32)words;
-    if (lane == PXF_LANE_I16)
+    if (element == PXF_ELEMENT_I16)
         return to_float((vi32)((vu32)words << 16) >> 16);
-    return to_float(words & (lane == PXF_LANE_U8 ? 0xff : 0xffff));
+    return to_float(words & (element == PXF_ELEMENT_U8 ? 0xff : 0xffff));
 }
 
 INLINE vf32 interpolate(const vf32 tap[4], vf32 x, vf32 y)
@@ -154,15 +154,16 @@ INLINE vf32 interpolate(const vf32 tap[4], vf32 x, vf32 y)
 INLINE void fetch_later(const pxf_sampler *sampler, const int32_t *offsets, int32_t row)
 {
     const pxf_surface *surface = &sampler->surface;
-    const ptrdiff_t pixel = sampler->step * pxf_lane_bytes(sampler->lane);
+    const ptrdiff_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     const ptrdiff_t ahead = sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride;
-    const int32_t apart = sampler->lane == PXF_LANE_F32 ? 2 : 4;
+    const int32_t apart = sampler->element == PXF_ELEMENT_F32 ? 2 : 4;
     for (int32_t k = row & (apart - 1); k < LANES; k += apart)
         __builtin_prefetch(surface->data + offsets[k] + ahead);
 }
 
 /* One load has both taps of a row, and plain loads beat x86's gathers. */
-INLINE void sample_plane(pxf_lane lane, run *restrict self, const pxf_sampler *sampler, int32_t row)
+INLINE void sample_plane(pxf_element element, run *restrict self, const pxf_sampler *sampler,
+                         int32_t row)
 {
     typedef VECTOR(uint64_t, LANES / 2) pairs;
     _Alignas(64) uint64_t rows[2][RUN];
@@ -183,20 +184,21 @@ INLINE void sample_plane(pxf_lane lane, run *restrict self, const pxf_sampler *s
     for (int32_t v = self->first; v < self->end; v++) {
         vf32 tap[4];
         EACH (t, 4) {
-            const int32_t shift = t % 2 * 8 * pxf_lane_bytes(lane);
+            const int32_t shift = t % 2 * 8 * pxf_element_bytes(element);
             pairs a = (pairs)load(rows[t / 2] + v * LANES, 0) >> shift;
             pairs b = (pairs)load(rows[t / 2] + v * LANES, VECTOR_BYTES) >> shift;
-            tap[t] = code_in(lane, __builtin_shufflevector((vi32)a, (vi32)b, EVEN_LANES));
+            tap[t] = code_in(element, __builtin_shufflevector((vi32)a, (vi32)b, EVEN_LANES));
         }
         self->values[0][v] = interpolate(tap, self->x[v].part, self->y[v].part) * sampler->unit;
     }
 }
 
 /* Each quad of a vector holds the samples of one pixel. */
-INLINE void sample_pixels(pxf_lane lane, run *restrict self, const pxf_sampler *given, int32_t row)
+INLINE void sample_pixels(pxf_element element, run *restrict self, const pxf_sampler *given,
+                          int32_t row)
 {
     const pxf_sampler sampler = *given;
-    const int32_t bytes = pxf_lane_bytes(lane);
+    const int32_t bytes = pxf_element_bytes(element);
     for (int32_t v = self->first, end = self->end; v < end; v++) {
         vf32 pixels[4];
         fetch_later(&sampler, self->offsets + v * LANES, row);
@@ -205,11 +207,11 @@ INLINE void sample_pixels(pxf_lane lane, run *restrict self, const pxf_sampler *
             EACH (t, 4) {
                 const uint8_t *base = sampler.surface.data + t / 2 * sampler.surface.stride;
                 const int32_t first = t % 2 * sampler.step;
-                tap[t] = load_quads(base + (lane == PXF_LANE_F32 ? first * bytes : 0),
+                tap[t] = load_quads(base + (element == PXF_ELEMENT_F32 ? first * bytes : 0),
                                     self->offsets + v * LANES + k);
-                if (lane == PXF_LANE_I16)
-                    tap[t] = code_in(lane, widen_in_quads(tap[t], bytes, first));
-                else if (lane != PXF_LANE_F32)
+                if (element == PXF_ELEMENT_I16)
+                    tap[t] = code_in(element, widen_in_quads(tap[t], bytes, first));
+                else if (element != PXF_ELEMENT_F32)
                     tap[t] = to_float(widen_in_quads(tap[t], bytes, first));
             }
             pixels[k] = interpolate(tap, spread_in_quads(self->x[v].part, k),
@@ -222,21 +224,21 @@ INLINE void sample_pixels(pxf_lane lane, run *restrict self, const pxf_sampler *
     }
 }
 
-#define DEFINE(name, lane)                                                                         \
+#define DEFINE(name, element)                                                                      \
     static void name(run *self, const pxf_sampler *sampler, int32_t row)                           \
     {                                                                                              \
         if (sampler->step == 1)                                                                    \
-            sample_plane(lane, self, sampler, row);                                                \
+            sample_plane(element, self, sampler, row);                                             \
         else                                                                                       \
-            sample_pixels(lane, self, sampler, row);                                               \
+            sample_pixels(element, self, sampler, row);                                            \
     }
-FOR_LANES(DEFINE, sample_inside)
+FOR_ELEMENTS(DEFINE, sample_inside)
 
 /* For pixels at an edge: one sample at a time, reading no byte more than it needs. */
 static vf32 read_edge(const pxf_sampler *sampler, int32_t sample, vi32 x, vi32 y, float fill)
 {
     const pxf_surface *surface = &sampler->surface;
-    const ptrdiff_t bytes = pxf_lane_bytes(sampler->lane);
+    const ptrdiff_t bytes = pxf_element_bytes(sampler->element);
     vi32 inside = (x >= 0) & (x < surface->rect.width) & (y >= 0) & (y < surface->rect.height);
     int32_t words[LANES] = {0};
     for (int32_t i = 0; i < LANES; i++) {
@@ -251,7 +253,7 @@ static vf32 read_edge(const pxf_sampler *sampler, int32_t sample, vi32 x, vi32 y
         else
             memcpy(&words[i], from, 4);
     }
-    return choose(inside, code_in(sampler->lane, (vi32)load(words, 0)), splat(fill));
+    return choose(inside, code_in(sampler->element, (vi32)load(words, 0)), splat(fill));
 }
 
 static void sample_rest(run *self, const pxf_sampler *sampler, int32_t channel)
@@ -276,9 +278,9 @@ static void sample_run(run *self, void *const *out, const pxf_sampler *sampler, 
                        size_t done)
 {
     const pxf_packing packing = sampler->packing;
-    void (*sample_inside[PXF_LANE_COUNT])(run *, const pxf_sampler *, int32_t);
-    SET_LANES(sample_inside, sample_inside);
-    sample_inside[sampler->lane](self, sampler, row);
+    void (*sample_inside[PXF_ELEMENT_COUNT])(run *, const pxf_sampler *, int32_t);
+    SET_ELEMENTS(sample_inside, sample_inside);
+    sample_inside[sampler->element](self, sampler, row);
     for (int32_t c = 0; c < sampler->channels; c++) {
         vf32 *values = self->values[sampler->sample[c]];
         if (!self->all_inside)
