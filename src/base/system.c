@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,12 +29,17 @@ int64_t pxf_process_id(void)
     return getpid();
 }
 
+/* A container's limits are read once: that takes several files, and longer than decoding a small
+ * image. Threads that race to be first all store the same number. */
 int32_t pxf_core_count(void)
 {
 #ifdef __linux__
+    static _Atomic int32_t quota;
+    if (!quota)
+        quota = pxf_quota_cores("", INT32_MAX);
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return pxf_quota_cores("", CPU_COUNT(&allowed));
+        return PXF_MIN(CPU_COUNT(&allowed), quota);
 #endif
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (int32_t)count : 1;
@@ -41,10 +47,13 @@ int32_t pxf_core_count(void)
 
 uint64_t pxf_physical_memory(void)
 {
-    long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
-    return pages > 0 && page_bytes > 0
-               ? pxf_quota_memory("", (uint64_t)pages * (uint64_t)page_bytes)
-               : 0;
+    static _Atomic uint64_t bytes;
+    if (!bytes) {
+        long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
+        if (pages > 0 && page_bytes > 0)
+            bytes = pxf_quota_memory("", (uint64_t)pages * (uint64_t)page_bytes);
+    }
+    return bytes;
 }
 
 bool pxf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
@@ -148,12 +157,12 @@ static void own_folder(char folder[PATH_MAX])
     *(slash ? slash : folder) = '\0';
 }
 
-pxf_status pxf_module_open(const char *name, const char *entry, const char *advice, void *function,
-                           pxf_error *error)
+/* `chosen` is the only folder to look in, or NULL. */
+static pxf_status load_module(const char *chosen, const char *name, const char *entry,
+                              const char *advice, void *function, pxf_error *error)
 {
     char own[PATH_MAX];
     own_folder(own);
-    const char *chosen = getenv("PIXFUSE_MODULES");
     const char *places[][2] = {{own, "/pixfuse-modules"},
                                {own, "/" PXF_MODULES_FROM_PROGRAMS},
                                {PXF_MODULES_INSTALLED, ""}};
@@ -171,4 +180,43 @@ pxf_status pxf_module_open(const char *name, const char *entry, const char *advi
     }
     return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "the %s module is not installed: %s", name,
                     advice);
+}
+
+/* Entries that were found, so that each further file of a module's format need not take the
+ * dynamic loader's global lock. The list only grows, as modules stay loaded. */
+typedef struct known_entry {
+    struct known_entry *next;
+    void (*function)(void);
+    char key[];
+} known_entry;
+
+static _Atomic(known_entry *) known_entries;
+
+static void remember_entry(const char *key, const void *function)
+{
+    size_t key_size = strlen(key) + 1;
+    known_entry *known = malloc(sizeof *known + key_size);
+    if (!known)
+        return;
+    memcpy((void *)&known->function, function, sizeof known->function);
+    memcpy(known->key, key, key_size);
+    known->next = known_entries;
+    while (!atomic_compare_exchange_weak(&known_entries, &known->next, known))
+        continue;
+}
+
+pxf_status pxf_module_open(const char *name, const char *entry, const char *advice, void *function,
+                           pxf_error *error)
+{
+    const char *chosen = getenv("PIXFUSE_MODULES");
+    char key[PATH_MAX];
+    snprintf(key, sizeof key, "%s %s%s%s", name, entry, chosen ? " " : "", chosen ? chosen : "");
+    for (const known_entry *known = known_entries; known; known = known->next)
+        if (strcmp(known->key, key) == 0) {
+            memcpy(function, (const void *)&known->function, sizeof known->function);
+            return PXF_OK;
+        }
+    PXF_TRY(load_module(chosen, name, entry, advice, function, error));
+    remember_entry(key, function);
+    return PXF_OK;
 }
