@@ -3,6 +3,7 @@
 #include "formats/codec.h"
 #include "formats/cursor.h"
 
+#include <assert.h>
 #include <string.h>
 
 #if PXF_HAVE_PNG
@@ -159,11 +160,12 @@ pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_er
 pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape)
 {
     static const pxf_type nearest[][3] = {
-        [PXF_U8] = {PXF_U8, PXF_U16, PXF_F32},
-        [PXF_U16] = {PXF_U16, PXF_F32, PXF_U8},
-        [PXF_F32] = {PXF_F32, PXF_U16, PXF_U8},
-        [PXF_U10] = {PXF_U16, PXF_F32, PXF_U8},
+        [PXF_U8] = {PXF_U8, PXF_U16, PXF_F32},  [PXF_U16] = {PXF_U16, PXF_F32, PXF_U8},
+        [PXF_F32] = {PXF_F32, PXF_U16, PXF_U8}, [PXF_U10] = {PXF_U16, PXF_F32, PXF_U8},
+        [PXF_F16] = {PXF_F32, PXF_U16, PXF_U8}, [PXF_BF16] = {PXF_F32, PXF_U16, PXF_U8},
+        [PXF_I16] = {PXF_U16, PXF_F32, PXF_U8},
     };
+    assert((size_t)shape->type < PXF_COUNT(nearest));
     const pxf_type *type = nearest[shape->type];
     while (!(format->types & 1 << *type))
         type++;

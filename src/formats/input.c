@@ -44,7 +44,8 @@ static bool measure(pxf_input *input)
         errno = EISDIR;
         return false;
     }
-    pxf_file_widen_pipe(input->file);
+    if (S_ISFIFO(status.st_mode))
+        pxf_file_widen_pipe(input->file);
     input->origin = S_ISREG(status.st_mode) ? lseek(input->file, 0, SEEK_CUR) : -1;
     input->size = input->origin < 0 ? -1 : PXF_MAX(status.st_size - input->origin, 0);
     return true;

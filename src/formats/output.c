@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "formats/files.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -20,6 +21,9 @@ struct pxf_output {
     int stream; /* the pipe or device, or -1 */
     int cause;  /* errno of the first failure */
     int64_t position, size;
+    bool in_memory;
+    uint8_t *memory; /* `capacity` bytes, of which the first `stored` are set */
+    size_t stored, capacity;
     size_t held; /* buffered bytes, which end at `position` */
     char target[PATH_MAX];
     char draft[PATH_MAX + 32]; /* empty while the draft has no name */
@@ -32,6 +36,8 @@ static pxf_status check(pxf_output *output, bool succeeded, pxf_error *error)
         output->cause = errno ? errno : EIO;
     if (!output->cause)
         return PXF_OK;
+    if (output->in_memory && output->cause == ENOMEM)
+        return pxf_fail_memory(error, "the encoded bytes");
     return pxf_fail(error, PXF_ERROR_IO, "%s: cannot write: %s", output->name,
                     strerror(output->cause));
 }
@@ -152,16 +158,43 @@ static bool open_path(pxf_output *output, const char *path)
     return true;
 }
 
+static pxf_output *create(const char *name)
+{
+    pxf_output *output = calloc(1, sizeof *output);
+    if (!output || !(output->name = strdup(name))) {
+        free(output);
+        return NULL;
+    }
+    output->file = output->stream = -1;
+    return output;
+}
+
+pxf_status pxf_output_open_memory(const char *name, pxf_output **output, pxf_error *error)
+{
+    *output = create(name);
+    if (!*output)
+        return pxf_fail_memory(error, name);
+    (*output)->in_memory = true;
+    return PXF_OK;
+}
+
+void *pxf_output_take_memory(pxf_output *output)
+{
+    assert(output->in_memory && output->stored == (size_t)output->size);
+    void *fitted = realloc(output->memory, PXF_MAX(output->stored, 1));
+    void *taken = fitted ? fitted : output->memory;
+    output->memory = NULL;
+    output->stored = output->capacity = 0;
+    return taken;
+}
+
 pxf_status pxf_output_open(const char *path, pxf_output **opened, pxf_error *error)
 {
     bool standard = strcmp(path, "-") == 0;
-    pxf_output *output = calloc(1, sizeof *output);
+    pxf_output *output = create(standard ? "standard output" : path);
     *opened = NULL;
-    if (!output || !(output->name = strdup(standard ? "standard output" : path))) {
-        free(output);
+    if (!output)
         return pxf_fail_memory(error, path);
-    }
-    output->file = -1;
     output->stream = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
     pxf_status status =
         check(output, standard ? output->stream >= 0 : open_path(output, path), error);
@@ -182,21 +215,45 @@ const char *pxf_output_name(const pxf_output *output)
 
 bool pxf_output_seekable(const pxf_output *output)
 {
-    return output->file >= 0;
+    return output->in_memory || output->file >= 0;
 }
 
 pxf_status pxf_output_make_seekable(pxf_output *output, pxf_error *error)
 {
-    if (output->file < 0 && (output->file = pxf_file_scratch()) < 0)
+    if (!pxf_output_seekable(output) && (output->file = pxf_file_scratch()) < 0)
         return pxf_fail(error, PXF_ERROR_IO, "%s: cannot make a temporary file: %s", output->name,
                         strerror(errno));
     return PXF_OK;
 }
 
-static bool put(const pxf_output *output, int64_t position, const void *bytes, size_t size)
+/* A gap before `position` reads as zeros, as it would in a file. */
+static bool put_in_memory(pxf_output *output, size_t position, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return true;
+    if (position + size > output->capacity) {
+        size_t capacity = PXF_MAX(position + size, 2 * output->capacity);
+        uint8_t *grown = realloc(output->memory, capacity);
+        if (!grown) {
+            errno = ENOMEM;
+            return false;
+        }
+        output->memory = grown;
+        output->capacity = capacity;
+    }
+    if (position > output->stored)
+        memset(output->memory + output->stored, 0, position - output->stored);
+    memcpy(output->memory + position, bytes, size);
+    output->stored = PXF_MAX(output->stored, position + size);
+    return true;
+}
+
+static bool put(pxf_output *output, int64_t position, const void *bytes, size_t size)
 {
     if (output->cause)
         return false;
+    if (output->in_memory)
+        return put_in_memory(output, (size_t)position, bytes, size);
     return output->file >= 0 ? pxf_file_put(output->file, position, bytes, size)
                              : pxf_file_put(output->stream, PXF_FILE_HERE, bytes, size);
 }
@@ -230,7 +287,7 @@ pxf_status pxf_output_seek(pxf_output *output, int64_t position, pxf_error *erro
         return PXF_OK;
     PXF_TRY(pxf_output_flush(output, error));
     errno = ESPIPE;
-    PXF_TRY(check(output, output->file >= 0 && position >= 0, error));
+    PXF_TRY(check(output, pxf_output_seekable(output) && position >= 0, error));
     output->position = position;
     return PXF_OK;
 }
@@ -238,6 +295,7 @@ pxf_status pxf_output_seek(pxf_output *output, int64_t position, pxf_error *erro
 pxf_status pxf_output_read_at(pxf_output *output, int64_t position, void *bytes, size_t size,
                               size_t *got, pxf_error *error)
 {
+    assert(!output->in_memory);
     *got = 0;
     PXF_TRY(pxf_output_flush(output, error));
     for (ssize_t count = 1; *got < size && count > 0; *got += (size_t)count) {
@@ -286,7 +344,7 @@ static bool publish(pxf_output *output)
 pxf_status pxf_output_commit(pxf_output *output, pxf_error *error)
 {
     PXF_TRY(pxf_output_flush(output, error));
-    return check(output, publish(output), error);
+    return check(output, output->in_memory || publish(output), error);
 }
 
 pxf_status pxf_output_commit_as(pxf_output *output, const char *path, pxf_error *error)
@@ -303,6 +361,7 @@ void pxf_output_close(pxf_output *output)
     close_file(&output->stream);
     if (output->draft[0])
         unlink(output->draft);
+    free(output->memory);
     free(output->name);
     free(output);
 }

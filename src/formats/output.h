@@ -1,7 +1,8 @@
 /* A file that appears whole or not at all. Until the commit the bytes go to a file without a name
  * (or a hidden one, where the file system has no such thing), so that a failure or a kill harms
  * nothing. A replaced file keeps its permissions, and a symbolic link keeps pointing at it. Pipes,
- * devices and "-" are written directly. One thread at a time. Messages name the file.
+ * devices and "-" are written directly. An output may also be a block of memory. One thread at a
+ * time. Messages name the file.
  *
  * Modules get this and input.h by linking the target pixfuse_streams. */
 #ifndef PXF_FORMATS_OUTPUT_H
@@ -13,6 +14,12 @@ typedef struct pxf_output pxf_output;
 
 /* The folder must exist. */
 pxf_status pxf_output_open(const char *path, pxf_output **output, pxf_error *error);
+
+/* A seekable output that grows in memory. `name` is for messages. */
+pxf_status pxf_output_open_memory(const char *name, pxf_output **output, pxf_error *error);
+
+/* After the commit of such an output: hands over its pxf_output_size bytes, for free(). */
+void *pxf_output_take_memory(pxf_output *output);
 
 /* For messages: the path, or "standard output". */
 const char *pxf_output_name(const pxf_output *output);
@@ -28,7 +35,7 @@ pxf_status pxf_output_make_seekable(pxf_output *output, pxf_error *error);
 pxf_status pxf_output_write(pxf_output *output, const void *bytes, size_t size, pxf_error *error);
 pxf_status pxf_output_flush(pxf_output *output, pxf_error *error);
 
-/* For seekable outputs. Reading back gives fewer bytes only at the end. */
+/* For seekable outputs. Reading back is for files, and gives fewer bytes only at the end. */
 pxf_status pxf_output_seek(pxf_output *output, int64_t position, pxf_error *error);
 pxf_status pxf_output_read_at(pxf_output *output, int64_t position, void *bytes, size_t size,
                               size_t *got, pxf_error *error);

@@ -1,77 +1,9 @@
-/* One input to one output: chooses between an image job and a video job, and runs the former. */
-#include "job/stream.h"
+/* One input to one output: chooses between an image job and a video job. */
 #include "job/video_job.h"
+#include "job/write.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
-{
-    const pxf_io_options *settings = route->settings;
-    pxf_job_source *source = route->source;
-    pxf_writer_options options = {.quality = settings->quality,
-                                  .budget = &source->budget,
-                                  .pool = source->pool,
-                                  .log = &settings->log};
-    if (source->reader && !settings->strip)
-        options.metadata = &pxf_reader_info(source->reader)->metadata;
-    pxf_writer *writer;
-    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, &writer, error));
-    pxf_bands bands = {0};
-    pxf_status status = pxf_bands_plan(route, pxf_writer_batch_rows(writer), &bands, error);
-    if (status == PXF_OK)
-        status = pxf_stream_run(route, &bands, writer, error);
-    free(bands.spans);
-    pxf_writer_close(writer);
-    return status;
-}
-
-static pxf_status run_image(pxf_route route, pxf_error *error)
-{
-    pxf_output *output = NULL;
-    pxf_status status = pxf_route_plan(&route, error);
-    if (status == PXF_OK)
-        status = pxf_output_open(route.output, &output, error);
-    if (status == PXF_OK) {
-        route.output = pxf_output_name(output);
-        status = encode(&route, output, error);
-    }
-    if (status == PXF_OK)
-        status = pxf_output_commit(output, error);
-    pxf_output_close(output);
-    pxf_route_close(&route);
-    return status;
-}
-
-static pxf_status write_image(pxf_job_source *source, const char *path, const pxf_image *image,
-                              const pxf_io_options *settings, pxf_error *error)
-{
-    pxf_route route = {.source = source, .output = path, .settings = settings};
-    pxf_image resolved;
-    PXF_TRY(pxf_settings_format(settings, path, &route.format, error));
-    PXF_TRY(pxf_image_resolve(image, "image", &resolved, error));
-    PXF_TRY(pxf_source_adopt(source, &resolved, path, settings, error));
-    PXF_TRY(pxf_settings_cpu_chain(settings, "", &route.chain, error));
-    pxf_status status = run_image(route, error);
-    pxf_chain_destroy(route.chain);
-    return status;
-}
-
-pxf_status pxf_image_write(const char *path, const pxf_image *image, const pxf_io_options *options,
-                           pxf_error *error)
-{
-    if (!path || !image || !image->data)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "pxf_image_write needs a path, and an image with pixels in host memory");
-    pxf_io_options settings;
-    PXF_TRY(pxf_settings_read(options, &settings, error));
-    settings.transfer = PXF_TRANSFER_KEEP;
-    pxf_job_source source = {0};
-    pxf_status status = write_image(&source, path, image, &settings, error);
-    pxf_source_close(&source);
-    return status;
-}
 
 static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
 {
@@ -80,7 +12,7 @@ static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
     if (black.width < 1 || black.height < 1)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job with no input needs a width and height");
     PXF_TRY(pxf_source_adopt(route->source, &black, route->output, settings, error));
-    return run_image(*route, error);
+    return pxf_route_write(*route, error);
 }
 
 static bool same_file(const char *input, const char *output)
@@ -121,7 +53,7 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
     PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
     PXF_TRY(spare_other_pages(route, path, error));
     pxf_source_mention_pages(route->source, settings);
-    return run_image(*route, error);
+    return pxf_route_write(*route, error);
 }
 
 pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_file_kind *kind,
@@ -136,7 +68,7 @@ pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_
     if (pxf_container_find(output, settings.format))
         return PXF_OK;
     const pxf_format *format;
-    return pxf_settings_format(&settings, output, &format, error);
+    return pxf_settings_format(&settings, output, true, &format, error);
 }
 
 pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
@@ -154,7 +86,7 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
         return pxf_video_job_run(chain, input, NULL, output, &settings, error);
     pxf_job_source source = {0};
     pxf_route route = {.source = &source, .output = output, .settings = &settings, .chain = chain};
-    PXF_TRY(pxf_settings_format(&settings, output, &route.format, error));
+    PXF_TRY(pxf_settings_format(&settings, output, true, &route.format, error));
     pxf_status status =
         input ? start_from_file(&route, input, error) : start_from_black(&route, error);
     pxf_source_close(&source);

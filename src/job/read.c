@@ -1,4 +1,4 @@
-/* Describing a file, and reading a whole image. */
+/* Describing a file, and reading a whole image, from a path or from memory. */
 #include "job/source.h"
 
 #include <stdio.h>
@@ -24,10 +24,28 @@ static void summarise(const pxf_job_source *source, pxf_file_summary *summary)
     snprintf(summary->format, sizeof summary->format, "%s", info->format->name);
 }
 
-static pxf_status describe(pxf_job_source *source, const char *path, const pxf_io_options *settings,
-                           pxf_file_summary *summary, pxf_error *error)
+/* A file's path, or if that is NULL its bytes. */
+typedef struct origin {
+    const char *path;
+    const void *bytes;
+    size_t size;
+} origin;
+
+static pxf_status open_origin(pxf_job_source *source, origin from, pxf_file_kind *kind,
+                              pxf_error *error)
 {
-    PXF_TRY(pxf_source_open(source, path, &summary->kind, error));
+    return from.path ? pxf_source_open(source, from.path, kind, error)
+                     : pxf_source_open_memory(source, from.bytes, from.size, kind, error);
+}
+
+static pxf_status read_summary(pxf_job_source *source, origin from, const pxf_io_options *settings,
+                               pxf_file_summary *summary, pxf_error *error)
+{
+    bool regular;
+    if (from.path)
+        PXF_TRY(pxf_source_classify_name(from.path, &summary->kind, &regular, error));
+    if (summary->kind == PXF_FILE_UNKNOWN)
+        PXF_TRY(open_origin(source, from, &summary->kind, error));
     if (summary->kind != PXF_FILE_IMAGE)
         return PXF_OK;
     PXF_TRY(pxf_source_start(source, settings, false, error));
@@ -35,21 +53,32 @@ static pxf_status describe(pxf_job_source *source, const char *path, const pxf_i
     return PXF_OK;
 }
 
-pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
-                             pxf_file_summary *summary, pxf_error *error)
+static pxf_status describe(origin from, const pxf_io_options *options, pxf_file_summary *summary,
+                           pxf_error *error)
 {
-    if (!summary)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_describe needs a result");
     *summary = (pxf_file_summary){0};
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
-    PXF_TRY(pxf_file_classify(path, &summary->kind, error));
-    if (summary->kind != PXF_FILE_IMAGE && summary->kind != PXF_FILE_UNKNOWN)
-        return PXF_OK;
     pxf_job_source source = {0};
-    pxf_status status = describe(&source, path, &settings, summary, error);
+    pxf_status status = read_summary(&source, from, &settings, summary, error);
     pxf_source_close(&source);
     return status;
+}
+
+pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
+                             pxf_file_summary *summary, pxf_error *error)
+{
+    if (!path || !summary)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_describe needs a path and a result");
+    return describe((origin){.path = path}, options, summary, error);
+}
+
+pxf_status pxf_bytes_describe(const void *bytes, size_t size, const pxf_io_options *options,
+                              pxf_file_summary *summary, pxf_error *error)
+{
+    if ((!bytes && size) || !summary)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_bytes_describe needs bytes and a result");
+    return describe((origin){.bytes = bytes, .size = size}, options, summary, error);
 }
 
 static pxf_status create_pixels(const pxf_job_source *source, pxf_image *image, pxf_error *error)
@@ -97,11 +126,11 @@ static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_option
     return status;
 }
 
-static pxf_status read_image(pxf_job_source *source, const char *path,
-                             const pxf_io_options *settings, pxf_image *image, pxf_error *error)
+static pxf_status read_pixels(pxf_job_source *source, origin from, const pxf_io_options *settings,
+                              pxf_image *image, pxf_error *error)
 {
     pxf_file_kind kind;
-    PXF_TRY(pxf_source_open(source, path, &kind, error));
+    PXF_TRY(open_origin(source, from, &kind, error));
     if (kind == PXF_FILE_VIDEO)
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not an image", source->name);
     PXF_TRY(pxf_source_start(source, settings, settings->strip, error));
@@ -110,20 +139,34 @@ static pxf_status read_image(pxf_job_source *source, const char *path,
     return source->orientation > 1 ? turn_upright(source, settings, image, error) : PXF_OK;
 }
 
-pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
-                          pxf_file_summary *summary, pxf_error *error)
+static pxf_status read_image(origin from, const pxf_io_options *options, pxf_image *image,
+                             pxf_file_summary *summary, pxf_error *error)
 {
-    if (!path || !image)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_image_read needs a path and an image");
     *image = (pxf_image){0};
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     pxf_job_source source = {0};
-    pxf_status status = read_image(&source, path, &settings, image, error);
+    pxf_status status = read_pixels(&source, from, &settings, image, error);
     if (status != PXF_OK)
         pxf_image_destroy(image);
     else if (summary)
         summarise(&source, summary);
     pxf_source_close(&source);
     return status;
+}
+
+pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
+                          pxf_file_summary *summary, pxf_error *error)
+{
+    if (!path || !image)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_image_read needs a path and an image");
+    return read_image((origin){.path = path}, options, image, summary, error);
+}
+
+pxf_status pxf_image_decode(const void *bytes, size_t size, const pxf_io_options *options,
+                            pxf_image *image, pxf_file_summary *summary, pxf_error *error)
+{
+    if ((!bytes && size) || !image)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_image_decode needs bytes and an image");
+    return read_image((origin){.bytes = bytes, .size = size}, options, image, summary, error);
 }

@@ -42,13 +42,14 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
     return PXF_OK;
 }
 
-static pxf_status fail_format(const char *output, const char *name, pxf_error *error)
+static pxf_status fail_format(const char *output, const char *name, bool or_video, pxf_error *error)
 {
     pxf_text known = {0};
     const pxf_format *format;
     for (int32_t i = 0; (format = pxf_format_at(i)); i++)
-        pxf_text_printf(&known, "%s, ", format->name);
-    pxf_text_add(&known, "and video such as mp4, mkv and y4m");
+        pxf_text_printf(&known, "%s%s", i ? ", " : "", format->name);
+    if (or_video)
+        pxf_text_add(&known, ", and video such as mp4, mkv and y4m");
     if (name)
         pxf_error_set(error, PXF_ERROR_ARGUMENT, "unknown format '%s'; there are %s", name,
                       pxf_text_string(&known));
@@ -76,12 +77,12 @@ static pxf_status check_depth(const pxf_format *format, pxf_depth depth, const c
     return PXF_ERROR_ARGUMENT;
 }
 
-pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output,
+pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output, bool or_video,
                                const pxf_format **format, pxf_error *error)
 {
     *format = settings->format ? pxf_format_named(settings->format) : pxf_format_of_path(output);
     if (!*format)
-        return fail_format(output, settings->format, error);
+        return fail_format(output, settings->format, or_video, error);
     if (settings->codec || (settings->encoder_options && settings->encoder_options[0]))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "%s: --codec and --encoder-option are for video, not for %s", output,

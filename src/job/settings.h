@@ -9,8 +9,9 @@
 pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settings,
                              pxf_error *error);
 
-/* The image format that `output` is to have. Fails if there is none, or it lacks the depth. */
-pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output,
+/* The image format that `output` is to have. Fails if there is none, or it lacks the depth.
+ * `or_video` says that the caller could write video too, so that messages may offer it. */
+pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output, bool or_video,
                                const pxf_format **format, pxf_error *error);
 
 /* The sample type that the depth asks for, else `otherwise`. */

@@ -32,10 +32,10 @@ static pxf_file_kind video_kind(const char *path, const uint8_t *head, size_t le
                                       : PXF_FILE_VIDEO;
 }
 
-pxf_status pxf_source_open(pxf_job_source *source, const char *path, pxf_file_kind *kind,
-                           pxf_error *error)
+/* By the input's first bytes, and failing that by `path`, which may be empty. */
+static pxf_status judge(pxf_job_source *source, const char *path, pxf_file_kind *kind,
+                        pxf_error *error)
 {
-    PXF_TRY(pxf_input_open(path, &source->input, error));
     source->name = pxf_input_name(source->input);
     const pxf_format *format = NULL;
     PXF_TRY(pxf_format_detect(source->input, &format, error));
@@ -58,9 +58,25 @@ pxf_status pxf_source_open(pxf_job_source *source, const char *path, pxf_file_ki
     return PXF_OK;
 }
 
+pxf_status pxf_source_open(pxf_job_source *source, const char *path, pxf_file_kind *kind,
+                           pxf_error *error)
+{
+    PXF_TRY(pxf_input_open(path, &source->input, error));
+    return judge(source, path, kind, error);
+}
+
+pxf_status pxf_source_open_memory(pxf_job_source *source, const void *bytes, size_t size,
+                                  pxf_file_kind *kind, pxf_error *error)
+{
+    PXF_TRY(pxf_input_open_memory(bytes, size, PXF_NAME_IN_MEMORY, &source->input, error));
+    return judge(source, "", kind, error);
+}
+
 static pxf_status provide(pxf_job_source *source, const pxf_io_options *settings, pxf_error *error)
 {
     source->budget.limit = settings->max_memory;
+    if (settings->threads == 1)
+        return PXF_OK;
     source->pool = pxf_pool_create(settings->threads);
     return source->pool ? PXF_OK : pxf_fail_memory(error, source->name);
 }
@@ -143,11 +159,11 @@ pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape)
     return turned;
 }
 
-pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *error)
+pxf_status pxf_source_classify_name(const char *path, pxf_file_kind *kind, bool *regular,
+                                    pxf_error *error)
 {
-    if (!path || !kind)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_classify needs a path and a result");
     *kind = PXF_FILE_UNKNOWN;
+    *regular = false;
     struct stat found;
     if (strcmp(path, "-") == 0)
         return PXF_OK;
@@ -159,11 +175,20 @@ pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *e
         *kind = video_kind(path, NULL, 0);
         return PXF_OK;
     }
-    if (!S_ISREG(found.st_mode)) {
-        if (S_ISCHR(found.st_mode) && video_kind(path, NULL, 0) == PXF_FILE_CAMERA)
-            *kind = PXF_FILE_CAMERA;
+    *regular = S_ISREG(found.st_mode);
+    if (S_ISCHR(found.st_mode) && video_kind(path, NULL, 0) == PXF_FILE_CAMERA)
+        *kind = PXF_FILE_CAMERA;
+    return PXF_OK;
+}
+
+pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *error)
+{
+    if (!path || !kind)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_classify needs a path and a result");
+    bool regular;
+    PXF_TRY(pxf_source_classify_name(path, kind, &regular, error));
+    if (!regular)
         return PXF_OK;
-    }
     pxf_job_source source = {0};
     pxf_status status = pxf_source_open(&source, path, kind, error);
     pxf_source_close(&source);

@@ -4,13 +4,16 @@
 
 #include "job/settings.h"
 
+/* What messages call a file that has no path. */
+#define PXF_NAME_IN_MEMORY "the file in memory"
+
 /* Start from zero, and close it whatever happens. */
 typedef struct pxf_job_source {
     const char *name;
     pxf_image image; /* the stored shape; with pixels only if they are in memory */
     pxf_input *input;
     pxf_reader *reader; /* NULL for memory, and for black */
-    pxf_pool *pool;     /* for the codecs at both ends */
+    pxf_pool *pool;     /* for the codecs at both ends; NULL with one thread */
     pxf_budget budget;  /* for them, the bands and the chain */
     int32_t orientation;
     bool linear;
@@ -19,6 +22,14 @@ typedef struct pxf_job_source {
 /* Opens the input and judges it, taking no bytes. */
 pxf_status pxf_source_open(pxf_job_source *source, const char *path, pxf_file_kind *kind,
                            pxf_error *error);
+
+/* The same for a file in memory, whose bytes outlive the source. */
+pxf_status pxf_source_open_memory(pxf_job_source *source, const void *bytes, size_t size,
+                                  pxf_file_kind *kind, pxf_error *error);
+
+/* The part of pxf_file_classify that opens nothing. A `regular` file is still to be judged. */
+pxf_status pxf_source_classify_name(const char *path, pxf_file_kind *kind, bool *regular,
+                                    pxf_error *error);
 
 /* Reads the header of an opened source; `settings` outlive it. */
 pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settings, bool to_srgb,

@@ -1,5 +1,5 @@
 pkg_check_modules(JOB_LCMS QUIET IMPORTED_TARGET lcms2)
-set(programs files stream)
+set(programs files memory stream)
 if(JOB_LCMS_FOUND)
   list(APPEND programs profiles)
 endif()

@@ -1,0 +1,109 @@
+#include "job/write.h"
+
+#include "job/stream.h"
+
+#include <stdlib.h>
+
+typedef struct encoded_file {
+    void *bytes;
+    size_t size;
+} encoded_file;
+
+static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+{
+    const pxf_io_options *settings = route->settings;
+    pxf_job_source *source = route->source;
+    pxf_writer_options options = {.quality = settings->quality,
+                                  .budget = &source->budget,
+                                  .pool = source->pool,
+                                  .log = &settings->log};
+    if (source->reader && !settings->strip)
+        options.metadata = &pxf_reader_info(source->reader)->metadata;
+    pxf_writer *writer;
+    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, &writer, error));
+    pxf_bands bands = {0};
+    pxf_status status = pxf_bands_plan(route, pxf_writer_batch_rows(writer), &bands, error);
+    if (status == PXF_OK)
+        status = pxf_stream_run(route, &bands, writer, error);
+    free(bands.spans);
+    pxf_writer_close(writer);
+    return status;
+}
+
+/* Into `encoded`, or if that is NULL to the route's path. */
+static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error *error)
+{
+    pxf_output *output = NULL;
+    pxf_status status = pxf_route_plan(&route, error);
+    if (status == PXF_OK)
+        status = encoded ? pxf_output_open_memory(route.output, &output, error)
+                         : pxf_output_open(route.output, &output, error);
+    if (status == PXF_OK) {
+        route.output = pxf_output_name(output);
+        status = encode(&route, output, error);
+    }
+    if (status == PXF_OK)
+        status = pxf_output_commit(output, error);
+    if (status == PXF_OK && encoded) {
+        encoded->size = (size_t)pxf_output_size(output);
+        encoded->bytes = pxf_output_take_memory(output);
+    }
+    pxf_output_close(output);
+    pxf_route_close(&route);
+    return status;
+}
+
+pxf_status pxf_route_write(pxf_route route, pxf_error *error)
+{
+    return write_route(route, NULL, error);
+}
+
+static pxf_status write_image(const char *output, const pxf_image *image,
+                              const pxf_io_options *options, encoded_file *encoded,
+                              pxf_error *error)
+{
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    settings.transfer = PXF_TRANSFER_KEEP;
+    if (encoded && !settings.format)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "encoding needs a format, such as \"png\"");
+    pxf_job_source source = {0};
+    pxf_route route = {.source = &source, .output = output, .settings = &settings};
+    pxf_image resolved;
+    PXF_TRY(pxf_settings_format(&settings, output, false, &route.format, error));
+    PXF_TRY(pxf_image_resolve(image, "image", &resolved, error));
+    if (resolved.layout == PXF_BANDS)
+        return pxf_fail(
+            error, PXF_ERROR_ARGUMENT,
+            "%s: an image file holds gray or colour, not bands; write each band as gray", output);
+    pxf_status status = pxf_source_adopt(&source, &resolved, output, &settings, error);
+    if (status == PXF_OK)
+        status = pxf_settings_cpu_chain(&settings, "", &route.chain, error);
+    if (status == PXF_OK)
+        status = write_route(route, encoded, error);
+    pxf_chain_destroy(route.chain);
+    pxf_source_close(&source);
+    return status;
+}
+
+pxf_status pxf_image_write(const char *path, const pxf_image *image, const pxf_io_options *options,
+                           pxf_error *error)
+{
+    if (!path || !image || !image->data)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "pxf_image_write needs a path, and an image with pixels in host memory");
+    return write_image(path, image, options, NULL, error);
+}
+
+pxf_status pxf_image_encode(const pxf_image *image, const pxf_io_options *options, void **bytes,
+                            size_t *size, pxf_error *error)
+{
+    if (!image || !image->data || !bytes || !size)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "pxf_image_encode needs an image with pixels in host memory, and a result");
+    encoded_file encoded = {0};
+    pxf_status status = write_image(PXF_NAME_IN_MEMORY, image, options, &encoded, error);
+    *bytes = encoded.bytes;
+    *size = encoded.size;
+    return status;
+}
