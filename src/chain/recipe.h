@@ -2,8 +2,8 @@
 #ifndef PXF_CHAIN_RECIPE_H
 #define PXF_CHAIN_RECIPE_H
 
+#include "base/resolver.h"
 #include "base/text.h"
-#include "filters/resolver.h"
 #include "plan/graph.h"
 
 #include <pixfuse/describe.h>

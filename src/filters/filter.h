@@ -3,7 +3,7 @@
 #ifndef PXF_FILTERS_FILTER_H
 #define PXF_FILTERS_FILTER_H
 
-#include "filters/resolver.h"
+#include "base/resolver.h"
 #include "plan/graph.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef PXF_KERNELS_SOURCE_H
 #define PXF_KERNELS_SOURCE_H
 
-#include "filters/resolver.h"
+#include "base/resolver.h"
 #include "kernels/scan.h"
 
 typedef enum pxf_language { PXF_OPENCL_C, PXF_GLSL, PXF_HLSL } pxf_language;

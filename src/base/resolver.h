@@ -1,6 +1,6 @@
-/* How a filter reaches what lies outside its chain. */
-#ifndef PXF_FILTERS_RESOLVER_H
-#define PXF_FILTERS_RESOLVER_H
+/* How a filter or a user's kernel reaches what lies outside its chain. */
+#ifndef PXF_BASE_RESOLVER_H
+#define PXF_BASE_RESOLVER_H
 
 #include "base/error.h"
 
