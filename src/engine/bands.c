@@ -21,8 +21,10 @@ typedef struct footprint {
 
 static pxf_gpu *first_gpu(const pxf_runner *runner)
 {
-    return runner->gpus[PXF_API_OPENCL] ? runner->gpus[PXF_API_OPENCL]
-                                        : runner->gpus[PXF_API_OPENGL];
+    for (int32_t api = PXF_FIRST_GPU_API; api < PXF_API_COUNT; api++)
+        if (runner->gpus[api])
+            return runner->gpus[api];
+    return NULL;
 }
 
 /* Nothing for what the caller holds where it is used. */
@@ -126,14 +128,15 @@ static pxf_status fit_bands(banding *bands, pxf_error *error)
     return PXF_OK;
 }
 
-/* OpenGL has one stream of commands, and a software device no bus. */
+/* Overlap needs queues that run side by side, and a bus to hide, which a software device lacks. */
 static void plan_overlap(banding *bands)
 {
     const pxf_runner *runner = bands->runner;
     const pxf_request *request = bands->request;
-    const pxf_gpu *gpu = runner->gpus[PXF_API_OPENCL];
-    if (!gpu || pxf_gpu_describe(gpu)->software || runner->plan->whole_step ||
-        !request->input.data || !request->output.data || request->options.time_passes)
+    const pxf_gpu *gpu = first_gpu(runner);
+    if (!gpu || !pxf_gpu_api(gpu)->concurrent_queues || pxf_gpu_describe(gpu)->software ||
+        runner->plan->whole_step || !request->input.data || !request->output.data ||
+        request->options.time_passes)
         return;
     size_t bytes = pxf_image_bytes(&request->input) + pxf_image_bytes(&request->output);
     int32_t count = (int32_t)PXF_MIN(bytes / OVERLAP_BAND_BYTES, MOST_OVERLAP_BANDS);

@@ -17,7 +17,7 @@ static void announce(pxf_device *device, const pxf_gpu *gpu, const char *why)
 
 static pxf_gpu *find_hardware(pxf_device *device)
 {
-    for (int32_t api = PXF_API_OPENCL; !device->searched && api < PXF_API_COUNT; api++) {
+    for (int32_t api = PXF_FIRST_GPU_API; !device->searched && api < PXF_API_COUNT; api++) {
         pxf_gpu *gpu;
         if (pxf_device_gpu(device, (pxf_api)api, &gpu, NULL) == PXF_OK &&
             !pxf_gpu_describe(gpu)->software) {

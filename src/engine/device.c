@@ -7,8 +7,6 @@
 
 enum { MOST_THREADS = 1024 };
 
-static const char *const API_NAMES[PXF_API_COUNT] = {"auto", "cpu", "opencl", "opengl"};
-
 static void describe_cpu(const pxf_cpu *cpu, int32_t threads, pxf_device_info *info)
 {
     *info = (pxf_device_info){
@@ -51,23 +49,37 @@ void pxf_device_attach(pxf_device *device, pxf_gpu *gpu)
     device->gpus[device->info.api] = gpu;
 }
 
+static pxf_status fail_unknown(const char *name, pxf_error *error)
+{
+    pxf_text known = {0};
+    for (int32_t api = 0; api < PXF_API_COUNT; api++)
+        pxf_text_printf(&known, "%s%s%s",
+                        !api                      ? ""
+                        : api + 1 < PXF_API_COUNT ? ", "
+                                                  : " or ",
+                        pxf_apis[api].id, pxf_api_is_gpu((pxf_api)api) ? "[:N]" : "");
+    pxf_error_set(error, PXF_ERROR_ARGUMENT, "unknown device '%s': use %s", name,
+                  pxf_text_string(&known));
+    pxf_text_free(&known);
+    return PXF_ERROR_ARGUMENT;
+}
+
 static pxf_status parse_name(const char *name, pxf_api *api, int32_t *index, pxf_error *error)
 {
     for (int32_t i = 0; i < PXF_API_COUNT; i++) {
-        size_t length = strlen(API_NAMES[i]);
-        if (strncmp(name, API_NAMES[i], length) != 0)
+        size_t length = strlen(pxf_apis[i].id);
+        if (strncmp(name, pxf_apis[i].id, length) != 0)
             continue;
         const char *rest = name + length;
         size_t digits = rest[0] == ':' ? strspn(rest + 1, "0123456789") : 0;
-        bool numbered = i >= PXF_API_OPENCL && digits > 0 && digits < 9 && !rest[1 + digits];
+        bool numbered = pxf_api_is_gpu((pxf_api)i) && digits > 0 && digits < 9 && !rest[1 + digits];
         if (rest[0] && !numbered)
             continue;
         *api = (pxf_api)i;
         *index = numbered ? (int32_t)strtol(rest + 1, NULL, 10) : 0;
         return PXF_OK;
     }
-    return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                    "unknown device '%s': use auto, cpu, opencl[:N] or opengl[:N]", name);
+    return fail_unknown(name, error);
 }
 
 pxf_status pxf_device_open(const char *name, const pxf_device_options *options, pxf_device **device,
@@ -87,7 +99,7 @@ pxf_status pxf_device_open(const char *name, const pxf_device_options *options, 
         made->info = (pxf_device_info){
             .id = "auto", .name = "chosen for each run", .units = made->info.units};
         made->gpu_likely = pxf_gpu_likely();
-    } else if (api != PXF_API_CPU) {
+    } else if (pxf_api_is_gpu(api)) {
         pxf_gpu *gpu;
         pxf_status status = pxf_gpu_open(api, index, made->pool, &made->options.log, &gpu, error);
         if (status != PXF_OK) {
@@ -127,13 +139,23 @@ const pxf_device_info *pxf_device_describe(const pxf_device *device)
     return device ? &device->info : NULL;
 }
 
+static uint64_t sum_over_gpus(const pxf_device *device, uint64_t (*count)(const pxf_gpu *))
+{
+    uint64_t sum = 0;
+    for (int32_t api = PXF_FIRST_GPU_API; device && api < PXF_API_COUNT; api++)
+        if (device->gpus[api])
+            sum += count(device->gpus[api]);
+    return sum;
+}
+
 uint64_t pxf_device_compilations(const pxf_device *device)
 {
-    uint64_t count = 0;
-    for (int32_t api = 0; device && api < PXF_API_COUNT; api++)
-        if (device->gpus[api])
-            count += pxf_gpu_compilations(device->gpus[api]);
-    return count;
+    return sum_over_gpus(device, pxf_gpu_compilations);
+}
+
+uint64_t pxf_device_launches(const pxf_device *device)
+{
+    return sum_over_gpus(device, pxf_gpu_launches);
 }
 
 pxf_gpu *pxf_device_named_gpu(const pxf_device *device)
@@ -151,7 +173,7 @@ pxf_status pxf_device_gpu(pxf_device *device, pxf_api api, pxf_gpu **gpu, pxf_er
     if (device->info.api != PXF_API_AUTO && device->info.api != api)
         return pxf_fail(error, PXF_ERROR_DEVICE,
                         "device %s cannot run this kernel: %s and auto can", device->info.id,
-                        API_NAMES[api]);
+                        pxf_apis[api].id);
     pxf_status status = PXF_OK;
     pthread_mutex_lock(&device->lock);
     *gpu = device->gpus[api];
@@ -213,7 +235,7 @@ pxf_status pxf_device_list(pxf_device_info **devices, int32_t *count, pxf_error 
     pxf_cpu_destroy(cpu);
     int32_t length = 1;
     pxf_status status = list ? PXF_OK : pxf_fail_memory(error, "the list of devices");
-    for (int32_t api = PXF_API_OPENCL; status == PXF_OK && api < PXF_API_COUNT; api++)
+    for (int32_t api = PXF_FIRST_GPU_API; status == PXF_OK && api < PXF_API_COUNT; api++)
         status = append_gpus((pxf_api)api, &list, &length, error);
     if (status != PXF_OK) {
         free(list);

@@ -8,8 +8,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { PXF_API_COUNT = PXF_API_OPENGL + 1 };
-
 struct pxf_device {
     atomic_int references;
     pxf_device_info info, cpu_info;

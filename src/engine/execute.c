@@ -1,7 +1,8 @@
 /* Runs a plan's passes over one rectangle, and brings each slot to where its next reader is. */
 #include "base/system.h"
 #include "engine/chain.h"
-#include "engine/storage.h"
+
+#include <assert.h>
 
 typedef struct execution {
     pxf_runner *runner;
@@ -9,102 +10,111 @@ typedef struct execution {
     const pxf_request *request;
     pxf_clock clock;
     pxf_copy output; /* the caller's */
-    pxf_home output_home;
     pxf_error *error;
 } execution;
 
-static pxf_home home_on(const pxf_gpu *gpu, bool texture)
+static const pxf_home HOST = {NULL, PXF_FORM_ROWS};
+
+static pxf_queue *queue_of(const execution *run, const pxf_gpu *gpu)
 {
-    if (!gpu)
-        return PXF_HOME_HOST;
-    bool opencl = pxf_gpu_describe(gpu)->api == PXF_API_OPENCL;
-    return (opencl ? PXF_HOME_OPENCL_BUFFER : PXF_HOME_OPENGL_BUFFER) + texture;
+    return gpu ? run->lane->workspace->queues[pxf_gpu_describe(gpu)->api] : NULL;
 }
 
-static pxf_queue *queue_at(const execution *run, pxf_home home)
+static pxf_home home_on(const execution *run, const pxf_gpu *gpu, bool texture)
 {
-    pxf_api api = home == PXF_HOME_HOST             ? PXF_API_CPU
-                  : home == PXF_HOME_CALLER         ? run->runner->device->info.api
-                  : home <= PXF_HOME_OPENCL_TEXTURE ? PXF_API_OPENCL
-                                                    : PXF_API_OPENGL;
-    return run->lane->workspace->queues[api];
+    return (pxf_home){queue_of(run, gpu), texture ? PXF_FORM_TEXTURE : PXF_FORM_ROWS};
 }
 
-static pxf_home home_of(const execution *run, const pxf_image *image, const pxf_view *view)
+static bool same_home(pxf_home a, pxf_home b)
 {
-    if (!pxf_image_on_gpu(image))
-        return PXF_HOME_HOST;
-    bool texture = pxf_memory_is_texture(view->memory);
-    bool usable = texture ? pxf_rect_contains(view->valid, pxf_image_rect(&view->shape))
-                          : image->storage->laid_out && view->origin_x % PXF_VIEW_ALIGN == 0;
-    return usable ? home_on(pxf_device_named_gpu(run->runner->device), texture) : PXF_HOME_CALLER;
+    return a.queue == b.queue && a.form == b.form;
 }
 
-static pxf_status transfer(const execution *run, const pxf_view *from, pxf_home from_home,
-                           const pxf_view *to, pxf_home to_home, pxf_rect rect)
+/* The caller's `image`, which lies at (x, y) of an image of the shape `whole`. */
+static pxf_copy callers_copy(const execution *run, const pxf_image *image, const pxf_image *whole,
+                             int32_t x, int32_t y)
 {
-    pxf_queue *queue = queue_at(run, to_home == PXF_HOME_HOST ? from_home : to_home);
+    pxf_copy copy = {.home = HOST, .view = pxf_image_view(image, whole, x, y)};
+    if (pxf_image_on_gpu(image))
+        copy.home = (pxf_home){queue_of(run, pxf_device_named_gpu(run->runner->device)),
+                               pxf_image_form(image, &copy.view)};
+    return copy;
+}
+
+static pxf_copy *add_copy(const execution *run, int32_t slot)
+{
+    pxf_copies *copies = &run->lane->copies[slot];
+    assert(copies->count < (int32_t)PXF_COUNT(copies->at));
+    return &copies->at[copies->count++];
+}
+
+static pxf_status transfer(const execution *run, const pxf_copy *from, const pxf_copy *to,
+                           pxf_rect rect)
+{
+    pxf_queue *queue = to->home.queue ? to->home.queue : from->home.queue;
     if (queue)
-        return pxf_queue_copy(queue, from, to, rect, run->error);
-    pxf_view_copy(from, to, rect);
+        return pxf_queue_copy(queue, &from->view, &to->view, rect, run->error);
+    pxf_view_copy(&from->view, &to->view, rect);
     return PXF_OK;
 }
 
-static pxf_status allocate(const execution *run, int32_t slot, pxf_home home)
+static pxf_status allocate(const execution *run, int32_t slot, pxf_home home, pxf_copy **made)
 {
-    pxf_copy *copy = &run->lane->copies[slot][home];
+    pxf_copy *copy = *made = add_copy(run, slot);
     pxf_rect needed = run->lane->needed[slot];
-    bool texture = home == PXF_HOME_OPENCL_TEXTURE || home == PXF_HOME_OPENGL_TEXTURE;
+    copy->home = home;
+    copy->block = NULL;
     /* A pass wants memory to point at even where it reads nothing, as in the border of a pad. */
-    PXF_TRY(pxf_workspace_take(run->lane->workspace, queue_at(run, home), texture,
-                               &run->runner->plan->slots[slot].shape,
-                               pxf_rect_empty(needed) ? (pxf_rect){0, 0, 1, 1} : needed,
-                               &copy->view, &copy->block, run->error));
-    copy->present = true;
-    return PXF_OK;
+    return pxf_workspace_take(run->lane->workspace, home.queue, home.form == PXF_FORM_TEXTURE,
+                              &run->runner->plan->slots[slot].shape,
+                              pxf_rect_empty(needed) ? (pxf_rect){0, 0, 1, 1} : needed, &copy->view,
+                              &copy->block, run->error);
 }
 
-/* The copy that is cheapest to bring to `home`: one on the same GPU, else the host's, else any. */
-static pxf_home nearest_copy(const execution *run, int32_t slot, pxf_home home)
+/* Ranks a copy by the cost of bringing it to `to`: there already, on the same GPU, on the host, on
+ * another GPU. */
+static int32_t distance(pxf_home from, pxf_home to)
 {
-    pxf_home nearest = PXF_HOME_COUNT;
-    for (pxf_home other = PXF_HOME_HOST; other < PXF_HOME_COUNT; other++)
-        if (run->lane->copies[slot][other].present &&
-            (nearest == PXF_HOME_COUNT || queue_at(run, other) == queue_at(run, home)))
-            nearest = other;
+    if (from.queue == to.queue)
+        return from.form != to.form;
+    return from.queue ? 3 : 2;
+}
+
+/* NULL if the slot has no copy yet. */
+static pxf_copy *nearest_copy(const execution *run, int32_t slot, pxf_home home)
+{
+    pxf_copies *copies = &run->lane->copies[slot];
+    pxf_copy *nearest = NULL;
+    for (pxf_copy *copy = copies->at; copy < copies->at + copies->count; copy++)
+        if (!nearest || distance(copy->home, home) < distance(nearest->home, home))
+            nearest = copy;
     return nearest;
 }
 
-static pxf_status bring(const execution *run, int32_t slot, pxf_home home)
+/* Finds or makes the slot's copy at `home`. Pixels go between two GPUs by way of the host. */
+static pxf_status bring(const execution *run, int32_t slot, pxf_home home, pxf_copy **brought)
 {
-    pxf_copy *copies = run->lane->copies[slot];
-    if (copies[home].present)
+    pxf_copy *from = *brought = nearest_copy(run, slot, home);
+    if (from && same_home(from->home, home))
         return PXF_OK;
     if (pxf_rect_empty(run->lane->needed[slot]))
-        return allocate(run, slot, home);
-    pxf_home from = nearest_copy(run, slot, home);
-    pxf_queue *reading = queue_at(run, from), *writing = queue_at(run, home);
-    if (reading && writing && reading != writing) {
-        PXF_TRY(bring(run, slot, PXF_HOME_HOST));
-        from = PXF_HOME_HOST;
-    }
-    PXF_TRY(allocate(run, slot, home));
-    PXF_TRY(
-        transfer(run, &copies[from].view, from, &copies[home].view, home, run->lane->needed[slot]));
+        return allocate(run, slot, home, brought);
+    assert(from);
+    if (from->home.queue && home.queue && from->home.queue != home.queue)
+        PXF_TRY(bring(run, slot, HOST, &from));
+    PXF_TRY(allocate(run, slot, home, brought));
+    PXF_TRY(transfer(run, from, *brought, run->lane->needed[slot]));
     /* Our own host memory is about to be read, or lent again. */
-    if (home == PXF_HOME_HOST || (from == PXF_HOME_HOST && copies[from].block))
-        return pxf_queue_finish(writing ? writing : reading, run->error);
+    if (!home.queue || (!from->home.queue && from->block))
+        return pxf_queue_finish(home.queue ? home.queue : from->home.queue, run->error);
     return PXF_OK;
 }
 
 static void forget(const execution *run, int32_t slot)
 {
-    for (pxf_home home = PXF_HOME_HOST; home < PXF_HOME_COUNT; home++) {
-        pxf_copy *copy = &run->lane->copies[slot][home];
-        pxf_workspace_give_back(copy->block);
-        copy->block = NULL;
-        copy->present = false;
-    }
+    pxf_copies *copies = &run->lane->copies[slot];
+    while (copies->count > 0)
+        pxf_workspace_give_back(copies->at[--copies->count].block);
 }
 
 static void bind_sources(const execution *run)
@@ -120,24 +130,25 @@ static void bind_sources(const execution *run)
             const pxf_operand *operand = &request->operands[source - 1];
             image = operand->resident.storage ? &operand->resident : &operand->image;
         }
-        pxf_view view =
-            pxf_image_view(image, &plan->slots[slot].shape, source ? 0 : request->options.input_x,
-                           source ? 0 : request->options.input_y);
-        run->lane->copies[slot][home_of(run, image, &view)] = (pxf_copy){true, view, NULL};
+        *add_copy(run, slot) = callers_copy(run, image, &plan->slots[slot].shape,
+                                            source ? 0 : request->options.input_x,
+                                            source ? 0 : request->options.input_y);
     }
 }
 
-static pxf_status make_room(const execution *run, int32_t slot, pxf_home home)
+/* Gives a pass the memory for its result: the caller's output where it can, else our own. */
+static pxf_status make_room(const execution *run, int32_t slot, pxf_home home, pxf_copy **room)
 {
     pxf_rect needed = run->lane->needed[slot], valid = run->output.view.valid;
-    /* On a GPU a pass may write all of its buffer, so it gets the caller's only to fill it. */
-    bool in_place = slot == run->runner->plan->output_slot && home == run->output_home &&
+    /* On a GPU a pass may write all of its view, so it gets the caller's only to fill it. */
+    bool in_place = slot == run->runner->plan->output_slot && same_home(home, run->output.home) &&
                     pxf_rect_contains(valid, needed) &&
-                    (home == PXF_HOME_HOST || pxf_rect_contains(needed, valid));
+                    (!home.queue || pxf_rect_contains(needed, valid));
     if (!in_place)
-        return allocate(run, slot, home);
-    run->lane->copies[slot][home] = run->output;
-    run->lane->copies[slot][home].view.valid = needed;
+        return allocate(run, slot, home, room);
+    *room = add_copy(run, slot);
+    **room = run->output;
+    (*room)->view.valid = needed;
     return PXF_OK;
 }
 
@@ -146,30 +157,30 @@ static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const 
     const pxf_stage *sink = pxf_pass_sink(pass);
     const pxf_foreign *foreign = sink->primitive.foreign;
     pxf_view inputs[PXF_MAX_FOREIGN_INPUTS];
+    pxf_copy *copy;
     for (int32_t i = 0; i < pass->input_count; i++) {
-        pxf_home home = home_on(gpu, foreign->input_is_texture[i]);
-        PXF_TRY(bring(run, pass->input_slots[i], home));
-        inputs[i] = run->lane->copies[pass->input_slots[i]][home].view;
+        PXF_TRY(bring(run, pass->input_slots[i], home_on(run, gpu, foreign->input_is_texture[i]),
+                      &copy));
+        inputs[i] = copy->view;
     }
-    pxf_home home = home_on(gpu, foreign->output_is_texture);
-    PXF_TRY(make_room(run, sink->slot, home));
-    return foreign->run(foreign, queue_at(run, home), inputs,
-                        &run->lane->copies[sink->slot][home].view, &run->clock, run->error);
+    PXF_TRY(make_room(run, sink->slot, home_on(run, gpu, foreign->output_is_texture), &copy));
+    return foreign->run(foreign, copy->home.queue, inputs, &copy->view, &run->clock, run->error);
 }
 
 static pxf_status run_generated(const execution *run, int32_t index, const pxf_gpu *gpu)
 {
     const pxf_pass *pass = &run->runner->plan->passes[index];
     pxf_lane *lane = run->lane;
-    pxf_home home = home_on(gpu, false);
+    pxf_home home = home_on(run, gpu, false);
+    pxf_copy *copy;
     int32_t target = pxf_pass_sink(pass)->slot;
     for (int32_t i = 0; i < pass->input_count; i++) {
         int32_t slot = pass->input_slots[i];
-        PXF_TRY(bring(run, slot, home));
-        lane->views[slot] = lane->copies[slot][home].view;
+        PXF_TRY(bring(run, slot, home, &copy));
+        lane->views[slot] = copy->view;
     }
-    PXF_TRY(make_room(run, target, home));
-    lane->views[target] = lane->copies[target][home].view;
+    PXF_TRY(make_room(run, target, home, &copy));
+    lane->views[target] = copy->view;
     if (gpu)
         return pxf_gpu_run(lane->gpu_passes[index], lane->views, lane->needed[target], &run->clock,
                            run->error);
@@ -186,7 +197,7 @@ static pxf_status prepare(const execution *run, int32_t index)
         pxf_pass_sink(pass)->primitive.kind == PXF_STAGE_FOREIGN)
         return PXF_OK;
     if (runner->pass_gpus[index])
-        return pxf_gpu_prepare(queue_at(run, home_on(runner->pass_gpus[index], false)), pass,
+        return pxf_gpu_prepare(queue_of(run, runner->pass_gpus[index]), pass,
                                &lane->gpu_passes[index], run->error);
     return pxf_cpu_prepare(runner->device->cpu, runner->device->pool, pass,
                            &lane->cpu_passes[index], run->error);
@@ -203,7 +214,7 @@ static pxf_status run_pass(const execution *run, int32_t index)
                 ? run_foreign(run, pass, gpu)
                 : run_generated(run, index, gpu));
     if (timed && gpu)
-        PXF_TRY(pxf_queue_finish(queue_at(run, home_on(gpu, false)), run->error));
+        PXF_TRY(pxf_queue_finish(queue_of(run, gpu), run->error));
     if (timed)
         runner->reports[index].milliseconds += (pxf_seconds() - start) * 1e3;
     return PXF_OK;
@@ -227,11 +238,11 @@ static pxf_status run_passes(const execution *run, pxf_rect rect)
             if (run->runner->last_reader[pass->input_slots[i]] == p)
                 forget(run, pass->input_slots[i]);
     }
-    pxf_home from = nearest_copy(run, plan->output_slot, run->output_home);
-    const pxf_copy *result = &lane->copies[plan->output_slot][from];
+    const pxf_copy *result = nearest_copy(run, plan->output_slot, run->output.home);
+    assert(result);
     if (!result->block && plan->pass_count)
         return PXF_OK;
-    return transfer(run, &result->view, from, &run->output.view, run->output_home, rect);
+    return transfer(run, result, &run->output, rect);
 }
 
 pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_request *request,
@@ -242,12 +253,7 @@ pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_requ
                      .lane = lane,
                      .request = request,
                      .clock = {options->time, options->frame},
-                     .output = {true,
-                                pxf_image_view(&request->output, &runner->output, options->output_x,
-                                               options->output_y),
-                                NULL},
                      .error = error};
-    run.output_home = home_of(&run, &request->output, &run.output.view);
     pxf_status status = PXF_OK;
     int32_t entered = 0;
     while (entered < PXF_API_COUNT && status == PXF_OK) {
@@ -255,8 +261,11 @@ pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_requ
             status = pxf_workspace_enter(lane->workspace, runner->gpus[entered], error);
         entered += status == PXF_OK;
     }
-    if (status == PXF_OK)
+    if (status == PXF_OK) {
+        run.output = callers_copy(&run, &request->output, &runner->output, options->output_x,
+                                  options->output_y);
         status = run_passes(&run, rect);
+    }
     /* After a failure too: the caller's memory must be left alone from here on. */
     bool wait = !options->no_wait || status != PXF_OK;
     while (entered-- > 0) {

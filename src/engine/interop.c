@@ -27,23 +27,16 @@ pxf_status pxf_device_adopt_opengl(void *(*find_function)(const char *name),
                                    const pxf_device_options *options, pxf_device **device,
                                    pxf_error *error)
 {
-    pxf_adoption adoption = {.api = PXF_API_OPENGL, .find_gl_function = find_function};
+    pxf_adoption adoption = {.stream.api = PXF_API_OPENGL, .find_function = find_function};
     return adopt_device(&adoption, options, device, error);
 }
 
 pxf_status pxf_device_adopt_opencl(void *queue, const pxf_device_options *options,
                                    pxf_device **device, pxf_error *error)
 {
-    pxf_adoption adoption = {.api = PXF_API_OPENCL, .opencl_queue = queue};
+    pxf_adoption adoption = {.stream = {PXF_API_OPENCL, {.pointer = queue}}};
     return adopt_device(&adoption, options, device, error);
 }
-
-/* A texture to adopt, a memory object to adopt, or with neither a texture to make. */
-typedef struct origin {
-    pxf_api api;
-    uint32_t gl_texture;
-    void *cl_memory;
-} origin;
 
 static pxf_status describe_buffer(const pxf_image *given, pxf_view *view, pxf_error *error)
 {
@@ -70,12 +63,12 @@ static pxf_status describe_buffer(const pxf_image *given, pxf_view *view, pxf_er
     return PXF_OK;
 }
 
-static pxf_status make_view(pxf_queue *queue, origin from, const pxf_image *given, pxf_view *view,
-                            pxf_error *error)
+/* Adopts `object`, or given NULL makes a texture. */
+static pxf_status make_view(pxf_queue *queue, const pxf_native *object, const pxf_image *given,
+                            pxf_view *view, pxf_error *error)
 {
-    if (from.api != PXF_API_AUTO) {
-        PXF_TRY(pxf_memory_adopt(queue, from.gl_texture, from.cl_memory, &view->shape,
-                                 &view->memory, error));
+    if (object) {
+        PXF_TRY(pxf_memory_adopt(queue, *object, &view->shape, &view->memory, error));
         return pxf_memory_is_texture(view->memory) ? PXF_OK : describe_buffer(given, view, error);
     }
     pxf_image shape = {.width = given->width,
@@ -90,20 +83,18 @@ static pxf_status make_view(pxf_queue *queue, origin from, const pxf_image *give
     return pxf_queue_finish(queue, error);
 }
 
-static pxf_status wrap(pxf_device *device, origin from, pxf_image *image, pxf_error *error)
+static pxf_status wrap(pxf_device *device, const pxf_native *object, pxf_image *image,
+                       pxf_error *error)
 {
     if (!device || !image)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", device ? "image" : "device");
-    if (!pxf_device_named_gpu(device) || (from.api != PXF_API_AUTO && from.api != device->info.api))
+    if (!pxf_device_named_gpu(device) || (object && object->api != device->info.api))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "this takes a device of %s, and not %s",
-                        from.api == PXF_API_OPENGL   ? "OpenGL"
-                        : from.api == PXF_API_OPENCL ? "OpenCL"
-                                                     : "OpenCL or OpenGL",
-                        device->info.id);
+                        object ? pxf_apis[object->api].name : "a GPU API", device->info.id);
     pxf_queue *queue;
     pxf_view view = {0};
     PXF_TRY(pxf_device_enter(device, &queue, error));
-    pxf_status status = make_view(queue, from, image, &view, error);
+    pxf_status status = make_view(queue, object, image, &view, error);
     view.valid = pxf_image_rect(&view.shape);
     if (status == PXF_OK)
         status = pxf_storage_wrap(device, &view, false, image, error);
@@ -116,16 +107,16 @@ static pxf_status wrap(pxf_device *device, origin from, pxf_image *image, pxf_er
 pxf_status pxf_image_adopt_opengl(pxf_device *device, uint32_t texture, pxf_image *image,
                                   pxf_error *error)
 {
-    return wrap(device, (origin){.api = PXF_API_OPENGL, .gl_texture = texture}, image, error);
+    return wrap(device, &(pxf_native){PXF_API_OPENGL, {.name = texture}}, image, error);
 }
 
 pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_image *image,
                                   pxf_error *error)
 {
-    return wrap(device, (origin){.api = PXF_API_OPENCL, .cl_memory = memory}, image, error);
+    return wrap(device, &(pxf_native){PXF_API_OPENCL, {.pointer = memory}}, image, error);
 }
 
 pxf_status pxf_image_create_texture(pxf_device *device, pxf_image *image, pxf_error *error)
 {
-    return wrap(device, (origin){.api = PXF_API_AUTO}, image, error);
+    return wrap(device, NULL, image, error);
 }

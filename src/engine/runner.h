@@ -3,6 +3,7 @@
 #define PXF_ENGINE_RUNNER_H
 
 #include "base/budget.h"
+#include "engine/storage.h"
 #include "engine/workspace.h"
 #include "gpu/backend.h"
 
@@ -11,22 +12,23 @@
 /* Three bands in flight keep the upload, the GPU and the download all busy. */
 enum { PXF_LANES = 3 };
 
-/* Where the pixels of a slot can be. */
-typedef enum pxf_home {
-    PXF_HOME_HOST,
-    PXF_HOME_OPENCL_BUFFER,
-    PXF_HOME_OPENCL_TEXTURE,
-    PXF_HOME_OPENGL_BUFFER,
-    PXF_HOME_OPENGL_TEXTURE,
-    PXF_HOME_CALLER, /* on the GPU, in a form that no pass can use in place */
-    PXF_HOME_COUNT,
+/* Where the pixels of a slot are, and in what form. */
+typedef struct pxf_home {
+    pxf_queue *queue; /* of the GPU that has them; NULL on the host */
+    pxf_form form;
 } pxf_home;
 
 typedef struct pxf_copy {
-    bool present;
+    pxf_home home;
     pxf_view view;
     pxf_allocation *block; /* NULL if the memory is the caller's */
 } pxf_copy;
+
+/* The copies of one slot. At most: the host's, the caller's, and each GPU's buffer and texture. */
+typedef struct pxf_copies {
+    int32_t count;
+    pxf_copy at[2 + 2 * (PXF_API_COUNT - PXF_FIRST_GPU_API)];
+} pxf_copies;
 
 /* One thread's part of a runner. */
 typedef struct pxf_lane {
@@ -34,8 +36,8 @@ typedef struct pxf_lane {
     pxf_cpu_pass **cpu_passes; /* by pass, each prepared on first need */
     pxf_gpu_pass **gpu_passes;
     pxf_rect *needed, *scratch;
-    pxf_view *views;                    /* by slot: what the next pass gets */
-    pxf_copy (*copies)[PXF_HOME_COUNT]; /* by slot */
+    pxf_view *views;    /* by slot: what the next pass gets */
+    pxf_copies *copies; /* by slot */
 } pxf_lane;
 
 typedef struct pxf_runner {

@@ -128,6 +128,16 @@ pxf_view pxf_image_view(const pxf_image *part, const pxf_image *whole, int32_t x
     return view;
 }
 
+pxf_form pxf_image_form(const pxf_image *part, const pxf_view *view)
+{
+    if (!pxf_image_on_gpu(part))
+        return PXF_FORM_ROWS;
+    if (part->storage->laid_out)
+        return view->origin_x % PXF_VIEW_ALIGN == 0 ? PXF_FORM_ROWS : PXF_FORM_OTHER;
+    bool whole = pxf_rect_contains(view->valid, pxf_image_rect(&view->shape));
+    return whole && pxf_memory_is_texture(view->memory) ? PXF_FORM_TEXTURE : PXF_FORM_OTHER;
+}
+
 typedef struct extent {
     uintptr_t first, end;
 } extent;

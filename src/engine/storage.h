@@ -4,6 +4,13 @@
 
 #include "engine/device.h"
 
+/* How pixels are held, which decides the passes that can work on them in place. */
+typedef enum pxf_form {
+    PXF_FORM_ROWS,    /* host memory, or a buffer as pxf_view_lay_out has it */
+    PXF_FORM_TEXTURE, /* the whole image in a texture: for users' kernels */
+    PXF_FORM_OTHER,   /* on a GPU, where only a copy can reach them */
+} pxf_form;
+
 struct pxf_storage {
     pxf_device *device; /* NULL for plain host memory */
     pxf_memory *memory; /* a buffer, a texture or pinned memory; NULL for plain host memory */
@@ -33,6 +40,9 @@ pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_d
 
 /* pxf_view_of for a checked image, wherever it lives. */
 pxf_view pxf_image_view(const pxf_image *part, const pxf_image *whole, int32_t x, int32_t y);
+
+/* Of the view that pxf_image_view gave for `part`. */
+pxf_form pxf_image_form(const pxf_image *part, const pxf_view *view);
 
 /* Whether two checked images may share a byte. */
 bool pxf_images_overlap(const pxf_image *a, const pxf_image *b);

@@ -6,32 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct api_entry {
-    const char *id, *name, *headers, *packages;
-    const pxf_driver *driver;
-} api_entry;
-
-static const api_entry apis[] = {
-    {.id = "opencl",
-     .name = "OpenCL",
-     .headers = "opencl-c-headers",
-     .packages = "ocl-icd-libopencl1 and your GPU's OpenCL driver, or pocl-opencl-icd to run on "
-                 "the CPU",
-#ifdef PXF_HAS_OPENCL
-     .driver = &pxf_opencl_driver
-#endif
-    },
-    {.id = "opengl",
-     .name = "OpenGL",
-     .headers = "libegl-dev and libgl-dev",
-     .packages = "libegl1 and your GPU's OpenGL 4.3 driver, or libegl-mesa0 and libgl1-mesa-dri "
-                 "to run on the CPU",
-#ifdef PXF_HAS_OPENGL
-     .driver = &pxf_opengl_driver
-#endif
-    },
-};
-
 static pxf_status fail_forked(pxf_error *error)
 {
     return pxf_fail(error, PXF_ERROR_DEVICE,
@@ -40,25 +14,25 @@ static pxf_status fail_forked(pxf_error *error)
 }
 
 /* A loaded driver is state of the whole process, and a child gets it without its threads. */
-static pxf_status claim_process(const api_entry *api, pxf_error *error)
+static pxf_status claim_process(const pxf_api_info *api, pxf_error *error)
 {
-    static _Atomic int64_t loaded_by[PXF_COUNT(apis)];
+    static _Atomic int64_t loaded_by[PXF_API_COUNT];
     int64_t first = 0, self = pxf_process_id();
-    if (atomic_compare_exchange_strong(&loaded_by[api - apis], &first, self) || first == self)
+    if (atomic_compare_exchange_strong(&loaded_by[api - pxf_apis], &first, self) || first == self)
         return PXF_OK;
     return fail_forked(error);
 }
 
-static pxf_status find_api(pxf_api api, const api_entry **entry, pxf_error *error)
+static pxf_status find_api(pxf_api api, const pxf_api_info **entry, pxf_error *error)
 {
-    if (api != PXF_API_OPENCL && api != PXF_API_OPENGL)
+    if (!pxf_api_is_gpu(api))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%d is not a GPU API", (int)api);
-    *entry = &apis[api == PXF_API_OPENGL];
+    *entry = &pxf_apis[api];
     return claim_process(*entry, error);
 }
 
 typedef struct listing {
-    const api_entry *api;
+    const pxf_api_info *api;
     pxf_text devices;
     int32_t count;
 } listing;
@@ -93,7 +67,7 @@ pxf_status pxf_gpu_list(pxf_api api, pxf_device_info **devices, int32_t *count, 
     return PXF_OK;
 }
 
-static pxf_status fail_missing(const api_entry *api, int32_t index, pxf_error *error)
+static pxf_status fail_missing(const pxf_api_info *api, int32_t index, pxf_error *error)
 {
     listing list = {.api = api};
     api->driver->list(add_device, &list);
@@ -105,7 +79,7 @@ static pxf_status fail_missing(const api_entry *api, int32_t index, pxf_error *e
                     index, api->id, list.count - 1);
 }
 
-static pxf_status start_driver(pxf_gpu *gpu, const api_entry *api, int32_t index,
+static pxf_status start_driver(pxf_gpu *gpu, const pxf_api_info *api, int32_t index,
                                const pxf_adoption *adoption, pxf_error *error)
 {
     if (adoption) {
@@ -125,7 +99,7 @@ static pxf_status start_driver(pxf_gpu *gpu, const api_entry *api, int32_t index
 static pxf_status create_gpu(pxf_api api, int32_t index, const pxf_adoption *adoption,
                              pxf_pool *pool, const pxf_log *log, pxf_gpu **result, pxf_error *error)
 {
-    const api_entry *entry;
+    const pxf_api_info *entry;
     *result = NULL;
     PXF_TRY(find_api(api, &entry, error));
     if (!entry->driver)
@@ -158,7 +132,7 @@ pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool, const pxf_lo
 pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool, const pxf_log *log,
                          pxf_gpu **gpu, pxf_error *error)
 {
-    return create_gpu(adoption->api, 0, adoption, pool, log, gpu, error);
+    return create_gpu(adoption->stream.api, 0, adoption, pool, log, gpu, error);
 }
 
 void pxf_gpu_close(pxf_gpu *gpu)
@@ -179,6 +153,11 @@ const pxf_device_info *pxf_gpu_describe(const pxf_gpu *gpu)
     return &gpu->info;
 }
 
+const pxf_api_info *pxf_gpu_api(const pxf_gpu *gpu)
+{
+    return &pxf_apis[gpu->info.api];
+}
+
 const pxf_gpu_limits *pxf_gpu_get_limits(const pxf_gpu *gpu)
 {
     return &gpu->limits;
@@ -187,6 +166,11 @@ const pxf_gpu_limits *pxf_gpu_get_limits(const pxf_gpu *gpu)
 uint64_t pxf_gpu_compilations(const pxf_gpu *gpu)
 {
     return atomic_load(&gpu->compilations);
+}
+
+uint64_t pxf_gpu_launches(const pxf_gpu *gpu)
+{
+    return atomic_load(&gpu->launches);
 }
 
 pxf_status pxf_queue_create(pxf_gpu *gpu, pxf_queue **result, pxf_error *error)

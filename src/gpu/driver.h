@@ -4,8 +4,7 @@
 
 #include "base/pool.h"
 #include "base/view.h"
-
-#include <pixfuse/device.h>
+#include "gpu/registry.h"
 
 /* May be used from any thread. */
 typedef struct pxf_gpu pxf_gpu;
@@ -39,11 +38,24 @@ pxf_status pxf_gpu_list(pxf_api api, pxf_device_info **devices, int32_t *count, 
 pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool, const pxf_log *log,
                         pxf_gpu **gpu, pxf_error *error);
 
-/* What an application lends: its command queue, or the context that is current on this thread. */
-typedef struct pxf_adoption {
+/* An object of an API. Some APIs point at their objects and some number them; the member that is
+ * not in use is zero. */
+typedef struct pxf_handle {
+    void *pointer;
+    uint32_t name;
+} pxf_handle;
+
+/* An application's own object, tagged with the API that it belongs to. */
+typedef struct pxf_native {
     pxf_api api;
-    void *opencl_queue;
-    void *(*find_gl_function)(const char *name); /* NULL: through EGL */
+    pxf_handle handle;
+} pxf_native;
+
+/* What an application lends: its stream of commands. An API whose stream is the context that is
+ * current on this thread needs no handle. */
+typedef struct pxf_adoption {
+    pxf_native stream;
+    void *(*find_function)(const char *name); /* the application's loader; NULL: the driver's own */
 } pxf_adoption;
 
 /* All queues of the result put their commands into the application's own stream. */
@@ -54,8 +66,10 @@ pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool, const pxf
  * leave the driver alone in a child after fork, where everything else is refused. */
 void pxf_gpu_close(pxf_gpu *gpu);
 const pxf_device_info *pxf_gpu_describe(const pxf_gpu *gpu);
+const pxf_api_info *pxf_gpu_api(const pxf_gpu *gpu);
 const pxf_gpu_limits *pxf_gpu_get_limits(const pxf_gpu *gpu);
 uint64_t pxf_gpu_compilations(const pxf_gpu *gpu);
+uint64_t pxf_gpu_launches(const pxf_gpu *gpu); /* of generated kernels */
 
 pxf_status pxf_queue_create(pxf_gpu *gpu, pxf_queue **queue, pxf_error *error);
 void pxf_queue_destroy(pxf_queue *queue);
@@ -80,9 +94,9 @@ pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, p
 pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory **memory,
                                     void **host, pxf_error *error);
 
-/* Wraps an application's OpenGL texture or cl_mem. For a texture, sets `shape` to what it holds. */
-pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memory,
-                            pxf_image *shape, pxf_memory **memory, pxf_error *error);
+/* Wraps an application's buffer or texture. For a texture, sets `shape` to what it holds. */
+pxf_status pxf_memory_adopt(pxf_queue *queue, pxf_native object, pxf_image *shape,
+                            pxf_memory **memory, pxf_error *error);
 void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory);
 bool pxf_memory_is_texture(const pxf_memory *memory);
 

@@ -1,6 +1,7 @@
 /* Buffers, textures and pinned host memory. */
 #include "gpu/native.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -76,14 +77,11 @@ pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory *
     return PXF_OK;
 }
 
-pxf_status pxf_memory_adopt(pxf_queue *queue, uint32_t gl_texture, void *cl_memory,
-                            pxf_image *shape, pxf_memory **memory, pxf_error *error)
+pxf_status pxf_memory_adopt(pxf_queue *queue, pxf_native object, pxf_image *shape,
+                            pxf_memory **memory, pxf_error *error)
 {
-    pxf_memory wanted = {.adopted = true, .shown = true};
-    if (queue->gpu->info.api == PXF_API_OPENGL)
-        wanted.handle.name = gl_texture;
-    else
-        wanted.handle.pointer = cl_memory;
+    assert(object.api == queue->gpu->info.api);
+    pxf_memory wanted = {.handle = object.handle, .adopted = true, .shown = true};
     PXF_TRY(create(queue, wanted, memory, error));
     if (pxf_memory_is_texture(*memory))
         *shape = (*memory)->shape;
@@ -137,10 +135,8 @@ uint64_t pxf_memory_address(const pxf_memory *memory)
 
 bool pxf_memory_same(const pxf_memory *a, const pxf_memory *b)
 {
-    if (a->gpu != b->gpu || a->kind != b->kind)
-        return false;
-    return a->gpu->info.api == PXF_API_OPENGL ? a->handle.name == b->handle.name
-                                              : a->handle.pointer == b->handle.pointer;
+    return a->gpu == b->gpu && a->kind == b->kind && a->handle.name == b->handle.name &&
+           a->handle.pointer == b->handle.pointer;
 }
 
 pxf_status pxf_buffer_check(const pxf_queue *queue, const pxf_memory *memory, size_t offset,

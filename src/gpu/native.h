@@ -8,12 +8,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* An object of the API: OpenCL's are pointers, and most of OpenGL's are numbers. */
-typedef union pxf_handle {
-    void *pointer;
-    uint32_t name;
-} pxf_handle;
-
 typedef enum pxf_memory_kind {
     PXF_MEMORY_BUFFER,
     PXF_MEMORY_PINNED,
@@ -70,7 +64,11 @@ pxf_device_visitor pxf_skip_devices;
 
 /* One API. Arguments are checked before they get here. */
 typedef struct pxf_driver {
-    bool copies_rows; /* a copy between strides that differ is one command */
+    /* What one copy command can do. */
+    bool copies_rows;             /* go between strides that differ */
+    bool copies_strided_textures; /* go between a texture and a buffer with gaps between its rows */
+    bool copies_adopted_textures; /* go between two textures, one of them an application's */
+
     void (*list)(pxf_device_visitor *visit, void *context);
     /* Both fill in `info`, `limits`, `largest_buffer` and `native`. `close` follows a failure too.
      * `open` leaves `native` NULL if there is no such device. */
@@ -121,7 +119,7 @@ struct pxf_gpu {
     pthread_mutex_t pinned_lock, program_lock;
     pxf_memory *pinned;
     pxf_gpu_program *programs;
-    _Atomic uint64_t compilations;
+    _Atomic uint64_t compilations, launches;
 };
 
 struct pxf_queue {

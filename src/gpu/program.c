@@ -130,7 +130,7 @@ static bool in_range(int32_t value, int32_t low, int32_t high)
 
 pxf_status pxf_queue_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error)
 {
-    const pxf_gpu *gpu = queue->gpu;
+    pxf_gpu *gpu = queue->gpu;
     PXF_TRY(pxf_queue_check(queue, error));
     if (!dispatch->program || !in_range(dispatch->buffer_count, 0, PXF_MAX_BUFFERS) ||
         !dispatch->words || !in_range(dispatch->word_count, 4, PXF_MAX_WORDS) ||
@@ -153,5 +153,6 @@ pxf_status pxf_queue_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, px
     }
     if (dispatch->groups[0] == 0 || dispatch->groups[1] == 0)
         return PXF_OK;
+    atomic_fetch_add(&gpu->launches, 1);
     return gpu->driver->dispatch(queue, dispatch, error);
 }

@@ -49,14 +49,12 @@ static pxf_status device_rows(const pxf_queue *queue, const pxf_view *view, int3
 static bool suits_texture(const pxf_queue *queue, const pxf_copy_region *rows,
                           const pxf_memory *texture, pxf_extent extent)
 {
+    const pxf_driver *driver = queue->gpu->driver;
     if (pxf_memory_is_texture(rows->memory))
-        /* OpenGL refuses a texture whose mipmaps are missing, as an application's may be. */
         return rows->memory->format == texture->format &&
-               (queue->gpu->info.api == PXF_API_OPENCL ||
-                !(rows->memory->adopted || texture->adopted));
+               (driver->copies_adopted_textures || !(rows->memory->adopted || texture->adopted));
     size_t texel = texel_bytes(texture);
-    /* OpenCL copies images to and from packed buffers only. */
-    if (queue->gpu->info.api == PXF_API_OPENCL && rows->memory->kind == PXF_MEMORY_BUFFER &&
+    if (!driver->copies_strided_textures && rows->memory->kind == PXF_MEMORY_BUFFER &&
         rows->stride != extent.row_bytes && extent.rows > 1)
         return false;
     return rows->offset % texel == 0 && rows->stride % texel == 0;

@@ -1,6 +1,7 @@
 #include "job/bands.h"
 
 #include "base/text.h"
+#include "gpu/registry.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ static uint64_t total_bytes(const planner *p, const pxf_bands *bands)
 static double band_bytes(const planner *p, double image_bytes)
 {
     const pxf_device_info *device = pxf_device_describe(pxf_chain_device(p->route->chain));
-    if (device->api == PXF_API_OPENCL || device->api == PXF_API_OPENGL)
+    if (pxf_api_is_gpu(device->api))
         return GPU_BAND_BYTES;
     return fmin(fmax(image_bytes / WANTED_BANDS, LEAST_BAND_BYTES), MOST_BAND_BYTES);
 }

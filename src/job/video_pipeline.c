@@ -1,6 +1,7 @@
 #include "job/video_pipeline.h"
 
 #include "base/system.h"
+#include "gpu/registry.h"
 #include "video/wait.h"
 
 #include <stdlib.h>
@@ -266,7 +267,7 @@ static pxf_status rehearse(pipeline *self, bool *on_gpu, pxf_error *error)
 {
     worker *first = &self->workers[0];
     pxf_api api = pxf_device_describe(self->device)->api;
-    *on_gpu = api == PXF_API_OPENCL || api == PXF_API_OPENGL;
+    *on_gpu = pxf_api_is_gpu(api);
     if (self->expected == 1 || !(*on_gpu || (api == PXF_API_AUTO && pxf_gpu_likely())))
         return PXF_OK;
     slot trial = {.frame = self->request.source->frame};

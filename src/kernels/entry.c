@@ -85,27 +85,24 @@ static void describe_roles(pxf_entry *entry)
     }
 }
 
-static const pxf_dialect *dialect_of(pxf_api api)
-{
+/* NULL for an API that the build lacks. */
+static const pxf_kernel_dialect *const DIALECTS[PXF_API_COUNT] = {
+    [PXF_API_CPU] = NULL,
 #ifdef PXF_HAS_OPENCL
-    if (api == PXF_API_OPENCL)
-        return &pxf_opencl_dialect;
+    [PXF_API_OPENCL] = &pxf_opencl_kernels,
 #endif
 #ifdef PXF_HAS_OPENGL
-    if (api == PXF_API_OPENGL)
-        return &pxf_opengl_dialect;
+    [PXF_API_OPENGL] = &pxf_opengl_kernels,
 #endif
-    (void)api;
-    return NULL;
-}
+};
 
 pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolver *resolver,
                           const char *name, const int32_t group[3], pxf_error *error)
 {
-    pxf_api api = source->language == PXF_OPENCL_C ? PXF_API_OPENCL : PXF_API_OPENGL;
+    pxf_api api = pxf_language_api(source->language);
     *entry = (pxf_entry){.source = source,
                          .tokens = source->tokens,
-                         .dialect = dialect_of(api),
+                         .dialect = DIALECTS[api],
                          .info.language = pxf_language_name(source->language),
                          .label = source->path,
                          .log = resolver->log};

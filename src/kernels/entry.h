@@ -92,7 +92,7 @@ typedef struct pxf_entry {
     pxf_arena arena;
     const pxf_source *source;
     const pxf_token *tokens; /* the source's, perhaps without its other kernels */
-    const struct pxf_dialect *dialect;
+    const struct pxf_kernel_dialect *dialect;
     pxf_kernel_info info;
     const char *label; /* the file, and the entry unless that is "main" */
     pxf_log log;
@@ -116,7 +116,7 @@ typedef struct pxf_grid {
 } pxf_grid;
 
 /* What differs between the APIs. */
-typedef struct pxf_dialect {
+typedef struct pxf_kernel_dialect {
     bool guards_buffers;
     /* Compiles, and fills in the name, the group, the variables and the blocks. */
     pxf_status (*build)(pxf_entry *entry, const char *name, const int32_t group[3],
@@ -127,9 +127,9 @@ typedef struct pxf_dialect {
     bool (*serves)(const pxf_queue *queue, const pxf_memory *texture);
     pxf_status (*dispatch)(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                            pxf_grid grid, pxf_error *error);
-} pxf_dialect;
+} pxf_kernel_dialect;
 
-extern const pxf_dialect pxf_opencl_dialect, pxf_opengl_dialect;
+extern const pxf_kernel_dialect pxf_opencl_kernels, pxf_opengl_kernels;
 
 /* `name` may be NULL for the first. `group`, if not zeros, replaces the size that a shader
  * declares. The source outlives the entry. Close the entry whatever the result. */

@@ -265,7 +265,21 @@ void pxf_source_free(pxf_source *source)
     pxf_arena_free(&source->arena);
 }
 
+static const struct {
+    const char *name;
+    pxf_api api;
+} LANGUAGES[] = {
+    [PXF_OPENCL_C] = {"OpenCL C", PXF_API_OPENCL},
+    [PXF_GLSL] = {"GLSL", PXF_API_OPENGL},
+    [PXF_HLSL] = {"HLSL", PXF_API_OPENGL},
+};
+
 const char *pxf_language_name(pxf_language language)
 {
-    return language == PXF_OPENCL_C ? "OpenCL C" : language == PXF_GLSL ? "GLSL" : "HLSL";
+    return LANGUAGES[language].name;
+}
+
+pxf_api pxf_language_api(pxf_language language)
+{
+    return LANGUAGES[language].api;
 }

@@ -31,6 +31,9 @@ void pxf_source_free(pxf_source *source);
 
 const char *pxf_language_name(pxf_language language);
 
+/* The API that runs kernels in this language. */
+pxf_api pxf_language_api(pxf_language language);
+
 /* Appends "#define" for "NAME" or "NAME=VALUE". */
 void pxf_define(pxf_text *text, const char *macro, size_t length);
 

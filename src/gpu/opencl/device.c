@@ -186,7 +186,7 @@ static pxf_status open_device(pxf_gpu *gpu, int32_t index, pxf_error *error)
 
 static pxf_status adopt(pxf_gpu *gpu, const pxf_adoption *adoption, pxf_error *error)
 {
-    pxf_cl cl = {.adopted = adoption->opencl_queue};
+    pxf_cl cl = {.adopted = adoption->stream.handle.pointer};
     if (!cl.adopted)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the command queue is NULL");
     if (!pxf_cl_load(&cl))
@@ -256,6 +256,7 @@ static pxf_status wait_for(pxf_queue *queue, void *fence, pxf_error *error)
 
 const pxf_driver pxf_opencl_driver = {
     .copies_rows = true,
+    .copies_adopted_textures = true,
     .list = list,
     .open = open_device,
     .adopt = adopt,

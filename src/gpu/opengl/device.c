@@ -239,10 +239,10 @@ static pxf_status adopt(pxf_gpu *gpu, const pxf_adoption *adoption, pxf_error *e
     pxf_gl_context found = {.adopted = true};
     if (pxf_egl_load(&found.egl))
         found.egl.context = found.egl.GetCurrentContext();
-    else if (!adoption->find_gl_function)
+    else if (!adoption->find_function)
         return pxf_fail(error, PXF_ERROR_DEVICE,
                         "libEGL.so.1 does not load: install libegl1, or give a function loader");
-    bool loaded = load_functions(&found, adoption->find_gl_function);
+    bool loaded = load_functions(&found, adoption->find_function);
     if (!found.gl.GetString || !found.gl.GetString(GL_VERSION))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "no OpenGL context is current on this thread");
     if (!loaded || !is_capable(&found.gl))
@@ -287,6 +287,9 @@ static pxf_status wait_for(pxf_queue *queue, void *fence, pxf_error *error)
 }
 
 const pxf_driver pxf_opengl_driver = {
+    .copies_strided_textures = true,
+    /* OpenGL refuses a texture whose mipmaps are missing, as an application's may be. */
+    .copies_adopted_textures = false,
     .list = list,
     .open = open_device,
     .adopt = adopt,

@@ -259,9 +259,9 @@ static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch 
     return pxf_cl_check(code, "run the kernel", error);
 }
 
-const pxf_dialect pxf_opencl_dialect = {.guards_buffers = true,
-                                        .build = build,
-                                        .release = release,
-                                        .format = format,
-                                        .serves = serves,
-                                        .dispatch = dispatch};
+const pxf_kernel_dialect pxf_opencl_kernels = {.guards_buffers = true,
+                                               .build = build,
+                                               .release = release,
+                                               .format = format,
+                                               .serves = serves,
+                                               .dispatch = dispatch};

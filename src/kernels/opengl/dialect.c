@@ -216,5 +216,5 @@ static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch 
     return pxf_gl_check(gl, "run the kernel", error);
 }
 
-const pxf_dialect pxf_opengl_dialect = {
+const pxf_kernel_dialect pxf_opengl_kernels = {
     .build = build, .release = release, .format = format, .serves = serves, .dispatch = dispatch};
