@@ -39,6 +39,10 @@ typedef struct pxf_video_options {
     bool (*cancelled)(void *user);
     void *user;
     pxf_log log;
+    /* In seconds: read only the frames whose time is from `start` up to, but not including,
+     * `start + duration`. A duration of 0 means to the end. A source that cannot seek is read up to
+     * the start. Frames keep their times and indices, and the description is of the whole video. */
+    double start, duration;
 } pxf_video_options;
 
 typedef struct pxf_video_info {

@@ -113,10 +113,12 @@ static void tell_of_losses(const pxf_frame_writer *writer, const pxf_image *want
                       source->name, info->transfer == PXF_TRANSFER_PQ ? "PQ" : "HLG",
                       is_encoded(writer) ? "its tags are kept" : "the output cannot hold its tags");
     bool single = writer->stills && !writer->numbered;
-    if (!is_encoded(writer) && !single && info->audio_tracks + info->subtitle_tracks > 0)
+    if (!source->carried && !single && info->audio_tracks + info->subtitle_tracks > 0)
         pxf_log_write(log, PXF_LOG_NOTICE,
-                      "%s: it holds pictures only, so %d audio and %d subtitle tracks are left out",
-                      writer->name, info->audio_tracks, info->subtitle_tracks);
+                      "%s: %s, so %d audio and %d subtitle tracks are left out", writer->name,
+                      is_encoded(writer) ? "its source is past its first frame"
+                                         : "it holds pictures only",
+                      info->audio_tracks, info->subtitle_tracks);
     if (writer->stills && writer->aspect.numerator != writer->aspect.denominator)
         pxf_log_write(log, PXF_LOG_NOTICE,
                       "%s: the video's pixels are %d:%d, but an image shows them square",

@@ -163,6 +163,38 @@ static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
     return PXF_OK;
 }
 
+/* Containers round times, Matroska to a millisecond, so a frame just short of a time counts as at
+ * it. */
+static bool frame_is_before(const pxf_frame *frame, double seconds)
+{
+    return frame->time < seconds - fmin(0.001, frame->duration / 4);
+}
+
+static bool span_is_over(const pxf_video *video)
+{
+    const pxf_video_options *options = &video->options;
+    return options->duration > 0 &&
+           !frame_is_before(&video->frame, options->start + options->duration);
+}
+
+/* Leaves the first frame of the span held, or the source exhausted. */
+static pxf_status go_to_start(pxf_video *video, pxf_error *error)
+{
+    double seconds = video->options.start;
+    bool ended = false;
+    video->begun = true;
+    if (video->info.seekable) {
+        PXF_TRY(video->ops->seek(video, seconds, error));
+        PXF_TRY(hold_next(video, &ended, error));
+    }
+    while (!ended && frame_is_before(&video->frame, seconds)) {
+        if (pxf_frames_cancelled(video))
+            return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped", video->name);
+        PXF_TRY(hold_next(video, &ended, error));
+    }
+    return PXF_OK;
+}
+
 static pxf_status start(pxf_video *video, pxf_error *error)
 {
     bool ended;
@@ -174,7 +206,7 @@ static pxf_status start(pxf_video *video, pxf_error *error)
     video->info.aspect = video->frame.aspect;
     if (video->info.duration == 0)
         video->info.duration = (double)video->info.frames / pxf_ratio_value(video->info.rate);
-    return PXF_OK;
+    return video->options.start > 0 ? go_to_start(video, error) : PXF_OK;
 }
 
 pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video, pxf_error *error)
@@ -212,7 +244,9 @@ pxf_status pxf_frames_next(pxf_video *video, bool *ended, pxf_error *error)
     *ended = false;
     if (!video->held)
         PXF_TRY(hold_next(video, ended, error));
-    video->held = false;
+    /* The first frame past the span stays held, so that every later call ends here too. */
+    video->held = !*ended && span_is_over(video);
+    *ended = *ended || video->held;
     return PXF_OK;
 }
 
@@ -237,6 +271,11 @@ pxf_status pxf_video_open(const char *input, const pxf_video_options *options, p
     *video = NULL;
     pxf_frames_request request = {.path = input};
     PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
+    double start = request.options.start, duration = request.options.duration;
+    if (!(isfinite(start) && start >= 0 && duration >= 0))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "a start and a duration are seconds from 0 up, not %g and %g", start,
+                        duration);
     return pxf_frames_open(&request, video, error);
 }
 

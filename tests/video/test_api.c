@@ -1,6 +1,8 @@
 /* Pulling frames from a source and pushing them to a sink. */
 #include "fixtures.h"
 
+#include <stdlib.h>
+
 static const pxf_frame *next_frame(pxf_video *video)
 {
     const pxf_frame *frame;
@@ -87,6 +89,51 @@ static void seeks_are_exact(void **state)
         check_seeks(paths[i]);
 }
 
+/* Of 90 frames at 30 a second, whose first sample is 20 and their index. */
+static void check_span(const char *path, double start, double duration, int first, int end)
+{
+    pxf_video_options options = {
+        .size = sizeof options, .rate = {30, 1}, .start = start, .duration = duration};
+    pxf_video *video;
+    assert_ok(pxf_video_open(path, &options, &video, &test_error));
+    for (int index = first; index < end; index++) {
+        const pxf_frame *frame = next_frame(video);
+        if (!frame || frame->index != index || test_sample(&frame->image, 0, 0, 0) != 20 + index)
+            test_fail("%s from %g s: frame %d is wrong or missing", path, start, index);
+        assert_near(frame->time, index / 30.0, 0.001);
+    }
+    assert_null(next_frame(video));
+    assert_null(next_frame(video));
+    pxf_video_close(video);
+}
+
+static void a_start_and_a_duration_are_exact(void **state)
+{
+    (void)state;
+    /* A bare H.264 stream cannot seek. */
+    static const char *const paths[] = {"in.y4m", "in.mp4", "in.mkv", "in.ts", "in.h264", "%d.pgm"};
+    write_y4m("in.y4m", 16, 16, "F30:1", 90, (int[]){20, 128, 128});
+    ffmpeg("-i in.y4m" NEAR_EXACT "in.mp4" NEAR_EXACT "in.mkv" NEAR_EXACT "in.ts" NEAR_EXACT
+           "in.h264");
+    for (int i = 0; i < 90; i++)
+        test_write_text(test_format("./%d.pgm", i), test_format("P2 1 1 255 %d\n", 20 + i));
+    for (size_t i = 0; i < TEST_COUNT(paths); i++) {
+        check_span(paths[i], 0, 0.1, 0, 3);
+        check_span(paths[i], 31 / 30.0, 3 / 30.0, 31, 34); /* Matroska rounds both times down */
+        check_span(paths[i], 32 / 30.0, 3 / 30.0, 32, 35); /* and these up */
+        check_span(paths[i], 1.01, 0.1, 31, 34);
+        check_span(paths[i], 1.01, 0.01, 0, 0);
+        check_span(paths[i], 2.9, 0, 87, 90);
+        check_span(paths[i], 2.9, 60, 87, 90);
+        check_span(paths[i], 3, 0, 0, 0);
+        check_span(paths[i], 1e30, 1, 0, 0);
+    }
+    pxf_video *video;
+    pxf_video_options backwards = {.size = sizeof backwards, .start = -1};
+    assert_fails(pxf_video_open("in.y4m", &backwards, &video, &test_error), PXF_ERROR_ARGUMENT,
+                 "start");
+}
+
 static void a_sink_takes_any_image_at_any_time(void **state)
 {
     (void)state;
@@ -135,14 +182,52 @@ static void a_sink_carries_the_sound_of_its_source(void **state)
     assert_string_equal(packet_sums("out.mkv", "a"), packet_sums("in.mp4", "a"));
 }
 
+static void keep_notice(void *user, pxf_log_level level, const char *message)
+{
+    if (level == PXF_LOG_NOTICE)
+        *(const char **)user = test_format("%s", message);
+}
+
+/* Returns the sink's last notice. */
+static const char *copy_span(double start, double duration)
+{
+    const char *notice = "";
+    pxf_video_options span = {.size = sizeof span, .start = start, .duration = duration};
+    pxf_video *video;
+    assert_ok(pxf_video_open("in.mov", &span, &video, &test_error));
+    pxf_video_sink_options options = {
+        .size = sizeof options, .source = video, .log = {keep_notice, (void *)&notice}};
+    pxf_video_sink *sink;
+    assert_ok(pxf_video_sink_open("out.mov", &pxf_video_describe(video)->shape, &options, &sink,
+                                  &test_error));
+    for (const pxf_frame *frame; (frame = next_frame(video));)
+        assert_ok(pxf_video_sink_write(sink, frame, &test_error));
+    assert_ok(pxf_video_sink_finish(sink, &test_error));
+    pxf_video_sink_close(sink);
+    pxf_video_close(video);
+    return notice;
+}
+
+static void sound_ends_with_a_duration_and_its_loss_after_a_start_is_told(void **state)
+{
+    (void)state;
+    ffmpeg(MOVIE TONE(440) "-c:a pcm_s16le in.mov");
+    assert_string_equal(copy_span(0, 0.5), "");
+    assert_int_equal(count_frames("out.mov"), 5);
+    assert_near(strtod(probe("out.mov", "a", "stream=duration"), NULL), 0.5, 0.03);
+    assert_contains(copy_span(0.5, 0), "1 audio and 0 subtitle tracks are left out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         VIDEO_TEST(inputs_are_told_apart),
         VIDEO_TEST(a_source_describes_itself),
         VIDEO_TEST(seeks_are_exact),
+        VIDEO_TEST(a_start_and_a_duration_are_exact),
         VIDEO_TEST(a_sink_takes_any_image_at_any_time),
         VIDEO_TEST(a_sink_carries_the_sound_of_its_source),
+        VIDEO_TEST(sound_ends_with_a_duration_and_its_loss_after_a_start_is_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
