@@ -1,0 +1,1 @@
+#define SCALE(v) ((v)*gain + OFFSET)
