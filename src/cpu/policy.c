@@ -1,38 +1,21 @@
 /* Which passes the CPU runs as one. Rows stream through the cache, so it is nearly all of them. */
 #include "cpu/cpu.h"
 
+#include "cpu/primitives/primitives.h"
 #include "plan/traits.h"
-
-#include <math.h>
 
 enum {
     MAX_STAGES = 48,
     MAX_REACH = 160,       /* of the windows that come after another */
     MAX_GATHER_REACH = 32, /* of the windows beside a gather, whose tiles are small */
     MAX_WARP_REACH = 12,   /* before a warp, whose tiles' sources overlap as it is */
-    MAX_WARP_SHRINK = 3,
     MAX_RESTARTS = 4,
 };
 
-static bool gathers(const pxf_primitive *primitive)
-{
-    return primitive->kind == PXF_STAGE_WARP ||
-           (primitive->kind == PXF_STAGE_REMAP && primitive->remap.transpose);
-}
-
-/* Whether a small tile of the result comes from a small part of the source. */
-static bool is_local(const pxf_warp *warp)
-{
-    const double(*m)[3] = warp->matrix;
-    return !warp->projective && fabs(m[0][0]) + fabs(m[0][1]) <= MAX_WARP_SHRINK &&
-           fabs(m[1][0]) + fabs(m[1][1]) <= MAX_WARP_SHRINK;
-}
-
 static bool reads_memory(const pxf_pass *pass, const pxf_stage *stage)
 {
-    const pxf_stage *load = stage->input.plain < 0 ? NULL : &pass->stages[stage->input.plain];
-    return load && load->primitive.kind == PXF_STAGE_LOAD &&
-           !pxf_layout_describe(pass->slots[load->slot].shape.layout)->yuv;
+    const int32_t plain = stage->input.plain;
+    return plain >= 0 && pxf_stage_access_of(pass, &pass->stages[plain]).is_memory;
 }
 
 /* What lies between memory and the results of a stage. */
@@ -70,35 +53,31 @@ static history history_of(const pxf_stage *stage, const history *earlier)
 static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, history *so_far)
 {
     const pxf_primitive *primitive = &stage->primitive;
+    const pxf_stage_access access = pxf_stage_access_of(pass, stage);
     pxf_edge edge;
     int32_t radius[2];
     bool is_window = pxf_primitive_window(primitive, &edge, radius);
     bool wraps = is_window && edge == PXF_EDGE_WRAP;
     int32_t reach = is_window ? PXF_MAX(radius[0], radius[1]) : 0;
-    if (gathers(primitive) && !reads_memory(pass, stage)) {
-        if (so_far->reach >
-                (primitive->kind == PXF_STAGE_WARP ? MAX_WARP_REACH : MAX_GATHER_REACH) ||
-            so_far->wrapped || so_far->warped)
+    if (access.gathers && !reads_memory(pass, stage)) {
+        if (so_far->reach > (access.warps ? MAX_WARP_REACH : MAX_GATHER_REACH) || so_far->wrapped ||
+            so_far->warped)
             return "a turn reads small tiles, whose borders would be computed many times";
-        if (primitive->kind == PXF_STAGE_WARP && !is_local(&primitive->warp))
+        if (access.scatters)
             return "this warp reads too much of its source for each tile";
     }
-    bool shrinks =
-        primitive->kind == PXF_STAGE_RESAMPLE &&
-        (stage->input_width > 4 * stage->width || stage->input_height > 4 * stage->height);
-    if (so_far->gathered && (wraps || shrinks || reach > MAX_GATHER_REACH))
+    if (so_far->gathered && (wraps || access.shrinks_much || reach > MAX_GATHER_REACH))
         return "a turn is made in small tiles, and what follows needs large ones";
     so_far->later_reach += so_far->reach ? reach : 0;
     so_far->reach += reach;
-    bool turns_back = primitive->kind == PXF_STAGE_REMAP && primitive->remap.step[1] < 0 &&
-                      (so_far->reach || so_far->resampled);
+    bool turns_back = access.reverses_rows && (so_far->reach || so_far->resampled);
     so_far->restarts += 2 * wraps + turns_back;
-    so_far->resampled |= primitive->kind == PXF_STAGE_RESAMPLE;
+    so_far->resampled |= access.resamples;
     if (!pxf_stage_ends_pass(primitive->kind) && so_far->restarts > MAX_RESTARTS)
         return "each tile would make its first rows many times over";
     so_far->wrapped |= wraps;
-    so_far->warped |= primitive->kind == PXF_STAGE_WARP;
-    so_far->gathered |= gathers(primitive);
+    so_far->warped |= access.warps;
+    so_far->gathered |= access.gathers;
     if (so_far->later_reach > MAX_REACH)
         return "the windows' borders would cost more than a trip through memory";
     return NULL;

@@ -39,11 +39,6 @@ typedef struct run {
     bool streams;
 } run;
 
-static const pxf_reduce *reduction(const pxf_cpu_pass *pass)
-{
-    return pass->sink->primitive.kind == PXF_STAGE_REDUCE ? &pass->sink->primitive.reduce : NULL;
-}
-
 static worker worker_of(const pxf_cpu_pass *pass, int32_t index)
 {
     uint8_t *part = pass->block + index * (pass->memory_offset + pass->capacity);
@@ -75,7 +70,7 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
 {
     *prepared = NULL;
     const pxf_stage *sink = pxf_pass_sink(pass);
-    if (sink->primitive.kind == PXF_STAGE_FOREIGN)
+    if (!pxf_cpu_primitive_of(sink))
         return pxf_fail(error, PXF_ERROR_DEVICE, "%s needs a GPU device", sink->step);
     pxf_cpu_pass *made = calloc(1, sizeof *made);
     if (!made)
@@ -83,7 +78,7 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
     *made = (pxf_cpu_pass){.rows = &cpu->rows, .pool = pool, .sink = sink};
     bool ready = pxf_build_pass(made->rows, pass, &made->arena, &made->network);
     if (ready) {
-        const pxf_reduce *reduce = reduction(made);
+        const pxf_reduce *reduce = made->network.reduce;
         made->costs = pxf_network_costs(&made->network, sink->input_width, sink->input_height);
         made->tally_offset = pxf_round_up(made->network.node_count * sizeof(pxf_ring), 64);
         made->memory_offset =
@@ -128,7 +123,7 @@ static size_t lay_out(const run *job, pxf_flow *flow, pxf_rect tile, uint8_t *me
 static void run_tile(const run *job, const worker *self, pxf_rect tile)
 {
     const pxf_network *network = &job->pass->network;
-    const pxf_reduce *reduce = reduction(job->pass);
+    const pxf_reduce *reduce = job->pass->network.reduce;
     pxf_flow flow = flow_of(job, self);
     const pxf_rect *all = &job->tiling.rect;
     const pxf_tile_target target = {
@@ -181,7 +176,7 @@ static size_t largest_tile(const run *job)
 pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
                        const pxf_clock *clock, pxf_error *error)
 {
-    const pxf_reduce *reduce = reduction(prepared);
+    const pxf_reduce *reduce = prepared->network.reduce;
     const pxf_view *output = &slots[prepared->sink->slot];
     if (pxf_rect_empty(rect))
         return PXF_OK;

@@ -71,6 +71,11 @@ bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t 
 void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_cpu_node *node,
                         const int32_t *samples);
 
+/* --- finish.c --- */
+
+/* Sizes the rings, and marks the nodes that no outlet needs, which are then never run. */
+void pxf_build_finish(pxf_build *build);
+
 /* --- coding.c --- */
 
 /* Unsigned integers up to `codes`, or floats for 0. */

@@ -211,7 +211,7 @@ static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, 
     bool compact = format == PXF_INPUT_NARROW;
     if (precision->codes || format == PXF_INPUT_FLOATS)
         return pxf_coding_for(precision->codes);
-    if (stage->primitive.kind == PXF_STAGE_REMAP && stage->primitive.remap.padded) {
+    if (format == PXF_INPUT_WITH_FILL) {
         /* The fill must fit as well. */
         for (int32_t c = 0; c < count; c++)
             all.grid =

@@ -4,13 +4,16 @@
 
 #include "cpu/lower/build.h"
 
+/* The rows that a primitive prefers as its input. */
 typedef enum pxf_input_format {
-    PXF_INPUT_FLOATS, /* reads nothing else */
-    PXF_INPUT_ANY,
-    PXF_INPUT_NARROW, /* gains enough from narrow elements to pay for a conversion */
+    PXF_INPUT_FLOATS,    /* it reads nothing else */
+    PXF_INPUT_ANY,       /* whatever is cheapest to make */
+    PXF_INPUT_NARROW,    /* it gains enough from 8 or 16 bits to pay for a conversion */
+    PXF_INPUT_WITH_FILL, /* it copies them beside a fill colour, which the coding must hold too */
 } pxf_input_format;
 
-/* The results all have one coding. What it spends is taken from `precision->error_budget`. */
+/* Lowers a stage's point code. The results all have one coding. The error that this adds is taken
+ * from `precision->error_budget`. */
 pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_precision *precision,
                               pxf_input_format format);
 

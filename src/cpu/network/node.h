@@ -89,6 +89,7 @@ typedef struct pxf_network {
     int32_t node_count;
     pxf_outlet outlets[PXF_MAX_CHANNELS];
     int32_t outlet_count;
+    const pxf_reduce *reduce; /* NULL if the outlets are stored */
 } pxf_network;
 
 static inline bool pxf_node_is_source(const pxf_cpu_node *node)

@@ -14,12 +14,22 @@ static void make_bilateral(const pxf_cpu_node *node, pxf_flow *flow, const pxf_r
 
 static const pxf_node_ops bilateral_type = {.make = make_bilateral};
 
-void pxf_lower_bilateral(pxf_build *build, const pxf_bilateral *bilateral, pxf_signals *signals,
-                         pxf_precision precision)
+static void lower_bilateral(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                            pxf_precision precision)
 {
+    const pxf_bilateral *bilateral = &stage->primitive.bilateral;
     pxf_cpu_node *node = pxf_build_window(build, &bilateral_type, signals, bilateral->radius,
                                           bilateral->radius, bilateral->edge, bilateral);
     node->coding = pxf_coding_for(precision.codes);
     node->cost = (float)(8 * node->window * node->window);
     pxf_signals_from(signals, node);
 }
+
+static pxf_stage_numerics bilateral_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){.input_format = PXF_INPUT_FLOATS};
+}
+
+const pxf_cpu_primitive pxf_cpu_bilateral = {lower_bilateral, bilateral_numerics, NULL};

@@ -1,6 +1,6 @@
 /* Means of windows of integers. Their sums are exact, so it does not matter where they began. */
 #include "cpu/network/window.h"
-#include "cpu/primitives/primitives.h"
+#include "cpu/primitives/separable.h"
 
 #include <math.h>
 

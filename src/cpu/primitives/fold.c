@@ -1,10 +1,9 @@
 /* Minima, maxima and means of windows, at a cost that hardly grows with the radius. */
-#include "cpu/lower/sum.h"
-#include "cpu/primitives/primitives.h"
+#include "cpu/primitives/separable.h"
 
 #include <string.h>
 
-enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, SHORT_RADIUS = 4, MAX_FLOAT_TERMS = 64 };
+enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, MAX_FLOAT_TERMS = 64 };
 
 static void fold_rows(const pxf_cpu_node *node, const pxf_flow *flow, void *out,
                       const void *const *in, int32_t taps, size_t count)
@@ -129,8 +128,8 @@ static const pxf_node_ops across_type = {.make = make_across, .scratch = across_
 static const pxf_node_ops down_type = {.make = make_down};
 static const pxf_node_ops block_type = {.make = make_block, .scratch = block_scratch};
 
-static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold fold,
-                      pxf_signals *signals)
+void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold fold,
+                    pxf_signals *signals)
 {
     const pxf_fold *params = pxf_build_copy(build, &fold, 1, sizeof fold);
     int32_t radius[] = {separable->radius[0], separable->radius[1]};
@@ -155,48 +154,4 @@ static void add_folds(pxf_build *build, const pxf_separable *separable, pxf_fold
         node->cost = cost;
         pxf_signals_from(signals, node);
     }
-}
-
-static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                     pxf_precision precision)
-{
-    for (int32_t c = 0; c < signals->count; c++)
-        signals->channel[c] = pxf_build_convert(build, signals->channel[c], pxf_coding_for(0));
-    add_folds(build, separable, PXF_FOLD_ADD, signals);
-    double area = (2.0 * separable->radius[0] + 1) * (2.0 * separable->radius[1] + 1);
-    for (int32_t c = 0; c < signals->count; c++) {
-        pxf_term term = {.weight = 1 / area, .signal = signals->channel[c]};
-        term.signal.low *= area;
-        term.signal.high *= area;
-        pxf_formula formula = {.terms = &term, .count = 1};
-        signals->channel[c] =
-            pxf_build_mix(build, &formula, pxf_sum_for(build, &formula, precision));
-    }
-}
-
-static void add_short_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                           pxf_precision precision)
-{
-    float weights[2][2 * SHORT_RADIUS + 1];
-    pxf_separable sum = *separable;
-    for (int32_t axis = 0; axis < 2; axis++) {
-        for (int32_t i = 0; i <= 2 * sum.radius[axis]; i++)
-            weights[axis][i] = 1 / (2 * (float)sum.radius[axis] + 1);
-        sum.weights[axis] = weights[axis];
-    }
-    pxf_lower_weights(build, &sum, signals, precision);
-}
-
-void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                    pxf_precision precision)
-{
-    if (separable->combine != PXF_COMBINE_MEAN)
-        add_folds(build, separable,
-                  separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX, signals);
-    else if (signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
-             precision.error_budget > 0 &&
-             PXF_MAX(separable->radius[0], separable->radius[1]) <= SHORT_RADIUS)
-        add_short_mean(build, separable, signals, precision);
-    else if (!pxf_lower_box(build, separable, signals, precision))
-        add_mean(build, separable, signals, precision);
 }

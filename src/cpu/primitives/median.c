@@ -120,8 +120,11 @@ static void choose_wide_method(pxf_cpu_node *node, int32_t lanes)
     node->tap_count = node->window * node->planes;
 }
 
-void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *signals)
+static void lower_median(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                         pxf_precision precision)
 {
+    (void)precision;
+    const pxf_median *median = &stage->primitive.median;
     const int32_t radius = median->radius;
     if (!radius)
         return;
@@ -134,3 +137,13 @@ void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *s
         choose_wide_method(node, build->rows->lanes);
     pxf_signals_from(signals, node);
 }
+
+static pxf_stage_numerics median_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){
+        .input_format = PXF_INPUT_NARROW, .selects = true, .is_exact = true};
+}
+
+const pxf_cpu_primitive pxf_cpu_median = {lower_median, median_numerics, NULL};

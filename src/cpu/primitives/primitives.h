@@ -1,45 +1,55 @@
-/* Lowering each kind of stage to nodes. */
+/* Lowering a pass to a network, stage by stage.
+ *
+ * Each kind of stage has one file here, which defines a pxf_cpu_primitive, and one line in table.c.
+ * pass.c lowers a stage's point code, and hands the resulting signals to the primitive, which adds
+ * its nodes and replaces the signals by theirs. Nothing else looks at the kind of a stage. */
 #ifndef PXF_CPU_PRIMITIVES_PRIMITIVES_H
 #define PXF_CPU_PRIMITIVES_PRIMITIVES_H
 
-#include "cpu/lower/build.h"
+#include "cpu/lower/program.h"
 
-/* False when memory runs out. */
+/* How a stage treats numbers, which decides the formats of rows and where the result is rounded. */
+typedef struct pxf_stage_numerics {
+    pxf_input_format input_format;
+    bool approximates; /* can turn an error budget into speed */
+    /* It neither computes nor changes samples, so the final rounding may come before it. */
+    bool selects;
+    /* Equal samples come out equal, with no rounding noise between neighbours. */
+    bool is_exact;
+    int32_t codes; /* of a store: it takes samples that are rounded to 0..codes; else 0 */
+} pxf_stage_numerics;
+
+/* How a stage reads its input beyond the radius of a window. The policy limits fusion by this. */
+typedef struct pxf_stage_access {
+    bool gathers;       /* reads across the rows, so it runs in small tiles */
+    bool warps;         /* gathers at fractional positions, so the sources of tiles overlap */
+    bool scatters;      /* a small tile may need a large part of the input */
+    bool resamples;     /* reads rows at another rate than it makes them */
+    bool shrinks_much;  /* a small tile needs a far larger one */
+    bool reverses_rows; /* reads from the bottom up */
+    bool is_memory; /* its results are a slot's samples as they lie, so a gather can read them */
+} pxf_stage_access;
+
+typedef struct pxf_cpu_primitive {
+    /* Replaces `signals`, the results of the stage's point code, by the stage's own. A stage that
+     * ends the pass sets the network's outlets instead. */
+    void (*lower)(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                  pxf_precision precision);
+    pxf_stage_numerics (*numerics)(const pxf_pass *pass, const pxf_stage *stage);
+    /* NULL for a window, or for a stage that reads only the pixel that it makes. */
+    pxf_stage_access (*access)(const pxf_pass *pass, const pxf_stage *stage);
+} pxf_cpu_primitive;
+
+extern const pxf_cpu_primitive pxf_cpu_load, pxf_cpu_separable, pxf_cpu_convolve, pxf_cpu_median,
+    pxf_cpu_bilateral, pxf_cpu_resample, pxf_cpu_remap, pxf_cpu_warp, pxf_cpu_reduce, pxf_cpu_store;
+
+/* NULL if the CPU cannot run this kind of stage. */
+const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage);
+pxf_stage_numerics pxf_stage_numerics_of(const pxf_pass *pass, const pxf_stage *stage);
+pxf_stage_access pxf_stage_access_of(const pxf_pass *pass, const pxf_stage *stage);
+
+/* Builds the network of a pass in `arena`. False when memory runs out. */
 bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, pxf_arena *arena,
                     pxf_network *network);
-
-/* --- The stages. Each replaces the signals by its results. --- */
-
-pxf_signals pxf_lower_load(pxf_build *build, const pxf_stage *stage);
-void pxf_lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals, double budget);
-void pxf_lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals signals);
-pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage);
-void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
-                         double budget);
-
-/* If so, the store takes values that are not yet rounded. */
-bool pxf_store_reduces_chroma(const pxf_pass *pass);
-
-/* A plane of a slot, read as pixels of `step` samples. */
-pxf_signal pxf_build_source(pxf_build *build, int32_t slot, int32_t plane, int32_t step,
-                            int32_t shift_x, int32_t shift_y);
-
-void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                       pxf_precision precision);
-void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_signals *signals,
-                        pxf_precision precision);
-void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                    pxf_precision precision);
-/* False if the sums would not be exact. */
-bool pxf_lower_box(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                   pxf_precision precision);
-void pxf_lower_median(pxf_build *build, const pxf_median *median, pxf_signals *signals);
-void pxf_lower_bilateral(pxf_build *build, const pxf_bilateral *bilateral, pxf_signals *signals,
-                         pxf_precision precision);
-void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                        pxf_precision precision);
-void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *signals);
-void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                    pxf_precision precision);
 
 #endif

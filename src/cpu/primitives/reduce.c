@@ -23,13 +23,25 @@ static pxf_signal add_bins(pxf_build *build, pxf_signal signal, int32_t bins)
     return (pxf_signal){node, 0, 0, 1};
 }
 
-void pxf_lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals signals)
+static void lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                         pxf_precision precision)
 {
+    (void)precision;
     const pxf_reduce *reduce = &stage->primitive.reduce;
-    build->network->outlet_count = signals.count;
-    for (int32_t c = 0; c < signals.count; c++)
+    build->network->reduce = reduce;
+    build->network->outlet_count = signals->count;
+    for (int32_t c = 0; c < signals->count; c++)
         build->network->outlets[c].signal =
             reduce->summary == PXF_SUMMARY_EXTENT
-                ? pxf_build_convert(build, signals.channel[c], pxf_coding_for(0))
-                : add_bins(build, signals.channel[c], reduce->bins);
+                ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
+                : add_bins(build, signals->channel[c], reduce->bins);
 }
+
+static pxf_stage_numerics reduce_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){.input_format = PXF_INPUT_ANY};
+}
+
+const pxf_cpu_primitive pxf_cpu_reduce = {lower_reduce, reduce_numerics, NULL};

@@ -137,8 +137,10 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
         pxf_signals_from(signals, node);
 }
 
-void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *signals)
+static void lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                        pxf_precision precision)
 {
+    (void)precision;
     pxf_remap remap = stage->primitive.remap;
     if (remap.transpose && remap.padded) {
         add_remap(build, &(pxf_remap){.transpose = true, .step = {1, 1}}, signals,
@@ -151,3 +153,21 @@ void pxf_lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     }
     add_remap(build, &remap, signals, stage->width, stage->height);
 }
+
+static pxf_stage_numerics remap_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    return (pxf_stage_numerics){.input_format = stage->primitive.remap.padded ? PXF_INPUT_WITH_FILL
+                                                                              : PXF_INPUT_NARROW,
+                                .selects = true,
+                                .is_exact = true};
+}
+
+static pxf_stage_access remap_access(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    const pxf_remap *remap = &stage->primitive.remap;
+    return (pxf_stage_access){.gathers = remap->transpose, .reverses_rows = remap->step[1] < 0};
+}
+
+const pxf_cpu_primitive pxf_cpu_remap = {lower_remap, remap_numerics, remap_access};

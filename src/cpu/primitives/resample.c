@@ -17,6 +17,9 @@ typedef struct resampler {
 /* Samples that a run should read and make, so that its columns stay in the first cache. */
 enum { RUN_SAMPLES = 256 };
 
+/* Beyond this ratio, the source of a small tile no longer fits the cache. */
+enum { LARGE_RATIO = 4 };
+
 static void cover(const pxf_resample_axis *axis, int32_t *start, int32_t *length)
 {
     *length = axis->first[*start + *length - 1] + axis->taps - axis->first[*start];
@@ -193,8 +196,8 @@ static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf
     pxf_signals_from(signals, node);
 }
 
-void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                        pxf_precision precision)
+static void lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                           pxf_precision precision)
 {
     const pxf_resample_axis *axes = stage->primitive.resample.axis;
     /* Going across costs more, so it is done where there are fewer rows. */
@@ -206,3 +209,20 @@ void pxf_lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *s
         add_axis(build, stage, second, signals, pxf_coding_for(precision.codes),
                  precision.error_budget);
 }
+
+static pxf_stage_numerics resample_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){.input_format = PXF_INPUT_ANY, .approximates = true};
+}
+
+static pxf_stage_access resample_access(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    return (pxf_stage_access){.resamples = true,
+                              .shrinks_much = stage->input_width > LARGE_RATIO * stage->width ||
+                                              stage->input_height > LARGE_RATIO * stage->height};
+}
+
+const pxf_cpu_primitive pxf_cpu_resample = {lower_resample, resample_numerics, resample_access};

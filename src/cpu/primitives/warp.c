@@ -3,7 +3,10 @@
 
 #include <math.h>
 
-enum { ROWS_AHEAD = 8 };
+enum {
+    ROWS_AHEAD = 8,       /* the source of the row this far below is prefetched */
+    MAX_LOCAL_SHRINK = 3, /* source pixels for each pixel of a tile, along an axis */
+};
 
 /* The first serves unless the node is of `bytes_type`. */
 typedef struct warper {
@@ -114,8 +117,8 @@ static bool plan_bytes(warper *self, pxf_precision precision)
     return fits;
 }
 
-void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                    pxf_precision precision)
+static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                       pxf_precision precision)
 {
     warper *self = pxf_build_alloc(build, 1, sizeof *self);
     pxf_sampler *sampler = &self->sampler;
@@ -157,3 +160,27 @@ void pxf_lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *signa
     pxf_signals_from(signals, node);
     pxf_signals_bound(signals, low - coding.unit, high + coding.unit);
 }
+
+/* Whether a small tile of the result comes from a small part of the source. */
+static bool is_local(const pxf_warp *warp)
+{
+    const double(*m)[3] = warp->matrix;
+    return !warp->projective && fabs(m[0][0]) + fabs(m[0][1]) <= MAX_LOCAL_SHRINK &&
+           fabs(m[1][0]) + fabs(m[1][1]) <= MAX_LOCAL_SHRINK;
+}
+
+static pxf_stage_numerics warp_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){.input_format = PXF_INPUT_NARROW, .approximates = true};
+}
+
+static pxf_stage_access warp_access(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    return (pxf_stage_access){
+        .gathers = true, .warps = true, .scatters = !is_local(&stage->primitive.warp)};
+}
+
+const pxf_cpu_primitive pxf_cpu_warp = {lower_warp, warp_numerics, warp_access};

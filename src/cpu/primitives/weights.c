@@ -2,7 +2,7 @@
 #include "cpu/lower/sum.h"
 #include "cpu/network/source.h"
 #include "cpu/network/window.h"
-#include "cpu/primitives/primitives.h"
+#include "cpu/primitives/separable.h"
 
 #include <math.h>
 
@@ -96,9 +96,19 @@ void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_sig
     add_axis(build, separable, second, signals, precision);
 }
 
-void pxf_lower_convolve(pxf_build *build, const pxf_convolve *convolve, pxf_signals *signals,
-                        pxf_precision precision)
+static void lower_convolve(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                           pxf_precision precision)
 {
+    const pxf_convolve *convolve = &stage->primitive.convolve;
     add_window(build, signals, convolve->weights, convolve->radius[0], convolve->radius[1],
                convolve->edge, precision);
 }
+
+static pxf_stage_numerics convolve_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){.input_format = PXF_INPUT_NARROW, .approximates = true};
+}
+
+const pxf_cpu_primitive pxf_cpu_convolve = {lower_convolve, convolve_numerics, NULL};

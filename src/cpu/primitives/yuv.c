@@ -1,7 +1,7 @@
 /* Loads and stores of YUV, with the resampling of chroma. */
 #include "cpu/lower/program.h"
 #include "cpu/lower/sum.h"
-#include "cpu/primitives/primitives.h"
+#include "cpu/primitives/slots.h"
 
 #include <math.h>
 
@@ -187,8 +187,7 @@ static bool has_flat_chroma(const pxf_stage *stage)
 bool pxf_store_reduces_chroma(const pxf_pass *pass)
 {
     const pxf_stage *sink = pxf_pass_sink(pass);
-    return sink->primitive.kind == PXF_STAGE_STORE &&
-           pxf_layout_describe(pass->slots[sink->slot].shape.layout)->shift_x &&
+    return pxf_layout_describe(pass->slots[sink->slot].shape.layout)->shift_x &&
            !has_flat_chroma(sink);
 }
 

@@ -1,0 +1,27 @@
+/* The operations for each kind of stage. */
+#include "cpu/primitives/primitives.h"
+
+static const pxf_cpu_primitive *const primitives[] = {
+    [PXF_STAGE_LOAD] = &pxf_cpu_load,           [PXF_STAGE_SEPARABLE] = &pxf_cpu_separable,
+    [PXF_STAGE_CONVOLVE] = &pxf_cpu_convolve,   [PXF_STAGE_MEDIAN] = &pxf_cpu_median,
+    [PXF_STAGE_BILATERAL] = &pxf_cpu_bilateral, [PXF_STAGE_RESAMPLE] = &pxf_cpu_resample,
+    [PXF_STAGE_REMAP] = &pxf_cpu_remap,         [PXF_STAGE_WARP] = &pxf_cpu_warp,
+    [PXF_STAGE_REDUCE] = &pxf_cpu_reduce,       [PXF_STAGE_STORE] = &pxf_cpu_store,
+};
+
+const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage)
+{
+    const size_t kind = stage->primitive.kind;
+    return kind < (size_t)PXF_COUNT(primitives) ? primitives[kind] : NULL;
+}
+
+pxf_stage_numerics pxf_stage_numerics_of(const pxf_pass *pass, const pxf_stage *stage)
+{
+    return pxf_cpu_primitive_of(stage)->numerics(pass, stage);
+}
+
+pxf_stage_access pxf_stage_access_of(const pxf_pass *pass, const pxf_stage *stage)
+{
+    const pxf_cpu_primitive *primitive = pxf_cpu_primitive_of(stage);
+    return primitive && primitive->access ? primitive->access(pass, stage) : (pxf_stage_access){0};
+}
