@@ -167,8 +167,9 @@ static int set_choice(const option *self, const char *value, void *field)
 static int set_layout(const option *self, const char *value, void *field)
 {
     char names[256] = "";
-    const char *name;
-    for (int32_t layout = 0; (name = pxf_layout_name((pxf_layout)layout)); layout++) {
+    /* Bands would need a count, and no file holds them. */
+    for (int32_t layout = 0; layout < PXF_BANDS; layout++) {
+        const char *name = pxf_layout_name((pxf_layout)layout);
         if (strcasecmp(name, value) == 0) {
             *(int32_t *)field = layout;
             return CLI_DONE;

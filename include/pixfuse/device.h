@@ -57,6 +57,7 @@ typedef enum pxf_place {
 } pxf_place;
 
 /* Allocates pixels for the shape (size, type, layout) in `image` and fills in the rest of it.
+ * They lie in planes if the shape's do, as with a `pixel_stride` of one sample, and else packed.
  * `device` may be NULL for plain host memory. The pixels start undefined. */
 PXF_API pxf_status pxf_image_create(pxf_device *device, pxf_place place, pxf_image *image,
                                     pxf_error *error);

@@ -8,6 +8,9 @@
 /* The longest side of any image. */
 #define PXF_MAX_SIDE (1 << 24)
 
+/* The most bands of a PXF_BANDS image. */
+#define PXF_MAX_BANDS 4096
+
 /* Samples are in the machine's byte order. Integers map to 0..1. */
 typedef enum pxf_type {
     PXF_U8 = 0,
@@ -75,9 +78,9 @@ typedef struct pxf_image {
     pxf_chroma_site site;
     pxf_storage *storage; /* set by the library; NULL for the caller's memory */
     int32_t bands;        /* PXF_BANDS: how many; else 0 */
-    /* Bytes from a pixel to the one on its right, and from a sample to the pixel's next. Either may
-     * be negative, and 0 means packed. Planes, as in a CHW tensor, have a `pixel_stride` of one
-     * sample and a `channel_stride` of one plane. Not for YUV. */
+    /* Bytes from a pixel to the one on its right, and from a sample to the pixel's next; not for
+     * YUV. Either may be negative, and 0 means packed. A `pixel_stride` of one sample asks for
+     * planes, as in a CHW tensor: a `channel_stride` of 0 then means that each follows the last. */
     ptrdiff_t pixel_stride, channel_stride;
     void *reserved[1]; /* must be zero */
 } pxf_image;
@@ -90,7 +93,7 @@ typedef struct pxf_rect {
 PXF_API const char *pxf_type_name(pxf_type type);
 PXF_API const char *pxf_layout_name(pxf_layout layout);
 
-/* The bytes in one packed row of the first plane, and in the whole packed image. */
+/* The bytes in one row of the first plane, and in the whole image, both without gaps. */
 PXF_API size_t pxf_image_row_bytes(const pxf_image *image);
 PXF_API size_t pxf_image_bytes(const pxf_image *image);
 

@@ -5,11 +5,8 @@
 #define PACKED(name, channels, colours, step, a, b, c, d)                                          \
     {                                                                                              \
         name, channels, colours, 1, (channels) > (colours), false, 0, 0,                           \
-            {{0, a, step}, {0, b, step}, {0, c, step}, {0, d, step}},                              \
+            {{0, a, step}, {0, b, step}, {0, c, step}, {0, d, step}}, step,                        \
     }
-
-/* So that no row's offset overflows. */
-static const ptrdiff_t MOST_STRIDE = PTRDIFF_MAX / 4 / PXF_MAX_SIDE;
 
 static const pxf_layout_info layouts[] = {
     [PXF_RGB] = PACKED("rgb", 3, 3, 3, 0, 1, 2, 0),
@@ -20,21 +17,54 @@ static const pxf_layout_info layouts[] = {
     [PXF_BGRX] = PACKED("bgrx", 3, 3, 4, 2, 1, 0, 3),
     [PXF_GRAY] = PACKED("gray", 1, 1, 1, 0, 0, 0, 0),
     [PXF_GRAY_ALPHA] = PACKED("gray_alpha", 2, 1, 2, 0, 1, 0, 0),
-    [PXF_YUV420P] = {"yuv420p", 3, 3, 3, false, true, 1, 1, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}},
-    [PXF_YUV422P] = {"yuv422p", 3, 3, 3, false, true, 1, 0, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}},
-    [PXF_YUV444P] = {"yuv444p", 3, 3, 3, false, true, 0, 0, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}},
-    [PXF_NV12] = {"nv12", 3, 3, 2, false, true, 1, 1, {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}},
-    [PXF_YUYV] = {"yuyv", 3, 3, 1, false, true, 1, 0, {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}},
+    [PXF_YUV420P] = {"yuv420p", 3, 3, 3, false, true, 1, 1, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}, 3},
+    [PXF_YUV422P] = {"yuv422p", 3, 3, 3, false, true, 1, 0, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}, 3},
+    [PXF_YUV444P] = {"yuv444p", 3, 3, 3, false, true, 0, 0, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}, 3},
+    [PXF_NV12] = {"nv12", 3, 3, 2, false, true, 1, 1, {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}, 3},
+    [PXF_YUYV] = {"yuyv", 3, 3, 1, false, true, 1, 0, {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}, 3},
+    [PXF_BANDS] = PACKED("bands", 1, 1, 1, 0, 0, 0, 0),
 };
 
-static const struct {
-    const char *name;
-    int32_t bytes, max;
-} types[] = {
-    [PXF_U8] = {"u8", 1, 255},
-    [PXF_U16] = {"u16", 2, 65535},
-    [PXF_F32] = {"f32", 4, 1},
-    [PXF_U10] = {"u10", 2, 1023},
+/* Given the place of each channel among a pixel's samples: packed, then planar. */
+#define ARRANGEMENTS(samples, a, b, c, d)                                                          \
+    {                                                                                              \
+        {1, {{0, a, samples}, {0, b, samples}, {0, c, samples}, {0, d, samples}}},                 \
+        {                                                                                          \
+            samples,                                                                               \
+            {                                                                                      \
+                {a, 0, 1}, {b, 0, 1}, {c, 0, 1},                                                   \
+                {                                                                                  \
+                    d, 0, 1                                                                        \
+                }                                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+static const pxf_planes planes[][2] = {
+    [PXF_RGB] = ARRANGEMENTS(3, 0, 1, 2, 0),
+    [PXF_BGR] = ARRANGEMENTS(3, 2, 1, 0, 0),
+    [PXF_RGBA] = ARRANGEMENTS(4, 0, 1, 2, 3),
+    [PXF_BGRA] = ARRANGEMENTS(4, 2, 1, 0, 3),
+    [PXF_RGBX] = ARRANGEMENTS(4, 0, 1, 2, 3),
+    [PXF_BGRX] = ARRANGEMENTS(4, 2, 1, 0, 3),
+    [PXF_GRAY] = ARRANGEMENTS(1, 0, 0, 0, 0),
+    [PXF_GRAY_ALPHA] = ARRANGEMENTS(2, 0, 1, 0, 0),
+    [PXF_YUV420P] = {{3, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}}},
+    [PXF_YUV422P] = {{3, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}}},
+    [PXF_YUV444P] = {{3, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}}},
+    [PXF_NV12] = {{2, {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}}},
+    [PXF_YUYV] = {{1, {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}}},
+    [PXF_BANDS] = ARRANGEMENTS(1, 0, 0, 0, 0),
+};
+
+static const pxf_type_info types[] = {
+    [PXF_U8] = {"u8", 1, .max = 255, .basic = PXF_U8},
+    [PXF_U10] = {"u10", 2, .max = 1023, .basic = PXF_U16},
+    [PXF_U16] = {"u16", 2, .max = 65535, .basic = PXF_U16},
+    [PXF_I16] = {"i16", 2, .is_signed = true, .max = 65535, .basic = PXF_U16},
+    [PXF_F16] = {"f16", 2, .is_float = true, .fraction_bits = 10, .basic = PXF_F32},
+    [PXF_BF16] = {"bf16", 2, .is_float = true, .fraction_bits = 7, .basic = PXF_F32},
+    [PXF_F32] = {"f32", 4, .is_float = true, .fraction_bits = 23, .basic = PXF_F32},
 };
 
 const char *pxf_type_name(pxf_type type)
@@ -52,6 +82,16 @@ const pxf_layout_info *pxf_layout_describe(pxf_layout layout)
     return &layouts[layout];
 }
 
+const pxf_type_info *pxf_type_describe(pxf_type type)
+{
+    return &types[type];
+}
+
+bool pxf_type_is_float(pxf_type type)
+{
+    return types[type].is_float;
+}
+
 int32_t pxf_type_bytes(pxf_type type)
 {
     return types[type].bytes;
@@ -59,7 +99,32 @@ int32_t pxf_type_bytes(pxf_type type)
 
 int32_t pxf_type_max(pxf_type type)
 {
-    return types[type].max;
+    return types[type].is_float ? 1 : types[type].max;
+}
+
+int32_t pxf_image_samples(const pxf_image *image)
+{
+    return image->layout == PXF_BANDS ? image->bands : layouts[image->layout].samples;
+}
+
+static size_t distance(ptrdiff_t stride)
+{
+    return stride < 0 ? -(size_t)stride : (size_t)stride;
+}
+
+bool pxf_image_is_planar(const pxf_image *image)
+{
+    if (!image->pixel_stride || layouts[image->layout].yuv || pxf_image_samples(image) == 1)
+        return false;
+    size_t pixel = distance(image->pixel_stride);
+    /* The two are equal in the planes of a single pixel. */
+    return image->channel_stride ? distance(image->channel_stride) >= pixel
+                                 : pixel == (size_t)types[image->type].bytes;
+}
+
+const pxf_planes *pxf_planes_describe(const pxf_image *shape)
+{
+    return &planes[shape->layout][pxf_image_is_planar(shape)];
 }
 
 pxf_layout pxf_layout_for(int32_t colours, bool alpha, pxf_layout like)
@@ -98,7 +163,10 @@ size_t pxf_plane_row_bytes(const pxf_image *image, int32_t plane, int32_t width)
     size_t count = (size_t)width;
     if (channel > 0)
         count = (count + (size_t)layout->shift_x) >> layout->shift_x;
-    return count * (size_t)layout->channel[channel].step * (size_t)types[image->type].bytes;
+    int32_t step = layout->yuv                  ? pxf_planes_describe(image)->channel[channel].step
+                   : pxf_image_is_planar(image) ? 1
+                                                : pxf_image_samples(image);
+    return count * (size_t)step * (size_t)types[image->type].bytes;
 }
 
 int32_t pxf_plane_rows(const pxf_image *image, int32_t plane, int32_t height)
@@ -110,7 +178,8 @@ static bool measurable(const pxf_image *image)
 {
     return image && pxf_type_name(image->type) && pxf_layout_name(image->layout) &&
            image->width > 0 && image->height > 0 && image->width <= PXF_MAX_SIDE &&
-           image->height <= PXF_MAX_SIDE;
+           image->height <= PXF_MAX_SIDE &&
+           (image->layout != PXF_BANDS || (image->bands > 0 && image->bands <= PXF_MAX_BANDS));
 }
 
 size_t pxf_image_row_bytes(const pxf_image *image)
@@ -120,94 +189,52 @@ size_t pxf_image_row_bytes(const pxf_image *image)
 
 size_t pxf_image_bytes(const pxf_image *image)
 {
+    if (!measurable(image))
+        return 0;
+    int32_t count =
+        pxf_image_is_planar(image) ? pxf_image_samples(image) : pxf_planes_describe(image)->count;
     size_t bytes = 0;
-    for (int32_t plane = 0; measurable(image) && plane < layouts[image->layout].planes; plane++)
+    for (int32_t plane = 0; plane < count; plane++)
         bytes += pxf_plane_row_bytes(image, plane, image->width) *
                  (size_t)pxf_plane_rows(image, plane, image->height);
     return bytes;
 }
 
-static pxf_status check_shape(const pxf_image *image, const char *role, pxf_error *error)
-{
-    if (!image)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", role);
-    if (!pxf_type_name(image->type) || !pxf_layout_name(image->layout))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s has an unknown sample type or layout",
-                        role);
-    if (!measurable(image))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is %dx%d: each side must be 1 to %d",
-                        role, image->width, image->height, PXF_MAX_SIDE);
-    const pxf_layout_info *layout = &layouts[image->layout];
-    bool fits = layout->yuv
-                    ? image->type == PXF_U8 || (image->type == PXF_U10 && layout->planes == 3)
-                    : image->type != PXF_U10;
-    if (!fits)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is %s, which cannot have %s samples",
-                        role, layout->name, types[image->type].name);
-    if (layout->yuv &&
-        ((unsigned)image->matrix > PXF_MATRIX_FCC || (unsigned)image->range > PXF_RANGE_FULL ||
-         (unsigned)image->site > PXF_SITE_BOTTOM))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "the %s has an unknown matrix, range or chroma site", role);
-    return PXF_OK;
-}
-
-pxf_status pxf_image_resolve(const pxf_image *given, const char *role, pxf_image *resolved,
-                             pxf_error *error)
-{
-    PXF_TRY(check_shape(given, role, error));
-    pxf_image image = *given;
-    for (int32_t plane = 0; plane < layouts[image.layout].planes; plane++) {
-        ptrdiff_t *stride = plane ? &image.chroma_stride[plane - 1] : &image.stride;
-        ptrdiff_t row_bytes = (ptrdiff_t)pxf_plane_row_bytes(&image, plane, image.width);
-        if (*stride == 0)
-            *stride = row_bytes;
-        if (*stride > -row_bytes && *stride < row_bytes)
-            return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                            "the %s has a stride of %td bytes, but a row takes %td", role, *stride,
-                            row_bytes);
-        if (*stride < -MOST_STRIDE || *stride > MOST_STRIDE)
-            return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                            "the %s has a stride of %td bytes, which no memory has", role, *stride);
-        if (plane && image.data && !image.chroma[plane - 1])
-            image.chroma[plane - 1] = pxf_image_plane(&image, plane - 1) +
-                                      pxf_image_stride(&image, plane - 1) *
-                                          pxf_plane_rows(&image, plane - 1, image.height);
-    }
-    *resolved = image;
-    return PXF_OK;
-}
-
-uint8_t *pxf_image_plane(const pxf_image *image, int32_t plane)
-{
-    return plane ? image->chroma[plane - 1] : image->data;
-}
-
-ptrdiff_t pxf_image_stride(const pxf_image *image, int32_t plane)
-{
-    return plane ? image->chroma_stride[plane - 1] : image->stride;
-}
-
-pxf_image pxf_image_shape(const pxf_image *image)
+pxf_image pxf_shape_arranged(const pxf_image *image, bool planar)
 {
     pxf_image shape = {.width = image->width,
                        .height = image->height,
                        .type = image->type,
-                       .layout = image->layout};
+                       .layout = image->layout,
+                       .bands = image->layout == PXF_BANDS ? image->bands : 0};
     if (layouts[image->layout].yuv) {
         shape.matrix = image->matrix;
         shape.range = image->range;
         shape.site = image->site;
+    } else if (planar && pxf_image_samples(image) > 1) {
+        shape.pixel_stride = types[image->type].bytes;
     }
     return shape;
 }
 
+pxf_image pxf_image_shape(const pxf_image *image)
+{
+    return pxf_shape_arranged(image, pxf_image_is_planar(image));
+}
+
+bool pxf_format_equal(const pxf_image *a, const pxf_image *b)
+{
+    if (a->type != b->type || a->layout != b->layout)
+        return false;
+    if (layouts[a->layout].yuv)
+        return pxf_image_matrix(a) == pxf_image_matrix(b) && a->range == b->range &&
+               a->site == b->site;
+    return a->bands == b->bands && pxf_image_is_planar(a) == pxf_image_is_planar(b);
+}
+
 bool pxf_shape_equal(const pxf_image *a, const pxf_image *b)
 {
-    return a->width == b->width && a->height == b->height && a->type == b->type &&
-           a->layout == b->layout &&
-           (!layouts[a->layout].yuv || (pxf_image_matrix(a) == pxf_image_matrix(b) &&
-                                        a->range == b->range && a->site == b->site));
+    return a->width == b->width && a->height == b->height && pxf_format_equal(a, b);
 }
 
 pxf_rect pxf_rect_union(pxf_rect a, pxf_rect b)

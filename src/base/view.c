@@ -1,6 +1,6 @@
 #include "base/view.h"
 
-#include <string.h>
+#include <assert.h>
 
 pxf_view pxf_view_of(const pxf_image *part, const pxf_image *whole, int32_t x, int32_t y)
 {
@@ -8,21 +8,46 @@ pxf_view pxf_view_of(const pxf_image *part, const pxf_image *whole, int32_t x, i
                      .valid = {x, y, part->width, part->height},
                      .origin_x = x,
                      .origin_y = y};
-    for (int32_t plane = 0; plane < pxf_layout_describe(part->layout)->planes; plane++) {
-        view.plane[plane].data = pxf_image_plane(part, plane);
-        view.plane[plane].stride = pxf_image_stride(part, plane);
+    const int32_t planes = pxf_planes_describe(&view.shape)->count;
+    if (!part->pixel_stride && !view.shape.pixel_stride) {
+        for (int32_t plane = 0; plane < planes; plane++) {
+            view.plane[plane].data = pxf_image_plane(part, plane);
+            view.plane[plane].stride = pxf_image_stride(part, plane);
+        }
+        return view;
+    }
+    const ptrdiff_t bytes = pxf_type_bytes(part->type), packed = bytes * pxf_image_samples(part);
+    const ptrdiff_t pixel = part->pixel_stride ? part->pixel_stride : packed;
+    const ptrdiff_t channel = part->channel_stride ? part->channel_stride : bytes;
+    for (int32_t plane = 0; plane < planes; plane++) {
+        view.plane[plane].data = part->data ? (uint8_t *)part->data + plane * channel : NULL;
+        view.plane[plane].stride = part->stride;
+    }
+    if (planes > 1 ? pixel != bytes : pixel != packed || channel != bytes) {
+        view.pixel_stride = pixel;
+        view.channel_stride = planes > 1 ? bytes : channel;
     }
     return view;
 }
 
 ptrdiff_t pxf_view_offset(const pxf_view *view, int32_t plane, int32_t x, int32_t y)
 {
+    const int32_t column = x - view->origin_x;
     return pxf_plane_rows(&view->shape, plane, y - view->origin_y) * view->plane[plane].stride +
-           (ptrdiff_t)pxf_plane_row_bytes(&view->shape, plane, x - view->origin_x);
+           (view->pixel_stride ? column * view->pixel_stride
+                               : (ptrdiff_t)pxf_plane_row_bytes(&view->shape, plane, column));
+}
+
+pxf_strided pxf_view_rows(const pxf_view *view, int32_t plane, int32_t x, int32_t y)
+{
+    assert(!view->memory);
+    return (pxf_strided){view->plane[plane].data + pxf_view_offset(view, plane, x, y),
+                         view->plane[plane].stride, view->pixel_stride, view->channel_stride};
 }
 
 size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
 {
+    assert(shape->layout != PXF_BANDS);
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     *view = (pxf_view){.shape = pxf_image_shape(shape),
                        .valid = valid,
@@ -30,7 +55,7 @@ size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
                        .origin_y = valid.y & ~layout->shift_y};
     size_t columns = pxf_round_up((size_t)(valid.x + valid.width - view->origin_x), PXF_VIEW_ALIGN);
     size_t bytes = 0;
-    for (int32_t plane = 0; plane < layout->planes; plane++) {
+    for (int32_t plane = 0; plane < pxf_planes_describe(shape)->count; plane++) {
         size_t stride = pxf_plane_row_bytes(shape, plane, (int32_t)columns);
         int32_t rows = pxf_plane_rows(shape, plane, valid.y + valid.height - view->origin_y);
         view->plane[plane].offset = bytes;
@@ -42,20 +67,23 @@ size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
 
 void pxf_view_attach(pxf_view *view, uint8_t *host)
 {
-    for (int32_t plane = 0; plane < pxf_layout_describe(view->shape.layout)->planes; plane++)
+    for (int32_t plane = 0; plane < pxf_planes_describe(&view->shape)->count; plane++)
         view->plane[plane].data = host + view->plane[plane].offset;
 }
 
 void pxf_view_copy(const pxf_view *from, const pxf_view *to, pxf_rect rect)
 {
-    for (int32_t plane = 0; plane < pxf_layout_describe(to->shape.layout)->planes; plane++) {
-        const uint8_t *source =
-            from->plane[plane].data + pxf_view_offset(from, plane, rect.x, rect.y);
-        uint8_t *target = to->plane[plane].data + pxf_view_offset(to, plane, rect.x, rect.y);
-        size_t bytes = pxf_plane_row_bytes(&to->shape, plane, rect.width);
-        int32_t rows = pxf_plane_rows(&to->shape, plane, rect.height);
-        for (int32_t row = 0; row < rows; row++)
-            memmove(target + row * to->plane[plane].stride,
-                    source + row * from->plane[plane].stride, bytes);
+    const pxf_image *shape = &to->shape;
+    const int32_t planes = pxf_planes_describe(shape)->count, bytes = pxf_type_bytes(shape->type);
+    assert(planes == pxf_planes_describe(&from->shape)->count);
+    const bool yuv = pxf_layout_describe(shape->layout)->yuv;
+    const pxf_pixel_format format = {yuv || planes > 1 ? 1 : pxf_image_samples(shape), bytes};
+    for (int32_t plane = 0; plane < planes; plane++) {
+        /* A row of YUV is copied as single samples, since it need not have one for each pixel. */
+        const int32_t width =
+            yuv ? (int32_t)pxf_plane_row_bytes(shape, plane, rect.width) / bytes : rect.width;
+        pxf_samples_copy(pxf_view_rows(from, plane, rect.x, rect.y),
+                         pxf_view_rows(to, plane, rect.x, rect.y), format, width,
+                         pxf_plane_rows(shape, plane, rect.height));
     }
 }

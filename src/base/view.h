@@ -3,6 +3,7 @@
 #define PXF_BASE_VIEW_H
 
 #include "base/image.h"
+#include "base/samples.h"
 
 /* A GPU driver's buffer or texture. */
 typedef struct pxf_memory pxf_memory;
@@ -18,14 +19,21 @@ typedef struct pxf_view {
         uint8_t *data; /* on the host */
         size_t offset; /* in a buffer */
         ptrdiff_t stride;
-    } plane[PXF_MAX_PLANES];
+    } plane[PXF_MAX_PLANES]; /* as pxf_planes_describe counts them */
+    /* Both 0 unless the view is strided: the rows of its planes then have gaps, or another order
+     * than the shape's. Only a caller's host memory ever is, and never YUV. */
+    ptrdiff_t pixel_stride, channel_stride;
 } pxf_view;
 
-/* `part` is a resolved host image that lies at (x, y) of an image of the shape `whole`. */
+/* `part` is a resolved host image that lies at (x, y) of an image of the shape `whole`.
+ * Either may be planar without the other. */
 pxf_view pxf_view_of(const pxf_image *part, const pxf_image *whole, int32_t x, int32_t y);
 
 /* Bytes from a plane's start to pixel (x, y), whose coordinates are even where it is subsampled. */
 ptrdiff_t pxf_view_offset(const pxf_view *view, int32_t plane, int32_t x, int32_t y);
+
+/* The rows of a host view's plane from pixel (x, y) on. */
+pxf_strided pxf_view_rows(const pxf_view *view, int32_t plane, int32_t x, int32_t y);
 
 /* Lays out memory of our own for `valid`, and returns its size. `origin_x` is a multiple of
  * PXF_VIEW_ALIGN, rows have room for a multiple of that many pixels, planes start on a multiple of
@@ -36,7 +44,7 @@ size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid);
 /* Points a view that was laid out at its host memory. */
 void pxf_view_attach(pxf_view *view, uint8_t *host);
 
-/* Between two host views that both hold `rect`. */
+/* Between two host views of one format that both hold `rect`. */
 void pxf_view_copy(const pxf_view *from, const pxf_view *to, pxf_rect rect);
 
 #endif

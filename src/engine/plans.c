@@ -29,8 +29,9 @@ static pxf_image shape_of(const pxf_picture *picture, const pxf_image *input)
         return shape;
     }
     shape.layout = pxf_layout_for(picture->colours, picture->alpha, input->layout);
-    shape.type = input->type == PXF_U10 ? PXF_U16 : input->type;
-    return pxf_image_shape(&shape);
+    if (pxf_layout_describe(input->layout)->yuv)
+        shape.type = pxf_type_describe(input->type)->basic;
+    return pxf_shape_arranged(&shape, false);
 }
 
 pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_image *input, pxf_image *output,

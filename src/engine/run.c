@@ -125,6 +125,7 @@ pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input, const px
     PXF_TRY(pxf_image_check(output, "output", chain->device, &request.output, error));
     if (!pxf_image_has_pixels(&request.output))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has no pixels to write to");
+    PXF_TRY(pxf_image_check_writable(&request.output, "output", error));
     PXF_TRY(find_runner(chain, &request, &runner, error));
     request.operands = chain->operands;
     request.budget = chain->budget;

@@ -22,6 +22,9 @@ pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, bool laid_
 static pxf_status create_on_gpu(pxf_device *device, const pxf_image *shape, pxf_image *image,
                                 pxf_error *error)
 {
+    if (shape->layout == PXF_BANDS)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "an image of bands cannot stay on a GPU: make a gray image for each band");
     pxf_view view;
     size_t bytes = pxf_view_lay_out(&view, shape, pxf_image_rect(shape));
     uint64_t limit = pxf_gpu_get_limits(pxf_device_named_gpu(device))->buffer_bytes;
@@ -108,7 +111,8 @@ pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_d
         return PXF_OK;
     const pxf_image *made = &resolved->storage->view.shape;
     if (made->width != resolved->width || made->height != resolved->height ||
-        made->type != resolved->type || made->layout != resolved->layout)
+        made->type != resolved->type || made->layout != resolved->layout ||
+        pxf_image_is_planar(made) != pxf_image_is_planar(resolved))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "the %s is on a GPU, and its size, type or layout was changed", role);
     if (device && resolved->storage->device != device)
@@ -138,32 +142,12 @@ pxf_form pxf_image_form(const pxf_image *part, const pxf_view *view)
     return whole && pxf_memory_is_texture(view->memory) ? PXF_FORM_TEXTURE : PXF_FORM_OTHER;
 }
 
-typedef struct extent {
-    uintptr_t first, end;
-} extent;
-
-static extent extent_of(const pxf_image *image, int32_t plane)
-{
-    ptrdiff_t last_row =
-        pxf_image_stride(image, plane) * (pxf_plane_rows(image, plane, image->height) - 1);
-    uintptr_t start = (uintptr_t)pxf_image_plane(image, plane);
-    return (extent){start + PXF_MIN(last_row, 0),
-                    start + PXF_MAX(last_row, 0) + pxf_plane_row_bytes(image, plane, image->width)};
-}
-
 bool pxf_images_overlap(const pxf_image *a, const pxf_image *b)
 {
     if (pxf_image_on_gpu(a) || pxf_image_on_gpu(b))
         return pxf_image_on_gpu(a) && pxf_image_on_gpu(b) &&
                pxf_memory_same(a->storage->memory, b->storage->memory);
-    for (int32_t i = 0; a->data && b->data && i < pxf_layout_describe(a->layout)->planes; i++) {
-        for (int32_t k = 0; k < pxf_layout_describe(b->layout)->planes; k++) {
-            extent one = extent_of(a, i), other = extent_of(b, k);
-            if (one.first < other.end && other.first < one.end)
-                return true;
-        }
-    }
-    return false;
+    return pxf_host_images_overlap(a, b);
 }
 
 static pxf_status copy_through_host(const pxf_image *from, const pxf_image *to, pxf_error *error)
@@ -184,7 +168,15 @@ pxf_status pxf_image_copy(const pxf_image *from, const pxf_image *to, pxf_error 
     PXF_TRY(pxf_image_check(to, "target", NULL, &target, error));
     if (!pxf_image_has_pixels(&source) || !pxf_image_has_pixels(&target))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "an image to copy has no pixels");
-    if (!pxf_shape_equal(&source, &target))
+    PXF_TRY(pxf_image_check_writable(&target, "target", error));
+    /* Host memory can be viewed in either arrangement, and a GPU's only in its own. */
+    const bool planar = pxf_image_is_planar(pxf_image_on_gpu(&source) ? &source : &target);
+    const pxf_image shape = pxf_shape_arranged(&source, planar),
+                    other = pxf_shape_arranged(&target, planar);
+    if (source.bands && target.bands && source.bands != target.bands)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "cannot copy %d bands to %d", source.bands,
+                        target.bands);
+    if (!pxf_shape_equal(&shape, &other))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "cannot copy %dx%d %s %s to %dx%d %s %s: an empty chain converts",
                         source.width, source.height, pxf_layout_name(source.layout),
@@ -192,10 +184,12 @@ pxf_status pxf_image_copy(const pxf_image *from, const pxf_image *to, pxf_error 
                         pxf_layout_name(target.layout), pxf_type_name(target.type));
     pxf_device *source_device = pxf_image_on_gpu(&source) ? source.storage->device : NULL;
     pxf_device *device = pxf_image_on_gpu(&target) ? target.storage->device : source_device;
-    if ((source_device && source_device != device) || pxf_images_overlap(&source, &target))
+    if ((source_device && source_device != device) ||
+        (pxf_image_on_gpu(&target) && planar != pxf_image_is_planar(&target)) ||
+        pxf_images_overlap(&source, &target))
         return copy_through_host(&source, &target, error);
-    pxf_view reading = pxf_image_view(&source, &source, 0, 0);
-    pxf_view writing = pxf_image_view(&target, &source, 0, 0);
+    pxf_view reading = pxf_image_view(&source, &shape, 0, 0);
+    pxf_view writing = pxf_image_view(&target, &shape, 0, 0);
     if (!device) {
         pxf_view_copy(&reading, &writing, writing.valid);
         return PXF_OK;

@@ -152,7 +152,7 @@ pxf_status pxf_queue_copy(pxf_queue *queue, const pxf_view *from, const pxf_view
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the ends of a copy differ in type or layout");
     if (pxf_rect_empty(rect))
         return PXF_OK;
-    for (int32_t plane = 0; plane < pxf_layout_describe(to->shape.layout)->planes; plane++)
+    for (int32_t plane = 0; plane < pxf_planes_describe(&to->shape)->count; plane++)
         PXF_TRY(copy_plane(queue, from, to, plane, rect, error));
     return PXF_OK;
 }

@@ -88,8 +88,8 @@ static const char *transfer_step(const pxf_route *route)
         if (step_is(route->chain, i, "linear") || step_is(route->chain, i, "srgb"))
             return NULL;
     if (route->source->linear)
-        return !route->format->linear && route->result.type != PXF_F32 ? "srgb" : NULL;
-    return route->format->linear && route->source->image.type != PXF_F32 ? "linear" : NULL;
+        return !route->format->linear && !pxf_type_is_float(route->result.type) ? "srgb" : NULL;
+    return route->format->linear && !pxf_type_is_float(route->source->image.type) ? "linear" : NULL;
 }
 
 /* Flattening and gray are done on encoded values, whichever end has those. */
@@ -137,7 +137,7 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
     }
     if (pxf_layout_describe(made.layout)->yuv)
         made = (pxf_image){.width = made.width, .height = made.height, .layout = PXF_RGB};
-    made.type = pxf_settings_type(route->settings, input.type == PXF_U10 ? PXF_U16 : input.type);
+    made.type = pxf_settings_type(route->settings, pxf_type_describe(input.type)->basic);
     PXF_TRY(check_pixels(route, &made, error));
     route->result = pxf_format_fit(route->format, &made);
     return add_back(route, &made, error);

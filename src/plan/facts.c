@@ -94,11 +94,13 @@ static pxf_facts of_load(const pxf_graph *graph, int32_t slot, int32_t channel)
     const pxf_image *shape = &graph->slots[slot].shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     int32_t writer = graph->slot_states[slot].writer;
-    if (shape->type != PXF_F32) {
+    if (!pxf_type_is_float(shape->type)) {
         bool whole = shape->type != PXF_U10 && (channel == 0 || !layout->shift_x);
         return (pxf_facts){0, 1, whole ? pxf_type_max(shape->type) : 0};
     }
-    if (writer < 0 || graph->stages[writer].primitive.kind != PXF_STAGE_STORE)
+    /* Only a float of full precision comes back as it was stored. */
+    if (writer < 0 || graph->stages[writer].primitive.kind != PXF_STAGE_STORE ||
+        shape->type != PXF_F32)
         return UNKNOWN;
     pxf_value stored = graph->stages[writer].input[channel];
     return stored < graph->proved_count ? graph->nodes[stored].facts : UNKNOWN;

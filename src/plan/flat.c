@@ -51,11 +51,17 @@ static bool fills_alike(const pxf_stage *stage)
     return true;
 }
 
+/* Whether two slots have their samples in the same order, and all in one plane. */
+static bool packed_alike(const pxf_image *a, const pxf_image *b)
+{
+    return a->layout == b->layout && !pxf_image_is_planar(a) && !pxf_image_is_planar(b);
+}
+
 bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
 {
-    pxf_layout name = pass->slots[pxf_pass_sink(pass)->slot].shape.layout;
-    const pxf_layout_info *layout = pxf_layout_describe(name);
-    if (layout->yuv || layout->channel[0].step != layout->channels)
+    const pxf_image *output = &pass->slots[pxf_pass_sink(pass)->slot].shape;
+    const pxf_layout_info *layout = pxf_layout_describe(output->layout);
+    if (layout->yuv || layout->samples != layout->channels || pxf_image_is_planar(output))
         return false;
     for (int32_t i = 0; i < pass->stage_count; i++) {
         const pxf_stage *stage = &pass->stages[i];
@@ -63,7 +69,7 @@ bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
         if (stage->channels != layout->channels || kind == PXF_STAGE_BILATERAL ||
             kind == PXF_STAGE_REDUCE || !fills_alike(stage))
             return false;
-        if (kind == PXF_STAGE_LOAD ? pass->slots[stage->slot].shape.layout != name
+        if (kind == PXF_STAGE_LOAD ? !packed_alike(&pass->slots[stage->slot].shape, output)
                                    : !program_is_flat(&stage->input, stage->channels, scratch))
             return false;
     }
@@ -75,7 +81,7 @@ bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch)
     const pxf_stage *load = pass->stages, *store = pxf_pass_sink(pass);
     if (pass->stage_count != 2 || load->primitive.kind != PXF_STAGE_LOAD ||
         store->primitive.kind != PXF_STAGE_STORE || store->channels != PXF_MAX_CHANNELS ||
-        pass->slots[load->slot].shape.layout != pass->slots[store->slot].shape.layout)
+        !packed_alike(&pass->slots[load->slot].shape, &pass->slots[store->slot].shape))
         return false;
     const int32_t colours = store->channels - 1;
     const pxf_instruction *alpha = &store->input.code[store->input.result[colours]];

@@ -5,8 +5,9 @@
 static void print_slot(const pxf_pass *pass, const char *verb, int32_t index, pxf_text *text)
 {
     const pxf_image *shape = &pass->slots[index].shape;
-    pxf_text_printf(text, "%s %dx%d %s %s", verb, shape->width, shape->height,
-                    pxf_layout_name(shape->layout), pxf_type_name(shape->type));
+    pxf_text_printf(text, "%s %dx%d %s%s %s", verb, shape->width, shape->height,
+                    pxf_image_is_planar(shape) ? "planar " : "", pxf_layout_name(shape->layout),
+                    pxf_type_name(shape->type));
 }
 
 static void print_primitive(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)

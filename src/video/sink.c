@@ -142,7 +142,8 @@ static pxf_status open_writer(pxf_frame_writer *writer, pxf_error *error)
 pxf_status pxf_sink_start(pxf_video_sink *sink, const pxf_image *wanted, pxf_error *error)
 {
     pxf_frame_writer *writer = &sink->writer;
-    writer->shape = pxf_image_shape(wanted);
+    writer->shape = pxf_layout_describe(wanted->layout)->yuv ? pxf_image_shape(wanted)
+                                                             : pxf_shape_packed(wanted);
     take_tags(writer);
     PXF_TRY(open_writer(writer, error));
     tell_of_losses(writer, wanted);
@@ -219,6 +220,7 @@ pxf_status pxf_video_sink_open(const char *output, const pxf_image *shape,
     pxf_video_sink_options chosen = {0};
     pxf_video_sink *made;
     PXF_TRY(pxf_image_resolve(shape, "shape", &resolved, error));
+    PXF_TRY(pxf_image_refuse_bands(&resolved, "a video", error));
     PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
     PXF_TRY(pxf_sink_create(output, &chosen, &made, error));
     pxf_status status = start_with_converter(made, shape, error);
@@ -253,9 +255,11 @@ pxf_status pxf_video_sink_write(pxf_video_sink *sink, const pxf_frame *frame, px
     pxf_frame ready = *frame;
     pxf_fitter *fitter = &sink->fitter;
     PXF_TRY(pxf_image_resolve(&frame->image, "frame", &ready.image, error));
+    PXF_TRY(pxf_image_refuse_bands(&ready.image, "a video", error));
     PXF_TRY(pxf_fitter_prepare(fitter, &ready, error));
     pxf_chain *chain = pxf_fitter_chain(fitter);
-    if (pxf_chain_length(chain) > 0 || !pxf_shape_equal(&ready.image, &fitter->output)) {
+    if (pxf_chain_length(chain) > 0 || !pxf_image_is_dense(&ready.image) ||
+        !pxf_shape_equal(&ready.image, &fitter->output)) {
         PXF_TRY(pxf_frame_reserve(NULL, &fitter->output, &sink->converted, error));
         PXF_TRY(pxf_chain_run(chain, &ready.image, &sink->converted, error));
         ready.image = sink->converted;

@@ -121,14 +121,13 @@ static inline pxf_status pxf_frames_check_size(const pxf_video *video, int32_t w
                     video->name, width, height, (unsigned long long)video->options.max_pixels);
 }
 
-/* RGB in place of YUV. */
+/* Packed pixels of a type that files have, with RGB in place of YUV. */
 static inline pxf_image pxf_shape_packed(const pxf_image *shape)
 {
-    if (!pxf_layout_describe(shape->layout)->yuv)
-        return pxf_image_shape(shape);
     return (pxf_image){.width = shape->width,
                        .height = shape->height,
-                       .type = shape->type == PXF_U10 ? PXF_U16 : PXF_U8};
+                       .type = pxf_type_describe(shape->type)->basic,
+                       .layout = pxf_layout_describe(shape->layout)->yuv ? PXF_RGB : shape->layout};
 }
 
 static inline bool pxf_transfer_is_hdr(int32_t transfer)
