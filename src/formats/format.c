@@ -3,7 +3,6 @@
 #include "formats/codec.h"
 #include "formats/cursor.h"
 
-#include <assert.h>
 #include <string.h>
 
 #if PXF_HAVE_PNG
@@ -160,13 +159,11 @@ pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_er
 pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape)
 {
     static const pxf_type nearest[][3] = {
-        [PXF_U8] = {PXF_U8, PXF_U16, PXF_F32},  [PXF_U16] = {PXF_U16, PXF_F32, PXF_U8},
-        [PXF_F32] = {PXF_F32, PXF_U16, PXF_U8}, [PXF_U10] = {PXF_U16, PXF_F32, PXF_U8},
-        [PXF_F16] = {PXF_F32, PXF_U16, PXF_U8}, [PXF_BF16] = {PXF_F32, PXF_U16, PXF_U8},
-        [PXF_I16] = {PXF_U16, PXF_F32, PXF_U8},
+        [PXF_U8] = {PXF_U8, PXF_U16, PXF_F32},
+        [PXF_U16] = {PXF_U16, PXF_F32, PXF_U8},
+        [PXF_F32] = {PXF_F32, PXF_U16, PXF_U8},
     };
-    assert((size_t)shape->type < PXF_COUNT(nearest));
-    const pxf_type *type = nearest[shape->type];
+    const pxf_type *type = nearest[pxf_type_describe(shape->type)->basic];
     while (!(format->types & 1 << *type))
         type++;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);

@@ -72,10 +72,7 @@ static pxf_status write_image(const char *output, const pxf_image *image,
     pxf_image resolved;
     PXF_TRY(pxf_settings_format(&settings, output, false, &route.format, error));
     PXF_TRY(pxf_image_resolve(image, "image", &resolved, error));
-    if (resolved.layout == PXF_BANDS)
-        return pxf_fail(
-            error, PXF_ERROR_ARGUMENT,
-            "%s: an image file holds gray or colour, not bands; write each band as gray", output);
+    PXF_TRY(pxf_image_refuse_bands(&resolved, "an image file", error));
     pxf_status status = pxf_source_adopt(&source, &resolved, output, &settings, error);
     if (status == PXF_OK)
         status = pxf_settings_cpu_chain(&settings, "", &route.chain, error);
