@@ -21,15 +21,15 @@ enum {
 };
 
 /* The key and the value follow. */
-typedef struct header {
+typedef struct file_header {
     uint64_t key_bytes, checksum;
-} header;
+} file_header;
 
-typedef struct entry {
+typedef struct cached_file {
     const char *name;
     double used;
     uint64_t bytes;
-} entry;
+} cached_file;
 
 static bool cache_path(char path[PATH_MAX], const char *tail)
 {
@@ -82,7 +82,7 @@ bool pxf_cache_spare_folder(pxf_text *path)
 
 static bool unpack(const pxf_text *file, const pxf_text *key, pxf_text *value)
 {
-    header head;
+    file_header head;
     if (file->length < sizeof head + key->length)
         return false;
     memcpy(&head, file->data, sizeof head);
@@ -119,14 +119,14 @@ static bool write_whole(int file, const void *bytes, size_t size)
 void pxf_cache_store(const pxf_text *key, const pxf_text *value)
 {
     char path[PATH_MAX], temporary[PATH_MAX];
-    if (value->failed || sizeof(header) + key->length + value->length > ENTRY_BYTES ||
+    if (value->failed || sizeof(file_header) + key->length + value->length > ENTRY_BYTES ||
         !entry_path(path, key, "") || !entry_path(temporary, key, ".XXXXXX") ||
         !pxf_cache_writable())
         return;
     int file = mkostemp(temporary, O_CLOEXEC);
     if (file < 0)
         return;
-    header head = {key->length, pxf_hash(PXF_HASH_SEED, value->data, value->length)};
+    file_header head = {key->length, pxf_hash(PXF_HASH_SEED, value->data, value->length)};
     bool whole = write_whole(file, &head, sizeof head) &&
                  write_whole(file, key->data, key->length) &&
                  write_whole(file, value->data, value->length);
@@ -137,14 +137,14 @@ void pxf_cache_store(const pxf_text *key, const pxf_text *value)
 
 static int newest_first(const void *a, const void *b)
 {
-    double first = ((const entry *)a)->used, second = ((const entry *)b)->used;
+    double first = ((const cached_file *)a)->used, second = ((const cached_file *)b)->used;
     return (first < second) - (first > second);
 }
 
 /* Entries, and temporary files that a killed process left. */
-static entry *list_entries(DIR *folder, pxf_arena *arena, size_t *count)
+static cached_file *list_entries(DIR *folder, pxf_arena *arena, size_t *count)
 {
-    entry *entries = NULL;
+    cached_file *entries = NULL;
     for (const struct dirent *item; (item = readdir(folder));) {
         struct stat found;
         if (strspn(item->d_name, "0123456789abcdef") != 16 ||
@@ -155,8 +155,8 @@ static entry *list_entries(DIR *folder, pxf_arena *arena, size_t *count)
         if (!name || !entries)
             return NULL;
         entries[(*count)++] =
-            (entry){name, (double)found.st_mtim.tv_sec + (double)found.st_mtim.tv_nsec * 1e-9,
-                    (uint64_t)PXF_MAX(found.st_size, ENTRY_FLOOR)};
+            (cached_file){name, (double)found.st_mtim.tv_sec + (double)found.st_mtim.tv_nsec * 1e-9,
+                          (uint64_t)PXF_MAX(found.st_size, ENTRY_FLOOR)};
     }
     return entries;
 }
@@ -169,7 +169,7 @@ void pxf_cache_trim(uint64_t max_bytes)
         return;
     pxf_arena arena = {0};
     size_t count = 0;
-    entry *entries = list_entries(folder, &arena, &count);
+    cached_file *entries = list_entries(folder, &arena, &count);
     if (entries) {
         qsort(entries, count, sizeof *entries, newest_first);
         uint64_t total = 0;

@@ -5,10 +5,10 @@
 /* Columns shown of a long line: before the caret, and in all. */
 enum { LEAD = 60, SHOWN = 96 };
 
-typedef struct place {
+typedef struct text_place {
     size_t line, column; /* from 0 */
     size_t line_start;
-} place;
+} text_place;
 
 static size_t next_column(pxf_chain_source source, size_t at)
 {
@@ -16,10 +16,10 @@ static size_t next_column(pxf_chain_source source, size_t at)
     return at + (length ? length : 1);
 }
 
-static place find_place(pxf_chain_source source, size_t wanted)
+static text_place find_place(pxf_chain_source source, size_t wanted)
 {
     size_t at = pxf_scan_prefix(source.bytes, source.length, "\xef\xbb\xbf") ? 3 : 0;
-    place found = {.line_start = at};
+    text_place found = {.line_start = at};
     /* What is missing at the end is missing after the last line that has text. */
     if (wanted >= source.length)
         for (wanted = source.length; wanted && pxf_is_space(source.bytes[wanted - 1]);)
@@ -28,7 +28,7 @@ static place find_place(pxf_chain_source source, size_t wanted)
         size_t line_end = pxf_scan_line_end(source.bytes + at, source.length - at);
         at = line_end ? at + line_end : next_column(source, at);
         if (line_end)
-            found = (place){.line = found.line + 1, .line_start = at};
+            found = (text_place){.line = found.line + 1, .line_start = at};
         else
             found.column++;
     }
@@ -49,7 +49,7 @@ void pxf_caret_show(pxf_error *error, pxf_chain_source source, size_t at)
 {
     if (!error)
         return;
-    place found = find_place(source, at);
+    text_place found = find_place(source, at);
     size_t first = found.column < SHOWN - 16 ? 0 : found.column - LEAD;
     pxf_text line = {0};
     pxf_text_add(&line, first ? "..." : "");
@@ -72,7 +72,7 @@ void pxf_caret_show(pxf_error *error, pxf_chain_source source, size_t at)
 
 void pxf_caret_point(pxf_error *error, pxf_chain_source source, size_t at)
 {
-    place found = find_place(source, at);
+    text_place found = find_place(source, at);
     if (find_place(source, source.length).line)
         pxf_error_prefix(error, "line %zu, column %zu", found.line + 1, found.column + 1);
     else

@@ -9,32 +9,32 @@ enum { MAX_CURVE_SIZE = 65536, MAX_LATTICE_SIZE = 256, SHORTEST_ROW = sizeof "0 
 
 static const double largest_number = 1e37;
 
-typedef struct reader {
+typedef struct cube_reader {
     const char *bytes;
     size_t length, at;
     size_t line, rows;
     pxf_cube *cube;
     pxf_arena *arena;
     pxf_error *error;
-} reader;
+} cube_reader;
 
 typedef struct word {
     const char *bytes;
     size_t length;
 } word;
 
-static bool at_line_end(const reader *r)
+static bool at_line_end(const cube_reader *r)
 {
     return r->at == r->length || pxf_scan_line_end(r->bytes + r->at, r->length - r->at);
 }
 
-static size_t space_ahead(const reader *r)
+static size_t space_ahead(const cube_reader *r)
 {
     return pxf_scan_space(r->bytes + r->at, r->length - r->at);
 }
 
 /* Empty at a comment or the line's end. */
-static word next_word(reader *r)
+static word next_word(cube_reader *r)
 {
     while (!at_line_end(r) && space_ahead(r))
         r->at += space_ahead(r);
@@ -44,7 +44,7 @@ static word next_word(reader *r)
     return (word){r->bytes + start, r->at - start};
 }
 
-static pxf_status expected(const reader *r, const char *what, word found)
+static pxf_status expected(const cube_reader *r, const char *what, word found)
 {
     pxf_text message = {0};
     pxf_text_printf(&message, "expected %s, not ", what);
@@ -58,7 +58,7 @@ static pxf_status expected(const reader *r, const char *what, word found)
 }
 
 /* Reads the rest of the line. */
-static pxf_status read_numbers(reader *r, int32_t count, double *numbers)
+static pxf_status read_numbers(cube_reader *r, int32_t count, double *numbers)
 {
     for (int32_t i = 0; i < count; i++) {
         word next = next_word(r);
@@ -71,7 +71,7 @@ static pxf_status read_numbers(reader *r, int32_t count, double *numbers)
     return surplus.length ? expected(r, "the end of the line", surplus) : PXF_OK;
 }
 
-static pxf_status read_size(reader *r, pxf_cube_table *table)
+static pxf_status read_size(cube_reader *r, pxf_cube_table *table)
 {
     bool lattice = table == &r->cube->lattice;
     int32_t most = lattice ? MAX_LATTICE_SIZE : MAX_CURVE_SIZE;
@@ -91,7 +91,7 @@ static pxf_status read_size(reader *r, pxf_cube_table *table)
     return r->arena->failed ? pxf_fail_memory(r->error, "the table") : PXF_OK;
 }
 
-static pxf_status read_range(reader *r, pxf_cube_table *table)
+static pxf_status read_range(cube_reader *r, pxf_cube_table *table)
 {
     double range[2];
     PXF_TRY(read_numbers(r, 2, range));
@@ -108,7 +108,7 @@ typedef struct domain_keywords {
     bool given[2];
 } domain_keywords;
 
-static pxf_status read_keyword(reader *r, word keyword, domain_keywords *domain)
+static pxf_status read_keyword(cube_reader *r, word keyword, domain_keywords *domain)
 {
     static const char *const sizes[] = {"LUT_1D_SIZE", "LUT_3D_SIZE"};
     static const char *const ranges[] = {"LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE"};
@@ -132,7 +132,7 @@ static pxf_status read_keyword(reader *r, word keyword, domain_keywords *domain)
     return expected(r, "a .cube keyword such as LUT_3D_SIZE, or a row of numbers", keyword);
 }
 
-static pxf_status settle_header(reader *r, const domain_keywords *domain)
+static pxf_status settle_header(cube_reader *r, const domain_keywords *domain)
 {
     pxf_cube *cube = r->cube;
     pxf_cube_table *first = cube->curves.size ? &cube->curves : &cube->lattice;
@@ -155,7 +155,7 @@ static size_t rows_due(const pxf_cube *cube)
     return (size_t)cube->curves.count + (size_t)cube->lattice.count;
 }
 
-static pxf_status read_row(reader *r)
+static pxf_status read_row(cube_reader *r)
 {
     double rgb[3] = {0};
     PXF_TRY(read_numbers(r, 3, rgb));
@@ -172,7 +172,7 @@ static pxf_status read_row(reader *r)
     return PXF_OK;
 }
 
-static pxf_status read_line(reader *r, domain_keywords *domain)
+static pxf_status read_line(cube_reader *r, domain_keywords *domain)
 {
     size_t start = r->at;
     word first = next_word(r);
@@ -186,7 +186,7 @@ static pxf_status read_line(reader *r, domain_keywords *domain)
     return read_row(r);
 }
 
-static pxf_status read_file(reader *r)
+static pxf_status read_file(cube_reader *r)
 {
     domain_keywords domain = {0};
     if (pxf_scan_utf16(r->bytes, r->length))
@@ -210,7 +210,7 @@ pxf_status pxf_cube_parse(const char *bytes, size_t length, const char *name, px
                           pxf_cube *cube, pxf_error *error)
 {
     *cube = (pxf_cube){.curves.high = {1, 1, 1}, .lattice.high = {1, 1, 1}};
-    reader r = {
+    cube_reader r = {
         .bytes = bytes, .length = length, .line = 1, .cube = cube, .arena = arena, .error = error};
     pxf_status status = read_file(&r);
     if (status != PXF_OK)

@@ -17,16 +17,16 @@ static pxf_status open_lut(pxf_step *step, pxf_error *error)
 }
 
 /* A sample lies `part` of the way from entry `cell` to the next. */
-typedef struct position {
+typedef struct table_place {
     pxf_value cell, part;
-} position;
+} table_place;
 
-static position locate(pxf_graph *g, const pxf_cube_table *table, int32_t c, pxf_value v)
+static table_place locate(pxf_graph *g, const pxf_cube_table *table, int32_t c, pxf_value v)
 {
     double last = table->size - 1, scale = pxf_finite(last / (table->high[c] - table->low[c]));
     pxf_value at = pxf_clamp(g, pxf_times(g, pxf_plus(g, v, -table->low[c]), scale), 0, last);
     pxf_value cell = pxf_min(g, pxf_floor(g, at), pxf_graph_const(g, last - 1));
-    return (position){cell, pxf_sub(g, at, cell)};
+    return (table_place){cell, pxf_sub(g, at, cell)};
 }
 
 static bool is_neutral(const pxf_cube_table *curves)
@@ -50,7 +50,7 @@ static void apply_curves(pxf_graph *g, const pxf_cube_table *curves, pxf_picture
     for (int32_t c = 0; c < picture->colours; c++) {
         if (c == 0 || !neutral)
             table = pxf_graph_table(g, curves->channel[c], curves->count);
-        position at = locate(g, curves, c, picture->channel[c]);
+        table_place at = locate(g, curves, c, picture->channel[c]);
         pxf_value from = pxf_graph_fetch(g, table, at.cell);
         pxf_value to = pxf_graph_fetch(g, table, pxf_plus(g, at.cell, 1));
         picture->channel[c] = pxf_mix(g, from, to, at.part);
@@ -59,8 +59,8 @@ static void apply_curves(pxf_graph *g, const pxf_cube_table *curves, pxf_picture
 
 /* The tetrahedron around a point is the path from its cell's first corner to the last that takes
  * the axes in order of how far along them the point is. */
-static void find_tetrahedron(pxf_graph *g, const position at[3], double size, pxf_value corner[4],
-                             pxf_value weight[4])
+static void find_tetrahedron(pxf_graph *g, const table_place at[3], double size,
+                             pxf_value corner[4], pxf_value weight[4])
 {
     pxf_value red = at[0].part, green = at[1].part, blue = at[2].part;
     pxf_value stride[3];
@@ -86,7 +86,7 @@ static void find_tetrahedron(pxf_graph *g, const position at[3], double size, px
 
 static void apply_lattice(pxf_graph *g, const pxf_cube_table *lattice, pxf_picture *picture)
 {
-    position at[3];
+    table_place at[3];
     pxf_value corner[4], weight[4];
     pxf_picture_to_rgb(picture);
     for (int32_t c = 0; c < 3; c++)

@@ -11,17 +11,17 @@ typedef struct pxf_bmp_row {
     int64_t x;
 } pxf_bmp_row;
 
-typedef struct decoder {
+typedef struct run_decoder {
     const pxf_bmp *bmp;
     const pxf_image *shape;
     pxf_cursor cursor;
     uint8_t *row; /* NULL while indexing */
     size_t pixel_bytes;
     int64_t x, y, painted;
-} decoder;
+} run_decoder;
 
 /* Paints `count` pixels from `bytes`, whose `period` pixels repeat. */
-static void paint(decoder *state, const uint8_t *bytes, int count, int period)
+static void paint(run_decoder *state, const uint8_t *bytes, int count, int period)
 {
     const pxf_bmp *bmp = state->bmp;
     /* Some programs code the padding that uncompressed rows would have. */
@@ -48,14 +48,14 @@ static void paint(decoder *state, const uint8_t *bytes, int count, int period)
     state->x += count;
 }
 
-static void take(decoder *state, uint8_t *bytes, int count)
+static void take(run_decoder *state, uint8_t *bytes, int count)
 {
     for (int i = 0; i < count; i++)
         bytes[i] = pxf_cursor_byte(&state->cursor);
 }
 
 /* Follows commands until one leaves the row. */
-static pxf_status decode_row(decoder *state)
+static pxf_status decode_row(run_decoder *state)
 {
     int bits = state->bmp->bits;
     uint8_t bytes[3 * 256] = {0};
@@ -85,13 +85,13 @@ static pxf_status decode_row(decoder *state)
     return pxf_cursor_end(&state->cursor);
 }
 
-static decoder start_decoder(pxf_reader *reader, pxf_error *error)
+static run_decoder start_decoder(pxf_reader *reader, pxf_error *error)
 {
-    return (decoder){.bmp = reader->state,
-                     .shape = &reader->info.shape,
-                     .cursor = {.input = reader->input, .error = error},
-                     .pixel_bytes =
-                         (size_t)pxf_layout_describe(reader->info.shape.layout)->channels};
+    return (run_decoder){.bmp = reader->state,
+                         .shape = &reader->info.shape,
+                         .cursor = {.input = reader->input, .error = error},
+                         .pixel_bytes =
+                             (size_t)pxf_layout_describe(reader->info.shape.layout)->channels};
 }
 
 pxf_status pxf_bmp_index_runs(pxf_reader *reader, pxf_error *error)
@@ -102,7 +102,7 @@ pxf_status pxf_bmp_index_runs(pxf_reader *reader, pxf_error *error)
     PXF_TRY(pxf_reader_allocate(reader, (uint64_t)shape->height * sizeof *bmp->runs,
                                 "the index of rows", &memory, error));
     bmp->runs = (void *)memory;
-    decoder state = start_decoder(reader, error);
+    run_decoder state = start_decoder(reader, error);
     while (state.y < shape->height) {
         bmp->runs[state.y] = (pxf_bmp_row){pxf_input_position(reader->input), state.x};
         PXF_TRY(decode_row(&state));
@@ -114,7 +114,7 @@ pxf_status pxf_bmp_index_runs(pxf_reader *reader, pxf_error *error)
 
 pxf_status pxf_bmp_read_runs(pxf_reader *reader, int32_t stored, uint8_t *row, pxf_error *error)
 {
-    decoder state = start_decoder(reader, error);
+    run_decoder state = start_decoder(reader, error);
     const pxf_bmp_row *start = &state.bmp->runs[stored];
     memset(row, 0, pxf_image_row_bytes(state.shape));
     if (start->position == 0)

@@ -7,20 +7,20 @@
 /* Bounds both the nesting and the work, since names can refer to each other. */
 enum { MAX_DEPTH = 32, MAX_STEPS = 100000 };
 
-typedef struct reader {
+typedef struct formula_reader {
     const pxf_token *all, *at;
     int32_t depth, steps;
     bool failed;
-} reader;
+} formula_reader;
 
 typedef struct number {
     double value;
     bool whole; /* so that 1 / 2 is 0 */
 } number;
 
-static number read_sum(reader *in);
+static number read_sum(formula_reader *in);
 
-static bool accept(reader *in, const char *text)
+static bool accept(formula_reader *in, const char *text)
 {
     bool found = pxf_token_is(in->at, text);
     in->at += found;
@@ -41,7 +41,7 @@ static const pxf_token *definition_of(const pxf_token *all, const pxf_token *nam
     return NULL;
 }
 
-static number read_name(reader *in)
+static number read_name(formula_reader *in)
 {
     const pxf_token *name = in->at++, *after = in->at;
     if (pxf_token_is(name, "true") || pxf_token_is(name, "false"))
@@ -56,7 +56,7 @@ static number read_name(reader *in)
     return value;
 }
 
-static number read_factor(reader *in)
+static number read_factor(formula_reader *in)
 {
     const pxf_token *token = in->at;
     number result = {0};
@@ -82,7 +82,7 @@ static number read_factor(reader *in)
     return result;
 }
 
-static number read_product(reader *in)
+static number read_product(formula_reader *in)
 {
     number left = read_factor(in);
     while (accept(in, "*") || accept(in, "/")) {
@@ -95,7 +95,7 @@ static number read_product(reader *in)
     return left;
 }
 
-static number read_sum(reader *in)
+static number read_sum(formula_reader *in)
 {
     number left = read_product(in);
     while (accept(in, "+") || accept(in, "-")) {
@@ -123,7 +123,7 @@ static bool is_constructor(const pxf_token *token)
 int32_t pxf_scan_constant(const pxf_token *all, const pxf_token *from, double *numbers,
                           int32_t capacity)
 {
-    reader in = {.all = all, .at = from};
+    formula_reader in = {.all = all, .at = from};
     int32_t count = 0, open = 0;
     do {
         for (; is_constructor(in.at) || pxf_token_is(in.at, "{") || pxf_token_is(in.at, "[");

@@ -5,37 +5,38 @@
 #include <string.h>
 
 /* From `first` up to, not including, `end`. */
-typedef struct span {
+typedef struct index_span {
     int64_t first, end;
-} span;
+} index_span;
 
-static span remap_span(const pxf_remap *remap, int32_t axis, const span wanted[2])
+static index_span remap_span(const pxf_remap *remap, int32_t axis, const index_span wanted[2])
 {
-    span along = wanted[remap->transpose ? !axis : axis];
+    index_span along = wanted[remap->transpose ? !axis : axis];
     int64_t offset = remap->offset[axis];
-    return remap->step[axis] > 0 ? (span){along.first + offset, along.end + offset}
-                                 : (span){offset - along.end + 1, offset - along.first + 1};
+    return remap->step[axis] > 0 ? (index_span){along.first + offset, along.end + offset}
+                                 : (index_span){offset - along.end + 1, offset - along.first + 1};
 }
 
-static span slot_span(const pxf_image *shape, pxf_stage_kind kind, int32_t axis, span wanted)
+static index_span slot_span(const pxf_image *shape, pxf_stage_kind kind, int32_t axis,
+                            index_span wanted)
 {
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     if (!(axis ? layout->shift_y : layout->shift_x))
         return wanted;
     if (kind == PXF_STAGE_STORE)
-        return (span){wanted.first - 1, wanted.end + 1};
-    return (span){(wanted.first & ~1) - 2, (wanted.end + 3) & ~1};
+        return (index_span){wanted.first - 1, wanted.end + 1};
+    return (index_span){(wanted.first & ~1) - 2, (wanted.end + 3) & ~1};
 }
 
-static span needed_span(const pxf_pass *pass, const pxf_stage *stage, int32_t axis,
-                        const span wanted[2], int32_t length)
+static index_span needed_span(const pxf_pass *pass, const pxf_stage *stage, int32_t axis,
+                              const index_span wanted[2], int32_t length)
 {
     const pxf_primitive *primitive = &stage->primitive;
-    span along = wanted[axis], whole = {0, length};
+    index_span along = wanted[axis], whole = {0, length};
     pxf_edge edge;
     int32_t radius[2];
     if (pxf_primitive_window(primitive, &edge, radius)) {
-        span reach = {along.first - radius[axis], along.end + radius[axis]};
+        index_span reach = {along.first - radius[axis], along.end + radius[axis]};
         return edge == PXF_EDGE_WRAP && (reach.first < 0 || reach.end > length) ? whole : reach;
     }
     switch (primitive->kind) {
@@ -45,7 +46,7 @@ static span needed_span(const pxf_pass *pass, const pxf_stage *stage, int32_t ax
     case PXF_STAGE_RESAMPLE: {
         const pxf_resample_axis *taps = &primitive->resample.axis[axis];
         return taps->taps
-                   ? (span){taps->first[along.first], taps->first[along.end - 1] + taps->taps}
+                   ? (index_span){taps->first[along.first], taps->first[along.end - 1] + taps->taps}
                    : along;
     }
     case PXF_STAGE_REMAP:
@@ -59,13 +60,13 @@ pxf_rect pxf_stage_needs(const pxf_pass *pass, const pxf_stage *stage, pxf_rect 
 {
     if (pxf_rect_empty(wanted))
         return (pxf_rect){0};
-    const span spans[2] = {{wanted.x, wanted.x + wanted.width},
-                           {wanted.y, wanted.y + wanted.height}};
+    const index_span spans[2] = {{wanted.x, wanted.x + wanted.width},
+                                 {wanted.y, wanted.y + wanted.height}};
     const int32_t lengths[2] = {stage->input_width, stage->input_height};
     int32_t first[2], count[2];
     for (int32_t axis = 0; axis < 2; axis++) {
-        span needed = needed_span(pass, stage, axis, spans, lengths[axis]);
-        needed = (span){PXF_MAX(needed.first, 0), PXF_MIN(needed.end, lengths[axis])};
+        index_span needed = needed_span(pass, stage, axis, spans, lengths[axis]);
+        needed = (index_span){PXF_MAX(needed.first, 0), PXF_MIN(needed.end, lengths[axis])};
         if (needed.end <= needed.first)
             return (pxf_rect){0};
         first[axis] = (int32_t)needed.first;

@@ -70,16 +70,16 @@ enum { RUN = 256, VECTORS = RUN / LANES };
 
 typedef enum reach { INSIDE, EDGE, OUTSIDE } reach;
 
-typedef struct run {
+typedef struct pixel_run {
     position x[VECTORS], y[VECTORS];
     vf32 values[PXF_MAX_CHANNELS][VECTORS]; /* for each sample of a pixel */
     _Alignas(64) int32_t offsets[RUN];      /* of the first taps; 0 unless inside */
     uint8_t reach[VECTORS];
     int32_t vectors, first, end; /* those from `first` to `end` include all that are inside */
     bool all_inside;
-} run;
+} pixel_run;
 
-static void place_run(run *self, const pxf_sampler *sampler, int32_t left, int32_t row)
+static void place_run(pixel_run *self, const pxf_sampler *sampler, int32_t left, int32_t row)
 {
     const double(*m)[3] = sampler->warp->matrix;
     const pxf_rect rect = sampler->surface.rect;
@@ -100,7 +100,7 @@ static void place_run(run *self, const pxf_sampler *sampler, int32_t left, int32
     }
 }
 
-static void classify_run(run *self, const pxf_sampler *sampler)
+static void classify_run(pixel_run *self, const pxf_sampler *sampler)
 {
     /* Inside, a tap is read with up to 16 bytes, at a 32-bit offset. */
     const pxf_rect rect = sampler->surface.rect;
@@ -162,7 +162,7 @@ INLINE void fetch_later(const pxf_sampler *sampler, const int32_t *offsets, int3
 }
 
 /* One load has both taps of a row, and plain loads beat x86's gathers. */
-INLINE void sample_plane(pxf_element element, run *restrict self, const pxf_sampler *sampler,
+INLINE void sample_plane(pxf_element element, pixel_run *restrict self, const pxf_sampler *sampler,
                          int32_t row)
 {
     typedef VECTOR(uint64_t, LANES / 2) pairs;
@@ -194,7 +194,7 @@ INLINE void sample_plane(pxf_element element, run *restrict self, const pxf_samp
 }
 
 /* Each quad of a vector holds the samples of one pixel. */
-INLINE void sample_pixels(pxf_element element, run *restrict self, const pxf_sampler *given,
+INLINE void sample_pixels(pxf_element element, pixel_run *restrict self, const pxf_sampler *given,
                           int32_t row)
 {
     const pxf_sampler sampler = *given;
@@ -225,7 +225,7 @@ INLINE void sample_pixels(pxf_element element, run *restrict self, const pxf_sam
 }
 
 #define DEFINE(name, element)                                                                      \
-    static void name(run *self, const pxf_sampler *sampler, int32_t row)                           \
+    static void name(pixel_run *self, const pxf_sampler *sampler, int32_t row)                     \
     {                                                                                              \
         if (sampler->step == 1)                                                                    \
             sample_plane(element, self, sampler, row);                                             \
@@ -256,7 +256,7 @@ static vf32 read_edge(const pxf_sampler *sampler, int32_t sample, vi32 x, vi32 y
     return choose(inside, code_in(sampler->element, (vi32)load(words, 0)), splat(fill));
 }
 
-static void sample_rest(run *self, const pxf_sampler *sampler, int32_t channel)
+static void sample_rest(pixel_run *self, const pxf_sampler *sampler, int32_t channel)
 {
     const float fill = sampler->warp->fill[channel] / sampler->unit;
     const int32_t sample = sampler->sample[channel];
@@ -274,11 +274,11 @@ static void sample_rest(run *self, const pxf_sampler *sampler, int32_t channel)
     }
 }
 
-static void sample_run(run *self, void *const *out, const pxf_sampler *sampler, int32_t row,
+static void sample_run(pixel_run *self, void *const *out, const pxf_sampler *sampler, int32_t row,
                        size_t done)
 {
     const pxf_packing packing = sampler->packing;
-    void (*sample_inside[PXF_ELEMENT_COUNT])(run *, const pxf_sampler *, int32_t);
+    void (*sample_inside[PXF_ELEMENT_COUNT])(pixel_run *, const pxf_sampler *, int32_t);
     SET_ELEMENTS(sample_inside, sample_inside);
     sample_inside[sampler->element](self, sampler, row);
     for (int32_t c = 0; c < sampler->channels; c++) {
@@ -295,7 +295,7 @@ static void sample_run(run *self, void *const *out, const pxf_sampler *sampler, 
 static void warp_row(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y,
                      int32_t width)
 {
-    run self;
+    pixel_run self;
     for (int32_t done = 0; done < width; done += RUN) {
         self.vectors = (PXF_MIN(width - done, RUN) + LANES - 1) / LANES;
         place_run(&self, sampler, x + done, y);

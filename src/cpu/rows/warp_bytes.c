@@ -13,15 +13,15 @@ enum {
 
 /* Pixel i of the row is at start + i * slope from the surface's corner, with 32 bits of fraction.
  */
-typedef struct line {
+typedef struct source_line {
     int64_t start[2], slope[2];
-} line;
+} source_line;
 
-typedef struct span {
+typedef struct column_span {
     int32_t first, end;
-} span;
+} column_span;
 
-INLINE int64_t place_on(const line *along, int32_t axis, int32_t i)
+INLINE int64_t place_on(const source_line *along, int32_t axis, int32_t i)
 {
     return along->start[axis] + i * along->slope[axis];
 }
@@ -35,18 +35,20 @@ static int32_t count_before(int64_t start, int64_t slope, int64_t limit, int32_t
 }
 
 /* Narrows a span to the pixels whose first tap is from `low` up to before `high`. */
-static span narrow(span given, const line *along, int32_t axis, int32_t low, int32_t high)
+static column_span narrow(column_span given, const source_line *along, int32_t axis, int32_t low,
+                          int32_t high)
 {
     int64_t start = along->start[axis], slope = along->slope[axis];
     int64_t from = low * (INT64_C(1) << 32), to = high * (INT64_C(1) << 32);
     const bool falls = slope < 0;
     start = falls ? from + to - 1 - start : start;
     const int32_t first = PXF_MAX(count_before(start, llabs(slope), from, given.end), given.first);
-    return (span){first, PXF_MAX(count_before(start, llabs(slope), to, given.end), first)};
+    return (column_span){first, PXF_MAX(count_before(start, llabs(slope), to, given.end), first)};
 }
 
 INLINE void sample_pixels(int32_t step, bool words, bool is_inside, uint8_t *restrict out,
-                          const pxf_byte_warp *warp, const line *along, int32_t first, int32_t end)
+                          const pxf_byte_warp *warp, const source_line *along, int32_t first,
+                          int32_t end)
 {
     const pxf_surface surface = warp->surface;
     for (int32_t i = first; i < end; i++) {
@@ -97,10 +99,10 @@ INLINE __m256i load_taps(int32_t step, const uint8_t *low, const uint8_t *high)
 
 enum { RUN = 128 };
 
-typedef struct run {
+typedef struct tap_run {
     _Alignas(32) int32_t offsets[RUN];
     group weights[RUN / GROUP][2]; /* of the upper taps, and of the lower */
-} run;
+} tap_run;
 
 /* Offsets and fractions both advance by additions, which wrap harmlessly. */
 typedef struct walk {
@@ -108,7 +110,7 @@ typedef struct walk {
     uint32_t advance, part_advance[2], pitch[2];
 } walk;
 
-INLINE walk begin_walk(int32_t step, const line *along, ptrdiff_t stride, int32_t first)
+INLINE walk begin_walk(int32_t step, const source_line *along, ptrdiff_t stride, int32_t first)
 {
     walk self = {.pitch = {step, (uint32_t)stride}};
     EACH (axis, 2) {
@@ -123,7 +125,7 @@ INLINE walk begin_walk(int32_t step, const line *along, ptrdiff_t stride, int32_
     return self;
 }
 
-INLINE void plan_run(run *self, walk *at, int32_t groups)
+INLINE void plan_run(tap_run *self, walk *at, int32_t groups)
 {
     for (int32_t g = 0; g < groups; g++) {
         const group right = (group)(at->parts[0] >> (32 - WEIGHT_BITS));
@@ -192,7 +194,7 @@ INLINE void sample_group(int32_t step, bool words, uint8_t *out, const uint8_t *
 
 /* Returns the first pixel that it has left. */
 INLINE int32_t sample_groups(int32_t step, bool words, uint8_t *out, const pxf_byte_warp *warp,
-                             const line *along, span inside, int32_t y)
+                             const source_line *along, column_span inside, int32_t y)
 {
     const ptrdiff_t stride = warp->surface.stride;
     if (llabs(stride) * warp->surface.rect.height > INT32_MAX || inside.end - inside.first < GROUP)
@@ -202,7 +204,7 @@ INLINE int32_t sample_groups(int32_t step, bool words, uint8_t *out, const pxf_b
     walk at = begin_walk(step, along, stride, inside.first);
     int32_t i = inside.first;
     for (int32_t groups; (groups = PXF_MIN(inside.end - i, RUN) / GROUP) > 0;) {
-        run self;
+        tap_run self;
         plan_run(&self, &at, groups);
         for (int32_t g = 0; g < groups; g++, i += GROUP) {
             /* Many rows read each cache line, so they take turns to ask for the next ones. */
@@ -238,8 +240,8 @@ INLINE void warp_step(int32_t step, bool words, uint8_t *out, const pxf_byte_war
 {
     const pxf_rect rect = warp->surface.rect;
     const int32_t origin[] = {rect.x, rect.y}, size[] = {rect.width, rect.height};
-    line along;
-    span seen = {0, width};
+    source_line along;
+    column_span seen = {0, width};
     EACH (axis, 2) {
         const double *row = warp->warp->matrix[axis];
         along.slope[axis] = (int64_t)(row[0] * 0x1p32 + (row[0] < 0 ? -0.5 : 0.5));
@@ -248,7 +250,7 @@ INLINE void warp_step(int32_t step, bool words, uint8_t *out, const pxf_byte_war
         seen = narrow(seen, &along, axis, -1, size[axis]);
     }
     /* A load takes eight bytes. */
-    span inside = narrow(seen, &along, 0, 0, PXF_MAX(rect.width - 7 / step, 0));
+    column_span inside = narrow(seen, &along, 0, 0, PXF_MAX(rect.width - 7 / step, 0));
     inside = narrow(inside, &along, 1, 0, PXF_MAX(rect.height - 1, 0));
     fill_pixels(step, words, out, warp->fill, 0, seen.first);
     sample_pixels(step, words, false, out, warp, &along, seen.first, inside.first);
