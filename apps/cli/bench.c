@@ -77,11 +77,7 @@ static pxf_status settle_device(bench *b, const pxf_image *output)
     for (int32_t i = 1; (pass = pxf_chain_pass(b->chain, i)); i++)
         if (strcmp(pass->device->id, chosen->id) != 0)
             return PXF_OK;
-    const pxf_io_options *io = &b->args->io;
-    pxf_device_options options = {.size = sizeof options,
-                                  .threads = io->threads,
-                                  .max_memory = io->max_memory,
-                                  .log = io->log};
+    pxf_device_options options = cli_device_options(b->args);
     pxf_device *device = NULL;
     status = pxf_device_open(chosen->id, &options, &device, &b->error);
     if (status == PXF_OK)

@@ -116,6 +116,7 @@ int cli_sample_input(const cli_args *args, bool pixels, pxf_image *input);
 int cli_sample_output(const cli_args *args, pxf_chain *chain, const pxf_image *input,
                       pxf_image *output);
 
+pxf_device_options cli_device_options(const cli_args *args);
 pxf_video_options cli_video_options(const cli_args *args);
 
 #endif

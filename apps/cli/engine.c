@@ -68,12 +68,18 @@ static int check_bound(const cli_args *args, const pxf_chain *chain, int32_t ste
     return status;
 }
 
+pxf_device_options cli_device_options(const cli_args *args)
+{
+    return (pxf_device_options){.size = sizeof(pxf_device_options),
+                                .threads = args->io.threads,
+                                .max_memory = args->io.max_memory,
+                                .log = args->io.log,
+                                .listener = args->io.listener};
+}
+
 static int open_engine(const cli_args *args, cli_engine *engine)
 {
-    pxf_device_options options = {.size = sizeof options,
-                                  .threads = args->io.threads,
-                                  .max_memory = args->io.max_memory,
-                                  .log = args->io.log};
+    pxf_device_options options = cli_device_options(args);
     pxf_error error;
     if (pxf_device_open(args->device, &options, &engine->device, &error) != PXF_OK ||
         pxf_chain_create(engine->device, "", NULL, &engine->chain, &error) != PXF_OK)

@@ -1,5 +1,5 @@
 /* On a software device a user's kernel runs inside our process, where it can crash or never return.
- * So the command runs in a child, whose log tells the parent which kernel is at work. */
+ * So the command runs in a child, whose events tell the parent which kernel is at work. */
 #include "cli.h"
 
 #include <errno.h>
@@ -20,31 +20,26 @@ typedef struct witness {
     atomic_flag lock;
     const char *doing; /* to the kernel; NULL before the first */
     char kernel[1024];
-    pxf_log log;
 } witness;
 
 static const char RUNNING[] = "while running";
 
-static void watch_log(void *user, pxf_log_level level, const char *message)
+/* Takes the kernels' events, which are too many for -v. */
+static bool watch_kernels(void *user, const pxf_event *event)
 {
-    static const char *const events[][2] = {{PXF_LOG_KERNEL_LOADING, "after loading"},
-                                            {PXF_LOG_KERNEL_RUNNING, RUNNING},
-                                            {PXF_LOG_KERNEL_RETURNED, "after running"}};
+    const char *doing = event->kind == PXF_EVENT_KERNEL_LOADING    ? "after loading"
+                        : event->kind == PXF_EVENT_KERNEL_RUNNING  ? RUNNING
+                        : event->kind == PXF_EVENT_KERNEL_RETURNED ? "after running"
+                                                                   : NULL;
+    if (!doing)
+        return false;
     witness *seen = user;
-    bool quiet = false;
-    for (size_t i = 0; i < CLI_COUNT(events); i++) {
-        size_t length = strlen(events[i][0]);
-        if (strncmp(message, events[i][0], length) != 0)
-            continue;
-        while (atomic_flag_test_and_set(&seen->lock))
-            continue;
-        seen->doing = events[i][1];
-        snprintf(seen->kernel, sizeof seen->kernel, "%s", message + length);
-        atomic_flag_clear(&seen->lock);
-        quiet = true;
-    }
-    if (!quiet && seen->log.write)
-        seen->log.write(seen->log.user, level, message);
+    while (atomic_flag_test_and_set(&seen->lock))
+        continue;
+    seen->doing = doing;
+    snprintf(seen->kernel, sizeof seen->kernel, "%s", event->name);
+    atomic_flag_clear(&seen->lock);
+    return true;
 }
 
 static double now(void)
@@ -113,7 +108,7 @@ static int run_child(const cli_args *args, cli_command_fn *command, witness *see
     if (getppid() != parent)
         return CLI_FAILED;
     cli_args watched = *args;
-    watched.io.log = (pxf_log){watch_log, seen};
+    watched.io.listener = (pxf_listener){watch_kernels, seen};
     return command(&watched);
 }
 
@@ -126,7 +121,7 @@ int cli_guard(const cli_args *args, cli_command_fn *command)
         mmap(NULL, sizeof *seen, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (seen == MAP_FAILED)
         return cli_fail(CLI_FAILED, "cannot share memory with a child: %s", strerror(errno));
-    *seen = (witness){.lock = ATOMIC_FLAG_INIT, .log = args->io.log};
+    *seen = (witness){.lock = ATOMIC_FLAG_INIT};
     sigset_t signals, before;
     sigemptyset(&signals);
     static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};

@@ -117,7 +117,7 @@ int cli_info_kernel(const cli_args *args, const char *path)
     pxf_error error;
     pxf_device *device = NULL;
     pxf_kernel_file *file = NULL;
-    pxf_device_options options = {.size = sizeof options, .log = args->io.log};
+    pxf_device_options options = cli_device_options(args);
     int status = pxf_device_open(args->device, &options, &device, &error) == PXF_OK &&
                          pxf_kernel_file_open(device, path, NULL, &file, &error) == PXF_OK
                      ? describe_file(args, path, file)

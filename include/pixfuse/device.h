@@ -29,6 +29,7 @@ typedef struct pxf_device_options {
     int32_t threads;     /* 0: one for each core that the process may use */
     uint64_t max_memory; /* bytes of working memory for one run; 0: what the device allows */
     pxf_log log;
+    pxf_listener listener;
 } pxf_device_options;
 
 /* Lists the CPU and every GPU device, which loads the drivers. Free the list with pxf_free. */

@@ -58,6 +58,8 @@ typedef struct pxf_io_options {
     double fps;                         /* of a generator, a sequence or a camera; 0: the default */
     const char *codec;                  /* an encoder's name; NULL: the container's usual one */
     const char *const *encoder_options; /* "key=value" strings, ending with NULL */
+
+    pxf_listener listener; /* a chain's events go to its device's listener instead */
 } pxf_io_options;
 
 typedef enum pxf_file_kind {

@@ -86,9 +86,7 @@ PXF_API pxf_status pxf_kernel_dispatch(pxf_kernel *kernel, int32_t width, int32_
 PXF_API pxf_status pxf_kernel_dispatch_groups(pxf_kernel *kernel, int32_t x, int32_t y, int32_t z,
                                               pxf_error *error);
 
-/* How the log's details begin that say which kernel is at work, so that a program which watches
- * another can name the one that crashed or hung. The kernel's name follows. A software device logs
- * the last two around every dispatch; hardware logs the second, for the first at each size. */
+/* How the log's lines for the PXF_EVENT_KERNEL_ events begin. The kernel's name follows. */
 #define PXF_LOG_KERNEL_LOADING "loading kernel "
 #define PXF_LOG_KERNEL_RUNNING "running kernel "
 #define PXF_LOG_KERNEL_RETURNED "back from kernel "

@@ -1,10 +1,11 @@
-/* Errors, logging and the version.
+/* Errors, logging, events and the version.
  *
  * A function that can fail returns a pxf_status and takes a pxf_error last, which may be NULL.
  * Option structs begin with `size`: set it to the struct's sizeof and leave what you do not need
- * at zero. A NULL pointer in place of options means the defaults. Strings and structs that are
- * passed in stay the caller's, and are not needed after the call unless it says so. Later releases
- * may add values to any enum. */
+ * at zero. A library that is older than the caller's headers refuses options that it does not know,
+ * unless they are zero. A NULL pointer in place of options means the defaults. Strings and structs
+ * that are passed in stay the caller's, and are not needed after the call unless it says so. Later
+ * releases may add values to any enum. */
 #ifndef PIXFUSE_STATUS_H
 #define PIXFUSE_STATUS_H
 
@@ -55,6 +56,43 @@ typedef struct pxf_log {
     void (*write)(void *user, pxf_log_level level, const char *message);
     void *user;
 } pxf_log;
+
+/* The members that a kind does not mention are zero. */
+typedef enum pxf_event_kind {
+    /* From a device, for its chains and kernels. */
+    PXF_EVENT_DEVICE_CHOSEN = 0, /* runs go to `device` from now on, for `reason` */
+    PXF_EVENT_GPU_FAILED = 1,    /* for `reason`, so "auto" repeats the run on the CPU */
+    PXF_EVENT_COMPILED = 2,      /* the program `name`, for `device`, in `seconds` */
+    PXF_EVENT_TRANSLATED = 3,    /* the kernel `name` into GLSL, for `device`, in `seconds` */
+    /* The user's kernel `name` on `device`, so that a watcher can name one that crashes or hangs. A
+     * software device sends the last two around every dispatch; hardware sends only the second, for
+     * the first dispatch at each size. */
+    PXF_EVENT_KERNEL_LOADING = 4,
+    PXF_EVENT_KERNEL_RUNNING = 5,
+    PXF_EVENT_KERNEL_RETURNED = 6,
+    /* From a job, a write or a sink. */
+    PXF_EVENT_ENCODER_CHOSEN = 7, /* FFmpeg's encoder `name` */
+    PXF_EVENT_JOB_TIMED = 8,      /* the output `name` took `seconds`, and each stage its own */
+} pxf_event_kind;
+
+struct pxf_device_info;
+
+/* It and what it points at last only for the call. Members may be added at its end. */
+typedef struct pxf_event {
+    pxf_event_kind kind;
+    const char *message; /* the same news as a line of the log; always set */
+    const char *name, *reason;
+    const struct pxf_device_info *device;
+    double seconds;
+    double read_seconds, filter_seconds, write_seconds; /* the stages overlap */
+} pxf_event;
+
+/* Gets as data what the log gets as PXF_LOG_DETAIL, under the same rules as a pxf_log. Unless
+ * `receive` returns true, the event's message then goes to the log. Pass over unknown kinds. */
+typedef struct pxf_listener {
+    bool (*receive)(void *user, const pxf_event *event);
+    void *user;
+} pxf_listener;
 
 /* "major.minor.patch" of the library in use. */
 PXF_API const char *pxf_version(void);

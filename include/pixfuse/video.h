@@ -105,6 +105,7 @@ typedef struct pxf_video_sink_options {
     pxf_video *source;
     bool strip; /* leave out the source's titles, dates and other metadata */
     pxf_log log;
+    pxf_listener listener;
 } pxf_video_sink_options;
 
 /* `output` is a path, a numbered pattern, or "-" for standard output. `shape` has the frames' size,

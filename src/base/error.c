@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* No option struct comes near this, so a larger size was never set. */
+enum { MOST_OPTION_BYTES = 4096 };
+
 const char *pxf_version(void)
 {
     return PXF_VERSION;
@@ -53,6 +56,22 @@ void pxf_log_write(const pxf_log *log, pxf_log_level level, const char *format, 
     log->write(log->user, level, message);
 }
 
+void pxf_event_send(const pxf_listener *listener, const pxf_log *log, pxf_event event,
+                    const char *format, ...)
+{
+    if (!listener->receive && !log->write)
+        return;
+    char message[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    event.message = message;
+    bool taken = listener->receive && listener->receive(listener->user, &event);
+    if (!taken && log->write)
+        log->write(log->user, PXF_LOG_DETAIL, message);
+}
+
 pxf_status pxf_options_read(void *options, size_t size, const void *given, pxf_error *error)
 {
     memset(options, 0, size);
@@ -60,8 +79,14 @@ pxf_status pxf_options_read(void *options, size_t size, const void *given, pxf_e
         return PXF_OK;
     size_t given_size;
     memcpy(&given_size, given, sizeof given_size);
-    if (given_size < sizeof given_size)
+    if (given_size < sizeof given_size || given_size > MOST_OPTION_BYTES)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "set the options' size member to their sizeof");
+    for (size_t at = size; at < given_size; at++)
+        if (((const uint8_t *)given)[at])
+            return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                            "the options set a member at byte %zu, but pixfuse %s knows only their "
+                            "first %zu bytes: this program needs a newer library",
+                            at, PXF_VERSION, size);
     memcpy(options, given, PXF_MIN(size, given_size));
     return PXF_OK;
 }

@@ -1,4 +1,4 @@
-/* Reporting failures and notices. */
+/* Reporting failures, notices and events. */
 #ifndef PXF_BASE_ERROR_H
 #define PXF_BASE_ERROR_H
 
@@ -29,8 +29,14 @@ void pxf_error_prefix(pxf_error *error, const char *format, ...) PXF_PRINTF(2, 3
 void pxf_log_write(const pxf_log *log, pxf_log_level level, const char *format, ...)
     PXF_PRINTF(3, 4);
 
-/* Copies a caller's options, of this release or another, over a zeroed struct of `size` bytes.
- * A new member must begin at or after the old sizeof: callers need not zero the padding before. */
+/* Gives the event its message, and sends it to the listener and then as a detail to the log. */
+void pxf_event_send(const pxf_listener *listener, const pxf_log *log, pxf_event event,
+                    const char *format, ...) PXF_PRINTF(4, 5);
+
+/* Copies a caller's options, of this release or another, over a zeroed struct of `size` bytes, and
+ * refuses any that lie beyond it and are not zero. Callers need not zero padding, so a new member
+ * must begin at or after the old sizeof, and new members must leave no padding among or after
+ * them: an older library would take that for an option. */
 pxf_status pxf_options_read(void *options, size_t size, const void *given, pxf_error *error);
 
 #endif

@@ -21,6 +21,7 @@ typedef struct pxf_resolver {
     pxf_status (*open_gpu)(struct pxf_resolver *resolver, pxf_api api, struct pxf_gpu **gpu,
                            pxf_error *error);
     pxf_log log;
+    pxf_listener listener;
 } pxf_resolver;
 
 #endif

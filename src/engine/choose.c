@@ -11,8 +11,9 @@ static void announce(pxf_device *device, const pxf_gpu *gpu, const char *why)
 {
     const pxf_device_info *info = gpu ? pxf_gpu_describe(gpu) : &device->cpu_info;
     if (device->announced != info && atomic_exchange(&device->announced, info) != info)
-        pxf_log_write(&device->options.log, PXF_LOG_DETAIL, "device %s (%s, %s): %s", info->id,
-                      info->name, info->driver, why);
+        pxf_event_send(&device->options.listener, &device->options.log,
+                       (pxf_event){.kind = PXF_EVENT_DEVICE_CHOSEN, .reason = why, .device = info},
+                       "device %s (%s, %s): %s", info->id, info->name, info->driver, why);
 }
 
 static pxf_gpu *find_hardware(pxf_device *device)
@@ -135,7 +136,9 @@ pxf_status pxf_chain_dispatch(pxf_chain *chain, pxf_runner *runner, const pxf_re
     pxf_error cause;
     pxf_status status = pxf_runner_run(chosen, request, chosen == runner ? error : &cause);
     if (status != PXF_OK && chosen != runner) {
-        pxf_log_write(&device->options.log, PXF_LOG_DETAIL, "leaving the GPU: %s", cause.message);
+        pxf_event_send(&device->options.listener, &device->options.log,
+                       (pxf_event){.kind = PXF_EVENT_GPU_FAILED, .reason = cause.message},
+                       "leaving the GPU: %s", cause.message);
         runner->rival_failed = true;
         runner->rival_chosen = runner->decided = false;
         return pxf_chain_dispatch(chain, runner, request, error);

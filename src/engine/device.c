@@ -101,7 +101,7 @@ pxf_status pxf_device_open(const char *name, const pxf_device_options *options, 
         made->gpu_likely = pxf_gpu_likely();
     } else if (pxf_api_is_gpu(api)) {
         pxf_gpu *gpu;
-        pxf_status status = pxf_gpu_open(api, index, made->pool, &made->options.log, &gpu, error);
+        pxf_status status = pxf_gpu_open(api, index, made->pool, &made->options, &gpu, error);
         if (status != PXF_OK) {
             pxf_device_close(made);
             return status;
@@ -178,7 +178,7 @@ pxf_status pxf_device_gpu(pxf_device *device, pxf_api api, pxf_gpu **gpu, pxf_er
     pthread_mutex_lock(&device->lock);
     *gpu = device->gpus[api];
     if (!*gpu)
-        status = pxf_gpu_open(api, 0, device->pool, &device->options.log, gpu, error);
+        status = pxf_gpu_open(api, 0, device->pool, &device->options, gpu, error);
     if (status == PXF_OK)
         device->gpus[api] = *gpu;
     pthread_mutex_unlock(&device->lock);

@@ -13,7 +13,7 @@ static pxf_status adopt_device(const pxf_adoption *adoption, const pxf_device_op
     pxf_device *made;
     pxf_gpu *gpu;
     PXF_TRY(pxf_device_create(options, &made, error));
-    pxf_status status = pxf_gpu_adopt(adoption, made->pool, &made->options.log, &gpu, error);
+    pxf_status status = pxf_gpu_adopt(adoption, made->pool, &made->options, &gpu, error);
     if (status != PXF_OK) {
         pxf_device_close(made);
         return status;

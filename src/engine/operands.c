@@ -88,7 +88,8 @@ pxf_resolver pxf_chain_resolver(pxf_chain *chain)
     return (pxf_resolver){.read_file = read_file,
                           .open_image = open_image,
                           .open_gpu = open_gpu,
-                          .log = {log_once, chain}};
+                          .log = {log_once, chain},
+                          .listener = chain->device->options.listener};
 }
 
 static pxf_status bind_as(pxf_chain *chain, const char *name, const pxf_image *image,

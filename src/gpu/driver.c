@@ -97,7 +97,8 @@ static pxf_status start_driver(pxf_gpu *gpu, const pxf_api_info *api, int32_t in
 }
 
 static pxf_status create_gpu(pxf_api api, int32_t index, const pxf_adoption *adoption,
-                             pxf_pool *pool, const pxf_log *log, pxf_gpu **result, pxf_error *error)
+                             pxf_pool *pool, const pxf_device_options *options, pxf_gpu **result,
+                             pxf_error *error)
 {
     const pxf_api_info *entry;
     *result = NULL;
@@ -111,7 +112,8 @@ static pxf_status create_gpu(pxf_api api, int32_t index, const pxf_adoption *ado
         return pxf_fail_memory(error, "a GPU");
     *gpu = (pxf_gpu){.driver = entry->driver,
                      .pool = pool,
-                     .log = log ? *log : (pxf_log){0},
+                     .log = options ? options->log : (pxf_log){0},
+                     .listener = options ? options->listener : (pxf_listener){0},
                      .process = pxf_process_id(),
                      .pinned_lock = PTHREAD_MUTEX_INITIALIZER,
                      .program_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -123,16 +125,16 @@ static pxf_status create_gpu(pxf_api api, int32_t index, const pxf_adoption *ado
     return status;
 }
 
-pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool, const pxf_log *log,
-                        pxf_gpu **gpu, pxf_error *error)
+pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool,
+                        const pxf_device_options *options, pxf_gpu **gpu, pxf_error *error)
 {
-    return create_gpu(api, index, NULL, pool, log, gpu, error);
+    return create_gpu(api, index, NULL, pool, options, gpu, error);
 }
 
-pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool, const pxf_log *log,
-                         pxf_gpu **gpu, pxf_error *error)
+pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool,
+                         const pxf_device_options *options, pxf_gpu **gpu, pxf_error *error)
 {
-    return create_gpu(adoption->stream.api, 0, adoption, pool, log, gpu, error);
+    return create_gpu(adoption->stream.api, 0, adoption, pool, options, gpu, error);
 }
 
 void pxf_gpu_close(pxf_gpu *gpu)

@@ -34,9 +34,10 @@ typedef struct pxf_gpu_limits {
 /* Hardware comes first. Finds none, and does not fail, where there is no driver. For free(). */
 pxf_status pxf_gpu_list(pxf_api api, pxf_device_info **devices, int32_t *count, pxf_error *error);
 
-/* The pool, for copies into pinned memory, outlives the GPU. The log is copied. */
-pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool, const pxf_log *log,
-                        pxf_gpu **gpu, pxf_error *error);
+/* The pool, for copies into pinned memory, outlives the GPU. Of the options, which may be NULL, it
+ * copies the log and the listener. */
+pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool,
+                        const pxf_device_options *options, pxf_gpu **gpu, pxf_error *error);
 
 /* An object of an API. Some APIs point at their objects and some number them; the member that is
  * not in use is zero. */
@@ -59,8 +60,8 @@ typedef struct pxf_adoption {
 } pxf_adoption;
 
 /* All queues of the result put their commands into the application's own stream. */
-pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool, const pxf_log *log,
-                         pxf_gpu **gpu, pxf_error *error);
+pxf_status pxf_gpu_adopt(const pxf_adoption *adoption, pxf_pool *pool,
+                         const pxf_device_options *options, pxf_gpu **gpu, pxf_error *error);
 
 /* After its queues and memory. Closing and destroying accept NULL, need no pxf_queue_enter, and
  * leave the driver alone in a child after fork, where everything else is refused. */

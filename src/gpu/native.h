@@ -115,6 +115,7 @@ struct pxf_gpu {
     uint64_t largest_buffer;
     pxf_pool *pool;
     pxf_log log;
+    pxf_listener listener;
     int64_t process;
     pthread_mutex_t pinned_lock, program_lock;
     pxf_memory *pinned;

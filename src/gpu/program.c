@@ -65,8 +65,12 @@ static pxf_status compile(pxf_queue *queue, const pxf_compilation *build, pxf_gp
         PXF_TRY(build->reflect(queue, program, error));
     save(queue, program);
     atomic_fetch_add(&gpu->compilations, 1);
-    pxf_log_write(&gpu->log, PXF_LOG_DETAIL, "compiled %s for %s in %.0f ms", build->label,
-                  gpu->info.id, (pxf_seconds() - start) * 1e3);
+    pxf_event event = {.kind = PXF_EVENT_COMPILED,
+                       .name = build->label,
+                       .device = &gpu->info,
+                       .seconds = pxf_seconds() - start};
+    pxf_event_send(&gpu->listener, &gpu->log, event, "compiled %s for %s in %.0f ms", event.name,
+                   gpu->info.id, event.seconds * 1e3);
     return PXF_OK;
 }
 

@@ -260,6 +260,23 @@ static pxf_status create_buffers(stream *s)
     return PXF_OK;
 }
 
+static void report_times(const stream *s, double seconds)
+{
+    const pxf_io_options *settings = s->route->settings;
+    pxf_event event = {.kind = PXF_EVENT_JOB_TIMED,
+                       .name = s->route->output,
+                       .seconds = seconds,
+                       .read_seconds = s->seconds[READ],
+                       .filter_seconds = s->seconds[FILTER],
+                       .write_seconds = s->seconds[WRITE]};
+    pxf_event_send(&settings->listener, &settings->log, event,
+                   "%s: decode %.1f ms, filter %.1f ms, encode %.1f ms; %.1f ms in all, in %d "
+                   "band%s of %d rows",
+                   event.name, event.read_seconds * 1e3, event.filter_seconds * 1e3,
+                   event.write_seconds * 1e3, seconds * 1e3, s->bands->count,
+                   s->bands->count == 1 ? "" : "s", s->bands->rows);
+}
+
 pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, pxf_writer *writer,
                           pxf_error *error)
 {
@@ -278,11 +295,6 @@ pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, pxf_wr
         pxf_image_destroy(&s.outputs[i]);
     }
     if (status == PXF_OK)
-        pxf_log_write(&route->settings->log, PXF_LOG_DETAIL,
-                      "%s: decode %.1f ms, filter %.1f ms, encode %.1f ms; %.1f ms in all, in %d "
-                      "band%s of %d rows",
-                      route->output, s.seconds[READ] * 1e3, s.seconds[FILTER] * 1e3,
-                      s.seconds[WRITE] * 1e3, (pxf_seconds() - start) * 1e3, bands->count,
-                      bands->count == 1 ? "" : "s", bands->rows);
+        report_times(&s, pxf_seconds() - start);
     return status;
 }

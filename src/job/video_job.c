@@ -210,7 +210,8 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
                                      .quality = options->quality,
                                      .encoder_options = options->encoder_options,
                                      .strip = options->strip,
-                                     .log = options->log};
+                                     .log = options->log,
+                                     .listener = options->listener};
     PXF_TRY(pxf_sink_create(output, &chosen, &self->sink, error));
     pxf_frame_writer *writer = &self->sink->writer;
     writer->numbered = writer->numbered && is_numbered(output, options);

@@ -306,6 +306,7 @@ static pxf_status plan_ring(pipeline *self, pxf_error *error)
 
 static void run_threads(pipeline *self)
 {
+    double start = pxf_seconds();
     pthread_t reader;
     bool reading = pxf_thread_start(&reader, read_frames, self), started = reading;
     for (int32_t i = 0; started && i < self->worker_count; i++) {
@@ -328,11 +329,17 @@ static void run_threads(pipeline *self)
             pthread_join(self->workers[i].thread, NULL);
         filter_seconds += self->workers[i].seconds;
     }
-    pxf_log_write(&self->options->log, PXF_LOG_DETAIL,
-                  "%lld frames: reading took %.3f s, filtering %.3f s (%d at a time) and writing "
-                  "%.3f s, side by side",
-                  (long long)self->written, self->read_seconds, filter_seconds, self->worker_count,
-                  self->write_seconds);
+    pxf_event event = {.kind = PXF_EVENT_JOB_TIMED,
+                       .name = self->request.sink->writer.name,
+                       .seconds = pxf_seconds() - start,
+                       .read_seconds = self->read_seconds,
+                       .filter_seconds = filter_seconds,
+                       .write_seconds = self->write_seconds};
+    pxf_event_send(&self->options->listener, &self->options->log, event,
+                   "%lld frames: reading took %.3f s, filtering %.3f s (%d at a time) and writing "
+                   "%.3f s, side by side",
+                   (long long)self->written, self->read_seconds, filter_seconds, self->worker_count,
+                   self->write_seconds);
 }
 
 static void destroy(pipeline *self)

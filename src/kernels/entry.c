@@ -105,7 +105,8 @@ pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolv
                          .dialect = DIALECTS[api],
                          .info.language = pxf_language_name(source->language),
                          .label = source->path,
-                         .log = resolver->log};
+                         .log = resolver->log,
+                         .listener = resolver->listener};
     pxf_gpu *gpu;
     /* This fails for an API that the build lacks. */
     pxf_status status = resolver->open_gpu(resolver, api, &gpu, error);
@@ -114,7 +115,9 @@ pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolv
         return status;
     }
     entry->info.device = pxf_gpu_describe(gpu);
-    pxf_log_write(&entry->log, PXF_LOG_DETAIL, PXF_LOG_KERNEL_LOADING "%s", source->path);
+    pxf_event event = {
+        .kind = PXF_EVENT_KERNEL_LOADING, .name = source->path, .device = entry->info.device};
+    pxf_event_send(&entry->listener, &entry->log, event, PXF_LOG_KERNEL_LOADING "%s", event.name);
     PXF_TRY(pxf_queue_create(gpu, &entry->queue, error));
     PXF_TRY(pxf_queue_enter(entry->queue, error));
     status = entry->dialect->build(entry, name, group, error);

@@ -96,6 +96,7 @@ typedef struct pxf_entry {
     pxf_kernel_info info;
     const char *label; /* the file, and the entry unless that is "main" */
     pxf_log log;
+    pxf_listener listener;
     pxf_queue *queue; /* for compiling and for freeing */
     pxf_gpu_program *program;
     void *native;

@@ -199,7 +199,13 @@ static pxf_status dispatch(const run *now)
     return entry->dialect->dispatch(entry, now->queue, launch, grid, now->error);
 }
 
-/* A software device runs the kernel in this process, so the log says when. */
+static void announce(const pxf_entry *entry, pxf_event_kind kind, const char *words)
+{
+    pxf_event event = {.kind = kind, .name = entry->label, .device = entry->info.device};
+    pxf_event_send(&entry->listener, &entry->log, event, "%s%s", words, event.name);
+}
+
+/* A software device runs the kernel in this process, so events say when. */
 static pxf_status dispatch_announced(const run *now)
 {
     pxf_entry *entry = now->entry;
@@ -207,12 +213,12 @@ static pxf_status dispatch_announced(const run *now)
     if (software)
         PXF_TRY(pxf_queue_finish(now->queue, now->error));
     if (software || now->is_new_size)
-        pxf_log_write(&entry->log, PXF_LOG_DETAIL, PXF_LOG_KERNEL_RUNNING "%s", entry->label);
+        announce(entry, PXF_EVENT_KERNEL_RUNNING, PXF_LOG_KERNEL_RUNNING);
     entry->last = *now->launch;
     pxf_status status = dispatch(now);
     if (software) {
         status = status == PXF_OK ? pxf_queue_finish(now->queue, now->error) : status;
-        pxf_log_write(&entry->log, PXF_LOG_DETAIL, PXF_LOG_KERNEL_RETURNED "%s", entry->label);
+        announce(entry, PXF_EVENT_KERNEL_RETURNED, PXF_LOG_KERNEL_RETURNED);
     }
     return status;
 }

@@ -26,10 +26,10 @@ void rig_open(rig *test)
 {
     const char *colon = strchr(device_name(), ':');
     *test = (rig){0};
-    pxf_log log = {count_compilations, test};
+    pxf_device_options options = {.log = {count_compilations, test}};
     test->pool = pxf_pool_create(3);
-    if (pxf_gpu_open(rig_api(), colon ? (int32_t)strtol(colon + 1, NULL, 10) : 0, test->pool, &log,
-                     &test->gpu, &test_error) != PXF_OK) {
+    if (pxf_gpu_open(rig_api(), colon ? (int32_t)strtol(colon + 1, NULL, 10) : 0, test->pool,
+                     &options, &test->gpu, &test_error) != PXF_OK) {
         pxf_pool_destroy(test->pool);
         test_missing(test_error.message);
     }

@@ -39,11 +39,15 @@ static void pass_on_log(void *user, pxf_log_level level, const char *message)
 {
     if (level == PXF_LOG_NOTICE)
         send_note(user, VIEW_NOTICE, message);
-    else if (g_str_has_prefix(message, PXF_LOG_KERNEL_LOADING) ||
-             g_str_has_prefix(message, PXF_LOG_KERNEL_RUNNING))
-        send_note(user, VIEW_KERNEL, message);
-    else if (g_str_has_prefix(message, PXF_LOG_KERNEL_RETURNED))
+}
+
+static bool watch_kernels(void *user, const pxf_event *event)
+{
+    if (event->kind == PXF_EVENT_KERNEL_LOADING || event->kind == PXF_EVENT_KERNEL_RUNNING)
+        send_note(user, VIEW_KERNEL, event->message);
+    else if (event->kind == PXF_EVENT_KERNEL_RETURNED)
         send_note(user, VIEW_KERNEL, NULL);
+    return true;
 }
 
 static pxf_status open_device(worker *self, const char *name, pxf_error *error)
@@ -53,7 +57,8 @@ static pxf_status open_device(worker *self, const char *name, pxf_error *error)
     g_clear_pointer(&self->device, pxf_device_close);
     g_free(self->device_name);
     self->device_name = g_strdup(name);
-    pxf_device_options options = {.size = sizeof options, .log = {pass_on_log, self}};
+    pxf_device_options options = {
+        .size = sizeof options, .log = {pass_on_log, self}, .listener = {watch_kernels, self}};
     return pxf_device_open(name, &options, &self->device, error);
 }
 

@@ -21,11 +21,15 @@ static pxf_status run_module(const pxf_entry *entry, const char *function, const
         return status;
     }
     status = translate(text, hlsl_entry, glsl, error);
+    pxf_event event = {.kind = PXF_EVENT_TRANSLATED,
+                       .name = entry->label,
+                       .device = entry->info.device,
+                       .seconds = pxf_seconds() - start};
     if (status == PXF_ERROR_KERNEL)
         pxf_source_explain(entry->source, 0, error);
     else if (status == PXF_OK)
-        pxf_log_write(&entry->log, PXF_LOG_DETAIL, "translated %s in %.0f ms", entry->label,
-                      (pxf_seconds() - start) * 1e3);
+        pxf_event_send(&entry->listener, &entry->log, event, "translated %s in %.0f ms", event.name,
+                       event.seconds * 1e3);
     return status;
 }
 

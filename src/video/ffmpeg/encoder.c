@@ -301,8 +301,9 @@ static void report(const choice *chosen, const AVCodecContext *encoder, const px
     const pxf_frame_writer *writer = chosen->writer;
     const pxf_log *log = &writer->options.log;
     const char *pixels = av_get_pix_fmt_name(chosen->format);
-    pxf_log_write(log, PXF_LOG_DETAIL, "%s: encoding %s with %s", writer->name, pixels,
-                  chosen->codec->name);
+    pxf_event event = {.kind = PXF_EVENT_ENCODER_CHOSEN, .name = chosen->codec->name};
+    pxf_event_send(&writer->options.listener, log, event, "%s: encoding %s with %s", writer->name,
+                   pixels, event.name);
     if (encoder->width != wanted->width || encoder->height != wanted->height)
         pxf_log_write(log, PXF_LOG_NOTICE,
                       "%s: %s cannot hold %dx%d, so the edges are repeated to make %dx%d",
