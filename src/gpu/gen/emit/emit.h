@@ -40,6 +40,12 @@ static inline pxf_at pxf_at_plus(pxf_at at, int32_t x, int32_t y)
     return at;
 }
 
+static inline void pxf_fill_names(pxf_name *names, size_t count, pxf_name value)
+{
+    for (size_t i = 0; i < count; i++)
+        names[i] = value;
+}
+
 static inline int32_t pxf_floor_divide(int32_t value, int32_t divisor)
 {
     return (value < 0 ? value - divisor + 1 : value) / divisor;
@@ -55,6 +61,44 @@ static inline int32_t pxf_lanes(const pxf_generator *gen, int32_t stage)
 {
     return gen->phase->flat ? 1 : pxf_stage_at(gen, stage)->channels;
 }
+
+/* How a primitive is written. It has only the functions that its schedule calls for. */
+typedef struct pxf_emit_ops {
+    pxf_schedule_ops schedule; /* first, so that the schedule's pointer also finds the rest */
+
+    /* Its result at any place, for a primitive that is computed pixel by pixel. */
+    pxf_pixel (*pixel)(pxf_generator *gen, int32_t stage, pxf_at at);
+    /* Its results for the phase's block, whose corner is `at`. */
+    void (*block)(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
+
+    /* A block of its COLUMNS or SUMS tile. */
+    void (*tile_block)(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
+    /* The whole of its MEDIANS phase, which does not work in blocks. */
+    void (*whole_tile)(pxf_generator *gen);
+    /* Only where its tile lies in the source's coordinates rather than the result's: the tile's
+     * first column or row, or NULL for the group's; and any change to how many of the phase's
+     * blocks are made across and down. */
+    pxf_name (*tile_origin)(pxf_generator *gen, int32_t axis);
+    void (*count_blocks)(pxf_generator *gen, pxf_name counts[2]);
+    /* All phases, if the first is its own and they do not simply follow each other. */
+    void (*phases)(pxf_generator *gen);
+
+    /* For a primitive that ends a pass: whether anything of a block is wanted, what becomes of the
+     * block, and any code before and after all phases. */
+    pxf_name (*wants_block)(pxf_generator *gen, pxf_at at);
+    void (*take_block)(pxf_generator *gen, pxf_at at, const pxf_block *block);
+    void (*start)(pxf_generator *gen);
+    void (*finish)(pxf_generator *gen);
+} pxf_emit_ops;
+
+static inline const pxf_emit_ops *pxf_emit_ops_of(const pxf_generator *gen, int32_t stage)
+{
+    return (const pxf_emit_ops *)gen->schedule.stages[stage].ops;
+}
+
+/* kernel.c. Each writes `gen->phase`. */
+void pxf_emit_tile_phase(pxf_generator *gen);
+void pxf_emit_sink_phase(pxf_generator *gen);
 
 /* arguments.c. A name stands for one number: it is never chosen by the number's value. */
 pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int32_t plane);
@@ -102,17 +146,9 @@ pxf_at pxf_emit_moved(pxf_generator *gen, pxf_at at, int32_t axis, pxf_name dist
 pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at);
 void pxf_emit_shared_tables(pxf_generator *gen);
 
-/* geometry.c */
+/* tile.c */
 /* Whether `at` lies within the input of a stage, along one axis. */
 pxf_name pxf_emit_inside(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis);
-pxf_pixel pxf_emit_remap(pxf_generator *gen, int32_t stage, pxf_at at);
-pxf_pixel pxf_emit_warp(pxf_generator *gen, int32_t stage, pxf_at at);
-
-/* Of the tile that holds the source of a group. */
-pxf_name pxf_emit_warp_origin(pxf_generator *gen, int32_t axis);
-pxf_name pxf_emit_warp_meets_source(pxf_generator *gen);
-
-/* tile.c */
 pxf_name pxf_emit_tile_origin(pxf_generator *gen, const pxf_phase *tile, int32_t axis);
 pxf_pixel pxf_emit_tile_read(pxf_generator *gen, const pxf_phase *tile, pxf_at at);
 void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block);
@@ -125,25 +161,7 @@ pxf_pixel pxf_emit_tap(pxf_generator *gen, int32_t stage, pxf_at at);
 pxf_pixel pxf_emit_clamped(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pixel pixel,
                            pxf_pixel nearer);
 
-/* Each of these makes the phase's block, whose corner is `at`. */
-void pxf_emit_separable(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_separable_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_separable_sums(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_tiled_warp(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_convolve(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_bilateral(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_median(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_resample(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_binned(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-void pxf_emit_resample_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
-
-/* resample.c: the first source column of the group's tile. */
-pxf_name pxf_emit_resample_origin(pxf_generator *gen);
-
-/* histogram_median.c: a whole phase. */
-void pxf_emit_sliding_medians(pxf_generator *gen);
-
-/* square.c. A tap is the one at (column, row) from the window's corner, each a sum of a loop's
+/* walk.c. A tap is the one at (column, row) from the window's corner, each a sum of a loop's
  * counter, which may be NULL, and a constant. */
 typedef struct pxf_tap {
     pxf_name counter[2];
@@ -162,10 +180,5 @@ typedef struct pxf_walk {
 } pxf_walk;
 
 void pxf_emit_walk(pxf_generator *gen, const pxf_walk *walk, pxf_at at, pxf_name *values);
-
-/* reduce.c */
-void pxf_emit_reduce_start(pxf_generator *gen);
-void pxf_emit_reduce(pxf_generator *gen, pxf_at at, const pxf_block *block);
-void pxf_emit_reduce_finish(pxf_generator *gen);
 
 #endif

@@ -59,7 +59,8 @@ typedef struct pxf_generator {
 } pxf_generator;
 
 /* Both zero the generator first. After either, pxf_generator_free. */
-pxf_status pxf_generate_pass(pxf_generator *gen, const pxf_pass *pass, const pxf_target *target,
+pxf_status pxf_generate_pass(pxf_generator *gen, const pxf_pass *pass,
+                             pxf_schedule_registry registry, const pxf_target *target,
                              pxf_text *source, pxf_error *error);
 pxf_status pxf_generate_summary(pxf_generator *gen, const pxf_pass *pass, const pxf_target *target,
                                 pxf_text *source, pxf_error *error);

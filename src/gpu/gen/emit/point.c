@@ -1,6 +1,8 @@
 /* Point programs. */
 #include "gpu/gen/emit/emit.h"
 
+#include <assert.h>
+
 /* Uniforms beyond these are read from the data buffer. */
 enum { WORD_UNIFORMS = 48 };
 
@@ -162,17 +164,12 @@ static pxf_name operation(pxf_generator *gen, pxf_op op, pxf_name a, pxf_name b,
 
 static pxf_pixel stage_result(pxf_generator *gen, int32_t stage, pxf_at at)
 {
-    switch (pxf_stage_at(gen, stage)->primitive.kind) {
-    case PXF_STAGE_LOAD:
-        return pxf_emit_load(gen, stage, at);
-    case PXF_STAGE_REMAP:
-        return pxf_emit_remap(gen, stage, at);
-    default:
-        if (!(gen->phase->windows >> stage & 1))
-            return pxf_emit_warp(gen, stage, at);
-        /* A window is only ever read within the block. */
-        return gen->windows[stage].pixel[at.offset[1] * gen->phase->block[0] + at.offset[0]];
-    }
+    if (!(gen->phase->windows >> stage & 1))
+        return pxf_emit_ops_of(gen, stage)->pixel(gen, stage, at);
+    /* A window's results exist only for the block. */
+    assert(at.offset[0] >= 0 && at.offset[0] < gen->phase->block[0]);
+    assert(at.offset[1] >= 0 && at.offset[1] < gen->phase->block[1]);
+    return gen->windows[stage].pixel[at.offset[1] * gen->phase->block[0] + at.offset[0]];
 }
 
 typedef struct evaluation {

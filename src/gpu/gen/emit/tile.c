@@ -8,10 +8,10 @@ static int32_t tile_number(const pxf_generator *gen, const pxf_phase *tile)
 
 pxf_name pxf_emit_tile_origin(pxf_generator *gen, const pxf_phase *tile, int32_t axis)
 {
-    if (tile->kind == PXF_PHASE_SOURCE)
-        return pxf_emit_warp_origin(gen, axis);
-    if (axis == 0 && tile->kind == PXF_PHASE_COLUMNS && gen->schedule.resampling >= 0)
-        return pxf_emit_resample_origin(gen);
+    const pxf_emit_ops *ops = pxf_emit_ops_of(gen, tile->stage);
+    pxf_name origin = ops->tile_origin ? ops->tile_origin(gen, axis) : NULL;
+    if (origin)
+        return origin;
     return LET_INT("%s + %d", axis ? gen->top : "x0", axis ? tile->region.y : tile->region.x);
 }
 
@@ -84,6 +84,12 @@ void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block)
     }
 }
 
+pxf_name pxf_emit_inside(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis)
+{
+    return LET_BOOL("UINT(%s) < UINT(%s)", pxf_emit_coordinate(gen, at, axis),
+                    pxf_emit_input_size(gen, stage, axis));
+}
+
 /* The index that stands in for one that may be outside. */
 static pxf_name edge_index(pxf_generator *gen, pxf_edge edge, pxf_name index, pxf_name length)
 {
@@ -101,8 +107,8 @@ static pxf_name edge_index(pxf_generator *gen, pxf_edge edge, pxf_name index, px
 
 pxf_pixel pxf_emit_extended(pxf_generator *gen, int32_t stage, pxf_at at, uint32_t axes)
 {
-    pxf_window window = pxf_stage_window(gen->schedule.pass, pxf_stage_at(gen, stage));
-    /* Loads hold their addresses within the image anyway. */
+    pxf_window window = gen->schedule.stages[stage].window;
+    /* Loads clamp their addresses, so a clamped index is needed only if something else uses it. */
     bool free = window.edge == PXF_EDGE_CLAMP || window.edge == PXF_EDGE_ZERO;
     const pxf_point_code *program = &pxf_stage_at(gen, stage)->input;
     for (int32_t i = 0; i < program->length; i++) {
@@ -200,10 +206,12 @@ static void fix_halo_float(pxf_generator *gen, pxf_edge edge, pxf_name row, pxf_
     CLOSE();
 }
 
+/* A tile at the image's edge was filled with clamped loads in whole words. This puts the values of
+ * the edge rule into the part of its halo that lies outside. */
 void pxf_emit_halo_edges(pxf_generator *gen)
 {
     const pxf_phase *tile = gen->phase;
-    pxf_window window = pxf_stage_window(gen->schedule.pass, pxf_stage_at(gen, tile->stage));
+    pxf_window window = gen->schedule.stages[tile->stage].window;
     pxf_name origin[2], size[2];
     for (int32_t axis = 0; axis < 2; axis++) {
         origin[axis] = pxf_emit_tile_origin(gen, tile, axis);

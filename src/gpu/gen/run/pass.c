@@ -1,7 +1,7 @@
 /* Compiles the kernels of a pass, and runs them. */
 #include "gpu/backend.h"
 
-#include "gpu/gen/emit/generator.h"
+#include "gpu/gen/primitives/primitives.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +24,10 @@ struct pxf_gpu_pass {
     pxf_memory *data, *counters;
 };
 
-static bool reduces(const pxf_pass *pass)
+static pxf_status generate_main(pxf_generator *gen, const pxf_pass *pass, const pxf_target *target,
+                                pxf_text *source, pxf_error *error)
 {
-    return pxf_pass_sink(pass)->primitive.kind == PXF_STAGE_REDUCE;
+    return pxf_generate_pass(gen, pass, pxf_gpu_primitives, target, source, error);
 }
 
 void pxf_gpu_source(const pxf_gpu *gpu, const pxf_pass *pass, pxf_text *source)
@@ -37,9 +38,9 @@ void pxf_gpu_source(const pxf_gpu *gpu, const pxf_pass *pass, pxf_text *source)
         return;
     }
     pxf_target target = pxf_target_of(gpu);
-    for (int32_t i = 0; i <= reduces(pass); i++) {
+    for (int32_t i = 0; i <= pxf_pass_reduces(pass); i++) {
         pxf_error error;
-        if ((i ? pxf_generate_summary : pxf_generate_pass)(gen, pass, &target, source, &error) !=
+        if ((i ? pxf_generate_summary : generate_main)(gen, pass, &target, source, &error) !=
             PXF_OK)
             pxf_text_printf(source, "// %s\n", error.message);
         pxf_generator_free(gen);
@@ -66,8 +67,8 @@ static pxf_status build_kernel(pxf_gpu_pass *prepared, pxf_generator *gen, kerne
     pxf_target target = pxf_target_of(pxf_queue_gpu(prepared->queue));
     bool is_main = built == &prepared->main;
     pxf_text source = {0};
-    pxf_status status = (is_main ? pxf_generate_pass : pxf_generate_summary)(
-        gen, prepared->pass, &target, &source, error);
+    pxf_status status = (is_main ? generate_main : pxf_generate_summary)(gen, prepared->pass,
+                                                                         &target, &source, error);
     const pxf_schedule *schedule = &gen->schedule;
     *built = (kernel){
         NULL,
@@ -111,7 +112,7 @@ static pxf_status build(pxf_gpu_pass *prepared, pxf_generator *gen, pxf_error *e
 {
     PXF_TRY(check_loops(pxf_queue_gpu(prepared->queue), prepared->pass, error));
     PXF_TRY(build_kernel(prepared, gen, &prepared->main, error));
-    if (!reduces(prepared->pass))
+    if (!pxf_pass_reduces(prepared->pass))
         return PXF_OK;
     PXF_TRY(build_kernel(prepared, gen, &prepared->summary, error));
     return pxf_memory_create_buffer(prepared->queue, counter_bytes(prepared->pass),
@@ -266,7 +267,7 @@ pxf_status pxf_gpu_run(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect r
     const pxf_stage *sink = pxf_pass_sink(prepared->pass);
     pxf_memory *output = slots[sink->slot].memory;
     launch run = {&prepared->main, slots, clock, output, prepared->data, {0, 0}, {1, 1}};
-    if (!reduces(prepared->pass))
+    if (!pxf_pass_reduces(prepared->pass))
         return cover(queue, &run, rect, error);
     run.output = prepared->counters;
     PXF_TRY(pxf_queue_zero(queue, run.output, counter_bytes(prepared->pass), error));

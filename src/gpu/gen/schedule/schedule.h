@@ -1,8 +1,14 @@
-/* How a pass becomes one kernel.
+/* The schedule of a pass: how it becomes one kernel.
  *
- * A work group makes one rectangle of the result, on a grid that is fixed to the whole image: so
- * bands never change a pixel. It works in phases with barriers between them. Each phase but the
- * last fills a tile of shared memory, and in each an item makes blocks of pixels in registers. */
+ * A work group makes one rectangle of the result. The rectangles lie on a grid that is fixed to the
+ * whole image, so cutting an image into bands never changes a pixel.
+ *
+ * A group works in phases, with barriers between them. Each phase but the last fills a tile in
+ * shared memory: the group's rectangle, plus the halo that later windows read around it. Within a
+ * phase, each work item makes blocks of pixels in registers.
+ *
+ * analysis.c finds what the stages cost and read, phases.c lists the phases, blocks.c sizes the
+ * blocks, and group.c sizes the group. They learn about a primitive from its pxf_schedule_ops. */
 #ifndef PXF_GPU_GEN_SCHEDULE_SCHEDULE_H
 #define PXF_GPU_GEN_SCHEDULE_SCHEDULE_H
 
@@ -15,28 +21,32 @@ enum {
     PXF_MAX_BLOCK = 128,     /* pixels, or samples if flat */
     PXF_MAX_BLOCK_SIDE = 32, /* likewise */
     PXF_MAX_SHARED_TABLES = 4,
-    PXF_SHARED_BINS = 256,
+    PXF_SHARED_BINS = 256, /* the largest histogram that a group counts in shared memory */
     PXF_MAX_BINNING = 4,
-    PXF_LONG_RADIUS = 32, /* beyond it, a separable window takes a pass for each axis */
+    PXF_LONG_RADIUS = 32,   /* beyond it, a separable window takes a pass for each axis */
+    PXF_SIMD_WIDTH = 32,    /* items that run in step (a warp), and the banks of shared memory */
+    PXF_MAX_COST = 1 << 20, /* costs stop growing here, so that they cannot overflow */
 };
 
+/* What a phase makes. */
 typedef enum pxf_phase_kind {
     PXF_PHASE_INPUT,   /* the results of its stage's program */
     PXF_PHASE_COLUMNS, /* those, after the stage's work along y */
     PXF_PHASE_SUMS,    /* those, combined in runs along one axis */
     PXF_PHASE_MEDIANS, /* its stage's results, each item sliding a histogram down a column */
     PXF_PHASE_SOURCE,  /* the part of a warp's source that the group reads */
-    PXF_PHASE_SINK,
+    PXF_PHASE_SINK,    /* the pass's results */
 } pxf_phase_kind;
 
 typedef struct pxf_phase {
     pxf_phase_kind kind;
     int32_t stage;
     uint32_t windows; /* a bit for each window or resampling whose results it computes */
-    /* If not NULL, channels are alike and x counts the samples of this layout, not pixels. */
+    /* A flat phase treats all channels alike, so its x counts the samples of this layout instead of
+     * pixels. NULL if it is not flat. */
     const pxf_layout_info *flat;
     int32_t block[2];
-    int32_t lanes_down; /* neighbouring items that take blocks below each other */
+    int32_t lanes_down; /* how many neighbouring items take blocks below each other */
     double cost;        /* roughly the instructions for a block */
     pxf_rect region;    /* in pixels, from the group's corner */
 
@@ -45,18 +55,31 @@ typedef struct pxf_phase {
     int32_t planes, rows, pitch, vector, step;
     int32_t place[PXF_MAX_CHANNELS];
     bool codes;       /* a vector is one word of four 8-bit codes */
-    int32_t shift[2]; /* log2 of the pixels in a run */
+    int32_t shift[2]; /* log2 of the pixels in a run, for PXF_PHASE_SUMS */
 } pxf_phase;
 
+/* What a stage reads around each pixel. A store of subsampled chroma has a window too. */
+typedef struct pxf_window {
+    bool exists;
+    int32_t radius[2];
+    pxf_edge edge;
+} pxf_window;
+
 typedef struct pxf_stage_schedule {
+    const struct pxf_schedule_ops *ops;
+    pxf_window window;
+
+    /* What its program does, through all the stages that are computed pixel by pixel. */
     int32_t depth;      /* windows and resamplings in a row, up to and with this stage */
-    int32_t input_cost; /* roughly the instructions for a pixel of its program, windows aside */
-    uint32_t windows;   /* those whose results its program reads */
-    bool gathers;       /* its program reads pixels one by one */
-    bool warps;         /* ... or even between pixels */
-    bool subsampled;    /* its program interpolates chroma */
-    bool turns;         /* and not along rows */
-    bool in_registers;  /* a window that reads its neighbours' words itself, and needs no tile */
+    int32_t input_cost; /* roughly the instructions for a pixel, windows aside */
+    uint32_t windows;   /* a bit for each window or resampling whose results it reads */
+    bool gathers;       /* it reads pixels one by one */
+    bool turns;         /* and perhaps not along rows */
+    bool warps;         /* it interpolates between pixels */
+    bool subsampled;    /* it interpolates chroma */
+
+    /* Where its window finds its neighbours. */
+    bool in_registers;  /* each item loads them itself, and needs no tile */
     int32_t tile, sums; /* phases, or -1 */
 } pxf_stage_schedule;
 
@@ -67,50 +90,80 @@ typedef struct pxf_schedule {
     pxf_phase phases[PXF_MAX_PHASES];
     int32_t phase_count;
     int32_t size[2], items; /* of a group */
-    int32_t
-        rounds; /* in which the one tile takes the rows of a group, the rest waiting in registers */
+    /* The one tile takes a group's rows in this many rounds, while the rest wait in registers. */
+    int32_t rounds;
     int32_t resampling; /* the stage that has a tile, or -1 */
     int32_t live_width; /* under a resampling, the part of size[0] whose source fits the tile */
     int32_t live_span;  /* and the part of the tile that this takes */
-    int32_t
-        live_rows; /* under a warp, these and `live_span` are the part of the tile that is read */
-    int32_t bundle[2]; /* neighbouring results of a resampling that read their taps together */
-    bool overlaps;     /* along x they mostly have the same taps */
-    bool may_bin;      /* the kernel can also take the means of squares */
-    int32_t binning;   /* live: their side if it does, else 0 */
-    int32_t shared_tables;
-    int32_t tables[PXF_MAX_SHARED_TABLES];
-    int32_t table_copies; /* 32 gives each bank its own */
+    int32_t live_rows;  /* under a warp, these and `live_span` are the part that is read */
+    int32_t bundle[2];  /* neighbouring results of a resampling that read their taps together */
+    bool overlaps;      /* along x they mostly have the same taps */
+    bool may_bin;       /* the kernel can also take the means of squares */
+    int32_t binning;    /* live: their side if it does, else 0 */
+    /* The tables that each group copies into shared memory. */
+    int32_t shared_tables, tables[PXF_MAX_SHARED_TABLES];
+    int32_t table_copies; /* 1, or one for each bank */
 } pxf_schedule;
 
+/* What a phase does beyond its program: the facts from which its block is chosen. */
+typedef struct pxf_phase_work {
+    int32_t stage;     /* the last window or resampling that it computes, or -1 */
+    int32_t radius[2]; /* the largest */
+    int32_t taps;      /* instructions for each sample */
+    int32_t channels;  /* that an item holds for each unit of x */
+    int32_t widest;    /* the most bytes for a unit of x in the images that it may touch */
+    int32_t stored;    /* those bytes in the image that it writes, or 0 */
+    bool whole_words;  /* a unit of x is whole words in all of those images */
+    bool in_registers; /* some window loads its neighbours itself */
+    bool tiled;        /* some window reads a tile */
+} pxf_phase_work;
+
+/* What the schedule needs to know of a primitive. A function that is NULL gives the default. */
+typedef struct pxf_schedule_ops {
+    bool touches_image; /* it loads or stores the image in its `slot` */
+    bool moves_pixels;  /* so its program cannot read a window, whose results lie in registers */
+    bool resamples;
+
+    /* Default: none. */
+    pxf_window (*window)(const pxf_pass *pass, const pxf_stage *stage);
+    /* Only for a primitive that is computed pixel by pixel inside the program that reads it: adds
+     * its cost and its way of reading to that program's. Others are computed by whole blocks. */
+    void (*add_to_reader)(const pxf_schedule *schedule, int32_t stage, pxf_stage_schedule *reader);
+    /* The layout in whose samples a flat phase may compute its results. Default: NULL, for none. */
+    const pxf_layout_info *(*flat_layout)(const pxf_schedule *schedule, int32_t stage);
+
+    /* Whether it is cheap enough to compute again in another window's halo. Default: no. */
+    bool (*is_light)(const pxf_stage *stage);
+    /* About how many times it computes each pixel of its program. Default: once. */
+    int32_t (*repeats)(const pxf_stage *stage);
+    /* Why it should be split, as pxf_policy.refuse says. Default: NULL. */
+    const char *(*refuse)(const pxf_stage *stage);
+
+    /* The widest window that works in registers alone. Default: none does. */
+    int32_t (*register_radius)(const pxf_schedule *schedule);
+    /* Adds the phases that it needs; without `tiled`, none that holds its input. Default: an INPUT
+     * tile for a window, and nothing for others. */
+    void (*add_phases)(pxf_schedule *schedule, int32_t stage, bool tiled);
+    /* Instructions for each sample, for the part of its window that has these radii. Default: 0. */
+    int32_t (*tap_cost)(const pxf_stage *stage, int32_t radius_x, int32_t radius_y);
+    /* Sets the block of a phase whose `work->stage` it is. */
+    void (*choose_block)(const pxf_schedule *schedule, pxf_phase *phase,
+                         const pxf_phase_work *work);
+    /* Whether a tile that it added holds 8-bit codes, if its input is such. Default: floats. */
+    bool (*tile_holds_codes)(const pxf_stage *stage, const pxf_phase *tile);
+    /* Sizes the group, if the first phase is its own; false if nothing fits. Default: the search.
+     */
+    bool (*size_group)(pxf_schedule *schedule);
+} pxf_schedule_ops;
+
+/* The operations of each pxf_stage_kind. */
+typedef const pxf_schedule_ops *const *pxf_schedule_registry;
+
+/* analysis.c */
+
 /* Fills in `pass` and `stages`, less the choices. False if the pass has too many stages. */
-bool pxf_schedule_analyse(pxf_schedule *schedule, const pxf_pass *pass);
-
-/* False if the pass does not fit the target, as all that the policy accepts do. */
-bool pxf_schedule_choose(pxf_schedule *schedule, const pxf_pass *pass, const pxf_target *target);
-
-/* Chooses the blocks and the size of a group, once the phases are known. */
-bool pxf_schedule_size_group(pxf_schedule *schedule);
-
-/* Once a resampling has its shape. */
-void pxf_schedule_choose_binning(pxf_schedule *schedule);
-
-/* Blocks that fill a tile straight from memory get at most `tallest` rows. */
-void pxf_schedule_choose_blocks(pxf_schedule *schedule, int32_t tallest);
-
-static inline pxf_phase *pxf_schedule_sink(pxf_schedule *schedule)
-{
-    return &schedule->phases[schedule->phase_count - 1];
-}
-
-/* What a stage reads around each pixel. A store of subsampled chroma has a window too. */
-typedef struct pxf_window {
-    bool exists;
-    int32_t radius[2];
-    pxf_edge edge;
-} pxf_window;
-
-pxf_window pxf_stage_window(const pxf_pass *pass, const pxf_stage *stage);
+bool pxf_schedule_analyse(pxf_schedule *schedule, const pxf_pass *pass,
+                          pxf_schedule_registry registry);
 
 /* Whether a stage's program gives nothing but 8-bit codes. */
 bool pxf_takes_codes(const pxf_stage *stage);
@@ -118,28 +171,86 @@ bool pxf_takes_codes(const pxf_stage *stage);
 /* Whether a stage's program gives no value whose sums or differences could overflow. */
 bool pxf_has_moderate_input(const pxf_stage *stage);
 
-/* Whether neighbouring results of a weighted sum along an axis had better share products. */
-bool pxf_weighs_in_pairs(const pxf_stage *stage, int32_t axis);
+/* Whether a stage's program only reorders the channels of a load. */
+bool pxf_takes_plain_load(const pxf_pass *pass, const pxf_stage *stage);
 
-/* Whether such a sum down the columns may also take 8-bit codes without converting them. */
-bool pxf_sums_denormal_codes(const pxf_schedule *schedule, int32_t stage);
+/* Whether a stage's program is cheap enough to compute twice rather than keep in a tile. */
+bool pxf_has_cheap_input(const pxf_schedule *schedule, int32_t stage);
 
-/* The taps that `bundle` neighbouring results of a resampling have between them. */
-int32_t pxf_bundle_taps(const pxf_resample_axis *axis, int32_t length, int32_t bundle);
-
-/* Whether 32 bits each side of the point hold every coordinate of a warp, closely enough. */
-bool pxf_warp_is_fixed(const pxf_stage *stage);
-
-/* How far before and after the source of a group's corner the sources of its pixels lie. */
-void pxf_warp_reach(const pxf_stage *stage, const int32_t size[2], int32_t axis, int32_t reach[2]);
-
-/* Whether two stages' programs give the same values. */
-bool pxf_programs_equal(const pxf_stage *a, const pxf_stage *b);
+/* The first other stage with a window over the same values and with the same edge, or -1. */
+int32_t pxf_find_same_input(const pxf_schedule *schedule, int32_t stage);
 
 /* The layout of what a stage's program reads, if each channel goes through the same steps alone,
  * from slots of that layout; else NULL. */
-const pxf_layout_info *pxf_program_flat(const pxf_pass *pass, const pxf_stage *stage);
+const pxf_layout_info *pxf_program_flat(const pxf_schedule *schedule, int32_t stage);
 
+/* phases.c */
+
+/* Makes every choice. False if the pass does not fit the target; all that the policy accepts do. */
+bool pxf_schedule_choose(pxf_schedule *schedule, const pxf_pass *pass,
+                         pxf_schedule_registry registry, const pxf_target *target);
+
+/* Returns the new phase's index, or -1 if there is no room. */
+int32_t pxf_schedule_add_phase(pxf_schedule *schedule, pxf_phase_kind kind, int32_t stage);
+
+/* blocks.c */
+
+/* Blocks that fill a tile straight from memory get at most `tallest` rows. */
+void pxf_schedule_choose_blocks(pxf_schedule *schedule, int32_t tallest);
+
+/* The units of x in one 16-byte access, so that neighbouring items' accesses lie side by side. */
+int32_t pxf_vector_width(const pxf_phase_work *work);
+
+/* The block for a small window in registers, where its primitive knows no better. */
+void pxf_choose_register_block(const pxf_schedule *schedule, pxf_phase *phase,
+                               const pxf_phase_work *work, int32_t narrowest);
+
+/* group.c */
+
+/* Chooses the blocks and the size of a group, once the phases are known. */
+bool pxf_schedule_size_group(pxf_schedule *schedule);
+
+/* The default way to size a group that has tiles: the best by the cost model. */
+bool pxf_schedule_search_size(pxf_schedule *schedule);
+
+/* Lays the phases out for a group of this size, and returns the shared memory that it takes. */
+int32_t pxf_schedule_lay_out(pxf_schedule *schedule, int32_t width, int32_t height);
+
+/* Gives the first tile a size that does not follow from the group's, after a lay-out. Returns the
+ * shared memory that the group then takes. */
+int32_t pxf_schedule_resize_tile(pxf_schedule *schedule, int32_t width, int32_t height);
+
+/* The shared memory of a kernel, its tiles aside. */
+int32_t pxf_schedule_other_bytes(const pxf_schedule *schedule);
+
+static inline pxf_phase *pxf_schedule_sink(pxf_schedule *schedule)
+{
+    return &schedule->phases[schedule->phase_count - 1];
+}
+
+static inline const pxf_stage *pxf_phase_stage(const pxf_schedule *schedule, const pxf_phase *phase)
+{
+    return &schedule->pass->stages[phase->stage];
+}
+
+static inline bool pxf_pass_reduces(const pxf_pass *pass)
+{
+    return pxf_pass_sink(pass)->primitive.kind == PXF_STAGE_REDUCE;
+}
+
+static inline void pxf_set_block(pxf_phase *phase, int32_t width, int32_t height)
+{
+    phase->block[0] = width;
+    phase->block[1] = height;
+}
+
+/* Whether a phase's windows all work in registers. */
+static inline bool pxf_works_in_registers(const pxf_phase_work *work)
+{
+    return work->in_registers && !work->tiled;
+}
+
+/* The units of x in a pixel. */
 static inline int32_t pxf_phase_unit(const pxf_phase *phase)
 {
     return phase->flat ? phase->flat->channel[0].step : 1;
@@ -166,18 +277,6 @@ static inline int32_t pxf_vector_words(int32_t bytes)
 static inline bool pxf_shared_is_scarce(const pxf_schedule *schedule)
 {
     return schedule->target.unit_shared_bytes <= 64 * 1024;
-}
-
-/* The widest median that a sorting network finds. */
-static inline int32_t pxf_network_radius(const pxf_schedule *schedule)
-{
-    return schedule->target.compact ? 2 : 4;
-}
-
-/* Words for one item's 256 counters, when it slides a histogram. */
-static inline int32_t pxf_histogram_words(int32_t radius)
-{
-    return radius <= 7 ? 64 : 128;
 }
 
 #endif

@@ -1,8 +1,7 @@
-/* Medians of small windows by sorting networks that neighbours share, and of others by bisection.
- */
-#include "gpu/gen/emit/emit.h"
+/* Medians of small windows, by sorting networks whose parts neighbouring results share. */
+#include "gpu/gen/primitives/median.h"
 
-enum { MAX_NETWORK_TAPS = 121, MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
+enum { MAX_NETWORK_TAPS = 121 };
 
 /* In ascending order. */
 typedef struct list {
@@ -60,7 +59,8 @@ static list merge(const network *net, const list *a, const list *b)
     return merged;
 }
 
-/* Each code becomes the half float 1024 + code. */
+/* Packs two codes as half floats. The bits 0x6400 + code are the half float 1024 + code, so the
+ * halves are in the codes' order, and their low bytes are the codes. */
 static pxf_name make_pair(pxf_generator *gen, const pxf_name values[2])
 {
     pxf_name halves[2];
@@ -107,7 +107,8 @@ static void set_result(const network *net, int32_t x, int32_t y, pxf_name median
             pxf_emit_sample(net->gen, PXF_U8, median, 2 * i);
 }
 
-/* Splits at odd places, where the cores of pairs of results start, so that parts recur. */
+/* Merge sort of a rectangle of taps. It splits at odd columns and rows, where the taps that two
+ * neighbouring results share begin, so that the same parts come up again and are written once. */
 static list sorted(const network *net, pxf_rect taps)
 {
     if (pxf_rect_empty(taps))
@@ -132,8 +133,9 @@ static pxf_rect common_taps(const network *net, pxf_rect results)
                       net->side - results.width + 1, net->side - results.height + 1};
 }
 
-/* `core` is what may yet be the median among the taps that all of `results` have, `below` others
- * being smaller. Halving the results adds a strip of taps to it. */
+/* Finds the medians of a rectangle of results. `core` is a sorted list of those of their common
+ * taps that may still be a median, and `below` counts the common taps dropped as too small. Each
+ * half of the results has one more strip of taps in common, which is merged in. */
 static void narrow(const network *net, pxf_rect results, const list *core, int32_t below)
 {
     pxf_rect taps = common_taps(net, results);
@@ -177,8 +179,7 @@ static void solve(const network *net)
     }
 }
 
-/* `values` has a run of the block's size for each channel. */
-static void by_network(pxf_generator *gen, int32_t stage, pxf_at at, pxf_name *values)
+void pxf_emit_median_network(pxf_generator *gen, int32_t stage, pxf_at at, pxf_name *values)
 {
     int32_t radius = pxf_stage_at(gen, stage)->primitive.median.radius;
     int32_t pixels = gen->phase->block[0] * gen->phase->block[1], channels = pxf_lanes(gen, stage);
@@ -205,69 +206,4 @@ static void by_network(pxf_generator *gen, int32_t stage, pxf_at at, pxf_name *v
     net.results += (channels - 1) * pixels;
     solve(&net);
     pxf_code_close_carry(&gen->code, &carry);
-}
-
-static void count_smaller(pxf_generator *gen, const pxf_walk *walk, int32_t pixel,
-                          const pxf_tap *tap, pxf_name *counts)
-{
-    const pxf_name *pivots = (const pxf_name *)walk->context + pixel * walk->per_pixel;
-    for (int32_t c = 0; c < walk->per_pixel; c++)
-        counts[c] = LET_REAL("%s + FLOAT(%s < %s)", counts[c], tap->pixel.channel[c], pivots[c]);
-}
-
-/* Keys are in the order of their values: codes, or the bits of floats with the negative turned. */
-static pxf_name value_of_key(pxf_generator *gen, pxf_name key, int32_t grid, float less)
-{
-    if (grid)
-        return LET_REAL("(FLOAT(%s) - %s) * %s", key, NUMBER(less), NUMBER(1.0F / (float)grid));
-    return LET_REAL("REAL(%s >= 0x80000000u ? %s ^ 0x80000000u : ~%s)", key, key, key);
-}
-
-/* The median is the greatest key that at most half the window is below. */
-static void by_bisection(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
-{
-    const pxf_stage *median = pxf_stage_at(gen, stage);
-    int32_t channels = median->channels, side = 2 * median->primitive.median.radius + 1;
-    int32_t count = gen->phase->block[0] * gen->phase->block[1] * channels;
-    int32_t grid = 65535;
-    for (int32_t c = 0; c < channels; c++)
-        grid = median->input.code[median->input.result[c]].facts.grid ? grid : 0;
-    pxf_name keys[MAX_VALUES], trials[MAX_VALUES], pivots[MAX_VALUES], counts[MAX_VALUES];
-    for (int32_t i = 0; i < count; i++)
-        keys[i] = pxf_code_variable(&gen->code, "uint", "0u");
-    pxf_name turn = pxf_code_loop(&gen->code, grid ? "16" : "0", "32", 1);
-    for (int32_t i = 0; i < count; i++) {
-        trials[i] = LET_UINT("%s | 0x80000000u >> %s", keys[i], turn);
-        pivots[i] = value_of_key(gen, trials[i], grid, 0.5F);
-        counts[i] = "0.0f";
-    }
-    /* Long runs keep llvmpipe within its limit on the turns of all loops. */
-    bool short_runs = gen->schedule.target.compact && side < 21;
-    pxf_walk walk = {stage, short_runs ? 1 : 8, false, channels, count_smaller, pivots};
-    pxf_emit_walk(gen, &walk, at, counts);
-    for (int32_t i = 0; i < count; i++)
-        STATEMENT("%s = %s <= %d.0f ? %s : %s;", keys[i], counts[i], side * side / 2, trials[i],
-                  keys[i]);
-    CLOSE();
-    for (int32_t i = 0; i < count; i++)
-        block->pixel[i / channels].channel[i % channels] = value_of_key(gen, keys[i], grid, 0);
-}
-
-void pxf_emit_median(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
-{
-    const int32_t *size = gen->phase->block;
-    int32_t tile = gen->schedule.stages[stage].tile, pixels = size[0] * size[1];
-    if (tile >= 0 && gen->schedule.phases[tile].kind == PXF_PHASE_MEDIANS) {
-        for (int32_t i = 0; i < pixels; i++)
-            block->pixel[i] = pxf_emit_tile_read(gen, &gen->schedule.phases[tile],
-                                                 pxf_at_plus(at, i % size[0], i / size[0]));
-    } else if (pxf_stage_at(gen, stage)->primitive.median.radius >
-               pxf_network_radius(&gen->schedule)) {
-        by_bisection(gen, stage, at, block);
-    } else {
-        pxf_name values[MAX_VALUES] = {0};
-        by_network(gen, stage, at, values);
-        for (int32_t i = 0; i < pixels * pxf_lanes(gen, stage); i++)
-            block->pixel[i % pixels].channel[i / pixels] = values[i];
-    }
 }

@@ -1,8 +1,8 @@
 /* A run of a separable window's results along one axis. */
-#ifndef PXF_GPU_GEN_EMIT_LINE_H
-#define PXF_GPU_GEN_EMIT_LINE_H
+#ifndef PXF_GPU_GEN_PRIMITIVES_LINE_H
+#define PXF_GPU_GEN_PRIMITIVES_LINE_H
 
-#include "gpu/gen/emit/emit.h"
+#include "gpu/gen/primitives/primitives.h"
 
 enum { PXF_LINE_VALUES = 2 * PXF_MAX_BLOCK * PXF_MAX_CHANNELS };
 
@@ -32,7 +32,16 @@ static inline void pxf_line_read(const pxf_line *along, pxf_name counter, int32_
     along->read(along, at, values);
 }
 
+/* line.c: sets `results * across * channels` values. */
+void pxf_line_slide(const pxf_line *along, pxf_name *results);
+
+/* Adds the places from `from` up to `to` into a mean's sum, a minimum or a maximum. */
+void pxf_line_combine(const pxf_line *along, int32_t from, int32_t to, pxf_name *into);
+
 /* weighted_sum.c */
 void pxf_line_weigh(const pxf_line *along, pxf_name *sums);
+
+/* Whether a stage's sum down the columns may take 8-bit codes without converting them. */
+bool pxf_sums_denormal_codes(const pxf_schedule *schedule, int32_t stage);
 
 #endif

@@ -1,11 +1,45 @@
 /* Weighted sums along a line. */
-#include "gpu/gen/emit/line.h"
+#include "gpu/gen/primitives/line.h"
 
 #include <string.h>
 
-enum { MAX_UNROLLED_TAPS = 3200 }; /* for all of a block; more go in a loop */
+enum {
+    MAX_UNROLLED_TAPS = 3200, /* for all of a block; more go in a loop */
+    MIN_PAIRED_RADIUS = 8,    /* a shorter sum has too few products to save */
+    MAX_DENORMAL_RADIUS = 24, /* a longer sum is not written out in full */
+};
 
 static const char nothing_yet[] = "0.0f";
+
+/* Whether neighbouring results should share products, as weigh_in_pairs does. That costs a
+ * difference for each sample, which loses no precision while neighbouring weights are alike. */
+static bool weighs_in_pairs(const pxf_stage *stage, int32_t axis)
+{
+    const pxf_separable *window = &stage->primitive.separable;
+    if (window->combine != PXF_COMBINE_WEIGHTS)
+        return false;
+    const float *weights = window->weights[axis];
+    bool suits = window->radius[axis] >= MIN_PAIRED_RADIUS && pxf_has_moderate_input(stage);
+    for (int32_t tap = 0; suits && tap < 2 * window->radius[axis]; tap += 2)
+        suits = weights[tap] < 4 * weights[tap + 1] && weights[tap + 1] < 4 * weights[tap];
+    return suits;
+}
+
+/* GLSL flushes denormals to zero, and many other devices are slow with them. */
+bool pxf_sums_denormal_codes(const pxf_schedule *schedule, int32_t stage)
+{
+    const pxf_stage *sum = &schedule->pass->stages[stage];
+    const pxf_separable *window = &sum->primitive.separable;
+    if (!schedule->target.converts_by_fma || !schedule->target.dialect->keeps_denormals ||
+        !weighs_in_pairs(sum, 1))
+        return false;
+    bool suits = window->radius[1] <= MAX_DENORMAL_RADIUS && window->edge != PXF_EDGE_ZERO &&
+                 pxf_takes_plain_load(schedule->pass, sum) && pxf_takes_codes(sum);
+    /* Scaled up, each weight must stay finite and each product normal. */
+    for (int32_t tap = 0; suits && tap <= 2 * window->radius[1]; tap++)
+        suits = window->weights[1][tap] > 0x1p-30F && window->weights[1][tap] < 0x1p30F;
+    return suits;
+}
 
 /* Adds `taps` taps to every result, from tap counter + first on. */
 static void add_taps(const pxf_line *along, pxf_name counter, int32_t first, int32_t taps,
@@ -118,7 +152,7 @@ void pxf_line_weigh(const pxf_line *along, pxf_name *sums)
     bool loops =
         schedule->target.compact ? taps > 3 : taps > 16 && taps * count > MAX_UNROLLED_TAPS;
     bool pairs = along->results >= 8 && along->results % 2 == 0 &&
-                 pxf_weighs_in_pairs(&schedule->pass->stages[along->stage], along->axis);
+                 weighs_in_pairs(&schedule->pass->stages[along->stage], along->axis);
     if (pairs && along->from_memory && pxf_sums_denormal_codes(schedule, along->stage))
         weigh_denormals(along, sums);
     else if (loops && !along->ready)

@@ -1,9 +1,7 @@
 /* Medians of 8-bit codes. An item slides a window down one column of one channel, and counts its
  * codes in shared memory: each step takes a row off and puts one on, and the median moves a little.
  */
-#include "gpu/gen/emit/emit.h"
-
-enum { BANKS = 32 };
+#include "gpu/gen/primitives/median.h"
 
 typedef struct slider {
     int32_t stage, radius;
@@ -15,7 +13,7 @@ typedef struct slider {
 /* Each item keeps to its own bank. */
 static pxf_name counter_word(pxf_generator *gen, const slider *window, pxf_name code)
 {
-    return TEXT("counters[(%s >> %d) * %d + ITEM]", code, window->per_word, BANKS);
+    return TEXT("counters[(%s >> %d) * %d + ITEM]", code, window->per_word, PXF_SIMD_WIDTH);
 }
 
 static pxf_name counter_shift(pxf_generator *gen, const slider *window, pxf_name code)
@@ -79,22 +77,22 @@ void pxf_emit_sliding_medians(pxf_generator *gen)
     const pxf_phase *tile = gen->phase;
     int32_t radius = pxf_stage_at(gen, tile->stage)->primitive.median.radius;
     int32_t words = pxf_histogram_words(radius), width = tile->region.width;
-    pxf_emit_shared(gen, "uint", 1, "counters", words * BANKS);
+    pxf_emit_shared(gen, "uint", 1, "counters", words * PXF_SIMD_WIDTH);
     pxf_name item =
         pxf_code_loop(&gen->code, "ITEM", TEXT("%d", width * tile->planes), gen->schedule.items);
     pxf_name column = LET_INT("INT(UINT(%s) %% %du)", item, width);
     slider window = {tile->stage,
                      radius,
-                     words == 64 ? 2 : 1,
+                     pxf_counts_in_bytes(radius) ? 2 : 1,
                      LET_INT("x0 + %s", column),
                      LET_INT("INT(UINT(%s) / %du)", item, width),
                      pxf_code_variable(&gen->code, "int", "128"),
                      pxf_code_variable(&gen->code, "int", "0")};
-    STATEMENT("for (int i = 0; i < %d; i++) counters[i * %d + ITEM] = 0u;", words, BANKS);
+    STATEMENT("for (int i = 0; i < %d; i++) counters[i * %d + ITEM] = 0u;", words, PXF_SIMD_WIDTH);
     pxf_name rows =
         LET_INT("min(%s - y0 + 1, %d)", pxf_emit_field(gen, PXF_FIELD_BOTTOM, PXF_BUFFER_OUTPUT, 0),
                 tile->rows);
-    if (pxf_pass_sink(gen->schedule.pass)->primitive.kind == PXF_STAGE_REDUCE)
+    if (pxf_pass_reduces(gen->schedule.pass))
         rows = TEXT("%d", tile->rows);
     pxf_name row = pxf_code_loop(&gen->code, TEXT("%d", -2 * radius), rows, 1);
     /* One body serves the row that leaves, if there is one yet, and the row that enters. */

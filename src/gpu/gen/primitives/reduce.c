@@ -1,5 +1,5 @@
 /* Reductions. The pass counts into words that start at zero, and one group then sums them up. */
-#include "gpu/gen/emit/emit.h"
+#include "gpu/gen/primitives/primitives.h"
 
 enum { SUMMARY_ITEMS = 64 };
 
@@ -29,7 +29,7 @@ static pxf_name open_counters(pxf_generator *gen)
                          gen->schedule.items);
 }
 
-void pxf_emit_reduce_start(pxf_generator *gen)
+static void start_counts(pxf_generator *gen)
 {
     gen->vectors[PXF_BUFFER_OUTPUT] |= 1;
     if (!counts_in_shared(gen)) {
@@ -65,7 +65,7 @@ static void add_to_histogram(pxf_generator *gen, pxf_name value, pxf_name within
                   bin, count_run, bin);
 }
 
-void pxf_emit_reduce(pxf_generator *gen, pxf_at at, const pxf_block *block)
+static void count_block(pxf_generator *gen, pxf_at at, const pxf_block *block)
 {
     const int32_t *size = gen->phase->block;
     int32_t stage = gen->phase->stage;
@@ -83,7 +83,7 @@ void pxf_emit_reduce(pxf_generator *gen, pxf_at at, const pxf_block *block)
     }
 }
 
-void pxf_emit_reduce_finish(pxf_generator *gen)
+static void finish_counts(pxf_generator *gen)
 {
     if (!counts_in_shared(gen)) {
         STATEMENT("%s", count_run);
@@ -98,6 +98,20 @@ void pxf_emit_reduce_finish(pxf_generator *gen)
               extent ? "MAX" : "ADD", bin, bin);
     CLOSE();
 }
+
+static pxf_name meets_input(pxf_generator *gen, pxf_at at)
+{
+    int32_t stage = gen->phase->stage;
+    return TEXT("%s < %s && %s < %s", at.base[0], pxf_emit_input_size(gen, stage, 0), at.base[1],
+                pxf_emit_input_size(gen, stage, 1));
+}
+
+const pxf_emit_ops pxf_gpu_reduce = {
+    .wants_block = meets_input,
+    .take_block = count_block,
+    .start = start_counts,
+    .finish = finish_counts,
+};
 
 static const char extent[] =
     "if (ITEM < 2) {\n"
