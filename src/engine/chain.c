@@ -13,8 +13,8 @@ static pxf_status create(pxf_device *device, pxf_assets *assets, pxf_chain **cha
         pxf_device_close(device);
         return pxf_fail_memory(error, "a chain");
     }
-    made->resolver = pxf_chain_resolver(made);
     made->device = device;
+    made->resolver = pxf_chain_resolver(made);
     made->assets = assets;
     made->recipe = assets ? pxf_recipe_create(&made->resolver) : NULL;
     if (!made->recipe) {
