@@ -64,7 +64,8 @@ PXF_API pxf_status pxf_image_create(pxf_device *device, pxf_place place, pxf_ima
                                     pxf_error *error);
 
 /* The same for `count` shapes of any sizes at once. On a GPU they share their memory, which lets a
- * batch of them run in one launch. Destroy each as usual: the memory goes with the last. */
+ * batch of them run in one launch. Destroy each as usual: the memory goes with the last.
+ * After a failure none has pixels. */
 PXF_API pxf_status pxf_images_create(pxf_device *device, pxf_place place, pxf_image *images,
                                      size_t count, pxf_error *error);
 

@@ -65,6 +65,14 @@ size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
     return bytes + PXF_VIEW_PADDING;
 }
 
+void pxf_view_place(pxf_view *view, pxf_memory *buffer, size_t offset)
+{
+    assert(offset % 256 == 0);
+    view->memory = buffer;
+    for (int32_t plane = 0; plane < PXF_MAX_PLANES; plane++)
+        view->plane[plane].offset += offset;
+}
+
 void pxf_view_attach(pxf_view *view, uint8_t *host)
 {
     for (int32_t plane = 0; plane < pxf_planes_describe(&view->shape)->count; plane++)

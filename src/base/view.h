@@ -41,6 +41,9 @@ pxf_strided pxf_view_rows(const pxf_view *view, int32_t plane, int32_t x, int32_
 enum { PXF_VIEW_ALIGN = 32, PXF_VIEW_PADDING = 256 };
 size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid);
 
+/* Moves a view that was laid out to `offset`, a multiple of 256, of a buffer. */
+void pxf_view_place(pxf_view *view, pxf_memory *buffer, size_t offset);
+
 /* Points a view that was laid out at its host memory. */
 void pxf_view_attach(pxf_view *view, uint8_t *host);
 

@@ -7,6 +7,9 @@
 
 enum { MOST_THREADS = 1024 };
 
+/* Spare buffers have room for the inputs and results of a large batch. */
+enum { MOST_SPARE_BYTES = 512 << 20 };
+
 static void describe_cpu(const pxf_cpu *cpu, int32_t threads, pxf_device_info *info)
 {
     *info = (pxf_device_info){
@@ -29,6 +32,7 @@ pxf_status pxf_device_create(const pxf_device_options *options, pxf_device **dev
         return pxf_fail_memory(error, "a device");
     atomic_init(&made->references, 1);
     pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->spares.lock, NULL);
     made->options = chosen;
     made->pool = pxf_pool_create(chosen.threads);
     pxf_status status =
@@ -43,10 +47,18 @@ pxf_status pxf_device_create(const pxf_device_options *options, pxf_device **dev
     return PXF_OK;
 }
 
+uint64_t pxf_device_cache_limit(const pxf_device *device, const pxf_gpu *gpu, uint64_t most)
+{
+    uint64_t memory = pxf_gpu_describe(gpu)->memory_bytes, asked = device->options.max_memory;
+    most = memory ? PXF_MIN(most, memory / 4) : most;
+    return asked ? PXF_MIN(most, asked) : most;
+}
+
 void pxf_device_attach(pxf_device *device, pxf_gpu *gpu)
 {
     device->info = *pxf_gpu_describe(gpu);
     device->gpus[device->info.api] = gpu;
+    device->spares.limit = pxf_device_cache_limit(device, gpu, MOST_SPARE_BYTES);
 }
 
 static pxf_status fail_unknown(const char *name, pxf_error *error)
@@ -122,6 +134,7 @@ void pxf_device_close(pxf_device *device)
 {
     if (!device || atomic_fetch_sub(&device->references, 1) > 1)
         return;
+    pxf_spares_clear(&device->spares, device->transfers);
     if (device->transfers)
         pxf_queue_destroy(device->transfers);
     for (int32_t api = 0; api < PXF_API_COUNT; api++)
@@ -130,6 +143,7 @@ void pxf_device_close(pxf_device *device)
     if (device->cpu)
         pxf_cpu_destroy(device->cpu);
     pxf_pool_destroy(device->pool);
+    pthread_mutex_destroy(&device->spares.lock);
     pthread_mutex_destroy(&device->lock);
     free(device);
 }

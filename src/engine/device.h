@@ -3,7 +3,7 @@
 #define PXF_ENGINE_DEVICE_H
 
 #include "cpu/cpu.h"
-#include "gpu/driver.h"
+#include "engine/spares.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,7 +18,8 @@ struct pxf_device {
     /* A named GPU is gpus[info.api]. "auto" opens one for each API on first need. */
     _Atomic(pxf_gpu *) gpus[PXF_API_COUNT];
     pxf_queue *transfers;
-    atomic_int runs; /* that are under way */
+    pxf_spares spares; /* on the named GPU */
+    atomic_int runs;   /* that are under way */
     /* For "auto". */
     bool gpu_likely;
     atomic_bool searched;
@@ -32,6 +33,9 @@ pxf_status pxf_device_create(const pxf_device_options *options, pxf_device **dev
                              pxf_error *error);
 void pxf_device_attach(pxf_device *device, pxf_gpu *gpu);
 pxf_device *pxf_device_retain(pxf_device *device);
+
+/* The bytes that may be kept on a GPU for speed alone: `most`, or less where memory is short. */
+uint64_t pxf_device_cache_limit(const pxf_device *device, const pxf_gpu *gpu, uint64_t most);
 
 /* The GPU that a device was named for; NULL for "cpu" and "auto". */
 pxf_gpu *pxf_device_named_gpu(const pxf_device *device);

@@ -266,15 +266,11 @@ pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_requ
                                   options->output_y);
         status = run_passes(&run, rect);
     }
-    /* After a failure too: the caller's memory must be left alone from here on. */
-    bool wait = !options->no_wait || status != PXF_OK;
     while (entered-- > 0) {
         if (!runner->gpus[entered])
             continue;
         pxf_queue *queue = lane->workspace->queues[entered];
-        pxf_status finished =
-            wait ? pxf_queue_finish(queue, status == PXF_OK ? error : NULL) : PXF_OK;
-        status = status == PXF_OK ? finished : status;
+        status = pxf_queue_conclude(queue, status, !options->no_wait, error);
         pxf_queue_leave(queue);
     }
     for (int32_t slot = 0; slot < runner->plan->slot_count; slot++)

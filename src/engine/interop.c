@@ -42,6 +42,9 @@ static pxf_status describe_buffer(const pxf_image *given, pxf_view *view, pxf_er
 {
     pxf_image image;
     PXF_TRY(pxf_image_resolve(given, "image", &image, error));
+    if (image.bands || image.pixel_stride)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "an adopted buffer cannot hold bands, or have a pixel or channel stride");
     view->shape = pxf_image_shape(&image);
     size_t offset = 0, end = 0;
     for (int32_t plane = 0; plane < pxf_layout_describe(image.layout)->planes; plane++) {
@@ -97,7 +100,7 @@ static pxf_status wrap(pxf_device *device, const pxf_native *object, pxf_image *
     pxf_status status = make_view(queue, object, image, &view, error);
     view.valid = pxf_image_rect(&view.shape);
     if (status == PXF_OK)
-        status = pxf_storage_wrap(device, &view, false, image, error);
+        status = pxf_storage_wrap(device, &view, image, error);
     if (status != PXF_OK)
         pxf_memory_destroy(queue, view.memory);
     pxf_device_leave(device);

@@ -295,9 +295,9 @@ static pxf_status launch_and_wait(pxf_entry *entry, const pxf_launch *launch, px
 {
     PXF_TRY(pxf_queue_enter(entry->queue, error));
     pxf_status status = pxf_entry_launch(entry, entry->queue, launch, error);
-    pxf_status finished = pxf_queue_finish(entry->queue, status == PXF_OK ? error : NULL);
+    status = pxf_queue_conclude(entry->queue, status, true, error);
     pxf_queue_leave(entry->queue);
-    return status == PXF_OK ? finished : status;
+    return status;
 }
 
 /* `size` is the grid or the groups of the launch. */

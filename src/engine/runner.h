@@ -15,7 +15,7 @@ enum { PXF_LANES = 3 };
 /* Where the pixels of a slot are, and in what form. */
 typedef struct pxf_home {
     pxf_queue *queue; /* of the GPU that has them; NULL on the host */
-    pxf_form form;
+    pxf_pixel_form form;
 } pxf_home;
 
 typedef struct pxf_copy {

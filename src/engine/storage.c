@@ -1,106 +1,19 @@
 #include "engine/storage.h"
 
-#include "base/system.h"
+#include <assert.h>
 
-#include <stdlib.h>
-
-pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, bool laid_out,
-                            pxf_image *image, pxf_error *error)
+pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, pxf_image *image,
+                            pxf_error *error)
 {
-    pxf_storage *storage = malloc(sizeof *storage);
-    if (!storage)
+    pxf_slab *slab = pxf_slab_create(1);
+    if (!slab)
         return pxf_fail_memory(error, "an image");
-    *storage = (pxf_storage){.device = pxf_device_retain(device),
-                             .memory = view->memory,
-                             .view = *view,
-                             .laid_out = laid_out};
+    pxf_slab_adopt(slab, device, view->memory);
+    /* Nothing tells what else an application keeps in its buffer, so the image claims all of it. */
+    slab->storages[0] = (pxf_storage){.slab = slab, .view = *view, .bytes = SIZE_MAX};
     *image = view->shape;
-    image->storage = storage;
+    image->storage = slab->storages;
     return PXF_OK;
-}
-
-static pxf_status create_on_gpu(pxf_device *device, const pxf_image *shape, pxf_image *image,
-                                pxf_error *error)
-{
-    if (shape->layout == PXF_BANDS)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "an image of bands cannot stay on a GPU: make a gray image for each band");
-    pxf_view view;
-    size_t bytes = pxf_view_lay_out(&view, shape, pxf_image_rect(shape));
-    uint64_t limit = pxf_gpu_get_limits(pxf_device_named_gpu(device))->buffer_bytes;
-    if (bytes > limit)
-        return pxf_fail(error, PXF_ERROR_LIMIT,
-                        "an image of %zu bytes exceeds the %llu that %s allows", bytes,
-                        (unsigned long long)limit, device->info.id);
-    pxf_queue *queue;
-    PXF_TRY(pxf_device_enter(device, &queue, error));
-    pxf_status status = pxf_memory_create_buffer(queue, bytes, &view.memory, error);
-    if (status == PXF_OK) {
-        status = pxf_storage_wrap(device, &view, true, image, error);
-        if (status != PXF_OK)
-            pxf_memory_destroy(queue, view.memory);
-    }
-    pxf_device_leave(device);
-    return status;
-}
-
-/* Pinned memory is scarce and only a matter of speed, so plain memory may stand in for it. */
-static void try_to_pin(pxf_device *device, size_t bytes, pxf_storage *storage)
-{
-    pxf_queue *queue;
-    if (pxf_device_enter(device, &queue, NULL) != PXF_OK)
-        return;
-    pxf_storage pinned = {0};
-    if (pxf_memory_create_pinned(queue, bytes, &pinned.memory, &pinned.host, NULL) == PXF_OK) {
-        pinned.device = pxf_device_retain(device);
-        *storage = pinned;
-    }
-    pxf_device_leave(device);
-}
-
-pxf_status pxf_image_create(pxf_device *device, pxf_place place, pxf_image *image, pxf_error *error)
-{
-    if (!image)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image is NULL");
-    pxf_image shape = *image;
-    shape.stride = shape.chroma_stride[0] = shape.chroma_stride[1] = 0;
-    PXF_TRY(pxf_image_resolve(&shape, "image", &shape, error));
-    shape = pxf_image_shape(&shape);
-    if (device && pxf_device_named_gpu(device) && place == PXF_ON_DEVICE)
-        return create_on_gpu(device, &shape, image, error);
-    pxf_storage *storage = calloc(1, sizeof *storage);
-    size_t bytes = pxf_image_bytes(&shape);
-    if (storage && device && pxf_device_home_gpu(device))
-        try_to_pin(device, bytes, storage);
-    if (storage && !storage->host)
-        storage->host = pxf_pixels_alloc(bytes);
-    if (!storage || !storage->host) {
-        free(storage);
-        return pxf_fail(error, PXF_ERROR_MEMORY, "out of memory for a %dx%d image (%zu bytes)",
-                        shape.width, shape.height, bytes);
-    }
-    shape.data = storage->host;
-    shape.storage = storage;
-    return pxf_image_resolve(&shape, "image", image, error);
-}
-
-void pxf_image_destroy(pxf_image *image)
-{
-    if (!image)
-        return;
-    pxf_storage *storage = image->storage;
-    *image = (pxf_image){0};
-    if (!storage)
-        return;
-    pxf_queue *queue;
-    if (!storage->memory) {
-        free(storage->host);
-    } else if (pxf_device_enter(storage->device, &queue, NULL) == PXF_OK) {
-        pxf_memory_destroy(queue, storage->memory);
-        pxf_device_leave(storage->device);
-    }
-    pxf_device_close(storage->device);
-    free(storage);
 }
 
 pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_device *device,
@@ -112,19 +25,33 @@ pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_d
     const pxf_image *made = &resolved->storage->view.shape;
     if (made->width != resolved->width || made->height != resolved->height ||
         made->type != resolved->type || made->layout != resolved->layout ||
+        made->bands != resolved->bands ||
         pxf_image_is_planar(made) != pxf_image_is_planar(resolved))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "the %s is on a GPU, and its size, type or layout was changed", role);
-    if (device && resolved->storage->device != device)
+    if (device && resolved->storage->slab->device != device)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "the %s is on another device: bring it over with pxf_image_copy", role);
     return PXF_OK;
+}
+
+pxf_image pxf_image_band(const pxf_image *image, int32_t band)
+{
+    assert(image->layout == PXF_BANDS && band >= 0 && band < image->bands);
+    if (!pxf_image_on_gpu(image))
+        return pxf_host_image_band(image, band);
+    pxf_storage *storage = image->storage + 1 + band;
+    pxf_image gray = storage->view.shape;
+    gray.stride = (ptrdiff_t)pxf_image_row_bytes(&gray);
+    gray.storage = storage;
+    return gray;
 }
 
 pxf_view pxf_image_view(const pxf_image *part, const pxf_image *whole, int32_t x, int32_t y)
 {
     if (!pxf_image_on_gpu(part))
         return pxf_view_of(part, whole, x, y);
+    assert(part->layout != PXF_BANDS);
     pxf_view view = part->storage->view;
     view.shape = pxf_image_shape(whole);
     view.valid.x = view.origin_x = x;
@@ -132,11 +59,11 @@ pxf_view pxf_image_view(const pxf_image *part, const pxf_image *whole, int32_t x
     return view;
 }
 
-pxf_form pxf_image_form(const pxf_image *part, const pxf_view *view)
+pxf_pixel_form pxf_image_form(const pxf_image *part, const pxf_view *view)
 {
     if (!pxf_image_on_gpu(part))
         return PXF_FORM_ROWS;
-    if (part->storage->laid_out)
+    if (pxf_slab_is_own_buffer(part->storage->slab))
         return view->origin_x % PXF_VIEW_ALIGN == 0 ? PXF_FORM_ROWS : PXF_FORM_OTHER;
     bool whole = pxf_rect_contains(view->valid, pxf_image_rect(&view->shape));
     return whole && pxf_memory_is_texture(view->memory) ? PXF_FORM_TEXTURE : PXF_FORM_OTHER;
@@ -144,60 +71,11 @@ pxf_form pxf_image_form(const pxf_image *part, const pxf_view *view)
 
 bool pxf_images_overlap(const pxf_image *a, const pxf_image *b)
 {
-    if (pxf_image_on_gpu(a) || pxf_image_on_gpu(b))
-        return pxf_image_on_gpu(a) && pxf_image_on_gpu(b) &&
-               pxf_memory_same(a->storage->memory, b->storage->memory);
-    return pxf_host_images_overlap(a, b);
-}
-
-static pxf_status copy_through_host(const pxf_image *from, const pxf_image *to, pxf_error *error)
-{
-    pxf_image between = pxf_image_shape(from);
-    PXF_TRY(pxf_image_create(NULL, PXF_ON_HOST, &between, error));
-    pxf_status status = pxf_image_copy(from, &between, error);
-    if (status == PXF_OK)
-        status = pxf_image_copy(&between, to, error);
-    pxf_image_destroy(&between);
-    return status;
-}
-
-pxf_status pxf_image_copy(const pxf_image *from, const pxf_image *to, pxf_error *error)
-{
-    pxf_image source, target;
-    PXF_TRY(pxf_image_check(from, "source", NULL, &source, error));
-    PXF_TRY(pxf_image_check(to, "target", NULL, &target, error));
-    if (!pxf_image_has_pixels(&source) || !pxf_image_has_pixels(&target))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "an image to copy has no pixels");
-    PXF_TRY(pxf_image_check_writable(&target, "target", error));
-    /* Host memory can be viewed in either arrangement, and a GPU's only in its own. */
-    const bool planar = pxf_image_is_planar(pxf_image_on_gpu(&source) ? &source : &target);
-    const pxf_image shape = pxf_shape_arranged(&source, planar),
-                    other = pxf_shape_arranged(&target, planar);
-    if (source.bands && target.bands && source.bands != target.bands)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "cannot copy %d bands to %d", source.bands,
-                        target.bands);
-    if (!pxf_shape_equal(&shape, &other))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "cannot copy %dx%d %s %s to %dx%d %s %s: an empty chain converts",
-                        source.width, source.height, pxf_layout_name(source.layout),
-                        pxf_type_name(source.type), target.width, target.height,
-                        pxf_layout_name(target.layout), pxf_type_name(target.type));
-    pxf_device *source_device = pxf_image_on_gpu(&source) ? source.storage->device : NULL;
-    pxf_device *device = pxf_image_on_gpu(&target) ? target.storage->device : source_device;
-    if ((source_device && source_device != device) ||
-        (pxf_image_on_gpu(&target) && planar != pxf_image_is_planar(&target)) ||
-        pxf_images_overlap(&source, &target))
-        return copy_through_host(&source, &target, error);
-    pxf_view reading = pxf_image_view(&source, &shape, 0, 0);
-    pxf_view writing = pxf_image_view(&target, &shape, 0, 0);
-    if (!device) {
-        pxf_view_copy(&reading, &writing, writing.valid);
-        return PXF_OK;
-    }
-    pxf_queue *queue;
-    PXF_TRY(pxf_device_enter(device, &queue, error));
-    pxf_status status = pxf_queue_copy(queue, &reading, &writing, writing.valid, error);
-    pxf_status finished = pxf_queue_finish(queue, status == PXF_OK ? error : NULL);
-    pxf_device_leave(device);
-    return status != PXF_OK ? status : finished;
+    if (!pxf_image_on_gpu(a) && !pxf_image_on_gpu(b))
+        return pxf_host_images_overlap(a, b);
+    if (!pxf_image_on_gpu(a) || !pxf_image_on_gpu(b))
+        return false;
+    const pxf_storage *one = a->storage, *other = b->storage;
+    return one->offset < other->offset + other->bytes && other->offset < one->offset + one->bytes &&
+           pxf_memory_same(one->slab->memory, other->slab->memory);
 }

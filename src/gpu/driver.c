@@ -3,6 +3,7 @@
 #include "gpu/native.h"
 #include "gpu/staging.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -193,6 +194,13 @@ pxf_status pxf_queue_create(pxf_gpu *gpu, pxf_queue **result, pxf_error *error)
     return status;
 }
 
+static void set_unwaited(pxf_queue *queue, bool unwaited)
+{
+    if (queue->unwaited != unwaited)
+        atomic_fetch_add(&queue->gpu->unwaited_queues, unwaited ? 1 : -1);
+    queue->unwaited = unwaited;
+}
+
 void pxf_queue_destroy(pxf_queue *queue)
 {
     if (!queue)
@@ -204,6 +212,7 @@ void pxf_queue_destroy(pxf_queue *queue)
             queue->gpu->driver->destroy_queue(queue);
         pxf_queue_leave(queue);
     }
+    set_unwaited(queue, false);
     free(queue);
 }
 
@@ -224,6 +233,7 @@ pxf_status pxf_queue_enter(pxf_queue *queue, pxf_error *error)
 
 void pxf_queue_leave(pxf_queue *queue)
 {
+    assert(queue->depth > 0);
     queue->depth--;
     if (queue->gpu->driver->leave)
         queue->gpu->driver->leave(queue->gpu);
@@ -241,5 +251,22 @@ pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error)
     PXF_TRY(pxf_queue_check(queue, error));
     pxf_status staged = pxf_staging_drain(queue, error);
     pxf_status finished = queue->gpu->driver->finish(queue, staged == PXF_OK ? error : NULL);
+    set_unwaited(queue, false);
     return staged == PXF_OK ? finished : staged;
+}
+
+pxf_status pxf_queue_conclude(pxf_queue *queue, pxf_status status, bool wait, pxf_error *error)
+{
+    if (status != PXF_OK)
+        pxf_queue_finish(queue, NULL);
+    else if (wait)
+        status = pxf_queue_finish(queue, error);
+    else
+        set_unwaited(queue, true);
+    return status;
+}
+
+bool pxf_gpu_has_unwaited_work(const pxf_gpu *gpu)
+{
+    return atomic_load(&gpu->unwaited_queues) > 0;
 }

@@ -84,6 +84,13 @@ void pxf_queue_leave(pxf_queue *queue);
 /* Waits for all commands so far. */
 pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error);
 
+/* Ends a run whose commands were queued with this `status`, and returns its first failure. It waits
+ * if asked to, and after a failure, so that the caller's memory is left alone from then on. */
+pxf_status pxf_queue_conclude(pxf_queue *queue, pxf_status status, bool wait, pxf_error *error);
+
+/* Whether some queue has concluded a run without waiting, and has not finished since. */
+bool pxf_gpu_has_unwaited_work(const pxf_gpu *gpu);
+
 /* Memory serves every queue of its GPU. A texture holds the samples of a packed layout in their
  * order in memory: 1, 2 or 4 of them, where the device has such a format. */
 pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory **memory,

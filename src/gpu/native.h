@@ -121,12 +121,14 @@ struct pxf_gpu {
     pxf_memory *pinned;
     pxf_gpu_program *programs;
     _Atomic uint64_t compilations, launches;
+    atomic_int unwaited_queues;
 };
 
 struct pxf_queue {
     pxf_gpu *gpu;
     void *native;
     int32_t depth; /* of pxf_queue_enter */
+    bool unwaited; /* see pxf_gpu_has_unwaited_work */
     struct pxf_staging *staging;
 };
 

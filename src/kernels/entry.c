@@ -85,24 +85,13 @@ static void describe_roles(pxf_entry *entry)
     }
 }
 
-/* NULL for an API that the build lacks. */
-static const pxf_kernel_dialect *const DIALECTS[PXF_API_COUNT] = {
-    [PXF_API_CPU] = NULL,
-#ifdef PXF_HAS_OPENCL
-    [PXF_API_OPENCL] = &pxf_opencl_kernels,
-#endif
-#ifdef PXF_HAS_OPENGL
-    [PXF_API_OPENGL] = &pxf_opengl_kernels,
-#endif
-};
-
 pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolver *resolver,
                           const char *name, const int32_t group[3], pxf_error *error)
 {
     pxf_api api = pxf_language_api(source->language);
     *entry = (pxf_entry){.source = source,
                          .tokens = source->tokens,
-                         .dialect = DIALECTS[api],
+                         .dialect = pxf_kernel_dialects[api],
                          .info.language = pxf_language_name(source->language),
                          .label = source->path,
                          .log = resolver->log,

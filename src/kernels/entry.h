@@ -132,6 +132,9 @@ typedef struct pxf_kernel_dialect {
 
 extern const pxf_kernel_dialect pxf_opencl_kernels, pxf_opengl_kernels;
 
+/* By API; NULL for one that the build lacks, or that runs no users' kernels. */
+extern const pxf_kernel_dialect *const pxf_kernel_dialects[PXF_API_COUNT];
+
 /* `name` may be NULL for the first. `group`, if not zeros, replaces the size that a shader
  * declares. The source outlives the entry. Close the entry whatever the result. */
 pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolver *resolver,
