@@ -71,7 +71,7 @@ static void run_sum(trial *self, int32_t rows)
         out[y] = trial_output(self, sum->coding.element, self->count, tolerance);
     if (rows == 1)
         while (trial_again(self))
-            pxf_sum_run(self->rows, sum, out[0], in, self->count);
+            pxf_sum_run(self->rows, sum, out[0], in, NULL, self->count);
     else if (sum->is_fixed)
         CALL(self, fixed_stack[element], out, in, &sum->fixed, self->count);
     else
@@ -113,7 +113,7 @@ static void sum_along(trial *self)
     test_require(sum->is_fixed && !sum->fixed.quads == !self->rows->sum_along);
     int16_t *out = trial_scratch(self, self->count * step * sizeof *out + PXF_ROW_PADDING);
     while (trial_again(self))
-        pxf_sum_run(self->rows, sum, out, in, self->count * step);
+        pxf_sum_run(self->rows, sum, out, in, NULL, self->count * step);
     for (size_t i = 0; i < self->count * step; i++) {
         double wanted = 0;
         for (int32_t k = 0; k < formula.count; k++)

@@ -1,19 +1,7 @@
-/* Applying a planned sum: to several signals at one pixel, or over a window. */
+/* The node that sums several signals at one pixel, and the formula of a window. */
 #include "cpu/lower/sum.h"
 
 #include <math.h>
-
-void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void *const *in,
-                 size_t count)
-{
-    if (sum->is_fixed && sum->fixed.quads)
-        rows->sum_along(out, in[0], (int32_t)((const uint8_t *)in[1] - (const uint8_t *)in[0]),
-                        &sum->fixed, count);
-    else if (sum->is_fixed)
-        rows->fixed_sum[sum->element](out, in, &sum->fixed, count);
-    else
-        rows->real_sum[sum->element](out, in, &sum->real, count);
-}
 
 float pxf_sum_cost(const pxf_sum *sum)
 {
@@ -23,7 +11,7 @@ float pxf_sum_cost(const pxf_sum *sum)
 static void make_mix(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
-    pxf_sum_run(flow->rows, node->params, request->out[0], request->taps, request->count);
+    pxf_sum_run(flow->rows, node->params, request->out[0], request->taps, NULL, request->count);
 }
 
 static const pxf_node_ops mix_type = {.make = make_mix};
@@ -58,16 +46,4 @@ pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, con
     if (!count)
         terms[count++] = (pxf_term){.signal = span};
     return (pxf_formula){.terms = terms, .count = count};
-}
-
-void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_cpu_node *node,
-                        void *out, const void *const *window, const void **taps, size_t count)
-{
-    const ptrdiff_t pixel = pxf_node_pixel_bytes(node->inputs->node);
-    for (int32_t k = 0; k < sum->formula.count; k++) {
-        const pxf_term *term = &sum->formula.terms[k];
-        taps[k] = (const uint8_t *)window[node->radius[1] + term->y] +
-                  (node->radius[0] + term->x) * pixel;
-    }
-    pxf_sum_run(rows, sum, out, taps, count);
 }

@@ -37,14 +37,38 @@ const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_pre
 /* Roughly, in vector operations for each sample. */
 float pxf_sum_cost(const pxf_sum *sum);
 
-/* `in` has a row for each term. */
-void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out, const void *const *in,
-                 size_t count);
+/* `in` has a row for each term. `ahead` is a row of bytes to prefetch on the way, or NULL. */
+static inline void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out,
+                               const void *const *in, const void *ahead, size_t count)
+{
+    if (!sum->is_fixed) {
+        rows->real_sum[sum->element](out, in, &sum->real, count);
+        return;
+    }
+    pxf_fixed_sum fixed = sum->fixed;
+    fixed.ahead = ahead;
+    if (fixed.quads)
+        rows->sum_along(out, in[0], (int32_t)((const uint8_t *)in[1] - (const uint8_t *)in[0]),
+                        &fixed, count);
+    else
+        rows->fixed_sum[sum->element](out, in, &fixed, count);
+}
 
-/* Sums terms around each pixel. `window` has the rows of one input of the node, from its radius
- * above and to the left; `taps` has room for the terms. */
-void pxf_sum_run_window(const pxf_rows *rows, const pxf_sum *sum, const pxf_cpu_node *node,
-                        void *out, const void *const *window, const void **taps, size_t count);
+/* Sums terms around each pixel, for one plane of a node. The request's taps hold the window of each
+ * input, from the radius above and to the left, and then have room for the terms. */
+static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
+                                      const pxf_cpu_node *node, const pxf_row_request *request,
+                                      int32_t plane, void *out, const void *ahead, size_t count)
+{
+    const ptrdiff_t pixel = flow->rings[node->inputs->node->index].pixel;
+    const void *const *middle = request->taps + plane * node->window + node->radius[1];
+    const void **taps = request->taps + node->planes * node->window;
+    for (int32_t k = 0; k < sum->formula.count; k++) {
+        const pxf_term *term = &sum->formula.terms[k];
+        taps[k] = (const uint8_t *)middle[term->y] + (node->radius[0] + term->x) * pixel;
+    }
+    pxf_sum_run(flow->rows, sum, out, taps, ahead, count);
+}
 
 /* A node that sums the formula's signals at each pixel. */
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum);

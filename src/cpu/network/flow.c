@@ -3,7 +3,11 @@
 
 #include "cpu/network/source.h"
 
+#include <assert.h>
 #include <string.h>
+
+/* A longer margin is filled by doubling what is there. */
+enum { SHORT_MARGIN = 8 };
 
 static int32_t place_of(const pxf_ring *ring, int32_t y)
 {
@@ -21,62 +25,87 @@ void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane
     return row_at(node, ring, place_of(ring, y), plane);
 }
 
-/* Fills `count` pixels from column `first` on, all outside the image. */
-static void pad(const pxf_cpu_node *node, const pxf_ring *ring, uint8_t *row, int32_t first,
-                int32_t count)
+/* A pixel has up to 16 bytes. A call of memcpy would cost more than the copy itself. */
+static inline void copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
 {
-    const ptrdiff_t pixel = pxf_node_pixel_bytes(node), bytes = count * pixel;
+    if (bytes >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else {
+        to[0] = from[0];
+        to[bytes >> 1] = from[bytes >> 1];
+        to[bytes - 1] = from[bytes - 1];
+    }
+}
+
+/* Fills `count` pixels from column `first` on, all outside the image. */
+static inline void fill_margin(const pxf_cpu_node *node, const pxf_ring *ring, uint8_t *row,
+                               int32_t first, int32_t count)
+{
+    const ptrdiff_t pixel = ring->pixel;
     uint8_t *to = row + (first - ring->rect.x) * pixel;
-    if (node->margin_edge == PXF_EDGE_ZERO) {
-        memset(to, 0, bytes);
-    } else if (node->margin_edge == PXF_EDGE_CLAMP) {
-        memcpy(to, first < 0 ? row : to - pixel, pixel);
-        for (ptrdiff_t done = pixel; done < bytes; done *= 2)
-            memcpy(to + done, to, PXF_MIN(done, bytes - done));
+    if (node->margin_edge == PXF_EDGE_CLAMP) {
+        const uint8_t *edge = first < 0 ? row : to - pixel;
+        for (int32_t i = 0; i < PXF_MIN(count, SHORT_MARGIN); i++)
+            copy_pixel(to + i * pixel, edge, pixel);
+        for (ptrdiff_t done = SHORT_MARGIN; done < count; done *= 2)
+            memcpy(to + done * pixel, to, PXF_MIN(done, count - done) * pixel);
+    } else if (node->margin_edge == PXF_EDGE_ZERO) {
+        memset(to, 0, count * pixel);
     } else {
         for (int32_t i = 0; i < count; i++) {
             int32_t x = pxf_edge_index(node->margin_edge, first + i, node->width);
-            memcpy(to + i * pixel, row + (x - ring->rect.x) * pixel, pixel);
+            copy_pixel(to + i * pixel, row + (x - ring->rect.x) * pixel, pixel);
         }
     }
 }
 
-static pxf_row_request request_for(const pxf_cpu_node *node, const pxf_ring *ring, int32_t y)
+static void fill_margins(const pxf_cpu_node *node, const pxf_ring *ring, int32_t place)
 {
-    return (pxf_row_request){.rect = {ring->rect.x, y, ring->rect.width, 1},
-                             .count = (size_t)ring->rect.width * node->step,
-                             .taps = ring->taps,
-                             .scratch = ring->scratch};
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        uint8_t *row = row_at(node, ring, place, plane);
+        if (ring->left)
+            fill_margin(node, ring, row, -ring->left, ring->left);
+        if (ring->right)
+            fill_margin(node, ring, row, node->width, ring->right);
+    }
 }
 
-static void make(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y, int32_t place)
+/* Makes the batch that holds row `y`. */
+static void make_batch(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y)
 {
-    pxf_row_request request = request_for(node, ring, y);
-    if (node->batch > 1) {
-        int32_t first = y - (node->anchored ? y : y - ring->rect.y) % node->batch;
-        request.rect.y = PXF_MAX(first, ring->rect.y);
-        request.rect.height =
-            PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - request.rect.y;
-        place = place_of(ring, request.rect.y);
-    }
+    pxf_row_request *request = &ring->request;
+    const int32_t first = y - (node->anchored ? y : y - ring->rect.y) % node->batch;
+    request->rect.y = PXF_MAX(first, ring->rect.y);
+    request->rect.height =
+        PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - request->rect.y;
+    int32_t place = place_of(ring, request->rect.y);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        request.out[plane] = row_at(node, ring, place, plane);
-    node->type->make(node, flow, &request);
-    for (int32_t i = 0; i < request.rect.height; i++) {
-        ring->held[place] = request.rect.y + i;
-        for (int32_t plane = 0; ring->left && plane < node->planes; plane++)
-            pad(node, ring, row_at(node, ring, place, plane), -ring->left, ring->left);
-        for (int32_t plane = 0; ring->right && plane < node->planes; plane++)
-            pad(node, ring, row_at(node, ring, place, plane), node->width, ring->right);
+        request->out[plane] = row_at(node, ring, place, plane);
+    node->type->make(node, flow, request);
+    for (int32_t i = 0; i < request->rect.height; i++) {
+        ring->held[place] = request->rect.y + i;
+        if (ring->left | ring->right)
+            fill_margins(node, ring, place);
         place = place + 1 < ring->size ? place + 1 : 0;
     }
 }
 
-void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y, void *out)
+static inline void make_row(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y,
+                            int32_t place)
 {
-    pxf_row_request request = request_for(node, &flow->rings[node->index], y);
-    request.out[0] = out;
-    node->type->make(node, flow, &request);
+    pxf_row_request *request = &ring->request;
+    request->rect.y = y;
+    request->out[0] = row_at(node, ring, place, 0);
+    for (int32_t plane = 1; plane < node->planes; plane++)
+        request->out[plane] = row_at(node, ring, place, plane);
+    node->type->make(node, flow, request);
+    ring->held[place] = y;
+    if (ring->left | ring->right)
+        fill_margins(node, ring, place);
 }
 
 static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
@@ -84,17 +113,22 @@ static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int3
     const pxf_cpu_node *node = signal->node;
     pxf_ring *ring = &flow->rings[node->index];
     ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
+    assert(y >= ring->rect.y && y < ring->rect.y + ring->rect.height);
     if (y < ring->direct_end && y >= ring->direct_first) {
-        const uint8_t *row = ring->direct + (y - ring->direct_first) * ring->direct_stride;
+        const uint8_t *row = ring->direct + (y - ring->direct_first) * ring->surface.stride;
         if (ring->fetches && y > ring->state && y + 1 < ring->direct_end) {
             ring->state = y;
-            pxf_fetch_bytes(row + ring->direct_stride, ring->rect.width * ring->pixel);
+            pxf_fetch_bytes(row + ring->surface.stride, ring->rect.width * ring->pixel);
         }
         return row + offset;
     }
     int32_t place = place_of(ring, y);
-    if (ring->held[place] != y)
-        make(flow, node, ring, y, place);
+    if (ring->held[place] != y) {
+        if (node->batch > 1)
+            make_batch(flow, node, ring, y);
+        else
+            make_row(flow, node, ring, y, place);
+    }
     return row_at(node, ring, place, signal->plane) + offset;
 }
 
@@ -120,17 +154,26 @@ const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t inp
     return pull_with_edge(flow, node, &node->inputs[input], x, y);
 }
 
-/* Most of a window is there from the row before. Returns how many rows from `y` on are. */
-static int32_t list_held(const pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
-                         int32_t count, const void **rows)
+/* Most rows of a window are direct, or still in the ring from the row before. Lists those from `y`
+ * on, and returns how many they are. */
+static inline int32_t list_ready(const pxf_flow *flow, const pxf_signal *signal, int32_t x,
+                                 int32_t y, int32_t count, const void **rows)
 {
     const pxf_ring *ring = &flow->rings[signal->node->index];
     if (!ring->size || y < ring->rect.y)
         return 0;
-    const uint8_t *first =
-        row_at(signal->node, ring, 0, signal->plane) + (x - ring->rect.x) * ring->pixel;
-    const size_t pitch = ring->pitch * signal->node->planes;
+    const ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
     int32_t k = 0;
+    if (y < ring->direct_end && y >= ring->direct_first) {
+        /* Rows that have not been read yet are left to pull, which prefetches the next. */
+        int32_t end = PXF_MIN(ring->direct_end, ring->rect.y + ring->rect.height);
+        end = ring->fetches ? PXF_MIN(end, PXF_MAX(ring->state + 1, y)) : end;
+        for (; k < PXF_MIN(count, end - y); k++)
+            rows[k] = ring->direct + (y + k - ring->direct_first) * ring->surface.stride + offset;
+        return k;
+    }
+    const uint8_t *first = row_at(signal->node, ring, 0, signal->plane) + offset;
+    const size_t pitch = ring->pitch * signal->node->planes;
     for (int32_t place = place_of(ring, y); k < count && ring->held[place] == y + k; k++) {
         rows[k] = first + place * pitch;
         place = place + 1 < ring->size ? place + 1 : 0;
@@ -138,21 +181,31 @@ static int32_t list_held(const pxf_flow *flow, const pxf_signal *signal, int32_t
     return k;
 }
 
-void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
-                     const void **rows)
+void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,
+                     int32_t count, const void **rows)
+{
+    const pxf_signal *signal = &node->inputs[input];
+    for (int32_t k = list_ready(flow, signal, x, y, count, rows); k < count; k++)
+        rows[k] = pull_with_edge(flow, node, signal, x, y + k);
+}
+
+void pxf_flow_windows(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
+                      const void **rows)
 {
     const int32_t *sequence = node->sequence, last = node->input_count - 1;
-    /* Inputs may share a source with a short ring, so they first advance abreast. */
-    if (count > 1 && node->inputs[sequence[0]].node != node->inputs[sequence[last]].node)
+    if (count == 1) {
+        for (int32_t i = 0; i <= last; i++)
+            rows[sequence[i]] = pull_with_edge(flow, node, &node->inputs[sequence[i]], x, y);
+        return;
+    }
+    /* Inputs may come from one node with a short ring. Advancing them row by row together keeps one
+     * from evicting rows that another has yet to read. */
+    if (node->inputs[sequence[0]].node != node->inputs[sequence[last]].node)
         for (int32_t k = 0; k < count; k++)
             for (int32_t i = 0; i <= last; i++)
                 pull_with_edge(flow, node, &node->inputs[sequence[i]], x, y + k);
-    for (int32_t i = 0; i <= last; i++) {
-        const pxf_signal *input = &node->inputs[sequence[i]];
-        const void **to = rows + sequence[i] * count;
-        for (int32_t k = count > 1 ? list_held(flow, input, x, y, count, to) : 0; k < count; k++)
-            to[k] = pull_with_edge(flow, node, input, x, y + k);
-    }
+    for (int32_t i = 0; i <= last; i++)
+        pxf_flow_window(flow, node, sequence[i], x, y, count, rows + sequence[i] * count);
 }
 
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces)
@@ -166,7 +219,7 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
                     pull(flow, &node->inputs[i], needed.x, needed.y + y);
         own->state = 0;
     }
-    pxf_rect common = {0, 0, PXF_MAX_SIDE, PXF_MAX_SIDE};
+    pxf_rect common = {0, 0, node->inputs->node->width, node->inputs->node->height};
     for (int32_t i = 0; i < node->input_count; i++) {
         const pxf_cpu_node *input = node->inputs[i].node;
         const pxf_ring *ring = &flow->rings[input->index];

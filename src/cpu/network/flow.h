@@ -1,44 +1,53 @@
-/* One thread's way through one tile: the rings of all nodes. */
+/* A flow: one thread's state while it runs a network over one tile.
+ *
+ * Laying a tile out works back from the outlets to find what each node must make, and gives each
+ * node a ring of rows. Starting it empties the rings. Rows are then made when they are first asked
+ * for, and evict the oldest in their ring. A layout depends on the network and the tile alone, so
+ * it serves again when the same tile is run again. */
 #ifndef PXF_CPU_NETWORK_FLOW_H
 #define PXF_CPU_NETWORK_FLOW_H
 
 #include "cpu/network/node.h"
 
+/* One node's rows. Row y has the place (y - rect.y) % size, with its planes one after another. */
 typedef struct pxf_ring {
     pxf_rect rect;       /* what the tile needs of the node */
     int32_t left, right; /* pixels that it needs beyond the image */
     int32_t size;
-    ptrdiff_t pixel; /* its bytes */
-    size_t pitch;    /* from one plane to the next */
-    uint8_t *data, *scratch;
-    int32_t *held; /* the row in each place */
-    const void **taps;
-    /* Rows of a source that are read where they lie. */
-    const uint8_t *direct;
-    ptrdiff_t direct_stride;
+    int32_t state;   /* for the node's own use; PXF_NO_ROW at the start of a tile */
+    ptrdiff_t pixel; /* bytes in a pixel */
+    size_t pitch;    /* bytes from one plane to the next */
+    uint8_t *data;
+    int32_t *held; /* the row in each place, or PXF_NO_ROW */
+    pxf_row_request request;
+
+    /* For a source: its memory, and the rows that are read there without a copy. */
+    pxf_surface surface;
+    const uint8_t *direct; /* column rect.x of row direct_first */
     int32_t direct_first, direct_end;
-    bool fetches;  /* asks memory for the next of them */
-    int32_t state; /* for the node's own use; PXF_NO_ROW at the start of a tile */
+    bool fetches; /* reading one of them prefetches the next */
 } pxf_ring;
 
 enum { PXF_NO_ROW = INT32_MIN };
 
 struct pxf_flow {
     const pxf_rows *rows;
-    pxf_cpu_node *const *nodes;
-    int32_t node_count;
+    const pxf_network *network;
+    pxf_ring *rings;      /* one for each node */
+    pxf_rect tile;        /* that the rings are laid out for; empty if there is none */
+    const uint8_t *zeros; /* the row beyond the image under PXF_EDGE_ZERO */
+
+    /* These change with each run. */
     const pxf_view *slots;
+    int32_t overwritten_slot; /* the input that has the output's memory; else -1 */
     pxf_clock clock;
-    pxf_ring *rings;
-    const uint8_t *zeros;
 };
 
-/* Begins a tile: ask for what it is to give, then lay it out. */
-void pxf_flow_reset(pxf_flow *flow);
-void pxf_flow_ask(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect);
+/* Returns the bytes that the tile takes. It becomes the flow's tile if `memory` has as many. */
+size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t capacity);
 
-/* Returns the bytes that the tile takes. It is ready to run if `memory` has as many. */
-size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity);
+/* Readies the flow's tile to be run over the flow's slots. */
+void pxf_flow_start(pxf_flow *flow);
 
 /* Pixel (x, y) of a signal. It stays valid until this node or a later one makes another row. */
 const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y);
@@ -47,9 +56,25 @@ const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, in
 const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
                            int32_t y);
 
-/* Sets rows[i * count + k] to pixel (x, y + k) of input i, under the node's edge rule. */
-void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
-                     const void **rows);
+/* Sets rows[k] to pixel (x, y + k) of one input, under the node's edge rule. */
+void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,
+                     int32_t count, const void **rows);
+
+/* The same for any number of inputs: input i gets the rows from rows[i * count] on. */
+void pxf_flow_windows(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
+                      const void **rows);
+
+/* pxf_flow_windows, with short cuts for the usual node of one input. */
+static inline void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y,
+                                   int32_t count, const void **rows)
+{
+    if (node->input_count != 1)
+        pxf_flow_windows(flow, node, x, y, count, rows);
+    else if (count == 1)
+        rows[0] = pxf_flow_input(flow, node, 0, x, y);
+    else
+        pxf_flow_window(flow, node, 0, x, y, count, rows);
+}
 
 /* All that the tile needs of each input, for a node whose window is PXF_WHOLE_TILE. */
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces);
@@ -58,6 +83,13 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
 void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y);
 
 /* Makes a row of a node that has no batch and no margin, straight into `out`. */
-void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y, void *out);
+static inline void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y,
+                                      void *out)
+{
+    pxf_row_request *request = &flow->rings[node->index].request;
+    request->rect.y = y;
+    request->out[0] = out;
+    node->type->make(node, flow, request);
+}
 
 #endif

@@ -1,14 +1,10 @@
 /* What a tile needs of each node, and where its rings lie. */
 #include "cpu/network/source.h"
 
+#include <assert.h>
 #include <string.h>
 
-void pxf_flow_reset(pxf_flow *flow)
-{
-    memset(flow->rings, 0, flow->node_count * sizeof *flow->rings);
-}
-
-void pxf_flow_ask(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect)
+static void ask(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect)
 {
     pxf_ring *ring = &flow->rings[node->index];
     if (!pxf_rect_empty(rect))
@@ -43,10 +39,11 @@ static void ask_inputs(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect)
     for (int32_t i = 0; i < node->input_count; i++) {
         const pxf_cpu_node *input = node->inputs[i].node;
         if (node->window != PXF_WHOLE_TILE || !pxf_node_is_source(input))
-            pxf_flow_ask(flow, input, needed);
+            ask(flow, input, needed);
     }
 }
 
+/* Hands out consecutive pieces. Past its capacity it gives NULL, but goes on counting. */
 typedef struct allocator {
     uint8_t *memory;
     size_t used, capacity;
@@ -56,46 +53,45 @@ static uint8_t *allocate(allocator *from, size_t bytes)
 {
     size_t start = from->used;
     from->used += pxf_round_up(bytes, 64);
-    return from->memory && from->used <= from->capacity ? from->memory + start : NULL;
+    return from->used <= from->capacity ? from->memory + start : NULL;
 }
 
-static void lay_out_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring,
-                         allocator *memory)
+static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, allocator *memory)
 {
     size_t pixel = pxf_node_pixel_bytes(node);
-    /* There is always room for one sample before a row. */
+    /* Upsampled chroma may write one sample before its row, so there is always room for that. */
     size_t before = pxf_round_up(ring->left * pixel + 4, 64);
     ring->size = PXF_MIN(node->ring, ring->rect.height);
     ring->pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
-    ring->state = PXF_NO_ROW;
     ring->pixel = (ptrdiff_t)pixel;
     ring->held = (int32_t *)allocate(memory, ring->size * sizeof *ring->held);
-    ring->taps = (const void **)allocate(memory, node->tap_count * sizeof *ring->taps);
-    ring->scratch =
+    ring->request.rect = (pxf_rect){ring->rect.x, 0, ring->rect.width, 1};
+    ring->request.count = (size_t)ring->rect.width * node->step;
+    ring->request.taps = (const void **)allocate(memory, node->tap_count * sizeof(void *));
+    ring->request.scratch =
         allocate(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
     ring->data = allocate(memory, ring->pitch * node->planes * ring->size);
-    if (!ring->data)
-        return;
-    ring->data += before;
-    for (int32_t i = 0; i < ring->size; i++)
-        ring->held[i] = PXF_NO_ROW;
-    if (pxf_node_is_source(node))
-        pxf_source_find_direct_rows(flow, node, ring);
+    if (ring->data)
+        ring->data += before;
 }
 
-size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity)
+size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t capacity)
 {
+    const pxf_network *network = flow->network;
+    memset(flow->rings, 0, network->node_count * sizeof *flow->rings);
+    for (int32_t i = 0; i < network->outlet_count; i++)
+        ask(flow, network->outlets[i].signal.node, pxf_outlet_rect(&network->outlets[i], tile));
     allocator from = {memory, 0, capacity};
     size_t zero_bytes = 0;
-    for (int32_t i = flow->node_count - 1; i >= 0; i--) {
-        const pxf_cpu_node *node = flow->nodes[i];
+    for (int32_t i = network->node_count - 1; i >= 0; i--) {
+        const pxf_cpu_node *node = network->nodes[i];
         pxf_ring *ring = &flow->rings[i];
         if (!pxf_rect_empty(ring->rect))
             clip(node, ring);
         if (pxf_rect_empty(ring->rect))
             continue;
         ask_inputs(flow, node, ring->rect);
-        lay_out_ring(flow, node, ring, &from);
+        lay_out_ring(node, ring, &from);
         if (node->edge == PXF_EDGE_ZERO)
             zero_bytes = PXF_MAX(zero_bytes, (ring->rect.width + (size_t)2 * node->radius[0]) *
                                                      node->step * sizeof(float) +
@@ -105,5 +101,20 @@ size_t pxf_flow_lay_out(pxf_flow *flow, uint8_t *memory, size_t capacity)
     if (zeros)
         memset(zeros, 0, zero_bytes);
     flow->zeros = zeros;
+    flow->tile = zeros ? tile : (pxf_rect){0};
     return from.used;
+}
+
+void pxf_flow_start(pxf_flow *flow)
+{
+    assert(!pxf_rect_empty(flow->tile));
+    for (int32_t i = 0; i < flow->network->node_count; i++) {
+        const pxf_cpu_node *node = flow->network->nodes[i];
+        pxf_ring *ring = &flow->rings[i];
+        ring->state = PXF_NO_ROW;
+        for (int32_t place = 0; place < ring->size; place++)
+            ring->held[place] = PXF_NO_ROW;
+        if (ring->size && pxf_node_is_source(node))
+            pxf_source_bind_ring(flow, node, ring);
+    }
 }

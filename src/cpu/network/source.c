@@ -1,71 +1,80 @@
 #include "cpu/network/source.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { LONG_ROW_BYTES = 4096 };
+enum {
+    LONG_ROW_BYTES = 4096, /* from here on, a processor that `reads_ahead` needs no prefetch */
+    CACHE_LINE_BYTES = 64,
+};
 
 pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node)
 {
     const pxf_view *view = &flow->slots[node->slot];
-    const int32_t *shift = node->shift;
-    int32_t x = view->valid.x >> shift[0], y = view->valid.y >> shift[1];
-    pxf_rect rect = {x, y, ((view->valid.x + view->valid.width + shift[0]) >> shift[0]) - x,
-                     ((view->valid.y + view->valid.height + shift[1]) >> shift[1]) - y};
-    ptrdiff_t stride = view->plane[node->slot_plane].stride;
     if (pxf_rect_empty(view->valid))
         return (pxf_surface){0};
+    const int32_t *shift = node->shift;
+    const int32_t x = view->valid.x >> shift[0], y = view->valid.y >> shift[1];
+    const pxf_rect rect = {x - node->origin[0], y - node->origin[1],
+                           ((view->valid.x + view->valid.width + shift[0]) >> shift[0]) - x,
+                           ((view->valid.y + view->valid.height + shift[1]) >> shift[1]) - y};
+    const ptrdiff_t stride = view->plane[node->slot_plane].stride;
     return (pxf_surface){view->plane[node->slot_plane].data +
                              (y - (view->origin_y >> shift[1])) * stride +
                              (x - (view->origin_x >> shift[0])) * pxf_node_pixel_bytes(node),
                          stride, rect};
 }
 
-const void *pxf_source_ahead(const pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y)
-{
-    if (!pxf_node_is_source(node))
-        return NULL;
-    const pxf_surface surface = pxf_source_surface(flow, node);
-    if (y < surface.rect.y || y >= surface.rect.y + surface.rect.height || x < surface.rect.x)
-        return NULL;
-    return pxf_surface_pixel(&surface, pxf_node_pixel_bytes(node), x, y);
-}
-
 /* A tap of weight zero may lie outside the view, and reads as zero. */
 static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_surface surface = pxf_source_surface(flow, node);
-    pxf_rect part = pxf_rect_intersect(request->rect, surface.rect);
-    ptrdiff_t pixel = pxf_node_pixel_bytes(node);
-    if (pxf_rect_empty(part) || part.width < request->rect.width)
-        memset(request->out[0], 0, request->rect.width * pixel);
-    if (pxf_rect_empty(part))
+    const pxf_ring *ring = &flow->rings[node->index];
+    const pxf_surface *surface = &ring->surface;
+    const int32_t y = request->rect.y, bottom = surface->rect.y + surface->rect.height;
+    const int32_t first = PXF_MAX(request->rect.x, surface->rect.x);
+    const int32_t end =
+        PXF_MIN(request->rect.x + request->rect.width, surface->rect.x + surface->rect.width);
+    const bool is_outside = y < surface->rect.y || y >= bottom || end <= first;
+    if (is_outside || end - first < request->rect.width)
+        memset(request->out[0], 0, request->rect.width * ring->pixel);
+    if (is_outside)
         return;
-    const uint8_t *row = pxf_surface_pixel(&surface, pixel, part.x, part.y);
-    bool is_last = part.y + 1 == surface.rect.y + surface.rect.height;
-    flow->rows->copy((uint8_t *)request->out[0] + (part.x - request->rect.x) * pixel, row,
-                     is_last ? row : row + surface.stride, part.width * pixel);
+    const uint8_t *row = pxf_surface_pixel(surface, ring->pixel, first, y);
+    flow->rows->copy((uint8_t *)request->out[0] + (first - request->rect.x) * ring->pixel, row,
+                     y + 1 < bottom ? row + surface->stride : row, (end - first) * ring->pixel);
 }
 
 const pxf_node_ops pxf_source_type = {.make = copy_source};
 
-void pxf_source_find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)
+static void find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)
 {
-    pxf_surface surface = pxf_source_surface(flow, node);
-    ptrdiff_t pixel = pxf_node_pixel_bytes(node), row_bytes = surface.rect.width * pixel;
-    int32_t after = surface.rect.x + surface.rect.width - ring->rect.x - ring->rect.width;
-    if (!surface.data || ring->left || ring->right || ring->rect.x < surface.rect.x || after < 0 ||
-        ((uintptr_t)surface.data | (uintptr_t)surface.stride) %
-            pxf_element_bytes(node->coding.element))
+    const pxf_surface *surface = &ring->surface;
+    /* Where the output replaces this slot, other threads are writing to all but this tile. */
+    const pxf_rect *readable = node->slot == flow->overwritten_slot ? &ring->rect : &surface->rect;
+    const ptrdiff_t pixel = ring->pixel, row_bytes = readable->width * pixel;
+    const int32_t after = readable->x + readable->width - ring->rect.x - ring->rect.width;
+    const uintptr_t alignment = pxf_element_bytes(node->coding.element);
+    if (!surface->data || ring->left || ring->right || ring->rect.x < readable->x || after < 0 ||
+        (((uintptr_t)surface->data | (uintptr_t)surface->stride) & (alignment - 1)))
         return;
-    ptrdiff_t lacking = PXF_MAX(PXF_ROW_PADDING - after * pixel, 0);
-    if (lacking && surface.stride != row_bytes)
+    /* Padding that a row lacks may come from the rows below, if they follow with no gap. */
+    const ptrdiff_t lacking = PXF_MAX(PXF_ROW_PADDING - after * pixel, 0);
+    if (lacking && surface->stride != row_bytes)
         return;
-    ring->direct = pxf_surface_pixel(&surface, pixel, ring->rect.x, surface.rect.y);
-    ring->direct_stride = surface.stride;
-    ring->fetches =
-        !node->is_fetched && (!flow->rows->reads_ahead ||
-                              ring->rect.width * pixel < PXF_MIN(surface.stride, LONG_ROW_BYTES));
-    ring->direct_first = surface.rect.y;
+    ring->direct = pxf_surface_pixel(surface, pixel, ring->rect.x, readable->y);
+    ring->direct_first = readable->y;
     ring->direct_end =
-        surface.rect.y + surface.rect.height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
+        readable->y + readable->height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
+    const ptrdiff_t bytes = ring->rect.width * pixel;
+    ring->fetches = !node->is_fetched && llabs(surface->stride) > CACHE_LINE_BYTES &&
+                    (!flow->rows->reads_ahead || bytes < PXF_MIN(surface->stride, LONG_ROW_BYTES));
+}
+
+void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)
+{
+    ring->surface = pxf_source_surface(flow, node);
+    ring->direct_first = ring->direct_end = 0;
+    /* With several outlets, one is stored while the others have yet to read the same row. */
+    if (node->slot != flow->overwritten_slot || flow->network->outlet_count == 1)
+        find_direct_rows(flow, node, ring);
 }

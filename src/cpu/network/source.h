@@ -1,4 +1,8 @@
-/* The nodes that read a slot's memory. */
+/* The nodes that read a slot's memory.
+ *
+ * Row functions read past the end of a row, and a window also reads a margin on each side. Where
+ * the image has those bytes, readers get a pointer into it: the row is direct. Any other row is
+ * copied into the source's ring. */
 #ifndef PXF_CPU_NETWORK_SOURCE_H
 #define PXF_CPU_NETWORK_SOURCE_H
 
@@ -6,19 +10,27 @@
 
 extern const pxf_node_ops pxf_source_type;
 
-/* The pixels of a source's plane that its view holds. */
+/* The pixels of a source's plane that its view holds. For a crop they reach beyond the node. */
 pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node);
 
-/* A source's row needs no copy if it is aligned, and the padding after it is the view's too. */
-void pxf_source_find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring);
-
-/* Pixel (x, y) in memory, for a hint; NULL if the node is no source or its view lacks the row. */
-const void *pxf_source_ahead(const pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y);
+/* Points a source's ring at the memory of this run, and finds its direct rows. */
+void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring);
 
 static inline const uint8_t *pxf_surface_pixel(const pxf_surface *surface, ptrdiff_t pixel,
                                                int32_t x, int32_t y)
 {
     return surface->data + (y - surface->rect.y) * surface->stride + (x - surface->rect.x) * pixel;
+}
+
+/* Pixel (x, y) in memory, to prefetch; NULL if the node is no source or its view lacks the row. */
+static inline const void *pxf_source_ahead(const pxf_flow *flow, const pxf_cpu_node *node,
+                                           int32_t x, int32_t y)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    const pxf_surface *surface = &ring->surface;
+    if ((uint32_t)(y - surface->rect.y) >= (uint32_t)surface->rect.height || x < surface->rect.x)
+        return NULL;
+    return pxf_surface_pixel(surface, ring->pixel, x, y);
 }
 
 #endif

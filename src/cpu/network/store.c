@@ -1,44 +1,85 @@
 #include "cpu/network/store.h"
 
-pxf_rect pxf_outlet_rect(const pxf_outlet *outlet, pxf_rect tile)
-{
-    const int32_t *shift = outlet->shift;
-    return (pxf_rect){tile.x >> shift[0], tile.y >> shift[1], (tile.width + shift[0]) >> shift[0],
-                      (tile.height + shift[1]) >> shift[1]};
-}
+/* One outlet's way down a tile, in the outlet's own coordinates. */
+typedef struct plane_writer {
+    const pxf_signal *signal;
+    uint8_t *out; /* where row `y` goes */
+    ptrdiff_t stride;
+    size_t bytes; /* of a row */
+    int32_t x, y, end;
+    int32_t direct_end; /* rows before this are made straight into the image */
+} plane_writer;
 
-/* A row function writes past the end of its row. It may write straight into the image only if this
- * task overwrites those bytes later. */
-static bool padding_is_overwritten(const pxf_tile_target *target, const pxf_outlet *outlet,
-                                   int32_t plane, int32_t y, size_t bytes)
-{
-    const pxf_rect tile = target->tile;
-    if (target->columns_after)
-        return (target->columns_after >> outlet->shift[0]) *
-                   pxf_node_pixel_bytes(outlet->signal.node) >=
-               PXF_ROW_PADDING;
-    return target->view->plane[plane].stride == (ptrdiff_t)bytes &&
-           ((tile.y + tile.height - 1 - y) >> outlet->shift[1]) * bytes >= PXF_ROW_PADDING;
-}
-
-void pxf_store_row(pxf_flow *flow, const pxf_tile_target *target, const pxf_outlet *outlet,
-                   int32_t plane, int32_t y)
+/* A row function writes past the end of its row. So it may write straight into the image only if
+ * this task overwrites those bytes later, and has no need to read them first. */
+static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *target,
+                                 const pxf_outlet *outlet, const plane_writer *writer)
 {
     const pxf_cpu_node *node = outlet->signal.node;
+    const uintptr_t alignment = pxf_element_bytes(node->coding.element);
+    const int32_t rows = writer->end - writer->y;
+    if (!outlet->is_private || target->streams || flow->overwritten_slot >= 0 ||
+        (((uintptr_t)writer->out | (uintptr_t)writer->stride) & (alignment - 1)))
+        return 0;
+    if (target->columns_after) {
+        const int32_t after = target->columns_after >> outlet->shift[0];
+        return after * pxf_node_pixel_bytes(node) >= PXF_ROW_PADDING ? rows : 0;
+    }
+    if (writer->stride != (ptrdiff_t)writer->bytes)
+        return 0;
+    return rows - (int32_t)((PXF_ROW_PADDING + writer->bytes - 1) / writer->bytes);
+}
+
+static void begin_plane(plane_writer *writer, const pxf_flow *flow, const pxf_tile_target *target,
+                        int32_t plane)
+{
+    const pxf_outlet *outlet = &flow->network->outlets[plane];
     const pxf_view *view = target->view;
-    const pxf_rect tile = target->tile, rect = pxf_outlet_rect(outlet, tile);
-    const int32_t row = y >> outlet->shift[1];
-    const size_t bytes = rect.width * pxf_node_pixel_bytes(node);
-    uint8_t *out = view->plane[plane].data +
-                   (row - (view->origin_y >> outlet->shift[1])) * view->plane[plane].stride +
-                   (rect.x - (view->origin_x >> outlet->shift[0])) * pxf_node_pixel_bytes(node);
-    if (target->streams)
-        flow->rows->stream(out, pxf_flow_row(flow, &outlet->signal, rect.x, row), bytes);
-    else if (outlet->is_private && (uintptr_t)out % pxf_element_bytes(node->coding.element) == 0 &&
-             padding_is_overwritten(target, outlet, plane, y, bytes))
-        pxf_flow_make_into(flow, node, row, out);
-    else
-        flow->rows->copy(out, pxf_flow_row(flow, &outlet->signal, rect.x, row),
-                         y + 2 < tile.y + tile.height ? out + view->plane[plane].stride : out,
-                         bytes);
+    const pxf_rect rect = pxf_outlet_rect(outlet, target->tile);
+    const ptrdiff_t pixel = pxf_node_pixel_bytes(outlet->signal.node);
+    const ptrdiff_t stride = view->plane[plane].stride;
+    *writer = (plane_writer){.signal = &outlet->signal,
+                             .out = view->plane[plane].data +
+                                    (rect.y - (view->origin_y >> outlet->shift[1])) * stride +
+                                    (rect.x - (view->origin_x >> outlet->shift[0])) * pixel,
+                             .stride = stride,
+                             .bytes = rect.width * pixel,
+                             .x = rect.x,
+                             .y = rect.y,
+                             .end = rect.y + rect.height};
+    writer->direct_end = rect.y + count_direct_rows(flow, target, outlet, writer);
+}
+
+static void store_row(pxf_flow *flow, plane_writer *writer, bool streams)
+{
+    const int32_t y = writer->y++;
+    uint8_t *out = writer->out;
+    if (writer->y < writer->end)
+        writer->out += writer->stride;
+    if (y < writer->direct_end) {
+        pxf_flow_make_into(flow, writer->signal->node, y, out);
+        return;
+    }
+    const void *row = pxf_flow_row(flow, writer->signal, writer->x, y);
+    if (streams)
+        flow->rows->stream(out, row, writer->bytes);
+    else if (row != out)
+        flow->rows->copy(out, row, writer->out, writer->bytes);
+}
+
+void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
+{
+    const pxf_outlet *outlets = flow->network->outlets;
+    const int32_t count = flow->network->outlet_count;
+    const bool makes_all_first = flow->overwritten_slot >= 0 && count > 1;
+    plane_writer writers[PXF_MAX_CHANNELS];
+    for (int32_t i = 0; i < count; i++)
+        begin_plane(&writers[i], flow, target, i);
+    for (int32_t y = target->tile.y; y < target->tile.y + target->tile.height; y++) {
+        for (int32_t i = 0; makes_all_first && i < count; i++)
+            pxf_flow_row(flow, writers[i].signal, writers[i].x, y);
+        for (int32_t i = 0; i < count; i++)
+            if (!(y & outlets[i].shift[1]))
+                store_row(flow, &writers[i], target->streams);
+    }
 }

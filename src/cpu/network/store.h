@@ -12,11 +12,7 @@ typedef struct pxf_tile_target {
     bool streams;          /* stores bypass the cache */
 } pxf_tile_target;
 
-/* The tile in the coordinates of an outlet, which may be subsampled. */
-pxf_rect pxf_outlet_rect(const pxf_outlet *outlet, pxf_rect tile);
-
-/* Makes the outlet's part of row `y` of the tile, and writes it to that plane of the view. */
-void pxf_store_row(pxf_flow *flow, const pxf_tile_target *target, const pxf_outlet *outlet,
-                   int32_t plane, int32_t y);
+/* Makes the tile that the flow has started, and writes outlet i to plane i of the view. */
+void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target);
 
 #endif

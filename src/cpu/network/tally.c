@@ -26,8 +26,8 @@ void pxf_tally_clear(pxf_tally *tally, const pxf_reduce *reduce)
     tally->greatest = -INFINITY;
 }
 
-void pxf_tally_add(pxf_tally *tally, const pxf_reduce *reduce, const pxf_rows *rows,
-                   const void *row, size_t count)
+static void add_row(pxf_tally *tally, const pxf_reduce *reduce, const pxf_rows *rows,
+                    const void *row, size_t count)
 {
     if (reduce->summary == PXF_SUMMARY_EXTENT) {
         rows->extent(row, count, &tally->least, &tally->greatest);
@@ -45,6 +45,19 @@ void pxf_tally_add(pxf_tally *tally, const pxf_reduce *reduce, const pxf_rows *r
     }
     for (; i < count; i++)
         counts[bins[i]]++;
+}
+
+void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow)
+{
+    const pxf_network *network = flow->network;
+    const pxf_rect tile = flow->tile;
+    for (int32_t y = tile.y; y < tile.y + tile.height; y++) {
+        for (int32_t i = 0; i < network->outlet_count; i++) {
+            const pxf_signal *signal = &network->outlets[i].signal;
+            add_row(tally, network->reduce, flow->rows, pxf_flow_row(flow, signal, tile.x, y),
+                    (size_t)tile.width * signal->node->step);
+        }
+    }
 }
 
 void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce *reduce)

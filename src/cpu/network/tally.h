@@ -2,7 +2,7 @@
 #ifndef PXF_CPU_NETWORK_TALLY_H
 #define PXF_CPU_NETWORK_TALLY_H
 
-#include "cpu/network/node.h"
+#include "cpu/network/flow.h"
 
 typedef struct pxf_tally {
     float least, greatest;
@@ -12,9 +12,8 @@ typedef struct pxf_tally {
 size_t pxf_tally_bytes(const pxf_reduce *reduce);
 void pxf_tally_clear(pxf_tally *tally, const pxf_reduce *reduce);
 
-/* A row of an outlet that pxf_lower_reduce made. */
-void pxf_tally_add(pxf_tally *tally, const pxf_reduce *reduce, const pxf_rows *rows,
-                   const void *row, size_t count);
+/* Makes the tile that the flow has started, and takes in the rows of all its outlets. */
+void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow);
 void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce *reduce);
 
 /* `table` may have any address. */

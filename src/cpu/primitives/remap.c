@@ -9,25 +9,32 @@ typedef struct shifter {
     uint8_t fill[PXF_MAX_CHANNELS * sizeof(float)]; /* a pixel for each plane */
 } shifter;
 
-/* The source of a run of pixels along an axis. */
-static void trace(const pxf_remap *remap, int32_t axis, int32_t start, int32_t length,
-                  int32_t *source)
+/* The part of the input that a run of results comes from, along one axis of the input. */
+typedef struct source_span {
+    int32_t first, count;
+} source_span;
+
+static inline source_span trace(const pxf_cpu_node *node, int32_t axis, int32_t start,
+                                int32_t length)
 {
-    *source = remap->offset[axis] + (remap->step[axis] > 0 ? start : 1 - start - length);
+    const pxf_remap *remap = &((const shifter *)node->params)->remap;
+    const pxf_cpu_node *input = node->inputs->node;
+    const int32_t from = remap->offset[axis] + (remap->step[axis] > 0 ? start : 1 - start - length);
+    const int32_t first = PXF_MAX(from, 0);
+    const int32_t end = PXF_MIN(from + length, axis ? input->height : input->width);
+    return (source_span){first, PXF_MAX(end - first, 0)};
 }
 
 static pxf_rect remap_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    const pxf_remap *remap = &((const shifter *)node->params)->remap;
-    if (remap->transpose)
+    if (((const shifter *)node->params)->remap.transpose)
         rect = (pxf_rect){rect.y, rect.x, rect.height, rect.width};
-    trace(remap, 0, rect.x, rect.width, &rect.x);
-    trace(remap, 1, rect.y, rect.height, &rect.y);
-    const pxf_cpu_node *input = node->inputs->node;
-    return pxf_rect_intersect(rect, (pxf_rect){0, 0, input->width, input->height});
+    const source_span x = trace(node, 0, rect.x, rect.width),
+                      y = trace(node, 1, rect.y, rect.height);
+    return (pxf_rect){x.first, y.first, x.count, y.count};
 }
 
-static void repeat(uint8_t *out, const uint8_t *sample, size_t sample_bytes, size_t bytes)
+static inline void repeat(uint8_t *out, const uint8_t *sample, size_t sample_bytes, size_t bytes)
 {
     if (bytes)
         memcpy(out, sample, sample_bytes);
@@ -40,12 +47,14 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     const shifter *self = node->params;
     const pxf_remap *remap = &self->remap;
     const size_t pixel = pxf_node_pixel_bytes(node);
-    pxf_rect source = remap_needs(node, request->rect);
-    int32_t before = 0, width = pxf_rect_empty(source) ? 0 : source.width;
+    const source_span x = trace(node, 0, request->rect.x, request->rect.width);
+    const source_span y = trace(node, 1, request->rect.y, 1);
+    /* The row is `before` pixels of fill, `width` of the input, and fill again. */
+    int32_t before = 0, width = y.count ? x.count : 0;
     if (width) {
-        pxf_flow_inputs(flow, node, source.x, source.y, 1, request->taps);
-        before = (remap->step[0] > 0 ? source.x - remap->offset[0]
-                                     : remap->offset[0] - (source.x + width - 1)) -
+        pxf_flow_inputs(flow, node, x.first, y.first, 1, request->taps);
+        before = (remap->step[0] > 0 ? x.first - remap->offset[0]
+                                     : remap->offset[0] - (x.first + width - 1)) -
                  request->rect.x;
     }
     for (int32_t plane = 0; plane < node->planes; plane++) {
@@ -105,6 +114,44 @@ static void encode(pxf_coding coding, float value, uint8_t *sample)
         memcpy(sample, &word, sizeof word);
 }
 
+static bool is_crop(const pxf_remap *remap)
+{
+    return !remap->transpose && !remap->padded && remap->step[0] > 0 && remap->step[1] > 0;
+}
+
+static pxf_cpu_node *crop_source(pxf_build *build, const pxf_cpu_node *whole,
+                                 const pxf_stage *stage)
+{
+    pxf_cpu_node *part = pxf_build_node(build, whole->type, NULL, 0, NULL);
+    const int32_t index = part->index;
+    *part = *whole;
+    part->index = index;
+    part->margin = 0;
+    part->is_fetched = false;
+    part->width = stage->width;
+    part->height = stage->height;
+    for (int32_t axis = 0; axis < 2; axis++)
+        part->origin[axis] += stage->primitive.remap.offset[axis];
+    return part;
+}
+
+/* A crop of memory is just a source that begins elsewhere. False if the signals are not memory. */
+static bool crop_memory(pxf_build *build, const pxf_stage *stage, pxf_signals *signals)
+{
+    pxf_signal packed;
+    int32_t samples[PXF_MAX_CHANNELS];
+    if (pxf_signals_packed(signals, &packed, samples) && pxf_node_is_source(packed.node)) {
+        pxf_signals_unpack(build, signals, crop_source(build, packed.node, stage), samples);
+        return true;
+    }
+    for (int32_t c = 0; c < signals->count; c++)
+        if (!pxf_node_is_source(signals->channel[c].node))
+            return false;
+    for (int32_t c = 0; c < signals->count; c++)
+        signals->channel[c].node = crop_source(build, signals->channel[c].node, stage);
+    return true;
+}
+
 static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *signals, int32_t width,
                       int32_t height)
 {
@@ -142,6 +189,9 @@ static void lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *s
 {
     (void)precision;
     pxf_remap remap = stage->primitive.remap;
+    if (is_crop(&remap) && crop_memory(build, stage, signals))
+        return;
+    /* A turn has no fill, so a padded one is a plain transposition and then a shift. */
     if (remap.transpose && remap.padded) {
         add_remap(build, &(pxf_remap){.transpose = true, .step = {1, 1}}, signals,
                   stage->input_height, stage->input_width);

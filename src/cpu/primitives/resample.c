@@ -57,7 +57,7 @@ static void find_rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, pxf_
     if (!pxf_source_ahead(flow, input, rect.x, end - 1))
         return;
     sum->ahead = pxf_source_ahead(flow, input, rect.x, first);
-    sum->ahead_stride = pxf_source_surface(flow, input).stride;
+    sum->ahead_stride = flow->rings[input->index].surface.stride;
     sum->ahead_rows = sum->ahead ? end - first : 0;
 }
 

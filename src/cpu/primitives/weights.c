@@ -8,24 +8,23 @@
 
 enum { MAX_ROWS_AGAIN = 32 };
 
-/* The source asks for its next row at once. The one after that can arrive during the sums along
- * both axes. */
-static const void *row_ahead(const pxf_cpu_node *node, const pxf_flow *flow, pxf_rect rect)
+/* The row of the source to prefetch. The source itself prefetches the next one; the one after that
+ * has time to arrive during the sums along both axes. */
+static const void *row_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int32_t x, int32_t y)
 {
     const pxf_cpu_node *first = node->inputs->node->type == node->type ? node->inputs->node : node;
-    return pxf_source_ahead(flow, first->inputs->node, rect.x, rect.y + first->radius[1] + 2);
+    return pxf_source_ahead(flow, first->inputs->node, x, y + first->radius[1] + 2);
 }
 
 static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_sum sum = *(const pxf_sum *)node->params;
-    sum.fixed.ahead = row_ahead(node, flow, request->rect);
-    pxf_flow_inputs(flow, node, request->rect.x - node->radius[0],
-                    request->rect.y - node->radius[1], node->window, request->taps);
+    const int32_t x = request->rect.x, y = request->rect.y;
+    pxf_flow_inputs(flow, node, x - node->radius[0], y - node->radius[1], node->window,
+                    request->taps);
+    const void *ahead = row_ahead(node, flow, x, y);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow->rows, &sum, node, request->out[plane],
-                           request->taps + plane * node->window,
-                           request->taps + node->planes * node->window, request->count);
+        pxf_sum_run_window(flow, node->params, node, request, plane, request->out[plane], ahead,
+                           request->count);
 }
 
 static const pxf_node_ops window_type = {.make = make_window};

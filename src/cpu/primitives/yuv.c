@@ -38,9 +38,8 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     pxf_flow_inputs(flow, node, source.x, source.y, node->window, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         for (int32_t x = 0; x < 2; x++)
-            pxf_sum_run_window(flow->rows, self->sum[request->rect.y & self->shift_y][x], node,
-                               phases[x], request->taps + plane * node->window,
-                               request->taps + node->planes * node->window, source.width - 2);
+            pxf_sum_run_window(flow, self->sum[request->rect.y & self->shift_y][x], node, request,
+                               plane, phases[x], NULL, source.width - 2);
         flow->rows->join((uint8_t *)request->out[plane] - (request->rect.x & 1) * bytes,
                          (const void *const *)phases, 2, bytes, source.width - 2);
     }
@@ -113,9 +112,8 @@ static void make_halve(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     pxf_flow_inputs(flow, node, request->rect.x, 2 * request->rect.y - 1, node->window,
                     request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow->rows, node->params, node, request->out[plane],
-                           request->taps + plane * node->window,
-                           request->taps + node->planes * node->window, request->count);
+        pxf_sum_run_window(flow, node->params, node, request, plane, request->out[plane], NULL,
+                           request->count);
 }
 
 static const pxf_node_ops halve_type = {.make = make_halve, .needs = halve_needs};

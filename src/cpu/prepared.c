@@ -1,0 +1,43 @@
+#include "cpu/prepared.h"
+
+#include "cpu/primitives/primitives.h"
+#include "cpu/processor.h"
+
+#include <stdlib.h>
+
+static pxf_status lower(pxf_cpu_pass *prepared, pxf_error *error)
+{
+    const pxf_stage *sink = pxf_pass_sink(prepared->pass);
+    if (!pxf_build_pass(prepared->rows, prepared->pass, &prepared->arena, &prepared->network))
+        return pxf_fail_memory(error, "a pass");
+    prepared->costs = pxf_network_costs(&prepared->network, sink->input_width, sink->input_height);
+    return PXF_OK;
+}
+
+pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *pass,
+                           pxf_cpu_pass **prepared, pxf_error *error)
+{
+    *prepared = NULL;
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    if (!pxf_cpu_primitive_of(sink))
+        return pxf_fail(error, PXF_ERROR_DEVICE, "%s needs a GPU device", sink->step);
+    pxf_cpu_pass *made = malloc(sizeof *made);
+    if (!made)
+        return pxf_fail_memory(error, "a pass");
+    *made = (pxf_cpu_pass){.rows = &cpu->rows, .pool = pool, .pass = pass};
+    const pxf_status status = lower(made, error);
+    if (status == PXF_OK)
+        *prepared = made;
+    else
+        pxf_cpu_release(made);
+    return status;
+}
+
+void pxf_cpu_release(pxf_cpu_pass *prepared)
+{
+    if (prepared) {
+        pxf_arena_free(&prepared->arena);
+        pxf_workers_free(&prepared->workers);
+    }
+    free(prepared);
+}

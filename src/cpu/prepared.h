@@ -1,0 +1,26 @@
+/* A prepared pass: its network, and what runs keep for the next run.
+ *
+ * When the plan is bound to new sizes or values, the pass is lowered again from the start, into the
+ * same memory. Lowering is cheap enough for that, and so the network cannot depend on what ran
+ * before. */
+#ifndef PXF_CPU_PREPARED_H
+#define PXF_CPU_PREPARED_H
+
+#include "cpu/cpu.h"
+#include "cpu/network/tiling.h"
+#include "cpu/network/workers.h"
+
+struct pxf_cpu_pass {
+    const pxf_rows *rows;
+    pxf_pool *pool;
+    const pxf_pass *pass;
+
+    pxf_arena arena; /* holds the network */
+    pxf_network network;
+    pxf_tile_costs costs;
+
+    pxf_tiling tiling; /* of the latest run, for which the workers have room; else empty */
+    pxf_workers workers;
+};
+
+#endif
