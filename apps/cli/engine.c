@@ -29,7 +29,11 @@ static int bind_input(const cli_args *args, cli_engine *engine, const char *bind
     const char *file = strchr(binding, '=') + 1;
     binding += binding[0] == '$';
     pxf_io_options options = args->io;
+    /* --page is for the main input alone. */
+    static const pxf_option_name limits[] = {
+        {"max_memory", "--max-memory"}, {"max_pixels", "--max-pixels"}, {NULL, NULL}};
     options.page = 0;
+    options.option_names = limits;
     pxf_error error;
     pxf_image *image = &engine->bound[engine->bound_count];
     if (pxf_image_read(file, &options, image, NULL, &error) != PXF_OK)
@@ -124,7 +128,8 @@ pxf_video_options cli_video_options(const cli_args *args)
                                .width = args->io.width,
                                .height = args->io.height,
                                .max_pixels = args->io.max_pixels,
-                               .log = args->io.log};
+                               .log = args->io.log,
+                               .option_names = args->io.option_names};
 }
 
 static int copy_first_frame(pxf_video *video, const char *path, pxf_image *image)

@@ -338,10 +338,35 @@ static int parse_words(const cli_command *command, char **argv, cli_args *args)
     return CLI_DONE;
 }
 
+static void name_options(const cli_command *command, cli_args *args)
+{
+    static const pxf_option_name flags[] = {{"chain", "-f"},
+                                            {"width", "--size"},
+                                            {"depth", "--depth"},
+                                            {"format", "--format"},
+                                            {"page", "--page"},
+                                            {"in_place", "--in-place"},
+                                            {"frames", "--frames"},
+                                            {"fps", "--fps"},
+                                            {"codec", "--codec"},
+                                            {"encoder_options", "--encoder-option"},
+                                            {"max_memory", "--max-memory"},
+                                            {"max_pixels", "--max-pixels"}};
+    _Static_assert(CLI_COUNT(flags) < CLI_COUNT(args->option_names), "room for the list's end");
+    for (size_t i = 0, count = 0; i < CLI_COUNT(flags); i++) {
+        const char *value;
+        const option *found = find_option(flags[i].spelling, &value);
+        if (found && found->commands & command->bit)
+            args->option_names[count++] = flags[i];
+    }
+    args->io.option_names = args->option_names;
+}
+
 int cli_args_parse(const cli_command *command, char **argv, cli_args *args)
 {
     *args = (cli_args){.io.size = sizeof args->io, .type = -1, .layout = -1};
     args->io.log = cli_log(args);
+    name_options(command, args);
     CLI_TRY(parse_words(command, argv, args));
     args->io.encoder_options = args->encoder_options.items;
     if (args->help)

@@ -60,6 +60,7 @@ typedef struct pxf_io_options {
     const char *const *encoder_options; /* "key=value" strings, ending with NULL */
 
     pxf_listener listener; /* a chain's events go to its device's listener instead */
+    const pxf_option_name *option_names;
 } pxf_io_options;
 
 typedef enum pxf_file_kind {

@@ -57,6 +57,15 @@ typedef struct pxf_log {
     void *user;
 } pxf_log;
 
+/* How messages are to name an option for a front end's users, such as {"max_pixels",
+ * "--max-pixels"}. A list of these ends with a NULL `option`, and messages suggest no option that
+ * it leaves out. In place of a list, NULL means the members of the option struct, by their own
+ * names. */
+typedef struct pxf_option_name {
+    const char *option;   /* a member of pxf_io_options, "width" for both sides, or "chain" */
+    const char *spelling; /* NULL: the same. Its value follows a space if it begins with '-' */
+} pxf_option_name;
+
 /* The members that a kind does not mention are zero. */
 typedef enum pxf_event_kind {
     /* From a device, for its chains and kernels. */

@@ -1,7 +1,7 @@
 /* Video: pull frames from a file, URL, pipe, numbered sequence or camera, and push frames to a
  * file, pipe or sequence. One thread at a time may use a source or a sink. Strings in options are
- * needed only during the call; callbacks and their `user`, until the close. Leave `reserved` zero.
- */
+ * needed only during the call; callbacks, their `user` and `option_names`, until the close. Leave
+ * `reserved` zero. */
 #ifndef PIXFUSE_VIDEO_H
 #define PIXFUSE_VIDEO_H
 
@@ -43,6 +43,7 @@ typedef struct pxf_video_options {
      * `start + duration`. A duration of 0 means to the end. A source that cannot seek is read up to
      * the start. Frames keep their times and indices, and the description is of the whole video. */
     double start, duration;
+    const pxf_option_name *option_names;
 } pxf_video_options;
 
 typedef struct pxf_video_info {
@@ -106,6 +107,7 @@ typedef struct pxf_video_sink_options {
     bool strip; /* leave out the source's titles, dates and other metadata */
     pxf_log log;
     pxf_listener listener;
+    const pxf_option_name *option_names;
 } pxf_video_sink_options;
 
 /* `output` is a path, a numbered pattern, or "-" for standard output. `shape` has the frames' size,

@@ -1,5 +1,6 @@
 #include "base/budget.h"
 
+#include "base/advice.h"
 #include "base/system.h"
 
 #include <math.h>
@@ -23,9 +24,9 @@ pxf_status pxf_budget_check(const pxf_budget *budget, uint64_t bytes, const char
         return PXF_OK;
     double total = ((double)bytes + (double)budget->held) / 0x1p20;
     return pxf_fail(error, PXF_ERROR_LIMIT,
-                    "%s brings the total to %.1f MiB, over the memory limit of %.1f MiB "
-                    "(--max-memory)",
-                    what, ceil(total * 10) / 10, floor((double)budget->limit / 0x1p20 * 10) / 10);
+                    "%s brings the total to %.1f MiB, over the memory limit of %.1f MiB%s", what,
+                    ceil(total * 10) / 10, floor((double)budget->limit / 0x1p20 * 10) / 10,
+                    PXF_ADVICE(budget->option_names, " ({max_memory})"));
 }
 
 pxf_status pxf_budget_take(pxf_budget *budget, uint64_t bytes, const char *what, pxf_error *error)

@@ -6,7 +6,8 @@
 
 typedef struct pxf_budget {
     uint64_t limit;
-    _Atomic uint64_t held; /* until the job ends */
+    _Atomic uint64_t held;               /* until the job ends */
+    const pxf_option_name *option_names; /* NULL if no option sets the limit */
 } pxf_budget;
 
 /* What holds where no limit is given. */

@@ -33,9 +33,8 @@ static pxf_status spare_other_pages(const pxf_route *route, const char *path, px
     if (pages < 2 || route->settings->page || !same_file(path, route->output))
         return PXF_OK;
     return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                    "%s has %d pages or frames, and in place only one would be left; give "
-                    "--page to choose it",
-                    path, pages);
+                    "%s has %d pages or frames, and in place only one would be left%s", path, pages,
+                    PXF_ADVICE(route->settings->option_names, "; give {page} to choose it"));
 }
 
 static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_error *error)
@@ -79,9 +78,9 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     if (input && !settings.in_place && same_file(input, output))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s would be replaced by its own output; give --in-place to allow that",
-                        input);
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s would be replaced by its own output%s",
+                        input,
+                        PXF_ADVICE(settings.option_names, "; give {in_place} to allow that"));
     if (pxf_video_job_wanted(input, output, &settings))
         return pxf_video_job_run(chain, input, NULL, output, &settings, error);
     pxf_job_source source = {0};

@@ -7,7 +7,9 @@
 static pxf_status load_image(const char *path, const pxf_log *log, pxf_image *image,
                              pxf_error *error)
 {
-    pxf_io_options options = {.size = sizeof options};
+    /* None of the reading options reaches the files that a chain names. */
+    static const pxf_option_name no_options[] = {{NULL, NULL}};
+    pxf_io_options options = {.size = sizeof options, .option_names = no_options};
     if (log)
         options.log = *log;
     /* A chain may be read more than once, which standard input cannot. */

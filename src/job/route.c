@@ -119,10 +119,10 @@ static pxf_status check_pixels(const pxf_route *route, const pxf_image *made, px
 {
     if ((uint64_t)made->width * (uint64_t)made->height <= route->settings->max_pixels)
         return PXF_OK;
-    return pxf_fail(error, PXF_ERROR_LIMIT,
-                    "%s: the result would be %dx%d, above the limit of %llu pixels (--max-pixels)",
-                    route->output, made->width, made->height,
-                    (unsigned long long)route->settings->max_pixels);
+    return pxf_fail(
+        error, PXF_ERROR_LIMIT, "%s: the result would be %dx%d, above the limit of %llu pixels%s",
+        route->output, made->width, made->height, (unsigned long long)route->settings->max_pixels,
+        PXF_ADVICE(route->settings->option_names, " ({max_pixels})"));
 }
 
 pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)

@@ -11,6 +11,12 @@ static const struct {
               [PXF_DEPTH_16] = {PXF_U16, "16"},
               [PXF_DEPTH_FLOAT] = {PXF_F32, "float"}};
 
+/* The options that messages may suggest to a C program. */
+static const pxf_option_name MEMBERS[] = {
+    {"max_memory", NULL},      {"max_pixels", NULL}, {"page", NULL},
+    {"width", "width/height"}, {"format", NULL},     {"depth", NULL},
+    {"in_place", NULL},        {"frames", NULL},     {NULL, NULL}};
+
 pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settings,
                              pxf_error *error)
 {
@@ -31,8 +37,11 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
     for (size_t i = 0; i < PXF_COUNT(ranges); i++)
         if (ranges[i].value < 0 || ranges[i].value > ranges[i].most)
             return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option %s is %lld, not from 0 to %lld",
-                            ranges[i].name, (long long)ranges[i].value, (long long)ranges[i].most);
+                            pxf_option_spelling(settings->option_names, ranges[i].name),
+                            (long long)ranges[i].value, (long long)ranges[i].most);
     settings->size = sizeof *settings;
+    if (!settings->option_names)
+        settings->option_names = MEMBERS;
     if (!settings->threads)
         settings->threads = pxf_core_count();
     if (!settings->max_memory)
@@ -42,7 +51,8 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
     return PXF_OK;
 }
 
-static pxf_status fail_format(const char *output, const char *name, bool or_video, pxf_error *error)
+static pxf_status fail_format(const pxf_io_options *settings, const char *output, bool or_video,
+                              pxf_error *error)
 {
     pxf_text known = {0};
     const pxf_format *format;
@@ -50,29 +60,32 @@ static pxf_status fail_format(const char *output, const char *name, bool or_vide
         pxf_text_printf(&known, "%s%s", i ? ", " : "", format->name);
     if (or_video)
         pxf_text_add(&known, ", and video such as mp4, mkv and y4m");
-    if (name)
-        pxf_error_set(error, PXF_ERROR_ARGUMENT, "unknown format '%s'; there are %s", name,
-                      pxf_text_string(&known));
+    if (settings->format)
+        pxf_error_set(error, PXF_ERROR_ARGUMENT, "unknown format '%s'; there are %s",
+                      settings->format, pxf_text_string(&known));
     else
         pxf_error_set(error, PXF_ERROR_ARGUMENT,
-                      "%s: the name's extension is of no format that can be written; change it or "
-                      "give --format. There are %s",
-                      output, pxf_text_string(&known));
+                      "%s: the name's extension is of no format that can be written; change it%s. "
+                      "There are %s",
+                      output, PXF_ADVICE(settings->option_names, " or give {format}"),
+                      pxf_text_string(&known));
     pxf_text_free(&known);
     return PXF_ERROR_ARGUMENT;
 }
 
-static pxf_status check_depth(const pxf_format *format, pxf_depth depth, const char *output,
-                              pxf_error *error)
+static pxf_status check_depth(const pxf_io_options *settings, const pxf_format *format,
+                              const char *output, pxf_error *error)
 {
+    pxf_depth depth = settings->depth;
     if (depth == PXF_DEPTH_AUTO || format->types & 1 << depths[depth].type)
         return PXF_OK;
     pxf_text held = {0};
     for (size_t i = PXF_DEPTH_8; i < PXF_COUNT(depths); i++)
         if (format->types & 1 << depths[i].type)
             pxf_text_printf(&held, "%s%s", held.length ? " or " : "", depths[i].name);
-    pxf_error_set(error, PXF_ERROR_ARGUMENT, "%s: %s is written with --depth %s, not %s", output,
-                  format->name, pxf_text_string(&held), depths[depth].name);
+    pxf_error_set(error, PXF_ERROR_ARGUMENT, "%s: %s is written with %s %s, not %s", output,
+                  format->name, pxf_option_spelling(settings->option_names, "depth"),
+                  pxf_text_string(&held), depths[depth].name);
     pxf_text_free(&held);
     return PXF_ERROR_ARGUMENT;
 }
@@ -82,12 +95,13 @@ pxf_status pxf_settings_format(const pxf_io_options *settings, const char *outpu
 {
     *format = settings->format ? pxf_format_named(settings->format) : pxf_format_of_path(output);
     if (!*format)
-        return fail_format(output, settings->format, or_video, error);
+        return fail_format(settings, output, or_video, error);
     if (settings->codec || (settings->encoder_options && settings->encoder_options[0]))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: --codec and --encoder-option are for video, not for %s", output,
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s and %s are for video, not for %s",
+                        output, pxf_option_spelling(settings->option_names, "codec"),
+                        pxf_option_spelling(settings->option_names, "encoder_options"),
                         (*format)->name);
-    return check_depth(*format, settings->depth, output, error);
+    return check_depth(settings, *format, output, error);
 }
 
 pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise)

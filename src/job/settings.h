@@ -2,6 +2,7 @@
 #ifndef PXF_JOB_SETTINGS_H
 #define PXF_JOB_SETTINGS_H
 
+#include "base/advice.h"
 #include "formats/format.h"
 
 #include <pixfuse/io.h>

@@ -75,6 +75,7 @@ pxf_status pxf_source_open_memory(pxf_job_source *source, const void *bytes, siz
 static pxf_status provide(pxf_job_source *source, const pxf_io_options *settings, pxf_error *error)
 {
     source->budget.limit = settings->max_memory;
+    source->budget.option_names = settings->option_names;
     if (settings->threads == 1)
         return PXF_OK;
     source->pool = pxf_pool_create(settings->threads);
@@ -121,8 +122,8 @@ void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options
     int32_t pages = pxf_reader_info(source->reader)->pages;
     if (pages > 1 && settings->page == 0)
         pxf_log_write(&settings->log, PXF_LOG_NOTICE,
-                      "%s: reading the first of %d pages or frames; --page picks another",
-                      source->name, pages);
+                      "%s: reading the first of %d pages or frames%s", source->name, pages,
+                      PXF_ADVICE(settings->option_names, "; {page} picks another"));
 }
 
 void pxf_source_close(pxf_job_source *source)

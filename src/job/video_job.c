@@ -43,16 +43,18 @@ static pxf_status check_options(const job *self, pxf_error *error)
     pxf_video_kind kind = source->info.kind;
     if (source->path && kind != PXF_VIDEO_CAMERA && (options->width || options->height))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: --size is for cameras and generated pictures; to scale, use "
-                        "-f 'resize(%d, %d)'",
-                        source->name, options->width, options->height);
+                        "%s: %s is for cameras and generated pictures; to scale, use "
+                        "%s'resize(%d, %d)'",
+                        source->name, pxf_option_spelling(options->option_names, "width"),
+                        PXF_ADVICE(options->option_names, "{chain} "), options->width,
+                        options->height);
     pxf_ratio asked = source->options.rate;
     if (pxf_ratio_known(asked) && kind != PXF_VIDEO_CAMERA &&
         pxf_ratio_value(asked) != pxf_ratio_value(source->info.rate))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: a video keeps its own timing; --fps is for cameras, numbered images "
+                        "%s: a video keeps its own timing; %s is for cameras, numbered images "
                         "and generated pictures",
-                        source->name);
+                        source->name, pxf_option_spelling(options->option_names, "fps"));
     return PXF_OK;
 }
 
@@ -70,12 +72,12 @@ static pxf_status open_source(job *self, const char *input, pxf_input *opened, p
                     .max_pixels = options->max_pixels,
                     .cancelled = pxf_video_watch_poll,
                     .user = &self->watch,
-                    .log = options->log},
+                    .log = options->log,
+                    .option_names = options->option_names},
     };
     if (options->fps != 0 && !pxf_ratio_known(request.options.rate))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "--fps must be above 0 and at most 1000000");
-    if (options->frames < 0 || options->page < 0)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "--frames and --page count from 1");
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s must be above 0 and at most 1000000",
+                        pxf_option_spelling(options->option_names, "fps"));
     PXF_TRY(pxf_frames_open(&request, &self->source, error));
     return check_options(self, error);
 }
@@ -108,20 +110,22 @@ static pxf_status choose_frames(job *self, pxf_error *error)
                         "%s: an image holds one frame; number the files, as in frame_%%04d.%s",
                         writer->name, writer->stills->name);
     if (endless && !piped)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: a generated video needs its length: give --frames", writer->name);
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: a generated video needs its length%s",
+                        writer->name, PXF_ADVICE(options->option_names, ": give {frames}"));
     if (options->page && !single)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: --page picks one frame, for an image as the output", writer->name);
+                        "%s: %s picks one frame, for an image as the output", writer->name,
+                        pxf_option_spelling(options->option_names, "page"));
     self->limit = single ? 1 : options->frames ? options->frames : INT64_MAX;
     if (source->path && source->info.kind == PXF_VIDEO_NONE && options->frames)
         source->info.frames = options->frames;
     if (single && !options->page && !options->frames && source->info.frames != 1 &&
         source->info.kind != PXF_VIDEO_CAMERA)
         pxf_log_write(&options->log, PXF_LOG_NOTICE,
-                      "%s: only the first frame is written; --page picks another, and a name such "
+                      "%s: only the first frame is written; %sa name such "
                       "as frame_%%04d.%s takes them all",
-                      source->name, writer->stills->name);
+                      source->name, PXF_ADVICE(options->option_names, "{page} picks another, and "),
+                      writer->stills->name);
     return skip_to_page(self, error);
 }
 
@@ -211,16 +215,17 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
                                      .encoder_options = options->encoder_options,
                                      .strip = options->strip,
                                      .log = options->log,
-                                     .listener = options->listener};
+                                     .listener = options->listener,
+                                     .option_names = options->option_names};
     PXF_TRY(pxf_sink_create(output, &chosen, &self->sink, error));
     pxf_frame_writer *writer = &self->sink->writer;
     writer->numbered = writer->numbered && is_numbered(output, options);
     writer->depth_asked = options->depth != PXF_DEPTH_AUTO;
     writer->threads = options->threads == pxf_core_count() ? 0 : options->threads;
     if (writer->numbered && input && !options->in_place && pxf_patterns_meet(input, output))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: the output would replace the input; give --in-place if that is meant",
-                        output);
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: the output would replace the input%s",
+                        output,
+                        PXF_ADVICE(options->option_names, "; give {in_place} if that is meant"));
     return PXF_OK;
 }
 

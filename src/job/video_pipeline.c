@@ -287,12 +287,14 @@ static pxf_status plan_ring(pipeline *self, pxf_error *error)
     PXF_TRY(hire(self, &self->workers[0], error));
     PXF_TRY(pxf_fitter_prepare(&self->workers[0].fitter, &source->frame, error));
     uint64_t bytes = pxf_image_bytes(&fitter->input) + pxf_image_bytes(&fitter->output);
-    uint64_t allowed = self->options->max_memory ? self->options->max_memory
-                                                 : PXF_MAX(pxf_physical_memory() / 2, bytes);
-    if (bytes > allowed)
+    uint64_t allowed = self->options->max_memory;
+    if (bytes > allowed) {
+        pxf_advice option = pxf_advise(self->options->option_names, "{max_memory}");
         return pxf_fail(error, PXF_ERROR_LIMIT,
-                        "%s: a frame and its result take %llu bytes, more than --max-memory",
-                        source->name, (unsigned long long)bytes);
+                        "%s: a frame and its result take %llu bytes, more than %s", source->name,
+                        (unsigned long long)bytes,
+                        option.text[0] ? option.text : "the memory limit");
+    }
     bool on_gpu;
     PXF_TRY(rehearse(self, &on_gpu, error));
     bool alone = self->options->threads == 1 || source->info.kind == PXF_VIDEO_CAMERA;

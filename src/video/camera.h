@@ -38,7 +38,7 @@ static inline const char *pxf_camera_problem(int cause)
     case ENOTTY:
         return "this device does not capture pictures: `pixfuse devices` lists those that do";
     case ENOSPC:
-        return "the camera's USB bus has no room for this mode: try a smaller --size";
+        return "the camera's USB bus has no room for this mode";
     case ETIMEDOUT:
         return "the camera sends no frames";
     default:

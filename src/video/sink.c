@@ -26,16 +26,17 @@ static pxf_status choose_format(pxf_frame_writer *writer, pxf_error *error)
                               options->format)
                    : pxf_fail(error, PXF_ERROR_ARGUMENT,
                               "%s: the name does not tell the format: use an extension such as "
-                              ".mp4, .mkv or .y4m, or --format",
-                              writer->name);
+                              ".mp4, .mkv or .y4m%s",
+                              writer->name, PXF_ADVICE(options->option_names, ", or {format}"));
     writer->numbered = writer->stills && pxf_pattern_numbered(writer->path);
     if (options->quality < 0 || options->quality > 100)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the quality must be 1 to 100");
     if (!is_encoded(writer) &&
         (options->codec || (options->encoder_options && options->encoder_options[0])))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: --codec and --encoder-option need a container such as mp4 or mkv",
-                        writer->name);
+                        "%s: %s and %s need a container such as mp4 or mkv", writer->name,
+                        pxf_option_spelling(options->option_names, "codec"),
+                        pxf_option_spelling(options->option_names, "encoder_options"));
     return PXF_OK;
 }
 
@@ -222,6 +223,9 @@ pxf_status pxf_video_sink_open(const char *output, const pxf_image *shape,
     PXF_TRY(pxf_image_resolve(shape, "shape", &resolved, error));
     PXF_TRY(pxf_image_refuse_bands(&resolved, "a video", error));
     PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
+    static const pxf_option_name members[] = {{"format", NULL}, {NULL, NULL}};
+    if (!chosen.option_names)
+        chosen.option_names = members;
     PXF_TRY(pxf_sink_create(output, &chosen, &made, error));
     pxf_status status = start_with_converter(made, shape, error);
     if (status != PXF_OK) {

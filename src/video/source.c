@@ -77,7 +77,8 @@ static pxf_status open_black(pxf_video *video, pxf_error *error)
     static const pxf_frames_ops ops = {.next = black_next};
     pxf_image shape = {.width = video->options.width, .height = video->options.height};
     if (!shape.width && !shape.height)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a video without an input needs --size");
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a video without an input needs %s",
+                        pxf_option_spelling(video->options.option_names, "width"));
     pxf_image resolved;
     PXF_TRY(pxf_image_resolve(&shape, "picture", &resolved, error));
     video->ops = &ops;
@@ -271,6 +272,10 @@ pxf_status pxf_video_open(const char *input, const pxf_video_options *options, p
     *video = NULL;
     pxf_frames_request request = {.path = input};
     PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
+    static const pxf_option_name members[] = {
+        {"max_pixels", NULL}, {"width", "width/height"}, {NULL, NULL}};
+    if (!request.options.option_names)
+        request.options.option_names = members;
     double start = request.options.start, duration = request.options.duration;
     if (!(isfinite(start) && start >= 0 && duration >= 0))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,

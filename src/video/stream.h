@@ -2,6 +2,7 @@
 #ifndef PXF_VIDEO_STREAM_H
 #define PXF_VIDEO_STREAM_H
 
+#include "base/advice.h"
 #include "formats/format.h"
 #include "video/detect.h"
 #include "video/words.h"
@@ -116,9 +117,9 @@ static inline pxf_status pxf_frames_check_size(const pxf_video *video, int32_t w
 {
     if ((uint64_t)width * (uint64_t)height <= video->options.max_pixels)
         return PXF_OK;
-    return pxf_fail(error, PXF_ERROR_LIMIT,
-                    "%s: frames of %dx%d exceed the limit of %llu pixels (see --max-pixels)",
-                    video->name, width, height, (unsigned long long)video->options.max_pixels);
+    return pxf_fail(error, PXF_ERROR_LIMIT, "%s: frames of %dx%d exceed the limit of %llu pixels%s",
+                    video->name, width, height, (unsigned long long)video->options.max_pixels,
+                    PXF_ADVICE(video->options.option_names, " (see {max_pixels})"));
 }
 
 /* Packed pixels of a type that files have, with RGB in place of YUV. */

@@ -1,1 +1,2 @@
 pixfuse_test(quota test_quota.c)
+pixfuse_test(advice test_advice.c)

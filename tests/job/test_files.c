@@ -98,7 +98,7 @@ static void depth_is_kept_or_the_nearest(void **state)
     got = job_read("out.bmp");
     assert_int_equal(test_sample(&got, 1, 0, 0), 128);
     assert_fails(job_run("deep.png", "", "out.jpg", JOB_OPTIONS(.depth = PXF_DEPTH_16)),
-                 PXF_ERROR_ARGUMENT, "--depth 8");
+                 PXF_ERROR_ARGUMENT, "with depth 8");
 }
 
 static double first_sample(const char *input, const char *chain, const char *output,
@@ -198,7 +198,7 @@ static void wrong_requests_name_their_cause(void **state)
 {
     (void)state;
     job_random("in.png", TEST_SHAPE(8, 8, PXF_U8, PXF_RGB));
-    assert_fails(job_run("in.png", "", "in.png", NULL), PXF_ERROR_ARGUMENT, "--in-place");
+    assert_fails(job_run("in.png", "", "in.png", NULL), PXF_ERROR_ARGUMENT, "give in_place");
     assert_fails(job_run("in.png", "", "no.xyz", NULL), PXF_ERROR_ARGUMENT, "no.xyz");
     assert_fails(job_run(NULL, "", "no.png", NULL), PXF_ERROR_ARGUMENT, "width");
     assert_fails(job_run("in.png", "", "no.png", JOB_OPTIONS(.width = 3, .height = 3)),
@@ -212,7 +212,7 @@ static void wrong_requests_name_their_cause(void **state)
     pxf_image image;
     assert_fails(pxf_image_read(test_temp_path("in.png"), JOB_OPTIONS(.max_memory = 100), &image,
                                 NULL, &test_error),
-                 PXF_ERROR_LIMIT, "--max-memory");
+                 PXF_ERROR_LIMIT, "(max_memory)");
     assert_false(test_file_exists(test_temp_path("no.png")));
 }
 

@@ -45,7 +45,7 @@ static void whole_image_steps_run_or_are_refused_by_name(void **state)
         assert_same_pixels(&got, &wanted, chain);
         assert_fails(job_run("in.ppm", chain, "no.ppm", JOB_OPTIONS(.max_memory = 150000)),
                      PXF_ERROR_LIMIT, steps[i][1]);
-        assert_contains(test_error.message, "--max-memory");
+        assert_contains(test_error.message, "(max_memory)");
         assert_false(test_file_exists(test_temp_path("no.ppm")));
     }
     job_write("in.jpg", &input);

@@ -141,12 +141,14 @@ static char *write_frame(const saving *job)
                        .layout = job->shown.layout};
     pxf_device *device = NULL;
     pxf_chain *chain = NULL;
+    pxf_io_options options = {.size = sizeof options, .option_names = view_option_names};
     pxf_error error;
     bool failed = transfer[0] && (pxf_device_open("cpu", NULL, &device, &error) ||
                                   pxf_chain_create(device, transfer, NULL, &chain, &error) ||
                                   pxf_image_create(NULL, PXF_ON_HOST, &coded, &error) ||
                                   pxf_chain_run(chain, &job->shown, &coded, &error));
-    failed = failed || pxf_image_write(job->path, transfer[0] ? &coded : &job->shown, NULL, &error);
+    failed =
+        failed || pxf_image_write(job->path, transfer[0] ? &coded : &job->shown, &options, &error);
     pxf_image_destroy(&coded);
     pxf_chain_destroy(chain);
     pxf_device_close(device);
@@ -206,7 +208,8 @@ static const char *prepare(saving *job, pxf_error *error)
 {
     const view_session *session = job->session;
     const view_moment *moment = &session->result.moment;
-    pxf_io_options options = {.size = sizeof options, .plain_output = true};
+    pxf_io_options options = {
+        .size = sizeof options, .plain_output = true, .option_names = view_option_names};
     pxf_file_kind kind;
     if (view_session_problem(session))
         return "the picture is not this chain's";

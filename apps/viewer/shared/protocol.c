@@ -1,5 +1,7 @@
 #include "shared/protocol.h"
 
+const pxf_option_name view_option_names[] = {{"width", "--size"}, {NULL, NULL}};
+
 #define CARRY_EACH(wire, items, count, carry)                                                      \
     do {                                                                                           \
         (items) = view_wire_array(wire, items, &(count), sizeof *(items));                         \

@@ -10,6 +10,9 @@
 #define VIEW_WORKER_FLAG "--internal-worker"
 #define VIEW_DEVICES_FLAG "--internal-devices"
 
+/* Those of the library's options that the viewer has, for its messages. */
+extern const pxf_option_name view_option_names[];
+
 enum { VIEW_REQUEST, VIEW_OUTLINE, VIEW_NOTICE, VIEW_KERNEL, VIEW_RESULT };
 
 /* Two slots for each picture: the window shows one while the worker fills the other. */

@@ -50,7 +50,8 @@ static void bind_image(view_build *build, const char *binding)
     g_ptr_array_add(build->files, g_strdup(file));
     pxf_image image;
     pxf_error error;
-    pxf_status status = pxf_image_read(file, NULL, &image, NULL, &error);
+    pxf_io_options options = {.size = sizeof options, .option_names = view_option_names};
+    pxf_status status = pxf_image_read(file, &options, &image, NULL, &error);
     if (status == PXF_OK) {
         g_array_append_val(build->images, image);
         status = pxf_chain_bind(build->chain, name, &image, &error);

@@ -17,8 +17,11 @@ void view_source_close(view_source *source)
 
 static void open_video(view_source *source, const view_subject *subject, pxf_log log)
 {
-    pxf_video_options options = {
-        .size = sizeof options, .width = subject->width, .height = subject->height, .log = log};
+    pxf_video_options options = {.size = sizeof options,
+                                 .width = subject->width,
+                                 .height = subject->height,
+                                 .log = log,
+                                 .option_names = view_option_names};
     if (pxf_video_open(subject->input, &options, &source->video, &source->error) != PXF_OK)
         return;
     const pxf_video_info *info = pxf_video_describe(source->video);
@@ -34,7 +37,8 @@ static void open_video(view_source *source, const view_subject *subject, pxf_log
 void view_source_open(view_source *source, const view_subject *subject, pxf_log log)
 {
     view_source_close(source);
-    pxf_io_options options = {.size = sizeof options, .log = log};
+    pxf_io_options options = {
+        .size = sizeof options, .log = log, .option_names = view_option_names};
     pxf_file_summary summary;
     if (!subject->input) {
         source->image = (pxf_image){.width = subject->width, .height = subject->height};

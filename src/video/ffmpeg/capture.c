@@ -31,9 +31,12 @@ struct pxf_capture {
     int failure;
 };
 
-static pxf_status fail_camera(int code, pxf_error *error)
+static pxf_status fail_camera(const pxf_video *video, int code, pxf_error *error)
 {
     const char *problem = pxf_camera_problem(AVUNERROR(code));
+    if (code == AVERROR(ENOSPC))
+        return pxf_fail(error, PXF_ERROR_DEVICE, "%s%s", problem,
+                        PXF_ADVICE(video->options.option_names, ": try a smaller {width}"));
     return problem ? pxf_fail(error, PXF_ERROR_DEVICE, "%s", problem)
                    : pxf_av_fail(error, PXF_ERROR_DEVICE, code, "the camera failed");
 }
@@ -163,7 +166,7 @@ pxf_status pxf_capture_start(pxf_demuxer *demuxer, const char *driver, const cha
     }
     if (code >= 0)
         return PXF_OK;
-    pxf_status status = fail_camera(code, error);
+    pxf_status status = fail_camera(demuxer->video, code, error);
     pxf_error_prefix(error, "%s", demuxer->video->name);
     return status;
 }
@@ -185,7 +188,7 @@ pxf_status pxf_capture_read(pxf_capture *capture, AVPacket *packet, pxf_error *e
         }
         av_packet_free(&next);
         if (code < 0 || pxf_frames_cancelled(demuxer->video))
-            return fail_camera(code < 0 ? code : AVERROR_EXIT, error);
+            return fail_camera(capture->demuxer->video, code < 0 ? code : AVERROR_EXIT, error);
     }
 }
 

@@ -47,8 +47,9 @@ static pxf_status reach_end(decoder *self, pxf_error *error)
     long long frames = video->frame.index + 1;
     pxf_status status = self->failure.status;
     if (status != PXF_OK && video->info.kind == PXF_VIDEO_FILE && frames > 0)
-        return pxf_fail(error, status, "%s: %.1000s; --frames %lld takes what can be read",
-                        video->name, self->failure.message, frames);
+        return pxf_fail(error, status, "%s: %.1000s%s", video->name, self->failure.message,
+                        PXF_ADVICE(video->options.option_names,
+                                   "; {frames=%lld} takes what can be read", frames));
     if (status != PXF_OK)
         return pxf_fail(error, status, "%s: %.1000s", video->name, self->failure.message);
     if (self->damaged > 0 && frames > 0)

@@ -310,8 +310,11 @@ static void report(const choice *chosen, const AVCodecContext *encoder, const px
                       writer->name, avcodec_get_name(encoder->codec_id), wanted->width,
                       wanted->height, encoder->width, encoder->height);
     if (wanted->type != PXF_U8 && writer->shape.type == PXF_U8)
-        pxf_log_write(log, PXF_LOG_NOTICE, "%s: written as 8-bit %s%s", writer->name, pixels,
-                      wants_depth(writer) ? "" : ", which plays widely; --depth 16 keeps more");
+        pxf_log_write(log, PXF_LOG_NOTICE, "%s: written as 8-bit %s%s%s", writer->name, pixels,
+                      wants_depth(writer) ? "" : ", which plays widely",
+                      wants_depth(writer)
+                          ? ""
+                          : PXF_ADVICE(writer->options.option_names, "; {depth=16} keeps more"));
 }
 
 pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxer,
