@@ -140,7 +140,7 @@ static inline bool pxf_transfer_is_hdr(int32_t transfer)
 static inline void pxf_clear_chroma(const pxf_image *image)
 {
     size_t bytes = pxf_plane_row_bytes(image, 1, image->width);
-    for (int32_t plane = 1; plane < PXF_MAX_PLANES; plane++)
+    for (int32_t plane = 1; plane < pxf_planes_describe(image)->count; plane++)
         for (int32_t y = 0; y < pxf_plane_rows(image, plane, image->height); y++) {
             uint8_t *row = pxf_image_plane(image, plane) + y * pxf_image_stride(image, plane);
             for (size_t i = 0; i < bytes; i++)
