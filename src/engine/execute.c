@@ -17,7 +17,7 @@ static const pxf_home HOST = {NULL, PXF_FORM_ROWS};
 
 static pxf_queue *queue_of(const execution *run, const pxf_gpu *gpu)
 {
-    return gpu ? run->lane->workspace->queues[pxf_gpu_describe(gpu)->api] : NULL;
+    return pxf_workspace_queue(run->lane->workspace, gpu);
 }
 
 static pxf_home home_on(const execution *run, const pxf_gpu *gpu, bool texture)
@@ -117,6 +117,14 @@ static void forget(const execution *run, int32_t slot)
         pxf_workspace_give_back(copies->at[--copies->count].block);
 }
 
+const pxf_image *pxf_request_source(const pxf_request *request, int32_t source)
+{
+    if (source == 0)
+        return &request->input;
+    const pxf_operand *operand = &request->operands[source - 1];
+    return operand->resident.storage ? &operand->resident : &operand->image;
+}
+
 static void bind_sources(const execution *run)
 {
     const pxf_plan *plan = run->runner->plan;
@@ -125,11 +133,7 @@ static void bind_sources(const execution *run)
         int32_t source = plan->slots[slot].source;
         if (source < 0 || pxf_rect_empty(run->lane->needed[slot]))
             continue;
-        const pxf_image *image = &request->input;
-        if (source) {
-            const pxf_operand *operand = &request->operands[source - 1];
-            image = operand->resident.storage ? &operand->resident : &operand->image;
-        }
+        const pxf_image *image = pxf_request_source(request, source);
         *add_copy(run, slot) = callers_copy(run, image, &plan->slots[slot].shape,
                                             source ? 0 : request->options.input_x,
                                             source ? 0 : request->options.input_y);

@@ -75,6 +75,9 @@ typedef struct pxf_request {
     pxf_run_options options;
 } pxf_request;
 
+/* The image that a slot's `source` stands for. */
+const pxf_image *pxf_request_source(const pxf_request *request, int32_t source);
+
 static inline pxf_rect pxf_request_rect(const pxf_request *request)
 {
     return (pxf_rect){request->options.output_x, request->options.output_y, request->output.width,

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct pxf_allocation {
@@ -20,6 +21,11 @@ pxf_status pxf_workspace_enter(pxf_workspace *workspace, pxf_gpu *gpu, pxf_error
     if (!*queue)
         PXF_TRY(pxf_queue_create(gpu, queue, error));
     return pxf_queue_enter(*queue, error);
+}
+
+pxf_queue *pxf_workspace_queue(const pxf_workspace *workspace, const pxf_gpu *gpu)
+{
+    return gpu ? workspace->queues[pxf_gpu_describe(gpu)->api] : NULL;
 }
 
 static void destroy_block(pxf_allocation *block)
@@ -95,27 +101,49 @@ static pxf_status add_block(pxf_workspace *workspace, pxf_allocation wanted, pxf
     return PXF_OK;
 }
 
+/* Lends a spare block that suits `wanted`, or else a new one of `new_bytes`. */
+static pxf_status lend(pxf_workspace *workspace, pxf_allocation wanted, size_t new_bytes,
+                       pxf_allocation **block, pxf_error *error)
+{
+    assert(new_bytes >= wanted.bytes);
+    pxf_allocation *found = find_block(workspace, &wanted);
+    if (!found) {
+        wanted.bytes = new_bytes;
+        PXF_TRY(add_block(workspace, wanted, error));
+        found = workspace->blocks;
+    }
+    found->lent = true;
+    *block = found;
+    return PXF_OK;
+}
+
 pxf_status pxf_workspace_take(pxf_workspace *workspace, pxf_queue *queue, bool texture,
                               const pxf_image *shape, pxf_rect valid, pxf_view *view,
                               pxf_allocation **block, pxf_error *error)
 {
     pxf_allocation wanted = {.queue = queue, .texture = texture, .shape = *shape};
     wanted.bytes = pxf_view_lay_out(view, shape, texture ? pxf_image_rect(shape) : valid);
-    pxf_allocation *found = find_block(workspace, &wanted);
-    if (!found) {
-        PXF_TRY(add_block(workspace, wanted, error));
-        found = workspace->blocks;
-    }
-    found->lent = true;
-    view->memory = found->memory;
-    if (found->host)
-        pxf_view_attach(view, found->host);
-    *block = found;
+    PXF_TRY(lend(workspace, wanted, wanted.bytes, block, error));
+    view->memory = (*block)->memory;
+    if ((*block)->host)
+        pxf_view_attach(view, (*block)->host);
+    return PXF_OK;
+}
+
+pxf_status pxf_workspace_take_buffer(pxf_workspace *workspace, pxf_queue *queue, size_t least,
+                                     size_t *bytes, pxf_memory **memory, pxf_allocation **block,
+                                     pxf_error *error)
+{
+    PXF_TRY(
+        lend(workspace, (pxf_allocation){.queue = queue, .bytes = least}, *bytes, block, error));
+    *bytes = (*block)->bytes;
+    *memory = (*block)->memory;
     return PXF_OK;
 }
 
 void pxf_workspace_give_back(pxf_allocation *block)
 {
+    assert(!block || block->lent);
     if (block)
         block->lent = false;
 }
