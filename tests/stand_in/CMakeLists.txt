@@ -1,0 +1,12 @@
+if(NOT PIXFUSE_HAS_OPENCL OR NOT PIXFUSE_HAS_OPENGL)
+  return()
+endif()
+
+foreach(name auto spares)
+  pixfuse_test_program(${name} ${name}.c stand_in.c)
+  target_link_options(test_${name} PRIVATE LINKER:--wrap=pxf_seconds LINKER:--wrap=pxf_gpu_likely)
+  foreach(api opencl opengl)
+    add_test(NAME ${name}_${api} COMMAND test_${name})
+    set_tests_properties(${name}_${api} PROPERTIES ENVIRONMENT PIXFUSE_TEST_DEVICE=${api})
+  endforeach()
+endforeach()
