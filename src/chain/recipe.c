@@ -39,12 +39,8 @@ static pxf_status refuse_step(const pxf_recipe *recipe, int32_t step, pxf_error 
 }
 
 static pxf_status insert_links(pxf_recipe *recipe, int32_t step, const pxf_link_origin *origin,
-                               pxf_arena *scratch, pxf_error *error)
+                               const pxf_call *calls, int32_t count, pxf_error *error)
 {
-    pxf_call *calls;
-    int32_t count;
-    PXF_TRY(pxf_syntax_read_chain(origin->source, PXF_MAX_STEPS - recipe->length, scratch, &calls,
-                                  &count, error));
     pxf_link *opened[PXF_MAX_STEPS];
     for (int32_t i = 0; i < count; i++) {
         pxf_status status = pxf_link_open(origin, &calls[i], &opened[i], error);
@@ -69,9 +65,41 @@ pxf_status pxf_recipe_insert_bytes(pxf_recipe *recipe, int32_t step, const char 
         return refuse_step(recipe, step, error);
     pxf_link_origin origin = {{bytes, length}, recipe->resolver, directory, false};
     pxf_arena scratch = {0};
-    pxf_status status = insert_links(recipe, step, &origin, &scratch, error);
+    pxf_call *calls;
+    int32_t count;
+    pxf_status status = pxf_syntax_read_chain(origin.source, PXF_MAX_STEPS - recipe->length,
+                                              &scratch, &calls, &count, error);
+    if (status == PXF_OK)
+        status = insert_links(recipe, step, &origin, calls, count, error);
     pxf_arena_free(&scratch);
     return status;
+}
+
+pxf_status pxf_recipe_add(pxf_recipe *recipe, int32_t step, const pxf_step_spec *spec,
+                          pxf_error *error)
+{
+    const char *name = spec->filter->info.name;
+    if (step < 0 || step > recipe->length)
+        return refuse_step(recipe, step, error);
+    if (recipe->length == PXF_MAX_STEPS)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "a chain of %d steps has no room for the '%s' that this job needs",
+                        PXF_MAX_STEPS, name);
+    /* There is no text, so a message points at the filter's name. */
+    pxf_link_origin origin = {.source = {name, strlen(name)}, .resolver = recipe->resolver};
+    pxf_arena scratch = {0};
+    pxf_call call;
+    pxf_status status = pxf_compose_call(spec, &scratch, &call)
+                            ? insert_links(recipe, step, &origin, &call, 1, error)
+                            : pxf_fail_memory(error, "a step");
+    pxf_arena_free(&scratch);
+    return status;
+}
+
+const pxf_step *pxf_recipe_step(const pxf_recipe *recipe, int32_t step)
+{
+    const pxf_link *link = link_at(recipe, step);
+    return link ? &link->step : NULL;
 }
 
 pxf_status pxf_recipe_insert(pxf_recipe *recipe, int32_t step, const char *text,

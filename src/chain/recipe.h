@@ -4,6 +4,7 @@
 
 #include "base/resolver.h"
 #include "base/text.h"
+#include "chain/compose.h"
 #include "plan/graph.h"
 
 #include <pixfuse/describe.h>
@@ -21,6 +22,13 @@ pxf_status pxf_recipe_insert(pxf_recipe *recipe, int32_t step, const char *text,
 /* The same for text that has no closing NUL. */
 pxf_status pxf_recipe_insert_bytes(pxf_recipe *recipe, int32_t step, const char *bytes,
                                    size_t length, const char *directory, pxf_error *error);
+
+/* The same for one step that is given as data. */
+pxf_status pxf_recipe_add(pxf_recipe *recipe, int32_t step, const pxf_step_spec *spec,
+                          pxf_error *error);
+
+/* NULL past the end. */
+const pxf_step *pxf_recipe_step(const pxf_recipe *recipe, int32_t step);
 
 int32_t pxf_recipe_length(const pxf_recipe *recipe);
 const pxf_filter_info *pxf_recipe_filter(const pxf_recipe *recipe, int32_t step);

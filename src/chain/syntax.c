@@ -271,6 +271,8 @@ void pxf_syntax_write_value(const pxf_setting *value, pxf_text *text)
         pxf_text_add(text, "]");
     } else if (value->form == PXF_FORM_STRING) {
         write_string(value->text, text);
+    } else if (value->form == PXF_FORM_NUMBER && !value->text[0]) {
+        pxf_text_number(text, value->numbers[0]);
     } else {
         pxf_text_add(text, value->text);
     }

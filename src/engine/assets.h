@@ -13,7 +13,8 @@ typedef struct pxf_assets pxf_assets;
 typedef pxf_status pxf_image_loader(const char *path, const pxf_log *log, pxf_image *image,
                                     pxf_error *error);
 
-/* `root` may be NULL. NULL when memory runs out. */
+/* `root` may be NULL, and so may `loader` if no step names an image file. NULL when memory runs
+ * out. */
 pxf_assets *pxf_assets_create(pxf_image_loader *loader, const char *root);
 pxf_assets *pxf_assets_retain(pxf_assets *assets);
 void pxf_assets_release(pxf_assets *assets);

@@ -46,4 +46,5 @@ const pxf_filter pxf_filter_channels = {
     PXF_PARAMS(params),
     .check = check,
     .lower = lower,
+    .ignores_orientation = true,
 };

@@ -26,6 +26,7 @@ const pxf_filter pxf_filter_gamma = {
              "gamma(2.2)"},
     PXF_PARAMS(gamma_params),
     .lower = lower_gamma,
+    .ignores_orientation = true,
 };
 
 static pxf_value saturate(pxf_graph *g, pxf_value v)
@@ -44,6 +45,7 @@ const pxf_filter pxf_filter_clamp = {
     .info = {"clamp", "colour", "Limits colour samples to 0..1",
              "Nothing else does so between the steps of a chain, or in a float result.", "clamp"},
     .lower = lower_clamp,
+    .ignores_orientation = true,
 };
 
 static pxf_value decode_srgb(pxf_graph *g, pxf_value v)
@@ -68,6 +70,8 @@ const pxf_filter pxf_filter_linear = {
              "between `linear` and `srgb` mix light as optics do.",
              "linear"},
     .lower = lower_linear,
+    .changes_transfer = true,
+    .ignores_orientation = true,
 };
 
 static pxf_value encode_srgb(pxf_graph *g, pxf_value v)
@@ -89,6 +93,8 @@ const pxf_filter pxf_filter_srgb = {
     .info = {"srgb", "colour", "Encodes linear light as sRGB",
              "12.92 v up to 0.0031308, then 1.055 v^(1 / 2.4) − 0.055; mirrored below 0.", "srgb"},
     .lower = lower_srgb,
+    .changes_transfer = true,
+    .ignores_orientation = true,
 };
 
 static const pxf_param tonemap_params[] = {
@@ -126,4 +132,5 @@ const pxf_filter pxf_filter_tonemap = {
              "tonemap(aces)"},
     PXF_PARAMS(tonemap_params),
     .lower = lower_tonemap,
+    .ignores_orientation = true,
 };

@@ -148,7 +148,19 @@ typedef struct pxf_filter {
     pxf_status (*check)(pxf_step *step, pxf_error *error);
     /* Several graphs of a step may be alive at once: keep what is one graph's in its arena. */
     pxf_status (*lower)(const pxf_lowering *lowering, pxf_error *error);
+
+    /* What jobs, which add steps around a chain, need to know. All are optional. */
+    bool changes_transfer;    /* goes between linear and coded light, so a job adds no curve */
+    bool ignores_orientation; /* turning the picture before or after it gives the same result */
+    double (*degrees_turned)(const pxf_step *step); /* clockwise */
+    /* For a filter that only scales down, and allows a file's decoder to do part of that. Replaces
+     * the input's size by the result's. Given a picture of that size, the step must leave it be. */
+    void (*shrunk_size)(const pxf_step *step, int32_t *width, int32_t *height);
 } pxf_filter;
+
+#define PXF_FILTER(name) extern const pxf_filter pxf_filter_##name;
+#include "filters/registry.h"
+#undef PXF_FILTER
 
 #define PXF_PARAMS(table) .params = (table), .param_count = (int32_t)PXF_COUNT(table)
 

@@ -27,4 +27,5 @@ const pxf_filter pxf_filter_gray = {
          "gray"},
     PXF_PARAMS(params),
     .lower = lower,
+    .ignores_orientation = true,
 };

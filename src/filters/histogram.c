@@ -49,6 +49,7 @@ const pxf_filter pxf_filter_threshold = {
              "threshold(0.5)"},
     PXF_PARAMS(threshold_params),
     .lower = lower_threshold,
+    .ignores_orientation = true,
 };
 
 static pxf_status lower_normalize(const pxf_lowering *l, pxf_error *error)

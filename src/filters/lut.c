@@ -126,4 +126,5 @@ const pxf_filter pxf_filter_lut = {
     PXF_PARAMS(params),
     .open = open_lut,
     .lower = lower,
+    .ignores_orientation = true,
 };

@@ -40,4 +40,5 @@ const pxf_filter pxf_filter_matrix = {
     PXF_PARAMS(params),
     .check = check,
     .lower = lower,
+    .ignores_orientation = true,
 };

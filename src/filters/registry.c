@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-#define PXF_FILTER(name) extern const pxf_filter pxf_filter_##name;
-#include "filters/registry.h"
-#undef PXF_FILTER
-
 static const pxf_filter *const filters[] = {
 #define PXF_FILTER(name) &pxf_filter_##name,
 #include "filters/registry.h"

@@ -97,12 +97,19 @@ static const pxf_param thumbnail_params[] = {
               PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(16, 2048)),
 };
 
+static void thumbnail_size(const pxf_step *step, int32_t *width, int32_t *height)
+{
+    double longer = PXF_MAX(*width, *height), size = fmin(pxf_step_number(step, 0), longer);
+    *width = (int32_t)whole_side(*width * size / longer);
+    *height = (int32_t)whole_side(*height * size / longer);
+}
+
 static pxf_status lower_thumbnail(const pxf_lowering *l, pxf_error *error)
 {
-    double width = l->picture->width, height = l->picture->height, longer = fmax(width, height);
-    double size = fmin(pxf_step_number(l->step, 0), longer);
-    return resize(l, PXF_RESAMPLE_LANCZOS, (const double[]){width, height},
-                  whole_side(width * size / longer), whole_side(height * size / longer), error);
+    int32_t width = l->picture->width, height = l->picture->height;
+    const double whole[2] = {width, height};
+    thumbnail_size(l->step, &width, &height);
+    return resize(l, PXF_RESAMPLE_LANCZOS, whole, width, height, error);
 }
 
 const pxf_filter pxf_filter_thumbnail = {
@@ -114,4 +121,5 @@ const pxf_filter pxf_filter_thumbnail = {
              "thumbnail(64)"},
     PXF_PARAMS(thumbnail_params),
     .lower = lower_thumbnail,
+    .shrunk_size = thumbnail_size,
 };

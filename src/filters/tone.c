@@ -25,6 +25,7 @@ static pxf_status lower_invert(const pxf_lowering *l, pxf_error *error)
 const pxf_filter pxf_filter_invert = {
     .info = {"invert", "colour", "Makes a negative", "1 − v.", "invert"},
     .lower = lower_invert,
+    .ignores_orientation = true,
 };
 
 static const pxf_param exposure_params[] = {
@@ -47,6 +48,7 @@ const pxf_filter pxf_filter_exposure = {
              "exposure(0.7)"},
     PXF_PARAMS(exposure_params),
     .lower = lower_exposure,
+    .ignores_orientation = true,
 };
 
 static const pxf_param brightness_params[] = {
@@ -68,6 +70,7 @@ const pxf_filter pxf_filter_brightness = {
              "brightness(0.2)"},
     PXF_PARAMS(brightness_params),
     .lower = lower_brightness,
+    .ignores_orientation = true,
 };
 
 static const pxf_param contrast_params[] = {
@@ -88,6 +91,7 @@ const pxf_filter pxf_filter_contrast = {
              "0.5 + amount · (v − 0.5).", "contrast(1.8)"},
     PXF_PARAMS(contrast_params),
     .lower = lower_contrast,
+    .ignores_orientation = true,
 };
 
 static const pxf_param saturation_params[] = {
@@ -110,6 +114,7 @@ const pxf_filter pxf_filter_saturation = {
              "Y + amount · (v − Y). A gray image is unchanged.", "saturation(2)"},
     PXF_PARAMS(saturation_params),
     .lower = lower_saturation,
+    .ignores_orientation = true,
 };
 
 enum { BLACK, WHITE };
@@ -145,4 +150,5 @@ const pxf_filter pxf_filter_levels = {
     PXF_PARAMS(levels_params),
     .check = check_levels,
     .lower = lower_levels,
+    .ignores_orientation = true,
 };

@@ -63,6 +63,11 @@ static pxf_status lower_rotate(const pxf_lowering *l, pxf_error *error)
     return PXF_OK;
 }
 
+static double degrees_turned(const pxf_step *step)
+{
+    return pxf_step_number(step, DEGREES);
+}
+
 const pxf_filter pxf_filter_rotate = {
     .info =
         {"rotate", "geometry", "Turns the image clockwise",
@@ -71,6 +76,7 @@ const pxf_filter pxf_filter_rotate = {
          "rotate(20, steelblue)"},
     PXF_PARAMS(rotate_params),
     .lower = lower_rotate,
+    .degrees_turned = degrees_turned,
 };
 
 enum { ROWS, WIDTH, HEIGHT, WARP_COLOR };

@@ -1,0 +1,76 @@
+#include "engine/steps.h"
+
+#include "engine/chain.h"
+
+#include <assert.h>
+
+pxf_status pxf_chain_open_converter(int32_t threads, pxf_chain **chain, pxf_error *error)
+{
+    pxf_device_options options = {.size = sizeof options, .threads = threads};
+    pxf_device *device;
+    PXF_TRY(pxf_device_create(&options, &device, error));
+    pxf_status status = pxf_chain_open(device, "", NULL, NULL, chain, error);
+    pxf_device_close(device);
+    return status;
+}
+
+pxf_status pxf_chain_add(pxf_chain *chain, int32_t step, const pxf_step_spec *spec,
+                         pxf_error *error)
+{
+    pxf_chain_forget_plans(chain);
+    return pxf_recipe_add(chain->recipe, step, spec, error);
+}
+
+pxf_status pxf_chain_append(pxf_chain *chain, const pxf_step_spec *spec, pxf_error *error)
+{
+    return pxf_chain_add(chain, pxf_chain_length(chain), spec, error);
+}
+
+pxf_status pxf_chain_add_turn(pxf_chain *chain, int32_t step, int32_t degrees, bool mirrored,
+                              pxf_error *error)
+{
+    assert(degrees >= 0 && degrees < 360 && degrees % 90 == 0);
+    pxf_step_spec rotate = {&pxf_filter_rotate, {PXF_NUMBER_SPEC(degrees)}};
+    pxf_step_spec flip = {&pxf_filter_flip, {{.word = degrees == 180 ? "vertical" : "horizontal"}}};
+    /* A half turn and a mirror are one flip, upside down. */
+    if (degrees && !(degrees == 180 && mirrored))
+        PXF_TRY(pxf_chain_add(chain, step++, &rotate, error));
+    return mirrored ? pxf_chain_add(chain, step, &flip, error) : PXF_OK;
+}
+
+bool pxf_chain_changes_transfer(const pxf_chain *chain)
+{
+    const pxf_step *step;
+    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+        if (step->filter->changes_transfer)
+            return true;
+    return false;
+}
+
+bool pxf_chain_ignores_orientation(const pxf_chain *chain)
+{
+    const pxf_step *step;
+    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+        if (!step->filter->ignores_orientation)
+            return false;
+    return true;
+}
+
+double pxf_chain_degrees_turned(const pxf_chain *chain)
+{
+    double total = 0;
+    const pxf_step *step;
+    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+        if (step->filter->degrees_turned)
+            total += step->filter->degrees_turned(step);
+    return total;
+}
+
+bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape)
+{
+    const pxf_step *first = pxf_recipe_step(chain->recipe, 0);
+    if (!first || !first->filter->shrunk_size)
+        return false;
+    first->filter->shrunk_size(first, &shape->width, &shape->height);
+    return true;
+}

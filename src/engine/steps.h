@@ -1,0 +1,31 @@
+/* What jobs ask about a chain's steps, and how they add their own. */
+#ifndef PXF_ENGINE_STEPS_H
+#define PXF_ENGINE_STEPS_H
+
+#include "chain/compose.h"
+
+#include <pixfuse/chain.h>
+
+/* A chain with no steps, on a CPU device of its own. It cannot read image files, so it is for
+ * converting and for the steps below. `threads` is 0 for one on each core. */
+pxf_status pxf_chain_open_converter(int32_t threads, pxf_chain **chain, pxf_error *error);
+
+/* pxf_chain_insert for one step that is given as data; and the same at the chain's end. */
+pxf_status pxf_chain_add(pxf_chain *chain, int32_t step, const pxf_step_spec *spec,
+                         pxf_error *error);
+pxf_status pxf_chain_append(pxf_chain *chain, const pxf_step_spec *spec, pxf_error *error);
+
+/* Inserts the steps, if any, that turn the picture clockwise by 0, 90, 180 or 270 degrees, and
+ * then swap left and right if `mirrored`. */
+pxf_status pxf_chain_add_turn(pxf_chain *chain, int32_t step, int32_t degrees, bool mirrored,
+                              pxf_error *error);
+
+/* These sum up what the steps' filters say of themselves: see pxf_filter. */
+bool pxf_chain_changes_transfer(const pxf_chain *chain);
+bool pxf_chain_ignores_orientation(const pxf_chain *chain);
+double pxf_chain_degrees_turned(const pxf_chain *chain);
+
+/* If the first step lets a decoder shrink the picture, gives `shape` the size of its result. */
+bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape);
+
+#endif
