@@ -56,6 +56,19 @@ typedef struct pxf_metadata {
     int32_t orientation; /* EXIF's 1 to 8: what would turn the rows upright; 0 means 1 */
 } pxf_metadata;
 
+/* To show rows of this orientation, turn them clockwise by so many degrees, and then swap left and
+ * right if they are mirrored. */
+static inline int32_t pxf_orientation_degrees(int32_t orientation)
+{
+    static const int32_t degrees[] = {0, 0, 180, 180, 90, 90, 270, 270};
+    return orientation >= 1 && orientation <= 8 ? degrees[orientation - 1] : 0;
+}
+
+static inline bool pxf_orientation_mirrored(int32_t orientation)
+{
+    return orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
+}
+
 typedef struct pxf_file_info {
     const pxf_format *format;
     pxf_image shape; /* of the rows that come: gray, RGB or BGR, with alpha or without */

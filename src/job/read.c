@@ -116,8 +116,9 @@ static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_option
     pxf_chain *chain = NULL;
     pxf_status status = create_pixels(source, &upright, error);
     if (status == PXF_OK)
-        status = pxf_settings_cpu_chain(settings, pxf_orientation_steps(source->orientation),
-                                        &chain, error);
+        status = pxf_chain_open_converter(settings->threads, &chain, error);
+    if (status == PXF_OK)
+        status = pxf_source_add_turn(source, chain, 0, error);
     if (status == PXF_OK)
         status = pxf_chain_run(chain, image, &upright, error);
     pxf_chain_destroy(chain);

@@ -1,118 +1,89 @@
 #include "job/route.h"
 
-#include "base/text.h"
+#include <assert.h>
 
-#include <string.h>
+/* A decoder leaves at least this many times the result's size for the exact filter. */
+enum { SHRINK_MARGIN = 2 };
 
-/* A decoder leaves at least this many times a thumbnail's size for the exact filter. */
-enum { THUMBNAIL_MARGIN = 2 };
-
-static pxf_status insert(pxf_route *route, int32_t step, const char *text, pxf_error *error)
+/* The caller's chain stays as it is, so steps go into a clone. */
+static pxf_status own_chain(pxf_route *route, pxf_error *error)
 {
-    if (!route->clone) {
+    if (!route->clone)
         PXF_TRY(pxf_chain_clone(route->chain, NULL, &route->clone, error));
-        route->chain = route->clone;
-    }
-    return pxf_chain_insert(route->chain, step, text, NULL, error);
+    route->chain = route->clone;
+    return PXF_OK;
 }
 
-static pxf_status append(pxf_route *route, const char *text, pxf_error *error)
+static pxf_status append(pxf_route *route, pxf_step_spec step, pxf_error *error)
 {
-    return insert(route, pxf_chain_length(route->chain), text, error);
+    PXF_TRY(own_chain(route, error));
+    return pxf_chain_append(route->chain, &step, error);
 }
 
-static bool step_is(const pxf_chain *chain, int32_t step, const char *name)
-{
-    const pxf_filter_info *filter = pxf_chain_filter(chain, step);
-    return filter && strcmp(filter->name, name) == 0;
-}
-
-static pxf_status first_step_shape(const pxf_route *route, const pxf_image *input, pxf_image *shape,
-                                   pxf_error *error)
-{
-    char *text = pxf_chain_text(route->chain, 0);
-    if (!text)
-        return pxf_fail_memory(error, "a chain's text");
-    pxf_chain *step = NULL;
-    pxf_status status = pxf_chain_create(pxf_chain_device(route->chain), text, NULL, &step, error);
-    if (status == PXF_OK)
-        status = pxf_chain_output(step, input, shape, error);
-    pxf_chain_destroy(step);
-    pxf_free(text);
-    return status;
-}
-
-/* A resize then makes the size that the full picture would have given, which leaves the thumbnail
- * nothing to do. It works on the stored rows, where the partial pixels are the last ones. */
+/* Lets the decoder shrink the picture if the chain's first step allows that. A resize in front of
+ * that step then makes the size that the full picture would have given, which leaves the step
+ * nothing to do. The resize works on the stored rows, where the partial pixels are the last ones.
+ */
 static pxf_status shrink_in_decoder(pxf_route *route, pxf_error *error)
 {
     pxf_job_source *source = route->source;
-    pxf_image full = source->image, target;
-    pxf_image upright = pxf_orientation_shape(source->orientation, full);
-    PXF_TRY(first_step_shape(route, &upright, &target, error));
+    pxf_image full = source->image, target = pxf_orientation_shape(source->orientation, full);
+    if (!source->reader || !pxf_chain_shrinks_first(route->chain, &target))
+        return PXF_OK;
     target = pxf_orientation_shape(source->orientation, target);
-    pxf_reader_shrink(source->reader, THUMBNAIL_MARGIN * target.width,
-                      THUMBNAIL_MARGIN * target.height);
+    assert(target.width <= full.width && target.height <= full.height);
+    pxf_reader_shrink(source->reader, SHRINK_MARGIN * target.width, SHRINK_MARGIN * target.height);
     const pxf_file_info *info = pxf_reader_info(source->reader);
     source->image = info->shape;
     double shrink = PXF_MAX(info->shrink, 1);
     /* Even at full size, resizing before turning spares holding the whole picture upright. */
     if (shrink == 1 && source->orientation == 1)
         return PXF_OK;
-    pxf_text text = {0};
-    pxf_text_printf(&text, "resize(%d, %d, extent=[%.17g, %.17g])", target.width, target.height,
-                    full.width / shrink, full.height / shrink);
-    pxf_status status = text.failed ? pxf_fail_memory(error, "a chain's text")
-                                    : insert(route, 0, pxf_text_string(&text), error);
-    pxf_text_free(&text);
-    return status;
+    pxf_step_spec resize = {
+        &pxf_filter_resize,
+        {PXF_NUMBER_SPEC(target.width),
+         PXF_NUMBER_SPEC(target.height),
+         {.key = "extent", .count = 2, .numbers = {full.width / shrink, full.height / shrink}}}};
+    PXF_TRY(own_chain(route, error));
+    return pxf_chain_add(route->chain, 0, &resize, error);
 }
 
 static pxf_status add_front(pxf_route *route, pxf_error *error)
 {
     int32_t length = pxf_chain_length(route->chain);
-    if (route->source->reader && step_is(route->chain, 0, "thumbnail"))
-        PXF_TRY(shrink_in_decoder(route, error));
+    PXF_TRY(shrink_in_decoder(route, error));
     if (route->source->orientation == 1)
         return PXF_OK;
-    return insert(route, pxf_chain_length(route->chain) - length,
-                  pxf_orientation_steps(route->source->orientation), error);
-}
-
-/* The step that takes the samples from the source's light to the output's; or NULL. */
-static const char *transfer_step(const pxf_route *route)
-{
-    if (route->settings->transfer == PXF_TRANSFER_KEEP)
-        return NULL;
-    for (int32_t i = 0; i < pxf_chain_length(route->chain); i++)
-        if (step_is(route->chain, i, "linear") || step_is(route->chain, i, "srgb"))
-            return NULL;
-    if (route->source->linear)
-        return !route->format->linear && !pxf_type_is_float(route->result.type) ? "srgb" : NULL;
-    return route->format->linear && !pxf_type_is_float(route->source->image.type) ? "linear" : NULL;
+    PXF_TRY(own_chain(route, error));
+    int32_t added = pxf_chain_length(route->chain) - length;
+    return pxf_source_add_turn(route->source, route->chain, added, error);
 }
 
 /* Flattening and gray are done on encoded values, whichever end has those. */
 static pxf_status add_back(pxf_route *route, const pxf_image *made, pxf_error *error)
 {
+    const pxf_job_source *source = route->source;
     const pxf_layout_info *from = pxf_layout_describe(made->layout);
     const pxf_layout_info *to = pxf_layout_describe(route->result.layout);
-    const char *transfer = transfer_step(route);
-    if (transfer && route->source->linear)
-        PXF_TRY(append(route, transfer, error));
+    pxf_step_spec curve = {
+        .filter = pxf_settings_curve(route->settings, route->chain,
+                                     (pxf_light){source->linear, source->image.type},
+                                     (pxf_light){route->format->linear, route->result.type})};
+    if (curve.filter && source->linear)
+        PXF_TRY(append(route, curve, error));
     if (from->alpha && !to->alpha) {
         pxf_log_write(&route->settings->log, PXF_LOG_NOTICE,
                       "%s: %s has no alpha, so the picture is flattened over white", route->output,
                       route->format->name);
-        PXF_TRY(append(route, "flatten(white)", error));
+        PXF_TRY(append(route, (pxf_step_spec){&pxf_filter_flatten, {{.word = "white"}}}, error));
     }
     if (from->colours > to->colours) {
         pxf_log_write(&route->settings->log, PXF_LOG_NOTICE,
                       "%s: %s has no colour, so the picture becomes gray", route->output,
                       route->format->name);
-        PXF_TRY(append(route, "gray", error));
+        PXF_TRY(append(route, (pxf_step_spec){.filter = &pxf_filter_gray}, error));
     }
-    return transfer && !route->source->linear ? append(route, transfer, error) : PXF_OK;
+    return curve.filter && !source->linear ? append(route, curve, error) : PXF_OK;
 }
 
 static pxf_status check_pixels(const pxf_route *route, const pxf_image *made, pxf_error *error)

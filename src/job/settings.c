@@ -109,13 +109,14 @@ pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise)
     return settings->depth == PXF_DEPTH_AUTO ? otherwise : depths[settings->depth].type;
 }
 
-pxf_status pxf_settings_cpu_chain(const pxf_io_options *settings, const char *text,
-                                  pxf_chain **chain, pxf_error *error)
+const pxf_filter *pxf_settings_curve(const pxf_io_options *settings, const pxf_chain *chain,
+                                     pxf_light from, pxf_light to)
 {
-    pxf_device_options options = {.size = sizeof options, .threads = settings->threads};
-    pxf_device *device;
-    PXF_TRY(pxf_device_open("cpu", &options, &device, error));
-    pxf_status status = pxf_chain_create(device, text, NULL, chain, error);
-    pxf_device_close(device);
-    return status;
+    if (settings->transfer == PXF_TRANSFER_KEEP || from.linear == to.linear ||
+        pxf_chain_changes_transfer(chain))
+        return NULL;
+    /* Floats in any other format may be linear or coded, so they are left as they are. */
+    if (pxf_type_is_float(from.linear ? to.type : from.type))
+        return NULL;
+    return from.linear ? &pxf_filter_srgb : &pxf_filter_linear;
 }

@@ -3,6 +3,7 @@
 #define PXF_JOB_SETTINGS_H
 
 #include "base/advice.h"
+#include "engine/steps.h"
 #include "formats/format.h"
 
 #include <pixfuse/io.h>
@@ -18,8 +19,14 @@ pxf_status pxf_settings_format(const pxf_io_options *settings, const char *outpu
 /* The sample type that the depth asks for, else `otherwise`. */
 pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise);
 
-/* Opens an empty or built-in chain on the CPU, within the settings' threads. */
-pxf_status pxf_settings_cpu_chain(const pxf_io_options *settings, const char *text,
-                                  pxf_chain **chain, pxf_error *error);
+/* The samples at one end of a job. */
+typedef struct pxf_light {
+    bool linear; /* their format is known to hold linear light */
+    pxf_type type;
+} pxf_light;
+
+/* The filter that a job adds to `chain` to go between a linear format and integers; or NULL. */
+const pxf_filter *pxf_settings_curve(const pxf_io_options *settings, const pxf_chain *chain,
+                                     pxf_light from, pxf_light to);
 
 #endif

@@ -135,19 +135,11 @@ void pxf_source_close(pxf_job_source *source)
     *source = (pxf_job_source){0};
 }
 
-const char *pxf_orientation_steps(int32_t orientation)
+pxf_status pxf_source_add_turn(const pxf_job_source *source, pxf_chain *chain, int32_t step,
+                               pxf_error *error)
 {
-    static const char *const steps[] = {
-        "",
-        "flip(horizontal)",
-        "rotate(180)",
-        "flip(vertical)",
-        "rotate(90) | flip(horizontal)",
-        "rotate(90)",
-        "rotate(270) | flip(horizontal)",
-        "rotate(270)",
-    };
-    return steps[orientation - 1];
+    return pxf_chain_add_turn(chain, step, pxf_orientation_degrees(source->orientation),
+                              pxf_orientation_mirrored(source->orientation), error);
 }
 
 pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape)

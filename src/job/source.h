@@ -48,8 +48,9 @@ void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options
 
 void pxf_source_close(pxf_job_source *source);
 
-/* The steps that turn a picture of this orientation upright; "" if it is. */
-const char *pxf_orientation_steps(int32_t orientation);
+/* Inserts the steps, if any, that turn the source's picture upright. */
+pxf_status pxf_source_add_turn(const pxf_job_source *source, pxf_chain *chain, int32_t step,
+                               pxf_error *error);
 
 /* The shape with its sides swapped if that is a quarter turn. */
 pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape);

@@ -131,49 +131,30 @@ static pxf_status choose_frames(job *self, pxf_error *error)
 
 /* --- The chain --- */
 
-static bool has_filter(const pxf_chain *chain, const char *names)
+/* The samples that the writer will be given. Video holds coded integers. */
+static pxf_light light_written(const job *self)
 {
-    for (int32_t step = 0; step < pxf_chain_length(chain); step++)
-        if (pxf_word_listed(names, pxf_chain_filter(chain, step)->name))
-            return true;
-    return false;
-}
-
-/* Colour filters and the like give the same result whichever way up the picture is. */
-static bool minds_orientation(const pxf_chain *chain)
-{
-    for (int32_t step = 0; step < pxf_chain_length(chain); step++) {
-        const pxf_filter_info *filter = pxf_chain_filter(chain, step);
-        if (strcmp(filter->group, "colour") != 0 || strcmp(filter->name, "expr") == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool turns_by_a_quarter(const pxf_chain *chain)
-{
-    double total = 0, degrees;
-    for (int32_t step = 0; step < pxf_chain_length(chain); step++)
-        if (strcmp(pxf_chain_filter(chain, step)->name, "rotate") == 0 &&
-            pxf_chain_get(chain, step, "degrees", &degrees, 1) == 1)
-            total += degrees;
-    return fabs(remainder(total, 180)) > 45;
+    const pxf_format *stills = self->sink->writer.stills;
+    if (!stills)
+        return (pxf_light){.linear = false, .type = PXF_U8};
+    pxf_image shape = pxf_shape_packed(&self->source->frame.image);
+    shape.type = pxf_settings_type(self->options, shape.type);
+    return (pxf_light){stills->linear, pxf_format_fit(stills, &shape).type};
 }
 
 static pxf_status prepare_chain(job *self, const pxf_chain *given, pxf_error *error)
 {
     pxf_frame_writer *writer = &self->sink->writer;
     const pxf_video *source = self->source;
-    writer->chain_turns = turns_by_a_quarter(given);
+    writer->chain_turns = fabs(remainder(pxf_chain_degrees_turned(given), 180)) > 45;
     PXF_TRY(pxf_chain_clone(given, NULL, &self->chain, error));
-    bool tagged = pxf_writer_rotates(writer), linear = writer->stills && writer->stills->linear;
-    if (!tagged || minds_orientation(given))
+    bool tagged = pxf_writer_rotates(writer);
+    if (!tagged || !pxf_chain_ignores_orientation(given))
         PXF_TRY(pxf_chain_turn(self->chain, &source->info, tagged, error));
-    if (linear == source->linear || self->options->transfer == PXF_TRANSFER_KEEP ||
-        has_filter(given, "linear srgb"))
-        return PXF_OK;
-    return pxf_chain_insert(self->chain, pxf_chain_length(self->chain), linear ? "linear" : "srgb",
-                            NULL, error);
+    pxf_light read = {source->linear, source->frame.image.type};
+    pxf_step_spec curve = {.filter =
+                               pxf_settings_curve(self->options, given, read, light_written(self))};
+    return curve.filter ? pxf_chain_append(self->chain, &curve, error) : PXF_OK;
 }
 
 /* --- The sink --- */

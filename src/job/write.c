@@ -75,7 +75,7 @@ static pxf_status write_image(const char *output, const pxf_image *image,
     PXF_TRY(pxf_image_refuse_bands(&resolved, "an image file", error));
     pxf_status status = pxf_source_adopt(&source, &resolved, output, &settings, error);
     if (status == PXF_OK)
-        status = pxf_settings_cpu_chain(&settings, "", &route.chain, error);
+        status = pxf_chain_open_converter(settings.threads, &route.chain, error);
     if (status == PXF_OK)
         status = write_route(route, encoded, error);
     pxf_chain_destroy(route.chain);

@@ -1,29 +1,20 @@
 #include "video/fitter.h"
 
-#include "base/text.h"
+#include "engine/steps.h"
 #include "video/sink.h"
 
+#include <assert.h>
 #include <math.h>
-
-static pxf_status add_step(pxf_chain *chain, int32_t place, const char *step, pxf_error *error)
-{
-    return pxf_chain_insert(chain, place < 0 ? pxf_chain_length(chain) : place, step, NULL, error);
-}
 
 pxf_status pxf_chain_turn(pxf_chain *chain, const pxf_video_info *source, bool back,
                           pxf_error *error)
 {
-    static const char *const turns[] = {NULL, "rotate(90)", "rotate(180)", "rotate(270)"};
-    int32_t quarters = source->rotation / 90;
-    if (source->mirrored) {
-        PXF_TRY(add_step(chain, 0, "flip", error));
-        PXF_TRY(back ? add_step(chain, -1, "flip", error) : PXF_OK);
-    }
-    if (quarters) {
-        PXF_TRY(add_step(chain, 0, turns[quarters], error));
-        PXF_TRY(back ? add_step(chain, -1, turns[4 - quarters], error) : PXF_OK);
-    }
-    return PXF_OK;
+    PXF_TRY(pxf_chain_add_turn(chain, 0, source->rotation, source->mirrored, error));
+    if (!back)
+        return PXF_OK;
+    /* A turn with a mirror is a reflection, and so undoes itself. */
+    int32_t undoing = source->mirrored ? source->rotation : (360 - source->rotation) % 360;
+    return pxf_chain_add_turn(chain, pxf_chain_length(chain), undoing, source->mirrored, error);
 }
 
 pxf_status pxf_chain_packed_output(pxf_chain *chain, const pxf_image *input, pxf_image *result,
@@ -44,39 +35,40 @@ static double stretch_of(const pxf_fitter *fitter)
 }
 
 /* Scales the result as far as it fits, and centres it between bars. */
-static void add_framing(pxf_text *steps, const pxf_image *result, const pxf_image *picture,
-                        double stretch)
+static pxf_status add_framing(pxf_chain *chain, const pxf_image *result, const pxf_image *picture,
+                              double stretch, pxf_error *error)
 {
     double shown_width = result->width * stretch;
     double scale = fmin(picture->width / shown_width, (double)picture->height / result->height);
     int32_t width = (int32_t)fmax(1, round(shown_width * scale));
     int32_t height = (int32_t)fmax(1, round(result->height * scale));
     int32_t spare_x = picture->width - width, spare_y = picture->height - height;
-    pxf_text_printf(steps, " | resize(%d, %d)", width, height);
-    if (spare_x || spare_y)
-        pxf_text_printf(steps, " | pad(%d, %d, %d, %d)", spare_x / 2, spare_y / 2,
-                        spare_x - spare_x / 2, spare_y - spare_y / 2);
+    assert(spare_x >= 0 && spare_y >= 0);
+    int32_t left = spare_x / 2, top = spare_y / 2;
+    pxf_step_spec resize = {&pxf_filter_resize, {PXF_NUMBER_SPEC(width), PXF_NUMBER_SPEC(height)}};
+    pxf_step_spec pad = {&pxf_filter_pad,
+                         {PXF_NUMBER_SPEC(left), PXF_NUMBER_SPEC(top),
+                          PXF_NUMBER_SPEC(spare_x - left), PXF_NUMBER_SPEC(spare_y - top)}};
+    PXF_TRY(pxf_chain_append(chain, &resize, error));
+    return spare_x || spare_y ? pxf_chain_append(chain, &pad, error) : PXF_OK;
 }
 
+/* Makes `extended`, unless the chain's own result suits the writer. */
 static pxf_status extend(pxf_fitter *fitter, const pxf_image *result, pxf_error *error)
 {
     const pxf_layout_info *has = pxf_layout_describe(result->layout);
     const pxf_layout_info *room = pxf_layout_describe(fitter->output.layout);
-    pxf_text steps = {0};
-    if (has->alpha && !room->alpha)
-        pxf_text_add(&steps, " | flatten");
-    if (has->colours > room->colours)
-        pxf_text_add(&steps, " | gray");
-    if (fitter->rescaled)
-        add_framing(&steps, result, &fitter->output, stretch_of(fitter));
-    pxf_status status = steps.failed ? pxf_fail_memory(error, "a chain") : PXF_OK;
-    if (status == PXF_OK && steps.length) {
-        status = pxf_chain_clone(fitter->chain, NULL, &fitter->extended, error);
-        if (status == PXF_OK)
-            status = add_step(fitter->extended, -1, steps.data + sizeof " |", error);
-    }
-    pxf_text_free(&steps);
-    return status;
+    bool loses_alpha = has->alpha && !room->alpha, loses_colour = has->colours > room->colours;
+    if (!loses_alpha && !loses_colour && !fitter->rescaled)
+        return PXF_OK;
+    PXF_TRY(pxf_chain_clone(fitter->chain, NULL, &fitter->extended, error));
+    pxf_chain *chain = fitter->extended;
+    if (loses_alpha)
+        PXF_TRY(pxf_chain_append(chain, &(pxf_step_spec){.filter = &pxf_filter_flatten}, error));
+    if (loses_colour)
+        PXF_TRY(pxf_chain_append(chain, &(pxf_step_spec){.filter = &pxf_filter_gray}, error));
+    return fitter->rescaled ? add_framing(chain, result, &fitter->output, stretch_of(fitter), error)
+                            : PXF_OK;
 }
 
 pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_error *error)

@@ -1,5 +1,6 @@
 #include "video/sink.h"
 
+#include "engine/steps.h"
 #include "video/pattern.h"
 #include "video/source.h"
 
@@ -195,11 +196,7 @@ static pxf_status start_with_converter(pxf_video_sink *sink, const pxf_image *sh
 {
     const pxf_frame_writer *writer = &sink->writer;
     const pxf_video *source = writer->options.source;
-    pxf_device *device;
-    PXF_TRY(pxf_device_open("cpu", NULL, &device, error));
-    pxf_status status = pxf_chain_create(device, "", NULL, &sink->fitter.chain, error);
-    pxf_device_close(device);
-    PXF_TRY(status);
+    PXF_TRY(pxf_chain_open_converter(0, &sink->fitter.chain, error));
     sink->fitter.writer = writer;
     if (source && !pxf_writer_rotates(writer))
         PXF_TRY(pxf_chain_turn(sink->fitter.chain, &source->info, false, error));

@@ -32,14 +32,12 @@ static void close_file(stills_source *source)
 /* The first file speaks for the sequence. */
 static pxf_status describe(pxf_video *video, const pxf_file_info *file, pxf_error *error)
 {
-    static const int32_t turns[] = {0, 0, 0, 180, 180, 90, 90, 270, 270}; /* by EXIF's number */
     stills_source *source = video->state;
     const pxf_metadata *metadata = &file->metadata;
     int32_t orientation = source->orientation = metadata->orientation;
     source->described = true;
-    video->info.rotation = orientation > 0 && orientation <= 8 ? turns[orientation] : 0;
-    video->info.mirrored =
-        orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
+    video->info.rotation = pxf_orientation_degrees(orientation);
+    video->info.mirrored = pxf_orientation_mirrored(orientation);
     video->linear = file->linear;
     snprintf(video->info.container, sizeof video->info.container, "%s",
              source->numbers ? "sequence" : "image");

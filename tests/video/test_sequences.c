@@ -108,6 +108,13 @@ static void linear_frames_get_the_srgb_curve(void **state)
     run_ok("'%%d.hdr' --transfer keep --depth 8 -o 'kept%%d.ppm'");
     assert_near(sample_at("curved1.ppm", 0, 0, 0), 188, 1);
     assert_near(sample_at("kept1.ppm", 0, 0, 0), 128, 1);
+    /* As for one image, floats get no curve in either direction. */
+    run_ok("'%%d.hdr' -o 'float%%d.pfm'");
+    run_ok("'float%%d.pfm' -o 'back%%d.hdr'");
+    run_ok("'curved%%d.ppm' -o 'decoded%%d.hdr'");
+    assert_near(sample_at("float1.pfm", 0, 0, 0), 0.5, 0.005);
+    assert_near(sample_at("back1.hdr", 0, 0, 0), 0.5, 0.005);
+    assert_near(sample_at("decoded1.hdr", 0, 0, 0), 0.5, 0.01);
 }
 
 int main(void)
