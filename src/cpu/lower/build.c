@@ -151,7 +151,7 @@ static void make_constant(const pxf_cpu_node *node, pxf_flow *flow, const pxf_ro
                                               request->count);
 }
 
-static const pxf_node_ops constant_type = {.make = make_constant};
+static const pxf_node_ops constant_type = {.make = make_constant, .is_shift_invariant = true};
 
 pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
                               int32_t height)
@@ -177,7 +177,7 @@ static void make_split(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                       node->planes, pxf_element_bytes(node->coding.element), request->count);
 }
 
-static const pxf_node_ops split_type = {.make = make_split};
+static const pxf_node_ops split_type = {.make = make_split, .is_shift_invariant = true};
 
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed)
 {
@@ -230,7 +230,7 @@ static void make_join(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                      pxf_element_bytes(node->coding.element), request->rect.width);
 }
 
-static const pxf_node_ops join_type = {.make = make_join};
+static const pxf_node_ops join_type = {.make = make_join, .is_shift_invariant = true};
 
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count)
 {
@@ -257,7 +257,7 @@ static void make_merge(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                             pxf_element_bytes(node->coding.element), request->rect.width);
 }
 
-static const pxf_node_ops merge_type = {.make = make_merge};
+static const pxf_node_ops merge_type = {.make = make_merge, .is_shift_invariant = true};
 
 pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha)
 {

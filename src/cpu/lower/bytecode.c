@@ -29,6 +29,7 @@ typedef struct writer {
     int32_t input_count, *spare, spare_count;
     pxf_coding coding;
     float cost;
+    bool reads_position;
 } writer;
 
 static int32_t operands_of(const writer *out, int32_t index, const int32_t **operands)
@@ -219,6 +220,7 @@ static pxf_point_step *add_operation(writer *out, const pxf_instruction *instruc
                      : op == PXF_OP_TABLE ? ROW_INPUTS + out->values[instruction->operand[k]].input
                                           : float_row(out, instruction->operand[k]);
     }
+    out->reads_position |= op == PXF_OP_X || op == PXF_OP_Y;
     if (op >= PXF_OP_X && op <= PXF_OP_FRAME) {
         made.in[0] = ROW_X + (int32_t)(op - PXF_OP_X);
         op = PXF_MIN(op, PXF_OP_Y);
@@ -308,8 +310,9 @@ pxf_cpu_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage,
 
     int32_t chunk = FIRST_CACHE_FLOATS / (self->registers + count + out.input_count);
     self->chunk = PXF_MIN(PXF_MAX(chunk / MIN_CHUNK, 1) * MIN_CHUNK, MAX_CHUNK);
-    pxf_cpu_node *node =
-        pxf_build_node(build, &pxf_interpreter_type, out.inputs, out.input_count, self);
+    pxf_cpu_node *node = pxf_build_node(
+        build, out.reads_position ? &pxf_positional_interpreter_type : &pxf_interpreter_type,
+        out.inputs, out.input_count, self);
     node->width = stage->input_width;
     node->height = stage->input_height;
     node->step = pxf_build_step(build, stage);

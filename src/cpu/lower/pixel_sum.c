@@ -24,7 +24,7 @@ static void make_pixel_sum(const pxf_cpu_node *node, pxf_flow *flow, const pxf_r
                                                                          request->count);
 }
 
-static const pxf_node_ops pixel_sum_type = {.make = make_pixel_sum};
+static const pxf_node_ops pixel_sum_type = {.make = make_pixel_sum, .is_shift_invariant = true};
 
 /* The pixels that all atoms are different colours of; or NULL. */
 static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code *program,

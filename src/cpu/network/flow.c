@@ -1,77 +1,28 @@
 /* Making rows on demand. */
 #include "cpu/network/flow.h"
 
+#include "cpu/network/margins.h"
 #include "cpu/network/source.h"
 
 #include <assert.h>
-#include <string.h>
-
-/* A longer margin is filled by doubling what is there. */
-enum { SHORT_MARGIN = 8 };
 
 static int32_t place_of(const pxf_ring *ring, int32_t y)
 {
     return ring->size == 1 ? 0 : (int32_t)((uint32_t)(y - ring->rect.y) % (uint32_t)ring->size);
 }
 
-static uint8_t *row_at(const pxf_cpu_node *node, const pxf_ring *ring, int32_t place, int32_t plane)
-{
-    return ring->data + ((size_t)place * node->planes + plane) * ring->pitch;
-}
-
 void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    return row_at(node, ring, place_of(ring, y), plane);
-}
-
-/* A pixel has up to 16 bytes. A call of memcpy would cost more than the copy itself. */
-static inline void copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
-{
-    if (bytes >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + bytes - 8, from + bytes - 8, 8);
-    } else if (bytes >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + bytes - 4, from + bytes - 4, 4);
-    } else {
-        to[0] = from[0];
-        to[bytes >> 1] = from[bytes >> 1];
-        to[bytes - 1] = from[bytes - 1];
-    }
-}
-
-/* Fills `count` pixels from column `first` on, all outside the image. */
-static inline void fill_margin(const pxf_cpu_node *node, const pxf_ring *ring, uint8_t *row,
-                               int32_t first, int32_t count)
-{
-    const ptrdiff_t pixel = ring->pixel;
-    uint8_t *to = row + (first - ring->rect.x) * pixel;
-    if (node->margin_edge == PXF_EDGE_CLAMP) {
-        const uint8_t *edge = first < 0 ? row : to - pixel;
-        for (int32_t i = 0; i < PXF_MIN(count, SHORT_MARGIN); i++)
-            copy_pixel(to + i * pixel, edge, pixel);
-        for (ptrdiff_t done = SHORT_MARGIN; done < count; done *= 2)
-            memcpy(to + done * pixel, to, PXF_MIN(done, count - done) * pixel);
-    } else if (node->margin_edge == PXF_EDGE_ZERO) {
-        memset(to, 0, count * pixel);
-    } else {
-        for (int32_t i = 0; i < count; i++) {
-            int32_t x = pxf_edge_index(node->margin_edge, first + i, node->width);
-            copy_pixel(to + i * pixel, row + (x - ring->rect.x) * pixel, pixel);
-        }
-    }
+    return pxf_ring_row(ring, place_of(ring, y), plane);
 }
 
 static void fill_margins(const pxf_cpu_node *node, const pxf_ring *ring, int32_t place)
 {
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        uint8_t *row = row_at(node, ring, place, plane);
-        if (ring->left)
-            fill_margin(node, ring, row, -ring->left, ring->left);
-        if (ring->right)
-            fill_margin(node, ring, row, node->width, ring->right);
-    }
+    const pxf_margins margins = {node->margin_edge, ring->left,  ring->right,
+                                 ring->rect.x,      node->width, ring->pixel};
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        pxf_margins_fill(&margins, pxf_ring_row(ring, place, plane), 0, 1);
 }
 
 /* Makes the batch that holds row `y`. */
@@ -84,7 +35,7 @@ static void make_batch(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring,
         PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - request->rect.y;
     int32_t place = place_of(ring, request->rect.y);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        request->out[plane] = row_at(node, ring, place, plane);
+        request->out[plane] = pxf_ring_row(ring, place, plane);
     node->type->make(node, flow, request);
     for (int32_t i = 0; i < request->rect.height; i++) {
         ring->held[place] = request->rect.y + i;
@@ -99,9 +50,9 @@ static inline void make_row(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *
 {
     pxf_row_request *request = &ring->request;
     request->rect.y = y;
-    request->out[0] = row_at(node, ring, place, 0);
+    request->out[0] = pxf_ring_row(ring, place, 0);
     for (int32_t plane = 1; plane < node->planes; plane++)
-        request->out[plane] = row_at(node, ring, place, plane);
+        request->out[plane] = pxf_ring_row(ring, place, plane);
     node->type->make(node, flow, request);
     ring->held[place] = y;
     if (ring->left | ring->right)
@@ -129,7 +80,7 @@ static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int3
         else
             make_row(flow, node, ring, y, place);
     }
-    return row_at(node, ring, place, signal->plane) + offset;
+    return pxf_ring_row(ring, place, signal->plane) + offset;
 }
 
 const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
@@ -140,7 +91,8 @@ const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, in
 static inline const void *pull_with_edge(pxf_flow *flow, const pxf_cpu_node *reader,
                                          const pxf_signal *signal, int32_t x, int32_t y)
 {
-    if ((uint32_t)y >= (uint32_t)signal->node->height && !signal->node->wraps_rows) {
+    if ((uint32_t)y >= (uint32_t)signal->node->height && !signal->node->wraps_rows &&
+        !flow->is_joined) {
         y = pxf_edge_index(reader->edge, y, signal->node->height);
         if (y < 0)
             return flow->zeros;
@@ -172,10 +124,9 @@ static inline int32_t list_ready(const pxf_flow *flow, const pxf_signal *signal,
             rows[k] = ring->direct + (y + k - ring->direct_first) * ring->surface.stride + offset;
         return k;
     }
-    const uint8_t *first = row_at(signal->node, ring, 0, signal->plane) + offset;
-    const size_t pitch = ring->pitch * signal->node->planes;
+    const uint8_t *first = pxf_ring_row(ring, 0, signal->plane) + offset;
     for (int32_t place = place_of(ring, y); k < count && ring->held[place] == y + k; k++) {
-        rows[k] = first + place * pitch;
+        rows[k] = first + place * ring->row_stride;
         place = place + 1 < ring->size ? place + 1 : 0;
     }
     return k;
@@ -228,8 +179,8 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
         else if (pxf_rect_empty(ring->rect))
             surfaces[i] = (pxf_surface){0};
         else
-            surfaces[i] = (pxf_surface){row_at(input, ring, 0, node->inputs[i].plane),
-                                        (ptrdiff_t)ring->pitch * input->planes, ring->rect};
+            surfaces[i] = (pxf_surface){pxf_ring_row(ring, 0, node->inputs[i].plane),
+                                        ring->row_stride, ring->rect};
         common = pxf_rect_intersect(common, surfaces[i].rect);
     }
     for (int32_t i = 0; i < node->input_count; i++) {

@@ -9,14 +9,14 @@
 
 #include "cpu/network/node.h"
 
-/* One node's rows. Row y has the place (y - rect.y) % size, with its planes one after another. */
+/* One node's rows. Row y has the place (y - rect.y) % size. */
 typedef struct pxf_ring {
     pxf_rect rect;       /* what the tile needs of the node */
     int32_t left, right; /* pixels that it needs beyond the image */
     int32_t size;
     int32_t state;   /* for the node's own use; PXF_NO_ROW at the start of a tile */
     ptrdiff_t pixel; /* bytes in a pixel */
-    size_t pitch;    /* bytes from one plane to the next */
+    ptrdiff_t row_stride, plane_stride; /* bytes from one place, or plane, to the next */
     uint8_t *data;
     int32_t *held; /* the row in each place, or PXF_NO_ROW */
     pxf_row_request request;
@@ -30,11 +30,17 @@ typedef struct pxf_ring {
 
 enum { PXF_NO_ROW = INT32_MIN };
 
+static inline uint8_t *pxf_ring_row(const pxf_ring *ring, int32_t place, int32_t plane)
+{
+    return ring->data + place * ring->row_stride + plane * ring->plane_stride;
+}
+
 struct pxf_flow {
     const pxf_rows *rows;
     const pxf_network *network;
     pxf_ring *rings;      /* one for each node */
     pxf_rect tile;        /* that the rings are laid out for; empty if there is none */
+    bool is_joined;       /* the layout is that of joined.h */
     const uint8_t *zeros; /* the row beyond the image under PXF_EDGE_ZERO */
 
     /* These change with each run. */

@@ -49,4 +49,6 @@ static void interpret(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
     }
 }
 
-const pxf_node_ops pxf_interpreter_type = {.make = interpret, .scratch = scratch_bytes};
+const pxf_node_ops pxf_interpreter_type = {
+    .make = interpret, .scratch = scratch_bytes, .is_shift_invariant = true};
+const pxf_node_ops pxf_positional_interpreter_type = {.make = interpret, .scratch = scratch_bytes};

@@ -12,7 +12,7 @@ typedef struct pxf_bytecode {
     int32_t step_count, registers, chunk;
 } pxf_bytecode;
 
-/* Its `params` is a bytecode. */
-extern const pxf_node_ops pxf_interpreter_type;
+/* Their `params` is a pxf_bytecode. The second is for one that reads X or Y. */
+extern const pxf_node_ops pxf_interpreter_type, pxf_positional_interpreter_type;
 
 #endif

@@ -43,8 +43,11 @@ typedef struct pxf_node_ops {
     /* The part of the inputs that `rect` is made from. NULL stands for `rect` grown by the radius.
      */
     pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);
-    /* The bytes of scratch for making `rect`. NULL stands for none. */
+    /* The bytes of scratch for making rows as wide as `rect`. NULL stands for none. */
     size_t (*scratch)(const pxf_cpu_node *node, pxf_rect rect);
+    /* It does the same at every pixel, reads only through its radius, and keeps nothing from row to
+     * row. So it can make many rows as one: see joined.h. */
+    bool is_shift_invariant;
 } pxf_node_ops;
 
 /* As a window or a ring: every row that the tile needs, at once. */

@@ -1,4 +1,5 @@
 /* What a tile needs of each node, and where its rings lie. */
+#include "cpu/network/joined.h"
 #include "cpu/network/source.h"
 
 #include <assert.h>
@@ -56,32 +57,60 @@ static uint8_t *allocate(allocator *from, size_t bytes)
     return from->used <= from->capacity ? from->memory + start : NULL;
 }
 
-static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, allocator *memory)
+/* `width` is that of the rows that the node makes, and `before` the bytes that precede the first.
+ */
+static void allocate_ring(const pxf_cpu_node *node, pxf_ring *ring, int32_t width, size_t before,
+                          size_t bytes, allocator *memory)
 {
-    size_t pixel = pxf_node_pixel_bytes(node);
-    /* Upsampled chroma may write one sample before its row, so there is always room for that. */
-    size_t before = pxf_round_up(ring->left * pixel + 4, 64);
-    ring->size = PXF_MIN(node->ring, ring->rect.height);
-    ring->pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
-    ring->pixel = (ptrdiff_t)pixel;
+    pxf_row_request *request = &ring->request;
+    request->rect = (pxf_rect){ring->rect.x, 0, width, 1};
+    request->count = (size_t)width * node->step;
+    request->taps = (const void **)allocate(memory, node->tap_count * sizeof(void *));
+    request->scratch =
+        allocate(memory, node->type->scratch ? node->type->scratch(node, request->rect) : 0);
     ring->held = (int32_t *)allocate(memory, ring->size * sizeof *ring->held);
-    ring->request.rect = (pxf_rect){ring->rect.x, 0, ring->rect.width, 1};
-    ring->request.count = (size_t)ring->rect.width * node->step;
-    ring->request.taps = (const void **)allocate(memory, node->tap_count * sizeof(void *));
-    ring->request.scratch =
-        allocate(memory, node->type->scratch ? node->type->scratch(node, ring->rect) : 0);
-    ring->data = allocate(memory, ring->pitch * node->planes * ring->size);
+    ring->data = allocate(memory, bytes);
     if (ring->data)
         ring->data += before;
 }
 
-size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t capacity)
+static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, allocator *memory)
+{
+    const size_t pixel = ring->pixel = pxf_node_pixel_bytes(node);
+    /* Upsampled chroma may write one sample before its row, so there is always room for that. */
+    const size_t before = pxf_round_up(ring->left * pixel + sizeof(float), 64);
+    const size_t pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
+    ring->size = PXF_MIN(node->ring, ring->rect.height);
+    ring->plane_stride = (ptrdiff_t)pitch;
+    ring->row_stride = ring->plane_stride * node->planes;
+    allocate_ring(node, ring, ring->rect.width, before, pitch * node->planes * ring->size, memory);
+}
+
+/* Each plane is one block: the whole image, and a margin on all four sides. */
+static void lay_out_joined(pxf_flow *flow, const int32_t margin[2], allocator *memory)
+{
+    for (int32_t i = 0; i < flow->network->node_count; i++) {
+        const pxf_cpu_node *node = flow->network->nodes[i];
+        pxf_ring *ring = &flow->rings[i];
+        if (!node->ring)
+            continue;
+        const int32_t columns = node->width + 2 * margin[0];
+        ring->pixel = pxf_node_pixel_bytes(node);
+        ring->size = node->height + 2 * margin[1];
+        ring->rect = (pxf_rect){0, -margin[1], node->width, ring->size};
+        ring->left = ring->right = margin[0];
+        ring->row_stride = columns * ring->pixel;
+        ring->plane_stride = (ptrdiff_t)pxf_row_pitch(ring->size * ring->row_stride);
+        allocate_ring(node, ring, columns * (node->height - 1) + node->width,
+                      margin[0] * ring->pixel, node->planes * ring->plane_stride, memory);
+    }
+}
+
+static void lay_out_rows(pxf_flow *flow, pxf_rect tile, allocator *memory)
 {
     const pxf_network *network = flow->network;
-    memset(flow->rings, 0, network->node_count * sizeof *flow->rings);
     for (int32_t i = 0; i < network->outlet_count; i++)
         ask(flow, network->outlets[i].signal.node, pxf_outlet_rect(&network->outlets[i], tile));
-    allocator from = {memory, 0, capacity};
     size_t zero_bytes = 0;
     for (int32_t i = network->node_count - 1; i >= 0; i--) {
         const pxf_cpu_node *node = network->nodes[i];
@@ -91,17 +120,29 @@ size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t c
         if (pxf_rect_empty(ring->rect))
             continue;
         ask_inputs(flow, node, ring->rect);
-        lay_out_ring(node, ring, &from);
+        lay_out_ring(node, ring, memory);
         if (node->edge == PXF_EDGE_ZERO)
             zero_bytes = PXF_MAX(zero_bytes, (ring->rect.width + (size_t)2 * node->radius[0]) *
                                                      node->step * sizeof(float) +
                                                  PXF_ROW_PADDING);
     }
-    uint8_t *zeros = allocate(&from, zero_bytes);
+    uint8_t *zeros = allocate(memory, zero_bytes);
     if (zeros)
         memset(zeros, 0, zero_bytes);
     flow->zeros = zeros;
-    flow->tile = zeros ? tile : (pxf_rect){0};
+}
+
+size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t capacity)
+{
+    allocator from = {memory, 0, capacity};
+    int32_t margin[2];
+    memset(flow->rings, 0, flow->network->node_count * sizeof *flow->rings);
+    flow->is_joined = pxf_can_join_rows(flow->network, tile, margin);
+    if (flow->is_joined)
+        lay_out_joined(flow, margin, &from);
+    else
+        lay_out_rows(flow, tile, &from);
+    flow->tile = from.used <= capacity ? tile : (pxf_rect){0};
     return from.used;
 }
 
@@ -116,5 +157,7 @@ void pxf_flow_start(pxf_flow *flow)
             ring->held[place] = PXF_NO_ROW;
         if (ring->size && pxf_node_is_source(node))
             pxf_source_bind_ring(flow, node, ring);
+        if (ring->size && flow->is_joined)
+            pxf_make_joined(flow, node);
     }
 }

@@ -1,5 +1,6 @@
 #include "cpu/network/source.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +45,16 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
                      y + 1 < bottom ? row + surface->stride : row, (end - first) * ring->pixel);
 }
 
-const pxf_node_ops pxf_source_type = {.make = copy_source};
+const pxf_node_ops pxf_source_type = {.make = copy_source, .is_shift_invariant = true};
+
+void pxf_source_read_all(const pxf_flow *flow, const pxf_cpu_node *node, uint8_t *out,
+                         ptrdiff_t stride)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    assert(pxf_rect_contains(ring->surface.rect, (pxf_rect){0, 0, node->width, node->height}));
+    flow->rows->copy_rows(out, stride, pxf_surface_pixel(&ring->surface, ring->pixel, 0, 0),
+                          ring->surface.stride, node->width * ring->pixel, node->height);
+}
 
 static void find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)
 {
@@ -75,6 +85,7 @@ void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ri
     ring->surface = pxf_source_surface(flow, node);
     ring->direct_first = ring->direct_end = 0;
     /* With several outlets, one is stored while the others have yet to read the same row. */
-    if (node->slot != flow->overwritten_slot || flow->network->outlet_count == 1)
+    const bool is_at_risk = node->slot == flow->overwritten_slot && flow->network->outlet_count > 1;
+    if (!is_at_risk && !flow->is_joined)
         find_direct_rows(flow, node, ring);
 }

@@ -67,6 +67,13 @@ static void store_row(pxf_flow *flow, plane_writer *writer, bool streams)
         flow->rows->copy(out, row, writer->out, writer->bytes);
 }
 
+static void store_joined(pxf_flow *flow, const plane_writer *writer)
+{
+    flow->rows->copy_rows(writer->out, writer->stride, pxf_flow_row(flow, writer->signal, 0, 0),
+                          flow->rings[writer->signal->node->index].row_stride, writer->bytes,
+                          writer->end);
+}
+
 void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
 {
     const pxf_outlet *outlets = flow->network->outlets;
@@ -75,6 +82,11 @@ void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
     plane_writer writers[PXF_MAX_CHANNELS];
     for (int32_t i = 0; i < count; i++)
         begin_plane(&writers[i], flow, target, i);
+    if (flow->is_joined) {
+        for (int32_t i = 0; i < count; i++)
+            store_joined(flow, &writers[i]);
+        return;
+    }
     for (int32_t y = target->tile.y; y < target->tile.y + target->tile.height; y++) {
         for (int32_t i = 0; makes_all_first && i < count; i++)
             pxf_flow_row(flow, writers[i].signal, writers[i].x, y);

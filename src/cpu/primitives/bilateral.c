@@ -12,7 +12,7 @@ static void make_bilateral(const pxf_cpu_node *node, pxf_flow *flow, const pxf_r
                           request->count);
 }
 
-static const pxf_node_ops bilateral_type = {.make = make_bilateral};
+static const pxf_node_ops bilateral_type = {.make = make_bilateral, .is_shift_invariant = true};
 
 static void lower_bilateral(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                             pxf_precision precision)

@@ -124,8 +124,9 @@ static void make_block(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                    y + radius == pivot + 1, true);
 }
 
-static const pxf_node_ops across_type = {.make = make_across, .scratch = across_scratch};
-static const pxf_node_ops down_type = {.make = make_down};
+static const pxf_node_ops across_type = {
+    .make = make_across, .scratch = across_scratch, .is_shift_invariant = true};
+static const pxf_node_ops down_type = {.make = make_down, .is_shift_invariant = true};
 static const pxf_node_ops block_type = {.make = make_block, .scratch = block_scratch};
 
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold fold,

@@ -89,8 +89,9 @@ static void make_blocks(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     }
 }
 
-static const pxf_node_ops stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
-static const pxf_node_ops rows_type = {.make = make_rows};
+static const pxf_node_ops stack_type = {
+    .make = make_stack, .scratch = pxf_stack_scratch, .is_shift_invariant = true};
+static const pxf_node_ops rows_type = {.make = make_rows, .is_shift_invariant = true};
 static const pxf_node_ops blocks_type = {.make = make_blocks, .scratch = block_scratch};
 
 static const pxf_node_ops histogram_type = {.make = make_from_histograms,

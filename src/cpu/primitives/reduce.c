@@ -8,7 +8,7 @@ static void make_bins(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                                                              node->params, request->count);
 }
 
-static const pxf_node_ops bins_type = {.make = make_bins};
+static const pxf_node_ops bins_type = {.make = make_bins, .is_shift_invariant = true};
 
 static pxf_signal add_bins(pxf_build *build, pxf_signal signal, int32_t bins)
 {

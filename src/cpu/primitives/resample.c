@@ -143,8 +143,10 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     }
 }
 
-static const pxf_node_ops down_type = {make_down, down_needs, down_scratch};
-static const pxf_node_ops across_type = {make_across, across_needs, across_scratch};
+static const pxf_node_ops down_type = {
+    .make = make_down, .needs = down_needs, .scratch = down_scratch};
+static const pxf_node_ops across_type = {
+    .make = make_across, .needs = across_needs, .scratch = across_scratch};
 
 static void plan_runs(resampler *self, const pxf_cpu_node *node, int32_t source_width)
 {

@@ -65,8 +65,10 @@ static void make_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                            request->rect.width);
 }
 
-static const pxf_node_ops warp_type = {make_warp, warp_needs, warp_scratch};
-static const pxf_node_ops bytes_type = {make_bytes, warp_needs, warp_scratch};
+static const pxf_node_ops warp_type = {
+    .make = make_warp, .needs = warp_needs, .scratch = warp_scratch};
+static const pxf_node_ops bytes_type = {
+    .make = make_bytes, .needs = warp_needs, .scratch = warp_scratch};
 
 /* A step is off by up to 2^-33, and that adds up along a row. */
 static bool can_step(const pxf_stage *stage, bool is_coarse)

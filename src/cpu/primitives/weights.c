@@ -1,5 +1,6 @@
 /* Weighted sums over windows: separable ones, and convolutions. */
 #include "cpu/lower/sum.h"
+#include "cpu/network/joined.h"
 #include "cpu/network/source.h"
 #include "cpu/network/window.h"
 #include "cpu/primitives/separable.h"
@@ -27,7 +28,7 @@ static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
                            request->count);
 }
 
-static const pxf_node_ops window_type = {.make = make_window};
+static const pxf_node_ops window_type = {.make = make_window, .is_shift_invariant = true};
 
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
@@ -60,7 +61,7 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
         pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;
     node->tap_count += formula.count;
-    if (stacks(sum, radius_x, radius_y))
+    if (stacks(sum, radius_x, radius_y) && !pxf_suits_joined_rows(node->inputs->node))
         pxf_stack_begin(node, &stack_type);
     node->cost = pxf_sum_cost(sum);
     pxf_signals_from(signals, node);

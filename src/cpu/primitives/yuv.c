@@ -45,7 +45,8 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     }
 }
 
-static const pxf_node_ops spread_type = {make_spread, spread_needs, spread_scratch};
+static const pxf_node_ops spread_type = {
+    .make = make_spread, .needs = spread_needs, .scratch = spread_scratch};
 
 /* Brings chroma to the size of the image. */
 static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, pxf_signals *chroma)

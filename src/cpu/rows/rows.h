@@ -300,6 +300,10 @@ typedef struct pxf_rows {
     /* Exact. As it goes, it asks memory for as many bytes at `ahead`, which it never reads. */
     void (*copy)(void *out, const void *in, const void *ahead, size_t bytes);
 
+    /* An exact copy of `count` short rows. */
+    void (*copy_rows)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                      size_t bytes, int32_t count);
+
     /* An exact copy that passes the cache by, where the processor can. */
     void (*stream)(void *out, const void *in, size_t bytes);
 } pxf_rows;

@@ -127,6 +127,29 @@ static void copy(void *out, const void *in, const void *ahead, size_t bytes)
     }
 }
 
+/* Each row goes in pieces of `piece` bytes, the last of which overlaps the one before. */
+INLINE void copy_pieces(size_t piece, uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
+                        ptrdiff_t in_stride, size_t bytes, int32_t count)
+{
+    for (int32_t y = 0; y < count; y++) {
+        for (size_t done = 0; done < bytes; done += piece) {
+            const size_t i = PXF_MIN(done, bytes - piece);
+            memcpy(out + y * out_stride + i, in + y * in_stride + i, piece);
+        }
+    }
+}
+
+static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                      size_t bytes, int32_t count)
+{
+    if (out_stride == (ptrdiff_t)bytes && in_stride == out_stride)
+        memcpy(out, in, bytes * count);
+    else if (bytes >= 16)
+        copy_pieces(16, out, out_stride, in, in_stride, bytes, count);
+    else
+        copy_pieces(1, out, out_stride, in, in_stride, bytes, count);
+}
+
 static void stream(void *out, const void *in, size_t bytes)
 {
     size_t done = 0;
@@ -149,5 +172,6 @@ void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows)
     rows->reverse = reverse;
     rows->transpose = transpose;
     rows->copy = copy;
+    rows->copy_rows = copy_rows;
     rows->stream = stream;
 }
