@@ -1,4 +1,6 @@
-/* Chains get the images that their filters name from here, so the engine knows no file format. */
+/* pxf_chain_create lives here, above the formats, to give a chain the means to read the image files
+ * that its steps name. So the engine calls no codec, but a static link of any chain includes them.
+ */
 #include "engine/chain.h"
 
 #include <pixfuse/io.h>

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "engine/chain.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +105,8 @@ static pxf_status fill_input(stream *s, int32_t band, pxf_error *error)
     if (span.first == span.end)
         return PXF_OK;
     PXF_TRY(skip_to(s, span.first, error));
+    assert(s->next_row <= span.end && span.end - span.first <= input->height);
+    /* Rows that the band before has read already. */
     int32_t kept = s->next_row - span.first;
     if (kept > 0 && !s->bands->shared)
         memmove(input->data,

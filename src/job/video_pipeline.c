@@ -4,6 +4,7 @@
 #include "gpu/registry.h"
 #include "video/wait.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* On a GPU one frame goes up while another is filtered and a third comes down. On the CPU a second
@@ -172,6 +173,7 @@ static void *filter_frames(void *argument)
             pthread_cond_wait(&line->work, &line->lock);
             continue;
         }
+        assert(line->written <= line->taken && line->read <= line->written + line->slot_count);
         slot *one = &line->slots[line->taken++ % line->slot_count];
         pthread_mutex_unlock(&line->lock);
         pxf_status status = filter(self, one, &error);
@@ -252,7 +254,7 @@ static int64_t expected_frames(const pxf_pipeline_request *request)
     return request->limit < INT64_MAX ? request->limit : 0;
 }
 
-static pxf_status hire(pipeline *self, worker *one, pxf_error *error)
+static pxf_status prepare_worker(pipeline *self, worker *one, pxf_error *error)
 {
     one->pipeline = self;
     one->fitter.writer = &self->request.sink->writer;
@@ -261,9 +263,9 @@ static pxf_status hire(pipeline *self, worker *one, pxf_error *error)
                : pxf_chain_clone(self->request.chain, NULL, &one->fitter.chain, error);
 }
 
-/* Runs a black frame. That makes "auto" choose before the frames' memory is made, which it can then
- * pin; and the threads find the programs compiled, as does a camera's first frame. */
-static pxf_status rehearse(pipeline *self, bool *on_gpu, pxf_error *error)
+/* Filters a black frame first. "auto" then chooses its device before the frames are allocated, so
+ * that they can be pinned for a GPU, and no real frame waits for a compilation. */
+static pxf_status warm_up(pipeline *self, bool *on_gpu, pxf_error *error)
 {
     worker *first = &self->workers[0];
     pxf_api api = pxf_device_describe(self->device)->api;
@@ -284,7 +286,7 @@ static pxf_status plan_ring(pipeline *self, pxf_error *error)
 {
     const pxf_video *source = self->request.source;
     const pxf_fitter *fitter = &self->workers[0].fitter;
-    PXF_TRY(hire(self, &self->workers[0], error));
+    PXF_TRY(prepare_worker(self, &self->workers[0], error));
     PXF_TRY(pxf_fitter_prepare(&self->workers[0].fitter, &source->frame, error));
     uint64_t bytes = pxf_image_bytes(&fitter->input) + pxf_image_bytes(&fitter->output);
     uint64_t allowed = self->options->max_memory;
@@ -296,13 +298,13 @@ static pxf_status plan_ring(pipeline *self, pxf_error *error)
                         option.text[0] ? option.text : "the memory limit");
     }
     bool on_gpu;
-    PXF_TRY(rehearse(self, &on_gpu, error));
+    PXF_TRY(warm_up(self, &on_gpu, error));
     bool alone = self->options->threads == 1 || source->info.kind == PXF_VIDEO_CAMERA;
     int32_t workers = on_gpu ? GPU_WORKERS : alone ? 1 : CPU_WORKERS;
     self->slot_count = (int32_t)PXF_MIN((uint64_t)workers + SPARE_SLOTS, allowed / bytes);
     self->worker_count = (int32_t)PXF_MIN(PXF_MIN(workers, self->slot_count), self->request.limit);
     for (int32_t i = 1; i < self->worker_count; i++)
-        PXF_TRY(hire(self, &self->workers[i], error));
+        PXF_TRY(prepare_worker(self, &self->workers[i], error));
     return PXF_OK;
 }
 
@@ -376,7 +378,7 @@ pxf_status pxf_pipeline_run(const pxf_pipeline_request *request, bool *source_fa
     pthread_cond_init(&self->results, NULL);
     if (plan_ring(self, &self->failure) == PXF_OK)
         run_threads(self);
-    /* What fails once the caller has asked to stop, such as the other end of a pipe, is no news. */
+    /* Once the caller has asked to stop, a source's failure is expected: Ctrl-C ends a pipe too. */
     *source_failed = self->failure.status == PXF_OK && self->source_failure.status != PXF_OK &&
                      !request->watch->stopped;
     const pxf_error *outcome = *source_failed ? &self->source_failure : &self->failure;

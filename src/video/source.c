@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "video/y4m.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -183,6 +184,7 @@ static pxf_status go_to_start(pxf_video *video, pxf_error *error)
 {
     double seconds = video->options.start;
     bool ended = false;
+    assert(video->held && !video->carried);
     video->begun = true;
     if (video->info.seekable) {
         PXF_TRY(video->ops->seek(video, seconds, error));

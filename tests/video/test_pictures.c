@@ -169,6 +169,9 @@ static void rotation_is_kept_or_applied(void **state)
         set_matrix("in.mp4", matrices[i]);
         run_ok("in.mp4 -o upright.y4m");
         assert_string_equal(corners_shown("upright.y4m"), corners_shown("in.mp4"));
+        run_ok("upright.y4m -f flip -o flipped.y4m");
+        run_ok("in.mp4 -f flip -o flipped.mp4");
+        assert_string_equal(corners_shown("flipped.mp4"), corners_shown("flipped.y4m"));
     }
     assert_string_equal(corners_shown("in.mp4"), "2031");
     run_ok("in.mp4 -f 'flip | resize(width=16)' -o tagged.mp4");
