@@ -15,13 +15,13 @@ typedef struct placement {
     size_t view_bytes, bytes, storages;
 } placement;
 
-typedef struct allocator {
+typedef struct image_allocator {
     pxf_device *device;
     pxf_gpu *gpu; /* NULL for images on the host */
     pxf_error *error;
-} allocator;
+} image_allocator;
 
-static pxf_status work_out(const allocator *self, const pxf_image *given, placement *placed)
+static pxf_status work_out(const image_allocator *self, const pxf_image *given, placement *placed)
 {
     pxf_image shape = *given;
     shape.stride = shape.chroma_stride[0] = shape.chroma_stride[1] = 0;
@@ -84,16 +84,16 @@ static void place(pxf_image *image, pxf_slab *slab, pxf_storage *storage, const 
 }
 
 /* The first images of a list, as many as one slab takes. */
-typedef struct group {
+typedef struct slab_share {
     size_t count, bytes, storages;
-} group;
+} slab_share;
 
-static pxf_status measure(const allocator *self, const pxf_image *images, size_t count,
-                          group *taken)
+static pxf_status measure(const image_allocator *self, const pxf_image *images, size_t count,
+                          slab_share *taken)
 {
     uint64_t limit = self->gpu ? pxf_gpu_get_limits(self->gpu)->buffer_bytes : MOST_HOST_SLAB_BYTES;
     placement placed = {0};
-    for (*taken = (group){0}; taken->count < count; taken->count++) {
+    for (*taken = (slab_share){0}; taken->count < count; taken->count++) {
         const pxf_image *image = &images[taken->count];
         if (!taken->count || !repeats(image, image - 1))
             PXF_TRY(work_out(self, image, &placed));
@@ -105,8 +105,8 @@ static pxf_status measure(const allocator *self, const pxf_image *images, size_t
     return PXF_OK;
 }
 
-static pxf_status allocate_slab(const allocator *self, const pxf_image *first, group taken,
-                                pxf_slab *slab)
+static pxf_status allocate_slab(const image_allocator *self, const pxf_image *first,
+                                slab_share taken, pxf_slab *slab)
 {
     if (self->gpu)
         return pxf_slab_allocate_buffer(slab, self->device, taken.bytes, self->error);
@@ -119,7 +119,7 @@ static pxf_status allocate_slab(const allocator *self, const pxf_image *first, g
                     first->width, first->height, pxf_image_bytes(first));
 }
 
-static pxf_status create_group(const allocator *self, pxf_image *images, group taken)
+static pxf_status create_group(const image_allocator *self, pxf_image *images, slab_share taken)
 {
     pxf_slab *slab = pxf_slab_create(taken.storages);
     pxf_status status =
@@ -150,12 +150,12 @@ pxf_status pxf_images_create(pxf_device *device, pxf_place place, pxf_image *ima
 {
     if (!images && count)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image is NULL");
-    allocator self = {
+    image_allocator self = {
         device, device && place == PXF_ON_DEVICE ? pxf_device_named_gpu(device) : NULL, error};
     size_t made = 0;
     pxf_status status = PXF_OK;
     while (made < count && status == PXF_OK) {
-        group taken;
+        slab_share taken;
         status = measure(&self, images + made, count - made, &taken);
         if (status != PXF_OK && count > 1)
             pxf_error_prefix(error, "image %zu", made + taken.count);

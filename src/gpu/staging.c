@@ -182,26 +182,26 @@ pxf_status pxf_staging_download(pxf_queue *queue, pxf_copy_region from, pxf_host
     return transfer(queue, to, from, extent, false, takes_gaps(&from, extent), error);
 }
 
-typedef struct span {
+typedef struct address_span {
     uintptr_t first, end;
-} span;
+} address_span;
 
-static span span_of(pxf_host_rows rows, pxf_extent extent)
+static address_span span_of(pxf_host_rows rows, pxf_extent extent)
 {
     uintptr_t top = (uintptr_t)rows.data;
     uintptr_t bottom = (uintptr_t)(rows.data + (extent.rows - 1) * rows.stride);
-    return (span){PXF_MIN(top, bottom), PXF_MAX(top, bottom) + extent.row_bytes};
+    return (address_span){PXF_MIN(top, bottom), PXF_MAX(top, bottom) + extent.row_bytes};
 }
 
 pxf_status pxf_staging_settle(pxf_queue *queue, pxf_host_rows rows, pxf_extent extent,
                               pxf_error *error)
 {
-    span touched = span_of(rows, extent);
+    address_span touched = span_of(rows, extent);
     for (int32_t count = queue->staging ? queue->staging->count : 0; count > 0; count--) {
         const flight *other = flight_at(queue->staging, count - 1);
         if (!other->target.data)
             continue;
-        span written = span_of(other->target, other->extent);
+        address_span written = span_of(other->target, other->extent);
         if (written.first < touched.end && touched.first < written.end)
             return land(queue, count, error);
     }

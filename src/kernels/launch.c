@@ -9,13 +9,13 @@
 /* What a buffer without pixels has at least, for a kernel that reads past a short list. */
 enum { LEAST_TABLE_BYTES = 16 << 10 };
 
-typedef struct run {
+typedef struct kernel_run {
     pxf_entry *entry;
     pxf_queue *queue;
     const pxf_launch *launch;
     bool is_new_size; /* of the output or of the grid */
     pxf_error *error;
-} run;
+} kernel_run;
 
 static pxf_view view_of(pxf_memory *memory, const pxf_image *shape)
 {
@@ -24,7 +24,7 @@ static pxf_view view_of(pxf_memory *memory, const pxf_image *shape)
     return view;
 }
 
-static pxf_status reserve_buffer(const run *now, pxf_memory **memory, size_t bytes)
+static pxf_status reserve_buffer(const kernel_run *now, pxf_memory **memory, size_t bytes)
 {
     if (*memory && (*memory)->bytes == bytes)
         return PXF_OK;
@@ -32,7 +32,8 @@ static pxf_status reserve_buffer(const run *now, pxf_memory **memory, size_t byt
     return pxf_memory_create_buffer(now->queue, bytes, memory, now->error);
 }
 
-static pxf_status feed_list(const run *now, pxf_variable *variable, const pxf_argument *argument)
+static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
+                            const pxf_argument *argument)
 {
     const pxf_numbers *element = &variable->numbers;
     size_t elements = (size_t)(argument->count / (element->rows * element->columns));
@@ -53,7 +54,8 @@ static pxf_status feed_list(const run *now, pxf_variable *variable, const pxf_ar
     return pxf_queue_write(now->queue, variable->memory, 0, variable->list, bytes, now->error);
 }
 
-static pxf_status feed_buffer(const run *now, pxf_variable *variable, const pxf_argument *argument)
+static pxf_status feed_buffer(const kernel_run *now, pxf_variable *variable,
+                              const pxf_argument *argument)
 {
     const pxf_gpu *gpu = now->queue->gpu;
     bool pixels = argument->from || argument->to;
@@ -82,7 +84,7 @@ static pxf_status feed_buffer(const run *now, pxf_variable *variable, const pxf_
 }
 
 /* The texture of a view, if the kernel can work on that itself. */
-static pxf_memory *usable_texture(const run *now, const pxf_variable *variable,
+static pxf_memory *usable_texture(const kernel_run *now, const pxf_variable *variable,
                                   const pxf_argument *argument, uint32_t format)
 {
     const pxf_view *view = variable->info.written ? argument->to : argument->from;
@@ -94,8 +96,8 @@ static pxf_memory *usable_texture(const run *now, const pxf_variable *variable,
     return usable ? texture : NULL;
 }
 
-static pxf_status reserve_texture(const run *now, pxf_variable *variable, const pxf_image *shape,
-                                  uint32_t format)
+static pxf_status reserve_texture(const kernel_run *now, pxf_variable *variable,
+                                  const pxf_image *shape, uint32_t format)
 {
     const pxf_memory *old = variable->memory;
     if (old && old->format == format && pxf_shape_equal(&old->shape, shape))
@@ -104,8 +106,8 @@ static pxf_status reserve_texture(const run *now, pxf_variable *variable, const 
     return pxf_memory_create_native(now->queue, shape, format, &variable->memory, now->error);
 }
 
-static pxf_status feed_image(const run *now, pxf_variable *variable, const pxf_argument *argument,
-                             pxf_memory **bound)
+static pxf_status feed_image(const kernel_run *now, pxf_variable *variable,
+                             const pxf_argument *argument, pxf_memory **bound)
 {
     uint32_t format = now->entry->dialect->format(variable, &argument->shape);
     *bound = usable_texture(now, variable, argument, format);
@@ -122,7 +124,7 @@ static pxf_status feed_image(const run *now, pxf_variable *variable, const pxf_a
                : pxf_queue_copy(now->queue, argument->from, &own, own.valid, now->error);
 }
 
-static pxf_status feed_blocks(const run *now)
+static pxf_status feed_blocks(const kernel_run *now)
 {
     const pxf_image *output = &now->launch->output;
     pxf_values_pack(now->entry, now->launch);
@@ -141,7 +143,7 @@ static pxf_status feed_blocks(const run *now)
     return PXF_OK;
 }
 
-static pxf_status feed(const run *now, int32_t index)
+static pxf_status feed(const kernel_run *now, int32_t index)
 {
     pxf_variable *variable = &now->entry->variables[index];
     const pxf_argument *argument = &now->launch->arguments[index];
@@ -153,7 +155,7 @@ static pxf_status feed(const run *now, int32_t index)
     return PXF_OK;
 }
 
-static pxf_status check_guard(const run *now, int32_t index)
+static pxf_status check_guard(const kernel_run *now, int32_t index)
 {
     pxf_variable *variable = &now->entry->variables[index];
     const pxf_image *shape = &now->launch->arguments[index].shape;
@@ -170,7 +172,7 @@ static pxf_status check_guard(const run *now, int32_t index)
                     pxf_layout_name(shape->layout), pxf_type_name(shape->type));
 }
 
-static pxf_status collect(const run *now, int32_t index)
+static pxf_status collect(const kernel_run *now, int32_t index)
 {
     const pxf_argument *argument = &now->launch->arguments[index];
     if (!argument->to || argument->to->memory == now->entry->bound[index])
@@ -179,7 +181,7 @@ static pxf_status collect(const run *now, int32_t index)
     return pxf_queue_copy(now->queue, &own, argument->to, own.valid, now->error);
 }
 
-static pxf_status dispatch(const run *now)
+static pxf_status dispatch(const kernel_run *now)
 {
     pxf_entry *entry = now->entry;
     const pxf_launch *launch = now->launch;
@@ -206,7 +208,7 @@ static void announce(const pxf_entry *entry, pxf_event_kind kind, const char *wo
 }
 
 /* A software device runs the kernel in this process, so events say when. */
-static pxf_status dispatch_announced(const run *now)
+static pxf_status dispatch_announced(const kernel_run *now)
 {
     pxf_entry *entry = now->entry;
     bool software = entry->info.device->software;
@@ -223,14 +225,15 @@ static pxf_status dispatch_announced(const run *now)
     return status;
 }
 
-static pxf_status for_each_variable(const run *now, pxf_status (*visit)(const run *, int32_t))
+static pxf_status for_each_variable(const kernel_run *now,
+                                    pxf_status (*visit)(const kernel_run *, int32_t))
 {
     for (int32_t i = 0; i < now->entry->variable_count; i++)
         PXF_TRY(visit(now, i));
     return PXF_OK;
 }
 
-static pxf_status run_steps(const run *now)
+static pxf_status run_steps(const kernel_run *now)
 {
     PXF_TRY(for_each_variable(now, feed));
     PXF_TRY(feed_blocks(now));
@@ -249,7 +252,7 @@ static bool has_size_of(const pxf_launch *launch, const pxf_launch *other)
 pxf_status pxf_entry_launch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                             pxf_error *error)
 {
-    run now = {entry, queue, launch, !has_size_of(launch, &entry->last), error};
+    kernel_run now = {entry, queue, launch, !has_size_of(launch, &entry->last), error};
     pxf_status status = run_steps(&now);
     if (status != PXF_OK)
         pxf_error_prefix(error, "%s", entry->label);

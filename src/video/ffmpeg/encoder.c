@@ -8,12 +8,12 @@
 
 enum { MAX_THREADS = 16, MAX_FORMATS = 256, MPEG4_MAX_TICKS = 65535 };
 
-typedef struct choice {
+typedef struct codec_choice {
     pxf_frame_writer *writer;
     const AVOutputFormat *muxer;
     const AVCodec *codec;
     enum AVPixelFormat format;
-} choice;
+} codec_choice;
 
 /* --- The codec --- */
 
@@ -43,7 +43,7 @@ static bool wants_depth(const pxf_frame_writer *writer)
            (writer->depth_asked || (source && pxf_transfer_is_hdr(source->info.transfer)));
 }
 
-static pxf_status choose_codec(choice *chosen, pxf_error *error)
+static pxf_status choose_codec(codec_choice *chosen, pxf_error *error)
 {
     const pxf_frame_writer *writer = chosen->writer;
     const char *asked = writer->options.codec;
@@ -80,7 +80,7 @@ static bool is_for_players(const AVCodec *codec)
     return pxf_word_listed("h264 hevc vp8 vp9 av1 theora mpeg2video", avcodec_get_name(codec->id));
 }
 
-static enum AVPixelFormat wanted_format(const choice *chosen)
+static enum AVPixelFormat wanted_format(const codec_choice *chosen)
 {
     const pxf_frame_writer *writer = chosen->writer;
     const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
@@ -104,7 +104,7 @@ static bool takes_format(const AVCodec *codec, enum AVPixelFormat format)
     return (!list || *list == format) && !odd_jpeg && sws_isSupportedOutput(format);
 }
 
-static pxf_status choose_format(choice *chosen, pxf_error *error)
+static pxf_status choose_format(codec_choice *chosen, pxf_error *error)
 {
     const char *asked = pxf_encoder_option(chosen->writer, "pix_fmt");
     asked = asked ? asked : pxf_encoder_option(chosen->writer, "pixel_format");
@@ -128,7 +128,7 @@ static pxf_status choose_format(choice *chosen, pxf_error *error)
 
 /* --- Tags and times --- */
 
-static void set_colours(const choice *chosen, AVCodecContext *encoder)
+static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
 {
     const pxf_image *shape = &chosen->writer->shape;
     const pxf_video *source = chosen->writer->options.source;
@@ -165,7 +165,7 @@ static void set_colours(const choice *chosen, AVCodecContext *encoder)
         encoder->colorspace = AVCOL_SPC_BT470BG;
 }
 
-static void set_clock(const choice *chosen, AVCodecContext *encoder)
+static void set_clock(const codec_choice *chosen, AVCodecContext *encoder)
 {
     const pxf_video *source = chosen->writer->options.source;
     const pxf_demuxer *demuxer = pxf_demuxer_of(source);
@@ -192,7 +192,7 @@ static void set_clock(const choice *chosen, AVCodecContext *encoder)
         encoder->time_base = (AVRational){1, 60000};
 }
 
-static void set_fields(const choice *chosen, AVCodecContext *encoder)
+static void set_fields(const codec_choice *chosen, AVCodecContext *encoder)
 {
     pxf_fields fields = chosen->writer->fields;
     encoder->field_order = AV_FIELD_PROGRESSIVE;
@@ -222,7 +222,7 @@ void pxf_encoder_tag_frame(const AVCodecContext *encoder, AVFrame *frame)
 
 /* --- Opening --- */
 
-static void configure(const choice *chosen, int width, int height, AVCodecContext *encoder)
+static void configure(const codec_choice *chosen, int width, int height, AVCodecContext *encoder)
 {
     const pxf_frame_writer *writer = chosen->writer;
     encoder->width = width;
@@ -237,8 +237,8 @@ static void configure(const choice *chosen, int width, int height, AVCodecContex
     set_fields(chosen, encoder);
 }
 
-static pxf_status open_at(const choice *chosen, int width, int height, AVCodecContext **encoder,
-                          pxf_error *error)
+static pxf_status open_at(const codec_choice *chosen, int width, int height,
+                          AVCodecContext **encoder, pxf_error *error)
 {
     const pxf_frame_writer *writer = chosen->writer;
     avcodec_free_context(encoder);
@@ -267,7 +267,8 @@ static pxf_status open_at(const choice *chosen, int width, int height, AVCodecCo
 }
 
 /* Encoders do not say which sizes they take, so the picture grows until one is accepted. */
-static pxf_status open_padded(const choice *chosen, AVCodecContext **encoder, pxf_error *error)
+static pxf_status open_padded(const codec_choice *chosen, AVCodecContext **encoder,
+                              pxf_error *error)
 {
     static const struct {
         int multiple, least;
@@ -296,7 +297,8 @@ static pxf_status open_padded(const choice *chosen, AVCodecContext **encoder, px
     return status;
 }
 
-static void report(const choice *chosen, const AVCodecContext *encoder, const pxf_image *wanted)
+static void report(const codec_choice *chosen, const AVCodecContext *encoder,
+                   const pxf_image *wanted)
 {
     const pxf_frame_writer *writer = chosen->writer;
     const pxf_log *log = &writer->options.log;
@@ -320,7 +322,7 @@ static void report(const choice *chosen, const AVCodecContext *encoder, const px
 pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxer,
                             AVCodecContext **encoder, pxf_error *error)
 {
-    choice chosen = {.writer = writer, .muxer = muxer};
+    codec_choice chosen = {.writer = writer, .muxer = muxer};
     PXF_TRY(choose_codec(&chosen, error));
     PXF_TRY(choose_format(&chosen, error));
     PXF_TRY(open_padded(&chosen, encoder, error));
