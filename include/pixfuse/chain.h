@@ -47,7 +47,8 @@ typedef struct pxf_override {
     const double *numbers; /* `count` values; a choice is given by its index */
     size_t length;         /* the numbers in each value, if it is a list or a colour; else 0 */
     const char *const
-        *texts; /* in place of `numbers`: `count` values as pxf_chain_set_text takes */
+        *texts;  /* in place of `numbers`: `count` values as pxf_chain_set_text takes */
+    size_t rows; /* if each value is a matrix, its rows; else 0 */
 } pxf_override;
 
 typedef struct pxf_run_options {

@@ -72,6 +72,20 @@ void *pxf_arena_grow(pxf_arena *arena, void *items, size_t count, size_t size)
     return grown;
 }
 
+void pxf_arena_reset(pxf_arena *arena)
+{
+    struct pxf_arena_block *kept = arena->blocks;
+    if (kept)
+        arena->blocks = kept->next;
+    pxf_arena_free(arena);
+    if (!kept)
+        return;
+    memset(kept->bytes, 0, kept->used);
+    kept->used = 0;
+    kept->next = NULL;
+    arena->blocks = kept;
+}
+
 void pxf_arena_free(pxf_arena *arena)
 {
     while (arena->blocks) {

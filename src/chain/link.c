@@ -230,6 +230,7 @@ void pxf_link_close(pxf_link *link)
         link->step.filter->close(&link->step);
     for (int32_t i = 0; link->edits && i < link->step.param_count; i++)
         pxf_arena_free(&link->edits[i]);
+    pxf_arena_free(&link->spare);
     pxf_arena_free(&link->step.arena);
     free(link);
 }
@@ -279,7 +280,7 @@ void pxf_link_explain(pxf_link *link, pxf_error *error)
     pxf_arena_free(&scratch);
 }
 
-static pxf_status reopen(const pxf_link *link, pxf_link **reopened, pxf_error *error)
+pxf_status pxf_link_reopen(const pxf_link *link, pxf_link **reopened, pxf_error *error)
 {
     pxf_arena scratch = {0};
     pxf_link_origin origin = {
@@ -290,49 +291,4 @@ static pxf_status reopen(const pxf_link *link, pxf_link **reopened, pxf_error *e
         status = pxf_link_open(&origin, call, reopened, error);
     pxf_arena_free(&scratch);
     return status;
-}
-
-static pxf_status read_setting(const pxf_step *step, int32_t param, const char *value,
-                               pxf_arena *arena, pxf_setting *setting, pxf_error *error)
-{
-    pxf_chain_source source = {value, value ? strlen(value) : 0};
-    pxf_setting written;
-    pxf_status status;
-    if (value) {
-        PXF_TRY(pxf_syntax_read_value(source, arena, &written, error));
-        status = pxf_setting_check(&step->params[param], &written, NULL, arena, setting, error);
-    } else {
-        status = pxf_setting_default(&step->params[param], arena, setting, error);
-    }
-    if (status != PXF_OK)
-        pxf_error_prefix(error, "%s", step->filter->info.name);
-    if (status == PXF_ERROR_CHAIN && value)
-        pxf_caret_show(error, source, setting->at);
-    return status;
-}
-
-pxf_status pxf_link_set(pxf_link **link, int32_t param, const char *value, pxf_error *error)
-{
-    pxf_link *old = *link;
-    pxf_step *step = &old->step;
-    pxf_setting before = step->values[param];
-    pxf_arena arena = {0};
-    pxf_status status = read_setting(step, param, value, &arena, &step->values[param], error);
-    if (status == PXF_OK && !step->params[param].info.live) {
-        status = reopen(old, link, error);
-    } else if (status == PXF_OK && step->filter->check) {
-        status = step->filter->check(step, error);
-        if (status != PXF_OK)
-            pxf_link_explain(old, error);
-    }
-    if (status != PXF_OK) {
-        step->values[param] = before;
-        pxf_arena_free(&arena);
-        return status;
-    }
-    pxf_arena_free(&old->edits[param]);
-    old->edits[param] = arena;
-    if (*link != old)
-        pxf_link_close(old);
-    return PXF_OK;
 }

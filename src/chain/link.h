@@ -9,6 +9,7 @@ typedef struct pxf_link {
     bool opened;
     int32_t positional; /* how many values its text gives without their names */
     pxf_arena *edits;   /* for each parameter: holds a live value that was set later */
+    pxf_arena spare;    /* for the next such value */
 } pxf_link;
 
 /* Where a step's text comes from. */
@@ -28,8 +29,26 @@ void pxf_link_close(pxf_link *link);
 /* The parameter's index; else -1, and an error that names the nearest or lists them all. */
 int32_t pxf_link_find(const pxf_link *link, const char *name, pxf_error *error);
 
-/* `value` is chain text, or NULL for the default. The link may be replaced by a new one. */
-pxf_status pxf_link_set(pxf_link **link, int32_t param, const char *value, pxf_error *error);
+/* A new value: `numbers`, else chain text, else the parameter's default. */
+typedef struct pxf_link_value {
+    const char *text;
+    const double *numbers;
+    int32_t length, rows; /* of a list, and of a matrix; 0 for one number, and for a flat list */
+    bool lasts;           /* the numbers outlive the value, so need no copy */
+    bool indexes_choices; /* a number stands for the choice at that index */
+} pxf_link_value;
+
+/* Sets a value for good. The link may be replaced by a new one. */
+pxf_status pxf_link_set(pxf_link **link, int32_t param, const pxf_link_value *value,
+                        pxf_error *error);
+
+/* The parts of that. _put checks a value by itself and stores it, keeping what it needs in `arena`;
+ * even if it fails, the old value is gone. Then _check has the filter check its values together;
+ * but if what `open` has read may change, _reopen makes a new link from them instead. */
+pxf_status pxf_link_put(pxf_link *link, int32_t param, const pxf_link_value *value,
+                        pxf_arena *arena, pxf_error *error);
+pxf_status pxf_link_check(pxf_link *link, pxf_error *error);
+pxf_status pxf_link_reopen(const pxf_link *link, pxf_link **reopened, pxf_error *error);
 
 void pxf_link_write(const pxf_link *link, pxf_text *text);
 

@@ -2,6 +2,7 @@
 
 #include "chain/link.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -128,8 +129,14 @@ const pxf_param_info *pxf_recipe_param(const pxf_recipe *recipe, int32_t step, i
     return exists ? &link->step.params[index].info : NULL;
 }
 
-pxf_status pxf_recipe_set_text(pxf_recipe *recipe, int32_t step, const char *name,
-                               const char *value, pxf_error *error)
+pxf_link **pxf_recipe_link(pxf_recipe *recipe, int32_t step)
+{
+    assert(link_at(recipe, step));
+    return &recipe->links[step];
+}
+
+static pxf_status set_value(pxf_recipe *recipe, int32_t step, const char *name,
+                            const pxf_link_value *value, pxf_error *error)
 {
     const pxf_link *link = link_at(recipe, step);
     if (!link)
@@ -141,6 +148,18 @@ pxf_status pxf_recipe_set_text(pxf_recipe *recipe, int32_t step, const char *nam
         return pxf_link_set(&recipe->links[step], param, value, error);
     pxf_error_prefix(error, "%s", link->step.filter->info.name);
     return PXF_ERROR_CHAIN;
+}
+
+pxf_status pxf_recipe_set_text(pxf_recipe *recipe, int32_t step, const char *name,
+                               const char *value, pxf_error *error)
+{
+    return set_value(recipe, step, name, &(pxf_link_value){.text = value}, error);
+}
+
+pxf_status pxf_recipe_set(pxf_recipe *recipe, int32_t step, const char *name, double value,
+                          pxf_error *error)
+{
+    return set_value(recipe, step, name, &(pxf_link_value){.numbers = &value}, error);
 }
 
 static const pxf_setting *find_value(const pxf_recipe *recipe, int32_t step, const char *name)

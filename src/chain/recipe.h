@@ -37,6 +37,11 @@ const pxf_param_info *pxf_recipe_param(const pxf_recipe *recipe, int32_t step, i
 /* Any number of calls take no more memory than one. */
 pxf_status pxf_recipe_set_text(pxf_recipe *recipe, int32_t step, const char *name,
                                const char *value, pxf_error *error);
+pxf_status pxf_recipe_set(pxf_recipe *recipe, int32_t step, const char *name, double value,
+                          pxf_error *error);
+
+/* Where the recipe holds a step that it has. */
+struct pxf_link **pxf_recipe_link(pxf_recipe *recipe, int32_t step);
 
 /* Appends a value, given or default; false if there is none. */
 bool pxf_recipe_get_text(const pxf_recipe *recipe, int32_t step, const char *name, pxf_text *text);

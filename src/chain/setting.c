@@ -131,15 +131,25 @@ static pxf_status copy_value(checker *c, const pxf_setting *from, pxf_setting *t
     return PXF_OK;
 }
 
+static bool allows(const pxf_param_info *info, double number)
+{
+    const bool fits =
+        (info->above_min ? number > info->min : number >= info->min) && number <= info->max;
+    return fits && (info->kind != PXF_PARAM_INTEGER || number == floor(number));
+}
+
+bool pxf_setting_takes_number(const pxf_param *param, double number)
+{
+    const pxf_param_info *info = &param->info;
+    return (info->kind == PXF_PARAM_NUMBER || info->kind == PXF_PARAM_INTEGER) &&
+           !param->anything && fabs(number) <= FLT_MAX && allows(info, number);
+}
+
 static pxf_status check_number(checker *c, const pxf_setting *value)
 {
     if (value->form != PXF_FORM_NUMBER)
         return refuse(c, value);
-    double number = value->numbers[0];
-    bool fits =
-        (c->info.above_min ? number > c->info.min : number >= c->info.min) && number <= c->info.max;
-    bool whole = c->info.kind != PXF_PARAM_INTEGER || number == floor(number);
-    return fits && whole ? PXF_OK : refuse(c, value);
+    return allows(&c->info, value->numbers[0]) ? PXF_OK : refuse(c, value);
 }
 
 static pxf_status check_numbers(checker *c, const pxf_setting *value)

@@ -10,6 +10,9 @@ pxf_status pxf_setting_check(const pxf_param *param, const pxf_setting *written,
                              const char *directory, pxf_arena *arena, pxf_setting *setting,
                              pxf_error *error);
 
+/* True only if pxf_setting_check would take the number as it is; quick, and sometimes false. */
+bool pxf_setting_takes_number(const pxf_param *param, double number);
+
 /* The parameter's default, or no value; an error if a value is required. */
 pxf_status pxf_setting_default(const pxf_param *param, pxf_arena *arena, pxf_setting *setting,
                                pxf_error *error);

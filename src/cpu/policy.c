@@ -97,4 +97,13 @@ static const char *refuse(const pxf_pass *pass)
     return NULL;
 }
 
-const pxf_policy pxf_cpu_policy = {.compiles = false, .table_cost = 2, .refuse = refuse};
+static int32_t classify(const pxf_primitive *primitive)
+{
+    const pxf_stage_access access =
+        pxf_stage_access_of(NULL, &(pxf_stage){.primitive = *primitive});
+    return access.gathers | access.scatters << 1 | access.shrinks_much << 2 |
+           access.reverses_rows << 3;
+}
+
+const pxf_policy pxf_cpu_policy = {
+    .needs_weights = true, .table_cost = 2, .refuse = refuse, .classify = classify};

@@ -14,6 +14,7 @@ static pxf_status create(pxf_device *device, pxf_assets *assets, pxf_chain **cha
         return pxf_fail_memory(error, "a chain");
     }
     made->device = device;
+    made->edit = 1;
     made->resolver = pxf_chain_resolver(made);
     made->assets = assets;
     made->recipe = assets ? pxf_recipe_create(&made->resolver) : NULL;
@@ -51,6 +52,45 @@ pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_
     return hand_over(made, pxf_chain_insert(made, 0, text, chosen.directory, error), chain);
 }
 
+void pxf_chain_revise(pxf_chain *chain)
+{
+    chain->edit++;
+    chain->revision++;
+    chain->latest = NULL;
+}
+
+pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
+{
+    char *text = pxf_chain_text(original, -1);
+    pxf_recipe *recipe = text ? pxf_recipe_create(&clone->resolver) : NULL;
+    const pxf_status status = recipe ? pxf_recipe_insert(recipe, 0, text, NULL, error)
+                                     : pxf_fail_memory(error, "a chain");
+    free(text);
+    if (status != PXF_OK) {
+        pxf_recipe_destroy(recipe);
+        return status;
+    }
+    pxf_chain_revise(clone);
+    pxf_recipe_destroy(clone->recipe);
+    clone->recipe = recipe;
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_apply_values(pxf_chain *chain, size_t item, pxf_error *error)
+{
+    chain->edit++;
+    return pxf_overrides_apply(&chain->overrides, item, error);
+}
+
+void pxf_chain_restore_values(pxf_chain *chain)
+{
+    if (!chain->overrides.entries)
+        return;
+    chain->edit++;
+    if (pxf_overrides_end(&chain->overrides))
+        chain->latest = NULL;
+}
+
 pxf_status pxf_chain_clone(const pxf_chain *chain, pxf_device *device, pxf_chain **clone,
                            pxf_error *error)
 {
@@ -61,14 +101,9 @@ pxf_status pxf_chain_clone(const pxf_chain *chain, pxf_device *device, pxf_chain
     pxf_chain *made;
     PXF_TRY(create(pxf_device_retain(device ? device : chain->device),
                    pxf_assets_retain(chain->assets), &made, error));
-    char *text = pxf_chain_text(chain, -1);
-    pxf_status status =
-        text ? pxf_chain_insert(made, 0, text, NULL, error) : pxf_fail_memory(error, "a chain");
-    free(text);
-    for (int32_t i = 0; status == PXF_OK && i < chain->operand_count; i++)
-        if (chain->operands[i].name[0] == '$')
-            status =
-                pxf_chain_bind(made, chain->operands[i].name, &chain->operands[i].image, error);
+    pxf_status status = pxf_chain_copy_steps(made, chain, error);
+    if (status == PXF_OK)
+        status = pxf_chain_copy_bindings(made, chain, error);
     return hand_over(made, status, clone);
 }
 
@@ -77,7 +112,13 @@ void pxf_chain_destroy(pxf_chain *chain)
     if (!chain)
         return;
     pxf_workspace_finish(&chain->lanes[0], NULL);
-    pxf_chain_forget_plans(chain);
+    pxf_chain_stop_helpers(chain);
+    if (chain->launcher)
+        pxf_launcher_destroy(chain->launcher);
+    for (int32_t i = 0; i < PXF_RUNNERS; i++)
+        pxf_runner_destroy(chain->runners[i]);
+    pxf_graph_destroy(chain->lowered.graph);
+    pxf_overrides_free(&chain->overrides);
     if (chain->recipe)
         pxf_recipe_destroy(chain->recipe);
     for (int32_t i = 0; i < PXF_LANES; i++)
@@ -119,7 +160,7 @@ pxf_status pxf_chain_insert(pxf_chain *chain, int32_t step, const char *text, co
     if (!chain || !text)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL",
                         chain ? "chain's text" : "chain");
-    pxf_chain_forget_plans(chain);
+    pxf_chain_revise(chain);
     return pxf_recipe_insert(chain->recipe, step, text, directory, error);
 }
 
@@ -128,19 +169,17 @@ pxf_status pxf_chain_set_text(pxf_chain *chain, int32_t step, const char *name, 
 {
     if (!chain || !name)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", chain ? "name" : "chain");
-    pxf_chain_forget_plans(chain);
+    pxf_chain_revise(chain);
     return pxf_recipe_set_text(chain->recipe, step, name, value, error);
 }
 
 pxf_status pxf_chain_set(pxf_chain *chain, int32_t step, const char *name, double value,
                          pxf_error *error)
 {
-    pxf_text text = {0};
-    pxf_text_number(&text, value);
-    pxf_status status = text.failed ? pxf_fail_memory(error, "a value")
-                                    : pxf_chain_set_text(chain, step, name, text.data, error);
-    pxf_text_free(&text);
-    return status;
+    if (!chain || !name)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", chain ? "name" : "chain");
+    pxf_chain_revise(chain);
+    return pxf_recipe_set(chain->recipe, step, name, value, error);
 }
 
 char *pxf_chain_get_text(const pxf_chain *chain, int32_t step, const char *name)

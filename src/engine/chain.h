@@ -2,32 +2,56 @@
 #ifndef PXF_ENGINE_CHAIN_H
 #define PXF_ENGINE_CHAIN_H
 
-#include "chain/recipe.h"
+#include "chain/override.h"
 #include "engine/assets.h"
-#include "engine/runner.h"
+#include "engine/launch.h"
 
-#include <pixfuse/chain.h>
-
-enum { PXF_RUNNERS = 4 };
+/* Enough programs for the formats of a mixed batch, on two devices. */
+enum { PXF_RUNNERS = 8 };
 
 /* An image that a step reads besides the chain's input. */
 typedef struct pxf_operand {
-    char *name; /* a path, or "$name" */
-    pxf_image image;
+    char *name;         /* a path, or "$name" */
+    pxf_image bound;    /* what was given; zeroed while a name stands for nothing */
+    pxf_image image;    /* what a run reads: the same, or one of its bands */
     pxf_image resident; /* a file's pixels, kept on the chain's GPU */
 } pxf_operand;
+
+/* The latest lowering. `edit` is the chain's at that time, or 0 once the graph has been used. */
+typedef struct pxf_lowered {
+    uint64_t edit;
+    pxf_input_form input;
+    const pxf_gpu *gpu;
+    pxf_graph *graph;
+    pxf_picture picture;
+} pxf_lowered;
+
+/* The latest shape of a result. */
+typedef struct pxf_described {
+    uint64_t edit;
+    pxf_input_form input;
+    pxf_image output;
+} pxf_described;
 
 struct pxf_chain {
     pxf_resolver resolver; /* first, so that its callbacks find the chain */
     pxf_device *device;
     pxf_assets *assets;
     pxf_recipe *recipe;
+    pxf_overrides overrides;
     pxf_operand *operands; /* operand i is source i + 1 */
     int32_t operand_count;
+    /* `edit` counts every change that a binding rests on, from 1, and `revision` only the lasting
+     * changes to the steps. Programs outlive both: each is found again by its structure. */
+    uint64_t edit, revision;
+    pxf_lowered lowered;
+    pxf_described described;
     pxf_runner *runners[PXF_RUNNERS]; /* the most recently used first */
-    pxf_runner *latest;               /* the one that pxf_chain_pass describes */
+    uint64_t runners_made;
+    pxf_runner *latest; /* the one that pxf_chain_pass describes */
     pxf_workspace lanes[PXF_LANES];
-    pxf_image described_input, described_output;
+    pxf_launcher *launcher; /* these two are made by the first batch that needs them */
+    struct pxf_helpers *helpers;
     pxf_image spare_output;   /* for runs whose output overlaps an input */
     const pxf_budget *budget; /* during a job: images between CPU passes get what is left */
     bool has_used_gpu;        /* so its programs are compiled */
@@ -37,9 +61,39 @@ struct pxf_chain {
 pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_options *options,
                           pxf_image_loader *loader, pxf_chain **chain, pxf_error *error);
 
+/* Before any lasting change to the steps. */
+void pxf_chain_revise(pxf_chain *chain);
+
+/* Replaces a clone's steps by those that the original has now. */
+pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error);
+
+/* pxf_overrides_apply and pxf_overrides_end, for the chain's `overrides`. */
+pxf_status pxf_chain_apply_values(pxf_chain *chain, size_t item, pxf_error *error);
+void pxf_chain_restore_values(pxf_chain *chain);
+
+/* --- operands.c --- */
+
 pxf_resolver pxf_chain_resolver(pxf_chain *chain);
 
-/* Drops every plan, as any change to the steps must. */
-void pxf_chain_forget_plans(pxf_chain *chain);
+/* Finds or adds the operand for a name, given with or without its "$". */
+pxf_status pxf_chain_named_operand(pxf_chain *chain, const char *name, int32_t *index,
+                                   pxf_error *error);
+
+/* Binds a caller's image; `_set` one that has been checked, or a zeroed one to unbind the name. */
+pxf_status pxf_chain_bind_operand(pxf_chain *chain, int32_t index, const pxf_image *image,
+                                  pxf_error *error);
+void pxf_chain_set_operand(pxf_chain *chain, int32_t index, const pxf_image *image);
+
+pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, pxf_error *error);
+
+/* --- helpers.c --- */
+
+pxf_status pxf_chain_start_helpers(pxf_chain *chain, pxf_error *error);
+
+/* The clone for one of the device's threads, on one core, with the chain's steps and images.
+ * Threads may ask for their own at the same time, while nothing changes the chain. */
+pxf_status pxf_chain_helper(const pxf_chain *chain, int32_t index, pxf_chain **helper,
+                            pxf_error *error);
+void pxf_chain_stop_helpers(pxf_chain *chain);
 
 #endif

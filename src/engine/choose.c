@@ -1,5 +1,7 @@
 /* The device "auto". A GPU is started once its savings, those forgone and those to come, pay for
  * its start; from then on measured times decide. */
+#include "engine/choose.h"
+
 #include "base/system.h"
 #include "engine/estimate.h"
 #include "engine/plans.h"
@@ -35,115 +37,148 @@ static double pixels_of(const pxf_image *image)
     return (double)image->width * image->height;
 }
 
-static double seconds_for(const pxf_runner *measured, double estimate)
+double pxf_workload_estimate(const pxf_runner *runner, pxf_workload work, bool on_gpu)
 {
-    return measured && measured->seconds_per_pixel > 0
-               ? measured->seconds_per_pixel * pixels_of(&measured->output)
-               : estimate;
+    return (on_gpu ? pxf_estimate_gpu : pxf_estimate_cpu)(runner->plan, work.share,
+                                                          runner->device->options.threads);
 }
 
-/* Why the CPU should run it, or NULL. */
-static const char *argue_for_cpu(const pxf_chain *chain, const pxf_runner *runner, double share,
-                                 double runs)
+static double expected_seconds(const pxf_runner *runner, pxf_workload work, bool on_gpu)
+{
+    const double ratio = runner->score.ratio[on_gpu];
+    return pxf_workload_estimate(runner, work, on_gpu) * (ratio > 0 ? ratio : 1);
+}
+
+/* Why the CPU should do it, or NULL. */
+static const char *argue_for_cpu(const pxf_chain *chain, const pxf_runner *runner,
+                                 pxf_workload work)
 {
     pxf_device *device = chain->device;
     if (!device->gpu_likely || (device->searched && !device->hardware))
         return "there is no GPU";
-    if (runner->rival_failed)
+    if (runner->score.gpu_failed)
         return "the GPU cannot run this";
-    int32_t threads = device->options.threads;
-    double cpu = seconds_for(runner, pxf_estimate_cpu(runner->plan, threads));
-    double gpu = seconds_for(runner->rival, pxf_estimate_gpu(runner->plan, threads));
-    if (gpu > cpu * (runner->rival_chosen ? 1 : MARGIN))
+    /* The choice for an image's first tile holds for the rest, so is made for all of it. */
+    const pxf_workload whole = {PXF_MAX(work.share, 1), 1};
+    const double cpu = expected_seconds(runner, whole, false);
+    const double gpu = expected_seconds(runner, whole, true);
+    if (gpu > cpu * (runner->score.on_gpu ? 1 : MARGIN))
         return "it is done before a GPU would have moved the pixels";
-    double saving = (cpu - gpu) * share;
-    double setup = chain->has_used_gpu ? 0 : pxf_estimate_setup(runner->plan, device->searched);
-    if (saving * runs + (double)device->forgone_microseconds * 1e-6 >= setup)
+    const double saving = (cpu - gpu) * work.share / whole.share;
+    const double setup =
+        chain->has_used_gpu ? 0 : pxf_estimate_setup(runner->plan, device->searched);
+    if (saving * work.runs + (double)device->forgone_microseconds * 1e-6 >= setup)
         return NULL;
     device->forgone_microseconds += (uint64_t)((cpu - gpu) * 1e6);
     return "the job is too short to pay for starting a GPU";
 }
 
 /* Built-in passes join users' kernels on hardware; beside a software API our CPU code is faster. */
-static pxf_status follow_kernels(pxf_chain *chain, pxf_runner *runner, pxf_runner **chosen,
-                                 pxf_error *error)
+static pxf_gpu *follow_kernels(pxf_chain *chain, const pxf_runner *runner)
 {
     pxf_gpu *gpu = NULL;
     for (int32_t p = 0; p < runner->plan->pass_count; p++)
         if (runner->pass_gpus[p] && (!gpu || pxf_gpu_describe(gpu)->software))
             gpu = runner->pass_gpus[p];
     announce(chain->device, gpu, "a kernel needs it");
-    if (!pxf_gpu_describe(gpu)->software) {
-        PXF_TRY(pxf_chain_add_rival(chain, runner, gpu, error));
-        *chosen = runner->rival;
-    }
-    return PXF_OK;
+    return pxf_gpu_describe(gpu)->software ? NULL : gpu;
 }
 
-pxf_status pxf_chain_choose(pxf_chain *chain, pxf_runner *runner, double share, double runs,
-                            pxf_runner **chosen, pxf_error *error)
+pxf_gpu *pxf_chain_choose(pxf_chain *chain, pxf_runner *runner, pxf_workload work)
 {
     pxf_device *device = chain->device;
-    *chosen = runner;
     if (device->info.api != PXF_API_AUTO) {
         announce(device, pxf_device_named_gpu(device), "it was asked for");
-        return PXF_OK;
+        return pxf_device_named_gpu(device);
     }
     if (runner->has_foreign)
-        return follow_kernels(chain, runner, chosen, error);
-    const char *why = argue_for_cpu(chain, runner, share, runs);
+        return follow_kernels(chain, runner);
+    const char *why = argue_for_cpu(chain, runner, work);
     pxf_gpu *gpu = why ? NULL : find_hardware(device);
-    if (gpu) {
-        PXF_TRY(pxf_chain_add_rival(chain, runner, gpu, error));
-        *chosen = runner->rival;
-    }
     announce(device, gpu,
              gpu   ? "it saves more time than its start and transfers cost"
              : why ? why
                    : "there is no GPU");
-    runner->decided = true;
-    runner->rival_chosen = gpu != NULL;
-    return PXF_OK;
+    runner->score.decided = true;
+    runner->score.on_gpu = gpu != NULL;
+    return gpu;
 }
 
-/* A first run on a GPU also compiles and allocates, so says nothing of the next. */
-static void keep_score(pxf_runner *ran, bool on_gpu, double seconds_per_pixel)
+void pxf_chain_keep_score(pxf_chain *chain, pxf_score *score, bool on_gpu, double ratio)
 {
-    if (ran->runs++ == 0 && on_gpu)
+    /* A slow run may only have been disturbed, so it moves the score a little. */
+    static const double SLOWER_WEIGHT = 0.05;
+    chain->has_used_gpu |= on_gpu;
+    /* A first run on a GPU also compiles and allocates, so says nothing of the next. */
+    if (on_gpu && !score->gpu_has_run) {
+        score->gpu_has_run = true;
         return;
-    double old = ran->seconds_per_pixel;
-    ran->seconds_per_pixel = old == 0 || seconds_per_pixel < old
-                                 ? seconds_per_pixel
-                                 : 0.95 * old + 0.05 * seconds_per_pixel;
+    }
+    const double old = score->ratio[on_gpu];
+    score->ratio[on_gpu] = old == 0 || ratio < old ? ratio : old + SLOWER_WEIGHT * (ratio - old);
+}
+
+bool pxf_chain_leave_gpu(pxf_chain *chain, pxf_score *score, const pxf_error *cause)
+{
+    const pxf_status status = cause->status;
+    if (status == PXF_ERROR_ARGUMENT || status == PXF_ERROR_CHAIN || status == PXF_ERROR_IO ||
+        status == PXF_ERROR_FORMAT || status == PXF_ERROR_UNSUPPORTED)
+        return false;
+    const pxf_device_options *options = &chain->device->options;
+    pxf_event_send(&options->listener, &options->log,
+                   (pxf_event){.kind = PXF_EVENT_GPU_FAILED, .reason = cause->message},
+                   "leaving the GPU: %s", cause->message);
+    announce(chain->device, NULL, "the GPU cannot run this");
+    if (score) {
+        score->gpu_failed = true;
+        score->on_gpu = false;
+    }
+    return true;
+}
+
+static pxf_status run_on(pxf_chain *chain, pxf_gpu *gpu, pxf_runner *runner,
+                         const pxf_request *request, pxf_error *error)
+{
+    if (gpu != runner->gpu)
+        PXF_TRY(pxf_chain_runner(chain, gpu, &runner->input, &runner->output, &runner, error));
+    chain->latest = runner;
+    return pxf_runner_run(runner, request, error);
+}
+
+static pxf_status run_and_score(pxf_chain *chain, pxf_gpu *gpu, pxf_runner *runner,
+                                const pxf_request *request, pxf_workload work, pxf_error *error)
+{
+    /* A shorter run is mostly fixed costs, and says nothing of a program's larger images. */
+    static const double SHORTEST_SCORED = 20e-6;
+    const double estimate = pxf_workload_estimate(runner, work, gpu);
+    if (estimate < SHORTEST_SCORED)
+        return run_on(chain, gpu, runner, request, error);
+    const double start = pxf_seconds();
+    PXF_TRY(run_on(chain, gpu, runner, request, error));
+    pxf_chain_keep_score(chain, &runner->score, gpu, (pxf_seconds() - start) / estimate);
+    return PXF_OK;
 }
 
 pxf_status pxf_chain_dispatch(pxf_chain *chain, pxf_runner *runner, const pxf_request *request,
                               pxf_error *error)
 {
-    pxf_device *device = chain->device;
+    if (!chain->device->gpu_likely || runner->has_foreign)
+        return run_on(chain, pxf_chain_choose(chain, runner, (pxf_workload){1, 1}), runner, request,
+                      error);
     const pxf_run_options *options = &request->options;
-    double pixels = pixels_of(&request->output), share = pixels / pixels_of(&runner->output);
-    pxf_runner *chosen = runner->rival_chosen ? runner->rival : runner;
+    const double share = pixels_of(&request->output) / pixels_of(&runner->output);
+    const pxf_workload work = {share, 1 + (double)options->pixels_to_come /
+                                              (pixels_of(&runner->input.shape) * share)};
+    pxf_gpu *gpu = runner->score.on_gpu ? chain->device->hardware : NULL;
     /* Devices may round differently, so the later tiles of an image follow its first. */
-    if (!runner->decided || (options->output_x == 0 && options->output_y == 0)) {
-        double runs = 1 + (double)options->pixels_to_come / (pixels_of(&runner->input) * share);
-        PXF_TRY(pxf_chain_choose(chain, runner, share, runs, &chosen, error));
+    if (!runner->score.decided || (options->output_x == 0 && options->output_y == 0))
+        gpu = pxf_chain_choose(chain, runner, work);
+    if (gpu) {
+        pxf_error cause;
+        if (run_and_score(chain, gpu, runner, request, work, &cause) == PXF_OK)
+            return PXF_OK;
+        if (!pxf_chain_leave_gpu(chain, &runner->score, &cause))
+            return pxf_fail(error, cause.status, "%s", cause.message);
     }
-    chain->latest = chosen;
-    if (!device->gpu_likely || runner->has_foreign)
-        return pxf_runner_run(chosen, request, error);
-    double start = pxf_seconds();
-    pxf_error cause;
-    pxf_status status = pxf_runner_run(chosen, request, chosen == runner ? error : &cause);
-    if (status != PXF_OK && chosen != runner) {
-        pxf_event_send(&device->options.listener, &device->options.log,
-                       (pxf_event){.kind = PXF_EVENT_GPU_FAILED, .reason = cause.message},
-                       "leaving the GPU: %s", cause.message);
-        runner->rival_failed = true;
-        runner->rival_chosen = runner->decided = false;
-        return pxf_chain_dispatch(chain, runner, request, error);
-    }
-    keep_score(chosen, chosen != runner, (pxf_seconds() - start) / pixels);
-    chain->has_used_gpu |= chosen != runner;
-    return status;
+    return run_and_score(chain, NULL, runner, request, work, error);
 }

@@ -4,9 +4,10 @@
 
 #include "plan/plan.h"
 
-/* Seconds for the whole result, from host memory to host memory. */
-double pxf_estimate_cpu(const pxf_plan *plan, int32_t threads);
-double pxf_estimate_gpu(const pxf_plan *plan, int32_t threads);
+/* Seconds for `share` times the whole result, in one launch on a GPU, from host memory to host
+ * memory. */
+double pxf_estimate_cpu(const pxf_plan *plan, double share, int32_t threads);
+double pxf_estimate_gpu(const pxf_plan *plan, double share, int32_t threads);
 
 /* Seconds before a GPU's first run. */
 double pxf_estimate_setup(const pxf_plan *plan, bool driver_loaded);

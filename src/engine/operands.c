@@ -46,7 +46,7 @@ static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *
 {
     pxf_chain *chain = (pxf_chain *)resolver;
     pxf_operand *operand = find_operand(chain, name);
-    if (!operand && name[0] == '$')
+    if (name[0] == '$' && (!operand || !operand->image.width))
         return pxf_fail(error, PXF_ERROR_CHAIN, "no image is bound to %s", name);
     if (!operand) {
         pxf_image image;
@@ -55,7 +55,7 @@ static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *
         operand = add_operand(chain, name);
         if (!operand)
             return pxf_fail_memory(error, name);
-        operand->image = image;
+        operand->bound = operand->image = image;
         keep_on_gpu(chain, operand);
     }
     *source = (int32_t)(operand - chain->operands) + 1;
@@ -92,17 +92,39 @@ pxf_resolver pxf_chain_resolver(pxf_chain *chain)
                           .listener = chain->device->options.listener};
 }
 
-static pxf_status bind_as(pxf_chain *chain, const char *name, const pxf_image *image,
-                          pxf_error *error)
+pxf_status pxf_chain_named_operand(pxf_chain *chain, const char *name, int32_t *index,
+                                   pxf_error *error)
 {
-    pxf_operand *operand = find_operand(chain, name);
-    if (!operand)
-        operand = add_operand(chain, name);
-    if (!operand)
-        return pxf_fail_memory(error, name);
-    if (!pxf_shape_equal(&operand->image, image))
-        pxf_chain_forget_plans(chain);
-    operand->image = *image;
+    const char *bare = name + (name[0] == '$');
+    for (*index = 0; *index < chain->operand_count; ++*index) {
+        const char *known = chain->operands[*index].name;
+        if (known[0] == '$' && strcmp(known + 1, bare) == 0)
+            return PXF_OK;
+    }
+    pxf_text full_name = {0};
+    pxf_text_printf(&full_name, "$%s", bare);
+    const bool added = !full_name.failed && add_operand(chain, full_name.data);
+    pxf_text_free(&full_name);
+    return added ? PXF_OK : pxf_fail_memory(error, name);
+}
+
+void pxf_chain_set_operand(pxf_chain *chain, int32_t index, const pxf_image *image)
+{
+    pxf_operand *operand = &chain->operands[index];
+    chain->edit += !pxf_shape_equal(&operand->bound, image);
+    operand->bound = *image;
+    operand->image = image->layout == PXF_BANDS ? pxf_image_band(image, 0) : *image;
+}
+
+pxf_status pxf_chain_bind_operand(pxf_chain *chain, int32_t index, const pxf_image *image,
+                                  pxf_error *error)
+{
+    pxf_image checked;
+    PXF_TRY(pxf_image_check(image, "image to bind", chain->device, &checked, error));
+    if (!pxf_image_has_pixels(&checked))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image for %s has no pixels",
+                        chain->operands[index].name);
+    pxf_chain_set_operand(chain, index, &checked);
     return PXF_OK;
 }
 
@@ -111,16 +133,19 @@ pxf_status pxf_chain_bind(pxf_chain *chain, const char *name, const pxf_image *i
 {
     if (!chain || !name)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", chain ? "name" : "chain");
-    pxf_image checked;
-    PXF_TRY(pxf_image_check(image, "image to bind", chain->device, &checked, error));
-    if (!pxf_image_has_pixels(&checked))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image for $%s has no pixels", name);
-    pxf_text full_name = {0};
-    pxf_text_printf(&full_name, "%s%s", name[0] == '$' ? "" : "$", name);
-    pxf_status status = full_name.failed ? pxf_fail_memory(error, name)
-                                         : bind_as(chain, full_name.data, &checked, error);
-    pxf_text_free(&full_name);
-    return status;
+    int32_t index;
+    PXF_TRY(pxf_chain_named_operand(chain, name, &index, error));
+    return pxf_chain_bind_operand(chain, index, image, error);
+}
+
+pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
+{
+    for (int32_t i = 0; i < original->operand_count; i++) {
+        const pxf_operand *operand = &original->operands[i];
+        if (operand->name[0] == '$' && operand->bound.width)
+            PXF_TRY(pxf_chain_bind(clone, operand->name, &operand->bound, error));
+    }
+    return PXF_OK;
 }
 
 const char *pxf_chain_file(const pxf_chain *chain, int32_t index)

@@ -1,51 +1,128 @@
 #include "engine/plans.h"
 
+#include "filters/maths.h"
+
 #include <string.h>
 
-static pxf_status lower(pxf_chain *chain, const pxf_image *input, bool blank, pxf_graph **graph,
-                        pxf_picture *picture, pxf_error *error)
+static pxf_image planned_shape(const pxf_image *image)
 {
-    *graph = pxf_graph_create();
-    if (!*graph)
+    if (image->layout != PXF_BANDS)
+        return pxf_image_shape(image);
+    return (pxf_image){
+        .width = image->width, .height = image->height, .type = image->type, .layout = PXF_GRAY};
+}
+
+pxf_input_form pxf_input_form_of(const pxf_image *image, pxf_layout layout, bool blank)
+{
+    return (pxf_input_form){planned_shape(image), layout == PXF_BANDS ? PXF_GRAY : layout, blank};
+}
+
+static bool same_input(const pxf_input_form *a, const pxf_input_form *b)
+{
+    return a->blank == b->blank && a->layout == b->layout && pxf_shape_equal(&a->shape, &b->shape);
+}
+
+static const pxf_policy *policy_for(const pxf_gpu *gpu)
+{
+    return gpu ? &pxf_gpu_policy : &pxf_cpu_policy;
+}
+
+static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
+{
+    pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &input->shape));
+    for (int32_t c = 0; input->blank && c < pxf_picture_channels(&picture); c++)
+        picture.channel[c] = pxf_graph_const(graph, c == picture.colours);
+    if (input->layout == input->shape.layout)
+        return picture;
+    const pxf_layout_info *layout = pxf_layout_describe(input->layout);
+    if (layout->colours == 1)
+        pxf_picture_to_gray(&picture, pxf_picture_luma(graph, &picture));
+    else
+        pxf_picture_to_rgb(&picture);
+    if (layout->alpha)
+        pxf_picture_add_alpha(graph, &picture);
+    picture.alpha = layout->alpha;
+    return picture;
+}
+
+/* Callers often ask for a result's shape and then run, so the graph serves both. */
+static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input,
+                        pxf_error *error)
+{
+    pxf_lowered *lowered = &chain->lowered;
+    if (lowered->edit == chain->edit && lowered->gpu == gpu && same_input(&lowered->input, input))
+        return PXF_OK;
+    lowered->edit = 0;
+    if (lowered->graph)
+        pxf_graph_reset(lowered->graph, policy_for(gpu));
+    else
+        lowered->graph = pxf_graph_create(policy_for(gpu));
+    if (!lowered->graph)
         return pxf_fail_memory(error, "the plan");
-    *picture = pxf_graph_load(*graph, pxf_graph_source(*graph, 0, input));
-    for (int32_t c = 0; blank && c < pxf_picture_channels(picture); c++)
-        picture->channel[c] = pxf_graph_const(*graph, c == picture->colours);
-    pxf_status status = pxf_recipe_lower(chain->recipe, *graph, input, picture, error);
-    if (pxf_graph_failed(*graph))
-        status = pxf_fail_memory(error, "the plan");
-    if (status != PXF_OK)
-        pxf_graph_destroy(*graph);
+    lowered->picture = load_input(lowered->graph, input);
+    const pxf_status status =
+        pxf_recipe_lower(chain->recipe, lowered->graph, &input->shape, &lowered->picture, error);
+    if (pxf_graph_failed(lowered->graph))
+        return pxf_fail_memory(error, "the plan");
+    if (status == PXF_OK) {
+        lowered->edit = chain->edit;
+        lowered->gpu = gpu;
+        lowered->input = *input;
+    }
     return status;
 }
 
-static pxf_image shape_of(const pxf_picture *picture, const pxf_image *input)
+static pxf_image shape_of(const pxf_picture *picture, const pxf_input_form *input)
 {
-    pxf_image shape = pxf_image_shape(input);
+    pxf_image shape = input->shape;
     shape.width = picture->width;
     shape.height = picture->height;
-    if (pxf_layout_describe(input->layout)->yuv && !picture->alpha) {
-        shape.matrix = pxf_image_matrix(input);
+    const bool yuv = pxf_layout_describe(input->layout)->yuv;
+    if (yuv && !picture->alpha) {
+        shape.matrix = pxf_image_matrix(&input->shape);
         return shape;
     }
     shape.layout = pxf_layout_for(picture->colours, picture->alpha, input->layout);
-    if (pxf_layout_describe(input->layout)->yuv)
-        shape.type = pxf_type_describe(input->type)->basic;
+    if (yuv)
+        shape.type = pxf_type_describe(shape.type)->basic;
     return pxf_shape_arranged(&shape, false);
 }
 
-pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_image *input, pxf_image *output,
+pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_input_form *input, pxf_image *output,
                                   pxf_error *error)
 {
-    if (!pxf_shape_equal(&chain->described_input, input)) {
-        pxf_graph *graph;
-        pxf_picture picture;
-        PXF_TRY(lower(chain, input, false, &graph, &picture, error));
-        pxf_graph_destroy(graph);
-        chain->described_input = pxf_image_shape(input);
-        chain->described_output = shape_of(&picture, input);
+    pxf_described *known = &chain->described;
+    if (known->edit != chain->edit || !same_input(&known->input, input)) {
+        PXF_TRY(lower(chain, pxf_device_named_gpu(chain->device), input, error));
+        *known = (pxf_described){chain->edit, *input, shape_of(&chain->lowered.picture, input)};
     }
-    *output = chain->described_output;
+    *output = known->output;
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_check_bands(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
+                                 pxf_error *error)
+{
+    if (input->layout != PXF_BANDS)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has bands, but the input is %s",
+                        pxf_layout_name(input->layout));
+    const pxf_input_form band = pxf_input_form_of(input, PXF_BANDS, false);
+    pxf_image result;
+    PXF_TRY(pxf_chain_result_shape(chain, &band, &result, error));
+    if (result.layout != PXF_GRAY)
+        return pxf_fail(
+            error, PXF_ERROR_CHAIN,
+            "each band is filtered as gray, but the chain makes %s of it: end it with %s",
+            pxf_layout_name(result.layout),
+            result.layout == PXF_RGB          ? "gray"
+            : result.layout == PXF_GRAY_ALPHA ? "flatten"
+                                              : "flatten | gray");
+    if (output && output->layout != PXF_BANDS)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the input has %d bands, but the output is %s",
+                        input->bands, pxf_layout_name(output->layout));
+    if (output && output->bands != input->bands)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the input has %d bands, but the output has %d",
+                        input->bands, output->bands);
     return PXF_OK;
 }
 
@@ -66,65 +143,84 @@ static pxf_status check_output(const pxf_picture *result, const pxf_image *outpu
     return PXF_OK;
 }
 
-static pxf_status make_runner(pxf_chain *chain, const pxf_image *input, bool blank,
-                              const pxf_image *output, pxf_gpu *gpu, pxf_runner **runner,
-                              pxf_error *error)
+static pxf_runner *move_to_front(pxf_chain *chain, int32_t at)
 {
-    pxf_graph *graph;
-    pxf_picture picture;
-    PXF_TRY(lower(chain, input, blank, &graph, &picture, error));
-    pxf_status status = check_output(&picture, output, error);
-    if (status != PXF_OK) {
-        pxf_graph_destroy(graph);
-        return status;
+    pxf_runner *runner = chain->runners[at];
+    memmove(chain->runners + 1, chain->runners, (size_t)at * sizeof(pxf_runner *));
+    return chain->runners[0] = runner;
+}
+
+static pxf_runner *find_bound(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input,
+                              const pxf_image *output)
+{
+    for (int32_t at = 0; at < PXF_RUNNERS && chain->runners[at]; at++) {
+        const pxf_runner *runner = chain->runners[at];
+        if (runner->edit == chain->edit && runner->gpu == gpu &&
+            same_input(&runner->input, input) && pxf_shape_equal(&runner->output, output))
+            return move_to_front(chain, at);
     }
+    return NULL;
+}
+
+static pxf_runner *bind_known(pxf_chain *chain, const pxf_gpu *gpu)
+{
+    for (int32_t at = 0; at < PXF_RUNNERS && chain->runners[at]; at++) {
+        pxf_runner *runner = chain->runners[at];
+        if (runner->gpu == gpu && pxf_plan_matches(runner->plan, chain->lowered.graph) &&
+            pxf_runner_bind(runner, chain->lowered.graph))
+            return move_to_front(chain, at);
+    }
+    return NULL;
+}
+
+static pxf_status plan_anew(pxf_chain *chain, pxf_gpu *gpu, pxf_runner **runner, pxf_error *error)
+{
+    pxf_runner **oldest = &chain->runners[PXF_RUNNERS - 1];
+    /* Items of a batch may be waiting in the runner that makes way. */
+    if (*oldest && chain->launcher)
+        PXF_TRY(pxf_launcher_finish(chain->launcher, true, error));
+    pxf_graph *graph = chain->lowered.graph;
+    chain->lowered.graph = NULL;
     pxf_plan *plan;
-    PXF_TRY(pxf_plan_create(graph, &picture, output, gpu ? &pxf_gpu_policy : &pxf_cpu_policy, &plan,
-                            error));
+    PXF_TRY(pxf_plan_create(graph, &plan, error));
     PXF_TRY(pxf_runner_create(chain->device, plan, gpu, chain->lanes, runner, error));
-    (*runner)->input = pxf_image_shape(input);
-    (*runner)->output = pxf_image_shape(output);
-    (*runner)->blank = blank;
+    (*runner)->serial = ++chain->runners_made;
+    pxf_runner_destroy(*oldest);
+    *oldest = *runner;
+    move_to_front(chain, PXF_RUNNERS - 1);
     return PXF_OK;
 }
 
-pxf_status pxf_chain_add_rival(pxf_chain *chain, pxf_runner *runner, pxf_gpu *gpu, pxf_error *error)
-{
-    if (runner->rival)
-        return PXF_OK;
-    return make_runner(chain, &runner->input, runner->blank, &runner->output, gpu, &runner->rival,
-                       error);
-}
-
-pxf_status pxf_chain_runner(pxf_chain *chain, const pxf_image *input, bool blank,
+pxf_status pxf_chain_runner(pxf_chain *chain, pxf_gpu *gpu, const pxf_input_form *input,
                             const pxf_image *output, pxf_runner **runner, pxf_error *error)
 {
-    pxf_runner **runners = chain->runners;
-    int32_t at = 0;
-    while (at < PXF_RUNNERS && runners[at] &&
-           !(runners[at]->blank == blank && pxf_shape_equal(&runners[at]->input, input) &&
-             pxf_shape_equal(&runners[at]->output, output)))
-        at++;
-    if (at < PXF_RUNNERS && runners[at]) {
-        *runner = runners[at];
-    } else {
-        PXF_TRY(make_runner(chain, input, blank, output, pxf_device_named_gpu(chain->device),
-                            runner, error));
-        at = PXF_MIN(at, PXF_RUNNERS - 1);
-        chain->latest = NULL;
-        pxf_runner_destroy(runners[at]);
-    }
-    memmove(runners + 1, runners, (size_t)at * sizeof(pxf_runner *));
-    runners[0] = *runner;
+    *runner = find_bound(chain, gpu, input, output);
+    if (*runner)
+        return PXF_OK;
+    pxf_lowered *lowered = &chain->lowered;
+    PXF_TRY(lower(chain, gpu, input, error));
+    PXF_TRY(check_output(&lowered->picture, output, error));
+    lowered->edit = 0;
+    chain->latest = NULL;
+    pxf_graph_finish(lowered->graph, &lowered->picture, output);
+    if (pxf_graph_failed(lowered->graph))
+        return pxf_fail_memory(error, "the plan");
+    *runner = bind_known(chain, gpu);
+    if (!*runner)
+        PXF_TRY(plan_anew(chain, gpu, runner, error));
+    (*runner)->edit = chain->edit;
+    (*runner)->input = *input;
+    (*runner)->output = pxf_image_shape(output);
     return PXF_OK;
 }
 
-void pxf_chain_forget_plans(pxf_chain *chain)
+pxf_status pxf_chain_runner_for(pxf_chain *chain, const pxf_image *input, pxf_layout layout,
+                                const pxf_image *output, pxf_runner **runner, pxf_error *error)
 {
-    for (int32_t i = 0; i < PXF_RUNNERS; i++) {
-        pxf_runner_destroy(chain->runners[i]);
-        chain->runners[i] = NULL;
-    }
-    chain->latest = NULL;
-    chain->described_input = (pxf_image){0};
+    if (input->layout == PXF_BANDS || output->layout == PXF_BANDS)
+        PXF_TRY(pxf_chain_check_bands(chain, input, output, error));
+    const pxf_input_form form = pxf_input_form_of(input, layout, false);
+    const pxf_image shape = planned_shape(output);
+    return pxf_chain_runner(chain, pxf_device_named_gpu(chain->device), &form, &shape, runner,
+                            error);
 }

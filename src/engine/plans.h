@@ -1,28 +1,29 @@
-/* A chain's plans, and the choice of the one to run. */
+/* A chain's programs. Each run lowers the chain for its image, finds the program of that structure
+ * and binds it; a run that repeats an earlier one does none of this. */
 #ifndef PXF_ENGINE_PLANS_H
 #define PXF_ENGINE_PLANS_H
 
 #include "engine/chain.h"
 
-/* The shape that the steps make of an input of this shape. */
-pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_image *input, pxf_image *output,
+/* An image that the steps see in `layout`. Of PXF_BANDS they see one band. */
+pxf_input_form pxf_input_form_of(const pxf_image *image, pxf_layout layout, bool blank);
+
+/* The shape that the steps make of this input. */
+pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_input_form *input, pxf_image *output,
                                   pxf_error *error);
 
-/* The runner for two whole shapes, on the chain's device, or on the CPU under "auto". */
-pxf_status pxf_chain_runner(pxf_chain *chain, const pxf_image *input, bool blank,
+/* For a run with bands at either end: both must have as many, and the steps must keep gray gray.
+ * `output` may be NULL. */
+pxf_status pxf_chain_check_bands(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
+                                 pxf_error *error);
+
+/* The runner for two whole shapes on a GPU, or on the CPU given NULL, bound to them and to the
+ * chain's present values. It stays so until this is next called for the same program. */
+pxf_status pxf_chain_runner(pxf_chain *chain, pxf_gpu *gpu, const pxf_input_form *input,
                             const pxf_image *output, pxf_runner **runner, pxf_error *error);
 
-/* Gives a CPU's runner its `rival` on a GPU. */
-pxf_status pxf_chain_add_rival(pxf_chain *chain, pxf_runner *runner, pxf_gpu *gpu,
-                               pxf_error *error);
-
-/* The runner itself or, under "auto", perhaps its rival. `share` is the part of the result that
- * the run makes, and `runs` how many such runs are expected, this one among them. */
-pxf_status pxf_chain_choose(pxf_chain *chain, pxf_runner *runner, double share, double runs,
-                            pxf_runner **chosen, pxf_error *error);
-
-/* Runs on the runner that pxf_chain_choose gives, and keeps the score. */
-pxf_status pxf_chain_dispatch(pxf_chain *chain, pxf_runner *runner, const pxf_request *request,
-                              pxf_error *error);
+/* The same for any two resolved images, on the chain's device, or on the CPU under "auto". */
+pxf_status pxf_chain_runner_for(pxf_chain *chain, const pxf_image *input, pxf_layout layout,
+                                const pxf_image *output, pxf_runner **runner, pxf_error *error);
 
 #endif

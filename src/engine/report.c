@@ -1,12 +1,24 @@
 /* Tells callers about a chain's passes. */
+#include "engine/choose.h"
 #include "engine/plans.h"
 
 static const char *keep(pxf_runner *runner, pxf_text *text)
 {
     const char *kept =
-        text->failed ? NULL : pxf_arena_string(&runner->arena, pxf_text_string(text), text->length);
+        text->failed ? NULL
+                     : pxf_arena_string(&runner->report_texts, pxf_text_string(text), text->length);
     pxf_text_free(text);
     return kept;
+}
+
+static void forget_stale_reports(pxf_runner *runner)
+{
+    if (runner->reported)
+        return;
+    runner->reported = true;
+    pxf_arena_reset(&runner->report_texts);
+    for (int32_t p = 0; p < runner->plan->pass_count; p++)
+        runner->reports[p].stages = runner->reports[p].source = NULL;
 }
 
 static bool fill_report(pxf_runner *runner, int32_t index)
@@ -15,6 +27,7 @@ static bool fill_report(pxf_runner *runner, int32_t index)
     const pxf_gpu *gpu = runner->pass_gpus[index];
     const pxf_image *written = &pass->slots[pxf_pass_sink(pass)->slot].shape;
     pxf_pass_info *report = &runner->reports[index];
+    forget_stale_reports(runner);
     if (report->stages)
         return true;
     report->device = gpu ? pxf_gpu_describe(gpu) : &runner->device->cpu_info;
@@ -50,13 +63,15 @@ static bool add_source(pxf_runner *runner, int32_t index)
 pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
                           pxf_error *error)
 {
-    pxf_image shape;
+    pxf_image shape, resolved;
     pxf_runner *runner;
     PXF_TRY(pxf_chain_output(chain, input, &shape, error));
+    PXF_TRY(pxf_image_resolve(input, "input", &resolved, error));
     if (output)
         PXF_TRY(pxf_image_resolve(output, "output", &shape, error));
-    PXF_TRY(pxf_chain_runner(chain, input, false, &shape, &runner, error));
-    PXF_TRY(pxf_chain_choose(chain, runner, 1, 1, &runner, error));
+    PXF_TRY(pxf_chain_runner_for(chain, &resolved, resolved.layout, &shape, &runner, error));
+    pxf_gpu *gpu = pxf_chain_choose(chain, runner, (pxf_workload){1, 1});
+    PXF_TRY(pxf_chain_runner(chain, gpu, &runner->input, &runner->output, &runner, error));
     for (int32_t p = 0; p < runner->plan->pass_count; p++)
         if (!fill_report(runner, p) || !add_source(runner, p))
             return pxf_fail_memory(error, "the plan's text");

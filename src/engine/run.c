@@ -1,6 +1,9 @@
 /* Checks what a caller asks of a chain, and runs it. */
+#include "engine/run.h"
+
+#include "engine/choose.h"
 #include "engine/plans.h"
-#include "engine/storage.h"
+#include "engine/tiles.h"
 
 static pxf_status check_chain(const pxf_chain *chain, const void *result, pxf_error *error)
 {
@@ -10,90 +13,69 @@ static pxf_status check_chain(const pxf_chain *chain, const void *result, pxf_er
     return PXF_OK;
 }
 
+/* pxf_chain_restore_values follows even a failure. */
+static pxf_status use_values(pxf_chain *chain, const pxf_run_options *options, pxf_error *error)
+{
+    if (!options->value_count)
+        return PXF_OK;
+    PXF_TRY(pxf_overrides_begin(&chain->overrides, chain->recipe, options->values,
+                                options->value_count, 1, error));
+    return pxf_chain_apply_values(chain, 0, error);
+}
+
+pxf_status pxf_chain_describe_result(pxf_chain *chain, const pxf_image *input, pxf_layout layout,
+                                     pxf_image *output, pxf_error *error)
+{
+    const pxf_input_form form = pxf_input_form_of(input, layout, false);
+    if (input->layout == PXF_BANDS)
+        PXF_TRY(pxf_chain_check_bands(chain, input, NULL, error));
+    PXF_TRY(pxf_chain_result_shape(chain, &form, output, error));
+    if (input->layout == PXF_BANDS) {
+        output->layout = PXF_BANDS;
+        output->bands = input->bands;
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_chain_output(pxf_chain *chain, const pxf_image *input, pxf_image *output,
                             pxf_error *error)
 {
     pxf_image shape;
     PXF_TRY(check_chain(chain, output, error));
     PXF_TRY(pxf_image_resolve(input, "input", &shape, error));
-    return pxf_chain_result_shape(chain, &shape, output, error);
+    return pxf_chain_describe_result(chain, &shape, shape.layout, output, error);
 }
 
-/* Subsampled chroma is shared by pairs of pixels, which a tile must not part. */
-static pxf_status check_tile(const pxf_image *whole, pxf_rect tile, const char *role,
-                             pxf_error *error)
+pxf_status pxf_chain_output_with(pxf_chain *chain, const pxf_image *input,
+                                 const pxf_run_options *options, pxf_image *output,
+                                 pxf_error *error)
 {
-    if (pxf_rect_empty(tile) || !pxf_rect_contains(pxf_image_rect(whole), tile))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "the %s, %dx%d at (%d, %d), does not lie within the whole %dx%d", role,
-                        tile.width, tile.height, tile.x, tile.y, whole->width, whole->height);
-    const pxf_layout_info *layout = pxf_layout_describe(whole->layout);
-    int32_t right = tile.x + tile.width, bottom = tile.y + tile.height;
-    if (((tile.x | (right < whole->width ? right : 0)) & layout->shift_x) ||
-        ((tile.y | (bottom < whole->height ? bottom : 0)) & layout->shift_y))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "the %s is a tile of %s, so its edges must be even", role, layout->name);
-    return PXF_OK;
+    pxf_run_options chosen;
+    PXF_TRY(check_chain(chain, output, error));
+    PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
+    pxf_status status = use_values(chain, &chosen, error);
+    if (status == PXF_OK)
+        status = pxf_chain_output(chain, input, output, error);
+    pxf_chain_restore_values(chain);
+    return status;
 }
 
-static pxf_rect input_needed(const pxf_runner *runner, pxf_rect wanted)
+static bool is_tile(const pxf_run_options *options)
 {
-    const pxf_lane *lane = &runner->lanes[0];
-    pxf_plan_needs(runner->plan, wanted, lane->needed, lane->scratch);
-    return lane->needed[0];
+    return options->full_width || options->full_height;
 }
 
-pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wanted,
-                           pxf_rect *needed, const char **whole_step, pxf_error *error)
-{
-    pxf_image output;
-    pxf_runner *runner;
-    PXF_TRY(check_chain(chain, needed, error));
-    PXF_TRY(pxf_chain_output(chain, input, &output, error));
-    if (!pxf_rect_contains(pxf_image_rect(&output), wanted))
-        return check_tile(&output, wanted, "wanted part", error);
-    PXF_TRY(pxf_chain_runner(chain, input, false, &output, &runner, error));
-    *needed = input_needed(runner, pxf_rect_empty(wanted) ? (pxf_rect){0} : wanted);
-    if (whole_step)
-        *whole_step = runner->plan->whole_step;
-    return PXF_OK;
-}
-
-static pxf_status find_tile_runner(pxf_chain *chain, const pxf_request *request,
-                                   pxf_runner **runner, pxf_error *error)
+static pxf_status find_runner(pxf_chain *chain, const pxf_request *request, pxf_layout layout,
+                              pxf_gpu *gpu, pxf_runner **runner, pxf_error *error)
 {
     const pxf_run_options *options = &request->options;
-    pxf_image input = pxf_image_shape(&request->input), output = pxf_image_shape(&request->output),
-              result;
-    pxf_rect given = {options->input_x, options->input_y, input.width, input.height};
-    input.width = options->full_width;
-    input.height = options->full_height;
-    PXF_TRY(pxf_chain_output(chain, &input, &result, error));
-    output.width = result.width;
-    output.height = result.height;
-    bool blank = !pxf_image_has_pixels(&request->input);
-    if (!blank)
-        PXF_TRY(check_tile(&input, given, "input", error));
-    PXF_TRY(check_tile(&output, pxf_request_rect(request), "output", error));
-    PXF_TRY(pxf_chain_runner(chain, &input, blank, &output, runner, error));
-    pxf_rect needed = input_needed(*runner, pxf_request_rect(request));
-    if (!pxf_rect_contains(given, needed))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "this tile needs %dx%d at (%d, %d) of the input, but has %dx%d at (%d, %d)",
-                        needed.width, needed.height, needed.x, needed.y, given.width, given.height,
-                        given.x, given.y);
-    return PXF_OK;
-}
-
-static pxf_status find_runner(pxf_chain *chain, const pxf_request *request, pxf_runner **runner,
-                              pxf_error *error)
-{
-    const pxf_run_options *options = &request->options;
-    if (options->full_width || options->full_height)
-        return find_tile_runner(chain, request, runner, error);
+    if (is_tile(options))
+        return pxf_chain_tile_runner(chain, request, runner, error);
     if (options->input_x || options->input_y || options->output_x || options->output_y)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a tile needs full_width and full_height");
-    return pxf_chain_runner(chain, &request->input, !pxf_image_has_pixels(&request->input),
+    const pxf_input_form form =
+        pxf_input_form_of(&request->input, layout, !pxf_image_has_pixels(&request->input));
+    return pxf_chain_runner(chain, gpu ? gpu : pxf_device_named_gpu(chain->device), &form,
                             &request->output, runner, error);
 }
 
@@ -114,31 +96,152 @@ static pxf_status run_through_spare(pxf_chain *chain, pxf_runner *runner, pxf_re
     return pxf_image_copy(spare, &output, error);
 }
 
+static pxf_status submit_picture(pxf_chain *chain, pxf_request *request, pxf_layout layout,
+                                 pxf_gpu *launching, pxf_error *error)
+{
+    pxf_runner *runner;
+    PXF_TRY(find_runner(chain, request, layout, launching, &runner, error));
+    request->operands = chain->operands;
+    request->budget = chain->budget;
+    if (launching) {
+        chain->latest = runner;
+        return pxf_launcher_add(chain->launcher, runner, request, error);
+    }
+    bool overlaps = pxf_images_overlap(&request->input, &request->output);
+    bool uses_host = request->input.data || request->output.data;
+    for (int32_t i = 0; i < chain->operand_count; i++) {
+        const pxf_operand *operand = &chain->operands[i];
+        overlaps |= pxf_images_overlap(&operand->image, &request->output);
+        uses_host |= operand->image.data && !operand->resident.storage;
+    }
+    request->options.no_wait &= !uses_host;
+    return overlaps ? run_through_spare(chain, runner, *request, error)
+                    : pxf_chain_dispatch(chain, runner, request, error);
+}
+
+static pxf_status submit_each_band(pxf_chain *chain, const pxf_request *whole, pxf_gpu *launching,
+                                   pxf_error *error)
+{
+    for (int32_t band = 0; band < whole->input.bands; band++) {
+        pxf_request request = *whole;
+        request.input = pxf_image_has_pixels(&whole->input)
+                            ? pxf_image_band(&whole->input, band)
+                            : pxf_input_form_of(&whole->input, PXF_BANDS, true).shape;
+        request.output = pxf_image_band(&whole->output, band);
+        for (int32_t i = 0; i < chain->operand_count; i++)
+            if (chain->operands[i].bound.layout == PXF_BANDS)
+                chain->operands[i].image = pxf_image_band(&chain->operands[i].bound, band);
+        PXF_TRY(submit_picture(chain, &request, PXF_GRAY, launching, error));
+    }
+    return PXF_OK;
+}
+
+/* Whether storing one band may spoil what a later one reads. In place, each spoils only itself. */
+static bool bands_interfere(const pxf_chain *chain, const pxf_request *request)
+{
+    const pxf_image *in = &request->input, *out = &request->output;
+    const bool in_place = in->data == out->data && in->storage == out->storage &&
+                          pxf_shape_equal(in, out) && in->stride == out->stride &&
+                          in->pixel_stride == out->pixel_stride &&
+                          in->channel_stride == out->channel_stride;
+    bool interfere = !in_place && pxf_images_overlap(in, out);
+    for (int32_t i = 0; i < chain->operand_count; i++)
+        interfere |= pxf_images_overlap(&chain->operands[i].bound, out);
+    return interfere;
+}
+
+static pxf_status submit_bands(pxf_chain *chain, const pxf_request *request, pxf_gpu *launching,
+                               pxf_error *error)
+{
+    if (!bands_interfere(chain, request))
+        return submit_each_band(chain, request, launching, error);
+    pxf_request apart = *request;
+    apart.output = pxf_image_shape(&request->output);
+    PXF_TRY(pxf_image_create(NULL, PXF_ON_HOST, &apart.output, error));
+    pxf_status status = submit_each_band(chain, &apart, launching, error);
+    if (launching)
+        status = pxf_chain_end_launch(chain, status, true, error);
+    if (status == PXF_OK)
+        status = pxf_image_copy(&apart.output, &request->output, error);
+    pxf_image_destroy(&apart.output);
+    return status;
+}
+
+pxf_status pxf_chain_submit(pxf_chain *chain, pxf_request *request, pxf_layout layout,
+                            pxf_gpu *launching, pxf_error *error)
+{
+    for (int32_t i = 0; i < chain->operand_count; i++) {
+        const pxf_operand *operand = &chain->operands[i];
+        if (operand->bound.bands && operand->bound.bands != request->input.bands)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s has %d bands, but the input has %d",
+                            operand->name, operand->bound.bands, request->input.bands);
+    }
+    if (request->input.layout != PXF_BANDS && request->output.layout != PXF_BANDS)
+        return submit_picture(chain, request, layout, launching, error);
+    pxf_image whole = request->input;
+    if (is_tile(&request->options)) {
+        whole = pxf_image_shape(&request->input);
+        whole.width = request->options.full_width;
+        whole.height = request->options.full_height;
+        PXF_TRY(pxf_image_resolve(&whole, "input", &whole, error));
+    }
+    PXF_TRY(pxf_chain_check_bands(chain, &whole, &request->output, error));
+    return submit_bands(chain, request, launching, error);
+}
+
+pxf_status pxf_chain_start_launch(pxf_chain *chain, size_t items, pxf_error *error)
+{
+    if (!chain->launcher)
+        PXF_TRY(pxf_launcher_create(&chain->lanes[0], &chain->launcher, error));
+    pxf_launcher_expect(chain->launcher, items);
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_end_launch(pxf_chain *chain, pxf_status status, bool wait, pxf_error *error)
+{
+    if (status == PXF_OK)
+        status = pxf_launcher_finish(chain->launcher, wait, error);
+    if (status != PXF_OK)
+        pxf_launcher_discard(chain->launcher);
+    return status;
+}
+
+pxf_status pxf_request_take_images(pxf_request *request, const pxf_chain *chain,
+                                   const pxf_image *input, const pxf_image *output,
+                                   pxf_error *error)
+{
+    PXF_TRY(pxf_image_check(input, "input", chain->device, &request->input, error));
+    PXF_TRY(pxf_image_check(output, "output", chain->device, &request->output, error));
+    if (!pxf_image_has_pixels(&request->output))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has no pixels to write to");
+    return pxf_image_check_writable(&request->output, "output", error);
+}
+
+static pxf_status run_request(pxf_chain *chain, pxf_request *request, pxf_error *error)
+{
+    const pxf_run_options *options = &request->options;
+    const pxf_layout layout = request->input.layout;
+    PXF_TRY(use_values(chain, options, error));
+    if (layout != PXF_BANDS || !pxf_device_named_gpu(chain->device) || is_tile(options) ||
+        options->time_passes)
+        return pxf_chain_submit(chain, request, layout, NULL, error);
+    /* The bands of an image are a batch. */
+    pxf_gpu *gpu = pxf_chain_choose(chain, NULL, (pxf_workload){0});
+    PXF_TRY(pxf_chain_start_launch(chain, (size_t)request->input.bands, error));
+    return pxf_chain_end_launch(chain, pxf_chain_submit(chain, request, layout, gpu, error),
+                                !options->no_wait, error);
+}
+
 pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
                               const pxf_run_options *options, pxf_error *error)
 {
     pxf_request request;
-    pxf_runner *runner;
     PXF_TRY(check_chain(chain, chain, error));
     PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
-    PXF_TRY(pxf_image_check(input, "input", chain->device, &request.input, error));
-    PXF_TRY(pxf_image_check(output, "output", chain->device, &request.output, error));
-    if (!pxf_image_has_pixels(&request.output))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has no pixels to write to");
-    PXF_TRY(pxf_image_check_writable(&request.output, "output", error));
-    PXF_TRY(find_runner(chain, &request, &runner, error));
-    request.operands = chain->operands;
-    request.budget = chain->budget;
-    bool overlaps = pxf_images_overlap(&request.input, &request.output);
-    bool uses_host = request.input.data || request.output.data;
-    for (int32_t i = 0; i < chain->operand_count; i++) {
-        const pxf_operand *operand = &chain->operands[i];
-        overlaps |= pxf_images_overlap(&operand->image, &request.output);
-        uses_host |= operand->image.data && !operand->resident.storage;
-    }
-    request.options.no_wait &= !uses_host;
-    return overlaps ? run_through_spare(chain, runner, request, error)
-                    : pxf_chain_dispatch(chain, runner, &request, error);
+    PXF_TRY(pxf_request_take_images(&request, chain, input, output, error));
+    const pxf_status status = run_request(chain, &request, error);
+    pxf_chain_restore_values(chain);
+    return status;
 }
 
 pxf_status pxf_chain_run(pxf_chain *chain, const pxf_image *input, const pxf_image *output,

@@ -59,6 +59,7 @@ pxf_status pxf_runner_create(pxf_device *device, pxf_plan *plan, pxf_gpu *gpu,
     }
     made->device = device;
     made->plan = plan;
+    made->gpu = gpu;
     allocate(made, workspaces, gpu ? PXF_LANES : 1);
     pxf_status status =
         made->arena.failed ? pxf_fail_memory(error, "the plan") : place_passes(made, gpu, error);
@@ -92,10 +93,24 @@ void pxf_runner_destroy(pxf_runner *runner)
 {
     if (!runner)
         return;
-    pxf_runner_destroy(runner->rival);
     for (int32_t i = 0; i < PXF_LANES; i++)
         release_passes(runner, &runner->lanes[i]);
     pxf_plan_destroy(runner->plan);
+    pxf_arena_free(&runner->report_texts);
     pxf_arena_free(&runner->arena);
     free(runner);
+}
+
+bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered)
+{
+    runner->edit = 0;
+    runner->reported = false;
+    for (int32_t i = 0; i < PXF_LANES && runner->lanes[i].cpu_passes; i++) {
+        release_passes(runner, &runner->lanes[i]);
+        for (int32_t p = 0; p < runner->plan->pass_count; p++) {
+            runner->lanes[i].cpu_passes[p] = NULL;
+            runner->lanes[i].gpu_passes[p] = NULL;
+        }
+    }
+    return pxf_plan_bind(runner->plan, lowered);
 }

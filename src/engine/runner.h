@@ -1,4 +1,4 @@
-/* A plan for one pair of shapes, with a device for each pass and all that running it takes. */
+/* A plan, with a device for each pass and all that running it takes. */
 #ifndef PXF_ENGINE_RUNNER_H
 #define PXF_ENGINE_RUNNER_H
 
@@ -40,9 +40,27 @@ typedef struct pxf_lane {
     pxf_copies *copies; /* by slot */
 } pxf_lane;
 
+/* A chain's input, as far as planning goes. */
+typedef struct pxf_input_form {
+    pxf_image shape;   /* of the whole image */
+    pxf_layout layout; /* in which the steps see it: a file may have other channels than this */
+    bool blank;        /* it has no pixels */
+} pxf_input_form;
+
+/* What "auto" has learnt of one program. */
+typedef struct pxf_score {
+    bool decided, on_gpu, gpu_failed, gpu_has_run;
+    double ratio[2]; /* of measured to estimated time, on the CPU and the GPU; 0 until measured */
+} pxf_score;
+
 typedef struct pxf_runner {
-    pxf_image input, output; /* whole shapes */
-    bool blank;              /* the input has no pixels */
+    /* What the plan is bound to. `edit` is the chain's at that time, or 0 if it is not bound. */
+    uint64_t edit;
+    pxf_input_form input;
+    pxf_image output;
+
+    uint64_t serial; /* tells it from the chain's earlier runners */
+    pxf_gpu *gpu;    /* that it was planned for; NULL for the CPU */
     pxf_device *device;
     pxf_plan *plan;
     pxf_gpu **pass_gpus;          /* NULL for the CPU */
@@ -51,13 +69,10 @@ typedef struct pxf_runner {
     int32_t *last_reader; /* by slot */
     pxf_lane lanes[PXF_LANES];
     pxf_pass_info *reports;
+    bool reported; /* the reports are of the present binding */
+    pxf_arena report_texts;
+    pxf_score score; /* in the CPU's runner, for both */
     pxf_arena arena;
-
-    /* Under "auto" the CPU's runner keeps the GPU's, and the score. */
-    struct pxf_runner *rival;
-    bool decided, rival_chosen, rival_failed;
-    int32_t runs;
-    double seconds_per_pixel; /* measured; 0 until then */
 } pxf_runner;
 
 /* Takes the plan over. Generated passes run on `gpu`, or on the CPU given NULL; between users'
@@ -66,6 +81,9 @@ pxf_status pxf_runner_create(pxf_device *device, pxf_plan *plan, pxf_gpu *gpu,
                              pxf_workspace workspaces[PXF_LANES], pxf_runner **runner,
                              pxf_error *error);
 void pxf_runner_destroy(pxf_runner *runner);
+
+/* pxf_plan_bind, which leaves `edit` 0 for the caller to set. */
+bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered);
 
 /* The caller's side of a run: checked images, and where they lie in the whole ones. */
 typedef struct pxf_request {

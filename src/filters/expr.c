@@ -1,6 +1,7 @@
 #include "filters/expr_parser.h"
 #include "filters/expr_token.h"
 #include "filters/maths.h"
+#include "plan/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,7 +101,8 @@ static pxf_status check(pxf_step *step, pxf_error *error)
         return PXF_OK;
     step->state = step;
     fit_sliders(step);
-    pxf_graph *graph = pxf_graph_create();
+    static const pxf_policy any_back_end;
+    pxf_graph *graph = pxf_graph_create(&any_back_end);
     if (!graph)
         return pxf_fail_memory(error, "the text");
     const pxf_image shape = {.width = 1, .height = 1};

@@ -43,7 +43,8 @@ typedef enum pxf_form {
 typedef struct pxf_setting {
     pxf_form form; /* as it was written; NONE if it was not, and has no default */
     bool given;    /* not the default */
-    /* NULL for a list. FILE and IMAGE: the path to open, already put after the step's folder, or
+    /* NULL for a list, and empty for a number that was never spelled. FILE and IMAGE: the path to
+     * open, already put after the step's folder, or
      * "$name". */
     const char *text;
     /* NUMBER and INTEGER: one. BOOL: 0 or 1. COLOR: R, G, B and A. LIST: all, row after row. */
@@ -76,6 +77,7 @@ typedef struct pxf_step {
     /* The keys that were written and are not in the table. */
     const char *const *other_keys;
     int32_t other_key_count;
+    uint64_t serial; /* no other step has had it, so it can stand for what `open` has read */
     void *state;     /* the filter's own */
     pxf_arena arena; /* lives as long as the step; allocate from it in `open` alone */
     /* Where a message's caret goes: see pxf_step_fail. */

@@ -41,15 +41,17 @@ static bool is_neutral(const pxf_cube_table *curves)
     return true;
 }
 
-static void apply_curves(pxf_graph *g, const pxf_cube_table *curves, pxf_picture *picture)
+static void apply_curves(const pxf_lowering *l, const pxf_cube_table *curves)
 {
+    pxf_graph *g = l->graph;
+    pxf_picture *picture = l->picture;
     bool neutral = is_neutral(curves);
     if (!neutral)
         pxf_picture_to_rgb(picture);
     int32_t table = 0;
     for (int32_t c = 0; c < picture->colours; c++) {
         if (c == 0 || !neutral)
-            table = pxf_graph_table(g, curves->channel[c], curves->count);
+            table = pxf_graph_table(g, curves->channel[c], curves->count, l->step->serial);
         table_place at = locate(g, curves, c, picture->channel[c]);
         pxf_value from = pxf_graph_fetch(g, table, at.cell);
         pxf_value to = pxf_graph_fetch(g, table, pxf_plus(g, at.cell, 1));
@@ -84,8 +86,10 @@ static void find_tetrahedron(pxf_graph *g, const table_place at[3], double size,
     weight[3] = least;
 }
 
-static void apply_lattice(pxf_graph *g, const pxf_cube_table *lattice, pxf_picture *picture)
+static void apply_lattice(const pxf_lowering *l, const pxf_cube_table *lattice)
 {
+    pxf_graph *g = l->graph;
+    pxf_picture *picture = l->picture;
     table_place at[3];
     pxf_value corner[4], weight[4];
     pxf_picture_to_rgb(picture);
@@ -93,7 +97,7 @@ static void apply_lattice(pxf_graph *g, const pxf_cube_table *lattice, pxf_pictu
         at[c] = locate(g, lattice, c, picture->channel[c]);
     find_tetrahedron(g, at, lattice->size, corner, weight);
     for (int32_t c = 0; c < 3; c++) {
-        int32_t table = pxf_graph_table(g, lattice->channel[c], lattice->count);
+        int32_t table = pxf_graph_table(g, lattice->channel[c], lattice->count, l->step->serial);
         pxf_value sum = pxf_mul(g, pxf_graph_fetch(g, table, corner[0]), weight[0]);
         for (int32_t i = 1; i < 4; i++)
             sum = pxf_mad(g, pxf_graph_fetch(g, table, corner[i]), weight[i], sum);
@@ -107,9 +111,9 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     const pxf_cube *cube = l->step->state;
     bool gray = l->picture->colours == 1;
     if (cube->curves.size)
-        apply_curves(l->graph, &cube->curves, l->picture);
+        apply_curves(l, &cube->curves);
     if (cube->lattice.size)
-        apply_lattice(l->graph, &cube->lattice, l->picture);
+        apply_lattice(l, &cube->lattice);
     else if (gray)
         pxf_picture_to_gray(l->picture, pxf_picture_luma(l->graph, l->picture));
     return PXF_OK;

@@ -132,6 +132,12 @@ void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primi
         channel[c] = pxf_mul(g, channel[c], inverse);
 }
 
+bool pxf_keeps_idle_step(const pxf_lowering *lowering)
+{
+    return pxf_graph_keeps_idle_steps(lowering->graph) &&
+           !pxf_layout_describe(lowering->input->layout)->yuv;
+}
+
 pxf_status pxf_check_size(pxf_step *step, double width, double height, pxf_error *error)
 {
     if (width <= PXF_MAX_SIDE && height <= PXF_MAX_SIDE && width * height <= most_pixels)

@@ -80,6 +80,9 @@ void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
 void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,
                         int32_t height);
 
+/* pxf_graph_keeps_idle_steps, for a step that would change nothing at all. YUV is better copied. */
+bool pxf_keeps_idle_step(const pxf_lowering *lowering);
+
 /* Refuses a result of this size if it is too large. */
 pxf_status pxf_check_size(pxf_step *step, double width, double height, pxf_error *error);
 

@@ -88,7 +88,7 @@ const pxf_filter pxf_filter_pad = {
 
 static const pxf_param flip_params[] = {
     PXF_PARAM("axis", CHOICE, "The direction in which pixels move.", .default_text = "horizontal",
-              PXF_CHOICES("horizontal", "vertical", "both")),
+              .live = true, PXF_CHOICES("horizontal", "vertical", "both")),
 };
 
 static pxf_status lower_flip(const pxf_lowering *l, pxf_error *error)

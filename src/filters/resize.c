@@ -1,5 +1,4 @@
 #include "filters/maths.h"
-#include "filters/resample.h"
 
 enum { WIDTH, HEIGHT, SCALE, METHOD, EXTENT };
 
@@ -29,16 +28,19 @@ static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const dou
                          double width, double height, pxf_error *error)
 {
     const pxf_picture *picture = l->picture;
-    if (width == picture->width && height == picture->height && width == extent[0] &&
-        height == extent[1])
+    const bool unchanged = width == picture->width && height == picture->height &&
+                           width == extent[0] && height == extent[1];
+    /* Weighting by alpha would take the colour out of clear pixels. */
+    if (unchanged && (picture->alpha || !pxf_keeps_idle_step(l)))
         return PXF_OK;
     PXF_TRY(pxf_check_size(l->step, width, height, error));
     pxf_primitive resample = {.kind = PXF_STAGE_RESAMPLE};
     pxf_resample_axis *axis = resample.resample.axis;
-    pxf_arena *arena = pxf_graph_arena(l->graph);
-    if (!pxf_resample_weigh(method, picture->width, extent[0], (int32_t)width, arena, &axis[0]) ||
-        !pxf_resample_weigh(method, picture->height, extent[1], (int32_t)height, arena, &axis[1]))
-        return pxf_fail_memory(error, "weights");
+    axis[0] = pxf_resample_axis_for(method, picture->width, extent[0], (int32_t)width);
+    axis[1] = pxf_resample_axis_for(method, picture->height, extent[1], (int32_t)height);
+    for (int32_t i = 0; i < 2 && !pxf_graph_keeps_idle_steps(l->graph); i++)
+        if (pxf_resample_is_identity(&axis[i]))
+            axis[i].taps = 0;
     if (method == PXF_RESAMPLE_NEAREST)
         pxf_graph_apply(l->graph, &resample, l->picture, pxf_picture_channels(picture),
                         (int32_t)width, (int32_t)height);

@@ -1,6 +1,7 @@
 #include "filters/filter.h"
 
 #include <float.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -46,6 +47,8 @@ pxf_status pxf_step_init(pxf_step *step, const pxf_filter *filter, pxf_resolver 
                          const char *directory, pxf_error *error)
 {
     *step = (pxf_step){.filter = filter, .resolver = resolver, .blamed = -1, .blamed_offset = -1};
+    static atomic_uint_fast64_t steps_made;
+    step->serial = ++steps_made;
     step->directory = keep(&step->arena, "", directory);
     for (size_t i = 0; i < (size_t)filter->param_count; i++) {
         step->params = pxf_arena_grow(&step->arena, step->params, i, sizeof *step->params);

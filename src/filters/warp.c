@@ -26,9 +26,10 @@ static const pxf_param rotate_params[] = {
 static void turn(const pxf_lowering *l, int32_t quarters)
 {
     const int32_t size[2] = {l->picture->width, l->picture->height};
-    const bool reversed[2] = {quarters >= 2, quarters <= 2};
+    const bool reversed[2] = {quarters >= 2, quarters == 1 || quarters == 2};
     bool transpose = quarters % 2;
-    pxf_primitive turn = {.kind = PXF_STAGE_REMAP, .remap.transpose = transpose};
+    pxf_primitive turn = {.kind = PXF_STAGE_REMAP,
+                          .remap = {.transpose = transpose, .may_transpose = true}};
     for (int32_t axis = 0; axis < 2; axis++) {
         turn.remap.step[axis] = reversed[axis] ? -1 : 1;
         turn.remap.offset[axis] = reversed[axis] ? size[axis] - 1 : 0;
@@ -43,7 +44,7 @@ static pxf_status lower_rotate(const pxf_lowering *l, pxf_error *error)
     pxf_warp warp = {.matrix[2][2] = 1};
     pxf_picture_admit(l, ROTATE_COLOR, warp.fill);
     if (fmod(degrees, 90) == 0) {
-        if (degrees != 0)
+        if (degrees != 0 || pxf_keeps_idle_step(l))
             turn(l, ((int32_t)degrees / 90 + 4) % 4);
         return PXF_OK;
     }

@@ -1,1 +1,2 @@
-pixfuse_room(plan)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+pixfuse_room(plan ${sources})

@@ -1,4 +1,5 @@
-/* Writes out one pass of a graph in the form that back ends read. */
+/* Writes out the program of one pass in the form that back ends read, and notes where in the graph
+ * each of its numbers comes from. */
 #include "plan/nodes.h"
 
 #include <stdlib.h>
@@ -62,7 +63,7 @@ static void find_stages(emitter *out, int32_t sink)
                 continue;
             const pxf_graph_stage *read = &graph->stages[node->index];
             place_in(graph, stages, node->index);
-            out->used[node->index] |= read->primitive.kind == PXF_STAGE_BILATERAL
+            out->used[node->index] |= pxf_primitive_traits(&read->primitive).couples
                                           ? (1U << read->channels) - 1
                                           : 1U << node->channel;
         }
@@ -79,11 +80,10 @@ static pxf_instruction emit_instruction(emitter *out, pxf_value value)
 {
     pxf_graph *graph = out->graph;
     const pxf_node *node = &graph->nodes[value];
-    pxf_instruction instruction = {.op = node->op, .facts = node->facts};
+    pxf_instruction instruction = {.op = node->op};
     if (node->op != PXF_OP_CONST && node->op != PXF_OP_READ)
         place_in(graph, &out->steps, node->step);
     if (pxf_node_is_number(node)) {
-        instruction.number = (float)node->number;
         if (node->level == PXF_DEPENDS_LIVE) {
             instruction.op = PXF_OP_UNIFORM;
             instruction.index = place_in(graph, &out->uniforms, value);
@@ -103,13 +103,15 @@ static pxf_instruction emit_instruction(emitter *out, pxf_value value)
     return instruction;
 }
 
-static pxf_point_code emit_program(emitter *out, const pxf_value *results, int32_t count)
+static pxf_point_code emit_program(emitter *out, const pxf_value *results, int32_t count,
+                                   pxf_stage_origin *origin)
 {
     pxf_values nodes = pxf_graph_collect(out->graph, results, count);
     pxf_instruction *code = pxf_arena_alloc(out->arena, nodes.count, sizeof *code);
     pxf_point_code program = {.code = code, .length = code ? nodes.count : 0, .plain = -1};
     for (int32_t i = 0; i < program.length; i++)
         code[i] = emit_instruction(out, nodes.items[i]);
+    origin->code = pxf_arena_copy(out->arena, nodes.items, nodes.count, sizeof *nodes.items);
     free(nodes.items);
     if (!program.length)
         return program;
@@ -122,28 +124,20 @@ static pxf_point_code emit_program(emitter *out, const pxf_value *results, int32
     return program;
 }
 
-static pxf_stage emit_stage(emitter *out, int32_t index)
+static pxf_stage emit_stage(emitter *out, int32_t index, pxf_stage_origin *origin)
 {
     pxf_graph *graph = out->graph;
     const pxf_graph_stage *from = &graph->stages[index];
     pxf_stage_kind kind = from->primitive.kind;
     pxf_value inputs[PXF_MAX_CHANNELS];
     int32_t count = used_inputs(out, index, inputs);
-    pxf_stage stage = {.primitive = pxf_primitive_for_channels(&from->primitive, out->used[index]),
+    *origin = (pxf_stage_origin){.stage = index, .used = out->used[index]};
+    pxf_stage stage = {.primitive = from->primitive,
                        .step = graph->step_names[from->step] ? graph->step_names[from->step] : "",
                        .channels = kind == PXF_STAGE_LOAD ? from->channels : count,
-                       .input = emit_program(out, inputs, count),
-                       .input_width = from->input_width,
-                       .input_height = from->input_height,
-                       .width = from->width,
-                       .height = from->height,
+                       .input = emit_program(out, inputs, count, origin),
                        .slot = from->slot,
                        .used = kind == PXF_STAGE_LOAD ? out->used[index] : (1U << count) - 1};
-    for (int32_t c = 0, kept = 0; c < from->channels; c++) {
-        pxf_value made = pxf_stage_ends_pass(kind) ? from->input[c] : from->output[c];
-        if (kind == PXF_STAGE_LOAD || out->used[index] >> c & 1)
-            stage.facts[kept++] = graph->nodes[made].facts;
-    }
     if (kind == PXF_STAGE_LOAD)
         place_in(graph, &out->slots, from->slot);
     else if (kind != PXF_STAGE_STORE)
@@ -153,24 +147,22 @@ static pxf_stage emit_stage(emitter *out, int32_t index)
     return stage;
 }
 
-static void emit_arguments(emitter *out, pxf_pass *pass)
+static void emit_arguments(emitter *out, pxf_pass *pass, pxf_pass_origin *origin)
 {
     pxf_graph *graph = out->graph;
-    float *uniforms = pxf_arena_alloc(out->arena, out->uniforms.count, sizeof *uniforms);
-    pxf_table *tables = pxf_arena_alloc(out->arena, out->tables.count, sizeof *tables);
-    if (!uniforms || !tables)
-        return;
-    for (int32_t i = 0; i < out->uniforms.count; i++)
-        uniforms[i] = (float)graph->nodes[out->uniforms.items[i]].number;
-    for (int32_t i = 0; i < out->tables.count; i++) {
-        tables[i] = graph->tables[out->tables.items[i]].table;
-        if (tables[i].slot >= 0)
-            place_in(graph, &out->slots, tables[i].slot);
-    }
-    pass->uniforms = uniforms;
     pass->uniform_count = out->uniforms.count;
-    pass->tables = tables;
+    pass->uniforms = pxf_arena_alloc(out->arena, pass->uniform_count, sizeof(float));
+    origin->uniforms =
+        pxf_arena_copy(out->arena, out->uniforms.items, pass->uniform_count, sizeof(pxf_value));
     pass->table_count = out->tables.count;
+    pass->tables = pxf_arena_alloc(out->arena, pass->table_count, sizeof(pxf_table));
+    origin->tables =
+        pxf_arena_copy(out->arena, out->tables.items, pass->table_count, sizeof(int32_t));
+    for (int32_t i = 0; i < out->tables.count; i++) {
+        const int32_t slot = graph->tables[out->tables.items[i]].table.slot;
+        if (slot >= 0)
+            place_in(graph, &out->slots, slot);
+    }
     pass->input_slots =
         pxf_arena_copy(out->arena, out->slots.items, out->slots.count, sizeof(int32_t));
     pass->input_count = out->slots.count;
@@ -183,21 +175,26 @@ pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena)
     emitter out = {.graph = graph, .arena = arena};
     out.used = pxf_arena_alloc(&scratch, graph->stage_count, sizeof *out.used);
     pxf_pass *pass = pxf_arena_alloc(arena, 1, sizeof *pass);
-    if (out.used && pass && !pxf_graph_failed(graph)) {
+    pxf_pass_origin *origin = pxf_arena_alloc(arena, 1, sizeof *origin);
+    if (out.used && pass && origin && !pxf_graph_failed(graph)) {
         find_stages(&out, sink);
         int32_t count = graph->failed ? 0 : out.stages.count;
         pxf_stage *stages = pxf_arena_alloc(arena, count, sizeof *stages);
-        for (int32_t i = 0; stages && i < count; i++)
-            stages[i] = emit_stage(&out, out.stages.items[i]);
+        pxf_stage_origin *origins = pxf_arena_alloc(arena, count, sizeof *origins);
+        for (int32_t i = 0; stages && origins && i < count; i++)
+            stages[i] = emit_stage(&out, out.stages.items[i], &origins[i]);
+        origin->stages = origins;
         *pass = (pxf_pass){.stages = stages,
                            .stage_count = count,
                            .slots = graph->slots,
-                           .reason = graph->stages[sink].reason};
-        emit_arguments(&out, pass);
+                           .reason = graph->stages[sink].reason,
+                           .origin = origin};
+        emit_arguments(&out, pass, origin);
         graph->stages[sink].step_count = out.steps.count;
         graph->stages[sink].steps =
             pxf_arena_copy(arena, out.steps.items, out.steps.count, sizeof(int32_t));
         if (!graph->failed && !arena->failed) {
+            pxf_pass_write_numbers(graph, pass, PXF_CHANGED_SIZES | PXF_CHANGED_VALUES);
             pass->flat = pxf_pass_is_flat(pass, &scratch);
             pass->flat_but_alpha = !pass->flat && pxf_pass_is_flat_but_alpha(pass, &scratch);
         }

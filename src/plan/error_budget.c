@@ -68,9 +68,9 @@ static double instruction_error(const pxf_point_code *program, const pxf_instruc
 
 static double stage_gain(const pxf_stage *stage)
 {
-    if (stage->primitive.kind == PXF_STAGE_BILATERAL)
+    if (pxf_primitive_traits(&stage->primitive).couples)
         return INFINITY;
-    pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
+    pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
     return lobes.positive + lobes.negative;
 }
 
@@ -100,12 +100,12 @@ static double gain_after(const pxf_pass *pass, int32_t from, const double *gains
     return worst;
 }
 
-void pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch)
+bool pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch)
 {
     const pxf_stage *sink = pxf_pass_sink(pass);
     if (sink->primitive.kind != PXF_STAGE_STORE || pass->slots[sink->slot].shape.type != PXF_U8 ||
         pass->stage_count > MOST_STAGES)
-        return;
+        return false;
     double gains[MOST_STAGES] = {0};
     int32_t longest = 0;
     for (int32_t s = 0; s < pass->stage_count; s++) {
@@ -114,8 +114,12 @@ void pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch)
     }
     const double budget = fmin(BUDGET, pxf_pass_tie_margin(pass, scratch));
     double *errors = pxf_arena_alloc(scratch, longest, sizeof *errors);
+    bool changed = false;
     for (int32_t s = 0; errors && s < pass->stage_count; s++) {
-        double gain = fmax(gain_after(pass, s, gains, errors), 1) * (1 + gains[s]);
-        ((pxf_stage *)pass->stages)[s].error_budget = (float)(budget / pass->stage_count / gain);
+        const double gain = fmax(gain_after(pass, s, gains, errors), 1) * (1 + gains[s]);
+        const float share = (float)(budget / pass->stage_count / gain);
+        changed |= share != pass->stages[s].error_budget;
+        ((pxf_stage *)pass->stages)[s].error_budget = share;
     }
+    return changed;
 }

@@ -102,32 +102,30 @@ static pxf_facts of_load(const pxf_graph *graph, int32_t slot, int32_t channel)
     if (writer < 0 || graph->stages[writer].primitive.kind != PXF_STAGE_STORE ||
         shape->type != PXF_F32)
         return UNKNOWN;
-    pxf_value stored = graph->stages[writer].input[channel];
-    return stored < graph->proved_count ? graph->nodes[stored].facts : UNKNOWN;
+    pxf_value stored = graph->stages[writer].first_input[channel];
+    return graph->nodes[stored].facts;
 }
 
-static pxf_facts of_stage(const pxf_graph *graph, const pxf_graph_stage *stage, int32_t channel)
+static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_t channel)
 {
     const pxf_primitive *primitive = &stage->primitive;
     if (primitive->kind == PXF_STAGE_LOAD)
         return of_load(graph, stage->slot, channel);
-    pxf_facts facts = graph->nodes[stage->input[channel]].facts;
-    pxf_edge edge;
-    int32_t radius[2];
-    if (pxf_primitive_window(primitive, &edge, radius) && edge == PXF_EDGE_ZERO)
+    pxf_facts facts = graph->nodes[stage->first_input[channel]].facts;
+    const pxf_traits traits = pxf_primitive_traits(primitive);
+    if (traits.window && traits.edge == PXF_EDGE_ZERO)
         facts = either(facts, of_number(0));
-    const float *fill = pxf_primitive_fill(primitive);
-    if (fill)
-        facts = either(facts, graph->policy->compiles ? UNKNOWN : of_number(fill[channel]));
-    if (pxf_primitive_selects(primitive))
+    if (traits.fill)
+        facts = either(facts, graph->policy->compiles ? UNKNOWN : of_number(traits.fill[channel]));
+    if (stage->first_lobes.positive + stage->first_lobes.negative == 0)
+        stage->first_lobes = pxf_primitive_lobes(primitive);
+    if (traits.selects)
         return facts;
-    if (!known(facts) || (primitive->kind == PXF_STAGE_RESAMPLE && graph->policy->compiles))
+    if (!known(facts))
         return UNKNOWN;
-    pxf_lobes lobes = pxf_primitive_lobes(primitive, stage->width, stage->height);
-    pxf_facts weighed = between(lobes.positive * facts.low - lobes.negative * facts.high,
-                                lobes.positive * facts.high - lobes.negative * facts.low);
-    /* Of a resampling's results, only one has the largest lobes; the rest lie nearer the input. */
-    return primitive->kind == PXF_STAGE_RESAMPLE ? either(weighed, facts) : weighed;
+    const pxf_lobes lobes = stage->first_lobes;
+    return between(lobes.positive * facts.low - lobes.negative * facts.high,
+                   lobes.positive * facts.high - lobes.negative * facts.low);
 }
 
 static pxf_facts of_node(pxf_graph *graph, const pxf_node *node)
@@ -192,4 +190,18 @@ void pxf_graph_prove(pxf_graph *graph)
         pxf_node *node = &graph->nodes[graph->proved_count];
         node->facts = of_node(graph, node);
     }
+}
+
+bool pxf_graph_prove_again(pxf_graph *graph)
+{
+    for (pxf_value value = 0; value < graph->proved_count; value++) {
+        pxf_node *node = &graph->nodes[value];
+        if (node->level == PXF_DEPENDS_CONSTANT)
+            continue;
+        const pxf_facts facts = of_node(graph, node);
+        if (facts.grid != node->facts.grid && (!pxf_node_is_number(node) || node->stored))
+            return false;
+        node->facts = facts;
+    }
+    return true;
 }

@@ -66,8 +66,9 @@ bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
     for (int32_t i = 0; i < pass->stage_count; i++) {
         const pxf_stage *stage = &pass->stages[i];
         pxf_stage_kind kind = stage->primitive.kind;
-        if (stage->channels != layout->channels || kind == PXF_STAGE_BILATERAL ||
-            kind == PXF_STAGE_REDUCE || !fills_alike(stage))
+        if (stage->channels != layout->channels ||
+            pxf_primitive_traits(&stage->primitive).couples || kind == PXF_STAGE_REDUCE ||
+            !fills_alike(stage))
             return false;
         if (kind == PXF_STAGE_LOAD ? !packed_alike(&pass->slots[stage->slot].shape, output)
                                    : !program_is_flat(&stage->input, stage->channels, scratch))

@@ -7,26 +7,28 @@
 
 enum { FIRST_NODES = 128, MOST_NODES = 1 << 24, IDENTITY_BYTES = offsetof(pxf_node, number) };
 
-static uint64_t bits_of(double number)
+static uint64_t hash_of(const pxf_node *node)
 {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
+    uint64_t words[IDENTITY_BYTES / sizeof(uint64_t)];
+    memcpy(words, node, sizeof words);
+    uint64_t hash = node->op == PXF_OP_CONST ? pxf_bits_of(node->number) : 0;
+    for (size_t i = 0; i < PXF_COUNT(words); i++)
+        hash = (hash ^ hash >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash;
 }
 
 static int32_t *find(const pxf_graph *graph, const pxf_node *node)
 {
     bool constant = node->op == PXF_OP_CONST;
-    uint64_t hash = constant ? pxf_hash(PXF_HASH_SEED, &node->number, sizeof node->number)
-                             : pxf_hash(PXF_HASH_SEED, node, IDENTITY_BYTES);
+    uint64_t hash = hash_of(node);
     uint32_t mask = 2 * (uint32_t)graph->node_capacity - 1;
-    for (uint32_t at = (uint32_t)(hash ^ hash >> 32);; at++) {
+    for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
         int32_t *entry = &graph->index[at & mask];
         if (*entry < 0)
             return entry;
         const pxf_node *other = &graph->nodes[*entry];
         if (memcmp(other, node, IDENTITY_BYTES) == 0 &&
-            (!constant || bits_of(other->number) == bits_of(node->number)))
+            (!constant || pxf_bits_of(other->number) == pxf_bits_of(node->number)))
             return entry;
     }
 }
@@ -64,13 +66,30 @@ pxf_value pxf_graph_intern(pxf_graph *graph, pxf_node node)
     return *entry;
 }
 
-pxf_graph *pxf_graph_create(void)
+void pxf_graph_reset(pxf_graph *graph, const pxf_policy *policy)
+{
+    pxf_arena_reset(&graph->kept);
+    pxf_arena_reset(&graph->work);
+    if (graph->index)
+        memset(graph->index, 0xff, 2 * (size_t)graph->node_capacity * sizeof *graph->index);
+    graph->signature.failed = false;
+    *graph = (pxf_graph){.kept = graph->kept,
+                         .work = graph->work,
+                         .nodes = graph->nodes,
+                         .node_capacity = graph->node_capacity,
+                         .index = graph->index,
+                         .policy = policy,
+                         .signature = graph->signature};
+    pxf_graph_begin_step(graph, NULL);
+    pxf_graph_const(graph, 0);
+}
+
+pxf_graph *pxf_graph_create(const pxf_policy *policy)
 {
     pxf_graph *graph = calloc(1, sizeof *graph);
     if (!graph)
         return NULL;
-    pxf_graph_begin_step(graph, NULL);
-    pxf_graph_const(graph, 0);
+    pxf_graph_reset(graph, policy);
     if (!pxf_graph_failed(graph))
         return graph;
     pxf_graph_destroy(graph);
@@ -85,12 +104,31 @@ void pxf_graph_destroy(pxf_graph *graph)
     pxf_arena_free(&graph->work);
     free(graph->nodes);
     free(graph->index);
+    free(graph->signature.words);
     free(graph);
 }
 
 bool pxf_graph_failed(const pxf_graph *graph)
 {
     return graph->failed || graph->kept.failed || graph->work.failed;
+}
+
+bool pxf_graph_keeps_idle_steps(const pxf_graph *graph)
+{
+    return graph->policy->compiles;
+}
+
+pxf_size_ref pxf_graph_add_size(pxf_graph *graph, int32_t width, int32_t height)
+{
+    const int32_t at = graph->length_count;
+    int32_t *lengths = pxf_arena_grow(&graph->work, graph->lengths, at / 2, 2 * sizeof *lengths);
+    if (!lengths)
+        return (pxf_size_ref){{0, 0}};
+    graph->lengths = lengths;
+    graph->length_count += 2;
+    lengths[at] = width;
+    lengths[at + 1] = height;
+    return (pxf_size_ref){{at, at + 1}};
 }
 
 pxf_arena *pxf_graph_arena(pxf_graph *graph)
@@ -159,13 +197,23 @@ static pxf_value simplify(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b,
     }
 }
 
+double pxf_graph_fold(const pxf_graph *graph, const pxf_node *node)
+{
+    const pxf_node *nodes = graph->nodes;
+    const double a = nodes[node->operand[0]].number;
+    if (node->op == PXF_OP_FETCH)
+        return pxf_table_fetch(&graph->tables[node->index].table, a);
+    return pxf_op_evaluate(node->op, a, nodes[node->operand[1]].number,
+                           nodes[node->operand[2]].number);
+}
+
 pxf_value pxf_graph_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, pxf_value c)
 {
     const pxf_node *nodes = graph->nodes;
     pxf_node node = {.op = op, .operand = {a, b, c}};
     node.level = PXF_MAX(nodes[a].level, PXF_MAX(nodes[b].level, nodes[c].level));
     if (pxf_node_is_number(&node))
-        node.number = pxf_op_evaluate(op, nodes[a].number, nodes[b].number, nodes[c].number);
+        node.number = pxf_graph_fold(graph, &node);
     if (node.level == PXF_DEPENDS_CONSTANT)
         return pxf_graph_const(graph, node.number);
     pxf_value simpler = simplify(graph, op, a, b, c);
@@ -187,14 +235,15 @@ pxf_value pxf_graph_op0(pxf_graph *graph, pxf_op op)
     return pxf_graph_intern(graph, (pxf_node){.op = op, .level = PXF_DEPENDS_POSITION});
 }
 
-int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count)
+int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count, uint64_t version)
 {
     pxf_known_table *tables =
         pxf_arena_grow(&graph->work, graph->tables, graph->table_count, sizeof *tables);
     if (!tables)
         return -1;
     graph->tables = tables;
-    tables[graph->table_count] = (pxf_known_table){.table = {entries, count, -1}, .live = true};
+    tables[graph->table_count] =
+        (pxf_known_table){.table = {entries, count, -1, version}, .live = true};
     return graph->table_count++;
 }
 
@@ -207,7 +256,7 @@ pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index)
     node.level = PXF_MAX(graph->nodes[index].level,
                          entries->entries ? PXF_DEPENDS_LIVE : PXF_DEPENDS_POSITION);
     if (entries->entries && pxf_node_is_number(&node))
-        node.number = pxf_table_fetch(entries, graph->nodes[index].number);
+        node.number = pxf_graph_fold(graph, &node);
     return pxf_graph_intern(graph, node);
 }
 

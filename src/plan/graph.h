@@ -24,11 +24,21 @@ static inline int32_t pxf_picture_channels(const pxf_picture *picture)
     return picture->colours + picture->alpha;
 }
 
-pxf_graph *pxf_graph_create(void);
+struct pxf_policy;
+
+/* The policy is that of the back end which is to run it. NULL when memory runs out. */
+pxf_graph *pxf_graph_create(const struct pxf_policy *policy);
+
+/* Empties it for another lowering, and keeps its memory. */
+void pxf_graph_reset(pxf_graph *graph, const struct pxf_policy *policy);
 void pxf_graph_destroy(pxf_graph *graph);
 
 /* Whether memory has run out. */
 bool pxf_graph_failed(const pxf_graph *graph);
+
+/* Whether a step whose live values happen to change nothing should still become a stage. That is
+ * so where code is compiled, so that such an image shares the others' program. */
+bool pxf_graph_keeps_idle_steps(const pxf_graph *graph);
 
 /* For the weights and tables that primitives point at. It passes to the plan. */
 pxf_arena *pxf_graph_arena(pxf_graph *graph);
@@ -40,7 +50,7 @@ void pxf_graph_begin_step(pxf_graph *graph, const char *name);
 pxf_value pxf_graph_const(pxf_graph *graph, double number);
 
 /* A live parameter or an image size. The chain is lowered again when one changes, and nothing is
- * compiled so long as the graph keeps its shape: so never branch on such a number. Make it once
+ * planned so long as the graph keeps its shape: so never branch on such a number. Make it once
  * and use it for every channel, or the channels will not be seen to be alike. */
 pxf_value pxf_graph_uniform(pxf_graph *graph, double number);
 
@@ -50,8 +60,9 @@ pxf_value pxf_graph_op1(pxf_graph *graph, pxf_op op, pxf_value a);
 pxf_value pxf_graph_op2(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b);
 pxf_value pxf_graph_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, pxf_value c);
 
-/* A table for pxf_graph_fetch, of at most 2^24 entries. Its content is live, and not copied. */
-int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count);
+/* A table for pxf_graph_fetch, of at most 2^24 entries. Its content is live, and not copied;
+ * `version` must differ whenever that does. */
+int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count, uint64_t version);
 pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index);
 
 /* Replaces the first `channels` channels of the picture by a primitive's results, SEPARABLE to
@@ -73,5 +84,8 @@ pxf_picture pxf_graph_load(pxf_graph *graph, int32_t slot);
 /* Runs a foreign pass over slots, and returns the slot that it writes. */
 int32_t pxf_graph_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
                           int32_t input_count, const pxf_image *output_shape);
+
+/* Ends the lowering with the store of `result` as `output`. */
+void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);
 
 #endif

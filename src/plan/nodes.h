@@ -3,8 +3,7 @@
 #ifndef PXF_PLAN_NODES_H
 #define PXF_PLAN_NODES_H
 
-#include "plan/plan.h"
-#include "plan/traits.h"
+#include "plan/operations.h"
 
 /* What a value depends on; each level includes those below. */
 typedef enum pxf_dependence {
@@ -27,13 +26,25 @@ typedef struct pxf_node {
     pxf_value replacement; /* what to use in its place, or 0 */
     uint32_t visit;        /* scratch for walks, valid when equal to the graph's */
     int32_t scratch;
+    bool changed; /* a live number, by the latest binding */
+    bool stored;  /* its `grid` had a say in the format of a slot */
 } pxf_node;
+
+/* A width and a height, as places in the graph's `lengths`. Planning passes these around and never
+ * sees the numbers, so that a plan holds for any size. */
+typedef struct pxf_size_ref {
+    int32_t length[2];
+} pxf_size_ref;
 
 typedef struct pxf_graph_stage {
     pxf_primitive primitive;
     int32_t step, channels;
     pxf_value input[PXF_MAX_CHANNELS], output[PXF_MAX_CHANNELS];
-    int32_t input_width, input_height, width, height;
+    pxf_size_ref input_size, size;
+    int32_t origin; /* the lowered stage that its live members come from, or -1 */
+    /* Splitting passes redirects inputs and parts axes. Ranges are proved from how it began. */
+    pxf_value first_input[PXF_MAX_CHANNELS];
+    pxf_lobes first_lobes; /* zero until a proof needs them */
     int32_t slot;
     const int32_t *foreign_inputs;
     int32_t foreign_input_count;
@@ -46,13 +57,19 @@ typedef struct pxf_graph_stage {
 
 typedef struct pxf_graph_slot {
     int32_t writer, load; /* stages, or -1 */
-    pxf_picture picture;  /* what loading it gave */
+    pxf_size_ref size;
+    pxf_picture picture; /* what loading it gave */
 } pxf_graph_slot;
 
 typedef struct pxf_known_table {
     pxf_table table;
     bool live, proved;
+    bool changed; /* by the latest binding */
     pxf_facts facts;
+    /* If the planner computed it: the function of one 8-bit channel, and room for its values. */
+    const struct pxf_table_step *steps;
+    int32_t step_count;
+    double *values;
 } pxf_known_table;
 
 struct pxf_graph {
@@ -67,13 +84,51 @@ struct pxf_graph {
     int32_t slot_count;
     pxf_known_table *tables;
     int32_t table_count;
+    int32_t *lengths;
+    int32_t length_count;
     const char **step_names;
     int32_t step_count, step;
     int32_t uniform_count, output_slot;
     uint32_t visit;
     bool failed;
     const pxf_policy *policy;
+    pxf_signature signature; /* as it was lowered */
 };
+
+/* Where each number of a pass comes from in the planned graph. */
+typedef struct pxf_stage_origin {
+    int32_t stage;
+    uint32_t used;         /* the channels of it that the pass has */
+    const pxf_value *code; /* the node of each instruction */
+} pxf_stage_origin;
+
+typedef struct pxf_pass_origin {
+    const pxf_stage_origin *stages;
+    const pxf_value *uniforms;
+    const int32_t *tables;
+} pxf_pass_origin;
+
+/* What a plan keeps, to be bound again. */
+typedef struct pxf_program {
+    pxf_graph *graph; /* after its rewrites */
+    pxf_arena bound;  /* what the latest binding points at */
+    pxf_arena scratch;
+    uint32_t unwritten; /* PXF_CHANGED_ bits that are in the graph, and not yet in the passes */
+} pxf_program;
+
+static inline int32_t pxf_graph_length(const pxf_graph *graph, pxf_size_ref size, int32_t axis)
+{
+    return graph->lengths[size.length[axis]];
+}
+
+pxf_size_ref pxf_graph_add_size(pxf_graph *graph, int32_t width, int32_t height);
+
+static inline uint64_t pxf_bits_of(double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
 
 /* The same at every pixel and known now. */
 static inline bool pxf_node_is_number(const pxf_node *node)
@@ -84,6 +139,9 @@ static inline bool pxf_node_is_number(const pxf_node *node)
 /* Finds or adds a node, by the members that identify it. */
 pxf_value pxf_graph_intern(pxf_graph *graph, pxf_node node);
 
+/* The number that an operation gives for its operands' numbers. */
+double pxf_graph_fold(const pxf_graph *graph, const pxf_node *node);
+
 /* FETCH, from a table that has entries. */
 double pxf_table_fetch(const pxf_table *table, double index);
 
@@ -91,18 +149,23 @@ double pxf_table_fetch(const pxf_table *table, double index);
 pxf_value pxf_graph_remake(pxf_graph *graph, pxf_value model, const pxf_value operand[3]);
 
 /* Adds a stage and the nodes that read it; -1 without memory. */
-int32_t pxf_graph_add_stage(pxf_graph *graph, pxf_graph_stage stage);
+int32_t pxf_graph_add_stage(pxf_graph *graph, const pxf_graph_stage *stage);
 
 /* Like it, but leaves out channels that are flat or repeated. Sets `output` for all of them. */
 void pxf_graph_add_primitive(pxf_graph *graph, const pxf_graph_stage *stage, pxf_value *output);
 
+/* Moves the picture by changing the resampling that made it; false if it comes from none. */
+bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture *picture,
+                          int32_t width, int32_t height);
+
 /* A slot, its STORE, and the LOAD of its channels as they are; -1 without memory. */
-int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *shape, int32_t source);
+int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_ref size,
+                           int32_t source);
 int32_t pxf_graph_add_store(pxf_graph *graph, const pxf_value *values, int32_t slot);
 int32_t pxf_graph_add_load(pxf_graph *graph, int32_t slot);
 
-/* pxf_graph_store, but always to a new slot. */
-int32_t pxf_graph_store_anew(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape);
+/* Sets the graph's `signature`. */
+void pxf_graph_sign(pxf_graph *graph);
 
 typedef struct pxf_values {
     pxf_value *items;
@@ -119,11 +182,20 @@ pxf_values pxf_graph_collect(pxf_graph *graph, const pxf_value *roots, int32_t c
 int32_t pxf_graph_cost(pxf_graph *graph, const pxf_value *roots, int32_t count);
 
 /* Rebuilds `values` with each node's replacement, where that is of this size or of none. */
-void pxf_graph_substitute(pxf_graph *graph, pxf_value *values, int32_t count, int32_t width,
-                          int32_t height);
+void pxf_graph_substitute(pxf_graph *graph, pxf_value *values, int32_t count, pxf_size_ref size);
 
 /* Works out the facts of the nodes that have none yet. */
 void pxf_graph_prove(pxf_graph *graph);
+
+/* Works out all of them for new numbers. False if a `grid` would change: programs rest on those. */
+bool pxf_graph_prove_again(pxf_graph *graph);
+
+/* Fills a table of PXF_CODE_COUNT entries with a function of one 8-bit channel. */
+enum { PXF_CODE_COUNT = 256 };
+void pxf_graph_compute_table(pxf_graph *graph, int32_t table, pxf_value function);
+
+/* Computes such a table again, if the latest binding changed its function. */
+void pxf_graph_refresh_table(pxf_graph *graph, int32_t table);
 
 /* Rewrites. pxf_graph_hoist says whether it changed anything. */
 void pxf_graph_merge_affine(pxf_graph *graph);
@@ -137,13 +209,19 @@ void pxf_graph_split(pxf_graph *graph);
 /* Writes out the pass that ends with a stage; NULL without memory. */
 pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena);
 
+/* Copies the numbers that have `changed` from the graph into a pass that was emitted from it. */
+void pxf_pass_write_numbers(const pxf_graph *graph, pxf_pass *pass, uint32_t changed);
+
+/* Works out what follows from the passes' numbers: `whole_step`, and the error budgets. */
+void pxf_plan_derive(pxf_plan *plan);
+
 bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch);
 bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch);
 
 /* The error that would carry a large share of a pass's 8-bit results across a rounding tie. */
 double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch);
 
-/* Sets each stage's `error_budget`, for the pass that writes the result. */
-void pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch);
+/* Sets each stage's `error_budget`, for the pass that writes the result. Says if any changed. */
+bool pxf_pass_share_error_budget(pxf_pass *pass, pxf_arena *scratch);
 
 #endif

@@ -66,27 +66,6 @@ static void name_steps(pxf_graph *graph, pxf_pass *pass, bool last, int32_t *nam
     pxf_text_free(&names);
 }
 
-static bool needs_whole_image(const pxf_primitive *primitive)
-{
-    pxf_edge edge;
-    int32_t radius[2];
-    if (pxf_primitive_window(primitive, &edge, radius))
-        return edge == PXF_EDGE_WRAP;
-    if (primitive->kind == PXF_STAGE_REMAP)
-        return primitive->remap.transpose;
-    return primitive->kind == PXF_STAGE_WARP || primitive->kind == PXF_STAGE_REDUCE ||
-           primitive->kind == PXF_STAGE_FOREIGN;
-}
-
-static const char *find_whole_step(const pxf_plan *plan)
-{
-    for (int32_t p = 0; p < plan->pass_count; p++)
-        for (int32_t s = 0; s < plan->passes[p].stage_count; s++)
-            if (needs_whole_image(&plan->passes[p].stages[s].primitive))
-                return plan->passes[p].stages[s].step;
-    return NULL;
-}
-
 static void fill_plan(pxf_graph *graph, pxf_plan *plan)
 {
     optimise(graph);
@@ -102,41 +81,53 @@ static void fill_plan(pxf_graph *graph, pxf_plan *plan)
         return;
     for (int32_t p = 0, named = 0; p < plan->pass_count; p++)
         name_steps(graph, &passes[p], p == plan->pass_count - 1, &named);
-    pxf_pass *last = &passes[plan->pass_count - 1];
-    last->reason = "it writes the result";
-    if (!graph->policy->compiles)
-        pxf_pass_share_error_budget(last, &graph->work);
-    plan->whole_step = find_whole_step(plan);
+    passes[plan->pass_count - 1].reason = "it writes the result";
+    pxf_plan_derive(plan);
 }
 
-pxf_status pxf_plan_create(pxf_graph *graph, const pxf_picture *result, const pxf_image *output,
-                           const pxf_policy *policy, pxf_plan **plan, pxf_error *error)
+pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
 {
-    graph->policy = policy;
-    graph->step = 0;
-    int32_t slot = pxf_graph_store(graph, result, output);
-    /* Chroma would suffer from a trip through RGB, so a YUV input is its own result. */
-    bool copied = slot >= 0 && graph->slots[slot].source >= 0;
-    if (copied && !(graph->slots[slot].source == 0 && pxf_layout_describe(output->layout)->yuv))
-        slot = pxf_graph_store_anew(graph, result, output);
-    graph->output_slot = slot;
     pxf_plan *made = pxf_arena_alloc(&graph->kept, 1, sizeof *made);
-    if (made && !pxf_graph_failed(graph))
-        fill_plan(graph, made);
-    bool failed = !made || pxf_graph_failed(graph);
-    if (!failed) {
-        made->arena = graph->kept;
-        graph->kept = (pxf_arena){0};
-        *plan = made;
+    pxf_program *program = pxf_arena_alloc(&graph->kept, 1, sizeof *program);
+    if (pxf_graph_failed(graph)) {
+        pxf_graph_destroy(graph);
+        return pxf_fail_memory(error, "the plan");
     }
-    pxf_graph_destroy(graph);
-    return failed ? pxf_fail_memory(error, "the plan") : PXF_OK;
+    program->graph = graph;
+    made->program = program;
+    fill_plan(graph, made);
+    if (pxf_graph_failed(graph)) {
+        pxf_plan_destroy(made);
+        return pxf_fail_memory(error, "the plan");
+    }
+    *plan = made;
+    return PXF_OK;
 }
 
 void pxf_plan_destroy(pxf_plan *plan)
 {
     if (!plan)
         return;
-    pxf_arena arena = plan->arena;
-    pxf_arena_free(&arena);
+    pxf_arena_free(&plan->program->bound);
+    pxf_arena_free(&plan->program->scratch);
+    pxf_graph_destroy(plan->program->graph);
+}
+
+double pxf_plan_cost(const pxf_plan *plan)
+{
+    enum { COPY_COST = 3 };
+    double additions = 0;
+    for (int32_t p = 0; p < plan->pass_count; p++) {
+        for (int32_t s = 0; s < plan->passes[p].stage_count; s++) {
+            const pxf_stage *stage = &plan->passes[p].stages[s];
+            const pxf_primitive_ops *ops = pxf_primitive_ops_of(&stage->primitive);
+            const double sample = ops->cost ? ops->cost(stage) : COPY_COST;
+            double point = 0;
+            for (int32_t i = 0; i < stage->input.length; i++)
+                point += pxf_op_cost(stage->input.code[i].op);
+            additions += point * stage->input_width * stage->input_height +
+                         sample * stage->channels * stage->width * stage->height;
+        }
+    }
+    return additions;
 }

@@ -1,4 +1,8 @@
-/* A plan: the passes over memory that a back end runs. It is plain data, and never changes. */
+/* A plan: the passes over memory that a back end runs, as plain data.
+ *
+ * Its program is what follows from the chain's structure and the formats: passes, stages and code.
+ * Its bindings are one image's numbers: sizes, live values, tables and, for the CPU, the ranges and
+ * error budgets that rest on them. pxf_plan_bind replaces the bindings in place. */
 #ifndef PXF_PLAN_PLAN_H
 #define PXF_PLAN_PLAN_H
 
@@ -46,6 +50,7 @@ typedef struct pxf_stage {
 typedef struct pxf_table {
     const float *entries; /* live; NULL when a reduction makes them, as the one row of `slot` */
     int32_t count, slot;
+    uint64_t version; /* differs whenever the entries do */
 } pxf_table;
 
 typedef struct pxf_slot {
@@ -72,6 +77,10 @@ typedef struct pxf_pass {
     /* One LOAD and the STORE, which would be flat but that alpha goes from one to the other. */
     bool flat_but_alpha;
     const char *steps, *reason;
+    /* They count the bindings that changed any size or geometry, and those that changed any other
+     * number. A back end compares them with those that it last saw. */
+    uint64_t size_version, value_version;
+    const struct pxf_pass_origin *origin;
 } pxf_pass;
 
 static inline const pxf_stage *pxf_pass_sink(const pxf_pass *pass)
@@ -79,9 +88,11 @@ static inline const pxf_stage *pxf_pass_sink(const pxf_pass *pass)
     return &pass->stages[pass->stage_count - 1];
 }
 
-/* How a back end likes its passes. */
+/* What a back end asks of its passes. */
 typedef struct pxf_policy {
-    bool compiles; /* so the shape of a plan must not depend on live numbers */
+    bool compiles;     /* so the shape of a plan must not depend on live numbers */
+    bool folds_remaps; /* a resampling may have any `step` and `offset` */
+    bool needs_weights;
     /* A function of one 8-bit channel becomes a TABLE from this cost up. An addition costs 1, a
      * division or root 4, a FETCH 8, and a power, logarithm or sine 16. */
     int32_t table_cost;
@@ -92,6 +103,9 @@ typedef struct pxf_policy {
      * of a packed layout; and any short program from up to 4 LOADs to a STORE or REDUCE.
      * `error_budget` is not yet set. Never asked about FOREIGN. */
     const char *(*refuse)(const pxf_pass *pass);
+    /* Optional. A number for all that `refuse` looks at among a primitive's live members, and for
+     * whatever else the back end cannot bind anew. Each class has a program of its own. */
+    int32_t (*classify)(const pxf_primitive *primitive);
 } pxf_policy;
 
 typedef struct pxf_plan {
@@ -100,13 +114,25 @@ typedef struct pxf_plan {
     const pxf_slot *slots;
     int32_t slot_count, output_slot;
     const char *whole_step; /* a step that needs the whole image at once, or NULL */
-    pxf_arena arena;
+    struct pxf_program *program;
 } pxf_plan;
 
-/* Plans the store of `result` as `output`. It uses the graph up, whether it succeeds or not. */
-pxf_status pxf_plan_create(pxf_graph *graph, const pxf_picture *result, const pxf_image *output,
-                           const pxf_policy *policy, pxf_plan **plan, pxf_error *error);
+/* Plans a finished graph, and is bound to its numbers. It takes the graph over, even if it fails.
+ */
+pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error);
 void pxf_plan_destroy(pxf_plan *plan);
+
+/* Whether a finished graph has the structure and the policy that the plan was made for. */
+bool pxf_plan_matches(const pxf_plan *plan, const pxf_graph *lowered);
+
+/* Binds the plan to the numbers of a graph that it matches, which is then good only for a reset.
+ * The plan becomes what pxf_plan_create would have made. If that would be another program, as when
+ * a value no longer keeps samples on whole codes, it returns false and leaves the graph as it was;
+ * the plan must then be bound to another before it runs. */
+bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered);
+
+/* Roughly the additions that the whole result takes. */
+double pxf_plan_cost(const pxf_plan *plan);
 
 /* The part of its program's results that a stage needs to make `wanted`; for LOAD, of its slot. */
 pxf_rect pxf_stage_needs(const pxf_pass *pass, const pxf_stage *stage, pxf_rect wanted);

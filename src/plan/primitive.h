@@ -1,8 +1,12 @@
-/* The primitives that filters lower to and back ends run. Axis 0 is x, and axis 1 is y. */
+/* The primitives that filters lower to and back ends run. Axis 0 is x, and axis 1 is y.
+ *
+ * A member is live if it may differ between the images that share a program, and else structural.
+ */
 #ifndef PXF_PLAN_PRIMITIVE_H
 #define PXF_PLAN_PRIMITIVE_H
 
 #include "base/view.h"
+#include "plan/resample.h"
 
 #include <pixfuse/device.h>
 
@@ -90,24 +94,17 @@ typedef struct pxf_bilateral {
     float space, range;
 } pxf_bilateral;
 
-/* Result i is the sum over t < taps of weights[i * taps + t] * source[first[i] + t]. Every index is
- * inside the source, `first` never falls, and each result's weights sum to 1. With `taps` 0 the
- * axis is left as it is. All of this follows from image sizes, so it is live. */
-typedef struct pxf_resample_axis {
-    int32_t taps;
-    const int32_t *first;
-    const float *weights;
-} pxf_resample_axis;
-
 typedef struct pxf_resample {
     pxf_resample_axis axis[2];
 } pxf_resample;
 
 /* With (u, v) = transpose ? (y, x) : (x, y), result (x, y) is source (step[0] * u + offset[0],
- * step[1] * v + offset[1]), and each step is 1 or -1. Offsets and `fill` are live. */
+ * step[1] * v + offset[1]), and each step is 1 or -1. All but `may_transpose` and `padded` is live.
+ */
 typedef struct pxf_remap {
     bool transpose;
-    bool padded; /* may reach outside the source, and gives `fill` there */
+    bool may_transpose; /* for some live values, if not for these */
+    bool padded;        /* may reach outside the source, and gives `fill` there */
     int32_t step[2], offset[2];
     float fill[PXF_MAX_CHANNELS];
 } pxf_remap;
@@ -174,6 +171,7 @@ typedef enum pxf_stage_kind {
      * the sum of the unrounded pixels p times max(0, 1 - |p - 2 * i - site| / 2) / 2, with p
      * clamped to the image. */
     PXF_STAGE_STORE,
+    PXF_STAGE_COUNT,
 } pxf_stage_kind;
 
 typedef struct pxf_primitive {

@@ -50,8 +50,9 @@ static void mark_live(pxf_rewrite *rewrite)
         if (node->op != PXF_OP_READ)
             continue;
         const pxf_graph_stage *stage = &graph->stages[node->index];
-        uint32_t mask = stage->primitive.kind == PXF_STAGE_BILATERAL ? (1U << stage->channels) - 1
-                                                                     : 1U << node->channel;
+        uint32_t mask = pxf_primitive_traits(&stage->primitive).couples
+                            ? (1U << stage->channels) - 1
+                            : 1U << node->channel;
         rewrite->used[node->index] |= mask;
         if (stage->primitive.kind == PXF_STAGE_LOAD)
             need_slot(rewrite, &pending, stage->slot);

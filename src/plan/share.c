@@ -45,8 +45,8 @@ static void share_inputs(pxf_rewrite *rewrite, const pxf_value *last_use, pxf_va
     if (pxf_graph_cost(graph, keeper.input, keeper.channels) < LEAST_SHARED_COST)
         return;
     keeper.primitive = (pxf_primitive){.kind = PXF_STAGE_REMAP, .remap.step = {1, 1}};
-    keeper.width = stage.input_width;
-    keeper.height = stage.input_height;
+    keeper.size = stage.input_size;
+    keeper.origin = -1;
     graph->step = stage.step;
     pxf_graph_add_primitive(graph, &keeper, output);
     for (int32_t c = 0; c < keeper.channels; c++)

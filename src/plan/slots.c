@@ -3,19 +3,28 @@
 
 #include <string.h>
 
-int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *shape, int32_t source)
+int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_ref size,
+                           int32_t source)
 {
-    pxf_slot slot = {pxf_image_shape(shape), source};
     pxf_slot *slots = pxf_arena_grow(&graph->kept, graph->slots, graph->slot_count, sizeof *slots);
     pxf_graph_slot *states =
         pxf_arena_grow(&graph->work, graph->slot_states, graph->slot_count, sizeof *states);
-    if (!slots || !states)
+    if (pxf_graph_failed(graph))
         return -1;
     graph->slots = slots;
     graph->slot_states = states;
-    slots[graph->slot_count] = slot;
-    states[graph->slot_count] = (pxf_graph_slot){.writer = -1, .load = -1};
+    pxf_slot *slot = &slots[graph->slot_count];
+    *slot = (pxf_slot){pxf_image_shape(format), source};
+    slot->shape.width = pxf_graph_length(graph, size, 0);
+    slot->shape.height = pxf_graph_length(graph, size, 1);
+    states[graph->slot_count] = (pxf_graph_slot){.writer = -1, .load = -1, .size = size};
     return graph->slot_count++;
+}
+
+static int32_t add_image(pxf_graph *graph, const pxf_image *shape, int32_t source)
+{
+    return pxf_graph_add_slot(graph, shape, pxf_graph_add_size(graph, shape->width, shape->height),
+                              source);
 }
 
 int32_t pxf_graph_source(pxf_graph *graph, int32_t source, const pxf_image *shape)
@@ -23,7 +32,7 @@ int32_t pxf_graph_source(pxf_graph *graph, int32_t source, const pxf_image *shap
     for (int32_t slot = 0; slot < graph->slot_count; slot++)
         if (graph->slots[slot].source == source)
             return slot;
-    return pxf_graph_add_slot(graph, shape, source);
+    return add_image(graph, shape, source);
 }
 
 static pxf_graph_stage stage_at(const pxf_graph *graph, pxf_stage_kind kind, int32_t slot)
@@ -32,10 +41,9 @@ static pxf_graph_stage stage_at(const pxf_graph *graph, pxf_stage_kind kind, int
     return (pxf_graph_stage){.primitive.kind = kind,
                              .step = graph->step,
                              .channels = pxf_layout_describe(shape->layout)->channels,
-                             .input_width = shape->width,
-                             .input_height = shape->height,
-                             .width = shape->width,
-                             .height = shape->height,
+                             .input_size = graph->slot_states[slot].size,
+                             .size = graph->slot_states[slot].size,
+                             .origin = -1,
                              .slot = slot};
 }
 
@@ -46,16 +54,17 @@ int32_t pxf_graph_add_store(pxf_graph *graph, const pxf_value *values, int32_t s
     pxf_graph_stage stage = stage_at(graph, PXF_STAGE_STORE, slot);
     memcpy(stage.input, values, (size_t)stage.channels * sizeof *values);
     stage.reason = "a user's kernel reads the whole image";
-    return pxf_graph_add_stage(graph, stage);
+    return pxf_graph_add_stage(graph, &stage);
 }
 
 int32_t pxf_graph_add_load(pxf_graph *graph, int32_t slot)
 {
     if (pxf_graph_failed(graph))
         return -1;
-    if (graph->slot_states[slot].load < 0)
-        graph->slot_states[slot].load =
-            pxf_graph_add_stage(graph, stage_at(graph, PXF_STAGE_LOAD, slot));
+    if (graph->slot_states[slot].load < 0) {
+        const pxf_graph_stage load = stage_at(graph, PXF_STAGE_LOAD, slot);
+        graph->slot_states[slot].load = pxf_graph_add_stage(graph, &load);
+    }
     return graph->slot_states[slot].load;
 }
 
@@ -148,7 +157,7 @@ pxf_picture pxf_graph_load(pxf_graph *graph, int32_t slot)
     return picture;
 }
 
-int32_t pxf_graph_store_anew(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape)
+static int32_t store_anew(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape)
 {
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     pxf_value values[PXF_MAX_CHANNELS] = {0};
@@ -160,7 +169,7 @@ int32_t pxf_graph_store_anew(pxf_graph *graph, const pxf_picture *picture, const
         picture->alpha ? picture->channel[picture->colours] : pxf_graph_const(graph, 1);
     if (layout->yuv)
         encode_yuv(graph, shape, values);
-    int32_t slot = pxf_graph_add_slot(graph, shape, -1);
+    int32_t slot = add_image(graph, shape, -1);
     pxf_graph_add_store(graph, values, slot);
     return slot;
 }
@@ -177,5 +186,18 @@ int32_t pxf_graph_store(pxf_graph *graph, const pxf_picture *picture, const pxf_
         if (same_picture(picture, &graph->slot_states[slot].picture) &&
             pxf_shape_equal(shape, &graph->slots[slot].shape))
             return slot;
-    return pxf_graph_store_anew(graph, picture, shape);
+    return store_anew(graph, picture, shape);
+}
+
+void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output)
+{
+    graph->step = 0;
+    int32_t slot = pxf_graph_store(graph, result, output);
+    /* Chroma would suffer from a trip through RGB, so a YUV input is its own result. */
+    bool copied = slot >= 0 && graph->slots[slot].source >= 0;
+    if (copied && !(graph->slots[slot].source == 0 && pxf_layout_describe(output->layout)->yuv))
+        slot = store_anew(graph, result, output);
+    graph->output_slot = slot;
+    if (!pxf_graph_failed(graph))
+        pxf_graph_sign(graph);
 }

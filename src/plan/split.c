@@ -39,12 +39,12 @@ static reads find_reads(pxf_graph *graph, int32_t index)
 }
 
 /* The smallest format that loses nothing, in the input's channel order so that passes stay flat. */
-static pxf_image shape_for(pxf_graph *graph, const pxf_value *values, int32_t count, int32_t width,
-                           int32_t height)
+static pxf_image format_for(pxf_graph *graph, const pxf_value *values, int32_t count)
 {
     pxf_graph_prove(graph);
-    pxf_image shape = {.width = width, .height = height, .type = PXF_U8};
+    pxf_image shape = {.width = 1, .height = 1, .type = PXF_U8};
     for (int32_t i = 0; i < count; i++) {
+        graph->nodes[values[i]].stored = true;
         int32_t grid = graph->nodes[values[i]].facts.grid;
         pxf_type type = grid == 255 ? PXF_U8 : grid ? PXF_U16 : PXF_F32;
         shape.type = PXF_MAX(shape.type, type);
@@ -55,18 +55,18 @@ static pxf_image shape_for(pxf_graph *graph, const pxf_value *values, int32_t co
     return shape;
 }
 
-static int32_t store_values(pxf_graph *graph, const pxf_value *values, int32_t count, int32_t width,
-                            int32_t height)
+static int32_t store_values(pxf_graph *graph, const pxf_value *values, int32_t count,
+                            pxf_size_ref size)
 {
-    pxf_image shape = shape_for(graph, values, count, width, height);
-    return pxf_graph_add_store(graph, values, pxf_graph_add_slot(graph, &shape, -1));
+    pxf_image shape = format_for(graph, values, count);
+    return pxf_graph_add_store(graph, values, pxf_graph_add_slot(graph, &shape, size, -1));
 }
 
 /* Gives up to four values a pass of their own; later code loads them. Sets them to the loads. */
-static void materialise(pxf_graph *graph, pxf_value *values, int32_t count, int32_t width,
-                        int32_t height, const char *reason)
+static void materialise(pxf_graph *graph, pxf_value *values, int32_t count, pxf_size_ref size,
+                        const char *reason)
 {
-    int32_t store = store_values(graph, values, count, width, height);
+    int32_t store = store_values(graph, values, count, size);
     int32_t load = store < 0 ? -1 : pxf_graph_add_load(graph, graph->stages[store].slot);
     if (load < 0)
         return;
@@ -87,8 +87,7 @@ static void materialise(pxf_graph *graph, pxf_value *values, int32_t count, int3
 static void refresh_inputs(pxf_graph *graph, int32_t index)
 {
     pxf_graph_stage *stage = &graph->stages[index];
-    pxf_graph_substitute(graph, stage->input, stage->channels, stage->input_width,
-                         stage->input_height);
+    pxf_graph_substitute(graph, stage->input, stage->channels, stage->input_size);
 }
 
 static const char *ask_policy(pxf_graph *graph, int32_t sink)
@@ -105,8 +104,8 @@ static const char *try_stage(pxf_graph *graph, int32_t index)
 {
     pxf_graph_stage stage = graph->stages[index];
     int32_t slots = graph->slot_count, stages = graph->stage_count;
-    const char *reason = ask_policy(
-        graph, store_values(graph, stage.output, stage.channels, stage.width, stage.height));
+    const char *reason =
+        ask_policy(graph, store_values(graph, stage.output, stage.channels, stage.size));
     graph->slot_count = slots;
     graph->stage_count = stages;
     return reason;
@@ -153,7 +152,7 @@ static bool halve_program(pxf_graph *graph, int32_t index, const char *reason)
         if (last_use[i] > cut)
             group[grouped++] = code.items[i];
         if (grouped == PXF_MAX_CHANNELS || (grouped && i == cut)) {
-            materialise(graph, group, grouped, stage.input_width, stage.input_height, reason);
+            materialise(graph, group, grouped, stage.input_size, reason);
             grouped = 0;
         }
     }
@@ -177,29 +176,20 @@ static void settle_sink(pxf_graph *graph, int32_t index)
         bool smallest = found.length == found.values.count && sink->slot != graph->output_slot &&
                         graph->slot_states[sink->slot].load >= 0;
         if (!changed && found.latest >= 0 && !smallest) {
-            materialise(graph, found.values.items, found.values.count, sink->input_width,
-                        sink->input_height, reason);
+            materialise(graph, found.values.items, found.values.count, sink->input_size, reason);
             changed = true;
         }
         free(found.values.items);
     }
 }
 
-static bool has_two_axes(const pxf_primitive *primitive)
-{
-    if (primitive->kind == PXF_STAGE_SEPARABLE)
-        return primitive->separable.radius[0] && primitive->separable.radius[1];
-    return primitive->kind == PXF_STAGE_RESAMPLE && primitive->resample.axis[0].taps &&
-           primitive->resample.axis[1].taps;
-}
-
 /* Whether the stage is too much for a pass even when it has one to itself. */
 static bool refused_alone(pxf_graph *graph, int32_t index)
 {
     pxf_graph_stage stage = graph->stages[index];
-    pxf_image shape =
-        shape_for(graph, stage.input, stage.channels, stage.input_width, stage.input_height);
-    int32_t load = pxf_graph_add_load(graph, pxf_graph_add_slot(graph, &shape, -1));
+    pxf_image format = format_for(graph, stage.input, stage.channels);
+    int32_t load =
+        pxf_graph_add_load(graph, pxf_graph_add_slot(graph, &format, stage.input_size, -1));
     if (load < 0)
         return false;
     memcpy(graph->stages[index].input, graph->stages[load].output, sizeof stage.input);
@@ -211,8 +201,8 @@ static bool refused_alone(pxf_graph *graph, int32_t index)
 /* A GPU's sum down the columns reads each sample several times, so is best given the bytes. */
 static bool starts_with_columns(const pxf_graph *graph, const pxf_graph_stage *stage)
 {
-    bool bytes =
-        graph->policy->compiles && stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
+    bool bytes = graph->policy->compiles && stage->primitive.kind == PXF_STAGE_SEPARABLE &&
+                 stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
     for (int32_t c = 0; c < stage->channels; c++) {
         const pxf_node *node = &graph->nodes[stage->input[c]];
         bytes &= node->op == PXF_OP_READ && node->facts.grid == 255 &&
@@ -225,19 +215,14 @@ static bool starts_with_columns(const pxf_graph *graph, const pxf_graph_stage *s
 static int32_t split_axes(pxf_graph *graph, int32_t index)
 {
     pxf_graph_stage first = graph->stages[index], second = first;
-    int32_t axis =
-        (int64_t)first.input_width * first.height < (int64_t)first.width * first.input_height;
-    if (first.primitive.kind == PXF_STAGE_SEPARABLE) {
-        axis = starts_with_columns(graph, &first);
-        first.primitive.separable.radius[!axis] = 0;
-        second.primitive.separable.radius[axis] = 0;
-    } else {
-        first.primitive.resample.axis[!axis].taps = 0;
-        second.primitive.resample.axis[axis].taps = 0;
-    }
-    second.input_width = first.width = axis == 0 ? first.width : first.input_width;
-    second.input_height = first.height = axis == 1 ? first.height : first.input_height;
-    int32_t added = pxf_graph_add_stage(graph, first);
+    const int32_t axis =
+        starts_with_columns(graph, &first) ? 1 : pxf_primitive_traits(&first.primitive).first_axis;
+    const pxf_primitive_ops *ops = pxf_primitive_ops_of(&first.primitive);
+    ops->drop_axis(&first.primitive, !axis);
+    ops->drop_axis(&second.primitive, axis);
+    first.size.length[!axis] = first.input_size.length[!axis];
+    second.input_size = first.size;
+    int32_t added = pxf_graph_add_stage(graph, &first);
     if (added < 0)
         return -1;
     graph->stages[added].rank = second.rank - 1;
@@ -248,7 +233,7 @@ static int32_t split_axes(pxf_graph *graph, int32_t index)
 
 static size_t bytes_for(pxf_graph *graph, const pxf_value *values, int32_t count)
 {
-    pxf_image pixel = shape_for(graph, values, count, 1, 1);
+    pxf_image pixel = format_for(graph, values, count);
     return pxf_image_bytes(&pixel);
 }
 
@@ -256,7 +241,8 @@ static void settle_stage(pxf_graph *graph, int32_t index)
 {
     refresh_inputs(graph, index);
     const char *reason = try_stage(graph, index);
-    if (reason && has_two_axes(&graph->stages[index].primitive) && refused_alone(graph, index)) {
+    if (reason && pxf_primitive_traits(&graph->stages[index].primitive).two_axes &&
+        refused_alone(graph, index)) {
         int32_t first = split_axes(graph, index);
         if (first >= 0) {
             settle_stage(graph, first);
@@ -271,12 +257,10 @@ static void settle_stage(pxf_graph *graph, int32_t index)
     /* The point code in between goes to whichever side leaves less to store. */
     if (found.values.count && bytes_for(graph, found.values.items, found.values.count) <
                                   bytes_for(graph, stage.input, stage.channels)) {
-        materialise(graph, found.values.items, found.values.count, stage.input_width,
-                    stage.input_height, reason);
+        materialise(graph, found.values.items, found.values.count, stage.input_size, reason);
         settle_stage(graph, index);
     } else if (found.latest >= 0 || found.stages != 1 || found.length > stage.channels) {
-        materialise(graph, stage.input, stage.channels, stage.input_width, stage.input_height,
-                    reason);
+        materialise(graph, stage.input, stage.channels, stage.input_size, reason);
         memcpy(graph->stages[index].input, stage.input, sizeof stage.input);
     }
     free(found.values.items);
@@ -318,7 +302,7 @@ static void store_input(pxf_graph *graph, int32_t index)
 {
     refresh_inputs(graph, index);
     pxf_graph_stage stage = graph->stages[index];
-    materialise(graph, stage.input, stage.channels, stage.input_width, stage.input_height,
+    materialise(graph, stage.input, stage.channels, stage.input_size,
                 "its result is read twice, for a summary and after it");
     memcpy(graph->stages[index].input, stage.input, sizeof stage.input);
 }
@@ -338,7 +322,7 @@ static void store_results(pxf_graph *graph, int32_t index, uint32_t used)
     for (int32_t c = 0; c < stage.channels; c++)
         if (used >> c & 1)
             stage.output[count++] = stage.output[c];
-    materialise(graph, stage.output, count, stage.width, stage.height,
+    materialise(graph, stage.output, count, stage.size,
                 "its result is read twice, for a summary and after it");
 }
 

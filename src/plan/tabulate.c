@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { ENTRIES = 256, CHOICE_COST = 2, MOST_COST = 1 << 20 };
+enum { CHOICE_COST = 2, MOST_COST = 1 << 20 };
 
 typedef struct function {
     pxf_value channel; /* the one 8-bit READ or comparison that it depends on, or 0 */
@@ -67,39 +67,14 @@ static void choose_tables(const pxf_rewrite *rewrite, function *functions)
     }
 }
 
-static double evaluate(const pxf_graph *graph, const pxf_values *code, double *results,
-                       double input)
-{
-    for (int32_t i = 0; i < code->count; i++) {
-        const pxf_node *node = &graph->nodes[code->items[i]];
-        if (pxf_node_is_number(node) || node->op == PXF_OP_READ) {
-            results[i] = node->op == PXF_OP_READ ? input : node->number;
-            continue;
-        }
-        double operand[3] = {0};
-        for (int32_t k = 0; k < pxf_op_operands(node->op); k++)
-            operand[k] = results[graph->nodes[node->operand[k]].scratch];
-        results[i] = node->op == PXF_OP_FETCH
-                         ? pxf_table_fetch(&graph->tables[node->index].table, operand[0])
-                         : pxf_op_evaluate(node->op, operand[0], operand[1], operand[2]);
-    }
-    return results[code->count - 1];
-}
-
 static int32_t make_table(pxf_graph *graph, pxf_value value, bool live)
 {
-    pxf_values code = pxf_graph_collect(graph, &value, 1);
-    float *entries = pxf_arena_alloc(&graph->kept, ENTRIES, sizeof *entries);
-    double *results = code.count ? calloc((size_t)code.count, sizeof *results) : NULL;
-    int32_t table = entries && results ? pxf_graph_table(graph, entries, ENTRIES) : -1;
+    float *entries = pxf_arena_alloc(&graph->kept, PXF_CODE_COUNT, sizeof *entries);
+    int32_t table = entries ? pxf_graph_table(graph, entries, PXF_CODE_COUNT, 0) : -1;
     if (table >= 0) {
-        for (int32_t i = 0; i < ENTRIES; i++)
-            entries[i] = (float)evaluate(graph, &code, results, i / 255.0);
         graph->tables[table].live = live;
+        pxf_graph_compute_table(graph, table, value);
     }
-    graph->failed |= table < 0;
-    free(results);
-    free(code.items);
     return table;
 }
 

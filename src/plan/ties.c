@@ -56,6 +56,12 @@ static void take_two_levels(spread *value, int32_t turn, double low, double high
         add_pile(value, p, p >> turn % 3 & 1 ? high : low);
 }
 
+/* Like remainder(), which is exact and many times slower. */
+static double offset_from_multiple(double number, double step)
+{
+    return number - step * rint(number / step);
+}
+
 /* For a sum of samples by these weights. */
 static void weigh_fractions(spread *value, const float *weights, int32_t count)
 {
@@ -63,8 +69,8 @@ static void weigh_fractions(spread *value, const float *weights, int32_t count)
     value->parts = 0;
     for (int32_t parts = 1; given && !value->parts && parts <= MOST_PARTS; parts++) {
         double total = 0, size = 0, excess = 0, drift = 0;
-        for (int32_t i = 0; i < count; i++) {
-            double lost = remainder(weights[i], (double)given / parts) * 127.5;
+        for (int32_t i = 0; i < count && drift * parts < 0.25; i++) {
+            double lost = offset_from_multiple(weights[i], (double)given / parts) * 127.5;
             total += weights[i];
             size += fabsf(weights[i]);
             excess += lost;
@@ -200,42 +206,42 @@ static bool is_wide_blur(const pxf_primitive *primitive)
     return wide;
 }
 
-static void weigh_window(spread *value, const pxf_stage *stage)
+/* What a stage's sums do to every channel. */
+typedef struct weighing {
+    bool fixed; /* its weights are known */
+    pxf_weights sums[2];
+    double gain;
+} weighing;
+
+static weighing weighing_of(const pxf_stage *stage, pxf_arena *scratch)
 {
-    const pxf_primitive *primitive = &stage->primitive;
-    const pxf_lobes lobes = pxf_primitive_lobes(primitive, stage->width, stage->height);
-    for (int32_t p = 0; p < PILES; p++)
-        value->pile[p] *= lobes.positive - lobes.negative;
-    if (primitive->kind == PXF_STAGE_CONVOLVE) {
-        const int32_t *radius = primitive->convolve.radius;
-        weigh_fractions(value, primitive->convolve.weights,
-                        (2 * radius[0] + 1) * (2 * radius[1] + 1));
-        return;
-    }
-    for (int32_t axis = 0; axis < 2; axis++) {
-        const pxf_resample_axis *along = &primitive->resample.axis[axis];
-        const pxf_separable *window = &primitive->separable;
-        const size_t middle = (size_t)(axis ? stage->height : stage->width) / 2;
-        if (primitive->kind == PXF_STAGE_RESAMPLE) {
-            if (along->taps)
-                weigh_fractions(value, along->weights + middle * along->taps, along->taps);
-        } else if (primitive->kind != PXF_STAGE_SEPARABLE ||
-                   window->combine != PXF_COMBINE_WEIGHTS) {
-            value->parts = 0;
-        } else if (window->radius[axis]) {
-            weigh_fractions(value, window->weights[axis], 2 * window->radius[axis] + 1);
-        }
-    }
+    const pxf_primitive_ops *ops = pxf_primitive_ops_of(&stage->primitive);
+    const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
+    weighing made = {.gain = lobes.positive - lobes.negative};
+    made.fixed = ops->weights && ops->weights(stage, scratch, made.sums);
+    return made;
 }
 
-static spread follow_stage(const pxf_stage *stage, int32_t channel, spread value, int32_t fills)
+static void weigh_window(spread *value, const weighing *window)
+{
+    for (int32_t p = 0; p < PILES; p++)
+        value->pile[p] *= window->gain;
+    if (!window->fixed)
+        value->parts = 0;
+    for (int32_t i = 0; window->fixed && i < 2; i++)
+        if (window->sums[i].count)
+            weigh_fractions(value, window->sums[i].values, window->sums[i].count);
+}
+
+static spread follow_stage(const pxf_stage *stage, const weighing *window, int32_t channel,
+                           spread value, int32_t fills)
 {
     const pxf_primitive *primitive = &stage->primitive;
     const pxf_facts *range = &stage->input.code[stage->input.result[channel]].facts;
     if (pxf_stage_ends_pass(primitive->kind))
         return value;
     if (!pxf_primitive_selects(primitive)) {
-        weigh_window(&value, stage);
+        weigh_window(&value, window);
         if (value.variety == PILED && is_wide_blur(primitive))
             value.variety = CONTINUOUS;
         else if (value.variety == PILED)
@@ -255,7 +261,7 @@ static spread follow_stage(const pxf_stage *stage, int32_t channel, spread value
 /* From `code` and the multiples of `step` about it. */
 static double distance_to_tie(double code, double step, double drift)
 {
-    const double distance = fabs(remainder(code - 0.5, step));
+    const double distance = fabs(offset_from_multiple(code - 0.5, step));
     return distance + drift < TIE ? step : fmax(distance - drift, 0);
 }
 
@@ -293,10 +299,12 @@ double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch)
             else
                 values[i] = follow_operation(pass, &code[i], code, values, &turn);
         }
+        const weighing window = weighing_of(stage, scratch);
         for (int32_t c = 0; c < stage->channels; c++)
-            made[s][c] = stage->primitive.kind == PXF_STAGE_LOAD
-                             ? follow_load(pass, stage, c)
-                             : follow_stage(stage, c, values[stage->input.result[c]], fills);
+            made[s][c] =
+                stage->primitive.kind == PXF_STAGE_LOAD
+                    ? follow_load(pass, stage, c)
+                    : follow_stage(stage, &window, c, values[stage->input.result[c]], fills);
         fills += pxf_primitive_fill(&stage->primitive) != NULL;
     }
     double margin = 1;

@@ -1,5 +1,7 @@
 #include "plan/traits.h"
 
+#include "plan/operations.h"
+
 #include <math.h>
 
 int32_t pxf_op_cost(pxf_op op)
@@ -27,109 +29,54 @@ int32_t pxf_op_cost(pxf_op op)
     }
 }
 
+const pxf_primitive_ops *const pxf_primitive_table[PXF_STAGE_COUNT] = {
+    [PXF_STAGE_LOAD] = &pxf_load_ops,           [PXF_STAGE_SEPARABLE] = &pxf_separable_ops,
+    [PXF_STAGE_CONVOLVE] = &pxf_convolve_ops,   [PXF_STAGE_MEDIAN] = &pxf_median_ops,
+    [PXF_STAGE_BILATERAL] = &pxf_bilateral_ops, [PXF_STAGE_RESAMPLE] = &pxf_resample_ops,
+    [PXF_STAGE_REMAP] = &pxf_remap_ops,         [PXF_STAGE_WARP] = &pxf_warp_ops,
+    [PXF_STAGE_REDUCE] = &pxf_reduce_ops,       [PXF_STAGE_FOREIGN] = &pxf_foreign_ops,
+    [PXF_STAGE_STORE] = &pxf_store_ops,
+};
+
+pxf_traits pxf_primitive_traits(const pxf_primitive *primitive)
+{
+    const pxf_primitive_ops *ops = pxf_primitive_ops_of(primitive);
+    return ops->traits ? ops->traits(primitive) : (pxf_traits){0};
+}
+
 bool pxf_primitive_window(const pxf_primitive *primitive, pxf_edge *edge, int32_t radius[2])
 {
-    for (int32_t axis = 0; axis < 2; axis++) {
-        switch (primitive->kind) {
-        case PXF_STAGE_SEPARABLE:
-            *edge = primitive->separable.edge;
-            radius[axis] = primitive->separable.radius[axis];
-            break;
-        case PXF_STAGE_CONVOLVE:
-            *edge = primitive->convolve.edge;
-            radius[axis] = primitive->convolve.radius[axis];
-            break;
-        case PXF_STAGE_MEDIAN:
-            *edge = primitive->median.edge;
-            radius[axis] = primitive->median.radius;
-            break;
-        case PXF_STAGE_BILATERAL:
-            *edge = primitive->bilateral.edge;
-            radius[axis] = primitive->bilateral.radius;
-            break;
-        default:
-            return false;
-        }
+    const pxf_traits traits = pxf_primitive_traits(primitive);
+    if (traits.window) {
+        *edge = traits.edge;
+        radius[0] = traits.radius[0];
+        radius[1] = traits.radius[1];
     }
-    return true;
+    return traits.window;
 }
 
-bool pxf_primitive_is_linear(const pxf_primitive *primitive)
+pxf_lobes pxf_primitive_lobes(const pxf_primitive *primitive)
 {
-    if (primitive->kind == PXF_STAGE_SEPARABLE)
-        return primitive->separable.combine <= PXF_COMBINE_MEAN;
-    return primitive->kind == PXF_STAGE_CONVOLVE || primitive->kind == PXF_STAGE_RESAMPLE;
-}
-
-bool pxf_primitive_selects(const pxf_primitive *primitive)
-{
-    if (primitive->kind == PXF_STAGE_SEPARABLE)
-        return primitive->separable.combine >= PXF_COMBINE_MIN;
-    return primitive->kind == PXF_STAGE_MEDIAN || primitive->kind == PXF_STAGE_REMAP;
-}
-
-const float *pxf_primitive_fill(const pxf_primitive *primitive)
-{
-    if (primitive->kind == PXF_STAGE_WARP)
-        return primitive->warp.fill;
-    return primitive->kind == PXF_STAGE_REMAP && primitive->remap.padded ? primitive->remap.fill
-                                                                         : NULL;
+    const pxf_primitive_ops *ops = pxf_primitive_ops_of(primitive);
+    return ops->lobes ? ops->lobes(primitive) : (pxf_lobes){1, 0};
 }
 
 bool pxf_primitive_keeps_flat(const pxf_primitive *primitive)
 {
-    pxf_edge edge;
-    int32_t radius[2];
-    if (!pxf_primitive_window(primitive, &edge, radius))
-        return !pxf_primitive_fill(primitive);
-    pxf_lobes lobes = pxf_primitive_lobes(primitive, 0, 0);
-    return edge != PXF_EDGE_ZERO && fabs(lobes.positive - lobes.negative - 1) < 3e-7;
-}
-
-static pxf_lobes lobes_of(const float *weights, int32_t count)
-{
-    pxf_lobes lobes = {0, 0};
-    for (int32_t i = 0; i < count; i++)
-        *(weights[i] < 0 ? &lobes.negative : &lobes.positive) += fabs((double)weights[i]);
-    return lobes;
-}
-
-static pxf_lobes axis_lobes(const pxf_primitive *primitive, int32_t axis, int32_t length)
-{
-    pxf_lobes most = {1, 0};
-    if (primitive->kind == PXF_STAGE_RESAMPLE) {
-        const pxf_resample_axis *along = &primitive->resample.axis[axis];
-        for (int32_t i = 0; along->taps && i < length; i++) {
-            pxf_lobes lobes = lobes_of(along->weights + (size_t)i * along->taps, along->taps);
-            if (lobes.negative > most.negative)
-                most = lobes;
-        }
-    } else if (primitive->kind == PXF_STAGE_SEPARABLE) {
-        const pxf_separable *window = &primitive->separable;
-        if (window->combine == PXF_COMBINE_WEIGHTS && window->radius[axis])
-            most = lobes_of(window->weights[axis], 2 * window->radius[axis] + 1);
-    }
-    return most;
-}
-
-pxf_lobes pxf_primitive_lobes(const pxf_primitive *primitive, int32_t width, int32_t height)
-{
-    if (primitive->kind == PXF_STAGE_CONVOLVE) {
-        const int32_t *radius = primitive->convolve.radius;
-        return lobes_of(primitive->convolve.weights, (2 * radius[0] + 1) * (2 * radius[1] + 1));
-    }
-    pxf_lobes x = axis_lobes(primitive, 0, width), y = axis_lobes(primitive, 1, height);
-    return (pxf_lobes){x.positive * y.positive + x.negative * y.negative,
-                       x.positive * y.negative + x.negative * y.positive};
+    const pxf_traits traits = pxf_primitive_traits(primitive);
+    if (!traits.window)
+        return !traits.fill;
+    /* Weights that were scaled to sum to 1 miss it by a few roundings of a float. */
+    const pxf_lobes lobes = pxf_primitive_lobes(primitive);
+    return traits.edge != PXF_EDGE_ZERO && fabs(lobes.positive - lobes.negative - 1) < 3e-7;
 }
 
 pxf_primitive pxf_primitive_for_channels(const pxf_primitive *primitive, uint32_t mask)
 {
     pxf_primitive kept = *primitive;
-    const float *fill = pxf_primitive_fill(primitive);
-    float *kept_fill = kept.kind == PXF_STAGE_WARP ? kept.warp.fill : kept.remap.fill;
+    float *fill = (float *)pxf_primitive_fill(&kept);
     for (int32_t channel = 0, count = 0; fill && channel < PXF_MAX_CHANNELS; channel++)
         if (mask >> channel & 1)
-            kept_fill[count++] = fill[channel];
+            fill[count++] = fill[channel];
     return kept;
 }

@@ -1,35 +1,59 @@
-/* What the planner needs to know of each primitive. */
+/* What back ends and the planner may ask of any primitive. Each kind answers in its own file of
+ * plan/primitives, through a table of operations. */
 #ifndef PXF_PLAN_TRAITS_H
 #define PXF_PLAN_TRAITS_H
 
 #include "plan/primitive.h"
 
-/* Roughly, in additions. */
-int32_t pxf_op_cost(pxf_op op);
+typedef struct pxf_traits {
+    bool window; /* it reads the pixels within `radius` of each result, by the rule `edge` */
+    pxf_edge edge;
+    int32_t radius[2];
+    bool linear;        /* a weighted sum of samples, whatever they are */
+    bool selects;       /* every result is one of the samples, a zero from the edge, or the fill */
+    bool couples;       /* a result depends on all the channels, and not as any weighted sum does */
+    bool global;        /* a band of the result may need any part of the input */
+    bool idle;          /* its results are its input */
+    bool two_axes;      /* it could run as two stages, one along each axis */
+    int32_t first_axis; /* the one of them that then leaves the fewer pixels; it is live */
+    const float *fill;  /* the colour for what lies outside; NULL if it has none */
+} pxf_traits;
+
+pxf_traits pxf_primitive_traits(const pxf_primitive *primitive);
 
 /* The edge rule and radii of a window; false for any other primitive. */
 bool pxf_primitive_window(const pxf_primitive *primitive, pxf_edge *edge, int32_t radius[2]);
 
-/* A weighted sum of samples, whatever they are. */
-bool pxf_primitive_is_linear(const pxf_primitive *primitive);
+static inline bool pxf_primitive_is_linear(const pxf_primitive *primitive)
+{
+    return pxf_primitive_traits(primitive).linear;
+}
 
-/* A flat image stays as it is. */
+static inline bool pxf_primitive_selects(const pxf_primitive *primitive)
+{
+    return pxf_primitive_traits(primitive).selects;
+}
+
+static inline const float *pxf_primitive_fill(const pxf_primitive *primitive)
+{
+    return pxf_primitive_traits(primitive).fill;
+}
+
+/* An image of one colour stays as it is. */
 bool pxf_primitive_keeps_flat(const pxf_primitive *primitive);
 
-/* Every result is one of the samples, a zero from the edge, or the fill. */
-bool pxf_primitive_selects(const pxf_primitive *primitive);
-
-/* The colour for what lies outside; NULL if the primitive has none. */
-const float *pxf_primitive_fill(const pxf_primitive *primitive);
-
-/* The greatest sums of the positive weights and of the negative ones' sizes. */
+/* Bounds on the sum of a result's positive weights, and on that of its negative ones' sizes. They
+ * give the range of the results, and how an error in the input grows. */
 typedef struct pxf_lobes {
     double positive, negative;
 } pxf_lobes;
-pxf_lobes pxf_primitive_lobes(const pxf_primitive *primitive, int32_t width, int32_t height);
+pxf_lobes pxf_primitive_lobes(const pxf_primitive *primitive);
 
 /* The same primitive for the channels in `mask` alone. */
 pxf_primitive pxf_primitive_for_channels(const pxf_primitive *primitive, uint32_t mask);
+
+/* Roughly, in additions. */
+int32_t pxf_op_cost(pxf_op op);
 
 static inline bool pxf_stage_ends_pass(pxf_stage_kind kind)
 {

@@ -1,6 +1,5 @@
 /* Walking the point code that makes some values. It never recurses, as code may be very deep. */
 #include "plan/nodes.h"
-#include "plan/traits.h"
 
 #include <stdlib.h>
 
@@ -65,33 +64,32 @@ int32_t pxf_graph_cost(pxf_graph *graph, const pxf_value *roots, int32_t count)
 }
 
 /* Code of coordinates alone is shared between images of all sizes; a stored copy of it is not. */
-static pxf_value replaced(const pxf_graph *graph, pxf_value value, int32_t width, int32_t height)
+static pxf_value replaced(const pxf_graph *graph, pxf_value value, pxf_size_ref size)
 {
     const pxf_node *node = &graph->nodes[value];
     if (!node->replacement)
         return value;
     if (node->level < PXF_DEPENDS_PIXEL) {
         const pxf_graph_stage *load = &graph->stages[graph->nodes[node->replacement].index];
-        if (load->width != width || load->height != height)
+        if (memcmp(&load->size, &size, sizeof size) != 0)
             return value;
     }
     return node->replacement;
 }
 
-void pxf_graph_substitute(pxf_graph *graph, pxf_value *values, int32_t count, int32_t width,
-                          int32_t height)
+void pxf_graph_substitute(pxf_graph *graph, pxf_value *values, int32_t count, pxf_size_ref size)
 {
     pxf_values code = pxf_graph_collect(graph, values, count);
     for (int32_t i = 0; i < code.count; i++) {
         pxf_value old = code.items[i];
         pxf_node node = graph->nodes[old];
-        code.items[i] = replaced(graph, old, width, height);
+        code.items[i] = replaced(graph, old, size);
         if (code.items[i] != old || pxf_node_is_number(&node))
             continue;
         for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
             node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
         pxf_value remade = pxf_graph_remake(graph, old, node.operand);
-        code.items[i] = replaced(graph, remade, width, height);
+        code.items[i] = replaced(graph, remade, size);
     }
     for (int32_t i = 0; code.count && i < count; i++)
         values[i] = code.items[graph->nodes[values[i]].scratch];

@@ -1,6 +1,6 @@
 /* Sizes, resampling weights, and the corners of filters that depend on the image. */
 #include "chain/chains.h"
-#include "filters/resample.h"
+#include "plan/resample.h"
 
 #include <math.h>
 
@@ -56,17 +56,25 @@ static void what_does_not_fit_is_refused(void **state)
 /* Returns the taps, having checked what the primitive asks of its weights. */
 static int32_t checked_taps(pxf_resampling method, int32_t from, double extent, int32_t to)
 {
-    pxf_arena arena = {0};
-    pxf_resample_axis axis;
-    test_require(pxf_resample_weigh(method, from, extent, to, &arena, &axis));
-    for (int32_t i = 0; axis.taps && i < to; i++) {
-        assert_in_range(axis.first[i], i ? axis.first[i - 1] : 0, from - axis.taps);
-        double sum = 0;
-        for (int32_t t = 0; t < axis.taps; t++)
-            sum += axis.weights[i * axis.taps + t];
+    const pxf_resample_axis axis = pxf_resample_axis_for(method, from, extent, to);
+    float weights[256];
+    assert_in_range(axis.taps, 1, TEST_COUNT(weights));
+    for (int32_t i = 0; i < to; i++) {
+        const int32_t first = pxf_resample_first(&axis, i);
+        assert_in_range(first, i ? pxf_resample_first(&axis, i - 1) : 0, from - axis.taps);
+        pxf_resample_weights(&axis, i, weights);
+        double sum = 0, below = 0;
+        for (int32_t t = 0; t < axis.taps; t++) {
+            sum += weights[t];
+            below -= weights[t] < 0 ? weights[t] : 0;
+        }
         assert_near(sum, 1, 1e-6);
+        assert_true(below <= pxf_resample_undershoot(method));
+        /* The next source pixel, if there is one, is out of reach. */
+        const int64_t next = (2 * (int64_t)(first + axis.taps) + 1) * to * PXF_PIXEL_PARTS;
+        assert_true(first + axis.taps == from ||
+                    next - pxf_resample_centre(&axis, i) >= axis.reach);
     }
-    pxf_arena_free(&arena);
     return axis.taps;
 }
 
@@ -74,10 +82,12 @@ static void weights_are_sound_and_trimmed(void **state)
 {
     (void)state;
     for (int method = PXF_RESAMPLE_LANCZOS; method <= PXF_RESAMPLE_NEAREST; method++) {
-        for (int32_t from = 1; from < 30; from++) {
-            for (int32_t to = 1; to < 30; to++) {
-                assert_int_equal(checked_taps(method, from, from, to) == 0, from == to);
-                assert_true(checked_taps(method, from, from - 0.875, to) > 0);
+        for (int32_t from = 1; from < 60; from++) {
+            for (int32_t to = 1; to < 90; to++) {
+                const int32_t taps = checked_taps(method, from, from, to);
+                assert_true(from != to || taps == 1);
+                checked_taps(method, from, from - 0.875, to);
+                checked_taps(method, from, from / 3.0, to);
             }
         }
     }

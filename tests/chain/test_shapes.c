@@ -52,14 +52,15 @@ static void describe_stage(const pxf_stage *stage, pxf_text *text)
 static const char *shape_of(pxf_recipe *recipe, pxf_image input)
 {
     static const pxf_policy policy = {.compiles = true, .table_cost = 16, .refuse = refuse_nothing};
-    pxf_graph *graph = pxf_graph_create();
+    pxf_graph *graph = pxf_graph_create(&policy);
     test_require(graph);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &input));
     assert_ok(pxf_recipe_lower(recipe, graph, &input, &picture, &test_error));
     pxf_image output = TEST_SHAPE(picture.width, picture.height, input.type,
                                   pxf_layout_for(picture.colours, picture.alpha, PXF_RGB));
     pxf_plan *plan;
-    assert_ok(pxf_plan_create(graph, &picture, &output, &policy, &plan, &test_error));
+    pxf_graph_finish(graph, &picture, &output);
+    assert_ok(pxf_plan_create(graph, &plan, &test_error));
     pxf_text text = {0};
     for (int32_t p = 0; p < plan->pass_count; p++)
         for (int32_t s = 0; s < plan->passes[p].stage_count; s++)

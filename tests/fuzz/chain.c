@@ -1,6 +1,7 @@
 /* Chain text: parsed, printed and parsed again, and lowered to a graph. */
 #include "chain/recipe.h"
 #include "fuzz.h"
+#include "plan/plan.h"
 
 #include <string.h>
 
@@ -45,7 +46,8 @@ static void check_printing(const pxf_recipe *recipe, pxf_resolver *resolver)
 static void lower(pxf_recipe *recipe, pxf_layout layout)
 {
     const pxf_image shape = {.width = 40, .height = 30, .layout = layout};
-    pxf_graph *graph = pxf_graph_create();
+    static const pxf_policy policy = {.compiles = true, .folds_remaps = true};
+    pxf_graph *graph = pxf_graph_create(&policy);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
     pxf_error error = {0};
     if (fuzz_succeeded(pxf_recipe_lower(recipe, graph, &shape, &picture, &error), &error))

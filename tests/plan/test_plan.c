@@ -35,14 +35,15 @@ static pxf_plan *plan_of(const char *text, pxf_layout layout, const pxf_policy *
     pxf_plan *plan = NULL;
     pxf_image shape = {.width = 64, .height = 48, .layout = layout};
     pxf_recipe *recipe = pxf_recipe_create(&resolver);
-    pxf_graph *graph = pxf_graph_create();
+    pxf_graph *graph = pxf_graph_create(policy);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
     assert_int_equal(pxf_recipe_insert(recipe, 0, text, NULL, &error), PXF_OK);
     assert_int_equal(pxf_recipe_lower(recipe, graph, &shape, &picture, &error), PXF_OK);
     shape.width = picture.width;
     shape.height = picture.height;
     shape.layout = pxf_layout_for(picture.colours, picture.alpha, layout);
-    assert_int_equal(pxf_plan_create(graph, &picture, &shape, policy, &plan, &error), PXF_OK);
+    pxf_graph_finish(graph, &picture, &shape);
+    assert_int_equal(pxf_plan_create(graph, &plan, &error), PXF_OK);
     pxf_recipe_destroy(recipe);
     return plan;
 }

@@ -75,7 +75,7 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
     }
     double gain = 1, budget = 0;
     if (adds_error(stage, numerics)) {
-        pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
+        pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
         gain = lobes.positive + lobes.negative;
         budget = stage->error_budget * (1 + gain) * shares;
     }

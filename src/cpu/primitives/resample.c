@@ -166,7 +166,7 @@ static float whole_weight(const pxf_stage *stage, double budget)
     float heaviest = 0;
     for (size_t i = 0; i < (size_t)stage->height * axis->taps; i++)
         heaviest = PXF_MAX(heaviest, fabsf(axis->weights[i]));
-    const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive, stage->width, stage->height);
+    const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
     const double gain = lobes.positive + lobes.negative;
     const double whole = floor(fmin((INT16_MAX - 1.0) / heaviest, INT32_MAX / 256.0 / gain));
     return (axis->taps + 1) / 2.0 / whole * gain <= budget ? (float)whole : 0;
@@ -222,9 +222,10 @@ static pxf_stage_numerics resample_numerics(const pxf_pass *pass, const pxf_stag
 static pxf_stage_access resample_access(const pxf_pass *pass, const pxf_stage *stage)
 {
     (void)pass;
+    const pxf_resample_axis *axis = stage->primitive.resample.axis;
     return (pxf_stage_access){.resamples = true,
-                              .shrinks_much = stage->input_width > LARGE_RATIO * stage->width ||
-                                              stage->input_height > LARGE_RATIO * stage->height};
+                              .shrinks_much = axis[0].from > LARGE_RATIO * axis[0].to ||
+                                              axis[1].from > LARGE_RATIO * axis[1].to};
 }
 
 const pxf_cpu_primitive pxf_cpu_resample = {lower_resample, resample_numerics, resample_access};

@@ -1,6 +1,7 @@
 /* The policy: which stages share a pass. */
 #include "gpu/backend.h"
 #include "gpu/gen/primitives/primitives.h"
+#include "plan/traits.h"
 
 enum {
     /* A trip through memory as floats takes as long as this many instructions for each sample,
@@ -92,4 +93,17 @@ static const char *refuse(const pxf_pass *pass)
     return refuse_windows(&schedule);
 }
 
-const pxf_policy pxf_gpu_policy = {.compiles = true, .table_cost = 12, .refuse = refuse};
+/* A primitive that is split by axis has a program for each order of the axes. */
+static int32_t classify(const pxf_primitive *primitive)
+{
+    const pxf_schedule_ops *ops =
+        primitive->kind == PXF_STAGE_FOREIGN ? NULL : pxf_gpu_primitives[primitive->kind];
+    const bool split = ops && ops->refuse && ops->refuse(&(pxf_stage){.primitive = *primitive});
+    return split ? 1 + pxf_primitive_traits(primitive).first_axis : 0;
+}
+
+const pxf_policy pxf_gpu_policy = {.compiles = true,
+                                   .needs_weights = true,
+                                   .table_cost = 12,
+                                   .refuse = refuse,
+                                   .classify = classify};

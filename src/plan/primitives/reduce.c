@@ -1,0 +1,32 @@
+/* A summary of the whole image, as a table. */
+#include "plan/primitives/common.h"
+
+static pxf_traits traits(const pxf_primitive *primitive)
+{
+    (void)primitive;
+    return (pxf_traits){.global = true};
+}
+
+/* It makes few samples, so the work of counting its input is shared among them. */
+static double cost(const pxf_stage *stage)
+{
+    enum { COUNTING_COST = 30 };
+    return (double)COUNTING_COST * stage->input_width * stage->input_height /
+           (stage->width * stage->channels);
+}
+
+static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
+{
+    (void)pass;
+    static const char *const names[] = {"extent", "histogram ranks", "histogram split"};
+    pxf_text_add(text, names[stage->primitive.reduce.summary]);
+    pxf_print_channels(stage, text);
+}
+
+static void sign(const pxf_primitive *primitive, pxf_signature *signature)
+{
+    PXF_SIGN(signature, primitive->reduce.summary, primitive->reduce.bins);
+}
+
+const pxf_primitive_ops pxf_reduce_ops = {
+    .traits = traits, .cost = cost, .print = print, .sign = sign};

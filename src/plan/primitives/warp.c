@@ -1,0 +1,40 @@
+/* Bilinear sampling through a matrix. */
+#include "plan/primitives/common.h"
+
+static pxf_traits traits(const pxf_primitive *primitive)
+{
+    return (pxf_traits){.global = true, .fill = primitive->warp.fill};
+}
+
+static double cost(const pxf_stage *stage)
+{
+    (void)stage;
+    enum { FOUR_GATHERS_COST = 40 };
+    return FOUR_GATHERS_COST;
+}
+
+static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
+{
+    (void)pass;
+    pxf_print_resized(stage, "warp", text);
+}
+
+static void sign(const pxf_primitive *primitive, pxf_signature *signature)
+{
+    PXF_SIGN(signature, primitive->warp.projective, pxf_fill_pattern(primitive->warp.fill));
+}
+
+static uint32_t bind(pxf_primitive *primitive, const pxf_primitive *from)
+{
+    pxf_warp *warp = &primitive->warp;
+    return pxf_bind_bytes(warp->matrix, from->warp.matrix, sizeof warp->matrix, PXF_CHANGED_SIZES) |
+           pxf_bind_bytes(warp->fill, from->warp.fill, sizeof warp->fill, PXF_CHANGED_VALUES);
+}
+
+const pxf_primitive_ops pxf_warp_ops = {
+    .traits = traits,
+    .cost = cost,
+    .print = print,
+    .sign = sign,
+    .bind = bind,
+};

@@ -1,0 +1,65 @@
+/* Writes down everything in a lowered graph that planning may look at. */
+#include "plan/nodes.h"
+
+#include <stdlib.h>
+
+enum { FIRST_WORDS = 256 };
+
+bool pxf_signature_grow(pxf_signature *signature, size_t more)
+{
+    const size_t capacity = PXF_MAX(2 * (signature->count + more), FIRST_WORDS);
+    uint32_t *words = realloc(signature->words, capacity * sizeof *words);
+    signature->failed |= !words;
+    if (words) {
+        signature->words = words;
+        signature->capacity = capacity;
+    }
+    return words != NULL;
+}
+
+static void sign_stage(const pxf_graph *graph, const pxf_graph_stage *stage,
+                       pxf_signature *signature)
+{
+    const pxf_primitive_ops *ops = pxf_primitive_ops_of(&stage->primitive);
+    PXF_SIGN(signature, stage->primitive.kind, stage->step, stage->channels, stage->slot,
+             stage->foreign_input_count);
+    for (int32_t c = 0; c < stage->channels; c++)
+        PXF_SIGN(signature, stage->input[c]);
+    for (int32_t i = 0; i < stage->foreign_input_count; i++)
+        PXF_SIGN(signature, stage->foreign_inputs[i]);
+    if (ops->sign)
+        ops->sign(&stage->primitive, signature);
+    if (ops->bind && graph->policy->classify)
+        PXF_SIGN(signature, graph->policy->classify(&stage->primitive));
+}
+
+static void sign_slot(const pxf_slot *slot, pxf_signature *signature)
+{
+    const pxf_image *shape = &slot->shape;
+    PXF_SIGN(signature, slot->source, shape->type, shape->layout, pxf_image_is_planar(shape));
+    if (pxf_layout_describe(shape->layout)->yuv)
+        PXF_SIGN(signature, pxf_image_matrix(shape), shape->range, shape->site);
+}
+
+void pxf_graph_sign(pxf_graph *graph)
+{
+    pxf_signature *signature = &graph->signature;
+    signature->count = 0;
+    PXF_SIGN(signature, graph->node_count, graph->stage_count, graph->slot_count,
+             graph->table_count, graph->step_count, graph->output_slot);
+    pxf_signature_add(signature, graph->step_names, (size_t)graph->step_count * sizeof(char *));
+    for (int32_t i = 0; i < graph->node_count; i++) {
+        const pxf_node *node = &graph->nodes[i];
+        PXF_SIGN(signature, node->op, node->operand[0], node->operand[1], node->operand[2],
+                 node->index, node->channel, node->step);
+        if (node->op == PXF_OP_CONST)
+            pxf_signature_add(signature, &node->number, sizeof node->number);
+    }
+    for (int32_t i = 0; i < graph->stage_count; i++)
+        sign_stage(graph, &graph->stages[i], signature);
+    for (int32_t i = 0; i < graph->slot_count; i++)
+        sign_slot(&graph->slots[i], signature);
+    for (int32_t i = 0; i < graph->table_count; i++)
+        PXF_SIGN(signature, graph->tables[i].table.count, graph->tables[i].table.slot);
+    graph->failed |= signature->failed;
+}
