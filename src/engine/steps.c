@@ -17,7 +17,7 @@ pxf_status pxf_chain_open_converter(int32_t threads, pxf_chain **chain, pxf_erro
 pxf_status pxf_chain_add(pxf_chain *chain, int32_t step, const pxf_step_spec *spec,
                          pxf_error *error)
 {
-    pxf_chain_forget_plans(chain);
+    pxf_chain_revise(chain);
     return pxf_recipe_add(chain->recipe, step, spec, error);
 }
 

@@ -1,0 +1,57 @@
+/* Hands out the items of a batch to any number of threads, reads those that are files, and keeps
+ * the failure of the first item that fails. */
+#ifndef PXF_ENGINE_FEED_H
+#define PXF_ENGINE_FEED_H
+
+#include "base/error.h"
+
+#include <pixfuse/batch.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Reads a file upright, into memory from pxf_image_create; without `pixels`, just its shape. It
+ * starts no thread, and may be called from several. */
+typedef pxf_status pxf_item_loader(const pxf_item *item, bool pixels, uint64_t max_pixels,
+                                   const pxf_log *log, pxf_image *image, pxf_error *error);
+
+typedef struct pxf_feed {
+    const pxf_batch *batch;
+    pxf_item_loader *loader;
+    const pxf_log *log;
+    bool has_files;
+    atomic_size_t next;
+    atomic_size_t end; /* the count, or else the first item that has failed */
+    atomic_bool told_of_alpha;
+    pthread_mutex_t lock;
+    pxf_error *failure; /* its status is PXF_OK until there is one */
+} pxf_feed;
+
+void pxf_feed_open(pxf_feed *feed, const pxf_batch *batch, pxf_item_loader *loader,
+                   const pxf_log *log, pxf_error *failure);
+void pxf_feed_close(pxf_feed *feed);
+
+/* Starts again from the first item, with no failure. */
+void pxf_feed_rewind(pxf_feed *feed);
+
+/* The next item before `limit`; false if there is none, or an earlier one has failed. */
+bool pxf_feed_take(pxf_feed *feed, size_t limit, size_t *item);
+
+/* Keeps the error, with the item's name before it, unless an earlier item has failed. */
+void pxf_feed_fail(pxf_feed *feed, size_t item, const pxf_error *error);
+
+static inline bool pxf_item_is_file(const pxf_item *item)
+{
+    return item->path || item->bytes;
+}
+
+/* Reads an item that is a file. False, with the image zeroed, if it has failed or is skipped. */
+bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image);
+
+/* The layout in which the steps see an item. */
+static inline pxf_layout pxf_feed_layout(const pxf_feed *feed, size_t item)
+{
+    const pxf_item *given = &feed->batch->items[item];
+    return pxf_item_is_file(given) ? feed->batch->file_layout : given->image.layout;
+}
+
+#endif
