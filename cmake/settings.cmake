@@ -29,6 +29,8 @@ endif()
 if(PIXFUSE_SANITIZE)
   add_compile_options(-fsanitize=${PIXFUSE_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
+  # Assertions stay on, whatever the build type.
+  add_compile_options(-UNDEBUG)
   add_link_options(-fsanitize=${PIXFUSE_SANITIZE})
 endif()
 
