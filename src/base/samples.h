@@ -2,6 +2,7 @@
 #ifndef PXF_BASE_SAMPLES_H
 #define PXF_BASE_SAMPLES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,8 +17,24 @@ typedef struct pxf_pixel_format {
     int32_t samples, sample_bytes;
 } pxf_pixel_format;
 
-/* Touches no byte but the samples'. The two may overlap only if both are without gaps. */
+/* Writes no byte but the samples', and reads none but them and short gaps within a row. The two may
+ * overlap only if neither has a pixel stride. */
 void pxf_samples_copy(pxf_strided from, pxf_strided to, pxf_pixel_format format, int32_t width,
                       int32_t rows);
+
+typedef struct pxf_byte_range {
+    uintptr_t first, end;
+} pxf_byte_range;
+
+/* From the lowest byte of some rows to the highest. The second needs a pixel stride. */
+pxf_byte_range pxf_rows_range(const uint8_t *data, ptrdiff_t stride, size_t row_bytes,
+                              int32_t rows);
+pxf_byte_range pxf_samples_range(pxf_strided at, pxf_pixel_format format, int32_t width,
+                                 int32_t rows);
+
+static inline bool pxf_ranges_overlap(pxf_byte_range a, pxf_byte_range b)
+{
+    return a.first < b.end && b.first < a.end;
+}
 
 #endif

@@ -1,5 +1,6 @@
 /* Checks callers' descriptors, and follows their strides. */
 #include "base/image.h"
+#include "base/samples.h"
 
 #include <assert.h>
 
@@ -129,15 +130,6 @@ typedef struct axis {
 
 enum { AXES = 3 };
 
-/* Of an image that has a pixel stride. */
-static void find_axes(const pxf_image *image, axis axes[AXES])
-{
-    assert(image->pixel_stride && image->channel_stride);
-    axes[0] = (axis){image->channel_stride, pxf_image_samples(image)};
-    axes[1] = (axis){image->pixel_stride, image->width};
-    axes[2] = (axis){image->stride, image->height};
-}
-
 /* Whether one step along `outer` lands on a sample that steps along `inner` reach. */
 static bool collide(axis inner, axis outer, ptrdiff_t bytes)
 {
@@ -152,8 +144,9 @@ pxf_status pxf_image_check_writable(const pxf_image *image, const char *role, px
     if (!image->pixel_stride)
         return PXF_OK;
     const ptrdiff_t bytes = pxf_type_bytes(image->type);
-    axis axes[AXES];
-    find_axes(image, axes);
+    const axis axes[AXES] = {{image->channel_stride, pxf_image_samples(image)},
+                             {image->pixel_stride, image->width},
+                             {image->stride, image->height}};
     ptrdiff_t span = bytes, needed = bytes;
     bool overlaps = false;
     for (int32_t i = 0; i < AXES; i++) {
@@ -219,49 +212,29 @@ pxf_image pxf_host_image_band(const pxf_image *image, int32_t band)
                        .channel_stride = bytes};
 }
 
-typedef struct extent {
-    uintptr_t first, end;
-} extent;
-
-static void stretch(extent *range, axis along)
+static pxf_byte_range plane_range(const pxf_image *image, int32_t plane, int32_t planes)
 {
-    const ptrdiff_t last = along.stride * (along.count - 1);
-    range->first += (uintptr_t)PXF_MIN(last, 0);
-    range->end += (uintptr_t)PXF_MAX(last, 0);
-}
-
-/* Sets the range of bytes of each plane, and returns their number. */
-static int32_t find_extents(const pxf_image *image, extent *extents)
-{
-    const int32_t count = pxf_planes_describe(image)->count;
-    for (int32_t plane = 0; plane < count; plane++) {
-        const uintptr_t start = (uintptr_t)pxf_image_plane(image, plane);
-        extent *range = &extents[plane];
-        if (image->pixel_stride) {
-            axis axes[AXES];
-            find_axes(image, axes);
-            *range = (extent){start, start + (uintptr_t)pxf_type_bytes(image->type)};
-            /* Where each channel has a plane, the first axis leads to the next extent. */
-            for (int32_t i = count > 1; i < AXES; i++)
-                stretch(range, axes[i]);
-        } else {
-            *range = (extent){start, start + pxf_plane_row_bytes(image, plane, image->width)};
-            stretch(range, (axis){pxf_image_stride(image, plane),
-                                  pxf_plane_rows(image, plane, image->height)});
-        }
-    }
-    return count;
+    uint8_t *data = pxf_image_plane(image, plane);
+    if (!image->pixel_stride)
+        return pxf_rows_range(data, pxf_image_stride(image, plane),
+                              pxf_plane_row_bytes(image, plane, image->width),
+                              pxf_plane_rows(image, plane, image->height));
+    const pxf_strided at = {data, image->stride, image->pixel_stride, image->channel_stride};
+    const pxf_pixel_format format = {pxf_image_samples(image) / planes,
+                                     pxf_type_bytes(image->type)};
+    return pxf_samples_range(at, format, image->width, image->height);
 }
 
 bool pxf_host_images_overlap(const pxf_image *a, const pxf_image *b)
 {
     if (!a->data || !b->data)
         return false;
-    extent ones[PXF_MAX_PLANES], others[PXF_MAX_PLANES];
-    const int32_t count = find_extents(a, ones), other_count = find_extents(b, others);
-    for (int32_t i = 0; i < count; i++)
-        for (int32_t k = 0; k < other_count; k++)
-            if (ones[i].first < others[k].end && others[k].first < ones[i].end)
+    const int32_t count = pxf_planes_describe(a)->count, others = pxf_planes_describe(b)->count;
+    for (int32_t i = 0; i < count; i++) {
+        const pxf_byte_range range = plane_range(a, i, count);
+        for (int32_t k = 0; k < others; k++)
+            if (pxf_ranges_overlap(range, plane_range(b, k, others)))
                 return true;
+    }
     return false;
 }

@@ -45,6 +45,14 @@ pxf_strided pxf_view_rows(const pxf_view *view, int32_t plane, int32_t x, int32_
                          view->plane[plane].stride, view->pixel_stride, view->channel_stride};
 }
 
+pxf_pixel_format pxf_view_pixel_format(const pxf_view *view)
+{
+    const pxf_image *shape = &view->shape;
+    const bool single =
+        pxf_layout_describe(shape->layout)->yuv || pxf_planes_describe(shape)->count > 1;
+    return (pxf_pixel_format){single ? 1 : pxf_image_samples(shape), pxf_type_bytes(shape->type)};
+}
+
 size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
 {
     assert(shape->layout != PXF_BANDS);
@@ -85,7 +93,7 @@ void pxf_view_copy(const pxf_view *from, const pxf_view *to, pxf_rect rect)
     const int32_t planes = pxf_planes_describe(shape)->count, bytes = pxf_type_bytes(shape->type);
     assert(planes == pxf_planes_describe(&from->shape)->count);
     const bool yuv = pxf_layout_describe(shape->layout)->yuv;
-    const pxf_pixel_format format = {yuv || planes > 1 ? 1 : pxf_image_samples(shape), bytes};
+    const pxf_pixel_format format = pxf_view_pixel_format(to);
     for (int32_t plane = 0; plane < planes; plane++) {
         /* A row of YUV is copied as single samples, since it need not have one for each pixel. */
         const int32_t width =

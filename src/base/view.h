@@ -35,6 +35,9 @@ ptrdiff_t pxf_view_offset(const pxf_view *view, int32_t plane, int32_t x, int32_
 /* The rows of a host view's plane from pixel (x, y) on. */
 pxf_strided pxf_view_rows(const pxf_view *view, int32_t plane, int32_t x, int32_t y);
 
+/* What a pixel has in each plane. YUV counts as single samples, since its planes differ. */
+pxf_pixel_format pxf_view_pixel_format(const pxf_view *view);
+
 /* Lays out memory of our own for `valid`, and returns its size. `origin_x` is a multiple of
  * PXF_VIEW_ALIGN, rows have room for a multiple of that many pixels, planes start on a multiple of
  * 256 bytes, and PXF_VIEW_PADDING spare bytes follow the last. */

@@ -34,12 +34,24 @@ typedef struct row_copy {
     int32_t rows_per_task;
 } row_copy;
 
+static pxf_strided from_row(pxf_host_rows rows, int32_t first)
+{
+    return (pxf_strided){rows.data + first * rows.stride, rows.stride, rows.pixel_stride,
+                         rows.channel_stride};
+}
+
 static void copy_some_rows(void *context, int32_t index, int32_t worker)
 {
     (void)worker;
     const row_copy *copy = context;
     int32_t first = index * copy->rows_per_task;
     int32_t rows = PXF_MIN(copy->rows_per_task, copy->extent.rows - first);
+    if (copy->from.pixel_stride || copy->to.pixel_stride) {
+        pxf_samples_copy(from_row(copy->from, first), from_row(copy->to, first),
+                         copy->from.pixel_stride ? copy->from.format : copy->to.format,
+                         copy->extent.width, rows);
+        return;
+    }
     size_t bytes = copy->extent.row_bytes;
     if (copy->from.stride == (ptrdiff_t)bytes && copy->to.stride == (ptrdiff_t)bytes) {
         bytes *= (size_t)rows;
@@ -63,7 +75,8 @@ static void copy_rows(pxf_pool *pool, pxf_host_rows from, pxf_host_rows to, pxf_
 
 static pxf_host_rows on_host(pxf_copy_region piece)
 {
-    return (pxf_host_rows){piece.memory->host + piece.offset, (ptrdiff_t)piece.stride};
+    return (pxf_host_rows){.data = piece.memory->host + piece.offset,
+                           .stride = (ptrdiff_t)piece.stride};
 }
 
 static flight *flight_at(pxf_staging *staging, int32_t age)
@@ -182,27 +195,22 @@ pxf_status pxf_staging_download(pxf_queue *queue, pxf_copy_region from, pxf_host
     return transfer(queue, to, from, extent, false, takes_gaps(&from, extent), error);
 }
 
-typedef struct address_span {
-    uintptr_t first, end;
-} address_span;
-
-static address_span span_of(pxf_host_rows rows, pxf_extent extent)
+static pxf_byte_range span_of(pxf_host_rows rows, pxf_extent extent)
 {
-    uintptr_t top = (uintptr_t)rows.data;
-    uintptr_t bottom = (uintptr_t)(rows.data + (extent.rows - 1) * rows.stride);
-    return (address_span){PXF_MIN(top, bottom), PXF_MAX(top, bottom) + extent.row_bytes};
+    if (rows.pixel_stride)
+        return pxf_samples_range(from_row(rows, 0), rows.format, extent.width, extent.rows);
+    return pxf_rows_range(rows.data, rows.stride, extent.row_bytes, extent.rows);
 }
 
 pxf_status pxf_staging_settle(pxf_queue *queue, pxf_host_rows rows, pxf_extent extent,
                               pxf_error *error)
 {
-    address_span touched = span_of(rows, extent);
+    pxf_byte_range touched = span_of(rows, extent);
     for (int32_t count = queue->staging ? queue->staging->count : 0; count > 0; count--) {
         const flight *other = flight_at(queue->staging, count - 1);
         if (!other->target.data)
             continue;
-        address_span written = span_of(other->target, other->extent);
-        if (written.first < touched.end && touched.first < written.end)
+        if (pxf_ranges_overlap(span_of(other->target, other->extent), touched))
             return land(queue, count, error);
     }
     return PXF_OK;

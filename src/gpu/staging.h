@@ -8,6 +8,9 @@
 typedef struct pxf_host_rows {
     uint8_t *data;
     ptrdiff_t stride;
+    /* As in pxf_strided. Strided pixels are packed on their way through the ring. */
+    ptrdiff_t pixel_stride, channel_stride;
+    pxf_pixel_format format;
 } pxf_host_rows;
 
 /* The host rows are free again on return. With `spare_gaps`, the bytes between the buffer's rows

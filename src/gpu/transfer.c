@@ -99,7 +99,7 @@ static pxf_status copy_on_device(pxf_queue *queue, const pxf_copy_region *from,
 static bool reaches(pxf_queue *queue, pxf_host_rows host, const pxf_copy_region *device,
                     pxf_copy_region *pinned, pxf_extent *extent)
 {
-    if (host.stride < (ptrdiff_t)extent->row_bytes)
+    if (host.pixel_stride || host.stride < (ptrdiff_t)extent->row_bytes)
         return false;
     *pinned = (pxf_copy_region){.stride = (size_t)host.stride};
     pinned->memory =
@@ -128,8 +128,9 @@ static pxf_status copy_plane(pxf_queue *queue, const pxf_view *from, const pxf_v
 
     bool upload = !from->memory;
     const pxf_view *view = upload ? from : to;
-    pxf_host_rows host = {view->plane[plane].data + pxf_view_offset(view, plane, rect.x, rect.y),
-                          view->plane[plane].stride};
+    pxf_strided rows = pxf_view_rows(view, plane, rect.x, rect.y);
+    pxf_host_rows host = {rows.data, rows.stride, rows.pixel_stride, rows.channel_stride,
+                          pxf_view_pixel_format(view)};
     pxf_extent direct = extent;
     if (reaches(queue, host, upload ? &target : &source, upload ? &source : &target, &direct)) {
         PXF_TRY(pxf_staging_settle(queue, host, extent, error));
@@ -148,7 +149,8 @@ pxf_status pxf_queue_copy(pxf_queue *queue, const pxf_view *from, const pxf_view
     PXF_TRY(pxf_queue_check(queue, error));
     if (!from->memory && !to->memory)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "neither end of a copy is on the GPU");
-    if (from->shape.type != to->shape.type || from->shape.layout != to->shape.layout)
+    if (from->shape.type != to->shape.type || from->shape.layout != to->shape.layout ||
+        pxf_image_is_planar(&from->shape) != pxf_image_is_planar(&to->shape))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the ends of a copy differ in type or layout");
     if (pxf_rect_empty(rect))
         return PXF_OK;
@@ -165,7 +167,7 @@ static pxf_status copy_flat(pxf_queue *queue, pxf_memory *buffer, size_t offset,
     for (size_t done = 0; done < size;) {
         size_t row = PXF_MIN(size - done, FLAT_ROW_BYTES);
         pxf_extent extent = {row, 0, (int32_t)((size - done) / row)};
-        pxf_host_rows bytes = {host + done, (ptrdiff_t)row};
+        pxf_host_rows bytes = {.data = host + done, .stride = (ptrdiff_t)row};
         pxf_copy_region rows = {.memory = buffer, .offset = offset + done, .stride = row};
         PXF_TRY(upload ? pxf_staging_upload(queue, bytes, rows, extent, true, error)
                        : pxf_staging_download(queue, rows, bytes, extent, error));

@@ -38,6 +38,7 @@ typedef struct pxf_outline {
     int32_t table_copies;          /* floats in an Entry of a shared table, or 0 if there is none */
     bool pairs;                    /* PAIR_MIN and PAIR_MAX */
     bool wide_reals;               /* the wide_ functions */
+    bool f16, bf16;                /* the macros that pack and read those */
 } pxf_outline;
 
 typedef struct pxf_dialect {

@@ -71,6 +71,25 @@ static const char ptx_pairs[] =
     "BINARY(PAIR_MIN, \"min.f16x2\")\n"
     "BINARY(PAIR_MAX, \"max.f16x2\")\n";
 
+/* The standard fixes these functions' rounding, and has them keep subnormals. */
+static const char standard_f16[] =
+    "FUNCTION uint PACK_F16(float a, float b) "
+    "{ ushort2 r; vstore_half2_rte(FLOAT2(a, b), 0, (private half *)&r); return as_uint(r); }\n"
+    "FUNCTION float F16_REAL(uint word, int i) "
+    "{ ushort h = (ushort)(word >> 16 * i); return vload_half(0, (private const half *)&h); }\n";
+
+static const char ptx_f16[] =
+    "FUNCTION uint PACK_F16(float a, float b) { uint r; __asm__(\"{ .reg .b16 l, h; "
+    "cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h}; }\" "
+    ": \"=r\"(r) : \"f\"(a), \"f\"(b)); return r; }\n"
+    "FUNCTION float F16_REAL(uint word, int i) { float r; "
+    "__asm__(\"cvt.f32.f16 %0, %1;\" : \"=f\"(r) : \"h\"((ushort)(word >> 16 * i))); return r; }\n";
+
+/* This instruction came with those for pairs. Its first operand goes to the upper half. */
+static const char ptx_bf16[] =
+    "FUNCTION uint PACK_BF16(float a, float b) { uint r; "
+    "__asm__(\"cvt.rn.bf16x2.f32 %0, %2, %1;\" : \"=r\"(r) : \"f\"(a), \"f\"(b)); return r; }\n";
+
 static void write_macros(const pxf_outline *outline, pxf_text *source)
 {
     const pxf_target *target = outline->target;
@@ -86,6 +105,10 @@ static void write_macros(const pxf_outline *outline, pxf_text *source)
     pxf_text_add(source, target->ptx && target->pairs ? ptx_entry : pxf_portable_entry);
     if (outline->pairs)
         pxf_text_add(source, target->ptx ? ptx_pairs : pxf_portable_pairs);
+    if (outline->f16)
+        pxf_text_add(source, target->ptx ? ptx_f16 : standard_f16);
+    if (outline->bf16)
+        pxf_text_add(source, target->ptx && target->pairs ? ptx_bf16 : pxf_portable_bf16);
     if (outline->wide_reals)
         pxf_text_printf(source, "#define FUSED\n%s", pxf_wide_reals);
 }

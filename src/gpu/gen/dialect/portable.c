@@ -30,6 +30,29 @@ const char pxf_portable_pairs[] =
     "#define PAIR_MIN(a, b) (min(a & 65535u, b & 65535u) | min(a, b) & 0xffff0000u)\n"
     "#define PAIR_MAX(a, b) (max(a & 65535u, b & 65535u) | max(a, b) & 0xffff0000u)\n";
 
+/* Adding 0.5 rounds a number below 2^-14 to a multiple of 2^-24, which is a subnormal's unit. */
+const char pxf_portable_f16[] =
+    "FUNCTION uint f16_bits(float a) {\n"
+    "  uint size = BITS(a) & 0x7fffffffu; real biased = REAL(size) + 0.5f;\n"
+    "  uint normal = min((size - 0x37fff001u + (size >> 13 & 1u)) >> 13, 0x7c00u);\n"
+    "  uint bits = size < 0x38800000u ? BITS(biased) - 0x3f000000u : normal;\n"
+    "  return (size > 0x7f800000u ? 0x7e00u : bits) | (BITS(a) >> 16 & 0x8000u);\n"
+    "}\n"
+    "FUNCTION float f16_real(uint bits) {\n"
+    "  uint size = bits & 0x7fffu; real tiny = FLOAT(INT(size)) * 5.9604644775390625e-8f;\n"
+    "  uint normal = (size << 13) + (size < 0x7c00u ? 0x38000000u : 0x70000000u);\n"
+    "  return REAL((size < 0x400u ? BITS(tiny) : normal) | (bits & 0x8000u) << 16);\n"
+    "}\n"
+    "#define PACK_F16(a, b) (f16_bits(a) | f16_bits(b) << 16)\n"
+    "#define F16_REAL(word, i) f16_real(word >> 16 * i)\n";
+
+const char pxf_portable_bf16[] =
+    "FUNCTION uint bf16_bits(float a) {\n"
+    "  uint bits = BITS(a), rounded = bits + 0x7fffu + (bits >> 16 & 1u);\n"
+    "  return (bits & 0x7fffffffu) > 0x7f800000u ? bits | 0x400000u : rounded;\n"
+    "}\n"
+    "#define PACK_BF16(a, b) (bf16_bits(a) >> 16 | (bf16_bits(b) & 0xffff0000u))\n";
+
 const char pxf_wide_reals[] =
     "FUNCTION float2 wide_sum(float a, float b) {\n"
     "  real s = a + b; real t = s - a; real e = (a - (s - t)) + (b - t);\n"

@@ -21,6 +21,14 @@ extern const char pxf_portable_entry[];
 /* PAIR_MIN and PAIR_MAX order the two positive half floats of each word separately. */
 extern const char pxf_portable_pairs[];
 
+/* PACK_F16(a, b) rounds two floats to the halves of a word, to nearest even, and F16_REAL(word, i)
+ * reads one back. These use integers, because GLSL leaves packHalf2x16's rounding to the driver,
+ * and lets it flush subnormals. */
+extern const char pxf_portable_f16[];
+
+/* PACK_BF16 is the same for bfloat16. */
+extern const char pxf_portable_bf16[];
+
 /* Arithmetic on a number that is the sum of two floats, about 48 bits in all. Define FUSED first
  * if fma rounds only once; otherwise each factor is split into halves with exact products. */
 extern const char pxf_wide_reals[];

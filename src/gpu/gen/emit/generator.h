@@ -52,6 +52,7 @@ typedef struct pxf_generator {
     bool overflowed; /* the words or buffers ran out */
     bool wide_reals; /* pairs of floats are used */
     bool pairs;      /* so are pairs of codes in one word */
+    bool f16, bf16;  /* so are the conversions of those */
     const pxf_phase *phase;
     int32_t binning;           /* the side of the squares in the branch being written, or 0 */
     pxf_name top;              /* the first row of the group, or of its current round */

@@ -75,10 +75,22 @@ pxf_byte pxf_emit_byte(pxf_generator *gen, pxf_name value)
     return (pxf_byte){LET_UINT("BITS(%s)", LET_REAL("fma(%s, 255.0f, 8388608.0f)", value)), 0};
 }
 
+static pxf_name float_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32_t byte)
+{
+    gen->f16 |= type == PXF_F16;
+    if (type == PXF_F16)
+        return LET_REAL("F16_REAL(%s, %d)", word, byte / 2);
+    if (type == PXF_BF16)
+        word = LET_UINT(byte ? "%s & 0xffff0000u" : "%s << 16", word);
+    return LET_REAL("REAL(%s)", word);
+}
+
 pxf_name pxf_emit_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32_t byte)
 {
-    if (type == PXF_F32)
-        return LET_REAL("REAL(%s)", word);
+    if (pxf_type_is_float(type))
+        return float_sample(gen, type, word, byte);
+    if (pxf_type_describe(type)->is_signed)
+        word = LET_UINT("%s ^ 0x80008000u", word);
     int32_t grid = pxf_type_max(type);
     float scale = 1.0F / (float)grid;
     pxf_name code = type == PXF_U8 ? LET_UINT("BYTE(%s, %d)", word, byte)
@@ -196,7 +208,7 @@ pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at)
     for (int32_t c = 0; c < layout->channels; c++) {
         if (!(load->used >> c & 1))
             continue;
-        pxf_channel_place place = layout->channel[c];
+        pxf_channel_place place = pxf_planes_describe(shape)->channel[c];
         from.index = (uint8_t)place.plane;
         from.cell_bytes = place.step * pxf_type_bytes(shape->type);
         from.shift[0] = c > 0 && layout->shift_x;

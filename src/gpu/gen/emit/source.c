@@ -42,6 +42,8 @@ static void write_head(const pxf_generator *gen, pxf_text *source)
                            .shared = pxf_text_string(&gen->shared),
                            .table_copies = schedule->shared_tables ? schedule->table_copies : 0,
                            .pairs = gen->pairs,
+                           .f16 = gen->f16,
+                           .bf16 = gen->bf16,
                            .wide_reals = gen->wide_reals};
     schedule->target.dialect->write_head(&outline, source);
     source->failed |= members.failed;

@@ -1,6 +1,8 @@
 /* Writes blocks of pixels to the output, in whole words. */
 #include "gpu/gen/emit/emit.h"
 
+#include <assert.h>
+
 enum { MAX_RUN = PXF_MAX_BLOCK_SIDE * PXF_MAX_CHANNELS };
 
 static const pxf_image *output_shape(const pxf_generator *gen)
@@ -13,31 +15,48 @@ static pxf_name output_field(pxf_generator *gen, pxf_field field, int32_t plane)
     return pxf_emit_field(gen, field, PXF_BUFFER_OUTPUT, plane);
 }
 
-/* A word whose low bits are the sample. Adding 2^23 rounds to a whole number in those bits. */
-static pxf_name sample_bits(pxf_generator *gen, pxf_name value)
+/* A word whose low bits are the code. Adding 2^23 rounds to a whole number in those bits. */
+static pxf_name code_bits(pxf_generator *gen, pxf_name value, int32_t max)
 {
-    pxf_type type = output_shape(gen)->type;
-    if (type == PXF_F32)
-        return LET_UINT("BITS(%s)", value);
     pxf_name code;
-    if (pxf_recall_code(gen, value, pxf_type_max(type), &code))
+    if (pxf_recall_code(gen, value, max, &code))
         return code;
     pxf_name held = LET_REAL("SATURATE(%s)", value);
-    return LET_UINT("BITS(%s)", LET_REAL("fma(%s, %d.0f, 8388608.0f)", held, pxf_type_max(type)));
+    return LET_UINT("BITS(%s)", LET_REAL("fma(%s, %d.0f, 8388608.0f)", held, max));
 }
 
-/* Returns the number of words. */
+static pxf_name pack_integers(pxf_generator *gen, const pxf_type_info *type, const pxf_name *values)
+{
+    pxf_name bits[4] = {0};
+    for (int32_t k = 0; k < 4 / type->bytes; k++)
+        bits[k] = code_bits(gen, values[k], type->max);
+    if (type->bytes == 1)
+        return LET_UINT("JOIN_BYTES(%s, %s, %s, %s)", bits[0], bits[1], bits[2], bits[3]);
+    pxf_name word = LET_UINT("JOIN_HALVES(%s, %s)", bits[0], bits[1]);
+    return type->is_signed ? LET_UINT("%s ^ 0x80008000u", word) : word;
+}
+
+static pxf_name pack_floats(pxf_generator *gen, pxf_type type, const pxf_name *values)
+{
+    if (type == PXF_F32)
+        return LET_UINT("BITS(%s)", values[0]);
+    gen->f16 |= type == PXF_F16;
+    gen->bf16 |= type == PXF_BF16;
+    return LET_UINT("PACK_%s(%s, %s)", type == PXF_F16 ? "F16" : "BF16", values[0], values[1]);
+}
+
+/* Returns the number of words. A sample without a value is an X. */
 static int32_t pack(pxf_generator *gen, const pxf_name *samples, int32_t count, pxf_name *words)
 {
-    int32_t each = 4 / pxf_type_bytes(output_shape(gen)->type);
+    const pxf_type type = output_shape(gen)->type;
+    const int32_t each = 4 / pxf_type_bytes(type);
+    assert(count % each == 0);
     for (int32_t i = 0; i < count / each; i++) {
-        pxf_name bits[4] = {0};
+        pxf_name values[4] = {0};
         for (int32_t k = 0; k < each; k++)
-            bits[k] = sample_bits(gen, samples[i * each + k] ? samples[i * each + k] : "1.0f");
-        if (each == 4)
-            words[i] = LET_UINT("JOIN_BYTES(%s, %s, %s, %s)", bits[0], bits[1], bits[2], bits[3]);
-        else
-            words[i] = each == 2 ? LET_UINT("JOIN_HALVES(%s, %s)", bits[0], bits[1]) : bits[0];
+            values[k] = samples[i * each + k] ? samples[i * each + k] : "1.0f";
+        words[i] = pxf_type_is_float(type) ? pack_floats(gen, type, values)
+                                           : pack_integers(gen, pxf_type_describe(type), values);
     }
     return count / each;
 }
@@ -110,12 +129,13 @@ static void store_plane_row(pxf_generator *gen, pxf_at at, const pxf_pixel *pixe
 {
     const pxf_layout_info *layout = pxf_layout_describe(output_shape(gen)->layout);
     int32_t width = gen->phase->block[0];
-    run row = {.plane = plane, .halved = plane > 0 && layout->shift_y};
+    run row = {.count = width, .plane = plane, .halved = plane > 0 && layout->shift_y};
     if (row.halved && at.offset[1] % 2)
         return;
     for (int32_t c = 0; c < pxf_lanes(gen, gen->phase->stage); c++) {
-        pxf_channel_place place =
-            gen->phase->flat ? (pxf_channel_place){0, 0, 1} : layout->channel[c];
+        pxf_channel_place place = gen->phase->flat
+                                      ? (pxf_channel_place){0, 0, 1}
+                                      : pxf_planes_describe(output_shape(gen))->channel[c];
         if (place.plane != plane)
             continue;
         bool reduced = c > 0 && layout->shift_x;
@@ -131,7 +151,6 @@ void pxf_emit_store(pxf_generator *gen, pxf_at at, const pxf_block *block)
 {
     const int32_t *size = gen->phase->block;
     for (int32_t y = 0; y < size[1]; y++)
-        for (int32_t plane = 0; plane < pxf_layout_describe(output_shape(gen)->layout)->planes;
-             plane++)
+        for (int32_t plane = 0; plane < pxf_planes_describe(output_shape(gen))->count; plane++)
             store_plane_row(gen, pxf_at_plus(at, 0, y), &block->pixel[y * size[0]], plane);
 }

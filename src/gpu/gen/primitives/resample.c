@@ -23,7 +23,7 @@ static void choose_bundles(pxf_schedule *schedule, const pxf_stage *stage)
     const pxf_pass *pass = schedule->pass;
     bool finite = !schedule->target.compact;
     for (int32_t i = 0; i < pass->input_count; i++)
-        finite &= pass->slots[pass->input_slots[i]].shape.type != PXF_F32;
+        finite &= !pxf_type_is_float(pass->slots[pass->input_slots[i]].shape.type);
     for (int32_t c = 0; c < stage->channels; c++) {
         pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
         finite &= isfinite(facts.low) && isfinite(facts.high);

@@ -253,7 +253,7 @@ static inline bool pxf_works_in_registers(const pxf_phase_work *work)
 /* The units of x in a pixel. */
 static inline int32_t pxf_phase_unit(const pxf_phase *phase)
 {
-    return phase->flat ? phase->flat->channel[0].step : 1;
+    return phase->flat ? phase->flat->samples : 1;
 }
 
 static inline int32_t pxf_phase_blocks(const pxf_phase *phase, int32_t axis)
@@ -262,9 +262,10 @@ static inline int32_t pxf_phase_blocks(const pxf_phase *phase, int32_t axis)
     return (length >> phase->shift[axis]) / phase->block[axis];
 }
 
+/* In the first plane. */
 static inline int32_t pxf_pixel_bytes(const pxf_image *shape)
 {
-    return pxf_layout_describe(shape->layout)->channel[0].step * pxf_type_bytes(shape->type);
+    return pxf_planes_describe(shape)->channel[0].step * pxf_type_bytes(shape->type);
 }
 
 /* The widest vector of words that a run of whole words divides into. */
