@@ -2,8 +2,10 @@
 #include "cpu/network/store.h"
 #include "cpu/prepared.h"
 #include "cpu/processor.h"
+#include "cpu/repack.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 /* A result of this size would only push other things out of the cache. */
 enum { STREAM_BYTES = 16 << 20 };
@@ -130,11 +132,9 @@ static int32_t find_overwritten_slot(const pxf_pass *pass, const pxf_view *slots
     return -1;
 }
 
-pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
-                       const pxf_clock *clock, pxf_error *error)
+static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
+                           const pxf_clock *clock, pxf_error *error)
 {
-    if (pxf_rect_empty(rect))
-        return PXF_OK;
     const pxf_stage *sink = pxf_pass_sink(prepared->pass);
     const bool reduces = prepared->network.reduce != NULL;
     if (!plan_tiles(prepared,
@@ -155,4 +155,19 @@ pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect r
         pxf_plane_row_bytes(&run.output->shape, 0, rect.width) * rect.height >= STREAM_BYTES;
     run_tasks(&run);
     return PXF_OK;
+}
+
+pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
+                       const pxf_clock *clock, pxf_error *error)
+{
+    if (pxf_rect_empty(rect))
+        return PXF_OK;
+    if (!pxf_needs_repacking(&prepared->network, prepared->pass, slots))
+        return run_pass(prepared, slots, rect, clock, error);
+    pxf_view *repacked = pxf_repack(&prepared->network, prepared->pass, slots, rect);
+    if (!repacked)
+        return pxf_fail_memory(error, "a packed copy of a strided image");
+    const pxf_status status = run_pass(prepared, repacked, rect, clock, error);
+    free(repacked);
+    return status;
 }

@@ -125,6 +125,11 @@ static inline pxf_rect pxf_outlet_rect(const pxf_outlet *outlet, pxf_rect rect)
                       (rect.height + shift[1]) >> shift[1]};
 }
 
+static inline pxf_pixel_format pxf_node_pixel_format(const pxf_cpu_node *node)
+{
+    return (pxf_pixel_format){node->step, pxf_element_bytes(node->coding.element)};
+}
+
 /* Bytes for a row of scratch, with its padding. */
 static inline size_t pxf_row_pitch(size_t bytes)
 {

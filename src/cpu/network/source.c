@@ -19,6 +19,8 @@ pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node)
     const pxf_rect rect = {x - node->origin[0], y - node->origin[1],
                            ((view->valid.x + view->valid.width + shift[0]) >> shift[0]) - x,
                            ((view->valid.y + view->valid.height + shift[1]) >> shift[1]) - y};
+    if (view->pixel_stride)
+        return (pxf_surface){.rect = rect};
     const ptrdiff_t stride = view->plane[node->slot_plane].stride;
     return (pxf_surface){view->plane[node->slot_plane].data +
                              (y - (view->origin_y >> shift[1])) * stride +
@@ -40,9 +42,17 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         memset(request->out[0], 0, request->rect.width * ring->pixel);
     if (is_outside)
         return;
+    uint8_t *out = (uint8_t *)request->out[0] + (first - request->rect.x) * ring->pixel;
+    const pxf_view *view = &flow->slots[node->slot];
+    if (view->pixel_stride) {
+        pxf_samples_copy(
+            pxf_view_rows(view, node->slot_plane, first + node->origin[0], y + node->origin[1]),
+            (pxf_strided){.data = out}, pxf_node_pixel_format(node), end - first, 1);
+        return;
+    }
     const uint8_t *row = pxf_surface_pixel(surface, ring->pixel, first, y);
-    flow->rows->copy((uint8_t *)request->out[0] + (first - request->rect.x) * ring->pixel, row,
-                     y + 1 < bottom ? row + surface->stride : row, (end - first) * ring->pixel);
+    flow->rows->copy(out, row, y + 1 < bottom ? row + surface->stride : row,
+                     (end - first) * ring->pixel);
 }
 
 const pxf_node_ops pxf_source_type = {.make = copy_source, .is_shift_invariant = true};

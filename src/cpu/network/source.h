@@ -10,7 +10,8 @@
 
 extern const pxf_node_ops pxf_source_type;
 
-/* The pixels of a source's plane that its view holds. For a crop they reach beyond the node. */
+/* The pixels of a source's plane that its view holds. For a crop they reach beyond the node.
+ * `data` is NULL if the view is strided: its rows are gathered into the ring. */
 pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node);
 
 /* Points a source's ring at the memory of this run, and finds its direct rows. */
@@ -32,7 +33,8 @@ static inline const void *pxf_source_ahead(const pxf_flow *flow, const pxf_cpu_n
 {
     const pxf_ring *ring = &flow->rings[node->index];
     const pxf_surface *surface = &ring->surface;
-    if ((uint32_t)(y - surface->rect.y) >= (uint32_t)surface->rect.height || x < surface->rect.x)
+    if (!surface->data || (uint32_t)(y - surface->rect.y) >= (uint32_t)surface->rect.height ||
+        x < surface->rect.x)
         return NULL;
     return pxf_surface_pixel(surface, ring->pixel, x, y);
 }

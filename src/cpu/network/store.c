@@ -18,7 +18,8 @@ static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *ta
     const pxf_cpu_node *node = outlet->signal.node;
     const uintptr_t alignment = pxf_element_bytes(node->coding.element);
     const int32_t rows = writer->end - writer->y;
-    if (!outlet->is_private || target->streams || flow->overwritten_slot >= 0 ||
+    if (!outlet->is_private || target->streams || target->view->pixel_stride ||
+        flow->overwritten_slot >= 0 ||
         (((uintptr_t)writer->out | (uintptr_t)writer->stride) & (alignment - 1)))
         return 0;
     if (target->columns_after) {
@@ -41,7 +42,8 @@ static void begin_plane(plane_writer *writer, const pxf_flow *flow, const pxf_ti
     *writer = (plane_writer){.signal = &outlet->signal,
                              .out = view->plane[plane].data +
                                     (rect.y - (view->origin_y >> outlet->shift[1])) * stride +
-                                    (rect.x - (view->origin_x >> outlet->shift[0])) * pixel,
+                                    (rect.x - (view->origin_x >> outlet->shift[0])) *
+                                        (view->pixel_stride ? view->pixel_stride : pixel),
                              .stride = stride,
                              .bytes = rect.width * pixel,
                              .x = rect.x,
@@ -50,7 +52,7 @@ static void begin_plane(plane_writer *writer, const pxf_flow *flow, const pxf_ti
     writer->direct_end = rect.y + count_direct_rows(flow, target, outlet, writer);
 }
 
-static void store_row(pxf_flow *flow, plane_writer *writer, bool streams)
+static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
 {
     const int32_t y = writer->y++;
     uint8_t *out = writer->out;
@@ -61,7 +63,12 @@ static void store_row(pxf_flow *flow, plane_writer *writer, bool streams)
         return;
     }
     const void *row = pxf_flow_row(flow, writer->signal, writer->x, y);
-    if (streams)
+    const pxf_view *view = target->view;
+    if (view->pixel_stride)
+        pxf_samples_copy((pxf_strided){.data = (uint8_t *)row},
+                         (pxf_strided){out, 0, view->pixel_stride, view->channel_stride},
+                         pxf_node_pixel_format(writer->signal->node), target->tile.width, 1);
+    else if (target->streams)
         flow->rows->stream(out, row, writer->bytes);
     else if (row != out)
         flow->rows->copy(out, row, writer->out, writer->bytes);
@@ -92,6 +99,6 @@ void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
             pxf_flow_row(flow, writers[i].signal, writers[i].x, y);
         for (int32_t i = 0; i < count; i++)
             if (!(y & outlets[i].shift[1]))
-                store_row(flow, &writers[i], target->streams);
+                store_row(flow, &writers[i], target);
     }
 }

@@ -83,10 +83,11 @@ pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage)
 {
     const pxf_image *shape = &build->pass->slots[stage->slot].shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    const pxf_channel_place *places = pxf_planes_describe(shape)->channel;
     pxf_signals planes = {0}, all = {.count = 3};
     for (int32_t c = 0; c < 3; c++) {
-        const pxf_channel_place *place = &layout->channel[c];
-        if (c < 2 || place->plane != layout->channel[1].plane)
+        const pxf_channel_place *place = &places[c];
+        if (c < 2 || place->plane != places[1].plane)
             planes = pxf_build_split(build, pxf_build_source(build, stage->slot, place->plane,
                                                              place->step, c ? layout->shift_x : 0,
                                                              c ? layout->shift_y : 0));
@@ -213,18 +214,19 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
             pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, budget / 2));
     }
 
+    const pxf_planes *planes = pxf_planes_describe(shape);
     pxf_outlet *outlets = build->network->outlets;
-    build->network->outlet_count = (uint8_t)layout->planes;
+    build->network->outlet_count = (uint8_t)planes->count;
     outlets[0].signal = luma;
-    if (layout->planes == 1) {
+    if (planes->count == 1) {
         pxf_signals pairs = phases_of(build, luma);
         pxf_signal yuyv[] = {pairs.channel[1], chroma.channel[0], pairs.channel[2],
                              chroma.channel[1]};
         outlets[0] = (pxf_outlet){pxf_build_join(build, yuyv, 4), {1, 0}, false};
     }
-    for (int32_t plane = 1; plane < layout->planes; plane++)
+    for (int32_t plane = 1; plane < planes->count; plane++)
         outlets[plane] =
-            (pxf_outlet){pxf_build_join(build, chroma.channel + plane - 1, layout->channel[1].step),
+            (pxf_outlet){pxf_build_join(build, chroma.channel + plane - 1, planes->channel[1].step),
                          {layout->shift_x, layout->shift_y},
                          false};
 }

@@ -213,6 +213,13 @@ static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
     }
 }
 
+/* Between a sample type that no row is computed in and the element that stands in for it. */
+typedef void pxf_recode_row(void *out, const void *in, size_t count);
+
+typedef struct pxf_recoder {
+    pxf_recode_row *decode, *encode;
+} pxf_recoder;
+
 typedef struct pxf_rows {
     int32_t lanes;        /* floats in a vector */
     bool has_fast_curves; /* looks up words much faster in a table that is a curve */
@@ -279,6 +286,9 @@ typedef struct pxf_rows {
     void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
     void (*warp_bytes)(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,
                        int32_t width);
+
+    /* The first two stand for F32, and round to nearest even; the third for U16. */
+    pxf_recoder f16, bf16, int16;
 
     /* Between pixels of 2 to 4 samples and planes. */
     void (*split)(void *const *out, const void *in, int32_t step, int32_t sample_bytes,
