@@ -17,7 +17,7 @@ static void stays_flat(const void *data)
             for (int c = 0; c < 4; c++) {
                 samples[c] = (c == 3 && !test_has_alpha(shape.layout) ? 1 : levels[i][c]) *
                              test_type_max(shape.type);
-                samples[c] = shape.type == PXF_F32 ? samples[c] : round(samples[c]);
+                samples[c] = test_is_float(shape.type) ? samples[c] : round(samples[c]);
             }
             test_fill_flat(&input.image, samples);
             test_image output = suite_result(chain, &input.image, shape.type);
@@ -77,7 +77,7 @@ static void is_exact(const void *data)
                         (c < ref_channels(&moved) ? ref_pixel(&moved, x, y)[c].value : 1) *
                         test_type_max(type);
                     test_set_sample(&wanted.image, x, y, c,
-                                    type == PXF_F32 ? sample : round(sample));
+                                    test_is_float(type) ? sample : round(sample));
                 }
         assert_same_pixels(&output.image, &wanted.image,
                            suite_describe(row->chain, &input.image, &output.image));

@@ -3,7 +3,15 @@
 
 #include <string.h>
 
-static const pxf_type types[] = {PXF_U8, PXF_U8, PXF_U8, PXF_U16, PXF_F32};
+static const pxf_type types[] = {PXF_U8,  PXF_U8,  PXF_U8,  PXF_U8,  PXF_U8,   PXF_U8, PXF_U16,
+                                 PXF_U16, PXF_F32, PXF_F32, PXF_F16, PXF_BF16, PXF_I16};
+
+static test_placement random_placement(test_random *random)
+{
+    if (test_random_chance(random, 0.7))
+        return test_random_int(random, 0, TEST_PLACEMENTS - 1);
+    return test_random_int(random, TEST_PLACEMENTS, TEST_ARRANGEMENTS - 1);
+}
 
 static pxf_image random_shape(test_random *random)
 {
@@ -40,7 +48,7 @@ static void random_chain(const void *name)
 {
     test_random random = {suite_seed(name, 0)};
     pxf_image shape = random_shape(&random);
-    test_image input = test_image_create(shape, test_random_int(&random, 0, TEST_PLACEMENTS - 1));
+    test_image input = test_image_create(shape, random_placement(&random));
     bool uniform = test_random_chance(&random, 0.6);
     (uniform ? test_fill_random : suite_fill_patchy)(&input.image, random.state);
     const char *text;
@@ -54,7 +62,7 @@ static void random_chain(const void *name)
     pxf_chain *chain = suite_chain(NULL, text);
     assert_ok(pxf_chain_output(chain, &input.image, &shape, &test_error));
     shape = random_output(&random, shape, &wanted);
-    test_image output = test_image_create(shape, test_random_int(&random, 0, TEST_PLACEMENTS - 1));
+    test_image output = test_image_create(shape, random_placement(&random));
     /* A crash would leave no other trace of the chain. */
     print_message("%s\n", suite_describe(text, &input.image, &output.image));
     suite_run(chain, &input.image, &output.image);

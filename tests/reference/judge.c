@@ -18,14 +18,27 @@ static double code_error(double got, double value, double radius, double top)
     return got < low ? got - low : got > high ? got - high : 0;
 }
 
+/* Of all that rounds to the 16-bit float `got`, the number nearest to `value`. */
+static double nearest_unrounded(pxf_type type, double got, double value)
+{
+    if (signbit(got))
+        return -nearest_unrounded(type, -got, -value);
+    uint16_t code = test_half_code(type, got);
+    double below = code ? test_half_value(type, code - 1) : -test_half_spacing(type, 0);
+    double high = isinf(got) ? got : got + test_half_spacing(type, got) / 2;
+    return fmin(fmax(value, below + test_half_spacing(type, below) / 2), high);
+}
+
 /* As a multiple of what the promise allows. */
 static double excess_of(double got, ref_real wanted, pxf_type type)
 {
-    if (type != PXF_F32)
+    if (!test_is_float(type))
         return fabs(code_error(got, wanted.value, wanted.slack, test_type_max(type))) /
                code_tolerance;
     if (!isfinite(wanted.value))
         return got == wanted.value || (isnan(got) && isnan(wanted.value)) ? 0 : INFINITY;
+    if (type != PXF_F32 && !isnan(got))
+        got = nearest_unrounded(type, got, wanted.value);
     if (!isfinite(got))
         return wanted.slack >= REF_ANYTHING ? 0 : INFINITY;
     double nearest = fmin(fmax(got, wanted.value - wanted.slack), wanted.value + wanted.slack);
@@ -55,7 +68,7 @@ ref_verdict ref_judge(const ref_image *wanted, const pxf_image *got, bool random
                 if (excess > worst.excess)
                     worst = (worst_sample){excess, sample, right, x, y, c};
                 /* Rounding is a step too. */
-                if (excess > 0 && got->type != PXF_F32)
+                if (excess > 0 && !test_is_float(got->type))
                     error_sum += code_error(sample, right.value, right.noise, top);
                 wrong += excess > 1;
                 verdict.excused += right.slack > top / 255;

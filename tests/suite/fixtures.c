@@ -3,21 +3,28 @@
 #include <stdio.h>
 #include <string.h>
 
+/* The placements within each of these give a GPU the same program. */
+typedef enum arrangement { PACKED, PLANAR, STRIDED } arrangement;
+
 static const struct {
     pxf_type input, output;
     pxf_layout layout;
+    arrangement from, to;
 } formats[FORMATS] = {
-    [RGB8] = {PXF_U8, PXF_U8, PXF_RGB},
-    [BGRA8] = {PXF_U8, PXF_U8, PXF_BGRA},
-    [GRAY8] = {PXF_U8, PXF_U8, PXF_GRAY},
-    [RGBA16] = {PXF_U16, PXF_U16, PXF_RGBA},
-    [RGB_FLOAT] = {PXF_F32, PXF_F32, PXF_RGB},
-    [BGRA_FLOAT] = {PXF_F32, PXF_F32, PXF_BGRA},
-    [GRAY_ALPHA_FLOAT_TO_8] = {PXF_F32, PXF_U8, PXF_GRAY_ALPHA},
-    [RGBX8_TO_16] = {PXF_U8, PXF_U16, PXF_RGBX},
-    [GRAY16_TO_FLOAT] = {PXF_U16, PXF_F32, PXF_GRAY},
-    [BGR8_TO_FLOAT] = {PXF_U8, PXF_F32, PXF_BGR},
-    [BGRX16_TO_8] = {PXF_U16, PXF_U8, PXF_BGRX},
+    [RGB8] = {PXF_U8, PXF_U8, PXF_RGB, PACKED, PACKED},
+    [BGRA8] = {PXF_U8, PXF_U8, PXF_BGRA, PACKED, PACKED},
+    [GRAY8] = {PXF_U8, PXF_U8, PXF_GRAY, PACKED, PACKED},
+    [RGBA16] = {PXF_U16, PXF_U16, PXF_RGBA, PACKED, PACKED},
+    [RGB_FLOAT] = {PXF_F32, PXF_F32, PXF_RGB, PACKED, PACKED},
+    [BGRA_FLOAT] = {PXF_F32, PXF_F32, PXF_BGRA, PACKED, PACKED},
+    [GRAY_ALPHA_FLOAT_TO_8] = {PXF_F32, PXF_U8, PXF_GRAY_ALPHA, PACKED, PACKED},
+    [RGBX8_TO_16] = {PXF_U8, PXF_U16, PXF_RGBX, PACKED, PACKED},
+    [GRAY16_TO_FLOAT] = {PXF_U16, PXF_F32, PXF_GRAY, PACKED, PACKED},
+    [BGR8_TO_FLOAT] = {PXF_U8, PXF_F32, PXF_BGR, PACKED, PACKED},
+    [BGRX16_TO_8] = {PXF_U16, PXF_U8, PXF_BGRX, PACKED, PACKED},
+    [RGB8_TO_F16_PLANES] = {PXF_U8, PXF_F16, PXF_RGB, PACKED, PLANAR},
+    [F16_PLANES_TO_STRIDED_I16] = {PXF_F16, PXF_I16, PXF_BGRA, PLANAR, STRIDED},
+    [STRIDED_I16_TO_BF16] = {PXF_I16, PXF_BF16, PXF_RGB, STRIDED, PACKED},
 };
 
 pxf_image suite_input_shape(suite_format format, int32_t width, int32_t height)
@@ -28,6 +35,23 @@ pxf_image suite_input_shape(suite_format format, int32_t width, int32_t height)
 pxf_type suite_output_type(suite_format format)
 {
     return formats[format].output;
+}
+
+static test_placement pick(arrangement kind, int number)
+{
+    static const test_placement planar[] = {TEST_PLANAR, TEST_PLANAR_ODD, TEST_FORTRAN};
+    static const test_placement strided[] = {TEST_CHANNELS_REVERSED, TEST_EVERY_OTHER,
+                                             TEST_MIRRORED,          TEST_TRANSPOSED,
+                                             TEST_SOME_BANDS,        TEST_SCATTERED};
+    return kind == PLANAR    ? planar[(size_t)number % TEST_COUNT(planar)]
+           : kind == STRIDED ? strided[(size_t)number % TEST_COUNT(strided)]
+                             : (test_placement)(number % TEST_PLACEMENTS);
+}
+
+suite_places suite_places_for(suite_format format, int variant)
+{
+    return (suite_places){pick(formats[format].from, variant / 2),
+                          pick(formats[format].to, variant / 2 + variant / 8)};
 }
 
 uint64_t suite_seed(const char *text, int number)
@@ -59,7 +83,7 @@ void suite_fill_patchy(const pxf_image *image, uint64_t seed)
     test_random random = {~seed};
     int last_colour = test_channels(image->layout) < 3 ? 0 : 2;
     double top = test_type_max(image->type);
-    if (image->type == PXF_F32)
+    if (test_is_float(image->type))
         paint_patch(image, &random, 0, last_colour, NAN);
     for (int full = 0; full <= 1; full++) {
         paint_patch(image, &random, 0, last_colour, full * top);

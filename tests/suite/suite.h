@@ -64,11 +64,21 @@ typedef enum suite_format {
     GRAY16_TO_FLOAT,
     BGR8_TO_FLOAT,
     BGRX16_TO_8,
+    RGB8_TO_F16_PLANES,
+    F16_PLANES_TO_STRIDED_I16,
+    STRIDED_I16_TO_BF16,
     FORMATS,
 } suite_format;
 
 pxf_image suite_input_shape(suite_format format, int32_t width, int32_t height);
 pxf_type suite_output_type(suite_format format);
+
+/* Where the input and the output of a trial lie. The variant picks among those that suit. */
+typedef struct suite_places {
+    test_placement input, output;
+} suite_places;
+
+suite_places suite_places_for(suite_format format, int variant);
 
 /* A row of a table. `format` is the one that is tried when not all are. */
 typedef struct suite_row {
@@ -123,6 +133,12 @@ ref_verdict suite_judge_against(const ref_image *wanted, const char *text, const
  * whose placement also follows the variant. Checks the result's shape and pixels. */
 ref_verdict suite_trial(pxf_chain *chain, const char *text, pxf_image shape, pxf_type type,
                         int variant);
+
+/* The same with the placements given, and with all but the size from a format. */
+ref_verdict suite_trial_at(pxf_chain *chain, const char *text, pxf_image shape, pxf_type type,
+                           suite_places places, int variant);
+ref_verdict suite_trial_in(pxf_chain *chain, const char *text, suite_format format, int32_t width,
+                           int32_t height, int variant);
 
 /* A case for a suite_row: trials in each of its formats, at ordinary and at tiny sizes. */
 void suite_accurate(const void *row);

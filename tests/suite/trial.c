@@ -1,5 +1,6 @@
 #include "suite/suite.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Fails unless the call succeeds, and says what was being run. */
@@ -110,14 +111,13 @@ static bool layout_suits(pxf_layout output, const ref_image *wanted, pxf_layout 
     return wanted->colours == 3 && is_blue_first(output) == is_blue_first(input);
 }
 
-ref_verdict suite_trial(pxf_chain *chain, const char *text, pxf_image shape, pxf_type type,
-                        int variant)
+ref_verdict suite_trial_at(pxf_chain *chain, const char *text, pxf_image shape, pxf_type type,
+                           suite_places places, int variant)
 {
     bool random = variant % 2 == 0;
-    test_image input = test_image_create(shape, variant / 2 % TEST_PLACEMENTS);
+    test_image input = test_image_create(shape, places.input);
     (random ? test_fill_random : suite_fill_patchy)(&input.image, suite_seed(text, variant));
-    test_image output =
-        suite_output(chain, &input.image, type, (variant / 2 + variant / 8) % TEST_PLACEMENTS);
+    test_image output = suite_output(chain, &input.image, type, places.output);
     ref_image wanted = ref_run(text, &input.image, suite_context());
     if (!layout_suits(output.image.layout, &wanted, shape.layout))
         test_fail("%s\n  the result should have %d colours and %s alpha, in the input's order",
@@ -131,24 +131,35 @@ ref_verdict suite_trial(pxf_chain *chain, const char *text, pxf_image shape, pxf
     return verdict;
 }
 
+ref_verdict suite_trial(pxf_chain *chain, const char *text, pxf_image shape, pxf_type type,
+                        int variant)
+{
+    return suite_trial_at(chain, text, shape, type, suite_places_for(EVERY, variant), variant);
+}
+
+ref_verdict suite_trial_in(pxf_chain *chain, const char *text, suite_format format, int32_t width,
+                           int32_t height, int variant)
+{
+    return suite_trial_at(chain, text, suite_input_shape(format, width, height),
+                          suite_output_type(format), suite_places_for(format, variant), variant);
+}
+
 static void try_sizes(const suite_row *row, const int32_t sizes[2][2])
 {
     static const int32_t tiny[][2] = {{1, 1}, {1, 9}, {13, 7}, {65, 3}, {2, 2}};
     pxf_chain *chain = suite_chain(NULL, row->chain);
     size_t samples = 0, excused = 0;
     SUITE_EACH_FORMAT (row, format) {
-        pxf_type type = suite_output_type(format);
         for (int i = 0; i < 2; i++) {
-            ref_verdict verdict =
-                suite_trial(chain, row->chain, suite_input_shape(format, sizes[i][0], sizes[i][1]),
-                            type, 2 * (int)format + i);
+            ref_verdict verdict = suite_trial_in(chain, row->chain, format, sizes[i][0],
+                                                 sizes[i][1], 2 * (int)format + i);
             samples += verdict.samples;
             excused += verdict.excused;
         }
         for (int i = 0; i < (int)TEST_COUNT(tiny) && !strstr(row->chain, "crop"); i++)
             if (!suite.thorough || (i + format) % 2)
-                suite_trial(chain, row->chain, suite_input_shape(format, tiny[i][0], tiny[i][1]),
-                            type, 3 * i + (int)format);
+                suite_trial_in(chain, row->chain, format, tiny[i][0], tiny[i][1],
+                               3 * i + (int)format);
     }
     pxf_chain_destroy(chain);
     if (samples == 0 || excused > samples / 5)
@@ -166,6 +177,17 @@ void suite_accurate_small(const void *row)
     try_sizes(row, (const int32_t[2][2]){{11, 5}, {4, 10}});
 }
 
+/* Planes may take another route through a back end than packed pixels, and round otherwise. */
+static test_placement placement_like(const pxf_image *image, int32_t number)
+{
+    if (!image->pixel_stride)
+        return number % TEST_PLACEMENTS;
+    bool planar =
+        !image->channel_stride || labs(image->channel_stride) >= labs(image->pixel_stride);
+    suite_places places = suite_places_for(F16_PLANES_TO_STRIDED_I16, number);
+    return planar ? places.input : places.output;
+}
+
 static void check_tile(pxf_chain *chain, const char *text, const pxf_image *input,
                        const pxf_image *whole, pxf_rect tile)
 {
@@ -179,8 +201,8 @@ static void check_tile(pxf_chain *chain, const char *text, const pxf_image *inpu
     test_require(needed.x >= 0 && needed.x + needed.width <= input->width);
     test_require(needed.y >= 0 && needed.y + needed.height <= input->height);
     pxf_image source = test_image_part(input, needed), wanted = test_image_part(whole, tile);
-    test_image part = test_image_create(source, tile.x % TEST_PLACEMENTS);
-    test_image made = test_image_create(wanted, tile.y % TEST_PLACEMENTS);
+    test_image part = test_image_create(source, placement_like(input, tile.x));
+    test_image made = test_image_create(wanted, placement_like(whole, tile.y));
     test_copy_samples(&source, &part.image);
     pxf_run_options options = {.size = sizeof options,
                                .full_width = input->width,

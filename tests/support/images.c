@@ -26,6 +26,7 @@ static const struct {
     [PXF_YUV444P] = {3, 3, {0, 0, 0}, {1, 1, 1}},
     [PXF_NV12] = {3, 2, {0, 0, 1}, {1, 2, 2}},
     [PXF_YUYV] = {3, 1, {0, 1, 3}, {2, 4, 4}},
+    [PXF_BANDS] = {1, 1, {0}, {1}},
 };
 
 typedef struct plane {
@@ -41,7 +42,7 @@ bool test_has_alpha(pxf_layout layout)
 
 bool test_is_yuv(pxf_layout layout)
 {
-    return layout >= PXF_YUV420P;
+    return layout >= PXF_YUV420P && layout <= PXF_YUYV;
 }
 
 int test_channels(pxf_layout layout)
@@ -49,9 +50,19 @@ int test_channels(pxf_layout layout)
     return layouts[layout].channels;
 }
 
+static int samples_of(const pxf_image *image)
+{
+    return image->layout == PXF_BANDS ? image->bands : test_channels(image->layout);
+}
+
+bool test_is_float(pxf_type type)
+{
+    return type == PXF_F32 || type == PXF_F16 || type == PXF_BF16;
+}
+
 double test_type_max(pxf_type type)
 {
-    return type == PXF_U8 ? 255 : type == PXF_U10 ? 1023 : type == PXF_U16 ? 65535 : 1;
+    return test_is_float(type) ? 1 : type == PXF_U8 ? 255 : type == PXF_U10 ? 1023 : 65535;
 }
 
 static ptrdiff_t sample_bytes(pxf_type type)
@@ -79,8 +90,8 @@ static int plane_count(const pxf_image *image)
 static inline plane plane_size(const pxf_image *image, int index)
 {
     int channel = image->layout == PXF_YUYV ? 1 : index;
-    ptrdiff_t samples =
-        (ptrdiff_t)test_channel_width(image, channel) * layouts[image->layout].step[channel];
+    ptrdiff_t samples = (ptrdiff_t)test_channel_width(image, channel) *
+                        (image->bands ? image->bands : layouts[image->layout].step[channel]);
     return (plane){.row_bytes = samples * sample_bytes(image->type),
                    .rows = test_channel_height(image, index)};
 }
@@ -100,8 +111,28 @@ static inline plane plane_of(const pxf_image *image, int index)
     return found;
 }
 
+/* Of an image that is not YUV, with what the zeros stand for. */
+static inline pxf_image with_strides(pxf_image image)
+{
+    ptrdiff_t bytes = sample_bytes(image.type);
+    bool planar = labs(image.pixel_stride) == bytes && samples_of(&image) > 1;
+    if (!image.pixel_stride)
+        image.pixel_stride = bytes * samples_of(&image);
+    if (!image.stride)
+        image.stride = image.width * labs(image.pixel_stride);
+    if (!image.channel_stride)
+        image.channel_stride = planar ? image.height * labs(image.stride) : bytes;
+    return image;
+}
+
 static inline uint8_t *sample_address(const pxf_image *image, int32_t x, int32_t y, int channel)
 {
+    if (!test_is_yuv(image->layout)) {
+        pxf_image full = with_strides(*image);
+        ptrdiff_t place = image->bands ? channel : layouts[image->layout].first[channel];
+        return (uint8_t *)full.data + y * full.stride + x * full.pixel_stride +
+               place * full.channel_stride;
+    }
     int index = channel < plane_count(image) ? channel : plane_count(image) - 1;
     ptrdiff_t step = layouts[image->layout].step[channel],
               offset = layouts[image->layout].first[channel];
@@ -121,7 +152,9 @@ double test_sample(const pxf_image *image, int32_t x, int32_t y, int channel)
     }
     uint16_t code;
     memcpy(&code, address, sizeof code);
-    return code;
+    if (image->type == PXF_I16)
+        return (int16_t)code + 32768;
+    return test_is_float(image->type) ? test_half_value(image->type, code) : code;
 }
 
 void test_set_sample(const pxf_image *image, int32_t x, int32_t y, int channel, double sample)
@@ -131,19 +164,23 @@ void test_set_sample(const pxf_image *image, int32_t x, int32_t y, int channel, 
         *address = (uint8_t)sample;
     else if (image->type == PXF_F32)
         memcpy(address, &(float){(float)sample}, sizeof(float));
+    else if (test_is_float(image->type))
+        memcpy(address, &(uint16_t){test_half_code(image->type, sample)}, sizeof(uint16_t));
+    else if (image->type == PXF_I16)
+        memcpy(address, &(int16_t){(int16_t)(floor(sample) - 32768)}, sizeof(int16_t));
     else
         memcpy(address, &(uint16_t){(uint16_t)sample}, sizeof(uint16_t));
 }
 
 #define FOR_EACH_SAMPLE(image)                                                                     \
-    for (int c = 0; c < test_channels((image)->layout); c++)                                       \
+    for (int c = 0; c < samples_of(image); c++)                                                    \
         for (int32_t y = 0, rows = test_channel_height(image, c); y < rows; y++)                   \
             for (int32_t x = 0, columns = test_channel_width(image, c); x < columns; x++)
 
 void test_fill_random(const pxf_image *image, uint64_t seed)
 {
     test_random random = {seed};
-    double limit = image->type == PXF_F32 ? 1 : test_type_max(image->type) + 1;
+    double limit = test_is_float(image->type) ? 1 : test_type_max(image->type) + 1;
     FOR_EACH_SAMPLE (image)
         test_set_sample(image, x, y, c, test_random_real(&random, 0, limit));
 }
@@ -163,25 +200,33 @@ void test_copy_samples(const pxf_image *from, const pxf_image *to)
 pxf_image test_image_part(const pxf_image *image, pxf_rect part)
 {
     test_require(!test_is_yuv(image->layout));
-    plane rows = plane_of(image, 0);
+    pxf_image full = with_strides(*image);
     pxf_image view = TEST_SHAPE(part.width, part.height, image->type, image->layout);
-    view.stride = rows.stride;
-    view.data = rows.top + part.y * rows.stride + part.x * (rows.row_bytes / image->width);
+    view.data = (uint8_t *)image->data + part.y * full.stride + part.x * full.pixel_stride;
+    view.stride = full.stride;
+    view.bands = image->bands;
+    if (image->pixel_stride || image->channel_stride) {
+        view.pixel_stride = full.pixel_stride;
+        view.channel_stride = full.channel_stride;
+    }
     return view;
 }
 
 const char *test_describe(const pxf_image *image)
 {
+    const char *strides = image->stride ? test_format(" (stride %td)", image->stride) : "";
+    if (image->pixel_stride || image->channel_stride)
+        strides = test_format(" (strides %td, %td, %td)", image->stride, image->pixel_stride,
+                              image->channel_stride);
     return test_format("%dx%d %s %s%s", image->width, image->height, pxf_type_name(image->type),
-                       pxf_layout_name(image->layout),
-                       image->stride ? test_format(" (stride %td)", image->stride) : "");
+                       pxf_layout_name(image->layout), strides);
 }
 
 void test_check_same_pixels(const pxf_image *got, const pxf_image *wanted, const char *what,
                             const char *file, int line)
 {
     if (got->width != wanted->width || got->height != wanted->height ||
-        test_channels(got->layout) != test_channels(wanted->layout))
+        samples_of(got) != samples_of(wanted))
         test_fail_at(file, line, "%s: %s is not %s", what, test_describe(got),
                      test_describe(wanted));
     FOR_EACH_SAMPLE (got) {
@@ -197,9 +242,42 @@ static uint8_t junk(size_t offset)
     return (uint8_t)(0xA5 + offset * 37 + (offset >> 8));
 }
 
+static size_t place_strided(pxf_image *image, test_placement placement, uint8_t *start)
+{
+    test_require(!test_is_yuv(image->layout));
+    const ptrdiff_t b = sample_bytes(image->type), n = samples_of(image), w = image->width,
+                    h = image->height;
+    /* Of rows, pixels and channels. */
+    const ptrdiff_t counts[] = {h, w, n},
+                    arrangements[TEST_ARRANGEMENTS][3] = {
+                        [TEST_PLANAR] = {w * b, b, h * w * b},
+                        [TEST_TRANSPOSED] = {n * b, h * n * b, b},
+                        [TEST_FORTRAN] = {b, h * b, w * h * b},
+                        [TEST_CHANNELS_REVERSED] = {w * n * b, n * b, -b},
+                        [TEST_MIRRORED] = {w * n * b, -n * b, b},
+                        [TEST_PLANAR_ODD] = {-(w * b + 3), b, -(h * (w * b + 3) + 333)},
+                        [TEST_EVERY_OTHER] = {(2 * w - 1) * n * b, 2 * n * b, b},
+                        [TEST_SOME_BANDS] = {w * (n + 2) * b, (n + 2) * b, b},
+                        [TEST_SCATTERED] = {-6 * w * n * b, -6 * n * b, 2 * b},
+                    };
+    const ptrdiff_t *strides = arrangements[placement];
+    ptrdiff_t first = placement >= TEST_PLANAR_ODD ? 65 : 0, end = first + b;
+    for (int axis = 0; axis < 3; axis++) {
+        end += labs(strides[axis]) * (counts[axis] - 1);
+        first -= strides[axis] < 0 ? strides[axis] * (counts[axis] - 1) : 0;
+    }
+    image->data = start ? start + first : NULL;
+    image->stride = placement == TEST_PLANAR ? 0 : strides[0];
+    image->pixel_stride = strides[1];
+    image->channel_stride = placement == TEST_PLANAR ? 0 : strides[2];
+    return (size_t)end;
+}
+
 /* Lays the planes out from `start`, if that is not NULL, and returns the bytes that they span. */
 static size_t place_planes(pxf_image *image, test_placement placement, uint8_t *start)
 {
+    if (placement >= TEST_PLACEMENTS)
+        return place_strided(image, placement, start);
     ptrdiff_t end = 0;
     for (int i = 0; i < plane_count(image); i++) {
         plane rows = plane_size(image, i);
@@ -230,6 +308,7 @@ test_image test_image_create(pxf_image shape, test_placement placement)
     made.image.matrix = shape.matrix;
     made.image.range = shape.range;
     made.image.site = shape.site;
+    made.image.bands = shape.bands;
     size_t page = (size_t)sysconf(_SC_PAGESIZE), span = place_planes(&made.image, placement, NULL);
     made.bytes = (span + 64 + page - 1) / page * page;
     uint8_t *pages = mmap(NULL, made.bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
@@ -238,7 +317,9 @@ test_image test_image_create(pxf_image shape, test_placement placement)
     test_require(mprotect(made.block, made.bytes, PROT_READ | PROT_WRITE) == 0);
     for (size_t i = 0; i < made.bytes; i++)
         made.block[i] = junk(i);
-    size_t start = placement == TEST_PACKED ? made.bytes - span : 0;
+    bool at_end =
+        placement == TEST_PACKED || (placement >= TEST_PLANAR && placement < TEST_MIRRORED);
+    size_t start = at_end ? made.bytes - span : 0;
     place_planes(&made.image, placement, made.block + start);
     return made;
 }
@@ -250,15 +331,24 @@ test_image test_image_random(pxf_image shape, test_placement placement, uint64_t
     return made;
 }
 
+static void restore_junk(test_image *image, const uint8_t *from, ptrdiff_t bytes)
+{
+    size_t first = (size_t)(from - image->block);
+    for (size_t at = first; at < first + (size_t)bytes; at++)
+        image->block[at] = junk(at);
+}
+
 void test_image_destroy(test_image *image)
 {
-    for (int i = 0; i < plane_count(&image->image); i++) {
-        plane rows = plane_of(&image->image, i);
-        for (int32_t y = 0; y < rows.rows; y++) {
-            size_t first = (size_t)(rows.top + y * rows.stride - image->block);
-            for (size_t at = first; at < first + (size_t)rows.row_bytes; at++)
-                image->block[at] = junk(at);
-        }
+    const pxf_image *pixels = &image->image;
+    if (pixels->pixel_stride) {
+        FOR_EACH_SAMPLE (pixels)
+            restore_junk(image, sample_address(pixels, x, y, c), sample_bytes(pixels->type));
+    }
+    for (int i = 0; !pixels->pixel_stride && i < plane_count(pixels); i++) {
+        plane rows = plane_of(pixels, i);
+        for (int32_t y = 0; y < rows.rows; y++)
+            restore_junk(image, rows.top + y * rows.stride, rows.row_bytes);
     }
     for (size_t at = 0; at < image->bytes; at++)
         if (image->block[at] != junk(at))
