@@ -28,6 +28,16 @@ pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node)
                          stride, rect};
 }
 
+/* From a strided view. */
+static void gather_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect, uint8_t *out,
+                        ptrdiff_t stride)
+{
+    const pxf_strided from = pxf_view_rows(&flow->slots[node->slot], node->slot_plane,
+                                           rect.x + node->origin[0], rect.y + node->origin[1]);
+    pxf_samples_copy(from, (pxf_strided){.data = out, .stride = stride},
+                     pxf_node_pixel_format(node), rect.width, rect.height);
+}
+
 /* A tap of weight zero may lie outside the view, and reads as zero. */
 static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
@@ -43,11 +53,8 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     if (is_outside)
         return;
     uint8_t *out = (uint8_t *)request->out[0] + (first - request->rect.x) * ring->pixel;
-    const pxf_view *view = &flow->slots[node->slot];
-    if (view->pixel_stride) {
-        pxf_samples_copy(
-            pxf_view_rows(view, node->slot_plane, first + node->origin[0], y + node->origin[1]),
-            (pxf_strided){.data = out}, pxf_node_pixel_format(node), end - first, 1);
+    if (!surface->data) {
+        gather_rows(flow, node, (pxf_rect){first, y, end - first, 1}, out, 0);
         return;
     }
     const uint8_t *row = pxf_surface_pixel(surface, ring->pixel, first, y);
@@ -61,7 +68,12 @@ void pxf_source_read_all(const pxf_flow *flow, const pxf_cpu_node *node, uint8_t
                          ptrdiff_t stride)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    assert(pxf_rect_contains(ring->surface.rect, (pxf_rect){0, 0, node->width, node->height}));
+    const pxf_rect all = {0, 0, node->width, node->height};
+    assert(pxf_rect_contains(ring->surface.rect, all));
+    if (!ring->surface.data) {
+        gather_rows(flow, node, all, out, stride);
+        return;
+    }
     flow->rows->copy_rows(out, stride, pxf_surface_pixel(&ring->surface, ring->pixel, 0, 0),
                           ring->surface.stride, node->width * ring->pixel, node->height);
 }

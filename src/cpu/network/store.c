@@ -52,6 +52,16 @@ static void begin_plane(plane_writer *writer, const pxf_flow *flow, const pxf_ti
     writer->direct_end = rect.y + count_direct_rows(flow, target, outlet, writer);
 }
 
+/* To a strided view. */
+static void scatter_rows(const pxf_tile_target *target, const plane_writer *writer, uint8_t *out,
+                         const void *rows, ptrdiff_t stride, int32_t count)
+{
+    const pxf_strided to = {out, writer->stride, target->view->pixel_stride,
+                            target->view->channel_stride};
+    pxf_samples_copy((pxf_strided){.data = (uint8_t *)rows, .stride = stride}, to,
+                     pxf_node_pixel_format(writer->signal->node), target->tile.width, count);
+}
+
 static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
 {
     const int32_t y = writer->y++;
@@ -63,22 +73,23 @@ static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_targe
         return;
     }
     const void *row = pxf_flow_row(flow, writer->signal, writer->x, y);
-    const pxf_view *view = target->view;
-    if (view->pixel_stride)
-        pxf_samples_copy((pxf_strided){.data = (uint8_t *)row},
-                         (pxf_strided){out, 0, view->pixel_stride, view->channel_stride},
-                         pxf_node_pixel_format(writer->signal->node), target->tile.width, 1);
+    if (target->view->pixel_stride)
+        scatter_rows(target, writer, out, row, 0, 1);
     else if (target->streams)
         flow->rows->stream(out, row, writer->bytes);
     else if (row != out)
         flow->rows->copy(out, row, writer->out, writer->bytes);
 }
 
-static void store_joined(pxf_flow *flow, const plane_writer *writer)
+static void store_joined(pxf_flow *flow, const plane_writer *writer, const pxf_tile_target *target)
 {
-    flow->rows->copy_rows(writer->out, writer->stride, pxf_flow_row(flow, writer->signal, 0, 0),
-                          flow->rings[writer->signal->node->index].row_stride, writer->bytes,
-                          writer->end);
+    const void *rows = pxf_flow_row(flow, writer->signal, 0, 0);
+    const ptrdiff_t stride = flow->rings[writer->signal->node->index].row_stride;
+    if (target->view->pixel_stride)
+        scatter_rows(target, writer, writer->out, rows, stride, writer->end);
+    else
+        flow->rows->copy_rows(writer->out, writer->stride, rows, stride, writer->bytes,
+                              writer->end);
 }
 
 void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
@@ -91,7 +102,7 @@ void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
         begin_plane(&writers[i], flow, target, i);
     if (flow->is_joined) {
         for (int32_t i = 0; i < count; i++)
-            store_joined(flow, &writers[i]);
+            store_joined(flow, &writers[i], target);
         return;
     }
     for (int32_t y = target->tile.y; y < target->tile.y + target->tile.height; y++) {

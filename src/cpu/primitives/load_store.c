@@ -29,7 +29,7 @@ static void make_recoded(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row
               request->count);
 }
 
-static const pxf_node_ops recode_type = {.make = make_recoded};
+static const pxf_node_ops recode_type = {.make = make_recoded, .is_shift_invariant = true};
 
 static pxf_signal recoded(pxf_build *build, pxf_signal signal, pxf_recode_row *const *recode,
                           pxf_coding coding)
