@@ -141,8 +141,10 @@ static void stretch(trial *self)
     int32_t *first = trial_scratch(self, width * sizeof *first);
     for (int32_t x = 0; x < width; x++)
         first[x] = (int32_t)(x * ratio);
-    const pxf_resample_axis axis = {taps, first,
-                                    trial_floats(self, (size_t)width * taps, -0.1, 2.0 / taps)};
+    const pxf_resample_axis axis = {.taps = taps,
+                                    .first = first,
+                                    .weights =
+                                        trial_floats(self, (size_t)width * taps, -0.1, 2.0 / taps)};
     double tolerance;
     pxf_stretch job = {.axis = &axis,
                        .width = width,
