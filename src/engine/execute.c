@@ -171,6 +171,15 @@ static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const 
     return foreign->run(foreign, copy->home.queue, inputs, &copy->view, &run->clock, run->error);
 }
 
+static pxf_status launch_alone(const execution *run, pxf_gpu_pass *pass, pxf_rect rect)
+{
+    pxf_status status = pxf_gpu_add(pass, run->lane->views, rect, &run->clock, run->error);
+    if (status == PXF_OK)
+        return pxf_gpu_launch(pass, run->error);
+    pxf_gpu_discard(pass);
+    return status;
+}
+
 static pxf_status run_generated(const execution *run, int32_t index, const pxf_gpu *gpu)
 {
     const pxf_pass *pass = &run->runner->plan->passes[index];
@@ -186,8 +195,7 @@ static pxf_status run_generated(const execution *run, int32_t index, const pxf_g
     PXF_TRY(make_room(run, target, home, &copy));
     lane->views[target] = copy->view;
     if (gpu)
-        return pxf_gpu_run(lane->gpu_passes[index], lane->views, lane->needed[target], &run->clock,
-                           run->error);
+        return launch_alone(run, lane->gpu_passes[index], lane->needed[target]);
     return pxf_cpu_run(lane->cpu_passes[index], lane->views, lane->needed[target], &run->clock,
                        run->error);
 }

@@ -5,24 +5,36 @@
 #include "gpu/driver.h"
 #include "plan/plan.h"
 
-/* A pass made ready to run on one queue. All calls that take one are inside pxf_queue_enter. */
+/* A pass made ready to run on one queue. It serves every image that its plan is later bound to. */
 typedef struct pxf_gpu_pass pxf_gpu_pass;
 
 extern const pxf_policy pxf_gpu_policy;
 
-/* Appends the code that the pass would run. Compiles nothing. */
+/* Appends the code that would run the image that the pass is bound to, alone. Compiles nothing. */
 void pxf_gpu_source(const pxf_gpu *gpu, const pxf_pass *pass, pxf_text *source);
 
-/* The pass and the queue outlive the result. Not for FOREIGN passes. */
+/* Compiles that code, inside pxf_queue_enter. The pass and the queue outlive the result. Not for
+ * FOREIGN passes. */
 pxf_status pxf_gpu_prepare(pxf_queue *queue, const pxf_pass *pass, pxf_gpu_pass **prepared,
                            pxf_error *error);
 void pxf_gpu_release(pxf_gpu_pass *prepared);
 
-/* Queues the making of `rect` of the pass's slot. `slots` has a view for each slot of the plan, in
- * a buffer as pxf_view_lay_out made it, holding what pxf_plan_needs says. Any of a buffer may be
- * read, and any of the output's overwritten, but pixels outside `valid` are garbage. The output is
- * none of the inputs. `rect` is the output's `valid`. */
-pxf_status pxf_gpu_run(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
+/* Adds a record for making `rect` of the pass's slot, from the pass as it is now bound. It does not
+ * touch the queue, and keeps no pointer into the binding or the views.
+ *
+ * `slots` has a view for each slot of the plan, in a buffer as pxf_view_lay_out made it, holding
+ * what pxf_plan_needs says. Any of a view's bytes may be read, and any of the output's overwritten,
+ * but pixels outside `valid` are garbage. The output overlaps no input, and no view of another
+ * record. `rect` is the output's `valid`. After a failure, discard. */
+pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
                        const pxf_clock *clock, pxf_error *error);
+
+/* Queues all the records, inside pxf_queue_enter, and forgets them even if it fails. Records whose
+ * views lie in the same buffers share a launch, whatever their sizes and values, unless a very
+ * strong reduction or warp needs another kernel. A reduction takes a second launch for its summary,
+ * and a table of resampling weights one before. A kernel is compiled when it is first needed. */
+pxf_status pxf_gpu_launch(pxf_gpu_pass *prepared, pxf_error *error);
+
+void pxf_gpu_discard(pxf_gpu_pass *prepared);
 
 #endif

@@ -32,13 +32,17 @@ typedef struct pxf_outline {
     const pxf_target *target;
     int32_t items; /* in a work group */
     int32_t buffer_count;
-    const uint32_t *vector_widths; /* for each buffer, the OR of the widths of its accesses */
-    const char *members;           /* the declarations of the words */
-    const char *shared;            /* the declarations of the arrays in shared memory */
-    int32_t table_copies;          /* floats in an Entry of a shared table, or 0 if there is none */
-    bool pairs;                    /* PAIR_MIN and PAIR_MAX */
-    bool wide_reals;               /* the wide_ functions */
-    bool f16, bf16;                /* the macros that pack and read those */
+    uint32_t vector_widths[PXF_MAX_BUFFERS]; /* for each buffer, the OR of its accesses' widths */
+    /* The body reads its image's record as `p`. For one image that is the member `record` of the
+     * arguments, `args`. For a batch it is element `record_index` of an array at the start of b1.
+     */
+    bool batched;
+    const char *record, *arguments; /* the declarations of their members */
+    const char *shared;             /* the declarations of the arrays in shared memory */
+    int32_t table_copies; /* floats in an Entry of a shared table, or 0 if there is none */
+    bool pairs;           /* PAIR_MIN and PAIR_MAX */
+    bool wide_reals;      /* the wide_ functions */
+    bool f16, bf16;       /* the macros that pack and read those */
 } pxf_outline;
 
 typedef struct pxf_dialect {

@@ -39,12 +39,17 @@ static const char block_reads[] = "#define IN1(b, at, i) b##_1[((at) >> 2) + uin
                                   "#define IN4(b, at, i) b##_4[((at) >> 4) + uint(i)]\n";
 
 static const char pointer_reads[] =
-    "#define AT(b, at) (packUint2x32(uvec2(p.low_##b, p.high_##b)) + uint64_t(at))\n"
+    "#define AT(b, at) (packUint2x32(uvec2(args.low_##b, args.high_##b)) + uint64_t(at))\n"
     "#define IN1(b, at, i) ((uint *)AT(b, at))[i]\n"
     "#define IN2(b, at, i) ((uvec2 *)AT(b, at))[i]\n"
     "#define IN4(b, at, i) ((uvec4 *)AT(b, at))[i]\n";
 
-/* An instruction has room for one constant, so HIDDEN passes a second off as a variable. */
+static const char batched_record[] =
+    "layout(std430, binding = 1) restrict readonly buffer Records { Record records[]; };\n"
+    "#define p records[record_index]\n";
+
+/* An instruction has room for one constant, so HIDDEN passes a second off as a variable. It relies
+ * on every launch having only one group along z. */
 static const char nvidia_bytes[] =
     "#define BYTE(word, i) bitfieldExtract(word, 8 * i, 8)\n"
     "#define JOIN_HALVES(a, b) bitfieldInsert(a, b, 16, 16)\n"
@@ -106,8 +111,10 @@ static void write_buffer(int32_t buffer, uint32_t widths, pxf_text *source)
 static void write_head(const pxf_outline *outline, pxf_text *source)
 {
     write_macros(outline, source);
-    pxf_text_printf(source, "layout(std140, binding = 0) uniform Words {\n%s} p;\n",
-                    outline->members);
+    pxf_text_printf(source, "struct Record {\n%s};\n", outline->record);
+    pxf_text_printf(source, "layout(std140, binding = 0) uniform Arguments {\n%s} args;\n",
+                    outline->arguments);
+    pxf_text_add(source, outline->batched ? batched_record : "#define p args.record\n");
     if (outline->table_copies)
         pxf_text_printf(source, "struct Entry { float copies[%d]; };\n", outline->table_copies);
     for (int32_t i = 0; i < outline->buffer_count; i++)

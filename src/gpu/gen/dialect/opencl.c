@@ -116,7 +116,10 @@ static void write_macros(const pxf_outline *outline, pxf_text *source)
 static void write_head(const pxf_outline *outline, pxf_text *source)
 {
     write_macros(outline, source);
-    pxf_text_printf(source, "typedef struct {\n%s} Words;\n", outline->members);
+    pxf_text_printf(source, "typedef struct {\n%s} Record;\ntypedef struct {\n%s} Arguments;\n",
+                    outline->record, outline->arguments);
+    pxf_text_add(source, outline->batched ? "#define p ((global const Record *)b1)[record_index]\n"
+                                          : "#define p args.record\n");
     if (outline->table_copies)
         pxf_text_printf(source, "typedef struct { float copies[%d]; } Entry;\n",
                         outline->table_copies);
@@ -124,7 +127,7 @@ static void write_head(const pxf_outline *outline, pxf_text *source)
                     outline->items);
     for (int32_t i = 0; i < outline->buffer_count; i++)
         pxf_text_printf(source, "global %suchar *restrict b%d, ", i ? "const " : "", i);
-    pxf_text_printf(source, "Words p) {\n%s", outline->shared);
+    pxf_text_printf(source, "Arguments args) {\n%s", outline->shared);
 }
 
 const pxf_dialect pxf_dialect_opencl = {

@@ -2,7 +2,31 @@
 #ifndef PXF_GPU_GEN_EMIT_EMIT_H
 #define PXF_GPU_GEN_EMIT_EMIT_H
 
+#include "gpu/gen/emit/code.h"
 #include "gpu/gen/emit/generator.h"
+
+/* The state of writing one kernel. */
+typedef struct pxf_generator {
+    pxf_code code;
+    pxf_schedule schedule;
+    pxf_record_layout *layout;
+    pxf_text shared;                   /* the declarations of shared memory */
+    uint32_t vectors[PXF_MAX_BUFFERS]; /* the OR of the widths that each is read or written in */
+    /* The constants that are in the data buffer already. */
+    struct {
+        pxf_name name, start;
+    } constants[2 * PXF_MAX_STAGES];
+    int32_t constant_count;
+
+    bool wide_reals; /* pairs of floats are used */
+    bool f16, bf16;  /* so are the conversions of those */
+    bool pairs;      /* so are pairs of codes in one word */
+
+    const pxf_phase *phase;    /* that is being written */
+    int32_t binning;           /* the side of the squares in the branch being written, or 0 */
+    pxf_name top;              /* the first row of the group, or of its current round or strip */
+    struct pxf_block *windows; /* for each stage that the phase computes, its current block */
+} pxf_generator;
 
 /* These use the `gen` in scope. */
 #define TEXT(...) pxf_code_format(&gen->code, __VA_ARGS__)
@@ -15,6 +39,16 @@
 #define STATEMENT(...) pxf_code_statement(&gen->code, __VA_ARGS__)
 #define OPEN(...) pxf_code_open(&gen->code, __VA_ARGS__)
 #define CLOSE() pxf_code_close(&gen->code)
+
+/* Names a member of a section's struct, or an element of a member that is an array. */
+#define PXF_WORD_TYPE(value) _Generic((value), float : "float", int32_t : "int", uint32_t : "uint")
+#define LIVE(name, index, member)                                                                  \
+    pxf_emit_live(gen, &name##_section, index, offsetof(name##_words, member),                     \
+                  PXF_WORD_TYPE((name##_words){0}.member), #member)
+#define LIVE_AT(name, index, member, element)                                                      \
+    pxf_emit_live(gen, &name##_section, index,                                                     \
+                  offsetof(name##_words, member) + sizeof(uint32_t) * (size_t)(element),           \
+                  PXF_WORD_TYPE((name##_words){0}.member[0]), TEXT(#member "%d", element))
 
 typedef struct pxf_pixel {
     pxf_name channel[PXF_MAX_CHANNELS];
@@ -89,6 +123,11 @@ typedef struct pxf_emit_ops {
     void (*take_block)(pxf_generator *gen, pxf_at at, const pxf_block *block);
     void (*start)(pxf_generator *gen);
     void (*finish)(pxf_generator *gen);
+
+    /* The body of a kernel of its own, which sets the schedule's `items`; false if it needs none.
+     */
+    pxf_kernel_role helper_role;
+    bool (*helper)(pxf_generator *gen, int32_t stage);
 } pxf_emit_ops;
 
 static inline const pxf_emit_ops *pxf_emit_ops_of(const pxf_generator *gen, int32_t stage)
@@ -96,27 +135,44 @@ static inline const pxf_emit_ops *pxf_emit_ops_of(const pxf_generator *gen, int3
     return (const pxf_emit_ops *)gen->schedule.stages[stage].ops;
 }
 
-/* kernel.c. Each writes `gen->phase`. */
+/* kernel.c: the body of the main kernel, and the code of `gen->phase`. */
+void pxf_emit_main(pxf_generator *gen);
 void pxf_emit_tile_phase(pxf_generator *gen);
 void pxf_emit_sink_phase(pxf_generator *gen);
 
-/* arguments.c. A name stands for one number: it is never chosen by the number's value. */
-pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int32_t plane);
-pxf_name pxf_emit_live_int(pxf_generator *gen, const char *name, int32_t value);
-pxf_name pxf_emit_live_real(pxf_generator *gen, const char *name, float value);
-pxf_name pxf_emit_input_size(pxf_generator *gen, int32_t stage, int32_t axis);
-pxf_name pxf_emit_known(const pxf_generator *gen, const char *name); /* or NULL */
+/* record.c */
+pxf_name pxf_emit_live(pxf_generator *gen, const pxf_section *section, int32_t index, size_t offset,
+                       const char *type, const char *member);
 int32_t pxf_emit_buffer(pxf_generator *gen, int32_t slot);
-/* Puts `rows` of `count` words in the data buffer, each padded to whole vectors, and returns the
- * byte where they start. */
-pxf_name pxf_emit_data(pxf_generator *gen, const char *name, const void *words, int32_t count,
-                       int32_t rows);
+/* Puts `rows` of `count` structural words in the data buffer, once for each name, and each row
+ * padded to whole vectors. Returns the byte where they start. */
+pxf_name pxf_emit_constants(pxf_generator *gen, const char *name, const void *words, int32_t count,
+                            int32_t rows);
+/* The byte of the data buffer where a table of the pass starts, or for -1 its uniforms. */
+pxf_name pxf_emit_table(pxf_generator *gen, int32_t table);
 /* Word `index` of those that start at the byte `start`, read in vectors of `width`. */
 pxf_name pxf_emit_word(pxf_generator *gen, int32_t buffer, pxf_name start, int32_t index,
                        int32_t width);
 
+/* sections.c: the words that any kernel may use. */
+typedef enum pxf_field {
+    PXF_FIELD_LEFT, /* the first and last pixels that a buffer holds */
+    PXF_FIELD_TOP,
+    PXF_FIELD_RIGHT,
+    PXF_FIELD_BOTTOM,
+    PXF_FIELD_BASE, /* where pixel (0, 0) of a plane would be, in bytes, modulo 2^32 */
+    PXF_FIELD_STRIDE,
+} pxf_field;
+
+pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int32_t plane);
+pxf_name pxf_emit_input_size(pxf_generator *gen, int32_t stage, int32_t axis);
+pxf_name pxf_emit_clock(pxf_generator *gen, pxf_op op); /* PXF_OP_TIME or PXF_OP_FRAME */
+pxf_name pxf_emit_uniform(pxf_generator *gen, int32_t index);
+pxf_name pxf_emit_grid_corner(pxf_generator *gen, int32_t axis);
+pxf_name pxf_emit_group_size(pxf_generator *gen, int32_t axis);
+pxf_name pxf_emit_covered_row(pxf_generator *gen, bool last); /* the first or last that is wanted */
+
 /* source.c */
-pxf_status pxf_emit_source(pxf_generator *gen, pxf_text *source, pxf_error *error);
 void pxf_emit_shared(pxf_generator *gen, const char *type, int32_t vector, const char *name,
                      int32_t count);
 pxf_name pxf_emit_vector(pxf_generator *gen, const char *maker, const pxf_name *parts,

@@ -184,16 +184,18 @@ static void describe(pxf_generator *gen)
     STATEMENT(schedule->rounds > 1 ? "// %s; in %d rounds" : "// %s", text, schedule->rounds);
 }
 
-static void emit_body(pxf_generator *gen)
+void pxf_emit_main(pxf_generator *gen)
 {
     const pxf_schedule *schedule = &gen->schedule;
+    gen->windows = pxf_arena_alloc(&gen->code.arena, (size_t)schedule->pass->stage_count + 1,
+                                   sizeof(pxf_block));
+    if (!gen->windows)
+        return;
     describe(gen);
-    pxf_name width = schedule->resampling >= 0
-                         ? pxf_emit_live_int(gen, "group_width", schedule->live_width)
-                         : TEXT("%d", schedule->size[0]);
-    STATEMENT("int x0 = %s + GROUP_X * %s;", pxf_emit_field(gen, PXF_FIELD_GRID_X, 0, 0), width);
-    STATEMENT("int y0 = %s + GROUP_Y * %d;", pxf_emit_field(gen, PXF_FIELD_GRID_Y, 0, 0),
-              schedule->size[1]);
+    STATEMENT("int x0 = %s + group_x * %s;", pxf_emit_grid_corner(gen, 0),
+              pxf_emit_group_size(gen, 0));
+    STATEMENT("int y0 = %s + group_y * %s;", pxf_emit_grid_corner(gen, 1),
+              pxf_emit_group_size(gen, 1));
     pxf_emit_shared_tables(gen);
     const pxf_emit_ops *sink = pxf_emit_ops_of(gen, schedule->pass->stage_count - 1);
     if (sink->start)
@@ -202,28 +204,4 @@ static void emit_body(pxf_generator *gen)
     (schedule->rounds > 1 ? emit_rounds : emit_phases)(gen);
     if (sink->finish)
         sink->finish(gen);
-}
-
-pxf_status pxf_generate_pass(pxf_generator *gen, const pxf_pass *pass,
-                             pxf_schedule_registry registry, const pxf_target *target,
-                             pxf_text *source, pxf_error *error)
-{
-    *gen = (pxf_generator){.bindings = {.slots = {pxf_pass_sink(pass)->slot}, .buffer_count = 2}};
-    if (!pxf_schedule_choose(&gen->schedule, pass, registry, target))
-        return pxf_fail(error, PXF_ERROR_LIMIT,
-                        "the pass \"%s\" does not fit in the device's %d bytes of shared memory",
-                        pass->steps, target->shared_bytes);
-    gen->windows =
-        pxf_arena_alloc(&gen->code.arena, (size_t)pass->stage_count + 1, sizeof(pxf_block));
-    if (!gen->windows)
-        return pxf_fail_memory(error, "a kernel's source");
-    emit_body(gen);
-    return pxf_emit_source(gen, source, error);
-}
-
-void pxf_generator_free(pxf_generator *gen)
-{
-    pxf_code_free(&gen->code);
-    pxf_text_free(&gen->data);
-    pxf_text_free(&gen->shared);
 }

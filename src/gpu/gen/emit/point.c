@@ -3,9 +3,6 @@
 
 #include <assert.h>
 
-/* Uniforms beyond these are read from the data buffer. */
-enum { WORD_UNIFORMS = 48 };
-
 pxf_name pxf_emit_coordinate(pxf_generator *gen, pxf_at at, int32_t axis)
 {
     return at.offset[axis] ? LET_INT("%s + %d", at.base[axis], at.offset[axis]) : at.base[axis];
@@ -27,15 +24,6 @@ static pxf_name data_real(pxf_generator *gen, int32_t buffer, pxf_name start, px
     return LET_REAL("REAL(%s)", pxf_emit_word(gen, buffer, byte, 0, 1));
 }
 
-static pxf_name uniform(pxf_generator *gen, int32_t index)
-{
-    const pxf_pass *pass = gen->schedule.pass;
-    if (index < WORD_UNIFORMS)
-        return pxf_emit_live_real(gen, TEXT("u%d", index), pass->uniforms[index]);
-    pxf_name start = pxf_emit_data(gen, "uniforms", pass->uniforms, pass->uniform_count, 1);
-    return data_real(gen, PXF_BUFFER_DATA, start, TEXT("%d", index));
-}
-
 static pxf_name table_entry(pxf_generator *gen, int32_t index, pxf_name entry)
 {
     const pxf_table *table = &gen->schedule.pass->tables[index];
@@ -43,7 +31,7 @@ static pxf_name table_entry(pxf_generator *gen, int32_t index, pxf_name entry)
         int32_t buffer = pxf_emit_buffer(gen, table->slot);
         return data_real(gen, buffer, pxf_emit_field(gen, PXF_FIELD_BASE, buffer, 0), entry);
     }
-    pxf_name start = pxf_emit_data(gen, TEXT("table%d", index), table->entries, table->count, 1);
+    pxf_name start = pxf_emit_table(gen, index);
     return data_real(gen, PXF_BUFFER_DATA, start, entry);
 }
 
@@ -82,8 +70,7 @@ static pxf_name fetch(pxf_generator *gen, int32_t table, pxf_name index)
 {
     float last = (float)(gen->schedule.pass->tables[table].count - 1);
     pxf_name low = LET_REAL("MAX(%s, 0.0f)", index);
-    pxf_name held =
-        LET_REAL("MIN(%s, %s)", low, pxf_emit_live_real(gen, TEXT("last%d", table), last));
+    pxf_name held = LET_REAL("MIN(%s, %s)", low, NUMBER(last));
     return table_entry(gen, table, LET_INT("INT(%s)", held));
 }
 
@@ -174,6 +161,7 @@ static pxf_pixel stage_result(pxf_generator *gen, int32_t stage, pxf_at at)
 
 typedef struct evaluation {
     pxf_at at;
+    int32_t through;
     pxf_name *values;
     pxf_pixel stages[PXF_MAX_STAGES];
 } evaluation;
@@ -187,19 +175,19 @@ static pxf_name evaluate(pxf_generator *gen, const pxf_instruction *instruction,
     case PXF_OP_CONST:
         return NUMBER(instruction->number);
     case PXF_OP_UNIFORM:
-        return uniform(gen, instruction->index);
+        return pxf_emit_uniform(gen, instruction->index);
     case PXF_OP_X:
     case PXF_OP_Y:
         return LET_REAL("FLOAT(%s)",
                         pxf_emit_coordinate(gen, state->at, instruction->op == PXF_OP_Y));
     case PXF_OP_TIME:
-        return pxf_emit_field(gen, PXF_FIELD_TIME, 0, 0);
     case PXF_OP_FRAME:
-        return pxf_emit_field(gen, PXF_FIELD_FRAME, 0, 0);
+        return pxf_emit_clock(gen, instruction->op);
     case PXF_OP_READ: {
         pxf_pixel *read = &state->stages[instruction->index];
         if (!read->channel[0])
-            *read = stage_result(gen, instruction->index, state->at);
+            *read = (instruction->index == state->through ? pxf_emit_program : stage_result)(
+                gen, instruction->index, state->at);
         return read->channel[gen->phase->flat ? 0 : instruction->channel];
     }
     case PXF_OP_FETCH:
@@ -219,7 +207,7 @@ pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at)
     if (pxf_code_recall(&gen->code, key, &pixel, sizeof pixel))
         return pixel;
     const pxf_point_code *program = &pxf_stage_at(gen, stage)->input;
-    evaluation state = {.at = at};
+    evaluation state = {.at = at, .through = gen->schedule.stages[stage].through};
     state.values = pxf_arena_alloc(&gen->code.arena, (size_t)program->length, sizeof(pxf_name));
     if (!state.values)
         return pixel;

@@ -1,6 +1,8 @@
 /* Puts the declarations of a kernel and its body together, in the target's dialect. */
 #include "gpu/gen/emit/emit.h"
 
+#include <assert.h>
+
 pxf_name pxf_emit_vector(pxf_generator *gen, const char *maker, const pxf_name *parts,
                          int32_t count)
 {
@@ -19,46 +21,54 @@ void pxf_emit_shared(pxf_generator *gen, const char *type, int32_t vector, const
                     vector == 1 ? "" : TEXT("%d", vector), name, count);
 }
 
-/* The words are padded to whole vectors. */
-static void declare_words(const pxf_generator *gen, pxf_text *members)
+/* Finds the group's image and its place there, as pxf_slice describes. */
+static const char batched_start[] =
+    "  uint4 slice = IN4(b1, args.slices, GROUP_Y);\n"
+    "  uint record_index = slice.x, group_index = slice.y + UINT(GROUP_X);\n"
+    "  if (group_index >= slice.z) return;\n"
+    "  int group_y = INT(group_index / slice.w), group_x = INT(group_index) - group_y * "
+    "INT(slice.w);\n";
+
+static const char single_start[] = "  int group_x = GROUP_X, group_y = GROUP_Y;\n";
+
+static void declare_record(const pxf_record_layout *layout, pxf_text *members)
 {
-    int32_t count = gen->bindings.word_count;
-    for (int32_t i = 0; i < count; i++)
-        pxf_text_printf(members, "  %s %s;\n", gen->word_types[i], gen->word_names[i] + 2);
-    for (int32_t i = count; i % 4 || i == 0; i++)
-        pxf_text_printf(members, "  uint spare%d;\n", i);
+    pxf_text_add(members, pxf_text_string(&layout->members));
+    for (size_t i = (size_t)layout->word_count; i < pxf_record_bytes(layout) / sizeof(uint32_t);
+         i++)
+        pxf_text_printf(members, "  uint spare%zu;\n", i);
 }
 
-static void write_head(const pxf_generator *gen, pxf_text *source)
+/* As pxf_launch_words has them. */
+static void declare_arguments(const pxf_target *target, bool batched, pxf_text *members)
 {
-    const pxf_schedule *schedule = &gen->schedule;
-    pxf_text members = {0};
-    declare_words(gen, &members);
-    pxf_outline outline = {.target = &schedule->target,
-                           .items = schedule->items,
-                           .buffer_count = gen->bindings.buffer_count,
-                           .vector_widths = gen->vectors,
-                           .members = pxf_text_string(&members),
-                           .shared = pxf_text_string(&gen->shared),
-                           .table_copies = schedule->shared_tables ? schedule->table_copies : 0,
-                           .pairs = gen->pairs,
-                           .f16 = gen->f16,
-                           .bf16 = gen->bf16,
-                           .wide_reals = gen->wide_reals};
-    schedule->target.dialect->write_head(&outline, source);
-    source->failed |= members.failed;
-    pxf_text_free(&members);
+    pxf_text_add(members, "  uint slices, weights, spare0, spare1;\n");
+    for (int32_t i = 0; target->pointers && i < PXF_MAX_BUFFERS; i++)
+        pxf_text_printf(members, "  uint low_b%d, high_b%d;\n", i, i);
+    if (!batched)
+        pxf_text_add(members, "  Record record;\n");
 }
 
-pxf_status pxf_emit_source(pxf_generator *gen, pxf_text *source, pxf_error *error)
+void pxf_kernel_set_source(const pxf_kernel_set *set, pxf_kernel_role role, bool batched,
+                           pxf_text *source)
 {
-    if (gen->overflowed)
-        return pxf_fail(error, PXF_ERROR_LIMIT, "the pass \"%s\" has too many inputs for a kernel",
-                        gen->schedule.pass->steps);
-    write_head(gen, source);
-    pxf_code_print(&gen->code, source);
+    const pxf_kernel_text *kernel = &set->kernels[role];
+    assert(kernel->exists);
+    pxf_text record = {0}, arguments = {0};
+    declare_record(&set->layout, &record);
+    declare_arguments(&kernel->target, batched, &arguments);
+    pxf_outline outline = kernel->outline;
+    outline.target = &kernel->target;
+    outline.batched = batched;
+    outline.record = pxf_text_string(&record);
+    outline.arguments = pxf_text_string(&arguments);
+    outline.shared = pxf_text_string(&kernel->shared);
+    outline.vector_widths[PXF_BUFFER_DATA] |= batched ? 4 : 0;
+    kernel->target.dialect->write_head(&outline, source);
+    pxf_text_add(source, batched ? batched_start : single_start);
+    pxf_text_add(source, pxf_text_string(&kernel->body));
     pxf_text_add(source, "}\n");
-    if (source->failed || gen->shared.failed || gen->data.failed)
-        return pxf_fail_memory(error, "a kernel's source");
-    return PXF_OK;
+    source->failed |= record.failed || arguments.failed;
+    pxf_text_free(&record);
+    pxf_text_free(&arguments);
 }

@@ -36,8 +36,22 @@ static int32_t float_offset(const pxf_generator *gen, const pxf_phase *tile, pxf
            (gen->phase->flat ? x : x * tile->step + tile->place[channel]);
 }
 
+static pxf_pixel read_floats(pxf_generator *gen, const pxf_phase *tile, pxf_at at)
+{
+    pxf_pixel pixel = {{"0.0f", "0.0f", "0.0f", "0.0f"}};
+    pxf_name x = LET_INT("%s - %s", at.base[0], pxf_emit_tile_origin(gen, tile, 0));
+    pxf_name y = LET_INT("%s - %s", at.base[1], pxf_emit_tile_origin(gen, tile, 1));
+    pxf_name base = LET_INT("%s * %d + %s * %d", y, tile->pitch * tile->vector, x, tile->step);
+    for (int32_t c = 0; c < pxf_lanes(gen, tile->stage); c++)
+        pixel.channel[c] = LET_REAL("PART(tile%d, %s + %d)", tile_number(gen, tile), base,
+                                    float_offset(gen, tile, at, c));
+    return pixel;
+}
+
 pxf_pixel pxf_emit_tile_read(pxf_generator *gen, const pxf_phase *tile, pxf_at at)
 {
+    if (tile->read_singly)
+        return read_floats(gen, tile, at);
     pxf_pixel pixel = {{"0.0f", "0.0f", "0.0f", "0.0f"}};
     pxf_name base = base_vector(gen, tile, at);
     for (int32_t c = 0; c < pxf_lanes(gen, tile->stage); c++) {

@@ -39,11 +39,19 @@ static pxf_name squared_distance(pxf_generator *gen, const pxf_tap *tap, int32_t
     return LET_REAL("%s * %s", apart, apart);
 }
 
-/* Turns a squared distance of colours into an exponent, if it multiplies each colour first. */
-static float colour_scale(const pxf_generator *gen, int32_t stage)
+typedef struct bilateral_words {
+    float space;
+    float scale, unscale; /* colours times `scale` have the exponent as their squared distance */
+} bilateral_words;
+
+static void bind_bilateral(const pxf_gpu_binding *binding, int32_t stage, void *words)
 {
-    return sqrtf(-pxf_stage_at(gen, stage)->primitive.bilateral.range);
+    const pxf_bilateral *bilateral = &binding->schedule->pass->stages[stage].primitive.bilateral;
+    float scale = sqrtf(-bilateral->range);
+    *(bilateral_words *)words = (bilateral_words){bilateral->space, scale, 1 / scale};
 }
+
+PXF_SECTION(bilateral);
 
 /* The sums are of scaled differences from the centre, and then of the weights. */
 static void bilateral_tap(pxf_generator *gen, const pxf_walk *walk, int32_t pixel,
@@ -52,9 +60,8 @@ static void bilateral_tap(pxf_generator *gen, const pxf_walk *walk, int32_t pixe
     const pxf_bilateral *bilateral = &pxf_stage_at(gen, walk->stage)->primitive.bilateral;
     const pxf_pixel *centre = &((const pxf_block *)walk->context)->pixel[pixel];
     int32_t channels = walk->per_pixel - 1;
-    pxf_name space = pxf_emit_live_real(gen, TEXT("space%d", walk->stage), bilateral->space);
-    pxf_name scale =
-        pxf_emit_live_real(gen, TEXT("scale%d", walk->stage), colour_scale(gen, walk->stage));
+    pxf_name space = LIVE(bilateral, walk->stage, space);
+    pxf_name scale = LIVE(bilateral, walk->stage, scale);
     pxf_name down = LET_REAL("%s * %s", squared_distance(gen, tap, bilateral->radius, 1), space);
     pxf_name exponent =
         LET_REAL("fma(%s, %s, %s)", squared_distance(gen, tap, bilateral->radius, 0), space, down);
@@ -84,8 +91,7 @@ static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *
     pxf_name sums[PXF_MAX_BLOCK * (PXF_MAX_CHANNELS + 1)];
     pxf_fill_names(sums, PXF_COUNT(sums), "0.0f");
     pxf_emit_walk(gen, &walk, at, sums);
-    pxf_name unscale =
-        pxf_emit_live_real(gen, TEXT("unscale%d", stage), 1 / colour_scale(gen, stage));
+    pxf_name unscale = LIVE(bilateral, stage, unscale);
     for (int32_t i = 0; i < size[0] * size[1]; i++) {
         const pxf_name *sum = &sums[i * walk.per_pixel];
         pxf_name share = LET_REAL("QUOTIENT(1.0f, %s)", sum[channels]);

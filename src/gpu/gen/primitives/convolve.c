@@ -58,8 +58,8 @@ static pxf_name convolve_weight(pxf_generator *gen, const pxf_walk *walk, const 
         float weight = convolve->weights[tap->offset[1] * width + tap->offset[0]];
         return weight == 0 ? NULL : NUMBER(weight);
     }
-    pxf_name weights = pxf_emit_data(gen, TEXT("weights%d", walk->stage), convolve->weights, width,
-                                     2 * convolve->radius[1] + 1);
+    pxf_name weights = pxf_emit_constants(gen, TEXT("weights%d", walk->stage), convolve->weights,
+                                          width, 2 * convolve->radius[1] + 1);
     pxf_name start = LET_UINT("%s + UINT(%s * %d + %s) * 4u", weights, tap->counter[1],
                               (width + 3) / 4 * 4, tap->counter[0] ? tap->counter[0] : "0");
     return LET_REAL("REAL(%s)", pxf_emit_word(gen, PXF_BUFFER_DATA, start, tap->offset[0],

@@ -89,11 +89,7 @@ void pxf_emit_sliding_medians(pxf_generator *gen)
                      pxf_code_variable(&gen->code, "int", "128"),
                      pxf_code_variable(&gen->code, "int", "0")};
     STATEMENT("for (int i = 0; i < %d; i++) counters[i * %d + ITEM] = 0u;", words, PXF_SIMD_WIDTH);
-    pxf_name rows =
-        LET_INT("min(%s - y0 + 1, %d)", pxf_emit_field(gen, PXF_FIELD_BOTTOM, PXF_BUFFER_OUTPUT, 0),
-                tile->rows);
-    if (pxf_pass_reduces(gen->schedule.pass))
-        rows = TEXT("%d", tile->rows);
+    pxf_name rows = LET_INT("min(%s - y0 + 1, %d)", pxf_emit_covered_row(gen, true), tile->rows);
     pxf_name row = pxf_code_loop(&gen->code, TEXT("%d", -2 * radius), rows, 1);
     /* One body serves the row that leaves, if there is one yet, and the row that enters. */
     pxf_name change = pxf_code_loop(&gen->code, TEXT("%s > 0 ? -1 : 1", row), "2", 2);

@@ -20,13 +20,17 @@ enum {
     PXF_UNTILED_REPEATS = 64,
 };
 
-/* remap.c: `pixel` where `at` lies within the stage's input, and its live fill colour elsewhere. */
-pxf_name pxf_emit_fill(pxf_generator *gen, int32_t stage, const float *fill, int32_t channel);
+/* remap.c: `pixel` where `at` lies within the stage's input, and `fill` elsewhere. */
 pxf_pixel pxf_emit_fill_outside(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pixel pixel,
-                                const float *fill);
+                                pxf_pixel fill);
 
-/* binning.c */
-void pxf_schedule_choose_binning(pxf_schedule *schedule);
-void pxf_emit_binned(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
+/* reduce.c: the words that a reduction counts in, for each image. */
+int32_t pxf_reduce_counters(pxf_reduce reduce);
+
+/* reduce.c: the byte where the image's counters start. */
+pxf_name pxf_emit_counters(pxf_generator *gen);
+
+/* reduce_summary.c */
+bool pxf_emit_summary(pxf_generator *gen, int32_t stage);
 
 #endif

@@ -1,10 +1,26 @@
-/* Reductions. The pass counts into words that start at zero, and one group then sums them up. */
+/* Reductions. The main kernel counts into words that start at zero, and reduce_summary.c then
+ * turns those into the result. */
 #include "gpu/gen/primitives/primitives.h"
 
-enum { SUMMARY_ITEMS = 64 };
+typedef struct counters_words {
+    uint32_t start;
+} counters_words;
+
+static void bind_counters(const pxf_gpu_binding *binding, int32_t index, void *words)
+{
+    (void)index;
+    *(counters_words *)words = (counters_words){binding->counters};
+}
+
+PXF_SECTION(counters);
+
+pxf_name pxf_emit_counters(pxf_generator *gen)
+{
+    return LIVE(counters, 0, start);
+}
 
 /* All items of a flat image would queue for one global counter, so each adds up its runs first. */
-static const char count_run[] = "if (run != 0u) ATOMIC_ADD(OUT1(0u, last_bin), run);";
+static const char count_run[] = "if (run != 0u) ATOMIC_ADD(OUT1(counters_start, last_bin), run);";
 
 static pxf_reduce reduce_of(const pxf_generator *gen)
 {
@@ -32,6 +48,7 @@ static pxf_name open_counters(pxf_generator *gen)
 static void start_counts(pxf_generator *gen)
 {
     gen->vectors[PXF_BUFFER_OUTPUT] |= 1;
+    STATEMENT("uint counters_start = %s;", pxf_emit_counters(gen));
     if (!counts_in_shared(gen)) {
         STATEMENT("int last_bin = 0; uint run = 0u;");
         return;
@@ -94,7 +111,7 @@ static void finish_counts(pxf_generator *gen)
         STATEMENT("ATOMIC_MAX(counts[0], highest); ATOMIC_MAX(counts[1], lowest);");
     STATEMENT("BARRIER;");
     pxf_name bin = open_counters(gen);
-    STATEMENT("if (counts[%s] != 0u) ATOMIC_%s(OUT1(0u, %s), counts[%s]);", bin,
+    STATEMENT("if (counts[%s] != 0u) ATOMIC_%s(OUT1(counters_start, %s), counts[%s]);", bin,
               extent ? "MAX" : "ADD", bin, bin);
     CLOSE();
 }
@@ -111,92 +128,6 @@ const pxf_emit_ops pxf_gpu_reduce = {
     .take_block = count_block,
     .start = start_counts,
     .finish = finish_counts,
+    .helper_role = PXF_KERNEL_SUMMARY,
+    .helper = pxf_emit_summary,
 };
-
-static const char extent[] =
-    "if (ITEM < 2) {\n"
-    "    uint key = ITEM == 0 ? ~COUNT(1) : COUNT(0);\n"
-    "    RESULT(ITEM) = COUNT(0) == 0u ? 0u : key >= 0x80000000u ? key ^ 0x80000000u : ~key;\n"
-    "  }";
-
-/* Each item takes a share of the bins, and learns what lies before it and in all. */
-static const char shares[] =
-    "int start = ITEM * SHARE, end = min(start + SHARE, BINS);\n"
-    "  uint own = 0u, first = 0u;\n"
-    "  float2 moment = FLOAT2(0.0f, 0.0f);\n"
-    "  for (int bin = start; bin < end; bin++) {\n"
-    "    uint count = COUNT(bin);\n"
-    "    first = own == 0u ? count : first;\n"
-    "    own += count;\n"
-    "    moment = wide_add(moment, wide_multiply(wide_whole(count), FLOAT2(FLOAT(bin), 0.0f)));\n"
-    "  }\n"
-    "  owns[ITEM] = own; firsts[ITEM] = first; moments[ITEM] = moment;\n"
-    "  BARRIER;\n"
-    "  uint before = 0u, total = 0u;\n"
-    "  float2 whole = FLOAT2(0.0f, 0.0f);\n"
-    "  for (int i = 0; i < ITEMS; i++) {\n"
-    "    if (i == ITEM) { before = total; moment = whole; }\n"
-    "    first = total == 0u ? firsts[i] : first;\n"
-    "    total += owns[i];\n"
-    "    whole = wide_add(whole, moments[i]);\n"
-    "  }";
-
-static const char ranks[] =
-    "for (int bin = start; bin < end; bin++) {\n"
-    "    before += COUNT(bin);\n"
-    "    float rank = FLOAT(max(before, first) - first) / FLOAT(max(total - first, 1u));\n"
-    "    RESULT(bin) = BITS(total == first ? -1.0f : rank);\n"
-    "  }";
-
-/* Near its peak the variance is too flat for one float to tell neighbouring bins apart. */
-static const char split[] =
-    "float2 best = FLOAT2(0.0f, 0.0f);\n"
-    "  int chosen = 0;\n"
-    "  for (int bin = start; bin < end; bin++) {\n"
-    "    uint count = COUNT(bin);\n"
-    "    before += count;\n"
-    "    if (count == 0u || before == total) continue;\n"
-    "    moment = wide_add(moment, wide_multiply(wide_whole(count), FLOAT2(FLOAT(bin), 0.0f)));\n"
-    "    float2 low = wide_whole(before), high = wide_whole(total - before);\n"
-    "    float2 apart = wide_add(wide_divide(wide_add(whole, -moment), high), -wide_divide(moment, "
-    "low));\n"
-    "    float2 variance = wide_multiply(wide_multiply(apart, apart), wide_multiply(low, high));\n"
-    "    if (wide_add(variance, -best).x > best.x * 1e-12f) { best = variance; chosen = bin; }\n"
-    "  }\n"
-    "  BARRIER;\n"
-    "  moments[ITEM] = best; owns[ITEM] = UINT(chosen);\n"
-    "  BARRIER;\n"
-    "  if (ITEM == 0) {\n"
-    "    for (int i = 1; i < ITEMS; i++)\n"
-    "      if (wide_add(moments[i], -best).x > best.x * 1e-12f) { best = moments[i]; chosen = "
-    "INT(owns[i]); }\n"
-    "    RESULT(0) = BITS(FLOAT(chosen));\n"
-    "  }";
-
-pxf_status pxf_generate_summary(pxf_generator *gen, const pxf_pass *pass, const pxf_target *target,
-                                pxf_text *source, pxf_error *error)
-{
-    pxf_reduce reduce = pxf_pass_sink(pass)->primitive.reduce;
-    int32_t items = target->compact || reduce.bins <= PXF_SHARED_BINS ? SUMMARY_ITEMS : 256;
-    items = PXF_MIN(items, target->group_items);
-    *gen = (pxf_generator){.schedule = {.pass = pass, .target = *target, .items = items},
-                           .bindings = {.slots = {pxf_pass_sink(pass)->slot}, .buffer_count = 2},
-                           .vectors = {1, 1}};
-    gen->schedule.target.pointers = false;
-    STATEMENT("#define COUNT(i) IN1(b1, 0u, i)");
-    STATEMENT("#define RESULT(i) OUT1(%s, i)",
-              pxf_emit_field(gen, PXF_FIELD_BASE, PXF_BUFFER_OUTPUT, 0));
-    if (reduce.summary == PXF_SUMMARY_EXTENT) {
-        STATEMENT("%s", extent);
-        return pxf_emit_source(gen, source, error);
-    }
-    gen->wide_reals = true;
-    pxf_emit_shared(gen, "uint", 1, "owns", items);
-    pxf_emit_shared(gen, "uint", 1, "firsts", items);
-    pxf_emit_shared(gen, "float", 2, "moments", items);
-    STATEMENT("const int ITEMS = %d, BINS = %d, SHARE = %d;", items, reduce.bins,
-              (reduce.bins + items - 1) / items);
-    STATEMENT("%s", shares);
-    STATEMENT("%s", reduce.summary == PXF_SUMMARY_RANKS ? ranks : split);
-    return pxf_emit_source(gen, source, error);
-}

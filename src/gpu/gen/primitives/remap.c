@@ -1,47 +1,72 @@
-/* Flips, crops, pads and quarter turns: each pixel is fetched from another place. */
+/* Flips, crops, pads and quarter turns: each pixel is fetched from another place. The direction is
+ * live, as a matrix of -1, 0 and 1. */
 #include "gpu/gen/primitives/primitives.h"
+
+#include <assert.h>
+#include <string.h>
 
 enum { ADDRESS_COST = 8 }; /* instructions to find one pixel */
 
 static void add_to_reader(const pxf_schedule *schedule, int32_t stage, pxf_stage_schedule *reader)
 {
-    const pxf_stage_schedule *read = &schedule->stages[stage];
-    reader->input_cost += read->input_cost + ADDRESS_COST;
+    pxf_add_program(&schedule->stages[stage], reader);
+    reader->input_cost += ADDRESS_COST;
     reader->gathers = true;
-    reader->warps |= read->warps;
-    reader->subsampled |= read->subsampled;
-    reader->turns |= read->turns || schedule->pass->stages[stage].primitive.remap.transpose;
+    reader->turns |= schedule->pass->stages[stage].primitive.remap.may_transpose;
 }
 
-pxf_name pxf_emit_fill(pxf_generator *gen, int32_t stage, const float *fill, int32_t channel)
+typedef struct remap_words {
+    int32_t offset[2];
+    int32_t step[2], cross[2]; /* for each axis of the source: along the same axis, and the other */
+    float fill[PXF_MAX_CHANNELS];
+} remap_words;
+
+static void bind_remap(const pxf_gpu_binding *binding, int32_t stage, void *words)
 {
-    return pxf_emit_live_real(gen, TEXT("fill%d_%d", stage, channel), fill[channel]);
+    const pxf_remap *remap = &binding->schedule->pass->stages[stage].primitive.remap;
+    assert(remap->may_transpose || !remap->transpose);
+    remap_words *bound = words;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        bound->offset[axis] = remap->offset[axis];
+        bound->step[axis] = remap->transpose ? 0 : remap->step[axis];
+        bound->cross[axis] = remap->transpose ? remap->step[axis] : 0;
+    }
+    memcpy(bound->fill, remap->fill, sizeof bound->fill);
 }
+
+PXF_SECTION(remap);
 
 pxf_pixel pxf_emit_fill_outside(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pixel pixel,
-                                const float *fill)
+                                pxf_pixel fill)
 {
     pxf_name within = LET_BOOL("%s && %s", pxf_emit_inside(gen, stage, at, 0),
                                pxf_emit_inside(gen, stage, at, 1));
     for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++)
-        pixel.channel[c] = CHOOSE(within, pixel.channel[c], pxf_emit_fill(gen, stage, fill, c));
+        pixel.channel[c] = CHOOSE(within, pixel.channel[c], fill.channel[c]);
     return pixel;
+}
+
+static pxf_name source_coordinate(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis)
+{
+    pxf_name along = LET_INT("%s + %s * %s", LIVE_AT(remap, stage, offset, axis),
+                             LIVE_AT(remap, stage, step, axis), pxf_emit_coordinate(gen, at, axis));
+    if (!pxf_stage_at(gen, stage)->primitive.remap.may_transpose)
+        return along;
+    return LET_INT("%s + %s * %s", along, LIVE_AT(remap, stage, cross, axis),
+                   pxf_emit_coordinate(gen, at, !axis));
 }
 
 static pxf_pixel emit_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
 {
-    const pxf_remap *remap = &pxf_stage_at(gen, stage)->primitive.remap;
     pxf_at source = {.align = 1};
-    for (int32_t axis = 0; axis < 2; axis++) {
-        int32_t from = remap->transpose ? !axis : axis;
-        pxf_name offset =
-            pxf_emit_live_int(gen, TEXT("offset%d_%d", stage, axis), remap->offset[axis]);
-        source.base[axis] =
-            LET_INT("%s %c %s", offset, remap->step[axis] < 0 ? '-' : '+', at.base[from]);
-        source.offset[axis] = remap->step[axis] * at.offset[from];
-    }
-    pxf_pixel pixel = pxf_emit_program(gen, stage, source);
-    return remap->padded ? pxf_emit_fill_outside(gen, stage, source, pixel, remap->fill) : pixel;
+    for (int32_t axis = 0; axis < 2; axis++)
+        source.base[axis] = source_coordinate(gen, stage, at, axis);
+    pxf_pixel pixel = pxf_emit_program(gen, stage, source), fill = {0};
+    if (!pxf_stage_at(gen, stage)->primitive.remap.padded)
+        return pixel;
+    for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++)
+        fill.channel[c] = LIVE_AT(remap, stage, fill, c);
+    return pxf_emit_fill_outside(gen, stage, source, pixel, fill);
 }
 
 const pxf_emit_ops pxf_gpu_remap = {

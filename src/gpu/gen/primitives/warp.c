@@ -1,14 +1,31 @@
-/* Affine and projective warps, with bilinear interpolation. */
+/* Affine and projective warps, with bilinear interpolation.
+ *
+ * Float32 coordinates are too coarse. Affine ones are in fixed point, with 32 bits each side of the
+ * point, and the rest are pairs of floats. A warp that is alone in its pass first copies the source
+ * of the whole group into a tile, so that memory is read along rows at any angle. */
 #include "gpu/gen/primitives/primitives.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { WARP_COST = 60, TAPS = 4, TILED_ITEMS = 128, TILED_WIDTH = 32 };
+enum {
+    TAPS = 4,
+    WARP_COST = 60, /* instructions for a pixel, its taps aside */
+    TILED_ITEMS = 128,
+    TILED_WIDTH = 32,
+};
 
-static bool is_fixed(const pxf_stage *stage)
+static bool is_fixed(const pxf_schedule *schedule, int32_t stage)
+{
+    return !schedule->pass->stages[stage].primitive.warp.projective &&
+           schedule->variant != PXF_VARIANT_WIDE;
+}
+
+/* Whether fixed point holds every coordinate, closely enough. */
+static bool fits_fixed_point(const pxf_stage *stage)
 {
     const pxf_warp *warp = &stage->primitive.warp;
-    bool suits = !warp->projective && stage->width + stage->height < 1 << 17;
+    bool suits = stage->width + stage->height < 1 << 17;
     for (int32_t axis = 0; axis < 2; axis++) {
         const double *row = warp->matrix[axis];
         suits &= fabs(row[0]) * (stage->width + 64) + fabs(row[1]) * (stage->height + 64) +
@@ -18,6 +35,7 @@ static bool is_fixed(const pxf_stage *stage)
     return suits;
 }
 
+/* How far before and after the source of a group's corner the sources of its pixels lie. */
 static void find_reach(const pxf_stage *stage, const int32_t size[2], int32_t axis,
                        int32_t reach[2])
 {
@@ -55,7 +73,7 @@ static bool is_alone(const pxf_schedule *schedule, int32_t stage)
 static void add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
 {
     if (!tiled || schedule->target.compact || !is_alone(schedule, stage) ||
-        !is_fixed(&schedule->pass->stages[stage]))
+        !is_fixed(schedule, stage) || schedule->variant >= PXF_VARIANT_UNTILED)
         return;
     schedule->stages[stage].tile = pxf_schedule_add_phase(schedule, PXF_PHASE_SOURCE, stage);
     schedule->stages[schedule->pass->stage_count - 1].windows |= 1U << stage;
@@ -67,26 +85,98 @@ static bool tile_holds_codes(const pxf_stage *stage, const pxf_phase *tile)
     return stage->channels > 1;
 }
 
-/* The tile holds the source of a group under any rotation. A warp that shrinks much has none. */
+/* The tile holds the source of a group under any rotation. */
 static bool size_group(pxf_schedule *schedule)
 {
-    const pxf_phase *tile = &schedule->phases[0];
     schedule->items = PXF_MIN(TILED_ITEMS, schedule->target.group_items);
     int32_t room = PXF_MIN(schedule->target.shared_bytes, schedule->target.unit_shared_bytes / 4);
     for (int32_t height = TILED_WIDTH; height >= TILED_WIDTH / 2; height /= 2) {
         pxf_schedule_lay_out(schedule, TILED_WIDTH, height);
         /* The spare pixels are for the second taps, for rounding, and for a word's alignment. */
-        int32_t diagonal = (int32_t)hypot(TILED_WIDTH - 1, height - 1) + 5, reach[2][2];
-        if (pxf_schedule_resize_tile(schedule, diagonal + 3, (diagonal + 3) / 4 * 4) > room)
-            continue;
-        for (int32_t axis = 0; axis < 2; axis++)
-            find_reach(pxf_phase_stage(schedule, tile), schedule->size, axis, reach[axis]);
-        schedule->live_span = reach[0][0] + reach[0][1] + 4;
-        schedule->live_rows = reach[1][0] + reach[1][1] + 1;
-        return schedule->live_span <= tile->region.width &&
-               schedule->live_rows <= tile->region.height;
+        int32_t diagonal = (int32_t)hypot(TILED_WIDTH - 1, height - 1) + 5;
+        if (pxf_schedule_resize_tile(schedule, diagonal + 3, (diagonal + 3) / 4 * 4) <= room)
+            return true;
     }
     return false;
+}
+
+/* A warp that shrinks much does not fit the tile. */
+static bool fit_image(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit)
+{
+    const pxf_stage *warp = &schedule->pass->stages[stage];
+    if (is_fixed(schedule, stage) && !fits_fixed_point(warp))
+        return false;
+    if (schedule->stages[stage].tile < 0)
+        return true;
+    int32_t reach[2][2];
+    for (int32_t axis = 0; axis < 2; axis++)
+        find_reach(warp, schedule->size, axis, reach[axis]);
+    fit->span[0] = reach[0][0] + reach[0][1] + 4;
+    fit->span[1] = reach[1][0] + reach[1][1] + 1;
+    const pxf_rect *tile = &schedule->phases[0].region;
+    return fit->span[0] <= tile->width && fit->span[1] <= tile->height;
+}
+
+/* Entries are by rows. Only the pair for the stage's kind of coordinates is filled in. */
+typedef struct warp_words {
+    uint32_t fraction[6], whole[6];
+    float high[9], low[9];
+    float fill[PXF_MAX_CHANNELS];
+} warp_words;
+
+static void bind_warp(const pxf_gpu_binding *binding, int32_t stage, void *words)
+{
+    const pxf_warp *warp = &binding->schedule->pass->stages[stage].primitive.warp;
+    warp_words *bound = words;
+    bool fixed = is_fixed(binding->schedule, stage);
+    for (int32_t i = 0; i < (fixed ? 6 : 9); i++) {
+        double entry = warp->matrix[i / 3][i % 3];
+        if (fixed) {
+            uint64_t bits = (uint64_t)llround(entry * 0x1p32);
+            bound->fraction[i] = (uint32_t)bits;
+            bound->whole[i] = (uint32_t)(bits >> 32);
+        } else {
+            bound->high[i] = (float)entry;
+            bound->low[i] = (float)(entry - (float)entry);
+        }
+    }
+    memcpy(bound->fill, warp->fill, sizeof bound->fill);
+}
+
+PXF_SECTION(warp);
+
+typedef struct warp_tile_words {
+    int32_t before[2]; /* how far the tile starts before the source of the group's corner */
+    int32_t step[4];   /* the matrix's upper left, with 23 bits after the point */
+    int32_t blocks[2]; /* that fill the part of the tile that is read */
+} warp_tile_words;
+
+static void bind_warp_tile(const pxf_gpu_binding *binding, int32_t stage, void *words)
+{
+    const pxf_schedule *schedule = binding->schedule;
+    const pxf_stage *warp = &schedule->pass->stages[stage];
+    const pxf_phase *tile = &schedule->phases[0];
+    warp_tile_words *bound = words;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        int32_t reach[2];
+        find_reach(warp, schedule->size, axis, reach);
+        bound->before[axis] = reach[0];
+    }
+    for (int32_t i = 0; i < 4; i++)
+        bound->step[i] = (int32_t)lround(warp->primitive.warp.matrix[i / 2][i % 2] * 0x1p23);
+    int32_t stacks = (binding->fit->span[1] - 1) / (tile->block[1] * tile->lanes_down) + 1;
+    bound->blocks[0] = (binding->fit->span[0] - 1) / tile->block[0] + 1;
+    bound->blocks[1] = stacks * tile->lanes_down;
+}
+
+PXF_SECTION(warp_tile);
+
+static pxf_pixel fill_colour(pxf_generator *gen, int32_t stage)
+{
+    pxf_pixel fill = {0};
+    for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++)
+        fill.channel[c] = LIVE_AT(warp, stage, fill, c);
+    return fill;
 }
 
 /* A source coordinate: the pixel before it, and how far past that it lies. */
@@ -98,12 +188,8 @@ typedef struct place {
 static void fixed_entry(pxf_generator *gen, int32_t stage, int32_t row, int32_t column,
                         pxf_name words[2])
 {
-    double entry = pxf_stage_at(gen, stage)->primitive.warp.matrix[row][column];
-    uint64_t bits = (uint64_t)llround(entry * 0x1p32);
-    for (int32_t i = 0; i < 2; i++) {
-        pxf_name name = TEXT("matrix%d_%d%d_%d", stage, row, column, i);
-        words[i] = LET_UINT("UINT(%s)", pxf_emit_live_int(gen, name, (int32_t)(bits >> 32 * i)));
-    }
+    words[0] = LIVE_AT(warp, stage, fraction, row * 3 + column);
+    words[1] = LIVE_AT(warp, stage, whole, row * 3 + column);
 }
 
 static void add_fixed_product(pxf_generator *gen, pxf_name sum[2], const pxf_name entry[2],
@@ -142,11 +228,8 @@ static pxf_name wide_row(pxf_generator *gen, int32_t stage, pxf_at at, int32_t r
 {
     pxf_name sum = NULL;
     for (int32_t column = 2; column >= 0; column--) {
-        double entry = pxf_stage_at(gen, stage)->primitive.warp.matrix[row][column];
-        pxf_name high =
-            pxf_emit_live_real(gen, TEXT("high%d_%d%d", stage, row, column), (float)entry);
-        pxf_name low = pxf_emit_live_real(gen, TEXT("low%d_%d%d", stage, row, column),
-                                          (float)(entry - (float)entry));
+        pxf_name high = LIVE_AT(warp, stage, high, row * 3 + column);
+        pxf_name low = LIVE_AT(warp, stage, low, row * 3 + column);
         pxf_name term = LET_WIDE("FLOAT2(%s, %s)", high, low);
         sum = column == 2 ? term
                           : LET_WIDE("wide_add(%s, wide_multiply(%s, FLOAT2(FLOAT(%s), 0.0f)))",
@@ -187,8 +270,7 @@ static pxf_pixel interpolate(pxf_generator *gen, int32_t stage, const place plac
             taps[x] = tile < 0 ? pxf_emit_program(gen, stage, at)
                                : pxf_emit_tile_read(gen, &gen->schedule.phases[tile], at);
             if (at_edge)
-                taps[x] = pxf_emit_fill_outside(gen, stage, at, taps[x],
-                                                pxf_stage_at(gen, stage)->primitive.warp.fill);
+                taps[x] = pxf_emit_fill_outside(gen, stage, at, taps[x], fill_colour(gen, stage));
         }
         rows[y] = between(gen, stage, taps[0], taps[1], places[0].fraction);
     }
@@ -197,7 +279,7 @@ static pxf_pixel interpolate(pxf_generator *gen, int32_t stage, const place plac
 
 static pxf_pixel emit_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
 {
-    bool fixed = is_fixed(pxf_stage_at(gen, stage));
+    bool fixed = is_fixed(&gen->schedule, stage);
     place places[2];
     for (int32_t axis = 0; axis < 2; axis++)
         places[axis] = (fixed ? fixed_place : wide_place)(gen, stage, at, axis);
@@ -208,9 +290,8 @@ static const pxf_at group_corner = {{"x0", "y0"}, {0, 0}, 1};
 
 static pxf_name tile_origin(pxf_generator *gen, int32_t axis)
 {
-    int32_t stage = gen->schedule.phases[0].stage, reach[2];
-    find_reach(pxf_stage_at(gen, stage), gen->schedule.size, axis, reach);
-    pxf_name before = pxf_emit_live_int(gen, TEXT("reach%d", axis), reach[0]);
+    int32_t stage = gen->schedule.phases[0].stage;
+    pxf_name before = LIVE_AT(warp_tile, stage, before, axis);
     return LET_INT("(%s - %s) & %d", fixed_place(gen, stage, group_corner, axis).whole, before,
                    axis ? -1 : -4);
 }
@@ -232,9 +313,7 @@ static place tile_place(pxf_generator *gen, int32_t stage, pxf_at at, int32_t ro
     pxf_name fixed = LET_INT("(INT(%s) - %s) * 8388608 + INT(%s >> 9)", sum[1], origin, sum[0]);
     pxf_name steps[2];
     for (int32_t axis = 0; axis < 2; axis++) {
-        double entry = pxf_stage_at(gen, stage)->primitive.warp.matrix[row][axis];
-        steps[axis] =
-            pxf_emit_live_int(gen, TEXT("step%d%d", row, axis), (int32_t)lround(entry * 0x1p23));
+        steps[axis] = LIVE_AT(warp_tile, stage, step, row * 2 + axis);
         fixed = LET_INT("%s + (%s - %s) * %s", fixed, at.base[axis], group_corner.base[axis],
                         steps[axis]);
     }
@@ -259,8 +338,7 @@ static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *
     int32_t channels = pxf_lanes(gen, stage), count = size[0] * size[1] * channels;
     pxf_name values[PXF_MAX_BLOCK * PXF_MAX_CHANNELS];
     for (int32_t i = 0; i < count; i++)
-        values[i] =
-            pxf_emit_fill(gen, stage, pxf_stage_at(gen, stage)->primitive.warp.fill, i % channels);
+        values[i] = LIVE_AT(warp, stage, fill, i % channels);
     pxf_carry carry = pxf_code_carry(&gen->code, values, count);
     pxf_name within = within_source(gen), meets = meets_source(gen);
     for (int32_t at_edge = 0; at_edge < 2; at_edge++) {
@@ -280,18 +358,14 @@ static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *
         block->pixel[i / channels].channel[i % channels] = values[i];
 }
 
+/* A group whose source lies wholly outside the image fills no tile. */
 static void count_blocks(pxf_generator *gen, pxf_name counts[2])
 {
-    const pxf_phase *tile = gen->phase;
-    if (tile->kind != PXF_PHASE_SOURCE)
+    int32_t stage = gen->phase->stage;
+    if (gen->phase->kind != PXF_PHASE_SOURCE)
         return;
-    counts[0] = pxf_emit_live_int(
-        gen, "columns0", PXF_MIN((gen->schedule.live_span + 3) / 4, pxf_phase_blocks(tile, 0)));
-    for (int32_t axis = 0; axis < 2; axis++)
-        tile_origin(gen, axis);
-    int32_t stacks = (gen->schedule.live_rows - 1) / (tile->block[1] * tile->lanes_down) + 1;
-    counts[1] = LET_INT("%s ? %s : 0", meets_source(gen),
-                        pxf_emit_live_int(gen, "rows", stacks * tile->lanes_down));
+    counts[0] = LIVE_AT(warp_tile, stage, blocks, 0);
+    counts[1] = LET_INT("%s ? %s : 0", meets_source(gen), LIVE_AT(warp_tile, stage, blocks, 1));
 }
 
 const pxf_emit_ops pxf_gpu_warp = {
@@ -300,7 +374,8 @@ const pxf_emit_ops pxf_gpu_warp = {
                  .repeats = repeats,
                  .add_phases = add_phases,
                  .tile_holds_codes = tile_holds_codes,
-                 .size_group = size_group},
+                 .size_group = size_group,
+                 .fit = fit_image},
     .pixel = emit_pixel,
     .block = emit_block,
     .tile_origin = tile_origin,

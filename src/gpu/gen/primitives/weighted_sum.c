@@ -51,8 +51,8 @@ static void add_taps(const pxf_line *along, pxf_name counter, int32_t first, int
     pxf_name start = NULL, values[PXF_LINE_VALUES];
     if (counter) {
         pxf_name name = TEXT("weights%d_%d", along->stage, along->axis);
-        start = LET_UINT("%s + UINT(%s) * 4u", pxf_emit_data(gen, name, weights, 2 * radius + 1, 1),
-                         counter);
+        start = LET_UINT("%s + UINT(%s) * 4u",
+                         pxf_emit_constants(gen, name, weights, 2 * radius + 1, 1), counter);
     }
     for (int32_t k = 0; k < along->results + taps - 1; k++) {
         pxf_line_read(along, counter, first + k - radius, values);

@@ -103,7 +103,7 @@ static int32_t classify(const pxf_primitive *primitive)
 }
 
 const pxf_policy pxf_gpu_policy = {.compiles = true,
-                                   .needs_weights = true,
+                                   .folds_remaps = true,
                                    .table_cost = 12,
                                    .refuse = refuse,
                                    .classify = classify};

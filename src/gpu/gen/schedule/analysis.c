@@ -67,11 +67,22 @@ bool pxf_has_cheap_input(const pxf_schedule *schedule, int32_t stage)
     return schedule->stages[stage].input_cost <= CHEAP_INPUT * PXF_MAX(channels, 2);
 }
 
+void pxf_add_program(const pxf_stage_schedule *read, pxf_stage_schedule *reader)
+{
+    reader->input_cost += read->input_cost;
+    reader->gathers |= read->gathers;
+    reader->turns |= read->turns;
+    reader->warps |= read->warps;
+    reader->subsampled |= read->subsampled;
+}
+
 static void add_read(const pxf_schedule *schedule, int32_t stage, pxf_stage_schedule *reader)
 {
     const pxf_stage_schedule *read = &schedule->stages[stage];
     reader->depth = PXF_MAX(reader->depth, read->depth);
-    if (read->ops->add_to_reader)
+    if (stage == reader->through)
+        pxf_add_program(read, reader);
+    else if (read->ops->add_to_reader)
         read->ops->add_to_reader(schedule, stage, reader);
     else
         reader->windows |= 1U << stage;
@@ -82,9 +93,11 @@ static void analyse_stage(pxf_schedule *schedule, int32_t index, const pxf_sched
 {
     const pxf_stage *stage = &schedule->pass->stages[index];
     pxf_stage_schedule *found = &schedule->stages[index];
-    *found = (pxf_stage_schedule){.ops = ops, .tile = -1, .sums = -1};
+    *found = (pxf_stage_schedule){.ops = ops, .through = -1, .tile = -1, .sums = -1};
     if (ops->window)
         found->window = ops->window(schedule->pass, stage);
+    if (ops->find_through)
+        found->through = ops->find_through(schedule->pass, stage);
     uint32_t read = 0;
     for (int32_t i = 0; i < stage->input.length; i++) {
         const pxf_instruction *instruction = &stage->input.code[i];
@@ -102,7 +115,7 @@ static void analyse_stage(pxf_schedule *schedule, int32_t index, const pxf_sched
 bool pxf_schedule_analyse(pxf_schedule *schedule, const pxf_pass *pass,
                           pxf_schedule_registry registry)
 {
-    *schedule = (pxf_schedule){.pass = pass, .rounds = 1, .resampling = -1, .bundle = {1, 1}};
+    *schedule = (pxf_schedule){.pass = pass, .rounds = 1, .resampling = {.stage = -1, .bundle = 1}};
     if (pass->stage_count > PXF_MAX_STAGES)
         return false;
     for (int32_t i = 0; i < pass->stage_count; i++)
@@ -168,8 +181,11 @@ int32_t pxf_find_same_input(const pxf_schedule *schedule, int32_t stage)
     return -1;
 }
 
-static const pxf_layout_info *results_flat(const pxf_schedule *schedule, int32_t stage)
+static const pxf_layout_info *results_flat(const pxf_schedule *schedule, int32_t reader,
+                                           int32_t stage)
 {
+    if (stage == schedule->stages[reader].through)
+        return pxf_program_flat(schedule, stage);
     const pxf_schedule_ops *ops = schedule->stages[stage].ops;
     return ops->flat_layout ? ops->flat_layout(schedule, stage) : NULL;
 }
@@ -189,7 +205,7 @@ const pxf_layout_info *pxf_program_flat(const pxf_schedule *schedule, int32_t in
     for (int32_t i = 0; i < program->length; i++) {
         if (program->code[i].op != PXF_OP_READ || program->code[i].channel != 0)
             continue;
-        const pxf_layout_info *layout = results_flat(schedule, program->code[i].index);
+        const pxf_layout_info *layout = results_flat(schedule, index, program->code[i].index);
         if (!layout || layout->channels != stage->channels || (common && common != layout))
             return NULL;
         common = layout;

@@ -193,10 +193,13 @@ static void arrange_tile(const pxf_schedule *schedule, pxf_phase *phase)
     phase->planes = phase->step > 1 ? 1 : channels;
     for (int32_t c = 0; c < channels; c++)
         phase->place[c] = phase->flat ? phase->flat->channel[c].offset : pixels ? c : 0;
-    /* Vectors need readers whose offsets are known as the code is written. */
-    bool known = schedule->resampling < 0 &&
-                 (phase->kind == PXF_PHASE_INPUT || phase->kind == PXF_PHASE_COLUMNS);
-    phase->vector = phase->codes || (known && !schedule->target.compact) ? 4 : 1;
+    bool has_halo = phase->kind == PXF_PHASE_INPUT || phase->kind == PXF_PHASE_COLUMNS;
+    bool vectors = has_halo && !schedule->target.compact;
+    /* Reading vectors needs offsets that are known as the code is written, and taps are live. */
+    if (schedule->resampling.stage >= 0)
+        vectors = phase->read_singly = vectors && schedule->resampling.weight_vectors &&
+                                       schedule->target.dialect->aliases_shared;
+    phase->vector = phase->codes || vectors ? 4 : 1;
 }
 
 void pxf_schedule_choose_blocks(pxf_schedule *schedule, int32_t tallest)

@@ -32,7 +32,7 @@ static int32_t round_up(int32_t value, int32_t multiple)
  * apart. A gather that turns reads a cache line for each row, which items down a column share. */
 static int32_t conflict_free_lanes(const pxf_schedule *schedule, const pxf_phase *phase)
 {
-    if (schedule->resampling >= 0)
+    if (schedule->resampling.stage >= 0)
         return phase->kind == PXF_PHASE_SINK ? 8 / phase->block[1] : 1;
     if (schedule->phases[0].kind == PXF_PHASE_SOURCE)
         return phase->kind == PXF_PHASE_SINK ? 2 : 4 / phase->block[1];
@@ -79,7 +79,8 @@ static int32_t settle_region(const pxf_schedule *schedule, pxf_phase *phase)
 int32_t pxf_schedule_other_bytes(const pxf_schedule *schedule)
 {
     bool reduces = pxf_pass_reduces(schedule->pass);
-    return 4 * (schedule->shared_tables * schedule->table_copies * 256 +
+    return 16 * schedule->resampling.weight_vectors +
+           4 * (schedule->shared_tables * schedule->table_copies * 256 +
                 (reduces ? PXF_SHARED_BINS : 0));
 }
 

@@ -100,11 +100,12 @@ static void find_shared_tables(pxf_schedule *schedule)
 }
 
 static bool choose(pxf_schedule *schedule, const pxf_pass *pass, pxf_schedule_registry registry,
-                   const pxf_target *target, bool tiled)
+                   const pxf_target *target, pxf_variant variant, bool tiled)
 {
     if (!pxf_schedule_analyse(schedule, pass, registry))
         return false;
     schedule->target = *target;
+    schedule->variant = variant;
     for (int32_t i = 0; i < pass->stage_count; i++) {
         /* A window over another window's results can only find them in a tile. */
         if (!tiled && schedule->stages[i].depth > 1)
@@ -126,9 +127,21 @@ static bool choose(pxf_schedule *schedule, const pxf_pass *pass, pxf_schedule_re
 }
 
 bool pxf_schedule_choose(pxf_schedule *schedule, const pxf_pass *pass,
-                         pxf_schedule_registry registry, const pxf_target *target)
+                         pxf_schedule_registry registry, const pxf_target *target,
+                         pxf_variant variant)
 {
     /* A window too large for a tile reads each tap from memory. */
-    return choose(schedule, pass, registry, target, true) ||
-           choose(schedule, pass, registry, target, false);
+    return choose(schedule, pass, registry, target, variant, true) ||
+           choose(schedule, pass, registry, target, variant, false);
+}
+
+bool pxf_schedule_fit(const pxf_schedule *schedule, bool crowded, pxf_fit *fit)
+{
+    *fit = (pxf_fit){.crowded = crowded, .size = {schedule->size[0], schedule->size[1]}};
+    for (int32_t i = 0; i < schedule->pass->stage_count; i++) {
+        const pxf_schedule_ops *ops = schedule->stages[i].ops;
+        if (ops->fit && !ops->fit(schedule, i, fit))
+            return false;
+    }
+    return true;
 }

@@ -28,6 +28,21 @@ enum {
     PXF_MAX_COST = 1 << 20, /* costs stop growing here, so that they cannot overflow */
 };
 
+/* A schedule follows from a pass's structure alone, never from sizes or live values. Where no one
+ * schedule serves all of those well, a pass has variants, and each image takes the first that it
+ * fits. Only resamplings and warps differ between them. */
+typedef enum pxf_variant {
+    /* For a large image that is launched alone. Its weights come from a table, which is kept. */
+    PXF_VARIANT_OVERLAPPING, /* neighbouring results mostly have the same taps */
+    PXF_VARIANT_SEPARATE,    /* they do not */
+
+    PXF_VARIANT_USUAL,      /* each group works out its own weights */
+    PXF_VARIANT_LARGE_TILE, /* a strong reduction */
+    PXF_VARIANT_UNTILED,    /* every tap is read from memory */
+    PXF_VARIANT_WIDE,       /* likewise, and a warp's coordinates have any size: all images fit */
+    PXF_VARIANT_COUNT,
+} pxf_variant;
+
 /* What a phase makes. */
 typedef enum pxf_phase_kind {
     PXF_PHASE_INPUT,   /* the results of its stage's program */
@@ -55,6 +70,7 @@ typedef struct pxf_phase {
     int32_t planes, rows, pitch, vector, step;
     int32_t place[PXF_MAX_CHANNELS];
     bool codes;       /* a vector is one word of four 8-bit codes */
+    bool read_singly; /* it is written in vectors, but read float by float */
     int32_t shift[2]; /* log2 of the pixels in a run, for PXF_PHASE_SUMS */
 } pxf_phase;
 
@@ -68,6 +84,10 @@ typedef struct pxf_window {
 typedef struct pxf_stage_schedule {
     const struct pxf_schedule_ops *ops;
     pxf_window window;
+
+    /* A remap whose moves the stage makes itself, so that its program runs in the coordinates of
+     * that remap's source, and can load whole words; or -1. */
+    int32_t through;
 
     /* What its program does, through all the stages that are computed pixel by pixel. */
     int32_t depth;      /* windows and resamplings in a row, up to and with this stage */
@@ -83,27 +103,46 @@ typedef struct pxf_stage_schedule {
     int32_t tile, sums; /* phases, or -1 */
 } pxf_stage_schedule;
 
+/* A pass has at most one resampling. */
+typedef struct pxf_resampling_schedule {
+    int32_t stage;     /* if it has a tile; else -1 */
+    int32_t bundle;    /* neighbouring results that read their taps together: 1 or 4 */
+    int32_t narrowest; /* the least width of a group for which this variant is worth using */
+    /* The vectors of shared memory for the group's weights, or 0 if they come from a table. */
+    int32_t weight_vectors;
+    int32_t strips; /* the most times that a group fills its tile, each time for the next rows */
+    bool may_bin;   /* the kernel can also take the means of squares */
+} pxf_resampling_schedule;
+
 typedef struct pxf_schedule {
     const pxf_pass *pass;
     pxf_target target;
+    pxf_variant variant;
     pxf_stage_schedule stages[PXF_MAX_STAGES];
     pxf_phase phases[PXF_MAX_PHASES];
     int32_t phase_count;
     int32_t size[2], items; /* of a group */
     /* The one tile takes a group's rows in this many rounds, while the rest wait in registers. */
     int32_t rounds;
-    int32_t resampling; /* the stage that has a tile, or -1 */
-    int32_t live_width; /* under a resampling, the part of size[0] whose source fits the tile */
-    int32_t live_span;  /* and the part of the tile that this takes */
-    int32_t live_rows;  /* under a warp, these and `live_span` are the part that is read */
-    int32_t bundle[2];  /* neighbouring results of a resampling that read their taps together */
-    bool overlaps;      /* along x they mostly have the same taps */
-    bool may_bin;       /* the kernel can also take the means of squares */
-    int32_t binning;    /* live: their side if it does, else 0 */
+    pxf_resampling_schedule resampling;
     /* The tables that each group copies into shared memory. */
     int32_t shared_tables, tables[PXF_MAX_SHARED_TABLES];
     int32_t table_copies; /* 1, or one for each bank */
 } pxf_schedule;
+
+/* How one image uses a schedule: all of it is live. */
+typedef struct pxf_fit {
+    bool crowded;    /* given: the launch has other images too, so it can do with fewer groups */
+    int32_t size[2]; /* of a group */
+    int32_t span[2]; /* the part of the first tile that is filled, under a resampling or a warp */
+
+    /* Under a resampling. */
+    bool large;               /* alone, it would be faster with a table of weights */
+    int32_t taps[2];          /* that each bundle reads */
+    int32_t binning;          /* the side of the squares whose means it takes, or 0 */
+    size_t weight_bytes;      /* of its table */
+    int32_t weight_groups[2]; /* that fill the table */
+} pxf_fit;
 
 /* What a phase does beyond its program: the facts from which its block is chosen. */
 typedef struct pxf_phase_work {
@@ -126,6 +165,8 @@ typedef struct pxf_schedule_ops {
 
     /* Default: none. */
     pxf_window (*window)(const pxf_pass *pass, const pxf_stage *stage);
+    /* Its `through`. Default: -1. */
+    int32_t (*find_through)(const pxf_pass *pass, const pxf_stage *stage);
     /* Only for a primitive that is computed pixel by pixel inside the program that reads it: adds
      * its cost and its way of reading to that program's. Others are computed by whole blocks. */
     void (*add_to_reader)(const pxf_schedule *schedule, int32_t stage, pxf_stage_schedule *reader);
@@ -136,7 +177,8 @@ typedef struct pxf_schedule_ops {
     bool (*is_light)(const pxf_stage *stage);
     /* About how many times it computes each pixel of its program. Default: once. */
     int32_t (*repeats)(const pxf_stage *stage);
-    /* Why it should be split, as pxf_policy.refuse says. Default: NULL. */
+    /* Why it should be split, as pxf_policy.refuse says, from its primitive alone. Default: NULL.
+     */
     const char *(*refuse)(const pxf_stage *stage);
 
     /* The widest window that works in registers alone. Default: none does. */
@@ -154,6 +196,9 @@ typedef struct pxf_schedule_ops {
     /* Sizes the group, if the first phase is its own; false if nothing fits. Default: the search.
      */
     bool (*size_group)(pxf_schedule *schedule);
+    /* Adjusts the fit to the image that the pass is bound to; false if it needs another variant.
+     * It may look at live members. Default: every image fits. */
+    bool (*fit)(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit);
 } pxf_schedule_ops;
 
 /* The operations of each pxf_stage_kind. */
@@ -164,6 +209,9 @@ typedef const pxf_schedule_ops *const *pxf_schedule_registry;
 /* Fills in `pass` and `stages`, less the choices. False if the pass has too many stages. */
 bool pxf_schedule_analyse(pxf_schedule *schedule, const pxf_pass *pass,
                           pxf_schedule_registry registry);
+
+/* Adds the cost of one stage's program, and its ways of reading, to a program that runs it. */
+void pxf_add_program(const pxf_stage_schedule *read, pxf_stage_schedule *reader);
 
 /* Whether a stage's program gives nothing but 8-bit codes. */
 bool pxf_takes_codes(const pxf_stage *stage);
@@ -186,9 +234,13 @@ const pxf_layout_info *pxf_program_flat(const pxf_schedule *schedule, int32_t st
 
 /* phases.c */
 
-/* Makes every choice. False if the pass does not fit the target; all that the policy accepts do. */
+/* Makes every choice. False if the variant does not fit the target. */
 bool pxf_schedule_choose(pxf_schedule *schedule, const pxf_pass *pass,
-                         pxf_schedule_registry registry, const pxf_target *target);
+                         pxf_schedule_registry registry, const pxf_target *target,
+                         pxf_variant variant);
+
+/* False if the image that the pass is bound to needs another variant. */
+bool pxf_schedule_fit(const pxf_schedule *schedule, bool crowded, pxf_fit *fit);
 
 /* Returns the new phase's index, or -1 if there is no room. */
 int32_t pxf_schedule_add_phase(pxf_schedule *schedule, pxf_phase_kind kind, int32_t stage);

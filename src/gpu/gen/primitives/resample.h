@@ -1,0 +1,93 @@
+/* What the files of the resampling share.
+ *
+ * A kernel sums down the columns into a tile, and then along the tile's rows. Weights are worked
+ * out on the device, for four neighbouring results at a time (a quad): by each group into its
+ * shared memory, or by a kernel of their own into a table. Both have the same form for each axis:
+ * rows with a float for each result, first its first tap, and then its weights tap by tap. */
+#ifndef PXF_GPU_GEN_PRIMITIVES_RESAMPLE_H
+#define PXF_GPU_GEN_PRIMITIVES_RESAMPLE_H
+
+#include "gpu/gen/primitives/primitives.h"
+
+enum {
+    PXF_QUAD = 4,
+    PXF_WEIGHT_ITEMS = 64, /* in a group of the kernel that fills a table */
+};
+
+static inline const pxf_resample_axis *pxf_axis_of(const pxf_schedule *schedule, int32_t stage,
+                                                   int32_t axis)
+{
+    return &schedule->pass->stages[stage].primitive.resample.axis[axis];
+}
+
+/* The part of the axis that the stage makes. */
+static inline int32_t pxf_result_length(const pxf_stage *stage, int32_t axis)
+{
+    return axis ? stage->height : stage->width;
+}
+
+static inline int32_t pxf_quads(int32_t results)
+{
+    return (results + PXF_QUAD - 1) / PXF_QUAD;
+}
+
+/* Structural. An axis that is left as it is has no method. */
+static inline pxf_resampling pxf_method_of(const pxf_stage *stage)
+{
+    const pxf_resample_axis *axis = stage->primitive.resample.axis;
+    return axis[0].taps ? axis[0].method : axis[1].method;
+}
+
+/* A table has a spare row, since its taps may be written two at a time. */
+static inline size_t pxf_table_axis_bytes(int32_t results, int32_t taps)
+{
+    return taps ? (size_t)pxf_quads(results) * PXF_QUAD * sizeof(float) * (size_t)(taps + 2) : 0;
+}
+
+/* resample_schedule.c: members of pxf_schedule_ops. */
+void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled);
+void pxf_resample_choose_block(const pxf_schedule *schedule, pxf_phase *phase,
+                               const pxf_phase_work *work);
+bool pxf_resample_size_group(pxf_schedule *schedule);
+bool pxf_resample_fit(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit);
+
+/* The tile starts at a multiple of this many source pixels, so that its blocks load whole words. */
+int32_t pxf_resample_alignment(const pxf_schedule *schedule);
+
+/* resample_kernel.c: the arithmetic of plan/resample.h. */
+
+/* Where a result's window starts: at source pixel `whole`, which may lie outside, plus a rest. */
+typedef struct pxf_tap_origin {
+    pxf_name first; /* as pxf_resample_first gives it */
+    pxf_name whole, high, low;
+} pxf_tap_origin;
+
+pxf_tap_origin pxf_emit_tap_origin(pxf_generator *gen, int32_t stage, int32_t axis,
+                                   pxf_name result);
+
+/* A multiple of the weight of a source pixel: exactly 0 where the definition has 0. */
+pxf_name pxf_emit_raw_weight(pxf_generator *gen, int32_t stage, int32_t axis,
+                             const pxf_tap_origin *origin, pxf_name source);
+
+/* resample_weights.c */
+bool pxf_emit_weights_kernel(pxf_generator *gen, int32_t stage);
+void pxf_emit_group_weights(pxf_generator *gen, int32_t stage);
+pxf_name pxf_emit_bundle_taps(pxf_generator *gen, int32_t stage, int32_t axis);
+
+/* The place in the first row for a result, or for a quad if `width` is PXF_QUAD. */
+pxf_name pxf_emit_weights_of(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name result,
+                             int32_t width);
+
+/* The place in the row of tap `from` + `tap`. */
+pxf_name pxf_emit_weights_at(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name place,
+                             pxf_name from, int32_t tap);
+
+/* Float `index` from a place, read as part of a vector of `width`. */
+pxf_name pxf_emit_weight(pxf_generator *gen, pxf_name place, int32_t index, int32_t width);
+
+/* resample_binning.c */
+bool pxf_may_bin(const pxf_schedule *schedule, int32_t stage);
+int32_t pxf_find_binning(const pxf_stage *stage);
+void pxf_emit_binned(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block);
+
+#endif

@@ -1,0 +1,217 @@
+/* The shapes of a resampling's variants, and how an image is fitted into one.
+ *
+ * The tile has a fixed size, and the width of a group is whatever fits in it at the image's scale.
+ * The numbers were tuned on an NVIDIA H200: USUAL's with ragged batches of 256 photographs going
+ * to 224x224, and the others with 8K images. */
+#include "gpu/gen/primitives/resample.h"
+
+#include <assert.h>
+#include <math.h>
+
+enum {
+    /* From so many pixels in its source or result, an image that is launched alone takes a table.
+     */
+    LARGE_PIXELS = 1 << 20,
+    BINNING_WIDTH = 64,
+    COMPACT_ITEMS = 64,
+};
+
+typedef struct group_shape {
+    int32_t items, widest, narrowest, rows, strips;
+    int32_t tile_bytes, weight_bytes;
+} group_shape;
+
+/* Cubic and Lanczos windows overlap at every scale. */
+static bool has_wide_window(const pxf_stage *stage)
+{
+    return pxf_method_of(stage) == PXF_RESAMPLE_CUBIC ||
+           pxf_method_of(stage) == PXF_RESAMPLE_LANCZOS;
+}
+
+static group_shape shape_of(const pxf_schedule *schedule, const pxf_stage *stage)
+{
+    bool scarce = pxf_shared_is_scarce(schedule);
+    switch (schedule->variant) {
+    case PXF_VARIANT_OVERLAPPING:
+        return (group_shape){128, 512, 4, 4, 1, scarce ? 16 * 1024 : 32000, 0};
+    case PXF_VARIANT_SEPARATE:
+        /* Few taps make little work for each float of the tile, so more items share it. */
+        return (group_shape){scarce ? 256 : 128, 256, 32, 8, 1, 16 * 1024, 0};
+    case PXF_VARIANT_USUAL:
+        if (has_wide_window(stage))
+            return (group_shape){128, 256, 4, 4, 8, 16 * 1024, 12 * 1024};
+        return (group_shape){128, 256, 4, 4, 8, 16 * 1024, 8 * 1024};
+    default:
+        return (group_shape){128, 256, 4, 4, 1, PXF_MIN_SHARED_BYTES, 0};
+    }
+}
+
+/* A bundle reads the taps of all its results, each with zero weights for those that are not its
+ * own. That is harmless only if no sample, even in the garbage around a view, is infinite or NaN.
+ */
+static bool may_bundle(const pxf_schedule *schedule, const pxf_stage *stage)
+{
+    const pxf_pass *pass = schedule->pass;
+    bool finite = !schedule->target.compact;
+    for (int32_t i = 0; i < pass->input_count; i++)
+        finite &= !pxf_type_is_float(pass->slots[pass->input_slots[i]].shape.type);
+    for (int32_t c = 0; c < stage->channels; c++) {
+        pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
+        finite &= isfinite(facts.low) && isfinite(facts.high);
+    }
+    return finite;
+}
+
+void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
+{
+    const pxf_stage *resample = &schedule->pass->stages[stage];
+    pxf_variant variant = schedule->variant;
+    if (!tiled || variant >= PXF_VARIANT_UNTILED || !pxf_axis_of(schedule, stage, 0)->taps ||
+        pxf_method_of(resample) == PXF_RESAMPLE_NEAREST)
+        return;
+    schedule->stages[stage].tile = pxf_schedule_add_phase(schedule, PXF_PHASE_COLUMNS, stage);
+    group_shape shape = shape_of(schedule, resample);
+    bool overlaps = variant == PXF_VARIANT_OVERLAPPING ||
+                    (variant != PXF_VARIANT_SEPARATE && has_wide_window(resample));
+    schedule->resampling = (pxf_resampling_schedule){
+        .stage = stage,
+        .bundle = overlaps && may_bundle(schedule, resample) ? PXF_QUAD : 1,
+        .narrowest = shape.narrowest,
+        .weight_vectors = shape.weight_bytes / 16,
+        .strips = shape.strips,
+        .may_bin = (variant == PXF_VARIANT_SEPARATE || variant == PXF_VARIANT_USUAL) &&
+                   pxf_may_bin(schedule, stage)};
+}
+
+void pxf_resample_choose_block(const pxf_schedule *schedule, pxf_phase *phase,
+                               const pxf_phase_work *work)
+{
+    const pxf_stage *stage = &schedule->pass->stages[work->stage];
+    bool flat_bytes = work->channels == 1 && work->widest <= 2;
+    if (pxf_method_of(stage) == PXF_RESAMPLE_NEAREST)
+        pxf_set_block(phase, 4, schedule->stages[work->stage].warps ? 1 : 4);
+    else if (phase->kind == PXF_PHASE_SINK)
+        pxf_set_block(phase, PXF_QUAD, 1);
+    else if (schedule->variant == PXF_VARIANT_SEPARATE && work->channels == 1 &&
+             pxf_shared_is_scarce(schedule))
+        pxf_set_block(phase, 4, 4);
+    else
+        pxf_set_block(phase, flat_bytes ? 8 : 4,
+                      pxf_axis_of(schedule, work->stage, 1)->taps ? schedule->resampling.bundle
+                                                                  : 1);
+}
+
+int32_t pxf_resample_alignment(const pxf_schedule *schedule)
+{
+    return PXF_MAX(schedule->phases[0].block[0], 4);
+}
+
+bool pxf_resample_size_group(pxf_schedule *schedule)
+{
+    const pxf_target *target = &schedule->target;
+    const pxf_phase *tile = &schedule->phases[0];
+    group_shape shape = shape_of(schedule, pxf_phase_stage(schedule, tile));
+    schedule->items = PXF_MIN(target->compact ? COMPACT_ITEMS : shape.items, target->group_items);
+    int32_t bytes = PXF_MIN(shape.tile_bytes + shape.weight_bytes, target->shared_bytes) -
+                    pxf_schedule_other_bytes(schedule);
+    /* Each row of each plane may take a spare vector, to make its pitch odd. */
+    int32_t row_floats = bytes / (int32_t)sizeof(float) / shape.rows - tile->planes * tile->vector;
+    int32_t align = pxf_resample_alignment(schedule);
+    pxf_schedule_lay_out(schedule, shape.widest, shape.rows);
+    int32_t columns = row_floats / (tile->step * tile->planes) / align * align;
+    return pxf_schedule_resize_tile(schedule, columns, shape.rows) <= target->shared_bytes;
+}
+
+/* The most that the first taps of two results differ, if the results are `apart`. */
+static int64_t spread(const pxf_resample_axis *axis, int32_t apart)
+{
+    int64_t pixel = (int64_t)axis->to * PXF_PIXEL_PARTS;
+    return (apart * axis->extent + pixel - 1) / pixel;
+}
+
+static int32_t bundle_taps(const pxf_resample_axis *axis, int32_t bundle)
+{
+    return axis->taps + (axis->taps && bundle > 1 ? (int32_t)spread(axis, bundle - 1) : 0);
+}
+
+/* The most quads whose source fits the tile. */
+static int32_t quads_in_tile(const pxf_schedule *schedule, const pxf_resample_axis *axis,
+                             int32_t taps)
+{
+    int64_t room = schedule->phases[0].region.width - (pxf_resample_alignment(schedule) - 1) - taps;
+    if (room < 0)
+        return 0;
+    int64_t results =
+        room * axis->to * PXF_PIXEL_PARTS / axis->extent + schedule->resampling.bundle;
+    return (int32_t)PXF_MIN(results, schedule->size[0]) / PXF_QUAD;
+}
+
+/* Cuts the group down until its weights fit in shared memory, and returns its quads across. The
+ * weights of the rows get at most a quarter, unless those of one strip need more. */
+static int32_t fit_weights(const pxf_schedule *schedule, int32_t quads, pxf_fit *fit)
+{
+    const pxf_resampling_schedule *resampling = &schedule->resampling;
+    int32_t strip_vectors = pxf_quads(schedule->size[1]) * (fit->taps[1] + 1);
+    /* Strips share the weights of their columns, but an image alone needs its groups more. */
+    int32_t strips = fit->crowded ? resampling->strips : 1;
+    while (strips > 1 && strips * strip_vectors > resampling->weight_vectors / 4)
+        strips /= 2;
+    fit->size[1] *= strips;
+    int32_t room = resampling->weight_vectors - strips * strip_vectors;
+    return quads * (fit->taps[0] + 1) <= room ? quads : room / (fit->taps[0] + 1);
+}
+
+static bool fit_tile(const pxf_schedule *schedule, const pxf_stage *stage, pxf_fit *fit)
+{
+    const pxf_resampling_schedule *resampling = &schedule->resampling;
+    const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
+    if (schedule->variant == PXF_VARIANT_OVERLAPPING &&
+        bundle_taps(axis, PXF_QUAD) > 2 * axis->taps)
+        return false;
+    int32_t quads = quads_in_tile(schedule, axis, fit->taps[0]);
+    if (resampling->weight_vectors)
+        quads = fit_weights(schedule, quads, fit);
+    if (quads * PXF_QUAD < resampling->narrowest)
+        return false;
+    /* A small image has few groups across, so they should be equally wide. */
+    if (resampling->weight_vectors) {
+        int32_t all = pxf_quads(stage->width), groups = (all + quads - 1) / quads;
+        quads = (all + groups - 1) / groups;
+    }
+    fit->size[0] = quads * PXF_QUAD;
+    fit->span[0] = (int32_t)spread(axis, fit->size[0] - resampling->bundle) + fit->taps[0] +
+                   pxf_resample_alignment(schedule) - 1;
+    assert(fit->span[0] <= schedule->phases[0].region.width);
+    return true;
+}
+
+static void size_table(const pxf_stage *stage, pxf_fit *fit)
+{
+    for (int32_t axis = 0; axis < 2; axis++)
+        fit->weight_bytes += pxf_table_axis_bytes(pxf_result_length(stage, axis), fit->taps[axis]);
+    int32_t quads = pxf_quads(PXF_MAX(stage->width, stage->height));
+    fit->weight_groups[0] = (quads + PXF_WEIGHT_ITEMS - 1) / PXF_WEIGHT_ITEMS;
+    fit->weight_groups[1] = 2;
+}
+
+bool pxf_resample_fit(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit)
+{
+    const pxf_stage *resample = &schedule->pass->stages[stage];
+    const pxf_resampling_schedule *resampling = &schedule->resampling;
+    if (pxf_method_of(resample) == PXF_RESAMPLE_NEAREST)
+        return true;
+    int64_t pixels = PXF_MAX((int64_t)resample->width * resample->height,
+                             (int64_t)resample->input_width * resample->input_height);
+    fit->large = resampling->stage >= 0 && pixels >= LARGE_PIXELS;
+    fit->binning = resampling->may_bin ? pxf_find_binning(resample) : 0;
+    if (fit->binning) {
+        fit->size[0] = BINNING_WIDTH;
+        fit->size[1] *= resampling->strips;
+        return true;
+    }
+    for (int32_t axis = 0; axis < 2; axis++)
+        fit->taps[axis] = bundle_taps(pxf_axis_of(schedule, stage, axis), resampling->bundle);
+    if (!resampling->weight_vectors)
+        size_table(resample, fit);
+    return resampling->stage < 0 || fit_tile(schedule, resample, fit);
+}

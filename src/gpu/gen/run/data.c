@@ -1,0 +1,101 @@
+#include "gpu/gen/run/data.h"
+
+#include <string.h>
+
+pxf_status pxf_growing_buffer_reserve(pxf_growing_buffer *buffer, pxf_queue *queue, size_t bytes,
+                                      const char *label, pxf_error *error)
+{
+    if (bytes <= buffer->bytes)
+        return PXF_OK;
+    size_t most = (size_t)pxf_gpu_get_limits(pxf_queue_gpu(queue))->buffer_bytes;
+    if (bytes > most)
+        return pxf_fail(error, PXF_ERROR_LIMIT, "the tables of \"%s\" are too large for the device",
+                        label);
+    bytes = PXF_MIN(PXF_MAX(bytes, 2 * buffer->bytes), most);
+    pxf_memory_destroy(queue, buffer->memory);
+    *buffer = (pxf_growing_buffer){0};
+    PXF_TRY(pxf_memory_create_buffer(queue, bytes, &buffer->memory, error));
+    buffer->bytes = bytes;
+    return PXF_OK;
+}
+
+void pxf_data_buffer_init(pxf_data_buffer *data, pxf_record_layout *layout)
+{
+    *data = (pxf_data_buffer){
+        .layout = layout, .host = layout->data, .fixed_bytes = layout->data.length};
+    layout->data = (pxf_text){0};
+}
+
+void pxf_data_buffer_free(pxf_data_buffer *data, pxf_queue *queue)
+{
+    pxf_memory_destroy(queue, data->device.memory);
+    pxf_text_free(&data->host);
+}
+
+size_t pxf_data_buffer_align(pxf_data_buffer *data, size_t unit)
+{
+    static const char zeros[PXF_MAX_WORDS * sizeof(uint32_t)];
+    pxf_text_append(&data->host, zeros, (unit - data->host.length % unit) % unit);
+    return data->host.length;
+}
+
+static pxf_table table_at(const pxf_pass *pass, int32_t index)
+{
+    if (index >= 0)
+        return pass->tables[index];
+    return (pxf_table){
+        .entries = pass->uniforms, .count = pass->uniform_count, .version = pass->value_version};
+}
+
+static void copy_table(pxf_data_buffer *data, int32_t i, const pxf_table *table, bool in_use)
+{
+    size_t bytes = (size_t)table->count * sizeof(float);
+    if (data->known[i] && memcmp(data->host.data + data->starts[i], table->entries, bytes) == 0)
+        return;
+    if (in_use) {
+        data->starts[i] = (uint32_t)pxf_data_buffer_align(data, 16);
+        pxf_text_append(&data->host, (const char *)table->entries, bytes);
+    } else {
+        data->starts[i] = data->layout->tables[i].home;
+        memcpy(data->host.data + data->starts[i], table->entries, bytes);
+        data->sent_bytes = PXF_MIN(data->sent_bytes, data->starts[i]);
+    }
+    data->known[i] = !data->host.failed;
+}
+
+void pxf_data_buffer_bind(pxf_data_buffer *data, const pxf_pass *pass, bool in_use)
+{
+    for (int32_t i = 0; i < data->layout->table_count; i++) {
+        pxf_table table = table_at(pass, data->layout->tables[i].index);
+        if (!data->known[i] || data->versions[i] != table.version)
+            copy_table(data, i, &table, in_use);
+        data->versions[i] = table.version;
+    }
+}
+
+pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, size_t spare,
+                                const char *label, pxf_error *error)
+{
+    if (data->host.failed)
+        return pxf_fail_memory(error, "a launch");
+    /* The padding also lets the buffer stand in for an input of which nothing is needed. */
+    size_t bytes = data->host.length + spare + PXF_VIEW_PADDING;
+    if (bytes > data->device.bytes)
+        data->sent_bytes = 0;
+    PXF_TRY(pxf_growing_buffer_reserve(&data->device, queue, bytes, label, error));
+    if (data->sent_bytes < data->host.length)
+        PXF_TRY(pxf_queue_write(queue, data->device.memory, data->sent_bytes,
+                                data->host.data + data->sent_bytes,
+                                data->host.length - data->sent_bytes, error));
+    data->sent_bytes = data->host.length;
+    return PXF_OK;
+}
+
+void pxf_data_buffer_clear(pxf_data_buffer *data)
+{
+    data->host.length = data->fixed_bytes;
+    data->host.failed = false;
+    data->sent_bytes = PXF_MIN(data->sent_bytes, data->fixed_bytes);
+    for (int32_t i = 0; i < data->layout->table_count; i++)
+        data->known[i] &= data->starts[i] == data->layout->tables[i].home;
+}

@@ -1,0 +1,204 @@
+/* Launches a variant's records. A list of one has its record in the kernel's arguments, where it is
+ * fastest to read. A longer list has its records in the data buffer, and still takes one launch. */
+#include "gpu/gen/run/variant.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum {
+    MAX_GROUPS = 65535, /* along each axis of a dispatch */
+    /* The slices that an image of the mean size is cut into, if sizes differ. The groups that find
+     * nothing to do are then about an eighth of all. */
+    MEAN_SLICES = 4,
+};
+
+typedef struct list_launch {
+    pxf_gpu_variant *variant;
+    const pxf_record_list *list;
+    bool batched;
+    size_t weights; /* where they start in the data buffer */
+    struct {
+        int32_t groups[2]; /* batched: the length of a slice, and the slices */
+        size_t slices;
+    } kernels[PXF_KERNEL_ROLES];
+} list_launch;
+
+pxf_status pxf_variant_compile(pxf_gpu_variant *variant, pxf_kernel_role role, bool batched,
+                               pxf_error *error)
+{
+    pxf_gpu_program **program = &variant->programs[role][batched];
+    if (*program || !variant->set.kernels[role].exists)
+        return PXF_OK;
+    pxf_text source = {0};
+    pxf_kernel_set_source(&variant->set, role, batched, &source);
+    pxf_status status = source.failed
+                            ? pxf_fail_memory(error, "a kernel's source")
+                            : pxf_queue_compile(variant->queue, source.data,
+                                                variant->schedule->pass->steps, program, error);
+    pxf_text_free(&source);
+    return status;
+}
+
+static const int32_t *groups_of(const pxf_record_list *list, int32_t image, pxf_kernel_role role)
+{
+    return ((const pxf_group_counts *)(const void *)list->groups.data)[image].of[role];
+}
+
+static int64_t group_count(const pxf_record_list *list, int32_t image, pxf_kernel_role role)
+{
+    const int32_t *groups = groups_of(list, image, role);
+    return (int64_t)groups[0] * groups[1];
+}
+
+static int32_t slice_length(const pxf_record_list *list, pxf_kernel_role role)
+{
+    int64_t total = 0, most = 0;
+    for (int32_t i = 0; i < list->count; i++) {
+        total += group_count(list, i, role);
+        most = PXF_MAX(most, group_count(list, i, role));
+    }
+    int64_t length = total == most * list->count ? most : total / list->count / MEAN_SLICES + 1;
+    return (int32_t)PXF_MIN(length, MAX_GROUPS);
+}
+
+static void append_slices(list_launch *launch, pxf_kernel_role role, size_t first_record)
+{
+    const pxf_record_list *list = launch->list;
+    pxf_text *host = &launch->variant->data.host;
+    size_t start = host->length;
+    int32_t length = slice_length(list, role);
+    for (int32_t i = 0; i < list->count; i++) {
+        int64_t count = group_count(list, i, role);
+        assert(count <= UINT32_MAX);
+        for (int64_t first = 0; first < count; first += length) {
+            pxf_slice slice = {(uint32_t)first_record + (uint32_t)i, (uint32_t)first,
+                               (uint32_t)count, (uint32_t)groups_of(list, i, role)[0]};
+            pxf_text_append(host, (const char *)&slice, sizeof slice);
+        }
+    }
+    launch->kernels[role].slices = start;
+    launch->kernels[role].groups[0] = length;
+    launch->kernels[role].groups[1] = (int32_t)((host->length - start) / sizeof(pxf_slice));
+}
+
+/* An image with too many groups along one axis is launched as a batch of one. */
+static bool needs_slices(const pxf_record_list *list)
+{
+    bool needs = list->count > 1;
+    for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++)
+        needs |= PXF_MAX(groups_of(list, 0, role)[0], groups_of(list, 0, role)[1]) > MAX_GROUPS;
+    return needs;
+}
+
+/* Sizes the dispatches, and puts what they read in the host's copy of the data buffer. */
+static void lay_out(list_launch *launch)
+{
+    pxf_gpu_variant *variant = launch->variant;
+    const pxf_record_list *list = launch->list;
+    size_t record_bytes = pxf_record_bytes(&variant->set.layout), first_record = 0;
+    launch->batched = needs_slices(list);
+    if (launch->batched) {
+        first_record = pxf_data_buffer_align(&variant->data, record_bytes) / record_bytes;
+        pxf_text_append(&variant->data.host, list->records.data, list->records.length);
+    }
+    for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++) {
+        if (!variant->set.kernels[role].exists)
+            continue;
+        if (launch->batched)
+            append_slices(launch, role, first_record);
+        else
+            memcpy(launch->kernels[role].groups, groups_of(list, 0, role), sizeof(int32_t[2]));
+    }
+    launch->weights = pxf_data_buffer_align(&variant->data, 16);
+}
+
+static pxf_memory *buffer_at(const list_launch *launch, pxf_kernel_role role, int32_t index)
+{
+    const pxf_gpu_variant *variant = launch->variant;
+    bool counts = variant->set.kernels[PXF_KERNEL_SUMMARY].exists;
+    if ((role == PXF_KERNEL_MAIN && counts && index == PXF_BUFFER_OUTPUT) ||
+        (role == PXF_KERNEL_SUMMARY && index == PXF_FIRST_INPUT))
+        return variant->counters.memory;
+    pxf_memory *memory = role == PXF_KERNEL_WEIGHTS ? NULL : launch->list->buffers[index];
+    return memory ? memory : variant->data.device.memory;
+}
+
+/* Queues `rows` of the kernel's rows of groups, from `first` on. */
+static pxf_status dispatch(const list_launch *launch, pxf_kernel_role role, int32_t first,
+                           int32_t rows, pxf_error *error)
+{
+    const pxf_gpu_variant *variant = launch->variant;
+    const pxf_kernel_text *kernel = &variant->set.kernels[role];
+    uint32_t words[PXF_MAX_WORDS];
+    pxf_dispatch command = {.program = variant->programs[role][launch->batched],
+                            .buffer_count = kernel->outline.buffer_count,
+                            .words = words,
+                            .group = {kernel->outline.items, 1},
+                            .groups = {launch->kernels[role].groups[0], rows}};
+    pxf_launch_words head = {
+        .slices = (uint32_t)(launch->kernels[role].slices + (size_t)first * sizeof(pxf_slice)),
+        .weights = (uint32_t)launch->weights};
+    for (int32_t i = 0; i < command.buffer_count; i++) {
+        command.buffers[i] = buffer_at(launch, role, i);
+        uint64_t address = kernel->target.pointers ? pxf_memory_address(command.buffers[i]) : 0;
+        head.addresses[i][0] = (uint32_t)address;
+        head.addresses[i][1] = (uint32_t)(address >> 32);
+    }
+    size_t head_bytes = pxf_launch_bytes(&kernel->target);
+    size_t record_bytes = launch->batched ? 0 : launch->list->records.length;
+    memcpy(words, &head, head_bytes);
+    memcpy((char *)words + head_bytes, launch->list->records.data, record_bytes);
+    command.word_count = (int32_t)((head_bytes + record_bytes) / sizeof *words);
+    return pxf_queue_dispatch(variant->queue, &command, error);
+}
+
+static pxf_status run_kernel(const list_launch *launch, pxf_kernel_role role, pxf_error *error)
+{
+    const int32_t *groups = launch->kernels[role].groups;
+    if (!groups[0] || !groups[1])
+        return PXF_OK;
+    PXF_TRY(pxf_variant_compile(launch->variant, role, launch->batched, error));
+    for (int32_t first = 0; first < groups[1]; first += MAX_GROUPS)
+        PXF_TRY(dispatch(launch, role, first, PXF_MIN(groups[1] - first, MAX_GROUPS), error));
+    return PXF_OK;
+}
+
+/* The bands of an image and the frames of a video share one table of weights. */
+static pxf_status make_weights(const list_launch *launch, pxf_kept_weights before, pxf_error *error)
+{
+    pxf_gpu_variant *variant = launch->variant;
+    pxf_kept_weights now = {launch->list->count == 1, launch->list->size_version, launch->weights,
+                            variant->data.device.bytes};
+    if (!before.valid || !now.valid || before.size_version != now.size_version ||
+        before.start != now.start || before.buffer_bytes != now.buffer_bytes)
+        PXF_TRY(run_kernel(launch, PXF_KERNEL_WEIGHTS, error));
+    variant->kept = now;
+    return PXF_OK;
+}
+
+static pxf_status launch_list(pxf_gpu_variant *variant, const pxf_record_list *list,
+                              pxf_error *error)
+{
+    const char *label = variant->schedule->pass->steps;
+    list_launch launch = {.variant = variant, .list = list};
+    pxf_kept_weights kept = variant->kept;
+    variant->kept.valid = false;
+    lay_out(&launch);
+    PXF_TRY(pxf_data_buffer_send(&variant->data, variant->queue, list->weight_bytes, label, error));
+    PXF_TRY(make_weights(&launch, kept, error));
+    if (list->counter_bytes) {
+        PXF_TRY(pxf_growing_buffer_reserve(&variant->counters, variant->queue, list->counter_bytes,
+                                           label, error));
+        PXF_TRY(
+            pxf_queue_zero(variant->queue, variant->counters.memory, list->counter_bytes, error));
+    }
+    PXF_TRY(run_kernel(&launch, PXF_KERNEL_MAIN, error));
+    return run_kernel(&launch, PXF_KERNEL_SUMMARY, error);
+}
+
+pxf_status pxf_variant_launch(pxf_gpu_variant *variant, pxf_error *error)
+{
+    for (int32_t i = 0; i < variant->list_count; i++)
+        PXF_TRY(launch_list(variant, &variant->lists[i], error));
+    return PXF_OK;
+}

@@ -1,0 +1,157 @@
+/* Makes a record for each image, and sorts the records into launches. */
+#include "gpu/gen/run/variant.h"
+
+#include "gpu/gen/primitives/primitives.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A record joins one of so many of the newest lists. Looking further would make a batch whose
+     * images all have buffers of their own take quadratic time. */
+    SEARCHED_LISTS = 8,
+    MAX_SCRATCH_BYTES =
+        64 << 20, /* of a launch's counters or weights, unless one image needs more */
+};
+
+pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule,
+                              pxf_gpu_variant **variant, pxf_error *error)
+{
+    pxf_gpu_variant *made = calloc(1, sizeof *made);
+    if (!made)
+        return pxf_fail_memory(error, "a pass");
+    made->queue = queue;
+    made->schedule = schedule;
+    pxf_status status = pxf_kernel_set_generate(&made->set, schedule, error);
+    pxf_data_buffer_init(&made->data, &made->set.layout);
+    if (status == PXF_OK &&
+        !(made->scratch = calloc((size_t)made->set.layout.section_words, sizeof *made->scratch)))
+        status = pxf_fail_memory(error, "a pass");
+    if (status == PXF_OK)
+        *variant = made;
+    else
+        pxf_variant_destroy(made);
+    return status;
+}
+
+void pxf_variant_destroy(pxf_gpu_variant *variant)
+{
+    if (!variant)
+        return;
+    for (int32_t i = 0; i < variant->list_capacity; i++) {
+        pxf_text_free(&variant->lists[i].records);
+        pxf_text_free(&variant->lists[i].groups);
+    }
+    free(variant->lists);
+    free(variant->scratch);
+    pxf_memory_destroy(variant->queue, variant->counters.memory);
+    pxf_data_buffer_free(&variant->data, variant->queue);
+    pxf_kernel_set_free(&variant->set);
+    free(variant);
+}
+
+/* Returns an empty list, or NULL if memory ran out. */
+static pxf_record_list *start_list(pxf_gpu_variant *variant)
+{
+    if (variant->list_count == variant->list_capacity) {
+        int32_t capacity = 2 * variant->list_capacity + 1;
+        pxf_record_list *lists = realloc(variant->lists, (size_t)capacity * sizeof *lists);
+        if (!lists)
+            return NULL;
+        memset(lists + variant->list_count, 0,
+               (size_t)(capacity - variant->list_count) * sizeof *lists);
+        variant->lists = lists;
+        variant->list_capacity = capacity;
+    }
+    pxf_record_list *list = &variant->lists[variant->list_count++];
+    *list = (pxf_record_list){
+        .records = {.data = list->records.data, .capacity = list->records.capacity},
+        .groups = {.data = list->groups.data, .capacity = list->groups.capacity}};
+    return list;
+}
+
+static pxf_record_list *find_list(pxf_gpu_variant *variant, const pxf_view *slots,
+                                  size_t scratch_bytes)
+{
+    const pxf_record_layout *layout = &variant->set.layout;
+    pxf_memory *buffers[PXF_MAX_BUFFERS] = {slots[layout->slots[PXF_BUFFER_OUTPUT]].memory};
+    assert(buffers[PXF_BUFFER_OUTPUT]);
+    for (int32_t i = PXF_FIRST_INPUT; i < layout->buffer_count; i++) {
+        const pxf_view *view = &slots[layout->slots[i]];
+        buffers[i] = pxf_rect_empty(view->valid) ? NULL : view->memory;
+    }
+    for (int32_t i = variant->list_count - 1; i >= PXF_MAX(variant->list_count - SEARCHED_LISTS, 0);
+         i--) {
+        pxf_record_list *list = &variant->lists[i];
+        if (memcmp(list->buffers, buffers, sizeof buffers) == 0 &&
+            list->counter_bytes + list->weight_bytes + scratch_bytes <= MAX_SCRATCH_BYTES)
+            return list;
+    }
+    pxf_record_list *list = start_list(variant);
+    if (list)
+        memcpy(list->buffers, buffers, sizeof buffers);
+    return list;
+}
+
+/* Finds the groups of the grid that meet the binding's rectangle. */
+static pxf_group_counts place_groups(pxf_gpu_binding *binding)
+{
+    const pxf_fit *fit = binding->fit;
+    const int32_t start[2] = {binding->rect.x, binding->rect.y};
+    const int32_t length[2] = {binding->rect.width, binding->rect.height};
+    pxf_group_counts groups = {{[PXF_KERNEL_SUMMARY] = {1, 1}}};
+    for (int32_t axis = 0; axis < 2; axis++) {
+        int32_t first = start[axis] / fit->size[axis];
+        binding->corner[axis] = first * fit->size[axis];
+        groups.of[PXF_KERNEL_MAIN][axis] =
+            (start[axis] + length[axis] - 1) / fit->size[axis] + 1 - first;
+        groups.of[PXF_KERNEL_WEIGHTS][axis] = fit->weight_groups[axis];
+    }
+    return groups;
+}
+
+pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const pxf_view *slots,
+                           pxf_rect rect, const pxf_clock *clock, pxf_error *error)
+{
+    const pxf_pass *pass = variant->schedule->pass;
+    const pxf_record_layout *layout = &variant->set.layout;
+    size_t counter_bytes = 0;
+    if (pxf_pass_reduces(pass)) {
+        const pxf_stage *sink = pxf_pass_sink(pass);
+        counter_bytes = (size_t)pxf_reduce_counters(sink->primitive.reduce) * sizeof(uint32_t);
+        rect = (pxf_rect){0, 0, sink->input_width, sink->input_height};
+    }
+    pxf_data_buffer_bind(&variant->data, pass, variant->list_count > 0);
+    pxf_record_list *list = find_list(variant, slots, counter_bytes + fit->weight_bytes);
+    if (!list)
+        return pxf_fail_memory(error, "a launch");
+    pxf_gpu_binding binding = {.schedule = variant->schedule,
+                               .fit = fit,
+                               .slots = slots,
+                               .clock = clock,
+                               .rect = rect,
+                               .tables = variant->data.starts,
+                               .counters = (uint32_t)list->counter_bytes,
+                               .weights = (uint32_t)list->weight_bytes};
+    pxf_group_counts groups = place_groups(&binding);
+    uint32_t record[PXF_MAX_RECORD_WORDS];
+    size_t bytes = pxf_record_bytes(layout);
+    memset((char *)record + bytes - 16, 0, 16); /* any padding is in the last vector */
+    pxf_record_bind(layout, &binding, variant->scratch, record);
+    pxf_text_append(&list->records, (const char *)record, bytes);
+    pxf_text_append(&list->groups, (const char *)&groups, sizeof groups);
+    if (list->records.failed || list->groups.failed || variant->data.host.failed)
+        return pxf_fail_memory(error, "a launch");
+    list->count++;
+    list->counter_bytes += counter_bytes;
+    list->weight_bytes += fit->weight_bytes;
+    list->size_version = pass->size_version;
+    return PXF_OK;
+}
+
+void pxf_variant_discard(pxf_gpu_variant *variant)
+{
+    variant->list_count = 0;
+    pxf_data_buffer_clear(&variant->data);
+}

@@ -1,0 +1,55 @@
+/* One variant of a pass on one queue: its kernels, and the records that wait for a launch. */
+#ifndef PXF_GPU_GEN_RUN_VARIANT_H
+#define PXF_GPU_GEN_RUN_VARIANT_H
+
+#include "gpu/gen/emit/generator.h"
+#include "gpu/gen/run/data.h"
+
+/* The groups across and down that one image takes, of each kernel. */
+typedef struct pxf_group_counts {
+    int32_t of[PXF_KERNEL_ROLES][2];
+} pxf_group_counts;
+
+/* Records that can share a launch, because their views lie in the same buffers. */
+typedef struct pxf_record_list {
+    pxf_memory *buffers[PXF_MAX_BUFFERS]; /* NULL for the data buffer, or where that stands in */
+    pxf_text records, groups;             /* a record and a pxf_group_counts for each image */
+    int32_t count;
+    size_t counter_bytes, weight_bytes; /* of all its images */
+    uint64_t size_version;              /* of the pass, for the last image */
+} pxf_record_list;
+
+/* The table of weights that the data buffer holds, if `valid`. */
+typedef struct pxf_kept_weights {
+    bool valid;
+    uint64_t size_version;
+    size_t start, buffer_bytes;
+} pxf_kept_weights;
+
+typedef struct pxf_gpu_variant {
+    pxf_queue *queue;
+    const pxf_schedule *schedule;
+    pxf_kernel_set set;
+    pxf_gpu_program *programs[PXF_KERNEL_ROLES][2]; /* for one image and for a batch, once needed */
+    pxf_data_buffer data;
+    pxf_growing_buffer counters;
+    pxf_kept_weights kept;
+    uint32_t *scratch;
+    pxf_record_list *lists; /* those beyond `list_count` only keep their memory for later */
+    int32_t list_count, list_capacity;
+} pxf_gpu_variant;
+
+/* variant.c. Only destroying touches the queue. The schedule outlives the variant. */
+pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule,
+                              pxf_gpu_variant **variant, pxf_error *error);
+void pxf_variant_destroy(pxf_gpu_variant *variant);
+pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const pxf_view *slots,
+                           pxf_rect rect, const pxf_clock *clock, pxf_error *error);
+void pxf_variant_discard(pxf_gpu_variant *variant);
+
+/* launch.c */
+pxf_status pxf_variant_compile(pxf_gpu_variant *variant, pxf_kernel_role role, bool batched,
+                               pxf_error *error);
+pxf_status pxf_variant_launch(pxf_gpu_variant *variant, pxf_error *error);
+
+#endif
