@@ -32,7 +32,8 @@ PXF_API pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_
                                           pxf_error *error);
 
 /* As pxf_image_create on a named or adopted GPU, but in a texture of 1, 2 or 4 samples a pixel,
- * which starts as zeros. A user's kernel whose image has that format works on it directly. */
+ * of u8, u16 or f32, which starts as zeros. A user's kernel whose image has that format works on it
+ * directly. */
 PXF_API pxf_status pxf_image_create_texture(pxf_device *device, pxf_image *image, pxf_error *error);
 
 #endif

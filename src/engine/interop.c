@@ -74,12 +74,10 @@ static pxf_status make_view(pxf_queue *queue, const pxf_native *object, const px
         PXF_TRY(pxf_memory_adopt(queue, *object, &view->shape, &view->memory, error));
         return pxf_memory_is_texture(view->memory) ? PXF_OK : describe_buffer(given, view, error);
     }
-    pxf_image shape = {.width = given->width,
-                       .height = given->height,
-                       .type = given->type,
-                       .layout = given->layout};
+    pxf_image shape = *given;
+    shape.stride = shape.chroma_stride[0] = shape.chroma_stride[1] = 0;
     PXF_TRY(pxf_image_resolve(&shape, "image", &shape, error));
-    shape = view->shape = pxf_image_shape(given);
+    shape = view->shape = pxf_image_shape(&shape);
     PXF_TRY(pxf_memory_create_texture(queue, &shape, &view->memory, error));
     view->memory->shown = true;
     PXF_TRY(pxf_queue_clear(queue, view->memory, error));

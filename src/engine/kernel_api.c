@@ -244,10 +244,16 @@ static pxf_status bind_image(pxf_kernel *kernel, int32_t index, const pxf_image 
     if (buffer && pxf_layout_describe(image->layout)->yuv)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the buffer %s cannot take YUV",
                         variable->info.name);
+    if (image->bands)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s cannot take bands: bind one as a gray image",
+                        variable->info.name);
+    /* A buffer holds any type of sample, and a texture only the basic ones. */
+    const pxf_image own = {.type = buffer ? image->type : pxf_type_describe(image->type)->basic,
+                           .layout = image->layout};
     bool as_it_is =
-        buffer || (image->layout == PXF_RGBA && !(variable->integer && image->type == PXF_F32));
-    PXF_TRY(pxf_variable_texel(variable, as_it_is ? image : NULL, &shape, error));
-    if (shape.type == image->type && shape.layout == image->layout)
+        buffer || (own.layout == PXF_RGBA && !(variable->integer && own.type == PXF_F32));
+    PXF_TRY(pxf_variable_texel(variable, as_it_is ? &own : NULL, &shape, error));
+    if (shape.type == image->type && shape.layout == image->layout && !pxf_image_is_planar(image))
         drop_conversion(set);
     else
         PXF_TRY(prepare_conversion(kernel->file->chain->device, set, image, &shape, error));
@@ -279,6 +285,8 @@ pxf_status pxf_kernel_set_image(pxf_kernel *kernel, const char *name, const pxf_
     PXF_TRY(pxf_image_check(image, "image to bind", kernel->file->chain->device, &checked, error));
     if (!pxf_image_has_pixels(&checked))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image for %s has no pixels", name);
+    if (variable->info.written)
+        PXF_TRY(pxf_image_check_writable(&checked, "image to bind", error));
     return bind_image(kernel, index, &checked, error);
 }
 

@@ -46,6 +46,12 @@ pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, ui
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "a texture has 1, 2 or 4 samples for each pixel, so cannot be %s",
                         pxf_layout_name(shape->layout));
+    if (shape->bands || pxf_image_is_planar(shape) ||
+        pxf_type_describe(shape->type)->basic != shape->type)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "a texture holds packed pixels of u8, u16 or f32, and not %s%s %s",
+                        pxf_image_is_planar(shape) ? "planar " : "", pxf_layout_name(shape->layout),
+                        pxf_type_name(shape->type));
     if (PXF_MAX(shape->width, shape->height) > gpu->limits.texture_side)
         return pxf_fail(error, PXF_ERROR_LIMIT,
                         "an image of %dx%d is too large for %s, whose textures have sides of at "

@@ -179,6 +179,41 @@ KERNEL_TEST(between_textures_a_kernel_is_the_only_pass)
     check_textures("opencl", "kernel('swap.cl')", "channels(bgra)");
 }
 
+KERNEL_TEST(an_image_of_planar_halves_is_converted_both_ways)
+{
+    pxf_device *device = kernel_device("opencl");
+    const char *path =
+        kernel_file("swap.cl", "kernel void k(read_only image2d_t a, write_only image2d_t b) {\n"
+                               "int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
+                               "write_imagef(b, at, read_imagef(a, at).zyxw);\n}\n");
+    enum { WIDTH = 5, HEIGHT = 3, PIXELS = WIDTH * HEIGHT, HALF_OF_ONE = 0x3800 };
+    uint16_t before[4][PIXELS], after[4][PIXELS] = {{0}};
+    for (int i = 0; i < 4 * PIXELS; i++)
+        before[i / PIXELS][i % PIXELS] = (uint16_t)(HALF_OF_ONE + 7 * i);
+    pxf_image input = TEST_SHAPE(WIDTH, HEIGHT, PXF_F16, PXF_RGBA);
+    input.pixel_stride = sizeof(uint16_t);
+    pxf_image output = input, texture = input;
+    input.data = before;
+    output.data = after;
+    pxf_kernel_file *file;
+    pxf_kernel *kernel;
+    assert_ok(pxf_kernel_file_open(device, path, NULL, &file, &test_error));
+    assert_ok(pxf_kernel_find(file, "k", &kernel, &test_error));
+    assert_ok(pxf_kernel_set_image(kernel, "a", &input, &test_error));
+    assert_ok(pxf_kernel_set_image(kernel, "b", &output, &test_error));
+    assert_ok(pxf_kernel_dispatch(kernel, WIDTH, HEIGHT, &test_error));
+    for (int channel = 0; channel < 4; channel++)
+        assert_memory_equal(after[channel], before[channel < 3 ? 2 - channel : 3], sizeof after[0]);
+
+    assert_fails(pxf_image_create_texture(device, &texture, &test_error), PXF_ERROR_ARGUMENT,
+                 "not planar rgba f16");
+    input.layout = PXF_BANDS;
+    input.bands = 4;
+    assert_fails(pxf_kernel_set_image(kernel, "a", &input, &test_error), PXF_ERROR_ARGUMENT,
+                 "bands");
+    pxf_kernel_file_close(file);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +223,7 @@ int main(void)
         cmocka_unit_test(a_kernel_is_found_set_and_dispatched),
         cmocka_unit_test(a_buffer_takes_an_image_as_it_is),
         cmocka_unit_test(between_textures_a_kernel_is_the_only_pass),
+        cmocka_unit_test(an_image_of_planar_halves_is_converted_both_ways),
     };
     return cmocka_run_group_tests(tests, NULL, kernel_close_device);
 }
