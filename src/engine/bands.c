@@ -2,6 +2,8 @@
 #include "engine/chain.h"
 #include "engine/storage.h"
 
+#include <assert.h>
+
 /* Below this a band's transfers are too short to hide the cost of starting them. */
 static const size_t OVERLAP_BAND_BYTES = (size_t)4 << 20;
 enum { MOST_OVERLAP_BANDS = 12, LEAST_OVERLAP_ROWS = 64 };
@@ -15,6 +17,7 @@ typedef struct banding {
     pxf_error *errors[PXF_LANES];
 } banding;
 
+/* The most bytes that a band holds at once, and in one buffer. */
 typedef struct footprint {
     uint64_t peak, largest_buffer;
 } footprint;
@@ -27,7 +30,7 @@ static pxf_gpu *first_gpu(const pxf_runner *runner)
     return NULL;
 }
 
-/* Nothing for what the caller holds where it is used. */
+/* The memory that a band needs for a slot. The CPU works on the caller's images where they are. */
 static uint64_t slot_bytes(const banding *bands, int32_t slot)
 {
     const pxf_plan *plan = bands->runner->plan;
@@ -88,6 +91,7 @@ static footprint allowance(const banding *bands)
 static pxf_rect band_at(const banding *bands, int32_t top)
 {
     pxf_rect whole = bands->whole;
+    assert(bands->rows > 0);
     return (pxf_rect){whole.x, whole.y + top, whole.width,
                       PXF_MIN(bands->rows, whole.height - top)};
 }
@@ -103,6 +107,7 @@ static bool bands_fit(const banding *bands, footprint allowed, footprint *excess
     return true;
 }
 
+/* Gives up overlap first, and then halves the bands, until they fit in memory. */
 static pxf_status fit_bands(banding *bands, pxf_error *error)
 {
     footprint allowed = allowance(bands), excess;
@@ -147,7 +152,7 @@ static void plan_overlap(banding *bands)
     banding overlapped = *bands;
     overlapped.lanes = lanes;
     overlapped.rows = (int32_t)pxf_round_up((size_t)(bands->whole.height + count - 1) / count, 2);
-    /* Wide windows would have each band send and filter much of its neighbours. */
+    /* Each band also sends and filters its halo, which may add a quarter to the work at most. */
     uint64_t band = measure(&overlapped, band_at(&overlapped, overlapped.rows)).peak;
     if (band * (uint64_t)count <= measure(bands, bands->whole).peak / 4 * 5)
         *bands = overlapped;
@@ -189,7 +194,7 @@ static pxf_status run_bands(pxf_runner *runner, const pxf_request *request, bool
     banding bands = {runner, request, whole, whole.height, 1, {PXF_OK}, {error}};
     for (int32_t p = 0; p < runner->plan->pass_count; p++)
         runner->reports[p].milliseconds = 0;
-    /* Runs on several threads overlap each other, with fewer commands than bands take. */
+    /* When other threads are running too, their transfers and kernels already overlap ours. */
     if (runner->plan->pass_count && alone)
         plan_overlap(&bands);
     PXF_TRY(fit_bands(&bands, error));

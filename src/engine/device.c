@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,7 @@ uint64_t pxf_device_cache_limit(const pxf_device *device, const pxf_gpu *gpu, ui
 
 void pxf_device_attach(pxf_device *device, pxf_gpu *gpu)
 {
+    assert(device->info.api == PXF_API_CPU);
     device->info = *pxf_gpu_describe(gpu);
     device->gpus[device->info.api] = gpu;
     device->spares.limit = pxf_device_cache_limit(device, gpu, MOST_SPARE_BYTES);

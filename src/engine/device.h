@@ -17,15 +17,15 @@ struct pxf_device {
     pthread_mutex_t lock;
     /* A named GPU is gpus[info.api]. "auto" opens one for each API on first need. */
     _Atomic(pxf_gpu *) gpus[PXF_API_COUNT];
-    pxf_queue *transfers;
-    pxf_spares spares; /* on the named GPU */
-    atomic_int runs;   /* that are under way */
+    pxf_queue *transfers; /* see pxf_device_enter */
+    pxf_spares spares;    /* on the named GPU */
+    atomic_int runs;      /* that are under way */
     /* For "auto". */
-    bool gpu_likely;
-    atomic_bool searched;
-    _Atomic(pxf_gpu *) hardware;
-    atomic_uint_fast64_t forgone_microseconds; /* what a GPU would have saved so far */
-    _Atomic(const pxf_device_info *) announced;
+    bool gpu_likely;                            /* by pxf_gpu_likely */
+    atomic_bool searched;                       /* the drivers have been asked for a GPU */
+    _Atomic(pxf_gpu *) hardware;                /* the one that they gave, or NULL */
+    atomic_uint_fast64_t forgone_microseconds;  /* what a GPU would have saved so far */
+    _Atomic(const pxf_device_info *) announced; /* the choice that the log last named */
 };
 
 /* A CPU device. pxf_device_attach turns it into a GPU's, and hands the GPU over. */

@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+/* A block of host memory, a buffer or a texture, which is either lent or spare. */
 struct pxf_allocation {
     pxf_allocation *next;
     pxf_queue *queue; /* NULL on the host */
@@ -167,6 +168,7 @@ void pxf_workspace_free(pxf_workspace *workspace)
     pxf_workspace_finish(workspace, NULL);
     while (workspace->blocks) {
         pxf_allocation *next = workspace->blocks->next;
+        assert(!workspace->blocks->lent);
         destroy_block(workspace->blocks);
         workspace->blocks = next;
     }

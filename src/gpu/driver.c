@@ -14,7 +14,8 @@ static pxf_status fail_forked(pxf_error *error)
                     "cpu device there, or start the process with exec (in Python, \"spawn\")");
 }
 
-/* A loaded driver is state of the whole process, and a child gets it without its threads. */
+/* A child of fork inherits a loaded driver but not the driver's threads, and would hang in it. So
+ * each API belongs to the process that first uses it. */
 static pxf_status claim_process(const pxf_api_info *api, pxf_error *error)
 {
     static _Atomic int64_t loaded_by[PXF_API_COUNT];
@@ -205,6 +206,7 @@ void pxf_queue_destroy(pxf_queue *queue)
 {
     if (!queue)
         return;
+    assert(queue->depth == 0);
     bool entered = pxf_queue_enter(queue, NULL) == PXF_OK;
     pxf_staging_destroy(queue);
     if (entered) {

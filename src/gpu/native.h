@@ -62,7 +62,8 @@ typedef bool pxf_device_visitor(void *context, const pxf_device_info *device);
 /* Stops at the device whose index `context` points at, and counts that down on the way. */
 pxf_device_visitor pxf_skip_devices;
 
-/* One API. Arguments are checked before they get here. */
+/* One API, as registry.c lists it. The shared code checks arguments, keeps the caches and routes
+ * copies, so a driver only makes its API's calls. */
 typedef struct pxf_driver {
     /* What one copy command can do. */
     bool copies_rows;             /* go between strides that differ */

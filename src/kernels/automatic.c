@@ -79,7 +79,8 @@ const pxf_automatic *pxf_automatic_find(const pxf_entry *entry, int32_t index)
     const pxf_variable *variable = &entry->variables[index];
     if (is_ffmpeg_index(entry, index))
         return find_name("frame", &variable->numbers);
-    /* The width of some struct is not the image's. */
+    /* The whole name must match: the `width` of some struct is not the image's. Leading
+     * underscores and a prefix such as the u of uTime do not count. */
     const char *name = variable->info.name;
     name += strspn(name, "_");
     const pxf_automatic *found = find_name(name, &variable->numbers);
@@ -98,7 +99,7 @@ void pxf_automatic_fill(const pxf_variable *variable, const pxf_launch *launch, 
     const pxf_image *image = variable->automatic->of_input ? &launch->input : &launch->output;
     double width = image->width, height = image->height, time = launch->clock.time;
     int32_t rows = variable->numbers.rows;
-    /* The vectors of four are Unity's, and the size of three is Shadertoy's. */
+    /* The values of four numbers follow Unity's conventions, and the size of three Shadertoy's. */
     const double all[][4] = {
         [WIDTH] = {width},
         [HEIGHT] = {height},

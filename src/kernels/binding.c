@@ -2,7 +2,7 @@
 
 #include "kernels/values.h"
 
-/* Higher is likelier, and 0 is unfit. */
+/* Scores a variable as the chain's input or output. The highest score wins, and 0 rules it out. */
 typedef int32_t scoring(const pxf_entry *entry, int32_t index, int32_t other);
 
 static int32_t kind_score(const pxf_variable *variable)
@@ -10,7 +10,8 @@ static int32_t kind_score(const pxf_variable *variable)
     return variable->info.kind == PXF_VARIABLE_IMAGE ? 16 : variable->table ? 0 : 8;
 }
 
-/* What an OpenCL kernel does with a pointer is hard to see, so their order mostly decides. */
+/* Scanning the source rarely shows whether an OpenCL kernel reads or writes through a pointer, so
+ * for pointers the order of the arguments mostly decides. */
 static bool is_pointer(const pxf_entry *entry, const pxf_variable *variable)
 {
     return entry->source->language == PXF_OPENCL_C && variable->info.kind == PXF_VARIABLE_BUFFER;
@@ -42,7 +43,8 @@ static int32_t score_input(const pxf_entry *entry, int32_t index, int32_t output
     const pxf_variable *variable = &entry->variables[index];
     if (!variable->info.read)
         return 0;
-    /* Beside an output image, a table or a buffer that is written is no picture. */
+    /* When the output is an image, a buffer that is constant or written to is most likely a table
+     * or scratch space, and not the input. */
     bool beside_image = output >= 0 && entry->variables[output].info.kind == PXF_VARIABLE_IMAGE;
     if (variable->info.kind == PXF_VARIABLE_BUFFER && beside_image &&
         (variable->table || (variable->info.written &&

@@ -1,4 +1,5 @@
-/* Random bytes after a buffer, which turn a stray write into an error. */
+/* Guards: known random bytes after a buffer. A kernel that writes past the buffer's end changes
+ * them, which we report as an error. */
 #ifndef PXF_KERNELS_GUARD_H
 #define PXF_KERNELS_GUARD_H
 

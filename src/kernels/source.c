@@ -125,7 +125,7 @@ static pxf_status include(loading *load, const pxf_token *operand, pxf_source_li
     bool found = false;
     emit_made(load, "\n", line);
     PXF_TRY(search(load, line->path, name, &found));
-    /* Whether it matters is for the preprocessor to say. */
+    /* The #include may lie in a disabled #if, so a missing file becomes an #error in its place. */
     if (!found)
         emit_made(load,
                   pxf_arena_printf(

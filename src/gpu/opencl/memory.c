@@ -1,11 +1,14 @@
 /* Memory objects, and copies between them. */
 #include "gpu/opencl/opencl.h"
 
+#include <assert.h>
+
 static const cl_channel_type channel_types[] = {
     [PXF_U8] = CL_UNORM_INT8, [PXF_U16] = CL_UNORM_INT16, [PXF_F32] = CL_FLOAT};
 
 uint32_t pxf_cl_channel_type(pxf_type type)
 {
+    assert(type < PXF_COUNT(channel_types));
     return channel_types[type];
 }
 
@@ -13,7 +16,7 @@ static cl_int create_image(const pxf_cl *cl, pxf_memory *memory)
 {
     static const cl_channel_order orders[] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
     if (!memory->format)
-        memory->format = channel_types[memory->shape.type];
+        memory->format = pxf_cl_channel_type(memory->shape.type);
     cl_image_format format = {orders[pxf_texel_samples(&memory->shape)], memory->format};
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                  .image_width = (size_t)memory->shape.width,
@@ -191,7 +194,8 @@ pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_
         code = copy_rows(cl, queue->native, *from, *to, extent, done);
     if (fence)
         *fence = event;
-    /* A command that waits in its queue overlaps nothing. */
+    /* Drivers hold commands back until a flush, and only a copy that has started overlaps other
+     * work. */
     cl->Flush(queue->native);
     return pxf_cl_check(code, "copy pixels", error);
 }

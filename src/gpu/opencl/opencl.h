@@ -46,7 +46,7 @@ bool pxf_cl_load(pxf_cl *cl);
 /* `doing` completes "OpenCL failed to ...". */
 pxf_status pxf_cl_check(cl_int code, const char *doing, pxf_error *error);
 
-/* Normalised, or floating-point. */
+/* The normalised or floating-point channel type for u8, u16 or f32 samples. */
 uint32_t pxf_cl_channel_type(pxf_type type);
 
 /* NVIDIA only: has the hardware drop a built program's writes outside an image, which by default

@@ -2,6 +2,7 @@
 #include "gpu/opengl/egl.h"
 #include "gpu/opengl/state.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,6 +170,7 @@ static pxf_status enter(pxf_gpu *gpu, pxf_error *error)
 static void leave(pxf_gpu *gpu)
 {
     pxf_gl_context *context = ((pxf_gl *)gpu->native)->context;
+    assert(context->depth > 0);
     context->depth--;
     if (!context->adopted)
         pxf_egl_give_back(&context->egl, &context->previous[context->depth]);

@@ -68,7 +68,8 @@ static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[
                 ? pxf_hlsl_prepare(entry, name, group, error)
                 : pxf_glsl_prepare(entry, name, group, newest_glsl(gl), error));
     pxf_status status = compile(entry, native, error);
-    /* Not every file for Vulkan shows that. If this fails too, the driver's complaint stands. */
+    /* GLSL for Vulkan cannot always be told from OpenGL's, so try translating what the driver
+     * refused. If that fails too, report the driver's first error. */
     if (status == PXF_ERROR_KERNEL && !native->translated &&
         pxf_glsl_translate(entry, group, NULL) == PXF_OK && compile(entry, native, NULL) == PXF_OK)
         status = PXF_OK;
@@ -95,7 +96,8 @@ static uint32_t format(const pxf_variable *variable, const pxf_image *shape)
     return variable->format ? variable->format : pxf_gl_format_for(shape, variable->integer);
 }
 
-/* A shader sees nothing of a texture that waits for mipmaps, as a new one does by default. */
+/* A shader reads zeros from an incomplete texture: one whose filter needs mipmaps that it lacks,
+ * as a new texture's does by default. */
 static bool serves(const pxf_queue *queue, const pxf_memory *texture)
 {
     if (!texture->adopted)

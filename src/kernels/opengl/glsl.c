@@ -1,4 +1,5 @@
-/* Mends what GLSL files leave to their own hosts. Lines keep their numbers. */
+/* Adds to GLSL files what their usual hosts would supply, such as a version or a group size. Lines
+ * keep their numbers. */
 #include "kernels/opengl/opengl_kernel.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-/* Users' compute shaders. HLSL and Vulkan's GLSL are translated, and from there all go one way. */
+/* Users' compute shaders. HLSL and Vulkan's GLSL are first translated into OpenGL's GLSL. */
 #ifndef PXF_KERNELS_OPENGL_KERNEL_H
 #define PXF_KERNELS_OPENGL_KERNEL_H
 
 #include "gpu/opengl/opengl.h"
 #include "kernels/entry.h"
 
-/* Uniforms of our own, with which a dispatch is split unseen. */
+/* Uniforms that we add to a shader, so that it sees one grid when a dispatch is made in parts. */
 enum { PXF_FIRST_ITEM, PXF_FIRST_GROUP, PXF_ALL_GROUPS, PXF_SPLIT_UNIFORMS };
 extern const char *const pxf_split_uniforms[PXF_SPLIT_UNIFORMS];
 

@@ -1,4 +1,4 @@
-/* Translation, which the disk cache spares a second process. */
+/* Translates shaders through the translator module, and caches the results on disk. */
 #include "base/cache.h"
 #include "base/system.h"
 #include "kernels/opengl/opengl_kernel.h"
