@@ -1,5 +1,5 @@
 /* What the planner needs of each primitive, as a table of operations. A new primitive is a member
- * of pxf_primitive, a file in plan/primitives, and a line in pxf_primitive_table. */
+ * of pxf_primitive, a file in plan/primitives, and a line in registry.c. */
 #ifndef PXF_PLAN_OPERATIONS_H
 #define PXF_PLAN_OPERATIONS_H
 
@@ -43,9 +43,6 @@ typedef struct pxf_primitive_ops {
     void (*drop_axis)(pxf_primitive *primitive, int32_t axis);
 } pxf_primitive_ops;
 
-extern const pxf_primitive_ops pxf_load_ops, pxf_separable_ops, pxf_convolve_ops, pxf_median_ops,
-    pxf_bilateral_ops, pxf_resample_ops, pxf_remap_ops, pxf_warp_ops, pxf_reduce_ops,
-    pxf_foreign_ops, pxf_store_ops;
 extern const pxf_primitive_ops *const pxf_primitive_table[PXF_STAGE_COUNT];
 
 static inline const pxf_primitive_ops *pxf_primitive_ops_of(const pxf_primitive *primitive)

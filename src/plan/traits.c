@@ -29,15 +29,6 @@ int32_t pxf_op_cost(pxf_op op)
     }
 }
 
-const pxf_primitive_ops *const pxf_primitive_table[PXF_STAGE_COUNT] = {
-    [PXF_STAGE_LOAD] = &pxf_load_ops,           [PXF_STAGE_SEPARABLE] = &pxf_separable_ops,
-    [PXF_STAGE_CONVOLVE] = &pxf_convolve_ops,   [PXF_STAGE_MEDIAN] = &pxf_median_ops,
-    [PXF_STAGE_BILATERAL] = &pxf_bilateral_ops, [PXF_STAGE_RESAMPLE] = &pxf_resample_ops,
-    [PXF_STAGE_REMAP] = &pxf_remap_ops,         [PXF_STAGE_WARP] = &pxf_warp_ops,
-    [PXF_STAGE_REDUCE] = &pxf_reduce_ops,       [PXF_STAGE_FOREIGN] = &pxf_foreign_ops,
-    [PXF_STAGE_STORE] = &pxf_store_ops,
-};
-
 pxf_traits pxf_primitive_traits(const pxf_primitive *primitive)
 {
     const pxf_primitive_ops *ops = pxf_primitive_ops_of(primitive);
