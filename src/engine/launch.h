@@ -15,12 +15,15 @@ void pxf_launcher_destroy(pxf_launcher *launcher);
 /* Announces how many items the batch has, so that the first round's buffers suit it. */
 void pxf_launcher_expect(pxf_launcher *launcher, size_t items);
 
-/* Adds one whole image, to which the runner's plan is bound until this returns. Items of several
+/* Announces that the next item, and so perhaps each later one, is added as this many bands. */
+void pxf_launcher_expect_bands(pxf_launcher *launcher, size_t bands);
+
+/* Adds one image, to which the runner's plan is bound until this returns. Items of several
  * runners may be mixed. The runner and all pixels stay until the batch is finished or discarded,
  * and until then the runner runs nothing else. The output may overlap the item's own inputs.
  *
- * An item that has a user's kernel, or is too large for a round, runs at once. A failure may be
- * that of an earlier item; after one, call pxf_launcher_discard. */
+ * A tile, and an item that has a user's kernel or is too large for a round, runs at once. A failure
+ * may be that of an earlier item; after one, call pxf_launcher_discard. */
 pxf_status pxf_launcher_add(pxf_launcher *launcher, pxf_runner *runner, const pxf_request *request,
                             pxf_error *error);
 

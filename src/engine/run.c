@@ -122,6 +122,8 @@ static pxf_status submit_picture(pxf_chain *chain, pxf_request *request, pxf_lay
 static pxf_status submit_each_band(pxf_chain *chain, const pxf_request *whole, pxf_gpu *launching,
                                    pxf_error *error)
 {
+    if (launching)
+        pxf_launcher_expect_bands(chain->launcher, (size_t)whole->input.bands);
     for (int32_t band = 0; band < whole->input.bands; band++) {
         pxf_request request = *whole;
         request.input = pxf_image_has_pixels(&whole->input)

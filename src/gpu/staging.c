@@ -1,30 +1,31 @@
 #include "gpu/staging.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    PIECE_BYTES = 8 << 20,
     PIECES_IN_RING = 4,
     SMALLEST_RING = 256 << 10,
-    TASK_BYTES = 256 << 10,
     PIECE_ALIGN = 256,
-    MAX_FLIGHTS = 64,
+    MAX_CROSSINGS = 64,
 };
 
-/* A piece of the ring that the device may still be using. */
-typedef struct flight {
-    pxf_copy_region piece;
+/* A transfer to or from a piece of the ring, which the device may not have finished. */
+typedef struct crossing {
+    pxf_copy_region pinned;
     size_t bytes;
     pxf_extent extent;
     void *fence;
-    pxf_host_rows target; /* where a download goes; NULL for an upload */
-} flight;
+    /* A download has one of these two, and an upload neither. */
+    pxf_host_rows target;
+    pxf_piece unpacked;
+} crossing;
 
 typedef struct pxf_staging {
     pxf_memory *ring;
     size_t head;
-    flight flights[MAX_FLIGHTS];
+    crossing crossings[MAX_CROSSINGS];
     int32_t oldest, count;
 } pxf_staging;
 
@@ -66,7 +67,7 @@ static void copy_rows(pxf_pool *pool, pxf_host_rows from, pxf_host_rows to, pxf_
 {
     row_copy copy = {from, to, extent, extent.rows};
     if (pool)
-        copy.rows_per_task = (int32_t)(TASK_BYTES / extent.row_bytes) + 1;
+        copy.rows_per_task = (int32_t)(PXF_COPY_TASK_BYTES / extent.row_bytes) + 1;
     if (copy.rows_per_task >= extent.rows)
         copy_some_rows(&copy, 0, 0);
     else
@@ -79,24 +80,27 @@ static pxf_host_rows on_host(pxf_copy_region piece)
                            .stride = (ptrdiff_t)piece.stride};
 }
 
-static flight *flight_at(pxf_staging *staging, int32_t age)
+static crossing *crossing_at(pxf_staging *staging, int32_t age)
 {
-    return &staging->flights[(staging->oldest + age) % MAX_FLIGHTS];
+    return &staging->crossings[(staging->oldest + age) % MAX_CROSSINGS];
 }
 
-/* Waits for the oldest flights, and goes on after a failure so that no fence is lost. */
-static pxf_status land(pxf_queue *queue, int32_t count, pxf_error *error)
+/* Waits for the oldest crossings, and goes on after a failure so that no fence is lost. */
+static pxf_status complete(pxf_queue *queue, int32_t count, pxf_error *error)
 {
     pxf_staging *staging = queue->staging;
     pxf_status status = PXF_OK;
     for (int32_t i = 0; i < count; i++) {
-        const flight *oldest = flight_at(staging, 0);
+        const crossing *oldest = crossing_at(staging, 0);
         pxf_status waited = queue->gpu->driver->wait(queue, oldest->fence, error);
         if (waited != PXF_OK)
             status = waited;
         else if (oldest->target.data)
-            copy_rows(queue->gpu->pool, on_host(oldest->piece), oldest->target, oldest->extent);
-        staging->oldest = (staging->oldest + 1) % MAX_FLIGHTS;
+            copy_rows(queue->gpu->pool, on_host(oldest->pinned), oldest->target, oldest->extent);
+        else if (oldest->unpacked.copy)
+            oldest->unpacked.copy(queue->gpu->pool, &oldest->unpacked,
+                                  on_host(oldest->pinned).data);
+        staging->oldest = (staging->oldest + 1) % MAX_CROSSINGS;
         staging->count--;
     }
     return status;
@@ -104,7 +108,7 @@ static pxf_status land(pxf_queue *queue, int32_t count, pxf_error *error)
 
 pxf_status pxf_staging_drain(pxf_queue *queue, pxf_error *error)
 {
-    return queue->staging ? land(queue, queue->staging->count, error) : PXF_OK;
+    return queue->staging ? complete(queue, queue->staging->count, error) : PXF_OK;
 }
 
 /* Pinning is slow, so a queue that moves little gets a small ring. */
@@ -125,27 +129,37 @@ static pxf_status grow_ring(pxf_queue *queue, size_t piece_bytes, pxf_error *err
     return pxf_memory_create_pinned(queue, wanted, &staging->ring, &host, error);
 }
 
-/* Makes room for the next piece of `left`, and describes it in the flight after the newest. */
-static pxf_status reserve(pxf_queue *queue, size_t stride, pxf_extent left, flight **next,
+/* Makes room for the next piece of `left`, and describes it in the crossing after the newest. */
+static pxf_status reserve(pxf_queue *queue, size_t stride, pxf_extent left, crossing **next,
                           pxf_error *error)
 {
-    left.rows = (int32_t)PXF_MIN((size_t)left.rows, PXF_MAX(PIECE_BYTES / stride, 1));
+    left.rows = (int32_t)PXF_MIN((size_t)left.rows, PXF_MAX(PXF_PIECE_BYTES / stride, 1));
     size_t bytes = pxf_round_up(stride * (size_t)left.rows, PIECE_ALIGN);
     PXF_TRY(grow_ring(queue, bytes, error));
     pxf_staging *staging = queue->staging;
     size_t offset = staging->head + bytes <= staging->ring->bytes ? staging->head : 0;
-    int32_t in_the_way = staging->count == MAX_FLIGHTS;
+    int32_t in_the_way = staging->count == MAX_CROSSINGS;
     for (int32_t age = 0; age < staging->count; age++) {
-        const flight *other = flight_at(staging, age);
-        if (other->piece.offset < offset + bytes && offset < other->piece.offset + other->bytes)
+        const crossing *other = crossing_at(staging, age);
+        if (other->pinned.offset < offset + bytes && offset < other->pinned.offset + other->bytes)
             in_the_way = age + 1;
     }
-    PXF_TRY(land(queue, in_the_way, error));
+    PXF_TRY(complete(queue, in_the_way, error));
     staging->head = offset + bytes;
-    *next = flight_at(staging, staging->count);
-    **next = (flight){.piece = {.memory = staging->ring, .offset = offset, .stride = stride},
-                      .bytes = bytes,
-                      .extent = left};
+    *next = crossing_at(staging, staging->count);
+    **next = (crossing){.pinned = {.memory = staging->ring, .offset = offset, .stride = stride},
+                        .bytes = bytes,
+                        .extent = left};
+    return PXF_OK;
+}
+
+/* Starts the crossing that `reserve` described. */
+static pxf_status start_crossing(pxf_queue *queue, crossing *next, const pxf_copy_region *device,
+                                 pxf_extent moved, bool upload, pxf_error *error)
+{
+    PXF_TRY(queue->gpu->driver->copy(queue, upload ? &next->pinned : device,
+                                     upload ? device : &next->pinned, moved, &next->fence, error));
+    queue->staging->count++;
     return PXF_OK;
 }
 
@@ -160,19 +174,16 @@ static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_copy_region
                            pxf_extent left, bool upload, bool gaps, pxf_error *error)
 {
     while (left.rows > 0) {
-        flight *next;
+        crossing *next;
         PXF_TRY(reserve(queue, gaps ? device.stride : left.row_bytes, left, &next, error));
         pxf_extent moved = next->extent;
         if (gaps)
             moved = (pxf_extent){(size_t)(moved.rows - 1) * device.stride + moved.row_bytes, 0, 1};
         if (upload)
-            copy_rows(queue->gpu->pool, host, on_host(next->piece), next->extent);
+            copy_rows(queue->gpu->pool, host, on_host(next->pinned), next->extent);
         else
             next->target = host;
-        PXF_TRY(queue->gpu->driver->copy(queue, upload ? &next->piece : &device,
-                                         upload ? &device : &next->piece, moved, &next->fence,
-                                         error));
-        queue->staging->count++;
+        PXF_TRY(start_crossing(queue, next, &device, moved, upload, error));
         int32_t rows = next->extent.rows;
         left.rows -= rows;
         host.data += left.rows ? rows * host.stride : 0;
@@ -207,13 +218,27 @@ pxf_status pxf_staging_settle(pxf_queue *queue, pxf_host_rows rows, pxf_extent e
 {
     pxf_byte_range touched = span_of(rows, extent);
     for (int32_t count = queue->staging ? queue->staging->count : 0; count > 0; count--) {
-        const flight *other = flight_at(queue->staging, count - 1);
+        const crossing *other = crossing_at(queue->staging, count - 1);
         if (!other->target.data)
             continue;
         if (pxf_ranges_overlap(span_of(other->target, other->extent), touched))
-            return land(queue, count, error);
+            return complete(queue, count, error);
     }
     return PXF_OK;
+}
+
+pxf_status pxf_staging_move(pxf_queue *queue, const pxf_piece *piece, pxf_error *error)
+{
+    assert(piece->bytes > 0 && piece->bytes <= PXF_PIECE_BYTES);
+    crossing *next;
+    PXF_TRY(reserve(queue, piece->bytes, (pxf_extent){piece->bytes, 0, 1}, &next, error));
+    pxf_copy_region device = {
+        .memory = piece->buffer, .offset = piece->offset, .stride = piece->bytes};
+    if (piece->upload)
+        piece->copy(queue->gpu->pool, piece, on_host(next->pinned).data);
+    else
+        next->unpacked = *piece;
+    return start_crossing(queue, next, &device, next->extent, piece->upload, error);
 }
 
 void pxf_staging_destroy(pxf_queue *queue)
@@ -222,7 +247,7 @@ void pxf_staging_destroy(pxf_queue *queue)
     if (!staging)
         return;
     for (int32_t age = 0; queue->depth > 0 && age < staging->count; age++)
-        queue->gpu->driver->wait(queue, flight_at(staging, age)->fence, NULL);
+        queue->gpu->driver->wait(queue, crossing_at(staging, age)->fence, NULL);
     pxf_memory_destroy(queue, staging->ring);
     free(staging);
     queue->staging = NULL;

@@ -6,7 +6,7 @@
 
 /* Costly enough that at this size the estimate favours a GPU, once it has been started. */
 static const char COSTLY[] = "blur(8)";
-enum { WIDTH = 512, HEIGHT = 384 };
+enum { WIDTH = 512, HEIGHT = 384, ITEMS = 4 };
 static const uint64_t MANY_PIXELS = UINT64_C(1) << 40;
 
 typedef struct rig {
@@ -227,6 +227,60 @@ static void a_run_in_place_falls_back(void **state)
     rig_close(&test);
 }
 
+/* Runs copies of the input, perhaps each onto itself. Returns how many launches that took. */
+static uint64_t run_batch(const rig *test, uint64_t pixels_to_come, bool in_place, bool on_gpu)
+{
+    test_image results[ITEMS];
+    pxf_item items[ITEMS];
+    pxf_image outputs[ITEMS];
+    for (int i = 0; i < ITEMS; i++) {
+        results[i] = test_image_create(test->input.image, TEST_PACKED);
+        outputs[i] = results[i].image;
+        items[i] = (pxf_item){.image = in_place ? outputs[i] : test->input.image};
+        if (in_place)
+            assert_ok(pxf_image_copy(&test->input.image, &outputs[i], &test_error));
+    }
+    pxf_batch batch = {
+        .size = sizeof batch, .items = items, .count = ITEMS, .pixels_to_come = pixels_to_come};
+    uint64_t launches = pxf_device_launches(test->device);
+    assert_ok(pxf_chain_run_batch(test->chain, &batch, outputs, &test_error));
+    for (int i = 0; i < ITEMS; i++) {
+        check_pixels(test, &outputs[i], 0, on_gpu);
+        test_image_destroy(&results[i]);
+    }
+    return pxf_device_launches(test->device) - launches;
+}
+
+static void a_batch_moves_to_the_gpu_when_that_pays(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, COSTLY);
+    stand_in.cpu_seconds = 0.01;
+    assert_int_equal(run_batch(&test, 0, false, false), 0);
+    assert_int_equal(stand_in.counts.opens, 0);
+    assert_int_equal(run_batch(&test, MANY_PIXELS, false, true), 1);
+    rig_close(&test);
+}
+
+static void a_batch_falls_back_from_each_fault(void **state)
+{
+    (void)state;
+    for (stand_in_fault fault = FAULT_OPEN; fault < FAULTS; fault++) {
+        for (int in_place = 0; in_place < 2; in_place++) {
+            rig test;
+            rig_open(&test, COSTLY);
+            stand_in.fault = fault;
+            run_batch(&test, MANY_PIXELS, in_place, false);
+            if (!in_place) {
+                assert_true(stand_in.counts.faults > 0);
+                assert_int_equal(test.failures, fault != FAULT_OPEN);
+            }
+            rig_close(&test);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +294,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(tiles_follow_the_first),
         cmocka_unit_test(a_run_falls_back_from_each_fault),
         cmocka_unit_test(a_run_in_place_falls_back),
+        cmocka_unit_test(a_batch_moves_to_the_gpu_when_that_pays),
+        cmocka_unit_test(a_batch_falls_back_from_each_fault),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
