@@ -121,21 +121,19 @@ static void run_a_tile(pxf_device *device, const pxf_image *rgb)
     printf("= a tile's input\t[%d, %d, %d, %d, %d]\n", part.x, part.y, part.width, part.height,
            whole_step != NULL);
 
-    /* Every member is set, and the padding is rubbish, as it may be on a caller's stack. */
-    pxf_run_options options;
-    memset(&options, 0xff, sizeof options);
-    options.size = sizeof options;
-    options.time = 0.4;
-    options.frame = 5;
-    options.full_width = rgb->width;
-    options.full_height = rgb->height;
-    options.input_x = part.x;
-    options.input_y = part.y;
-    options.output_x = 3;
-    options.output_y = 2;
-    options.pixels_to_come = 0;
-    options.no_wait = true;
-    options.time_passes = false;
+    pxf_run_options options = {.size = sizeof options,
+                               .time = 0.4,
+                               .frame = 5,
+                               .full_width = rgb->width,
+                               .full_height = rgb->height,
+                               .input_x = part.x,
+                               .input_y = part.y,
+                               .output_x = 3,
+                               .output_y = 2,
+                               .no_wait = true};
+    /* On a caller's stack, the padding after the last member may hold anything. */
+    size_t end = offsetof(pxf_run_options, time_passes) + sizeof(bool);
+    memset((char *)&options + end, 0xff, -end % _Alignof(pxf_run_options));
     pxf_image input = {.width = part.width, .height = part.height, .stride = rgb->stride};
     input.data = (char *)rgb->data + part.y * rgb->stride + (ptrdiff_t)part.x * 3;
     uint8_t pixels[2 * 2 * 3];
