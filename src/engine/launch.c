@@ -151,7 +151,7 @@ static pxf_status add_item(pxf_launcher *launcher, pxf_runner *runner, const pxf
     const pxf_plan *plan = runner->plan;
     const pxf_lane *lane = &runner->lanes[0];
     pxf_plan_needs(plan, pxf_request_rect(request), lane->needed, lane->scratch);
-    for (pxf_fit fit = PXF_FITS_NEXT_ROUND; fit != PXF_FITS;) {
+    for (pxf_round_fit fit = PXF_FITS_NEXT_ROUND; fit != PXF_FITS;) {
         PXF_TRY(enlist(launcher, runner, request, error));
         PXF_TRY(pxf_round_place(&launcher->round, runner, request, &fit, error));
         if (fit == PXF_FITS_NO_ROUND)

@@ -184,7 +184,7 @@ static pxf_status open_zone(pxf_round *round, pxf_zone *zone, pxf_gpu *gpu, size
 
 /* After a failed attempt: opens the zones that the item lacks, unless it must wait or cannot fit.
  */
-static pxf_status make_room(const attempt *item, const pxf_runner *runner, pxf_fit *fit,
+static pxf_status make_room(const attempt *item, const pxf_runner *runner, pxf_round_fit *fit,
                             pxf_error *error)
 {
     pxf_round *round = item->round;
@@ -219,7 +219,7 @@ static bool reserve_parcels(pxf_parcels *list, size_t more)
 }
 
 pxf_status pxf_round_place(pxf_round *round, pxf_runner *runner, const pxf_request *request,
-                           pxf_fit *fit, pxf_error *error)
+                           pxf_round_fit *fit, pxf_error *error)
 {
     const pxf_lane *lane = &runner->lanes[0];
     attempt item = {round, runner->plan, request, lane->needed, lane->views, {0}};

@@ -35,16 +35,16 @@ typedef struct pxf_round {
     bool uses_host;
 } pxf_round;
 
-typedef enum pxf_fit {
+typedef enum pxf_round_fit {
     PXF_FITS,
     PXF_FITS_NEXT_ROUND,
     PXF_FITS_NO_ROUND,
-} pxf_fit;
+} pxf_round_fit;
 
 /* Finds room for what the runner's first lane says is `needed` of each slot, and sets the lane's
  * `views` to it. Nothing changes unless the item fits. */
 pxf_status pxf_round_place(pxf_round *round, pxf_runner *runner, const pxf_request *request,
-                           pxf_fit *fit, pxf_error *error);
+                           pxf_round_fit *fit, pxf_error *error);
 
 /* Forgets the items, and gives the zones back. */
 void pxf_round_reset(pxf_round *round);
