@@ -12,15 +12,20 @@ static bool known(pxf_facts facts)
 
 static pxf_facts between(double a, double b)
 {
-    pxf_facts facts = {(float)fmin(a, b), (float)fmax(a, b), 0};
-    return !isnan(a) && !isnan(b) && known(facts) ? facts : UNKNOWN;
+    const pxf_facts facts = {(float)(a < b ? a : b), (float)(a < b ? b : a), 0};
+    return known(facts) ? facts : UNKNOWN;
+}
+
+static bool is_code(double number)
+{
+    return number >= 0 && number <= 1 &&
+           (float)((int32_t)(number * 255 + 0.5) / 255.0) == (float)number;
 }
 
 static pxf_facts of_number(double number)
 {
     pxf_facts facts = between(number, number);
-    if (number >= 0 && number <= 1)
-        facts.grid = (float)(round(number * 255) / 255) == (float)number ? 255 : 0;
+    facts.grid = is_code(number) ? 255 : 0;
     return facts;
 }
 
@@ -32,7 +37,7 @@ static int32_t shared_grid(pxf_facts a, pxf_facts b)
 
 static pxf_facts either(pxf_facts a, pxf_facts b)
 {
-    return (pxf_facts){fminf(a.low, b.low), fmaxf(a.high, b.high), shared_grid(a, b)};
+    return (pxf_facts){PXF_MIN(a.low, b.low), PXF_MAX(a.high, b.high), shared_grid(a, b)};
 }
 
 static pxf_facts sum(pxf_facts a, pxf_facts b)
@@ -71,21 +76,30 @@ static pxf_facts extreme(const pxf_graph *graph, const pxf_node *node, pxf_facts
     return facts;
 }
 
+static pxf_facts of_entries(const float *entries, int32_t count)
+{
+    float low = entries[0], high = low;
+    bool ordered = true;
+    for (int32_t i = 0; i < count; i++) {
+        low = PXF_MIN(entries[i], low);
+        high = PXF_MAX(entries[i], high);
+        ordered &= !isnan(entries[i]);
+    }
+    int32_t codes = 0;
+    while (codes < count && is_code(entries[codes]))
+        codes++;
+    pxf_facts facts = ordered ? between(low, high) : UNKNOWN;
+    facts.grid = codes == count ? 255 : 0;
+    return facts;
+}
+
 static pxf_facts of_table(pxf_graph *graph, pxf_known_table *table)
 {
     if (!table->table.entries || (table->live && graph->policy->compiles))
         return UNKNOWN;
-    if (!table->proved) {
-        const float *entries = table->table.entries;
-        table->facts = of_number(entries[0]);
-        for (int32_t i = 1; i < table->table.count; i++) {
-            bool news = table->facts.grid ||
-                        !(entries[i] >= table->facts.low && entries[i] <= table->facts.high);
-            if (news)
-                table->facts = either(table->facts, of_number(entries[i]));
-        }
-        table->proved = true;
-    }
+    if (!table->proved)
+        table->facts = of_entries(table->table.entries, table->table.count);
+    table->proved = true;
     return table->facts;
 }
 

@@ -21,16 +21,19 @@ static int32_t codes_at_once(const pxf_known_table *table)
 /* A power of a product is the product of the powers, so only the 54 primes need pow(). */
 static void raise_codes(double *powers, double exponent)
 {
-    static const uint8_t factors[] = {13, 11, 7, 5, 3, 2};
-    uint8_t least_factor[PXF_CODE_COUNT] = {0};
-    for (size_t i = 0; i < PXF_COUNT(factors); i++)
-        for (int32_t code = 2 * factors[i]; code < PXF_CODE_COUNT; code += factors[i])
-            least_factor[code] = factors[i];
+    static const int32_t small_primes[] = {2, 3, 5, 7, 11, 13};
+    memset(powers, 0, PXF_CODE_COUNT * sizeof *powers);
     powers[0] = pow(0, exponent);
     powers[1] = 1;
-    for (uint32_t code = 2; code < PXF_CODE_COUNT; code++) {
-        const uint32_t factor = least_factor[code];
-        powers[code] = factor ? powers[factor] * powers[code / factor] : pow(code, exponent);
+    for (int32_t code = 2; code < PXF_CODE_COUNT; code++) {
+        if (powers[code] == 0)
+            powers[code] = pow(code, exponent);
+        for (size_t i = 0; i < PXF_COUNT(small_primes); i++) {
+            const int32_t prime = small_primes[i];
+            if (prime > code || prime * code >= PXF_CODE_COUNT)
+                break;
+            powers[prime * code] = powers[prime] * powers[code];
+        }
     }
     const double white = powers[PXF_CODE_COUNT - 1];
     for (int32_t code = 0; code < PXF_CODE_COUNT; code++)

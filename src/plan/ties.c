@@ -122,7 +122,7 @@ static void follow_fractions(spread *made, pxf_op op, const spread *const in[3])
 static void follow_table(spread *made, const float *entries, int32_t turn)
 {
     int32_t values = 1;
-    for (int32_t i = 1; i < 256; i++)
+    for (int32_t i = 1; i < 256 && values <= FEW_ENTRIES; i++)
         values += entries[i] != entries[i - 1];
     if (fabsf(entries[0] - entries[FEW_ENTRIES]) < 0.5F / 255)
         add_pile(made, LOW_PILE, entries[0]);
@@ -151,15 +151,16 @@ static spread follow_operation(const pxf_pass *pass, const pxf_instruction *inst
                                const pxf_instruction *code, const spread *earlier, int32_t *turn)
 {
     const pxf_op op = instruction->op;
-    const spread zero = uniform(0), *in[3] = {&zero, &zero, &zero};
+    static const spread zero = {UNIFORM, ALL_PILES, .parts = 1};
+    const spread *in[3] = {&zero, &zero, &zero};
     spread made = {.variety = UNIFORM, .piles = ALL_PILES};
     for (int32_t k = 0; k < pxf_op_operands(op); k++) {
         in[k] = &earlier[instruction->operand[k]];
         made.variety = PXF_MAX(made.variety, in[k]->variety);
         made.piles &= in[k]->piles;
     }
-    for (int32_t p = 0; p < PILES; p++)
-        made.pile[p] = made.piles >> p & 1 ? evaluate(pass, instruction, in, p) : 0;
+    for (uint32_t left = made.piles; left; left &= left - 1)
+        made.pile[__builtin_ctz(left)] = evaluate(pass, instruction, in, __builtin_ctz(left));
     if (made.variety == UNIFORM)
         return uniform(made.pile[0]);
     follow_fractions(&made, op, in);
@@ -268,7 +269,7 @@ static double distance_to_tie(double code, double step, double drift)
 static double margin_of(const spread *value)
 {
     double margin = value->variety == FEW ? 0 : 1;
-    for (int32_t p = 0; p < PILES; p++)
+    for (int32_t p = 0; value->piles >> p; p++)
         if (value->piles >> p & 1 && !(value->pile[p] <= 0 || value->pile[p] >= 1))
             margin = fmin(margin, distance_to_tie(value->pile[p] * 255, 1, 0));
     if (value->parts)
