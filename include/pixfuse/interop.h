@@ -27,7 +27,8 @@ PXF_API pxf_status pxf_image_adopt_opengl(pxf_device *device, uint32_t texture, 
                                           pxf_error *error);
 
 /* Adopts and retains a cl_mem. A 2-D image describes itself. For a buffer, first give `image` its
- * size, type, layout and, unless they are packed, its strides; planes follow each other. */
+ * size, type, layout and, unless they are packed, its strides. Planes follow each other, or lie a
+ * positive `channel_stride` apart; a row has no gaps. */
 PXF_API pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_image *image,
                                           pxf_error *error);
 

@@ -2,27 +2,22 @@
 
 #include <stdlib.h>
 
-#define PACKED(name, channels, colours, step, a, b, c, d)                                          \
-    {                                                                                              \
-        name, channels, colours, 1, (channels) > (colours), false, 0, 0,                           \
-            {{0, a, step}, {0, b, step}, {0, c, step}, {0, d, step}}, step,                        \
-    }
-
 static const pxf_layout_info layouts[] = {
-    [PXF_RGB] = PACKED("rgb", 3, 3, 3, 0, 1, 2, 0),
-    [PXF_BGR] = PACKED("bgr", 3, 3, 3, 2, 1, 0, 0),
-    [PXF_RGBA] = PACKED("rgba", 4, 3, 4, 0, 1, 2, 3),
-    [PXF_BGRA] = PACKED("bgra", 4, 3, 4, 2, 1, 0, 3),
-    [PXF_RGBX] = PACKED("rgbx", 3, 3, 4, 0, 1, 2, 3),
-    [PXF_BGRX] = PACKED("bgrx", 3, 3, 4, 2, 1, 0, 3),
-    [PXF_GRAY] = PACKED("gray", 1, 1, 1, 0, 0, 0, 0),
-    [PXF_GRAY_ALPHA] = PACKED("gray_alpha", 2, 1, 2, 0, 1, 0, 0),
-    [PXF_YUV420P] = {"yuv420p", 3, 3, 3, false, true, 1, 1, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}, 3},
-    [PXF_YUV422P] = {"yuv422p", 3, 3, 3, false, true, 1, 0, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}, 3},
-    [PXF_YUV444P] = {"yuv444p", 3, 3, 3, false, true, 0, 0, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}, 3},
-    [PXF_NV12] = {"nv12", 3, 3, 2, false, true, 1, 1, {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}, 3},
-    [PXF_YUYV] = {"yuyv", 3, 3, 1, false, true, 1, 0, {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}, 3},
-    [PXF_BANDS] = PACKED("bands", 1, 1, 1, 0, 0, 0, 0),
+    [PXF_RGB] = {"rgb", .channels = 3, .colours = 3, .samples = 3},
+    [PXF_BGR] = {"bgr", .channels = 3, .colours = 3, .samples = 3, .blue_first = true},
+    [PXF_RGBA] = {"rgba", .channels = 4, .colours = 3, .samples = 4, .alpha = true},
+    [PXF_BGRA] = {"bgra", .channels = 4, .colours = 3, .samples = 4, .alpha = true,
+                  .blue_first = true},
+    [PXF_RGBX] = {"rgbx", .channels = 3, .colours = 3, .samples = 4},
+    [PXF_BGRX] = {"bgrx", .channels = 3, .colours = 3, .samples = 4, .blue_first = true},
+    [PXF_GRAY] = {"gray", .channels = 1, .colours = 1, .samples = 1},
+    [PXF_GRAY_ALPHA] = {"gray_alpha", .channels = 2, .colours = 1, .samples = 2, .alpha = true},
+    [PXF_YUV420P] = {"yuv420p", 3, 3, 3, .yuv = true, .shift_x = 1, .shift_y = 1},
+    [PXF_YUV422P] = {"yuv422p", 3, 3, 3, .yuv = true, .shift_x = 1},
+    [PXF_YUV444P] = {"yuv444p", 3, 3, 3, .yuv = true},
+    [PXF_NV12] = {"nv12", 3, 3, 3, .yuv = true, .shift_x = 1, .shift_y = 1},
+    [PXF_YUYV] = {"yuyv", 3, 3, 3, .yuv = true, .shift_x = 1},
+    [PXF_BANDS] = {"bands", .channels = 1, .colours = 1, .samples = 1},
 };
 
 /* Given the place of each channel among a pixel's samples: packed, then planar. */
@@ -62,9 +57,9 @@ static const pxf_type_info types[] = {
     [PXF_U10] = {"u10", 2, .max = 1023, .basic = PXF_U16},
     [PXF_U16] = {"u16", 2, .max = 65535, .basic = PXF_U16},
     [PXF_I16] = {"i16", 2, .is_signed = true, .max = 65535, .basic = PXF_U16},
-    [PXF_F16] = {"f16", 2, .is_float = true, .fraction_bits = 10, .basic = PXF_F32},
-    [PXF_BF16] = {"bf16", 2, .is_float = true, .fraction_bits = 7, .basic = PXF_F32},
-    [PXF_F32] = {"f32", 4, .is_float = true, .fraction_bits = 23, .basic = PXF_F32},
+    [PXF_F16] = {"f16", 2, .is_float = true, .basic = PXF_F32},
+    [PXF_BF16] = {"bf16", 2, .is_float = true, .basic = PXF_F32},
+    [PXF_F32] = {"f32", 4, .is_float = true, .basic = PXF_F32},
 };
 
 const char *pxf_type_name(pxf_type type)
@@ -131,7 +126,7 @@ pxf_layout pxf_layout_for(int32_t colours, bool alpha, pxf_layout like)
 {
     if (colours == 1)
         return alpha ? PXF_GRAY_ALPHA : PXF_GRAY;
-    bool reversed = like == PXF_BGR || like == PXF_BGRA || like == PXF_BGRX;
+    bool reversed = layouts[like].blue_first;
     if (alpha)
         return reversed ? PXF_BGRA : PXF_RGBA;
     if (like == PXF_RGBX || like == PXF_BGRX)

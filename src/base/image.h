@@ -14,10 +14,9 @@ typedef struct pxf_type_info {
     const char *name;
     int32_t bytes;
     bool is_float;
-    bool is_signed;        /* of an integer */
-    int32_t max;           /* the largest code; 0 for a float */
-    int32_t fraction_bits; /* of a float; its exponent has the rest but for the sign */
-    pxf_type basic;        /* the narrowest of u8, u16 and f32 that holds every value */
+    bool is_signed; /* of an integer */
+    int32_t max;    /* the largest code; 0 for a float */
+    pxf_type basic; /* the narrowest of u8, u16 and f32 that holds every value */
 } pxf_type_info;
 
 const pxf_type_info *pxf_type_describe(pxf_type type);
@@ -27,21 +26,21 @@ bool pxf_type_is_float(pxf_type type);
 /* The code that stands for 1; 1 for floats. */
 int32_t pxf_type_max(pxf_type type);
 
-/* Sample `x` of a channel is sample `offset + x * step` of a row of its plane. */
-typedef struct pxf_channel_place {
-    int8_t plane, offset, step;
-} pxf_channel_place;
-
-/* Channels are in logical order, whatever their order in memory: R G B, gray, or Y U V; then
- * alpha. A packed pixel has `channel[0].step` samples, which is `channels + 1` with an X. */
+/* Channels are counted in logical order, whatever their order in memory: R G B, gray, or Y U V;
+ * then alpha. */
 typedef struct pxf_layout_info {
     const char *name;
-    int8_t channels, colours, planes;
-    bool alpha, yuv;
-    int8_t shift_x, shift_y; /* log2 of the chroma subsampling */
-    pxf_channel_place channel[PXF_MAX_CHANNELS];
+    int8_t channels, colours;
     int8_t samples; /* of a pixel: the channels, and an X */
+    bool alpha, blue_first, yuv;
+    int8_t shift_x, shift_y; /* log2 of the chroma subsampling */
 } pxf_layout_info;
+
+/* The place of a channel among the samples of a pixel that is not YUV. */
+static inline int32_t pxf_layout_place(const pxf_layout_info *layout, int32_t channel)
+{
+    return layout->blue_first && channel < 3 ? 2 - channel : channel;
+}
 
 /* PXF_BANDS is described as one of its bands is. */
 const pxf_layout_info *pxf_layout_describe(pxf_layout layout);
@@ -52,6 +51,11 @@ int32_t pxf_image_samples(const pxf_image *image);
 /* Whether a pixel's samples lie as far apart as neighbouring pixels or further, as in a CHW tensor.
  * Never true of gray, nor of YUV, whose planes belong to the layout. */
 bool pxf_image_is_planar(const pxf_image *image);
+
+/* Sample `x` of a channel is sample `offset + x * step` of a row of its plane. */
+typedef struct pxf_channel_place {
+    int8_t plane, offset, step;
+} pxf_channel_place;
 
 /* The planes of a shape, and the place of each channel in them; an X follows the channels. Bands
  * are too many for this, and count as one plane however they lie. */

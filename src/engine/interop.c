@@ -42,22 +42,25 @@ static pxf_status describe_buffer(const pxf_image *given, pxf_view *view, pxf_er
 {
     pxf_image image;
     PXF_TRY(pxf_image_resolve(given, "image", &image, error));
-    if (image.bands || image.pixel_stride)
+    PXF_TRY(pxf_image_refuse_bands(&image, "an adopted buffer", error));
+    if (!pxf_image_is_dense(&image) || image.channel_stride < 0)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "an adopted buffer cannot hold bands, or have a pixel or channel stride");
+                        "an adopted buffer holds packed pixels or planes, in order and without "
+                        "gaps in a row");
+    PXF_TRY(pxf_image_check_writable(&image, "image", error));
     view->shape = pxf_image_shape(&image);
     size_t offset = 0, end = 0;
-    for (int32_t plane = 0; plane < pxf_layout_describe(image.layout)->planes; plane++) {
-        ptrdiff_t stride = plane ? given->chroma_stride[plane - 1] : given->stride;
+    for (int32_t plane = 0; plane < pxf_planes_describe(&image)->count; plane++) {
+        ptrdiff_t stride = pxf_image_stride(&image, plane);
         size_t row = pxf_plane_row_bytes(&image, plane, image.width);
         size_t rows = (size_t)pxf_plane_rows(&image, plane, image.height);
-        if (stride < 0 || (size_t)stride > view->memory->bytes)
+        if (stride < (ptrdiff_t)row || (size_t)stride > PXF_MAX(view->memory->bytes, row))
             return pxf_fail(error, PXF_ERROR_ARGUMENT, "the stride %td does not suit the buffer",
                             stride);
         view->plane[plane].offset = offset;
-        view->plane[plane].stride = stride ? stride : (ptrdiff_t)row;
-        end = offset + (rows - 1) * (size_t)view->plane[plane].stride + row;
-        offset += rows * (size_t)view->plane[plane].stride;
+        view->plane[plane].stride = stride;
+        end = offset + (rows - 1) * (size_t)stride + row;
+        offset += image.channel_stride ? (size_t)image.channel_stride : rows * (size_t)stride;
     }
     if (end > view->memory->bytes)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,

@@ -161,7 +161,7 @@ pxf_status pxf_queue_read(pxf_queue *queue, pxf_memory *buffer, size_t offset, v
 
 static inline int32_t pxf_texel_samples(const pxf_image *shape)
 {
-    return pxf_layout_describe(shape->layout)->channel[0].step;
+    return pxf_image_samples(shape);
 }
 
 #endif

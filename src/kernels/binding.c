@@ -107,7 +107,8 @@ pxf_status pxf_variable_texel(const pxf_variable *variable, const pxf_image *wan
     if (buffer && !wanted)
         return buffer_texel(variable, shape, error);
     const pxf_image *texel = wanted && !variable->format ? wanted : &variable->texel;
-    if (!buffer && (pxf_texel_samples(texel) == 3 || (variable->integer && texel->type == PXF_F32)))
+    if (!buffer &&
+        (pxf_texel_samples(texel) == 3 || (variable->integer && pxf_type_is_float(texel->type))))
         return pxf_fail(error, PXF_ERROR_CHAIN, "%s (%s) cannot hold %s %s pixels",
                         variable->info.name, variable->info.type, pxf_layout_name(texel->layout),
                         pxf_type_name(texel->type));

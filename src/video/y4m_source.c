@@ -87,7 +87,7 @@ static pxf_status fetch(pxf_video *video, const pxf_image *into, pxf_error *erro
 {
     y4m_source *source = video->state;
     source->unread = false;
-    int32_t planes = source->header.luma_only ? 1 : pxf_layout_describe(into->layout)->planes;
+    int32_t planes = source->header.luma_only ? 1 : pxf_planes_describe(into)->count;
     for (int32_t plane = 0; plane < planes; plane++)
         PXF_TRY(in_frame(video, read_plane(video->input, into, plane, error), error));
     if (source->header.luma_only)

@@ -58,7 +58,7 @@ static pxf_status write_frame(pxf_frame_writer *writer, const pxf_frame *frame, 
     check_time(writer, frame->time);
     state->frames++;
     PXF_TRY(pxf_output_write(writer->output, line, sizeof line - 1, error));
-    for (int32_t plane = 0; plane < pxf_layout_describe(frame->image.layout)->planes; plane++)
+    for (int32_t plane = 0; plane < pxf_planes_describe(&frame->image)->count; plane++)
         PXF_TRY(write_plane(writer->output, &frame->image, plane, error));
     /* A player at the end of a pipe should not wait for the next frame to see this one. */
     return pxf_output_seekable(writer->output) ? PXF_OK : pxf_output_flush(writer->output, error);

@@ -32,7 +32,7 @@ static cmsHPROFILE create_srgb(bool gray)
 static cmsUInt32Number pixel_format(const pxf_image *shape)
 {
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
-    bool bgr = layout->channel[0].offset == 2;
+    bool bgr = layout->blue_first;
     return COLORSPACE_SH(layout->colours == 1 ? PT_GRAY : PT_RGB) | CHANNELS_SH(layout->colours) |
            EXTRA_SH(layout->alpha) | BYTES_SH(pxf_type_bytes(shape->type)) |
            FLOAT_SH(shape->type == PXF_F32) | DOSWAP_SH(bgr) | SWAPFIRST_SH(bgr && layout->alpha);

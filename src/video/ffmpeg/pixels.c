@@ -144,7 +144,7 @@ typedef struct planes {
 static planes planes_of(const pxf_image *image)
 {
     planes result = {0};
-    for (int32_t plane = 0; plane < pxf_layout_describe(image->layout)->planes; plane++) {
+    for (int32_t plane = 0; plane < pxf_planes_describe(image)->count; plane++) {
         result.data[plane] = pxf_image_plane(image, plane);
         result.stride[plane] = (int)pxf_image_stride(image, plane);
     }
@@ -222,7 +222,7 @@ static int convert(const pxf_av_converter *converter, const AVFrame *from, const
 
 int pxf_av_to_image(pxf_av_converter *converter, const AVFrame *frame, const pxf_image *image)
 {
-    int32_t count = (uint8_t)pxf_layout_describe(image->layout)->planes;
+    int32_t count = (uint8_t)pxf_planes_describe(image)->count;
     if (is_luma_only(frame)) {
         count = 1;
         pxf_clear_chroma(image);
@@ -263,8 +263,8 @@ int pxf_av_from_image(pxf_av_converter *converter, const pxf_image *image, AVFra
         PXF_AV_TRY(prepare(converter, frame, image, false));
     const AVFrame *first = direct ? frame : converter->aligned;
     planes from = planes_of(image);
-    copy_planes(image, pxf_layout_describe(image->layout)->planes, from.data, from.stride,
-                first->data, first->linesize);
+    copy_planes(image, pxf_planes_describe(image)->count, from.data, from.stride, first->data,
+                first->linesize);
     if (!direct)
         PXF_AV_TRY(convert(converter, first, frame));
     if (frame->width > image->width || frame->height > image->height)

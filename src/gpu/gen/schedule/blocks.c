@@ -192,7 +192,7 @@ static void arrange_tile(const pxf_schedule *schedule, pxf_phase *phase)
     phase->step = phase->flat ? pxf_phase_unit(phase) : pixels ? 4 : 1;
     phase->planes = phase->step > 1 ? 1 : channels;
     for (int32_t c = 0; c < channels; c++)
-        phase->place[c] = phase->flat ? phase->flat->channel[c].offset : pixels ? c : 0;
+        phase->place[c] = phase->flat ? pxf_layout_place(phase->flat, c) : pixels ? c : 0;
     bool has_halo = phase->kind == PXF_PHASE_INPUT || phase->kind == PXF_PHASE_COLUMNS;
     bool vectors = has_halo && !schedule->target.compact;
     /* Reading vectors needs offsets that are known as the code is written, and taps are live. */
