@@ -163,6 +163,29 @@ static void a_sink_takes_any_image_at_any_time(void **state)
     assert_int_equal(test_count_files("."), 1);
 }
 
+static void a_sink_takes_planes_of_half_floats(void **state)
+{
+    (void)state;
+    enum { SIDE = 16, PLANE = SIDE * SIDE, HALF_OF_ONE = 0x3800 };
+    static const char *const outputs[] = {"out.y4m", "out.mkv", "out.png"};
+    static const double middle_gray[] = {126, 126, 32768};
+    uint16_t samples[3 * PLANE];
+    for (size_t i = 0; i < TEST_COUNT(samples); i++)
+        samples[i] = HALF_OF_ONE;
+    pxf_frame frame = {.image = TEST_SHAPE(SIDE, SIDE, PXF_F16, PXF_RGB)};
+    frame.image.data = samples;
+    frame.image.pixel_stride = sizeof *samples;
+    for (size_t i = 0; i < TEST_COUNT(outputs); i++) {
+        pxf_video_sink *sink;
+        assert_ok(pxf_video_sink_open(outputs[i], &frame.image, NULL, &sink, &test_error));
+        assert_int_equal(pxf_video_sink_shape(sink)->pixel_stride, 0);
+        assert_ok(pxf_video_sink_write(sink, &frame, &test_error));
+        assert_ok(pxf_video_sink_finish(sink, &test_error));
+        pxf_video_sink_close(sink);
+        assert_near(sample_at(outputs[i], SIDE - 1, SIDE - 1, 0), middle_gray[i], 1);
+    }
+}
+
 static void a_sink_carries_the_sound_of_its_source(void **state)
 {
     (void)state;
@@ -226,6 +249,7 @@ int main(void)
         VIDEO_TEST(seeks_are_exact),
         VIDEO_TEST(a_start_and_a_duration_are_exact),
         VIDEO_TEST(a_sink_takes_any_image_at_any_time),
+        VIDEO_TEST(a_sink_takes_planes_of_half_floats),
         VIDEO_TEST(a_sink_carries_the_sound_of_its_source),
         VIDEO_TEST(sound_ends_with_a_duration_and_its_loss_after_a_start_is_told),
     };
