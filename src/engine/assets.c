@@ -22,6 +22,8 @@ struct pxf_assets {
     pthread_mutex_t lock;
     pxf_image_loader *loader;
     asset *first;
+    /* A lock of their own, since the loader may give a notice while `lock` is held. */
+    pthread_mutex_t notices_lock;
     pxf_text notices; /* each between line ends */
     char root[];
 };
@@ -34,6 +36,7 @@ pxf_assets *pxf_assets_create(pxf_image_loader *loader, const char *root)
         return NULL;
     atomic_init(&assets->references, 1);
     pthread_mutex_init(&assets->lock, NULL);
+    pthread_mutex_init(&assets->notices_lock, NULL);
     assets->loader = loader;
     if (root)
         memcpy(assets->root, root, length + 1);
@@ -64,6 +67,7 @@ void pxf_assets_release(pxf_assets *assets)
         assets->first = next;
     }
     pxf_text_free(&assets->notices);
+    pthread_mutex_destroy(&assets->notices_lock);
     pthread_mutex_destroy(&assets->lock);
     free(assets);
 }
@@ -132,11 +136,11 @@ bool pxf_assets_is_news(pxf_assets *assets, const char *notice)
 {
     pxf_text line = {0};
     pxf_text_printf(&line, "\n%s\n", notice);
-    pthread_mutex_lock(&assets->lock);
+    pthread_mutex_lock(&assets->notices_lock);
     bool is_news = line.failed || !strstr(pxf_text_string(&assets->notices), line.data);
     if (is_news)
         pxf_text_add(&assets->notices, pxf_text_string(&line));
-    pthread_mutex_unlock(&assets->lock);
+    pthread_mutex_unlock(&assets->notices_lock);
     pxf_text_free(&line);
     return is_news;
 }

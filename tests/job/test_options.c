@@ -34,6 +34,15 @@ static pxf_status run_chain(const void *options)
     return status;
 }
 
+static pxf_status run_empty_batch(const void *batch)
+{
+    pxf_chain *chain;
+    assert_ok(pxf_chain_create(NULL, "invert", NULL, &chain, &test_error));
+    pxf_status status = pxf_chain_run_batch(chain, batch, NULL, &test_error);
+    pxf_chain_destroy(chain);
+    return status;
+}
+
 static pxf_status open_kernel_file(const void *options)
 {
     const char *path = test_write_text(test_temp_path("k.cl"), "kernel void k() {}");
@@ -65,7 +74,7 @@ static pxf_status open_sink(const void *options)
     return status;
 }
 
-/* `released` is where the last member of release 0.1.0 ends, before any padding. */
+/* `released` is where the last member of the struct's first release ends, before any padding. */
 #define END_OF(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 static const struct {
     pxf_status (*call)(const void *options);
@@ -74,6 +83,7 @@ static const struct {
     {open_device, sizeof(pxf_device_options), END_OF(pxf_device_options, log)},
     {create_chain, sizeof(pxf_chain_options), END_OF(pxf_chain_options, root)},
     {run_chain, sizeof(pxf_run_options), END_OF(pxf_run_options, time_passes)},
+    {run_empty_batch, sizeof(pxf_batch), END_OF(pxf_batch, no_wait)},
     {open_kernel_file, sizeof(pxf_kernel_options), END_OF(pxf_kernel_options, includes)},
     {check_job, sizeof(pxf_io_options), END_OF(pxf_io_options, encoder_options)},
     {open_video, sizeof(pxf_video_options), END_OF(pxf_video_options, log)},
@@ -157,12 +167,28 @@ static void messages_use_the_callers_names_and_no_others(void **state)
                   (const char *[]){"length: give frames", "length: give --count", "length"});
 }
 
+static void a_file_that_a_chain_names_gets_its_notice_without_advice(void **state)
+{
+    (void)state;
+    const char *path = test_write_text(test_temp_path("pages.pgm"), "P5 1 1 255 aP5 1 1 255 b");
+    pxf_device_options options = {.size = sizeof options, .log = {job_note, NULL}};
+    pxf_device *device = test_device_open_named("cpu", &options);
+    pxf_chain *chain;
+    job_notices = "";
+    assert_ok(
+        pxf_chain_create(device, test_format("blend('%s')", path), NULL, &chain, &test_error));
+    assert_contains(job_notices, "reading the first of 2 pages or frames\n");
+    pxf_chain_destroy(chain);
+    pxf_device_close(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_of_a_later_release_pass_only_if_zero),
         cmocka_unit_test(junk_in_and_after_a_released_structs_padding_is_ignored),
         cmocka_unit_test(messages_use_the_callers_names_and_no_others),
+        cmocka_unit_test(a_file_that_a_chain_names_gets_its_notice_without_advice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
