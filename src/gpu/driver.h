@@ -26,9 +26,10 @@ typedef struct pxf_gpu_limits {
     uint32_t local_bytes;  /* for each work group */
     int32_t group_items;   /* in a work group */
     int32_t texture_side;
-    bool nvidia;     /* so OpenCL code may use inline PTX */
-    bool addresses;  /* GLSL may read buffers through pointers: see pxf_memory_address */
-    bool half_pairs; /* one instruction orders two pairs of halves; PTX has dp4a too */
+    bool nvidia;    /* so OpenCL code may use inline PTX */
+    bool addresses; /* GLSL may read buffers through pointers: see pxf_memory_address */
+    bool unconditional_barriers; /* a barrier that some groups skip is miscompiled */
+    bool half_pairs;             /* one instruction orders two pairs of halves; PTX has dp4a too */
 } pxf_gpu_limits;
 
 /* Hardware comes first. Finds none, and does not fail, where there is no driver. For free(). */

@@ -259,7 +259,9 @@ static void a_batch_moves_to_the_gpu_when_that_pays(void **state)
     stand_in.cpu_seconds = 0.01;
     assert_int_equal(run_batch(&test, 0, false, false), 0);
     assert_int_equal(stand_in.counts.opens, 0);
-    assert_int_equal(run_batch(&test, MANY_PIXELS, false, true), 1);
+    int32_t launches = (int32_t)run_batch(&test, MANY_PIXELS, false, true);
+    assert_non_null(pxf_chain_pass(test.chain, launches - 1)); /* one for each pass */
+    assert_null(pxf_chain_pass(test.chain, launches));
     rig_close(&test);
 }
 

@@ -160,6 +160,8 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
         .texture_side =
             (int32_t)PXF_MIN(device_number(cl, cl->device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
                              device_number(cl, cl->device, CL_DEVICE_IMAGE2D_MAX_HEIGHT)),
+        /* After such a barrier PoCL 3.1 makes wrong pixels wherever a group's items diverge. */
+        .unconditional_barriers = strstr(gpu->info.driver, "PoCL") != NULL,
         /* Other drivers for the same hardware do not take PTX. */
         .nvidia = device_number(cl, cl->device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR &&
                   strstr(gpu->info.driver, " CUDA") && !strstr(gpu->info.driver, "PoCL")};

@@ -21,6 +21,7 @@ typedef struct pxf_target {
     bool compact;  /* write the least code: the device takes longer to compile than to run */
     bool converts_by_fma; /* an fma turns an integer into a float faster than a conversion does */
     bool pairs;           /* one instruction orders two pairs of 8-bit codes */
+    bool returns_early;   /* a whole group may return before a barrier */
     int32_t shared_bytes, group_items; /* the most for one work group */
     int32_t unit_shared_bytes;         /* an estimate, for all the groups on one compute unit */
 } pxf_target;

@@ -25,11 +25,21 @@ void pxf_emit_shared(pxf_generator *gen, const char *type, int32_t vector, const
 static const char batched_start[] =
     "  uint4 slice = IN4(b1, args.slices, GROUP_Y);\n"
     "  uint record_index = slice.x, group_index = slice.y + UINT(GROUP_X);\n"
-    "  if (group_index >= slice.z) return;\n"
+    "  bool spare_group = group_index >= slice.z;\n"
+    "  %s\n"
     "  int group_y = INT(group_index / slice.w), group_x = INT(group_index) - group_y * "
     "INT(slice.w);\n";
 
-static const char single_start[] = "  int group_x = GROUP_X, group_y = GROUP_Y;\n";
+static const char single_start[] = "  int group_x = GROUP_X, group_y = GROUP_Y;\n"
+                                   "  bool spare_group = false;\n";
+
+/* A spare group that may not leave repeats the image's last group: it stores the same pixels again,
+ * and a reduction does not count it. */
+static const char *spare_group_action(const pxf_target *target)
+{
+    return target->returns_early ? "if (spare_group) return;"
+                                 : "group_index = min(group_index, slice.z - 1u);";
+}
 
 static void declare_record(const pxf_record_layout *layout, pxf_text *members)
 {
@@ -65,7 +75,10 @@ void pxf_kernel_set_source(const pxf_kernel_set *set, pxf_kernel_role role, bool
     outline.shared = pxf_text_string(&kernel->shared);
     outline.vector_widths[PXF_BUFFER_DATA] |= batched ? 4 : 0;
     kernel->target.dialect->write_head(&outline, source);
-    pxf_text_add(source, batched ? batched_start : single_start);
+    if (batched)
+        pxf_text_printf(source, batched_start, spare_group_action(&kernel->target));
+    else
+        pxf_text_add(source, single_start);
     pxf_text_add(source, pxf_text_string(&kernel->body));
     pxf_text_add(source, "}\n");
     source->failed |= record.failed || arguments.failed;

@@ -119,8 +119,8 @@ static void finish_counts(pxf_generator *gen)
 static pxf_name meets_input(pxf_generator *gen, pxf_at at)
 {
     int32_t stage = gen->phase->stage;
-    return TEXT("%s < %s && %s < %s", at.base[0], pxf_emit_input_size(gen, stage, 0), at.base[1],
-                pxf_emit_input_size(gen, stage, 1));
+    return TEXT("!spare_group && %s < %s && %s < %s", at.base[0],
+                pxf_emit_input_size(gen, stage, 0), at.base[1], pxf_emit_input_size(gen, stage, 1));
 }
 
 const pxf_emit_ops pxf_gpu_reduce = {
