@@ -1,13 +1,28 @@
-/* pixfuse._core: the C API as plain functions. The package above it does all the checking that is
- * a matter of convenience; here only what keeps memory safe. No call holds the GIL in the library.
- */
+/* pixfuse._core: the C API for Python. Ordinary calls and every loop over a batch's items are here;
+ * what is rare, such as converting an array or a value, is left to the package above.
+ *
+ * A function that returns false or NULL has raised an exception. */
 #ifndef PXF_PYTHON_CORE_H
 #define PXF_PYTHON_CORE_H
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL core_numpy_api
+#ifndef CORE_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
 #include <pixfuse/pixfuse.h>
+
+#include <assert.h>
+
+#define CORE_COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* For a PyMethodDef, whose flags give the function's real type. */
+#define CORE_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 
 #define WITHOUT_GIL(statement)                                                                     \
     do {                                                                                           \
@@ -16,27 +31,60 @@
         PyEval_RestoreThread(saved_thread);                                                        \
     } while (0)
 
+/* Appends `item`, which may be NULL, and lets go of it. On failure the list goes too. */
+static inline void core_append(PyObject **list, PyObject *item)
+{
+    if (!item || PyList_Append(*list, item) < 0)
+        Py_CLEAR(*list);
+    Py_XDECREF(item);
+}
+
+/* Raises MemoryError. */
+static inline bool core_no_memory(void)
+{
+    PyErr_NoMemory();
+    return false;
+}
+
+/* --- process.c --- */
+
+/* How many forks lie behind this process. A handle from before the latest is never used or freed,
+ * since the parent's threads and drivers are gone. */
+extern unsigned core_forks;
+bool core_watch_forks(void);
+
+/* Waits without the GIL if the lock is taken. */
+void core_lock(PyThread_type_lock lock);
+
+/* The modules of the package that the extension calls. */
+typedef enum core_helper { CORE_ERRORS, CORE_TENSORS } core_helper;
+
+/* Calls a function there. `format` is Py_BuildValue's, for a tuple. */
+PyObject *core_call(core_helper module, const char *function, const char *format, ...);
+
+/* --- report.c --- */
+
+/* Queues messages for core_flush_log. So no thread of the library ever waits for the GIL, and a
+ * short call may keep it. */
 extern const pxf_log core_log;
-extern PyMethodDef core_chain_methods[], core_device_methods[], core_file_methods[];
+bool core_log_is_empty(void);
+bool core_flush_log(void);
 
-/* Raises the exception for `error`, and returns NULL. */
-PyObject *core_raise(const pxf_error *error);
-PyObject *core_none_or_raise(pxf_status status, const pxf_error *error);
+/* Follows every call of the library: passes on its log, and raises its error. */
+bool core_check(pxf_status status, const pxf_error *error);
 
-/* Takes over a string from the library. */
-PyObject *core_take_string(char *string);
+/* Raise the exception for a status, or ArgumentError. `format` is PyUnicode_FromFormat's. */
+bool core_fail(pxf_status status, const char *format, ...);
+#define core_refuse(...) (core_fail(PXF_ERROR_ARGUMENT, __VA_ARGS__), false)
 
-/* Capsules that own a handle, and converters for "O&" that get it back. */
-PyObject *core_wrap_device(pxf_device *device);
-PyObject *core_wrap_chain(pxf_chain *chain);
-int core_device(PyObject *capsule, void *device);
-int core_chain(PyObject *capsule, void *chain);
+/* Names a batch's item in the exception that was raised. */
+void core_blame_item(Py_ssize_t index);
 
-/* An "O&" converter from (width, height, type, layout), and its inverse. */
-int core_shape(PyObject *tuple, void *image);
-PyObject *core_shape_tuple(const pxf_image *image);
+/* --- What each file adds to the module --- */
 
-/* Describes a (rows, columns, samples) array in place. On success, release the buffer. */
-bool core_borrow(PyObject *array, int layout, bool writable, Py_buffer *buffer, pxf_image *image);
+extern PyMethodDef core_batch_methods[], core_device_methods[], core_transfer_methods[],
+    core_dlpack_methods[], core_file_methods[], core_query_methods[], core_result_methods[];
+extern PyTypeObject core_caller_type, core_device_type, core_device_image_type, core_pool_type,
+    core_video_type, core_worker_type;
 
 #endif

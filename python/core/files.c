@@ -1,6 +1,23 @@
-#include "core.h"
+/* Image files, on disk and in memory. */
+#include "inputs.h"
+#include "result.h"
 
 static const char IMAGE[] = "pixfuse.image";
+
+/* The options that messages may suggest: those that each function of the package has. */
+static const pxf_option_name READ_OPTIONS[] = {{"page", NULL}, {"max_pixels", NULL}, {0}};
+static const pxf_option_name WRITE_OPTIONS[] = {
+    {"format", NULL}, {"depth", NULL}, {"quality", NULL}, {0}};
+static const pxf_option_name JOB_OPTIONS[] = {{"page", NULL},
+                                              {"max_pixels", NULL},
+                                              {"format", NULL},
+                                              {"depth", NULL},
+                                              {"quality", NULL},
+                                              {"strip", NULL},
+                                              {"in_place", NULL},
+                                              {"max_memory", NULL},
+                                              {"plain_output", "literal"},
+                                              {0}};
 
 /* An "O&" converter from a pixfuse.files.Options. */
 static int io_options(PyObject *tuple, void *result)
@@ -29,80 +46,138 @@ static void destroy_image(PyObject *capsule)
     PyMem_Free(image);
 }
 
-/* Returns (owner, address, row stride, shape), for an array that keeps the owner. */
-static PyObject *read_image(PyObject *module, PyObject *arguments)
+/* An (H, W, C) array over the image's pixels, which keeps their owner. */
+static PyObject *as_array(const pxf_image *image, PyObject *owner)
 {
-    (void)module;
-    const char *path;
-    pxf_io_options options;
-    if (!PyArg_ParseTuple(arguments, "yO&", &path, io_options, &options))
-        return NULL;
-    pxf_image *image = PyMem_Calloc(1, sizeof *image);
-    PyObject *owner = image ? PyCapsule_New(image, IMAGE, destroy_image) : PyErr_NoMemory();
-    if (!owner || !image) {
+    npy_intp axes[3];
+    int rank = core_axes(image, CORE_HWC, true, axes);
+    const npy_intp row = (npy_intp)pxf_image_row_bytes(image), pixel = row / image->width;
+    npy_intp strides[] = {image->stride ? image->stride : row, pixel, pixel / core_channels(image)};
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, core_dtype_of(image->type), rank, axes,
+                                           strides, image->data, NPY_ARRAY_WRITEABLE, NULL);
+    if (array && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(owner)) < 0)
+        Py_CLEAR(array);
+    return array;
+}
+
+/* Reads a path, or else an encoded file. Returns an array and the name of its layout. */
+static PyObject *load(const char *path, const Py_buffer *encoded, pxf_io_options *options)
+{
+    options->option_names = READ_OPTIONS;
+    pxf_image *image = core_new_descriptors(1);
+    PyObject *owner = image ? PyCapsule_New(image, IMAGE, destroy_image) : NULL;
+    if (!owner) {
         PyMem_Free(image);
         return NULL;
     }
     pxf_error error;
     pxf_status status;
-    WITHOUT_GIL(status = pxf_image_read(path, &options, image, NULL, &error));
-    if (status != PXF_OK) {
-        Py_DECREF(owner);
-        return core_raise(&error);
-    }
-    Py_ssize_t stride = image->stride ? image->stride : (Py_ssize_t)pxf_image_row_bytes(image);
-    return Py_BuildValue("NNnN", owner, PyLong_FromVoidPtr(image->data), stride,
-                         core_shape_tuple(image));
+    WITHOUT_GIL(status = encoded ? pxf_image_decode(encoded->buf, (size_t)encoded->len, options,
+                                                    image, NULL, &error)
+                                 : pxf_image_read(path, options, image, NULL, &error));
+    PyObject *result = core_check(status, &error) ? Py_BuildValue("Ns", as_array(image, owner),
+                                                                  core_layout_name(image->layout))
+                                                  : NULL;
+    Py_DECREF(owner);
+    return result;
 }
 
-static PyObject *write_image(PyObject *module, PyObject *arguments)
+static PyObject *read_image(PyObject *module, PyObject *arguments)
 {
     (void)module;
     const char *path;
-    PyObject *array;
-    int layout;
     pxf_io_options options;
-    Py_buffer buffer;
-    pxf_image image;
-    if (!PyArg_ParseTuple(arguments, "yOiO&", &path, &array, &layout, io_options, &options) ||
-        !core_borrow(array, layout, false, &buffer, &image))
-        return NULL;
-    pxf_error error;
-    pxf_status status;
-    WITHOUT_GIL(status = pxf_image_write(path, &image, &options, &error));
-    PyBuffer_Release(&buffer);
-    return core_none_or_raise(status, &error);
+    return PyArg_ParseTuple(arguments, "yO&", &path, io_options, &options)
+               ? load(path, NULL, &options)
+               : NULL;
 }
 
-/* Another thread sets the byte to stop the job. */
+static PyObject *decode_image(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    Py_buffer encoded;
+    pxf_io_options options;
+    if (!PyArg_ParseTuple(arguments, "y*O&", &encoded, io_options, &options))
+        return NULL;
+    PyObject *result = load(NULL, &encoded, &options);
+    PyBuffer_Release(&encoded);
+    return result;
+}
+
+/* Writes to a path, or with None returns the file as bytes. */
+static PyObject *write_image(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *path, *array, *layout, *order;
+    char *name = NULL;
+    pxf_io_options options;
+    core_format format = {0};
+    core_view view;
+    if (!PyArg_ParseTuple(arguments, "OOOOO&", &path, &array, &layout, &order, io_options,
+                          &options) ||
+        (path != Py_None && PyBytes_AsStringAndSize(path, &name, NULL) < 0) ||
+        !core_parse_layout(layout, &format.layout) ||
+        !core_parse_order(order, "input_order", &format.order) ||
+        !core_view_open(&view, array, format, 0))
+        return NULL;
+    options.option_names = WRITE_OPTIONS;
+    void *bytes = NULL;
+    size_t size = 0;
+    pxf_error error;
+    pxf_status status;
+    WITHOUT_GIL(status = name ? pxf_image_write(name, &view.first, &options, &error)
+                              : pxf_image_encode(&view.first, &options, &bytes, &size, &error));
+    core_view_close(&view);
+    PyObject *result =
+        core_check(status, &error) ? PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size) : NULL;
+    pxf_free(bytes);
+    return result;
+}
+
+/* Another thread sets the byte to stop the job. A job may be long, so its log does not wait. */
 static bool may_go_on(void *stop, const pxf_progress *progress)
 {
     (void)progress;
+    if (!core_log_is_empty()) {
+        PyGILState_STATE state = PyGILState_Ensure();
+        if (!core_flush_log())
+            PyErr_WriteUnraisable(NULL);
+        PyGILState_Release(state);
+    }
     return !__atomic_load_n((const char *)stop, __ATOMIC_RELAXED);
 }
 
 static PyObject *run_file(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    pxf_chain *chain;
+    PyObject *caller, *inputs;
     const char *input, *output;
     pxf_io_options options;
     Py_buffer stop;
-    if (!PyArg_ParseTuple(arguments, "O&yyO&w*", core_chain, &chain, &input, &output, io_options,
-                          &options, &stop))
+    if (!PyArg_ParseTuple(arguments, "O!yyOO&w*", &core_caller_type, &caller, &input, &output,
+                          &inputs, io_options, &options, &stop))
         return NULL;
     options.progress = stop.len > 0 ? may_go_on : NULL;
     options.user = stop.buf;
-    pxf_error error;
-    pxf_status status;
-    WITHOUT_GIL(status = pxf_job_run(chain, input, output, &options, &error));
+    options.option_names = JOB_OPTIONS;
+    core_loan loan;
+    bool ok = core_lend_with_inputs(caller, inputs, (core_format){PXF_RGB, CORE_UNSET, true}, NULL,
+                                    &loan);
+    if (ok) {
+        pxf_error error;
+        pxf_status status;
+        WITHOUT_GIL(status = pxf_job_run(loan.worker->chain, input, output, &options, &error));
+        core_pool_give_back(&loan, false);
+        ok = core_check(status, &error);
+    }
     PyBuffer_Release(&stop);
-    return core_none_or_raise(status, &error);
+    return ok ? Py_NewRef(Py_None) : NULL;
 }
 
 PyMethodDef core_file_methods[] = {
     {"read", read_image, METH_VARARGS, NULL},
+    {"decode", decode_image, METH_VARARGS, NULL},
     {"write", write_image, METH_VARARGS, NULL},
     {"run_file", run_file, METH_VARARGS, NULL},
-    {NULL, NULL, 0, NULL},
+    {0},
 };

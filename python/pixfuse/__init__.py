@@ -1,9 +1,10 @@
-"""Fused image filter chains over NumPy arrays, on OpenCL, OpenGL compute or the CPU.
+"""Fused image filter chains over arrays and tensors, on OpenCL, OpenGL compute or the CPU.
 
 >>> chain = pixfuse.Chain("gamma(2.2) | blur3 | gray")
 >>> pixfuse.write("out.png", chain(pixfuse.read("photo.jpg")))
 """
 
+from ._core import DeviceImage
 from ._core import version as __version__
 from ._devices import Device, devices
 from .chain import Chain, Pass
@@ -19,7 +20,9 @@ from .errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
-from .files import read, write
+from .files import encode, read, write
+from .resident import empty, upload
+from .video import Frames, frames
 
 __all__ = [
     "ArgumentError",
@@ -27,9 +30,11 @@ __all__ = [
     "ChainError",
     "Device",
     "DeviceError",
+    "DeviceImage",
     "Error",
     "FileError",
     "FormatError",
+    "Frames",
     "KernelError",
     "LimitError",
     "OutOfMemoryError",
@@ -37,6 +42,10 @@ __all__ = [
     "UnsupportedError",
     "__version__",
     "devices",
+    "empty",
+    "encode",
+    "frames",
     "read",
+    "upload",
     "write",
 ]

@@ -1,15 +1,14 @@
 """The devices of this process: each is opened once, and never used across a fork."""
 
+import atexit
 import ctypes
 import os
 import threading
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from . import _core
+from ._core import DeviceHandle
 from .errors import DeviceError
-
-if TYPE_CHECKING:
-    from ._core import DeviceHandle
 
 
 class Device(NamedTuple):
@@ -31,7 +30,7 @@ class _Process:
 
 
 process = _Process(inherited_driver=False)
-"""Replaced in the child of a fork, which is how chains notice one."""
+"""Replaced in the child of a fork."""
 
 _FORKED = (
     "a GPU driver was loaded before this process was forked, and cannot be used in it: "
@@ -55,14 +54,23 @@ def _after_fork() -> None:
 os.register_at_fork(after_in_child=_after_fork)
 
 
-def open_device(name: str | None, threads: int, max_memory: int) -> "DeviceHandle":
+@atexit.register
+def _finish_work() -> None:
+    """A driver must not be unloaded while it runs what wait=False left to it."""
+    for device in list(process.opened.values()):
+        device.wait()
+
+
+def open_device(name: str | None, threads: int, max_memory: int) -> DeviceHandle:
     name = name or os.environ.get("PIXFUSE_DEVICE") or "auto"
     if process.inherited_driver and name.startswith("open"):
         raise DeviceError(_FORKED)
     key = ("cpu" if process.inherited_driver and name == "auto" else name, threads, max_memory)
     with process.lock:
         if key not in process.opened:
-            process.opened[key] = _core.device_open(*key)
+            # "opencl" and "opencl:0" must be one device, or they could not share images.
+            device = DeviceHandle(*key)
+            process.opened[key] = process.opened.setdefault((device.id, *key[1:]), device)
         return process.opened[key]
 
 

@@ -1,21 +1,20 @@
-"""Chains over NumPy arrays."""
+"""Chains over arrays and tensors."""
 
-import contextlib
+import functools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
 
-from . import _arrays, _core, _devices, _travel
-from ._arrays import Array
-from ._handles import Handles, Settings, Worker
+from . import _batch, _core, _devices, _tensors, _travel, _values, resident
+from ._tensors import Native, Order
+from ._values import Column, Kind, Parameter
 from .errors import ArgumentError, ChainError
 from .files import Depth, Options, Path, depth_code
 
-_NO_INPUTS: Mapping[str, Array] = {}
+_NOTHING: Mapping[str, Any] = {}
 
 
 class Pass(NamedTuple):
@@ -28,25 +27,28 @@ class Pass(NamedTuple):
     """Why the pass ends where it does."""
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int | float):
-        return repr(value)
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_as_text, value))}]"
-    if isinstance(value, str | os.PathLike):
-        return '"' + os.fspath(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
-    raise ArgumentError(f"a value must be a number, a string or a list, not {value!r}")
+class _Settings(NamedTuple):
+    device: str | None
+    threads: int
+    max_memory: int
+    directory: str
+    root: str
 
 
-class Chain:
+class Chain(_core.Caller):
     """Filters that run as one. It may be pickled, and called from many threads at once.
 
     `device` is "auto", "cpu", "opencl[:N]" or "opengl[:N]"; by default $PIXFUSE_DEVICE, else
     "auto". File names in `text` start from `directory`, by default the current folder.
+
+        chain(image, *, out, dtype, order, input_order, layout, out_layout,
+              values, inputs, time, frame, wait)
+
+    filters an image, (H, W) or (H, W, C), or a stack, (N, H, W, C). The result is of the image's
+    kind, and has its sample type unless `dtype` or `out` says otherwise; `out` may be the image.
+    `order` and `input_order` are "hwc" or "chw". `layout` is "rgb", "bgr", "rgbx", "bgrx", "bands",
+    "nv12" or "i420". `values`, such as {"gamma.value": 2}, hold for this call alone, and `inputs`
+    binds each `$name`.
     """
 
     def __init__(
@@ -60,56 +62,78 @@ class Chain:
     ) -> None:
         if max_memory < 0:
             raise ArgumentError(f"max_memory must not be negative, but is {max_memory}")
-        self._open(text, Settings(device, threads, max_memory, os.path.abspath(directory), ""), {})
+        self._open(text, _Settings(device, threads, max_memory, os.path.abspath(directory), ""), {})
 
-    def _open(self, text: str, settings: Settings, files: Mapping[str, bytes]) -> None:
+    def _open(self, text: str, settings: _Settings, files: Mapping[str, bytes]) -> None:
         """With `files` the chain reads those, and nothing from the disk."""
-        self._root = _travel.unpack(files) if files else None
-        self._settings = settings._replace(root=self._root.path if self._root else "")
-        self._current = Handles(text, self._settings)
-
-    @property
-    def _handles(self) -> Handles:
-        if self._current.process is not _devices.process:
-            text, files = self._current.text, self._current.contents
-            unchanged = not self._root and _travel.pack("", files) == files
-            self._open(text, self._settings, {} if unchanged else files)
-        return self._current
-
-    @contextlib.contextmanager
-    def _worker(self, inputs: Mapping[str, Array] = _NO_INPUTS) -> Iterator[Worker]:
-        handles = self._handles
-        worker = handles.take(inputs)
-        try:
-            worker.bind(inputs, None)
-            yield worker
-        finally:
-            handles.give_back(worker)
-
-    @property
-    def text(self) -> str:
-        """The steps with their current values."""
-        return self._current.text
-
-    @property
-    def steps(self) -> list[str]:
-        """The name of each step's filter."""
-        return list(self._current.steps)
-
-    @property
-    def files(self) -> list[str]:
-        """The kernels, includes, tables and images that the chain has read."""
-        return self._handles.files()
+        root = _travel.unpack(files) if files else None
+        settings = settings._replace(root=root.path if root else "")
+        device = _devices.open_device(settings.device, settings.threads, settings.max_memory)
+        pool = _core.Pool(device, *map(os.fsencode, (text, settings.directory, settings.root)))
+        contents = _travel.pack(settings.root, pool.files())
+        self._root, self._settings, self._pool = root, settings, pool
+        self._contents = contents
+        """Each file as it was when the chain read it."""
 
     def __repr__(self) -> str:
         return f"Chain({self.text!r}, device={self._settings.device!r})"
 
     def __getstate__(self) -> dict[str, Any]:
         settings = self._settings._replace(root="")._asdict()
-        return {"text": self.text, "files": self._current.contents, "settings": settings}
+        return {"text": self.text, "files": dict(self._contents), "settings": settings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._open(state["text"], Settings(**state["settings"]), state["files"])
+        self._open(state["text"], _Settings(**state["settings"]), state["files"])
+
+    @property
+    def text(self) -> str:
+        """The steps with their current values."""
+        return self._pool.text
+
+    @property
+    def steps(self) -> list[str]:
+        """The name of each step's filter."""
+        return list(self._pool.steps)
+
+    @property
+    def files(self) -> list[str]:
+        """The kernels, includes, tables and images that the chain has read."""
+        return self._current_pool().files()
+
+    # --- What the extension calls ---
+
+    def _reopen(self) -> None:
+        """In the child of a fork."""
+        files = self._contents
+        unchanged = not self._root and _travel.pack("", files) == files
+        self._open(self.text, self._settings, {} if unchanged else files)
+
+    def _note_files(self) -> None:
+        new = [path for path in self._pool.files() if path not in self._contents]
+        self._contents.update(_travel.pack(self._settings.root, new))
+
+    def _value_text(self, step: int, name: str, value: object) -> bytes:
+        return self._text_for(Parameter(*self._pool.param(step, name) or ()), value)
+
+    def _value_column(self, key: str, value: object) -> Column:
+        parameter = self._parameter(key)
+        return _values.single(parameter, value, functools.partial(self._text_for, parameter))
+
+    def _call_on_stack(self, stack: Native, image: object, keywords: dict[str, Any]) -> Any:
+        return self.batch(stack, like=image, **keywords)
+
+    # --- Values ---
+
+    def _parameter(self, key: str) -> Parameter:
+        """A key that names none is left for the library to refuse."""
+        step, _, name = str(key).partition(".")
+        steps = self._pool.steps
+        index = int(step) if step.isdecimal() else steps.index(step) if step in steps else -1
+        return Parameter(*self._pool.param(min(index, len(steps)), name) or ())
+
+    def _text_for(self, parameter: Parameter, value: object) -> bytes:
+        takes_file = parameter.kind in (Kind.FILE, Kind.IMAGE)
+        return os.fsencode(_values.as_text(self._locate(value) if takes_file else value))
 
     def _locate(self, value: object) -> object:
         """File names from the chain's folder, so that they hold in any process."""
@@ -122,85 +146,83 @@ class Chain:
             raise ChainError(f"{path} did not travel with this chain: make a new Chain to use it")
         return path
 
-    def set(self, step: int | str, /, **values: object) -> None:
-        """Changes values of the step at this index, or of the one step with this filter's name."""
-        names = self._current.steps
-        if isinstance(step, str):
-            if names.count(step) != 1:
-                raise ChainError(
-                    f"the chain has {names.count(step)} steps named {step}: give one's index"
-                )
-            step = names.index(step)
-        if not -len(names) <= step < len(names):
-            raise ChainError(f"the chain has {len(names)} steps, so no step {step}")
-        handles, step = self._handles, step % len(names)
-        texts = {
-            name: _as_text(self._locate(value) if handles.takes_file(step, name) else value)
-            for name, value in values.items()
-        }
-        handles.set(step, {name: os.fsencode(text) for name, text in texts.items()})
+    def _per_item(self, key: str, value: object, count: int | None) -> _batch.PerItem:
+        parameter = self._parameter(key)
+        text_of = functools.partial(self._text_for, parameter)
+        return _batch.PerItem(
+            f"values[{key!r}]", *_values.for_batch(parameter, value, count, text_of)
+        )
 
-    def __call__(
+    # --- Running ---
+
+    def batch(
         self,
-        image: ArrayLike,
+        items: Iterable[Any] | _core.DeviceImage,
         *,
-        out: Array | None = None,
+        out: Any = None,
+        dtype: Any = None,
+        order: Order | None = None,
+        input_order: Order | None = None,
         layout: str | None = None,
-        dtype: DTypeLike | None = None,
-        inputs: Mapping[str, Array] = _NO_INPUTS,
+        out_layout: str | None = None,
+        values: Mapping[str, Any] | None = None,
+        inputs: Mapping[str, Any] | None = None,
         time: float = 0.0,
         frame: int = 0,
-    ) -> Array:
-        """Filters an image, (H, W) or (H, W, C), or a batch, (N, H, W, C).
+        wait: bool = True,
+        stack: bool = True,
+        errors: Literal["raise", "skip"] = "raise",
+        skipped: list[int] | None = None,
+        like: Any = None,
+        max_pixels: int = 0,
+    ) -> Any:
+        """Filters many images of any sizes on all threads, or in one launch for each pass.
 
-        The result has the image's sample type unless `dtype` or `out` says otherwise; `out` may be
-        the image itself. `layout` is "rgb", "bgr", "rgbx" or "bgrx". `inputs` binds each `$name`.
+        An item is an image, a path, or an encoded file as bytes. Each of `values` and `inputs` is
+        one for all items, or has one for each. The results are stacked, or with `stack=False` a
+        list, and of the kind of `like`, by default the first item. With `errors="skip"` files that
+        cannot be read are logged and left out, and their indices are appended to `skipped`.
         """
-        source = np.asarray(image)
-        batch = source.ndim == 4
-        shape = _arrays.shape_of(source.shape[batch:], source.dtype, layout)
-        handles = self._handles
-        worker = handles.take(inputs)
-        try:
-            if inputs:
-                worker.bind(inputs, layout)
-            width, height, code, result_layout = _core.output(worker.handle, shape)
-            result_layout = _arrays.result_layout(result_layout, layout)
-            samples = _arrays.SAMPLES[result_layout]
-            if out is None:
-                dropped = samples == 1 and not batch and source.shape[2:] != (1,)
-                size = (height, width) if dropped else (height, width, samples)
-                code = code if dtype is None else _arrays.type_of(dtype)
-                out = np.empty(source.shape[:batch] + size, _arrays.DTYPES[code])
-            else:
-                given = _check_out(out, source, dtype)
-                if given != samples:
-                    result_layout = _arrays.layout_like(layout, given)
-            if not batch:
-                _run(worker, source, shape[3], out, result_layout, time, frame, 0)
-                return out
-            if np.may_share_memory(source, out):
-                source = source.copy()
-            for index in range(len(source)):
-                to_come = (len(source) - 1 - index) * shape[0] * shape[1]
-                _run(
-                    worker, source[index], shape[3], out[index], result_layout, time, frame, to_come
-                )
-            return out
-        finally:
-            handles.give_back(worker)
+        if errors not in ("raise", "skip"):
+            raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
+        source = _batch.Source(items)
+        columns = {
+            key: self._per_item(key, value, source.count)
+            for key, value in (values or _NOTHING).items()
+        }
+        options = {
+            "dtype": dtype,
+            "order": order,
+            "input_order": input_order,
+            "layout": layout,
+            "out_layout": out_layout,
+            "time": time,
+            "frame": frame,
+            "wait": wait,
+        }
+        batch = _batch.Batch(self, source, columns, inputs or _NOTHING, out, options)
+        results, left_out = batch.run(
+            stack=stack, skip=errors == "skip", like=like, max_pixels=max_pixels
+        )
+        if skipped is not None:
+            skipped.extend(left_out)
+        return results
+
+    def upload(self, images: Any, *, layout: str | None = None, order: Order = "hwc") -> Any:
+        """As `pixfuse.upload`, to this chain's device with its `threads` and `max_memory`."""
+        return resident.put(self._current_pool().device, images, layout, order)
 
     def plan(
         self,
         shape: tuple[int, ...],
-        dtype: DTypeLike = np.uint8,
+        dtype: Any = np.uint8,
         *,
-        inputs: Mapping[str, Array] = _NO_INPUTS,
+        inputs: Mapping[str, Any] = _NOTHING,
     ) -> list[Pass]:
         """The passes that an image of this shape would take."""
-        with self._worker(inputs) as worker:
-            passes = _core.plan(worker.handle, _arrays.shape_of(shape, dtype, None))
-        return [Pass(*fields) for fields in passes]
+        return [
+            Pass(*fields) for fields in _core.plan(self, _tensors.outline(shape, dtype), inputs)
+        ]
 
     def run_file(
         self,
@@ -215,7 +237,7 @@ class Chain:
         page: int = 0,
         max_pixels: int = 0,
         literal: bool = False,
-        inputs: Mapping[str, Array] = _NO_INPUTS,
+        inputs: Mapping[str, Any] = _NOTHING,
     ) -> None:
         """Filters an image or a video from file to file, with its metadata.
 
@@ -235,44 +257,9 @@ class Chain:
         )
         paths, stop = (os.fsencode(source), os.fsencode(target)), bytearray(1)
 
-        def run() -> None:
-            with self._worker(inputs) as worker:
-                _core.run_file(worker.handle, *paths, options, stop)
-
         # Python sees Ctrl-C only while its main thread is outside the library.
         with ThreadPoolExecutor(1) as pool:
             try:
-                pool.submit(run).result()
+                pool.submit(_core.run_file, self, *paths, inputs, options, stop).result()
             finally:
                 stop[0] = 1
-
-
-def _check_out(out: Array, source: Array, dtype: DTypeLike | None) -> int:
-    """Returns the number of channels in `out`."""
-    if not isinstance(out, np.ndarray) or not out.flags.writeable:
-        raise ArgumentError("out must be a NumPy array that can be written to")
-    code = _arrays.type_of(out.dtype)
-    if dtype is not None and _arrays.type_of(dtype) != code:
-        raise ArgumentError(f"out holds {out.dtype}, but dtype is {np.dtype(dtype)}")
-    if source.ndim == 4 and (out.ndim not in (3, 4) or len(out) != len(source)):
-        raise ArgumentError(f"out has the shape {out.shape}, for a batch of {len(source)} images")
-    return int(out.shape[-1]) if out.ndim > 2 + (source.ndim == 4) else 1
-
-
-def _run(
-    worker: Worker,
-    source: Array,
-    source_layout: int,
-    out: Array,
-    out_layout: int,
-    time: float,
-    frame: int,
-    to_come: int,
-) -> None:
-    source = _arrays.readable(_arrays.with_channels(source))
-    target = out = _arrays.with_channels(out)
-    if not _arrays.usable_in_place(out):
-        target = np.empty(out.shape, out.dtype.newbyteorder("="))
-    _core.run(worker.handle, source, source_layout, target, out_layout, time, frame, to_come)
-    if target is not out:
-        out[...] = target

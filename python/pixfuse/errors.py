@@ -62,6 +62,14 @@ def fail(status: int, message: str) -> NoReturn:
     raise _BY_STATUS.get(status, Error)(message)
 
 
+def blame_item(exception: BaseException, index: int) -> None:
+    """Called by the extension for an exception that one item of a batch caused."""
+    if isinstance(exception, Error):
+        exception.args = (f"item {index}: {exception}",)
+    else:
+        exception.add_note(f"in item {index}")
+
+
 def log(level: int, message: str) -> None:
     """Called by the extension with a pxf_log_level."""
     logging.getLogger("pixfuse").log(logging.DEBUG if level else logging.WARNING, "%s", message)

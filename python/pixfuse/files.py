@@ -1,16 +1,17 @@
-"""Whole images from and to files."""
+"""Whole images from and to files, on disk or in memory."""
 
 import os
-from typing import Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
-import numpy as np
-
-from . import _arrays, _core
-from ._arrays import Array
+from . import _core, _tensors
+from ._tensors import Array, Order
 from .errors import ArgumentError
 
 Path = str | os.PathLike[str]
 Depth = Literal[8, 16, "float"] | None
+Encoded = bytes | bytearray | memoryview
+
+_LONGEST_PATH = 4096
 
 
 class Options(NamedTuple):
@@ -35,50 +36,66 @@ def depth_code(depth: Depth) -> int:
     return depths.index(depth)
 
 
-class _Pixels:
-    """Lends the library's memory to an array, which keeps this as its base."""
-
-    def __init__(self, owner: object, interface: dict[str, Any]) -> None:
-        self.owner = owner
-        self.__array_interface__ = interface
-
-
-def read(path: Path, *, layout: str = "rgb", page: int = 0, max_pixels: int = 0) -> Array:
+def read(
+    path: Path | Encoded | IO[bytes], *, layout: str = "rgb", page: int = 0, max_pixels: int = 0
+) -> Array:
     """An image, upright and at the file's depth: (H, W) if gray, else (H, W, C).
 
+    It comes from a path, from a file's bytes, or from the rest of a file that is open for reading.
     `layout` is the order of the colours, "rgb" or "bgr". Pages count from 1.
     """
     if layout not in ("rgb", "bgr"):
         raise ArgumentError(f"layout must be 'rgb' or 'bgr', not {layout!r}")
     options = Options(page=page, max_pixels=max_pixels)
-    owner, address, stride, (width, height, code, found) = _core.read(os.fsencode(path), options)
-    dtype, samples = _arrays.DTYPES[code], _arrays.SAMPLES[found]
-    interface = {
-        "version": 3,
-        "data": (address, False),
-        "typestr": dtype.str,
-        "shape": (height, width, samples),
-        "strides": (stride, samples * dtype.itemsize, dtype.itemsize),
-    }
-    image = np.asarray(_Pixels(owner, interface))
-    name = _arrays.LAYOUTS[found]
-    if samples > 2 and (name.endswith("x") or not name.startswith(layout)):
+    if isinstance(path, str | os.PathLike) or (isinstance(path, bytes) and _names_a_file(path)):
+        image, name = _core.read(os.fsencode(path), options)
+    elif isinstance(path, bytes | bytearray | memoryview):
+        image, name = _core.decode(path, options)
+    else:
+        image, name = _core.decode(_tensors.read_rest(path), options)
+    if image.shape[2] > 2 and (name.endswith("x") or not name.startswith(layout)):
         colours = [0, 1, 2] if name.startswith(layout) else [2, 1, 0]
         return image.take(colours + [3] * name.endswith("a"), axis=2)
-    return image[:, :, 0] if samples == 1 else image
+    return image[:, :, 0] if image.shape[2] == 1 else image
+
+
+def _names_a_file(content: bytes) -> bool:
+    """Python also spells paths as bytes. No image file's content is the name of another file."""
+    return len(content) < _LONGEST_PATH and b"\0" not in content and os.path.exists(content)
 
 
 def write(
     path: Path,
-    image: Array,
+    image: Any,
     *,
     layout: str | None = None,
+    input_order: Order | None = None,
     quality: int = 0,
     depth: Depth = None,
     format: str | None = None,
 ) -> None:
     """Writes an image in the format of the extension. The file appears whole or not at all."""
-    image = _arrays.with_channels(np.asarray(image))
-    code = _arrays.shape_of(image.shape, image.dtype, layout)[3]
     options = Options(format=format, depth=depth_code(depth), quality=quality)
-    _core.write(os.fsencode(path), _arrays.readable(image), code, options)
+    _write(os.fsencode(path), image, layout, input_order, options)
+
+
+def encode(
+    image: Any,
+    format: str,
+    *,
+    layout: str | None = None,
+    input_order: Order | None = None,
+    quality: int = 0,
+    depth: Depth = None,
+) -> bytes:
+    """The bytes that `write` would put into a file of this format, such as "png" or "webp"."""
+    options = Options(format=format.removeprefix("."), depth=depth_code(depth), quality=quality)
+    return _write(None, image, layout, input_order, options)
+
+
+def _write(
+    path: bytes | None, image: Any, layout: str | None, order: Order | None, options: Options
+) -> bytes:
+    if isinstance(image, _core.DeviceImage):
+        image, layout, order = _core.download(image), image.layout, image.order
+    return _core.write(path, image, layout, order, options)

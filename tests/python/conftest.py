@@ -8,6 +8,14 @@ def image():
 
 
 @pytest.fixture
+def ragged():
+    """Images of different sizes."""
+    random = np.random.default_rng(5)
+    sizes = [(40, 50), (33, 21), (64, 64), (17, 90), (25, 31)]
+    return [random.integers(0, 256, (*size, 3), np.uint8) for size in sizes]
+
+
+@pytest.fixture
 def cube(tmp_path):
     """A table that inverts."""
     path = tmp_path / "tables" / "invert.cube"

@@ -46,7 +46,7 @@ def test_no_view_is_misread(image, view, dtype):
 
 
 @pytest.mark.parametrize(
-    "view", ["cropped", "upside down", "mirrored", "transposed", "one channel"]
+    "view", ["cropped", "upside down", "mirrored", "transposed", "one channel", "channels reversed"]
 )
 def test_out_may_be_any_view_and_nothing_else_is_touched(image, view):
     canvas, expected = np.zeros_like(image), np.zeros_like(image)
@@ -56,8 +56,11 @@ def test_out_may_be_any_view_and_nothing_else_is_touched(image, view):
     assert np.array_equal(canvas, expected)
 
 
-def test_rows_at_a_stride_are_not_copied():
-    source, out = np.ones((2, 2000, 1200, 3), np.uint8)[:, ::-2, 100:]
+@pytest.mark.parametrize(
+    "view", ["every other row", "mirrored", "channels reversed", "transposed", "one channel"]
+)
+def test_views_are_not_copied(view):
+    source, out = map(VIEWS[view], np.ones((2, 1000, 600, 3), np.uint8))
     chain = Chain("invert")
     tracemalloc.start()
     chain(source, out=out)
@@ -115,7 +118,14 @@ def test_time_and_frame_reach_expr(image):
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        (np.zeros((4, 4)), {}, "float64"),
+        (np.zeros((4, 4), np.int32), {}, "not int32"),
+        (np.zeros((4, 4), np.uint8), {"dtype": np.int8}, "not int8"),
+        (np.zeros((4, 4), np.uint8), {"order": "whc"}, "'hwc' or 'chw'"),
+        (np.zeros((5, 4, 3), np.uint8), {"input_order": "chw"}, "first axis"),
+        (np.zeros((4, 4), np.uint8), {"layout": "nv12"}, "H and W even"),
+        (np.zeros((4, 4), np.uint8), {"out": np.zeros((4, 4), bool)}, "not bool"),
+        (np.zeros((4, 4), np.uint8), {"out": np.zeros((4, 4), "u1"), "dtype": "f4"}, "holds u8"),
+        ("photo.jpg", {}, "pixfuse.read"),
         (np.zeros(4, np.uint8), {}, r"\(4,\)"),
         (np.zeros((4, 4, 5), np.uint8), {}, "1 to 4 channels"),
         (np.zeros((0, 4, 3), np.uint8), {}, "4x0"),

@@ -1,4 +1,5 @@
 import gc
+import io
 import os
 import signal
 import threading
@@ -73,3 +74,37 @@ def test_ctrl_c_stops_a_file(tmp_path):
     stopped.set()
     signal.signal(signal.SIGINT, before)
     assert os.listdir(tmp_path) == ["pipe"]
+
+
+@pytest.mark.parametrize("wrap", [bytes, bytearray, memoryview, io.BytesIO])
+@pytest.mark.parametrize("format", ["png", "tiff", "bmp"])
+def test_round_trip_in_memory(image, format, wrap):
+    assert np.array_equal(pixfuse.read(wrap(pixfuse.encode(image, format))), image)
+
+
+def test_encode_gives_the_bytes_of_write(tmp_path, image):
+    pixfuse.write(tmp_path / "a.webp", image, quality=60)
+    assert pixfuse.encode(image, "webp", quality=60) == (tmp_path / "a.webp").read_bytes()
+    planes = pixfuse.encode(image.transpose(2, 0, 1), "png", input_order="chw")
+    assert np.array_equal(pixfuse.read(planes), image)
+
+
+def test_bytes_may_still_be_a_path(tmp_path, image):
+    pixfuse.write(tmp_path / "a.png", image)
+    assert np.array_equal(pixfuse.read(os.fsencode(tmp_path / "a.png")), image)
+
+
+def test_bad_memory_files_are_refused(image):
+    with pytest.raises(pixfuse.FormatError):
+        pixfuse.read(pixfuse.encode(image, "png")[:5000])
+    with pytest.raises(pixfuse.ArgumentError, match="binary mode"):
+        pixfuse.read(io.StringIO("P1 1 1 0"))
+    with pytest.raises(pixfuse.Error, match="xyz"):
+        pixfuse.encode(image, "xyz")
+
+
+def test_messages_name_keywords_and_not_flags(tmp_path, image):
+    pixfuse.write(tmp_path / "a.png", image)
+    with pytest.raises(pixfuse.Error, match="in_place") as caught:
+        pixfuse.Chain().run_file(tmp_path / "a.png", tmp_path / "a.png")
+    assert "--" not in str(caught.value)

@@ -10,25 +10,28 @@ import dask.array as da
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .. import _arrays, _core
-from .._arrays import Array, Shape
+from .. import _core, _tensors
+from .._tensors import Array, Outline
 from ..chain import Chain
-from ..errors import ChainError
+from ..errors import ArgumentError, ChainError
 from . import _mosaic, _parcel
 
 Rect = tuple[int, int, int, int]  # x, y, width, height
 
 
 def _filter_tile(
-    parcel: bytes, pieces: list[list[Array]], whole: Shape, given: Rect, result: Shape, wanted: Rect
+    parcel: bytes,
+    pieces: list[list[Array]],
+    whole: Outline,
+    given: Rect,
+    wanted: Rect,
+    channels: int,
+    dtype: np.dtype[Any],
 ) -> Array:
     rows = [np.concatenate(row, axis=1) for row in pieces]
-    source = _arrays.readable(np.concatenate(rows) if len(rows) > 1 else rows[0])
-    size = (wanted[3], wanted[2], _arrays.SAMPLES[result[3]])
-    target = np.empty(size, _arrays.DTYPES[result[2]])
-    tile = (whole[0], whole[1], given[0], given[1], wanted[0], wanted[1])
-    with _parcel.unwrap(parcel)._worker() as worker:
-        _core.run(worker.handle, source, whole[3], target, result[3], 0.0, 0, 0, tile)
+    source = np.concatenate(rows) if len(rows) > 1 else rows[0]
+    target = np.empty((wanted[3], wanted[2], channels), dtype)
+    _core.run_tile(_parcel.unwrap(parcel), whole, source, given[:2], target, wanted[:2])
     return target
 
 
@@ -58,39 +61,36 @@ def filter_array(
     raises ChainError, naming the step.
     """
     image = _mosaic.as_dask(image)
-    whole = _arrays.shape_of(image.shape, image.dtype, layout)
+    if layout in ("nv12", "i420"):
+        raise ArgumentError(f"an array in the layout {layout} cannot be cut into tiles")
+    whole = _tensors.outline(image.shape, image.dtype, layout)
+    height, width, channels = _core.output(chain, whole)
+    result_type = _tensors.numpy_dtype(whole[1] if dtype is None else dtype)
     keeps_axis = image.shape[2:] == (1,)
     image = (image if image.ndim == 3 else image[:, :, None]).rechunk({2: -1})
     blocks = image.to_delayed()[:, :, 0]
     down, across = ([0, *itertools.accumulate(sizes)] for sizes in image.chunks[:2])
     parcel = dask.delayed(_parcel.wrap(chain), pure=True, traverse=False)
 
-    with chain._worker() as worker:
-        width, height, code, result_layout = _core.output(worker.handle, whole)
-        result_layout = _arrays.result_layout(result_layout, layout)
-        result = (width, height, code if dtype is None else _arrays.type_of(dtype), result_layout)
-        samples = _arrays.SAMPLES[result_layout]
-
-        def tile(wanted: Rect) -> Any:
-            given, whole_step = _core.needs(worker.handle, whole, wanted)
-            if whole_step:
-                raise ChainError(f"{whole_step} needs the whole image, so cannot run in tiles")
-            if not given[2]:
-                given = (0, 0, 1, 1)
-            pieces = [
-                [
-                    dask.delayed(operator.getitem, pure=True)(blocks[row, column], (ys, xs))
-                    for column, xs in _spans(across, given[0], given[2])
-                ]
-                for row, ys in _spans(down, given[1], given[3])
+    def tile(wanted: Rect) -> Any:
+        given, whole_step = _core.needs(chain, whole, wanted)
+        if whole_step:
+            raise ChainError(f"{whole_step} needs the whole image, so cannot run in tiles")
+        if not given[2]:
+            given = (0, 0, 1, 1)
+        pieces = [
+            [
+                dask.delayed(operator.getitem, pure=True)(blocks[row, column], (ys, xs))
+                for column, xs in _spans(across, given[0], given[2])
             ]
-            task = dask.delayed(_filter_tile, pure=True)(
-                parcel, pieces, whole, given, result, wanted
-            )
-            return da.from_delayed(task, (wanted[3], wanted[2], samples), _arrays.DTYPES[result[2]])
+            for row, ys in _spans(down, given[1], given[3])
+        ]
+        task = dask.delayed(_filter_tile, pure=True)(
+            parcel, pieces, whole, given, wanted, channels, result_type
+        )
+        return da.from_delayed(task, (wanted[3], wanted[2], channels), result_type)
 
-        columns = _cuts(image.chunks[1], whole[0], width)
-        rows = _cuts(image.chunks[0], whole[1], height)
-        tiles = [[[tile((x, y, w, h))] for x, w in columns] for y, h in rows]
-    filtered = da.block(tiles)
-    return filtered[:, :, 0] if samples == 1 and not keeps_axis else filtered
+    columns = _cuts(image.chunks[1], image.shape[1], width)
+    rows = _cuts(image.chunks[0], image.shape[0], height)
+    filtered = da.block([[[tile((x, y, w, h))] for x, w in columns] for y, h in rows])
+    return filtered[:, :, 0] if channels == 1 and not keeps_axis else filtered

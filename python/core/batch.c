@@ -1,0 +1,349 @@
+/* Runs one part of a batch. pixfuse._batch cuts the parts, and owns the stack that they fill. */
+#include "items.h"
+#include "pool.h"
+#include "request.h"
+#include "result.h"
+#include "values.h"
+
+/* The members of pixfuse._batch.Part. */
+typedef struct part_options {
+    PyObject *items;
+    Py_ssize_t first_index;
+    unsigned long long pixels_to_come, max_pixels;
+    int skip;
+    int check_all;      /* ask for every result's shape, even if the items are alike */
+    PyObject *device;   /* for new results; None: NumPy */
+    PyObject *allocate; /* gives this part's rows of the stack for a shape; None: no stack */
+    PyObject *agreed;   /* the shape of that stack, if it exists already; else None */
+} part_options;
+
+typedef struct part {
+    part_options options;
+    core_request request;
+    core_holdings held;
+    core_items items;
+    core_values values;
+    core_format result_format;
+    core_loan loan;
+    pxf_batch batch;
+    pxf_batch_input *inputs;
+    pxf_image *outputs;
+    PyObject *results; /* a list, where there is no stack and no `out` */
+} part;
+
+/* --- What goes in --- */
+
+static pxf_layout first_layout(const part *p)
+{
+    const pxf_item *first = p->items.each;
+    return first->path || first->bytes ? p->batch.file_layout : first->image.layout;
+}
+
+static bool choose_file_layout(part *p)
+{
+    const int layout = p->request.input.layout;
+    if (layout == CORE_UNSET || !p->items.has_files)
+        return true;
+    p->batch.file_layout = (pxf_layout)layout;
+    return !(core_is_yuv(layout) || layout == PXF_BANDS || layout == PXF_RGBX ||
+             layout == PXF_BGRX) ||
+           core_refuse("files cannot be read as %s", core_layout_name((pxf_layout)layout));
+}
+
+/* Each is a stack or a tuple: of one image for all items, or of one for each. */
+static bool read_inputs(part *p)
+{
+    PyObject *given = p->request.given[CORE_INPUTS], *name, *images;
+    if (!given)
+        return true;
+    if (!PyDict_Check(given))
+        return core_refuse("inputs must be a dict");
+    p->inputs = PyMem_Calloc((size_t)PyDict_GET_SIZE(given), sizeof *p->inputs);
+    if (!p->inputs)
+        return core_no_memory();
+    p->batch.inputs = p->inputs;
+    const core_format format = core_second_format(&p->request, first_layout(p));
+    for (Py_ssize_t at = 0; PyDict_Next(given, &at, &name, &images);) {
+        pxf_batch_input *input = &p->inputs[p->batch.input_count++];
+        input->name = PyUnicode_AsUTF8(name);
+        Py_ssize_t count = input->name ? PyObject_Length(images) : -1;
+        pxf_image *described = count >= 0 ? core_new_descriptors(count) : NULL;
+        input->images = described;
+        input->count = (size_t)count;
+        if (!described ||
+            !core_images_read(described, count, images, format, 0, CORE_UNSET, &p->held))
+            return false;
+    }
+    return true;
+}
+
+/* Items run side by side, so one must not lie where another's result goes. A stack of items is
+ * checked as a whole by the package. */
+static bool check_overlap(const part *p, PyObject *out)
+{
+    if (!PyArray_Check(out) || !PyArray_IS_C_CONTIGUOUS((PyArrayObject *)out))
+        return true;
+    const uintptr_t start = (uintptr_t)PyArray_DATA((PyArrayObject *)out);
+    const size_t bytes = (size_t)PyArray_NBYTES((PyArrayObject *)out);
+    for (Py_ssize_t i = 0; i < p->items.count; i++) {
+        size_t offset = (uintptr_t)p->items.each[i].image.data - start;
+        Py_ssize_t row =
+            offset < bytes ? (Py_ssize_t)(offset / (bytes / (size_t)p->items.count)) : i;
+        if (row != i)
+            return core_refuse("item %zd lies in out, where the result of item %zd goes",
+                               p->held.first_index + i, p->held.first_index + row);
+    }
+    return true;
+}
+
+static bool read_arguments(part *p)
+{
+    const core_request *request = &p->request;
+    PyObject *out = request->given[CORE_OUT];
+    if (!core_items_read(&p->items, p->options.items, request->input, &p->held) ||
+        !(p->items.count || core_refuse("a part has at least one item")) ||
+        !core_values_read(&p->values, request->given[CORE_VALUES], NULL))
+        return false;
+    const Py_ssize_t count = p->items.count;
+    p->batch = (pxf_batch){.size = sizeof p->batch,
+                           .items = p->items.each,
+                           .count = (size_t)count,
+                           .values = p->values.overrides,
+                           .value_count = p->values.count,
+                           .time = request->time,
+                           .frame = request->frame,
+                           .first_index = (size_t)p->options.first_index,
+                           .pixels_to_come = p->options.pixels_to_come,
+                           .max_pixels = p->options.max_pixels,
+                           .skipped = p->options.skip ? PyMem_Calloc((size_t)count, 1) : NULL,
+                           .no_wait = !request->wait};
+    p->outputs = core_new_descriptors(count);
+    if (!p->outputs || (p->options.skip && !p->batch.skipped))
+        return core_no_memory();
+    if (!choose_file_layout(p) || !read_inputs(p))
+        return false;
+    p->result_format = core_result_format(request, first_layout(p));
+    if (out)
+        return core_images_read(p->outputs, count, out, p->result_format, CORE_WRITE, request->type,
+                                &p->held) &&
+               check_overlap(p, out);
+    core_device *device = core_as_device(p->options.device);
+    return !device || core_note_gpu(device, &p->held.gpu);
+}
+
+/* --- New results --- */
+
+static bool is_skipped(const part *p, Py_ssize_t index)
+{
+    return p->batch.skipped && p->batch.skipped[index];
+}
+
+/* Whether the first item's result will do as the shape of all. If not, the run fails and says so,
+ * and the package tries again with `check_all`. */
+static bool are_alike(const part *p)
+{
+    const pxf_item *first = p->items.each;
+    if (p->options.check_all ||
+        (p->items.has_files && (p->options.skip || p->request.type == CORE_UNSET)))
+        return false;
+    for (const pxf_item *item = first; item < first + p->items.count; item++) {
+        bool file = item->path || item->bytes;
+        if ((file ? p->batch.file_layout : item->image.layout) != first_layout(p) ||
+            (p->request.type == CORE_UNSET && item->image.type != first->image.type))
+            return false;
+    }
+    return true;
+}
+
+/* The library's shapes for the first `count` items, as the caller is to get them. */
+static bool find_shapes(part *p, Py_ssize_t count)
+{
+    const size_t value_bytes = p->batch.value_count * sizeof(pxf_override),
+                 input_bytes = p->batch.input_count * sizeof(pxf_batch_input);
+    pxf_item *items = PyMem_Malloc((size_t)count * sizeof *items + value_bytes + input_bytes);
+    if (!items)
+        return core_no_memory();
+    pxf_override *values = (pxf_override *)(items + count);
+    pxf_batch_input *inputs = (pxf_batch_input *)(values + p->batch.value_count);
+    pxf_batch probe = p->batch;
+    probe.count = (size_t)count;
+    probe.items = items;
+    probe.values = values;
+    probe.inputs = inputs;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        items[i] = p->items.each[i];
+        items[i].image = core_probe_for(&items[i].image);
+    }
+    for (size_t i = 0; i < probe.value_count; i++) {
+        values[i] = p->batch.values[i];
+        values[i].count = Py_MIN(values[i].count, probe.count);
+    }
+    for (size_t i = 0; i < probe.input_count; i++) {
+        inputs[i] = p->batch.inputs[i];
+        inputs[i].count = Py_MIN(inputs[i].count, probe.count);
+    }
+    pxf_error error;
+    pxf_status status;
+    WITHOUT_GIL(status =
+                    pxf_chain_batch_outputs(p->loan.worker->chain, &probe, p->outputs, &error));
+    PyMem_Free(items);
+    if (!core_check(status, &error))
+        return false;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!is_skipped(p, i) &&
+            !core_settle_result(&p->outputs[i], p->result_format, p->request.type)) {
+            core_blame_item(p->held.first_index + i);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool make_stack(part *p)
+{
+    const Py_ssize_t count = are_alike(p) ? 1 : p->items.count;
+    const bool allocated = p->options.agreed != Py_None;
+    pxf_image common = {0};
+    if ((allocated && !core_shape(p->options.agreed, &common)) || !find_shapes(p, count))
+        return false;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (is_skipped(p, i))
+            continue;
+        if (!common.width)
+            common = p->outputs[i];
+        if (!core_agree(&common, &p->outputs[i], p->held.first_index + i, allocated))
+            return false;
+    }
+    if (!common.width)
+        return true; /* all are skipped */
+    PyObject *rows = PyObject_CallFunction(p->options.allocate, "(N)", core_shape_tuple(&common));
+    const core_format format = {(int)common.layout, p->request.order, false};
+    bool ok = rows && core_images_read(p->outputs, p->items.count, rows, format, CORE_WRITE,
+                                       CORE_UNSET, &p->held);
+    Py_XDECREF(rows);
+    return ok;
+}
+
+/* All at once, so that they share memory and one launch can fill them. */
+static bool make_list_on_device(part *p, core_device *device)
+{
+    pxf_image *shapes = core_new_descriptors(p->items.count);
+    Py_ssize_t count = 0;
+    for (Py_ssize_t i = 0; shapes && i < p->items.count; i++)
+        if (!is_skipped(p, i))
+            shapes[count++] = p->outputs[i];
+    const core_axes_form form = {.order = p->request.order == CORE_CHW ? CORE_CHW : CORE_HWC};
+    core_device_image *all = shapes ? core_device_images_new(device, shapes, count, form) : NULL;
+    PyMem_Free(shapes);
+    bool ok = all != NULL;
+    for (Py_ssize_t i = 0, at = 0; ok && i < p->items.count; i++) {
+        if (is_skipped(p, i))
+            continue;
+        p->outputs[i] = all->images[at];
+        PyObject *one = core_device_image_at(all, at++, p->items.channel_axes[i]);
+        ok = one && PyList_SetItem(p->results, i, one) == 0;
+    }
+    Py_XDECREF(all);
+    return ok;
+}
+
+static bool make_list(part *p)
+{
+    p->results = find_shapes(p, p->items.count) ? PyList_New(p->items.count) : NULL;
+    if (!p->results)
+        return false;
+    for (Py_ssize_t i = 0; i < p->items.count; i++)
+        PyList_SET_ITEM(p->results, i, Py_NewRef(Py_None));
+    core_device *device = core_as_device(p->options.device);
+    if (device)
+        return make_list_on_device(p, device);
+    for (Py_ssize_t i = 0; i < p->items.count; i++) {
+        if (is_skipped(p, i))
+            continue;
+        const core_axes_form form = {p->request.order, p->items.channel_axes[i], false};
+        core_view view;
+        if (!core_new_result(&view, &p->outputs[i], 1, form, NULL))
+            return false;
+        p->outputs[i] = view.first;
+        PyList_SetItem(p->results, i, view.holder);
+    }
+    return true;
+}
+
+/* --- The run --- */
+
+static bool run(part *p, PyObject *caller)
+{
+    core_pool *pool = core_pool_of(caller);
+    bool lent = pool && core_pool_lend(pool, p->held.gpu, p->request.given[CORE_INPUTS], &p->loan);
+    Py_XDECREF(pool);
+    if (!lent)
+        return false;
+    bool ok = p->request.given[CORE_OUT] ||
+              (p->options.allocate == Py_None ? make_list(p) : make_stack(p));
+    pxf_error error;
+    pxf_status status = PXF_OK;
+    if (ok)
+        WITHOUT_GIL(status =
+                        pxf_chain_run_batch(p->loan.worker->chain, &p->batch, p->outputs, &error));
+    core_pool_give_back(&p->loan, ok && !p->request.wait);
+    ok = ok && core_check(status, &error);
+    for (Py_ssize_t i = 0; ok && i < PyList_GET_SIZE(p->held.written); i++) {
+        PyObject *pair = PyList_GET_ITEM(p->held.written, i);
+        ok = core_view_commit(
+            &(core_view){.target = PyTuple_GET_ITEM(pair, 0), .holder = PyTuple_GET_ITEM(pair, 1)});
+    }
+    return ok;
+}
+
+static PyObject *list_skipped(const part *p)
+{
+    PyObject *list = PyList_New(0);
+    for (Py_ssize_t i = 0; list && p->batch.skipped && i < p->items.count; i++)
+        if (p->batch.skipped[i])
+            core_append(&list, PyLong_FromSsize_t(i));
+    return list;
+}
+
+static void free_part(part *p)
+{
+    for (size_t i = 0; i < p->batch.input_count; i++)
+        PyMem_Free((void *)p->inputs[i].images);
+    PyMem_Free(p->inputs);
+    PyMem_Free(p->outputs);
+    PyMem_Free(p->batch.skipped);
+    core_values_free(&p->values);
+    core_items_free(&p->items);
+    Py_XDECREF(p->results);
+    Py_XDECREF(p->held.written);
+    Py_XDECREF(p->held.kept);
+}
+
+/* Takes a chain, a Part and a call's keywords. Returns the list of results or None, and the places
+ * in the part of the items that were skipped. */
+static PyObject *run_part(PyObject *module, PyObject *const *arguments, Py_ssize_t count,
+                          PyObject *names)
+{
+    (void)module;
+    if (count != 2 || !PyObject_TypeCheck(arguments[0], &core_caller_type))
+        return PyErr_Format(PyExc_TypeError, "run_part takes a chain and a part");
+    part p = {0};
+    part_options *o = &p.options;
+    if (!PyArg_ParseTuple(arguments[1], "OnKKppOOO", &o->items, &o->first_index, &o->pixels_to_come,
+                          &o->max_pixels, &o->skip, &o->check_all, &o->device, &o->allocate,
+                          &o->agreed) ||
+        !core_request_parse(&p.request, arguments + count, names))
+        return NULL;
+    p.held = (core_holdings){PyList_New(0), PyList_New(0), NULL, o->first_index};
+    PyObject *result = NULL;
+    if (p.held.kept && p.held.written && read_arguments(&p) && run(&p, arguments[0]))
+        result = Py_BuildValue("ON", p.results ? p.results : Py_None, list_skipped(&p));
+    free_part(&p);
+    return result;
+}
+
+PyMethodDef core_batch_methods[] = {
+    {"gather", core_gather, METH_VARARGS, NULL},
+    {"run_part", CORE_METHOD(run_part), METH_FASTCALL | METH_KEYWORDS, NULL},
+    {0},
+};

@@ -1,0 +1,43 @@
+/* The type DeviceImage: one image in the library's memory, or a stack of one shape. */
+#ifndef PXF_PYTHON_DEVICE_IMAGE_H
+#define PXF_PYTHON_DEVICE_IMAGE_H
+
+#include "device.h"
+#include "format.h"
+
+/* How images appear as an array. */
+typedef struct core_axes_form {
+    int order;
+    bool channel_axis; /* see core_axes */
+    bool stacked;      /* there is a first axis that counts images */
+} core_axes_form;
+
+typedef struct core_device_image {
+    PyObject_VAR_HEAD;   /* its size is the number of images */
+    core_device *device; /* NULL for a video's frame, which never leaves the package */
+    PyObject *owner;     /* keeps the pixels alive; NULL if they are this object's to destroy */
+    core_axes_form form;
+    pxf_image shape; /* of each image, also when there are none */
+    pxf_image images[];
+} core_device_image;
+
+static inline bool core_is_device_image(PyObject *object)
+{
+    return Py_IS_TYPE(object, &core_device_image_type);
+}
+
+/* New pixels for `count` shapes, in shared memory. The shapes differ only if the result is to be
+ * parted by core_device_image_at. With no images `shapes` still holds one. */
+core_device_image *core_device_images_new(core_device *device, const pxf_image *shapes,
+                                          Py_ssize_t count, core_axes_form form);
+
+/* One of the images by itself. */
+PyObject *core_device_image_at(core_device_image *images, Py_ssize_t index, bool channel_axis);
+
+/* Pixels on the host that `owner` keeps. */
+PyObject *core_device_image_lend(const pxf_image *image, PyObject *owner);
+
+/* A stack of the images that a list of stacks or single images holds. */
+PyObject *core_device_images_join(PyObject *module, PyObject *list);
+
+#endif

@@ -1,0 +1,116 @@
+/* DLPack's capsules, for tensors on the host. NumPy's own importer refuses bfloat16, and makes the
+ * tensors of older producers read-only. */
+#include "format.h"
+
+/* The parts of DLPack 1's ABI that are used. */
+enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BFLOAT = 4, DL_BOOL = 6 };
+enum { DL_MAJOR_VERSION = 1, DL_READ_ONLY = 1 };
+
+typedef struct dl_tensor {
+    void *data;
+    int32_t device_type, device_id;
+    int32_t rank;
+    uint8_t code, bits;
+    uint16_t lanes;
+    int64_t *shape, *strides; /* in samples; NULL means packed */
+    uint64_t byte_offset;
+} dl_tensor;
+
+typedef struct dl_legacy {
+    dl_tensor tensor;
+    void *context;
+    void (*deleter)(struct dl_legacy *);
+} dl_legacy;
+
+typedef struct dl_versioned {
+    uint32_t major, minor;
+    void *context;
+    void (*deleter)(struct dl_versioned *);
+    uint64_t flags;
+    dl_tensor tensor;
+} dl_versioned;
+
+static dl_tensor *open_capsule(PyObject *capsule, bool *read_only)
+{
+    *read_only = false;
+    if (!PyCapsule_IsValid(capsule, "dltensor_versioned")) {
+        dl_legacy *legacy = PyCapsule_GetPointer(capsule, "dltensor");
+        return legacy ? &legacy->tensor : NULL;
+    }
+    dl_versioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+    if (managed->major != DL_MAJOR_VERSION) {
+        core_fail(PXF_ERROR_UNSUPPORTED, "DLPack %u is not supported", managed->major);
+        return NULL;
+    }
+    *read_only = managed->flags & DL_READ_ONLY;
+    return &managed->tensor;
+}
+
+/* Types that pixfuse refuses are here too, so that the message can name them. */
+static PyArray_Descr *find_dtype(const dl_tensor *tensor)
+{
+    static const struct {
+        uint8_t code, bits;
+        int number;
+    } types[] = {
+        {DL_UINT, 8, NPY_UINT8},     {DL_UINT, 16, NPY_UINT16},   {DL_UINT, 32, NPY_UINT32},
+        {DL_UINT, 64, NPY_UINT64},   {DL_INT, 8, NPY_INT8},       {DL_INT, 16, NPY_INT16},
+        {DL_INT, 32, NPY_INT32},     {DL_INT, 64, NPY_INT64},     {DL_FLOAT, 16, NPY_HALF},
+        {DL_FLOAT, 32, NPY_FLOAT32}, {DL_FLOAT, 64, NPY_FLOAT64}, {DL_BOOL, 8, NPY_BOOL}};
+    if (tensor->lanes == 1 && tensor->code == DL_BFLOAT && tensor->bits == 16)
+        return core_dtype_of(PXF_BF16);
+    for (size_t i = 0; tensor->lanes == 1 && i < CORE_COUNT(types); i++)
+        if (tensor->code == types[i].code && tensor->bits == types[i].bits)
+            return PyArray_DescrFromType(types[i].number);
+    core_fail(PXF_ERROR_ARGUMENT,
+              "the tensor's samples (DLPack's code %d, %d bits) are not supported", tensor->code,
+              tensor->bits);
+    return NULL;
+}
+
+/* An array over the tensor's memory. It keeps the capsule unconsumed, so that the producer's own
+ * destructor frees the tensor. */
+static PyObject *from_dlpack(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    bool read_only;
+    const dl_tensor *tensor = open_capsule(capsule, &read_only);
+    if (!tensor || !((tensor->rank >= 0 && tensor->rank <= 4) ||
+                     core_refuse("an image or a stack has 2 to 4 axes, not %d", tensor->rank)))
+        return NULL;
+    PyArray_Descr *dtype = find_dtype(tensor);
+    if (!dtype)
+        return NULL;
+    npy_intp axes[4], strides[4];
+    for (int32_t i = 0; i < tensor->rank; i++) {
+        axes[i] = tensor->shape[i];
+        strides[i] = tensor->strides ? tensor->strides[i] * (tensor->bits / 8) : 0;
+    }
+    /* An empty tensor may have no address, and NumPy then allocates. */
+    char *data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, dtype, tensor->rank, axes,
+                                           data && tensor->strides ? strides : NULL, data,
+                                           data && !read_only ? NPY_ARRAY_WRITEABLE : 0, NULL);
+    if (array && data && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(capsule)) < 0)
+        Py_CLEAR(array);
+    return array;
+}
+
+/* NumPy exports the bits as uint16; this says what they are. */
+static PyObject *mark_bfloat16(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    bool read_only;
+    dl_tensor *tensor = open_capsule(capsule, &read_only);
+    if (!tensor)
+        return NULL;
+    assert(tensor->bits == 16);
+    tensor->code = DL_BFLOAT;
+    return Py_NewRef(capsule);
+}
+
+PyMethodDef core_dlpack_methods[] = {
+    {"from_dlpack", from_dlpack, METH_O, NULL},
+    {"mark_bfloat16", mark_bfloat16, METH_O, NULL},
+    {0},
+};

@@ -1,0 +1,138 @@
+"""The frames of a video or a camera, as arrays."""
+
+import math
+import os
+import threading
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from . import _core
+from ._tensors import Array, Order
+from .chain import Chain
+from .errors import ArgumentError
+from .files import Path
+
+
+def _seconds(name: str, value: float | str) -> float:
+    try:
+        parts = [float(part) for part in value.split(":")] if isinstance(value, str) else [value]
+    except ValueError:
+        parts = []
+    if not 1 <= len(parts) <= 3 or not all(0 <= part < math.inf for part in parts):
+        raise ArgumentError(f"{name} must be seconds from 0 up, or 'mm:ss.s', not {value!r}")
+    return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+
+
+class Frames:
+    """An iterator that `frames` makes. Its source closes at the end, on a failure, by `close` or
+    `with`, or when it is dropped."""
+
+    rate: float
+    """Frames a second, or 0 if the source does not say."""
+    times: list[float]
+    """When each frame of the latest result shows, in seconds from the start of the video."""
+
+    def __init__(
+        self, video: _core.Video, chain: Chain, batch: int | None, options: dict[str, Any]
+    ) -> None:
+        self._video: _core.Video | None = video
+        self._chain, self._batch, self._options = chain, batch, options
+        self.rate, degrees, mirrored = video.describe()
+        self.times = []
+        turns = [f"rotate({degrees})"] * bool(degrees) + ["flip"] * mirrored
+        self._upright = Chain(" | ".join(turns), device="cpu") if turns else None
+        # A frame's pixels last only until the next read.
+        self._lock = threading.RLock()
+        self._waiting: tuple[Array, float] | None = None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            video, self._video, self._waiting = self._video, None, None
+            if video:
+                video.close()
+
+    def _filter_next(self) -> tuple[Array, float] | None:
+        if self._waiting:
+            waiting, self._waiting = self._waiting, None
+            return waiting
+        frame = self._video.read() if self._video else None
+        if frame is None:
+            self.close()
+            return None
+        image: Any = frame[0]
+        if self._upright:
+            image = self._upright(image, out_layout="rgb")
+        return self._chain(image, time=frame[1], frame=frame[2], **self._options), frame[1]
+
+    def _fill(self, first: Array, size: int) -> Array:
+        """A batch ends early with the video, or where the frames' shape changes."""
+        stack = np.empty((size, *first.shape, *[1] * (first.ndim == 2)), first.dtype)
+        rows = stack.reshape(size, *first.shape)
+        rows[0] = first
+        while len(self.times) < size and (following := self._filter_next()):
+            if (following[0].shape, following[0].dtype) != (first.shape, first.dtype):
+                self._waiting = following
+                break
+            rows[len(self.times)] = following[0]
+            self.times.append(following[1])
+        return stack[: len(self.times)]
+
+    def __next__(self) -> Array:
+        with self._lock:
+            try:
+                first = self._filter_next()
+                if first is None:
+                    raise StopIteration
+                self.times = [first[1]]
+                return self._fill(first[0], self._batch) if self._batch else first[0]
+            except BaseException:
+                self.close()
+                raise
+
+
+def frames(
+    path: Path,
+    chain: Chain | str | None = None,
+    *,
+    start: float | str = 0,
+    duration: float | str | None = None,
+    batch: int | None = None,
+    layout: str = "rgb",
+    order: Order = "hwc",
+    dtype: Any = None,
+    values: Mapping[str, Any] | None = None,
+    inputs: Mapping[str, Any] | None = None,
+) -> Frames:
+    """Iterates over a video, a numbered sequence or a camera, upright and through `chain`.
+
+    It gives the frames whose times are from `start` up to `start + duration`, each in a new array.
+    With `batch`, so many at a time are stacked, and the last stack may be shorter.
+    """
+    if batch is not None and batch < 1:
+        raise ArgumentError(f"batch must be at least 1, not {batch}")
+    length = None if duration is None else _seconds("duration", duration)
+    # To the library a duration of 0 means all.
+    video = _core.Video(os.fsencode(path), _seconds("start", start), length or 0)
+    chain = chain if isinstance(chain, Chain) else Chain(chain or "")
+    options = {
+        "out_layout": layout,
+        "order": order,
+        "dtype": dtype,
+        "values": values,
+        "inputs": inputs,
+    }
+    result = Frames(video, chain, batch, options)
+    if length == 0:
+        result.close()
+    return result

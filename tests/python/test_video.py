@@ -1,0 +1,113 @@
+import os
+import signal
+import struct
+import threading
+
+import numpy as np
+import pytest
+
+import pixfuse
+from pixfuse import Chain
+
+HEADER = b"YUV4MPEG2 W8 H6 F10:1 Ip A1:1 C420jpeg XCOLORRANGE=FULL\n"
+
+
+def frame(level):
+    return b"FRAME\n" + bytes([level] * 48 + [128] * 24)
+
+
+@pytest.fixture
+def video(tmp_path):
+    """One second, in which frame k has the gray 20 k."""
+    path = tmp_path / "ramp.y4m"
+    path.write_bytes(HEADER + b"".join(frame(20 * k) for k in range(10)))
+    return path
+
+
+def levels(frames):
+    return [int(one.flat[0]) for one in frames]
+
+
+def test_frames_are_rgb_arrays_of_their_own(video):
+    frames = pixfuse.frames(video)
+    assert frames.rate == 10
+    assert np.array_equal(list(frames), [np.full((6, 8, 3), 20 * k) for k in range(10)])
+
+
+def test_a_span(video):
+    assert levels(pixfuse.frames(video, start=0.3, duration=0.25)) == [60, 80, 100]
+    assert levels(pixfuse.frames(video, start="00:00.8")) == [160, 180]
+    assert levels(pixfuse.frames(video, duration=0)) == levels(pixfuse.frames(video, start=5)) == []
+
+
+def test_a_chain_gets_the_clock(video):
+    chain = Chain('expr("r = time; g = frame") | crop(width=3)')
+    last = list(pixfuse.frames(video, chain, start=0.5, dtype=np.float32, layout="bgr"))[-1]
+    assert last.shape == (6, 3, 3) and np.allclose(last, [180 / 255, 9, 0.9], atol=1e-4)
+    assert next(pixfuse.frames(video, "gray")).shape == (6, 8)
+
+
+def test_batches(video):
+    frames = pixfuse.frames(video, "invert", batch=4, order="chw")
+    first = next(frames)
+    assert first.shape == (4, 3, 6, 8) and levels(first) == [255, 235, 215, 195]
+    assert frames.times == pytest.approx([0, 0.1, 0.2, 0.3])
+    assert [levels(stack) for stack in frames] == [[175, 155, 135, 115], [95, 75]]
+
+
+def test_a_batch_ends_where_the_size_changes(tmp_path, image):
+    for index, rows in enumerate([9, 9, 5]):
+        pixfuse.write(tmp_path / f"{index + 1}.png", image[:rows])
+    stacks = list(pixfuse.frames(tmp_path / "%d.png", batch=8))
+    assert [stack.shape[:2] for stack in stacks] == [(2, 9), (1, 5)]
+
+
+def test_frames_come_upright(tmp_path, image):
+    turned = b"Exif\0\0MM\0*" + struct.pack(">IHHHIHHI", 8, 1, 0x112, 3, 1, 6, 0, 0)
+    jpeg = pixfuse.encode(image, "jpeg")
+    marker = b"\xff\xe1" + struct.pack(">H", len(turned) + 2) + turned
+    (tmp_path / "1.jpg").write_bytes(jpeg[:2] + marker + jpeg[2:])
+    assert np.array_equal(
+        next(pixfuse.frames(tmp_path / "%d.jpg")), np.rot90(pixfuse.read(jpeg), -1)
+    )
+
+
+def test_the_source_closes_when_it_is_dropped(video):
+    def is_open():
+        return str(video) in (os.path.realpath(e.path) for e in os.scandir("/proc/self/fd"))
+
+    frames = pixfuse.frames(video)
+    next(frames)
+    assert is_open()
+    del frames
+    assert not is_open()
+    with pixfuse.frames(video) as frames:
+        next(frames)
+    assert not is_open() and list(frames) == []
+
+
+def test_wrong_arguments_fail_at_once(video):
+    with pytest.raises(pixfuse.FileError, match="absent"):
+        pixfuse.frames(video.with_name("absent.y4m"))
+    for name, value in [("start", -1), ("start", "soon"), ("duration", np.nan), ("batch", 0)]:
+        with pytest.raises(pixfuse.ArgumentError, match=name):
+            pixfuse.frames(video, **{name: value})
+
+
+def test_ctrl_c_stops_a_wait_for_a_frame(tmp_path):
+    os.mkfifo(tmp_path / "pipe.y4m")
+    stopped = threading.Event()
+
+    def send_one_frame():
+        with open(tmp_path / "pipe.y4m", "wb", buffering=0) as pipe:
+            pipe.write(HEADER + frame(0))
+            stopped.wait(0.3)
+            os.kill(os.getpid(), signal.SIGINT)
+            stopped.wait()
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=send_one_frame, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        list(pixfuse.frames(tmp_path / "pipe.y4m"))
+    stopped.set()
+    signal.signal(signal.SIGINT, before)
