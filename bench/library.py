@@ -1,4 +1,4 @@
-"""The built C library through ctypes: unlike the Python package, it reaches images on a GPU."""
+"""The built C library through ctypes, which also reaches textures and pinned memory."""
 
 import ctypes as c
 import functools

@@ -14,6 +14,8 @@ SECTIONS = {
     "gpu": ("GPU, 7680×4320 RGB8 on the device", "µs", 1e3),  # noqa: RUF001
     "cpu": ("CPU, 3840×2160 RGB8, two threads", "ms", 1),  # noqa: RUF001
     "commands": ("Whole commands, two cores", "ms", 1),
+    "calls": ("Python calls on small images, one thread", "µs", 1e3),
+    "batches": ("GPU, ragged batches of 256 to NCHW f16", "µs", 1e3),
 }
 COLUMNS = (
     "Job",
@@ -29,7 +31,10 @@ COLUMNS = (
 
 def load(path: Path) -> tuple[dict[str, str], list[Row]]:
     figures = json.loads(path.read_text())
-    rows = [Row(**{**row, "target": Target(*row["target"])}) for row in figures["rows"]]
+    rows = [
+        Row(**{**row, "target": row["target"] and Target(*row["target"])})
+        for row in figures["rows"]
+    ]
     if wrong := [row.job for row in rows if not row.confirmed]:
         raise SystemExit(f"{path}: no peer confirmed {', '.join(wrong)}")
     return figures["versions"], rows
@@ -40,13 +45,13 @@ def table_line(row: Row) -> str:
         value = (milliseconds or 0) * SECTIONS[row.section][2]
         return "" if not value else f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
 
-    peer = min(row.peers, key=row.peers.__getitem__)
-    ratio = f"{row.ratio:.2f}"
+    peer = min(row.peers, key=row.peers.__getitem__, default="")
+    ratio = f"{row.ratio:.2f}" if row.ratio else ""
     cells = (
         row.job,
         shown(row.ours),
-        f"{shown(row.peers[peer])} {peer}",
-        {"goal": f"**{ratio}**", "must": ratio, "SHORT": f"{ratio} (short)"}[row.verdict],
+        f"{shown(row.peers.get(peer))} {peer}",
+        {"goal": f"**{ratio}**", "SHORT": f"{ratio} (short)"}.get(row.verdict, ratio),
         ", ".join(f"{value:.3g}" if value else "-" for value in row.target or ()),
         *map(shown, (row.ceiling, row.others.get("OpenGL"), row.others.get("with transfers"))),
     )
@@ -56,8 +61,8 @@ def table_line(row: Row) -> str:
 def table(rows: list[Row]) -> list[str]:
     lines = [f"| {' | '.join(COLUMNS)} |", "| --- |" + " ---: |" * (len(COLUMNS) - 1)]
     for section, (title, unit, _) in SECTIONS.items():
-        lines.append(f"| **{title}** ({unit}) |" + " |" * (len(COLUMNS) - 1))
-        lines += [table_line(row) for row in rows if row.section == section]
+        if shown := [table_line(row) for row in rows if row.section == section]:
+            lines += [f"| **{title}** ({unit}) |" + " |" * (len(COLUMNS) - 1), *shown]
     return lines
 
 
@@ -91,7 +96,7 @@ def draw(rows: list[Row], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("figures", nargs="+", type=Path, help="one file for each machine")
+    parser.add_argument("figures", nargs="+", type=Path, help="one file for each group")
     runs = [load(path) for path in parser.parse_args().figures]
     rows = [row for _, run in runs for row in run]
     machines = [f"- {'; '.join(map(' '.join, versions.items()))}" for versions, _ in runs]

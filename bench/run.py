@@ -20,18 +20,19 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("machine", choices=("cpu", "gpu"))
+    parser.add_argument("group", choices=("cpu", "gpu", "calls", "batches"))
     parser.add_argument("--only", default="", metavar="REGEX", help="the jobs to run, by name")
     parser.add_argument("--photo", type=Path, help="a JPEG of about 20 MP; default: a test card")
+    parser.add_argument("--count", type=int, default=256, help="the images in a GPU's batch")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     arguments = parser.parse_args()
 
     def wanted(job: str) -> bool:
         return re.search(arguments.only, job) is not None
 
-    # Each half needs peers that the other's machine may lack.
+    # Each group needs peers that another's machine may lack.
     rows: Iterator[Row]
-    if arguments.machine == "cpu":
+    if arguments.group == "cpu":
         import commands
         import cpu
 
@@ -41,6 +42,14 @@ def main() -> int:
             rows = itertools.chain(rows, commands.rows(wanted, arguments.photo))
         else:
             print("Whole commands are left out: they need the programs vips and ffmpeg.")
+    elif arguments.group == "calls":
+        import calls
+
+        versions, rows = calls.versions(), calls.rows(wanted)
+    elif arguments.group == "batches":
+        import batches
+
+        versions, rows = batches.versions(), batches.rows(wanted, arguments.count)
     else:
         import gpu
 
