@@ -42,15 +42,6 @@ pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, ui
 {
     const pxf_gpu *gpu = queue->gpu;
     *memory = NULL;
-    PXF_TRY(pxf_image_refuse_bands(shape, "a texture", error));
-    if (pxf_image_is_planar(shape))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "a texture has whole pixels, so cannot be planar");
-    if (!pxf_layout_describe(shape->layout)->yuv &&
-        pxf_type_describe(shape->type)->basic != shape->type)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "a texture has u8, u16 or f32 samples, so cannot be %s",
-                        pxf_type_name(shape->type));
     if (pxf_layout_describe(shape->layout)->yuv || pxf_texel_samples(shape) == 3)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "a texture has 1, 2 or 4 samples for each pixel, so cannot be %s",
