@@ -27,6 +27,22 @@ static void join(trial *self)
     CALL(self, join, out, in, step, bytes, self->count);
 }
 
+/* Variants are decoding and encoding, of f16, bf16 and int16 in turn. */
+static void recode(trial *self)
+{
+    const bool encodes = self->variant % 2, is_float = self->variant < 4;
+    const pxf_recoder *recoders[] = {&self->rows->f16, &self->rows->bf16, &self->rows->int16};
+    const pxf_recoder *recoder = recoders[self->variant / 2];
+    const size_t in_bytes = is_float && encodes ? 4 : 2, out_bytes = is_float && !encodes ? 4 : 2;
+    uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * in_bytes);
+    /* Processors differ in which bits of a NaN they keep, so no exponent is left at its largest. */
+    for (size_t i = 0; is_float && i < self->count; i++)
+        in[(i + 1) * in_bytes - 1] &= 0xfb;
+    void *out = trial_output(self, PXF_ELEMENT_U8, self->count * out_bytes, 0);
+    while (trial_again(self))
+        (encodes ? recoder->encode : recoder->decode)(out, in, self->count);
+}
+
 static void merge_alpha(trial *self)
 {
     const int32_t bytes = 1 << self->variant;
@@ -130,6 +146,7 @@ static void look_up_pixels(trial *self)
 const trial_check move_checks[] = {
     {"split", split, 9},
     {"join", join, 9},
+    {"recode", recode, 6},
     {"merge_alpha", merge_alpha, 3},
     {"reverse", reverse, TEST_COUNT(pixel_sizes)},
     {"transpose", transpose, TEST_COUNT(pixel_sizes)},

@@ -162,6 +162,24 @@ static void images_in_memory_are_written_from_any_layout(void **state)
     assert_int_equal(test_sample(&got, 2, 2, 0), 255);
 }
 
+static void tensors_are_written_as_the_nearest_type_that_a_file_has(void **state)
+{
+    (void)state;
+    static const pxf_type types[][2] = {
+        {PXF_F16, PXF_F32}, {PXF_BF16, PXF_F32}, {PXF_I16, PXF_U16}, {PXF_U8, PXF_U8}};
+    for (test_placement placement = TEST_PLANAR; placement < TEST_ARRANGEMENTS; placement++)
+        for (size_t i = 0; i < TEST_COUNT(types); i++) {
+            test_image image =
+                test_image_random(TEST_SHAPE(33, 7, types[i][0], PXF_RGB), placement, i);
+            const char *name = types[i][1] == PXF_F32 ? "out.pfm" : "out.ppm";
+            job_write(name, &image.image);
+            pxf_image got = job_read(name);
+            assert_int_equal(got.type, types[i][1]);
+            assert_same_pixels(&got, &image.image, test_describe(&image.image));
+            test_image_destroy(&image);
+        }
+}
+
 static void narrow_bitmaps_come_back_exactly(void **state)
 {
     (void)state;
@@ -225,6 +243,7 @@ int main(void)
         cmocka_unit_test(the_curve_goes_between_linear_and_integer_files),
         cmocka_unit_test(alpha_is_flattened_over_white_with_a_notice),
         cmocka_unit_test(images_in_memory_are_written_from_any_layout),
+        cmocka_unit_test(tensors_are_written_as_the_nearest_type_that_a_file_has),
         cmocka_unit_test(narrow_bitmaps_come_back_exactly),
         cmocka_unit_test(files_are_judged_by_content_and_then_by_name),
         cmocka_unit_test(wrong_requests_name_their_cause),

@@ -15,6 +15,41 @@ KERNEL_TEST(languages_and_filters_mix)
     assert_fails(kernel_try("kernel('gamma.comp')", RGB8), PXF_ERROR_DEVICE, "opengl and auto can");
 }
 
+/* Each chain has a kernel at both ends, so the planner must convert around it. */
+KERNEL_TEST(chains_with_kernels_take_and_give_tensors)
+{
+    static const struct {
+        const char *device, *text, *built_in;
+    } chains[] = {{"opencl", "kernel('blur.cl')", "blur3"},
+                  {"opengl", "kernel('gamma.comp', exponent=2)", "gamma(0.5)"}};
+    static const struct {
+        pxf_type type;
+        test_placement input, output;
+    } ends[] = {{PXF_I16, TEST_PLANAR, TEST_PLANAR_ODD},
+                {PXF_F32, TEST_MIRRORED, TEST_SCATTERED},
+                {PXF_F16, TEST_PACKED, TEST_PLANAR}};
+    for (size_t i = 0; i < TEST_COUNT(chains); i++) {
+        pxf_chain *chain;
+        kernel_device(chains[i].device);
+        kernel_example("blur.cl");
+        kernel_example("gamma.comp");
+        assert_ok(kernel_chain(chains[i].text, &chain));
+        for (size_t k = 0; k < TEST_COUNT(ends); k++) {
+            test_image input =
+                test_image_random(TEST_SHAPE(13, 7, ends[k].type, PXF_RGBA), ends[k].input, k);
+            test_image output =
+                test_image_create(TEST_SHAPE(13, 7, ends[k].type, PXF_RGBA), ends[k].output);
+            for (int32_t at = 0; at < 13 * 7; at++)
+                test_set_sample(&input.image, at % 13, at / 13, 3, test_type_max(ends[k].type));
+            assert_ok(pxf_chain_run(chain, &input.image, &output.image, &test_error));
+            assert_filtered(&output.image, chains[i].built_in, &input.image);
+            test_image_destroy(&input);
+            test_image_destroy(&output);
+        }
+        pxf_chain_destroy(chain);
+    }
+}
+
 KERNEL_TEST(values_change_without_compiling)
 {
     pxf_device *device = kernel_device("opengl");
@@ -218,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(languages_and_filters_mix),
+        cmocka_unit_test(chains_with_kernels_take_and_give_tensors),
         cmocka_unit_test(values_change_without_compiling),
         cmocka_unit_test(time_and_frame_come_from_the_run),
         cmocka_unit_test(a_kernel_is_found_set_and_dispatched),

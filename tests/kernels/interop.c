@@ -238,6 +238,43 @@ KERNEL_TEST(a_queue_and_its_memory_objects_are_adopted)
     pxf_gpu_close(gpu);
 }
 
+KERNEL_TEST(an_adopted_buffer_may_be_planar)
+{
+    pxf_gpu *gpu;
+    pxf_queue *queue;
+    if (pxf_gpu_open(PXF_API_OPENCL, 0, NULL, NULL, &gpu, &test_error) != PXF_OK)
+        test_missing(test_error.message);
+    assert_ok(pxf_queue_create(gpu, &queue, &test_error));
+    const pxf_cl *cl = pxf_cl_of(queue);
+    test_image before = test_image_random(SHAPE, TEST_PACKED, 1),
+               after = test_image_create(SHAPE, TEST_PLANAR);
+    const size_t bytes = pxf_image_bytes(&after.image);
+    cl_mem buffer = cl->CreateBuffer(cl->context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
+    pxf_device *device;
+    assert_ok(pxf_device_adopt_opencl(queue->native, NULL, &device, &test_error));
+    pxf_image output = after.image, spread = after.image, mirrored = after.image;
+    spread.channel_stride = (ptrdiff_t)bytes / 3;
+    mirrored.pixel_stride *= -1;
+    assert_fails(pxf_image_adopt_opencl(device, buffer, &spread, &test_error), PXF_ERROR_ARGUMENT,
+                 "the buffer has");
+    assert_fails(pxf_image_adopt_opencl(device, buffer, &mirrored, &test_error), PXF_ERROR_ARGUMENT,
+                 "in order");
+    assert_ok(pxf_image_adopt_opencl(device, buffer, &output, &test_error));
+    run_between(device, "gamma(2.2)", &before.image, &output);
+    pxf_image_destroy(&output);
+    pxf_device_close(device);
+
+    assert_int_equal(cl->EnqueueReadBuffer(queue->native, buffer, CL_TRUE, 0, bytes,
+                                           after.image.data, 0, NULL, NULL),
+                     CL_SUCCESS);
+    assert_filtered(&after.image, "gamma(2.2)", &before.image);
+    cl->ReleaseMemObject(buffer);
+    test_image_destroy(&before);
+    test_image_destroy(&after);
+    pxf_queue_destroy(queue);
+    pxf_gpu_close(gpu);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +283,7 @@ int main(void)
         cmocka_unit_test(what_cannot_be_adopted_is_refused),
         cmocka_unit_test(the_example_blits_the_filtered_texture),
         cmocka_unit_test(a_queue_and_its_memory_objects_are_adopted),
+        cmocka_unit_test(an_adopted_buffer_may_be_planar),
     };
     return cmocka_run_group_tests(tests, NULL, kernel_close_device);
 }

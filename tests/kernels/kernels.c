@@ -92,6 +92,14 @@ pxf_status kernel_try(const char *text, pxf_image shape)
     return status;
 }
 
+/* Two floats that agree may still round to neighbouring halves. */
+static double tolerance(pxf_type type, double value)
+{
+    if (!test_is_float(type))
+        return 1;
+    return 1e-4 * fmax(1, fabs(value)) + (type == PXF_F32 ? 0 : test_half_spacing(type, value));
+}
+
 void kernel_check_filtered(const pxf_image *got, const char *built_in, const pxf_image *input,
                            const char *file, int line)
 {
@@ -110,8 +118,7 @@ void kernel_check_filtered(const pxf_image *got, const char *built_in, const pxf
         for (int32_t x = 0; x < got->width; x++)
             for (int c = 0; c < test_channels(got->layout); c++) {
                 double sample = test_sample(got, x, y, c), right = test_sample(wanted, x, y, c);
-                if (!(fabs(sample - right) <=
-                      (got->type == PXF_F32 ? 1e-4 * fmax(1, fabs(right)) : 1)))
+                if (!(fabs(sample - right) <= tolerance(got->type, right)))
                     test_fail_at(file, line, "channel %d at (%d, %d) is %g, and %s gives %g", c, x,
                                  y, sample, built_in, right);
             }

@@ -186,6 +186,31 @@ static void a_sink_takes_planes_of_half_floats(void **state)
     }
 }
 
+/* Gray goes into a Y4M file as it is, so only the sink can put the samples in order. */
+static void a_sink_takes_any_type_and_strides(void **state)
+{
+    (void)state;
+    static const pxf_type types[] = {PXF_U16, PXF_I16};
+    pxf_image shape = TEST_SHAPE(34, 6, PXF_I16, PXF_GRAY);
+    for (test_placement placement = TEST_PLANAR; placement < TEST_ARRANGEMENTS; placement++) {
+        shape.type = types[placement % 2];
+        test_image image = test_image_random(shape, placement, placement);
+        pxf_video_sink *sink;
+        assert_ok(pxf_video_sink_open("out.y4m", &image.image, NULL, &sink, &test_error));
+        pxf_frame frame = {.image = image.image};
+        assert_ok(pxf_video_sink_write(sink, &frame, &test_error));
+        frame.image.layout = PXF_BANDS;
+        frame.image.bands = 1;
+        assert_fails(pxf_video_sink_write(sink, &frame, &test_error), PXF_ERROR_ARGUMENT, "bands");
+        assert_ok(pxf_video_sink_finish(sink, &test_error));
+        pxf_video_sink_close(sink);
+        pxf_video *video = open_video("out.y4m");
+        assert_same_pixels(&next_frame(video)->image, &image.image, test_describe(&image.image));
+        pxf_video_close(video);
+        test_image_destroy(&image);
+    }
+}
+
 static void a_sink_carries_the_sound_of_its_source(void **state)
 {
     (void)state;
@@ -250,6 +275,7 @@ int main(void)
         VIDEO_TEST(a_start_and_a_duration_are_exact),
         VIDEO_TEST(a_sink_takes_any_image_at_any_time),
         VIDEO_TEST(a_sink_takes_planes_of_half_floats),
+        VIDEO_TEST(a_sink_takes_any_type_and_strides),
         VIDEO_TEST(a_sink_carries_the_sound_of_its_source),
         VIDEO_TEST(sound_ends_with_a_duration_and_its_loss_after_a_start_is_told),
     };

@@ -57,9 +57,22 @@ static void a_step_excuses_float32_rounding_alone(void **state)
     assert_non_null(verdict_on("blur3 | gamma(2.2)", 0, PXF_F32, 0, 2e-4).fault);
 }
 
+/* Halves near 1 are 2^-10 apart, so the tie above 1 is at 1.000488. */
+static void a_half_must_be_the_rounding_of_a_right_float(void **state)
+{
+    (void)state;
+    assert_null(verdict_on("", 1.0004, PXF_F16, 1, 1 + 0x1p-10).fault);
+    assert_non_null(verdict_on("", 1.0003, PXF_F16, 1, 1 + 0x1p-10).fault);
+    assert_non_null(verdict_on("", 1, PXF_BF16, 1, 1 - 0x1p-8).fault);
+    assert_null(verdict_on("", -70000, PXF_F16, -INFINITY, -INFINITY).fault);
+    assert_non_null(verdict_on("", 70000, PXF_F16, INFINITY, 65504).fault);
+    assert_non_null(verdict_on("", 65000, PXF_F16, 65000, INFINITY).fault);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_half_must_be_the_rounding_of_a_right_float),
         cmocka_unit_test(one_code_and_no_more),
         cmocka_unit_test(ties_go_either_way_but_a_bias_fails),
         cmocka_unit_test(floats_are_absolute_or_relative),
