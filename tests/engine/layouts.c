@@ -49,6 +49,17 @@ SUITE_CASES(conversions)
         }
 }
 
+/* Point code may run over whole pixels, alpha and all, and have alpha put back before the store. */
+SUITE_CASE(alpha_passes_between_any_two_types, EXTRA)
+{
+    pxf_chain *chain = suite_chain(NULL, "invert");
+    for (size_t from = 0; from < TEST_COUNT(types); from++)
+        for (size_t to = 0; to < TEST_COUNT(types); to++)
+            suite_trial(chain, "invert", TEST_SHAPE(71, 3, types[from], PXF_RGBA), types[to],
+                        (int)(from + to));
+    pxf_chain_destroy(chain);
+}
+
 /* One chain meets every arrangement in turn, so no plan may keep the strides that it first saw. */
 static void any_strides(const void *data)
 {

@@ -19,7 +19,8 @@ typedef struct pxf_build {
     pxf_arena *arena;
     pxf_network *network;
     pxf_signals *stages;
-    bool may_be_uneven; /* rounding in this pass or an earlier one may have roughened flat areas */
+    bool may_be_uneven;  /* rounding in this pass or an earlier one may have roughened flat areas */
+    bool restores_alpha; /* the pass runs as flat, and its store puts the loaded alpha back */
     jmp_buf out_of_memory;
 } pxf_build;
 

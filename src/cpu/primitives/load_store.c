@@ -95,6 +95,9 @@ static void lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals *s
         pxf_lower_yuv_store(build, stage, *signals, precision.error_budget);
         return;
     }
+    if (build->restores_alpha)
+        signals->channel[0] =
+            pxf_build_merge_alpha(build, signals->channel[0], build->stages[0].channel[0]);
     if (!build->pass->flat && layout->samples > signals->count)
         signals->channel[signals->count++] =
             pxf_build_constant(build, 1, coding_of(shape->type), shape->width, shape->height);

@@ -110,8 +110,8 @@ static bool carries_alpha_along(const pxf_pass *pass)
 
 static void lower(pxf_build *build)
 {
-    const bool restores_alpha = carries_alpha_along(build->pass);
-    if (restores_alpha) {
+    build->restores_alpha = carries_alpha_along(build->pass);
+    if (build->restores_alpha) {
         pxf_pass *flat = pxf_build_copy(build, build->pass, 1, sizeof *flat);
         flat->flat = true;
         build->pass = flat;
@@ -128,9 +128,6 @@ static void lower(pxf_build *build)
     for (int32_t s = 0; s < pass->stage_count; s++)
         build->stages[s] = lower_stage(build, &pass->stages[s], &numerics[s], codes[s], shares);
     assert(build->network->outlet_count > 0);
-    pxf_signal *result = &build->network->outlets->signal;
-    if (restores_alpha)
-        *result = pxf_build_merge_alpha(build, *result, build->stages[0].channel[0]);
     pxf_build_finish(build);
 }
 
