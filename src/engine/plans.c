@@ -45,6 +45,15 @@ static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
     return picture;
 }
 
+static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, pxf_error *error)
+{
+    pxf_lowered *lowered = &chain->lowered;
+    lowered->picture = load_input(lowered->graph, input);
+    const pxf_status status =
+        pxf_recipe_lower(chain->recipe, lowered->graph, &input->shape, &lowered->picture, error);
+    return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : status;
+}
+
 /* Callers often ask for a result's shape and then run, so the graph serves both. */
 static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input,
                         pxf_error *error)
@@ -53,23 +62,20 @@ static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_fo
     if (lowered->edit == chain->edit && lowered->gpu == gpu && same_input(&lowered->input, input))
         return PXF_OK;
     lowered->edit = 0;
-    if (lowered->graph)
-        pxf_graph_reset(lowered->graph, policy_for(gpu));
-    else
+    if (!lowered->graph)
         lowered->graph = pxf_graph_create(policy_for(gpu));
     if (!lowered->graph)
         return pxf_fail_memory(error, "the plan");
-    lowered->picture = load_input(lowered->graph, input);
-    const pxf_status status =
-        pxf_recipe_lower(chain->recipe, lowered->graph, &input->shape, &lowered->picture, error);
-    if (pxf_graph_failed(lowered->graph))
-        return pxf_fail_memory(error, "the plan");
-    if (status == PXF_OK) {
-        lowered->edit = chain->edit;
-        lowered->gpu = gpu;
-        lowered->input = *input;
+    pxf_graph_rewind(lowered->graph, policy_for(gpu));
+    /* A call that succeeds leaves the caller's error alone, so the first try has none. */
+    if (lower_steps(chain, input, NULL) != PXF_OK || pxf_graph_diverged(lowered->graph)) {
+        pxf_graph_reset(lowered->graph, policy_for(gpu));
+        PXF_TRY(lower_steps(chain, input, error));
     }
-    return status;
+    lowered->edit = chain->edit;
+    lowered->gpu = gpu;
+    lowered->input = *input;
+    return PXF_OK;
 }
 
 static pxf_image shape_of(const pxf_picture *picture, const pxf_input_form *input)
@@ -143,6 +149,20 @@ static pxf_status check_output(const pxf_picture *result, const pxf_image *outpu
     return PXF_OK;
 }
 
+static pxf_status lower_whole(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input,
+                              const pxf_image *output, pxf_error *error)
+{
+    pxf_lowered *lowered = &chain->lowered;
+    /* If the store differs from the last one, the second round starts from an empty graph. */
+    do {
+        PXF_TRY(lower(chain, gpu, input, error));
+        PXF_TRY(check_output(&lowered->picture, output, error));
+        lowered->edit = 0;
+        pxf_graph_finish(lowered->graph, &lowered->picture, output);
+    } while (pxf_graph_diverged(lowered->graph));
+    return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : PXF_OK;
+}
+
 static pxf_runner *move_to_front(pxf_chain *chain, int32_t at)
 {
     pxf_runner *runner = chain->runners[at];
@@ -197,14 +217,8 @@ pxf_status pxf_chain_runner(pxf_chain *chain, pxf_gpu *gpu, const pxf_input_form
     *runner = find_bound(chain, gpu, input, output);
     if (*runner)
         return PXF_OK;
-    pxf_lowered *lowered = &chain->lowered;
-    PXF_TRY(lower(chain, gpu, input, error));
-    PXF_TRY(check_output(&lowered->picture, output, error));
-    lowered->edit = 0;
+    PXF_TRY(lower_whole(chain, gpu, input, output, error));
     chain->latest = NULL;
-    pxf_graph_finish(lowered->graph, &lowered->picture, output);
-    if (pxf_graph_failed(lowered->graph))
-        return pxf_fail_memory(error, "the plan");
     *runner = bind_known(chain, gpu);
     if (!*runner)
         PXF_TRY(plan_anew(chain, gpu, runner, error));

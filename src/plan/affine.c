@@ -23,7 +23,7 @@ typedef struct merger {
 static void add_term(pxf_graph *graph, sum *total, pxf_value base, pxf_value factor)
 {
     if (pxf_node_is_number(&graph->nodes[base])) {
-        total->offset = pxf_graph_op3(graph, PXF_OP_MAD, base, factor, total->offset);
+        total->offset = pxf_graph_make_op3(graph, PXF_OP_MAD, base, factor, total->offset);
         return;
     }
     int32_t at = 0;
@@ -31,7 +31,8 @@ static void add_term(pxf_graph *graph, sum *total, pxf_value base, pxf_value fac
         at++;
     if (at == total->count)
         total->terms[total->count++] = (term){base, 0};
-    total->terms[at].factor = pxf_graph_op2(graph, PXF_OP_ADD, total->terms[at].factor, factor);
+    total->terms[at].factor =
+        pxf_graph_make_op2(graph, PXF_OP_ADD, total->terms[at].factor, factor);
 }
 
 /* The terms of the latest stage come first, so that they form a node that can be hoisted. */
@@ -57,8 +58,8 @@ static pxf_value emit(pxf_graph *graph, const sum *total)
             if ((base->op == PXF_OP_READ && base->index == latest) != (round == 0))
                 continue;
             result = factor->op == PXF_OP_CONST && factor->number == -1
-                         ? pxf_graph_op2(graph, PXF_OP_SUB, result, next.base)
-                         : pxf_graph_op3(graph, PXF_OP_MAD, next.base, next.factor, result);
+                         ? pxf_graph_make_op2(graph, PXF_OP_SUB, result, next.base)
+                         : pxf_graph_make_op3(graph, PXF_OP_MAD, next.base, next.factor, result);
         }
     }
     return result;
@@ -83,19 +84,19 @@ static void add_operand(merger *merge, sum *total, pxf_value old, pxf_value fact
     add_term(graph, total, part->offset, factor);
     for (int32_t i = 0; i < part->count; i++)
         add_term(graph, total, part->terms[i].base,
-                 pxf_graph_op2(graph, PXF_OP_MUL, part->terms[i].factor, factor));
+                 pxf_graph_make_op2(graph, PXF_OP_MUL, part->terms[i].factor, factor));
 }
 
 static sum sum_of(merger *merge, pxf_value old, bool expand)
 {
     pxf_graph *graph = merge->rewrite.graph;
     pxf_node node = graph->nodes[old];
-    pxf_value one = pxf_graph_const(graph, 1);
+    pxf_value one = pxf_graph_make_const(graph, 1);
     sum total = {0};
     if (node.op == PXF_OP_ADD || node.op == PXF_OP_SUB) {
         add_operand(merge, &total, node.operand[0], one, expand);
         add_operand(merge, &total, node.operand[1],
-                    node.op == PXF_OP_ADD ? one : pxf_graph_const(graph, -1), expand);
+                    node.op == PXF_OP_ADD ? one : pxf_graph_make_const(graph, -1), expand);
     } else {
         int32_t factor = pxf_node_is_number(&graph->nodes[node.operand[1]]);
         add_operand(merge, &total, node.operand[2], one, expand);

@@ -50,7 +50,7 @@ static uint32_t bind_inputs(pxf_graph *graph, const pxf_graph *lowered)
         changed |= known->changed ? PXF_CHANGED_VALUES : 0;
     }
     for (pxf_value i = 0; lowered->uniform_count && i < lowered->node_count; i++)
-        if (graph->nodes[i].level == PXF_DEPENDS_LIVE &&
+        if (graph->nodes[i].op == PXF_OP_UNIFORM &&
             pxf_bits_of(graph->nodes[i].number) != pxf_bits_of(lowered->nodes[i].number))
             changed |= PXF_CHANGED_VALUES;
     return changed;
@@ -63,7 +63,7 @@ static void bind_numbers(pxf_graph *graph, const pxf_graph *lowered)
         if (node->level != PXF_DEPENDS_LIVE)
             continue;
         const double number =
-            i < lowered->node_count ? lowered->nodes[i].number : pxf_graph_fold(graph, node);
+            node->op == PXF_OP_UNIFORM ? lowered->nodes[i].number : pxf_graph_fold(graph, node);
         node->changed = pxf_bits_of(number) != pxf_bits_of(node->number);
         node->number = number;
     }

@@ -50,22 +50,28 @@ static void move_code(pxf_graph *graph, pxf_value first, pxf_value end, const px
     graph->step = step;
 }
 
+void pxf_resample_fold(pxf_resample *resample, const pxf_remap *remap)
+{
+    for (int32_t i = 0; i < 2; i++) {
+        pxf_resample_axis *axis = &resample->axis[i];
+        axis->offset += axis->step * remap->offset[i];
+        axis->step *= remap->step[i];
+    }
+}
+
 bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture *picture,
                           int32_t width, int32_t height)
 {
     const pxf_graph_stage *newest = &graph->stages[graph->stage_count - 1];
-    if (remap->padded || remap->may_transpose || newest->primitive.kind != PXF_STAGE_RESAMPLE ||
+    if (!graph->policy->folds_remaps || remap->padded || remap->may_transpose ||
+        newest->primitive.kind != PXF_STAGE_RESAMPLE ||
         !pxf_primitive_traits(&newest->primitive).two_axes)
         return false;
     const pxf_value first = newest->output[0], end = graph->node_count;
     if (!mark_movable(graph, first, picture))
         return false;
     pxf_graph_stage stage = *newest;
-    for (int32_t i = 0; i < 2; i++) {
-        pxf_resample_axis *axis = &stage.primitive.resample.axis[i];
-        axis->offset += axis->step * remap->offset[i];
-        axis->step *= remap->step[i];
-    }
+    pxf_resample_fold(&stage.primitive.resample, remap);
     stage.size = pxf_graph_add_size(graph, width, height);
     stage.origin = graph->stage_count;
     const int32_t added = pxf_graph_add_stage(graph, &stage);

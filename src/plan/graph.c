@@ -73,15 +73,17 @@ void pxf_graph_reset(pxf_graph *graph, const pxf_policy *policy)
     if (graph->index)
         memset(graph->index, 0xff, 2 * (size_t)graph->node_capacity * sizeof *graph->index);
     graph->signature.failed = false;
+    pxf_trace_clear(&graph->trace);
     *graph = (pxf_graph){.kept = graph->kept,
                          .work = graph->work,
                          .nodes = graph->nodes,
                          .node_capacity = graph->node_capacity,
                          .index = graph->index,
                          .policy = policy,
-                         .signature = graph->signature};
-    pxf_graph_begin_step(graph, NULL);
-    pxf_graph_const(graph, 0);
+                         .signature = graph->signature,
+                         .trace = graph->trace};
+    pxf_graph_make_step(graph, NULL);
+    pxf_graph_make_const(graph, 0);
 }
 
 pxf_graph *pxf_graph_create(const pxf_policy *policy)
@@ -105,6 +107,7 @@ void pxf_graph_destroy(pxf_graph *graph)
     free(graph->nodes);
     free(graph->index);
     free(graph->signature.words);
+    pxf_trace_free(&graph->trace);
     free(graph);
 }
 
@@ -136,7 +139,7 @@ pxf_arena *pxf_graph_arena(pxf_graph *graph)
     return &graph->kept;
 }
 
-void pxf_graph_begin_step(pxf_graph *graph, const char *name)
+void pxf_graph_make_step(pxf_graph *graph, const char *name)
 {
     const char **names =
         pxf_arena_grow(&graph->work, graph->step_names, graph->step_count, sizeof *names);
@@ -147,12 +150,12 @@ void pxf_graph_begin_step(pxf_graph *graph, const char *name)
     names[graph->step] = name;
 }
 
-pxf_value pxf_graph_const(pxf_graph *graph, double number)
+pxf_value pxf_graph_make_const(pxf_graph *graph, double number)
 {
     return pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_CONST, .number = number + 0.0});
 }
 
-pxf_value pxf_graph_uniform(pxf_graph *graph, double number)
+pxf_value pxf_graph_make_uniform(pxf_graph *graph, double number)
 {
     return pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_UNIFORM,
                                               .index = graph->uniform_count++,
@@ -183,7 +186,8 @@ static pxf_value simplify(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b,
     case PXF_OP_MAD:
         if (a == 0 || b == 0 || c == 0 || is_constant(graph, a, 1) || is_constant(graph, b, 1) ||
             (pxf_node_is_number(&graph->nodes[a]) && pxf_node_is_number(&graph->nodes[b])))
-            return pxf_graph_op2(graph, PXF_OP_ADD, pxf_graph_op2(graph, PXF_OP_MUL, a, b), c);
+            return pxf_graph_make_op2(graph, PXF_OP_ADD,
+                                      pxf_graph_make_op2(graph, PXF_OP_MUL, a, b), c);
         return -1;
     case PXF_OP_MIN:
     case PXF_OP_MAX:
@@ -207,7 +211,7 @@ double pxf_graph_fold(const pxf_graph *graph, const pxf_node *node)
                            nodes[node->operand[2]].number);
 }
 
-pxf_value pxf_graph_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, pxf_value c)
+pxf_value pxf_graph_make_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, pxf_value c)
 {
     const pxf_node *nodes = graph->nodes;
     pxf_node node = {.op = op, .operand = {a, b, c}};
@@ -215,27 +219,23 @@ pxf_value pxf_graph_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, p
     if (pxf_node_is_number(&node))
         node.number = pxf_graph_fold(graph, &node);
     if (node.level == PXF_DEPENDS_CONSTANT)
-        return pxf_graph_const(graph, node.number);
+        return pxf_graph_make_const(graph, node.number);
     pxf_value simpler = simplify(graph, op, a, b, c);
     return simpler >= 0 ? simpler : pxf_graph_intern(graph, node);
 }
 
-pxf_value pxf_graph_op2(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b)
+pxf_value pxf_graph_make_op2(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b)
 {
-    return pxf_graph_op3(graph, op, a, b, 0);
+    return pxf_graph_make_op3(graph, op, a, b, 0);
 }
 
-pxf_value pxf_graph_op1(pxf_graph *graph, pxf_op op, pxf_value a)
-{
-    return pxf_graph_op3(graph, op, a, 0, 0);
-}
-
-pxf_value pxf_graph_op0(pxf_graph *graph, pxf_op op)
+pxf_value pxf_graph_make_op0(pxf_graph *graph, pxf_op op)
 {
     return pxf_graph_intern(graph, (pxf_node){.op = op, .level = PXF_DEPENDS_POSITION});
 }
 
-int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count, uint64_t version)
+int32_t pxf_graph_make_table(pxf_graph *graph, const float *entries, int32_t count,
+                             uint64_t version)
 {
     pxf_known_table *tables =
         pxf_arena_grow(&graph->work, graph->tables, graph->table_count, sizeof *tables);
@@ -247,7 +247,7 @@ int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count, u
     return graph->table_count++;
 }
 
-pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index)
+pxf_value pxf_graph_make_fetch(pxf_graph *graph, int32_t table, pxf_value index)
 {
     if (pxf_graph_failed(graph))
         return 0;
@@ -272,11 +272,11 @@ pxf_value pxf_graph_remake(pxf_graph *graph, pxf_value model, const pxf_value op
         return model;
     graph->step = node.step;
     if (node.op == PXF_OP_FETCH)
-        return pxf_graph_fetch(graph, node.index, operand[0]);
+        return pxf_graph_make_fetch(graph, node.index, operand[0]);
     if (node.op == PXF_OP_TABLE)
         return pxf_graph_intern(graph, (pxf_node){.op = node.op,
                                                   .operand = {operand[0]},
                                                   .index = node.index,
                                                   .level = node.level});
-    return pxf_graph_op3(graph, node.op, operand[0], operand[1], operand[2]);
+    return pxf_graph_make_op3(graph, node.op, operand[0], operand[1], operand[2]);
 }

@@ -31,6 +31,14 @@ pxf_graph *pxf_graph_create(const struct pxf_policy *policy);
 
 /* Empties it for another lowering, and keeps its memory. */
 void pxf_graph_reset(pxf_graph *graph, const struct pxf_policy *policy);
+
+/* Starts another lowering that is expected to make the same calls as the last, with other live
+ * numbers: those then only write the numbers in, which is several times faster. If a call differs,
+ * the rest give harmless values, pxf_graph_diverged says so, and the lowering must be done again
+ * after a reset. */
+void pxf_graph_rewind(pxf_graph *graph, const struct pxf_policy *policy);
+bool pxf_graph_diverged(const pxf_graph *graph);
+
 void pxf_graph_destroy(pxf_graph *graph);
 
 /* Whether memory has run out. */

@@ -28,9 +28,15 @@ void pxf_pass_needs(const pxf_pass *pass, pxf_rect wanted, pxf_rect *made)
     for (int32_t s = pass->stage_count - 1; s > 0; s--) {
         const pxf_point_code *program = &pass->stages[s].input;
         pxf_rect needed = pxf_stage_needs(pass, &pass->stages[s], made[s]);
-        for (int32_t i = 0; i < program->length; i++)
-            if (program->code[i].op == PXF_OP_READ)
-                made[program->code[i].index] = pxf_rect_union(made[program->code[i].index], needed);
+        /* The channels of one stage are read one after another. */
+        for (int32_t i = 0, last = -1; i < program->length; i++) {
+            const pxf_instruction *read = &program->code[i];
+            if (read->op == PXF_OP_READ && read->index != last) {
+                last = read->index;
+                made[last] =
+                    pxf_rect_empty(made[last]) ? needed : pxf_rect_union(made[last], needed);
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #define PXF_PLAN_NODES_H
 
 #include "plan/operations.h"
+#include "plan/trace.h"
 
 /* What a value depends on; each level includes those below. */
 typedef enum pxf_dependence {
@@ -73,7 +74,7 @@ typedef struct pxf_known_table {
 } pxf_known_table;
 
 struct pxf_graph {
-    pxf_arena kept, work; /* `kept` passes to the plan */
+    pxf_arena kept, work; /* `kept` has what primitives point at, and passes to a plan */
     pxf_node *nodes;      /* node 0 is the constant 0 */
     int32_t node_count, node_capacity, proved_count;
     int32_t *index; /* open addressing over the nodes, twice their capacity */
@@ -93,6 +94,7 @@ struct pxf_graph {
     bool failed;
     const pxf_policy *policy;
     pxf_signature signature; /* as it was lowered */
+    pxf_trace trace;
 };
 
 /* Where each number of a pass comes from in the planned graph. */
@@ -136,6 +138,27 @@ static inline bool pxf_node_is_number(const pxf_node *node)
     return node->level <= PXF_DEPENDS_LIVE;
 }
 
+/* What the calls of graph.h do when they are not a repetition. The planner uses them directly. */
+void pxf_graph_make_step(pxf_graph *graph, const char *name);
+pxf_value pxf_graph_make_const(pxf_graph *graph, double number);
+pxf_value pxf_graph_make_uniform(pxf_graph *graph, double number);
+pxf_value pxf_graph_make_op0(pxf_graph *graph, pxf_op op);
+pxf_value pxf_graph_make_op2(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b);
+pxf_value pxf_graph_make_op3(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b, pxf_value c);
+int32_t pxf_graph_make_table(pxf_graph *graph, const float *entries, int32_t count,
+                             uint64_t version);
+pxf_value pxf_graph_make_fetch(pxf_graph *graph, int32_t table, pxf_value index);
+void pxf_graph_make_stage(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
+                          int32_t channels, int32_t width, int32_t height);
+int32_t pxf_graph_make_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
+                              int32_t channels);
+int32_t pxf_graph_make_source(pxf_graph *graph, int32_t source, const pxf_image *shape);
+int32_t pxf_graph_make_store(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape);
+pxf_picture pxf_graph_make_load(pxf_graph *graph, int32_t slot);
+int32_t pxf_graph_make_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
+                               int32_t input_count, const pxf_image *output_shape);
+void pxf_graph_make_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);
+
 /* Finds or adds a node, by the members that identify it. */
 pxf_value pxf_graph_intern(pxf_graph *graph, pxf_node node);
 
@@ -153,6 +176,9 @@ int32_t pxf_graph_add_stage(pxf_graph *graph, const pxf_graph_stage *stage);
 
 /* Like it, but leaves out channels that are flat or repeated. Sets `output` for all of them. */
 void pxf_graph_add_primitive(pxf_graph *graph, const pxf_graph_stage *stage, pxf_value *output);
+
+/* Makes a resampling give its results as an unpadded, untransposed remap would move them. */
+void pxf_resample_fold(pxf_resample *resample, const pxf_remap *remap);
 
 /* Moves the picture by changing the resampling that made it; false if it comes from none. */
 bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture *picture,

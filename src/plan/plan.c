@@ -1,13 +1,23 @@
 /* From a graph to a plan. */
 #include "plan/nodes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Each round moves a sum one stage forward; it is rare for more to pay. */
 enum { MOST_HOISTS = 16 };
 
+/* A repeated lowering sets the uniforms, but not the numbers that are computed from them. */
+static void fold_live_numbers(pxf_graph *graph)
+{
+    for (pxf_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        if (node->level == PXF_DEPENDS_LIVE && node->op != PXF_OP_UNIFORM)
+            node->number = pxf_graph_fold(graph, node);
+}
+
 static void optimise(pxf_graph *graph)
 {
+    fold_live_numbers(graph);
     pxf_graph_merge_affine(graph);
     for (int32_t round = 0; round < MOST_HOISTS && pxf_graph_hoist(graph); round++)
         pxf_graph_merge_affine(graph);
@@ -93,6 +103,7 @@ pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
         pxf_graph_destroy(graph);
         return pxf_fail_memory(error, "the plan");
     }
+    assert(!graph->trace.diverged);
     program->graph = graph;
     made->program = program;
     fill_plan(graph, made);

@@ -125,7 +125,7 @@ void pxf_plan_destroy(pxf_plan *plan);
 /* Whether a finished graph has the structure and the policy that the plan was made for. */
 bool pxf_plan_matches(const pxf_plan *plan, const pxf_graph *lowered);
 
-/* Binds the plan to the numbers of a graph that it matches, which is then good only for a reset.
+/* Binds the plan to the numbers of a graph that it matches, which must then be reset or rewound.
  * The plan becomes what pxf_plan_create would have made. If that would be another program, as when
  * a value no longer keeps samples on whole codes, it returns false and leaves the graph as it was;
  * the plan must then be bound to another before it runs. */

@@ -33,10 +33,9 @@ static void sign_stage(const pxf_graph *graph, const pxf_graph_stage *stage,
         PXF_SIGN(signature, graph->policy->classify(&stage->primitive));
 }
 
-static void sign_slot(const pxf_slot *slot, pxf_signature *signature)
+void pxf_sign_format(pxf_signature *signature, const pxf_image *shape)
 {
-    const pxf_image *shape = &slot->shape;
-    PXF_SIGN(signature, slot->source, shape->type, shape->layout, pxf_image_is_planar(shape));
+    PXF_SIGN(signature, shape->type, shape->layout, pxf_image_is_planar(shape));
     if (pxf_layout_describe(shape->layout)->yuv)
         PXF_SIGN(signature, pxf_image_matrix(shape), shape->range, shape->site);
 }
@@ -57,8 +56,10 @@ void pxf_graph_sign(pxf_graph *graph)
     }
     for (int32_t i = 0; i < graph->stage_count; i++)
         sign_stage(graph, &graph->stages[i], signature);
-    for (int32_t i = 0; i < graph->slot_count; i++)
-        sign_slot(&graph->slots[i], signature);
+    for (int32_t i = 0; i < graph->slot_count; i++) {
+        PXF_SIGN(signature, graph->slots[i].source);
+        pxf_sign_format(signature, &graph->slots[i].shape);
+    }
     for (int32_t i = 0; i < graph->table_count; i++)
         PXF_SIGN(signature, graph->tables[i].table.count, graph->tables[i].table.slot);
     graph->failed |= signature->failed;

@@ -2,7 +2,7 @@
 #ifndef PXF_PLAN_SIGNATURE_H
 #define PXF_PLAN_SIGNATURE_H
 
-#include "base/error.h"
+#include "base/image.h"
 
 #include <string.h>
 
@@ -32,5 +32,8 @@ static inline void pxf_signature_add(pxf_signature *signature, const void *bytes
         const int32_t signed_words[] = {__VA_ARGS__};                                              \
         pxf_signature_add(signature, signed_words, sizeof signed_words);                           \
     } while (0)
+
+/* Adds a shape, but for its size. */
+void pxf_sign_format(pxf_signature *signature, const pxf_image *shape);
 
 #endif

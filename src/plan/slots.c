@@ -6,7 +6,7 @@
 int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_ref size,
                            int32_t source)
 {
-    pxf_slot *slots = pxf_arena_grow(&graph->kept, graph->slots, graph->slot_count, sizeof *slots);
+    pxf_slot *slots = pxf_arena_grow(&graph->work, graph->slots, graph->slot_count, sizeof *slots);
     pxf_graph_slot *states =
         pxf_arena_grow(&graph->work, graph->slot_states, graph->slot_count, sizeof *states);
     if (pxf_graph_failed(graph))
@@ -15,6 +15,9 @@ int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_r
     graph->slot_states = states;
     pxf_slot *slot = &slots[graph->slot_count];
     *slot = (pxf_slot){pxf_image_shape(format), source};
+    /* A matrix that follows from the height must not change with it when the plan is bound. */
+    if (pxf_layout_describe(format->layout)->yuv)
+        slot->shape.matrix = pxf_image_matrix(format);
     slot->shape.width = pxf_graph_length(graph, size, 0);
     slot->shape.height = pxf_graph_length(graph, size, 1);
     states[graph->slot_count] = (pxf_graph_slot){.writer = -1, .load = -1, .size = size};
@@ -27,7 +30,7 @@ static int32_t add_image(pxf_graph *graph, const pxf_image *shape, int32_t sourc
                               source);
 }
 
-int32_t pxf_graph_source(pxf_graph *graph, int32_t source, const pxf_image *shape)
+int32_t pxf_graph_make_source(pxf_graph *graph, int32_t source, const pxf_image *shape)
 {
     for (int32_t slot = 0; slot < graph->slot_count; slot++)
         if (graph->slots[slot].source == source)
@@ -95,12 +98,12 @@ static yuv_coding coding_of(const pxf_image *shape)
 
 static pxf_value scale_add(pxf_graph *graph, pxf_value value, double scale, pxf_value addend)
 {
-    return pxf_graph_op3(graph, PXF_OP_MAD, value, pxf_graph_const(graph, scale), addend);
+    return pxf_graph_make_op3(graph, PXF_OP_MAD, value, pxf_graph_make_const(graph, scale), addend);
 }
 
 static pxf_value scale_shift(pxf_graph *graph, pxf_value value, double scale, double shift)
 {
-    return scale_add(graph, value, scale, pxf_graph_const(graph, shift));
+    return scale_add(graph, value, scale, pxf_graph_make_const(graph, shift));
 }
 
 static pxf_value weigh(pxf_graph *graph, const pxf_value rgb[3], double red, double green,
@@ -130,19 +133,19 @@ static void encode_yuv(pxf_graph *graph, const pxf_image *shape, pxf_value chann
     yuv_coding k = coding_of(shape);
     pxf_value rgb[3];
     for (int32_t i = 0; i < 3; i++) {
-        pxf_value floored = pxf_graph_op2(graph, PXF_OP_MAX, channel[i], 0);
-        rgb[i] = pxf_graph_op2(graph, PXF_OP_MIN, floored, pxf_graph_const(graph, 1));
+        pxf_value floored = pxf_graph_make_op2(graph, PXF_OP_MAX, channel[i], 0);
+        rgb[i] = pxf_graph_make_op2(graph, PXF_OP_MIN, floored, pxf_graph_make_const(graph, 1));
     }
     bool gray = rgb[0] == rgb[1] && rgb[1] == rgb[2];
     pxf_value y = gray ? rgb[0] : weigh(graph, rgb, k.red, k.green, k.blue);
-    pxf_value cb = gray ? 0 : pxf_graph_op2(graph, PXF_OP_SUB, rgb[2], y);
-    pxf_value cr = gray ? 0 : pxf_graph_op2(graph, PXF_OP_SUB, rgb[0], y);
+    pxf_value cb = gray ? 0 : pxf_graph_make_op2(graph, PXF_OP_SUB, rgb[2], y);
+    pxf_value cr = gray ? 0 : pxf_graph_make_op2(graph, PXF_OP_SUB, rgb[0], y);
     channel[0] = scale_shift(graph, y, k.luma_scale, k.luma_offset);
     channel[1] = scale_shift(graph, cb, k.chroma_scale / (2 * (1 - k.blue)), k.chroma_offset);
     channel[2] = scale_shift(graph, cr, k.chroma_scale / (2 * (1 - k.red)), k.chroma_offset);
 }
 
-pxf_picture pxf_graph_load(pxf_graph *graph, int32_t slot)
+pxf_picture pxf_graph_make_load(pxf_graph *graph, int32_t slot)
 {
     int32_t load = pxf_graph_add_load(graph, slot);
     if (load < 0)
@@ -166,7 +169,7 @@ static int32_t store_anew(pxf_graph *graph, const pxf_picture *picture, const px
     if (layout->colours < picture->colours)
         values[0] = weigh(graph, picture->channel, 0.299, 0.587, 0.114);
     values[layout->colours] =
-        picture->alpha ? picture->channel[picture->colours] : pxf_graph_const(graph, 1);
+        picture->alpha ? picture->channel[picture->colours] : pxf_graph_make_const(graph, 1);
     if (layout->yuv)
         encode_yuv(graph, shape, values);
     int32_t slot = add_image(graph, shape, -1);
@@ -180,7 +183,7 @@ static bool same_picture(const pxf_picture *a, const pxf_picture *b)
            memcmp(a->channel, b->channel, (size_t)pxf_picture_channels(a) * sizeof(pxf_value)) == 0;
 }
 
-int32_t pxf_graph_store(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape)
+int32_t pxf_graph_make_store(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape)
 {
     for (int32_t slot = 0; slot < graph->slot_count; slot++)
         if (same_picture(picture, &graph->slot_states[slot].picture) &&
@@ -189,10 +192,10 @@ int32_t pxf_graph_store(pxf_graph *graph, const pxf_picture *picture, const pxf_
     return store_anew(graph, picture, shape);
 }
 
-void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output)
+void pxf_graph_make_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output)
 {
     graph->step = 0;
-    int32_t slot = pxf_graph_store(graph, result, output);
+    int32_t slot = pxf_graph_make_store(graph, result, output);
     /* Chroma would suffer from a trip through RGB, so a YUV input is its own result. */
     bool copied = slot >= 0 && graph->slots[slot].source >= 0;
     if (copied && !(graph->slots[slot].source == 0 && pxf_layout_describe(output->layout)->yuv))

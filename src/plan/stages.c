@@ -80,13 +80,9 @@ static void add_weights(pxf_graph *graph, pxf_resample_axis *axis)
     axis->weights = weights;
 }
 
-void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
-                     int32_t channels, int32_t width, int32_t height)
+void pxf_graph_make_stage(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
+                          int32_t channels, int32_t width, int32_t height)
 {
-    if (primitive->kind == PXF_STAGE_REMAP && graph->policy->folds_remaps &&
-        !pxf_graph_failed(graph) &&
-        pxf_graph_fold_remap(graph, &primitive->remap, picture, width, height))
-        return;
     pxf_graph_stage stage = stage_over(graph, picture, channels);
     stage.primitive = *primitive;
     for (int32_t i = 0; i < 2; i++)
@@ -99,8 +95,8 @@ void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_pictu
         pxf_graph_add_primitive(graph, &stage, picture->channel);
 }
 
-int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
-                         int32_t channels)
+int32_t pxf_graph_make_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
+                              int32_t channels)
 {
     pxf_graph_stage stage = stage_over(graph, picture, channels);
     stage.primitive = (pxf_primitive){.kind = PXF_STAGE_REDUCE, .reduce = reduce};
@@ -111,7 +107,7 @@ int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture 
     stage.reason = "what follows needs a summary of the whole image";
     stage.slot = pxf_graph_add_slot(graph, &(pxf_image){.type = PXF_F32, .layout = PXF_GRAY},
                                     stage.size, -1);
-    int32_t table = pxf_graph_table(graph, NULL, entries, 0);
+    int32_t table = pxf_graph_make_table(graph, NULL, entries, 0);
     if (pxf_graph_failed(graph))
         return -1;
     pxf_graph_add_stage(graph, &stage);
@@ -119,8 +115,8 @@ int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture 
     return table;
 }
 
-int32_t pxf_graph_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
-                          int32_t input_count, const pxf_image *output_shape)
+int32_t pxf_graph_make_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
+                               int32_t input_count, const pxf_image *output_shape)
 {
     const pxf_size_ref size = pxf_graph_add_size(graph, output_shape->width, output_shape->height);
     pxf_graph_stage stage = {

@@ -70,7 +70,7 @@ static void choose_tables(const pxf_rewrite *rewrite, function *functions)
 static int32_t make_table(pxf_graph *graph, pxf_value value, bool live)
 {
     float *entries = pxf_arena_alloc(&graph->kept, PXF_CODE_COUNT, sizeof *entries);
-    int32_t table = entries ? pxf_graph_table(graph, entries, PXF_CODE_COUNT, 0) : -1;
+    int32_t table = entries ? pxf_graph_make_table(graph, entries, PXF_CODE_COUNT, 0) : -1;
     if (table >= 0) {
         graph->tables[table].live = live;
         pxf_graph_compute_table(graph, table, value);
@@ -110,7 +110,7 @@ static pxf_value outcome_of(pxf_rewrite *rewrite, const function *functions, pxf
         const pxf_value value = code.items[i];
         pxf_node node = graph->nodes[value];
         if (value == comparison) {
-            code.items[i] = pxf_graph_const(graph, holds);
+            code.items[i] = pxf_graph_make_const(graph, holds);
         } else if (functions[value].channel == comparison) {
             for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
                 node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
@@ -129,8 +129,8 @@ static pxf_value choose(pxf_rewrite *rewrite, const function *functions, pxf_val
     const pxf_value yes = outcome_of(rewrite, functions, old, true);
     const pxf_value no = outcome_of(rewrite, functions, old, false);
     rewrite->graph->step = rewrite->graph->nodes[old].step;
-    return pxf_graph_op3(rewrite->graph, PXF_OP_SELECT, rewrite->map[functions[old].channel], yes,
-                         no);
+    return pxf_graph_make_op3(rewrite->graph, PXF_OP_SELECT, rewrite->map[functions[old].channel],
+                              yes, no);
 }
 
 /* A clamp to 0..1 of what is a whole code anyway. */
