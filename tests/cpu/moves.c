@@ -1,8 +1,6 @@
 /* The functions that move samples, or look them up. */
 #include "trial.h"
 
-#include "cpu/lower/approximate.h"
-
 #include <math.h>
 
 static const int32_t pixel_sizes[] = {1, 2, 3, 4, 6, 8, 12, 16};
@@ -87,16 +85,18 @@ static void copy(trial *self)
 static void fill_table(trial *self, pxf_lookup *table, int32_t low, int32_t high, bool is_curve)
 {
     const double exponent = test_random_real(&self->random, 0.3, 3);
-    double values[256];
+    float values[256];
     for (int32_t i = 0; i < 256; i++)
-        values[i] =
-            is_curve ? low + (high - low) * pow(i / 255.0, exponent) : trial_int(self, low, high);
+        values[i] = (float)(is_curve ? low + (high - low) * pow(i / 255.0, exponent)
+                                     : trial_int(self, low, high));
     const double allowed = (high - low) * 5e-4;
-    const double error = pxf_lookup_approximate(table, values, allowed);
+    const double error = self->rows->tabulate(
+        table, &(pxf_lookup_values){values, (float)low, (float)high, 1, 0}, allowed);
     assert_int_equal(table->is_curve, is_curve);
     test_require(error <= fmax(allowed, 0.5));
     for (int32_t i = 0; i < 256; i++)
-        assert_near(low < 0 ? (int16_t)table->words[i] : table->words[i], values[i], error + 1e-9);
+        assert_near(low < 0 ? (int16_t)table->words[i] : table->words[i], values[i],
+                    error + 0x1p-16);
 }
 
 static void lookup(trial *self)

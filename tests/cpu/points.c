@@ -1,7 +1,7 @@
 /* The operations of point programs. */
 #include "trial.h"
 
-#include "cpu/lower/approximate.h"
+#include "cpu/lower/power.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Writing the interpreter's steps for a point program. */
-#include "cpu/lower/approximate.h"
+#include "cpu/lower/power.h"
 #include "cpu/lower/program.h"
 #include "cpu/network/interpreter.h"
 

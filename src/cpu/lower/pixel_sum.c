@@ -1,5 +1,4 @@
 /* One value from the colours of 8-bit pixels, as for gray, with no planes in between. */
-#include "cpu/lower/approximate.h"
 #include "cpu/lower/program.h"
 #include "cpu/network/source.h"
 
@@ -66,20 +65,26 @@ static double fill_weights(pxf_pixel_sum *sum, const part *parts, double bias, d
     return ldexp(error + 1, -sum->shift);
 }
 
-/* They are curves if those add no more than `allowed`. */
-static double fill_tables(pxf_lookup *tables, const part *parts, double bias, double unit,
-                          bool narrow, double allowed)
+/* The tables become curves if that adds no more than `allowed`. */
+static double fill_tables(const pxf_rows *rows, pxf_lookup *tables, const part *parts, double bias,
+                          double unit, bool narrow, double allowed)
 {
     const double fine = narrow ? 1 << PXF_PIXEL_SUM_BITS : 1;
+    float codes[256];
+    for (int32_t i = 0; i < 256; i++)
+        codes[i] = (float)i;
     double error = 0.5;
     for (int32_t c = 0; c < COLOURS; c++) {
+        const float *entries = parts[c].entries;
         /* A shift will drop the fraction, whose mean is a little under a half. */
-        double offset = c ? 0 : bias / unit * fine + (fine - 1) / 2;
-        double scale = parts[c].weight / unit * fine, values[256];
-        for (int32_t i = 0; i < 256; i++)
-            values[i] = (parts[c].entries ? parts[c].entries[i] : i / 255.0) * scale + offset;
-        error += pxf_lookup_approximate(&tables[c], values,
-                                        allowed / unit * fine - error - (COLOURS - 1 - c) / 2.0);
+        const pxf_lookup_values values = {.entries = entries ? entries : codes,
+                                          .least = -INFINITY,
+                                          .most = INFINITY,
+                                          .scale = parts[c].weight / unit * fine /
+                                                   (entries ? 1 : UINT8_MAX),
+                                          .offset = c ? 0 : bias / unit * fine + (fine - 1) / 2};
+        error += rows->tabulate(&tables[c], &values,
+                                allowed / unit * fine - error - (COLOURS - 1 - c) / 2.0);
     }
     return error / fine;
 }
@@ -100,8 +105,8 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     pxf_lookup *tables = looks_up ? pxf_build_alloc(build, COLOURS, sizeof *tables) : NULL;
     *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = narrow, .tables = tables};
     const double allowed = build->rows->has_fast_curves ? *budget : 0;
-    double error = coding.unit * (looks_up ? fill_tables(tables, parts, linear->bias, coding.unit,
-                                                         narrow, allowed)
+    double error = coding.unit * (looks_up ? fill_tables(build->rows, tables, parts, linear->bias,
+                                                         coding.unit, narrow, allowed)
                                            : fill_weights(sum, parts, linear->bias, coding.unit));
     if (error > *budget)
         return false;

@@ -2,7 +2,6 @@
  * allows; the rest is interpreted on floats. */
 #include "cpu/lower/program.h"
 
-#include "cpu/lower/approximate.h"
 #include "cpu/lower/sum.h"
 
 #include <math.h>
@@ -27,29 +26,32 @@ static const float *entries_of(const pxf_build *build, const pxf_instruction *in
     return instruction->op == PXF_OP_TABLE ? build->pass->tables[instruction->index].entries : NULL;
 }
 
-/* In fixed point it may be off by `*error`, which then becomes what it is off by. */
+/* A node that looks up a TABLE. In fixed point it may be off by up to `*error`, which then becomes
+ * what it is off by. */
 static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, int32_t index,
                              pxf_coding coding, double *error)
 {
     const pxf_instruction *instruction = &program->code[index];
-    const float *entries = entries_of(build, instruction);
     const pxf_packing packing = pxf_build_packing(build, coding);
     const bool is_fixed = coding.element == PXF_ELEMENT_I16;
-    double codes[256];
-    for (int32_t i = 0; i < 256; i++) {
-        double scaled = (double)entries[i] * packing.scale + packing.bias;
-        scaled = scaled > 0 ? PXF_MIN(scaled, packing.top) : 0;
-        codes[i] = is_fixed ? scaled - packing.bias : (int32_t)scaled;
-    }
+    /* A packing truncates where a table rounds, so only the nudge in its bias is kept. */
+    const pxf_lookup_values values = {.entries = entries_of(build, instruction),
+                                      .least = is_fixed ? INT16_MIN / packing.scale : 0,
+                                      .most = is_fixed ? INT16_MAX / packing.scale : 1,
+                                      .scale = packing.scale,
+                                      .offset = is_fixed ? 0 : packing.bias - 0.5};
     pxf_lookup *table = pxf_build_alloc(build, 1, sizeof *table);
     const double allowed = is_fixed && build->rows->has_fast_curves ? *error / coding.unit : 0;
-    *error = pxf_lookup_approximate(table, codes, allowed) * coding.unit;
-    int32_t least = INT32_MAX, most = INT32_MIN;
+    *error = build->rows->tabulate(table, &values, allowed) * coding.unit;
+    /* Unsigned words are compared as signed ones, for which every processor has vectors. */
+    const int32_t shift = is_fixed ? 0 : 32768;
+    int16_t low = INT16_MAX, high = INT16_MIN;
     for (int32_t i = 0; i < 256; i++) {
-        int32_t code = is_fixed ? (int16_t)table->words[i] : table->words[i];
-        least = PXF_MIN(least, code);
-        most = PXF_MAX(most, code);
+        const int16_t code = (int16_t)(table->words[i] ^ shift);
+        low = code < low ? code : low;
+        high = code > high ? code : high;
     }
+    const int32_t least = low + shift, most = high + shift;
     pxf_signal input =
         pxf_build_convert(build, pxf_build_read(build, &program->code[instruction->operand[0]]),
                           pxf_coding_for(UINT8_MAX));

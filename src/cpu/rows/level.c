@@ -20,5 +20,6 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_planes)(rows);
     AT_LEVEL(pxf_rows_recode)(rows);
     AT_LEVEL(pxf_rows_shuffle)(rows);
+    AT_LEVEL(pxf_rows_tabulate)(rows);
     AT_LEVEL(pxf_rows_lookup)(rows);
 }

@@ -29,6 +29,7 @@ void AT_LEVEL(pxf_rows_warp_bytes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_planes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_recode)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_tabulate)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows);
 
 #endif

@@ -121,6 +121,14 @@ typedef struct pxf_lookup {
     uint8_t first[2][16], terms[3][2][16];
 } pxf_lookup;
 
+/* What a table is to hold: each of 256 entries, kept within least..most, times `scale` plus
+ * `offset`, modulo 65536. NaN counts as `least`. */
+typedef struct pxf_lookup_values {
+    const float *entries;
+    float least, most;
+    double scale, offset;
+} pxf_lookup_values;
+
 /* An I16 from the first three bytes of a pixel: (their weighted sum + bias) >> shift, or the sum of
  * their entries in `tables`, which for a narrow result has PXF_PIXEL_SUM_BITS of fraction. */
 typedef struct pxf_pixel_sum {
@@ -304,6 +312,9 @@ typedef struct pxf_rows {
     void (*transpose)(void *const *out, const uint8_t *in, ptrdiff_t stride, int32_t pixel_bytes,
                       int32_t width, int32_t height);
 
+    /* Fills a table: as a curve if that is off by no more than `allowed`, and else by rounding.
+     * Returns the greatest error. */
+    double (*tabulate)(pxf_lookup *table, const pxf_lookup_values *values, double allowed);
     void (*lookup8)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
     void (*lookup16)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
 
