@@ -74,16 +74,19 @@ void *pxf_arena_grow(pxf_arena *arena, void *items, size_t count, size_t size)
 
 void pxf_arena_reset(pxf_arena *arena)
 {
-    struct pxf_arena_block *kept = arena->blocks;
-    if (kept)
-        arena->blocks = kept->next;
-    pxf_arena_free(arena);
-    if (!kept)
-        return;
-    memset(kept->bytes, 0, kept->used);
-    kept->used = 0;
-    kept->next = NULL;
-    arena->blocks = kept;
+    struct pxf_arena_block *block = arena->blocks;
+    arena->failed = false;
+    if (block && !block->next) {
+        memset(block->bytes, 0, block->used);
+        block->used = 0;
+    } else if (block) {
+        /* One block that is a little larger than all of these serves the next round by itself. */
+        size_t used = 0;
+        for (; block; block = block->next)
+            used += block->used;
+        pxf_arena_free(arena);
+        add_block(arena, used + used / 4);
+    }
 }
 
 void pxf_arena_free(pxf_arena *arena)

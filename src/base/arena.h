@@ -18,7 +18,7 @@ char *pxf_arena_string(pxf_arena *arena, const char *text, size_t length);
 /* Returns an array with room for one more item, moving `items` when `count` is a power of two. */
 void *pxf_arena_grow(pxf_arena *arena, void *items, size_t count, size_t size);
 
-/* Forgets every allocation, but keeps a block for the next ones. */
+/* Forgets every allocation, but keeps room for as many again. */
 void pxf_arena_reset(pxf_arena *arena);
 
 void pxf_arena_free(pxf_arena *arena);

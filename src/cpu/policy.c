@@ -106,4 +106,4 @@ static int32_t classify(const pxf_primitive *primitive)
 }
 
 const pxf_policy pxf_cpu_policy = {
-    .needs_weights = true, .table_cost = 2, .refuse = refuse, .classify = classify};
+    .folds_remaps = true, .table_cost = 2, .refuse = refuse, .classify = classify};

@@ -7,11 +7,31 @@
 
 static pxf_status lower(pxf_cpu_pass *prepared, pxf_error *error)
 {
-    const pxf_stage *sink = pxf_pass_sink(prepared->pass);
-    if (!pxf_build_pass(prepared->rows, prepared->pass, &prepared->arena, &prepared->network))
+    const pxf_pass *pass = prepared->pass;
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    pxf_arena_reset(&prepared->arena);
+    prepared->network = (pxf_network){0};
+    prepared->tiling = (pxf_tiling){0};
+    prepared->workers.count = 0;
+    /* Tables and weights must not depend on the caller's rounding mode either. */
+    const uint64_t mode = pxf_float_mode_enter();
+    prepared->is_lowered =
+        pxf_build_pass(prepared->rows, pass, &prepared->arena, &prepared->network);
+    pxf_float_mode_leave(mode);
+    if (!prepared->is_lowered)
         return pxf_fail_memory(error, "a pass");
     prepared->costs = pxf_network_costs(&prepared->network, sink->input_width, sink->input_height);
+    prepared->size_version = pass->size_version;
+    prepared->value_version = pass->value_version;
     return PXF_OK;
+}
+
+pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, pxf_error *error)
+{
+    const bool is_current = prepared->is_lowered &&
+                            prepared->size_version == prepared->pass->size_version &&
+                            prepared->value_version == prepared->pass->value_version;
+    return is_current ? PXF_OK : lower(prepared, error);
 }
 
 pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *pass,

@@ -15,12 +15,17 @@ struct pxf_cpu_pass {
     pxf_pool *pool;
     const pxf_pass *pass;
 
-    pxf_arena arena; /* holds the network */
+    bool is_lowered;
+    uint64_t size_version, value_version; /* of the binding that it was lowered for */
+    pxf_arena arena;                      /* holds the network */
     pxf_network network;
     pxf_tile_costs costs;
 
     pxf_tiling tiling; /* of the latest run, for which the workers have room; else empty */
     pxf_workers workers;
 };
+
+/* Lowers the pass again if it has been bound anew. After a failure the next call tries again. */
+pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, pxf_error *error);
 
 #endif

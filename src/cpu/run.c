@@ -135,6 +135,7 @@ static int32_t find_overwritten_slot(const pxf_pass *pass, const pxf_view *slots
 static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
                            const pxf_clock *clock, pxf_error *error)
 {
+    PXF_TRY(pxf_cpu_follow_binding(prepared, error));
     const pxf_stage *sink = pxf_pass_sink(prepared->pass);
     const bool reduces = prepared->network.reduce != NULL;
     if (!plan_tiles(prepared,

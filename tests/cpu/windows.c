@@ -141,12 +141,10 @@ static void stretch(trial *self)
     int32_t *first = trial_scratch(self, width * sizeof *first);
     for (int32_t x = 0; x < width; x++)
         first[x] = (int32_t)(x * ratio);
-    const pxf_resample_axis axis = {.taps = taps,
-                                    .first = first,
-                                    .weights =
-                                        trial_floats(self, (size_t)width * taps, -0.1, 2.0 / taps)};
+    const pxf_filter_bank bank = {taps, first,
+                                  trial_floats(self, (size_t)width * taps, -0.1, 2.0 / taps)};
     double tolerance;
-    pxf_stretch job = {.axis = &axis,
+    pxf_stretch job = {.bank = bank,
                        .width = width,
                        .step = step_of(self),
                        .run = 2 * PXF_MAX_LANES,

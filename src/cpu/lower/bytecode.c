@@ -227,7 +227,7 @@ static pxf_point_step *add_operation(writer *out, const pxf_instruction *instruc
     }
     if (op == PXF_OP_FETCH || op == PXF_OP_TABLE) {
         const pxf_table *table = &out->build->pass->tables[instruction->index];
-        made.table = table->entries;
+        made.table = &table->entries;
         made.table_size = table->count;
         made.table_slot = table->slot;
     }

@@ -10,13 +10,14 @@ static size_t scratch_bytes(const pxf_cpu_node *node, pxf_rect rect)
 static void run_step(const pxf_flow *flow, const pxf_point_step *step, void *const *rows,
                      size_t count)
 {
-    if (!step->table_size || step->table) {
+    if (!step->table || *step->table) {
         step->run(step, rows, count);
         return;
     }
     pxf_point_step bound = *step;
     const pxf_view *view = &flow->slots[step->table_slot];
-    bound.table = (const float *)(view->plane[0].data + pxf_view_offset(view, 0, 0, 0));
+    const float *entries = (const float *)(view->plane[0].data + pxf_view_offset(view, 0, 0, 0));
+    bound.table = &entries;
     bound.run(&bound, rows, count);
 }
 

@@ -1,84 +1,89 @@
-/* Resampling, one axis at a time. */
+/* Resampling, one axis at a time. Down the columns, a result row is a weighted sum of source rows.
+ * Across, rows/stretch.c does a vector's worth of rows at once. */
 #include "cpu/network/source.h"
 #include "cpu/primitives/primitives.h"
 
 #include "plan/traits.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+enum {
+    RUN_SAMPLES = 256, /* that a run reads and makes, so that its columns stay in the first cache */
+    LARGE_RATIO = 4,   /* beyond which the source of a small tile no longer fits the cache */
+};
 
 typedef struct resampler {
-    const pxf_resample_axis *axis;
+    pxf_filter_bank bank;
     pxf_packing packing;
     float whole; /* what a weight of 1 becomes, if bytes are summed in integers; else 0 */
-    int32_t run;
-    size_t source_bytes; /* that a run takes */
+    int32_t run; /* pixels that go across at a time */
+    size_t source_bytes, result_bytes; /* that a run takes */
 } resampler;
 
-/* Samples that a run should read and make, so that its columns stay in the first cache. */
-enum { RUN_SAMPLES = 256 };
-
-/* Beyond this ratio, the source of a small tile no longer fits the cache. */
-enum { LARGE_RATIO = 4 };
-
-static void cover(const pxf_resample_axis *axis, int32_t *start, int32_t *length)
+/* Replaces a run of results by the source pixels that it reads. */
+static void cover(const pxf_filter_bank *bank, int32_t *start, int32_t *length)
 {
-    *length = axis->first[*start + *length - 1] + axis->taps - axis->first[*start];
-    *start = axis->first[*start];
+    const int32_t one = bank->first[*start], other = bank->first[*start + *length - 1];
+    *start = PXF_MIN(one, other);
+    *length = abs(other - one) + bank->taps;
 }
 
 static pxf_rect down_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    cover(((const resampler *)node->params)->axis, &rect.y, &rect.height);
+    cover(&((const resampler *)node->params)->bank, &rect.y, &rect.height);
     return rect;
 }
 
 static pxf_rect across_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    cover(((const resampler *)node->params)->axis, &rect.x, &rect.width);
+    cover(&((const resampler *)node->params)->bank, &rect.x, &rect.width);
     return rect;
 }
 
+/* One row's weights, as floats or as an even number of words. */
 static size_t down_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)rect;
     return node->window * sizeof(float);
 }
 
-/* The rows of the source that the next result is the first to read. */
-static void find_rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, pxf_rect rect,
+/* Has the sum prefetch the source rows that the next result is the first to read. */
+static void find_rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int32_t x, int32_t y,
                             pxf_byte_sum *sum)
 {
-    const pxf_resample_axis *axis = ((const resampler *)node->params)->axis;
+    const pxf_filter_bank *bank = &((const resampler *)node->params)->bank;
     const pxf_cpu_node *input = node->inputs->node;
-    if (rect.y + 1 == node->height)
+    if (y + 1 == node->height)
         return;
-    const int32_t first = axis->first[rect.y] + axis->taps,
-                  end = axis->first[rect.y + 1] + axis->taps;
-    if (!pxf_source_ahead(flow, input, rect.x, end - 1))
+    const int32_t now = bank->first[y], next = bank->first[y + 1];
+    const int32_t first = next < now ? next : now + bank->taps, count = abs(next - now);
+    if (!pxf_source_ahead(flow, input, x, first + count - 1))
         return;
-    sum->ahead = pxf_source_ahead(flow, input, rect.x, first);
+    sum->ahead = pxf_source_ahead(flow, input, x, first);
     sum->ahead_stride = flow->rings[input->index].surface.stride;
-    sum->ahead_rows = sum->ahead ? end - first : 0;
+    sum->ahead_rows = sum->ahead ? count : 0;
 }
 
-/* Rounds the running total of the weights, so that they still sum to 1. */
 static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
                       const float *given, int32_t taps)
 {
     const resampler *self = node->params;
+    /* Rounding the running total of the weights keeps their sum at exactly 1. */
     int16_t *weights = (int16_t *)request->scratch;
     double total = 0;
     for (int32_t t = 0, before = 0; t < taps; before += weights[t++]) {
         total += given[t];
         weights[t] = (int16_t)(lrint(total * self->whole) - before);
     }
+    /* Taps go in pairs, so an odd one gets a partner of no weight. */
     weights[taps] = 0;
+    request->taps[node->planes * taps] = request->taps[0];
     pxf_byte_sum sum = {.taps = taps + taps % 2,
                         .weights = weights,
                         .unit = 1 / (UINT8_MAX * self->whole),
                         .packing = self->packing};
-    find_rows_ahead(node, flow, request->rect, &sum);
-    request->taps[node->planes * taps] = request->taps[0];
+    find_rows_ahead(node, flow, request->rect.x, request->rect.y, &sum);
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->byte_sum(request->out[plane], request->taps + plane * taps, &sum,
                              request->count);
@@ -88,11 +93,11 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
 {
     const resampler *self = node->params;
     const pxf_coding coding = node->inputs->node->coding;
-    const float *given = self->axis->weights + (size_t)request->rect.y * self->axis->taps;
-    int32_t taps = self->axis->taps;
+    int32_t taps = self->bank.taps;
+    const float *given = self->bank.weights + (size_t)request->rect.y * taps;
     while (taps > 1 && given[taps - 1] == 0)
         taps--;
-    pxf_flow_inputs(flow, node, request->rect.x, self->axis->first[request->rect.y], taps,
+    pxf_flow_inputs(flow, node, request->rect.x, self->bank.first[request->rect.y], taps,
                     request->taps);
     if (self->whole > 0) {
         add_bytes(node, flow, request, given, taps);
@@ -107,37 +112,45 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                                              &sum, request->count);
 }
 
-static size_t column_bytes(const pxf_cpu_node *node, size_t pixels)
-{
-    return (pixels * node->step + PXF_MAX_LANES) * PXF_MAX_LANES * sizeof(float);
-}
-
+/* A run's source columns and results, and a spare row that takes what a short batch has too many.
+ */
 static size_t across_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     const resampler *self = node->params;
-    return self->source_bytes + column_bytes(node, self->run) +
+    return self->source_bytes + self->result_bytes +
            pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
 }
 
 static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const resampler *self = node->params;
-    const pxf_coding coding = node->inputs->node->coding;
-    const int32_t rows = request->rect.height;
+    const pxf_cpu_node *input = node->inputs->node;
+    const int32_t rows = request->rect.height, planes = node->planes / node->input_count;
     uint8_t *results = request->scratch + self->source_bytes;
-    uint8_t *spare_row = results + column_bytes(node, self->run);
-    const pxf_stretch stretch = {self->axis,      request->rect.x, request->rect.width,
-                                 node->step,      self->run,       coding.element,
-                                 coding.unit,     self->packing,   (float *)request->scratch,
-                                 (float *)results};
-    pxf_flow_inputs(flow, node, self->axis->first[request->rect.x], request->rect.y, rows,
-                    request->taps);
-    for (int32_t plane = 0; plane < node->planes; plane++) {
+    uint8_t *spare_row = results + self->result_bytes;
+    int32_t left = request->rect.x, width = request->rect.width;
+    cover(&self->bank, &left, &width);
+    const pxf_stretch stretch = {.bank = self->bank,
+                                 .x = request->rect.x,
+                                 .width = request->rect.width,
+                                 .source_x = left,
+                                 .step = input->step,
+                                 .splits = planes > 1,
+                                 .run = self->run,
+                                 .element = input->coding.element,
+                                 .unit = (float)input->coding.unit,
+                                 .packing = self->packing,
+                                 .columns = (float *)request->scratch,
+                                 .results = (float *)results};
+    pxf_flow_inputs(flow, node, left, request->rect.y, rows, request->taps);
+    for (int32_t k = 0; k < node->input_count; k++) {
         const void *in[PXF_MAX_LANES];
-        void *out[PXF_MAX_LANES];
+        void *out[PXF_MAX_CHANNELS * PXF_MAX_LANES];
         for (int32_t i = 0; i < node->batch; i++) {
-            in[i] = request->taps[plane * rows + PXF_MIN(i, rows - 1)];
-            out[i] = i < rows ? pxf_flow_out(flow, node, plane, request->rect.y + i) : spare_row;
+            in[i] = request->taps[k * rows + PXF_MIN(i, rows - 1)];
+            for (int32_t plane = 0; plane < planes; plane++)
+                out[plane * node->batch + i] =
+                    i < rows ? pxf_flow_out(flow, node, k + plane, request->rect.y + i) : spare_row;
         }
         flow->rows->stretch(out, in, &stretch);
     }
@@ -148,68 +161,119 @@ static const pxf_node_ops down_type = {
 static const pxf_node_ops across_type = {
     .make = make_across, .needs = across_needs, .scratch = across_scratch};
 
-static void plan_runs(resampler *self, const pxf_cpu_node *node, int32_t source_width)
+static size_t column_bytes(int32_t step, size_t pixels)
 {
-    const int32_t *first = self->axis->first;
-    int64_t run = (int64_t)RUN_SAMPLES * node->width / (node->width + source_width) / node->step;
-    self->run = (int32_t)PXF_MAX(run / PXF_MAX_LANES, 1) * PXF_MAX_LANES;
-    int32_t widest = 0;
-    for (int32_t x = 0; x < node->width; x++)
-        widest = PXF_MAX(widest, first[PXF_MIN(x + self->run, node->width) - 1] - first[x]);
-    self->source_bytes = column_bytes(node, (size_t)widest + self->axis->taps);
+    return (pixels * step + PXF_MAX_LANES) * PXF_MAX_LANES * sizeof(float);
 }
 
-/* 0 if that would be off by more than the error budget. */
-static float whole_weight(const pxf_stage *stage, double budget)
+static void plan_runs(resampler *self, const pxf_resample_axis *axis, int32_t step)
 {
-    const pxf_resample_axis *axis = &stage->primitive.resample.axis[1];
-    float heaviest = 0;
-    for (size_t i = 0; i < (size_t)stage->height * axis->taps; i++)
-        heaviest = PXF_MAX(heaviest, fabsf(axis->weights[i]));
+    const double ratio = (double)axis->extent / PXF_PIXEL_PARTS / axis->to;
+    const int32_t run = (int32_t)(RUN_SAMPLES / (1 + ratio) / step);
+    self->run = PXF_MAX(run / PXF_MAX_LANES, 1) * PXF_MAX_LANES;
+    const double widest = self->run * ratio + 1 + axis->taps;
+    self->source_bytes = column_bytes(step, (size_t)PXF_MIN(widest, axis->from));
+    self->result_bytes = column_bytes(step, self->run);
+}
+
+/* The greatest scale at which weights fit 16 bits and their sums 32; or 0 if rounding them to that
+ * would be off by more than the budget. */
+static float whole_weight(const pxf_stage *stage, float heaviest, double budget)
+{
+    const int32_t taps = stage->primitive.resample.axis[1].taps;
     const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
     const double gain = lobes.positive + lobes.negative;
     const double whole = floor(fmin((INT16_MAX - 1.0) / heaviest, INT32_MAX / 256.0 / gain));
-    return (axis->taps + 1) / 2.0 / whole * gain <= budget ? (float)whole : 0;
+    return (taps + 1) / 2.0 / whole * gain <= budget ? (float)whole : 0;
 }
 
-static void add_axis(pxf_build *build, const pxf_stage *stage, int32_t axis, pxf_signals *signals,
-                     pxf_coding coding, double budget)
+/* Sets `heaviest` to the greatest of the weights. */
+static resampler *make_resampler(pxf_build *build, const pxf_resample_axis *axis, int32_t results,
+                                 pxf_coding coding, float *heaviest)
 {
     resampler *self = pxf_build_alloc(build, 1, sizeof *self);
-    self->axis = &stage->primitive.resample.axis[axis];
+    int32_t *first = pxf_build_alloc(build, results, sizeof *first);
+    float *weights = pxf_build_alloc(build, (size_t)results * axis->taps, sizeof *weights);
+    *heaviest = build->rows->resample_weights(weights, first, axis, results);
+    self->bank = (pxf_filter_bank){axis->taps, first, weights};
     self->packing = pxf_coding_packing(coding);
-    pxf_cpu_node *node = pxf_build_node(build, axis ? &down_type : &across_type, signals->channel,
-                                        signals->count, self);
+    return self;
+}
+
+static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                     pxf_coding coding, double budget)
+{
+    const pxf_resample_axis *axis = &stage->primitive.resample.axis[1];
+    float heaviest;
+    resampler *self = make_resampler(build, axis, stage->height, coding, &heaviest);
+    pxf_cpu_node *node = pxf_build_node(build, &down_type, signals->channel, signals->count, self);
+    if (node->coding.element == PXF_ELEMENT_U8 && budget > 0 && axis->taps > 1 &&
+        build->rows->byte_sum)
+        self->whole = whole_weight(stage, heaviest, budget);
+    node->inputs->node->is_fetched |= self->whole > 0;
     node->coding = coding;
-    node->cost = (float)self->axis->taps + (axis ? 2 : 10);
-    if (axis) {
-        node->height = stage->height;
-        node->window = self->axis->taps;
-        if (signals->channel->node->coding.element == PXF_ELEMENT_U8 && budget > 0 &&
-            node->window > 1 && build->rows->byte_sum)
-            self->whole = whole_weight(stage, budget);
-        node->inputs->node->is_fetched |= self->whole > 0;
-    } else {
-        node->width = stage->width;
-        node->window = node->batch = build->rows->lanes;
-        plan_runs(self, node, stage->input_width);
-    }
+    node->cost = (float)axis->taps + 2;
+    node->height = stage->height;
+    node->window = axis->taps;
     node->tap_count = node->window * node->planes + 1;
     pxf_signals_from(signals, node);
+}
+
+/* If it `splits`, one signal of whole pixels becomes a plane for each of their samples. */
+static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                       pxf_coding coding, bool splits)
+{
+    const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
+    float heaviest;
+    resampler *self = make_resampler(build, axis, stage->width, coding, &heaviest);
+    pxf_cpu_node *node =
+        pxf_build_node(build, &across_type, signals->channel, signals->count, self);
+    plan_runs(self, axis, node->step);
+    node->coding = coding;
+    node->cost = (float)axis->taps + 10;
+    node->width = stage->width;
+    node->window = node->batch = build->rows->lanes;
+    node->tap_count = node->window * node->planes;
+    if (splits) {
+        const pxf_signal pixels = signals->channel[0];
+        *signals = (pxf_signals){node->step, {pixels, pixels, pixels, pixels}};
+        node->planes = node->step;
+        node->step = 1;
+    }
+    pxf_signals_from(signals, node);
+}
+
+static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                     pxf_precision precision, bool splits)
+{
+    const pxf_resample_axis *x = &stage->primitive.resample.axis[0], *y = x + 1;
+    const pxf_coding floats = pxf_coding_for(0), last = pxf_coding_for(precision.codes);
+    /* Going across costs more, so it is done where there are fewer rows. */
+    const bool down_first = y->taps && y->to <= y->from, down_last = y->taps && !down_first;
+    if (down_first)
+        add_down(build, stage, signals, x->taps ? floats : last, precision.error_budget);
+    if (x->taps)
+        add_across(build, stage, signals, down_last ? floats : last, splits);
+    if (down_last)
+        add_down(build, stage, signals, last, precision.error_budget);
 }
 
 static void lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                            pxf_precision precision)
 {
-    const pxf_resample_axis *axes = stage->primitive.resample.axis;
-    /* Going across costs more, so it is done where there are fewer rows. */
-    int32_t first = stage->height <= stage->input_height, second = !first;
-    if (axes[first].taps)
-        add_axis(build, stage, first, signals,
-                 pxf_coding_for(axes[second].taps ? 0 : precision.codes), precision.error_budget);
-    if (axes[second].taps)
-        add_axis(build, stage, second, signals, pxf_coding_for(precision.codes),
-                 precision.error_budget);
+    /* Channels that were split from whole pixels are resampled as those, if most are in use. Going
+     * across splits them again at no cost. */
+    pxf_signals pixels = {.count = 1};
+    int32_t samples[PXF_MAX_CHANNELS];
+    if (!stage->primitive.resample.axis[0].taps ||
+        !pxf_signals_packed(signals, pixels.channel, samples) ||
+        2 * signals->count <= pixels.channel->node->step) {
+        add_axes(build, stage, signals, precision, false);
+        return;
+    }
+    add_axes(build, stage, &pixels, precision, true);
+    for (int32_t c = 0; c < signals->count; c++)
+        signals->channel[c] = pixels.channel[samples[c]];
 }
 
 static pxf_stage_numerics resample_numerics(const pxf_pass *pass, const pxf_stage *stage)
@@ -225,7 +289,8 @@ static pxf_stage_access resample_access(const pxf_pass *pass, const pxf_stage *s
     const pxf_resample_axis *axis = stage->primitive.resample.axis;
     return (pxf_stage_access){.resamples = true,
                               .shrinks_much = axis[0].from > LARGE_RATIO * axis[0].to ||
-                                              axis[1].from > LARGE_RATIO * axis[1].to};
+                                              axis[1].from > LARGE_RATIO * axis[1].to,
+                              .reverses_rows = axis[1].step < 0};
 }
 
 const pxf_cpu_primitive pxf_cpu_resample = {lower_resample, resample_numerics, resample_access};

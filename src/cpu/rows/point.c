@@ -57,7 +57,7 @@ INLINE vf32 evaluate(pxf_op op, const pxf_point_step *step, vf32 a, vf32 b, vf32
     case PXF_OP_BIT_XOR:
         return to_float(truncated(a) ^ truncated(b));
     case PXF_OP_FETCH:
-        return fetch(step->table,
+        return fetch(*step->table,
                      truncated(min_f32(max_f32(a, splat(0)), splat((float)step->table_size - 1))));
     default:
         return a;
@@ -190,7 +190,7 @@ static void look_up(const pxf_point_step *step, void *const *rows, size_t count)
 {
     void *out = rows[step->out];
     const void *in = rows[step->in[0]];
-    const float *table = step->table;
+    const float *table = *step->table;
     for (size_t i = 0; i < count; i += LANES)
         store(out, i * sizeof(float), (vu8)fetch(table, load_integers(PXF_ELEMENT_U8, at(in, i))));
 }

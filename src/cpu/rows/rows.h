@@ -100,7 +100,9 @@ struct pxf_point_step {
     pxf_point_row *run;
     int32_t out, in[PXF_MAX_TERMS]; /* among the rows; below 0, the operand is its `number` */
     float number[PXF_MAX_TERMS];
-    const float *table; /* NULL until the run if a reduction makes it, in `table_slot` */
+    /* Points at the plan's pointer to the entries, which a binding may move. That is NULL if a
+     * reduction makes them, in `table_slot`. */
+    const float *const *table;
     int32_t table_size, table_slot;
     bool is_steady; /* its result is the same for every pixel of a run */
     const pxf_power *power;
@@ -156,11 +158,22 @@ typedef struct pxf_surface {
     pxf_rect rect;
 } pxf_surface;
 
+/* Result i is the sum over t < taps of weights[i * taps + t] * source[first[i] + t]. `first` either
+ * never falls or never rises. */
+typedef struct pxf_filter_bank {
+    int32_t taps;
+    const int32_t *first;
+    const float *weights;
+} pxf_filter_bank;
+
 /* Resamples `lanes` rows along x at once. */
 typedef struct pxf_stretch {
-    const pxf_resample_axis *axis;
-    int32_t x, width, step; /* the rows of `in` begin at axis->first[x] */
-    int32_t run;            /* pixels to make at a time */
+    pxf_filter_bank bank;
+    int32_t x, width; /* the results to make */
+    int32_t source_x; /* the pixel that the rows of `in` begin at */
+    int32_t step;
+    bool splits; /* `out` has `lanes` rows for each sample of a pixel, in place of whole pixels */
+    int32_t run; /* pixels to make at a time */
     pxf_element element;
     float unit;
     pxf_packing packing;
@@ -290,6 +303,9 @@ typedef struct pxf_rows {
     void (*bilateral)(void *const *out, const void *const *in, const pxf_bilateral *bilateral,
                       int32_t channels, const pxf_packing *packing, size_t count);
 
+    /* Makes the filter bank for the first `count` results, and returns its greatest weight. */
+    float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
+                              int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
     void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
     void (*warp_bytes)(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,

@@ -81,59 +81,82 @@ static void write_rows(void *const *out, const vf32 *results, const pxf_packing 
     }
 }
 
+/* One run of results, and the source pixel that its columns begin at. */
+typedef struct stretch_run {
+    int32_t x, width, source_x;
+} stretch_run;
+
 /* Several pixels side by side hide the latency of each one's sum. */
-INLINE void weigh_pixels(int32_t step, int32_t pixels, const pxf_stretch *stretch, int32_t x,
-                         int32_t done)
+INLINE void weigh_pixels(int32_t step, int32_t taps, int32_t pixels, const pxf_stretch *stretch,
+                         stretch_run run, int32_t done)
 {
     enum { MOST = 4 };
-    const int32_t taps = stretch->axis->taps, *first = stretch->axis->first + x;
-    const float *weights = stretch->axis->weights + ((size_t)x + done) * taps;
+    const int32_t *first = stretch->bank.first + run.x + done;
+    const float *weights = stretch->bank.weights + ((size_t)run.x + done) * taps;
     const vf32 *source[MOST];
     vf32 sum[MOST][PXF_MAX_CHANNELS] = {0};
     EACH (p, pixels)
-        source[p] = (const vf32 *)stretch->columns + (size_t)(first[done + p] - first[0]) * step;
+        source[p] = (const vf32 *)stretch->columns + (size_t)(first[p] - run.source_x) * step;
     for (ptrdiff_t t = 0; t < taps; t++) {
         EACH (p, pixels) {
             EACH (c, step)
                 sum[p][c] = mad(source[p][t * step + c], splat(weights[p * taps + t]), sum[p][c]);
         }
     }
-    vf32 *results = (vf32 *)stretch->results + done * step;
-    const float unit = stretch->unit;
+    const ptrdiff_t to_pixel = stretch->splits ? 1 : step;
+    const ptrdiff_t to_sample = stretch->splits ? stretch->run : 1;
+    vf32 *results = (vf32 *)stretch->results + done * to_pixel;
     EACH (i, pixels * step)
-        results[i] = sum[i / step][i % step] * unit;
+        results[i / step * to_pixel + i % step * to_sample] =
+            sum[i / step][i % step] * stretch->unit;
 }
 
-INLINE void weigh_columns(int32_t step, const pxf_stretch *given, int32_t x, int32_t width)
+INLINE void weigh_run(int32_t step, int32_t taps, const pxf_stretch *given, stretch_run run)
 {
     const pxf_stretch stretch = *given;
     const int32_t pixels = step > 2 ? 2 : 4;
     int32_t done = 0;
-    for (; done + pixels <= width; done += pixels)
-        weigh_pixels(step, pixels, &stretch, x, done);
-    for (; done < width; done++)
-        weigh_pixels(step, 1, &stretch, x, done);
+    for (; done + pixels <= run.width; done += pixels)
+        weigh_pixels(step, taps, pixels, &stretch, run, done);
+    for (; done < run.width; done++)
+        weigh_pixels(step, taps, 1, &stretch, run, done);
+}
+
+/* The short kernels of linear resampling are unrolled. */
+INLINE void weigh_columns(int32_t step, const pxf_stretch *stretch, stretch_run run)
+{
+    if (stretch->bank.taps == 2)
+        weigh_run(step, 2, stretch, run);
+    else if (stretch->bank.taps == 3)
+        weigh_run(step, 3, stretch, run);
+    else if (stretch->bank.taps == 4)
+        weigh_run(step, 4, stretch, run);
+    else
+        weigh_run(step, stretch->bank.taps, stretch, run);
 }
 
 static void stretch_rows(void *const *out, const void *const *in, const pxf_stretch *stretch)
 {
-    const int32_t *first = stretch->axis->first;
-    const size_t step = stretch->step;
+    const int32_t *first = stretch->bank.first;
+    const size_t step = stretch->step, planes = stretch->splits ? step : 1, samples = step / planes;
     for (int32_t done = 0; done < stretch->width; done += stretch->run) {
-        int32_t x = stretch->x + done, width = PXF_MIN(stretch->run, stretch->width - done);
+        const int32_t x = stretch->x + done, width = PXF_MIN(stretch->run, stretch->width - done);
+        const int32_t left = PXF_MIN(first[x], first[x + width - 1]);
+        const int32_t right = PXF_MAX(first[x], first[x + width - 1]) + stretch->bank.taps;
+        const stretch_run run = {x, width, left};
         read_columns(stretch->element, (vf32 *)stretch->columns, in,
-                     (first[x] - first[stretch->x]) * step,
-                     (first[x + width - 1] + stretch->axis->taps - first[x]) * step);
+                     (left - stretch->source_x) * step, (right - left) * step);
         if (step == 1)
-            weigh_columns(1, stretch, x, width);
+            weigh_columns(1, stretch, run);
         else if (step == 2)
-            weigh_columns(2, stretch, x, width);
+            weigh_columns(2, stretch, run);
         else if (step == 3)
-            weigh_columns(3, stretch, x, width);
+            weigh_columns(3, stretch, run);
         else
-            weigh_columns(4, stretch, x, width);
-        write_rows(out, (const vf32 *)stretch->results, &stretch->packing, done * step,
-                   width * step);
+            weigh_columns(4, stretch, run);
+        for (size_t plane = 0; plane < planes; plane++)
+            write_rows(out + plane * LANES, (const vf32 *)stretch->results + plane * stretch->run,
+                       &stretch->packing, done * samples, width * samples);
     }
 }
 

@@ -60,7 +60,7 @@ static void look_up_floats(const pxf_point_step *step, void *const *rows, size_t
     vu8 tables[4][4];
     EACH (q, 4) {
         vu8 entries[4];
-        load_four(entries, step->table + q * VECTOR_BYTES);
+        load_four(entries, *step->table + q * VECTOR_BYTES);
         EACH (byte, 4)
             tables[byte][q] = pick(entries, 4, byte_numbers() * 4 + (uint8_t)byte);
     }
