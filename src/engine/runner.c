@@ -105,12 +105,5 @@ bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered)
 {
     runner->edit = 0;
     runner->reported = false;
-    for (int32_t i = 0; i < PXF_LANES && runner->lanes[i].cpu_passes; i++) {
-        for (int32_t p = 0; p < runner->plan->pass_count; p++) {
-            if (runner->lanes[i].cpu_passes[p])
-                pxf_cpu_release(runner->lanes[i].cpu_passes[p]);
-            runner->lanes[i].cpu_passes[p] = NULL;
-        }
-    }
     return pxf_plan_bind(runner->plan, lowered);
 }

@@ -92,7 +92,6 @@ static inline const pxf_stage *pxf_pass_sink(const pxf_pass *pass)
 typedef struct pxf_policy {
     bool compiles;     /* so the shape of a plan must not depend on live numbers */
     bool folds_remaps; /* a resampling may have any `step` and `offset` */
-    bool needs_weights;
     /* A function of one 8-bit channel becomes a TABLE from this cost up. An addition costs 1, a
      * division or root 4, a FETCH 8, and a power, logarithm or sine 16. */
     int32_t table_cost;

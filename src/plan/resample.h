@@ -27,9 +27,6 @@ typedef struct pxf_resample_axis {
     int32_t step, offset;
     int64_t extent; /* the part of the source that is scaled, in PXF_PIXEL_PARTS of a pixel */
     int64_t reach;
-    /* While a policy `needs_weights`: pxf_resample_first and _weights of every result. */
-    const int32_t *first;
-    const float *weights;
 } pxf_resample_axis;
 
 /* Maps the first `extent` of `from` pixels onto `to`. If all three are equal it has one tap. */

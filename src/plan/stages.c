@@ -66,28 +66,11 @@ static pxf_graph_stage stage_over(pxf_graph *graph, const pxf_picture *picture, 
     return stage;
 }
 
-static void add_weights(pxf_graph *graph, pxf_resample_axis *axis)
-{
-    if (!axis->taps)
-        return;
-    int32_t *first = pxf_arena_alloc(&graph->kept, (size_t)axis->to, sizeof *first);
-    float *weights = pxf_arena_alloc(&graph->kept, (size_t)axis->to * axis->taps, sizeof *weights);
-    for (int32_t i = 0; first && weights && i < axis->to; i++) {
-        first[i] = pxf_resample_first(axis, i);
-        pxf_resample_weights(axis, i, weights + (size_t)i * axis->taps);
-    }
-    axis->first = first;
-    axis->weights = weights;
-}
-
 void pxf_graph_make_stage(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
                           int32_t channels, int32_t width, int32_t height)
 {
     pxf_graph_stage stage = stage_over(graph, picture, channels);
     stage.primitive = *primitive;
-    for (int32_t i = 0; i < 2; i++)
-        if (primitive->kind == PXF_STAGE_RESAMPLE && graph->policy->needs_weights)
-            add_weights(graph, &stage.primitive.resample.axis[i]);
     stage.size = pxf_graph_add_size(graph, width, height);
     picture->width = width;
     picture->height = height;
