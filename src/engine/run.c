@@ -96,6 +96,28 @@ static pxf_status run_through_spare(pxf_chain *chain, pxf_runner *runner, pxf_re
     return pxf_image_copy(spare, &output, error);
 }
 
+/* Whether each sample of the output lies where that of the input does. */
+static bool is_in_place(const pxf_request *request)
+{
+    const pxf_image *in = &request->input, *out = &request->output;
+    return in->data == out->data && in->storage == out->storage && pxf_shape_equal(in, out) &&
+           in->stride == out->stride && in->pixel_stride == out->pixel_stride &&
+           in->channel_stride == out->channel_stride;
+}
+
+/* The output overlaps the input, and nothing else. */
+static pxf_status run_onto_input(pxf_chain *chain, pxf_runner *runner, const pxf_request *request,
+                                 pxf_error *error)
+{
+    /* A GPU that failed half way would leave no input to start again from. */
+    if (!is_in_place(request) || is_tile(&request->options) || runner->gpu || runner->has_foreign ||
+        !pxf_cpu_runs_in_place(runner->plan) ||
+        pxf_chain_choose(chain, runner, (pxf_workload){1, 1}))
+        return run_through_spare(chain, runner, *request, error);
+    chain->latest = runner;
+    return pxf_runner_run(runner, request, error);
+}
+
 static pxf_status submit_picture(pxf_chain *chain, pxf_request *request, pxf_layout layout,
                                  pxf_gpu *launching, pxf_error *error)
 {
@@ -107,16 +129,19 @@ static pxf_status submit_picture(pxf_chain *chain, pxf_request *request, pxf_lay
         chain->latest = runner;
         return pxf_launcher_add(chain->launcher, runner, request, error);
     }
-    bool overlaps = pxf_images_overlap(&request->input, &request->output);
+    bool overlaps_operand = false;
     bool uses_host = request->input.data || request->output.data;
     for (int32_t i = 0; i < chain->operand_count; i++) {
         const pxf_operand *operand = &chain->operands[i];
-        overlaps |= pxf_images_overlap(&operand->image, &request->output);
+        overlaps_operand |= pxf_images_overlap(&operand->image, &request->output);
         uses_host |= operand->image.data && !operand->resident.storage;
     }
     request->options.no_wait &= !uses_host;
-    return overlaps ? run_through_spare(chain, runner, *request, error)
-                    : pxf_chain_dispatch(chain, runner, request, error);
+    if (overlaps_operand)
+        return run_through_spare(chain, runner, *request, error);
+    return pxf_images_overlap(&request->input, &request->output)
+               ? run_onto_input(chain, runner, request, error)
+               : pxf_chain_dispatch(chain, runner, request, error);
 }
 
 static pxf_status submit_each_band(pxf_chain *chain, const pxf_request *whole, pxf_gpu *launching,
@@ -142,11 +167,7 @@ static pxf_status submit_each_band(pxf_chain *chain, const pxf_request *whole, p
 static bool bands_interfere(const pxf_chain *chain, const pxf_request *request)
 {
     const pxf_image *in = &request->input, *out = &request->output;
-    const bool in_place = in->data == out->data && in->storage == out->storage &&
-                          pxf_shape_equal(in, out) && in->stride == out->stride &&
-                          in->pixel_stride == out->pixel_stride &&
-                          in->channel_stride == out->channel_stride;
-    bool interfere = !in_place && pxf_images_overlap(in, out);
+    bool interfere = !is_in_place(request) && pxf_images_overlap(in, out);
     for (int32_t i = 0; i < chain->operand_count; i++)
         interfere |= pxf_images_overlap(&chain->operands[i].bound, out);
     return interfere;

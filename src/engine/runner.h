@@ -102,7 +102,8 @@ static inline pxf_rect pxf_request_rect(const pxf_request *request)
                       request->output.height};
 }
 
-/* Makes `rect` of the output, in one piece. No input overlaps the output. */
+/* Makes `rect` of the output, in one piece. No input overlaps the output, unless the run is in
+ * place as pxf_cpu_runs_in_place allows. */
 pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_request *request,
                               pxf_rect rect, pxf_error *error);
 

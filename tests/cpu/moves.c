@@ -2,6 +2,7 @@
 #include "trial.h"
 
 #include <math.h>
+#include <string.h>
 
 static const int32_t pixel_sizes[] = {1, 2, 3, 4, 6, 8, 12, 16};
 
@@ -82,6 +83,20 @@ static void copy(trial *self)
         CALL(self, copy, out, in, in, self->count);
 }
 
+/* The variant says whether the input, and the output, have gaps between their rows. */
+static void copy_rows(trial *self)
+{
+    enum { ROWS = 3, GAP = 5 };
+    const ptrdiff_t bytes = (ptrdiff_t)self->count;
+    const ptrdiff_t from = bytes + self->variant % 2 * GAP, to = bytes + self->variant / 2 * GAP;
+    const uint8_t *in = trial_exact_input(self, PXF_ELEMENT_U8, (ROWS - 1) * from + bytes);
+    uint8_t *out = trial_exact_output(self, (ROWS - 1) * to + bytes);
+    memset(out, 0, (ROWS - 1) * to + bytes);
+    CALL(self, copy_rows, out, to, in, from, bytes, ROWS);
+    for (ptrdiff_t i = 0; i < (ROWS - 1) * to + bytes; i++)
+        assert_int_equal(out[i], i % to < bytes ? in[i / to * from + i % to] : 0);
+}
+
 static void fill_table(trial *self, pxf_lookup *table, int32_t low, int32_t high, bool is_curve)
 {
     const double exponent = test_random_real(&self->random, 0.3, 3);
@@ -151,6 +166,7 @@ const trial_check move_checks[] = {
     {"reverse", reverse, TEST_COUNT(pixel_sizes)},
     {"transpose", transpose, TEST_COUNT(pixel_sizes)},
     {"copy", copy, 2},
+    {"copy_rows", copy_rows, 4},
     {"lookup", lookup, 3},
     {"look_up_pixels", look_up_pixels, 8},
     {0},

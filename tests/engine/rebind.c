@@ -1,4 +1,5 @@
 /* A program that is bound anew gives the very pixels of one that was planned for those numbers. */
+#include "suite/allocator.h"
 #include "suite/suite.h"
 
 /* Values that invite a shortcut, or that keep samples on whole codes, come up often. */
@@ -135,5 +136,32 @@ SUITE_CASE(a_table_from_another_file_replaces_the_first, CORE)
         suite_run(chain, &input, &output);
         assert_int_equal(result, i % 2 ? 215 : 40);
     }
+    pxf_chain_destroy(chain);
+}
+
+/* The first two rounds find the programs and grow the memory. */
+SUITE_CASE(new_sizes_and_values_allocate_nothing, EXTRA)
+{
+    if (!suite.on_cpu)
+        test_skip("a driver allocates as it likes");
+    pxf_chain *chain = suite_chain(NULL, "gamma(2) | crop(0, 0, 9, 9) | resize(300, 200) | flip");
+    test_image input = test_image_random(TEST_SHAPE(700, 400, PXF_U8, PXF_RGB), TEST_PACKED, 1);
+    test_image output = test_image_create(TEST_SHAPE(300, 200, PXF_U8, PXF_RGB), TEST_PACKED);
+    long allocations = 0;
+    for (int round = 0; round < 3; round++) {
+        pxf_status status = PXF_OK;
+        allocator_watch(0, false);
+        for (int i = 0; i < 5 && status == PXF_OK; i++) {
+            pxf_chain_set(chain, 0, "value", 1.1 + 0.2 * i, NULL);
+            pxf_chain_set(chain, 1, "width", 250 + 101 * i, NULL);
+            pxf_chain_set(chain, 1, "height", 390 - 53 * i, NULL);
+            status = pxf_chain_run(chain, &input.image, &output.image, &test_error);
+        }
+        allocations = allocator_stop().attempts;
+        assert_ok(status);
+    }
+    assert_int_equal(allocations, 0);
+    test_image_destroy(&output);
+    test_image_destroy(&input);
     pxf_chain_destroy(chain);
 }

@@ -1,0 +1,32 @@
+/* Which plans may write their result over their input. Each row of the last pass is then made in a
+ * ring, and replaces the input's row once nothing needs that any more. */
+#include "cpu/cpu.h"
+
+static bool reads_input(const pxf_pass *pass, const pxf_stage *stage)
+{
+    for (int32_t i = 0; i < stage->input.length; i++) {
+        const pxf_instruction *instruction = &stage->input.code[i];
+        if (instruction->op != PXF_OP_READ)
+            continue;
+        const pxf_stage *read = &pass->stages[instruction->index];
+        if (read->primitive.kind == PXF_STAGE_LOAD && pass->slots[read->slot].source == 0)
+            return true;
+    }
+    return false;
+}
+
+bool pxf_cpu_runs_in_place(const pxf_plan *plan)
+{
+    /* Subsampled chroma is read and written across neighbouring pixels. */
+    if (pxf_layout_describe(plan->slots[plan->output_slot].shape.layout)->yuv)
+        return false;
+    /* With an image between passes, a run may be cut into bands that each read the input anew. */
+    for (int32_t p = 0; p < plan->pass_count - 1; p++)
+        if (pxf_pass_sink(&plan->passes[p])->primitive.kind != PXF_STAGE_REDUCE)
+            return false;
+    const pxf_pass *last = &plan->passes[plan->pass_count - 1];
+    for (const pxf_stage *stage = last->stages; stage != pxf_pass_sink(last); stage++)
+        if (reads_input(last, stage))
+            return false;
+    return true;
+}
