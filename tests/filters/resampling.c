@@ -10,6 +10,7 @@ static const suite_row moved[] = {
     {"flip | crop(1, 2, 29, 20) | gamma | resize(13, 31, method=linear) | flip", EXTRA, EVERY},
     {"flip(vertical) | resize(9, 7, method=area) | crop(1, 1, 7, 5) | flip", EXTRA, EVERY},
     {"flip(both) | resize(16, 46, method=nearest) | flip | crop(1, 3, 11, 40)", EXTRA, EVERY},
+    {"resize(17, 30, method=cubic, extent=[24.375, 19.5]) | flip", EXTRA, EVERY},
     {"rotate(90) | resize(19, 40) | flip", EXTRA, EVERY},
     {"pad(2, 1, 0, 3, orange) | resize(20, 20, method=cubic)", EXTRA, EVERY},
 };
@@ -74,7 +75,7 @@ static void large_alone_and_in_a_batch(const void *data)
 static const suite_row large[] = {
     {"resize(300, 225, method=linear) | flip", CORE, GRAY16_TO_FLOAT},
     {"resize(300, 225, method=area)", EXTRA, BGR8_TO_FLOAT},
-    {"crop(3, 5) | flip(both) | resize(601, 333)", EXTRA, BGR8_TO_FLOAT},
+    {"flip(both) | resize(601, 333) | crop(3, 5, 590, 320)", EXTRA, BGR8_TO_FLOAT},
     {"resize(1500, 40, method=linear)", EXTRA, BGR8_TO_FLOAT},
     {"resize(12, 9, method=area) | normalize", EXTRA, RGBA16},
     {"resize(7, 5, method=cubic)", EXTRA, RGB_FLOAT},

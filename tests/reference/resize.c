@@ -23,11 +23,11 @@ static double weight_of(int method, int32_t from, int32_t to, double ratio)
 }
 
 /* Resizes the columns' height, and transposes: twice does both axes. */
-static void resize_and_transpose(ref_image *image, int method, int32_t length)
+static void resize_and_transpose(ref_image *image, int method, int32_t length, double extent)
 {
     static const double support[] = {[LANCZOS] = 3, [CUBIC] = 2, [LINEAR] = 1, [AREA] = 1};
     ref_image result = ref_image_like(image, length, image->width);
-    double ratio = (double)image->height / length, reach = support[method] * fmax(ratio, 1) + 1e-9;
+    double ratio = extent / length, reach = support[method] * fmax(ratio, 1) + 1e-9;
     ref_image weights = ref_image_create(image->height, 1, 1, false);
     for (int32_t to = 0; to < length; to++) {
         double centre = (to + 0.5) * ratio - 0.5, total = 0;
@@ -71,17 +71,21 @@ static int32_t whole_side(double side)
     return (int32_t)fmax(1, round(side));
 }
 
-static void resize(ref_image *image, int method, int32_t width, int32_t height)
+/* `extent` is the part of the image, from its top left, that is scaled. */
+static void resize(ref_image *image, int method, int32_t width, int32_t height,
+                   const double extent[2])
 {
-    if (width == image->width && height == image->height)
+    const bool whole = extent[0] == image->width && extent[1] == image->height;
+    if (whole && width == image->width && height == image->height)
         return;
     if (method == NEAREST) {
+        test_require(whole);
         ref_image_replace(image, nearest(image, width, height));
         return;
     }
     ref_premultiply(image);
-    resize_and_transpose(image, method, height);
-    resize_and_transpose(image, method, width);
+    resize_and_transpose(image, method, height, extent[1]);
+    resize_and_transpose(image, method, width, extent[0]);
     ref_unpremultiply(image);
 }
 
@@ -91,15 +95,18 @@ void ref_filter_resize(ref_image *image, const ref_step *step)
     double scale = ref_number(step, 2, "scale", 0);
     int method = ref_choice(
         step, 3, "method", (const char *[]){"lanczos", "cubic", "linear", "area", "nearest", NULL});
+    const ref_argument *given = ref_given(step, 4, "extent");
+    const double extent[2] = {given ? given->numbers[0] : image->width,
+                              given ? given->numbers[1] : image->height};
     if (scale > 0) {
-        width = image->width * scale;
-        height = image->height * scale;
+        width = extent[0] * scale;
+        height = extent[1] * scale;
     } else if (width == 0) {
-        width = image->width * height / image->height;
+        width = extent[0] * height / extent[1];
     } else if (height == 0) {
-        height = image->height * width / image->width;
+        height = extent[1] * width / extent[0];
     }
-    resize(image, method, whole_side(width), whole_side(height));
+    resize(image, method, whole_side(width), whole_side(height), extent);
 }
 
 void ref_filter_thumbnail(ref_image *image, const ref_step *step)
@@ -107,5 +114,6 @@ void ref_filter_thumbnail(ref_image *image, const ref_step *step)
     double size = ref_number(step, 0, "size", NAN), longest = fmax(image->width, image->height);
     if (longest > size)
         resize(image, LANCZOS, whole_side(image->width * size / longest),
-               whole_side(image->height * size / longest));
+               whole_side(image->height * size / longest),
+               (const double[]){image->width, image->height});
 }
