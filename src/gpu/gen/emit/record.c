@@ -48,8 +48,13 @@ void pxf_record_bind(const pxf_record_layout *layout, const pxf_gpu_binding *bin
         layout->sections[i].section->bind(binding, layout->sections[i].index,
                                           scratch + layout->sections[i].start);
     /* The sections wrote floats too, which only a copy may read as words. */
-    for (int32_t i = 0, count = layout->word_count; i < count; i++)
-        memcpy(&record[i], &scratch[layout->sources[i]], sizeof *record);
+    const uint16_t *sources = layout->sources;
+    for (uint32_t *end = record + pxf_record_bytes(layout) / sizeof *record; record < end;) {
+        memcpy(record++, &scratch[*sources++], sizeof *record);
+        memcpy(record++, &scratch[*sources++], sizeof *record);
+        memcpy(record++, &scratch[*sources++], sizeof *record);
+        memcpy(record++, &scratch[*sources++], sizeof *record);
+    }
 }
 
 /* Appends words, or zeros for NULL, and pads them to whole vectors. */

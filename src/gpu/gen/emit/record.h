@@ -90,7 +90,7 @@ static inline size_t pxf_launch_bytes(const pxf_target *target)
     return target->pointers ? sizeof(pxf_launch_words) : offsetof(pxf_launch_words, addresses);
 }
 
-/* Fills in `word_count` words. `scratch` has room for `section_words`. */
+/* Fills in pxf_record_bytes. `scratch` has room for `section_words`. */
 void pxf_record_bind(const pxf_record_layout *layout, const pxf_gpu_binding *binding,
                      uint32_t *scratch, uint32_t *record);
 

@@ -71,6 +71,13 @@ static pxf_record_list *start_list(pxf_gpu_variant *variant)
     return list;
 }
 
+static bool same_buffers(pxf_memory *const *a, pxf_memory *const *b, int32_t count)
+{
+    while (count > 0 && a[count - 1] == b[count - 1])
+        count--;
+    return count == 0;
+}
+
 static pxf_record_list *find_list(pxf_gpu_variant *variant, const pxf_view *slots,
                                   size_t scratch_bytes)
 {
@@ -84,7 +91,7 @@ static pxf_record_list *find_list(pxf_gpu_variant *variant, const pxf_view *slot
     for (int32_t i = variant->list_count - 1; i >= PXF_MAX(variant->list_count - SEARCHED_LISTS, 0);
          i--) {
         pxf_record_list *list = &variant->lists[i];
-        if (memcmp(list->buffers, buffers, sizeof buffers) == 0 &&
+        if (same_buffers(list->buffers, buffers, layout->buffer_count) &&
             list->counter_bytes + list->weight_bytes + scratch_bytes <= MAX_SCRATCH_BYTES)
             return list;
     }
@@ -137,7 +144,6 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     pxf_group_counts groups = place_groups(&binding);
     uint32_t record[PXF_MAX_RECORD_WORDS];
     size_t bytes = pxf_record_bytes(layout);
-    memset((char *)record + bytes - 16, 0, 16); /* any padding is in the last vector */
     pxf_record_bind(layout, &binding, variant->scratch, record);
     pxf_text_append(&list->records, (const char *)record, bytes);
     pxf_text_append(&list->groups, (const char *)&groups, sizeof groups);
