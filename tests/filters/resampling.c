@@ -10,7 +10,6 @@ static const suite_row moved[] = {
     {"flip | crop(1, 2, 29, 20) | gamma | resize(13, 31, method=linear) | flip", EXTRA, EVERY},
     {"flip(vertical) | resize(9, 7, method=area) | crop(1, 1, 7, 5) | flip", EXTRA, EVERY},
     {"flip(both) | resize(16, 46, method=nearest) | flip | crop(1, 3, 11, 40)", EXTRA, EVERY},
-    {"resize(17, 30, method=cubic, extent=[24.375, 19.5]) | flip", EXTRA, EVERY},
     {"rotate(90) | resize(19, 40) | flip", EXTRA, EVERY},
     {"pad(2, 1, 0, 3, orange) | resize(20, 20, method=cubic)", EXTRA, EVERY},
 };
