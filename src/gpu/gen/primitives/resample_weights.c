@@ -28,11 +28,12 @@ static void bind_weights(const pxf_gpu_binding *binding, int32_t index, void *wo
     if (axis == 1)
         start = in_shared(schedule) ? (size_t)(fit->size[0] * (fit->taps[0] + 1)) * sizeof(float)
                                     : pxf_table_axis_bytes(stage->width, fit->taps[0]);
+    /* Binning has no weights, so whatever the kernel reads of them must lie at their very start. */
     const pxf_remap *remap = through < 0 ? NULL : &schedule->pass->stages[through].primitive.remap;
     *(weights_words *)words =
         (weights_words){.taps = fit->taps[axis],
                         .quads = fit->binning ? 0 : quads,
-                        .last = length - 1,
+                        .last = fit->binning ? 0 : length - 1,
                         .start = (uint32_t)start + (in_shared(schedule) ? 0 : binding->weights),
                         .row = (uint32_t)quads * PXF_QUAD * (uint32_t)sizeof(float),
                         .source_step = remap ? remap->step[axis] : 1,
@@ -209,7 +210,9 @@ bool pxf_emit_weights_kernel(pxf_generator *gen, int32_t stage)
     for (int32_t axis = 0; axis < 2; axis++) {
         if (!pxf_axis_of(&gen->schedule, stage, axis)->taps)
             continue;
-        OPEN("if (group_y == %d && %s < %s)", axis, quad, LIVE(weights, 2 * stage + axis, quads));
+        /* A group that repeated another would normalise its weights twice. */
+        OPEN("if (!spare_group && group_y == %d && %s < %s)", axis, quad,
+             LIVE(weights, 2 * stage + axis, quads));
         write_weights(gen, stage, axis, LET_INT("%s * %d", quad, PXF_QUAD));
         CLOSE();
     }
