@@ -34,9 +34,8 @@ typedef struct pxf_outline {
     int32_t items; /* in a work group */
     int32_t buffer_count;
     uint32_t vector_widths[PXF_MAX_BUFFERS]; /* for each buffer, the OR of its accesses' widths */
-    /* The body reads its image's record as `p`. For one image that is the member `record` of the
-     * arguments, `args`. For a batch it is element `record_index` of an array at the start of b1.
-     */
+    /* For one image, define `p` as the member `record` of the arguments, `args`. For a batch,
+     * define RECORD(i) as an element of an array of records that starts where b1 does. */
     bool batched;
     const char *record, *arguments; /* the declarations of their members */
     const char *shared;             /* the declarations of the arrays in shared memory */

@@ -46,7 +46,7 @@ static const char pointer_reads[] =
 
 static const char batched_record[] =
     "layout(std430, binding = 1) restrict readonly buffer Records { Record records[]; };\n"
-    "#define p records[record_index]\n";
+    "#define RECORD(i) records[i]\n";
 
 /* An instruction has room for one constant, so HIDDEN passes a second off as a variable. It relies
  * on every launch having only one group along z. */

@@ -118,7 +118,7 @@ static void write_head(const pxf_outline *outline, pxf_text *source)
     write_macros(outline, source);
     pxf_text_printf(source, "typedef struct {\n%s} Record;\ntypedef struct {\n%s} Arguments;\n",
                     outline->record, outline->arguments);
-    pxf_text_add(source, outline->batched ? "#define p ((global const Record *)b1)[record_index]\n"
+    pxf_text_add(source, outline->batched ? "#define RECORD(i) ((global const Record *)b1)[i]\n"
                                           : "#define p args.record\n");
     if (outline->table_copies)
         pxf_text_printf(source, "typedef struct { float copies[%d]; } Entry;\n",

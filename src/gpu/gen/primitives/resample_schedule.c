@@ -21,6 +21,15 @@ typedef struct group_shape {
     int32_t tile_bytes, weight_bytes;
 } group_shape;
 
+/* For each variant that has a tile: where shared memory is plentiful, and where it is scarce. There
+ * few groups fit on a compute unit, so more items share a smaller tile. */
+static const group_shape shapes[][2] = {
+    [PXF_VARIANT_OVERLAPPING] = {{128, 512, 4, 4, 1, 32000, 0}, {128, 512, 4, 4, 1, 16384, 0}},
+    [PXF_VARIANT_SEPARATE] = {{128, 256, 32, 8, 1, 16384, 0}, {256, 256, 32, 8, 1, 16384, 0}},
+    [PXF_VARIANT_USUAL] = {{128, 256, 4, 4, 4, 16384, 8192}, {256, 256, 4, 4, 4, 14336, 9216}},
+    [PXF_VARIANT_LARGE_TILE] = {{128, 256, 4, 4, 1, 32768, 0}, {128, 256, 4, 4, 1, 32768, 0}},
+};
+
 /* Cubic and Lanczos windows overlap at every scale. */
 static bool has_wide_window(const pxf_stage *stage)
 {
@@ -30,20 +39,13 @@ static bool has_wide_window(const pxf_stage *stage)
 
 static group_shape shape_of(const pxf_schedule *schedule, const pxf_stage *stage)
 {
+    assert(schedule->variant < PXF_COUNT(shapes));
     bool scarce = pxf_shared_is_scarce(schedule);
-    switch (schedule->variant) {
-    case PXF_VARIANT_OVERLAPPING:
-        return (group_shape){128, 512, 4, 4, 1, scarce ? 16 * 1024 : 32000, 0};
-    case PXF_VARIANT_SEPARATE:
-        /* Few taps make little work for each float of the tile, so more items share it. */
-        return (group_shape){scarce ? 256 : 128, 256, 32, 8, 1, 16 * 1024, 0};
-    case PXF_VARIANT_USUAL:
-        if (has_wide_window(stage))
-            return (group_shape){128, 256, 4, 4, 8, 16 * 1024, 12 * 1024};
-        return (group_shape){128, 256, 4, 4, 8, 16 * 1024, 8 * 1024};
-    default:
-        return (group_shape){128, 256, 4, 4, 1, PXF_MIN_SHARED_BYTES, 0};
-    }
+    group_shape shape = shapes[schedule->variant][scarce];
+    /* Bundles of wide windows have about three times the weights. */
+    if (!scarce && has_wide_window(stage))
+        shape.weight_bytes += shape.weight_bytes / 2;
+    return shape;
 }
 
 /* A bundle reads the taps of all its results, each with zero weights for those that are not its
@@ -83,22 +85,30 @@ void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
                    pxf_may_bin(schedule, stage)};
 }
 
+/* A taller block spreads the cost of finding its place over more rows. */
+static void choose_column_block(const pxf_schedule *schedule, pxf_phase *phase,
+                                const pxf_phase_work *work)
+{
+    pxf_variant variant = schedule->variant;
+    bool flat = work->channels == 1, usual = variant == PXF_VARIANT_USUAL;
+    int32_t width = flat && work->widest <= 2 ? 8 : 4;
+    if (flat && pxf_shared_is_scarce(schedule) && (usual || variant == PXF_VARIANT_SEPARATE))
+        pxf_set_block(phase, 4, 4);
+    else if (schedule->resampling.bundle > 1 && pxf_axis_of(schedule, work->stage, 1)->taps)
+        pxf_set_block(phase, width, schedule->resampling.bundle);
+    else
+        pxf_set_block(phase, width, flat && usual ? 2 : 1);
+}
+
 void pxf_resample_choose_block(const pxf_schedule *schedule, pxf_phase *phase,
                                const pxf_phase_work *work)
 {
-    const pxf_stage *stage = &schedule->pass->stages[work->stage];
-    bool flat_bytes = work->channels == 1 && work->widest <= 2;
-    if (pxf_method_of(stage) == PXF_RESAMPLE_NEAREST)
+    if (pxf_method_of(&schedule->pass->stages[work->stage]) == PXF_RESAMPLE_NEAREST)
         pxf_set_block(phase, 4, schedule->stages[work->stage].warps ? 1 : 4);
     else if (phase->kind == PXF_PHASE_SINK)
         pxf_set_block(phase, PXF_QUAD, 1);
-    else if (schedule->variant == PXF_VARIANT_SEPARATE && work->channels == 1 &&
-             pxf_shared_is_scarce(schedule))
-        pxf_set_block(phase, 4, 4);
     else
-        pxf_set_block(phase, flat_bytes ? 8 : 4,
-                      pxf_axis_of(schedule, work->stage, 1)->taps ? schedule->resampling.bundle
-                                                                  : 1);
+        choose_column_block(schedule, phase, work);
 }
 
 int32_t pxf_resample_alignment(const pxf_schedule *schedule)
