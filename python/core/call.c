@@ -127,11 +127,25 @@ static PyObject *call_chain(PyObject *caller, PyObject *const *arguments, size_t
     return result;
 }
 
+/* Python 3.11 lets no class inherit a vectorcall, for fear that its __call__ is replaced later, and
+ * builds a dict for each call instead. So, as 3.12 does, this keeps the flag until that happens. */
+static PyObject *call_unless_replaced(PyObject *caller, PyObject *const *arguments,
+                                      size_t flagged_count, PyObject *names)
+{
+    PyTypeObject *type = Py_TYPE(caller);
+    if (type->tp_call == PyVectorcall_Call || !(type->tp_flags & Py_TPFLAGS_HAVE_VECTORCALL))
+        return call_chain(caller, arguments, flagged_count, names);
+    type->tp_flags &= ~Py_TPFLAGS_HAVE_VECTORCALL;
+    return PyObject_Vectorcall(caller, arguments, flagged_count, names);
+}
+
 static PyObject *new_caller(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
+    if (type->tp_call == PyVectorcall_Call)
+        type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     core_caller *caller = (core_caller *)PyType_GenericNew(type, arguments, keywords);
     if (caller)
-        caller->call = call_chain;
+        caller->call = call_unless_replaced;
     return (PyObject *)caller;
 }
 

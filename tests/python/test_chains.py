@@ -139,3 +139,27 @@ def test_a_file_that_is_set_starts_from_the_chains_folder(image, cube):
     assert np.array_equal(copy(image), 255 - image)
     with pytest.raises(pixfuse.ChainError, match=r"other\.cube did not travel"):
         copy.set("lut", file="other.cube")
+
+
+def test_a_call_can_be_overridden_and_patched(image, monkeypatch):
+    class Twice(Chain):
+        def __call__(self, image):
+            return super().__call__(super().__call__(image))
+
+    assert np.array_equal(Twice("invert")(image), image)
+    chain = Chain("invert")
+    assert np.array_equal(chain(image), 255 - image)
+    monkeypatch.setattr(Chain, "__call__", lambda self, image: "patched")
+    assert chain(image) == "patched"
+
+
+def test_a_call_runs_no_python_code(image):
+    chain, out, calls = Chain("gamma", device="cpu"), np.empty_like(image), []
+    chain(image, dtype=np.float16, order="chw")
+    chain(image, out=out)
+    sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code))
+    chain.set("gamma", value=2)
+    chain(image, out=out, values={"gamma.value": 1.5})
+    chain(image, dtype=np.float16, order="chw")
+    sys.setprofile(None)
+    assert calls == []

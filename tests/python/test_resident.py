@@ -46,11 +46,13 @@ def test_an_image_remembers_its_format():
 
 
 @pytest.mark.parametrize("device", GPUS)
-def test_a_ragged_batch_stays_on_the_device(ragged, device):
+def test_a_ragged_batch_is_one_launch_and_stays(ragged, device):
     chain = Chain("crop | resize(16, 12, method=linear) | flip", device=device)
     options = {"order": "chw", "dtype": np.float16, "values": {"crop.x": np.arange(5)}}
     images = pixfuse.upload(ragged, device)
+    before = images[0]._handle.launches
     tensor = chain.batch(images, **options)
+    assert images[0]._handle.launches - before == 1
     assert isinstance(tensor, DeviceImage) and tensor.shape == (5, 3, 12, 16)
     assert np.array_equal(tensor, chain.batch(ragged, **options))
     out = pixfuse.empty(tensor.shape, np.float16, device, order="chw")
