@@ -248,8 +248,6 @@ void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_pictu
             pxf_graph_make_stage(graph, primitive, picture, channels, width, height);
         memcpy(made.channel, picture->channel, sizeof made.channel);
         made.stage = graph->stage_count > next ? next : -1;
-        graph->trace.unrepeatable |=
-            graph->policy->needs_weights && primitive->kind == PXF_STAGE_RESAMPLE;
         record(graph, call);
         if (made.stage >= 0)
             trace_class(graph, made.stage, true);
