@@ -1,4 +1,6 @@
-/* What the parts of the generator ask of each other. Each call writes code, and returns names. */
+/* What primitives write their code with. Each call writes code into the generator, and returns the
+ * names of its results. An expression that was written before is shared, and one that nothing uses
+ * is dropped, so callers ask for whatever they might need. */
 #ifndef PXF_GPU_GEN_EMIT_EMIT_H
 #define PXF_GPU_GEN_EMIT_EMIT_H
 
@@ -209,9 +211,9 @@ pxf_name pxf_emit_tile_origin(pxf_generator *gen, const pxf_phase *tile, int32_t
 pxf_pixel pxf_emit_tile_read(pxf_generator *gen, const pxf_phase *tile, pxf_at at);
 void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block);
 void pxf_emit_halo_edges(pxf_generator *gen);
-/* A stage's program under its window's edge rule, for a bit of `axes` each. */
+/* A stage's program, with its window's edge rule applied along each axis whose bit is in `axes`. */
 pxf_pixel pxf_emit_extended(pxf_generator *gen, int32_t stage, pxf_at at, uint32_t axes);
-/* What a window sees, wherever that is kept. */
+/* One pixel under a stage's window: from its tile if it has one, else computed here. */
 pxf_pixel pxf_emit_tap(pxf_generator *gen, int32_t stage, pxf_at at);
 /* In registers: `pixel` if `at`, in or beside the block, is in the image; else `nearer`. */
 pxf_pixel pxf_emit_clamped(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pixel pixel,

@@ -96,6 +96,7 @@ static void finish_tile(pxf_generator *gen)
         pxf_emit_halo_edges(gen);
 }
 
+/* The block after those of the stages, for the phase's own results. */
 static pxf_block *spare_block(pxf_generator *gen)
 {
     return &gen->windows[gen->schedule.pass->stage_count];
@@ -139,7 +140,8 @@ static void emit_phases(pxf_generator *gen)
     pxf_emit_sink_phase(gen);
 }
 
-/* Each item makes one tall block. A round puts its top rows in the tile, and moves the rest up. */
+/* Saves shared memory: each item makes one tall block of columns, and keeps it in registers. Each
+ * round puts the block's top rows in the tile, finishes those rows, and moves the rest up. */
 static void emit_rounds(pxf_generator *gen)
 {
     const pxf_phase *tile = gen->phase = &gen->schedule.phases[0];
@@ -170,6 +172,7 @@ static void emit_rounds(pxf_generator *gen)
     pxf_code_close_carry(&gen->code, &carry);
 }
 
+/* A comment for whoever reads the generated code. */
 static void describe(pxf_generator *gen)
 {
     static const char *const names[] = {"input", "columns", "sums", "medians", "source", "results"};

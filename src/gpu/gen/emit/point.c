@@ -1,4 +1,4 @@
-/* Point programs. */
+/* Writes point programs: the arithmetic of one pixel, and its look-ups in tables. */
 #include "gpu/gen/emit/emit.h"
 
 #include <assert.h>
@@ -74,6 +74,7 @@ static pxf_name fetch(pxf_generator *gen, int32_t table, pxf_name index)
     return table_entry(gen, table, LET_INT("INT(%s)", held));
 }
 
+/* Adding 1.5 * 2^23 leaves a float no bits for a fraction. */
 static pxf_name nearest_whole(pxf_generator *gen, pxf_name value)
 {
     return LET_REAL("%s - 12582912.0f", LET_REAL("%s + 12582912.0f", value));
@@ -98,8 +99,8 @@ static pxf_name power(pxf_generator *gen, pxf_name a, pxf_name b)
     return CHOOSE(LET_BOOL("%s == 0.0f", b), "1.0f", result);
 }
 
-/* Within half a turn, where the hardware's sine is accurate. The parts of a turn are so short
- * that their products are exact. */
+/* Reduces an angle to within half a turn, where the hardware's sine is accurate. 2 pi is split into
+ * three floats with few bits each, so that their products with the turns are exact. */
 static pxf_name near_angle(pxf_generator *gen, pxf_name angle)
 {
     static const float turn[] = {6.28125F, 0.0019350051879882812F, 3.0199159819567529e-7F};

@@ -193,8 +193,8 @@ static void emit_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
     slide_into(&columns, block->pixel);
 }
 
-/* A first weight of 1 saves a product. The other axis takes the factor back, if that cannot
- * overflow. */
+/* The factor that makes the first weight down a column 1, which saves a product. The weights along
+ * the row are divided by it. It is 1 if that could round or overflow. */
 static float column_gain(const pxf_line *columns)
 {
     const pxf_separable *window = columns->window;
@@ -206,7 +206,7 @@ static float column_gain(const pxf_line *columns)
     return safe && first * (1 / first) == 1 ? 1 / first : 1;
 }
 
-/* Down the block and the columns beside it, then along each row. */
+/* Without a tile: sums down the block's columns and those of its halo, then along each row. */
 static void in_registers(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
     pxf_pixel wide[2 * PXF_MAX_BLOCK] = {0};
