@@ -7,12 +7,15 @@
 #include "engine/choose.h"
 #include "engine/item.h"
 #include "engine/plans.h"
+#include "engine/recorders.h"
+#include "engine/round.h"
 #include "engine/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A round of decoded files ends at either limit. */
-enum { ROUND_ITEMS = 1024 };
+enum { ROUND_FILES = 1024 };
 static const uint64_t ROUND_BYTES = (uint64_t)512 << 20;
 
 /* Below this size, threads that share one image spend much of their time waiting for each other. */
@@ -136,7 +139,7 @@ static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
     const uint64_t allowed = device->options.max_memory;
     const size_t count = job->batch.count;
     /* The CPU gains nothing from more files at once than it has threads. */
-    const size_t most = gpu ? PXF_MIN(count, ROUND_ITEMS) : (size_t)tasks_for(job, count);
+    const size_t most = gpu ? PXF_MIN(count, ROUND_FILES) : (size_t)tasks_for(job, count);
     file_round round = {.feed = &job->feed,
                         .pixels = true,
                         .images = calloc(most, sizeof(pxf_image)),
@@ -156,14 +159,40 @@ static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
     free(round.images);
 }
 
+static void submit_images(batch_job *job, pxf_item_cursor *cursor, size_t first, size_t end,
+                          pxf_gpu *gpu)
+{
+    if (pxf_chain_start_launch(job->chain, end - first, &job->failure) != PXF_OK)
+        return;
+    pxf_error error;
+    bool added[PXF_ROUND_ITEMS];
+    memset(added, 0, end - first);
+    for (size_t item = first; item < end && job->failure.status == PXF_OK; item++) {
+        if (added[item - first])
+            continue;
+        if (submit_item(job, cursor, item, NULL, gpu, &error) != PXF_OK)
+            pxf_feed_fail(&job->feed, item, &error);
+        else if (item == first)
+            pxf_chain_record_items(cursor,
+                                   (pxf_item_range){&job->batch, job->outputs, first + 1, end},
+                                   added + 1, &job->failure);
+    }
+    const bool wait = !job->batch.no_wait && end == job->batch.count;
+    pxf_chain_end_launch(job->chain, job->failure.status, wait, &job->failure);
+}
+
 static void run_in_rounds(batch_job *job, pxf_gpu *gpu)
 {
     pxf_item_cursor cursor;
     if (pxf_item_cursor_begin(&cursor, job->chain, &job->batch, &job->failure) == PXF_OK) {
+        const size_t count = job->batch.count;
         if (job->feed.has_files)
             submit_files(job, &cursor, gpu);
+        else if (!gpu)
+            submit_round(job, &cursor, &(file_round){0}, count, NULL);
         else
-            submit_round(job, &cursor, &(file_round){0}, job->batch.count, gpu);
+            for (size_t at = 0; at < count && job->failure.status == PXF_OK; at += PXF_ROUND_ITEMS)
+                submit_images(job, &cursor, at, PXF_MIN(at + PXF_ROUND_ITEMS, count), gpu);
     }
     pxf_item_cursor_end(&cursor);
 }

@@ -90,7 +90,7 @@ pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, 
 
 pxf_status pxf_chain_start_helpers(pxf_chain *chain, pxf_error *error);
 
-/* The clone for one of the device's threads, on one core, with the chain's steps and images.
+/* The clone for one of the device's threads, with the chain's steps and images.
  * Threads may ask for their own at the same time, while nothing changes the chain. */
 pxf_status pxf_chain_helper(const pxf_chain *chain, int32_t index, pxf_chain **helper,
                             pxf_error *error);

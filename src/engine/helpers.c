@@ -1,11 +1,11 @@
-/* The clones of a chain with which threads take whole items of a batch. They last from batch to
+/* The clones of a chain with which threads take items of a batch. They last from batch to
  * batch, so that their programs and scratch memory do. */
 #include "engine/chain.h"
 
 #include <stdlib.h>
 
 struct pxf_helpers {
-    pxf_device *device; /* the CPU, with one thread */
+    pxf_device *device; /* the chain's GPU, or else the CPU with one thread */
     int32_t count;
     struct {
         pxf_chain *chain;
@@ -13,27 +13,36 @@ struct pxf_helpers {
     } at[];
 };
 
+static pxf_status open_device(pxf_device *own, pxf_device **device, pxf_error *error)
+{
+    if (pxf_device_named_gpu(own)) {
+        *device = pxf_device_retain(own);
+        return PXF_OK;
+    }
+    pxf_device_options options = own->options;
+    options.size = sizeof options;
+    options.threads = 1;
+    PXF_TRY(pxf_device_create(&options, device, error));
+    /* The chain's own device has said where the batch runs, and why. */
+    (*device)->announced = &(*device)->cpu_info;
+    return PXF_OK;
+}
+
 pxf_status pxf_chain_start_helpers(pxf_chain *chain, pxf_error *error)
 {
     if (chain->helpers)
         return PXF_OK;
-    pxf_device_options options = chain->device->options;
-    struct pxf_helpers *helpers =
-        calloc(1, sizeof *helpers + (size_t)options.threads * sizeof *helpers->at);
+    const int32_t count = chain->device->options.threads;
+    struct pxf_helpers *helpers = calloc(1, sizeof *helpers + (size_t)count * sizeof *helpers->at);
     if (!helpers)
         return pxf_fail_memory(error, "a batch");
-    helpers->count = options.threads;
-    options.size = sizeof options;
-    options.threads = 1;
-    const pxf_status status = pxf_device_create(&options, &helpers->device, error);
-    if (status != PXF_OK) {
+    helpers->count = count;
+    const pxf_status status = open_device(chain->device, &helpers->device, error);
+    if (status == PXF_OK)
+        chain->helpers = helpers;
+    else
         free(helpers);
-        return status;
-    }
-    /* The chain's own device has said where the batch runs, and why. */
-    helpers->device->announced = &helpers->device->cpu_info;
-    chain->helpers = helpers;
-    return PXF_OK;
+    return status;
 }
 
 pxf_status pxf_chain_helper(const pxf_chain *chain, int32_t index, pxf_chain **helper,

@@ -123,13 +123,20 @@ static bool can_share_launches(const pxf_runner *runner, const pxf_request *requ
            !options->full_width && !options->time_passes;
 }
 
+bool pxf_launcher_holds(const pxf_launcher *launcher, const pxf_runner *runner)
+{
+    for (int32_t r = launcher->runner_count - 1; r >= 0; r--)
+        if (launcher->runners[r] == runner)
+            return true;
+    return false;
+}
+
 /* Has the round launch this runner's passes. */
 static pxf_status enlist(pxf_launcher *launcher, pxf_runner *runner, const pxf_request *request,
                          pxf_error *error)
 {
-    for (int32_t r = launcher->runner_count - 1; r >= 0; r--)
-        if (launcher->runners[r] == runner)
-            return PXF_OK;
+    if (pxf_launcher_holds(launcher, runner))
+        return PXF_OK;
     pxf_gpu *gpu = runner->pass_gpus[0];
     pxf_lane *lane = &runner->lanes[0];
     assert(lane->workspace == launcher->round.workspace);

@@ -27,6 +27,9 @@ void pxf_launcher_expect_bands(pxf_launcher *launcher, size_t bands);
 pxf_status pxf_launcher_add(pxf_launcher *launcher, pxf_runner *runner, const pxf_request *request,
                             pxf_error *error);
 
+/* Whether items of this runner are waiting for a launch. */
+bool pxf_launcher_holds(const pxf_launcher *launcher, const pxf_runner *runner);
+
 /* Runs what is left. Without `wait` the GPU may still be at work on return, but never with the
  * caller's host memory. */
 pxf_status pxf_launcher_finish(pxf_launcher *launcher, bool wait, pxf_error *error);

@@ -7,8 +7,6 @@
 enum {
     /* Of the three zones together. A third holds 256 photographs, or 64 frames of 1080p. */
     MOST_BYTES = 1536 << 20,
-    /* Bounds the parcels, and the passes' records, in a long batch of tiny images. */
-    MOST_ITEMS = 8192,
     /* An image with a buffer to itself is worth a copy into a zone up to this size: the copy is one
      * command, where a launch of its own is several and leaves most of a GPU idle. */
     MOST_GATHERED_BYTES = 2 << 20,
@@ -47,12 +45,17 @@ static bool is_laid_out(const pxf_image *image)
     return pxf_image_on_gpu(image) && pxf_slab_is_own_buffer(image->storage->slab);
 }
 
+bool pxf_image_shares_buffer(const pxf_image *image)
+{
+    return is_laid_out(image) && image->storage->slab->storage_count > 1;
+}
+
 /* Whether the passes should work on a caller's image where it is. */
 static bool stays(const pxf_round *round, const pxf_image *image)
 {
-    return is_laid_out(image) && (image->storage->slab->storage_count > 1 ||
-                                  image->storage->bytes > MOST_GATHERED_BYTES ||
-                                  (round->items == 0 && round->items_to_come == 1));
+    return pxf_image_shares_buffer(image) ||
+           (is_laid_out(image) && (image->storage->bytes > MOST_GATHERED_BYTES ||
+                                   (round->items == 0 && round->items_to_come == 1)));
 }
 
 /* Gives a slot room in a zone for `rect` of the caller's `outside`, and lists the move. */
@@ -162,7 +165,7 @@ static bool try_to_place(attempt *item)
 static pxf_status open_zone(pxf_round *round, pxf_zone *zone, pxf_gpu *gpu, size_t demand,
                             size_t limit, pxf_error *error)
 {
-    uint64_t items = PXF_MIN(PXF_MAX(round->items_to_come, 1), MOST_ITEMS);
+    uint64_t items = PXF_MIN(PXF_MAX(round->items_to_come, 1), PXF_ROUND_ITEMS);
     uint64_t least = PXF_MAX(items * demand, zone->least);
     uint64_t roomy =
         PXF_MAX(items * demand * ROOM_FACTOR, PXF_MIN(items * ROOM_BYTES, MOST_ROOM_BYTES));
@@ -226,7 +229,7 @@ pxf_status pxf_round_place(pxf_round *round, pxf_runner *runner, const pxf_reque
     if (!reserve_parcels(&round->arrivals, (size_t)runner->plan->slot_count) ||
         !reserve_parcels(&round->departures, 1))
         return pxf_fail_memory(error, "a batch");
-    *fit = round->items < MOST_ITEMS ? PXF_FITS : PXF_FITS_NEXT_ROUND;
+    *fit = round->items < PXF_ROUND_ITEMS ? PXF_FITS : PXF_FITS_NEXT_ROUND;
     while (*fit == PXF_FITS && !try_to_place(&item))
         PXF_TRY(make_room(&item, runner, fit, error));
     return PXF_OK;

@@ -12,6 +12,9 @@ enum { PXF_ZONE_INPUTS, PXF_ZONE_BETWEEN, PXF_ZONE_RESULTS, PXF_ZONES };
 
 enum { PXF_REMEMBERED_SOURCES = 8 };
 
+/* Bounds the parcels, and the passes' records, in a long batch of tiny images. */
+enum { PXF_ROUND_ITEMS = 8192 };
+
 typedef struct pxf_zone {
     pxf_allocation *block; /* borrowed from the workspace on first need */
     pxf_memory *memory;
@@ -45,6 +48,9 @@ typedef enum pxf_round_fit {
  * `views` to it. Nothing changes unless the item fits. */
 pxf_status pxf_round_place(pxf_round *round, pxf_runner *runner, const pxf_request *request,
                            pxf_round_fit *fit, pxf_error *error);
+
+/* Whether an image lies on a GPU beside others, as passes need it: it then takes no room. */
+bool pxf_image_shares_buffer(const pxf_image *image);
 
 /* Forgets the items, and gives the zones back. */
 void pxf_round_reset(pxf_round *round);

@@ -95,6 +95,7 @@ void pxf_runner_destroy(pxf_runner *runner)
         return;
     for (int32_t i = 0; i < PXF_LANES; i++)
         release_passes(runner, &runner->lanes[i]);
+    pxf_gpu_release(runner->recorder);
     pxf_plan_destroy(runner->plan);
     pxf_arena_free(&runner->report_texts);
     pxf_arena_free(&runner->arena);

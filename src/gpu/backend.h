@@ -37,4 +37,13 @@ pxf_status pxf_gpu_launch(pxf_gpu_pass *prepared, pxf_error *error);
 
 void pxf_gpu_discard(pxf_gpu_pass *prepared);
 
+/* A pass with no queue, which only collects records: so other threads can each fill one from a plan
+ * of their own. Its pxf_gpu_add fails for an image whose record would point at tables or scratch.
+ */
+pxf_status pxf_gpu_prepare_recorder(const pxf_gpu *gpu, const pxf_pass *pass,
+                                    pxf_gpu_pass **recorder, pxf_error *error);
+
+/* Adds copies of a recorder's records to a pass of the same program. After a failure, discard. */
+pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, const pxf_gpu_pass *recorder, pxf_error *error);
+
 #endif

@@ -11,6 +11,12 @@ bool pxf_plan_matches(const pxf_plan *plan, const pxf_graph *lowered)
            memcmp(ours->words, theirs->words, ours->count * sizeof *ours->words) == 0;
 }
 
+bool pxf_plan_same_program(const pxf_plan *a, const pxf_plan *b)
+{
+    assert(a->program->graph->policy->compiles);
+    return pxf_plan_matches(a, b->program->graph);
+}
+
 static uint32_t bind_sizes(pxf_graph *graph, const pxf_graph *lowered)
 {
     const size_t bytes = (size_t)lowered->length_count * sizeof *lowered->lengths;

@@ -124,6 +124,9 @@ void pxf_plan_destroy(pxf_plan *plan);
 /* Whether a finished graph has the structure and the policy that the plan was made for. */
 bool pxf_plan_matches(const pxf_plan *plan, const pxf_graph *lowered);
 
+/* For a policy that compiles: whether two plans differ in their bindings alone. */
+bool pxf_plan_same_program(const pxf_plan *a, const pxf_plan *b);
+
 /* Binds the plan to the numbers of a graph that it matches, which must then be reset or rewound.
  * The plan becomes what pxf_plan_create would have made. If that would be another program, as when
  * a value no longer keeps samples on whole codes, it returns false and leaves the graph as it was;

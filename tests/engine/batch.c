@@ -298,3 +298,67 @@ SUITE_CASE(the_first_bad_item_is_named, CORE)
     pxf_chain_destroy(chain);
     destroy_trial(&trial);
 }
+
+enum { MANY = 150, SIDE = 12 };
+
+static void check_resident_results(const pxf_image *results, const test_image *inputs,
+                                   const double *lefts, const char *text)
+{
+    pxf_chain *single = suite_chain(NULL, text);
+    for (int i = 0; i < MANY; i++) {
+        assert_ok(pxf_chain_set(single, 0, "x", lefts ? lefts[i] : 0, &test_error));
+        test_image wanted = suite_result(single, &inputs[i].image, PXF_U8);
+        test_image got = test_image_create(wanted.image, TEST_PACKED);
+        assert_ok(pxf_image_copy(&results[i], &got.image, &test_error));
+        assert_same_pixels(&got.image, &wanted.image, test_format("item %d", i));
+        test_image_destroy(&got);
+        test_image_destroy(&wanted);
+    }
+    pxf_chain_destroy(single);
+}
+
+/* There are enough of them for several threads to bind. */
+SUITE_CASE(many_images_on_the_device_share_a_launch, CORE)
+{
+    const char *text = "crop(0, 0) | resize(12, 12, method=linear) | flip";
+    pxf_device *device;
+    pxf_device_options options = {.size = sizeof options, .threads = 4};
+    assert_ok(pxf_device_open(test_device_name(), &options, &device, &test_error));
+    test_image *inputs = test_keep(MANY * sizeof *inputs);
+    pxf_image *resident = test_keep(sizeof(pxf_image[2 * MANY])), *results = resident + MANY;
+    pxf_item *items = test_keep(MANY * sizeof *items);
+    double lefts[MANY];
+    for (int i = 0; i < MANY; i++) {
+        resident[i] = suite_input_shape(i == 100 ? GRAY8 : RGB8, 20 + i % 17, 15 + i % 11);
+        inputs[i] = test_image_random(resident[i], TEST_PACKED, (uint64_t)i);
+        results[i] = TEST_SHAPE(SIDE, SIDE, PXF_U8, resident[i].layout);
+        lefts[i] = 3 + i % 5;
+    }
+    assert_ok(pxf_images_create(device, PXF_ON_DEVICE, resident, (size_t)2 * MANY, &test_error));
+    for (int i = 0; i < MANY; i++) {
+        assert_ok(pxf_image_copy(&inputs[i].image, &resident[i], &test_error));
+        items[i].image = resident[i];
+    }
+    pxf_chain *chain = suite_chain(device, text);
+    const pxf_override value = {.key = "crop.x", .count = MANY, .numbers = lefts};
+    pxf_batch batch = {.size = sizeof batch, .items = items, .count = MANY, .values = &value};
+    /* The second batch must not keep the values of the first. */
+    for (int round = 0; round < 2; round++) {
+        batch.value_count = round == 0;
+        const uint64_t before = pxf_device_launches(device);
+        assert_ok(pxf_chain_run_batch(chain, &batch, results, &test_error));
+        assert_int_equal(pxf_device_launches(device) - before, suite.on_cpu ? 0 : 2);
+        check_resident_results(results, inputs, batch.value_count ? lefts : NULL, text);
+    }
+    batch.value_count = 1;
+    lefts[140] = lefts[77] = 99;
+    assert_fails(pxf_chain_run_batch(chain, &batch, results, &test_error), PXF_ERROR_CHAIN,
+                 "item 77: crop");
+    pxf_chain_destroy(chain);
+    for (int i = 0; i < MANY; i++) {
+        test_image_destroy(&inputs[i]);
+        pxf_image_destroy(&resident[i]);
+        pxf_image_destroy(&results[i]);
+    }
+    pxf_device_close(device);
+}

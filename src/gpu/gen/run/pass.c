@@ -20,7 +20,7 @@ typedef struct schedule_cache {
 } schedule_cache;
 
 struct pxf_gpu_pass {
-    pxf_queue *queue;
+    pxf_queue *queue; /* NULL in a recorder */
     schedule_cache schedules;
     pxf_gpu_variant *variants[PXF_VARIANT_COUNT];
     int32_t most_taps; /* that the driver's loops allow */
@@ -35,16 +35,22 @@ typedef struct variant_choice {
     pxf_fit fit;
 } variant_choice;
 
-static bool try_variant(schedule_cache *cache, pxf_variant variant, bool crowded,
-                        variant_choice *choice)
+static bool is_usable(schedule_cache *cache, pxf_variant variant)
 {
     if (!cache->tried[variant]) {
         cache->tried[variant] = true;
         cache->usable[variant] = pxf_schedule_choose(&cache->of[variant], cache->pass,
                                                      pxf_gpu_primitives, &cache->target, variant);
     }
+    return cache->usable[variant];
+}
+
+static bool try_variant(schedule_cache *cache, pxf_variant variant, bool crowded,
+                        variant_choice *choice)
+{
     choice->variant = variant;
-    return cache->usable[variant] && pxf_schedule_fit(&cache->of[variant], crowded, &choice->fit);
+    return is_usable(cache, variant) &&
+           pxf_schedule_fit(&cache->of[variant], crowded, &choice->fit);
 }
 
 static pxf_status choose(schedule_cache *cache, bool crowded, variant_choice *choice,
@@ -130,18 +136,26 @@ static pxf_status compile_ahead(pxf_gpu_pass *prepared, pxf_error *error)
     return PXF_OK;
 }
 
+pxf_status pxf_gpu_prepare_recorder(const pxf_gpu *gpu, const pxf_pass *pass,
+                                    pxf_gpu_pass **recorder, pxf_error *error)
+{
+    pxf_gpu_pass *made = *recorder = calloc(1, sizeof *made);
+    if (!made)
+        return pxf_fail_memory(error, "a pass");
+    int32_t turns = pxf_gpu_get_limits(gpu)->loop_turns;
+    made->most_taps = turns ? turns - LOOP_TURNS_TO_SPARE : INT32_MAX;
+    made->schedules.pass = pass;
+    made->schedules.target = pxf_target_of(gpu);
+    return PXF_OK;
+}
+
 pxf_status pxf_gpu_prepare(pxf_queue *queue, const pxf_pass *pass, pxf_gpu_pass **prepared,
                            pxf_error *error)
 {
     *prepared = NULL;
-    pxf_gpu_pass *made = calloc(1, sizeof *made);
-    if (!made)
-        return pxf_fail_memory(error, "a pass");
-    int32_t turns = pxf_gpu_get_limits(pxf_queue_gpu(queue))->loop_turns;
+    pxf_gpu_pass *made;
+    PXF_TRY(pxf_gpu_prepare_recorder(pxf_queue_gpu(queue), pass, &made, error));
     made->queue = queue;
-    made->most_taps = turns ? turns - LOOP_TURNS_TO_SPARE : INT32_MAX;
-    made->schedules.pass = pass;
-    made->schedules.target = pxf_target_of(pxf_queue_gpu(queue));
     pxf_status status = compile_ahead(made, error);
     if (status == PXF_OK)
         *prepared = made;
@@ -162,8 +176,20 @@ static pxf_status add_as(pxf_gpu_pass *prepared, const variant_choice *choice,
                          pxf_error *error)
 {
     PXF_TRY(open_variant(prepared, choice, error));
+    if (!prepared->queue &&
+        (prepared->variants[choice->variant]->set.layout.table_count || choice->fit.weight_bytes ||
+         pxf_pass_reduces(prepared->schedules.pass)))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "this record cannot move to another pass");
     return pxf_variant_add(prepared->variants[choice->variant], &choice->fit, slots, rect, clock,
                            error);
+}
+
+/* More images are coming, so the first is not alone after all. */
+static void make_crowded(pxf_gpu_pass *prepared)
+{
+    if (prepared->alone)
+        pxf_variant_discard(prepared->alone);
+    prepared->alone = NULL;
 }
 
 pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
@@ -171,19 +197,35 @@ pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect r
 {
     if (pxf_rect_empty(rect))
         return PXF_OK;
-    if (prepared->alone)
-        pxf_variant_discard(prepared->alone);
-    prepared->alone = NULL;
+    make_crowded(prepared);
+    const bool crowded = prepared->count++ > 0 || !prepared->queue;
     variant_choice usual;
-    PXF_TRY(choose(&prepared->schedules, prepared->count > 0, &usual, error));
+    PXF_TRY(choose(&prepared->schedules, crowded, &usual, error));
     PXF_TRY(add_as(prepared, &usual, slots, rect, clock, error));
-    if (prepared->count++ > 0)
+    if (crowded)
         return PXF_OK;
     variant_choice alone = choose_alone(&prepared->schedules, &usual);
     if (alone.variant == usual.variant)
         return PXF_OK;
     PXF_TRY(add_as(prepared, &alone, slots, rect, clock, error));
     prepared->alone = prepared->variants[alone.variant];
+    return PXF_OK;
+}
+
+pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, const pxf_gpu_pass *recorder, pxf_error *error)
+{
+    make_crowded(prepared);
+    prepared->count += recorder->count;
+    for (pxf_variant i = PXF_VARIANT_USUAL; i < PXF_VARIANT_COUNT; i++) {
+        const pxf_gpu_variant *from = recorder->variants[i];
+        if (!from || !from->list_count)
+            continue;
+        if (!is_usable(&prepared->schedules, i))
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "the records are of another program");
+        PXF_TRY(open_variant(prepared, &(variant_choice){.variant = i}, error));
+        for (int32_t list = 0; list < from->list_count; list++)
+            PXF_TRY(pxf_variant_append(prepared->variants[i], &from->lists[list], error));
+    }
     return PXF_OK;
 }
 

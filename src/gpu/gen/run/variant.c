@@ -78,6 +78,22 @@ static bool same_buffers(pxf_memory *const *a, pxf_memory *const *b, int32_t cou
     return count == 0;
 }
 
+static pxf_record_list *list_for(pxf_gpu_variant *variant,
+                                 pxf_memory *const buffers[PXF_MAX_BUFFERS], size_t scratch_bytes)
+{
+    for (int32_t i = variant->list_count - 1; i >= PXF_MAX(variant->list_count - SEARCHED_LISTS, 0);
+         i--) {
+        pxf_record_list *list = &variant->lists[i];
+        if (same_buffers(list->buffers, buffers, variant->set.layout.buffer_count) &&
+            list->counter_bytes + list->weight_bytes + scratch_bytes <= MAX_SCRATCH_BYTES)
+            return list;
+    }
+    pxf_record_list *list = start_list(variant);
+    if (list)
+        memcpy(list->buffers, buffers, sizeof list->buffers);
+    return list;
+}
+
 static pxf_record_list *find_list(pxf_gpu_variant *variant, const pxf_view *slots,
                                   size_t scratch_bytes)
 {
@@ -88,17 +104,7 @@ static pxf_record_list *find_list(pxf_gpu_variant *variant, const pxf_view *slot
         const pxf_view *view = &slots[layout->slots[i]];
         buffers[i] = pxf_rect_empty(view->valid) ? NULL : view->memory;
     }
-    for (int32_t i = variant->list_count - 1; i >= PXF_MAX(variant->list_count - SEARCHED_LISTS, 0);
-         i--) {
-        pxf_record_list *list = &variant->lists[i];
-        if (same_buffers(list->buffers, buffers, layout->buffer_count) &&
-            list->counter_bytes + list->weight_bytes + scratch_bytes <= MAX_SCRATCH_BYTES)
-            return list;
-    }
-    pxf_record_list *list = start_list(variant);
-    if (list)
-        memcpy(list->buffers, buffers, sizeof buffers);
-    return list;
+    return list_for(variant, buffers, scratch_bytes);
 }
 
 /* Finds the groups of the grid that meet the binding's rectangle. */
@@ -154,6 +160,21 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     list->weight_bytes += fit->weight_bytes;
     list->size_version = pass->size_version;
     return PXF_OK;
+}
+
+pxf_status pxf_variant_append(pxf_gpu_variant *variant, const pxf_record_list *from,
+                              pxf_error *error)
+{
+    assert(!from->counter_bytes && !from->weight_bytes);
+    pxf_record_list *list = list_for(variant, from->buffers, 0);
+    if (list) {
+        pxf_text_append(&list->records, from->records.data, from->records.length);
+        pxf_text_append(&list->groups, from->groups.data, from->groups.length);
+        list->count += from->count;
+    }
+    return list && !list->records.failed && !list->groups.failed
+               ? PXF_OK
+               : pxf_fail_memory(error, "a launch");
 }
 
 void pxf_variant_discard(pxf_gpu_variant *variant)

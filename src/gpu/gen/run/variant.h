@@ -45,6 +45,9 @@ pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule,
 void pxf_variant_destroy(pxf_gpu_variant *variant);
 pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const pxf_view *slots,
                            pxf_rect rect, const pxf_clock *clock, pxf_error *error);
+/* The records of another queue's copy of the variant, which point at nothing but images. */
+pxf_status pxf_variant_append(pxf_gpu_variant *variant, const pxf_record_list *from,
+                              pxf_error *error);
 void pxf_variant_discard(pxf_gpu_variant *variant);
 
 /* launch.c */
