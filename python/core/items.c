@@ -5,17 +5,17 @@
 /* What a file counts for when parts are cut, since its size says little of its pixels. */
 enum { FILE_WEIGHT = 1 << 20 };
 
-static bool is_encoded(PyObject *item)
-{
-    return PyBytes_Check(item) || PyByteArray_Check(item) ||
-           (PyMemoryView_Check(item) && PyMemoryView_GET_BUFFER(item)->ndim == 1);
-}
+typedef enum item_kind { ITEM_NATIVE, ITEM_ENCODED, ITEM_PATH, ITEM_OTHER } item_kind;
 
-static bool is_path(PyObject *item)
+static item_kind kind_of(PyObject *item)
 {
-    return PyUnicode_Check(item) ||
-           (!PyArray_Check(item) && !core_is_device_image(item) &&
-            PyObject_HasAttrString((PyObject *)Py_TYPE(item), "__fspath__"));
+    if (core_is_device_image(item) || PyArray_Check(item))
+        return ITEM_NATIVE;
+    if (PyBytes_Check(item) || PyByteArray_Check(item) ||
+        (PyMemoryView_Check(item) && PyMemoryView_GET_BUFFER(item)->ndim == 1))
+        return ITEM_ENCODED;
+    return PyUnicode_Check(item) || PyObject_HasAttrString(item, "__fspath__") ? ITEM_PATH
+                                                                               : ITEM_OTHER;
 }
 
 /* Steals `object`, which may be NULL. */
@@ -55,11 +55,12 @@ static bool read_item(core_items *items, Py_ssize_t index, PyObject *given, core
                       core_holdings *held)
 {
     pxf_item *item = &items->each[index];
-    if (is_encoded(given)) {
+    const item_kind kind = kind_of(given);
+    if (kind == ITEM_ENCODED) {
         items->has_files = true;
         return read_encoded(item, given, held);
     }
-    if (is_path(given)) {
+    if (kind == ITEM_PATH) {
         PyObject *path;
         if (!PyUnicode_FSConverter(given, &path) || !keep(held, path))
             return false;
@@ -160,15 +161,17 @@ bool core_images_read(pxf_image *images, Py_ssize_t count, PyObject *given, core
 /* Replaces an item by a native one, and adds the bytes of the host's memory that it stands for. */
 static bool weigh(PyObject **item, Py_ssize_t *bytes)
 {
-    if (!is_encoded(*item) && !is_path(*item)) {
+    if (kind_of(*item) == ITEM_OTHER) {
         PyObject *native = core_adopt(*item, CORE_ITEM);
         if (!native)
             return false;
         Py_SETREF(*item, native);
     }
+    if (core_is_device_image(*item))
+        return true;
     if (PyArray_Check(*item))
         *bytes += PyArray_NBYTES((PyArrayObject *)*item);
-    else if (!core_is_device_image(*item))
+    else
         *bytes += FILE_WEIGHT + (PyBytes_Check(*item) ? PyBytes_GET_SIZE(*item) : 0);
     return true;
 }

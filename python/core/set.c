@@ -151,7 +151,7 @@ PyObject *core_set(PyObject *caller, PyObject *const *arguments, Py_ssize_t coun
         PyErr_NoMemory();
     else if (find_step(pool, arguments[0], &e.step) &&
              read_changes(&e, caller, names, arguments + 1) && commit(pool, &e))
-        result = e.has_text ? PyObject_CallMethod(caller, "_note_files", NULL) : Py_NewRef(Py_None);
+        result = e.has_text ? PyObject_CallMethod(caller, "_after_set", NULL) : Py_NewRef(Py_None);
     for (Py_ssize_t i = 0; e.changes && i < e.count; i++)
         Py_XDECREF(e.changes[i].text);
     PyMem_Free(e.changes);

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sized
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -35,20 +35,19 @@ class Part(NamedTuple):
 class PerItem(NamedTuple):
     """An argument along a first axis: one entry for all items, or one for each."""
 
-    label: str
+    argument: str
+    key: str | None
     entries: Any
     each: bool
 
-    def check_count(self, count: int) -> None:
-        if self.each and len(self.entries) != count:
-            raise ArgumentError(f"{self.label} has {len(self.entries)} entries for {count} items")
+    def refuse(self, items: int | str) -> NoReturn:
+        label = self.argument if self.key is None else f"{self.argument}[{self.key!r}]"
+        raise ArgumentError(f"{label} has {len(self.entries)} entries for {items} items")
 
     def cut(self, first: int, end: int) -> Any:
-        if not self.each:
+        if not self.each or (first, end) == (0, len(self.entries)):
             return self.entries
-        if end > len(self.entries):
-            raise ArgumentError(f"{self.label} has {len(self.entries)} entries, for more items")
-        return self.entries[first:end]
+        return self.entries[first:end] if end <= len(self.entries) else self.refuse("more")
 
 
 class Source:
@@ -95,9 +94,8 @@ def _is_stack(image: Native) -> bool:
 
 
 def _input(name: str, given: Any, options: Mapping[str, Any]) -> PerItem:
-    label = f"inputs[{name!r}]"
     if isinstance(given, list | tuple):
-        return PerItem(label, tuple(given), True)
+        return PerItem("inputs", name, tuple(given), True)
     image = _tensors.adopt(given)
     if isinstance(image, DeviceImage):
         each = image._stacked
@@ -106,7 +104,7 @@ def _input(name: str, given: Any, options: Mapping[str, Any]) -> PerItem:
         each = image.shape[0 if options.get("input_order") == "chw" else 2] > 4
     else:
         each = image.ndim == 4
-    return PerItem(label, image if each else (image,), each)
+    return PerItem("inputs", name, image if each else (image,), each)
 
 
 def _apart_from(out: Native, images: Any) -> Any:
@@ -136,12 +134,12 @@ class Batch:
         self.inputs = {name: _input(name, given, options) for name, given in inputs.items()}
         self.given_out, self.out = out, None
         if isinstance(out, list | tuple):
-            self.out = PerItem("out", tuple(out), True)
+            self.out = PerItem("out", None, tuple(out), True)
         elif out is not None:
             stack = _tensors.adopt_out(out)
             if len(stack.shape) not in (3, 4) or not _is_stack(stack):
                 raise ArgumentError(f"out has the shape {stack.shape}, which is not a batch's")
-            self.out = PerItem("out", stack, True)
+            self.out = PerItem("out", None, stack, True)
             source.stack = _apart_from(stack, source.stack)
             for name, given in self.inputs.items():
                 self.inputs[name] = given._replace(entries=_apart_from(stack, given.entries))
@@ -150,8 +148,8 @@ class Batch:
 
     def _check_counts(self, count: int) -> None:
         for argument in (*self.values.values(), *self.inputs.values(), self.out):
-            if argument:
-                argument.check_count(count)
+            if argument and argument.each and len(argument.entries) != count:
+                argument.refuse(count)
 
     def run(self, *, stack: bool, skip: bool, like: Any, max_pixels: int) -> tuple[Any, list[int]]:
         """The results, and the indices of the items that were left out."""
@@ -167,7 +165,8 @@ class Batch:
             skipped += [done + place for place in left_out]
             done += len(items)
             del items
-        self._check_counts(done)
+        if done != count:
+            self._check_counts(done)
         if collector is None:
             collector = self._collector(stack, like)
             if isinstance(collector, Stacked) and isinstance(self.source.stack, np.ndarray):

@@ -37,6 +37,12 @@ class Parameter(NamedTuple):
     """Its value in the chain is a list of lists."""
 
 
+Spelling = Callable[[Parameter, object], bytes]
+"""Gives a parameter's value as chain text."""
+
+_TAKE_LISTS = frozenset((Kind.COLOR, Kind.LIST))
+
+
 def as_text(value: object) -> str:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -67,7 +73,7 @@ def _differs_by_item(parameter: Parameter, array: Array | None, count: int | Non
     """A list is one value for each item, unless the parameter itself takes such a list."""
     if array is None or array.ndim == 0:
         return array is None
-    if parameter.kind not in (Kind.COLOR, Kind.LIST) or not _is_numeric(array) or not len(array):
+    if parameter.kind not in _TAKE_LISTS or not _is_numeric(array) or not len(array):
         return True
     if array.ndim != 2 or parameter.kind == Kind.COLOR:
         return array.ndim > 1
@@ -78,7 +84,7 @@ def _differs_by_item(parameter: Parameter, array: Array | None, count: int | Non
 
 
 def _column(
-    parameter: Parameter, values: Any, array: Array | None, text_of: Callable[[object], bytes]
+    parameter: Parameter, values: Any, array: Array | None, text_of: Spelling
 ) -> Column:
     if array is not None and _is_numeric(array) and array.ndim <= 3 and all(array.shape[1:]):
         return np.ascontiguousarray(array, np.float64)
@@ -87,19 +93,19 @@ def _column(
         if array.ndim == 1 and matches.any(axis=1).all():
             indices: Array = matches.argmax(axis=1).astype(np.float64)
             return indices
-    return tuple(map(text_of, values))
+    return tuple(text_of(parameter, value) for value in values)
 
 
-def single(parameter: Parameter, value: Any, text_of: Callable[[object], bytes]) -> Column:
+def single(parameter: Parameter, value: Any, text_of: Spelling) -> Column:
     """A column of one value."""
     if isinstance(value, str):
-        return (text_of(value),)
+        return (text_of(parameter, value),)
     array = _as_array(value)
     return _column(parameter, (value,), None if array is None else array[None], text_of)
 
 
 def for_batch(
-    parameter: Parameter, value: Any, count: int | None, text_of: Callable[[object], bytes]
+    parameter: Parameter, value: Any, count: int | None, text_of: Spelling
 ) -> tuple[Column, bool]:
     """The column, and whether it has a value for each item. `count` is None if it is unknown."""
     array = _as_array(value)

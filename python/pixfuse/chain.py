@@ -1,6 +1,5 @@
 """Chains over arrays and tensors."""
 
-import functools
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -72,6 +71,7 @@ class Chain(_core.Caller):
         pool = _core.Pool(device, *map(os.fsencode, (text, settings.directory, settings.root)))
         contents = _travel.pack(settings.root, pool.files())
         self._root, self._settings, self._pool = root, settings, pool
+        self._parameters: dict[str, Parameter] = {}
         self._contents = contents
         """Each file as it was when the chain read it."""
 
@@ -108,7 +108,9 @@ class Chain(_core.Caller):
         unchanged = not self._root and _travel.pack("", files) == files
         self._open(self.text, self._settings, {} if unchanged else files)
 
-    def _note_files(self) -> None:
+    def _after_set(self) -> None:
+        """A value that is not a number may name a file, or change what parameters there are."""
+        self._parameters = {}
         new = [path for path in self._pool.files() if path not in self._contents]
         self._contents.update(_travel.pack(self._settings.root, new))
 
@@ -116,8 +118,7 @@ class Chain(_core.Caller):
         return self._text_for(Parameter(*self._pool.param(step, name) or ()), value)
 
     def _value_column(self, key: str, value: object) -> Column:
-        parameter = self._parameter(key)
-        return _values.single(parameter, value, functools.partial(self._text_for, parameter))
+        return _values.single(self._parameter(key), value, self._text_for)
 
     def _call_on_stack(self, stack: Native, image: object, keywords: dict[str, Any]) -> Any:
         return self.batch(stack, like=image, **keywords)
@@ -126,10 +127,13 @@ class Chain(_core.Caller):
 
     def _parameter(self, key: str) -> Parameter:
         """A key that names none is left for the library to refuse."""
-        step, _, name = str(key).partition(".")
-        steps = self._pool.steps
-        index = int(step) if step.isdecimal() else steps.index(step) if step in steps else -1
-        return Parameter(*self._pool.param(min(index, len(steps)), name) or ())
+        known = self._parameters
+        if key not in known:
+            step, _, name = str(key).partition(".")
+            steps = self._pool.steps
+            index = int(step) if step.isdecimal() else steps.index(step) if step in steps else -1
+            known[key] = Parameter(*self._pool.param(min(index, len(steps)), name) or ())
+        return known[key]
 
     def _text_for(self, parameter: Parameter, value: object) -> bytes:
         takes_file = parameter.kind in (Kind.FILE, Kind.IMAGE)
@@ -147,11 +151,8 @@ class Chain(_core.Caller):
         return path
 
     def _per_item(self, key: str, value: object, count: int | None) -> _batch.PerItem:
-        parameter = self._parameter(key)
-        text_of = functools.partial(self._text_for, parameter)
-        return _batch.PerItem(
-            f"values[{key!r}]", *_values.for_batch(parameter, value, count, text_of)
-        )
+        column, each = _values.for_batch(self._parameter(key), value, count, self._text_for)
+        return _batch.PerItem("values", key, column, each)
 
     # --- Running ---
 
