@@ -22,11 +22,15 @@ static int64_t pixels_of(const pxf_image *image)
     return (int64_t)image->width * image->height * Py_MAX(image->bands, 1);
 }
 
-/* A first run may have to compile, and a GPU is always waited for. */
+/* A first run may have to read files, and a GPU to compile or to be waited for. */
+static bool is_ready(const core_worker *worker)
+{
+    return worker->warm && !core_is_gpu(worker->device);
+}
+
 static bool is_brief(const call *c)
 {
-    const core_worker *worker = c->loan.worker;
-    return worker->warm && !core_is_gpu(worker->device) &&
+    return is_ready(c->loan.worker) &&
            pixels_of(&c->input.first) + pixels_of(&c->output.first) <= BRIEF_PIXELS;
 }
 
@@ -37,7 +41,7 @@ static bool make_result(call *c, core_format format)
     pxf_error error;
     pxf_status status;
     pxf_chain *chain = c->loan.worker->chain;
-    if (c->loan.worker->warm)
+    if (is_ready(c->loan.worker))
         status = pxf_chain_output_with(chain, &probe, &c->options, &shape, &error);
     else
         WITHOUT_GIL(status = pxf_chain_output_with(chain, &probe, &c->options, &shape, &error));
@@ -139,16 +143,6 @@ static PyObject *call_unless_replaced(PyObject *caller, PyObject *const *argumen
     return PyObject_Vectorcall(caller, arguments, flagged_count, names);
 }
 
-static PyObject *new_caller(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
-{
-    if (type->tp_call == PyVectorcall_Call)
-        type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
-    core_caller *caller = (core_caller *)PyType_GenericNew(type, arguments, keywords);
-    if (caller)
-        caller->call = call_unless_replaced;
-    return (PyObject *)caller;
-}
-
 static void destroy_caller(core_caller *caller)
 {
     Py_XDECREF(caller->pool);
@@ -169,6 +163,9 @@ static int set_pool(core_caller *caller, PyObject *pool, void *unused)
         PyErr_SetString(PyExc_TypeError, "a chain needs a Pool");
         return -1;
     }
+    caller->call = call_unless_replaced;
+    if (Py_TYPE(caller)->tp_call == PyVectorcall_Call)
+        Py_TYPE(caller)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     Py_XSETREF(caller->pool, (core_pool *)Py_NewRef(pool));
     return 0;
 }
@@ -191,7 +188,6 @@ PyTypeObject core_caller_type = {
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "pixfuse._core.Caller",
     .tp_basicsize = sizeof(core_caller),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL,
-    .tp_new = new_caller,
     .tp_dealloc = (destructor)destroy_caller,
     .tp_vectorcall_offset = offsetof(core_caller, call),
     .tp_call = PyVectorcall_Call,

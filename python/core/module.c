@@ -9,6 +9,8 @@ static bool fill(PyObject *module)
                                    core_transfer_methods};
     PyTypeObject *const types[] = {&core_caller_type, &core_device_type, &core_device_image_type,
                                    &core_pool_type,   &core_video_type,  &core_worker_type};
+    /* Pickles of the oldest protocols make a chain with object.__new__. */
+    core_caller_type.tp_new = PyBaseObject_Type.tp_new;
     for (size_t i = 0; i < CORE_COUNT(tables); i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return false;

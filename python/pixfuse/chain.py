@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -77,6 +77,10 @@ class Chain(_core.Caller):
 
     def __repr__(self) -> str:
         return f"Chain({self.text!r}, device={self._settings.device!r})"
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Before protocol 2, pickle would try to copy the extension's part of the object."""
+        return super().__reduce_ex__(max(int(protocol), 2))
 
     def __getstate__(self) -> dict[str, Any]:
         settings = self._settings._replace(root="")._asdict()

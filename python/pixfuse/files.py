@@ -1,6 +1,7 @@
 """Whole images from and to files, on disk or in memory."""
 
 import os
+import re
 from typing import IO, Any, Literal, NamedTuple
 
 from . import _core, _tensors
@@ -60,8 +61,10 @@ def read(
 
 
 def _names_a_file(content: bytes) -> bool:
-    """Python also spells paths as bytes. No image file's content is the name of another file."""
-    return len(content) < _LONGEST_PATH and b"\0" not in content and os.path.exists(content)
+    """Python also spells paths as bytes, and no image file's content looks like one."""
+    if len(content) >= _LONGEST_PATH or b"\0" in content:
+        return False
+    return os.path.exists(content) or bool(re.fullmatch(rb"[^\n]*\.[A-Za-z]\w{1,4}", content))
 
 
 def write(

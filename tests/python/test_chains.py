@@ -64,6 +64,11 @@ def test_a_pickle_carries_values_and_files(image, tmp_path, cube, kernel):
     assert np.array_equal(copy(image), expected)
 
 
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_every_protocol_pickles_a_chain(image, protocol):
+    assert np.array_equal(pickle.loads(pickle.dumps(Chain("invert"), protocol))(image), 255 - image)
+
+
 def test_threads_share_a_chain_while_it_changes(image):
     chain = Chain("blur(1) | gamma(1)")
     right = [Chain(f"blur(1) | gamma({value})")(image) for value in (1, 2)]

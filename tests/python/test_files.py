@@ -92,6 +92,8 @@ def test_encode_gives_the_bytes_of_write(tmp_path, image):
 def test_bytes_may_still_be_a_path(tmp_path, image):
     pixfuse.write(tmp_path / "a.png", image)
     assert np.array_equal(pixfuse.read(os.fsencode(tmp_path / "a.png")), image)
+    with pytest.raises(pixfuse.FileError, match="absent"):
+        pixfuse.read(b"absent.png")
 
 
 def test_bad_memory_files_are_refused(image):
