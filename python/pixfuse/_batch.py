@@ -9,7 +9,7 @@ import numpy as np
 from . import _core, _tensors
 from ._collect import Collector, Given, Listed, Shape, Stacked
 from ._core import DeviceHandle, DeviceImage
-from ._tensors import Native
+from ._tensors import Native, Order
 from .errors import ArgumentError
 
 # A part ends at either limit. That bounds the memory that descriptors, conversions and an
@@ -53,7 +53,7 @@ class PerItem(NamedTuple):
 class Source:
     """The items, in parts."""
 
-    def __init__(self, items: Any) -> None:
+    def __init__(self, items: Any, order: Order | None) -> None:
         if isinstance(items, str | bytes | bytearray | os.PathLike):
             raise ArgumentError("items must be a list, not one path or file: put it in []")
         self._items = items
@@ -63,9 +63,10 @@ class Source:
         is_array = isinstance(items, np.ndarray) and items.dtype.kind not in "OUS"
         if is_array or isinstance(items, DeviceImage) or _tensors.is_foreign(items):
             self.stack, self.first = _tensors.adopt(items), items
-            if len(self.stack.shape) not in (3, 4) or not _is_stack(self.stack):
+            if not _is_stack(self.stack) or _is_colour_image(self.stack.shape, order):
                 raise ArgumentError(
-                    f"items must be a list or a stack of images, not one of shape {items.shape}"
+                    f"items must be a list or a stack of images, but {self.stack.shape} is the "
+                    "shape of one image; give gray ones an axis for their channel"
                 )
         sized = items if self.stack is None else self.stack
         self.count = len(sized) if isinstance(sized, Sized) else None
@@ -90,7 +91,12 @@ class Source:
 
 
 def _is_stack(image: Native) -> bool:
-    return not isinstance(image, DeviceImage) or image._stacked
+    return image._stacked if isinstance(image, DeviceImage) else image.ndim in (3, 4)
+
+
+def _is_colour_image(shape: tuple[int, ...], order: Order | None) -> bool:
+    """Taken as a stack, it would silently be many gray images a few pixels wide."""
+    return len(shape) == 3 and shape[0 if order == "chw" else 2] == 3
 
 
 def _input(name: str, given: Any, options: Mapping[str, Any]) -> PerItem:
@@ -137,7 +143,7 @@ class Batch:
             self.out = PerItem("out", None, tuple(out), True)
         elif out is not None:
             stack = _tensors.adopt_out(out)
-            if len(stack.shape) not in (3, 4) or not _is_stack(stack):
+            if not _is_stack(stack):
                 raise ArgumentError(f"out has the shape {stack.shape}, which is not a batch's")
             self.out = PerItem("out", None, stack, True)
             source.stack = _apart_from(stack, source.stack)
@@ -218,7 +224,7 @@ class Batch:
             for name, given in self.inputs.items()
         }
         values = {key: given for key, given in self.values.items() if not given.each}
-        black = Source(np.zeros((1, *shape), self.source.stack.dtype))
+        black = Source(np.zeros((1, *shape), self.source.stack.dtype), None)
         like = self.source.first if like is None else like
         batch = Batch(self.chain, black, values, inputs, None, self.options)
         return batch.run(stack=True, skip=False, like=like, max_pixels=0)[0][:0]

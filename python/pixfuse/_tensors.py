@@ -35,10 +35,8 @@ def _name(dtype: Any) -> str:
     return "bfloat16" if known == _core.bfloat16 else known.name
 
 
-def _refuse(name: str, what: str, others: str = "") -> NoReturn:
-    raise ArgumentError(
-        f"{what} must be {', '.join(_TYPES)}{others}, not {name}: convert with astype"
-    )
+def _refuse(name: str, what: str, others: str = "", advice: str = "") -> NoReturn:
+    raise ArgumentError(f"{what} must be {', '.join(_TYPES)}{others}, not {name}{advice}")
 
 
 def type_of(dtype: Any) -> int:
@@ -50,7 +48,9 @@ def type_of(dtype: Any) -> int:
 def _computed_as(dtype: Any) -> str:
     name = _name(dtype)
     name = _CONVERTED.get(name, name)
-    return name if name in _TYPES else _refuse(name, "samples", ", bool or float64")
+    if name not in _TYPES:
+        _refuse(name, "samples", ", bool or float64", ": convert with astype")
+    return name
 
 
 def _inner_dtype(name: str) -> np.dtype[Any]:
@@ -181,8 +181,6 @@ def adopt(image: Any) -> Native:
     array = np.asarray(image)
     if array.dtype.type.__name__ == "bfloat16":
         return array.view(_core.bfloat16)
-    if array.dtype.isbuiltin == 2:
-        _computed_as(array.dtype)
     return array
 
 

@@ -135,8 +135,10 @@ class Chain(_core.Caller):
         if key not in known:
             step, _, name = str(key).partition(".")
             steps = self._pool.steps
-            index = int(step) if step.isdecimal() else steps.index(step) if step in steps else -1
-            known[key] = Parameter(*self._pool.param(min(index, len(steps)), name) or ())
+            places = (
+                i for i, filter in enumerate(steps) if step in (filter, f"{i}", f"{i - len(steps)}")
+            )
+            known[key] = Parameter(*self._pool.param(next(places, -1), name) or ())
         return known[key]
 
     def _text_for(self, parameter: Parameter, value: object) -> bytes:
@@ -190,7 +192,7 @@ class Chain(_core.Caller):
         """
         if errors not in ("raise", "skip"):
             raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
-        source = _batch.Source(items)
+        source = _batch.Source(items, input_order)
         columns = {
             key: self._per_item(key, value, source.count)
             for key, value in (values or _NOTHING).items()

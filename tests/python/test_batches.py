@@ -173,7 +173,9 @@ def test_counts_must_match(image, container, count):
             Chain("gamma").batch(container([image] * 3), **options)
 
 
-@pytest.mark.parametrize("items", ["a.png", b"a.png", np.zeros((4, 4), np.uint8)])
+@pytest.mark.parametrize(
+    "items", ["a.png", b"a.png", np.zeros((4, 4), "u1"), np.zeros((9, 9, 3), "u1")]
+)
 def test_one_thing_is_not_a_batch(items):
     with pytest.raises(pixfuse.ArgumentError, match="items must be a list"):
         Chain().batch(items)

@@ -20,7 +20,7 @@ SHIFT = [[1, 0, 3], [0, 1, 2]]
         ("flip", {"flip.axis": "vertical"}, "flip(vertical)"),
         ("threshold", {"threshold.level": "otsu"}, "threshold(otsu)"),
         ("pad(2)", {"pad.color": "red"}, "pad(2, color=red)"),
-        ("pad(2)", {"pad.color": [0, 0, 1]}, "pad(2, color=blue)"),
+        ("pad(2)", {"-1.color": [0, 0, 1]}, "pad(2, color=blue)"),
         ("pad(2)", {"pad.color": np.array([0, 0, 1, 0])}, "pad(2, color=[0, 0, 1, 0])"),
         ("warp([[1, 0, 0], [0, 1, 0]])", {"warp.rows": SHIFT}, f"warp({SHIFT})"),
         ("convolve([[0.5]])", {"convolve.normalize": False}, "convolve([[0.5]], normalize=false)"),
