@@ -5,14 +5,27 @@
 #include <assert.h>
 #include <string.h>
 
+typedef uint8_t byte_window __attribute__((vector_size(PXF_SHUFFLE_BYTES)));
+
 #if defined(__x86_64__)
 #include <tmmintrin.h>
+#define HAS_SHUFFLE __builtin_cpu_supports("ssse3")
+#define SHUFFLES __attribute__((target("ssse3")))
+#define SHUFFLE(bytes, sources) _mm_shuffle_epi8((__m128i)(bytes), (__m128i)(sources))
 #elif defined(__aarch64__)
 #include <arm_neon.h>
+#define HAS_SHUFFLE true
+#define SHUFFLES
+#define SHUFFLE(bytes, sources) vqtbl1q_u8((uint8x16_t)(bytes), (uint8x16_t)(sources))
+#else
+#define HAS_SHUFFLE false
+#define SHUFFLES
+#define SHUFFLE(bytes, sources) (bytes)
 #endif
 
-/* Below that many pixels, working out a shuffle costs more than it saves. */
-enum { WINDOW = 16, LEAST_SHUFFLED_PIXELS = 64 };
+/* An image that is stored by columns is copied in strips this wide, so that the cache line of each
+ * column lasts for the rows that share it. */
+enum { STRIP_PIXELS = 64 };
 
 /* Inlined for each size, so that the memcpy becomes a move or two. */
 static inline void copy_cells_of(size_t bytes, const uint8_t *from, ptrdiff_t from_step,
@@ -59,130 +72,124 @@ static ptrdiff_t distance(ptrdiff_t stride)
     return stride < 0 ? -stride : stride;
 }
 
-/* The bytes from the lowest sample of `count` pixels to the end of the highest. */
-static ptrdiff_t span(pxf_strided side, pxf_pixel_format format, ptrdiff_t count)
+/* The bytes from the lowest sample of a pixel to the end of its highest. */
+static ptrdiff_t pixel_span(pxf_strided side, pxf_pixel_format format)
 {
-    return (count - 1) * distance(side.pixel_stride) +
-           (format.samples - 1) * distance(side.channel_stride) + format.sample_bytes;
+    return (format.samples - 1) * distance(side.channel_stride) + format.sample_bytes;
 }
 
-/* Where a window lies from its first pixel. It reaches only toward later pixels. */
-static ptrdiff_t window_offset(pxf_strided side, pxf_pixel_format format)
+/* A window reaches only toward later pixels. */
+static int32_t window_offset(pxf_strided side, pxf_pixel_format format)
 {
     const ptrdiff_t lowest = PXF_MIN((format.samples - 1) * side.channel_stride, 0);
-    return side.pixel_stride > 0 ? lowest : lowest + span(side, format, 1) - WINDOW;
+    return (int32_t)(side.pixel_stride > 0 ? lowest
+                                           : lowest + pixel_span(side, format) - PXF_SHUFFLE_BYTES);
 }
 
-/* A few pixels at a time go from one window of 16 bytes to another, by one shuffle. The spare bytes
- * of the target's window belong to later pixels, which overwrite them. */
-typedef struct shuffle {
-    int32_t pixels, count; /* in a window, and the windows in a row */
-    ptrdiff_t from_offset, to_offset;
-    uint8_t sources[WINDOW];
-} shuffle;
-
-static shuffle plan_shuffle(pxf_strided from, pxf_strided to, pxf_pixel_format format,
-                            int32_t width)
+static void plan_shuffle(pxf_row_copier *copier, pxf_strided from, pxf_strided to)
 {
-    const ptrdiff_t pixel_bytes = (ptrdiff_t)format.samples * format.sample_bytes;
-    if (distance(to.pixel_stride) != pixel_bytes || span(to, format, 1) != pixel_bytes ||
-        pixel_bytes > WINDOW || span(from, format, 1) > WINDOW)
-        return (shuffle){0};
-    const ptrdiff_t from_step = distance(from.pixel_stride);
-    const ptrdiff_t from_room = span(from, format, width) - WINDOW,
-                    to_room = width * pixel_bytes - WINDOW;
-    const int32_t pixels =
-        (int32_t)PXF_MIN((WINDOW - span(from, format, 1)) / from_step + 1, WINDOW / pixel_bytes);
-    /* A lone sample moves as fast by itself, and a long gap may not be mapped. */
-    if (from_room < 0 || to_room < 0 || pixels * format.samples == 1 || from_step > WINDOW)
-        return (shuffle){0};
-    shuffle plan = {
-        .pixels = pixels,
-        .count = (int32_t)(PXF_MIN(from_room / from_step, to_room / pixel_bytes) / pixels) + 1,
-        .from_offset = window_offset(from, format),
-        .to_offset = window_offset(to, format)};
+    const pxf_pixel_format format = copier->format;
+    const int32_t to_step = format.samples * format.sample_bytes;
+    /* The target may have no gaps, and the source no long ones, which may not be mapped. */
+    if (distance(to.pixel_stride) != to_step || pixel_span(to, format) != to_step ||
+        distance(from.pixel_stride) > PXF_SHUFFLE_BYTES ||
+        pixel_span(from, format) > PXF_SHUFFLE_BYTES)
+        return;
+    const int32_t from_step = (int32_t)distance(from.pixel_stride);
+    const int32_t from_room = PXF_SHUFFLE_BYTES - (int32_t)pixel_span(from, format),
+                  to_room = PXF_SHUFFLE_BYTES - to_step;
+    const int32_t pixels = 1 + PXF_MIN(from_room / from_step, to_room / to_step);
+    /* A lone sample moves as fast by itself. */
+    if (pixels * format.samples == 1)
+        return;
+    copier->shuffled = pixels;
+    copier->least_pixels =
+        1 + PXF_MAX((from_room + from_step - 1) / from_step, (to_room + to_step - 1) / to_step);
+    copier->from_offset = window_offset(from, format);
+    copier->to_offset = window_offset(to, format);
     for (ptrdiff_t x = 0; x < pixels; x++) {
         for (ptrdiff_t c = 0; c < format.samples; c++) {
             const ptrdiff_t source =
-                x * from.pixel_stride + c * from.channel_stride - plan.from_offset;
-            const ptrdiff_t target = x * to.pixel_stride + c * to.channel_stride - plan.to_offset;
-            assert(source >= 0 && target >= 0 &&
-                   PXF_MAX(source, target) + format.sample_bytes <= WINDOW);
+                x * from.pixel_stride + c * from.channel_stride - copier->from_offset;
+            const ptrdiff_t target =
+                x * to.pixel_stride + c * to.channel_stride - copier->to_offset;
+            assert(PXF_MIN(source, target) >= 0);
+            assert(PXF_MAX(source, target) + format.sample_bytes <= PXF_SHUFFLE_BYTES);
             for (int32_t b = 0; b < format.sample_bytes; b++)
-                plan.sources[target + b] = (uint8_t)(source + b);
+                copier->sources[target + b] = (uint8_t)(source + b);
         }
     }
-    return plan;
 }
 
-typedef uint8_t window __attribute__((vector_size(WINDOW)));
-
-#if defined(__x86_64__)
-#define HAS_SHUFFLE __builtin_cpu_supports("ssse3")
-#define SHUFFLES __attribute__((target("ssse3")))
-#define SHUFFLE(bytes, sources) (window) _mm_shuffle_epi8((__m128i)(bytes), (__m128i)(sources))
-#elif defined(__aarch64__)
-#define HAS_SHUFFLE true
-#define SHUFFLES
-#define SHUFFLE(bytes, sources) (window) vqtbl1q_u8((uint8x16_t)(bytes), (uint8x16_t)(sources))
-#else
-#define HAS_SHUFFLE false
-#define SHUFFLES
-#define SHUFFLE(bytes, sources) (bytes)
-#endif
-
-SHUFFLES static void shuffle_row(const shuffle *plan, const uint8_t *from, ptrdiff_t from_step,
-                                 uint8_t *to, ptrdiff_t to_step)
+void pxf_row_copier_init(pxf_row_copier *copier, pxf_strided from, pxf_strided to,
+                         pxf_pixel_format format)
 {
-    window sources, bytes;
-    memcpy(&sources, plan->sources, WINDOW);
-#pragma GCC unroll 4
-    for (ptrdiff_t i = 0, count = plan->count; i < count; i++) {
-        memcpy(&bytes, from + i * from_step, WINDOW);
-        bytes = SHUFFLE(bytes, sources);
-        memcpy(to + i * to_step, &bytes, WINDOW);
+    from = filled_in(from, format);
+    to = filled_in(to, format);
+    *copier = (pxf_row_copier){.format = format,
+                               .from_pixel = from.pixel_stride,
+                               .from_channel = from.channel_stride,
+                               .to_pixel = to.pixel_stride,
+                               .to_channel = to.channel_stride};
+    if (HAS_SHUFFLE)
+        plan_shuffle(copier, from, to);
+}
+
+/* Copies the first pixels of a row, and returns how many. */
+SHUFFLES static int32_t shuffle_row(const pxf_row_copier *copier, const uint8_t *from, uint8_t *to,
+                                    int32_t width)
+{
+    const int32_t step = copier->shuffled, last = width - copier->least_pixels;
+    const ptrdiff_t from_pixel = copier->from_pixel, from_offset = copier->from_offset;
+    const ptrdiff_t to_pixel = copier->to_pixel, to_offset = copier->to_offset;
+    byte_window sources, bytes;
+    memcpy(&sources, copier->sources, sizeof sources);
+    ptrdiff_t x = 0;
+    for (; x <= last; x += step) {
+        memcpy(&bytes, from + (from_offset + x * from_pixel), sizeof bytes);
+        bytes = (byte_window)SHUFFLE(bytes, sources);
+        memcpy(to + (to_offset + x * to_pixel), &bytes, sizeof bytes);
     }
+    return (int32_t)x;
 }
 
-/* Copies the first pixels of each row, and returns how many. */
-static int32_t shuffle_rows(pxf_strided from, pxf_strided to, pxf_pixel_format format,
-                            int32_t width, int32_t rows)
+void pxf_row_copier_run(const pxf_row_copier *copier, const uint8_t *from, uint8_t *to,
+                        int32_t width)
 {
-    if ((int64_t)width * rows < LEAST_SHUFFLED_PIXELS || !HAS_SHUFFLE)
-        return 0;
-    const shuffle plan = plan_shuffle(from, to, format, width);
-    for (int32_t y = 0; plan.count && y < rows; y++)
-        shuffle_row(&plan, from.data + y * from.stride + plan.from_offset,
-                    plan.pixels * from.pixel_stride, to.data + y * to.stride + plan.to_offset,
-                    plan.pixels * to.pixel_stride);
-    return plan.count * plan.pixels;
+    const int32_t done = copier->shuffled ? shuffle_row(copier, from, to, width) : 0;
+    assert(done <= width);
+    /* A pixel whose samples are in order at both ends moves as one cell. */
+    const int32_t bytes = copier->format.sample_bytes, samples = copier->format.samples;
+    const bool whole = copier->from_channel == bytes && copier->to_channel == bytes;
+    for (int32_t c = 0; done < width && c < (whole ? 1 : samples); c++)
+        copy_cells((size_t)bytes * (size_t)(whole ? samples : 1),
+                   from + (done * copier->from_pixel + c * copier->from_channel),
+                   copier->from_pixel, to + (done * copier->to_pixel + c * copier->to_channel),
+                   copier->to_pixel, width - done);
+}
+
+static bool is_by_columns(pxf_strided side)
+{
+    return distance(side.stride) < distance(side.pixel_stride);
 }
 
 void pxf_samples_copy(pxf_strided from, pxf_strided to, pxf_pixel_format format, int32_t width,
                       int32_t rows)
 {
-    const size_t pixel_bytes = (size_t)format.samples * (size_t)format.sample_bytes;
     if (!from.pixel_stride && !to.pixel_stride) {
+        const size_t bytes = (size_t)width * (size_t)format.samples * (size_t)format.sample_bytes;
         for (int32_t y = 0; y < rows; y++)
-            memmove(to.data + y * to.stride, from.data + y * from.stride,
-                    (size_t)width * pixel_bytes);
+            memmove(to.data + y * to.stride, from.data + y * from.stride, bytes);
         return;
     }
-    from = filled_in(from, format);
-    to = filled_in(to, format);
-    const int32_t done = shuffle_rows(from, to, format, width, rows);
-    assert(done <= width);
-    /* A pixel whose samples are in order at both ends moves as one cell. */
-    const bool whole =
-        from.channel_stride == format.sample_bytes && to.channel_stride == format.sample_bytes;
-    for (int32_t y = 0; done < width && y < rows; y++) {
-        const uint8_t *source = from.data + y * from.stride + done * from.pixel_stride;
-        uint8_t *target = to.data + y * to.stride + done * to.pixel_stride;
-        for (int32_t c = 0; c < (whole ? 1 : format.samples); c++)
-            copy_cells(whole ? pixel_bytes : (size_t)format.sample_bytes,
-                       source + c * from.channel_stride, from.pixel_stride,
-                       target + c * to.channel_stride, to.pixel_stride, width - done);
-    }
+    pxf_row_copier copier;
+    pxf_row_copier_init(&copier, from, to, format);
+    const int32_t strip = is_by_columns(from) || is_by_columns(to) ? STRIP_PIXELS : width;
+    for (int32_t x = 0; x < width; x += strip)
+        for (int32_t y = 0; y < rows; y++)
+            pxf_row_copier_run(&copier, from.data + (y * from.stride + x * copier.from_pixel),
+                               to.data + (y * to.stride + x * copier.to_pixel),
+                               PXF_MIN(strip, width - x));
 }
 
 static pxf_byte_range stretched(pxf_byte_range range, ptrdiff_t stride, int32_t count)

@@ -34,12 +34,19 @@ static void size_rings(pxf_build *build)
 static bool is_private(const pxf_network *network, const pxf_cpu_node *node)
 {
     int32_t readers = 0;
-    for (int32_t i = 0; i < network->outlet_count; i++)
-        readers += network->outlets[i].signal.node == node;
+    uint32_t stored = 0;
+    for (int32_t i = 0; i < network->outlet_count; i++) {
+        const pxf_signal *signal = &network->outlets[i].signal;
+        readers += signal->node == node;
+        stored |= (uint32_t)(signal->node == node) << signal->plane;
+    }
+    if (stored + 1 != 1U << node->planes ||
+        (node->planes > 1 && node->planes != network->outlet_count))
+        return false;
     for (int32_t i = node->index + 1; i < network->node_count; i++)
         for (int32_t k = 0; network->nodes[i]->ring && k < network->nodes[i]->input_count; k++)
             readers += network->nodes[i]->inputs[k].node == node;
-    return readers == 1 && node->planes == 1 && node->batch == 1 && node->input_count;
+    return readers == node->planes && node->batch == 1 && node->input_count;
 }
 
 void pxf_build_finish(pxf_build *build)

@@ -9,6 +9,8 @@
 
 #include "cpu/network/node.h"
 
+#include <assert.h>
+
 /* One node's rows. Row y has the place (y - rect.y) % size. */
 typedef struct pxf_ring {
     pxf_rect rect;       /* what the tile needs of the node */
@@ -88,13 +90,15 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
 /* Where row y of a batch goes. */
 void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y);
 
-/* Makes a row of a node that has no batch and no margin, straight into `out`. */
+/* Makes a row of a node that has no batch and no margin, straight into `out` for each plane. */
 static inline void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y,
-                                      void *out)
+                                      void *const *out, int32_t planes)
 {
+    assert(planes == node->planes);
     pxf_row_request *request = &flow->rings[node->index].request;
     request->rect.y = y;
-    request->out[0] = out;
+    for (int32_t plane = 0; plane < planes; plane++)
+        request->out[plane] = out[plane];
     node->type->make(node, flow, request);
 }
 

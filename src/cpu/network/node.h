@@ -93,8 +93,8 @@ struct pxf_cpu_node {
 typedef struct pxf_outlet {
     pxf_signal signal;
     int32_t shift[2]; /* 1 along an axis that is subsampled */
-    /* Its node makes single rows of one plane, which nothing else reads. So it needs no ring, and
-     * can write straight into the image. */
+    /* Its node makes single rows, of this plane or of one for each outlet, which nothing else
+     * reads. So it needs no ring, and can write straight into the image. */
     bool is_private;
 } pxf_outlet;
 

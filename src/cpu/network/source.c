@@ -28,14 +28,36 @@ pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node)
                          stride, rect};
 }
 
-/* From a strided view. */
-static void gather_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect, uint8_t *out,
-                        ptrdiff_t stride)
+/* Where the rows of a strided view are, and how to gather one. A source keeps it in its scratch. */
+typedef struct row_gatherer {
+    pxf_strided rows; /* from the corner of the source's surface */
+    pxf_row_copier copier;
+} row_gatherer;
+
+static size_t gatherer_bytes(const pxf_cpu_node *node, pxf_rect rect)
 {
-    const pxf_strided from = pxf_view_rows(&flow->slots[node->slot], node->slot_plane,
-                                           rect.x + node->origin[0], rect.y + node->origin[1]);
-    pxf_samples_copy(from, (pxf_strided){.data = out, .stride = stride},
-                     pxf_node_pixel_format(node), rect.width, rect.height);
+    (void)node;
+    (void)rect;
+    return sizeof(row_gatherer);
+}
+
+static void bind_gatherer(const pxf_view *view, const pxf_cpu_node *node, pxf_ring *ring)
+{
+    row_gatherer *gatherer = (row_gatherer *)ring->request.scratch;
+    gatherer->rows = pxf_view_rows(view, node->slot_plane, view->valid.x, view->valid.y);
+    pxf_row_copier_init(&gatherer->copier, gatherer->rows, (pxf_strided){0},
+                        pxf_node_pixel_format(node));
+}
+
+static void gather_row(const pxf_ring *ring, int32_t x, int32_t y, int32_t width, uint8_t *out)
+{
+    const row_gatherer *gatherer = (const row_gatherer *)ring->request.scratch;
+    const pxf_strided *rows = &gatherer->rows;
+    const pxf_rect *held = &ring->surface.rect;
+    pxf_row_copier_run(&gatherer->copier,
+                       rows->data +
+                           ((y - held->y) * rows->stride + (x - held->x) * rows->pixel_stride),
+                       out, width);
 }
 
 /* A tap of weight zero may lie outside the view, and reads as zero. */
@@ -54,7 +76,7 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         return;
     uint8_t *out = (uint8_t *)request->out[0] + (first - request->rect.x) * ring->pixel;
     if (!surface->data) {
-        gather_rows(flow, node, (pxf_rect){first, y, end - first, 1}, out, 0);
+        gather_row(ring, first, y, end - first, out);
         return;
     }
     const uint8_t *row = pxf_surface_pixel(surface, ring->pixel, first, y);
@@ -62,16 +84,17 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
                      (end - first) * ring->pixel);
 }
 
-const pxf_node_ops pxf_source_type = {.make = copy_source, .is_shift_invariant = true};
+const pxf_node_ops pxf_source_type = {
+    .make = copy_source, .scratch = gatherer_bytes, .is_shift_invariant = true};
 
 void pxf_source_read_all(const pxf_flow *flow, const pxf_cpu_node *node, uint8_t *out,
                          ptrdiff_t stride)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    const pxf_rect all = {0, 0, node->width, node->height};
-    assert(pxf_rect_contains(ring->surface.rect, all));
+    assert(pxf_rect_contains(ring->surface.rect, (pxf_rect){0, 0, node->width, node->height}));
     if (!ring->surface.data) {
-        gather_rows(flow, node, all, out, stride);
+        for (int32_t y = 0; y < node->height; y++)
+            gather_row(ring, 0, y, node->width, out + y * stride);
         return;
     }
     flow->rows->copy_rows(out, stride, pxf_surface_pixel(&ring->surface, ring->pixel, 0, 0),
@@ -106,6 +129,8 @@ void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ri
 {
     ring->surface = pxf_source_surface(flow, node);
     ring->direct_first = ring->direct_end = 0;
+    if (!ring->surface.data && !pxf_rect_empty(ring->surface.rect))
+        bind_gatherer(&flow->slots[node->slot], node, ring);
     /* With several outlets, one is stored while the others have yet to read the same row. */
     const bool is_at_risk = node->slot == flow->overwritten_slot && flow->network->outlet_count > 1;
     if (!is_at_risk && !flow->is_joined)

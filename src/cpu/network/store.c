@@ -7,7 +7,8 @@ typedef struct plane_writer {
     ptrdiff_t stride;
     size_t bytes; /* of a row */
     int32_t x, y, end;
-    int32_t direct_end; /* rows before this are made straight into the image */
+    int32_t direct_end;       /* rows before this are made straight into the image */
+    pxf_row_copier scatterer; /* set only if the view is strided */
 } plane_writer;
 
 /* A row function writes past the end of its row. So it may write straight into the image only if
@@ -39,42 +40,62 @@ static void begin_plane(plane_writer *writer, const pxf_flow *flow, const pxf_ti
     const pxf_rect rect = pxf_outlet_rect(outlet, target->tile);
     const ptrdiff_t pixel = pxf_node_pixel_bytes(outlet->signal.node);
     const ptrdiff_t stride = view->plane[plane].stride;
-    *writer = (plane_writer){.signal = &outlet->signal,
-                             .out = view->plane[plane].data +
-                                    (rect.y - (view->origin_y >> outlet->shift[1])) * stride +
-                                    (rect.x - (view->origin_x >> outlet->shift[0])) *
-                                        (view->pixel_stride ? view->pixel_stride : pixel),
-                             .stride = stride,
-                             .bytes = rect.width * pixel,
-                             .x = rect.x,
-                             .y = rect.y,
-                             .end = rect.y + rect.height};
+    const int32_t column = rect.x - (view->origin_x >> outlet->shift[0]);
+    writer->signal = &outlet->signal;
+    writer->out = view->plane[plane].data +
+                  (rect.y - (view->origin_y >> outlet->shift[1])) * stride +
+                  column * (view->pixel_stride ? view->pixel_stride : pixel);
+    writer->stride = stride;
+    writer->bytes = rect.width * pixel;
+    writer->x = rect.x;
+    writer->y = rect.y;
+    writer->end = rect.y + rect.height;
     writer->direct_end = rect.y + count_direct_rows(flow, target, outlet, writer);
+    if (view->pixel_stride)
+        pxf_row_copier_init(&writer->scatterer, (pxf_strided){0},
+                            pxf_view_rows(view, plane, rect.x, rect.y),
+                            pxf_node_pixel_format(outlet->signal.node));
 }
 
-/* To a strided view. */
-static void scatter_rows(const pxf_tile_target *target, const plane_writer *writer, uint8_t *out,
-                         const void *rows, ptrdiff_t stride, int32_t count)
+/* Moves on to the next row, and returns where this one goes. */
+static uint8_t *take_row(plane_writer *writer)
 {
-    const pxf_strided to = {out, writer->stride, target->view->pixel_stride,
-                            target->view->channel_stride};
-    pxf_samples_copy((pxf_strided){.data = (uint8_t *)rows, .stride = stride}, to,
-                     pxf_node_pixel_format(writer->signal->node), target->tile.width, count);
+    uint8_t *out = writer->out;
+    if (++writer->y < writer->end)
+        writer->out += writer->stride;
+    return out;
+}
+
+/* Where one private node makes all the planes, it writes their first rows together. Returns the
+ * number of those. */
+static int32_t store_planes_together(pxf_flow *flow, plane_writer *writers, int32_t count)
+{
+    const int32_t first = writers->y;
+    int32_t end = writers->direct_end;
+    for (int32_t i = 0; i < count; i++) {
+        end = PXF_MIN(end, writers[i].direct_end);
+        writers[i].direct_end = first;
+    }
+    for (int32_t y = first; y < end; y++) {
+        void *out[PXF_MAX_CHANNELS];
+        for (int32_t i = 0; i < count; i++)
+            out[writers[i].signal->plane] = take_row(&writers[i]);
+        pxf_flow_make_into(flow, writers->signal->node, y, out, count);
+    }
+    return writers->y - first;
 }
 
 static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
 {
-    const int32_t y = writer->y++;
-    uint8_t *out = writer->out;
-    if (writer->y < writer->end)
-        writer->out += writer->stride;
+    const int32_t y = writer->y;
+    void *out = take_row(writer);
     if (y < writer->direct_end) {
-        pxf_flow_make_into(flow, writer->signal->node, y, out);
+        pxf_flow_make_into(flow, writer->signal->node, y, &out, 1);
         return;
     }
     const void *row = pxf_flow_row(flow, writer->signal, writer->x, y);
     if (target->view->pixel_stride)
-        scatter_rows(target, writer, out, row, 0, 1);
+        pxf_row_copier_run(&writer->scatterer, row, out, target->tile.width);
     else if (target->streams)
         flow->rows->stream(out, row, writer->bytes);
     else if (row != out)
@@ -83,13 +104,16 @@ static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_targe
 
 static void store_joined(pxf_flow *flow, const plane_writer *writer, const pxf_tile_target *target)
 {
-    const void *rows = pxf_flow_row(flow, writer->signal, 0, 0);
+    const uint8_t *rows = pxf_flow_row(flow, writer->signal, 0, 0);
     const ptrdiff_t stride = flow->rings[writer->signal->node->index].row_stride;
-    if (target->view->pixel_stride)
-        scatter_rows(target, writer, writer->out, rows, stride, writer->end);
-    else
+    if (!target->view->pixel_stride) {
         flow->rows->copy_rows(writer->out, writer->stride, rows, stride, writer->bytes,
                               writer->end);
+        return;
+    }
+    for (int32_t y = 0; y < writer->end; y++)
+        pxf_row_copier_run(&writer->scatterer, rows + y * stride, writer->out + y * writer->stride,
+                           target->tile.width);
 }
 
 void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
@@ -105,7 +129,9 @@ void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
             store_joined(flow, &writers[i], target);
         return;
     }
-    for (int32_t y = target->tile.y; y < target->tile.y + target->tile.height; y++) {
+    const bool are_together = outlets->is_private && outlets->signal.node->planes > 1;
+    const int32_t done = are_together ? store_planes_together(flow, writers, count) : 0;
+    for (int32_t y = target->tile.y + done; y < target->tile.y + target->tile.height; y++) {
         for (int32_t i = 0; makes_all_first && i < count; i++)
             pxf_flow_row(flow, writers[i].signal, writers[i].x, y);
         for (int32_t i = 0; i < count; i++)
