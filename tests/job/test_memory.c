@@ -77,7 +77,7 @@ static void decoding_turns_upright(void **state)
 
 static pxf_status decode(const void *bytes, size_t size, const pxf_io_options *options)
 {
-    pxf_image image;
+    pxf_image image = {0};
     pxf_status status = pxf_image_decode(bytes, size, options, &image, NULL, &test_error);
     assert_int_equal(image.data != NULL, status == PXF_OK);
     pxf_image_destroy(&image);
