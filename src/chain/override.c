@@ -52,8 +52,9 @@ static pxf_status find_param(pxf_recipe *recipe, pxf_override_entry *entry, pxf_
     if (!dot || dot == key)
         return pxf_fail(error, PXF_ERROR_CHAIN,
                         "a key is \"filter.parameter\" or \"index.parameter\"");
-    char *end;
-    const long index = strtol(key, &end, 10), length = pxf_recipe_length(recipe);
+    char *end = NULL;
+    const bool numbered = key[0] == '-' || (key[0] >= '0' && key[0] <= '9');
+    const long index = numbered ? strtol(key, &end, 10) : 0, length = pxf_recipe_length(recipe);
     if (end != dot)
         PXF_TRY(find_step_by_name(recipe, key, (size_t)(dot - key), &entry->step, error));
     else if (index < -length || index >= length)

@@ -153,9 +153,9 @@ bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered)
     pxf_graph *graph = program->graph;
     assert(pxf_plan_matches(plan, lowered));
     /* What a failed binding changed has not reached the passes yet. */
-    uint32_t changed = program->unwritten;
-    changed |= bind_sizes(graph, lowered) | bind_primitives(graph, lowered);
-    changed |= bind_inputs(graph, lowered);
+    const uint32_t numbers =
+        program->unwritten | bind_primitives(graph, lowered) | bind_inputs(graph, lowered);
+    const uint32_t changed = numbers | bind_sizes(graph, lowered);
     program->unwritten = changed;
     if (changed & PXF_CHANGED_VALUES) {
         bind_numbers(graph, lowered);
@@ -164,7 +164,7 @@ bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered)
     }
     for (int32_t p = 0; p < plan->pass_count; p++)
         pxf_pass_write_numbers(graph, (pxf_pass *)&plan->passes[p], changed);
-    if (changed)
+    if (numbers)
         pxf_plan_derive(plan);
     if (pxf_graph_failed(graph))
         return false;

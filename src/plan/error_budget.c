@@ -77,7 +77,8 @@ static double stage_gain(const pxf_stage *stage)
 /* The error of the result for an error of 1 in every channel that stage `from` makes. */
 static double gain_after(const pxf_pass *pass, int32_t from, const double *gains, double *errors)
 {
-    double made[MOST_STAGES][PXF_MAX_CHANNELS] = {{0}};
+    double made[MOST_STAGES][PXF_MAX_CHANNELS];
+    memset(made, 0, (size_t)pass->stage_count * sizeof *made);
     for (int32_t c = 0; c < PXF_MAX_CHANNELS; c++)
         made[from][c] = 1;
     double worst = 1;

@@ -50,9 +50,12 @@ static pxf_facts by_corners(pxf_op op, pxf_facts a, pxf_facts b)
 {
     if (!known(a) || !known(b))
         return UNKNOWN;
-    return either(
-        between(pxf_op_evaluate(op, a.low, b.low, 0), pxf_op_evaluate(op, a.low, b.high, 0)),
-        between(pxf_op_evaluate(op, a.high, b.low, 0), pxf_op_evaluate(op, a.high, b.high, 0)));
+    const pxf_facts facts =
+        between(pxf_op_evaluate(op, a.low, b.low, 0), pxf_op_evaluate(op, a.high, b.low, 0));
+    if (b.low == b.high)
+        return facts;
+    return either(facts, between(pxf_op_evaluate(op, a.low, b.high, 0),
+                                 pxf_op_evaluate(op, a.high, b.high, 0)));
 }
 
 static pxf_facts product(const pxf_node *node, pxf_facts a, pxf_facts b)
@@ -78,17 +81,29 @@ static pxf_facts extreme(const pxf_graph *graph, const pxf_node *node, pxf_facts
 
 static pxf_facts of_entries(const float *entries, int32_t count)
 {
-    float low = entries[0], high = low;
-    bool ordered = true;
-    for (int32_t i = 0; i < count; i++) {
-        low = PXF_MIN(entries[i], low);
-        high = PXF_MAX(entries[i], high);
-        ordered &= !isnan(entries[i]);
+    /* Lanes that go their own ways become vectors. A NaN or an infinity makes its `zero` NaN. */
+    enum { LANES = 8 };
+    float lows[LANES], highs[LANES], zeros[LANES];
+    for (int32_t lane = 0; lane < LANES; lane++) {
+        lows[lane] = highs[lane] = entries[0];
+        zeros[lane] = 0;
     }
+    int32_t done = 0;
+    for (; done + LANES <= count; done += LANES) {
+        for (int32_t lane = 0; lane < LANES; lane++) {
+            lows[lane] = PXF_MIN(entries[done + lane], lows[lane]);
+            highs[lane] = PXF_MAX(entries[done + lane], highs[lane]);
+            zeros[lane] += entries[done + lane] * 0;
+        }
+    }
+    pxf_facts facts = between(entries[0], entries[0]);
+    for (int32_t lane = 0; lane < LANES; lane++)
+        facts = either(facts, between(lows[lane] + zeros[lane], highs[lane]));
+    for (; done < count; done++)
+        facts = either(facts, between(entries[done], entries[done]));
     int32_t codes = 0;
     while (codes < count && is_code(entries[codes]))
         codes++;
-    pxf_facts facts = ordered ? between(low, high) : UNKNOWN;
     facts.grid = codes == count ? 255 : 0;
     return facts;
 }

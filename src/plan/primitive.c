@@ -2,10 +2,7 @@
 
 #include <math.h>
 
-static const struct {
-    const char *name;
-    int32_t operands;
-} ops[PXF_OP_COUNT] = {
+const pxf_op_info pxf_op_table[PXF_OP_COUNT] = {
     [PXF_OP_CONST] = {"const", 0},
     [PXF_OP_UNIFORM] = {"uniform", 0},
     [PXF_OP_X] = {"x", 0},
@@ -39,16 +36,6 @@ static const struct {
     [PXF_OP_FETCH] = {"fetch", 1},
     [PXF_OP_TABLE] = {"table", 1},
 };
-
-const char *pxf_op_name(pxf_op op)
-{
-    return ops[op].name;
-}
-
-int32_t pxf_op_operands(pxf_op op)
-{
-    return ops[op].operands;
-}
 
 static int32_t to_integer(double value)
 {

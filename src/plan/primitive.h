@@ -47,8 +47,22 @@ typedef enum pxf_op {
     PXF_OP_COUNT,
 } pxf_op;
 
-const char *pxf_op_name(pxf_op op);
-int32_t pxf_op_operands(pxf_op op);
+typedef struct pxf_op_info {
+    const char *name;
+    int32_t operands;
+} pxf_op_info;
+
+extern const pxf_op_info pxf_op_table[PXF_OP_COUNT];
+
+static inline const char *pxf_op_name(pxf_op op)
+{
+    return pxf_op_table[op].name;
+}
+
+static inline int32_t pxf_op_operands(pxf_op op)
+{
+    return pxf_op_table[op].operands;
+}
 
 /* The meaning of ADD to BIT_XOR. */
 double pxf_op_evaluate(pxf_op op, double a, double b, double c);

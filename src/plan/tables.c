@@ -18,22 +18,34 @@ static int32_t codes_at_once(const pxf_known_table *table)
     return table->step_count <= SHORT_FUNCTION ? PXF_CODE_COUNT : FEW_CODES;
 }
 
+/* A composite code has a factor of at most 13. A prime is listed as 1 times itself. */
+#define LEAST_FACTOR(n)                                                                            \
+    ((n) < 4         ? 1                                                                           \
+     : (n) % 2 == 0  ? 2                                                                           \
+     : (n) % 3 == 0  ? 3                                                                           \
+     : (n) < 25      ? 1                                                                           \
+     : (n) % 5 == 0  ? 5                                                                           \
+     : (n) % 7 == 0  ? 7                                                                           \
+     : (n) % 11 == 0 ? 11                                                                          \
+     : (n) % 13 == 0 ? 13                                                                          \
+                     : 1)
+#define FACTORS_1(n)                                                                               \
+    {                                                                                              \
+        LEAST_FACTOR(n), (n) / LEAST_FACTOR(n)                                                     \
+    }
+#define FACTORS_4(n) FACTORS_1(n), FACTORS_1((n) + 1), FACTORS_1((n) + 2), FACTORS_1((n) + 3)
+#define FACTORS_16(n) FACTORS_4(n), FACTORS_4((n) + 4), FACTORS_4((n) + 8), FACTORS_4((n) + 12)
+#define FACTORS_64(n)                                                                              \
+    FACTORS_16(n), FACTORS_16((n) + 16), FACTORS_16((n) + 32), FACTORS_16((n) + 48)
+
 /* A power of a product is the product of the powers, so only the 54 primes need pow(). */
 static void raise_codes(double *powers, double exponent)
 {
-    static const int32_t small_primes[] = {2, 3, 5, 7, 11, 13};
-    memset(powers, 0, PXF_CODE_COUNT * sizeof *powers);
-    powers[0] = pow(0, exponent);
-    powers[1] = 1;
-    for (int32_t code = 2; code < PXF_CODE_COUNT; code++) {
-        if (powers[code] == 0)
-            powers[code] = pow(code, exponent);
-        for (size_t i = 0; i < PXF_COUNT(small_primes); i++) {
-            const int32_t prime = small_primes[i];
-            if (prime > code || prime * code >= PXF_CODE_COUNT)
-                break;
-            powers[prime * code] = powers[prime] * powers[code];
-        }
+    static const uint8_t factors[PXF_CODE_COUNT][2] = {FACTORS_64(0), FACTORS_64(64),
+                                                       FACTORS_64(128), FACTORS_64(192)};
+    for (int32_t code = 0; code < PXF_CODE_COUNT; code++) {
+        const uint8_t *pair = factors[code];
+        powers[code] = pair[0] == 1 ? pow(code, exponent) : powers[pair[0]] * powers[pair[1]];
     }
     const double white = powers[PXF_CODE_COUNT - 1];
     for (int32_t code = 0; code < PXF_CODE_COUNT; code++)

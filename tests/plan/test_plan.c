@@ -2,8 +2,10 @@
 #include "chain/recipe.h"
 #include "plan/plan.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -83,6 +85,23 @@ static void point_steps_on_bytes_share_one_table(void **state)
     assert_true(plan->passes[0].flat);
     assert_string_equal(plan->passes[0].steps, "linear | exposure | tonemap | gamma");
     pxf_plan_destroy(plan);
+}
+
+static void a_table_of_powers_has_every_code_right(void **state)
+{
+    (void)state;
+    static const double gammas[] = {1, 2.2, 0.37, 0.0101, 0.001, 1e6};
+    for (size_t i = 0; i < PXF_COUNT(gammas); i++) {
+        char text[32];
+        snprintf(text, sizeof text, "gamma(%g)", gammas[i]);
+        pxf_plan *plan = plan_of(text, PXF_GRAY, &generous);
+        for (int32_t code = 0; code < 256; code++) {
+            const float wanted = (float)pow(code / 255.0, 1 / gammas[i]);
+            assert_true(fabsf(plan->passes[0].tables[0].entries[code] - wanted) <=
+                        wanted * 1.2e-7F);
+        }
+        pxf_plan_destroy(plan);
+    }
 }
 
 static void only_a_fill_of_unequal_channels_takes_pixels_apart(void **state)
@@ -201,6 +220,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gray_moves_in_front_of_linear_windows),
         cmocka_unit_test(point_steps_on_bytes_share_one_table),
+        cmocka_unit_test(a_table_of_powers_has_every_code_right),
         cmocka_unit_test(only_a_fill_of_unequal_channels_takes_pixels_apart),
         cmocka_unit_test(matrices_merge),
         cmocka_unit_test(no_error_budget_comes_before_an_unbounded_slope),
