@@ -23,7 +23,8 @@ static void bind_view(const pxf_gpu_binding *binding, int32_t slot, void *words)
         return;
     *bound = (view_words){
         .side = {valid.x, valid.y, valid.x + valid.width - 1, valid.y + valid.height - 1}};
-    for (int32_t i = 0, planes = pxf_planes_describe(&view->shape)->count; i < planes; i++) {
+    for (int32_t i = 0, planes = (uint8_t)pxf_planes_describe(&view->shape)->count; i < planes;
+         i++) {
         size_t stride = (size_t)view->plane[i].stride, before = 0;
         if (view->origin_x || view->origin_y)
             before = (size_t)pxf_plane_rows(&view->shape, i, view->origin_y) * stride +

@@ -181,11 +181,12 @@ static bool fit_tile(const pxf_schedule *schedule, const pxf_stage *stage, pxf_f
     int32_t quads = quads_in_tile(schedule, axis, fit->taps[0]);
     if (resampling->weight_vectors)
         quads = fit_weights(schedule, quads, fit);
-    if (quads * PXF_QUAD < resampling->narrowest)
+    if (quads < 1 || quads * PXF_QUAD < resampling->narrowest)
         return false;
     /* A small image has few groups across, so they should be equally wide. */
     if (resampling->weight_vectors) {
         int32_t all = pxf_quads(stage->width), groups = (all + quads - 1) / quads;
+        assert(groups > 0);
         quads = (all + groups - 1) / groups;
     }
     fit->size[0] = quads * PXF_QUAD;
