@@ -15,6 +15,8 @@ static pxf_status create(pxf_device *device, pxf_assets *assets, pxf_chain **cha
     }
     made->device = device;
     made->edit = 1;
+    for (int32_t i = 0; i < PXF_LANES; i++)
+        made->lanes[i].max_bytes = device->options.max_memory;
     made->resolver = pxf_chain_resolver(made);
     made->assets = assets;
     made->recipe = assets ? pxf_recipe_create(&made->resolver) : NULL;

@@ -76,9 +76,28 @@ static void drop_spare(pxf_workspace *workspace, const pxf_allocation *wanted)
     destroy_block(block);
 }
 
+/* Frees spare blocks until `bytes` more keep to the limit, or none is left. */
+static void keep_to_limit(pxf_workspace *workspace, uint64_t bytes)
+{
+    for (const pxf_allocation *block = workspace->blocks; block; block = block->next)
+        bytes += block->bytes;
+    for (pxf_allocation **link = &workspace->blocks; *link && bytes > workspace->max_bytes;) {
+        pxf_allocation *block = *link;
+        if (block->lent) {
+            link = &block->next;
+            continue;
+        }
+        bytes -= block->bytes;
+        *link = block->next;
+        destroy_block(block);
+    }
+}
+
 static pxf_status add_block(pxf_workspace *workspace, pxf_allocation wanted, pxf_error *error)
 {
     drop_spare(workspace, &wanted);
+    if (workspace->max_bytes)
+        keep_to_limit(workspace, wanted.bytes);
     pxf_allocation *block = malloc(sizeof *block);
     if (!block)
         return pxf_fail_memory(error, "an image between passes");

@@ -11,6 +11,7 @@ typedef struct pxf_allocation pxf_allocation;
 typedef struct pxf_workspace {
     pxf_queue *queues[PXF_API_COUNT];
     pxf_allocation *blocks;
+    uint64_t max_bytes; /* spare blocks are freed to keep the total below this; 0: no limit */
 } pxf_workspace;
 
 /* Enters the workspace's queue for a GPU, which it makes on first need. */

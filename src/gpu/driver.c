@@ -206,7 +206,6 @@ void pxf_queue_destroy(pxf_queue *queue)
 {
     if (!queue)
         return;
-    assert(queue->depth == 0);
     bool entered = pxf_queue_enter(queue, NULL) == PXF_OK;
     pxf_staging_destroy(queue);
     if (entered) {

@@ -3,7 +3,13 @@
 
 enum { COUNT = 40 };
 
-typedef enum whereabouts { ON_HOST, IN_ONE_BUFFER, IN_OWN_BUFFERS, WHEREABOUTS } whereabouts;
+typedef enum whereabouts {
+    ON_HOST,
+    IN_ONE_BUFFER,
+    IN_OWN_BUFFERS,
+    IN_TEXTURES,
+    IN_PLACE
+} whereabouts;
 
 typedef struct rig {
     pxf_device *device;
@@ -77,7 +83,9 @@ static pxf_image *create_like(const rig *test, const test_image *models, whereab
     pxf_image *images = test_keep(test->count * sizeof *images);
     for (size_t i = 0; i < test->count; i++) {
         images[i] = shape_of(&models[i].image);
-        if (place != IN_ONE_BUFFER)
+        if (place == IN_TEXTURES)
+            assert_ok(pxf_image_create_texture(test->device, &images[i], &test_error));
+        else if (place != IN_ONE_BUFFER)
             assert_ok(pxf_image_create(place == ON_HOST ? NULL : test->device, PXF_ON_DEVICE,
                                        &images[i], &test_error));
     }
@@ -94,11 +102,11 @@ typedef struct cost {
     size_t peak_bytes;
 } cost;
 
-/* Runs the batch, with outputs at `to` or, given WHEREABOUTS, in place; and checks its pixels. */
+/* Runs the batch and checks its pixels. */
 static cost run_batch(const rig *test, whereabouts from, whereabouts to)
 {
     pxf_image *inputs = create_like(test, test->inputs, from, true);
-    pxf_image *outputs = to == WHEREABOUTS ? inputs : create_like(test, test->wanted, to, false);
+    pxf_image *outputs = to == IN_PLACE ? inputs : create_like(test, test->wanted, to, false);
     pxf_item *items = test_keep(test->count * sizeof *items);
     for (size_t i = 0; i < test->count; i++)
         items[i].image = from == ON_HOST && outputs != inputs ? test->inputs[i].image : inputs[i];
@@ -133,8 +141,8 @@ static void check_each_place(const char *text)
     rig test;
     rig_open(&test, text, 0, COUNT);
     set_ragged_inputs(&test, PXF_RGB);
-    for (whereabouts from = ON_HOST; from < WHEREABOUTS; from++) {
-        for (whereabouts to = ON_HOST; to < WHEREABOUTS; to++) {
+    for (whereabouts from = ON_HOST; from <= IN_OWN_BUFFERS; from++) {
+        for (whereabouts to = ON_HOST; to <= IN_OWN_BUFFERS; to++) {
             cost spent = run_batch(&test, from, to);
             assert_int_equal(spent.launches, test.single_launches);
             check_few_transfers(spent);
@@ -164,8 +172,8 @@ static void items_may_be_their_own_outputs(void **state)
     rig test;
     rig_open(&test, "blur3", 0, COUNT);
     set_ragged_inputs(&test, PXF_RGB);
-    for (whereabouts place = ON_HOST; place < WHEREABOUTS; place++)
-        assert_int_equal(run_batch(&test, place, WHEREABOUTS).launches, 1);
+    for (whereabouts place = ON_HOST; place <= IN_OWN_BUFFERS; place++)
+        assert_int_equal(run_batch(&test, place, IN_PLACE).launches, 1);
     rig_close(&test);
 }
 
@@ -224,6 +232,17 @@ static void a_common_second_image_crosses_once(void **state)
     test_image_destroy(&layer);
 }
 
+static void textures_are_copied_together(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, "blur3", 0, 5);
+    set_ragged_inputs(&test, PXF_RGBA);
+    assert_int_equal(run_batch(&test, IN_TEXTURES, IN_TEXTURES).launches, test.single_launches);
+    assert_int_equal(run_batch(&test, IN_TEXTURES, IN_PLACE).launches, test.single_launches);
+    rig_close(&test);
+}
+
 static void the_bands_of_an_image_share_a_launch(void **state)
 {
     (void)state;
@@ -242,7 +261,7 @@ static void the_bands_of_an_image_share_a_launch(void **state)
 static void a_long_batch_keeps_to_the_memory_limit(void **state)
 {
     (void)state;
-    enum { LIMIT = 1 << 20, ITEMS = 300 };
+    enum { LIMIT = 1 << 20, RECORD_BYTES = 32 << 10, ITEMS = 300 };
     rig test;
     rig_open(&test, "blur3", LIMIT, ITEMS);
     set_ragged_inputs(&test, PXF_RGB);
@@ -252,8 +271,8 @@ static void a_long_batch_keeps_to_the_memory_limit(void **state)
 
     /* An item that no round has room for runs alone, in bands. */
     set_input(&test, ITEMS / 2, TEST_SHAPE(700, 600, PXF_U8, PXF_RGB));
-    run_batch(&test, ON_HOST, ON_HOST);
-    run_batch(&test, ON_HOST, WHEREABOUTS);
+    assert_in_range(run_batch(&test, ON_HOST, ON_HOST).peak_bytes, 1, LIMIT + RECORD_BYTES);
+    assert_in_range(run_batch(&test, ON_HOST, IN_PLACE).peak_bytes, 1, LIMIT + RECORD_BYTES);
     rig_close(&test);
 }
 
@@ -264,7 +283,7 @@ static void a_batch_keeps_to_the_buffer_limit(void **state)
     rig test;
     rig_open(&test, "blur3", 0, COUNT);
     set_ragged_inputs(&test, PXF_RGB);
-    for (whereabouts place = ON_HOST; place < WHEREABOUTS; place++)
+    for (whereabouts place = ON_HOST; place <= IN_OWN_BUFFERS; place++)
         assert_in_range(run_batch(&test, place, place).launches, 2, 4); /* for 0.55 MiB */
     rig_close(&test);
 }
@@ -303,6 +322,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup(large_subsampled_items_keep_their_chroma, stand_in_reset),
         cmocka_unit_test_setup(only_what_is_needed_crosses, stand_in_reset),
         cmocka_unit_test_setup(a_common_second_image_crosses_once, stand_in_reset),
+        cmocka_unit_test_setup(textures_are_copied_together, stand_in_reset),
         cmocka_unit_test_setup(the_bands_of_an_image_share_a_launch, stand_in_reset),
         cmocka_unit_test_setup(a_long_batch_keeps_to_the_memory_limit, stand_in_reset),
         cmocka_unit_test_setup(a_batch_keeps_to_the_buffer_limit, stand_in_reset),
