@@ -20,7 +20,8 @@ bool pxf_signature_grow(pxf_signature *signature, size_t more);
 static inline void pxf_signature_add(pxf_signature *signature, const void *bytes, size_t size)
 {
     const size_t words = size / sizeof(uint32_t);
-    if (signature->capacity - signature->count < words && !pxf_signature_grow(signature, words))
+    if (!words ||
+        (signature->capacity - signature->count < words && !pxf_signature_grow(signature, words)))
         return;
     memcpy(signature->words + signature->count, bytes, size);
     signature->count += words;
