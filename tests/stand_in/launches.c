@@ -1,6 +1,8 @@
 /* What a batch costs on a GPU: in launches, in transfers and in memory. */
 #include "stand_in/stand_in.h"
 
+#include <string.h>
+
 enum { COUNT = 40 };
 
 typedef enum whereabouts {
@@ -243,6 +245,28 @@ static void textures_are_copied_together(void **state)
     rig_close(&test);
 }
 
+static void items_with_a_users_kernel_run_alone(void **state)
+{
+    (void)state;
+    static const char opencl[] = "kernel void k(read_only image2d_t a, write_only image2d_t b) {\n"
+                                 "int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
+                                 "write_imagef(b, at, read_imagef(a, at).zyxw);\n}\n";
+    static const char glsl[] = "#version 430\nlayout(local_size_x = 8, local_size_y = 8) in;\n"
+                               "layout(rgba8) readonly uniform image2D a;\n"
+                               "layout(rgba8) writeonly uniform image2D b;\n"
+                               "void main() { ivec2 at = ivec2(gl_GlobalInvocationID.xy);\n"
+                               "imageStore(b, at, imageLoad(a, at).zyxw); }\n";
+    const char *source = strstr(test_device_name(), "opengl") ? glsl : opencl;
+    const char *path = test_temp_path(source == glsl ? "swap.comp" : "swap.cl");
+    rig test;
+    rig_open(&test, test_format("kernel('%s')", test_write_file(path, source, strlen(source))), 0,
+             3);
+    set_ragged_inputs(&test, PXF_RGBA);
+    assert_int_equal(run_batch(&test, ON_HOST, IN_ONE_BUFFER).launches, 3 * test.single_launches);
+    run_batch(&test, IN_ONE_BUFFER, IN_PLACE);
+    rig_close(&test);
+}
+
 static void the_bands_of_an_image_share_a_launch(void **state)
 {
     (void)state;
@@ -323,6 +347,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup(only_what_is_needed_crosses, stand_in_reset),
         cmocka_unit_test_setup(a_common_second_image_crosses_once, stand_in_reset),
         cmocka_unit_test_setup(textures_are_copied_together, stand_in_reset),
+        cmocka_unit_test_setup(items_with_a_users_kernel_run_alone, stand_in_reset),
         cmocka_unit_test_setup(the_bands_of_an_image_share_a_launch, stand_in_reset),
         cmocka_unit_test_setup(a_long_batch_keeps_to_the_memory_limit, stand_in_reset),
         cmocka_unit_test_setup(a_batch_keeps_to_the_buffer_limit, stand_in_reset),
