@@ -1,5 +1,4 @@
-/* Which plans may write their result over their input. Each row of the last pass is then made in a
- * ring, and replaces the input's row once nothing needs that any more. */
+/* Which plans may write their result over their input. network/store.c does the writing. */
 #include "cpu/cpu.h"
 
 static bool reads_input(const pxf_pass *pass, const pxf_stage *stage)

@@ -19,6 +19,11 @@ static uint8_t *end_of_room(int32_t side, int32_t index)
     return *room + ROOM;
 }
 
+static uint8_t junk_of(const trial *self)
+{
+    return self->side ? 0xff : 0x3c;
+}
+
 static trial_row *add_row(trial *self, pxf_element element, size_t count, size_t padding)
 {
     const size_t bytes = count * pxf_element_bytes(element);
@@ -31,7 +36,7 @@ static trial_row *add_row(trial *self, pxf_element element, size_t count, size_t
     }
     uint8_t *data = end - padding - bytes;
     memset(data - GUARD_BYTES, GUARD, GUARD_BYTES);
-    memset(data, self->side ? 0xff : 0x3c, bytes + padding);
+    memset(data, junk_of(self), bytes + padding);
     trial_row *row = &self->row[self->row_count++];
     *row = (trial_row){.data = data, .bytes = bytes, .padding = padding, .element = element};
     return row;
@@ -148,9 +153,21 @@ static void compare_row(const trial_row *got, const trial_row *wanted, const cha
         test_fail("%s: %zu samples of %zu differ in row %d", what, different, count, number);
 }
 
+/* A run in place saves and restores only this much after each row. */
+static void check_overrun(const trial *self, int32_t number, const char *what)
+{
+    const trial_row *row = &self->row[number];
+    const size_t allowed = (size_t)PXF_OVERRUN_VECTORS * self->rows->lanes * sizeof(float);
+    for (size_t i = allowed; i < row->padding; i++)
+        if (row->data[row->bytes + i] != junk_of(self))
+            test_fail("%s: byte %zu after row %d was written", what, i, number);
+}
+
 void trial_compare(const trial *got, const trial *wanted, const char *what)
 {
     test_require(got->made > 0 && got->row_count == wanted->row_count);
-    for (int32_t i = 0; i < got->row_count; i++)
+    for (int32_t i = 0; i < got->row_count; i++) {
         compare_row(&got->row[i], &wanted->row[i], what, i);
+        check_overrun(got, i, what);
+    }
 }

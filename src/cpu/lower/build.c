@@ -257,7 +257,8 @@ static void make_merge(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                             pxf_element_bytes(node->coding.element), request->rect.width);
 }
 
-static const pxf_node_ops merge_type = {.make = make_merge, .is_shift_invariant = true};
+static const pxf_node_ops merge_type = {
+    .make = make_merge, .is_shift_invariant = true, .works_in_place = true};
 
 pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha)
 {

@@ -14,7 +14,8 @@ static void make_mix(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_req
     pxf_sum_run(flow->rows, node->params, request->out[0], request->taps, NULL, request->count);
 }
 
-static const pxf_node_ops mix_type = {.make = make_mix, .is_shift_invariant = true};
+static const pxf_node_ops mix_type = {
+    .make = make_mix, .is_shift_invariant = true, .works_in_place = true};
 
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum)
 {

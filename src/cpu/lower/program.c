@@ -18,7 +18,8 @@ static void make_lookup(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         request->out[0], in, node->params, request->count);
 }
 
-static const pxf_node_ops lookup_type = {.make = make_lookup, .is_shift_invariant = true};
+static const pxf_node_ops lookup_type = {
+    .make = make_lookup, .is_shift_invariant = true, .works_in_place = true};
 
 /* The entries of a TABLE that are known now, or NULL. */
 static const float *entries_of(const pxf_build *build, const pxf_instruction *instruction)

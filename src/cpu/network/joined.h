@@ -13,8 +13,8 @@
 /* Whether the rows of a node are short enough to gain from it. */
 bool pxf_suits_joined_rows(const pxf_cpu_node *node);
 
-/* Whether the tile is a whole small image, and every node allows it. If so, sets the margin that the
- * windows need along each axis. */
+/* Whether the tile is a whole small image, and every node allows it. If so, sets the margin that
+ * the windows need along each axis. */
 bool pxf_can_join_rows(const pxf_network *network, pxf_rect tile, int32_t margin[2]);
 
 /* Makes all rows of a node, whose inputs have been made. */

@@ -11,8 +11,23 @@ typedef struct plane_writer {
     pxf_row_copier scatterer; /* set only if the view is strided */
 } plane_writer;
 
+static bool overwrites_own_input(const pxf_flow *flow, const pxf_cpu_node *node)
+{
+    for (int32_t i = 0; i < node->input_count; i++)
+        if (node->inputs[i].node->slot == flow->overwritten_slot)
+            return true;
+    return false;
+}
+
+/* In place, an outlet may write straight into the image if nothing reads that row afterwards. */
+static bool may_replace_input(const pxf_flow *flow, const pxf_cpu_node *node)
+{
+    return flow->network->outlet_count == 1 &&
+           (node->type->works_in_place || !overwrites_own_input(flow, node));
+}
+
 /* A row function writes past the end of its row. So it may write straight into the image only if
- * this task overwrites those bytes later, and has no need to read them first. */
+ * this task overwrites those bytes later. */
 static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *target,
                                  const pxf_outlet *outlet, const plane_writer *writer)
 {
@@ -20,7 +35,7 @@ static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *ta
     const uintptr_t alignment = pxf_element_bytes(node->coding.element);
     const int32_t rows = writer->end - writer->y;
     if (!outlet->is_private || target->streams || target->view->pixel_stride ||
-        flow->overwritten_slot >= 0 ||
+        (flow->overwritten_slot >= 0 && !may_replace_input(flow, node)) ||
         (((uintptr_t)writer->out | (uintptr_t)writer->stride) & (alignment - 1)))
         return 0;
     if (target->columns_after) {
@@ -85,12 +100,24 @@ static int32_t store_planes_together(pxf_flow *flow, plane_writer *writers, int3
     return writers->y - first;
 }
 
+/* The bytes after the row are input that is still to be read, so they are put back. */
+static void make_in_place(pxf_flow *flow, const plane_writer *writer, int32_t y, uint8_t *out)
+{
+    _Alignas(64) uint8_t after[PXF_ROW_PADDING];
+    flow->rows->copy_overrun(after, out + writer->bytes);
+    pxf_flow_make_into(flow, writer->signal->node, y, (void *[]){out}, 1);
+    flow->rows->copy_overrun(out + writer->bytes, after);
+}
+
 static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
 {
     const int32_t y = writer->y;
     void *out = take_row(writer);
     if (y < writer->direct_end) {
-        pxf_flow_make_into(flow, writer->signal->node, y, &out, 1);
+        if (flow->overwritten_slot >= 0)
+            make_in_place(flow, writer, y, out);
+        else
+            pxf_flow_make_into(flow, writer->signal->node, y, &out, 1);
         return;
     }
     const void *row = pxf_flow_row(flow, writer->signal, writer->x, y);

@@ -46,9 +46,8 @@ INLINE void finish(const pxf_fixed_sum *sum, void *out, size_t index, vu16 total
     }
 }
 
-INLINE void add_rows(pxf_element element, product kind, int32_t taps, bool mirrored,
-                     void *restrict out, const void *const *restrict in, const pxf_fixed_sum *given,
-                     size_t count)
+INLINE void add_rows(pxf_element element, product kind, int32_t taps, bool mirrored, void *out,
+                     const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
 {
     const pxf_fixed_sum sum = *given;
     const uint32_t *restrict weights = sum.weights;
@@ -107,8 +106,8 @@ INLINE void add_zipped(bool whole, vu16 total[UNROLL], const void *a, const void
     }
 }
 
-INLINE void add_byte_rows(bool whole, int32_t taps, void *restrict out,
-                          const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
+INLINE void add_byte_rows(bool whole, int32_t taps, void *out, const void *const *restrict in,
+                          const pxf_fixed_sum *given, size_t count)
 {
     const pxf_fixed_sum sum = *given;
     const uint32_t *restrict weights = whole ? sum.byte_weights : sum.weights;

@@ -15,7 +15,7 @@ INLINE vu16 look_up_words(const pxf_lookup *table, vu16 index)
                                          _mm512_mask_blend_epi16(odd, quarter[2], quarter[3]));
 }
 
-static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
+static void lookup8(void *out, const uint8_t *in, const pxf_lookup *restrict table, size_t count)
 {
     for (size_t i = 0; i < count; i += VECTOR_BYTES) {
         vu16 pairs = (vu16)load(in, i);
@@ -40,7 +40,7 @@ INLINE vu8 look_up_bytes(const uint8_t *table, vu8 index)
     return found;
 }
 
-static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
+static void lookup8(void *out, const uint8_t *in, const pxf_lookup *restrict table, size_t count)
 {
     for (size_t i = 0; i < count; i += VECTOR_BYTES)
         store(out, i, look_up_bytes(table->low, load(in, i)));
@@ -62,7 +62,7 @@ static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *ta
 #include "cpu/rows/curve.h"
 
 /* An index takes the change from each row up to its own, and goes negative after that. */
-static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
+static void lookup8(void *out, const uint8_t *in, const pxf_lookup *restrict table, size_t count)
 {
     for (size_t i = 0; i < count; i += (size_t)2 * VECTOR_BYTES) {
         vu8 index[2], found[2][2] = {0};
@@ -97,7 +97,7 @@ static void look_up_curve(void *out, const uint8_t *in, const pxf_lookup *table,
 #else
 
 /* Results are gathered into one word, since stores are scarcer than loads. */
-static void lookup8(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
+static void lookup8(void *out, const uint8_t *in, const pxf_lookup *restrict table, size_t count)
 {
     for (size_t i = 0; i < count; i += 4) {
         uint32_t found = 0;

@@ -9,7 +9,7 @@ INLINE vf32 load_pair(pxf_element element, const void *a, const void *b, size_t 
     return to_float(load_integers(element, at(a, bytes)) + load_integers(element, at(b, bytes)));
 }
 
-INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *restrict out,
+INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out,
                      const void *const *restrict in, const pxf_real_sum *sum, size_t count)
 {
     const pxf_packing packing = sum->packing;

@@ -1,14 +1,22 @@
-/* The table of row functions: all the code that touches samples.
+/* The table of row functions: all the code that touches samples. The files of this folder are
+ * compiled once for each instruction set, and each level fills in its own pxf_rows.
  *
- * Counts are in samples unless they say pixels. A function works in whole blocks, so it may read
- * and write up to PXF_ROW_PADDING bytes past the end of each row, and a sample's result never
- * depends on its place in the row. */
+ * Counts are in samples unless they say pixels. A function works in whole blocks of vectors and has
+ * no scalar tail. So it may read up to PXF_ROW_PADDING bytes past the end of each row, and write up
+ * to PXF_OVERRUN_VECTORS vectors there, and a sample's result never depends on its place in the
+ * row. A function that is called exact touches nothing outside its rows. */
 #ifndef PXF_CPU_ROWS_ROWS_H
 #define PXF_CPU_ROWS_ROWS_H
 
 #include "plan/primitive.h"
 
-enum { PXF_ROW_PADDING = 256, PXF_MAX_LANES = 16, PXF_MAX_TERMS = 4, PXF_STACKED_ROWS = 4 };
+enum {
+    PXF_MAX_LANES = 16, /* floats in the widest vector */
+    PXF_OVERRUN_VECTORS = 4,
+    PXF_ROW_PADDING = PXF_OVERRUN_VECTORS * PXF_MAX_LANES * sizeof(float),
+    PXF_MAX_TERMS = 4,    /* of a sum in point code */
+    PXF_STACKED_ROWS = 4, /* that a window makes together, to share their loads */
+};
 
 /* How a row holds its samples. I16 is fixed point, with a unit that the row's maker chooses. */
 typedef enum pxf_element {
@@ -336,6 +344,9 @@ typedef struct pxf_rows {
 
     /* Exact. As it goes, it asks memory for as many bytes at `ahead`, which it never reads. */
     void (*copy)(void *out, const void *in, const void *ahead, size_t bytes);
+
+    /* Copies PXF_OVERRUN_VECTORS vectors. */
+    void (*copy_overrun)(void *out, const void *in);
 
     /* An exact copy of `count` short rows. */
     void (*copy_rows)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,

@@ -127,6 +127,12 @@ static void copy(void *out, const void *in, const void *ahead, size_t bytes)
     }
 }
 
+static void copy_overrun(void *out, const void *in)
+{
+    EACH (u, PXF_OVERRUN_VECTORS)
+        store(out, u * VECTOR_BYTES, load(in, u * VECTOR_BYTES));
+}
+
 /* Each row goes in pieces of `piece` bytes, the last of which overlaps the one before. */
 INLINE void copy_pieces(size_t piece, uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
                         ptrdiff_t in_stride, size_t bytes, int32_t count)
@@ -172,6 +178,7 @@ void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows)
     rows->reverse = reverse;
     rows->transpose = transpose;
     rows->copy = copy;
+    rows->copy_overrun = copy_overrun;
     rows->copy_rows = copy_rows;
     rows->stream = stream;
 }

@@ -222,7 +222,7 @@ INLINE int32_t sample_groups(int32_t step, bool words, uint8_t *out, const pxf_b
 INLINE void fill_pixels(int32_t step, bool words, uint8_t *out, const uint8_t *fill, int32_t first,
                         int32_t end)
 {
-    enum { PIXELS = 16 };
+    enum { PIXELS = VECTOR_BYTES > 16 ? 16 : 8 };
     const size_t bytes = step << words;
     uint16_t wide[PXF_MAX_CHANNELS];
     uint8_t pattern[PIXELS * sizeof wide];
