@@ -1,4 +1,6 @@
-/* Which passes the CPU runs as one. Rows stream through the cache, so it is nearly all of them. */
+/* Which stages the CPU fuses into one pass. Rows stream through the cache, so it is nearly all of
+ * them. The limits are where the halo that each tile computes would cost more than an image in
+ * memory. A reach is a sum of radii. */
 #include "cpu/cpu.h"
 
 #include "cpu/primitives/primitives.h"
@@ -18,7 +20,7 @@ static bool reads_memory(const pxf_pass *pass, const pxf_stage *stage)
     return plain >= 0 && pxf_stage_access_of(pass, &pass->stages[plain]).is_memory;
 }
 
-/* What lies between memory and the results of a stage. */
+/* What the stages between the loads and a stage add up to. */
 typedef struct history {
     int32_t reach, later_reach;
     /* Where paths meet, or rows wrap or turn back, a tile's first rows are made twice over.

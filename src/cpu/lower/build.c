@@ -1,6 +1,7 @@
 /* Making nodes, and the nodes that only move samples. */
 #include "cpu/lower/build.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ void *pxf_build_copy(pxf_build *build, const void *items, size_t count, size_t s
     return checked(build, pxf_arena_copy(build->arena, items, count, size));
 }
 
+/* The order for pxf_cpu_node.sequence, by insertion sort. */
 static const int32_t *latest_first(pxf_build *build, const pxf_signal *inputs, int32_t count)
 {
     int32_t *sequence = pxf_build_alloc(build, count, sizeof *sequence);
@@ -37,6 +39,8 @@ pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const p
                              int32_t input_count, const void *params)
 {
     pxf_network *network = build->network;
+    for (int32_t i = 0; i < input_count; i++)
+        assert(inputs[i].node && inputs[i].plane < inputs[i].node->planes);
     pxf_cpu_node *node = pxf_build_alloc(build, 1, sizeof *node);
     *node = (pxf_cpu_node){.type = type,
                            .params = params,
@@ -85,7 +89,8 @@ pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
                                const pxf_signals *inputs, int32_t radius_x, int32_t radius_y,
                                pxf_edge edge, const void *params)
 {
-    /* A node has one margin for all its readers. Rows that wrap would collide in a shared ring. */
+    /* The window reads a private copy of its input in two cases: another reader has given the input
+     * a margin with a different edge rule, or rows wrap, and would evict those of other readers. */
     pxf_signals read = *inputs;
     bool copied = edge == PXF_EDGE_WRAP && radius_y;
     for (int32_t i = 0; i < read.count; i++) {
@@ -142,7 +147,7 @@ pxf_signal pxf_signals_span(const pxf_signals *signals)
     return span;
 }
 
-/* A place in the ring that has been filled once stays so. */
+/* All rows are equal, so each place in the ring is filled only once. */
 static void make_constant(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_ring *ring = &flow->rings[node->index];

@@ -1,5 +1,10 @@
-/* Lowering a pass to nodes. When memory runs out, pxf_build_alloc jumps back to pxf_build_pass, so
- * nothing in between checks for it or owns anything outside the arena. */
+/* The tools with which a pass is lowered to nodes.
+ *
+ * Lowering hands signals from stage to stage, and each function here appends nodes and returns the
+ * signals that they make. A node that ends up with no reader is never run, so it does no harm to
+ * build one and then find a better way. Lowering is repeated for each new binding, so it must be
+ * cheap, and takes memory only from the arena. When that runs out, pxf_build_alloc jumps back to
+ * pxf_build_pass, and nothing in between checks for it. */
 #ifndef PXF_CPU_LOWER_BUILD_H
 #define PXF_CPU_LOWER_BUILD_H
 
@@ -7,7 +12,7 @@
 
 #include <setjmp.h>
 
-/* The channels of a stage or of a program. In a flat pass the first stands for all. */
+/* The channels of a stage or of a program. A flat pass has one signal, of whole pixels. */
 typedef struct pxf_signals {
     int32_t count;
     pxf_signal channel[PXF_MAX_CHANNELS];
@@ -18,13 +23,13 @@ typedef struct pxf_build {
     const pxf_pass *pass;
     pxf_arena *arena;
     pxf_network *network;
-    pxf_signals *stages;
+    pxf_signals *stages; /* the results of those that have been lowered */
     bool may_be_uneven;  /* rounding in this pass or an earlier one may have roughened flat areas */
     bool restores_alpha; /* the pass runs as flat, and its store puts the loaded alpha back */
     jmp_buf out_of_memory;
 } pxf_build;
 
-/* What a reader wants of the values that are made for it. */
+/* How exact the values that are made for a reader must be. */
 typedef struct pxf_precision {
     int32_t codes;       /* the final rounding, to 0..codes; 0 for none */
     double error_budget; /* the error that may be added, that rounding aside */
@@ -54,7 +59,8 @@ pxf_signal pxf_signals_span(const pxf_signals *signals);
 pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
                               int32_t height);
 
-/* Between a signal of several samples for each pixel and one for each of them. */
+/* From whole pixels to a plane for each of their samples, and back. Joining what was split gives
+ * the original pixels, with no node run. */
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
 
@@ -64,8 +70,8 @@ pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signa
 /* The pixels that a signal was split from, or NULL. */
 const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
 
-/* Whether the signals are different samples of the same pixels. `samples` says which; if not, it
- * counts up. */
+/* Whether the signals are different samples of the same pixels. If so, `packed` gets those pixels
+ * and `samples` says which; otherwise `samples` is 0, 1, 2 and so on. */
 bool pxf_signals_packed(const pxf_signals *signals, pxf_signal *packed, int32_t *samples);
 
 /* Replaces the signals by those samples of a node's pixels, and keeps their bounds. */
@@ -82,7 +88,8 @@ void pxf_build_finish(pxf_build *build);
 /* Unsigned integers up to `codes`, or floats for 0. */
 pxf_coding pxf_coding_for(int32_t codes);
 
-/* The finest usual fixed point that holds the sum of two values within these bounds. */
+/* The finest fixed point, in power-of-two parts of an 8-bit code, that holds the sum of two values
+ * within these bounds. */
 pxf_coding pxf_coding_fixed(double low, double high);
 
 /* For results that are computed in floats: fixed point if its rounding is within the error budget.
@@ -92,7 +99,8 @@ pxf_coding pxf_coding_within(pxf_precision precision, double low, double high);
 bool pxf_coding_equal(pxf_coding a, pxf_coding b);
 pxf_packing pxf_coding_packing(pxf_coding coding);
 
-/* The same, with no more of a nudge at ties than this pass needs. */
+/* pxf_coding_packing rounds values just below a tie upwards, to keep flat areas flat. This does so
+ * only as far as the pass needs. */
 pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding);
 
 /* Changes the coding, with no error but the rounding to it. */

@@ -5,7 +5,11 @@
 
 #include <math.h>
 
-enum { NO_ROW = -1, FIRST_CACHE_FLOATS = 6144, MIN_CHUNK = 128, MAX_CHUNK = 1024 };
+enum { NO_ROW = -1 };
+
+/* A chunk is as many samples as let all the registers fit in three quarters of a first cache of 32
+ * KiB. It is a multiple of MIN_CHUNK, which is a whole block for every row function. */
+enum { FIRST_CACHE_FLOATS = 6144, MIN_CHUNK = 128, MAX_CHUNK = 1024 };
 
 typedef struct value {
     int32_t uses;   /* still to come */
@@ -43,7 +47,8 @@ static int32_t operands_of(const writer *out, int32_t index, const int32_t **ope
     return self->is_sum ? self->linear.count : pxf_op_operands(out->program->code[index].op);
 }
 
-/* A power takes in the MAX that usually guards its base. */
+/* A power with a fixed exponent becomes one step, together with the MAX that usually guards its
+ * base. */
 static void find_power(writer *out, int32_t index)
 {
     const pxf_instruction *code = out->program->code, *base = &code[code[index].operand[0]];
@@ -64,7 +69,7 @@ static bool is_bound(const pxf_instruction *code, int32_t index, pxf_op op)
     return code[index].op == op && pxf_instruction_is_number(&code[code[index].operand[1]]);
 }
 
-/* A sum takes in a MAX with a number, and a MIN after that. */
+/* A MAX with a number, and a MIN after that, become the clamp of the sum that they follow. */
 static void find_clamp(writer *out, int32_t index, const int32_t *uses)
 {
     const pxf_instruction *code = out->program->code;
@@ -81,6 +86,7 @@ static void find_clamp(writer *out, int32_t index, const int32_t *uses)
         self->linear = (pxf_linear){1, {inner}, {1}, 0};
 }
 
+/* A value is steady if it is the same at every pixel. */
 static void find_steady_values(writer *out)
 {
     for (int32_t i = 0; i < out->program->length; i++) {

@@ -37,8 +37,8 @@ pxf_packing pxf_coding_packing(pxf_coding coding)
     float scale = (float)(1 / coding.unit);
     if (coding.element == PXF_ELEMENT_I16)
         return (pxf_packing){coding.element, scale, 32768.5F, 0, UINT16_MAX, false};
-    /* Ties are common, as at one half. The nudge outweighs the noise of float32 sums, which would
-     * otherwise stripe a flat image. */
+    /* Ties are common, as at one half. The noise of float32 sums would round them both ways and
+     * stripe a flat image, so the bias has a nudge that is larger than that noise. */
     return (pxf_packing){coding.element, scale, 0.5F + scale * 0x1p-21F, 0, scale, false};
 }
 

@@ -1,7 +1,9 @@
 /* The last step of lowering, once every node knows its readers. */
 #include "cpu/lower/build.h"
 
-/* A ring holds its readers' windows, and the rows by which one reader runs ahead of another. */
+/* A ring holds its readers' windows, and the rows by which one reader runs ahead of another. While
+ * the outlets make row y, readers use a node's rows from y + trail to y + lead. Both follow from
+ * those of the readers, so this goes from the last node to the first. */
 static void size_rings(pxf_build *build)
 {
     const pxf_network *network = build->network;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+/* Bounds the search, which would otherwise be exponential in a deep expression. */
 enum { MAX_DEPTH = 6 };
 
 typedef struct search {
@@ -16,7 +17,7 @@ bool pxf_instruction_is_number(const pxf_instruction *instruction)
     return instruction->op == PXF_OP_CONST || instruction->op == PXF_OP_UNIFORM;
 }
 
-/* For a product with a number: that, and the other factor. */
+/* Whether one factor of a product is a number. If so, gives that number and the other factor. */
 static bool is_scaling(const search *in, const pxf_instruction *product, double *factor,
                        int32_t *other)
 {
@@ -82,6 +83,7 @@ bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *
     int32_t other;
     if (!is_sum(&in, &program->code[index], &factor, &other))
         return false;
+    /* Looking less deep gives fewer atoms, and at depth 1 they always fit. */
     int32_t depth = MAX_DEPTH;
     do
         *linear = (pxf_linear){0};

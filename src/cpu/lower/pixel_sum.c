@@ -6,6 +6,9 @@
 
 enum { COLOURS = 3 };
 
+/* 16 bits hold just over twice 255 codes with PXF_PIXEL_SUM_BITS of fraction. */
+static const float MAX_NARROW_VALUE = 1.99F;
+
 /* A function of one colour: the entries times the weight, or without them the colour times it. */
 typedef struct part {
     const float *entries;
@@ -25,7 +28,8 @@ static void make_pixel_sum(const pxf_cpu_node *node, pxf_flow *flow, const pxf_r
 
 static const pxf_node_ops pixel_sum_type = {.make = make_pixel_sum, .is_shift_invariant = true};
 
-/* The pixels that all atoms are different colours of; or NULL. */
+/* If the atoms are functions of the three different colours of the same pixels, returns those
+ * pixels; else NULL. */
 static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code *program,
                                     const pxf_linear *linear, part parts[COLOURS])
 {
@@ -46,7 +50,7 @@ static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code
     return linear->count == COLOURS ? pixels : NULL;
 }
 
-/* These return the error, in units of the result. */
+/* This and fill_tables return the error, in units of the result. */
 static double fill_weights(pxf_pixel_sum *sum, const part *parts, double bias, double unit)
 {
     double heaviest = 0, error = 0;
@@ -99,7 +103,7 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     const bool narrow = coding.element == PXF_ELEMENT_U8;
     const bool looks_up = parts[0].entries || parts[1].entries || parts[2].entries;
     if (!pixels || (looks_up && !build->rows->look_up_pixels) ||
-        (narrow && !(fmaxf(-facts->low, facts->high) < 1.99F)))
+        (narrow && !(fmaxf(-facts->low, facts->high) < MAX_NARROW_VALUE)))
         return false;
     pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
     pxf_lookup *tables = looks_up ? pxf_build_alloc(build, COLOURS, sizeof *tables) : NULL;

@@ -89,7 +89,8 @@ typedef struct lowering {
     const pxf_point_code *program;
     pxf_coding coding;
     double error_budget, spent;
-    bool is_alone;     /* there is one colour to make, so planes would serve nothing else */
+    bool is_alone;     /* there is one colour to make, so splitting pixels into planes would serve
+                          nothing else */
     pxf_signal *words; /* the atoms that sums have had in fixed point */
     double *errors;    /* of those */
 } lowering;
@@ -115,7 +116,7 @@ static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double
     return *words;
 }
 
-/* Nodes that it makes in vain are never asked for a row. */
+/* False if the instruction is no sum of narrow atoms, or is not exact enough in integers. */
 static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
 {
     pxf_linear linear;
@@ -160,6 +161,7 @@ static pxf_signal add_result_lookup(lowering *job, int32_t index)
     return result;
 }
 
+/* False if the result has to be interpreted. */
 static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
 {
     const pxf_instruction *instruction = &job->program->code[index];

@@ -1,4 +1,6 @@
-/* Point programs: what the parts that lower them share. */
+/* Lowering a stage's point code. Each result takes the cheapest way that is exact enough: a table
+ * (program.c), a sum in integers (linear.c finds it; sum.h and pixel_sum.c run it), or else the
+ * interpreter on floats (bytecode.c). */
 #ifndef PXF_CPU_LOWER_PROGRAM_H
 #define PXF_CPU_LOWER_PROGRAM_H
 
@@ -17,7 +19,7 @@ typedef enum pxf_input_format {
 pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_precision *precision,
                               pxf_input_format format);
 
-/* An instruction as a weighted sum of others. */
+/* An instruction as a weighted sum of others, its atoms, which are not sums themselves. */
 typedef struct pxf_linear {
     int32_t count;
     int32_t atom[PXF_MAX_TERMS];
@@ -27,7 +29,8 @@ typedef struct pxf_linear {
 bool pxf_instruction_is_number(const pxf_instruction *instruction);
 
 /* False if the instruction is no sum. Given the `uses` of each instruction, it only joins additions
- * whose results have no other use; given NULL it also multiplies out, which floats may not bear. */
+ * whose results have no other use; given NULL it also multiplies out, which is right for integers
+ * but could lose precision in floats. */
 bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *uses,
                    pxf_linear *linear);
 

@@ -1,12 +1,20 @@
+/* Planning a weighted sum: choosing its arithmetic, rounding its weights and bounding its error. */
 #include "cpu/lower/sum.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
 static const double Q15 = 32768;
 
-enum { MIN_QUAD_RADIUS = 3 };
+enum {
+    MIN_QUAD_RADIUS = 3, /* in a shorter window, pairing bytes costs more than it saves */
+    QUAD_PARTS = 64,     /* the most that the whole numbers of a pxf_tap_quad add up to */
+    MAX_WHOLE_PARTS = 4, /* whole weights are sought in up to so many parts of the least one */
+    HEADROOM = 32,       /* units kept free at each end of 16 bits, for the sum's own error */
+};
 
+/* What one step of the term's element adds to the sum. */
 static double per_code(const pxf_term *term)
 {
     return term->weight * term->signal.node->coding.unit;
@@ -23,12 +31,14 @@ static bool is_mirrored(const pxf_formula *formula)
 
 static pxf_sum *begin(pxf_build *build, const pxf_formula *formula)
 {
+    assert(formula->count > 0);
     pxf_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
     sum->formula = *formula;
     sum->formula.terms = pxf_build_copy(build, formula->terms, formula->count, sizeof(pxf_term));
     sum->element = formula->terms[0].signal.node->coding.element;
     sum->low = sum->high = formula->bias;
     for (const pxf_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+        assert(term->signal.node->coding.element == sum->element);
         sum->low += term->weight * (term->weight < 0 ? term->signal.high : term->signal.low);
         sum->high += term->weight * (term->weight < 0 ? term->signal.low : term->signal.high);
     }
@@ -49,20 +59,23 @@ static uint16_t wrapped(double number)
     return (uint16_t)llround(number);
 }
 
-/* Of a mirrored window, from the outside in: the centre is shared by both sides. */
+/* The weight of a tap of a mirrored window, counted from the outside. Each side has half of the
+ * centre. */
 static double side_weight(const pxf_formula *formula, int32_t tap)
 {
     const int32_t radius = formula->count / 2;
     return tap > radius ? 0 : per_code(&formula->terms[tap]) / (tap == radius ? 2 : 1);
 }
 
-/* The weights are in Q15, for samples times 64. */
+/* Finds the two whole numbers and the common weight that come nearest to two taps. The weights are
+ * in Q15, for samples times 64. */
 static pxf_tap_quad fit_quad(double outer, double inner)
 {
     pxf_tap_quad best = {0};
     double least = INFINITY;
     /* A centre that is alone is taken once, by twice its number, which must fit a signed byte. */
-    for (uint32_t parts = inner > 0 ? 64 : 63; parts > 32; parts--) {
+    for (uint32_t parts = inner > 0 ? QUAD_PARTS : QUAD_PARTS - 1; parts > QUAD_PARTS / 2;
+         parts--) {
         const uint32_t a = (uint32_t)lround(parts * outer / (outer + inner)), b = parts - a;
         const double weight = round((outer + inner) * 64 / parts);
         const double error = fabs(a * weight / 64 - outer) + fabs(b * weight / 64 - inner);
@@ -101,19 +114,20 @@ static double quantise(pxf_sum *sum, uint32_t *weights, double grain, double uni
     return error + fabs(bias - round(bias / unit) * unit);
 }
 
-/* Float32 would be off by about as much. */
+/* An error that float32 arithmetic would have too. */
 static double negligible(const pxf_sum *sum)
 {
     return 0x1p-22 * peak_of(sum);
 }
 
-/* Whole weights lose nothing. `coding` is NULL if any will do. */
+/* Tries to make every weight a small whole multiple of one unit, so that no product is rounded.
+ * `coding` is NULL if any will do. */
 static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding, double budget)
 {
     double least = INFINITY;
     for (int32_t k = 0; k < sum->formula.count; k++)
         least = fmin(least, fabs(per_code(&sum->formula.terms[k])));
-    for (int32_t parts = 1; parts <= 4; parts++) {
+    for (int32_t parts = 1; parts <= MAX_WHOLE_PARTS; parts++) {
         double unit = least / parts;
         if (coding && unit > coding->unit * (1 - 1 / Q15))
             unit = coding->unit;
@@ -129,14 +143,15 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
         sum->fixed.whole = true;
         sum->fixed.scale = (int16_t)round(scale);
         sum->coding = coding ? *coding : (pxf_coding){PXF_ELEMENT_I16, unit};
-        /* A wrong scale moves every sample the same way, and the mean has a tighter bound. */
+        /* An error in the scale shifts the mean, which the promise bounds more tightly than single
+         * samples. */
         return sum->error <= budget / 4 + negligible(sum);
     }
     return false;
 }
 
-/* Halves round up, which raises the mean by half the spacing of what is rounded. That is much where
- * a weight is a power of two. In units of the sum. */
+/* The bias, in units of the sum, that comes from Q15 products rounding their halves up. It is half
+ * the spacing of the unrounded products, which matters where a weight is a power of two. */
 static double rounding_excess(const pxf_sum *sum, double grain)
 {
     const pxf_fixed_sum *fixed = &sum->fixed;
@@ -170,14 +185,15 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
     for (int32_t q = 0; quads && q < products; q++)
         heaviest = fmax(heaviest,
                         side_weight(&sum->formula, 2 * q) + side_weight(&sum->formula, 2 * q + 1));
-    double finest = fmax((sum->high - sum->low) / 2 / (INT16_MAX - 32 - fixed->taps),
+    double finest = fmax((sum->high - sum->low) / 2 / (INT16_MAX - HEADROOM - fixed->taps),
                          ldexp(heaviest, -fixed->shift) * Q15 / (INT16_MAX - 1));
     sum->coding = coding ? *coding : pxf_coding_fixed(sum->low, sum->high);
     while (!coding && sum->coding.unit < finest)
         sum->coding.unit *= 2;
     double unit = sum->coding.unit;
-    if (unit < finest || peak_of(sum) > unit * (INT16_MAX - 32 - fixed->taps))
+    if (unit < finest || peak_of(sum) > unit * (INT16_MAX - HEADROOM - fixed->taps))
         return false;
+    /* The sum runs with `extra` more bits of fraction than its result has. */
     int32_t extra = 0;
     while (extra < 14 && ldexp(unit, -extra - 1) >= finest)
         extra++;
@@ -200,9 +216,10 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
         quantise(sum, weights, grain, fine, sum->formula.bias - middle * unit - excess * fine) +
         (products + (extra > 0)) * fine / 2 + (!coding && extra ? unit / 2 : 0);
     /* The sum must not wrap where its error takes it past its bounds. */
-    return sum->error <= budget && sum->error <= (32 + fixed->taps) * fine;
+    return sum->error <= budget && sum->error <= (HEADROOM + fixed->taps) * fine;
 }
 
+/* The `byte_weights` of a fixed sum; NULL if a weight is too large for them. */
 static const uint32_t *pair_bytes(pxf_build *build, const uint32_t *weights, int32_t taps)
 {
     uint32_t *pairs = pxf_build_alloc(build, (taps + 1) / 2, sizeof *pairs);

@@ -1,4 +1,8 @@
-/* Weighted sums of rows, in the cheapest arithmetic that keeps within the error allowed. */
+/* Weighted sums of rows, in the cheapest arithmetic that keeps within an error budget.
+ *
+ * A formula is the sum as real numbers. Planning tries 16-bit arithmetic with whole weights, which
+ * is exact; then 16 bits with rounded Q15 weights, if its proved error fits the budget; and else
+ * uses floats. */
 #ifndef PXF_CPU_LOWER_SUM_H
 #define PXF_CPU_LOWER_SUM_H
 
@@ -29,7 +33,7 @@ typedef struct pxf_sum {
     pxf_real_sum real;
 } pxf_sum;
 
-/* With a result in this coding, or in whichever suits it. */
+/* Plans a sum. The first has its result in this coding, and the second in whichever suits it. */
 const pxf_sum *pxf_sum_into(pxf_build *build, const pxf_formula *formula, pxf_coding coding,
                             double budget);
 const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_precision precision);
@@ -73,7 +77,7 @@ static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
 /* A node that sums the formula's signals at each pixel. */
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum);
 
-/* A formula over a window of any of the signals, less the weights of zero. */
+/* The formula of a window, which serves each of the signals. Weights of zero are left out. */
 pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, const float *weights,
                                int32_t radius_x, int32_t radius_y, pxf_edge edge);
 

@@ -1,10 +1,12 @@
-/* Point programs on floats: each step is one vector operation over a chunk of the row. */
+/* Runs point code on floats. Each step is one row function over a chunk of the row, so the cost of
+ * interpreting is shared by hundreds of samples, and the registers stay in the first cache. */
 #ifndef PXF_CPU_NETWORK_INTERPRETER_H
 #define PXF_CPU_NETWORK_INTERPRETER_H
 
 #include "cpu/network/flow.h"
 
-/* The rows that steps name: these numbers, the planes, the inputs, and then the registers. */
+/* Steps name their operands by an index into one list of rows: these four numbers, the node's
+ * planes, its inputs, and then the registers. */
 enum { ROW_X, ROW_Y, ROW_TIME, ROW_FRAME, ROW_PLANES, ROW_INPUTS = ROW_PLANES + PXF_MAX_CHANNELS };
 
 typedef struct pxf_bytecode {

@@ -1,4 +1,5 @@
-/* Reductions: each thread keeps a tally of its rows, and the tallies make the table. */
+/* Reductions. Each thread keeps a tally of its tiles: their extent, or a histogram. The tallies are
+ * then merged, and summarised as a table that a later pass reads. */
 #ifndef PXF_CPU_NETWORK_TALLY_H
 #define PXF_CPU_NETWORK_TALLY_H
 

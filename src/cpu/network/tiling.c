@@ -3,15 +3,21 @@
 #include <math.h>
 
 enum {
-    RING_BYTES = 192 << 10, /* that stay in the second cache */
-    COLUMN_GRAIN = 128,
-    ROW_GRAIN = 16,
-    GATHER_WIDTH = 256,
+    RING_BYTES = 192 << 10, /* of rings, which then stay in the second cache beside the image */
+    COLUMN_GRAIN = 128, /* tiles are a multiple of this wide, so that they share no cache line */
+    ROW_GRAIN = 16,     /* tall bands are a multiple of this, so that batches of rows are full */
+    GATHER_WIDTH = 256, /* a turn's or a warp's tile is near square, to keep its source compact */
     GATHER_HEIGHT = 128,
-    TASKS_FOR_THREAD = 6,
-    HALO_SHARE = 12,    /* a tile is this many times its halo, if it can be */
-    TASK_WORK = 1 << 20 /* some tens of microseconds: less is not worth waking a thread for */
+    TASKS_FOR_THREAD = 6, /* the most that are tried */
+    HALO_SHARE = 12,      /* a tile is this many times as wide as its halo, if it can be */
+    TASK_WORK = 1 << 20   /* some tens of microseconds: less is not worth waking a thread for */
 };
+
+/* A task of a single tile copies its rows out, where one of a whole band writes them directly. */
+static const double COPYING_FACTOR = 1.1;
+
+/* Threads never keep quite in step, which costs about this part of a task at the end. */
+static const double IDLE_SHARE = 0.3;
 
 pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height)
 {
@@ -59,14 +65,13 @@ static pxf_tiling with_bands(pxf_tiling tiling, double bands, int32_t across)
     return tiling;
 }
 
-/* Until the last thread ends, in rows of a tile. Only the earlier nodes make the halo, and threads
- * never keep quite in step, which costs a part of a task. */
+/* Estimates the time until the last thread ends, in rows of a tile. Only the earlier nodes make the
+ * halo, so half of it counts. */
 static double duration(const pxf_tiling *tiling, const pxf_tile_costs *costs, int32_t threads)
 {
     const double task = (tiling->height + costs->halo[1] / 2 + 1) * tiling->across;
-    /* A task of a whole band can store its rows in place. */
-    const double copying = tiling->across < tiling->columns ? 1.1 : 1;
-    return task * copying * (ceil((double)tiling->tasks / threads) + 0.3);
+    const double copying = tiling->across < tiling->columns ? COPYING_FACTOR : 1;
+    return task * copying * (ceil((double)tiling->tasks / threads) + IDLE_SHARE);
 }
 
 pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads)
@@ -80,6 +85,7 @@ pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t th
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
     tiling.columns = parts(rect.width, tiling.width);
 
+    /* Tries each number of bands, with a task for each band and with one for each tile. */
     const double fewest =
         costs->gathers ? ceil(rect.height / fmax(GATHER_HEIGHT, 4 * costs->halo[1])) : 1;
     const double most_tasks = fmin(tasks, TASKS_FOR_THREAD * threads);

@@ -1,4 +1,8 @@
-/* How a run is cut into tiles, and the tiles into tasks. */
+/* How a run is cut into tiles, and the tiles into tasks for threads.
+ *
+ * A tile is as wide as lets the network's rings stay in the second cache, and as tall as sharing
+ * the work allows: each tile computes a halo of rows and columns that its neighbours compute too. A
+ * row of tiles is a band. */
 #ifndef PXF_CPU_NETWORK_TILING_H
 #define PXF_CPU_NETWORK_TILING_H
 
@@ -6,11 +10,12 @@
 
 /* What a network costs, for each pixel or column of its result. */
 typedef struct pxf_tile_costs {
-    double work, ring_bytes;
-    double halo[2];  /* pixels that a tile computes beyond its own, on each axis */
-    bool gathers;    /* reads along another direction than the rows */
-    bool holds_tile; /* and from rows that it has to make first */
-    bool wraps;      /* a tile at one side needs the other too */
+    double work;       /* vector operations for each pixel */
+    double ring_bytes; /* for each column */
+    double halo[2];    /* pixels that a tile computes beyond its own, on each axis */
+    bool gathers;      /* reads along another direction than the rows */
+    bool holds_tile;   /* gathers from rows that it has to make first */
+    bool wraps;        /* a tile at one side needs the other too */
 } pxf_tile_costs;
 
 /* A task is `across` tiles of one band. */

@@ -8,11 +8,13 @@
 void pxf_stack_begin(pxf_cpu_node *node, const pxf_node_ops *type);
 size_t pxf_stack_scratch(const pxf_cpu_node *node, pxf_rect rect);
 
-/* Lists one plane's rows for a whole batch, even if the request is shorter. Plane 0 comes first. */
+/* Lists one plane's input rows, and sets `out`, for a whole batch: if the request is shorter, the
+ * rows beyond it go to scratch. Call it for plane 0 first. */
 const void *const *pxf_stack_rows(pxf_flow *flow, const pxf_cpu_node *node,
                                   const pxf_row_request *request, int32_t plane, void **out);
 
-/* Takes a row into a running total of a window's columns, and another out of it, or NULL. */
+/* Adds a row to the running totals of a window's columns, and subtracts `leaving` unless that is
+ * NULL. */
 typedef void pxf_slider(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
                         const void *entering, const void *leaving, size_t count);
 

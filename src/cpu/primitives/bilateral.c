@@ -1,3 +1,4 @@
+/* The bilateral filter, on planes of floats. */
 #include "cpu/primitives/primitives.h"
 
 static void make_bilateral(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)

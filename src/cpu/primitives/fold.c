@@ -1,9 +1,15 @@
-/* Minima, maxima and means of windows, at a cost that hardly grows with the radius. */
+/* Minima, maxima and sums of windows, at a cost that hardly grows with the radius. */
 #include "cpu/primitives/separable.h"
 
+#include <assert.h>
 #include <string.h>
 
-enum { RADIX = 4, MAX_PIECES = 64, DIRECT_ROWS = 7, MAX_FLOAT_TERMS = 64 };
+enum {
+    RADIX = 4,       /* spans that one pass along a row folds into one */
+    MAX_PIECES = 64, /* of a window: a few from each level */
+    DIRECT_ROWS = 7, /* a window up to this tall is cheaper to fold row by row than in blocks */
+    MAX_FLOAT_TERMS = 64, /* float32 sums of more rows drift too far for 16 bits */
+};
 
 static void fold_rows(const pxf_cpu_node *node, const pxf_flow *flow, void *out,
                       const void *const *in, int32_t taps, size_t count)
@@ -50,6 +56,7 @@ static void fold_across(const pxf_cpu_node *node, const pxf_flow *flow,
     }
     for (int32_t x = 0; x < end; x += span)
         pieces[count++] = level + PXF_MIN(x, end - span) * pixel;
+    assert(count <= MAX_PIECES);
     fold_rows(node, flow, out, pieces, count, request->count);
 }
 
@@ -70,7 +77,6 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                   node->window, request->count);
 }
 
-/* Float32 sums of more rows than this drift too far for 16 bits. */
 static bool needs_doubles(const pxf_cpu_node *node)
 {
     return *(const pxf_fold *)node->params == PXF_FOLD_ADD && node->batch > MAX_FLOAT_TERMS;
@@ -82,7 +88,8 @@ static size_t block_scratch(const pxf_cpu_node *node, pxf_rect rect)
     return (1 + 2 * node->planes) * span_pitch(node, rect.width);
 }
 
-/* Takes one more row into a running result, which `out` gets as well: alone, or with what it has.
+/* Folds one more input row into a running result. Going up, that suffix becomes row y. Going down,
+ * it `joins` the suffix that row y already has.
  */
 static void extend(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_row_request *request,
                    int32_t plane, int32_t y, const void *in, bool begins, bool joins)

@@ -61,6 +61,8 @@ static size_t block_scratch(const pxf_cpu_node *node, pxf_rect rect)
     return (size_t)node->window * node->window * PXF_MEDIAN_SCRATCH;
 }
 
+/* The side of a block that is ranked at once. Larger ones share more of the sorting, but search
+ * longer. */
 enum { MIN_BLOCK = 24, MAX_BLOCK = 128 };
 
 static void make_blocks(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
@@ -97,7 +99,7 @@ static const pxf_node_ops blocks_type = {.make = make_blocks, .scratch = block_s
 static const pxf_node_ops histogram_type = {.make = make_from_histograms,
                                             .scratch = histogram_scratch};
 
-/* For each sample, in vector operations. */
+/* What histograms and ranking cost for each sample, in vector operations, at any radius. */
 enum { HISTOGRAM_COST = 100, RANKING_COST = 450 };
 
 static void choose_wide_method(pxf_cpu_node *node, int32_t lanes)

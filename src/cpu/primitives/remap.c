@@ -69,6 +69,7 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     }
 }
 
+/* Rows that a turn makes together, so that it uses whole cache lines of its source. */
 enum { TURN_ROWS = 64 };
 
 static void make_turn(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)

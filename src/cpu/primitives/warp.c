@@ -8,7 +8,7 @@ enum {
     MAX_LOCAL_SHRINK = 3, /* source pixels for each pixel of a tile, along an axis */
 };
 
-/* The first serves unless the node is of `bytes_type`. */
+/* A node of `bytes_type` uses `bytes`, and any other the sampler. */
 typedef struct warper {
     pxf_sampler sampler;
     pxf_byte_warp bytes;
@@ -70,7 +70,8 @@ static const pxf_node_ops warp_type = {
 static const pxf_node_ops bytes_type = {
     .make = make_bytes, .needs = warp_needs, .scratch = warp_scratch};
 
-/* A step is off by up to 2^-33, and that adds up along a row. */
+/* Whether positions can be stepped along a row in 32.32 fixed point. A step is off by up to 2^-33,
+ * which adds up, and no position may overflow. */
 static bool can_step(const pxf_stage *stage, bool is_coarse)
 {
     const pxf_warp *warp = &stage->primitive.warp;

@@ -7,7 +7,9 @@
 
 #include <math.h>
 
-enum { MAX_ROWS_AGAIN = 32 };
+/* Going across first repeats that work for the halo above and below each tile, which pays up to
+ * this radius. */
+enum { MAX_ACROSS_FIRST_RADIUS = 32 };
 
 /* The row of the source to prefetch. The source itself prefetches the next one; the one after that
  * has time to arrive during the sums along both axes. */
@@ -85,7 +87,8 @@ void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_sig
      * row are unaligned and costly, so a long window takes them while its samples are bytes. */
     const int32_t *radius = separable->radius;
     bool across_first = signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
-                        precision.error_budget > 0 && radius[0] > 1 && radius[1] <= MAX_ROWS_AGAIN;
+                        precision.error_budget > 0 && radius[0] > 1 &&
+                        radius[1] <= MAX_ACROSS_FIRST_RADIUS;
     int32_t first = across_first ? 0 : 1, second = !first;
     double gain = 0;
     for (int32_t i = 0; radius[second] && i <= 2 * radius[second]; i++)

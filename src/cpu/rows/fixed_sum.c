@@ -1,6 +1,7 @@
 /* Weighted sums of rows in 16-bit lanes. */
 #include "cpu/rows/vector.h"
 
+/* The tallest window down the columns that is unrolled in full. */
 enum { MAX_SHORT_RADIUS = 8 };
 
 typedef enum product { WHOLE, Q15, SHIFTED_Q15 } product;

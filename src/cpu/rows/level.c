@@ -1,3 +1,4 @@
+/* Fills in one instruction set's table, file by file. */
 #include "cpu/rows/vector.h"
 
 void AT_LEVEL(pxf_rows)(pxf_rows *rows)

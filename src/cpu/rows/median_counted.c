@@ -4,6 +4,7 @@
 
 typedef VECTOR(int8_t, VECTOR_BYTES) vi8;
 
+/* A row is made in runs, so that the copies of its window stay in the first cache. */
 enum { MAX_SIDE = 2 * PXF_COUNTED_RADIUS + 1, RUN_BYTES = 1024, PITCH = RUN_BYTES + 3 * 64 };
 
 /* Lanes of either size. Comparisons are signed, and give -1 or 0. */

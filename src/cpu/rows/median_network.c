@@ -2,6 +2,7 @@
  * windows that hold them. Sorting along the other then leaves few that can be the median. */
 #include "cpu/rows/vector.h"
 
+/* A row is made in runs, so that its sorted columns stay in the first cache. */
 enum { RUN_BYTES = 1024, COLUMN_BYTES = RUN_BYTES + 2 * 64, SIDE = 5 };
 
 INLINE void order(pxf_element element, vu8 *v, int32_t a, int32_t b)

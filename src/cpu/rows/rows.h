@@ -32,8 +32,9 @@ static inline int32_t pxf_element_bytes(pxf_element element)
     return element == PXF_ELEMENT_U8 ? 1 : element == PXF_ELEMENT_F32 ? 4 : 2;
 }
 
-/* An integer is v * scale + bias, held within bottom..top and truncated; I16 then loses 32768.
- * Floats are stored as they are, or by a sum that `clamps`, held within the same. */
+/* How floats are stored. An integer is v * scale + bias, held within bottom..top and truncated; I16
+ * then loses 32768. Floats are stored as they are, or by a sum that `clamps`, held within the same.
+ */
 typedef struct pxf_packing {
     pxf_element element;
     float scale, bias, bottom, top;
@@ -49,9 +50,10 @@ typedef struct pxf_real_sum {
     pxf_packing packing;
 } pxf_real_sum;
 
-/* Two neighbouring taps and their mirrors, from the outside in. Small whole numbers that add up to
- * 64 at most give their ratio, and the sum of the four products is then weighed in Q15. The centre
- * counts as two taps. */
+/* Two neighbouring taps of a window and their mirrors, from the outside in. x86 multiplies pairs of
+ * bytes by small whole numbers in one instruction. So two numbers that add up to 64 at most give
+ * the ratio of the taps, and the sum of the four products is then weighed in Q15. The centre counts
+ * as two taps. */
 typedef struct pxf_tap_quad {
     uint32_t left, right, weight; /* each in both halves */
 } pxf_tap_quad;
@@ -70,7 +72,7 @@ typedef struct pxf_fixed_sum {
         *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
     const pxf_tap_quad *quads; /* NULL unless it is for `sum_along` */
     int16_t bias, scale, offset;
-    const void *ahead; /* NULL, or a row of U8 to ask memory for on the way, which is never read */
+    const void *ahead; /* NULL, or a row of U8 to prefetch on the way, which is never read */
 } pxf_fixed_sum;
 
 /* The same for bytes in 32 bits, with an even number of taps. The result is the sum times `unit`.
@@ -80,7 +82,7 @@ typedef struct pxf_byte_sum {
     const int16_t *weights;
     float unit;
     pxf_packing packing;
-    /* Rows to ask memory for on the way, which are never read. */
+    /* Rows to prefetch on the way, which are never read. */
     const uint8_t *ahead;
     ptrdiff_t ahead_stride;
     int32_t ahead_rows;
@@ -146,7 +148,7 @@ typedef struct pxf_pixel_sum {
     int16_t weights[3];
     bool narrow; /* saturates to U8 */
     const pxf_lookup *tables;
-    const void *ahead; /* as many pixels to ask memory for on the way, which are never read */
+    const void *ahead; /* as many pixels to prefetch on the way, which are never read */
 } pxf_pixel_sum;
 
 enum { PXF_PIXEL_SUM_BITS = 6 };
@@ -232,7 +234,7 @@ typedef struct pxf_column_counts {
     uint8_t coarse[16], fine[16][16];
 } pxf_column_counts;
 
-/* Asks memory for a row that will be read soon: processors do not foresee the start of each. */
+/* Prefetches a row that will be read soon: processors do not foresee the start of each. */
 static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
 {
     for (ptrdiff_t i = 0; i < count + 63; i += 64) {
@@ -342,7 +344,7 @@ typedef struct pxf_rows {
     void (*lookup8)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
     void (*lookup16)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
 
-    /* Exact. As it goes, it asks memory for as many bytes at `ahead`, which it never reads. */
+    /* Exact. As it goes, it prefetches as many bytes at `ahead`, which it never reads. */
     void (*copy)(void *out, const void *in, const void *ahead, size_t bytes);
 
     /* Copies PXF_OVERRUN_VECTORS vectors. */

@@ -83,8 +83,8 @@ INLINE void fetch_ahead(const void *row, size_t bytes, size_t within)
         __builtin_prefetch(at(row, bytes + 128));
 }
 
-/* A busy loop keeps too few loads in flight to hide the memory's delay, so it asks for a later row
- * as it goes. */
+/* A busy loop keeps too few loads in flight to hide the memory's delay, so it prefetches a later
+ * row as it goes. */
 INLINE void fetch_part(const void *row, size_t first, int32_t bytes)
 {
     EACH (line, (bytes + 63) / 64)

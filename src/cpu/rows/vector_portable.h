@@ -134,7 +134,7 @@ INLINE vi32 load_integers(pxf_element element, const void *from)
     return (vi32)__builtin_shufflevector(words, zero, 0, 8, 1, 9, 2, 10, 3, 11);
 }
 
-/* Of values that fit. */
+/* Packs values that are known to fit 16 bits. */
 INLINE vu16 narrow_words(vi32 a, vi32 b)
 {
     return __builtin_shufflevector((vu16)a, (vu16)b, 0, 2, 4, 6, 8, 10, 12, 14);
@@ -151,7 +151,7 @@ INLINE vu8 narrow_bytes(const vi32 v[4])
     return even_bytes(narrow_words(v[0], v[1]), narrow_words(v[2], v[3]));
 }
 
-/* Into the first LANES bytes. */
+/* Packs the values into the first LANES bytes. */
 INLINE vu8 narrow_quarter(vi32 v)
 {
     return narrow_bytes((vi32[]){v, v, v, v});

@@ -117,7 +117,7 @@ static void classify_run(pixel_run *self, const pxf_sampler *sampler)
         vi32 x = self->x[v].whole, y = self->y[v].whole;
         reach kind = INSIDE;
         vi32 offsets = {0};
-        /* The sign bits tell. */
+        /* Any of these is negative if a tap lies outside. */
         if (any(x | (last_x - x) | y | (rect.height - 2 - y))) {
             vi32 far = (x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y);
             kind = any(~far) ? EDGE : OUTSIDE;
@@ -150,7 +150,7 @@ INLINE vf32 interpolate(const vf32 tap[4], vf32 x, vf32 y)
     return mad(bottom - top, y, top);
 }
 
-/* Many rows read each cache line, so they take turns to ask for those of a later row. */
+/* Many rows read each cache line, so they take turns to prefetch those of a later row. */
 INLINE void fetch_later(const pxf_sampler *sampler, const int32_t *offsets, int32_t row)
 {
     const pxf_surface *surface = &sampler->surface;

@@ -207,7 +207,7 @@ INLINE int32_t sample_groups(int32_t step, bool words, uint8_t *out, const pxf_b
         tap_run self;
         plan_run(&self, &at, groups);
         for (int32_t g = 0; g < groups; g++, i += GROUP) {
-            /* Many rows read each cache line, so they take turns to ask for the next ones. */
+            /* Many rows read each cache line, so they take turns to prefetch the next ones. */
             EACH (k, 2)
                 __builtin_prefetch(rows[k] + self.offsets[g * GROUP + (y & 3) + 4 * k] + ahead);
             sample_group(step, words, out + (i * step << words), rows, self.offsets + g * GROUP,
@@ -234,7 +234,7 @@ INLINE void fill_pixels(int32_t step, bool words, uint8_t *out, const uint8_t *f
         memcpy(out + i * bytes, pattern, PIXELS * bytes);
 }
 
-/* Goes from left to right, since each part may spoil the start of the next. */
+/* Goes from left to right, since each part may write past its end into the next. */
 INLINE void warp_step(int32_t step, bool words, uint8_t *out, const pxf_byte_warp *warp, int32_t x,
                       int32_t y, int32_t width)
 {
