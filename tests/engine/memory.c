@@ -118,3 +118,70 @@ SUITE_CASE(a_chain_runs_again_after_a_failed_run, CORE)
     test_image_destroy(&input);
     test_image_destroy(&wanted);
 }
+
+enum { BATCH_ITEMS = 5 };
+
+static pxf_status use_a_batch(const pxf_batch *batch, const pxf_image *outputs)
+{
+    pxf_device *device = NULL;
+    pxf_chain *chain = NULL;
+    pxf_image shapes[BATCH_ITEMS];
+    pxf_device_options options = {.size = sizeof options, .threads = 2};
+    pxf_status status = pxf_device_open("cpu", &options, &device, &test_error);
+    THEN(pxf_chain_create(device, "gamma | blend($top) | resize(9, 7) | flip", NULL, &chain,
+                          &test_error));
+    THEN(pxf_chain_batch_outputs(chain, batch, shapes, &test_error));
+    THEN(pxf_chain_run_batch(chain, batch, outputs, &test_error));
+    pxf_chain_destroy(chain);
+    pxf_device_close(device);
+    return status;
+}
+
+SUITE_CASE(a_batch_survives, EXTRA)
+{
+    if (!suite.on_cpu)
+        test_skip("it opens the CPU");
+    test_image inputs[BATCH_ITEMS], wanted[BATCH_ITEMS], got[BATCH_ITEMS];
+    pxf_item items[BATCH_ITEMS];
+    pxf_image first[BATCH_ITEMS], outputs[BATCH_ITEMS];
+    for (int i = 0; i < BATCH_ITEMS; i++) {
+        inputs[i] =
+            test_image_random(suite_input_shape(i % 2 ? GRAY8 : RGB8, 20 + i, 12), TEST_ODD, i);
+        wanted[i] = test_image_create(TEST_SHAPE(9, 7, PXF_U8, PXF_RGB), TEST_ODD);
+        got[i] = test_image_create(wanted[i].image, TEST_ODD);
+        items[i] = (pxf_item){.image = inputs[i].image};
+        first[i] = wanted[i].image;
+        outputs[i] = got[i].image;
+    }
+    const pxf_override value = {
+        .key = "gamma.value", .count = BATCH_ITEMS, .numbers = (const double[]){1, 2, 3, 4, 5}};
+    const pxf_batch_input top = {"top", suite_context()->bound("rgba"), 1};
+    const pxf_batch batch = {.size = sizeof batch,
+                             .items = items,
+                             .count = BATCH_ITEMS,
+                             .values = &value,
+                             .value_count = 1,
+                             .inputs = &top,
+                             .input_count = 1};
+    allocator_watch(0, false);
+    const pxf_status untroubled = use_a_batch(&batch, first);
+    const long attempts = allocator_stop().attempts;
+    assert_ok(untroubled);
+    for (long failing = 1; failing <= attempts; failing++) {
+        for (int i = 0; i < BATCH_ITEMS; i++)
+            test_fill_random(&outputs[i], 1);
+        allocator_watch(failing, false);
+        const pxf_status status = use_a_batch(&batch, outputs);
+        assert_int_equal(allocator_stop().leaked, 0);
+        if (status != PXF_OK && status != PXF_ERROR_MEMORY)
+            test_fail("failing allocation %ld: %s", failing, test_error.message);
+        for (int i = 0; status == PXF_OK && i < BATCH_ITEMS; i++)
+            assert_same_pixels(&outputs[i], &first[i],
+                               test_format("failing allocation %ld", failing));
+    }
+    for (int i = 0; i < BATCH_ITEMS; i++) {
+        test_image_destroy(&inputs[i]);
+        test_image_destroy(&wanted[i]);
+        test_image_destroy(&got[i]);
+    }
+}
