@@ -6,7 +6,7 @@
 static const double STILL_RATE = 60, UNKNOWN_RATE = 25;
 /* Further ahead than this, seeking beats decoding every frame between. */
 static const double LONGEST_WALK = 1;
-static const double SLACK = 1e-6;
+static const double TIME_TOLERANCE = 1e-6;
 
 void view_source_close(view_source *source)
 {
@@ -107,7 +107,7 @@ static void seek(view_source *source, double time)
 static void walk(view_source *source, double time)
 {
     view_moment *moment = &source->moment;
-    while (!moment->ended && (!source->image.data || time + SLACK >= moment->next_time)) {
+    while (!moment->ended && (!source->image.data || time + TIME_TOLERANCE >= moment->next_time)) {
         if (read_frame(source))
             continue;
         if (moment->ended && moment->motion == VIEW_SEEKABLE) {
@@ -125,7 +125,7 @@ static void go_to_frame(view_source *source, double time, bool playing)
         if (playing || !source->image.data)
             read_frame(source);
     } else if (moment->motion == VIEW_SEEKABLE &&
-               (time + SLACK < source->since || time > moment->next_time + LONGEST_WALK)) {
+               (time + TIME_TOLERANCE < source->since || time > moment->next_time + LONGEST_WALK)) {
         seek(source, time);
     } else {
         /* A stream that was opened anew starts its times again. */
@@ -136,7 +136,7 @@ static void go_to_frame(view_source *source, double time, bool playing)
 void view_source_go_to(view_source *source, double time, bool playing)
 {
     if (!source->video) {
-        source->moment = (view_moment){.frame = (int64_t)(time * STILL_RATE + SLACK),
+        source->moment = (view_moment){.frame = (int64_t)(time * STILL_RATE + TIME_TOLERANCE),
                                        .time = time,
                                        .next_time = time + 1 / STILL_RATE};
         return;

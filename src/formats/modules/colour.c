@@ -63,10 +63,11 @@ static bool changes_colours(cmsHPROFILE source, cmsHPROFILE target, bool gray)
     for (int i = 0; i < COUNT; i++) {
         /* Renditions round their primaries differently, which shows in the dark channels of a
          * bright colour: allow 0.2% of the brightest in linear light, beside half a code. */
-        double slack = 0.002 * light_of(PXF_MAX(before[i][0], PXF_MAX(before[i][1], before[i][2])));
+        double tolerance =
+            0.002 * light_of(PXF_MAX(before[i][0], PXF_MAX(before[i][1], before[i][2])));
         for (int c = 0; c < 3; c++)
             if (abs(before[i][c] - after[i][c]) > 128 &&
-                fabs(light_of(before[i][c]) - light_of(after[i][c])) > slack)
+                fabs(light_of(before[i][c]) - light_of(after[i][c])) > tolerance)
                 return true;
     }
     return false;
