@@ -31,3 +31,9 @@ endif()
 
 add_test(NAME example_filter COMMAND example_filter)
 set_tests_properties(example_filter PROPERTIES PASS_REGULAR_EXPRESSION "^145 91 128 70\n$")
+
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/dark.pgm "P2 2 1 255 51 51\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/red.ppm "P3 1 1 255 255 0 102\n")
+add_test(NAME example_batch COMMAND example_batch dark.pgm red.ppm)
+set_tests_properties(example_batch PROPERTIES
+  PASS_REGULAR_EXPRESSION "^0.20 0.20 0.20\n1.00 0.00 0.40\n$")
