@@ -4,17 +4,22 @@
 
 static bool fill(PyObject *module)
 {
-    PyMethodDef *const tables[] = {core_batch_methods,   core_device_methods, core_dlpack_methods,
-                                   core_file_methods,    core_query_methods,  core_result_methods,
-                                   core_transfer_methods};
-    PyTypeObject *const types[] = {&core_caller_type, &core_device_type, &core_device_image_type,
-                                   &core_pool_type,   &core_video_type,  &core_worker_type};
+    PyMethodDef *const tables[] = {
+        core_batch_methods, core_device_methods, core_dlpack_methods,   core_file_methods,
+        core_query_methods, core_result_methods, core_transfer_methods, NULL};
+    PyTypeObject *const types[] = {&core_caller_type,
+                                   &core_device_type,
+                                   &core_device_image_type,
+                                   &core_pool_type,
+                                   &core_video_type,
+                                   &core_worker_type,
+                                   NULL};
     /* Pickles of the oldest protocols make a chain with object.__new__. */
     core_caller_type.tp_new = PyBaseObject_Type.tp_new;
-    for (size_t i = 0; i < CORE_COUNT(tables); i++)
+    for (size_t i = 0; tables[i]; i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return false;
-    for (size_t i = 0; i < CORE_COUNT(types); i++)
+    for (size_t i = 0; types[i]; i++)
         if (PyModule_AddType(module, types[i]) < 0)
             return false;
     return PyModule_AddStringConstant(module, "version", pxf_version()) == 0 &&

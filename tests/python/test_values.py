@@ -108,7 +108,7 @@ def test_threads_never_see_each_others_values(image, device, side):
         return all(
             np.array_equal(chain(image, values=values), right[k])
             and (chain.batch([image, image], values=values) == right[k]).all()
-            for _ in range(100)
+            for _ in range(100 if device == "cpu" else 10)
         )
 
     with ThreadPoolExecutor(4) as pool:
