@@ -27,7 +27,7 @@ double __wrap_pxf_seconds(void)
 {
     static _Atomic uint64_t nanoseconds;
     double step = atomic_exchange(&launched, false) ? stand_in.gpu_seconds : stand_in.cpu_seconds;
-    return (double)(nanoseconds += (uint64_t)(step * 1e9)) * 1e-9;
+    return (double)atomic_fetch_add(&nanoseconds, (uint64_t)(step * 1e9)) * 1e-9 + step;
 }
 
 bool __wrap_pxf_gpu_likely(void)
