@@ -27,6 +27,10 @@ pixfuse_suite(opengl 2 PIXFUSE_TEST_DEVICE=opengl)
 if(PIXFUSE_SANITIZE MATCHES thread)
   add_test(NAME suite_threads COMMAND test_suite --core threads/ pieces/ batch/)
   set_tests_properties(suite_threads PROPERTIES ENVIRONMENT PIXFUSE_TEST_DEVICE=cpu COST 10)
+  # Only on a GPU do several threads bind a batch. The driver's own threads cannot be followed.
+  add_test(NAME suite_threads_opengl COMMAND test_suite batch/many_images)
+  set_tests_properties(suite_threads_opengl PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "PIXFUSE_TEST_DEVICE=opengl;TSAN_OPTIONS=ignore_noninstrumented_modules=1:atexit_sleep_ms=0")
 endif()
 
 add_test(NAME example_filter COMMAND example_filter)
