@@ -6,9 +6,9 @@
 
 enum {
     /* Waking a thread takes about as long as binding so many items. */
-    ITEMS_FOR_A_THREAD = 32,
-    MOST_THREADS = 8,
-    ITEMS_AT_ONCE = 8, /* that a thread takes */
+    ITEMS_FOR_A_THREAD = 20,
+    MOST_THREADS = 12,
+    ITEMS_AT_ONCE = 4, /* that a thread takes */
 };
 
 typedef struct recording {

@@ -97,7 +97,7 @@ static void choose_column_block(const pxf_schedule *schedule, pxf_phase *phase,
     else if (schedule->resampling.bundle > 1 && pxf_axis_of(schedule, work->stage, 1)->taps)
         pxf_set_block(phase, width, schedule->resampling.bundle);
     else
-        pxf_set_block(phase, width, flat && usual ? 2 : 1);
+        pxf_set_block(phase, width, flat && usual ? 4 : 1);
 }
 
 void pxf_resample_choose_block(const pxf_schedule *schedule, pxf_phase *phase,
