@@ -141,8 +141,8 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
         block.weights[i] = pxf_emit_weights_of(gen, stage, axis,
                                                pxf_emit_coordinate(gen, lead, axis), block.vector);
         block.first[i] = at;
-        block.first[i].base[axis] = LET_INT(
-            "INT(%s)", pxf_emit_weight(gen, block.weights[i], i % block.vector, first_width));
+        block.first[i].base[axis] =
+            pxf_emit_first_tap(gen, block.weights[i], i % block.vector, first_width);
         block.first[i].offset[axis] = 0;
         block.first[i].align = axis ? at.align : 1;
     }
@@ -191,10 +191,9 @@ static pxf_name tile_origin(pxf_generator *gen, int32_t axis)
         return NULL;
     pxf_name ends[2] = {"x0", LET_INT("x0 + %s - 1", pxf_emit_group_size(gen, 0))};
     for (int32_t i = 0; i < 2; i++)
-        ends[i] = pxf_emit_weight(
+        ends[i] = pxf_emit_first_tap(
             gen, pxf_emit_weights_of(gen, gen->schedule.resampling.stage, 0, ends[i], 1), 0, 1);
-    return LET_INT("INT(min(%s, %s)) & %d", ends[0], ends[1],
-                   -pxf_resample_alignment(&gen->schedule));
+    return LET_INT("min(%s, %s) & %d", ends[0], ends[1], -pxf_resample_alignment(&gen->schedule));
 }
 
 typedef struct phases_words {

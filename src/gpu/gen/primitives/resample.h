@@ -3,7 +3,7 @@
  * A kernel sums down the columns into a tile, and then along the tile's rows. Weights are worked
  * out on the device, for four neighbouring results at a time (a quad): by each group into its
  * shared memory, or by a kernel of their own into a table. Both have the same form for each axis:
- * rows with a float for each result, first its first tap, and then its weights tap by tap. */
+ * rows with a word for each result, first its first tap, and then its weights tap by tap. */
 #ifndef PXF_GPU_GEN_PRIMITIVES_RESAMPLE_H
 #define PXF_GPU_GEN_PRIMITIVES_RESAMPLE_H
 
@@ -84,6 +84,9 @@ pxf_name pxf_emit_weights_at(pxf_generator *gen, int32_t stage, int32_t axis, px
 
 /* Float `index` from a place, read as part of a vector of `width`. */
 pxf_name pxf_emit_weight(pxf_generator *gen, pxf_name place, int32_t index, int32_t width);
+
+/* The same for a first tap, from a place in the first row. */
+pxf_name pxf_emit_first_tap(pxf_generator *gen, pxf_name place, int32_t index, int32_t width);
 
 /* resample_binning.c */
 bool pxf_may_bin(const pxf_schedule *schedule, int32_t stage);

@@ -77,6 +77,20 @@ pxf_name pxf_emit_weight(pxf_generator *gen, pxf_name place, int32_t index, int3
                 "xyzw"[index]);
 }
 
+/* Shared memory holds floats, whose bits GLSL may not keep if they are denormal, so a first tap is
+ * converted there. A table holds words, which saves a conversion for each result. */
+pxf_name pxf_emit_first_tap(pxf_generator *gen, pxf_name place, int32_t index, int32_t width)
+{
+    return LET_INT("INT(%s)", in_shared(&gen->schedule)
+                                  ? pxf_emit_weight(gen, place, index, width)
+                                  : pxf_emit_word(gen, PXF_BUFFER_DATA, place, index, width));
+}
+
+static void write_words(pxf_generator *gen, pxf_name place, const pxf_name words[PXF_QUAD])
+{
+    STATEMENT("OUT4(%s, 0) = %s;", place, pxf_emit_vector(gen, "UINT", words, PXF_QUAD));
+}
+
 static void write_quad(pxf_generator *gen, pxf_name place, const pxf_name values[PXF_QUAD])
 {
     if (in_shared(&gen->schedule)) {
@@ -86,7 +100,7 @@ static void write_quad(pxf_generator *gen, pxf_name place, const pxf_name values
     pxf_name words[PXF_QUAD];
     for (int32_t i = 0; i < PXF_QUAD; i++)
         words[i] = LET_UINT("BITS(%s)", values[i]);
-    STATEMENT("OUT4(%s, 0) = %s;", place, pxf_emit_vector(gen, "UINT", words, PXF_QUAD));
+    write_words(gen, place, words);
 }
 
 /* Reads back what this item wrote, which in a table is through the buffer that it writes. */
@@ -129,9 +143,9 @@ static void write_first_taps(pxf_generator *gen, quad_taps *quad, pxf_name resul
             read = LET_INT("%s * %s + %s", quad->step, first, LIVE(weights, id, source_offset));
         }
         quad->first[i] = first;
-        values[i] = LET_REAL("FLOAT(%s)", read);
+        values[i] = TEXT("%s(%s)", in_shared(&gen->schedule) ? "FLOAT" : "UINT", read);
     }
-    write_quad(gen, quad->place, values);
+    (in_shared(&gen->schedule) ? write_quad : write_words)(gen, quad->place, values);
 }
 
 /* Adds up the rounding errors too, since a window may have thousands of taps. */
