@@ -66,10 +66,6 @@ static const char nvidia_pairs[] =
     "#define PAIR_MIN(a, b) packFloat2x16(min(unpackFloat2x16(a), unpackFloat2x16(b)))\n"
     "#define PAIR_MAX(a, b) packFloat2x16(max(unpackFloat2x16(a), unpackFloat2x16(b)))\n";
 
-/* NVIDIA's functions round to nearest even and keep subnormals. */
-static const char nvidia_f16[] = "#define PACK_F16(a, b) packHalf2x16(vec2(a, b))\n"
-                                 "#define F16_REAL(word, i) unpackHalf2x16(word)[i]\n";
-
 static void write_macros(const pxf_outline *outline, pxf_text *source)
 {
     const pxf_target *target = outline->target;
@@ -87,7 +83,7 @@ static void write_macros(const pxf_outline *outline, pxf_text *source)
     if (outline->pairs)
         pxf_text_add(source, target->nvidia ? nvidia_pairs : pxf_portable_pairs);
     if (outline->f16)
-        pxf_text_add(source, target->nvidia ? nvidia_f16 : pxf_portable_f16);
+        pxf_text_add(source, pxf_portable_f16);
     if (outline->bf16)
         pxf_text_add(source, pxf_portable_bf16);
     /* GLSL does not promise that fma rounds once, but NVIDIA's does. */
