@@ -65,6 +65,7 @@ typedef enum pxf_chroma_site {
 typedef struct pxf_storage pxf_storage;
 
 /* Start from zero, as a designated initialiser does. Any address and stride will do. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is part of the ABI
 typedef struct pxf_image {
     void *data; /* the top row; NULL for pixels on a GPU, or to describe a shape alone */
     int32_t width, height;

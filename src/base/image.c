@@ -1,5 +1,7 @@
 #include "base/image.h"
 
+#include "base/samples.h"
+
 #include <stdlib.h>
 
 static const pxf_layout_info layouts[] = {
@@ -102,19 +104,14 @@ int32_t pxf_image_samples(const pxf_image *image)
     return image->layout == PXF_BANDS ? image->bands : layouts[image->layout].samples;
 }
 
-static size_t distance(ptrdiff_t stride)
-{
-    return stride < 0 ? -(size_t)stride : (size_t)stride;
-}
-
 bool pxf_image_is_planar(const pxf_image *image)
 {
     if (!image->pixel_stride || layouts[image->layout].yuv || pxf_image_samples(image) == 1)
         return false;
-    size_t pixel = distance(image->pixel_stride);
+    const ptrdiff_t pixel = pxf_distance(image->pixel_stride);
     /* The two are equal in the planes of a single pixel. */
-    return image->channel_stride ? distance(image->channel_stride) >= pixel
-                                 : pixel == (size_t)types[image->type].bytes;
+    return image->channel_stride ? pxf_distance(image->channel_stride) >= pixel
+                                 : pixel == types[image->type].bytes;
 }
 
 const pxf_planes *pxf_planes_describe(const pxf_image *shape)

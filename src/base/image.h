@@ -30,8 +30,8 @@ int32_t pxf_type_max(pxf_type type);
  * then alpha. */
 typedef struct pxf_layout_info {
     const char *name;
-    int8_t channels, colours;
-    int8_t samples; /* of a pixel: the channels, and an X */
+    int32_t channels, colours;
+    int32_t samples; /* of a pixel: the channels, and an X */
     bool alpha, blue_first, yuv;
     int8_t shift_x, shift_y; /* log2 of the chroma subsampling */
 } pxf_layout_info;
@@ -60,7 +60,7 @@ typedef struct pxf_channel_place {
 /* The planes of a shape, and the place of each channel in them; an X follows the channels. Bands
  * are too many for this, and count as one plane however they lie. */
 typedef struct pxf_planes {
-    int8_t count;
+    int32_t count;
     pxf_channel_place channel[PXF_MAX_CHANNELS];
 } pxf_planes;
 

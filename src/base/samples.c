@@ -67,15 +67,10 @@ static pxf_strided filled_in(pxf_strided rows, pxf_pixel_format format)
     return rows;
 }
 
-static ptrdiff_t distance(ptrdiff_t stride)
-{
-    return stride < 0 ? -stride : stride;
-}
-
 /* The bytes from the lowest sample of a pixel to the end of its highest. */
 static ptrdiff_t pixel_span(pxf_strided side, pxf_pixel_format format)
 {
-    return (format.samples - 1) * distance(side.channel_stride) + format.sample_bytes;
+    return (format.samples - 1) * pxf_distance(side.channel_stride) + format.sample_bytes;
 }
 
 /* A window reaches only toward later pixels. */
@@ -91,11 +86,11 @@ static void plan_shuffle(pxf_row_copier *copier, pxf_strided from, pxf_strided t
     const pxf_pixel_format format = copier->format;
     const int32_t to_step = format.samples * format.sample_bytes;
     /* The target may have no gaps, and the source no long ones, which may not be mapped. */
-    if (distance(to.pixel_stride) != to_step || pixel_span(to, format) != to_step ||
-        distance(from.pixel_stride) > PXF_SHUFFLE_BYTES ||
+    if (pxf_distance(to.pixel_stride) != to_step || pixel_span(to, format) != to_step ||
+        pxf_distance(from.pixel_stride) > PXF_SHUFFLE_BYTES ||
         pixel_span(from, format) > PXF_SHUFFLE_BYTES)
         return;
-    const int32_t from_step = (int32_t)distance(from.pixel_stride);
+    const int32_t from_step = (int32_t)pxf_distance(from.pixel_stride);
     const int32_t from_room = PXF_SHUFFLE_BYTES - (int32_t)pixel_span(from, format),
                   to_room = PXF_SHUFFLE_BYTES - to_step;
     const int32_t pixels = 1 + PXF_MIN(from_room / from_step, to_room / to_step);
@@ -170,7 +165,7 @@ void pxf_row_copier_run(const pxf_row_copier *copier, const uint8_t *from, uint8
 
 static bool is_by_columns(pxf_strided side)
 {
-    return distance(side.stride) < distance(side.pixel_stride);
+    return pxf_distance(side.stride) < pxf_distance(side.pixel_stride);
 }
 
 void pxf_samples_copy(pxf_strided from, pxf_strided to, pxf_pixel_format format, int32_t width,

@@ -13,6 +13,12 @@ typedef struct pxf_strided {
     ptrdiff_t stride, pixel_stride, channel_stride;
 } pxf_strided;
 
+/* The size of any stride, even one that has not been checked yet. */
+static inline ptrdiff_t pxf_distance(ptrdiff_t stride)
+{
+    return stride >= 0 ? stride : stride > PTRDIFF_MIN ? -stride : PTRDIFF_MAX;
+}
+
 typedef struct pxf_pixel_format {
     int32_t samples, sample_bytes;
 } pxf_pixel_format;

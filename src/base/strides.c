@@ -8,16 +8,6 @@
 static const ptrdiff_t MOST_STRIDE = PTRDIFF_MAX / 4 / PXF_MAX_SIDE;
 static const ptrdiff_t MOST_CHANNEL_STRIDE = PTRDIFF_MAX / 4 / PXF_MAX_BANDS;
 
-static bool within(ptrdiff_t stride, ptrdiff_t most)
-{
-    return stride >= -most && stride <= most;
-}
-
-static ptrdiff_t distance(ptrdiff_t stride)
-{
-    return stride < 0 ? -stride : stride;
-}
-
 static pxf_status check_shape(const pxf_image *image, const char *role, pxf_error *error)
 {
     if (!image)
@@ -60,10 +50,10 @@ static pxf_status check_shape(const pxf_image *image, const char *role, pxf_erro
 static pxf_status check_stride(ptrdiff_t stride, ptrdiff_t least, ptrdiff_t most, const char *name,
                                const char *role, pxf_error *error)
 {
-    if (!within(stride, most))
+    if (pxf_distance(stride) > most)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "the %s has a %s of %td bytes, which no memory has", role, name, stride);
-    if (distance(stride) < least)
+    if (pxf_distance(stride) < least)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "the %s has a %s of %td bytes, but a sample takes %td", role, name, stride,
                         least);
@@ -78,7 +68,7 @@ static pxf_status resolve_rows(pxf_image *image, const char *role, pxf_error *er
         ptrdiff_t row_bytes = (ptrdiff_t)pxf_plane_row_bytes(image, plane, image->width);
         if (*stride == 0)
             *stride = row_bytes;
-        if (within(*stride, row_bytes - 1))
+        if (pxf_distance(*stride) < row_bytes)
             return pxf_fail(error, PXF_ERROR_ARGUMENT,
                             "the %s has a stride of %td bytes, but a row takes %td", role, *stride,
                             row_bytes);
@@ -97,7 +87,7 @@ static pxf_status resolve_strides(pxf_image *image, const char *role, pxf_error 
     const bool planar = pxf_image_is_planar(image);
     if (samples == 1)
         image->channel_stride = bytes;
-    if (!image->pixel_stride && !within(image->channel_stride, bytes))
+    if (!image->pixel_stride && pxf_distance(image->channel_stride) > bytes)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "the %s has a channel stride of %td bytes, so needs a pixel stride too",
                         role, image->channel_stride);
@@ -105,10 +95,10 @@ static pxf_status resolve_strides(pxf_image *image, const char *role, pxf_error 
         image->pixel_stride = samples * bytes;
     PXF_TRY(check_stride(image->pixel_stride, bytes, MOST_STRIDE, "pixel stride", role, error));
     if (!image->stride)
-        image->stride = image->width * distance(image->pixel_stride);
+        image->stride = image->width * pxf_distance(image->pixel_stride);
     PXF_TRY(check_stride(image->stride, bytes, MOST_STRIDE, "stride", role, error));
     if (!image->channel_stride)
-        image->channel_stride = planar ? image->height * distance(image->stride) : bytes;
+        image->channel_stride = planar ? image->height * pxf_distance(image->stride) : bytes;
     return check_stride(image->channel_stride, bytes, MOST_CHANNEL_STRIDE, "channel stride", role,
                         error);
 }
@@ -133,7 +123,7 @@ enum { AXES = 3 };
 /* Whether one step along `outer` lands on a sample that steps along `inner` reach. */
 static bool collide(axis inner, axis outer, ptrdiff_t bytes)
 {
-    const ptrdiff_t small = distance(inner.stride), large = distance(outer.stride);
+    const ptrdiff_t small = pxf_distance(inner.stride), large = pxf_distance(outer.stride);
     if (outer.count == 1 || large < small || large >= small * (inner.count - 1) + bytes)
         return false;
     return large % small < bytes || small - large % small < bytes;
@@ -151,7 +141,7 @@ pxf_status pxf_image_check_writable(const pxf_image *image, const char *role, px
     bool overlaps = false;
     for (int32_t i = 0; i < AXES; i++) {
         axis next = axes[(i + 1) % AXES];
-        span += distance(axes[i].stride) * (axes[i].count - 1);
+        span += pxf_distance(axes[i].stride) * (axes[i].count - 1);
         needed *= axes[i].count;
         overlaps |= collide(axes[i], next, bytes) || collide(next, axes[i], bytes);
     }

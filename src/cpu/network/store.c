@@ -156,7 +156,7 @@ void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
             store_joined(flow, &writers[i], target);
         return;
     }
-    const bool are_together = outlets->is_private && outlets->signal.node->planes > 1;
+    const bool are_together = count > 1 && outlets->is_private && outlets->signal.node->planes > 1;
     const int32_t done = are_together ? store_planes_together(flow, writers, count) : 0;
     for (int32_t y = target->tile.y + done; y < target->tile.y + target->tile.height; y++) {
         for (int32_t i = 0; makes_all_first && i < count; i++)

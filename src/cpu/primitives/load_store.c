@@ -107,7 +107,7 @@ static void lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals *s
         in_memory[signals->count > 1 ? planes->channel[c].plane + planes->channel[c].offset : 0] =
             signals->channel[c];
     const pxf_recoder *recoder = recoder_of(build->rows, shape->type);
-    build->network->outlet_count = (uint8_t)planes->count;
+    build->network->outlet_count = planes->count;
     for (int32_t plane = 0; plane < planes->count; plane++) {
         const pxf_signal pixels =
             pxf_build_join(build, &in_memory[plane], signals->count / planes->count);

@@ -216,7 +216,7 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
 
     const pxf_planes *planes = pxf_planes_describe(shape);
     pxf_outlet *outlets = build->network->outlets;
-    build->network->outlet_count = (uint8_t)planes->count;
+    build->network->outlet_count = planes->count;
     outlets[0].signal = luma;
     if (planes->count == 1) {
         pxf_signals pairs = phases_of(build, luma);

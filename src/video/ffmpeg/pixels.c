@@ -222,7 +222,7 @@ static int convert(const pxf_av_converter *converter, const AVFrame *from, const
 
 int pxf_av_to_image(pxf_av_converter *converter, const AVFrame *frame, const pxf_image *image)
 {
-    int32_t count = (uint8_t)pxf_planes_describe(image)->count;
+    int32_t count = pxf_planes_describe(image)->count;
     if (is_luma_only(frame)) {
         count = 1;
         pxf_clear_chroma(image);
