@@ -27,8 +27,8 @@ bool pxf_can_join_rows(const pxf_network *network, pxf_rect tile, int32_t margin
         const pxf_cpu_node *node = network->nodes[i];
         if (!node->ring)
             continue;
-        if (!node->type->is_shift_invariant || node->width != tile.width ||
-            node->height != tile.height)
+        if (!(node->type->is_shift_invariant || node->type->make_joined) ||
+            node->width != tile.width || node->height != tile.height)
             return false;
         if (pxf_node_is_source(node) && !pxf_suits_joined_rows(node))
             return false;
@@ -41,27 +41,22 @@ bool pxf_can_join_rows(const pxf_network *network, pxf_rect tile, int32_t margin
            pixel_bytes * (tile.width + 2 * margin[0]) * (tile.height + 2 * margin[1]) <= MAX_BYTES;
 }
 
-static uint8_t *joined_row(const pxf_ring *ring, int32_t plane, int32_t y)
-{
-    return pxf_ring_row(ring, y - ring->rect.y, plane);
-}
-
 static void apply_edge_rule(const pxf_flow *flow, const pxf_cpu_node *reader,
                             const pxf_signal *input)
 {
     const pxf_ring *ring = &flow->rings[input->node->index];
     const int32_t *radius = reader->radius, height = reader->height;
     const pxf_margins margins = {reader->edge, radius[0], radius[0], 0, reader->width, ring->pixel};
-    pxf_margins_fill(&margins, joined_row(ring, input->plane, 0), ring->row_stride, height);
+    pxf_margins_fill(&margins, pxf_joined_row(ring, input->plane, 0), ring->row_stride, height);
     const ptrdiff_t before = ring->left * ring->pixel;
     for (int32_t i = 0; i < 2 * radius[1]; i++) {
         const int32_t y = i < radius[1] ? -1 - i : height + i - radius[1];
         const int32_t from = pxf_edge_index(reader->edge, y, height);
-        uint8_t *row = joined_row(ring, input->plane, y) - before;
+        uint8_t *row = pxf_joined_row(ring, input->plane, y) - before;
         if (from < 0)
             memset(row, 0, ring->row_stride);
         else
-            memcpy(row, joined_row(ring, input->plane, from) - before, ring->row_stride);
+            memcpy(row, pxf_joined_row(ring, input->plane, from) - before, ring->row_stride);
     }
 }
 
@@ -71,9 +66,11 @@ void pxf_make_joined(pxf_flow *flow, const pxf_cpu_node *node)
     for (int32_t i = 0; (node->radius[0] || node->radius[1]) && i < node->input_count; i++)
         apply_edge_rule(flow, node, &node->inputs[i]);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        ring->request.out[plane] = joined_row(ring, plane, 0);
+        ring->request.out[plane] = pxf_joined_row(ring, plane, 0);
     if (pxf_node_is_source(node))
         pxf_source_read_all(flow, node, ring->request.out[0], ring->row_stride);
+    else if (node->type->make_joined)
+        node->type->make_joined(node, flow);
     else
         node->type->make(node, flow, &ring->request);
     for (int32_t place = 0; place < ring->size; place++)

@@ -17,6 +17,11 @@ bool pxf_suits_joined_rows(const pxf_cpu_node *node);
  * the windows need along each axis. */
 bool pxf_can_join_rows(const pxf_network *network, pxf_rect tile, int32_t margin[2]);
 
+static inline uint8_t *pxf_joined_row(const pxf_ring *ring, int32_t plane, int32_t y)
+{
+    return pxf_ring_row(ring, y - ring->rect.y, plane);
+}
+
 /* Makes all rows of a node, whose inputs have been made. */
 void pxf_make_joined(pxf_flow *flow, const pxf_cpu_node *node);
 

@@ -48,6 +48,8 @@ typedef struct pxf_node_ops {
     /* It does the same at every pixel, reads only through its radius, and keeps nothing from row to
      * row. So it can make many rows as one: see joined.h. */
     bool is_shift_invariant;
+    /* Optional: how a node that is not shift invariant makes all of its joined rows. */
+    void (*make_joined)(const pxf_cpu_node *node, pxf_flow *flow);
     /* Its row may be the very row that it reads, if their pixels have one size. */
     bool works_in_place;
 } pxf_node_ops;

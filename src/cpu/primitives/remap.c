@@ -1,4 +1,5 @@
 /* Flips, crops, pads and quarter turns. */
+#include "cpu/network/joined.h"
 #include "cpu/primitives/primitives.h"
 
 #include <math.h>
@@ -69,6 +70,26 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     }
 }
 
+/* All nodes have one size when rows are joined, so a shift without a fill is a flip. */
+static void flip_joined(const pxf_cpu_node *node, pxf_flow *flow)
+{
+    const int32_t *step = ((const shifter *)node->params)->remap.step;
+    const pxf_ring *ring = &flow->rings[node->index];
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        const pxf_signal *input = &node->inputs[plane];
+        const uint8_t *in = pxf_joined_row(&flow->rings[input->node->index], input->plane,
+                                           step[1] > 0 ? 0 : node->height - 1);
+        uint8_t *out = pxf_joined_row(ring, plane, 0);
+        const ptrdiff_t stride = ring->row_stride;
+        if (step[0] > 0)
+            flow->rows->copy_rows(out, stride, in, step[1] * stride, node->width * ring->pixel,
+                                  node->height);
+        for (int32_t y = 0; step[0] < 0 && y < node->height; y++)
+            flow->rows->reverse(out + y * stride, in + y * step[1] * stride, (int32_t)ring->pixel,
+                                node->width);
+    }
+}
+
 /* Rows that a turn makes together, so that it uses whole cache lines of its source. */
 enum { TURN_ROWS = 64 };
 
@@ -95,7 +116,9 @@ static void make_turn(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
     }
 }
 
-static const pxf_node_ops shift_type = {.make = make_shift, .needs = remap_needs};
+static const pxf_node_ops pad_type = {.make = make_shift, .needs = remap_needs};
+static const pxf_node_ops shift_type = {
+    .make = make_shift, .needs = remap_needs, .make_joined = flip_joined};
 static const pxf_node_ops turn_type = {.make = make_turn, .needs = remap_needs};
 
 static void encode(pxf_coding coding, float value, uint8_t *sample)
@@ -162,7 +185,10 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     pxf_signal packed;
     int32_t samples[PXF_MAX_CHANNELS];
     const bool is_packed = pxf_signals_packed(signals, &packed, samples);
-    pxf_cpu_node *node = pxf_build_node(build, remap->transpose ? &turn_type : &shift_type,
+    pxf_cpu_node *node = pxf_build_node(build,
+                                        remap->transpose ? &turn_type
+                                        : remap->padded  ? &pad_type
+                                                         : &shift_type,
                                         is_packed ? &packed : signals->channel,
                                         is_packed ? 1 : signals->count, self);
     node->width = width;

@@ -18,6 +18,9 @@ INLINE block load_block(const uint8_t *from)
     return v;
 }
 
+/* In a shorter row of bytes, the scalar tail of the compiler's own loop takes most of the time. */
+enum { SHORT_ROW = 256 };
+
 INLINE void reverse_size(size_t bytes, uint8_t *restrict out, const uint8_t *restrict in,
                          size_t pixels)
 {
@@ -27,6 +30,15 @@ INLINE void reverse_size(size_t bytes, uint8_t *restrict out, const uint8_t *res
         block v = load_block(in + (pixels - 5 - i) * bytes);
         v = __builtin_shufflevector(v, v, 12, 13, 14, 9, 10, 11, 6, 7, 8, 3, 4, 5, 0, 1, 2, 15);
         memcpy(out + i * bytes, &v, sizeof v);
+    }
+    if (bytes == 1 && pixels >= sizeof(block) && pixels < SHORT_ROW) {
+        for (; i < pixels; i += sizeof(block)) {
+            const size_t first = PXF_MIN(i, pixels - sizeof(block));
+            block v = load_block(in + pixels - sizeof(block) - first);
+            v = __builtin_shufflevector(v, v, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+            memcpy(out + first, &v, sizeof v);
+        }
+        return;
     }
 #endif
     for (; i < pixels; i++)

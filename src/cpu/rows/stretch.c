@@ -87,8 +87,8 @@ typedef struct stretch_run {
 } stretch_run;
 
 /* Several pixels side by side hide the latency of each one's sum. */
-INLINE void weigh_pixels(int32_t step, int32_t taps, int32_t pixels, const pxf_stretch *stretch,
-                         stretch_run run, int32_t done)
+INLINE void weigh_pixels(int32_t step, bool splits, int32_t taps, int32_t pixels,
+                         const pxf_stretch *stretch, stretch_run run, int32_t done)
 {
     enum { MOST = 4 };
     const int32_t *first = stretch->bank.first + run.x + done;
@@ -103,37 +103,55 @@ INLINE void weigh_pixels(int32_t step, int32_t taps, int32_t pixels, const pxf_s
                 sum[p][c] = mad(source[p][t * step + c], splat(weights[p * taps + t]), sum[p][c]);
         }
     }
-    const ptrdiff_t to_pixel = stretch->splits ? 1 : step;
-    const ptrdiff_t to_sample = stretch->splits ? stretch->run : 1;
+    const ptrdiff_t to_pixel = splits ? 1 : step;
+    const ptrdiff_t to_sample = splits ? stretch->run : 1;
     vf32 *results = (vf32 *)stretch->results + done * to_pixel;
     EACH (i, pixels * step)
         results[i / step * to_pixel + i % step * to_sample] =
             sum[i / step][i % step] * stretch->unit;
 }
 
-INLINE void weigh_run(int32_t step, int32_t taps, const pxf_stretch *given, stretch_run run)
+INLINE void weigh_run(int32_t step, bool splits, int32_t taps, const pxf_stretch *given,
+                      stretch_run run)
 {
     const pxf_stretch stretch = *given;
     const int32_t pixels = step > 2 ? 2 : 4;
     int32_t done = 0;
     for (; done + pixels <= run.width; done += pixels)
-        weigh_pixels(step, taps, pixels, &stretch, run, done);
+        weigh_pixels(step, splits, taps, pixels, &stretch, run, done);
     for (; done < run.width; done++)
-        weigh_pixels(step, taps, 1, &stretch, run, done);
+        weigh_pixels(step, splits, taps, 1, &stretch, run, done);
 }
 
 /* The short kernels of linear resampling are unrolled. */
-INLINE void weigh_columns(int32_t step, const pxf_stretch *stretch, stretch_run run)
+INLINE void weigh_columns(int32_t step, bool splits, const pxf_stretch *stretch, stretch_run run)
 {
     if (stretch->bank.taps == 2)
-        weigh_run(step, 2, stretch, run);
+        weigh_run(step, splits, 2, stretch, run);
     else if (stretch->bank.taps == 3)
-        weigh_run(step, 3, stretch, run);
+        weigh_run(step, splits, 3, stretch, run);
     else if (stretch->bank.taps == 4)
-        weigh_run(step, 4, stretch, run);
+        weigh_run(step, splits, 4, stretch, run);
     else
-        weigh_run(step, stretch->bank.taps, stretch, run);
+        weigh_run(step, splits, stretch->bank.taps, stretch, run);
 }
+
+/* Each form is a function of its own, so that its loops have all the registers. */
+#define DEFINE(name, step, splits)                                                                 \
+    __attribute__((noinline)) static void name(const pxf_stretch *stretch, stretch_run run)        \
+    {                                                                                              \
+        weigh_columns(step, splits, stretch, run);                                                 \
+    }
+DEFINE(weigh_1, 1, false)
+DEFINE(weigh_2, 2, false)
+DEFINE(weigh_3, 3, false)
+DEFINE(weigh_4, 4, false)
+DEFINE(split_2, 2, true)
+DEFINE(split_3, 3, true)
+DEFINE(split_4, 4, true)
+
+static void (*const weighers[2][PXF_MAX_CHANNELS])(const pxf_stretch *, stretch_run) = {
+    {weigh_1, weigh_2, weigh_3, weigh_4}, {weigh_1, split_2, split_3, split_4}};
 
 static void stretch_rows(void *const *out, const void *const *in, const pxf_stretch *stretch)
 {
@@ -146,14 +164,7 @@ static void stretch_rows(void *const *out, const void *const *in, const pxf_stre
         const stretch_run run = {x, width, left};
         read_columns(stretch->element, (vf32 *)stretch->columns, in,
                      (left - stretch->source_x) * step, (right - left) * step);
-        if (step == 1)
-            weigh_columns(1, stretch, run);
-        else if (step == 2)
-            weigh_columns(2, stretch, run);
-        else if (step == 3)
-            weigh_columns(3, stretch, run);
-        else
-            weigh_columns(4, stretch, run);
+        weighers[stretch->splits][step - 1](stretch, run);
         for (size_t plane = 0; plane < planes; plane++)
             write_rows(out + plane * LANES, (const vf32 *)stretch->results + plane * stretch->run,
                        &stretch->packing, done * samples, width * samples);
