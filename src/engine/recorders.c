@@ -36,7 +36,7 @@ static pxf_status record_item(recording *job, pxf_item_cursor *cursor, size_t it
     pxf_runner *runner;
     PXF_TRY(pxf_item_cursor_move(cursor, item, NULL));
     PXF_TRY(pxf_chain_runner_for(helper, input, input->layout, output, &runner, NULL));
-    if (runner != *own && !pxf_plan_same_program(runner->plan, job->model->plan))
+    if (!(*own && runner == *own) && !pxf_plan_same_program(runner->plan, job->model->plan))
         return PXF_ERROR_UNSUPPORTED;
     if (!runner->recorder)
         PXF_TRY(

@@ -31,7 +31,9 @@ pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wa
 {
     pxf_image resolved, output;
     pxf_runner *runner;
-    PXF_TRY(pxf_chain_output(chain, input, needed ? &output : NULL, error));
+    if (!needed)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the place for the result is NULL");
+    PXF_TRY(pxf_chain_output(chain, input, &output, error));
     PXF_TRY(pxf_image_resolve(input, "input", &resolved, error));
     if (!pxf_rect_contains(pxf_image_rect(&output), wanted))
         return check_tile(&output, wanted, "wanted part", error);
