@@ -206,6 +206,8 @@ static pxf_status run_bands(pxf_runner *runner, const pxf_request *request, bool
 
 pxf_status pxf_runner_run(pxf_runner *runner, const pxf_request *request, pxf_error *error)
 {
+    if (pxf_runner_is_direct(runner, request))
+        return pxf_runner_run_directly(runner, request, error);
     bool alone = atomic_fetch_add(&runner->device->runs, 1) == 0;
     pxf_status status = run_bands(runner, request, alone, error);
     atomic_fetch_sub(&runner->device->runs, 1);

@@ -289,3 +289,24 @@ pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_requ
         forget(&run, slot);
     return status;
 }
+
+bool pxf_runner_is_direct(const pxf_runner *runner, const pxf_request *request)
+{
+    const pxf_plan *plan = runner->plan;
+    return plan->pass_count == 1 && runner->lanes[0].cpu_passes[0] && request->input.data &&
+           plan->passes->input_count == 1 && plan->passes->input_slots[0] == 0 &&
+           !request->options.time_passes;
+}
+
+pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *request, pxf_error *error)
+{
+    const pxf_run_options *options = &request->options;
+    const pxf_lane *lane = &runner->lanes[0];
+    lane->views[0] = pxf_view_of(&request->input, &runner->plan->slots[0].shape, options->input_x,
+                                 options->input_y);
+    lane->views[runner->plan->output_slot] =
+        pxf_view_of(&request->output, &runner->output, options->output_x, options->output_y);
+    runner->reports[0].milliseconds = 0;
+    return pxf_cpu_run(lane->cpu_passes[0], lane->views, pxf_request_rect(request),
+                       &(pxf_clock){options->time, options->frame}, error);
+}

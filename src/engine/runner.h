@@ -108,6 +108,12 @@ static inline pxf_rect pxf_request_rect(const pxf_request *request)
 pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_request *request,
                               pxf_rect rect, pxf_error *error);
 
+/* One prepared pass on the CPU, from the input to the output, needs no bands and moves no pixels.
+ * For a small image, working that out the long way would take as long as the pass. */
+bool pxf_runner_is_direct(const pxf_runner *runner, const pxf_request *request);
+pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *request,
+                                   pxf_error *error);
+
 /* Makes the whole of the request's output, in as many bands as memory or the bus call for. */
 pxf_status pxf_runner_run(pxf_runner *runner, const pxf_request *request, pxf_error *error);
 
