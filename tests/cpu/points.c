@@ -22,8 +22,7 @@ static float *operand(trial *self, pxf_op op, int32_t index)
 static void operate(trial *self, pxf_op op)
 {
     const float *table = trial_exact_input(self, PXF_ELEMENT_F32, TABLE_SIZE);
-    pxf_point_step step = {.out = 3, .table = &table,
-                           .table_size = TABLE_SIZE};
+    pxf_point_step step = {.out = 3, .table = &table, .table_size = TABLE_SIZE};
     void *rows[] = {NULL, NULL, NULL, trial_output(self, PXF_ELEMENT_F32, self->count, 2e-6)};
     for (int32_t k = 0; k < 3; k++) {
         float *row = operand(self, op, k);
