@@ -84,6 +84,8 @@ def _differs_by_item(parameter: Parameter, array: Array | None, count: int | Non
 
 
 def _column(parameter: Parameter, values: Any, array: Array | None, text_of: Spelling) -> Column:
+    if array is not None and array.dtype.kind == "b" and parameter.kind == Kind.CHOICE:
+        array = None  # As numbers they would pick the first two choices.
     if array is not None and _is_numeric(array) and array.ndim <= 3 and all(array.shape[1:]):
         return np.ascontiguousarray(array, np.float64)
     if array is not None and array.dtype.kind == "U" and parameter.kind == Kind.CHOICE:

@@ -92,6 +92,16 @@ def test_wrong_values_are_refused_and_change_nothing(image, values, message):
     assert np.array_equal(chain(image), image)
 
 
+def test_true_and_false_are_not_choices(image):
+    with pytest.raises(pixfuse.ChainError, match=r"item 0: .*must be horizontal.*not 'false'"):
+        Chain("flip").batch([image] * 2, values={"flip.axis": np.array([False, True])})
+    with pytest.raises(pixfuse.ChainError, match="not 'true'"):
+        Chain("flip")(image, values={"flip.axis": True})
+    mean = Chain("convolve([[1, 1, 1]])")
+    results = mean.batch([image * 0 + 9] * 2, values={"convolve.normalize": [False, True]})
+    assert results[:, 0, 0, 0].tolist() == [27, 9]
+
+
 def test_a_wrong_value_names_its_item(image):
     with pytest.raises(pixfuse.ChainError, match="item 2"):
         Chain("gamma").batch([image] * 4, values={"gamma.value": [1, 2, -3, 4]})
