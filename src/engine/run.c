@@ -156,7 +156,7 @@ static pxf_status submit_each_band(pxf_chain *chain, const pxf_request *whole, p
                             : pxf_input_form_of(&whole->input, PXF_BANDS, true).shape;
         request.output = pxf_image_band(&whole->output, band);
         for (int32_t i = 0; i < chain->operand_count; i++)
-            if (chain->operands[i].bound.layout == PXF_BANDS)
+            if (chain->operands[i].bound.bands > 1)
                 chain->operands[i].image = pxf_image_band(&chain->operands[i].bound, band);
         PXF_TRY(submit_picture(chain, &request, PXF_GRAY, launching, error));
     }
@@ -195,7 +195,7 @@ pxf_status pxf_chain_submit(pxf_chain *chain, pxf_request *request, pxf_layout l
 {
     for (int32_t i = 0; i < chain->operand_count; i++) {
         const pxf_operand *operand = &chain->operands[i];
-        if (operand->bound.bands && operand->bound.bands != request->input.bands)
+        if (operand->bound.bands > 1 && operand->bound.bands != request->input.bands)
             return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s has %d bands, but the input has %d",
                             operand->name, operand->bound.bands, request->input.bands);
     }

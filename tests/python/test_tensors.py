@@ -93,6 +93,15 @@ def test_bands_are_filtered_as_gray(device, count):
     assert np.array_equal(chain(bands, layout="bands"), expected.transpose(1, 2, 0))
 
 
+@pytest.mark.parametrize("device", ["cpu", "opengl"])
+def test_one_band_serves_all_as_an_input(device):
+    bands = np.random.default_rng(2).integers(0, 256, (2, 20, 30, 7), np.uint8)
+    mask = bands[0, ..., 3].copy()
+    chain, darker = Chain("blend($mask, darken)", device=device), np.minimum(bands, mask[..., None])
+    assert np.array_equal(chain(bands[1], layout="bands", inputs={"mask": mask}), darker[1])
+    assert np.array_equal(chain.batch(bands, layout="bands", inputs={"mask": mask}), darker)
+
+
 def yuv(layout, y, u, v):
     """An 8x4 picture of one colour."""
     chroma = [u, v] * 8 if layout == "nv12" else [u] * 8 + [v] * 8
