@@ -1,5 +1,6 @@
 /* Runs one part of a batch. pixfuse._batch cuts the parts, and owns the stack that they fill. */
 #include "items.h"
+#include "overlap.h"
 #include "pool.h"
 #include "request.h"
 #include "result.h"
@@ -77,25 +78,6 @@ static bool read_inputs(part *p)
     return true;
 }
 
-/* Items run side by side, so one must not lie where another's result goes. A stack of items is
- * checked as a whole by the package. */
-static bool check_overlap(const part *p, PyObject *out)
-{
-    if (!PyArray_Check(out) || !PyArray_IS_C_CONTIGUOUS((PyArrayObject *)out))
-        return true;
-    const uintptr_t start = (uintptr_t)PyArray_DATA((PyArrayObject *)out);
-    const size_t bytes = (size_t)PyArray_NBYTES((PyArrayObject *)out);
-    for (Py_ssize_t i = 0; i < p->items.count; i++) {
-        size_t offset = (uintptr_t)p->items.each[i].image.data - start;
-        Py_ssize_t row =
-            offset < bytes ? (Py_ssize_t)(offset / (bytes / (size_t)p->items.count)) : i;
-        if (row != i)
-            return core_refuse("item %zd lies in out, where the result of item %zd goes",
-                               p->held.first_index + i, p->held.first_index + row);
-    }
-    return true;
-}
-
 static bool read_arguments(part *p)
 {
     const core_request *request = &p->request;
@@ -126,7 +108,7 @@ static bool read_arguments(part *p)
     if (out)
         return core_images_read(p->outputs, count, out, p->result_format, CORE_WRITE, request->type,
                                 &p->held) &&
-               check_overlap(p, out);
+               core_check_overlap(&p->batch, p->outputs, out);
     core_device *device = core_as_device(p->options.device);
     return !device || core_note_gpu(device, &p->held.gpu);
 }

@@ -151,6 +151,29 @@ def test_an_item_must_not_lie_under_another_result(image):
     stack = np.stack([image, 255 - image])
     with pytest.raises(pixfuse.ArgumentError, match="item 0 lies in out"):
         Chain().batch(list(stack[::-1]), out=stack)
+    for items, out in ((list(stack), stack[::-1]), (stack, list(stack[::-1]))):
+        with pytest.raises(pixfuse.ArgumentError, match=r"item 0 lies in out.* item 1 goes"):
+            Chain().batch(items, out=out)
+    there = pixfuse.upload(stack, "opengl")
+    with pytest.raises(pixfuse.ArgumentError, match="item 0 lies in out"):
+        Chain().batch(there, out=there[::-1])
+
+
+def test_an_input_must_not_lie_under_another_result(image):
+    chain, stack = Chain("blend($top, difference)"), np.stack([image, image // 2])
+    with pytest.raises(pixfuse.ArgumentError, match="item 0: its input 'top' lies in out"):
+        chain.batch([image] * 2, inputs={"top": list(stack[::-1])}, out=stack)
+    with pytest.raises(pixfuse.ArgumentError, match="item 1: its input 'top' lies in out"):
+        chain.batch([image] * 2, inputs={"top": stack[0]}, out=list(stack))
+    chain.batch([image] * 2, inputs={"top": list(stack)}, out=stack)
+    assert not stack[0].any() and np.array_equal(stack[1], image - image // 2)
+
+
+def test_tiles_of_one_image_may_be_filtered_in_place(image):
+    mosaic = image.copy()
+    tiles = [mosaic[:, :30], mosaic[:, 30:60], mosaic[:, 60:]]
+    Chain("invert").batch(tiles, out=tiles)
+    assert np.array_equal(mosaic, 255 - image)
 
 
 def test_inputs_for_all_or_for_each(ragged, parts):
