@@ -157,7 +157,10 @@ class Chain(_core.Caller):
         return path
 
     def _per_item(self, key: str, value: object, count: int | None) -> _batch.PerItem:
-        column, each = _values.for_batch(self._parameter(key), value, count, self._text_for)
+        try:
+            column, each = _values.for_batch(self._parameter(key), value, count, self._text_for)
+        except ArgumentError as error:
+            raise ArgumentError(f"values[{key!r}]: {error}") from None
         return _batch.PerItem("values", key, column, each)
 
     # --- Running ---

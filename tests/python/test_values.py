@@ -107,6 +107,11 @@ def test_a_wrong_value_names_its_item(image):
         Chain("gamma").batch([image] * 4, values={"gamma.value": [1, 2, -3, 4]})
 
 
+def test_what_is_no_value_names_its_key(image):
+    with pytest.raises(pixfuse.ArgumentError, match=r"values\['crop.y'\]: .* not None"):
+        Chain("crop").batch([image] * 2, values={"crop.x": [1, 2], "crop.y": [1, None]})
+
+
 @pytest.mark.parametrize("side", [8, 67])
 @pytest.mark.parametrize("device", ["cpu", "opencl"])
 def test_threads_never_see_each_others_values(image, device, side):
