@@ -8,6 +8,9 @@
 /* More kinds of item than this end a round early. */
 enum { MOST_RUNNERS = 64 };
 
+/* So do more bytes than this in one pass's tables, as when each item has its own large LUT. */
+enum { MOST_TABLE_BYTES = 32 << 20 };
+
 struct pxf_launcher {
     pxf_round round;
     pxf_gpu *gpu;                      /* that the round runs on */
@@ -167,12 +170,15 @@ static pxf_status add_item(pxf_launcher *launcher, pxf_runner *runner, const pxf
             PXF_TRY(run_round(launcher, false, error));
     }
     const pxf_clock clock = {request->options.time, request->options.frame};
+    bool full = false;
     for (int32_t p = 0; p < plan->pass_count; p++) {
         pxf_rect rect = lane->needed[pxf_pass_sink(&plan->passes[p])->slot];
         if (!pxf_rect_empty(rect))
             PXF_TRY(pxf_gpu_add(lane->gpu_passes[p], lane->views, rect, &clock, error));
+        full |= plan->passes[p].table_count &&
+                pxf_gpu_table_bytes(lane->gpu_passes[p]) > MOST_TABLE_BYTES;
     }
-    return PXF_OK;
+    return full ? run_round(launcher, false, error) : PXF_OK;
 }
 
 pxf_status pxf_launcher_add(pxf_launcher *launcher, pxf_runner *runner, const pxf_request *request,

@@ -37,6 +37,9 @@ pxf_status pxf_gpu_launch(pxf_gpu_pass *prepared, pxf_error *error);
 
 void pxf_gpu_discard(pxf_gpu_pass *prepared);
 
+/* What the waiting records hold in copies of the tables that differ between them. */
+size_t pxf_gpu_table_bytes(const pxf_gpu_pass *prepared);
+
 /* A pass with no queue, which only collects records: so other threads can each fill one from a plan
  * of their own. Its pxf_gpu_add fails for an image whose record would point at tables or scratch.
  */

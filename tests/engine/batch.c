@@ -1,6 +1,7 @@
 /* A batch equals its items run singly. */
 #include "suite/suite.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -361,4 +362,47 @@ SUITE_CASE(many_images_on_the_device_share_a_launch, CORE)
         pxf_image_destroy(&results[i]);
     }
     pxf_device_close(device);
+}
+
+/* A LUT of one colour, whose three tables take 768 KiB. */
+static const char *large_lut(int level)
+{
+    enum { ENTRIES = 65536 };
+    const char *path = test_temp_path("large%d.cube", level);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file, "LUT_1D_SIZE %d\n", ENTRIES);
+    for (int i = 0; i < ENTRIES; i++)
+        fprintf(file, "%d %d %d\n", level, !level, level);
+    assert_int_equal(fclose(file), 0);
+    return test_format("\"%s\"", path);
+}
+
+SUITE_CASE(large_tables_for_each_item_end_a_round, CORE)
+{
+    enum { COUNT = 50 };
+    const char *luts[2] = {large_lut(0), large_lut(1)}, *texts[COUNT];
+    /* For 8 bits the planner would make small tables of them. */
+    uint16_t pixel[3] = {10, 20, 30}, results[COUNT][3];
+    pxf_item items[COUNT];
+    pxf_image outputs[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        texts[i] = luts[i % 2];
+        outputs[i] = (pxf_image){
+            .data = results[i], .width = 1, .height = 1, .type = PXF_U16, .layout = PXF_RGB};
+        items[i] = (pxf_item){.image = outputs[i]};
+        items[i].image.data = pixel;
+    }
+    const pxf_override file = {.key = "lut.file", .count = COUNT, .texts = texts};
+    const pxf_batch batch = {
+        .size = sizeof batch, .items = items, .count = COUNT, .values = &file, .value_count = 1};
+    pxf_chain *chain = suite_chain(NULL, test_format("lut(%s)", luts[0]));
+    const uint64_t before = pxf_device_launches(suite.device);
+    assert_ok(pxf_chain_run_batch(chain, &batch, outputs, &test_error));
+    assert_int_equal(pxf_device_launches(suite.device) - before, suite.on_cpu ? 0 : 2);
+    for (int i = 0; i < COUNT; i++) {
+        assert_int_equal(results[i][0], i % 2 ? 65535 : 0);
+        assert_int_equal(results[i][1], i % 2 ? 0 : 65535);
+    }
+    pxf_chain_destroy(chain);
 }

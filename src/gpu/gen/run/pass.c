@@ -249,3 +249,14 @@ void pxf_gpu_discard(pxf_gpu_pass *prepared)
     prepared->alone = NULL;
     prepared->count = 0;
 }
+
+size_t pxf_gpu_table_bytes(const pxf_gpu_pass *prepared)
+{
+    size_t bytes = 0;
+    for (int32_t i = 0; i < PXF_VARIANT_COUNT; i++) {
+        const pxf_gpu_variant *variant = prepared->variants[i];
+        if (variant)
+            bytes += variant->data.host.length - variant->data.fixed_bytes;
+    }
+    return bytes;
+}
