@@ -56,7 +56,7 @@ static void reverse(trial *self)
     const int32_t bytes = pixel_sizes[self->variant];
     const void *in = trial_input(self, PXF_ELEMENT_U8, self->count * bytes);
     void *out = trial_output(self, PXF_ELEMENT_U8, self->count * bytes, 0);
-    CALL(self, reverse, out, in, bytes, self->count);
+    CALL(self, reverse, out, 0, in, 0, bytes, self->count, 1);
 }
 
 static void transpose(trial *self)

@@ -73,6 +73,7 @@ void pxf_make_joined(pxf_flow *flow, const pxf_cpu_node *node)
         node->type->make_joined(node, flow);
     else
         node->type->make(node, flow, &ring->request);
-    for (int32_t place = 0; place < ring->size; place++)
-        ring->held[place] = ring->rect.y + place;
+    const int32_t size = ring->size, top = ring->rect.y;
+    for (int32_t place = 0; place < size; place++)
+        ring->held[place] = top + place;
 }

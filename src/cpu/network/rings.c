@@ -153,7 +153,7 @@ void pxf_flow_start(pxf_flow *flow)
         const pxf_cpu_node *node = flow->network->nodes[i];
         pxf_ring *ring = &flow->rings[i];
         ring->state = PXF_NO_ROW;
-        for (int32_t place = 0; place < ring->size; place++)
+        for (int32_t place = 0, size = ring->size; place < size; place++)
             ring->held[place] = PXF_NO_ROW;
         if (ring->size && pxf_node_is_source(node))
             pxf_source_bind_ring(flow, node, ring);

@@ -64,7 +64,8 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
         if (width && remap->step[0] > 0)
             memcpy(out + before * pixel, request->taps[plane], width * pixel);
         else if (width)
-            flow->rows->reverse(out + before * pixel, request->taps[plane], (int32_t)pixel, width);
+            flow->rows->reverse(out + before * pixel, 0, request->taps[plane], 0, (int32_t)pixel,
+                                width, 1);
         repeat(out + (before + width) * pixel, self->fill + plane * pixel, pixel,
                (request->rect.width - before - width) * pixel);
     }
@@ -84,9 +85,9 @@ static void flip_joined(const pxf_cpu_node *node, pxf_flow *flow)
         if (step[0] > 0)
             flow->rows->copy_rows(out, stride, in, step[1] * stride, node->width * ring->pixel,
                                   node->height);
-        for (int32_t y = 0; step[0] < 0 && y < node->height; y++)
-            flow->rows->reverse(out + y * stride, in + y * step[1] * stride, (int32_t)ring->pixel,
-                                node->width);
+        else
+            flow->rows->reverse(out, stride, in, step[1] * stride, (int32_t)ring->pixel,
+                                node->width, node->height);
     }
 }
 

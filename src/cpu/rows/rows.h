@@ -332,7 +332,9 @@ typedef struct pxf_rows {
     /* Pixels of 4 samples: the last from `alpha`, and the others from `colours`. */
     void (*merge_alpha)(void *out, const void *colours, const void *alpha, int32_t sample_bytes,
                         size_t pixels);
-    void (*reverse)(void *out, const void *in, int32_t pixel_bytes, size_t pixels);
+    /* Mirrors each of `count` rows. */
+    void (*reverse)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                    int32_t pixel_bytes, size_t pixels, int32_t count);
 
     /* Pixel x of out[y] is pixel y of the row at in + x * stride. Reads nothing else. */
     void (*transpose)(void *const *out, const uint8_t *in, ptrdiff_t stride, int32_t pixel_bytes,

@@ -45,11 +45,13 @@ INLINE void reverse_size(size_t bytes, uint8_t *restrict out, const uint8_t *res
         memcpy(out + i * bytes, in + (pixels - 1 - i) * bytes, move_size(bytes));
 }
 
-static void reverse(void *out, const void *in, int32_t pixel_bytes, size_t pixels)
+static void reverse(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                    int32_t pixel_bytes, size_t pixels, int32_t count)
 {
 #define REVERSE(bytes)                                                                             \
     if (pixel_bytes == (bytes))                                                                    \
-        reverse_size(bytes, out, in, pixels);
+        for (int32_t y = 0; y < count; y++)                                                        \
+            reverse_size(bytes, out + y * out_stride, in + y * in_stride, pixels);
     PIXEL_SIZES(REVERSE)
 }
 
