@@ -195,6 +195,9 @@ class Chain(_core.Caller):
         """
         if errors not in ("raise", "skip"):
             raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
+        for name, given in (("values", values), ("inputs", inputs)):
+            if given is not None and not isinstance(given, Mapping):
+                raise ArgumentError(f"{name} must be a dict, not {type(given).__name__}")
         source = _batch.Source(items, input_order)
         columns = {
             key: self._per_item(key, value, source.count)

@@ -80,6 +80,12 @@ def test_the_first_item_of_another_size_is_named(image, parts):
         Chain("invert").batch([image, image, image, image[:9], image[:8]])
 
 
+@pytest.mark.parametrize("name", ["values", "inputs"])
+def test_values_and_inputs_must_be_dicts(image, name):
+    with pytest.raises(pixfuse.ArgumentError, match=f"{name} must be a dict"):
+        Chain("gamma").batch([image], **{name: [1]})
+
+
 def test_bad_items_are_named(image, tmp_path, parts):
     chain = Chain("invert")
     with pytest.raises(pixfuse.FileError, match=r"item 3.*absent\.png"):
