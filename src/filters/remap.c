@@ -86,18 +86,21 @@ const pxf_filter pxf_filter_pad = {
     .lower = lower_pad,
 };
 
+enum { HORIZONTAL, VERTICAL, BOTH };
+
 static const pxf_param flip_params[] = {
     PXF_PARAM("axis", CHOICE, "The direction in which pixels move.", .default_text = "horizontal",
-              .live = true, PXF_CHOICES("horizontal", "vertical", "both")),
+              .live = true, PXF_CHOICES("horizontal", "vertical", "both", "none")),
 };
 
 static pxf_status lower_flip(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
     const int32_t size[2] = {l->picture->width, l->picture->height};
+    const int32_t choice = pxf_step_choice(l->step, 0);
     pxf_remap remap = {.step = {1, 1}};
-    for (int32_t axis = 0; axis < 2; axis++) {
-        if (pxf_step_choice(l->step, 0) != 1 - axis) {
+    for (int32_t axis = HORIZONTAL; axis <= VERTICAL; axis++) {
+        if (choice == axis || choice == BOTH) {
             remap.step[axis] = -1;
             remap.offset[axis] = size[axis] - 1;
         }
@@ -108,7 +111,9 @@ static pxf_status lower_flip(const pxf_lowering *l, pxf_error *error)
 
 const pxf_filter pxf_filter_flip = {
     .info = {"flip", "geometry", "Mirrors the image",
-             "`horizontal` swaps left and right, and `vertical` top and bottom.", "flip"},
+             "`horizontal` swaps left and right, and `vertical` top and bottom. `none` lets a "
+             "batch flip only some of its items.",
+             "flip"},
     PXF_PARAMS(flip_params),
     .lower = lower_flip,
 };

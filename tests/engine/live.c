@@ -92,7 +92,7 @@ static const live_row rows[] = {
     {"blend($rgba, opacity=%s)", EXTRA, 0, "opacity", {"1", "0", "0.4"}},
     {"crop(%s, 2, 20, 20)", EXTRA, 0, "x", {"0", "1", "25"}},
     {"flip(%s) | resize(30, 20)", CORE, 0, "axis", {"horizontal", "vertical", "both"}},
-    {"resize(30, 20, method=linear) | flip(%s)", EXTRA, 1, "axis", {"both", "horizontal"}},
+    {"resize(30, 20, method=linear) | flip(%s)", EXTRA, 1, "axis", {"both", "none", "horizontal"}},
     {"resize(scale=%s, method=linear)", EXTRA, 0, "scale", {"0.2", "0.9", "1.5", "3"}},
     {"resize(scale=%s)", CORE, 0, "scale", {"0.37", "0.5", "0.11", "1.8"}},
     {"expr('k = x / width; r = mix(r, b, k * amount)', amount=%s)",

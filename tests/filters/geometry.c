@@ -31,6 +31,7 @@ static const suite_row rows[] = {
     {"flip", EXTRA, EVERY},
     {"flip(vertical)", EXTRA, EVERY},
     {"flip(both)", EXTRA, EVERY},
+    {"flip(none)", EXTRA, EVERY},
     {"rotate(90)", CORE, RGB8},
     {"rotate(180)", EXTRA, EVERY},
     {"rotate(-90)", EXTRA, EVERY},

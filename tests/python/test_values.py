@@ -41,7 +41,7 @@ def test_values_hold_for_one_call(image, text, values, same):
         ("gamma", "0.value", np.float32([1, 0, 2, 0, 3])[::2]),
         ("crop", "crop.x", np.arange(3)),
         ("flip", "flip.axis", ["both", "horizontal", "vertical"]),
-        ("flip", "flip.axis", np.array(["both", "horizontal", "vertical"])),
+        ("flip", "flip.axis", np.where([True, True, False], "horizontal", "none")),
         ("threshold", "threshold.level", [0.25, "otsu", 0.75]),
         ("pad(2)", "pad.color", np.eye(3)),
         ("pad(2)", "pad.color", ["red", [0, 1, 0], "#0000ff80"]),

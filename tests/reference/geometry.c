@@ -60,11 +60,11 @@ void ref_filter_pad(ref_image *image, const ref_step *step)
 void ref_filter_flip(ref_image *image, const ref_step *step)
 {
     int32_t width = image->width, height = image->height;
-    int axis =
-        ref_choice(step, 0, "axis", (const char *[]){"horizontal", "vertical", "both", NULL});
-    if (axis != 0)
+    int axis = ref_choice(step, 0, "axis",
+                          (const char *[]){"horizontal", "vertical", "both", "none", NULL});
+    if (axis == 1 || axis == 2)
         move(image, width, height, (int32_t[]){1, 0, 0, 0, -1, height - 1}, NULL);
-    if (axis != 1)
+    if (axis == 0 || axis == 2)
         move(image, width, height, (int32_t[]){-1, 0, width - 1, 0, 1, 0}, NULL);
 }
 
