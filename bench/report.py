@@ -1,9 +1,10 @@
-"""Writes the figures of `run.py --json` into docs/performance.md, as a table and a chart."""
+"""Writes the figures of `run.py --json` into docs/performance.md, as tables and a chart."""
 
 import argparse
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 from jobs import Target
@@ -14,19 +15,26 @@ SECTIONS = {
     "gpu": ("GPU, 7680×4320 RGB8 on the device", "µs", 1e3),  # noqa: RUF001
     "cpu": ("CPU, 3840×2160 RGB8, two threads", "ms", 1),  # noqa: RUF001
     "commands": ("Whole commands, two cores", "ms", 1),
-    "calls": ("Python calls on small images, one thread", "µs", 1e3),
+    "calls": ("CPU, calls from Python", "µs", 1e3),
     "batches": ("GPU, ragged batches of 256 to NCHW f16", "µs", 1e3),
 }
-COLUMNS = (
-    "Job",
-    "pixfuse",
-    "Fastest peer",
-    "Speed-up",
-    "Must, goal",
-    "Ceiling",
-    "OpenGL",
-    "With transfers",
+COLUMNS = ("Job", "pixfuse", "Fastest peer", "Speed-up", "Must, goal")
+
+
+class Table(NamedTuple):
+    mark: str
+    """The comment in the page that it follows."""
+    sections: tuple[str, ...]
+    more_columns: dict[str, str]
+    """By heading, the names of a row's other times."""
+
+
+LARGE = Table(
+    "figures",
+    ("gpu", "cpu", "commands"),
+    {"Ceiling": "ceiling", "OpenGL": "OpenGL", "With transfers": "with transfers"},
 )
+SMALL = Table("small images", ("batches", "calls"), {"OpenGL": "OpenGL", "Waited for": "waiting"})
 
 
 def load(path: Path) -> tuple[dict[str, str], list[Row]]:
@@ -40,29 +48,32 @@ def load(path: Path) -> tuple[dict[str, str], list[Row]]:
     return figures["versions"], rows
 
 
-def table_line(row: Row) -> str:
+def table_line(table: Table, row: Row) -> str:
     def shown(milliseconds: float | None) -> str:
         value = (milliseconds or 0) * SECTIONS[row.section][2]
         return "" if not value else f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
 
     peer = min(row.peers, key=row.peers.__getitem__, default="")
     ratio = f"{row.ratio:.2f}" if row.ratio else ""
+    others = {**row.others, "ceiling": row.ceiling}
     cells = (
         row.job,
         shown(row.ours),
         f"{shown(row.peers.get(peer))} {peer}",
         {"goal": f"**{ratio}**", "SHORT": f"{ratio} (short)"}.get(row.verdict, ratio),
         ", ".join(f"{value:.3g}" if value else "-" for value in row.target or ()),
-        *map(shown, (row.ceiling, row.others.get("OpenGL"), row.others.get("with transfers"))),
+        *(shown(others.get(name)) for name in table.more_columns.values()),
     )
     return f"| {' | '.join(cells)} |"
 
 
-def table(rows: list[Row]) -> list[str]:
-    lines = [f"| {' | '.join(COLUMNS)} |", "| --- |" + " ---: |" * (len(COLUMNS) - 1)]
-    for section, (title, unit, _) in SECTIONS.items():
-        if shown := [table_line(row) for row in rows if row.section == section]:
-            lines += [f"| **{title}** ({unit}) |" + " |" * (len(COLUMNS) - 1), *shown]
+def table_lines(table: Table, rows: list[Row]) -> list[str]:
+    columns = (*COLUMNS, *table.more_columns)
+    lines = [f"| {' | '.join(columns)} |", "| --- |" + " ---: |" * (len(columns) - 1)]
+    for section in table.sections:
+        title, unit, _ = SECTIONS[section]
+        if shown := [table_line(table, row) for row in rows if row.section == section]:
+            lines += [f"| **{title}** ({unit}) |" + " |" * (len(columns) - 1), *shown]
     return lines
 
 
@@ -98,12 +109,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", nargs="+", type=Path, help="one file for each group")
     runs = [load(path) for path in parser.parse_args().figures]
-    rows = [row for _, run in runs for row in run]
-    machines = [f"- {'; '.join(map(' '.join, versions.items()))}" for versions, _ in runs]
-    text = "\n".join(["<!-- figures -->", *machines, "", *table(rows), "<!-- end -->"])
     page = DOCS / "performance.md"
-    page.write_text(re.sub("<!-- figures -->.*<!-- end -->", text, page.read_text(), flags=re.S))
-    draw(rows, DOCS / "performance.png")
+    for table in (LARGE, SMALL):
+        own = [(versions, run) for versions, run in runs if run[0].section in table.sections]
+        if not own:
+            continue
+        rows = [row for _, run in own for row in run]
+        machines = [f"- {'; '.join(map(' '.join, versions.items()))}" for versions, _ in own]
+        start, end = f"<!-- {table.mark} -->", "<!-- end -->"
+        text = "\n".join([start, *machines, "", *table_lines(table, rows), end])
+        page.write_text(re.sub(f"{start}.*?{end}", text, page.read_text(), flags=re.S))
+        if table is LARGE:
+            draw(rows, DOCS / "performance.png")
 
 
 if __name__ == "__main__":
