@@ -51,7 +51,7 @@ INLINE vf32 load_f16(const void *from)
 INLINE half_vu16 round_to_f16(vf32 v)
 {
     const vi32 size = (vi32)v & SIZE_BITS;
-    const vi32 normal = (size - REBIAS + 0xfff + (size >> 13 & 1)) >> 13;
+    const vi32 normal = (vi32)(((vu32)size - REBIAS + 0xfff + ((vu32)size >> 13 & 1)) >> 13);
     /* Adding 0.5 rounds to a multiple of 2^-24, which is a subnormal's unit. */
     const vi32 tiny = (vi32)((vf32)size + 0.5F) - (vi32)splat(0.5F);
     const vi32 beyond = ((size > INFINITY_BITS) & 0x200) | 0x7c00;
