@@ -114,7 +114,7 @@ SUITE_CASE(a_wrong_value_is_named_and_changes_nothing, CORE)
         {NUMBER("0.value", NAN), PXF_ERROR_CHAIN, "value must be a number"},
         {NUMBER("crop.x", 0.5), PXF_ERROR_CHAIN, "whole number"},
         {NUMBER("crop.x", 8), PXF_ERROR_CHAIN, "crop(8, 1)"},
-        {NUMBER("flip.axis", 3), PXF_ERROR_CHAIN, "horizontal, vertical or both"},
+        {NUMBER("flip.axis", 4), PXF_ERROR_CHAIN, "horizontal, vertical, both or none"},
         {{"0.value", 2, two, 0, NULL, 0}, PXF_ERROR_ARGUMENT, "2 values for 1 image"},
         {{"0.value", 1, two, 2, NULL, 0}, PXF_ERROR_CHAIN, "not a list of 2"},
         {{"0.value", 1, two, 2, NULL, 3}, PXF_ERROR_ARGUMENT, "3 equal rows"},
