@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ struct pxf_pool {
     pthread_cond_t work, done;
     batch *batches;
     atomic_uint posted;
+    _Atomic double awake_until;
     int64_t process;
     int32_t threads, running;
     bool closing;
@@ -46,7 +48,7 @@ static void wait_for_work(pxf_pool *pool)
 {
     unsigned seen = atomic_load(&pool->posted);
     pthread_mutex_unlock(&pool->lock);
-    double until = pxf_seconds() + SPIN_SECONDS;
+    const double until = fmax(pxf_seconds() + SPIN_SECONDS, atomic_load(&pool->awake_until));
     while (atomic_load(&pool->posted) == seen && pxf_seconds() < until)
         continue;
     pthread_mutex_lock(&pool->lock);
@@ -110,6 +112,11 @@ void pxf_pool_destroy(pxf_pool *pool)
 int32_t pxf_pool_threads(const pxf_pool *pool)
 {
     return pool->threads;
+}
+
+void pxf_pool_stay_awake(pxf_pool *pool, double seconds)
+{
+    atomic_store(&pool->awake_until, pxf_seconds() + seconds);
 }
 
 static void post(pxf_pool *pool, batch *work)

@@ -11,6 +11,10 @@ enum {
     ITEMS_AT_ONCE = 4, /* that a thread takes */
 };
 
+/* Long enough for a loop of batches to come round. Waking the threads for each one adds half to
+ * the time that they take. */
+static const double AWAKE_SECONDS = 1e-3;
+
 typedef struct recording {
     pxf_chain *chain;
     const pxf_runner *model; /* the chain's own, whose launch the items join */
@@ -96,6 +100,7 @@ pxf_status pxf_chain_record_items(pxf_item_cursor *cursor, pxf_item_range items,
     recording job = {chain, chain->latest, items, added, items.first, {NULL}};
     /* The helpers copy the chain, which must have its own values for that. */
     pxf_item_cursor_end(cursor);
+    pxf_pool_stay_awake(chain->device->pool, AWAKE_SECONDS);
     pxf_pool_run(chain->device->pool, threads, record_items, &job);
     pxf_status status = pxf_item_cursor_begin(cursor, chain, items.batch, error);
     for (int32_t i = 0; i < threads; i++) {
