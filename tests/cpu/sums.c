@@ -97,7 +97,7 @@ static void sum_along(trial *self)
     pxf_cpu_node input = {.coding = pxf_coding_for(UINT8_MAX)};
     const uint8_t *row = trial_input(self, PXF_ELEMENT_U8, (self->count + 2 * radius) * step);
     pxf_term terms[MAX_TAPS];
-    const void *in[MAX_TAPS];
+    const void *in[MAX_TAPS] = {0};
     for (int32_t x = -radius; x <= radius; x++) {
         const double weight = exp(-4.5 * x * x / (radius * radius)) * 1.19 / radius;
         terms[radius + x] = (pxf_term){weight, {&input, 0, 0, 1}, x, 0};
