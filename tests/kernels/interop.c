@@ -193,13 +193,19 @@ KERNEL_TEST(the_example_blits_the_filtered_texture)
     assert_contains(assert_exits(result, 0).out, "became 228 167 122");
 }
 
+static pxf_queue *open_opencl_queue(pxf_gpu **gpu)
+{
+    pxf_queue *queue;
+    if (pxf_gpu_open(PXF_API_OPENCL, 0, NULL, NULL, gpu, &test_error) != PXF_OK)
+        test_missing(test_error.message);
+    assert_ok(pxf_queue_create(*gpu, &queue, &test_error));
+    return queue;
+}
+
 KERNEL_TEST(a_queue_and_its_memory_objects_are_adopted)
 {
     pxf_gpu *gpu;
-    pxf_queue *queue;
-    if (pxf_gpu_open(PXF_API_OPENCL, 0, NULL, NULL, &gpu, &test_error) != PXF_OK)
-        test_missing(test_error.message);
-    assert_ok(pxf_queue_create(gpu, &queue, &test_error));
+    pxf_queue *queue = open_opencl_queue(&gpu);
     const pxf_cl *cl = pxf_cl_of(queue);
     test_image before = test_image_random(SHAPE, TEST_PACKED, 1),
                after = test_image_create(SHAPE, TEST_ALIGNED);
@@ -241,10 +247,7 @@ KERNEL_TEST(a_queue_and_its_memory_objects_are_adopted)
 KERNEL_TEST(an_adopted_buffer_may_be_planar)
 {
     pxf_gpu *gpu;
-    pxf_queue *queue;
-    if (pxf_gpu_open(PXF_API_OPENCL, 0, NULL, NULL, &gpu, &test_error) != PXF_OK)
-        test_missing(test_error.message);
-    assert_ok(pxf_queue_create(gpu, &queue, &test_error));
+    pxf_queue *queue = open_opencl_queue(&gpu);
     const pxf_cl *cl = pxf_cl_of(queue);
     test_image before = test_image_random(SHAPE, TEST_PACKED, 1),
                after = test_image_create(SHAPE, TEST_PLANAR);
