@@ -1,0 +1,122 @@
+/* Reads WebP. */
+#include "formats/bytes.h"
+#include "formats/modules/webp.h"
+
+#include <webp/decode.h>
+#include <webp/demux.h>
+
+enum { RIFF_HEAD = 8 };
+
+/* What libwebp holds beside our rows, in bytes for each pixel at most. */
+enum { DECODER_BYTES = 8 };
+
+typedef struct webp_reader {
+    WebPData file;
+    bool animated;
+    pxf_band band;
+} webp_reader;
+
+static pxf_status fail_damaged(pxf_error *error)
+{
+    return pxf_fail_format(error, "damaged WebP: libwebp cannot decode it");
+}
+
+static pxf_status load_file(pxf_reader *reader, WebPData *file, pxf_error *error)
+{
+    const uint8_t *head;
+    size_t available;
+    uint8_t *bytes;
+    PXF_TRY(pxf_input_peek(reader->input, RIFF_HEAD, &head, &available, error));
+    uint64_t size = RIFF_HEAD + (uint64_t)pxf_get_le(head + 4, 4);
+    PXF_TRY(pxf_reader_expect(reader, size, 1, error));
+    PXF_TRY(pxf_reader_allocate(reader, size, "the WebP file", &bytes, error));
+    *file = (WebPData){bytes, (size_t)size};
+    return pxf_input_read(reader->input, bytes, file->size, error);
+}
+
+static pxf_status keep_chunk(pxf_reader *reader, const WebPDemuxer *parts, const char *name,
+                             pxf_blob *kept, pxf_error *error)
+{
+    WebPChunkIterator found;
+    if (!WebPDemuxGetChunk(parts, name, 1, &found))
+        return PXF_OK;
+    pxf_status status = pxf_reader_keep(reader, found.chunk.bytes, found.chunk.size, kept, error);
+    WebPDemuxReleaseChunkIterator(&found);
+    return status;
+}
+
+static pxf_status read_parts(pxf_reader *reader, const WebPDemuxer *parts, pxf_error *error)
+{
+    pxf_metadata *metadata = &reader->info.metadata;
+    PXF_TRY(pxf_reader_set_pages(reader, WebPDemuxGetI(parts, WEBP_FF_FRAME_COUNT), error));
+    PXF_TRY(keep_chunk(reader, parts, "ICCP", &metadata->icc, error));
+    PXF_TRY(keep_chunk(reader, parts, "EXIF", &metadata->exif, error));
+    return keep_chunk(reader, parts, "XMP ", &metadata->xmp, error);
+}
+
+/* A frame is drawn over those before it. */
+static pxf_status decode_frame(const pxf_reader *reader, uint8_t *rows, pxf_error *error)
+{
+    const pxf_image *shape = &reader->info.shape;
+    WebPAnimDecoder *decoder = WebPAnimDecoderNew(&((webp_reader *)reader->state)->file, NULL);
+    uint8_t *canvas = NULL;
+    bool decoded = decoder != NULL;
+    for (int page = 0, time; decoded && page <= reader->options.page; page++)
+        decoded = WebPAnimDecoderGetNext(decoder, &canvas, &time);
+    size_t channels = shape->layout == PXF_RGBA ? 4 : 3;
+    for (size_t i = 0; decoded && canvas && i < (size_t)shape->width * (size_t)shape->height; i++)
+        memcpy(rows + channels * i, canvas + 4 * i, channels);
+    WebPAnimDecoderDelete(decoder);
+    return decoded ? PXF_OK : fail_damaged(error);
+}
+
+static pxf_status fill_picture(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
+                               pxf_error *error)
+{
+    (void)first;
+    const webp_reader *state = reader->state;
+    const pxf_image *shape = &reader->info.shape;
+    PXF_TRY(pxf_budget_take(reader->options.budget,
+                            (uint64_t)shape->width * (uint64_t)count * DECODER_BYTES,
+                            "a WebP is decoded whole, which", error));
+    if (state->animated)
+        return decode_frame(reader, rows, error);
+    WebPDecoderConfig config;
+    if (!WebPInitDecoderConfig(&config))
+        return fail_damaged(error);
+    config.options.use_threads = reader->options.pool && pxf_pool_threads(reader->options.pool) > 1;
+    config.output.colorspace = shape->layout == PXF_RGBA ? MODE_RGBA : MODE_RGB;
+    config.output.is_external_memory = 1;
+    config.output.u.RGBA.rgba = rows;
+    config.output.u.RGBA.stride = (int)pxf_image_row_bytes(shape);
+    config.output.u.RGBA.size = pxf_image_bytes(shape);
+    VP8StatusCode result = WebPDecode(state->file.bytes, state->file.size, &config);
+    if (result == VP8_STATUS_OUT_OF_MEMORY)
+        return pxf_fail_memory(error, "the WebP decoder");
+    return result == VP8_STATUS_OK ? PXF_OK : fail_damaged(error);
+}
+
+static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
+{
+    webp_reader *state = reader->state;
+    WebPBitstreamFeatures features;
+    PXF_TRY(load_file(reader, &state->file, error));
+    if (WebPGetFeatures(state->file.bytes, state->file.size, &features) != VP8_STATUS_OK)
+        return fail_damaged(error);
+    PXF_TRY(pxf_reader_set_shape(reader, features.width, features.height, PXF_U8,
+                                 features.has_alpha ? PXF_RGBA : PXF_RGB, error));
+    state->animated = features.has_animation;
+    state->band = (pxf_band){.fill = fill_picture, .height = features.height};
+    WebPDemuxer *parts = WebPDemux(&state->file);
+    pxf_status status = parts ? read_parts(reader, parts, error) : fail_damaged(error);
+    WebPDemuxDelete(parts);
+    return status;
+}
+
+static pxf_status read_webp(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                            pxf_error *error)
+{
+    return pxf_band_read(reader, &((webp_reader *)reader->state)->band, rows, stride, count, error);
+}
+
+const pxf_decoder pxf_webp_decoder = {sizeof(webp_reader), open_reader, .read = read_webp};

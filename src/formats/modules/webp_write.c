@@ -1,0 +1,85 @@
+/* Writes WebP. */
+#include "formats/modules/webp.h"
+
+#include <string.h>
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+enum { LOSSLESS_QUALITY = 100 };
+
+/* What libwebp holds beside our rows, in bytes for each pixel at most. */
+enum { ENCODER_BYTES = 12, LOSSLESS_ENCODER_BYTES = 40 };
+
+static bool is_lossless(const pxf_writer *writer)
+{
+    return writer->options.quality == LOSSLESS_QUALITY;
+}
+
+static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
+{
+    writer->strip_rows = writer->shape.height;
+    return pxf_budget_take(writer->options.budget,
+                           (uint64_t)writer->shape.width * (uint64_t)writer->shape.height *
+                               (is_lossless(writer) ? LOSSLESS_ENCODER_BYTES : ENCODER_BYTES),
+                           "a WebP is encoded whole, which", error);
+}
+
+static int append_bytes(const uint8_t *bytes, size_t size, const WebPPicture *picture)
+{
+    pxf_strip *strip = picture->custom_ptr;
+    if (size > strip->capacity - strip->size &&
+        pxf_strip_reserve(strip, 2 * (strip->size + size), NULL) != PXF_OK)
+        return 0;
+    if (size > 0)
+        memcpy(strip->bytes + strip->size, bytes, size);
+    strip->size += size;
+    return 1;
+}
+
+static pxf_status pack_webp(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+{
+    WebPConfig config;
+    WebPPicture picture;
+    if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
+                        "libwebp is not the version it was built for");
+    config.lossless = config.exact = picture.use_argb = is_lossless(writer);
+    /* For lossless coding it is the effort instead. */
+    config.quality = is_lossless(writer) ? 50 : (float)writer->options.quality;
+    picture.width = writer->shape.width;
+    picture.height = writer->shape.height;
+    picture.writer = append_bytes;
+    picture.custom_ptr = strip;
+    bool done = (writer->shape.layout == PXF_RGBA ? WebPPictureImportRGBA : WebPPictureImportRGB)(
+                    &picture, strip->rows, (int)strip->stride) &&
+                WebPEncode(&config, &picture);
+    WebPEncodingError cause = picture.error_code;
+    WebPPictureFree(&picture);
+    if (cause >= VP8_ENC_ERROR_PARTITION0_OVERFLOW && cause != VP8_ENC_ERROR_BAD_WRITE)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "too much detail for WebP: lower the quality or the size");
+    return done ? PXF_OK : pxf_fail_memory(error, "the WebP encoder");
+}
+
+static bool set_chunk(WebPMux *parts, const char *name, pxf_blob blob)
+{
+    return blob.size == 0 ||
+           WebPMuxSetChunk(parts, name, &(WebPData){blob.data, blob.size}, 0) == WEBP_MUX_OK;
+}
+
+static pxf_status emit_webp(pxf_writer *writer, const pxf_strip *strip, pxf_error *error)
+{
+    WebPData file = {0};
+    WebPMux *parts = WebPMuxCreate(&(WebPData){strip->bytes, strip->size}, 0);
+    bool joined = parts && set_chunk(parts, "ICCP", writer->metadata.icc) &&
+                  set_chunk(parts, "EXIF", writer->metadata.exif) &&
+                  set_chunk(parts, "XMP ", writer->metadata.xmp) &&
+                  WebPMuxAssemble(parts, &file) == WEBP_MUX_OK;
+    pxf_status status = joined ? pxf_output_write(writer->output, file.bytes, file.size, error)
+                               : pxf_fail_memory(error, "the WebP file");
+    WebPDataClear(&file);
+    WebPMuxDelete(parts);
+    return status;
+}
+
+const pxf_encoder pxf_webp_encoder = {.open = open_writer, .pack = pack_webp, .emit = emit_webp};
