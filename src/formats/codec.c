@@ -33,6 +33,20 @@ pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *er
     return PXF_OK;
 }
 
+pxf_status pxf_reader_set_animation(pxf_reader *reader, pxf_animation animation, int64_t **delays,
+                                    pxf_error *error)
+{
+    uint8_t *memory;
+    if (animation.timing.ticks_per_second < 1)
+        return pxf_fail_format(error, "its animation has no unit of time");
+    PXF_TRY(pxf_reader_set_pages(reader, (int64_t)animation.first_page + animation.frames, error));
+    PXF_TRY(pxf_reader_allocate(reader, (uint64_t)animation.frames * sizeof **delays,
+                                "the list of frames", &memory, error));
+    animation.delays = *delays = (void *)memory;
+    reader->info.animation = animation;
+    return PXF_OK;
+}
+
 pxf_status pxf_reader_allocate(pxf_reader *reader, uint64_t bytes, const char *what,
                                uint8_t **memory, pxf_error *error)
 {

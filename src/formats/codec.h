@@ -7,6 +7,10 @@
 
 #define pxf_fail_format(error, ...) pxf_fail(error, PXF_ERROR_FORMAT, __VA_ARGS__)
 
+/* The decoder of an animation calls pxf_reader_set_animation in `open`. Between reads,
+ * `reader->options.page` may then change and `reader->row` return to 0: `read` gives that page in
+ * the same shape, continues from the frame that it decoded last if it can, and takes its memory
+ * from the budget only once. */
 typedef struct pxf_decoder {
     size_t state_size;
     /* Reads the header, and calls pxf_reader_set_shape before it allocates by the image's size. */
@@ -29,7 +33,8 @@ struct pxf_reader {
     const pxf_decoder *decoder;
     void *state; /* zeroed at first */
     int32_t row;
-    bool cmyk; /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
+    bool playing; /* frames are read in turn, so damage fails only the frame that it is in */
+    bool cmyk;    /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
     struct pxf_colour *colour;
     uint8_t *inks;
 };
@@ -38,6 +43,11 @@ struct pxf_reader {
 pxf_status pxf_reader_set_shape(pxf_reader *reader, int64_t width, int64_t height, pxf_type type,
                                 pxf_layout layout, pxf_error *error);
 pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *error);
+
+/* Sets the pages too. `delays` becomes room for the ticks of each frame, which the decoder fills.
+ */
+pxf_status pxf_reader_set_animation(pxf_reader *reader, pxf_animation animation, int64_t **delays,
+                                    pxf_error *error);
 
 /* Zeroed memory within the limit, freed with the reader. */
 pxf_status pxf_reader_allocate(pxf_reader *reader, uint64_t bytes, const char *what,
@@ -97,6 +107,13 @@ typedef struct pxf_encoder {
     pxf_status (*emit)(pxf_writer *writer, const pxf_strip *strip, pxf_error *error);
     pxf_status (*finish)(pxf_writer *writer, pxf_error *error); /* optional */
     void (*close)(pxf_writer *writer); /* optional; also follows a failed open */
+
+    /* The encoder of the format's animations, if it has any. That one has `add_frame` in place of
+     * `pack` and `emit`, and its `open` fits `writer->timing` to what the format can hold. */
+    const struct pxf_encoder *animated;
+    /* Every frame is kept, even one that equals the last. `delay` is from 0 to `longest_delay`. */
+    pxf_status (*add_frame)(pxf_writer *writer, const pxf_image *frame, int64_t delay,
+                            pxf_error *error);
 } pxf_encoder;
 
 struct pxf_writer {
@@ -114,6 +131,12 @@ struct pxf_writer {
     int32_t strip_rows;
     size_t scratch_bytes;
     struct pxf_strip_batch *batch;
+
+    /* Of an animation. The encoder's open may change these two. */
+    pxf_timing timing;
+    int64_t longest_delay; /* in ticks; UINT32_MAX at first */
+    int64_t frames, ticks; /* of those before the one under way */
+    double seconds;
 };
 
 /* An emit for rows of one size that lie bottom first, after a header. */

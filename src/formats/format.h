@@ -9,6 +9,7 @@
 #include "base/budget.h"
 #include "base/image.h"
 #include "base/pool.h"
+#include "formats/animation.h"
 #include "formats/input.h"
 #include "formats/output.h"
 
@@ -26,6 +27,7 @@ typedef struct pxf_format {
     bool profile;     /* holds an ICC profile */
     bool dpi_in_exif; /* has no other place for the resolution */
     bool lossy;
+    bool animates; /* its encoder has an `animated` one */
     int32_t max_side;
 } pxf_format;
 
@@ -74,6 +76,7 @@ typedef struct pxf_file_info {
     pxf_image shape; /* of the rows that come: gray, RGB or BGR, with alpha or without */
     pxf_metadata metadata;
     int32_t pages;
+    pxf_animation animation;
     int32_t shrink; /* a pixel of `shape` covers this many of the file's, each way */
     bool linear;    /* samples are linear light */
 } pxf_file_info;
@@ -102,6 +105,11 @@ const pxf_file_info *pxf_reader_info(const pxf_reader *reader);
  * that saves work. The info's `shape` and `shrink` follow; a last row or column may be partial. */
 void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height);
 
+/* Makes the next read start at the top of this frame, from 0, of an animation that was opened at
+ * page 0. The shape stays. Frames in rising order cost one decoding each; going back starts over.
+ */
+void pxf_reader_go_to_frame(pxf_reader *reader, int32_t frame);
+
 /* The next `count` rows. The call that reads the last row also checks the rest of the file.
  * After a failure only closing is allowed. */
 pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int32_t count,
@@ -116,6 +124,7 @@ typedef struct pxf_writer_options {
     const pxf_metadata *metadata;
     pxf_pool *pool; /* never changes the bytes written */
     const pxf_log *log;
+    const pxf_timing *timing; /* makes it an animation, in a format that `animates`; copied */
 } pxf_writer_options;
 
 typedef struct pxf_writer pxf_writer;
@@ -133,6 +142,13 @@ int32_t pxf_writer_batch_rows(const pxf_writer *writer);
 /* The next `count` rows. The call that brings the last row also ends the file. */
 pxf_status pxf_writer_write(pxf_writer *writer, const void *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error);
+
+/* An animation takes two or more whole frames instead of rows, and is then ended. Each is a
+ * resolved host image of the writer's shape, shown for `seconds`. The times at which frames end are
+ * rounded to the format's ticks, so errors do not add up. */
+pxf_status pxf_writer_add_frame(pxf_writer *writer, const pxf_image *frame, double seconds,
+                                pxf_error *error);
+pxf_status pxf_writer_end_frames(pxf_writer *writer, pxf_error *error);
 void pxf_writer_close(pxf_writer *writer);
 
 #endif

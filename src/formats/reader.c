@@ -3,6 +3,7 @@
 #include "formats/colour.h"
 #include "formats/exif.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static pxf_status name_failure(const pxf_reader *reader, pxf_status status, pxf_error *error)
@@ -85,6 +86,14 @@ void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_he
     bool converts = reader->cmyk || reader->colour;
     if (reader->row == 0 && reader->decoder->shrink && !converts)
         reader->decoder->shrink(reader, least_width, least_height);
+}
+
+void pxf_reader_go_to_frame(pxf_reader *reader, int32_t frame)
+{
+    assert(frame >= 0 && frame < reader->info.animation.frames);
+    reader->options.page = reader->info.animation.first_page + frame;
+    reader->row = 0;
+    reader->playing = true;
 }
 
 static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,

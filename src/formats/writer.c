@@ -5,6 +5,8 @@
 #include "formats/colour.h"
 #include "formats/exif.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,6 +91,13 @@ static pxf_status start_encoder(pxf_writer *writer, pxf_error *error)
     const pxf_encoder *encoder;
     PXF_TRY(check_request(writer, error));
     PXF_TRY(pxf_encoder_find(writer->format, &encoder, error));
+    if (writer->options.timing) {
+        assert(writer->format->animates && encoder->animated);
+        encoder = encoder->animated;
+        writer->timing = *writer->options.timing;
+        writer->options.timing = &writer->timing;
+        writer->longest_delay = UINT32_MAX;
+    }
     PXF_TRY(prepare_metadata(writer, error));
     writer->row_bytes = pxf_image_row_bytes(&writer->shape);
     writer->strip_rows =
@@ -100,7 +109,7 @@ static pxf_status start_encoder(pxf_writer *writer, pxf_error *error)
     if (encoder->emit == pxf_emit_bottom_up)
         PXF_TRY(pxf_output_make_seekable(writer->output, error));
     PXF_TRY(encoder->open(writer, error));
-    return prepare_batch(writer, error);
+    return encoder->add_frame ? PXF_OK : prepare_batch(writer, error);
 }
 
 pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const pxf_image *shape,
@@ -215,6 +224,29 @@ pxf_status pxf_writer_write(pxf_writer *writer, const void *rows, ptrdiff_t stri
                                 : hold(writer, next, stride, some, wanted, error);
     }
     return name_failure(writer->output, status, error);
+}
+
+pxf_status pxf_writer_add_frame(pxf_writer *writer, const pxf_image *frame, double seconds,
+                                pxf_error *error)
+{
+    assert(writer->encoder->add_frame && pxf_shape_equal(frame, &writer->shape) && seconds >= 0);
+    double rate = (double)writer->timing.ticks_per_second;
+    double ticks = fmax(round((writer->seconds + seconds) * rate) - (double)writer->ticks, 0);
+    int64_t delay = (int64_t)fmin(ticks, (double)writer->longest_delay);
+    pxf_status status = writer->encoder->add_frame(writer, frame, delay, error);
+    writer->frames++;
+    writer->ticks += delay;
+    /* What a delay has too much is not passed on to the next. */
+    writer->seconds =
+        ticks > (double)delay ? (double)writer->ticks / rate : writer->seconds + seconds;
+    return name_failure(writer->output, status, error);
+}
+
+pxf_status pxf_writer_end_frames(pxf_writer *writer, pxf_error *error)
+{
+    assert(writer->frames > 1);
+    PXF_TRY(name_failure(writer->output, writer->encoder->finish(writer, error), error));
+    return pxf_output_flush(writer->output, error);
 }
 
 void pxf_writer_close(pxf_writer *writer)

@@ -114,4 +114,4 @@ static void close_exr(pxf_writer *writer)
 }
 
 const pxf_encoder pxf_exr_encoder = {
-    sizeof(pxf_exr_stream), open_exr, pack_exr, emit_exr, finish_exr, close_exr};
+    sizeof(pxf_exr_stream), open_exr, pack_exr, emit_exr, finish_exr, .close = close_exr};
