@@ -1,6 +1,6 @@
 pixfuse_room(streams files.c input.c output.c)
 pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c codec.c colour.c cursor.c exif.c
-  format.c ifd.c pfm.c pnm.c radiance.c reader.c writer.c)
+  foreign.c format.c ifd.c pfm.c pnm.c radiance.c reader.c writer.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)

@@ -71,7 +71,7 @@ const pxf_format *pxf_format_at(int32_t index)
 }
 
 /* Not by strcasecmp, which follows the locale. */
-static bool lists(const char *words, const char *name)
+bool pxf_extension_listed(const char *words, const char *name)
 {
     for (size_t length; *words; words += length + (words[length] == ' ')) {
         length = strcspn(words, " ");
@@ -87,9 +87,9 @@ static bool lists(const char *words, const char *name)
 const pxf_format *pxf_format_named(const char *name)
 {
     for (size_t i = 0; i < PXF_COUNT(ENTRIES); i++)
-        if (lists(ENTRIES[i].format.extensions, name))
+        if (pxf_extension_listed(ENTRIES[i].format.extensions, name))
             return &ENTRIES[i].format;
-    return lists("radiance", name) ? pxf_format_named("hdr") : NULL;
+    return pxf_extension_listed("radiance", name) ? pxf_format_named("hdr") : NULL;
 }
 
 const pxf_format *pxf_format_of_path(const char *path)
@@ -121,6 +121,8 @@ static const char *name_by_signature(const uint8_t *head)
     static const char letters[] = "1234567Ff";
     static const char *const netpbm[] = {"pbm", "pgm", "ppm", "pbm", "pgm",
                                          "ppm", "pam", "pfm", "pfm"};
+    if (memcmp(head, "\xff\xd8\xff\xf7", 4) == 0) /* JPEG-LS begins as JPEG does */
+        return NULL;
     for (size_t i = 0; i < PXF_COUNT(signatures); i++)
         if (memcmp(head, signatures[i].bytes, signatures[i].size) == 0)
             return signatures[i].name;

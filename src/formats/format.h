@@ -38,6 +38,9 @@ const pxf_format *pxf_format_at(int32_t index);
 const pxf_format *pxf_format_named(const char *name);
 const pxf_format *pxf_format_of_path(const char *path);
 
+/* Whether `name`, in any letter case, is among the words, which have spaces between them. */
+bool pxf_extension_listed(const char *words, const char *name);
+
 /* By content, taking no bytes from the input. `format` is NULL if it is no image that we know. */
 pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_error *error);
 

@@ -2,6 +2,7 @@
 #include "formats/codec.h"
 #include "formats/colour.h"
 #include "formats/exif.h"
+#include "formats/foreign.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -32,15 +33,24 @@ pxf_status pxf_reader_delegate(pxf_reader *reader, const char *format, pxf_error
     return start_decoder(reader, pxf_format_named(format), error);
 }
 
+static pxf_status refuse_unknown(const pxf_reader *reader, pxf_error *error)
+{
+    const uint8_t *head;
+    size_t length;
+    PXF_TRY(pxf_input_peek(reader->input, PXF_FOREIGN_HEAD_BYTES, &head, &length, error));
+    if (length == 0)
+        return pxf_fail_format(error, "the file is empty");
+    const char *foreign = pxf_foreign_by_signature(head, length);
+    if (!foreign && !(foreign = pxf_foreign_by_extension(reader->name)))
+        return pxf_fail_format(error, "not an image of a known format");
+    return pxf_fail_format(error, "%s files cannot be read; convert it with another program first",
+                           foreign);
+}
+
 static pxf_status read_header(pxf_reader *reader, pxf_error *error)
 {
-    if (!reader->info.format) {
-        const uint8_t *bytes;
-        size_t available;
-        PXF_TRY(pxf_input_peek(reader->input, 1, &bytes, &available, error));
-        return pxf_fail_format(error,
-                               available ? "not an image of a known format" : "the file is empty");
-    }
+    if (!reader->info.format)
+        return refuse_unknown(reader, error);
     reader->info.linear = reader->info.format->linear;
     PXF_TRY(start_decoder(reader, reader->info.format, error));
     PXF_TRY(pxf_reader_set_pages(reader, reader->info.pages, error));

@@ -1,5 +1,6 @@
 #include "job/source.h"
 
+#include "formats/foreign.h"
 #include "video/detect.h"
 
 #include <errno.h>
@@ -49,9 +50,11 @@ static pxf_status judge(pxf_job_source *source, const char *path, pxf_file_kind 
         pxf_error_prefix(error, "%s", source->name);
         return status;
     }
+    if (pxf_foreign_by_signature(head, length))
+        return PXF_OK;
     *kind = length > 0 || pxf_input_size(source->input) >= 0 ? video_kind(path, head, length)
                                                              : PXF_FILE_UNKNOWN;
-    if (*kind == PXF_FILE_UNKNOWN && pxf_format_of_path(path))
+    if (*kind == PXF_FILE_UNKNOWN && (pxf_format_of_path(path) || pxf_foreign_by_extension(path)))
         *kind = PXF_FILE_IMAGE;
     else if (*kind == PXF_FILE_UNKNOWN && is_kernel(path, head, length))
         *kind = PXF_FILE_KERNEL;

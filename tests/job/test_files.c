@@ -212,6 +212,24 @@ static void files_are_judged_by_content_and_then_by_name(void **state)
                  "gone.png");
 }
 
+static void pictures_in_formats_that_we_lack_are_refused_by_name(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *file, *content, *format;
+    } cases[] = {{"layers.bin", "gimp xcf v011", "GIMP XCF"},
+                 {"scan.jpg", "\xff\xd8\xff\xf7", "JPEG-LS"},
+                 {"texture.TGA", "no signature", "TGA"},
+                 {"map.jp2", "cut short", "JPEG 2000"},
+                 {"logo.svg", "<?xml version='1.0'?><svg/>", "SVG"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_int_equal(kind_of(cases[i].file, cases[i].content), PXF_FILE_IMAGE);
+        assert_fails(job_run(cases[i].file, "", "out.bmp", NULL), PXF_ERROR_FORMAT,
+                     cases[i].format);
+    }
+    assert_int_equal(kind_of("video.tga", "YUV4MPEG2 W2 H2 F25:1\n"), PXF_FILE_VIDEO);
+}
+
 static void wrong_requests_name_their_cause(void **state)
 {
     (void)state;
@@ -246,6 +264,7 @@ int main(void)
         cmocka_unit_test(tensors_are_written_as_the_nearest_type_that_a_file_has),
         cmocka_unit_test(narrow_bitmaps_come_back_exactly),
         cmocka_unit_test(files_are_judged_by_content_and_then_by_name),
+        cmocka_unit_test(pictures_in_formats_that_we_lack_are_refused_by_name),
         cmocka_unit_test(wrong_requests_name_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
