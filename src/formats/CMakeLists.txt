@@ -1,5 +1,5 @@
 pixfuse_room(streams files.c input.c output.c)
-pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c codec.c colour.c cursor.c exif.c
+pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c canvas.c codec.c colour.c cursor.c exif.c
   foreign.c format.c ifd.c pfm.c pnm.c radiance.c reader.c writer.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
@@ -24,7 +24,7 @@ formats_use(pixfuse_formats ZLIB deflate.c tiff_write.c)
 if(ZLIB_FOUND)
   formats_use(pixfuse_formats ISAL png_rows.c)
 endif()
-formats_use(pixfuse_formats PNG png_frames.c png_read.c png_write.c)
+formats_use(pixfuse_formats PNG png_frames.c png_frames_write.c png_read.c png_write.c)
 formats_use(pixfuse_formats JPEG jpeg.c jpeg_read.c jpeg_write.c)
 set_source_files_properties(png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -35,7 +35,8 @@ typedef struct entry {
 } entry;
 
 static const entry ENTRIES[] = {
-    {.format = {"png", "png", U8 | U16, ANY_CHANNELS, .profile = true, .max_side = PXF_MAX_SIDE},
+    {.format = {"png", "png", U8 | U16, ANY_CHANNELS, .animates = true, .profile = true,
+                .max_side = PXF_MAX_SIDE},
      PNG_CODEC,
      .package = "libpng-dev"},
     {.format = {"jpeg", "jpg jpeg jpe jfif", U8, .gray = true, .colour = true, .profile = true,

@@ -3,40 +3,219 @@
 
 #include "base/text.h"
 #include "formats/bytes.h"
+#include "formats/canvas.h"
 #include "formats/deflate.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { SIGNATURE = 8, HEAD = 8, CRC = 4, HEADER_BYTES = 13, CONTROL_BYTES = 26, SEQUENCE = 4 };
+enum { SIGNATURE = 8, HEAD = 8, CRC = 4, HEADER_BYTES = 13, SEQUENCE = 4, ACTL_BYTES = 8 };
 enum { DISPOSE_NONE, DISPOSE_CLEAR, DISPOSE_RESTORE };
 
-typedef struct chunk {
-    const uint8_t *type, *data;
-    size_t size;
-} chunk;
+/* The unit of delays whose denominators have no common multiple up to it. */
+enum { FINEST_TICKS = 1000000000 };
 
-typedef struct player {
-    pxf_reader *reader;
-    uint8_t *canvas;
-    uint8_t header[HEADER_BYTES];
-    pxf_text colours; /* the chunks PLTE and tRNS */
-    pxf_text frame;   /* the PNG that is being gathered; empty outside a frame */
+/* A stretch of the file. */
+typedef struct span {
+    int64_t start, end;
+} span;
+
+typedef struct page {
+    span chunks; /* from its first with pixels to its last; empty if it has none */
     pxf_rect place;
+    uint16_t numerator, denominator; /* of its delay in seconds */
     uint8_t disposal;
     bool over;
-    int32_t page;
-} player;
+} page;
+
+struct pxf_png_frames {
+    pxf_reader *reader;
+    uint8_t header[HEADER_BYTES];
+    span palette, transparency;
+    page *pages;
+    int32_t count, first_frame;
+    uint32_t declared, plays;
+    pxf_error damage; /* what has cut the list of pages short, if anything has */
+
+    uint8_t *canvas, *saved; /* the second is for frames that are undone */
+    int32_t drawn;           /* pages */
+};
 
 static pxf_status fail_damaged(pxf_error *error)
 {
     return pxf_fail_format(error, "damaged PNG: its frames are incomplete or do not fit");
 }
 
-static bool is(chunk found, const char *type)
+static bool is(const uint8_t *head, const char *type)
 {
-    return memcmp(found.type, type, 4) == 0;
+    return memcmp(head + 4, type, 4) == 0;
 }
+
+/* --- Finding the frames --- */
+
+/* False if the pixels come before any acTL. It only peeks, so that a plain PNG's pipe still
+ * streams. */
+static pxf_status may_move(pxf_input *input, bool *moves, pxf_error *error)
+{
+    *moves = true;
+    for (uint64_t at = SIGNATURE; at + HEAD <= PXF_INPUT_PEEK_MAX;) {
+        const uint8_t *bytes;
+        size_t available;
+        PXF_TRY(pxf_input_peek(input, (size_t)at + HEAD, &bytes, &available, error));
+        *moves = available >= at + HEAD && !is(bytes + at, "IDAT");
+        if (!*moves || is(bytes + at, "acTL"))
+            break;
+        at += HEAD + (uint64_t)pxf_get_be(bytes + at, 4) + CRC;
+    }
+    return PXF_OK;
+}
+
+/* Reads a chunk whose data has a fixed size. */
+static pxf_status read_fields(const pxf_png_frames *self, span chunk, uint8_t *fields, size_t size,
+                              pxf_error *error)
+{
+    uint8_t bytes[HEAD + PXF_FCTL_BYTES + CRC];
+    if (chunk.end - chunk.start != (int64_t)(HEAD + size + CRC))
+        return fail_damaged(error);
+    PXF_TRY(pxf_input_read_at(self->reader->input, chunk.start, bytes, HEAD + size + CRC, error));
+    if (pxf_get_be(bytes + HEAD + size, 4) != pxf_crc32(0, bytes + 4, 4 + size))
+        return pxf_fail_format(error, "damaged PNG: CRC error");
+    memcpy(fields, bytes + HEAD, size);
+    return PXF_OK;
+}
+
+static pxf_rect whole_picture(const pxf_png_frames *self)
+{
+    return (pxf_rect){0, 0, (int32_t)PXF_MIN(pxf_get_be(self->header, 4), INT32_MAX),
+                      (int32_t)PXF_MIN(pxf_get_be(self->header + 4, 4), INT32_MAX)};
+}
+
+static pxf_status add_page(pxf_png_frames *self, page added, pxf_error *error)
+{
+    self->pages = pxf_frame_list_grow(self->reader, self->pages, self->count, sizeof added, error);
+    if (!self->pages)
+        return error->status;
+    self->pages[self->count++] = added;
+    return PXF_OK;
+}
+
+static pxf_status add_frame(pxf_png_frames *self, span chunk, pxf_error *error)
+{
+    uint8_t fields[PXF_FCTL_BYTES];
+    int64_t box[4]; /* width, height, x, y */
+    pxf_rect whole = whole_picture(self);
+    PXF_TRY(read_fields(self, chunk, fields, sizeof fields, error));
+    for (size_t i = 0; i < PXF_COUNT(box); i++)
+        box[i] = pxf_get_be(fields + PXF_FCTL_BOX + 4 * i, 4);
+    if (!box[0] || !box[1] || box[0] + box[2] > whole.width || box[1] + box[3] > whole.height)
+        return fail_damaged(error);
+    uint16_t denominator = (uint16_t)pxf_get_be(fields + PXF_FCTL_DELAY + 2, 2);
+    page frame = {.place = {(int32_t)box[2], (int32_t)box[3], (int32_t)box[0], (int32_t)box[1]},
+                  .numerator = (uint16_t)pxf_get_be(fields + PXF_FCTL_DELAY, 2),
+                  .denominator = denominator ? denominator : 100,
+                  .disposal = fields[PXF_FCTL_DISPOSAL],
+                  .over = fields[PXF_FCTL_BLEND] && self->count > self->first_frame};
+    return add_page(self, frame, error);
+}
+
+static pxf_status note_chunk(pxf_png_frames *self, const uint8_t *head, span chunk,
+                             pxf_error *error)
+{
+    uint8_t fields[ACTL_BYTES];
+    if (is(head, "IHDR") && chunk.start == SIGNATURE)
+        return read_fields(self, chunk, self->header, HEADER_BYTES, error);
+    if (is(head, "fcTL"))
+        return add_frame(self, chunk, error);
+    if (is(head, "PLTE") || is(head, "tRNS"))
+        *(is(head, "PLTE") ? &self->palette : &self->transparency) = chunk;
+    if (is(head, "acTL") && !self->declared) {
+        PXF_TRY(read_fields(self, chunk, fields, sizeof fields, error));
+        self->declared = pxf_get_be(fields, 4);
+        self->plays = pxf_get_be(fields + 4, 4);
+    }
+    if (is(head, "IDAT") && self->count == 0) {
+        self->first_frame = 1;
+        PXF_TRY(
+            add_page(self, (page){.place = whole_picture(self), .disposal = DISPOSE_CLEAR}, error));
+    }
+    if (self->count > 0 && is(head, self->count == 1 ? "IDAT" : "fdAT")) {
+        span *chunks = &self->pages[self->count - 1].chunks;
+        *chunks = (span){chunks->end ? chunks->start : chunk.start, chunk.end};
+    }
+    return PXF_OK;
+}
+
+static pxf_status walk(pxf_png_frames *self, pxf_error *error)
+{
+    const pxf_input *input = self->reader->input;
+    uint8_t head[HEAD];
+    for (span chunk = {.end = SIGNATURE};;) {
+        PXF_TRY(pxf_input_read_at(input, chunk.end, head, sizeof head, error));
+        if (is(head, "IEND") || (is(head, "IDAT") && !self->declared))
+            return PXF_OK;
+        chunk = (span){chunk.end, chunk.end + HEAD + pxf_get_be(head, 4) + CRC};
+        PXF_TRY(note_chunk(self, head, chunk, error));
+    }
+}
+
+static pxf_status set_animation(const pxf_png_frames *self, pxf_error *error)
+{
+    const page *frames = self->pages + self->first_frame;
+    int32_t count = self->count - self->first_frame;
+    int64_t ticks = 1, *delays;
+    for (int32_t i = 0; i < count && ticks < FINEST_TICKS; i++)
+        ticks = PXF_MIN(pxf_common_multiple(ticks, frames[i].denominator), FINEST_TICKS);
+    /* A frame that damage has cut off is counted, so that playing reaches the failure. */
+    pxf_animation animation = {.frames = count + (self->damage.status != PXF_OK),
+                               .first_page = self->first_frame,
+                               .timing = {ticks, self->plays}};
+    PXF_TRY(pxf_reader_set_animation(self->reader, animation, &delays, error));
+    for (int32_t i = 0; i < count; i++)
+        delays[i] =
+            (frames[i].numerator * ticks + frames[i].denominator / 2) / frames[i].denominator;
+    return PXF_OK;
+}
+
+pxf_status pxf_png_frames_open(pxf_reader *reader, pxf_png_frames **frames, pxf_error *error)
+{
+    bool moves;
+    *frames = NULL;
+    PXF_TRY(may_move(reader->input, &moves, error));
+    if (!moves)
+        return PXF_OK;
+    PXF_TRY(pxf_input_make_seekable(reader->input, error));
+    pxf_png_frames *self = pxf_arena_alloc(&reader->arena, 1, sizeof *self);
+    if (!self)
+        return pxf_fail_memory(error, "the list of frames");
+    self->reader = reader;
+    pxf_status status = walk(self, &self->damage);
+    if (status != PXF_OK && status != PXF_ERROR_FORMAT)
+        return pxf_fail(error, status, "%s", self->damage.message);
+    /* Damage before the pixels is libpng's to find. After the last frame it costs no pixel. */
+    if (self->count == 0)
+        return PXF_OK;
+    if ((uint32_t)(self->count - self->first_frame) >= self->declared)
+        self->damage.status = PXF_OK;
+    else if (status == PXF_OK)
+        fail_damaged(&self->damage);
+    if (self->count == 1 && self->damage.status == PXF_OK)
+        return PXF_OK;
+    *frames = self;
+    return set_animation(self, error);
+}
+
+bool pxf_png_frames_need_alpha(const pxf_png_frames *self)
+{
+    pxf_rect bare = whole_picture(self);
+    for (const page *frame = self->pages; frame < self->pages + self->count; frame++) {
+        if (bare.width > 0 && !pxf_rect_covers(frame->place, bare))
+            return true;
+        if (frame->disposal != DISPOSE_RESTORE)
+            bare = frame->disposal == DISPOSE_CLEAR ? frame->place : (pxf_rect){0};
+    }
+    return false;
+}
+
+/* --- Wrapping a frame --- */
 
 static void add_chunk(pxf_text *png, const char *type, const uint8_t *data, size_t size)
 {
@@ -51,26 +230,59 @@ static void add_chunk(pxf_text *png, const char *type, const uint8_t *data, size
     pxf_text_append(png, (const char *)number, sizeof number);
 }
 
-static pxf_status begin_frame(player *p, chunk control, pxf_error *error)
+/* Copies those chunks of the span that make pixels, with fdAT as IDAT. */
+static pxf_status add_span(const pxf_png_frames *self, span chunks, pxf_text *png, pxf_arena *arena,
+                           pxf_error *error)
 {
-    const pxf_image *shape = &p->reader->info.shape;
-    uint32_t box[4]; /* width, height, x, y */
-    if (control.size != CONTROL_BYTES)
-        return fail_damaged(error);
-    for (size_t i = 0; i < PXF_COUNT(box); i++)
-        box[i] = pxf_get_be(control.data + SEQUENCE + 4 * i, 4);
-    if ((int64_t)box[0] + box[2] > shape->width || (int64_t)box[1] + box[3] > shape->height)
-        return fail_damaged(error);
-    p->place = (pxf_rect){(int32_t)box[2], (int32_t)box[3], (int32_t)box[0], (int32_t)box[1]};
-    p->disposal = control.data[CONTROL_BYTES - 2];
-    p->over = control.data[CONTROL_BYTES - 1];
-    memcpy(p->header, control.data + SEQUENCE, 8);
-    pxf_text_add(&p->frame, "\x89PNG\r\n\x1a\n");
-    add_chunk(&p->frame, "IHDR", p->header, HEADER_BYTES);
+    const pxf_reader *reader = self->reader;
+    size_t length = (size_t)(chunks.end - chunks.start);
+    if (chunks.end > pxf_input_size(reader->input))
+        return pxf_fail_format(error, "the file is truncated");
+    PXF_TRY(pxf_budget_check(reader->options.budget, 3 * (uint64_t)length, "a frame", error));
+    uint8_t *bytes = pxf_arena_alloc(arena, length + 1, 1);
+    if (!bytes)
+        return pxf_fail_memory(error, "a frame");
+    PXF_TRY(pxf_input_read_at(reader->input, chunks.start, bytes, length, error));
+    for (size_t at = 0, size; at + HEAD + CRC <= length; at += HEAD + size + CRC) {
+        const uint8_t *head = bytes + at;
+        size = PXF_MIN(pxf_get_be(head, 4), length - at - HEAD - CRC);
+        bool numbered = is(head, "fdAT") && size >= SEQUENCE;
+        if (numbered && pxf_get_be(head + HEAD + size, 4) != pxf_crc32(0, head + 4, 4 + size))
+            return pxf_fail_format(error, "damaged PNG: CRC error");
+        if (numbered)
+            add_chunk(png, "IDAT", head + HEAD + SEQUENCE, size - SEQUENCE);
+        else if (is(head, "IDAT") || is(head, "PLTE") || is(head, "tRNS"))
+            pxf_text_append(png, (const char *)head, HEAD + size + CRC);
+    }
     return PXF_OK;
 }
 
-static void draw_row(const player *p, const pxf_image *frame, const uint8_t *from, uint8_t *to)
+static pxf_status wrap(const pxf_png_frames *self, const page *frame, pxf_text *png,
+                       pxf_error *error)
+{
+    uint8_t header[HEADER_BYTES];
+    if (!frame->chunks.end)
+        return self->damage.status != PXF_OK ? pxf_fail_format(error, "%s", self->damage.message)
+                                             : fail_damaged(error);
+    memcpy(header, self->header, sizeof header);
+    pxf_put_number(header, 4, true, (uint64_t)frame->place.width);
+    pxf_put_number(header + 4, 4, true, (uint64_t)frame->place.height);
+    pxf_text_add(png, "\x89PNG\r\n\x1a\n");
+    add_chunk(png, "IHDR", header, sizeof header);
+    const span spans[] = {self->palette, self->transparency, frame->chunks};
+    pxf_arena arena = {0};
+    pxf_status status = PXF_OK;
+    for (size_t i = 0; i < PXF_COUNT(spans) && status == PXF_OK; i++)
+        status = add_span(self, spans[i], png, &arena, error);
+    pxf_arena_free(&arena);
+    add_chunk(png, "IEND", header, 0);
+    return status == PXF_OK && png->failed ? pxf_fail_memory(error, "a frame") : status;
+}
+
+/* --- Drawing --- */
+
+/* Onto a row that has alpha. */
+static void blend_row(const pxf_image *frame, bool over, const uint8_t *from, uint8_t *to)
 {
     const pxf_layout_info *layout = pxf_layout_describe(frame->layout);
     size_t colours = (size_t)layout->colours;
@@ -79,7 +291,9 @@ static void draw_row(const player *p, const pxf_image *frame, const uint8_t *fro
     for (size_t x = 0; x < (size_t)frame->width; x++) {
         size_t in = x * (size_t)layout->channels, out = x * (colours + 1);
         double above = layout->alpha ? pxf_get_sample(from, in + colours, type) : max;
-        double below = p->over ? pxf_get_sample(to, out + colours, type) * (1 - above / max) : 0;
+        if (over && above == 0)
+            continue;
+        double below = over ? pxf_get_sample(to, out + colours, type) * (1 - above / max) : 0;
         double share = below > 0 ? below / (above + below) : 0;
         for (size_t c = 0; c < colours; c++)
             pxf_put_sample(to, out + c, type,
@@ -89,103 +303,93 @@ static void draw_row(const player *p, const pxf_image *frame, const uint8_t *fro
     }
 }
 
-/* A frame before the wanted one leaves only what its disposal does. */
-static pxf_status draw_frame(const player *p, pxf_reader *frame, pxf_error *error)
+static pxf_status draw_rows(const pxf_png_frames *self, const page *frame, pxf_reader *source,
+                            pxf_error *error)
 {
-    const pxf_image *canvas = &p->reader->info.shape, *shape = &frame->info.shape;
+    const pxf_image *canvas = &self->reader->info.shape, *shape = &source->info.shape;
     size_t stride = pxf_image_row_bytes(canvas), pixel = stride / (size_t)canvas->width;
-    int disposal = p->page == p->reader->options.page ? DISPOSE_NONE : p->disposal;
+    uint8_t *to = self->canvas + stride * (size_t)frame->place.y + pixel * (size_t)frame->place.x;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    if (shape->layout == canvas->layout && !(frame->over && layout->alpha))
+        return pxf_reader_read(source, to, (ptrdiff_t)stride, shape->height, error);
+    if (!pxf_layout_describe(canvas->layout)->alpha) /* its tRNS came too late to count */
+        return fail_damaged(error);
     uint8_t *row;
-    PXF_TRY(pxf_reader_allocate(frame, stride, "a row", &row, error));
-    for (int32_t y = 0; y < shape->height; y++) {
-        uint8_t *to = p->canvas + stride * (size_t)(p->place.y + y) + pixel * (size_t)p->place.x;
-        PXF_TRY(pxf_reader_read(frame, row, (ptrdiff_t)stride, 1, error));
-        if (disposal == DISPOSE_CLEAR)
-            memset(to, 0, pixel * (size_t)shape->width);
-        else if (disposal != DISPOSE_RESTORE)
-            draw_row(p, shape, row, to);
+    PXF_TRY(pxf_reader_allocate(source, stride, "a row", &row, error));
+    for (int32_t y = 0; y < shape->height; y++, to += stride) {
+        PXF_TRY(pxf_reader_read(source, row, (ptrdiff_t)stride, 1, error));
+        blend_row(shape, frame->over, row, to);
     }
     return PXF_OK;
 }
 
-static pxf_status end_frame(player *p, pxf_error *error)
+static pxf_status draw(const pxf_png_frames *self, const page *frame, pxf_error *error)
 {
-    add_chunk(&p->frame, "IEND", (const uint8_t *)"", 0);
-    if (p->frame.failed || p->colours.failed)
-        return pxf_fail_memory(error, "a frame");
-    pxf_budget budget = {.limit = pxf_budget_left(p->reader->options.budget)};
-    pxf_reader_options options = {.max_pixels = p->reader->options.max_pixels, .budget = &budget};
-    pxf_input *input;
-    pxf_reader *frame;
-    PXF_TRY(pxf_input_open_memory(p->frame.data, p->frame.length, "a frame", &input, error));
-    pxf_status status = pxf_reader_open(input, &options, &frame, error);
+    const pxf_reader *reader = self->reader;
+    pxf_budget budget = {.limit = pxf_budget_left(reader->options.budget)};
+    pxf_reader_options options = {.max_pixels = reader->options.max_pixels, .budget = &budget};
+    pxf_text png = {0};
+    pxf_input *input = NULL;
+    pxf_reader *source = NULL;
+    pxf_status status = wrap(self, frame, &png, error);
     if (status == PXF_OK)
-        status = draw_frame(p, frame, error);
-    pxf_reader_close(frame);
+        status = pxf_input_open_memory(png.data, png.length, "a frame", &input, error);
+    if (status == PXF_OK)
+        status = pxf_reader_open(input, &options, &source, error);
+    if (status == PXF_OK)
+        status = draw_rows(self, frame, source, error);
+    pxf_reader_close(source);
     pxf_input_close(input);
-    pxf_text_free(&p->frame);
-    p->page++;
+    pxf_text_free(&png);
     return status;
 }
 
-static void add_pixels(player *p, const uint8_t *data, size_t size)
+static pxf_status draw_next(pxf_png_frames *self, pxf_error *error)
 {
-    if (p->frame.length == SIGNATURE + HEAD + HEADER_BYTES + CRC)
-        pxf_text_append(&p->frame, pxf_text_string(&p->colours), p->colours.length);
-    add_chunk(&p->frame, "IDAT", data, size);
+    const pxf_image *shape = &self->reader->info.shape;
+    const page *frame = &self->pages[self->drawn];
+    if (self->drawn > 0 && frame[-1].disposal == DISPOSE_CLEAR)
+        pxf_canvas_copy(shape, frame[-1].place, NULL, self->canvas);
+    if (self->drawn > 0 && frame[-1].disposal == DISPOSE_RESTORE)
+        pxf_canvas_copy(shape, frame[-1].place, self->saved, self->canvas);
+    if (frame->disposal == DISPOSE_RESTORE) {
+        PXF_TRY(pxf_canvas_allocate(self->reader, shape, &self->saved, error));
+        pxf_canvas_copy(shape, frame->place, self->canvas, self->saved);
+    }
+    self->drawn++;
+    return draw(self, frame, error);
 }
 
-static pxf_status follow(player *p, chunk found, pxf_error *error)
+static pxf_status draw_page(pxf_png_frames *self, pxf_error *error)
 {
-    bool in_frame = p->frame.length > 0 || p->frame.failed;
-    if (in_frame && (is(found, "fcTL") || is(found, "IEND")))
-        PXF_TRY(end_frame(p, error));
-    if (is(found, "fcTL"))
-        return begin_frame(p, found, error);
-    if (is(found, "PLTE") || is(found, "tRNS"))
-        add_chunk(&p->colours, (const char *)found.type, found.data, found.size);
-    else if (is(found, "IDAT") && !in_frame)
-        p->page = 1;
-    else if (is(found, "IDAT"))
-        add_pixels(p, found.data, found.size);
-    else if (is(found, "fdAT") && in_frame && found.size >= SEQUENCE)
-        add_pixels(p, found.data + SEQUENCE, found.size - SEQUENCE);
+    pxf_reader *reader = self->reader;
+    int32_t wanted = reader->options.page;
+    if (self->damage.status != PXF_OK && (!reader->playing || wanted == self->count))
+        return pxf_fail_format(error, "%s", self->damage.message);
+    if (!reader->playing &&
+        (!self->pages[self->count - 1].chunks.end ||
+         self->pages[self->count - 1].chunks.end > pxf_input_size(reader->input)))
+        return pxf_fail_format(error, "the file is truncated");
+    PXF_TRY(pxf_canvas_allocate(reader, &reader->info.shape, &self->canvas, error));
+    if (self->drawn > wanted + 1) {
+        pxf_canvas_copy(&reader->info.shape, whole_picture(self), NULL, self->canvas);
+        self->drawn = 0;
+    }
+    if (self->drawn == 0 && wanted > 0)
+        self->drawn = self->first_frame;
+    while (self->drawn <= wanted)
+        PXF_TRY(draw_next(self, error));
     return PXF_OK;
 }
 
-/* The chunks after the wanted frame are only checked. */
-static pxf_status play(player *p, const uint8_t *file, size_t size, pxf_error *error)
-{
-    int32_t wanted = p->reader->options.page;
-    for (size_t at = SIGNATURE; size - at >= HEAD + CRC;) {
-        chunk found = {file + at + 4, file + at + HEAD, pxf_get_be(file + at, 4)};
-        if (found.size > size - at - HEAD - CRC)
-            break;
-        if (pxf_get_be(found.data + found.size, 4) != pxf_crc32(0, found.type, found.size + 4))
-            return pxf_fail_format(error, "damaged PNG: CRC error");
-        if (p->page <= wanted)
-            PXF_TRY(follow(p, found, error));
-        if (is(found, "IEND"))
-            return p->page > wanted ? PXF_OK : fail_damaged(error);
-        at += HEAD + found.size + CRC;
-    }
-    return pxf_fail_format(error, "the file is truncated");
-}
-
-pxf_status pxf_png_frames_draw(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
+pxf_status pxf_png_frames_read(pxf_png_frames *self, uint8_t *rows, ptrdiff_t stride, int32_t count,
                                pxf_error *error)
 {
-    (void)first, (void)count;
-    uint64_t size = (uint64_t)pxf_input_size(reader->input);
-    uint8_t *file;
-    PXF_TRY(pxf_reader_allocate(reader, size, "an animated PNG", &file, error));
-    PXF_TRY(pxf_input_read_at(reader->input, 0, file, size, error));
-    player p = {.reader = reader, .canvas = memset(rows, 0, pxf_image_bytes(&reader->info.shape))};
-    if (memcmp(file + SIGNATURE + 4, "IHDR", 4) != 0)
-        return fail_damaged(error);
-    memcpy(p.header, file + SIGNATURE + HEAD, HEADER_BYTES);
-    pxf_status status = play(&p, file, size, error);
-    pxf_text_free(&p.colours);
-    pxf_text_free(&p.frame);
-    return status;
+    const pxf_reader *reader = self->reader;
+    size_t size = pxf_image_row_bytes(&reader->info.shape);
+    if (reader->row == 0)
+        PXF_TRY(draw_page(self, error));
+    for (int32_t y = 0; y < count; y++)
+        memcpy(rows + y * stride, self->canvas + size * (size_t)(reader->row + y), size);
+    return PXF_OK;
 }

@@ -14,8 +14,7 @@ typedef struct png_reader {
     png_structp png;
     png_infop info;
     int passes;
-    uint32_t frames;     /* of an animation */
-    bool still_is_frame; /* else it is one more page */
+    pxf_png_frames *frames; /* of an animation, whose pixels libpng does not read */
     bool doubts_profile;
     pxf_band band;
     uint8_t head[PXF_PNG_CHUNK_HEAD]; /* of the latest chunk */
@@ -75,10 +74,7 @@ static void on_read(png_structp png, png_bytep bytes, size_t size)
 
 static int on_other_chunk(png_structp png, png_unknown_chunkp chunk)
 {
-    png_reader *state = png_get_error_ptr(png);
-    if (memcmp(chunk->name, "acTL", 4) == 0 && chunk->size >= 4)
-        state->frames = pxf_get_be(chunk->data, 4);
-    state->still_is_frame |= memcmp(chunk->name, "fcTL", 4) == 0;
+    (void)png;
     return chunk->name[0] & 0x20 ? 1 : 0; /* a critical chunk is left to libpng to refuse */
 }
 
@@ -166,11 +162,9 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     png_read_info(png, state->info);
 
     int colour_type = png_get_color_type(png, state->info);
-    PXF_TRY(pxf_reader_set_pages(
-        reader, PXF_MAX((int64_t)state->frames + !state->still_is_frame, 1), error));
-    bool later_frame = reader->options.page > 0;
-    bool alpha = later_frame || colour_type & PNG_COLOR_MASK_ALPHA ||
-                 png_get_valid(png, state->info, PNG_INFO_tRNS);
+    bool alpha =
+        reader->options.page > 0 || (state->frames && pxf_png_frames_need_alpha(state->frames)) ||
+        colour_type & PNG_COLOR_MASK_ALPHA || png_get_valid(png, state->info, PNG_INFO_tRNS);
     PXF_TRY(pxf_reader_set_shape(
         reader, png_get_image_width(png, state->info), png_get_image_height(png, state->info),
         png_get_bit_depth(png, state->info) == 16 ? PXF_U16 : PXF_U8,
@@ -185,10 +179,8 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     state->passes = png_set_interlace_handling(png);
     state->band =
         (pxf_band){.fill = fill_rows, .height = state->passes > 1 ? reader->info.shape.height : 1};
-    if (later_frame)
-        state->band = (pxf_band){.fill = pxf_png_frames_draw, .height = reader->info.shape.height};
 #if PXF_HAVE_ISAL
-    if (!later_frame && state->passes == 1 && png_get_bit_depth(png, state->info) >= 8 &&
+    if (!state->frames && state->passes == 1 && png_get_bit_depth(png, state->info) >= 8 &&
         png_get_rowbytes(png, state->info) == pxf_reader_row_bytes(reader))
         PXF_TRY(pxf_png_rows_open(reader, state->head, &state->plain, error));
 #endif
@@ -202,8 +194,7 @@ static pxf_status open_png(pxf_reader *reader, pxf_error *error)
 {
     png_reader *state = reader->state;
     state->error = error;
-    if (reader->options.page > 0)
-        PXF_TRY(pxf_input_make_seekable(reader->input, error));
+    PXF_TRY(pxf_png_frames_open(reader, &state->frames, error));
     state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, state, on_error, on_warning);
     if (!state->png || !(state->info = png_create_info_struct(state->png)))
         return pxf_fail_memory(error, "the PNG decoder");
@@ -216,6 +207,8 @@ static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
                            pxf_error *error)
 {
     png_reader *state = reader->state;
+    if (state->frames)
+        return pxf_png_frames_read(state->frames, rows, stride, count, error);
 #if PXF_HAVE_ISAL
     if (state->plain)
         return pxf_png_rows_read(state->plain, rows, stride, count, error);

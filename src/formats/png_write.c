@@ -1,8 +1,10 @@
 /* PNG. Each strip is filtered and deflated on its own into one IDAT chunk, which libpng cannot do.
  */
+#include "formats/png_write.h"
+
 #include "formats/bytes.h"
-#include "formats/codec.h"
 #include "formats/deflate.h"
+#include "formats/png_frames.h"
 
 #include <zlib.h>
 
@@ -16,9 +18,8 @@ typedef struct png_writer {
     uint32_t adler;
 } png_writer;
 
-/* A chunk whose data is `prefix` and then `data`. */
-static pxf_status write_chunk(pxf_writer *writer, const char *type, pxf_blob prefix, pxf_blob data,
-                              pxf_error *error)
+pxf_status pxf_png_write_chunk(pxf_writer *writer, const char *type, pxf_blob prefix, pxf_blob data,
+                               pxf_error *error)
 {
     uint8_t head[CHUNK_HEAD], tail[CHUNK_TAIL];
     pxf_put_number(head, 4, true, prefix.size + data.size);
@@ -38,7 +39,7 @@ static pxf_status write_chunk(pxf_writer *writer, const char *type, pxf_blob pre
 static pxf_status write_plain(pxf_writer *writer, const char *type, const uint8_t *data,
                               size_t size, pxf_error *error)
 {
-    return write_chunk(writer, type, (pxf_blob){0}, (pxf_blob){data, size}, error);
+    return pxf_png_write_chunk(writer, type, (pxf_blob){0}, (pxf_blob){data, size}, error);
 }
 
 static pxf_status write_profile(pxf_writer *writer, pxf_error *error)
@@ -49,11 +50,11 @@ static pxf_status write_profile(pxf_writer *writer, pxf_error *error)
     uint8_t *packed = pxf_arena_alloc(&writer->arena, size, 1);
     if (!packed || compress(packed, &size, profile.data, profile.size) != Z_OK)
         return pxf_fail_memory(error, "the colour profile");
-    return write_chunk(writer, "iCCP", (pxf_blob){name, sizeof name}, (pxf_blob){packed, size},
-                       error);
+    return pxf_png_write_chunk(writer, "iCCP", (pxf_blob){name, sizeof name},
+                               (pxf_blob){packed, size}, error);
 }
 
-static pxf_status write_metadata(pxf_writer *writer, pxf_error *error)
+pxf_status pxf_png_write_metadata(pxf_writer *writer, pxf_error *error)
 {
     static const uint8_t xmp_key[] = "XML:com.adobe.xmp\0\0\0\0";
     const pxf_metadata *metadata = &writer->metadata;
@@ -68,12 +69,12 @@ static pxf_status write_metadata(pxf_writer *writer, pxf_error *error)
     if (metadata->exif.size)
         PXF_TRY(write_plain(writer, "eXIf", metadata->exif.data, metadata->exif.size, error));
     if (metadata->xmp.size)
-        return write_chunk(writer, "iTXt", (pxf_blob){xmp_key, sizeof xmp_key}, metadata->xmp,
-                           error);
+        return pxf_png_write_chunk(writer, "iTXt", (pxf_blob){xmp_key, sizeof xmp_key},
+                                   metadata->xmp, error);
     return PXF_OK;
 }
 
-static pxf_status open_png(pxf_writer *writer, pxf_error *error)
+pxf_status pxf_png_write_header(pxf_writer *writer, pxf_error *error)
 {
     const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
     uint8_t header[13] = {[8] = (uint8_t)(8 * pxf_type_bytes(writer->shape.type)),
@@ -81,11 +82,16 @@ static pxf_status open_png(pxf_writer *writer, pxf_error *error)
                               (uint8_t)((layout->colours == 3 ? 2 : 0) | (layout->alpha ? 4 : 0))};
     pxf_put_number(header, 4, true, (uint64_t)writer->shape.width);
     pxf_put_number(header + 4, 4, true, (uint64_t)writer->shape.height);
+    PXF_TRY(pxf_output_write(writer->output, "\x89PNG\r\n\x1a\n", 8, error));
+    return write_plain(writer, "IHDR", header, sizeof header, error);
+}
+
+static pxf_status open_png(pxf_writer *writer, pxf_error *error)
+{
     ((png_writer *)writer->state)->adler = 1;
     writer->scratch_bytes = PXF_DEFLATE_WORK + (writer->row_bytes + 1) * (size_t)writer->strip_rows;
-    PXF_TRY(pxf_output_write(writer->output, "\x89PNG\r\n\x1a\n", 8, error));
-    PXF_TRY(write_plain(writer, "IHDR", header, sizeof header, error));
-    return write_metadata(writer, error);
+    PXF_TRY(pxf_png_write_header(writer, error));
+    return pxf_png_write_metadata(writer, error);
 }
 
 static inline uint8_t distance(uint8_t a, uint8_t b)
@@ -187,5 +193,9 @@ static pxf_status finish_png(pxf_writer *writer, pxf_error *error)
     return write_plain(writer, "IEND", NULL, 0, error);
 }
 
-const pxf_encoder pxf_png_encoder = {sizeof(png_writer), open_png, pack_png, emit_png,
-                                     .finish = finish_png};
+const pxf_encoder pxf_png_encoder = {sizeof(png_writer),
+                                     open_png,
+                                     pack_png,
+                                     emit_png,
+                                     .finish = finish_png,
+                                     .animated = &pxf_png_frames_encoder};

@@ -5,6 +5,7 @@
 #include "formats/pictures.h"
 
 enum { KEEP, CLEAR, RESTORE };
+enum { END_BYTES = 12 }; /* of IEND, without which no pixel is missing */
 
 typedef struct frame {
     uint8_t x, width, disposal, over;
@@ -76,7 +77,7 @@ static void damage_is_refused(void **state)
     picture loaded;
     const pxf_reader_options second = {.page = 1};
     pxf_blob file = animation(frames, TEST_COUNT(frames), false);
-    for (size_t size = 0; size < file.size; size++)
+    for (size_t size = 0; size < file.size - END_BYTES; size++)
         assert_fails(try_load((pxf_blob){file.data, size}, second, &loaded), PXF_ERROR_FORMAT, "");
     assert_fails(try_load(file, (pxf_reader_options){.page = 4}, &loaded), PXF_ERROR_FORMAT,
                  "4 pages");
