@@ -36,7 +36,7 @@ typedef struct cli_args {
     int32_t piece_count;
     const char *output, *device;
     pxf_io_options io;
-    pxf_option_name option_names[16]; /* the command's flags, for the library's messages */
+    pxf_option_name option_names[32]; /* the command's flags, for the library's messages */
     int32_t type, layout;             /* of a made-up input; -1 where not given */
     int32_t repeat;
     double tolerance;

@@ -164,6 +164,20 @@ static int set_choice(const option *self, const char *value, void *field)
     return expected(self, value, self->value);
 }
 
+static int set_subsampling(const option *self, const char *value, void *field)
+{
+    static const struct {
+        const char *plain, *with_colons;
+        int16_t code;
+    } modes[] = {{"444", "4:4:4", 444}, {"422", "4:2:2", 422}, {"420", "4:2:0", 420}};
+    for (size_t i = 0; i < CLI_COUNT(modes); i++)
+        if (strcmp(value, modes[i].plain) == 0 || strcmp(value, modes[i].with_colons) == 0) {
+            *(int16_t *)field = modes[i].code;
+            return CLI_DONE;
+        }
+    return expected(self, value, self->value);
+}
+
 static int set_layout(const option *self, const char *value, void *field)
 {
     char names[256] = "";
@@ -245,16 +259,28 @@ static const option options[] = {
      "the output's sample type (default: the input's)", PXF_DEPTH_8, 0},
     {"--quality", 0, CLI_RUN, "N", set_int32, AT(io.quality),
      "lossy quality from 1 to 100 (default: 90 for images)", 1, 100},
+    {"--lossless", 0, CLI_RUN, NULL, set_switch, AT(io.lossless),
+     "keep every sample, in a format that may be lossy", 0, 0},
+    {"--progressive", 0, CLI_RUN, NULL, set_switch, AT(io.progressive),
+     "write a file that shows a coarse picture first", 0, 0},
+    {"--subsampling", 0, CLI_RUN, "444|422|420", set_subsampling, AT(io.subsampling),
+     "how much chroma to keep (default: by the quality)", 0, 0},
     {"--format", 0, CLI_RUN, "NAME", set_word, AT(io.format),
      "the output's format (default: by its extension)", 0, 0},
     {"--strip", 0, CLI_RUN, NULL, set_switch, AT(io.strip),
      "drop metadata; colours with a profile become sRGB", 0, 0},
+    {"--strip-gps", 0, CLI_RUN, NULL, set_switch, AT(io.strip_gps),
+     "drop the place, and keep the other metadata", 0, 0},
+    {"--srgb", 0, CLI_RUN, NULL, set_switch, AT(io.srgb),
+     "convert the colours to sRGB, and keep the metadata", 0, 0},
     {"--transfer", 0, CLI_RUN, "auto|keep", set_choice, AT(io.transfer),
      "keep: no sRGB curve between linear and integer files", PXF_TRANSFER_AUTO, 0},
     {"--page", 0, READING, "N", set_int32, AT(io.page), "the page or frame to read, from 1", 1,
      INT32_MAX},
     {"--in-place", 0, CLI_RUN, NULL, set_switch, AT(io.in_place),
      "let an output replace its own input", 0, 0},
+    {"--discard", 0, CLI_RUN, NULL, set_switch, AT(io.discard),
+     "let --in-place lose frames, bands or embedded pictures", 0, 0},
     {"--skip-existing", 0, CLI_RUN, NULL, set_switch, AT(skip_existing),
      "leave out inputs whose output exists", 0, 0},
     {"--frames", 0, CLI_RUN, "N", set_int64, AT(io.frames), "video: stop after N frames", 1, 1e15},
@@ -346,6 +372,14 @@ static void name_options(const cli_command *command, cli_args *args)
                                             {"format", "--format"},
                                             {"page", "--page"},
                                             {"in_place", "--in-place"},
+                                            {"discard", "--discard"},
+                                            {"strip", "--strip"},
+                                            {"strip_gps", "--strip-gps"},
+                                            {"srgb", "--srgb"},
+                                            {"quality", "--quality"},
+                                            {"lossless", "--lossless"},
+                                            {"progressive", "--progressive"},
+                                            {"subsampling", "--subsampling"},
                                             {"frames", "--frames"},
                                             {"fps", "--fps"},
                                             {"codec", "--codec"},

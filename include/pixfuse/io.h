@@ -51,7 +51,7 @@ typedef struct pxf_io_options {
     int32_t quality; /* 1 to 100; 0: the default */
     pxf_transfer transfer;
     bool strip;        /* drop metadata, converting to sRGB if there is a profile */
-    bool in_place;     /* the output may be the input; one of several pages needs `page` */
+    bool in_place;     /* the output may be the input, if no content is lost: see `discard` */
     bool plain_output; /* a name such as "a%d.png" is one file, not a numbered sequence */
 
     int64_t frames;                     /* video: stop after so many; 0: all */
@@ -61,6 +61,14 @@ typedef struct pxf_io_options {
 
     pxf_listener listener; /* a chain's events go to its device's listener instead */
     const pxf_option_name *option_names;
+
+    int16_t subsampling; /* of chroma: 444, 422 or 420; 0: by the quality */
+    bool progressive;    /* show a coarse picture first */
+    bool lossless;       /* in a format that may be lossy */
+    bool strip_gps;      /* drop the place from the metadata, and keep the rest */
+    bool srgb;           /* convert the colours to sRGB, and keep the metadata */
+    bool discard;        /* `in_place` may lose pixels, frames, bands or embedded pictures */
+    bool reserved;
 } pxf_io_options;
 
 typedef enum pxf_file_kind {

@@ -1,5 +1,6 @@
 #include "engine/plans.h"
 
+#include "engine/steps.h"
 #include "filters/maths.h"
 
 #include <string.h>
@@ -103,6 +104,18 @@ pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_input_form *input,
         *known = (pxf_described){chain->edit, *input, shape_of(&chain->lowered.picture, input)};
     }
     *output = known->output;
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_change(pxf_chain *chain, const pxf_image *input, pxf_change *change,
+                            pxf_error *error)
+{
+    const pxf_input_form form = pxf_input_form_of(input, input->layout, false);
+    PXF_TRY(lower(chain, pxf_device_named_gpu(chain->device), &form, error));
+    if (!pxf_graph_change(chain->lowered.graph, &chain->lowered.picture, change))
+        return pxf_fail_memory(error, "the plan");
+    if (pxf_chain_changes_transfer(chain))
+        change->kinds |= PXF_CHANGE_COLOUR_SPACE;
     return PXF_OK;
 }
 

@@ -25,6 +25,11 @@ bool pxf_chain_changes_transfer(const pxf_chain *chain);
 bool pxf_chain_ignores_orientation(const pxf_chain *chain);
 double pxf_chain_degrees_turned(const pxf_chain *chain);
 
+/* What the steps do to a picture of this shape. Add what else changes, and then call
+ * pxf_change_complete. */
+pxf_status pxf_chain_change(pxf_chain *chain, const pxf_image *input, pxf_change *change,
+                            pxf_error *error);
+
 /* If the first step lets a decoder shrink the picture, gives `shape` the size of its result. */
 bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape);
 

@@ -20,6 +20,8 @@ typedef struct pxf_decoder {
                        pxf_error *error);
     void (*shrink)(pxf_reader *reader, int32_t least_width, int32_t least_height); /* optional */
     void (*close)(pxf_reader *reader); /* optional; also follows a failed open */
+    /* Optional: see pxf_reader_survey. It leaves the input's position as it was. */
+    pxf_status (*survey)(pxf_reader *reader, pxf_error *error);
 } pxf_decoder;
 
 struct pxf_reader {
@@ -58,6 +60,11 @@ pxf_status pxf_reader_keep(pxf_reader *reader, const void *bytes, size_t size, p
                            pxf_error *error);
 pxf_status pxf_reader_keep_part(pxf_reader *reader, int64_t position, size_t size, pxf_blob *kept,
                                 pxf_error *error);
+
+/* Lists a part of the file, as in PXF_READER_LIST(reader, part, "the chunk '%s'", type). A want of
+ * memory fails the reader's call that is under way. */
+#define PXF_READER_LIST(reader, ...)                                                               \
+    pxf_inventory_add(&(reader)->info.metadata.inventory, &(reader)->arena, __VA_ARGS__)
 
 /* Refuses a file that is known to end before `rows` more rows of `row_bytes`. */
 pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint64_t rows,
@@ -138,6 +145,12 @@ struct pxf_writer {
     int64_t frames, ticks; /* of those before the one under way */
     double seconds;
 };
+
+/* For an encoder that has written the ICC profile, EXIF or another member of the metadata. */
+static inline void pxf_writer_kept(const pxf_writer *writer, pxf_part_kind kind)
+{
+    pxf_inventory_settle(&writer->metadata.inventory, kind, PXF_PART_KEPT);
+}
 
 /* An emit for rows of one size that lie bottom first, after a header. */
 pxf_status pxf_emit_bottom_up(pxf_writer *writer, const pxf_strip *strip, pxf_error *error);

@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "formats/animation.h"
 #include "formats/input.h"
+#include "formats/inventory.h"
 #include "formats/output.h"
 
 /* The default of `max_pixels`, and the most bytes in any one piece of metadata. */
@@ -29,6 +30,7 @@ typedef struct pxf_format {
     bool lossy;
     bool animates; /* its encoder has an `animated` one */
     int32_t max_side;
+    bool progressive, lossless, subsampling; /* its writer takes these options */
 } pxf_format;
 
 /* NULL past the last. Formats whose library this build lacks are listed, and fail when opened. */
@@ -48,10 +50,15 @@ pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_er
  * order may differ. If it has lost alpha or colour, the caller flattens or takes gray. */
 pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape);
 
-typedef struct pxf_blob {
-    const uint8_t *data;
-    size_t size;
-} pxf_blob;
+/* Codes of ITU-T H.273. A code that is 0 or 2 says nothing. */
+typedef struct pxf_cicp {
+    uint8_t primaries, transfer;
+} pxf_cicp;
+
+static inline bool pxf_cicp_known(pxf_cicp cicp)
+{
+    return (cicp.primaries && cicp.primaries != 2) || (cicp.transfer && cicp.transfer != 2);
+}
 
 /* Zeroed means none. It owns nothing. */
 typedef struct pxf_metadata {
@@ -59,6 +66,8 @@ typedef struct pxf_metadata {
     pxf_blob exif;       /* from its TIFF header on */
     double dpi_x, dpi_y; /* of the stored rows and columns; 0 if unknown */
     int32_t orientation; /* EXIF's 1 to 8: what would turn the rows upright; 0 means 1 */
+    pxf_cicp cicp;
+    pxf_inventory inventory; /* lists the members above too */
 } pxf_metadata;
 
 /* To show rows of this orientation, turn them clockwise by so many degrees, and then swap left and
@@ -82,6 +91,8 @@ typedef struct pxf_file_info {
     pxf_animation animation;
     int32_t shrink; /* a pixel of `shape` covers this many of the file's, each way */
     bool linear;    /* samples are linear light */
+    bool converted; /* the rows come in another colour space than the file's */
+    bool lossless;  /* stored so in a format that may be lossy */
 } pxf_file_info;
 
 /* Zero means the default. What the pointers name must outlive the reader or writer. */
@@ -104,6 +115,10 @@ pxf_status pxf_reader_open(pxf_input *input, const pxf_reader_options *options, 
 /* Valid, with its metadata, until the reader is closed. */
 const pxf_file_info *pxf_reader_info(const pxf_reader *reader);
 
+/* Before the first read: completes the metadata and its inventory, which may take a walk through
+ * the whole file. What a pipe holds after its pixels is listed when the last row is read. */
+pxf_status pxf_reader_survey(pxf_reader *reader, pxf_error *error);
+
 /* Before the first read: lets the decoder shrink the stored picture to no less than this size, if
  * that saves work. The info's `shape` and `shrink` follow; a last row or column may be partial. */
 void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height);
@@ -121,9 +136,13 @@ void pxf_reader_close(pxf_reader *reader);
 
 typedef struct pxf_writer_options {
     int32_t quality; /* 1 to 100 */
+    bool progressive, lossless;
+    int32_t subsampling; /* 444, 422 or 420; 0: by the quality */
+    bool strip, strip_gps;
+    pxf_change change; /* from the picture that the metadata is of */
     pxf_budget *budget;
-    /* NULL strips. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
-     * size, and the resolutions swap if `orientation` is a quarter turn. It is copied. */
+    /* NULL for none. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
+     * size, and the resolutions swap if the change swaps the axes. It must outlive the writer. */
     const pxf_metadata *metadata;
     pxf_pool *pool; /* never changes the bytes written */
     const pxf_log *log;
@@ -152,6 +171,9 @@ pxf_status pxf_writer_write(pxf_writer *writer, const void *rows, ptrdiff_t stri
 pxf_status pxf_writer_add_frame(pxf_writer *writer, const pxf_image *frame, double seconds,
                                 pxf_error *error);
 pxf_status pxf_writer_end_frames(pxf_writer *writer, pxf_error *error);
+
+/* The fate of each part of the metadata, final after the last row. Valid while the writer is. */
+const pxf_inventory *pxf_writer_inventory(const pxf_writer *writer);
 void pxf_writer_close(pxf_writer *writer);
 
 #endif

@@ -206,4 +206,4 @@ static void close_jpeg(pxf_reader *reader)
 }
 
 const pxf_decoder pxf_jpeg_decoder = {sizeof(jpeg_reader), open_jpeg, read_jpeg, shrink_jpeg,
-                                      close_jpeg};
+                                      .close = close_jpeg};

@@ -9,6 +9,8 @@
 
 static pxf_status name_failure(const pxf_reader *reader, pxf_status status, pxf_error *error)
 {
+    if (status == PXF_OK && reader->arena.failed)
+        status = pxf_fail_memory(error, "metadata");
     if (status != PXF_OK)
         pxf_error_prefix(error, "%s", reader->name);
     return status;
@@ -47,6 +49,35 @@ static pxf_status refuse_unknown(const pxf_reader *reader, pxf_error *error)
                            foreign);
 }
 
+static bool is_listed(const pxf_inventory *inventory, pxf_part_kind kind)
+{
+    for (int32_t i = 0; i < inventory->count; i++)
+        if (inventory->parts[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* Lists what the decoder has put into the info so far, unless it has listed that itself. */
+static void list_members(pxf_reader *reader)
+{
+    const pxf_metadata *metadata = &reader->info.metadata;
+    const struct {
+        pxf_part_kind kind;
+        bool held;
+        const char *name;
+    } members[] = {
+        {PXF_PART_PAGES, reader->info.pages > 1, "the other pages or frames"},
+        {PXF_PART_ICC, metadata->icc.size > 0, "the colour profile"},
+        {PXF_PART_CICP, pxf_cicp_known(metadata->cicp), "the colour tags"},
+        {PXF_PART_EXIF, metadata->exif.size > 0, "EXIF"},
+        {PXF_PART_XMP, metadata->xmp.size > 0, "XMP"},
+        {PXF_PART_RESOLUTION, metadata->dpi_x > 0 && metadata->dpi_y > 0, "the resolution"},
+    };
+    for (size_t i = 0; i < PXF_COUNT(members); i++)
+        if (members[i].held && !is_listed(&metadata->inventory, members[i].kind))
+            PXF_READER_LIST(reader, (pxf_part){.kind = members[i].kind}, "%s", members[i].name);
+}
+
 static pxf_status read_header(pxf_reader *reader, pxf_error *error)
 {
     if (!reader->info.format)
@@ -55,7 +86,10 @@ static pxf_status read_header(pxf_reader *reader, pxf_error *error)
     PXF_TRY(start_decoder(reader, reader->info.format, error));
     PXF_TRY(pxf_reader_set_pages(reader, reader->info.pages, error));
     pxf_exif_read(&reader->info.metadata);
-    return pxf_colour_open(reader, error);
+    PXF_TRY(pxf_colour_open(reader, error));
+    reader->info.converted = reader->cmyk || reader->colour;
+    list_members(reader);
+    return PXF_OK;
 }
 
 pxf_status pxf_reader_open(pxf_input *input, const pxf_reader_options *options, pxf_reader **opened,
@@ -90,11 +124,17 @@ const pxf_file_info *pxf_reader_info(const pxf_reader *reader)
     return &reader->info;
 }
 
+pxf_status pxf_reader_survey(pxf_reader *reader, pxf_error *error)
+{
+    pxf_status status = reader->decoder->survey ? reader->decoder->survey(reader, error) : PXF_OK;
+    list_members(reader);
+    return name_failure(reader, status, error);
+}
+
 void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height)
 {
     /* Conversions are not linear, so the mean of stored colours would give another colour. */
-    bool converts = reader->cmyk || reader->colour;
-    if (reader->row == 0 && reader->decoder->shrink && !converts)
+    if (reader->row == 0 && reader->decoder->shrink && !reader->info.converted)
         reader->decoder->shrink(reader, least_width, least_height);
 }
 
@@ -111,6 +151,8 @@ static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
 {
     PXF_TRY(reader->decoder->read(reader, rows, stride, count, error));
     reader->row += count;
+    if (reader->row == reader->info.shape.height)
+        list_members(reader);
     return PXF_OK;
 }
 

@@ -53,7 +53,12 @@ static pxf_status prepare_metadata(pxf_writer *writer, pxf_error *error)
     writer->options.metadata = NULL;
     if (!given)
         return PXF_OK;
-    bool turned = given->orientation >= 5;
+    writer->metadata.inventory = pxf_inventory_inherit(&given->inventory, &writer->options.change,
+                                                       writer->options.strip, &writer->arena);
+    if (writer->options.strip)
+        return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
+    bool turned = writer->options.change.kinds & PXF_CHANGE_AXES;
+    writer->metadata.cicp = given->cicp;
     writer->metadata.dpi_x = turned ? given->dpi_y : given->dpi_x;
     writer->metadata.dpi_y = turned ? given->dpi_x : given->dpi_y;
     writer->metadata.exif = pxf_exif_upright(given, &writer->shape, &writer->arena);
@@ -247,6 +252,11 @@ pxf_status pxf_writer_end_frames(pxf_writer *writer, pxf_error *error)
     assert(writer->frames > 1);
     PXF_TRY(name_failure(writer->output, writer->encoder->finish(writer, error), error));
     return pxf_output_flush(writer->output, error);
+}
+
+const pxf_inventory *pxf_writer_inventory(const pxf_writer *writer)
+{
+    return &writer->metadata.inventory;
 }
 
 void pxf_writer_close(pxf_writer *writer)

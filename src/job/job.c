@@ -1,9 +1,7 @@
 /* One input to one output: chooses between an image job and a video job. */
+#include "job/losses.h"
 #include "job/video_job.h"
 #include "job/write.h"
-
-#include <string.h>
-#include <sys/stat.h>
 
 static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
 {
@@ -13,28 +11,6 @@ static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job with no input needs a width and height");
     PXF_TRY(pxf_source_adopt(route->source, &black, route->output, settings, error));
     return pxf_route_write(*route, error);
-}
-
-static bool same_file(const char *input, const char *output)
-{
-    struct stat from, to;
-    if (strcmp(input, "-") == 0 || strcmp(output, "-") == 0)
-        return false;
-    if (stat(input, &from) != 0)
-        return strcmp(input, output) == 0 && pxf_video_detect(input) == PXF_VIDEO_SEQUENCE;
-    return S_ISREG(from.st_mode) && stat(output, &to) == 0 && from.st_dev == to.st_dev &&
-           from.st_ino == to.st_ino;
-}
-
-/* One page written over its own file would be the end of the others. */
-static pxf_status spare_other_pages(const pxf_route *route, const char *path, pxf_error *error)
-{
-    int32_t pages = pxf_reader_info(route->source->reader)->pages;
-    if (pages < 2 || route->settings->page || !same_file(path, route->output))
-        return PXF_OK;
-    return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                    "%s has %d pages or frames, and in place only one would be left%s", path, pages,
-                    PXF_ADVICE(route->settings->option_names, "; give {page} to choose it"));
 }
 
 static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_error *error)
@@ -48,10 +24,9 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
     if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA)
         return pxf_video_job_run(route->chain, path, route->source->input, route->output, settings,
                                  error);
-    bool to_srgb = settings->strip || !route->format->profile;
+    bool to_srgb = settings->strip || settings->srgb || !route->format->profile;
     PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
-    PXF_TRY(spare_other_pages(route, path, error));
-    pxf_source_mention_pages(route->source, settings);
+    PXF_TRY(pxf_reader_survey(route->source->reader, error));
     return pxf_route_write(*route, error);
 }
 
@@ -77,14 +52,19 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job needs a chain and an output");
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
-    if (input && !settings.in_place && same_file(input, output))
+    bool replaces = input && pxf_output_replaces(output, input);
+    if (replaces && !settings.in_place)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s would be replaced by its own output%s",
                         input,
                         PXF_ADVICE(settings.option_names, "; give {in_place} to allow that"));
     if (pxf_video_job_wanted(input, output, &settings))
         return pxf_video_job_run(chain, input, NULL, output, &settings, error);
     pxf_job_source source = {0};
-    pxf_route route = {.source = &source, .output = output, .settings = &settings, .chain = chain};
+    pxf_route route = {.source = &source,
+                       .output = output,
+                       .settings = &settings,
+                       .chain = chain,
+                       .replaces = replaces};
     PXF_TRY(pxf_settings_format(&settings, output, true, &route.format, error));
     pxf_status status =
         input ? start_from_file(&route, input, error) : start_from_black(&route, error);

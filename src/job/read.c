@@ -134,7 +134,7 @@ static pxf_status read_pixels(pxf_job_source *source, origin from, const pxf_io_
     PXF_TRY(open_origin(source, from, &kind, error));
     if (kind == PXF_FILE_VIDEO)
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not an image", source->name);
-    PXF_TRY(pxf_source_start(source, settings, settings->strip, error));
+    PXF_TRY(pxf_source_start(source, settings, settings->strip || settings->srgb, error));
     pxf_source_mention_pages(source, settings);
     PXF_TRY(read_rows(source, settings, image, error));
     return source->orientation > 1 ? turn_upright(source, settings, image, error) : PXF_OK;

@@ -96,8 +96,30 @@ static pxf_status check_pixels(const pxf_route *route, const pxf_image *made, px
         PXF_ADVICE(route->settings->option_names, " ({max_pixels})"));
 }
 
+/* `stored` is the source's shape before its decoder was asked to shrink it. */
+static pxf_status find_change(pxf_route *route, const pxf_image *stored, pxf_error *error)
+{
+    const pxf_job_source *source = route->source;
+    const pxf_file_info *info = pxf_reader_info(source->reader);
+    pxf_change *change = &route->change;
+    PXF_TRY(pxf_chain_change(route->chain, &source->image, change, error));
+    double scale = 1.0 / PXF_MAX(info->shrink, 1);
+    change->matrix = pxf_homography_product(&change->matrix, &PXF_HOMOGRAPHY(scale, 0, scale, 0));
+    change->from[0] = stored->width;
+    change->from[1] = stored->height;
+    if (info->converted)
+        change->kinds |= PXF_CHANGE_COLOUR_SPACE;
+    if (route->result.type != stored->type)
+        change->kinds |= PXF_CHANGE_TYPE;
+    if (info->pages > 1)
+        change->kinds |= PXF_CHANGE_PAGES;
+    pxf_change_complete(change, source->orientation);
+    return PXF_OK;
+}
+
 pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
 {
+    const pxf_image stored = route->source->image;
     PXF_TRY(add_front(route, error));
     pxf_image input = pxf_image_shape(&route->source->image), made;
     pxf_status status = pxf_chain_output(route->chain, &input, &made, error);
@@ -111,7 +133,8 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
     made.type = pxf_settings_type(route->settings, pxf_type_describe(input.type)->basic);
     PXF_TRY(check_pixels(route, &made, error));
     route->result = pxf_format_fit(route->format, &made);
-    return add_back(route, &made, error);
+    PXF_TRY(add_back(route, &made, error));
+    return route->source->reader ? find_change(route, &stored, error) : PXF_OK;
 }
 
 void pxf_route_close(pxf_route *route)

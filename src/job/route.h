@@ -4,15 +4,17 @@
 
 #include "job/source.h"
 
-/* The caller fills in the first five members, and closes it whatever happens. */
+/* The caller fills in the first six members, and closes it whatever happens. */
 typedef struct pxf_route {
     pxf_job_source *source;
     const pxf_format *format;
     const char *output;
     const pxf_io_options *settings;
     pxf_chain *chain; /* becomes `clone` once a step is added */
+    bool replaces;    /* the output is the source's own file */
     pxf_chain *clone;
     pxf_image result; /* the shape that the writer gets */
+    pxf_change change;
 } pxf_route;
 
 /* May let the source's decoder shrink the picture. */

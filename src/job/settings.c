@@ -13,9 +13,26 @@ static const struct {
 
 /* The options that messages may suggest to a C program. */
 static const pxf_option_name MEMBERS[] = {
-    {"max_memory", NULL},      {"max_pixels", NULL}, {"page", NULL},
-    {"width", "width/height"}, {"format", NULL},     {"depth", NULL},
-    {"in_place", NULL},        {"frames", NULL},     {NULL, NULL}};
+    {"max_memory", NULL}, {"max_pixels", NULL}, {"page", NULL},     {"width", "width/height"},
+    {"format", NULL},     {"depth", NULL},      {"in_place", NULL}, {"frames", NULL},
+    {"discard", NULL},    {"strip_gps", NULL},  {"srgb", NULL},     {"lossless", NULL},
+    {"quality", NULL},    {NULL, NULL}};
+
+static pxf_status check_encoding(const pxf_io_options *settings, pxf_error *error)
+{
+    const pxf_option_name *names = settings->option_names;
+    int chroma = settings->subsampling;
+    if (settings->reserved)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option 'reserved' must be zero");
+    if (chroma && chroma != 444 && chroma != 422 && chroma != 420)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option %s is %d, not 444, 422 or 420",
+                        pxf_option_spelling(names, "subsampling"), chroma);
+    if (settings->lossless && (settings->quality || (chroma && chroma != 444)))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s and %s do not go together",
+                        pxf_option_spelling(names, "lossless"),
+                        pxf_option_spelling(names, settings->quality ? "quality" : "subsampling"));
+    return PXF_OK;
+}
 
 pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settings,
                              pxf_error *error)
@@ -39,6 +56,7 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
             return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option %s is %lld, not from 0 to %lld",
                             pxf_option_spelling(settings->option_names, ranges[i].name),
                             (long long)ranges[i].value, (long long)ranges[i].most);
+    PXF_TRY(check_encoding(settings, error));
     settings->size = sizeof *settings;
     if (!settings->option_names)
         settings->option_names = MEMBERS;
@@ -90,6 +108,24 @@ static pxf_status check_depth(const pxf_io_options *settings, const pxf_format *
     return PXF_ERROR_ARGUMENT;
 }
 
+/* A format that never loses anything is lossless, and has all its chroma, without being told. */
+static pxf_status check_modes(const pxf_io_options *settings, const pxf_format *format,
+                              const char *output, pxf_error *error)
+{
+    bool full_chroma = settings->subsampling == 444 && (!format->lossy || settings->lossless);
+    const char *option = NULL;
+    if (settings->progressive && !format->progressive)
+        option = "progressive";
+    else if (settings->lossless && format->lossy && !format->lossless)
+        option = "lossless";
+    else if (settings->subsampling && !format->subsampling && !full_chroma)
+        option = "subsampling";
+    if (!option)
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s cannot be written with %s", output,
+                    format->name, pxf_option_spelling(settings->option_names, option));
+}
+
 pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output, bool or_video,
                                const pxf_format **format, pxf_error *error)
 {
@@ -101,7 +137,23 @@ pxf_status pxf_settings_format(const pxf_io_options *settings, const char *outpu
                         output, pxf_option_spelling(settings->option_names, "codec"),
                         pxf_option_spelling(settings->option_names, "encoder_options"),
                         (*format)->name);
+    PXF_TRY(check_modes(settings, *format, output, error));
     return check_depth(settings, *format, output, error);
+}
+
+pxf_writer_options pxf_settings_writer(const pxf_io_options *settings, const pxf_format *format,
+                                       const pxf_file_info *source)
+{
+    bool stays_lossless = source && source->lossless && format->lossless && !settings->quality &&
+                          !settings->subsampling;
+    return (pxf_writer_options){.quality = settings->quality,
+                                .progressive = settings->progressive,
+                                .lossless = settings->lossless || stays_lossless,
+                                .subsampling = settings->subsampling,
+                                .strip = settings->strip,
+                                .strip_gps = settings->strip_gps,
+                                .metadata = source ? &source->metadata : NULL,
+                                .log = &settings->log};
 }
 
 pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise)

@@ -1,5 +1,6 @@
 #include "job/write.h"
 
+#include "job/losses.h"
 #include "job/stream.h"
 
 #include <stdlib.h>
@@ -9,23 +10,47 @@ typedef struct encoded_file {
     size_t size;
 } encoded_file;
 
-static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+static pxf_status stream(const pxf_route *route, pxf_writer *writer, pxf_error *error)
 {
-    const pxf_io_options *settings = route->settings;
-    pxf_job_source *source = route->source;
-    pxf_writer_options options = {.quality = settings->quality,
-                                  .budget = &source->budget,
-                                  .pool = source->pool,
-                                  .log = &settings->log};
-    if (source->reader && !settings->strip)
-        options.metadata = &pxf_reader_info(source->reader)->metadata;
-    pxf_writer *writer;
-    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, &writer, error));
     pxf_bands bands = {0};
     pxf_status status = pxf_bands_plan(route, pxf_writer_batch_rows(writer), &bands, error);
     if (status == PXF_OK)
         status = pxf_stream_run(route, &bands, writer, error);
     free(bands.spans);
+    return status;
+}
+
+/* The output takes its place only once it is known what that would cost. */
+static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_output *output,
+                              pxf_error *error)
+{
+    static const pxf_inventory nothing;
+    const pxf_reader *reader = route->source->reader;
+    pxf_losses losses = {.input = route->source->name,
+                         .format = route->format->name,
+                         .held = reader ? &pxf_reader_info(reader)->metadata.inventory : &nothing,
+                         .written = pxf_writer_inventory(writer),
+                         .replaces = route->replaces,
+                         .settings = route->settings};
+    PXF_TRY(pxf_losses_check(&losses, false, error));
+    PXF_TRY(stream(route, writer, error));
+    PXF_TRY(pxf_losses_check(&losses, true, error));
+    PXF_TRY(pxf_output_commit(output, error));
+    pxf_losses_report(&losses);
+    return PXF_OK;
+}
+
+static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+{
+    pxf_job_source *source = route->source;
+    pxf_writer_options options = pxf_settings_writer(
+        route->settings, route->format, source->reader ? pxf_reader_info(source->reader) : NULL);
+    options.change = route->change;
+    options.budget = &source->budget;
+    options.pool = source->pool;
+    pxf_writer *writer;
+    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, &writer, error));
+    pxf_status status = fill_output(route, writer, output, error);
     pxf_writer_close(writer);
     return status;
 }
@@ -42,8 +67,6 @@ static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error 
         route.output = pxf_output_name(output);
         status = encode(&route, output, error);
     }
-    if (status == PXF_OK)
-        status = pxf_output_commit(output, error);
     if (status == PXF_OK && encoded) {
         encoded->size = (size_t)pxf_output_size(output);
         encoded->bytes = pxf_output_take_memory(output);

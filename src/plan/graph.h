@@ -6,6 +6,7 @@
 #define PXF_PLAN_GRAPH_H
 
 #include "base/arena.h"
+#include "base/change.h"
 #include "plan/primitive.h"
 
 typedef struct pxf_graph pxf_graph;
@@ -92,6 +93,9 @@ pxf_picture pxf_graph_load(pxf_graph *graph, int32_t slot);
 /* Runs a foreign pass over slots, and returns the slot that it writes. */
 int32_t pxf_graph_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
                           int32_t input_count, const pxf_image *output_shape);
+
+/* How `result` differs from source 0, short of pxf_change_complete. False without memory. */
+bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_change *change);
 
 /* Ends the lowering with the store of `result` as `output`. */
 void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);

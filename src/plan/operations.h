@@ -39,6 +39,9 @@ typedef struct pxf_primitive_ops {
     uint32_t (*bind)(pxf_primitive *primitive, const pxf_primitive *from);
     /* The one or two sums that make a typical result, in turn; false if it has no fixed weights. */
     bool (*weights)(const pxf_stage *stage, pxf_arena *scratch, pxf_weights sums[2]);
+    /* For one that moves pixels: the map from a place in its result to that in its input, with
+     * corners at whole numbers. Returns whether it interpolates. */
+    bool (*locate)(const pxf_primitive *primitive, pxf_homography *map);
     /* With `two_axes`: makes it leave an axis as it is. */
     void (*drop_axis)(pxf_primitive *primitive, int32_t axis);
 } pxf_primitive_ops;

@@ -47,6 +47,7 @@ static pxf_status write_file(const pxf_frame_writer *writer, const char *path,
     const pxf_video *source = writer->options.source;
     pxf_writer_options options = {
         .quality = writer->options.quality,
+        .change.kinds = source && source->metadata.orientation >= 5 ? PXF_CHANGE_AXES : 0,
         .metadata = source && !writer->options.strip ? &source->metadata : NULL,
         .pool = state->pool,
         .log = state->written ? NULL : &writer->options.log,

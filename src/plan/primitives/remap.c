@@ -44,10 +44,22 @@ static uint32_t bind(pxf_primitive *primitive, const pxf_primitive *from)
            pxf_bind_bytes(remap->fill, given->fill, sizeof remap->fill, PXF_CHANGED_VALUES);
 }
 
+static bool locate(const pxf_primitive *primitive, pxf_homography *map)
+{
+    const pxf_remap *remap = &primitive->remap;
+    *map = (pxf_homography){.at[2][2] = 1};
+    for (int32_t axis = 0; axis < 2; axis++) {
+        map->at[axis][remap->transpose ? !axis : axis] = remap->step[axis];
+        map->at[axis][2] = remap->offset[axis] + (remap->step[axis] < 0);
+    }
+    return false;
+}
+
 const pxf_primitive_ops pxf_remap_ops = {
     .traits = traits,
     .needs = needs,
     .print = print,
     .sign = sign,
     .bind = bind,
+    .locate = locate,
 };

@@ -87,6 +87,22 @@ static void drop_axis(pxf_primitive *primitive, int32_t axis)
     primitive->resample.axis[axis].taps = 0;
 }
 
+static bool locate(const pxf_primitive *primitive, pxf_homography *map)
+{
+    bool interpolates = false;
+    *map = PXF_HOMOGRAPHY_IDENTITY;
+    for (int32_t i = 0; i < 2; i++) {
+        const pxf_resample_axis *axis = &primitive->resample.axis[i];
+        if (!axis->taps)
+            continue;
+        const double scale = (double)axis->extent / PXF_PIXEL_PARTS / axis->to;
+        map->at[i][i] = scale * axis->step;
+        map->at[i][2] = scale * (axis->offset + (axis->step < 0));
+        interpolates |= axis->taps > 1;
+    }
+    return interpolates;
+}
+
 const pxf_primitive_ops pxf_resample_ops = {
     .traits = traits,
     .lobes = lobes,
@@ -95,6 +111,7 @@ const pxf_primitive_ops pxf_resample_ops = {
     .print = print,
     .sign = sign,
     .bind = bind,
+    .locate = locate,
     .weights = weights,
     .drop_axis = drop_axis,
 };

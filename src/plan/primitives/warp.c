@@ -31,10 +31,21 @@ static uint32_t bind(pxf_primitive *primitive, const pxf_primitive *from)
            pxf_bind_bytes(warp->fill, from->warp.fill, sizeof warp->fill, PXF_CHANGED_VALUES);
 }
 
+static bool locate(const pxf_primitive *primitive, pxf_homography *map)
+{
+    const pxf_homography to_centres = PXF_HOMOGRAPHY(1, -0.5, 1, -0.5);
+    const pxf_homography to_corners = PXF_HOMOGRAPHY(1, 0.5, 1, 0.5);
+    memcpy(map->at, primitive->warp.matrix, sizeof map->at);
+    *map = pxf_homography_product(map, &to_centres);
+    *map = pxf_homography_product(&to_corners, map);
+    return true;
+}
+
 const pxf_primitive_ops pxf_warp_ops = {
     .traits = traits,
     .cost = cost,
     .print = print,
     .sign = sign,
     .bind = bind,
+    .locate = locate,
 };
