@@ -11,10 +11,19 @@ pxf_rect pxf_rect_enclose(pxf_rect a, pxf_rect b)
                       PXF_MAX(a.y + a.height, b.y + b.height) - y};
 }
 
-bool pxf_rect_covers(pxf_rect outer, pxf_rect inner)
+static bool covers(pxf_rect outer, pxf_rect inner)
 {
     return outer.x <= inner.x && outer.x + outer.width >= inner.x + inner.width &&
            outer.y <= inner.y && outer.y + outer.height >= inner.y + inner.height;
+}
+
+bool pxf_canvas_shows_bare(pxf_rect *bare, pxf_rect place, pxf_disposal disposal)
+{
+    if (bare->width > 0 && !covers(place, *bare))
+        return true;
+    if (disposal != PXF_DISPOSE_RESTORE)
+        *bare = disposal == PXF_DISPOSE_CLEAR ? place : (pxf_rect){0};
+    return false;
 }
 
 void *pxf_frame_list_grow(pxf_reader *reader, void *list, int32_t count, size_t size,

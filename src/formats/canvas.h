@@ -6,7 +6,13 @@
 
 /* The smallest rectangle around both. The first may be empty. */
 pxf_rect pxf_rect_enclose(pxf_rect a, pxf_rect b);
-bool pxf_rect_covers(pxf_rect outer, pxf_rect inner);
+
+/* What becomes of a frame's rectangle before the next is drawn. The numbers are those of APNG. */
+typedef enum pxf_disposal { PXF_DISPOSE_KEEP, PXF_DISPOSE_CLEAR, PXF_DISPOSE_RESTORE } pxf_disposal;
+
+/* Whether an opaque frame leaves any of `bare` to be seen: the part of the canvas that nothing is
+ * drawn on, at first all of it. If not, `bare` becomes what the frame's disposal leaves bare. */
+bool pxf_canvas_shows_bare(pxf_rect *bare, pxf_rect place, pxf_disposal disposal);
 
 /* Makes room for one more in a decoder's list of `count` frames. NULL on failure. */
 void *pxf_frame_list_grow(pxf_reader *reader, void *list, int32_t count, size_t size,

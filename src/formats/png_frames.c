@@ -9,7 +9,6 @@
 #include <math.h>
 
 enum { SIGNATURE = 8, HEAD = 8, CRC = 4, HEADER_BYTES = 13, SEQUENCE = 4, ACTL_BYTES = 8 };
-enum { DISPOSE_NONE, DISPOSE_CLEAR, DISPOSE_RESTORE };
 
 /* The unit of delays whose denominators have no common multiple up to it. */
 enum { FINEST_TICKS = 1000000000 };
@@ -23,7 +22,7 @@ typedef struct page {
     span chunks; /* from its first with pixels to its last; empty if it has none */
     pxf_rect place;
     uint16_t numerator, denominator; /* of its delay in seconds */
-    uint8_t disposal;
+    pxf_disposal disposal;
     bool over;
 } page;
 
@@ -134,8 +133,8 @@ static pxf_status note_chunk(pxf_png_frames *self, const uint8_t *head, span chu
     }
     if (is(head, "IDAT") && self->count == 0) {
         self->first_frame = 1;
-        PXF_TRY(
-            add_page(self, (page){.place = whole_picture(self), .disposal = DISPOSE_CLEAR}, error));
+        PXF_TRY(add_page(self, (page){.place = whole_picture(self), .disposal = PXF_DISPOSE_CLEAR},
+                         error));
     }
     if (self->count > 0 && is(head, self->count == 1 ? "IDAT" : "fdAT")) {
         span *chunks = &self->pages[self->count - 1].chunks;
@@ -206,12 +205,9 @@ pxf_status pxf_png_frames_open(pxf_reader *reader, pxf_png_frames **frames, pxf_
 bool pxf_png_frames_need_alpha(const pxf_png_frames *self)
 {
     pxf_rect bare = whole_picture(self);
-    for (const page *frame = self->pages; frame < self->pages + self->count; frame++) {
-        if (bare.width > 0 && !pxf_rect_covers(frame->place, bare))
+    for (const page *frame = self->pages; frame < self->pages + self->count; frame++)
+        if (pxf_canvas_shows_bare(&bare, frame->place, frame->disposal))
             return true;
-        if (frame->disposal != DISPOSE_RESTORE)
-            bare = frame->disposal == DISPOSE_CLEAR ? frame->place : (pxf_rect){0};
-    }
     return false;
 }
 
@@ -348,11 +344,11 @@ static pxf_status draw_next(pxf_png_frames *self, pxf_error *error)
 {
     const pxf_image *shape = &self->reader->info.shape;
     const page *frame = &self->pages[self->drawn];
-    if (self->drawn > 0 && frame[-1].disposal == DISPOSE_CLEAR)
+    if (self->drawn > 0 && frame[-1].disposal == PXF_DISPOSE_CLEAR)
         pxf_canvas_copy(shape, frame[-1].place, NULL, self->canvas);
-    if (self->drawn > 0 && frame[-1].disposal == DISPOSE_RESTORE)
+    if (self->drawn > 0 && frame[-1].disposal == PXF_DISPOSE_RESTORE)
         pxf_canvas_copy(shape, frame[-1].place, self->saved, self->canvas);
-    if (frame->disposal == DISPOSE_RESTORE) {
+    if (frame->disposal == PXF_DISPOSE_RESTORE) {
         PXF_TRY(pxf_canvas_allocate(self->reader, shape, &self->saved, error));
         pxf_canvas_copy(shape, frame->place, self->canvas, self->saved);
     }

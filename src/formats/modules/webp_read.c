@@ -13,6 +13,7 @@ enum { DECODER_BYTES = 8 };
 typedef struct webp_reader {
     WebPData file;
     bool animated;
+    pxf_webp_player player;
     pxf_band band;
 } webp_reader;
 
@@ -48,26 +49,11 @@ static pxf_status keep_chunk(pxf_reader *reader, const WebPDemuxer *parts, const
 static pxf_status read_parts(pxf_reader *reader, const WebPDemuxer *parts, pxf_error *error)
 {
     pxf_metadata *metadata = &reader->info.metadata;
-    PXF_TRY(pxf_reader_set_pages(reader, WebPDemuxGetI(parts, WEBP_FF_FRAME_COUNT), error));
+    if (((const webp_reader *)reader->state)->animated)
+        PXF_TRY(pxf_webp_frames_open(reader, parts, error));
     PXF_TRY(keep_chunk(reader, parts, "ICCP", &metadata->icc, error));
     PXF_TRY(keep_chunk(reader, parts, "EXIF", &metadata->exif, error));
     return keep_chunk(reader, parts, "XMP ", &metadata->xmp, error);
-}
-
-/* A frame is drawn over those before it. */
-static pxf_status decode_frame(const pxf_reader *reader, uint8_t *rows, pxf_error *error)
-{
-    const pxf_image *shape = &reader->info.shape;
-    WebPAnimDecoder *decoder = WebPAnimDecoderNew(&((webp_reader *)reader->state)->file, NULL);
-    uint8_t *canvas = NULL;
-    bool decoded = decoder != NULL;
-    for (int page = 0, time; decoded && page <= reader->options.page; page++)
-        decoded = WebPAnimDecoderGetNext(decoder, &canvas, &time);
-    size_t channels = shape->layout == PXF_RGBA ? 4 : 3;
-    for (size_t i = 0; decoded && canvas && i < (size_t)shape->width * (size_t)shape->height; i++)
-        memcpy(rows + channels * i, canvas + 4 * i, channels);
-    WebPAnimDecoderDelete(decoder);
-    return decoded ? PXF_OK : fail_damaged(error);
 }
 
 static pxf_status fill_picture(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
@@ -79,8 +65,6 @@ static pxf_status fill_picture(pxf_reader *reader, uint8_t *rows, int32_t first,
     PXF_TRY(pxf_budget_take(reader->options.budget,
                             (uint64_t)shape->width * (uint64_t)count * DECODER_BYTES,
                             "a WebP is decoded whole, which", error));
-    if (state->animated)
-        return decode_frame(reader, rows, error);
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
         return fail_damaged(error);
@@ -116,7 +100,17 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 static pxf_status read_webp(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
-    return pxf_band_read(reader, &((webp_reader *)reader->state)->band, rows, stride, count, error);
+    webp_reader *state = reader->state;
+    if (state->animated)
+        return pxf_webp_frames_read(reader, &state->player, &state->file, rows, stride, count,
+                                    error);
+    return pxf_band_read(reader, &state->band, rows, stride, count, error);
 }
 
-const pxf_decoder pxf_webp_decoder = {sizeof(webp_reader), open_reader, .read = read_webp};
+static void close_reader(pxf_reader *reader)
+{
+    WebPAnimDecoderDelete(((webp_reader *)reader->state)->player.decoder);
+}
+
+const pxf_decoder pxf_webp_decoder = {sizeof(webp_reader), open_reader, .read = read_webp,
+                                      .close = close_reader};

@@ -36,22 +36,24 @@ static int append_bytes(const uint8_t *bytes, size_t size, const WebPPicture *pi
     return 1;
 }
 
-static pxf_status pack_webp(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+pxf_status pxf_webp_encode(const pxf_writer *writer, const pxf_image *image, bool exact,
+                           pxf_strip *coded, pxf_error *error)
 {
     WebPConfig config;
     WebPPicture picture;
     if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
                         "libwebp is not the version it was built for");
-    config.lossless = config.exact = picture.use_argb = is_lossless(writer);
+    config.lossless = config.exact = picture.use_argb = exact || is_lossless(writer);
     /* For lossless coding it is the effort instead. */
-    config.quality = is_lossless(writer) ? 50 : (float)writer->options.quality;
-    picture.width = writer->shape.width;
-    picture.height = writer->shape.height;
+    config.quality = config.lossless ? 50 : (float)writer->options.quality;
+    picture.width = image->width;
+    picture.height = image->height;
     picture.writer = append_bytes;
-    picture.custom_ptr = strip;
-    bool done = (writer->shape.layout == PXF_RGBA ? WebPPictureImportRGBA : WebPPictureImportRGB)(
-                    &picture, strip->rows, (int)strip->stride) &&
+    picture.custom_ptr = coded;
+    coded->size = 0;
+    bool done = (image->layout == PXF_RGBA ? WebPPictureImportRGBA : WebPPictureImportRGB)(
+                    &picture, image->data, (int)image->stride) &&
                 WebPEncode(&config, &picture);
     WebPEncodingError cause = picture.error_code;
     WebPPictureFree(&picture);
@@ -61,25 +63,43 @@ static pxf_status pack_webp(const pxf_writer *writer, pxf_strip *strip, pxf_erro
     return done ? PXF_OK : pxf_fail_memory(error, "the WebP encoder");
 }
 
+static pxf_status pack_webp(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+{
+    pxf_image image = writer->shape;
+    image.data = (void *)strip->rows;
+    image.stride = strip->stride;
+    return pxf_webp_encode(writer, &image, false, strip, error);
+}
+
 static bool set_chunk(WebPMux *parts, const char *name, pxf_blob blob)
 {
     return blob.size == 0 ||
            WebPMuxSetChunk(parts, name, &(WebPData){blob.data, blob.size}, 0) == WEBP_MUX_OK;
 }
 
-static pxf_status emit_webp(pxf_writer *writer, const pxf_strip *strip, pxf_error *error)
+pxf_status pxf_webp_write_file(pxf_writer *writer, WebPMux *parts, pxf_error *error)
 {
     WebPData file = {0};
-    WebPMux *parts = WebPMuxCreate(&(WebPData){strip->bytes, strip->size}, 0);
-    bool joined = parts && set_chunk(parts, "ICCP", writer->metadata.icc) &&
+    bool joined = set_chunk(parts, "ICCP", writer->metadata.icc) &&
                   set_chunk(parts, "EXIF", writer->metadata.exif) &&
                   set_chunk(parts, "XMP ", writer->metadata.xmp) &&
                   WebPMuxAssemble(parts, &file) == WEBP_MUX_OK;
     pxf_status status = joined ? pxf_output_write(writer->output, file.bytes, file.size, error)
                                : pxf_fail_memory(error, "the WebP file");
     WebPDataClear(&file);
+    return status;
+}
+
+static pxf_status emit_webp(pxf_writer *writer, const pxf_strip *strip, pxf_error *error)
+{
+    WebPMux *parts = WebPMuxCreate(&(WebPData){strip->bytes, strip->size}, 0);
+    pxf_status status =
+        parts ? pxf_webp_write_file(writer, parts, error) : pxf_fail_memory(error, "the WebP file");
     WebPMuxDelete(parts);
     return status;
 }
 
-const pxf_encoder pxf_webp_encoder = {.open = open_writer, .pack = pack_webp, .emit = emit_webp};
+const pxf_encoder pxf_webp_encoder = {.open = open_writer,
+                                      .pack = pack_webp,
+                                      .emit = emit_webp,
+                                      .animated = &pxf_webp_frames_encoder};
