@@ -7,6 +7,7 @@
 #define PXF_FORMATS_FORMAT_H
 
 #include "base/budget.h"
+#include "base/colour_space.h"
 #include "base/image.h"
 #include "base/pool.h"
 #include "formats/animation.h"
@@ -31,6 +32,13 @@ typedef struct pxf_format {
     bool animates; /* its encoder has an `animated` one */
     int32_t max_side;
     bool progressive, lossless, subsampling; /* its writer takes these options */
+
+    /* What else its encoder writes. The writer translates what it can of the rest. */
+    bool cicp;
+    bool chromaticities; /* with the gamma, unless the format is linear */
+    bool exif, xmp, iptc;
+    bool extended_xmp;         /* XMP in JPEG's two parts */
+    bool comments, keyed_text; /* parts of the kind TEXT, without and with a key */
 } pxf_format;
 
 /* NULL past the last. Formats whose library this build lacks are listed, and fail when opened. */
@@ -66,7 +74,12 @@ typedef struct pxf_metadata {
     pxf_blob exif;       /* from its TIFF header on */
     double dpi_x, dpi_y; /* of the stored rows and columns; 0 if unknown */
     int32_t orientation; /* EXIF's 1 to 8: what would turn the rows upright; 0 means 1 */
+    /* Colour is told by the first of these that is set: cicp, icc, and the next two together. */
     pxf_cicp cicp;
+    pxf_chromaticities chromaticities;
+    double gamma;            /* the exponent from samples to light, such as 2.2; 0 if unknown */
+    pxf_blob xmp_extension;  /* JPEG's Extended XMP, in one piece */
+    char xmp_guid[33];       /* for a writer: the name that the XMP gives to that */
     pxf_inventory inventory; /* lists the members above too */
 } pxf_metadata;
 
