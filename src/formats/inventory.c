@@ -1,8 +1,15 @@
 #include "formats/inventory.h"
 
-#include "base/text.h"
-
 #include <string.h>
+
+pxf_blob pxf_blob_of_text(pxf_text *text, pxf_arena *arena)
+{
+    arena->failed |= text->failed;
+    const uint8_t *bytes = text->length ? pxf_arena_copy(arena, text->data, text->length, 1) : NULL;
+    pxf_blob blob = {bytes, bytes ? text->length : 0};
+    pxf_text_free(text);
+    return blob;
+}
 
 void pxf_inventory_add(pxf_inventory *inventory, pxf_arena *arena, pxf_part part, const char *name,
                        ...)

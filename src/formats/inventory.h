@@ -8,12 +8,15 @@
 
 #include "base/arena.h"
 #include "base/change.h"
-#include "base/error.h"
+#include "base/text.h"
 
 typedef struct pxf_blob {
     const uint8_t *data;
     size_t size;
 } pxf_blob;
+
+/* Moves the text's bytes into the arena, and frees it. Check the arena for failure. */
+pxf_blob pxf_blob_of_text(pxf_text *text, pxf_arena *arena);
 
 typedef enum pxf_part_kind {
     /* Content, which cannot be made again. An original is not replaced at its cost. */
