@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -123,8 +124,21 @@ static int dispatch(char **argv)
     return cli_unknown("command", &nearest, "'pixfuse --help' lists the commands");
 }
 
+/* A file that was given the number of a closed standard stream would get what is printed. These
+ * stand-ins are open the wrong way round, so that using them still fails. */
+static bool occupy_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            return false;
+    return true;
+}
+
 int main(int argc, char **argv)
 {
+    if (!occupy_standard_streams())
+        return cli_fail(CLI_FAILED, "a standard stream is closed, and /dev/null cannot stand in");
     if (argc < 2) {
         print_overview(stderr);
         return CLI_USAGE;

@@ -1,4 +1,4 @@
-pixfuse_room(streams files.c input.c inventory.c output.c)
+pixfuse_room(streams files.c input.c inventory.c output.c rights.c)
 pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c canvas.c codec.c colour.c cursor.c exif.c
   foreign.c format.c ifd.c pfm.c photoshop.c pnm.c radiance.c reader.c writer.c)
 target_sources(pixfuse_formats PRIVATE iptc.c place.c)

@@ -65,6 +65,16 @@ bool pxf_file_copy(int from, int to)
     return got == 0;
 }
 
+int pxf_file_renumber(int file)
+{
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), cause = errno;
+    close(file);
+    errno = cause;
+    return moved;
+}
+
 int pxf_file_scratch(void)
 {
     const char *folder = getenv("TMPDIR");
@@ -73,5 +83,5 @@ int pxf_file_scratch(void)
     int file = mkostemp(path, O_CLOEXEC);
     if (file >= 0)
         unlink(path);
-    return file;
+    return pxf_file_renumber(file);
 }

@@ -23,6 +23,10 @@ void pxf_file_widen_pipe(int file);
 /* Reads `from` to its end. */
 bool pxf_file_copy(int from, int to);
 
+/* Gives a new descriptor, or -1, a number that no standard stream has: a program whose own are
+ * closed would otherwise print into the file. */
+int pxf_file_renumber(int file);
+
 /* A file without a name, in $TMPDIR or /tmp. */
 int pxf_file_scratch(void);
 

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "formats/files.h"
+#include "formats/rights.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -126,17 +127,8 @@ static bool create_draft(pxf_output *output, mode_t mode)
     if (access("/proc/self/fd", X_OK) == 0)
         output->file = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
 #endif
-    return output->file >= 0 || name_draft(output, mode);
-}
-
-/* As far as this user and this file system allow. */
-static void inherit_rights(int file, const struct stat *old)
-{
-    bool same_group =
-        fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, (uid_t)-1, old->st_gid) == 0;
-    mode_t mode = old->st_mode & 0777;
-    /* Another group gets no more than everyone had. */
-    fchmod(file, same_group ? mode : mode & (0707 | (mode & 07) << 3));
+    return (output->file >= 0 || name_draft(output, mode)) &&
+           (output->file = pxf_file_renumber(output->file)) >= 0;
 }
 
 static bool open_path(pxf_output *output, const char *path)
@@ -149,13 +141,12 @@ static bool open_path(pxf_output *output, const char *path)
         return create_draft(output, 0666);
     if (!S_ISREG(old.st_mode) || names_descriptor(output->target)) {
         int start = names_appending_descriptor(output->target) ? O_APPEND : O_TRUNC;
-        output->stream = open(path, O_WRONLY | start | O_CLOEXEC | O_NOCTTY);
+        output->stream = pxf_file_renumber(open(path, O_WRONLY | start | O_CLOEXEC | O_NOCTTY));
         return output->stream >= 0;
     }
     if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0 || !create_draft(output, 0600))
         return false;
-    inherit_rights(output->file, &old);
-    return true;
+    return pxf_rights_inherit(output->file, path, &old);
 }
 
 static pxf_output *create(const char *name)
@@ -339,6 +330,13 @@ static bool publish(pxf_output *output)
         return false;
     output->draft[0] = '\0';
     return true;
+}
+
+pxf_status pxf_output_sync(pxf_output *output, pxf_error *error)
+{
+    PXF_TRY(pxf_output_flush(output, error));
+    /* EINVAL is from a file system that has no such thing. */
+    return check(output, output->file < 0 || fsync(output->file) == 0 || errno == EINVAL, error);
 }
 
 pxf_status pxf_output_commit(pxf_output *output, pxf_error *error)

@@ -1,8 +1,8 @@
 /* A file that appears whole or not at all. Until the commit the bytes go to a file without a name
  * (or a hidden one, where the file system has no such thing), so that a failure or a kill harms
- * nothing. A replaced file keeps its permissions, and a symbolic link keeps pointing at it. Pipes,
- * devices and "-" are written directly. An output may also be a block of memory. One thread at a
- * time. Messages name the file.
+ * nothing. A replaced file keeps its permissions and attributes, and a symbolic link keeps pointing
+ * at it. Pipes, devices and "-" are written directly. An output may also be a block of memory. One
+ * thread at a time. Messages name the file.
  *
  * Modules get this and input.h by linking the target pixfuse_streams. */
 #ifndef PXF_FORMATS_OUTPUT_H
@@ -41,6 +41,10 @@ pxf_status pxf_output_read_at(pxf_output *output, int64_t position, void *bytes,
                               size_t *got, pxf_error *error);
 int64_t pxf_output_position(const pxf_output *output);
 int64_t pxf_output_size(const pxf_output *output);
+
+/* Waits until the bytes are on the disk, so that a loss of power after the commit finds the old
+ * file or the new. It is slow, and so for an output that replaces an original. */
+pxf_status pxf_output_sync(pxf_output *output, pxf_error *error);
 
 /* Puts the file in its place. Close it afterwards in any case. */
 pxf_status pxf_output_commit(pxf_output *output, pxf_error *error);

@@ -35,6 +35,8 @@ static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_ou
     PXF_TRY(pxf_losses_check(&losses, false, error));
     PXF_TRY(stream(route, writer, error));
     PXF_TRY(pxf_losses_check(&losses, true, error));
+    if (route->replaces)
+        PXF_TRY(pxf_output_sync(output, error));
     PXF_TRY(pxf_output_commit(output, error));
     pxf_losses_report(&losses);
     return PXF_OK;
