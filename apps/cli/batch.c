@@ -64,10 +64,7 @@ static pxf_status run_task(const worker *self, const cli_task *task, int32_t fil
     if (status == PXF_OK || status == PXF_ERROR_CANCELLED ||
         (status == PXF_ERROR_LIMIT && b->sharing))
         return status;
-    if (strstr(error.message, task->input))
-        cli_say("%s", error.message);
-    else
-        cli_say("%s: %s", task->input, error.message);
+    cli_say_error(strstr(error.message, CLI_PRINTABLE(task->input)) ? NULL : task->input, &error);
     return status;
 }
 

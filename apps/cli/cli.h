@@ -56,13 +56,20 @@ int cli_info_kernel(const cli_args *args, const char *path);
 
 /* --- Messages, on standard error, from any thread --- */
 
+/* A text that is safe to print, until the end of the block. */
+#define CLI_PRINTABLE(text) pxf_printable(text, (char[sizeof(pxf_error)]){0}, sizeof(pxf_error))
+
+/* One line, with any control characters escaped. */
 void cli_say(const char *format, ...) CLI_PRINTF(1, 2);
+
+/* The library's message, which may span lines; after the name of `file` unless that is NULL. */
+void cli_say_error(const char *file, const pxf_error *error);
 
 /* Says why, and gives `status`. */
 #define cli_fail(status, ...) (cli_say(__VA_ARGS__), (status))
 
 /* Says what the library reported. Never CLI_DONE. */
-#define cli_error(error) (cli_say("%s", (error)->message), cli_exit_status((error)->status))
+#define cli_error(error) (cli_say_error(NULL, error), cli_exit_status((error)->status))
 
 static inline int cli_exit_status(pxf_status status)
 {

@@ -19,9 +19,8 @@ static int append_piece(const cli_args *args, pxf_chain *chain, const cli_piece 
         cli_say("%s: the chain file has no steps", piece->file);
     if (status == PXF_OK)
         return CLI_DONE;
-    if (piece->file)
-        return cli_fail(cli_exit_status(status), "%s: %s", piece->file, error.message);
-    return cli_error(&error);
+    cli_say_error(piece->file, &error);
+    return cli_exit_status(status);
 }
 
 static int bind_input(const cli_args *args, cli_engine *engine, const char *binding)

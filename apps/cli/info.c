@@ -9,7 +9,7 @@
 
 static void print_heading(const char *path, const char *format, const pxf_image *shape)
 {
-    printf("%s: %s, %dx%d, %s %s\n", path, format, shape->width, shape->height,
+    printf("%s: %s, %dx%d, %s %s\n", CLI_PRINTABLE(path), format, shape->width, shape->height,
            pxf_layout_name(shape->layout), pxf_type_name(shape->type));
 }
 

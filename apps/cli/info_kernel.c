@@ -72,7 +72,7 @@ static void print_all(const cli_args *args, const char *path, pxf_kernel *const 
 {
     const pxf_kernel_info *first = pxf_kernel_describe(kernels[0]);
     if (!args->json) {
-        printf("%s: %s, on %s (%s)\n", path, first->language, first->device->id,
+        printf("%s: %s, on %s (%s)\n", CLI_PRINTABLE(path), first->language, first->device->id,
                first->device->name);
         for (size_t i = 0; i < count; i++)
             print_text(kernels[i]);

@@ -32,8 +32,8 @@ static void print_string(const char *string)
             printf("\\%c", *at);
         else if (*at == '\n')
             fputs("\\n", stdout);
-        else if (*at < ' ')
-            printf("\\u%04x", *at);
+        else if (*at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0))
+            printf("\\u%04x", at[length - 1]);
         else
             fwrite(at, 1, (size_t)length, stdout);
         at += length ? length : 1;

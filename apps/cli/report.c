@@ -15,17 +15,27 @@ static struct {
     char status[256];
 } terminal = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static void print_message(const char *start, const char *message)
+{
+    pthread_mutex_lock(&terminal.lock);
+    fprintf(stderr, "%spixfuse: %s%s%s\n%s", terminal.status[0] ? ERASE_LINE : "", start,
+            start[0] && message[0] ? ": " : "", message, terminal.status);
+    pthread_mutex_unlock(&terminal.lock);
+}
+
+void cli_say_error(const char *file, const pxf_error *error)
+{
+    print_message(CLI_PRINTABLE(file ? file : ""), error->message);
+}
+
 void cli_say(const char *format, ...)
 {
-    char message[2 * sizeof(pxf_error)];
+    char message[sizeof(pxf_error)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    pthread_mutex_lock(&terminal.lock);
-    fprintf(stderr, "%spixfuse: %s\n%s", terminal.status[0] ? ERASE_LINE : "", message,
-            terminal.status);
-    pthread_mutex_unlock(&terminal.lock);
+    print_message(CLI_PRINTABLE(message), "");
 }
 
 void cli_status_line(const char *line)

@@ -62,7 +62,7 @@ static void consider(const cli_args *args, cli_tasks *tasks, const char *path, c
     pxf_file_kind kind;
     pxf_error error;
     if (pxf_file_classify(path, &kind, &error) != PXF_OK) {
-        cli_say("%s", error.message);
+        cli_say_error(NULL, &error);
         tasks->failed++;
     } else if (kind == PXF_FILE_IMAGE || !tasks->several || (named && is_pipe(path)) ||
                ((named || makes_video(args, tasks)) && pxf_video_detect(path) != PXF_VIDEO_NONE)) {

@@ -20,7 +20,8 @@ static G_GNUC_PRINTF(2, 3) int fail(int status, const char *format, ...)
     va_start(values, format);
     g_autofree char *message = g_strdup_vprintf(format, values);
     va_end(values);
-    fprintf(stderr, "pixfuse: %s\n", message);
+    char printable[sizeof(pxf_error)];
+    fprintf(stderr, "pixfuse: %s\n", pxf_printable(message, printable, sizeof printable));
     return status;
 }
 

@@ -106,6 +106,10 @@ typedef struct pxf_listener {
 /* "major.minor.patch" of the library in use. */
 PXF_API const char *pxf_version(void);
 
+/* Copies as much of `text` as fits into `buffer`, with its control characters spelled as "\n" or
+ * "\x1b", and returns the buffer. The names of files in the library's messages are already so. */
+PXF_API const char *pxf_printable(const char *text, char *buffer, size_t size);
+
 /* Frees a string or list that the library returned as the caller's. Accepts NULL. */
 PXF_API void pxf_free(void *memory);
 

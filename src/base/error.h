@@ -21,7 +21,17 @@
 #define pxf_fail(error, status, ...) (pxf_error_set(error, status, __VA_ARGS__), (status))
 #define pxf_fail_memory(error, what) pxf_fail(error, PXF_ERROR_MEMORY, "out of memory for %s", what)
 
-void pxf_error_set(pxf_error *error, pxf_status status, const char *format, ...) PXF_PRINTF(3, 4);
+/* Every message here is made printable, so a file's name may go into it as it is. */
+#define pxf_error_set(error, status, ...) pxf_error_write(error, status, false, __VA_ARGS__)
+
+/* For a compiler's log, a caret, or an earlier message that may hold those: line ends stay, so a
+ * name in it must have been through pxf_printable. */
+#define pxf_error_set_lines(error, status, ...) pxf_error_write(error, status, true, __VA_ARGS__)
+#define pxf_fail_lines(error, status, ...)                                                         \
+    (pxf_error_set_lines(error, status, __VA_ARGS__), (status))
+
+void pxf_error_write(pxf_error *error, pxf_status status, bool keeps_lines, const char *format, ...)
+    PXF_PRINTF(4, 5);
 
 /* Puts "<text>: " before the message. */
 void pxf_error_prefix(pxf_error *error, const char *format, ...) PXF_PRINTF(2, 3);

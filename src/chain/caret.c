@@ -65,8 +65,8 @@ void pxf_caret_show(pxf_error *error, pxf_chain_source source, size_t at)
             add_column(&line, source.bytes + i, next - i);
         i = next;
     }
-    pxf_error_set(error, error->status, "%s\n  %s\n  %*s^", error->message, pxf_text_string(&line),
-                  (int)indent, "");
+    pxf_error_set_lines(error, error->status, "%s\n  %s\n  %*s^", error->message,
+                        pxf_text_string(&line), (int)indent, "");
     pxf_text_free(&line);
 }
 

@@ -183,7 +183,7 @@ static pxf_status run_overlapped(banding *bands, pxf_error *error)
     pxf_pool_run(runner->device->pool, bands->lanes, run_lane, bands);
     for (int32_t lane = 0; lane < bands->lanes; lane++)
         if (bands->statuses[lane] != PXF_OK)
-            return pxf_fail(error, bands->statuses[lane], "%s", errors[lane].message);
+            return pxf_fail_lines(error, bands->statuses[lane], "%s", errors[lane].message);
     return PXF_OK;
 }
 

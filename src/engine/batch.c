@@ -373,7 +373,7 @@ static pxf_status close_job(batch_job *job, pxf_error *error)
 {
     pxf_feed_close(&job->feed);
     const pxf_status status = job->failure.status;
-    return status == PXF_OK ? PXF_OK : pxf_fail(error, status, "%s", job->failure.message);
+    return status == PXF_OK ? PXF_OK : pxf_fail_lines(error, status, "%s", job->failure.message);
 }
 
 pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch, pxf_item_loader *loader,

@@ -178,7 +178,7 @@ pxf_status pxf_chain_dispatch(pxf_chain *chain, pxf_runner *runner, const pxf_re
         if (run_and_score(chain, gpu, runner, request, work, &cause) == PXF_OK)
             return PXF_OK;
         if (!pxf_chain_leave_gpu(chain, &runner->score, &cause))
-            return pxf_fail(error, cause.status, "%s", cause.message);
+            return pxf_fail_lines(error, cause.status, "%s", cause.message);
     }
     return run_and_score(chain, NULL, runner, request, work, error);
 }

@@ -43,11 +43,11 @@ static void keep_failure(pxf_feed *feed, size_t item, const char *path, const px
     pthread_mutex_lock(&feed->lock);
     if (item < feed->end) {
         feed->end = item;
+        pxf_error_set_lines(feed->failure, error->status, "%s", error->message);
         if (path)
-            pxf_error_set(feed->failure, error->status, "item %zu (%s): %s", number, path,
-                          error->message);
+            pxf_error_prefix(feed->failure, "item %zu (%s)", number, path);
         else
-            pxf_error_set(feed->failure, error->status, "item %zu: %s", number, error->message);
+            pxf_error_prefix(feed->failure, "item %zu", number);
     }
     pthread_mutex_unlock(&feed->lock);
 }

@@ -123,8 +123,8 @@ pxf_status pxf_queue_compile(pxf_queue *queue, const char *source, const char *l
     pxf_status status = pxf_queue_build(queue, &build, program, error);
     if (status != PXF_ERROR_KERNEL)
         return status;
-    return pxf_fail(error, PXF_ERROR_DEVICE, "%s cannot compile the code for %s:\n%s",
-                    queue->gpu->info.name, label, error ? error->message : "");
+    return pxf_fail_lines(error, PXF_ERROR_DEVICE, "%s cannot compile the code for %s:\n%s",
+                          queue->gpu->info.name, label, error ? error->message : "");
 }
 
 static bool in_range(int32_t value, int32_t low, int32_t high)

@@ -193,7 +193,7 @@ static void run_stages(stream *s, stage first, stage last)
             s->finished[which]++;
             if (status != PXF_OK && s->status == PXF_OK) {
                 s->status = status;
-                pxf_error_set(s->error, status, "%s", error.message);
+                pxf_error_set_lines(s->error, status, "%s", error.message);
             }
             for (stage other = READ; other < STAGES; other++)
                 if (s->status != PXF_OK || may_start(s, other, s->finished[other]))

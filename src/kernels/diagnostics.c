@@ -1,6 +1,7 @@
 /* Compilers' logs, each in its own style, rewritten as FILE:LINE: message. */
 #include "kernels/source.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,8 +49,10 @@ static void explain_line(const pxf_source *source, int32_t lines_before, const c
     }
     long index = strtol(number, NULL, 10) - 1 - lines_before;
     pxf_source_line origin = source->lines[PXF_MAX(0, PXF_MIN(index, source->line_count - 1))];
-    pxf_text_printf(text, "\n%s:%d: %s%s%s", origin.path, origin.number, place < number ? kind : "",
-                    place < number ? ": " : "", skip_position(number));
+    char path[PATH_MAX];
+    pxf_text_printf(text, "\n%s:%d: %s%s%s", pxf_printable(origin.path, path, sizeof path),
+                    origin.number, place < number ? kind : "", place < number ? ": " : "",
+                    skip_position(number));
 }
 
 void pxf_source_explain(const pxf_source *source, int32_t lines_before, pxf_error *error)
@@ -61,7 +64,9 @@ void pxf_source_explain(const pxf_source *source, int32_t lines_before, pxf_erro
     for (char *line = strtok_r(error->message, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest))
         explain_line(source, lines_before, line, &text);
-    pxf_error_set(error, error->status, "%s does not compile as %s:%s", source->path,
-                  pxf_language_name(source->language), pxf_text_string(&text));
+    char path[PATH_MAX];
+    pxf_error_set_lines(error, error->status, "%s does not compile as %s:%s",
+                        pxf_printable(source->path, path, sizeof path),
+                        pxf_language_name(source->language), pxf_text_string(&text));
     pxf_text_free(&text);
 }

@@ -20,7 +20,7 @@ KERNEL_TEST(every_style_gives_the_file_and_line)
     const pxf_source source = {.path = "main.cl", .lines = lines, .line_count = TEST_COUNT(lines)};
     for (size_t i = 0; i < TEST_COUNT(logs); i++) {
         pxf_error error;
-        pxf_error_set(&error, PXF_ERROR_KERNEL, "%s", logs[i][0]);
+        pxf_error_set_lines(&error, PXF_ERROR_KERNEL, "%s", logs[i][0]);
         pxf_source_explain(&source, 0, &error);
         assert_string_equal(error.message,
                             test_format("main.cl does not compile as OpenCL C:\n%s", logs[i][1]));

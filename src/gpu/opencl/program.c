@@ -12,7 +12,7 @@ static pxf_status fail_with_log(const pxf_cl *cl, cl_program program, pxf_error 
     if (!log)
         return pxf_fail_memory(error, "a compiler's log");
     cl->GetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    pxf_error_set(error, PXF_ERROR_KERNEL, "%s", log);
+    pxf_error_set_lines(error, PXF_ERROR_KERNEL, "%s", log);
     free(log);
     return PXF_ERROR_KERNEL;
 }

@@ -32,7 +32,7 @@ pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gp
     }
     gl->DeleteShader(shader);
     PXF_TRY(pxf_gl_check(gl, "build a program", error));
-    return is_linked(gl, name) ? PXF_OK : pxf_fail(error, PXF_ERROR_KERNEL, "%s", log);
+    return is_linked(gl, name) ? PXF_OK : pxf_fail_lines(error, PXF_ERROR_KERNEL, "%s", log);
 }
 
 /* A saved binary starts with its format. */

@@ -53,7 +53,7 @@ static pxf_status take_result(shaderc_compilation_result_t result, const char *h
         pxf_text_append(output, shaderc_result_get_bytes(result),
                         shaderc_result_get_length(result));
     else if (log[0] || !hlsl_entry)
-        status = pxf_fail(error, PXF_ERROR_KERNEL, "%s", log);
+        status = pxf_fail_lines(error, PXF_ERROR_KERNEL, "%s", log);
     else /* The compiler only warns of this, and then fails on the empty module. */
         status = pxf_fail(error, PXF_ERROR_KERNEL, "the function %s is not defined", hlsl_entry);
     shaderc_result_release(result);
