@@ -16,9 +16,37 @@ typedef struct pxf_animation {
     int32_t frames;        /* 2 or more, or 1 beside a still picture */
     int32_t first_page;    /* 1 if page 0 is such a still picture, and else 0 */
     const int64_t *delays; /* the ticks for which each frame shows, as stored; 0 is allowed */
-    int64_t least_delay;   /* players show a frame with fewer ticks, or none, for 0.1 s */
+    double least_seconds;  /* players show a frame with a shorter delay, or none, for 0.1 s */
     pxf_timing timing;
 } pxf_animation;
+
+/* How long a frame is shown, in tenths of a tick, and how many of those make a second. */
+static inline int64_t pxf_animation_shown(const pxf_animation *animation, int32_t frame)
+{
+    int64_t delay = animation->delays[frame], rate = animation->timing.ticks_per_second;
+    return delay == 0 || (double)delay / (double)rate < animation->least_seconds ? rate
+                                                                                 : 10 * delay;
+}
+
+static inline int64_t pxf_animation_shown_unit(const pxf_animation *animation)
+{
+    return 10 * animation->timing.ticks_per_second;
+}
+
+static inline double pxf_animation_seconds(const pxf_animation *animation, int32_t frame)
+{
+    return (double)pxf_animation_shown(animation, frame) /
+           (double)pxf_animation_shown_unit(animation);
+}
+
+/* The seconds before a frame, which may be the one past the last. */
+static inline double pxf_animation_time(const pxf_animation *animation, int32_t frame)
+{
+    double sum = 0;
+    for (int32_t i = 0; i < frame; i++)
+        sum += (double)pxf_animation_shown(animation, i);
+    return frame > 0 ? sum / (double)pxf_animation_shown_unit(animation) : 0;
+}
 
 /* For finding a unit in which delays are whole. The second number is above 0. */
 static inline int64_t pxf_common_divisor(int64_t a, int64_t b)

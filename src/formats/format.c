@@ -28,6 +28,10 @@
 
 enum { U8 = 1 << PXF_U8, U16 = 1 << PXF_U16, F32 = 1 << PXF_F32, SIGNATURE_BYTES = 18 };
 
+#define PNG_TRAITS                                                                                 \
+    U8 | U16, ANY_CHANNELS, .animates = true, .profile = true, .exif = true, .xmp = true,          \
+                            .max_side = PXF_MAX_SIDE, .cover = true, .least_delay = 0.011
+
 typedef struct entry {
     pxf_format format;
     pxf_codec codec; /* what it lacks comes from the module of the format's name */
@@ -35,8 +39,7 @@ typedef struct entry {
 } entry;
 
 static const entry ENTRIES[] = {
-    {.format = {"png", "png", U8 | U16, ANY_CHANNELS, .animates = true, .profile = true,
-                .exif = true, .xmp = true, .max_side = PXF_MAX_SIDE},
+    {.format = {"png", "png", PNG_TRAITS, .usually_still = true},
      PNG_CODEC,
      .package = "libpng-dev"},
     {.format = {"jpeg", "jpg jpeg jpe jfif", U8, .gray = true, .colour = true, .profile = true,
@@ -47,10 +50,16 @@ static const entry ENTRIES[] = {
                 .xmp = true, .max_side = PXF_MAX_SIDE},
      TIFF_CODEC,
      .package = "libtiff-dev"},
-    {.format = {"webp", "webp", U8, .animates = true, .dpi_in_exif = true, .colour = true,
-                .alpha = true, .profile = true, .exif = true, .xmp = true, .lossy = true,
-                .max_side = 16383},
+    {.format = {"webp", "webp", U8, .animates = true, .least_delay = 0.011, .dpi_in_exif = true,
+                .colour = true, .alpha = true, .profile = true, .exif = true, .xmp = true,
+                .lossy = true, .max_side = 16383},
      .package = "libwebp-dev"},
+    {.format = {"gif", "gif", U8, .xmp = true, .comments = true, .colour = true, .alpha = true,
+                .animates = true, .usually_moves = true, .least_delay = 0.02, .max_side = 65535},
+     .package = "libgif-dev"},
+    {.format = {"apng", "apng", PNG_TRAITS, .usually_moves = true},
+     PNG_CODEC,
+     .package = "libpng-dev"},
     {.format = {"bmp", "bmp dib", U8, ANY_CHANNELS, .bgr = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_bmp_decoder, &pxf_bmp_encoder}},
     {.format = {"exr", "exr", F32, ANY_CHANNELS, .linear = true, .max_side = PXF_MAX_SIDE},
@@ -112,6 +121,8 @@ static const char *name_by_signature(const uint8_t *head)
     } signatures[] = {
         SIGNATURE("png", "\x89PNG\r\n\x1a\n"),
         SIGNATURE("jpeg", "\xff\xd8\xff"),
+        SIGNATURE("gif", "GIF87a"),
+        SIGNATURE("gif", "GIF89a"),
         SIGNATURE("tiff", "II*\0"),
         SIGNATURE("tiff", "MM\0*"),
         SIGNATURE("tiff", "II+\0"),
@@ -158,6 +169,15 @@ pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_er
     const char *name = name_by_signature(head);
     *format = name ? pxf_format_named(name) : NULL;
     return PXF_OK;
+}
+
+pxf_status pxf_format_check_codec(const pxf_format *format, const char *codec, const char *output,
+                                  pxf_error *error)
+{
+    if (!codec || strcmp(codec, format->name) == 0)
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s cannot hold %s video", output, format->name,
+                    codec);
 }
 
 pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape)

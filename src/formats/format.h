@@ -31,6 +31,11 @@ typedef struct pxf_format {
     bool lossy;
     bool animates; /* its encoder has an `animated` one */
     int32_t max_side;
+    /* Of those that animate. Video goes whole into all but the first kind. The second kind takes
+     * the place of a video container, and its options too. */
+    bool usually_still, usually_moves;
+    bool cover;         /* holds a still picture beside the frames */
+    double least_delay; /* seconds below which browsers pause for 0.1 s; 0 if no delay may be 0 */
     bool progressive, lossless, subsampling; /* its writer takes these options */
 
     /* What else its encoder writes. The writer translates what it can of the rest. */
@@ -53,6 +58,10 @@ bool pxf_extension_listed(const char *words, const char *name);
 
 /* By content, taking no bytes from the input. `format` is NULL if it is no image that we know. */
 pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_error *error);
+
+/* For a format that `usually_moves`: `codec` may be NULL, or the format's own name. */
+pxf_status pxf_format_check_codec(const pxf_format *format, const char *codec, const char *output,
+                                  pxf_error *error);
 
 /* The shape nearest to `shape` that the format's writer takes: its type, channels and channel
  * order may differ. If it has lost alpha or colour, the caller flattens or takes gray. */
@@ -160,6 +169,7 @@ typedef struct pxf_writer_options {
     pxf_pool *pool; /* never changes the bytes written */
     const pxf_log *log;
     const pxf_timing *timing; /* makes it an animation, in a format that `animates`; copied */
+    bool cover;               /* its first frame is the still picture, in a format with a `cover` */
 } pxf_writer_options;
 
 typedef struct pxf_writer pxf_writer;

@@ -20,7 +20,7 @@ typedef struct apng_writer {
 static pxf_status write_control(pxf_writer *writer, pxf_error *error)
 {
     uint8_t fields[8];
-    pxf_put_number(fields, 4, true, (uint64_t)writer->frames);
+    pxf_put_number(fields, 4, true, (uint64_t)PXF_MAX(writer->frames - writer->options.cover, 0));
     pxf_put_number(fields + 4, 4, true, (uint64_t)writer->timing.plays);
     return pxf_png_write_chunk(writer, "acTL", (pxf_blob){0}, (pxf_blob){fields, sizeof fields},
                                error);
@@ -72,8 +72,10 @@ static pxf_status write_frame(pxf_writer *writer, pxf_rect place, int64_t delay,
     for (size_t i = 0; i < PXF_COUNT(box); i++)
         pxf_put_number(fields + PXF_FCTL_BOX + 4 * i, 4, true, (uint64_t)box[i]);
     put_delay(writer, delay, fields + PXF_FCTL_DELAY);
-    PXF_TRY(write_numbered(writer, "fcTL",
-                           (pxf_blob){fields + PXF_FCTL_BOX, sizeof fields - PXF_FCTL_BOX}, error));
+    if (writer->frames > 0 || !writer->options.cover)
+        PXF_TRY(write_numbered(writer, "fcTL",
+                               (pxf_blob){fields + PXF_FCTL_BOX, sizeof fields - PXF_FCTL_BOX},
+                               error));
     for (const uint8_t *chunk = png.data + SIGNATURE; chunk < png.data + png.size;) {
         pxf_blob data = {chunk + HEAD, pxf_get_be(chunk, 4)};
         if (memcmp(chunk + 4, "IDAT", 4) == 0)
@@ -90,7 +92,9 @@ static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t 
 {
     pxf_rect place;
     PXF_TRY(pxf_canvas_update(writer, &((apng_writer *)writer->state)->last, frame, &place, error));
-    if (place.width == 0)
+    if (writer->frames == 1 && writer->options.cover)
+        place = (pxf_rect){0, 0, frame->width, frame->height};
+    else if (place.width == 0)
         place = (pxf_rect){0, 0, 1, 1};
     pxf_image part = pxf_canvas_part(frame, place);
     pxf_budget budget = {.limit = pxf_budget_left(writer->options.budget)};

@@ -91,6 +91,12 @@ static pxf_status prepare_batch(pxf_writer *writer, pxf_error *error)
     return writer->batch ? PXF_OK : pxf_fail_memory(error, "an encoder");
 }
 
+static void list_rounding(pxf_writer *writer, const char *name)
+{
+    pxf_inventory_add(&writer->metadata.inventory, &writer->arena, (pxf_part){.kind = PXF_PART_TAG},
+                      "%s", name);
+}
+
 static pxf_status start_encoder(pxf_writer *writer, pxf_error *error)
 {
     const pxf_encoder *encoder;
@@ -113,7 +119,10 @@ static pxf_status start_encoder(pxf_writer *writer, pxf_error *error)
     writer->encoder = encoder;
     if (encoder->emit == pxf_emit_bottom_up)
         PXF_TRY(pxf_output_make_seekable(writer->output, error));
+    int64_t plays = writer->timing.plays;
     PXF_TRY(encoder->open(writer, error));
+    if (encoder->add_frame && writer->timing.plays != plays)
+        list_rounding(writer, "so high a loop count");
     return encoder->add_frame ? PXF_OK : prepare_batch(writer, error);
 }
 
@@ -239,6 +248,8 @@ pxf_status pxf_writer_add_frame(pxf_writer *writer, const pxf_image *frame, doub
     double ticks = fmax(round((writer->seconds + seconds) * rate) - (double)writer->ticks, 0);
     int64_t delay = (int64_t)fmin(ticks, (double)writer->longest_delay);
     pxf_status status = writer->encoder->add_frame(writer, frame, delay, error);
+    if (ticks > (double)delay)
+        list_rounding(writer, "so long a delay");
     writer->frames++;
     writer->ticks += delay;
     /* What a delay has too much is not passed on to the next. */

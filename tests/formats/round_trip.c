@@ -24,6 +24,9 @@ static double loss_of(const pxf_format *format, const pxf_image *shape)
 
 static void check_round_trip(const pxf_format *format, pxf_image shape, test_placement placement)
 {
+    /* GIF is exact only with few colours and no partial alpha; tests/formats/gif.c has the rest. */
+    if (named(format, "gif") && (test_has_alpha(shape.layout) || shape.width * shape.height > 256))
+        return;
     pxf_image scene = make_scene(shape);
     test_image placed = test_image_create(shape, placement);
     test_copy_samples(&scene, &placed.image);
@@ -32,7 +35,7 @@ static void check_round_trip(const pxf_format *format, pxf_image shape, test_pla
     if (!pxf_shape_equal(&shape, &back.info.shape) || difference > loss_of(format, &shape))
         test_fail("%s: %s came back as %s, off by %g", format->name, test_describe(&shape),
                   test_describe(&back.info.shape), difference);
-    test_require(back.info.format == format || named(format, "pnm"));
+    test_require(back.info.format == format || named(format, "pnm") || named(format, "apng"));
     assert_int_equal(back.info.linear, named(format, "exr") || named(format, "hdr"));
     test_image_destroy(&placed);
 }
@@ -166,7 +169,8 @@ static void every_cut_is_an_error(void **state)
     const pxf_format *format;
     for (int32_t i = 0; (format = pxf_format_at(i)); i++) {
         pxf_blob file = small_file(format);
-        for (size_t size = 0; size < file.size;
+        size_t without_pixels = named(format, "gif") ? 2 : 0; /* its last bytes */
+        for (size_t size = 0; size < file.size - without_pixels;
              size += size < 400 || size + 400 > file.size ? 1 : 37) {
             picture loaded;
             if (try_load((pxf_blob){file.data, size}, (pxf_reader_options){0}, &loaded) !=

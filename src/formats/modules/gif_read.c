@@ -1,0 +1,243 @@
+/* GIF frames, drawn on a screen as browsers do: what no frame covers is transparent, whatever the
+ * background colour. */
+#include "formats/modules/gif.h"
+
+#include <gif_lib.h>
+#include <string.h>
+
+enum { PIXEL = 4 };
+
+typedef struct gif_reader {
+    pxf_gif_index index;
+    GifFileType *gif;
+    uint8_t *line;           /* of indices */
+    pxf_image shape;         /* of the screen: RGBA */
+    uint8_t *screen, *saved; /* the second is for frames that are undone */
+    int32_t drawn;           /* frames */
+    pxf_error input_failure;
+} gif_reader;
+
+static int read_bytes(GifFileType *gif, GifByteType *bytes, int size)
+{
+    pxf_reader *reader = gif->UserData;
+    gif_reader *self = reader->state;
+    if (pxf_input_read(reader->input, bytes, (size_t)size, &self->input_failure) == PXF_OK)
+        return size;
+    /* A file that ends here may lack no more than the empty sub-block after its last pixel. */
+    bytes[0] = 0;
+    return size == 1;
+}
+
+static pxf_status fail_decoding(const gif_reader *self, int code, pxf_error *error)
+{
+    if (self->input_failure.status != PXF_OK)
+        return pxf_fail(error, self->input_failure.status, "%s", self->input_failure.message);
+    if (code == D_GIF_ERR_NOT_ENOUGH_MEM)
+        return pxf_fail_memory(error, "the GIF decoder");
+    return pxf_fail_format(error, "damaged GIF: a frame's pixels are incomplete or wrongly coded");
+}
+
+static pxf_status begin_frame(pxf_reader *reader, const pxf_gif_frame *frame, pxf_error *error)
+{
+    gif_reader *self = reader->state;
+    PXF_TRY(pxf_input_seek(reader->input, frame->position, error));
+    self->input_failure.status = PXF_OK;
+    return DGifGetImageHeader(self->gif) == GIF_OK ? PXF_OK
+                                                   : fail_decoding(self, self->gif->Error, error);
+}
+
+static pxf_status read_line(gif_reader *self, const pxf_gif_frame *frame, pxf_error *error)
+{
+    return DGifGetLine(self->gif, self->line, frame->place.width) == GIF_OK
+               ? PXF_OK
+               : fail_decoding(self, self->gif->Error, error);
+}
+
+/* The part of a frame that is on the screen. */
+static pxf_rect visible(const pxf_gif_index *index, const pxf_gif_frame *frame)
+{
+    pxf_rect part = frame->place;
+    part.width = PXF_MIN(part.width, index->width - part.x);
+    part.height = PXF_MIN(part.height, index->height - part.y);
+    return part.width > 0 && part.height > 0 ? part : (pxf_rect){0};
+}
+
+/* --- Opening --- */
+
+/* Many writers declare a transparent index that the first frame does not use. */
+static bool first_frame_has_holes(pxf_reader *reader)
+{
+    gif_reader *self = reader->state;
+    const pxf_gif_frame *frame = self->index.frames;
+    if (frame->transparent == PXF_GIF_OPAQUE)
+        return false;
+    bool solid = begin_frame(reader, frame, NULL) == PXF_OK;
+    for (int32_t y = 0; solid && y < frame->place.height; y++)
+        solid = read_line(self, frame, NULL) == PXF_OK &&
+                !memchr(self->line, frame->transparent, (size_t)frame->place.width);
+    return !solid;
+}
+
+/* Whether any frame may leave a part of the screen bare. */
+static bool needs_alpha(pxf_reader *reader)
+{
+    const pxf_gif_index *index = &((gif_reader *)reader->state)->index;
+    pxf_rect bare = {0, 0, index->width, index->height};
+    for (int32_t i = 0; i < index->count; i++) {
+        const pxf_gif_frame *frame = &index->frames[i];
+        bool holes = bare.width > 0 && (i == 0 ? first_frame_has_holes(reader)
+                                               : frame->transparent != PXF_GIF_OPAQUE);
+        if (holes || pxf_canvas_shows_bare(&bare, visible(index, frame), frame->disposal))
+            return true;
+    }
+    return false;
+}
+
+/* A frame that damage has cut off is counted, so that playing reaches the failure. */
+static pxf_status set_frames(pxf_reader *reader, const pxf_gif_index *index, pxf_error *error)
+{
+    pxf_animation animation = {.frames = index->count + (index->damage.status != PXF_OK),
+                               .least_seconds = reader->info.format->least_delay,
+                               .timing = {PXF_GIF_TICKS, index->plays}};
+    int64_t *delays;
+    if (animation.frames == 1)
+        return PXF_OK;
+    PXF_TRY(pxf_reader_set_animation(reader, animation, &delays, error));
+    for (int32_t i = 0; i < index->count; i++)
+        delays[i] = index->frames[i].delay;
+    return PXF_OK;
+}
+
+static pxf_status open_gif(pxf_reader *reader, pxf_error *error)
+{
+    gif_reader *self = reader->state;
+    pxf_gif_index *index = &self->index;
+    PXF_TRY(pxf_input_make_seekable(reader->input, error));
+    int64_t start = pxf_input_position(reader->input);
+    PXF_TRY(pxf_gif_index_read(reader, index, error));
+    /* The screen grows to hold the first frame, and cuts off the others. */
+    pxf_rect first = index->frames[0].place;
+    index->width = PXF_MAX(index->width, first.x + first.width);
+    index->height = PXF_MAX(index->height, first.y + first.height);
+    PXF_TRY(pxf_reader_set_shape(reader, index->width, index->height, PXF_U8, PXF_RGB, error));
+    self->shape = reader->info.shape;
+    self->shape.layout = PXF_RGBA;
+    PXF_TRY(set_frames(reader, index, error));
+
+    int code;
+    PXF_TRY(pxf_reader_allocate(reader, UINT16_MAX, "a row", &self->line, error));
+    PXF_TRY(pxf_input_seek(reader->input, start, error));
+    if (!(self->gif = DGifOpen(reader, read_bytes, &code)))
+        return fail_decoding(self, code, error);
+    if (needs_alpha(reader))
+        reader->info.shape.layout = PXF_RGBA;
+    return PXF_OK;
+}
+
+/* --- Drawing --- */
+
+static size_t offset_of(const pxf_gif_index *index, int32_t x, int32_t y)
+{
+    return PIXEL * ((size_t)y * (size_t)index->width + (size_t)x);
+}
+
+/* Indices beyond the palette are black. A file with no palette at all has white at index 1. */
+static void load_colours(const GifFileType *gif, uint8_t colours[][PIXEL])
+{
+    const ColorMapObject *map = gif->Image.ColorMap ? gif->Image.ColorMap : gif->SColorMap;
+    for (int i = 0; i <= UINT8_MAX; i++) {
+        uint8_t gray = !map && i == 1 ? UINT8_MAX : 0;
+        GifColorType colour =
+            map && i < map->ColorCount ? map->Colors[i] : (GifColorType){gray, gray, gray};
+        memcpy(colours[i], (uint8_t[]){colour.Red, colour.Green, colour.Blue, UINT8_MAX}, PIXEL);
+    }
+}
+
+static pxf_status draw_rows(gif_reader *self, const pxf_gif_frame *frame, pxf_error *error)
+{
+    static const struct {
+        int32_t first, step;
+    } passes[] = {{0, 1}, {0, 8}, {4, 8}, {2, 4}, {1, 2}};
+    bool interlaced = self->gif->Image.Interlace;
+    pxf_rect part = visible(&self->index, frame);
+    uint8_t colours[UINT8_MAX + 1][PIXEL];
+    load_colours(self->gif, colours);
+    for (size_t pass = interlaced; pass < (interlaced ? PXF_COUNT(passes) : 1); pass++)
+        for (int32_t y = passes[pass].first; y < frame->place.height; y += passes[pass].step) {
+            PXF_TRY(read_line(self, frame, error));
+            if (y >= part.height)
+                continue;
+            uint8_t *row = self->screen + offset_of(&self->index, part.x, part.y + y);
+            for (size_t x = 0; x < (size_t)part.width; x++)
+                if (self->line[x] != frame->transparent)
+                    memcpy(row + PIXEL * x, colours[self->line[x]], PIXEL);
+        }
+    return PXF_OK;
+}
+
+static pxf_status draw_next(pxf_reader *reader, pxf_error *error)
+{
+    gif_reader *self = reader->state;
+    const pxf_gif_index *index = &self->index;
+    const pxf_gif_frame *frame = &index->frames[self->drawn];
+    if (self->drawn > 0 && frame[-1].disposal != PXF_DISPOSE_KEEP)
+        pxf_canvas_copy(&self->shape, visible(index, &frame[-1]),
+                        frame[-1].disposal == PXF_DISPOSE_RESTORE ? self->saved : NULL,
+                        self->screen);
+    pxf_rect part = visible(index, frame);
+    if (frame->disposal == PXF_DISPOSE_RESTORE) {
+        PXF_TRY(pxf_canvas_allocate(reader, &self->shape, &self->saved, error));
+        pxf_canvas_copy(&self->shape, part, self->screen, self->saved);
+    }
+    self->drawn++;
+    if (part.width == 0)
+        return PXF_OK;
+    PXF_TRY(begin_frame(reader, frame, error));
+    return draw_rows(self, frame, error);
+}
+
+static pxf_status draw_page(pxf_reader *reader, pxf_error *error)
+{
+    gif_reader *self = reader->state;
+    pxf_gif_index *index = &self->index;
+    int32_t page = reader->options.page;
+    if (index->damage.status != PXF_OK && (!reader->playing || page == index->count))
+        return pxf_fail_format(error, "%s", index->damage.message);
+    PXF_TRY(pxf_canvas_allocate(reader, &self->shape, &self->screen, error));
+    if (self->drawn > page + 1) {
+        pxf_canvas_copy(&self->shape, (pxf_rect){0, 0, index->width, index->height}, NULL,
+                        self->screen);
+        self->drawn = 0;
+    }
+    while (self->drawn <= page)
+        PXF_TRY(draw_next(reader, error));
+    if (index->unended && (!reader->playing || self->drawn == index->count)) {
+        index->unended = false;
+        pxf_log_write(reader->options.log, PXF_LOG_NOTICE,
+                      "%s: the GIF's end is missing, so it may have had more than its %d frame%s",
+                      reader->name, index->count, index->count == 1 ? "" : "s");
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_gif(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
+                           pxf_error *error)
+{
+    const gif_reader *self = reader->state;
+    if (reader->row == 0)
+        PXF_TRY(draw_page(reader, error));
+    for (int32_t y = 0; y < count; y++)
+        pxf_row_from_rgba(rows + y * stride,
+                          self->screen + offset_of(&self->index, 0, reader->row + y),
+                          &reader->info.shape);
+    return PXF_OK;
+}
+
+static void close_gif(pxf_reader *reader)
+{
+    gif_reader *self = reader->state;
+    if (self->gif)
+        DGifCloseFile(self->gif, NULL);
+}
+
+const pxf_decoder pxf_gif_decoder = {sizeof(gif_reader), open_gif, read_gif, .close = close_gif};
