@@ -3,9 +3,25 @@
 #include "job/video_job.h"
 #include "job/write.h"
 
+#include <string.h>
+
+static pxf_status run_frames(const pxf_route *route, const char *path, pxf_error *error)
+{
+    return pxf_video_job_run(route->chain, path, route->source->input, route->source->reader,
+                             route->output, route->settings, error);
+}
+
+/* Whether one picture is to be repeated, so that the chain can make an animation of it. */
+static bool repeats(const pxf_route *route)
+{
+    return route->settings->frames > 1 && route->format->animates && !route->format->usually_still;
+}
+
 static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
 {
     const pxf_io_options *settings = route->settings;
+    if (repeats(route) || (route->format->usually_moves && strcmp(route->output, "-") == 0))
+        return run_frames(route, NULL, error);
     pxf_image black = {.width = settings->width, .height = settings->height};
     if (black.width < 1 || black.height < 1)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job with no input needs a width and height");
@@ -21,12 +37,18 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
                         "%s has a size of its own; the filter 'resize' changes it", path);
     pxf_file_kind kind;
     PXF_TRY(pxf_source_open(route->source, path, &kind, error));
-    if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA)
-        return pxf_video_job_run(route->chain, path, route->source->input, route->output, settings,
-                                 error);
+    /* For a format that is meant for frames, FFmpeg may try whatever we do not know. */
+    bool may_be_video = kind != PXF_FILE_IMAGE || pxf_video_named_mjpeg(path);
+    if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA ||
+        (may_be_video && route->format->usually_moves))
+        return run_frames(route, path, error);
     bool to_srgb = settings->strip || settings->srgb || !route->format->profile;
     PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
     PXF_TRY(pxf_reader_survey(route->source->reader, error));
+    bool moves = pxf_reader_info(route->source->reader)->animation.frames > 0;
+    if (!settings->page &&
+        (moves ? route->format->animates && settings->frames != 1 : repeats(route)))
+        return run_frames(route, path, error);
     return pxf_route_write(*route, error);
 }
 
@@ -42,7 +64,10 @@ pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_
     if (pxf_container_find(output, settings.format))
         return PXF_OK;
     const pxf_format *format;
-    return pxf_settings_format(&settings, output, true, &format, error);
+    PXF_TRY(pxf_settings_format(&settings, output, true, &format, error));
+    if (kind && format->usually_moves)
+        *kind = PXF_FILE_VIDEO;
+    return PXF_OK;
 }
 
 pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
@@ -58,7 +83,7 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                         input,
                         PXF_ADVICE(settings.option_names, "; give {in_place} to allow that"));
     if (pxf_video_job_wanted(input, output, &settings))
-        return pxf_video_job_run(chain, input, NULL, output, &settings, error);
+        return pxf_video_job_run(chain, input, NULL, NULL, output, &settings, error);
     pxf_job_source source = {0};
     pxf_route route = {.source = &source,
                        .output = output,

@@ -132,6 +132,10 @@ pxf_status pxf_settings_format(const pxf_io_options *settings, const char *outpu
     *format = settings->format ? pxf_format_named(settings->format) : pxf_format_of_path(output);
     if (!*format)
         return fail_format(settings, output, or_video, error);
+    if ((*format)->usually_moves) {
+        PXF_TRY(pxf_format_check_codec(*format, settings->codec, output, error));
+        return check_modes(settings, *format, output, error);
+    }
     if (settings->codec || (settings->encoder_options && settings->encoder_options[0]))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s and %s are for video, not for %s",
                         output, pxf_option_spelling(settings->option_names, "codec"),

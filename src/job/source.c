@@ -101,6 +101,10 @@ pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settin
     source->image = info->shape;
     source->orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
     source->linear = info->linear;
+    if (info->animation.frames > 0) {
+        source->frame = PXF_MAX(options.page - info->animation.first_page, 0);
+        source->time = pxf_animation_time(&info->animation, source->frame);
+    }
     return PXF_OK;
 }
 

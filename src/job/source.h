@@ -17,6 +17,8 @@ typedef struct pxf_job_source {
     pxf_budget budget;  /* for them, the bands and the chain */
     int32_t orientation;
     bool linear;
+    int32_t frame; /* and its time, if the page is one of an animation */
+    double time;
 } pxf_job_source;
 
 /* Opens the input and judges it, taking no bytes. */

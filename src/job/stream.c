@@ -131,6 +131,8 @@ static pxf_status filter_band(stream *s, int32_t band, pxf_error *error)
     pxf_image input = source->image, output = output_of(s, band);
     uint64_t band_pixels = (uint64_t)input.width * (uint64_t)input.height / s->bands->count;
     pxf_run_options options = {.size = sizeof options,
+                               .time = source->time,
+                               .frame = source->frame,
                                .full_width = input.width,
                                .full_height = input.height,
                                .output_y = band * s->bands->rows,

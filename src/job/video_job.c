@@ -1,6 +1,7 @@
 #include "job/video_job.h"
 
 #include "base/system.h"
+#include "job/losses.h"
 #include "job/settings.h"
 #include "job/video_pipeline.h"
 #include "video/pattern.h"
@@ -15,6 +16,7 @@ typedef struct job {
     pxf_video_sink *sink;
     pxf_chain *chain; /* the caller's steps, and ours around them */
     int64_t limit;
+    bool replaces; /* the output is the input */
 } job;
 
 static bool is_numbered(const char *output, const pxf_io_options *options)
@@ -33,7 +35,13 @@ bool pxf_video_job_wanted(const char *input, const char *output, const pxf_io_op
 static bool keeps_profile(const job *self)
 {
     const pxf_format *stills = self->sink->writer.stills;
-    return stills && stills->profile && !self->options->strip;
+    return stills && stills->profile && !self->options->strip && !self->options->srgb;
+}
+
+static bool is_live(const pxf_video *source)
+{
+    pxf_video_kind kind = source->info.kind;
+    return kind == PXF_VIDEO_CAMERA || (kind == PXF_VIDEO_URL && source->info.duration == 0);
 }
 
 static pxf_status check_options(const job *self, pxf_error *error)
@@ -52,18 +60,21 @@ static pxf_status check_options(const job *self, pxf_error *error)
     if (pxf_ratio_known(asked) && kind != PXF_VIDEO_CAMERA &&
         pxf_ratio_value(asked) != pxf_ratio_value(source->info.rate))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: a video keeps its own timing; %s is for cameras, numbered images "
-                        "and generated pictures",
+                        "%s: a video keeps its own timing; %s is for cameras, animations, "
+                        "numbered images and generated pictures",
                         source->name, pxf_option_spelling(options->option_names, "fps"));
     return PXF_OK;
 }
 
-static pxf_status open_source(job *self, const char *input, pxf_input *opened, pxf_error *error)
+static pxf_status open_source(job *self, const char *input, pxf_input *opened, pxf_reader *reader,
+                              pxf_error *error)
 {
     const pxf_io_options *options = self->options;
     pxf_frames_request request = {
         .path = input,
         .opened = opened,
+        .reader = reader,
+        .max_memory = options->max_memory,
         .keep_profile = keeps_profile(self),
         .options = {.width = options->width,
                     .height = options->height,
@@ -97,13 +108,28 @@ static pxf_status skip_to_page(job *self, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status choose_frames(job *self, pxf_error *error)
+/* A camera or a live stream has no end, so it gives a snapshot unless frames are asked for. */
+static bool animates(const job *self)
 {
     const pxf_io_options *options = self->options;
     const pxf_frame_writer *writer = &self->sink->writer;
+    if (!pxf_writer_animates(writer) || options->page)
+        return false;
+    return writer->stills->usually_moves || options->frames > 1 ||
+           (!options->frames && !is_live(self->source));
+}
+
+static pxf_status choose_frames(job *self, pxf_error *error)
+{
+    const pxf_io_options *options = self->options;
+    pxf_frame_writer *writer = &self->sink->writer;
     pxf_video *source = self->source;
+    writer->animated = animates(self);
+    writer->cover = source->cover_due = writer->animated && writer->stills->cover &&
+                                        source->animation && source->animation->first_page;
     bool piped = strcmp(writer->path, "-") == 0;
-    bool single = writer->stills && !writer->numbered && !(piped && options->frames > 1);
+    bool single =
+        writer->stills && !writer->numbered && !writer->animated && !(piped && options->frames > 1);
     bool endless = !source->path && !options->frames && !single;
     if (single && options->frames > 1)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
@@ -116,7 +142,9 @@ static pxf_status choose_frames(job *self, pxf_error *error)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "%s: %s picks one frame, for an image as the output", writer->name,
                         pxf_option_spelling(options->option_names, "page"));
-    self->limit = single ? 1 : options->frames ? options->frames : INT64_MAX;
+    self->limit = single            ? 1
+                  : options->frames ? PXF_MIN(options->frames, INT64_MAX - 1) + writer->cover
+                                    : INT64_MAX;
     if (source->path && source->info.kind == PXF_VIDEO_NONE && options->frames)
         source->info.frames = options->frames;
     if (single && !options->page && !options->frames && source->info.frames != 1 &&
@@ -201,6 +229,7 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
     PXF_TRY(pxf_sink_create(output, &chosen, &self->sink, error));
     pxf_frame_writer *writer = &self->sink->writer;
     writer->numbered = writer->numbered && is_numbered(output, options);
+    writer->max_memory = options->max_memory;
     writer->depth_asked = options->depth != PXF_DEPTH_AUTO;
     writer->threads = options->threads == pxf_core_count() ? 0 : options->threads;
     if (writer->numbered && input && !options->in_place && pxf_patterns_meet(input, output))
@@ -210,20 +239,96 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
     return PXF_OK;
 }
 
+/* What the writer needs to know to tell which of the source's parts are still true. */
+static pxf_status describe_change(job *self, const pxf_image *wanted, pxf_error *error)
+{
+    const pxf_video *source = self->source;
+    pxf_frame_writer *writer = &self->sink->writer;
+    pxf_image input = pxf_shape_packed(&source->frame.image);
+    pxf_change *change = &writer->picture.change;
+    if (writer->stills)
+        writer->picture = pxf_settings_writer(self->options, writer->stills, source->file);
+    PXF_TRY(pxf_chain_change(self->chain, &input, change, error));
+    if (source->file && source->file->converted)
+        change->kinds |= PXF_CHANGE_COLOUR_SPACE;
+    if (wanted->type != source->frame.image.type)
+        change->kinds |= PXF_CHANGE_TYPE;
+    if (!writer->animated && source->file && source->file->pages > 1)
+        change->kinds |= PXF_CHANGE_PAGES;
+    pxf_change_complete(change, PXF_MAX(source->metadata.orientation, 1));
+    return PXF_OK;
+}
+
 static pxf_status start_sink(job *self, pxf_error *error)
 {
     pxf_image result;
-    PXF_TRY(pxf_chain_packed_output(self->chain, &self->source->frame.image, &result, error));
+    pxf_image input = self->source->frame.image;
+    if (self->sink->writer.animated && self->source->numbers)
+        PXF_TRY(pxf_sequence_widen(self->source, &input, error));
+    PXF_TRY(pxf_chain_packed_output(self->chain, &input, &result, error));
     pxf_image wanted = wanted_shape(self, &result);
+    PXF_TRY(describe_change(self, &wanted, error));
     return pxf_sink_start(self->sink, &wanted, error);
 }
 
 /* --- The run --- */
 
+/* Settles what an animation holds by being one. To ask for fewer frames is to do without the rest,
+ * unless they would be gone for good. */
+static void account_for_animation(job *self)
+{
+    const pxf_video *source = self->source;
+    pxf_frame_writer *writer = &self->sink->writer;
+    const pxf_animation *animation = source->animation;
+    pxf_inventory *inventory = &writer->inventory;
+    if (self->sink->frames - writer->cover == animation->frames || !self->replaces)
+        pxf_inventory_settle(inventory, PXF_PART_PAGES, PXF_PART_KEPT);
+    if (animation->first_page && !writer->cover)
+        pxf_inventory_add(inventory, &writer->arena, (pxf_part){.kind = PXF_PART_PICTURE},
+                          "the still picture beside the frames");
+    if (writer->numbered && source->times)
+        pxf_inventory_add(inventory, &writer->arena, (pxf_part){.kind = PXF_PART_TAG},
+                          "the delays");
+    if (!writer->animated && animation->timing.plays != 1)
+        pxf_inventory_add(inventory, &writer->arena, (pxf_part){.kind = PXF_PART_TAG},
+                          "the loop count");
+}
+
+/* The output takes its place only once it is known what that would cost. */
+static pxf_status end_sink(job *self, bool whole, pxf_error *error)
+{
+    pxf_frame_writer *writer = &self->sink->writer;
+    const pxf_video *source = self->source;
+    PXF_TRY(pxf_sink_complete(self->sink, whole, error));
+    self->replaces = self->replaces && whole;
+    if (source->animation)
+        account_for_animation(self);
+    if (writer->arena.failed)
+        return pxf_fail_memory(error, "metadata");
+    char container[PXF_WORD_BYTES];
+    if (writer->container)
+        pxf_next_word(writer->container->names, container);
+    /* A reader of one file may have met more since the start. */
+    const pxf_metadata *held =
+        source->file && !source->numbers ? &source->file->metadata : &source->metadata;
+    pxf_losses losses = {.input = source->name,
+                         .format = writer->stills ? writer->stills->name : container,
+                         .held = &held->inventory,
+                         .written = &writer->inventory,
+                         .replaces = self->replaces,
+                         .settings = self->options};
+    PXF_TRY(pxf_losses_check(&losses, true, error));
+    if (self->replaces && writer->output)
+        PXF_TRY(pxf_output_sync(writer->output, error));
+    PXF_TRY(pxf_sink_end(self->sink, whole, error));
+    pxf_losses_report(&losses);
+    return PXF_OK;
+}
+
 /* What was recorded cannot be had again, so it is kept, and the loss is still reported. */
 static pxf_status keep_recording(job *self, const pxf_error *loss, pxf_error *error)
 {
-    PXF_TRY(pxf_sink_end(self->sink, false, error));
+    PXF_TRY(end_sink(self, false, error));
     return pxf_fail(error, loss->status, "%.2000s; the %lld frames before that are saved",
                     loss->message, (long long)self->sink->frames);
 }
@@ -236,15 +341,16 @@ static pxf_status conclude(job *self, pxf_error *error)
         pxf_log_write(&self->options->log, PXF_LOG_NOTICE,
                       "%s: %lld frames were dropped to keep up with the camera", source->name,
                       dropped);
-    bool stopped_early = self->watch.stopped && frames < self->limit &&
-                         !(source->exhausted && frames == source->frame.index + 1 &&
-                           source->info.kind != PXF_VIDEO_PIPE);
+    bool stopped_early =
+        self->watch.stopped && frames < self->limit &&
+        !(source->exhausted && frames - self->sink->writer.cover == source->frame.index + 1 &&
+          source->info.kind != PXF_VIDEO_PIPE);
     if (frames == 0)
         return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped before the first frame",
                         source->name);
     bool whole = !stopped_early || source->info.kind == PXF_VIDEO_CAMERA;
     self->source->exhausted = source->exhausted && whole;
-    PXF_TRY(pxf_sink_end(self->sink, whole, error));
+    PXF_TRY(end_sink(self, whole, error));
     return whole ? PXF_OK
                  : pxf_fail(error, PXF_ERROR_CANCELLED,
                             "%s: stopped; the first %lld frames are saved", source->name, frames);
@@ -263,10 +369,7 @@ static pxf_status run(job *self, const pxf_chain *chain, pxf_error *error)
     pxf_status status = pxf_pipeline_run(&request, &source_failed, &failure);
     if (status == PXF_OK)
         return conclude(self, error);
-    pxf_video_kind kind = self->source->info.kind;
-    bool live =
-        kind == PXF_VIDEO_CAMERA || (kind == PXF_VIDEO_URL && self->source->info.duration == 0);
-    if (source_failed && live && self->sink->frames > 0)
+    if (source_failed && is_live(self->source) && self->sink->frames > 0)
         return keep_recording(self, &failure, error);
     if (error)
         *error = failure;
@@ -274,14 +377,16 @@ static pxf_status run(job *self, const pxf_chain *chain, pxf_error *error)
 }
 
 pxf_status pxf_video_job_run(pxf_chain *chain, const char *input, pxf_input *opened,
-                             const char *output, const pxf_io_options *options, pxf_error *error)
+                             pxf_reader *reader, const char *output, const pxf_io_options *options,
+                             pxf_error *error)
 {
     job self = {
         .options = options,
+        .replaces = input && pxf_output_replaces(output, input),
         .watch = {.options = options, .thread = pthread_self(), .progress = {.frames = true}}};
     pxf_status status = create_sink(&self, input, output, error);
     if (status == PXF_OK)
-        status = open_source(&self, input, opened, error);
+        status = open_source(&self, input, opened, reader, error);
     if (status == PXF_OK)
         status = run(&self, chain, error);
     pxf_video_sink_close(self.sink);

@@ -2,7 +2,7 @@
 #ifndef PXF_JOB_VIDEO_JOB_H
 #define PXF_JOB_VIDEO_JOB_H
 
-#include "formats/input.h"
+#include "formats/format.h"
 #include "video/detect.h"
 
 #include <pixfuse/io.h>
@@ -12,11 +12,13 @@
 bool pxf_video_job_wanted(const char *input, const char *output, const pxf_io_options *options);
 
 /* A video into a still format gives one frame, and a still image into a video is repeated.
- * `opened` is the input, if it has only been peeked at, or NULL. `options` is of the full size.
+ * `opened` is the input, if it has only been peeked at or `reader` is open on it, or NULL.
+ * `options` is of the full size.
  *
  * When `progress` returns false, the frames so far become a finished file. That is how a camera's
  * recording ends, so it gives PXF_OK; any other input gives PXF_ERROR_CANCELLED. */
 pxf_status pxf_video_job_run(pxf_chain *chain, const char *input, pxf_input *opened,
-                             const char *output, const pxf_io_options *options, pxf_error *error);
+                             pxf_reader *reader, const char *output, const pxf_io_options *options,
+                             pxf_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "video/detect.h"
 
 #include "base/error.h"
+#include "formats/bytes.h"
 #include "formats/input.h"
 #include "video/pattern.h"
 #include "video/words.h"
@@ -34,8 +35,6 @@ static const pxf_container containers[] = {
     {"wmv asf", "asf", "wmv2", false},
     {"mxf", "mxf", NULL, false},
     {"mjpeg mjpg", "mjpeg", NULL, false},
-    {"gif", "gif", NULL, false},
-    {"apng", "apng", NULL, false},
 };
 
 static const char *extension_of(const char *path)
@@ -51,6 +50,12 @@ const pxf_container *pxf_container_find(const char *output, const char *format)
         if (pxf_word_listed(containers[i].names, name))
             return &containers[i];
     return NULL;
+}
+
+bool pxf_video_named_mjpeg(const char *path)
+{
+    const pxf_container *named = pxf_container_find(path, NULL);
+    return named && named->muxer && strcmp(named->muxer, "mjpeg") == 0;
 }
 
 static const char *after_prefix(const char *text, const char *prefix)
@@ -114,7 +119,7 @@ static bool has_video_signature(const uint8_t *head, size_t length)
            HOLDS(0, "\0\0\1\xba") || HOLDS(0, "\0\0\1\xb3") || HOLDS(0, "\0\0\0\1") ||
            HOLDS(0, "FLV\1") || HOLDS(0, "OggS") || HOLDS(0, "nut/multimedia") ||
            HOLDS(0, "DKIF") || HOLDS(0, "\x30\x26\xb2\x75") || HOLDS(0, "\x06\x0e\x2b\x34") ||
-           HOLDS(0, "GIF8") || HOLDS(0, "#EXTM3U") || HOLDS(0, "ffconcat");
+           HOLDS(0, "#EXTM3U") || HOLDS(0, "ffconcat");
 }
 
 pxf_video_kind pxf_video_classify(const char *path, const uint8_t *head, size_t head_length)
@@ -136,6 +141,22 @@ pxf_video_kind pxf_video_classify(const char *path, const uint8_t *head, size_t 
                                                                          : PXF_VIDEO_NONE;
 }
 
+/* As far as the first bytes tell. Only a walk through a GIF would, so every GIF counts. */
+static bool is_animation(pxf_input *input, const uint8_t *head, size_t length)
+{
+    enum { WEBP_FLAGS = 20, WEBP_ANIMATED = 2 };
+    if (HOLDS(0, "\x89PNG")) {
+        uint8_t chunk[8];
+        for (int64_t at = 8; pxf_input_read_at(input, at, chunk, sizeof chunk, NULL) == PXF_OK &&
+                             memcmp(chunk + 4, "IDAT", 4) != 0;
+             at += 12 + (int64_t)pxf_get_be(chunk, 4))
+            if (memcmp(chunk + 4, "acTL", 4) == 0)
+                return true;
+    }
+    return HOLDS(0, "GIF8") || HOLDS(4, "ftypavis") ||
+           (HOLDS(8, "WEBPVP8X") && length > WEBP_FLAGS && head[WEBP_FLAGS] & WEBP_ANIMATED);
+}
+
 pxf_video_kind pxf_video_detect(const char *input)
 {
     if (!input)
@@ -152,7 +173,8 @@ pxf_video_kind pxf_video_detect(const char *input)
     pxf_video_kind kind = PXF_VIDEO_NONE;
     if (pxf_input_open(input, &opened, NULL) == PXF_OK &&
         pxf_input_peek(opened, PXF_VIDEO_HEAD_BYTES, &head, &length, NULL) == PXF_OK)
-        kind = pxf_video_classify(input, head, length);
+        kind = is_animation(opened, head, length) ? PXF_VIDEO_FILE
+                                                  : pxf_video_classify(input, head, length);
     pxf_input_close(opened);
     return kind;
 }

@@ -20,6 +20,9 @@ typedef struct pxf_container {
 /* By `format`, or without one by the extension of `output`. NULL if that is no video container. */
 const pxf_container *pxf_container_find(const char *output, const char *format);
 
+/* Motion JPEG begins as a still image does, so only its name tells. */
+bool pxf_video_named_mjpeg(const char *path);
+
 /* The FFmpeg device that captures from a camera, and the camera's name there. Else NULL. */
 const char *pxf_camera_driver(const char *input, const char **device);
 

@@ -84,7 +84,8 @@ pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_er
     const pxf_frame_writer *writer = fitter->writer;
     pxf_image input = pxf_image_shape(&frame->image), result;
     PXF_TRY(pxf_chain_packed_output(fitter->chain, &input, &result, error));
-    fitter->output = writer->stills ? pxf_format_fit(writer->stills, &result) : writer->shape;
+    fitter->output = writer->stills && !writer->animated ? pxf_format_fit(writer->stills, &result)
+                                                         : writer->shape;
     if (writer->depth_asked)
         fitter->output.type = writer->shape.type;
     fitter->rescaled =

@@ -32,6 +32,8 @@ static pxf_status choose_format(pxf_frame_writer *writer, pxf_error *error)
     writer->numbered = writer->stills && pxf_pattern_numbered(writer->path);
     if (options->quality < 0 || options->quality > 100)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the quality must be 1 to 100");
+    if (writer->stills && writer->stills->usually_moves)
+        return pxf_format_check_codec(writer->stills, options->codec, writer->name, error);
     if (!is_encoded(writer) &&
         (options->codec || (options->encoder_options && options->encoder_options[0])))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
@@ -52,6 +54,9 @@ pxf_status pxf_sink_create(const char *path, const pxf_video_sink_options *optio
     writer->path = memcpy(made + 1, path, path_bytes);
     writer->name = strcmp(path, "-") == 0 ? "standard output" : writer->path;
     writer->options = *options;
+    writer->max_memory = pxf_budget_default();
+    writer->picture = (pxf_writer_options){
+        .quality = options->quality, .strip = options->strip, .log = &writer->options.log};
     pxf_status status = choose_format(writer, error);
     if (status != PXF_OK) {
         free(made);
@@ -65,8 +70,28 @@ bool pxf_writer_rotates(const pxf_frame_writer *writer)
 {
     /* A photograph's orientation is no tag of a video. */
     const pxf_video *source = writer->options.source;
-    return writer->container && writer->container->rotates && source &&
+    return writer->container && writer->container->rotates && source && !source->animation &&
            source->info.kind != PXF_VIDEO_NONE && source->info.kind != PXF_VIDEO_SEQUENCE;
+}
+
+bool pxf_writer_animates(const pxf_frame_writer *writer)
+{
+    const pxf_video *source = writer->options.source;
+    return writer->stills && writer->stills->animates && !writer->numbered &&
+           (!writer->stills->usually_still || (source && source->animation));
+}
+
+pxf_status pxf_writer_take_inventory(pxf_frame_writer *writer, const pxf_writer *file,
+                                     pxf_error *error)
+{
+    const pxf_inventory *final = pxf_writer_inventory(file);
+    writer->inventory = (pxf_inventory){.inherited = final->inherited};
+    for (int32_t i = 0; i < final->count; i++) {
+        const pxf_part *part = &final->parts[i];
+        pxf_inventory_add(&writer->inventory, &writer->arena,
+                          (pxf_part){.kind = part->kind, .fate = part->fate}, "%s", part->name);
+    }
+    return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
 }
 
 static bool turns_sideways(const pxf_frame_writer *writer)
@@ -114,7 +139,7 @@ static void tell_of_losses(const pxf_frame_writer *writer, const pxf_image *want
                       "%s: this is HDR (%s) video: filters work on its stored values, and %s",
                       source->name, info->transfer == PXF_TRANSFER_PQ ? "PQ" : "HLG",
                       is_encoded(writer) ? "its tags are kept" : "the output cannot hold its tags");
-    bool single = writer->stills && !writer->numbered;
+    bool single = writer->stills && !writer->numbered && !writer->animated;
     if (!source->carried && !single && info->audio_tracks + info->subtitle_tracks > 0)
         pxf_log_write(log, PXF_LOG_NOTICE,
                       "%s: %s, so %d audio and %d subtitle tracks are left out", writer->name,
@@ -129,7 +154,7 @@ static void tell_of_losses(const pxf_frame_writer *writer, const pxf_image *want
 
 static pxf_status open_writer(pxf_frame_writer *writer, pxf_error *error)
 {
-    if (writer->stills)
+    if (writer->stills && !writer->animated)
         return pxf_stills_writer_open(writer, error);
     const pxf_video_module *module = NULL;
     pxf_status status = is_encoded(writer) ? pxf_video_module_load(&module, error) : PXF_OK;
@@ -138,6 +163,8 @@ static pxf_status open_writer(pxf_frame_writer *writer, pxf_error *error)
         return status;
     }
     PXF_TRY(pxf_output_open(writer->path, &writer->output, error));
+    if (writer->animated)
+        return pxf_animation_writer_open(writer, error);
     return module ? module->open_writer(writer, error) : pxf_y4m_writer_open(writer, error);
 }
 
@@ -147,6 +174,14 @@ pxf_status pxf_sink_start(pxf_video_sink *sink, const pxf_image *wanted, pxf_err
     writer->shape = pxf_layout_describe(wanted->layout)->yuv ? pxf_image_shape(wanted)
                                                              : pxf_shape_packed(wanted);
     take_tags(writer);
+    if (writer->options.source) {
+        writer->picture.metadata = &writer->options.source->metadata;
+        writer->inventory =
+            pxf_inventory_inherit(&writer->picture.metadata->inventory, &writer->picture.change,
+                                  writer->picture.strip, &writer->arena);
+    }
+    if (writer->arena.failed)
+        return pxf_fail_memory(error, "metadata");
     PXF_TRY(open_writer(writer, error));
     tell_of_losses(writer, wanted);
     return PXF_OK;
@@ -160,16 +195,24 @@ pxf_status pxf_sink_put(pxf_video_sink *sink, const pxf_frame *frame, pxf_error 
     return status;
 }
 
+pxf_status pxf_sink_complete(pxf_video_sink *sink, bool whole, pxf_error *error)
+{
+    pxf_frame_writer *writer = &sink->writer;
+    if (!writer->output || !writer->ops->finish || sink->completed)
+        return PXF_OK;
+    sink->completed = true;
+    return writer->ops->finish(writer, whole, error);
+}
+
 pxf_status pxf_sink_end(pxf_video_sink *sink, bool whole, pxf_error *error)
 {
     pxf_frame_writer *writer = &sink->writer;
     sink->closed = true;
     if (sink->frames == 0)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: no frame was written", writer->name);
-    if (writer->ops->finish)
-        PXF_TRY(writer->ops->finish(writer, whole, error));
     if (!writer->output)
-        return PXF_OK;
+        return writer->ops->finish(writer, whole, error);
+    PXF_TRY(pxf_sink_complete(sink, whole, error));
     if (whole || !pxf_output_seekable(writer->output) || strcmp(writer->path, "-") == 0 ||
         !pxf_path_exists(writer->path))
         return pxf_output_commit(writer->output, error);
@@ -194,8 +237,14 @@ static pxf_image with_sides_swapped(pxf_image shape, bool swapped)
 static pxf_status start_with_converter(pxf_video_sink *sink, const pxf_image *shape,
                                        pxf_error *error)
 {
-    const pxf_frame_writer *writer = &sink->writer;
+    pxf_frame_writer *writer = &sink->writer;
     const pxf_video *source = writer->options.source;
+    writer->animated = pxf_writer_animates(writer);
+    /* The caller's frames may have been through any chain. */
+    writer->picture.change.kinds = PXF_CHANGE_VALUES | PXF_CHANGE_SIZE | PXF_CHANGE_FRAMING |
+                                   (turns_sideways(writer) ? PXF_CHANGE_AXES : 0);
+    writer->picture.change.upright_kinds =
+        writer->picture.change.kinds & ~(uint32_t)PXF_CHANGE_AXES;
     PXF_TRY(pxf_chain_open_converter(0, &sink->fitter.chain, error));
     sink->fitter.writer = writer;
     if (source && !pxf_writer_rotates(writer))
@@ -281,6 +330,7 @@ void pxf_video_sink_close(pxf_video_sink *sink)
     if (sink->writer.ops)
         sink->writer.ops->close(&sink->writer);
     pxf_output_close(sink->writer.output);
+    pxf_arena_free(&sink->writer.arena);
     pxf_fitter_free(&sink->fitter);
     pxf_image_destroy(&sink->converted);
     free(sink);

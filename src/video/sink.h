@@ -8,6 +8,7 @@ struct pxf_video_sink {
     pxf_frame_writer writer;
     int64_t frames;
     bool closed; /* finished, or failed */
+    bool completed;
     /* For pxf_video_sink_write, which converts what is not in the writer's shape. */
     pxf_image shape;
     pxf_fitter fitter;
@@ -24,6 +25,10 @@ pxf_status pxf_sink_start(pxf_video_sink *sink, const pxf_image *wanted, pxf_err
 /* A frame that a fitter made for this sink's writer. */
 pxf_status pxf_sink_put(pxf_video_sink *sink, const pxf_frame *frame, pxf_error *error);
 
+/* Optional, before the end: writes the last bytes of a file that is not yet in its place, after
+ * which the writer's inventory is final. */
+pxf_status pxf_sink_complete(pxf_video_sink *sink, bool whole, pxf_error *error);
+
 /* Unless `whole`, an older file stays, and the result goes beside it with a notice. */
 pxf_status pxf_sink_end(pxf_video_sink *sink, bool whole, pxf_error *error);
 
@@ -33,7 +38,15 @@ bool pxf_writer_rotates(const pxf_frame_writer *writer);
 /* Whether the width of the source's pixels becomes the height of the written ones. */
 bool pxf_writer_turns_pixels(const pxf_frame_writer *writer);
 
+/* Whether frames from the writer's source go into one file of its image format, by default. */
+bool pxf_writer_animates(const pxf_frame_writer *writer);
+
+/* Replaces the writer's inventory by a copy of that of an image file which it has finished. */
+pxf_status pxf_writer_take_inventory(pxf_frame_writer *writer, const pxf_writer *file,
+                                     pxf_error *error);
+
 /* The writers. */
+pxf_status pxf_animation_writer_open(pxf_frame_writer *writer, pxf_error *error);
 pxf_status pxf_y4m_writer_open(pxf_frame_writer *writer, pxf_error *error);
 pxf_status pxf_stills_writer_open(pxf_frame_writer *writer, pxf_error *error);
 

@@ -100,7 +100,7 @@ static pxf_status open_in_module(pxf_video *video, pxf_error *error)
     return module->open_source(video, NULL, NULL, NULL, error);
 }
 
-static pxf_status open_by_content(pxf_video *video, pxf_error *error)
+static pxf_status open_by_content(pxf_video *video, pxf_reader *reader, pxf_error *error)
 {
     if (!video->input) {
         PXF_TRY(pxf_input_open(video->path, &video->input, error));
@@ -110,6 +110,8 @@ static pxf_status open_by_content(pxf_video *video, pxf_error *error)
     video->name = pxf_input_name(video->input);
     bool piped = pxf_input_size(video->input) < 0 || strcmp(video->path, "-") == 0;
     video->info.kind = piped ? PXF_VIDEO_PIPE : PXF_VIDEO_FILE;
+    if (reader)
+        return pxf_stills_source_open(video, reader, error);
 
     const uint8_t *head;
     size_t length;
@@ -127,15 +129,12 @@ static pxf_status open_by_content(pxf_video *video, pxf_error *error)
     }
     const pxf_format *still;
     PXF_TRY(pxf_format_detect(video->input, &still, error));
-    const pxf_container *named = pxf_container_find(video->path, NULL);
-    /* These two begin as a still image does. */
-    if (!still || (named && named->muxer && pxf_word_listed("mjpeg apng", named->muxer)))
+    if (!still || pxf_video_named_mjpeg(video->path))
         return open_in_module(video, error);
-    video->info.kind = PXF_VIDEO_NONE;
-    return pxf_stills_source_open(video, error);
+    return pxf_stills_source_open(video, NULL, error);
 }
 
-static pxf_status open_reader(pxf_video *video, pxf_error *error)
+static pxf_status open_reader(pxf_video *video, pxf_reader *reader, pxf_error *error)
 {
     if (!video->path)
         return open_black(video, error);
@@ -147,9 +146,9 @@ static pxf_status open_reader(pxf_video *video, pxf_error *error)
     case PXF_VIDEO_URL:
         return open_in_module(video, error);
     case PXF_VIDEO_SEQUENCE:
-        return pxf_stills_source_open(video, error);
+        return pxf_stills_source_open(video, NULL, error);
     default:
-        return open_by_content(video, error);
+        return open_by_content(video, reader, error);
     }
 }
 
@@ -198,10 +197,10 @@ static pxf_status go_to_start(pxf_video *video, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status start(pxf_video *video, pxf_error *error)
+static pxf_status start(pxf_video *video, pxf_reader *reader, pxf_error *error)
 {
     bool ended;
-    PXF_TRY(open_reader(video, error));
+    PXF_TRY(open_reader(video, reader, error));
     PXF_TRY(hold_next(video, &ended, error));
     if (ended)
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it holds no frames", video->name);
@@ -222,6 +221,7 @@ pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video,
     made->name = made->path ? made->path : "the generated video";
     made->input = request->opened;
     made->keep_profile = request->keep_profile;
+    made->max_memory = request->max_memory ? request->max_memory : pxf_budget_default();
     made->options = request->options;
     if (!made->options.max_pixels)
         made->options.max_pixels = PXF_VIDEO_MAX_PIXELS;
@@ -230,7 +230,7 @@ pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video,
     made->info.rate = pxf_ratio_known(made->options.rate) ? made->options.rate : PXF_DEFAULT_RATE;
     made->info.primaries = made->info.transfer = PXF_UNTAGGED;
     made->frame.index = -1;
-    pxf_status status = start(made, error);
+    pxf_status status = start(made, request->reader, error);
     if (status != PXF_OK) {
         pxf_video_close(made);
         return status;

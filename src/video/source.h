@@ -9,7 +9,10 @@
 typedef struct pxf_frames_request {
     const char *path;  /* NULL: black frames of the options' size, without end */
     pxf_input *opened; /* the same, peeked at; or NULL */
+    pxf_reader
+        *reader; /* on that input, at page 0 and not read from; or NULL. It stays the caller's. */
     pxf_video_options options;
+    uint64_t max_memory; /* 0: the default */
     bool keep_profile;
 } pxf_frames_request;
 
@@ -34,11 +37,14 @@ pxf_ratio pxf_rate_from(double per_second);
 int64_t pxf_frames_index_at(const pxf_video *video, double seconds);
 void pxf_frames_stamp(pxf_video *video, int64_t index);
 
+/* Gives `shape` the colour and the alpha that any later file of a sequence has. */
+pxf_status pxf_sequence_widen(const pxf_video *video, pxf_image *shape, pxf_error *error);
+
 pxf_status pxf_video_module_load(const pxf_video_module **module, pxf_error *error);
 
 /* The readers. */
 pxf_status pxf_y4m_source_open(pxf_video *video, bool *foreign, pxf_error *error);
-pxf_status pxf_stills_source_open(pxf_video *video, pxf_error *error);
+pxf_status pxf_stills_source_open(pxf_video *video, pxf_reader *opened, pxf_error *error);
 pxf_status pxf_camera_source_open(pxf_video *video, pxf_error *error);
 
 #endif

@@ -40,18 +40,15 @@ static pxf_status name_frame(const pxf_frame_writer *writer, int64_t index, fram
     return PXF_OK;
 }
 
-static pxf_status write_file(const pxf_frame_writer *writer, const char *path,
-                             const pxf_image *image, pxf_error *error)
+static pxf_status write_file(pxf_frame_writer *writer, const char *path, const pxf_image *image,
+                             pxf_error *error)
 {
     const stills_writer *state = writer->state;
-    const pxf_video *source = writer->options.source;
-    pxf_writer_options options = {
-        .quality = writer->options.quality,
-        .change.kinds = source && source->metadata.orientation >= 5 ? PXF_CHANGE_AXES : 0,
-        .metadata = source && !writer->options.strip ? &source->metadata : NULL,
-        .pool = state->pool,
-        .log = state->written ? NULL : &writer->options.log,
-    };
+    pxf_budget budget = {.limit = writer->max_memory, .option_names = writer->options.option_names};
+    pxf_writer_options options = writer->picture;
+    options.budget = &budget;
+    options.pool = state->pool;
+    options.log = state->written ? NULL : options.log;
     pxf_image shape = pxf_image_shape(image);
     pxf_output *output;
     pxf_writer *file;
@@ -59,6 +56,8 @@ static pxf_status write_file(const pxf_frame_writer *writer, const char *path,
     pxf_status status = pxf_writer_open(output, writer->stills, &shape, &options, &file, error);
     if (status == PXF_OK) {
         status = pxf_writer_write(file, image->data, image->stride, image->height, error);
+        if (status == PXF_OK && state->written == 0)
+            status = pxf_writer_take_inventory(writer, file, error);
         pxf_writer_close(file);
     }
     if (status == PXF_OK)

@@ -33,18 +33,27 @@ typedef struct pxf_frames_ops {
 struct pxf_video {
     const char *path, *name; /* as given, and for messages */
     pxf_video_options options;
-    bool keep_profile; /* still images keep their colour profile, rather than becoming sRGB */
-    pxf_input *input;  /* of a file or a pipe */
+    bool keep_profile;   /* still images keep their colour profile, rather than becoming sRGB */
+    uint64_t max_memory; /* for decoding an image file */
+    pxf_input *input;    /* of a file or a pipe */
 
     const pxf_frames_ops *ops;
     void *state;
     pxf_video_info info;
     pxf_frame frame; /* without pixels */
     pxf_fields fields;
-    bool linear;            /* the samples are linear light */
-    pxf_metadata metadata;  /* of a sequence: the first frame's profile and resolution */
-    const int64_t *numbers; /* of a sequence: those in the names of its `info.frames` files */
+    bool linear;               /* the samples are linear light */
+    pxf_metadata metadata;     /* with the inventory; of a sequence, what its frames share */
+    const pxf_file_info *file; /* of an image, an animation or a sequence's first file */
+    const int64_t *numbers;    /* of a sequence: those in the names of its `info.frames` files */
     _Atomic int64_t dropped;
+
+    /* Of an animation. The next three are zero if it is shown at a rate that was asked for. */
+    const pxf_animation *animation;
+    double *times;   /* at which each frame starts, and the last ends */
+    pxf_ratio clock; /* the least rate on whose ticks they all fall */
+    bool uneven;     /* the frames differ in length */
+    bool cover_due;  /* the held first frame is to come twice, at first as the still picture */
 
     /* Other tracks are kept for a sink until the first frame is taken, and after that only while a
      * sink carries them. */
@@ -74,15 +83,21 @@ struct pxf_frame_writer {
     const char *path, *name;
     pxf_video_sink_options options;
     const pxf_container *container; /* NULL for still images, */
-    const pxf_format *stills;       /* whose frames may each have another shape */
+    const pxf_format *stills;       /* whose frames may each have another shape, */
+    bool animated;                  /* unless they go into one file */
+    bool cover;                     /* the first frame is the still picture of that file */
     bool numbered;                  /* `path` is a pattern for still images */
-    pxf_output *output;             /* of a container; the sink commits it */
+    pxf_output *output;             /* of a container or an animation; the sink commits it */
     bool depth_asked;               /* the shape's depth is a wish, and not just the input's */
     bool chain_turns;               /* the chain turns frames by a quarter, and their pixels too */
     int32_t threads;                /* 0: as many as help */
     pxf_ratio aspect;
     pxf_fields fields;
     pxf_image shape;
+    pxf_writer_options picture; /* for image files; its `change` and `strip` are for all writers */
+    uint64_t max_memory;        /* for encoding an image file */
+    pxf_inventory inventory;    /* inherited from the source; the writer marks what it keeps */
+    pxf_arena arena;            /* for that */
 
     const pxf_writer_ops *ops;
     void *state;

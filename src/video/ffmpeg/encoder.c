@@ -176,10 +176,13 @@ static void set_clock(const codec_choice *chosen, AVCodecContext *encoder)
         AVRational base = av_guess_frame_rate(NULL, demuxer->stream, NULL);
         rate = base.den > 0 && av_cmp_q(base, rate) > 0 && av_q2d(base) <= 240 ? base : rate;
     }
+    bool uneven = source && source->uneven;
+    if (counts_frames && uneven && pxf_ratio_value(source->clock) <= 240)
+        rate = pxf_av_ratio(source->clock);
     if (rates)
         rate = rates[av_find_nearest_q_idx(rate, rates)];
     encoder->framerate = rate;
-    encoder->time_base = av_inv_q(rate);
+    encoder->time_base = av_inv_q(uneven && !counts_frames ? pxf_av_ratio(source->clock) : rate);
     if (counts_frames || (source && !demuxer))
         return;
     /* A caller's frames may come at any times: the ticks divide the nominal frame finely. */
