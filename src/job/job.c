@@ -14,7 +14,10 @@ static pxf_status run_frames(const pxf_route *route, const char *path, pxf_error
 /* Whether one picture is to be repeated, so that the chain can make an animation of it. */
 static bool repeats(const pxf_route *route)
 {
-    return route->settings->frames > 1 && route->format->animates && !route->format->usually_still;
+    const pxf_format *format = route->format;
+    int64_t frames = route->settings->frames;
+    return format->usually_moves ? frames > 0
+                                 : frames > 1 && format->animates && !format->usually_still;
 }
 
 static pxf_status start_from_black(const pxf_route *route, pxf_error *error)
