@@ -1,6 +1,6 @@
 /* Several files at once: each worker takes the next one, with a chain of its own. */
 #include "progress.h"
-#include "tasks.h"
+#include "tally.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -19,6 +19,7 @@ typedef struct batch {
     int32_t *postponed, postponed_count;
     int32_t written, failed;
     cli_bar bar;
+    cli_tally tally;
 } batch;
 
 typedef struct worker {
@@ -54,10 +55,12 @@ static uint64_t mean_pixels(const cli_tasks *tasks)
 
 static pxf_status run_task(const worker *self, const cli_task *task, int32_t files_to_come)
 {
-    const batch *b = self->batch;
+    batch *b = self->batch;
     if (cli_task_prepare(b->tasks, task) != CLI_DONE)
         return PXF_ERROR_IO;
     pxf_io_options options = b->options;
+    cli_tally_source source = {&b->tally, task};
+    options.log = cli_tally_log(&source);
     options.pixels_to_come = b->mean_pixels * (uint64_t)files_to_come;
     pxf_error error;
     pxf_status status = cli_task_run(task, self->chain, options, &error);
@@ -169,6 +172,7 @@ int cli_tasks_run(const cli_args *args, const cli_tasks *tasks, pxf_chain *chain
     batch b = {.tasks = tasks,
                .options = cli_tasks_options(args, tasks),
                .bar = cli_bar_start(args),
+               .tally = {.args = args, .lock = PTHREAD_MUTEX_INITIALIZER},
                .mean_pixels = mean_pixels(tasks),
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .queue = cli_resize(NULL, (size_t)tasks->count, sizeof *b.queue),
@@ -176,6 +180,7 @@ int cli_tasks_run(const cli_args *args, const cli_tasks *tasks, pxf_chain *chain
     b.options.progress = cli_stop_progress;
     run_all(&b, chain);
     cli_status_line("");
+    cli_tally_finish(&b.tally);
     if (!args->quiet)
         print_summary(&b);
     free(b.queue);

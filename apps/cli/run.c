@@ -40,6 +40,30 @@ static int run_one(const cli_args *args, const cli_tasks *tasks, pxf_chain *chai
     return status == PXF_OK ? CLI_DONE : CLI_FAILED;
 }
 
+static int spare(const char *path, const cli_tasks *tasks, const pxf_io_options *options)
+{
+    pxf_error error;
+    for (const cli_task *task = tasks->items; task < tasks->items + tasks->count; task++)
+        if (pxf_job_spare(path, task->output, options, &error) != PXF_OK &&
+            !cli_task_replaces_input(task))
+            return cli_error(&error);
+    return CLI_DONE;
+}
+
+/* No output may replace what the chain is made from, and that is known before any is written. */
+static int spare_chain(const cli_args *args, const cli_tasks *tasks, const pxf_chain *chain)
+{
+    pxf_io_options options = cli_tasks_options(args, tasks);
+    for (int32_t i = 0; i < args->bindings.count; i++)
+        CLI_TRY(spare(strchr(args->bindings.items[i], '=') + 1, tasks, &options));
+    for (int32_t i = 0; i < args->piece_count; i++)
+        if (args->pieces[i].file)
+            CLI_TRY(spare(args->pieces[i].file, tasks, &options));
+    for (int32_t i = 0; pxf_chain_file(chain, i); i++)
+        CLI_TRY(spare(pxf_chain_file(chain, i), tasks, &options));
+    return CLI_DONE;
+}
+
 static int run_tasks(const cli_args *args, const cli_tasks *tasks, pxf_chain *chain)
 {
     pxf_io_options options = cli_tasks_options(args, tasks);
@@ -48,6 +72,7 @@ static int run_tasks(const cli_args *args, const cli_tasks *tasks, pxf_chain *ch
     if (tasks->count > 0 && !strstr(tasks->pattern.text, "{ext}") &&
         pxf_job_check(tasks->items[0].output, &options, NULL, &error) != PXF_OK)
         return cli_error(&error);
+    CLI_TRY(spare_chain(args, tasks, chain));
     cli_stop_catch();
     if (tasks->several)
         return cli_tasks_run(args, tasks, chain);

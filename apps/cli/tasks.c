@@ -276,6 +276,17 @@ pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks)
     return options;
 }
 
+bool cli_task_replaces_input(const cli_task *task)
+{
+    if (!task->input)
+        return false;
+    char *input = cli_path_canonical(task->input), *output = cli_path_canonical(task->output);
+    bool same = strcmp(input, output) == 0;
+    free(input);
+    free(output);
+    return same;
+}
+
 pxf_status cli_task_run(const cli_task *task, pxf_chain *chain, pxf_io_options options,
                         pxf_error *error)
 {

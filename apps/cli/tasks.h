@@ -28,6 +28,8 @@ void cli_tasks_free(cli_tasks *tasks);
 /* The options that each of the tasks runs with. */
 pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks);
 
+bool cli_task_replaces_input(const cli_task *task);
+
 /* Runs one of them. */
 pxf_status cli_task_run(const cli_task *task, pxf_chain *chain, pxf_io_options options,
                         pxf_error *error);

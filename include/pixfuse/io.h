@@ -130,4 +130,9 @@ PXF_API pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *
 PXF_API pxf_status pxf_job_check(const char *output, const pxf_io_options *options,
                                  pxf_file_kind *kind, pxf_error *error);
 
+/* Fails if `output` would replace the file at `path`, which a job draws on beside its input. A job
+ * checks the files that its chain names; this is for others, such as that of a bound image. */
+PXF_API pxf_status pxf_job_spare(const char *path, const char *output,
+                                 const pxf_io_options *options, pxf_error *error);
+
 #endif

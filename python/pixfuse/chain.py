@@ -11,7 +11,7 @@ from . import _batch, _core, _devices, _tensors, _travel, _values, resident
 from ._tensors import Native, Order
 from ._values import Column, Kind, Parameter
 from .errors import ArgumentError, ChainError
-from .files import Depth, Options, Path, depth_code
+from .files import Depth, Options, Path, Subsampling, depth_code, subsampling_code
 
 _NOTHING: Mapping[str, Any] = {}
 
@@ -243,10 +243,16 @@ class Chain(_core.Caller):
         target: Path,
         *,
         quality: int = 0,
+        lossless: bool = False,
+        progressive: bool = False,
+        subsampling: Subsampling = None,
         depth: Depth = None,
         format: str | None = None,
         strip: bool = False,
+        strip_gps: bool = False,
+        srgb: bool = False,
         in_place: bool = False,
+        discard: bool = False,
         page: int = 0,
         max_pixels: int = 0,
         literal: bool = False,
@@ -267,6 +273,12 @@ class Chain(_core.Caller):
             literal,
             self._settings.threads,
             self._settings.max_memory,
+            subsampling_code(subsampling),
+            progressive,
+            lossless,
+            strip_gps,
+            srgb,
+            discard,
         )
         paths, stop = (os.fsencode(source), os.fsencode(target)), bytearray(1)
 

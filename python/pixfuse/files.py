@@ -10,6 +10,7 @@ from .errors import ArgumentError
 
 Path = str | os.PathLike[str]
 Depth = Literal[8, 16, "float"] | None
+Subsampling = Literal[444, 422, 420, "444", "422", "420", "4:4:4", "4:2:2", "4:2:0"] | None
 Encoded = bytes | bytearray | memoryview
 
 _LONGEST_PATH = 4096
@@ -28,6 +29,12 @@ class Options(NamedTuple):
     plain_output: bool = False
     threads: int = 0
     max_memory: int = 0
+    subsampling: int = 0
+    progressive: bool = False
+    lossless: bool = False
+    strip_gps: bool = False
+    srgb: bool = False
+    discard: bool = False
 
 
 def depth_code(depth: Depth) -> int:
@@ -37,17 +44,30 @@ def depth_code(depth: Depth) -> int:
     return depths.index(depth)
 
 
+def subsampling_code(subsampling: Subsampling) -> int:
+    digits = str(subsampling).replace(":", "")
+    if subsampling is not None and digits not in ("444", "422", "420"):
+        raise ArgumentError(f"subsampling must be 444, 422 or 420, not {subsampling!r}")
+    return 0 if subsampling is None else int(digits)
+
+
 def read(
-    path: Path | Encoded | IO[bytes], *, layout: str = "rgb", page: int = 0, max_pixels: int = 0
+    path: Path | Encoded | IO[bytes],
+    *,
+    layout: str = "rgb",
+    page: int = 0,
+    max_pixels: int = 0,
+    srgb: bool = False,
 ) -> Array:
     """An image, upright and at the file's depth: (H, W) if gray, else (H, W, C).
 
     It comes from a path, from a file's bytes, or from the rest of a file that is open for reading.
-    `layout` is the order of the colours, "rgb" or "bgr". Pages count from 1.
+    `layout` is the order of the colours, "rgb" or "bgr". Pages count from 1. The samples are the
+    stored ones, unless `srgb` converts them from the file's colour space.
     """
     if layout not in ("rgb", "bgr"):
         raise ArgumentError(f"layout must be 'rgb' or 'bgr', not {layout!r}")
-    options = Options(page=page, max_pixels=max_pixels)
+    options = Options(page=page, max_pixels=max_pixels, srgb=srgb)
     if isinstance(path, str | os.PathLike) or (isinstance(path, bytes) and _names_a_file(path)):
         image, name = _core.read(os.fsencode(path), options)
     elif isinstance(path, bytes | bytearray | memoryview):
@@ -74,11 +94,21 @@ def write(
     layout: str | None = None,
     input_order: Order | None = None,
     quality: int = 0,
+    lossless: bool = False,
+    progressive: bool = False,
+    subsampling: Subsampling = None,
     depth: Depth = None,
     format: str | None = None,
 ) -> None:
     """Writes an image in the format of the extension. The file appears whole or not at all."""
-    options = Options(format=format, depth=depth_code(depth), quality=quality)
+    options = Options(
+        format=format,
+        depth=depth_code(depth),
+        quality=quality,
+        lossless=lossless,
+        progressive=progressive,
+        subsampling=subsampling_code(subsampling),
+    )
     _write(os.fsencode(path), image, layout, input_order, options)
 
 
@@ -89,10 +119,20 @@ def encode(
     layout: str | None = None,
     input_order: Order | None = None,
     quality: int = 0,
+    lossless: bool = False,
+    progressive: bool = False,
+    subsampling: Subsampling = None,
     depth: Depth = None,
 ) -> bytes:
     """The bytes that `write` would put into a file of this format, such as "png" or "webp"."""
-    options = Options(format=format.removeprefix("."), depth=depth_code(depth), quality=quality)
+    options = Options(
+        format=format.removeprefix("."),
+        depth=depth_code(depth),
+        quality=quality,
+        lossless=lossless,
+        progressive=progressive,
+        subsampling=subsampling_code(subsampling),
+    )
     return _write(None, image, layout, input_order, options)
 
 

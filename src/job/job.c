@@ -1,5 +1,5 @@
 /* One input to one output: chooses between an image job and a video job. */
-#include "job/losses.h"
+#include "job/originals.h"
 #include "job/video_job.h"
 #include "job/write.h"
 
@@ -80,11 +80,7 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job needs a chain and an output");
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
-    bool replaces = input && pxf_output_replaces(output, input);
-    if (replaces && !settings.in_place)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s would be replaced by its own output%s",
-                        input,
-                        PXF_ADVICE(settings.option_names, "; give {in_place} to allow that"));
+    PXF_TRY(pxf_originals_check(chain, input, output, &settings, error));
     if (pxf_video_job_wanted(input, output, &settings))
         return pxf_video_job_run(chain, input, NULL, NULL, output, &settings, error);
     pxf_job_source source = {0};
@@ -92,7 +88,7 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                        .output = output,
                        .settings = &settings,
                        .chain = chain,
-                       .replaces = replaces};
+                       .replaces = input && pxf_output_replaces(output, input)};
     PXF_TRY(pxf_settings_format(&settings, output, true, &route.format, error));
     pxf_status status =
         input ? start_from_file(&route, input, error) : start_from_black(&route, error);

@@ -2,10 +2,8 @@
 
 #include "base/advice.h"
 #include "base/text.h"
-#include "video/detect.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* A message stays readable, and within a pxf_error. */
 enum { MOST_NAMES = 24, LONGEST_NAME = 120 };
@@ -119,15 +117,4 @@ void pxf_losses_report(const pxf_losses *losses)
                       losses->input, pxf_text_string(&untrue));
     pxf_text_free(&unwritten);
     pxf_text_free(&untrue);
-}
-
-bool pxf_output_replaces(const char *output, const char *input)
-{
-    struct stat from, to;
-    if (strcmp(input, "-") == 0 || strcmp(output, "-") == 0)
-        return false;
-    if (stat(input, &from) != 0)
-        return strcmp(input, output) == 0 && pxf_video_detect(input) == PXF_VIDEO_SEQUENCE;
-    return S_ISREG(from.st_mode) && stat(output, &to) == 0 && from.st_dev == to.st_dev &&
-           from.st_ino == to.st_ino;
 }

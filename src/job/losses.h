@@ -22,7 +22,4 @@ pxf_status pxf_losses_check(const pxf_losses *losses, bool finished, pxf_error *
 /* Names every part that is lost, in notices that differ between files only by their start. */
 void pxf_losses_report(const pxf_losses *losses);
 
-/* Whether writing `output` would replace `input`. */
-bool pxf_output_replaces(const char *output, const char *input);
-
 #endif

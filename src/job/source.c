@@ -52,6 +52,12 @@ static pxf_status judge(pxf_job_source *source, const char *path, pxf_file_kind 
     }
     if (pxf_foreign_by_signature(head, length))
         return PXF_OK;
+    /* macOS keeps a file's attributes in such a one, under the same extension. */
+    static const uint8_t apple_double[] = {0x00, 0x05, 0x16, 0x07};
+    if (length >= sizeof apple_double && memcmp(head, apple_double, sizeof apple_double) == 0) {
+        *kind = PXF_FILE_UNKNOWN;
+        return PXF_OK;
+    }
     *kind = length > 0 || pxf_input_size(source->input) >= 0 ? video_kind(path, head, length)
                                                              : PXF_FILE_UNKNOWN;
     if (*kind == PXF_FILE_UNKNOWN && (pxf_format_of_path(path) || pxf_foreign_by_extension(path)))
