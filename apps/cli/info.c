@@ -7,6 +7,55 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+typedef struct part_list {
+    pxf_file_part *items;
+    int32_t count;
+} part_list;
+
+static bool same_part(const pxf_file_part *a, const pxf_file_part *b)
+{
+    return strcmp(a->name, b->name) == 0 && a->fate == b->fate;
+}
+
+static void print_part(const pxf_file_part *part, int32_t times, const char *label)
+{
+    printf("  %-12s %s", label, part->name);
+    if (times > 1)
+        printf(" (%d times)", times);
+    if (part->fate == PXF_FATE_LOST)
+        printf(": not kept%s", part->content ? ", so --in-place needs --discard" : "");
+    else if (part->tied_to[0])
+        printf(": %stied to the %s", part->fate == PXF_FATE_KEPT ? "kept; " : "", part->tied_to);
+    else if (part->fate == PXF_FATE_KEPT)
+        printf(": kept");
+    putchar('\n');
+}
+
+static void print_parts(const part_list *parts)
+{
+    for (int32_t first = 0, end = 0; first < parts->count; first = end) {
+        while (end < parts->count && same_part(&parts->items[first], &parts->items[end]))
+            end++;
+        print_part(&parts->items[first], end - first, first ? "" : "holds");
+    }
+}
+
+static void close_json(cli_json *json, const part_list *parts)
+{
+    static const char *const fates[] = {[PXF_FATE_KEPT] = "kept", [PXF_FATE_LOST] = "lost"};
+    cli_json_open(json, "parts", '[');
+    for (const pxf_file_part *part = parts->items; part < parts->items + parts->count; part++) {
+        cli_json_open(json, NULL, '{');
+        cli_json_string(json, "name", part->name);
+        cli_json_bool(json, "content", part->content);
+        cli_json_string(json, "fate", fates[part->fate]);
+        cli_json_string(json, "tied_to", part->tied_to);
+        cli_json_close(json, '}');
+    }
+    cli_json_close(json, ']');
+    cli_json_close(json, '}');
+}
+
 static void print_heading(const char *path, const char *format, const pxf_image *shape)
 {
     printf("%s: %s, %dx%d, %s %s\n", CLI_PRINTABLE(path), format, shape->width, shape->height,
@@ -23,7 +72,7 @@ static void open_json(cli_json *json, const char *path, const char *kind, const 
     cli_json_shape(json, shape);
 }
 
-static void print_image(const char *path, const pxf_file_summary *info)
+static void print_image(const char *path, const pxf_file_summary *info, const part_list *parts)
 {
     print_heading(path, info->format, &info->shape);
     if (info->linear)
@@ -39,9 +88,10 @@ static void print_image(const char *path, const pxf_file_summary *info)
     for (size_t i = 0; i < CLI_COUNT(names); i++)
         if (sizes[i])
             printf("  %-12s %" PRIu64 " bytes\n", names[i], sizes[i]);
+    print_parts(parts);
 }
 
-static void print_image_json(const char *path, const pxf_file_summary *info)
+static void print_image_json(const char *path, const pxf_file_summary *info, const part_list *parts)
 {
     cli_json json = {0};
     open_json(&json, path, "image", info->format, &info->shape);
@@ -53,7 +103,7 @@ static void print_image_json(const char *path, const pxf_file_summary *info)
     cli_json_number(&json, "profile_bytes", (double)info->profile_bytes);
     cli_json_number(&json, "exif_bytes", (double)info->exif_bytes);
     cli_json_number(&json, "xmp_bytes", (double)info->xmp_bytes);
-    cli_json_close(&json, '}');
+    close_json(&json, parts);
 }
 
 static double ratio(pxf_ratio value)
@@ -61,7 +111,7 @@ static double ratio(pxf_ratio value)
     return value.denominator ? (double)value.numerator / value.denominator : 0;
 }
 
-static void print_video(const char *path, const pxf_video_info *info)
+static void print_video(const char *path, const pxf_video_info *info, const part_list *parts)
 {
     print_heading(path, info->container, &info->shape);
     printf("  codec        %s\n  rate         %.5g frames/s\n", info->codec, ratio(info->rate));
@@ -74,9 +124,10 @@ static void print_video(const char *path, const pxf_video_info *info)
     if (info->rotation || info->mirrored)
         printf("  rotation     %d degrees%s\n", info->rotation, info->mirrored ? ", mirrored" : "");
     printf("  tracks       %d audio, %d subtitle\n", info->audio_tracks, info->subtitle_tracks);
+    print_parts(parts);
 }
 
-static void print_video_json(const char *path, const pxf_video_info *info)
+static void print_video_json(const char *path, const pxf_video_info *info, const part_list *parts)
 {
     cli_json json = {0};
     open_json(&json, path, info->kind == PXF_VIDEO_CAMERA ? "camera" : "video", info->container,
@@ -90,7 +141,7 @@ static void print_video_json(const char *path, const pxf_video_info *info)
     cli_json_bool(&json, "mirrored", info->mirrored);
     cli_json_number(&json, "audio_tracks", info->audio_tracks);
     cli_json_number(&json, "subtitle_tracks", info->subtitle_tracks);
-    cli_json_close(&json, '}');
+    close_json(&json, parts);
 }
 
 static bool is_stream(const char *path)
@@ -111,9 +162,13 @@ static int describe_video(const cli_args *args, const char *path)
     pxf_error error;
     if (pxf_video_open(path, &options, &video, &error) != PXF_OK)
         return cli_error(&error);
-    (args->json ? print_video_json : print_video)(path, pxf_video_describe(video));
+    part_list parts = {0};
+    pxf_status status = pxf_video_parts(video, &parts.items, &parts.count, &error);
+    if (status == PXF_OK)
+        (args->json ? print_video_json : print_video)(path, pxf_video_describe(video), &parts);
+    pxf_free(parts.items);
     pxf_video_close(video);
-    return CLI_DONE;
+    return status == PXF_OK ? CLI_DONE : cli_error(&error);
 }
 
 int cli_info(const cli_args *args)
@@ -121,11 +176,13 @@ int cli_info(const cli_args *args)
     const char *path = args->operands.items[0];
     pxf_file_summary info;
     pxf_error error;
-    if (pxf_file_describe(path, &args->io, &info, &error) != PXF_OK)
+    part_list parts;
+    if (pxf_file_survey(path, &args->io, &info, &parts.items, &parts.count, &error) != PXF_OK)
         return cli_error(&error);
     switch (info.kind) {
     case PXF_FILE_IMAGE:
-        (args->json ? print_image_json : print_image)(path, &info);
+        (args->json ? print_image_json : print_image)(path, &info, &parts);
+        pxf_free(parts.items);
         return CLI_DONE;
     case PXF_FILE_VIDEO:
     case PXF_FILE_CAMERA:

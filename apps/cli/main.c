@@ -34,7 +34,8 @@ static const cli_command commands[] = {
      "Prints the largest and the mean difference in 8-bit codes, and the PSNR. Exits\n"
      "with 1 if the largest is above --tolerance, or if the sizes differ.\n"},
     {"info", CLI_INFO, cli_info, 1, 1, "FILE", "Describe an image, video, camera or kernel",
-     "For an image it reads the header alone, and gives the size of the upright picture.\n"},
+     "For an image it gives the size of the upright picture, and lists what else the\n"
+     "file holds, with what 'run' would keep of that in the same format.\n"},
     {"devices", CLI_DEVICES, cli_devices, 0, 0, "", "List the devices and the cameras",
      "The first column is what --device takes, or for a camera the input to name.\n"},
     {"filters", CLI_FILTERS, cli_filters, 0, 1, "[NAME]", "List the filters, or describe one",

@@ -91,6 +91,22 @@ typedef struct pxf_file_summary {
     uint64_t reserved[8];
 } pxf_file_summary;
 
+/* What a job with no steps would do with a part, in writing the file's own format. */
+typedef enum pxf_fate {
+    PXF_FATE_UNKNOWN = 0, /* of a video, or a file that cannot be written so */
+    PXF_FATE_KEPT = 1,
+    PXF_FATE_LOST = 2,
+} pxf_fate;
+
+/* Something that a file holds beside the picture. A job names each one that it loses. */
+typedef struct pxf_file_part {
+    char name[128];   /* "EXIF", "a gain map" */
+    char tied_to[96]; /* what it is no longer true after a change of: "size, framing"; or empty */
+    pxf_fate fate;
+    bool content; /* pixels or the like, which `in_place` loses only with `discard` */
+    uint64_t reserved[3];
+} pxf_file_part;
+
 /* Judges by the first bytes, and failing that by the name, so a damaged image is still an image.
  * It loads no module and reads nothing from a pipe, which is PXF_FILE_UNKNOWN. */
 PXF_API pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_error *error);
@@ -98,6 +114,12 @@ PXF_API pxf_status pxf_file_classify(const char *path, pxf_file_kind *kind, pxf_
 /* Reads an image's header. For other kinds it sets `kind` alone: see video.h and kernel.h. */
 PXF_API pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
                                      pxf_file_summary *summary, pxf_error *error);
+
+/* The same, and lists an image's parts, which may take a walk through the whole file. A pipe shows
+ * only those before its pixels. Free the list with pxf_free. */
+PXF_API pxf_status pxf_file_survey(const char *path, const pxf_io_options *options,
+                                   pxf_file_summary *summary, pxf_file_part **parts, int32_t *count,
+                                   pxf_error *error);
 
 /* Reads a whole image, upright and with its stored values, into host memory that the caller frees
  * with pxf_image_destroy. With `strip` its colours become sRGB. `summary` may be NULL. */

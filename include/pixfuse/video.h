@@ -81,6 +81,11 @@ PXF_API void pxf_video_close(pxf_video *video);
 /* Valid while the source is. */
 PXF_API const pxf_video_info *pxf_video_describe(const pxf_video *video);
 
+/* Its tracks, tags and side data, as far as it has been read. Free the list with pxf_free. */
+struct pxf_file_part;
+PXF_API pxf_status pxf_video_parts(const pxf_video *video, struct pxf_file_part **parts,
+                                   int32_t *count, pxf_error *error);
+
 /* Sets `frame` to the next frame, or to NULL at the end. The source owns it, and it is valid until
  * the next read, seek or close. A camera gives its newest frame, and waits if there is none. */
 PXF_API pxf_status pxf_video_read(pxf_video *video, const pxf_frame **frame, pxf_error *error);

@@ -5,16 +5,28 @@
 static const char IMAGE[] = "pixfuse.image";
 
 /* The options that messages may suggest: those that each function of the package has. */
-static const pxf_option_name READ_OPTIONS[] = {{"page", NULL}, {"max_pixels", NULL}, {"srgb", NULL}, {0}};
-static const pxf_option_name WRITE_OPTIONS[] = {
-    {"format", NULL}, {"depth", NULL}, {"quality", NULL}, {"lossless", NULL}, {"progressive", NULL}, {"subsampling", NULL}, {0}};
+static const pxf_option_name READ_OPTIONS[] = {
+    {"page", NULL}, {"max_pixels", NULL}, {"srgb", NULL}, {0}};
+static const pxf_option_name WRITE_OPTIONS[] = {{"format", NULL},
+                                                {"depth", NULL},
+                                                {"quality", NULL},
+                                                {"lossless", NULL},
+                                                {"progressive", NULL},
+                                                {"subsampling", NULL},
+                                                {0}};
 static const pxf_option_name JOB_OPTIONS[] = {{"page", NULL},
                                               {"max_pixels", NULL},
                                               {"format", NULL},
                                               {"depth", NULL},
                                               {"quality", NULL},
                                               {"strip", NULL},
-                                              {"in_place", NULL}, {"discard", NULL}, {"strip_gps", NULL}, {"srgb", NULL}, {"lossless", NULL}, {"progressive", NULL}, {"subsampling", NULL},
+                                              {"in_place", NULL},
+                                              {"discard", NULL},
+                                              {"strip_gps", NULL},
+                                              {"srgb", NULL},
+                                              {"lossless", NULL},
+                                              {"progressive", NULL},
+                                              {"subsampling", NULL},
                                               {"max_memory", NULL},
                                               {"plain_output", "literal"},
                                               {0}};
@@ -26,9 +38,10 @@ static int io_options(PyObject *tuple, void *result)
     int depth, strip, in_place, plain_output, progressive, lossless, strip_gps, srgb, discard;
     unsigned long long max_pixels, max_memory;
     *options = (pxf_io_options){.size = sizeof *options, .log = core_log};
-    if (!PyArg_ParseTuple(tuple, "ziippiKpiKhppppp", &options->format, &depth, &options->quality, &strip,
-                          &in_place, &options->page, &max_pixels, &plain_output, &options->threads,
-                          &max_memory, &options->subsampling, &progressive, &lossless, &strip_gps, &srgb, &discard))
+    if (!PyArg_ParseTuple(tuple, "ziippiKpiKhppppp", &options->format, &depth, &options->quality,
+                          &strip, &in_place, &options->page, &max_pixels, &plain_output,
+                          &options->threads, &max_memory, &options->subsampling, &progressive,
+                          &lossless, &strip_gps, &srgb, &discard))
         return 0;
     options->depth = (pxf_depth)depth;
     options->strip = strip;

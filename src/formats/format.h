@@ -195,6 +195,10 @@ pxf_status pxf_writer_add_frame(pxf_writer *writer, const pxf_image *frame, doub
                                 pxf_error *error);
 pxf_status pxf_writer_end_frames(pxf_writer *writer, pxf_error *error);
 
+/* Adds to its inventory something that the caller has taken from the rows for the format's sake. */
+pxf_status pxf_writer_lacks(pxf_writer *writer, pxf_part_kind kind, const char *name,
+                            pxf_error *error);
+
 /* The fate of each part of the metadata, final after the last row. Valid while the writer is. */
 const pxf_inventory *pxf_writer_inventory(const pxf_writer *writer);
 void pxf_writer_close(pxf_writer *writer);

@@ -265,6 +265,14 @@ pxf_status pxf_writer_end_frames(pxf_writer *writer, pxf_error *error)
     return pxf_output_flush(writer->output, error);
 }
 
+pxf_status pxf_writer_lacks(pxf_writer *writer, pxf_part_kind kind, const char *name,
+                            pxf_error *error)
+{
+    pxf_inventory_add(&writer->metadata.inventory, &writer->arena, (pxf_part){.kind = kind}, "%s",
+                      name);
+    return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
+}
+
 const pxf_inventory *pxf_writer_inventory(const pxf_writer *writer)
 {
     return &writer->metadata.inventory;

@@ -2,6 +2,7 @@
 
 #include "job/losses.h"
 #include "job/source.h"
+#include "video/detect.h"
 #include "video/pattern.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Describing a file, and reading a whole image, from a path or from memory. */
-#include "job/source.h"
+#include "job/parts.h"
 
 #include <stdio.h>
 
@@ -71,6 +71,27 @@ pxf_status pxf_file_describe(const char *path, const pxf_io_options *options,
     if (!path || !summary)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_describe needs a path and a result");
     return describe((origin){.path = path}, options, summary, error);
+}
+
+pxf_status pxf_file_survey(const char *path, const pxf_io_options *options,
+                           pxf_file_summary *summary, pxf_file_part **parts, int32_t *count,
+                           pxf_error *error)
+{
+    if (!path || !summary || !parts || !count)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_file_survey needs a path and its results");
+    *summary = (pxf_file_summary){0};
+    *parts = NULL;
+    *count = 0;
+    pxf_io_options settings;
+    PXF_TRY(pxf_settings_read(options, &settings, error));
+    pxf_job_source source = {0};
+    pxf_status status = read_summary(&source, (origin){.path = path}, &settings, summary, error);
+    if (status == PXF_OK && source.reader)
+        status = pxf_source_parts(&source, &settings, parts, count, error);
+    if (status == PXF_OK && source.reader)
+        summarise(&source, summary);
+    pxf_source_close(&source);
+    return status;
 }
 
 pxf_status pxf_bytes_describe(const void *bytes, size_t size, const pxf_io_options *options,

@@ -71,18 +71,10 @@ static pxf_status add_back(pxf_route *route, const pxf_image *made, pxf_error *e
                                      (pxf_light){route->format->linear, route->result.type})};
     if (curve.filter && source->linear)
         PXF_TRY(append(route, curve, error));
-    if (from->alpha && !to->alpha) {
-        pxf_log_write(&route->settings->log, PXF_LOG_NOTICE,
-                      "%s: %s has no alpha, so the picture is flattened over white", route->output,
-                      route->format->name);
+    if (from->alpha && !to->alpha)
         PXF_TRY(append(route, (pxf_step_spec){&pxf_filter_flatten, {{.word = "white"}}}, error));
-    }
-    if (from->colours > to->colours) {
-        pxf_log_write(&route->settings->log, PXF_LOG_NOTICE,
-                      "%s: %s has no colour, so the picture becomes gray", route->output,
-                      route->format->name);
+    if (from->colours > to->colours)
         PXF_TRY(append(route, (pxf_step_spec){.filter = &pxf_filter_gray}, error));
-    }
     return curve.filter && !source->linear ? append(route, curve, error) : PXF_OK;
 }
 
@@ -132,6 +124,7 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
         made = (pxf_image){.width = made.width, .height = made.height, .layout = PXF_RGB};
     made.type = pxf_settings_type(route->settings, pxf_type_describe(input.type)->basic);
     PXF_TRY(check_pixels(route, &made, error));
+    route->made = made;
     route->result = pxf_format_fit(route->format, &made);
     PXF_TRY(add_back(route, &made, error));
     return route->source->reader ? find_change(route, &stored, error) : PXF_OK;

@@ -42,7 +42,26 @@ static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_ou
     return PXF_OK;
 }
 
-static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+static pxf_status list_shortfalls(const pxf_route *route, pxf_writer *writer, pxf_error *error)
+{
+    const pxf_layout_info *from = pxf_layout_describe(route->made.layout);
+    const pxf_layout_info *to = pxf_layout_describe(route->result.layout);
+    if (from->alpha && !to->alpha)
+        PXF_TRY(pxf_writer_lacks(writer, PXF_PART_BAND, "alpha (flattened over white)", error));
+    if (from->colours > to->colours)
+        PXF_TRY(pxf_writer_lacks(writer, PXF_PART_BAND, "colour (made gray)", error));
+    const pxf_type_info *wanted = pxf_type_describe(route->made.type);
+    if (!route->source->reader || wanted->bytes <= pxf_type_describe(route->result.type)->bytes)
+        return PXF_OK;
+    return pxf_writer_lacks(writer, PXF_PART_PRECISION,
+                            pxf_type_is_float(route->made.type)
+                                ? "the range and precision of floats"
+                                : "the precision beyond 8 bits",
+                            error);
+}
+
+pxf_status pxf_route_open_writer(const pxf_route *route, pxf_output *output, pxf_writer **writer,
+                                 pxf_error *error)
 {
     pxf_job_source *source = route->source;
     pxf_writer_options options = pxf_settings_writer(
@@ -50,9 +69,16 @@ static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *
     options.change = route->change;
     options.budget = &source->budget;
     options.pool = source->pool;
-    pxf_writer *writer;
-    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, &writer, error));
-    pxf_status status = fill_output(route, writer, output, error);
+    PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, writer, error));
+    return list_shortfalls(route, *writer, error);
+}
+
+static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+{
+    pxf_writer *writer = NULL;
+    pxf_status status = pxf_route_open_writer(route, output, &writer, error);
+    if (status == PXF_OK)
+        status = fill_output(route, writer, output, error);
     pxf_writer_close(writer);
     return status;
 }
