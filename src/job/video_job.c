@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "job/losses.h"
+#include "job/originals.h"
 #include "job/settings.h"
 #include "job/video_pipeline.h"
 #include "video/pattern.h"
