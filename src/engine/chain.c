@@ -61,13 +61,11 @@ void pxf_chain_revise(pxf_chain *chain)
     chain->latest = NULL;
 }
 
-pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
+pxf_status pxf_chain_set_steps(pxf_chain *clone, const char *text, pxf_error *error)
 {
-    char *text = pxf_chain_text(original, -1);
-    pxf_recipe *recipe = text ? pxf_recipe_create(&clone->resolver) : NULL;
+    pxf_recipe *recipe = pxf_recipe_create(&clone->resolver);
     const pxf_status status = recipe ? pxf_recipe_insert(recipe, 0, text, NULL, error)
                                      : pxf_fail_memory(error, "a chain");
-    free(text);
     if (status != PXF_OK) {
         pxf_recipe_destroy(recipe);
         return status;
@@ -76,6 +74,15 @@ pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf
     pxf_recipe_destroy(clone->recipe);
     clone->recipe = recipe;
     return PXF_OK;
+}
+
+pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
+{
+    char *text = pxf_chain_text(original, -1);
+    const pxf_status status =
+        text ? pxf_chain_set_steps(clone, text, error) : pxf_fail_memory(error, "a chain");
+    free(text);
+    return status;
 }
 
 pxf_status pxf_chain_apply_values(pxf_chain *chain, size_t item, pxf_error *error)

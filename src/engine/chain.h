@@ -64,7 +64,8 @@ pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_
 /* Before any lasting change to the steps. */
 void pxf_chain_revise(pxf_chain *chain);
 
-/* Replaces a clone's steps by those that the original has now. */
+/* Replaces a clone's steps by those of a text, or by those that the original has now. */
+pxf_status pxf_chain_set_steps(pxf_chain *clone, const char *text, pxf_error *error);
 pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error);
 
 /* pxf_overrides_apply and pxf_overrides_end, for the chain's `overrides`. */

@@ -47,4 +47,5 @@ const pxf_filter pxf_filter_channels = {
     .check = check,
     .lower = lower,
     .ignores_orientation = true,
+    .mixes_colours = true,
 };

@@ -126,4 +126,5 @@ const pxf_filter pxf_filter_expr = {
     .open = open_expr,
     .check = check,
     .lower = lower,
+    .mixes_colours = true,
 };

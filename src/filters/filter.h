@@ -153,6 +153,7 @@ typedef struct pxf_filter {
 
     /* What jobs, which add steps around a chain, need to know. All are optional. */
     bool changes_transfer;    /* goes between linear and coded light, so a job adds no curve */
+    bool mixes_colours;       /* names red, green and blue, so it leaves further bands be */
     bool ignores_orientation; /* turning the picture before or after it gives the same result */
     double (*degrees_turned)(const pxf_step *step); /* clockwise */
     /* For a filter that only scales down, and allows a file's decoder to do part of that. Replaces

@@ -131,4 +131,5 @@ const pxf_filter pxf_filter_lut = {
     .open = open_lut,
     .lower = lower,
     .ignores_orientation = true,
+    .mixes_colours = true,
 };

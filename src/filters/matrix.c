@@ -41,4 +41,5 @@ const pxf_filter pxf_filter_matrix = {
     .check = check,
     .lower = lower,
     .ignores_orientation = true,
+    .mixes_colours = true,
 };

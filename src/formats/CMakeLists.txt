@@ -2,6 +2,8 @@ pixfuse_room(streams files.c input.c inventory.c output.c rights.c)
 pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c canvas.c codec.c colour.c cursor.c exif.c
   foreign.c format.c ifd.c pfm.c photoshop.c pnm.c radiance.c reader.c writer.c)
 target_sources(pixfuse_formats PRIVATE iptc.c place.c)
+target_sources(pixfuse_formats PRIVATE camera_raw.c coding.c geotiff.c npy.c reader_forms.c
+  tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)
@@ -29,7 +31,7 @@ if(ZLIB_FOUND)
 endif()
 formats_use(pixfuse_formats PNG png_frames.c png_frames_write.c png_read.c png_write.c)
 formats_use(pixfuse_formats JPEG jpeg.c jpeg_read.c jpeg_write.c)
-set_source_files_properties(png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(coding.c png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
 
 # The other libraries would slow every start, so each has a module that loads on first use.
 if(LCMS_FOUND)
@@ -37,7 +39,8 @@ if(LCMS_FOUND)
   formats_use(pixfuse_module_colour LCMS)
 endif()
 if(TIFF_FOUND)
-  pixfuse_module(tiff modules/tiff.c modules/tiff_samples.c bytes.c codec.c exif.c ifd.c)
+  pixfuse_module(tiff modules/tiff.c modules/tiff_samples.c bytes.c codec.c coding.c ifd.c
+    reader_forms.c)
   formats_use(pixfuse_module_tiff TIFF)
   target_link_libraries(pixfuse_module_tiff PRIVATE pixfuse_streams)
 endif()

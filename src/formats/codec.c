@@ -96,7 +96,7 @@ pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint6
 size_t pxf_reader_row_bytes(const pxf_reader *reader)
 {
     size_t bytes = pxf_image_row_bytes(&reader->info.shape);
-    return reader->cmyk ? bytes / 3 * 4 : bytes;
+    return reader->cmyk ? bytes + bytes / (size_t)pxf_image_samples(&reader->info.shape) : bytes;
 }
 
 pxf_status pxf_band_read(pxf_reader *reader, pxf_band *band, uint8_t *rows, ptrdiff_t stride,

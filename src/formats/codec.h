@@ -35,8 +35,9 @@ struct pxf_reader {
     const pxf_decoder *decoder;
     void *state; /* zeroed at first */
     int32_t row;
-    bool playing; /* frames are read in turn, so damage fails only the frame that it is in */
-    bool cmyk;    /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
+    bool pages_listed; /* by the decoder, which knows that some are only previews or masks */
+    bool playing;      /* frames are read in turn, so damage fails only the frame that it is in */
+    bool cmyk; /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
     struct pxf_colour *colour;
     uint8_t *inks;
 };
@@ -44,6 +45,10 @@ struct pxf_reader {
 /* Checks the size against the limits. */
 pxf_status pxf_reader_set_shape(pxf_reader *reader, int64_t width, int64_t height, pxf_type type,
                                 pxf_layout layout, pxf_error *error);
+
+/* The same for the picture of a coding. Lists what its rows lack, until they get another form. */
+pxf_status pxf_reader_set_coding(pxf_reader *reader, int64_t width, int64_t height,
+                                 const pxf_coding *coding, pxf_error *error);
 pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *error);
 
 /* Sets the pages too. `delays` becomes room for the ticks of each frame, which the decoder fills.
@@ -88,6 +93,9 @@ size_t pxf_reader_row_bytes(const pxf_reader *reader);
 /* Hands the rest of `reader->input` to the decoder of an embedded format. Not for modules. */
 pxf_status pxf_reader_delegate(pxf_reader *reader, const char *format, pxf_error *error);
 
+/* The same for the decoder in the module of a format that has one in the core too. */
+pxf_status pxf_reader_delegate_to_module(pxf_reader *reader, const char *format, pxf_error *error);
+
 /* Rows that are packed into bytes on their own, beside other strips. */
 typedef struct pxf_strip {
     const uint8_t *rows;
@@ -125,7 +133,8 @@ typedef struct pxf_encoder {
 
 struct pxf_writer {
     const pxf_format *format;
-    pxf_image shape;
+    pxf_image shape; /* of the picture, which is that of the rows unless the coding differs */
+    pxf_coding coding;
     size_t row_bytes;
     pxf_writer_options options; /* with the defaults filled in */
     pxf_metadata metadata;      /* as it is to be written */
@@ -171,12 +180,14 @@ pxf_status pxf_decoder_find(const pxf_format *format, const pxf_decoder **decode
 pxf_status pxf_encoder_find(const pxf_format *format, const pxf_encoder **encoder,
                             pxf_error *error);
 
+pxf_status pxf_codec_load(const pxf_format *format, pxf_codec *codec, pxf_error *error);
+
 /* The entry of a format's module. */
 __attribute__((visibility("default"))) pxf_codec pxf_module_codec(void);
 
 extern const pxf_decoder pxf_bmp_decoder, pxf_jpeg_decoder, pxf_pfm_decoder, pxf_png_decoder,
-    pxf_pnm_decoder, pxf_radiance_decoder;
+    pxf_npy_decoder, pxf_tiff_decoder, pxf_pnm_decoder, pxf_radiance_decoder;
 extern const pxf_encoder pxf_bmp_encoder, pxf_jpeg_encoder, pxf_pfm_encoder, pxf_png_encoder,
-    pxf_pnm_encoder, pxf_radiance_encoder, pxf_tiff_encoder;
+    pxf_npy_encoder, pxf_pnm_encoder, pxf_radiance_encoder, pxf_tiff_encoder;
 
 #endif

@@ -78,11 +78,15 @@ pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error)
 static void convert_plain_inks(const pxf_image *shape, const uint8_t *inks, uint8_t *row)
 {
     uint32_t max = (uint32_t)pxf_type_max(shape->type);
+    size_t channels = (size_t)pxf_image_samples(shape), step = channels + 1;
     for (size_t x = 0; x < (size_t)shape->width; x++) {
-        uint32_t light = max - pxf_get_sample(inks, 4 * x + 3, shape->type);
+        uint32_t light = max - pxf_get_sample(inks, step * x + 3, shape->type);
+        if (shape->layout == PXF_RGBA)
+            pxf_put_sample(row, 4 * x + 3, shape->type,
+                           pxf_get_sample(inks, step * x + 4, shape->type));
         for (size_t c = 0; c < 3; c++) {
-            uint32_t share = max - pxf_get_sample(inks, 4 * x + c, shape->type);
-            pxf_put_sample(row, 3 * x + c, shape->type, pxf_rescale(share, max, light));
+            uint32_t share = max - pxf_get_sample(inks, step * x + c, shape->type);
+            pxf_put_sample(row, channels * x + c, shape->type, pxf_rescale(share, max, light));
         }
     }
 }

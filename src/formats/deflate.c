@@ -97,10 +97,21 @@ void pxf_zlib_tail(uint8_t tail[PXF_ZLIB_TAIL], uint32_t adler)
     pxf_put_number(tail + 2, 4, true, adler);
 }
 
-size_t pxf_deflate_stream(void *work, const uint8_t *bytes, size_t size, uint8_t *stream)
+static size_t enclose(const uint8_t *bytes, size_t size, uint8_t *stream, size_t piece)
 {
-    size_t piece = pxf_deflate_piece(work, bytes, size, stream + PXF_ZLIB_HEAD);
     pxf_zlib_head(stream);
     pxf_zlib_tail(stream + PXF_ZLIB_HEAD + piece, pxf_adler32(bytes, size));
     return piece ? PXF_ZLIB_HEAD + piece + PXF_ZLIB_TAIL : 0;
+}
+
+size_t pxf_deflate_stream(void *work, const uint8_t *bytes, size_t size, uint8_t *stream)
+{
+    return enclose(bytes, size, stream,
+                   pxf_deflate_piece(work, bytes, size, stream + PXF_ZLIB_HEAD));
+}
+
+size_t pxf_deflate_stream_thoroughly(const uint8_t *bytes, size_t size, uint8_t *stream)
+{
+    return enclose(bytes, size, stream,
+                   pxf_deflate_thoroughly(bytes, size, stream + PXF_ZLIB_HEAD));
 }

@@ -15,8 +15,9 @@ size_t pxf_deflate_bound(size_t size);
 size_t pxf_deflate_piece(void *work, const uint8_t *bytes, size_t size, uint8_t *piece);
 size_t pxf_deflate_stream(void *work, const uint8_t *bytes, size_t size, uint8_t *stream);
 
-/* A smaller piece, in ten times the time. */
+/* A smaller piece or stream, in ten times the time. */
 size_t pxf_deflate_thoroughly(const uint8_t *bytes, size_t size, uint8_t *piece);
+size_t pxf_deflate_stream_thoroughly(const uint8_t *bytes, size_t size, uint8_t *stream);
 
 /* What goes before the first piece, and after the last. */
 void pxf_zlib_head(uint8_t head[PXF_ZLIB_HEAD]);

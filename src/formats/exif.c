@@ -36,16 +36,6 @@ static pxf_blob take_text(pxf_text *text, pxf_arena *arena)
     return blob;
 }
 
-static pxf_blob write_exif(const pxf_ifd *ifd)
-{
-    if (ifd->count == 0 || ifd->arena->failed)
-        return (pxf_blob){0};
-    pxf_text text = {0};
-    pxf_ifd_write_header(&text, false, PXF_IFD_HEADER);
-    pxf_ifd_write(ifd, &text, false, 0);
-    return take_text(&text, ifd->arena);
-}
-
 pxf_blob pxf_exif_with_resolution(const pxf_metadata *metadata, pxf_arena *arena)
 {
     pxf_ifd_file file = {.blob = metadata->exif};
@@ -57,14 +47,7 @@ pxf_blob pxf_exif_with_resolution(const pxf_metadata *metadata, pxf_arena *arena
     pxf_ifd_add_resolution(&ifd, metadata);
     if (exists)
         pxf_ifd_add_description(&ifd, &file, file.first);
-    return write_exif(&ifd);
-}
-
-pxf_blob pxf_exif_of_directory(const pxf_ifd_file *file, uint64_t directory, pxf_arena *arena)
-{
-    pxf_ifd ifd = {.arena = arena};
-    pxf_ifd_add_description(&ifd, file, directory);
-    return write_exif(&ifd);
+    return pxf_ifd_blob(&ifd);
 }
 
 /* Values change where they lie, since makers' notes hold positions that a rewrite would break. */

@@ -8,9 +8,6 @@
 void pxf_exif_read(pxf_metadata *metadata);
 void pxf_exif_read_directory(const pxf_ifd_file *file, uint64_t directory, pxf_metadata *metadata);
 
-/* The EXIF that a TIFF's directory amounts to. Check the arena for failure. */
-pxf_blob pxf_exif_of_directory(const pxf_ifd_file *file, uint64_t directory, pxf_arena *arena);
-
 /* The EXIF as it is if it has a resolution, else made anew with one. Check the arena for failure.
  */
 pxf_blob pxf_exif_with_resolution(const pxf_metadata *metadata, pxf_arena *arena);

@@ -21,6 +21,28 @@ static const struct {
     const char *name, *extensions;
     signature signatures[3];
 } FORMATS[] = {
+    /* Raw files that are TIFFs inside are told from pictures in camera_raw.c. */
+    {"DNG camera raw", "dng gpr", {{0}}},
+    {"Canon camera raw", "cr2 cr3 crw", {AT(4, "ftypcrx "), AT(6, "HEAPCCDR"), AT(8, "CR\2\0")}},
+    {"Nikon camera raw", "nef nrw", {{0}}},
+    {"Sony camera raw", "arw sr2 srf arq", {{0}}},
+    {"Olympus camera raw", "orf ori", {AT(0, "IIRO\x08"), AT(0, "IIRS\x08"), AT(0, "MMOR\0")}},
+    {"Panasonic camera raw", "rw2 rwl", {AT(0, "IIU\0")}},
+    {"Fujifilm camera raw", "raf", {AT(0, "FUJIFILMCCD-RAW")}},
+    {"Pentax camera raw", "pef", {{0}}},
+    {"Samsung camera raw", "srw", {{0}}},
+    {"Hasselblad camera raw", "3fr fff", {{0}}},
+    {"Phase One camera raw", "iiq eip", {AT(8, "IIIICwaR"), AT(8, "MMMMRaw"), AT(0, "IIII\1waR")}},
+    {"Leaf or Mamiya camera raw", "mos mef", {{0}}},
+    {"Sigma camera raw", "x3f", {AT(0, "FOVb")}},
+    {"Epson camera raw", "erf", {{0}}},
+    {"Kodak camera raw", "kdc dcr dcs k25 drf", {{0}}},
+    {"Minolta camera raw", "mrw mdc", {AT(0, "\0MRM")}},
+    {"Casio camera raw", "bay", {{0}}},
+    {"Sinar camera raw", "cs1", {{0}}},
+    {"ARRI camera raw", "ari", {AT(0, "ARRI\x12\x34\x56\x78")}},
+    {"Lytro camera raw", "lfr", {AT(0, "\x89LFP\r\n\x1a\n")}},
+    {"Rawzor camera raw", "rwz", {{0}}},
     {"JPEG 2000",
      "jp2 j2k j2c jpc jpf jpx jpm jph jhc",
      {AT(16, "ftypjp"), AT(0, "\xff\x4f\xff\x51")}},
@@ -92,4 +114,10 @@ const char *pxf_foreign_by_extension(const char *path)
         if (pxf_extension_listed(FORMATS[i].extensions, dot + 1))
             return FORMATS[i].name;
     return NULL;
+}
+
+pxf_status pxf_foreign_refuse(const char *name, pxf_error *error)
+{
+    return pxf_fail(error, PXF_ERROR_FORMAT,
+                    "%s files cannot be read; convert it with another program first", name);
 }

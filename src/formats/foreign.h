@@ -12,4 +12,7 @@ enum { PXF_FOREIGN_HEAD_BYTES = 512 };
 const char *pxf_foreign_by_signature(const uint8_t *head, size_t length);
 const char *pxf_foreign_by_extension(const char *path);
 
+/* Fails in the name of such a format. */
+pxf_status pxf_foreign_refuse(const char *name, pxf_error *error);
+
 #endif

@@ -18,9 +18,9 @@
 #endif
 
 #if PXF_HAVE_ZLIB
-#define TIFF_CODEC .codec = {.encoder = &pxf_tiff_encoder}
+#define TIFF_CODEC .codec = {&pxf_tiff_decoder, &pxf_tiff_encoder}
 #else
-#define TIFF_CODEC .codec = {0}
+#define TIFF_CODEC .codec = {.decoder = &pxf_tiff_decoder}
 #endif
 
 #define PNM_CODEC .codec = {&pxf_pnm_decoder, &pxf_pnm_encoder}
@@ -47,7 +47,7 @@ static const entry ENTRIES[] = {
      JPEG_CODEC,
      .package = "libjpeg-dev"},
     {.format = {"tiff", "tif tiff", U8 | U16 | F32, ANY_CHANNELS, .profile = true, .exif = true,
-                .xmp = true, .max_side = PXF_MAX_SIDE},
+                .xmp = true, .iptc = true, .codings = PXF_CODINGS_ALL, .max_side = PXF_MAX_SIDE},
      TIFF_CODEC,
      .package = "libtiff-dev"},
     {.format = {"webp", "webp", U8, .animates = true, .least_delay = 0.011, .dpi_in_exif = true,
@@ -74,6 +74,9 @@ static const entry ENTRIES[] = {
     {.format = {"pam", "pam", U8 | U16, ANY_CHANNELS, .max_side = PXF_MAX_SIDE}, PNM_CODEC},
     {.format = {"pfm", "pfm", F32, .gray = true, .colour = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_pfm_decoder, &pxf_pfm_encoder}},
+    {.format = {"npy", "npy", U8 | U16 | F32, ANY_CHANNELS, .codings = PXF_CODINGS_WHOLE,
+                .max_side = PXF_MAX_SIDE},
+     .codec = {&pxf_npy_decoder, &pxf_npy_encoder}},
 };
 
 const pxf_format *pxf_format_at(int32_t index)
@@ -127,6 +130,7 @@ static const char *name_by_signature(const uint8_t *head)
         SIGNATURE("tiff", "MM\0*"),
         SIGNATURE("tiff", "II+\0"),
         SIGNATURE("tiff", "MM\0+"),
+        SIGNATURE("npy", "\x93NUMPY"),
         SIGNATURE("exr", "v/1\x01"),
         SIGNATURE("hdr", "#?RADIANCE"),
         SIGNATURE("hdr", "#?RGBE"),
@@ -191,6 +195,12 @@ pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape)
     while (!(format->types & 1 << *type))
         type++;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    if (shape->layout == PXF_BANDS && format->codings >= PXF_CODINGS_WHOLE)
+        return (pxf_image){.width = shape->width,
+                           .height = shape->height,
+                           .type = *type,
+                           .layout = PXF_BANDS,
+                           .bands = shape->bands};
     bool alpha = layout->alpha && format->alpha;
     /* BMP's gray is a palette, which has no alpha. */
     bool has_gray = format->gray && !(alpha && format->bgr);
@@ -202,8 +212,9 @@ pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape)
                            pxf_layout_for(gray ? 1 : 3, alpha, format->bgr ? PXF_BGR : PXF_RGB)};
 }
 
-static pxf_status load_codec(const entry *found, pxf_codec *codec, pxf_error *error)
+pxf_status pxf_codec_load(const pxf_format *format, pxf_codec *codec, pxf_error *error)
 {
+    const entry *found = (const entry *)format;
     pxf_codec (*module_codec)(void);
     pxf_text advice = {0};
     pxf_text_printf(&advice, "pixfuse needs to be built with %s for this format", found->package);
@@ -219,7 +230,7 @@ pxf_status pxf_decoder_find(const pxf_format *format, const pxf_decoder **decode
 {
     pxf_codec codec = ((const entry *)format)->codec;
     if (!codec.decoder)
-        PXF_TRY(load_codec((const entry *)format, &codec, error));
+        PXF_TRY(pxf_codec_load(format, &codec, error));
     *decoder = codec.decoder;
     return PXF_OK;
 }
@@ -228,7 +239,7 @@ pxf_status pxf_encoder_find(const pxf_format *format, const pxf_encoder **encode
 {
     pxf_codec codec = ((const entry *)format)->codec;
     if (!codec.encoder)
-        PXF_TRY(load_codec((const entry *)format, &codec, error));
+        PXF_TRY(pxf_codec_load(format, &codec, error));
     if (!codec.encoder)
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
                         "pixfuse needs to be built with zlib1g-dev to write %s", format->name);

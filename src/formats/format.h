@@ -11,6 +11,7 @@
 #include "base/image.h"
 #include "base/pool.h"
 #include "formats/animation.h"
+#include "formats/coding.h"
 #include "formats/input.h"
 #include "formats/inventory.h"
 #include "formats/output.h"
@@ -18,6 +19,14 @@
 /* The default of `max_pixels`, and the most bytes in any one piece of metadata. */
 #define PXF_DEFAULT_MAX_PIXELS (UINT64_C(1) << 34)
 enum { PXF_MAX_METADATA = 64 << 20, PXF_DEFAULT_QUALITY = 90 };
+
+/* The codings that a writer takes, beside those of the format's types and channels. */
+typedef enum pxf_codings {
+    PXF_CODINGS_NONE,
+    PXF_CODINGS_BILEVEL, /* the words of one black-and-white sample */
+    PXF_CODINGS_WHOLE,   /* bands, and numbers that fill their words or are of one bit */
+    PXF_CODINGS_ALL,
+} pxf_codings;
 
 typedef struct pxf_format {
     char name[8];           /* "jpeg" */
@@ -36,6 +45,7 @@ typedef struct pxf_format {
     bool usually_still, usually_moves;
     bool cover;         /* holds a still picture beside the frames */
     double least_delay; /* seconds below which browsers pause for 0.1 s; 0 if no delay may be 0 */
+    pxf_codings codings;
     bool progressive, lossless, subsampling; /* its writer takes these options */
 
     /* What else its encoder writes. The writer translates what it can of the rest. */
@@ -108,6 +118,7 @@ static inline bool pxf_orientation_mirrored(int32_t orientation)
 typedef struct pxf_file_info {
     const pxf_format *format;
     pxf_image shape; /* of the rows that come: gray, RGB or BGR, with alpha or without */
+    pxf_coding coding;
     pxf_metadata metadata;
     int32_t pages;
     pxf_animation animation;
@@ -145,6 +156,11 @@ pxf_status pxf_reader_survey(pxf_reader *reader, pxf_error *error);
  * that saves work. The info's `shape` and `shrink` follow; a last row or column may be partial. */
 void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height);
 
+/* Before the first read of a file that has a coding, and is not `converted` if the form is not the
+ * picture. The info's `shape` follows. What the rows then hold counts as kept, as does the type of
+ * the numbers if the caller has a place for it. */
+void pxf_reader_set_form(pxf_reader *reader, pxf_row_form form, bool type_kept);
+
 /* Makes the next read start at the top of this frame, from 0, of an animation that was opened at
  * page 0. The shape stays. Frames in rising order cost one decoding each; going back starts over.
  */
@@ -161,6 +177,7 @@ typedef struct pxf_writer_options {
     bool progressive, lossless;
     int32_t subsampling; /* 444, 422 or 420; 0: by the quality */
     bool strip, strip_gps;
+    pxf_coding coding; /* one of the format's `codings`; zeroed for that of the shape */
     pxf_change change; /* from the picture that the metadata is of */
     pxf_budget *budget;
     /* NULL for none. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
@@ -174,8 +191,8 @@ typedef struct pxf_writer_options {
 
 typedef struct pxf_writer pxf_writer;
 
-/* `shape` comes from pxf_format_fit. The output stays the caller's, to commit after the last row
- * and to close after the writer. `options` may be NULL. */
+/* `shape` comes from pxf_format_fit or pxf_coding_shape. The output stays the caller's, to commit
+ * after the last row and to close after the writer. `options` may be NULL. */
 pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const pxf_image *shape,
                            const pxf_writer_options *options, pxf_writer **writer,
                            pxf_error *error);

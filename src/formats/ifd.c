@@ -69,7 +69,7 @@ static uint64_t entry_offset(bool big_tiff, uint64_t index)
     return (uint64_t)head_size(big_tiff) + index * (uint64_t)(4 + 2 * word_size(big_tiff));
 }
 
-static uint64_t entry_count(const pxf_ifd_file *file, uint64_t directory)
+uint64_t pxf_ifd_count(const pxf_ifd_file *file, uint64_t directory)
 {
     uint64_t count =
         directory < PXF_IFD_HEADER ? 0 : pxf_ifd_number(file, directory, head_size(file->big_tiff));
@@ -78,11 +78,16 @@ static uint64_t entry_count(const pxf_ifd_file *file, uint64_t directory)
 
 uint64_t pxf_ifd_link(const pxf_ifd_file *file, uint64_t directory)
 {
-    return directory + entry_offset(file->big_tiff, entry_count(file, directory));
+    return directory + entry_offset(file->big_tiff, pxf_ifd_count(file, directory));
 }
 
-static bool read_entry(const pxf_ifd_file *file, uint64_t directory, uint64_t index,
-                       pxf_ifd_entry *entry)
+uint64_t pxf_ifd_next(const pxf_ifd_file *file, uint64_t directory)
+{
+    return pxf_ifd_number(file, pxf_ifd_link(file, directory), word_size(file->big_tiff));
+}
+
+bool pxf_ifd_entry_at(const pxf_ifd_file *file, uint64_t directory, uint64_t index,
+                      pxf_ifd_entry *entry)
 {
     int word = word_size(file->big_tiff);
     uint64_t start = directory + entry_offset(file->big_tiff, index);
@@ -102,19 +107,35 @@ static bool read_entry(const pxf_ifd_file *file, uint64_t directory, uint64_t in
 
 bool pxf_ifd_find(const pxf_ifd_file *file, uint64_t directory, pxf_tag tag, pxf_ifd_entry *entry)
 {
-    for (uint64_t i = 0, count = entry_count(file, directory); i < count; i++)
-        if (read_entry(file, directory, i, entry) && entry->tag == tag)
+    for (uint64_t i = 0, count = pxf_ifd_count(file, directory); i < count; i++)
+        if (pxf_ifd_entry_at(file, directory, i, entry) && entry->tag == tag)
             return true;
     return false;
 }
 
-static uint64_t integer_of(const pxf_ifd_file *file, const pxf_ifd_entry *entry)
+uint64_t pxf_ifd_integer_at(const pxf_ifd_file *file, const pxf_ifd_entry *entry, uint32_t index)
 {
     uint16_t type = entry->type;
     bool is_integer = type == PXF_IFD_SHORT || type == PXF_IFD_LONG || type == PXF_IFD_LONG8 ||
                       type == TYPE_IFD || type == TYPE_IFD8;
-    return is_integer && entry->count == 1 ? pxf_ifd_number(file, entry->position, (int)entry->size)
-                                           : 0;
+    if (!is_integer || index >= entry->count)
+        return 0;
+    return pxf_ifd_number(file, entry->position + index * (uint64_t)type_size(type),
+                          type_size(type));
+}
+
+static uint64_t integer_of(const pxf_ifd_file *file, const pxf_ifd_entry *entry)
+{
+    return entry->count == 1 ? pxf_ifd_integer_at(file, entry, 0) : 0;
+}
+
+double pxf_ifd_fraction_at(const pxf_ifd_file *file, const pxf_ifd_entry *entry, uint32_t index)
+{
+    if (entry->type != PXF_IFD_RATIONAL || index >= entry->count)
+        return 0;
+    uint64_t position = entry->position + 8 * (uint64_t)index;
+    double denominator = (double)pxf_ifd_number(file, position + 4, 4);
+    return denominator > 0 ? (double)pxf_ifd_number(file, position, 4) / denominator : 0;
 }
 
 double pxf_ifd_value(const pxf_ifd_file *file, uint64_t directory, pxf_tag tag)
@@ -124,8 +145,7 @@ double pxf_ifd_value(const pxf_ifd_file *file, uint64_t directory, pxf_tag tag)
         return 0;
     if (entry.type != PXF_IFD_RATIONAL)
         return (double)(integer_of(file, &entry) & INT64_MAX);
-    double denominator = (double)pxf_ifd_number(file, entry.position + 4, 4);
-    return denominator > 0 ? (double)pxf_ifd_number(file, entry.position, 4) / denominator : 0;
+    return pxf_ifd_fraction_at(file, &entry, 0);
 }
 
 static void add_field(pxf_ifd *ifd, pxf_ifd_field field)
@@ -162,20 +182,37 @@ void pxf_ifd_add_long(pxf_ifd *ifd, pxf_tag tag, uint32_t value)
     pxf_ifd_add(ifd, tag, PXF_IFD_LONG, 1, pxf_arena_copy(ifd->arena, &value, 1, sizeof value));
 }
 
+void pxf_ifd_add_fraction(pxf_ifd *ifd, pxf_tag tag, double value)
+{
+    /* The least power of ten that makes it whole, or the greatest that fits. */
+    double scale = 1;
+    while (value * scale != round(value * scale) && fmax(value, 1) * scale * 10 <= UINT32_MAX)
+        scale *= 10;
+    uint32_t fraction[] = {(uint32_t)fmax(fmin(round(value * scale), UINT32_MAX), 0),
+                           (uint32_t)scale};
+    pxf_ifd_add(ifd, tag, PXF_IFD_RATIONAL, 1,
+                pxf_arena_copy(ifd->arena, fraction, 2, sizeof *fraction));
+}
+
+void pxf_ifd_remove(pxf_ifd *ifd, pxf_tag tag)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ifd->count; i++)
+        if (ifd->fields[i].tag != tag)
+            ifd->fields[kept++] = ifd->fields[i];
+    ifd->count = kept;
+}
+
 void pxf_ifd_add_resolution(pxf_ifd *ifd, const pxf_metadata *metadata)
 {
-    const double dpi[] = {metadata->dpi_x, metadata->dpi_y};
-    if (!(dpi[0] > 0 && dpi[1] > 0))
+    if (!(metadata->dpi_x > 0 && metadata->dpi_y > 0))
         return;
-    for (int axis = 0; axis < 2; axis++) {
-        uint32_t fraction[] = {(uint32_t)fmin(round(dpi[axis] * 1000), UINT32_MAX), 1000};
-        pxf_ifd_add(ifd, axis ? PXF_TAG_RESOLUTION_Y : PXF_TAG_RESOLUTION_X, PXF_IFD_RATIONAL, 1,
-                    pxf_arena_copy(ifd->arena, fraction, 2, sizeof *fraction));
-    }
+    pxf_ifd_add_fraction(ifd, PXF_TAG_RESOLUTION_X, metadata->dpi_x);
+    pxf_ifd_add_fraction(ifd, PXF_TAG_RESOLUTION_Y, metadata->dpi_y);
     pxf_ifd_add_shorts(ifd, PXF_TAG_RESOLUTION_UNIT, 1, 2);
 }
 
-static bool describes_photograph(uint16_t tag)
+bool pxf_ifd_describes_photograph(uint16_t tag)
 {
     /* Name, description, make, model, software, date, artist, host, rating, copyright, and the
      * title, comment, author, keywords and subject that Windows writes. */
@@ -187,25 +224,43 @@ static bool describes_photograph(uint16_t tag)
     return false;
 }
 
-static void copy_values(pxf_ifd *ifd, const pxf_ifd_file *file, const pxf_ifd_entry *entry)
+void *pxf_ifd_values(const pxf_ifd_file *file, const pxf_ifd_entry *entry, pxf_arena *arena)
 {
     bool fractions = entry->type == PXF_IFD_RATIONAL || entry->type == TYPE_SIGNED_RATIONAL;
-    uint8_t *values = pxf_arena_alloc(ifd->arena, entry->size, 1);
+    uint8_t *values =
+        entry->size <= PXF_MAX_METADATA ? pxf_arena_alloc(arena, entry->size + 1, 1) : NULL;
     if (!values || !read_bytes(file, entry->position, values, entry->size))
-        return;
+        return NULL;
     pxf_copy_ordered(values, values, entry->size, fractions ? 4 : type_size(entry->type),
                      file->big_endian);
-    add_field(ifd, (pxf_ifd_field){entry->tag, entry->type, entry->count, values, NULL});
+    return values;
+}
+
+void pxf_ifd_add_entry(pxf_ifd *ifd, const pxf_ifd_file *file, const pxf_ifd_entry *entry)
+{
+    const void *values = pxf_ifd_values(file, entry, ifd->arena);
+    if (values)
+        add_field(ifd, (pxf_ifd_field){entry->tag, entry->type, entry->count, values, NULL});
+}
+
+void pxf_ifd_add_all(pxf_ifd *ifd, pxf_blob tiff)
+{
+    pxf_ifd_file file = {.blob = tiff};
+    pxf_ifd_entry entry;
+    uint64_t count = pxf_ifd_open(&file) ? pxf_ifd_count(&file, file.first) : 0;
+    for (uint64_t i = 0; i < count; i++)
+        if (pxf_ifd_entry_at(&file, file.first, i, &entry))
+            pxf_ifd_add_entry(ifd, &file, &entry);
 }
 
 /* Entries may share their values and their children, so `budget` bounds the whole copy. */
 static void copy_directory(pxf_ifd *ifd, const pxf_ifd_file *file, uint64_t directory, int depth,
                            int64_t *budget)
 {
-    for (uint64_t i = 0, count = entry_count(file, directory); i<count && * budget> 0; i++) {
+    for (uint64_t i = 0, count = pxf_ifd_count(file, directory); i<count && * budget> 0; i++) {
         pxf_ifd_entry entry;
         *budget -= PXF_MAX_METADATA / MAX_ENTRIES / 4;
-        if (!read_entry(file, directory, i, &entry))
+        if (!pxf_ifd_entry_at(file, directory, i, &entry))
             continue;
         bool is_child = entry.tag == PXF_TAG_EXIF || entry.tag == PXF_TAG_GPS ||
                         entry.tag == PXF_TAG_INTEROPERABILITY;
@@ -217,9 +272,9 @@ static void copy_directory(pxf_ifd *ifd, const pxf_ifd_file *file, uint64_t dire
                           (pxf_ifd_field){entry.tag, PXF_IFD_LONG, 1, NULL,
                                           pxf_arena_copy(ifd->arena, &child, 1, sizeof child)});
         } else if (!is_child && entry.type < TYPE_IFD && (int64_t)entry.size <= *budget &&
-                   (depth > 0 || describes_photograph(entry.tag))) {
+                   (depth > 0 || pxf_ifd_describes_photograph(entry.tag))) {
             *budget -= (int64_t)entry.size;
-            copy_values(ifd, file, &entry);
+            pxf_ifd_add_entry(ifd, file, &entry);
         }
     }
 }
@@ -276,4 +331,18 @@ void pxf_ifd_write(const pxf_ifd *ifd, pxf_text *out, bool big_tiff, uint64_t or
             pxf_text_append(out, field->values, size);
         pxf_text_append(out, "", out->length % 2);
     }
+}
+
+pxf_blob pxf_ifd_blob(const pxf_ifd *ifd)
+{
+    if (ifd->count == 0 || ifd->arena->failed)
+        return (pxf_blob){0};
+    pxf_text text = {0};
+    pxf_ifd_write_header(&text, false, PXF_IFD_HEADER);
+    pxf_ifd_write(ifd, &text, false, 0);
+    ifd->arena->failed |= text.failed;
+    const uint8_t *bytes = pxf_arena_copy(ifd->arena, text.data, text.length, 1);
+    pxf_blob blob = {bytes, bytes ? text.length : 0};
+    pxf_text_free(&text);
+    return blob;
 }

@@ -1,4 +1,5 @@
 /* What reading has in common for all formats: limits, metadata, colour and messages. */
+#include "base/samples.h"
 #include "formats/codec.h"
 #include "formats/colour.h"
 #include "formats/exif.h"
@@ -16,15 +17,27 @@ static pxf_status name_failure(const pxf_reader *reader, pxf_status status, pxf_
     return status;
 }
 
-static pxf_status start_decoder(pxf_reader *reader, const pxf_format *format, pxf_error *error)
+static pxf_status open_decoder(pxf_reader *reader, const pxf_decoder *decoder, pxf_error *error)
 {
-    const pxf_decoder *decoder;
-    PXF_TRY(pxf_decoder_find(format, &decoder, error));
     reader->state = pxf_arena_alloc(&reader->arena, 1, decoder->state_size);
     if (!reader->state)
         return pxf_fail_memory(error, "a decoder");
     reader->decoder = decoder;
     return decoder->open(reader, error);
+}
+
+static pxf_status start_decoder(pxf_reader *reader, const pxf_format *format, pxf_error *error)
+{
+    const pxf_decoder *decoder;
+    PXF_TRY(pxf_decoder_find(format, &decoder, error));
+    return open_decoder(reader, decoder, error);
+}
+
+pxf_status pxf_reader_delegate_to_module(pxf_reader *reader, const char *format, pxf_error *error)
+{
+    pxf_codec codec;
+    PXF_TRY(pxf_codec_load(pxf_format_named(format), &codec, error));
+    return open_decoder(reader, codec.decoder, error);
 }
 
 pxf_status pxf_reader_delegate(pxf_reader *reader, const char *format, pxf_error *error)
@@ -45,8 +58,7 @@ static pxf_status refuse_unknown(const pxf_reader *reader, pxf_error *error)
     const char *foreign = pxf_foreign_by_signature(head, length);
     if (!foreign && !(foreign = pxf_foreign_by_extension(reader->name)))
         return pxf_fail_format(error, "not an image of a known format");
-    return pxf_fail_format(error, "%s files cannot be read; convert it with another program first",
-                           foreign);
+    return pxf_foreign_refuse(foreign, error);
 }
 
 static bool is_listed(const pxf_inventory *inventory, pxf_part_kind kind)
@@ -66,7 +78,8 @@ static void list_members(pxf_reader *reader)
         bool held;
         const char *name;
     } members[] = {
-        {PXF_PART_PAGES, reader->info.pages > 1, "the other pages or frames"},
+        {PXF_PART_PAGES, reader->info.pages > 1 && !reader->pages_listed,
+         "the other pages or frames"},
         {PXF_PART_ICC, metadata->icc.size > 0, "the colour profile"},
         {PXF_PART_CICP, pxf_cicp_known(metadata->cicp), "the colour tags"},
         {PXF_PART_EXIF, metadata->exif.size > 0, "EXIF"},
@@ -172,6 +185,27 @@ static pxf_status read_inks(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
     return PXF_OK;
 }
 
+/* The transform takes the picture alone, so its samples are copied out and back. */
+static pxf_status convert_among_bands(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
+                                      int32_t count, pxf_error *error)
+{
+    const pxf_image *shape = &reader->info.shape;
+    pxf_image picture = pxf_coding_shape(&reader->info.coding, PXF_ROWS_PICTURE, shape);
+    pxf_pixel_format format = {pxf_image_samples(&picture), pxf_type_bytes(shape->type)};
+    if (!reader->inks && !(reader->inks = malloc(pxf_image_row_bytes(&picture))))
+        return pxf_fail_memory(error, "a row");
+    pxf_strided apart = {.data = reader->inks};
+    pxf_strided among = {NULL, stride, (ptrdiff_t)shape->bands * format.sample_bytes,
+                         format.sample_bytes};
+    for (int32_t y = 0; y < count; y++) {
+        among.data = rows + y * stride;
+        pxf_samples_copy(among, apart, format, shape->width, 1);
+        pxf_colour_convert(reader, apart.data, 0, apart.data, 0, 1);
+        pxf_samples_copy(apart, among, format, shape->width, 1);
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int32_t count,
                            pxf_error *error)
 {
@@ -182,6 +216,8 @@ pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int
     if (reader->cmyk)
         return name_failure(reader, read_inks(reader, rows, stride, count, error), error);
     PXF_TRY(name_failure(reader, read_rows(reader, rows, stride, count, error), error));
+    if (reader->colour && reader->info.coding.form == PXF_ROWS_BANDS)
+        return name_failure(reader, convert_among_bands(reader, rows, stride, count, error), error);
     if (reader->colour)
         pxf_colour_convert(reader, rows, stride, rows, stride, count);
     return PXF_OK;

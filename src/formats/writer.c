@@ -109,8 +109,12 @@ static pxf_status start_encoder(pxf_writer *writer, pxf_error *error)
         writer->options.timing = &writer->timing;
         writer->longest_delay = UINT32_MAX;
     }
-    PXF_TRY(prepare_metadata(writer, error));
     writer->row_bytes = pxf_image_row_bytes(&writer->shape);
+    writer->coding =
+        writer->options.coding.bits ? writer->options.coding : pxf_coding_of_shape(&writer->shape);
+    if (writer->coding.form != PXF_ROWS_PICTURE)
+        writer->shape = pxf_coding_shape(&writer->coding, PXF_ROWS_PICTURE, &writer->shape);
+    PXF_TRY(prepare_metadata(writer, error));
     writer->strip_rows =
         PXF_MIN((int32_t)PXF_MAX(STRIP_BYTES / writer->row_bytes, 1), writer->shape.height);
     writer->state = pxf_arena_alloc(&writer->arena, 1, PXF_MAX(encoder->state_size, 1));

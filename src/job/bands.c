@@ -139,8 +139,8 @@ static pxf_status refuse(const planner *p, const pxf_bands *bands)
 pxf_status pxf_bands_plan(const pxf_route *route, int32_t batch_rows, pxf_bands *bands,
                           pxf_error *error)
 {
-    planner p = {.route = route, .input = pxf_image_shape(&route->source->image), .error = error};
-    p.input_row = route->source->reader ? pxf_image_row_bytes(&p.input) : 0;
+    planner p = {.route = route, .input = route->picture, .error = error};
+    p.input_row = route->source->reader ? pxf_image_row_bytes(&route->source->image) : 0;
     p.output_row = pxf_image_row_bytes(&route->result);
     uint64_t budget = pxf_budget_left(&route->source->budget);
     int32_t rows, slots = route->settings->threads > 1 ? PXF_BAND_SLOTS : 1;

@@ -1,5 +1,7 @@
 #include "job/route.h"
 
+#include "job/samples.h"
+
 #include <assert.h>
 
 /* A decoder leaves at least this many times the result's size for the exact filter. */
@@ -127,10 +129,13 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
     route->made = made;
     route->result = pxf_format_fit(route->format, &made);
     PXF_TRY(add_back(route, &made, error));
-    return route->source->reader ? find_change(route, &stored, error) : PXF_OK;
+    if (route->source->reader)
+        PXF_TRY(find_change(route, &stored, error));
+    return pxf_samples_plan(route, error);
 }
 
 void pxf_route_close(pxf_route *route)
 {
     pxf_chain_destroy(route->clone);
+    pxf_chain_destroy(route->band_chain);
 }

@@ -1,7 +1,7 @@
 #include "job/stream.h"
 
 #include "base/system.h"
-#include "engine/chain.h"
+#include "job/samples.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -144,9 +144,7 @@ static pxf_status filter_band(stream *s, int32_t band, pxf_error *error)
         input.height = span.end - span.first;
         options.input_y = span.first;
     }
-    s->route->chain->budget = &source->budget;
-    pxf_status status = pxf_chain_run_with(s->route->chain, &input, &output, &options, error);
-    s->route->chain->budget = NULL;
+    pxf_status status = pxf_samples_run(s->route, &input, &output, &options, error);
     if (status != PXF_OK && source->reader)
         pxf_error_prefix(error, "%s", source->name);
     return status;

@@ -67,6 +67,7 @@ pxf_status pxf_route_open_writer(const pxf_route *route, pxf_output *output, pxf
     pxf_writer_options options = pxf_settings_writer(
         route->settings, route->format, source->reader ? pxf_reader_info(source->reader) : NULL);
     options.change = route->change;
+    options.coding = route->coding;
     options.budget = &source->budget;
     options.pool = source->pool;
     PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, writer, error));
@@ -123,7 +124,8 @@ static pxf_status write_image(const char *output, const pxf_image *image,
     pxf_image resolved;
     PXF_TRY(pxf_settings_format(&settings, output, false, &route.format, error));
     PXF_TRY(pxf_image_resolve(image, "image", &resolved, error));
-    PXF_TRY(pxf_image_refuse_bands(&resolved, "an image file", error));
+    if (route.format->codings < PXF_CODINGS_WHOLE)
+        PXF_TRY(pxf_image_refuse_bands(&resolved, "an image file other than TIFF or .npy", error));
     pxf_status status = pxf_source_adopt(&source, &resolved, output, &settings, error);
     if (status == PXF_OK)
         status = pxf_chain_open_converter(settings.threads, &route.chain, error);

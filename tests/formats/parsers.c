@@ -161,7 +161,7 @@ static void tiff_samples(void **state)
     check_file(TIFF(1, uint16_t, (65535, 0, 535, 0), BITS, 16, SPACE, 5, SAMPLES, 4),
                "1x1 u16 rgb: 0 65535 65000");
     check_file(TIFF(2, uint8_t, (255, 0, 0, 128, 20, 226), BITS, 8, SPACE, 8, SAMPLES, 3),
-               "2x1 u8 rgb: 255 255 255 133 109 171");
+               "2x1 u8 rgb: 255 255 255 127 110 171");
     check_refused(TIFF(1, uint32_t, (0, 0), BITS, 64, FORMAT, 6), PXF_ERROR_FORMAT,
                   "unsupported TIFF");
     check_refused(TIFF(400, uint8_t, (1, 2), BITS, 8), PXF_ERROR_FORMAT, "fixture: ");

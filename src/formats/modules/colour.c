@@ -81,11 +81,14 @@ static bool open_transform(pxf_blob profile, const pxf_image *shape, bool cmyk, 
     *transform = NULL;
     if (usable && (cmyk || changes_colours(source, target, gray))) {
         cmsUInt32Number to = pixel_format(shape);
-        cmsUInt32Number from = !cmyk ? to : shape->type == PXF_U8 ? TYPE_CMYK_8 : TYPE_CMYK_16;
+        cmsUInt32Number from =
+            !cmyk ? to
+                  : (shape->type == PXF_U8 ? TYPE_CMYK_8 : TYPE_CMYK_16) | EXTRA_SH(T_EXTRA(to));
         /* The fast paths are exact enough for 8 bits only, and for gray not even that. */
         bool fast = cmyk || (shape->type == PXF_U8 && !gray);
         *transform = cmsCreateTransform(source, from, target, to, INTENT_PERCEPTUAL,
-                                        fast ? 0 : cmsFLAGS_NOOPTIMIZE);
+                                        (fast ? 0 : cmsFLAGS_NOOPTIMIZE) |
+                                            (cmyk && T_EXTRA(to) ? cmsFLAGS_COPY_ALPHA : 0));
         usable = *transform != NULL;
     }
     close_profile(source);

@@ -1,10 +1,11 @@
-/* Reading TIFF, by libtiff. */
+/* Decodes a TIFF's pixels, by libtiff. */
 #include "formats/modules/tiff.h"
 
 #include "formats/bytes.h"
-#include "formats/exif.h"
+#include "formats/ifd.h"
 
 #include <stdio.h>
+#include <tiffio.h>
 
 typedef struct tiff_reader {
     TIFF *tiff;
@@ -12,12 +13,14 @@ typedef struct tiff_reader {
     uint64_t position;
     char problem[1024]; /* the first that libtiff reported */
     bool truncated, decoding;
-    pxf_tiff_samples samples;
-    bool premultiplied, separate;
+    uint16_t photometric;
+    pxf_tiff_lab lab;
+    bool glows;    /* light beyond alpha has been met */
     bool converts; /* libtiff makes 8-bit RGBA of a colour space that we do not know */
     TIFFRGBAImage converter;
     uint32_t block_width;
     uint8_t *block; /* a tile, a strip or a row, as it is stored */
+    uint8_t *words; /* a row of the block, if its samples need unpacking */
     pxf_band band;
 } tiff_reader;
 
@@ -123,29 +126,32 @@ static uint32_t long_field(TIFF *tiff, uint32_t tag)
     return value;
 }
 
+static bool is_lab(uint16_t photometric)
+{
+    return photometric == PHOTOMETRIC_CIELAB || photometric == PHOTOMETRIC_ICCLAB;
+}
+
 /* How many samples give the colour; 0 if we leave that to libtiff. */
-static int32_t find_colours(tiff_reader *state)
+static int32_t find_colours(tiff_reader *state, const pxf_coding *coding)
 {
     TIFF *tiff = state->tiff;
-    pxf_tiff_samples *samples = &state->samples;
-    if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &samples->photometric))
-        samples->photometric = samples->step < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
-    switch (samples->photometric) {
+    if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &state->photometric))
+        state->photometric = coding->samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
+    switch (state->photometric) {
     case PHOTOMETRIC_MINISBLACK:
     case PHOTOMETRIC_MINISWHITE:
     case PHOTOMETRIC_PALETTE:
+    case PHOTOMETRIC_MASK:
         return 1;
     case PHOTOMETRIC_RGB:
         return 3;
     case PHOTOMETRIC_CIELAB:
-        return samples->step >= 3 && samples->format == SAMPLEFORMAT_UINT &&
-                       (samples->bits == 8 || samples->bits == 16)
-                   ? 3
-                   : 0;
+    case PHOTOMETRIC_ICCLAB:
+        return coding->kind == PXF_NUMBER_REAL || coding->bits == 8 || coding->bits == 16 ? 3 : 0;
     case PHOTOMETRIC_SEPARATED:
         return short_field(tiff, TIFFTAG_INKSET) == INKSET_CMYK ? 4 : 0;
     case PHOTOMETRIC_YCBCR:
-        return short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG && !state->separate &&
+        return short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG && !coding->planar &&
                        TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB)
                    ? 3
                    : 0;
@@ -154,69 +160,106 @@ static int32_t find_colours(tiff_reader *state)
     }
 }
 
-static bool find_palette(TIFF *tiff, pxf_tiff_samples *samples)
+static bool find_palette(const tiff_reader *state, pxf_coding *coding)
 {
-    const uint16_t **palette = samples->palette;
-    if (samples->bits > 16 || samples->format != SAMPLEFORMAT_UINT ||
-        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
+    const uint16_t *stored[3];
+    if (coding->bits > 16 || coding->kind != PXF_NUMBER_UNSIGNED ||
+        !TIFFGetField(state->tiff, TIFFTAG_COLORMAP, &stored[0], &stored[1], &stored[2]))
         return false;
+    size_t size = (size_t)1 << coding->bits;
+    uint16_t *palette = pxf_arena_alloc(&state->reader->arena, 3 * size, sizeof *palette), all = 0;
+    for (size_t i = 0; palette && i < 3 * size; i++)
+        all |= palette[i] = stored[i / size][i % size];
     /* Old programs wrote 8-bit colours. */
-    for (size_t i = 0; i < (size_t)1 << samples->bits; i++)
-        if ((palette[0][i] | palette[1][i] | palette[2][i]) > UINT8_MAX)
-            samples->palette_shift = 8;
-    return true;
+    for (size_t i = 0; palette && all <= UINT8_MAX && i < 3 * size; i++)
+        palette[i] *= 257;
+    coding->palette = palette;
+    return palette != NULL;
 }
 
-/* A further sample is alpha if the file says so, or says nothing at all. */
-static bool find_alpha(tiff_reader *state, const pxf_ifd_file *file)
+/* The first further sample is alpha if the file says so, or if it is the only one and the file
+ * says nothing at all. */
+static void find_extras(const tiff_reader *state, const pxf_ifd_file *file, pxf_coding *coding)
 {
+    int32_t extras = coding->samples - coding->colours;
     uint16_t count = 0, *kinds = NULL;
     pxf_ifd_entry entry;
-    if (!pxf_ifd_find(file, TIFFCurrentDirOffset(state->tiff), PXF_TAG_EXTRA_SAMPLES, &entry))
-        return true;
+    if (!pxf_ifd_find(file, TIFFCurrentDirOffset(state->tiff), PXF_TAG_EXTRA_SAMPLES, &entry)) {
+        coding->alpha = extras == 1;
+        return;
+    }
     TIFFGetField(state->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
-    state->premultiplied = count > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
-    return count > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+    coding->alpha = extras > 0 && count > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+    coding->premultiplied = coding->alpha && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
+    if (count >= extras && count > 0)
+        coding->band_kinds = kinds + coding->alpha;
 }
 
-static pxf_status describe_samples(tiff_reader *state, const pxf_ifd_file *file, pxf_error *error)
+/* Photoshop and ICC profiles count from D50, and libvips and ImageMagick from D65. */
+static pxf_tiff_lab find_lab(const tiff_reader *state, const pxf_ifd_file *file)
 {
-    pxf_tiff_samples *samples = &state->samples;
-    samples->bits = short_field(state->tiff, TIFFTAG_BITSPERSAMPLE);
-    samples->format = short_field(state->tiff, TIFFTAG_SAMPLEFORMAT);
-    samples->step = short_field(state->tiff, TIFFTAG_SAMPLESPERPIXEL);
-    state->separate = samples->step > 1 &&
-                      short_field(state->tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    int32_t colours = find_colours(state);
-    if (colours == 0) {
-        state->converts = TIFFRGBAImageBegin(&state->converter, state->tiff, 1, state->problem);
-        state->converter.req_orientation = state->converter.orientation;
-        state->premultiplied = state->converter.alpha != 0;
-        samples->channels = state->premultiplied ? 4 : 3;
-        return check(state, state->converts, error);
-    }
-    if (samples->format == SAMPLEFORMAT_VOID)
-        samples->format = SAMPLEFORMAT_UINT;
-    bool real = samples->format == SAMPLEFORMAT_IEEEFP,
-         alpha = samples->step > colours && find_alpha(state, file);
-    bool indexed = samples->photometric == PHOTOMETRIC_PALETTE;
-    samples->type = real || samples->bits > 16      ? PXF_F32
-                    : samples->bits > 8 && !indexed ? PXF_U16
-                                                    : PXF_U8;
-    bool known =
-        real ? samples->bits == 16 || samples->bits == 32 || samples->bits == 64
-             : samples->format <= SAMPLEFORMAT_INT && samples->bits >= 1 && samples->bits <= 32;
-    if (!known || samples->step < colours || (indexed && !find_palette(state->tiff, samples)))
+    const double between_whites = 0.33; /* their x is 0.3457 and 0.3127 */
+    uint64_t directory = TIFFCurrentDirOffset(state->tiff);
+    pxf_tiff_lab lab = {.offset = state->photometric == PHOTOMETRIC_ICCLAB};
+    pxf_ifd_entry entry;
+    if (pxf_ifd_find(file, directory, PXF_TAG_WHITE_POINT, &entry))
+        lab.d50 = pxf_ifd_fraction_at(file, &entry, 0) > between_whites;
+    else
+        lab.d50 = pxf_ifd_find(file, directory, PXF_TAG_PHOTOSHOP, &entry);
+    return lab;
+}
+
+static pxf_status start_converter(tiff_reader *state, pxf_coding *coding, pxf_error *error)
+{
+    state->converts = TIFFRGBAImageBegin(&state->converter, state->tiff, 1, state->problem);
+    PXF_TRY(check(state, state->converts, error));
+    state->converter.req_orientation = state->converter.orientation;
+    bool alpha = state->converter.alpha != 0;
+    if (coding->bits > 8)
+        PXF_READER_LIST(state->reader, (pxf_part){.kind = PXF_PART_PRECISION},
+                        "the range of its %d-bit samples", coding->bits);
+    if (coding->samples > 3 + alpha)
+        PXF_READER_LIST(state->reader, (pxf_part){.kind = PXF_PART_BAND}, "its further bands");
+    *coding = (pxf_coding){
+        .bits = 8, .samples = 3 + alpha, .colours = 3, .alpha = alpha, .premultiplied = alpha};
+    return PXF_OK;
+}
+
+static pxf_status find_coding(tiff_reader *state, const pxf_ifd_file *file, pxf_coding *coding,
+                              pxf_error *error)
+{
+    uint16_t format = short_field(state->tiff, TIFFTAG_SAMPLEFORMAT);
+    int32_t bits = short_field(state->tiff, TIFFTAG_BITSPERSAMPLE);
+    *coding = (pxf_coding){.kind = format == SAMPLEFORMAT_IEEEFP ? PXF_NUMBER_REAL
+                                   : format == SAMPLEFORMAT_INT  ? PXF_NUMBER_SIGNED
+                                                                 : PXF_NUMBER_UNSIGNED,
+                           .bits = bits,
+                           .samples = short_field(state->tiff, TIFFTAG_SAMPLESPERPIXEL)};
+    coding->planar = coding->samples > 1 &&
+                     short_field(state->tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    coding->colours = find_colours(state, coding);
+    if (coding->colours == 0)
+        return start_converter(state, coding, error);
+    bool real = coding->kind == PXF_NUMBER_REAL;
+    bool known = bits == 64 || (real ? bits == 16 || bits == 32 : bits >= 1 && bits <= 32);
+    if (!known || format > SAMPLEFORMAT_VOID || coding->samples < coding->colours ||
+        (state->photometric == PHOTOMETRIC_PALETTE && !find_palette(state, coding)))
         return pxf_fail_format(
             error, "unsupported TIFF: %d samples of %d bits in format %d, photometric %d",
-            samples->step, samples->bits, samples->format, samples->photometric);
-    if (colours == 4 && (alpha || samples->type == PXF_F32))
-        return pxf_fail_format(error, "unsupported TIFF: CMYK with alpha or more than 16 bits");
-    state->reader->cmyk = colours == 4;
-    samples->used = colours + alpha;
-    samples->channels = samples->used + (indexed ? 2 : 0);
-    if (state->separate)
-        samples->step = 1;
+            coding->samples, bits, format, state->photometric);
+    if (coding->colours == 4 && (real || bits > 16))
+        return pxf_fail_format(error, "unsupported TIFF: CMYK in floats or more than 16 bits");
+    find_extras(state, file, coding);
+    coding->inverted = state->photometric == PHOTOMETRIC_MINISWHITE;
+    coding->converted = coding->colours == 4 || is_lab(state->photometric);
+    state->reader->cmyk = coding->colours == 4;
+    if (is_lab(state->photometric)) {
+        /* L* is unsigned, and a* and b* are signed, whichever the file says of them all. */
+        coding->kind = real ? PXF_NUMBER_REAL : PXF_NUMBER_UNSIGNED;
+        state->lab = find_lab(state, file);
+        PXF_READER_LIST(state->reader, (pxf_part){.kind = PXF_PART_PRECISION},
+                        "the Lab colours beyond sRGB");
+    }
     return PXF_OK;
 }
 
@@ -232,24 +275,10 @@ static pxf_status keep_field(pxf_reader *reader, TIFF *tiff, uint32_t tag, pxf_b
                  : pxf_fail_memory(error, "metadata");
 }
 
-static pxf_status keep_metadata(pxf_reader *reader, TIFF *tiff, const pxf_ifd_file *file,
-                                pxf_error *error)
-{
-    pxf_metadata *metadata = &reader->info.metadata;
-    uint64_t directory = TIFFCurrentDirOffset(tiff);
-    bool lab = short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CIELAB;
-    if (!lab)
-        PXF_TRY(keep_field(reader, tiff, TIFFTAG_ICCPROFILE, &metadata->icc, error));
-    PXF_TRY(keep_field(reader, tiff, TIFFTAG_XMLPACKET, &metadata->xmp, error));
-    pxf_exif_read_directory(file, directory, metadata);
-    metadata->exif = pxf_exif_of_directory(file, directory, &reader->arena);
-    return reader->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
-}
-
 static pxf_status fill_by_converter(tiff_reader *state, uint8_t *rows, int32_t first, int32_t count,
                                     pxf_error *error)
 {
-    size_t width = state->converter.width, channels = (size_t)state->samples.channels;
+    size_t width = state->converter.width, channels = (size_t)state->reader->info.coding.samples;
     if (!state->block)
         PXF_TRY(pxf_reader_allocate(state->reader, 4 * (uint64_t)width * (uint64_t)count,
                                     "a strip of this TIFF", &state->block, error));
@@ -267,7 +296,7 @@ static pxf_status fill_by_converter(tiff_reader *state, uint8_t *rows, int32_t f
 static bool read_block(tiff_reader *state, uint32_t x, uint32_t y, uint16_t plane, uint64_t needed)
 {
     TIFF *tiff = state->tiff;
-    if (!TIFFIsTiled(tiff) && !state->separate)
+    if (!TIFFIsTiled(tiff) && !state->reader->info.coding.planar)
         return TIFFReadScanline(tiff, state->block, y, 0) == 1;
     tmsize_t size = TIFFIsTiled(tiff) ? TIFFReadTile(tiff, state->block, x, y, 0, plane)
                                       : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane),
@@ -275,47 +304,85 @@ static bool read_block(tiff_reader *state, uint32_t x, uint32_t y, uint16_t plan
     return size > 0 && (uint64_t)size >= needed;
 }
 
-static pxf_status fill_by_blocks(tiff_reader *state, uint8_t *rows, int32_t first, int32_t count,
+static pxf_status allocate_block(tiff_reader *state, uint64_t row_bytes, int32_t rows,
                                  pxf_error *error)
 {
     TIFF *tiff = state->tiff;
-    const pxf_tiff_samples *samples = &state->samples;
+    const pxf_coding *coding = &state->reader->info.coding;
+    uint64_t size = TIFFIsTiled(tiff) ? TIFFTileSize64(tiff)
+                    : coding->planar  ? TIFFStripSize64(tiff)
+                                      : TIFFScanlineSize64(tiff);
+    PXF_TRY(check(state, size / row_bytes >= (uint64_t)rows, error));
+    uint64_t word = (uint64_t)pxf_coding_word_bytes(coding);
+    if ((uint64_t)coding->bits != 8 * word)
+        PXF_TRY(pxf_reader_allocate(state->reader, row_bytes * 8 / (uint64_t)coding->bits * word,
+                                    "a row of this TIFF", &state->words, error));
+    return pxf_reader_allocate(state->reader, size, "a tile or strip of this TIFF", &state->block,
+                               error);
+}
+
+static void decode_row(const tiff_reader *state, pxf_word_run run, const uint8_t *stored,
+                       uint8_t *row)
+{
+    const pxf_coding *coding = &state->reader->info.coding;
+    if (state->words)
+        pxf_coding_unpack_bits(coding, stored, run.pixels * (size_t)run.count, state->words);
+    pxf_coding_decode(coding, run, state->words ? state->words : stored, row);
+}
+
+static pxf_status fill_by_blocks(tiff_reader *state, uint8_t *rows, int32_t first, int32_t count,
+                                 pxf_error *error)
+{
+    const pxf_coding *coding = &state->reader->info.coding;
     uint32_t width = (uint32_t)state->reader->info.shape.width;
     size_t row_bytes = pxf_reader_row_bytes(state->reader);
-    uint64_t stored = ((uint64_t)state->block_width * samples->step * samples->bits + 7) / 8;
-    if (!state->block) {
-        uint64_t size = TIFFIsTiled(tiff) ? TIFFTileSize64(tiff)
-                        : state->separate ? TIFFStripSize64(tiff)
-                                          : TIFFScanlineSize64(tiff);
-        PXF_TRY(check(state, size / stored >= (uint64_t)count, error));
-        PXF_TRY(pxf_reader_allocate(state->reader, size, "a tile or strip of this TIFF",
-                                    &state->block, error));
-    }
-    for (int32_t plane = 0; plane < (state->separate ? samples->used : 1); plane++)
+    pxf_word_run run = {.count = coding->planar ? 1 : coding->samples};
+    run.step = (size_t)run.count * (size_t)pxf_coding_word_bytes(coding);
+    uint64_t stored = ((uint64_t)state->block_width * run.count * coding->bits + 7) / 8;
+    if (!state->block)
+        PXF_TRY(allocate_block(state, stored, count, error));
+    for (; run.first < pxf_coding_samples_given(coding); run.first += run.count)
         for (uint64_t x = 0; x < width; x += state->block_width) {
             PXF_TRY(check(state,
-                          read_block(state, (uint32_t)x, (uint32_t)first, (uint16_t)plane,
+                          read_block(state, (uint32_t)x, (uint32_t)first, (uint16_t)run.first,
                                      stored * (uint64_t)count),
                           error));
+            run.pixels = PXF_MIN(state->block_width, width - x);
             for (size_t y = 0; y < (size_t)count; y++)
-                pxf_tiff_unpack(samples, plane, state->block + y * stored,
-                                rows + y * row_bytes + x * (row_bytes / width),
-                                PXF_MIN(state->block_width, width - x));
+                decode_row(state, run, state->block + y * stored,
+                           rows + y * row_bytes + x * (row_bytes / width));
         }
     return PXF_OK;
+}
+
+static void straighten_alpha(tiff_reader *state, uint8_t *row)
+{
+    pxf_reader *reader = state->reader;
+    const pxf_coding *coding = &reader->info.coding;
+    size_t added = coding->palette ? 2 : 0;
+    if (pxf_tiff_unpremultiply(row, &reader->info.shape, (size_t)coding->colours + added,
+                               (size_t)pxf_coding_samples_given(coding) + added) &&
+        !state->glows) {
+        state->glows = true;
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_PRECISION},
+                        "the light of transparent pixels");
+    }
 }
 
 static pxf_status fill_band(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
                             pxf_error *error)
 {
     tiff_reader *state = reader->state;
+    const pxf_coding *coding = &reader->info.coding;
     PXF_TRY(
         (state->converts ? fill_by_converter : fill_by_blocks)(state, rows, first, count, error));
-    bool lab = !state->converts && state->samples.photometric == PHOTOMETRIC_CIELAB;
-    for (size_t y = 0; lab && y < (size_t)count; y++)
-        pxf_tiff_lab_to_srgb(rows + y * pxf_reader_row_bytes(reader), &reader->info.shape);
-    for (size_t y = 0; state->premultiplied && y < (size_t)count; y++)
-        pxf_row_unpremultiply(rows + y * pxf_reader_row_bytes(reader), &reader->info.shape);
+    for (size_t y = 0; y < (size_t)count && coding->form != PXF_ROWS_WORDS; y++) {
+        uint8_t *row = rows + y * pxf_reader_row_bytes(reader);
+        if (coding->converted && !reader->cmyk)
+            pxf_tiff_lab_to_srgb(state->lab, row, &reader->info.shape);
+        else if (coding->premultiplied)
+            straighten_alpha(state, row);
+    }
     return PXF_OK;
 }
 
@@ -323,23 +390,24 @@ static pxf_status open_tiff(pxf_reader *reader, pxf_error *error)
 {
     tiff_reader *state = reader->state;
     pxf_ifd_file file = {.input = reader->input};
+    pxf_coding coding;
     PXF_TRY(open_page(reader, state, error));
     TIFF *tiff = state->tiff;
     pxf_ifd_open(&file);
-    PXF_TRY(describe_samples(state, &file, error));
+    PXF_TRY(find_coding(state, &file, &coding, error));
     uint32_t width = long_field(tiff, TIFFTAG_IMAGEWIDTH),
              height = long_field(tiff, TIFFTAG_IMAGELENGTH);
-    PXF_TRY(pxf_reader_set_shape(reader, width, height, state->samples.type,
-                                 pxf_layout_of_channels(reader->cmyk ? 3 : state->samples.channels),
-                                 error));
+    PXF_TRY(pxf_reader_set_coding(reader, width, height, &coding, error));
     uint32_t block_height = TIFFIsTiled(tiff) ? long_field(tiff, TIFFTAG_TILELENGTH)
-                            : state->separate || state->converts
+                            : coding.planar || state->converts
                                 ? long_field(tiff, TIFFTAG_ROWSPERSTRIP)
                                 : 1;
     state->block_width = TIFFIsTiled(tiff) ? long_field(tiff, TIFFTAG_TILEWIDTH) : width;
     PXF_TRY(check(state, block_height > 0 && state->block_width > 0, error));
     state->band = (pxf_band){.fill = fill_band, .height = (int32_t)PXF_MIN(block_height, height)};
-    PXF_TRY(keep_metadata(reader, tiff, &file, error));
+    if (!is_lab(state->photometric))
+        PXF_TRY(keep_field(reader, tiff, TIFFTAG_ICCPROFILE, &reader->info.metadata.icc, error));
+    PXF_TRY(keep_field(reader, tiff, TIFFTAG_XMLPACKET, &reader->info.metadata.xmp, error));
     state->problem[0] = '\0';
     state->decoding = true;
     return PXF_OK;

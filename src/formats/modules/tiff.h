@@ -1,26 +1,19 @@
-/* How a TIFF stores its samples, and their conversion to ours. */
+/* What the rows of a TIFF need after their samples are decoded. */
 #ifndef PXF_FORMATS_MODULES_TIFF_H
 #define PXF_FORMATS_MODULES_TIFF_H
 
 #include "formats/codec.h"
 
-#include <tiffio.h>
+typedef struct pxf_tiff_lab {
+    bool offset; /* a* and b* are 128 too high, as in ICC profiles, rather than signed */
+    bool d50;    /* else the white is D65 */
+} pxf_tiff_lab;
 
-typedef struct pxf_tiff_samples {
-    uint16_t bits, format, photometric;
-    uint16_t step;    /* samples from a pixel to the next in one plane */
-    int32_t channels; /* of a result's pixel, where an index of the palette counts three */
-    int32_t used;     /* stored samples that the result is made of */
-    const uint16_t *palette[3];
-    int palette_shift;
-    pxf_type type;
-} pxf_tiff_samples;
+/* In place, from L*a*b* as it is stored. libtiff's own conversion is far off. */
+void pxf_tiff_lab_to_srgb(pxf_tiff_lab lab, uint8_t *row, const pxf_image *shape);
 
-/* Converts `pixels` of one plane, which is 0 unless the planes are separate. */
-void pxf_tiff_unpack(const pxf_tiff_samples *samples, int32_t plane, const uint8_t *stored,
-                     uint8_t *row, size_t pixels);
-
-/* In place, from CIE L*a*b* under D50. libtiff's own conversion is far off. */
-void pxf_tiff_lab_to_srgb(uint8_t *row, const pxf_image *shape);
+/* Makes alpha straight in a row of `samples` to a pixel, which begin with `colours` and alpha.
+ * Returns whether some pixel gave more light than straight alpha can stand for. */
+bool pxf_tiff_unpremultiply(uint8_t *row, const pxf_image *shape, size_t colours, size_t samples);
 
 #endif
