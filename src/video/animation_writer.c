@@ -94,19 +94,25 @@ static pxf_status write_frame(pxf_frame_writer *writer, const pxf_frame *frame, 
     return pxf_image_copy(&frame->image, &waiting->image, error);
 }
 
+static double last_duration(const pxf_frame_writer *writer, const pxf_frame *last)
+{
+    const pxf_video *source = writer->options.source;
+    if (source && source->exhausted && source->frame.time == last->time && source->end > last->time)
+        return source->end - last->time;
+    bool known = last->duration > 0 && last->duration < 1e9;
+    return known ? last->duration : 1 / pxf_ratio_value(writer->options.rate);
+}
+
 static pxf_status finish(pxf_frame_writer *writer, bool whole, pxf_error *error)
 {
     (void)whole;
     animation_writer *self = writer->state;
     const pxf_image *last = &self->waiting.image;
-    double duration = self->waiting.duration;
     if (self->taken == 1) {
         PXF_TRY(open_file(writer, false, error));
         PXF_TRY(pxf_writer_write(self->file, last->data, last->stride, last->height, error));
     } else {
-        bool known = duration > 0 && duration < 1e9;
-        PXF_TRY(write_waiting(writer, known ? duration : 1 / pxf_ratio_value(writer->options.rate),
-                              error));
+        PXF_TRY(write_waiting(writer, last_duration(writer, &self->waiting), error));
         PXF_TRY(pxf_writer_end_frames(self->file, error));
     }
     return pxf_writer_take_inventory(writer, self->file, error);

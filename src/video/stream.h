@@ -47,6 +47,7 @@ struct pxf_video {
     const pxf_file_info *file; /* of an image, an animation or a sequence's first file */
     const int64_t *numbers;    /* of a sequence: those in the names of its `info.frames` files */
     _Atomic int64_t dropped;
+    double end; /* the time at which the last frame ends, if the container says; else 0 */
 
     /* Of an animation. The next three are zero if it is shown at a rate that was asked for. */
     const pxf_animation *animation;

@@ -2,6 +2,7 @@
 #include "video/ffmpeg/demuxer.h"
 #include "video/ffmpeg/pixels.h"
 
+#include <libavutil/avstring.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,12 +106,28 @@ static pxf_status decode(decoder *self, AVFrame *frame, bool *ended, pxf_error *
     }
 }
 
+/* FFmpeg guesses most frames' durations from the rate, but these containers state the whole. */
+static double stated_end(const pxf_demuxer *demuxer)
+{
+    const AVFormatContext *format = demuxer->format;
+    const AVStream *stream = demuxer->stream;
+    if (format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
+        return 0;
+    if (av_match_name("mp4", format->iformat->name) && stream->duration > 0)
+        return (double)stream->duration * av_q2d(stream->time_base);
+    if (av_match_name("matroska", format->iformat->name) && format->nb_streams == 1 &&
+        demuxer->origin == 0)
+        return (double)format->duration / AV_TIME_BASE;
+    return 0;
+}
+
 static void describe_first(decoder *self)
 {
     pxf_demuxer *demuxer = &self->demuxer;
     pxf_video *video = demuxer->video;
     const AVFrame *frame = self->frame;
     demuxer->origin = frame->pts;
+    video->end = stated_end(demuxer);
     demuxer->matrix = frame->colorspace;
     video->info.primaries = (int32_t)frame->color_primaries;
     video->info.transfer = (int32_t)frame->color_trc;

@@ -177,8 +177,11 @@ static void set_clock(const codec_choice *chosen, AVCodecContext *encoder)
         rate = base.den > 0 && av_cmp_q(base, rate) > 0 && av_q2d(base) <= 240 ? base : rate;
     }
     bool uneven = source && source->uneven;
-    if (counts_frames && uneven && pxf_ratio_value(source->clock) <= 240)
-        rate = pxf_av_ratio(source->clock);
+    if (counts_frames && uneven)
+        rate = pxf_ratio_value(source->clock) <= 240 ? pxf_av_ratio(source->clock)
+                                                     : (AVRational){100, 1};
+    if (uneven) /* containers measure durations in the order of decoding */
+        encoder->max_b_frames = 0;
     if (rates)
         rate = rates[av_find_nearest_q_idx(rate, rates)];
     encoder->framerate = rate;
