@@ -17,6 +17,7 @@ _pixfuse() {
         -f | --filter) words=$(_pixfuse_filters "$program") ;;
         --device) words="auto cpu opencl opengl" ;;
         --depth) words="8 16 float" ;;
+        --subsampling) words="444 422 420" ;;
         --transfer) words="auto keep" ;;
         --type) words="u8 u16 f32 u10" ;;
         --format) words="bmp exr hdr jpeg pfm png pnm tiff webp mkv mp4 webm y4m" ;;

@@ -1,4 +1,4 @@
-foreach(name commands devices folders manuals safety)
+foreach(name commands devices folders manuals originals safety)
   pixfuse_test(cli_${name} test_${name}.c shell.c)
   target_link_libraries(test_cli_${name} PRIVATE test_support)
   add_dependencies(test_cli_${name} pixfuse_cli)
