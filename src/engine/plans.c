@@ -119,6 +119,13 @@ pxf_status pxf_chain_change(pxf_chain *chain, const pxf_image *input, pxf_change
     return PXF_OK;
 }
 
+bool pxf_chain_only_moves(pxf_chain *chain, const pxf_image *input, pxf_remap *remap)
+{
+    const pxf_input_form form = pxf_input_form_of(input, input->layout, false);
+    return lower(chain, pxf_device_named_gpu(chain->device), &form, NULL) == PXF_OK &&
+           pxf_graph_only_moves(chain->lowered.graph, &chain->lowered.picture, remap);
+}
+
 pxf_status pxf_chain_check_bands(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
                                  pxf_error *error)
 {

@@ -30,6 +30,10 @@ double pxf_chain_degrees_turned(const pxf_chain *chain);
 pxf_status pxf_chain_change(pxf_chain *chain, const pxf_image *input, pxf_change *change,
                             pxf_error *error);
 
+/* Whether, on this packed shape, the chain only crops, flips and turns by quarters. If so, `remap`
+ * says where each pixel of the result comes from. */
+bool pxf_chain_only_moves(pxf_chain *chain, const pxf_image *input, pxf_remap *remap);
+
 /* If the first step lets a decoder shrink the picture, gives `shape` the size of its result. */
 bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape);
 

@@ -97,6 +97,10 @@ int32_t pxf_graph_foreign(pxf_graph *graph, const pxf_foreign *foreign, const in
 /* How `result` differs from source 0, short of pxf_change_complete. False without memory. */
 bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_change *change);
 
+/* Whether the picture is source 0 after nothing but crops, flips and quarter turns. If so, `remap`
+ * does them all at once. Not for a source of YUV. */
+bool pxf_graph_only_moves(const pxf_graph *graph, const pxf_picture *picture, pxf_remap *remap);
+
 /* Ends the lowering with the store of `result` as `output`. */
 void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);
 

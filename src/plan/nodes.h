@@ -190,6 +190,15 @@ int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_r
 int32_t pxf_graph_add_store(pxf_graph *graph, const pxf_value *values, int32_t slot);
 int32_t pxf_graph_add_load(pxf_graph *graph, int32_t slot);
 
+/* Pairs the chroma of the input and of this slot along each axis where they have it in the same
+ * places, unless some stage interpolates between pixels. */
+void pxf_graph_pair_chroma(pxf_graph *graph, int32_t output);
+
+/* If the result is a YUV input that was only moved, and `output` is coded alike, makes the moves
+ * work on Y, U and V themselves, and gives those. RGB could not hold every such colour. */
+bool pxf_graph_move_codes(pxf_graph *graph, const pxf_picture *result, const pxf_image *output,
+                          pxf_value codes[3]);
+
 /* Sets the graph's `signature`. */
 void pxf_graph_sign(pxf_graph *graph);
 

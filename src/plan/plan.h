@@ -56,7 +56,14 @@ typedef struct pxf_table {
 typedef struct pxf_slot {
     pxf_image shape;
     int32_t source; /* 0 or more if it comes from outside; else -1 */
+    /* Along this axis a subsampled chroma sample belongs to its two pixels alone: a load repeats it
+     * and a store takes their mean, so that the one undoes the other. */
+    bool paired[2];
 } pxf_slot;
+
+/* The share that a chroma sample has in the pixel `distance` past the first of its own. Along a
+ * subsampled axis, that pixel's share in a stored sample is half of it. */
+double pxf_chroma_weight(const pxf_slot *slot, int32_t axis, int32_t distance);
 
 typedef struct pxf_pass {
     /* Each stage reads earlier ones. The last, and only it, is STORE, REDUCE or FOREIGN. */

@@ -169,7 +169,7 @@ typedef struct pxf_foreign {
 
 typedef enum pxf_stage_kind {
     /* The channels of a slot in logical order, as 0..1. YUV gives Y, U and V as code / largest
-     * code for every pixel, chroma being bilinear from its site, and clamped at the edges. */
+     * code for every pixel, chroma being spread by pxf_chroma_weight, and clamped at the edges. */
     PXF_STAGE_LOAD,
     PXF_STAGE_SEPARABLE,
     PXF_STAGE_CONVOLVE,
@@ -182,7 +182,7 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_REDUCE,
     PXF_STAGE_FOREIGN,
     /* Integers are clamped and rounded, with NaN as 0. Along a subsampled axis, chroma sample i is
-     * the sum of the unrounded pixels p times max(0, 1 - |p - 2 * i - site| / 2) / 2, with p
+     * the sum of the unrounded pixels p times half the pxf_chroma_weight of p - 2 * i, with p
      * clamped to the image. */
     PXF_STAGE_STORE,
     PXF_STAGE_COUNT,

@@ -14,7 +14,7 @@ int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_r
     graph->slots = slots;
     graph->slot_states = states;
     pxf_slot *slot = &slots[graph->slot_count];
-    *slot = (pxf_slot){pxf_image_shape(format), source};
+    *slot = (pxf_slot){.shape = pxf_image_shape(format), .source = source};
     /* A matrix that follows from the height must not change with it when the plan is bound. */
     if (pxf_layout_describe(format->layout)->yuv)
         slot->shape.matrix = pxf_image_matrix(format);
@@ -170,7 +170,7 @@ static int32_t store_anew(pxf_graph *graph, const pxf_picture *picture, const px
         values[0] = weigh(graph, picture->channel, 0.299, 0.587, 0.114);
     values[layout->colours] =
         picture->alpha ? picture->channel[picture->colours] : pxf_graph_make_const(graph, 1);
-    if (layout->yuv)
+    if (layout->yuv && !pxf_graph_move_codes(graph, picture, shape, values))
         encode_yuv(graph, shape, values);
     int32_t slot = add_image(graph, shape, -1);
     pxf_graph_add_store(graph, values, slot);
@@ -201,6 +201,7 @@ void pxf_graph_make_finish(pxf_graph *graph, const pxf_picture *result, const px
     if (copied && !(graph->slots[slot].source == 0 && pxf_layout_describe(output->layout)->yuv))
         slot = store_anew(graph, result, output);
     graph->output_slot = slot;
+    pxf_graph_pair_chroma(graph, slot);
     if (!pxf_graph_failed(graph))
         pxf_graph_sign(graph);
 }

@@ -53,6 +53,8 @@ static const yuv_row rows[] = {
     {"invert", CORE, PLAIN(U8, YUYV), FRAME(U8, YUV422P, .range = PXF_RANGE_FULL)},
     {"blur(1.5) | flip", EXTRA, PLAIN(U8, YUV422P), PLAIN(U8, YUYV)},
     {"resize(scale=0.7)", EXTRA, PLAIN(U8, YUV420P), PLAIN(U8, NV12)},
+    {"flip(both)", CORE, PLAIN(U8, YUV420P), PLAIN(U8, YUV420P)},
+    {"sharpen", EXTRA, PLAIN(U8, YUV422P), PLAIN(U8, YUV420P)},
     {"rotate(90)", EXTRA, PLAIN(U8, NV12), PLAIN(U8, YUV420P)},
     {"rotate(12) | sharpen", EXTRA, PLAIN(U8, YUV420P), PLAIN(U10, YUV444P)},
     {"pad(1, 1, 0, 2, red) | median", EXTRA, PLAIN(U8, YUV420P), PLAIN(U8, YUV420P)},
@@ -107,6 +109,50 @@ SUITE_CASE(the_empty_chain_copies_the_planes, CORE)
         test_image_destroy(&input);
         test_image_destroy(&output);
     }
+}
+
+/* Result (x, y) must be source (m[0] x + m[1] y + m[2], m[3] x + m[4] y + m[5]), within a plane. */
+static void check_moved(const char *text, pxf_image shape, const int32_t m[6])
+{
+    test_image input = test_image_random(shape, TEST_PACKED, suite.seed);
+    test_image output = suite_result_of(text, &input.image, shape.type);
+    for (int c = 0; c < 3; c++) {
+        int32_t across = shape.width / test_channel_width(&shape, c);
+        int32_t down = shape.height / test_channel_height(&shape, c);
+        for (int32_t y = 0; y < test_channel_height(&output.image, c); y++)
+            for (int32_t x = 0; x < test_channel_width(&output.image, c); x++)
+                assert_near(test_sample(&output.image, x, y, c),
+                            test_sample(&input.image, m[0] * x + m[1] * y + m[2] / across,
+                                        m[3] * x + m[4] * y + m[5] / down, c),
+                            0);
+    }
+    test_image_destroy(&input);
+    test_image_destroy(&output);
+}
+
+SUITE_CASE(even_crops_and_flips_keep_every_code, CORE)
+{
+    const pxf_image shapes[] = {
+        TEST_SHAPE(70, 38, PXF_U8, PXF_YUV420P), TEST_SHAPE(70, 38, PXF_U10, PXF_YUV420P),
+        TEST_SHAPE(70, 38, PXF_U8, PXF_NV12), TEST_SHAPE(70, 38, PXF_U8, PXF_YUYV)};
+    for (size_t i = 0; i < (suite.thorough ? TEST_COUNT(shapes) : 2); i++) {
+        check_moved("crop(6, 2, 40, 30)", shapes[i], (int32_t[]){1, 0, 6, 0, 1, 2});
+        check_moved("flip(both)", shapes[i], (int32_t[]){-1, 0, 69, 0, -1, 37});
+    }
+    check_moved("crop(2, 4) | rotate(90)", shapes[0], (int32_t[]){0, 1, 2, -1, 0, 37});
+}
+
+SUITE_CASE(a_faint_filter_leaves_chroma_sharp, CORE)
+{
+    test_image input = test_image_create(TEST_SHAPE(32, 16, PXF_U8, PXF_YUV420P), TEST_PACKED);
+    test_fill_flat(&input.image, (double[]){128, 128, 128});
+    for (int32_t y = 0; y < 8; y++)
+        for (int32_t x = 0; x < 16; x++)
+            test_set_sample(&input.image, x, y, 1 + y % 2, x % 2 ? 100 : 160);
+    test_image output = suite_result_of("brightness(0.0001)", &input.image, PXF_U8);
+    assert_same_pixels(&output.image, &input.image, "a checkerboard of chroma");
+    test_image_destroy(&input);
+    test_image_destroy(&output);
 }
 
 SUITE_CASE(limited_range_red_is_full_red, EXTRA)

@@ -49,7 +49,8 @@ void ref_filter_blend(ref_image *image, const ref_step *step)
     double opacity = ref_number(step, 2, "opacity", 1);
     int32_t left = (int32_t)ref_number(step, 3, "x", 0), top = (int32_t)ref_number(step, 4, "y", 0);
     test_require(step->context.bound);
-    ref_image layer = ref_load(step->context.bound(ref_required(step, 0, "file")->text + 1));
+    ref_image layer =
+        ref_load(step->context.bound(ref_required(step, 0, "file")->text + 1), (bool[2]){false});
     ref_convert(image, layer.colours == 3 ? 3 : image->colours, image->alpha);
     REF_EACH_PIXEL (image) {
         if (x < left || y < top || x - left >= layer.width || y - top >= layer.height)

@@ -109,6 +109,7 @@ static void warp(ref_image *image, int32_t width, int32_t height, const double b
             memcpy(ref_pixel(&result, x, y), outside, ref_channels(image) * sizeof *outside);
     }
     ref_unpremultiply(&result);
+    result.interpolated = true;
     ref_image_replace(image, result);
 }
 

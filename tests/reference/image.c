@@ -7,7 +7,7 @@
 ref_image ref_image_create(int32_t width, int32_t height, int colours, bool alpha)
 {
     test_require(width > 0 && height > 0 && colours > 0);
-    ref_image image = {width, height, colours, alpha, NULL};
+    ref_image image = {.width = width, .height = height, .colours = colours, .alpha = alpha};
     image.samples = calloc((size_t)width * height, ref_channels(&image) * sizeof(ref_real));
     test_require(image.samples);
     return image;
@@ -26,6 +26,7 @@ void ref_image_destroy(ref_image *image)
 
 void ref_image_replace(ref_image *image, ref_image with)
 {
+    with.interpolated |= image->interpolated;
     ref_image_destroy(image);
     *image = with;
 }
@@ -111,16 +112,35 @@ static void add_rounding(ref_image *image)
         }
 }
 
-ref_image ref_run(const char *chain, const pxf_image *input, const ref_context *context)
+static ref_image run_steps(const char *chain, const pxf_image *input, const bool paired[2],
+                           const ref_context *context)
 {
-    ref_image image = ref_load(input);
+    ref_image image = ref_load(input, paired);
     ref_step step = {.bins = input->type == PXF_U8 ? 256 : 65536};
     if (context)
         step.context = *context;
+    bool only_moved = true;
     while (ref_step_read(&chain, &step)) {
         add_rounding(&image);
-        filter_named(step.name)(&image, &step);
+        ref_filter *filter = filter_named(step.name);
+        filter(&image, &step);
+        only_moved &= filter == ref_filter_crop || filter == ref_filter_flip ||
+                      filter == ref_filter_rotate || filter == ref_filter_resize;
         ref_step_clear(&step);
     }
+    image.only_moved = only_moved && !image.interpolated;
+    memcpy(image.paired, paired, sizeof image.paired);
+    return image;
+}
+
+ref_image ref_run(const char *chain, const pxf_image *input, const ref_context *context)
+{
+    const pxf_image *output = context ? context->output : NULL;
+    const bool paired[2] = {output && ref_same_sampling(input, output, 0),
+                            output && ref_same_sampling(input, output, 1)};
+    ref_image image = run_steps(chain, input, paired, context);
+    if (image.interpolated && (paired[0] || paired[1]))
+        ref_image_replace(&image, run_steps(chain, input, (bool[2]){false}, context));
+    image.only_moved &= paired[0] && paired[1] && ref_same_coding(input, output);
     return image;
 }

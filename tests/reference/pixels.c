@@ -2,12 +2,14 @@
 
 #include "reference/step.h"
 
+#include <string.h>
+
 /* Y is (code - black) / luma_span, and U and V are (code - neutral) / chroma_span. */
 typedef struct yuv_coding {
     double red, green, blue; /* their shares of Y */
     double black, neutral, luma_span, chroma_span;
     double site[2];
-    bool halved[2];
+    bool halved[2], paired[2];
 } yuv_coding;
 
 static yuv_coding coding_of(const pxf_image *image)
@@ -40,16 +42,38 @@ static yuv_coding coding_of(const pxf_image *image)
     };
 }
 
+bool ref_same_sampling(const pxf_image *a, const pxf_image *b, int axis)
+{
+    if (!test_is_yuv(a->layout) || !test_is_yuv(b->layout))
+        return false;
+    yuv_coding of_a = coding_of(a), of_b = coding_of(b);
+    return of_a.halved[axis] == of_b.halved[axis] &&
+           (!of_a.halved[axis] || of_a.site[axis] == of_b.site[axis]);
+}
+
+bool ref_same_coding(const pxf_image *a, const pxf_image *b)
+{
+    yuv_coding of_a = coding_of(a), of_b = coding_of(b);
+    return of_a.red == of_b.red && of_a.luma_span == of_b.luma_span;
+}
+
 static int32_t held(int32_t index, int32_t length)
 {
     return index < 0 ? 0 : index >= length ? length - 1 : index;
 }
 
+/* Where a pixel lies among the chroma samples. */
+static double chroma_place(const yuv_coding *coding, int axis, int32_t pixel)
+{
+    if (!coding->halved[axis])
+        return pixel;
+    return coding->paired[axis] ? floor(pixel / 2.0) : (pixel - coding->site[axis]) / 2;
+}
+
 static double chroma_at(const pxf_image *image, const yuv_coding *coding, int32_t x, int32_t y,
                         int channel)
 {
-    double u = coding->halved[0] ? (x - coding->site[0]) / 2 : x;
-    double v = coding->halved[1] ? (y - coding->site[1]) / 2 : y;
+    double u = chroma_place(coding, 0, x), v = chroma_place(coding, 1, y);
     double code = 0;
     for (int32_t j = (int32_t)floor(v); j < v + 1; j++)
         for (int32_t i = (int32_t)floor(u); i < u + 1; i++)
@@ -59,11 +83,12 @@ static double chroma_at(const pxf_image *image, const yuv_coding *coding, int32_
     return (code - coding->neutral) / coding->chroma_span;
 }
 
-static ref_image load_yuv(const pxf_image *pixels)
+static ref_image load_yuv(const pxf_image *pixels, const bool paired[2])
 {
     /* Each colour is a sum of terms near 1, however small it is itself. */
     const double noise = 4 * REF_ROUNDING;
     yuv_coding coding = coding_of(pixels);
+    memcpy(coding.paired, paired, sizeof coding.paired);
     ref_image image = ref_image_create(pixels->width, pixels->height, 3, false);
     REF_EACH_PIXEL (&image) {
         double luma = (test_sample(pixels, x, y, 0) - coding.black) / coding.luma_span;
@@ -76,10 +101,10 @@ static ref_image load_yuv(const pxf_image *pixels)
     return image;
 }
 
-ref_image ref_load(const pxf_image *pixels)
+ref_image ref_load(const pxf_image *pixels, const bool paired[2])
 {
     if (test_is_yuv(pixels->layout))
-        return load_yuv(pixels);
+        return load_yuv(pixels, paired);
     ref_image image =
         ref_image_create(pixels->width, pixels->height, test_channels(pixels->layout) < 3 ? 1 : 3,
                          test_has_alpha(pixels->layout));
@@ -94,7 +119,7 @@ ref_image ref_load(const pxf_image *pixels)
 
 static double chroma_weight(const yuv_coding *coding, int axis, int32_t sample, int32_t pixel)
 {
-    return coding->halved[axis] ? fmax(0, 1 - fabs(pixel - 2 * sample - coding->site[axis]) / 2) / 2
+    return coding->halved[axis] ? fmax(0, 1 - fabs(chroma_place(coding, axis, pixel) - sample)) / 2
                                 : 1;
 }
 
@@ -103,6 +128,7 @@ static ref_real stored_yuv(const ref_image *image, const pxf_image *output, int3
                            int channel)
 {
     yuv_coding coding = coding_of(output);
+    memcpy(coding.paired, image->paired, sizeof coding.paired);
     double shares[3] = {coding.red, coding.green, coding.blue}, span = coding.luma_span;
     if (channel == 0) {
         coding.halved[0] = coding.halved[1] = false;
@@ -120,7 +146,8 @@ static ref_real stored_yuv(const ref_image *image, const pxf_image *output, int3
             ref_real rgba[4];
             ref_read_rgba(image, held(i, image->width), held(j, image->height), rgba);
             for (int c = 0; c < 3; c++)
-                ref_sum_add(&sum, weight * span * shares[c], ref_clamp(rgba[c]));
+                ref_sum_add(&sum, weight * span * shares[c],
+                            image->only_moved ? rgba[c] : ref_clamp(rgba[c]));
         }
     return ref_sum_total(&sum);
 }

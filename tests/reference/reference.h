@@ -12,6 +12,10 @@ typedef struct ref_image {
     int colours;
     bool alpha;
     ref_real *samples;
+    bool interpolated; /* some step has scaled or warped it */
+    /* For a store as YUV. Along a paired axis chroma is the mean of its two pixels, and what was
+     * only moved is not limited to the colours of RGB. */
+    bool paired[2], only_moved;
 } ref_image;
 
 /* What a chain can see besides its input. */
@@ -19,6 +23,7 @@ typedef struct ref_context {
     const pxf_image *(*bound)(const char *name); /* the image for "$name" */
     const char *directory;                       /* of the files that it names */
     double time, frame;
+    const pxf_image *output; /* needed if both it and the input are YUV */
 } ref_context;
 
 /* `context` may be NULL. */

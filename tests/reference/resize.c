@@ -78,6 +78,7 @@ static void resize(ref_image *image, int method, int32_t width, int32_t height,
     const bool whole = extent[0] == image->width && extent[1] == image->height;
     if (whole && width == image->width && height == image->height)
         return;
+    image->interpolated = true;
     if (method == NEAREST) {
         test_require(whole);
         ref_image_replace(image, nearest(image, width, height));

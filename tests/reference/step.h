@@ -45,7 +45,14 @@ bool ref_colour(const ref_step *step, int position, double rgba[4]);
 ref_image ref_image_create(int32_t width, int32_t height, int colours, bool alpha);
 ref_image ref_image_like(const ref_image *image, int32_t width, int32_t height);
 void ref_image_replace(ref_image *image, ref_image with);
-ref_image ref_load(const pxf_image *pixels);
+
+/* Along a paired axis, subsampled chroma is repeated and not interpolated. */
+ref_image ref_load(const pxf_image *pixels, const bool paired[2]);
+
+/* Whether both are YUV with chroma in the same places along an axis; whether codes mean the same.
+ */
+bool ref_same_sampling(const pxf_image *a, const pxf_image *b, int axis);
+bool ref_same_coding(const pxf_image *a, const pxf_image *b);
 
 /* A pixel as R, G, B and alpha, whichever of them the image holds. */
 void ref_read_rgba(const ref_image *image, int32_t x, int32_t y, ref_real rgba[4]);

@@ -86,10 +86,17 @@ ref_verdict suite_judge_against(const ref_image *wanted, const char *text, const
     return verdict;
 }
 
+static ref_image reference_for(const char *text, const pxf_image *input, const pxf_image *output)
+{
+    ref_context context = *suite_context();
+    context.output = output;
+    return ref_run(text, input, &context);
+}
+
 ref_verdict suite_judge(const char *text, const pxf_image *input, const pxf_image *output,
                         bool random_input)
 {
-    ref_image wanted = ref_run(text, input, suite_context());
+    ref_image wanted = reference_for(text, input, output);
     ref_verdict verdict = suite_judge_against(&wanted, text, input, output, random_input);
     ref_image_destroy(&wanted);
     return verdict;
@@ -118,7 +125,7 @@ ref_verdict suite_trial_at(pxf_chain *chain, const char *text, pxf_image shape, 
     test_image input = test_image_create(shape, places.input);
     (random ? test_fill_random : suite_fill_patchy)(&input.image, suite_seed(text, variant));
     test_image output = suite_output(chain, &input.image, type, places.output);
-    ref_image wanted = ref_run(text, &input.image, suite_context());
+    ref_image wanted = reference_for(text, &input.image, &output.image);
     if (!layout_suits(output.image.layout, &wanted, shape.layout))
         test_fail("%s\n  the result should have %d colours and %s alpha, in the input's order",
                   suite_describe(text, &input.image, &output.image), wanted.colours,

@@ -3,13 +3,6 @@
 #include "cpu/lower/sum.h"
 #include "cpu/primitives/slots.h"
 
-#include <math.h>
-
-static double tent(double distance)
-{
-    return fmax(0, 1 - fabs(distance));
-}
-
 /* The sums for the pixels that share a chroma sample, by row and column. */
 typedef struct spreader {
     const pxf_sum *sum[2][2];
@@ -49,8 +42,9 @@ static const pxf_node_ops spread_type = {
     .make = make_spread, .needs = spread_needs, .scratch = spread_scratch};
 
 /* Brings chroma to the size of the image. */
-static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, pxf_signals *chroma)
+static void spread(pxf_build *build, const pxf_slot *slot, int32_t shift_y, pxf_signals *chroma)
 {
+    const pxf_image *shape = &slot->shape;
     spreader *self = pxf_build_alloc(build, 1, sizeof *self);
     self->shift_y = shift_y;
     /* The weights are sixteenths, so this is exact. */
@@ -61,9 +55,8 @@ static void spread(pxf_build *build, const pxf_image *shape, int32_t shift_y, px
             float weights[9], *weight = weights;
             for (int32_t j = -shift_y; j <= shift_y; j++)
                 for (int32_t i = -1; i <= 1; i++)
-                    *weight++ =
-                        (float)(tent((x - pxf_chroma_position(shape, 0)) / 2 - i) *
-                                (shift_y ? tent((y - pxf_chroma_position(shape, 1)) / 2 - j) : 1));
+                    *weight++ = (float)(pxf_chroma_weight(slot, 0, x - 2 * i) *
+                                        pxf_chroma_weight(slot, 1, y - 2 * j));
             pxf_formula formula =
                 pxf_formula_window(build, chroma, weights, 1, shift_y, PXF_EDGE_CLAMP);
             self->sum[y][x] = pxf_sum_into(build, &formula, coding, 0);
@@ -95,7 +88,7 @@ pxf_signals pxf_lower_yuv_load(pxf_build *build, const pxf_stage *stage)
     }
     if (layout->shift_x) {
         pxf_signals chroma = {2, {all.channel[1], all.channel[2]}};
-        spread(build, shape, layout->shift_y, &chroma);
+        spread(build, &build->pass->slots[stage->slot], layout->shift_y, &chroma);
         all.channel[1] = chroma.channel[0];
         all.channel[2] = chroma.channel[1];
     }
@@ -108,7 +101,7 @@ static pxf_rect halve_needs(const pxf_cpu_node *node, pxf_rect rect)
     return (pxf_rect){rect.x, 2 * rect.y - 1, rect.width, 2 * rect.height + 2};
 }
 
-/* Its window is the four rows that a tent can reach. */
+/* Its window is the four rows that a chroma sample can reach. */
 static void make_halve(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     pxf_flow_inputs(flow, node, request->rect.x, 2 * request->rect.y - 1, node->window,
@@ -121,23 +114,23 @@ static void make_halve(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
 static const pxf_node_ops halve_type = {.make = make_halve, .needs = halve_needs};
 
 /* Term k is for the pixel at 2 * i + k - 1; those of weight zero are left out. */
-static pxf_formula tent_formula(double site, const pxf_signal *signals, int32_t advance,
-                                pxf_term terms[4])
+static pxf_formula halving_formula(const pxf_slot *slot, int32_t axis, const pxf_signal *signals,
+                                   int32_t advance, pxf_term terms[4])
 {
     int32_t count = 0;
     for (int32_t k = 0; k < 4; k++) {
-        double weight = tent((k - 1 - site) / 2) / 2;
+        double weight = pxf_chroma_weight(slot, axis, k - 1) / 2;
         if (weight > 0)
             terms[count++] = (pxf_term){weight, signals[k * advance], 0, k - 2};
     }
     return (pxf_formula){.terms = terms, .count = count};
 }
 
-static void halve_rows(pxf_build *build, const pxf_image *shape, pxf_signals *chroma, double budget)
+static void halve_rows(pxf_build *build, const pxf_slot *slot, pxf_signals *chroma, double budget)
 {
     pxf_term terms[4];
     pxf_signal span = pxf_signals_span(chroma);
-    pxf_formula formula = tent_formula(pxf_chroma_position(shape, 1), &span, 0, terms);
+    pxf_formula formula = halving_formula(slot, 1, &span, 0, terms);
     const pxf_sum *sum = pxf_sum_for(build, &formula, (pxf_precision){.error_budget = budget});
     pxf_cpu_node *node = pxf_build_window(build, &halve_type, chroma, 0, 2, PXF_EDGE_CLAMP, sum);
     node->height = (node->height + 1) / 2;
@@ -194,7 +187,8 @@ bool pxf_store_reduces_chroma(const pxf_pass *pass)
 void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals signals,
                          double budget)
 {
-    const pxf_image *shape = &build->pass->slots[stage->slot].shape;
+    const pxf_slot *slot = &build->pass->slots[stage->slot];
+    const pxf_image *shape = &slot->shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     const pxf_coding coding = pxf_coding_for(pxf_type_max(shape->type));
     pxf_signal luma = pxf_build_convert(build, signals.channel[0], coding);
@@ -205,11 +199,11 @@ void pxf_lower_yuv_store(pxf_build *build, const pxf_stage *stage, pxf_signals s
             build, stage->input.code[stage->input.result[c + 1]].number, coding,
             (shape->width + 1) / 2, (shape->height + layout->shift_y) >> layout->shift_y);
     if (reduces && layout->shift_y)
-        halve_rows(build, shape, &chroma, budget / 2);
+        halve_rows(build, slot, &chroma, budget / 2);
     for (int32_t c = 0; reduces && c < 2; c++) {
         pxf_term terms[4];
         pxf_signals phases = phases_of(build, chroma.channel[c]);
-        pxf_formula formula = tent_formula(pxf_chroma_position(shape, 0), phases.channel, 1, terms);
+        pxf_formula formula = halving_formula(slot, 0, phases.channel, 1, terms);
         chroma.channel[c] =
             pxf_build_mix(build, &formula, pxf_sum_into(build, &formula, coding, budget / 2));
     }

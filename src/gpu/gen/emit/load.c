@@ -152,16 +152,19 @@ typedef struct between {
     pxf_name cell[2], weight;
 } between;
 
-static between chroma_between(pxf_generator *gen, const pxf_image *shape, pxf_at at, int32_t axis)
+static between chroma_between(pxf_generator *gen, const pxf_slot *slot, pxf_at at, int32_t axis)
 {
-    int32_t site = (int32_t)(2 * pxf_chroma_position(shape, axis));
+    const bool paired = slot->paired[axis];
+    int32_t site = paired ? 0 : (int32_t)(2 * pxf_chroma_position(&slot->shape, axis));
     if (axis == 0 && at.align > 1) {
         int32_t quarters = 2 * at.offset[0] - site, cell = pxf_floor_divide(quarters, 4);
         pxf_name half = LET_INT("%s >> 1", at.base[0]);
         quarters -= 4 * cell;
         return (between){{LET_INT("%s + %d", half, cell), LET_INT("%s + %d", half, cell + 1)},
-                         quarters ? NUMBER(0.25F * (float)quarters) : NULL};
+                         quarters && !paired ? NUMBER(0.25F * (float)quarters) : NULL};
     }
+    if (paired)
+        return (between){{LET_INT("%s >> 1", pxf_emit_coordinate(gen, at, axis))}, NULL};
     pxf_name quarters = LET_INT("2 * %s - %d", pxf_emit_coordinate(gen, at, axis), site);
     pxf_name cell = LET_INT("%s >> 2", quarters);
     return (between){{cell, LET_INT("%s + 1", cell)}, LET_REAL("FLOAT(%s & 3) * 0.25f", quarters)};
@@ -175,13 +178,13 @@ static pxf_name blend(pxf_generator *gen, const pxf_name values[2], pxf_name wei
                     values[0]);
 }
 
-static pxf_name read_chroma(pxf_generator *gen, const plane *from, const pxf_image *shape,
-                            pxf_at at, int32_t sample)
+static pxf_name read_chroma(pxf_generator *gen, const plane *from, const pxf_slot *slot, pxf_at at,
+                            int32_t sample)
 {
-    between x = chroma_between(gen, shape, at, 0);
+    between x = chroma_between(gen, slot, at, 0);
     between y = {{pxf_emit_coordinate(gen, at, 1)}, NULL};
     if (from->shift[1])
-        y = chroma_between(gen, shape, at, 1);
+        y = chroma_between(gen, slot, at, 1);
     pxf_name columns[2] = {0}, rows[2] = {0};
     for (int32_t i = 0; i < (x.weight ? 2 : 1); i++) {
         for (int32_t j = 0; j < (y.weight ? 2 : 1); j++)
@@ -194,7 +197,8 @@ static pxf_name read_chroma(pxf_generator *gen, const plane *from, const pxf_ima
 pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at)
 {
     const pxf_stage *load = pxf_stage_at(gen, stage);
-    const pxf_image *shape = &gen->schedule.pass->slots[load->slot].shape;
+    const pxf_slot *slot = &gen->schedule.pass->slots[load->slot];
+    const pxf_image *shape = &slot->shape;
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
     plane from = {.buffer = pxf_emit_buffer(gen, load->slot),
                   .type = shape->type,
@@ -213,7 +217,7 @@ pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at)
         from.cell_bytes = place.step * pxf_type_bytes(shape->type);
         from.shift[0] = c > 0 && layout->shift_x;
         from.shift[1] = c > 0 && layout->shift_y;
-        pixel.channel[c] = from.shift[0] ? read_chroma(gen, &from, shape, at, place.offset)
+        pixel.channel[c] = from.shift[0] ? read_chroma(gen, &from, slot, at, place.offset)
                                          : read_sample(gen, &from, at, place.offset);
     }
     return pixel;

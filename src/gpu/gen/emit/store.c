@@ -98,13 +98,13 @@ static void store_run(pxf_generator *gen, pxf_at at, const run *row)
 }
 
 /* The weight of the pixel `distance` past the first that shares a chroma sample. */
-static float tent(const pxf_generator *gen, int32_t axis, int32_t distance)
+static float share(const pxf_generator *gen, int32_t axis, int32_t distance)
 {
-    const pxf_layout_info *layout = pxf_layout_describe(output_shape(gen)->layout);
-    if (!(axis ? layout->shift_y : layout->shift_x))
-        return distance == 0;
-    double apart = distance - pxf_chroma_position(output_shape(gen), axis);
-    return (float)PXF_MAX(0, 1 - PXF_MAX(apart, -apart) / 2) / 2;
+    const pxf_pass *pass = gen->schedule.pass;
+    const pxf_slot *slot = &pass->slots[pxf_pass_sink(pass)->slot];
+    const pxf_layout_info *layout = pxf_layout_describe(slot->shape.layout);
+    const bool halved = axis ? layout->shift_y : layout->shift_x;
+    return (float)pxf_chroma_weight(slot, axis, distance) / (halved ? 2.0F : 1.0F);
 }
 
 static pxf_name reduced_chroma(pxf_generator *gen, pxf_at at, int32_t channel)
@@ -112,15 +112,15 @@ static pxf_name reduced_chroma(pxf_generator *gen, pxf_at at, int32_t channel)
     pxf_name sum = "0.0f";
     for (int32_t x = -1; x <= 2; x++) {
         pxf_name column = "0.0f";
-        for (int32_t y = -1; y <= 2 && tent(gen, 0, x) > 0; y++) {
-            if (tent(gen, 1, y) == 0)
+        for (int32_t y = -1; y <= 2 && share(gen, 0, x) > 0; y++) {
+            if (share(gen, 1, y) == 0)
                 continue;
             pxf_pixel pixel = pxf_emit_tap(gen, gen->phase->stage, pxf_at_plus(at, x, y));
-            column = LET_REAL("fma(%s, %s, %s)", pixel.channel[channel], NUMBER(tent(gen, 1, y)),
+            column = LET_REAL("fma(%s, %s, %s)", pixel.channel[channel], NUMBER(share(gen, 1, y)),
                               column);
         }
-        if (tent(gen, 0, x) > 0)
-            sum = LET_REAL("fma(%s, %s, %s)", column, NUMBER(tent(gen, 0, x)), sum);
+        if (share(gen, 0, x) > 0)
+            sum = LET_REAL("fma(%s, %s, %s)", column, NUMBER(share(gen, 0, x)), sum);
     }
     return sum;
 }
