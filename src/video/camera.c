@@ -89,9 +89,8 @@ pxf_status pxf_camera_source_open(pxf_video *video, pxf_error *error)
     const pxf_video_options *options = &video->options;
     const char *device, *driver = pxf_camera_driver(video->path, &device);
     pxf_camera camera = {0};
-    int cause = driver && strcmp(driver, "v4l2") == 0
-                    ? pxf_v4l2_describe(device, options->width, options->height, &camera)
-                    : 0;
+    bool v4l2 = driver && strcmp(driver, "v4l2") == 0;
+    int cause = v4l2 ? pxf_v4l2_describe(device, options->width, options->height, &camera) : 0;
     if (cause)
         return pxf_fail(error, PXF_ERROR_DEVICE, "%s: %s", video->name, problem_text(cause));
     const pxf_video_module *module;
@@ -101,6 +100,8 @@ pxf_status pxf_camera_source_open(pxf_video *video, pxf_error *error)
         return status;
     }
     pxf_camera_mode mode = pxf_camera_choose(&camera, options);
+    if (v4l2)
+        pxf_v4l2_ask_colours(device, &camera, &mode, video);
     return module->open_source(video, driver, device, &mode, error);
 }
 

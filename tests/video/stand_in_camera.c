@@ -1,6 +1,7 @@
 /* A preloaded library that plays V4L2 devices. It answers for every /dev/video*, so that no real
  * camera is touched. Frames come in real time and wait in order, as in a driver; the luma of a raw
- * one is its number, and a JPEG one is the file that $STAND_IN_JPEG names. */
+ * one is its number, and a JPEG one is the file that $STAND_IN_JPEG names. $STAND_IN_COLOUR
+ * has numbers: the colorspace, ycbcr_enc and quantization to declare, and a Y, U and V to send. */
 #undef _FILE_OFFSET_BITS /* which would rename open */
 #undef _FORTIFY_SOURCE
 
@@ -23,7 +24,17 @@
 #include <unistd.h>
 
 /* By the number in the device's name. */
-enum { WEBCAM, METADATA, BUSY, FORBIDDEN, UNPLUGGED_LATER, INTERRUPTING, SILENT, DEVICES };
+enum {
+    WEBCAM,
+    METADATA,
+    BUSY,
+    FORBIDDEN,
+    UNPLUGGED_LATER,
+    INTERRUPTING,
+    SILENT,
+    MULTI_PLANAR,
+    DEVICES
+};
 enum { BUFFERS = 16, BUFFER_BYTES = 1 << 18, LAST_FRAME = 45, MODES = 4 };
 
 static const struct mode {
@@ -61,13 +72,26 @@ static const struct mode *find_mode(uint32_t format, uint32_t width, uint32_t he
     return NULL;
 }
 
+enum { SPACE, ENCODING, QUANTIZATION, Y, U, V };
+
+static uint32_t colour_setting(int which, uint32_t otherwise)
+{
+    char *rest = getenv("STAND_IN_COLOUR");
+    uint32_t number = otherwise;
+    for (int i = 0; rest && i <= which; i++)
+        number = (uint32_t)strtoul(rest, &rest, 10);
+    return number;
+}
+
 static uint32_t fill(uint32_t index)
 {
     static unsigned char bytes[BUFFER_BYTES];
     size_t size = (size_t)2 * camera.mode->width * camera.mode->height;
     const char *jpeg = getenv("STAND_IN_JPEG");
+    uint32_t luma = colour_setting(Y, camera.next_frame);
+    const uint32_t pair[] = {luma, colour_setting(U, 128), luma, colour_setting(V, 128)};
     for (size_t i = 0; i < size; i++)
-        bytes[i] = (unsigned char)(i % 2 ? 128 : camera.next_frame);
+        bytes[i] = (unsigned char)pair[i % 4];
     if (camera.mode->format == V4L2_PIX_FMT_MJPEG) {
         FILE *file = jpeg ? fopen(jpeg, "rb") : NULL;
         size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
@@ -109,6 +133,9 @@ static int set_format(struct v4l2_pix_format *format, bool changing)
                                        .height = camera.mode->height,
                                        .pixelformat = camera.mode->format,
                                        .field = V4L2_FIELD_NONE,
+                                       .colorspace = colour_setting(SPACE, V4L2_COLORSPACE_SRGB),
+                                       .ycbcr_enc = colour_setting(ENCODING, 0),
+                                       .quantization = colour_setting(QUANTIZATION, 0),
                                        .sizeimage = 2 * camera.mode->width * camera.mode->height};
     return 0;
 }
@@ -126,7 +153,9 @@ static int set_rate(struct v4l2_captureparm *timing, bool changing)
 static int describe(uint32_t request, void *argument)
 {
     if (request == VIDIOC_QUERYCAP) {
-        uint32_t own = camera.number == METADATA ? V4L2_CAP_META_CAPTURE : V4L2_CAP_VIDEO_CAPTURE;
+        uint32_t own = camera.number == METADATA       ? V4L2_CAP_META_CAPTURE
+                       : camera.number == MULTI_PLANAR ? V4L2_CAP_VIDEO_CAPTURE_MPLANE
+                                                       : V4L2_CAP_VIDEO_CAPTURE;
         *(struct v4l2_capability *)argument = (struct v4l2_capability){
             .card = "Stand-in",
             .capabilities = V4L2_CAP_DEVICE_CAPS | V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING,
@@ -134,7 +163,8 @@ static int describe(uint32_t request, void *argument)
     } else if (request == VIDIOC_ENUM_FMT) {
         struct v4l2_fmtdesc *entry = argument;
         entry->pixelformat = entry->index ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV;
-        return entry->index < 2 ? 0 : EINVAL;
+        bool planar = entry->type == V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE;
+        return entry->index < 2 && planar == (camera.number == MULTI_PLANAR) ? 0 : EINVAL;
     } else if (request == VIDIOC_ENUM_FRAMESIZES) {
         struct v4l2_frmsizeenum *entry = argument;
         entry->type = V4L2_FRMSIZE_TYPE_DISCRETE;

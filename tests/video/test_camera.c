@@ -2,6 +2,7 @@
 #include "fixtures.h"
 #include "video/camera.h"
 
+#include <linux/videodev2.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ static void cameras_are_listed_with_their_modes(void **state)
     pxf_camera_info *cameras;
     int32_t count;
     assert_ok(pxf_camera_list(&cameras, &count, &test_error));
-    assert_int_equal(count, 6);
+    assert_int_equal(count, 7);
     assert_string_equal(cameras[0].name, "Stand-in");
     assert_string_equal(cameras[1].id, "/dev/video2");
     assert_contains(cameras[2].problem, "permission");
@@ -24,6 +25,8 @@ static void cameras_are_listed_with_their_modes(void **state)
     assert_string_equal(cameras[5].modes[1].format, "yuyv422");
     assert_int_equal(cameras[5].modes[1].height, 240);
     assert_int_equal(cameras[5].modes[1].rate.numerator, 5);
+    assert_contains(cameras[6].problem, "multi-planar");
+    assert_int_equal(cameras[6].mode_count, 4);
     pxf_free(cameras);
     const char *listing = assert_exits(test_pixfuse("devices"), 0).out;
     assert_contains(listing, WEBCAM);
@@ -75,6 +78,34 @@ static void mjpeg_at_30_beats_yuyv_at_5(void **state)
                     "using 160x120 yuyv422 at 15 ");
 }
 
+static void colours_are_as_the_camera_declares(void **state)
+{
+    (void)state;
+    static const struct {
+        int space, encoding, quantization, rgb[3];
+    } cases[] = {
+        {V4L2_COLORSPACE_SRGB, 0, 0, {37, 165, 37}},
+        {V4L2_COLORSPACE_REC709, 0, 0, {28, 146, 33}},
+        {V4L2_COLORSPACE_REC709, V4L2_YCBCR_ENC_601, 0, {37, 165, 37}},
+        {V4L2_COLORSPACE_JPEG, 0, 0, {46, 158, 46}},
+        {V4L2_COLORSPACE_SRGB, V4L2_YCBCR_ENC_709, V4L2_QUANTIZATION_FULL_RANGE, {38, 141, 43}},
+    };
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        setenv("STAND_IN_COLOUR",
+               test_format("%d %d %d 112 91 81", cases[i].space, cases[i].encoding,
+                           cases[i].quantization),
+               1);
+        run_ok(WEBCAM RAW "-o shot.ppm");
+        run_ok(WEBCAM RAW "--frames 1 -f 'resize(height=720)' -o tall.mkv");
+        run_ok("tall.mkv -o tall.ppm");
+        for (int c = 0; c < 3; c++) {
+            assert_near(sample_at("shot.ppm", 9, 9, c), cases[i].rgb[c], 1);
+            assert_near(sample_at("tall.ppm", 9, 9, c), cases[i].rgb[c], 3);
+        }
+    }
+    unsetenv("STAND_IN_COLOUR");
+}
+
 static void a_slow_reader_gets_the_newest_frame(void **state)
 {
     (void)state;
@@ -108,11 +139,10 @@ static void a_slow_job_counts_what_it_drops(void **state)
 static void failures_say_what_is_wrong(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {{"/dev/video1", "does not capture"},
-                                           {"/dev/video2", "busy"},
-                                           {"/dev/video3", "permission"},
-                                           {"/dev/video9", "no such camera"},
-                                           {"dshow:Webcam", "no dshow"}};
+    static const char *const cases[][2] = {
+        {"/dev/video1", "does not capture"}, {"/dev/video2", "busy"},
+        {"/dev/video3", "permission"},       {"/dev/video7", "multi-planar"},
+        {"/dev/video9", "no such camera"},   {"dshow:Webcam", "no dshow"}};
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
         const char *message = assert_exits(run("%s --frames 1 -o out.mkv", cases[i][0]), 1).err;
         assert_contains(message, cases[i][0]);
@@ -175,6 +205,7 @@ int main(int count, char **arguments)
         VIDEO_TEST(cameras_are_listed_with_their_modes),
         VIDEO_TEST(the_best_mode_is_chosen),
         VIDEO_TEST(mjpeg_at_30_beats_yuyv_at_5),
+        VIDEO_TEST(colours_are_as_the_camera_declares),
         VIDEO_TEST(a_slow_reader_gets_the_newest_frame),
         VIDEO_TEST(a_slow_job_counts_what_it_drops),
         VIDEO_TEST(failures_say_what_is_wrong),

@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "video/camera.h"
 #include "video/ffmpeg/demuxer.h"
+#include "video/ffmpeg/pixels.h"
 #include "video/wait.h"
 
 #include <libavutil/avstring.h>
@@ -83,6 +84,20 @@ static void *take_packets(void *argument)
     return NULL;
 }
 
+/* The decoder passes these on to each raw frame. Compressed frames have tags of their own. */
+static void declare_colours(const pxf_video *video, AVCodecParameters *coded)
+{
+    const pxf_image *declared = &video->frame.image;
+    if (coded->codec_id != AV_CODEC_ID_RAWVIDEO || declared->matrix == PXF_MATRIX_AUTO)
+        return;
+    coded->color_primaries = (enum AVColorPrimaries)video->info.primaries;
+    coded->color_trc = (enum AVColorTransferCharacteristic)video->info.transfer;
+    if (coded->format == AV_PIX_FMT_NONE || !pxf_av_format_is_yuv(coded->format))
+        return;
+    coded->color_space = pxf_av_matrix(declared->matrix);
+    coded->color_range = declared->range == PXF_RANGE_FULL ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+}
+
 static int open_device(pxf_demuxer *demuxer, const AVInputFormat *driver, const char *device,
                        const pxf_camera_mode *mode)
 {
@@ -110,6 +125,7 @@ static int open_device(pxf_demuxer *demuxer, const AVInputFormat *driver, const 
     if (index < 0)
         return AVERROR(ENOTTY);
     demuxer->stream = demuxer->format->streams[index];
+    declare_colours(demuxer->video, demuxer->stream->codecpar);
     return 0;
 }
 
