@@ -42,9 +42,18 @@ bool pxf_chain_changes_transfer(const pxf_chain *chain)
 {
     const pxf_step *step;
     for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
-        if (step->filter->changes_transfer)
+        if (step->filter->encodings != 0)
             return true;
     return false;
+}
+
+int32_t pxf_chain_encodings(const pxf_chain *chain)
+{
+    int32_t total = 0;
+    const pxf_step *step;
+    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+        total += step->filter->encodings;
+    return total;
 }
 
 bool pxf_chain_ignores_orientation(const pxf_chain *chain)

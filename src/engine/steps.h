@@ -22,6 +22,7 @@ pxf_status pxf_chain_add_turn(pxf_chain *chain, int32_t step, int32_t degrees, b
 
 /* These sum up what the steps' filters say of themselves: see pxf_filter. */
 bool pxf_chain_changes_transfer(const pxf_chain *chain);
+int32_t pxf_chain_encodings(const pxf_chain *chain);
 bool pxf_chain_ignores_orientation(const pxf_chain *chain);
 double pxf_chain_degrees_turned(const pxf_chain *chain);
 

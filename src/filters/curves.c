@@ -70,7 +70,7 @@ const pxf_filter pxf_filter_linear = {
              "between `linear` and `srgb` mix light as optics do.",
              "linear"},
     .lower = lower_linear,
-    .changes_transfer = true,
+    .encodings = -1,
     .ignores_orientation = true,
 };
 
@@ -93,7 +93,7 @@ const pxf_filter pxf_filter_srgb = {
     .info = {"srgb", "colour", "Encodes linear light as sRGB",
              "12.92 v up to 0.0031308, then 1.055 v^(1 / 2.4) − 0.055; mirrored below 0.", "srgb"},
     .lower = lower_srgb,
-    .changes_transfer = true,
+    .encodings = 1,
     .ignores_orientation = true,
 };
 

@@ -152,7 +152,7 @@ typedef struct pxf_filter {
     pxf_status (*lower)(const pxf_lowering *lowering, pxf_error *error);
 
     /* What jobs, which add steps around a chain, need to know. All are optional. */
-    bool changes_transfer;    /* goes between linear and coded light, so a job adds no curve */
+    int32_t encodings;        /* 1 from linear to coded light, -1 back; a job then adds no curve */
     bool mixes_colours;       /* names red, green and blue, so it leaves further bands be */
     bool ignores_orientation; /* turning the picture before or after it gives the same result */
     double (*degrees_turned)(const pxf_step *step); /* clockwise */

@@ -1,7 +1,8 @@
 pixfuse_room(streams files.c input.c inventory.c output.c rights.c)
 pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c canvas.c codec.c colour.c cursor.c exif.c
   foreign.c format.c ifd.c pfm.c photoshop.c pnm.c radiance.c reader.c writer.c)
-target_sources(pixfuse_formats PRIVATE iptc.c place.c)
+target_sources(pixfuse_formats PRIVATE colour_tags.c exif_revise.c iptc.c metadata.c place.c revision.c
+  xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c)
 target_sources(pixfuse_formats PRIVATE camera_raw.c coding.c geotiff.c npy.c reader_forms.c
   tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c)
 
@@ -15,6 +16,7 @@ find_package(GIF 5.2 QUIET)
 pixfuse_feature("GIF" "${GIF_FOUND}" libgif-dev)
 pixfuse_find(EXR "OpenEXR" libopenexr-dev OpenEXR>=3.1.5 zlib)
 pixfuse_find(LCMS "Colour profiles" liblcms2-dev lcms2)
+pixfuse_find(XML "Editing XMP" "libexpat1-dev and libmd-dev" expat libmd)
 
 # Adds a library that is linked, and the sources that need it.
 function(formats_use target library)
@@ -35,8 +37,12 @@ set_source_files_properties(coding.c png_rows.c png_write.c tiff_write.c modules
 
 # The other libraries would slow every start, so each has a module that loads on first use.
 if(LCMS_FOUND)
-  pixfuse_module(colour modules/colour.c)
+  pixfuse_module(colour modules/colour.c modules/profiles.c)
   formats_use(pixfuse_module_colour LCMS)
+endif()
+if(XML_FOUND)
+  pixfuse_module(xml modules/xml.c)
+  formats_use(pixfuse_module_xml XML)
 endif()
 if(TIFF_FOUND)
   pixfuse_module(tiff modules/tiff.c modules/tiff_samples.c bytes.c codec.c coding.c ifd.c

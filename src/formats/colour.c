@@ -10,8 +10,7 @@ typedef struct pxf_colour {
     void *transform;
 } pxf_colour;
 
-/* The number of colours that a profile is for, and its true size; 0 if it is unusable. */
-static int32_t inspect_profile(pxf_blob *profile)
+int32_t pxf_profile_inspect(pxf_blob *profile)
 {
     static const char spaces[][5] = {"GRAY", "----", "RGB ", "CMYK"};
     if (profile->size < HEADER_BYTES || memcmp(profile->data + 36, "acsp", 4) != 0)
@@ -26,7 +25,7 @@ static int32_t inspect_profile(pxf_blob *profile)
     return 0;
 }
 
-static const pxf_colour_engine *load_engine(const pxf_log *log, const char *name)
+const pxf_colour_engine *pxf_colour_engine_load(const pxf_log *log, const char *name)
 {
     const pxf_colour_engine *(*entry)(void);
     pxf_error error;
@@ -44,34 +43,96 @@ void pxf_profile_notice_unusable(const pxf_log *log, const char *name)
                   "%s: the colour profile is ignored: it is damaged or for other channels", name);
 }
 
-pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error)
+static void check_profile(pxf_reader *reader)
 {
-    pxf_blob profile = reader->info.metadata.icc;
-    if (profile.size == 0)
-        return PXF_OK;
-    reader->info.metadata.icc = (pxf_blob){0};
-    int32_t colours = reader->cmyk ? 4 : pxf_layout_describe(reader->info.shape.layout)->colours;
-    int32_t profile_colours = inspect_profile(&profile);
-    if (profile_colours == 0 || (profile_colours == 4) != reader->cmyk) {
+    pxf_blob *profile = &reader->info.metadata.icc;
+    if (profile->size == 0)
+        return;
+    int32_t colours = pxf_profile_inspect(profile);
+    if (colours == 0 || (colours == 4) != reader->cmyk) {
         pxf_profile_notice_unusable(reader->options.log, reader->name);
-        return PXF_OK;
+        *profile = (pxf_blob){0};
     }
-    if (!reader->cmyk && !reader->options.to_srgb) {
-        reader->info.metadata.icc = profile;
-        return PXF_OK;
+}
+
+static bool is_srgb_gamut(const pxf_colour_space *space)
+{
+    return pxf_code_of_primaries(&space->primaries) == PXF_H273_BT709;
+}
+
+static bool must_convert(const pxf_reader *reader, const pxf_colour_space *space)
+{
+    const pxf_format *destination = reader->options.destination;
+    const pxf_metadata *metadata = &reader->info.metadata;
+    if (reader->cmyk || reader->options.to_srgb)
+        return true;
+    if (!destination || destination->profile)
+        return false;
+    /* A gamma on its own is too often wrong to change pixels unasked, so it is named as lost. */
+    return metadata->gamma == 0 || space->icc_size > 0 || pxf_cicp_known(metadata->cicp) ||
+           !is_srgb_gamut(space);
+}
+
+/* A linear format has primaries of its own choice, so the curve alone must change: to the one that
+ * a job then decodes, or for floats, which a job leaves alone, to linear light. */
+static pxf_colour_space choose_target(const pxf_reader *reader, const pxf_colour_space *space)
+{
+    const pxf_format *destination = reader->options.to_srgb ? NULL : reader->options.destination;
+    pxf_colour_space target = PXF_SRGB_SPACE;
+    bool to_linear = destination && destination->linear;
+    if (reader->info.linear || (to_linear && reader->info.shape.type == PXF_F32))
+        target.curve = PXF_CURVE_LINEAR;
+    if (to_linear && destination->chromaticities && !reader->cmyk) {
+        const pxf_colour_engine *engine =
+            space->icc_size ? pxf_colour_engine_load(NULL, reader->name) : NULL;
+        pxf_colour_space described = engine ? engine->describe(space) : *space;
+        if (pxf_chromaticities_known(&described.primaries))
+            target.primaries = described.primaries;
     }
+    return target;
+}
+
+/* False if the tags stay, as they cannot be applied. */
+static bool open_conversion(pxf_reader *reader, const pxf_colour_space *from,
+                            const pxf_colour_space *to)
+{
+    if (pxf_colour_space_equal(from, to))
+        return true;
     pxf_colour *colour = pxf_arena_alloc(&reader->arena, 1, sizeof *colour);
-    if (!colour)
-        return pxf_fail_memory(error, "a colour transform");
-    if (!(colour->engine = load_engine(reader->options.log, reader->name)))
-        return PXF_OK;
-    if (profile_colours != colours)
-        profile = colour->engine->refit(profile, &reader->arena);
-    if (!colour->engine->open(profile, &reader->info.shape, reader->cmyk, &colour->transform))
+    if (!colour || !pxf_colour_space_known(from) ||
+        !(colour->engine = pxf_colour_engine_load(reader->options.log, reader->name)))
+        return false;
+    if (!colour->engine->open(from, to, &reader->info.shape, reader->cmyk, &colour->transform))
         pxf_profile_notice_unusable(reader->options.log, reader->name);
     else if (colour->transform)
         reader->colour = colour;
-    return PXF_OK;
+    if (pxf_curve_is_hdr(from->curve))
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_TAG}, "the HDR range");
+    return true;
+}
+
+pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error)
+{
+    pxf_metadata *metadata = &reader->info.metadata;
+    check_profile(reader);
+    pxf_colour_tags_read(reader);
+    const pxf_colour_space space = pxf_colour_space_of(metadata, reader->info.linear);
+    bool tagged = metadata->icc.size > 0 || pxf_cicp_known(metadata->cicp) || metadata->gamma > 0 ||
+                  pxf_chromaticities_known(&metadata->chromaticities);
+    if (tagged && must_convert(reader, &space)) {
+        const pxf_colour_space target = choose_target(reader, &space);
+        if (open_conversion(reader, &space, &target) || reader->cmyk) {
+            reader->info.linear = target.curve == PXF_CURVE_LINEAR;
+            metadata->icc = (pxf_blob){0};
+            metadata->cicp = (pxf_cicp){0};
+            metadata->chromaticities =
+                is_srgb_gamut(&target) ? (pxf_chromaticities){0} : target.primaries;
+            metadata->gamma = reader->info.linear && !is_srgb_gamut(&target) ? 1 : 0;
+            pxf_inventory_settle(&metadata->inventory, PXF_PART_ICC, PXF_PART_KEPT);
+            pxf_inventory_settle(&metadata->inventory, PXF_PART_CICP, PXF_PART_KEPT);
+        }
+    }
+    return reader->arena.failed ? pxf_fail_memory(error, "a colour transform") : PXF_OK;
 }
 
 /* Without a profile, each ink takes its share of the light. */
@@ -133,22 +194,4 @@ void pxf_colour_close(pxf_reader *reader)
 {
     if (reader->colour)
         reader->colour->engine->close(reader->colour->transform);
-}
-
-pxf_blob pxf_profile_fit(pxf_writer *writer, pxf_blob profile)
-{
-    if (profile.size == 0)
-        return profile;
-    const char *name = pxf_output_name(writer->output);
-    int32_t colours = inspect_profile(&profile);
-    if (colours == pxf_layout_describe(writer->shape.layout)->colours)
-        return (pxf_blob){pxf_arena_copy(&writer->arena, profile.data, profile.size, 1),
-                          profile.size};
-    pxf_blob fitted = {0};
-    const pxf_colour_engine *engine = load_engine(writer->options.log, name);
-    if (engine && (colours == 1 || colours == 3))
-        fitted = engine->refit(profile, &writer->arena);
-    if (engine && fitted.size == 0)
-        pxf_profile_notice_unusable(writer->options.log, name);
-    return fitted;
 }

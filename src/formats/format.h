@@ -134,6 +134,8 @@ typedef struct pxf_reader_options {
     uint64_t max_pixels;
     pxf_budget *budget; /* for what a decoder must hold at once */
     bool to_srgb;       /* convert the rows from their profile, and drop it; CMYK always is */
+    /* Where the rows are to go, if that is known. They are converted as far as it has no tags. */
+    const pxf_format *destination;
     pxf_pool *pool;
     const pxf_log *log;
 } pxf_reader_options;

@@ -4,6 +4,7 @@
 #include "formats/colour.h"
 #include "formats/exif.h"
 #include "formats/foreign.h"
+#include "formats/xmp.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -99,6 +100,9 @@ static pxf_status read_header(pxf_reader *reader, pxf_error *error)
     PXF_TRY(start_decoder(reader, reader->info.format, error));
     PXF_TRY(pxf_reader_set_pages(reader, reader->info.pages, error));
     pxf_exif_read(&reader->info.metadata);
+    if (pxf_exif_has_thumbnail(reader->info.metadata.exif))
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_PREVIEW}, "EXIF's thumbnail");
+    pxf_xmp_read(&reader->info.metadata, &reader->arena);
     PXF_TRY(pxf_colour_open(reader, error));
     reader->info.converted = reader->cmyk || reader->colour;
     list_members(reader);

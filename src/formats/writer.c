@@ -2,8 +2,7 @@
  * threads and written in order. */
 #include "base/system.h"
 #include "formats/codec.h"
-#include "formats/colour.h"
-#include "formats/exif.h"
+#include "formats/metadata.h"
 
 #include <assert.h>
 #include <math.h>
@@ -53,20 +52,7 @@ static pxf_status prepare_metadata(pxf_writer *writer, pxf_error *error)
     writer->options.metadata = NULL;
     if (!given)
         return PXF_OK;
-    writer->metadata.inventory = pxf_inventory_inherit(&given->inventory, &writer->options.change,
-                                                       writer->options.strip, &writer->arena);
-    if (writer->options.strip)
-        return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
-    bool turned = writer->options.change.kinds & PXF_CHANGE_AXES;
-    writer->metadata.cicp = given->cicp;
-    writer->metadata.dpi_x = turned ? given->dpi_y : given->dpi_x;
-    writer->metadata.dpi_y = turned ? given->dpi_x : given->dpi_y;
-    writer->metadata.exif = pxf_exif_upright(given, &writer->shape, &writer->arena);
-    if (writer->format->dpi_in_exif)
-        writer->metadata.exif = pxf_exif_with_resolution(&writer->metadata, &writer->arena);
-    writer->metadata.xmp = pxf_xmp_upright(given->xmp, &writer->shape, &writer->arena);
-    if (writer->format->profile)
-        writer->metadata.icc = pxf_profile_fit(writer, given->icc);
+    pxf_metadata_prepare(writer, given);
     return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
 }
 

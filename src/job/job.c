@@ -45,8 +45,8 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
     if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA ||
         (may_be_video && route->format->usually_moves))
         return run_frames(route, path, error);
-    bool to_srgb = settings->strip || settings->srgb || !route->format->profile;
-    PXF_TRY(pxf_source_start(route->source, settings, to_srgb, error));
+    route->source->destination = route->format;
+    PXF_TRY(pxf_source_start(route->source, settings, settings->strip || settings->srgb, error));
     PXF_TRY(pxf_reader_survey(route->source->reader, error));
     bool moves = pxf_reader_info(route->source->reader)->animation.frames > 0;
     if (!settings->page &&

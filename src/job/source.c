@@ -99,6 +99,7 @@ pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settin
                                   .max_pixels = settings->max_pixels,
                                   .budget = &source->budget,
                                   .to_srgb = to_srgb,
+                                  .destination = source->destination,
                                   .pool = source->pool,
                                   .log = &settings->log};
     PXF_TRY(pxf_reader_open(source->input, &options, &source->reader, error));

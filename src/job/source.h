@@ -12,9 +12,10 @@ typedef struct pxf_job_source {
     const char *name;
     pxf_image image; /* the stored shape; with pixels only if they are in memory */
     pxf_input *input;
-    pxf_reader *reader; /* NULL for memory, and for black */
-    pxf_pool *pool;     /* for the codecs at both ends; NULL with one thread */
-    pxf_budget budget;  /* for them, the bands and the chain */
+    pxf_reader *reader;            /* NULL for memory, and for black */
+    pxf_pool *pool;                /* for the codecs at both ends; NULL with one thread */
+    pxf_budget budget;             /* for them, the bands and the chain */
+    const pxf_format *destination; /* may be set before the start: see pxf_reader_options */
     int32_t orientation;
     bool linear;
     int32_t frame; /* and its time, if the page is one of an animation */

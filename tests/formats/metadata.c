@@ -42,7 +42,9 @@ static picture save_and_load(const char *extension, int32_t width, const pxf_met
 {
     pxf_image scene = make_scene(
         pxf_format_fit(pxf_format_named(extension), &TEST_SHAPE(width, 2, PXF_U8, PXF_RGB)));
-    return load(save(extension, &scene, (pxf_writer_options){.metadata = metadata}));
+    pxf_change change = {.kinds = metadata && metadata->orientation >= 5 ? PXF_CHANGE_AXES : 0};
+    return load(
+        save(extension, &scene, (pxf_writer_options){.metadata = metadata, .change = change}));
 }
 
 static void metadata_is_kept_and_made_upright(void **state)
@@ -54,9 +56,9 @@ static void metadata_is_kept_and_made_upright(void **state)
         pxf_metadata kept = save_and_load(extensions[i], 12, &given).info.metadata;
         assert_int_equal(kept.orientation, 1);
         check_exif(kept.exif, 12);
-        assert_string_equal(test_format("%.*s", (int)kept.xmp.size, kept.xmp.data),
-                            "<x tiff:Orientation=\"1\" a:b='7'><exif:PixelXDimension>12"
-                            "</exif:PixelXDimension></x>");
+        assert_contains(test_format("%.*s", (int)kept.xmp.size, kept.xmp.data),
+                        "<x tiff:Orientation=\"1\" a:b=\"7\">\n <exif:PixelXDimension>12"
+                        "</exif:PixelXDimension>\n</x>");
         kept = save_and_load(extensions[i], 12, NULL).info.metadata;
         test_require(kept.exif.size == 0 && kept.xmp.size == 0 && kept.dpi_x == 0);
     }

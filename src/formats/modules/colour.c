@@ -1,33 +1,10 @@
 /* Colour management by lcms2. */
-#include "formats/colour.h"
+#include "formats/modules/profiles.h"
 
-#include <lcms2.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { PROBE_STEPS = 9, CURVE_POINTS = 1024, DATE_OFFSET = 24 };
-
-static void close_profile(cmsHPROFILE profile)
-{
-    if (profile)
-        cmsCloseProfile(profile);
-}
-
-static cmsHPROFILE open_profile(pxf_blob profile)
-{
-    return profile.size ? cmsOpenProfileFromMem(profile.data, (cmsUInt32Number)profile.size) : NULL;
-}
-
-static cmsHPROFILE create_srgb(bool gray)
-{
-    cmsHPROFILE colour = cmsCreate_sRGBProfile();
-    if (!colour || !gray)
-        return colour;
-    cmsHPROFILE result = cmsCreateGrayProfile(cmsD50_xyY(), cmsReadTag(colour, cmsSigGreenTRCTag));
-    cmsCloseProfile(colour);
-    return result;
-}
+enum { PROBE_STEPS = 9 };
 
 static cmsUInt32Number pixel_format(const pxf_image *shape)
 {
@@ -40,8 +17,7 @@ static cmsUInt32Number pixel_format(const pxf_image *shape)
 
 static double light_of(uint16_t code)
 {
-    double value = code / 65535.0;
-    return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+    return pxf_srgb_light(code / 65535.0);
 }
 
 /* Most profiles are some rendition of sRGB, and converting from them would only add rounding. */
@@ -73,13 +49,17 @@ static bool changes_colours(cmsHPROFILE source, cmsHPROFILE target, bool gray)
     return false;
 }
 
-static bool open_transform(pxf_blob profile, const pxf_image *shape, bool cmyk, void **transform)
+static bool open_transform(const pxf_colour_space *source_space,
+                           const pxf_colour_space *target_space, const pxf_image *shape, bool cmyk,
+                           void **transform)
 {
     bool gray = pxf_layout_describe(shape->layout)->colours == 1;
-    cmsHPROFILE source = open_profile(profile), target = create_srgb(gray);
+    cmsHPROFILE source = pxf_profile_create(source_space, gray, false);
+    cmsHPROFILE target = pxf_profile_create(target_space, gray, true);
     bool usable = source && target;
     *transform = NULL;
-    if (usable && (cmyk || changes_colours(source, target, gray))) {
+    if (usable &&
+        (cmyk || pxf_curve_is_hdr(target_space->curve) || changes_colours(source, target, gray))) {
         cmsUInt32Number to = pixel_format(shape);
         cmsUInt32Number from =
             !cmyk ? to
@@ -91,8 +71,8 @@ static bool open_transform(pxf_blob profile, const pxf_image *shape, bool cmyk, 
                                             (cmyk && T_EXTRA(to) ? cmsFLAGS_COPY_ALPHA : 0));
         usable = *transform != NULL;
     }
-    close_profile(source);
-    close_profile(target);
+    pxf_profile_close(source);
+    pxf_profile_close(target);
     return usable;
 }
 
@@ -101,70 +81,9 @@ static void convert(void *transform, const uint8_t *from, uint8_t *to, int32_t p
     cmsDoTransform(transform, from, to, (cmsUInt32Number)pixels);
 }
 
-/* The luminance of the neutral colours, for a profile made of tables. */
-static cmsToneCurve *measure_curve(cmsHPROFILE source, bool gray)
-{
-    cmsHPROFILE xyz = cmsCreateXYZProfile();
-    cmsHTRANSFORM probe = xyz ? cmsCreateTransform(source, gray ? TYPE_GRAY_FLT : TYPE_RGB_FLT, xyz,
-                                                   TYPE_XYZ_FLT, INTENT_RELATIVE_COLORIMETRIC, 0)
-                              : NULL;
-    close_profile(xyz);
-    if (!probe)
-        return NULL;
-    uint16_t table[CURVE_POINTS];
-    for (int i = 0; i < CURVE_POINTS; i++) {
-        float level = (float)i / (CURVE_POINTS - 1), neutral[] = {level, level, level}, light[3];
-        cmsDoTransform(probe, neutral, light, 1);
-        table[i] = (uint16_t)lrintf(65535 * fminf(fmaxf(light[1], 0), 1));
-    }
-    cmsDeleteTransform(probe);
-    return cmsBuildTabulatedToneCurve16(NULL, CURVE_POINTS, table);
-}
-
-static cmsHPROFILE create_with_curve(cmsToneCurve *curve, bool gray)
-{
-    static const cmsCIExyY d65 = {0.3127, 0.3290, 1};
-    static const cmsCIExyYTRIPLE primaries = {{0.64, 0.33, 1}, {0.30, 0.60, 1}, {0.15, 0.06, 1}};
-    cmsToneCurve *curves[] = {curve, curve, curve};
-    return gray ? cmsCreateGrayProfile(cmsD50_xyY(), curve)
-                : cmsCreateRGBProfile(&d65, &primaries, curves);
-}
-
-static pxf_blob save_profile(cmsHPROFILE profile, pxf_arena *arena)
-{
-    /* The first of January 2000, so that a result does not depend on the clock. */
-    static const uint8_t date[12] = {0x07, 0xd0, 0, 1, 0, 1};
-    cmsUInt32Number size = 0;
-    uint8_t *bytes =
-        cmsSaveProfileToMem(profile, NULL, &size) ? pxf_arena_alloc(arena, size, 1) : NULL;
-    if (!bytes || !cmsSaveProfileToMem(profile, bytes, &size))
-        return (pxf_blob){0};
-    memcpy(bytes + DATE_OFFSET, date, sizeof date);
-    return (pxf_blob){bytes, size};
-}
-
-static pxf_blob refit(pxf_blob profile, pxf_arena *arena)
-{
-    cmsHPROFILE source = open_profile(profile);
-    if (!source)
-        return (pxf_blob){0};
-    bool gray = cmsGetColorSpace(source) == cmsSigGrayData;
-    /* With Lab as its connection space, a gray profile's curve gives lightness. */
-    const cmsToneCurve *own = cmsGetPCS(source) == cmsSigXYZData
-                                  ? cmsReadTag(source, gray ? cmsSigGrayTRCTag : cmsSigGreenTRCTag)
-                                  : NULL;
-    cmsToneCurve *curve = own ? cmsDupToneCurve(own) : measure_curve(source, gray);
-    cmsHPROFILE fitted = curve ? create_with_curve(curve, !gray) : NULL;
-    pxf_blob saved = fitted ? save_profile(fitted, arena) : (pxf_blob){0};
-    close_profile(fitted);
-    if (curve)
-        cmsFreeToneCurve(curve);
-    cmsCloseProfile(source);
-    return saved;
-}
-
 const pxf_colour_engine *pxf_module_colour(void)
 {
-    static const pxf_colour_engine engine = {open_transform, convert, cmsDeleteTransform, refit};
+    static const pxf_colour_engine engine = {open_transform, convert, cmsDeleteTransform,
+                                             pxf_profile_make, pxf_profile_describe};
     return &engine;
 }
