@@ -143,6 +143,16 @@ static PyObject *call_unless_replaced(PyObject *caller, PyObject *const *argumen
     return PyObject_Vectorcall(caller, arguments, flagged_count, names);
 }
 
+/* A chain can be called before it has a pool, and then tries to open one. */
+static PyObject *create_caller(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    (void)arguments, (void)keywords;
+    core_caller *caller = (core_caller *)type->tp_alloc(type, 0);
+    if (caller)
+        caller->call = call_unless_replaced;
+    return (PyObject *)caller;
+}
+
 static void destroy_caller(core_caller *caller)
 {
     Py_XDECREF(caller->pool);
@@ -152,8 +162,7 @@ static void destroy_caller(core_caller *caller)
 static PyObject *get_pool(core_caller *caller, void *unused)
 {
     (void)unused;
-    return caller->pool ? Py_NewRef(caller->pool)
-                        : PyErr_Format(PyExc_AttributeError, "the chain was never opened");
+    return caller->pool ? Py_NewRef(caller->pool) : (PyObject *)core_pool_of((PyObject *)caller);
 }
 
 static int set_pool(core_caller *caller, PyObject *pool, void *unused)
@@ -163,7 +172,6 @@ static int set_pool(core_caller *caller, PyObject *pool, void *unused)
         PyErr_SetString(PyExc_TypeError, "a chain needs a Pool");
         return -1;
     }
-    caller->call = call_unless_replaced;
     if (Py_TYPE(caller)->tp_call == PyVectorcall_Call)
         Py_TYPE(caller)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     Py_XSETREF(caller->pool, (core_pool *)Py_NewRef(pool));
@@ -188,6 +196,7 @@ PyTypeObject core_caller_type = {
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "pixfuse._core.Caller",
     .tp_basicsize = sizeof(core_caller),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL,
+    .tp_new = create_caller,
     .tp_dealloc = (destructor)destroy_caller,
     .tp_vectorcall_offset = offsetof(core_caller, call),
     .tp_call = PyVectorcall_Call,

@@ -15,7 +15,6 @@ static bool fill(PyObject *module)
                                    &core_worker_type,
                                    NULL};
     /* Pickles of the oldest protocols make a chain with object.__new__. */
-    core_caller_type.tp_new = PyBaseObject_Type.tp_new;
     for (size_t i = 0; tables[i]; i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return false;

@@ -10,7 +10,7 @@ import numpy as np
 from . import _batch, _core, _devices, _tensors, _travel, _values, resident
 from ._tensors import Native, Order
 from ._values import Column, Kind, Parameter
-from .errors import ArgumentError, ChainError
+from .errors import ArgumentError, ChainError, DeviceError
 from .files import Depth, Options, Path, Subsampling, depth_code, subsampling_code
 
 _NOTHING: Mapping[str, Any] = {}
@@ -50,6 +50,9 @@ class Chain(_core.Caller):
     binds each `$name`.
     """
 
+    _refused: dict[str, Any] | None = None
+    """What was unpickled, if its GPU cannot be used in this process. Using the chain says why."""
+
     def __init__(
         self,
         text: str = "",
@@ -83,16 +86,25 @@ class Chain(_core.Caller):
         return super().__reduce_ex__(max(int(protocol), 2))
 
     def __getstate__(self) -> dict[str, Any]:
+        if self._refused:
+            return self._refused
         settings = self._settings._replace(root="")._asdict()
         return {"text": self.text, "files": dict(self._contents), "settings": settings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._open(state["text"], _Settings(**state["settings"]), state["files"])
+        self._settings = _Settings(**state["settings"])
+        try:
+            self._open(state["text"], self._settings, state["files"])
+        except DeviceError:
+            if not _devices.process.inherited_driver:
+                raise
+            # An error while a task is unpickled kills a Pool's worker, and the Pool waits for ever.
+            self._refused = state
 
     @property
     def text(self) -> str:
         """The steps with their current values."""
-        return self._pool.text
+        return str(self._refused["text"]) if self._refused else self._pool.text
 
     @property
     def steps(self) -> list[str]:
@@ -108,6 +120,10 @@ class Chain(_core.Caller):
 
     def _reopen(self) -> None:
         """In the child of a fork."""
+        if self._refused:
+            self._open(self.text, self._settings, self._refused["files"])
+            self._refused = None
+            return
         files = self._contents
         unchanged = not self._root and _travel.pack("", files) == files
         self._open(self.text, self._settings, {} if unchanged else files)

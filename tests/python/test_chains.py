@@ -120,6 +120,46 @@ def test_after_fork_the_cpu_works_and_a_gpu_refuses():
     assert isinstance(refusal, pixfuse.DeviceError) and "spawn" in str(refusal)
 
 
+FORKED_POOL = """
+import gc, multiprocessing, os, sys
+import numpy as np
+import pixfuse
+
+def apply(chain):
+    try:
+        return int(chain(image)[0, 0, 0])
+    finally:
+        gc.collect()
+
+def drop_inherited(_):
+    chains.clear()
+    gc.collect()
+    return 0
+
+image = np.zeros((40, 40, 3), np.uint8)
+texts = {sys.argv[1]: "invert", "cpu": "invert", "auto": "invert", None: f'kernel("{sys.argv[2]}")'}
+chains = [pixfuse.Chain(text, device=device) for device, text in texts.items()]
+assert [apply(chain) for chain in chains] == [255] * 4
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    for chain in chains:
+        try:
+            print(pool.apply_async(apply, (chain,)).get(30))
+        except pixfuse.DeviceError:
+            print("refused")
+    pool.apply_async(drop_inherited, (0,)).get(30)
+if not (child := os.fork()):
+    sys.exit(0)
+assert os.waitpid(child, 0)[1] == 0
+"""
+
+
+@pytest.mark.parametrize("device", ["opencl", "opengl"])
+def test_a_gpu_chain_sent_to_a_forked_pool_raises_from_the_call(device, kernel):
+    command = [sys.executable, "-c", FORKED_POOL, device, kernel]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    assert done.stdout.split() == ["refused", "255", "255", "refused"]
+
+
 def test_the_command_comes_with_the_package(tmp_path):
     command = shutil.which("pixfuse", path=sys.prefix + "/bin")
     target = tmp_path / "red.webp"
