@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "plan/graph.h"
 
+#include <math.h>
+
 /* What is proved of a value. Under a policy that `compiles`, no fact rests on a live number. */
 typedef struct pxf_facts {
     float low, high; /* infinite where unknown; finite bounds also rule out NaN */
@@ -46,6 +48,17 @@ typedef struct pxf_stage {
      * its own, with the accuracy promise kept. 0 asks for float32 or for exact integers. */
     float error_budget;
 } pxf_stage;
+
+/* Whether a stage's program is proved to give neither NaN nor an infinity. */
+static inline bool pxf_stage_takes_finite(const pxf_stage *stage)
+{
+    bool finite = true;
+    for (int32_t c = 0; c < stage->channels; c++) {
+        const pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
+        finite &= isfinite(facts.low) && isfinite(facts.high);
+    }
+    return finite;
+}
 
 typedef struct pxf_table {
     const float *entries; /* live; NULL when a reduction makes them, as the one row of `slot` */

@@ -133,7 +133,7 @@ typedef struct pxf_warp {
 } pxf_warp;
 
 /* Each makes a row of floats. Histograms are of one channel v, whose bin is
- * floor(clamp(v, 0, 1) * (bins - 1) + 0.5), or 0 for NaN. */
+ * floor(clamp(v, 0, 1) * (bins - 1) + 0.5). Samples that are not finite are not counted. */
 typedef enum pxf_summary {
     PXF_SUMMARY_EXTENT, /* the least and the greatest finite sample of all channels; 0, 0 if none */
     PXF_SUMMARY_RANKS,  /* for each bin, max(0, pixels up to and in it - f) / (all pixels - f), f

@@ -102,7 +102,7 @@ void ref_filter_saturation(ref_image *image, const ref_step *step)
 void ref_filter_threshold(ref_image *image, const ref_step *step)
 {
     const ref_argument *given = ref_given(step, 0, "level");
-    ref_real level = given && given->text ? ref_otsu_level(image, step->bins)
+    ref_real level = given && given->text ? ref_otsu_level(image, step)
                                           : ref_constant(ref_number(step, 0, "level", 0.5));
     REF_EACH_COLOUR (image, v)
         *v = ref_above(*v, level);

@@ -38,6 +38,42 @@ typedef struct histogram {
     double drift; /* how many bins all the pixels together may have moved */
 } histogram;
 
+/* What the bins cover: 0..1, or for floats that those would not suit, the image's own range. */
+typedef struct scale {
+    bool is_own, narrows;
+    ref_real low, span;
+} scale;
+
+static scale scale_of(const ref_image *image, const ref_step *step, bool narrows)
+{
+    ref_real least = ref_exact(NAN), most = ref_exact(NAN);
+    REF_EACH_PIXEL (image) {
+        ref_real luma = ref_luma(image, x, y);
+        if (isfinite(luma.value)) {
+            least = ref_min(least, luma);
+            most = ref_max(most, luma);
+        }
+    }
+    ref_real span = ref_sub(most, least);
+    bool strays = least.value < -1.0 / 256 || most.value > 1 + 1.0 / 256;
+    bool varies = span.value > 2e-6 * fabs(least.value);
+    return (scale){step->floats && varies && (strays || span.value < 1.0 / 256), narrows, least,
+                   span};
+}
+
+static double fourth_root(double place)
+{
+    return pow(fmax(place, 0), 0.25);
+}
+
+static ref_real place_of(const scale *range, ref_real luma)
+{
+    if (!range->is_own)
+        return luma;
+    ref_real place = ref_div(ref_sub(luma, range->low), range->span);
+    return range->narrows ? ref_monotone(fourth_root, place) : place;
+}
+
 static int32_t bin_of(double luma, int32_t bins)
 {
     return (int32_t)floor(fmin(fmax(luma, 0), 1) * (bins - 1) + 0.5);
@@ -49,13 +85,17 @@ static bin_range bins_of(ref_real luma, int32_t bins)
                        bin_of(luma.value + luma.noise, bins)};
 }
 
-static histogram histogram_create(const ref_image *image, int32_t bins)
+static histogram histogram_create(const ref_image *image, const scale *range, int32_t bins)
 {
     tally *tallies = calloc(bins + 1, sizeof *tallies);
     test_require(tallies);
-    histogram made = {bins, tallies + 1, (double)image->width * image->height, 0};
+    histogram made = {bins, tallies + 1, 0, 0};
     REF_EACH_PIXEL (image) {
-        bin_range bin = bins_of(ref_luma(image, x, y), bins);
+        ref_real luma = ref_luma(image, x, y);
+        if (!isfinite(luma.value))
+            continue;
+        bin_range bin = bins_of(place_of(range, luma), bins);
+        made.pixels++;
         made.up_to[bin.high].surely++;
         made.up_to[bin.exact].exactly++;
         made.up_to[bin.exact].sum += bin.exact;
@@ -77,6 +117,8 @@ static void histogram_destroy(histogram *counts)
 static tally first_bin(const histogram *counts)
 {
     const tally *exact = counts->up_to, *sure = counts->up_to;
+    if (counts->pixels == 0)
+        return (tally){0};
     while (exact->exactly == 0)
         exact++;
     while (sure->surely == 0)
@@ -91,17 +133,19 @@ static double rank_of(const histogram *counts, double up_to, double first)
 
 void ref_filter_equalize(ref_image *image, const ref_step *step)
 {
-    histogram counts = histogram_create(image, step->bins);
+    scale range = scale_of(image, step, true);
+    histogram counts = histogram_create(image, &range, step->bins);
     tally first = first_bin(&counts);
     REF_EACH_PIXEL (image) {
         ref_real luma = ref_luma(image, x, y), change = ref_exact(0);
-        bin_range bin = bins_of(luma, step->bins);
+        bin_range bin = bins_of(place_of(&range, luma), step->bins);
         if (first.exactly < counts.pixels) {
             double rank = rank_of(&counts, counts.up_to[bin.exact].exactly, first.exactly);
             double doubt =
                 fmax(rank - rank_of(&counts, counts.up_to[bin.low].surely, first.maybe),
                      rank_of(&counts, counts.up_to[bin.high].maybe, first.surely) - rank);
-            change = ref_sub(ref_rounded(rank, doubt, doubt), ref_clamp(luma));
+            change = ref_sub(ref_rounded(rank, doubt, doubt),
+                             range.is_own && isfinite(luma.value) ? luma : ref_clamp(luma));
         }
         if (first.maybe == counts.pixels && first.surely < counts.pixels)
             change = ref_anything(change.value);
@@ -129,9 +173,11 @@ static double variance_between(const histogram *counts, int32_t bin, int side)
     return moment * moment / (smaller * (pixels - smaller)) * (1 + side * 4 * REF_ROUNDING);
 }
 
-ref_real ref_otsu_level(const ref_image *image, int32_t bins)
+ref_real ref_otsu_level(const ref_image *image, const ref_step *step)
 {
-    histogram counts = histogram_create(image, bins);
+    const int32_t bins = step->bins;
+    scale range = scale_of(image, step, false);
+    histogram counts = histogram_create(image, &range, bins);
     int32_t best = 0;
     double greatest = 0, at_least = 0;
     for (int32_t bin = 0; bin < bins; bin++) {
@@ -150,5 +196,6 @@ ref_real ref_otsu_level(const ref_image *image, int32_t bins)
             doubt = fmax(doubt, abs(bin - best));
     }
     histogram_destroy(&counts);
-    return ref_rounded((best + 0.5) / (bins - 1), doubt / (bins - 1), doubt / (bins - 1));
+    ref_real place = ref_rounded((best + 0.5) / (bins - 1), doubt / (bins - 1), doubt / (bins - 1));
+    return range.is_own ? ref_add(ref_mul(place, range.span), range.low) : place;
 }

@@ -116,7 +116,8 @@ static ref_image run_steps(const char *chain, const pxf_image *input, const bool
                            const ref_context *context)
 {
     ref_image image = ref_load(input, paired);
-    ref_step step = {.bins = input->type == PXF_U8 ? 256 : 65536};
+    ref_step step = {.bins = input->type == PXF_U8 ? 256 : 65536,
+                     .floats = test_is_float(input->type)};
     if (context)
         step.context = *context;
     bool only_moved = true;

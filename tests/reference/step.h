@@ -19,6 +19,7 @@ typedef struct ref_step {
     int count;
     ref_context context;
     int32_t bins;
+    bool floats; /* the chain's input has them */
 } ref_step;
 
 /* Reads a step and the bar after it; false at the end of the text. */
@@ -88,6 +89,6 @@ typedef void ref_filter(ref_image *image, const ref_step *step);
 #define REF_DECLARE(name) ref_filter ref_filter_##name;
 REF_FILTERS(REF_DECLARE)
 
-ref_real ref_otsu_level(const ref_image *image, int32_t bins);
+ref_real ref_otsu_level(const ref_image *image, const ref_step *step);
 
 #endif

@@ -26,11 +26,23 @@ void pxf_tally_clear(pxf_tally *tally, const pxf_reduce *reduce)
     tally->greatest = -INFINITY;
 }
 
+static void count_floats(pxf_tally *tally, int32_t bins, const float *row, size_t count)
+{
+    const float top = (float)(bins - 1);
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(row[i]))
+            tally->counts[(int32_t)(PXF_MIN(PXF_MAX(row[i], 0), 1) * (double)top + 0.5)]++;
+}
+
 static void add_row(pxf_tally *tally, const pxf_reduce *reduce, const pxf_rows *rows,
-                    const void *row, size_t count)
+                    pxf_element element, const void *row, size_t count)
 {
     if (reduce->summary == PXF_SUMMARY_EXTENT) {
         rows->extent(row, count, &tally->least, &tally->greatest);
+        return;
+    }
+    if (element == PXF_ELEMENT_F32) {
+        count_floats(tally, reduce->bins, row, count);
         return;
     }
     const uint16_t *bins = row;
@@ -54,8 +66,8 @@ void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow)
     for (int32_t y = tile.y; y < tile.y + tile.height; y++) {
         for (int32_t i = 0; i < network->outlet_count; i++) {
             const pxf_signal *signal = &network->outlets[i].signal;
-            add_row(tally, network->reduce, flow->rows, pxf_flow_row(flow, signal, tile.x, y),
-                    (size_t)tile.width * signal->node->step);
+            add_row(tally, network->reduce, flow->rows, signal->node->coding.element,
+                    pxf_flow_row(flow, signal, tile.x, y), (size_t)tile.width * signal->node->step);
         }
     }
 }

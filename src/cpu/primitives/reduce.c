@@ -30,11 +30,12 @@ static void lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals *
     const pxf_reduce *reduce = &stage->primitive.reduce;
     build->network->reduce = reduce;
     build->network->outlet_count = signals->count;
+    /* A row of bins has no code for a sample that is not counted. */
+    const bool floats = reduce->summary == PXF_SUMMARY_EXTENT || !pxf_stage_takes_finite(stage);
     for (int32_t c = 0; c < signals->count; c++)
         build->network->outlets[c].signal =
-            reduce->summary == PXF_SUMMARY_EXTENT
-                ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
-                : add_bins(build, signals->channel[c], reduce->bins);
+            floats ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
+                   : add_bins(build, signals->channel[c], reduce->bins);
 }
 
 static pxf_stage_numerics reduce_numerics(const pxf_pass *pass, const pxf_stage *stage)

@@ -72,6 +72,8 @@ static void add_to_extent(pxf_generator *gen, pxf_name value, pxf_name within)
 
 static void add_to_histogram(pxf_generator *gen, pxf_name value, pxf_name within)
 {
+    if (!pxf_stage_takes_finite(pxf_pass_sink(gen->schedule.pass)))
+        within = LET_BOOL("%s && BITS(%s) << 1 < 0xff000000u", within, value);
     pxf_name held = LET_REAL("SATURATE(%s)", value);
     pxf_name place = LET_REAL("fma(%s, %d.0f, 0.5f)", held, reduce_of(gen).bins - 1);
     pxf_name bin = LET_INT("INT(%s)", place);
