@@ -68,9 +68,14 @@ static void flip_if_asked(const pxf_lowering *l, pxf_picture *picture)
                         picture->height);
 }
 
-/* An image of two channels holds red and green. */
-static int32_t store(pxf_graph *graph, pxf_picture picture, const pxf_image *shape)
+/* An image of one channel reads as red, and one of two as red and green. */
+static int32_t store(pxf_graph *graph, pxf_picture picture, const pxf_argument *argument)
 {
+    const pxf_image *shape = &argument->shape;
+    if (argument->red_for_gray) {
+        const pxf_value red = pxf_picture_luma(graph, &picture), zero = pxf_graph_const(graph, 0);
+        picture = (pxf_picture){picture.width, picture.height, 3, false, {red, zero, zero}};
+    }
     if (shape->layout == PXF_GRAY_ALPHA) {
         picture.channel[1] = picture.channel[picture.colours == 3];
         picture.colours = 1;
@@ -79,9 +84,11 @@ static int32_t store(pxf_graph *graph, pxf_picture picture, const pxf_image *sha
     return pxf_graph_store(graph, &picture, shape);
 }
 
-static pxf_picture load(pxf_graph *graph, int32_t slot)
+static pxf_picture load(pxf_graph *graph, int32_t slot, const pxf_argument *argument)
 {
     pxf_picture picture = pxf_graph_load(graph, slot);
+    if (argument->red_for_gray)
+        return (pxf_picture){picture.width, picture.height, 1, false, {picture.channel[0]}};
     if (picture.colours == 1 && picture.alpha) {
         picture.channel[2] = pxf_graph_const(graph, 0);
         picture.colours = 3;
@@ -111,7 +118,7 @@ static pxf_status add_input(const pxf_lowering *l, kernel_pass *pass, int32_t in
     pass->is_step_input[input] = !second;
     pass->foreign.input_is_texture[input] = suits_texture(pass, index);
     if (second)
-        pass->slots[input] = store(l->graph, *second, &pass->arguments[index].shape);
+        pass->slots[input] = store(l->graph, *second, &pass->arguments[index]);
     return PXF_OK;
 }
 
@@ -119,11 +126,20 @@ static pxf_status shape_variable(const pxf_lowering *l, kernel_pass *pass, int32
                                  int32_t layout_param, int32_t width, int32_t height,
                                  pxf_error *error)
 {
-    pxf_image texel, *shape = &pass->arguments[index].shape;
+    const pxf_entry *entry = pass->entry;
+    const pxf_variable *variable = &entry->variables[index];
+    pxf_argument *argument = &pass->arguments[index];
+    pxf_image texel, *shape = &argument->shape;
     *shape = (pxf_image){.width = width, .height = height};
-    return pxf_variable_texel(&pass->entry->variables[index],
-                              layout_param < 0 ? NULL : chosen_texel(l->step, layout_param, &texel),
-                              shape, error);
+    PXF_TRY(pxf_variable_texel(
+        variable, layout_param < 0 ? NULL : chosen_texel(l->step, layout_param, &texel), shape,
+        error));
+    argument->red_for_gray =
+        variable->info.kind == PXF_VARIABLE_IMAGE && shape->layout == PXF_GRAY &&
+        !pxf_gpu_has_format(entry->queue->gpu, shape, entry->dialect->format(variable, shape));
+    if (argument->red_for_gray)
+        shape->layout = PXF_RGBA;
+    return PXF_OK;
 }
 
 static pxf_status add_second_image(const pxf_lowering *l, kernel_pass *pass, int32_t index,
@@ -324,10 +340,11 @@ pxf_status pxf_kernel_step_lower(const pxf_lowering *l, pxf_error *error)
     for (int32_t round = 0; round < pxf_step_integer(l->step, KERNEL_REPEAT); round++) {
         for (int32_t i = 0; i < pass->input_count; i++)
             if (pass->is_step_input[i])
-                pass->slots[i] =
-                    store(l->graph, picture, &pass->arguments[pass->receivers[i]].shape);
-        picture = load(l->graph, pxf_graph_foreign(l->graph, &pass->foreign, pass->slots,
-                                                   pass->input_count, &pass->launch.output));
+                pass->slots[i] = store(l->graph, picture, &pass->arguments[pass->receivers[i]]);
+        picture = load(l->graph,
+                       pxf_graph_foreign(l->graph, &pass->foreign, pass->slots, pass->input_count,
+                                         &pass->launch.output),
+                       &pass->arguments[pass->output]);
     }
     flip_if_asked(l, &picture);
     PXF_TRY(settle_alpha(l, &picture, error));

@@ -95,6 +95,7 @@ static pxf_status start_driver(pxf_gpu *gpu, const pxf_api_info *api, int32_t in
         snprintf(gpu->info.id, sizeof gpu->info.id, "%s:%d", api->id, index);
     }
     gpu->limits.buffer_bytes = PXF_MIN(gpu->limits.buffer_bytes, (UINT64_C(1) << 31) - 4096);
+    gpu->limits.groups = PXF_MIN(gpu->limits.groups, UINT16_MAX);
     return PXF_OK;
 }
 
@@ -116,6 +117,7 @@ static pxf_status create_gpu(pxf_api api, int32_t index, const pxf_adoption *ado
                      .pool = pool,
                      .log = options ? options->log : (pxf_log){0},
                      .listener = options ? options->listener : (pxf_listener){0},
+                     .max_memory = options ? options->max_memory : 0,
                      .process = pxf_process_id(),
                      .pinned_lock = PTHREAD_MUTEX_INITIALIZER,
                      .program_lock = PTHREAD_MUTEX_INITIALIZER};

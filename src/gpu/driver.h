@@ -12,22 +12,32 @@ typedef struct pxf_gpu pxf_gpu;
 /* An ordered stream of commands, for one thread at a time. Queues overlap where the API allows. */
 typedef struct pxf_queue pxf_queue;
 
-/* Compiled code, owned by the GPU's cache and shared between its queues. */
+/* Compiled code, shared between a GPU's queues. Its cache keeps those in use, and a few more. */
 typedef struct pxf_gpu_program pxf_gpu_program;
 
 /* The language that a driver compiles generated kernels from. */
 typedef enum pxf_dialect_id { PXF_DIALECT_OPENCL_C, PXF_DIALECT_GLSL } pxf_dialect_id;
 
+/* In seconds. A longer dispatch freezes a desktop, and after a second or two the system resets the
+ * GPU. */
+#define PXF_LONGEST_DISPATCH 0.1
+
 typedef struct pxf_gpu_limits {
     pxf_dialect_id dialect;
     int32_t
         loop_turns; /* after this many turns in all, a kernel's loops end silently; 0 if never */
-    uint64_t buffer_bytes; /* the largest that a program can address; always below 2^31 */
-    uint32_t local_bytes;  /* for each work group */
-    int32_t group_items;   /* in a work group */
+    uint64_t buffer_bytes;  /* the largest that a program can address; always below 2^31 */
+    uint32_t local_bytes;   /* for each work group */
+    int32_t group_items;    /* in a work group */
+    int32_t groups;         /* along each axis of a dispatch; at most 65535 */
+    int32_t storage_blocks; /* that a GLSL program may declare */
     int32_t texture_side;
-    bool nvidia;    /* so OpenCL code may use inline PTX */
-    bool addresses; /* GLSL may read buffers through pointers: see pxf_memory_address */
+    /* About the instructions that the device runs in PXF_LONGEST_DISPATCH, at the least; 0 if it
+     * drives no display, so that nothing resets it for taking long. */
+    double dispatch_work;
+    bool kernel_limits; /* a compiled kernel may allow fewer items than `group_items` */
+    bool nvidia;        /* so OpenCL code may use inline PTX */
+    bool addresses;     /* GLSL may read buffers through pointers: see pxf_memory_address */
     bool unconditional_barriers; /* a barrier that some groups skip is miscompiled */
     bool half_pairs;             /* one instruction orders two pairs of halves; PTX has dp4a too */
 } pxf_gpu_limits;
@@ -36,7 +46,7 @@ typedef struct pxf_gpu_limits {
 pxf_status pxf_gpu_list(pxf_api api, pxf_device_info **devices, int32_t *count, pxf_error *error);
 
 /* The pool, for copies into pinned memory, outlives the GPU. Of the options, which may be NULL, it
- * copies the log and the listener. */
+ * copies the log, the listener and the memory limit. */
 pxf_status pxf_gpu_open(pxf_api api, int32_t index, pxf_pool *pool,
                         const pxf_device_options *options, pxf_gpu **gpu, pxf_error *error);
 
@@ -131,6 +141,12 @@ pxf_status pxf_queue_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf
 pxf_status pxf_queue_compile(pxf_queue *queue, const char *source, const char *label,
                              pxf_gpu_program **program, pxf_error *error);
 
+/* Lets the cache drop the program, if nobody else holds it. Accepts NULL, and needs no queue. */
+void pxf_program_release(pxf_gpu_program *program);
+
+/* The most items that a group of this generated program may have. */
+int32_t pxf_program_group_items(pxf_queue *queue, pxf_gpu_program *program);
+
 enum { PXF_MAX_BUFFERS = 8, PXF_MAX_WORDS = 224 };
 
 typedef struct pxf_dispatch {
@@ -140,7 +156,8 @@ typedef struct pxf_dispatch {
     const uint32_t *words;
     int32_t word_count; /* a multiple of 4, from 4 up */
     int32_t group[2];   /* as the source declares it */
-    int32_t groups[2];  /* each at most 65535 */
+    int32_t groups[2];
+    bool is_long; /* so it goes to the device by itself, and a display gets its turn afterwards */
 } pxf_dispatch;
 
 /* Later commands of the queue see what it writes. */

@@ -37,6 +37,11 @@ pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory *
     return create(queue, (pxf_memory){.kind = PXF_MEMORY_BUFFER, .bytes = bytes}, memory, error);
 }
 
+bool pxf_gpu_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format)
+{
+    return !gpu->driver->has_format || gpu->driver->has_format(gpu, shape, format);
+}
+
 pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
                                     pxf_memory **memory, pxf_error *error)
 {
@@ -52,6 +57,9 @@ pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, ui
                         "a texture holds packed pixels of u8, u16 or f32, and not %s%s %s",
                         pxf_image_is_planar(shape) ? "planar " : "", pxf_layout_name(shape->layout),
                         pxf_type_name(shape->type));
+    if (!pxf_gpu_has_format(gpu, shape, format))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "%s has no textures of %s %s", gpu->info.name,
+                        pxf_layout_name(shape->layout), pxf_type_name(shape->type));
     if (PXF_MAX(shape->width, shape->height) > gpu->limits.texture_side)
         return pxf_fail(error, PXF_ERROR_LIMIT,
                         "an image of %dx%d is too large for %s, whose textures have sides of at "

@@ -34,6 +34,7 @@ struct pxf_gpu_program {
     pthread_mutex_t lock; /* for state that the API keeps in the program */
     pxf_text interface;   /* what `reflect` wrote */
     pxf_text key;
+    atomic_int holders;
     pxf_gpu_program *next;
 };
 
@@ -84,6 +85,8 @@ typedef struct pxf_driver {
     void (*leave)(pxf_gpu *gpu);
     pxf_status (*finish)(pxf_queue *queue, pxf_error *error);
 
+    /* Whether it has textures of the shape's samples in this format. NULL if it has all. */
+    bool (*has_format)(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
     pxf_status (*create_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
     pxf_status (*adopt_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
     void (*destroy_memory)(pxf_queue *queue, pxf_memory *memory);
@@ -103,6 +106,8 @@ typedef struct pxf_driver {
                  pxf_gpu_program *program);
     bool (*save)(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
     void (*destroy_program)(pxf_gpu *gpu, pxf_gpu_program *program);
+    /* Asked only where the limits have `kernel_limits`. */
+    int32_t (*group_items)(pxf_gpu *gpu, pxf_gpu_program *program);
     pxf_status (*dispatch)(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
 } pxf_driver;
 
@@ -120,7 +125,8 @@ struct pxf_gpu {
     int64_t process;
     pthread_mutex_t pinned_lock, program_lock;
     pxf_memory *pinned;
-    pxf_gpu_program *programs;
+    pxf_gpu_program *programs; /* the most recently asked for first */
+    uint64_t max_memory;       /* of the device's options, or 0 */
     _Atomic uint64_t compilations, launches;
     atomic_int unwaited_queues;
 };
@@ -149,6 +155,8 @@ void pxf_program_free(pxf_gpu_program *program);
 pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
                                     pxf_memory **memory, pxf_error *error);
 
+bool pxf_gpu_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
+
 /* Sets every sample of a texture to zero. */
 pxf_status pxf_queue_clear(pxf_queue *queue, pxf_memory *texture, pxf_error *error);
 
@@ -158,6 +166,14 @@ pxf_memory *pxf_memory_find_pinned(pxf_gpu *gpu, const uint8_t *first, size_t si
 /* Waits for the bytes at `offset` of a buffer, and copies them to the host. */
 pxf_status pxf_queue_read(pxf_queue *queue, pxf_memory *buffer, size_t offset, void *bytes,
                           size_t size, pxf_error *error);
+
+/* The limits' `dispatch_work` for a device of so many lanes. It allows for a slow clock, and for
+ * lanes that wait most of the time. */
+static inline double pxf_dispatch_work(int32_t lanes)
+{
+    const double instructions_per_second = 250e6;
+    return lanes * instructions_per_second * PXF_LONGEST_DISPATCH;
+}
 
 static inline int32_t pxf_texel_samples(const pxf_image *shape)
 {

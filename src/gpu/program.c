@@ -3,8 +3,13 @@
 #include "base/system.h"
 #include "gpu/native.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Programs that nobody holds, kept in case they are wanted again. Each takes about 400 kB of a
+ * driver's memory, and one that was dropped comes back from the disk. */
+enum { SPARE_PROGRAMS = 32 };
 
 void pxf_program_free(pxf_gpu_program *program)
 {
@@ -20,13 +25,49 @@ static void write_key(const pxf_gpu *gpu, const pxf_compilation *build, pxf_text
     pxf_text_add(key, build->source);
 }
 
-static pxf_gpu_program *find_loaded(const pxf_gpu *gpu, const pxf_text *key)
+/* Moves the program that it finds to the front. */
+static pxf_gpu_program *find_loaded(pxf_gpu *gpu, const pxf_text *key)
 {
-    pxf_gpu_program *program = gpu->programs;
-    while (program && (program->key.length != key->length ||
-                       memcmp(program->key.data, key->data, key->length) != 0))
-        program = program->next;
-    return program;
+    for (pxf_gpu_program **link = &gpu->programs; *link; link = &(*link)->next) {
+        pxf_gpu_program *program = *link;
+        if (program->key.length != key->length ||
+            memcmp(program->key.data, key->data, key->length) != 0)
+            continue;
+        *link = program->next;
+        program->next = gpu->programs;
+        return gpu->programs = program;
+    }
+    return NULL;
+}
+
+/* Both APIs keep a destroyed program until the commands that use it have run. */
+static void drop_old_spares(pxf_gpu *gpu)
+{
+    int32_t spares = 0;
+    for (pxf_gpu_program **link = &gpu->programs; *link;) {
+        pxf_gpu_program *program = *link;
+        if (atomic_load(&program->holders) > 0 || ++spares <= SPARE_PROGRAMS) {
+            link = &program->next;
+            continue;
+        }
+        *link = program->next;
+        gpu->driver->destroy_program(gpu, program);
+        pxf_program_free(program);
+    }
+}
+
+void pxf_program_release(pxf_gpu_program *program)
+{
+    assert(!program || atomic_load(&program->holders) > 0);
+    if (program)
+        atomic_fetch_sub(&program->holders, 1);
+}
+
+int32_t pxf_program_group_items(pxf_queue *queue, pxf_gpu_program *program)
+{
+    pxf_gpu *gpu = queue->gpu;
+    return gpu->limits.kernel_limits ? gpu->driver->group_items(gpu, program)
+                                     : gpu->limits.group_items;
 }
 
 /* An entry is the interface, a NUL, and the driver's binary. */
@@ -111,6 +152,9 @@ pxf_status pxf_queue_build(pxf_queue *queue, const pxf_compilation *build,
     pthread_mutex_lock(&gpu->program_lock);
     if (status == PXF_OK && !(*program = find_loaded(gpu, &key)))
         status = add_program(queue, build, &key, program, error);
+    if (status == PXF_OK)
+        atomic_fetch_add(&(*program)->holders, 1);
+    drop_old_spares(gpu);
     pthread_mutex_unlock(&gpu->program_lock);
     pxf_text_free(&key);
     return status;
@@ -144,7 +188,8 @@ pxf_status pxf_queue_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, px
                         dispatch->buffer_count, dispatch->word_count);
     if (!in_range(dispatch->group[0], 1, gpu->limits.group_items) ||
         !in_range(dispatch->group[1], 1, gpu->limits.group_items / dispatch->group[0]) ||
-        !in_range(dispatch->groups[0], 0, 65535) || !in_range(dispatch->groups[1], 0, 65535))
+        !in_range(dispatch->groups[0], 0, gpu->limits.groups) ||
+        !in_range(dispatch->groups[1], 0, gpu->limits.groups))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s cannot run %dx%d groups of %dx%d",
                         gpu->info.name, dispatch->groups[0], dispatch->groups[1],
                         dispatch->group[0], dispatch->group[1]);

@@ -6,6 +6,7 @@
 
 enum {
     PIECES_IN_RING = 4,
+    RINGS_IN_LIMIT = 16, /* a ring gets this part of a limit on memory, before it is rounded up */
     SMALLEST_RING = 256 << 10,
     PIECE_ALIGN = 256,
     MAX_CROSSINGS = 64,
@@ -129,11 +130,17 @@ static pxf_status grow_ring(pxf_queue *queue, size_t piece_bytes, pxf_error *err
     return pxf_memory_create_pinned(queue, wanted, &staging->ring, &host, error);
 }
 
+static size_t piece_limit(const pxf_gpu *gpu)
+{
+    const uint64_t share = gpu->max_memory / RINGS_IN_LIMIT / PIECES_IN_RING;
+    return share ? (size_t)PXF_MIN(share, PXF_PIECE_BYTES) : PXF_PIECE_BYTES;
+}
+
 /* Makes room for the next piece of `left`, and describes it in the crossing after the newest. */
 static pxf_status reserve(pxf_queue *queue, size_t stride, pxf_extent left, crossing **next,
                           pxf_error *error)
 {
-    left.rows = (int32_t)PXF_MIN((size_t)left.rows, PXF_MAX(PXF_PIECE_BYTES / stride, 1));
+    left.rows = (int32_t)PXF_MIN((size_t)left.rows, PXF_MAX(piece_limit(queue->gpu) / stride, 1));
     size_t bytes = pxf_round_up(stride * (size_t)left.rows, PIECE_ALIGN);
     PXF_TRY(grow_ring(queue, bytes, error));
     pxf_staging *staging = queue->staging;

@@ -133,6 +133,7 @@ void pxf_entry_close(pxf_entry *entry)
     }
     for (int32_t i = 0; i < entry->block_count; i++)
         pxf_memory_destroy(entry->queue, entry->blocks[i].memory);
+    pxf_program_release(entry->program);
     pxf_queue_destroy(entry->queue);
     pxf_arena_free(&entry->arena);
     *entry = (pxf_entry){0};

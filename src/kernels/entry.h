@@ -3,6 +3,7 @@
 #define PXF_KERNELS_ENTRY_H
 
 #include "gpu/native.h"
+#include "kernels/pace.h"
 #include "kernels/source.h"
 #include "plan/primitive.h"
 
@@ -75,6 +76,7 @@ typedef struct pxf_argument {
     const double *numbers; /* a value, or a list for a buffer; NULL if none was given */
     int32_t count;
     pxf_image shape;           /* images, and buffers without a list */
+    bool red_for_gray;         /* an RGBA image stands in for a gray one, which the device lacks */
     const pxf_view *from, *to; /* its pixels come from one, or are zeros, and go to the other */
 } pxf_argument;
 
@@ -109,6 +111,7 @@ typedef struct pxf_entry {
     int32_t block_count;
     bool flat;       /* it asks for dimension 0 alone */
     pxf_launch last; /* for its sizes alone */
+    pxf_pace pace;
 } pxf_entry;
 
 typedef struct pxf_grid {

@@ -2,7 +2,7 @@ if(NOT PIXFUSE_HAS_OPENCL OR NOT PIXFUSE_HAS_OPENGL)
   return()
 endif()
 
-foreach(name auto launches spares)
+foreach(name auto launches limits spares)
   pixfuse_test_program(${name} ${name}.c stand_in.c)
   target_link_options(test_${name} PRIVATE LINKER:--wrap=pxf_seconds LINKER:--wrap=pxf_gpu_likely)
   foreach(api opencl opengl)

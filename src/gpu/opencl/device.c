@@ -10,8 +10,11 @@
 enum {
     MAX_PLATFORMS = 16,
     MAX_DEVICES = 64,
+    MAX_DIMENSIONS = 16,
+    AMD_VENDOR = 0x1002,
     NVIDIA_VENDOR = 0x10de,
-    COMPUTE_CAPABILITY_MAJOR_NV = 0x4000
+    COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
+    KERNEL_EXEC_TIMEOUT_NV = 0x4005,
 };
 
 /* PoCL offers no device at all unless it can write a cache of its own. */
@@ -143,6 +146,27 @@ static void list(pxf_device_visitor *visit, void *context)
     visit_devices(&cl, visit, context);
 }
 
+/* Our groups are one row of items. */
+static int32_t group_items(const pxf_cl *cl)
+{
+    const uint64_t items = device_number(cl, cl->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    size_t sides[MAX_DIMENSIONS] = {items};
+    cl->GetDeviceInfo(cl->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
+    return (int32_t)PXF_MIN(items, sides[0]);
+}
+
+/* Only NVIDIA says whether a device drives a display. */
+static double dispatch_work(const pxf_gpu *gpu, const pxf_cl *cl)
+{
+    if (gpu->info.software ||
+        (gpu->limits.nvidia && !device_number(cl, cl->device, KERNEL_EXEC_TIMEOUT_NV)))
+        return 0;
+    /* The others call much smaller things a compute unit: Intel's has 8 lanes. */
+    const uint64_t vendor = device_number(cl, cl->device, CL_DEVICE_VENDOR_ID);
+    const int32_t lanes = vendor == NVIDIA_VENDOR ? 128 : vendor == AMD_VENDOR ? 64 : 8;
+    return pxf_dispatch_work(lanes * PXF_MAX(gpu->info.units, 1));
+}
+
 static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
 {
     pxf_cl *cl = malloc(sizeof *cl);
@@ -151,12 +175,14 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
     *cl = *found;
     gpu->native = cl;
     gpu->info = describe(cl, cl->device);
+    cl->clears_buffers = strstr(gpu->info.driver, "Oclgrind") != NULL;
     gpu->largest_buffer = device_number(cl, cl->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     gpu->limits = (pxf_gpu_limits){
         .dialect = PXF_DIALECT_OPENCL_C,
         .buffer_bytes = gpu->largest_buffer,
         .local_bytes = (uint32_t)device_number(cl, cl->device, CL_DEVICE_LOCAL_MEM_SIZE),
-        .group_items = (int32_t)device_number(cl, cl->device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .group_items = group_items(cl),
+        .groups = INT32_MAX,
         .texture_side =
             (int32_t)PXF_MIN(device_number(cl, cl->device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
                              device_number(cl, cl->device, CL_DEVICE_IMAGE2D_MAX_HEIGHT)),
@@ -167,6 +193,9 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
                   strstr(gpu->info.driver, " CUDA") && !strstr(gpu->info.driver, "PoCL")};
     gpu->limits.half_pairs =
         gpu->limits.nvidia && device_number(cl, cl->device, COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
+    /* NVIDIA fits a kernel to the group that it declares, whatever it then reports. */
+    gpu->limits.kernel_limits = !gpu->limits.nvidia;
+    gpu->limits.dispatch_work = dispatch_work(gpu, cl);
     return PXF_OK;
 }
 
@@ -266,6 +295,7 @@ const pxf_driver pxf_opencl_driver = {
     .create_queue = create_queue,
     .destroy_queue = destroy_queue,
     .finish = finish,
+    .has_format = pxf_cl_has_format,
     .create_memory = pxf_cl_create_memory,
     .adopt_memory = pxf_cl_adopt_memory,
     .destroy_memory = pxf_cl_destroy_memory,
@@ -276,5 +306,6 @@ const pxf_driver pxf_opencl_driver = {
     .load = pxf_cl_load_program,
     .save = pxf_cl_save_program,
     .destroy_program = pxf_cl_destroy_program,
+    .group_items = pxf_cl_group_items,
     .dispatch = pxf_cl_dispatch,
 };

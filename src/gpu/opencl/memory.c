@@ -12,12 +12,34 @@ uint32_t pxf_cl_channel_type(pxf_type type)
     return channel_types[type];
 }
 
-static cl_int create_image(const pxf_cl *cl, pxf_memory *memory)
+static cl_image_format image_format(const pxf_image *shape, uint32_t type)
 {
     static const cl_channel_order orders[] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
-    if (!memory->format)
-        memory->format = pxf_cl_channel_type(memory->shape.type);
-    cl_image_format format = {orders[pxf_texel_samples(&memory->shape)], memory->format};
+    return (cl_image_format){orders[pxf_texel_samples(shape)],
+                             type ? type : pxf_cl_channel_type(shape->type)};
+}
+
+/* OpenCL 1.2 promises only formats of four channels, and a device may have no images at all. */
+bool pxf_cl_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format)
+{
+    enum { MOST_FORMATS = 512 };
+    const pxf_cl *cl = gpu->native;
+    const cl_image_format wanted = image_format(shape, format);
+    cl_image_format formats[MOST_FORMATS];
+    cl_uint count = 0;
+    cl->GetSupportedImageFormats(cl->context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D,
+                                 MOST_FORMATS, formats, &count);
+    for (cl_uint i = 0; i < PXF_MIN(count, MOST_FORMATS); i++)
+        if (formats[i].image_channel_order == wanted.image_channel_order &&
+            formats[i].image_channel_data_type == wanted.image_channel_data_type)
+            return true;
+    return false;
+}
+
+static cl_int create_image(const pxf_cl *cl, pxf_memory *memory)
+{
+    const cl_image_format format = image_format(&memory->shape, memory->format);
+    memory->format = format.image_channel_data_type;
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                  .image_width = (size_t)memory->shape.width,
                                  .image_height = (size_t)memory->shape.height};
@@ -45,6 +67,8 @@ pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
             cl->ReleaseMemObject(buffer);
     }
     memory->handle.pointer = buffer;
+    if (code == CL_SUCCESS && !pinned && cl->clears_buffers)
+        pxf_cl_zero(queue, memory, memory->bytes, NULL);
     return pxf_cl_check(code, pinned ? "pin host memory" : "create a buffer", error);
 }
 

@@ -33,6 +33,9 @@ typedef struct pxf_cl {
     cl_device_id device;
     cl_context context;
     cl_command_queue adopted;
+    /* Kernels load whole words, and so read padding that nothing wrote, though they never use it.
+     * Oclgrind would report that, and so hide real faults. */
+    bool clears_buffers;
 } pxf_cl;
 
 static inline const pxf_cl *pxf_cl_of(const pxf_queue *queue)
@@ -54,6 +57,7 @@ uint32_t pxf_cl_channel_type(pxf_type type);
 pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
 
 /* The members of pxf_opencl_driver that lie in other files. */
+bool pxf_cl_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
 pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 pxf_status pxf_cl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
@@ -66,6 +70,7 @@ bool pxf_cl_load_program(pxf_queue *queue, const pxf_compilation *build, const c
                          size_t size, pxf_gpu_program *program);
 bool pxf_cl_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
 void pxf_cl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program);
+int32_t pxf_cl_group_items(pxf_gpu *gpu, pxf_gpu_program *program);
 pxf_status pxf_cl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
 
 #endif

@@ -113,12 +113,32 @@ void pxf_cl_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program)
         cl->ReleaseProgram(program->handle.pointer);
 }
 
-static cl_int enqueue(const pxf_cl *cl, cl_command_queue queue, const pxf_dispatch *dispatch)
+/* Under the program's lock. */
+static cl_int create_kernel(const pxf_cl *cl, pxf_gpu_program *program)
 {
-    pxf_gpu_program *program = dispatch->program;
     cl_int code = CL_SUCCESS;
     if (!program->entry)
         program->entry = cl->CreateKernel(program->handle.pointer, "pass", &code);
+    return code;
+}
+
+/* A kernel that cannot be asked is left for its dispatch to report. */
+int32_t pxf_cl_group_items(pxf_gpu *gpu, pxf_gpu_program *program)
+{
+    const pxf_cl *cl = gpu->native;
+    size_t items = 0;
+    pthread_mutex_lock(&program->lock);
+    if (create_kernel(cl, program) == CL_SUCCESS)
+        cl->GetKernelWorkGroupInfo(program->entry, cl->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                   sizeof items, &items, NULL);
+    pthread_mutex_unlock(&program->lock);
+    return items ? (int32_t)items : gpu->limits.group_items;
+}
+
+static cl_int enqueue(const pxf_cl *cl, cl_command_queue queue, const pxf_dispatch *dispatch)
+{
+    pxf_gpu_program *program = dispatch->program;
+    cl_int code = create_kernel(cl, program);
     cl_uint count = (cl_uint)dispatch->buffer_count;
     for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)
         code = cl->SetKernelArg(program->entry, i, sizeof(cl_mem),

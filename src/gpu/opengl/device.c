@@ -7,21 +7,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NESTING = 16, MAX_PENDING_ERRORS = 16, DEDICATED_KILOBYTES_NVX = 0x9047 };
+enum {
+    MAX_NESTING = 16,
+    MAX_PENDING_ERRORS = 16,
+    DEDICATED_KILOBYTES_NVX = 0x9047,
+    SM_COUNT_NV = 0x933b,
+    NVIDIA_SM_LANES = 128,
+    SMALL_GPU_LANES = 192, /* as Intel's HD Graphics 620 has; only NVIDIA tells OpenGL its size */
+};
 
 typedef struct pxf_gl_context {
     pxf_gl gl;
     pxf_egl egl; /* of an adopted context, only EGL's name for it, if it has one */
     bool adopted;
+    bool lost; /* in a reset, for good */
     pthread_mutex_t lock;
     int32_t depth;
     pxf_egl_previous previous[MAX_NESTING];
     pxf_gl_state lent;
 } pxf_gl_context;
 
+static pxf_status fail_lost(pxf_gl_context *context, pxf_error *error)
+{
+    context->lost = true;
+    return pxf_fail(
+        error, PXF_ERROR_DEVICE,
+        "the GPU was reset, perhaps because a kernel ran for too long, and what it held "
+        "is lost: open the device again");
+}
+
 pxf_status pxf_gl_check(const pxf_gl *gl, const char *doing, pxf_error *error)
 {
     GLenum code = gl->GetError();
+    if (code == GL_CONTEXT_LOST || gl->context->lost)
+        return fail_lost(gl->context, error);
     if (code == GL_NO_ERROR)
         return PXF_OK;
     for (int32_t i = 0; i < MAX_PENDING_ERRORS && gl->GetError() != GL_NO_ERROR; i++)
@@ -53,6 +72,7 @@ static bool load_functions(pxf_gl_context *context, void *(*find)(const char *))
 #undef FIND
     find_function(&context->egl, find, "glMakeNamedBufferResidentNV", &context->gl.MakeResident);
     find_function(&context->egl, find, "glGetNamedBufferParameterui64vNV", &context->gl.GetAddress);
+    find_function(&context->egl, find, "glGetGraphicsResetStatusARB", &context->gl.GetResetStatus);
     return found;
 }
 
@@ -179,6 +199,14 @@ static void leave(pxf_gpu *gpu)
     pthread_mutex_unlock(&context->lock);
 }
 
+static double dispatch_work(const pxf_gpu *gpu, const pxf_gl *gl)
+{
+    if (gpu->info.software)
+        return 0;
+    const bool sized = has_extension(gl, "GL_NV_shader_thread_group");
+    return pxf_dispatch_work(sized ? NVIDIA_SM_LANES * integer(gl, SM_COUNT_NV) : SMALL_GPU_LANES);
+}
+
 static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
 {
     GLint64 block_bytes = 0;
@@ -192,6 +220,8 @@ static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
                          .buffer_bytes = (uint64_t)block_bytes,
                          .local_bytes = (uint32_t)integer(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
                          .group_items = integer(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+                         .storage_blocks = integer(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                         .dispatch_work = dispatch_work(gpu, gl),
                          .texture_side = integer(gl, GL_MAX_TEXTURE_SIZE),
                          .nvidia = strstr(string(gl, GL_VENDOR), "NVIDIA") != NULL};
     gpu->limits.half_pairs = gpu->limits.nvidia && has_extension(gl, "GL_NV_gpu_shader5");
@@ -199,6 +229,14 @@ static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
                             has_extension(gl, "GL_NV_shader_buffer_load");
     for (GLuint axis = 0; axis < 3; axis++)
         gl->GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &gl->max_groups[axis]);
+    gpu->limits.groups = PXF_MIN(gl->max_groups[0], gl->max_groups[1]);
+    /* Our groups are one row of items. */
+    GLint row_items = 0;
+    gl->GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 0, &row_items);
+    gpu->limits.group_items = PXF_MIN(gpu->limits.group_items, row_items);
+    if (!has_extension(gl, "GL_ARB_robustness") ||
+        integer(gl, GL_RESET_NOTIFICATION_STRATEGY) != GL_LOSE_CONTEXT_ON_RESET)
+        gl->GetResetStatus = NULL;
 }
 
 /* Takes over the context that was found. */
@@ -271,11 +309,19 @@ static void close_device(pxf_gpu *gpu)
     free(context);
 }
 
+/* After a reset every wait ends at once, as if the commands had run. */
+static pxf_status check_wait(const pxf_gl *gl, pxf_error *error)
+{
+    if (gl->GetResetStatus && gl->GetResetStatus() != GL_NO_ERROR)
+        return fail_lost(gl->context, error);
+    return pxf_gl_check(gl, "finish its commands", error);
+}
+
 static pxf_status finish(pxf_queue *queue, pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);
     gl->Finish();
-    return pxf_gl_check(gl, "finish its commands", error);
+    return check_wait(gl, error);
 }
 
 static pxf_status wait_for(pxf_queue *queue, void *fence, pxf_error *error)
@@ -285,7 +331,7 @@ static pxf_status wait_for(pxf_queue *queue, void *fence, pxf_error *error)
     while (gl->ClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, second) == GL_TIMEOUT_EXPIRED)
         continue;
     gl->DeleteSync(fence);
-    return pxf_gl_check(gl, "finish its commands", error);
+    return check_wait(gl, error);
 }
 
 const pxf_driver pxf_opengl_driver = {

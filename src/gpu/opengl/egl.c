@@ -50,13 +50,17 @@ bool pxf_egl_create(pxf_egl *egl, EGLDisplay display)
 {
     static const EGLint wanted[] = {EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_SURFACE_TYPE, 0,
                                     EGL_NONE};
-    static const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION,
-                                     4,
-                                     EGL_CONTEXT_MINOR_VERSION,
-                                     3,
-                                     EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                     EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                     EGL_NONE};
+    /* Without the first attribute, Mesa ends the process when the GPU is reset. */
+    static const EGLint robust[] = {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                    EGL_LOSE_CONTEXT_ON_RESET,
+                                    EGL_CONTEXT_MAJOR_VERSION,
+                                    4,
+                                    EGL_CONTEXT_MINOR_VERSION,
+                                    3,
+                                    EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                    EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                    EGL_NONE};
+    const EGLint *const plain = robust + 2;
     EGLenum api = egl->QueryAPI();
     if (display == EGL_NO_DISPLAY || !egl->Initialize(display, NULL, NULL) ||
         !egl->BindAPI(EGL_OPENGL_API))
@@ -65,7 +69,9 @@ bool pxf_egl_create(pxf_egl *egl, EGLDisplay display)
     EGLint count = 0;
     egl->ChooseConfig(display, wanted, &config, 1, &count);
     egl->display = display;
-    egl->context = egl->CreateContext(display, count ? config : NULL, EGL_NO_CONTEXT, version);
+    egl->context = egl->CreateContext(display, count ? config : NULL, EGL_NO_CONTEXT, robust);
+    if (egl->context == EGL_NO_CONTEXT)
+        egl->context = egl->CreateContext(display, count ? config : NULL, EGL_NO_CONTEXT, plain);
     egl->BindAPI(api);
     return egl->context != EGL_NO_CONTEXT;
 }

@@ -47,6 +47,7 @@ typedef struct pxf_gl {
     /* GL_NV_shader_buffer_load, which only NVIDIA has. */
     PFNGLMAKENAMEDBUFFERRESIDENTNVPROC MakeResident;
     PFNGLGETNAMEDBUFFERPARAMETERUI64VNVPROC GetAddress;
+    PFNGLGETGRAPHICSRESETSTATUSPROC GetResetStatus; /* NULL unless the context reports resets */
     struct pxf_gl_context *context;
     GLuint words; /* the uniform buffer of generated code */
     uint32_t held_words[PXF_MAX_WORDS];

@@ -97,5 +97,7 @@ pxf_status pxf_gl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_e
     gl->BindBufferBase(GL_UNIFORM_BUFFER, 0, gl->words);
     gl->DispatchCompute((GLuint)dispatch->groups[0], (GLuint)dispatch->groups[1], 1);
     gl->MemoryBarrier(GL_ALL_BARRIER_BITS);
+    if (dispatch->is_long)
+        gl->Flush();
     return pxf_gl_check(gl, "run a pass", error);
 }

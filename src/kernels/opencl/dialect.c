@@ -100,6 +100,12 @@ static void drop_other_kernels(pxf_entry *entry)
 
 static void read_habits(pxf_entry *entry, pxf_cl_kernel *native)
 {
+    static const char *const of_dispatch[] = {"get_group_id", "get_num_groups", "get_global_size",
+                                              "get_global_offset", "get_global_linear_id"};
+    /* The whole file counts, since one kernel may call another. */
+    for (size_t i = 0; i < PXF_COUNT(of_dispatch); i++)
+        native->sees_dispatch |= strstr(entry->source->text, of_dispatch[i]) ||
+                                 strstr(entry->source->defines, of_dispatch[i]);
     entry->flat = true;
     for (const pxf_token *t = entry->tokens; t->length; t++) {
         bool of_group = pxf_token_is(t, "get_group_id") || pxf_token_is(t, "get_local_id");
@@ -243,20 +249,45 @@ static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_g
     return fixed[0] || !exact || native->uses_groups;
 }
 
+/* A grid, whose layers are its rows of groups along the last dimension. */
+typedef struct range {
+    pxf_queue *queue;
+    cl_kernel kernel;
+    cl_uint dimensions;
+    size_t items[3], group[3];
+    bool grouped;
+    size_t layer; /* items along the last dimension */
+} range;
+
+static pxf_status enqueue(void *context, int64_t first, int64_t count, pxf_error *error)
+{
+    const range *whole = context;
+    const pxf_cl *cl = pxf_cl_of(whole->queue);
+    size_t offset[3] = {0}, items[3] = {whole->items[0], whole->items[1], whole->items[2]};
+    offset[whole->dimensions - 1] = (size_t)first * whole->layer;
+    items[whole->dimensions - 1] = (size_t)count * whole->layer;
+    cl_int code = cl->EnqueueNDRangeKernel(whole->queue->native, whole->kernel, whole->dimensions,
+                                           first ? offset : NULL, items,
+                                           whole->grouped ? whole->group : NULL, 0, NULL, NULL);
+    cl->Flush(whole->queue->native);
+    return pxf_cl_check(code, "run the kernel", error);
+}
+
 static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                            pxf_grid grid, pxf_error *error)
 {
-    const pxf_cl *cl = pxf_cl_of(queue);
-    size_t items[3], group[3];
-    bool grouped = choose_sizes(entry, launch, grid, items, group);
-    cl_uint dimensions = items[2] > 1 ? 3 : items[1] > 1 || !entry->flat ? 2 : 1;
-    cl_int code = set_arguments(entry, queue, launch);
-    if (code == CL_SUCCESS)
-        code = cl->EnqueueNDRangeKernel(queue->native, ((pxf_cl_kernel *)entry->native)->kernel,
-                                        dimensions, NULL, items, grouped ? group : NULL, 0, NULL,
-                                        NULL);
-    cl->Flush(queue->native);
-    return pxf_cl_check(code, "run the kernel", error);
+    const pxf_cl_kernel *native = entry->native;
+    range whole = {.queue = queue, .kernel = native->kernel};
+    const size_t *items = whole.items;
+    whole.grouped = choose_sizes(entry, launch, grid, whole.items, whole.group);
+    whole.dimensions = items[2] > 1 ? 3 : items[1] > 1 || !entry->flat ? 2 : 1;
+    const size_t length = items[whole.dimensions - 1];
+    whole.layer = native->sees_dispatch ? length : whole.group[whole.dimensions - 1];
+    PXF_TRY(pxf_cl_check(set_arguments(entry, queue, launch), "run the kernel", error));
+    const size_t count = length / whole.layer;
+    const double all = (double)items[0] * (double)items[1] * (double)items[2];
+    return pxf_pace_run(&entry->pace, queue,
+                        &(pxf_layers){(int64_t)count, all / (double)count, enqueue, &whole}, error);
 }
 
 const pxf_kernel_dialect pxf_opencl_kernels = {.guards_buffers = true,

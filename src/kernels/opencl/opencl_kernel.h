@@ -12,6 +12,7 @@ typedef struct pxf_cl_kernel {
     size_t most_items;  /* in a group */
     bool checks_writes; /* to images, so that groups may reach past them */
     bool uses_groups;
+    bool sees_dispatch; /* it asks for something that differs if its grid is cut into parts */
 } pxf_cl_kernel;
 
 /* Writes the program's interface: for each kernel a line "kernel\tNAME", and for each of its

@@ -184,38 +184,62 @@ static void bind_all(binder *to, const pxf_entry *entry, const pxf_launch *launc
         bind_block(to, &entry->blocks[i]);
 }
 
-static void dispatch_part(const binder *to, const int32_t group[3], const GLuint all[3],
-                          const GLuint first[3])
+/* A grid of groups, whose layers lie along `axis`. */
+typedef struct group_grid {
+    const binder *to;
+    const int32_t *group;
+    GLuint all[3];
+    int32_t axis;
+} group_grid;
+
+static void dispatch_part(const group_grid *grid, const GLuint first[3], const GLuint end[3])
 {
-    const pxf_gl *gl = to->gl;
+    const pxf_gl *gl = grid->to->gl;
+    const GLint *uniforms = grid->to->native->split;
     GLuint item[3], count[3];
     for (int32_t axis = 0; axis < 3; axis++) {
-        item[axis] = first[axis] * (GLuint)group[axis];
-        count[axis] = PXF_MIN(all[axis] - first[axis], (GLuint)gl->max_groups[axis]);
+        item[axis] = first[axis] * (GLuint)grid->group[axis];
+        count[axis] = PXF_MIN(end[axis] - first[axis], (GLuint)gl->max_groups[axis]);
     }
-    gl->Uniform3uiv(to->native->split[PXF_FIRST_ITEM], 1, item);
-    gl->Uniform3uiv(to->native->split[PXF_FIRST_GROUP], 1, first);
-    gl->Uniform3uiv(to->native->split[PXF_ALL_GROUPS], 1, all);
+    gl->Uniform3uiv(uniforms[PXF_FIRST_ITEM], 1, item);
+    gl->Uniform3uiv(uniforms[PXF_FIRST_GROUP], 1, first);
+    gl->Uniform3uiv(uniforms[PXF_ALL_GROUPS], 1, grid->all);
     gl->DispatchCompute(count[0], count[1], count[2]);
+}
+
+static pxf_status dispatch_layers(void *context, int64_t first, int64_t count, pxf_error *error)
+{
+    const group_grid *grid = context;
+    const pxf_gl *gl = grid->to->gl;
+    GLuint start[3] = {0}, end[3] = {grid->all[0], grid->all[1], grid->all[2]}, at[3];
+    start[grid->axis] = (GLuint)first;
+    end[grid->axis] = (GLuint)(first + count);
+    for (at[2] = start[2]; at[2] < end[2]; at[2] += (GLuint)gl->max_groups[2])
+        for (at[1] = start[1]; at[1] < end[1]; at[1] += (GLuint)gl->max_groups[1])
+            for (at[0] = start[0]; at[0] < end[0]; at[0] += (GLuint)gl->max_groups[0])
+                dispatch_part(grid, at, end);
+    gl->MemoryBarrier(GL_ALL_BARRIER_BITS);
+    return pxf_gl_check(gl, "run the kernel", error);
 }
 
 static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                            pxf_grid grid, pxf_error *error)
 {
-    const pxf_gl *gl = pxf_gl_of(queue);
     const int32_t *group = entry->info.group;
-    binder to = {.gl = gl, .native = entry->native, .program = entry->program->handle.name};
-    GLuint all[3], at[3];
-    for (int32_t axis = 0; axis < 3; axis++)
-        all[axis] = (GLuint)(launch->groups[0] ? launch->groups[axis]
-                                               : (grid.items[axis] - 1) / group[axis] + 1);
+    binder to = {
+        .gl = pxf_gl_of(queue), .native = entry->native, .program = entry->program->handle.name};
+    group_grid groups = {.to = &to, .group = group};
+    double items = 1;
+    for (int32_t axis = 0; axis < 3; axis++) {
+        groups.all[axis] = (GLuint)(launch->groups[0] ? launch->groups[axis]
+                                                      : (grid.items[axis] - 1) / group[axis] + 1);
+        groups.axis = groups.all[axis] > 1 ? axis : groups.axis;
+        items *= (double)groups.all[axis] * group[axis];
+    }
     bind_all(&to, entry, launch);
-    for (at[2] = 0; at[2] < all[2]; at[2] += (GLuint)gl->max_groups[2])
-        for (at[1] = 0; at[1] < all[1]; at[1] += (GLuint)gl->max_groups[1])
-            for (at[0] = 0; at[0] < all[0]; at[0] += (GLuint)gl->max_groups[0])
-                dispatch_part(&to, group, all, at);
-    gl->MemoryBarrier(GL_ALL_BARRIER_BITS);
-    return pxf_gl_check(gl, "run the kernel", error);
+    const GLuint count = groups.all[groups.axis];
+    return pxf_pace_run(&entry->pace, queue,
+                        &(pxf_layers){count, items / count, dispatch_layers, &groups}, error);
 }
 
 const pxf_kernel_dialect pxf_opengl_kernels = {

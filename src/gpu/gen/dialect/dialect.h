@@ -19,9 +19,11 @@ typedef struct pxf_target {
     bool ptx;      /* the code may contain inline PTX */
     bool pointers; /* buffers are read through addresses, which skips the driver's bounds checks */
     bool compact;  /* write the least code: the device takes longer to compile than to run */
-    bool converts_by_fma; /* an fma turns an integer into a float faster than a conversion does */
-    bool pairs;           /* one instruction orders two pairs of 8-bit codes */
-    bool returns_early;   /* a whole group may return before a barrier */
+    bool converts_by_fma;   /* an fma turns an integer into a float faster than a conversion does */
+    bool pairs;             /* one instruction orders two pairs of 8-bit codes */
+    bool returns_early;     /* a whole group may return before a barrier */
+    bool keeps_items;       /* a kernel may always have `group_items` in a group */
+    int32_t storage_blocks; /* that a kernel may declare, in a dialect that has them */
     int32_t shared_bytes, group_items; /* the most for one work group */
     int32_t unit_shared_bytes;         /* an estimate, for all the groups on one compute unit */
 } pxf_target;

@@ -25,6 +25,7 @@ static const char basics[] = "#pragma OPENCL FP_CONTRACT OFF\n"
                              "#define GROUP_Y INT(get_group_id(1))\n"
                              "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
                              "#define ATOMIC_ADD(place, a) atomic_add(&place, a)\n"
+                             "#define ATOMIC_AND(place, a) atomic_and(&place, a)\n"
                              "#define ATOMIC_MAX(place, a) atomic_max(&place, a)\n"
                              "#define ROLLED _Pragma(\"unroll 1\")\n"
                              "#define FUNCTION static inline\n"
@@ -94,6 +95,7 @@ static void write_macros(const pxf_outline *outline, pxf_text *source)
 {
     const pxf_target *target = outline->target;
     pxf_text_add(source, basics);
+    pxf_text_add(source, pxf_portable_stores);
     if (target->ptx) {
         pxf_text_add(source, ptx);
     } else {

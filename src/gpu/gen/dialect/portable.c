@@ -83,3 +83,7 @@ const char pxf_wide_reals[] =
     "FUNCTION float2 wide_whole(uint a) {\n"
     "  return wide_sum(FLOAT(a & 0xffff0000u), FLOAT(a & 65535u));\n"
     "}\n";
+
+const char pxf_portable_stores[] = "#define STORE1(at, i, a) OUT1(at, i) = a\n"
+                                   "#define STORE2(at, i, a) OUT2(at, i) = a\n"
+                                   "#define STORE4(at, i, a) OUT4(at, i) = a\n";

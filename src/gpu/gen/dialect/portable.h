@@ -21,6 +21,10 @@ extern const char pxf_portable_entry[];
 /* PAIR_MIN and PAIR_MAX order the two positive half floats of each word separately. */
 extern const char pxf_portable_pairs[];
 
+/* STORE1, STORE2 and STORE4(at, i, a) write vector i of so many words, from byte `at` of the
+ * output. */
+extern const char pxf_portable_stores[];
+
 /* PACK_F16(a, b) rounds two floats to the halves of a word, to nearest even, and F16_REAL(word, i)
  * reads one back. These use integers, because GLSL leaves packHalf2x16's rounding to the driver,
  * and lets it flush subnormals. */

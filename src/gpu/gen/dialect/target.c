@@ -41,6 +41,8 @@ pxf_target pxf_target_of(const pxf_gpu *gpu)
                         .converts_by_fma = limits->nvidia || (imitates && dialect->inline_ptx),
                         .pairs = limits->half_pairs || imitates,
                         .returns_early = !limits->unconditional_barriers,
+                        .keeps_items = !limits->kernel_limits,
+                        .storage_blocks = limits->storage_blocks,
                         .shared_bytes = (int32_t)PXF_MIN(limits->local_bytes, most_shared),
                         .group_items = limits->group_items,
                         .unit_shared_bytes = unit_bytes};

@@ -92,7 +92,7 @@ static void store_run(pxf_generator *gen, pxf_at at, const run *row)
     pxf_name start = open_row(gen, row->plane, row->halved, column, y);
     gen->vectors[PXF_BUFFER_OUTPUT] |= (uint32_t)width;
     for (int32_t i = 0; i < count; i += width)
-        STATEMENT("OUT%d(%s, %d) = %s;", width, start, i / width,
+        STATEMENT("STORE%d(%s, %d, %s);", width, start, i / width,
                   pxf_emit_vector(gen, "UINT", words + i, width));
     CLOSE();
 }

@@ -177,11 +177,14 @@ static void move_part(pxf_generator *gen, pxf_name from, pxf_name to, int32_t pa
     const pxf_phase *phase = gen->phase;
     pxf_name tile = TEXT("tile%d", tile_number(gen, phase));
     if (phase->codes) {
-        /* Others may read this word meanwhile, but only for the bytes that stay. */
-        pxf_name code =
-            from ? TEXT("(%s[%s >> 2] >> (%s & 3) * 8 & 255u)", tile, from, from) : "0u";
-        STATEMENT("%s[%s] = (%s[%s] & %uu) | %s << %d;", tile, to, tile, to, ~(255U << 8 * part),
-                  code, 8 * part);
+        /* Other items read the bytes of this word that stay, so every access is atomic. */
+        pxf_name word = from ? pxf_code_variable(&gen->code, "uint",
+                                                 TEXT("ATOMIC_ADD(%s[%s >> 2], 0u)", tile, from))
+                             : NULL;
+        STATEMENT("ATOMIC_AND(%s[%s], %uu);", tile, to, ~(255U << 8 * part));
+        if (word)
+            STATEMENT("ATOMIC_ADD(%s[%s], (%s >> (%s & 3) * 8 & 255u) << %d);", tile, to, word,
+                      from, 8 * part);
         return;
     }
     pxf_name value =

@@ -5,6 +5,8 @@
 enum {
     MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS,
     TAP_COST = 4,
+    NETWORK_SWEEPS = 3, /* a sorting network takes about as long as so many sweeps of its window */
+    KEY_BITS = 32,      /* bisection takes a sweep for each */
     MAX_FUSED_RADIUS = 3, /* beyond it, a median may compute its input for each tap */
 };
 
@@ -42,7 +44,7 @@ static void add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
     const pxf_stage *median = &schedule->pass->stages[stage];
     bool slides =
         pxf_takes_codes(median) && median->primitive.median.radius > network_radius(schedule);
-    if (slides || tiled)
+    if (tiled)
         schedule->stages[stage].tile =
             pxf_schedule_add_phase(schedule, slides ? PXF_PHASE_MEDIANS : PXF_PHASE_INPUT, stage);
 }
@@ -51,6 +53,15 @@ static int32_t tap_cost(const pxf_stage *stage, int32_t radius_x, int32_t radius
 {
     (void)stage;
     return (2 * radius_x + 1) * (2 * radius_y + 1) * TAP_COST;
+}
+
+static int32_t sweeps(const pxf_schedule *schedule, int32_t stage)
+{
+    const pxf_stage *median = &schedule->pass->stages[stage];
+    if (median->primitive.median.radius <= network_radius(schedule))
+        return NETWORK_SWEEPS;
+    const int32_t tile = schedule->stages[stage].tile;
+    return tile >= 0 && schedule->phases[tile].kind == PXF_PHASE_MEDIANS ? 1 : KEY_BITS;
 }
 
 /* A network over pairs of codes makes two rows for the price of one, so its blocks are taller. */
@@ -81,11 +92,11 @@ static bool size_group(pxf_schedule *schedule)
         return pxf_schedule_search_size(schedule);
     const pxf_stage *stage = pxf_phase_stage(schedule, &schedule->phases[0]);
     int32_t radius = stage->primitive.median.radius;
-    schedule->items = stage->channels == 3 ? 24 : PXF_SIMD_WIDTH;
+    int32_t columns = stage->channels == 3 ? 24 : PXF_SIMD_WIDTH;
+    schedule->items = PXF_MIN(columns, schedule->target.group_items);
     int32_t counters = pxf_histogram_words(radius) * PXF_SIMD_WIDTH * 4;
     int32_t height = schedule->target.compact || pxf_counts_in_bytes(radius) ? 32 : 64;
-    int32_t width =
-        PXF_MAX(schedule->items / stage->channels, pxf_schedule_sink(schedule)->block[0]);
+    int32_t width = PXF_MAX(columns / stage->channels, pxf_schedule_sink(schedule)->block[0]);
     return pxf_schedule_lay_out(schedule, width, height) + counters <=
            schedule->target.shared_bytes;
 }
@@ -161,6 +172,7 @@ const pxf_emit_ops pxf_gpu_median = {
                  .register_radius = register_radius,
                  .add_phases = add_phases,
                  .tap_cost = tap_cost,
+                 .sweeps = sweeps,
                  .choose_block = choose_block,
                  .tile_holds_codes = tile_holds_codes,
                  .size_group = size_group},

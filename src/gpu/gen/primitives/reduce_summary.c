@@ -4,9 +4,9 @@
 enum { FEW_ITEMS = 64, MANY_ITEMS = 256 };
 
 static const char extent[] =
-    "if (ITEM < 2) {\n"
-    "    uint key = ITEM == 0 ? ~COUNT(1) : COUNT(0);\n"
-    "    RESULT(ITEM) = COUNT(0) == 0u ? 0u : key >= 0x80000000u ? key ^ 0x80000000u : ~key;\n"
+    "for (int i = 0; ITEM == 0 && i < 2; i++) {\n"
+    "    uint key = i == 0 ? ~COUNT(1) : COUNT(0);\n"
+    "    RESULT(i) = COUNT(0) == 0u ? 0u : key >= 0x80000000u ? key ^ 0x80000000u : ~key;\n"
     "  }";
 
 /* Each item takes a share of the bins, and learns what lies before it and in all. */

@@ -1,6 +1,8 @@
 /* Resampling: the sums of taps and weights, and the order of a kernel's phases. */
 #include "gpu/gen/primitives/resample.h"
 
+#include <string.h>
+
 enum {
     MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS,
     MAX_JOINT_TAPS = 124, /* of a resampling of both axes in one pass */
@@ -103,6 +105,30 @@ static void add_taps(pxf_generator *gen, sums *block, pxf_name from, int32_t cou
             add_tap(gen, block, from, tap, result);
 }
 
+/* Only a stage of one axis can have very many taps, whose roundings would add up in a plain sum. So
+ * it adds each turn's taps apart, and keeps what the total loses of them. */
+static void add_long_run(pxf_generator *gen, sums *block, int32_t count, pxf_name end, int32_t step)
+{
+    pxf_name totals[2 * MAX_VALUES], *lost = totals + count;
+    pxf_fill_names(totals, 2 * count, "0.0f");
+    pxf_carry carry = pxf_code_carry(&gen->code, totals, 2 * count);
+    add_taps(gen, block, pxf_code_loop(&gen->code, "0", end, step), step);
+    for (int32_t i = 0; i < count; i++) {
+        pxf_emit_compensated_add(gen, &totals[i], &lost[i], block->values[i]);
+        lost[i] = CHOOSE(LET_BOOL("BITS(%s) << 1 < 0xff000000u", totals[i]), lost[i], "0.0f");
+    }
+    pxf_code_close_carry(&gen->code, &carry);
+    memcpy(block->values, totals, (size_t)count * sizeof *totals);
+}
+
+static void add_short_run(pxf_generator *gen, sums *block, int32_t count, pxf_name end,
+                          int32_t step)
+{
+    pxf_carry carry = pxf_code_carry(&gen->code, block->values, count);
+    add_taps(gen, block, pxf_code_loop(&gen->code, "0", end, step), step);
+    pxf_code_close_carry(&gen->code, &carry);
+}
+
 /* The number of taps is live: a loop takes them in fours, and branches take the rest. */
 static void add_all_taps(pxf_generator *gen, sums *block, pxf_name taps)
 {
@@ -110,12 +136,11 @@ static void add_all_taps(pxf_generator *gen, sums *block, pxf_name taps)
     int32_t step = gen->schedule.target.compact ? 1 : 4;
     for (int32_t i = 0; i < count; i++)
         block->values[i] = "0.0f";
-    pxf_carry carry = pxf_code_carry(&gen->code, block->values, count);
-    pxf_name from = pxf_code_loop(&gen->code, "0", LET_INT("%s & %d", taps, -step), step);
-    add_taps(gen, block, from, step);
-    pxf_code_close_carry(&gen->code, &carry);
+    bool one_axis = !pxf_axis_of(&gen->schedule, block->stage, !block->axis)->taps;
+    (one_axis ? add_long_run : add_short_run)(gen, block, count, LET_INT("%s & %d", taps, -step),
+                                              step);
     for (step /= 2; step > 0; step /= 2) {
-        carry = pxf_code_carry(&gen->code, block->values, count);
+        pxf_carry carry = pxf_code_carry(&gen->code, block->values, count);
         OPEN("if ((%s & %d) != 0)", taps, step);
         add_taps(gen, block, LET_INT("%s & %d", taps, -2 * step), step);
         pxf_code_close_carry(&gen->code, &carry);

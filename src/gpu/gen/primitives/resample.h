@@ -11,7 +11,7 @@
 
 enum {
     PXF_QUAD = 4,
-    PXF_WEIGHT_ITEMS = 64, /* in a group of the kernel that fills a table */
+    PXF_WEIGHT_QUADS = 64, /* that a group writes, of the kernel that fills a table */
 };
 
 static inline const pxf_resample_axis *pxf_axis_of(const pxf_schedule *schedule, int32_t stage,
@@ -68,6 +68,10 @@ pxf_tap_origin pxf_emit_tap_origin(pxf_generator *gen, int32_t stage, int32_t ax
 /* A multiple of the weight of a source pixel: exactly 0 where the definition has 0. */
 pxf_name pxf_emit_raw_weight(pxf_generator *gen, int32_t stage, int32_t axis,
                              const pxf_tap_origin *origin, pxf_name source);
+
+/* Adds `value` to a sum by Kahan's method, whose error does not grow with the number of terms.
+ * `lost` starts at 0. After a term that is not finite it is NaN. */
+void pxf_emit_compensated_add(pxf_generator *gen, pxf_name *sum, pxf_name *lost, pxf_name value);
 
 /* resample_weights.c */
 bool pxf_emit_weights_kernel(pxf_generator *gen, int32_t stage);

@@ -178,3 +178,10 @@ pxf_name pxf_emit_raw_weight(pxf_generator *gen, int32_t stage, int32_t axis,
     pxf_name weight = kernels[pxf_method_of(pxf_stage_at(gen, stage))](gen, &distance);
     return CHOOSE(LET_BOOL("UINT(%s) < UINT(%s)", source, LIVE(axis, id, from)), weight, "0.0f");
 }
+
+void pxf_emit_compensated_add(pxf_generator *gen, pxf_name *sum, pxf_name *lost, pxf_name value)
+{
+    pxf_name term = LET_REAL("%s + %s", value, *lost), total = LET_REAL("%s + %s", *sum, term);
+    *lost = LET_REAL("%s - %s", term, LET_REAL("%s - %s", total, *sum));
+    *sum = total;
+}

@@ -6,7 +6,6 @@
 #include "gpu/gen/primitives/resample.h"
 
 #include <assert.h>
-#include <math.h>
 
 enum {
     /* From so many pixels in its source or result, an image that is launched alone takes a table.
@@ -57,11 +56,7 @@ static bool may_bundle(const pxf_schedule *schedule, const pxf_stage *stage)
     bool finite = !schedule->target.compact;
     for (int32_t i = 0; i < pass->input_count; i++)
         finite &= !pxf_type_is_float(pass->slots[pass->input_slots[i]].shape.type);
-    for (int32_t c = 0; c < stage->channels; c++) {
-        pxf_facts facts = stage->input.code[stage->input.result[c]].facts;
-        finite &= isfinite(facts.low) && isfinite(facts.high);
-    }
-    return finite;
+    return finite && pxf_stage_takes_finite(stage);
 }
 
 void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
@@ -129,7 +124,8 @@ bool pxf_resample_size_group(pxf_schedule *schedule)
     int32_t align = pxf_resample_alignment(schedule);
     pxf_schedule_lay_out(schedule, shape.widest, shape.rows);
     int32_t columns = row_floats / (tile->step * tile->planes) / align * align;
-    return pxf_schedule_resize_tile(schedule, columns, shape.rows) <= target->shared_bytes;
+    return columns > 0 &&
+           pxf_schedule_resize_tile(schedule, columns, shape.rows) <= target->shared_bytes;
 }
 
 /* The most that the first taps of two results differ, if the results are `apart`. */
@@ -201,7 +197,7 @@ static void size_table(const pxf_stage *stage, pxf_fit *fit)
     for (int32_t axis = 0; axis < 2; axis++)
         fit->weight_bytes += pxf_table_axis_bytes(pxf_result_length(stage, axis), fit->taps[axis]);
     int32_t quads = pxf_quads(PXF_MAX(stage->width, stage->height));
-    fit->weight_groups[0] = (quads + PXF_WEIGHT_ITEMS - 1) / PXF_WEIGHT_ITEMS;
+    fit->weight_groups[0] = (quads + PXF_WEIGHT_QUADS - 1) / PXF_WEIGHT_QUADS;
     fit->weight_groups[1] = 2;
 }
 

@@ -148,15 +148,6 @@ static void write_first_taps(pxf_generator *gen, quad_taps *quad, pxf_name resul
     (in_shared(&gen->schedule) ? write_quad : write_words)(gen, quad->place, values);
 }
 
-/* Adds up the rounding errors too, since a window may have thousands of taps. */
-static void add_compensated(pxf_generator *gen, pxf_name *sum, pxf_name *error, pxf_name value)
-{
-    pxf_name total = LET_REAL("%s + %s", *sum, value);
-    *error =
-        LET_REAL("%s + %s", *error, LET_REAL("%s - %s", value, LET_REAL("%s - %s", total, *sum)));
-    *sum = total;
-}
-
 static void write_raw_weights(pxf_generator *gen, const quad_taps *quad, pxf_name totals[PXF_QUAD])
 {
     pxf_name sums[2 * PXF_QUAD], weights[PXF_QUAD];
@@ -169,7 +160,7 @@ static void write_raw_weights(pxf_generator *gen, const quad_taps *quad, pxf_nam
             pxf_name source = LET_INT("%s + %s * (%s + %d)", quad->first[i], quad->step, from, tap);
             weights[i] =
                 pxf_emit_raw_weight(gen, quad->stage, quad->axis, &quad->origins[i], source);
-            add_compensated(gen, &sums[i], &sums[PXF_QUAD + i], weights[i]);
+            pxf_emit_compensated_add(gen, &sums[i], &sums[PXF_QUAD + i], weights[i]);
         }
         write_quad(gen, pxf_emit_weights_at(gen, quad->stage, quad->axis, quad->place, from, tap),
                    weights);
@@ -217,10 +208,12 @@ bool pxf_emit_weights_kernel(pxf_generator *gen, int32_t stage)
     if (in_shared(&gen->schedule) ||
         pxf_method_of(pxf_stage_at(gen, stage)) == PXF_RESAMPLE_NEAREST)
         return false;
-    gen->schedule.items = PXF_WEIGHT_ITEMS;
+    const int32_t items = gen->schedule.items =
+        PXF_MIN(PXF_WEIGHT_QUADS, gen->schedule.target.group_items);
     gen->vectors[PXF_BUFFER_OUTPUT] = PXF_QUAD;
     STATEMENT("// each item makes the weights of %d results, along the axis group_y", PXF_QUAD);
-    pxf_name quad = LET_INT("group_x * %d + ITEM", PXF_WEIGHT_ITEMS);
+    pxf_name item = pxf_code_loop(&gen->code, "ITEM", TEXT("%d", PXF_WEIGHT_QUADS), items);
+    pxf_name quad = LET_INT("group_x * %d + %s", PXF_WEIGHT_QUADS, item);
     for (int32_t axis = 0; axis < 2; axis++) {
         if (!pxf_axis_of(&gen->schedule, stage, axis)->taps)
             continue;
@@ -230,6 +223,7 @@ bool pxf_emit_weights_kernel(pxf_generator *gen, int32_t stage)
         write_weights(gen, stage, axis, LET_INT("%s * %d", quad, PXF_QUAD));
         CLOSE();
     }
+    CLOSE();
     return true;
 }
 

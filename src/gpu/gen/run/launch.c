@@ -1,43 +1,31 @@
 /* Launches a variant's records. A list of one has its record in the kernel's arguments, where it is
- * fastest to read. A longer list has its records in the data buffer, and still takes one launch. */
+ * fastest to read. A longer list has its records in the data buffer, and still takes one launch.
+ * So does an image that is too much for one dispatch, since a dispatch can start at any slice. */
 #include "gpu/gen/run/variant.h"
 
 #include <assert.h>
 #include <string.h>
 
 enum {
-    MAX_GROUPS = 65535, /* along each axis of a dispatch */
     /* The slices that an image of the mean size is cut into, if sizes differ. The groups that find
      * nothing to do are then about an eighth of all. */
     MEAN_SLICES = 4,
+    /* A dispatch counts as long from this part of the longest that is allowed. */
+    LONG_PART = 16,
 };
 
 typedef struct list_launch {
     pxf_gpu_variant *variant;
     const pxf_record_list *list;
     bool batched;
-    size_t weights; /* where they start in the data buffer */
+    int32_t most_along;  /* groups along each axis of a dispatch */
+    int64_t most_groups; /* in a dispatch that is to end in time */
+    size_t weights;      /* where they start in the data buffer */
     struct {
         int32_t groups[2]; /* batched: the length of a slice, and the slices */
         size_t slices;
     } kernels[PXF_KERNEL_ROLES];
 } list_launch;
-
-pxf_status pxf_variant_compile(pxf_gpu_variant *variant, pxf_kernel_role role, bool batched,
-                               pxf_error *error)
-{
-    pxf_gpu_program **program = &variant->programs[role][batched];
-    if (*program || !variant->set.kernels[role].exists)
-        return PXF_OK;
-    pxf_text source = {0};
-    pxf_kernel_set_source(&variant->set, role, batched, &source);
-    pxf_status status = source.failed
-                            ? pxf_fail_memory(error, "a kernel's source")
-                            : pxf_queue_compile(variant->queue, source.data,
-                                                variant->schedule->pass->steps, program, error);
-    pxf_text_free(&source);
-    return status;
-}
 
 static const int32_t *groups_of(const pxf_record_list *list, int32_t image, pxf_kernel_role role)
 {
@@ -50,15 +38,16 @@ static int64_t group_count(const pxf_record_list *list, int32_t image, pxf_kerne
     return (int64_t)groups[0] * groups[1];
 }
 
-static int32_t slice_length(const pxf_record_list *list, pxf_kernel_role role)
+static int32_t slice_length(const list_launch *launch, pxf_kernel_role role)
 {
+    const pxf_record_list *list = launch->list;
     int64_t total = 0, most = 0;
     for (int32_t i = 0; i < list->count; i++) {
         total += group_count(list, i, role);
         most = PXF_MAX(most, group_count(list, i, role));
     }
     int64_t length = total == most * list->count ? most : total / list->count / MEAN_SLICES + 1;
-    return (int32_t)PXF_MIN(length, MAX_GROUPS);
+    return (int32_t)PXF_MIN(PXF_MIN(length, launch->most_along), launch->most_groups);
 }
 
 static void append_slices(list_launch *launch, pxf_kernel_role role, size_t first_record)
@@ -66,7 +55,7 @@ static void append_slices(list_launch *launch, pxf_kernel_role role, size_t firs
     const pxf_record_list *list = launch->list;
     pxf_text *host = &launch->variant->data.host;
     size_t start = host->length;
-    int32_t length = slice_length(list, role);
+    int32_t length = slice_length(launch, role);
     for (int32_t i = 0; i < list->count; i++) {
         int64_t count = group_count(list, i, role);
         assert(count <= UINT32_MAX);
@@ -81,13 +70,24 @@ static void append_slices(list_launch *launch, pxf_kernel_role role, size_t firs
     launch->kernels[role].groups[1] = (int32_t)((host->length - start) / sizeof(pxf_slice));
 }
 
-/* An image with too many groups along one axis is launched as a batch of one. */
-static bool needs_slices(const pxf_record_list *list)
+static bool needs_slices(const list_launch *launch)
 {
+    const pxf_record_list *list = launch->list;
     bool needs = list->count > 1;
     for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++)
-        needs |= PXF_MAX(groups_of(list, 0, role)[0], groups_of(list, 0, role)[1]) > MAX_GROUPS;
+        needs |= PXF_MAX(groups_of(list, 0, role)[0], groups_of(list, 0, role)[1]) >
+                     launch->most_along ||
+                 group_count(list, 0, role) > launch->most_groups;
     return needs;
+}
+
+static void find_limits(list_launch *launch)
+{
+    const pxf_gpu_limits *limits = pxf_gpu_get_limits(pxf_queue_gpu(launch->variant->queue));
+    const double in_time = limits->dispatch_work / launch->list->group_work;
+    launch->most_along = limits->groups;
+    launch->most_groups =
+        in_time > 0 && in_time < UINT32_MAX ? PXF_MAX((int64_t)in_time, 1) : UINT32_MAX;
 }
 
 /* Sizes the dispatches, and puts what they read in the host's copy of the data buffer. */
@@ -96,7 +96,7 @@ static void lay_out(list_launch *launch)
     pxf_gpu_variant *variant = launch->variant;
     const pxf_record_list *list = launch->list;
     size_t record_bytes = pxf_record_bytes(&variant->set.layout), first_record = 0;
-    launch->batched = needs_slices(list);
+    launch->batched = needs_slices(launch);
     if (launch->batched) {
         first_record = pxf_data_buffer_align(&variant->data, record_bytes) / record_bytes;
         pxf_text_append(&variant->data.host, list->records.data, list->records.length);
@@ -130,11 +130,14 @@ static pxf_status dispatch(const list_launch *launch, pxf_kernel_role role, int3
     const pxf_gpu_variant *variant = launch->variant;
     const pxf_kernel_text *kernel = &variant->set.kernels[role];
     uint32_t words[PXF_MAX_WORDS];
-    pxf_dispatch command = {.program = variant->programs[role][launch->batched],
+    const pxf_compiled_kernel *compiled = &variant->compiled[role][launch->batched];
+    const int32_t across = launch->kernels[role].groups[0];
+    pxf_dispatch command = {.program = compiled->program,
                             .buffer_count = kernel->outline.buffer_count,
                             .words = words,
-                            .group = {kernel->outline.items, 1},
-                            .groups = {launch->kernels[role].groups[0], rows}};
+                            .group = {compiled->items, 1},
+                            .groups = {across, rows},
+                            .is_long = (int64_t)across * rows > launch->most_groups / LONG_PART};
     pxf_launch_words head = {
         .slices = (uint32_t)(launch->kernels[role].slices + (size_t)first * sizeof(pxf_slice)),
         .weights = (uint32_t)launch->weights};
@@ -158,8 +161,10 @@ static pxf_status run_kernel(const list_launch *launch, pxf_kernel_role role, px
     if (!groups[0] || !groups[1])
         return PXF_OK;
     PXF_TRY(pxf_variant_compile(launch->variant, role, launch->batched, error));
-    for (int32_t first = 0; first < groups[1]; first += MAX_GROUPS)
-        PXF_TRY(dispatch(launch, role, first, PXF_MIN(groups[1] - first, MAX_GROUPS), error));
+    const int32_t rows = (int32_t)PXF_MIN(launch->most_groups / groups[0], launch->most_along);
+    assert(rows >= (launch->batched ? 1 : groups[1]));
+    for (int32_t first = 0; first < groups[1]; first += rows)
+        PXF_TRY(dispatch(launch, role, first, PXF_MIN(groups[1] - first, rows), error));
     return PXF_OK;
 }
 
@@ -183,6 +188,7 @@ static pxf_status launch_list(pxf_gpu_variant *variant, const pxf_record_list *l
     list_launch launch = {.variant = variant, .list = list};
     pxf_kept_weights kept = variant->kept;
     variant->kept.valid = false;
+    find_limits(&launch);
     lay_out(&launch);
     PXF_TRY(pxf_data_buffer_send(&variant->data, variant->queue, list->weight_bytes, label, error));
     PXF_TRY(make_weights(&launch, kept, error));

@@ -43,6 +43,9 @@ void pxf_variant_destroy(pxf_gpu_variant *variant)
         pxf_text_free(&variant->lists[i].records);
         pxf_text_free(&variant->lists[i].groups);
     }
+    for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++)
+        for (int32_t batched = 0; batched < 2; batched++)
+            pxf_program_release(variant->compiled[role][batched].program);
     free(variant->lists);
     free(variant->scratch);
     pxf_memory_destroy(variant->queue, variant->counters.memory);
@@ -156,6 +159,7 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     if (list->records.failed || list->groups.failed || variant->data.host.failed)
         return pxf_fail_memory(error, "a launch");
     list->count++;
+    list->group_work = PXF_MAX(list->group_work, pxf_schedule_group_work(variant->schedule, fit));
     list->counter_bytes += counter_bytes;
     list->weight_bytes += fit->weight_bytes;
     list->size_version = pass->size_version;
@@ -171,6 +175,7 @@ pxf_status pxf_variant_append(pxf_gpu_variant *variant, const pxf_record_list *f
         pxf_text_append(&list->records, from->records.data, from->records.length);
         pxf_text_append(&list->groups, from->groups.data, from->groups.length);
         list->count += from->count;
+        list->group_work = PXF_MAX(list->group_work, from->group_work);
     }
     return list && !list->records.failed && !list->groups.failed
                ? PXF_OK

@@ -15,6 +15,7 @@ typedef struct pxf_record_list {
     pxf_memory *buffers[PXF_MAX_BUFFERS]; /* NULL for the data buffer, or where that stands in */
     pxf_text records, groups;             /* a record and a pxf_group_counts for each image */
     int32_t count;
+    double group_work;                  /* the most of any image: see pxf_schedule_group_work */
     size_t counter_bytes, weight_bytes; /* of all its images */
     uint64_t size_version;              /* of the pass, for the last image */
 } pxf_record_list;
@@ -26,11 +27,16 @@ typedef struct pxf_kept_weights {
     size_t start, buffer_bytes;
 } pxf_kept_weights;
 
+typedef struct pxf_compiled_kernel {
+    pxf_gpu_program *program; /* NULL until it is needed */
+    int32_t items;            /* in a group: the schedule's, unless the compiler allows fewer */
+} pxf_compiled_kernel;
+
 typedef struct pxf_gpu_variant {
     pxf_queue *queue;
     const pxf_schedule *schedule;
     pxf_kernel_set set;
-    pxf_gpu_program *programs[PXF_KERNEL_ROLES][2]; /* for one image and for a batch, once needed */
+    pxf_compiled_kernel compiled[PXF_KERNEL_ROLES][2]; /* for one image and for a batch */
     pxf_data_buffer data;
     pxf_growing_buffer counters;
     pxf_kept_weights kept;
@@ -50,9 +56,11 @@ pxf_status pxf_variant_append(pxf_gpu_variant *variant, const pxf_record_list *f
                               pxf_error *error);
 void pxf_variant_discard(pxf_gpu_variant *variant);
 
-/* launch.c */
+/* compile.c */
 pxf_status pxf_variant_compile(pxf_gpu_variant *variant, pxf_kernel_role role, bool batched,
                                pxf_error *error);
+
+/* launch.c */
 pxf_status pxf_variant_launch(pxf_gpu_variant *variant, pxf_error *error);
 
 #endif

@@ -219,8 +219,10 @@ static void try_widths(pxf_schedule *schedule, int32_t height, int32_t tallest, 
 static bool suits_rounds(const pxf_schedule *schedule)
 {
     const pxf_phase *tile = &schedule->phases[0];
-    return pxf_shared_is_scarce(schedule) && schedule->phase_count == 2 &&
-           tile->kind == PXF_PHASE_COLUMNS && tile->block[1] >= 8 && height_unit(schedule) == 1;
+    /* They take an item for each block, so the kernel must keep all the items that it asks for. */
+    return schedule->target.keeps_items && pxf_shared_is_scarce(schedule) &&
+           schedule->phase_count == 2 && tile->kind == PXF_PHASE_COLUMNS && tile->block[1] >= 8 &&
+           height_unit(schedule) == 1;
 }
 
 static void try_sizes(pxf_schedule *schedule, int32_t tallest, choice *best)

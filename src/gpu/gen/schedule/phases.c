@@ -123,6 +123,7 @@ static bool choose(pxf_schedule *schedule, const pxf_pass *pass, pxf_schedule_re
     if (!pxf_schedule_size_group(schedule))
         return false;
     assert(schedule->items > 0 && schedule->items <= target->group_items);
+    pxf_schedule_estimate_work(schedule);
     return true;
 }
 

@@ -128,6 +128,8 @@ typedef struct pxf_schedule {
     /* The tables that each group copies into shared memory. */
     int32_t shared_tables, tables[PXF_MAX_SHARED_TABLES];
     int32_t table_copies; /* 1, or one for each bank */
+    /* Roughly the instructions for each pixel of the result, and for each tap of a resampling. */
+    double pixel_work, tap_work;
 } pxf_schedule;
 
 /* How one image uses a schedule: all of it is live. */
@@ -188,6 +190,8 @@ typedef struct pxf_schedule_ops {
     void (*add_phases)(pxf_schedule *schedule, int32_t stage, bool tiled);
     /* Instructions for each sample, for the part of its window that has these radii. Default: 0. */
     int32_t (*tap_cost)(const pxf_stage *stage, int32_t radius_x, int32_t radius_y);
+    /* How many times it goes through all of its window for a result. Default: once. */
+    int32_t (*sweeps)(const pxf_schedule *schedule, int32_t stage);
     /* Sets the block of a phase whose `work->stage` it is. */
     void (*choose_block)(const pxf_schedule *schedule, pxf_phase *phase,
                          const pxf_phase_work *work);
@@ -244,6 +248,14 @@ bool pxf_schedule_fit(const pxf_schedule *schedule, bool crowded, pxf_fit *fit);
 
 /* Returns the new phase's index, or -1 if there is no room. */
 int32_t pxf_schedule_add_phase(pxf_schedule *schedule, pxf_phase_kind kind, int32_t stage);
+
+/* work.c */
+
+/* Sets `pixel_work` and `tap_work`, once the phases are known. */
+void pxf_schedule_estimate_work(pxf_schedule *schedule);
+
+/* Roughly the instructions that all the items of one group run. */
+double pxf_schedule_group_work(const pxf_schedule *schedule, const pxf_fit *fit);
 
 /* blocks.c */
 
