@@ -7,10 +7,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     RUN_SAMPLES = 256, /* that a run reads and makes, so that its columns stay in the first cache */
     LARGE_RATIO = 4,   /* beyond which the source of a small tile no longer fits the cache */
+    MOST_BYTE_TAPS = 1024, /* that are summed in integers, which takes all their rows at once */
+    CHUNKED_ROWS = 8,      /* results that share the chunks of their source rows */
 };
 
 typedef struct resampler {
@@ -112,6 +115,74 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                                              &sum, request->count);
 }
 
+static size_t totals_pitch(size_t count)
+{
+    return pxf_row_pitch(count * sizeof(double));
+}
+
+/* A row of floats, and the totals of each plane of each result. */
+static size_t chunked_scratch(const pxf_cpu_node *node, pxf_rect rect)
+{
+    return (1 + (size_t)node->batch * node->planes) * totals_pitch((size_t)rect.width * node->step);
+}
+
+static double *totals_of(const pxf_cpu_node *node, const pxf_row_request *request, int32_t row,
+                         int32_t plane)
+{
+    return (double *)(request->scratch +
+                      (1 + (size_t)row * node->planes + plane) * totals_pitch(request->count));
+}
+
+/* Adds what one result takes of `count` source rows from `top` on, which the request points at. */
+static void add_chunk(const pxf_cpu_node *node, const pxf_flow *flow,
+                      const pxf_row_request *request, int32_t row, int32_t top, int32_t count)
+{
+    const pxf_filter_bank *bank = &((const resampler *)node->params)->bank;
+    const int32_t y = request->rect.y + row, first = bank->first[y];
+    const float *weights = bank->weights + (size_t)y * bank->taps;
+    const int32_t from = PXF_MAX(top, first), to = PXF_MIN(top + count, first + bank->taps);
+    if (from >= to)
+        return;
+    const pxf_real_sum sum = {.taps = to - from,
+                              .weights = weights + (from - first),
+                              .packing = pxf_coding_packing(pxf_coding_for(0))};
+    float *part = (float *)request->scratch;
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        flow->rows->real_sum[node->inputs->node->coding.element](
+            part, request->taps + plane * count + (from - top), &sum, request->count);
+        double *totals = totals_of(node, request, row, plane);
+        for (size_t i = 0; i < request->count; i++)
+            totals[i] += part[i];
+    }
+}
+
+/* A strong reduction adds rows up as they come, so the ring before it holds only a chunk of them.
+ * Chunks start at multiples of their size, so that no tile changes a sum. */
+static void make_chunked(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+{
+    const resampler *self = node->params;
+    const pxf_rect rect = request->rect, source = down_needs(node, rect);
+    memset(totals_of(node, request, 0, 0), 0,
+           (size_t)rect.height * node->planes * totals_pitch(request->count));
+    for (int32_t top = source.y, end = source.y + source.height, count; top < end; top += count) {
+        count = PXF_MIN(PXF_CHUNK_TAPS - top % PXF_CHUNK_TAPS, end - top);
+        pxf_flow_inputs(flow, node, rect.x, top, count, request->taps);
+        for (int32_t row = 0; row < rect.height; row++)
+            add_chunk(node, flow, request, row, top, count);
+    }
+    float *result = (float *)request->scratch;
+    const float unit = (float)node->inputs->node->coding.unit;
+    const pxf_real_sum pack = {.taps = 1, .weights = &unit, .packing = self->packing};
+    for (int32_t i = 0; i < rect.height * node->planes; i++) {
+        const int32_t row = i / node->planes, plane = i % node->planes;
+        const double *totals = totals_of(node, request, row, plane);
+        for (size_t k = 0; k < request->count; k++)
+            result[k] = (float)totals[k];
+        flow->rows->real_sum[PXF_ELEMENT_F32](pxf_flow_out(flow, node, plane, rect.y + row),
+                                              (const void *[]){result}, &pack, request->count);
+    }
+}
+
 /* A run's source columns and results, and a spare row that takes what a short batch has too many.
  */
 static size_t across_scratch(const pxf_cpu_node *node, pxf_rect rect)
@@ -158,6 +229,8 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
 
 static const pxf_node_ops down_type = {
     .make = make_down, .needs = down_needs, .scratch = down_scratch};
+static const pxf_node_ops chunked_type = {
+    .make = make_chunked, .needs = down_needs, .scratch = chunked_scratch};
 static const pxf_node_ops across_type = {
     .make = make_across, .needs = across_needs, .scratch = across_scratch};
 
@@ -208,13 +281,18 @@ static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     resampler *self = make_resampler(build, axis, stage->height, coding, &heaviest);
     pxf_cpu_node *node = pxf_build_node(build, &down_type, signals->channel, signals->count, self);
     if (node->coding.element == PXF_ELEMENT_U8 && budget > 0 && axis->taps > 1 &&
-        build->rows->byte_sum)
+        axis->taps <= MOST_BYTE_TAPS && build->rows->byte_sum)
         self->whole = whole_weight(stage, heaviest, budget);
     node->inputs->node->is_fetched |= self->whole > 0;
     node->coding = coding;
     node->cost = (float)axis->taps + 2;
     node->height = stage->height;
     node->window = axis->taps;
+    if (axis->taps > PXF_MOST_FLOAT_TAPS && self->whole == 0) {
+        node->type = &chunked_type;
+        node->window = PXF_CHUNK_TAPS;
+        node->batch = CHUNKED_ROWS;
+    }
     node->tap_count = node->window * node->planes + 1;
     pxf_signals_from(signals, node);
 }

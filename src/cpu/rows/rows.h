@@ -14,7 +14,11 @@ enum {
     PXF_MAX_LANES = 16, /* floats in the widest vector */
     PXF_OVERRUN_VECTORS = 4,
     PXF_ROW_PADDING = PXF_OVERRUN_VECTORS * PXF_MAX_LANES * sizeof(float),
-    PXF_MAX_TERMS = 4,    /* of a sum in point code */
+    PXF_MAX_TERMS = 4, /* of a sum in point code */
+    /* The roundings of a longer resampling in floats would add up to a 16-bit code. So its taps are
+     * summed in chunks, and the chunks in doubles. */
+    PXF_MOST_FLOAT_TAPS = 128,
+    PXF_CHUNK_TAPS = 64,
     PXF_STACKED_ROWS = 4, /* that a window makes together, to share their loads */
 };
 

@@ -153,6 +153,32 @@ DEFINE(split_4, 4, true)
 static void (*const weighers[2][PXF_MAX_CHANNELS])(const pxf_stretch *, stretch_run) = {
     {weigh_1, weigh_2, weigh_3, weigh_4}, {weigh_1, split_2, split_3, split_4}};
 
+static void weigh_in_chunks(const pxf_stretch *stretch, stretch_run run)
+{
+    const ptrdiff_t step = stretch->step, taps = stretch->bank.taps;
+    for (ptrdiff_t i = 0; i < run.width * step; i++) {
+        const ptrdiff_t x = i / step, c = i % step;
+        const float *weights = stretch->bank.weights + (run.x + x) * taps;
+        const vf32 *source = (const vf32 *)stretch->columns +
+                             (stretch->bank.first[run.x + x] - run.source_x) * step + c;
+        VECTOR(double, LANES) total = {0};
+        for (ptrdiff_t t = 0; t < taps;) {
+            const ptrdiff_t end = PXF_MIN(t + PXF_CHUNK_TAPS, taps);
+            vf32 sums[UNROLL] = {0};
+            for (; t + UNROLL <= end; t += UNROLL) {
+                EACH (u, UNROLL)
+                    sums[u] = mad(source[(t + u) * step], splat(weights[t + u]), sums[u]);
+            }
+            for (; t < end; t++)
+                sums[0] = mad(source[t * step], splat(weights[t]), sums[0]);
+            total += __builtin_convertvector((sums[0] + sums[1]) + (sums[2] + sums[3]),
+                                             VECTOR(double, LANES));
+        }
+        ((vf32 *)stretch->results)[stretch->splits ? x + c * stretch->run : i] =
+            __builtin_convertvector(total, vf32) * stretch->unit;
+    }
+}
+
 static void stretch_rows(void *const *out, const void *const *in, const pxf_stretch *stretch)
 {
     const int32_t *first = stretch->bank.first;
@@ -164,7 +190,10 @@ static void stretch_rows(void *const *out, const void *const *in, const pxf_stre
         const stretch_run run = {x, width, left};
         read_columns(stretch->element, (vf32 *)stretch->columns, in,
                      (left - stretch->source_x) * step, (right - left) * step);
-        weighers[stretch->splits][step - 1](stretch, run);
+        if (stretch->bank.taps > PXF_MOST_FLOAT_TAPS)
+            weigh_in_chunks(stretch, run);
+        else
+            weighers[stretch->splits][step - 1](stretch, run);
         for (size_t plane = 0; plane < planes; plane++)
             write_rows(out + plane * LANES, (const vf32 *)stretch->results + plane * stretch->run,
                        &stretch->packing, done * samples, width * samples);
