@@ -103,6 +103,11 @@ const pxf_step *pxf_recipe_step(const pxf_recipe *recipe, int32_t step)
     return link ? &link->step : NULL;
 }
 
+void pxf_recipe_set_half(pxf_recipe *recipe, int32_t step, pxf_half half)
+{
+    (*pxf_recipe_link(recipe, step))->step.half = half;
+}
+
 pxf_status pxf_recipe_insert(pxf_recipe *recipe, int32_t step, const char *text,
                              const char *directory, pxf_error *error)
 {
@@ -209,6 +214,8 @@ pxf_status pxf_recipe_lower(pxf_recipe *recipe, pxf_graph *graph, const pxf_imag
             pxf_link_explain(recipe->links[i], error);
             return status;
         }
+        if (step->half == PXF_FIRST_HALF)
+            break;
     }
     return PXF_OK;
 }

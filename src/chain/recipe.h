@@ -40,6 +40,9 @@ pxf_status pxf_recipe_set_text(pxf_recipe *recipe, int32_t step, const char *nam
 pxf_status pxf_recipe_set(pxf_recipe *recipe, int32_t step, const char *name, double value,
                           pxf_error *error);
 
+/* Before the recipe is first lowered. A copy of the step is whole again. */
+void pxf_recipe_set_half(pxf_recipe *recipe, int32_t step, pxf_half half);
+
 /* Where the recipe holds a step that it has. */
 struct pxf_link **pxf_recipe_link(pxf_recipe *recipe, int32_t step);
 

@@ -33,6 +33,10 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
                            pxf_cpu_pass **prepared, pxf_error *error);
 void pxf_cpu_release(pxf_cpu_pass *prepared);
 
+/* Later runs keep the rows of all their threads within so many bytes, by taking narrower tiles and
+ * then one thread, or fail with PXF_ERROR_LIMIT. */
+void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes);
+
 /* Whether the plan's output may be its input, with the same format at the same addresses: its last
  * pass reads the input only at the pixel that it stores. */
 bool pxf_cpu_runs_in_place(const pxf_plan *plan);

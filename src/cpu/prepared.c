@@ -44,7 +44,7 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
     pxf_cpu_pass *made = malloc(sizeof *made);
     if (!made)
         return pxf_fail_memory(error, "a pass");
-    *made = (pxf_cpu_pass){.rows = &cpu->rows, .pool = pool, .pass = pass};
+    *made = (pxf_cpu_pass){.rows = &cpu->rows, .pool = pool, .pass = pass, .row_limit = UINT64_MAX};
     const pxf_status status = lower(made, error);
     if (status == PXF_OK)
         *prepared = made;

@@ -23,6 +23,7 @@ struct pxf_cpu_pass {
 
     pxf_tiling tiling; /* of the latest run, for which the workers have room; else empty */
     pxf_workers workers;
+    uint64_t row_limit;
 };
 
 /* Lowers the pass again if it has been bound anew. After a failure the next call tries again. */

@@ -10,6 +10,9 @@
 /* A result of this size would only push other things out of the cache. */
 enum { STREAM_BYTES = 16 << 20 };
 
+/* Rows up to this size are allowed under any limit, like the program's own memory. */
+enum { UNCOUNTED_BYTES = 4 << 20 };
+
 /* What the tasks of one run share. */
 typedef struct cpu_run {
     const pxf_cpu_pass *prepared;
@@ -80,22 +83,36 @@ static int32_t workers_for(const pxf_cpu_pass *prepared, const pxf_tiling *tilin
     return tiling->shared ? pxf_pool_threads(prepared->pool) : 1;
 }
 
+void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes)
+{
+    prepared->row_limit = PXF_MAX(bytes, UNCOUNTED_BYTES);
+}
+
 /* Cuts `rect` into tiles and makes room for them, unless the latest run has done so. */
-static bool plan_tiles(pxf_cpu_pass *prepared, pxf_rect rect)
+static pxf_status plan_tiles(pxf_cpu_pass *prepared, pxf_rect rect, pxf_error *error)
 {
     if (same_rect(prepared->tiling.rect, rect))
-        return true;
-    const pxf_tiling tiling =
-        pxf_tiling_for(&prepared->costs, rect, pxf_pool_threads(prepared->pool));
+        return PXF_OK;
+    pxf_tiling tiling = pxf_tiling_for(&prepared->costs, rect, pxf_pool_threads(prepared->pool));
     pxf_workers *workers = &prepared->workers;
-    const int32_t count = workers_for(prepared, &tiling);
     prepared->tiling = (pxf_tiling){0};
-    if (!pxf_workers_reserve(workers, prepared->rows, &prepared->network, count, 0) ||
-        !pxf_workers_reserve(workers, prepared->rows, &prepared->network, count,
-                             measure_tiles(&tiling, pxf_worker_at(workers, 0))))
-        return false;
+    if (!pxf_workers_reserve(workers, prepared->rows, &prepared->network,
+                             workers_for(prepared, &tiling), 0))
+        return pxf_fail_memory(error, "the rows of a pass");
+    size_t bytes;
+    while ((bytes = measure_tiles(&tiling, pxf_worker_at(workers, 0))) >
+           prepared->row_limit / (uint64_t)workers_for(prepared, &tiling))
+        if (!pxf_tiling_reduce(&tiling, &prepared->costs))
+            return pxf_fail(error, PXF_ERROR_LIMIT,
+                            "'%s' holds %.1f MiB of rows at once, and what the memory limit leaves "
+                            "is %.1f MiB",
+                            prepared->pass->steps, (double)bytes / 0x1p20,
+                            (double)prepared->row_limit / 0x1p20);
+    if (!pxf_workers_reserve(workers, prepared->rows, &prepared->network,
+                             workers_for(prepared, &tiling), bytes))
+        return pxf_fail_memory(error, "the rows of a pass");
     prepared->tiling = tiling;
-    return true;
+    return PXF_OK;
 }
 
 static void run_tasks(cpu_run *run)
@@ -138,9 +155,8 @@ static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_re
     PXF_TRY(pxf_cpu_follow_binding(prepared, error));
     const pxf_stage *sink = pxf_pass_sink(prepared->pass);
     const bool reduces = prepared->network.reduce != NULL;
-    if (!plan_tiles(prepared,
-                    reduces ? (pxf_rect){0, 0, sink->input_width, sink->input_height} : rect))
-        return pxf_fail_memory(error, "the rows of a pass");
+    PXF_TRY(plan_tiles(
+        prepared, reduces ? (pxf_rect){0, 0, sink->input_width, sink->input_height} : rect, error));
     cpu_run run = {.prepared = prepared,
                    .slots = slots,
                    .output = &slots[sink->slot],

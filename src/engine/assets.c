@@ -132,6 +132,16 @@ pxf_status pxf_assets_image(pxf_assets *assets, const char *path, const pxf_log 
     return PXF_OK;
 }
 
+uint64_t pxf_assets_held_bytes(pxf_assets *assets)
+{
+    uint64_t bytes = 0;
+    pthread_mutex_lock(&assets->lock);
+    for (const asset *file = assets->first; file; file = file->next)
+        bytes += file->image.data ? pxf_image_bytes(&file->image) : file->bytes.length;
+    pthread_mutex_unlock(&assets->lock);
+    return bytes;
+}
+
 bool pxf_assets_is_news(pxf_assets *assets, const char *notice)
 {
     pxf_text line = {0};

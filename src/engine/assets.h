@@ -24,6 +24,8 @@ pxf_status pxf_assets_bytes(pxf_assets *assets, const char *path, const char **b
 pxf_status pxf_assets_image(pxf_assets *assets, const char *path, const pxf_log *log,
                             pxf_image *image, pxf_error *error);
 
+uint64_t pxf_assets_held_bytes(pxf_assets *assets);
+
 /* True only the first time that it gets this text. */
 bool pxf_assets_is_news(pxf_assets *assets, const char *notice);
 

@@ -110,7 +110,7 @@ static bool bands_fit(const banding *bands, footprint allowed, footprint *excess
 /* Gives up overlap first, and then halves the bands, until they fit in memory. */
 static pxf_status fit_bands(banding *bands, pxf_error *error)
 {
-    footprint allowed = allowance(bands), excess;
+    footprint allowed = allowance(bands), excess = {0};
     if (allowed.peak == UINT64_MAX && allowed.largest_buffer == UINT64_MAX)
         return PXF_OK;
     while (!bands_fit(bands, allowed, &excess)) {
@@ -130,6 +130,10 @@ static pxf_status fit_bands(banding *bands, pxf_error *error)
                 (double)(one_buffer ? allowed.largest_buffer : allowed.peak) / (1 << 20));
         }
     }
+    /* Each pass keeps its rows from band to band, so they share what the images leave. */
+    pxf_runner *runner = bands->runner;
+    runner->row_bytes = (runner->row_bytes - PXF_MIN(excess.peak, runner->row_bytes)) /
+                        (uint64_t)PXF_MAX(runner->plan->pass_count, 1);
     return PXF_OK;
 }
 
@@ -206,6 +210,7 @@ static pxf_status run_bands(pxf_runner *runner, const pxf_request *request, bool
 
 pxf_status pxf_runner_run(pxf_runner *runner, const pxf_request *request, pxf_error *error)
 {
+    runner->row_bytes = request->budget ? pxf_budget_left(request->budget) : UINT64_MAX;
     if (pxf_runner_is_direct(runner, request))
         return pxf_runner_run_directly(runner, request, error);
     bool alone = atomic_fetch_add(&runner->device->runs, 1) == 0;

@@ -196,6 +196,7 @@ static pxf_status run_generated(const execution *run, int32_t index, const pxf_g
     lane->views[target] = copy->view;
     if (gpu)
         return launch_alone(run, lane->gpu_passes[index], lane->needed[target]);
+    pxf_cpu_limit_rows(lane->cpu_passes[index], run->runner->row_bytes);
     return pxf_cpu_run(lane->cpu_passes[index], lane->views, lane->needed[target], &run->clock,
                        run->error);
 }
@@ -307,6 +308,7 @@ pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *reques
     lane->views[runner->plan->output_slot] =
         pxf_view_of(&request->output, &runner->output, options->output_x, options->output_y);
     runner->reports[0].milliseconds = 0;
+    pxf_cpu_limit_rows(lane->cpu_passes[0], runner->row_bytes);
     return pxf_cpu_run(lane->cpu_passes[0], lane->views, pxf_request_rect(request),
                        &(pxf_clock){options->time, options->frame}, error);
 }

@@ -83,3 +83,36 @@ bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape)
     first->filter->shrunk_size(first, &shape->width, &shape->height);
     return true;
 }
+
+bool pxf_chain_has_halves(const pxf_chain *chain, int32_t step)
+{
+    return pxf_recipe_step(chain->recipe, step)->filter->has_halves;
+}
+
+pxf_status pxf_chain_first_half(const pxf_chain *chain, int32_t step, const pxf_image *input,
+                                pxf_chain **clone, pxf_image *across, pxf_resample_axis *down,
+                                pxf_error *error)
+{
+    PXF_TRY(pxf_chain_clone(chain, NULL, clone, error));
+    pxf_recipe_set_half((*clone)->recipe, step, PXF_FIRST_HALF);
+    PXF_TRY(pxf_chain_output(*clone, input, across, error));
+    *down = pxf_recipe_step((*clone)->recipe, step)->down;
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_second_half(const pxf_chain *chain, int32_t step, const pxf_image *sums,
+                                 pxf_chain **clone, pxf_error *error)
+{
+    PXF_TRY(pxf_chain_clone(chain, NULL, clone, error));
+    pxf_recipe_set_half((*clone)->recipe, step, PXF_SECOND_HALF);
+    return pxf_chain_bind(*clone, PXF_SUMMED_ROWS, sums, error);
+}
+
+uint64_t pxf_chain_named_bytes(const pxf_chain *chain)
+{
+    uint64_t bytes = pxf_assets_held_bytes(chain->assets);
+    for (int32_t i = 0; i < chain->operand_count; i++)
+        if (chain->operands[i].name[0] == '$' && chain->operands[i].bound.data)
+            bytes += pxf_image_bytes(&chain->operands[i].bound);
+    return bytes;
+}

@@ -38,4 +38,21 @@ bool pxf_chain_only_moves(pxf_chain *chain, const pxf_image *input, pxf_remap *r
 /* If the first step lets a decoder shrink the picture, gives `shape` the size of its result. */
 bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape);
 
+/* Whether a step can be run as two halves: see pxf_half. */
+bool pxf_chain_has_halves(const pxf_chain *chain, int32_t step);
+
+/* Clones the chain up to the first half of such a step. For an input of this shape, `across` gets
+ * the shape of the clone's result, and `down` what is left to do. The caller destroys the clone,
+ * even after a failure. */
+pxf_status pxf_chain_first_half(const pxf_chain *chain, int32_t step, const pxf_image *input,
+                                pxf_chain **clone, pxf_image *across, pxf_resample_axis *down,
+                                pxf_error *error);
+
+/* Clones the chain so that it goes on from the step's `sums`, and reads nothing of its input. */
+pxf_status pxf_chain_second_half(const pxf_chain *chain, int32_t step, const pxf_image *sums,
+                                 pxf_chain **clone, pxf_error *error);
+
+/* The host memory that the files and images which the chain names take. */
+uint64_t pxf_chain_named_bytes(const pxf_chain *chain);
+
 #endif

@@ -66,6 +66,17 @@ static inline bool pxf_setting_is_table(const pxf_setting *list, int32_t rows, i
 
 /* --- Steps --- */
 
+/* A job can add up the rows of a strong shrink itself, as they come from a file. One chain then
+ * ends with the step's first half, and another takes the sums for its second. */
+typedef enum pxf_half {
+    PXF_WHOLE_STEP,
+    PXF_FIRST_HALF,  /* weights colour by alpha, scales across, sets `down`, and ends the chain */
+    PXF_SECOND_HALF, /* loads the image PXF_SUMMED_ROWS, and takes the weights out again */
+} pxf_half;
+
+/* No chain's text can spell this name. */
+#define PXF_SUMMED_ROWS "$summed rows"
+
 typedef struct pxf_step {
     const struct pxf_filter *filter;
     pxf_resolver *resolver;
@@ -80,6 +91,8 @@ typedef struct pxf_step {
     uint64_t serial; /* no other step has had it, so it can stand for what `open` has read */
     void *state;     /* the filter's own */
     pxf_arena arena; /* lives as long as the step; allocate from it in `open` alone */
+    pxf_half half;
+    pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
     /* Where a message's caret goes: see pxf_step_fail. */
     int32_t blamed;
     ptrdiff_t blamed_offset;
@@ -155,6 +168,7 @@ typedef struct pxf_filter {
     int32_t encodings;        /* 1 from linear to coded light, -1 back; a job then adds no curve */
     bool mixes_colours;       /* names red, green and blue, so it leaves further bands be */
     bool ignores_orientation; /* turning the picture before or after it gives the same result */
+    bool has_halves;          /* it follows the step's `half` */
     double (*degrees_turned)(const pxf_step *step); /* clockwise */
     /* For a filter that only scales down, and allows a file's decoder to do part of that. Replaces
      * the input's size by the result's. Given a picture of that size, the step must leave it be. */

@@ -112,24 +112,35 @@ void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
         channels[c] = (float)rgba[c < picture->colours ? c : 3];
 }
 
-void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,
-                        int32_t height)
+void pxf_picture_premultiply(pxf_graph *graph, pxf_picture *picture)
 {
-    pxf_graph *g = lowering->graph;
-    pxf_picture *picture = lowering->picture;
     pxf_value *channel = picture->channel;
     for (int32_t c = 0; picture->alpha && c < picture->colours; c++)
-        channel[c] = pxf_mul(g, channel[c], channel[picture->colours]);
-    pxf_graph_apply(g, primitive, picture, pxf_picture_channels(picture), width, height);
+        channel[c] = pxf_mul(graph, channel[c], channel[picture->colours]);
+}
+
+void pxf_picture_unpremultiply(pxf_graph *graph, pxf_picture *picture)
+{
+    pxf_value *channel = picture->channel;
     if (!picture->alpha)
         return;
     /* Ringing can take alpha below 0, where the pixel is as clear as at 0. */
     pxf_value alpha = channel[picture->colours];
-    pxf_value visible = pxf_less(g, pxf_graph_const(g, least_alpha), alpha);
-    pxf_value inverse =
-        pxf_select(g, visible, pxf_div(g, pxf_graph_const(g, 1), alpha), pxf_graph_const(g, 0));
+    pxf_value visible = pxf_less(graph, pxf_graph_const(graph, least_alpha), alpha);
+    pxf_value inverse = pxf_select(graph, visible, pxf_div(graph, pxf_graph_const(graph, 1), alpha),
+                                   pxf_graph_const(graph, 0));
     for (int32_t c = 0; c < picture->colours; c++)
-        channel[c] = pxf_mul(g, channel[c], inverse);
+        channel[c] = pxf_mul(graph, channel[c], inverse);
+}
+
+void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,
+                        int32_t height)
+{
+    pxf_picture *picture = lowering->picture;
+    pxf_picture_premultiply(lowering->graph, picture);
+    pxf_graph_apply(lowering->graph, primitive, picture, pxf_picture_channels(picture), width,
+                    height);
+    pxf_picture_unpremultiply(lowering->graph, picture);
 }
 
 bool pxf_keeps_idle_step(const pxf_lowering *lowering)

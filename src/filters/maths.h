@@ -76,6 +76,10 @@ void pxf_picture_add_alpha(pxf_graph *graph, pxf_picture *picture);
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS]);
 
+/* Weights colour by alpha, and takes that weight out again. */
+void pxf_picture_premultiply(pxf_graph *graph, pxf_picture *picture);
+void pxf_picture_unpremultiply(pxf_graph *graph, pxf_picture *picture);
+
 /* Applies a linear primitive to all channels, with colour weighted by alpha. */
 void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,
                         int32_t height);

@@ -24,9 +24,34 @@ static double whole_side(double side)
     return fmax(1, round(side));
 }
 
+static void lower_first_half(const pxf_lowering *l, pxf_primitive resample, int32_t width)
+{
+    pxf_resample_axis *axis = resample.resample.axis;
+    l->step->down = axis[1];
+    axis[1] = pxf_resample_axis_for(axis[1].method, axis[1].from, axis[1].from, axis[1].from);
+    axis[1].taps = 0;
+    pxf_picture_premultiply(l->graph, l->picture);
+    if (!pxf_resample_is_identity(&axis[0]))
+        pxf_graph_apply(l->graph, &resample, l->picture, pxf_picture_channels(l->picture), width,
+                        l->picture->height);
+}
+
+static pxf_status lower_second_half(const pxf_lowering *l, pxf_error *error)
+{
+    pxf_resolver *resolver = l->step->resolver;
+    int32_t source;
+    pxf_image shape;
+    PXF_TRY(resolver->open_image(resolver, PXF_SUMMED_ROWS, &source, &shape, error));
+    *l->picture = pxf_graph_load(l->graph, pxf_graph_source(l->graph, source, &shape));
+    pxf_picture_unpremultiply(l->graph, l->picture);
+    return PXF_OK;
+}
+
 static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const double extent[2],
                          double width, double height, pxf_error *error)
 {
+    if (l->step->half == PXF_SECOND_HALF)
+        return lower_second_half(l, error);
     const pxf_picture *picture = l->picture;
     const bool unchanged = width == picture->width && height == picture->height &&
                            width == extent[0] && height == extent[1];
@@ -41,7 +66,9 @@ static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const dou
     for (int32_t i = 0; i < 2 && !pxf_graph_keeps_idle_steps(l->graph); i++)
         if (pxf_resample_is_identity(&axis[i]))
             axis[i].taps = 0;
-    if (method == PXF_RESAMPLE_NEAREST)
+    if (l->step->half == PXF_FIRST_HALF)
+        lower_first_half(l, resample, (int32_t)width);
+    else if (method == PXF_RESAMPLE_NEAREST)
         pxf_graph_apply(l->graph, &resample, l->picture, pxf_picture_channels(picture),
                         (int32_t)width, (int32_t)height);
     else
@@ -92,6 +119,7 @@ const pxf_filter pxf_filter_resize = {
     PXF_PARAMS(resize_params),
     .check = check_resize,
     .lower = lower_resize,
+    .has_halves = true,
 };
 
 static const pxf_param thumbnail_params[] = {
@@ -123,5 +151,6 @@ const pxf_filter pxf_filter_thumbnail = {
              "thumbnail(64)"},
     PXF_PARAMS(thumbnail_params),
     .lower = lower_thumbnail,
+    .has_halves = true,
     .shrunk_size = thumbnail_size,
 };

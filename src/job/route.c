@@ -126,6 +126,8 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
         made = (pxf_image){.width = made.width, .height = made.height, .layout = PXF_RGB};
     made.type = pxf_settings_type(route->settings, pxf_type_describe(input.type)->basic);
     PXF_TRY(check_pixels(route, &made, error));
+    PXF_TRY(pxf_source_hold(route->source, pxf_chain_named_bytes(route->chain),
+                            "holding the images and tables that the chain names", error));
     route->made = made;
     route->result = pxf_format_fit(route->format, &made);
     PXF_TRY(add_back(route, &made, error));

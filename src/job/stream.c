@@ -15,7 +15,7 @@ typedef enum stage { READ, FILTER, WRITE, STAGES } stage;
 typedef struct stream {
     const pxf_route *route;
     const pxf_bands *bands;
-    pxf_writer *writer;
+    const pxf_row_sink *sink;
     pxf_image inputs[PXF_BAND_SLOTS], outputs[PXF_BAND_SLOTS];
     int32_t next_row; /* of the source; the reading stage's own */
     double seconds[STAGES];
@@ -153,11 +153,12 @@ static pxf_status filter_band(stream *s, int32_t band, pxf_error *error)
 static pxf_status write_band(stream *s, int32_t band, pxf_error *error)
 {
     pxf_image output = output_of(s, band);
-    size_t batch = (size_t)PXF_MAX(pxf_writer_batch_rows(s->writer), 1);
+    size_t batch = (size_t)PXF_MAX(s->sink->batch_rows, 1);
     int32_t most = (int32_t)pxf_round_up((size_t)(PIECE_BYTES / output.stride) + 1, batch);
     for (int32_t done = 0, piece; done < output.height; done += piece) {
         piece = PXF_MIN(output.height - done, most);
-        PXF_TRY(pxf_writer_write(s->writer, row_of(&output, done), output.stride, piece, error));
+        PXF_TRY(
+            s->sink->write(s->sink->context, row_of(&output, done), output.stride, piece, error));
         PXF_TRY(advance(s, WRITE, piece, error));
     }
     return PXF_OK;
@@ -280,10 +281,10 @@ static void report_times(const stream *s, double seconds)
                    s->bands->count == 1 ? "" : "s", s->bands->rows);
 }
 
-pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, pxf_writer *writer,
-                          pxf_error *error)
+static pxf_status run_bands(const pxf_route *route, const pxf_bands *bands,
+                            const pxf_row_sink *sink, pxf_error *error)
 {
-    stream s = {.route = route, .bands = bands, .writer = writer, .error = error};
+    stream s = {.route = route, .bands = bands, .sink = sink, .error = error};
     double start = pxf_seconds();
     pxf_status status = create_buffers(&s);
     pxf_input *input = route->source->input;
@@ -299,5 +300,15 @@ pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, pxf_wr
     }
     if (status == PXF_OK)
         report_times(&s, pxf_seconds() - start);
+    return status;
+}
+
+pxf_status pxf_stream_run(const pxf_route *route, const pxf_row_sink *sink, pxf_error *error)
+{
+    pxf_bands bands = {0};
+    pxf_status status = pxf_bands_plan(route, sink->batch_rows, &bands, error);
+    if (status == PXF_OK)
+        status = run_bands(route, &bands, sink, error);
+    free(bands.spans);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "job/write.h"
 
 #include "job/losses.h"
-#include "job/stream.h"
+#include "job/shrink.h"
 
 #include <stdlib.h>
 
@@ -10,14 +10,10 @@ typedef struct encoded_file {
     size_t size;
 } encoded_file;
 
-static pxf_status stream(const pxf_route *route, pxf_writer *writer, pxf_error *error)
+static pxf_status write_rows(void *writer, const void *rows, ptrdiff_t stride, int32_t count,
+                             pxf_error *error)
 {
-    pxf_bands bands = {0};
-    pxf_status status = pxf_bands_plan(route, pxf_writer_batch_rows(writer), &bands, error);
-    if (status == PXF_OK)
-        status = pxf_stream_run(route, &bands, writer, error);
-    free(bands.spans);
-    return status;
+    return pxf_writer_write(writer, rows, stride, count, error);
 }
 
 /* The output takes its place only once it is known what that would cost. */
@@ -33,7 +29,8 @@ static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_ou
                          .replaces = route->replaces,
                          .settings = route->settings};
     PXF_TRY(pxf_losses_check(&losses, false, error));
-    PXF_TRY(stream(route, writer, error));
+    pxf_row_sink sink = {write_rows, writer, pxf_writer_batch_rows(writer)};
+    PXF_TRY(pxf_shrink_or_stream(route, &sink, error));
     PXF_TRY(pxf_losses_check(&losses, true, error));
     if (route->replaces)
         PXF_TRY(pxf_output_sync(output, error));

@@ -88,27 +88,30 @@ static double weight_at(const pxf_resample_axis *axis, int64_t distance)
     }
 }
 
+double pxf_resample_raw_weight(const pxf_resample_axis *axis, int32_t result, int32_t source)
+{
+    const int64_t centre = (2 * (int64_t)source + 1) * axis->to * PXF_PIXEL_PARTS;
+    return weight_at(axis, llabs(centre - pxf_resample_centre(axis, result)));
+}
+
 void pxf_resample_weights(const pxf_resample_axis *axis, int32_t result, float *weights)
 {
     if (axis->taps == 1) {
         weights[0] = 1;
         return;
     }
-    const int64_t half_pixel = (int64_t)axis->to * PXF_PIXEL_PARTS;
-    const int64_t start = (2 * (int64_t)pxf_resample_first(axis, result) + 1) * half_pixel -
-                          pxf_resample_centre(axis, result);
+    const int32_t first = pxf_resample_first(axis, result);
     /* The first weights are kept from the sum; a longer row computes the rest again. */
     double kept[64], sum = 0;
     for (int32_t t = 0; t < axis->taps; t++) {
-        const double weight = weight_at(axis, llabs(start + 2 * half_pixel * t));
+        const double weight = pxf_resample_raw_weight(axis, result, first + t);
         if (t < (int32_t)PXF_COUNT(kept))
             kept[t] = weight;
         sum += weight;
     }
     for (int32_t t = 0; t < axis->taps; t++) {
         const bool is_kept = t < (int32_t)PXF_COUNT(kept);
-        const double weight =
-            is_kept ? kept[t] : weight_at(axis, llabs(start + 2 * half_pixel * t));
+        const double weight = is_kept ? kept[t] : pxf_resample_raw_weight(axis, result, first + t);
         weights[t] = (float)(weight / sum);
     }
 }

@@ -56,6 +56,10 @@ static inline int32_t pxf_resample_first(const pxf_resample_axis *axis, int32_t 
 /* Writes the `taps` weights of a result, from pxf_resample_first on. They sum to 1. */
 void pxf_resample_weights(const pxf_resample_axis *axis, int32_t result, float *weights);
 
+/* A source pixel's weight in a result, times a factor that is the same for all of its pixels. Only
+ * for an axis of several taps. */
+double pxf_resample_raw_weight(const pxf_resample_axis *axis, int32_t result, int32_t source);
+
 /* The most that the sizes of a result's negative weights add up to, at any ratio. */
 double pxf_resample_undershoot(pxf_resampling method);
 

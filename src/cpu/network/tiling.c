@@ -100,6 +100,19 @@ pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t th
     return best;
 }
 
+bool pxf_tiling_reduce(pxf_tiling *tiling, const pxf_tile_costs *costs)
+{
+    if (costs->wraps || tiling->width <= PXF_MAX(COLUMN_GRAIN, costs->halo[0])) {
+        const bool was_shared = tiling->shared;
+        tiling->shared = false;
+        return was_shared;
+    }
+    tiling->width = (int32_t)pxf_round_up(tiling->width / 2, COLUMN_GRAIN);
+    tiling->columns = parts(tiling->rect.width, tiling->width);
+    *tiling = with_bands(*tiling, tiling->bands, 1);
+    return true;
+}
+
 pxf_rect pxf_tiling_tile(const pxf_tiling *tiling, int32_t task, int32_t index)
 {
     int32_t groups = parts(tiling->columns, tiling->across);

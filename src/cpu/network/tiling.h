@@ -29,6 +29,9 @@ typedef struct pxf_tiling {
 pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height);
 pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads);
 
+/* Makes its rings smaller: by narrower tiles, and then by one thread. False if neither is left. */
+bool pxf_tiling_reduce(pxf_tiling *tiling, const pxf_tile_costs *costs);
+
 /* Empty past the task's last tile. */
 pxf_rect pxf_tiling_tile(const pxf_tiling *tiling, int32_t task, int32_t index);
 

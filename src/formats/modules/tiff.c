@@ -85,6 +85,11 @@ static pxf_status check(const tiff_reader *state, bool succeeded, pxf_error *err
 {
     if (state->truncated)
         return pxf_fail_format(error, "the file is truncated");
+    /* libtiff says only in words that it met the limit of open_page. */
+    if (!succeeded && strstr(state->problem, "limit defined in open options")) {
+        const pxf_budget *budget = state->reader->options.budget;
+        return pxf_budget_check(budget, pxf_budget_left(budget) + 1, "the TIFF decoder", error);
+    }
     if (!succeeded || (state->decoding && state->problem[0]))
         return pxf_fail_format(error, "damaged or unsupported TIFF: %s",
                                state->problem[0] ? state->problem : "its pixels are incomplete");
