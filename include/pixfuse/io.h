@@ -68,7 +68,7 @@ typedef struct pxf_io_options {
     bool strip_gps;      /* drop the place from the metadata, and keep the rest */
     bool srgb;           /* convert the colours to sRGB, and keep the metadata */
     bool discard;        /* `in_place` may lose pixels, frames, bands or embedded pictures */
-    bool reserved;
+    bool bands;          /* reading: a file with further bands comes whole, as PXF_BANDS */
 } pxf_io_options;
 
 typedef enum pxf_file_kind {

@@ -6,7 +6,7 @@ static const char IMAGE[] = "pixfuse.image";
 
 /* The options that messages may suggest: those that each function of the package has. */
 static const pxf_option_name READ_OPTIONS[] = {
-    {"page", NULL}, {"max_pixels", NULL}, {"srgb", NULL}, {0}};
+    {"bands", "layout='bands'"}, {"page", NULL}, {"max_pixels", NULL}, {"srgb", NULL}, {0}};
 static const pxf_option_name WRITE_OPTIONS[] = {{"format", NULL},
                                                 {"depth", NULL},
                                                 {"quality", NULL},
@@ -35,15 +35,17 @@ static const pxf_option_name JOB_OPTIONS[] = {{"page", NULL},
 static int io_options(PyObject *tuple, void *result)
 {
     pxf_io_options *options = result;
-    int depth, strip, in_place, plain_output, progressive, lossless, strip_gps, srgb, discard;
+    int depth, strip, in_place, plain_output, progressive, lossless, strip_gps, srgb, discard,
+        bands;
     unsigned long long max_pixels, max_memory;
     *options = (pxf_io_options){.size = sizeof *options, .log = core_log};
-    if (!PyArg_ParseTuple(tuple, "ziippiKpiKhppppp", &options->format, &depth, &options->quality,
+    if (!PyArg_ParseTuple(tuple, "ziippiKpiKhpppppp", &options->format, &depth, &options->quality,
                           &strip, &in_place, &options->page, &max_pixels, &plain_output,
                           &options->threads, &max_memory, &options->subsampling, &progressive,
-                          &lossless, &strip_gps, &srgb, &discard))
+                          &lossless, &strip_gps, &srgb, &discard, &bands))
         return 0;
     options->depth = (pxf_depth)depth;
+    options->bands = bands;
     options->strip = strip;
     options->in_place = in_place;
     options->max_pixels = max_pixels;

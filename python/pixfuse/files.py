@@ -35,6 +35,7 @@ class Options(NamedTuple):
     strip_gps: bool = False
     srgb: bool = False
     discard: bool = False
+    bands: bool = False
 
 
 def depth_code(depth: Depth) -> int:
@@ -62,20 +63,22 @@ def read(
     """An image, upright and at the file's depth: (H, W) if gray, else (H, W, C).
 
     It comes from a path, from a file's bytes, or from the rest of a file that is open for reading.
-    `layout` is the order of the colours, "rgb" or "bgr". Pages count from 1. The samples are the
-    stored ones, unless `srgb` converts them from the file's colour space.
+    `layout` is the order of the colours, "rgb" or "bgr"; or "bands" for RGB and then the further
+    bands of a TIFF. Pages count from 1. The samples are the stored ones, unless `srgb` converts
+    them from the file's colour space.
     """
-    if layout not in ("rgb", "bgr"):
-        raise ArgumentError(f"layout must be 'rgb' or 'bgr', not {layout!r}")
-    options = Options(page=page, max_pixels=max_pixels, srgb=srgb)
+    if layout not in ("rgb", "bgr", "bands"):
+        raise ArgumentError(f"layout must be 'rgb', 'bgr' or 'bands', not {layout!r}")
+    options = Options(page=page, max_pixels=max_pixels, srgb=srgb, bands=layout == "bands")
     if isinstance(path, str | os.PathLike) or (isinstance(path, bytes) and _names_a_file(path)):
         image, name = _core.read(os.fsencode(path), options)
     elif isinstance(path, bytes | bytearray | memoryview):
         image, name = _core.decode(path, options)
     else:
         image, name = _core.decode(_tensors.read_rest(path), options)
-    if image.shape[2] > 2 and (name.endswith("x") or not name.startswith(layout)):
-        colours = [0, 1, 2] if name.startswith(layout) else [2, 1, 0]
+    in_order = name == "bands" or name.startswith("bgr" if layout == "bgr" else "rgb")
+    if image.shape[2] > 2 and (name.endswith("x") or not in_order):
+        colours = [0, 1, 2] if in_order else [2, 1, 0]
         return image.take(colours + [3] * name.endswith("a"), axis=2)
     return image[:, :, 0] if image.shape[2] == 1 else image
 

@@ -22,6 +22,7 @@ typedef struct tiff_writer {
     pxf_coding coding;
     bool undecided;
     pxf_text held; /* the packed strips, while undecided */
+    pxf_ifd directory;
     size_t planes, strips, written;
     uint64_t *offsets, *sizes; /* of all strips of one plane, and then of the next */
 } tiff_writer;
@@ -51,8 +52,10 @@ static pxf_status open_tiff(pxf_writer *writer, pxf_error *error)
         return pxf_fail(error, PXF_ERROR_LIMIT, "a row is over the limit of 1 GiB for TIFF");
     tiff->offsets = pxf_arena_alloc(&writer->arena, pieces, sizeof(uint64_t));
     tiff->sizes = pxf_arena_alloc(&writer->arena, pieces, sizeof(uint64_t));
+    tiff->directory.arena = &writer->arena;
+    pxf_tiff_add_metadata(writer, &tiff->directory);
     if (writer->arena.failed)
-        return pxf_fail_memory(error, "the list of strips");
+        return pxf_fail_memory(error, "the TIFF directory");
     writer->scratch_bytes = PXF_DEFLATE_WORK + row * (size_t)(writer->strip_rows + 2);
     PXF_TRY(pxf_output_make_seekable(writer->output, error));
     return pxf_output_write(writer->output, room, sizeof room, error);
@@ -259,14 +262,13 @@ static pxf_status finish_tiff(pxf_writer *writer, pxf_error *error)
     const tiff_writer *tiff = writer->state;
     if (tiff->undecided)
         PXF_TRY(decide(writer, tiff->coding, error));
-    pxf_ifd ifd = {.arena = &writer->arena};
+    pxf_ifd ifd = tiff->directory;
     pxf_ifd_add_long(&ifd, PXF_TAG_WIDTH, (uint32_t)writer->shape.width);
     pxf_ifd_add_long(&ifd, PXF_TAG_HEIGHT, (uint32_t)writer->shape.height);
     pxf_ifd_add_shorts(&ifd, PXF_TAG_COMPRESSION, 1, DEFLATE);
     pxf_ifd_add_shorts(&ifd, PXF_TAG_ORIENTATION, 1, 1);
     pxf_ifd_add_long(&ifd, PXF_TAG_STRIP_ROWS, (uint32_t)writer->strip_rows);
     add_coding(&ifd, &tiff->coding);
-    pxf_tiff_add_metadata(writer, &ifd);
     uint64_t origin = ((uint64_t)pxf_output_position(writer->output) + 1) / 2 * 2;
     pxf_text directory = {0}, header = {0};
     write_directory(tiff, &ifd, &directory, false, origin);

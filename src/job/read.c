@@ -6,13 +6,33 @@
 /* Between two questions to the progress callback. */
 enum { CHUNK_BYTES = 16 << 20 };
 
+/* Bands are given on request, since programs that expect a picture read such TIFFs too. An array
+ * always keeps its shape. Returns how many are left out. */
+static int32_t choose_bands(pxf_job_source *source, const pxf_io_options *settings)
+{
+    const pxf_file_info *info = pxf_reader_info(source->reader);
+    int32_t further = pxf_coding_further_bands(&info->coding);
+    if (further == 0 || info->coding.converted || !(settings->bands || info->coding.channel_axis))
+        return further;
+    pxf_reader_set_form(source->reader, PXF_ROWS_BANDS, false);
+    source->image = info->shape;
+    return 0;
+}
+
 static void summarise(const pxf_job_source *source, pxf_file_summary *summary)
 {
     const pxf_file_info *info = pxf_reader_info(source->reader);
     const pxf_metadata *metadata = &info->metadata;
+    pxf_image shape = info->shape;
+    /* A survey may have asked for the stored words, which are nobody's business but the writer's.
+     */
+    if (info->coding.form == PXF_ROWS_WORDS)
+        shape = pxf_coding_shape(
+            &info->coding,
+            pxf_coding_further_bands(&info->coding) ? PXF_ROWS_BANDS : PXF_ROWS_PICTURE, &shape);
     bool turned = source->orientation >= 5;
     *summary = (pxf_file_summary){.kind = PXF_FILE_IMAGE,
-                                  .shape = pxf_orientation_shape(source->orientation, info->shape),
+                                  .shape = pxf_orientation_shape(source->orientation, shape),
                                   .orientation = source->orientation,
                                   .pages = PXF_MAX(info->pages, 1),
                                   .linear = info->linear,
@@ -38,8 +58,8 @@ static pxf_status open_origin(pxf_job_source *source, origin from, pxf_file_kind
                      : pxf_source_open_memory(source, from.bytes, from.size, kind, error);
 }
 
-static pxf_status read_summary(pxf_job_source *source, origin from, const pxf_io_options *settings,
-                               pxf_file_summary *summary, pxf_error *error)
+static pxf_status open_header(pxf_job_source *source, origin from, const pxf_io_options *settings,
+                              pxf_file_summary *summary, pxf_error *error)
 {
     bool regular;
     if (from.path)
@@ -48,9 +68,7 @@ static pxf_status read_summary(pxf_job_source *source, origin from, const pxf_io
         PXF_TRY(open_origin(source, from, &summary->kind, error));
     if (summary->kind != PXF_FILE_IMAGE)
         return PXF_OK;
-    PXF_TRY(pxf_source_start(source, settings, false, error));
-    summarise(source, summary);
-    return PXF_OK;
+    return pxf_source_start(source, settings, false, error);
 }
 
 static pxf_status describe(origin from, const pxf_io_options *options, pxf_file_summary *summary,
@@ -60,7 +78,11 @@ static pxf_status describe(origin from, const pxf_io_options *options, pxf_file_
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     pxf_job_source source = {0};
-    pxf_status status = read_summary(&source, from, &settings, summary, error);
+    pxf_status status = open_header(&source, from, &settings, summary, error);
+    if (status == PXF_OK && source.reader) {
+        choose_bands(&source, &settings);
+        summarise(&source, summary);
+    }
     pxf_source_close(&source);
     return status;
 }
@@ -85,7 +107,7 @@ pxf_status pxf_file_survey(const char *path, const pxf_io_options *options,
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     pxf_job_source source = {0};
-    pxf_status status = read_summary(&source, (origin){.path = path}, &settings, summary, error);
+    pxf_status status = open_header(&source, (origin){.path = path}, &settings, summary, error);
     if (status == PXF_OK && source.reader)
         status = pxf_source_parts(&source, &settings, parts, count, error);
     if (status == PXF_OK && source.reader)
@@ -157,6 +179,14 @@ static pxf_status read_pixels(pxf_job_source *source, origin from, const pxf_io_
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not an image", source->name);
     PXF_TRY(pxf_source_start(source, settings, settings->strip || settings->srgb, error));
     pxf_source_mention_pages(source, settings);
+    int32_t left = choose_bands(source, settings);
+    if (left > 0)
+        pxf_log_write(&settings->log, PXF_LOG_NOTICE,
+                      "%s: reading it without its %d further band%s%s", source->name, left,
+                      left == 1 ? "" : "s",
+                      pxf_reader_info(source->reader)->coding.converted
+                          ? ""
+                          : PXF_ADVICE(settings->option_names, "; {bands} gives them all"));
     PXF_TRY(read_rows(source, settings, image, error));
     return source->orientation > 1 ? turn_upright(source, settings, image, error) : PXF_OK;
 }

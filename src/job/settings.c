@@ -13,17 +13,15 @@ static const struct {
 
 /* The options that messages may suggest to a C program. */
 static const pxf_option_name MEMBERS[] = {
-    {"max_memory", NULL}, {"max_pixels", NULL}, {"page", NULL},     {"width", "width/height"},
-    {"format", NULL},     {"depth", NULL},      {"in_place", NULL}, {"frames", NULL},
-    {"discard", NULL},    {"strip_gps", NULL},  {"srgb", NULL},     {"lossless", NULL},
-    {"quality", NULL},    {NULL, NULL}};
+    {"max_memory", NULL},      {"bands", NULL},   {"max_pixels", NULL}, {"page", NULL},
+    {"width", "width/height"}, {"format", NULL},  {"depth", NULL},      {"in_place", NULL},
+    {"frames", NULL},          {"discard", NULL}, {"strip_gps", NULL},  {"srgb", NULL},
+    {"lossless", NULL},        {"quality", NULL}, {NULL, NULL}};
 
 static pxf_status check_encoding(const pxf_io_options *settings, pxf_error *error)
 {
     const pxf_option_name *names = settings->option_names;
     int chroma = settings->subsampling;
-    if (settings->reserved)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option 'reserved' must be zero");
     if (chroma && chroma != 444 && chroma != 422 && chroma != 420)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the option %s is %d, not 444, 422 or 420",
                         pxf_option_spelling(names, "subsampling"), chroma);
