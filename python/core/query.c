@@ -34,11 +34,12 @@ static bool lend(PyObject *caller, PyObject *inputs, core_loan *loan)
 static PyObject *output(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    PyObject *caller;
+    PyObject *caller, *inputs;
     outline input;
     core_loan loan;
-    if (!PyArg_ParseTuple(arguments, "O!O&", &core_caller_type, &caller, read_outline, &input) ||
-        !lend(caller, NULL, &loan))
+    if (!PyArg_ParseTuple(arguments, "O!O&O", &core_caller_type, &caller, read_outline, &input,
+                          &inputs) ||
+        !lend(caller, inputs, &loan))
         return NULL;
     pxf_image result;
     pxf_error error;
@@ -53,13 +54,13 @@ static PyObject *output(PyObject *module, PyObject *arguments)
 static PyObject *needs(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    PyObject *caller;
+    PyObject *caller, *inputs;
     outline input;
     pxf_rect wanted, needed;
     core_loan loan;
-    if (!PyArg_ParseTuple(arguments, "O!O&(iiii)", &core_caller_type, &caller, read_outline, &input,
-                          &wanted.x, &wanted.y, &wanted.width, &wanted.height) ||
-        !lend(caller, NULL, &loan))
+    if (!PyArg_ParseTuple(arguments, "O!O&O(iiii)", &core_caller_type, &caller, read_outline,
+                          &input, &inputs, &wanted.x, &wanted.y, &wanted.width, &wanted.height) ||
+        !lend(caller, inputs, &loan))
         return NULL;
     const char *whole_step;
     pxf_error error;
@@ -77,11 +78,11 @@ static PyObject *needs(PyObject *module, PyObject *arguments)
 static PyObject *run_tile(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    PyObject *caller, *source, *target;
+    PyObject *caller, *inputs, *source, *target;
     outline whole;
     pxf_run_options options = {.size = sizeof options};
-    if (!PyArg_ParseTuple(arguments, "O!O&O(ii)O(ii)", &core_caller_type, &caller, read_outline,
-                          &whole, &source, &options.input_x, &options.input_y, &target,
+    if (!PyArg_ParseTuple(arguments, "O!O&OO(ii)O(ii)", &core_caller_type, &caller, read_outline,
+                          &whole, &inputs, &source, &options.input_x, &options.input_y, &target,
                           &options.output_x, &options.output_y))
         return NULL;
     options.full_width = whole.shape.width;
@@ -90,7 +91,7 @@ static PyObject *run_tile(PyObject *module, PyObject *arguments)
     core_view input, result = {0};
     core_loan loan;
     bool ok = core_view_open(&input, source, whole.request.input, 0) &&
-              core_open_out(&result, target, format, 0, CORE_UNSET) && lend(caller, NULL, &loan);
+              core_open_out(&result, target, format, 0, CORE_UNSET) && lend(caller, inputs, &loan);
     if (ok) {
         pxf_error error;
         pxf_status status;

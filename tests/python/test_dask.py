@@ -63,6 +63,72 @@ def test_zarr_and_tiff_mosaics(client, image, tmp_path):
     assert np.array_equal(filter_array(chain, tmp_path / "planes.tif").compute(), chain(image))
 
 
+@pytest.mark.parametrize("dtype", ["<u2", ">u2", "<i2", "<f4", ">f4"])
+def test_mosaics_of_wider_samples(client, image, tmp_path, dtype):
+    chain, wide = Chain("blur3", device="cpu"), (image.astype("f4") * 99).astype(dtype)
+    tifffile.imwrite(tmp_path / "tiles.tif", wide, tile=(32, 48), photometric="rgb")
+    tifffile.imwrite(
+        tmp_path / "strips.tif", wide, compression="zlib", rowsperstrip=7, photometric="rgb"
+    )
+    zarr.save_array(tmp_path / "a.zarr", wide)
+    for name in ("tiles.tif", "strips.tif", "a.zarr"):
+        with dask.config.set({"array.chunk-size": "20KiB"}):
+            assert np.array_equal(filter_array(chain, tmp_path / name).compute(), chain(wide))
+
+
+def test_lzw_and_jpeg_mosaics(client, image, tmp_path):
+    # LZW in 9-bit codes, with a clear code before each byte so that its table never grows.
+    def lzw(tile):
+        codes = np.append(np.stack([np.full(tile.size, 256), tile.ravel()], 1), 257)
+        return np.packbits(codes[:, None] >> np.arange(8, -1, -1) & 1).tobytes()
+
+    whole = image[:32, :48]
+    tiles = [whole[y : y + 16, x : x + 16] for y in (0, 16) for x in (0, 16, 32)]
+    jpegs = [pixfuse.encode(tile, "jpeg", quality=95) for tile in tiles]
+    shown = np.block([[[pixfuse.read(jpeg)] for jpeg in jpegs[i : i + 3]] for i in (0, 3)])
+    for code, encoded, expected in ((5, map(lzw, tiles), whole), (7, iter(jpegs), shown)):
+        path = tmp_path / f"{code}.tif"
+        colours = {"photometric": "ycbcr", "subsampling": (1, 1)} if code == 7 else {}
+        options = {"shape": whole.shape, "dtype": "u1", "tile": (16, 16), **colours}
+        tifffile.imwrite(path, encoded, compression="zlib", **options)
+        with tifffile.TiffFile(path, mode="r+b") as file:
+            file.pages[0].tags["Compression"].overwrite(code)
+        assert np.array_equal(filter_array(Chain("invert"), path).compute(), 255 - expected)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"compression": "zlib"}, {"imagej": True, "truncate": True}]
+)
+def test_each_image_of_a_stack_is_filtered(client, image, tmp_path, options):
+    chain = Chain("blur(2) | resize(scale=0.5)", device="cpu")
+    stack = np.stack([image[:, :, i % 3] // (i + 1) for i in range(6)])
+    expected = np.stack([chain(one) for one in stack])
+    tifffile.imwrite(tmp_path / "a.tif", stack.reshape(3, 2, *stack.shape[1:]), **options)
+    result = filter_array(chain, tmp_path / "a.tif").compute()
+    assert np.array_equal(result, expected.reshape(3, 2, *expected.shape[1:]))
+    assert np.array_equal(filter_array(chain, da.from_array(stack, 40)).compute(), expected)
+    assert np.array_equal(filter_array(chain, np.stack([image, image]))[1].compute(), chain(image))
+
+
+def test_a_further_band_is_not_taken_for_alpha(client, image, tmp_path):
+    chain, bands = Chain("blur(2)", device="cpu"), np.dstack([image, image[::-1, :, 0]])
+    tifffile.imwrite(tmp_path / "a.tif", bands, photometric="rgb", extrasamples=["unspecified"])
+    assert np.array_equal(
+        filter_array(chain, tmp_path / "a.tif").compute(), chain(bands, layout="bands")
+    )
+
+
+def test_named_inputs(client, image, tmp_path):
+    chain, logo = Chain("blend($logo, x=15, y=9, opacity=0.5)", device="cpu"), image[:30, :40] // 2
+    expected = chain(image, inputs={"logo": logo})
+    for given in (logo, da.from_array(logo, chunks=16)):
+        tiles = filter_array(chain, da.from_array(image, (20, 30, 3)), inputs={"logo": given})
+        assert np.array_equal(tiles.compute(), expected)
+    pixfuse.write(tmp_path / "a.png", image)
+    filter_files(chain, [tmp_path / "a.png"], tmp_path / "{name}.ppm", inputs={"logo": logo})
+    assert np.array_equal(pixfuse.read(tmp_path / "a.ppm"), expected)
+
+
 @pytest.mark.parametrize("text", ["equalize", "rotate(30)", "blur(2, edge=wrap)"])
 def test_a_whole_image_step_is_refused_by_name(image, text):
     with pytest.raises(pixfuse.ChainError, match=text.split("(")[0]):

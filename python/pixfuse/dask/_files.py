@@ -79,9 +79,11 @@ def filter_files(
     targets = _targets(names, os.fspath(output))
     client = client or distributed.get_client()
     parcel = dask.delayed(_parcel.wrap(chain), pure=True, traverse=False)
+    # Images among `inputs` are sent once, rather than with each file.
+    shared = dask.delayed(options, traverse=False)
     futures = client.compute(
         [
-            dask.delayed(_filter_file)(parcel, os.path.abspath(name), target, resume, options)
+            dask.delayed(_filter_file)(parcel, os.path.abspath(name), target, resume, shared)
             for name, target in zip(names, targets, strict=True)
         ]
     )
