@@ -4,7 +4,7 @@ pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c canvas.c codec.c 
 target_sources(pixfuse_formats PRIVATE colour_tags.c exif_revise.c iptc.c metadata.c place.c revision.c
   xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c)
 target_sources(pixfuse_formats PRIVATE camera_raw.c coding.c geotiff.c npy.c reader_forms.c
-  tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c)
+  tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c tiff_xml.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)

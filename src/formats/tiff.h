@@ -47,6 +47,11 @@ pxf_tiff_description pxf_tiff_list_description(const pxf_tiff_page *page);
 /* For a file that says it is a stack: lists the images that lie behind its one directory. */
 void pxf_tiff_list_stack(const pxf_tiff_page *page);
 
+/* --- tiff_xml.c: the `update` of OME's description, and of GDAL's tag --- */
+
+bool pxf_tiff_update_ome(pxf_part *part, const pxf_change *change, pxf_arena *arena);
+bool pxf_tiff_update_gdal(pxf_part *part, const pxf_change *change, pxf_arena *arena);
+
 /* --- geotiff.c --- */
 
 bool pxf_geotiff_has_tag(uint16_t tag);

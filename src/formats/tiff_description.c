@@ -162,6 +162,7 @@ static void list_ome(const pxf_tiff_page *page, const char *text)
 {
     pxf_part part = description_part(blob_of(text),
                                      PXF_CHANGE_GEOMETRY | PXF_CHANGE_TYPE | layout_changes(page));
+    part.update = pxf_tiff_update_ome;
     PXF_READER_LIST(page->reader, part, "the OME-XML");
 }
 

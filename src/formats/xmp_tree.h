@@ -51,6 +51,9 @@ bool pxf_xmp_add(pxf_xmp *xmp, const char *key, pxf_xmp_form form, const char *v
 
 pxf_blob pxf_xmp_write(const pxf_xmp *xmp);
 
+/* Any XML that was opened as a tree, after `prologue` and with no packet around it. */
+pxf_blob pxf_xmp_write_plain(const pxf_xmp *xmp, const char *prologue);
+
 /* A packet of at most `limit` bytes, whose largest properties are in the extension with the digest
  * `guid`. Empty if no such packet exists. */
 pxf_blob pxf_xmp_split(pxf_xmp *xmp, size_t limit, pxf_blob *extension, char guid[33]);

@@ -110,6 +110,14 @@ pxf_blob pxf_xmp_write(const pxf_xmp *xmp)
     return write_document(xmp, EVERYTHING, SIZE_MAX);
 }
 
+pxf_blob pxf_xmp_write_plain(const pxf_xmp *xmp, const char *prologue)
+{
+    pxf_text out = {0};
+    pxf_text_add(&out, prologue);
+    write_element(&out, xmp->root, 0, EVERYTHING);
+    return pxf_blob_of_text(&out, xmp->arena);
+}
+
 pxf_blob pxf_xmp_split(pxf_xmp *xmp, size_t limit, pxf_blob *extension, char guid[33])
 {
     static const char key[] = "xmpNote:HasExtendedXMP";
