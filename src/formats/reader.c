@@ -105,6 +105,8 @@ static pxf_status read_header(pxf_reader *reader, pxf_error *error)
     pxf_xmp_read(&reader->info.metadata, &reader->arena);
     PXF_TRY(pxf_colour_open(reader, error));
     reader->info.converted = reader->cmyk || reader->colour;
+    if (reader->cmyk)
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_BAND}, "the CMYK inks (made RGB)");
     list_members(reader);
     return PXF_OK;
 }

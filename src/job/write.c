@@ -41,6 +41,9 @@ static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_ou
 
 static pxf_status list_shortfalls(const pxf_route *route, pxf_writer *writer, pxf_error *error)
 {
+    /* Bands and stored words hold all of the picture, whatever their layout says. */
+    if (route->coding.form != PXF_ROWS_PICTURE)
+        return PXF_OK;
     const pxf_layout_info *from = pxf_layout_describe(route->made.layout);
     const pxf_layout_info *to = pxf_layout_describe(route->result.layout);
     if (from->alpha && !to->alpha)
