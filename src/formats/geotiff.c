@@ -216,6 +216,8 @@ void pxf_geotiff_list(const pxf_tiff_page *page)
     list(page, (uint16_t[]){TAG_RPC, 0}, place, "the sensor model (RPC)");
     list(page, (uint16_t[]){TAG_GDAL_NODATA, 0},
          (pxf_part){.false_by = PXF_CHANGE_VALUES | PXF_CHANGE_TYPE}, "the nodata value");
-    list(page, (uint16_t[]){TAG_GDAL_METADATA, 0},
-         (pxf_part){.false_by = PXF_CHANGE_PIXELS | PXF_CHANGE_TYPE, .update = pxf_tiff_update_gdal}, "GDAL's metadata");
+    list(
+        page, (uint16_t[]){TAG_GDAL_METADATA, 0},
+        (pxf_part){.false_by = PXF_CHANGE_PIXELS | PXF_CHANGE_TYPE, .update = pxf_tiff_update_gdal},
+        "GDAL's metadata");
 }

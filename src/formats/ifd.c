@@ -6,11 +6,16 @@
 
 enum { MAX_ENTRIES = 4096, TYPE_IFD = 13, TYPE_SIGNED_RATIONAL = 10, TYPE_IFD8 = 18 };
 
+/* The gap before a note must leave EXIF small enough for JPEG. */
+enum { TAG_MAKER_NOTE = 37500, FURTHEST_NOTE = 8 << 10 };
+
 typedef struct pxf_ifd_field {
     uint16_t tag, type;
     size_t count;
     const void *values;
     const pxf_ifd *child; /* in place of values */
+    uint64_t origin;      /* of the values, in the file that they were copied from */
+    bool placed;          /* they have been written there */
 } pxf_ifd_field;
 
 static int type_size(uint16_t type)
@@ -166,7 +171,7 @@ static void add_field(pxf_ifd *ifd, pxf_ifd_field field)
 
 void pxf_ifd_add(pxf_ifd *ifd, pxf_tag tag, pxf_ifd_type type, size_t count, const void *values)
 {
-    add_field(ifd, (pxf_ifd_field){(uint16_t)tag, (uint16_t)type, count, values, NULL});
+    add_field(ifd, (pxf_ifd_field){(uint16_t)tag, (uint16_t)type, count, .values = values});
 }
 
 void pxf_ifd_add_shorts(pxf_ifd *ifd, pxf_tag tag, size_t count, uint16_t value)
@@ -240,7 +245,8 @@ void pxf_ifd_add_entry(pxf_ifd *ifd, const pxf_ifd_file *file, const pxf_ifd_ent
 {
     const void *values = pxf_ifd_values(file, entry, ifd->arena);
     if (values)
-        add_field(ifd, (pxf_ifd_field){entry->tag, entry->type, entry->count, values, NULL});
+        add_field(ifd, (pxf_ifd_field){entry->tag, entry->type, entry->count, values,
+                                       .origin = entry->position});
 }
 
 void pxf_ifd_add_all(pxf_ifd *ifd, pxf_blob tiff)
@@ -268,9 +274,9 @@ static void copy_directory(pxf_ifd *ifd, const pxf_ifd_file *file, uint64_t dire
             pxf_ifd child = {.arena = ifd->arena};
             copy_directory(&child, file, integer_of(file, &entry), depth + 1, budget);
             if (child.count > 0)
-                add_field(ifd,
-                          (pxf_ifd_field){entry.tag, PXF_IFD_LONG, 1, NULL,
-                                          pxf_arena_copy(ifd->arena, &child, 1, sizeof child)});
+                add_field(ifd, (pxf_ifd_field){
+                                   entry.tag, PXF_IFD_LONG, 1,
+                                   .child = pxf_arena_copy(ifd->arena, &child, 1, sizeof child)});
         } else if (!is_child && entry.type < TYPE_IFD && (int64_t)entry.size <= *budget &&
                    (depth > 0 || pxf_ifd_describes_photograph(entry.tag))) {
             *budget -= (int64_t)entry.size;
@@ -290,6 +296,23 @@ static void append_number(pxf_text *out, int size, uint64_t number)
     uint8_t bytes[8];
     pxf_put_number(bytes, size, PXF_HOST_BIG_ENDIAN, number);
     pxf_text_append(out, (const char *)bytes, (size_t)size);
+}
+
+void pxf_ifd_place_note(const pxf_ifd *ifd, pxf_text *out)
+{
+    for (size_t i = 0; i < ifd->count; i++) {
+        pxf_ifd_field *field = &ifd->fields[i];
+        if (field->tag == PXF_TAG_EXIF && field->child)
+            pxf_ifd_place_note(field->child, out);
+        if (field->tag != TAG_MAKER_NOTE || field->origin < out->length ||
+            field->origin > FURTHEST_NOTE)
+            continue;
+        while (out->length < field->origin && !out->failed)
+            pxf_text_append(out, "", 1);
+        pxf_text_append(out, field->values, field->count * (size_t)type_size(field->type));
+        pxf_text_append(out, "", out->length % 2);
+        field->placed = true;
+    }
 }
 
 void pxf_ifd_write_header(pxf_text *out, bool big_tiff, uint64_t directory)
@@ -324,10 +347,11 @@ void pxf_ifd_write(const pxf_ifd *ifd, pxf_text *out, bool big_tiff, uint64_t or
             memcpy(slot, field->values, size);
             continue;
         }
-        pxf_put_number(slot, word, PXF_HOST_BIG_ENDIAN, origin + out->length);
+        pxf_put_number(slot, word, PXF_HOST_BIG_ENDIAN,
+                       field->placed ? field->origin : origin + out->length);
         if (field->child)
             pxf_ifd_write(field->child, out, big_tiff, origin);
-        else
+        else if (!field->placed)
             pxf_text_append(out, field->values, size);
         pxf_text_append(out, "", out->length % 2);
     }
@@ -339,10 +363,9 @@ pxf_blob pxf_ifd_blob(const pxf_ifd *ifd)
         return (pxf_blob){0};
     pxf_text text = {0};
     pxf_ifd_write_header(&text, false, PXF_IFD_HEADER);
+    pxf_ifd_place_note(ifd, &text);
+    if (!text.failed)
+        pxf_put_number((uint8_t *)text.data + 4, 4, PXF_HOST_BIG_ENDIAN, text.length);
     pxf_ifd_write(ifd, &text, false, 0);
-    ifd->arena->failed |= text.failed;
-    const uint8_t *bytes = pxf_arena_copy(ifd->arena, text.data, text.length, 1);
-    pxf_blob blob = {bytes, bytes ? text.length : 0};
-    pxf_text_free(&text);
-    return blob;
+    return pxf_blob_of_text(&text, ifd->arena);
 }

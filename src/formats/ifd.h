@@ -132,6 +132,10 @@ bool pxf_ifd_describes_photograph(uint16_t tag);
 /* Adds what a directory says of the photograph rather than of its storage, with EXIF and GPS. */
 void pxf_ifd_add_description(pxf_ifd *ifd, const pxf_ifd_file *file, uint64_t directory);
 
+/* A maker's note may hold positions in its file, so it is appended at the one that it came from if
+ * that is near. `out` begins the file, and holds the header so far. */
+void pxf_ifd_place_note(const pxf_ifd *ifd, pxf_text *out);
+
 /* Append a header, and a directory with its values. `out` begins at the even position `origin`. */
 void pxf_ifd_write_header(pxf_text *out, bool big_tiff, uint64_t directory);
 void pxf_ifd_write(const pxf_ifd *ifd, pxf_text *out, bool big_tiff, uint64_t origin);

@@ -39,9 +39,21 @@ static size_t word_row_bytes(const pxf_writer *writer, const pxf_coding *coding)
            (size_t)pxf_coding_word_bytes(coding);
 }
 
+static pxf_status write_text(pxf_writer *writer, uint64_t position, pxf_text *text,
+                             pxf_error *error)
+{
+    pxf_status status = text->failed || writer->arena.failed
+                            ? pxf_fail_memory(error, "the TIFF directory")
+                            : pxf_output_seek(writer->output, (int64_t)position, error);
+    if (status == PXF_OK)
+        status = pxf_output_write(writer->output, text->data, text->length, error);
+    pxf_text_free(text);
+    return status;
+}
+
 static pxf_status open_tiff(pxf_writer *writer, pxf_error *error)
 {
-    static const uint8_t room[HEADER_ROOM] = {0};
+    static const char room[HEADER_ROOM] = {0};
     tiff_writer *tiff = writer->state;
     tiff->coding = writer->coding;
     tiff->undecided = tiff->coding.bits < 8 && tiff->coding.form != PXF_ROWS_WORDS;
@@ -58,7 +70,10 @@ static pxf_status open_tiff(pxf_writer *writer, pxf_error *error)
         return pxf_fail_memory(error, "the TIFF directory");
     writer->scratch_bytes = PXF_DEFLATE_WORK + row * (size_t)(writer->strip_rows + 2);
     PXF_TRY(pxf_output_make_seekable(writer->output, error));
-    return pxf_output_write(writer->output, room, sizeof room, error);
+    pxf_text start = {0};
+    pxf_text_append(&start, room, sizeof room);
+    pxf_ifd_place_note(&tiff->directory, &start);
+    return write_text(writer, 0, &start, error);
 }
 
 /* Only what every reader can undo, and what it helps. */
@@ -243,18 +258,6 @@ static void write_directory(const tiff_writer *tiff, pxf_ifd *ifd, pxf_text *out
     add_list(ifd, PXF_TAG_STRIP_SIZES, tiff->sizes, tiff->planes * tiff->strips, big_tiff);
     pxf_text_free(out);
     pxf_ifd_write(ifd, out, big_tiff, origin);
-}
-
-static pxf_status write_text(pxf_writer *writer, uint64_t position, pxf_text *text,
-                             pxf_error *error)
-{
-    pxf_status status = text->failed || writer->arena.failed
-                            ? pxf_fail_memory(error, "the TIFF directory")
-                            : pxf_output_seek(writer->output, (int64_t)position, error);
-    if (status == PXF_OK)
-        status = pxf_output_write(writer->output, text->data, text->length, error);
-    pxf_text_free(text);
-    return status;
 }
 
 static pxf_status finish_tiff(pxf_writer *writer, pxf_error *error)

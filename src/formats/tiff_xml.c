@@ -48,7 +48,8 @@ static bool keep_one_plane(pxf_xmp *xml, pxf_xml_node *pixels)
 
 static bool scale_pixels(pxf_xmp *xml, pxf_xml_node *pixels, const pxf_change *change)
 {
-    pxf_xml_node *x = child(pixels, "PhysicalSizeX", NULL), *y = child(pixels, "PhysicalSizeY", NULL);
+    pxf_xml_node *x = child(pixels, "PhysicalSizeX", NULL),
+                 *y = child(pixels, "PhysicalSizeY", NULL);
     pxf_homography back;
     set_number(xml, pixels, "SizeX", change->to[0]);
     set_number(xml, pixels, "SizeY", change->to[1]);
@@ -62,7 +63,8 @@ static bool scale_pixels(pxf_xmp *xml, pxf_xml_node *pixels, const pxf_change *c
         return false;
     for (int axis = 0; axis < 2; axis++)
         set_number(xml, pixels, axis ? "PhysicalSizeY" : "PhysicalSizeX",
-                   hypot(back.at[0][axis] * old[0], back.at[1][axis] * old[1]) / fabs(back.at[2][2]));
+                   hypot(back.at[0][axis] * old[0], back.at[1][axis] * old[1]) /
+                       fabs(back.at[2][2]));
     return true;
 }
 
@@ -74,8 +76,9 @@ bool pxf_tiff_update_ome(pxf_part *part, const pxf_change *change, pxf_arena *ar
         return false;
     pxf_xml_node *image = child(xml.root, "Image", NULL), *pixels = child(image, "Pixels", NULL);
     /* Regions are drawn on certain planes and places, and annotations may be anything. */
-    bool drawn_on = child(xml.root, "ROI", NULL) ||
-                    (change->kinds & PXF_CHANGE_PAGES && strstr((const char *)part->data.data, "Modulo"));
+    bool drawn_on =
+        child(xml.root, "ROI", NULL) ||
+        (change->kinds & PXF_CHANGE_PAGES && strstr((const char *)part->data.data, "Modulo"));
     if (!pixels || drawn_on || child(xml.root, "Image", image) ||
         pxf_xmp_number(child(pixels, "SizeX", NULL)) != change->from[0] ||
         (change->kinds & PXF_CHANGE_PAGES && !keep_one_plane(&xml, pixels)) ||
