@@ -175,7 +175,7 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cl *found, pxf_error *error)
     *cl = *found;
     gpu->native = cl;
     gpu->info = describe(cl, cl->device);
-    cl->clears_buffers = strstr(gpu->info.driver, "Oclgrind") != NULL;
+    cl->tracks_writes = strstr(gpu->info.driver, "Oclgrind") != NULL;
     gpu->largest_buffer = device_number(cl, cl->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     gpu->limits = (pxf_gpu_limits){
         .dialect = PXF_DIALECT_OPENCL_C,

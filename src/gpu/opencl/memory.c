@@ -67,8 +67,6 @@ pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
             cl->ReleaseMemObject(buffer);
     }
     memory->handle.pointer = buffer;
-    if (code == CL_SUCCESS && !pinned && cl->clears_buffers)
-        pxf_cl_zero(queue, memory, memory->bytes, NULL);
     return pxf_cl_check(code, pinned ? "pin host memory" : "create a buffer", error);
 }
 

@@ -33,9 +33,7 @@ typedef struct pxf_cl {
     cl_device_id device;
     cl_context context;
     cl_command_queue adopted;
-    /* Kernels load whole words, and so read padding that nothing wrote, though they never use it.
-     * Oclgrind would report that, and so hide real faults. */
-    bool clears_buffers;
+    bool tracks_writes; /* the device is Oclgrind, which reports reads of what nothing wrote */
 } pxf_cl;
 
 static inline const pxf_cl *pxf_cl_of(const pxf_queue *queue)

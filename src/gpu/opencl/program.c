@@ -154,9 +154,20 @@ static cl_int enqueue(const pxf_cl *cl, cl_command_queue queue, const pxf_dispat
     return cl->EnqueueNDRangeKernel(queue, program->entry, 2, NULL, grid, group, 0, NULL, NULL);
 }
 
+/* Kernels load whole words, and so read padding that they never use. Reports of that would bury
+ * those about shared memory and registers, and a mapping makes a buffer count as written. */
+static void mark_as_written(const pxf_cl *cl, cl_command_queue queue, const pxf_memory *buffer)
+{
+    void *bytes = cl->EnqueueMapBuffer(queue, buffer->handle.pointer, CL_TRUE, CL_MAP_WRITE, 0,
+                                       buffer->bytes, 0, NULL, NULL, NULL);
+    cl->EnqueueUnmapMemObject(queue, buffer->handle.pointer, bytes, 0, NULL, NULL);
+}
+
 pxf_status pxf_cl_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
+    for (int32_t i = 0; cl->tracks_writes && i < dispatch->buffer_count; i++)
+        mark_as_written(cl, queue->native, dispatch->buffers[i]);
     pthread_mutex_lock(&dispatch->program->lock);
     cl_int code = enqueue(cl, queue->native, dispatch);
     pthread_mutex_unlock(&dispatch->program->lock);

@@ -89,7 +89,10 @@ void pxf_emit_sliding_medians(pxf_generator *gen)
                      pxf_code_variable(&gen->code, "int", "128"),
                      pxf_code_variable(&gen->code, "int", "0")};
     STATEMENT("for (int i = 0; i < %d; i++) counters[i * %d + ITEM] = 0u;", words, PXF_SIMD_WIDTH);
-    pxf_name rows = LET_INT("min(%s - y0 + 1, %d)", pxf_emit_covered_row(gen, true), tile->rows);
+    /* The next phase reads whole blocks of rows. */
+    int32_t tall = tile[1].block[1];
+    pxf_name rows = LET_INT("min((%s - y0 + %d) / %d * %d, %d)", pxf_emit_covered_row(gen, true),
+                            tall, tall, tall, tile->rows);
     pxf_name row = pxf_code_loop(&gen->code, TEXT("%d", -2 * radius), rows, 1);
     /* One body serves the row that leaves, if there is one yet, and the row that enters. */
     pxf_name change = pxf_code_loop(&gen->code, TEXT("%s > 0 ? -1 : 1", row), "2", 2);

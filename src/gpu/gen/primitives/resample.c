@@ -209,18 +209,6 @@ static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *
     }
 }
 
-/* The tile starts at the least first tap, which is at one end of the group or the other. */
-static pxf_name tile_origin(pxf_generator *gen, int32_t axis)
-{
-    if (axis)
-        return NULL;
-    pxf_name ends[2] = {"x0", LET_INT("x0 + %s - 1", pxf_emit_group_size(gen, 0))};
-    for (int32_t i = 0; i < 2; i++)
-        ends[i] = pxf_emit_first_tap(
-            gen, pxf_emit_weights_of(gen, gen->schedule.resampling.stage, 0, ends[i], 1), 0, 1);
-    return LET_INT("min(%s, %s) & %d", ends[0], ends[1], -pxf_resample_alignment(&gen->schedule));
-}
-
 typedef struct phases_words {
     int32_t columns[2]; /* the blocks across each phase */
     int32_t binning;
@@ -242,6 +230,23 @@ static void bind_phases(const pxf_gpu_binding *binding, int32_t index, void *wor
 }
 
 PXF_SECTION(phases);
+
+/* The tile starts at the least first tap, which is at one end of the group or the other. */
+static pxf_name tile_origin(pxf_generator *gen, int32_t axis)
+{
+    if (axis)
+        return NULL;
+    pxf_name ends[2] = {"x0", LET_INT("x0 + %s - 1", pxf_emit_group_size(gen, 0))};
+    const pxf_resampling_schedule *resampling = &gen->schedule.resampling;
+    for (int32_t i = 0; i < 2; i++) {
+        ends[i] = pxf_emit_first_tap(
+            gen, pxf_emit_weights_of(gen, resampling->stage, 0, ends[i], 1), 0, 1);
+        /* A group that bins has written no weights. */
+        if (resampling->may_bin && resampling->weight_vectors)
+            ends[i] = LET_INT("%s != 0 ? 0 : %s", LIVE(phases, 0, binning), ends[i]);
+    }
+    return LET_INT("min(%s, %s) & %d", ends[0], ends[1], -pxf_resample_alignment(&gen->schedule));
+}
 
 static void count_blocks(pxf_generator *gen, pxf_name counts[2])
 {
