@@ -101,13 +101,11 @@ void cli_nearest_offer(cli_nearest *nearest, const char *candidate);
 /* Says "unknown <what> '<word>'" with the best guess, or else with `advice`. Gives CLI_USAGE. */
 int cli_unknown(const char *what, const cli_nearest *nearest, const char *advice);
 
-/* --- The device, the chain and its bound images --- */
+/* --- The device and the chain --- */
 
 typedef struct cli_engine {
     pxf_device *device;
     pxf_chain *chain;
-    pxf_image *bound;
-    int32_t bound_count;
 } cli_engine;
 
 /* Opens them, calls `use`, and closes them. */

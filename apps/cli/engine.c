@@ -34,12 +34,8 @@ static int bind_input(const cli_args *args, cli_engine *engine, const char *bind
     options.page = 0;
     options.option_names = limits;
     pxf_error error;
-    pxf_image *image = &engine->bound[engine->bound_count];
-    if (pxf_image_read(file, &options, image, NULL, &error) != PXF_OK)
-        return cli_error(&error);
-    engine->bound_count++;
     char *name = cli_format("%.*s", (int)(file - 1 - binding), binding);
-    pxf_status status = pxf_chain_bind(engine->chain, name, image, &error);
+    pxf_status status = pxf_chain_bind_file(engine->chain, name, file, &options, &error);
     free(name);
     return status == PXF_OK ? CLI_DONE : cli_error(&error);
 }
@@ -91,7 +87,6 @@ static int open_engine(const cli_args *args, cli_engine *engine)
         CLI_TRY(append_piece(args, engine->chain, &args->pieces[i]));
     for (int32_t step = 0; step < pxf_chain_length(engine->chain); step++)
         CLI_TRY(check_bound(args, engine->chain, step));
-    engine->bound = cli_resize(NULL, (size_t)args->bindings.count, sizeof *engine->bound);
     for (int32_t i = 0; i < args->bindings.count; i++)
         CLI_TRY(bind_input(args, engine, args->bindings.items[i]));
     return CLI_DONE;
@@ -104,9 +99,6 @@ int cli_with_engine(const cli_args *args, int (*use)(const cli_args *args, cli_e
     if (status == CLI_DONE)
         status = use(args, &engine);
     pxf_chain_destroy(engine.chain);
-    for (int32_t i = 0; i < engine.bound_count; i++)
-        pxf_image_destroy(&engine.bound[i]);
-    free(engine.bound);
     pxf_device_close(engine.device);
     return status;
 }

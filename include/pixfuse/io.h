@@ -126,6 +126,12 @@ PXF_API pxf_status pxf_file_survey(const char *path, const pxf_io_options *optio
 PXF_API pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_image *image,
                                   pxf_file_summary *summary, pxf_error *error);
 
+/* Binds `$name` to an image file, which is read now. Like a file that a step names, and unlike an
+ * image given to pxf_chain_bind, it is converted to the colour space of each job's input. The
+ * chain keeps its pixels until it is destroyed. */
+PXF_API pxf_status pxf_chain_bind_file(pxf_chain *chain, const char *name, const char *path,
+                                       const pxf_io_options *options, pxf_error *error);
+
 /* Writes a host image of any layout. No transfer curve is applied; alpha that the format cannot
  * hold is flattened over white. */
 PXF_API pxf_status pxf_image_write(const char *path, const pxf_image *image,

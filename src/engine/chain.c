@@ -38,7 +38,7 @@ static pxf_status hand_over(pxf_chain *made, pxf_status status, pxf_chain **chai
 }
 
 pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_options *options,
-                          pxf_image_loader *loader, pxf_chain **chain, pxf_error *error)
+                          const pxf_image_loader *loader, pxf_chain **chain, pxf_error *error)
 {
     if (!chain)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the place for the chain is NULL");
@@ -135,6 +135,7 @@ void pxf_chain_destroy(pxf_chain *chain)
     for (int32_t i = 0; i < chain->operand_count; i++) {
         free(chain->operands[i].name);
         pxf_image_destroy(&chain->operands[i].resident);
+        pxf_assets_hold(chain->assets, &chain->operands[i].rendition, NULL);
     }
     free(chain->operands);
     pxf_image_destroy(&chain->spare_output);

@@ -11,10 +11,11 @@ enum { PXF_RUNNERS = 8 };
 
 /* An image that a step reads besides the chain's input. */
 typedef struct pxf_operand {
-    char *name;         /* a path, or "$name" */
-    pxf_image bound;    /* what was given; zeroed while a name stands for nothing */
-    pxf_image image;    /* what a run reads: the same, or one of its bands */
-    pxf_image resident; /* a file's pixels, kept on the chain's GPU */
+    char *name;               /* a path, or "$name" */
+    pxf_image bound;          /* what was given; zeroed while a name stands for nothing */
+    pxf_image image;          /* what a run reads: the same, or one of its bands */
+    pxf_image resident;       /* a file's pixels, kept on the chain's GPU */
+    pxf_rendition *rendition; /* of a file; what is bound may since have taken its place */
 } pxf_operand;
 
 /* The latest lowering. `edit` is the chain's at that time, or 0 once the graph has been used. */
@@ -52,14 +53,15 @@ struct pxf_chain {
     pxf_workspace lanes[PXF_LANES];
     pxf_launcher *launcher; /* these two are made by the first batch that needs them */
     struct pxf_helpers *helpers;
-    pxf_image spare_output;   /* for runs whose output overlaps an input */
-    const pxf_budget *budget; /* during a job: images between CPU passes get what is left */
-    bool has_used_gpu;        /* so its programs are compiled */
+    pxf_image spare_output;         /* for runs whose output overlaps an input */
+    const pxf_budget *budget;       /* during a job: images between CPU passes get what is left */
+    const pxf_colour_goal *colours; /* during a job: see pxf_chain_set_colours */
+    bool has_used_gpu;              /* so its programs are compiled */
 };
 
 /* pxf_chain_create, given the means to read the images that filters name. */
 pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_options *options,
-                          pxf_image_loader *loader, pxf_chain **chain, pxf_error *error);
+                          const pxf_image_loader *loader, pxf_chain **chain, pxf_error *error);
 
 /* Before any lasting change to the steps. */
 void pxf_chain_revise(pxf_chain *chain);
@@ -84,6 +86,14 @@ pxf_status pxf_chain_named_operand(pxf_chain *chain, const char *name, int32_t *
 pxf_status pxf_chain_bind_operand(pxf_chain *chain, int32_t index, const pxf_image *image,
                                   pxf_error *error);
 void pxf_chain_set_operand(pxf_chain *chain, int32_t index, const pxf_image *image);
+
+/* Binds a name to an image from a file, as pxf_assets_adopt takes it. */
+pxf_status pxf_chain_bind_read(pxf_chain *chain, const char *name, const char *path,
+                               pxf_image *image, pxf_colour_space *space, pxf_error *error);
+
+/* Has the images from files converted to the colours of the input. `colours` must outlive its use,
+ * also in the clones made meanwhile. With NULL they are sRGB, and keep their light. */
+void pxf_chain_set_colours(pxf_chain *chain, const pxf_colour_goal *colours);
 
 pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, pxf_error *error);
 

@@ -41,6 +41,29 @@ static void keep_on_gpu(pxf_chain *chain, pxf_operand *operand)
         pxf_image_destroy(&resident);
 }
 
+static bool shows_file(const pxf_operand *operand)
+{
+    return operand->rendition &&
+           operand->bound.data == pxf_rendition_image(operand->rendition)->data;
+}
+
+static pxf_status follow_colours(pxf_chain *chain, pxf_operand *operand, pxf_error *error)
+{
+    const pxf_colour_goal usual = {PXF_SRGB_SPACE, .keeps_light = true};
+    PXF_TRY(pxf_assets_convert(chain->assets, chain->colours ? chain->colours : &usual,
+                               &chain->resolver.log, &operand->rendition, error));
+    if (shows_file(operand))
+        return PXF_OK;
+    PXF_TRY(pxf_image_resolve(pxf_rendition_image(operand->rendition), operand->name,
+                              &operand->bound, error));
+    operand->image = operand->bound;
+    pxf_image_destroy(&operand->resident);
+    operand->resident = (pxf_image){0};
+    if (operand->name[0] != '$')
+        keep_on_gpu(chain, operand);
+    return PXF_OK;
+}
+
 static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *source,
                              pxf_image *shape, pxf_error *error)
 {
@@ -49,15 +72,15 @@ static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *
     if (name[0] == '$' && (!operand || !operand->image.width))
         return pxf_fail(error, PXF_ERROR_CHAIN, "no image is bound to %s", name);
     if (!operand) {
-        pxf_image image;
-        PXF_TRY(pxf_assets_image(chain->assets, name, &resolver->log, &image, error));
-        PXF_TRY(pxf_image_resolve(&image, name, &image, error));
+        pxf_rendition *held = NULL;
+        PXF_TRY(pxf_assets_image(chain->assets, name, &resolver->log, &held, error));
         operand = add_operand(chain, name);
         if (!operand)
             return pxf_fail_memory(error, name);
-        operand->bound = operand->image = image;
-        keep_on_gpu(chain, operand);
+        operand->rendition = held;
     }
+    if (name[0] != '$' || shows_file(operand))
+        PXF_TRY(follow_colours(chain, operand, error));
     *source = (int32_t)(operand - chain->operands) + 1;
     *shape = pxf_image_shape(&operand->image);
     return PXF_OK;
@@ -138,13 +161,40 @@ pxf_status pxf_chain_bind(pxf_chain *chain, const char *name, const pxf_image *i
     return pxf_chain_bind_operand(chain, index, image, error);
 }
 
+pxf_status pxf_chain_bind_read(pxf_chain *chain, const char *name, const char *path,
+                               pxf_image *image, pxf_colour_space *space, pxf_error *error)
+{
+    pxf_rendition *held = NULL;
+    int32_t index;
+    PXF_TRY(pxf_assets_adopt(chain->assets, path, image, space, &held, error));
+    PXF_TRY(pxf_chain_named_operand(chain, name, &index, error));
+    PXF_TRY(pxf_chain_bind_operand(chain, index, image, error));
+    pxf_assets_hold(chain->assets, &chain->operands[index].rendition, held);
+    chain->edit++;
+    return PXF_OK;
+}
+
+void pxf_chain_set_colours(pxf_chain *chain, const pxf_colour_goal *colours)
+{
+    /* The next lowering asks for each image again. */
+    if (chain->operand_count > 0 && (colours || chain->colours))
+        chain->edit++;
+    chain->colours = colours;
+}
+
 pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
 {
     for (int32_t i = 0; i < original->operand_count; i++) {
         const pxf_operand *operand = &original->operands[i];
-        if (operand->name[0] == '$' && operand->bound.width)
-            PXF_TRY(pxf_chain_bind(clone, operand->name, &operand->bound, error));
+        int32_t index;
+        if (operand->name[0] != '$' || !operand->bound.width)
+            continue;
+        PXF_TRY(pxf_chain_named_operand(clone, operand->name, &index, error));
+        PXF_TRY(pxf_chain_bind_operand(clone, index, &operand->bound, error));
+        clone->edit += clone->operands[index].rendition != operand->rendition;
+        pxf_assets_hold(clone->assets, &clone->operands[index].rendition, operand->rendition);
     }
+    pxf_chain_set_colours(clone, original->colours);
     return PXF_OK;
 }
 

@@ -1,4 +1,6 @@
 /* Describing a file, and reading a whole image, from a path or from memory. */
+#include "job/read.h"
+
 #include "job/parts.h"
 
 #include <stdio.h>
@@ -192,13 +194,18 @@ static pxf_status read_pixels(pxf_job_source *source, origin from, const pxf_io_
 }
 
 static pxf_status read_image(origin from, const pxf_io_options *options, pxf_image *image,
-                             pxf_file_summary *summary, pxf_error *error)
+                             pxf_file_summary *summary, pxf_colour_space **space, pxf_error *error)
 {
     *image = (pxf_image){0};
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     pxf_job_source source = {0};
     pxf_status status = read_pixels(&source, from, &settings, image, error);
+    if (status == PXF_OK && space) {
+        const pxf_colour_space held = pxf_source_colour_space(&source);
+        if (!(*space = pxf_colour_space_copy(&held)))
+            status = pxf_fail_memory(error, source.name);
+    }
     if (status != PXF_OK)
         pxf_image_destroy(image);
     else if (summary)
@@ -212,7 +219,13 @@ pxf_status pxf_image_read(const char *path, const pxf_io_options *options, pxf_i
 {
     if (!path || !image)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_image_read needs a path and an image");
-    return read_image((origin){.path = path}, options, image, summary, error);
+    return read_image((origin){.path = path}, options, image, summary, NULL, error);
+}
+
+pxf_status pxf_image_read_with_space(const char *path, const pxf_io_options *options,
+                                     pxf_image *image, pxf_colour_space **space, pxf_error *error)
+{
+    return read_image((origin){.path = path}, options, image, NULL, space, error);
 }
 
 pxf_status pxf_image_decode(const void *bytes, size_t size, const pxf_io_options *options,
@@ -220,5 +233,5 @@ pxf_status pxf_image_decode(const void *bytes, size_t size, const pxf_io_options
 {
     if ((!bytes && size) || !image)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "pxf_image_decode needs bytes and an image");
-    return read_image((origin){.bytes = bytes, .size = size}, options, image, summary, error);
+    return read_image((origin){.bytes = bytes, .size = size}, options, image, summary, NULL, error);
 }

@@ -163,6 +163,15 @@ pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise)
     return settings->depth == PXF_DEPTH_AUTO ? otherwise : depths[settings->depth].type;
 }
 
+pxf_colour_goal pxf_settings_colours(const pxf_io_options *settings, const pxf_chain *chain,
+                                     pxf_colour_space space, pxf_light input)
+{
+    /* The light is left as it is in the same cases as at the output. */
+    return (pxf_colour_goal){space, settings->transfer == PXF_TRANSFER_KEEP ||
+                                        pxf_chain_changes_transfer(chain) ||
+                                        (pxf_type_is_float(input.type) && !input.linear)};
+}
+
 const pxf_filter *pxf_settings_curve(const pxf_io_options *settings, const pxf_chain *chain,
                                      pxf_light from, pxf_light to)
 {

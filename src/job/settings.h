@@ -3,6 +3,7 @@
 #define PXF_JOB_SETTINGS_H
 
 #include "base/advice.h"
+#include "engine/assets.h"
 #include "engine/steps.h"
 #include "formats/format.h"
 
@@ -28,6 +29,10 @@ typedef struct pxf_light {
     bool linear; /* their format is known to hold linear light */
     pxf_type type;
 } pxf_light;
+
+/* The colours for the second images of `chain`, whose input has this space and this light. */
+pxf_colour_goal pxf_settings_colours(const pxf_io_options *settings, const pxf_chain *chain,
+                                     pxf_colour_space space, pxf_light input);
 
 /* The filter that a job adds to `chain` to go between a linear format and integers; or NULL. */
 const pxf_filter *pxf_settings_curve(const pxf_io_options *settings, const pxf_chain *chain,

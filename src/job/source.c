@@ -1,5 +1,6 @@
 #include "job/source.h"
 
+#include "formats/colour.h"
 #include "formats/foreign.h"
 #include "video/detect.h"
 
@@ -138,6 +139,13 @@ void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options
         pxf_log_write(&settings->log, PXF_LOG_NOTICE,
                       "%s: reading the first of %d pages or frames%s", source->name, pages,
                       PXF_ADVICE(settings->option_names, "; {page} picks another"));
+}
+
+pxf_colour_space pxf_source_colour_space(const pxf_job_source *source)
+{
+    return source->reader
+               ? pxf_colour_space_of(&pxf_reader_info(source->reader)->metadata, source->linear)
+               : PXF_SRGB_SPACE;
 }
 
 void pxf_source_close(pxf_job_source *source)

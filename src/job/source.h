@@ -49,6 +49,9 @@ pxf_status pxf_source_hold(pxf_job_source *source, uint64_t bytes, const char *w
 /* Tells the user if a started source has pages that they did not choose between. */
 void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options *settings);
 
+/* Of the rows that come. It lives as long as the source. */
+pxf_colour_space pxf_source_colour_space(const pxf_job_source *source);
+
 void pxf_source_close(pxf_job_source *source);
 
 /* Inserts the steps, if any, that turn the source's picture upright. */

@@ -1,6 +1,8 @@
 #include "job/video_job.h"
 
 #include "base/system.h"
+#include "engine/chain.h"
+#include "formats/colour.h"
 #include "job/losses.h"
 #include "job/originals.h"
 #include "job/settings.h"
@@ -17,7 +19,8 @@ typedef struct job {
     pxf_video_sink *sink;
     pxf_chain *chain; /* the caller's steps, and ours around them */
     int64_t limit;
-    bool replaces; /* the output is the input */
+    bool replaces;           /* the output is the input */
+    pxf_colour_goal colours; /* of the chain's second images */
 } job;
 
 static bool is_numbered(const char *output, const pxf_io_options *options)
@@ -181,6 +184,11 @@ static pxf_status prepare_chain(job *self, const pxf_chain *given, pxf_error *er
     if (!tagged || !pxf_chain_ignores_orientation(given))
         PXF_TRY(pxf_chain_turn(self->chain, &source->info, tagged, error));
     pxf_light read = {source->linear, source->frame.image.type};
+    pxf_colour_space space =
+        source->file ? pxf_colour_space_of(&source->metadata, source->linear)
+                     : pxf_colour_space_of_codes(source->info.primaries, source->info.transfer);
+    self->colours = pxf_settings_colours(self->options, given, space, read);
+    pxf_chain_set_colours(self->chain, &self->colours);
     pxf_step_spec curve = {.filter =
                                pxf_settings_curve(self->options, given, read, light_written(self))};
     return curve.filter ? pxf_chain_append(self->chain, &curve, error) : PXF_OK;

@@ -1,5 +1,6 @@
 #include "job/write.h"
 
+#include "engine/chain.h"
 #include "job/losses.h"
 #include "job/shrink.h"
 
@@ -88,6 +89,11 @@ static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *
 static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error *error)
 {
     pxf_output *output = NULL;
+    pxf_chain *given = route.chain;
+    const pxf_colour_goal colours =
+        pxf_settings_colours(route.settings, given, pxf_source_colour_space(route.source),
+                             (pxf_light){route.source->linear, route.source->image.type});
+    pxf_chain_set_colours(given, &colours);
     pxf_status status = pxf_route_plan(&route, error);
     if (status == PXF_OK)
         status = encoded ? pxf_output_open_memory(route.output, &output, error)
@@ -102,6 +108,7 @@ static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error 
     }
     pxf_output_close(output);
     pxf_route_close(&route);
+    pxf_chain_set_colours(given, NULL);
     return status;
 }
 

@@ -48,14 +48,9 @@ static void bind_image(view_build *build, const char *binding)
     const char *file = strchr(binding, '=') + 1;
     g_autofree char *name = g_strndup(binding, (size_t)(file - 1 - binding));
     g_ptr_array_add(build->files, g_strdup(file));
-    pxf_image image;
     pxf_error error;
     pxf_io_options options = {.size = sizeof options, .option_names = view_option_names};
-    pxf_status status = pxf_image_read(file, &options, &image, NULL, &error);
-    if (status == PXF_OK) {
-        g_array_append_val(build->images, image);
-        status = pxf_chain_bind(build->chain, name, &image, &error);
-    }
+    pxf_status status = pxf_chain_bind_file(build->chain, name, file, &options, &error);
     /* A name is no mistake just because the step that uses it is switched off. */
     if (status != PXF_OK && status != PXF_ERROR_CHAIN && !build->problem)
         build->problem = g_strdup(error.message);
@@ -81,7 +76,6 @@ view_build *view_build_create(pxf_device *device, const view_request *request, c
     *build =
         (view_build){.chain = chain,
                      .steps = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, free_step),
-                     .images = g_array_new(FALSE, FALSE, sizeof(pxf_image)),
                      .files = g_ptr_array_new_with_free_func(g_free)};
     for (int32_t i = 0; i < request->order_count; i++)
         add_step(build, &request->orders[i]);
@@ -96,9 +90,6 @@ void view_build_destroy(view_build *build)
     if (!build)
         return;
     pxf_chain_destroy(build->chain);
-    for (guint i = 0; i < build->images->len; i++)
-        pxf_image_destroy(&g_array_index(build->images, pxf_image, i));
-    g_array_unref(build->images);
     g_hash_table_unref(build->steps);
     g_ptr_array_unref(build->files);
     g_free(build->problem);

@@ -9,7 +9,6 @@ typedef struct view_build {
     char *problem;    /* why the first of those does not */
     char *opening;    /* the steps that make the picture "before" */
     GHashTable *steps;
-    GArray *images;
     GPtrArray *files;
 } view_build;
 

@@ -1,0 +1,13 @@
+/* What the rest of the library needs of reading a whole image. */
+#ifndef PXF_JOB_READ_H
+#define PXF_JOB_READ_H
+
+#include "base/colour_space.h"
+
+#include <pixfuse/io.h>
+
+/* pxf_image_read, with the colour space of the pixels, which is for free(). */
+pxf_status pxf_image_read_with_space(const char *path, const pxf_io_options *options,
+                                     pxf_image *image, pxf_colour_space **space, pxf_error *error);
+
+#endif
