@@ -13,6 +13,13 @@ typedef struct pxf_homography {
     ((pxf_homography){{{scale_x, 0, shift_x}, {0, scale_y, shift_y}, {0, 0, 1}}})
 #define PXF_HOMOGRAPHY_IDENTITY PXF_HOMOGRAPHY(1, 0, 1, 0)
 
+/* The x, for axis 0, or the y of the point that (x, y) goes to. */
+static inline double pxf_homography_apply(const pxf_homography *map, int axis, double x, double y)
+{
+    return (map->at[axis][0] * x + map->at[axis][1] * y + map->at[axis][2]) /
+           (map->at[2][0] * x + map->at[2][1] * y + map->at[2][2]);
+}
+
 /* The map that applies `first`, and then `second`. */
 pxf_homography pxf_homography_product(const pxf_homography *second, const pxf_homography *first);
 

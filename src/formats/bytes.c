@@ -22,6 +22,17 @@ float pxf_half_to_float(uint16_t half)
     return half & 0x8000 ? -size : size;
 }
 
+uint16_t pxf_float_to_half(float value)
+{
+    uint16_t sign = signbit(value) ? 0x8000 : 0;
+    float size = fabsf(value);
+    if (!(size < 65520))
+        return sign | (isnan(size) ? 0x7e00 : 0x7c00);
+    /* Rounding up to the next power of two carries into the exponent by itself. */
+    int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
+    return sign | (uint16_t)(((exponent + 14) << 10) + lrintf(ldexpf(size, 10 - exponent)));
+}
+
 uint32_t pxf_dots_per_metre(double dpi)
 {
     return dpi > 0 ? (uint32_t)fmin(round(dpi / INCH), INT32_MAX) : 0;

@@ -82,6 +82,7 @@ static inline void pxf_put_float(uint8_t *row, size_t index, float sample)
 double pxf_srgb_encode(double light);
 
 float pxf_half_to_float(uint16_t half);
+uint16_t pxf_float_to_half(float value);
 
 /* Resolution as PNG and BMP store it, and back: 11811 becomes 300 again. */
 uint32_t pxf_dots_per_metre(double dpi);

@@ -128,17 +128,6 @@ static double real_of_word(const pxf_coding *coding, const uint8_t *word, int32_
     return wide;
 }
 
-static uint16_t half_of_float(float value)
-{
-    uint16_t sign = signbit(value) ? 0x8000 : 0;
-    float size = fabsf(value);
-    if (!(size < 65520))
-        return sign | (isnan(size) ? 0x7e00 : 0x7c00);
-    /* Rounding up to the next power of two carries into the exponent by itself. */
-    int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
-    return sign | (uint16_t)(((exponent + 14) << 10) + lrintf(ldexpf(size, 10 - exponent)));
-}
-
 static uint64_t integer_of_real(const pxf_coding *coding, double value)
 {
     uint64_t sign = sign_bit(coding), most = sign ? sign - 1 : all_ones(coding);
@@ -155,7 +144,7 @@ static void word_of_real(const pxf_coding *coding, double value, uint8_t *word, 
     if (coding->kind != PXF_NUMBER_REAL)
         put_word(word, bytes, integer_of_real(coding, value));
     else if (bytes == 2)
-        put_word(word, 2, half_of_float((float)value));
+        put_word(word, 2, pxf_float_to_half((float)value));
     else if (bytes == 4)
         pxf_put_float(word, 0, (float)value);
     else

@@ -189,6 +189,10 @@ typedef struct pxf_writer_options {
     const pxf_log *log;
     const pxf_timing *timing; /* makes it an animation, in a format that `animates`; copied */
     bool cover;               /* its first frame is the still picture, in a format with a `cover` */
+    /* The reader of the same picture, if it is at hand. An encoder of its format may take from it
+     * what the rows do not carry, and unless a depth was asked for, how samples were stored. */
+    pxf_reader *source;
+    bool depth_asked;
 } pxf_writer_options;
 
 typedef struct pxf_writer pxf_writer;

@@ -82,7 +82,8 @@ void pxf_inventory_strip_place(const pxf_inventory *inventory, pxf_arena *arena)
         pxf_part *part = &inventory->parts[i];
         if (part->kind == PXF_PART_IPTC)
             part->data = pxf_iptc_without_place(part->data, arena);
-        else if (part->kind == PXF_PART_TEXT && part->key && pxf_key_tells_place(part->key))
+        else if ((part->kind == PXF_PART_TEXT || part->kind == PXF_PART_TAG) && part->key &&
+                 pxf_key_tells_place(part->key))
             part->fate = PXF_PART_WAIVED;
         else if (is_opaque(part) && may_tell_place(part))
             part->home = ""; /* which is no format's name */

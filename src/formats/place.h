@@ -9,8 +9,8 @@
  */
 bool pxf_key_tells_place(const char *key);
 
-/* Takes the place out of a writer's IPTC and text, and withholds from it the pictures and unknown
- * data that may hold a copy. Check the arena for failure. */
+/* Takes the place out of a writer's IPTC, text and tags, and withholds from it the pictures and
+ * unknown data that may hold a copy. Check the arena for failure. */
 void pxf_inventory_strip_place(const pxf_inventory *inventory, pxf_arena *arena);
 
 #endif

@@ -8,25 +8,20 @@ void pxf_revision_strike(const pxf_revision *revision, const char *name)
                       (pxf_part){.kind = PXF_PART_TAG, .fate = PXF_PART_FALSE}, "%s", name);
 }
 
-static double move_point(const pxf_homography *map, int axis, double x, double y)
-{
-    return (map->at[axis][0] * x + map->at[axis][1] * y + map->at[axis][2]) /
-           (map->at[2][0] * x + map->at[2][1] * y + map->at[2][2]);
-}
-
 bool pxf_change_move_area(const pxf_change *change, pxf_area *area)
 {
     const pxf_area from = *area;
     if (!change->mapped || !(from.size[0] >= 0 && from.size[1] >= 0))
         return false;
     for (int axis = 0; axis < 2; axis++) {
-        double low = move_point(&change->matrix, axis, from.centre[0], from.centre[1]), high = low;
+        double low = pxf_homography_apply(&change->matrix, axis, from.centre[0], from.centre[1]),
+               high = low;
         if (!(low >= 0 && low <= change->to[axis]))
             return false;
         for (int corner = 0; corner < 4; corner++) {
-            double at = move_point(&change->matrix, axis,
-                                   from.centre[0] + (corner & 1 ? 0.5 : -0.5) * from.size[0],
-                                   from.centre[1] + (corner & 2 ? 0.5 : -0.5) * from.size[1]);
+            double at = pxf_homography_apply(
+                &change->matrix, axis, from.centre[0] + (corner & 1 ? 0.5 : -0.5) * from.size[0],
+                from.centre[1] + (corner & 2 ? 0.5 : -0.5) * from.size[1]);
             low = fmax(fmin(low, at), 0);
             high = fmin(fmax(high, at), change->to[axis]);
         }

@@ -69,6 +69,8 @@ pxf_status pxf_route_open_writer(const pxf_route *route, pxf_output *output, pxf
         route->settings, route->format, source->reader ? pxf_reader_info(source->reader) : NULL);
     options.change = route->change;
     options.coding = route->coding;
+    options.source = source->reader;
+    options.depth_asked = route->settings->depth != PXF_DEPTH_AUTO;
     options.budget = &source->budget;
     options.pool = source->pool;
     PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, writer, error));

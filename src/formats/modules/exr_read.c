@@ -2,194 +2,225 @@
 #include "formats/bytes.h"
 #include "formats/modules/exr.h"
 
-typedef struct exr_reader {
-    pxf_exr_stream stream;
-    exr_decode_pipeline_t pipeline;
-    exr_attr_box2i_t window;
-    int32_t tile_width;                /* 0 for scan lines */
-    int32_t sources[PXF_MAX_CHANNELS]; /* the file's channel for each of ours */
-    int32_t channels;
-    pxf_band band;
-    uint8_t *corner; /* where the chunk goes */
-    size_t stride;
-} exr_reader;
+#include <math.h>
 
-static int32_t find_channel(const exr_attr_chlist_t *list, const char *name)
+static float get_sample(const uint8_t *samples, size_t index, exr_pixel_type_t type)
 {
-    for (int32_t i = 0; i < list->num_channels; i++)
-        if (strcmp(list->entries[i].name.str, name) == 0)
-            return i;
-    return -1;
+    if (type == EXR_PIXEL_HALF)
+        return pxf_half_to_float((uint16_t)pxf_get_le(samples + 2 * index, 2));
+    uint32_t word = pxf_get_le(samples + 4 * index, 4);
+    return type == EXR_PIXEL_UINT ? (float)word : pxf_get_float((const uint8_t *)&word, 0);
 }
 
-static pxf_status choose_channels(exr_reader *state, const exr_attr_chlist_t *list,
-                                  pxf_error *error)
+typedef struct band_rows {
+    const pxf_exr_file *file;
+    uint8_t *rows;
+    int32_t first;
+} band_rows;
+
+static void unpack_line(void *user, const pxf_exr_line *line)
 {
-    int32_t *sources = state->sources, alpha = find_channel(list, "A");
-    for (int32_t i = 0; i < list->num_channels; i++)
-        if (list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1)
-            return pxf_fail_format(error, "unsupported OpenEXR: subsampled channels");
-    sources[0] = find_channel(list, "R");
-    sources[1] = find_channel(list, "G");
-    sources[2] = find_channel(list, "B");
-    state->channels = 3;
-    if (sources[0] < 0 || sources[1] < 0 || sources[2] < 0) {
-        sources[0] = list->num_channels == 1 ? 0 : find_channel(list, "Y");
-        state->channels = 1;
+    const band_rows *band = user;
+    const size_t step = (size_t)band->file->channels;
+    size_t pixel = (size_t)(line->y - band->first) * (size_t)band->file->width + (size_t)line->x;
+    const pxf_exr_line from = *line;
+    for (size_t c = 0; c < step; c++) {
+        uint8_t *row = band->rows + sizeof(float) * (pixel * step + c);
+        if (band->file->sources[c] == from.channel)
+            for (size_t x = 0; x < (size_t)from.count; x++)
+                pxf_put_float(row, x * step, get_sample(from.samples, x, from.type));
     }
-    if (sources[0] < 0 || (state->channels == 1 && find_channel(list, "RY") >= 0))
-        return pxf_fail_format(error,
-                               "unsupported OpenEXR: its channels are neither R, G, B nor Y");
-    if (alpha >= 0 && alpha != sources[0])
-        sources[state->channels++] = alpha;
+}
+
+/* A subsampled channel has its samples on the pixels whose coordinates its steps divide. */
+static float interpolate(const pxf_exr_file *file, int32_t channel, int32_t x, int32_t y)
+{
+    const exr_attr_chlist_entry_t *entry = &file->list->entries[channel];
+    const pxf_exr_plane *plane = &file->planes[channel];
+    float across = (float)(x % entry->x_sampling) / (float)entry->x_sampling;
+    float down = (float)(y % entry->y_sampling) / (float)entry->y_sampling, sum = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        float weight = (corner & 1 ? across : 1 - across) * (corner & 2 ? down : 1 - down);
+        size_t column = (size_t)PXF_MIN(x / entry->x_sampling + (corner & 1), plane->width - 1);
+        size_t row = (size_t)PXF_MIN(y / entry->y_sampling + corner / 2, plane->height - 1);
+        if (weight > 0)
+            sum += weight * get_sample(plane->samples, row * (size_t)plane->width + column,
+                                       entry->pixel_type);
+    }
+    return sum;
+}
+
+/* The shares of red, green and blue in luminance. */
+static void find_luminances(const pxf_chromaticities *given, double shares[3])
+{
+    const pxf_chromaticities xy =
+        pxf_chromaticities_known(given) ? *given : pxf_primaries_of_code(PXF_H273_BT709);
+    const pxf_homography mix = {
+        {{xy.red[0], xy.green[0], xy.blue[0]}, {xy.red[1], xy.green[1], xy.blue[1]}, {1, 1, 1}}};
+    pxf_homography back = PXF_HOMOGRAPHY_IDENTITY;
+    pxf_homography_invert(&mix, &back);
+    for (int i = 0; i < 3; i++)
+        shares[i] = mix.at[1][i] / xy.white[1] *
+                    (back.at[i][0] * xy.white[0] + back.at[i][1] * xy.white[1] + back.at[i][2]);
+}
+
+static pxf_status fill_from_planes(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
+                                   pxf_error *error)
+{
+    pxf_exr_file *file = reader->state;
+    if (first == 0) {
+        bool *wanted = pxf_arena_alloc(&reader->arena, (size_t)file->list->num_channels, 1);
+        if (!wanted)
+            return pxf_fail_memory(error, "a decoder");
+        for (int32_t c = 0; c < file->channels; c++)
+            wanted[file->sources[c]] = true;
+        PXF_TRY(pxf_exr_load_planes(reader, wanted, error));
+    }
+    const double *shares = file->luminances;
+    for (int32_t y = first; y < first + count; y++)
+        for (int32_t x = 0; x < file->width; x++) {
+            float v[PXF_MAX_CHANNELS] = {0};
+            for (int32_t c = 0; c < file->channels; c++)
+                v[c] = interpolate(file, file->sources[c], x, y);
+            if (file->luminance_chroma) {
+                v[0] = (v[0] + 1) * v[1];
+                v[2] = (v[2] + 1) * v[1];
+                v[1] = (float)((v[1] - v[0] * shares[0] - v[2] * shares[2]) / shares[1]);
+            }
+            memcpy(rows, v, sizeof *v * (size_t)file->channels);
+            rows += sizeof *v * (size_t)file->channels;
+        }
     return PXF_OK;
 }
 
-static void unpack_line(const exr_coding_channel_info_t *channel, const uint8_t *stored,
-                        uint8_t *row, size_t step)
+/* Fire and haze add light without hiding anything. Straight alpha takes such a pixel for an unused
+ * one, so a writer has to be told which they are. */
+static pxf_status note_glow(pxf_reader *reader, const uint8_t *row, int32_t y, pxf_error *error)
 {
-    for (size_t x = 0; x < (size_t)channel->width; x++) {
-        if (channel->data_type == EXR_PIXEL_HALF) {
-            pxf_put_float(row, x * step,
-                          pxf_half_to_float((uint16_t)pxf_get_le(stored + 2 * x, 2)));
+    pxf_exr_file *file = reader->state;
+    size_t step = (size_t)file->channels, row_bytes = ((size_t)file->width + 7) / 8;
+    uint8_t *bits = atomic_load(&file->glow);
+    for (size_t x = 0; x < (size_t)file->width; x++) {
+        bool glows = false;
+        if (pxf_get_float(row, x * step + step - 1) > 0)
             continue;
+        for (size_t c = 0; c + 1 < step; c++)
+            glows |= pxf_get_float(row, x * step + c) != 0;
+        if (glows && !bits) {
+            PXF_TRY(pxf_reader_allocate(reader, (uint64_t)row_bytes * (uint64_t)file->height,
+                                        "the map of light at alpha 0", &bits, error));
+            atomic_store(&file->glow, bits);
+            PXF_READER_LIST(
+                reader,
+                (pxf_part){.kind = PXF_PART_PRECISION, .home = PXF_EXR, .code = PXF_EXR_GLOW},
+                "the light where alpha is 0");
         }
-        uint32_t word = pxf_get_le(stored + 4 * x, 4);
-        if (channel->data_type == EXR_PIXEL_UINT)
-            pxf_put_float(row, x * step, (float)word);
-        else
-            memcpy(row + 4 * x * step, &word, sizeof word);
+        if (glows)
+            bits[(size_t)y * row_bytes + x / 8] |= (uint8_t)(1 << x % 8);
     }
+    return PXF_OK;
 }
 
-/* In place of the library's own, some of which assume an order of channels. */
-static exr_result_t unpack_chunk(exr_decode_pipeline_t *pipeline)
+static bool needs_planes(const pxf_exr_file *file)
 {
-    const exr_reader *state = pipeline->decoding_user_data;
-    const uint8_t *stored =
-        pipeline->decompress_fn ? pipeline->unpacked_buffer : pipeline->packed_buffer;
-    uint64_t left = pipeline->chunk.unpacked_size;
-    for (size_t y = 0; y < (size_t)pipeline->chunk.height; y++)
-        for (int32_t i = 0; i < pipeline->channel_count; i++) {
-            const exr_coding_channel_info_t *channel = &pipeline->channels[i];
-            size_t size = (size_t)channel->width * (size_t)channel->bytes_per_element;
-            if (size > left)
-                return EXR_ERR_CORRUPT_CHUNK;
-            for (int32_t c = 0; c < state->channels; c++)
-                if (state->sources[c] == i)
-                    unpack_line(channel, stored, state->corner + y * state->stride + 4 * (size_t)c,
-                                (size_t)state->channels);
-            stored += size;
-            left -= size;
-        }
-    return EXR_ERR_SUCCESS;
-}
-
-static exr_result_t decode_chunk(exr_reader *state, int part, const exr_chunk_info_t *chunk)
-{
-    exr_context_t context = state->stream.context;
-    exr_decode_pipeline_t *pipeline = &state->pipeline;
-    exr_result_t result = pipeline->channels
-                              ? exr_decoding_update(context, part, chunk, pipeline)
-                              : exr_decoding_initialize(context, part, chunk, pipeline);
-    if (result == EXR_ERR_SUCCESS)
-        result = exr_decoding_choose_default_routines(context, part, pipeline);
-    /* A chunk that would not shrink is stored as it is, which OpenEXR 3.1 overlooks for B44. */
-    if (chunk->packed_size == chunk->unpacked_size)
-        pipeline->decompress_fn = NULL;
-    pipeline->decoding_user_data = state;
-    pipeline->unpack_and_convert_fn = unpack_chunk;
-    return result == EXR_ERR_SUCCESS ? exr_decoding_run(context, part, pipeline) : result;
+    bool subsampled = false;
+    for (int32_t c = 0; c < file->channels; c++) {
+        const exr_attr_chlist_entry_t *channel = &file->list->entries[file->sources[c]];
+        subsampled |= channel->x_sampling != 1 || channel->y_sampling != 1;
+    }
+    return subsampled || file->luminance_chroma;
 }
 
 static pxf_status fill_band(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
                             pxf_error *error)
 {
-    exr_reader *state = reader->state;
-    exr_context_t context = state->stream.context;
-    int32_t part = reader->options.page, width = reader->info.shape.width;
-    int32_t step = state->tile_width ? PXF_MIN(state->tile_width, width) : width;
-    for (int32_t x = 0; x < width; x += step) {
-        exr_chunk_info_t chunk;
-        PXF_TRY(pxf_exr_check(
-            &state->stream,
-            state->tile_width
-                ? exr_read_tile_chunk_info(context, part, x / step, first / state->band.height, 0,
-                                           0, &chunk)
-                : exr_read_scanline_chunk_info(context, part, state->window.min.y + first, &chunk),
-            error));
-        if (chunk.width != PXF_MIN(step, width - x) || chunk.height != count ||
-            chunk.packed_size == 0 ||
-            (chunk.compression == EXR_COMPRESSION_NONE && chunk.packed_size != chunk.unpacked_size))
-            return pxf_fail_format(error, "damaged OpenEXR: a chunk has the wrong size");
-        PXF_TRY(pxf_budget_check(reader->options.budget, chunk.unpacked_size, "a chunk", error));
-        state->corner = rows + 4 * (size_t)x * (size_t)state->channels;
-        PXF_TRY(pxf_exr_check(&state->stream, decode_chunk(state, part, &chunk), error));
+    pxf_exr_file *file = reader->state;
+    PXF_TRY(needs_planes(file) ? fill_from_planes(reader, rows, first, count, error)
+                               : pxf_exr_decode(file, first, reader->options.budget, unpack_line,
+                                                &(band_rows){file, rows, first}, error));
+    for (int32_t y = 0; file->channels % 2 == 0 && y < count; y++) {
+        uint8_t *row = rows + (size_t)y * pxf_reader_row_bytes(reader);
+        PXF_TRY(note_glow(reader, row, first + y, error));
+        pxf_row_unpremultiply(row, &reader->info.shape);
     }
-    for (size_t y = 0; state->channels % 2 == 0 && y < (size_t)count; y++)
-        pxf_row_unpremultiply(rows + y * state->stride, &reader->info.shape);
     return PXF_OK;
 }
 
-static pxf_status describe_part(pxf_reader *reader, exr_reader *state, pxf_error *error)
+static pxf_status describe_chunks(pxf_reader *reader, bool tiled, pxf_error *error)
 {
-    pxf_exr_stream *stream = &state->stream;
-    int part = reader->options.page;
+    pxf_exr_file *file = reader->state;
+    int32_t levels[2] = {1, 1};
+    file->band.fill = fill_band;
+    PXF_TRY(pxf_exr_check(
+        file,
+        tiled ? exr_get_tile_sizes(file->context, file->part, 0, 0, &file->tile_width,
+                                   &file->band.height)
+              : exr_get_scanlines_per_chunk(file->context, file->part, &file->band.height),
+        error));
+    if (file->band.height < 1 || file->tile_width < 0)
+        return pxf_fail_format(error, "damaged OpenEXR: its chunks have no size");
+    if (tiled)
+        PXF_TRY(pxf_exr_check(
+            file, exr_get_tile_levels(file->context, file->part, &levels[0], &levels[1]), error));
+    if (levels[0] > 1 || levels[1] > 1)
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_PREVIEW}, "the smaller mip levels");
+    /* The file's table has eight bytes for each chunk. */
+    return pxf_reader_expect(reader, 8, (uint64_t)(file->height / file->band.height), error);
+}
+
+static pxf_status describe_part(pxf_reader *reader, pxf_exr_file *file, pxf_error *error)
+{
+    exr_context_t context = file->context;
     exr_storage_t storage;
-    const exr_attr_chlist_t *list;
-    PXF_TRY(pxf_exr_check(stream, exr_get_storage(stream->context, part, &storage), error));
+    PXF_TRY(pxf_exr_check(file, exr_get_storage(context, file->part, &storage), error));
     if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED)
         return pxf_fail_format(error, "unsupported OpenEXR: deep data");
-    PXF_TRY(pxf_exr_check(stream, exr_get_channels(stream->context, part, &list), error));
-    PXF_TRY(choose_channels(state, list, error));
+    PXF_TRY(pxf_exr_check(file, exr_get_channels(context, file->part, &file->list), error));
+    PXF_TRY(pxf_exr_check(file, exr_get_data_window(context, file->part, &file->window), error));
     PXF_TRY(
-        pxf_exr_check(stream, exr_get_data_window(stream->context, part, &state->window), error));
-    PXF_TRY(pxf_reader_set_shape(reader, (int64_t)state->window.max.x - state->window.min.x + 1,
-                                 (int64_t)state->window.max.y - state->window.min.y + 1, PXF_F32,
-                                 pxf_layout_of_channels(state->channels), error));
-    state->stride = pxf_reader_row_bytes(reader);
-    state->band.fill = fill_band;
+        pxf_exr_check(file, exr_get_display_window(context, file->part, &file->display), error));
     PXF_TRY(
-        pxf_exr_check(stream,
-                      storage == EXR_STORAGE_TILED
-                          ? exr_get_tile_sizes(stream->context, part, 0, 0, &state->tile_width,
-                                               &state->band.height)
-                          : exr_get_scanlines_per_chunk(stream->context, part, &state->band.height),
-                      error));
-    if (state->band.height < 1 || state->tile_width < 0)
-        return pxf_fail_format(error, "damaged OpenEXR: its chunks have no size");
-    /* The file's table has eight bytes for each chunk. */
-    return pxf_reader_expect(reader, 8, (uint64_t)(reader->info.shape.height / state->band.height),
-                             error);
+        pxf_exr_check(file, exr_get_pixel_aspect_ratio(context, file->part, &file->aspect), error));
+    if (file->list->num_channels < 1 || file->list->num_channels > PXF_MAX_PARTS)
+        return pxf_fail(error, PXF_ERROR_LIMIT, "its %d channels are not from 1 to %d",
+                        file->list->num_channels, PXF_MAX_PARTS);
+    file->planes =
+        pxf_arena_alloc(&reader->arena, (size_t)file->list->num_channels, sizeof *file->planes);
+    if (!file->planes)
+        return pxf_fail_memory(error, "a decoder");
+    pxf_exr_choose_channels(reader);
+    PXF_TRY(pxf_reader_set_shape(reader, (int64_t)file->window.max.x - file->window.min.x + 1,
+                                 (int64_t)file->window.max.y - file->window.min.y + 1, PXF_F32,
+                                 pxf_layout_of_channels(file->channels), error));
+    file->width = reader->info.shape.width;
+    file->height = reader->info.shape.height;
+    PXF_TRY(describe_chunks(reader, storage == EXR_STORAGE_TILED, error));
+    PXF_TRY(pxf_exr_list_attributes(reader, error));
+    find_luminances(&reader->info.metadata.chromaticities, file->luminances);
+    return PXF_OK;
 }
 
 static pxf_status open_exr(pxf_reader *reader, pxf_error *error)
 {
-    exr_reader *state = reader->state;
-    pxf_exr_stream *stream = &state->stream;
+    pxf_exr_file *file = reader->state;
     int parts = 0;
-    PXF_TRY(pxf_input_make_seekable(reader->input, error));
-    stream->input = reader->input;
-    exr_context_initializer_t settings = pxf_exr_settings(stream);
-    PXF_TRY(pxf_exr_check(stream, exr_start_read(&stream->context, "file", &settings), error));
-    PXF_TRY(pxf_exr_check(stream, exr_get_count(stream->context, &parts), error));
+    PXF_TRY(pxf_exr_open(file, reader->input, error));
+    PXF_TRY(pxf_exr_check(file, exr_get_count(file->context, &parts), error));
     PXF_TRY(pxf_reader_set_pages(reader, parts, error));
-    return describe_part(reader, state, error);
+    file->part = reader->options.page;
+    return describe_part(reader, file, error);
 }
 
 static pxf_status read_exr(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                            pxf_error *error)
 {
-    return pxf_band_read(reader, &((exr_reader *)reader->state)->band, rows, stride, count, error);
+    return pxf_band_read(reader, &((pxf_exr_file *)reader->state)->band, rows, stride, count,
+                         error);
 }
 
 static void close_exr(pxf_reader *reader)
 {
-    exr_reader *state = reader->state;
-    if (state->pipeline.channels)
-        exr_decoding_destroy(state->stream.context, &state->pipeline);
-    if (state->stream.context)
-        exr_finish(&state->stream.context);
+    pxf_exr_close(reader->state);
 }
 
-const pxf_decoder pxf_exr_decoder = {sizeof(exr_reader), open_exr, read_exr, .close = close_exr};
+const pxf_decoder pxf_exr_decoder = {sizeof(pxf_exr_file), open_exr, read_exr, .close = close_exr};
