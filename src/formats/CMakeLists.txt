@@ -5,6 +5,7 @@ target_sources(pixfuse_formats PRIVATE colour_tags.c exif_revise.c iptc.c metada
   xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c)
 target_sources(pixfuse_formats PRIVATE camera_raw.c coding.c geotiff.c npy.c reader_forms.c
   tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c tiff_xml.c)
+target_sources(pixfuse_formats PRIVATE aspect.c bmp_metadata.c comments.c radiance_header.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)
@@ -29,10 +30,15 @@ endfunction()
 
 formats_use(pixfuse_formats ZLIB deflate.c tiff_write.c)
 if(ZLIB_FOUND)
+  formats_use(pixfuse_formats ISAL)
+endif()
+if(PNG_FOUND)
   formats_use(pixfuse_formats ISAL png_rows.c)
 endif()
-formats_use(pixfuse_formats PNG png_frames.c png_frames_write.c png_read.c png_write.c)
-formats_use(pixfuse_formats JPEG jpeg.c jpeg_read.c jpeg_write.c)
+formats_use(pixfuse_formats PNG png_chunks.c png_frames.c png_frames_write.c png_indices.c
+  png_metadata.c png_read.c png_text.c png_write.c png_write_chunks.c)
+formats_use(pixfuse_formats JPEG jpeg.c jpeg_end.c jpeg_markers.c jpeg_metadata.c
+  jpeg_progressive.c jpeg_read.c jpeg_segments.c jpeg_trailer.c jpeg_write.c)
 set_source_files_properties(coding.c png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
 
 # The other libraries would slow every start, so each has a module that loads on first use.
@@ -51,7 +57,7 @@ if(TIFF_FOUND)
   target_link_libraries(pixfuse_module_tiff PRIVATE pixfuse_streams)
 endif()
 if(WEBP_FOUND)
-  pixfuse_module(webp modules/webp.c modules/webp_frames_read.c modules/webp_frames_write.c
+  pixfuse_module(webp modules/webp.c modules/webp_chunks.c modules/webp_frames_read.c modules/webp_frames_write.c
     canvas.c modules/webp_read.c modules/webp_write.c codec.c)
   formats_use(pixfuse_module_webp WEBP)
   target_link_libraries(pixfuse_module_webp PRIVATE pixfuse_streams)

@@ -18,6 +18,8 @@ enum {
     PXF_BMP_COLOURS = 32,
     PXF_BMP_MASKS = 40,
     PXF_BMP_SPACE = 56,
+    PXF_BMP_ENDPOINTS = 60,
+    PXF_BMP_GAMMAS = 96,
     PXF_BMP_INTENT = 108,
     PXF_BMP_PROFILE = 112,
 };
@@ -33,7 +35,13 @@ typedef struct pxf_bmp {
     uint32_t masks[4];        /* in the same order */
     uint8_t *band;            /* rows as they are stored */
     struct pxf_bmp_row *runs; /* where each row of a run-length image starts */
+    int64_t profile_end;
+    uint32_t ever_set, ever_clear; /* of a pixel's bits outside the masks */
+    bool has_spare_bits;
 } pxf_bmp;
+
+/* `info` is the information header, in its newest layout. */
+pxf_status pxf_bmp_read_metadata(pxf_reader *reader, const uint8_t *info, pxf_error *error);
 
 static inline uint64_t pxf_bmp_row_bytes(int32_t width, int bits)
 {

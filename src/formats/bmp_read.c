@@ -107,19 +107,6 @@ static pxf_status read_masks(pxf_reader *reader, pxf_bmp *bmp, header *info, pxf
     return PXF_OK;
 }
 
-static pxf_status read_metadata(pxf_reader *reader, const header *info, pxf_error *error)
-{
-    pxf_metadata *metadata = &reader->info.metadata;
-    metadata->dpi_x = pxf_dots_per_inch(field(info, PXF_BMP_DENSITY));
-    metadata->dpi_y = pxf_dots_per_inch(field(info, PXF_BMP_DENSITY + 4));
-    /* A linked profile names a file on the author's machine, and is never opened. */
-    if (memcmp(info->bytes + PXF_BMP_SPACE, "DEBM", 4) != 0)
-        return PXF_OK;
-    int64_t start = PXF_BMP_FILE_HEADER + (int64_t)field(info, PXF_BMP_PROFILE);
-    uint32_t size = field(info, PXF_BMP_PROFILE + 4);
-    return pxf_reader_keep_part(reader, start, size, &metadata->icc, error);
-}
-
 /* OS/2's Huffman coding is that of a fax, which the TIFF reader knows: wrap the data for it. */
 static pxf_status open_huffman(pxf_reader *reader, const pxf_bmp *bmp, pxf_error *error)
 {
@@ -158,6 +145,24 @@ static pxf_status open_huffman(pxf_reader *reader, const pxf_bmp *bmp, pxf_error
     return pxf_reader_delegate(reader, "tiff", error);
 }
 
+/* Some programs do not pad the last row. */
+static pxf_status open_rows(pxf_reader *reader, pxf_error *error)
+{
+    const pxf_bmp *bmp = reader->state;
+    const pxf_image *shape = &reader->info.shape;
+    uint64_t row_bytes = pxf_bmp_row_bytes(shape->width, bmp->bits);
+    uint64_t padding = row_bytes - ((uint64_t)shape->width * (uint64_t)bmp->bits + 7) / 8;
+    uint64_t size = row_bytes * (uint64_t)shape->height;
+    PXF_TRY(pxf_reader_expect(reader, 1, size - padding, error));
+    int64_t end = bmp->data + (int64_t)size;
+    if (end > pxf_input_size(reader->input)) {
+        pxf_reader_flaw(reader, "its last row is not padded");
+        return PXF_OK;
+    }
+    PXF_TRY(pxf_input_seek(reader->input, PXF_MAX(end, bmp->profile_end), error));
+    return pxf_reader_list_rest(reader, error);
+}
+
 static pxf_status open_pixels(pxf_reader *reader, uint32_t compression, pxf_error *error)
 {
     const pxf_bmp *bmp = reader->state;
@@ -176,8 +181,7 @@ static pxf_status open_pixels(pxf_reader *reader, uint32_t compression, pxf_erro
     case RLE24:
         return pxf_bmp_index_runs(reader, error);
     default:
-        return pxf_reader_expect(reader, pxf_bmp_row_bytes(reader->info.shape.width, bmp->bits),
-                                 (uint64_t)reader->info.shape.height, error);
+        return open_rows(reader, error);
     }
 }
 
@@ -204,7 +208,7 @@ static pxf_status open_bmp(pxf_reader *reader, pxf_error *error)
         shape->layout = PXF_BGRA;
     if (bmp->bits == 64)
         shape->type = PXF_U16;
-    PXF_TRY(read_metadata(reader, &info, error));
+    PXF_TRY(pxf_bmp_read_metadata(reader, info.bytes, error));
     return open_pixels(reader, info.compression, error);
 }
 
@@ -258,6 +262,24 @@ static void unpack_fixed_point(const pxf_image *shape, const uint8_t *stored, ui
     }
 }
 
+/* Bits that no mask names mean nothing by the rules, but many programs put alpha there. */
+static void look_at_spare_bits(pxf_reader *reader, size_t pixels)
+{
+    pxf_bmp *bmp = reader->state;
+    uint32_t spare = ~(bmp->masks[0] | bmp->masks[1] | bmp->masks[2]), any = 0, all = UINT32_MAX;
+    for (size_t i = 0; i < pixels; i++) {
+        uint32_t pixel;
+        memcpy(&pixel, bmp->band + 4 * i, sizeof pixel);
+        any |= pixel;
+        all &= pixel;
+    }
+    bmp->ever_set |= pxf_get_le((const uint8_t *)&any, 4) & spare;
+    bmp->ever_clear |= ~pxf_get_le((const uint8_t *)&all, 4) & spare;
+    bmp->has_spare_bits = bmp->ever_set && bmp->ever_clear;
+    if (bmp->has_spare_bits)
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_BAND}, "an unnamed fourth channel");
+}
+
 static pxf_status read_bands(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                              pxf_error *error)
 {
@@ -270,8 +292,11 @@ static pxf_status read_bands(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride
     for (int32_t y = 0; y < count; y += band) {
         int32_t some = PXF_MIN(band, count - y), top = reader->row + y;
         int64_t first = bmp->top_down ? top : shape->height - top - some;
-        PXF_TRY(pxf_input_read_at(reader->input, bmp->data + first * (int64_t)size, bmp->band,
-                                  size * (size_t)some, error));
+        int64_t at = bmp->data + first * (int64_t)size, left = pxf_input_size(reader->input) - at;
+        PXF_TRY(pxf_input_read_at(reader->input, at, bmp->band,
+                                  PXF_MIN(size * (size_t)some, (size_t)left), error));
+        if (bmp->bits == 32 && !bmp->masks[3] && !bmp->has_spare_bits)
+            look_at_spare_bits(reader, size / 4 * (size_t)some);
         for (int32_t i = 0; i < some; i++) {
             const uint8_t *stored = bmp->band + size * (size_t)(bmp->top_down ? i : some - 1 - i);
             uint8_t *row = rows + (y + i) * stride;

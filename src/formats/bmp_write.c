@@ -50,6 +50,7 @@ static pxf_status open_bmp(pxf_writer *writer, pxf_error *error)
     put(info + PXF_BMP_DATA_SIZE, data_size);
     put(info + PXF_BMP_DENSITY, pxf_dots_per_metre(writer->metadata.dpi_x));
     put(info + PXF_BMP_DENSITY + 4, pxf_dots_per_metre(writer->metadata.dpi_y));
+    pxf_writer_kept(writer, PXF_PART_RESOLUTION);
     if (bits == 32)
         describe_alpha(info);
     for (size_t level = 0; bits == 8 && level < 256; level++)

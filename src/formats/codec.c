@@ -1,5 +1,8 @@
 #include "formats/codec.h"
 
+#include "base/text.h"
+#include "formats/blob.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +85,35 @@ pxf_status pxf_reader_keep_part(pxf_reader *reader, int64_t position, size_t siz
     PXF_TRY(allocate_metadata(reader, size, &copy, error));
     *kept = (pxf_blob){copy, size};
     return pxf_input_read_at(reader->input, position, copy, size, error);
+}
+
+pxf_status pxf_reader_list_rest(pxf_reader *reader, pxf_error *error)
+{
+    pxf_blob rest;
+    if (!pxf_reader_looks_on(reader))
+        return PXF_OK;
+    PXF_TRY(pxf_input_peek(reader->input, PXF_INPUT_PEEK_MAX, &rest.data, &rest.size, error));
+    if (rest.size >= PXF_INPUT_PEEK_MAX || !pxf_blob_is_padding(rest))
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_UNKNOWN}, "data after the picture");
+    return PXF_OK;
+}
+
+void pxf_reader_flaw(pxf_reader *reader, const char *format, ...)
+{
+    pxf_text flaw = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    pxf_text_vprintf(&flaw, format, arguments);
+    va_end(arguments);
+    uint64_t hash = pxf_hash(PXF_HASH_SEED, flaw.data, flaw.length);
+    for (size_t i = 0; i < PXF_MOST_FLAWS && reader->flaws[i] != hash; i++)
+        if (reader->flaws[i] == 0) {
+            reader->flaws[i] = hash;
+            pxf_log_write(reader->options.log, PXF_LOG_NOTICE, "%s: damage outside the pixels: %s",
+                          reader->name, pxf_text_string(&flaw));
+            break;
+        }
+    pxf_text_free(&flaw);
 }
 
 pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint64_t rows,

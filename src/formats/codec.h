@@ -24,6 +24,8 @@ typedef struct pxf_decoder {
     pxf_status (*survey)(pxf_reader *reader, pxf_error *error);
 } pxf_decoder;
 
+enum { PXF_MOST_FLAWS = 4 };
+
 struct pxf_reader {
     pxf_file_info info;
     pxf_reader_options options; /* with the defaults filled in */
@@ -40,6 +42,8 @@ struct pxf_reader {
     bool cmyk; /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
     struct pxf_colour *colour;
     uint8_t *inks;
+    bool surveyed;
+    uint64_t flaws[PXF_MOST_FLAWS]; /* hashes of those that have had their notice */
 };
 
 /* Checks the size against the limits. */
@@ -70,6 +74,18 @@ pxf_status pxf_reader_keep_part(pxf_reader *reader, int64_t position, size_t siz
  * memory fails the reader's call that is under way. */
 #define PXF_READER_LIST(reader, ...)                                                               \
     pxf_inventory_add(&(reader)->info.metadata.inventory, &(reader)->arena, __VA_ARGS__)
+
+/* Whether to look past a picture's end. A pipe may stay open, so only a survey waits for it. */
+static inline bool pxf_reader_looks_on(const pxf_reader *reader)
+{
+    return reader->surveyed || pxf_input_size(reader->input) >= 0;
+}
+
+/* Lists what the input has left, if it looks on, unless that is padding. */
+pxf_status pxf_reader_list_rest(pxf_reader *reader, pxf_error *error);
+
+/* Gives notice of damage that leaves every pixel intact, as in "its end marker is missing". */
+void pxf_reader_flaw(pxf_reader *reader, const char *format, ...) PXF_PRINTF(2, 3);
 
 /* Refuses a file that is known to end before `rows` more rows of `row_bytes`. */
 pxf_status pxf_reader_expect(const pxf_reader *reader, uint64_t row_bytes, uint64_t rows,

@@ -37,6 +37,8 @@ typedef struct pxf_coding {
     const uint16_t *band_kinds; /* NULL, or TIFF's ExtraSamples of the further bands */
 } pxf_coding;
 
+#define PXF_BILEVEL ((pxf_coding){.bits = 1, .samples = 1, .colours = 1})
+
 /* The coding that stores rows of this shape as they are. */
 pxf_coding pxf_coding_of_shape(const pxf_image *shape);
 

@@ -1,5 +1,9 @@
 #include "formats/cursor.h"
 
+#include <string.h>
+
+enum { LONGEST_TEXT = 64 << 20 };
+
 pxf_status pxf_cursor_end(pxf_cursor *cursor)
 {
     pxf_input_advance(cursor->input, cursor->next);
@@ -28,6 +32,19 @@ void pxf_cursor_line(pxf_cursor *cursor, char *line, size_t size)
         if (byte != '\r' && length + 1 < size)
             line[length++] = (char)byte;
     line[length] = '\0';
+}
+
+void pxf_cursor_until(pxf_cursor *cursor, const char *ends, pxf_text *text)
+{
+    for (char byte = (char)pxf_cursor_byte(cursor);
+         cursor->status == PXF_OK && !(byte && strchr(ends, byte));
+         byte = (char)pxf_cursor_byte(cursor)) {
+        pxf_text_append(text, &byte, 1);
+        if (text->length > LONGEST_TEXT)
+            pxf_cursor_fail(cursor, "a line of its header is over the limit of 64 MiB");
+    }
+    if (text->failed && pxf_cursor_end(cursor) == PXF_OK)
+        cursor->status = pxf_fail_memory(cursor->error, "a line of the header");
 }
 
 void pxf_cursor_skip_space(pxf_cursor *cursor)

@@ -3,6 +3,7 @@
 #ifndef PXF_FORMATS_CURSOR_H
 #define PXF_FORMATS_CURSOR_H
 
+#include "base/text.h"
 #include "formats/input.h"
 
 /* Set `input` and `error`, and leave the input alone until pxf_cursor_end. */
@@ -33,6 +34,9 @@ static inline uint8_t pxf_cursor_byte(pxf_cursor *cursor)
 
 /* Takes a line with its end, and stores as much of its text as fits. */
 void pxf_cursor_line(pxf_cursor *cursor, char *line, size_t size);
+
+/* Adds the bytes before the next of `ends` to `text`, and takes that one too. */
+void pxf_cursor_until(pxf_cursor *cursor, const char *ends, pxf_text *text);
 
 /* Passes over white space and comments from '#' to the end of the line. */
 void pxf_cursor_skip_space(pxf_cursor *cursor);

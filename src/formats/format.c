@@ -29,8 +29,11 @@
 enum { U8 = 1 << PXF_U8, U16 = 1 << PXF_U16, F32 = 1 << PXF_F32, SIGNATURE_BYTES = 18 };
 
 #define PNG_TRAITS                                                                                 \
-    U8 | U16, ANY_CHANNELS, .animates = true, .profile = true, .exif = true, .xmp = true,          \
-                            .max_side = PXF_MAX_SIDE, .cover = true, .least_delay = 0.011
+    U8 | U16, ANY_CHANNELS, .animates = true, .profile = true, .exif = true, .cicp = true,         \
+                            .codings = PXF_CODINGS_BILEVEL, .chromaticities = true, .iptc = true,  \
+                            .comments = true, .keyed_text = true, .progressive = true,             \
+                            .xmp = true, .max_side = PXF_MAX_SIDE, .cover = true,                  \
+                            .least_delay = 0.011
 
 typedef struct entry {
     pxf_format format;
@@ -43,7 +46,9 @@ static const entry ENTRIES[] = {
      PNG_CODEC,
      .package = "libpng-dev"},
     {.format = {"jpeg", "jpg jpeg jpe jfif", U8, .gray = true, .colour = true, .profile = true,
-                .exif = true, .xmp = true, .lossy = true, .max_side = 65500},
+                .exif = true, .extended_xmp = true, .iptc = true, .comments = true,
+                .progressive = true, .subsampling = true, .xmp = true, .lossy = true,
+                .max_side = 65500},
      JPEG_CODEC,
      .package = "libjpeg-dev"},
     {.format = {"tiff", "tif tiff", U8 | U16 | F32, ANY_CHANNELS, .profile = true, .exif = true,
@@ -52,7 +57,7 @@ static const entry ENTRIES[] = {
      .package = "libtiff-dev"},
     {.format = {"webp", "webp", U8, .animates = true, .least_delay = 0.011, .dpi_in_exif = true,
                 .colour = true, .alpha = true, .profile = true, .exif = true, .xmp = true,
-                .lossy = true, .max_side = 16383},
+                .lossy = true, .lossless = true, .max_side = 16383},
      .package = "libwebp-dev"},
     {.format = {"gif", "gif", U8, .xmp = true, .comments = true, .colour = true, .alpha = true,
                 .animates = true, .usually_moves = true, .least_delay = 0.02, .max_side = 65535},
@@ -65,14 +70,20 @@ static const entry ENTRIES[] = {
     {.format = {"exr", "exr", F32, ANY_CHANNELS, .chromaticities = true, .comments = true,
                 .linear = true, .max_side = PXF_MAX_SIDE},
      .package = "libopenexr-dev"},
-    {.format = {"hdr", "hdr rgbe", F32, .colour = true, .linear = true, .max_side = PXF_MAX_SIDE},
+    {.format = {"hdr", "hdr rgbe", F32, .colour = true, .linear = true, .comments = true,
+                .chromaticities = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_radiance_decoder, &pxf_radiance_encoder}},
-    {.format = {"pnm", "pnm", U8 | U16, .gray = true, .colour = true, .max_side = PXF_MAX_SIDE},
+    {.format = {"pnm", "pnm", U8 | U16, .gray = true, .colour = true, .comments = true,
+                .max_side = PXF_MAX_SIDE},
      PNM_CODEC},
-    {.format = {"ppm", "ppm", U8 | U16, .colour = true, .max_side = PXF_MAX_SIDE}, PNM_CODEC},
-    {.format = {"pgm", "pgm", U8 | U16, .gray = true, .max_side = PXF_MAX_SIDE}, PNM_CODEC},
-    {.format = {"pbm", "pbm", U8, .gray = true, .max_side = PXF_MAX_SIDE}, PNM_CODEC},
-    {.format = {"pam", "pam", U8 | U16, ANY_CHANNELS, .max_side = PXF_MAX_SIDE}, PNM_CODEC},
+    {.format = {"ppm", "ppm", U8 | U16, .colour = true, .comments = true, .max_side = PXF_MAX_SIDE},
+     PNM_CODEC},
+    {.format = {"pgm", "pgm", U8 | U16, .gray = true, .comments = true, .max_side = PXF_MAX_SIDE},
+     PNM_CODEC},
+    {.format = {"pbm", "pbm", U8, .gray = true, .comments = true, .max_side = PXF_MAX_SIDE},
+     PNM_CODEC},
+    {.format = {"pam", "pam", U8 | U16, ANY_CHANNELS, .comments = true, .max_side = PXF_MAX_SIDE},
+     PNM_CODEC},
     {.format = {"pfm", "pfm", F32, .gray = true, .colour = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_pfm_decoder, &pxf_pfm_encoder}},
     {.format = {"npy", "npy", U8 | U16 | F32, ANY_CHANNELS, .codings = PXF_CODINGS_WHOLE,

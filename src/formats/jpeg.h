@@ -11,10 +11,6 @@
 
 #include <jerror.h>
 
-/* What starts an APP1 segment, with the string's last zero. */
-#define PXF_JPEG_EXIF "Exif\0"
-#define PXF_JPEG_XMP "http://ns.adobe.com/xap/1.0/"
-
 /* libjpeg's failures jump to `escape`, with `status` and `error` set. */
 typedef struct pxf_jpeg_errors {
     struct jpeg_error_mgr manager;
@@ -27,5 +23,12 @@ struct jpeg_error_mgr *pxf_jpeg_errors_init(pxf_jpeg_errors *errors, pxf_error *
 
 /* Jumps unless `status` is PXF_OK. */
 void pxf_jpeg_check(pxf_jpeg_errors *errors, pxf_status status);
+
+/* The pixels that a writer codes as one: a block of chroma, and the luma that it covers. */
+pxf_rect pxf_jpeg_unit(const pxf_writer *writer);
+
+/* For `height` rows. The stream gets no segments, since the file has been started. */
+void pxf_jpeg_configure(j_compress_ptr jpeg, const pxf_writer *writer, int32_t height);
+void pxf_jpeg_write_strip(j_compress_ptr jpeg, const pxf_strip *strip);
 
 #endif

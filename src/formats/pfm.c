@@ -1,12 +1,10 @@
-/* Portable float maps: rows of floats, bottom first. Of the scale only the sign counts, which gives
- * the byte order. */
-#include "base/text.h"
+/* Portable float maps: rows of floats, bottom first. The scale's sign gives the byte order, and its
+ * size, which is the samples' unit, changes none of them. */
 #include "formats/bytes.h"
-#include "formats/codec.h"
+#include "formats/comments.h"
 #include "formats/cursor.h"
 
 #include <math.h>
-#include <stdio.h>
 
 typedef struct pfm_reader {
     int64_t data;
@@ -31,7 +29,18 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
         return pxf_fail_format(error, "damaged PFM: the scale is zero or not a number");
     *pfm = (pfm_reader){pxf_input_position(reader->input), scale > 0};
     PXF_TRY(pxf_reader_set_shape(reader, width, height, PXF_F32, layout, error));
-    return pxf_reader_expect(reader, pxf_image_row_bytes(&reader->info.shape), height, error);
+    PXF_TRY(pxf_reader_expect(reader, pxf_image_row_bytes(&reader->info.shape), height, error));
+    if (fabs(scale) != 1) {
+        const char *size = word + (word[0] == '-' || word[0] == '+');
+        pxf_part part = {.kind = PXF_PART_TAG,
+                         .false_by = PXF_CHANGE_VALUES,
+                         .home = "pfm",
+                         .key = pxf_arena_string(&reader->arena, size, strlen(size))};
+        PXF_READER_LIST(reader, part, "the scale of its samples");
+    }
+    PXF_TRY(pxf_input_seek(reader->input, pfm->data + (int64_t)pxf_image_bytes(&reader->info.shape),
+                           error));
+    return pxf_reader_list_rest(reader, error);
 }
 
 static pxf_status read_pfm(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
@@ -53,10 +62,13 @@ const pxf_decoder pxf_pfm_decoder = {sizeof(pfm_reader), open_reader, .read = re
 
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
-    char head[64];
-    snprintf(head, sizeof head, "P%c\n%d %d\n-1.0\n", writer->shape.layout == PXF_GRAY ? 'f' : 'F',
-             writer->shape.width, writer->shape.height);
-    return pxf_output_write(writer->output, head, strlen(head), error);
+    pxf_part *scale = pxf_inventory_next(&writer->metadata.inventory, "pfm", NULL);
+    if (scale)
+        scale->fate = PXF_PART_KEPT;
+    pxf_text head = {0};
+    pxf_text_printf(&head, "P%c\n%d %d\n-%s\n", writer->shape.layout == PXF_GRAY ? 'f' : 'F',
+                    writer->shape.width, writer->shape.height, scale ? scale->key : "1.0");
+    return pxf_header_write(writer, &head, error);
 }
 
 static void pack_row(const pxf_writer *writer, const uint8_t *row, uint8_t *packed)

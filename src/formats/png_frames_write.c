@@ -28,14 +28,15 @@ static pxf_status write_control(pxf_writer *writer, pxf_error *error)
 
 static pxf_status open_apng(pxf_writer *writer, pxf_error *error)
 {
+    static const pxf_png_form plain;
     apng_writer *self = writer->state;
     writer->timing.plays = PXF_MIN(writer->timing.plays, INT32_MAX);
     writer->longest_delay = UINT16_MAX * writer->timing.ticks_per_second;
     PXF_TRY(pxf_output_make_seekable(writer->output, error));
-    PXF_TRY(pxf_png_write_header(writer, error));
+    PXF_TRY(pxf_png_write_header(writer, &plain, error));
     self->control_position = pxf_output_position(writer->output);
     PXF_TRY(write_control(writer, error));
-    return pxf_png_write_metadata(writer, error);
+    return pxf_png_write_metadata(writer, &plain, error);
 }
 
 /* A fraction of two 16-bit numbers: exact if there is one, and else making up for earlier errors.
@@ -98,7 +99,9 @@ static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t 
         place = (pxf_rect){0, 0, 1, 1};
     pxf_image part = pxf_canvas_part(frame, place);
     pxf_budget budget = {.limit = pxf_budget_left(writer->options.budget)};
-    pxf_writer_options options = {.budget = &budget, .pool = writer->options.pool};
+    pxf_writer_options options = {.progressive = writer->options.progressive,
+                                  .budget = &budget,
+                                  .pool = writer->options.pool};
     pxf_output *memory;
     pxf_writer *still = NULL;
     PXF_TRY(pxf_output_open_memory("a frame", &memory, error));
@@ -120,7 +123,7 @@ static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t 
 
 static pxf_status finish_apng(pxf_writer *writer, pxf_error *error)
 {
-    PXF_TRY(pxf_png_write_chunk(writer, "IEND", (pxf_blob){0}, (pxf_blob){0}, error));
+    PXF_TRY(pxf_png_write_end(writer, error));
     PXF_TRY(
         pxf_output_seek(writer->output, ((apng_writer *)writer->state)->control_position, error));
     return write_control(writer, error);

@@ -1,21 +1,17 @@
-/* PNG, by libpng. */
+/* Reads PNG. libpng gets the chunks that the pixels depend on. */
 #include "formats/bytes.h"
-#include "formats/colour.h"
 #include "formats/png_frames.h"
 #include "formats/png_rows.h"
 
 #include <png.h>
 
-enum { MAX_TEXTS = 32 };
-
-static const char XMP_KEY[] = "XML:com.adobe.xmp";
-
 typedef struct png_reader {
+    pxf_reader *reader;
     png_structp png;
     png_infop info;
     int passes;
     pxf_png_frames *frames; /* of an animation, whose pixels libpng does not read */
-    bool doubts_profile;
+    pxf_png_chunks chunks;
     pxf_band band;
     uint8_t head[PXF_PNG_CHUNK_HEAD]; /* of the latest chunk */
     pxf_png_rows *plain;
@@ -38,92 +34,62 @@ static void on_error(png_structp png, png_const_charp message)
     png_longjmp(png, 1);
 }
 
-/* libpng only warns of damage that it finds after the last row, such as a wrong checksum, and of
- * metadata that it drops. */
+/* libpng only warns of damage that it finds after the last row, such as a wrong checksum. */
 static void on_warning(png_structp png, png_const_charp message)
 {
     png_reader *state = png_get_error_ptr(png);
-    state->doubts_profile |= strncmp(message, "iCCP: ", 6) == 0;
-    bool damaged = strncmp(message, "IDAT: ", 6) == 0 && !strstr(message, "Too m") &&
-                   !strstr(message, "Extra");
-    if (damaged || lacks_memory(message))
+    bool of_pixels = strncmp(message, "IDAT: ", 6) == 0;
+    if (of_pixels && (strstr(message, "Too m") || strstr(message, "Extra")))
+        pxf_reader_flaw(state->reader, PXF_PNG_SURPLUS);
+    else if (of_pixels || lacks_memory(message))
         on_error(png, message);
+    else
+        pxf_reader_flaw(state->reader, "%s", message);
 }
 
-/* libpng allocates whatever a chunk claims to hold. */
-static pxf_status check_chunk(const pxf_reader *reader, const uint8_t *head, pxf_error *error)
+static pxf_status read_head(png_reader *state, uint8_t *head, pxf_error *error)
 {
-    PXF_TRY(pxf_reader_expect(reader, 1, pxf_get_be(head, 4), error));
-    if (pxf_get_be(head, 4) > PXF_MAX_METADATA && memcmp(head + 4, "IDAT", 4) != 0)
-        return pxf_fail(error, PXF_ERROR_LIMIT, "a chunk is over the limit of %d MiB",
-                        PXF_MAX_METADATA >> 20);
-    return PXF_OK;
+    pxf_reader *reader = state->reader;
+    PXF_TRY(pxf_png_chunks_pass(reader, &state->chunks, error));
+    PXF_TRY(pxf_input_read(reader->input, state->head, sizeof state->head, error));
+    memcpy(head, state->head, sizeof state->head);
+    return pxf_reader_expect(reader, 1, pxf_get_be(head, 4), error);
 }
 
 static void on_read(png_structp png, png_bytep bytes, size_t size)
 {
-    pxf_reader *reader = png_get_io_ptr(png);
-    png_reader *state = reader->state;
-    state->status = pxf_input_read(reader->input, bytes, size, state->error);
-    if (state->status == PXF_OK && png_get_io_state(png) & PNG_IO_CHUNK_HDR &&
-        size == sizeof state->head)
-        state->status = check_chunk(reader, memcpy(state->head, bytes, size), state->error);
+    png_reader *state = png_get_io_ptr(png);
+    state->status = png_get_io_state(png) & PNG_IO_CHUNK_HDR && size == sizeof state->head
+                        ? read_head(state, bytes, state->error)
+                        : pxf_input_read(state->reader->input, bytes, size, state->error);
     if (state->status != PXF_OK)
         png_longjmp(png, 1);
 }
 
-static int on_other_chunk(png_structp png, png_unknown_chunkp chunk)
+/* Before libpng is told to expand the pixels. */
+static pxf_status list_metadata(png_reader *state, pxf_error *error)
 {
-    (void)png;
-    return chunk->name[0] & 0x20 ? 1 : 0; /* a critical chunk is left to libpng to refuse */
-}
-
-static pxf_status keep_metadata(pxf_reader *reader, png_structp png, png_infop info,
-                                pxf_error *error)
-{
-    pxf_metadata *metadata = &reader->info.metadata;
-    png_charp name;
-    png_bytep bytes;
-    png_uint_32 size, x, y;
-    png_textp texts;
-    int method, unit;
-    if (png_get_iCCP(png, info, &name, &method, &bytes, &size))
-        PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->icc, error));
-    if (png_get_eXIf_1(png, info, &size, &bytes))
-        PXF_TRY(pxf_reader_keep(reader, bytes, size, &metadata->exif, error));
-    for (int i = 0, count = png_get_text(png, info, &texts, NULL); i < count; i++)
-        if (strcmp(texts[i].key, XMP_KEY) == 0 && !metadata->xmp.size)
-            PXF_TRY(pxf_reader_keep(reader, texts[i].text, strlen(texts[i].text), &metadata->xmp,
-                                    error));
-    if (png_get_pHYs(png, info, &x, &y, &unit) && unit == PNG_RESOLUTION_METER) {
-        metadata->dpi_x = pxf_dots_per_inch(x);
-        metadata->dpi_y = pxf_dots_per_inch(y);
+    pxf_png_form form = {0};
+    png_colorp colours = NULL;
+    png_bytep alphas = NULL;
+    int count = 0, clear = 0, bits = png_get_bit_depth(state->png, state->info);
+    png_get_PLTE(state->png, state->info, &colours, &count);
+    if (png_get_color_type(state->png, state->info) == PNG_COLOR_TYPE_PALETTE) {
+        png_get_tRNS(state->png, state->info, &alphas, &clear, NULL);
+        form.colours = count;
+    } else if (count > 0) {
+        PXF_READER_LIST(state->reader, (pxf_part){.kind = PXF_PART_TAG}, "a suggested palette");
     }
-    return PXF_OK;
-}
-
-/* Some programs put EXIF and XMP after the pixels, which is too late for an orientation. A pipe
- * cannot be searched. Damage is left for libpng to find. */
-static pxf_status keep_late_metadata(pxf_reader *reader, pxf_error *error)
-{
-    enum { HEAD = PXF_PNG_CHUNK_HEAD, CRC = 4, XMP_HEAD = sizeof XMP_KEY + 4 };
-    pxf_metadata *metadata = &reader->info.metadata;
-    int64_t end = pxf_input_size(reader->input);
-    uint8_t head[HEAD + XMP_HEAD];
-    for (int64_t at = pxf_input_position(reader->input) - HEAD, size;
-         pxf_input_read_at(reader->input, at, head, sizeof head, NULL) == PXF_OK;
-         at += HEAD + size + CRC) {
-        size = pxf_get_be(head, 4);
-        if (size > end - at - HEAD || memcmp(head + 4, "IEND", 4) == 0)
-            break;
-        if (!metadata->exif.size && memcmp(head + 4, "eXIf", 4) == 0)
-            PXF_TRY(pxf_reader_keep_part(reader, at + HEAD, (size_t)size, &metadata->exif, error));
-        if (!metadata->xmp.size && size > XMP_HEAD &&
-            memcmp(head + 4, "iTXtXML:com.adobe.xmp\0\0\0\0", 4 + XMP_HEAD) == 0)
-            PXF_TRY(pxf_reader_keep_part(reader, at + HEAD + XMP_HEAD, (size_t)size - XMP_HEAD,
-                                         &metadata->xmp, error));
-    }
-    return PXF_OK;
+    form.bits = form.colours || bits < 8 ? bits : 0;
+    for (int i = 0; i < form.colours; i++)
+        memcpy(form.palette[i],
+               (uint8_t[]){colours[i].red, colours[i].green, colours[i].blue,
+                           i < clear ? alphas[i] : UINT8_MAX},
+               sizeof form.palette[i]);
+    if (bits == 1 && state->reader->info.shape.layout == PXF_GRAY && !state->frames)
+        state->reader->info.coding = PXF_BILEVEL;
+    PXF_TRY(pxf_png_chunks_look_ahead(state->reader, &state->chunks, error));
+    return pxf_png_list_notes(state->reader, &state->chunks.notes, &form, error);
 }
 
 static pxf_status fill_rows(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
@@ -140,24 +106,21 @@ static pxf_status fill_rows(pxf_reader *reader, uint8_t *rows, int32_t first, in
     for (int pass = 0; pass < state->passes; pass++)
         for (size_t y = 0; y < (size_t)count; y++)
             png_read_row(state->png, rows + y * row_bytes, NULL);
+    for (size_t i = 0; reader->info.coding.form == PXF_ROWS_WORDS && i < row_bytes * (size_t)count;
+         i++)
+        rows[i] &= 1;
     if (first + count == reader->info.shape.height)
-        png_read_end(state->png, NULL);
+        return pxf_png_chunks_finish(reader, &state->chunks, error);
     return PXF_OK;
 }
 
 static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *error)
 {
-    /* Unused here, and libpng drops a profile that disagrees with the first three. */
-    static const png_byte ignored[] = "gAMA\0cHRM\0sRGB\0sBIT\0bKGD\0hIST\0sPLT\0tEXt\0zTXt";
     png_structp png = state->png;
-    png_set_read_fn(png, reader, on_read);
+    png_set_read_fn(png, state, on_read);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_chunk_malloc_max(png, PXF_MAX_METADATA);
-    png_set_chunk_cache_max(png, MAX_TEXTS);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
-    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, ignored, sizeof ignored / 5);
-    png_set_read_user_chunk_fn(png, NULL, on_other_chunk);
     png_set_compression_buffer_size(png, PXF_INPUT_PEEK_MAX);
     png_read_info(png, state->info);
 
@@ -173,6 +136,7 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
     PXF_TRY(pxf_reader_expect(
         reader, 1, png_get_rowbytes(png, state->info) * (uint64_t)reader->info.shape.height / 1032,
         error));
+    PXF_TRY(list_metadata(state, error));
     png_set_expand(png);
     if (!PXF_HOST_BIG_ENDIAN)
         png_set_swap(png);
@@ -182,17 +146,15 @@ static pxf_status read_header(pxf_reader *reader, png_reader *state, pxf_error *
 #if PXF_HAVE_ISAL
     if (!state->frames && state->passes == 1 && png_get_bit_depth(png, state->info) >= 8 &&
         png_get_rowbytes(png, state->info) == pxf_reader_row_bytes(reader))
-        PXF_TRY(pxf_png_rows_open(reader, state->head, &state->plain, error));
+        PXF_TRY(pxf_png_rows_open(reader, &state->chunks, state->head, &state->plain, error));
 #endif
-    PXF_TRY(keep_metadata(reader, png, state->info, error));
-    if (state->doubts_profile && !reader->info.metadata.icc.size)
-        pxf_profile_notice_unusable(reader->options.log, reader->name);
-    return keep_late_metadata(reader, error);
+    return PXF_OK;
 }
 
 static pxf_status open_png(pxf_reader *reader, pxf_error *error)
 {
     png_reader *state = reader->state;
+    state->reader = reader;
     state->error = error;
     PXF_TRY(pxf_png_frames_open(reader, &state->frames, error));
     state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, state, on_error, on_warning);

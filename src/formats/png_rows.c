@@ -10,6 +10,7 @@ enum { BATCH_BYTES = 256 << 10, MAX_PIXEL = 8 };
 
 struct pxf_png_rows {
     pxf_reader *reader;
+    pxf_png_chunks *chunks;
     struct inflate_state inflater;
     uint8_t type[4]; /* of the current chunk */
     uint32_t left, crc;
@@ -61,6 +62,7 @@ static pxf_status next_chunk(pxf_png_rows *png, pxf_error *error)
 {
     uint8_t head[PXF_PNG_CHUNK_HEAD];
     PXF_TRY(end_chunk(png, error));
+    PXF_TRY(pxf_png_chunks_pass(png->reader, png->chunks, error));
     PXF_TRY(pxf_input_read(png->reader->input, head, sizeof head, error));
     begin_chunk(png, head);
     return PXF_OK;
@@ -121,11 +123,17 @@ static pxf_status start(pxf_png_rows *png, pxf_error *error)
 static pxf_status finish(pxf_png_rows *png, pxf_error *error)
 {
     uint8_t spare[4096];
-    while (png->inflater.block_state != ISAL_BLOCK_FINISH)
+    const struct inflate_state *inflater = &png->inflater;
+    bool surplus = false;
+    while (inflater->block_state != ISAL_BLOCK_FINISH) {
         PXF_TRY(inflate_into(png, spare, sizeof spare, error));
-    while (memcmp(png->type, "IEND", 4) != 0)
-        PXF_TRY(next_chunk(png, error));
-    return end_chunk(png, error);
+        surplus |= inflater->avail_out < sizeof spare;
+    }
+    surplus |= png->left > 0 || inflater->avail_in > 0 || inflater->read_in_length >= 8;
+    PXF_TRY(end_chunk(png, error));
+    if (surplus)
+        pxf_reader_flaw(png->reader, PXF_PNG_SURPLUS);
+    return pxf_png_chunks_finish(png->reader, png->chunks, error);
 }
 
 /* The corner wins between two bounds on its mirror image, which takes no absolute values and so
@@ -211,14 +219,16 @@ static pxf_status read_row(pxf_png_rows *png, int32_t y, uint8_t *row, pxf_error
     return y == shape->height - 1 ? finish(png, error) : PXF_OK;
 }
 
-pxf_status pxf_png_rows_open(pxf_reader *reader, const uint8_t head[PXF_PNG_CHUNK_HEAD],
-                             pxf_png_rows **opened, pxf_error *error)
+pxf_status pxf_png_rows_open(pxf_reader *reader, pxf_png_chunks *chunks,
+                             const uint8_t head[PXF_PNG_CHUNK_HEAD], pxf_png_rows **opened,
+                             pxf_error *error)
 {
     const pxf_image *shape = &reader->info.shape;
     pxf_png_rows *png = *opened = pxf_arena_alloc(&reader->arena, 1, sizeof *png);
     if (!png)
         return pxf_fail_memory(error, "the PNG decoder");
     png->reader = reader;
+    png->chunks = chunks;
     png->row_bytes = pxf_image_row_bytes(shape);
     png->pixel_bytes = png->row_bytes / (size_t)shape->width;
     png->batch_rows = PXF_MIN((int32_t)(BATCH_BYTES / (png->row_bytes + 1)) + 1, shape->height);

@@ -4,11 +4,15 @@
 
 #include "formats/bytes.h"
 #include "formats/deflate.h"
+#include "formats/png_chunks.h"
 #include "formats/png_frames.h"
+#include "formats/png_indices.h"
 
+#include <stdlib.h>
 #include <zlib.h>
 
-enum { FILTER_NONE = 0, FILTER_PAETH = 4, CHUNK_HEAD = 8, CHUNK_TAIL = 4, TRIAL_BYTES = 16 << 10 };
+enum { FILTER_NONE = 0, FILTER_PAETH = 4, TRIAL_BYTES = 16 << 10 };
+enum { CHUNK_HEAD = PXF_PNG_CHUNK_HEAD, CHUNK_TAIL = PXF_PNG_CHUNK_TAIL };
 
 /* Unfiltered rows that shrink by more than the first ratio are a drawing, which gains much from a
  * thorough search and is quick to search, until at the second there is nothing left to gain. */
@@ -16,82 +20,42 @@ enum { DRAWING_RATIO = 8, BLANK_RATIO = 400, TIE_BYTES = 16 };
 
 typedef struct png_writer {
     uint32_t adler;
+    pxf_png_indexer indexer;
+    int32_t piece_rows; /* the most that go into one chunk */
+    pxf_strip pass;     /* some rows of one pass of an interlaced picture */
 } png_writer;
 
-pxf_status pxf_png_write_chunk(pxf_writer *writer, const char *type, pxf_blob prefix, pxf_blob data,
-                               pxf_error *error)
+static const png_writer *state_of(const pxf_writer *writer)
 {
-    uint8_t head[CHUNK_HEAD], tail[CHUNK_TAIL];
-    pxf_put_number(head, 4, true, prefix.size + data.size);
-    memcpy(head + 4, type, 4);
-    uint32_t crc = pxf_crc32(0, head + 4, 4);
-    PXF_TRY(pxf_output_write(writer->output, head, sizeof head, error));
-    const pxf_blob parts[] = {prefix, data};
-    for (size_t i = 0; i < PXF_COUNT(parts); i++) {
-        if (parts[i].size > 0)
-            crc = pxf_crc32(crc, parts[i].data, parts[i].size);
-        PXF_TRY(pxf_output_write(writer->output, parts[i].data, parts[i].size, error));
-    }
-    pxf_put_number(tail, 4, true, crc);
-    return pxf_output_write(writer->output, tail, sizeof tail, error);
+    return writer->state;
 }
 
-static pxf_status write_plain(pxf_writer *writer, const char *type, const uint8_t *data,
-                              size_t size, pxf_error *error)
+static size_t pixel_bytes(const pxf_writer *writer)
 {
-    return pxf_png_write_chunk(writer, type, (pxf_blob){0}, (pxf_blob){data, size}, error);
+    return writer->row_bytes / (size_t)writer->shape.width;
 }
 
-static pxf_status write_profile(pxf_writer *writer, pxf_error *error)
+/* Of a row of so many pixels, with its filter's number. */
+static size_t stored_bytes(const pxf_writer *writer, size_t width)
 {
-    static const uint8_t name[] = "ICC profile\0";
-    pxf_blob profile = writer->metadata.icc;
-    uLongf size = compressBound(profile.size);
-    uint8_t *packed = pxf_arena_alloc(&writer->arena, size, 1);
-    if (!packed || compress(packed, &size, profile.data, profile.size) != Z_OK)
-        return pxf_fail_memory(error, "the colour profile");
-    return pxf_png_write_chunk(writer, "iCCP", (pxf_blob){name, sizeof name},
-                               (pxf_blob){packed, size}, error);
-}
-
-pxf_status pxf_png_write_metadata(pxf_writer *writer, pxf_error *error)
-{
-    static const uint8_t xmp_key[] = "XML:com.adobe.xmp\0\0\0\0";
-    const pxf_metadata *metadata = &writer->metadata;
-    if (metadata->icc.size)
-        PXF_TRY(write_profile(writer, error));
-    if (metadata->dpi_x > 0 && metadata->dpi_y > 0) {
-        uint8_t density[9] = {[8] = 1};
-        pxf_put_number(density, 4, true, pxf_dots_per_metre(metadata->dpi_x));
-        pxf_put_number(density + 4, 4, true, pxf_dots_per_metre(metadata->dpi_y));
-        PXF_TRY(write_plain(writer, "pHYs", density, sizeof density, error));
-    }
-    if (metadata->exif.size)
-        PXF_TRY(write_plain(writer, "eXIf", metadata->exif.data, metadata->exif.size, error));
-    if (metadata->xmp.size)
-        return pxf_png_write_chunk(writer, "iTXt", (pxf_blob){xmp_key, sizeof xmp_key},
-                                   metadata->xmp, error);
-    return PXF_OK;
-}
-
-pxf_status pxf_png_write_header(pxf_writer *writer, pxf_error *error)
-{
-    const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
-    uint8_t header[13] = {[8] = (uint8_t)(8 * pxf_type_bytes(writer->shape.type)),
-                          [9] =
-                              (uint8_t)((layout->colours == 3 ? 2 : 0) | (layout->alpha ? 4 : 0))};
-    pxf_put_number(header, 4, true, (uint64_t)writer->shape.width);
-    pxf_put_number(header + 4, 4, true, (uint64_t)writer->shape.height);
-    PXF_TRY(pxf_output_write(writer->output, "\x89PNG\r\n\x1a\n", 8, error));
-    return write_plain(writer, "IHDR", header, sizeof header, error);
+    size_t bits = (size_t)state_of(writer)->indexer.form.bits;
+    return 1 + (bits ? (width * bits + 7) / 8 : width * pixel_bytes(writer));
 }
 
 static pxf_status open_png(pxf_writer *writer, pxf_error *error)
 {
-    ((png_writer *)writer->state)->adler = 1;
+    png_writer *png = writer->state;
+    png->adler = 1;
+    png->piece_rows = writer->strip_rows;
+    pxf_png_indexer_open(writer, &png->indexer);
     writer->scratch_bytes = PXF_DEFLATE_WORK + (writer->row_bytes + 1) * (size_t)writer->strip_rows;
-    PXF_TRY(pxf_png_write_header(writer, error));
-    return pxf_png_write_metadata(writer, error);
+    if (writer->options.progressive) {
+        writer->strip_rows = writer->shape.height;
+        PXF_TRY(pxf_budget_take(writer->options.budget, pxf_image_bytes(&writer->shape),
+                                "an interlaced PNG is encoded whole, which", error));
+    }
+    PXF_TRY(pxf_png_write_header(writer, &png->indexer.form, error));
+    return pxf_png_write_metadata(writer, &png->indexer.form, error);
 }
 
 static inline uint8_t distance(uint8_t a, uint8_t b)
@@ -118,10 +82,10 @@ static void filter_paeth(uint8_t *restrict out, const uint8_t *restrict row,
 }
 
 /* Returns the size of the filtered rows. */
-static size_t filter_rows(const pxf_writer *writer, const pxf_strip *strip, int32_t first,
-                          int32_t count, uint8_t filter, uint8_t *out)
+static size_t filter_rows(const pxf_writer *writer, const pxf_strip *strip, size_t width,
+                          int32_t first, int32_t count, uint8_t filter, uint8_t *out)
 {
-    size_t size = writer->row_bytes;
+    size_t size = width * pixel_bytes(writer);
     int32_t unit = pxf_type_bytes(writer->shape.type);
     for (int32_t y = first; y < first + count; y++, out += size + 1) {
         const uint8_t *row = strip->rows + y * strip->stride;
@@ -129,7 +93,7 @@ static size_t filter_rows(const pxf_writer *writer, const pxf_strip *strip, int3
         /* Filters work on bytes of the same significance, so the order can change afterwards. */
         if (filter == FILTER_PAETH)
             filter_paeth(out + 1, row, y > 0 ? row - strip->stride : strip->above, size,
-                         size / (size_t)writer->shape.width);
+                         pixel_bytes(writer));
         pxf_copy_ordered(out + 1, filter == FILTER_PAETH ? out + 1 : row, size, unit, true);
     }
     return (size + 1) * (size_t)count;
@@ -137,14 +101,16 @@ static size_t filter_rows(const pxf_writer *writer, const pxf_strip *strip, int3
 
 /* Paeth suits photographs and gradients, and no filter suits text and few colours: try both on the
  * middle of the strip. */
-static uint8_t choose_filter(const pxf_writer *writer, pxf_strip *strip, uint8_t *filtered)
+static uint8_t choose_filter(const pxf_writer *writer, pxf_strip *strip, size_t width,
+                             uint8_t *filtered)
 {
     static const uint8_t filters[] = {FILTER_PAETH, FILTER_NONE};
-    int32_t count = PXF_MIN((int32_t)(TRIAL_BYTES / writer->row_bytes) + 1, strip->count);
+    int32_t count =
+        PXF_MIN((int32_t)(TRIAL_BYTES / (width * pixel_bytes(writer))) + 1, strip->count);
     size_t sizes[PXF_COUNT(filters)];
     for (size_t i = 0; i < PXF_COUNT(filters); i++) {
-        size_t size =
-            filter_rows(writer, strip, (strip->count - count) / 2, count, filters[i], filtered);
+        size_t size = filter_rows(writer, strip, width, (strip->count - count) / 2, count,
+                                  filters[i], filtered);
         size_t tried = PXF_MIN(size, TRIAL_BYTES);
         sizes[i] =
             pxf_deflate_piece(strip->scratch, filtered + (size - tried) / 2, tried, strip->bytes);
@@ -152,20 +118,41 @@ static uint8_t choose_filter(const pxf_writer *writer, pxf_strip *strip, uint8_t
     return filters[sizes[1] <= sizes[0] + TIE_BYTES];
 }
 
-static pxf_status pack_png(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+/* Indices are not quantities, so no filter helps them. */
+static pxf_status index_rows(const pxf_writer *writer, const pxf_strip *strip, size_t width,
+                             uint8_t *out, pxf_error *error)
 {
-    uint8_t *filtered = strip->scratch + PXF_DEFLATE_WORK;
-    size_t size = (writer->row_bytes + 1) * (size_t)strip->count;
+    for (int32_t y = 0; y < strip->count; y++, out += stored_bytes(writer, width)) {
+        out[0] = FILTER_NONE;
+        if (!pxf_png_index_row(&state_of(writer)->indexer, strip->rows + y * strip->stride, width,
+                               pixel_bytes(writer), out + 1))
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "a pixel is not in the source's palette");
+    }
+    return PXF_OK;
+}
+
+/* Makes one chunk of the strip, whose rows have `width` pixels. */
+static pxf_status pack_rows(const pxf_writer *writer, pxf_strip *strip, size_t width,
+                            pxf_error *error)
+{
+    uint8_t *filtered = strip->scratch + PXF_DEFLATE_WORK, filter = FILTER_NONE;
+    size_t size = stored_bytes(writer, width) * (size_t)strip->count;
     PXF_TRY(pxf_strip_reserve(strip, CHUNK_HEAD + pxf_deflate_bound(size) + CHUNK_TAIL, error));
-    uint8_t filter = choose_filter(writer, strip, filtered);
-    filter_rows(writer, strip, 0, strip->count, filter, filtered);
+    if (state_of(writer)->indexer.form.bits) {
+        PXF_TRY(index_rows(writer, strip, width, filtered, error));
+    } else {
+        filter = choose_filter(writer, strip, width, filtered);
+        filter_rows(writer, strip, width, 0, strip->count, filter, filtered);
+    }
     strip->checksum = pxf_adler32(filtered, size);
 
     uint8_t *data = strip->bytes + CHUNK_HEAD;
     size_t head = strip->first == 0 ? PXF_ZLIB_HEAD : 0;
     pxf_zlib_head(data);
     size_t piece = pxf_deflate_piece(strip->scratch, filtered, size, data + head);
-    if (filter == FILTER_NONE && piece < size / DRAWING_RATIO && piece > size / BLANK_RATIO)
+    /* Indices are few bytes to search, and were chosen to make the file small. */
+    bool drawing = filter == FILTER_NONE && piece < size / DRAWING_RATIO;
+    if ((drawing || state_of(writer)->indexer.form.bits) && piece > size / BLANK_RATIO)
         piece = pxf_deflate_thoroughly(filtered, size, data + head);
     if (piece == 0)
         return pxf_fail_memory(error, "deflate");
@@ -177,20 +164,82 @@ static pxf_status pack_png(const pxf_writer *writer, pxf_strip *strip, pxf_error
     return PXF_OK;
 }
 
-static pxf_status emit_png(pxf_writer *writer, const pxf_strip *strip, pxf_error *error)
+static pxf_status pack_png(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
+{
+    return writer->options.progressive
+               ? PXF_OK
+               : pack_rows(writer, strip, (size_t)writer->shape.width, error);
+}
+
+static pxf_status write_rows(pxf_writer *writer, const pxf_strip *strip, size_t width,
+                             pxf_error *error)
 {
     png_writer *png = writer->state;
     png->adler = (uint32_t)adler32_combine(png->adler, strip->checksum,
-                                           (z_off_t)(writer->row_bytes + 1) * strip->count);
+                                           (z_off_t)stored_bytes(writer, width) * strip->count);
     return pxf_output_write(writer->output, strip->bytes, strip->size, error);
+}
+
+/* One of Adam7's passes: where its pixels start, and how far they are apart. */
+typedef struct pass {
+    int32_t x, y, step_x, step_y;
+} pass;
+
+/* `room` takes a piece of the pass, after the row above it. */
+static pxf_status write_pass(pxf_writer *writer, const pxf_strip *whole, pass at, uint8_t *room,
+                             pxf_error *error)
+{
+    png_writer *png = writer->state;
+    pxf_strip *piece = &png->pass;
+    size_t pixel = pixel_bytes(writer), stride = writer->row_bytes;
+    size_t width = (size_t)((writer->shape.width - at.x + at.step_x - 1) / at.step_x);
+    piece->above = memset(room, 0, stride);
+    piece->rows = room + stride;
+    piece->stride = (ptrdiff_t)stride;
+    piece->scratch = whole->scratch;
+    for (int32_t y = at.y; width > 0 && y < whole->count; piece->first += piece->count) {
+        uint8_t *row = room;
+        for (piece->count = 0; piece->count < png->piece_rows && y < whole->count;
+             piece->count++, y += at.step_y) {
+            const uint8_t *from = whole->rows + y * whole->stride + pixel * (size_t)at.x;
+            row += stride;
+            for (size_t x = 0; x < width; x++)
+                memcpy(row + pixel * x, from + pixel * x * (size_t)at.step_x, pixel);
+        }
+        PXF_TRY(pack_rows(writer, piece, width, error));
+        PXF_TRY(write_rows(writer, piece, width, error));
+        memcpy(room, row, stride);
+    }
+    return PXF_OK;
+}
+
+static pxf_status emit_png(pxf_writer *writer, const pxf_strip *strip, pxf_error *error)
+{
+    static const pass passes[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                  {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+    if (!writer->options.progressive)
+        return write_rows(writer, strip, (size_t)writer->shape.width, error);
+    uint8_t *room = pxf_arena_alloc(&writer->arena, (size_t)state_of(writer)->piece_rows + 1,
+                                    writer->row_bytes);
+    if (!room)
+        return pxf_fail_memory(error, "rows to interlace");
+    for (size_t i = 0; i < PXF_COUNT(passes); i++)
+        PXF_TRY(write_pass(writer, strip, passes[i], room, error));
+    return PXF_OK;
 }
 
 static pxf_status finish_png(pxf_writer *writer, pxf_error *error)
 {
     uint8_t tail[PXF_ZLIB_TAIL];
-    pxf_zlib_tail(tail, ((const png_writer *)writer->state)->adler);
-    PXF_TRY(write_plain(writer, "IDAT", tail, sizeof tail, error));
-    return write_plain(writer, "IEND", NULL, 0, error);
+    pxf_zlib_tail(tail, state_of(writer)->adler);
+    PXF_TRY(
+        pxf_png_write_chunk(writer, "IDAT", (pxf_blob){0}, (pxf_blob){tail, sizeof tail}, error));
+    return pxf_png_write_end(writer, error);
+}
+
+static void close_png(pxf_writer *writer)
+{
+    free(state_of(writer)->pass.bytes);
 }
 
 const pxf_encoder pxf_png_encoder = {sizeof(png_writer),
@@ -198,4 +247,5 @@ const pxf_encoder pxf_png_encoder = {sizeof(png_writer),
                                      pack_png,
                                      emit_png,
                                      .finish = finish_png,
+                                     .close = close_png,
                                      .animated = &pxf_png_frames_encoder};

@@ -1,19 +1,42 @@
 /* The Netpbm formats: PBM, PGM and PPM, plain or raw, and PAM. */
 #include "formats/bytes.h"
-#include "formats/codec.h"
+#include "formats/comments.h"
 #include "formats/cursor.h"
-
-#include <stdio.h>
 
 typedef struct pnm_reader {
     bool plain, bitmap;
     uint32_t width, height, channels, max;
+    pxf_text comment; /* of the latest header */
+    bool odd_tuples;  /* a PAM's channels have a meaning of their own */
 } pnm_reader;
+
+/* After the '#'. */
+static void read_comment(pnm_reader *pnm, pxf_cursor *cursor, const char *ends)
+{
+    pxf_text line = {0};
+    pxf_cursor_until(cursor, ends, &line);
+    pxf_comment_add_line(&pnm->comment, &line);
+    pxf_text_free(&line);
+}
+
+static void read_comments(pnm_reader *pnm, pxf_cursor *cursor)
+{
+    for (int byte; (byte = pxf_cursor_look(cursor)) == '#' || pxf_is_space(byte);)
+        if (pxf_cursor_byte(cursor) == '#')
+            read_comment(pnm, cursor, "\r\n");
+}
+
+static uint32_t read_number(pnm_reader *pnm, pxf_cursor *cursor)
+{
+    read_comments(pnm, cursor);
+    return pxf_cursor_number(cursor);
+}
 
 static void read_pam_header(pxf_reader *reader, pnm_reader *pnm, pxf_cursor *cursor)
 {
     char word[32];
     while (cursor->status == PXF_OK) {
+        read_comments(pnm, cursor);
         pxf_cursor_word(cursor, word, sizeof word);
         if (strcmp(word, "ENDHDR") == 0) {
             pxf_cursor_line(cursor, word, sizeof word);
@@ -25,10 +48,12 @@ static void read_pam_header(pxf_reader *reader, pnm_reader *pnm, pxf_cursor *cur
                            : strcmp(word, "MAXVAL") == 0 ? &pnm->max
                                                          : NULL;
         if (number) {
-            *number = pxf_cursor_number(cursor);
+            *number = read_number(pnm, cursor);
         } else if (strcmp(word, "TUPLTYPE") == 0) {
             pxf_cursor_line(cursor, word, sizeof word);
             reader->cmyk = strstr(word, "CMYK") != NULL;
+            pnm->odd_tuples = !reader->cmyk && !strstr(word, "RGB") && !strstr(word, "GRAY") &&
+                              !strstr(word, "BLACKANDWHITE");
         } else {
             pxf_cursor_fail(cursor, "damaged PAM: an unknown line in the header");
         }
@@ -40,13 +65,12 @@ static void read_pnm_header(pnm_reader *pnm, int kind, pxf_cursor *cursor)
     pnm->plain = kind <= 3;
     pnm->bitmap = kind % 3 == 1;
     pnm->channels = kind % 3 == 0 ? 3 : 1;
-    pnm->width = pxf_cursor_number(cursor);
-    pnm->height = pxf_cursor_number(cursor);
-    pnm->max = pnm->bitmap ? 1 : pxf_cursor_number(cursor);
-    char comment[1];
+    pnm->width = read_number(pnm, cursor);
+    pnm->height = read_number(pnm, cursor);
+    pnm->max = pnm->bitmap ? 1 : read_number(pnm, cursor);
     uint8_t last = pxf_cursor_byte(cursor);
     if (last == '#')
-        pxf_cursor_line(cursor, comment, sizeof comment);
+        read_comment(pnm, cursor, "\n");
     else if (!pxf_is_space(last))
         pxf_cursor_fail(cursor, "damaged PNM: the header does not end in white space");
 }
@@ -62,6 +86,7 @@ static size_t stored_bytes(const pnm_reader *pnm)
 static pxf_status read_header(pxf_reader *reader, pxf_error *error)
 {
     pnm_reader *pnm = reader->state;
+    pxf_text_free(&pnm->comment);
     *pnm = (pnm_reader){0};
     reader->cmyk = false;
     pxf_cursor cursor = {.input = reader->input, .error = error};
@@ -79,6 +104,11 @@ static pxf_status read_header(pxf_reader *reader, pxf_error *error)
     return PXF_OK;
 }
 
+static bool starts_image(const uint8_t *bytes, size_t size)
+{
+    return size >= 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '7';
+}
+
 /* Goes from the end of a header to the next one, if there is one. Only raw images may be joined. */
 static pxf_status pass_image(pxf_reader *reader, bool *more, pxf_error *error)
 {
@@ -93,7 +123,7 @@ static pxf_status pass_image(pxf_reader *reader, bool *more, pxf_error *error)
     size_t available;
     PXF_TRY(pxf_input_seek(reader->input, end, error));
     PXF_TRY(pxf_input_peek(reader->input, 2, &bytes, &available, error));
-    *more = available >= 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '7';
+    *more = starts_image(bytes, available);
     return PXF_OK;
 }
 
@@ -117,8 +147,13 @@ static pxf_status find_page(pxf_reader *reader, pxf_error *error)
 
 static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
-    const pnm_reader *pnm = reader->state;
+    pnm_reader *pnm = reader->state;
     PXF_TRY(find_page(reader, error));
+    PXF_TRY(pxf_comment_list_lines(reader, &pnm->comment, "pnm", error));
+    if (pnm->odd_tuples)
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_TAG}, "the type of its tuples");
+    if (pnm->bitmap && !pnm->plain)
+        reader->info.coding = PXF_BILEVEL;
     PXF_TRY(pxf_reader_set_shape(
         reader, pnm->width, pnm->height, pnm->max > UINT8_MAX ? PXF_U16 : PXF_U8,
         pxf_layout_of_channels(reader->cmyk ? 3 : (int32_t)pnm->channels), error));
@@ -148,8 +183,9 @@ static pxf_status read_raw(pxf_reader *reader, uint8_t *row, pxf_error *error)
     uint32_t max = (uint32_t)pxf_type_max(type);
     PXF_TRY(pxf_input_read(reader->input, row, stored_bytes(pnm), error));
     if (pnm->bitmap) {
+        uint8_t white = reader->info.coding.form == PXF_ROWS_WORDS ? 1 : UINT8_MAX;
         for (size_t x = pnm->width; x-- > 0;)
-            row[x] = pxf_get_field(row, x, 1) ? 0 : UINT8_MAX;
+            row[x] = pxf_get_field(row, x, 1) ? 0 : white;
         return PXF_OK;
     }
     pxf_copy_ordered(row, row, stored_bytes(pnm), pxf_type_bytes(type), true);
@@ -162,16 +198,44 @@ static pxf_status read_raw(pxf_reader *reader, uint8_t *row, pxf_error *error)
     return PXF_OK;
 }
 
+/* What follows the last image that was counted: a pipe's further ones, or anything else. */
+static pxf_status list_rest(pxf_reader *reader, pxf_error *error)
+{
+    if (!pxf_reader_looks_on(reader) || reader->options.page < reader->info.pages - 1)
+        return PXF_OK;
+    const uint8_t *bytes;
+    size_t available;
+    int64_t end = pxf_input_position(reader->input);
+    pxf_cursor cursor = {.input = reader->input, .error = error};
+    while (pxf_is_space(pxf_cursor_look(&cursor)))
+        pxf_cursor_byte(&cursor);
+    PXF_TRY(pxf_cursor_end(&cursor));
+    PXF_TRY(pxf_input_peek(reader->input, 2, &bytes, &available, error));
+    if (!starts_image(bytes, available))
+        return pxf_reader_list_rest(reader, error);
+    if (((const pnm_reader *)reader->state)->plain || pxf_input_position(reader->input) > end)
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_PICTURE}, "further images");
+    else
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_PAGES}, "the other pages or frames");
+    return PXF_OK;
+}
+
 static pxf_status read_pnm(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                            pxf_error *error)
 {
     const pnm_reader *pnm = reader->state;
     for (int32_t y = 0; y < count; y++)
         PXF_TRY((pnm->plain ? read_plain : read_raw)(reader, rows + y * stride, error));
-    return PXF_OK;
+    return reader->row + count == reader->info.shape.height ? list_rest(reader, error) : PXF_OK;
 }
 
-const pxf_decoder pxf_pnm_decoder = {sizeof(pnm_reader), open_reader, .read = read_pnm};
+static void close_reader(pxf_reader *reader)
+{
+    pxf_text_free(&((pnm_reader *)reader->state)->comment);
+}
+
+const pxf_decoder pxf_pnm_decoder = {sizeof(pnm_reader), open_reader, .read = read_pnm,
+                                     .close = close_reader};
 
 static bool writes(const pxf_writer *writer, const char *name)
 {
@@ -184,17 +248,18 @@ static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
     const pxf_image *shape = &writer->shape;
     int32_t channels = (uint8_t)pxf_layout_describe(shape->layout)->channels,
             max = pxf_type_max(shape->type);
-    char head[128];
-    if (writes(writer, "pam"))
-        snprintf(head, sizeof head,
-                 "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s\nENDHDR\n",
-                 shape->width, shape->height, channels, max, tuples[channels - 1]);
-    else if (writes(writer, "pbm"))
-        snprintf(head, sizeof head, "P4\n%d %d\n", shape->width, shape->height);
+    int kind = writes(writer, "pam") ? 7 : writes(writer, "pbm") ? 4 : channels == 1 ? 5 : 6;
+    pxf_text head = {0};
+    pxf_text_printf(&head, "P%d\n", kind);
+    pxf_comments_print(writer, "pnm", SIZE_MAX, &head);
+    if (kind == 7)
+        pxf_text_printf(&head, "WIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s\nENDHDR\n",
+                        shape->width, shape->height, channels, max, tuples[channels - 1]);
+    else if (kind == 4)
+        pxf_text_printf(&head, "%d %d\n", shape->width, shape->height);
     else
-        snprintf(head, sizeof head, "P%d\n%d %d\n%d\n", channels == 1 ? 5 : 6, shape->width,
-                 shape->height, max);
-    return pxf_output_write(writer->output, head, strlen(head), error);
+        pxf_text_printf(&head, "%d %d\n%d\n", shape->width, shape->height, max);
+    return pxf_header_write(writer, &head, error);
 }
 
 static void pack_bits(const pxf_writer *writer, const uint8_t *row, uint8_t *packed)

@@ -1,10 +1,9 @@
 /* Radiance pictures: three mantissas and one exponent for each pixel, usually run-length coded. */
 #include "formats/bytes.h"
-#include "formats/codec.h"
 #include "formats/cursor.h"
+#include "formats/radiance_header.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { MIN_CODED_WIDTH = 8, MAX_CODED_WIDTH = 0x7fff, RUN = 128, MIN_RUN = 4, EXPONENT_BIAS = 136 };
 
@@ -30,13 +29,9 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
     /* By the axis from row to row, and the axis along a row. */
     static const int8_t orientations[4][4] = {{0, 0, 1, 2}, {0, 0, 4, 3}, {5, 8}, {6, 7}};
+    PXF_TRY(pxf_radiance_read_header(reader, error));
     pxf_cursor cursor = {.input = reader->input, .error = error};
-    char line[64];
-    do {
-        pxf_cursor_line(&cursor, line, sizeof line);
-        if (strncmp(line, "FORMAT=", 7) == 0 && !strstr(line, "32-bit_rle_rgbe"))
-            pxf_cursor_fail(&cursor, "Radiance pictures are supported in RGBE only, not XYZE");
-    } while (line[0]);
+    char line[1];
     uint32_t width, height;
     int down = read_axis(&cursor, &height), across = read_axis(&cursor, &width);
     pxf_cursor_line(&cursor, line, sizeof line);
@@ -129,7 +124,8 @@ static pxf_status read_radiance(pxf_reader *reader, uint8_t *rows, ptrdiff_t str
                 pxf_put_float(rows + y * stride, 3 * x + c,
                               (float)pixels[4 * x + c] * steps[pixels[4 * x + 3]]);
     }
-    return PXF_OK;
+    return reader->row + count == reader->info.shape.height ? pxf_reader_list_rest(reader, error)
+                                                            : PXF_OK;
 }
 
 const pxf_decoder pxf_radiance_decoder = {sizeof(radiance_reader), open_reader,
@@ -137,11 +133,8 @@ const pxf_decoder pxf_radiance_decoder = {sizeof(radiance_reader), open_reader,
 
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
-    char head[96];
-    snprintf(head, sizeof head, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n",
-             writer->shape.height, writer->shape.width);
     writer->scratch_bytes = 4 * (size_t)writer->shape.width;
-    return pxf_output_write(writer->output, head, strlen(head), error);
+    return pxf_radiance_write_header(writer, error);
 }
 
 /* Rounds to nearest. What is negative or not a number becomes 0. */

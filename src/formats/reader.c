@@ -145,6 +145,7 @@ const pxf_file_info *pxf_reader_info(const pxf_reader *reader)
 
 pxf_status pxf_reader_survey(pxf_reader *reader, pxf_error *error)
 {
+    reader->surveyed = true;
     pxf_status status = reader->decoder->survey ? reader->decoder->survey(reader, error) : PXF_OK;
     list_members(reader);
     return name_failure(reader, status, error);

@@ -101,7 +101,7 @@ static void a_damaged_profile_gets_a_notice(void **state)
     picture converted = load_as_srgb(save_with("tif", &scene, profile));
     assert_contains(last_notice, "profile is ignored");
     assert_same_pixels(&converted.image, &scene, "damaged profile");
-    ((uint8_t *)profile.data)[128] = 1; /* which libpng refuses by itself */
+    ((uint8_t *)profile.data)[128] = 1; /* more than it has room for */
     pxf_blob file = save_with("png", &scene, profile);
     last_notice[0] = '\0';
     assert_int_equal(load(file).info.metadata.icc.size, 0);

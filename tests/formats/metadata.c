@@ -97,14 +97,17 @@ static void exif_after_the_pixels_of_a_png_is_found(void **state)
     check_exif(load((pxf_blob){chunk - AFTER_HEADER, file.size}).info.metadata.exif, 5);
 }
 
-static void what_is_too_large_for_jpeg_gets_a_notice(void **state)
+static void long_exif_takes_several_segments_of_a_jpeg(void **state)
 {
     (void)state;
-    pxf_image scene = make_scene(TEST_SHAPE(5, 4, PXF_U8, PXF_RGB));
-    const pxf_metadata given = {.xmp = {memset(test_keep(70000), 'x', 70000), 70000}};
-    pxf_blob file = save("jpg", &scene, (pxf_writer_options){.metadata = &given});
-    assert_contains(last_notice, "XMP is too large");
-    assert_int_equal(load(file).info.metadata.xmp.size, 0);
+    enum { SIZE = 150000 };
+    /* One tag, a description that fills the rest. */
+    static const char head[] = "MM\0*\0\0\0\x08\0\1\x01\x0e\0\2\0\x02\x49\xd6\0\0\0\x1a\0\0\0";
+    uint8_t *exif = memset(test_keep(SIZE), 'x', SIZE - 1);
+    memcpy(exif, head, sizeof head);
+    pxf_blob kept =
+        save_and_load("jpg", 5, &(pxf_metadata){.exif = {exif, SIZE}}).info.metadata.exif;
+    assert_non_null(memmem(kept.data, kept.size, exif + sizeof head, SIZE - sizeof head));
 }
 
 int main(void)
@@ -113,7 +116,7 @@ int main(void)
         cmocka_unit_test(metadata_is_kept_and_made_upright),
         cmocka_unit_test(resolution_turns_with_the_picture),
         cmocka_unit_test(exif_after_the_pixels_of_a_png_is_found),
-        cmocka_unit_test(what_is_too_large_for_jpeg_gets_a_notice),
+        cmocka_unit_test(long_exif_takes_several_segments_of_a_jpeg),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -163,32 +163,52 @@ static pxf_blob small_file(const pxf_format *format)
     return save(format->name, &scene, DEFAULTS);
 }
 
-static void every_cut_is_an_error(void **state)
+/* The bytes at a file's end that hold no pixel: an end marker, or the last row's padding. */
+static size_t bytes_after_pixels(const pxf_format *format)
+{
+    if (named(format, "png") || named(format, "apng"))
+        return 12;
+    return named(format, "gif") || named(format, "jpeg") ? 2 : named(format, "bmp");
+}
+
+static void check_only_a_notice(pxf_blob damaged, const picture *whole)
+{
+    picture loaded = load(damaged);
+    assert_same_pixels(&loaded.image, &whole->image, whole->info.format->name);
+    test_require(last_notice[0] != '\0');
+}
+
+static void every_cut_into_the_pixels_is_an_error(void **state)
 {
     (void)state;
     const pxf_format *format;
     for (int32_t i = 0; (format = pxf_format_at(i)); i++) {
         pxf_blob file = small_file(format);
-        size_t without_pixels = named(format, "gif") ? 2 : 0; /* its last bytes */
-        for (size_t size = 0; size < file.size - without_pixels;
-             size += size < 400 || size + 400 > file.size ? 1 : 37) {
+        picture whole = load(file);
+        size_t end = file.size - bytes_after_pixels(format);
+        for (size_t size = 0; size < end; size += size < 400 || size + 400 > file.size ? 1 : 37) {
             picture loaded;
             if (try_load((pxf_blob){file.data, size}, (pxf_reader_options){0}, &loaded) !=
                 PXF_ERROR_FORMAT)
                 test_fail("%s cut to %zu of %zu bytes is no error", format->name, size, file.size);
             assert_contains(test_error.message, "fixture: ");
         }
+        for (size_t size = end; size < file.size && !named(format, "gif"); size++)
+            check_only_a_notice((pxf_blob){file.data, size}, &whole);
     }
 }
 
-static void every_changed_byte_of_a_png_is_an_error(void **state)
+static void every_changed_byte_of_a_png_is_noticed(void **state)
 {
     (void)state;
-    pxf_blob file = small_file(pxf_format_named("png"));
+    const pxf_format *png = pxf_format_named("png");
+    pxf_blob file = small_file(png);
+    picture whole = load(file), loaded;
     for (size_t at = 0; at < file.size; at++) {
-        picture loaded;
         ((uint8_t *)file.data)[at] ^= 0x10;
-        if (try_load(file, (pxf_reader_options){0}, &loaded) == PXF_OK)
+        if (at >= file.size - bytes_after_pixels(png))
+            check_only_a_notice(file, &whole);
+        else if (try_load(file, (pxf_reader_options){0}, &loaded) == PXF_OK)
             test_fail("no error for byte %zu of %zu", at, file.size);
         ((uint8_t *)file.data)[at] ^= 0x10;
     }
@@ -297,8 +317,8 @@ int main(void)
         cmocka_unit_test(joined_jpeg_strips_equal_one_scan),
         cmocka_unit_test(a_drawing_comes_back_and_is_small),
         cmocka_unit_test(ffmpeg_sees_the_same_pixels),
-        cmocka_unit_test(every_cut_is_an_error),
-        cmocka_unit_test(every_changed_byte_of_a_png_is_an_error),
+        cmocka_unit_test(every_cut_into_the_pixels_is_an_error),
+        cmocka_unit_test(every_changed_byte_of_a_png_is_noticed),
         cmocka_unit_test(a_jpeg_with_a_hole_is_an_error_but_padding_is_not),
         cmocka_unit_test(every_format_comes_through_a_pipe),
         cmocka_unit_test(a_jpeg_shrinks_no_further_than_asked),

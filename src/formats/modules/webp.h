@@ -7,7 +7,11 @@
 #include <webp/demux.h>
 #include <webp/mux.h>
 
-enum { PXF_WEBP_TICKS = 1000 };
+enum { PXF_WEBP_TICKS = 1000, PXF_WEBP_LOSSLESS_FORMAT = 2 };
+
+/* Reads the file and its metadata, and mends what libwebp would refuse though no pixel is missing.
+ */
+pxf_status pxf_webp_load(pxf_reader *reader, WebPData *file, pxf_error *error);
 
 /* Start from zero, and delete the decoder. */
 typedef struct pxf_webp_player {

@@ -3,7 +3,7 @@
 #include "formats/modules/webp.h"
 
 /* libwebp keeps the canvas twice, and decodes a frame beside it. In bytes for each pixel. */
-enum { PLAYER_BYTES = 16, LOSSLESS_FORMAT = 2 };
+enum { PLAYER_BYTES = 16 };
 
 pxf_status pxf_webp_frames_open(pxf_reader *reader, const WebPDemuxer *parts, pxf_error *error)
 {
@@ -27,7 +27,7 @@ pxf_status pxf_webp_frames_open(pxf_reader *reader, const WebPDemuxer *parts, px
         lossless = lossless &&
                    WebPGetFeatures(frame.fragment.bytes, frame.fragment.size, &features) ==
                        VP8_STATUS_OK &&
-                   features.format == LOSSLESS_FORMAT;
+                   features.format == PXF_WEBP_LOSSLESS_FORMAT;
         if (delays)
             delays[frame.frame_num - 1] = frame.duration;
     }

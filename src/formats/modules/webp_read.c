@@ -1,11 +1,8 @@
 /* Reads WebP. */
-#include "formats/bytes.h"
 #include "formats/modules/webp.h"
 
 #include <webp/decode.h>
 #include <webp/demux.h>
-
-enum { RIFF_HEAD = 8 };
 
 /* What libwebp holds beside our rows, in bytes for each pixel at most. */
 enum { DECODER_BYTES = 8 };
@@ -20,40 +17,6 @@ typedef struct webp_reader {
 static pxf_status fail_damaged(pxf_error *error)
 {
     return pxf_fail_format(error, "damaged WebP: libwebp cannot decode it");
-}
-
-static pxf_status load_file(pxf_reader *reader, WebPData *file, pxf_error *error)
-{
-    const uint8_t *head;
-    size_t available;
-    uint8_t *bytes;
-    PXF_TRY(pxf_input_peek(reader->input, RIFF_HEAD, &head, &available, error));
-    uint64_t size = RIFF_HEAD + (uint64_t)pxf_get_le(head + 4, 4);
-    PXF_TRY(pxf_reader_expect(reader, size, 1, error));
-    PXF_TRY(pxf_reader_allocate(reader, size, "the WebP file", &bytes, error));
-    *file = (WebPData){bytes, (size_t)size};
-    return pxf_input_read(reader->input, bytes, file->size, error);
-}
-
-static pxf_status keep_chunk(pxf_reader *reader, const WebPDemuxer *parts, const char *name,
-                             pxf_blob *kept, pxf_error *error)
-{
-    WebPChunkIterator found;
-    if (!WebPDemuxGetChunk(parts, name, 1, &found))
-        return PXF_OK;
-    pxf_status status = pxf_reader_keep(reader, found.chunk.bytes, found.chunk.size, kept, error);
-    WebPDemuxReleaseChunkIterator(&found);
-    return status;
-}
-
-static pxf_status read_parts(pxf_reader *reader, const WebPDemuxer *parts, pxf_error *error)
-{
-    pxf_metadata *metadata = &reader->info.metadata;
-    if (((const webp_reader *)reader->state)->animated)
-        PXF_TRY(pxf_webp_frames_open(reader, parts, error));
-    PXF_TRY(keep_chunk(reader, parts, "ICCP", &metadata->icc, error));
-    PXF_TRY(keep_chunk(reader, parts, "EXIF", &metadata->exif, error));
-    return keep_chunk(reader, parts, "XMP ", &metadata->xmp, error);
 }
 
 static pxf_status fill_picture(pxf_reader *reader, uint8_t *rows, int32_t first, int32_t count,
@@ -84,15 +47,18 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
     webp_reader *state = reader->state;
     WebPBitstreamFeatures features;
-    PXF_TRY(load_file(reader, &state->file, error));
+    PXF_TRY(pxf_webp_load(reader, &state->file, error));
     if (WebPGetFeatures(state->file.bytes, state->file.size, &features) != VP8_STATUS_OK)
         return fail_damaged(error);
     PXF_TRY(pxf_reader_set_shape(reader, features.width, features.height, PXF_U8,
                                  features.has_alpha ? PXF_RGBA : PXF_RGB, error));
+    reader->info.lossless = features.format == PXF_WEBP_LOSSLESS_FORMAT;
     state->animated = features.has_animation;
     state->band = (pxf_band){.fill = fill_picture, .height = features.height};
+    if (!state->animated)
+        return PXF_OK;
     WebPDemuxer *parts = WebPDemux(&state->file);
-    pxf_status status = parts ? read_parts(reader, parts, error) : fail_damaged(error);
+    pxf_status status = parts ? pxf_webp_frames_open(reader, parts, error) : fail_damaged(error);
     WebPDemuxDelete(parts);
     return status;
 }
@@ -107,10 +73,16 @@ static pxf_status read_webp(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
     return pxf_band_read(reader, &state->band, rows, stride, count, error);
 }
 
+/* The reader has taken the whole RIFF chunk, or all of a file. */
+static pxf_status survey_webp(pxf_reader *reader, pxf_error *error)
+{
+    return pxf_reader_list_rest(reader, error);
+}
+
 static void close_reader(pxf_reader *reader)
 {
     WebPAnimDecoderDelete(((webp_reader *)reader->state)->player.decoder);
 }
 
 const pxf_decoder pxf_webp_decoder = {sizeof(webp_reader), open_reader, .read = read_webp,
-                                      .close = close_reader};
+                                      .close = close_reader, .survey = survey_webp};

@@ -12,11 +12,38 @@ enum { ENCODER_BYTES = 12, LOSSLESS_ENCODER_BYTES = 40 };
 
 static bool is_lossless(const pxf_writer *writer)
 {
-    return writer->options.quality == LOSSLESS_QUALITY;
+    return writer->options.lossless || writer->options.quality == LOSSLESS_QUALITY;
+}
+
+static bool is_kept_chunk(const pxf_part *part)
+{
+    return part->fate == PXF_PART_KEPT && part->home && strcmp(part->home, "webp") == 0;
+}
+
+static void mark_metadata(const pxf_writer *writer)
+{
+    const pxf_metadata *metadata = &writer->metadata;
+    if (metadata->icc.size)
+        pxf_writer_kept(writer, PXF_PART_ICC);
+    if (metadata->xmp.size)
+        pxf_writer_kept(writer, PXF_PART_XMP);
+    if (metadata->exif.size) {
+        pxf_writer_kept(writer, PXF_PART_EXIF);
+        pxf_writer_kept(writer, PXF_PART_RESOLUTION);
+    }
+    /* libwebp holds one chunk of each name. */
+    for (pxf_part *part = NULL; (part = pxf_inventory_next(&metadata->inventory, "webp", part));) {
+        const pxf_part *same = metadata->inventory.parts;
+        while (same < part && !(is_kept_chunk(same) && strcmp(same->key, part->key) == 0))
+            same++;
+        if (same == part)
+            part->fate = PXF_PART_KEPT;
+    }
 }
 
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
+    mark_metadata(writer);
     writer->strip_rows = writer->shape.height;
     return pxf_budget_take(writer->options.budget,
                            (uint64_t)writer->shape.width * (uint64_t)writer->shape.height *
@@ -77,12 +104,22 @@ static bool set_chunk(WebPMux *parts, const char *name, pxf_blob blob)
            WebPMuxSetChunk(parts, name, &(WebPData){blob.data, blob.size}, 0) == WEBP_MUX_OK;
 }
 
+static bool copy_chunks(WebPMux *parts, const pxf_inventory *inventory)
+{
+    for (int32_t i = 0; i < inventory->count; i++)
+        if (is_kept_chunk(&inventory->parts[i]) &&
+            !set_chunk(parts, inventory->parts[i].key, inventory->parts[i].data))
+            return false;
+    return true;
+}
+
 pxf_status pxf_webp_write_file(pxf_writer *writer, WebPMux *parts, pxf_error *error)
 {
     WebPData file = {0};
     bool joined = set_chunk(parts, "ICCP", writer->metadata.icc) &&
                   set_chunk(parts, "EXIF", writer->metadata.exif) &&
                   set_chunk(parts, "XMP ", writer->metadata.xmp) &&
+                  copy_chunks(parts, &writer->metadata.inventory) &&
                   WebPMuxAssemble(parts, &file) == WEBP_MUX_OK;
     pxf_status status = joined ? pxf_output_write(writer->output, file.bytes, file.size, error)
                                : pxf_fail_memory(error, "the WebP file");

@@ -1,0 +1,72 @@
+#include "formats/png_indices.h"
+
+#include "formats/bytes.h"
+
+#include <assert.h>
+
+enum { SLOTS = 1 << PXF_PNG_SLOT_BITS };
+
+/* The slot that has this colour, or the empty one that would. */
+static size_t find_slot(const pxf_png_indexer *indexer, uint32_t colour)
+{
+    size_t slot = colour * UINT32_C(0x9e3779b1) >> (32 - PXF_PNG_SLOT_BITS);
+    while (indexer->slots[slot] &&
+           pxf_get_le(indexer->form.palette[indexer->slots[slot] - 1], 4) != colour)
+        slot = (slot + 1) % SLOTS;
+    return slot;
+}
+
+void pxf_png_indexer_open(const pxf_writer *writer, pxf_png_indexer *indexer)
+{
+    const pxf_inventory *inventory = &writer->metadata.inventory;
+    const pxf_change *change = &writer->options.change;
+    pxf_png_form *form = &indexer->form;
+    if (writer->coding.bits == 1) {
+        form->bits = 1;
+        return;
+    }
+    if (!change->copies || change->fills ||
+        change->kinds & (PXF_CHANGE_VALUES | PXF_CHANGE_CHANNELS | PXF_CHANGE_TYPE))
+        return;
+    for (int32_t i = 0; i < inventory->count; i++) {
+        const pxf_part *part = &inventory->parts[i];
+        if (part->code == PXF_PNG_TYPE("PLTE") && part->data.size == sizeof *form)
+            memcpy(form, part->data.data, sizeof *form);
+    }
+    /* Gray with a colour key has become gray with alpha, which has no such form. */
+    bool coloured = pxf_layout_describe(writer->shape.layout)->colours == 3;
+    if (form->colours ? !coloured : writer->shape.layout != PXF_GRAY)
+        form->bits = form->colours = 0;
+    for (int32_t i = form->colours; i-- > 0;)
+        indexer->slots[find_slot(indexer, pxf_get_le(form->palette[i], 4))] = (uint16_t)(i + 1);
+    /* An index beyond the palette has been read as black. */
+    uint16_t *black = &indexer->slots[find_slot(indexer, UINT32_C(0xff000000))];
+    if (form->colours && form->colours < 1 << form->bits && !*black) {
+        pxf_put_number(form->palette[form->colours++], 4, false, UINT32_C(0xff000000));
+        *black = (uint16_t)form->colours;
+    }
+}
+
+bool pxf_png_index_row(const pxf_png_indexer *indexer, const uint8_t *row, size_t width,
+                       size_t channels, uint8_t *packed)
+{
+    uint32_t bits = (uint32_t)indexer->form.bits, gathered = 0, filled = 0;
+    assert(bits > 0);
+    for (const uint8_t *end = row + width * channels; row < end; row += channels) {
+        /* A gray level repeats its few bits over the byte. */
+        uint32_t index = row[0] & ((1U << bits) - 1);
+        if (channels > 1) {
+            uint32_t alpha = channels == 4 ? row[3] : UINT8_MAX;
+            index = indexer->slots[find_slot(indexer, pxf_get_le(row, 3) | alpha << 24)];
+            if (index-- == 0)
+                return false;
+        }
+        gathered = gathered << bits | index;
+        filled = (filled + bits) % 8;
+        if (filled == 0)
+            *packed++ = (uint8_t)gathered;
+    }
+    if (filled > 0)
+        *packed = (uint8_t)(gathered << (8 - filled));
+    return true;
+}
