@@ -35,6 +35,15 @@ void main() { imageStore(picture, ivec2(gl_GlobalInvocationID.xy), vec4(amount))
     write_imagef(out, (int2)(get_global_id(0), get_global_id(1)), (float4)(amount)); }""",
 ]
 
+XMP = b"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description tiff:Orientation="6" exif:GPSLatitude="1" exif:FocalPlaneXResolution="9/2"
+ GPano:FullPanoWidthPixels="8" GPano:CroppedAreaImageWidthPixels="4" GImage:Data="AA">
+<mwg-rs:Regions><mwg-rs:RegionList><rdf:Bag><rdf:li><mwg-rs:Area stArea:x=".5" stArea:y=".5"/>
+</rdf:li></rdf:Bag></mwg-rs:RegionList></mwg-rs:Regions>
+<Container:Directory><rdf:Seq><rdf:li Item:Semantic="GainMap"/></rdf:Seq></Container:Directory>
+</rdf:Description></rdf:RDF>"""
+IPTC = b"\x1c\2\x19\0\4caf\xe9\x1c\2\x37\0\x0820010203"
+
 
 def bmp(bits: int, compression: int, extra: bytes, pixels: bytes, size: int = 40) -> bytes:
     info = struct.pack("<IiiHHI", size, 4, 2, 1, bits, compression).ljust(40, b"\0") + extra
@@ -114,7 +123,7 @@ def corpora() -> dict[str, list[bytes]]:
         "png": [png(8, 2, 12), png(16, 6, 32), png(8, 0, 4), png(2, 0, 1), png(8, 4, 8, 1)]
         + [png(8, 6, 16, frames=2) + bytes(padding) for padding in range(4)],
         "tiff": [tiff(8, 2, 4), tiff(12, 0, 1), tiff(16, 5, 4), tiff(32, 1, 2), tiff(8, 8, 3)],
-        "exif": [exif("<"), exif(">"), b"<a tiff:Orientation='6'><exif:PixelXDimension>40</a>"],
+        "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "chain": CHAINS.encode().splitlines(),
         "expr": EXPRESSIONS.encode().splitlines(),
         "cube": [
