@@ -34,6 +34,7 @@ struct pxf_png_frames {
     int32_t count, first_frame;
     uint32_t declared, plays;
     pxf_error damage; /* what has cut the list of pages short, if anything has */
+    bool unended;     /* it has every frame, but no proper end */
 
     uint8_t *canvas, *saved; /* the second is for frames that are undone */
     int32_t drawn;           /* pages */
@@ -192,10 +193,12 @@ pxf_status pxf_png_frames_open(pxf_reader *reader, pxf_png_frames **frames, pxf_
     /* Damage before the pixels is libpng's to find. After the last frame it costs no pixel. */
     if (self->count == 0)
         return PXF_OK;
-    if ((uint32_t)(self->count - self->first_frame) >= self->declared)
+    if ((uint32_t)(self->count - self->first_frame) >= self->declared) {
+        self->unended = status != PXF_OK;
         self->damage.status = PXF_OK;
-    else if (status == PXF_OK)
+    } else if (status == PXF_OK) {
         fail_damaged(&self->damage);
+    }
     if (self->count == 1 && self->damage.status == PXF_OK)
         return PXF_OK;
     *frames = self;
@@ -258,8 +261,7 @@ static pxf_status wrap(const pxf_png_frames *self, const page *frame, pxf_text *
 {
     uint8_t header[HEADER_BYTES];
     if (!frame->chunks.end)
-        return self->damage.status != PXF_OK ? pxf_fail_format(error, "%s", self->damage.message)
-                                             : fail_damaged(error);
+        return fail_damaged(error);
     memcpy(header, self->header, sizeof header);
     pxf_put_number(header, 4, true, (uint64_t)frame->place.width);
     pxf_put_number(header + 4, 4, true, (uint64_t)frame->place.height);
@@ -353,7 +355,10 @@ static pxf_status draw_next(pxf_png_frames *self, pxf_error *error)
         pxf_canvas_copy(shape, frame->place, self->canvas, self->saved);
     }
     self->drawn++;
-    return draw(self, frame, error);
+    pxf_status status = draw(self, frame, error);
+    bool cut = self->drawn == self->count && (self->unended || self->damage.status != PXF_OK);
+    return status == PXF_ERROR_FORMAT && cut ? pxf_fail_format(error, "%s", self->damage.message)
+                                             : status;
 }
 
 static pxf_status draw_page(pxf_png_frames *self, pxf_error *error)
@@ -362,11 +367,12 @@ static pxf_status draw_page(pxf_png_frames *self, pxf_error *error)
     int32_t wanted = reader->options.page;
     if (self->damage.status != PXF_OK && (!reader->playing || wanted == self->count))
         return pxf_fail_format(error, "%s", self->damage.message);
-    if (!reader->playing &&
-        (!self->pages[self->count - 1].chunks.end ||
-         self->pages[self->count - 1].chunks.end > pxf_input_size(reader->input)))
-        return pxf_fail_format(error, "the file is truncated");
     PXF_TRY(pxf_canvas_allocate(reader, &reader->info.shape, &self->canvas, error));
+    /* Only decoding tells whether a file that lacks its end has all of its last frame. */
+    if (self->unended && !reader->playing && wanted + 1 < self->count) {
+        self->drawn = self->count - 1;
+        PXF_TRY(draw_next(self, error));
+    }
     if (self->drawn > wanted + 1) {
         pxf_canvas_copy(&reader->info.shape, whole_picture(self), NULL, self->canvas);
         self->drawn = 0;

@@ -4,7 +4,7 @@
 #include "formats/format.h"
 #include "fuzz.h"
 
-enum { BAND_ROWS = 3 };
+enum { BAND_ROWS = 3, MOST_FRAMES = 16 };
 
 /* Else hardly any change to a PNG would get past its first chunk. */
 static void mend_png_checksums(uint8_t *file, size_t size)
@@ -18,19 +18,31 @@ static void mend_png_checksums(uint8_t *file, size_t size)
     }
 }
 
-static void read_all(pxf_reader *reader)
+static bool read_page(pxf_reader *reader)
 {
     const pxf_image *shape = &pxf_reader_info(reader)->shape;
     size_t row_bytes = pxf_image_row_bytes(shape);
     uint8_t *rows = malloc(row_bytes * PXF_MIN(BAND_ROWS, shape->height));
     pxf_error error = {0};
-    for (int32_t y = 0; y < shape->height; y += BAND_ROWS) {
+    bool read = true;
+    for (int32_t y = 0; read && y < shape->height; y += BAND_ROWS) {
         int32_t count = PXF_MIN(BAND_ROWS, shape->height - y);
-        if (!fuzz_succeeded(pxf_reader_read(reader, rows, (ptrdiff_t)row_bytes, count, &error),
-                            &error))
-            break;
+        read = fuzz_succeeded(pxf_reader_read(reader, rows, (ptrdiff_t)row_bytes, count, &error),
+                              &error);
     }
     free(rows);
+    return read;
+}
+
+/* An animation is played, and its first frame is then drawn again. */
+static void read_all(pxf_reader *reader, int32_t page)
+{
+    int32_t frames = PXF_MIN(pxf_reader_info(reader)->animation.frames, MOST_FRAMES);
+    bool read = (frames > 0 && page == 0) || read_page(reader);
+    for (int32_t i = 0; read && frames > 0 && page == 0 && i <= frames; i++) {
+        pxf_reader_go_to_frame(reader, i % frames);
+        read = read_page(reader);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -47,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pxf_error error = {0};
     fuzz_require(pxf_input_open_memory(file, size, "input", &input, &error) == PXF_OK);
     if (fuzz_succeeded(pxf_reader_open(input, &limits, &reader, &error), &error))
-        read_all(reader);
+        read_all(reader, limits.page);
     pxf_reader_close(reader);
     pxf_input_close(input);
     free(file);

@@ -70,6 +70,15 @@ def png(depth: int, colour: int, row_bytes: int, interlace: int = 0, frames: int
     )
 
 
+def gif(extensions: bytes, disposal: int, flags: int) -> bytes:
+    control = b"!\xf9\x04" + bytes([disposal << 2 | 1, 5, 0, 1, 0])
+    palette = bytes(range(12))
+    frame = b"," + struct.pack("<4HB", 1, 0, 3, 2, flags) + palette * (flags >> 7)
+    pixels = b"\x07\x08\x80\0\1\2\3\1\0\x81\0"
+    screen = b"GIF89a" + struct.pack("<2H3B", 4, 2, 0x81, 0, 0) + palette
+    return screen + extensions + (control + frame + pixels) * 3 + b";"
+
+
 def directory(order: str, tags: dict[int, tuple[int, int]], link: int = 0) -> bytes:
     entries = (struct.pack(order + "HHII", tag, kind, 1, v) for tag, (kind, v) in tags.items())
     return struct.pack(order + "H", len(tags)) + b"".join(entries) + struct.pack(order + "I", link)
@@ -123,6 +132,11 @@ def corpora() -> dict[str, list[bytes]]:
         "png": [png(8, 2, 12), png(16, 6, 32), png(8, 0, 4), png(2, 0, 1), png(8, 4, 8, 1)]
         + [png(8, 6, 16, frames=2) + bytes(padding) for padding in range(4)],
         "tiff": [tiff(8, 2, 4), tiff(12, 0, 1), tiff(16, 5, 4), tiff(32, 1, 2), tiff(8, 8, 3)],
+        "gif": [
+            gif(b"!\xff\x0bNETSCAPE2.0\x03\x01\x02\0\0!\xfe\x02hi\0", 1, 0),
+            gif(b"!\xff\x0bXMP DataXMP<a/>\x01" + bytes(range(255, -1, -1)) + b"\0", 2, 0x81),
+            gif(b"!\xff\x0bICCRGBG1012\x02ab\x01c\0!\x01\x01a\0", 3, 0x40),
+        ],
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "chain": CHAINS.encode().splitlines(),
         "expr": EXPRESSIONS.encode().splitlines(),

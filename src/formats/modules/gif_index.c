@@ -1,8 +1,11 @@
 /* One walk through a GIF's blocks, which finds its frames and its metadata. */
+#include "formats/aspect.h"
+#include "formats/blob.h"
 #include "formats/bytes.h"
+#include "formats/comments.h"
 #include "formats/modules/gif.h"
 
-enum { HEADER_BYTES = 13, DESCRIPTOR_BYTES = 9, CONTROL_BYTES = 4, SQUARE_PIXELS = 49 };
+enum { HEADER_BYTES = 13, DESCRIPTOR_BYTES = 9, CONTROL_BYTES = 4 };
 
 /* A descriptor, a code size and one sub-block. */
 enum { SMALLEST_FRAME = 1 + DESCRIPTOR_BYTES + 3 };
@@ -61,11 +64,6 @@ static void read_control(walk *self, const uint8_t *fields)
                                    .transparent = fields[0] & 1 ? fields[3] : PXF_GIF_OPAQUE};
 }
 
-static pxf_inventory *inventory_of(const walk *self)
-{
-    return &self->reader->info.metadata.inventory;
-}
-
 static void list_application(const walk *self, const uint8_t *series, size_t size)
 {
     char name[9] = {0};
@@ -76,7 +74,7 @@ static void list_application(const walk *self, const uint8_t *series, size_t siz
                      .home = "gif",
                      .code = PXF_GIF_APPLICATION,
                      .data = {series, size}};
-    pxf_inventory_add(inventory_of(self), &self->reader->arena, part, "the extension '%s'", name);
+    PXF_READER_LIST(self->reader, part, "the extension '%s'", name);
 }
 
 /* `head` has the first bytes of the series, and zeros after a short one. */
@@ -131,19 +129,16 @@ static pxf_status read_extension(walk *self, pxf_error *error)
         bool text = label == 1; /* no player draws it, but it uses up the control extension */
         self->coming = text ? PLAIN_FRAME : self->coming;
         self->announced &= !text;
-        pxf_inventory_add(inventory_of(self), &reader->arena, (pxf_part){.kind = PXF_PART_UNKNOWN},
-                          text ? "text to be drawn on the picture" : "an unknown extension");
+        PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_UNKNOWN},
+                        text ? "text to be drawn on the picture" : "an unknown extension");
         return PXF_OK;
     }
     pxf_blob kept;
     PXF_TRY(pxf_reader_keep_part(reader, start, size, &kept, error));
     uint8_t *series = (uint8_t *)kept.data;
-    if (named) {
-        keep_application(self, series, size);
-    } else if (size > 1) {
-        pxf_part part = {.kind = PXF_PART_TEXT, .data = join(series)};
-        pxf_inventory_add(inventory_of(self), &reader->arena, part, "a comment");
-    }
+    if (!named)
+        return pxf_comment_list(reader, NULL, join(series), "gif", error);
+    keep_application(self, series, size);
     return PXF_OK;
 }
 
@@ -172,17 +167,6 @@ static pxf_status read_image(walk *self, pxf_error *error)
     return PXF_OK;
 }
 
-static void list_rest(const walk *self)
-{
-    pxf_input *input = self->reader->input;
-    for (uint8_t byte; pxf_input_read(input, &byte, 1, NULL) == PXF_OK;)
-        if (byte != 0 && byte != PXF_GIF_TRAILER && byte != '\r' && byte != '\n') {
-            pxf_inventory_add(inventory_of(self), &self->reader->arena,
-                              (pxf_part){.kind = PXF_PART_UNKNOWN}, "data after the GIF's end");
-            return;
-        }
-}
-
 static pxf_status read_blocks(walk *self, pxf_error *error)
 {
     pxf_input *input = self->reader->input;
@@ -197,7 +181,11 @@ static pxf_status read_blocks(walk *self, pxf_error *error)
             return pxf_fail_format(error, "damaged GIF: a block of no known kind");
         }
     }
-    list_rest(self);
+    pxf_blob rest;
+    PXF_TRY(pxf_input_peek(input, PXF_INPUT_PEEK_MAX, &rest.data, &rest.size, error));
+    if (rest.size >= PXF_INPUT_PEEK_MAX || !pxf_blob_is_padding(rest))
+        PXF_READER_LIST(self->reader, (pxf_part){.kind = PXF_PART_UNKNOWN},
+                        "data after the picture");
     return PXF_OK;
 }
 
@@ -210,9 +198,8 @@ pxf_status pxf_gif_index_read(pxf_reader *reader, pxf_gif_index *index, pxf_erro
     *index = (pxf_gif_index){.width = (int32_t)pxf_get_le(header + 6, 2),
                              .height = (int32_t)pxf_get_le(header + 8, 2),
                              .plays = 1};
-    if (header[12] != 0 && header[12] != SQUARE_PIXELS)
-        pxf_inventory_add(inventory_of(&self), &reader->arena, (pxf_part){.kind = PXF_PART_TAG},
-                          "a pixel aspect ratio");
+    if (header[12] != 0)
+        pxf_aspect_list(reader, (header[12] + PXF_GIF_ASPECT_BIAS) / (double)PXF_GIF_ASPECT_UNIT);
     pxf_status status = read_blocks(&self, &index->damage);
     if (status != PXF_OK && (status != PXF_ERROR_FORMAT || index->count == 0))
         return pxf_fail(error, status, "%s", index->damage.message);
@@ -222,5 +209,5 @@ pxf_status pxf_gif_index_read(pxf_reader *reader, pxf_gif_index *index, pxf_erro
     index->unended = status != PXF_OK && !self.announced;
     if (status == PXF_OK || index->unended)
         index->damage.status = PXF_OK;
-    return reader->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
+    return PXF_OK;
 }

@@ -64,18 +64,27 @@ static pxf_rect visible(const pxf_gif_index *index, const pxf_gif_frame *frame)
 
 /* --- Opening --- */
 
-/* Many writers declare a transparent index that the first frame does not use. */
-static bool first_frame_has_holes(pxf_reader *reader)
+/* Whether all of a frame's pixels can be decoded, and none has this index. */
+static bool decodes_without(pxf_reader *reader, const pxf_gif_frame *frame, int32_t index)
 {
     gif_reader *self = reader->state;
-    const pxf_gif_frame *frame = self->index.frames;
-    if (frame->transparent == PXF_GIF_OPAQUE)
-        return false;
-    bool solid = begin_frame(reader, frame, NULL) == PXF_OK;
-    for (int32_t y = 0; solid && y < frame->place.height; y++)
-        solid = read_line(self, frame, NULL) == PXF_OK &&
-                !memchr(self->line, frame->transparent, (size_t)frame->place.width);
-    return !solid;
+    bool good = begin_frame(reader, frame, NULL) == PXF_OK;
+    for (int32_t y = 0; good && y < frame->place.height && frame->place.width > 0; y++)
+        good = read_line(self, frame, NULL) == PXF_OK &&
+               (index == PXF_GIF_OPAQUE || !memchr(self->line, index, (size_t)frame->place.width));
+    return good;
+}
+
+/* Only decoding tells whether a file that lacks its end has all of its last frame. */
+static pxf_status check_last_frame(pxf_reader *reader, pxf_gif_index *index, pxf_error *error)
+{
+    if (!index->unended ||
+        decodes_without(reader, &index->frames[index->count - 1], PXF_GIF_OPAQUE))
+        return PXF_OK;
+    index->unended = false;
+    pxf_status status =
+        pxf_fail_format(--index->count ? &index->damage : error, "the file is truncated");
+    return index->count ? PXF_OK : status;
 }
 
 /* Whether any frame may leave a part of the screen bare. */
@@ -85,8 +94,9 @@ static bool needs_alpha(pxf_reader *reader)
     pxf_rect bare = {0, 0, index->width, index->height};
     for (int32_t i = 0; i < index->count; i++) {
         const pxf_gif_frame *frame = &index->frames[i];
-        bool holes = bare.width > 0 && (i == 0 ? first_frame_has_holes(reader)
-                                               : frame->transparent != PXF_GIF_OPAQUE);
+        /* Many writers declare a transparent index that the first frame does not use. */
+        bool holes = bare.width > 0 && frame->transparent != PXF_GIF_OPAQUE &&
+                     (i > 0 || !decodes_without(reader, frame, frame->transparent));
         if (holes || pxf_canvas_shows_bare(&bare, visible(index, frame), frame->disposal))
             return true;
     }
@@ -122,16 +132,16 @@ static pxf_status open_gif(pxf_reader *reader, pxf_error *error)
     PXF_TRY(pxf_reader_set_shape(reader, index->width, index->height, PXF_U8, PXF_RGB, error));
     self->shape = reader->info.shape;
     self->shape.layout = PXF_RGBA;
-    PXF_TRY(set_frames(reader, index, error));
 
     int code;
     PXF_TRY(pxf_reader_allocate(reader, UINT16_MAX, "a row", &self->line, error));
     PXF_TRY(pxf_input_seek(reader->input, start, error));
     if (!(self->gif = DGifOpen(reader, read_bytes, &code)))
         return fail_decoding(self, code, error);
+    PXF_TRY(check_last_frame(reader, index, error));
     if (needs_alpha(reader))
         reader->info.shape.layout = PXF_RGBA;
-    return PXF_OK;
+    return set_frames(reader, index, error);
 }
 
 /* --- Drawing --- */
@@ -155,23 +165,19 @@ static void load_colours(const GifFileType *gif, uint8_t colours[][PIXEL])
 
 static pxf_status draw_rows(gif_reader *self, const pxf_gif_frame *frame, pxf_error *error)
 {
-    static const struct {
-        int32_t first, step;
-    } passes[] = {{0, 1}, {0, 8}, {4, 8}, {2, 4}, {1, 2}};
     bool interlaced = self->gif->Image.Interlace;
     pxf_rect part = visible(&self->index, frame);
     uint8_t colours[UINT8_MAX + 1][PIXEL];
     load_colours(self->gif, colours);
-    for (size_t pass = interlaced; pass < (interlaced ? PXF_COUNT(passes) : 1); pass++)
-        for (int32_t y = passes[pass].first; y < frame->place.height; y += passes[pass].step) {
-            PXF_TRY(read_line(self, frame, error));
-            if (y >= part.height)
-                continue;
-            uint8_t *row = self->screen + offset_of(&self->index, part.x, part.y + y);
-            for (size_t x = 0; x < (size_t)part.width; x++)
-                if (self->line[x] != frame->transparent)
-                    memcpy(row + PIXEL * x, colours[self->line[x]], PIXEL);
-        }
+    for (int32_t y = 0; y >= 0; y = pxf_gif_next_row(y, frame->place.height, interlaced)) {
+        PXF_TRY(read_line(self, frame, error));
+        if (y >= part.height)
+            continue;
+        uint8_t *row = self->screen + offset_of(&self->index, part.x, part.y + y);
+        for (size_t x = 0; x < (size_t)part.width; x++)
+            if (self->line[x] != frame->transparent)
+                memcpy(row + PIXEL * x, colours[self->line[x]], PIXEL);
+    }
     return PXF_OK;
 }
 

@@ -1,4 +1,5 @@
 /* Writing GIF. A frame waits for the next, which decides how it is disposed of. */
+#include "formats/aspect.h"
 #include "formats/bytes.h"
 #include "formats/modules/gif_frames.h"
 
@@ -9,6 +10,7 @@ enum { HALF_OPAQUE = 128 };
 typedef struct gif_writer {
     pxf_gif_framer framer;
     GifFileType *gif;
+    pxf_text extensions;
     uint32_t *before, *waiting, *newest; /* a still picture has the second alone */
     int32_t delay;                       /* of the one that waits */
     bool starts_bare;                    /* the first frame has transparent pixels */
@@ -33,6 +35,17 @@ static pxf_status judge(const gif_writer *self, int result, pxf_error *error)
     return result == GIF_OK ? PXF_OK : pxf_fail_memory(error, "the GIF encoder");
 }
 
+static GifByteType aspect_byte(pxf_writer *writer)
+{
+    double ratio = pxf_aspect_take(writer);
+    double byte = ratio * PXF_GIF_ASPECT_UNIT - PXF_GIF_ASPECT_BIAS + 0.5;
+    if (byte >= 1 && byte < UINT8_MAX + 1)
+        return ratio == 1 ? 0 : (GifByteType)byte;
+    pxf_inventory_add(&writer->metadata.inventory, &writer->arena, (pxf_part){.kind = PXF_PART_TAG},
+                      "so extreme a pixel aspect");
+    return 0;
+}
+
 static pxf_status open_gif(pxf_writer *writer, pxf_error *error)
 {
     gif_writer *self = writer->state;
@@ -54,10 +67,13 @@ static pxf_status open_gif(pxf_writer *writer, pxf_error *error)
     writer->timing.ticks_per_second = PXF_GIF_TICKS;
     writer->timing.plays = PXF_MIN(writer->timing.plays, UINT16_MAX + 1);
     writer->longest_delay = UINT16_MAX;
+    pxf_gif_extensions_gather(writer, &self->extensions);
     int code;
-    if (writer->arena.failed || !(self->gif = EGifOpen(writer, write_bytes, &code)))
+    if (writer->arena.failed || self->extensions.failed ||
+        !(self->gif = EGifOpen(writer, write_bytes, &code)))
         return pxf_fail_memory(error, "the GIF encoder");
     EGifSetGifVersion(self->gif, true);
+    self->gif->AspectByte = aspect_byte(writer);
     return PXF_OK;
 }
 
@@ -95,7 +111,7 @@ static ColorMapObject colour_map(const pxf_gif_framer *framer, GifColorType *col
     return (ColorMapObject){.ColorCount = 1 << bits, .BitsPerPixel = bits, .Colors = colours};
 }
 
-static int put_frame(gif_writer *self, const ColorMapObject *map)
+static int put_frame(gif_writer *self, const ColorMapObject *map, bool interlaced)
 {
     const pxf_gif_framer *framer = &self->framer;
     const pxf_gif_frame *frame = &framer->frame;
@@ -110,11 +126,13 @@ static int put_frame(gif_writer *self, const ColorMapObject *map)
     GifFreeMapObject(self->gif->Image.ColorMap);
     self->gif->Image.ColorMap = NULL;
     bool done = EGifPutExtension(self->gif, PXF_GIF_CONTROL, size, fields) == GIF_OK &&
-                EGifPutImageDesc(self->gif, place.x, place.y, place.width, place.height, false,
+                EGifPutImageDesc(self->gif, place.x, place.y, place.width, place.height, interlaced,
                                  framer->uses_global ? NULL : map) == GIF_OK;
-    for (int32_t y = place.y; done && y < place.y + place.height; y++)
-        done = EGifPutLine(self->gif, framer->indices + (size_t)y * (size_t)framer->width + place.x,
-                           place.width) == GIF_OK;
+    for (int32_t y = 0; done && y >= 0; y = pxf_gif_next_row(y, place.height, interlaced))
+        done =
+            EGifPutLine(self->gif,
+                        framer->indices + (size_t)(place.y + y) * (size_t)framer->width + place.x,
+                        place.width) == GIF_OK;
     return done ? GIF_OK : GIF_ERROR;
 }
 
@@ -130,9 +148,10 @@ static pxf_status write_waiting(pxf_writer *writer, const uint32_t *next, pxf_er
         PXF_TRY(judge(
             self, EGifPutScreenDesc(self->gif, framer->width, framer->height, 8, background, &map),
             error));
-        PXF_TRY(pxf_gif_extensions_write(writer, error));
+        PXF_TRY(pxf_output_write(writer->output, self->extensions.data, self->extensions.length,
+                                 error));
     }
-    return judge(self, put_frame(self, &map), error);
+    return judge(self, put_frame(self, &map, writer->options.progressive), error);
 }
 
 static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t delay,
@@ -188,6 +207,7 @@ static void close_gif(pxf_writer *writer)
     self->ended = true; /* giflib would add a trailer, even to a file that has failed */
     if (self->gif)
         EGifCloseFile(self->gif, NULL);
+    pxf_text_free(&self->extensions);
 }
 
 static const pxf_encoder animated = {sizeof(gif_writer), open_gif, .add_frame = add_frame,
