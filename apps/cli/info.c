@@ -79,8 +79,15 @@ static void print_image(const char *path, const pxf_file_summary *info, const pa
         printf("  light        linear\n");
     if (info->orientation != 1)
         printf("  orientation  %d, applied on reading\n", info->orientation);
-    if (info->pages > 1)
+    if (info->pages > 1 && info->pages != info->frames)
         printf("  pages        %d\n", info->pages);
+    if (info->frames > 0) {
+        printf("  frames       %" PRId64 "\n  duration     %.3f s\n", info->frames, info->duration);
+        if (info->plays)
+            printf("  plays        %" PRId64 "\n", info->plays);
+        else
+            printf("  plays        for ever\n");
+    }
     if (info->dpi_x > 0)
         printf("  resolution   %.4g x %.4g dpi\n", info->dpi_x, info->dpi_y);
     const char *names[] = {"ICC profile", "EXIF", "XMP"};
@@ -98,6 +105,12 @@ static void print_image_json(const char *path, const pxf_file_summary *info, con
     cli_json_bool(&json, "linear", info->linear);
     cli_json_number(&json, "orientation", info->orientation);
     cli_json_number(&json, "pages", info->pages);
+    if (info->frames > 0) {
+        cli_json_number(&json, "frames", (double)info->frames);
+        cli_json_number(&json, "duration", info->duration);
+        cli_json_number(&json, "fps", (double)info->frames / info->duration);
+        cli_json_number(&json, "plays", (double)info->plays);
+    }
     cli_json_number(&json, "dpi_x", info->dpi_x);
     cli_json_number(&json, "dpi_y", info->dpi_y);
     cli_json_number(&json, "profile_bytes", (double)info->profile_bytes);

@@ -88,7 +88,11 @@ typedef struct pxf_file_summary {
     bool linear;         /* the samples are linear light, as in OpenEXR and Radiance files */
     uint64_t profile_bytes, exif_bytes, xmp_bytes;
     double dpi_x, dpi_y; /* 0 if unknown */
-    uint64_t reserved[8];
+    /* Of an animation, which pxf_video_open plays; else 0. Its frames are its last pages. */
+    int64_t frames;
+    int64_t plays;   /* how often it runs; 0: for ever */
+    double duration; /* seconds, of one play */
+    uint64_t reserved[5];
 } pxf_file_summary;
 
 /* What a job with no steps would do with a part, in writing the file's own format. */

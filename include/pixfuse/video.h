@@ -16,7 +16,7 @@ typedef struct pxf_ratio {
 
 typedef enum pxf_video_kind {
     PXF_VIDEO_NONE = 0, /* a still image, a folder, or nothing that can be read */
-    PXF_VIDEO_FILE = 1,
+    PXF_VIDEO_FILE = 1, /* an animation too */
     PXF_VIDEO_PIPE = 2,
     PXF_VIDEO_URL = 3,
     PXF_VIDEO_SEQUENCE = 4, /* "frame_%04d.png" */
@@ -24,7 +24,8 @@ typedef enum pxf_video_kind {
 } pxf_video_kind;
 
 /* Judges by the name and a file's first bytes, and loads nothing. A pipe cannot be looked at
- * without using it up, so "-" and every named pipe give PXF_VIDEO_PIPE. */
+ * without using it up, so "-" and every named pipe give PXF_VIDEO_PIPE. Every GIF counts as
+ * video, and no JPEG XL: pxf_file_describe tells for certain whether an image has frames. */
 PXF_API pxf_video_kind pxf_video_detect(const char *input);
 
 /* --- Sources --- */
@@ -32,9 +33,9 @@ PXF_API pxf_video_kind pxf_video_detect(const char *input);
 typedef struct pxf_video_options {
     size_t size;
     int32_t width, height; /* picks a camera's mode; 0: the largest that runs smoothly */
-    pxf_ratio rate;        /* picks a camera's mode, or is a sequence's rate (25) */
-    int32_t threads;       /* for decoding; 0: one for each core */
-    uint64_t max_pixels;   /* in one frame; 0: 2^28 */
+    pxf_ratio rate;      /* picks a camera's mode, or the rate of a sequence (25) or an animation */
+    int32_t threads;     /* for decoding; 0: one for each core */
+    uint64_t max_pixels; /* in one frame; 0: 2^28 */
     /* Asked often, from any thread, while a call waits. True makes it fail as CANCELLED. */
     bool (*cancelled)(void *user);
     void *user;

@@ -114,7 +114,7 @@ def frames(
     values: Mapping[str, Any] | None = None,
     inputs: Mapping[str, Any] | None = None,
 ) -> Frames:
-    """Iterates over a video, a numbered sequence or a camera, upright and through `chain`.
+    """Iterates over a video, animation, numbered sequence or camera, upright and through `chain`.
 
     It gives the frames whose times are from `start` up to `start + duration`, each in a new array.
     With `batch`, so many at a time are stacked, and the last stack may be shorter.

@@ -68,7 +68,7 @@ pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_
         return PXF_OK;
     const pxf_format *format;
     PXF_TRY(pxf_settings_format(&settings, output, true, &format, error));
-    if (kind && format->usually_moves)
+    if (kind && format->usually_moves && !settings.page)
         *kind = PXF_FILE_VIDEO;
     return PXF_OK;
 }

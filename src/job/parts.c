@@ -63,6 +63,10 @@ static pxf_status try_writer(pxf_route *route, pxf_file_part **parts, int32_t *c
         status = pxf_output_open_memory(route->output, &output, error);
     if (status == PXF_OK)
         status = pxf_route_open_writer(route, output, &writer, error);
+    /* A job would write every frame, with the metadata that a still picture gets. */
+    if (status == PXF_OK && route->format->animates &&
+        pxf_reader_info(route->source->reader)->animation.frames > 0)
+        pxf_inventory_settle(pxf_writer_inventory(writer), PXF_PART_PAGES, PXF_PART_KEPT);
     if (status == PXF_OK)
         status = publish(pxf_writer_inventory(writer), true, parts, count, error);
     pxf_writer_close(writer);

@@ -25,6 +25,7 @@ static void summarise(const pxf_job_source *source, pxf_file_summary *summary)
 {
     const pxf_file_info *info = pxf_reader_info(source->reader);
     const pxf_metadata *metadata = &info->metadata;
+    const pxf_animation *animation = &info->animation;
     pxf_image shape = info->shape;
     /* A survey may have asked for the stored words, which are nobody's business but the writer's.
      */
@@ -37,6 +38,9 @@ static void summarise(const pxf_job_source *source, pxf_file_summary *summary)
                                   .shape = pxf_orientation_shape(source->orientation, shape),
                                   .orientation = source->orientation,
                                   .pages = PXF_MAX(info->pages, 1),
+                                  .frames = animation->frames,
+                                  .plays = animation->timing.plays,
+                                  .duration = pxf_animation_time(animation, animation->frames),
                                   .linear = info->linear,
                                   .profile_bytes = metadata->icc.size,
                                   .exif_bytes = metadata->exif.size,

@@ -10,6 +10,9 @@
 /* MPEG's clock, in which the times of most video are whole. */
 enum { USUAL_TICKS = 90000, MOST_TICKS = 1000000 };
 
+/* The seconds by which a container may have rounded its length. */
+static const double END_ROUNDING = 0.001;
+
 typedef struct animation_writer {
     pxf_pool *pool;
     pxf_budget budget;
@@ -97,7 +100,8 @@ static pxf_status write_frame(pxf_frame_writer *writer, const pxf_frame *frame, 
 static double last_duration(const pxf_frame_writer *writer, const pxf_frame *last)
 {
     const pxf_video *source = writer->options.source;
-    if (source && source->exhausted && source->frame.time == last->time && source->end > last->time)
+    if (source && source->exhausted && source->frame.time == last->time &&
+        source->end > last->time && fabs(source->end - last->time - last->duration) > END_ROUNDING)
         return source->end - last->time;
     bool known = last->duration > 0 && last->duration < 1e9;
     return known ? last->duration : 1 / pxf_ratio_value(writer->options.rate);
@@ -141,6 +145,10 @@ pxf_status pxf_animation_writer_open(pxf_frame_writer *writer, pxf_error *error)
     pxf_event_send(&writer->options.listener, &writer->options.log, event,
                    "%s: encoding %s with %s", writer->name, pxf_layout_name(writer->shape.layout),
                    event.name);
+    if (writer->options.encoder_options && writer->options.encoder_options[0])
+        pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
+                      "%s: FFmpeg does not write %s, so %s has no effect", writer->name, event.name,
+                      pxf_option_spelling(writer->options.option_names, "encoder_options"));
     self->budget.limit = writer->max_memory;
     self->budget.option_names = writer->options.option_names;
     PXF_TRY(pxf_budget_take(&self->budget, pxf_image_bytes(&writer->shape), "a frame", error));

@@ -208,8 +208,10 @@ static const char *prepare(saving *job, pxf_error *error)
 {
     const view_session *session = job->session;
     const view_moment *moment = &session->result.moment;
-    pxf_io_options options = {
-        .size = sizeof options, .plain_output = true, .option_names = view_option_names};
+    pxf_io_options options = {.size = sizeof options,
+                              .page = moment->motion != VIEW_SEEKABLE, /* then a GIF is an image */
+                              .plain_output = true,
+                              .option_names = view_option_names};
     pxf_file_kind kind;
     if (view_session_problem(session))
         return "the picture is not this chain's";

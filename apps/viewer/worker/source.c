@@ -34,6 +34,19 @@ static void open_video(view_source *source, const view_subject *subject, pxf_log
                  info->mirrored ? " | flip" : "");
 }
 
+/* Only its header tells whether an image file is an animation. */
+static bool moves(const char *path)
+{
+    pxf_file_kind kind;
+    pxf_file_summary summary;
+    bool video = pxf_video_detect(path) != PXF_VIDEO_NONE;
+    if (pxf_file_classify(path, &kind, NULL) != PXF_OK || kind != PXF_FILE_IMAGE ||
+        pxf_file_describe(path, NULL, &summary, NULL) != PXF_OK)
+        return video;
+    /* Motion JPEG begins as a photograph does. */
+    return summary.frames > 0 || (video && g_str_equal(summary.format, "jpeg"));
+}
+
 void view_source_open(view_source *source, const view_subject *subject, pxf_log log)
 {
     view_source_close(source);
@@ -42,7 +55,7 @@ void view_source_open(view_source *source, const view_subject *subject, pxf_log 
     pxf_file_summary summary;
     if (!subject->input) {
         source->image = (pxf_image){.width = subject->width, .height = subject->height};
-    } else if (pxf_video_detect(subject->input) != PXF_VIDEO_NONE) {
+    } else if (moves(subject->input)) {
         open_video(source, subject, log);
     } else if (!pxf_image_read(subject->input, &options, &source->owned, &summary,
                                &source->error)) {
