@@ -112,9 +112,21 @@ bool pxf_ifd_entry_at(const pxf_ifd_file *file, uint64_t directory, uint64_t ind
 
 bool pxf_ifd_find(const pxf_ifd_file *file, uint64_t directory, pxf_tag tag, pxf_ifd_entry *entry)
 {
-    for (uint64_t i = 0, count = pxf_ifd_count(file, directory); i < count; i++)
-        if (pxf_ifd_entry_at(file, directory, i, entry) && entry->tag == tag)
-            return true;
+    /* Each read of a file is a system call, so the tags are compared many at a time. */
+    enum { AT_ONCE = 64, LARGEST_ENTRY = 20 };
+    uint8_t table[AT_ONCE * LARGEST_ENTRY];
+    size_t size = 4 + 2 * (size_t)word_size(file->big_tiff);
+    uint64_t count = pxf_ifd_count(file, directory);
+    for (uint64_t first = 0; first < count; first += AT_ONCE) {
+        size_t some = (size_t)PXF_MIN(count - first, AT_ONCE);
+        /* A table that is cut short may still have whole entries. */
+        bool whole =
+            read_bytes(file, directory + entry_offset(file->big_tiff, first), table, some * size);
+        for (size_t i = 0; i < some; i++)
+            if ((!whole || pxf_get_number(table + i * size, 2, file->big_endian) == tag) &&
+                pxf_ifd_entry_at(file, directory, first + i, entry) && entry->tag == tag)
+                return true;
+    }
     return false;
 }
 
