@@ -52,7 +52,7 @@ pxf_status pxf_reader_set_shape(pxf_reader *reader, int64_t width, int64_t heigh
 
 /* The same for the picture of a coding. Lists what its rows lack, until they get another form. */
 pxf_status pxf_reader_set_coding(pxf_reader *reader, int64_t width, int64_t height,
-                                 const pxf_coding *coding, pxf_error *error);
+                                 const pxf_file_coding *coding, pxf_error *error);
 pxf_status pxf_reader_set_pages(pxf_reader *reader, int64_t pages, pxf_error *error);
 
 /* Sets the pages too. `delays` becomes room for the ticks of each frame, which the decoder fills.
@@ -150,7 +150,7 @@ typedef struct pxf_encoder {
 struct pxf_writer {
     const pxf_format *format;
     pxf_image shape; /* of the picture, which is that of the rows unless the coding differs */
-    pxf_coding coding;
+    pxf_file_coding coding;
     size_t row_bytes;
     pxf_writer_options options; /* with the defaults filled in */
     pxf_metadata metadata;      /* as it is to be written */

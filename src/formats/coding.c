@@ -8,45 +8,45 @@
 /* A float holds every integer of so many bits, also after scaling to 0..1 and back. */
 enum { FLOAT_INTEGER_BITS = 23 };
 
-pxf_coding pxf_coding_of_shape(const pxf_image *shape)
+pxf_file_coding pxf_coding_of_shape(const pxf_image *shape)
 {
     const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
-    return (pxf_coding){.form = shape->layout == PXF_BANDS ? PXF_ROWS_BANDS : PXF_ROWS_PICTURE,
-                        .kind = shape->type == PXF_F32 ? PXF_NUMBER_REAL : PXF_NUMBER_UNSIGNED,
-                        .bits = 8 * pxf_type_bytes(shape->type),
-                        .samples = pxf_image_samples(shape),
-                        .colours = layout->colours,
-                        .alpha = layout->alpha};
+    return (pxf_file_coding){.form = shape->layout == PXF_BANDS ? PXF_ROWS_BANDS : PXF_ROWS_PICTURE,
+                             .kind = shape->type == PXF_F32 ? PXF_NUMBER_REAL : PXF_NUMBER_UNSIGNED,
+                             .bits = 8 * pxf_type_bytes(shape->type),
+                             .samples = pxf_image_samples(shape),
+                             .colours = layout->colours,
+                             .alpha = layout->alpha};
 }
 
-int32_t pxf_coding_word_bytes(const pxf_coding *coding)
+int32_t pxf_coding_word_bytes(const pxf_file_coding *coding)
 {
     return coding->bits <= 8 ? 1 : coding->bits <= 16 ? 2 : coding->bits <= 32 ? 4 : 8;
 }
 
-int32_t pxf_coding_further_bands(const pxf_coding *coding)
+int32_t pxf_coding_further_bands(const pxf_file_coding *coding)
 {
     return coding->samples - coding->colours - coding->alpha;
 }
 
-int32_t pxf_coding_samples_given(const pxf_coding *coding)
+int32_t pxf_coding_samples_given(const pxf_file_coding *coding)
 {
     return coding->form == PXF_ROWS_PICTURE ? coding->colours + coding->alpha : coding->samples;
 }
 
-bool pxf_coding_exceeds_float(const pxf_coding *coding)
+bool pxf_coding_exceeds_float(const pxf_file_coding *coding)
 {
     return coding->bits > (coding->kind == PXF_NUMBER_REAL ? 32 : FLOAT_INTEGER_BITS);
 }
 
-static pxf_type value_type(const pxf_coding *coding)
+static pxf_type value_type(const pxf_file_coding *coding)
 {
     if (coding->kind == PXF_NUMBER_REAL || coding->bits > 16)
         return PXF_F32;
     return coding->bits > 8 && !coding->palette ? PXF_U16 : PXF_U8;
 }
 
-bool pxf_coding_is_plain(const pxf_coding *coding)
+bool pxf_coding_is_plain(const pxf_file_coding *coding)
 {
     pxf_type type = value_type(coding);
     return coding->form == PXF_ROWS_WORDS ||
@@ -54,7 +54,7 @@ bool pxf_coding_is_plain(const pxf_coding *coding)
             coding->kind == (type == PXF_F32 ? PXF_NUMBER_REAL : PXF_NUMBER_UNSIGNED));
 }
 
-pxf_image pxf_coding_shape(const pxf_coding *coding, pxf_row_form form, const pxf_image *like)
+pxf_image pxf_coding_shape(const pxf_file_coding *coding, pxf_row_form form, const pxf_image *like)
 {
     int32_t colours = coding->colours == 1 && !coding->palette ? 1 : 3;
     pxf_image shape = {.width = like->width,
@@ -95,24 +95,24 @@ static inline void put_word(uint8_t *word, int32_t bytes, uint64_t number)
         pxf_put_number(word, bytes, PXF_HOST_BIG_ENDIAN, number);
 }
 
-static uint64_t all_ones(const pxf_coding *coding)
+static uint64_t all_ones(const pxf_file_coding *coding)
 {
     return UINT64_MAX >> (64 - coding->bits);
 }
 
-static uint64_t sign_bit(const pxf_coding *coding)
+static uint64_t sign_bit(const pxf_file_coding *coding)
 {
     return coding->kind == PXF_NUMBER_SIGNED ? UINT64_C(1) << (coding->bits - 1) : 0;
 }
 
 /* The integer that becomes the float 1. A wide signed integer keeps its sign, since adding half of
  * its range would round away the small values that labels and heights are made of. */
-static double full_scale(const pxf_coding *coding)
+static double full_scale(const pxf_file_coding *coding)
 {
     return (double)(sign_bit(coding) ? sign_bit(coding) : all_ones(coding));
 }
 
-static double real_of_word(const pxf_coding *coding, const uint8_t *word, int32_t bytes)
+static double real_of_word(const pxf_file_coding *coding, const uint8_t *word, int32_t bytes)
 {
     double wide;
     if (coding->kind != PXF_NUMBER_REAL) {
@@ -128,7 +128,7 @@ static double real_of_word(const pxf_coding *coding, const uint8_t *word, int32_
     return wide;
 }
 
-static uint64_t integer_of_real(const pxf_coding *coding, double value)
+static uint64_t integer_of_real(const pxf_file_coding *coding, double value)
 {
     uint64_t sign = sign_bit(coding), most = sign ? sign - 1 : all_ones(coding);
     double number = nearbyint(value * full_scale(coding));
@@ -139,7 +139,7 @@ static uint64_t integer_of_real(const pxf_coding *coding, double value)
     return number > 0 ? (uint64_t)number : 0;
 }
 
-static void word_of_real(const pxf_coding *coding, double value, uint8_t *word, int32_t bytes)
+static void word_of_real(const pxf_file_coding *coding, double value, uint8_t *word, int32_t bytes)
 {
     if (coding->kind != PXF_NUMBER_REAL)
         put_word(word, bytes, integer_of_real(coding, value));
@@ -176,7 +176,7 @@ static void copy_lane(lane l, size_t bytes)
         copy_each(l, bytes);
 }
 
-static void look_up_lane(const pxf_coding *coding, lane l)
+static void look_up_lane(const pxf_file_coding *coding, lane l)
 {
     int32_t bytes = pxf_coding_word_bytes(coding);
     for (size_t x = 0; x < l.pixels; x++) {
@@ -187,7 +187,7 @@ static void look_up_lane(const pxf_coding *coding, lane l)
 }
 
 /* Flipping the sign bit makes the lowest number 0, and flipping all bits inverts. */
-static uint32_t flipped_bits(const pxf_coding *coding, bool inverted)
+static uint32_t flipped_bits(const pxf_file_coding *coding, bool inverted)
 {
     return (uint32_t)(sign_bit(coding) ^ (inverted ? all_ones(coding) : 0));
 }
@@ -199,7 +199,7 @@ static inline uint32_t rescale(uint32_t code, uint32_t from_max, uint32_t to_max
                               : (code * to_max + from_max / 2) / from_max;
 }
 
-static void decode_lane(const pxf_coding *coding, bool inverted, lane l)
+static void decode_lane(const pxf_file_coding *coding, bool inverted, lane l)
 {
     pxf_type type = value_type(coding);
     int32_t bytes = pxf_coding_word_bytes(coding);
@@ -218,7 +218,7 @@ static void decode_lane(const pxf_coding *coding, bool inverted, lane l)
     }
 }
 
-static void encode_lane(const pxf_coding *coding, bool inverted, lane l)
+static void encode_lane(const pxf_file_coding *coding, bool inverted, lane l)
 {
     pxf_type type = value_type(coding);
     int32_t bytes = pxf_coding_word_bytes(coding);
@@ -237,13 +237,13 @@ static void encode_lane(const pxf_coding *coding, bool inverted, lane l)
     }
 }
 
-static size_t sample_bytes(const pxf_coding *coding)
+static size_t sample_bytes(const pxf_file_coding *coding)
 {
     return (size_t)(coding->form == PXF_ROWS_WORDS ? pxf_coding_word_bytes(coding)
                                                    : pxf_type_bytes(value_type(coding)));
 }
 
-void pxf_coding_decode(const pxf_coding *coding, pxf_word_run run, const uint8_t *words,
+void pxf_coding_decode(const pxf_file_coding *coding, pxf_word_run run, const uint8_t *words,
                        uint8_t *row)
 {
     int32_t wanted = pxf_coding_samples_given(coding);
@@ -268,7 +268,7 @@ void pxf_coding_decode(const pxf_coding *coding, pxf_word_run run, const uint8_t
     }
 }
 
-void pxf_coding_encode(const pxf_coding *coding, pxf_word_run run, const uint8_t *row,
+void pxf_coding_encode(const pxf_file_coding *coding, pxf_word_run run, const uint8_t *row,
                        uint8_t *words)
 {
     size_t size = sample_bytes(coding), word = (size_t)pxf_coding_word_bytes(coding);
@@ -286,7 +286,7 @@ void pxf_coding_encode(const pxf_coding *coding, pxf_word_run run, const uint8_t
     }
 }
 
-void pxf_coding_unpack_bits(const pxf_coding *coding, const uint8_t *packed, size_t count,
+void pxf_coding_unpack_bits(const pxf_file_coding *coding, const uint8_t *packed, size_t count,
                             uint8_t *words)
 {
     int32_t bytes = pxf_coding_word_bytes(coding), bits = coding->bits, held = 0;
@@ -302,7 +302,7 @@ void pxf_coding_unpack_bits(const pxf_coding *coding, const uint8_t *packed, siz
     }
 }
 
-void pxf_coding_pack_bits(const pxf_coding *coding, const uint8_t *words, size_t count,
+void pxf_coding_pack_bits(const pxf_file_coding *coding, const uint8_t *words, size_t count,
                           uint8_t *packed)
 {
     int32_t bytes = pxf_coding_word_bytes(coding), bits = coding->bits, held = 0;

@@ -21,7 +21,7 @@ typedef enum pxf_row_form {
 } pxf_row_form;
 
 /* Zeroed means that there is nothing to know beyond the rows. */
-typedef struct pxf_coding {
+typedef struct pxf_file_coding {
     pxf_row_form form;
     pxf_number_kind kind;
     int32_t bits;
@@ -35,29 +35,29 @@ typedef struct pxf_coding {
     /* If not NULL, the one colour is an index into these: all reds, all greens, then all blues. */
     const uint16_t *palette;
     const uint16_t *band_kinds; /* NULL, or TIFF's ExtraSamples of the further bands */
-} pxf_coding;
+} pxf_file_coding;
 
-#define PXF_BILEVEL ((pxf_coding){.bits = 1, .samples = 1, .colours = 1})
+#define PXF_BILEVEL ((pxf_file_coding){.bits = 1, .samples = 1, .colours = 1})
 
 /* The coding that stores rows of this shape as they are. */
-pxf_coding pxf_coding_of_shape(const pxf_image *shape);
+pxf_file_coding pxf_coding_of_shape(const pxf_image *shape);
 
-int32_t pxf_coding_word_bytes(const pxf_coding *coding);
+int32_t pxf_coding_word_bytes(const pxf_file_coding *coding);
 
 /* The samples after the colours and alpha. */
-int32_t pxf_coding_further_bands(const pxf_coding *coding);
+int32_t pxf_coding_further_bands(const pxf_file_coding *coding);
 
 /* The stored samples that rows of its form are made of. */
-int32_t pxf_coding_samples_given(const pxf_coding *coding);
+int32_t pxf_coding_samples_given(const pxf_file_coding *coding);
 
 /* Whether f32 rounds some of its numbers. */
-bool pxf_coding_exceeds_float(const pxf_coding *coding);
+bool pxf_coding_exceeds_float(const pxf_file_coding *coding);
 
 /* Whether the words are the samples of the rows. */
-bool pxf_coding_is_plain(const pxf_coding *coding);
+bool pxf_coding_is_plain(const pxf_file_coding *coding);
 
 /* The shape of rows in the given form, with the size of `like`. Inks count as RGB. */
-pxf_image pxf_coding_shape(const pxf_coding *coding, pxf_row_form form, const pxf_image *like);
+pxf_image pxf_coding_shape(const pxf_file_coding *coding, pxf_row_form form, const pxf_image *like);
 
 /* Some words of each of a row's pixels: `count` of them, from the pixel's sample `first` on. */
 typedef struct pxf_word_run {
@@ -68,18 +68,18 @@ typedef struct pxf_word_run {
 
 /* Puts words in their places in a row, where inks stay inks and alpha stays premultiplied. Samples
  * that the coding's form has no place for are passed over. */
-void pxf_coding_decode(const pxf_coding *coding, pxf_word_run run, const uint8_t *words,
+void pxf_coding_decode(const pxf_file_coding *coding, pxf_word_run run, const uint8_t *words,
                        uint8_t *row);
 
 /* The reverse, for a row that has all the samples. Values are rounded, and clamped to integers. */
-void pxf_coding_encode(const pxf_coding *coding, pxf_word_run run, const uint8_t *row,
+void pxf_coding_encode(const pxf_file_coding *coding, pxf_word_run run, const uint8_t *row,
                        uint8_t *words);
 
 /* Between words and fields of the coding's bits, as in a TIFF: whole bytes are in the machine's
  * order, and other fields are packed with the highest bit first. */
-void pxf_coding_unpack_bits(const pxf_coding *coding, const uint8_t *packed, size_t count,
+void pxf_coding_unpack_bits(const pxf_file_coding *coding, const uint8_t *packed, size_t count,
                             uint8_t *words);
-void pxf_coding_pack_bits(const pxf_coding *coding, const uint8_t *words, size_t count,
+void pxf_coding_pack_bits(const pxf_file_coding *coding, const uint8_t *words, size_t count,
                           uint8_t *packed);
 
 #endif

@@ -118,7 +118,7 @@ static inline bool pxf_orientation_mirrored(int32_t orientation)
 typedef struct pxf_file_info {
     const pxf_format *format;
     pxf_image shape; /* of the rows that come: gray, RGB or BGR, with alpha or without */
-    pxf_coding coding;
+    pxf_file_coding coding;
     pxf_metadata metadata;
     int32_t pages;
     pxf_animation animation;
@@ -179,8 +179,8 @@ typedef struct pxf_writer_options {
     bool progressive, lossless;
     int32_t subsampling; /* 444, 422 or 420; 0: by the quality */
     bool strip, strip_gps;
-    pxf_coding coding; /* one of the format's `codings`; zeroed for that of the shape */
-    pxf_change change; /* from the picture that the metadata is of */
+    pxf_file_coding coding; /* one of the format's `codings`; zeroed for that of the shape */
+    pxf_change change;      /* from the picture that the metadata is of */
     pxf_budget *budget;
     /* NULL for none. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
      * size, and the resolutions swap if the change swaps the axes. It must outlive the writer. */

@@ -131,7 +131,7 @@ static const struct {
     {"f4", PXF_NUMBER_REAL, 32},     {"f8", PXF_NUMBER_REAL, 64},
 };
 
-static pxf_status parse_dtype(const char *dtype, pxf_coding *coding, bool *big_endian,
+static pxf_status parse_dtype(const char *dtype, pxf_file_coding *coding, bool *big_endian,
                               pxf_error *error)
 {
     const char *code = dtype + (strchr("<>|=", dtype[0]) != NULL);
@@ -164,7 +164,7 @@ static pxf_status fill_row(pxf_reader *reader, uint8_t *row, int32_t first, int3
 {
     (void)first, (void)count;
     npy_reader *state = reader->state;
-    const pxf_coding *coding = &reader->info.coding;
+    const pxf_file_coding *coding = &reader->info.coding;
     pxf_word_run run = {(size_t)reader->info.shape.width, 0, coding->samples,
                         (size_t)coding->samples * (size_t)pxf_coding_word_bytes(coding)};
     if (!state->words)
@@ -180,7 +180,7 @@ static pxf_status fill_from_columns(pxf_reader *reader, uint8_t *rows, int32_t f
                                     pxf_error *error)
 {
     npy_reader *state = reader->state;
-    const pxf_coding *coding = &reader->info.coding;
+    const pxf_file_coding *coding = &reader->info.coding;
     size_t width = (size_t)reader->info.shape.width, row_bytes = pxf_reader_row_bytes(reader);
     int64_t word = pxf_coding_word_bytes(coding), height = reader->info.shape.height;
     size_t column = (size_t)(count * word);
@@ -211,7 +211,7 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
     npy_reader *state = reader->state;
     npy_header header = {.lengths = {[2] = 1}};
-    pxf_coding coding = {0};
+    pxf_file_coding coding = {0};
     PXF_TRY(read_header(reader, &header, error));
     PXF_TRY(parse_dtype(header.dtype, &coding, &state->big_endian, error));
     int64_t height = header.lengths[0], width = header.lengths[1], samples = header.lengths[2];
@@ -256,7 +256,7 @@ static pxf_status read_npy(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
 
 const pxf_decoder pxf_npy_decoder = {sizeof(npy_reader), open_reader, .read = read_npy};
 
-static const char *dtype_of(const pxf_coding *coding)
+static const char *dtype_of(const pxf_file_coding *coding)
 {
     size_t i = 0;
     while (DTYPES[i].kind != coding->kind || DTYPES[i].bits != coding->bits)
@@ -266,7 +266,7 @@ static const char *dtype_of(const pxf_coding *coding)
 
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
-    const pxf_coding *coding = &writer->coding;
+    const pxf_file_coding *coding = &writer->coding;
     const char *order = coding->bits <= 8 ? "|" : PXF_HOST_BIG_ENDIAN ? ">" : "<";
     uint8_t head[MAGIC_BYTES + 4] = {[MAGIC_BYTES] = 1};
     pxf_text text = {0};
@@ -289,7 +289,7 @@ static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 
 static pxf_word_run whole_row(const pxf_writer *writer)
 {
-    const pxf_coding *coding = &writer->coding;
+    const pxf_file_coding *coding = &writer->coding;
     return (pxf_word_run){(size_t)writer->shape.width, 0, coding->samples,
                           (size_t)coding->samples * (size_t)pxf_coding_word_bytes(coding)};
 }

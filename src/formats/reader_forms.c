@@ -14,7 +14,7 @@ static pxf_part part_of(pxf_part_kind kind, uint32_t needs)
 }
 
 pxf_status pxf_reader_set_coding(pxf_reader *reader, int64_t width, int64_t height,
-                                 const pxf_coding *coding, pxf_error *error)
+                                 const pxf_file_coding *coding, pxf_error *error)
 {
     pxf_image shape = pxf_coding_shape(coding, PXF_ROWS_PICTURE, &(pxf_image){0});
     PXF_TRY(pxf_reader_set_shape(reader, width, height, shape.type, shape.layout, error));

@@ -46,7 +46,7 @@ void pxf_tiff_list_stack(const pxf_tiff_page *page)
  * written interleaved. */
 static uint32_t layout_changes(const pxf_tiff_page *page)
 {
-    const pxf_coding *coding = &page->reader->info.coding;
+    const pxf_file_coding *coding = &page->reader->info.coding;
     bool rearranged = coding->planar && pxf_coding_further_bands(coding) == 0;
     return PXF_CHANGE_CHANNELS | PXF_CHANGE_PAGES | (rearranged ? PXF_CHANGE_ENCODING : 0);
 }

@@ -19,7 +19,7 @@ enum { NO_PREDICTION = 1, PREDICT_INTEGERS = 2, PREDICT_FLOATS = 3 };
 enum { SIZE_BYTES = 4 };
 
 typedef struct tiff_writer {
-    pxf_coding coding;
+    pxf_file_coding coding;
     bool undecided;
     pxf_text held; /* the packed strips, while undecided */
     pxf_ifd directory;
@@ -27,13 +27,13 @@ typedef struct tiff_writer {
     uint64_t *offsets, *sizes; /* of all strips of one plane, and then of the next */
 } tiff_writer;
 
-static pxf_coding in_bytes(pxf_coding coding)
+static pxf_file_coding in_bytes(pxf_file_coding coding)
 {
     coding.bits = 8;
     return coding;
 }
 
-static size_t word_row_bytes(const pxf_writer *writer, const pxf_coding *coding)
+static size_t word_row_bytes(const pxf_writer *writer, const pxf_file_coding *coding)
 {
     return (size_t)writer->shape.width * (size_t)(coding->planar ? 1 : coding->samples) *
            (size_t)pxf_coding_word_bytes(coding);
@@ -77,7 +77,7 @@ static pxf_status open_tiff(pxf_writer *writer, pxf_error *error)
 }
 
 /* Only what every reader can undo, and what it helps. */
-static uint16_t predictor(const pxf_coding *coding)
+static uint16_t predictor(const pxf_file_coding *coding)
 {
     if (coding->kind == PXF_NUMBER_REAL)
         return coding->bits == 32 ? PREDICT_FLOATS : NO_PREDICTION;
@@ -96,7 +96,7 @@ static inline void subtract_left(uint8_t *restrict out, const uint8_t *restrict 
 }
 
 /* Turns the `count` words of a row into the bytes to compress. */
-static void predict(const pxf_coding *coding, const uint8_t *words, size_t count, uint8_t *out,
+static void predict(const pxf_file_coding *coding, const uint8_t *words, size_t count, uint8_t *out,
                     uint8_t *spare)
 {
     size_t channels = coding->planar ? 1 : (size_t)coding->samples;
@@ -115,7 +115,7 @@ static void predict(const pxf_coding *coding, const uint8_t *words, size_t count
     }
 }
 
-static pxf_status pack_piece(const pxf_writer *writer, const pxf_coding *coding, int32_t plane,
+static pxf_status pack_piece(const pxf_writer *writer, const pxf_file_coding *coding, int32_t plane,
                              pxf_strip *strip, pxf_error *error)
 {
     pxf_word_run run = {(size_t)writer->shape.width, plane, coding->planar ? 1 : coding->samples,
@@ -158,7 +158,7 @@ static bool fits_bits(const pxf_writer *writer, const pxf_strip *strip, int32_t 
 static pxf_status pack_tiff(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
 {
     const tiff_writer *tiff = writer->state;
-    const pxf_coding last = tiff->undecided ? in_bytes(tiff->coding) : tiff->coding;
+    const pxf_file_coding last = tiff->undecided ? in_bytes(tiff->coding) : tiff->coding;
     strip->checksum = tiff->undecided && fits_bits(writer, strip, tiff->coding.bits);
     for (size_t plane = 0; strip->checksum && plane < tiff->planes; plane++)
         PXF_TRY(pack_piece(writer, &tiff->coding, (int32_t)plane, strip, error));
@@ -187,7 +187,7 @@ static pxf_status write_strips(pxf_writer *writer, const uint8_t *bytes, size_t 
     return PXF_OK;
 }
 
-static pxf_status decide(pxf_writer *writer, pxf_coding coding, pxf_error *error)
+static pxf_status decide(pxf_writer *writer, pxf_file_coding coding, pxf_error *error)
 {
     tiff_writer *tiff = writer->state;
     tiff->coding = coding;
@@ -223,7 +223,7 @@ static void add_list(pxf_ifd *ifd, pxf_tag tag, const uint64_t *values, size_t c
     pxf_ifd_add(ifd, tag, PXF_IFD_LONG, count, narrow);
 }
 
-static void add_coding(pxf_ifd *ifd, const pxf_coding *coding)
+static void add_coding(pxf_ifd *ifd, const pxf_file_coding *coding)
 {
     static const uint16_t formats[] = {
         [PXF_NUMBER_UNSIGNED] = 1, [PXF_NUMBER_SIGNED] = 2, [PXF_NUMBER_REAL] = 3};

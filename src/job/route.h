@@ -16,9 +16,9 @@ typedef struct pxf_route {
     pxf_image made;   /* the shape of the result, if the format held any */
     pxf_image result; /* the shape that the writer gets */
     pxf_change change;
-    pxf_coding coding;     /* of the output */
-    pxf_image picture;     /* the source's shape without further bands, as the chain takes it */
-    pxf_chain *band_chain; /* for bands beside a picture that is not gray; else NULL */
+    pxf_file_coding coding; /* of the output */
+    pxf_image picture;      /* the source's shape without further bands, as the chain takes it */
+    pxf_chain *band_chain;  /* for bands beside a picture that is not gray; else NULL */
 } pxf_route;
 
 /* May let the source's decoder shrink the picture. */

@@ -2,7 +2,7 @@
 
 #include "engine/chain.h"
 
-static bool holds_numbers(const pxf_format *format, const pxf_coding *coding)
+static bool holds_numbers(const pxf_format *format, const pxf_file_coding *coding)
 {
     bool plain = !coding->palette && !coding->inverted && !coding->premultiplied;
     if (format->codings == PXF_CODINGS_WHOLE)
@@ -15,7 +15,7 @@ static bool holds_numbers(const pxf_format *format, const pxf_coding *coding)
 /* Words are slower to move than a picture, so they serve only where its values are not enough. */
 static bool moves_words(const pxf_route *route, const pxf_file_info *info)
 {
-    const pxf_coding *coding = &info->coding;
+    const pxf_file_coding *coding = &info->coding;
     bool needed = pxf_coding_exceeds_float(coding) || coding->palette || coding->premultiplied ||
                   coding->bits < 8 || (coding->inverted && coding->kind == PXF_NUMBER_REAL);
     return needed && route->change.copies && !route->change.fills && !info->converted &&
@@ -48,7 +48,7 @@ static pxf_status plan_band_chain(pxf_route *route, pxf_error *error)
     return pxf_chain_append(chain, &(pxf_step_spec){.filter = &pxf_filter_gray}, error);
 }
 
-static pxf_status plan_bands(pxf_route *route, const pxf_coding *stored, pxf_error *error)
+static pxf_status plan_bands(pxf_route *route, const pxf_file_coding *stored, pxf_error *error)
 {
     if (route->picture.layout != PXF_GRAY)
         PXF_TRY(plan_band_chain(route, error));
@@ -70,9 +70,9 @@ static pxf_status plan_bands(pxf_route *route, const pxf_coding *stored, pxf_err
 
 /* Computed values go back into the stored type. Indices cannot, and few bits only in a format whose
  * writer widens them as the values need. */
-static bool keep_numbers(pxf_route *route, const pxf_coding *stored)
+static bool keep_numbers(pxf_route *route, const pxf_file_coding *stored)
 {
-    pxf_coding *coding = &route->coding;
+    pxf_file_coding *coding = &route->coding;
     bool widens = route->format->codings == PXF_CODINGS_ALL && coding->samples == stored->samples;
     if (stored->palette || (stored->bits < 8 && !widens))
         return false;
@@ -90,7 +90,7 @@ pxf_status pxf_samples_plan(pxf_route *route, pxf_error *error)
     route->coding = pxf_coding_of_shape(&route->result);
     if (!info || !info->coding.bits)
         return PXF_OK;
-    const pxf_coding stored = info->coding;
+    const pxf_file_coding stored = info->coding;
     bool has_bands = pxf_coding_further_bands(&stored) > 0;
     bool same = route->settings->depth == PXF_DEPTH_AUTO && !stored.converted &&
                 holds_numbers(route->format, &stored);
@@ -145,7 +145,7 @@ pxf_status pxf_samples_run(const pxf_route *route, const pxf_image *input, const
 {
     if (!route->band_chain)
         return run_chain(route, route->chain, *input, *output, options, error);
-    const pxf_coding *coding = &route->coding;
+    const pxf_file_coding *coding = &route->coding;
     pxf_layout made = pxf_layout_for(coding->colours, coding->alpha, PXF_RGB);
     PXF_TRY(run_chain(route, route->chain, some_bands(input, 0, route->picture.layout),
                       some_bands(output, 0, made), options, error));

@@ -137,7 +137,7 @@ static bool is_lab(uint16_t photometric)
 }
 
 /* How many samples give the colour; 0 if we leave that to libtiff. */
-static int32_t find_colours(tiff_reader *state, const pxf_coding *coding)
+static int32_t find_colours(tiff_reader *state, const pxf_file_coding *coding)
 {
     TIFF *tiff = state->tiff;
     if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &state->photometric))
@@ -165,7 +165,7 @@ static int32_t find_colours(tiff_reader *state, const pxf_coding *coding)
     }
 }
 
-static bool find_palette(const tiff_reader *state, pxf_coding *coding)
+static bool find_palette(const tiff_reader *state, pxf_file_coding *coding)
 {
     const uint16_t *stored[3];
     if (coding->bits > 16 || coding->kind != PXF_NUMBER_UNSIGNED ||
@@ -184,7 +184,7 @@ static bool find_palette(const tiff_reader *state, pxf_coding *coding)
 
 /* The first further sample is alpha if the file says so, or if it is the only one and the file
  * says nothing at all. */
-static void find_extras(const tiff_reader *state, const pxf_ifd_file *file, pxf_coding *coding)
+static void find_extras(const tiff_reader *state, const pxf_ifd_file *file, pxf_file_coding *coding)
 {
     int32_t extras = coding->samples - coding->colours;
     uint16_t count = 0, *kinds = NULL;
@@ -214,7 +214,7 @@ static pxf_tiff_lab find_lab(const tiff_reader *state, const pxf_ifd_file *file)
     return lab;
 }
 
-static pxf_status start_converter(tiff_reader *state, pxf_coding *coding, pxf_error *error)
+static pxf_status start_converter(tiff_reader *state, pxf_file_coding *coding, pxf_error *error)
 {
     state->converts = TIFFRGBAImageBegin(&state->converter, state->tiff, 1, state->problem);
     PXF_TRY(check(state, state->converts, error));
@@ -225,21 +225,21 @@ static pxf_status start_converter(tiff_reader *state, pxf_coding *coding, pxf_er
                         "the range of its %d-bit samples", coding->bits);
     if (coding->samples > 3 + alpha)
         PXF_READER_LIST(state->reader, (pxf_part){.kind = PXF_PART_BAND}, "its further bands");
-    *coding = (pxf_coding){
+    *coding = (pxf_file_coding){
         .bits = 8, .samples = 3 + alpha, .colours = 3, .alpha = alpha, .premultiplied = alpha};
     return PXF_OK;
 }
 
-static pxf_status find_coding(tiff_reader *state, const pxf_ifd_file *file, pxf_coding *coding,
+static pxf_status find_coding(tiff_reader *state, const pxf_ifd_file *file, pxf_file_coding *coding,
                               pxf_error *error)
 {
     uint16_t format = short_field(state->tiff, TIFFTAG_SAMPLEFORMAT);
     int32_t bits = short_field(state->tiff, TIFFTAG_BITSPERSAMPLE);
-    *coding = (pxf_coding){.kind = format == SAMPLEFORMAT_IEEEFP ? PXF_NUMBER_REAL
-                                   : format == SAMPLEFORMAT_INT  ? PXF_NUMBER_SIGNED
-                                                                 : PXF_NUMBER_UNSIGNED,
-                           .bits = bits,
-                           .samples = short_field(state->tiff, TIFFTAG_SAMPLESPERPIXEL)};
+    *coding = (pxf_file_coding){.kind = format == SAMPLEFORMAT_IEEEFP ? PXF_NUMBER_REAL
+                                        : format == SAMPLEFORMAT_INT  ? PXF_NUMBER_SIGNED
+                                                                      : PXF_NUMBER_UNSIGNED,
+                                .bits = bits,
+                                .samples = short_field(state->tiff, TIFFTAG_SAMPLESPERPIXEL)};
     coding->planar = coding->samples > 1 &&
                      short_field(state->tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
     coding->colours = find_colours(state, coding);
@@ -313,7 +313,7 @@ static pxf_status allocate_block(tiff_reader *state, uint64_t row_bytes, int32_t
                                  pxf_error *error)
 {
     TIFF *tiff = state->tiff;
-    const pxf_coding *coding = &state->reader->info.coding;
+    const pxf_file_coding *coding = &state->reader->info.coding;
     uint64_t size = TIFFIsTiled(tiff) ? TIFFTileSize64(tiff)
                     : coding->planar  ? TIFFStripSize64(tiff)
                                       : TIFFScanlineSize64(tiff);
@@ -329,7 +329,7 @@ static pxf_status allocate_block(tiff_reader *state, uint64_t row_bytes, int32_t
 static void decode_row(const tiff_reader *state, pxf_word_run run, const uint8_t *stored,
                        uint8_t *row)
 {
-    const pxf_coding *coding = &state->reader->info.coding;
+    const pxf_file_coding *coding = &state->reader->info.coding;
     if (state->words)
         pxf_coding_unpack_bits(coding, stored, run.pixels * (size_t)run.count, state->words);
     pxf_coding_decode(coding, run, state->words ? state->words : stored, row);
@@ -338,7 +338,7 @@ static void decode_row(const tiff_reader *state, pxf_word_run run, const uint8_t
 static pxf_status fill_by_blocks(tiff_reader *state, uint8_t *rows, int32_t first, int32_t count,
                                  pxf_error *error)
 {
-    const pxf_coding *coding = &state->reader->info.coding;
+    const pxf_file_coding *coding = &state->reader->info.coding;
     uint32_t width = (uint32_t)state->reader->info.shape.width;
     size_t row_bytes = pxf_reader_row_bytes(state->reader);
     pxf_word_run run = {.count = coding->planar ? 1 : coding->samples};
@@ -363,7 +363,7 @@ static pxf_status fill_by_blocks(tiff_reader *state, uint8_t *rows, int32_t firs
 static void straighten_alpha(tiff_reader *state, uint8_t *row)
 {
     pxf_reader *reader = state->reader;
-    const pxf_coding *coding = &reader->info.coding;
+    const pxf_file_coding *coding = &reader->info.coding;
     size_t added = coding->palette ? 2 : 0;
     if (pxf_tiff_unpremultiply(row, &reader->info.shape, (size_t)coding->colours + added,
                                (size_t)pxf_coding_samples_given(coding) + added) &&
@@ -378,7 +378,7 @@ static pxf_status fill_band(pxf_reader *reader, uint8_t *rows, int32_t first, in
                             pxf_error *error)
 {
     tiff_reader *state = reader->state;
-    const pxf_coding *coding = &reader->info.coding;
+    const pxf_file_coding *coding = &reader->info.coding;
     PXF_TRY(
         (state->converts ? fill_by_converter : fill_by_blocks)(state, rows, first, count, error));
     for (size_t y = 0; y < (size_t)count && coding->form != PXF_ROWS_WORDS; y++) {
@@ -395,7 +395,7 @@ static pxf_status open_tiff(pxf_reader *reader, pxf_error *error)
 {
     tiff_reader *state = reader->state;
     pxf_ifd_file file = {.input = reader->input};
-    pxf_coding coding;
+    pxf_file_coding coding;
     PXF_TRY(open_page(reader, state, error));
     TIFF *tiff = state->tiff;
     pxf_ifd_open(&file);
