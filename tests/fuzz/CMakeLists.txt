@@ -16,6 +16,7 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(image formats streams)
+fuzz_target(coded formats streams)
 fuzz_target(exif formats streams)
 foreach(name chain expr cube)
   fuzz_target(${name} chain filters plan kernels gpu)

@@ -100,6 +100,51 @@ def tiff(bits: int, photometric: int, samples: int) -> bytes:
     return b"II*\0\x88\0\0\0" + bytes(range(128)) + table
 
 
+def tagged_tiff(
+    numbers: dict[int, int], extra: dict[int, bytes | list[float] | list[int]]
+) -> bytes:
+    """`numbers` are of one value each, and `extra` is text, doubles or shorts."""
+    basic = {256: 4, 257: 2, 258: 8, 262: 1, 273: 8, 279: 128, **numbers}
+    entries = {tag: (4, 1, value) for tag, value in basic.items()}
+    body = bytes(range(128))
+    for tag, values in extra.items():
+        kind, letter = (3, "H") if isinstance(values[0], int) else (12, "d")
+        kind, letter = (2, "B") if isinstance(values, bytes) else (kind, letter)
+        entries[tag] = (kind, len(values), 8 + len(body))
+        body += struct.pack(f"<{len(values)}{letter}", *values)
+    table = b"".join(struct.pack("<HHII", tag, *entries[tag]) for tag in sorted(entries))
+    start = b"II*\0" + struct.pack("<I", 8 + len(body))
+    return start + body + struct.pack("<H", len(entries)) + table + bytes(4)
+
+
+def npy(dtype: str, shape: tuple[int, ...], fortran: bool = False, version: int = 1) -> bytes:
+    header = repr({"descr": dtype, "fortran_order": fortran, "shape": shape}).encode()
+    length = struct.pack("<H" if version == 1 else "<I", len(header))
+    return b"\x93NUMPY" + bytes([version, 0]) + length + header + bytes(range(128))
+
+
+def coded_files() -> list[bytes]:
+    ome = (
+        b"<OME xmlns='http://www.openmicroscopy.org/'><Image><Pixels SizeX='4' SizeY='2' SizeC='2' "
+        b"PhysicalSizeX='1' PhysicalSizeY='2'><Channel/><TiffData IFD='0'/></Pixels></Image></OME>"
+    )
+    gdal = b"<GDALMetadata><Item name='STATISTICS_MEAN'>4</Item></GDALMetadata>"
+    keys = [1, 1, 0, 1, 1025, 0, 1, 2]
+    return [
+        tagged_tiff({258: 32, 339: 2}, {33550: [1.0] * 3, 33922: [2.0] * 6, 34735: keys}),
+        tagged_tiff({258: 16, 339: 3}, {34264: [1.0] * 16, 50844: [3.0] * 92, 42112: gdal}),
+        tagged_tiff({258: 2, 262: 3}, {320: list(range(12)), 270: ome}),
+        tagged_tiff({258: 12, 277: 4}, {338: [1, 0, 0], 270: b"ImageJ=1\nimages=2\nunit=um"}),
+        tagged_tiff(
+            {258: 1, 262: 0, 330: 8}, {270: b'{"shape": [2, 4], "a": 1}', 65000: b"private"}
+        ),
+        tagged_tiff({258: 24, 277: 2}, {33723: b"\x1c\2\x74\0\3Ann", 33922: [1.0] * 12}),
+        npy("|b1", (2, 3)),
+        npy(">i4", (2, 2, 5), fortran=True),
+        npy("<f8", (2, 2, 3), version=2),
+    ]
+
+
 def corpora() -> dict[str, list[bytes]]:
     palette, noise = bytes(range(8)), bytes(range(64))
     masks = struct.pack("<4I", 0xF00, 0xF0, 0xF, 0xF000)
@@ -138,6 +183,7 @@ def corpora() -> dict[str, list[bytes]]:
             gif(b"!\xff\x0bICCRGBG1012\x02ab\x01c\0!\x01\x01a\0", 3, 0x40),
         ],
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
+        "coded": coded_files(),
         "chain": CHAINS.encode().splitlines(),
         "expr": EXPRESSIONS.encode().splitlines(),
         "cube": [
