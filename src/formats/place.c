@@ -37,6 +37,13 @@ bool pxf_key_tells_place(const char *key)
                                            "altitude", "iso6709",  "geotag",    "geoloc"};
     static const char *const words[] = {"location", "locations", "sublocation",
                                         "lat",      "lon",       "lng"};
+    /* As part of a longer name, these are more often of somebody's address. */
+    static const char *const names[] = {"city", "country", "countrycode", "countryname",
+                                        "provincestate"};
+    const char *last = strrchr(key, ':') ? strrchr(key, ':') + 1 : key;
+    for (size_t i = 0; i < PXF_COUNT(names); i++)
+        if (starts_with(last, names[i]) && last[strlen(names[i])] == '\0')
+            return true;
     for (const char *at = key; *at; at++) {
         /* EXIF's SubjectLocation is a point of the picture. */
         if (starts_with(at, "subjectlocation"))

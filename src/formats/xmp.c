@@ -44,9 +44,9 @@ static const struct {
     {"Depth", "Device:Container Device:Cameras Device:Profiles"},
 };
 
-static const char PLACE_KEYS[] = "photoshop:City photoshop:State photoshop:Country "
-                                 "Iptc4xmpCore:CountryCode dc:coverage drone-dji:*TargetAlt "
-                                 "drone-dji:*AbsAlt";
+/* Beside those that pxf_key_tells_place knows by their words. */
+static const char PLACE_KEYS[] =
+    "photoshop:State dc:coverage drone-dji:*TargetAlt drone-dji:*AbsAlt";
 
 static const char COLOUR_KEYS[] = "photoshop:ICCProfile tiff:WhitePoint tiff:PrimaryChromaticities "
                                   "tiff:TransferFunction exif:Gamma exifEX:Gamma";

@@ -6,11 +6,11 @@
 
 /* Properties with at least `least` and fewer than `beyond` bytes of names and values are written.
  */
-typedef struct selection {
+typedef struct size_range {
     size_t least, beyond;
-} selection;
+} size_range;
 
-static const selection EVERYTHING = {0, SIZE_MAX};
+static const size_range EVERYTHING = {0, SIZE_MAX};
 
 static void write_escaped(pxf_text *out, const char *text, bool attribute)
 {
@@ -48,7 +48,7 @@ static bool is_idle_declaration(const pxf_xml_node *node)
     return true;
 }
 
-static bool is_selected(const pxf_xml_node *node, selection wanted)
+static bool is_selected(const pxf_xml_node *node, size_range wanted)
 {
     const pxf_xml_node *above = node->parent ? node->parent->parent : NULL;
     if (node->removed || is_idle_declaration(node))
@@ -64,7 +64,7 @@ static bool is_selected(const pxf_xml_node *node, selection wanted)
     return size >= wanted.least && size < wanted.beyond;
 }
 
-static void write_element(pxf_text *out, const pxf_xml_node *element, int depth, selection wanted)
+static void write_element(pxf_text *out, const pxf_xml_node *element, int depth, size_range wanted)
 {
     bool nested = false;
     pxf_text_printf(out, "%*s<%s", depth, "", element->name);
@@ -92,7 +92,7 @@ static void write_element(pxf_text *out, const pxf_xml_node *element, int depth,
 }
 
 /* Empty if it would be longer than `limit`. The extension is no packet, and has no wrapper. */
-static pxf_blob write_document(const pxf_xmp *xmp, selection wanted, size_t limit)
+static pxf_blob write_document(const pxf_xmp *xmp, size_range wanted, size_t limit)
 {
     pxf_text out = {0};
     if (wanted.least == 0)
@@ -125,12 +125,12 @@ pxf_blob pxf_xmp_split(pxf_xmp *xmp, size_t limit, pxf_blob *extension, char gui
     if (whole.size > 0 || !pxf_xmp_add(xmp, key, PXF_XMP_TEXT, "00000000000000000000000000000000"))
         return whole;
     for (size_t large = limit; large > 0; large /= 4) {
-        if (write_document(xmp, (selection){0, large}, limit).size == 0)
+        if (write_document(xmp, (size_range){0, large}, limit).size == 0)
             continue;
-        *extension = write_document(xmp, (selection){large, SIZE_MAX}, SIZE_MAX);
+        *extension = write_document(xmp, (size_range){large, SIZE_MAX}, SIZE_MAX);
         xmp->engine->digest(*extension, guid);
         pxf_xmp_set(xmp, pxf_xmp_field(xmp->root, key), "%s", guid);
-        return write_document(xmp, (selection){0, large}, limit);
+        return write_document(xmp, (size_range){0, large}, limit);
     }
     return (pxf_blob){0};
 }

@@ -54,7 +54,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     pxf_ifd_file file = {.blob = metadata.exif};
     if (pxf_ifd_open(&file)) {
-        pxf_ifd_file rebuilt = {.blob = pxf_exif_of_directory(&file, file.first, &arena)};
+        pxf_ifd ifd = {.arena = &arena};
+        pxf_ifd_add_description(&ifd, &file, file.first);
+        pxf_ifd_file rebuilt = {.blob = pxf_ifd_blob(&ifd)};
         fuzz_require(rebuilt.blob.size == 0 || pxf_ifd_open(&rebuilt));
     }
     pxf_arena_free(&arena);

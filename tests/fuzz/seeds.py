@@ -84,6 +84,27 @@ def directory(order: str, tags: dict[int, tuple[int, int]], link: int = 0) -> by
     return struct.pack(order + "H", len(tags)) + b"".join(entries) + struct.pack(order + "I", link)
 
 
+def exr(channels: dict[bytes, int]) -> bytes:
+    """Two rows of two half pixels, in channels with the given steps between samples."""
+    names = b"".join(name + struct.pack("<x4i", 1, 0, n, n) for name, n in sorted(channels.items()))
+    window = struct.pack("<4i", 0, 0, 1, 1)
+    attributes = {
+        b"channels\0chlist": names + b"\0",
+        b"compression\0compression": b"\3",
+        b"dataWindow\0box2i": window,
+        b"displayWindow\0box2i": window,
+        b"lineOrder\0lineOrder": b"\0",
+        b"pixelAspectRatio\0float": struct.pack("<f", 2),
+        b"screenWindowCenter\0v2f": bytes(8),
+        b"screenWindowWidth\0float": struct.pack("<f", 1),
+        b"owner\0string": b"me",
+    }
+    records = (key + struct.pack("<xi", len(value)) + value for key, value in attributes.items())
+    header = b"v/1\1\2\0\0\0" + b"".join(records) + b"\0"
+    size = sum(8 // n**2 for n in channels.values())
+    return header + struct.pack("<Qii", len(header) + 8, 0, size) + bytes(size - 2) + b"\0<"
+
+
 def exif(order: str) -> bytes:
     return (
         (b"II*\0\x08\0\0\0" if order == "<" else b"MM\0*\0\0\0\x08")
@@ -181,6 +202,10 @@ def corpora() -> dict[str, list[bytes]]:
             gif(b"!\xff\x0bNETSCAPE2.0\x03\x01\x02\0\0!\xfe\x02hi\0", 1, 0),
             gif(b"!\xff\x0bXMP DataXMP<a/>\x01" + bytes(range(255, -1, -1)) + b"\0", 2, 0x81),
             gif(b"!\xff\x0bICCRGBG1012\x02ab\x01c\0!\x01\x01a\0", 3, 0x40),
+        ],
+        "exr": [
+            exr({b"L.A": 1, b"L.B": 1, b"L.G": 1, b"L.R": 1, b"Z": 1}),
+            exr({b"Y": 1, b"RY": 2, b"BY": 2}),
         ],
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "coded": coded_files(),

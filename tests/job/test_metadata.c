@@ -97,6 +97,7 @@ static void the_place_alone_goes(void **state)
                                "\0\1\0\x12\0\2\0\0\0\7\0\0\0\x38\0\0\0\0"
                                "SECRET";
     write_with_xmp(PACKET("<e:GPSLatitude>SECRET</e:GPSLatitude><d:TargetLon>SECRET</d:TargetLon>"
+                          "<d:City>SECRET</d:City>"
                           "<!-- SECRET --><d:Allocation>stays</d:Allocation>"));
     job_add_segment("in.jpg", "both.jpg", 0xe1, exif, sizeof exif);
     assert_ok(job_run("both.jpg", "", "out.jpg", NULL));

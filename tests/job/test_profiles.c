@@ -173,6 +173,13 @@ static void second_images_take_each_inputs_colours(void **state)
             check_blend(chain, "p3.png", STORED);
             check_blend(chain, "srgb.png", AS_SRGB);
         }
+        /* More spaces than the chain keeps conversions for. */
+        for (uint8_t primaries = 4; primaries <= 11; primaries++) {
+            write_tagged("other.png", black, (pxf_metadata){.cicp = {primaries, 13}});
+            assert_ok(pxf_job_run(chain, test_temp_path("other.png"), test_temp_path("out.png"),
+                                  NULL, &test_error));
+        }
+        check_blend(chain, "p3.png", STORED);
         assert_ok(pxf_chain_bind_file(chain, "a", test_temp_path("white.png"), NULL, &test_error));
         if (i >= 2)
             check_blend(chain, "pq.png", (const double[]){148, 148, 148});

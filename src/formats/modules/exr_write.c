@@ -103,7 +103,7 @@ static pxf_status choose_channels(pxf_writer *writer, exr_writer *state, pxf_err
         if (state->channels[state->count].ours < 0)
             pxf_exr_claim(&writer->metadata.inventory, PXF_EXR_INTEGERS);
     }
-    if (state->mapped)
+    if (state->source && state->mapped)
         add_others(writer, state);
     qsort(state->channels, (size_t)state->count, sizeof(channel), by_name);
     for (const channel *one = state->channels; one < state->channels + state->count; one++) {
