@@ -66,7 +66,8 @@ static bool must_convert(const pxf_reader *reader, const pxf_colour_space *space
     const pxf_metadata *metadata = &reader->info.metadata;
     if (reader->cmyk || reader->options.to_srgb)
         return true;
-    if (!destination || destination->profile)
+    if (!destination || destination->profile ||
+        (destination->cicp && pxf_cicp_known(metadata->cicp) && !reader->info.linear))
         return false;
     /* A gamma on its own is too often wrong to change pixels unasked, so it is named as lost. */
     return metadata->gamma == 0 || space->icc_size > 0 || pxf_cicp_known(metadata->cicp) ||

@@ -107,8 +107,8 @@ static pxf_status check_depth(const pxf_io_options *settings, const pxf_format *
 }
 
 /* A format that never loses anything is lossless, and has all its chroma, without being told. */
-static pxf_status check_modes(const pxf_io_options *settings, const pxf_format *format,
-                              const char *output, pxf_error *error)
+pxf_status pxf_settings_check_modes(const pxf_io_options *settings, const pxf_format *format,
+                                    const char *output, pxf_error *error)
 {
     bool full_chroma = settings->subsampling == 444 && (!format->lossy || settings->lossless);
     const char *option = NULL;
@@ -132,14 +132,14 @@ pxf_status pxf_settings_format(const pxf_io_options *settings, const char *outpu
         return fail_format(settings, output, or_video, error);
     if ((*format)->usually_moves) {
         PXF_TRY(pxf_format_check_codec(*format, settings->codec, output, error));
-        return check_modes(settings, *format, output, error);
+        return pxf_settings_check_modes(settings, *format, output, error);
     }
     if (settings->codec || (settings->encoder_options && settings->encoder_options[0]))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s and %s are for video, not for %s",
                         output, pxf_option_spelling(settings->option_names, "codec"),
                         pxf_option_spelling(settings->option_names, "encoder_options"),
                         (*format)->name);
-    PXF_TRY(check_modes(settings, *format, output, error));
+    PXF_TRY(pxf_settings_check_modes(settings, *format, output, error));
     return check_depth(settings, *format, output, error);
 }
 

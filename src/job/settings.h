@@ -17,6 +17,10 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
 pxf_status pxf_settings_format(const pxf_io_options *settings, const char *output, bool or_video,
                                const pxf_format **format, pxf_error *error);
 
+/* Fails if the format cannot be written with `progressive`, `lossless` or `subsampling` as set. */
+pxf_status pxf_settings_check_modes(const pxf_io_options *settings, const pxf_format *format,
+                                    const char *output, pxf_error *error);
+
 /* What the settings ask of a writer, for pixels from `source`, which may be NULL. */
 pxf_writer_options pxf_settings_writer(const pxf_io_options *settings, const pxf_format *format,
                                        const pxf_file_info *source);

@@ -2,11 +2,13 @@
 
 #include "base/system.h"
 #include "engine/chain.h"
+#include "engine/steps.h"
 #include "formats/colour.h"
-#include "job/losses.h"
 #include "job/originals.h"
 #include "job/settings.h"
+#include "job/video_losses.h"
 #include "job/video_pipeline.h"
+#include "video/parts.h"
 #include "video/pattern.h"
 
 #include <math.h>
@@ -19,7 +21,7 @@ typedef struct job {
     pxf_video_sink *sink;
     pxf_chain *chain; /* the caller's steps, and ours around them */
     int64_t limit;
-    bool replaces;           /* the output is the input */
+    bool replaces;           /* the output is to take the input's place */
     pxf_colour_goal colours; /* of the chain's second images */
 } job;
 
@@ -36,16 +38,14 @@ bool pxf_video_job_wanted(const char *input, const char *output, const pxf_io_op
 
 /* --- The source --- */
 
-static bool keeps_profile(const job *self)
+/* What tells which colours of an image file need no converting. */
+static const pxf_format *destination(const job *self)
 {
-    const pxf_format *stills = self->sink->writer.stills;
-    return stills && stills->profile && !self->options->strip && !self->options->srgb;
-}
-
-static bool is_live(const pxf_video *source)
-{
-    pxf_video_kind kind = source->info.kind;
-    return kind == PXF_VIDEO_CAMERA || (kind == PXF_VIDEO_URL && source->info.duration == 0);
+    static const pxf_format encoded = {.name = "video", .cicp = true};
+    const pxf_frame_writer *writer = &self->sink->writer;
+    if (self->options->strip || self->options->srgb)
+        return NULL;
+    return writer->stills ? writer->stills : writer->container->muxer ? &encoded : NULL;
 }
 
 static pxf_status check_options(const job *self, pxf_error *error)
@@ -67,6 +67,14 @@ static pxf_status check_options(const job *self, pxf_error *error)
                         "%s: a video keeps its own timing; %s is for cameras, animations, "
                         "numbered images and generated pictures",
                         source->name, pxf_option_spelling(options->option_names, "fps"));
+    /* Image files are converted as they are read, but decoded video is not. */
+    if (options->srgb && source->stored.depth &&
+        (source->metadata.icc.size ||
+         !pxf_colours_are_ordinary(source->info.primaries, source->info.transfer)))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
+                        "%s: %s cannot convert the colours of video; without it they keep their "
+                        "tags",
+                        source->name, pxf_option_spelling(options->option_names, "srgb"));
     return PXF_OK;
 }
 
@@ -79,7 +87,7 @@ static pxf_status open_source(job *self, const char *input, pxf_input *opened, p
         .opened = opened,
         .reader = reader,
         .max_memory = options->max_memory,
-        .keep_profile = keeps_profile(self),
+        .destination = destination(self),
         .options = {.width = options->width,
                     .height = options->height,
                     .rate = pxf_rate_from(options->fps),
@@ -120,7 +128,7 @@ static bool animates(const job *self)
     if (!pxf_writer_animates(writer) || options->page)
         return false;
     return writer->stills->usually_moves || options->frames > 1 ||
-           (!options->frames && !is_live(self->source));
+           (!options->frames && !pxf_frames_are_live(self->source));
 }
 
 static pxf_status choose_frames(job *self, pxf_error *error)
@@ -152,12 +160,9 @@ static pxf_status choose_frames(job *self, pxf_error *error)
     if (source->path && source->info.kind == PXF_VIDEO_NONE && options->frames)
         source->info.frames = options->frames;
     if (single && !options->page && !options->frames && source->info.frames != 1 &&
-        source->info.kind != PXF_VIDEO_CAMERA)
-        pxf_log_write(&options->log, PXF_LOG_NOTICE,
-                      "%s: only the first frame is written; %sa name such "
-                      "as frame_%%04d.%s takes them all",
-                      source->name, PXF_ADVICE(options->option_names, "{page} picks another, and "),
-                      writer->stills->name);
+        !source->animation && source->info.kind != PXF_VIDEO_CAMERA)
+        pxf_frames_list(source, (pxf_part){.kind = PXF_PART_PAGES},
+                        "the frames after the first (a name with %04d takes them all)");
     return skip_to_page(self, error);
 }
 
@@ -217,9 +222,13 @@ static pxf_image wanted_shape(const job *self, const pxf_image *result)
     shape.width = result->width;
     shape.height = result->height;
     shape.type = deep ? PXF_U10 : PXF_U8;
+    /* The matrix of an untagged video follows from its height, but moved codes stay as they are. */
+    if (self->sink->writer.only_moves && pxf_image_matrix(&shape) != pxf_image_matrix(input))
+        shape.matrix = pxf_image_matrix(input);
     if (input->layout == PXF_NV12 || input->layout == PXF_YUYV)
         shape.layout = input->layout == PXF_NV12 ? PXF_YUV420P : PXF_YUV422P;
-    if (source->info.kind == PXF_VIDEO_CAMERA && self->sink->writer.container->muxer)
+    if (source->info.kind == PXF_VIDEO_CAMERA && self->sink->writer.container->muxer &&
+        !self->options->lossless)
         shape.range = PXF_RANGE_LIMITED; /* JPEG's full range is no choice of the user's */
     return shape;
 }
@@ -239,6 +248,8 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
     pxf_frame_writer *writer = &self->sink->writer;
     writer->numbered = writer->numbered && is_numbered(output, options);
     writer->max_memory = options->max_memory;
+    if (writer->stills)
+        PXF_TRY(pxf_settings_check_modes(options, writer->stills, output, error));
     writer->depth_asked = options->depth != PXF_DEPTH_AUTO;
     writer->threads = options->threads == pxf_core_count() ? 0 : options->threads;
     if (writer->numbered && input && !options->in_place && pxf_patterns_meet(input, output))
@@ -249,18 +260,19 @@ static pxf_status create_sink(job *self, const char *input, const char *output, 
 }
 
 /* What the writer needs to know to tell which of the source's parts are still true. */
-static pxf_status describe_change(job *self, const pxf_image *wanted, pxf_error *error)
+static pxf_status describe_change(job *self, pxf_type type, pxf_error *error)
 {
     const pxf_video *source = self->source;
     pxf_frame_writer *writer = &self->sink->writer;
     pxf_image input = pxf_shape_packed(&source->frame.image);
-    pxf_change *change = &writer->picture.change;
-    if (writer->stills)
-        writer->picture = pxf_settings_writer(self->options, writer->stills, source->file);
+    pxf_change *change = &writer->encoding.change;
+    writer->encoding =
+        pxf_settings_writer(self->options, writer->stills, writer->stills ? source->file : NULL);
+    writer->only_moves = pxf_chain_only_moves(self->chain, &input, &writer->moves);
     PXF_TRY(pxf_chain_change(self->chain, &input, change, error));
     if (source->file && source->file->converted)
         change->kinds |= PXF_CHANGE_COLOUR_SPACE;
-    if (wanted->type != source->frame.image.type)
+    if (type != input.type)
         change->kinds |= PXF_CHANGE_TYPE;
     if (!writer->animated && source->file && source->file->pages > 1)
         change->kinds |= PXF_CHANGE_PAGES;
@@ -275,9 +287,10 @@ static pxf_status start_sink(job *self, pxf_error *error)
     if (self->sink->writer.animated && self->source->numbers)
         PXF_TRY(pxf_sequence_widen(self->source, &input, error));
     PXF_TRY(pxf_chain_packed_output(self->chain, &input, &result, error));
+    PXF_TRY(describe_change(self, pxf_settings_type(self->options, result.type), error));
     pxf_image wanted = wanted_shape(self, &result);
-    PXF_TRY(describe_change(self, &wanted, error));
-    return pxf_sink_start(self->sink, &wanted, error);
+    PXF_TRY(pxf_sink_start(self->sink, &wanted, error));
+    return self->replaces ? pxf_video_check_in_place(self->sink, self->options, error) : PXF_OK;
 }
 
 /* --- The run --- */
@@ -303,35 +316,27 @@ static void account_for_animation(job *self)
                           "the loop count");
 }
 
+/* The same for a video, which may not know its length. */
+static void account_for_limit(job *self)
+{
+    pxf_frame_writer *writer = &self->sink->writer;
+    bool ended = !self->replaces || self->sink->frames < self->limit;
+    if (!ended && (pxf_frames_next(self->source, &ended, NULL) != PXF_OK || !ended))
+        pxf_inventory_add(&writer->inventory, &writer->arena, (pxf_part){.kind = PXF_PART_PICTURE},
+                          "the frames after the first %lld", (long long)self->limit);
+}
+
 /* The output takes its place only once it is known what that would cost. */
 static pxf_status end_sink(job *self, bool whole, pxf_error *error)
 {
-    pxf_frame_writer *writer = &self->sink->writer;
-    const pxf_video *source = self->source;
-    PXF_TRY(pxf_sink_complete(self->sink, whole, error));
     self->replaces = self->replaces && whole;
-    if (source->animation)
+    if (!self->source->animation)
+        account_for_limit(self);
+    pxf_frames_report_damage(self->source);
+    PXF_TRY(pxf_sink_complete(self->sink, whole, error));
+    if (self->source->animation)
         account_for_animation(self);
-    if (writer->arena.failed)
-        return pxf_fail_memory(error, "metadata");
-    char container[PXF_WORD_BYTES];
-    if (writer->container)
-        pxf_next_word(writer->container->names, container);
-    /* A reader of one file may have met more since the start. */
-    const pxf_metadata *held =
-        source->file && !source->numbers ? &source->file->metadata : &source->metadata;
-    pxf_losses losses = {.input = source->name,
-                         .format = writer->stills ? writer->stills->name : container,
-                         .held = &held->inventory,
-                         .written = &writer->inventory,
-                         .replaces = self->replaces,
-                         .settings = self->options};
-    PXF_TRY(pxf_losses_check(&losses, true, error));
-    if (self->replaces && writer->output)
-        PXF_TRY(pxf_output_sync(writer->output, error));
-    PXF_TRY(pxf_sink_end(self->sink, whole, error));
-    pxf_losses_report(&losses);
-    return PXF_OK;
+    return pxf_video_commit(self->sink, whole, self->replaces, self->options, error);
 }
 
 /* What was recorded cannot be had again, so it is kept, and the loss is still reported. */
@@ -378,7 +383,7 @@ static pxf_status run(job *self, const pxf_chain *chain, pxf_error *error)
     pxf_status status = pxf_pipeline_run(&request, &source_failed, &failure);
     if (status == PXF_OK)
         return conclude(self, error);
-    if (source_failed && is_live(self->source) && self->sink->frames > 0)
+    if (source_failed && pxf_frames_are_live(self->source) && self->sink->frames > 0)
         return keep_recording(self, &failure, error);
     if (error)
         *error = failure;
@@ -391,7 +396,8 @@ pxf_status pxf_video_job_run(pxf_chain *chain, const char *input, pxf_input *ope
 {
     job self = {
         .options = options,
-        .replaces = input && pxf_output_replaces(output, input),
+        .replaces = input && (pxf_output_replaces(output, input) ||
+                              (is_numbered(output, options) && pxf_patterns_meet(input, output))),
         .watch = {.options = options, .thread = pthread_self(), .progress = {.frames = true}}};
     pxf_status status = create_sink(&self, input, output, error);
     if (status == PXF_OK)

@@ -17,7 +17,8 @@ enum { LIKELY_FRAMES = 300 };
 typedef struct slot {
     pxf_frame frame;
     pxf_image input, result;
-    int64_t dropped; /* by the camera, before this frame */
+    int64_t dropped;  /* by the camera, before this frame */
+    bool handed_over; /* to the writer, so that there is nothing to filter */
     bool filtered, rescaled;
 } slot;
 
@@ -103,7 +104,9 @@ static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
     into->frame.time -= self->first.frame.time;
     into->frame.index -= self->first.frame.index;
     into->dropped = source->dropped - self->first.dropped;
-    PXF_TRY(pxf_frames_fetch(source, self->device, &into->input, &self->source_failure));
+    into->handed_over = source->ops->hand_over && source->ops->hand_over(source);
+    if (!into->handed_over)
+        PXF_TRY(pxf_frames_fetch(source, self->device, &into->input, &self->source_failure));
     self->read_seconds += pxf_seconds() - start;
     return PXF_OK;
 }
@@ -151,12 +154,14 @@ static pxf_run_options run_options(const pipeline *self, const pxf_frame *frame)
 static pxf_status filter(worker *self, slot *one, pxf_error *error)
 {
     pxf_fitter *fitter = &self->fitter;
+    one->rescaled = false;
+    if (one->handed_over)
+        return PXF_OK;
     pxf_run_options options = run_options(self->pipeline, &one->frame);
     double start = pxf_seconds();
     PXF_TRY(pxf_fitter_prepare(fitter, &one->frame, error));
     PXF_TRY(pxf_frame_reserve(self->pipeline->device, &fitter->output, &one->result, error));
-    PXF_TRY(
-        pxf_chain_run_with(pxf_fitter_chain(fitter), &one->input, &one->result, &options, error));
+    PXF_TRY(pxf_fitter_run(fitter, &one->input, &one->result, &options, error));
     one->rescaled = fitter->rescaled;
     self->seconds += pxf_seconds() - start;
     return PXF_OK;
@@ -200,7 +205,7 @@ static pxf_status write_frame(pipeline *self, const slot *one, pxf_error *error)
                       self->request.source->name, frame.image.width, frame.image.height, frame.time,
                       one->result.width, one->result.height);
     self->told_of_rescaling = self->told_of_rescaling || one->rescaled;
-    frame.image = one->result;
+    frame.image = one->handed_over ? self->request.sink->writer.shape : one->result;
     double start = pxf_seconds();
     PXF_TRY(pxf_sink_put(self->request.sink, &frame, error));
     self->request.watch->progress.dropped = one->dropped;

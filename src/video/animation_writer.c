@@ -1,6 +1,7 @@
 /* Frames as one animated image file. A frame waits for the next, whose time gives its delay. One
  * frame alone becomes a still picture. */
 #include "base/system.h"
+#include "video/parts.h"
 #include "video/sink.h"
 #include "video/source.h"
 
@@ -42,7 +43,7 @@ static pxf_status open_file(pxf_frame_writer *writer, bool moves, pxf_error *err
 {
     animation_writer *self = writer->state;
     pxf_timing timing = choose_timing(writer);
-    pxf_writer_options options = writer->picture;
+    pxf_writer_options options = writer->encoding;
     options.timing = moves ? &timing : NULL;
     options.cover = moves && writer->cover;
     options.budget = &self->budget;
@@ -119,7 +120,8 @@ static pxf_status finish(pxf_frame_writer *writer, bool whole, pxf_error *error)
         PXF_TRY(write_waiting(writer, last_duration(writer, &self->waiting), error));
         PXF_TRY(pxf_writer_end_frames(self->file, error));
     }
-    return pxf_writer_take_inventory(writer, self->file, error);
+    pxf_frame_writer_adopt(writer, self->file);
+    return PXF_OK;
 }
 
 static void close_writer(pxf_frame_writer *writer)

@@ -1,6 +1,7 @@
 #include "video/fitter.h"
 
 #include "engine/steps.h"
+#include "video/fields.h"
 #include "video/sink.h"
 
 #include <assert.h>
@@ -95,6 +96,29 @@ pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_er
     return PXF_OK;
 }
 
+pxf_status pxf_fitter_run(pxf_fitter *fitter, const pxf_image *input, const pxf_image *output,
+                          const pxf_run_options *options, pxf_error *error)
+{
+    pxf_chain *chain = pxf_fitter_chain(fitter);
+    const pxf_video *source = fitter->writer->options.source;
+    bool copies = pxf_chain_length(chain) == 0 && pxf_shape_equal(input, output);
+    bool spreads =
+        !copies && source && source->fields != PXF_PROGRESSIVE && pxf_fields_share_chroma(input);
+    bool gathers =
+        !copies && fitter->writer->fields != PXF_PROGRESSIVE && pxf_fields_share_chroma(output);
+    pxf_image from = *input, to = *output;
+    if (spreads)
+        PXF_TRY(pxf_fields_view(input, &fitter->field_chroma[0], &from, error));
+    if (gathers)
+        PXF_TRY(pxf_fields_view(output, &fitter->field_chroma[1], &to, error));
+    if (spreads && input->data)
+        pxf_fields_spread(input, &from);
+    PXF_TRY(pxf_chain_run_with(chain, &from, &to, options, error));
+    if (gathers)
+        pxf_fields_gather(&to, output);
+    return PXF_OK;
+}
+
 pxf_chain *pxf_fitter_chain(const pxf_fitter *fitter)
 {
     return fitter->extended ? fitter->extended : fitter->chain;
@@ -104,5 +128,7 @@ void pxf_fitter_free(pxf_fitter *fitter)
 {
     pxf_chain_destroy(fitter->extended);
     pxf_chain_destroy(fitter->chain);
+    pxf_image_destroy(&fitter->field_chroma[0]);
+    pxf_image_destroy(&fitter->field_chroma[1]);
     *fitter = (pxf_fitter){0};
 }

@@ -12,12 +12,17 @@ typedef struct pxf_fitter {
     const pxf_frame_writer *writer;
     pxf_chain *extended; /* with the steps that fit the result, if it needs any */
     pxf_image input, output;
-    pxf_ratio aspect; /* of the input */
-    bool rescaled;    /* the result's size is not the writer's */
+    pxf_image field_chroma[2]; /* of interlaced 4:2:0, going in and coming out */
+    pxf_ratio aspect;          /* of the input */
+    bool rescaled;             /* the result's size is not the writer's */
 } pxf_fitter;
 
 /* Sets `output` for this frame's shape. Costs nothing unless that has changed. */
 pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_error *error);
+
+/* From a frame that it was prepared for, into an image of the shape `output`. */
+pxf_status pxf_fitter_run(pxf_fitter *fitter, const pxf_image *input, const pxf_image *output,
+                          const pxf_run_options *options, pxf_error *error);
 
 pxf_chain *pxf_fitter_chain(const pxf_fitter *fitter);
 void pxf_fitter_free(pxf_fitter *fitter);

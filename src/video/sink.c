@@ -1,10 +1,10 @@
 #include "video/sink.h"
 
-#include "engine/steps.h"
+#include "formats/place.h"
+#include "video/parts.h"
 #include "video/pattern.h"
 #include "video/source.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,7 +55,7 @@ pxf_status pxf_sink_create(const char *path, const pxf_video_sink_options *optio
     writer->name = strcmp(path, "-") == 0 ? "standard output" : writer->path;
     writer->options = *options;
     writer->max_memory = pxf_budget_default();
-    writer->picture = (pxf_writer_options){
+    writer->encoding = (pxf_writer_options){
         .quality = options->quality, .strip = options->strip, .log = &writer->options.log};
     pxf_status status = choose_format(writer, error);
     if (status != PXF_OK) {
@@ -81,20 +81,7 @@ bool pxf_writer_animates(const pxf_frame_writer *writer)
            (!writer->stills->usually_still || (source && source->animation));
 }
 
-pxf_status pxf_writer_take_inventory(pxf_frame_writer *writer, const pxf_writer *file,
-                                     pxf_error *error)
-{
-    const pxf_inventory *final = pxf_writer_inventory(file);
-    writer->inventory = (pxf_inventory){.inherited = final->inherited};
-    for (int32_t i = 0; i < final->count; i++) {
-        const pxf_part *part = &final->parts[i];
-        pxf_inventory_add(&writer->inventory, &writer->arena,
-                          (pxf_part){.kind = part->kind, .fate = part->fate}, "%s", part->name);
-    }
-    return writer->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
-}
-
-static bool turns_sideways(const pxf_frame_writer *writer)
+bool pxf_writer_turns_sideways(const pxf_frame_writer *writer)
 {
     const pxf_video *source = writer->options.source;
     return source && source->info.rotation % 180 && !pxf_writer_rotates(writer);
@@ -102,54 +89,72 @@ static bool turns_sideways(const pxf_frame_writer *writer)
 
 bool pxf_writer_turns_pixels(const pxf_frame_writer *writer)
 {
-    return turns_sideways(writer) != writer->chain_turns;
+    return pxf_writer_turns_sideways(writer) != writer->chain_turns;
 }
 
-static void take_tags(pxf_frame_writer *writer)
+static void waive_place(const pxf_inventory *inventory)
 {
-    const pxf_video *source = writer->options.source;
-    if (!pxf_ratio_known(writer->options.rate))
-        writer->options.rate = source ? source->info.rate : PXF_DEFAULT_RATE;
-    writer->aspect = (pxf_ratio){1, 1};
-    if (!source)
-        return;
-    pxf_ratio aspect = source->info.aspect;
-    if (pxf_ratio_known(aspect))
-        writer->aspect = pxf_writer_turns_pixels(writer)
-                             ? (pxf_ratio){aspect.denominator, aspect.numerator}
-                             : aspect;
-    if (!source->info.rotation && !writer->chain_turns &&
-        writer->shape.height == source->info.shape.height)
-        writer->fields = source->fields;
+    for (int32_t i = 0; i < inventory->count; i++) {
+        pxf_part *part = &inventory->parts[i];
+        if (part->kind == PXF_PART_TAG && part->key && pxf_key_tells_place(part->key))
+            part->fate = PXF_PART_WAIVED;
+    }
 }
 
-static void tell_of_losses(const pxf_frame_writer *writer, const pxf_image *wanted)
+static pxf_layout layout_subsampled(int32_t subsampling)
 {
-    const pxf_log *log = &writer->options.log;
-    const pxf_video *source = writer->options.source;
-    if (pxf_layout_describe(wanted->layout)->alpha &&
-        !pxf_layout_describe(writer->shape.layout)->alpha)
-        pxf_log_write(log, PXF_LOG_NOTICE, "%s: it holds no alpha, so frames are laid over white",
-                      writer->name);
-    if (!source)
-        return;
-    const pxf_video_info *info = &source->info;
-    if (pxf_transfer_is_hdr(info->transfer))
-        pxf_log_write(log, PXF_LOG_NOTICE,
-                      "%s: this is HDR (%s) video: filters work on its stored values, and %s",
-                      source->name, info->transfer == PXF_TRANSFER_PQ ? "PQ" : "HLG",
-                      is_encoded(writer) ? "its tags are kept" : "the output cannot hold its tags");
-    bool single = writer->stills && !writer->numbered && !writer->animated;
-    if (!source->carried && !single && info->audio_tracks + info->subtitle_tracks > 0)
-        pxf_log_write(log, PXF_LOG_NOTICE,
-                      "%s: %s, so %d audio and %d subtitle tracks are left out", writer->name,
-                      is_encoded(writer) ? "its source is past its first frame"
-                                         : "it holds pictures only",
-                      info->audio_tracks, info->subtitle_tracks);
-    if (writer->stills && writer->aspect.numerator != writer->aspect.denominator)
-        pxf_log_write(log, PXF_LOG_NOTICE,
-                      "%s: the video's pixels are %d:%d, but an image shows them square",
-                      writer->name, writer->aspect.numerator, writer->aspect.denominator);
+    return subsampling == 420 ? PXF_YUV420P : subsampling == 422 ? PXF_YUV422P : PXF_YUV444P;
+}
+
+/* The shape that the writer starts from. An encoder gives alpha 4:2:0 if it can keep it at all. */
+static pxf_image shape_to_ask(const pxf_frame_writer *writer, const pxf_image *wanted)
+{
+    const pxf_layout_info *layout = pxf_layout_describe(wanted->layout);
+    pxf_image shape = layout->yuv ? pxf_image_shape(wanted) : pxf_shape_packed(wanted);
+    int32_t subsampling = writer->encoding.subsampling;
+    if (writer->stills || !subsampling || (layout->alpha && subsampling == 420))
+        return shape;
+    shape.layout = layout_subsampled(subsampling);
+    if (!layout->yuv)
+        shape.type = writer->depth_asked && shape.type != PXF_U8 ? PXF_U10 : PXF_U8;
+    return shape;
+}
+
+static bool keeps_samples(const pxf_frame_writer *writer, const pxf_image *wanted)
+{
+    const pxf_frame_format had = pxf_frame_format_of(wanted), *has = &writer->stored;
+    bool same_chroma = had.shift[0] == has->shift[0] && had.shift[1] == has->shift[1] &&
+                       wanted->range == writer->shape.range &&
+                       (!had.shift[0] || wanted->site == writer->shape.site);
+    bool alpha_kept = pxf_layout_describe(writer->shape.layout)->alpha ||
+                      !pxf_layout_describe(wanted->layout)->alpha;
+    return has->lossless &&
+           (writer->verbatim || (has->yuv == had.yuv && (!had.yuv || same_chroma) &&
+                                 has->depth >= had.depth && alpha_kept));
+}
+
+/* A container's writer comes as near to these wishes as it can, which may not be near enough. */
+static pxf_status check_wishes(const pxf_frame_writer *writer, const pxf_image *wanted,
+                               pxf_error *error)
+{
+    const pxf_writer_options *asked = &writer->encoding;
+    const pxf_option_name *names = writer->options.option_names;
+    if (asked->progressive)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s is for still images, not for video",
+                        writer->name, pxf_option_spelling(names, "progressive"));
+    if (asked->lossless && !keeps_samples(writer, wanted))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: %s cannot be met, as this output has no exact coding for %s %s: "
+                        "write FFV1 in Matroska (.mkv)",
+                        writer->name, pxf_option_spelling(names, "lossless"),
+                        pxf_layout_name(wanted->layout), pxf_type_name(wanted->type));
+    const pxf_layout_info *sampling = pxf_layout_describe(layout_subsampled(asked->subsampling));
+    if (asked->subsampling && (writer->stored.shift[0] != sampling->shift_x ||
+                               writer->stored.shift[1] != sampling->shift_y))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: its codec cannot be written with %s %d",
+                        writer->name, pxf_option_spelling(names, "subsampling"),
+                        asked->subsampling);
+    return PXF_OK;
 }
 
 static pxf_status open_writer(pxf_frame_writer *writer, pxf_error *error)
@@ -171,20 +176,23 @@ static pxf_status open_writer(pxf_frame_writer *writer, pxf_error *error)
 pxf_status pxf_sink_start(pxf_video_sink *sink, const pxf_image *wanted, pxf_error *error)
 {
     pxf_frame_writer *writer = &sink->writer;
-    writer->shape = pxf_layout_describe(wanted->layout)->yuv ? pxf_image_shape(wanted)
-                                                             : pxf_shape_packed(wanted);
-    take_tags(writer);
-    if (writer->options.source) {
-        writer->picture.metadata = &writer->options.source->metadata;
-        writer->inventory =
-            pxf_inventory_inherit(&writer->picture.metadata->inventory, &writer->picture.change,
-                                  writer->picture.strip, &writer->arena);
-    }
-    if (writer->arena.failed)
-        return pxf_fail_memory(error, "metadata");
+    const pxf_video *source = writer->options.source;
+    if (!pxf_ratio_known(writer->options.rate))
+        writer->options.rate = source ? source->info.rate : PXF_DEFAULT_RATE;
+    writer->shape = shape_to_ask(writer, wanted);
+    pxf_writer_inherit(writer);
+    if (writer->encoding.strip_gps)
+        waive_place(&writer->inventory);
     PXF_TRY(open_writer(writer, error));
-    tell_of_losses(writer, wanted);
-    return PXF_OK;
+    pxf_writer_list_samples(writer, wanted);
+    if (writer->container)
+        PXF_TRY(check_wishes(writer, wanted, error));
+    if (source && pxf_transfer_is_hdr(source->info.transfer) &&
+        writer->encoding.change.kinds & PXF_CHANGE_VALUES)
+        pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
+                      "%s: this is HDR (%s) video, and filters work on its stored values",
+                      source->name, source->info.transfer == PXF_TRANSFER_PQ ? "PQ" : "HLG");
+    return writer->arena.failed ? pxf_fail_memory(error, "a video's metadata") : PXF_OK;
 }
 
 pxf_status pxf_sink_put(pxf_video_sink *sink, const pxf_frame *frame, pxf_error *error)
@@ -198,129 +206,32 @@ pxf_status pxf_sink_put(pxf_video_sink *sink, const pxf_frame *frame, pxf_error 
 pxf_status pxf_sink_complete(pxf_video_sink *sink, bool whole, pxf_error *error)
 {
     pxf_frame_writer *writer = &sink->writer;
-    if (!writer->output || !writer->ops->finish || sink->completed)
-        return PXF_OK;
-    sink->completed = true;
-    return writer->ops->finish(writer, whole, error);
-}
-
-pxf_status pxf_sink_end(pxf_video_sink *sink, bool whole, pxf_error *error)
-{
-    pxf_frame_writer *writer = &sink->writer;
     sink->closed = true;
     if (sink->frames == 0)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: no frame was written", writer->name);
+    if (writer->output && writer->ops->finish)
+        PXF_TRY(writer->ops->finish(writer, whole, error));
+    return writer->arena.failed ? pxf_fail_memory(error, "a video's metadata") : PXF_OK;
+}
+
+pxf_status pxf_sink_commit(pxf_video_sink *sink, bool whole, pxf_error *error)
+{
+    pxf_frame_writer *writer = &sink->writer;
     if (!writer->output)
         return writer->ops->finish(writer, whole, error);
-    PXF_TRY(pxf_sink_complete(sink, whole, error));
-    if (whole || !pxf_output_seekable(writer->output) || strcmp(writer->path, "-") == 0 ||
-        !pxf_path_exists(writer->path))
+    if (whole || !pxf_output_seekable(writer->output) || strcmp(writer->path, "-") == 0)
+        return pxf_output_commit(writer->output, error);
+    /* What cannot be read again has no whole result for this one to be mistaken for. */
+    const pxf_video *source = writer->options.source;
+    bool older = pxf_path_exists(writer->path);
+    if (!older && (pxf_frames_are_live(source) || source->info.kind == PXF_VIDEO_PIPE))
         return pxf_output_commit(writer->output, error);
     char beside[PXF_PATH_BYTES];
     PXF_TRY(pxf_path_partial(writer->path, beside, error));
     PXF_TRY(pxf_output_commit_as(writer->output, beside, error));
-    pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
-                  "%s is kept as it was; the frames so far are in %s", writer->name, beside);
+    pxf_log_write(&writer->options.log, PXF_LOG_NOTICE, "%s is %s; the frames so far are in %s",
+                  writer->name, older ? "kept as it was" : "not written", beside);
     return PXF_OK;
-}
-
-/* --- The public calls --- */
-
-static pxf_image with_sides_swapped(pxf_image shape, bool swapped)
-{
-    int32_t width = shape.width;
-    shape.width = swapped ? shape.height : width;
-    shape.height = swapped ? width : shape.height;
-    return shape;
-}
-
-static pxf_status start_with_converter(pxf_video_sink *sink, const pxf_image *shape,
-                                       pxf_error *error)
-{
-    pxf_frame_writer *writer = &sink->writer;
-    const pxf_video *source = writer->options.source;
-    writer->animated = pxf_writer_animates(writer);
-    /* The caller's frames may have been through any chain. */
-    writer->picture.change.kinds = PXF_CHANGE_VALUES | PXF_CHANGE_SIZE | PXF_CHANGE_FRAMING |
-                                   (turns_sideways(writer) ? PXF_CHANGE_AXES : 0);
-    writer->picture.change.upright_kinds =
-        writer->picture.change.kinds & ~(uint32_t)PXF_CHANGE_AXES;
-    PXF_TRY(pxf_chain_open_converter(0, &sink->fitter.chain, error));
-    sink->fitter.writer = writer;
-    if (source && !pxf_writer_rotates(writer))
-        PXF_TRY(pxf_chain_turn(sink->fitter.chain, &source->info, false, error));
-    pxf_image wanted = with_sides_swapped(*shape, turns_sideways(writer));
-    PXF_TRY(pxf_sink_start(sink, &wanted, error));
-    sink->shape = with_sides_swapped(writer->shape, turns_sideways(writer));
-    return PXF_OK;
-}
-
-pxf_status pxf_video_sink_open(const char *output, const pxf_image *shape,
-                               const pxf_video_sink_options *options, pxf_video_sink **sink,
-                               pxf_error *error)
-{
-    if (!output || !sink)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "pxf_video_sink_open needs an output and a result");
-    *sink = NULL;
-    pxf_image resolved;
-    pxf_video_sink_options chosen = {0};
-    pxf_video_sink *made;
-    PXF_TRY(pxf_image_resolve(shape, "shape", &resolved, error));
-    PXF_TRY(pxf_image_refuse_bands(&resolved, "a video", error));
-    PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
-    static const pxf_option_name members[] = {{"format", NULL}, {NULL, NULL}};
-    if (!chosen.option_names)
-        chosen.option_names = members;
-    PXF_TRY(pxf_sink_create(output, &chosen, &made, error));
-    pxf_status status = start_with_converter(made, shape, error);
-    if (status != PXF_OK) {
-        pxf_video_sink_close(made);
-        return status;
-    }
-    *sink = made;
-    return PXF_OK;
-}
-
-const pxf_image *pxf_video_sink_shape(const pxf_video_sink *sink)
-{
-    return sink ? &sink->shape : NULL;
-}
-
-static pxf_status check_open(const pxf_video_sink *sink, pxf_error *error)
-{
-    if (!sink)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the sink is NULL");
-    if (sink->closed)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: it is finished, or has failed",
-                        sink->writer.name);
-    return PXF_OK;
-}
-
-pxf_status pxf_video_sink_write(pxf_video_sink *sink, const pxf_frame *frame, pxf_error *error)
-{
-    PXF_TRY(check_open(sink, error));
-    if (!frame || !frame->image.data || !(fabs(frame->time) < 1e9))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a frame needs pixels on the host and a time");
-    pxf_frame ready = *frame;
-    pxf_fitter *fitter = &sink->fitter;
-    PXF_TRY(pxf_image_resolve(&frame->image, "frame", &ready.image, error));
-    PXF_TRY(pxf_image_refuse_bands(&ready.image, "a video", error));
-    PXF_TRY(pxf_fitter_prepare(fitter, &ready, error));
-    pxf_chain *chain = pxf_fitter_chain(fitter);
-    if (pxf_chain_length(chain) > 0 || !pxf_image_is_dense(&ready.image) ||
-        !pxf_shape_equal(&ready.image, &fitter->output)) {
-        PXF_TRY(pxf_frame_reserve(NULL, &fitter->output, &sink->converted, error));
-        PXF_TRY(pxf_chain_run(chain, &ready.image, &sink->converted, error));
-        ready.image = sink->converted;
-    }
-    return pxf_sink_put(sink, &ready, error);
-}
-
-pxf_status pxf_video_sink_finish(pxf_video_sink *sink, pxf_error *error)
-{
-    PXF_TRY(check_open(sink, error));
-    return pxf_sink_end(sink, true, error);
 }
 
 void pxf_video_sink_close(pxf_video_sink *sink)
@@ -330,8 +241,8 @@ void pxf_video_sink_close(pxf_video_sink *sink)
     if (sink->writer.ops)
         sink->writer.ops->close(&sink->writer);
     pxf_output_close(sink->writer.output);
-    pxf_arena_free(&sink->writer.arena);
     pxf_fitter_free(&sink->fitter);
     pxf_image_destroy(&sink->converted);
+    pxf_arena_free(&sink->writer.arena);
     free(sink);
 }

@@ -1,6 +1,7 @@
 #include "video/source.h"
 
 #include "base/system.h"
+#include "video/parts.h"
 #include "video/y4m.h"
 
 #include <assert.h>
@@ -152,6 +153,20 @@ static pxf_status open_reader(pxf_video *video, pxf_reader *reader, pxf_error *e
     }
 }
 
+void pxf_frames_report_damage(pxf_video *video)
+{
+    long long missing = video->damage.missing, patched = video->damage.patched;
+    if (video->damage.told)
+        return;
+    video->damage.told = missing || patched;
+    if (missing)
+        pxf_log_write(&video->options.log, PXF_LOG_NOTICE,
+                      "%s: it is damaged: %lld frames are missing", video->name, missing);
+    if (patched)
+        pxf_log_write(&video->options.log, PXF_LOG_NOTICE,
+                      "%s: %lld damaged frames were patched up", video->name, patched);
+}
+
 /* Describes the next frame, and keeps it for the next call of pxf_frames_next. */
 static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
 {
@@ -159,6 +174,10 @@ static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
     const pxf_image *shape = &video->frame.image;
     if (!*ended)
         PXF_TRY(pxf_frames_check_size(video, shape->width, shape->height, error));
+    else if (video->frame.index >= 0)
+        pxf_frames_report_damage(video);
+    if (video->arena.failed)
+        return pxf_fail_memory(error, "a video's metadata");
     video->exhausted = *ended;
     video->held = !*ended;
     return PXF_OK;
@@ -206,6 +225,7 @@ static pxf_status start(pxf_video *video, pxf_reader *reader, pxf_error *error)
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it holds no frames", video->name);
     video->info.shape = video->frame.image;
     video->info.aspect = video->frame.aspect;
+    pxf_frames_list_picture(video);
     if (video->info.duration == 0)
         video->info.duration = (double)video->info.frames / pxf_ratio_value(video->info.rate);
     return video->options.start > 0 ? go_to_start(video, error) : PXF_OK;
@@ -220,7 +240,7 @@ pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video,
     made->path = request->path ? memcpy(made + 1, request->path, path_bytes) : NULL;
     made->name = made->path ? made->path : "the generated video";
     made->input = request->opened;
-    made->keep_profile = request->keep_profile;
+    made->destination = request->destination;
     made->max_memory = request->max_memory ? request->max_memory : pxf_budget_default();
     made->options = request->options;
     if (!made->options.max_pixels)
@@ -297,6 +317,7 @@ void pxf_video_close(pxf_video *video)
     else if (video->input)
         pxf_input_watch(video->input, NULL, NULL);
     pxf_image_destroy(&video->pixels);
+    pxf_arena_free(&video->arena);
     free(video);
 }
 

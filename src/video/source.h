@@ -12,8 +12,8 @@ typedef struct pxf_frames_request {
     pxf_reader
         *reader; /* on that input, at page 0 and not read from; or NULL. It stays the caller's. */
     pxf_video_options options;
-    uint64_t max_memory; /* 0: the default */
-    bool keep_profile;
+    uint64_t max_memory;           /* 0: the default */
+    const pxf_format *destination; /* see pxf_video */
 } pxf_frames_request;
 
 /* A still image is a video of one frame, of the kind PXF_VIDEO_NONE. */
@@ -25,6 +25,9 @@ pxf_status pxf_frames_next(pxf_video *video, bool *ended, pxf_error *error);
 /* Puts that frame's pixels in `pixels`, which is made again on `device` if its shape differs. */
 pxf_status pxf_frames_fetch(pxf_video *video, pxf_device *device, pxf_image *pixels,
                             pxf_error *error);
+
+/* Counts in a notice the frames that damage has cost so far, once. Reaching the end does this. */
+void pxf_frames_report_damage(pxf_video *video);
 
 /* Makes `image` a resolved host image of this shape, unless it is one. `device` may be NULL. */
 pxf_status pxf_frame_reserve(pxf_device *device, const pxf_image *shape, pxf_image *image,

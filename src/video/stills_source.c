@@ -46,11 +46,18 @@ static pxf_status open_file(const pxf_video *video, int64_t index, image_file *f
         (pxf_budget){.limit = video->max_memory, .option_names = video->options.option_names};
     pxf_reader_options options = {.max_pixels = video->options.max_pixels,
                                   .budget = &file->budget,
-                                  .to_srgb = !video->keep_profile,
+                                  .to_srgb = !video->destination,
+                                  .destination = video->destination,
                                   .pool = source->pool,
                                   .log = file == &source->first ? &video->options.log : NULL};
     return pxf_reader_open(file->input ? file->input : video->input, &options, &file->reader,
                            error);
+}
+
+static pxf_part listed_only(const pxf_part *part)
+{
+    return (pxf_part){.kind = pxf_part_is_content(part->kind) ? PXF_PART_UNKNOWN : PXF_PART_TAG,
+                      .fate = part->fate};
 }
 
 /* The frames of a sequence share their colours and resolution. The rest of the first file's
@@ -64,9 +71,7 @@ static pxf_metadata shared_metadata(const pxf_metadata *first, pxf_arena *arena)
         pxf_part part = first->inventory.parts[i];
         if (part.kind != PXF_PART_ICC && part.kind != PXF_PART_CICP &&
             part.kind != PXF_PART_RESOLUTION)
-            part =
-                (pxf_part){.kind = pxf_part_is_content(part.kind) ? PXF_PART_UNKNOWN : PXF_PART_TAG,
-                           .fate = part.fate};
+            part = listed_only(&part);
         pxf_inventory_add(&shared.inventory, arena, part, "%s", first->inventory.parts[i].name);
     }
     return shared;
@@ -80,6 +85,10 @@ static pxf_status describe(pxf_video *video, pxf_error *error)
     video->info.rotation = pxf_orientation_degrees(file->metadata.orientation);
     video->info.mirrored = pxf_orientation_mirrored(file->metadata.orientation);
     video->linear = file->linear;
+    if (pxf_cicp_known(file->metadata.cicp)) {
+        video->info.primaries = file->metadata.cicp.primaries;
+        video->info.transfer = file->metadata.cicp.transfer;
+    }
     snprintf(video->info.container, sizeof video->info.container, "%s",
              source->numbers ? "sequence"
              : moves         ? file->format->name
@@ -109,6 +118,13 @@ static void compare_with_first(pxf_video *video, const pxf_file_info *file)
                   source->later.path);
 }
 
+static void list_later_parts(pxf_video *video, const pxf_inventory *inventory)
+{
+    for (int32_t i = 0; i < inventory->count; i++)
+        if (inventory->parts[i].fate == PXF_PART_HELD)
+            pxf_frames_list(video, listed_only(&inventory->parts[i]), inventory->parts[i].name);
+}
+
 static pxf_status next(pxf_video *video, bool *ended, pxf_error *error)
 {
     stills_source *source = video->state;
@@ -122,7 +138,9 @@ static pxf_status next(pxf_video *video, bool *ended, pxf_error *error)
     if (source->numbers && again) {
         PXF_TRY(open_file(video, index, &source->later, error));
         source->reader = source->later.reader;
+        PXF_TRY(pxf_reader_survey(source->reader, error));
         compare_with_first(video, pxf_reader_info(source->reader));
+        list_later_parts(video, &pxf_reader_info(source->reader)->metadata.inventory);
     }
     video->frame.image = pxf_image_shape(&pxf_reader_info(source->reader)->shape);
     return PXF_OK;
@@ -183,7 +201,8 @@ static pxf_status find_files(pxf_video *video, pxf_error *error)
 
 pxf_status pxf_stills_source_open(pxf_video *video, pxf_reader *opened, pxf_error *error)
 {
-    static const pxf_frames_ops ops = {next, fetch, seek, close_source};
+    static const pxf_frames_ops ops = {
+        .next = next, .fetch = fetch, .seek = seek, .close = close_source};
     stills_source *source = calloc(1, sizeof *source);
     if (!source)
         return pxf_fail_memory(error, "a sequence");

@@ -3,6 +3,7 @@
  * A new name appears as soon as its frame is written. A frame whose name is taken waits under a
  * hidden one until the sequence is finished, so that a failure harms no older file. */
 #include "base/system.h"
+#include "video/parts.h"
 #include "video/pattern.h"
 #include "video/sink.h"
 
@@ -45,7 +46,7 @@ static pxf_status write_file(pxf_frame_writer *writer, const char *path, const p
 {
     const stills_writer *state = writer->state;
     pxf_budget budget = {.limit = writer->max_memory, .option_names = writer->options.option_names};
-    pxf_writer_options options = writer->picture;
+    pxf_writer_options options = writer->encoding;
     options.budget = &budget;
     options.pool = state->pool;
     options.log = state->written ? NULL : options.log;
@@ -56,8 +57,8 @@ static pxf_status write_file(pxf_frame_writer *writer, const char *path, const p
     pxf_status status = pxf_writer_open(output, writer->stills, &shape, &options, &file, error);
     if (status == PXF_OK) {
         status = pxf_writer_write(file, image->data, image->stride, image->height, error);
-        if (status == PXF_OK && state->written == 0)
-            status = pxf_writer_take_inventory(writer, file, error);
+        if (status == PXF_OK && !state->written)
+            pxf_frame_writer_adopt(writer, file);
         pxf_writer_close(file);
     }
     if (status == PXF_OK)

@@ -4,10 +4,12 @@
 
 #include "base/advice.h"
 #include "formats/format.h"
+#include "plan/primitive.h"
 #include "video/detect.h"
 #include "video/words.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #define PXF_DEFAULT_RATE ((pxf_ratio){25, 1})
 #define PXF_VIDEO_MAX_PIXELS (UINT64_C(1) << 28)
@@ -16,6 +18,28 @@
 enum { PXF_UNTAGGED = 2, PXF_TRANSFER_PQ = 16, PXF_TRANSFER_HLG = 18 };
 
 typedef enum pxf_fields { PXF_PROGRESSIVE, PXF_TOP_FIRST, PXF_BOTTOM_FIRST } pxf_fields;
+
+/* The homes of the parts that any writer of video may keep. */
+#define PXF_HOME_ASPECT "pixel aspect"
+#define PXF_HOME_FIELDS "field order"
+
+/* How a file stores its samples, which may be otherwise than any image's shape can say. */
+typedef struct pxf_frame_format {
+    int32_t depth;    /* in bits */
+    int32_t shift[2]; /* log2 of the chroma subsampling */
+    bool yuv;
+    bool lossless; /* its codec changes no sample */
+} pxf_frame_format;
+
+static inline pxf_frame_format pxf_frame_format_of(const pxf_image *shape)
+{
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    return (pxf_frame_format){.depth =
+                                  shape->type == PXF_U10 ? 10 : 8 * pxf_type_bytes(shape->type),
+                              .shift = {layout->shift_x, layout->shift_y},
+                              .yuv = layout->yuv,
+                              .lossless = true};
+}
 
 /* A frame comes in two steps, so that the caller chooses where its pixels go, or passes it by. */
 typedef struct pxf_frames_ops {
@@ -26,6 +50,9 @@ typedef struct pxf_frames_ops {
     /* Makes `next` give the frame that is showing at that time. */
     pxf_status (*seek)(pxf_video *video, double seconds, pxf_error *error);
     void (*close)(pxf_video *video); /* frees `state` */
+    /* Optional, and tried before `fetch`. True if the frame has gone to the sink's writer as it was
+     * decoded, which that has asked for: it is then written without pixels. */
+    bool (*hand_over)(pxf_video *video);
 } pxf_frames_ops;
 
 /* A reader's open function finds `info.kind` and the members up to `input` set. It sets `ops` with
@@ -33,7 +60,8 @@ typedef struct pxf_frames_ops {
 struct pxf_video {
     const char *path, *name; /* as given, and for messages */
     pxf_video_options options;
-    bool keep_profile;   /* still images keep their colour profile, rather than becoming sRGB */
+    /* Image files keep the colours that this has tags for; with NULL they become sRGB. */
+    const pxf_format *destination;
     uint64_t max_memory; /* for decoding an image file */
     pxf_input *input;    /* of a file or a pipe */
 
@@ -44,9 +72,16 @@ struct pxf_video {
     pxf_fields fields;
     bool linear;               /* the samples are linear light */
     pxf_metadata metadata;     /* with the inventory; of a sequence, what its frames share */
+    pxf_arena arena;           /* for the parts that reading adds to that */
+    pxf_frame_format stored;   /* zero for image files, whose shape tells */
     const pxf_file_info *file; /* of an image, an animation or a sequence's first file */
     const int64_t *numbers;    /* of a sequence: those in the names of its `info.frames` files */
     _Atomic int64_t dropped;
+    struct {
+        int64_t missing, patched; /* frames */
+        int64_t packets;          /* of other tracks; counted by the sink that carries them */
+        bool told;                /* of the frames */
+    } damage;
     double end; /* the time at which the last frame ends, if the container says; else 0 */
 
     /* Of an animation. The next three are zero if it is shown at a rate that was asked for. */
@@ -71,7 +106,7 @@ struct pxf_video {
 typedef struct pxf_frame_writer pxf_frame_writer;
 
 typedef struct pxf_writer_ops {
-    /* The frame is a resolved host image of the writer's shape. */
+    /* The frame is a resolved host image of the writer's shape; see also `hand_over`. */
     pxf_status (*write)(pxf_frame_writer *writer, const pxf_frame *frame, pxf_error *error);
     /* `whole` is false if the frames stopped early, and so must replace no older file. */
     pxf_status (*finish)(pxf_frame_writer *writer, bool whole, pxf_error *error);
@@ -92,13 +127,23 @@ struct pxf_frame_writer {
     bool depth_asked;               /* the shape's depth is a wish, and not just the input's */
     bool chain_turns;               /* the chain turns frames by a quarter, and their pixels too */
     int32_t threads;                /* 0: as many as help */
+    /* What is asked of the encoding, with the change and the metadata. `pool` and `log` are not
+     * set. */
+    pxf_writer_options encoding;
+    bool only_moves; /* the chain only crops, flips and turns by quarters, */
+    pxf_remap moves; /* as this says */
     pxf_ratio aspect;
     pxf_fields fields;
     pxf_image shape;
-    pxf_writer_options picture; /* for image files; its `change` and `strip` are for all writers */
-    uint64_t max_memory;        /* for encoding an image file */
-    pxf_inventory inventory;    /* inherited from the source; the writer marks what it keeps */
-    pxf_arena arena;            /* for that */
+
+    /* The source's parts, of which the writer marks those that it keeps. */
+    pxf_inventory inventory;
+    pxf_metadata metadata; /* the source's at the start, as its reader may add to its own */
+    pxf_arena arena;
+    pxf_frame_format stored; /* left zero if the shape tells */
+    bool deeper_if_asked;    /* it has 8 bits for want of `depth_asked` */
+    bool verbatim;           /* it takes the source's frames by `hand_over` */
+    uint64_t max_memory;     /* for encoding an image file */
 
     const pxf_writer_ops *ops;
     void *state;
@@ -121,6 +166,35 @@ static inline bool pxf_ratio_known(pxf_ratio ratio)
 static inline double pxf_ratio_value(pxf_ratio ratio)
 {
     return pxf_ratio_known(ratio) ? (double)ratio.numerator / ratio.denominator : 0;
+}
+
+static inline bool pxf_frames_lists(const pxf_video *video, const char *name)
+{
+    const pxf_inventory *inventory = &video->metadata.inventory;
+    for (int32_t i = 0; i < inventory->count; i++)
+        if (strcmp(inventory->parts[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Adds a part to the source's inventory, unless it has one of that name. */
+static inline void pxf_frames_list(pxf_video *video, pxf_part part, const char *name)
+{
+    if (!pxf_frames_lists(video, name))
+        pxf_inventory_add(&video->metadata.inventory, &video->arena, part, "%s", name);
+}
+
+/* Marks as kept the writer's parts that have this home. */
+static inline void pxf_writer_keeps(const pxf_frame_writer *writer, const char *home)
+{
+    for (pxf_part *part = NULL; (part = pxf_inventory_next(&writer->inventory, home, part));)
+        part->fate = PXF_PART_KEPT;
+}
+
+static inline bool pxf_frames_are_live(const pxf_video *video)
+{
+    return video->info.kind == PXF_VIDEO_CAMERA ||
+           (video->info.kind == PXF_VIDEO_URL && video->info.duration == 0);
 }
 
 static inline bool pxf_frames_cancelled(const pxf_video *video)

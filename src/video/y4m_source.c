@@ -137,7 +137,8 @@ static pxf_status count_frames(pxf_video *video, pxf_error *error)
 
 static pxf_status start(pxf_video *video, pxf_error *error)
 {
-    static const pxf_frames_ops ops = {next, fetch, seek, close_source};
+    static const pxf_frames_ops ops = {
+        .next = next, .fetch = fetch, .seek = seek, .close = close_source};
     const uint8_t *line;
     size_t length;
     pxf_y4m_header header;
@@ -158,6 +159,7 @@ static pxf_status start(pxf_video *video, pxf_error *error)
     video->ops = &ops;
     video->frame.image = header.shape;
     video->fields = header.fields;
+    video->stored = pxf_frame_format_of(&header.shape);
     video->info.aspect = header.aspect;
     if (pxf_ratio_known(header.rate))
         video->info.rate = header.rate;

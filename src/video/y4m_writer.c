@@ -76,9 +76,13 @@ pxf_status pxf_y4m_writer_open(pxf_frame_writer *writer, pxf_error *error)
     if (!writer->state)
         return pxf_fail_memory(error, "a Y4M writer");
     writer->ops = &ops;
-    if (!writer->depth_asked && !pxf_layout_describe(writer->shape.layout)->yuv &&
-        writer->shape.layout != PXF_GRAY)
+    writer->deeper_if_asked = !writer->depth_asked &&
+                              !pxf_layout_describe(writer->shape.layout)->yuv &&
+                              writer->shape.layout != PXF_GRAY;
+    if (writer->deeper_if_asked)
         writer->shape.type = PXF_U8;
+    pxf_writer_keeps(writer, PXF_HOME_ASPECT);
+    pxf_writer_keeps(writer, PXF_HOME_FIELDS);
     writer->shape = pxf_y4m_fit(&writer->shape);
     pxf_image untagged = {.height = writer->shape.height};
     if (pxf_image_matrix(&writer->shape) != pxf_image_matrix(&untagged))

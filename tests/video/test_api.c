@@ -263,7 +263,7 @@ static void sound_ends_with_a_duration_and_its_loss_after_a_start_is_told(void *
     assert_string_equal(copy_span(0, 0.5), "");
     assert_int_equal(count_frames("out.mov"), 5);
     assert_near(strtod(probe("out.mov", "a", "stream=duration"), NULL), 0.5, 0.03);
-    assert_contains(copy_span(0.5, 0), "1 audio and 0 subtitle tracks are left out");
+    assert_contains(copy_span(0.5, 0), "not kept in the mov output: track 1 (audio");
 }
 
 int main(void)

@@ -95,8 +95,9 @@ static void stopping_leaves_a_playable_file_and_the_old_one(void **state)
     (void)state;
     ffmpeg(MOVIE TONE(440) "in.mp4");
     stop_after_five("in.mp4", "out.mp4");
-    assert_int_equal(count_frames("out.mp4"), 5);
-    assert_near(strtod(probe("out.mp4", "a", "stream=duration"), NULL), 0.51, 0.015);
+    assert_false(test_file_exists("out.mp4"));
+    assert_int_equal(count_frames("out.partial.mp4"), 5);
+    assert_near(strtod(probe("out.partial.mp4", "a", "stream=duration"), NULL), 0.51, 0.015);
     stop_after_five("in.mp4", "in.mp4");
     assert_int_equal(count_frames("in.mp4"), 10);
     assert_int_equal(count_frames("in.partial.mp4"), 5);

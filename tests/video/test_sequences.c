@@ -80,7 +80,7 @@ static void video_gives_one_image(void **state)
 {
     (void)state;
     write_y4m("in.y4m", 4, 4, "XCOLORRANGE=FULL", 5, (int[]){100, 128, 128});
-    assert_contains(run_ok("in.y4m -o first.ppm").err, "only the first frame");
+    assert_contains(run_ok("in.y4m -o first.ppm").err, "the frames after the first");
     assert_near(sample_at("first.ppm", 0, 0, 0), 100, 0);
     assert_string_equal(run_ok("in.y4m --page 5 --depth 16 -o last.ppm").err, "");
     assert_near(sample_at("last.ppm", 0, 0, 0), 104 * 257, 1);

@@ -17,7 +17,7 @@ static void two_audio_tracks_are_copied(void **state)
         assert_string_equal(packet_sums("out.mp4", track), packet_sums("in.mp4", track));
         assert_string_equal(probe("out.mp4", track, entries), probe("in.mp4", track, entries));
     }
-    assert_contains(run_ok("in.mp4 -o one.flv").err, "track 2 (audio, aac) is left out");
+    assert_contains(run_ok("in.mp4 -o one.flv").err, "flv output: track 2 (audio, aac)");
     assert_string_equal(packet_sums("one.flv", "a"), packet_sums("in.mp4", "a:0"));
 }
 
@@ -66,8 +66,8 @@ static void what_cannot_be_copied_is_converted_or_named(void **state)
     check_converted("out.mp4", "aac", "mov_text");
     check_converted("out.webm", "opus", "webvtt");
     assert_contains(probe("out.mp4", "s", "packet=pts_time"), "0.200000 0.500000 0.700000");
-    assert_contains(run_ok("in.mkv -o out.avi").err, "(subtitle, subrip) is left out");
-    assert_contains(run_ok("in.mkv -o out.y4m").err, "1 audio and 1 subtitle");
+    assert_contains(run_ok("in.mkv -o out.avi").err, "avi output: track 2 (subtitle");
+    assert_contains(run_ok("in.mkv -o out.y4m").err, "(audio, wavpack), track 2 (subtitle");
 }
 
 static void audio_ends_with_the_frames_that_were_asked_for(void **state)

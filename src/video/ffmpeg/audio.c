@@ -103,7 +103,7 @@ static void name_channels(AVChannelLayout *layout)
 static int convert(pxf_track *track, const AVPacket *packet)
 {
     AVFrame *decoded = track->resampler->decoded;
-    track->damaged += avcodec_send_packet(track->decoder, packet) < 0;
+    track->owner->damaged += avcodec_send_packet(track->decoder, packet) < 0;
     while (avcodec_receive_frame(track->decoder, decoded) >= 0) {
         name_channels(&decoded->ch_layout);
         follow_clock(track, decoded);

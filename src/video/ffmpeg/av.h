@@ -70,7 +70,7 @@ void pxf_av_set_frame_fields(AVFrame *frame, pxf_fields fields);
 /* NULL if the stream has none of this type. */
 const uint8_t *pxf_av_side_data(const AVStream *stream, enum AVPacketSideDataType type,
                                 size_t *size);
-int pxf_av_copy_side_data(const AVStream *from, AVStream *to, enum AVPacketSideDataType type);
+int pxf_av_set_side_data(AVStream *stream, enum AVPacketSideDataType type, pxf_blob data);
 
 /* What an encoder takes. A list is NULL if it takes anything, and else ends as FFmpeg's do. */
 typedef struct pxf_av_abilities {

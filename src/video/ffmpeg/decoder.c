@@ -1,5 +1,5 @@
 /* A source whose frames FFmpeg decodes. */
-#include "video/ffmpeg/demuxer.h"
+#include "video/ffmpeg/contents.h"
 #include "video/ffmpeg/pixels.h"
 
 #include <libavutil/avstring.h>
@@ -9,6 +9,10 @@
 
 enum { MAX_THREADS = 16, MAX_DAMAGED_IN_A_ROW = 300 };
 
+/* A gap in time is damage only within so many frames of a complaint, as the rate may vary. The
+ * demuxer reads ahead, and the decoder holds frames back. */
+enum { SUSPECT_FRAMES = 256 };
+
 typedef struct decoder {
     pxf_demuxer demuxer;
     AVCodecContext *codec;
@@ -17,7 +21,9 @@ typedef struct decoder {
     AVFrame *ahead[2]; /* what a seek has decoded already, if they have buffers */
     pxf_av_converter converter;
     int64_t last_time, next_time; /* the last frame's start and end, in the stream's ticks */
-    int64_t damaged, damaged_in_a_row;
+    int64_t damaged_in_a_row;
+    int64_t refused, skipped; /* packets that gave no frame; frames that gaps in time stand for */
+    int64_t complaints, suspect; /* the demuxer's, as last seen; frames for which that holds */
     pxf_error failure; /* the demuxer's, which waits until the decoder has given up its frames */
 } decoder;
 
@@ -37,9 +43,41 @@ static pxf_status feed(decoder *self, pxf_error *error)
     av_packet_unref(self->packet);
     if (code == AVERROR(ENOMEM))
         return pxf_fail_memory(error, "decoding");
-    self->damaged += code < 0;
+    self->refused += code < 0;
     self->damaged_in_a_row += code < 0;
     return PXF_OK;
+}
+
+/* One lost frame may show in several of these ways. */
+static void count_missing(decoder *self, int64_t unfound)
+{
+    self->demuxer.video->damage.missing = PXF_MAX(self->skipped, self->refused + unfound);
+}
+
+static void forget_damage(decoder *self)
+{
+    self->refused = self->skipped = self->demuxer.video->damage.patched = 0;
+    count_missing(self, 0);
+}
+
+/* Before `last_time` and `next_time` move on to this frame. */
+static void count_damage(decoder *self, const AVFrame *frame)
+{
+    pxf_demuxer *demuxer = &self->demuxer;
+    int64_t complaints = demuxer->complaints + self->refused;
+    self->suspect = complaints > self->complaints ? SUSPECT_FRAMES : self->suspect - 1;
+    self->complaints = complaints;
+    if (self->suspect > 0 && self->last_time != AV_NOPTS_VALUE &&
+        frame->best_effort_timestamp > self->next_time) {
+        double ticks = (double)frame->best_effort_timestamp - (double)self->last_time;
+        double usual =
+            1 / pxf_ratio_value(demuxer->video->info.rate) / av_q2d(demuxer->stream->time_base);
+        double frames = ticks / fmax(usual, (double)(self->next_time - self->last_time));
+        self->skipped += (int64_t)fmin(fmax(round(frames) - 1, 0), INT32_MAX);
+    }
+    demuxer->video->damage.patched +=
+        frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
+    count_missing(self, 0);
 }
 
 static pxf_status reach_end(decoder *self, pxf_error *error)
@@ -53,11 +91,7 @@ static pxf_status reach_end(decoder *self, pxf_error *error)
                                    "; {frames=%lld} takes what can be read", frames));
     if (status != PXF_OK)
         return pxf_fail(error, status, "%s: %.1000s", video->name, self->failure.message);
-    if (self->damaged > 0 && frames > 0)
-        pxf_log_write(&video->options.log, PXF_LOG_NOTICE,
-                      "%s: %lld damaged frames were patched up or left out", video->name,
-                      (long long)self->damaged);
-    self->damaged = 0;
+    count_missing(self, pxf_demuxer_frames_unfound(&self->demuxer));
     return PXF_OK;
 }
 
@@ -87,7 +121,7 @@ static pxf_status decode(decoder *self, AVFrame *frame, bool *ended, pxf_error *
         if (*ended)
             return PXF_OK;
         if (code >= 0) {
-            self->damaged += frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
+            count_damage(self, frame);
             self->damaged_in_a_row = 0;
             mend_time(self, frame);
             return PXF_OK;
@@ -100,7 +134,7 @@ static pxf_status decode(decoder *self, AVFrame *frame, bool *ended, pxf_error *
         if (code == AVERROR(EAGAIN)) {
             PXF_TRY(feed(self, error));
         } else {
-            self->damaged++;
+            self->refused++;
             self->damaged_in_a_row++;
         }
     }
@@ -128,15 +162,18 @@ static void describe_first(decoder *self)
     const AVFrame *frame = self->frame;
     demuxer->origin = frame->pts;
     video->end = stated_end(demuxer);
-    demuxer->matrix = frame->colorspace;
+    av_frame_copy_props(demuxer->first, frame); /* only side data can fail, and is not wanted */
+    demuxer->first->format = frame->format;
+    demuxer->first->width = frame->width;
+    demuxer->first->height = frame->height;
+    video->stored = pxf_av_stored_format(frame->format, demuxer->stream->codecpar->codec_id);
     video->info.primaries = (int32_t)frame->color_primaries;
     video->info.transfer = (int32_t)frame->color_trc;
     video->fields = pxf_av_frame_fields(frame);
-    video->dropped = 0; /* nobody was waiting for those */
-    self->damaged = 0;  /* a recording may begin between key frames */
+    video->dropped = 0;  /* nobody was waiting for those */
+    forget_damage(self); /* a recording may begin between key frames */
     const char *matrix = av_color_space_name(frame->colorspace);
-    if (pxf_av_format_is_yuv(frame->format) && frame->colorspace > AVCOL_SPC_SMPTE240M &&
-        frame->colorspace != AVCOL_SPC_BT2020_NCL)
+    if (pxf_av_matrix_is_foreign(frame))
         pxf_log_write(&video->options.log, PXF_LOG_NOTICE,
                       "%s: the colour matrix %s is not supported, so filters see shifted colours",
                       video->name, matrix ? matrix : "that it names");
@@ -174,6 +211,7 @@ static pxf_status next(pxf_video *video, bool *ended, pxf_error *error)
     if (self->demuxer.origin == AV_NOPTS_VALUE)
         describe_first(self);
     describe_frame(self, after_seek);
+    pxf_contents_list_frame(&self->demuxer, self->frame);
     return PXF_OK;
 }
 
@@ -181,10 +219,24 @@ static pxf_status fetch(pxf_video *video, const pxf_image *into, pxf_error *erro
 {
     PXF_AV_LISTEN;
     decoder *self = video->state;
+    if (self->demuxer.passes_captions &&
+        av_frame_get_side_data(self->frame, AV_FRAME_DATA_A53_CC) &&
+        !pxf_demuxer_pass(&self->demuxer, self->frame, false))
+        return pxf_fail_memory(error, "captions that wait for their frames");
     int code = pxf_av_to_image(&self->converter, self->frame, into);
     return code >= 0 ? PXF_OK
                      : pxf_av_fail(error, PXF_ERROR_FORMAT, code, "%s: cannot convert %s frames",
                                    video->name, av_get_pix_fmt_name(self->frame->format));
+}
+
+static bool hand_over(pxf_video *video)
+{
+    decoder *self = video->state;
+    const AVFrame *frame = self->frame, *first = self->demuxer.first;
+    return self->demuxer.passes_frames && frame->format == first->format &&
+           frame->width == first->width && frame->height == first->height &&
+           frame->colorspace == first->colorspace && frame->color_range == first->color_range &&
+           pxf_demuxer_pass(&self->demuxer, frame, true);
 }
 
 /* Goes to a key frame at or before `time`, and decodes the first frame from there. */
@@ -201,6 +253,7 @@ static pxf_status land(decoder *self, int64_t time, bool *ended, pxf_error *erro
     self->last_time = AV_NOPTS_VALUE;
     self->failure.status = PXF_OK;
     demuxer->latest_shift = 0;
+    demuxer->packets = INT64_MIN;
     for (int i = 0; i < demuxer->track_count; i++) {
         demuxer->tracks[i].shift = 0;
         demuxer->tracks[i].expected = AV_NOPTS_VALUE;
@@ -233,7 +286,7 @@ static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
         av_frame_unref(self->ahead[0]);
         av_frame_move_ref(self->ahead[0], self->ahead[1]);
     }
-    self->damaged = 0;
+    forget_damage(self);
     return PXF_OK;
 }
 
@@ -251,7 +304,7 @@ static void close_source(pxf_video *video)
     free(self);
 }
 
-static const pxf_frames_ops ops = {next, fetch, seek, close_source};
+static const pxf_frames_ops ops = {next, fetch, seek, close_source, hand_over};
 
 pxf_demuxer *pxf_demuxer_of(const pxf_video *video)
 {
@@ -300,8 +353,10 @@ pxf_status pxf_av_source_open(pxf_video *video, const char *driver, const char *
     video->ops = &ops;
     self->last_time = AV_NOPTS_VALUE;
     PXF_TRY(pxf_demuxer_open(&self->demuxer, video, driver, device, mode, error));
-    if (!driver)
+    if (!driver) {
         pxf_demuxer_describe(&self->demuxer);
+        pxf_contents_list(&self->demuxer);
+    }
     self->packet = av_packet_alloc();
     self->frame = av_frame_alloc();
     self->ahead[0] = av_frame_alloc();

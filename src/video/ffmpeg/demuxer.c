@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <libavutil/avstring.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,13 +116,18 @@ static int open_container(pxf_demuxer *demuxer)
                  video->info.rate.denominator);
         av_dict_set(&options, "framerate", rate, 0);
     }
+    av_dict_set(&options, "export_xmp", "1", 0);
     av_dict_set(&options, "pattern_type", "none", 0);
     char *url = av_asprintf("%s%s", kind == PXF_VIDEO_FILE ? "file:" : "",
                             kind == PXF_VIDEO_PIPE ? "" : video->path);
     int code = url ? avformat_open_input(&demuxer->format, url, NULL, &options) : AVERROR(ENOMEM);
     av_free(url);
     av_dict_free(&options);
-    return code < 0 ? code : avformat_find_stream_info(demuxer->format, NULL);
+    PXF_AV_TRY(code);
+    pxf_av_forget();
+    code = avformat_find_stream_info(demuxer->format, NULL);
+    demuxer->complaints += pxf_av_heard()[0] != '\0'; /* of packets that it has read ahead */
+    return code;
 }
 
 static pxf_status fail_to_open(const pxf_demuxer *demuxer, int code, pxf_error *error)
@@ -185,7 +191,9 @@ pxf_status pxf_demuxer_open(pxf_demuxer *demuxer, pxf_video *video, const char *
     demuxer->origin = AV_NOPTS_VALUE;
     pthread_mutex_init(&demuxer->lock, NULL);
     demuxer->format = avformat_alloc_context();
-    if (!demuxer->format)
+    demuxer->first = av_frame_alloc();
+    demuxer->passed = av_fifo_alloc2(1, sizeof(AVFrame *), AV_FIFO_FLAG_AUTO_GROW);
+    if (!demuxer->format || !demuxer->first || !demuxer->passed)
         return pxf_fail_memory(error, "a demuxer");
     if (driver) {
         PXF_TRY(pxf_capture_start(demuxer, driver, device, mode, error));
@@ -209,6 +217,10 @@ void pxf_demuxer_close(pxf_demuxer *demuxer)
         av_fifo_freep2(&demuxer->tracks[i].waiting);
     }
     free(demuxer->tracks);
+    if (demuxer->passed)
+        pxf_demuxer_take_frame(demuxer, INFINITY);
+    av_fifo_freep2(&demuxer->passed);
+    av_frame_free(&demuxer->first);
     avformat_close_input(&demuxer->format);
     if (demuxer->pipe)
         av_freep((void *)&demuxer->pipe->buffer);
@@ -240,6 +252,9 @@ static void bridge_jumps(pxf_demuxer *demuxer, pxf_demuxed_track *track, AVPacke
             if (shared_step < -CLOCK_SLACK || shared_step > AV_TIME_BASE)
                 demuxer->latest_shift = track->expected - time;
             track->shift = demuxer->latest_shift;
+        } else if (step > CLOCK_SLACK && packet->duration > 0 &&
+                   stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+            packet->flags |= AV_PKT_FLAG_CORRUPT; /* the sound before it is gone */
         }
     }
     track->expected = time + track->shift + microseconds(packet->duration, stream);
@@ -310,6 +325,8 @@ pxf_status pxf_demuxer_read(pxf_demuxer *demuxer, AVPacket *packet, bool *ended,
             continue;
         pxf_demuxed_track *track = &demuxer->tracks[packet->stream_index];
         demuxer->last_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
+        demuxer->complaints += demuxer->last_corrupt || pxf_av_heard()[0];
+        demuxer->packets += track->stream == demuxer->stream && packet->size > 0;
         bridge_jumps(demuxer, track, packet);
         if (track->stream == demuxer->stream)
             return PXF_OK;
@@ -336,6 +353,44 @@ AVPacket *pxf_demuxer_take(pxf_demuxer *demuxer, int track, int64_t before)
         packet = NULL;
     pthread_mutex_unlock(&demuxer->lock);
     return packet;
+}
+
+bool pxf_demuxer_pass(pxf_demuxer *demuxer, const AVFrame *frame, bool pixels)
+{
+    AVFrame *copy = av_frame_alloc();
+    int code = !copy ? AVERROR(ENOMEM) : (pixels ? av_frame_ref : av_frame_copy_props)(copy, frame);
+    pthread_mutex_lock(&demuxer->lock);
+    code = code < 0 ? code : av_fifo_write(demuxer->passed, (void *)&copy, 1);
+    pthread_mutex_unlock(&demuxer->lock);
+    if (code < 0)
+        av_frame_free(&copy);
+    return code >= 0;
+}
+
+AVFrame *pxf_demuxer_take_frame(pxf_demuxer *demuxer, double time)
+{
+    AVFrame *found = NULL;
+    pthread_mutex_lock(&demuxer->lock);
+    for (AVFrame *next; !found && av_fifo_peek(demuxer->passed, (void *)&next, 1, 0) >= 0;) {
+        double ticks_ahead =
+            (double)(next->pts - demuxer->origin) - time / av_q2d(demuxer->stream->time_base);
+        if (ticks_ahead > 0.5)
+            break;
+        av_fifo_drain2(demuxer->passed, 1);
+        if (ticks_ahead < -0.5)
+            av_frame_free(&next);
+        found = next;
+    }
+    pthread_mutex_unlock(&demuxer->lock);
+    return found;
+}
+
+/* AVI's demuxer passes over damage without a word, and its clock then shows no gap. */
+int64_t pxf_demuxer_frames_unfound(const pxf_demuxer *demuxer)
+{
+    if (demuxer->packets < 0 || strcmp(demuxer->format->iformat->name, "avi") != 0)
+        return 0;
+    return PXF_MAX(avformat_index_get_entries_count(demuxer->stream) - demuxer->packets, 0);
 }
 
 void pxf_demuxer_read_ahead(pxf_demuxer *demuxer, int64_t until)

@@ -29,8 +29,15 @@ typedef struct pxf_demuxer {
     pthread_mutex_t lock;
     int64_t latest_shift;
     bool last_corrupt;
-    int64_t origin;           /* the timestamp that is time 0 */
-    enum AVColorSpace matrix; /* the first frame's own tag */
+    int64_t origin;     /* the timestamp that is time 0 */
+    AVFrame *first;     /* the first frame's format, size and tags, without pixels */
+    int64_t packets;    /* of the video, read so far; negative after a seek */
+    int64_t complaints; /* of damage, from FFmpeg's demuxer */
+
+    /* Set by a sink that wants decoded frames: those with captions, or all that are like the first.
+     * They wait as AVFrame pointers, under the lock. */
+    bool passes_captions, passes_frames;
+    AVFifo *passed;
 } pxf_demuxer;
 
 /* `demuxer` starts zeroed, and is closed whatever this returns. */
@@ -47,6 +54,16 @@ AVPacket *pxf_demuxer_take(pxf_demuxer *demuxer, int track, int64_t before);
 
 /* Once frames are no longer read: queues the other tracks' packets up to that time. */
 void pxf_demuxer_read_ahead(pxf_demuxer *demuxer, int64_t until);
+
+/* Queues a decoded frame for the sink, or without `pixels` only its side data. False on failure. */
+bool pxf_demuxer_pass(pxf_demuxer *demuxer, const AVFrame *frame, bool pixels);
+
+/* The queued frame of this time in seconds, for av_frame_free; or NULL. Earlier ones are dropped.
+ */
+AVFrame *pxf_demuxer_take_frame(pxf_demuxer *demuxer, double time);
+
+/* How many frames that the container's index lists were never found. For the end of the file. */
+int64_t pxf_demuxer_frames_unfound(const pxf_demuxer *demuxer);
 
 /* NULL unless this module reads the source, which may be NULL. */
 pxf_demuxer *pxf_demuxer_of(const pxf_video *video);

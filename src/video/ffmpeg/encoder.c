@@ -2,6 +2,7 @@
 
 #include "video/ffmpeg/demuxer.h"
 #include "video/ffmpeg/pixels.h"
+#include "video/ffmpeg/verbatim.h"
 
 #include <libswscale/swscale.h>
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct codec_choice {
     const AVOutputFormat *muxer;
     const AVCodec *codec;
     enum AVPixelFormat format;
+    const AVFrame *decoded; /* like the source's frames, if those might be encoded as they are */
 } codec_choice;
 
 /* --- The codec --- */
@@ -43,6 +45,44 @@ static bool wants_depth(const pxf_frame_writer *writer)
            (writer->depth_asked || (source && pxf_transfer_is_hdr(source->info.transfer)));
 }
 
+/* The encoder's shallowest format that takes every code of this one, or AV_PIX_FMT_NONE. */
+static enum AVPixelFormat holding_format(const AVCodec *codec, enum AVPixelFormat format)
+{
+    const enum AVPixelFormat *list = pxf_av_abilities_of(codec).pixel_formats;
+    enum AVPixelFormat best =
+        list || !pxf_av_format_holds(format, format) ? AV_PIX_FMT_NONE : format;
+    for (; list && *list != AV_PIX_FMT_NONE; list++)
+        if (pxf_av_format_holds(*list, format) &&
+            (best == AV_PIX_FMT_NONE || *list == format ||
+             av_pix_fmt_desc_get(*list)->comp[0].depth < av_pix_fmt_desc_get(best)->comp[0].depth))
+            best = *list;
+    return best;
+}
+
+/* The first that the container takes and that holds the frames; failing that, NULL. */
+static const AVCodec *lossless_encoder(const codec_choice *chosen)
+{
+    static const char *const lists[][2] = {{"matroska avi nut", "ffv1"},
+                                           {"mp4 3gp mpegts", "libx264 libx264rgb libx265"},
+                                           {"mov", "libx264 libx264rgb libx265 png"},
+                                           {"flv h264", "libx264 libx264rgb"},
+                                           {"hevc", "libx265"},
+                                           {"webm ivf", "libvpx-vp9"}};
+    enum AVPixelFormat format =
+        chosen->decoded ? chosen->decoded->format : pxf_av_format_of(&chosen->writer->shape);
+    char name[PXF_WORD_BYTES];
+    for (size_t i = 0; i < PXF_COUNT(lists); i++)
+        for (const char *rest = lists[i][1]; pxf_word_listed(lists[i][0], chosen->muxer->name) &&
+                                             (rest = pxf_next_word(rest, name));) {
+            const AVCodec *codec = avcodec_find_encoder_by_name(name);
+            /* FFV1 has a deeper or a more colourful format for any that it lacks. */
+            if (codec &&
+                (codec->id == AV_CODEC_ID_FFV1 || holding_format(codec, format) != AV_PIX_FMT_NONE))
+                return codec;
+        }
+    return NULL;
+}
+
 static pxf_status choose_codec(codec_choice *chosen, pxf_error *error)
 {
     const pxf_frame_writer *writer = chosen->writer;
@@ -59,8 +99,11 @@ static pxf_status choose_codec(codec_choice *chosen, pxf_error *error)
                             chosen->muxer->name, avcodec_get_name(chosen->codec->id));
         return PXF_OK;
     }
+    if (writer->encoding.lossless)
+        chosen->codec = lossless_encoder(chosen);
     /* Far more players take 10 bits in HEVC than in H.264. */
-    if (wants_depth(writer) && pxf_word_listed("mp4 mov matroska mpegts", chosen->muxer->name))
+    if (!chosen->codec && wants_depth(writer) &&
+        pxf_word_listed("mp4 mov matroska mpegts", chosen->muxer->name))
         chosen->codec = first_encoder("libx265");
     if (!chosen->codec)
         chosen->codec = first_encoder(writer->container->encoders);
@@ -86,7 +129,11 @@ static enum AVPixelFormat wanted_format(const codec_choice *chosen)
     const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
     if (chosen->codec->id == AV_CODEC_ID_RAWVIDEO && strcmp(chosen->muxer->name, "mov") == 0)
         return layout->alpha ? AV_PIX_FMT_ARGB : AV_PIX_FMT_RGB24; /* it has no planar formats */
-    if (!is_for_players(chosen->codec) || (writer->options.codec && layout->yuv))
+    enum AVPixelFormat holding = holding_format(chosen->codec, pxf_av_format_of(&writer->shape));
+    if (writer->encoding.lossless && holding != AV_PIX_FMT_NONE)
+        return holding;
+    if (!is_for_players(chosen->codec) ||
+        ((writer->options.codec || writer->encoding.subsampling) && layout->yuv))
         return pxf_av_format_of(&writer->shape);
     if (layout->alpha && pxf_word_listed("libvpx libvpx-vp9", chosen->codec->name) &&
         pxf_word_listed("webm matroska", chosen->muxer->name))
@@ -126,16 +173,70 @@ static pxf_status choose_format(codec_choice *chosen, pxf_error *error)
     return PXF_OK;
 }
 
+/* Frames go as they are if the encoder would have had their format anyway, or was chosen for them.
+ */
+static void choose_verbatim(codec_choice *chosen)
+{
+    pxf_frame_writer *writer = chosen->writer;
+    if (!chosen->decoded)
+        return;
+    bool free_choice =
+        (writer->options.codec || writer->encoding.lossless) &&
+        chosen->codec->id != AV_CODEC_ID_RAWVIDEO && chosen->codec->id != AV_CODEC_ID_MJPEG &&
+        !writer->encoding.subsampling && !(writer->depth_asked && writer->shape.type == PXF_U8) &&
+        !pxf_encoder_option(writer, "pix_fmt") && !pxf_encoder_option(writer, "pixel_format");
+    enum AVPixelFormat holding = holding_format(chosen->codec, chosen->decoded->format);
+    writer->verbatim = holding != AV_PIX_FMT_NONE && (free_choice || holding == chosen->format);
+    if (writer->verbatim)
+        chosen->format = holding;
+}
+
 /* --- Tags and times --- */
+
+static bool is_lossless(const codec_choice *chosen)
+{
+    return chosen->writer->encoding.lossless
+               ? pxf_encoder_can_be_lossless(chosen->codec)
+               : pxf_av_stored_format(chosen->format, chosen->codec->id).lossless;
+}
+
+static bool codec_among(const codec_choice *chosen, const char *codecs)
+{
+    return pxf_word_listed(codecs, avcodec_get_name(chosen->codec->id));
+}
+
+static bool tells_range(const codec_choice *chosen)
+{
+    return codec_among(chosen, "h264 hevc vp9 av1") ||
+           pxf_word_listed("matroska webm", chosen->muxer->name);
+}
+
+static bool tells_matrix(const codec_choice *chosen)
+{
+    return tells_range(chosen) || codec_among(chosen, "mpeg2video prores") ||
+           pxf_word_listed("mp4 mov", chosen->muxer->name);
+}
 
 static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
 {
     const pxf_image *shape = &chosen->writer->shape;
     const pxf_video *source = chosen->writer->options.source;
     const pxf_demuxer *demuxer = pxf_demuxer_of(source);
-    if (source) {
+    if (source && !(chosen->writer->encoding.change.kinds & PXF_CHANGE_COLOUR_SPACE)) {
         encoder->color_primaries = (enum AVColorPrimaries)source->info.primaries;
         encoder->color_trc = (enum AVColorTransferCharacteristic)source->info.transfer;
+    }
+    if (chosen->writer->verbatim) {
+        const AVFrame *decoded = chosen->decoded;
+        pxf_image from = pxf_av_shape_of(decoded), to = {.height = shape->height};
+        bool guessed_otherwise = decoded->colorspace == AVCOL_SPC_UNSPECIFIED &&
+                                 pxf_av_format_is_yuv(chosen->format) &&
+                                 pxf_image_matrix(&from) != pxf_image_matrix(&to);
+        encoder->colorspace =
+            guessed_otherwise ? pxf_av_matrix(pxf_image_matrix(&from)) : decoded->colorspace;
+        encoder->color_range = decoded->color_range;
+        encoder->chroma_sample_location = decoded->chroma_location;
+        return;
     }
     if (!pxf_av_format_is_yuv(chosen->format)) {
         encoder->color_range = AVCOL_RANGE_JPEG;
@@ -144,12 +245,9 @@ static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
         return;
     }
     bool jpeg = pxf_av_format_is_jpeg(chosen->format);
-    const char *codec = avcodec_get_name(encoder->codec_id);
-    bool tells_range = pxf_word_listed("h264 hevc vp9 av1", codec) ||
-                       pxf_word_listed("matroska webm", chosen->muxer->name);
-    bool tells_matrix = tells_range || pxf_word_listed("mpeg2video prores", codec) ||
-                        pxf_word_listed("mp4 mov", chosen->muxer->name);
-    bool full = jpeg || (shape->range == PXF_RANGE_FULL && tells_range);
+    /* Codes are converted to what players will assume, unless they are to be kept. */
+    bool keeps_codes = is_lossless(chosen);
+    bool full = jpeg || (shape->range == PXF_RANGE_FULL && (keeps_codes || tells_range(chosen)));
     encoder->color_range = full ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     encoder->chroma_sample_location = jpeg ? AVCHROMA_LOC_CENTER : pxf_av_site(shape->site);
 
@@ -158,8 +256,9 @@ static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
                       source->info.shape.width == shape->width &&
                       source->info.shape.height == shape->height;
     pxf_yuv_matrix matrix = same_guess ? shape->matrix : pxf_image_matrix(shape);
-    encoder->colorspace = pxf_av_matrix(tells_matrix ? matrix : PXF_MATRIX_AUTO);
-    bool other_601 = demuxer && demuxer->matrix == AVCOL_SPC_BT470BG;
+    encoder->colorspace =
+        pxf_av_matrix(keeps_codes || tells_matrix(chosen) ? matrix : PXF_MATRIX_AUTO);
+    bool other_601 = demuxer && demuxer->first->colorspace == AVCOL_SPC_BT470BG;
     if (jpeg || encoder->codec_id == AV_CODEC_ID_VP8 ||
         (encoder->colorspace == AVCOL_SPC_SMPTE170M && other_601))
         encoder->colorspace = AVCOL_SPC_BT470BG;
@@ -198,6 +297,11 @@ static void set_clock(const codec_choice *chosen, AVCodecContext *encoder)
         encoder->time_base = (AVRational){1, 60000};
 }
 
+static bool codes_fields(const codec_choice *chosen)
+{
+    return pxf_word_listed("libx264 mpeg2video prores prores_ks dnxhd", chosen->codec->name);
+}
+
 static void set_fields(const codec_choice *chosen, AVCodecContext *encoder)
 {
     pxf_fields fields = chosen->writer->fields;
@@ -205,7 +309,7 @@ static void set_fields(const codec_choice *chosen, AVCodecContext *encoder)
     if (fields == PXF_PROGRESSIVE)
         return;
     encoder->field_order = fields == PXF_TOP_FIRST ? AV_FIELD_TT : AV_FIELD_BB;
-    if (pxf_word_listed("libx264 mpeg2video prores prores_ks dnxhd", chosen->codec->name))
+    if (codes_fields(chosen))
         encoder->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
@@ -303,6 +407,34 @@ static pxf_status open_padded(const codec_choice *chosen, AVCodecContext **encod
     return status;
 }
 
+/* The tags of the picture, which are in the bit stream or the container as each allows. */
+static void mark_tags(const codec_choice *chosen, const AVCodecContext *encoder)
+{
+    pxf_frame_writer *writer = chosen->writer;
+    const char *muxer = chosen->muxer->name;
+    if (codec_among(chosen, "h264 hevc av1 mpeg2video prores") ||
+        pxf_word_listed("matroska webm mp4 mov", muxer))
+        pxf_inventory_settle(&writer->inventory, PXF_PART_CICP, PXF_PART_KEPT);
+    if (codec_among(chosen, "h264 hevc mpeg2video mpeg4 theora mjpeg") ||
+        pxf_word_listed("matroska webm mp4 mov 3gp avi nut asf mxf", muxer))
+        pxf_writer_keeps(writer, PXF_HOME_ASPECT);
+    if (codes_fields(chosen) || codec_among(chosen, "ffv1") ||
+        pxf_word_listed("matroska webm mov", muxer))
+        pxf_writer_keeps(writer, PXF_HOME_FIELDS);
+    if (!writer->stored.yuv || pxf_av_format_is_jpeg(chosen->format) ||
+        !(writer->stored.lossless || writer->verbatim))
+        return;
+    const pxf_image untagged = {.height = encoder->height};
+    const pxf_part tag = {.kind = PXF_PART_TAG};
+    enum AVColorSpace matrix =
+        encoder->colorspace == AVCOL_SPC_BT470BG ? AVCOL_SPC_SMPTE170M : encoder->colorspace;
+    if (encoder->color_range == AVCOL_RANGE_JPEG && !tells_range(chosen))
+        pxf_inventory_add(&writer->inventory, &writer->arena, tag, "the tag for full range");
+    if (matrix != AVCOL_SPC_UNSPECIFIED && matrix != pxf_av_matrix(pxf_image_matrix(&untagged)) &&
+        !tells_matrix(chosen))
+        pxf_inventory_add(&writer->inventory, &writer->arena, tag, "the colour matrix");
+}
+
 static void report(const codec_choice *chosen, const AVCodecContext *encoder,
                    const pxf_image *wanted)
 {
@@ -317,20 +449,20 @@ static void report(const codec_choice *chosen, const AVCodecContext *encoder,
                       "%s: %s cannot hold %dx%d, so the edges are repeated to make %dx%d",
                       writer->name, avcodec_get_name(encoder->codec_id), wanted->width,
                       wanted->height, encoder->width, encoder->height);
-    if (wanted->type != PXF_U8 && writer->shape.type == PXF_U8)
-        pxf_log_write(log, PXF_LOG_NOTICE, "%s: written as 8-bit %s%s%s", writer->name, pixels,
-                      wants_depth(writer) ? "" : ", which plays widely",
-                      wants_depth(writer)
-                          ? ""
-                          : PXF_ADVICE(writer->options.option_names, "; {depth=16} keeps more"));
 }
 
 pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxer,
                             AVCodecContext **encoder, pxf_error *error)
 {
     codec_choice chosen = {.writer = writer, .muxer = muxer};
+    const pxf_demuxer *demuxer = pxf_demuxer_of(writer->options.source);
+    if (demuxer && !demuxer->capture && !pxf_av_shape_is_exact(demuxer->first) &&
+        pxf_av_format_holds(demuxer->first->format, demuxer->first->format) &&
+        pxf_verbatim_possible(writer, demuxer->first))
+        chosen.decoded = demuxer->first;
     PXF_TRY(choose_codec(&chosen, error));
     PXF_TRY(choose_format(&chosen, error));
+    choose_verbatim(&chosen);
     PXF_TRY(open_padded(&chosen, encoder, error));
     AVFrame *frame = av_frame_alloc();
     if (!frame)
@@ -344,6 +476,11 @@ pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxe
         writer->shape.matrix = pxf_image_matrix(&writer->shape);
     writer->shape.width = wanted.width;
     writer->shape.height = wanted.height;
+    writer->stored = pxf_av_stored_format(chosen.format, chosen.codec->id);
+    writer->stored.lossless = is_lossless(&chosen);
+    writer->deeper_if_asked = writer->stored.depth == 8 && !wants_depth(writer) &&
+                              takes_format(chosen.codec, AV_PIX_FMT_YUV420P10);
+    mark_tags(&chosen, *encoder);
     report(&chosen, *encoder, &wanted);
     return PXF_OK;
 }

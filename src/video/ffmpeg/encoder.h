@@ -16,6 +16,12 @@ void pxf_encoder_tag_frame(const AVCodecContext *encoder, AVFrame *frame);
 pxf_status pxf_encoder_settings(const pxf_frame_writer *writer, AVCodecContext *encoder,
                                 AVDictionary **settings, pxf_error *error);
 
+/* Whether the encoder keeps every sample, always or when it is told to. */
+bool pxf_encoder_can_be_lossless(const AVCodec *codec);
+
+/* Whether an open encoder writes its frames' closed captions. */
+bool pxf_encoder_takes_captions(AVCodecContext *encoder);
+
 /* The value of the user's last option with this key, or NULL. */
 const char *pxf_encoder_option(const pxf_frame_writer *writer, const char *key);
 

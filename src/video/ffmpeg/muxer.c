@@ -1,8 +1,10 @@
 /* A writer whose frames FFmpeg encodes. */
+#include "video/ffmpeg/contents.h"
 #include "video/ffmpeg/encoder.h"
 #include "video/ffmpeg/muxer_io.h"
 #include "video/ffmpeg/pixels.h"
 #include "video/ffmpeg/tracks.h"
+#include "video/ffmpeg/verbatim.h"
 
 #include <libavutil/imgutils.h>
 #include <math.h>
@@ -59,7 +61,7 @@ static int put_packet(muxer *self)
         self->last_dts = packet->dts;
     }
     packet->stream_index = self->stream->index;
-    return av_interleaved_write_frame(self->format, packet);
+    return pxf_tracks_mux(&self->tracks, self->format, packet);
 }
 
 static int encode(muxer *self, const AVFrame *frame)
@@ -99,6 +101,24 @@ static void stamp(const pxf_frame_writer *writer, const pxf_frame *frame)
     self->end = llround((self->origin + frame->time + duration) * AV_TIME_BASE);
 }
 
+/* `decoded` is what the source passed on of this frame, or NULL. */
+static int fill_frame(const pxf_frame_writer *writer, const pxf_frame *frame,
+                      const AVFrame *decoded)
+{
+    muxer *self = writer->state;
+    const AVFrameSideData *captions =
+        decoded ? av_frame_get_side_data(decoded, AV_FRAME_DATA_A53_CC) : NULL;
+    if (captions) {
+        AVFrameSideData *copy = av_frame_new_side_data(self->frame, captions->type, captions->size);
+        if (!copy)
+            return AVERROR(ENOMEM);
+        memcpy(copy->data, captions->data, captions->size);
+    }
+    if (frame->image.data)
+        return pxf_av_from_image(&self->converter, &frame->image, self->frame);
+    return decoded ? pxf_verbatim_move(writer, decoded, self->frame) : AVERROR_BUG;
+}
+
 static int send_frame(const pxf_frame_writer *writer, const pxf_frame *frame)
 {
     muxer *self = writer->state;
@@ -109,7 +129,11 @@ static int send_frame(const pxf_frame_writer *writer, const pxf_frame *frame)
     if (!coded->buf[0])
         return AVERROR(ENOMEM);
     PXF_AV_TRY(lay_out(self->encoder, coded->buf[0]->data, coded));
-    PXF_AV_TRY(pxf_av_from_image(&self->converter, &frame->image, coded));
+    pxf_demuxer *demuxer = self->tracks.demuxer;
+    AVFrame *decoded = demuxer ? pxf_demuxer_take_frame(demuxer, frame->time) : NULL;
+    int code = fill_frame(writer, frame, decoded);
+    av_frame_free(&decoded);
+    PXF_AV_TRY(code);
     stamp(writer, frame);
     PXF_AV_TRY(encode(self, coded));
     return pxf_tracks_write(&self->tracks, self->end);
@@ -125,6 +149,7 @@ static int end_file(muxer *self)
 {
     PXF_AV_TRY(encode(self, NULL));
     PXF_AV_TRY(pxf_tracks_finish(&self->tracks, self->end));
+    PXF_AV_TRY(pxf_tracks_mux(&self->tracks, self->format, NULL));
     pxf_av_forget();
     PXF_AV_TRY(av_write_trailer(self->format));
     avio_flush(self->format->pb);
@@ -138,6 +163,11 @@ static pxf_status finish(pxf_frame_writer *writer, bool whole, pxf_error *error)
     muxer *self = writer->state;
     PXF_TRY(judge(writer, end_file(self), error));
     pxf_tracks_report_damage(&self->tracks, writer);
+    AVIOContext *written = pxf_muxer_read_back(&self->io);
+    if (!written)
+        return pxf_fail_memory(error, "reading a video back");
+    pxf_metadata_verify(writer, written);
+    pxf_muxer_stream_close(written);
     return PXF_OK;
 }
 
@@ -167,28 +197,26 @@ static void set_origin(muxer *self, const pxf_demuxer *demuxer)
     self->origin = (double)demuxer->origin * av_q2d(demuxer->stream->time_base);
     bool broadcast =
         from->iformat->flags & AVFMT_TS_DISCONT && strcmp(from->iformat->name, "ogg") != 0;
-    bool live = demuxer->video->info.kind == PXF_VIDEO_URL && demuxer->video->info.duration == 0;
-    if (broadcast || live || strcmp(self->format->oformat->name, "avi") == 0)
+    if (broadcast || pxf_frames_are_live(demuxer->video) ||
+        strcmp(self->format->oformat->name, "avi") == 0)
         self->shift = from->start_time == AV_NOPTS_VALUE
                           ? origin
                           : PXF_MAX(PXF_MIN(from->start_time, origin), PXF_MIN(origin, 0));
 }
 
-static int copy_from_source(const pxf_frame_writer *writer, const pxf_demuxer *demuxer)
+static int copy_from_source(const pxf_frame_writer *writer, pxf_demuxer *demuxer)
 {
-    static const enum AVPacketSideDataType kept[] = {
-        AV_PKT_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
-        AV_PKT_DATA_ICC_PROFILE, AV_PKT_DATA_STEREO3D, AV_PKT_DATA_SPHERICAL};
     muxer *self = writer->state;
     set_origin(self, demuxer);
-    for (size_t i = 0; i < PXF_COUNT(kept); i++)
-        PXF_AV_TRY(pxf_av_copy_side_data(demuxer->stream, self->stream, kept[i]));
-    if (writer->container->rotates)
-        PXF_AV_TRY(pxf_av_copy_side_data(demuxer->stream, self->stream, AV_PKT_DATA_DISPLAYMATRIX));
-    PXF_AV_TRY(pxf_stream_labels_copy(demuxer->stream, self->stream, writer->options.strip));
-    if (!writer->options.strip)
-        PXF_AV_TRY(pxf_metadata_copy(demuxer, self->format, self->shift));
-    return pxf_tracks_open(&self->tracks, writer, self->format, self->shift);
+    PXF_AV_TRY(pxf_metadata_copy(writer, self->format, self->stream, self->shift));
+    PXF_AV_TRY(pxf_tracks_open(&self->tracks, writer, self->format, self->shift));
+    if (!self->tracks.demuxer)
+        return 0;
+    demuxer->passes_frames = writer->verbatim;
+    demuxer->passes_captions = pxf_encoder_takes_captions(self->encoder);
+    if (demuxer->passes_captions)
+        pxf_writer_keeps(writer, PXF_HOME_CAPTIONS);
+    return 0;
 }
 
 static int add_video_stream(const pxf_frame_writer *writer)
@@ -215,6 +243,7 @@ static int write_header(const pxf_frame_writer *writer)
     av_dict_set(
         &options, "movflags",
         pxf_output_seekable(writer->output) ? "+faststart" : "+frag_keyframe+default_base_moof", 0);
+    pxf_metadata_flags(writer, self->format, &options);
     pxf_av_forget();
     int code = avformat_write_header(self->format, &options);
     av_dict_free(&options);
@@ -224,7 +253,7 @@ static int write_header(const pxf_frame_writer *writer)
 static int start_file(const pxf_frame_writer *writer)
 {
     muxer *self = writer->state;
-    const pxf_demuxer *demuxer = pxf_demuxer_of(writer->options.source);
+    pxf_demuxer *demuxer = pxf_demuxer_of(writer->options.source);
     self->frame = av_frame_alloc();
     self->packet = av_packet_alloc();
     if (!self->frame || !self->packet)

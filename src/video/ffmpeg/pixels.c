@@ -100,6 +100,29 @@ static bool is_luma_only(const AVFrame *frame)
            (frame->format == AV_PIX_FMT_GRAY8 || frame->format == AV_PIX_FMT_GRAY10);
 }
 
+pxf_frame_format pxf_av_stored_format(enum AVPixelFormat format, enum AVCodecID codec)
+{
+    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+    const AVCodecDescriptor *kind = avcodec_descriptor_get(codec);
+    return (pxf_frame_format){
+        .depth = about->comp[0].depth,
+        .shift = {about->log2_chroma_w, about->log2_chroma_h},
+        .yuv = pxf_av_format_is_yuv(format),
+        .lossless = kind && (kind->props & (AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY)) ==
+                                AV_CODEC_PROP_LOSSLESS};
+}
+
+bool pxf_av_matrix_is_foreign(const AVFrame *frame)
+{
+    return pxf_av_format_is_yuv(frame->format) && frame->colorspace > AVCOL_SPC_SMPTE240M &&
+           frame->colorspace != AVCOL_SPC_BT2020_NCL;
+}
+
+bool pxf_av_shape_is_exact(const AVFrame *frame)
+{
+    return direct_of(frame->format) && !is_luma_only(frame) && !pxf_av_matrix_is_foreign(frame);
+}
+
 static struct direct nearest_direct(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(frame->format);

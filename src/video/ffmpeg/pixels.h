@@ -20,6 +20,12 @@ pxf_image pxf_av_shape_of(const AVFrame *frame);
 /* The format that is laid out as `shape` is. */
 enum AVPixelFormat pxf_av_format_of(const pxf_image *shape);
 
+pxf_frame_format pxf_av_stored_format(enum AVPixelFormat format, enum AVCodecID codec);
+
+/* Whether the frame's matrix is none that a pass knows; whether its shape has its very codes. */
+bool pxf_av_matrix_is_foreign(const AVFrame *frame);
+bool pxf_av_shape_is_exact(const AVFrame *frame);
+
 bool pxf_av_format_is_yuv(enum AVPixelFormat format);
 bool pxf_av_format_is_jpeg(enum AVPixelFormat format);
 enum AVColorSpace pxf_av_matrix(pxf_yuv_matrix matrix);

@@ -77,16 +77,12 @@ static uint8_t *new_side_data(AVStream *stream, enum AVPacketSideDataType type, 
 
 #endif
 
-int pxf_av_copy_side_data(const AVStream *from, AVStream *to, enum AVPacketSideDataType type)
+int pxf_av_set_side_data(AVStream *stream, enum AVPacketSideDataType type, pxf_blob data)
 {
-    size_t size;
-    const uint8_t *data = pxf_av_side_data(from, type, &size);
-    if (!data)
-        return 0;
-    uint8_t *copy = new_side_data(to, type, size);
+    uint8_t *copy = new_side_data(stream, type, data.size);
     if (!copy)
         return AVERROR(ENOMEM);
-    memcpy(copy, data, size);
+    memcpy(copy, data.data, data.size);
     return 0;
 }
 

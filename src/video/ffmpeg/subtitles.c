@@ -28,7 +28,7 @@ static int convert(pxf_track *track, const AVPacket *packet)
     if (!packet)
         return 0;
     int code = avcodec_decode_subtitle2(track->decoder, &subtitle, &got, (AVPacket *)packet);
-    track->damaged += code < 0;
+    track->owner->damaged += code < 0;
     if (code < 0 || !got)
         return 0;
     code = subtitle.num_rects ? encode(track, packet, &subtitle) : 0;

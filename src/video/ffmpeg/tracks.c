@@ -1,5 +1,7 @@
 #include "video/ffmpeg/tracks.h"
 
+#include "video/ffmpeg/contents.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,7 +92,8 @@ static bool open_converter(pxf_track *track, AVCodecParameters *coded)
     return works;
 }
 
-static int add_stream(pxf_track *track, const AVCodecParameters *coded, bool strip)
+static int add_stream(pxf_track *track, const AVCodecParameters *coded,
+                      const pxf_frame_writer *writer)
 {
     track->to = avformat_new_stream(track->muxer, NULL);
     if (!track->to)
@@ -98,19 +101,51 @@ static int add_stream(pxf_track *track, const AVCodecParameters *coded, bool str
     PXF_AV_TRY(avcodec_parameters_copy(track->to->codecpar, coded));
     track->to->codecpar->codec_tag = 0;
     track->to->time_base = track->encoder ? track->encoder->time_base : track->from_base;
-    return pxf_stream_labels_copy(track->from, track->to, strip);
+    for (pxf_part *part = NULL;
+         (part = pxf_inventory_next(&writer->inventory, PXF_HOME_TRACK, part));)
+        if (part->code == (uint32_t)track->from->index)
+            part->fate = PXF_PART_KEPT;
+    return pxf_stream_labels_copy(writer, track->from, track->to);
 }
 
-static void tell(const pxf_track *track, const pxf_frame_writer *writer)
+static void tell_of_conversion(const pxf_track *track, const pxf_frame_writer *writer)
+{
+    const AVCodecParameters *from = track->from->codecpar, *to = track->to->codecpar;
+    pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
+                  "%s: track %d (%s, %s) is converted to %s%s", writer->name, track->from->index,
+                  av_get_media_type_string(from->codec_type), avcodec_get_name(from->codec_id),
+                  avcodec_get_name(to->codec_id),
+                  to->ch_layout.nb_channels < from->ch_layout.nb_channels ? ", in stereo" : "");
+}
+
+/* MP4 has a tag for a cover picture, and Matroska an attachment. */
+static int add_cover(pxf_track *track, const pxf_frame_writer *writer)
 {
     const AVCodecParameters *from = track->from->codecpar;
-    const char *kind = av_get_media_type_string(from->codec_type);
-    if (track->from->disposition & AV_DISPOSITION_ATTACHED_PIC)
-        kind = "cover picture";
-    pxf_log_write(&writer->options.log, PXF_LOG_NOTICE, "%s: track %d (%s, %s) is %s%s",
-                  writer->name, track->from->index, kind ? kind : "data",
-                  avcodec_get_name(from->codec_id), track->to ? "converted to " : "left out",
-                  track->to ? avcodec_get_name(track->to->codecpar->codec_id) : "");
+    const AVPacket *picture = &track->from->attached_pic;
+    const char *muxer = track->muxer->oformat->name;
+    bool png = from->codec_id == AV_CODEC_ID_PNG;
+    /* Its own EXIF may tell the place. */
+    if (writer->encoding.strip_gps || !(png || from->codec_id == AV_CODEC_ID_MJPEG) ||
+        !pxf_word_listed("mp4 matroska", muxer) || picture->size <= 0)
+        return 0;
+    PXF_AV_TRY(add_stream(track, from, writer));
+    if (strcmp(muxer, "mp4") == 0) {
+        track->to->disposition |= AV_DISPOSITION_ATTACHED_PIC;
+        return 0;
+    }
+    AVCodecParameters *attachment = track->to->codecpar;
+    av_freep((void *)&attachment->extradata);
+    attachment->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    attachment->extradata = av_mallocz((size_t)picture->size + AV_INPUT_BUFFER_PADDING_SIZE);
+    if (!attachment->extradata)
+        return AVERROR(ENOMEM);
+    memcpy(attachment->extradata, picture->data, (size_t)picture->size);
+    attachment->extradata_size = picture->size;
+    AVDictionary **tags = &track->to->metadata;
+    PXF_AV_TRY(
+        av_dict_set(tags, "filename", png ? "cover.png" : "cover.jpg", AV_DICT_DONT_OVERWRITE));
+    return av_dict_set(tags, "mimetype", png ? "image/png" : "image/jpeg", 0);
 }
 
 /* FLV has room for one track of each kind. */
@@ -129,18 +164,17 @@ static int open_track(pxf_track *track, const pxf_frame_writer *writer, bool has
     bool attached = from->codec_type == AVMEDIA_TYPE_ATTACHMENT && /* subtitles' fonts */
                     strcmp(muxer->name, "matroska") == 0;
     has_packets = has_packets && has_room(track->muxer, from->codec_type);
+    if (track->from->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        return add_cover(track, writer);
     if (attached || (has_packets && can_hold(muxer, from)))
-        return add_stream(track, from, writer->options.strip);
-    /* MP4's timecode and chapter tracks are made again from the tags and chapters. */
-    if (from->codec_tag == MKTAG('t', 'm', 'c', 'd') ||
-        (from->codec_tag == MKTAG('t', 'e', 'x', 't') && !has_packets))
-        return 0;
+        return add_stream(track, from, writer);
     AVCodecParameters *coded = avcodec_parameters_alloc();
     int code = coded ? 0 : AVERROR(ENOMEM);
     if (coded && has_packets && open_converter(track, coded))
-        code = add_stream(track, coded, writer->options.strip);
+        code = add_stream(track, coded, writer);
     avcodec_parameters_free(&coded);
-    tell(track, writer);
+    if (code >= 0 && track->to)
+        tell_of_conversion(track, writer);
     return code;
 }
 
@@ -158,7 +192,8 @@ int pxf_tracks_open(pxf_tracks *tracks, const pxf_frame_writer *writer, AVFormat
     source->carried = true;
     for (int i = 0; i < demuxer->track_count; i++) {
         const AVStream *from = demuxer->tracks[i].stream;
-        tracks->list[i] = (pxf_track){.muxer = muxer,
+        tracks->list[i] = (pxf_track){.owner = tracks,
+                                      .muxer = muxer,
                                       .from = from,
                                       .from_base = from->time_base,
                                       .shift = shift,
@@ -174,12 +209,29 @@ void pxf_tracks_close(pxf_tracks *tracks)
     if (!tracks->demuxer)
         return;
     tracks->demuxer->video->carried = false;
+    tracks->demuxer->passes_frames = tracks->demuxer->passes_captions = false;
     for (int i = 0; i < tracks->demuxer->track_count; i++)
         drop_converter(&tracks->list[i]);
     free(tracks->list);
 }
 
 /* --- Writing --- */
+
+/* A muxer parses some sound, and refuses a damaged packet: at once, or in a later call that lets it
+ * through the interleaving. It can go on without it. */
+int pxf_tracks_mux(pxf_tracks *tracks, AVFormatContext *muxer, AVPacket *packet)
+{
+    bool has_sound = tracks->demuxer && tracks->demuxer->video->info.audio_tracks > 0;
+    for (;;) {
+        int code = av_interleaved_write_frame(muxer, packet);
+        if (!has_sound || (code != AVERROR_INVALIDDATA && code != AVERROR_PATCHWELCOME))
+            return code;
+        tracks->damaged++;
+        pxf_av_forget();
+        if (packet)
+            return 0;
+    }
+}
 
 int pxf_track_put(pxf_track *track, AVPacket *packet, AVRational base)
 {
@@ -199,14 +251,26 @@ int pxf_track_put(pxf_track *track, AVPacket *packet, AVRational base)
     track->last_time = packet->dts = packet->pts;
     packet->stream_index = track->to->index;
     packet->pos = -1;
-    return av_interleaved_write_frame(track->muxer, packet);
+    return pxf_tracks_mux(track->owner, track->muxer, packet);
+}
+
+static int put_cover(pxf_track *track)
+{
+    AVPacket *packet = av_packet_clone(&track->from->attached_pic);
+    int code = packet ? pxf_track_put(track, packet, track->from_base) : AVERROR(ENOMEM);
+    av_packet_free(&packet);
+    return code;
 }
 
 int pxf_tracks_write(pxf_tracks *tracks, int64_t until)
 {
     for (int i = 0; tracks->demuxer && i < tracks->demuxer->track_count; i++) {
         pxf_track *track = &tracks->list[i];
+        if (track->to && track->to->disposition & AV_DISPOSITION_ATTACHED_PIC &&
+            track->last_time == AV_NOPTS_VALUE)
+            PXF_AV_TRY(put_cover(track));
         for (AVPacket *packet; (packet = pxf_demuxer_take(tracks->demuxer, i, until));) {
+            tracks->damaged += track->to && packet->flags & AV_PKT_FLAG_CORRUPT;
             int code = !track->to       ? 0
                        : track->convert ? track->convert(track, packet)
                                         : pxf_track_put(track, packet, track->from_base);
@@ -233,9 +297,11 @@ int pxf_tracks_finish(pxf_tracks *tracks, int64_t end)
 
 void pxf_tracks_report_damage(const pxf_tracks *tracks, const pxf_frame_writer *writer)
 {
-    for (int i = 0; tracks->demuxer && i < tracks->demuxer->track_count; i++)
-        if (tracks->list[i].damaged)
-            pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
-                          "%s: %lld damaged packets of track %d are left out", writer->name,
-                          (long long)tracks->list[i].damaged, i);
+    if (!tracks->damaged)
+        return;
+    pxf_video *source = tracks->demuxer->video;
+    source->damage.packets = tracks->damaged;
+    pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
+                  "%s: %lld damaged packets of sound or subtitles were patched up or left out",
+                  source->name, (long long)tracks->damaged);
 }

@@ -1,4 +1,4 @@
-/* Carries a source's audio, subtitles, chapters and metadata into a muxer. */
+/* Carries a source's audio, subtitles, attachments and cover into a muxer. */
 #ifndef PXF_VIDEO_FFMPEG_TRACKS_H
 #define PXF_VIDEO_FFMPEG_TRACKS_H
 
@@ -6,6 +6,7 @@
 
 /* One of the source's tracks on its way. */
 typedef struct pxf_track {
+    struct pxf_tracks *owner;
     AVFormatContext *muxer;
     const AVStream *from;
     AVStream *to; /* NULL if it is left out */
@@ -17,13 +18,13 @@ typedef struct pxf_track {
     AVCodecContext *decoder, *encoder;
     AVPacket *encoded;
     struct pxf_resampler *resampler;
-    int64_t damaged; /* packets that could not be decoded */
 } pxf_track;
 
 /* Zeroed, it carries nothing. */
 typedef struct pxf_tracks {
     pxf_demuxer *demuxer;
     pxf_track *list; /* one for each of the demuxer's tracks */
+    int64_t damaged; /* packets that are corrupt, or that a decoder or the muxer refused */
 } pxf_tracks;
 
 /* These return FFmpeg's code. Times are the source's, in microseconds. */
@@ -38,9 +39,8 @@ int pxf_tracks_finish(pxf_tracks *tracks, int64_t end);
 void pxf_tracks_report_damage(const pxf_tracks *tracks, const pxf_frame_writer *writer);
 void pxf_tracks_close(pxf_tracks *tracks);
 
-/* Copies the file's tags and chapters; and a stream's tags, of which `strip` leaves the needed. */
-int pxf_metadata_copy(const pxf_demuxer *demuxer, AVFormatContext *muxer, int64_t shift);
-int pxf_stream_labels_copy(const AVStream *from, AVStream *to, bool strip);
+/* Gives the muxer a packet of any track, or with NULL makes it write those that it holds back. */
+int pxf_tracks_mux(pxf_tracks *tracks, AVFormatContext *muxer, AVPacket *packet);
 
 /* For converters: takes a packet whose times are the source's, in units of `base`. */
 int pxf_track_put(pxf_track *track, AVPacket *packet, AVRational base);
