@@ -1,6 +1,7 @@
 #include "job/settings.h"
 
 #include "base/system.h"
+#include "formats/foreign.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -76,7 +77,12 @@ static pxf_status fail_format(const pxf_io_options *settings, const char *output
         pxf_text_printf(&known, "%s%s", i ? ", " : "", format->name);
     if (or_video)
         pxf_text_add(&known, ", and video such as mp4, mkv and y4m");
-    if (settings->format)
+    const char *foreign = pxf_foreign_by_extension(output);
+    if (!settings->format && foreign)
+        pxf_error_set(error, PXF_ERROR_ARGUMENT,
+                      "%s: %s files can be neither read nor written. There are %s", output, foreign,
+                      pxf_text_string(&known));
+    else if (settings->format)
         pxf_error_set(error, PXF_ERROR_ARGUMENT, "unknown format '%s'; there are %s",
                       settings->format, pxf_text_string(&known));
     else

@@ -60,6 +60,8 @@ static void camera_raw_files_are_refused_whatever_their_name(void **state)
     check_raw("a.tif", "camera raw");
     tiff_write("scan.NEF", BLACK, NULL);
     check_raw("scan.NEF", "Nikon camera raw");
+    assert_fails(job_run("scan.NEF", "", "scan.NEF", JOB_OPTIONS(.in_place = true)),
+                 PXF_ERROR_ARGUMENT, "Nikon camera raw");
     test_write_file(test_temp_path("a.tif"),
                     "\0\0\0\x18"
                     "ftypcrx \0\0\0\1crx isom",
