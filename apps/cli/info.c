@@ -58,8 +58,10 @@ static void close_json(cli_json *json, const part_list *parts)
 
 static void print_heading(const char *path, const char *format, const pxf_image *shape)
 {
-    printf("%s: %s, %dx%d, %s %s\n", CLI_PRINTABLE(path), format, shape->width, shape->height,
-           pxf_layout_name(shape->layout), pxf_type_name(shape->type));
+    printf("%s: %s, %dx%d, ", CLI_PRINTABLE(path), format, shape->width, shape->height);
+    if (shape->layout == PXF_BANDS)
+        printf("%d ", shape->bands);
+    printf("%s %s\n", pxf_layout_name(shape->layout), pxf_type_name(shape->type));
 }
 
 static void open_json(cli_json *json, const char *path, const char *kind, const char *format,

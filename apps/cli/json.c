@@ -100,5 +100,7 @@ void cli_json_shape(cli_json *json, const pxf_image *shape)
     cli_json_number(json, "width", shape->width);
     cli_json_number(json, "height", shape->height);
     cli_json_string(json, "layout", pxf_layout_name(shape->layout));
+    if (shape->layout == PXF_BANDS)
+        cli_json_number(json, "bands", shape->bands);
     cli_json_string(json, "type", pxf_type_name(shape->type));
 }
