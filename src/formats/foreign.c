@@ -38,6 +38,7 @@ static const struct {
     {"Epson camera raw", "erf", {{0}}},
     {"Kodak camera raw", "kdc dcr dcs k25 drf", {{0}}},
     {"Minolta camera raw", "mrw mdc", {AT(0, "\0MRM")}},
+    {"Kyocera camera raw", "", {AT(25, "ARECOYK")}},
     {"Casio camera raw", "bay", {{0}}},
     {"Sinar camera raw", "cs1", {{0}}},
     {"ARRI camera raw", "ari", {AT(0, "ARRI\x12\x34\x56\x78")}},
