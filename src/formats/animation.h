@@ -2,6 +2,7 @@
 #ifndef PXF_FORMATS_ANIMATION_H
 #define PXF_FORMATS_ANIMATION_H
 
+#include <assert.h>
 #include <stdint.h>
 
 enum { PXF_MAX_FRAMES = 1 << 24 };
@@ -48,9 +49,10 @@ static inline double pxf_animation_time(const pxf_animation *animation, int32_t 
     return frame > 0 ? sum / (double)pxf_animation_shown_unit(animation) : 0;
 }
 
-/* For finding a unit in which delays are whole. The second number is above 0. */
+/* For finding a unit in which delays are whole. */
 static inline int64_t pxf_common_divisor(int64_t a, int64_t b)
 {
+    assert(b > 0);
     for (int64_t rest; (rest = a % b) != 0; b = rest)
         a = b;
     return b;

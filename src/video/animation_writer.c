@@ -32,7 +32,7 @@ static pxf_timing choose_timing(const pxf_frame_writer *writer)
     if (source && source->animation)
         timing.plays = source->animation->timing.plays;
     /* A delay that is too short to be obeyed is 0.1 s, which must be whole too. */
-    if (source && source->times) {
+    if (source && source->animation && source->times) {
         ticks = source->animation->timing.ticks_per_second;
         timing.ticks_per_second = ticks <= MOST_TICKS ? pxf_common_multiple(ticks, 10) : ticks;
     }

@@ -8,16 +8,16 @@
 enum { DIFFUSED = 12 };
 
 /* Which pixels of the rectangle a frame draws. The others are transparent in it. */
-typedef enum selection {
+typedef enum drawn_pixels {
     WRONG,   /* those that the screen does not show exactly */
     ALL,     /* every solid one, which may spare the transparent index */
     CHANGED, /* the wrong ones, but for those that were approximated before and are the same now */
-} selection;
+} drawn_pixels;
 
 typedef struct step {
     pxf_gif_framer *framer;
     const uint32_t *before, *wanted, *next;
-    selection drawn;
+    drawn_pixels drawn;
 } step;
 
 static uint32_t shown_at(const step *s, size_t at)
@@ -89,7 +89,7 @@ static bool choose_palette(step *s)
 {
     pxf_gif_framer *framer = s->framer;
     bool holes = false, exact = false;
-    for (selection drawn = WRONG; drawn <= CHANGED && !exact; drawn++) {
+    for (drawn_pixels drawn = WRONG; drawn <= CHANGED && !exact; drawn++) {
         s->drawn = drawn;
         if (drawn != ALL)
             find_place(s);

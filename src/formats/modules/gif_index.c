@@ -10,12 +10,12 @@ enum { HEADER_BYTES = 13, DESCRIPTOR_BYTES = 9, CONTROL_BYTES = 4 };
 /* A descriptor, a code size and one sub-block. */
 enum { SMALLEST_FRAME = 1 + DESCRIPTOR_BYTES + 3 };
 
-typedef struct walk {
+typedef struct gif_walk {
     pxf_reader *reader;
     pxf_gif_index *index;
     pxf_gif_frame coming; /* what a control extension has said of the next frame */
     bool announced;       /* there has been such an extension */
-} walk;
+} gif_walk;
 
 static const pxf_gif_frame PLAIN_FRAME = {.disposal = PXF_DISPOSE_KEEP,
                                           .transparent = PXF_GIF_OPAQUE};
@@ -53,7 +53,7 @@ static pxf_blob join(uint8_t *series)
     return (pxf_blob){series, size};
 }
 
-static void read_control(walk *self, const uint8_t *fields)
+static void read_control(gif_walk *self, const uint8_t *fields)
 {
     /* Some old writers put "restore" one bit too high. */
     static const pxf_disposal disposals[] = {
@@ -64,7 +64,7 @@ static void read_control(walk *self, const uint8_t *fields)
                                    .transparent = fields[0] & 1 ? fields[3] : PXF_GIF_OPAQUE};
 }
 
-static void list_application(const walk *self, const uint8_t *series, size_t size)
+static void list_application(const gif_walk *self, const uint8_t *series, size_t size)
 {
     char name[9] = {0};
     for (size_t i = 0; i + 1 < sizeof name; i++)
@@ -78,7 +78,7 @@ static void list_application(const walk *self, const uint8_t *series, size_t siz
 }
 
 /* `head` has the first bytes of the series, and zeros after a short one. */
-static bool read_loop(const walk *self, const uint8_t *head)
+static bool read_loop(const gif_walk *self, const uint8_t *head)
 {
     const uint8_t *block = head + PXF_GIF_NAME_BYTES;
     if (memcmp(head, PXF_GIF_LOOP, PXF_GIF_NAME_BYTES) != 0 &&
@@ -91,7 +91,7 @@ static bool read_loop(const walk *self, const uint8_t *head)
     return true;
 }
 
-static void keep_application(const walk *self, uint8_t *series, size_t size)
+static void keep_application(const gif_walk *self, uint8_t *series, size_t size)
 {
     pxf_metadata *metadata = &self->reader->info.metadata;
     uint8_t *body = series + PXF_GIF_NAME_BYTES;
@@ -107,7 +107,7 @@ static void keep_application(const walk *self, uint8_t *series, size_t size)
     }
 }
 
-static pxf_status read_extension(walk *self, pxf_error *error)
+static pxf_status read_extension(gif_walk *self, pxf_error *error)
 {
     pxf_reader *reader = self->reader;
     uint8_t label, head[PXF_GIF_NAME_BYTES + 4] = {0};
@@ -142,7 +142,7 @@ static pxf_status read_extension(walk *self, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status read_image(walk *self, pxf_error *error)
+static pxf_status read_image(gif_walk *self, pxf_error *error)
 {
     pxf_input *input = self->reader->input;
     pxf_gif_index *index = self->index;
@@ -167,7 +167,7 @@ static pxf_status read_image(walk *self, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status read_blocks(walk *self, pxf_error *error)
+static pxf_status read_blocks(gif_walk *self, pxf_error *error)
 {
     pxf_input *input = self->reader->input;
     for (uint8_t kind = 0; kind != PXF_GIF_TRAILER;) {
@@ -191,7 +191,7 @@ static pxf_status read_blocks(walk *self, pxf_error *error)
 
 pxf_status pxf_gif_index_read(pxf_reader *reader, pxf_gif_index *index, pxf_error *error)
 {
-    walk self = {.reader = reader, .index = index, .coming = PLAIN_FRAME};
+    gif_walk self = {.reader = reader, .index = index, .coming = PLAIN_FRAME};
     uint8_t header[HEADER_BYTES];
     PXF_TRY(pxf_input_read(reader->input, header, sizeof header, error));
     PXF_TRY(skip_palette(reader->input, header[10], error));
