@@ -28,9 +28,12 @@ uint16_t pxf_float_to_half(float value)
     float size = fabsf(value);
     if (!(size < 65520))
         return sign | (isnan(size) ? 0x7e00 : 0x7c00);
-    /* Rounding up to the next power of two carries into the exponent by itself. */
-    int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
-    return sign | (uint16_t)(((exponent + 14) << 10) + lrintf(ldexpf(size, 10 - exponent)));
+    if (size < 0x1p-14F)
+        return sign | (uint16_t)lrintf(size * 0x1p24F);
+    /* Ties go to even. Rounding up to the next power of two carries into the exponent by itself. */
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return sign | (uint16_t)((bits - ((127 - 15) << 23) + 0xfff + (bits >> 13 & 1)) >> 13);
 }
 
 uint32_t pxf_dots_per_metre(double dpi)
