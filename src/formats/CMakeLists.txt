@@ -5,7 +5,7 @@ target_sources(pixfuse_formats PRIVATE colour_tags.c exif_revise.c iptc.c metada
   xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c)
 target_sources(pixfuse_formats PRIVATE camera_raw.c coding.c geotiff.c npy.c reader_forms.c
   tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c tiff_xml.c)
-target_sources(pixfuse_formats PRIVATE aspect.c bmp_metadata.c comments.c radiance_header.c)
+target_sources(pixfuse_formats PRIVATE aspect.c bmp_metadata.c boxes.c comments.c radiance_header.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)
@@ -16,6 +16,9 @@ pixfuse_find(WEBP "WebP" libwebp-dev libwebp libwebpdemux libwebpmux)
 find_package(GIF 5.2 QUIET)
 pixfuse_feature("GIF" "${GIF_FOUND}" libgif-dev)
 pixfuse_find(EXR "OpenEXR" libopenexr-dev OpenEXR>=3.1.5 zlib)
+pixfuse_find(AVIF "AVIF" libavif-dev libavif>=0.11)
+pixfuse_find(HEIF "Reading HEIC" libheif-dev libheif>=1.15)
+pixfuse_find(JXL "JPEG XL" "libjxl-dev and liblcms2-dev" libjxl>=0.7 libjxl_threads libbrotlidec lcms2)
 pixfuse_find(LCMS "Colour profiles" liblcms2-dev lcms2)
 pixfuse_find(XML "Editing XMP" "libexpat1-dev and libmd-dev" expat libmd)
 
@@ -76,3 +79,18 @@ if(EXR_FOUND)
   # The package also names its C++ libraries, which we do not call.
   target_link_options(pixfuse_module_exr PRIVATE LINKER:--as-needed)
 endif()
+
+# A module whose library works on whole files and pictures.
+function(formats_whole_module name library)
+  if(${library}_FOUND)
+    list(TRANSFORM ARGN PREPEND modules/)
+    pixfuse_module(${name} ${ARGN} modules/errand.c modules/whole.c boxes.c bytes.c codec.c)
+    formats_use(pixfuse_module_${name} ${library})
+    target_link_libraries(pixfuse_module_${name} PRIVATE pixfuse_streams)
+  endif()
+endfunction()
+
+set(heif heif_items.c heif_parts.c heif_tracks.c heif_view.c)
+formats_whole_module(avif AVIF avif_av1.c avif_read.c avif_write.c ${heif})
+formats_whole_module(heic HEIF heic.c ${heif})
+formats_whole_module(jxl JXL jxl_boxes.c jxl_colour.c jxl_read.c jxl_write.c)

@@ -156,6 +156,7 @@ struct pxf_writer {
     pxf_metadata metadata;      /* as it is to be written */
     pxf_budget own_budget;
     pxf_output *output;
+    pxf_watch watch;
     pxf_arena arena;
     const pxf_encoder *encoder;
     void *state; /* zeroed at first */

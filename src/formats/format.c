@@ -1,5 +1,6 @@
 /* The table of formats. */
 #include "base/system.h"
+#include "formats/boxes.h"
 #include "formats/codec.h"
 #include "formats/cursor.h"
 
@@ -66,6 +67,14 @@ static const entry ENTRIES[] = {
     {.format = {"apng", "apng", PNG_TRAITS, .usually_moves = true},
      PNG_CODEC,
      .package = "libpng-dev"},
+    {.format = {"avif", "avif avifs", U8 | U16, ANY_CHANNELS, .animates = true, .dpi_in_exif = true,
+                .profile = true, .cicp = true, .exif = true, .xmp = true, .lossy = true,
+                .progressive = true, .lossless = true, .subsampling = true, .max_side = 32768},
+     .package = "libavif-dev"},
+    {.format = {"jxl", "jxl", U8 | U16 | F32, ANY_CHANNELS, .animates = true, .dpi_in_exif = true,
+                .profile = true, .cicp = true, .exif = true, .xmp = true, .lossy = true,
+                .progressive = true, .lossless = true, .max_side = PXF_MAX_SIDE},
+     .package = "libjxl-dev"},
     {.format = {"bmp", "bmp dib", U8, ANY_CHANNELS, .bgr = true, .max_side = PXF_MAX_SIDE},
      .codec = {&pxf_bmp_decoder, &pxf_bmp_encoder}},
     {.format = {"exr", "exr", F32, ANY_CHANNELS, .chromaticities = true, .comments = true,
@@ -92,6 +101,9 @@ static const entry ENTRIES[] = {
      .codec = {&pxf_npy_decoder, &pxf_npy_encoder}},
 };
 
+static const entry HEIC = {.format = {"heic", "heic heif hif heics heifs"},
+                           .package = "libheif-dev"};
+
 const pxf_format *pxf_format_at(int32_t index)
 {
     return index >= 0 && (size_t)index < PXF_COUNT(ENTRIES) ? &ENTRIES[index].format : NULL;
@@ -116,6 +128,8 @@ const pxf_format *pxf_format_named(const char *name)
     for (size_t i = 0; i < PXF_COUNT(ENTRIES); i++)
         if (pxf_extension_listed(ENTRIES[i].format.extensions, name))
             return &ENTRIES[i].format;
+    if (pxf_extension_listed(HEIC.format.extensions, name))
+        return &HEIC.format;
     return pxf_extension_listed("radiance", name) ? pxf_format_named("hdr") : NULL;
 }
 
@@ -144,6 +158,8 @@ static const char *name_by_signature(const uint8_t *head)
         SIGNATURE("tiff", "II+\0"),
         SIGNATURE("tiff", "MM\0+"),
         SIGNATURE("npy", "\x93NUMPY"),
+        SIGNATURE("jxl", "\xff\x0a"),
+        SIGNATURE("jxl", "\0\0\0\x0cJXL \r\n\x87\n"),
         SIGNATURE("exr", "v/1\x01"),
         SIGNATURE("hdr", "#?RADIANCE"),
         SIGNATURE("hdr", "#?RGBE"),
@@ -178,12 +194,17 @@ pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_er
     size_t available;
     *format = NULL;
     pxf_status status = pxf_input_peek(input, SIGNATURE_BYTES, &bytes, &available, error);
+    if (status == PXF_OK && available >= PXF_BOX_HEAD && memcmp(bytes + 4, "ftyp", 4) == 0)
+        status = pxf_input_peek(input, PXF_BRANDS_BYTES, &bytes, &available, error);
     if (status != PXF_OK) {
         pxf_error_prefix(error, "%s", pxf_input_name(input));
         return status;
     }
     memcpy(head, bytes, PXF_MIN(available, SIGNATURE_BYTES));
     const char *name = name_by_signature(head);
+    pxf_brands brands = pxf_brands_read(bytes, available);
+    if (brands.picture)
+        name = brands.av1 ? "avif" : "heic";
     *format = name ? pxf_format_named(name) : NULL;
     return PXF_OK;
 }
@@ -195,6 +216,16 @@ pxf_status pxf_format_check_codec(const pxf_format *format, const char *codec, c
         return PXF_OK;
     return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s: %s cannot hold %s video", output, format->name,
                     codec);
+}
+
+pxf_status pxf_format_check_written(const pxf_format *format, const char *name, pxf_error *error)
+{
+    if (format->types)
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                    "%s: %s is read but cannot be written; write another format, such as avif or "
+                    "jpeg",
+                    name, format->name);
 }
 
 pxf_image pxf_format_fit(const pxf_format *format, const pxf_image *shape)

@@ -56,7 +56,8 @@ typedef struct pxf_format {
     bool comments, keyed_text; /* parts of the kind TEXT, without and with a key */
 } pxf_format;
 
-/* NULL past the last. Formats whose library this build lacks are listed, and fail when opened. */
+/* The formats that are written; NULL past the last. Those whose library this build lacks are
+ * listed, and fail when opened. */
 const pxf_format *pxf_format_at(int32_t index);
 
 /* By name or extension, without the dot, in any letter case; by a path's extension. Else NULL. */
@@ -72,6 +73,9 @@ pxf_status pxf_format_detect(pxf_input *input, const pxf_format **format, pxf_er
 /* For a format that `usually_moves`: `codec` may be NULL, or the format's own name. */
 pxf_status pxf_format_check_codec(const pxf_format *format, const char *codec, const char *output,
                                   pxf_error *error);
+
+/* Refuses a format that is only read, which has no `types`. `name` is the file's. */
+pxf_status pxf_format_check_written(const pxf_format *format, const char *name, pxf_error *error);
 
 /* The shape nearest to `shape` that the format's writer takes: its type, channels and channel
  * order may differ. If it has lost alpha or colour, the caller flattens or takes gray. */
@@ -126,6 +130,7 @@ typedef struct pxf_file_info {
     bool linear;    /* samples are linear light */
     bool converted; /* the rows come in another colour space than the file's */
     bool lossless;  /* stored so in a format that may be lossy */
+    int32_t bits;   /* of each stored sample, in formats that have 10 or 12; else 0 */
 } pxf_file_info;
 
 /* Zero means the default. What the pointers name must outlive the reader or writer. */
@@ -180,7 +185,9 @@ typedef struct pxf_writer_options {
     int32_t subsampling; /* 444, 422 or 420; 0: by the quality */
     bool strip, strip_gps;
     pxf_file_coding coding; /* one of the format's `codings`; zeroed for that of the shape */
-    pxf_change change;      /* from the picture that the metadata is of */
+    int32_t source_bits;    /* these two are as in the source's pxf_file_info */
+    bool source_linear;
+    pxf_change change; /* from the picture that the metadata is of */
     pxf_budget *budget;
     /* NULL for none. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new
      * size, and the resolutions swap if the change swaps the axes. It must outlive the writer. */
@@ -202,6 +209,9 @@ typedef struct pxf_writer pxf_writer;
 pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const pxf_image *shape,
                            const pxf_writer_options *options, pxf_writer **writer,
                            pxf_error *error);
+
+/* An encoder that takes long over one write asks this often, and fails with PXF_ERROR_CANCELLED. */
+void pxf_writer_watch(pxf_writer *writer, pxf_watch watch);
 
 /* Writes of a multiple of this many rows are compressed where they lie, on all of the pool's
  * threads. Any other count works too, at the price of a copy. */

@@ -96,6 +96,11 @@ void pxf_input_watch(pxf_input *input, bool (*cancelled)(void *user), void *user
     input->user = user;
 }
 
+pxf_watch pxf_input_watcher(const pxf_input *input)
+{
+    return (pxf_watch){input->cancelled, input->user};
+}
+
 const char *pxf_input_name(const pxf_input *input)
 {
     return input->name;

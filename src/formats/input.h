@@ -21,6 +21,15 @@ void pxf_input_close(pxf_input *input);
  * fails the read with PXF_ERROR_CANCELLED. NULL ends the watch. */
 void pxf_input_watch(pxf_input *input, bool (*cancelled)(void *user), void *user);
 
+/* Something to ask whether to stop. Zeroed means nothing. */
+typedef struct pxf_watch {
+    bool (*cancelled)(void *user);
+    void *user;
+} pxf_watch;
+
+/* The input's, for a decoder that takes long over bytes that it has. */
+pxf_watch pxf_input_watcher(const pxf_input *input);
+
 /* For messages: the path, or "standard input". */
 const char *pxf_input_name(const pxf_input *input);
 

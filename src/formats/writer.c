@@ -141,6 +141,11 @@ pxf_status pxf_writer_open(pxf_output *output, const pxf_format *format, const p
     return status;
 }
 
+void pxf_writer_watch(pxf_writer *writer, pxf_watch watch)
+{
+    writer->watch = watch;
+}
+
 int32_t pxf_writer_batch_rows(const pxf_writer *writer)
 {
     return writer->batch->rows;

@@ -41,8 +41,12 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
     pxf_file_kind kind;
     PXF_TRY(pxf_source_open(route->source, path, &kind, error));
     /* For a format that is meant for frames, FFmpeg may try whatever we do not know. */
-    bool may_be_video = kind != PXF_FILE_IMAGE || pxf_video_named_mjpeg(path);
+    const pxf_format *known = route->source->format;
+    bool may_be_video = !known || pxf_video_named_mjpeg(path);
+    if (known && route->replaces)
+        PXF_TRY(pxf_format_check_written(known, path, error));
     if (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA ||
+        pxf_video_is_heif_sequence(route->source->input) ||
         (may_be_video && route->format->usually_moves))
         return run_frames(route, path, error);
     route->source->destination = route->format;

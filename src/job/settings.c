@@ -136,6 +136,7 @@ pxf_status pxf_settings_format(const pxf_io_options *settings, const char *outpu
     *format = settings->format ? pxf_format_named(settings->format) : pxf_format_of_path(output);
     if (!*format)
         return fail_format(settings, output, or_video, error);
+    PXF_TRY(pxf_format_check_written(*format, output, error));
     if ((*format)->usually_moves) {
         PXF_TRY(pxf_format_check_codec(*format, settings->codec, output, error));
         return pxf_settings_check_modes(settings, *format, output, error);
@@ -158,6 +159,8 @@ pxf_writer_options pxf_settings_writer(const pxf_io_options *settings, const pxf
                                 .progressive = settings->progressive,
                                 .lossless = settings->lossless || stays_lossless,
                                 .subsampling = settings->subsampling,
+                                .source_bits = source ? source->bits : 0,
+                                .source_linear = source && source->linear,
                                 .strip = settings->strip,
                                 .strip_gps = settings->strip_gps,
                                 .metadata = source ? &source->metadata : NULL,

@@ -114,7 +114,7 @@ static pxf_status run_halves(const pxf_route *route, halves *split, const pxf_ro
     pxf_row_sums sums;
     pxf_status status = pxf_row_sums_open(&sums, &front->result, &split->down, error);
     if (status == PXF_OK)
-        status = pxf_stream_run(front, &(pxf_row_sink){add_rows, &sums, 1}, error);
+        status = pxf_stream_run(front, &(pxf_row_sink){add_rows, &sums, 1, NULL}, error);
     if (status == PXF_OK)
         status = run_back(route, split, &sums.result, sink, error);
     pxf_row_sums_close(&sums);

@@ -39,10 +39,9 @@ static pxf_status judge(pxf_job_source *source, const char *path, pxf_file_kind 
                         pxf_error *error)
 {
     source->name = pxf_input_name(source->input);
-    const pxf_format *format = NULL;
-    PXF_TRY(pxf_format_detect(source->input, &format, error));
+    PXF_TRY(pxf_format_detect(source->input, &source->format, error));
     *kind = PXF_FILE_IMAGE;
-    if (format)
+    if (source->format)
         return PXF_OK;
     const uint8_t *head;
     size_t length;

@@ -10,7 +10,8 @@
 /* Start from zero, and close it whatever happens. */
 typedef struct pxf_job_source {
     const char *name;
-    pxf_image image; /* the stored shape; with pixels only if they are in memory */
+    pxf_image image;          /* the stored shape; with pixels only if they are in memory */
+    const pxf_format *format; /* by the input's content; NULL if we have no reader for it */
     pxf_input *input;
     pxf_reader *reader;            /* NULL for memory, and for black */
     pxf_pool *pool;                /* for the codecs at both ends; NULL with one thread */

@@ -64,7 +64,7 @@ static pxf_status advance(stream *s, stage which, int32_t rows, pxf_error *error
     return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped, and not written", s->route->output);
 }
 
-/* Asked while a pipe gives nothing. */
+/* Asked while a pipe gives nothing, or a codec takes long. */
 static bool should_stop(void *user)
 {
     return advance(user, READ, 0, NULL) != PXF_OK;
@@ -290,8 +290,12 @@ static pxf_status run_bands(const pxf_route *route, const pxf_bands *bands,
     pxf_input *input = route->source->input;
     if (input)
         pxf_input_watch(input, should_stop, &s);
+    if (sink->writer)
+        pxf_writer_watch(sink->writer, (pxf_watch){should_stop, &s});
     if (status == PXF_OK)
         status = run_threads(&s);
+    if (sink->writer)
+        pxf_writer_watch(sink->writer, (pxf_watch){0});
     if (input)
         pxf_input_watch(input, NULL, NULL);
     for (int32_t i = 0; i < bands->slots; i++) {

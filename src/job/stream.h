@@ -10,6 +10,7 @@ typedef struct pxf_row_sink {
                         pxf_error *error);
     void *context;
     int32_t batch_rows;
+    pxf_writer *writer; /* behind `write`, if any: it is told when to stop */
 } pxf_row_sink;
 
 /* Reads the source to its end even where the chain needs only a part, to find any damage. */

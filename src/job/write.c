@@ -30,7 +30,7 @@ static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_ou
                          .replaces = route->replaces,
                          .settings = route->settings};
     PXF_TRY(pxf_losses_check(&losses, false, error));
-    pxf_row_sink sink = {write_rows, writer, pxf_writer_batch_rows(writer)};
+    pxf_row_sink sink = {write_rows, writer, pxf_writer_batch_rows(writer), writer};
     PXF_TRY(pxf_shrink_or_stream(route, &sink, error));
     PXF_TRY(pxf_losses_check(&losses, true, error));
     if (route->replaces)

@@ -1,6 +1,7 @@
 #include "video/detect.h"
 
 #include "base/error.h"
+#include "formats/boxes.h"
 #include "formats/bytes.h"
 #include "formats/input.h"
 #include "video/pattern.h"
@@ -110,8 +111,9 @@ static bool holds(const uint8_t *head, size_t length, size_t offset, const char 
 
 static bool has_video_signature(const uint8_t *head, size_t length)
 {
+    pxf_brands brands = pxf_brands_read(head, length);
     if (HOLDS(4, "ftyp")) /* HEIF and AVIF photographs use the same boxes */
-        return !HOLDS(8, "hei") && !HOLDS(8, "mif1") && !HOLDS(8, "avif") && !HOLDS(8, "crx ");
+        return (!brands.picture || brands.sequence) && !HOLDS(8, "crx ");
     bool transport = (HOLDS(0, "G") && HOLDS(188, "G") && HOLDS(376, "G")) ||
                      (HOLDS(4, "G") && HOLDS(196, "G") && HOLDS(388, "G"));
     return transport || HOLDS(0, "YUV4MPEG2") || HOLDS(4, "moov") || HOLDS(4, "mdat") ||
@@ -155,6 +157,17 @@ static bool is_animation(pxf_input *input, const uint8_t *head, size_t length)
     }
     return HOLDS(0, "GIF8") || HOLDS(4, "ftypavis") ||
            (HOLDS(8, "WEBPVP8X") && length > WEBP_FLAGS && head[WEBP_FLAGS] & WEBP_ANIMATED);
+}
+
+bool pxf_video_is_heif_sequence(pxf_input *input)
+{
+    const uint8_t *head;
+    size_t length;
+    if (pxf_input_peek(input, PXF_BOX_HEAD, &head, &length, NULL) != PXF_OK || !HOLDS(4, "ftyp") ||
+        pxf_input_peek(input, PXF_BRANDS_BYTES, &head, &length, NULL) != PXF_OK)
+        return false;
+    pxf_brands brands = pxf_brands_read(head, length);
+    return brands.sequence && !brands.av1;
 }
 
 pxf_video_kind pxf_video_detect(const char *input)

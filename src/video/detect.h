@@ -2,6 +2,8 @@
 #ifndef PXF_VIDEO_DETECT_H
 #define PXF_VIDEO_DETECT_H
 
+#include "formats/input.h"
+
 #include <pixfuse/video.h>
 
 enum { PXF_VIDEO_HEAD_BYTES = 512 };
@@ -22,6 +24,9 @@ const pxf_container *pxf_container_find(const char *output, const char *format);
 
 /* Motion JPEG begins as a still image does, so only its name tells. */
 bool pxf_video_named_mjpeg(const char *path);
+
+/* A burst or an animation in HEIC. FFmpeg reads its frames, and libheif only its still picture. */
+bool pxf_video_is_heif_sequence(pxf_input *input);
 
 /* The FFmpeg device that captures from a camera, and the camera's name there. Else NULL. */
 const char *pxf_camera_driver(const char *input, const char **device);

@@ -29,6 +29,8 @@ static pxf_status choose_format(pxf_frame_writer *writer, pxf_error *error)
                               "%s: the name does not tell the format: use an extension such as "
                               ".mp4, .mkv or .y4m%s",
                               writer->name, PXF_ADVICE(options->option_names, ", or {format}"));
+    if (writer->stills)
+        PXF_TRY(pxf_format_check_written(writer->stills, writer->name, error));
     writer->numbered = writer->stills && pxf_pattern_numbered(writer->path);
     if (options->quality < 0 || options->quality > 100)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the quality must be 1 to 100");

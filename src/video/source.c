@@ -130,7 +130,7 @@ static pxf_status open_by_content(pxf_video *video, pxf_reader *reader, pxf_erro
     }
     const pxf_format *still;
     PXF_TRY(pxf_format_detect(video->input, &still, error));
-    if (!still || pxf_video_named_mjpeg(video->path))
+    if (!still || pxf_video_named_mjpeg(video->path) || pxf_video_is_heif_sequence(video->input))
         return open_in_module(video, error);
     return pxf_stills_source_open(video, NULL, error);
 }

@@ -3,6 +3,7 @@ target_link_libraries(test_pictures PUBLIC test_support)
 target_compile_definitions(test_pictures PUBLIC TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 set(suites streams round_trip parsers metadata samples)
+list(APPEND suites avif_jxl heif)
 if(PNG_FOUND)
   list(APPEND suites frames)
 endif()

@@ -61,6 +61,21 @@ pxf_status try_load(pxf_blob file, pxf_reader_options options, picture *loaded)
     return try_load_input(input, options, loaded);
 }
 
+const char *parts_of(pxf_blob file)
+{
+    pxf_input *input;
+    pxf_reader *reader;
+    assert_ok(pxf_input_open_memory(file.data, file.size, "fixture", &input, &test_error));
+    assert_ok(unless_missing(pxf_reader_open(input, NULL, &reader, &test_error)));
+    const pxf_inventory *inventory = &pxf_reader_info(reader)->metadata.inventory;
+    const char *names = "";
+    for (int32_t i = 0; i < inventory->count; i++)
+        names = test_format("%s%s; ", names, inventory->parts[i].name);
+    pxf_reader_close(reader);
+    pxf_input_close(input);
+    return names;
+}
+
 pxf_status try_save(const char *path, const pxf_image *given, pxf_writer_options options,
                     int32_t band)
 {

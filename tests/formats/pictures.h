@@ -30,6 +30,9 @@ pxf_blob save(const char *extension, const pxf_image *image, pxf_writer_options 
 pxf_blob file_bytes(const char *path);
 pxf_blob copy_bytes(pxf_blob bytes);
 
+/* The names in the file's inventory, each followed by "; ". */
+const char *parts_of(pxf_blob file);
+
 /* Packed, with gradients and a little noise. Alpha is above 0. */
 pxf_image make_scene(pxf_image shape);
 

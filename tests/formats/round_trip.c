@@ -17,6 +17,7 @@ static double loss_of(const pxf_format *format, const pxf_image *shape)
 {
     return named(format, "jpeg")                                   ? 4.01 / 255
            : named(format, "hdr")                                  ? 1 / 512.0
+           : named(format, "avif") && shape->type == PXF_U16       ? 0.51 / 4095
            : named(format, "pbm")                                  ? 127.1 / 255
            : named(format, "exr") && test_has_alpha(shape->layout) ? 1e-6
                                                                    : 0;

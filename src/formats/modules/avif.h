@@ -1,0 +1,15 @@
+/* AVIF, by libavif. */
+#ifndef PXF_FORMATS_MODULES_AVIF_H
+#define PXF_FORMATS_MODULES_AVIF_H
+
+#include "formats/codec.h"
+
+#include <avif/avif.h>
+
+extern const pxf_decoder pxf_avif_decoder;
+extern const pxf_encoder pxf_avif_encoder;
+
+/* Whether AV1 data begins with a frame whose header says that it is lossless. */
+bool pxf_av1_is_lossless(pxf_blob data);
+
+#endif
