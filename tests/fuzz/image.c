@@ -1,11 +1,12 @@
 /* Any image file, read a few rows at a time. */
 #include "formats/bytes.h"
-#include "formats/deflate.h"
 #include "formats/format.h"
 #include "fuzz.h"
+#include "png_checksums.h"
 
 enum { BAND_ROWS = 3, MOST_FRAMES = 16 };
 
+<<<<<<< HEAD
 /* Else hardly any change to a PNG would get past its first chunk. */
 static void mend_png_checksums(uint8_t *file, size_t size)
 {
@@ -19,6 +20,9 @@ static void mend_png_checksums(uint8_t *file, size_t size)
 }
 
 static bool read_page(pxf_reader *reader)
+=======
+static void read_all(pxf_reader *reader)
+>>>>>>> 7f731d4 (Test and fuzz what containers hold around their pixels)
 {
     const pxf_image *shape = &pxf_reader_info(reader)->shape;
     size_t row_bytes = pxf_image_row_bytes(shape);

@@ -5,6 +5,8 @@ import sys
 import zlib
 from pathlib import Path
 
+from container_seeds import containers
+
 CHAINS = """gamma(2.2) | blur3 | gray(average) // note
 fill("#80ff0080") | testcard | invert | clamp | exposure(1) | brightness(-.1) | contrast(2e0)
 saturation(0) | levels(black=0.1, white=0.9) | threshold(otsu) | linear | srgb | tonemap(aces)
@@ -207,6 +209,7 @@ def corpora() -> dict[str, list[bytes]]:
             exr({b"L.A": 1, b"L.B": 1, b"L.G": 1, b"L.R": 1, b"Z": 1}),
             exr({b"Y": 1, b"RY": 2, b"BY": 2}),
         ],
+        "container": containers(),
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "coded": coded_files(),
         "chain": CHAINS.encode().splitlines(),
