@@ -65,16 +65,28 @@ pxf_inventory pxf_inventory_inherit(const pxf_inventory *held, const pxf_change 
     return copy;
 }
 
-pxf_part *pxf_inventory_next(const pxf_inventory *inventory, const char *home,
-                             const pxf_part *previous)
+static pxf_part *next_of_fate(const pxf_inventory *inventory, const char *home, pxf_part_fate fate,
+                              const pxf_part *previous)
 {
     for (ptrdiff_t i = previous ? previous - inventory->parts + 1 : 0; i < inventory->count; i++) {
         pxf_part *part = &inventory->parts[i];
         bool at_home = home && part->home ? strcmp(home, part->home) == 0 : home == part->home;
-        if (at_home && part->fate == PXF_PART_HELD)
+        if (at_home && part->fate == fate)
             return part;
     }
     return NULL;
+}
+
+pxf_part *pxf_inventory_next(const pxf_inventory *inventory, const char *home,
+                             const pxf_part *previous)
+{
+    return next_of_fate(inventory, home, PXF_PART_HELD, previous);
+}
+
+pxf_part *pxf_inventory_next_kept(const pxf_inventory *inventory, const char *home,
+                                  const pxf_part *previous)
+{
+    return next_of_fate(inventory, home, PXF_PART_KEPT, previous);
 }
 
 void pxf_inventory_settle(const pxf_inventory *inventory, pxf_part_kind kind, pxf_part_fate fate)

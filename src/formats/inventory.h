@@ -93,6 +93,10 @@ pxf_inventory pxf_inventory_inherit(const pxf_inventory *held, const pxf_change 
 pxf_part *pxf_inventory_next(const pxf_inventory *inventory, const char *home,
                              const pxf_part *previous);
 
+/* The same among those that are marked, for a writer that marks them before it can write them. */
+pxf_part *pxf_inventory_next_kept(const pxf_inventory *inventory, const char *home,
+                                  const pxf_part *previous);
+
 /* Gives a fate to every part of a kind that is still held. */
 void pxf_inventory_settle(const pxf_inventory *inventory, pxf_part_kind kind, pxf_part_fate fate);
 

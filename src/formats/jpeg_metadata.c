@@ -133,11 +133,9 @@ static pxf_status copy_segments(pxf_writer *writer, pxf_error *error)
 static pxf_blob announcement(const pxf_writer *writer, const char *signature)
 {
     const pxf_inventory *inventory = &writer->metadata.inventory;
-    for (int32_t i = 0; i < inventory->count; i++) {
-        const pxf_part *part = &inventory->parts[i];
+    for (pxf_part *part = NULL; (part = pxf_inventory_next_kept(inventory, "jpeg", part));)
         if (part->kind == PXF_PART_TAG && part->key && strcmp(part->key, signature) == 0)
             return part->data;
-    }
     return (pxf_blob){0};
 }
 
@@ -181,16 +179,12 @@ pxf_status pxf_jpeg_write_head(pxf_writer *writer, int64_t *index_at, pxf_error 
 }
 
 /* The next of the parts that were announced. */
-static const pxf_part *next_in_trailer(const pxf_writer *writer, const pxf_part *previous)
+static const pxf_part *next_in_trailer(const pxf_writer *writer, const pxf_part *part)
 {
-    const pxf_inventory *inventory = &writer->metadata.inventory;
-    for (ptrdiff_t i = previous ? previous - inventory->parts + 1 : 0; i < inventory->count; i++) {
-        const pxf_part *part = &inventory->parts[i];
-        if (part->fate == PXF_PART_KEPT && part->home && strcmp(part->home, "jpeg") == 0 &&
-            pxf_jpeg_in_trailer(part))
-            return part;
-    }
-    return NULL;
+    do
+        part = pxf_inventory_next_kept(&writer->metadata.inventory, "jpeg", part);
+    while (part && !pxf_jpeg_in_trailer(part));
+    return part;
 }
 
 /* Fills a copy of the source's index with the pictures that stay, which start at the output's end.

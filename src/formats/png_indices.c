@@ -28,11 +28,9 @@ void pxf_png_indexer_open(const pxf_writer *writer, pxf_png_indexer *indexer)
     if (!change->copies || change->fills ||
         change->kinds & (PXF_CHANGE_VALUES | PXF_CHANGE_CHANNELS | PXF_CHANGE_TYPE))
         return;
-    for (int32_t i = 0; i < inventory->count; i++) {
-        const pxf_part *part = &inventory->parts[i];
-        if (part->code == PXF_PNG_TYPE("PLTE") && part->data.size == sizeof *form)
+    for (pxf_part *part = NULL; (part = pxf_inventory_next_kept(inventory, "png", part));)
+        if (part->code == PXF_PNG_TYPE("PLTE"))
             memcpy(form, part->data.data, sizeof *form);
-    }
     /* Gray with a colour key has become gray with alpha, which has no such form. */
     bool coloured = pxf_layout_describe(writer->shape.layout)->colours == 3;
     if (form->colours ? !coloured : writer->shape.layout != PXF_GRAY)

@@ -270,11 +270,8 @@ pxf_status pxf_png_write_metadata(pxf_writer *writer, const pxf_png_form *form, 
 pxf_status pxf_png_write_end(pxf_writer *writer, pxf_error *error)
 {
     const pxf_inventory *inventory = &writer->metadata.inventory;
-    for (int32_t i = 0; i < inventory->count; i++) {
-        pxf_part *part = &inventory->parts[i];
-        if (part->kind == PXF_PART_UNKNOWN && part->fate == PXF_PART_KEPT && part->key &&
-            strcmp(part->key, PXF_PNG_LATE) == 0)
+    for (pxf_part *part = NULL; (part = pxf_inventory_next_kept(inventory, "png", part));)
+        if (part->kind == PXF_PART_UNKNOWN && part->key)
             PXF_TRY(write_copy(writer, part, part->data, error));
-    }
     return write_plain(writer, "IEND", NULL, 0, error);
 }

@@ -347,7 +347,7 @@ static void webp_stays_lossless_and_keeps_its_chunks(void **state)
     if (status == PXF_ERROR_UNSUPPORTED)
         test_missing(test_error.message);
     assert_ok(status);
-    pxf_blob file = bytes_of("a.webp"), odd = BYTES("odd!\3\0\0\0abc");
+    pxf_blob file = bytes_of("a.webp"), odd = BYTES("odd!\2\0\0\0abodd!\3\0\0\0abc");
     test_require(equal(pixels_of(convert(file, "", "b.webp")), clear));
     assert_non_null(pxf_blob_find(convert(file, "", "b.webp", .quality = 80), BYTES("VP8 ")));
     pxf_blob unpadded = with_riff_size(JOIN(file, odd), file.size + odd.size + 1 - 8);

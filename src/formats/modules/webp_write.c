@@ -1,11 +1,12 @@
 /* Writes WebP. */
+#include "formats/bytes.h"
 #include "formats/modules/webp.h"
 
 #include <string.h>
 #include <webp/encode.h>
 #include <webp/mux.h>
 
-enum { LOSSLESS_QUALITY = 100 };
+enum { LOSSLESS_QUALITY = 100, CHUNK_HEAD = 8 };
 
 /* What libwebp holds beside our rows, in bytes for each pixel at most. */
 enum { ENCODER_BYTES = 12, LOSSLESS_ENCODER_BYTES = 40 };
@@ -13,11 +14,6 @@ enum { ENCODER_BYTES = 12, LOSSLESS_ENCODER_BYTES = 40 };
 static bool is_lossless(const pxf_writer *writer)
 {
     return writer->options.lossless || writer->options.quality == LOSSLESS_QUALITY;
-}
-
-static bool is_kept_chunk(const pxf_part *part)
-{
-    return part->fate == PXF_PART_KEPT && part->home && strcmp(part->home, "webp") == 0;
 }
 
 static void mark_metadata(const pxf_writer *writer)
@@ -31,14 +27,8 @@ static void mark_metadata(const pxf_writer *writer)
         pxf_writer_kept(writer, PXF_PART_EXIF);
         pxf_writer_kept(writer, PXF_PART_RESOLUTION);
     }
-    /* libwebp holds one chunk of each name. */
-    for (pxf_part *part = NULL; (part = pxf_inventory_next(&metadata->inventory, "webp", part));) {
-        const pxf_part *same = metadata->inventory.parts;
-        while (same < part && !(is_kept_chunk(same) && strcmp(same->key, part->key) == 0))
-            same++;
-        if (same == part)
-            part->fate = PXF_PART_KEPT;
-    }
+    for (pxf_part *part = NULL; (part = pxf_inventory_next(&metadata->inventory, "webp", part));)
+        part->fate = PXF_PART_KEPT;
 }
 
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
@@ -104,25 +94,48 @@ static bool set_chunk(WebPMux *parts, const char *name, pxf_blob blob)
            WebPMuxSetChunk(parts, name, &(WebPData){blob.data, blob.size}, 0) == WEBP_MUX_OK;
 }
 
-static bool copy_chunks(WebPMux *parts, const pxf_inventory *inventory)
+/* The next of the source's other chunks that is to be written. */
+static const pxf_part *next_chunk(const pxf_writer *writer, const pxf_part *previous)
 {
-    for (int32_t i = 0; i < inventory->count; i++)
-        if (is_kept_chunk(&inventory->parts[i]) &&
-            !set_chunk(parts, inventory->parts[i].key, inventory->parts[i].data))
-            return false;
-    return true;
+    return pxf_inventory_next_kept(&writer->metadata.inventory, "webp", previous);
+}
+
+static pxf_status write_chunk(pxf_output *output, const char *name, size_t size, pxf_blob data,
+                              pxf_error *error)
+{
+    uint8_t head[CHUNK_HEAD];
+    memcpy(head, name, 4);
+    pxf_put_number(head + 4, 4, false, size);
+    PXF_TRY(pxf_output_write(output, head, sizeof head, error));
+    PXF_TRY(pxf_output_write(output, data.data, data.size, error));
+    return pxf_output_write(output, "", data.size % 2, error);
+}
+
+/* libwebp takes only one chunk that it does not know, so those after `first` are added here. */
+static pxf_status write_riff(pxf_writer *writer, WebPData file, const pxf_part *first,
+                             pxf_error *error)
+{
+    pxf_blob body = {file.bytes + CHUNK_HEAD, file.size - CHUNK_HEAD};
+    size_t size = body.size;
+    for (const pxf_part *part = first; part && (part = next_chunk(writer, part));)
+        size += CHUNK_HEAD + part->data.size + part->data.size % 2;
+    PXF_TRY(write_chunk(writer->output, "RIFF", size, body, error));
+    for (const pxf_part *part = first; part && (part = next_chunk(writer, part));)
+        PXF_TRY(write_chunk(writer->output, part->key, part->data.size, part->data, error));
+    return PXF_OK;
 }
 
 pxf_status pxf_webp_write_file(pxf_writer *writer, WebPMux *parts, pxf_error *error)
 {
     WebPData file = {0};
+    const pxf_part *first = next_chunk(writer, NULL);
     bool joined = set_chunk(parts, "ICCP", writer->metadata.icc) &&
                   set_chunk(parts, "EXIF", writer->metadata.exif) &&
                   set_chunk(parts, "XMP ", writer->metadata.xmp) &&
-                  copy_chunks(parts, &writer->metadata.inventory) &&
+                  (!first || set_chunk(parts, first->key, first->data)) &&
                   WebPMuxAssemble(parts, &file) == WEBP_MUX_OK;
-    pxf_status status = joined ? pxf_output_write(writer->output, file.bytes, file.size, error)
-                               : pxf_fail_memory(error, "the WebP file");
+    pxf_status status =
+        joined ? write_riff(writer, file, first, error) : pxf_fail_memory(error, "the WebP file");
     WebPDataClear(&file);
     return status;
 }
