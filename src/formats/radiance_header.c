@@ -11,10 +11,10 @@
 /* The reader that many programs have copied takes lines of 128 bytes. */
 enum { LONGEST_COMMENT = 120 };
 
-typedef struct header {
+typedef struct header_lines {
     pxf_text line, comment;
     double aspect; /* a pixel's height over its width; each line that gives it multiplies it */
-} header;
+} header_lines;
 
 /* What follows the name, or NULL if the line sets another variable. */
 static const char *value_of(const char *line, const char *name)
@@ -54,7 +54,7 @@ static pxf_status list_line(pxf_reader *reader, const pxf_text *line, pxf_error 
     return PXF_OK;
 }
 
-static pxf_status read_line(pxf_reader *reader, header *all, pxf_error *error)
+static pxf_status read_line(pxf_reader *reader, header_lines *all, pxf_error *error)
 {
     const char *line = all->line.data, *value;
     if (value_of(line, "FORMAT") && !strstr(line, "32-bit_rle_rgbe"))
@@ -73,7 +73,7 @@ static pxf_status read_line(pxf_reader *reader, header *all, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status read_lines(pxf_reader *reader, header *all, pxf_error *error)
+static pxf_status read_lines(pxf_reader *reader, header_lines *all, pxf_error *error)
 {
     for (pxf_text *line = &all->line;; pxf_text_free(line)) {
         pxf_cursor cursor = {.input = reader->input, .error = error};
@@ -89,7 +89,7 @@ static pxf_status read_lines(pxf_reader *reader, header *all, pxf_error *error)
 
 pxf_status pxf_radiance_read_header(pxf_reader *reader, pxf_error *error)
 {
-    header all = {.aspect = 1};
+    header_lines all = {.aspect = 1};
     pxf_status status = read_lines(reader, &all, error);
     if (all.aspect > 0)
         pxf_aspect_list(reader, 1 / all.aspect);

@@ -6,11 +6,11 @@
 /* A chunk is a name, a size, and data that is padded to an even size. */
 enum { HEAD = 8, FIRST_CHUNK = 12, SMALLEST_FILE = FIRST_CHUNK + HEAD };
 
-typedef struct walk {
+typedef struct riff_walk {
     size_t end;  /* of the chunks that are whole, with the last one's padding */
     bool whole;  /* a still picture has been among them, or metadata has followed the frames */
     bool framed; /* a frame has */
-} walk;
+} riff_walk;
 
 static bool is_among(const uint8_t *name, const char *names)
 {
@@ -56,10 +56,10 @@ static void list_chunk(pxf_reader *reader, const uint8_t *name, pxf_blob data)
 }
 
 /* Goes on past the size that the RIFF chunk states, as long as the chunks are WebP's own. */
-static pxf_status walk_chunks(pxf_reader *reader, pxf_blob file, uint64_t stated, walk *done,
+static pxf_status walk_chunks(pxf_reader *reader, pxf_blob file, uint64_t stated, riff_walk *done,
                               pxf_error *error)
 {
-    for (*done = (walk){.end = FIRST_CHUNK}; done->end + HEAD <= file.size;) {
+    for (*done = (riff_walk){.end = FIRST_CHUNK}; done->end + HEAD <= file.size;) {
         const uint8_t *name = file.data + done->end;
         pxf_blob data = {name + HEAD, pxf_get_le(name + 4, 4)};
         bool of_pixels = is_among(name, "VP8 VP8LVP8XALPHANIMANMF");
@@ -101,7 +101,7 @@ pxf_status pxf_webp_load(pxf_reader *reader, WebPData *file, pxf_error *error)
     const uint8_t *head;
     uint8_t *bytes;
     size_t size;
-    walk done;
+    riff_walk done;
     PXF_TRY(pxf_input_peek(reader->input, HEAD, &head, &size, error));
     uint64_t stated = HEAD + (uint64_t)pxf_get_le(head + 4, 4);
     PXF_TRY(read_file(reader, stated, &bytes, &size, error));
