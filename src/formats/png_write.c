@@ -150,9 +150,10 @@ static pxf_status pack_rows(const pxf_writer *writer, pxf_strip *strip, size_t w
     size_t head = strip->first == 0 ? PXF_ZLIB_HEAD : 0;
     pxf_zlib_head(data);
     size_t piece = pxf_deflate_piece(strip->scratch, filtered, size, data + head);
-    /* Indices are few bytes to search, and were chosen to make the file small. */
+    /* Pixels of a few bits are so few bytes that a thorough search costs little. */
+    int32_t bits = state_of(writer)->indexer.form.bits;
     bool drawing = filter == FILTER_NONE && piece < size / DRAWING_RATIO;
-    if ((drawing || state_of(writer)->indexer.form.bits) && piece > size / BLANK_RATIO)
+    if ((drawing || (bits > 0 && bits < 8)) && piece > size / BLANK_RATIO)
         piece = pxf_deflate_thoroughly(filtered, size, data + head);
     if (piece == 0)
         return pxf_fail_memory(error, "deflate");
