@@ -6,23 +6,7 @@
 
 enum { BAND_ROWS = 3, MOST_FRAMES = 16 };
 
-<<<<<<< HEAD
-/* Else hardly any change to a PNG would get past its first chunk. */
-static void mend_png_checksums(uint8_t *file, size_t size)
-{
-    if (size < 8 || memcmp(file, "\x89PNG", 4) != 0)
-        return;
-    for (size_t at = 8; at + 12 <= size && pxf_get_be(file + at, 4) <= size - at - 12;) {
-        size_t length = pxf_get_be(file + at, 4);
-        pxf_put_number(file + at + 8 + length, 4, true, pxf_crc32(0, file + at + 4, length + 4));
-        at += length + 12;
-    }
-}
-
 static bool read_page(pxf_reader *reader)
-=======
-static void read_all(pxf_reader *reader)
->>>>>>> 7f731d4 (Test and fuzz what containers hold around their pixels)
 {
     const pxf_image *shape = &pxf_reader_info(reader)->shape;
     size_t row_bytes = pxf_image_row_bytes(shape);
