@@ -126,6 +126,7 @@ static void print_summary(const batch *b)
     } parts[] = {
         {b->failed + tasks->failed, "failed"},
         {tasks->existing, "skipped as existing"},
+        {tasks->videos, "passed over as videos"},
         {tasks->passed_over, "passed over as not images"},
         {tasks->count - b->written - b->failed, "not done"},
     };

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 /* It cannot be looked into beforehand. */
@@ -55,6 +56,14 @@ static bool makes_video(const cli_args *args, const cli_tasks *tasks)
            kind == PXF_FILE_VIDEO;
 }
 
+/* NumPy's files hold arrays of any kind, and only some are pictures. */
+static bool is_other_array(const char *path)
+{
+    pxf_file_summary info;
+    return strcasecmp(cli_path_extension(path), ".npy") == 0 &&
+           pxf_file_describe(path, NULL, &info, NULL) == PXF_ERROR_FORMAT;
+}
+
 /* A video that is found in a folder counts only if the outputs are videos. */
 static void consider(const cli_args *args, cli_tasks *tasks, const char *path, const char *relative,
                      bool named)
@@ -64,13 +73,15 @@ static void consider(const cli_args *args, cli_tasks *tasks, const char *path, c
     if (pxf_file_classify(path, &kind, &error) != PXF_OK) {
         cli_say_error(NULL, &error);
         tasks->failed++;
-    } else if (kind == PXF_FILE_IMAGE || !tasks->several || (named && is_pipe(path)) ||
+    } else if ((kind == PXF_FILE_IMAGE && (named || !is_other_array(path))) || !tasks->several ||
+               (named && is_pipe(path)) ||
                ((named || makes_video(args, tasks)) && pxf_video_detect(path) != PXF_VIDEO_NONE)) {
         add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
     } else {
+        bool video = kind == PXF_FILE_VIDEO;
         if (args->verbose)
-            cli_say("%s: passed over: not an image", path);
-        tasks->passed_over++;
+            cli_say("%s: passed over: %s", path, video ? "a video" : "not an image");
+        ++*(video ? &tasks->videos : &tasks->passed_over);
     }
 }
 
@@ -173,12 +184,32 @@ static int check_input(const cli_args *args, cli_task *task, const cli_task *wri
     return CLI_DONE;
 }
 
+/* An input that cannot be read, such as the raw file beside a JPEG, lays no claim to an output. */
+static void fail_unreadable(const cli_args *args, cli_tasks *tasks, cli_task *task)
+{
+    pxf_file_summary info;
+    pxf_io_options options = args->io;
+    options.log = (pxf_log){0};
+    pxf_error error;
+    if (!task->still || task->left_out || strcmp(task->input_place, task->output_place) == 0 ||
+        pxf_file_describe(task->input, &options, &info, &error) == PXF_OK)
+        return;
+    cli_say_error(NULL, &error);
+    task->left_out = true;
+    tasks->failed++;
+}
+
 /* `sorted` has the tasks in the order of their outputs. */
 static int check_clashes(const cli_args *args, cli_tasks *tasks, cli_task **sorted)
 {
     size_t count = (size_t)tasks->count;
     for (cli_task *task = tasks->items; task < tasks->items + count; task++)
         CLI_TRY(check_input(args, task, find_writer(sorted, count, task)));
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(sorted[i - 1]->output_place, sorted[i]->output_place) == 0) {
+            fail_unreadable(args, tasks, sorted[i - 1]);
+            fail_unreadable(args, tasks, sorted[i]);
+        }
     const cli_task *before = NULL;
     for (size_t i = 0; i < count; i++) {
         if (sorted[i]->left_out)
@@ -215,14 +246,14 @@ static void free_task(cli_task *task)
     free(task->output_place);
 }
 
-static void drop_finished(cli_tasks *tasks)
+static void drop_needless(const cli_args *args, cli_tasks *tasks)
 {
     int32_t kept = 0;
     for (int32_t i = 0; i < tasks->count; i++) {
         cli_task *task = &tasks->items[i];
         struct stat found;
-        bool exists = strcmp(task->output, "-") != 0 && stat(task->output, &found) == 0 &&
-                      S_ISREG(found.st_mode);
+        bool exists = args->skip_existing && strcmp(task->output, "-") != 0 &&
+                      stat(task->output, &found) == 0 && S_ISREG(found.st_mode);
         tasks->existing += exists && !task->left_out;
         if (exists || task->left_out)
             free_task(task);
@@ -256,8 +287,7 @@ int cli_tasks_collect(const cli_args *args, cli_tasks *tasks)
         CLI_TRY(add_operand(args, tasks, operands->items[i]));
     if (tasks->several && tasks->count > 0)
         CLI_TRY(check_several(args, tasks));
-    if (args->skip_existing)
-        drop_finished(tasks);
+    drop_needless(args, tasks);
     return CLI_DONE;
 }
 

@@ -18,7 +18,7 @@ typedef struct cli_tasks {
     bool several; /* a folder, or more than one input, was named */
     cli_task *items;
     int32_t count;
-    int32_t passed_over, existing, failed; /* files that have no task */
+    int32_t passed_over, videos, existing, failed; /* files that have no task */
 } cli_tasks;
 
 /* Lists the work, and refuses any that would lose a file. Free the list whatever the result. */

@@ -160,6 +160,23 @@ static void a_folders_equal_notices_are_counted(void **state)
     assert_int_equal(count_text(said, "the other pages"), 5);
 }
 
+static void an_unreadable_twin_does_not_stop_a_folder(void **state)
+{
+    (void)state;
+    shell_add_image("shoot/a.png");
+    test_write_file("shoot/a.psd", "8BPS\0\1\0\0\0\0\0\0\0\3", 14);
+    static const char header[] = "\x93NUMPY\1\0\x3a\0"
+                                 "{'descr': '|u1', 'fortran_order': False, 'shape': (1,), }\n7";
+    test_write_file("shoot/a.npy", header, sizeof header - 1);
+    const char *said = assert_exits(test_pixfuse("run shoot -o 'out/{name}.bmp'"), 1).err;
+    assert_contains(said, "a.psd: ");
+    assert_contains(said, "1 failed, 1 passed over");
+    succeeds("compare in.png out/a.bmp");
+    test_write_text("shoot/a.bmp", "damaged");
+    refuses(2, "Nothing was written", "run shoot -o 'shoot/{name}.bmp' --in-place");
+    assert_string_equal(test_read_file("shoot/a.bmp", NULL), "damaged");
+}
+
 static void info_shows_what_would_be_lost(void **state)
 {
     (void)state;
@@ -193,6 +210,7 @@ int main(void)
         SHELL_TEST(an_original_is_synced_before_it_is_replaced),
         SHELL_TEST(names_are_escaped_in_messages),
         SHELL_TEST(a_folders_equal_notices_are_counted),
+        SHELL_TEST(an_unreadable_twin_does_not_stop_a_folder),
         SHELL_TEST(info_shows_what_would_be_lost),
         SHELL_TEST(encoding_options_that_cannot_apply_are_refused),
     };
