@@ -48,9 +48,11 @@ static void add_task(cli_tasks *tasks, const char *input, const char *relative, 
     keep_format(&tasks->pattern, &tasks->items[tasks->count - 1]);
 }
 
-static bool makes_video(const cli_args *args, const cli_tasks *tasks)
+/* Always, or only `of_frames`: WebP, say, is for photographs and animations alike. */
+static bool makes_video(const cli_args *args, const cli_tasks *tasks, bool of_frames)
 {
     pxf_io_options options = cli_tasks_options(args, tasks);
+    options.frames = of_frames ? 2 : 0;
     pxf_file_kind kind;
     return pxf_job_check(tasks->pattern.text, &options, &kind, NULL) == PXF_OK &&
            kind == PXF_FILE_VIDEO;
@@ -64,7 +66,7 @@ static bool is_other_array(const char *path)
            pxf_file_describe(path, NULL, &info, NULL) == PXF_ERROR_FORMAT;
 }
 
-/* A video that is found in a folder counts only if the outputs are videos. */
+/* A video that is found in a folder counts only if the outputs can hold its frames. */
 static void consider(const cli_args *args, cli_tasks *tasks, const char *path, const char *relative,
                      bool named)
 {
@@ -75,8 +77,11 @@ static void consider(const cli_args *args, cli_tasks *tasks, const char *path, c
         tasks->failed++;
     } else if ((kind == PXF_FILE_IMAGE && (named || !is_other_array(path))) || !tasks->several ||
                (named && is_pipe(path)) ||
-               ((named || makes_video(args, tasks)) && pxf_video_detect(path) != PXF_VIDEO_NONE)) {
+               ((named || makes_video(args, tasks, true)) &&
+                pxf_video_detect(path) != PXF_VIDEO_NONE)) {
         add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
+        tasks->items[tasks->count - 1].yields =
+            !named && kind != PXF_FILE_IMAGE && !makes_video(args, tasks, false);
     } else {
         bool video = kind == PXF_FILE_VIDEO;
         if (args->verbose)
@@ -184,15 +189,21 @@ static int check_input(const cli_args *args, cli_task *task, const cli_task *wri
     return CLI_DONE;
 }
 
-/* An input that cannot be read, such as the raw file beside a JPEG, lays no claim to an output. */
-static void fail_unreadable(const cli_args *args, cli_tasks *tasks, cli_task *task)
+/* Cameras save twins under one name. A raw file that cannot be read, or the clip of a live photo,
+ * leaves the output to the other. */
+static void give_way(const cli_args *args, cli_tasks *tasks, cli_task *task, const cli_task *other)
 {
+    if (task->left_out || strcmp(task->input_place, task->output_place) == 0)
+        return;
+    if (task->yields && other->still) {
+        task->left_out = true;
+        tasks->videos++;
+    }
     pxf_file_summary info;
     pxf_io_options options = args->io;
     options.log = (pxf_log){0};
     pxf_error error;
-    if (!task->still || task->left_out || strcmp(task->input_place, task->output_place) == 0 ||
-        pxf_file_describe(task->input, &options, &info, &error) == PXF_OK)
+    if (!task->still || pxf_file_describe(task->input, &options, &info, &error) == PXF_OK)
         return;
     cli_say_error(NULL, &error);
     task->left_out = true;
@@ -207,8 +218,8 @@ static int check_clashes(const cli_args *args, cli_tasks *tasks, cli_task **sort
         CLI_TRY(check_input(args, task, find_writer(sorted, count, task)));
     for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i - 1]->output_place, sorted[i]->output_place) == 0) {
-            fail_unreadable(args, tasks, sorted[i - 1]);
-            fail_unreadable(args, tasks, sorted[i]);
+            give_way(args, tasks, sorted[i - 1], sorted[i]);
+            give_way(args, tasks, sorted[i], sorted[i - 1]);
         }
     const cli_task *before = NULL;
     for (size_t i = 0; i < count; i++) {

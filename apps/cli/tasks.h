@@ -10,6 +10,7 @@ typedef struct cli_task {
     char *input_place, *output_place; /* canonical, among several tasks; else NULL */
     char format[32];                  /* the output's, if its name does not say; else "" */
     bool still;                       /* the input is an image file */
+    bool yields; /* a video among photographs, which has no claim to the output of one */
     bool left_out;
 } cli_task;
 

@@ -72,7 +72,8 @@ pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_
         return PXF_OK;
     const pxf_format *format;
     PXF_TRY(pxf_settings_format(&settings, output, true, &format, error));
-    if (kind && format->usually_moves && !settings.page)
+    pxf_route route = {.format = format, .settings = &settings};
+    if (kind && (format->usually_moves || repeats(&route)) && !settings.page)
         *kind = PXF_FILE_VIDEO;
     return PXF_OK;
 }

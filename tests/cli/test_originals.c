@@ -177,6 +177,18 @@ static void an_unreadable_twin_does_not_stop_a_folder(void **state)
     assert_string_equal(test_read_file("shoot/a.bmp", NULL), "damaged");
 }
 
+static void a_folders_videos_become_animations(void **state)
+{
+    (void)state;
+    shell_add_image("mixed/live.png");
+    succeeds("run in.png --frames 3 -f 'expr(\"r = frame / 2\")' -o mixed/live.y4m");
+    shell_succeeds("cp mixed/live.y4m mixed/clip.y4m");
+    assert_contains(succeeds("run mixed -o 'out/{name}.webp'").err, "1 passed over as videos");
+    shell_check_json("info out/clip.webp --json", "j['pages'] == 3");
+    shell_check_json("info out/live.webp --json", "j['pages'] == 1");
+    assert_contains(succeeds("run mixed -o 'out/{name}.png'").err, "2 passed over as videos");
+}
+
 static void info_shows_what_would_be_lost(void **state)
 {
     (void)state;
@@ -211,6 +223,7 @@ int main(void)
         SHELL_TEST(names_are_escaped_in_messages),
         SHELL_TEST(a_folders_equal_notices_are_counted),
         SHELL_TEST(an_unreadable_twin_does_not_stop_a_folder),
+        SHELL_TEST(a_folders_videos_become_animations),
         SHELL_TEST(info_shows_what_would_be_lost),
         SHELL_TEST(encoding_options_that_cannot_apply_are_refused),
     };
