@@ -257,9 +257,10 @@ static pxf_status find_rendition(const pxf_assets *assets, asset *file, const px
 pxf_status pxf_assets_convert(pxf_assets *assets, const pxf_colour_goal *goal, const pxf_log *log,
                               pxf_rendition **held, pxf_error *error)
 {
-    pxf_rendition *found;
+    pxf_rendition *found = &(*held)->file->own;
     pthread_mutex_lock(&assets->lock);
-    pxf_status status = find_rendition(assets, (*held)->file, goal, log, &found, error);
+    pxf_status status =
+        goal ? find_rendition(assets, (*held)->file, goal, log, &found, error) : PXF_OK;
     if (status == PXF_OK)
         exchange(held, found);
     pthread_mutex_unlock(&assets->lock);

@@ -48,7 +48,7 @@ pxf_status pxf_assets_image(pxf_assets *assets, const char *path, const pxf_log 
 pxf_status pxf_assets_adopt(pxf_assets *assets, const char *name, pxf_image *image,
                             pxf_colour_space *space, pxf_rendition **held, pxf_error *error);
 
-/* Exchanges a held rendition for the same image in the goal's colours. */
+/* Exchanges a held rendition for the same image in the goal's colours, or with NULL in its own. */
 pxf_status pxf_assets_convert(pxf_assets *assets, const pxf_colour_goal *goal, const pxf_log *log,
                               pxf_rendition **held, pxf_error *error);
 

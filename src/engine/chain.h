@@ -92,7 +92,7 @@ pxf_status pxf_chain_bind_read(pxf_chain *chain, const char *name, const char *p
                                pxf_image *image, pxf_colour_space *space, pxf_error *error);
 
 /* Has the images from files converted to the colours of the input. `colours` must outlive its use,
- * also in the clones made meanwhile. With NULL they are sRGB, and keep their light. */
+ * also in the clones made meanwhile. With NULL they keep their stored values. */
 void pxf_chain_set_colours(pxf_chain *chain, const pxf_colour_goal *colours);
 
 pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, pxf_error *error);

@@ -49,9 +49,8 @@ static bool shows_file(const pxf_operand *operand)
 
 static pxf_status follow_colours(pxf_chain *chain, pxf_operand *operand, pxf_error *error)
 {
-    const pxf_colour_goal usual = {PXF_SRGB_SPACE, .keeps_light = true};
-    PXF_TRY(pxf_assets_convert(chain->assets, chain->colours ? chain->colours : &usual,
-                               &chain->resolver.log, &operand->rendition, error));
+    PXF_TRY(pxf_assets_convert(chain->assets, chain->colours, &chain->resolver.log,
+                               &operand->rendition, error));
     if (shows_file(operand))
         return PXF_OK;
     PXF_TRY(pxf_image_resolve(pxf_rendition_image(operand->rendition), operand->name,

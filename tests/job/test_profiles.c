@@ -65,6 +65,15 @@ static void a_gray_result_keeps_its_samples_and_gets_a_profile(void **state)
     assert_true(job_describe("out.png").profile_bytes > 0);
 }
 
+static void a_run_in_memory_takes_a_second_image_as_it_is_stored(void **state)
+{
+    (void)state;
+    write_display_p3("p3.jpg");
+    pxf_image stored = job_read("p3.jpg");
+    pxf_image got = job_expected(&stored, test_format("blend(\"%s\")", test_temp_path("p3.jpg")));
+    assert_same_pixels(&got, &stored, "the picture over itself");
+}
+
 static void a_thumbnail_converts_before_it_shrinks(void **state)
 {
     (void)state;
@@ -197,6 +206,7 @@ int main(void)
         cmocka_unit_test(tags_follow_a_chains_curve),
         cmocka_unit_test(second_images_take_each_inputs_colours),
         cmocka_unit_test(a_gray_result_keeps_its_samples_and_gets_a_profile),
+        cmocka_unit_test(a_run_in_memory_takes_a_second_image_as_it_is_stored),
         cmocka_unit_test(a_thumbnail_converts_before_it_shrinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
