@@ -91,6 +91,6 @@ function(formats_whole_module name library)
 endfunction()
 
 set(heif heif_items.c heif_parts.c heif_tracks.c heif_view.c)
-formats_whole_module(avif AVIF avif_av1.c avif_read.c avif_write.c ${heif})
+formats_whole_module(avif AVIF av1.c avif_read.c avif_write.c ${heif})
 formats_whole_module(heic HEIF heic.c ${heif})
 formats_whole_module(jxl JXL jxl_boxes.c jxl_colour.c jxl_read.c jxl_write.c)

@@ -168,6 +168,45 @@ def coded_files() -> list[bytes]:
     ]
 
 
+def box(kind: bytes, *parts: bytes) -> bytes:
+    body = b"".join(parts)
+    return struct.pack(">I", 8 + len(body)) + kind + body
+
+
+def heif(movie: bool) -> bytes:
+    full = bytes(4)
+    kinds = [b"grid", b"av01", b"av01", b"av01", b"Exif", b"mime"]
+    links = [(b"dimg", 1, 2), (b"auxl", 3, 1), (b"cdsc", 5, 1)]
+    names = [
+        box(b"infe", struct.pack(">IHH", 2 << 24, item, 0), kind, b"\0application/rdf+xml\0")
+        for item, kind in enumerate(kinds, 1)
+    ]
+    places = [struct.pack(">HHHII", item, 0, 1, 24, 12) for item in range(1, 7)]
+    alpha = box(b"auxC", full, b"urn:mpeg:hevc:2015:auxid:1\0")
+    meta = box(
+        b"meta",
+        full,
+        box(b"pitm", full, b"\0\1"),
+        box(b"iloc", full, b"\x44\0\0\6", *places),
+        box(b"iinf", full, b"\0\6", *names),
+        box(b"iref", full, *(box(kind, struct.pack(">HHH", a, 1, b)) for kind, a, b in links)),
+        box(
+            b"iprp",
+            box(b"ipco", alpha, box(b"pasp", b"\0\0\0\2\0\0\0\1")),
+            box(b"ipma", full, b"\0\0\0\2\0\1\1\2\0\3\1\1"),
+        ),
+    )
+    table = box(b"stbl", box(b"stco", full, struct.pack(">II", 1, 24)), box(b"stts", bytes(16)))
+    track = box(
+        b"trak",
+        box(b"tkhd", bytes(20), b"\0\0\0\6"),
+        box(b"edts", box(b"elst", struct.pack(">III", 1, 1, 2))),
+        box(b"mdia", box(b"hdlr", bytes(8), b"pict"), box(b"minf", table)),
+    )
+    head = box(b"ftyp", b"avif", full) + box(b"mdat", bytes(4), exif(">"))
+    return head + meta + (box(b"moov", track, track) if movie else b"")
+
+
 def corpora() -> dict[str, list[bytes]]:
     palette, noise = bytes(range(8)), bytes(range(64))
     masks = struct.pack("<4I", 0xF00, 0xF0, 0xF, 0xF000)
@@ -210,6 +249,7 @@ def corpora() -> dict[str, list[bytes]]:
             exr({b"Y": 1, b"RY": 2, b"BY": 2}),
         ],
         "container": containers(),
+        "heif": [heif(False), heif(True), bytes.fromhex("12000a061819226044803208400000")],
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "coded": coded_files(),
         "chain": CHAINS.encode().splitlines(),

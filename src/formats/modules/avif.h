@@ -9,7 +9,4 @@
 extern const pxf_decoder pxf_avif_decoder;
 extern const pxf_encoder pxf_avif_encoder;
 
-/* Whether AV1 data begins with a frame whose header says that it is lossless. */
-bool pxf_av1_is_lossless(pxf_blob data);
-
 #endif

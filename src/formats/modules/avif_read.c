@@ -1,4 +1,5 @@
 #include "base/system.h"
+#include "formats/modules/av1.h"
 #include "formats/modules/avif.h"
 #include "formats/modules/errand.h"
 #include "formats/modules/heif.h"

@@ -1,7 +1,7 @@
 /* Nothing in an AVIF's boxes says that it is lossless, so this reads AV1's headers as far as the
  * first frame's quantizer. The names are those of the AV1 specification's section 5. */
+#include "formats/modules/av1.h"
 #include "formats/bytes.h"
-#include "formats/modules/avif.h"
 
 enum { OBU_SEQUENCE_HEADER = 1, OBU_FRAME_HEADER = 3, OBU_FRAME = 6, SELECT = 2 };
 
