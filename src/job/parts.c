@@ -56,6 +56,7 @@ static pxf_status publish(const pxf_inventory *inventory, bool tried, pxf_file_p
 static pxf_status try_writer(pxf_route *route, pxf_file_part **parts, int32_t *count,
                              pxf_error *error)
 {
+    PXF_TRY(pxf_format_check_written(route->format, route->output, error));
     pxf_output *output = NULL;
     pxf_writer *writer = NULL;
     pxf_status status = pxf_route_plan(route, error);

@@ -246,9 +246,17 @@ static void brands_tell_pictures_from_video(void **state)
     }
 }
 
-static void heic_is_not_written(void **state)
+static void heic_is_described_but_not_written(void **state)
 {
-    (void)state;
+    pxf_blob file = ASSEMBLE(make_coded(state), PLAIN, PLAIN);
+    load(file);
+    const char *path = test_write_file(test_temp_path("misnamed.png"), file.data, file.size);
+    pxf_file_summary summary;
+    pxf_file_part *parts;
+    int32_t count;
+    assert_ok(pxf_file_survey(path, NULL, &summary, &parts, &count, &test_error));
+    assert_int_equal(count, 1);
+    pxf_free(parts);
     assert_fails(pxf_job_check("a.HEIC", NULL, NULL, &test_error), PXF_ERROR_ARGUMENT,
                  "heic is read but cannot be written");
 }
@@ -269,7 +277,7 @@ int main(void)
         BOTH(all_else_is_listed),
         BOTH(cuts_and_limits_are_errors),
         cmocka_unit_test(brands_tell_pictures_from_video),
-        cmocka_unit_test(heic_is_not_written),
+        cmocka_unit_test_prestate(heic_is_described_but_not_written, &heic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
