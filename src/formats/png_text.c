@@ -77,30 +77,42 @@ static bool has_iptc(const pxf_inventory *inventory)
     return false;
 }
 
-/* Where the file has the same kind of metadata in a chunk of its own, this one is a copy. */
-static pxf_status list_profile(pxf_reader *reader, const char *name, pxf_text *text, bool *foreign,
-                               pxf_error *error)
+static pxf_status list_iptc(pxf_reader *reader, pxf_blob bytes, pxf_error *error)
 {
     enum { IIM_MARKER = 0x1c };
     pxf_metadata *metadata = &reader->info.metadata;
-    const pxf_blob xmp_signature = PXF_BLOB("http://ns.adobe.com/xap/1.0/\0");
-    pxf_blob bytes = decode_profile(text), *member = NULL;
-    if (pxf_extension_listed("xmp", name) || pxf_blob_starts(bytes, xmp_signature))
-        member = &metadata->xmp;
-    else if (pxf_extension_listed("exif", name) || pxf_blob_starts(bytes, PXF_BLOB("Exif\0")))
-        member = &metadata->exif;
-    else if (pxf_extension_listed("icc icm", name))
-        member = &metadata->icc;
-    *foreign = bytes.size == 0 || (!member && !pxf_extension_listed("iptc 8bim", name));
-    if (*foreign || (member && member->size))
-        return PXF_OK;
-    bytes = pxf_blob_without(pxf_blob_without(bytes, xmp_signature), PXF_BLOB("Exif\0\0"));
-    PXF_TRY(pxf_reader_keep(reader, bytes.data, bytes.size, member ? member : &bytes, error));
-    if (!member && bytes.size && bytes.data[0] != IIM_MARKER)
+    bool bare = bytes.data[0] == IIM_MARKER;
+    PXF_TRY(pxf_reader_keep(reader, bytes.data, bytes.size, &bytes, error));
+    if (!bare)
         pxf_photoshop_list(metadata, bytes, &reader->arena);
-    else if (!member && !has_iptc(&metadata->inventory))
+    else if (!has_iptc(&metadata->inventory))
         PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_IPTC, .data = bytes}, "IPTC");
     return PXF_OK;
+}
+
+/* Where the file has the same kind of metadata in a chunk of its own, this one is a copy. */
+static pxf_status keep_first(pxf_reader *reader, pxf_blob bytes, pxf_blob *member, pxf_error *error)
+{
+    return member->size ? PXF_OK : pxf_reader_keep(reader, bytes.data, bytes.size, member, error);
+}
+
+static pxf_status list_profile(pxf_reader *reader, const char *name, pxf_text *text, bool *foreign,
+                               pxf_error *error)
+{
+    pxf_metadata *metadata = &reader->info.metadata;
+    const pxf_blob xmp = PXF_BLOB("http://ns.adobe.com/xap/1.0/\0"), exif = PXF_BLOB("Exif\0\0");
+    pxf_blob bytes = decode_profile(text);
+    *foreign = bytes.size == 0;
+    if (*foreign)
+        return PXF_OK;
+    if (pxf_extension_listed("xmp", name) || pxf_blob_starts(bytes, xmp))
+        return keep_first(reader, pxf_blob_without(bytes, xmp), &metadata->xmp, error);
+    if (pxf_extension_listed("exif", name) || pxf_blob_starts(bytes, exif))
+        return keep_first(reader, pxf_blob_without(bytes, exif), &metadata->exif, error);
+    if (pxf_extension_listed("icc icm", name))
+        return keep_first(reader, bytes, &metadata->icc, error);
+    *foreign = !pxf_extension_listed("iptc 8bim", name);
+    return *foreign ? PXF_OK : list_iptc(reader, bytes, error);
 }
 
 typedef struct text_chunk {
