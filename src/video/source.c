@@ -1,6 +1,7 @@
 #include "video/source.h"
 
 #include "base/system.h"
+#include "video/boxes.h"
 #include "video/parts.h"
 #include "video/y4m.h"
 
@@ -98,7 +99,11 @@ static pxf_status open_in_module(pxf_video *video, pxf_error *error)
         pxf_error_prefix(error, "%s", video->name);
         return status;
     }
-    return module->open_source(video, NULL, NULL, NULL, error);
+    PXF_TRY(module->open_source(video, NULL, NULL, NULL, error));
+    if (video->input && pxf_input_size(video->input) >= 0 &&
+        pxf_word_listed("mp4 mov", video->info.container))
+        pxf_boxes_list(video->input, &video->metadata.inventory, &video->arena);
+    return PXF_OK;
 }
 
 static pxf_status open_by_content(pxf_video *video, pxf_reader *reader, pxf_error *error)

@@ -258,6 +258,10 @@ def corpora() -> dict[str, list[bytes]]:
             b'TITLE "a"\n# note\nLUT_1D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 2 1\n0 0 0\n1 1 1\n',
             b"LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 1\n" + b"0 0.5 1e0\r\n" * 8,
         ],
+        "boxes": [
+            b"\0\0\0\x0cftypisom\0\0\0\x1cmoov\0\0\0\x14udta\0\0\0\x0cFIRM1.00",
+            b"\0\0\0\1mdat\0\0\0\0\0\0\0\x11a\0\0\0\0uuid\xbe\x7a\xcf\xcb",
+        ],
         "y4m": [
             b"YUV4MPEG2 W4 H2 F30000:1001 Ip A1:1 C420mpeg2 XCOLORRANGE=FULL\n",
             b"YUV4MPEG2 W1 H1 F25:1 It Cmono16\n",

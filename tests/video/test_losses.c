@@ -162,6 +162,10 @@ static void in_place_loses_no_content(void **state)
     check_spared("fine.mp4", "", "resolution of its chroma");
     ffmpeg(MOVIE "-c:v png -pix_fmt rgba clear.mov");
     check_spared("clear.mov", "", "alpha");
+    ffmpeg(MOVIE "-metadata title=Film maker.mov");
+    shell_ok("printf '\\0\\0\\0\\14instgyro' >> maker.mov");
+    check_spared("maker.mov", "", "the box 'inst'");
+    assert_string_equal(run_ok("maker.mov --in-place -o maker.mov").err, "");
     ffmpeg(MOVIE "-c:v ffv1 exact.mkv");
     run_ok("exact.mkv --in-place --lossless -o exact.mkv");
     check_spared("exact.mkv", "", "lossless coding");
