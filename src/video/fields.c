@@ -61,7 +61,7 @@ static unsigned mean_of(unsigned a, unsigned b)
 void pxf_fields_gather(const pxf_image *view, const pxf_image *frame)
 {
     const int32_t count = (frame->width + 1) / 2;
-    const ptrdiff_t step = pxf_planes_describe(frame)->channel[1].step;
+    const ptrdiff_t step = frame->layout == PXF_NV12 ? 2 : 1;
     for (int32_t channel = 1; channel < 3; channel++)
         for (int32_t y = 0; y < pxf_plane_rows(frame, 1, frame->height); y++) {
             const int32_t first = y / 2 * 4 + y % 2;

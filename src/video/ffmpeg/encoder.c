@@ -226,7 +226,7 @@ static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
         encoder->color_primaries = (enum AVColorPrimaries)source->info.primaries;
         encoder->color_trc = (enum AVColorTransferCharacteristic)source->info.transfer;
     }
-    if (chosen->writer->verbatim) {
+    if (chosen->decoded && chosen->writer->verbatim) {
         const AVFrame *decoded = chosen->decoded;
         pxf_image from = pxf_av_shape_of(decoded), to = {.height = shape->height};
         bool guessed_otherwise = decoded->colorspace == AVCOL_SPC_UNSPECIFIED &&
