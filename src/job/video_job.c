@@ -330,7 +330,7 @@ static void account_for_limit(job *self)
 static pxf_status end_sink(job *self, bool whole, pxf_error *error)
 {
     self->replaces = self->replaces && whole;
-    if (!self->source->animation)
+    if (!self->source->animation && !self->source->numbers) /* whose later files stay */
         account_for_limit(self);
     pxf_frames_report_damage(self->source);
     PXF_TRY(pxf_sink_complete(self->sink, whole, error));
