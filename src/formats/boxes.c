@@ -2,26 +2,26 @@
 
 #include "base/error.h"
 
-pxf_fields pxf_fields_take(pxf_fields *fields, uint64_t size)
+pxf_box_fields pxf_fields_take(pxf_box_fields *fields, uint64_t size)
 {
     if (size > fields->size) {
-        *fields = (pxf_fields){.overrun = true};
+        *fields = (pxf_box_fields){.overrun = true};
         return *fields;
     }
-    pxf_fields taken = {fields->data, (size_t)size, false};
+    pxf_box_fields taken = {fields->data, (size_t)size, false};
     if (size > 0)
         fields->data += size;
     fields->size -= (size_t)size;
     return taken;
 }
 
-uint64_t pxf_fields_number(pxf_fields *fields, int size)
+uint64_t pxf_fields_number(pxf_box_fields *fields, int size)
 {
-    pxf_fields taken = pxf_fields_take(fields, (uint64_t)size);
+    pxf_box_fields taken = pxf_fields_take(fields, (uint64_t)size);
     return pxf_get_number(taken.data, (int)taken.size, true);
 }
 
-const char *pxf_fields_string(pxf_fields *fields)
+const char *pxf_fields_string(pxf_box_fields *fields)
 {
     const uint8_t *end = fields->size ? memchr(fields->data, 0, fields->size) : NULL;
     if (!end)
@@ -29,7 +29,7 @@ const char *pxf_fields_string(pxf_fields *fields)
     return (const char *)pxf_fields_take(fields, (uint64_t)(end - fields->data) + 1).data;
 }
 
-pxf_fourcc pxf_fields_fourcc(pxf_fields *fields)
+pxf_fourcc pxf_fields_fourcc(pxf_box_fields *fields)
 {
     pxf_fourcc code = {{0}};
     for (int i = 0; i < 4; i++) {
@@ -47,12 +47,12 @@ bool pxf_fourcc_in(pxf_fourcc code, const char *list)
     return false;
 }
 
-bool pxf_box_next(pxf_fields *boxes, pxf_box *box)
+bool pxf_box_next(pxf_box_fields *boxes, pxf_file_box *box)
 {
     enum { TO_THE_END = 0, LARGE = 1 };
-    pxf_fields rest = *boxes;
+    pxf_box_fields rest = *boxes;
     uint64_t size = pxf_fields_number(&rest, 4);
-    *box = (pxf_box){.type = pxf_fields_fourcc(&rest), .start = boxes->data};
+    *box = (pxf_file_box){.type = pxf_fields_fourcc(&rest), .start = boxes->data};
     if (size == LARGE)
         size = pxf_fields_number(&rest, 8);
     else if (size == TO_THE_END)
@@ -65,9 +65,9 @@ bool pxf_box_next(pxf_fields *boxes, pxf_box *box)
     return true;
 }
 
-pxf_box pxf_box_find(pxf_fields boxes, const char *path)
+pxf_file_box pxf_box_find(pxf_box_fields boxes, const char *path)
 {
-    pxf_box box;
+    pxf_file_box box;
     while (pxf_box_next(&boxes, &box)) {
         if (memcmp(box.type.text, path, 4) != 0)
             continue;
@@ -76,10 +76,10 @@ pxf_box pxf_box_find(pxf_fields boxes, const char *path)
         path += 5;
         boxes = box.body;
     }
-    return (pxf_box){0};
+    return (pxf_file_box){0};
 }
 
-int pxf_box_version(pxf_fields *body, uint32_t *flags)
+int pxf_box_version(pxf_box_fields *body, uint32_t *flags)
 {
     uint32_t word = (uint32_t)pxf_fields_number(body, 4);
     if (flags)
@@ -91,11 +91,11 @@ pxf_brands pxf_brands_read(const uint8_t *head, size_t length)
 {
     static const char av1[] = "avif avis avio", sequences[] = "msf1 hevc hevx hevm hevs avcs",
                       stills[] = "mif1 mif2 mif3 miaf heic heix heim heis avci jpeg j2ki vvic";
-    pxf_fields file = {head, length, false};
+    pxf_box_fields file = {head, length, false};
     uint64_t size = pxf_fields_number(&file, 4);
     if (!pxf_fourcc_in(pxf_fields_fourcc(&file), "ftyp") || size < PXF_BOX_HEAD)
         return (pxf_brands){0};
-    pxf_fields list = pxf_fields_take(&file, PXF_MIN(size - PXF_BOX_HEAD, file.size));
+    pxf_box_fields list = pxf_fields_take(&file, PXF_MIN(size - PXF_BOX_HEAD, file.size));
     pxf_fourcc major = pxf_fields_fourcc(&list);
     pxf_brands brands = {.picture = pxf_fourcc_in(major, stills),
                          .av1 = pxf_fourcc_in(major, av1),

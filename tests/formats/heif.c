@@ -101,8 +101,9 @@ static pxf_blob assemble(coded source, const item *items, uint32_t count)
                           next->properties[1], next->properties[2]};
         for (size_t i = 0; i < TEST_COUNT(own); i++)
             if (own[i].size > 0) {
-                bool essential = pxf_fourcc_in(
-                    pxf_fields_fourcc(&(pxf_fields){own[i].data + 4, 4, false}), "clap irot imir");
+                bool essential =
+                    pxf_fourcc_in(pxf_fields_fourcc(&(pxf_box_fields){own[i].data + 4, 4, false}),
+                                  "clap irot imir");
                 properties = JOIN(properties, own[i]);
                 indices = JOIN(indices, number(1, ++property_count | (essential ? 0x80 : 0)));
             }

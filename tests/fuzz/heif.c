@@ -16,7 +16,7 @@ static pxf_status read_all(pxf_reader *reader, pxf_heif *file, pxf_error *error)
 
 static void crop(const uint8_t *data, size_t size)
 {
-    pxf_fields fields = {data, size, false};
+    pxf_box_fields fields = {data, size, false};
     pxf_heif_view view = {.crop = {0, 0, 100, 70}};
     uint32_t aperture[8];
     for (size_t i = 0; i < PXF_COUNT(aperture); i++)

@@ -11,14 +11,14 @@
  * sequence adds the eight frames that AV1 may refer to. */
 enum { STILL_COPIES = 4, SEQUENCE_COPIES = 12 };
 
-typedef struct avif_work {
+typedef struct avif_decoding {
     uint8_t *file;
     avifDecoder *decoder;
     uint32_t frame;
     bool gray, alpha;
     uint8_t *rgb;
     pxf_decoded picture;
-} avif_work;
+} avif_decoding;
 
 typedef struct avif_reader {
     void *work;
@@ -28,7 +28,7 @@ typedef struct avif_reader {
 
 static void release_work(void *argument)
 {
-    avif_work *work = argument;
+    avif_decoding *work = argument;
     if (work->decoder)
         avifDecoderDestroy(work->decoder);
     free(work->rgb);
@@ -53,7 +53,7 @@ static pxf_status check(const avifDecoder *decoder, avifResult result, pxf_error
 /* libavif would take a picture that is too large for it to be damaged. */
 static pxf_status check_size(pxf_reader *reader, const pxf_heif *file, pxf_error *error)
 {
-    pxf_fields size = pxf_heif_property(file, file->page, "ispe").body;
+    pxf_box_fields size = pxf_heif_property(file, file->page, "ispe").body;
     pxf_box_version(&size, NULL);
     int64_t width = (int64_t)pxf_fields_number(&size, 4);
     int64_t height = (int64_t)pxf_fields_number(&size, 4);
@@ -77,8 +77,8 @@ static pxf_status check_tile_order(const pxf_heif *file, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status parse(const pxf_reader *reader, avif_work *work, const pxf_heif *file, bool track,
-                        pxf_error *error)
+static pxf_status parse(const pxf_reader *reader, avif_decoding *work, const pxf_heif *file,
+                        bool track, pxf_error *error)
 {
     avifDecoder *decoder = work->decoder = avifDecoderCreate();
     if (!decoder)
@@ -112,10 +112,10 @@ static pxf_heif_view view_of(const avifImage *image)
 
 static bool is_lossless(const pxf_heif *file, pxf_heif_sequence sequence)
 {
-    pxf_fields data = sequence.frames;
+    pxf_box_fields data = sequence.frames;
     if (!sequence.exists && file->page) {
         const pxf_heif_item *item = pxf_heif_coded_item(file);
-        pxf_fields extents = item->extents;
+        pxf_box_fields extents = item->extents;
         pxf_heif_next_extent(file, item, &extents, &data);
     }
     return pxf_av1_is_lossless((pxf_blob){data.data, data.size});
@@ -145,7 +145,7 @@ static pxf_status read_timing(pxf_reader *reader, int32_t frames, pxf_heif_seque
 static pxf_status open_avif(pxf_reader *reader, pxf_error *error)
 {
     avif_reader *state = reader->state;
-    avif_work *work = state->work = calloc(1, sizeof *work);
+    avif_decoding *work = state->work = calloc(1, sizeof *work);
     if (!work)
         return pxf_fail_memory(error, "the AVIF decoder");
     state->decoded = -1;
@@ -201,7 +201,7 @@ static void add_channel(pxf_decoded *picture, const avifImage *image, avifChanne
     plane->limited = image->yuvRange == AVIF_RANGE_LIMITED;
 }
 
-static pxf_status convert_to_rgb(avif_work *work, pxf_error *error)
+static pxf_status convert_to_rgb(avif_decoding *work, pxf_error *error)
 {
     /* Without its alpha, which libavif would multiply in. */
     avifImage colours = *work->decoder->image;
@@ -228,7 +228,7 @@ static pxf_status convert_to_rgb(avif_work *work, pxf_error *error)
 
 static pxf_status decode(void *argument, pxf_error *error)
 {
-    avif_work *work = argument;
+    avif_decoding *work = argument;
     PXF_TRY(check(work->decoder, avifDecoderNthImage(work->decoder, work->frame), error));
     const avifImage *image = work->decoder->image;
     pxf_decoded *picture = &work->picture;
@@ -254,7 +254,7 @@ static pxf_status read_avif(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride,
                             pxf_error *error)
 {
     avif_reader *state = reader->state;
-    avif_work *work = state->work;
+    avif_decoding *work = state->work;
     int32_t frame = reader->info.animation.frames ? reader->options.page : 0;
     if (state->memory) {
         PXF_TRY(pxf_budget_take(reader->options.budget, state->memory,

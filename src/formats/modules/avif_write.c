@@ -17,27 +17,27 @@ enum { STILL_SPEED = 7, SEQUENCE_SPEED = 6 };
 /* What libaom and we hold, in bytes for each pixel of 8 bits, as measured on photographs. */
 enum { STILL_BYTES = 44, SEQUENCE_BYTES = 200 };
 
-typedef struct avif_work {
+typedef struct avif_encoding {
     pxf_image rows; /* packed, and owned */
     avifEncoder *encoder;
     avifImage *image;
     avifRWData file;
     int32_t quality;
     bool progressive;
-} avif_work;
+} avif_encoding;
 
 typedef struct avif_writer {
     void *work;
 } avif_writer;
 
-static avif_work *work_of(const pxf_writer *writer)
+static avif_encoding *work_of(const pxf_writer *writer)
 {
     return ((const avif_writer *)writer->state)->work;
 }
 
 static void release_work(void *argument)
 {
-    avif_work *work = argument;
+    avif_encoding *work = argument;
     if (work->encoder)
         avifEncoderDestroy(work->encoder);
     if (work->image)
@@ -47,7 +47,7 @@ static void release_work(void *argument)
     free(work);
 }
 
-static pxf_status check(const avif_work *work, avifResult result, pxf_error *error)
+static pxf_status check(const avif_encoding *work, avifResult result, pxf_error *error)
 {
     if (result == AVIF_RESULT_OK)
         return PXF_OK;
@@ -165,7 +165,7 @@ static pxf_status check_request(const pxf_writer *writer, pxf_error *error)
 static pxf_status open_avif(pxf_writer *writer, pxf_error *error)
 {
     PXF_TRY(check_request(writer, error));
-    avif_work *work = ((avif_writer *)writer->state)->work = calloc(1, sizeof *work);
+    avif_encoding *work = ((avif_writer *)writer->state)->work = calloc(1, sizeof *work);
     if (!work)
         return pxf_fail_memory(error, "the AVIF encoder");
     work->rows = writer->shape;
@@ -211,7 +211,7 @@ static bool fits(const pxf_image *rows, uint32_t bits)
 /* AV1 has 8, 10 or 12 bits. The first frame of a sequence sets them for all. */
 static pxf_status choose_depth(pxf_writer *writer, pxf_error *error)
 {
-    avif_work *work = work_of(writer);
+    avif_encoding *work = work_of(writer);
     int32_t source = writer->options.source_bits;
     bool deeper = source == 0 || source > DEEPEST;
     if (writer->frames == 0) {
@@ -231,7 +231,7 @@ static pxf_status choose_depth(pxf_writer *writer, pxf_error *error)
     return PXF_OK;
 }
 
-static void copy_channel(const avif_work *work, size_t channel, uint8_t *plane, size_t stride)
+static void copy_channel(const avif_encoding *work, size_t channel, uint8_t *plane, size_t stride)
 {
     const pxf_image *rows = &work->rows;
     const pxf_layout_info *layout = pxf_layout_describe(rows->layout);
@@ -249,7 +249,7 @@ static void copy_channel(const avif_work *work, size_t channel, uint8_t *plane, 
 
 /* Planes that are channels of the rows are copied, which is exact, and libavif computes the rest.
  */
-static pxf_status fill_planes(const avif_work *work, pxf_error *error)
+static pxf_status fill_planes(const avif_encoding *work, pxf_error *error)
 {
     avifImage *image = work->image;
     const pxf_layout_info *layout = pxf_layout_describe(work->rows.layout);
@@ -273,7 +273,7 @@ static pxf_status fill_planes(const avif_work *work, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status add_image(avif_work *work, int32_t quality, int64_t delay,
+static pxf_status add_image(avif_encoding *work, int32_t quality, int64_t delay,
                             avifAddImageFlags flags, pxf_error *error)
 {
     set_quality(work->encoder, quality);
@@ -283,7 +283,7 @@ static pxf_status add_image(avif_work *work, int32_t quality, int64_t delay,
 
 static pxf_status encode_still(void *argument, pxf_error *error)
 {
-    avif_work *work = argument;
+    avif_encoding *work = argument;
     PXF_TRY(fill_planes(work, error));
 #if LIBAVIF_1
     if (work->progressive) {
@@ -311,7 +311,7 @@ static pxf_status finish_still(pxf_writer *writer, pxf_error *error)
 static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t delay,
                             pxf_error *error)
 {
-    avif_work *work = work_of(writer);
+    avif_encoding *work = work_of(writer);
     pxf_strip all = {.rows = frame->data, .stride = frame->stride, .count = frame->height};
     pxf_whole_gather(writer, &all, work->rows.data);
     PXF_TRY(choose_depth(writer, error));
@@ -321,7 +321,7 @@ static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t 
 
 static pxf_status finish_sequence(pxf_writer *writer, pxf_error *error)
 {
-    avif_work *work = work_of(writer);
+    avif_encoding *work = work_of(writer);
     int64_t plays = writer->timing.plays;
 #if LIBAVIF_1
     work->encoder->repetitionCount =

@@ -68,7 +68,7 @@ static void start_library(void)
  * does not reach the alpha picture in every version. */
 static void detach_transformations(const pxf_heif *file, const pxf_heif_item *item)
 {
-    pxf_box property;
+    pxf_file_box property;
     for (size_t i = 0; pxf_heif_property_at(file, item, i, &property); i++) {
         size_t size = (size_t)item->index_bytes;
         if (pxf_fourcc_in(property.type, "clap irot imir"))
@@ -79,7 +79,7 @@ static void detach_transformations(const pxf_heif *file, const pxf_heif_item *it
 static pxf_heif_view take_view(const pxf_heif *file, int32_t width, int32_t height)
 {
     pxf_heif_view view = {.crop = {0, 0, width, height}};
-    pxf_box property;
+    pxf_file_box property;
     for (size_t i = 0; pxf_heif_property_at(file, file->page, i, &property); i++) {
         uint32_t aperture[8];
         if (pxf_fourcc_in(property.type, "irot")) {
@@ -104,7 +104,7 @@ static pxf_heif_view take_view(const pxf_heif *file, int32_t width, int32_t heig
 static bool is_gray(const pxf_heif *file)
 {
     enum { CHROMA_FORMAT = 16 };
-    pxf_fields configuration = pxf_heif_property(file, pxf_heif_coded_item(file), "hvcC").body;
+    pxf_box_fields configuration = pxf_heif_property(file, pxf_heif_coded_item(file), "hvcC").body;
     return !pxf_fourcc_in(file->page->type, "iovl") && configuration.size > CHROMA_FORMAT &&
            (configuration.data[CHROMA_FORMAT] & 3) == 0;
 }
@@ -116,7 +116,7 @@ static pxf_status read_colour(pxf_reader *reader, const pxf_heif *file, pxf_erro
         pxf_heif_property(file, file->page, "colr").start ? file->page : pxf_heif_coded_item(file);
     pxf_blob profile = {0};
     uint32_t primaries = 0, transfer = 0;
-    pxf_box box;
+    pxf_file_box box;
     for (size_t i = 0; pxf_heif_property_at(file, item, i, &box); i++) {
         if (!pxf_fourcc_in(box.type, "colr"))
             continue;
@@ -162,7 +162,7 @@ static pxf_status open_heic(pxf_reader *reader, pxf_error *error)
     if (!file.page)
         return pxf_fail_format(error, "damaged or unsupported HEIF: it names no primary picture");
 
-    pxf_fields size = pxf_heif_property(&file, file.page, "ispe").body;
+    pxf_box_fields size = pxf_heif_property(&file, file.page, "ispe").body;
     pxf_box_version(&size, NULL);
     int64_t width = (int64_t)pxf_fields_number(&size, 4);
     int64_t height = (int64_t)pxf_fields_number(&size, 4);

@@ -23,10 +23,10 @@ typedef struct pxf_heif_item {
     uint32_t roles;
     int32_t level; /* 1 for the page that is read, more for what that is made of, else 0 */
 
-    pxf_fields associations; /* indices of properties, each of `index_bytes` */
+    pxf_box_fields associations; /* indices of properties, each of `index_bytes` */
     int index_bytes;
 
-    pxf_fields extents; /* as the 'iloc' box has them */
+    pxf_box_fields extents; /* as the 'iloc' box has them */
     uint64_t base;
     int method; /* 0: in the file, 1: in its 'idat' box */
 } pxf_heif_item;
@@ -40,13 +40,13 @@ typedef struct pxf_heif {
     uint8_t *bytes; /* the file, which the caller owns and some functions below change */
     size_t size;
     bool cut; /* it ends inside its media data */
-    pxf_fields meta, movie;
+    pxf_box_fields meta, movie;
 
     pxf_heif_item *items; /* by rising id */
     size_t item_count;
     pxf_heif_reference *references;
     size_t reference_count;
-    pxf_box *properties;
+    pxf_file_box *properties;
     size_t property_count;
     int extent_index_bytes, extent_offset_bytes, extent_length_bytes;
 
@@ -78,8 +78,8 @@ const char *pxf_heif_auxiliary_type(const pxf_heif *file, const pxf_heif_item *i
 
 /* An item's properties from 0 on: false past the last. An empty place gives a zeroed box. */
 bool pxf_heif_property_at(const pxf_heif *file, const pxf_heif_item *item, size_t index,
-                          pxf_box *property);
-pxf_box pxf_heif_property(const pxf_heif *file, const pxf_heif_item *item, const char *type);
+                          pxf_file_box *property);
+pxf_file_box pxf_heif_property(const pxf_heif *file, const pxf_heif_item *item, const char *type);
 
 /* The first picture that a derived one is made of, or NULL. */
 const pxf_heif_item *pxf_heif_first_input(const pxf_heif *file, const pxf_heif_item *item);
@@ -89,8 +89,8 @@ const pxf_heif_item *pxf_heif_coded_item(const pxf_heif *file);
 
 /* Takes the next piece of an item's data from a copy of its `extents`. False after the last. A
  * piece that the file lacks is overrun. */
-bool pxf_heif_next_extent(const pxf_heif *file, const pxf_heif_item *item, pxf_fields *extents,
-                          pxf_fields *data);
+bool pxf_heif_next_extent(const pxf_heif *file, const pxf_heif_item *item, pxf_box_fields *extents,
+                          pxf_box_fields *data);
 
 /* --- heif_parts.c --- */
 
@@ -108,8 +108,8 @@ pxf_status pxf_heif_set_colour(pxf_reader *reader, pxf_blob profile, uint32_t pr
 typedef struct pxf_heif_sequence {
     bool exists;
     pxf_timing timing;
-    pxf_fields delays; /* runs of frames: a count and their ticks, in four bytes each */
-    pxf_fields frames; /* the file from its first frame on */
+    pxf_box_fields delays; /* runs of frames: a count and their ticks, in four bytes each */
+    pxf_box_fields frames; /* the file from its first frame on */
 } pxf_heif_sequence;
 
 /* Of the first track of pictures. */

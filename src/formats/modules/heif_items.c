@@ -11,10 +11,10 @@ static pxf_status fail_table(const char *type, pxf_error *error)
     return pxf_fail_format(error, "its box '%s' is damaged", type);
 }
 
-static size_t count_boxes(pxf_fields boxes)
+static size_t count_boxes(pxf_box_fields boxes)
 {
     size_t count = 0;
-    for (pxf_box box; pxf_box_next(&boxes, &box);)
+    for (pxf_file_box box; pxf_box_next(&boxes, &box);)
         count++;
     return count;
 }
@@ -35,7 +35,7 @@ static int by_id(const void *a, const void *b)
 }
 
 /* Takes an item's id. NULL if the file has no such item. */
-static pxf_heif_item *take_item(const pxf_heif *file, pxf_fields *fields, bool wide)
+static pxf_heif_item *take_item(const pxf_heif *file, pxf_box_fields *fields, bool wide)
 {
     pxf_heif_item key = {.id = (uint32_t)pxf_fields_number(fields, wide ? 4 : 2)};
     return bsearch(&key, file->items, file->item_count, sizeof key, by_id);
@@ -43,13 +43,13 @@ static pxf_heif_item *take_item(const pxf_heif *file, pxf_fields *fields, bool w
 
 static pxf_status read_items(pxf_reader *reader, pxf_heif *file, pxf_error *error)
 {
-    pxf_fields table = pxf_box_find(file->meta, "iinf").body;
+    pxf_box_fields table = pxf_box_find(file->meta, "iinf").body;
     pxf_fields_take(&table, pxf_box_version(&table, NULL) == 0 ? 2 : 4);
     size_t count = count_boxes(table);
     if (count > MOST_ITEMS)
         return pxf_fail(error, PXF_ERROR_LIMIT, "it has over %d items", MOST_ITEMS);
     PXF_TRY(allocate(reader, count, sizeof *file->items, &file->items, error));
-    for (pxf_box entry; pxf_box_next(&table, &entry);) {
+    for (pxf_file_box entry; pxf_box_next(&table, &entry);) {
         uint32_t flags;
         int version = pxf_box_version(&entry.body, &flags);
         pxf_heif_item *item = &file->items[file->item_count++];
@@ -69,8 +69,8 @@ static pxf_status read_items(pxf_reader *reader, pxf_heif *file, pxf_error *erro
 
 static pxf_status read_locations(pxf_heif *file, pxf_error *error)
 {
-    pxf_box box = pxf_box_find(file->meta, "iloc");
-    pxf_fields table = box.body;
+    pxf_file_box box = pxf_box_find(file->meta, "iloc");
+    pxf_box_fields table = box.body;
     int version = pxf_box_version(&table, NULL), sizes = (int)pxf_fields_number(&table, 2);
     int base_bytes = sizes >> 4 & 15;
     file->extent_offset_bytes = sizes >> 12;
@@ -95,12 +95,12 @@ static pxf_status read_locations(pxf_heif *file, pxf_error *error)
 
 static pxf_status read_properties(pxf_reader *reader, pxf_heif *file, pxf_error *error)
 {
-    pxf_fields boxes = pxf_box_find(file->meta, "iprp").body;
-    pxf_fields list = pxf_box_find(boxes, "ipco").body;
-    PXF_TRY(allocate(reader, count_boxes(list), sizeof(pxf_box), &file->properties, error));
-    for (pxf_box property; pxf_box_next(&list, &property);)
+    pxf_box_fields boxes = pxf_box_find(file->meta, "iprp").body;
+    pxf_box_fields list = pxf_box_find(boxes, "ipco").body;
+    PXF_TRY(allocate(reader, count_boxes(list), sizeof(pxf_file_box), &file->properties, error));
+    for (pxf_file_box property; pxf_box_next(&list, &property);)
         file->properties[file->property_count++] = property;
-    for (pxf_box box; pxf_box_next(&boxes, &box);) {
+    for (pxf_file_box box; pxf_box_next(&boxes, &box);) {
         if (!pxf_fourcc_in(box.type, "ipma"))
             continue;
         uint32_t flags;
@@ -135,10 +135,10 @@ static void add_reference(pxf_heif *file, pxf_heif_reference reference)
 
 static pxf_status read_references(pxf_reader *reader, pxf_heif *file, pxf_error *error)
 {
-    pxf_fields table = pxf_box_find(file->meta, "iref").body;
+    pxf_box_fields table = pxf_box_find(file->meta, "iref").body;
     bool wide = pxf_box_version(&table, NULL) > 0;
     PXF_TRY(allocate(reader, table.size / 2, sizeof *file->references, &file->references, error));
-    for (pxf_box box; pxf_box_next(&table, &box);) {
+    for (pxf_file_box box; pxf_box_next(&table, &box);) {
         pxf_heif_item *from = take_item(file, &box.body, wide);
         for (uint64_t left = pxf_fields_number(&box.body, 2); left; left--) {
             pxf_heif_item *to = take_item(file, &box.body, wide);
@@ -152,9 +152,9 @@ static pxf_status read_references(pxf_reader *reader, pxf_heif *file, pxf_error 
 
 static pxf_status read_top_level(pxf_reader *reader, pxf_heif *file, pxf_error *error)
 {
-    pxf_fields rest = {file->bytes, file->size, false};
+    pxf_box_fields rest = {file->bytes, file->size, false};
     bool described = false;
-    pxf_box box;
+    pxf_file_box box;
     while (pxf_box_next(&rest, &box)) {
         /* Older libraries do not know that 0 means the rest of the file. */
         size_t size = PXF_BOX_HEAD + box.body.size;
@@ -188,7 +188,7 @@ pxf_status pxf_heif_parse(pxf_reader *reader, pxf_heif *file, pxf_error *error)
     PXF_TRY(read_locations(file, error));
     PXF_TRY(read_properties(reader, file, error));
     PXF_TRY(read_references(reader, file, error));
-    pxf_fields primary = pxf_box_find(file->meta, "pitm").body;
+    pxf_box_fields primary = pxf_box_find(file->meta, "pitm").body;
     pxf_heif_item *item = take_item(file, &primary, pxf_box_version(&primary, NULL) > 0);
     file->primary = primary.overrun ? NULL : item;
     /* A thumbnail as the primary item stands for its picture. */
@@ -200,7 +200,7 @@ pxf_status pxf_heif_parse(pxf_reader *reader, pxf_heif *file, pxf_error *error)
 }
 
 bool pxf_heif_property_at(const pxf_heif *file, const pxf_heif_item *item, size_t index,
-                          pxf_box *property)
+                          pxf_file_box *property)
 {
     size_t at = index * (size_t)item->index_bytes;
     if (at >= item->associations.size)
@@ -209,22 +209,22 @@ bool pxf_heif_property_at(const pxf_heif *file, const pxf_heif_item *item, size_
     uint32_t number = pxf_get_be(item->associations.data + at, item->index_bytes) &
                       (item->index_bytes == 2 ? 0x7fff : 0x7f);
     *property =
-        number && number <= file->property_count ? file->properties[number - 1] : (pxf_box){0};
+        number && number <= file->property_count ? file->properties[number - 1] : (pxf_file_box){0};
     return true;
 }
 
-pxf_box pxf_heif_property(const pxf_heif *file, const pxf_heif_item *item, const char *type)
+pxf_file_box pxf_heif_property(const pxf_heif *file, const pxf_heif_item *item, const char *type)
 {
-    pxf_box property;
+    pxf_file_box property;
     for (size_t i = 0; pxf_heif_property_at(file, item, i, &property); i++)
         if (pxf_fourcc_in(property.type, type))
             return property;
-    return (pxf_box){0};
+    return (pxf_file_box){0};
 }
 
 const char *pxf_heif_auxiliary_type(const pxf_heif *file, const pxf_heif_item *item)
 {
-    pxf_fields fields = pxf_heif_property(file, item, "auxC").body;
+    pxf_box_fields fields = pxf_heif_property(file, item, "auxC").body;
     pxf_box_version(&fields, NULL);
     return pxf_fields_string(&fields);
 }
@@ -265,13 +265,13 @@ const pxf_heif_item *pxf_heif_coded_item(const pxf_heif *file)
     return item;
 }
 
-bool pxf_heif_next_extent(const pxf_heif *file, const pxf_heif_item *item, pxf_fields *extents,
-                          pxf_fields *data)
+bool pxf_heif_next_extent(const pxf_heif *file, const pxf_heif_item *item, pxf_box_fields *extents,
+                          pxf_box_fields *data)
 {
     if (extents->size == 0 || item->method > 1)
         return false;
-    pxf_fields rest = item->method == 1 ? pxf_box_find(file->meta, "idat").body
-                                        : (pxf_fields){file->bytes, file->size, false};
+    pxf_box_fields rest = item->method == 1 ? pxf_box_find(file->meta, "idat").body
+                                            : (pxf_box_fields){file->bytes, file->size, false};
     pxf_fields_take(extents, (uint64_t)file->extent_index_bytes);
     pxf_fields_take(&rest, item->base);
     pxf_fields_take(&rest, pxf_fields_number(extents, file->extent_offset_bytes));
@@ -316,7 +316,7 @@ static pxf_status find_parts_of_page(const pxf_heif *file, pxf_error *error)
     }
     for (size_t i = 0; i < file->item_count; i++) {
         const pxf_heif_item *item = &file->items[i];
-        pxf_fields extents = item->extents, data;
+        pxf_box_fields extents = item->extents, data;
         while (item->level > 0 && pxf_heif_next_extent(file, item, &extents, &data))
             if (data.overrun)
                 return pxf_fail_format(error, "the file is truncated");
@@ -340,7 +340,7 @@ pxf_status pxf_heif_choose_page(pxf_reader *reader, pxf_heif *file, bool track, 
     }
     PXF_TRY(pxf_reader_set_pages(reader, pages, error));
     /* libavif decodes no item but the primary one. */
-    pxf_fields id = pxf_box_find(file->meta, "pitm").body;
+    pxf_box_fields id = pxf_box_find(file->meta, "pitm").body;
     int id_bytes = pxf_box_version(&id, NULL) > 0 ? 4 : 2;
     if (id_bytes == 2 && file->page->id > UINT16_MAX)
         return fail_table("pitm", error);

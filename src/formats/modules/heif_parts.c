@@ -11,7 +11,7 @@ static void list(pxf_reader *reader, pxf_part_kind kind, const char *name)
 static pxf_status join_data(pxf_reader *reader, const pxf_heif *file, const pxf_heif_item *item,
                             pxf_blob *joined, pxf_error *error)
 {
-    pxf_fields extents = item->extents, data;
+    pxf_box_fields extents = item->extents, data;
     uint64_t size = 0;
     *joined = (pxf_blob){0};
     while (pxf_heif_next_extent(file, item, &extents, &data)) {
@@ -109,7 +109,7 @@ static pxf_status list_item(pxf_reader *reader, const pxf_heif *file, const pxf_
     return PXF_OK;
 }
 
-static pxf_status list_property(pxf_reader *reader, pxf_box property, pxf_error *error)
+static pxf_status list_property(pxf_reader *reader, pxf_file_box property, pxf_error *error)
 {
     static const struct {
         const char *type, *name;
@@ -127,7 +127,7 @@ static pxf_status list_property(pxf_reader *reader, pxf_box property, pxf_error 
         {"cmin", "its camera's intrinsics", PXF_CHANGE_GEOMETRY},
         {"cmex", "its camera's extrinsics", PXF_CHANGE_GEOMETRY},
     };
-    const pxf_fields *body = &property.body;
+    const pxf_box_fields *body = &property.body;
     bool square = pxf_fourcc_in(property.type, "pasp") && body->size == 8 &&
                   memcmp(body->data, body->data + 4, 4) == 0;
     if (!property.start || square ||
@@ -152,8 +152,8 @@ static pxf_status list_property(pxf_reader *reader, pxf_box property, pxf_error 
 /* The still picture beside a sequence is usually its first frame. */
 static bool has_own_cover(const pxf_heif *file)
 {
-    pxf_fields extents = file->page->extents, data;
-    pxf_fields frames = pxf_heif_find_sequence(file).frames;
+    pxf_box_fields extents = file->page->extents, data;
+    pxf_box_fields frames = pxf_heif_find_sequence(file).frames;
     return !pxf_heif_next_extent(file, file->page, &extents, &data) || data.size == 0 ||
            data.size > frames.size || memcmp(data.data, frames.data, data.size) != 0;
 }
@@ -169,10 +169,10 @@ pxf_status pxf_heif_list_parts(pxf_reader *reader, const pxf_heif *file, bool tr
             list(reader, PXF_PART_PICTURE, "a still picture");
         PXF_TRY(list_item(reader, file, item, error));
     }
-    pxf_box box;
+    pxf_file_box box;
     for (size_t i = 0; file->page && pxf_heif_property_at(file, file->page, i, &box); i++)
         PXF_TRY(list_property(reader, box, error));
-    for (pxf_fields boxes = file->meta; pxf_box_next(&boxes, &box);)
+    for (pxf_box_fields boxes = file->meta; pxf_box_next(&boxes, &box);)
         if (!pxf_fourcc_in(box.type, "hdlr dinf pitm iinf iloc iprp iref idat grpl free skip"))
             PXF_READER_LIST(reader, (pxf_part){0}, "the box '%s'", box.type.text);
     if (track && file->page && has_own_cover(file))

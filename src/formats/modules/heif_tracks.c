@@ -6,7 +6,7 @@
 
 enum { REPEATS = 1 }; /* a flag of the edit list */
 
-static bool next_track(pxf_fields *movie, pxf_box *track)
+static bool next_track(pxf_box_fields *movie, pxf_file_box *track)
 {
     while (pxf_box_next(movie, track))
         if (pxf_fourcc_in(track->type, "trak"))
@@ -14,62 +14,62 @@ static bool next_track(pxf_fields *movie, pxf_box *track)
     return false;
 }
 
-static pxf_fourcc handler_of(pxf_fields track)
+static pxf_fourcc handler_of(pxf_box_fields track)
 {
-    pxf_fields handler = pxf_box_find(track, "mdia/hdlr").body;
+    pxf_box_fields handler = pxf_box_find(track, "mdia/hdlr").body;
     pxf_fields_take(&handler, 8);
     return pxf_fields_fourcc(&handler);
 }
 
-static bool is_auxiliary(pxf_fields track)
+static bool is_auxiliary(pxf_box_fields track)
 {
     return pxf_box_find(track, "tref/auxl").start != NULL;
 }
 
-static bool is_sequence(pxf_fields track)
+static bool is_sequence(pxf_box_fields track)
 {
     return pxf_fourcc_in(handler_of(track), "pict vide") && !is_auxiliary(track) &&
            !pxf_box_find(track, "tref/thmb").start;
 }
 
 /* Older files do not say what an auxiliary track is, and mean alpha. */
-static bool is_alpha(pxf_fields track)
+static bool is_alpha(pxf_box_fields track)
 {
-    pxf_fields entries = pxf_box_find(track, "mdia/minf/stbl/stsd").body;
+    pxf_box_fields entries = pxf_box_find(track, "mdia/minf/stbl/stsd").body;
     return is_auxiliary(track) && entries.size > 0 &&
            (!memmem(entries.data, entries.size, "auxi", 4) ||
             memmem(entries.data, entries.size, ":alpha", 6));
 }
 
 /* Of the header of a movie or track. */
-static pxf_fields duration_field(pxf_box header)
+static pxf_box_fields duration_field(pxf_file_box header)
 {
     uint64_t time_bytes = pxf_box_version(&header.body, NULL) == 1 ? 8 : 4;
     pxf_fields_take(&header.body, 2 * time_bytes + (pxf_fourcc_in(header.type, "tkhd") ? 8 : 4));
     return pxf_fields_take(&header.body, time_bytes);
 }
 
-static uint64_t number_in(pxf_fields field)
+static uint64_t number_in(pxf_box_fields field)
 {
     return pxf_fields_number(&field, (int)field.size);
 }
 
-static uint64_t endless(pxf_fields duration)
+static uint64_t endless(pxf_box_fields duration)
 {
     return duration.size == 8 ? UINT64_MAX : UINT32_MAX;
 }
 
 /* The edit list repeats to fill the track's duration. Browsers repeat a track that has none. */
-static int64_t plays_of(pxf_fields track)
+static int64_t plays_of(pxf_box_fields track)
 {
-    pxf_box edits = pxf_box_find(track, "edts/elst");
+    pxf_file_box edits = pxf_box_find(track, "edts/elst");
     uint32_t flags;
     int time_bytes = pxf_box_version(&edits.body, &flags) == 1 ? 8 : 4;
     if (edits.start && !(flags & REPEATS))
         return 1;
     pxf_fields_take(&edits.body, 4);
     uint64_t once = pxf_fields_number(&edits.body, time_bytes);
-    pxf_fields field = duration_field(pxf_box_find(track, "tkhd"));
+    pxf_box_fields field = duration_field(pxf_box_find(track, "tkhd"));
     uint64_t all = number_in(field);
     if (once == 0 || all == 0 || all == endless(field) || all / once > INT32_MAX)
         return 0;
@@ -79,18 +79,18 @@ static int64_t plays_of(pxf_fields track)
 pxf_heif_sequence pxf_heif_find_sequence(const pxf_heif *file)
 {
     pxf_heif_sequence sequence = {0};
-    pxf_box box;
-    for (pxf_fields movie = file->movie; !sequence.exists && next_track(&movie, &box);) {
-        pxf_fields track = box.body;
+    pxf_file_box box;
+    for (pxf_box_fields movie = file->movie; !sequence.exists && next_track(&movie, &box);) {
+        pxf_box_fields track = box.body;
         if (!is_sequence(track))
             continue;
-        pxf_box wide = pxf_box_find(track, "mdia/minf/stbl/co64");
-        pxf_fields chunks =
+        pxf_file_box wide = pxf_box_find(track, "mdia/minf/stbl/co64");
+        pxf_box_fields chunks =
             wide.start ? wide.body : pxf_box_find(track, "mdia/minf/stbl/stco").body;
         pxf_fields_take(&chunks, 8);
-        sequence.frames = (pxf_fields){file->bytes, file->size, false};
+        sequence.frames = (pxf_box_fields){file->bytes, file->size, false};
         pxf_fields_take(&sequence.frames, pxf_fields_number(&chunks, wide.start ? 8 : 4));
-        pxf_fields media = pxf_box_find(track, "mdia/mdhd").body;
+        pxf_box_fields media = pxf_box_find(track, "mdia/mdhd").body;
         pxf_fields_take(&media, pxf_box_version(&media, NULL) == 1 ? 16 : 8);
         sequence.timing = (pxf_timing){(int64_t)pxf_fields_number(&media, 4), plays_of(track)};
         sequence.delays = pxf_box_find(track, "mdia/minf/stbl/stts").body;
@@ -100,7 +100,7 @@ pxf_heif_sequence pxf_heif_find_sequence(const pxf_heif *file)
     return sequence;
 }
 
-static void list_track(pxf_reader *reader, pxf_fields track)
+static void list_track(pxf_reader *reader, pxf_box_fields track)
 {
     pxf_part part = {.kind = PXF_PART_TRACK};
     pxf_fourcc handler = handler_of(track);
@@ -119,8 +119,8 @@ static void list_track(pxf_reader *reader, pxf_fields track)
 void pxf_heif_set_tracks_aside(pxf_reader *reader, const pxf_heif *file, bool read)
 {
     static const uint8_t free_space[] = {'f', 'r', 'e', 'e'};
-    pxf_box track;
-    for (pxf_fields movie = file->movie; next_track(&movie, &track);) {
+    pxf_file_box track;
+    for (pxf_box_fields movie = file->movie; next_track(&movie, &track);) {
         if (read && is_sequence(track.body)) {
             read = false;
         } else if (!is_alpha(track.body)) {
@@ -151,10 +151,10 @@ static void add_head(pxf_text *bytes, const char *type, size_t body_bytes)
 enum { EDIT_LIST_BYTES = 28, EDITS_BYTES = 2 * PXF_BOX_HEAD + EDIT_LIST_BYTES };
 
 /* Copies a box, lengthening it if it is a header. A track's header is followed by its edit list. */
-static void add_repeated(pxf_text *bytes, pxf_box box, int64_t plays)
+static void add_repeated(pxf_text *bytes, pxf_file_box box, int64_t plays)
 {
     const uint8_t *end = box.body.data + box.body.size;
-    pxf_fields field = duration_field(box);
+    pxf_box_fields field = duration_field(box);
     if (!pxf_fourcc_in(box.type, "mvhd tkhd") || field.overrun) {
         add_span(bytes, box.start, end);
         return;
@@ -181,9 +181,10 @@ static void add_repeated(pxf_text *bytes, pxf_box box, int64_t plays)
 pxf_status pxf_heif_write_with_plays(pxf_output *output, pxf_blob file, int64_t plays,
                                      pxf_error *error)
 {
-    pxf_box movie = pxf_box_find((pxf_fields){file.data, file.size, false}, "moov"), box, inner;
+    pxf_file_box movie = pxf_box_find((pxf_box_fields){file.data, file.size, false}, "moov"), box,
+                 inner;
     pxf_text body = {0}, front = {0};
-    for (pxf_fields boxes = movie.body; pxf_box_next(&boxes, &box);) {
+    for (pxf_box_fields boxes = movie.body; pxf_box_next(&boxes, &box);) {
         if (!pxf_fourcc_in(box.type, "trak")) {
             add_repeated(&body, box, plays);
             continue;

@@ -12,7 +12,8 @@ static pxf_status keep(pxf_reader *reader, bool exif, pxf_blob data, pxf_error *
                 : pxf_reader_keep(reader, data.data, data.size, &reader->info.metadata.xmp, error);
 }
 
-static pxf_status keep_compressed(pxf_reader *reader, bool exif, pxf_fields body, pxf_error *error)
+static pxf_status keep_compressed(pxf_reader *reader, bool exif, pxf_box_fields body,
+                                  pxf_error *error)
 {
     /* Only the pages that are written take memory. */
     size_t size = PXF_MAX_METADATA;
@@ -31,7 +32,7 @@ static pxf_status keep_compressed(pxf_reader *reader, bool exif, pxf_fields body
     return status;
 }
 
-static pxf_status read_box(pxf_reader *reader, pxf_box box, pxf_error *error)
+static pxf_status read_box(pxf_reader *reader, pxf_file_box box, pxf_error *error)
 {
     const pxf_metadata *metadata = &reader->info.metadata;
     const pxf_part of_these_bytes = {.kind = PXF_PART_TAG, .false_by = PXF_CHANGE_ENCODING};
@@ -61,8 +62,8 @@ pxf_status pxf_jxl_read_boxes(pxf_reader *reader, pxf_blob *file, pxf_error *err
 {
     if (JxlSignatureCheck(file->data, file->size) != JXL_SIG_CONTAINER)
         return PXF_OK;
-    pxf_fields rest = {file->data, file->size, false};
-    pxf_box box;
+    pxf_box_fields rest = {file->data, file->size, false};
+    pxf_file_box box;
     pxf_blob codestream = {0};
     while (pxf_box_next(&rest, &box)) {
         if (pxf_fourcc_in(box.type, "jxlc") && !codestream.data)

@@ -10,7 +10,7 @@
  * and for frames that are blended the four references too. */
 enum { SAMPLE_BYTES = 10, BLENDED_SAMPLE_BYTES = 26 };
 
-typedef struct jxl_work {
+typedef struct jxl_decoding {
     uint8_t *bytes;
     pxf_blob file;
     JxlDecoder *decoder;
@@ -22,7 +22,7 @@ typedef struct jxl_work {
 
     int32_t next, wanted; /* frames; the decoder starts anew when `next` is 0 */
     uint8_t *pixels, *floats, *black_pixels;
-} jxl_work;
+} jxl_decoding;
 
 typedef struct jxl_reader {
     void *work;
@@ -40,7 +40,7 @@ typedef struct jxl_frames {
 
 static void release_work(void *argument)
 {
-    jxl_work *work = argument;
+    jxl_decoding *work = argument;
     if (work->decoder)
         JxlDecoderDestroy(work->decoder);
     if (work->threads)
@@ -63,7 +63,7 @@ static pxf_status check(JxlDecoderStatus status, pxf_error *error)
                                       : "damaged JPEG XL: libjxl cannot decode it");
 }
 
-static pxf_status start(const jxl_work *work, int events, pxf_error *error)
+static pxf_status start(const jxl_decoding *work, int events, pxf_error *error)
 {
     JxlDecoderReset(work->decoder);
     PXF_TRY(check(JxlDecoderSubscribeEvents(work->decoder, events), error));
@@ -83,7 +83,7 @@ static const char *name_channel(JxlExtraChannelType type)
     return (size_t)type < PXF_COUNT(names) ? names[type] : "an extra channel";
 }
 
-static pxf_status list_channels(pxf_reader *reader, jxl_work *work, const JxlBasicInfo *info,
+static pxf_status list_channels(pxf_reader *reader, jxl_decoding *work, const JxlBasicInfo *info,
                                 pxf_error *error)
 {
     bool alpha_seen = false, may_be_cmyk = info->num_color_channels == 3 &&
@@ -104,7 +104,7 @@ static pxf_status list_channels(pxf_reader *reader, jxl_work *work, const JxlBas
     return PXF_OK;
 }
 
-static pxf_status read_shape(pxf_reader *reader, jxl_work *work, JxlBasicInfo *info,
+static pxf_status read_shape(pxf_reader *reader, jxl_decoding *work, JxlBasicInfo *info,
                              pxf_error *error)
 {
     enum { FLOAT_PRECISION = 24 };
@@ -128,7 +128,7 @@ static pxf_status read_shape(pxf_reader *reader, jxl_work *work, JxlBasicInfo *i
 }
 
 /* A frame that lasts no time is a layer of the next. */
-static pxf_status note_frame(pxf_reader *reader, const jxl_work *work, jxl_frames *frames,
+static pxf_status note_frame(pxf_reader *reader, const jxl_decoding *work, jxl_frames *frames,
                              pxf_error *error)
 {
     JxlFrameHeader header;
@@ -147,7 +147,7 @@ static pxf_status note_frame(pxf_reader *reader, const jxl_work *work, jxl_frame
     return PXF_OK;
 }
 
-static pxf_status read_headers(pxf_reader *reader, jxl_work *work, jxl_frames *frames,
+static pxf_status read_headers(pxf_reader *reader, jxl_decoding *work, jxl_frames *frames,
                                pxf_error *error)
 {
     PXF_TRY(start(work, JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | JXL_DEC_FRAME, error));
@@ -197,7 +197,7 @@ static pxf_status list_parts(pxf_reader *reader, const jxl_frames *frames, pxf_e
 static pxf_status open_jxl(pxf_reader *reader, pxf_error *error)
 {
     jxl_reader *state = reader->state;
-    jxl_work *work = state->work = calloc(1, sizeof *work);
+    jxl_decoding *work = state->work = calloc(1, sizeof *work);
     if (!work || !(work->decoder = JxlDecoderCreate(NULL)))
         return pxf_fail_memory(error, "the JPEG XL decoder");
     PXF_TRY(pxf_whole_file(reader, &work->bytes, &work->file.size, error));
@@ -225,19 +225,19 @@ static pxf_status open_jxl(pxf_reader *reader, pxf_error *error)
     return list_parts(reader, &frames, error);
 }
 
-static size_t black_bytes(const jxl_work *work)
+static size_t black_bytes(const jxl_decoding *work)
 {
     return pxf_image_bytes(&work->shape) / pxf_jxl_pixel_format(&work->shape).num_channels;
 }
 
-static pxf_image float_shape(const jxl_work *work)
+static pxf_image float_shape(const jxl_decoding *work)
 {
     pxf_image shape = work->shape;
     shape.type = PXF_F32;
     return shape;
 }
 
-static pxf_status give_buffers(const jxl_work *work, pxf_error *error)
+static pxf_status give_buffers(const jxl_decoding *work, pxf_error *error)
 {
     pxf_image shape = work->colour.transform ? float_shape(work) : work->shape;
     JxlPixelFormat format = pxf_jxl_pixel_format(&shape);
@@ -252,7 +252,7 @@ static pxf_status give_buffers(const jxl_work *work, pxf_error *error)
                  error);
 }
 
-static pxf_status restart(jxl_work *work, pxf_error *error)
+static pxf_status restart(jxl_decoding *work, pxf_error *error)
 {
     if (!work->threads && !(work->threads = pxf_jxl_create_threads(work->thread_count)))
         return pxf_fail_memory(error, "the JPEG XL decoder");
@@ -264,7 +264,7 @@ static pxf_status restart(jxl_work *work, pxf_error *error)
 
 static pxf_status decode(void *argument, pxf_error *error)
 {
-    jxl_work *work = argument;
+    jxl_decoding *work = argument;
     if (work->next == 0 || work->next > work->wanted)
         PXF_TRY(restart(work, error));
     while (work->next <= work->wanted) {
@@ -288,7 +288,7 @@ static pxf_status decode(void *argument, pxf_error *error)
 
 static pxf_status allocate_picture(const pxf_reader *reader, jxl_reader *state, pxf_error *error)
 {
-    jxl_work *work = state->work;
+    jxl_decoding *work = state->work;
     pxf_image floats = float_shape(work);
     PXF_TRY(pxf_budget_take(reader->options.budget, state->memory,
                             "a JPEG XL is decoded whole, which", error));
@@ -324,7 +324,7 @@ static pxf_status read_jxl(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
                            pxf_error *error)
 {
     jxl_reader *state = reader->state;
-    jxl_work *work = state->work;
+    jxl_decoding *work = state->work;
     if (state->picture.count == 0)
         PXF_TRY(allocate_picture(reader, state, error));
     work->wanted = reader->options.page;

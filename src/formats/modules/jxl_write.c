@@ -14,26 +14,26 @@ enum { EFFORT = 5 };
 /* What libjxl 0.7 and we hold, in bytes for each sample, as measured on photographs. */
 enum { LOSSY_BYTES = 22, LOSSLESS_BYTES = 34 };
 
-typedef struct jxl_work {
+typedef struct jxl_encoding {
     pxf_image rows; /* packed, and owned */
     JxlEncoder *encoder;
     JxlEncoderFrameSettings *settings;
     void *threads;
     pxf_text encoded; /* and not yet written */
-} jxl_work;
+} jxl_encoding;
 
 typedef struct jxl_writer {
     void *work;
 } jxl_writer;
 
-static jxl_work *work_of(const pxf_writer *writer)
+static jxl_encoding *work_of(const pxf_writer *writer)
 {
     return ((const jxl_writer *)writer->state)->work;
 }
 
 static void release_work(void *argument)
 {
-    jxl_work *work = argument;
+    jxl_encoding *work = argument;
     if (work->encoder)
         JxlEncoderDestroy(work->encoder);
     if (work->threads)
@@ -172,7 +172,7 @@ static pxf_status open_jxl(pxf_writer *writer, pxf_error *error)
     PXF_TRY(pxf_budget_take(writer->options.budget,
                             samples * (is_lossless(writer) ? LOSSLESS_BYTES : LOSSY_BYTES),
                             "a JPEG XL is encoded whole, which", error));
-    jxl_work *work = ((jxl_writer *)writer->state)->work = calloc(1, sizeof *work);
+    jxl_encoding *work = ((jxl_writer *)writer->state)->work = calloc(1, sizeof *work);
     if (!work)
         return pxf_fail_memory(error, "the JPEG XL encoder");
     work->rows = writer->shape;
@@ -199,7 +199,7 @@ static pxf_status pack_jxl(const pxf_writer *writer, pxf_strip *strip, pxf_error
     return PXF_OK;
 }
 
-static pxf_status queue_rows(const jxl_work *work, pxf_error *error)
+static pxf_status queue_rows(const jxl_encoding *work, pxf_error *error)
 {
     JxlPixelFormat format = pxf_jxl_pixel_format(&work->rows);
     return check(JxlEncoderAddImageFrame(work->settings, &format, work->rows.data,
@@ -207,7 +207,7 @@ static pxf_status queue_rows(const jxl_work *work, pxf_error *error)
                  "its pixels", error);
 }
 
-static pxf_status encode_queued(jxl_work *work, pxf_error *error)
+static pxf_status encode_queued(jxl_encoding *work, pxf_error *error)
 {
     uint8_t piece[PIECE_BYTES];
     JxlEncoderStatus status;
@@ -231,7 +231,7 @@ static pxf_status write_encoded(const pxf_writer *writer, pxf_error *error)
 
 static pxf_status encode_still(void *argument, pxf_error *error)
 {
-    jxl_work *work = argument;
+    jxl_encoding *work = argument;
     PXF_TRY(queue_rows(work, error));
     JxlEncoderCloseInput(work->encoder);
     return encode_queued(work, error);
@@ -249,7 +249,7 @@ static pxf_status finish_still(pxf_writer *writer, pxf_error *error)
 static pxf_status add_frame(pxf_writer *writer, const pxf_image *frame, int64_t delay,
                             pxf_error *error)
 {
-    jxl_work *work = work_of(writer);
+    jxl_encoding *work = work_of(writer);
     if (writer->frames > 0) {
         PXF_TRY(encode_queued(work, error));
         PXF_TRY(write_encoded(writer, error));
