@@ -80,10 +80,10 @@ static void the_rows_inside_a_window_count(void **state)
 {
     (void)state;
     const char *chain = "gamma(2) | blur(70)";
-    const pxf_image input = job_random("wide.pam", TEST_SHAPE(2500, 500, PXF_U8, PXF_RGBA));
-    assert_fails(job_run("wide.pam", chain, "out.pam", JOB_OPTIONS(.max_memory = 8 << 20)),
+    const pxf_image input = job_random("wide.pam", TEST_SHAPE(1100, 430, PXF_U8, PXF_RGBA));
+    assert_fails(job_run("wide.pam", chain, "out.pam", JOB_OPTIONS(.max_memory = 5 << 20)),
                  PXF_ERROR_LIMIT, "MiB of rows at once");
-    assert_ok(job_run("wide.pam", chain, "out.pam", JOB_OPTIONS(.max_memory = 24 << 20)));
+    assert_ok(job_run("wide.pam", chain, "out.pam", JOB_OPTIONS(.max_memory = 12 << 20)));
     const pxf_image got = job_read("out.pam"), wanted = job_expected(&input, chain);
     assert_same_pixels(&got, &wanted, chain);
 }
