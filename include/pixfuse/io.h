@@ -43,7 +43,7 @@ typedef struct pxf_io_options {
     uint64_t max_pixels;     /* 0: PXF_DEFAULT_MAX_PIXELS */
     uint64_t pixels_to_come; /* input pixels of the jobs after this one; "auto" counts them */
 
-    int32_t page;          /* of a file with several pages or frames, from 1; 0: first, noticed */
+    int32_t page;          /* of a file with several pages or frames, from 1; 0: all that fit */
     int32_t width, height; /* with no input: the black image to start from; else a camera's mode */
 
     const char *format; /* "png", "y4m" and so on; NULL: by the output's extension */

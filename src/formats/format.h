@@ -39,6 +39,7 @@ typedef struct pxf_format {
     bool dpi_in_exif; /* has no other place for the resolution */
     bool lossy;
     bool animates; /* its encoder has an `animated` one */
+    bool paged;    /* its pages can be read in turn, and written one after another */
     int32_t max_side;
     /* Of those that animate. Video goes whole into all but the first kind. The second kind takes
      * the place of a video container, and its options too. */
@@ -119,12 +120,20 @@ static inline bool pxf_orientation_mirrored(int32_t orientation)
     return orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
 }
 
+/* Carries a walk through a `paged` file from the reader of one page to that of the next. */
+typedef struct pxf_page_walk {
+    int32_t pages, next; /* the file's count, and the next one's number from 0 */
+    uint64_t position;   /* of that one; 0 if this page is the last */
+    bool complete;       /* no page is passed over, as a preview would be */
+} pxf_page_walk;
+
 typedef struct pxf_file_info {
     const pxf_format *format;
     pxf_image shape; /* of the rows that come: gray, RGB or BGR, with alpha or without */
     pxf_file_coding coding;
     pxf_metadata metadata;
     int32_t pages;
+    pxf_page_walk walk; /* zeroed unless the option `all_pages` has begun one */
     pxf_animation animation;
     int32_t shrink; /* a pixel of `shape` covers this many of the file's, each way */
     bool linear;    /* samples are linear light */
@@ -136,6 +145,9 @@ typedef struct pxf_file_info {
 /* Zero means the default. What the pointers name must outlive the reader or writer. */
 typedef struct pxf_reader_options {
     int32_t page; /* from 0 */
+    /* The caller will read each page that the info's `walk` leads to, so those count as kept. */
+    bool all_pages;
+    pxf_page_walk walk; /* from the reader of the page before; it takes the place of `page` */
     uint64_t max_pixels;
     pxf_budget *budget; /* for what a decoder must hold at once */
     bool to_srgb;       /* convert the rows from their profile, and drop it; CMYK always is */
@@ -179,6 +191,13 @@ pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int
                            pxf_error *error);
 void pxf_reader_close(pxf_reader *reader);
 
+/* What the writers of a `paged` file's pages share. Set the first member, and zero the rest. */
+typedef struct pxf_page_links {
+    int32_t most_pages;
+    uint64_t last; /* where the latest page has room for the position of the next */
+    bool wide;     /* positions have 64 bits */
+} pxf_page_links;
+
 typedef struct pxf_writer_options {
     int32_t quality; /* 1 to 100 */
     bool progressive, lossless;
@@ -200,6 +219,7 @@ typedef struct pxf_writer_options {
      * what the rows do not carry, and unless a depth was asked for, how samples were stored. */
     pxf_reader *source;
     bool depth_asked;
+    pxf_page_links *links; /* makes the picture the next page of its output; NULL for an only one */
 } pxf_writer_options;
 
 typedef struct pxf_writer pxf_writer;

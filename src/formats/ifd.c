@@ -369,6 +369,11 @@ void pxf_ifd_write(const pxf_ifd *ifd, pxf_text *out, bool big_tiff, uint64_t or
     }
 }
 
+uint64_t pxf_ifd_link_offset(const pxf_ifd *ifd, bool big_tiff)
+{
+    return entry_offset(big_tiff, ifd->count);
+}
+
 pxf_blob pxf_ifd_blob(const pxf_ifd *ifd)
 {
     if (ifd->count == 0 || ifd->arena->failed)

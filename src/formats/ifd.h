@@ -42,6 +42,7 @@ typedef enum pxf_tag {
     PXF_TAG_WHITE_POINT = 318,
     PXF_TAG_PRIMARIES = 319,
     PXF_TAG_PALETTE = 320,
+    PXF_TAG_TILE_WIDTH = 322,
     PXF_TAG_SUBDIRECTORIES = 330,
     PXF_TAG_EXTRA_SAMPLES = 338,
     PXF_TAG_SAMPLE_FORMAT = 339,
@@ -139,6 +140,9 @@ void pxf_ifd_place_note(const pxf_ifd *ifd, pxf_text *out);
 /* Append a header, and a directory with its values. `out` begins at the even position `origin`. */
 void pxf_ifd_write_header(pxf_text *out, bool big_tiff, uint64_t directory);
 void pxf_ifd_write(const pxf_ifd *ifd, pxf_text *out, bool big_tiff, uint64_t origin);
+
+/* Where, from its start, a written directory has room for the position of the next. */
+uint64_t pxf_ifd_link_offset(const pxf_ifd *ifd, bool big_tiff);
 
 /* A whole TIFF with this one directory, in its arena; nothing if it is empty. */
 pxf_blob pxf_ifd_blob(const pxf_ifd *ifd);

@@ -124,6 +124,8 @@ pxf_status pxf_reader_open(pxf_input *input, const pxf_reader_options *options, 
                            .options = options ? *options : (pxf_reader_options){0},
                            .name = pxf_input_name(input),
                            .input = input};
+    if (reader->options.walk.position)
+        reader->options.page = reader->options.walk.next;
     if (!reader->options.max_pixels)
         reader->options.max_pixels = PXF_DEFAULT_MAX_PIXELS;
     if (!reader->options.budget) {

@@ -44,8 +44,8 @@ typedef enum pxf_tiff_description {
 /* Lists the description if it is for programs. */
 pxf_tiff_description pxf_tiff_list_description(const pxf_tiff_page *page);
 
-/* For a file that says it is a stack: lists the images that lie behind its one directory. */
-void pxf_tiff_list_stack(const pxf_tiff_page *page);
+/* For a file that says it is a stack of so many images: lists those that have no directory. */
+void pxf_tiff_list_stack(const pxf_tiff_page *page, double images);
 
 /* --- tiff_xml.c: the `update` of OME's description, and of GDAL's tag --- */
 

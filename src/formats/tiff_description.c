@@ -2,6 +2,7 @@
  * the file unreadable. */
 #include "formats/tiff.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,10 +35,10 @@ static pxf_part description_part(pxf_blob text, uint32_t false_by)
                       .data = text};
 }
 
-void pxf_tiff_list_stack(const pxf_tiff_page *page)
+void pxf_tiff_list_stack(const pxf_tiff_page *page, double images)
 {
     /* Not PXF_PART_PAGES, since no choice of a page reaches them. */
-    if (page->reader->info.pages == 1)
+    if (images > page->reader->info.pages)
         PXF_READER_LIST(page->reader, (pxf_part){.kind = PXF_PART_PICTURE},
                         "the other images of the stack");
 }
@@ -53,13 +54,16 @@ static uint32_t layout_changes(const pxf_tiff_page *page)
 
 /* --- ImageJ: lines of key=value --- */
 
+enum { IMAGEJ_COUNTS = 1 };
+
 static const struct {
     const char *keys; /* NULL: all others */
     uint32_t false_by;
-    const char *name; /* NULL: these count the pages, whose loss is named already */
+    const char *name;
 } IMAGEJ[] = {
     {NULL, 0, "ImageJ's description"},
-    {"images channels slices frames hyperstack mode loop order", 0, NULL},
+    [IMAGEJ_COUNTS] = {"images channels slices frames hyperstack mode loop order", 0,
+                       "ImageJ's description"},
     {"min max cf c0 c1 c2 c3 c4 vunit zeroclip 8bitcolor",
      PXF_CHANGE_VALUES | PXF_CHANGE_CHANNELS | PXF_CHANGE_TYPE, "ImageJ's calibration of values"},
     {"xorigin yorigin inverty", PXF_CHANGE_GEOMETRY, "ImageJ's origin"},
@@ -78,15 +82,20 @@ static size_t imagej_group(const char *line)
 static void list_imagej(const pxf_tiff_page *page, const char *text)
 {
     pxf_text lines[PXF_COUNT(IMAGEJ)] = {0};
+    const pxf_page_walk *walk = &page->reader->info.walk;
+    long images = 1;
     for (size_t length; *text; text += length + (text[length] == '\n')) {
         length = strcspn(text, "\n");
         pxf_text_printf(&lines[imagej_group(text)], "%.*s\n", (int)length, text);
-        if (begins(text, "images=") && strtol(text + strlen("images="), NULL, 10) > 1)
-            pxf_tiff_list_stack(page);
+        if (begins(text, "images="))
+            images = strtol(text + strlen("images="), NULL, 10);
     }
+    pxf_tiff_list_stack(page, (double)images);
+    /* Otherwise the counts go unnamed, since the loss of the pages is named already. */
+    bool counts_hold = walk->complete && images == walk->pages;
     for (size_t i = 0; i < PXF_COUNT(IMAGEJ); i++) {
         pxf_blob kept = keep_text(&lines[i], &page->reader->arena);
-        if (kept.size && IMAGEJ[i].name)
+        if (kept.size && (i != IMAGEJ_COUNTS || counts_hold))
             PXF_READER_LIST(page->reader, description_part(kept, IMAGEJ[i].false_by), "%s",
                             IMAGEJ[i].name);
     }
@@ -144,14 +153,17 @@ static void list_shape(const pxf_tiff_page *page, const char *text, const array_
     double samples = 1;
     for (int i = 0; i < shape->axes; i++)
         samples *= (double)shape->lengths[i];
-    bool stack = samples > (double)info->shape.width * info->shape.height * info->coding.samples;
-    if (stack)
-        pxf_tiff_list_stack(page);
-    /* A shape alone says no more than the directories do. */
-    if (begins(shape->rest, "]}"))
+    double images = samples / info->shape.width / info->shape.height / info->coding.samples;
+    /* A truncated array has one directory, whatever other arrays the file holds. */
+    bool truncated = strstr(shape->rest, "\"truncated\": true");
+    pxf_tiff_list_stack(page, truncated && images > 1 ? INFINITY : images);
+    bool whole = info->walk.complete && !truncated && images <= info->pages;
+    /* A shape alone says no more than the directories do, unless it arranges them. */
+    if (begins(shape->rest, "]}") && !(whole && images > 1))
         return;
-    pxf_part part = description_part(blob_of(text), PXF_CHANGE_SIZE | layout_changes(page) |
-                                                        (stack ? PXF_CHANGE_ENCODING : 0));
+    pxf_part part =
+        description_part(blob_of(text), PXF_CHANGE_SIZE | layout_changes(page) |
+                                            (images > 1 && !whole ? PXF_CHANGE_ENCODING : 0));
     part.update = update_shape;
     PXF_READER_LIST(page->reader, part, "the JSON description");
 }

@@ -248,6 +248,6 @@ void pxf_tiff_list_tags(const pxf_tiff_page *page)
     for (uint64_t i = 0, count = pxf_ifd_count(file, page->directory); i < count; i++)
         if (pxf_ifd_entry_at(file, page->directory, i, &entry) && !is_known(entry.tag))
             list_unknown(page, &entry);
-    if (pxf_ifd_find(file, page->directory, (pxf_tag)TAG_STK_PLANES, &entry) && entry.count > 1)
-        pxf_tiff_list_stack(page);
+    if (pxf_ifd_find(file, page->directory, (pxf_tag)TAG_STK_PLANES, &entry))
+        pxf_tiff_list_stack(page, entry.count);
 }

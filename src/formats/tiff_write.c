@@ -1,5 +1,6 @@
 /* TIFF in strips, each predicted and deflated on its own, which libtiff does on one thread only.
- * The directory comes last, and makes the file a BigTIFF only if it has outgrown 4 GiB.
+ * A page's directory follows its strips. The first makes the file a BigTIFF if it has outgrown
+ * 4 GiB, or if further pages of its size might.
  *
  * Samples of fewer than 8 bits stay so unless a chain has computed values between their codes.
  * Until a strip shows that, each is packed both ways and held back. */
@@ -70,6 +71,8 @@ static pxf_status open_tiff(pxf_writer *writer, pxf_error *error)
         return pxf_fail_memory(error, "the TIFF directory");
     writer->scratch_bytes = PXF_DEFLATE_WORK + row * (size_t)(writer->strip_rows + 2);
     PXF_TRY(pxf_output_make_seekable(writer->output, error));
+    if (writer->options.links && writer->options.links->last)
+        return pxf_output_seek(writer->output, pxf_output_size(writer->output), error);
     pxf_text start = {0};
     pxf_text_append(&start, room, sizeof room);
     pxf_ifd_place_note(&tiff->directory, &start);
@@ -260,6 +263,30 @@ static void write_directory(const tiff_writer *tiff, pxf_ifd *ifd, pxf_text *out
     pxf_ifd_write(ifd, out, big_tiff, origin);
 }
 
+/* Deflate may make noise a little larger, and each page has its tags. */
+static bool may_outgrow(const pxf_writer *writer, int32_t pages)
+{
+    const double room = 0.75 * UINT32_MAX;
+    const pxf_file_coding *coding = &((const tiff_writer *)writer->state)->coding;
+    double samples = (double)writer->shape.width * writer->shape.height * coding->samples;
+    return pages > 1 && samples * coding->bits / 8 * pages > room;
+}
+
+/* The header, or the page before, gets the directory's position. */
+static pxf_status link_directory(pxf_writer *writer, const pxf_page_links *links, uint64_t origin,
+                                 pxf_error *error)
+{
+    pxf_text link = {0};
+    uint8_t position[sizeof origin];
+    int size = links->wide ? 8 : 4;
+    pxf_put_number(position, size, PXF_HOST_BIG_ENDIAN, origin);
+    if (links->last)
+        pxf_text_append(&link, (const char *)position, (size_t)size);
+    else
+        pxf_ifd_write_header(&link, links->wide, origin);
+    return write_text(writer, links->last, &link, error);
+}
+
 static pxf_status finish_tiff(pxf_writer *writer, pxf_error *error)
 {
     const tiff_writer *tiff = writer->state;
@@ -273,14 +300,21 @@ static pxf_status finish_tiff(pxf_writer *writer, pxf_error *error)
     pxf_ifd_add_long(&ifd, PXF_TAG_STRIP_ROWS, (uint32_t)writer->strip_rows);
     add_coding(&ifd, &tiff->coding);
     uint64_t origin = ((uint64_t)pxf_output_position(writer->output) + 1) / 2 * 2;
-    pxf_text directory = {0}, header = {0};
+    pxf_page_links only = {0}, *links = writer->options.links ? writer->options.links : &only;
+    pxf_text directory = {0};
     write_directory(tiff, &ifd, &directory, false, origin);
-    bool big_tiff = origin + directory.length > UINT32_MAX;
-    if (big_tiff)
+    bool outgrown = origin + directory.length > UINT32_MAX;
+    if (!links->last)
+        links->wide = outgrown || may_outgrow(writer, links->most_pages);
+    if (links->wide)
         write_directory(tiff, &ifd, &directory, true, origin);
     PXF_TRY(write_text(writer, origin, &directory, error));
-    pxf_ifd_write_header(&header, big_tiff, origin);
-    return write_text(writer, 0, &header, error);
+    if (outgrown && !links->wide)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "pages after a smaller first one are over TIFF's limit of 4 GiB");
+    PXF_TRY(link_directory(writer, links, origin, error));
+    links->last = origin + pxf_ifd_link_offset(&ifd, links->wide);
+    return PXF_OK;
 }
 
 static void close_tiff(pxf_writer *writer)

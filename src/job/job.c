@@ -50,6 +50,7 @@ static pxf_status start_from_file(const pxf_route *route, const char *path, pxf_
         (may_be_video && route->format->usually_moves))
         return run_frames(route, path, error);
     route->source->destination = route->format;
+    route->source->all_pages = route->format->paged;
     PXF_TRY(pxf_source_start(route->source, settings, settings->strip || settings->srgb, error));
     PXF_TRY(pxf_reader_survey(route->source->reader, error));
     bool moves = pxf_reader_info(route->source->reader)->animation.frames > 0;

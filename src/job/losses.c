@@ -103,6 +103,24 @@ pxf_status pxf_losses_check(const pxf_losses *losses, bool finished, pxf_error *
     return status;
 }
 
+static bool is_among(const pxf_part *part, const pxf_inventory *inventory)
+{
+    for (int32_t i = 0; i < inventory->count; i++)
+        if (inventory->parts[i].fate == part->fate &&
+            strcmp(inventory->parts[i].name, part->name) == 0)
+            return true;
+    return false;
+}
+
+void pxf_losses_gather(const pxf_losses *losses, pxf_inventory *lost, pxf_arena *arena)
+{
+    pxf_part part;
+    for (int32_t i = 0; part_at(losses, i, &part); i++)
+        if ((part.fate == PXF_PART_HELD || part.fate == PXF_PART_FALSE) && !is_among(&part, lost))
+            pxf_inventory_add(lost, arena, (pxf_part){.kind = part.kind, .fate = part.fate}, "%s",
+                              part.name);
+}
+
 void pxf_losses_report(const pxf_losses *losses)
 {
     const pxf_log *log = &losses->settings->log;

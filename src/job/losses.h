@@ -19,6 +19,10 @@ typedef struct pxf_losses {
  * `finished`, only the parts that are false count. */
 pxf_status pxf_losses_check(const pxf_losses *losses, bool finished, pxf_error *error);
 
+/* Adds what is lost to `lost`, once for each name, so that it outlives the reader and the writer.
+ * Check the arena for failure. */
+void pxf_losses_gather(const pxf_losses *losses, pxf_inventory *lost, pxf_arena *arena);
+
 /* Names every part that is lost, in notices that differ between files only by their start. */
 void pxf_losses_report(const pxf_losses *losses);
 

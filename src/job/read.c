@@ -112,7 +112,7 @@ pxf_status pxf_file_survey(const char *path, const pxf_io_options *options,
     *count = 0;
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
-    pxf_job_source source = {0};
+    pxf_job_source source = {.all_pages = true};
     pxf_status status = open_header(&source, (origin){.path = path}, &settings, summary, error);
     if (status == PXF_OK && source.reader)
         status = pxf_source_parts(&source, &settings, parts, count, error);

@@ -105,7 +105,7 @@ static pxf_status find_change(pxf_route *route, const pxf_image *stored, pxf_err
         change->kinds |= PXF_CHANGE_COLOUR_SPACE;
     if (route->result.type != stored->type)
         change->kinds |= PXF_CHANGE_TYPE;
-    if (info->pages > 1)
+    if (info->pages > 1 && !info->walk.complete)
         change->kinds |= PXF_CHANGE_PAGES;
     pxf_change_complete(change, source->orientation);
     return PXF_OK;

@@ -10,8 +10,9 @@ typedef struct pxf_route {
     const pxf_format *format;
     const char *output;
     const pxf_io_options *settings;
-    pxf_chain *chain; /* becomes `clone` once a step is added */
-    bool replaces;    /* the output is the source's own file */
+    pxf_chain *chain;      /* becomes `clone` once a step is added */
+    bool replaces;         /* the output is the source's own file */
+    pxf_page_links *links; /* if the source's pages are walked; else NULL */
     pxf_chain *clone;
     pxf_image made;   /* the shape of the result, if the format held any */
     pxf_image result; /* the shape that the writer gets */

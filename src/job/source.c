@@ -4,6 +4,7 @@
 #include "formats/foreign.h"
 #include "video/detect.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
@@ -91,28 +92,44 @@ static pxf_status provide(pxf_job_source *source, const pxf_io_options *settings
     return source->pool ? PXF_OK : pxf_fail_memory(error, source->name);
 }
 
-pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settings, bool to_srgb,
-                            pxf_error *error)
+static pxf_status open_reader(pxf_job_source *source, pxf_error *error)
 {
-    PXF_TRY(provide(source, settings, error));
-    pxf_reader_options options = {.page = PXF_MAX(settings->page - 1, 0),
-                                  .max_pixels = settings->max_pixels,
-                                  .budget = &source->budget,
-                                  .to_srgb = to_srgb,
-                                  .destination = source->destination,
-                                  .pool = source->pool,
-                                  .log = &settings->log};
-    PXF_TRY(pxf_reader_open(source->input, &options, &source->reader, error));
+    PXF_TRY(pxf_reader_open(source->input, &source->options, &source->reader, error));
     const pxf_file_info *info = pxf_reader_info(source->reader);
     int32_t orientation = info->metadata.orientation;
     source->image = info->shape;
     source->orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
     source->linear = info->linear;
     if (info->animation.frames > 0) {
-        source->frame = PXF_MAX(options.page - info->animation.first_page, 0);
+        source->frame = PXF_MAX(source->options.page - info->animation.first_page, 0);
         source->time = pxf_animation_time(&info->animation, source->frame);
     }
     return PXF_OK;
+}
+
+pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settings, bool to_srgb,
+                            pxf_error *error)
+{
+    PXF_TRY(provide(source, settings, error));
+    source->options = (pxf_reader_options){.page = PXF_MAX(settings->page - 1, 0),
+                                           .all_pages = source->all_pages && !settings->page,
+                                           .max_pixels = settings->max_pixels,
+                                           .budget = &source->budget,
+                                           .to_srgb = to_srgb,
+                                           .destination = source->destination,
+                                           .pool = source->pool,
+                                           .log = &settings->log};
+    return open_reader(source, error);
+}
+
+pxf_status pxf_source_turn_page(pxf_job_source *source, pxf_error *error)
+{
+    source->options.walk = pxf_reader_info(source->reader)->walk;
+    assert(source->options.walk.position);
+    pxf_reader_close(source->reader);
+    source->reader = NULL;
+    source->budget.held = 0;
+    return open_reader(source, error);
 }
 
 pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, const char *name,

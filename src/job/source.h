@@ -14,9 +14,11 @@ typedef struct pxf_job_source {
     const pxf_format *format; /* by the input's content; NULL if we have no reader for it */
     pxf_input *input;
     pxf_reader *reader;            /* NULL for memory, and for black */
+    pxf_reader_options options;    /* those of that reader */
     pxf_pool *pool;                /* for the codecs at both ends; NULL with one thread */
     pxf_budget budget;             /* for them, the bands and the chain */
     const pxf_format *destination; /* may be set before the start: see pxf_reader_options */
+    bool all_pages;                /* likewise */
     int32_t orientation;
     bool linear;
     int32_t frame; /* and its time, if the page is one of an animation */
@@ -38,6 +40,9 @@ pxf_status pxf_source_classify_name(const char *path, pxf_file_kind *kind, bool 
 /* Reads the header of an opened source; `settings` outlive it. */
 pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settings, bool to_srgb,
                             pxf_error *error);
+
+/* Goes on to the page that the reader's walk leads to, with all of the budget free again. */
+pxf_status pxf_source_turn_page(pxf_job_source *source, pxf_error *error);
 
 /* A resolved host image, or a shape that stands for black. */
 pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, const char *name,

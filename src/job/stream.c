@@ -56,6 +56,10 @@ static pxf_status advance(stream *s, stage which, int32_t rows, pxf_error *error
     if (source->reader)
         progress.done =
             (progress.done + s->rows_moved[READ] * progress.total / source->image.height) / 2;
+    if (s->route->links) {
+        progress.done += progress.total * source->options.walk.next;
+        progress.total *= s->route->links->most_pages;
+    }
     bool go_on = s->status == PXF_OK &&
                  (!settings->progress || settings->progress(settings->user, &progress));
     pthread_mutex_unlock(&s->lock);

@@ -11,33 +11,46 @@ typedef struct encoded_file {
     size_t size;
 } encoded_file;
 
+/* What the pages of one output share. */
+typedef struct destination {
+    encoded_file *encoded;
+    pxf_output *output; /* opened once the first page has a plan */
+    pxf_inventory lost;
+    pxf_arena arena;
+} destination;
+
 static pxf_status write_rows(void *writer, const void *rows, ptrdiff_t stride, int32_t count,
                              pxf_error *error)
 {
     return pxf_writer_write(writer, rows, stride, count, error);
 }
 
-/* The output takes its place only once it is known what that would cost. */
-static pxf_status fill_output(const pxf_route *route, pxf_writer *writer, pxf_output *output,
-                              pxf_error *error)
+static const pxf_inventory NOTHING;
+
+static pxf_losses losses_of(const pxf_route *route, const pxf_inventory *held,
+                            const pxf_inventory *written)
 {
-    static const pxf_inventory nothing;
+    return (pxf_losses){.input = route->source->name,
+                        .format = route->format->name,
+                        .held = held,
+                        .written = written,
+                        .replaces = route->replaces,
+                        .settings = route->settings};
+}
+
+static pxf_status fill_page(const pxf_route *route, pxf_writer *writer, destination *to,
+                            pxf_error *error)
+{
     const pxf_reader *reader = route->source->reader;
-    pxf_losses losses = {.input = route->source->name,
-                         .format = route->format->name,
-                         .held = reader ? &pxf_reader_info(reader)->metadata.inventory : &nothing,
-                         .written = pxf_writer_inventory(writer),
-                         .replaces = route->replaces,
-                         .settings = route->settings};
+    pxf_losses losses =
+        losses_of(route, reader ? &pxf_reader_info(reader)->metadata.inventory : &NOTHING,
+                  pxf_writer_inventory(writer));
     PXF_TRY(pxf_losses_check(&losses, false, error));
     pxf_row_sink sink = {write_rows, writer, pxf_writer_batch_rows(writer), writer};
     PXF_TRY(pxf_shrink_or_stream(route, &sink, error));
     PXF_TRY(pxf_losses_check(&losses, true, error));
-    if (route->replaces)
-        PXF_TRY(pxf_output_sync(output, error));
-    PXF_TRY(pxf_output_commit(output, error));
-    pxf_losses_report(&losses);
-    return PXF_OK;
+    pxf_losses_gather(&losses, &to->lost, &to->arena);
+    return to->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
 }
 
 static pxf_status list_shortfalls(const pxf_route *route, pxf_writer *writer, pxf_error *error)
@@ -71,26 +84,30 @@ pxf_status pxf_route_open_writer(const pxf_route *route, pxf_output *output, pxf
     options.coding = route->coding;
     options.source = source->reader;
     options.depth_asked = route->settings->depth != PXF_DEPTH_AUTO;
+    options.links = route->links;
     options.budget = &source->budget;
     options.pool = source->pool;
     PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, writer, error));
     return list_shortfalls(route, *writer, error);
 }
 
-static pxf_status encode(const pxf_route *route, pxf_output *output, pxf_error *error)
+static pxf_status encode(pxf_route *route, destination *to, pxf_error *error)
 {
+    if (!to->output)
+        PXF_TRY(to->encoded ? pxf_output_open_memory(route->output, &to->output, error)
+                            : pxf_output_open(route->output, &to->output, error));
+    route->output = pxf_output_name(to->output);
     pxf_writer *writer = NULL;
-    pxf_status status = pxf_route_open_writer(route, output, &writer, error);
+    pxf_status status = pxf_route_open_writer(route, to->output, &writer, error);
     if (status == PXF_OK)
-        status = fill_output(route, writer, output, error);
+        status = fill_page(route, writer, to, error);
     pxf_writer_close(writer);
     return status;
 }
 
-/* Into `encoded`, or if that is NULL to the route's path. */
-static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error *error)
+/* Each page gets a route of its own, as it may differ from the others in size, type and colours. */
+static pxf_status write_page(pxf_route route, destination *to, pxf_error *error)
 {
-    pxf_output *output = NULL;
     pxf_chain *given = route.chain;
     const pxf_colour_goal colours =
         pxf_settings_colours(route.settings, given, pxf_source_colour_space(route.source),
@@ -98,19 +115,52 @@ static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error 
     pxf_chain_set_colours(given, &colours);
     pxf_status status = pxf_route_plan(&route, error);
     if (status == PXF_OK)
-        status = encoded ? pxf_output_open_memory(route.output, &output, error)
-                         : pxf_output_open(route.output, &output, error);
-    if (status == PXF_OK) {
-        route.output = pxf_output_name(output);
-        status = encode(&route, output, error);
-    }
-    if (status == PXF_OK && encoded) {
-        encoded->size = (size_t)pxf_output_size(output);
-        encoded->bytes = pxf_output_take_memory(output);
-    }
-    pxf_output_close(output);
+        status = encode(&route, to, error);
     pxf_route_close(&route);
     pxf_chain_set_colours(given, NULL);
+    return status;
+}
+
+static pxf_status write_next_page(const pxf_route *route, destination *to, pxf_error *error)
+{
+    pxf_status status = pxf_source_turn_page(route->source, error);
+    if (status == PXF_OK)
+        status = write_page(*route, to, error);
+    const pxf_page_walk *walk = &route->source->options.walk;
+    if (status != PXF_OK && status != PXF_ERROR_CANCELLED)
+        pxf_error_prefix(error, "page %d of %d", walk->next + 1, walk->pages);
+    return status;
+}
+
+/* The output takes its place only once it is known what that would cost. */
+static pxf_status write_pages(pxf_route route, destination *to, pxf_error *error)
+{
+    const pxf_job_source *source = route.source;
+    pxf_page_links links = {.most_pages =
+                                source->reader ? pxf_reader_info(source->reader)->walk.pages : 0};
+    route.links = links.most_pages ? &links : NULL;
+    PXF_TRY(write_page(route, to, error));
+    while (route.links && pxf_reader_info(source->reader)->walk.position)
+        PXF_TRY(write_next_page(&route, to, error));
+    if (route.replaces)
+        PXF_TRY(pxf_output_sync(to->output, error));
+    PXF_TRY(pxf_output_commit(to->output, error));
+    const pxf_losses losses = losses_of(&route, &NOTHING, &to->lost);
+    pxf_losses_report(&losses);
+    return PXF_OK;
+}
+
+/* Into `encoded`, or if that is NULL to the route's path. */
+static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error *error)
+{
+    destination to = {.encoded = encoded};
+    pxf_status status = write_pages(route, &to, error);
+    if (status == PXF_OK && encoded) {
+        encoded->size = (size_t)pxf_output_size(to.output);
+        encoded->bytes = pxf_output_take_memory(to.output);
+    }
+    pxf_output_close(to.output);
+    pxf_arena_free(&to.arena);
     return status;
 }
 

@@ -26,6 +26,11 @@ static void run(const char *chain)
     assert_ok(job_run("a.tif", chain, "b.tif", JOB_OPTIONS(.threads = 1)));
 }
 
+static void run_first_page(const char *chain)
+{
+    assert_ok(job_run("a.tif", chain, "b.tif", JOB_OPTIONS(.page = 1)));
+}
+
 static pxf_status run_in_place(const char *name, bool discard)
 {
     return job_run(name, "invert", name,
@@ -138,7 +143,7 @@ static void gdal_tags_last_as_long_as_they_are_true(void **state)
     assert_null(tiff_values("b.tif", NODATA));
 }
 
-static void imagej_keeps_its_calibration_for_one_page(void **state)
+static void imagej_keeps_its_calibration_and_true_counts(void **state)
 {
     (void)state;
     const tiff_tag *tags =
@@ -146,10 +151,13 @@ static void imagej_keeps_its_calibration_for_one_page(void **state)
              FRACTION(RESOLUTION_X, 8), FRACTION(RESOLUTION_Y, 6), SHORTS(UNIT, 1));
     write_tags(tags, &BLACK);
     run("resize(scale=0.5) | rotate(90)");
+    assert_string_equal(tiff_values("b.tif", DESCRIPTION),
+                        "ImageJ=1.54\nunit=um\nimages=2\nslices=2\nmax=9\n");
+    run_first_page("resize(scale=0.5) | rotate(90)");
     assert_string_equal(tiff_values("b.tif", DESCRIPTION), "ImageJ=1.54\nunit=um\nmax=9\n");
     assert_near(tiff_value("b.tif", RESOLUTION_X), 3, 0);
     assert_near(tiff_value("b.tif", RESOLUTION_Y), 4, 0);
-    run("invert");
+    run_first_page("invert");
     assert_string_equal(tiff_values("b.tif", DESCRIPTION), "ImageJ=1.54\nunit=um\n");
     write_tags(tags, NULL);
     assert_fails(run_in_place("a.tif", false), PXF_ERROR_ARGUMENT, "other images of the stack");
@@ -165,6 +173,8 @@ static void ome_and_json_tell_the_new_shape(void **state)
                                "PlaneCount='2'/></Pixels></Image></OME>")),
         &BLACK);
     run("resize(20, 5)");
+    assert_contains(tiff_values("b.tif", DESCRIPTION), "SizeX=\"20\" SizeY=\"5\" SizeZ=\"2\"");
+    run_first_page("resize(20, 5)");
     assert_contains(tiff_values("b.tif", DESCRIPTION), "SizeX=\"20\" SizeY=\"5\" SizeZ=\"1\"");
     assert_contains(tiff_values("b.tif", DESCRIPTION), "X=\"6\" PhysicalSizeY=\"12\"");
     assert_contains(tiff_values("b.tif", DESCRIPTION), "<TiffData/>");
@@ -176,9 +186,33 @@ static void ome_and_json_tell_the_new_shape(void **state)
     run("rotate(90)");
     assert_string_equal(tiff_values("b.tif", DESCRIPTION),
                         "{\"shape\": [1, 40, 20], \"by\": \"me\"}");
+    write_tags(TAGS(TEXT(DESCRIPTION, "{\"shape\": [2, 1, 20, 40]}")), &BLACK);
+    run("rotate(90)");
+    assert_string_equal(tiff_values("b.tif", DESCRIPTION), "{\"shape\": [2, 1, 40, 20]}");
     write_tags(TAGS(TEXT(DESCRIPTION, "A shape in the mist")), NULL);
     run("rotate(90)");
     assert_string_equal(tiff_values("b.tif", DESCRIPTION), "A shape in the mist");
+}
+
+static void every_page_is_filtered_and_kept(void **state)
+{
+    (void)state;
+    const uint16_t samples[] = {1, 2, 65000};
+    write_tags(TAGS(TEXT(65000, "one")),
+               &(tiff_page){3, 1, TAGS(SHORTS(BITS, 16), TEXT(65000, "two"), TEXT(65001, "too")),
+                            samples, .size = sizeof samples});
+    assert_ok(run_in_place("a.tif", false));
+    assert_string_equal(strstr(job_notices, "result: "),
+                        "result: the TIFF tag 65000, the TIFF tag 65001\n");
+    assert_int_equal(job_describe("a.tif").pages, 2);
+    assert_int_equal(*(const uint8_t *)job_read("a.tif").data, 255);
+    assert_ok(job_run("a.tif", "", "b.npy", JOB_OPTIONS(.page = 2)));
+    const uint16_t inverted[] = {65534, 65533, 535};
+    assert_int_equal(npy_samples("b.npy").size, sizeof inverted);
+    assert_memory_equal(npy_samples("b.npy").data, inverted, sizeof inverted);
+    assert_fails(job_run("a.tif", "crop(0, 0, 9, 9)", "a.tif", JOB_OPTIONS(.in_place = true)),
+                 PXF_ERROR_CHAIN, "page 2 of 2");
+    assert_int_equal(job_describe("a.tif").shape.width, 40);
 }
 
 static void only_smaller_copies_may_go_in_place(void **state)
@@ -233,8 +267,9 @@ int main(void)
         cmocka_unit_test(georeferencing_follows_the_pixels),
         cmocka_unit_test(control_points_and_sensor_models_follow_too),
         cmocka_unit_test(gdal_tags_last_as_long_as_they_are_true),
-        cmocka_unit_test(imagej_keeps_its_calibration_for_one_page),
+        cmocka_unit_test(imagej_keeps_its_calibration_and_true_counts),
         cmocka_unit_test(ome_and_json_tell_the_new_shape),
+        cmocka_unit_test(every_page_is_filtered_and_kept),
         cmocka_unit_test(only_smaller_copies_may_go_in_place),
         cmocka_unit_test(iptc_and_unknown_text_are_kept),
         cmocka_unit_test(a_makers_note_stays_at_its_position),

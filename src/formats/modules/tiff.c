@@ -107,10 +107,16 @@ static pxf_status open_page(pxf_reader *reader, tiff_reader *state, pxf_error *e
     TIFFOpenOptionsSetMaxSingleMemAlloc(
         options, (tmsize_t)PXF_MAX(pxf_budget_left(reader->options.budget), 1));
     state->reader = reader;
-    state->tiff = TIFFClientOpenExt("file", "rm", state, on_read, on_write, on_seek, on_close,
-                                    on_size, NULL, NULL, options);
+    /* A walk goes straight to its page, or a stack would take the square of its length. */
+    const pxf_page_walk *walk = &reader->options.walk;
+    state->tiff = TIFFClientOpenExt("file", walk->position ? "rmh" : "rm", state, on_read, on_write,
+                                    on_seek, on_close, on_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);
     PXF_TRY(check(state, state->tiff != NULL, error));
+    if (walk->position) {
+        PXF_TRY(pxf_reader_set_pages(reader, walk->pages, error));
+        return check(state, TIFFSetSubDirectory(state->tiff, walk->position), error);
+    }
     PXF_TRY(pxf_reader_set_pages(reader, PXF_MAX(TIFFNumberOfDirectories(state->tiff), 1), error));
     state->problem[0] = '\0';
     int32_t page = reader->options.page;
