@@ -3,6 +3,9 @@
 #include "formats/comments.h"
 #include "formats/cursor.h"
 
+/* Of the part whose code is the file's largest value. */
+#define LARGEST_HOME "maxval"
+
 typedef struct pnm_reader {
     bool plain, bitmap;
     uint32_t width, height, channels, max;
@@ -145,6 +148,14 @@ static pxf_status find_page(pxf_reader *reader, pxf_error *error)
     return read_header(reader, error);
 }
 
+/* The rows are scaled from it to the whole range of their type. */
+static void list_largest(pxf_reader *reader, const pnm_reader *pnm)
+{
+    const pxf_part part = {.kind = PXF_PART_TAG, .home = LARGEST_HOME, .code = pnm->max};
+    if (!pnm->bitmap && pnm->max != UINT8_MAX && pnm->max != UINT16_MAX)
+        PXF_READER_LIST(reader, part, "the scale of samples up to %u", pnm->max);
+}
+
 static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
     pnm_reader *pnm = reader->state;
@@ -152,6 +163,7 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
     PXF_TRY(pxf_comment_list_lines(reader, &pnm->comment, "pnm", error));
     if (pnm->odd_tuples)
         PXF_READER_LIST(reader, (pxf_part){.kind = PXF_PART_TAG}, "the type of its tuples");
+    list_largest(reader, pnm);
     if (pnm->bitmap && !pnm->plain)
         reader->info.coding = PXF_BILEVEL;
     PXF_TRY(pxf_reader_set_shape(
@@ -242,23 +254,37 @@ static bool writes(const pxf_writer *writer, const char *name)
     return strcmp(writer->format->name, name) == 0;
 }
 
+/* Samples that have only moved go back to their own scale, where they are exact. Those of a
+ * sequence, which has no one source, may each have another. */
+static uint32_t choose_largest(const pxf_writer *writer)
+{
+    const pxf_change *change = &writer->options.change;
+    pxf_part *part = pxf_inventory_next(&writer->metadata.inventory, LARGEST_HOME, NULL);
+    if (!part || !writer->options.source || !change->copies || change->coloured_fills ||
+        writer->options.depth_asked || change->kinds & (PXF_CHANGE_VALUES | PXF_CHANGE_TYPE) ||
+        writes(writer, "pbm"))
+        return (uint32_t)pxf_type_max(writer->shape.type);
+    part->fate = PXF_PART_KEPT;
+    return part->code;
+}
+
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
     static const char *const tuples[] = {"GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"};
     const pxf_image *shape = &writer->shape;
-    int32_t channels = (uint8_t)pxf_layout_describe(shape->layout)->channels,
-            max = pxf_type_max(shape->type);
+    int32_t channels = (uint8_t)pxf_layout_describe(shape->layout)->channels;
+    uint32_t max = *(uint32_t *)writer->state = choose_largest(writer);
     int kind = writes(writer, "pam") ? 7 : writes(writer, "pbm") ? 4 : channels == 1 ? 5 : 6;
     pxf_text head = {0};
     pxf_text_printf(&head, "P%d\n", kind);
     pxf_comments_print(writer, "pnm", SIZE_MAX, &head);
     if (kind == 7)
-        pxf_text_printf(&head, "WIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s\nENDHDR\n",
+        pxf_text_printf(&head, "WIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %u\nTUPLTYPE %s\nENDHDR\n",
                         shape->width, shape->height, channels, max, tuples[channels - 1]);
     else if (kind == 4)
         pxf_text_printf(&head, "%d %d\n", shape->width, shape->height);
     else
-        pxf_text_printf(&head, "%d %d\n%d\n", shape->width, shape->height, max);
+        pxf_text_printf(&head, "%d %d\n%u\n", shape->width, shape->height, max);
     return pxf_header_write(writer, &head, error);
 }
 
@@ -271,7 +297,13 @@ static void pack_bits(const pxf_writer *writer, const uint8_t *row, uint8_t *pac
 
 static void pack_samples(const pxf_writer *writer, const uint8_t *row, uint8_t *packed)
 {
-    pxf_copy_ordered(packed, row, writer->row_bytes, pxf_type_bytes(writer->shape.type), true);
+    pxf_type type = writer->shape.type;
+    uint32_t max = *(const uint32_t *)writer->state, full = (uint32_t)pxf_type_max(type);
+    size_t count = writer->row_bytes / (size_t)pxf_type_bytes(type);
+    for (size_t i = 0; max != full && i < count; i++)
+        pxf_put_sample(packed, i, type, pxf_rescale(pxf_get_sample(row, i, type), full, max));
+    pxf_copy_ordered(packed, max != full ? packed : row, writer->row_bytes, pxf_type_bytes(type),
+                     true);
 }
 
 static pxf_status pack_pnm(const pxf_writer *writer, pxf_strip *strip, pxf_error *error)
@@ -281,4 +313,4 @@ static pxf_status pack_pnm(const pxf_writer *writer, pxf_strip *strip, pxf_error
     return pxf_pack_rows(writer, strip, writer->row_bytes, pack_samples, error);
 }
 
-const pxf_encoder pxf_pnm_encoder = {.open = open_writer, .pack = pack_pnm};
+const pxf_encoder pxf_pnm_encoder = {sizeof(uint32_t), open_writer, .pack = pack_pnm};
