@@ -29,6 +29,7 @@ typedef struct pxf_change {
     int32_t from[2], to[2]; /* widths and heights */
     bool copies;            /* every sample is one of the source's, or a fill */
     bool fills;             /* some may be a fill, as of a pad or a warp */
+    bool coloured_fills;    /* and not 0 in every channel */
     int32_t encodings;      /* by sRGB's curve, less the decodings: `linear | srgb` makes 0 */
     /* If `mapped`, the matrix takes (x, y, 1) of the source to the result. The picture's top left
      * corner is 0, 0, so the centre of its first pixel is 0.5, 0.5. */

@@ -11,9 +11,43 @@ static size_t find_slot(const pxf_png_indexer *indexer, uint32_t colour)
 {
     size_t slot = colour * UINT32_C(0x9e3779b1) >> (32 - PXF_PNG_SLOT_BITS);
     while (indexer->slots[slot] &&
-           pxf_get_le(indexer->form.palette[indexer->slots[slot] - 1], 4) != colour)
+           pxf_get_le(indexer->given[indexer->slots[slot] - 1], 4) != colour)
         slot = (slot + 1) % SLOTS;
     return slot;
+}
+
+static const uint32_t BLACK = UINT32_C(0xff000000);
+
+/* Labels may share a colour. The source's reader then gives each but the first as a colour that no
+ * other has, by which its index is found again. */
+static void tell_equals_apart(pxf_reader *source, pxf_png_indexer *indexer)
+{
+    bool equals = false;
+    for (int32_t i = 0; i < indexer->form.colours; i++) {
+        uint32_t colour = (uint32_t)pxf_get_le(indexer->given[i], 4);
+        if (indexer->slots[find_slot(indexer, colour)] == i + 1)
+            continue;
+        while (colour == BLACK || colour == 0 || indexer->slots[find_slot(indexer, colour)])
+            colour = (colour & BLACK) | ((colour + 1) & ~BLACK);
+        pxf_put_number(indexer->given[i], 4, false, colour);
+        indexer->slots[find_slot(indexer, colour)] = (uint16_t)(i + 1);
+        equals = true;
+    }
+    if (equals && source)
+        pxf_png_replace_palette(source, indexer->given[0]);
+}
+
+/* Whether the palette has the colour, or had room for it. */
+static bool include_colour(pxf_png_indexer *indexer, uint32_t colour)
+{
+    pxf_png_form *form = &indexer->form;
+    uint16_t *slot = &indexer->slots[find_slot(indexer, colour)];
+    if (!*slot && form->colours < 1 << form->bits) {
+        pxf_put_number(indexer->given[form->colours], 4, false, colour);
+        pxf_put_number(form->palette[form->colours++], 4, false, colour);
+        *slot = (uint16_t)form->colours;
+    }
+    return *slot != 0;
 }
 
 void pxf_png_indexer_open(const pxf_writer *writer, pxf_png_indexer *indexer)
@@ -25,7 +59,7 @@ void pxf_png_indexer_open(const pxf_writer *writer, pxf_png_indexer *indexer)
         form->bits = 1;
         return;
     }
-    if (!change->copies || change->fills ||
+    if (!change->copies || change->coloured_fills ||
         change->kinds & (PXF_CHANGE_VALUES | PXF_CHANGE_CHANNELS | PXF_CHANGE_TYPE))
         return;
     for (pxf_part *part = NULL; (part = pxf_inventory_next_kept(inventory, "png", part));)
@@ -35,14 +69,17 @@ void pxf_png_indexer_open(const pxf_writer *writer, pxf_png_indexer *indexer)
     bool coloured = pxf_layout_describe(writer->shape.layout)->colours == 3;
     if (form->colours ? !coloured : writer->shape.layout != PXF_GRAY)
         form->bits = form->colours = 0;
+    if (!form->colours)
+        return;
+    memcpy(indexer->given, form->palette, sizeof indexer->given);
     for (int32_t i = form->colours; i-- > 0;)
         indexer->slots[find_slot(indexer, pxf_get_le(form->palette[i], 4))] = (uint16_t)(i + 1);
     /* An index beyond the palette has been read as black. */
-    uint16_t *black = &indexer->slots[find_slot(indexer, UINT32_C(0xff000000))];
-    if (form->colours && form->colours < 1 << form->bits && !*black) {
-        pxf_put_number(form->palette[form->colours++], 4, false, UINT32_C(0xff000000));
-        *black = (uint16_t)form->colours;
-    }
+    include_colour(indexer, BLACK);
+    bool alpha = pxf_layout_describe(writer->shape.layout)->alpha;
+    if (change->fills && !include_colour(indexer, alpha ? 0 : BLACK))
+        form->bits = form->colours = 0;
+    tell_equals_apart(writer->options.source, indexer);
 }
 
 bool pxf_png_index_row(const pxf_png_indexer *indexer, const uint8_t *row, size_t width,

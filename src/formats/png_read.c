@@ -1,6 +1,7 @@
 /* Reads PNG. libpng gets the chunks that the pixels depend on. */
 #include "formats/bytes.h"
 #include "formats/png_frames.h"
+#include "formats/png_indices.h"
 #include "formats/png_rows.h"
 
 #include <png.h>
@@ -15,6 +16,8 @@ typedef struct png_reader {
     pxf_band band;
     uint8_t head[PXF_PNG_CHUNK_HEAD]; /* of the latest chunk */
     pxf_png_rows *plain;
+    png_color palette[PNG_MAX_PALETTE_LENGTH];
+    int replaced; /* so many of those take the place of the file's colours */
     pxf_status status;
     pxf_error *error; /* of the call under way */
 } png_reader;
@@ -99,6 +102,8 @@ static pxf_status fill_rows(pxf_reader *reader, uint8_t *rows, int32_t first, in
     size_t row_bytes = pxf_reader_row_bytes(reader);
     if (first == 0) {
         PXF_TRY(pxf_budget_take(reader->options.budget, 2 * row_bytes, "a row", error));
+        if (state->replaced)
+            png_set_PLTE(state->png, state->info, state->palette, state->replaced);
         png_read_update_info(state->png, state->info);
         if (png_get_rowbytes(state->png, state->info) != row_bytes)
             return pxf_fail_format(error, "damaged PNG: its transparency does not suit its pixels");
@@ -179,6 +184,17 @@ static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
     if (setjmp(png_jmpbuf(state->png)))
         return state->status;
     return pxf_band_read(reader, &state->band, rows, stride, count, error);
+}
+
+void pxf_png_replace_palette(pxf_reader *reader, const uint8_t *colours)
+{
+    if (reader->decoder != &pxf_png_decoder)
+        return;
+    png_reader *state = reader->state;
+    png_colorp stored;
+    png_get_PLTE(state->png, state->info, &stored, &state->replaced);
+    for (int i = 0; i < state->replaced; i++, colours += 4)
+        state->palette[i] = (png_color){colours[0], colours[1], colours[2]};
 }
 
 static void close_png(pxf_reader *reader)

@@ -12,13 +12,25 @@ static bool holds_numbers(const pxf_format *format, const pxf_file_coding *codin
     return format->codings == PXF_CODINGS_ALL;
 }
 
+/* Whether a border of zeros among the words means what it does in the picture. */
+static bool zero_is_black(const pxf_file_coding *coding)
+{
+    for (int32_t colour = 0; coding->palette && colour < 3; colour++)
+        if (coding->palette[(size_t)colour << coding->bits])
+            return false;
+    return !coding->inverted && !coding->alpha &&
+           (coding->kind != PXF_NUMBER_SIGNED || coding->bits > 16);
+}
+
 /* Words are slower to move than a picture, so they serve only where its values are not enough. */
 static bool moves_words(const pxf_route *route, const pxf_file_info *info)
 {
     const pxf_file_coding *coding = &info->coding;
     bool needed = pxf_coding_exceeds_float(coding) || coding->palette || coding->premultiplied ||
                   coding->bits < 8 || (coding->inverted && coding->kind == PXF_NUMBER_REAL);
-    return needed && route->change.copies && !route->change.fills && !info->converted &&
+    const pxf_change *change = &route->change;
+    bool fills_fit = !change->fills || (!change->coloured_fills && zero_is_black(coding));
+    return needed && change->copies && fills_fit && !info->converted &&
            route->result.layout == info->shape.layout &&
            pxf_coding_shape(coding, PXF_ROWS_WORDS, &info->shape).bands <= PXF_MAX_BANDS;
 }

@@ -11,6 +11,7 @@ typedef struct lineage {
     bool scattered;    /* on several places in it, or on ones that nobody can name */
     bool interpolated; /* it is a mean of the input's samples */
     bool filled;       /* or may be a fill */
+    bool coloured;     /* that is not 0 */
     int32_t channel;   /* of the input, if it is that one moved or scaled */
     pxf_homography to_input;
 } lineage;
@@ -24,6 +25,7 @@ static lineage join(lineage a, const lineage *b)
     a.scattered |= b->scattered || !pxf_homography_equal(&a.to_input, &b->to_input);
     a.interpolated |= b->interpolated;
     a.filled |= b->filled;
+    a.coloured |= b->coloured;
     return a;
 }
 
@@ -60,7 +62,9 @@ static lineage follow_read(const pxf_graph *graph, const lineage *known, const p
     if (ops->locate) {
         pxf_homography step;
         made.interpolated |= ops->locate(&stage->primitive, &step);
-        made.filled |= pxf_primitive_fill(&stage->primitive) != NULL;
+        const float *fill = pxf_primitive_fill(&stage->primitive);
+        made.filled |= fill != NULL;
+        made.coloured |= fill && fill[node->channel] != 0;
         made.to_input = pxf_homography_product(&made.to_input, &step);
     } else if (!pxf_primitive_traits(&stage->primitive).idle) {
         made.channel = NO_CHANNEL;
@@ -113,7 +117,8 @@ bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_cha
                            .from = {input->width, input->height},
                            .to = {result->width, result->height},
                            .copies = !computed && !all.interpolated,
-                           .fills = all.filled};
+                           .fills = all.filled,
+                           .coloured_fills = all.coloured};
     change->mapped =
         all.reads && !all.scattered && pxf_homography_invert(&all.to_input, &change->matrix);
     if (pxf_picture_channels(result) != pxf_picture_channels(input))

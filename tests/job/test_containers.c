@@ -301,6 +301,35 @@ static void a_palette_or_few_bits_stay_while_pixels_only_move(void **state)
     }
 }
 
+static void labels_of_one_colour_stay_apart(void **state)
+{
+    (void)state;
+    pxf_blob form = BYTES("\x08\3"), rows = BYTES("\0\0\1\2\0\2\2\1");
+    pxf_blob black = small_png(form, chunk(BYTES("PLTE\0\0\0\0\0\0\0\0\0")), rows);
+    pxf_blob colours = chunk(BYTES("PLTE\0\0\0abcdef"));
+    const char *chain = "rotate(90) | pad(1, 2)";
+    pxf_blob wanted = convert(small_png(form, colours, rows), chain, "b.png");
+    pxf_blob got = convert(black, chain, "b.png");
+    assert_non_null(pxf_blob_find(wanted, colours));
+    test_require(
+        equal(first(got, PNG_HEADER + 17),
+              JOIN(first(wanted, PNG_HEADER), first(pxf_blob_after(black, PNG_HEADER), 17))));
+    test_require(equal(pxf_blob_after(got, PNG_HEADER + colours.size),
+                       pxf_blob_after(wanted, PNG_HEADER + colours.size)));
+}
+
+static void netpbm_keeps_its_scale_while_samples_only_move(void **state)
+{
+    (void)state;
+    pxf_blob twelve = BYTES("P5\n2 1\n4095\n\0\7\x0f\xfe");
+    test_require(equal(convert(twelve, "flip(horizontal) | pad(1)", "b.pgm"),
+                       BYTES("P5\n3 1\n4095\n\0\0\x0f\xfe\0\7")));
+    assert_string_equal(job_notices, "");
+    test_require(equal(convert(BYTES("P2 2 1 9 5 8"), "", "b.pgm"), BYTES("P5\n2 1\n9\n\5\x08")));
+    assert_non_null(pxf_blob_find(convert(twelve, "blur(1)", "b.pgm"), BYTES("65535")));
+    assert_contains(job_notices, "the scale of samples up to 4095");
+}
+
 static void interlacing_changes_no_pixel(void **state)
 {
     (void)state;
@@ -389,6 +418,8 @@ int main(void)
         cmocka_unit_test(the_aspect_ratio_follows_the_geometry),
         cmocka_unit_test(damage_around_the_pixels_of_a_png_is_a_notice),
         cmocka_unit_test(a_palette_or_few_bits_stay_while_pixels_only_move),
+        cmocka_unit_test(labels_of_one_colour_stay_apart),
+        cmocka_unit_test(netpbm_keeps_its_scale_while_samples_only_move),
         cmocka_unit_test(interlacing_changes_no_pixel),
         cmocka_unit_test(progressive_and_baseline_jpeg_agree_at_each_subsampling),
         cmocka_unit_test(webp_stays_lossless_and_keeps_its_chunks),

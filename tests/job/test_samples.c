@@ -38,6 +38,28 @@ static void moved_numbers_keep_their_type_and_every_bit(void **state)
         }
 }
 
+static void a_border_of_zeros_leaves_labels_exact(void **state)
+{
+    (void)state;
+    const int32_t labels[] = {-7, (1 << 30) + 1}, padded[] = {0, -7, (1 << 30) + 1};
+    tiff_write("a.tif",
+               (tiff_page){2, 1, TAGS(SHORTS(BITS, 32), SHORTS(FORMAT, 2)), PIXELS(labels)}, NULL);
+    run("a.tif", "pad(1)", "b.tif");
+    assert_string_equal(job_notices, "");
+    check_numbers("b.tif", padded, sizeof padded);
+    run("a.tif", "pad(1, color=white)", "b.tif");
+    assert_contains(job_notices, "the precision");
+
+    const uint8_t indices[] = {0x40};
+    for (uint16_t first = 0; first < 2; first++) {
+        const tiff_tag *tags = TAGS(SHORTS(BITS, 1), SHORTS(PHOTOMETRIC, 3),
+                                    SHORTS(320, 0, 9000, 0, 0, 9000 * first, 0));
+        tiff_write("a.tif", (tiff_page){2, 1, tags, PIXELS(indices)}, NULL);
+        run("a.tif", "pad(1)", "b.tif");
+        assert_int_equal(tiff_value("b.tif", SAMPLES), first ? 3 : 1);
+    }
+}
+
 static void computed_numbers_go_back_into_their_type(void **state)
 {
     (void)state;
@@ -261,6 +283,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moved_numbers_keep_their_type_and_every_bit),
+        cmocka_unit_test(a_border_of_zeros_leaves_labels_exact),
         cmocka_unit_test(computed_numbers_go_back_into_their_type),
         cmocka_unit_test(odd_depths_and_white_at_zero_stay),
         cmocka_unit_test(labels_keep_their_palette_until_they_are_mixed),
