@@ -100,30 +100,46 @@ static void print_image(const char *path, const pxf_file_summary *info, const pa
     print_parts(parts);
 }
 
+static double ratio(pxf_ratio value)
+{
+    return value.denominator ? (double)value.numerator / value.denominator : 0;
+}
+
+static void add_video_members(cli_json *json, const pxf_video_info *info, double fps)
+{
+    cli_json_string(json, "codec", info->codec);
+    cli_json_number(json, "fps", fps);
+    cli_json_number(json, "duration", info->duration);
+    cli_json_number(json, "frames", (double)info->frames);
+    cli_json_number(json, "pixel_aspect", ratio(info->aspect));
+    cli_json_number(json, "rotation", info->rotation);
+    cli_json_bool(json, "mirrored", info->mirrored);
+    cli_json_number(json, "audio_tracks", info->audio_tracks);
+    cli_json_number(json, "subtitle_tracks", info->subtitle_tracks);
+}
+
 static void print_image_json(const char *path, const pxf_file_summary *info, const part_list *parts)
 {
     cli_json json = {0};
-    open_json(&json, path, "image", info->format, &info->shape);
+    /* Scripts know every GIF by a video's members, and one that moves by a video's kind. */
+    bool gif = strcmp(info->format, "gif") == 0, moves = info->frames > 0;
+    open_json(&json, path, gif && moves ? "video" : "image", info->format, &info->shape);
     cli_json_bool(&json, "linear", info->linear);
     cli_json_number(&json, "orientation", info->orientation);
     cli_json_number(&json, "pages", info->pages);
-    if (info->frames > 0) {
-        cli_json_number(&json, "frames", (double)info->frames);
-        cli_json_number(&json, "duration", info->duration);
-        cli_json_number(&json, "fps", (double)info->frames / info->duration);
-        cli_json_number(&json, "plays", (double)info->plays);
+    if (gif || moves) {
+        pxf_video_info video = {.frames = moves ? info->frames : 1, .duration = info->duration};
+        snprintf(video.codec, sizeof video.codec, "%s", info->format);
+        add_video_members(&json, &video, moves ? (double)info->frames / info->duration : 0);
     }
+    if (moves)
+        cli_json_number(&json, "plays", (double)info->plays);
     cli_json_number(&json, "dpi_x", info->dpi_x);
     cli_json_number(&json, "dpi_y", info->dpi_y);
     cli_json_number(&json, "profile_bytes", (double)info->profile_bytes);
     cli_json_number(&json, "exif_bytes", (double)info->exif_bytes);
     cli_json_number(&json, "xmp_bytes", (double)info->xmp_bytes);
     close_json(&json, parts);
-}
-
-static double ratio(pxf_ratio value)
-{
-    return value.denominator ? (double)value.numerator / value.denominator : 0;
 }
 
 static void print_video(const char *path, const pxf_video_info *info, const part_list *parts)
@@ -147,15 +163,7 @@ static void print_video_json(const char *path, const pxf_video_info *info, const
     cli_json json = {0};
     open_json(&json, path, info->kind == PXF_VIDEO_CAMERA ? "camera" : "video", info->container,
               &info->shape);
-    cli_json_string(&json, "codec", info->codec);
-    cli_json_number(&json, "fps", ratio(info->rate));
-    cli_json_number(&json, "duration", info->duration);
-    cli_json_number(&json, "frames", (double)info->frames);
-    cli_json_number(&json, "pixel_aspect", ratio(info->aspect));
-    cli_json_number(&json, "rotation", info->rotation);
-    cli_json_bool(&json, "mirrored", info->mirrored);
-    cli_json_number(&json, "audio_tracks", info->audio_tracks);
-    cli_json_number(&json, "subtitle_tracks", info->subtitle_tracks);
+    add_video_members(&json, info, ratio(info->rate));
     close_json(&json, parts);
 }
 

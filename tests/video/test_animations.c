@@ -297,6 +297,22 @@ static void video_goes_whole_into_formats_that_are_not_usually_still(void **stat
     assert_contains(run("in.y4m --codec h264 -o no.gif").err, "cannot hold h264");
 }
 
+static void info_gives_an_animation_the_members_of_a_video(void **state)
+{
+    (void)state;
+    static const char *const members[] = {
+        "\"kind\": \"video\"", "\"codec\": \"gif\"",  "\"fps\": 2.3",          "\"duration\": 2.17",
+        "\"frames\": 5",       "\"plays\": 3",        "\"pixel_aspect\": 0",   "\"rotation\": 0",
+        "\"mirrored\": false", "\"audio_tracks\": 0", "\"subtitle_tracks\": 0"};
+    const char *json = test_pixfuse("info %s --json", write_animation("gif")).out;
+    for (size_t i = 0; i < TEST_COUNT(members); i++)
+        assert_contains(json, members[i]);
+    assert_contains(test_pixfuse("info %s --json", write_animation("png")).out,
+                    "\"kind\": \"image\"");
+    run_ok("--size 2x2 -o still.gif");
+    assert_contains(test_pixfuse("info still.gif --json").out, "\"frames\": 1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +330,7 @@ int main(void)
         VIDEO_TEST(metadata_goes_with_the_frames),
         VIDEO_TEST(a_cut_file_fails_unless_its_frames_suffice),
         VIDEO_TEST(video_goes_whole_into_formats_that_are_not_usually_still),
+        VIDEO_TEST(info_gives_an_animation_the_members_of_a_video),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
