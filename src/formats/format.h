@@ -139,6 +139,7 @@ typedef struct pxf_file_info {
     bool linear;    /* samples are linear light */
     bool converted; /* the rows come in another colour space than the file's */
     bool lossless;  /* stored so in a format that may be lossy */
+    bool keyed;     /* the format has no partial transparency */
     int32_t bits;   /* of each stored sample, in formats that have 10 or 12; else 0 */
 } pxf_file_info;
 
@@ -204,8 +205,8 @@ typedef struct pxf_writer_options {
     int32_t subsampling; /* 444, 422 or 420; 0: by the quality */
     bool strip, strip_gps;
     pxf_file_coding coding; /* one of the format's `codings`; zeroed for that of the shape */
-    int32_t source_bits;    /* these two are as in the source's pxf_file_info */
-    bool source_linear;
+    int32_t source_bits;    /* these three are as in the source's pxf_file_info */
+    bool source_linear, source_keyed;
     pxf_change change; /* from the picture that the metadata is of */
     pxf_budget *budget;
     /* NULL for none. The rows are taken to be upright: EXIF and XMP get orientation 1 and the new

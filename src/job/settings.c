@@ -161,6 +161,7 @@ pxf_writer_options pxf_settings_writer(const pxf_io_options *settings, const pxf
                                 .subsampling = settings->subsampling,
                                 .source_bits = source ? source->bits : 0,
                                 .source_linear = source && source->linear,
+                                .source_keyed = source && source->keyed,
                                 .strip = settings->strip,
                                 .strip_gps = settings->strip_gps,
                                 .metadata = source ? &source->metadata : NULL,

@@ -313,6 +313,19 @@ static void info_gives_an_animation_the_members_of_a_video(void **state)
     assert_contains(test_pixfuse("info still.gif --json").out, "\"frames\": 1");
 }
 
+static void a_transparent_gif_is_resized_in_place(void **state)
+{
+    (void)state;
+    write_animation("gif");
+    assert_contains(run_ok("in.gif -f 'resize(7, 5)' --in-place -o in.gif").err,
+                    "partial transparency");
+    assert_int_equal(summary_of("in.gif").shape.width, 7);
+    assert_int_equal(summary_of("in.gif").frames, FRAMES);
+    run_ok("%s -f 'blur(1)' --format apng -o misnamed.gif", write_animation("png"));
+    assert_contains(assert_exits(run("misnamed.gif --in-place -o misnamed.gif"), 2).err,
+                    "partial transparency");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -331,6 +344,7 @@ int main(void)
         VIDEO_TEST(a_cut_file_fails_unless_its_frames_suffice),
         VIDEO_TEST(video_goes_whole_into_formats_that_are_not_usually_still),
         VIDEO_TEST(info_gives_an_animation_the_members_of_a_video),
+        VIDEO_TEST(a_transparent_gif_is_resized_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -130,6 +130,7 @@ static pxf_status open_gif(pxf_reader *reader, pxf_error *error)
     index->width = PXF_MAX(index->width, first.x + first.width);
     index->height = PXF_MAX(index->height, first.y + first.height);
     PXF_TRY(pxf_reader_set_shape(reader, index->width, index->height, PXF_U8, PXF_RGB, error));
+    reader->info.keyed = true;
     self->shape = reader->info.shape;
     self->shape.layout = PXF_RGBA;
 

@@ -195,9 +195,11 @@ static pxf_status finish_gif(pxf_writer *writer, pxf_error *error)
     const uint32_t *next =
         self->starts_bare ? memset(self->newest, 0, pixels * sizeof *self->newest) : NULL;
     PXF_TRY(write_waiting(writer, next, error));
+    /* What only the chain has made is no content of the original. */
+    pxf_part soft = {.kind = writer->options.source_keyed ? PXF_PART_TAG : PXF_PART_PRECISION};
     if (self->lost_alpha)
-        pxf_inventory_add(&writer->metadata.inventory, &writer->arena,
-                          (pxf_part){.kind = PXF_PART_PRECISION}, "partial transparency");
+        pxf_inventory_add(&writer->metadata.inventory, &writer->arena, soft,
+                          "partial transparency");
     return pxf_output_write(writer->output, &(uint8_t){PXF_GIF_TRAILER}, 1, error);
 }
 
