@@ -1,4 +1,5 @@
 /* Animations through the command and the C interface: frames, delays, loop counts, transparency. */
+#include "formats/bytes.h"
 #include "formats/format.h"
 #include "video/fixtures.h"
 
@@ -326,6 +327,49 @@ static void a_transparent_gif_is_resized_in_place(void **state)
                     "partial transparency");
 }
 
+/* Makes joined.webp of two plain still files, with the flags for animation and alpha. */
+static void join_webp(const char *const stills[2], bool blends)
+{
+    enum { RIFF_HEAD = 12, FRAME_HEAD = 16, NO_BLEND = 2 };
+    uint8_t file[4096] = "RIFF....WEBPVP8X\x0a\0\0\0\x12\0\0\0\x0f\0\0\x0b\0\0ANIM\x06";
+    size_t size = 44;
+    for (int i = 0; i < 2; i++) {
+        size_t bytes;
+        const char *still = test_read_file(stills[i], &bytes);
+        uint8_t head[8 + FRAME_HEAD] = {'A',
+                                        'N',
+                                        'M',
+                                        'F',
+                                        [14] = WIDTH - 1,
+                                        [17] = HEIGHT - 1,
+                                        [20] = 100,
+                                        [23] = blends ? 0 : NO_BLEND};
+        bytes -= RIFF_HEAD;
+        test_require(size + sizeof head + bytes <= sizeof file);
+        pxf_put_le(head + 4, 4, (uint32_t)(FRAME_HEAD + bytes));
+        memcpy(file + size, head, sizeof head);
+        memcpy(file + size + sizeof head, still + RIFF_HEAD, bytes);
+        size += sizeof head + bytes;
+    }
+    pxf_put_le(file + 4, 4, (uint32_t)size - 8);
+    test_write_file("joined.webp", file, size);
+}
+
+static void a_webp_whose_holes_show_earlier_frames_is_opaque(void **state)
+{
+    (void)state;
+    run_ok("--size 16x12 -f 'expr(\"g = 1\")' --lossless -o ground.webp");
+    run_ok("%s --page 2 --lossless -o bar.webp", write_animation("png"));
+    for (int blends = 0; blends < 2; blends++) {
+        join_webp((const char *[]){"ground.webp", "bar.webp"}, blends);
+        assert_int_equal(summary_of("joined.webp").shape.layout, blends ? PXF_RGB : PXF_RGBA);
+        run_ok("joined.webp --page 2 -o second.png");
+        assert_near(sample_at("second.png", 0, 0, blends ? 1 : 3), blends ? 255 : 0, 0);
+    }
+    join_webp((const char *[]){"bar.webp", "ground.webp"}, true);
+    assert_int_equal(summary_of("joined.webp").shape.layout, PXF_RGBA);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,6 +389,7 @@ int main(void)
         VIDEO_TEST(video_goes_whole_into_formats_that_are_not_usually_still),
         VIDEO_TEST(info_gives_an_animation_the_members_of_a_video),
         VIDEO_TEST(a_transparent_gif_is_resized_in_place),
+        VIDEO_TEST(a_webp_whose_holes_show_earlier_frames_is_opaque),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

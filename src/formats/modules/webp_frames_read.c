@@ -17,12 +17,16 @@ pxf_status pxf_webp_frames_open(pxf_reader *reader, const WebPDemuxer *parts, px
     pxf_rect bare = {0, 0, shape->width, shape->height};
     WebPIterator frame;
     bool lossless = true;
+    shape->layout = PXF_RGB;
     for (bool more = WebPDemuxGetFrame(parts, 1, &frame); more; more = WebPDemuxNextFrame(&frame)) {
         WebPBitstreamFeatures features;
         pxf_rect place = {frame.x_offset, frame.y_offset, frame.width, frame.height};
         bool clears = frame.dispose_method == WEBP_MUX_DISPOSE_BACKGROUND;
-        /* The file's flag speaks only of the frames' own pixels. */
-        if (pxf_canvas_shows_bare(&bare, place, clears ? PXF_DISPOSE_CLEAR : PXF_DISPOSE_KEEP))
+        /* The file's flag speaks only of the frames' own pixels, and encoders make those
+         * transparent where the frame before is to show. */
+        bool holes = frame.has_alpha && (bare.width > 0 || frame.blend_method == WEBP_MUX_NO_BLEND);
+        if (holes ||
+            pxf_canvas_shows_bare(&bare, place, clears ? PXF_DISPOSE_CLEAR : PXF_DISPOSE_KEEP))
             shape->layout = PXF_RGBA;
         lossless = lossless &&
                    WebPGetFeatures(frame.fragment.bytes, frame.fragment.size, &features) ==
