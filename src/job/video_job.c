@@ -268,6 +268,8 @@ static pxf_status describe_change(job *self, pxf_type type, pxf_error *error)
     pxf_change *change = &writer->encoding.change;
     writer->encoding =
         pxf_settings_writer(self->options, writer->stills, writer->stills ? source->file : NULL);
+    if (source->stored.depth > 8)
+        writer->encoding.source_bits = source->stored.depth;
     writer->only_moves = pxf_chain_only_moves(self->chain, &input, &writer->moves);
     PXF_TRY(pxf_chain_change(self->chain, &input, change, error));
     if (source->file && source->file->converted)

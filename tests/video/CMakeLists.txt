@@ -19,6 +19,13 @@ foreach(name ${programs})
   endif()
 endforeach()
 
+foreach(format avif jxl)
+  if(TARGET test_video_animations AND TARGET pixfuse_module_${format})
+    string(TOUPPER TEST_${format} macro)
+    target_compile_definitions(test_video_animations PRIVATE ${macro})
+  endif()
+endforeach()
+
 target_link_options(test_video_flow PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
 

@@ -7,7 +7,15 @@
 
 enum { FRAMES = 5, WIDTH = 16, HEIGHT = 12, PLAYS = 3 };
 
-static const char *const extensions[] = {"gif", "png", "apng", "webp"};
+static const char *const extensions[] = {
+    "gif",  "png", "apng", "webp",
+#ifdef TEST_AVIF
+    "avif",
+#endif
+#ifdef TEST_JXL
+    "jxl",
+#endif
+};
 static const double delays[FRAMES] = {0.03, 0.5, 0.07, 0.07, 1.5};
 
 /* A bar moves over nothing, but for frames 2 and 3, which are equal. */
@@ -97,7 +105,8 @@ static void every_format_goes_to_every_other(void **state)
     (void)state;
     for (size_t from = 0; from < TEST_COUNT(extensions); from++) {
         const char *input = write_animation(extensions[from]);
-        assert_int_equal(pxf_video_detect(input), PXF_VIDEO_FILE);
+        if (strcmp(extensions[from], "jxl") != 0)
+            assert_int_equal(pxf_video_detect(input), PXF_VIDEO_FILE);
         for (size_t to = 0; to < TEST_COUNT(extensions); to++) {
             const char *output = test_format("out.%s", extensions[to]);
             assert_string_equal(run_ok("%s --quality 100 -o %s", input, output).err, "");
@@ -370,6 +379,19 @@ static void a_webp_whose_holes_show_earlier_frames_is_opaque(void **state)
     assert_int_equal(summary_of("joined.webp").shape.layout, PXF_RGBA);
 }
 
+static void ten_bits_of_video_lose_nothing_in_avif(void **state)
+{
+    (void)state;
+#ifndef TEST_AVIF
+    test_missing("the AVIF module");
+#endif
+    need_ffmpeg();
+    ffmpeg(MOVIE "-frames:v 2 -pix_fmt yuv420p10le -c:v ffv1 in.mkv");
+    assert_string_equal(run_ok("in.mkv -o out.avif").err, "");
+    assert_int_equal(summary_of("out.avif").frames, 2);
+    assert_contains(probe("out.avif", "v:0", "pix_fmt"), "p10");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -390,6 +412,7 @@ int main(void)
         VIDEO_TEST(info_gives_an_animation_the_members_of_a_video),
         VIDEO_TEST(a_transparent_gif_is_resized_in_place),
         VIDEO_TEST(a_webp_whose_holes_show_earlier_frames_is_opaque),
+        VIDEO_TEST(ten_bits_of_video_lose_nothing_in_avif),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
