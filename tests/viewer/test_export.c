@@ -87,6 +87,32 @@ static void a_video_is_saved_whole_or_as_its_frame(G_GNUC_UNUSED void **state)
         test_pixfuse("run in.y4m -f invert --device cpu -o - --format y4m | cmp - all.y4m"), 0);
 }
 
+static void an_animation_plays_and_is_saved_whole(G_GNUC_UNUSED void **state)
+{
+    static const char *const names[] = {"a.gif", "a.apng", "a.webp", "a.avif", "a.jxl"};
+    for (size_t i = 0; i < TEST_COUNT(names); i++) {
+        test_result made = test_pixfuse(
+            "run --size 16x16 --frames 4 --fps 10 -f 'expr(\"r = frame / 4\")' -o %s", names[i]);
+        if (made.status != 0)
+            test_missing(made.err);
+    }
+    open_session(names[0], "cpu", "invert");
+    view_session_play(&session, false);
+    for (size_t i = 0; i < TEST_COUNT(names); i++) {
+        view_session_open(&session, names[i]);
+        view_session_play(&session, false);
+        settle();
+        view_session_seek(&session, 0.25);
+        settle();
+        assert_int_equal(session.result.moment.frame, 2);
+        assert_contains(save("frame.png"), "Saved");
+        assert_file_is_the_picture("frame.png");
+        const char *saved = test_format("saved-%s", names[i]);
+        assert_contains(save(saved), "Saved");
+        assert_contains(test_pixfuse("info %s --json", saved).out, "\"frames\": 4");
+    }
+}
+
 static void a_moving_linear_picture_is_saved_with_its_curve(G_GNUC_UNUSED void **state)
 {
     assert_exits(test_pixfuse("run --size 40x30 -f testcard -o in.hdr"), 0);
@@ -147,6 +173,7 @@ int main(void)
         SESSION_TEST(the_command_gives_the_same_pixels_for_any_name),
         SESSION_TEST(saving_gives_the_picture_or_says_why_not),
         SESSION_TEST(a_video_is_saved_whole_or_as_its_frame),
+        SESSION_TEST(an_animation_plays_and_is_saved_whole),
         SESSION_TEST(a_moving_linear_picture_is_saved_with_its_curve),
         SESSION_TEST(a_descriptor_of_the_shell_is_shown_and_saved),
         SESSION_TEST(a_wrong_start_is_explained),

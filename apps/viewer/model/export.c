@@ -208,8 +208,10 @@ static const char *prepare(saving *job, pxf_error *error)
 {
     const view_session *session = job->session;
     const view_moment *moment = &session->result.moment;
+    /* Asks whether the format takes all frames, or with a page, whether it takes one. */
     pxf_io_options options = {.size = sizeof options,
-                              .page = moment->motion != VIEW_SEEKABLE, /* then a GIF is an image */
+                              .frames = moment->motion == VIEW_SEEKABLE ? 2 : 0,
+                              .page = moment->motion != VIEW_SEEKABLE,
                               .plain_output = true,
                               .option_names = view_option_names};
     pxf_file_kind kind;
