@@ -7,7 +7,7 @@ pixfuse_find(AVDEVICE "Cameras" libavdevice-dev libavdevice>=59.7)
 if(FFMPEG_FOUND)
   file(GLOB sources CONFIGURE_DEPENDS ffmpeg/*.c)
   list(FILTER sources EXCLUDE REGEX camera_module)
-  pixfuse_module(video ${sources} words.c)
+  pixfuse_module(video ${sources} words.c ../formats/modules/palette.c)
   target_link_libraries(pixfuse_module_video PRIVATE pixfuse_streams PkgConfig::FFMPEG)
 endif()
 

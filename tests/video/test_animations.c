@@ -355,12 +355,12 @@ static void join_webp(const char *const stills[2], bool blends)
                                         [23] = blends ? 0 : NO_BLEND};
         bytes -= RIFF_HEAD;
         test_require(size + sizeof head + bytes <= sizeof file);
-        pxf_put_le(head + 4, 4, (uint32_t)(FRAME_HEAD + bytes));
+        pxf_put_number(head + 4, 4, false, (uint32_t)(FRAME_HEAD + bytes));
         memcpy(file + size, head, sizeof head);
         memcpy(file + size + sizeof head, still + RIFF_HEAD, bytes);
         size += sizeof head + bytes;
     }
-    pxf_put_le(file + 4, 4, (uint32_t)size - 8);
+    pxf_put_number(file + 4, 4, false, (uint32_t)size - 8);
     test_write_file("joined.webp", file, size);
 }
 
@@ -389,7 +389,24 @@ static void ten_bits_of_video_lose_nothing_in_avif(void **state)
     ffmpeg(MOVIE "-frames:v 2 -pix_fmt yuv420p10le -c:v ffv1 in.mkv");
     assert_string_equal(run_ok("in.mkv -o out.avif").err, "");
     assert_int_equal(summary_of("out.avif").frames, 2);
-    assert_contains(probe("out.avif", "v:0", "pix_fmt"), "p10");
+    assert_contains(probe("out.avif", "v:0", "stream=pix_fmt"), "p10");
+}
+
+static void gif_in_a_movie_gets_a_palette_that_fits(void **state)
+{
+    (void)state;
+    need_ffmpeg();
+    /* The first frame's palette comes back in the third. */
+    run_ok("--size 16x12 --frames 3 -f 'expr(\"r = x / 50; g = y / 40; b = 0.3 + fract(frame / "
+           "2)\")' -o in.apng");
+    run_ok("in.apng --codec gif -o out.mov");
+    for (int page = 1; page <= 3; page++) {
+        run_ok("in.apng --page %d -o wanted.png", page);
+        run_ok("out.mov --page %d -o got.png", page);
+        assert_exits(test_pixfuse("compare wanted.png got.png"), 0);
+    }
+    assert_contains(assert_exits(run("in.apng --codec gif --lossless -o no.mov"), 2).err,
+                    "--lossless");
 }
 
 int main(void)
@@ -413,6 +430,7 @@ int main(void)
         VIDEO_TEST(a_transparent_gif_is_resized_in_place),
         VIDEO_TEST(a_webp_whose_holes_show_earlier_frames_is_opaque),
         VIDEO_TEST(ten_bits_of_video_lose_nothing_in_avif),
+        VIDEO_TEST(gif_in_a_movie_gets_a_palette_that_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -129,6 +129,8 @@ static enum AVPixelFormat wanted_format(const codec_choice *chosen)
     const pxf_layout_info *layout = pxf_layout_describe(writer->shape.layout);
     if (chosen->codec->id == AV_CODEC_ID_RAWVIDEO && strcmp(chosen->muxer->name, "mov") == 0)
         return layout->alpha ? AV_PIX_FMT_ARGB : AV_PIX_FMT_RGB24; /* it has no planar formats */
+    if (chosen->codec->id == AV_CODEC_ID_GIF && layout->colours > 1)
+        return AV_PIX_FMT_PAL8; /* its other formats have fixed palettes */
     enum AVPixelFormat holding = holding_format(chosen->codec, pxf_av_format_of(&writer->shape));
     if (writer->encoding.lossless && holding != AV_PIX_FMT_NONE)
         return holding;
@@ -148,7 +150,8 @@ static bool takes_format(const AVCodec *codec, enum AVPixelFormat format)
         list++;
     /* JPEG in limited range is not what anything expects. */
     bool odd_jpeg = codec->id == AV_CODEC_ID_MJPEG && !pxf_av_format_is_jpeg(format);
-    return (!list || *list == format) && !odd_jpeg && sws_isSupportedOutput(format);
+    bool indexed = codec->id == AV_CODEC_ID_GIF && format == AV_PIX_FMT_PAL8;
+    return (!list || *list == format) && !odd_jpeg && (indexed || sws_isSupportedOutput(format));
 }
 
 static pxf_status choose_format(codec_choice *chosen, pxf_error *error)
@@ -195,6 +198,8 @@ static void choose_verbatim(codec_choice *chosen)
 
 static bool is_lossless(const codec_choice *chosen)
 {
+    if (chosen->format == AV_PIX_FMT_PAL8)
+        return false;
     return chosen->writer->encoding.lossless
                ? pxf_encoder_can_be_lossless(chosen->codec)
                : pxf_av_stored_format(chosen->format, chosen->codec->id).lossless;
@@ -471,6 +476,8 @@ pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxe
     pxf_image wanted = writer->shape;
     writer->shape = pxf_av_shape_of(frame);
     av_frame_free(&frame);
+    if (chosen.format == AV_PIX_FMT_PAL8) /* our palettes are opaque */
+        writer->shape.layout = PXF_RGB;
     if (pxf_layout_describe(writer->shape.layout)->yuv && writer->shape.matrix == PXF_MATRIX_AUTO &&
         (*encoder)->height != wanted.height) /* readers will guess by the padded height */
         writer->shape.matrix = pxf_image_matrix(&writer->shape);

@@ -2,6 +2,7 @@
 
 #include <libavutil/imgutils.h>
 #include <libswscale/swscale.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct direct {
@@ -187,6 +188,7 @@ void pxf_av_converter_free(pxf_av_converter *converter)
 {
     sws_freeContext(converter->context);
     av_frame_free(&converter->aligned);
+    free(converter->indexer);
     *converter = (pxf_av_converter){0};
 }
 
@@ -281,6 +283,8 @@ static void repeat_edges(const AVFrame *frame, int width, int height)
 
 int pxf_av_from_image(pxf_av_converter *converter, const pxf_image *image, AVFrame *frame)
 {
+    if (frame->format == AV_PIX_FMT_PAL8)
+        return pxf_av_index(&converter->indexer, image, frame);
     bool direct = direct_of(frame->format) != NULL;
     if (!direct)
         PXF_AV_TRY(prepare(converter, frame, image, false));

@@ -3,13 +3,14 @@
 #ifndef PXF_VIDEO_FFMPEG_PIXELS_H
 #define PXF_VIDEO_FFMPEG_PIXELS_H
 
-#include "video/ffmpeg/av.h"
+#include "video/ffmpeg/indices.h"
 
 /* Zeroed, it is ready for use. */
 typedef struct pxf_av_converter {
     struct SwsContext *context;
     int key[6]; /* what `context` was made for */
     AVFrame *aligned;
+    pxf_av_indexer *indexer;
 } pxf_av_converter;
 
 void pxf_av_converter_free(pxf_av_converter *converter);

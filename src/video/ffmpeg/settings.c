@@ -208,6 +208,9 @@ pxf_status pxf_encoder_settings(const pxf_frame_writer *writer, AVCodecContext *
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "%s does not go with an encoder option for the rate",
                         pxf_option_spelling(writer->options.option_names, "lossless"));
+    /* FFmpeg finds what has changed by comparing indices, even those of different palettes. */
+    if (encoder->pix_fmt == AV_PIX_FMT_PAL8)
+        set_pair(settings, "gifflags=0");
     av_opt_set_int(encoder, "a53cc", 1, AV_OPT_SEARCH_CHILDREN); /* if it has that */
     if (!user_sets_rate(writer) && !writer->encoding.lossless)
         set_quality(writer, encoder, settings);
