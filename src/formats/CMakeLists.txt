@@ -1,11 +1,10 @@
 pixfuse_room(streams files.c input.c inventory.c output.c rights.c)
-pixfuse_room(formats bmp_read.c bmp_runs.c bmp_write.c bytes.c canvas.c codec.c colour.c cursor.c exif.c
-  foreign.c format.c ifd.c pfm.c photoshop.c pnm.c radiance.c reader.c writer.c)
-target_sources(pixfuse_formats PRIVATE colour_tags.c exif_revise.c iptc.c metadata.c place.c revision.c
-  xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c)
-target_sources(pixfuse_formats PRIVATE camera_raw.c coding.c geotiff.c npy.c reader_forms.c
-  tiff_description.c tiff_metadata.c tiff_read.c tiff_tags.c tiff_xml.c)
-target_sources(pixfuse_formats PRIVATE aspect.c bmp_metadata.c boxes.c comments.c radiance_header.c)
+pixfuse_room(formats aspect.c boxes.c bytes.c canvas.c codec.c coding.c colour.c colour_tags.c
+  comments.c cursor.c exif.c exif_revise.c foreign.c ifd.c iptc.c metadata.c npy.c pfm.c photoshop.c
+  place.c pnm.c radiance.c radiance_header.c reader.c reader_forms.c registry.c revision.c writer.c
+  xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c bmp/metadata.c bmp/read.c bmp/runs.c
+  bmp/write.c tiff/camera_raw.c tiff/description.c tiff/geotiff.c tiff/metadata.c tiff/read.c
+  tiff/tags.c tiff/xml.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)
@@ -18,7 +17,8 @@ pixfuse_feature("GIF" "${GIF_FOUND}" libgif-dev)
 pixfuse_find(EXR "OpenEXR" libopenexr-dev OpenEXR>=3.1.5 zlib)
 pixfuse_find(AVIF "AVIF" libavif-dev libavif>=0.11)
 pixfuse_find(HEIF "Reading HEIC" libheif-dev libheif>=1.15)
-pixfuse_find(JXL "JPEG XL" "libjxl-dev and liblcms2-dev" libjxl>=0.7 libjxl_threads libbrotlidec lcms2)
+pixfuse_find(JXL "JPEG XL" "libjxl-dev and liblcms2-dev" libjxl>=0.7 libjxl_threads libbrotlidec
+  lcms2)
 pixfuse_find(LCMS "Colour profiles" liblcms2-dev lcms2)
 pixfuse_find(XML "Editing XMP" "libexpat1-dev and libmd-dev" expat libmd)
 
@@ -31,18 +31,19 @@ function(formats_use target library)
   endif()
 endfunction()
 
-formats_use(pixfuse_formats ZLIB deflate.c tiff_write.c)
+formats_use(pixfuse_formats ZLIB deflate.c tiff/write.c)
 if(ZLIB_FOUND)
   formats_use(pixfuse_formats ISAL)
 endif()
 if(PNG_FOUND)
-  formats_use(pixfuse_formats ISAL png_rows.c)
+  formats_use(pixfuse_formats ISAL png/rows.c)
 endif()
-formats_use(pixfuse_formats PNG png_chunks.c png_frames.c png_frames_write.c png_indices.c
-  png_metadata.c png_read.c png_text.c png_write.c png_write_chunks.c)
-formats_use(pixfuse_formats JPEG jpeg.c jpeg_end.c jpeg_markers.c jpeg_metadata.c
-  jpeg_progressive.c jpeg_read.c jpeg_segments.c jpeg_trailer.c jpeg_write.c)
-set_source_files_properties(coding.c png_rows.c png_write.c tiff_write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
+formats_use(pixfuse_formats PNG png/chunks.c png/frames.c png/frames_write.c png/indices.c
+  png/metadata.c png/read.c png/text.c png/write.c png/write_chunks.c)
+formats_use(pixfuse_formats JPEG jpeg/jpeg.c jpeg/end.c jpeg/markers.c jpeg/metadata.c
+  jpeg/progressive.c jpeg/read.c jpeg/segments.c jpeg/trailer.c jpeg/write.c)
+set_source_files_properties(coding.c png/rows.c png/write.c tiff/write.c modules/exr_write.c
+  PROPERTIES COMPILE_OPTIONS -O3)
 
 # The other libraries would slow every start, so each has a module that loads on first use.
 if(LCMS_FOUND)
@@ -60,7 +61,8 @@ if(TIFF_FOUND)
   target_link_libraries(pixfuse_module_tiff PRIVATE pixfuse_streams)
 endif()
 if(WEBP_FOUND)
-  pixfuse_module(webp modules/webp.c modules/webp_chunks.c modules/webp_frames_read.c modules/webp_frames_write.c
+  pixfuse_module(webp modules/webp.c modules/webp_chunks.c modules/webp_frames_read.c
+    modules/webp_frames_write.c
     canvas.c modules/webp_read.c modules/webp_write.c codec.c)
   formats_use(pixfuse_module_webp WEBP)
   target_link_libraries(pixfuse_module_webp PRIVATE pixfuse_streams)
