@@ -110,6 +110,7 @@ static void field_order_is_kept(void **state)
     (void)state;
     write_y4m("in.y4m", 32, 32, "Ib", 2, (int[]){100, 128, 128});
     run_ok("in.y4m -o out.mp4");
+    assert_string_equal(probe("out.mp4", "v", "stream=field_order"), "bb");
     run_ok("out.mp4 -o out.y4m");
     assert_contains(test_read_file("out.y4m", NULL), " Ib ");
 }

@@ -225,6 +225,9 @@ pxf_status pxf_encoder_settings(const pxf_frame_writer *writer, AVCodecContext *
     if (writer->encoding.lossless)
         set_lossless(encoder->codec, settings);
     set_side_data(writer, encoder->codec, settings);
+    /* FFmpeg tells x264 only with the first frame, by when the picture timing says top first. */
+    if (is_x264(encoder->codec) && encoder->field_order == AV_FIELD_BB)
+        add_parameter(encoder->codec, settings, "bff=1");
     if (is_x265(encoder->codec)) /* it prints by itself */
         add_parameter(encoder->codec, settings, "log-level=none");
     return PXF_OK;
