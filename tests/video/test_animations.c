@@ -409,6 +409,19 @@ static void gif_in_a_movie_gets_a_palette_that_fits(void **state)
                     "--lossless");
 }
 
+static void a_lossless_gif_is_exact_or_refused(void **state)
+{
+    (void)state;
+    assert_string_equal(run_ok("%s --lossless -o out.gif", write_animation("webp")).err, "");
+    check_frames("out.gif", delays, true);
+    run_ok("--size 32x32 -f 'expr(\"r = x / 32; g = y / 32\")' --lossless -o many.webp");
+    assert_contains(assert_exits(run("many.webp --lossless -o no.gif"), 2).err, "256 colours");
+    assert_contains(assert_exits(run("in.webp -f 'blur(1)' --lossless -o no.gif"), 2).err,
+                    "partial");
+    assert_false(test_file_exists("no.gif"));
+    run_ok("many.webp -o fitted.gif");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -431,6 +444,7 @@ int main(void)
         VIDEO_TEST(a_webp_whose_holes_show_earlier_frames_is_opaque),
         VIDEO_TEST(ten_bits_of_video_lose_nothing_in_avif),
         VIDEO_TEST(gif_in_a_movie_gets_a_palette_that_fits),
+        VIDEO_TEST(a_lossless_gif_is_exact_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,6 +96,7 @@ static bool choose_palette(step *s)
         holes = count_colours(s, drawn == CHANGED ? INT32_MAX : PXF_PALETTE_MOST);
         exact = framer->census.count + holes <= PXF_PALETTE_MOST;
     }
+    framer->approximated = !exact;
     /* Some players clear to the background colour if the frame has no transparent index, and some
      * take the first frame's word on whether there is any transparency at all. */
     bool welcome = framer->frame.disposal == PXF_DISPOSE_CLEAR ||

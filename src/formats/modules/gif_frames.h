@@ -21,6 +21,7 @@ typedef struct pxf_gif_framer {
     pxf_palette palette; /* of the frame. A transparent index comes after its colours. */
     pxf_palette global;  /* the first frame's */
     bool uses_global;
+    bool approximated; /* the frame has more colours than its palette */
     int64_t frames;
 
     pxf_census census;

@@ -142,6 +142,10 @@ static pxf_status write_waiting(pxf_writer *writer, const uint32_t *next, pxf_er
     pxf_gif_framer *framer = &self->framer;
     GifColorType colours[PXF_PALETTE_MOST] = {0};
     pxf_gif_frame_make(framer, self->before, self->waiting, next);
+    if (writer->options.lossless && (framer->approximated || self->lost_alpha))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "GIF has 256 colours in a frame and no partial transparency, so this "
+                        "cannot be written without loss; PNG, WebP and JPEG XL can");
     ColorMapObject map = colour_map(framer, colours);
     if (framer->frames == 1) {
         int background = PXF_MAX(framer->frame.transparent, 0);
