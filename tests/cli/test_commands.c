@@ -1,6 +1,8 @@
 /* Each command, its options and its exit statuses. */
 #include "cli/shell.h"
 
+#include <string.h>
+
 static void run_filters_generates_and_converts(void **state)
 {
     (void)state;
@@ -91,7 +93,7 @@ static void pages_are_noticed_and_chosen(void **state)
     const char *pages = test_sample_path("tiff/multipage.tiff");
     assert_contains(succeeds("run '%s' -o 0.png", pages).err, "--page");
     assert_string_equal(succeeds("run '%s' -o 0.png -q", pages).err, "");
-    assert_string_equal(succeeds("run '%s' -o 1.png --page 1", pages).err, "");
+    assert_null(strstr(succeeds("run '%s' -o 1.png --page 1", pages).err, "other pages"));
     succeeds("run '%s' -o 2.png --page 2", pages);
     succeeds("compare 0.png 1.png");
     assert_exits(test_pixfuse("compare 1.png 2.png"), 1);

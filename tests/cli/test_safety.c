@@ -89,7 +89,7 @@ static void joined_netpbm_images_are_pages(void **state)
     (void)state;
     test_write_text("second.ppm", "P6 1 1 255 xyz");
     test_write_text("joined.pnm", "P5 2 1 255 abP6 1 1 255 xyzP4 1 1 a\n");
-    refuses(2, "3 pages", "run joined.pnm --in-place -o joined.pnm");
+    refuses(2, "the other pages", "run joined.pnm --in-place -o joined.pnm");
     refuses(1, "it has 3 pages", "run joined.pnm --page 4 -o no.png");
     succeeds("run joined.pnm --page 2 -o page.png");
     succeeds("compare page.png second.ppm");
@@ -125,8 +125,10 @@ static void other_frames_are_not_lost_in_place(void **state)
 {
     (void)state;
     shell_succeeds("cp '%s' frames.webp", test_sample_path("webp/extended_anim.webp"));
-    refuses(2, "--page", "run frames.webp -o frames.webp --in-place");
+    refuses(2, "other pages or frames", "run frames.webp -o frames.webp --format bmp --in-place");
     shell_succeeds("cmp '%s' frames.webp", test_sample_path("webp/extended_anim.webp"));
+    succeeds("run frames.webp -o frames.webp --in-place");
+    shell_check_json("info frames.webp --json", "j['pages'] == 6");
     succeeds("run frames.webp -o frames.webp --in-place --page 2");
 }
 
