@@ -165,11 +165,11 @@ void pxf_frames_report_damage(pxf_video *video)
         return;
     video->damage.told = missing || patched;
     if (missing)
-        pxf_log_write(&video->options.log, PXF_LOG_NOTICE,
-                      "%s: it is damaged: %lld frames are missing", video->name, missing);
+        pxf_log_write(&video->options.log, PXF_LOG_NOTICE, "%s: it is damaged: %lld %s missing",
+                      video->name, missing, missing == 1 ? "frame is" : "frames are");
     if (patched)
-        pxf_log_write(&video->options.log, PXF_LOG_NOTICE,
-                      "%s: %lld damaged frames were patched up", video->name, patched);
+        pxf_log_write(&video->options.log, PXF_LOG_NOTICE, "%s: %lld damaged %s patched up",
+                      video->name, patched, patched == 1 ? "frame was" : "frames were");
 }
 
 /* Describes the next frame, and keeps it for the next call of pxf_frames_next. */
