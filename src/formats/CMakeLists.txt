@@ -69,7 +69,7 @@ if(WEBP_FOUND)
 endif()
 if(GIF_FOUND)
   pixfuse_module(gif modules/gif.c modules/gif_extensions.c modules/gif_frames.c modules/gif_index.c
-    modules/gif_read.c modules/gif_write.c modules/palette.c aspect.c canvas.c codec.c comments.c)
+    modules/gif_lzw.c modules/gif_read.c modules/gif_write.c modules/palette.c aspect.c canvas.c codec.c comments.c)
   target_link_libraries(pixfuse_module_gif PRIVATE pixfuse_streams GIF::GIF)
 endif()
 if(EXR_FOUND)

@@ -106,6 +106,58 @@ static void frames_are_drawn_as_browsers_do(void **state)
     }
 }
 
+/* One row from these codes, each as wide as the table's size makes it. */
+static pxf_blob coded_row(int32_t width, int code_size, const int32_t *codes, int32_t count)
+{
+    pxf_text file = {0};
+    pxf_blob empty = gif(width, 1, BYTES(""), NULL, 0);
+    add(&file, empty.data, empty.size - 1);
+    add(&file, ",\0\0\0", 5);
+    add_number(&file, width);
+    add(&file, (uint8_t[]){1, 0, 0, (uint8_t)code_size}, 4);
+    uint32_t bits = 0;
+    for (int32_t i = 0, held = 0, wide = code_size + 1; i < count; i++) {
+        bits |= (uint32_t)codes[i] << held;
+        for (held += wide; held >= (i + 1 < count ? 8 : 1); held -= 8, bits >>= 8)
+            add(&file, (uint8_t[]){1, (uint8_t)bits}, 2);
+        wide += (1 << code_size) + 2 + i >= 1 << wide && wide < 12;
+    }
+    add(&file, "\0;", 2);
+    pxf_blob kept = copy_bytes((pxf_blob){(uint8_t *)file.data, file.length});
+    pxf_text_free(&file);
+    return kept;
+}
+
+static void every_code_size_is_read(void **state)
+{
+    (void)state;
+    for (int size = 2; size <= 11; size++) {
+        int32_t first = (1 << size) + 2;
+        /* The fourth code is used as it is defined. */
+        const int32_t codes[] = {0, 1, first, first + 2, 3};
+        pxf_image row = load_page(coded_row(8, size, codes, 5), 0);
+        assert_string_equal(letters_of(&row), "rgrgrgrw");
+        picture none;
+        assert_int_equal(try_load(coded_row(9, size, (int32_t[]){0, 1, first - 1}, 3),
+                                  (pxf_reader_options){0}, &none),
+                         PXF_ERROR_FORMAT);
+        assert_int_equal(try_load(coded_row(3, size, (int32_t[]){0, first + 1}, 2),
+                                  (pxf_reader_options){0}, &none),
+                         PXF_ERROR_FORMAT);
+    }
+}
+
+static void a_full_table_need_not_be_cleared(void **state)
+{
+    (void)state;
+    enum { COUNT = 5000, FIRST_PAIR = 6 };
+    int32_t *codes = test_keep(COUNT * sizeof *codes);
+    for (int32_t i = 0; i < COUNT; i++)
+        codes[i] = i + 1 < COUNT ? i % 4 : FIRST_PAIR;
+    pxf_image row = load_page(coded_row(COUNT + 1, 2, codes, COUNT), 0);
+    assert_string_equal(letters_of(&row) + COUNT - 4, "rgbrg");
+}
+
 static void a_first_frame_is_whole_and_opaque_if_it_can_be(void **state)
 {
     (void)state;
@@ -297,6 +349,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_are_drawn_as_browsers_do),
+        cmocka_unit_test(every_code_size_is_read),
+        cmocka_unit_test(a_full_table_need_not_be_cleared),
         cmocka_unit_test(a_first_frame_is_whole_and_opaque_if_it_can_be),
         cmocka_unit_test(the_loop_number_counts_repeats),
         cmocka_unit_test(only_a_cut_between_frames_is_forgiven),

@@ -1,56 +1,58 @@
 /* GIF frames, drawn on a screen as browsers do: what no frame covers is transparent, whatever the
  * background colour. */
 #include "formats/modules/gif.h"
+#include "formats/modules/gif_lzw.h"
 
-#include <gif_lib.h>
 #include <string.h>
 
-enum { PIXEL = 4 };
+enum { PIXEL = 4, COLOURS = UINT8_MAX + 1, HAS_PALETTE = 0x80, INTERLACED = 0x40 };
+
+/* Where the flags lie in the file's header, and in a frame's descriptor. */
+enum { SCREEN_FLAGS = 10, FRAME_FLAGS = 8 };
+
+typedef struct gif_colours {
+    uint8_t of[COLOURS][PIXEL];
+} gif_colours;
 
 typedef struct gif_reader {
     pxf_gif_index index;
-    GifFileType *gif;
+    gif_colours global, colours; /* the second are those of the frame that has begun */
+    bool interlaced;
+    pxf_gif_lzw lzw;
     uint8_t *line;           /* of indices */
     pxf_image shape;         /* of the screen: RGBA */
     uint8_t *screen, *saved; /* the second is for frames that are undone */
     int32_t drawn;           /* frames */
-    pxf_error input_failure;
 } gif_reader;
 
-static int read_bytes(GifFileType *gif, GifByteType *bytes, int size)
+/* Indices beyond the palette are black. A file with no palette at all has white at index 1. */
+static pxf_status read_palette(pxf_input *input, uint8_t flags, gif_colours *colours,
+                               pxf_error *error)
 {
-    pxf_reader *reader = gif->UserData;
-    gif_reader *self = reader->state;
-    if (pxf_input_read(reader->input, bytes, (size_t)size, &self->input_failure) == PXF_OK)
-        return size;
-    /* A file that ends here may lack no more than the empty sub-block after its last pixel. */
-    bytes[0] = 0;
-    return size == 1;
-}
-
-static pxf_status fail_decoding(const gif_reader *self, int code, pxf_error *error)
-{
-    if (self->input_failure.status != PXF_OK)
-        return pxf_fail(error, self->input_failure.status, "%s", self->input_failure.message);
-    if (code == D_GIF_ERR_NOT_ENOUGH_MEM)
-        return pxf_fail_memory(error, "the GIF decoder");
-    return pxf_fail_format(error, "damaged GIF: a frame's pixels are incomplete or wrongly coded");
+    uint8_t rgb[COLOURS][3] = {[1] = {UINT8_MAX, UINT8_MAX, UINT8_MAX}};
+    if (flags & HAS_PALETTE)
+        PXF_TRY(pxf_input_read(input, rgb, (size_t)6 << (flags & 7), error));
+    for (int i = 0; i < COLOURS; i++)
+        memcpy(colours->of[i], (uint8_t[]){rgb[i][0], rgb[i][1], rgb[i][2], UINT8_MAX}, PIXEL);
+    return PXF_OK;
 }
 
 static pxf_status begin_frame(pxf_reader *reader, const pxf_gif_frame *frame, pxf_error *error)
 {
     gif_reader *self = reader->state;
-    PXF_TRY(pxf_input_seek(reader->input, frame->position, error));
-    self->input_failure.status = PXF_OK;
-    return DGifGetImageHeader(self->gif) == GIF_OK ? PXF_OK
-                                                   : fail_decoding(self, self->gif->Error, error);
+    uint8_t flags;
+    PXF_TRY(pxf_input_seek(reader->input, frame->position + FRAME_FLAGS, error));
+    PXF_TRY(pxf_input_read(reader->input, &flags, 1, error));
+    self->interlaced = flags & INTERLACED;
+    self->colours = self->global;
+    if (flags & HAS_PALETTE)
+        PXF_TRY(read_palette(reader->input, flags, &self->colours, error));
+    return pxf_gif_lzw_start(&self->lzw, reader->input, error);
 }
 
 static pxf_status read_line(gif_reader *self, const pxf_gif_frame *frame, pxf_error *error)
 {
-    return DGifGetLine(self->gif, self->line, frame->place.width) == GIF_OK
-               ? PXF_OK
-               : fail_decoding(self, self->gif->Error, error);
+    return pxf_gif_lzw_read(&self->lzw, self->line, frame->place.width, error);
 }
 
 /* The part of a frame that is on the screen. */
@@ -134,11 +136,11 @@ static pxf_status open_gif(pxf_reader *reader, pxf_error *error)
     self->shape = reader->info.shape;
     self->shape.layout = PXF_RGBA;
 
-    int code;
+    uint8_t screen[3]; /* the flags, the background and the aspect */
     PXF_TRY(pxf_reader_allocate(reader, UINT16_MAX, "a row", &self->line, error));
-    PXF_TRY(pxf_input_seek(reader->input, start, error));
-    if (!(self->gif = DGifOpen(reader, read_bytes, &code)))
-        return fail_decoding(self, code, error);
+    PXF_TRY(pxf_input_seek(reader->input, start + SCREEN_FLAGS, error));
+    PXF_TRY(pxf_input_read(reader->input, screen, sizeof screen, error));
+    PXF_TRY(read_palette(reader->input, screen[0], &self->global, error));
     PXF_TRY(check_last_frame(reader, index, error));
     if (needs_alpha(reader))
         reader->info.shape.layout = PXF_RGBA;
@@ -152,32 +154,17 @@ static size_t offset_of(const pxf_gif_index *index, int32_t x, int32_t y)
     return PIXEL * ((size_t)y * (size_t)index->width + (size_t)x);
 }
 
-/* Indices beyond the palette are black. A file with no palette at all has white at index 1. */
-static void load_colours(const GifFileType *gif, uint8_t colours[][PIXEL])
-{
-    const ColorMapObject *map = gif->Image.ColorMap ? gif->Image.ColorMap : gif->SColorMap;
-    for (int i = 0; i <= UINT8_MAX; i++) {
-        uint8_t gray = !map && i == 1 ? UINT8_MAX : 0;
-        GifColorType colour =
-            map && i < map->ColorCount ? map->Colors[i] : (GifColorType){gray, gray, gray};
-        memcpy(colours[i], (uint8_t[]){colour.Red, colour.Green, colour.Blue, UINT8_MAX}, PIXEL);
-    }
-}
-
 static pxf_status draw_rows(gif_reader *self, const pxf_gif_frame *frame, pxf_error *error)
 {
-    bool interlaced = self->gif->Image.Interlace;
     pxf_rect part = visible(&self->index, frame);
-    uint8_t colours[UINT8_MAX + 1][PIXEL];
-    load_colours(self->gif, colours);
-    for (int32_t y = 0; y >= 0; y = pxf_gif_next_row(y, frame->place.height, interlaced)) {
+    for (int32_t y = 0; y >= 0; y = pxf_gif_next_row(y, frame->place.height, self->interlaced)) {
         PXF_TRY(read_line(self, frame, error));
         if (y >= part.height)
             continue;
         uint8_t *row = self->screen + offset_of(&self->index, part.x, part.y + y);
         for (size_t x = 0; x < (size_t)part.width; x++)
             if (self->line[x] != frame->transparent)
-                memcpy(row + PIXEL * x, colours[self->line[x]], PIXEL);
+                memcpy(row + PIXEL * x, self->colours.of[self->line[x]], PIXEL);
     }
     return PXF_OK;
 }
@@ -240,11 +227,4 @@ static pxf_status read_gif(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
     return PXF_OK;
 }
 
-static void close_gif(pxf_reader *reader)
-{
-    gif_reader *self = reader->state;
-    if (self->gif)
-        DGifCloseFile(self->gif, NULL);
-}
-
-const pxf_decoder pxf_gif_decoder = {sizeof(gif_reader), open_gif, read_gif, .close = close_gif};
+const pxf_decoder pxf_gif_decoder = {sizeof(gif_reader), open_gif, .read = read_gif};
