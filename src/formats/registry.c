@@ -102,7 +102,7 @@ static const entry ENTRIES[] = {
      .codec = {&pxf_npy_decoder, &pxf_npy_encoder}},
 };
 
-static const entry HEIC = {.format = {"heic", "heic heif hif heics heifs"},
+static const entry HEIC = {.format = {"heic", "heic heif hif heics heifs", .types = 0},
                            .package = "libheif-dev"};
 
 const pxf_format *pxf_format_at(int32_t index)
