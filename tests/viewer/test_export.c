@@ -82,7 +82,7 @@ static void a_video_is_saved_whole_or_as_its_frame(G_GNUC_UNUSED void **state)
     settle();
     assert_contains(save("frame.png"), "Saved");
     assert_file_is_the_picture("frame.png");
-    assert_contains(save("all.y4m"), "Saved");
+    assert_string_equal(save("all.y4m"), "Saved all.y4m");
     assert_exits(
         test_pixfuse("run in.y4m -f invert --device cpu -o - --format y4m | cmp - all.y4m"), 0);
 }
@@ -111,6 +111,7 @@ static void an_animation_plays_and_is_saved_whole(G_GNUC_UNUSED void **state)
         assert_contains(save(saved), "Saved");
         assert_contains(test_pixfuse("info %s --json", saved).out, "\"frames\": 4");
     }
+    assert_contains(save("once.y4m"), "the loop count");
 }
 
 static void a_moving_linear_picture_is_saved_with_its_curve(G_GNUC_UNUSED void **state)

@@ -93,31 +93,32 @@ typedef struct saving {
     GStrv command;   /* that makes the file; or NULL, for */
     pxf_image shown; /* a copy of the frame */
     bool linear;
+    char *said; /* by the command, which names what the file could not keep */
 } saving;
 
 static void free_saving(void *data)
 {
     saving *job = data;
     g_free(job->path);
+    g_free(job->said);
     g_strfreev(job->command);
     pxf_image_destroy(&job->shown);
     g_free(job);
 }
 
 /* Returns what went wrong, or NULL. The command runs users' kernels in a process of its own. */
-static char *run_command(const saving *job)
+static char *run_command(saving *job)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *said = NULL;
     int status;
     pid_t self = getpid();
     GSpawnFlags flags = G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CHILD_INHERITS_STDIN |
                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES;
-    if (g_spawn_sync(NULL, job->command, NULL, flags, view_end_with_parent, &self, NULL, &said,
+    if (g_spawn_sync(NULL, job->command, NULL, flags, view_end_with_parent, &self, NULL, &job->said,
                      &status, &error) &&
         g_spawn_check_wait_status(status, &error))
         return NULL;
-    return g_strchomp(g_strdup(said && said[0] ? said : error->message));
+    return g_strchomp(g_strdup(job->said && job->said[0] ? job->said : error->message));
 }
 
 /* The curve that `pixfuse run` puts between linear and coded files. */
@@ -158,7 +159,7 @@ static char *write_frame(const saving *job)
 static void save_in_thread(GTask *task, G_GNUC_UNUSED void *object, void *data,
                            G_GNUC_UNUSED GCancellable *cancellable)
 {
-    const saving *job = data;
+    saving *job = data;
     g_task_return_pointer(task, job->command ? run_command(job) : write_frame(job), g_free);
 }
 
@@ -169,6 +170,8 @@ static void on_saved(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *
     job->session->saves--;
     if (problem)
         view_session_notify(job->session, "Not saved: %s", problem);
+    else if (job->said && job->said[0])
+        view_session_notify(job->session, "Saved %s\n%s", job->path, g_strchomp(job->said));
     else
         view_session_notify(job->session, "Saved %s", job->path);
 }
