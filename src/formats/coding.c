@@ -151,6 +151,12 @@ static void word_of_real(const pxf_file_coding *coding, double value, uint8_t *w
         memcpy(word, &value, sizeof value);
 }
 
+void pxf_coding_put_number(const pxf_file_coding *coding, double number, uint8_t *word)
+{
+    double value = coding->kind == PXF_NUMBER_REAL ? number : number / full_scale(coding);
+    word_of_real(coding, value, word, pxf_coding_word_bytes(coding));
+}
+
 /* One sample of each pixel. The steps are in bytes. */
 typedef struct lane {
     const uint8_t *from;

@@ -75,6 +75,9 @@ void pxf_coding_decode(const pxf_file_coding *coding, pxf_word_run run, const ui
 void pxf_coding_encode(const pxf_file_coding *coding, pxf_word_run run, const uint8_t *row,
                        uint8_t *words);
 
+/* The word that is nearest to a number as the file counts it, such as -9999. */
+void pxf_coding_put_number(const pxf_file_coding *coding, double number, uint8_t *word);
+
 /* Between words and fields of the coding's bits, as in a TIFF: whole bytes are in the machine's
  * order, and other fields are packed with the highest bit first. */
 void pxf_coding_unpack_bits(const pxf_file_coding *coding, const uint8_t *packed, size_t count,

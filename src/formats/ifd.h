@@ -57,6 +57,7 @@ typedef enum pxf_tag {
     PXF_TAG_EXIF_WIDTH = 40962,
     PXF_TAG_EXIF_HEIGHT = 40963,
     PXF_TAG_INTEROPERABILITY = 40965,
+    PXF_TAG_GDAL_NODATA = 42113,
 } pxf_tag;
 
 /* Set `input` or `blob`, and open it. Whatever lies outside the file reads as missing. */

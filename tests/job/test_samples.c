@@ -255,6 +255,36 @@ static void arrays_are_read_in_any_order(void **state)
                     "i2', 'fortran_order': False, 'shape': (2, 3), }");
 }
 
+static void a_sparse_tiff_has_nodata_where_it_has_no_strip(void **state)
+{
+    (void)state;
+    enum { OFFSETS = 273, ROWS = 278, SIZES = 279, NODATA = 42113 };
+    const int16_t row[] = {5, -6}, wanted[] = {-9999, -9999, 5, -6, -9999, -9999};
+    tiff_write(
+        "a.tif",
+        (tiff_page){2, 3,
+                    TAGS(SHORTS(BITS, 16), SHORTS(FORMAT, 2), SHORTS(ROWS, 1),
+                         LONGS(OFFSETS, 0, 8, 0), LONGS(SIZES, 0, 4, 0), TEXT(NODATA, "-9999")),
+                    PIXELS(row)},
+        NULL);
+    check_numbers("a.tif", wanted, sizeof wanted);
+    assert_contains(job_notices, "it leaves out are read as -9999");
+
+    const uint8_t plane[] = {7, 9}, pairs[] = {7, 0, 9, 0};
+    for (uint32_t offset = 0; offset <= 8; offset += 8) {
+        tiff_write("a.tif",
+                   (tiff_page){2, 1,
+                               TAGS(SHORTS(SAMPLES, 2), SHORTS(PLANAR, 2), SHORTS(EXTRA, 0),
+                                    LONGS(OFFSETS, 8, offset), LONGS(SIZES, 2, 0)),
+                               PIXELS(plane)},
+                   NULL);
+        if (offset == 0)
+            check_numbers("a.tif", pairs, sizeof pairs);
+        else /* a strip with a place but no size is damage */
+            assert_int_equal(job_run("a.tif", "", "b.tif", NULL), PXF_ERROR_FORMAT);
+    }
+}
+
 static void arrays_that_are_no_image_are_refused(void **state)
 {
     (void)state;
@@ -294,6 +324,7 @@ int main(void)
         cmocka_unit_test(reading_gives_the_picture_unless_bands_are_asked_for),
         cmocka_unit_test(lab_and_inks_become_srgb),
         cmocka_unit_test(arrays_are_read_in_any_order),
+        cmocka_unit_test(a_sparse_tiff_has_nodata_where_it_has_no_strip),
         cmocka_unit_test(arrays_that_are_no_image_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

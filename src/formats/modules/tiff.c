@@ -19,8 +19,9 @@ typedef struct tiff_reader {
     bool converts; /* libtiff makes 8-bit RGBA of a colour space that we do not know */
     TIFFRGBAImage converter;
     uint32_t block_width;
-    uint8_t *block; /* a tile, a strip or a row, as it is stored */
-    uint8_t *words; /* a row of the block, if its samples need unpacking */
+    uint8_t *block;  /* a tile, a strip or a row, as it is stored */
+    uint8_t *words;  /* a row of the block, if its samples need unpacking */
+    uint8_t *nodata; /* the words of a pixel that the file leaves out, once one has been met */
     pxf_band band;
 } tiff_reader;
 
@@ -341,6 +342,53 @@ static void decode_row(const tiff_reader *state, pxf_word_run run, const uint8_t
     pxf_coding_decode(coding, run, state->words ? state->words : stored, row);
 }
 
+/* GDAL gives a tile or strip that holds only nodata neither a place nor a size. */
+static bool is_sparse(TIFF *tiff, uint32_t x, uint32_t y, uint16_t plane)
+{
+    uint32_t block = TIFFIsTiled(tiff) ? TIFFComputeTile(tiff, x, y, 0, plane)
+                                       : TIFFComputeStrip(tiff, y, plane);
+    int no_place = 0, no_size = 0;
+    return TIFFGetStrileOffsetWithErr(tiff, block, &no_place) == 0 &&
+           TIFFGetStrileByteCountWithErr(tiff, block, &no_size) == 0 && !no_place && !no_size;
+}
+
+/* A writer that was stopped leaves such blocks too, so they get a notice. */
+static pxf_status find_nodata(tiff_reader *state, pxf_error *error)
+{
+    pxf_reader *reader = state->reader;
+    const pxf_file_coding *coding = &reader->info.coding;
+    pxf_ifd_file file = {.input = reader->input};
+    pxf_ifd_entry entry;
+    double number = 0;
+    pxf_ifd_open(&file);
+    if (pxf_ifd_find(&file, TIFFCurrentDirOffset(state->tiff), PXF_TAG_GDAL_NODATA, &entry)) {
+        const char *text = pxf_ifd_values(&file, &entry, &reader->arena), *end;
+        if (!text)
+            return pxf_fail_memory(error, "metadata");
+        number = pxf_number_parse(text, &end);
+    }
+    size_t word = (size_t)pxf_coding_word_bytes(coding), samples = (size_t)coding->samples;
+    PXF_TRY(pxf_reader_allocate(reader, samples * word, "a pixel", &state->nodata, error));
+    for (size_t i = 0; i < samples; i++)
+        pxf_coding_put_number(coding, number, state->nodata + i * word);
+    pxf_log_write(reader->options.log, PXF_LOG_NOTICE,
+                  "%s: it is sparse: the tiles or strips that it leaves out are read as %g",
+                  reader->name, number);
+    return PXF_OK;
+}
+
+static pxf_status fill_with_nodata(tiff_reader *state, pxf_word_run run, uint8_t *rows,
+                                   int32_t count, pxf_error *error)
+{
+    if (!state->nodata)
+        PXF_TRY(find_nodata(state, error));
+    run.step = 0;
+    for (size_t y = 0; y < (size_t)count; y++)
+        pxf_coding_decode(&state->reader->info.coding, run, state->nodata,
+                          rows + y * pxf_reader_row_bytes(state->reader));
+    return PXF_OK;
+}
+
 static pxf_status fill_by_blocks(tiff_reader *state, uint8_t *rows, int32_t first, int32_t count,
                                  pxf_error *error)
 {
@@ -354,14 +402,18 @@ static pxf_status fill_by_blocks(tiff_reader *state, uint8_t *rows, int32_t firs
         PXF_TRY(allocate_block(state, stored, count, error));
     for (; run.first < pxf_coding_samples_given(coding); run.first += run.count)
         for (uint64_t x = 0; x < width; x += state->block_width) {
+            uint8_t *corner = rows + x * (row_bytes / width);
+            run.pixels = PXF_MIN(state->block_width, width - x);
+            if (is_sparse(state->tiff, (uint32_t)x, (uint32_t)first, (uint16_t)run.first)) {
+                PXF_TRY(fill_with_nodata(state, run, corner, count, error));
+                continue;
+            }
             PXF_TRY(check(state,
                           read_block(state, (uint32_t)x, (uint32_t)first, (uint16_t)run.first,
                                      stored * (uint64_t)count),
                           error));
-            run.pixels = PXF_MIN(state->block_width, width - x);
             for (size_t y = 0; y < (size_t)count; y++)
-                decode_row(state, run, state->block + y * stored,
-                           rows + y * row_bytes + x * (row_bytes / width));
+                decode_row(state, run, state->block + y * stored, corner + y * row_bytes);
         }
     return PXF_OK;
 }

@@ -12,7 +12,6 @@ enum {
     TAG_KEY_NUMBERS = 34736,
     TAG_KEY_TEXT = 34737,
     TAG_GDAL_METADATA = 42112,
-    TAG_GDAL_NODATA = 42113,
     TAG_RPC = 50844,
 };
 
@@ -32,7 +31,7 @@ bool pxf_geotiff_has_tag(uint16_t tag)
     for (const uint16_t *known = GEOREFERENCING; *known; known++)
         if (tag == *known)
             return true;
-    return tag == TAG_GDAL_METADATA || tag == TAG_GDAL_NODATA || tag == TAG_RPC;
+    return tag == TAG_GDAL_METADATA || tag == PXF_TAG_GDAL_NODATA || tag == TAG_RPC;
 }
 
 typedef struct doubles {
@@ -214,7 +213,7 @@ void pxf_geotiff_list(const pxf_tiff_page *page)
     list(page, GEOREFERENCING, place, "the georeferencing");
     place.update = update_polynomials;
     list(page, (uint16_t[]){TAG_RPC, 0}, place, "the sensor model (RPC)");
-    list(page, (uint16_t[]){TAG_GDAL_NODATA, 0},
+    list(page, (uint16_t[]){PXF_TAG_GDAL_NODATA, 0},
          (pxf_part){.false_by = PXF_CHANGE_VALUES | PXF_CHANGE_TYPE}, "the nodata value");
     list(
         page, (uint16_t[]){TAG_GDAL_METADATA, 0},
