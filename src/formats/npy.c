@@ -23,7 +23,7 @@ typedef struct npy_header {
 
 typedef struct npy_reader {
     bool big_endian;
-    int64_t start; /* of the samples */
+    int64_t start, row_bytes; /* of the samples */
     uint8_t *words;
     pxf_band band;
 } npy_reader;
@@ -226,8 +226,8 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
     if (header.fortran)
         PXF_TRY(pxf_input_make_seekable(reader->input, error));
     int64_t row_bytes = width * samples * pxf_coding_word_bytes(&coding);
-    PXF_TRY(pxf_reader_expect(reader, (uint64_t)row_bytes, (uint64_t)height, error));
     state->start = pxf_input_position(reader->input);
+    state->row_bytes = row_bytes;
     state->band = (pxf_band){.fill = fill_row, .height = 1};
     if (header.fortran) {
         uint64_t room = PXF_MIN(FORTRAN_BAND_BYTES, pxf_budget_left(reader->options.budget) / 16);
@@ -243,6 +243,10 @@ static pxf_status read_npy(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
                            pxf_error *error)
 {
     npy_reader *state = reader->state;
+    /* Not on opening, which tells a folder's run which arrays are pictures. */
+    if (reader->row == 0)
+        PXF_TRY(pxf_reader_expect(reader, (uint64_t)state->row_bytes,
+                                  (uint64_t)reader->info.shape.height, error));
     PXF_TRY(pxf_band_read(reader, &state->band, rows, stride, count, error));
     if (reader->row + count < reader->info.shape.height || pxf_input_size(reader->input) >= 0)
         return PXF_OK;

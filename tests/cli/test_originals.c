@@ -168,9 +168,13 @@ static void an_unreadable_twin_does_not_stop_a_folder(void **state)
     static const char header[] = "\x93NUMPY\1\0\x3a\0"
                                  "{'descr': '|u1', 'fortran_order': False, 'shape': (1,), }\n7";
     test_write_file("shoot/a.npy", header, sizeof header - 1);
+    static const char cut[] = "\x93NUMPY\1\0\x3c\0"
+                              "{'descr': '|u1', 'fortran_order': False, 'shape': (2, 2), }\n7";
+    test_write_file("shoot/cut.npy", cut, sizeof cut - 1);
     const char *said = assert_exits(test_pixfuse("run shoot -o 'out/{name}.bmp'"), 1).err;
     assert_contains(said, "a.psd: ");
-    assert_contains(said, "1 failed, 1 passed over");
+    assert_contains(said, "cut.npy: the file is truncated");
+    assert_contains(said, "2 failed, 1 passed over");
     succeeds("compare in.png out/a.bmp");
     test_write_text("shoot/a.bmp", "damaged");
     refuses(2, "Nothing was written", "run shoot -o 'shoot/{name}.bmp' --in-place");
