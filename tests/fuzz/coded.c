@@ -1,7 +1,9 @@
-/* A TIFF or NumPy file, read in each form of rows and written as a TIFF whose metadata is mended.
- */
+/* A TIFF or NumPy file, read page by page in each form of rows, and written as a TIFF whose
+ * metadata is mended. */
 #include "formats/format.h"
 #include "fuzz.h"
+
+enum { MOST_PAGES = 4 };
 
 static void copy_rows(pxf_reader *reader, pxf_writer *writer)
 {
@@ -46,19 +48,32 @@ static void rewrite(pxf_reader *reader, pxf_row_form form)
     pxf_output_close(output);
 }
 
+/* Returns the way to the next page, which is zeroed if there is none. */
+static pxf_page_walk rewrite_page(pxf_blob file, pxf_row_form form, pxf_page_walk walk)
+{
+    pxf_budget budget = {.limit = 16 << 20};
+    pxf_reader_options limits = {
+        .max_pixels = 1 << 12, .budget = &budget, .all_pages = file.size % 2 == 0, .walk = walk};
+    pxf_page_walk next = {0};
+    pxf_input *input;
+    pxf_reader *reader;
+    pxf_error error = {0};
+    fuzz_require(pxf_input_open_memory(file.data, file.size, "input", &input, &error) == PXF_OK);
+    if (fuzz_succeeded(pxf_reader_open(input, &limits, &reader, &error), &error)) {
+        rewrite(reader, form);
+        next = pxf_reader_info(reader)->walk;
+    }
+    pxf_reader_close(reader);
+    pxf_input_close(input);
+    return next;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     for (pxf_row_form form = PXF_ROWS_PICTURE; form <= PXF_ROWS_WORDS; form++) {
-        pxf_budget budget = {.limit = 16 << 20};
-        pxf_reader_options limits = {.max_pixels = 1 << 12, .budget = &budget};
-        pxf_input *input;
-        pxf_reader *reader;
-        pxf_error error = {0};
-        fuzz_require(pxf_input_open_memory(data, size, "input", &input, &error) == PXF_OK);
-        if (fuzz_succeeded(pxf_reader_open(input, &limits, &reader, &error), &error))
-            rewrite(reader, form);
-        pxf_reader_close(reader);
-        pxf_input_close(input);
+        pxf_page_walk walk = {0};
+        for (int page = 0; page < MOST_PAGES && (page == 0 || walk.position); page++)
+            walk = rewrite_page((pxf_blob){data, size}, form, walk);
     }
     return 0;
 }

@@ -140,6 +140,16 @@ def tagged_tiff(
     return start + body + struct.pack("<H", len(entries)) + table + bytes(4)
 
 
+def paged_tiff(*pages: dict[int, int]) -> bytes:
+    """Each page has the same pixels, and these tags besides."""
+    file = b"II*\0\x88\0\0\0" + bytes(range(128))
+    for number, page in enumerate(pages, 1):
+        tags = {256: 4, 257: 2, 258: 8, 262: 1, 273: 8, 279: 128, **page}
+        link = len(file) + 6 + 12 * len(tags) if number < len(pages) else 0
+        file += directory("<", {tag: (4, tags[tag]) for tag in sorted(tags)}, link)
+    return file
+
+
 def npy(dtype: str, shape: tuple[int, ...], fortran: bool = False, version: int = 1) -> bytes:
     header = repr({"descr": dtype, "fortran_order": fortran, "shape": shape}).encode()
     length = struct.pack("<H" if version == 1 else "<I", len(header))
@@ -162,6 +172,8 @@ def coded_files() -> list[bytes]:
             {258: 1, 262: 0, 330: 8}, {270: b'{"shape": [2, 4], "a": 1}', 65000: b"private"}
         ),
         tagged_tiff({258: 24, 277: 2}, {33723: b"\x1c\2\x74\0\3Ann", 33922: [1.0] * 12}),
+        tagged_tiff({258: 16, 339: 2, 273: 0, 279: 0}, {42113: b"-9999\0"}),
+        paged_tiff({}, {254: 1, 256: 2}, {254: 4, 258: 1}, {258: 16, 274: 6}),
         npy("|b1", (2, 3)),
         npy(">i4", (2, 2, 5), fortran=True),
         npy("<f8", (2, 2, 3), version=2),
@@ -207,6 +219,15 @@ def heif(movie: bool) -> bytes:
     return head + meta + (box(b"moov", track, track) if movie else b"")
 
 
+def jxl(*boxes: bytes) -> bytes:
+    return box(b"JXL ", b"\r\n\x87\n") + box(b"ftyp", b"jxl ", bytes(4)) + b"".join(boxes)
+
+
+def brotli(text: bytes) -> bytes:
+    """One block that is not compressed, and an empty last one."""
+    return ((len(text) - 1) << 4 | 1 << 20).to_bytes(3, "little") + text + b"\x03"
+
+
 def corpora() -> dict[str, list[bytes]]:
     palette, noise = bytes(range(8)), bytes(range(64))
     masks = struct.pack("<4I", 0xF00, 0xF0, 0xF, 0xF000)
@@ -250,6 +271,10 @@ def corpora() -> dict[str, list[bytes]]:
         ],
         "container": containers(),
         "heif": [heif(False), heif(True), bytes.fromhex("12000a061819226044803208400000")],
+        "jxl": [
+            jxl(box(b"Exif", bytes(4), exif(">")), box(b"xml ", b"<a/>"), box(b"jxlc", b"\xff\n")),
+            jxl(box(b"brob", b"xml ", brotli(b"<a/>")), box(b"jbrd"), box(b"jxlp", bytes(6))),
+        ],
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "coded": coded_files(),
         "chain": CHAINS.encode().splitlines(),
