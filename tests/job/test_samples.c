@@ -258,13 +258,13 @@ static void arrays_are_read_in_any_order(void **state)
 static void a_sparse_tiff_has_nodata_where_it_has_no_strip(void **state)
 {
     (void)state;
-    enum { OFFSETS = 273, ROWS = 278, SIZES = 279, NODATA = 42113 };
     const int16_t row[] = {5, -6}, wanted[] = {-9999, -9999, 5, -6, -9999, -9999};
     tiff_write(
         "a.tif",
         (tiff_page){2, 3,
-                    TAGS(SHORTS(BITS, 16), SHORTS(FORMAT, 2), SHORTS(ROWS, 1),
-                         LONGS(OFFSETS, 0, 8, 0), LONGS(SIZES, 0, 4, 0), TEXT(NODATA, "-9999")),
+                    TAGS(SHORTS(BITS, 16), SHORTS(FORMAT, 2), SHORTS(PXF_TAG_STRIP_ROWS, 1),
+                         LONGS(PXF_TAG_STRIP_OFFSETS, 0, 8, 0), LONGS(PXF_TAG_STRIP_SIZES, 0, 4, 0),
+                         TEXT(PXF_TAG_GDAL_NODATA, "-9999")),
                     PIXELS(row)},
         NULL);
     check_numbers("a.tif", wanted, sizeof wanted);
@@ -275,7 +275,8 @@ static void a_sparse_tiff_has_nodata_where_it_has_no_strip(void **state)
         tiff_write("a.tif",
                    (tiff_page){2, 1,
                                TAGS(SHORTS(SAMPLES, 2), SHORTS(PLANAR, 2), SHORTS(EXTRA, 0),
-                                    LONGS(OFFSETS, 8, offset), LONGS(SIZES, 2, 0)),
+                                    LONGS(PXF_TAG_STRIP_OFFSETS, 8, offset),
+                                    LONGS(PXF_TAG_STRIP_SIZES, 2, 0)),
                                PIXELS(plane)},
                    NULL);
         if (offset == 0)

@@ -4,15 +4,7 @@
 #include <string.h>
 
 enum { SUBFILE = 254, DESCRIPTION = 270, RESOLUTION_X = 282, RESOLUTION_Y = 283, UNIT = 296 };
-enum {
-    SCALE = 33550,
-    TIES = 33922,
-    MATRIX = 34264,
-    KEYS = 34735,
-    GDAL = 42112,
-    NODATA = 42113,
-    RPC = 50844
-};
+enum { SCALE = 33550, TIES = 33922, MATRIX = 34264, KEYS = 34735, GDAL = 42112, RPC = 50844 };
 
 static const tiff_page BLACK = {.width = 40, .height = 20};
 
@@ -130,17 +122,17 @@ static void control_points_and_sensor_models_follow_too(void **state)
 static void gdal_tags_last_as_long_as_they_are_true(void **state)
 {
     (void)state;
-    write_tags(TAGS(TEXT(NODATA, "255"),
+    write_tags(TAGS(TEXT(PXF_TAG_GDAL_NODATA, "255"),
                     TEXT(GDAL, "<GDALMetadata><Item name='UNIT'>m</Item>"
                                "<Item name='STATISTICS_MEAN'>4</Item></GDALMetadata>")),
                NULL);
     run("crop(0, 0, 9, 9)");
-    assert_string_equal(tiff_values("b.tif", NODATA), "255");
+    assert_string_equal(tiff_values("b.tif", PXF_TAG_GDAL_NODATA), "255");
     assert_contains(tiff_values("b.tif", GDAL), ">m</Item>");
     assert_null(strstr(tiff_values("b.tif", GDAL), "STATISTICS"));
     run("invert");
     assert_contains(job_notices, "the nodata value");
-    assert_null(tiff_values("b.tif", NODATA));
+    assert_null(tiff_values("b.tif", PXF_TAG_GDAL_NODATA));
 }
 
 static void imagej_keeps_its_calibration_and_true_counts(void **state)
