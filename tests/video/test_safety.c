@@ -33,6 +33,7 @@ static void damage_within_a_file_is_counted(void **state)
     test_write_file("in.mp4", bytes, size);
     const char *notice = run_ok("in.mp4 -o out.y4m").err;
     assert_contains(notice, "frames are missing");
+    assert_contains(notice, "damaged frame");
     assert_contains(notice, "patched up");
     assert_null(strstr(notice, "[mpeg4")); /* FFmpeg's own lines */
 }
