@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static pxf_status lower(pxf_cpu_pass *prepared, pxf_error *error)
+static pxf_status lower(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock clock,
+                        pxf_error *error)
 {
     const pxf_pass *pass = prepared->pass;
     const pxf_stage *sink = pxf_pass_sink(pass);
@@ -16,7 +17,7 @@ static pxf_status lower(pxf_cpu_pass *prepared, pxf_error *error)
     /* Tables and weights must not depend on the caller's rounding mode either. */
     const uint64_t mode = pxf_float_mode_enter();
     prepared->is_lowered =
-        pxf_build_pass(prepared->rows, pass, &prepared->arena, &prepared->network);
+        pxf_build_pass(prepared->rows, pass, slots, clock, &prepared->arena, &prepared->network);
     pxf_float_mode_leave(mode);
     if (!prepared->is_lowered)
         return pxf_fail_memory(error, "a pass");
@@ -26,12 +27,13 @@ static pxf_status lower(pxf_cpu_pass *prepared, pxf_error *error)
     return PXF_OK;
 }
 
-pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, pxf_error *error)
+pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock clock,
+                                  pxf_error *error)
 {
-    const bool is_current = prepared->is_lowered &&
+    const bool is_current = prepared->is_lowered && !prepared->varies_by_run &&
                             prepared->size_version == prepared->pass->size_version &&
                             prepared->value_version == prepared->pass->value_version;
-    return is_current ? PXF_OK : lower(prepared, error);
+    return is_current ? PXF_OK : lower(prepared, slots, clock, error);
 }
 
 pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *pass,
@@ -44,13 +46,13 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
     pxf_cpu_pass *made = malloc(sizeof *made);
     if (!made)
         return pxf_fail_memory(error, "a pass");
-    *made = (pxf_cpu_pass){.rows = &cpu->rows, .pool = pool, .pass = pass, .row_limit = UINT64_MAX};
-    const pxf_status status = lower(made, error);
-    if (status == PXF_OK)
-        *prepared = made;
-    else
-        pxf_cpu_release(made);
-    return status;
+    *made = (pxf_cpu_pass){.rows = &cpu->rows,
+                           .pool = pool,
+                           .pass = pass,
+                           .row_limit = UINT64_MAX,
+                           .varies_by_run = pxf_pass_varies_by_run(pass)};
+    *prepared = made;
+    return PXF_OK;
 }
 
 void pxf_cpu_release(pxf_cpu_pass *prepared)

@@ -15,6 +15,8 @@ struct pxf_cpu_pass {
     pxf_pool *pool;
     const pxf_pass *pass;
 
+    bool varies_by_run; /* it reads a reduction or the clock */
+
     bool is_lowered;
     uint64_t size_version, value_version; /* of the binding that it was lowered for */
     pxf_arena arena;                      /* holds the network */
@@ -26,7 +28,9 @@ struct pxf_cpu_pass {
     uint64_t row_limit;
 };
 
-/* Lowers the pass again if it has been bound anew. After a failure the next call tries again. */
-pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, pxf_error *error);
+/* Lowers the pass, unless its numbers are those of the last time. After a failure the next call
+ * tries again. */
+pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock clock,
+                                  pxf_error *error);
 
 #endif

@@ -18,7 +18,6 @@ typedef struct cpu_run {
     const pxf_cpu_pass *prepared;
     const pxf_view *slots, *output;
     int32_t overwritten_slot;
-    pxf_clock clock;
     bool streams;
 } cpu_run;
 
@@ -53,7 +52,7 @@ static void run_task(void *context, int32_t task, int32_t worker_index)
     pxf_worker *worker = pxf_worker_at(&prepared->workers, worker_index);
     worker->flow.slots = run->slots;
     worker->flow.overwritten_slot = run->overwritten_slot;
-    worker->flow.clock = run->clock;
+
     const uint64_t mode = pxf_float_mode_enter();
     pxf_rect tile;
     for (int32_t i = 0; !pxf_rect_empty(tile = pxf_tiling_tile(&prepared->tiling, task, i)); i++)
@@ -150,9 +149,8 @@ static int32_t find_overwritten_slot(const pxf_pass *pass, const pxf_view *slots
 }
 
 static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
-                           const pxf_clock *clock, pxf_error *error)
+                           pxf_error *error)
 {
-    PXF_TRY(pxf_cpu_follow_binding(prepared, error));
     const pxf_stage *sink = pxf_pass_sink(prepared->pass);
     const bool reduces = prepared->network.reduce != NULL;
     PXF_TRY(plan_tiles(
@@ -160,8 +158,7 @@ static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_re
     cpu_run run = {.prepared = prepared,
                    .slots = slots,
                    .output = &slots[sink->slot],
-                   .overwritten_slot = find_overwritten_slot(prepared->pass, slots),
-                   .clock = clock ? *clock : (pxf_clock){0}};
+                   .overwritten_slot = find_overwritten_slot(prepared->pass, slots)};
     if (reduces) {
         run_reduction(&run);
         return PXF_OK;
@@ -179,12 +176,13 @@ pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect r
 {
     if (pxf_rect_empty(rect))
         return PXF_OK;
+    PXF_TRY(pxf_cpu_follow_binding(prepared, slots, clock ? *clock : (pxf_clock){0}, error));
     if (!pxf_needs_repacking(&prepared->network, prepared->pass, slots))
-        return run_pass(prepared, slots, rect, clock, error);
+        return run_pass(prepared, slots, rect, error);
     pxf_view *repacked = pxf_repack(&prepared->network, prepared->pass, slots, rect);
     if (!repacked)
         return pxf_fail_memory(error, "a packed copy of a strided image");
-    const pxf_status status = run_pass(prepared, repacked, rect, clock, error);
+    const pxf_status status = run_pass(prepared, repacked, rect, error);
     free(repacked);
     return status;
 }

@@ -165,9 +165,6 @@ pxf_value pxf_graph_intern(pxf_graph *graph, pxf_node node);
 /* The number that an operation gives for its operands' numbers. */
 double pxf_graph_fold(const pxf_graph *graph, const pxf_node *node);
 
-/* FETCH, from a table that has entries. */
-double pxf_table_fetch(const pxf_table *table, double index);
-
 /* The operation of `model` on other operands. */
 pxf_value pxf_graph_remake(pxf_graph *graph, pxf_value model, const pxf_value operand[3]);
 

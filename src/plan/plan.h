@@ -66,6 +66,9 @@ typedef struct pxf_table {
     uint64_t version; /* differs whenever the entries do */
 } pxf_table;
 
+/* FETCH, from a table that has entries. */
+double pxf_table_fetch(const pxf_table *table, double index);
+
 typedef struct pxf_slot {
     pxf_image shape;
     int32_t source; /* 0 or more if it comes from outside; else -1 */

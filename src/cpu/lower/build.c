@@ -47,13 +47,14 @@ pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const p
                            .index = network->node_count,
                            .step = 1,
                            .planes = PXF_MAX(input_count, 1),
-                           .batch = 1,
+                           .batch = build->batch,
                            .cost = 1,
                            .inputs = pxf_build_copy(build, inputs, input_count, sizeof *inputs),
                            .input_count = input_count,
                            .sequence = latest_first(build, inputs, input_count),
                            .window = 1,
-                           .tap_count = input_count,
+                           .rate = 1,
+
                            .slot = -1,
                            .ring = 1};
     if (input_count) {
@@ -70,11 +71,13 @@ pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const p
 
 static void make_copy(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    int32_t y = pxf_edge_index(PXF_EDGE_WRAP, request->rect.y, node->height);
-    pxf_flow_inputs(flow, node, request->rect.x, y, 1, request->taps);
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        memcpy(request->out[plane], request->taps[plane],
-               request->rect.width * pxf_node_pixel_bytes(node));
+    for (int32_t i = 0; i < request->rect.height; i++) {
+        const int32_t y = pxf_edge_index(PXF_EDGE_WRAP, request->rect.y + i, node->height);
+        pxf_flow_inputs(flow, node, request->rect.x, y, 1, request->taps);
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            memcpy(pxf_request_row(request, plane, i), request->taps[plane],
+                   request->rect.width * pxf_node_pixel_bytes(node));
+    }
 }
 
 static pxf_rect copy_needs(const pxf_cpu_node *node, pxf_rect rect)
@@ -112,7 +115,7 @@ pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
     node->radius[1] = radius_y;
     node->edge = edge;
     node->window = 2 * radius_y + 1;
-    node->tap_count = node->window * read.count;
+
     return node;
 }
 
@@ -151,12 +154,14 @@ pxf_signal pxf_signals_span(const pxf_signals *signals)
 static void make_constant(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    if (ring->held[(request->rect.y - ring->rect.y) % ring->size] == PXF_NO_ROW)
-        flow->rows->real_sum[PXF_ELEMENT_F32](request->out[0], request->taps, node->params,
-                                              request->count);
+    const int32_t *held = ring->held + (request->rect.y - ring->top) % ring->size;
+    for (int32_t i = 0; i < request->rect.height; i++)
+        if (held[i] == PXF_NO_ROW)
+            flow->rows->real_sum[PXF_ELEMENT_F32](pxf_request_row(request, 0, i), request->taps,
+                                                  node->params, request->count);
 }
 
-static const pxf_node_ops constant_type = {.make = make_constant, .is_shift_invariant = true};
+static const pxf_node_ops constant_type = {.make = make_constant};
 
 pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
                               int32_t height)
@@ -175,14 +180,13 @@ pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding
                         is_signed ? number + coding.unit : 1};
 }
 
-static void make_split(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_split(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
-    flow->rows->split(request->out,
-                      pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y),
-                      node->planes, pxf_element_bytes(node->coding.element), request->count);
+    flow->rows->split(span->out, span->in[0], node->planes, pxf_element_bytes(node->coding.element),
+                      span->pixels);
 }
 
-static const pxf_node_ops split_type = {.make = make_split, .is_shift_invariant = true};
+static const pxf_node_ops split_type = {.make_span = make_split};
 
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed)
 {
@@ -228,48 +232,76 @@ void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_cpu_node *no
     }
 }
 
-static void make_join(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_join(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
-    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
-    flow->rows->join(request->out[0], request->taps, node->step,
-                     pxf_element_bytes(node->coding.element), request->rect.width);
+    flow->rows->join(span->out[0], span->in, node->step, pxf_element_bytes(node->coding.element),
+                     span->pixels);
 }
 
-static const pxf_node_ops join_type = {.make = make_join, .is_shift_invariant = true};
+static const pxf_node_ops join_type = {.make_span = make_join};
+
+static void make_swizzle(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+{
+    flow->rows->swizzle(span->out[0], span->in[0], node->params,
+                        span->pixels * pxf_node_pixel_bytes(node));
+}
+
+static const pxf_node_ops swizzle_type = {.make_span = make_swizzle};
+
+/* The pixels that all of the planes were split from, but for constant ones; else NULL. */
+static const pxf_signal *find_whole(const pxf_signal *planes, int32_t count)
+{
+    const pxf_signal *whole = NULL;
+    for (int32_t i = 0; i < count; i++) {
+        const pxf_signal *own = pxf_signal_packed(&planes[i]);
+        if (planes[i].node->type != &constant_type && (!own || (whole && own != whole)))
+            return NULL;
+        whole = own ? own : whole;
+    }
+    return whole;
+}
+
+static pxf_cpu_node *add_swizzle(pxf_build *build, const pxf_signal *whole,
+                                 const pxf_signal *planes, int32_t count)
+{
+    const int32_t bytes = pxf_element_bytes(whole->node->coding.element);
+    const int32_t from = whole->node->step * bytes, to = count * bytes;
+    const int32_t pixels = PXF_PIECE_BYTES / PXF_MAX(from, to);
+    pxf_swizzle *swizzle = pxf_build_alloc(build, 1, sizeof *swizzle);
+    *swizzle = (pxf_swizzle){.in_advance = pixels * from, .out_advance = pixels * to};
+    for (int32_t c = 0; c < count; c++) {
+        const bool is_constant = planes[c].node->type == &constant_type;
+        uint8_t fill[sizeof(float)] = {0};
+        if (is_constant)
+            pxf_coding_encode(whole->node->coding,
+                              ((const pxf_real_sum *)planes[c].node->params)->bias, fill);
+        for (int32_t pixel = 0; pixel < pixels; pixel++) {
+            for (int32_t i = 0, at = pixel * to + c * bytes; i < bytes; i++) {
+                swizzle->index[at + i] =
+                    (uint8_t)(is_constant ? PXF_NO_BYTE
+                                          : pixel * from + planes[c].plane * bytes + i);
+                swizzle->fill[at + i] = fill[i];
+            }
+        }
+    }
+    return pxf_build_node(build, &swizzle_type, whole, 1, swizzle);
+}
 
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count)
 {
-    const pxf_signal *whole = pxf_signal_packed(planes);
-    for (int32_t i = 0; whole && i < count; i++)
-        if (planes[i].node != planes->node || planes[i].plane != i || whole->node->step != count)
-            whole = NULL;
-    if (whole)
+    const pxf_signal *whole = find_whole(planes, count);
+    bool is_in_order = whole && whole->node->step == count;
+    for (int32_t i = 0; i < count; i++)
+        is_in_order &= planes[i].node->type == &split_type && planes[i].plane == i;
+    if (is_in_order)
         return *whole;
     pxf_signal packed = planes[0];
     if (count > 1) {
-        packed.node = pxf_build_node(build, &join_type, planes, count, NULL);
+        packed.node = whole ? add_swizzle(build, whole, planes, count)
+                            : pxf_build_node(build, &join_type, planes, count, NULL);
         packed.node->planes = 1;
         packed.node->step = count;
         packed.plane = 0;
     }
     return packed;
-}
-
-static void make_merge(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
-{
-    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
-    flow->rows->merge_alpha(request->out[0], request->taps[0], request->taps[1],
-                            pxf_element_bytes(node->coding.element), request->rect.width);
-}
-
-static const pxf_node_ops merge_type = {
-    .make = make_merge, .is_shift_invariant = true, .works_in_place = true};
-
-pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha)
-{
-    const pxf_signal inputs[] = {colours, pxf_build_convert(build, alpha, colours.node->coding)};
-    colours.node = pxf_build_node(build, &merge_type, inputs, 2, NULL);
-    colours.node->planes = 1;
-    colours.plane = 0;
-    return colours;
 }

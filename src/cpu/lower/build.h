@@ -24,8 +24,9 @@ typedef struct pxf_build {
     pxf_arena *arena;
     pxf_network *network;
     pxf_signals *stages; /* the results of those that have been lowered */
+    int32_t batch;       /* the rows that a node makes together, unless it has needs of its own */
     bool may_be_uneven;  /* rounding in this pass or an earlier one may have roughened flat areas */
-    bool restores_alpha; /* the pass runs as flat, and its store puts the loaded alpha back */
+
     jmp_buf out_of_memory;
 } pxf_build;
 
@@ -59,13 +60,10 @@ pxf_signal pxf_signals_span(const pxf_signals *signals);
 pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding, int32_t width,
                               int32_t height);
 
-/* From whole pixels to a plane for each of their samples, and back. Joining what was split gives
- * the original pixels, with no node run. */
+/* From whole pixels to a plane for each of their samples, and back. Joining what was split reads
+ * the original pixels, and in their own order runs no node. */
 pxf_signals pxf_build_split(pxf_build *build, pxf_signal packed);
 pxf_signal pxf_build_join(pxf_build *build, const pxf_signal *planes, int32_t count);
-
-/* Whole pixels with the colours of one signal and the alpha of another, in the first's coding. */
-pxf_signal pxf_build_merge_alpha(pxf_build *build, pxf_signal colours, pxf_signal alpha);
 
 /* The pixels that a signal was split from, or NULL. */
 const pxf_signal *pxf_signal_packed(const pxf_signal *signal);
@@ -98,6 +96,9 @@ pxf_coding pxf_coding_within(pxf_precision precision, double low, double high);
 
 bool pxf_coding_equal(pxf_coding a, pxf_coding b);
 pxf_packing pxf_coding_packing(pxf_coding coding);
+
+/* Writes the sample that is nearest to a value. */
+void pxf_coding_encode(pxf_coding coding, float value, uint8_t *sample);
 
 /* pxf_coding_packing rounds values just below a tie upwards, to keep flat areas flat. This does so
  * only as far as the pass needs. */

@@ -2,6 +2,7 @@
 #include "cpu/lower/sum.h"
 
 #include <math.h>
+#include <string.h>
 
 pxf_coding pxf_coding_for(int32_t codes)
 {
@@ -36,10 +37,27 @@ pxf_packing pxf_coding_packing(pxf_coding coding)
 {
     float scale = (float)(1 / coding.unit);
     if (coding.element == PXF_ELEMENT_I16)
-        return (pxf_packing){coding.element, scale, 32768.5F, 0, UINT16_MAX, false};
+        return (pxf_packing){coding.element, scale, 32768.5F, UINT16_MAX};
     /* Ties are common, as at one half. The noise of float32 sums would round them both ways and
      * stripe a flat image, so the bias has a nudge that is larger than that noise. */
-    return (pxf_packing){coding.element, scale, 0.5F + scale * 0x1p-21F, 0, scale, false};
+    return (pxf_packing){coding.element, scale, 0.5F + scale * 0x1p-21F, scale};
+}
+
+void pxf_coding_encode(pxf_coding coding, float value, uint8_t *sample)
+{
+    double code = isnan(value) ? 0 : round(value / coding.unit);
+    if (coding.element == PXF_ELEMENT_F32) {
+        memcpy(sample, &value, sizeof value);
+        return;
+    }
+    bool is_signed = coding.element == PXF_ELEMENT_I16;
+    code =
+        fmin(fmax(code, is_signed ? INT16_MIN : 0), is_signed ? INT16_MAX : round(1 / coding.unit));
+    uint16_t word = (uint16_t)(int32_t)code;
+    if (coding.element == PXF_ELEMENT_U8)
+        *sample = (uint8_t)word;
+    else
+        memcpy(sample, &word, sizeof word);
 }
 
 pxf_packing pxf_build_packing(const pxf_build *build, pxf_coding coding)

@@ -1,36 +1,73 @@
 /* The last step of lowering, once every node knows its readers. */
 #include "cpu/lower/build.h"
 
-/* A ring holds its readers' windows, and the rows by which one reader runs ahead of another. While
- * the outlets make row y, readers use a node's rows from y + trail to y + lead. Both follow from
- * those of the readers, so this goes from the last node to the first. */
+/* While the outlets make row y, a node's readers use its rows from y + trail to y + lead. */
+typedef struct demand {
+    int32_t trail, lead;
+    int32_t first_asked; /* the earliest that the last row which they ask for may be */
+    int32_t held;        /* the most rows that one of them holds at once */
+    int32_t readers;
+} demand;
+
+static void add_reader(demand *of, demand reader)
+{
+    of->trail = of->readers ? PXF_MIN(of->trail, reader.trail) : reader.trail;
+    of->lead = PXF_MAX(of->lead, reader.lead);
+    of->first_asked = PXF_MAX(of->first_asked, reader.first_asked);
+    of->held = PXF_MAX(of->held, reader.held);
+    of->readers++;
+}
+
+static bool is_read_twice(const pxf_cpu_node *node, int32_t k)
+{
+    return k && node->inputs[node->sequence[k]].node == node->inputs[node->sequence[k - 1]].node;
+}
+
+/* A ring holds its reader's window, and with several readers also the rows by which one runs ahead
+ * of another. Both follow from the readers' own, so this goes from the last node to the first. */
 static void size_rings(pxf_build *build)
 {
     const pxf_network *network = build->network;
-    int32_t *lead = pxf_build_alloc(build, network->node_count, sizeof *lead);
-    int32_t *trail = pxf_build_alloc(build, network->node_count, sizeof *trail);
-    for (int32_t i = 0; i < network->node_count; i++)
-        trail[i] = INT32_MAX;
+    demand *demands = pxf_build_alloc(build, network->node_count, sizeof *demands);
+    const int32_t stored = network->outlet_count > 1 ? network->outlets->signal.node->batch : 1;
     for (int32_t i = 0; i < network->outlet_count; i++)
-        trail[network->outlets[i].signal.node->index] = 0;
+        add_reader(&demands[network->outlets[i].signal.node->index],
+                   (demand){.lead = stored - 1, .held = 1});
     for (int32_t i = network->node_count - 1; i >= 0; i--) {
         pxf_cpu_node *node = network->nodes[i];
-        if (trail[i] == INT32_MAX) {
+        const demand *own = &demands[i];
+        if (!own->readers) {
             node->cost = 0;
             node->ring = 0;
             continue;
         }
-        node->ring = PXF_MAX(node->ring, lead[i] - trail[i] + 1) + node->batch - 1;
-        int32_t ahead = lead[i] + node->radius[1] + node->batch - 1;
+        const int32_t rows =
+            own->readers > 1 ? PXF_MAX(own->lead - own->trail + 1, own->held) : own->held;
+        const int32_t batches = (PXF_MAX(node->ring, rows) + 2 * (node->batch - 1)) / node->batch;
+        node->ring = batches * node->batch;
+        const int32_t held = pxf_node_held_rows(node), asked = own->first_asked + node->radius[1];
+        const demand reading = {.trail =
+                                    asked - (node->window == PXF_WHOLE_TILE ? 0 : node->window - 1),
+                                .lead = own->lead + node->batch - 1 + node->radius[1],
+                                .first_asked = asked,
+                                .held = held};
         for (int32_t k = 0; k < node->input_count; k++) {
-            pxf_cpu_node *input = node->inputs[k].node;
-            int32_t held = node->window == PXF_WHOLE_TILE ? 1 : node->window;
-            lead[input->index] = PXF_MAX(lead[input->index], ahead);
-            trail[input->index] = PXF_MIN(trail[input->index], ahead - held + 1);
+            pxf_cpu_node *input = node->inputs[node->sequence[k]].node;
+            if (!is_read_twice(node, k))
+                add_reader(&demands[input->index], reading);
             if (node->window == PXF_WHOLE_TILE && !pxf_node_is_source(input))
                 input->ring = PXF_WHOLE_TILE;
         }
     }
+}
+
+static bool is_pointwise(const pxf_network *network)
+{
+    for (int32_t i = 0; i < network->node_count; i++)
+        if (network->nodes[i]->ring && network->nodes[i]->input_count &&
+            !network->nodes[i]->type->make_span)
+            return false;
+    return true;
 }
 
 static bool is_private(const pxf_network *network, const pxf_cpu_node *node)
@@ -48,14 +85,19 @@ static bool is_private(const pxf_network *network, const pxf_cpu_node *node)
     for (int32_t i = node->index + 1; i < network->node_count; i++)
         for (int32_t k = 0; network->nodes[i]->ring && k < network->nodes[i]->input_count; k++)
             readers += network->nodes[i]->inputs[k].node == node;
-    return readers == node->planes && node->batch == 1 && node->input_count;
+    return readers == node->planes && node->input_count;
 }
 
 void pxf_build_finish(pxf_build *build)
 {
+    pxf_network *network = build->network;
     size_rings(build);
-    for (int32_t i = 0; i < build->network->outlet_count; i++) {
-        pxf_outlet *outlet = &build->network->outlets[i];
-        outlet->is_private = is_private(build->network, outlet->signal.node);
+    network->is_pointwise = is_pointwise(network);
+    /* All its nodes then make the same rows together. */
+    for (int32_t i = 0; network->is_pointwise && i < network->node_count; i++)
+        network->nodes[i]->ring = PXF_MIN(network->nodes[i]->ring, network->nodes[i]->batch);
+    for (int32_t i = 0; i < network->outlet_count; i++) {
+        pxf_outlet *outlet = &network->outlets[i];
+        outlet->is_private = is_private(network, outlet->signal.node);
     }
 }

@@ -8,14 +8,12 @@ float pxf_sum_cost(const pxf_sum *sum)
     return (float)(sum->formula.count + 2) * (sum->is_fixed ? 0.5F : 1);
 }
 
-static void make_mix(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
-    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
-    pxf_sum_run(flow->rows, node->params, request->out[0], request->taps, NULL, request->count);
+    pxf_sum_run(flow->rows, node->params, span->out[0], span->in, NULL, span->pixels * node->step);
 }
 
-static const pxf_node_ops mix_type = {
-    .make = make_mix, .is_shift_invariant = true, .works_in_place = true};
+static const pxf_node_ops mix_type = {.make_span = make_mix, .works_in_place = true};
 
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum)
 {

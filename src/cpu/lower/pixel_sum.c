@@ -15,18 +15,16 @@ typedef struct part {
     double weight;
 } part;
 
-static void make_pixel_sum(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_pixel_sum(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
     pxf_pixel_sum sum = *(const pxf_pixel_sum *)node->params;
-    const void *in = pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y);
-    const void *next =
-        pxf_source_ahead(flow, node->inputs->node, request->rect.x, request->rect.y + 1);
-    sum.ahead = next ? next : in;
-    (sum.tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(request->out[0], in, &sum,
-                                                                         request->count);
+    const void *next = pxf_source_ahead(flow, node->inputs->node, span->x, span->y + 1);
+    sum.ahead = next ? next : span->in[0];
+    (sum.tables ? flow->rows->look_up_pixels : flow->rows->weigh_pixels)(span->out[0], span->in[0],
+                                                                         &sum, span->pixels);
 }
 
-static const pxf_node_ops pixel_sum_type = {.make = make_pixel_sum, .is_shift_invariant = true};
+static const pxf_node_ops pixel_sum_type = {.make_span = make_pixel_sum};
 
 /* If the atoms are functions of the three different colours of the same pixels, returns those
  * pixels; else NULL. */

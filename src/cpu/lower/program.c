@@ -1,5 +1,5 @@
 /* Lowering point programs. Tables and sums of narrow elements stay in integers where the error
- * allows; the rest is interpreted on floats. */
+ * allows; the rest runs on floats. */
 #include "cpu/lower/program.h"
 
 #include "cpu/lower/sum.h"
@@ -11,32 +11,37 @@ pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read)
     return build->stages[read->index].channel[build->pass->flat ? 0 : read->channel];
 }
 
-static void make_lookup(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_lookup(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
-    const uint8_t *in = pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y);
-    (node->coding.element == PXF_ELEMENT_U8 ? flow->rows->lookup8 : flow->rows->lookup16)(
-        request->out[0], in, node->params, request->count);
+    const size_t count = span->pixels * node->step;
+    if (node->coding.element == PXF_ELEMENT_F32)
+        flow->rows->lookup32(span->out[0], span->in[0], node->params, count);
+    else
+        (node->coding.element == PXF_ELEMENT_U8 ? flow->rows->lookup8 : flow->rows->lookup16)(
+            span->out[0], span->in[0], node->params, count);
 }
 
-static const pxf_node_ops lookup_type = {
-    .make = make_lookup, .is_shift_invariant = true, .works_in_place = true};
+static const pxf_node_ops lookup_type = {.make_span = make_lookup, .works_in_place = true};
 
-/* The entries of a TABLE that are known now, or NULL. */
+/* The entries of a TABLE, or NULL. */
 static const float *entries_of(const pxf_build *build, const pxf_instruction *instruction)
 {
     return instruction->op == PXF_OP_TABLE ? build->pass->tables[instruction->index].entries : NULL;
 }
 
-/* A node that looks up a TABLE. In fixed point it may be off by up to `*error`, which then becomes
- * what it is off by. */
-static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, int32_t index,
+static pxf_signal add_lookup(pxf_build *build, const float *entries, pxf_signal bytes,
                              pxf_coding coding, double *error)
 {
-    const pxf_instruction *instruction = &program->code[index];
+    bytes = pxf_build_convert(build, bytes, pxf_coding_for(UINT8_MAX));
+    pxf_cpu_node *node = pxf_build_node(build, &lookup_type, &bytes, 1, entries);
+    node->coding = coding;
+    node->cost = coding.element == PXF_ELEMENT_F32 ? 8 : 2;
+    if (coding.element == PXF_ELEMENT_F32)
+        return (pxf_signal){node, 0, -INFINITY, INFINITY};
     const pxf_packing packing = pxf_build_packing(build, coding);
     const bool is_fixed = coding.element == PXF_ELEMENT_I16;
     /* A packing truncates where a table rounds, so only the nudge in its bias is kept. */
-    const pxf_lookup_values values = {.entries = entries_of(build, instruction),
+    const pxf_lookup_values values = {.entries = entries,
                                       .least = is_fixed ? INT16_MIN / packing.scale : 0,
                                       .most = is_fixed ? INT16_MAX / packing.scale : 1,
                                       .scale = packing.scale,
@@ -44,22 +49,25 @@ static pxf_signal add_lookup(pxf_build *build, const pxf_point_code *program, in
     pxf_lookup *table = pxf_build_alloc(build, 1, sizeof *table);
     const double allowed = is_fixed && build->rows->has_fast_curves ? *error / coding.unit : 0;
     *error = build->rows->tabulate(table, &values, allowed) * coding.unit;
-    /* Unsigned words are compared as signed ones, for which every processor has vectors. */
-    const int32_t shift = is_fixed ? 0 : 32768;
+    node->params = table;
+    if (!is_fixed)
+        return (pxf_signal){node, 0, 0, 1};
     int16_t low = INT16_MAX, high = INT16_MIN;
     for (int32_t i = 0; i < 256; i++) {
-        const int16_t code = (int16_t)(table->words[i] ^ shift);
+        const int16_t code = (int16_t)table->words[i];
         low = code < low ? code : low;
         high = code > high ? code : high;
     }
-    const int32_t least = low + shift, most = high + shift;
-    pxf_signal input =
-        pxf_build_convert(build, pxf_build_read(build, &program->code[instruction->operand[0]]),
-                          pxf_coding_for(UINT8_MAX));
-    pxf_cpu_node *node = pxf_build_node(build, &lookup_type, &input, 1, table);
-    node->coding = coding;
-    node->cost = 2;
-    return (pxf_signal){node, 0, least * coding.unit, most * coding.unit};
+    return (pxf_signal){node, 0, low * coding.unit, high * coding.unit};
+}
+
+pxf_signal pxf_build_table(pxf_build *build, const pxf_point_code *program, int32_t index,
+                           pxf_coding coding, double *error)
+{
+    const pxf_instruction *instruction = &program->code[index];
+    return add_lookup(build, entries_of(build, instruction),
+                      pxf_build_read(build, &program->code[instruction->operand[0]]), coding,
+                      error);
 }
 
 static bool is_narrow(pxf_coding coding)
@@ -103,9 +111,9 @@ static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double
     if (atom->op == PXF_OP_TABLE) {
         if (!words->node) {
             job->errors[index] = job->error_budget / 2 / fmax(fabs(weight), 1);
-            *words = add_lookup(job->build, job->program, index,
-                                pxf_coding_fixed(atom->facts.low, atom->facts.high),
-                                &job->errors[index]);
+            *words = pxf_build_table(job->build, job->program, index,
+                                     pxf_coding_fixed(atom->facts.low, atom->facts.high),
+                                     &job->errors[index]);
         }
         *error += fabs(weight) * job->errors[index];
     } else if (!words->node) {
@@ -155,26 +163,28 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
 static pxf_signal add_result_lookup(lowering *job, int32_t index)
 {
     double error = job->error_budget;
-    pxf_signal result = add_lookup(job->build, job->program, index, job->coding, &error);
+    pxf_signal result = pxf_build_table(job->build, job->program, index, job->coding, &error);
     /* The rounding to the coding is already paid for. */
-    job->spent = fmax(job->spent, error - job->coding.unit / 2);
+    if (job->coding.element == PXF_ELEMENT_I16)
+        job->spent = fmax(job->spent, error - job->coding.unit / 2);
     return result;
 }
 
-/* False if the result has to be interpreted. */
+/* False if the result needs floats. */
 static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     if (instruction->op == PXF_OP_READ)
         *result =
             pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
-    else if (entries_of(job->build, instruction) && job->coding.element != PXF_ELEMENT_F32)
+    else if (entries_of(job->build, instruction))
         *result = add_result_lookup(job, index);
     else if (pxf_instruction_is_number(instruction) && !job->build->pass->flat)
         *result = pxf_build_constant(job->build, instruction->number, job->coding,
                                      job->stage->input_width, job->stage->input_height);
     else
-        return add_narrow_sum(job, index, result);
+        return pxf_build_on_codes(job->build, job->program, index, job->coding, result) ||
+               add_narrow_sum(job, index, result);
     return true;
 }
 
@@ -234,7 +244,35 @@ static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, 
     return fixed;
 }
 
-static pxf_signal interpreted(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
+/* The planner makes tables of costly functions of one byte, but cannot if they read a reduction.
+ * Here the node is run over all codes, to make that table. */
+static pxf_cpu_node *tabulated(pxf_build *build, const pxf_stage *stage, const int32_t *result,
+                               pxf_cpu_node *node)
+{
+    enum { CODES = UINT8_MAX + 1 };
+    bool fetches = false;
+    for (int32_t i = 0; i < stage->input.length; i++)
+        fetches |= stage->input.code[i].op == PXF_OP_FETCH;
+    if (!fetches || node->input_count != 1 || node->planes != 1 || node->type->reads_position ||
+        node->inputs->node->coding.element != PXF_ELEMENT_U8 ||
+        node->coding.element == PXF_ELEMENT_I16)
+        return node;
+    pxf_cpu_node *exact = pxf_build_on_floats(build, stage, result, 1, pxf_coding_for(0));
+    uint8_t codes[CODES + PXF_ROW_PADDING] = {0};
+    for (int32_t i = 0; i < CODES; i++)
+        codes[i] = (uint8_t)i;
+    exact->step = 1;
+    const pxf_span span = {
+        .out = {pxf_build_alloc(build, CODES, sizeof(float))},
+        .in = pxf_build_alloc(build, 1 + (size_t)exact->tap_count, sizeof(void *)),
+        .pixels = CODES,
+        .scratch = pxf_build_alloc(build, exact->type->scratch(exact, (pxf_rect){0}), 1)};
+    span.in[0] = codes;
+    exact->type->make_span(exact, &(pxf_flow){.rows = build->rows}, &span);
+    return add_lookup(build, span.out[0], node->inputs[0], node->coding, &(double){0}).node;
+}
+
+static pxf_signal on_floats(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
 {
     pxf_element element = node->coding.element;
     if (element == PXF_ELEMENT_U8 || element == PXF_ELEMENT_U16)
@@ -260,17 +298,21 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_prec
     for (int32_t c = 0; c < signals.count; c++) {
         for (first[c] = 0; program->result[first[c]] != program->result[c];)
             first[c]++;
-        if (first[c] == c && !add_shortcut(&job, program->result[c], &signals.channel[c]))
+        pxf_signal made;
+        if (first[c] == c && add_shortcut(&job, program->result[c], &made))
+            signals.channel[c] = made;
+        else if (first[c] == c)
             rest[rest_count++] = program->result[c];
     }
     pxf_cpu_node *node =
-        rest_count ? pxf_build_interpreter(build, stage, rest, rest_count, job.coding) : NULL;
+        rest_count ? tabulated(build, stage, rest,
+                               pxf_build_on_floats(build, stage, rest, rest_count, job.coding))
+                   : NULL;
     for (int32_t c = 0, plane = 0; c < signals.count; c++) {
         if (first[c] < c)
             signals.channel[c] = signals.channel[first[c]];
         else if (node && !signals.channel[c].node)
-            signals.channel[c] =
-                interpreted(node, plane++, &program->code[program->result[c]].facts);
+            signals.channel[c] = on_floats(node, plane++, &program->code[program->result[c]].facts);
     }
     precision->error_budget -= job.spent;
     return signals;

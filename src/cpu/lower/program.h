@@ -1,6 +1,6 @@
 /* Lowering a stage's point code. Each result takes the cheapest way that is exact enough: a table
- * (program.c), a sum in integers (linear.c finds it; sum.h and pixel_sum.c run it), or else the
- * interpreter on floats (bytecode.c). */
+ * (program.c), a program on codes (codes.c), a sum in integers (linear.c finds it; sum.h and
+ * pixel_sum.c run it), or else a program on floats (floats.c). */
 #ifndef PXF_CPU_LOWER_PROGRAM_H
 #define PXF_CPU_LOWER_PROGRAM_H
 
@@ -37,9 +37,18 @@ bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *
 /* What a READ reads. */
 pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read);
 
-/* A node that interprets the program for these instructions, one for each plane. */
-pxf_cpu_node *pxf_build_interpreter(pxf_build *build, const pxf_stage *stage,
-                                    const int32_t *results, int32_t count, pxf_coding coding);
+/* A node that looks up a TABLE. In fixed point it may be off by up to `*error`, which then becomes
+ * what it is off by. */
+pxf_signal pxf_build_table(pxf_build *build, const pxf_point_code *program, int32_t index,
+                           pxf_coding coding, double *error);
+
+/* False unless integer operations on the codes of `coding` give the instruction, rounded. */
+bool pxf_build_on_codes(pxf_build *build, const pxf_point_code *program, int32_t index,
+                        pxf_coding coding, pxf_signal *result);
+
+/* A node that works these instructions out in floats, one for each plane. */
+pxf_cpu_node *pxf_build_on_floats(pxf_build *build, const pxf_stage *stage, const int32_t *results,
+                                  int32_t count, pxf_coding coding);
 
 /* For a sum of narrow atoms: false unless they are the colours of packed pixels, and the error is
  * within `budget`, from which it is then taken. */
@@ -47,10 +56,20 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
                          const pxf_linear *linear, pxf_coding coding, double *budget,
                          pxf_signal *result);
 
-/* The samples for each pixel in the rows of this stage. */
-static inline int32_t pxf_build_step(const pxf_build *build, const pxf_stage *stage)
+/* A copy of a pass, with all numbers that one run knows folded into its point code. */
+pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *pass, const pxf_view *slots,
+                              pxf_clock clock);
+
+/* Whether that copy may differ between runs with the same binding. */
+bool pxf_pass_varies_by_run(const pxf_pass *pass);
+
+/* The samples for each pixel in the rows of the pass's stages. */
+static inline int32_t pxf_build_step(const pxf_build *build)
 {
-    return build->pass->flat ? stage->channels : 1;
+    const pxf_pass *pass = build->pass;
+    return pass->flat
+               ? pxf_layout_describe(pass->slots[pxf_pass_sink(pass)->slot].shape.layout)->samples
+               : 1;
 }
 
 #endif

@@ -58,18 +58,17 @@ static inline void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *o
         rows->fixed_sum[sum->element](out, in, &fixed, count);
 }
 
-/* Sums terms around each pixel, for one plane of a node. The request's taps hold the window of each
- * input, from the radius above and to the left, and then have room for the terms. */
+/* Sums terms around each pixel of a row. `window` lists the rows of one of the node's inputs, from
+ * the radius above and to the left. `taps` has room for the terms. */
 static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
-                                      const pxf_cpu_node *node, const pxf_row_request *request,
-                                      int32_t plane, void *out, const void *ahead, size_t count)
+                                      const pxf_cpu_node *node, const void *const *window,
+                                      const void **taps, void *out, const void *ahead, size_t count)
 {
     const ptrdiff_t pixel = flow->rings[node->inputs->node->index].pixel;
-    const void *const *middle = request->taps + plane * node->window + node->radius[1];
-    const void **taps = request->taps + node->planes * node->window;
     for (int32_t k = 0; k < sum->formula.count; k++) {
         const pxf_term *term = &sum->formula.terms[k];
-        taps[k] = (const uint8_t *)middle[term->y] + (node->radius[0] + term->x) * pixel;
+        taps[k] = (const uint8_t *)window[node->radius[1] + term->y] +
+                  (node->radius[0] + term->x) * pixel;
     }
     pxf_sum_run(flow->rows, sum, out, taps, ahead, count);
 }

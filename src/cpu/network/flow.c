@@ -5,158 +5,161 @@
 #include "cpu/network/source.h"
 
 #include <assert.h>
+#include <string.h>
 
 static int32_t place_of(const pxf_ring *ring, int32_t y)
 {
-    return ring->size == 1 ? 0 : (int32_t)((uint32_t)(y - ring->rect.y) % (uint32_t)ring->size);
+    return ring->size == 1 ? 0 : (int32_t)((uint32_t)(y - ring->top) % (uint32_t)ring->size);
 }
 
-void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y)
+/* Makes row `y`, and as much of the rest of its batch as is missing. */
+static void fill_ring(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y,
+                      int32_t place)
 {
-    const pxf_ring *ring = &flow->rings[node->index];
-    return pxf_ring_row(ring, place_of(ring, y), plane);
-}
-
-static void fill_margins(const pxf_cpu_node *node, const pxf_ring *ring, int32_t place)
-{
+    pxf_row_request *request = &ring->request;
+    const int32_t left_in_batch = node->batch == 1 ? 1 : node->batch - place % node->batch;
+    const int32_t most = PXF_MIN(left_in_batch, ring->rect.y + ring->rect.height - y);
+    int32_t count = 1;
+    while (count < most && ring->held[place + count] != y + count)
+        count++;
+    request->rect.y = y;
+    request->rect.height = count;
+    request->stride = ring->row_stride;
+    request->in_place = false;
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        request->out[plane] = pxf_ring_row(ring, place, plane);
+    pxf_flow_make(flow, node);
+    for (int32_t i = 0; i < count; i++)
+        ring->held[place + i] = y + i;
+    /* Without gaps, what spilled past the last row has spoilt those that follow. */
+    for (int32_t i = place + count; flow->network->is_pointwise && i < ring->size; i++)
+        ring->held[i] = PXF_NO_ROW;
     const pxf_margins margins = {node->margin_edge, ring->left,  ring->right,
                                  ring->rect.x,      node->width, ring->pixel};
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_margins_fill(&margins, pxf_ring_row(ring, place, plane), 0, 1);
+    for (int32_t plane = 0; (ring->left | ring->right) && plane < node->planes; plane++)
+        pxf_margins_fill(&margins, request->out[plane], request->stride, count);
 }
 
-/* Makes the batch that holds row `y`. */
-static void make_batch(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y)
-{
-    pxf_row_request *request = &ring->request;
-    const int32_t first = y - (node->anchored ? y : y - ring->rect.y) % node->batch;
-    request->rect.y = PXF_MAX(first, ring->rect.y);
-    request->rect.height =
-        PXF_MIN(first + node->batch, ring->rect.y + ring->rect.height) - request->rect.y;
-    int32_t place = place_of(ring, request->rect.y);
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        request->out[plane] = pxf_ring_row(ring, place, plane);
-    node->type->make(node, flow, request);
-    for (int32_t i = 0; i < request->rect.height; i++) {
-        ring->held[place] = request->rect.y + i;
-        if (ring->left | ring->right)
-            fill_margins(node, ring, place);
-        place = place + 1 < ring->size ? place + 1 : 0;
-    }
-}
-
-static inline void make_row(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y,
-                            int32_t place)
-{
-    pxf_row_request *request = &ring->request;
-    request->rect.y = y;
-    request->out[0] = pxf_ring_row(ring, place, 0);
-    for (int32_t plane = 1; plane < node->planes; plane++)
-        request->out[plane] = pxf_ring_row(ring, place, plane);
-    node->type->make(node, flow, request);
-    ring->held[place] = y;
-    if (ring->left | ring->right)
-        fill_margins(node, ring, place);
-}
-
-static inline const uint8_t *pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
+static inline pxf_strip pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                             int32_t most)
 {
     const pxf_cpu_node *node = signal->node;
     pxf_ring *ring = &flow->rings[node->index];
-    ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
+    const ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
     assert(y >= ring->rect.y && y < ring->rect.y + ring->rect.height);
     if (y < ring->direct_end && y >= ring->direct_first) {
-        const uint8_t *row = ring->direct + (y - ring->direct_first) * ring->surface.stride;
-        if (ring->fetches && y > ring->state && y + 1 < ring->direct_end) {
-            ring->state = y;
-            pxf_fetch_bytes(row + ring->surface.stride, ring->rect.width * ring->pixel);
-        }
-        return row + offset;
+        const ptrdiff_t stride = ring->surface.stride;
+        const uint8_t *row = ring->direct + (y - ring->direct_first) * stride;
+        int32_t count = PXF_MIN(most, ring->direct_end - y);
+        if (ring->fetches)
+            count = pxf_source_fetch_after(node, ring, y, count);
+        return (pxf_strip){row + offset, stride, count};
     }
-    int32_t place = place_of(ring, y);
-    if (ring->held[place] != y) {
-        if (node->batch > 1)
-            make_batch(flow, node, ring, y);
+    const int32_t place = place_of(ring, y);
+    if (ring->held[place] != y)
+        fill_ring(flow, node, ring, y, place);
+    int32_t count = 1;
+    for (most = PXF_MIN(most, ring->size - place); count < most; count++)
+        if (ring->held[place + count] != y + count)
+            break;
+    return (pxf_strip){pxf_ring_row(ring, place, signal->plane) + offset, ring->row_stride, count};
+}
+
+pxf_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                         int32_t most)
+{
+    return pull(flow, signal, x, y, most);
+}
+
+/* A row function writes past the end of its row, so the input that lies there is put back. */
+static void make_span_in_place(const pxf_flow *flow, const pxf_cpu_node *node, const pxf_span *span)
+{
+    _Alignas(64) uint8_t kept[PXF_ROW_PADDING];
+    uint8_t *after = (uint8_t *)span->out[0] + span->pixels * pxf_node_pixel_bytes(node);
+    memcpy(kept, after, sizeof kept);
+    node->type->make_span(node, flow, span);
+    memcpy(after, kept, sizeof kept);
+}
+
+/* Makes as many rows from row `done` of the request on as all inputs have ready, and counts them.
+ */
+static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, const pxf_ring *ring,
+                          int32_t done)
+{
+    const pxf_row_request *request = &ring->request;
+    const int32_t x = request->rect.x, y = request->rect.y + done, width = request->rect.width;
+    int32_t rows = request->rect.height - done;
+    bool is_gapless = request->stride == width * ring->pixel && !node->type->reads_position;
+    for (int32_t k = 0; k < node->input_count; k++) {
+        const int32_t i = node->sequence[k];
+        ring->strips[i] = pull(flow, &node->inputs[i], x, y, rows);
+        rows = ring->strips[i].count;
+        is_gapless &=
+            ring->strips[i].stride == width * flow->rings[node->inputs[i].node->index].pixel;
+    }
+    const int32_t together = is_gapless ? rows : 1;
+    pxf_span span = {.in = request->taps,
+                     .pixels = (size_t)width * together,
+                     .x = x,
+                     .scratch = request->scratch};
+    for (int32_t row = 0; row < rows; row += together) {
+        span.y = y + row;
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            span.out[plane] = pxf_request_row(request, plane, done + row);
+        for (int32_t i = 0; i < node->input_count; i++)
+            span.in[i] = ring->strips[i].data + row * ring->strips[i].stride;
+        if (request->in_place)
+            make_span_in_place(flow, node, &span);
         else
-            make_row(flow, node, ring, y, place);
+            node->type->make_span(node, flow, &span);
     }
-    return pxf_ring_row(ring, place, signal->plane) + offset;
+    return rows;
 }
 
-const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y)
+void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node)
 {
-    return pull(flow, signal, x, y);
-}
-
-static inline const void *pull_with_edge(pxf_flow *flow, const pxf_cpu_node *reader,
-                                         const pxf_signal *signal, int32_t x, int32_t y)
-{
-    if ((uint32_t)y >= (uint32_t)signal->node->height && !signal->node->wraps_rows &&
-        !flow->is_joined) {
-        y = pxf_edge_index(reader->edge, y, signal->node->height);
-        if (y < 0)
-            return flow->zeros;
-    }
-    return pull(flow, signal, x, y);
-}
-
-const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
-                           int32_t y)
-{
-    return pull_with_edge(flow, node, &node->inputs[input], x, y);
-}
-
-/* Most rows of a window are direct, or still in the ring from the row before. Lists those from `y`
- * on, and returns how many they are. */
-static inline int32_t list_ready(const pxf_flow *flow, const pxf_signal *signal, int32_t x,
-                                 int32_t y, int32_t count, const void **rows)
-{
-    const pxf_ring *ring = &flow->rings[signal->node->index];
-    if (!ring->size || y < ring->rect.y)
-        return 0;
-    const ptrdiff_t offset = (x - ring->rect.x) * ring->pixel;
-    int32_t k = 0;
-    if (y < ring->direct_end && y >= ring->direct_first) {
-        /* Rows that have not been read yet are left to pull, which prefetches the next. */
-        int32_t end = PXF_MIN(ring->direct_end, ring->rect.y + ring->rect.height);
-        end = ring->fetches ? PXF_MIN(end, PXF_MAX(ring->state + 1, y)) : end;
-        for (; k < PXF_MIN(count, end - y); k++)
-            rows[k] = ring->direct + (y + k - ring->direct_first) * ring->surface.stride + offset;
-        return k;
-    }
-    const uint8_t *first = pxf_ring_row(ring, 0, signal->plane) + offset;
-    for (int32_t place = place_of(ring, y); k < count && ring->held[place] == y + k; k++) {
-        rows[k] = first + place * ring->row_stride;
-        place = place + 1 < ring->size ? place + 1 : 0;
-    }
-    return k;
+    const pxf_ring *ring = &flow->rings[node->index];
+    if (node->type->make)
+        node->type->make(node, flow, &ring->request);
+    else
+        for (int32_t done = 0; done < ring->request.rect.height;)
+            done += make_spans(flow, node, ring, done);
 }
 
 void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,
                      int32_t count, const void **rows)
 {
     const pxf_signal *signal = &node->inputs[input];
-    for (int32_t k = list_ready(flow, signal, x, y, count, rows); k < count; k++)
-        rows[k] = pull_with_edge(flow, node, signal, x, y + k);
+    const int32_t height = signal->node->height;
+    for (int32_t k = 0; k < count;) {
+        int32_t row = y + k, most = count - k;
+        if (!signal->node->wraps_rows) {
+            const bool is_inside = (uint32_t)row < (uint32_t)height;
+            most = is_inside ? PXF_MIN(most, height - row) : 1;
+            row = is_inside ? row : pxf_edge_index(node->edge, row, height);
+            if (row < 0) {
+                rows[k++] = flow->zeros;
+                continue;
+            }
+        }
+        const pxf_strip strip = pull(flow, signal, x, row, most);
+        for (int32_t i = 0; i < strip.count; i++)
+            rows[k++] = strip.data + i * strip.stride;
+    }
 }
 
-void pxf_flow_windows(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
-                      const void **rows)
+void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
+                     const void **rows)
 {
     const int32_t *sequence = node->sequence, last = node->input_count - 1;
-    if (count == 1) {
+    /* Inputs may come from one node with a short ring. Advancing them together keeps one from
+     * evicting rows that another has yet to read. */
+    const pxf_cpu_node *latest = node->inputs[sequence[0]].node;
+    const int32_t together = latest == node->inputs[sequence[last]].node ? count : latest->batch;
+    for (int32_t k = 0; k < count; k += together)
         for (int32_t i = 0; i <= last; i++)
-            rows[sequence[i]] = pull_with_edge(flow, node, &node->inputs[sequence[i]], x, y);
-        return;
-    }
-    /* Inputs may come from one node with a short ring. Advancing them row by row together keeps one
-     * from evicting rows that another has yet to read. */
-    if (node->inputs[sequence[0]].node != node->inputs[sequence[last]].node)
-        for (int32_t k = 0; k < count; k++)
-            for (int32_t i = 0; i <= last; i++)
-                pull_with_edge(flow, node, &node->inputs[sequence[i]], x, y + k);
-    for (int32_t i = 0; i <= last; i++)
-        pxf_flow_window(flow, node, sequence[i], x, y, count, rows + sequence[i] * count);
+            pxf_flow_window(flow, node, sequence[i], x, y + k, PXF_MIN(together, count - k),
+                            rows + sequence[i] * count + k);
 }
 
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces)
@@ -167,7 +170,7 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
         for (int32_t y = 0; !pxf_rect_empty(needed) && y < needed.height; y++)
             for (int32_t i = 0; i < node->input_count; i++)
                 if (!pxf_node_is_source(node->inputs[i].node))
-                    pull(flow, &node->inputs[i], needed.x, needed.y + y);
+                    pull(flow, &node->inputs[i], needed.x, needed.y + y, 1);
         own->state = 0;
     }
     pxf_rect common = {0, 0, node->inputs->node->width, node->inputs->node->height};
@@ -179,8 +182,9 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
         else if (pxf_rect_empty(ring->rect))
             surfaces[i] = (pxf_surface){0};
         else
-            surfaces[i] = (pxf_surface){pxf_ring_row(ring, 0, node->inputs[i].plane),
-                                        ring->row_stride, ring->rect};
+            surfaces[i] =
+                (pxf_surface){pxf_ring_row(ring, ring->rect.y - ring->top, node->inputs[i].plane),
+                              ring->row_stride, ring->rect};
         common = pxf_rect_intersect(common, surfaces[i].rect);
     }
     for (int32_t i = 0; i < node->input_count; i++) {

@@ -11,23 +11,32 @@
 
 #include <assert.h>
 
-/* One node's rows. Row y has the place (y - rect.y) % size. */
+/* Rows that are evenly spaced. */
+typedef struct pxf_strip {
+    const uint8_t *data;
+    ptrdiff_t stride;
+    int32_t count;
+} pxf_strip;
+
+/* One node's rows. Row y has the place (y - top) % size, and no batch wraps around the end. */
 typedef struct pxf_ring {
     pxf_rect rect;       /* what the tile needs of the node */
     int32_t left, right; /* pixels that it needs beyond the image */
-    int32_t size;
+    int32_t top, size;
     int32_t state;   /* for the node's own use; PXF_NO_ROW at the start of a tile */
     ptrdiff_t pixel; /* bytes in a pixel */
     ptrdiff_t row_stride, plane_stride; /* bytes from one place, or plane, to the next */
     uint8_t *data;
     int32_t *held; /* the row in each place, or PXF_NO_ROW */
     pxf_row_request request;
+    pxf_strip *strips; /* room for one from each input */
 
     /* For a source: its memory, and the rows that are read there without a copy. */
     pxf_surface surface;
     const uint8_t *direct; /* column rect.x of row direct_first */
     int32_t direct_first, direct_end;
-    bool fetches; /* reading one of them prefetches the next */
+    bool fetches;       /* reading some of them prefetches the next */
+    bool needs_padding; /* a reader goes past the end of a row */
 } pxf_ring;
 
 enum { PXF_NO_ROW = INT32_MIN };
@@ -40,15 +49,14 @@ static inline uint8_t *pxf_ring_row(const pxf_ring *ring, int32_t place, int32_t
 struct pxf_flow {
     const pxf_rows *rows;
     const pxf_network *network;
-    pxf_ring *rings;      /* one for each node */
-    pxf_rect tile;        /* that the rings are laid out for; empty if there is none */
-    bool is_joined;       /* the layout is that of joined.h */
+    pxf_ring *rings; /* one for each node */
+    pxf_rect tile;   /* that the rings are laid out for; empty if there is none */
+
     const uint8_t *zeros; /* the row beyond the image under PXF_EDGE_ZERO */
 
     /* These change with each run. */
     const pxf_view *slots;
     int32_t overwritten_slot; /* the input that has the output's memory; else -1 */
-    pxf_clock clock;
 };
 
 /* Returns the bytes that the tile takes. It becomes the flow's tile if `memory` has as many. */
@@ -57,49 +65,43 @@ size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t c
 /* Readies the flow's tile to be run over the flow's slots. */
 void pxf_flow_start(pxf_flow *flow);
 
-/* Pixel (x, y) of a signal. It stays valid until this node or a later one makes another row. */
-const void *pxf_flow_row(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y);
-
-/* Pixel (x, y) of one input, under the node's edge rule. */
-const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
-                           int32_t y);
+/* From pixel (x, y) of a signal down: at least one row, and at most `most`. They stay valid until
+ * this node or a later one makes more rows. */
+pxf_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                         int32_t most);
 
 /* Sets rows[k] to pixel (x, y + k) of one input, under the node's edge rule. */
 void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,
                      int32_t count, const void **rows);
 
-/* The same for any number of inputs: input i gets the rows from rows[i * count] on. */
-void pxf_flow_windows(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
-                      const void **rows);
-
-/* pxf_flow_windows, with short cuts for the usual node of one input. */
-static inline void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y,
-                                   int32_t count, const void **rows)
+static inline const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input,
+                                         int32_t x, int32_t y)
 {
-    if (node->input_count != 1)
-        pxf_flow_windows(flow, node, x, y, count, rows);
-    else if (count == 1)
-        rows[0] = pxf_flow_input(flow, node, 0, x, y);
-    else
-        pxf_flow_window(flow, node, 0, x, y, count, rows);
+    const void *row;
+    pxf_flow_window(flow, node, input, x, y, 1, &row);
+    return row;
+}
+
+/* The same for all inputs: input i gets the rows from rows[i * count] on. */
+void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
+                     const void **rows);
+
+/* Lists in the request's taps all that lies within the node's radius of its rows. Returns the
+ * number of rows that each input has there. */
+static inline int32_t pxf_flow_around(pxf_flow *flow, const pxf_cpu_node *node,
+                                      const pxf_row_request *request)
+{
+    const int32_t held = request->rect.height + 2 * node->radius[1];
+    pxf_flow_inputs(flow, node, request->rect.x - node->radius[0],
+                    request->rect.y - node->radius[1], held, request->taps);
+    return held;
 }
 
 /* All that the tile needs of each input, for a node whose window is PXF_WHOLE_TILE. */
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces);
 
-/* Where row y of a batch goes. */
-void *pxf_flow_out(const pxf_flow *flow, const pxf_cpu_node *node, int32_t plane, int32_t y);
-
-/* Makes a row of a node that has no batch and no margin, straight into `out` for each plane. */
-static inline void pxf_flow_make_into(pxf_flow *flow, const pxf_cpu_node *node, int32_t y,
-                                      void *const *out, int32_t planes)
-{
-    assert(planes == node->planes);
-    pxf_row_request *request = &flow->rings[node->index].request;
-    request->rect.y = y;
-    for (int32_t plane = 0; plane < planes; plane++)
-        request->out[plane] = out[plane];
-    node->type->make(node, flow, request);
-}
+/* Has a node make the rows that its ring's request names, wherever that says. They are at most a
+ * batch, unless the node makes spans. */
+void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node);
 
 #endif

@@ -1,9 +1,11 @@
 /* A network: what a pass becomes on the CPU.
  *
  * Each node makes rows from the rows of earlier nodes. A source reads a plane of an image, and an
- * outlet is a node's plane that is stored. Rows are pulled: storing one asks the outlet's node for
- * it, which asks its inputs in turn. Each node keeps its latest rows in a ring that is just tall
- * enough for its readers, so nothing between the load and the store leaves the cache.
+ * outlet is a node's plane that is stored. Rows are pulled: storing some asks the outlet's node for
+ * them, which asks its inputs in turn. A node makes a batch of rows in one call: a single long row,
+ * or enough short ones to share the cost of the call. Each node keeps its latest rows in a ring
+ * that is just tall enough for its readers, so nothing between the load and the store leaves the
+ * cache.
  *
  * A network does not change while it runs, and threads share it. What changes is in flow.h. */
 #ifndef PXF_CPU_NETWORK_NODE_H
@@ -28,30 +30,47 @@ typedef struct pxf_signal {
     double low, high;
 } pxf_signal;
 
-/* The rows that a node is asked for, and where the first goes. Only a node with a `batch` gets more
- * than one: see pxf_flow_out. */
+/* The rows that a node is asked for, and where they go. */
 typedef struct pxf_row_request {
     pxf_rect rect;
-    size_t count; /* samples in each row */
-    void *out[PXF_MAX_CHANNELS];
-    const void **taps; /* room for `tap_count` pointers to input rows */
-    uint8_t *scratch;  /* kept from row to row within a tile */
+    size_t count;                   /* samples in each row */
+    uint8_t *out[PXF_MAX_CHANNELS]; /* the first row of each plane */
+    ptrdiff_t stride;
+    bool in_place;     /* what follows a row is input that has yet to be read */
+    const void **taps; /* room for the rows of its inputs, and then for `tap_count` pointers */
+    uint8_t *scratch;  /* kept from batch to batch within a tile */
 } pxf_row_request;
 
+static inline uint8_t *pxf_request_row(const pxf_row_request *request, int32_t plane, int32_t i)
+{
+    return request->out[plane] + i * request->stride;
+}
+
+/* Pixels that lie side by side in each input and plane: one row, or several without gaps. */
+typedef struct pxf_span {
+    void *out[PXF_MAX_CHANNELS];
+    const void **in; /* one for each input, and then room for `tap_count` pointers */
+    size_t pixels;
+    int32_t x, y; /* of the first */
+    uint8_t *scratch;
+} pxf_span;
+
 typedef struct pxf_node_ops {
+    /* A type has one of these. The second is for a node that reads only the pixel that it makes. */
     void (*make)(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request);
+    void (*make_span)(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span);
     /* The part of the inputs that `rect` is made from. NULL stands for `rect` grown by the radius.
      */
     pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);
     /* The bytes of scratch for making rows as wide as `rect`. NULL stands for none. */
     size_t (*scratch)(const pxf_cpu_node *node, pxf_rect rect);
-    /* It does the same at every pixel, reads only through its radius, and keeps nothing from row to
-     * row. So it can make many rows as one: see joined.h. */
-    bool is_shift_invariant;
-    /* Optional: how a node that is not shift invariant makes all of its joined rows. */
-    void (*make_joined)(const pxf_cpu_node *node, pxf_flow *flow);
-    /* Its row may be the very row that it reads, if their pixels have one size. */
-    bool works_in_place;
+    bool reads_position; /* so a span must be a single row */
+    bool works_in_place; /* its row may be the very row that it reads, if pixels have one size */
+    /* It writes several rows at once, so what spills past the end of one could spoil the next. */
+    bool interleaves_rows;
+    /* Given rows of at least so many pixels, it touches nothing outside them; 0 for never. */
+    int32_t exact_width;
+    bool reads_padding; /* even then */
 } pxf_node_ops;
 
 /* As a window or a ring: every row that the tile needs, at once. */
@@ -65,7 +84,7 @@ struct pxf_cpu_node {
     /* What it makes: `planes` rows at a time, of `step` samples for each pixel. */
     int32_t width, height, step, planes;
     pxf_coding coding;
-    int32_t batch;        /* rows made together */
+    int32_t batch;        /* the most rows that it makes in one call */
     bool anchored;        /* batches begin at multiples of their size, whatever the tile */
     float cost;           /* roughly, in vector operations for each sample */
     int32_t column_bytes; /* of scratch for each sample of a row, where that outweighs the ring */
@@ -78,8 +97,9 @@ struct pxf_cpu_node {
     const int32_t *sequence;
     int32_t radius[2];
     pxf_edge edge;
-    int32_t window; /* rows of each input that it holds at once, or PXF_WHOLE_TILE */
-    int32_t tap_count;
+    int32_t window;    /* rows of each input that one of its own needs, or PXF_WHOLE_TILE */
+    int32_t rate;      /* the further rows that it holds for each further row of a batch */
+    int32_t tap_count; /* pointers that it wants room for, beyond those to its inputs' rows */
 
     /* A source is a plane of a slot, at a half of its size along the axes that have a shift. Its
      * pixel (0, 0) is the plane's pixel `origin`, which makes a crop free. */
@@ -97,8 +117,8 @@ struct pxf_cpu_node {
 typedef struct pxf_outlet {
     pxf_signal signal;
     int32_t shift[2]; /* 1 along an axis that is subsampled */
-    /* Its node makes single rows, of this plane or of one for each outlet, which nothing else
-     * reads. So it needs no ring, and can write straight into the image. */
+    /* Its node makes this plane, or one for each outlet, and nothing else reads them. So it can
+     * write straight into the image. */
     bool is_private;
 } pxf_outlet;
 
@@ -109,6 +129,10 @@ typedef struct pxf_network {
     pxf_outlet outlets[PXF_MAX_CHANNELS];
     int32_t outlet_count;
     const pxf_reduce *reduce; /* what takes in the outlets' rows; NULL if they are stored */
+    uint32_t counted;         /* for an extent: a bit for each of every four samples that counts */
+    /* Every node reads only the pixel that it makes. Rings then have no gaps between their rows, so
+     * that a batch is one span. */
+    bool is_pointwise;
 } pxf_network;
 
 static inline bool pxf_node_is_source(const pxf_cpu_node *node)
@@ -119,6 +143,17 @@ static inline bool pxf_node_is_source(const pxf_cpu_node *node)
 static inline ptrdiff_t pxf_node_pixel_bytes(const pxf_cpu_node *node)
 {
     return node->step * pxf_element_bytes(node->coding.element);
+}
+
+/* The rows of each input that it holds while it makes a batch. */
+static inline int32_t pxf_node_held_rows(const pxf_cpu_node *node)
+{
+    return node->window == PXF_WHOLE_TILE ? 1 : node->window + (node->batch - 1) * node->rate;
+}
+
+static inline bool pxf_node_is_exact(const pxf_cpu_node *node, int32_t width)
+{
+    return node->type->exact_width && width >= node->type->exact_width;
 }
 
 /* A rectangle of the result, in the coordinates of an outlet. */

@@ -1,5 +1,5 @@
 /* What a tile needs of each node, and where its rings lie. */
-#include "cpu/network/joined.h"
+
 #include "cpu/network/source.h"
 
 #include <assert.h>
@@ -41,6 +41,8 @@ static void ask_inputs(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect)
         const pxf_cpu_node *input = node->inputs[i].node;
         if (node->window != PXF_WHOLE_TILE || !pxf_node_is_source(input))
             ask(flow, input, needed);
+        flow->rings[input->index].needs_padding |=
+            node->type->reads_padding || !pxf_node_is_exact(node, rect.width);
     }
 }
 
@@ -57,53 +59,33 @@ static uint8_t *allocate(allocator *from, size_t bytes)
     return from->used <= from->capacity ? from->memory + start : NULL;
 }
 
-/* `width` is that of the rows that the node makes, and `before` the bytes that precede the first.
- */
-static void allocate_ring(const pxf_cpu_node *node, pxf_ring *ring, int32_t width, size_t before,
-                          size_t bytes, allocator *memory)
+static void lay_out_request(const pxf_cpu_node *node, pxf_ring *ring, allocator *memory)
 {
     pxf_row_request *request = &ring->request;
-    request->rect = (pxf_rect){ring->rect.x, 0, width, 1};
-    request->count = (size_t)width * node->step;
-    request->taps = (const void **)allocate(memory, node->tap_count * sizeof(void *));
+    const size_t taps = (size_t)node->input_count * pxf_node_held_rows(node) + node->tap_count;
+    request->rect = ring->rect;
+    request->count = (size_t)ring->rect.width * node->step;
+    request->taps = (const void **)allocate(memory, taps * sizeof(void *));
     request->scratch =
         allocate(memory, node->type->scratch ? node->type->scratch(node, request->rect) : 0);
-    ring->held = (int32_t *)allocate(memory, ring->size * sizeof *ring->held);
-    ring->data = allocate(memory, bytes);
-    if (ring->data)
-        ring->data += before;
+    ring->strips = (pxf_strip *)allocate(memory, node->input_count * sizeof *ring->strips);
 }
 
-static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, allocator *memory)
+static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, bool is_gapless,
+                         allocator *memory)
 {
     const size_t pixel = ring->pixel = pxf_node_pixel_bytes(node);
     /* Upsampled chroma may write one sample before its row, so there is always room for that. */
     const size_t before = pxf_round_up(ring->left * pixel + sizeof(float), 64);
-    const size_t pitch = pxf_row_pitch(before + (ring->rect.width + ring->right + 1) * pixel);
-    ring->size = PXF_MIN(node->ring, ring->rect.height);
-    ring->plane_stride = (ptrdiff_t)pitch;
-    ring->row_stride = ring->plane_stride * node->planes;
-    allocate_ring(node, ring, ring->rect.width, before, pitch * node->planes * ring->size, memory);
-}
-
-/* Each plane is one block: the whole image, and a margin on all four sides. */
-static void lay_out_joined(pxf_flow *flow, const int32_t margin[2], allocator *memory)
-{
-    for (int32_t i = 0; i < flow->network->node_count; i++) {
-        const pxf_cpu_node *node = flow->network->nodes[i];
-        pxf_ring *ring = &flow->rings[i];
-        if (!node->ring)
-            continue;
-        const int32_t columns = node->width + 2 * margin[0];
-        ring->pixel = pxf_node_pixel_bytes(node);
-        ring->size = node->height + 2 * margin[1];
-        ring->rect = (pxf_rect){0, -margin[1], node->width, ring->size};
-        ring->left = ring->right = margin[0];
-        ring->row_stride = columns * ring->pixel;
-        ring->plane_stride = (ptrdiff_t)pxf_row_pitch(ring->size * ring->row_stride);
-        allocate_ring(node, ring, columns * (node->height - 1) + node->width,
-                      margin[0] * ring->pixel, node->planes * ring->plane_stride, memory);
-    }
+    const size_t bytes = (ring->rect.width + ring->right) * pixel;
+    ring->top = ring->rect.y - (node->anchored ? ring->rect.y % node->batch : 0);
+    ring->size = PXF_MIN(node->ring, ring->rect.y + ring->rect.height - ring->top);
+    ring->row_stride = (ptrdiff_t)(is_gapless ? bytes : pxf_row_pitch(before + bytes + pixel));
+    ring->plane_stride = (ptrdiff_t)pxf_row_pitch(before + ring->size * ring->row_stride);
+    ring->held = (int32_t *)allocate(memory, ring->size * sizeof *ring->held);
+    ring->data = allocate(memory, node->planes * ring->plane_stride);
+    if (ring->data)
+        ring->data += before;
 }
 
 static void lay_out_rows(pxf_flow *flow, pxf_rect tile, allocator *memory)
@@ -120,7 +102,8 @@ static void lay_out_rows(pxf_flow *flow, pxf_rect tile, allocator *memory)
         if (pxf_rect_empty(ring->rect))
             continue;
         ask_inputs(flow, node, ring->rect);
-        lay_out_ring(node, ring, memory);
+        lay_out_request(node, ring, memory);
+        lay_out_ring(node, ring, network->is_pointwise, memory);
         if (node->edge == PXF_EDGE_ZERO)
             zero_bytes = PXF_MAX(zero_bytes, (ring->rect.width + (size_t)2 * node->radius[0]) *
                                                      node->step * sizeof(float) +
@@ -135,13 +118,9 @@ static void lay_out_rows(pxf_flow *flow, pxf_rect tile, allocator *memory)
 size_t pxf_flow_lay_out(pxf_flow *flow, pxf_rect tile, uint8_t *memory, size_t capacity)
 {
     allocator from = {memory, 0, capacity};
-    int32_t margin[2];
+
     memset(flow->rings, 0, flow->network->node_count * sizeof *flow->rings);
-    flow->is_joined = pxf_can_join_rows(flow->network, tile, margin);
-    if (flow->is_joined)
-        lay_out_joined(flow, margin, &from);
-    else
-        lay_out_rows(flow, tile, &from);
+    lay_out_rows(flow, tile, &from);
     flow->tile = from.used <= capacity ? tile : (pxf_rect){0};
     return from.used;
 }
@@ -157,7 +136,5 @@ void pxf_flow_start(pxf_flow *flow)
             ring->held[place] = PXF_NO_ROW;
         if (ring->size && pxf_node_is_source(node))
             pxf_source_bind_ring(flow, node, ring);
-        if (ring->size && flow->is_joined)
-            pxf_make_joined(flow, node);
     }
 }

@@ -1,6 +1,5 @@
 #include "cpu/network/source.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,20 +60,20 @@ static void gather_row(const pxf_ring *ring, int32_t x, int32_t y, int32_t width
 }
 
 /* A tap of weight zero may lie outside the view, and reads as zero. */
-static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void copy_row(const pxf_flow *flow, const pxf_ring *ring, int32_t y, uint8_t *to)
 {
-    const pxf_ring *ring = &flow->rings[node->index];
+    const pxf_row_request *request = &ring->request;
     const pxf_surface *surface = &ring->surface;
-    const int32_t y = request->rect.y, bottom = surface->rect.y + surface->rect.height;
+    const int32_t bottom = surface->rect.y + surface->rect.height;
     const int32_t first = PXF_MAX(request->rect.x, surface->rect.x);
     const int32_t end =
         PXF_MIN(request->rect.x + request->rect.width, surface->rect.x + surface->rect.width);
     const bool is_outside = y < surface->rect.y || y >= bottom || end <= first;
     if (is_outside || end - first < request->rect.width)
-        memset(request->out[0], 0, request->rect.width * ring->pixel);
+        memset(to, 0, request->rect.width * ring->pixel);
     if (is_outside)
         return;
-    uint8_t *out = (uint8_t *)request->out[0] + (first - request->rect.x) * ring->pixel;
+    uint8_t *out = to + (first - request->rect.x) * ring->pixel;
     if (!surface->data) {
         gather_row(ring, first, y, end - first, out);
         return;
@@ -84,21 +83,33 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
                      (end - first) * ring->pixel);
 }
 
-const pxf_node_ops pxf_source_type = {
-    .make = copy_source, .scratch = gatherer_bytes, .is_shift_invariant = true};
-
-void pxf_source_read_all(const pxf_flow *flow, const pxf_cpu_node *node, uint8_t *out,
-                         ptrdiff_t stride)
+static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    assert(pxf_rect_contains(ring->surface.rect, (pxf_rect){0, 0, node->width, node->height}));
-    if (!ring->surface.data) {
-        for (int32_t y = 0; y < node->height; y++)
-            gather_row(ring, 0, y, node->width, out + y * stride);
+    const pxf_surface *surface = &ring->surface;
+    const pxf_rect rect = request->rect;
+    if (rect.height > 1 && surface->data && pxf_rect_contains(surface->rect, rect)) {
+        flow->rows->copy_rows(request->out[0], request->stride,
+                              pxf_surface_pixel(surface, ring->pixel, rect.x, rect.y),
+                              surface->stride, rect.width * ring->pixel, rect.height);
         return;
     }
-    flow->rows->copy_rows(out, stride, pxf_surface_pixel(&ring->surface, ring->pixel, 0, 0),
-                          ring->surface.stride, node->width * ring->pixel, node->height);
+    for (int32_t i = 0; i < rect.height; i++)
+        copy_row(flow, ring, rect.y + i, pxf_request_row(request, 0, i));
+}
+
+const pxf_node_ops pxf_source_type = {.make = copy_source, .scratch = gatherer_bytes};
+
+/* The ring's state is the last row that has been read. */
+int32_t pxf_source_fetch_after(const pxf_cpu_node *node, pxf_ring *ring, int32_t y, int32_t count)
+{
+    const int32_t unread = PXF_MAX(y, ring->state + 1);
+    const int32_t end = PXF_MIN(y + count, unread + node->batch);
+    for (int32_t row = end; row < PXF_MIN(2 * end - unread, ring->direct_end); row++)
+        pxf_fetch_bytes(ring->direct + (row - ring->direct_first) * ring->surface.stride,
+                        ring->rect.width * ring->pixel);
+    ring->state = PXF_MAX(ring->state, end - 1);
+    return end - y;
 }
 
 static void find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)
@@ -113,7 +124,7 @@ static void find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf
         (((uintptr_t)surface->data | (uintptr_t)surface->stride) & (alignment - 1)))
         return;
     /* Padding that a row lacks may come from the rows below, if they follow with no gap. */
-    const ptrdiff_t lacking = PXF_MAX(PXF_ROW_PADDING - after * pixel, 0);
+    const ptrdiff_t lacking = ring->needs_padding ? PXF_MAX(PXF_ROW_PADDING - after * pixel, 0) : 0;
     if (lacking && surface->stride != row_bytes)
         return;
     ring->direct = pxf_surface_pixel(surface, pixel, ring->rect.x, readable->y);
@@ -121,8 +132,8 @@ static void find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf
     ring->direct_end =
         readable->y + readable->height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
     const ptrdiff_t bytes = ring->rect.width * pixel;
-    ring->fetches = !node->is_fetched && llabs(surface->stride) > CACHE_LINE_BYTES &&
-                    (!flow->rows->reads_ahead || bytes < PXF_MIN(surface->stride, LONG_ROW_BYTES));
+    ring->fetches = !node->is_fetched && bytes < PXF_MIN(llabs(surface->stride), LONG_ROW_BYTES) &&
+                    llabs(surface->stride) > CACHE_LINE_BYTES;
 }
 
 void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)
@@ -133,6 +144,6 @@ void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ri
         bind_gatherer(&flow->slots[node->slot], node, ring);
     /* With several outlets, one is stored while the others have yet to read the same row. */
     const bool is_at_risk = node->slot == flow->overwritten_slot && flow->network->outlet_count > 1;
-    if (!is_at_risk && !flow->is_joined)
+    if (!is_at_risk)
         find_direct_rows(flow, node, ring);
 }

@@ -17,9 +17,9 @@ pxf_surface pxf_source_surface(const pxf_flow *flow, const pxf_cpu_node *node);
 /* Points a source's ring at the memory of this run, and finds its direct rows. */
 void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring);
 
-/* Copies all of a source's rows, which its view holds, to rows that are `stride` bytes apart. */
-void pxf_source_read_all(const pxf_flow *flow, const pxf_cpu_node *node, uint8_t *out,
-                         ptrdiff_t stride);
+/* Of `count` direct rows from `y` on, returns how many to read now, and prefetches what follows
+ * those. */
+int32_t pxf_source_fetch_after(const pxf_cpu_node *node, pxf_ring *ring, int32_t y, int32_t count);
 
 static inline const uint8_t *pxf_surface_pixel(const pxf_surface *surface, ptrdiff_t pixel,
                                                int32_t x, int32_t y)

@@ -26,7 +26,7 @@ static bool may_replace_input(const pxf_flow *flow, const pxf_cpu_node *node)
            (node->type->works_in_place || !overwrites_own_input(flow, node));
 }
 
-/* A row function writes past the end of its row. So it may write straight into the image only if
+/* Most row functions write past the end of a row. So one may write straight into the image only if
  * this task overwrites those bytes later. */
 static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *target,
                                  const pxf_outlet *outlet, const plane_writer *writer)
@@ -37,6 +37,10 @@ static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *ta
     if (!outlet->is_private || target->streams || target->view->pixel_stride ||
         (flow->overwritten_slot >= 0 && !may_replace_input(flow, node)) ||
         (((uintptr_t)writer->out | (uintptr_t)writer->stride) & (alignment - 1)))
+        return 0;
+    if (flow->overwritten_slot < 0 && pxf_node_is_exact(node, flow->rings[node->index].rect.width))
+        return rows;
+    if (node->type->interleaves_rows)
         return 0;
     if (target->columns_after) {
         const int32_t after = target->columns_after >> outlet->shift[0];
@@ -72,97 +76,107 @@ static void begin_plane(plane_writer *writer, const pxf_flow *flow, const pxf_ti
                             pxf_node_pixel_format(outlet->signal.node));
 }
 
-/* Moves on to the next row, and returns where this one goes. */
-static uint8_t *take_row(plane_writer *writer)
+static void advance(plane_writer *writer, int32_t rows)
 {
-    uint8_t *out = writer->out;
-    if (++writer->y < writer->end)
-        writer->out += writer->stride;
-    return out;
+    writer->y += rows;
+    if (writer->y < writer->end)
+        writer->out += rows * writer->stride;
 }
 
-/* Where one private node makes all the planes, it writes their first rows together. Returns the
- * number of those. */
-static int32_t store_planes_together(pxf_flow *flow, plane_writer *writers, int32_t count)
+/* Has a private node write its rows before `end` into the image. It has `count` planes, with a
+ * writer for each. */
+static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, int32_t end)
 {
-    const int32_t first = writers->y;
+    const pxf_cpu_node *node = writers->signal->node;
+    pxf_row_request *request = &flow->rings[node->index].request;
+    while (writers->y < end) {
+        const int32_t left = end - writers->y;
+        request->rect.y = writers->y;
+        request->rect.height = node->type->make_span ? left : PXF_MIN(left, node->batch);
+        request->stride = writers->stride;
+        request->in_place = flow->overwritten_slot >= 0;
+        for (int32_t i = 0; i < count; i++) {
+            request->out[writers[i].signal->plane] = writers[i].out;
+            advance(&writers[i], request->rect.height);
+        }
+        pxf_flow_make(flow, node);
+    }
+}
+
+static void copy_out(const pxf_flow *flow, const plane_writer *writer, pxf_strip strip,
+                     const pxf_tile_target *target)
+{
+    if (strip.count > 1 && !target->view->pixel_stride && !target->streams) {
+        if (strip.data != writer->out)
+            flow->rows->copy_rows(writer->out, writer->stride, strip.data, strip.stride,
+                                  writer->bytes, strip.count);
+        return;
+    }
+    for (int32_t i = 0; i < strip.count; i++) {
+        const uint8_t *row = strip.data + i * strip.stride;
+        uint8_t *out = writer->out + i * writer->stride;
+        if (target->view->pixel_stride)
+            pxf_row_copier_run(&writer->scatterer, row, out, target->tile.width);
+        else if (target->streams)
+            flow->rows->stream(out, row, writer->bytes);
+        else if (row != out)
+            flow->rows->copy(out, row, writer->y + 1 < writer->end ? out + writer->stride : out,
+                             writer->bytes);
+    }
+}
+
+static void store_rows(pxf_flow *flow, plane_writer *writer, int32_t end,
+                       const pxf_tile_target *target)
+{
+    make_directly(flow, writer, 1, PXF_MIN(end, writer->direct_end));
+    while (writer->y < end) {
+        const pxf_strip strip =
+            pxf_flow_strip(flow, writer->signal, writer->x, writer->y, end - writer->y);
+        copy_out(flow, writer, strip, target);
+        advance(writer, strip.count);
+    }
+}
+
+/* Where one private node makes all the planes, it writes as many rows as suit them all. */
+static void store_planes_together(pxf_flow *flow, plane_writer *writers, int32_t count)
+{
     int32_t end = writers->direct_end;
     for (int32_t i = 0; i < count; i++) {
-        end = PXF_MIN(end, writers[i].direct_end);
-        writers[i].direct_end = first;
+        end = writers[i].stride == writers->stride ? PXF_MIN(end, writers[i].direct_end) : 0;
+        writers[i].direct_end = 0;
     }
-    for (int32_t y = first; y < end; y++) {
-        void *out[PXF_MAX_CHANNELS];
+    make_directly(flow, writers, count, end);
+}
+
+/* Outlets share earlier nodes, so they go down the tile side by side. */
+static void store_planes(pxf_flow *flow, plane_writer *writers, const pxf_tile_target *target)
+{
+    const pxf_outlet *outlets = flow->network->outlets;
+    const int32_t count = flow->network->outlet_count;
+    if (outlets->is_private && outlets->signal.node->planes > 1)
+        store_planes_together(flow, writers, count);
+    const int32_t bottom = target->tile.y + target->tile.height;
+    /* In place, no plane of a row is stored until all are made. */
+    const bool in_place = flow->overwritten_slot >= 0;
+    const int32_t rows = in_place ? 1 : outlets->signal.node->batch;
+    for (int32_t y = writers->y; y < bottom; y += rows) {
+        const int32_t end = PXF_MIN(y + rows, bottom);
+        for (int32_t i = 0; in_place && i < count; i++)
+            pxf_flow_strip(flow, writers[i].signal, writers[i].x, y, 1);
         for (int32_t i = 0; i < count; i++)
-            out[writers[i].signal->plane] = take_row(&writers[i]);
-        pxf_flow_make_into(flow, writers->signal->node, y, out, count);
+            store_rows(flow, &writers[i], (end + outlets[i].shift[1]) >> outlets[i].shift[1],
+                       target);
     }
-    return writers->y - first;
-}
-
-/* The bytes after the row are input that is still to be read, so they are put back. */
-static void make_in_place(pxf_flow *flow, const plane_writer *writer, int32_t y, uint8_t *out)
-{
-    _Alignas(64) uint8_t after[PXF_ROW_PADDING];
-    flow->rows->copy_overrun(after, out + writer->bytes);
-    pxf_flow_make_into(flow, writer->signal->node, y, (void *[]){out}, 1);
-    flow->rows->copy_overrun(out + writer->bytes, after);
-}
-
-static void store_row(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
-{
-    const int32_t y = writer->y;
-    void *out = take_row(writer);
-    if (y < writer->direct_end) {
-        if (flow->overwritten_slot >= 0)
-            make_in_place(flow, writer, y, out);
-        else
-            pxf_flow_make_into(flow, writer->signal->node, y, &out, 1);
-        return;
-    }
-    const void *row = pxf_flow_row(flow, writer->signal, writer->x, y);
-    if (target->view->pixel_stride)
-        pxf_row_copier_run(&writer->scatterer, row, out, target->tile.width);
-    else if (target->streams)
-        flow->rows->stream(out, row, writer->bytes);
-    else if (row != out)
-        flow->rows->copy(out, row, writer->out, writer->bytes);
-}
-
-static void store_joined(pxf_flow *flow, const plane_writer *writer, const pxf_tile_target *target)
-{
-    const uint8_t *rows = pxf_flow_row(flow, writer->signal, 0, 0);
-    const ptrdiff_t stride = flow->rings[writer->signal->node->index].row_stride;
-    if (!target->view->pixel_stride) {
-        flow->rows->copy_rows(writer->out, writer->stride, rows, stride, writer->bytes,
-                              writer->end);
-        return;
-    }
-    for (int32_t y = 0; y < writer->end; y++)
-        pxf_row_copier_run(&writer->scatterer, rows + y * stride, writer->out + y * writer->stride,
-                           target->tile.width);
 }
 
 void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
 {
-    const pxf_outlet *outlets = flow->network->outlets;
-    const int32_t count = flow->network->outlet_count;
-    const bool makes_all_first = flow->overwritten_slot >= 0 && count > 1;
     plane_writer writers[PXF_MAX_CHANNELS];
-    for (int32_t i = 0; i < count; i++)
+    begin_plane(writers, flow, target, 0);
+    for (int32_t i = 1; i < flow->network->outlet_count; i++)
         begin_plane(&writers[i], flow, target, i);
-    if (flow->is_joined) {
-        for (int32_t i = 0; i < count; i++)
-            store_joined(flow, &writers[i], target);
-        return;
-    }
-    const bool are_together = count > 1 && outlets->is_private && outlets->signal.node->planes > 1;
-    const int32_t done = are_together ? store_planes_together(flow, writers, count) : 0;
-    for (int32_t y = target->tile.y + done; y < target->tile.y + target->tile.height; y++) {
-        for (int32_t i = 0; makes_all_first && i < count; i++)
-            pxf_flow_row(flow, writers[i].signal, writers[i].x, y);
-        for (int32_t i = 0; i < count; i++)
-            if (!(y & outlets[i].shift[1]))
-                store_row(flow, &writers[i], target);
-    }
+    if (flow->network->outlet_count == 1)
+        store_rows(flow, writers, writers->end, target);
+    else
+        store_planes(flow, writers, target);
 }

@@ -5,13 +5,13 @@
 
 /* Neighbours often share a bin. With few bins they take turns at several counts, so that each
  * increment need not wait for the last. */
-enum { WAYS = 4, FEW_BINS = 1024 };
+enum { WAYS = 4, FEW_BINS = 256 };
 
 static int32_t count_of(const pxf_reduce *reduce)
 {
     if (reduce->summary == PXF_SUMMARY_EXTENT)
         return 0;
-    return reduce->bins * (reduce->bins <= FEW_BINS ? WAYS : 1);
+    return reduce->bins * (reduce->bins == FEW_BINS ? WAYS : 1);
 }
 
 size_t pxf_tally_bytes(const pxf_reduce *reduce)
@@ -26,50 +26,73 @@ void pxf_tally_clear(pxf_tally *tally, const pxf_reduce *reduce)
     tally->greatest = -INFINITY;
 }
 
-static void count_floats(pxf_tally *tally, int32_t bins, const float *row, size_t count)
+static inline __attribute__((always_inline)) void
+count_bins(uint64_t *counts, const uint8_t *row, size_t count, int32_t bytes, size_t apart)
 {
-    const float top = (float)(bins - 1);
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(row[i]))
-            tally->counts[(int32_t)(PXF_MIN(PXF_MAX(row[i], 0), 1) * (double)top + 0.5)]++;
-}
-
-static void add_row(pxf_tally *tally, const pxf_reduce *reduce, const pxf_rows *rows,
-                    pxf_element element, const void *row, size_t count)
-{
-    if (reduce->summary == PXF_SUMMARY_EXTENT) {
-        rows->extent(row, count, &tally->least, &tally->greatest);
-        return;
-    }
-    if (element == PXF_ELEMENT_F32) {
-        count_floats(tally, reduce->bins, row, count);
-        return;
-    }
-    const uint16_t *bins = row;
-    const size_t apart = reduce->bins <= FEW_BINS ? reduce->bins : 0;
-    uint64_t *counts = tally->counts;
+    const size_t together = sizeof(uint64_t) / bytes, mask = bytes == 1 ? UINT8_MAX : UINT16_MAX;
     size_t i = 0;
-    for (; i + WAYS <= count; i += WAYS) {
-        counts[bins[i]]++;
-        counts[apart + bins[i + 1]]++;
-        counts[2 * apart + bins[i + 2]]++;
-        counts[3 * apart + bins[i + 3]]++;
+    for (; i + together <= count; i += together) {
+        uint64_t bins;
+        memcpy(&bins, row + i * bytes, sizeof bins);
+#pragma GCC unroll 8
+        for (size_t k = 0; k < together; k++)
+            counts[k % WAYS * apart + (bins >> 8 * bytes * k & mask)]++;
     }
     for (; i < count; i++)
-        counts[bins[i]]++;
+        counts[bytes == 1 ? row[i] : ((const uint16_t *)row)[i]]++;
+}
+
+static void count_floats(uint64_t *counts, int32_t bins, const float *row, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(row[i]))
+            counts[(int32_t)(PXF_MIN(PXF_MAX(row[i], 0), 1) * (bins - 1.0) + 0.5)]++;
+}
+
+static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_node *node,
+                        const uint8_t *row, size_t count)
+{
+    const pxf_element element = node->coding.element;
+    if (flow->network->reduce->summary == PXF_SUMMARY_EXTENT) {
+        float least = INFINITY, greatest = -INFINITY;
+        flow->rows->extent[element](row, count, flow->network->counted, &least, &greatest);
+        tally->least = fminf(tally->least, least * (float)node->coding.unit);
+        tally->greatest = fmaxf(tally->greatest, greatest * (float)node->coding.unit);
+    } else if (element == PXF_ELEMENT_F32) {
+        count_floats(tally->counts, flow->network->reduce->bins, (const float *)row, count);
+    } else if (element == PXF_ELEMENT_U8) {
+        count_bins(tally->counts, row, count, 1, FEW_BINS);
+    } else {
+        count_bins(tally->counts, row, count, 2, 0);
+    }
+}
+
+static void add_rows(pxf_tally *tally, pxf_flow *flow, const pxf_signal *signal, int32_t y,
+                     int32_t end)
+{
+    const pxf_cpu_node *node = signal->node;
+    const size_t width = flow->tile.width;
+    while (y < end) {
+        const pxf_strip strip = pxf_flow_strip(flow, signal, flow->tile.x, y, end - y);
+        const bool is_gapless = strip.stride == (ptrdiff_t)width * pxf_node_pixel_bytes(node);
+        const int32_t together = is_gapless ? strip.count : 1;
+        for (int32_t i = 0; i < strip.count; i += together)
+            add_samples(tally, flow, node, strip.data + i * strip.stride,
+                        width * node->step * together);
+        y += strip.count;
+    }
 }
 
 void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow)
 {
     const pxf_network *network = flow->network;
-    const pxf_rect tile = flow->tile;
-    for (int32_t y = tile.y; y < tile.y + tile.height; y++) {
-        for (int32_t i = 0; i < network->outlet_count; i++) {
-            const pxf_signal *signal = &network->outlets[i].signal;
-            add_row(tally, network->reduce, flow->rows, signal->node->coding.element,
-                    pxf_flow_row(flow, signal, tile.x, y), (size_t)tile.width * signal->node->step);
-        }
-    }
+    const int32_t bottom = flow->tile.y + flow->tile.height;
+    /* Outlets share earlier nodes, so they go down the tile side by side. */
+    const int32_t rows =
+        network->outlet_count > 1 ? network->outlets->signal.node->batch : flow->tile.height;
+    for (int32_t y = flow->tile.y; y < bottom; y += rows)
+        for (int32_t i = 0; i < network->outlet_count; i++)
+            add_rows(tally, flow, &network->outlets[i].signal, y, PXF_MIN(y + rows, bottom));
 }
 
 void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce *reduce)
@@ -80,46 +103,42 @@ void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce 
         tally->counts[i] += other->counts[i];
 }
 
-static double pixels_in(const pxf_tally *tally, const pxf_reduce *reduce, int32_t bin)
-{
-    uint64_t pixels = 0;
-    for (int32_t i = bin; i < count_of(reduce); i += reduce->bins)
-        pixels += tally->counts[i];
-    return (double)pixels;
-}
-
 static void put(uint8_t *table, int32_t index, double number)
 {
     float entry = (float)number;
     memcpy(table + index * sizeof entry, &entry, sizeof entry);
 }
 
-static void put_ranks(const pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table)
+static void put_ranks(const uint64_t *counts, int32_t bins, uint8_t *table)
 {
-    double all = 0, first = 0, so_far = 0;
-    for (int32_t bin = 0; bin < reduce->bins; bin++) {
-        all += pixels_in(tally, reduce, bin);
+    int64_t all = 0, first = 0, so_far = 0;
+    for (int32_t bin = 0; bin < bins; bin++) {
+        all += (int64_t)counts[bin];
         first = first ? first : all;
     }
-    for (int32_t bin = 0; bin < reduce->bins; bin++) {
-        so_far += pixels_in(tally, reduce, bin);
-        put(table, bin, all > first ? fmax(0, so_far - first) / (all - first) : -1);
+    for (int32_t bin = 0; bin < bins; bin++) {
+        so_far += (int64_t)counts[bin];
+        put(table, bin,
+            all > first ? (double)PXF_MAX(so_far - first, 0) / (double)(all - first) : -1);
     }
 }
 
-static int32_t best_split(const pxf_tally *tally, const pxf_reduce *reduce)
+static int32_t best_split(const uint64_t *counts, int32_t bins)
 {
-    double all = 0, moment = 0, below = 0, moment_below = 0, most = 0;
-    int32_t best = 0;
-    for (int32_t bin = 0; bin < reduce->bins; bin++) {
-        all += pixels_in(tally, reduce, bin);
-        moment += bin * pixels_in(tally, reduce, bin);
+    int64_t all = 0, moment = 0, below = 0, moment_below = 0;
+    for (int32_t bin = 0; bin < bins; bin++) {
+        all += (int64_t)counts[bin];
+        moment += bin * (int64_t)counts[bin];
     }
-    for (int32_t bin = 0; bin < reduce->bins; bin++) {
-        below += pixels_in(tally, reduce, bin);
-        moment_below += bin * pixels_in(tally, reduce, bin);
-        double gap = moment * below - moment_below * all;
-        double variance = below > 0 && below < all ? gap * gap / (below * (all - below)) : 0;
+    double most = 0;
+    int32_t best = 0;
+    for (int32_t bin = 0; bin < bins; bin++) {
+        below += (int64_t)counts[bin];
+        moment_below += bin * (int64_t)counts[bin];
+        if (!counts[bin] || below == all)
+            continue;
+        const double gap = (double)moment * (double)below - (double)moment_below * (double)all;
+        const double variance = gap * gap / ((double)below * (double)(all - below));
         if (variance > most) {
             most = variance;
             best = bin;
@@ -128,12 +147,14 @@ static int32_t best_split(const pxf_tally *tally, const pxf_reduce *reduce)
     return best;
 }
 
-void pxf_tally_summarise(const pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table)
+void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table)
 {
+    for (int32_t i = reduce->bins; i < count_of(reduce); i++)
+        tally->counts[i % FEW_BINS] += tally->counts[i];
     if (reduce->summary == PXF_SUMMARY_RANKS) {
-        put_ranks(tally, reduce, table);
+        put_ranks(tally->counts, reduce->bins, table);
     } else if (reduce->summary == PXF_SUMMARY_SPLIT) {
-        put(table, 0, best_split(tally, reduce));
+        put(table, 0, best_split(tally->counts, reduce->bins));
     } else {
         bool any = tally->least <= tally->greatest;
         put(table, 0, any ? tally->least : 0);

@@ -17,7 +17,7 @@ void pxf_tally_clear(pxf_tally *tally, const pxf_reduce *reduce);
 void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow);
 void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce *reduce);
 
-/* `table` may have any address. */
-void pxf_tally_summarise(const pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table);
+/* Uses the tally up. `table` may have any address. */
+void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table);
 
 #endif

@@ -37,7 +37,7 @@ pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int3
         costs.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;
         costs.halo[0] += 2 * node->radius[0] / scale_x;
         if (node->window != PXF_WHOLE_TILE && node->input_count)
-            costs.halo[1] += (node->radius[1] ? 2 * node->radius[1] : node->window - node->batch) *
+            costs.halo[1] += (node->radius[1] ? 2 * node->radius[1] : node->window - 1) *
                              (double)height / node->inputs->node->height;
     }
     return costs;

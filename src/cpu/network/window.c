@@ -5,9 +5,8 @@
 void pxf_stack_begin(pxf_cpu_node *node, const pxf_node_ops *type)
 {
     node->type = type;
-    node->batch = PXF_STACKED_ROWS;
-    node->window += node->batch - 1;
-    node->tap_count = (node->planes + 1) * node->window;
+    node->batch = (int32_t)pxf_round_up(node->batch, PXF_STACKED_ROWS);
+    node->tap_count = node->window + PXF_STACKED_ROWS - 1;
 }
 
 size_t pxf_stack_scratch(const pxf_cpu_node *node, pxf_rect rect)
@@ -15,28 +14,32 @@ size_t pxf_stack_scratch(const pxf_cpu_node *node, pxf_rect rect)
     return pxf_row_pitch(rect.width * pxf_node_pixel_bytes(node));
 }
 
-const void *const *pxf_stack_rows(pxf_flow *flow, const pxf_cpu_node *node,
-                                  const pxf_row_request *request, int32_t plane, void **out)
+void pxf_stack_make(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
+                    pxf_stacker *stack)
 {
-    const int32_t rows = request->rect.height, held = rows + 2 * node->radius[1];
-    if (plane == 0)
-        pxf_flow_inputs(flow, node, request->rect.x - node->radius[0],
-                        request->rect.y - node->radius[1], held, request->taps);
-    for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
-        out[i] = i < rows ? pxf_flow_out(flow, node, plane, request->rect.y + i) : request->scratch;
-    if (held == node->window)
-        return request->taps + plane * held;
-    const void **in = request->taps + node->planes * node->window;
-    for (int32_t i = 0; i < node->window; i++)
-        in[i] = request->taps[plane * held + PXF_MIN(i, held - 1)];
-    return in;
+    const int32_t rows = request->rect.height, held = pxf_flow_around(flow, node, request);
+    for (int32_t plane = 0; plane < node->planes; plane++) {
+        for (int32_t y = 0; y < rows; y += PXF_STACKED_ROWS) {
+            const void **in = request->taps + plane * held + y;
+            void *out[PXF_STACKED_ROWS];
+            /* Rows beyond the request go to the scratch, and repeat the last of the input. */
+            for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
+                out[i] = y + i < rows ? pxf_request_row(request, plane, y + i) : request->scratch;
+            if (y + PXF_STACKED_ROWS > rows) {
+                const void **padded = request->taps + node->planes * held;
+                for (int32_t i = 0; i < node->tap_count; i++)
+                    padded[i] = in[PXF_MIN(i, held - y - 1)];
+                in = padded;
+            }
+            stack(node, flow, out, in, request->count);
+        }
+    }
 }
 
 void pxf_window_slide(pxf_flow *flow, const pxf_cpu_node *node, const pxf_row_request *request,
-                      size_t pitch, pxf_slider *slide)
+                      int32_t y, size_t pitch, pxf_slider *slide)
 {
-    const int32_t x = request->rect.x - node->radius[0], y = request->rect.y,
-                  radius = node->radius[1];
+    const int32_t x = request->rect.x - node->radius[0], radius = node->radius[1];
     const size_t count = request->count + (size_t)2 * node->radius[0] * node->step;
     int32_t *last = &flow->rings[node->index].state;
     const int32_t way = *last == y - 1 ? 1 : *last == y + 1 ? -1 : 0;

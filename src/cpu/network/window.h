@@ -4,23 +4,31 @@
 
 #include "cpu/network/flow.h"
 
-/* Makes a window's rows PXF_STACKED_ROWS together. The type's scratch is pxf_stack_scratch. */
+/* Makes PXF_STACKED_ROWS rows of one plane. `in` begins a radius to the left and above. */
+typedef void pxf_stacker(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
+                         const void *const *in, size_t count);
+
+/* Gives a window one of the types that PXF_STACK_TYPE makes, and the batch that goes with it. */
 void pxf_stack_begin(pxf_cpu_node *node, const pxf_node_ops *type);
 size_t pxf_stack_scratch(const pxf_cpu_node *node, pxf_rect rect);
+void pxf_stack_make(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
+                    pxf_stacker *stack);
 
-/* Lists one plane's input rows, and sets `out`, for a whole batch: if the request is shorter, the
- * rows beyond it go to scratch. Call it for plane 0 first. */
-const void *const *pxf_stack_rows(pxf_flow *flow, const pxf_cpu_node *node,
-                                  const pxf_row_request *request, int32_t plane, void **out);
+/* `function` calls pxf_stack_make. */
+#define PXF_STACK_TYPE(function)                                                                   \
+    {                                                                                              \
+        .make = (function), .scratch = pxf_stack_scratch, .interleaves_rows = true,                \
+        .exact_width = PXF_STACK_WIDTH                                                             \
+    }
 
 /* Adds a row to the running totals of a window's columns, and subtracts `leaving` unless that is
  * NULL. */
 typedef void pxf_slider(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
                         const void *entering, const void *leaving, size_t count);
 
-/* Moves the totals, which begin the scratch at `pitch` for each plane, to the request's row. The
- * node's window has one row more than its radius asks for. */
+/* Moves the totals, which begin the scratch at `pitch` for each plane, to row y. The node's window
+ * has one row more than its radius asks for. */
 void pxf_window_slide(pxf_flow *flow, const pxf_cpu_node *node, const pxf_row_request *request,
-                      size_t pitch, pxf_slider *slide);
+                      int32_t y, size_t pitch, pxf_slider *slide);
 
 #endif

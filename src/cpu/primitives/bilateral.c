@@ -3,17 +3,22 @@
 
 static void make_bilateral(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const int32_t radius = node->radius[0];
-    pxf_flow_inputs(flow, node, request->rect.x - radius, request->rect.y - radius, node->window,
-                    request->taps);
-    for (int32_t i = 0; i < node->tap_count; i++)
-        request->taps[i] = (const float *)request->taps[i] + radius;
-    pxf_packing packing = pxf_coding_packing(node->coding);
-    flow->rows->bilateral(request->out, request->taps, node->params, node->planes, &packing,
-                          request->count);
+    const int32_t held = pxf_flow_around(flow, node, request);
+    const pxf_packing packing = pxf_coding_packing(node->coding);
+    const void **in = request->taps + node->planes * held;
+    for (int32_t y = 0; y < request->rect.height; y++) {
+        void *out[PXF_MAX_CHANNELS];
+        for (int32_t plane = 0; plane < node->planes; plane++) {
+            out[plane] = pxf_request_row(request, plane, y);
+            for (int32_t i = 0; i < node->window; i++)
+                in[plane * node->window + i] =
+                    (const float *)request->taps[plane * held + y + i] + node->radius[0];
+        }
+        flow->rows->bilateral(out, in, node->params, node->planes, &packing, request->count);
+    }
 }
 
-static const pxf_node_ops bilateral_type = {.make = make_bilateral, .is_shift_invariant = true};
+static const pxf_node_ops bilateral_type = {.make = make_bilateral};
 
 static void lower_bilateral(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                             pxf_precision precision)
@@ -22,6 +27,7 @@ static void lower_bilateral(pxf_build *build, const pxf_stage *stage, pxf_signal
     pxf_cpu_node *node = pxf_build_window(build, &bilateral_type, signals, bilateral->radius,
                                           bilateral->radius, bilateral->edge, bilateral);
     node->coding = pxf_coding_for(precision.codes);
+    node->tap_count = node->planes * node->window;
     node->cost = (float)(8 * node->window * node->window);
     pxf_signals_from(signals, node);
 }

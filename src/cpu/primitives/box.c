@@ -25,12 +25,15 @@ static void slide(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
 static void make_box(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const size_t pitch = sums_pitch(node, request->rect.width);
-    pxf_window_slide(flow, node, request, pitch, slide);
     pxf_box box = *(const pxf_box *)node->params;
     box.sums = (uint32_t *)(request->scratch + node->planes * pitch);
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->box_means(request->out[plane], (uint32_t *)(request->scratch + plane * pitch),
-                              &box, request->count);
+    for (int32_t y = 0; y < request->rect.height; y++) {
+        pxf_window_slide(flow, node, request, request->rect.y + y, pitch, slide);
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            flow->rows->box_means(pxf_request_row(request, plane, y),
+                                  (uint32_t *)(request->scratch + plane * pitch), &box,
+                                  request->count);
+    }
 }
 
 static const pxf_node_ops box_type = {.make = make_box, .scratch = box_scratch};

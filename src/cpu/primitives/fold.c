@@ -62,19 +62,20 @@ static void fold_across(const pxf_cpu_node *node, const pxf_flow *flow,
 
 static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, request->rect.x - node->radius[0], request->rect.y, 1,
-                    request->taps);
+    const int32_t rows = pxf_flow_around(flow, node, request);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        fold_across(node, flow, request, request->out[plane], request->taps[plane]);
+        for (int32_t y = 0; y < rows; y++)
+            fold_across(node, flow, request, pxf_request_row(request, plane, y),
+                        request->taps[plane * rows + y]);
 }
 
 static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y - node->radius[1], node->window,
-                    request->taps);
+    const int32_t held = pxf_flow_around(flow, node, request);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        fold_rows(node, flow, request->out[plane], request->taps + plane * node->window,
-                  node->window, request->count);
+        for (int32_t y = 0; y < request->rect.height; y++)
+            fold_rows(node, flow, pxf_request_row(request, plane, y),
+                      request->taps + plane * held + y, node->window, request->count);
 }
 
 static bool needs_doubles(const pxf_cpu_node *node)
@@ -97,8 +98,9 @@ static void extend(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_row
     const size_t pitch = span_pitch(node, request->rect.width), count = request->count;
     const int32_t end = request->rect.y + request->rect.height;
     void *running = request->scratch + (1 + 2 * plane) * pitch;
-    void *out =
-        y >= request->rect.y && y < end ? pxf_flow_out(flow, node, plane, y) : request->scratch;
+    void *out = y >= request->rect.y && y < end
+                    ? pxf_request_row(request, plane, y - request->rect.y)
+                    : request->scratch;
     if (needs_doubles(node)) {
         if (begins)
             memset(running, 0, count * sizeof(double));
@@ -107,7 +109,8 @@ static void extend(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_row
         fold_rows(node, flow, running, (const void *[]){in, running}, begins ? 1 : 2, count);
         fold_rows(node, flow, out, (const void *[]){out, running}, 2, count);
     } else {
-        const void *below = y + 1 < end ? pxf_flow_out(flow, node, plane, y + 1) : request->scratch;
+        const void *below = y + 1 < end ? pxf_request_row(request, plane, y + 1 - request->rect.y)
+                                        : request->scratch;
         fold_rows(node, flow, out, (const void *[]){in, below}, begins ? 1 : 2, count);
     }
 }
@@ -131,10 +134,10 @@ static void make_block(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                    y + radius == pivot + 1, true);
 }
 
-static const pxf_node_ops across_type = {
-    .make = make_across, .scratch = across_scratch, .is_shift_invariant = true};
-static const pxf_node_ops down_type = {.make = make_down, .is_shift_invariant = true};
-static const pxf_node_ops block_type = {.make = make_block, .scratch = block_scratch};
+static const pxf_node_ops across_type = {.make = make_across, .scratch = across_scratch};
+static const pxf_node_ops down_type = {.make = make_down};
+static const pxf_node_ops block_type = {
+    .make = make_block, .scratch = block_scratch, .interleaves_rows = true};
 
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold fold,
                     pxf_signals *signals)
@@ -148,17 +151,21 @@ void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold f
     }
     const int32_t side = 2 * radius[1] + 1;
     const float cost = (float)pxf_element_bytes(signals->channel->node->coding.element) * 2;
-    if (radius[0]) {
-        pxf_cpu_node *node =
-            pxf_build_window(build, &across_type, signals, radius[0], 0, separable->edge, params);
-        node->cost = cost;
-        pxf_signals_from(signals, node);
-    }
+    /* Going down first reads a source where it lies. */
     if (radius[1]) {
         pxf_cpu_node *node = pxf_build_window(build, side > DIRECT_ROWS ? &block_type : &down_type,
                                               signals, 0, radius[1], separable->edge, params);
-        node->batch = side > DIRECT_ROWS ? side : 1;
-        node->anchored = true;
+        if (side > DIRECT_ROWS) {
+            node->rate = 0;
+            node->batch = side;
+            node->anchored = true;
+        }
+        node->cost = cost;
+        pxf_signals_from(signals, node);
+    }
+    if (radius[0]) {
+        pxf_cpu_node *node =
+            pxf_build_window(build, &across_type, signals, radius[0], 0, separable->edge, params);
         node->cost = cost;
         pxf_signals_from(signals, node);
     }

@@ -1,4 +1,5 @@
 /* Loads and stores of packed pixels and of planes. */
+#include "cpu/lower/machine.h"
 #include "cpu/network/source.h"
 #include "cpu/primitives/slots.h"
 
@@ -22,14 +23,14 @@ static const pxf_recoder *recoder_of(const pxf_rows *rows, pxf_type type)
 /* The rows on memory's side of a recoding are only copied, so any element of their size will do. */
 static const pxf_coding STORED_WORDS = {PXF_ELEMENT_U16, 1};
 
-static void make_recoded(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_recoded(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
+    (void)flow;
     pxf_recode_row *const *recode = node->params;
-    (*recode)(request->out[0], pxf_flow_row(flow, node->inputs, request->rect.x, request->rect.y),
-              request->count);
+    (*recode)(span->out[0], span->in[0], span->pixels * node->step);
 }
 
-static const pxf_node_ops recode_type = {.make = make_recoded, .is_shift_invariant = true};
+static const pxf_node_ops recode_type = {.make_span = make_recoded};
 
 static pxf_signal recoded(pxf_build *build, pxf_signal signal, pxf_recode_row *const *recode,
                           pxf_coding coding)
@@ -95,9 +96,12 @@ static void lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals *s
         pxf_lower_yuv_store(build, stage, *signals, precision.error_budget);
         return;
     }
-    if (build->restores_alpha)
-        signals->channel[0] =
-            pxf_build_merge_alpha(build, signals->channel[0], build->stages[0].channel[0]);
+    if (build->pass->flat && build->pass->flat_but_alpha) {
+        const pxf_instruction *alpha = &stage->input.code[stage->input.result[layout->colours]];
+        const bool is_read = layout->alpha && alpha->op == PXF_OP_READ;
+        signals->channel[0] = pxf_build_set_alpha(
+            build, signals->channel[0], is_read ? build->stages[alpha->index].channel : NULL);
+    }
     if (!build->pass->flat && layout->samples > signals->count)
         signals->channel[signals->count++] =
             pxf_build_constant(build, 1, coding_of(shape->type), shape->width, shape->height);

@@ -2,29 +2,26 @@
 #include "cpu/network/window.h"
 #include "cpu/primitives/primitives.h"
 
-static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
+                  const void *const *in, size_t count)
 {
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        void *out[PXF_STACKED_ROWS];
-        const void *const *in = pxf_stack_rows(flow, node, request, plane, out);
-        flow->rows->median3[node->coding.element](out, in, node->step, request->count);
-    }
+    (node->radius[0] == 1 ? flow->rows->median3
+                          : flow->rows->median5)[node->coding.element](out, in, node->step, count);
 }
 
-static void make_rows(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const int32_t radius = node->radius[0];
-    pxf_flow_inputs(flow, node, request->rect.x - radius, request->rect.y - radius, node->window,
-                    request->taps);
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        const void **in = request->taps + plane * node->window;
-        if (radius == 2)
-            flow->rows->median5[node->coding.element](request->out[plane], in, node->step,
-                                                      request->count);
-        else
-            flow->rows->median_counted[node->coding.element](request->out[plane], in, radius,
-                                                             node->step, request->count);
-    }
+    pxf_stack_make(node, flow, request, stack);
+}
+
+static void make_counted(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+{
+    const int32_t held = pxf_flow_around(flow, node, request);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        for (int32_t y = 0; y < request->rect.height; y++)
+            flow->rows->median_counted[node->coding.element](
+                pxf_request_row(request, plane, y), request->taps + plane * held + y,
+                node->radius[0], node->step, request->count);
 }
 
 static size_t counts_pitch(const pxf_cpu_node *node, int32_t width)
@@ -48,17 +45,19 @@ static void make_from_histograms(const pxf_cpu_node *node, pxf_flow *flow,
                                  const pxf_row_request *request)
 {
     const size_t pitch = counts_pitch(node, request->rect.width);
-    pxf_window_slide(flow, node, request, pitch, slide);
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->median_of_counts(request->out[plane],
-                                     (pxf_column_counts *)(request->scratch + plane * pitch),
-                                     2 * node->radius[0] + 1, node->step, request->rect.width);
+    for (int32_t y = 0; y < request->rect.height; y++) {
+        pxf_window_slide(flow, node, request, request->rect.y + y, pitch, slide);
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            flow->rows->median_of_counts(pxf_request_row(request, plane, y),
+                                         (pxf_column_counts *)(request->scratch + plane * pitch),
+                                         2 * node->radius[0] + 1, node->step, request->rect.width);
+    }
 }
 
 static size_t block_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)rect;
-    return (size_t)node->window * node->window * PXF_MEDIAN_SCRATCH;
+    return (size_t)pxf_node_held_rows(node) * pxf_node_held_rows(node) * PXF_MEDIAN_SCRATCH;
 }
 
 /* The side of a block that is ranked at once. Larger ones share more of the sorting, but search
@@ -67,17 +66,15 @@ enum { MIN_BLOCK = 24, MAX_BLOCK = 128 };
 
 static void make_blocks(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const int32_t radius = node->radius[0], held = request->rect.height + 2 * radius;
+    const int32_t radius = node->radius[0], held = pxf_flow_around(flow, node, request);
     const ptrdiff_t advance = node->batch * pxf_node_pixel_bytes(node);
-    pxf_flow_inputs(flow, node, request->rect.x - radius, request->rect.y - radius, held,
-                    request->taps);
+
     for (int32_t plane = 0; plane < node->planes; plane++) {
         const void **in = request->taps + plane * held;
         void *out[MAX_BLOCK];
         for (int32_t x = 0; x < request->rect.width; x += node->batch) {
             for (int32_t y = 0; y < request->rect.height; y++)
-                out[y] = (uint8_t *)pxf_flow_out(flow, node, plane, request->rect.y + y) +
-                         x * pxf_node_pixel_bytes(node);
+                out[y] = pxf_request_row(request, plane, y) + x * pxf_node_pixel_bytes(node);
             for (int32_t y = 0; x && y < held; y++)
                 in[y] = (const uint8_t *)in[y] + advance;
             pxf_median_block block = {radius,
@@ -91,11 +88,10 @@ static void make_blocks(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     }
 }
 
-static const pxf_node_ops stack_type = {
-    .make = make_stack, .scratch = pxf_stack_scratch, .is_shift_invariant = true};
-static const pxf_node_ops rows_type = {.make = make_rows, .is_shift_invariant = true};
-static const pxf_node_ops blocks_type = {.make = make_blocks, .scratch = block_scratch};
-
+static const pxf_node_ops stack_type = PXF_STACK_TYPE(make_stack);
+static const pxf_node_ops counted_type = {.make = make_counted};
+static const pxf_node_ops blocks_type = {
+    .make = make_blocks, .scratch = block_scratch, .interleaves_rows = true};
 static const pxf_node_ops histogram_type = {.make = make_from_histograms,
                                             .scratch = histogram_scratch};
 
@@ -119,8 +115,6 @@ static void choose_wide_method(pxf_cpu_node *node, int32_t lanes)
     }
     node->type = &blocks_type;
     node->batch = PXF_MIN(PXF_MAX(4 * radius, MIN_BLOCK), MAX_BLOCK);
-    node->window += node->batch - 1;
-    node->tap_count = node->window * node->planes;
 }
 
 static void lower_median(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
@@ -132,11 +126,11 @@ static void lower_median(pxf_build *build, const pxf_stage *stage, pxf_signals *
     if (!radius)
         return;
     pxf_cpu_node *node =
-        pxf_build_window(build, &rows_type, signals, radius, radius, median->edge, NULL);
+        pxf_build_window(build, &counted_type, signals, radius, radius, median->edge, NULL);
     node->cost = (float)(5 * radius * radius * pxf_element_bytes(node->coding.element));
-    if (radius == 1)
+    if (radius <= 2)
         pxf_stack_begin(node, &stack_type);
-    else if (radius > 2)
+    else
         choose_wide_method(node, build->rows->lanes);
     pxf_signals_from(signals, node);
 }

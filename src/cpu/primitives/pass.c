@@ -10,6 +10,9 @@
  * planes that must be split off and joined again. */
 enum { MOST_COST_WITH_ALPHA = 1000 };
 
+/* A batch of this size shares the cost of a call well, and a few of them fit the first cache. */
+enum { BATCH_BYTES = 6 << 10, MAX_BATCH = 32 };
+
 /* For each stage, the codes that it may round to: those of the store if only selection lies between
  * the two, since rounding early then changes nothing and makes the rows narrow; else 0. */
 static const int32_t *find_roundings(pxf_build *build, const pxf_stage_numerics *numerics)
@@ -108,15 +111,30 @@ static bool carries_alpha_along(const pxf_pass *pass)
     return pass->flat_but_alpha && cost <= MOST_COST_WITH_ALPHA;
 }
 
-static void lower(pxf_build *build)
+/* As many rows as make about BATCH_BYTES of the widest image, as a power of two. */
+static int32_t choose_batch(const pxf_pass *pass)
 {
-    build->restores_alpha = carries_alpha_along(build->pass);
-    if (build->restores_alpha) {
-        pxf_pass *flat = pxf_build_copy(build, build->pass, 1, sizeof *flat);
-        flat->flat = true;
-        build->pass = flat;
+    int64_t widest = 1;
+    for (const pxf_stage *stage = pass->stages; stage < pass->stages + pass->stage_count; stage++) {
+        if (stage->primitive.kind != PXF_STAGE_LOAD && stage->primitive.kind != PXF_STAGE_STORE)
+            continue;
+        const pxf_image *shape = &pass->slots[stage->slot].shape;
+        if (pxf_layout_describe(shape->layout)->yuv)
+            return 1;
+        widest =
+            PXF_MAX(widest, (int64_t)shape->width * stage->channels * pxf_type_bytes(shape->type));
     }
-    const pxf_pass *pass = build->pass;
+    int32_t batch = MAX_BATCH;
+    while (batch > 1 && batch * widest > BATCH_BYTES)
+        batch /= 2;
+    return batch;
+}
+
+static void lower(pxf_build *build, pxf_pass *pass)
+{
+    pass->flat |= carries_alpha_along(pass);
+    build->pass = pass;
+    build->batch = choose_batch(pass);
     pxf_stage_numerics *numerics = pxf_build_alloc(build, pass->stage_count, sizeof *numerics);
     for (int32_t s = 0; s < pass->stage_count; s++) {
         numerics[s] = pxf_stage_numerics_of(pass, &pass->stages[s]);
@@ -131,12 +149,12 @@ static void lower(pxf_build *build)
     pxf_build_finish(build);
 }
 
-bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, pxf_arena *arena,
-                    pxf_network *network)
+bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, const pxf_view *slots,
+                    pxf_clock clock, pxf_arena *arena, pxf_network *network)
 {
-    pxf_build build = {.rows = rows, .pass = pass, .arena = arena, .network = network};
+    pxf_build build = {.rows = rows, .arena = arena, .network = network};
     if (setjmp(build.out_of_memory))
         return false;
-    lower(&build);
+    lower(&build, pxf_pass_specialise(&build, pass, slots, clock));
     return true;
 }

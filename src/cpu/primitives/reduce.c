@@ -1,41 +1,74 @@
 /* Lowering a reduction: its outlets give the rows that the tallies take in. */
 #include "cpu/primitives/primitives.h"
 
-static void make_bins(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+#include <assert.h>
+
+/* An increment in memory takes as long as so many vector operations do for each sample. */
+enum { COUNTING_COST = 25 };
+
+static void make_bins(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
-    pxf_flow_inputs(flow, node, request->rect.x, request->rect.y, 1, request->taps);
-    flow->rows->real_sum[node->inputs->node->coding.element](request->out[0], request->taps,
-                                                             node->params, request->count);
+    flow->rows->real_sum[node->inputs->node->coding.element](span->out[0], span->in, node->params,
+                                                             span->pixels);
 }
 
-static const pxf_node_ops bins_type = {.make = make_bins, .is_shift_invariant = true};
+static const pxf_node_ops bins_type = {.make_span = make_bins};
 
+/* There is a bin for each 8-bit or 16-bit code, so such samples are their own bins. */
 static pxf_signal add_bins(pxf_build *build, pxf_signal signal, int32_t bins)
 {
-    float unit = (float)signal.node->coding.unit, top = (float)(bins - 1);
-    pxf_real_sum sum = {.taps = 1,
-                        .weights = pxf_build_copy(build, &unit, 1, sizeof unit),
-                        .packing = {PXF_ELEMENT_U16, top, 0.5F, 0, top, false}};
-    pxf_cpu_node *node =
-        pxf_build_node(build, &bins_type, &signal, 1, pxf_build_copy(build, &sum, 1, sizeof sum));
-    node->coding = pxf_coding_for(UINT16_MAX);
-    node->cost = 30;
-    return (pxf_signal){node, 0, 0, 1};
+    assert(bins - 1 == UINT8_MAX || bins - 1 == UINT16_MAX);
+    const pxf_coding coding = pxf_coding_for(bins - 1);
+    if (!pxf_coding_equal(signal.node->coding, coding)) {
+        const float unit = (float)signal.node->coding.unit, top = (float)(bins - 1);
+        const pxf_real_sum sum = {.taps = 1,
+                                  .weights = pxf_build_copy(build, &unit, 1, sizeof unit),
+                                  .packing = {coding.element, top, 0.5F, top}};
+        signal = (pxf_signal){pxf_build_node(build, &bins_type, &signal, 1,
+                                             pxf_build_copy(build, &sum, 1, sizeof sum)),
+                              0, 0, 1};
+        signal.node->coding = coding;
+    }
+    signal.node->cost += COUNTING_COST;
+    return signal;
+}
+
+/* An extent is found in whole pixels, unless a sample that does not count would fall in every lane
+ * of a vector. */
+static bool count_packed(pxf_network *network, const pxf_signals *signals)
+{
+    pxf_signal packed;
+    int32_t samples[PXF_MAX_CHANNELS];
+    if (!pxf_signals_packed(signals, &packed, samples) ||
+        (packed.node->step == 3 && signals->count < 3))
+        return false;
+    network->outlets[network->outlet_count++].signal = packed;
+    if (packed.node->step == signals->count)
+        return true;
+    network->counted = 0;
+    for (int32_t c = 0; c < signals->count; c++)
+        network->counted |= (packed.node->step == 2 ? 5U : 1U) << samples[c];
+    return true;
 }
 
 static void lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                          pxf_precision precision)
 {
     (void)precision;
-    const pxf_reduce *reduce = &stage->primitive.reduce;
-    build->network->reduce = reduce;
-    build->network->outlet_count = signals->count;
+    pxf_network *network = build->network;
+    const pxf_reduce *reduce = network->reduce = &stage->primitive.reduce;
+    const bool is_extent = reduce->summary == PXF_SUMMARY_EXTENT;
+    network->counted = ~0U;
+    if (is_extent && count_packed(network, signals))
+        return;
     /* A row of bins has no code for a sample that is not counted. */
-    const bool floats = reduce->summary == PXF_SUMMARY_EXTENT || !pxf_stage_takes_finite(stage);
+    const bool is_finite = pxf_stage_takes_finite(stage);
+    network->outlet_count = signals->count;
     for (int32_t c = 0; c < signals->count; c++)
-        build->network->outlets[c].signal =
-            floats ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
-                   : add_bins(build, signals->channel[c], reduce->bins);
+        network->outlets[c].signal =
+            is_extent    ? signals->channel[c]
+            : !is_finite ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
+                         : add_bins(build, signals->channel[c], reduce->bins);
 }
 
 static pxf_stage_numerics reduce_numerics(const pxf_pass *pass, const pxf_stage *stage)

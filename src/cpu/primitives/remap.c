@@ -1,5 +1,6 @@
 /* Flips, crops, pads and quarter turns. */
-#include "cpu/network/joined.h"
+
+#include "cpu/network/source.h"
 #include "cpu/primitives/primitives.h"
 
 #include <math.h>
@@ -37,57 +38,69 @@ static pxf_rect remap_needs(const pxf_cpu_node *node, pxf_rect rect)
 
 static inline void repeat(uint8_t *out, const uint8_t *sample, size_t sample_bytes, size_t bytes)
 {
-    if (bytes)
-        memcpy(out, sample, sample_bytes);
+    memcpy(out, sample, sample_bytes);
     for (size_t done = sample_bytes; done < bytes; done *= 2)
         memcpy(out + done, out, PXF_MIN(done, bytes - done));
 }
 
-static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+/* Fills a part of the request's rows, given from their corner. */
+static void fill(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_row_request *request,
+                 pxf_rect part)
 {
-    const shifter *self = node->params;
-    const pxf_remap *remap = &self->remap;
     const size_t pixel = pxf_node_pixel_bytes(node);
-    const source_span x = trace(node, 0, request->rect.x, request->rect.width);
-    const source_span y = trace(node, 1, request->rect.y, 1);
-    /* The row is `before` pixels of fill, `width` of the input, and fill again. */
-    int32_t before = 0, width = y.count ? x.count : 0;
-    if (width) {
-        pxf_flow_inputs(flow, node, x.first, y.first, 1, request->taps);
-        before = (remap->step[0] > 0 ? x.first - remap->offset[0]
-                                     : remap->offset[0] - (x.first + width - 1)) -
-                 request->rect.x;
-    }
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        uint8_t *out = request->out[plane];
-        repeat(out, self->fill + plane * pixel, pixel, before * pixel);
-        if (width && remap->step[0] > 0)
-            memcpy(out + before * pixel, request->taps[plane], width * pixel);
-        else if (width)
-            flow->rows->reverse(out + before * pixel, 0, request->taps[plane], 0, (int32_t)pixel,
-                                width, 1);
-        repeat(out + (before + width) * pixel, self->fill + plane * pixel, pixel,
-               (request->rect.width - before - width) * pixel);
+    for (int32_t plane = 0; !pxf_rect_empty(part) && plane < node->planes; plane++) {
+        uint8_t *out = pxf_request_row(request, plane, part.y) + part.x * pixel;
+        repeat(out, ((const shifter *)node->params)->fill + plane * pixel, pixel,
+               part.width * pixel);
+        if (part.height > 1)
+            flow->rows->copy_rows(out + request->stride, request->stride, out, 0,
+                                  part.width * pixel, part.height - 1);
     }
 }
 
-/* All nodes have one size when rows are joined, so a shift without a fill is a flip. */
-static void flip_joined(const pxf_cpu_node *node, pxf_flow *flow)
+/* Where the first result of a span of the source lies, in a run that begins at `start`. */
+static int32_t place_of(const pxf_remap *remap, int32_t axis, source_span span, int32_t start)
 {
-    const int32_t *step = ((const shifter *)node->params)->remap.step;
-    const pxf_ring *ring = &flow->rings[node->index];
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        const pxf_signal *input = &node->inputs[plane];
-        const uint8_t *in = pxf_joined_row(&flow->rings[input->node->index], input->plane,
-                                           step[1] > 0 ? 0 : node->height - 1);
-        uint8_t *out = pxf_joined_row(ring, plane, 0);
-        const ptrdiff_t stride = ring->row_stride;
-        if (step[0] > 0)
-            flow->rows->copy_rows(out, stride, in, step[1] * stride, node->width * ring->pixel,
-                                  node->height);
-        else
-            flow->rows->reverse(out, stride, in, step[1] * stride, (int32_t)ring->pixel,
-                                node->width, node->height);
+    return (remap->step[axis] > 0 ? span.first - remap->offset[axis]
+                                  : remap->offset[axis] - (span.first + span.count - 1)) -
+           start;
+}
+
+static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+{
+    const pxf_remap *remap = &((const shifter *)node->params)->remap;
+    const pxf_rect rect = request->rect;
+    const int32_t pixel = (int32_t)pxf_node_pixel_bytes(node);
+    const source_span x = trace(node, 0, rect.x, rect.width),
+                      y = trace(node, 1, rect.y, rect.height);
+    pxf_rect moved = {0};
+    if (x.count && y.count)
+        moved = (pxf_rect){place_of(remap, 0, x, rect.x), place_of(remap, 1, y, rect.y), x.count,
+                           y.count};
+    if (remap->padded) {
+        const int32_t right = moved.x + moved.width, bottom = moved.y + moved.height;
+        fill(node, flow, request, (pxf_rect){0, 0, rect.width, moved.y});
+        fill(node, flow, request, (pxf_rect){0, moved.y, moved.x, moved.height});
+        fill(node, flow, request, (pxf_rect){right, moved.y, rect.width - right, moved.height});
+        fill(node, flow, request, (pxf_rect){0, bottom, rect.width, rect.height - bottom});
+    }
+    const ptrdiff_t stride = request->stride * remap->step[1];
+    for (int32_t k = 0; k < node->planes; k++) {
+        const int32_t plane = node->sequence[k];
+        for (int32_t done = 0; done < moved.height;) {
+            const pxf_strip in =
+                pxf_flow_strip(flow, &node->inputs[plane], x.first, y.first + done, y.count - done);
+            uint8_t *out =
+                pxf_request_row(request, plane,
+                                moved.y + (remap->step[1] > 0 ? done : y.count - 1 - done)) +
+                moved.x * (ptrdiff_t)pixel;
+            if (remap->step[0] > 0)
+                flow->rows->copy_rows(out, stride, in.data, in.stride, (size_t)x.count * pixel,
+                                      in.count);
+            else
+                flow->rows->reverse(out, stride, in.data, in.stride, pixel, x.count, in.count);
+            done += in.count;
+        }
     }
 }
 
@@ -103,41 +116,16 @@ static void make_turn(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
     pxf_flow_surfaces(flow, node, surfaces);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         const pxf_surface *surface = &surfaces[plane];
-        void *out[TURN_ROWS];
-        for (int32_t i = 0; i < rect.height; i++)
-            out[i] = pxf_flow_out(flow, node, plane,
-                                  rect.y + (remap->step[0] > 0 ? i : rect.height - 1 - i));
-        int32_t y = remap->step[1] * rect.x + remap->offset[1];
-        const uint8_t *corner = surface->data + (y - surface->rect.y) * surface->stride +
-                                (source.x - surface->rect.x) * pixel;
-        const ptrdiff_t stride = surface->stride * remap->step[1];
-        for (int32_t x = 0; pxf_node_is_source(node->inputs[plane].node) && x < rect.width; x++)
-            pxf_fetch_bytes(corner + x * stride, rect.height * pixel);
-        flow->rows->transpose(out, corner, stride, (int32_t)pixel, rect.width, rect.height);
+        const int32_t y = remap->step[1] * rect.x + remap->offset[1];
+        flow->rows->transpose(
+            pxf_request_row(request, plane, remap->step[0] > 0 ? 0 : rect.height - 1),
+            request->stride * remap->step[0], pxf_surface_pixel(surface, pixel, source.x, y),
+            surface->stride * remap->step[1], (int32_t)pixel, rect.width, rect.height);
     }
 }
 
-static const pxf_node_ops pad_type = {.make = make_shift, .needs = remap_needs};
-static const pxf_node_ops shift_type = {
-    .make = make_shift, .needs = remap_needs, .make_joined = flip_joined};
-static const pxf_node_ops turn_type = {.make = make_turn, .needs = remap_needs};
-
-static void encode(pxf_coding coding, float value, uint8_t *sample)
-{
-    double code = isnan(value) ? 0 : round(value / coding.unit);
-    if (coding.element == PXF_ELEMENT_F32) {
-        memcpy(sample, &value, sizeof value);
-        return;
-    }
-    bool is_signed = coding.element == PXF_ELEMENT_I16;
-    code =
-        fmin(fmax(code, is_signed ? INT16_MIN : 0), is_signed ? INT16_MAX : round(1 / coding.unit));
-    uint16_t word = (uint16_t)(int32_t)code;
-    if (coding.element == PXF_ELEMENT_U8)
-        *sample = (uint8_t)word;
-    else
-        memcpy(sample, &word, sizeof word);
-}
+static const pxf_node_ops shift_type = {.make = make_shift, .needs = remap_needs, .exact_width = 1};
+static const pxf_node_ops turn_type = {.make = make_turn, .needs = remap_needs, .exact_width = 1};
 
 static bool is_crop(const pxf_remap *remap)
 {
@@ -186,10 +174,7 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     pxf_signal packed;
     int32_t samples[PXF_MAX_CHANNELS];
     const bool is_packed = pxf_signals_packed(signals, &packed, samples);
-    pxf_cpu_node *node = pxf_build_node(build,
-                                        remap->transpose ? &turn_type
-                                        : remap->padded  ? &pad_type
-                                                         : &shift_type,
+    pxf_cpu_node *node = pxf_build_node(build, remap->transpose ? &turn_type : &shift_type,
                                         is_packed ? &packed : signals->channel,
                                         is_packed ? 1 : signals->count, self);
     node->width = width;
@@ -201,8 +186,8 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     }
     for (int32_t c = 0; remap->padded && c < signals->count; c++) {
         pxf_signal *signal = &signals->channel[c];
-        encode(node->coding, remap->fill[c],
-               self->fill + samples[c] * pxf_element_bytes(node->coding.element));
+        pxf_coding_encode(node->coding, remap->fill[c],
+                          self->fill + samples[c] * pxf_element_bytes(node->coding.element));
         signal->low = fmin(signal->low, remap->fill[c]);
         signal->high = fmax(signal->high, remap->fill[c]);
     }

@@ -1,7 +1,7 @@
 /* Resampling, one axis at a time. Down the columns, a result row is a weighted sum of source rows.
  * Across, rows/stretch.c does a vector's worth of rows at once. */
 #include "cpu/network/source.h"
-#include "cpu/primitives/primitives.h"
+#include "cpu/primitives/decimate.h"
 
 #include "plan/traits.h"
 
@@ -69,7 +69,7 @@ static void find_rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int3
 }
 
 static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
-                      const float *given, int32_t taps)
+                      int32_t row, const float *given, int32_t taps)
 {
     const resampler *self = node->params;
     /* Rounding the running total of the weights keeps their sum at exactly 1. */
@@ -86,24 +86,25 @@ static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                         .weights = weights,
                         .unit = 1 / (UINT8_MAX * self->whole),
                         .packing = self->packing};
-    find_rows_ahead(node, flow, request->rect.x, request->rect.y, &sum);
+    find_rows_ahead(node, flow, request->rect.x, request->rect.y + row, &sum);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->byte_sum(request->out[plane], request->taps + plane * taps, &sum,
-                             request->count);
+        flow->rows->byte_sum(pxf_request_row(request, plane, row), request->taps + plane * taps,
+                             &sum, request->count);
 }
 
-static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+static void add_rows(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
+                     int32_t row)
 {
     const resampler *self = node->params;
     const pxf_coding coding = node->inputs->node->coding;
     int32_t taps = self->bank.taps;
-    const float *given = self->bank.weights + (size_t)request->rect.y * taps;
+    const float *given = self->bank.weights + (size_t)(request->rect.y + row) * taps;
     while (taps > 1 && given[taps - 1] == 0)
         taps--;
-    pxf_flow_inputs(flow, node, request->rect.x, self->bank.first[request->rect.y], taps,
+    pxf_flow_inputs(flow, node, request->rect.x, self->bank.first[request->rect.y + row], taps,
                     request->taps);
     if (self->whole > 0) {
-        add_bytes(node, flow, request, given, taps);
+        add_bytes(node, flow, request, row, given, taps);
         return;
     }
     float *weights = (float *)request->scratch;
@@ -111,8 +112,14 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
         weights[t] = (float)(given[t] * coding.unit);
     pxf_real_sum sum = {.taps = taps, .weights = weights, .packing = self->packing};
     for (int32_t plane = 0; plane < node->planes; plane++)
-        flow->rows->real_sum[coding.element](request->out[plane], request->taps + plane * taps,
-                                             &sum, request->count);
+        flow->rows->real_sum[coding.element](pxf_request_row(request, plane, row),
+                                             request->taps + plane * taps, &sum, request->count);
+}
+
+static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+{
+    for (int32_t row = 0; row < request->rect.height; row++)
+        add_rows(node, flow, request, row);
 }
 
 static size_t totals_pitch(size_t count)
@@ -178,7 +185,7 @@ static void make_chunked(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row
         const double *totals = totals_of(node, request, row, plane);
         for (size_t k = 0; k < request->count; k++)
             result[k] = (float)totals[k];
-        flow->rows->real_sum[PXF_ELEMENT_F32](pxf_flow_out(flow, node, plane, rect.y + row),
+        flow->rows->real_sum[PXF_ELEMENT_F32](pxf_request_row(request, plane, row),
                                               (const void *[]){result}, &pack, request->count);
     }
 }
@@ -221,7 +228,7 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
             in[i] = request->taps[k * rows + PXF_MIN(i, rows - 1)];
             for (int32_t plane = 0; plane < planes; plane++)
                 out[plane * node->batch + i] =
-                    i < rows ? pxf_flow_out(flow, node, k + plane, request->rect.y + i) : spare_row;
+                    i < rows ? pxf_request_row(request, k + plane, i) : spare_row;
         }
         flow->rows->stretch(out, in, &stretch);
     }
@@ -231,8 +238,12 @@ static const pxf_node_ops down_type = {
     .make = make_down, .needs = down_needs, .scratch = down_scratch};
 static const pxf_node_ops chunked_type = {
     .make = make_chunked, .needs = down_needs, .scratch = chunked_scratch};
-static const pxf_node_ops across_type = {
-    .make = make_across, .needs = across_needs, .scratch = across_scratch};
+static const pxf_node_ops across_type = {.make = make_across,
+                                         .needs = across_needs,
+                                         .scratch = across_scratch,
+                                         .interleaves_rows = true,
+                                         .exact_width = PXF_MAX_LANES,
+                                         .reads_padding = true};
 
 static size_t column_bytes(int32_t step, size_t pixels)
 {
@@ -288,12 +299,13 @@ static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     node->cost = (float)axis->taps + 2;
     node->height = stage->height;
     node->window = axis->taps;
+    node->rate = 0;
     if (axis->taps > PXF_MOST_FLOAT_TAPS && self->whole == 0) {
         node->type = &chunked_type;
         node->window = PXF_CHUNK_TAPS;
         node->batch = CHUNKED_ROWS;
     }
-    node->tap_count = node->window * node->planes + 1;
+    node->tap_count = 1;
     pxf_signals_from(signals, node);
 }
 
@@ -310,8 +322,7 @@ static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     node->coding = coding;
     node->cost = (float)axis->taps + 10;
     node->width = stage->width;
-    node->window = node->batch = build->rows->lanes;
-    node->tap_count = node->window * node->planes;
+    node->batch = build->rows->lanes;
     if (splits) {
         const pxf_signal pixels = signals->channel[0];
         *signals = (pxf_signals){node->step, {pixels, pixels, pixels, pixels}};
@@ -339,6 +350,8 @@ static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
 static void lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                            pxf_precision precision)
 {
+    if (pxf_lower_decimation(build, stage, signals, precision))
+        return;
     /* Channels that were split from whole pixels are resampled as those, if most are in use. Going
      * across splits them again at no cost. */
     pxf_signals pixels = {.count = 1};
@@ -357,7 +370,9 @@ static void lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals
 static pxf_stage_numerics resample_numerics(const pxf_pass *pass, const pxf_stage *stage)
 {
     (void)pass;
-    (void)stage;
+    if (pxf_resample_picks(&stage->primitive.resample))
+        return (pxf_stage_numerics){
+            .input_format = PXF_INPUT_ANY, .selects = true, .is_exact = true};
     return (pxf_stage_numerics){.input_format = PXF_INPUT_ANY, .approximates = true};
 }
 

@@ -51,7 +51,12 @@ static void make_warp(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
         *sampler = ((const warper *)node->params)->sampler;
         pxf_flow_surfaces(flow, node, &sampler->surface);
     }
-    flow->rows->warp(request->out, sampler, request->rect.x, request->rect.y, request->rect.width);
+    for (int32_t i = 0; i < request->rect.height; i++) {
+        void *out[4];
+        for (int32_t p = 0; p < node->planes; p++)
+            out[p] = pxf_request_row(request, p, i);
+        flow->rows->warp(out, sampler, request->rect.x, request->rect.y + i, request->rect.width);
+    }
 }
 
 static void make_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
@@ -61,8 +66,9 @@ static void make_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
         *warp = ((const warper *)node->params)->bytes;
         pxf_flow_surfaces(flow, node, &warp->surface);
     }
-    flow->rows->warp_bytes(request->out[0], warp, request->rect.x, request->rect.y,
-                           request->rect.width);
+    for (int32_t i = 0; i < request->rect.height; i++)
+        flow->rows->warp_bytes(pxf_request_row(request, 0, i), warp, request->rect.x,
+                               request->rect.y + i, request->rect.width);
 }
 
 static const pxf_node_ops warp_type = {

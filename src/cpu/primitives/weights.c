@@ -1,6 +1,6 @@
 /* Weighted sums over windows: separable ones, and convolutions. */
 #include "cpu/lower/sum.h"
-#include "cpu/network/joined.h"
+
 #include "cpu/network/source.h"
 #include "cpu/network/window.h"
 #include "cpu/primitives/separable.h"
@@ -22,30 +22,34 @@ static const void *row_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int
 static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const int32_t x = request->rect.x, y = request->rect.y;
-    pxf_flow_inputs(flow, node, x - node->radius[0], y - node->radius[1], node->window,
-                    request->taps);
-    const void *ahead = row_ahead(node, flow, x, y);
-    for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow, node->params, node, request, plane, request->out[plane], ahead,
-                           request->count);
-}
-
-static const pxf_node_ops window_type = {.make = make_window, .is_shift_invariant = true};
-
-static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
-{
-    const pxf_sum *sum = node->params;
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        void *out[PXF_STACKED_ROWS];
-        const void *const *in = pxf_stack_rows(flow, node, request, plane, out);
-        if (sum->is_fixed)
-            flow->rows->fixed_stack[sum->element](out, in, &sum->fixed, request->count);
-        else
-            flow->rows->real_stack[sum->element](out, in, &sum->real, request->count);
+    const int32_t held = pxf_flow_around(flow, node, request);
+    const void **taps = request->taps + node->planes * held;
+    for (int32_t i = 0; i < request->rect.height; i++) {
+        const void *ahead = node->batch > 1 ? NULL : row_ahead(node, flow, x, y + i);
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            pxf_sum_run_window(flow, node->params, node, request->taps + plane * held + i, taps,
+                               pxf_request_row(request, plane, i), ahead, request->count);
     }
 }
 
-static const pxf_node_ops stack_type = {.make = make_stack, .scratch = pxf_stack_scratch};
+static const pxf_node_ops window_type = {.make = make_window};
+
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
+                  const void *const *in, size_t count)
+{
+    const pxf_sum *sum = node->params;
+    if (sum->is_fixed)
+        flow->rows->fixed_stack[sum->element](out, in, &sum->fixed, count);
+    else
+        flow->rows->real_stack[sum->element](out, in, &sum->real, count);
+}
+
+static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+{
+    pxf_stack_make(node, flow, request, stack);
+}
+
+static const pxf_node_ops stack_type = PXF_STACK_TYPE(make_stack);
 
 static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 {
@@ -62,8 +66,8 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
     pxf_cpu_node *node =
         pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;
-    node->tap_count += formula.count;
-    if (stacks(sum, radius_x, radius_y) && !pxf_suits_joined_rows(node->inputs->node))
+    node->tap_count = formula.count;
+    if (stacks(sum, radius_x, radius_y))
         pxf_stack_begin(node, &stack_type);
     node->cost = pxf_sum_cost(sum);
     pxf_signals_from(signals, node);

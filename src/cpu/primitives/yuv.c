@@ -1,4 +1,4 @@
-/* Loads and stores of YUV, with the resampling of chroma. */
+/* Loads and stores of YUV, with the resampling of chroma. Their passes have batches of one row. */
 #include "cpu/lower/program.h"
 #include "cpu/lower/sum.h"
 #include "cpu/primitives/slots.h"
@@ -31,9 +31,11 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     pxf_flow_inputs(flow, node, source.x, source.y, node->window, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++) {
         for (int32_t x = 0; x < 2; x++)
-            pxf_sum_run_window(flow, self->sum[request->rect.y & self->shift_y][x], node, request,
-                               plane, phases[x], NULL, source.width - 2);
-        flow->rows->join((uint8_t *)request->out[plane] - (request->rect.x & 1) * bytes,
+            pxf_sum_run_window(flow, self->sum[request->rect.y & self->shift_y][x], node,
+                               request->taps + plane * node->window,
+                               request->taps + node->planes * node->window, phases[x], NULL,
+                               source.width - 2);
+        flow->rows->join(request->out[plane] - (request->rect.x & 1) * bytes,
                          (const void *const *)phases, 2, bytes, source.width - 2);
     }
 }
@@ -107,7 +109,8 @@ static void make_halve(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     pxf_flow_inputs(flow, node, request->rect.x, 2 * request->rect.y - 1, node->window,
                     request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
-        pxf_sum_run_window(flow, node->params, node, request, plane, request->out[plane], NULL,
+        pxf_sum_run_window(flow, node->params, node, request->taps + plane * node->window,
+                           request->taps + node->planes * node->window, request->out[plane], NULL,
                            request->count);
 }
 
@@ -150,10 +153,11 @@ static pxf_rect phases_needs(const pxf_cpu_node *node, pxf_rect rect)
 
 static void make_phases(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    const uint8_t *in = pxf_flow_row(flow, node->inputs, 2 * request->rect.x - 1, request->rect.y);
+    const uint8_t *in = pxf_flow_input(flow, node, 0, 2 * request->rect.x - 1, request->rect.y);
     const int32_t bytes = pxf_element_bytes(node->coding.element);
-    flow->rows->split(request->out, in, 2, bytes, request->count);
-    flow->rows->split(request->out + 2, in + 2 * bytes, 2, bytes, request->count);
+    flow->rows->split((void *[]){request->out[0], request->out[1]}, in, 2, bytes, request->count);
+    flow->rows->split((void *[]){request->out[2], request->out[3]}, in + 2 * bytes, 2, bytes,
+                      request->count);
 }
 
 static const pxf_node_ops phases_type = {.make = make_phases, .needs = phases_needs};

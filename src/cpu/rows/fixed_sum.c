@@ -228,7 +228,7 @@ INLINE void stack(pxf_element element, product kind, void *const *out,
 {
     const pxf_fixed_sum sum = *given;
     const int32_t shift = kind != SHIFTED_Q15 ? 0 : element == PXF_ELEMENT_U8 ? 6 : sum.shift;
-    for (size_t i = 0; i < count; i += (size_t)ABREAST * WORDS) {
+    EXACT_BLOCKS (i, count, (size_t)ABREAST * WORDS) {
         vu16 total[PXF_STACKED_ROWS][ABREAST];
         EACH (j, PXF_STACKED_ROWS * ABREAST)
             total[j / ABREAST][j % ABREAST] = (vu16){0} + (uint16_t)sum.bias;
@@ -261,7 +261,7 @@ INLINE void stack_short(int32_t radius, bool narrow, void *const *given_out,
     memcpy(out, given_out, sizeof out);
     EACH (k, radius + 1)
         weights[k] = (vi16)((vu32){0} + sum.weights[k]);
-    for (size_t i = 0; i < count; i += WORDS) {
+    EXACT_BLOCKS (i, count, WORDS) {
         vu16 v[2 * MAX_SHORT_RADIUS + ROWS], total[ROWS];
         EACH (j, ROWS) {
             total[j] = (vu16){0} + (uint16_t)sum.bias;

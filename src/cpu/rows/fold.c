@@ -38,26 +38,69 @@ FOR_ELEMENTS(DEFINE_MIN, least)
 FOR_ELEMENTS(DEFINE_MAX, most)
 DEFINE(add_f32, PXF_FOLD_ADD, PXF_ELEMENT_F32)
 
-static void extent(const float *in, size_t count, float *least, float *greatest)
+INLINE void widen_extent(pxf_element element, vu8 *low, vu8 *high, vu8 for_low, vu8 for_high)
 {
-    vf32 low = splat(*least), high = splat(*greatest);
-    for (size_t i = 0; i < count; i += LANES) {
-        vf32 v = load_codes(PXF_ELEMENT_F32, in, i);
-        vi32 counts = (absolute(v) < INFINITY) & (lane_numbers() < (int32_t)(count - i));
-        v = (vf32)((vi32)v | ~counts);
-        low = min_f32(v, low);
-        high = max_f32(v, high);
+    /* This makes a NaN of an infinity, and a NaN changes neither bound. */
+    if (element == PXF_ELEMENT_F32) {
+        for_low = (vu8)mad((vf32)for_low, splat(0), (vf32)for_low);
+        for_high = (vu8)mad((vf32)for_high, splat(0), (vf32)for_high);
     }
-    EACH (i, LANES) {
-        *least = PXF_MIN(*least, low[i]);
-        *greatest = PXF_MAX(*greatest, high[i]);
+    *low = lesser(element, for_low, *low);
+    *high = greater(element, for_high, *high);
+}
+
+INLINE float code_at(pxf_element element, vu8 v, int32_t lane)
+{
+    return element == PXF_ELEMENT_F32   ? ((vf32)v)[lane]
+           : element == PXF_ELEMENT_U8  ? (float)v[lane]
+           : element == PXF_ELEMENT_U16 ? (float)((vu16)v)[lane]
+                                        : (float)((vi16)v)[lane];
+}
+
+INLINE void extent(pxf_element element, const void *in, size_t count, uint32_t counted,
+                   float *least, float *greatest)
+{
+    const size_t bytes = count * pxf_element_bytes(element);
+    const vu8 top = element == PXF_ELEMENT_F32   ? (vu8)splat(INFINITY)
+                    : element == PXF_ELEMENT_I16 ? (vu8)((vi16){0} + INT16_MAX)
+                                                 : ~(vu8){0};
+    const vu8 bottom = element == PXF_ELEMENT_F32 ? (vu8)splat(-INFINITY) : ~top;
+    vu8 low[UNROLL] = {top, top, top, top}, high[UNROLL] = {bottom, bottom, bottom, bottom};
+    size_t i = 0;
+    for (; i + sizeof low <= bytes; i += sizeof low) {
+        EACH (u, UNROLL) {
+            const vu8 v = load_once(in, i + u * VECTOR_BYTES);
+            widen_extent(element, &low[u], &high[u], v, v);
+        }
+    }
+    vu8 rest[2][UNROLL] = {{top, top, top, top}, {bottom, bottom, bottom, bottom}};
+    EACH (side, 2)
+        memcpy(rest[side], at(in, i), bytes - i);
+    vu8 lowest = top, highest = bottom;
+    EACH (u, UNROLL) {
+        widen_extent(element, &lowest, &highest, low[u], high[u]);
+        widen_extent(element, &lowest, &highest, rest[0][u], rest[1][u]);
+    }
+    for (int32_t lane = 0; lane < VECTOR_BYTES / pxf_element_bytes(element); lane++) {
+        if (counted >> lane % 4 & 1) {
+            *least = PXF_MIN(*least, code_at(element, lowest, lane));
+            *greatest = PXF_MAX(*greatest, code_at(element, highest, lane));
+        }
     }
 }
+
+#define DEFINE_EXTENT(name, element)                                                               \
+    static void name(const void *in, size_t count, uint32_t counted, float *least,                 \
+                     float *greatest)                                                              \
+    {                                                                                              \
+        extent(element, in, count, counted, least, greatest);                                      \
+    }
+FOR_ELEMENTS(DEFINE_EXTENT, extent)
 
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
 {
     SET_ELEMENTS(rows->fold[PXF_FOLD_MIN], least);
     SET_ELEMENTS(rows->fold[PXF_FOLD_MAX], most);
     rows->fold[PXF_FOLD_ADD][PXF_ELEMENT_F32] = add_f32;
-    rows->extent = extent;
+    SET_ELEMENTS(rows->extent, extent);
 }

@@ -17,6 +17,7 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_bilateral)(rows);
     AT_LEVEL(pxf_rows_resample_weights)(rows);
     AT_LEVEL(pxf_rows_stretch)(rows);
+    AT_LEVEL(pxf_rows_halve)(rows);
     AT_LEVEL(pxf_rows_warp)(rows);
     AT_LEVEL(pxf_rows_warp_bytes)(rows);
     AT_LEVEL(pxf_rows_planes)(rows);

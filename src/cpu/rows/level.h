@@ -25,6 +25,7 @@ void AT_LEVEL(pxf_rows_median_block)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_resample_weights)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_halve)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp_bytes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_planes)(pxf_rows *rows);

@@ -127,9 +127,17 @@ static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *ta
 
 #endif
 
+static void lookup32(void *out, const uint8_t *in, const float *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        store(out, i * sizeof(float),
+              (vu8)gather(entries, 4 * load_integers(PXF_ELEMENT_U8, in + i)));
+}
+
 void AT_LEVEL(pxf_rows_lookup)(pxf_rows *rows)
 {
     rows->has_fast_curves = VECTOR_BYTES == 32;
     rows->lookup8 = lookup8;
     rows->lookup16 = lookup16;
+    rows->lookup32 = lookup32;
 }

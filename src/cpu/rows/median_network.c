@@ -1,9 +1,8 @@
 /* Medians of 3x3 and 5x5 by comparisons alone. Samples are sorted along one axis once, for all the
- * windows that hold them. Sorting along the other then leaves few that can be the median. */
+ * windows that hold them. Windows that are stacked share more of the work after that. */
 #include "cpu/rows/vector.h"
 
-/* A row is made in runs, so that its sorted columns stay in the first cache. */
-enum { RUN_BYTES = 1024, COLUMN_BYTES = RUN_BYTES + 2 * 64, SIDE = 5 };
+enum { SIDE = 5 };
 
 INLINE void order(pxf_element element, vu8 *v, int32_t a, int32_t b)
 {
@@ -41,7 +40,7 @@ INLINE void median3(pxf_element element, void *const *given_out, const void *con
     const void *in[ROWS];
     memcpy(out, given_out, sizeof out);
     memcpy(in, given_in, sizeof in);
-    for (size_t i = 0; i < count * pxf_element_bytes(element); i += VECTOR_BYTES) {
+    EXACT_BLOCKS (i, count * pxf_element_bytes(element), VECTOR_BYTES) {
         vu8 v[ROWS][3];
         EACH (y, ROWS) {
             EACH (x, 3)
@@ -59,42 +58,63 @@ INLINE void median3(pxf_element element, void *const *given_out, const void *con
     }
 }
 
-/* Of a square that is sorted both ways. */
-INLINE vu8 median_of(pxf_element element, vu8 v[SIDE][SIDE])
+/* Batcher's odd-even merge of two sorted lists of `count`. They are thought of as lying in the
+ * middle of two whose length is a power of two. */
+INLINE void merge(pxf_element element, vu8 *v, const vu8 *a, const vu8 *b, int32_t count)
 {
-    vu8 diagonal[] = {v[0][4], v[1][3], v[2][2], v[3][1], v[4][0]};
-    sort(element, diagonal, 5);
-    vu8 before =
-        greater(element, greater(element, v[0][3], v[1][2]), greater(element, v[2][1], v[3][0]));
-    vu8 after =
-        lesser(element, lesser(element, v[1][4], v[2][3]), lesser(element, v[3][2], v[4][1]));
-    return middle(element, before, diagonal[2], after);
+    const int32_t rounds = count == SIDE ? 4 : 5, padded = 1 << (rounds - 1);
+    EACH (i, count) {
+        v[i] = a[i];
+        v[count + i] = b[i];
+    }
+    EACH (round, rounds) {
+        const int32_t apart = padded >> round;
+        EACH (i, 2 * count) {
+            if (i + apart < 2 * count && (padded - count + i) / apart % 2 == (round > 0))
+                order(element, v, i, i + apart);
+        }
+    }
 }
 
-INLINE void median5(pxf_element element, void *restrict out, const void *const *restrict in,
+/* Only the middle six of four sorted rows can be the median of those and a fifth. */
+INLINE vu8 median_with(pxf_element element, const vu8 *four, const vu8 *fifth)
+{
+    enum { MIDDLE = SIDE * SIDE / 2 };
+    vu8 median = four[MIDDLE];
+    EACH (i, SIDE)
+        median = lesser(element, median, greater(element, four[MIDDLE - 1 - i], fifth[i]));
+    return median;
+}
+
+INLINE void sort_row(pxf_element element, vu8 *v, const void *row, size_t first, size_t pixel)
+{
+    EACH (x, SIDE)
+        v[x] = load_once(row, first + x * pixel);
+    sort(element, v, SIDE);
+}
+
+/* Each two results share four rows, and each pair of rows serves two such. */
+INLINE void median5(pxf_element element, void *const *restrict out, const void *const *restrict in,
                     int32_t step, size_t count)
 {
-    _Alignas(64) uint8_t ranked[SIDE][COLUMN_BYTES];
-    const size_t pixel = (size_t)step * pxf_element_bytes(element),
-                 bytes = count * pxf_element_bytes(element);
-    for (size_t start = 0; start < bytes; start += RUN_BYTES) {
-        size_t run = PXF_MIN(bytes - start, RUN_BYTES);
-        for (size_t i = 0; i < run + (SIDE - 1) * pixel; i += VECTOR_BYTES) {
-            vu8 column[SIDE];
-            EACH (y, SIDE)
-                column[y] = load(in[y], start + i);
-            sort(element, column, SIDE);
-            EACH (y, SIDE)
-                store(ranked[y], i, column[y]);
-        }
-        for (size_t i = 0; i < run; i += VECTOR_BYTES) {
-            vu8 square[SIDE][SIDE];
-            EACH (y, SIDE) {
-                EACH (x, SIDE)
-                    square[y][x] = load(ranked[y], i + x * pixel);
-                sort(element, square[y], SIDE);
-            }
-            store(out, start + i, median_of(element, square));
+    const size_t pixel = (size_t)step * pxf_element_bytes(element);
+    EXACT_BLOCKS (i, count * pxf_element_bytes(element), VECTOR_BYTES) {
+        vu8 rows[PXF_STACKED_ROWS + SIDE - 1][SIDE], pairs[PXF_STACKED_ROWS / 2 + 1][2 * SIDE],
+            four[4 * SIDE];
+        EACH (k, PXF_STACKED_ROWS / 2 + 1) {
+            const int32_t y = 2 * k + 1;
+            if (k < 2)
+                sort_row(element, rows[y], in[y], i, pixel);
+            sort_row(element, rows[y + 1], in[y + 1], i, pixel);
+            merge(element, pairs[k], rows[y], rows[y + 1], SIDE);
+            if (k == 0)
+                continue;
+            merge(element, four, pairs[k - 1], pairs[k], 2 * SIDE);
+            if (k == 1)
+                sort_row(element, rows[0], in[0], i, pixel);
+            store(out[y - 3], i, median_with(element, four, rows[y - 3]));
+            sort_row(element, rows[y + 2], in[y + 2], i, pixel);
+            store(out[y - 2], i, median_with(element, four, rows[y + 2]));
         }
     }
 }
@@ -104,7 +124,7 @@ INLINE void median5(pxf_element element, void *restrict out, const void *const *
     {                                                                                              \
         median3(element, out, in, step, count);                                                    \
     }                                                                                              \
-    static void five_##name(void *out, const void *const *in, int32_t step, size_t count)          \
+    static void five_##name(void *const *out, const void *const *in, int32_t step, size_t count)   \
     {                                                                                              \
         median5(element, out, in, step, count);                                                    \
     }

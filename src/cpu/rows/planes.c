@@ -109,22 +109,8 @@ static void join(void *out, const void *const *in, int32_t step, int32_t bytes, 
     FORMS(JOIN)
 }
 
-static void merge_alpha(void *out, const void *colours, const void *alpha, int32_t bytes,
-                        size_t pixels)
-{
-    const vu8 place = (vu8)((vu32)lane_numbers() * 0x04040404 + 0x03020100);
-    const vu8 is_alpha = (vu8)((place & (uint8_t)(4 * bytes - 1)) >= (uint8_t)(3 * bytes));
-    for (size_t i = 0; i < pixels * 4 * bytes; i += (size_t)UNROLL * VECTOR_BYTES) {
-        EACH (u, UNROLL) {
-            const size_t k = i + u * VECTOR_BYTES;
-            store(out, k, (load(colours, k) & ~is_alpha) | (load(alpha, k) & is_alpha));
-        }
-    }
-}
-
 void AT_LEVEL(pxf_rows_planes)(pxf_rows *rows)
 {
     rows->split = split;
     rows->join = join;
-    rows->merge_alpha = merge_alpha;
 }

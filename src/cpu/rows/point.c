@@ -1,14 +1,120 @@
-/* The operations of point programs, on floats. */
+/* The machine that runs point code. Each step ends by calling the next with the accumulator as its
+ * arguments, which compilers turn into a jump with all of it in registers. */
 #include "cpu/rows/maths.h"
+
+#if VECTOR_BYTES == 64
+enum { HELD = 4 };
+#define HELD_VECTORS(X) X(0), X(1), X(2), X(3)
+#else
+enum { HELD = 8 };
+#define HELD_VECTORS(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
+#endif
+
+#define PARAMETER(u) vf32 v##u
+#define ARGUMENT(u) v##u
+#define RESULT(u) v[u]
+#define NOTHING(u) splat(0)
+#define UNUSED(u) __attribute__((unused)) vf32 v##u
+
+/* `i` is the place in the row, in bytes of the accumulator's samples. Returns the step to go on
+ * with, or NULL at the end. */
+typedef const pxf_point_step *step_function(const pxf_point_step *step, uint8_t *const *rows,
+                                            size_t i, HELD_VECTORS(PARAMETER));
+
+/* Defines a step that runs a statement on the accumulator `v`. */
+#define STEP(name, ...)                                                                            \
+    static const pxf_point_step *name(const pxf_point_step *step, uint8_t *const *rows, size_t i,  \
+                                      HELD_VECTORS(PARAMETER))                                     \
+    {                                                                                              \
+        vf32 v[] = {HELD_VECTORS(ARGUMENT)};                                                       \
+        __VA_ARGS__;                                                                               \
+        return ((step_function *)step[1].run)(step + 1, rows, i, HELD_VECTORS(RESULT));            \
+    }
+
+#define LAST_STEP(name, next)                                                                      \
+    static const pxf_point_step *name(__attribute__((unused)) const pxf_point_step *step,          \
+                                      __attribute__((unused)) uint8_t *const *rows,                \
+                                      __attribute__((unused)) size_t i, HELD_VECTORS(UNUSED))      \
+    {                                                                                              \
+        return next;                                                                               \
+    }
+
+LAST_STEP(end_step, NULL)
+LAST_STEP(pause_step, step + 1)
+
+static void run(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i += (size_t)HELD * VECTOR_BYTES)
+        for (const pxf_point_step *step = steps; step;)
+            step = ((step_function *)step->run)(step, rows, i, HELD_VECTORS(NOTHING));
+}
+
+INLINE uint8_t *block_at(const pxf_operand_place *place, uint8_t *const *rows, size_t bytes)
+{
+    return rows[place->row] + place->offset + (bytes & place->moves);
+}
+
+/* --- Loads, stores and sums --- */
+
+INLINE void load_block(vf32 *v, const uint8_t *block)
+{
+    EACH (u, HELD)
+        v[u] = (vf32)load(block, u * VECTOR_BYTES);
+}
+
+INLINE void save_block(const vf32 *v, uint8_t *block)
+{
+    EACH (u, HELD)
+        store(block, u * VECTOR_BYTES, (vu8)v[u]);
+}
+
+INLINE void scale_block(vf32 *v, float weight, float bias)
+{
+    EACH (u, HELD)
+        v[u] = mad(v[u], splat(weight), splat(bias));
+}
+
+STEP(load_step, load_block(v, block_at(step->place, rows, i)))
+STEP(save_step, save_block(v, block_at(step->place, rows, i)))
+STEP(scale_step, scale_block(v, step->weight, step->bias))
+
+INLINE void weigh_term(pxf_element element, bool adds, vf32 *v, const pxf_point_step *step,
+                       uint8_t *const *rows, size_t i)
+{
+    const uint8_t *block =
+        block_at(step->place, rows, i / (sizeof(float) / pxf_element_bytes(element)));
+    const vf32 weight = splat(step->weight), bias = splat(step->bias);
+    if (element == PXF_ELEMENT_F32 || step->unit == 1) {
+        EACH (u, HELD)
+            v[u] = mad(load_codes(element, block, u * LANES), weight, adds ? v[u] : bias);
+    } else {
+        EACH (u, HELD)
+            v[u] =
+                mad(load_codes(element, block, u * LANES) * step->unit, weight, adds ? v[u] : bias);
+    }
+}
+
+INLINE void pack_block(pxf_element element, const vf32 *v, const pxf_point_step *step,
+                       uint8_t *const *rows, size_t i)
+{
+    uint8_t *block = block_at(step->place, rows, i / (sizeof(float) / pxf_element_bytes(element)));
+    pxf_packing packing = step->packing;
+    packing.element = element;
+    EACH (part, HELD / UNROLL)
+        store_packed_block(&packing, block, part * UNROLL * LANES, v + part * UNROLL);
+}
+
+#define DEFINE(name, element)                                                                      \
+    STEP(load_##name, weigh_term(element, false, v, step, rows, i))                                \
+    STEP(add_##name, weigh_term(element, true, v, step, rows, i))                                  \
+    STEP(pack_##name, pack_block(element, v, step, rows, i))
+FOR_ELEMENTS(DEFINE, term)
+
+/* --- Operations --- */
 
 INLINE vf32 truth(vi32 mask)
 {
     return (vf32)(mask & (vi32)splat(1));
-}
-
-INLINE vf32 fetch(const float *table, vi32 index)
-{
-    return (vf32)gather(table, index * (int32_t)sizeof *table);
 }
 
 INLINE vf32 evaluate(pxf_op op, const pxf_point_step *step, vf32 a, vf32 b, vf32 c)
@@ -57,55 +163,114 @@ INLINE vf32 evaluate(pxf_op op, const pxf_point_step *step, vf32 a, vf32 b, vf32
     case PXF_OP_BIT_XOR:
         return to_float(truncated(a) ^ truncated(b));
     case PXF_OP_FETCH:
-        return fetch(*step->table,
-                     truncated(min_f32(max_f32(a, splat(0)), splat((float)step->table_size - 1))));
+        return (vf32)gather(
+            step->table.entries,
+            4 * truncated(min_f32(max_f32(a, splat(0)), splat((float)step->table.count - 1))));
     default:
         return a;
     }
 }
 
-INLINE void operate(pxf_op op, int32_t operands, const pxf_point_step *given, void *const *rows,
-                    size_t count)
+/* a * b over the greatest code, rounded. Lanes of twice the size take the even samples, and the
+ * odd.
+ */
+#define PRODUCT(type, bits, a, b)                                                                  \
+    type even =                                                                                    \
+        ((type)(a) & ((1 << (bits)) - 1)) * ((type)(b) & ((1 << (bits)) - 1)) + (1 << ((bits)-1)); \
+    type odd = ((type)(a) >> (bits)) * ((type)(b) >> (bits)) + (1 << ((bits)-1));                  \
+    return (vu8)((even + (even >> (bits))) >> (bits) | (odd + (odd >> (bits))) >> (bits) << (bits))
+
+INLINE vu8 multiply_codes(pxf_element element, vu8 a, vu8 b)
 {
-    const pxf_point_step step = {.table = given->table, .table_size = given->table_size};
-    void *out = rows[given->out];
-    const void *in[3] = {0};
-    vf32 number[3] = {0};
-    EACH (k, operands) {
-        in[k] = given->in[k] < 0 ? NULL : rows[given->in[k]];
-        number[k] = splat(given->number[k]);
+    if (element == PXF_ELEMENT_U8) {
+        PRODUCT(vu16, 8, a, b);
     }
-    for (size_t i = 0; i < count * sizeof(float); i += (size_t)UNROLL * VECTOR_BYTES) {
-        vf32 v[3][UNROLL];
-        EACH (k, 3) {
-            if (in[k]) {
-                EACH (u, UNROLL)
-                    v[k][u] = (vf32)load(in[k], i + u * VECTOR_BYTES);
-            } else {
-                EACH (u, UNROLL)
-                    v[k][u] = number[k];
-            }
-        }
-        EACH (u, UNROLL)
-            store(out, i + u * VECTOR_BYTES, (vu8)evaluate(op, &step, v[0][u], v[1][u], v[2][u]));
+    PRODUCT(vu32, 16, a, b);
+}
+
+INLINE vu8 are_equal(pxf_element element, vu8 a, vu8 b)
+{
+    return element == PXF_ELEMENT_U8 ? (vu8)(a == b) : (vu8)((vu16)a == (vu16)b);
+}
+
+/* Nothing here carries or borrows, so words serve for bytes too. */
+INLINE vu8 evaluate_codes(pxf_element element, pxf_code_op op, vu8 a, vu8 b, vu8 c)
+{
+    switch (op) {
+    case PXF_CODE_MIN:
+        return lesser(element, a, b);
+    case PXF_CODE_MAX:
+        return greater(element, a, b);
+    case PXF_CODE_ADD:
+        return (vu8)((vu16)a + (vu16)lesser(element, ~a, b));
+    case PXF_CODE_SUB:
+        return (vu8)((vu16)greater(element, a, b) - (vu16)b);
+    case PXF_CODE_DISTANCE:
+        return (vu8)((vu16)greater(element, a, b) - (vu16)lesser(element, a, b));
+    case PXF_CODE_MUL:
+        return multiply_codes(element, a, b);
+    case PXF_CODE_LESS:
+        return ~are_equal(element, lesser(element, a, b), b);
+    case PXF_CODE_LESS_EQUAL:
+        return are_equal(element, lesser(element, a, b), a);
+    case PXF_CODE_EQUAL:
+        return are_equal(element, a, b);
+    default:
+        return (a & b) | (~a & c);
     }
 }
 
-/* ADD and SUB are missing because they become sums. */
+/* The accumulator is operand `held`, and the step's places have the others in order. */
+INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t held, vf32 *v,
+                    const pxf_point_step *step, uint8_t *const *rows, size_t i)
+{
+    const uint8_t *blocks[2] = {0};
+    EACH (k, operands - 1)
+        blocks[k] = block_at(&step->place[k], rows, i);
+    EACH (u, HELD) {
+        vf32 in[3] = {v[u], v[u], v[u]};
+        EACH (k, operands - 1)
+            in[k + (k >= held)] = (vf32)load_once(blocks[k], u * VECTOR_BYTES);
+        v[u] = element == PXF_ELEMENT_F32
+                   ? evaluate(op, step, in[0], in[1], in[2])
+                   : (vf32)evaluate_codes(element, op, (vu8)in[0], (vu8)in[1], (vu8)in[2]);
+    }
+}
+
+/* On floats, ADD and SUB are missing because they become sums. */
 /* clang-format off */
-#define OPERATIONS(X) \
+#define ON_FLOATS(X) \
     X(MUL, 2) X(DIV, 2) X(MAD, 3) X(MIN, 2) X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) \
     X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) X(ATAN2, 2) X(LESS, 2) \
     X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2) X(BIT_OR, 2) X(BIT_XOR, 2) \
     X(FETCH, 1)
+#define ON_CODES(X) \
+    X(MIN, 2) X(MAX, 2) X(ADD, 2) X(SUB, 2) X(DISTANCE, 2) X(MUL, 2) X(LESS, 2) \
+    X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3)
+#define HOLDING_1(X, ...) X(0, __VA_ARGS__)
+#define HOLDING_2(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__)
+#define HOLDING_3(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(2, __VA_ARGS__)
+
+#define OPERATION(held, element, name, op, operands) \
+    STEP(element##_##name##_##held, operate(PXF_ELEMENT_##element, op, operands, held, v, step, rows, i))
+#define DEFINE_ON_FLOATS(name, operands) HOLDING_##operands(OPERATION, F32, name, PXF_OP_##name, operands)
+#define DEFINE_ON_CODES(name, operands) \
+    HOLDING_##operands(OPERATION, U8, name, PXF_CODE_##name, operands) \
+    HOLDING_##operands(OPERATION, U16, name, PXF_CODE_##name, operands)
+ON_FLOATS(DEFINE_ON_FLOATS)
+ON_CODES(DEFINE_ON_CODES)
 /* clang-format on */
 
-#define DEFINE(name, operands)                                                                     \
-    static void run_##name(const pxf_point_step *step, void *const *rows, size_t count)            \
-    {                                                                                              \
-        operate(PXF_OP_##name, operands, step, rows, count);                                       \
-    }
-OPERATIONS(DEFINE)
+INLINE void ramp(vf32 *v, float first, float slope)
+{
+    EACH (u, HELD)
+        v[u] = first + to_float(lane_numbers() + u * LANES) * slope;
+}
+
+STEP(x_step, ramp(v, ((const float *)rows[step->place->row])[0] + (float)(i >> 2), 1))
+STEP(y_step, ramp(v, ((const float *)rows[step->place->row])[1], 0))
+
+/* --- Powers with a fixed exponent --- */
 
 INLINE vf32 raise_slowly(const pxf_power *power, vf32 base)
 {
@@ -115,92 +280,86 @@ INLINE vf32 raise_slowly(const pxf_power *power, vf32 base)
 
 #if VECTOR_BYTES > 16
 
-static void raise_row(const pxf_point_step *step, void *const *rows, size_t count)
+INLINE void raise_vectors(const pxf_power *power, vf32 v[UNROLL])
 {
-    const pxf_power power = *step->power;
-    const void *in = rows[step->in[0]];
-    void *out = rows[step->out];
-    const vf32 least = splat(PXF_MAX(power.floor, 0x1p-111F));
-    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
-        vf32 t[UNROLL], factor[UNROLL], sum[UNROLL];
-        vi32 fits = ~(vi32){0};
-        EACH (u, UNROLL) {
-            vf32 base = load_codes(PXF_ELEMENT_F32, in, i + u * LANES);
-            vu32 bits = (vu32)max_f32(base, least);
-            fits &= base < PXF_POWER_LIMIT;
-            t[u] = (vf32)((bits & 0x7fffff) | (vu32)splat(1)) - 1;
-            factor[u] = (vf32)permute((vi32)load(power.factors[0], 0), (vi32)(bits >> 27));
-            EACH (k, 2)
-                factor[u] *= X86(permutevar_ps)((vf32)load(power.factors[k + 1], 0),
-                                                (native)(bits >> (25 - 2 * k)));
-            sum[u] = splat(power.terms[0]);
-        }
-        EACH (k, (int32_t)PXF_COUNT(power.terms) - 1) {
-            EACH (u, UNROLL)
-                sum[u] = mad(sum[u], t[u], splat(power.terms[k + 1]));
-        }
-        EACH (u, UNROLL)
-            store(out, (i + u * LANES) * sizeof(float), (vu8)(sum[u] * factor[u]));
-        for (size_t k = i; any(~fits) && k < i + (size_t)UNROLL * LANES; k += LANES) {
-            vf32 base = load_codes(PXF_ELEMENT_F32, in, k);
-            store(out, k * sizeof(float),
-                  (vu8)choose(base < PXF_POWER_LIMIT, load_codes(PXF_ELEMENT_F32, out, k),
-                              raise_slowly(&power, base)));
-        }
+    const vf32 least = splat(PXF_MAX(power->floor, 0x1p-111F));
+    vf32 t[UNROLL], factor[UNROLL];
+    EACH (u, UNROLL) {
+        const vu32 bits = (vu32)max_f32(v[u], least);
+        t[u] = (vf32)((bits & 0x7fffff) | (vu32)splat(1)) - 1;
+        factor[u] = (vf32)permute((vi32)load(power->factors[0], 0), (vi32)(bits >> 27));
+        EACH (k, 2)
+            factor[u] *= X86(permutevar_ps)((vf32)load(power->factors[k + 1], 0),
+                                            (native)(bits >> (25 - 2 * k)));
+        v[u] = splat(power->terms[0]);
     }
+    EACH (k, (int32_t)PXF_COUNT(power->terms) - 1) {
+        EACH (u, UNROLL)
+            v[u] = mad(v[u], t[u], splat(power->terms[k + 1]));
+    }
+    EACH (u, UNROLL)
+        v[u] *= factor[u];
 }
+
+INLINE void raise_any(const pxf_power *power, vf32 *v)
+{
+    vf32 bases[HELD];
+    memcpy(bases, v, sizeof bases);
+    EACH (part, HELD / UNROLL)
+        raise_vectors(power, v + part * UNROLL);
+    EACH (u, HELD)
+        v[u] = choose(bases[u] < PXF_POWER_LIMIT, v[u], raise_slowly(power, bases[u]));
+}
+
+/* A step of its own, so that the usual one keeps its registers. */
+__attribute__((noinline)) STEP(large_power_step, raise_any(step->power, v))
+
+    INLINE bool are_small(const vf32 *v)
+{
+    vi32 small = ~(vi32){0};
+    EACH (u, HELD)
+        small &= v[u] < PXF_POWER_LIMIT;
+    return !any(~small);
+}
+
+STEP(power_step, {
+    if (!are_small(v))
+        return large_power_step(step, rows, i, HELD_VECTORS(RESULT));
+    EACH (part, HELD / UNROLL)
+        raise_vectors(step->power, v + part * UNROLL);
+})
 
 #else
 
-static void raise_row(const pxf_point_step *step, void *const *rows, size_t count)
-{
-    const pxf_power power = *step->power;
-    const void *in = rows[step->in[0]];
-    void *out = rows[step->out];
-    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
-        EACH (u, UNROLL)
-            store(out, (i + u * LANES) * sizeof(float),
-                  (vu8)raise_slowly(&power, load_codes(PXF_ELEMENT_F32, in, i + u * LANES)));
-    }
-}
+STEP(power_step, {
+    EACH (u, HELD)
+        v[u] = raise_slowly(step->power, v[u]);
+})
 
 #endif
 
-INLINE void ramp(const pxf_point_step *step, void *const *rows, size_t count, float slope)
-{
-    void *out = rows[step->out];
-    float first = step->in[0] < 0 ? step->number[0] : *(const float *)rows[step->in[0]];
-    vf32 v = first + to_float(lane_numbers()) * slope;
-    for (size_t i = 0; i < count; i += LANES, v += slope * LANES)
-        store(out, i * sizeof(float), (vu8)v);
-}
-
-static void count_up(const pxf_point_step *step, void *const *rows, size_t count)
-{
-    ramp(step, rows, count, 1);
-}
-
-static void repeat(const pxf_point_step *step, void *const *rows, size_t count)
-{
-    ramp(step, rows, count, 0);
-}
-
-/* Its operand is a row of bytes. */
-static void look_up(const pxf_point_step *step, void *const *rows, size_t count)
-{
-    void *out = rows[step->out];
-    const void *in = rows[step->in[0]];
-    const float *table = *step->table;
-    for (size_t i = 0; i < count; i += LANES)
-        store(out, i * sizeof(float), (vu8)fetch(table, load_integers(PXF_ELEMENT_U8, at(in, i))));
-}
-
 void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)
 {
-#define SET(name, operands) rows->point[PXF_OP_##name] = run_##name;
-    OPERATIONS(SET)
-    rows->point[PXF_OP_CONST] = rows->point[PXF_OP_Y] = repeat;
-    rows->power = raise_row;
-    rows->point[PXF_OP_X] = count_up;
-    rows->point[PXF_OP_TABLE] = look_up;
+    pxf_machine *machine = &rows->machine;
+    machine->run = run;
+    machine->end = (pxf_step_function)end_step;
+    machine->pause = (pxf_step_function)pause_step;
+    machine->load = (pxf_step_function)load_step;
+    machine->save = (pxf_step_function)save_step;
+    machine->scale = (pxf_step_function)scale_step;
+    machine->power = (pxf_step_function)power_step;
+    machine->on_floats[PXF_OP_X][0] = (pxf_step_function)x_step;
+    machine->on_floats[PXF_OP_Y][0] = (pxf_step_function)y_step;
+    SET_ELEMENTS(machine->load_term, (pxf_step_function)load_term);
+    SET_ELEMENTS(machine->add_term, (pxf_step_function)add_term);
+    SET_ELEMENTS(machine->pack, (pxf_step_function)pack_term);
+    /* clang-format off */
+#define SET(held, table, name) (table)[held] = (pxf_step_function)name##_##held;
+#define SET_ON_FLOATS(name, operands) HOLDING_##operands(SET, machine->on_floats[PXF_OP_##name], F32_##name)
+#define SET_ON_CODES(name, operands) \
+    HOLDING_##operands(SET, machine->on_codes[PXF_ELEMENT_U8][PXF_CODE_##name], U8_##name) \
+    HOLDING_##operands(SET, machine->on_codes[PXF_ELEMENT_U16][PXF_CODE_##name], U16_##name)
+    ON_FLOATS(SET_ON_FLOATS)
+    ON_CODES(SET_ON_CODES)
+    /* clang-format on */
 }

@@ -58,7 +58,7 @@ INLINE void stack(pxf_element element, void *const *out, const void *const *rest
                   const pxf_real_sum *given, size_t count)
 {
     const pxf_real_sum sum = *given;
-    for (size_t i = 0; i < count; i += (size_t)ABREAST * LANES) {
+    EXACT_BLOCKS (i, count, (size_t)ABREAST * LANES) {
         vf32 total[PXF_STACKED_ROWS][ABREAST];
         EACH (j, PXF_STACKED_ROWS * ABREAST)
             total[j / ABREAST][j % ABREAST] = splat(sum.bias);
@@ -81,13 +81,6 @@ INLINE void stack(pxf_element element, void *const *out, const void *const *rest
                              size_t count)                                                         \
     {                                                                                              \
         stack(element, out, in, sum, count);                                                       \
-    }                                                                                              \
-    static void point_##name(const pxf_point_step *step, void *const *rows, size_t count)          \
-    {                                                                                              \
-        const void *in[PXF_MAX_TERMS];                                                             \
-        EACH (k, PXF_MAX_TERMS)                                                                    \
-            in[k] = rows[step->in[k]];                                                             \
-        name(rows[step->out], in, &step->sum, count);                                              \
     }
 FOR_ELEMENTS(DEFINE, sum)
 
@@ -149,5 +142,4 @@ void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
     rows->byte_sum = NULL;
 #endif
     SET_ELEMENTS(rows->real_stack, stack_sum);
-    SET_ELEMENTS(rows->point_sum, point_sum);
 }

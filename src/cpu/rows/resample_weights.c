@@ -134,6 +134,8 @@ static float resample_weights(float *weights, int32_t *first, const pxf_resample
                               int32_t count)
 {
     find_first_taps(first, axis, count);
+    if (!weights)
+        return 1;
     if (axis->taps == 1) {
         for (int32_t i = 0; i < count; i++)
             weights[i] = 1;

@@ -20,6 +20,7 @@ enum {
     PXF_MOST_FLOAT_TAPS = 128,
     PXF_CHUNK_TAPS = 64,
     PXF_STACKED_ROWS = 4, /* that a window makes together, to share their loads */
+    PXF_STACK_WIDTH = 64, /* a function that does so is exact for rows of so many samples or more */
 };
 
 /* How a row holds its samples. I16 is fixed point, with a unit that the row's maker chooses. */
@@ -36,13 +37,11 @@ static inline int32_t pxf_element_bytes(pxf_element element)
     return element == PXF_ELEMENT_U8 ? 1 : element == PXF_ELEMENT_F32 ? 4 : 2;
 }
 
-/* How floats are stored. An integer is v * scale + bias, held within bottom..top and truncated; I16
- * then loses 32768. Floats are stored as they are, or by a sum that `clamps`, held within the same.
- */
+/* How floats are stored. An integer is v * scale + bias, held within 0..top and truncated; I16 then
+ * loses 32768. Floats are stored as they are. */
 typedef struct pxf_packing {
     pxf_element element;
-    float scale, bias, bottom, top;
-    bool clamps;
+    float scale, bias, top;
 } pxf_packing;
 
 /* A weighted sum of rows. When `mirrored`, the taps are odd in number and the weights symmetric. */
@@ -105,23 +104,62 @@ typedef struct pxf_power {
 
 enum { PXF_POWER_LIMIT = 1 << 17 };
 
-typedef struct pxf_point_step pxf_point_step;
-typedef void pxf_point_row(const pxf_point_step *step, void *const *rows, size_t count);
+/* Point code runs on a machine with one accumulator: a block of samples, which stays in vector
+ * registers while each step hands it on to the next. It holds floats, or unsigned codes. */
+enum { PXF_BLOCK_BYTES = PXF_ROW_PADDING }; /* at most */
 
-/* One operation of a point program. X counts up from the first float of its operand; CONST and Y
- * repeat that. */
-struct pxf_point_step {
-    pxf_point_row *run;
-    int32_t out, in[PXF_MAX_TERMS]; /* among the rows; below 0, the operand is its `number` */
-    float number[PXF_MAX_TERMS];
-    /* Points at the plan's pointer to the entries, which a binding may move. That is NULL if a
-     * reduction makes them, in `table_slot`. */
-    const float *const *table;
-    int32_t table_size, table_slot;
-    bool is_steady; /* its result is the same for every pixel of a run */
-    const pxf_power *power;
-    pxf_real_sum sum;
-};
+/* A block in memory: at `offset` in one of the rows, and if that `moves`, at the present place. */
+typedef struct pxf_operand_place {
+    int32_t row, offset;
+    size_t moves; /* all ones, or 0 */
+} pxf_operand_place;
+
+/* Its real type takes the accumulator, and so depends on the instruction set. */
+typedef void (*pxf_step_function)(void);
+
+typedef struct pxf_point_step {
+    pxf_step_function run;
+    pxf_operand_place place[2]; /* the operands that are not in the accumulator; or the result */
+    float unit, weight, bias;
+    union {
+        pxf_packing packing;
+        const pxf_power *power;
+        struct {
+            const float *entries;
+            int32_t count;
+        } table;
+    };
+} pxf_point_step;
+
+/* Sums and differences saturate, and a product is rounded. True is the greatest code. */
+typedef enum pxf_code_op {
+    PXF_CODE_MIN,
+    PXF_CODE_MAX,
+    PXF_CODE_ADD,
+    PXF_CODE_SUB,
+    PXF_CODE_DISTANCE,
+    PXF_CODE_MUL,
+    PXF_CODE_LESS,
+    PXF_CODE_LESS_EQUAL,
+    PXF_CODE_EQUAL,
+    PXF_CODE_SELECT, /* by the bits of the first operand */
+    PXF_CODE_OP_COUNT,
+} pxf_code_op;
+
+/* The machine's steps. An operation has one for each operand that the accumulator may hold. */
+typedef struct pxf_machine {
+    /* `bytes` is the length of a row of the accumulator's samples. */
+    void (*run)(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes);
+    pxf_step_function end, pause; /* the second loses the accumulator, and unwinds the stack */
+    pxf_step_function load, save; /* as it is */
+    pxf_step_function on_codes[2][PXF_CODE_OP_COUNT][3]; /* for U8 and U16 */
+
+    pxf_step_function on_floats[PXF_OP_COUNT][3]; /* X and Y read two floats: the first pixel's */
+    pxf_step_function power, scale;               /* the second by `weight` and `bias` */
+    /* By element: loads sample * unit * weight + bias; adds sample * unit * weight; stores. */
+    pxf_step_function load_term[PXF_ELEMENT_COUNT], add_term[PXF_ELEMENT_COUNT],
+        pack[PXF_ELEMENT_COUNT];
+} pxf_machine;
 
 typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT } pxf_fold;
 
@@ -180,7 +218,22 @@ typedef struct pxf_filter_bank {
     const float *weights;
 } pxf_filter_bank;
 
-/* Resamples `lanes` rows along x at once. */
+/* Pixels are rearranged in pieces of 16 bytes: byte i of a result is byte index[i] of a piece. */
+enum { PXF_PIECE_BYTES = 16, PXF_NO_BYTE = 0x80 };
+
+/* The same for each piece of a row. Where the index is PXF_NO_BYTE, the fill is taken. */
+typedef struct pxf_swizzle {
+    uint8_t index[PXF_PIECE_BYTES], fill[PXF_PIECE_BYTES];
+    int32_t in_advance, out_advance;
+} pxf_swizzle;
+
+/* One piece, and its offsets in the two rows. */
+typedef struct pxf_pick {
+    uint8_t index[PXF_PIECE_BYTES];
+    int32_t from, to;
+} pxf_pick;
+
+/* Resamples `lanes` rows along x at once. It writes nothing past rows of PXF_MAX_LANES or more. */
 typedef struct pxf_stretch {
     pxf_filter_bank bank;
     int32_t x, width; /* the results to make */
@@ -260,9 +313,7 @@ typedef struct pxf_rows {
     bool has_fast_curves; /* looks up words much faster in a table that is a curve */
     bool reads_ahead; /* the processor fetches a long row sooner by itself than if it is asked */
 
-    pxf_point_row *point[PXF_OP_COUNT];
-    pxf_point_row *power; /* of a row, by the step's `power`, into another row */
-    pxf_point_row *point_sum[PXF_ELEMENT_COUNT];
+    pxf_machine machine;
 
     /* By the element of `in`; fixed sums take U8 and I16. */
     void (*real_sum[PXF_ELEMENT_COUNT])(void *out, const void *const *in, const pxf_real_sum *sum,
@@ -288,7 +339,10 @@ typedef struct pxf_rows {
     /* `out` may be a row of `in`, or lie before it. */
     void (*fold[PXF_FOLD_COUNT][PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t taps,
                                                     size_t count);
-    void (*extent)(const float *in, size_t count, float *least, float *greatest);
+    /* Exact. Widens the bounds to the finite codes of each sample i that has bit i % 4 of
+     * `counted`. */
+    void (*extent[PXF_ELEMENT_COUNT])(const void *in, size_t count, uint32_t counted, float *least,
+                                      float *greatest);
 
     /* For integer elements; `leaving` may be NULL. */
     void (*slide[PXF_ELEMENT_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
@@ -298,10 +352,10 @@ typedef struct pxf_rows {
     /* Adds `in` to `total`, and stores that in `out` or adds it. */
     void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
 
-    /* The rows of `in` begin a radius to the left and above. The first makes PXF_STACKED_ROWS. */
+    /* The rows of `in` begin a radius to the left and above. These make PXF_STACKED_ROWS. */
     void (*median3[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
                                        size_t count);
-    void (*median5[PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t step,
+    void (*median5[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
                                        size_t count);
     /* For integer elements, up to PXF_COUNTED_RADIUS. */
     void (*median_counted[PXF_ELEMENT_F32])(void *out, const void *const *in, int32_t radius,
@@ -317,7 +371,8 @@ typedef struct pxf_rows {
     void (*bilateral)(void *const *out, const void *const *in, const pxf_bilateral *bilateral,
                       int32_t channels, const pxf_packing *packing, size_t count);
 
-    /* Makes the filter bank for the first `count` results, and returns its greatest weight. */
+    /* Makes the filter bank for the first `count` results, and returns its greatest weight.
+     * `weights` may be NULL. */
     float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
@@ -333,28 +388,28 @@ typedef struct pxf_rows {
                   size_t pixels);
     void (*join)(void *out, const void *const *in, int32_t step, int32_t sample_bytes,
                  size_t pixels);
-    /* Pixels of 4 samples: the last from `alpha`, and the others from `colours`. */
-    void (*merge_alpha)(void *out, const void *colours, const void *alpha, int32_t sample_bytes,
-                        size_t pixels);
-    /* Mirrors each of `count` rows. */
+    /* Mirrors each of `count` rows. Exact. */
     void (*reverse)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
                     int32_t pixel_bytes, size_t pixels, int32_t count);
 
-    /* Pixel x of out[y] is pixel y of the row at in + x * stride. Reads nothing else. */
-    void (*transpose)(void *const *out, const uint8_t *in, ptrdiff_t stride, int32_t pixel_bytes,
-                      int32_t width, int32_t height);
+    /* Pixel x of row y is pixel y of the input's row x. Exact. */
+    void (*transpose)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                      int32_t pixel_bytes, int32_t width, int32_t height);
+    void (*swizzle)(uint8_t *out, const uint8_t *in, const pxf_swizzle *swizzle, size_t bytes);
+    void (*pick)(uint8_t *out, const uint8_t *in, const pxf_pick *picks, int32_t count);
+    /* The mean of each square of four pixels, rounded. Not for I16. */
+    void (*halve[PXF_ELEMENT_COUNT])(uint8_t *out, const void *const *in, int32_t step,
+                                     size_t pixels);
 
     /* Fills a table: as a curve if that is off by no more than `allowed`, and else by rounding.
      * Returns the greatest error. */
     double (*tabulate)(pxf_lookup *table, const pxf_lookup_values *values, double allowed);
     void (*lookup8)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
     void (*lookup16)(void *out, const uint8_t *in, const pxf_lookup *table, size_t count);
+    void (*lookup32)(void *out, const uint8_t *in, const float *entries, size_t count);
 
     /* Exact. As it goes, it prefetches as many bytes at `ahead`, which it never reads. */
     void (*copy)(void *out, const void *in, const void *ahead, size_t bytes);
-
-    /* Copies PXF_OVERRUN_VECTORS vectors. */
-    void (*copy_overrun)(void *out, const void *in);
 
     /* An exact copy of `count` short rows. */
     void (*copy_rows)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,

@@ -9,40 +9,44 @@ INLINE size_t move_size(size_t bytes)
     return bytes % 3 ? bytes : bytes / 3 * 4;
 }
 
-typedef VECTOR(uint8_t, 16) block;
+/* Without a shuffle of bytes, compilers do better with plain loops. */
+#if VECTOR_BYTES > 16 || defined(__aarch64__)
+enum { HAS_SHUFFLE = true };
+#else
+enum { HAS_SHUFFLE = false };
+#endif
 
-INLINE block load_block(const uint8_t *from)
+/* Reverses the whole pixels of a piece. They begin at its byte `from`, and end up at `to`. */
+INLINE piece reverse_piece(int32_t bytes, piece v, int32_t from, int32_t to)
 {
-    block v;
-    memcpy(&v, from, sizeof v);
-    return v;
+    piece index;
+    EACH (i, PXF_PIECE_BYTES)
+        index[i] = (uint8_t)(from + (PXF_PIECE_BYTES / bytes - 1 - (i - to) / bytes) * bytes +
+                             (i - to) % bytes) &
+                   15;
+    return shuffle_piece(v, index);
 }
 
-/* In a shorter row of bytes, the scalar tail of the compiler's own loop takes most of the time. */
-enum { SHORT_ROW = 256 };
-
-INLINE void reverse_size(size_t bytes, uint8_t *restrict out, const uint8_t *restrict in,
-                         size_t pixels)
+INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *restrict in,
+                        size_t pixels)
 {
-    size_t i = 0;
-#if VECTOR_BYTES > 16 || defined(__aarch64__)
-    for (; bytes == 3 && i + 5 <= pixels; i += 5) {
-        block v = load_block(in + (pixels - 5 - i) * bytes);
-        v = __builtin_shufflevector(v, v, 12, 13, 14, 9, 10, 11, 6, 7, 8, 3, 4, 5, 0, 1, 2, 15);
-        memcpy(out + i * bytes, &v, sizeof v);
+    const size_t size = pixels * bytes, whole = PXF_PIECE_BYTES / bytes * bytes;
+    const int32_t spare = PXF_PIECE_BYTES % bytes;
+    if (HAS_SHUFFLE && !spare && size >= VECTOR_BYTES) {
+        const vu8 index = (byte_numbers() & 15) ^ (uint8_t)(PXF_PIECE_BYTES - bytes);
+        EXACT_BLOCKS (i, size, VECTOR_BYTES)
+            store(out, i, shuffle_pieces(reverse_pieces(load(in, size - VECTOR_BYTES - i)), index));
+    } else if (HAS_SHUFFLE && size >= whole + bytes) {
+        size_t i = 0;
+        _Pragma("GCC unroll 4") for (; i <= size - PXF_PIECE_BYTES; i += whole) store_piece(
+            out, i, reverse_piece(bytes, load_piece(in, size - PXF_PIECE_BYTES - i), spare, 0));
+        /* The last piece spoils the pixel before it. */
+        store_piece(out, size - PXF_PIECE_BYTES, reverse_piece(bytes, load_piece(in, 0), 0, spare));
+        memcpy(out + size - whole - bytes, in + whole, bytes);
+    } else {
+        for (size_t i = 0; i < pixels; i++)
+            memcpy(out + i * bytes, in + (pixels - 1 - i) * bytes, bytes);
     }
-    if (bytes == 1 && pixels >= sizeof(block) && pixels < SHORT_ROW) {
-        for (; i < pixels; i += sizeof(block)) {
-            const size_t first = PXF_MIN(i, pixels - sizeof(block));
-            block v = load_block(in + pixels - sizeof(block) - first);
-            v = __builtin_shufflevector(v, v, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-            memcpy(out + first, &v, sizeof v);
-        }
-        return;
-    }
-#endif
-    for (; i < pixels; i++)
-        memcpy(out + i * bytes, in + (pixels - 1 - i) * bytes, move_size(bytes));
 }
 
 static void reverse(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
@@ -51,80 +55,88 @@ static void reverse(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdi
 #define REVERSE(bytes)                                                                             \
     if (pixel_bytes == (bytes))                                                                    \
         for (int32_t y = 0; y < count; y++)                                                        \
-            reverse_size(bytes, out + y * out_stride, in + y * in_stride, pixels);
+            reverse_row(bytes, out + y * out_stride, in + y * in_stride, pixels);
     PIXEL_SIZES(REVERSE)
+}
+
+/* Makes as many rows as a piece has pixels, each of one vector. */
+INLINE void transpose_block(int32_t bytes, uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
+                            ptrdiff_t in_stride)
+{
+    const int32_t side = PXF_PIECE_BYTES / bytes;
+    vu8 v[PXF_PIECE_BYTES], zipped[PXF_PIECE_BYTES];
+    EACH (i, side)
+        v[i] = load_pieces(in + i * in_stride, side * in_stride);
+    EACH (round, __builtin_ctz(side)) {
+        EACH (i, side)
+            zipped[i] = zip_pieces(bytes, v[i / 2], v[(i + side) / 2], i % 2);
+        EACH (i, side)
+            v[i] = zipped[i];
+    }
+    EACH (i, side)
+        store(out, i * out_stride, v[i]);
 }
 
 INLINE void move_column(size_t bytes, size_t move, uint8_t *out, const uint8_t *in,
                         ptrdiff_t stride, int32_t width)
 {
-    _Pragma("GCC unroll 4") for (int32_t x = 0; x < width; x++)
+    _Pragma("GCC unroll 4") for (int32_t x = 0; x < width - 1; x++)
         memcpy(out + x * bytes, in + x * stride, move);
+    memcpy(out + (width - 1) * bytes, in + (width - 1) * stride, bytes);
 }
 
-INLINE block zip_pixels(size_t bytes, block a, block b, int32_t half)
+/* A few rows of the input at a time, so that their cache lines are used up while they are near. */
+INLINE void transpose_size(int32_t bytes, uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
+                           ptrdiff_t in_stride, int32_t width, int32_t height)
 {
-    typedef VECTOR(uint16_t, 8) words;
-    typedef VECTOR(uint32_t, 4) quad;
-    if (bytes == 1)
-        return half ? __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29,
-                                              14, 30, 15, 31)
-                    : __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22,
-                                              7, 23);
-    if (bytes == 2)
-        return (block)(half
-                           ? __builtin_shufflevector((words)a, (words)b, 4, 12, 5, 13, 6, 14, 7, 15)
-                           : __builtin_shufflevector((words)a, (words)b, 0, 8, 1, 9, 2, 10, 3, 11));
-    return (block)(half ? __builtin_shufflevector((quad)a, (quad)b, 2, 6, 3, 7)
-                        : __builtin_shufflevector((quad)a, (quad)b, 0, 4, 1, 5));
-}
-
-/* As many pixels each way as a block holds. */
-INLINE void transpose_square(size_t bytes, void *const *out, int32_t x, const uint8_t *in,
-                             ptrdiff_t stride)
-{
-    const int32_t side = (int32_t)(sizeof(block) / bytes);
-    block v[sizeof(block)], zipped[sizeof(block)];
-    EACH (i, side)
-        v[i] = load_block(in + i * stride);
-    EACH (round, __builtin_ctz(side)) {
-        EACH (i, side)
-            zipped[i] = zip_pixels(bytes, v[i / 2], v[(i + side) / 2], i % 2);
-        EACH (i, side)
-            v[i] = zipped[i];
-    }
-    EACH (i, side)
-        memcpy((uint8_t *)out[i] + x * bytes, &v[i], sizeof(block));
-}
-
-INLINE void transpose_size(size_t bytes, void *const *out, const uint8_t *in, ptrdiff_t stride,
-                           int32_t width, int32_t height)
-{
-    enum { RUN = 32 };
-    const int32_t side = bytes <= 4 && bytes != 3 ? (int32_t)(sizeof(block) / bytes) : 0;
-    for (int32_t x = 0; x < width; x += RUN) {
-        int32_t y = 0;
-        for (; side && x + RUN <= width && y + side <= height; y += side)
-            for (int32_t i = x; i < x + RUN; i += side)
-                transpose_square(bytes, out + y, i, in + i * stride + y * bytes, stride);
-        for (; y < height; y++) {
-            uint8_t *to = (uint8_t *)out[y] + x * bytes;
-            const uint8_t *from = in + x * stride + y * bytes;
-            if (y + 1 < height)
-                move_column(bytes, move_size(bytes), to, from, stride, PXF_MIN(RUN, width - x));
-            else
-                move_column(bytes, bytes, to, from, stride, PXF_MIN(RUN, width - x));
+    const int32_t side = PXF_PIECE_BYTES / bytes, run = bytes % 3 ? 64 / bytes : 32;
+    const bool in_blocks = bytes % 3 && width >= run && height >= side;
+    EXACT_BLOCKS (x, (size_t)width, run) {
+        for (size_t next = x + run; next < PXF_MIN(x + 2 * run, (size_t)width); next++)
+            pxf_fetch_bytes(in + (ptrdiff_t)next * in_stride, height * bytes);
+        uint8_t *to = out + x * bytes;
+        const uint8_t *from = in + (ptrdiff_t)x * in_stride;
+        if (in_blocks) {
+            EXACT_BLOCKS (y, (size_t)height, side)
+                for (int32_t i = 0; i < run; i += VECTOR_BYTES / bytes)
+                    transpose_block(bytes, to + (ptrdiff_t)y * out_stride + i * bytes, out_stride,
+                                    from + i * in_stride + y * bytes, in_stride);
+            continue;
         }
+        for (int32_t y = 0; y < height - 1; y++)
+            move_column(bytes, move_size(bytes), to + y * out_stride, from + y * bytes, in_stride,
+                        PXF_MIN(run, width));
+        move_column(bytes, bytes, to + (height - 1) * out_stride, from + (height - 1) * bytes,
+                    in_stride, PXF_MIN(run, width));
     }
 }
 
-static void transpose(void *const *out, const uint8_t *in, ptrdiff_t stride, int32_t pixel_bytes,
-                      int32_t width, int32_t height)
+static void transpose(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                      int32_t pixel_bytes, int32_t width, int32_t height)
 {
 #define TRANSPOSE(bytes)                                                                           \
     if (pixel_bytes == (bytes))                                                                    \
-        transpose_size(bytes, out, in, stride, width, height);
+        transpose_size(bytes, out, out_stride, in, in_stride, width, height);
     PIXEL_SIZES(TRANSPOSE)
+}
+
+static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given,
+                    size_t bytes)
+{
+    const piece index = load_piece(given->index, 0), fill = load_piece(given->fill, 0);
+    const ptrdiff_t from = given->in_advance, to = given->out_advance;
+    for (const uint8_t *end = out + bytes; out < end; in += UNROLL * from, out += UNROLL * to) {
+        EACH (u, UNROLL)
+            store_piece(out, u * to, shuffle_piece(load_piece(in, u * from), index) | fill);
+    }
+}
+
+static void pick(uint8_t *restrict out, const uint8_t *restrict in, const pxf_pick *picks,
+                 int32_t count)
+{
+    _Pragma("GCC unroll 4") for (const pxf_pick *one = picks; one < picks + count; one++)
+        store_piece(out, one->to,
+                    shuffle_piece(load_piece(in, one->from), load_piece(one->index, 0)));
 }
 
 static void copy(void *out, const void *in, const void *ahead, size_t bytes)
@@ -141,20 +153,20 @@ static void copy(void *out, const void *in, const void *ahead, size_t bytes)
     }
 }
 
-static void copy_overrun(void *out, const void *in)
-{
-    EACH (u, PXF_OVERRUN_VECTORS)
-        store(out, u * VECTOR_BYTES, load(in, u * VECTOR_BYTES));
-}
-
-/* Each row goes in pieces of `piece` bytes, the last of which overlaps the one before. */
-INLINE void copy_pieces(size_t piece, uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
+/* Each row goes in pieces of `size` bytes, the last of which overlaps the one before. */
+INLINE void copy_pieces(size_t size, uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
                         ptrdiff_t in_stride, size_t bytes, int32_t count)
 {
     for (int32_t y = 0; y < count; y++) {
-        for (size_t done = 0; done < bytes; done += piece) {
-            const size_t i = PXF_MIN(done, bytes - piece);
-            memcpy(out + y * out_stride + i, in + y * in_stride + i, piece);
+        uint8_t *to = out + y * out_stride;
+        const uint8_t *from = in + y * in_stride;
+        EXACT_BLOCKS (i, bytes, size) {
+            if (size != 64) {
+                memcpy(to + i, from + i, size);
+                continue;
+            }
+            EACH (u, 64 / VECTOR_BYTES)
+                store(to, i + u * VECTOR_BYTES, load(from, i + u * VECTOR_BYTES));
         }
     }
 }
@@ -162,10 +174,18 @@ INLINE void copy_pieces(size_t piece, uint8_t *out, ptrdiff_t out_stride, const 
 static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
                       size_t bytes, int32_t count)
 {
+    /* From here on the C library's own copy is faster. */
+    enum { LONG_ROW = 1024 };
     if (out_stride == (ptrdiff_t)bytes && in_stride == out_stride)
         memcpy(out, in, bytes * count);
+    else if (bytes >= LONG_ROW)
+        copy_pieces(bytes, out, out_stride, in, in_stride, bytes, count);
+    else if (bytes >= 64)
+        copy_pieces(64, out, out_stride, in, in_stride, bytes, count);
     else if (bytes >= 16)
         copy_pieces(16, out, out_stride, in, in_stride, bytes, count);
+    else if (bytes >= 4)
+        copy_pieces(4, out, out_stride, in, in_stride, bytes, count);
     else
         copy_pieces(1, out, out_stride, in, in_stride, bytes, count);
 }
@@ -191,8 +211,10 @@ void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows)
 {
     rows->reverse = reverse;
     rows->transpose = transpose;
+    rows->swizzle = swizzle;
+    rows->pick = pick;
     rows->copy = copy;
-    rows->copy_overrun = copy_overrun;
+
     rows->copy_rows = copy_rows;
     rows->stream = stream;
 }

@@ -183,8 +183,12 @@ static void stretch_rows(void *const *out, const void *const *in, const pxf_stre
 {
     const int32_t *first = stretch->bank.first;
     const size_t step = stretch->step, planes = stretch->splits ? step : 1, samples = step / planes;
-    for (int32_t done = 0; done < stretch->width; done += stretch->run) {
-        const int32_t x = stretch->x + done, width = PXF_MIN(stretch->run, stretch->width - done);
+    for (int32_t next = 0, width; next < stretch->width; next += width) {
+        /* Runs are whole vectors, and the last overlaps the one before. */
+        const int32_t done = PXF_MAX(PXF_MIN(next, stretch->width - LANES), 0),
+                      x = stretch->x + done;
+        width = PXF_MIN(stretch->run, stretch->width - done);
+        width -= width > LANES ? width % LANES : 0;
         const int32_t left = PXF_MIN(first[x], first[x + width - 1]);
         const int32_t right = PXF_MAX(first[x], first[x + width - 1]) + stretch->bank.taps;
         const stretch_run run = {x, width, left};

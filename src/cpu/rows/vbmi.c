@@ -1,11 +1,6 @@
 /* What AVX-512 VBMI's byte permutations do better. */
 #include "cpu/rows/vector.h"
 
-INLINE vu8 byte_numbers(void)
-{
-    return (vu8)((vu32)lane_numbers() * 0x04040404U + 0x03020100U);
-}
-
 /* Bytes of up to four vectors, by their places among them. */
 INLINE vu8 pick(const vu8 *from, int32_t vectors, vu8 index)
 {
@@ -53,14 +48,12 @@ static void lookup16(void *out, const uint8_t *in, const pxf_lookup *table, size
 }
 
 /* Looks up each of a float's four bytes in a table of its own, which is faster than a gather. */
-static void look_up_floats(const pxf_point_step *step, void *const *rows, size_t count)
+static void lookup32(void *out, const uint8_t *in, const float *table, size_t count)
 {
-    void *out = rows[step->out];
-    const void *in = rows[step->in[0]];
     vu8 tables[4][4];
     EACH (q, 4) {
         vu8 entries[4];
-        load_four(entries, *step->table + q * VECTOR_BYTES);
+        load_four(entries, table + q * VECTOR_BYTES);
         EACH (byte, 4)
             tables[byte][q] = pick(entries, 4, byte_numbers() * 4 + (uint8_t)byte);
     }
@@ -200,7 +193,7 @@ void pxf_rows_vbmi(pxf_rows *rows)
     rows->lookup8 = lookup8;
     rows->lookup16 = lookup16;
     rows->look_up_pixels = look_up_pixels;
-    rows->point[PXF_OP_TABLE] = look_up_floats;
+    rows->lookup32 = lookup32;
     rows->split = split;
     rows->join = join;
 }

@@ -34,9 +34,19 @@ typedef VECTOR(uint16_t, WORDS) vu16;
 typedef VECTOR(uint8_t, VECTOR_BYTES) vu8;
 typedef VECTOR(double, LANES / 2) vf64;
 
+typedef VECTOR(uint8_t, PXF_PIECE_BYTES) piece;
+
 #define EACH(index, count)                                                                         \
     UNROLLED                                                                                       \
     for (int32_t index = 0; (index) < (count); (index)++)
+
+/* Goes through a row in blocks. If the row holds a whole one, the last overlaps the one before in
+ * place of running past the end. */
+#define EXACT_BLOCKS(index, count, block)                                                          \
+    for (size_t index##_next = 0,                                                                  \
+                index##_last = (count) < (size_t)(block) ? 0 : (count) - (block), index = 0;       \
+         index##_next < (count);                                                                   \
+         index##_next += (block), (index) = PXF_MIN(index##_next, index##_last))
 
 INLINE const uint8_t *at(const void *row, ptrdiff_t bytes)
 {
@@ -48,6 +58,18 @@ INLINE vu8 load(const void *row, ptrdiff_t bytes)
     vu8 v;
     memcpy(&v, at(row, bytes), sizeof v);
     return v;
+}
+
+INLINE piece load_piece(const void *row, ptrdiff_t bytes)
+{
+    piece v;
+    memcpy(&v, at(row, bytes), sizeof v);
+    return v;
+}
+
+INLINE void store_piece(void *row, ptrdiff_t bytes, piece v)
+{
+    memcpy((uint8_t *)row + bytes, &v, sizeof v);
 }
 
 /* For a vector with several uses, each of which x86 compilers would let load it again. That is
@@ -102,6 +124,11 @@ INLINE vi32 lane_numbers(void)
     return (vi32)load(numbers, 0);
 }
 
+INLINE vu8 byte_numbers(void)
+{
+    return (vu8)((vu32)lane_numbers() * 0x04040404U + 0x03020100U);
+}
+
 INLINE vf32 to_float(vi32 v)
 {
     return __builtin_convertvector(v, vf32);
@@ -133,8 +160,13 @@ INLINE vf32 load_codes(pxf_element element, const void *row, ptrdiff_t index)
 
 INLINE vi32 quantise(const pxf_packing *packing, vf32 v)
 {
-    vf32 code = mad(v, splat(packing->scale), splat(packing->bias));
-    return truncated(min_f32(max_f32(code, splat(packing->bottom)), splat(packing->top)));
+    const vf32 code = mad(v, splat(packing->scale), splat(packing->bias));
+#if VECTOR_BYTES > 16
+    /* NaN truncates to the least integer, and narrowing raises all that is negative to 0. */
+    return truncated(min_f32(splat(packing->top), code));
+#else
+    return truncated(min_f32(max_f32(code, splat(0)), splat(packing->top)));
+#endif
 }
 
 INLINE vu16 word_sign(const pxf_packing *packing)
@@ -161,12 +193,6 @@ INLINE void store_packed(const pxf_packing *packing, void *row, ptrdiff_t index,
 INLINE void store_packed_block(const pxf_packing *packing, void *row, ptrdiff_t index,
                                const vf32 v[UNROLL])
 {
-    if (packing->clamps) {
-        EACH (u, UNROLL)
-            store(row, (index + u * LANES) * 4,
-                  (vu8)min_f32(max_f32(v[u], splat(packing->bottom)), splat(packing->top)));
-        return;
-    }
     if (packing->element == PXF_ELEMENT_F32) {
         EACH (u, UNROLL)
             store(row, (index + u * LANES) * 4, (vu8)v[u]);

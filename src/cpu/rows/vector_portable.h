@@ -64,34 +64,30 @@ INLINE bool any(vi32 mask)
     return ((halves[0] | halves[1]) & 0x8000000080000000U) != 0;
 }
 
-INLINE vu8 below(pxf_element element, vu8 a, vu8 b)
-{
-    if (element == PXF_ELEMENT_U8)
-        return (vu8)(a < b);
-    return element == PXF_ELEMENT_U16 ? (vu8)((vu16)a < (vu16)b) : (vu8)((vi16)a < (vi16)b);
-}
-
-INLINE vu8 min_integers(pxf_element element, vu8 a, vu8 b)
-{
+/* `name` is min or max, and `keeps` the comparison that takes a. */
 #ifdef __aarch64__
-    return element == PXF_ELEMENT_U8    ? (vu8)vminq_u8(a, b)
-           : element == PXF_ELEMENT_U16 ? (vu8)vminq_u16((vu16)a, (vu16)b)
-                                        : (vu8)vminq_s16((vi16)a, (vi16)b);
+#define EXTREME(name, keeps, type, suffix) return (vu8)v##name##q_##suffix((type)a, (type)b)
 #else
-    return b ^ ((a ^ b) & below(element, a, b));
+#define EXTREME(name, keeps, type, suffix)                                                         \
+    type result, x = (type)a, y = (type)b;                                                         \
+    for (size_t i = 0; i < sizeof result / sizeof result[0]; i++)                                  \
+        result[i] = x[i] keeps y[i] ? x[i] : y[i];                                                 \
+    return (vu8)result
 #endif
-}
 
-INLINE vu8 max_integers(pxf_element element, vu8 a, vu8 b)
-{
-#ifdef __aarch64__
-    return element == PXF_ELEMENT_U8    ? (vu8)vmaxq_u8(a, b)
-           : element == PXF_ELEMENT_U16 ? (vu8)vmaxq_u16((vu16)a, (vu16)b)
-                                        : (vu8)vmaxq_s16((vi16)a, (vi16)b);
-#else
-    return a ^ ((a ^ b) & below(element, a, b));
-#endif
-}
+#define DEFINE_EXTREME(name, keeps)                                                                \
+    INLINE vu8 name##_integers(pxf_element element, vu8 a, vu8 b)                                  \
+    {                                                                                              \
+        if (element == PXF_ELEMENT_U8) {                                                           \
+            EXTREME(name, keeps, vu8, u8);                                                         \
+        }                                                                                          \
+        if (element == PXF_ELEMENT_U16) {                                                          \
+            EXTREME(name, keeps, vu16, u16);                                                       \
+        }                                                                                          \
+        EXTREME(name, keeps, vi16, s16);                                                           \
+    }
+DEFINE_EXTREME(min, <)
+DEFINE_EXTREME(max, >)
 
 /* (a * b + 16384) >> 15 */
 INLINE vi16 mul_q15(vi16 a, vi16 b)
@@ -164,6 +160,70 @@ INLINE vu8 saturate_bytes(vi16 a, vi16 b)
 #else
     return even_bytes((vu16)((a & (a > 0)) | (a > 255)), (vu16)((b & (b > 0)) | (b > 255)));
 #endif
+}
+
+/* An index of PXF_NO_BYTE gives 0. */
+INLINE piece shuffle_piece(piece v, piece index)
+{
+#ifdef __aarch64__
+    return vqtbl1q_u8(v, index);
+#else
+    LANEWISE(piece, index[i] == PXF_NO_BYTE ? 0 : v[index[i] & 15]);
+#endif
+}
+
+/* These treat each piece of a wider vector on its own. */
+INLINE vu8 shuffle_pieces(vu8 v, vu8 index)
+{
+    return shuffle_piece(v, index);
+}
+
+INLINE vu8 reverse_pieces(vu8 v)
+{
+    return v;
+}
+
+INLINE vu8 load_pieces(const uint8_t *first, ptrdiff_t apart)
+{
+    (void)apart;
+    return load(first, 0);
+}
+
+INLINE void store_pieces(uint8_t *first, ptrdiff_t apart, vu8 v)
+{
+    (void)apart;
+    store(first, 0, v);
+}
+
+/* The first halves of all pieces, and then the second. */
+INLINE vu8 order_halves(vu8 v)
+{
+    return v;
+}
+
+/* One half of the zip of two pieces' parts of `bytes`. */
+INLINE vu8 zip_pieces(int32_t bytes, vu8 a, vu8 b, int32_t half)
+{
+    typedef VECTOR(uint64_t, 2) pair;
+    if (bytes == 1)
+        return half ? __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29,
+                                              14, 30, 15, 31)
+                    : __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22,
+                                              7, 23);
+    if (bytes == 2)
+        return (vu8)(half ? __builtin_shufflevector((vu16)a, (vu16)b, 4, 12, 5, 13, 6, 14, 7, 15)
+                          : __builtin_shufflevector((vu16)a, (vu16)b, 0, 8, 1, 9, 2, 10, 3, 11));
+    if (bytes == 4)
+        return (vu8)(half ? __builtin_shufflevector((vu32)a, (vu32)b, ZIP_HIGH)
+                          : __builtin_shufflevector((vu32)a, (vu32)b, ZIP_LOW));
+    return (vu8)(pair){((pair)a)[half], ((pair)b)[half]};
+}
+
+/* Of unsigned samples, rounded up. */
+INLINE vu8 average(pxf_element element, vu8 a, vu8 b)
+{
+    return element == PXF_ELEMENT_U8 ? (a | b) - ((a ^ b) >> 1)
+                                     : (vu8)((vu16)(a | b) - ((vu16)(a ^ b) >> 1));
 }
 
 /* A quad is four lanes. Quad q comes from offsets[4 * q]. */

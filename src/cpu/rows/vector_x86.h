@@ -105,7 +105,8 @@ INLINE native order_quads(native v)
 
 INLINE vu8 narrow_quarter(vi32 v)
 {
-    return (vu8)_mm512_castsi128_si512(_mm512_cvtepi32_epi8((native)v));
+    return (vu8)_mm512_castsi128_si512(
+        _mm512_cvtepi32_epi8(_mm512_max_epi32((native)v, (native){0})));
 }
 
 INLINE bool any(vi32 mask)
@@ -156,6 +157,72 @@ INLINE native zip_lanes(native a, native b, int32_t half)
 #else
     return half ? _mm256_permute2x128_si256(a, b, 0x31) : _mm256_permute2x128_si256(a, b, 0x20);
 #endif
+}
+
+INLINE piece shuffle_piece(piece v, piece index)
+{
+    return (piece)_mm_shuffle_epi8((__m128i)v, (__m128i)index);
+}
+
+INLINE vu8 shuffle_pieces(vu8 v, vu8 index)
+{
+    return (vu8)X86(shuffle_epi8)((native)v, (native)index);
+}
+
+INLINE vu8 reverse_pieces(vu8 v)
+{
+#if VECTOR_BYTES == 64
+    return (vu8)_mm512_shuffle_i64x2((native)v, (native)v, 0x1b);
+#else
+    return (vu8)_mm256_permute4x64_epi64((native)v, 0x4e);
+#endif
+}
+
+INLINE vu8 load_pieces(const uint8_t *first, ptrdiff_t apart)
+{
+    const __m256i low =
+        _mm256_loadu2_m128i((const __m128i_u *)(first + apart), (const __m128i_u *)first);
+#if VECTOR_BYTES == 64
+    return (vu8)_mm512_inserti64x4(_mm512_castsi256_si512(low),
+                                   _mm256_loadu2_m128i((const __m128i_u *)(first + 3 * apart),
+                                                       (const __m128i_u *)(first + 2 * apart)),
+                                   1);
+#else
+    return (vu8)low;
+#endif
+}
+
+INLINE void store_pieces(uint8_t *first, ptrdiff_t apart, vu8 v)
+{
+#if VECTOR_BYTES == 64
+    store_piece(first, 0, (piece)_mm512_castsi512_si128((native)v));
+    store_piece(first, apart, (piece)_mm512_extracti32x4_epi32((native)v, 1));
+    store_piece(first, 2 * apart, (piece)_mm512_extracti32x4_epi32((native)v, 2));
+    store_piece(first, 3 * apart, (piece)_mm512_extracti32x4_epi32((native)v, 3));
+#else
+    store_piece(first, 0, (piece)_mm256_castsi256_si128((native)v));
+    store_piece(first, apart, (piece)_mm256_extracti128_si256((native)v, 1));
+#endif
+}
+
+INLINE vu8 order_halves(vu8 v)
+{
+    return (vu8)order_pairs((native)v);
+}
+
+INLINE vu8 zip_pieces(int32_t bytes, vu8 a, vu8 b, int32_t half)
+{
+#define ZIP(bits)                                                                                  \
+    (vu8)(half ? X86(unpackhi_epi##bits)((native)a, (native)b)                                     \
+               : X86(unpacklo_epi##bits)((native)a, (native)b))
+    return bytes == 1 ? ZIP(8) : bytes == 2 ? ZIP(16) : bytes == 4 ? ZIP(32) : ZIP(64);
+#undef ZIP
+}
+
+INLINE vu8 average(pxf_element element, vu8 a, vu8 b)
+{
+    return (vu8)(element == PXF_ELEMENT_U8 ? X86(avg_epu8)((native)a, (native)b)
+                                           : X86(avg_epu16)((native)a, (native)b));
 }
 
 INLINE vf32 load_quads(const uint8_t *base, const int32_t *offsets)

@@ -1,0 +1,114 @@
+/* Folds into a pass's point code the numbers that its plan may not rest on: live values, the clock,
+ * and what a reduction has found. So `blend` at full opacity is only its mode, and `normalize` a
+ * plain scaling. */
+#include "cpu/lower/program.h"
+
+#include <math.h>
+
+typedef struct folding {
+    const pxf_table *tables;
+    pxf_clock clock;
+    pxf_instruction *code;
+} folding;
+
+static bool is(const folding *job, int32_t index, float number)
+{
+    return pxf_instruction_is_number(&job->code[index]) && job->code[index].number == number;
+}
+
+static bool fold_number(const folding *job, pxf_instruction *instruction)
+{
+    const pxf_op op = instruction->op;
+    double in[3] = {0};
+    if (op < PXF_OP_TIME || op == PXF_OP_READ)
+        return false;
+    for (int32_t k = 0; k < pxf_op_operands(op); k++) {
+        if (!pxf_instruction_is_number(&job->code[instruction->operand[k]]))
+            return false;
+        in[k] = job->code[instruction->operand[k]].number;
+    }
+    if (op >= PXF_OP_FETCH) {
+        const pxf_table *table = &job->tables[instruction->index];
+        instruction->number =
+            (float)pxf_table_fetch(table, op == PXF_OP_TABLE ? in[0] * UINT8_MAX + 0.5 : in[0]);
+    } else {
+        instruction->number =
+            (float)(op == PXF_OP_TIME    ? job->clock.time
+                    : op == PXF_OP_FRAME ? (double)job->clock.frame
+                                         : pxf_op_evaluate(op, in[0], in[1], in[2]));
+    }
+    instruction->op = PXF_OP_CONST;
+    return true;
+}
+
+/* Rewrites a product by 1, and returns an earlier instruction that is equal to this one, or itself.
+ */
+static int32_t simplify(const folding *job, int32_t index)
+{
+    pxf_instruction *instruction = &job->code[index];
+    int32_t *in = instruction->operand;
+    if (fold_number(job, instruction))
+        return index;
+    const int32_t one = is(job, in[1], 1) ? 1 : is(job, in[0], 1) ? 0 : -1;
+    if (instruction->op == PXF_OP_MAD && one >= 0) {
+        instruction->op = PXF_OP_ADD;
+        in[0] = in[!one];
+        in[1] = in[2];
+    }
+    if (instruction->op == PXF_OP_MUL && one >= 0)
+        return in[!one];
+    if (instruction->op == PXF_OP_SELECT && pxf_instruction_is_number(&job->code[in[0]]))
+        return is(job, in[0], 0) ? in[2] : in[1];
+    /* (a - b) + b, which is a mix that goes all the way. */
+    for (int32_t k = 0; instruction->op == PXF_OP_ADD && k < 2; k++)
+        if (job->code[in[k]].op == PXF_OP_SUB && job->code[in[k]].operand[1] == in[!k])
+            return job->code[in[k]].operand[0];
+    return index;
+}
+
+static void fold_program(pxf_build *build, folding *job, pxf_point_code *program)
+{
+    int32_t *equal = pxf_build_alloc(build, program->length, sizeof *equal);
+    program->code = job->code =
+        pxf_build_copy(build, program->code, program->length, sizeof *job->code);
+    for (int32_t i = 0; i < program->length; i++) {
+        for (int32_t k = 0; k < pxf_op_operands(job->code[i].op); k++)
+            job->code[i].operand[k] = equal[job->code[i].operand[k]];
+        equal[i] = simplify(job, i);
+    }
+    for (int32_t c = 0; c < PXF_MAX_CHANNELS; c++)
+        program->result[c] = equal[program->result[c]];
+}
+
+bool pxf_pass_varies_by_run(const pxf_pass *pass)
+{
+    for (int32_t i = 0; i < pass->table_count; i++)
+        if (pass->tables[i].slot >= 0)
+            return true;
+    for (const pxf_stage *stage = pass->stages; stage < pass->stages + pass->stage_count; stage++)
+        for (int32_t i = 0; i < stage->input.length; i++)
+            if (stage->input.code[i].op == PXF_OP_TIME || stage->input.code[i].op == PXF_OP_FRAME)
+                return true;
+    return false;
+}
+
+pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *given, const pxf_view *slots,
+                              pxf_clock clock)
+{
+    pxf_pass *pass = pxf_build_copy(build, given, 1, sizeof *pass);
+    pxf_table *tables = pxf_build_copy(build, pass->tables, pass->table_count, sizeof *tables);
+    pxf_stage *stages = pxf_build_copy(build, pass->stages, pass->stage_count, sizeof *stages);
+    pass->tables = tables;
+    pass->stages = stages;
+    for (int32_t i = 0; i < pass->table_count; i++) {
+        const pxf_view *view = tables[i].slot < 0 ? NULL : &slots[tables[i].slot];
+        if (view)
+            tables[i].entries =
+                (const float *)(view->plane[0].data + pxf_view_offset(view, 0, 0, 0));
+    }
+    folding job = {.tables = tables, .clock = clock};
+    for (int32_t s = 0; s < pass->stage_count; s++)
+        if (stages[s].input.length && stages[s].input.plain < 0)
+            fold_program(build, &job, &stages[s].input);
+    return pass;
+}
