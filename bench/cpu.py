@@ -1,7 +1,8 @@
-"""3840x2160 RGB8 in memory on two threads, beside OpenCV and libvips."""
+"""3840x2160 RGB8 in memory on two threads, beside OpenCV, libvips and Halide."""
 
 import contextlib
 import functools
+import importlib.metadata
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ import cv2
 import jobs
 import library
 import numpy as np
+import peers_halide
 import peers_opencv
 import peers_pillow
 import peers_vips
@@ -27,6 +29,7 @@ def versions() -> dict[str, str]:
     return {
         "CPU": f"{info.name} ({info.driver})",
         "OpenCV": cv2.__version__,
+        "Halide": importlib.metadata.version("halide"),
         "libvips": ".".join(str(pyvips.version(part)) for part in range(3)),
     }
 
@@ -58,7 +61,7 @@ def copy_time(image: Array) -> float:
 def job_rows(job: jobs.Job, image: Array, per_byte: float) -> Iterator[Row]:
     chain = Chain(Device("cpu", THREADS), job.chain)
     result = chain.apply(image)
-    modules = (peers_opencv, peers_vips, peers_pillow)
+    modules = (peers_opencv, peers_vips, peers_pillow, peers_halide)
     peers = [peer for module in modules for peer in module.peers(job.name, image, result.shape)]
     runs = {peer.name: peer.run for peer in peers} | {"ours": runner(chain, image, result)}
     if job.name == "chain":
@@ -79,6 +82,7 @@ def filter_rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     cv2.setNumThreads(THREADS)
     cv2.ocl.setUseOpenCL(False)
     pyvips.concurrency_set(THREADS)
+    os.environ["HL_NUM_THREADS"] = str(THREADS)
     image = jobs.picture(3840, 2160)
     per_byte = copy_time(image)
     for job in jobs.JOBS:

@@ -7,7 +7,7 @@
 #include "plan/traits.h"
 
 enum {
-    MAX_STAGES = 48,
+
     MAX_REACH = 160,       /* of the windows that come after another */
     MAX_GATHER_REACH = 32, /* of the windows beside a gather, whose tiles are small */
     MAX_WARP_REACH = 12,   /* before a warp, whose tiles' sources overlap as it is */
@@ -87,9 +87,9 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
 
 static const char *refuse(const pxf_pass *pass)
 {
-    if (pass->stage_count > MAX_STAGES)
+    if (pass->stage_count > PXF_MAX_STAGES)
         return "the rows of more stages would not stay in the cache";
-    history histories[MAX_STAGES];
+    history histories[PXF_MAX_STAGES];
     for (int32_t s = 0; s < pass->stage_count; s++) {
         histories[s] = history_of(&pass->stages[s], histories);
         const char *reason = refuse_stage(pass, &pass->stages[s], &histories[s]);
@@ -107,5 +107,8 @@ static int32_t classify(const pxf_primitive *primitive)
            access.reverses_rows << 3;
 }
 
-const pxf_policy pxf_cpu_policy = {
-    .folds_remaps = true, .table_cost = 2, .refuse = refuse, .classify = classify};
+const pxf_policy pxf_cpu_policy = {.weighs_alpha = true,
+                                   .folds_remaps = true,
+                                   .table_cost = 2,
+                                   .refuse = refuse,
+                                   .classify = classify};

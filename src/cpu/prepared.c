@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+static uint64_t value_version_of(const pxf_pass *pass)
+{
+    return pass->value_version + (pass->opaque ? pass->opaque->value_version : 0);
+}
+
 static pxf_status lower(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock clock,
                         pxf_error *error)
 {
@@ -16,14 +21,14 @@ static pxf_status lower(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock
     prepared->workers.count = 0;
     /* Tables and weights must not depend on the caller's rounding mode either. */
     const uint64_t mode = pxf_float_mode_enter();
-    prepared->is_lowered =
-        pxf_build_pass(prepared->rows, pass, slots, clock, &prepared->arena, &prepared->network);
+    prepared->is_lowered = pxf_build_pass(prepared->rows, pass, prepared->is_shortcut, slots, clock,
+                                          &prepared->arena, &prepared->network);
     pxf_float_mode_leave(mode);
     if (!prepared->is_lowered)
         return pxf_fail_memory(error, "a pass");
     prepared->costs = pxf_network_costs(&prepared->network, sink->input_width, sink->input_height);
     prepared->size_version = pass->size_version;
-    prepared->value_version = pass->value_version;
+    prepared->value_version = value_version_of(pass);
     return PXF_OK;
 }
 
@@ -32,7 +37,7 @@ pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, const pxf_view *slots,
 {
     const bool is_current = prepared->is_lowered && !prepared->varies_by_run &&
                             prepared->size_version == prepared->pass->size_version &&
-                            prepared->value_version == prepared->pass->value_version;
+                            prepared->value_version == value_version_of(prepared->pass);
     return is_current ? PXF_OK : lower(prepared, slots, clock, error);
 }
 
@@ -43,7 +48,7 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
     const pxf_stage *sink = pxf_pass_sink(pass);
     if (!pxf_cpu_primitive_of(sink))
         return pxf_fail(error, PXF_ERROR_DEVICE, "%s needs a GPU device", sink->step);
-    pxf_cpu_pass *made = malloc(sizeof *made);
+    pxf_cpu_pass *made = malloc((pass->opaque ? 2 : 1) * sizeof *made);
     if (!made)
         return pxf_fail_memory(error, "a pass");
     *made = (pxf_cpu_pass){.rows = &cpu->rows,
@@ -51,15 +56,20 @@ pxf_status pxf_cpu_prepare(const pxf_cpu *cpu, pxf_pool *pool, const pxf_pass *p
                            .pass = pass,
                            .row_limit = UINT64_MAX,
                            .varies_by_run = pxf_pass_varies_by_run(pass)};
+    if (pass->opaque) {
+        made[1] = *made;
+        made[1].is_shortcut = true;
+        made->shortcut = &made[1];
+    }
     *prepared = made;
     return PXF_OK;
 }
 
 void pxf_cpu_release(pxf_cpu_pass *prepared)
 {
-    if (prepared) {
-        pxf_arena_free(&prepared->arena);
-        pxf_workers_free(&prepared->workers);
+    for (pxf_cpu_pass *one = prepared; one; one = one->shortcut) {
+        pxf_arena_free(&one->arena);
+        pxf_workers_free(&one->workers);
     }
     free(prepared);
 }

@@ -15,6 +15,10 @@ struct pxf_cpu_pass {
     pxf_pool *pool;
     const pxf_pass *pass;
 
+    /* If the pass has an `opaque` one: that alone, which a run tries until it meets a pixel that is
+     * not opaque. */
+    struct pxf_cpu_pass *shortcut;
+    bool is_shortcut;
     bool varies_by_run; /* it reads a reduction or the clock */
 
     bool is_lowered;

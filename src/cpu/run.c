@@ -5,6 +5,7 @@
 #include "cpu/repack.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* A result of this size would only push other things out of the cache. */
@@ -19,6 +20,7 @@ typedef struct cpu_run {
     const pxf_view *slots, *output;
     int32_t overwritten_slot;
     bool streams;
+    atomic_bool gave_up; /* a shortcut has met a pixel that is not opaque */
 } cpu_run;
 
 static bool same_rect(pxf_rect a, pxf_rect b)
@@ -26,10 +28,12 @@ static bool same_rect(pxf_rect a, pxf_rect b)
     return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
 }
 
-static void run_tile(const cpu_run *run, pxf_worker *worker, pxf_rect tile)
+static void run_tile(cpu_run *run, pxf_worker *worker, pxf_rect tile)
 {
     const pxf_tiling *tiling = &run->prepared->tiling;
     pxf_flow *flow = &worker->flow;
+    if (atomic_load_explicit(&run->gave_up, memory_order_relaxed))
+        return;
     if (!same_rect(flow->tile, tile))
         pxf_flow_lay_out(flow, tile, worker->memory, worker->capacity);
     pxf_flow_start(flow);
@@ -38,15 +42,19 @@ static void run_tile(const cpu_run *run, pxf_worker *worker, pxf_rect tile)
         return;
     }
     const int32_t after = tiling->rect.x + tiling->rect.width - tile.x - tile.width;
-    pxf_store_tile(flow, &(pxf_tile_target){.view = run->output,
-                                            .tile = tile,
-                                            .columns_after = tiling->across > 1 ? after : 0,
-                                            .streams = run->streams});
+    const pxf_tile_target target = {.view = run->output,
+                                    .tile = tile,
+                                    .columns_after = tiling->across > 1 ? after : 0,
+                                    .streams = run->streams,
+                                    .must_be_opaque =
+                                        run->prepared->is_shortcut ? run->prepared->pass : NULL};
+    if (!pxf_store_tile(flow, &target))
+        atomic_store(&run->gave_up, true);
 }
 
 static void run_task(void *context, int32_t task, int32_t worker_index)
 {
-    const cpu_run *run = context;
+    cpu_run *run = context;
     const pxf_cpu_pass *prepared = run->prepared;
     assert(worker_index < prepared->workers.count);
     pxf_worker *worker = pxf_worker_at(&prepared->workers, worker_index);
@@ -84,7 +92,8 @@ static int32_t workers_for(const pxf_cpu_pass *prepared, const pxf_tiling *tilin
 
 void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes)
 {
-    prepared->row_limit = PXF_MAX(bytes, UNCOUNTED_BYTES);
+    for (pxf_cpu_pass *one = prepared; one; one = one->shortcut)
+        one->row_limit = PXF_MAX(bytes, UNCOUNTED_BYTES);
 }
 
 /* Cuts `rect` into tiles and makes room for them, unless the latest run has done so. */
@@ -149,7 +158,7 @@ static int32_t find_overwritten_slot(const pxf_pass *pass, const pxf_view *slots
 }
 
 static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
-                           pxf_error *error)
+                           bool *is_done, pxf_error *error)
 {
     const pxf_stage *sink = pxf_pass_sink(prepared->pass);
     const bool reduces = prepared->network.reduce != NULL;
@@ -168,21 +177,30 @@ static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_re
         run.overwritten_slot < 0 &&
         pxf_plane_row_bytes(&run.output->shape, 0, rect.width) * rect.height >= STREAM_BYTES;
     run_tasks(&run);
+    *is_done = !run.gave_up;
     return PXF_OK;
+}
+
+static pxf_status run_packed(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
+                             const pxf_clock *clock, bool *is_done, pxf_error *error)
+{
+    PXF_TRY(pxf_cpu_follow_binding(prepared, slots, clock ? *clock : (pxf_clock){0}, error));
+    if (!pxf_needs_repacking(&prepared->network, prepared->pass, slots))
+        return run_pass(prepared, slots, rect, is_done, error);
+    pxf_view *repacked = pxf_repack(&prepared->network, prepared->pass, slots, rect);
+    if (!repacked)
+        return pxf_fail_memory(error, "a packed copy of a strided image");
+    const pxf_status status = run_pass(prepared, repacked, rect, is_done, error);
+    free(repacked);
+    return status;
 }
 
 pxf_status pxf_cpu_run(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
                        const pxf_clock *clock, pxf_error *error)
 {
-    if (pxf_rect_empty(rect))
-        return PXF_OK;
-    PXF_TRY(pxf_cpu_follow_binding(prepared, slots, clock ? *clock : (pxf_clock){0}, error));
-    if (!pxf_needs_repacking(&prepared->network, prepared->pass, slots))
-        return run_pass(prepared, slots, rect, error);
-    pxf_view *repacked = pxf_repack(&prepared->network, prepared->pass, slots, rect);
-    if (!repacked)
-        return pxf_fail_memory(error, "a packed copy of a strided image");
-    const pxf_status status = run_pass(prepared, repacked, rect, error);
-    free(repacked);
-    return status;
+    bool is_done = pxf_rect_empty(rect);
+    /* In place, there would be no input to start again from. */
+    if (!is_done && prepared->shortcut && find_overwritten_slot(prepared->pass, slots) < 0)
+        PXF_TRY(run_packed(prepared->shortcut, slots, rect, clock, &is_done, error));
+    return is_done ? PXF_OK : run_packed(prepared, slots, rect, clock, &is_done, error);
 }

@@ -294,17 +294,25 @@ pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_requ
 bool pxf_runner_is_direct(const pxf_runner *runner, const pxf_request *request)
 {
     const pxf_plan *plan = runner->plan;
-    return plan->pass_count == 1 && runner->lanes[0].cpu_passes[0] && request->input.data &&
-           plan->passes->input_count == 1 && plan->passes->input_slots[0] == 0 &&
-           !request->options.time_passes;
+    bool is_direct = plan->pass_count == 1 && runner->lanes[0].cpu_passes[0] &&
+                     request->output.data && !request->options.time_passes;
+    for (int32_t i = 0; is_direct && i < plan->passes->input_count; i++)
+        is_direct =
+            pxf_request_source(request, plan->slots[plan->passes->input_slots[i]].source)->data;
+    return is_direct;
 }
 
 pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *request, pxf_error *error)
 {
     const pxf_run_options *options = &request->options;
     const pxf_lane *lane = &runner->lanes[0];
-    lane->views[0] = pxf_view_of(&request->input, &runner->plan->slots[0].shape, options->input_x,
-                                 options->input_y);
+    for (int32_t i = 0; i < runner->plan->passes->input_count; i++) {
+        const int32_t index = runner->plan->passes->input_slots[i];
+        const pxf_slot *slot = &runner->plan->slots[index];
+        lane->views[index] =
+            pxf_view_of(pxf_request_source(request, slot->source), &slot->shape,
+                        slot->source ? 0 : options->input_x, slot->source ? 0 : options->input_y);
+    }
     lane->views[runner->plan->output_slot] =
         pxf_view_of(&request->output, &runner->output, options->output_x, options->output_y);
     runner->reports[0].milliseconds = 0;

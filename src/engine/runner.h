@@ -109,8 +109,8 @@ static inline pxf_rect pxf_request_rect(const pxf_request *request)
 pxf_status pxf_runner_execute(pxf_runner *runner, pxf_lane *lane, const pxf_request *request,
                               pxf_rect rect, pxf_error *error);
 
-/* One prepared pass on the CPU, from the input to the output, needs no bands and moves no pixels.
- * For a small image, working that out the long way would take as long as the pass. */
+/* One prepared pass on the CPU, from images on the host to the output, needs no bands and moves no
+ * pixels. For a small image, working that out the long way would take as long as the pass. */
 bool pxf_runner_is_direct(const pxf_runner *runner, const pxf_request *request);
 pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *request,
                                    pxf_error *error);

@@ -12,7 +12,13 @@ static void sample(const pxf_lowering *l, pxf_warp warp, int32_t width, int32_t 
 {
     for (int32_t c = 0; l->picture->alpha && c < l->picture->colours; c++)
         warp.fill[c] *= warp.fill[l->picture->colours];
-    pxf_picture_filter(l, &(pxf_primitive){.kind = PXF_STAGE_WARP, .warp = warp}, width, height);
+    warp.weighs_alpha = l->picture->alpha && pxf_graph_weighs_alpha(l->graph);
+    const pxf_primitive primitive = {.kind = PXF_STAGE_WARP, .warp = warp};
+    if (warp.weighs_alpha)
+        pxf_graph_apply(l->graph, &primitive, l->picture, pxf_picture_channels(l->picture), width,
+                        height);
+    else
+        pxf_picture_filter(l, &primitive, width, height);
 }
 
 enum { DEGREES, ROTATE_COLOR };

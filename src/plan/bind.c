@@ -147,11 +147,11 @@ void pxf_plan_derive(pxf_plan *plan)
     pxf_arena_reset(scratch);
 }
 
-bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered)
+static bool bind_plan(pxf_plan *plan, const pxf_graph *lowered)
 {
     pxf_program *program = plan->program;
     pxf_graph *graph = program->graph;
-    assert(pxf_plan_matches(plan, lowered));
+
     /* What a failed binding changed has not reached the passes yet. */
     const uint32_t numbers =
         program->unwritten | bind_primitives(graph, lowered) | bind_inputs(graph, lowered);
@@ -169,6 +169,15 @@ bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered)
     if (pxf_graph_failed(graph))
         return false;
     program->unwritten = 0;
+    return true;
+}
+
+bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered)
+{
+    pxf_program *program = plan->program;
+    assert(pxf_plan_matches(plan, lowered));
+    if (!bind_plan(plan, lowered) || (program->opaque && !bind_plan(program->opaque, lowered)))
+        return false;
     const pxf_arena previous = program->bound;
     program->bound = lowered->kept;
     lowered->kept = previous;

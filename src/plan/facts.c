@@ -150,6 +150,9 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
         stage->first_lobes = pxf_primitive_lobes(primitive);
     if (traits.selects)
         return facts;
+    /* A division by alpha has no bound. */
+    if (traits.couples && traits.fill && channel < stage->channels - 1)
+        return UNKNOWN;
     if (!known(facts))
         return UNKNOWN;
     const pxf_lobes lobes = stage->first_lobes;

@@ -57,35 +57,48 @@ static bool packed_alike(const pxf_image *a, const pxf_image *b)
     return a->layout == b->layout && !pxf_image_is_planar(a) && !pxf_image_is_planar(b);
 }
 
-bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
+/* Whether the first `channels` of the output's layout are all treated alike, and each on its own.
+ */
+static bool treats_alike(const pxf_pass *pass, int32_t channels, pxf_arena *scratch)
 {
-    const pxf_image *output = &pass->slots[pxf_pass_sink(pass)->slot].shape;
-    const pxf_layout_info *layout = pxf_layout_describe(output->layout);
-    if (layout->yuv || layout->samples != layout->channels || pxf_image_is_planar(output))
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    const pxf_image *output = &pass->slots[sink->slot].shape;
+    if (sink->primitive.kind != PXF_STAGE_STORE || pxf_layout_describe(output->layout)->yuv ||
+        pxf_image_is_planar(output))
         return false;
-    for (int32_t i = 0; i < pass->stage_count; i++) {
-        const pxf_stage *stage = &pass->stages[i];
-        pxf_stage_kind kind = stage->primitive.kind;
-        if (stage->channels != layout->channels ||
-            pxf_primitive_traits(&stage->primitive).couples || kind == PXF_STAGE_REDUCE ||
-            !fills_alike(stage))
+    for (const pxf_stage *stage = pass->stages; stage <= sink; stage++) {
+        if (stage->primitive.kind == PXF_STAGE_LOAD) {
+            if (!packed_alike(&pass->slots[stage->slot].shape, output))
+                return false;
+        } else if ((stage != sink && stage->channels != channels) ||
+                   pxf_primitive_traits(&stage->primitive).couples || !fills_alike(stage) ||
+                   !program_is_flat(&stage->input, channels, scratch)) {
             return false;
-        if (kind == PXF_STAGE_LOAD ? !packed_alike(&pass->slots[stage->slot].shape, output)
-                                   : !program_is_flat(&stage->input, stage->channels, scratch))
-            return false;
+        }
     }
     return true;
 }
 
+static const pxf_layout_info *output_layout(const pxf_pass *pass)
+{
+    return pxf_layout_describe(pass->slots[pxf_pass_sink(pass)->slot].shape.layout);
+}
+
+bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
+{
+    const pxf_layout_info *layout = output_layout(pass);
+    return layout->samples == layout->channels && treats_alike(pass, layout->channels, scratch);
+}
+
 bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch)
 {
-    const pxf_stage *load = pass->stages, *store = pxf_pass_sink(pass);
-    if (pass->stage_count != 2 || load->primitive.kind != PXF_STAGE_LOAD ||
-        store->primitive.kind != PXF_STAGE_STORE || store->channels != PXF_MAX_CHANNELS ||
-        !packed_alike(&pass->slots[load->slot].shape, &pass->slots[store->slot].shape))
+    const pxf_layout_info *layout = output_layout(pass);
+    if (layout->samples != PXF_MAX_CHANNELS || !treats_alike(pass, layout->colours, scratch))
         return false;
-    const int32_t colours = store->channels - 1;
-    const pxf_instruction *alpha = &store->input.code[store->input.result[colours]];
-    return alpha->op == PXF_OP_READ && alpha->channel == colours &&
-           program_is_flat(&store->input, colours, scratch);
+    const pxf_point_code *program = &pxf_pass_sink(pass)->input;
+    const pxf_instruction *alpha =
+        &program->code[program->result[layout->alpha ? layout->colours : 0]];
+    return !layout->alpha || (alpha->op == PXF_OP_CONST && alpha->number == 1) ||
+           (alpha->op == PXF_OP_READ && alpha->channel == layout->colours &&
+            pass->stages[alpha->index].primitive.kind == PXF_STAGE_LOAD);
 }

@@ -121,6 +121,11 @@ bool pxf_graph_keeps_idle_steps(const pxf_graph *graph)
     return graph->policy->compiles;
 }
 
+bool pxf_graph_weighs_alpha(const pxf_graph *graph)
+{
+    return graph->policy->weighs_alpha;
+}
+
 pxf_size_ref pxf_graph_add_size(pxf_graph *graph, int32_t width, int32_t height)
 {
     const int32_t at = graph->length_count;

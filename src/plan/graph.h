@@ -49,6 +49,9 @@ bool pxf_graph_failed(const pxf_graph *graph);
  * so where code is compiled, so that such an image shares the others' program. */
 bool pxf_graph_keeps_idle_steps(const pxf_graph *graph);
 
+/* Whether a warp may weigh by alpha itself. */
+bool pxf_graph_weighs_alpha(const pxf_graph *graph);
+
 /* For the weights and tables that primitives point at. It passes to the plan. */
 pxf_arena *pxf_graph_arena(pxf_graph *graph);
 

@@ -115,6 +115,7 @@ typedef struct pxf_program {
     pxf_graph *graph; /* after its rewrites */
     pxf_arena bound;  /* what the latest binding points at */
     pxf_arena scratch;
+    pxf_plan *opaque;   /* the plan that holds its pass's `opaque`, or NULL */
     uint32_t unwritten; /* PXF_CHANGED_ bits that are in the graph, and not yet in the passes */
 } pxf_program;
 
@@ -228,6 +229,14 @@ void pxf_graph_compute_table(pxf_graph *graph, int32_t table, pxf_value function
 
 /* Computes such a table again, if the latest binding changed its function. */
 void pxf_graph_refresh_table(pxf_graph *graph, int32_t table);
+
+/* A copy of a finished graph in which every source is opaque. It points into the original, and can
+ * be bound as that can. NULL if memory runs out. */
+pxf_graph *pxf_graph_assume_opaque(const pxf_graph *graph);
+bool pxf_graph_loads_alpha(const pxf_graph *graph);
+
+/* Whether a plan's colours depend on alpha, in a way that an `opaque` pass can stand in for. */
+bool pxf_plan_suits_opaque(const pxf_plan *plan);
 
 /* Rewrites. pxf_graph_hoist says whether it changed anything. */
 void pxf_graph_merge_affine(pxf_graph *graph);

@@ -95,7 +95,7 @@ static void fill_plan(pxf_graph *graph, pxf_plan *plan)
     pxf_plan_derive(plan);
 }
 
-pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
+static pxf_status make_plan(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
 {
     pxf_plan *made = pxf_arena_alloc(&graph->kept, 1, sizeof *made);
     pxf_program *program = pxf_arena_alloc(&graph->kept, 1, sizeof *program);
@@ -115,10 +115,45 @@ pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
     return PXF_OK;
 }
 
+/* Takes the graph over. Results must not depend on free memory, so a lack of it is a failure. */
+static pxf_status add_opaque(pxf_plan *plan, pxf_graph *graph, pxf_error *error)
+{
+    if (!pxf_plan_suits_opaque(plan)) {
+        pxf_graph_destroy(graph);
+        return PXF_OK;
+    }
+    if (!graph)
+        return pxf_fail_memory(error, "the plan");
+    pxf_plan **opaque = &plan->program->opaque;
+    PXF_TRY(make_plan(graph, opaque, error));
+    if ((*opaque)->pass_count == 1)
+        ((pxf_pass *)plan->passes)->opaque = (*opaque)->passes;
+    return PXF_OK;
+}
+
+pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
+{
+    const bool may_be_opaque =
+        graph->policy->weighs_alpha && !pxf_graph_failed(graph) && pxf_graph_loads_alpha(graph);
+    pxf_graph *opaque = may_be_opaque ? pxf_graph_assume_opaque(graph) : NULL;
+    pxf_plan *made = NULL;
+    pxf_status status = make_plan(graph, &made, error);
+    if (made && may_be_opaque)
+        status = add_opaque(made, opaque, error);
+    else
+        pxf_graph_destroy(opaque);
+    if (status == PXF_OK)
+        *plan = made;
+    else
+        pxf_plan_destroy(made);
+    return status;
+}
+
 void pxf_plan_destroy(pxf_plan *plan)
 {
     if (!plan)
         return;
+    pxf_plan_destroy(plan->program->opaque);
     pxf_arena_free(&plan->program->bound);
     pxf_arena_free(&plan->program->scratch);
     pxf_graph_destroy(plan->program->graph);

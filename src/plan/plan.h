@@ -97,8 +97,11 @@ typedef struct pxf_pass {
      * No stage is BILATERAL or REDUCE, all have that many channels, a fill is the same in each, and
      * result c of each program reads channel c alone, and not X. */
     bool flat;
-    /* One LOAD and the STORE, which would be flat but that alpha goes from one to the other. */
+    /* The same holds for the colours of four samples, of which the last is an X, 1 or a LOAD's. */
     bool flat_but_alpha;
+    /* NULL, or a cheaper pass over the same slots. It gives the same, within the accuracy promise,
+     * where all that this one reads has an alpha of 1. */
+    const struct pxf_pass *opaque;
     const char *steps, *reason;
     /* They count the bindings that changed any size or geometry, and those that changed any other
      * number. A back end compares them with those that it last saw. */
@@ -114,6 +117,7 @@ static inline const pxf_stage *pxf_pass_sink(const pxf_pass *pass)
 /* What a back end asks of its passes. */
 typedef struct pxf_policy {
     bool compiles;     /* so the shape of a plan must not depend on live numbers */
+    bool weighs_alpha; /* a warp may, and a pass may have an `opaque` one */
     bool folds_remaps; /* a resampling may have any `step` and `offset` */
     /* A function of one 8-bit channel becomes a TABLE from this cost up. An addition costs 1, a
      * division or root 4, a FETCH 8, and a power, logarithm or sine 16. */

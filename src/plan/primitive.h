@@ -128,6 +128,9 @@ typedef struct pxf_remap {
  * `fill` are live. Float32 coordinates are too coarse for 16-bit and float results. */
 typedef struct pxf_warp {
     bool projective; /* else the last row is 0 0 1 */
+    /* The last channel weighs the others, as pxf_picture_filter would have it. The fill's colours
+     * are then multiplied by its alpha. */
+    bool weighs_alpha;
     double matrix[3][3];
     float fill[PXF_MAX_CHANNELS];
 } pxf_warp;

@@ -60,7 +60,10 @@ static void choose_tables(const pxf_rewrite *rewrite, function *functions)
         bool used_whole =
             rewrite->feeds_stage[value] || (f->outside && !pxf_node_is_affine(graph, value));
         int32_t cost = f->cost - (is_comparison(&graph->nodes[f->channel]) ? CHOICE_COST : 0);
-        f->wanted = f->channel && used_whole && cost >= least_cost;
+        /* A processor compares bytes faster than it looks them up. */
+        const bool is_plain =
+            !graph->policy->compiles && is_comparison(node) && f->cost == pxf_op_cost(node->op);
+        f->wanted = f->channel && used_whole && cost >= least_cost && !is_plain;
         if (!f->wanted && (!f->channel || f->channel == value || f->outside || used_whole))
             for (int32_t k = 0; k < pxf_op_operands(node->op); k++)
                 functions[node->operand[k]].outside = true;

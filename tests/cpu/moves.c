@@ -42,35 +42,69 @@ static void recode(trial *self)
         (encodes ? recoder->encode : recoder->decode)(out, in, self->count);
 }
 
-static void merge_alpha(trial *self)
-{
-    const int32_t bytes = 1 << self->variant;
-    void *out = trial_output(self, PXF_ELEMENT_U8, self->count * 4 * bytes, 0);
-    const void *colours = trial_input(self, PXF_ELEMENT_U8, self->count * 4 * bytes);
-    const void *alpha = trial_input(self, PXF_ELEMENT_U8, self->count * 4 * bytes);
-    CALL(self, merge_alpha, out, colours, alpha, bytes, self->count);
-}
-
 static void reverse(trial *self)
 {
-    const int32_t bytes = pixel_sizes[self->variant];
-    const void *in = trial_input(self, PXF_ELEMENT_U8, self->count * bytes);
-    void *out = trial_output(self, PXF_ELEMENT_U8, self->count * bytes, 0);
-    CALL(self, reverse, out, 0, in, 0, bytes, self->count, 1);
+    const size_t bytes = pixel_sizes[self->variant];
+    const uint8_t *in = trial_exact_input(self, PXF_ELEMENT_U8, self->count * bytes);
+    uint8_t *out = trial_exact_output(self, self->count * bytes);
+    CALL(self, reverse, out, 0, in, 0, (int32_t)bytes, self->count, 1);
 }
 
 static void transpose(trial *self)
 {
-    enum { MAX_HEIGHT = 40 };
     const int32_t bytes = pixel_sizes[self->variant], width = (int32_t)self->count;
-    const int32_t height = self->calls > 1 ? 32 : trial_int(self, 1, MAX_HEIGHT);
+    const int32_t height = self->calls > 1 ? 32 : trial_int(self, 1, 40);
     const ptrdiff_t stride = height * bytes, way = trial_int(self, 0, 1) ? 1 : -1;
     const uint8_t *in = trial_exact_input(self, PXF_ELEMENT_U8, self->count * stride);
-    void *out[MAX_HEIGHT];
-    for (int32_t y = 0; y < height; y++)
-        out[y] = trial_output(self, PXF_ELEMENT_U8, self->count * bytes, 0);
+    uint8_t *out = trial_exact_output(self, self->count * stride);
     in += way < 0 ? (width - 1) * stride : 0;
-    CALL(self, transpose, out, in, way * stride, bytes, width, height);
+    CALL(self, transpose, out, width * bytes, in, way * stride, bytes, width, height);
+    for (ptrdiff_t i = 0; i < width * height; i++)
+        assert_memory_equal(out + i * bytes, in + i % width * way * stride + i / width * bytes,
+                            bytes);
+}
+
+static void swizzle(trial *self)
+{
+    pxf_swizzle job = {.in_advance = trial_int(self, 1, PXF_PIECE_BYTES),
+                       .out_advance = trial_int(self, 1, PXF_PIECE_BYTES)};
+    for (int32_t i = 0; i < job.out_advance; i++) {
+        job.index[i] = (uint8_t)(i % 5 == 4 ? PXF_NO_BYTE : trial_int(self, 0, job.in_advance - 1));
+        job.fill[i] = i % 5 == 4 ? 77 : 0;
+    }
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * job.in_advance);
+    uint8_t *out = trial_output(self, PXF_ELEMENT_U8, self->count * job.out_advance, 0);
+    CALL(self, swizzle, out, in, &job, self->count * job.out_advance);
+}
+
+static void pick(trial *self)
+{
+    enum { MADE = 11 };
+    pxf_pick *picks = trial_scratch(self, self->count * sizeof *picks);
+    for (int32_t k = 0; k < (int32_t)self->count; k++) {
+        picks[k] = (pxf_pick){.from = trial_int(self, 0, (int32_t)self->count), .to = k * MADE};
+        for (int32_t i = 0; i < MADE; i++)
+            picks[k].index[i] = (uint8_t)trial_int(self, 0, PXF_PIECE_BYTES - 1);
+    }
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count + PXF_PIECE_BYTES);
+    uint8_t *out = trial_output(self, PXF_ELEMENT_U8, self->count * MADE, 0);
+    CALL(self, pick, out, in, picks, (int32_t)self->count);
+}
+
+static void halve(trial *self)
+{
+    const pxf_element element =
+        (pxf_element[]){PXF_ELEMENT_U8, PXF_ELEMENT_U16, PXF_ELEMENT_F32}[self->variant % 3];
+    const size_t step = 1 + self->variant / 3;
+    const uint8_t *in[2];
+    for (int32_t y = 0; y < 2; y++)
+        in[y] = trial_input(self, element, 2 * self->count * step);
+    uint8_t *out = trial_output(self, element, self->count * step, 0);
+    CALL(self, halve[element], out, (const void *const *)in, (int32_t)step, self->count);
+    for (size_t i = 0; element == PXF_ELEMENT_U8 && i < self->count * step; i++) {
+        const size_t left = 2 * i - i % step, right = left + step;
+        assert_int_equal(out[i], (in[0][left] + in[0][right] + in[1][left] + in[1][right] + 2) / 4);
+    }
 }
 
 static void copy(trial *self)
@@ -130,6 +164,14 @@ static void lookup(trial *self)
         CALL(self, lookup8, out, in, &table, self->count);
 }
 
+static void lookup32(trial *self)
+{
+    const float *entries = trial_exact_input(self, PXF_ELEMENT_F32, 256);
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count);
+    void *out = trial_output(self, PXF_ELEMENT_F32, self->count, 0);
+    CALL(self, lookup32, out, in, entries, self->count);
+}
+
 /* For the levels that lack the function. */
 static void look_up_plainly(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
 {
@@ -162,7 +204,10 @@ const trial_check move_checks[] = {
     {"split", split, 9},
     {"join", join, 9},
     {"recode", recode, 6},
-    {"merge_alpha", merge_alpha, 3},
+    {"swizzle", swizzle, 8},
+    {"pick", pick, 1},
+    {"halve", halve, 3 * PXF_MAX_CHANNELS},
+    {"lookup32", lookup32, 1},
     {"reverse", reverse, TEST_COUNT(pixel_sizes)},
     {"transpose", transpose, TEST_COUNT(pixel_sizes)},
     {"copy", copy, 2},

@@ -1,9 +1,10 @@
-/* The operations of point programs. */
+/* The steps of the machine that runs point code, and reductions. */
 #include "trial.h"
 
 #include "cpu/lower/power.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { TABLE_SIZE = 256 };
 
@@ -19,32 +20,87 @@ static float *operand(trial *self, pxf_op op, int32_t index)
     return row;
 }
 
-static void operate(trial *self, pxf_op op)
+/* Row `index` of a program, from its start. */
+static pxf_operand_place row_at(int32_t index)
 {
-    const float *table = trial_exact_input(self, PXF_ELEMENT_F32, TABLE_SIZE);
-    pxf_point_step step = {.out = 3, .table = &table, .table_size = TABLE_SIZE};
-    void *rows[] = {NULL, NULL, NULL, trial_output(self, PXF_ELEMENT_F32, self->count, 2e-6)};
-    for (int32_t k = 0; k < 3; k++) {
-        float *row = operand(self, op, k);
-        rows[k] = row;
-        step.number[k] = row[0];
-        step.in[k] = trial_int(self, 0, 3) || self->calls > 1 ? k : -1;
-    }
-    if (op == PXF_OP_TABLE)
-        rows[step.in[0] = 0] = trial_input(self, PXF_ELEMENT_U8, self->count);
-    if (op == PXF_OP_X)
-        step.number[0] = *(float *)rows[0] = (float)trial_int(self, 0, 1 << 20);
-    CALL(self, point[op], &step, rows, self->count);
+    return (pxf_operand_place){index, 0, SIZE_MAX};
+}
+
+/* Loads operand `held` of three, runs a step over the others, and saves to row 3. */
+static void run_between(trial *self, pxf_program_runner *run, pxf_point_step step, int32_t held,
+                        void *const *rows, size_t bytes)
+{
+    const pxf_machine *machine = &self->rows->machine;
+    for (int32_t k = 0; k < 2; k++)
+        step.place[k] = row_at(k + (k >= held));
+    const pxf_point_step steps[] = {{.run = machine->load, .place = {row_at(held)}},
+                                    step,
+                                    {.run = machine->save, .place = {row_at(3)}},
+                                    {.run = machine->end}};
+    while (trial_again(self))
+        run(steps, (uint8_t *const *)rows, bytes);
 }
 
 static void operation(trial *self)
 {
-    operate(self, PXF_OP_MUL + self->variant);
+    const pxf_op op = PXF_OP_MUL + self->variant;
+    const int32_t held = trial_int(self, 0, pxf_op_operands(op) - 1);
+    const pxf_point_step step = {
+        .run = self->rows->machine.on_floats[op][held],
+        .table = {trial_exact_input(self, PXF_ELEMENT_F32, TABLE_SIZE), TABLE_SIZE}};
+    void *rows[] = {NULL, NULL, NULL, trial_output(self, PXF_ELEMENT_F32, self->count, 2e-6)};
+    for (int32_t k = 0; k < 3; k++)
+        rows[k] = operand(self, op, k);
+    run_between(self, self->rows->machine.run, step, held, rows, self->count * sizeof(float));
+}
+
+static int64_t code_at(const void *row, pxf_element element, size_t i)
+{
+    return element == PXF_ELEMENT_U8 ? ((const uint8_t *)row)[i] : ((const uint16_t *)row)[i];
+}
+
+/* Each is also held to its definition. */
+static void code_operation(trial *self)
+{
+    const pxf_element element = self->variant % 2;
+    const pxf_code_op op = self->variant / 2;
+    const pxf_machine *machine = &self->rows->machine;
+    const int32_t held = trial_int(self, 0, op == PXF_CODE_SELECT ? 2 : 1);
+    const bool is_alone = !held && op != PXF_CODE_SELECT && trial_int(self, 0, 1);
+    const size_t bytes = self->count * pxf_element_bytes(element);
+    void *rows[4];
+    for (int32_t k = 0; k < 3; k++)
+        rows[k] = trial_input(self, element, self->count);
+    memcpy(rows[0], rows[1], bytes / 4);
+    rows[3] = trial_output(self, element, self->count, 0);
+    run_between(self, is_alone ? machine->run_one[element][op] : machine->run,
+                (pxf_point_step){.run = machine->on_codes[element][op][held]}, held, rows, bytes);
+    const int64_t top = element == PXF_ELEMENT_U8 ? UINT8_MAX : UINT16_MAX;
+    for (size_t i = 0; i < self->count; i++) {
+        const int64_t a = code_at(rows[0], element, i), b = code_at(rows[1], element, i);
+        const int64_t wanted[] = {
+            PXF_MIN(a, b),       PXF_MAX(a, b),
+            PXF_MIN(a + b, top), PXF_MAX(a - b, 0),
+            llabs(a - b),        (a * b + top / 2) / top,
+            top * (a < b),       top * (a <= b),
+            top * (a == b),      (a & b) | (~a & code_at(rows[2], element, i))};
+        assert_int_equal(code_at(rows[3], element, i), wanted[op]);
+    }
 }
 
 static void ramp(trial *self)
 {
-    operate(self, (pxf_op[]){PXF_OP_CONST, PXF_OP_X, PXF_OP_Y}[self->variant]);
+    const pxf_machine *machine = &self->rows->machine;
+    float position[] = {(float)trial_int(self, 0, 1 << 20), 7};
+    float *out = trial_output(self, PXF_ELEMENT_F32, self->count, 0);
+    const pxf_point_step steps[] = {{.run = machine->on_floats[PXF_OP_X + self->variant][0]},
+                                    {.run = machine->save, .place = {row_at(1)}},
+                                    {.run = machine->pause},
+                                    {.run = machine->end}};
+    CALL(self, machine.run, steps, (uint8_t *[]){(uint8_t *)position, (uint8_t *)out},
+         self->count * sizeof(float));
+    for (size_t i = 0; i < self->count; i++)
+        assert_near(out[i], self->variant ? position[1] : position[0] + (double)i, 0);
 }
 
 static void power(trial *self)
@@ -60,8 +116,9 @@ static void power(trial *self)
                     ? exp2f(in[i])
                     : odd_bases[trial_int(self, 0, fitted.has_floor ? 7 : 5)];
     float *out = trial_output(self, PXF_ELEMENT_F32, self->count, 1e-5);
-    const pxf_point_step step = {.out = 1, .power = &fitted};
-    CALL(self, power, &step, (void *[]){in, out}, self->count);
+    const pxf_point_step step = {.run = self->rows->machine.power, .power = &fitted};
+    run_between(self, self->rows->machine.run, step, 0, (void *[]){in, NULL, NULL, out},
+                self->count * sizeof(float));
     for (size_t i = 0; i < self->count; i++) {
         /* A logarithm's rounding grows with its size. */
         const double wanted = pow((double)fmaxf(in[i], 0), fitted.exponent);
@@ -73,36 +130,63 @@ static void power(trial *self)
 
 static void point_sum(trial *self)
 {
-    const pxf_element element = self->variant % PXF_ELEMENT_COUNT;
+    const pxf_machine *machine = &self->rows->machine;
+    const pxf_element element = self->variant;
     double tolerance;
-    pxf_point_step step = {.out = PXF_MAX_TERMS};
-    step.sum = (pxf_real_sum){1 + self->variant / PXF_ELEMENT_COUNT, false, step.number, 0.1F,
-                              trial_packing(self, &tolerance)};
-    step.sum.packing.clamps = step.sum.packing.element == PXF_ELEMENT_F32 && trial_int(self, 0, 1);
-    void *rows[PXF_MAX_TERMS + 1];
-    for (int32_t k = 0; k < PXF_MAX_TERMS; k++) {
-        rows[step.in[k] = k] = trial_input(self, element, self->count);
-        step.number[k] = (float)test_random_real(&self->random, -0.5, 1) * trial_unit(element);
-    }
-    rows[step.out] = trial_output(self, step.sum.packing.element, self->count, tolerance);
-    CALL(self, point_sum[element], &step, rows, self->count);
+    const pxf_packing packing = trial_packing(self, &tolerance);
+    uint8_t *rows[3];
+    for (int32_t k = 0; k < 2; k++)
+        rows[k] = trial_input(self, element, self->count);
+    rows[2] = trial_output(self, packing.element, self->count, tolerance);
+    const pxf_point_step steps[] = {
+        {.run = machine->load_term[element],
+         .place = {row_at(0)},
+         .unit = trial_unit(element),
+         .weight = 0.8F,
+         .bias = 0.1F},
+        {.run = machine->add_term[element],
+         .place = {row_at(1)},
+         .unit = 1,
+         .weight = -0.3F * trial_unit(element)},
+        {.run = machine->scale, .weight = 1.5F, .bias = -0.05F},
+        {.run = machine->pack[packing.element], .place = {row_at(2)}, .packing = packing},
+        {.run = machine->end}};
+    CALL(self, machine.run, steps, rows, self->count * sizeof(float));
 }
 
 static void extent(trial *self)
 {
-    float *in = trial_floats(self, self->count, -5, 5);
-    in[trial_int(self, 0, (int32_t)self->count - 1)] = -INFINITY;
+    const pxf_element element = self->variant % PXF_ELEMENT_COUNT;
+    void *in = trial_exact_input(self, element, self->count);
+    if (element == PXF_ELEMENT_F32)
+        ((float *)in)[trial_int(self, 0, (int32_t)self->count - 1)] = -INFINITY;
     float *out = trial_output(self, PXF_ELEMENT_F32, 2, 0);
     out[0] = INFINITY;
     out[1] = -INFINITY;
-    CALL(self, extent, in, self->count, &out[0], &out[1]);
+    CALL(self, extent[element], in, self->count, self->variant < PXF_ELEMENT_COUNT ? 15 : 7,
+         &out[0], &out[1]);
+}
+
+static void is_opaque(trial *self)
+{
+    const int32_t bytes = 1 + self->variant % 2, pixel = bytes * (self->variant / 2 % 2 ? 2 : 4);
+    const bool wanted = self->variant / 4;
+    uint8_t *in = trial_exact_input(self, PXF_ELEMENT_U8, self->count * pixel);
+    for (size_t i = 1; i <= self->count; i++)
+        memset(in + i * pixel - bytes, UINT8_MAX, bytes);
+    const int32_t spoilt = trial_int(self, 1, (int32_t)self->count) * pixel;
+    in[spoilt - trial_int(self, 1, bytes)] -= !wanted;
+    while (trial_again(self))
+        assert_int_equal(self->rows->is_opaque(in, self->count * pixel, pixel, bytes), wanted);
 }
 
 const trial_check point_checks[] = {
-    {"operation", operation, PXF_OP_COUNT - PXF_OP_MUL},
+    {"operation", operation, PXF_OP_TABLE - PXF_OP_MUL},
+    {"code_operation", code_operation, 2 * PXF_CODE_OP_COUNT},
     {"power", power, 12},
-    {"ramp", ramp, 3},
-    {"point_sum", point_sum, PXF_MAX_TERMS *PXF_ELEMENT_COUNT},
-    {"extent", extent, 1},
+    {"ramp", ramp, 2},
+    {"point_sum", point_sum, PXF_ELEMENT_COUNT},
+    {"extent", extent, 2 * PXF_ELEMENT_COUNT},
+    {"is_opaque", is_opaque, 8},
     {0},
 };

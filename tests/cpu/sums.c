@@ -18,7 +18,7 @@ static const shape shapes[] = {
     {49, true, false}, {3, true, true},   {3, true, false}, {1, false, true},  {2, false, true},
     {2, false, false}, {3, false, false}, {4, false, true}, {23, false, true}, {25, false, false},
 };
-enum { STACKED_SHAPES = 6, KINDS = 2 * PXF_ELEMENT_COUNT };
+enum { STACKED_SHAPES = 8, KINDS = 2 * PXF_ELEMENT_COUNT };
 
 static void *bounded_input(trial *self, pxf_element element, int32_t most)
 {
@@ -71,7 +71,7 @@ static void run_sum(trial *self, int32_t rows)
         out[y] = trial_output(self, sum->coding.element, self->count, tolerance);
     if (rows == 1)
         while (trial_again(self))
-            pxf_sum_run(self->rows, sum, out[0], in, NULL, self->count);
+            pxf_sum_run(self->rows, sum, out[0], in, self->count);
     else if (sum->is_fixed)
         CALL(self, fixed_stack[element], out, in, &sum->fixed, self->count);
     else
@@ -113,7 +113,7 @@ static void sum_along(trial *self)
     test_require(sum->is_fixed && !sum->fixed.quads == !self->rows->sum_along);
     int16_t *out = trial_scratch(self, self->count * step * sizeof *out + PXF_ROW_PADDING);
     while (trial_again(self))
-        pxf_sum_run(self->rows, sum, out, in, NULL, self->count * step);
+        pxf_sum_run(self->rows, sum, out, in, self->count * step);
     for (size_t i = 0; i < self->count * step; i++) {
         double wanted = 0;
         for (int32_t k = 0; k < formula.count; k++)
@@ -158,6 +158,39 @@ static void weigh_pixels(trial *self)
     CALL(self, weigh_pixels, out, in, &sum, self->count);
 }
 
+/* Plain loops stand in for a level that lacks it. */
+static void mix_pixels(trial *self)
+{
+    const pxf_element element =
+        (pxf_element[]){PXF_ELEMENT_U8, PXF_ELEMENT_U16, PXF_ELEMENT_F32}[self->variant % 3];
+    pxf_pixel_mix mix = {.results = self->variant < 3 ? 1 : 3,
+                         .unit = trial_unit(element),
+                         .packing = pxf_coding_packing((pxf_coding){element, trial_unit(element)})};
+    for (int32_t i = 0; i < 9; i++)
+        mix.bias[i / 3] =
+            -0.1F * (mix.weights[i / 3][i % 3] = (float)test_random_real(&self->random, -0.3, 1));
+    const size_t bytes = pxf_element_bytes(element);
+    const uint8_t *in = trial_input(self, element, self->count * 3);
+    uint8_t *out = trial_output(self, element, self->count * mix.results,
+                                element == PXF_ELEMENT_F32 ? 1e-5 : 1);
+    if (self->rows->mix_pixels[element])
+        CALL(self, mix_pixels[element], out, in, &mix, self->count);
+    while (!self->rows->mix_pixels[element] && trial_again(self)) {
+        for (size_t i = 0; i < self->count * mix.results; i++) {
+            const uint8_t *pixel = in + i / mix.results * 3 * bytes;
+            const float *given = mix.weights[i % mix.results];
+            const pxf_real_sum sum = {
+                .taps = 3,
+                .weights = (float[]){given[0] * mix.unit, given[1] * mix.unit, given[2] * mix.unit},
+                .bias = mix.bias[i % mix.results],
+                .packing = mix.packing};
+            self->rows->real_sum[element](out + i * bytes,
+                                          (const void *[]){pixel, pixel + bytes, pixel + 2 * bytes},
+                                          &sum, 1);
+        }
+    }
+}
+
 static void accumulate(trial *self)
 {
     double *total = trial_scratch(self, self->count * sizeof *total + PXF_ROW_PADDING);
@@ -174,6 +207,7 @@ const trial_check sum_checks[] = {
     {"sum_along", sum_along, 4 * PXF_MAX_CHANNELS},
     {"byte_sum", byte_sum, 4},
     {"weigh_pixels", weigh_pixels, 4},
+    {"mix_pixels", mix_pixels, 6},
     {"accumulate", accumulate, 2},
     {0},
 };

@@ -153,21 +153,9 @@ static void compare_row(const trial_row *got, const trial_row *wanted, const cha
         test_fail("%s: %zu samples of %zu differ in row %d", what, different, count, number);
 }
 
-/* A run in place saves and restores only this much after each row. */
-static void check_overrun(const trial *self, int32_t number, const char *what)
-{
-    const trial_row *row = &self->row[number];
-    const size_t allowed = (size_t)PXF_OVERRUN_VECTORS * self->rows->lanes * sizeof(float);
-    for (size_t i = allowed; i < row->padding; i++)
-        if (row->data[row->bytes + i] != junk_of(self))
-            test_fail("%s: byte %zu after row %d was written", what, i, number);
-}
-
 void trial_compare(const trial *got, const trial *wanted, const char *what)
 {
     test_require(got->made > 0 && got->row_count == wanted->row_count);
-    for (int32_t i = 0; i < got->row_count; i++) {
+    for (int32_t i = 0; i < got->row_count; i++)
         compare_row(&got->row[i], &wanted->row[i], what, i);
-        check_overrun(got, i, what);
-    }
 }

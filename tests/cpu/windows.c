@@ -56,7 +56,7 @@ static void box_means(trial *self)
 static void median_network(trial *self)
 {
     const int32_t radius = 1 + self->variant / FORMATS, step = step_of(self);
-    const int32_t rows = radius == 1 ? PXF_STACKED_ROWS : 1;
+    const int32_t rows = PXF_STACKED_ROWS;
     const pxf_element element = lane_of(self);
     const void *in[MAX_SIDE];
     void *out[PXF_STACKED_ROWS];
@@ -67,7 +67,7 @@ static void median_network(trial *self)
     if (radius == 1)
         CALL(self, median3[element], out, in, step, self->count * step);
     else
-        CALL(self, median5[element], out[0], in, step, self->count * step);
+        CALL(self, median5[element], out, in, step, self->count * step);
 }
 
 static void median_counted(trial *self)
@@ -170,15 +170,16 @@ static void warp(trial *self)
 {
     enum { SIDE = 40 };
     const double slope = (SIDE + 8.0) / (double)self->count;
-    pxf_warp map = {self->variant / FORMATS,
-                    {{slope, 0, -1.3}, {slope * 0.4, 1, 0.7}, {0, 0, 1}},
-                    {0.1F, 0.2F, 0.3F, 0.4F}};
+    pxf_warp map = {.projective = self->variant / FORMATS % 2,
+                    .weighs_alpha =
+                        self->variant >= 2 * FORMATS && lane_of(self) != PXF_ELEMENT_I16,
+                    .matrix = {{slope, 0, -1.3}, {slope * 0.4, 1, 0.7}, {0, 0, 1}}};
     map.matrix[2][0] = map.projective ? slope / 500 : 0;
     double tolerance;
     pxf_sampler sampler = {.warp = &map,
-                           .channels = step_of(self),
+                           .fill = {0.1F, 0.2F, 0.3F, 0.4F},
                            .step = step_of(self),
-                           .steps = !map.projective,
+
                            .element = lane_of(self),
                            .unit = trial_unit(lane_of(self)),
                            .packing = trial_packing(self, &tolerance)};
@@ -187,32 +188,12 @@ static void warp(trial *self)
                       SIDE * sampler.step * pxf_element_bytes(sampler.element),
                       {2, 3, SIDE, SIDE}};
     void *out[PXF_MAX_CHANNELS];
-    for (int32_t c = 0; c < sampler.channels; c++) {
-        sampler.sample[c] = c;
-        out[c] = trial_output(self, sampler.packing.element, self->count, tolerance);
-    }
+    sampler.packs = sampler.step >= 3 && sampler.packing.element == PXF_ELEMENT_U8;
+    for (int32_t c = 0; c < (sampler.packs ? 1 : sampler.step); c++)
+        out[c] = trial_output(self, sampler.packing.element,
+                              self->count * (sampler.packs ? sampler.step : 1), tolerance);
     const int32_t y = trial_int(self, 0, SIDE - 10);
     CALL(self, warp, out, &sampler, 0, y, (int32_t)self->count);
-}
-
-static void warp_bytes(trial *self)
-{
-    enum { SIDE = 100 };
-    const double slope = (SIDE + 8.0) / (double)self->count * (self->variant / 3 % 2 ? -1 : 1);
-    const double rise = slope * test_random_real(&self->random, -1, 1);
-    const pxf_warp map = {.matrix = {{slope, 0, slope > 0 ? -1.3 : SIDE + 3}, {rise, 1, 0.7}}};
-    pxf_byte_warp job = {.warp = &map,
-                         .step = (int32_t[]){1, 3, 4}[self->variant % 3],
-                         .fill = {9, 99, 199, 255},
-                         .words = self->variant / 6};
-    job.surface =
-        (pxf_surface){trial_exact_input(self, PXF_ELEMENT_U8, (size_t)SIDE * SIDE * job.step),
-                      SIDE * job.step,
-                      {2, 3, SIDE, SIDE}};
-    uint8_t *out =
-        trial_output(self, job.words ? PXF_ELEMENT_I16 : PXF_ELEMENT_U8, self->count * job.step, 0);
-    const int32_t y = trial_int(self, 0, SIDE);
-    CALL(self, warp_bytes, out, &job, 0, y, (int32_t)self->count);
 }
 
 const trial_check window_checks[] = {
@@ -225,7 +206,7 @@ const trial_check window_checks[] = {
     {"median_block", median_block, FORMATS},
     {"bilateral", bilateral, PXF_MAX_CHANNELS},
     {"stretch", stretch, FORMATS},
-    {"warp", warp, 2 * FORMATS},
-    {"warp_bytes", warp_bytes, 12},
+    {"warp", warp, 4 * FORMATS},
+
     {0},
 };

@@ -273,7 +273,7 @@ static pxf_cpu_node *add_swizzle(pxf_build *build, const pxf_signal *whole,
         const bool is_constant = planes[c].node->type == &constant_type;
         uint8_t fill[sizeof(float)] = {0};
         if (is_constant)
-            pxf_coding_encode(whole->node->coding,
+            pxf_encode_sample(whole->node->coding,
                               ((const pxf_real_sum *)planes[c].node->params)->bias, fill);
         for (int32_t pixel = 0; pixel < pixels; pixel++) {
             for (int32_t i = 0, at = pixel * to + c * bytes; i < bytes; i++) {

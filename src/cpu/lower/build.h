@@ -98,7 +98,7 @@ bool pxf_coding_equal(pxf_coding a, pxf_coding b);
 pxf_packing pxf_coding_packing(pxf_coding coding);
 
 /* Writes the sample that is nearest to a value. */
-void pxf_coding_encode(pxf_coding coding, float value, uint8_t *sample);
+void pxf_encode_sample(pxf_coding coding, float value, uint8_t *sample);
 
 /* pxf_coding_packing rounds values just below a tie upwards, to keep flat areas flat. This does so
  * only as far as the pass needs. */

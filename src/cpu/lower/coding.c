@@ -43,7 +43,7 @@ pxf_packing pxf_coding_packing(pxf_coding coding)
     return (pxf_packing){coding.element, scale, 0.5F + scale * 0x1p-21F, scale};
 }
 
-void pxf_coding_encode(pxf_coding coding, float value, uint8_t *sample)
+void pxf_encode_sample(pxf_coding coding, float value, uint8_t *sample)
 {
     double code = isnan(value) ? 0 : round(value / coding.unit);
     if (coding.element == PXF_ELEMENT_F32) {

@@ -100,7 +100,7 @@ static void translate(translation *job, int32_t index)
     } else if (pxf_instruction_is_number(instruction)) {
         value->kind = PXF_VALUE_CONSTANT;
         for (size_t i = 0; i < sizeof value->pattern; i += sizeof(float))
-            pxf_coding_encode(pxf_coding_for(0), instruction->number, value->pattern + i);
+            pxf_encode_sample(pxf_coding_for(0), instruction->number, value->pattern + i);
     } else if (!(instruction->op == PXF_OP_POW && translate_power(job, index)) &&
                !translate_sum(job, index)) {
         translate_operation(job, index);

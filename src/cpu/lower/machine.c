@@ -13,6 +13,7 @@ enum { STEPS_BETWEEN_PAUSES = 64 };
 enum { NOWHERE = -1 };
 
 typedef struct machine_program {
+    pxf_program_runner *run;
     const pxf_point_step *steps;
     uint8_t *constants;
     int32_t registers, sample_bytes;
@@ -35,8 +36,8 @@ static void run_program(const pxf_cpu_node *node, const pxf_flow *flow, const px
     others[ROW_REGISTERS] = span->scratch;
     others[ROW_CONSTANTS] = self->constants;
     others[ROW_POSITION] = (uint8_t *)position;
-    flow->rows->machine.run(self->steps, (uint8_t **)span->in,
-                            span->pixels * node->step * self->sample_bytes);
+    (void)flow;
+    self->run(self->steps, (uint8_t **)span->in, span->pixels * node->step * self->sample_bytes);
 }
 
 static const pxf_node_ops machine_type = {
@@ -253,6 +254,22 @@ static size_t place_values(assembler *out, pxf_signal *inputs)
     return steps + 2 * (steps / STEPS_BETWEEN_PAUSES + code->length / STEPS_BETWEEN_PAUSES);
 }
 
+/* For a single operation, going from step to step would take as long as the steps. */
+static pxf_program_runner *choose_runner(const assembler *out)
+{
+    const pxf_machine *machine = out->machine;
+    const pxf_point_step *steps = out->steps;
+    const pxf_element element = out->code->coding.element;
+    if (!out->code->on_codes || out->step_count < 4 || steps[0].run != machine->load)
+        return machine->run;
+    const bool selects = steps[2].run == machine->on_codes[element][PXF_CODE_SELECT][1] &&
+                         steps[2].place[0].row == out->input_count + ROW_CONSTANTS;
+    for (int32_t op = 0; out->step_count == 4 + selects && op < PXF_CODE_SELECT; op++)
+        if (steps[1].run == machine->on_codes[element][op][0])
+            return machine->run_one[element][op];
+    return machine->run;
+}
+
 pxf_cpu_node *pxf_build_machine(pxf_build *build, pxf_machine_code *code)
 {
     machine_program *self = pxf_build_alloc(build, 1, sizeof *self);
@@ -273,6 +290,7 @@ pxf_cpu_node *pxf_build_machine(pxf_build *build, pxf_machine_code *code)
     assert((size_t)out.step_count <= most_steps);
     self->sample_bytes = pxf_element_bytes(code->on_codes ? code->coding.element : PXF_ELEMENT_F32);
     self->code = *code;
+    self->run = choose_runner(&out);
 
     pxf_cpu_node *node =
         pxf_build_node(build, out.reads_position ? &positional_type : &machine_type, inputs,
@@ -292,8 +310,8 @@ int32_t pxf_machine_add_constant(pxf_machine_code *code, double number, double l
     pxf_machine_value *value = &code->values[code->length];
     *value = (pxf_machine_value){.kind = PXF_VALUE_CONSTANT};
     uint8_t samples[2][sizeof(float)];
-    pxf_coding_encode(coding, (float)number, samples[0]);
-    pxf_coding_encode(coding, (float)last, samples[1]);
+    pxf_encode_sample(coding, (float)number, samples[0]);
+    pxf_encode_sample(coding, (float)last, samples[1]);
     for (int32_t i = 0; i < PXF_PIECE_BYTES; i++)
         value->pattern[i] =
             samples[(i & (step * bytes - 1)) >= (step - 1) * bytes][i & (bytes - 1)];

@@ -10,7 +10,7 @@ float pxf_sum_cost(const pxf_sum *sum)
 
 static void make_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
-    pxf_sum_run(flow->rows, node->params, span->out[0], span->in, NULL, span->pixels * node->step);
+    pxf_sum_run(flow->rows, node->params, span->out[0], span->in, span->pixels * node->step);
 }
 
 static const pxf_node_ops mix_type = {.make_span = make_mix, .works_in_place = true};

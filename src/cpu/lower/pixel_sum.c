@@ -1,4 +1,4 @@
-/* One value from the colours of 8-bit pixels, as for gray, with no planes in between. */
+/* Sums of the colours of pixels, as for gray, with no planes in between. */
 #include "cpu/lower/program.h"
 #include "cpu/network/source.h"
 
@@ -121,5 +121,61 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     error += coding.unit / 2;
     *result = narrow ? (pxf_signal){node, 0, 0, 1}
                      : (pxf_signal){node, 0, facts->low - error, facts->high + error};
+    return true;
+}
+
+static void make_pixel_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+{
+    flow->rows->mix_pixels[node->inputs->node->coding.element](span->out[0], span->in[0],
+                                                               node->params, span->pixels);
+}
+
+static const pxf_node_ops pixel_mix_type = {.make_span = make_pixel_mix};
+
+/* Sets one result's weights, if it is a sum of the three samples of the same pixels. */
+static const pxf_signal *find_mix(const pxf_build *build, const pxf_point_code *program,
+                                  int32_t index, float weights[COLOURS], float *bias)
+{
+    pxf_linear linear;
+    if (program->code[index].op == PXF_OP_DIV || !pxf_linear_of(program, index, NULL, &linear) ||
+        linear.count != COLOURS)
+        return NULL;
+    const pxf_signal *pixels = NULL;
+    for (int32_t k = 0; k < COLOURS; k++) {
+        const pxf_instruction *atom = &program->code[linear.atom[k]];
+        const pxf_signal colour =
+            atom->op == PXF_OP_READ ? pxf_build_read(build, atom) : (pxf_signal){0};
+        const pxf_signal *packed = colour.node ? pxf_signal_packed(&colour) : NULL;
+        if (!packed || (k && packed != pixels) || packed->node->step != COLOURS)
+            return NULL;
+        pixels = packed;
+        weights[colour.plane] += (float)linear.weight[k];
+    }
+    *bias = (float)linear.bias;
+    return pixels;
+}
+
+bool pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, const int32_t *results,
+                         pxf_coding coding, pxf_signals *made)
+{
+    pxf_pixel_mix mix = {.results = made->count, .packing = pxf_build_packing(build, coding)};
+    const pxf_signal *pixels = NULL;
+    for (int32_t c = 0; c < made->count; c++) {
+        const pxf_signal *own = find_mix(build, program, results[c], mix.weights[c], &mix.bias[c]);
+        if (!own || (c && own != pixels))
+            return false;
+        pixels = own;
+    }
+    const pxf_coding given = pixels->node->coding;
+    if (!build->rows->mix_pixels[given.element] ||
+        (made->count > 1 && !pxf_coding_equal(given, coding)))
+        return false;
+    mix.unit = (float)given.unit;
+    pxf_cpu_node *node = pxf_build_node(build, &pixel_mix_type, pixels, 1,
+                                        pxf_build_copy(build, &mix, 1, sizeof mix));
+    node->step = made->count;
+    node->coding = coding;
+    node->cost = 10;
+    *made = pxf_build_split(build, (pxf_signal){node, 0, 0, 1});
     return true;
 }

@@ -170,7 +170,45 @@ static pxf_signal add_result_lookup(lowering *job, int32_t index)
     return result;
 }
 
-/* False if the result needs floats. */
+static pxf_signal on_floats(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
+{
+    pxf_element element = node->coding.element;
+    if (element == PXF_ELEMENT_U8 || element == PXF_ELEMENT_U16)
+        return (pxf_signal){node, plane, 0, 1};
+    double margin = element == PXF_ELEMENT_I16 ? node->coding.unit : 0;
+    return (pxf_signal){node, plane, facts->low - margin, facts->high + margin};
+}
+
+/* One loop serves a sum of rows of floats better than the machine's steps do. */
+static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
+{
+    pxf_signals one = {.count = 1};
+    if (job->coding.element != PXF_ELEMENT_I16 && job->is_alone &&
+        pxf_build_pixel_mix(job->build, job->program, &index, job->coding, &one)) {
+        *result = on_floats(one.channel->node, 0, &job->program->code[index].facts);
+        return true;
+    }
+    pxf_linear linear;
+    if (job->coding.element != PXF_ELEMENT_F32 || job->program->code[index].op == PXF_OP_DIV ||
+        !pxf_linear_of(job->program, index, NULL, &linear) || !linear.count)
+        return false;
+    pxf_term terms[PXF_MAX_TERMS];
+    for (int32_t k = 0; k < linear.count; k++) {
+        const pxf_instruction *atom = &job->program->code[linear.atom[k]];
+        if (atom->op != PXF_OP_READ)
+            return false;
+        terms[k] =
+            (pxf_term){.weight = linear.weight[k], .signal = pxf_build_read(job->build, atom)};
+        if (terms[k].signal.node->coding.element != PXF_ELEMENT_F32)
+            return false;
+    }
+    const pxf_formula formula = {terms, linear.count, linear.bias};
+    *result =
+        pxf_build_mix(job->build, &formula, pxf_sum_into(job->build, &formula, job->coding, 0));
+    return true;
+}
+
+/* False if the result needs the machine on floats. */
 static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
 {
     const pxf_instruction *instruction = &job->program->code[index];
@@ -184,7 +222,7 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
                                      job->stage->input_width, job->stage->input_height);
     else
         return pxf_build_on_codes(job->build, job->program, index, job->coding, result) ||
-               add_narrow_sum(job, index, result);
+               add_narrow_sum(job, index, result) || add_float_sum(job, index, result);
     return true;
 }
 
@@ -272,15 +310,6 @@ static pxf_cpu_node *tabulated(pxf_build *build, const pxf_stage *stage, const i
     return add_lookup(build, span.out[0], node->inputs[0], node->coding, &(double){0}).node;
 }
 
-static pxf_signal on_floats(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
-{
-    pxf_element element = node->coding.element;
-    if (element == PXF_ELEMENT_U8 || element == PXF_ELEMENT_U16)
-        return (pxf_signal){node, plane, 0, 1};
-    double margin = element == PXF_ELEMENT_I16 ? node->coding.unit : 0;
-    return (pxf_signal){node, plane, facts->low - margin, facts->high + margin};
-}
-
 pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_precision *precision,
                               pxf_input_format format)
 {
@@ -294,6 +323,11 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_prec
                     .errors = pxf_build_alloc(build, program->length, sizeof(double))};
     job.error_budget = precision->error_budget;
     job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
+    /* What is stored as whole pixels is best made as those. */
+    if (signals.count == 3 && !job.is_alone && stage->primitive.kind == PXF_STAGE_STORE &&
+        !pxf_image_is_planar(&build->pass->slots[stage->slot].shape) &&
+        pxf_build_pixel_mix(build, program, program->result, job.coding, &signals))
+        return signals;
     int32_t rest[PXF_MAX_CHANNELS], rest_count = 0, first[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < signals.count; c++) {
         for (first[c] = 0; program->result[first[c]] != program->result[c];)

@@ -16,6 +16,13 @@ static bool is(const folding *job, int32_t index, float number)
     return pxf_instruction_is_number(&job->code[index]) && job->code[index].number == number;
 }
 
+/* Of the operands of a product. Infinity times 0 would be NaN. */
+static bool is_scaled_to_nothing(const folding *job, const int32_t *in)
+{
+    const pxf_facts *facts = &job->code[in[0]].facts;
+    return is(job, in[1], 0) && isfinite(facts->low) && isfinite(facts->high);
+}
+
 static bool fold_number(const folding *job, pxf_instruction *instruction)
 {
     const pxf_op op = instruction->op;
@@ -41,7 +48,8 @@ static bool fold_number(const folding *job, pxf_instruction *instruction)
     return true;
 }
 
-/* Rewrites a product by 1, and returns an earlier instruction that is equal to this one, or itself.
+/* Rewrites a product by 0 or 1, and returns an earlier instruction that is equal to this one, or
+ * itself.
  */
 static int32_t simplify(const folding *job, int32_t index)
 {
@@ -49,12 +57,17 @@ static int32_t simplify(const folding *job, int32_t index)
     int32_t *in = instruction->operand;
     if (fold_number(job, instruction))
         return index;
+    if (instruction->op == PXF_OP_MAD && is(job, in[2], 0))
+        instruction->op = PXF_OP_MUL;
     const int32_t one = is(job, in[1], 1) ? 1 : is(job, in[0], 1) ? 0 : -1;
     if (instruction->op == PXF_OP_MAD && one >= 0) {
         instruction->op = PXF_OP_ADD;
         in[0] = in[!one];
         in[1] = in[2];
     }
+
+    if (instruction->op == PXF_OP_MUL && is_scaled_to_nothing(job, in))
+        *instruction = (pxf_instruction){.op = PXF_OP_CONST};
     if (instruction->op == PXF_OP_MUL && one >= 0)
         return in[!one];
     if (instruction->op == PXF_OP_SELECT && pxf_instruction_is_number(&job->code[in[0]]))

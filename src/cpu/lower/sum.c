@@ -277,8 +277,11 @@ static void plan_real(pxf_build *build, pxf_sum *sum, pxf_coding coding)
         weights[k] = (float)per_code(&sum->formula.terms[k]);
     sum->coding = coding;
     sum->error = 0;
-    sum->real = (pxf_real_sum){sum->formula.count, is_mirrored(&sum->formula), weights,
-                               (float)sum->formula.bias, pxf_build_packing(build, coding)};
+    sum->real = (pxf_real_sum){.taps = sum->formula.count,
+                               .mirrored = is_mirrored(&sum->formula),
+                               .weights = weights,
+                               .bias = (float)sum->formula.bias,
+                               .packing = pxf_build_packing(build, coding)};
 }
 
 static const pxf_sum *plan(pxf_build *build, const pxf_formula *formula, const pxf_coding *coding,

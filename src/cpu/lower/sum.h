@@ -41,28 +41,24 @@ const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_pre
 /* Roughly, in vector operations for each sample. */
 float pxf_sum_cost(const pxf_sum *sum);
 
-/* `in` has a row for each term. `ahead` is a row of bytes to prefetch on the way, or NULL. */
+/* `in` has a row for each term.  */
 static inline void pxf_sum_run(const pxf_rows *rows, const pxf_sum *sum, void *out,
-                               const void *const *in, const void *ahead, size_t count)
+                               const void *const *in, size_t count)
 {
-    if (!sum->is_fixed) {
+    if (!sum->is_fixed)
         rows->real_sum[sum->element](out, in, &sum->real, count);
-        return;
-    }
-    pxf_fixed_sum fixed = sum->fixed;
-    fixed.ahead = ahead;
-    if (fixed.quads)
+    else if (sum->fixed.quads)
         rows->sum_along(out, in[0], (int32_t)((const uint8_t *)in[1] - (const uint8_t *)in[0]),
-                        &fixed, count);
+                        &sum->fixed, count);
     else
-        rows->fixed_sum[sum->element](out, in, &fixed, count);
+        rows->fixed_sum[sum->element](out, in, &sum->fixed, count);
 }
 
 /* Sums terms around each pixel of a row. `window` lists the rows of one of the node's inputs, from
  * the radius above and to the left. `taps` has room for the terms. */
 static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
                                       const pxf_cpu_node *node, const void *const *window,
-                                      const void **taps, void *out, const void *ahead, size_t count)
+                                      const void **taps, void *out, size_t count)
 {
     const ptrdiff_t pixel = flow->rings[node->inputs->node->index].pixel;
     for (int32_t k = 0; k < sum->formula.count; k++) {
@@ -70,7 +66,7 @@ static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
         taps[k] = (const uint8_t *)window[node->radius[1] + term->y] +
                   (node->radius[0] + term->x) * pixel;
     }
-    pxf_sum_run(flow->rows, sum, out, taps, ahead, count);
+    pxf_sum_run(flow->rows, sum, out, taps, count);
 }
 
 /* A node that sums the formula's signals at each pixel. */

@@ -148,6 +148,14 @@ void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, in
     }
 }
 
+const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
+                           int32_t y)
+{
+    const void *row = NULL;
+    pxf_flow_window(flow, node, input, x, y, 1, &row);
+    return row;
+}
+
 void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
                      const void **rows)
 {

@@ -74,13 +74,8 @@ pxf_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, in
 void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,
                      int32_t count, const void **rows);
 
-static inline const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input,
-                                         int32_t x, int32_t y)
-{
-    const void *row;
-    pxf_flow_window(flow, node, input, x, y, 1, &row);
-    return row;
-}
+const void *pxf_flow_input(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x,
+                           int32_t y);
 
 /* The same for all inputs: input i gets the rows from rows[i * count] on. */
 void pxf_flow_inputs(pxf_flow *flow, const pxf_cpu_node *node, int32_t x, int32_t y, int32_t count,
@@ -101,7 +96,7 @@ static inline int32_t pxf_flow_around(pxf_flow *flow, const pxf_cpu_node *node,
 void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *surfaces);
 
 /* Has a node make the rows that its ring's request names, wherever that says. They are at most a
- * batch, unless the node makes spans. */
+ * batch, unless the node makes spans or has any height. */
 void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node);
 
 #endif

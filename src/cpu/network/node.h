@@ -64,6 +64,7 @@ typedef struct pxf_node_ops {
     pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);
     /* The bytes of scratch for making rows as wide as `rect`. NULL stands for none. */
     size_t (*scratch)(const pxf_cpu_node *node, pxf_rect rect);
+    bool has_any_height; /* it lists no rows, and so may be asked for more than a batch */
     bool reads_position; /* so a span must be a single row */
     bool works_in_place; /* its row may be the very row that it reads, if pixels have one size */
     /* It writes several rows at once, so what spills past the end of one could spoil the next. */
@@ -72,6 +73,8 @@ typedef struct pxf_node_ops {
     int32_t exact_width;
     bool reads_padding; /* even then */
 } pxf_node_ops;
+
+enum { PXF_MAX_STAGES = 48 }; /* of a pass, so that their rows stay in the cache */
 
 /* As a window or a ring: every row that the tile needs, at once. */
 enum { PXF_WHOLE_TILE = INT32_MAX / 4 };

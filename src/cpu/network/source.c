@@ -147,3 +147,35 @@ void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ri
     if (!is_at_risk)
         find_direct_rows(flow, node, ring);
 }
+
+static bool is_opaque(const pxf_rows *rows, const pxf_view *view, pxf_rect rect)
+{
+    const pxf_layout_info *layout = pxf_layout_describe(view->shape.layout);
+    if (!layout->alpha || pxf_rect_empty(rect))
+        return true;
+    const int32_t bytes = pxf_type_bytes(view->shape.type);
+    const size_t row_bytes = (size_t)rect.width * layout->samples * bytes;
+    const ptrdiff_t stride = view->plane[0].stride;
+    const uint8_t *row = view->plane[0].data + pxf_view_offset(view, 0, rect.x, rect.y);
+    const int32_t together = stride == (ptrdiff_t)row_bytes ? rect.height : 1;
+    for (int32_t y = 0; !view->pixel_stride && y < rect.height; y += together)
+        if (!rows->is_opaque(row + y * stride, row_bytes * together, layout->samples * bytes,
+                             bytes))
+            return false;
+    return !view->pixel_stride;
+}
+
+bool pxf_reads_opaque(const pxf_flow *flow, const pxf_pass *pass, pxf_rect rect)
+{
+    pxf_rect made[PXF_MAX_STAGES];
+    assert(pass->stage_count <= PXF_MAX_STAGES);
+    pxf_pass_needs(pass, rect, made);
+    for (int32_t s = 0; s < pass->stage_count; s++) {
+        const pxf_view *view = pass->stages[s].primitive.kind == PXF_STAGE_LOAD
+                                   ? &flow->slots[pass->stages[s].slot]
+                                   : NULL;
+        if (view && !is_opaque(flow->rows, view, pxf_rect_intersect(made[s], view->valid)))
+            return false;
+    }
+    return true;
+}

@@ -21,6 +21,9 @@ void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ri
  * those. */
 int32_t pxf_source_fetch_after(const pxf_cpu_node *node, pxf_ring *ring, int32_t y, int32_t count);
 
+/* Whether all that a pass reads for `rect` has an alpha of 1. False too if that is hard to tell. */
+bool pxf_reads_opaque(const pxf_flow *flow, const pxf_pass *pass, pxf_rect rect);
+
 static inline const uint8_t *pxf_surface_pixel(const pxf_surface *surface, ptrdiff_t pixel,
                                                int32_t x, int32_t y)
 {

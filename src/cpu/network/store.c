@@ -1,5 +1,7 @@
 #include "cpu/network/store.h"
 
+#include "cpu/network/source.h"
+
 /* One outlet's way down a tile, in the outlet's own coordinates. */
 typedef struct plane_writer {
     const pxf_signal *signal;
@@ -34,7 +36,8 @@ static int32_t count_direct_rows(const pxf_flow *flow, const pxf_tile_target *ta
     const pxf_cpu_node *node = outlet->signal.node;
     const uintptr_t alignment = pxf_element_bytes(node->coding.element);
     const int32_t rows = writer->end - writer->y;
-    if (!outlet->is_private || target->streams || target->view->pixel_stride ||
+    if (!outlet->is_private || (target->streams && !node->type->has_any_height) ||
+        target->view->pixel_stride ||
         (flow->overwritten_slot >= 0 && !may_replace_input(flow, node)) ||
         (((uintptr_t)writer->out | (uintptr_t)writer->stride) & (alignment - 1)))
         return 0;
@@ -89,10 +92,16 @@ static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, 
 {
     const pxf_cpu_node *node = writers->signal->node;
     pxf_row_request *request = &flow->rings[node->index].request;
+    /* An input that has to be made is best read a batch at a time. */
+    enum { MOVED_ROWS = 64 };
+    const int32_t most = node->type->has_any_height && node->input_count == 1 &&
+                                 pxf_node_is_source(node->inputs->node)
+                             ? MOVED_ROWS
+                             : node->batch;
     while (writers->y < end) {
         const int32_t left = end - writers->y;
         request->rect.y = writers->y;
-        request->rect.height = node->type->make_span ? left : PXF_MIN(left, node->batch);
+        request->rect.height = node->type->make_span ? left : PXF_MIN(left, most);
         request->stride = writers->stride;
         request->in_place = flow->overwritten_slot >= 0;
         for (int32_t i = 0; i < count; i++) {
@@ -169,14 +178,32 @@ static void store_planes(pxf_flow *flow, plane_writer *writers, const pxf_tile_t
     }
 }
 
-void pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
+static bool store_while_opaque(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
+{
+    /* A band is looked at while the cache has room for it. Windows look at their halo again. */
+    enum { BAND_ROWS = 32 };
+    const int32_t rows = flow->network->is_pointwise ? writer->signal->node->batch : BAND_ROWS;
+    while (writer->y < writer->end) {
+        const pxf_rect band = {writer->x, writer->y, target->tile.width,
+                               PXF_MIN(rows, writer->end - writer->y)};
+        if (!pxf_reads_opaque(flow, target->must_be_opaque, band))
+            return false;
+        store_rows(flow, writer, band.y + band.height, target);
+    }
+    return true;
+}
+
+bool pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
 {
     plane_writer writers[PXF_MAX_CHANNELS];
     begin_plane(writers, flow, target, 0);
+    if (target->must_be_opaque)
+        return store_while_opaque(flow, writers, target);
     for (int32_t i = 1; i < flow->network->outlet_count; i++)
         begin_plane(&writers[i], flow, target, i);
     if (flow->network->outlet_count == 1)
         store_rows(flow, writers, writers->end, target);
     else
         store_planes(flow, writers, target);
+    return true;
 }

@@ -1,14 +1,14 @@
 /* Lowers a pass stage by stage, and shares its error budget out among the stages. */
-#include "cpu/primitives/primitives.h"
+#include "cpu/primitives/opaque.h"
 
 #include "plan/traits.h"
 
 #include <assert.h>
 #include <math.h>
 
-/* Up to this cost, by pxf_op_cost, point code runs faster over whole RGBA pixels than over three
- * planes that must be split off and joined again. */
-enum { MOST_COST_WITH_ALPHA = 1000 };
+/* Up to this cost, by pxf_op_cost, and this reach of its windows, a pass runs faster over whole
+ * RGBA pixels than over three planes that must be split off and joined again. */
+enum { MOST_COST_WITH_ALPHA = 1000, MOST_REACH_WITH_ALPHA = 12 };
 
 /* A batch of this size shares the cost of a call well, and a few of them fit the first cache. */
 enum { BATCH_BYTES = 6 << 10, MAX_BATCH = 32 };
@@ -104,11 +104,31 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
 /* Whether it costs less to treat alpha as a colour, and then put it back, than to split it off. */
 static bool carries_alpha_along(const pxf_pass *pass)
 {
-    const pxf_point_code *program = &pxf_pass_sink(pass)->input;
-    int32_t cost = 0;
-    for (int32_t i = 0; i < program->length; i++)
-        cost += pxf_op_cost(program->code[i].op);
-    return pass->flat_but_alpha && cost <= MOST_COST_WITH_ALPHA;
+    int32_t cost = 0, reach = 0;
+    for (const pxf_stage *stage = pass->stages;
+         pass->flat_but_alpha && stage <= pxf_pass_sink(pass); stage++) {
+        for (int32_t i = 0; i < stage->input.length; i++)
+            cost += pxf_op_cost(stage->input.code[i].op);
+        const pxf_traits traits = pxf_primitive_traits(&stage->primitive);
+        const int32_t *radius = traits.radius;
+        reach += stage->primitive.kind == PXF_STAGE_SEPARABLE ? radius[0]
+                                                              : radius[0] * (2 * radius[1] + 1);
+    }
+    return pass->flat_but_alpha && cost <= MOST_COST_WITH_ALPHA && reach <= MOST_REACH_WITH_ALPHA;
+}
+
+/* Whether a sample that is 1 in all its inputs is 1 in its result, if it is treated as a colour. */
+static bool keeps_white(const pxf_pass *pass)
+{
+    for (const pxf_stage *stage = pass->stages; stage <= pxf_pass_sink(pass); stage++) {
+        const pxf_point_code *program = &stage->input;
+        if (program->length &&
+            (program->code[program->result[0]].op != PXF_OP_READ ||
+             (stage != pxf_pass_sink(pass) && (pxf_primitive_fill(&stage->primitive) ||
+                                               !pxf_primitive_keeps_flat(&stage->primitive)))))
+            return false;
+    }
+    return true;
 }
 
 /* As many rows as make about BATCH_BYTES of the widest image, as a power of two. */
@@ -130,11 +150,14 @@ static int32_t choose_batch(const pxf_pass *pass)
     return batch;
 }
 
-static void lower(pxf_build *build, pxf_pass *pass)
+static void lower(pxf_build *build, pxf_pass *pass, bool is_opaque)
 {
     pass->flat |= carries_alpha_along(pass);
+    if (pass->flat && is_opaque && keeps_white(pass) &&
+        pxf_layout_describe(pass->slots[pxf_pass_sink(pass)->slot].shape.layout)->alpha)
+        pass->flat_but_alpha = false;
     build->pass = pass;
-    build->batch = choose_batch(pass);
+    build->may_be_uneven = false;
     pxf_stage_numerics *numerics = pxf_build_alloc(build, pass->stage_count, sizeof *numerics);
     for (int32_t s = 0; s < pass->stage_count; s++) {
         numerics[s] = pxf_stage_numerics_of(pass, &pass->stages[s]);
@@ -146,15 +169,22 @@ static void lower(pxf_build *build, pxf_pass *pass)
     for (int32_t s = 0; s < pass->stage_count; s++)
         build->stages[s] = lower_stage(build, &pass->stages[s], &numerics[s], codes[s], shares);
     assert(build->network->outlet_count > 0);
-    pxf_build_finish(build);
 }
 
-bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, const pxf_view *slots,
-                    pxf_clock clock, pxf_arena *arena, pxf_network *network)
+bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, bool only_opaque,
+                    const pxf_view *slots, pxf_clock clock, pxf_arena *arena, pxf_network *network)
 {
-    pxf_build build = {.rows = rows, .arena = arena, .network = network};
+    pxf_build build = {
+        .rows = rows, .arena = arena, .batch = choose_batch(pass), .network = network};
     if (setjmp(build.out_of_memory))
         return false;
-    lower(&build, pxf_pass_specialise(&build, pass, slots, clock));
+    if (pass->opaque)
+        lower(&build, pxf_pass_specialise(&build, pass->opaque, slots, clock), true);
+    const pxf_signal opaque = network->outlets->signal;
+    if (!only_opaque)
+        lower(&build, pxf_pass_specialise(&build, pass, slots, clock), false);
+    if (!only_opaque && pass->opaque)
+        network->outlets->signal = pxf_build_choice(&build, pass, network->outlets->signal, opaque);
+    pxf_build_finish(&build);
     return true;
 }

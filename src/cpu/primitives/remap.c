@@ -124,7 +124,8 @@ static void make_turn(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
     }
 }
 
-static const pxf_node_ops shift_type = {.make = make_shift, .needs = remap_needs, .exact_width = 1};
+static const pxf_node_ops shift_type = {
+    .make = make_shift, .needs = remap_needs, .has_any_height = true, .exact_width = 1};
 static const pxf_node_ops turn_type = {.make = make_turn, .needs = remap_needs, .exact_width = 1};
 
 static bool is_crop(const pxf_remap *remap)
@@ -186,7 +187,7 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
     }
     for (int32_t c = 0; remap->padded && c < signals->count; c++) {
         pxf_signal *signal = &signals->channel[c];
-        pxf_coding_encode(node->coding, remap->fill[c],
+        pxf_encode_sample(node->coding, remap->fill[c],
                           self->fill + samples[c] * pxf_element_bytes(node->coding.element));
         signal->low = fmin(signal->low, remap->fill[c]);
         signal->high = fmax(signal->high, remap->fill[c]);

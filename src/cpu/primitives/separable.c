@@ -3,7 +3,7 @@
 
 #include "cpu/lower/sum.h"
 
-/* Up to this radius, a mean of bytes is faster as a weighted sum than from running sums. */
+/* Up to this radius, a mean is faster as a weighted sum than from running sums. */
 enum { SHORT_RADIUS = 4 };
 
 static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
@@ -46,9 +46,7 @@ static void lower_separable(pxf_build *build, const pxf_stage *stage, pxf_signal
         pxf_lower_fold(build, separable,
                        separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX,
                        signals);
-    else if (signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
-             precision.error_budget > 0 &&
-             PXF_MAX(separable->radius[0], separable->radius[1]) <= SHORT_RADIUS)
+    else if (PXF_MAX(separable->radius[0], separable->radius[1]) <= SHORT_RADIUS)
         add_short_mean(build, separable, signals, precision);
     else if (!pxf_lower_box(build, separable, signals, precision))
         add_mean(build, separable, signals, precision);

@@ -11,12 +11,21 @@
  * this radius. */
 enum { MAX_ACROSS_FIRST_RADIUS = 32 };
 
-/* The row of the source to prefetch. The source itself prefetches the next one; the one after that
- * has time to arrive during the sums along both axes. */
-static const void *row_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int32_t x, int32_t y)
+/* A taller batch means short rows, and most likely an image that is in the cache. */
+enum { MAX_PREFETCHING_BATCH = 2 };
+
+/* Has a sum prefetch the source's row that is next to be read, which then arrives while both axes
+ * are summed. */
+static void aim_prefetch(const pxf_cpu_node *node, const pxf_flow *flow, int32_t x, int32_t y,
+                         pxf_sum *sum)
 {
-    const pxf_cpu_node *first = node->inputs->node->type == node->type ? node->inputs->node : node;
-    return pxf_source_ahead(flow, first->inputs->node, x, y + first->radius[1] + 2);
+    const pxf_cpu_node *input = node->inputs->node;
+    const pxf_cpu_node *first =
+        input->input_count && input->radius[1] && !node->radius[1] ? input : node;
+    const pxf_cpu_node *source = first->inputs->node;
+    sum->fixed.ahead = sum->real.ahead =
+        pxf_source_ahead(flow, source, x, y + first->radius[1] + first->batch + 1);
+    sum->real.ahead_bytes = pxf_element_bytes(source->coding.element);
 }
 
 static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
@@ -24,11 +33,13 @@ static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     const int32_t x = request->rect.x, y = request->rect.y;
     const int32_t held = pxf_flow_around(flow, node, request);
     const void **taps = request->taps + node->planes * held;
+    pxf_sum sum = *(const pxf_sum *)node->params;
     for (int32_t i = 0; i < request->rect.height; i++) {
-        const void *ahead = node->batch > 1 ? NULL : row_ahead(node, flow, x, y + i);
+        if (node->batch <= MAX_PREFETCHING_BATCH)
+            aim_prefetch(node, flow, x, y + i, &sum);
         for (int32_t plane = 0; plane < node->planes; plane++)
-            pxf_sum_run_window(flow, node->params, node, request->taps + plane * held + i, taps,
-                               pxf_request_row(request, plane, i), ahead, request->count);
+            pxf_sum_run_window(flow, &sum, node, request->taps + plane * held + i, taps,
+                               pxf_request_row(request, plane, i), request->count);
     }
 }
 
@@ -53,7 +64,7 @@ static const pxf_node_ops stack_type = PXF_STACK_TYPE(make_stack);
 
 static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 {
-    return !radius_x && radius_y > 1 && sum->formula.count == 2 * radius_y + 1 &&
+    return !radius_x && radius_y > sum->is_fixed && sum->formula.count == 2 * radius_y + 1 &&
            (sum->is_fixed ? sum->fixed.mirrored : sum->real.mirrored);
 }
 

@@ -33,7 +33,7 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         for (int32_t x = 0; x < 2; x++)
             pxf_sum_run_window(flow, self->sum[request->rect.y & self->shift_y][x], node,
                                request->taps + plane * node->window,
-                               request->taps + node->planes * node->window, phases[x], NULL,
+                               request->taps + node->planes * node->window, phases[x],
                                source.width - 2);
         flow->rows->join(request->out[plane] - (request->rect.x & 1) * bytes,
                          (const void *const *)phases, 2, bytes, source.width - 2);
@@ -110,7 +110,7 @@ static void make_halve(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                     request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
         pxf_sum_run_window(flow, node->params, node, request->taps + plane * node->window,
-                           request->taps + node->planes * node->window, request->out[plane], NULL,
+                           request->taps + node->planes * node->window, request->out[plane],
                            request->count);
 }
 

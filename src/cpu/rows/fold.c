@@ -8,9 +8,13 @@ INLINE vu8 combine(pxf_fold fold, pxf_element element, vu8 a, vu8 b)
     return fold == PXF_FOLD_MIN ? lesser(element, a, b) : greater(element, a, b);
 }
 
-INLINE void fold_rows(pxf_fold fold, pxf_element element, void *out, const void *const *restrict in,
-                      int32_t taps, size_t count)
+INLINE void fold_rows(pxf_fold fold, pxf_element element, void *out,
+                      const void *const *restrict given, int32_t taps, size_t count)
 {
+    /* The rows of a short fold stay in registers. */
+    const void *own[] = {given[0], given[PXF_MIN(1, taps - 1)], given[PXF_MIN(2, taps - 1)],
+                         given[PXF_MIN(3, taps - 1)]};
+    const void *const *restrict in = __builtin_constant_p(taps) ? own : given;
     for (size_t i = 0; i < count * pxf_element_bytes(element); i += (size_t)UNROLL * VECTOR_BYTES) {
         vu8 total[UNROLL];
         EACH (u, UNROLL)
@@ -29,6 +33,10 @@ INLINE void fold_rows(pxf_fold fold, pxf_element element, void *out, const void 
     {                                                                                              \
         if (taps == 2)                                                                             \
             fold_rows(fold, element, out, in, 2, count);                                           \
+        else if (taps == 3)                                                                        \
+            fold_rows(fold, element, out, in, 3, count);                                           \
+        else if (taps == 4)                                                                        \
+            fold_rows(fold, element, out, in, 4, count);                                           \
         else                                                                                       \
             fold_rows(fold, element, out, in, taps, count);                                        \
     }
@@ -97,10 +105,29 @@ INLINE void extent(pxf_element element, const void *in, size_t count, uint32_t c
     }
 FOR_ELEMENTS(DEFINE_EXTENT, extent)
 
+static bool is_opaque(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes)
+{
+    vu8 all = ~(vu8){0};
+    if (bytes < sizeof all * UNROLL) {
+        bool opaque = true;
+        for (size_t i = pixel_bytes - sample_bytes; i < bytes; i += pixel_bytes)
+            opaque &= (in[i] & in[i + sample_bytes - 1]) == UINT8_MAX;
+        return opaque;
+    }
+    EXACT_BLOCKS (i, bytes, sizeof all * UNROLL) {
+        EACH (u, UNROLL)
+            all &= load(in, i + u * VECTOR_BYTES);
+    }
+    const vu8 is_colour = (vu8)((byte_numbers() & (uint8_t)(pixel_bytes - 1)) <
+                                (uint8_t)(pixel_bytes - sample_bytes));
+    return !any((vi32)(all | is_colour) != -1);
+}
+
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
 {
     SET_ELEMENTS(rows->fold[PXF_FOLD_MIN], least);
     SET_ELEMENTS(rows->fold[PXF_FOLD_MAX], most);
     rows->fold[PXF_FOLD_ADD][PXF_ELEMENT_F32] = add_f32;
     SET_ELEMENTS(rows->extent, extent);
+    rows->is_opaque = is_opaque;
 }

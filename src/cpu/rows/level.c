@@ -19,7 +19,7 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_stretch)(rows);
     AT_LEVEL(pxf_rows_halve)(rows);
     AT_LEVEL(pxf_rows_warp)(rows);
-    AT_LEVEL(pxf_rows_warp_bytes)(rows);
+
     AT_LEVEL(pxf_rows_planes)(rows);
     AT_LEVEL(pxf_rows_recode)(rows);
     AT_LEVEL(pxf_rows_shuffle)(rows);

@@ -27,7 +27,7 @@ void AT_LEVEL(pxf_rows_resample_weights)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_halve)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
-void AT_LEVEL(pxf_rows_warp_bytes)(pxf_rows *rows);
+
 void AT_LEVEL(pxf_rows_planes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_recode)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows);

@@ -1,4 +1,4 @@
-/* Sums of the three colours of 8-bit pixels, read where they lie. */
+/* Sums of the three colours of pixels, read where they lie. */
 #include "cpu/rows/vector.h"
 
 INLINE void look_up_step(int32_t step, bool narrow, void *restrict out, const uint8_t *restrict in,
@@ -139,8 +139,85 @@ static void weigh_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum,
         weigh_step(4, out, in, sum, pixels);
 }
 
+/* Four pixels of three samples take up to three pieces. This moves the bytes that one of those has
+ * of one colour to or from lanes of their own. */
+INLINE vu8 move_colour(int32_t bytes, vu8 v, int32_t part, int32_t colour, bool to_lanes)
+{
+    piece index;
+    EACH (i, PXF_PIECE_BYTES) {
+        const int32_t from = (i / 4 * 3 + colour) * bytes + i % 4, to = part * PXF_PIECE_BYTES + i;
+        const bool has_it = to_lanes ? i % 4 < bytes && from / PXF_PIECE_BYTES == part
+                                     : to / bytes % 3 == colour && to < 12 * bytes;
+        index[i] = (uint8_t)(!has_it    ? PXF_NO_BYTE
+                             : to_lanes ? from % PXF_PIECE_BYTES
+                                        : to / bytes / 3 * 4 + to % bytes);
+    }
+    return shuffle_pieces(v, repeat_piece(index));
+}
+
+INLINE void mix_vector(pxf_element element, int32_t results, vf32 *sums, const uint8_t *in,
+                       const pxf_pixel_mix *mix)
+{
+    const int32_t bytes = pxf_element_bytes(element),
+                  parts = (12 * bytes + PXF_PIECE_BYTES - 1) / PXF_PIECE_BYTES;
+    vu8 lanes[3] = {0};
+    EACH (part, parts) {
+        const vu8 v = load_pieces(in + part * PXF_PIECE_BYTES, 12 * bytes);
+        EACH (c, 3)
+            lanes[c] |= move_colour(bytes, v, part, c, true);
+    }
+    EACH (r, results) {
+        EACH (c, 3) {
+            const vf32 code =
+                element == PXF_ELEMENT_F32 ? (vf32)lanes[c] : to_float((vi32)lanes[c]);
+            sums[r] = c ? mad(code, splat(mix->weights[r][c]), sums[r]) : code * mix->weights[r][0];
+        }
+        sums[r] = mad(sums[r], splat(mix->unit), splat(mix->bias[r]));
+    }
+}
+
+INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t *restrict in,
+                       const pxf_pixel_mix *restrict mix, size_t pixels)
+{
+    const int32_t bytes = pxf_element_bytes(element),
+                  parts = (12 * bytes + PXF_PIECE_BYTES - 1) / PXF_PIECE_BYTES;
+    vf32 sums[3];
+    for (size_t i = 0; mix->results == 1 && i < pixels; i += LANES) {
+        mix_vector(element, 1, sums, in + i * 3 * bytes, mix);
+        store_packed(&mix->packing, out, i, sums[0]);
+    }
+    for (size_t i = 0; mix->results == 3 && i < pixels; i += LANES) {
+        mix_vector(element, 3, sums, in + i * 3 * bytes, mix);
+        vu8 made[3] = {0};
+        EACH (c, 3) {
+            const vu8 codes = element == PXF_ELEMENT_F32
+                                  ? (vu8)sums[c]
+                                  : (vu8)clamp_i32(quantise(&mix->packing, sums[c]), 0, INT32_MAX);
+            EACH (part, parts)
+                made[part] |= move_colour(bytes, codes, part, c, false);
+        }
+        /* The last part of each four pixels spills into the first of the next. */
+        EACH (k, parts)
+            store_pieces(out + i * 3 * bytes + (parts - 1 - k) * PXF_PIECE_BYTES, 12 * bytes,
+                         made[parts - 1 - k]);
+    }
+}
+
+#define DEFINE(name, element)                                                                      \
+    static void name(void *out, const uint8_t *in, const pxf_pixel_mix *mix, size_t pixels)        \
+    {                                                                                              \
+        mix_pixels(element, out, in, mix, pixels);                                                 \
+    }
+DEFINE(mix_u8, PXF_ELEMENT_U8)
+DEFINE(mix_u16, PXF_ELEMENT_U16)
+DEFINE(mix_f32, PXF_ELEMENT_F32)
+
 void AT_LEVEL(pxf_rows_pixel_sum)(pxf_rows *rows)
 {
+    rows->mix_pixels[PXF_ELEMENT_U8] = HAS_SHUFFLE ? mix_u8 : NULL;
+    rows->mix_pixels[PXF_ELEMENT_U16] = HAS_SHUFFLE ? mix_u16 : NULL;
+    rows->mix_pixels[PXF_ELEMENT_F32] = HAS_SHUFFLE ? mix_f32 : NULL;
+    rows->mix_pixels[PXF_ELEMENT_I16] = NULL;
     rows->weigh_pixels = weigh_pixels;
 #if VECTOR_BYTES < 64 && !defined(__aarch64__)
     rows->look_up_pixels = look_up_pixels;

@@ -237,6 +237,38 @@ INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t h
     }
 }
 
+INLINE void run_one_as(pxf_element element, pxf_code_op op, bool selects,
+                       const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    const pxf_operand_place places[] = {steps[0].place[0], steps[1].place[0],
+                                        steps[2].place[selects]};
+    const int32_t operands = 2 + selects;
+    const uint8_t *in[3];
+    EACH (k, operands)
+        in[k] = block_at(&places[k], rows, 0);
+    const vu8 mask = selects ? load(block_at(steps[2].place, rows, 0), 0) : (vu8){0};
+    uint8_t *out = block_at(steps[2 + selects].place, rows, 0);
+    for (size_t i = 0; i < bytes; i += (size_t)UNROLL * VECTOR_BYTES) {
+        EACH (u, UNROLL) {
+            vu8 v[3];
+            EACH (k, operands)
+                v[k] = load_once(in[k] + (i & places[k].moves), u * VECTOR_BYTES);
+            const vu8 result = evaluate_codes(element, op, v[0], v[1], v[1]);
+            store(out + i, u * VECTOR_BYTES, selects ? (mask & result) | (~mask & v[2]) : result);
+        }
+    }
+}
+
+#define RUN_ONE(element, name)                                                                     \
+    static void element##_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows,        \
+                                         size_t bytes)                                             \
+    {                                                                                              \
+        if (steps[2].run == (pxf_step_function)save_step)                                          \
+            run_one_as(PXF_ELEMENT_##element, PXF_CODE_##name, false, steps, rows, bytes);         \
+        else                                                                                       \
+            run_one_as(PXF_ELEMENT_##element, PXF_CODE_##name, true, steps, rows, bytes);          \
+    }
+
 /* On floats, ADD and SUB are missing because they become sums. */
 /* clang-format off */
 #define ON_FLOATS(X) \
@@ -244,9 +276,10 @@ INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t h
     X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) X(ATAN2, 2) X(LESS, 2) \
     X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2) X(BIT_OR, 2) X(BIT_XOR, 2) \
     X(FETCH, 1)
-#define ON_CODES(X) \
+#define ON_TWO_CODES(X) \
     X(MIN, 2) X(MAX, 2) X(ADD, 2) X(SUB, 2) X(DISTANCE, 2) X(MUL, 2) X(LESS, 2) \
-    X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3)
+    X(LESS_EQUAL, 2) X(EQUAL, 2)
+#define ON_CODES(X) ON_TWO_CODES(X) X(SELECT, 3)
 #define HOLDING_1(X, ...) X(0, __VA_ARGS__)
 #define HOLDING_2(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__)
 #define HOLDING_3(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(2, __VA_ARGS__)
@@ -259,6 +292,8 @@ INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t h
     HOLDING_##operands(OPERATION, U16, name, PXF_CODE_##name, operands)
 ON_FLOATS(DEFINE_ON_FLOATS)
 ON_CODES(DEFINE_ON_CODES)
+#define DEFINE_ALONE(name, operands) RUN_ONE(U8, name) RUN_ONE(U16, name)
+ON_TWO_CODES(DEFINE_ALONE)
 /* clang-format on */
 
 INLINE void ramp(vf32 *v, float first, float slope)
@@ -361,5 +396,9 @@ void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)
     HOLDING_##operands(SET, machine->on_codes[PXF_ELEMENT_U16][PXF_CODE_##name], U16_##name)
     ON_FLOATS(SET_ON_FLOATS)
     ON_CODES(SET_ON_CODES)
+#define SET_ALONE(name, operands) \
+    machine->run_one[PXF_ELEMENT_U8][PXF_CODE_##name] = U8_##name##_alone; \
+    machine->run_one[PXF_ELEMENT_U16][PXF_CODE_##name] = U16_##name##_alone;
+    ON_TWO_CODES(SET_ALONE)
     /* clang-format on */
 }

@@ -9,15 +9,30 @@ INLINE vf32 load_pair(pxf_element element, const void *a, const void *b, size_t 
     return to_float(load_integers(element, at(a, bytes)) + load_integers(element, at(b, bytes)));
 }
 
+/* Up to this many taps, a sum is unrolled and keeps its rows and weights in registers. */
+enum { SHORT_TAPS = 7 };
+
 INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out,
-                     const void *const *restrict in, const pxf_real_sum *sum, size_t count)
+                     const void *const *restrict given, const pxf_real_sum *sum, size_t count)
 {
     const pxf_packing packing = sum->packing;
-    const float *restrict weights = sum->weights;
+    const uint8_t *ahead = sum->ahead;
+    const size_t ahead_bytes = sum->ahead_bytes;
+    const bool is_short = __builtin_constant_p(taps);
+    const void *own[SHORT_TAPS];
+    float own_weights[SHORT_TAPS];
+    for (int32_t k = 0; is_short && k < taps; k++) {
+        own[k] = given[k];
+        own_weights[k] = sum->weights[k];
+    }
+    const void *const *restrict in = is_short ? own : given;
+    const float *restrict weights = is_short ? own_weights : sum->weights;
     const vf32 bias = splat(sum->bias);
     const int32_t pairs = mirrored ? taps / 2 : 0;
     for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
         vf32 total[UNROLL] = {bias, bias, bias, bias};
+        if (ahead)
+            fetch_part(ahead, i * ahead_bytes, UNROLL * VECTOR_BYTES);
         for (int32_t k = 0; k < pairs; k++) {
             EACH (u, UNROLL)
                 total[u] = mad(load_pair(element, in[k], in[taps - 1 - k], i + u * LANES),
@@ -35,7 +50,14 @@ INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out
 INLINE void real_sum(pxf_element element, void *out, const void *const *in, const pxf_real_sum *sum,
                      size_t count)
 {
-    if (sum->mirrored)
+    const bool is_float = element == PXF_ELEMENT_F32;
+    if (sum->mirrored && is_float && sum->taps == 3)
+        add_rows(element, 3, true, out, in, sum, count);
+    else if (sum->mirrored && is_float && sum->taps == 5)
+        add_rows(element, 5, true, out, in, sum, count);
+    else if (sum->mirrored && is_float && sum->taps == SHORT_TAPS)
+        add_rows(element, SHORT_TAPS, true, out, in, sum, count);
+    else if (sum->mirrored)
         add_rows(element, sum->taps, true, out, in, sum, count);
     else if (sum->taps == 1)
         add_rows(element, 1, false, out, in, sum, count);
@@ -43,8 +65,39 @@ INLINE void real_sum(pxf_element element, void *out, const void *const *in, cons
         add_rows(element, 2, false, out, in, sum, count);
     else if (sum->taps == 3)
         add_rows(element, 3, false, out, in, sum, count);
+    else if (is_float && sum->taps == 4)
+        add_rows(element, 4, false, out, in, sum, count);
     else
         add_rows(element, sum->taps, false, out, in, sum, count);
+}
+
+/* A short window reads each row once, and its few rows need no hints. */
+INLINE void stack_short(pxf_element element, int32_t radius, void *const *given_out,
+                        const void *const *given_in, const pxf_real_sum *sum, size_t count)
+{
+    enum { ROWS = PXF_STACKED_ROWS };
+    void *out[ROWS];
+    const void *in[SHORT_TAPS + ROWS - 1];
+    vf32 weights[SHORT_TAPS];
+    const vf32 bias = splat(sum->bias);
+    EACH (j, ROWS)
+        out[j] = given_out[j];
+    EACH (j, 2 * radius + ROWS)
+        in[j] = given_in[j];
+    EACH (k, radius + 1)
+        weights[k] = splat(sum->weights[k]);
+    EXACT_BLOCKS (i, count, LANES) {
+        vf32 v[SHORT_TAPS + ROWS - 1];
+        EACH (j, 2 * radius + ROWS)
+            v[j] = element == PXF_ELEMENT_F32 ? (vf32)load_once(in[j], i * 4)
+                                              : load_codes(element, in[j], i);
+        EACH (j, ROWS) {
+            vf32 total = bias;
+            EACH (k, radius)
+                total = mad(v[j + k] + v[j + 2 * radius - k], weights[k], total);
+            store(out[j], i * 4, (vu8)mad(v[j + radius], weights[radius], total));
+        }
+    }
 }
 
 INLINE vf32 load_ahead(pxf_element element, const void *row, size_t index, int32_t vector)
@@ -72,6 +125,20 @@ INLINE void stack(pxf_element element, void *const *out, const void *const *rest
     }
 }
 
+INLINE void real_stack(pxf_element element, void *const *out, const void *const *in,
+                       const pxf_real_sum *sum, size_t count)
+{
+    if (sum->taps > SHORT_TAPS || sum->packing.element != PXF_ELEMENT_F32 ||
+        element == PXF_ELEMENT_I16)
+        stack(element, out, in, sum, count);
+    else if (sum->taps == 3)
+        stack_short(element, 1, out, in, sum, count);
+    else if (sum->taps == 5)
+        stack_short(element, 2, out, in, sum, count);
+    else
+        stack_short(element, 3, out, in, sum, count);
+}
+
 #define DEFINE(name, element)                                                                      \
     static void name(void *out, const void *const *in, const pxf_real_sum *sum, size_t count)      \
     {                                                                                              \
@@ -80,7 +147,7 @@ INLINE void stack(pxf_element element, void *const *out, const void *const *rest
     static void stack_##name(void *const *out, const void *const *in, const pxf_real_sum *sum,     \
                              size_t count)                                                         \
     {                                                                                              \
-        stack(element, out, in, sum, count);                                                       \
+        real_stack(element, out, in, sum, count);                                                  \
     }
 FOR_ELEMENTS(DEFINE, sum)
 

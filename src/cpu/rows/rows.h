@@ -2,18 +2,20 @@
  * compiled once for each instruction set, and each level fills in its own pxf_rows.
  *
  * Counts are in samples unless they say pixels. A function works in whole blocks of vectors and has
- * no scalar tail. So it may read up to PXF_ROW_PADDING bytes past the end of each row, and write up
- * to PXF_OVERRUN_VECTORS vectors there, and a sample's result never depends on its place in the
- * row. A function that is called exact touches nothing outside its rows. */
+ * no scalar tail. So it may read and write up to PXF_ROW_PADDING bytes past the end of each row,
+ * and a sample's result never depends on its place in the row. A function that is called exact
+ * touches nothing outside its rows. */
 #ifndef PXF_CPU_ROWS_ROWS_H
 #define PXF_CPU_ROWS_ROWS_H
 
 #include "plan/primitive.h"
 
+#include <string.h>
+
 enum {
     PXF_MAX_LANES = 16, /* floats in the widest vector */
-    PXF_OVERRUN_VECTORS = 4,
-    PXF_ROW_PADDING = PXF_OVERRUN_VECTORS * PXF_MAX_LANES * sizeof(float),
+
+    PXF_ROW_PADDING = 4 * PXF_MAX_LANES * sizeof(float),
     PXF_MAX_TERMS = 4, /* of a sum in point code */
     /* The roundings of a longer resampling in floats would add up to a 16-bit code. So its taps are
      * summed in chunks, and the chunks in doubles. */
@@ -51,6 +53,8 @@ typedef struct pxf_real_sum {
     const float *weights;
     float bias;
     pxf_packing packing;
+    const void *ahead;   /* NULL, or a row to prefetch on the way, which is never read */
+    int32_t ahead_bytes; /* of each of its samples */
 } pxf_real_sum;
 
 /* Two neighbouring taps of a window and their mirrors, from the outside in. x86 multiplies pairs of
@@ -146,13 +150,18 @@ typedef enum pxf_code_op {
     PXF_CODE_OP_COUNT,
 } pxf_code_op;
 
+/* `bytes` is the length of a row of the accumulator's samples. */
+typedef void pxf_program_runner(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes);
+
 /* The machine's steps. An operation has one for each operand that the accumulator may hold. */
 typedef struct pxf_machine {
-    /* `bytes` is the length of a row of the accumulator's samples. */
-    void (*run)(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes);
+    pxf_program_runner *run;
     pxf_step_function end, pause; /* the second loses the accumulator, and unwinds the stack */
     pxf_step_function load, save; /* as it is */
     pxf_step_function on_codes[2][PXF_CODE_OP_COUNT][3]; /* for U8 and U16 */
+    /* In place of `run`, for a program that loads, makes this one operation, and saves. Before it
+     * saves it may SELECT with that as the second operand. */
+    pxf_program_runner *run_one[2][PXF_CODE_SELECT];
 
     pxf_step_function on_floats[PXF_OP_COUNT][3]; /* X and Y read two floats: the first pixel's */
     pxf_step_function power, scale;               /* the second by `weight` and `bias` */
@@ -194,6 +203,14 @@ typedef struct pxf_pixel_sum {
 } pxf_pixel_sum;
 
 enum { PXF_PIXEL_SUM_BITS = 6 };
+
+/* Sums of the three samples of each pixel, in floats: (their codes by `weights`) * unit + bias. It
+ * makes one sample in any packing, or three in the element of the input. */
+typedef struct pxf_pixel_mix {
+    int32_t results;
+    float weights[3][3], bias[3], unit;
+    pxf_packing packing;
+} pxf_pixel_mix;
 
 /* Means along a row of sums down its columns. */
 typedef struct pxf_box {
@@ -248,33 +265,18 @@ typedef struct pxf_stretch {
     float *results;
 } pxf_stretch;
 
-/* Channel c is sample `sample[c]` of each pixel. */
+/* Makes a plane for each sample of the surface's pixels, or if it `packs`, pixels of 3 or 4 bytes.
+ */
 typedef struct pxf_sampler {
     const pxf_warp *warp;
     pxf_surface surface;
-    int32_t sample[PXF_MAX_CHANNELS];
-    int32_t channels, step;
-    int32_t ahead[2]; /* from a pixel's source to that of one some rows below */
-    bool steps;       /* 32 bits before the point and 32 after are enough for its positions */
+    int32_t step;
     pxf_element element;
-    float unit;
+    float unit, fill[PXF_MAX_CHANNELS]; /* the fill of each sample */
+    int32_t ahead[2]; /* from a pixel's source to that of one some rows below; 0 for no prefetch */
+    bool packs;
     pxf_packing packing;
 } pxf_sampler;
-
-/* An affine warp of pixels of 1, 3 or 4 bytes into the same, whose positions fit 32 bits before the
- * point and 32 after. It is off by up to PXF_BYTE_WARP_ERROR codes before it rounds. */
-typedef struct pxf_byte_warp {
-    const pxf_warp *warp;
-    pxf_surface surface;
-    int32_t step;
-    int32_t ahead[2]; /* as for a sampler */
-    uint8_t fill[PXF_MAX_CHANNELS];
-    bool words; /* the result is I16 instead, with PXF_BYTE_WARP_BITS of fraction */
-} pxf_byte_warp;
-
-enum { PXF_BYTE_WARP_BITS = 6 };
-
-#define PXF_BYTE_WARP_ERROR 0.05
 
 /* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
 typedef struct pxf_median_block {
@@ -298,6 +300,22 @@ static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
         __builtin_prefetch(bytes + PXF_MIN(i, count - 1), 0, 2);
         /* Compilers drop a loop that holds nothing but hints. */
         __asm__ volatile("");
+    }
+}
+
+/* A pixel has up to 16 bytes. A call of memcpy would cost more than the copy itself. */
+static inline void pxf_copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
+{
+    if (bytes >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else {
+        to[0] = from[0];
+        to[bytes >> 1] = from[bytes >> 1];
+        to[bytes - 1] = from[bytes - 1];
     }
 }
 
@@ -336,6 +354,10 @@ typedef struct pxf_rows {
     void (*weigh_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
     void (*look_up_pixels)(void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels);
 
+    /* Not for I16. NULL where planes are faster. */
+    void (*mix_pixels[PXF_ELEMENT_COUNT])(void *out, const uint8_t *in, const pxf_pixel_mix *mix,
+                                          size_t pixels);
+
     /* `out` may be a row of `in`, or lie before it. */
     void (*fold[PXF_FOLD_COUNT][PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t taps,
                                                     size_t count);
@@ -343,6 +365,9 @@ typedef struct pxf_rows {
      * `counted`. */
     void (*extent[PXF_ELEMENT_COUNT])(const void *in, size_t count, uint32_t counted, float *least,
                                       float *greatest);
+
+    /* Exact. Whether the last sample of every pixel has all its bits set. */
+    bool (*is_opaque)(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes);
 
     /* For integer elements; `leaving` may be NULL. */
     void (*slide[PXF_ELEMENT_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
@@ -377,9 +402,6 @@ typedef struct pxf_rows {
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
     void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
-    void (*warp_bytes)(uint8_t *out, const pxf_byte_warp *warp, int32_t x, int32_t y,
-                       int32_t width);
-
     /* The first two stand for F32, and round to nearest even; the third for U16. */
     pxf_recoder f16, bf16, int16;
 

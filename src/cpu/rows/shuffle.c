@@ -9,13 +9,6 @@ INLINE size_t move_size(size_t bytes)
     return bytes % 3 ? bytes : bytes / 3 * 4;
 }
 
-/* Without a shuffle of bytes, compilers do better with plain loops. */
-#if VECTOR_BYTES > 16 || defined(__aarch64__)
-enum { HAS_SHUFFLE = true };
-#else
-enum { HAS_SHUFFLE = false };
-#endif
-
 /* Reverses the whole pixels of a piece. They begin at its byte `from`, and end up at `to`. */
 INLINE piece reverse_piece(int32_t bytes, piece v, int32_t from, int32_t to)
 {

@@ -18,6 +18,13 @@
 /* Loops take UNROLL vectors at a time, which hides latency and shares the weights' loads. */
 enum { LANES = VECTOR_BYTES / 4, WORDS = VECTOR_BYTES / 2, UNROLL = 4 };
 
+/* Without a shuffle of bytes, compilers do better with plain loops. */
+#if VECTOR_BYTES > 16 || defined(__aarch64__)
+enum { HAS_SHUFFLE = true };
+#else
+enum { HAS_SHUFFLE = false };
+#endif
+
 /* How many vectors a stacked sum has registers for, side by side. */
 #if VECTOR_BYTES == 64 || defined(__aarch64__)
 enum { ABREAST = 2 };
@@ -70,6 +77,23 @@ INLINE piece load_piece(const void *row, ptrdiff_t bytes)
 INLINE void store_piece(void *row, ptrdiff_t bytes, piece v)
 {
     memcpy((uint8_t *)row + bytes, &v, sizeof v);
+}
+
+INLINE vu8 repeat_piece(piece v)
+{
+#if VECTOR_BYTES == 16
+    return v;
+#else
+    typedef VECTOR(uint64_t, 2) pair;
+    const uint64_t low = ((pair)v)[0], high = ((pair)v)[1];
+    return (vu8)(VECTOR(uint64_t, VECTOR_BYTES / 8))
+    {
+        low, high, low, high,
+#if VECTOR_BYTES == 64
+            low, high, low, high
+#endif
+    };
+#endif
 }
 
 /* For a vector with several uses, each of which x86 compilers would let load it again. That is

@@ -153,6 +153,15 @@ INLINE vu8 narrow_quarter(vi32 v)
     return narrow_bytes((vi32[]){v, v, v, v});
 }
 
+/* Stores LANES pixels of 3 or 4 bytes, from a vector of codes for each sample. */
+INLINE void store_pixels(int32_t step, uint8_t *out, const vi32 codes[4])
+{
+    const vu32 pixels =
+        (vu32)codes[0] | (vu32)codes[1] << 8 | (vu32)codes[2] << 16 | (vu32)codes[3] << 24;
+    EACH (i, LANES)
+        memcpy(out + i * step, &(uint32_t){pixels[i]}, sizeof(uint32_t));
+}
+
 INLINE vu8 saturate_bytes(vi16 a, vi16 b)
 {
 #ifdef __aarch64__
@@ -232,15 +241,47 @@ INLINE vf32 load_quads(const uint8_t *base, const int32_t *offsets)
     return (vf32)load(base, offsets[0]);
 }
 
-INLINE vf32 spread_in_quads(vf32 v, int32_t lane)
+/* The even lanes of a's quad and then of b's, or the odd ones. */
+INLINE vi32 unzip_quads(vi32 a, vi32 b, int32_t odd)
 {
-    return splat(v[lane]);
+    return odd ? __builtin_shufflevector(a, b, 1, 3, 5, 7)
+               : __builtin_shufflevector(a, b, EVEN_LANES);
 }
 
-/* Four unsigned samples of each quad, from sample `first` on. */
-INLINE vi32 widen_in_quads(vf32 v, int32_t bytes, int32_t first)
+/* The four bytes at each offset. */
+INLINE vi32 load_words_at(const uint8_t *base, const int32_t *offsets)
 {
-    return load_integers(bytes == 1 ? PXF_ELEMENT_U8 : PXF_ELEMENT_U16, at(&v, first * bytes));
+    vi32 words;
+    EACH (i, LANES) {
+        int32_t word;
+        memcpy(&word, base + offsets[i], sizeof word);
+        words[i] = word;
+    }
+    return words;
+}
+
+/* Quad q has the eight bytes at offsets[4 * q], and then those at the next offset. */
+INLINE vi32 load_pairs_at(const uint8_t *base, const int32_t *offsets)
+{
+    uint64_t pairs[2];
+    EACH (i, 2)
+        memcpy(&pairs[i], base + offsets[i], sizeof *pairs);
+    return (vi32)(VECTOR(uint64_t, 2)){pairs[0], pairs[1]};
+}
+
+INLINE vf64 mad_f64(vf64 a, vf64 b, vf64 c)
+{
+    return a * b + c;
+}
+
+INLINE vf64 not_below_zero(vf64 v)
+{
+    return (vf64)((VECTOR(int64_t, 2))v & (v > 0));
+}
+
+INLINE vi32 clamp_i32(vi32 v, int32_t low, int32_t high)
+{
+    LANEWISE(vi32, v[i] < low ? low : v[i] > high ? high : v[i]);
 }
 
 INLINE void transpose_quads(vf32 v[4])

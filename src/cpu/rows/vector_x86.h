@@ -238,17 +238,66 @@ INLINE vf32 load_quads(const uint8_t *base, const int32_t *offsets)
 #endif
 }
 
-INLINE vf32 spread_in_quads(vf32 v, int32_t lane)
+INLINE vi32 unzip_quads(vi32 a, vi32 b, int32_t odd)
 {
-    return X86(permutevar_ps)(v, X86(set1_epi32)(lane));
+    return (vi32)(odd ? X86(shuffle_ps)((vf32)a, (vf32)b, 0xdd)
+                      : X86(shuffle_ps)((vf32)a, (vf32)b, 0x88));
 }
 
-INLINE vi32 widen_in_quads(vf32 v, int32_t bytes, int32_t first)
+/* Loads that broadcast and then blends are faster than a gather, and leave the shuffle unit free.
+ */
+INLINE __m256i load_eight_words(const uint8_t *base, const int32_t *offsets)
 {
-    const vu32 byte = (vu32)((lane_numbers() & 3) + first) * bytes;
-    return (vi32)X86(shuffle_epi8)(
-        (native)v,
-        (native)(bytes == 1 ? byte | 0x80808000U : byte | (byte + 1) << 8 | 0x80800000U));
+    __m256i v[8];
+    EACH (i, 8)
+        v[i] = _mm256_broadcastd_epi32(_mm_loadu_si32(base + offsets[i]));
+    EACH (i, 4)
+        v[i] = _mm256_blend_epi32(v[2 * i], v[2 * i + 1], 0xaa);
+    return _mm256_blend_epi32(_mm256_blend_epi32(v[0], v[1], 0xcc),
+                              _mm256_blend_epi32(v[2], v[3], 0xcc), 0xf0);
+}
+
+INLINE __m256i load_four_pairs(const uint8_t *base, const int32_t *offsets)
+{
+    __m256i v[4];
+    EACH (i, 4)
+        v[i] = _mm256_broadcastq_epi64(_mm_loadu_si64(base + offsets[i / 2 * 4 + i % 2]));
+    return _mm256_blend_epi32(_mm256_blend_epi32(v[0], v[1], 0xcc),
+                              _mm256_blend_epi32(v[2], v[3], 0xcc), 0xf0);
+}
+
+#if VECTOR_BYTES == 64
+#define BY_HALVES(load, base, offsets)                                                             \
+    (vi32) _mm512_inserti64x4(_mm512_castsi256_si512(load(base, offsets)),                         \
+                              load(base, (offsets) + 8), 1)
+#else
+#define BY_HALVES(load, base, offsets) (vi32) load(base, offsets)
+#endif
+
+INLINE vi32 load_words_at(const uint8_t *base, const int32_t *offsets)
+{
+    return BY_HALVES(load_eight_words, base, offsets);
+}
+
+INLINE vi32 load_pairs_at(const uint8_t *base, const int32_t *offsets)
+{
+    return BY_HALVES(load_four_pairs, base, offsets);
+}
+
+INLINE vf64 mad_f64(vf64 a, vf64 b, vf64 c)
+{
+    return X86(fmadd_pd)(a, b, c);
+}
+
+INLINE vf64 not_below_zero(vf64 v)
+{
+    return X86(max_pd)(v, (vf64){0});
+}
+
+INLINE vi32 clamp_i32(vi32 v, int32_t low, int32_t high)
+{
+    return (vi32)X86(min_epi32)(X86(max_epi32)((native)v, X86(set1_epi32)(low)),
+                                X86(set1_epi32)(high));
 }
 
 INLINE void transpose_quads(vf32 v[4])
@@ -281,6 +330,22 @@ INLINE vu8 narrow_bytes(const vi32 v[4])
 {
     return (vu8)order_quads(X86(packus_epi16)(X86(packus_epi32)((native)v[0], (native)v[1]),
                                               X86(packus_epi32)((native)v[2], (native)v[3])));
+}
+
+INLINE void store_pixels(int32_t step, uint8_t *out, const vi32 codes[4])
+{
+    const vu8 planar =
+        (vu8)X86(packus_epi16)(X86(packus_epi32)((native)codes[0], (native)codes[1]),
+                               X86(packus_epi32)((native)codes[2], (native)codes[3]));
+    vu8 index;
+    EACH (i, VECTOR_BYTES / 2) {
+        EACH (k, 2)
+            index[2 * i + k] = (uint8_t)((2 * i + k) % 16 % step * 4 + (2 * i + k) % 16 / step);
+    }
+    if (step == 4)
+        store(out, 0, shuffle_pieces(planar, index));
+    else
+        store_pieces(out, 4 * step, shuffle_pieces(planar, index));
 }
 
 INLINE vu8 saturate_bytes(vi16 a, vi16 b)

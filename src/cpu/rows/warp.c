@@ -1,9 +1,18 @@
-/* Bilinear sampling. Only the fractions of positions become floats. */
+/* Bilinear sampling. A row is made in runs: one loop finds the positions, and another loads the
+ * taps and weighs them, with a pixel in each lane. */
 #include "cpu/rows/vector.h"
 
 #include <stdlib.h>
 
-typedef VECTOR(double, LANES) wide;
+enum { RUN = 256, VECTORS = RUN / LANES };
+
+/* Adding ROUNDER leaves a double with this many bits of fraction. Positions beyond FAR are held
+ * there. */
+enum { FRACTION_BITS = 24, FAR = 1 << 26, ROUNDER_HIGH_WORD = 0x41b80000 };
+static const double ROUNDER = 0x1.8p28;
+
+/* An alpha up to this counts as 0, as it does in the filters. */
+static const float LEAST_ALPHA = 1e-30F;
 
 /* A position along one axis, counted from the surface's corner. */
 typedef struct position {
@@ -11,284 +20,281 @@ typedef struct position {
     vf32 part;
 } position;
 
-enum { FAR = 1 << 26 };
-
-INLINE position locate(wide place, vi32 seen, int32_t origin)
-{
-    const double rounder = 0x1.8p52;
-    vi32 near = seen & (absolute(__builtin_convertvector(place, vf32)) < (float)FAR);
-    wide whole = (place + rounder) - rounder;
-    vf32 part = (vf32)((vi32) __builtin_convertvector(place - whole, vf32) & near);
-    vi32 index = (__builtin_convertvector(whole, vi32) & near) | (FAR & ~near), back = part < 0;
-    return (position){index + back - origin, part - to_float(back)};
-}
-
-INLINE void project(const pxf_sampler *sampler, const double start[3], int32_t left, position *x,
-                    position *y)
-{
-    const double(*m)[3] = sampler->warp->matrix;
-    wide column = __builtin_convertvector(lane_numbers() + left, wide);
-    wide u = column * m[0][0] + start[0], v = column * m[1][0] + start[1];
-    vi32 seen = ~(vi32){0};
-    if (sampler->warp->projective) {
-        wide w = column * m[2][0] + start[2];
-        seen = __builtin_convertvector(w, vf32) > 0;
-        u /= w;
-        v /= w;
-    }
-    *x = locate(u, seen, sampler->surface.rect.x);
-    *y = locate(v, seen, sampler->surface.rect.y);
-}
-
-/* Positions along a row with 32 bits of fraction. They add exactly, wherever the row begins. */
-typedef struct stepper {
-    vi32 whole;
-    vu32 part;
-    int64_t stride;
-} stepper;
-
-INLINE stepper begin_steps(double start, double slope, int32_t left, int32_t origin)
-{
-    typedef VECTOR(int64_t, LANES) longs;
-    int64_t step = (int64_t)(slope * 0x1p32 + (slope < 0 ? -0.5 : 0.5));
-    longs place =
-        __builtin_convertvector(lane_numbers() + left, longs) * step + (int64_t)(start * 0x1p32);
-    return (stepper){__builtin_convertvector(place >> 32, vi32) - origin,
-                     __builtin_convertvector(place, vu32), step * LANES};
-}
-
-INLINE position advance(stepper *along)
-{
-    position now = {along->whole, to_float((vi32)(along->part >> 8)) * 0x1p-24F};
-    along->part += (uint32_t)along->stride;
-    along->whole += (int32_t)(along->stride >> 32) - (along->part < (uint32_t)along->stride);
-    return now;
-}
-
-/* A row is made in runs, and each run in several short loops, whose turns can overlap. */
-enum { RUN = 256, VECTORS = RUN / LANES };
-
-typedef enum reach { INSIDE, EDGE, OUTSIDE } reach;
-
 typedef struct pixel_run {
     position x[VECTORS], y[VECTORS];
-    vf32 values[PXF_MAX_CHANNELS][VECTORS]; /* for each sample of a pixel */
-    _Alignas(64) int32_t offsets[RUN];      /* of the first taps; 0 unless inside */
-    uint8_t reach[VECTORS];
-    int32_t vectors, first, end; /* those from `first` to `end` include all that are inside */
-    bool all_inside;
+    _Alignas(64) int32_t offsets[RUN]; /* of the first taps */
+    uint64_t at_edge; /* a bit for each vector that cannot load all its taps as they lie */
+    void *out[PXF_MAX_CHANNELS];
+    int32_t row;
 } pixel_run;
 
-static void place_run(pixel_run *self, const pxf_sampler *sampler, int32_t left, int32_t row)
+/* The bytes that are loaded for the two taps of a row. */
+INLINE int32_t reach_of(int32_t pixel)
 {
-    const double(*m)[3] = sampler->warp->matrix;
-    const pxf_rect rect = sampler->surface.rect;
-    const int32_t vectors = self->vectors;
-    double start[3];
-    EACH (i, 3)
-        start[i] = m[i][1] * row + m[i][2];
-    if (sampler->steps) {
-        stepper x = begin_steps(start[0], m[0][0], left, rect.x);
-        stepper y = begin_steps(start[1], m[1][0], left, rect.y);
-        for (int32_t v = 0; v < vectors; v++) {
-            self->x[v] = advance(&x);
-            self->y[v] = advance(&y);
-        }
-    } else {
-        for (int32_t v = 0; v < vectors; v++)
-            project(sampler, start, left + v * LANES, &self->x[v], &self->y[v]);
-    }
+    return pixel <= 2 ? 4 : pixel <= 4 ? 8 : pixel <= 8 ? 16 : pixel + 16;
 }
 
-static void classify_run(pixel_run *self, const pxf_sampler *sampler)
+INLINE position locate(const vf64 rounded[2], int32_t origin)
 {
-    /* Inside, a tap is read with up to 16 bytes, at a 32-bit offset. */
+    const vu32 low = (vu32)unzip_quads((vi32)rounded[0], (vi32)rounded[1], 0);
+    const vu32 high = (vu32)unzip_quads((vi32)rounded[0], (vi32)rounded[1], 1) - ROUNDER_HIGH_WORD;
+    const int32_t shift = 32 - FRACTION_BITS;
+    const vu32 near = (vu32)clamp_i32((vi32)high, -(FAR >> shift), FAR >> shift);
+    return (position){(vi32)(near << shift | low >> FRACTION_BITS) - origin,
+                      to_float((vi32)(low & ((1 << FRACTION_BITS) - 1))) *
+                          (1.0F / (1 << FRACTION_BITS))};
+}
+
+INLINE void place_run(bool projective, pixel_run *restrict self, const pxf_sampler *sampler,
+                      int32_t left, int32_t vectors)
+{
     const pxf_rect rect = sampler->surface.rect;
-    const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     const ptrdiff_t stride = sampler->surface.stride;
-    const int32_t reach_bytes = sampler->step == 1                    ? 8
-                                : sampler->element == PXF_ELEMENT_F32 ? pixel + 16
-                                                                      : 16;
+    const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
+    /* Offsets have 32 bits. */
     const int32_t last_x = llabs(stride) * (rect.height + 1LL) > INT32_MAX
                                ? -1
-                               : rect.width - (reach_bytes + pixel - 1) / pixel;
-    int32_t first = self->vectors, end = 0, seen = 0;
-    for (int32_t v = 0; v < self->vectors; v++) {
-        vi32 x = self->x[v].whole, y = self->y[v].whole;
-        reach kind = INSIDE;
-        vi32 offsets = {0};
-        /* Any of these is negative if a tap lies outside. */
-        if (any(x | (last_x - x) | y | (rect.height - 2 - y))) {
-            vi32 far = (x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y);
-            kind = any(~far) ? EDGE : OUTSIDE;
-        } else {
-            first = PXF_MIN(first, v);
-            end = v + 1;
-            offsets = y * (int32_t)stride + x * pixel;
-        }
-        store(self->offsets, v * VECTOR_BYTES, (vu8)offsets);
-        self->reach[v] = kind;
-        seen |= 1 << kind;
+                               : rect.width - (reach_of(pixel) + pixel - 1) / pixel;
+    const vf64 zero = {0};
+    vf64 slope[3], start[3], columns[2];
+    EACH (i, 3) {
+        const double *row = sampler->warp->matrix[i];
+        slope[i] = zero + row[0];
+        start[i] = zero + (row[1] * self->row + row[2] + (projective ? 0 : ROUNDER));
     }
-    self->first = first;
-    self->end = end;
-    self->all_inside = seen == 1 << INSIDE;
+    EACH (i, LANES)
+        columns[i / 2 % 2][i / 4 * 2 + i % 2] = i;
+    EACH (h, 2)
+        columns[h] += left;
+    uint64_t at_edge = 0;
+    for (int32_t v = 0; v < vectors; v++) {
+        vf64 places[2][2];
+        EACH (h, 2) {
+            /* What lies behind the horizon becomes infinite, or NaN. */
+            const vf64 scale =
+                projective ? 1 / not_below_zero(mad_f64(columns[h], slope[2], start[2])) : zero;
+            EACH (axis, 2) {
+                const vf64 place = mad_f64(columns[h], slope[axis], start[axis]);
+                places[axis][h] = projective ? mad_f64(place, scale, zero + ROUNDER) : place;
+            }
+            columns[h] += LANES;
+        }
+        const position x = self->x[v] = locate(places[0], rect.x),
+                       y = self->y[v] = locate(places[1], rect.y);
+        store(self->offsets, v * VECTOR_BYTES,
+              (vu8)((vu32)y.whole * (uint32_t)stride + (vu32)x.whole * pixel));
+        /* Any of these is negative if a tap lies outside. */
+        at_edge |=
+            (uint64_t)any(x.whole | (last_x - x.whole) | y.whole | (rect.height - 2 - y.whole))
+            << v;
+    }
+    self->at_edge = at_edge;
 }
 
-INLINE vf32 code_in(pxf_element element, vi32 words)
+/* Each vector gets four bytes of the two taps of a row. Large pixels begin at words 0 and 4. */
+INLINE void load_taps(int32_t pixel, vi32 words[8], const uint8_t *row, const int32_t *offsets)
 {
+    if (pixel <= 2) {
+        words[0] = load_words_at(row, offsets);
+    } else if (pixel <= 4) {
+        const vi32 early = load_pairs_at(row, offsets), late = load_pairs_at(row, offsets + 2);
+        EACH (odd, 2)
+            words[odd] = unzip_quads(early, late, odd);
+    } else {
+        const int32_t loads = pixel > 8 ? 2 : 1;
+        EACH (tap, loads) {
+            vf32 quads[4];
+            EACH (k, 4)
+                quads[k] = load_quads(row + tap * pixel, offsets + k);
+            transpose_quads(quads);
+            EACH (k, 4)
+                words[4 * tap + k] = (vi32)quads[k];
+        }
+    }
+}
+
+INLINE vf32 code_at(pxf_element element, const vi32 *words, int32_t byte)
+{
+    const vu32 word = (vu32)words[byte / 4];
+    const int32_t bits = 8 * pxf_element_bytes(element), shift = byte % 4 * 8;
     if (element == PXF_ELEMENT_F32)
-        return (vf32)words;
+        return (vf32)word;
     if (element == PXF_ELEMENT_I16)
-        return to_float((vi32)((vu32)words << 16) >> 16);
-    return to_float(words & (element == PXF_ELEMENT_U8 ? 0xff : 0xffff));
+        return to_float((vi32)(word << (16 - shift)) >> 16);
+    if (VECTOR_BYTES > 16 && shift && shift + bits < 32)
+        return to_float((vi32)shuffle_pieces(
+            (vu8)word, (vu8)((vu32)(lane_numbers() % 4 * 4 + byte % 4) | 0x80808000U)));
+    return to_float((vi32)(word >> shift & (UINT32_MAX >> (32 - bits))));
 }
 
 INLINE vf32 interpolate(const vf32 tap[4], vf32 x, vf32 y)
 {
-    vf32 top = mad(tap[1] - tap[0], x, tap[0]), bottom = mad(tap[3] - tap[2], x, tap[2]);
+    const vf32 top = mad(tap[1] - tap[0], x, tap[0]), bottom = mad(tap[3] - tap[2], x, tap[2]);
     return mad(bottom - top, y, top);
 }
 
-/* Many rows read each cache line, so they take turns to prefetch those of a later row. */
-INLINE void fetch_later(const pxf_sampler *sampler, const int32_t *offsets, int32_t row)
-{
-    const pxf_surface *surface = &sampler->surface;
-    const ptrdiff_t pixel = sampler->step * pxf_element_bytes(sampler->element);
-    const ptrdiff_t ahead = sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride;
-    const int32_t apart = sampler->element == PXF_ELEMENT_F32 ? 2 : 4;
-    for (int32_t k = row & (apart - 1); k < LANES; k += apart)
-        __builtin_prefetch(surface->data + offsets[k] + ahead);
-}
+/* What one call of a sampling function does. At an edge, `surface` is a patch with zeros for the
+ * taps outside, whose weights add up to `outside`. */
+typedef struct sampling {
+    const uint8_t *data;
+    ptrdiff_t stride, ahead;
+    const vf32 *outside;
+    int32_t first, end;
+} sampling;
 
-/* One load has both taps of a row, and plain loads beat x86's gathers. */
-INLINE void sample_plane(pxf_element element, pixel_run *restrict self, const pxf_sampler *sampler,
-                         int32_t row)
+INLINE void weigh_by_alpha(int32_t step, vf32 *values, vf32 taps[][4], vf32 x, vf32 y, float unit,
+                           const vf32 *fills)
 {
-    typedef VECTOR(uint64_t, LANES / 2) pairs;
-    _Alignas(64) uint64_t rows[2][RUN];
-    const pxf_surface surface = sampler->surface;
-    for (ptrdiff_t i = self->first * LANES, end = self->end * LANES; i < end; i += LANES) {
-        fetch_later(sampler, self->offsets + i, row);
-        EACH (k, LANES) {
-            const uint8_t *from = surface.data + self->offsets[i + k];
-            uint64_t above, below;
-            memcpy(&above, from, sizeof above);
-            memcpy(&below, from + surface.stride, sizeof below);
-            /* Keeps the compiler from putting vectors together lane by lane. */
-            __asm__("" : "+r"(above), "+r"(below));
-            *(volatile uint64_t *)&rows[0][i + k] = above;
-            *(volatile uint64_t *)&rows[1][i + k] = below;
-        }
-    }
-    for (int32_t v = self->first; v < self->end; v++) {
-        vf32 tap[4];
-        EACH (t, 4) {
-            const int32_t shift = t % 2 * 8 * pxf_element_bytes(element);
-            pairs a = (pairs)load(rows[t / 2] + v * LANES, 0) >> shift;
-            pairs b = (pairs)load(rows[t / 2] + v * LANES, VECTOR_BYTES) >> shift;
-            tap[t] = code_in(element, __builtin_shufflevector((vi32)a, (vi32)b, EVEN_LANES));
-        }
-        self->values[0][v] = interpolate(tap, self->x[v].part, self->y[v].part) * sampler->unit;
+    const vf32 *alphas = taps[step - 1], above = 1 - y;
+    const vf32 weights[] = {(1 - x) * above * alphas[0], x * above * alphas[1],
+                            (1 - x) * y * alphas[2], x * y * alphas[3]};
+    values[step - 1] =
+        mad((weights[0] + weights[1]) + (weights[2] + weights[3]), splat(unit), fills[step - 1]);
+    const vf32 inverse = (vf32)((vi32)(1 / values[step - 1]) & (values[step - 1] > LEAST_ALPHA));
+    EACH (c, step - 1) {
+        vf32 sum = weights[0] * taps[c][0];
+        EACH (t, 3)
+            sum = mad(weights[t + 1], taps[c][t + 1], sum);
+        values[c] = mad(sum, splat(unit * unit), fills[c]) * inverse;
     }
 }
 
-/* Each quad of a vector holds the samples of one pixel. */
-INLINE void sample_pixels(pxf_element element, pixel_run *restrict self, const pxf_sampler *given,
-                          int32_t row)
+INLINE void store_bytes(int32_t step, uint8_t *out, const pxf_packing *packing, const vf32 *values)
 {
-    const pxf_sampler sampler = *given;
-    const int32_t bytes = pxf_element_bytes(element);
-    for (int32_t v = self->first, end = self->end; v < end; v++) {
-        vf32 pixels[4];
-        fetch_later(&sampler, self->offsets + v * LANES, row);
-        EACH (k, 4) {
-            vf32 tap[4];
-            EACH (t, 4) {
-                const uint8_t *base = sampler.surface.data + t / 2 * sampler.surface.stride;
-                const int32_t first = t % 2 * sampler.step;
-                tap[t] = load_quads(base + (element == PXF_ELEMENT_F32 ? first * bytes : 0),
-                                    self->offsets + v * LANES + k);
-                if (element == PXF_ELEMENT_I16)
-                    tap[t] = code_in(element, widen_in_quads(tap[t], bytes, first));
-                else if (element != PXF_ELEMENT_F32)
-                    tap[t] = to_float(widen_in_quads(tap[t], bytes, first));
-            }
-            pixels[k] = interpolate(tap, spread_in_quads(self->x[v].part, k),
-                                    spread_in_quads(self->y[v].part, k)) *
-                        sampler.unit;
+    vi32 codes[4];
+    EACH (c, 4)
+        codes[c] = quantise(packing, values[PXF_MIN(c, step - 1)]);
+    store_pixels(step, out, codes);
+}
+
+INLINE void sample(pxf_element element, int32_t step, bool weighs, const pixel_run *self,
+                   const pxf_sampler *restrict sampler, const sampling *given)
+{
+    const sampling job = *given;
+    const int32_t bytes = pxf_element_bytes(element), pixel = step * bytes;
+    for (int32_t v = job.first; v < job.end; v++) {
+        const int32_t *offsets = self->offsets + v * LANES;
+        /* Many rows read each cache line, so they take turns to prefetch those of a later row. */
+        if (job.ahead) {
+            const int32_t apart = pixel > 4 ? 2 : pixel > 2 ? 4 : LANES;
+            EACH (k, LANES / apart)
+                __builtin_prefetch(job.data + offsets[k * apart + (self->row & (apart - 1))] +
+                                   job.ahead);
         }
-        transpose_quads(pixels);
-        EACH (c, 4)
-            self->values[c][v] = pixels[c];
+        vf32 taps[PXF_MAX_CHANNELS][4], values[PXF_MAX_CHANNELS], fills[PXF_MAX_CHANNELS];
+        EACH (row, 2) {
+            vi32 words[8];
+            load_taps(pixel, words, job.data + row * job.stride, offsets);
+            EACH (i, 2 * step)
+                taps[i % step][2 * row + i / step] =
+                    code_at(element, words, i / step * (pixel > 8 ? 16 : pixel) + i % step * bytes);
+        }
+        EACH (c, step) {
+            fills[c] = job.outside ? *job.outside * sampler->fill[c] : splat(0);
+            if (!weighs)
+                values[c] = mad(interpolate(taps[c], self->x[v].part, self->y[v].part),
+                                splat(sampler->unit), fills[c]);
+        }
+        if (weighs)
+            weigh_by_alpha(step, values, taps, self->x[v].part, self->y[v].part, sampler->unit,
+                           fills);
+        if (step >= 3 && sampler->packs) {
+            store_bytes(step, (uint8_t *)self->out[0] + v * LANES * step, &sampler->packing,
+                        values);
+            continue;
+        }
+        EACH (c, step)
+            store_packed(&sampler->packing, self->out[c], v * LANES, values[c]);
     }
 }
+
+typedef void sampling_function(const pixel_run *self, const pxf_sampler *sampler,
+                               const sampling *job);
 
 #define DEFINE(name, element)                                                                      \
-    static void name(pixel_run *self, const pxf_sampler *sampler, int32_t row)                     \
+    static void name(const pixel_run *self, const pxf_sampler *sampler, const sampling *job)       \
     {                                                                                              \
-        if (sampler->step == 1)                                                                    \
-            sample_plane(element, self, sampler, row);                                             \
-        else                                                                                       \
-            sample_pixels(element, self, sampler, row);                                            \
+        EACH (k, PXF_MAX_CHANNELS) {                                                               \
+            if (sampler->step == k + 1 && k % 2 && sampler->warp->weighs_alpha)                    \
+                sample(element, k + 1, true, self, sampler, job);                                  \
+            else if (sampler->step == k + 1)                                                       \
+                sample(element, k + 1, false, self, sampler, job);                                 \
+        }                                                                                          \
     }
-FOR_ELEMENTS(DEFINE, sample_inside)
+FOR_ELEMENTS(DEFINE, sample)
 
-/* For pixels at an edge: one sample at a time, reading no byte more than it needs. */
-static vf32 read_edge(const pxf_sampler *sampler, int32_t sample, vi32 x, vi32 y, float fill)
+enum { PATCH_PITCH = 2 * PXF_MAX_CHANNELS * sizeof(float) };
+
+/* Copies a vector's taps to a patch, and samples that, so that pixels come out as they do inside.
+ */
+static void sample_edge(pixel_run *self, const pxf_sampler *sampler, sampling_function *function,
+                        int32_t v)
 {
+    const pxf_surface surface = sampler->surface;
+    const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
+    _Alignas(64) uint8_t patch[2][LANES + 1][PATCH_PITCH];
+    vf32 is_outside[4];
+    EACH (t, 4) {
+        const vi32 x = self->x[v].whole + t % 2, y = self->y[v].whole + t / 2;
+        const vi32 inside =
+            (x >= 0) & (x < surface.rect.width) & (y >= 0) & (y < surface.rect.height);
+        is_outside[t] = to_float(inside + 1);
+        for (int32_t i = 0; i < LANES; i++) {
+            if (t % 2 == 0)
+                memset(patch[t / 2][i], 0, PATCH_PITCH);
+            if (inside[i])
+                pxf_copy_pixel(patch[t / 2][i] + t % 2 * pixel,
+                               surface.data + y[i] * surface.stride + (ptrdiff_t)x[i] * pixel,
+                               pixel);
+        }
+    }
+    const vf32 outside = interpolate(is_outside, self->x[v].part, self->y[v].part);
+    store(self->offsets, v * VECTOR_BYTES, (vu8)(lane_numbers() * PATCH_PITCH));
+    function(self, sampler, &(sampling){patch[0][0], sizeof patch[0], 0, &outside, v, v + 1});
+}
+
+INLINE bool is_wholly_outside(const pixel_run *self, pxf_rect rect, int32_t v)
+{
+    const vi32 x = self->x[v].whole, y = self->y[v].whole;
+    return !any(~((x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y)));
+}
+
+/* Repeats the vector before, which is all fill. */
+INLINE void repeat_fill(const pixel_run *self, const pxf_sampler *sampler, int32_t v)
+{
+    const int32_t bytes =
+        LANES * (sampler->packs ? sampler->step : pxf_element_bytes(sampler->packing.element));
+    for (int32_t c = 0; c < (sampler->packs ? 1 : sampler->step); c++)
+        for (int32_t i = 0; i < bytes; i += LANES)
+            memcpy((uint8_t *)self->out[c] + v * bytes + i, at(self->out[c], (v - 1) * bytes + i),
+                   LANES);
+}
+
+static void sample_run(pixel_run *self, const pxf_sampler *sampler, int32_t vectors)
+{
+    sampling_function *functions[PXF_ELEMENT_COUNT];
+    SET_ELEMENTS(functions, sample);
     const pxf_surface *surface = &sampler->surface;
-    const ptrdiff_t bytes = pxf_element_bytes(sampler->element);
-    vi32 inside = (x >= 0) & (x < surface->rect.width) & (y >= 0) & (y < surface->rect.height);
-    int32_t words[LANES] = {0};
-    for (int32_t i = 0; i < LANES; i++) {
-        if (!inside[i])
-            continue;
-        const uint8_t *from =
-            surface->data + y[i] * surface->stride + (x[i] * sampler->step + sample) * bytes;
-        if (bytes == 1)
-            words[i] = *from;
-        else if (bytes == 2)
-            memcpy(&words[i], from, 2);
+    const ptrdiff_t pixel = sampler->step * pxf_element_bytes(sampler->element);
+    sampling job = {surface->data,
+                    surface->stride,
+                    sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride,
+                    NULL,
+                    0,
+                    0};
+    for (bool was_outside = false; job.end < vectors;) {
+        const uint64_t at_edge = self->at_edge >> (job.first = job.end);
+        job.end = at_edge & 1 ? job.first + 1
+                  : at_edge   ? job.first + __builtin_ctzll(at_edge)
+                              : vectors;
+        const bool is_outside = at_edge & 1 && is_wholly_outside(self, surface->rect, job.first);
+        if (is_outside && was_outside)
+            repeat_fill(self, sampler, job.first);
+        else if (at_edge & 1)
+            sample_edge(self, sampler, functions[sampler->element], job.first);
         else
-            memcpy(&words[i], from, 4);
-    }
-    return choose(inside, code_in(sampler->element, (vi32)load(words, 0)), splat(fill));
-}
-
-static void sample_rest(pixel_run *self, const pxf_sampler *sampler, int32_t channel)
-{
-    const float fill = sampler->warp->fill[channel] / sampler->unit;
-    const int32_t sample = sampler->sample[channel];
-    for (int32_t v = 0; v < self->vectors; v++) {
-        if (self->reach[v] == OUTSIDE)
-            self->values[sample][v] = splat(fill * sampler->unit);
-        if (self->reach[v] != EDGE)
-            continue;
-        vf32 tap[4];
-        for (int32_t t = 0; t < 4; t++)
-            tap[t] = read_edge(sampler, sample, self->x[v].whole + (t & 1),
-                               self->y[v].whole + (t >> 1), fill);
-        self->values[sample][v] =
-            interpolate(tap, self->x[v].part, self->y[v].part) * sampler->unit;
-    }
-}
-
-static void sample_run(pixel_run *self, void *const *out, const pxf_sampler *sampler, int32_t row,
-                       size_t done)
-{
-    const pxf_packing packing = sampler->packing;
-    void (*sample_inside[PXF_ELEMENT_COUNT])(pixel_run *, const pxf_sampler *, int32_t);
-    SET_ELEMENTS(sample_inside, sample_inside);
-    sample_inside[sampler->element](self, sampler, row);
-    for (int32_t c = 0; c < sampler->channels; c++) {
-        vf32 *values = self->values[sampler->sample[c]];
-        if (!self->all_inside)
-            sample_rest(self, sampler, c);
-        for (int32_t v = self->vectors; v % UNROLL; v++)
-            values[v] = splat(0);
-        for (int32_t v = 0; v < self->vectors; v += UNROLL)
-            store_packed_block(&packing, out[c], done + (size_t)v * LANES, values + v);
+            functions[sampler->element](self, sampler, &job);
+        was_outside = is_outside;
     }
 }
 
@@ -296,11 +302,18 @@ static void warp_row(void *const *out, const pxf_sampler *sampler, int32_t x, in
                      int32_t width)
 {
     pixel_run self;
+    const ptrdiff_t pixel =
+        sampler->packs ? sampler->step : pxf_element_bytes(sampler->packing.element);
+    self.row = y;
     for (int32_t done = 0; done < width; done += RUN) {
-        self.vectors = (PXF_MIN(width - done, RUN) + LANES - 1) / LANES;
-        place_run(&self, sampler, x + done, y);
-        classify_run(&self, sampler);
-        sample_run(&self, out, sampler, y, done);
+        const int32_t vectors = (PXF_MIN(width - done, RUN) + LANES - 1) / LANES;
+        for (int32_t c = 0; c < (sampler->packs ? 1 : sampler->step); c++)
+            self.out[c] = (uint8_t *)out[c] + done * pixel;
+        if (sampler->warp->projective)
+            place_run(true, &self, sampler, x + done, vectors);
+        else
+            place_run(false, &self, sampler, x + done, vectors);
+        sample_run(&self, sampler, vectors);
     }
 }
 

@@ -3,7 +3,8 @@
 
 static pxf_traits traits(const pxf_primitive *primitive)
 {
-    return (pxf_traits){.global = true, .fill = primitive->warp.fill};
+    return (pxf_traits){
+        .global = true, .couples = primitive->warp.weighs_alpha, .fill = primitive->warp.fill};
 }
 
 static double cost(const pxf_stage *stage)
@@ -21,7 +22,8 @@ static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
 
 static void sign(const pxf_primitive *primitive, pxf_signature *signature)
 {
-    PXF_SIGN(signature, primitive->warp.projective, pxf_fill_pattern(primitive->warp.fill));
+    PXF_SIGN(signature, primitive->warp.projective, primitive->warp.weighs_alpha,
+             pxf_fill_pattern(primitive->warp.fill));
 }
 
 static uint32_t bind(pxf_primitive *primitive, const pxf_primitive *from)

@@ -1,0 +1,114 @@
+/* Most pixels with alpha are opaque, and weighting by alpha costs several times the filter itself.
+ * So the graph is planned a second time with alpha as the constant 1, which folds the weighting
+ * away. */
+#include "plan/rewrite.h"
+
+#include <stdlib.h>
+
+static bool has_integer_alpha(const pxf_slot *slot)
+{
+    const pxf_type_info *type = pxf_type_describe(slot->shape.type);
+    return pxf_layout_describe(slot->shape.layout)->alpha && type->max &&
+           type->basic == slot->shape.type && !pxf_image_is_planar(&slot->shape);
+}
+
+/* With room to grow, as pxf_arena_grow expects. */
+static void *copy_array(pxf_graph *graph, const void *items, int32_t count, size_t size)
+{
+    void *copy = count ? pxf_arena_alloc(&graph->work, 2 * (size_t)count, size) : NULL;
+    return copy ? memcpy(copy, items, count * size) : NULL;
+}
+
+static pxf_graph *copy_graph(const pxf_graph *graph)
+{
+    pxf_graph *copy = malloc(sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = *graph;
+    copy->kept = copy->work = (pxf_arena){0};
+    copy->signature = (pxf_signature){0};
+    copy->trace = (pxf_trace){0};
+    copy->nodes = malloc(graph->node_capacity * sizeof *copy->nodes);
+    copy->index = malloc(2 * (size_t)graph->node_capacity * sizeof *copy->index);
+#define COPY(items, count)                                                                         \
+    copy->items = copy_array(copy, graph->items, graph->count, sizeof *graph->items)
+    COPY(stages, stage_count);
+    COPY(slots, slot_count);
+    COPY(slot_states, slot_count);
+    COPY(tables, table_count);
+    COPY(lengths, length_count);
+    COPY(step_names, step_count);
+    if (!copy->nodes || !copy->index || pxf_graph_failed(copy)) {
+        pxf_graph_destroy(copy);
+        return NULL;
+    }
+    memcpy(copy->nodes, graph->nodes, graph->node_count * sizeof *copy->nodes);
+    memcpy(copy->index, graph->index, 2 * (size_t)graph->node_capacity * sizeof *copy->index);
+    return copy;
+}
+
+static bool is_loaded_alpha(const pxf_graph *graph, const pxf_node *node)
+{
+    const pxf_graph_stage *stage = node->op == PXF_OP_READ ? &graph->stages[node->index] : NULL;
+    return stage && stage->primitive.kind == PXF_STAGE_LOAD &&
+           node->channel == stage->channels - 1 &&
+           pxf_layout_describe(graph->slots[stage->slot].shape.layout)->alpha;
+}
+
+bool pxf_graph_loads_alpha(const pxf_graph *graph)
+{
+    bool has_alpha = false;
+    for (int32_t i = 0; i < graph->slot_count; i++)
+        has_alpha |= graph->slots[i].source >= 0 && has_integer_alpha(&graph->slots[i]);
+    return has_alpha;
+}
+
+pxf_graph *pxf_graph_assume_opaque(const pxf_graph *graph)
+{
+    pxf_graph *copy = copy_graph(graph);
+    pxf_rewrite rewrite;
+    if (!copy || !pxf_rewrite_begin(&rewrite, copy))
+        return copy;
+    for (pxf_value old = 0; old < rewrite.count; old++) {
+        if (rewrite.live[old])
+            pxf_rewrite_copy(&rewrite, old);
+        /* A load's channels come in order, so nothing has used this one yet. */
+        if (is_loaded_alpha(copy, &copy->nodes[old]))
+            rewrite.map[old] = pxf_graph_make_const(copy, 1);
+    }
+    pxf_rewrite_end(&rewrite);
+    return copy;
+}
+
+static bool computes_with_alpha(const pxf_pass *pass, const pxf_point_code *program)
+{
+    for (const pxf_instruction *one = program->code; one < program->code + program->length; one++) {
+        for (int32_t k = 0; k < pxf_op_operands(one->op); k++) {
+            const pxf_instruction *read = &program->code[one->operand[k]];
+            if (read->op == PXF_OP_READ && read->channel % 2 &&
+                read->channel == pass->stages[read->index].channels - 1)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool pxf_plan_suits_opaque(const pxf_plan *plan)
+{
+    const pxf_image *output = &plan->slots[plan->output_slot].shape;
+    if (plan->pass_count != 1 || pxf_planes_describe(output)->count > 1 ||
+        pxf_layout_describe(output->layout)->yuv)
+        return false;
+    const pxf_pass *pass = plan->passes;
+    bool gains = false;
+    for (const pxf_stage *stage = pass->stages; stage <= pxf_pass_sink(pass); stage++) {
+        const pxf_slot *slot =
+            stage->primitive.kind == PXF_STAGE_LOAD ? &plan->slots[stage->slot] : NULL;
+        /* What a band of the result reads must be a band, and its alpha easy to look at. */
+        if (stage->primitive.kind == PXF_STAGE_WARP || stage->primitive.kind == PXF_STAGE_FOREIGN ||
+            (slot && pxf_layout_describe(slot->shape.layout)->alpha && !has_integer_alpha(slot)))
+            return false;
+        gains |= computes_with_alpha(pass, &stage->input);
+    }
+    return gains;
+}
