@@ -140,6 +140,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--size", default="1920x1080")
+    parser.add_argument("--threads", type=int, default=0)
     parser.add_argument("--chains", type=int, default=50)
     parser.add_argument("--only", default="", help="the filters whose text holds this")
     parser.add_argument("--warm", type=int, default=0, metavar="N", help="compile in N processes")
@@ -147,7 +148,8 @@ def main() -> int:
     steps = [text for text in STEPS if arguments.only in text]
     if arguments.warm:
         warm_cache(arguments.device, steps, arguments.chains, arguments.warm)
-    device, (width, height) = Device(arguments.device), map(int, arguments.size.split("x"))
+    device = Device(arguments.device, arguments.threads)
+    width, height = map(int, arguments.size.split("x"))
     images = {form: device.upload(make_image(form, width, height)) for form in FORMATS}
     print(f"{device.info.name}, picoseconds for each byte read or written")
     print(" " * 34, *(f"{form!s:>8}" for form in FORMATS))

@@ -34,7 +34,9 @@ def draw(runs: dict[str, list[Timed]], path: Path) -> None:
             y, x = operations.index(operation), formats.index(form)
             ratios[y, x] = ratio = theirs / ours
             colour = "black" if 0.3 < ratio < 3.5 else "white"
-            panel.text(x, y, f"{ratio:#.2g}".rstrip("."), ha="center", va="center", c=colour, size=8)
+            panel.text(
+                x, y, f"{ratio:#.2g}".rstrip("."), ha="center", va="center", c=colour, size=8
+            )
         panel.imshow(ratios, cmap="RdBu", norm=LogNorm(1 / 8, 8), aspect="auto")
         panel.set_title(f"{name}\n{size}", size=9)
         panel.set_xticks(range(len(formats)), formats, rotation=45, ha="right", size=8)

@@ -92,7 +92,9 @@ def colours(image: Array) -> Array:
     return np.atleast_3d(image)[BORDER:-BORDER:5, BORDER:-BORDER, :3].astype(np.float32)
 
 
-def prepare(operation: "Operation", image: Array, top: Array) -> tuple[Callable[[], Array], "Scene"]:
+def prepare(
+    operation: "Operation", image: Array, top: Array
+) -> tuple[Callable[[], Array], "Scene"]:
     """Our call, and what OpenCV's takes."""
     from operations import Scene
 
@@ -209,7 +211,7 @@ def main() -> int:
     if arguments.chart:
         import heat_map
 
-        heat_map.draw({versions["CPU"]: everything}, arguments.chart)
+        heat_map.draw({versions["CPU"]: list(everything)}, arguments.chart)
     return not reached or any(cost > 2 for cost in alpha.values())
 
 

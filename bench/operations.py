@@ -1,5 +1,7 @@
 """The rows of the matrix: a chain, and how OpenCV does the same. A filter joins by one line."""
 
+# ruff: noqa: E501
+
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -75,7 +77,9 @@ def resize(method: int) -> Call:
 
 def nearest(s: Scene) -> Any:
     """The pixel under each centre. OpenCV takes the one under a corner."""
-    y, x = ((2 * np.arange(n) + 1) * s.image.shape[i] // (2 * n) for i, n in enumerate(s.size[::-1]))
+    y, x = (
+        (2 * np.arange(n) + 1) * s.image.shape[i] // (2 * n) for i, n in enumerate(s.size[::-1])
+    )
     return s.image[y][:, x]
 
 

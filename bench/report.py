@@ -1,13 +1,16 @@
-"""Writes the figures of `run.py --json` into docs/performance.md, as tables and a chart."""
+"""Writes the figures of `run.py` and `matrix.py` into docs/performance.md, as tables and a chart."""
 
 import argparse
 import json
 import re
+import statistics
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import heat_map
 import matplotlib.pyplot as plt
 from jobs import Target
+from matrix import LEAST_RATIO, Cell
 from measure import Row
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -105,20 +108,45 @@ def draw(rows: list[Row], path: Path) -> None:
     figure.savefig(path, dpi=90)
 
 
+def rewrite(mark: str, lines: list[str]) -> None:
+    page, start, end = DOCS / "performance.md", f"<!-- {mark} -->", "<!-- end -->"
+    text = "\n".join([start, *lines, end])
+    page.write_text(re.sub(f"{start}.*?{end}", text, page.read_text(), flags=re.S))
+
+
+def write_matrices(runs: list[dict[str, Any]]) -> None:
+    columns = ("Processor", "OpenCV", "Size", "Geometric mean", "Below 0.9", "The worst cells")
+    lines = [f"| {' | '.join(columns)} |", "| --- | --- | --- | ---: | ---: | --- |"]
+    for run in runs:
+        for size in heat_map.in_order(cell[0] for cell in run["cells"]):
+            cells = [Cell(*cell) for cell in run["cells"] if cell[0] == size]
+            losses = sorted((c for c in cells if c.ratio < LEAST_RATIO), key=lambda c: c.ratio)
+            row = (
+                *run["versions"].values(),
+                size,
+                f"{statistics.geometric_mean(cell.ratio for cell in cells):.2f}",
+                f"{len(losses)} of {len(cells)}",
+                ", ".join(f"{c.operation} {c.format} {c.ratio:.2f}" for c in losses[:3]),
+            )
+            lines.append(f"| {' | '.join(row)} |")
+    rewrite("matrix", lines)
+    heat_map.draw({run["versions"]["CPU"]: run["cells"] for run in runs}, DOCS / "matrix.png")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", nargs="+", type=Path, help="one file for each group")
-    runs = [load(path) for path in parser.parse_args().figures]
-    page = DOCS / "performance.md"
+    files = {path: json.loads(path.read_text()) for path in parser.parse_args().figures}
+    if matrices := [figures for figures in files.values() if "cells" in figures]:
+        write_matrices(matrices)
+    runs = [load(path) for path, figures in files.items() if "rows" in figures]
     for table in (LARGE, SMALL):
         own = [(versions, run) for versions, run in runs if run[0].section in table.sections]
         if not own:
             continue
         rows = [row for _, run in own for row in run]
         machines = [f"- {'; '.join(map(' '.join, versions.items()))}" for versions, _ in own]
-        start, end = f"<!-- {table.mark} -->", "<!-- end -->"
-        text = "\n".join([start, *machines, "", *table_lines(table, rows), end])
-        page.write_text(re.sub(f"{start}.*?{end}", text, page.read_text(), flags=re.S))
+        rewrite(table.mark, [*machines, "", *table_lines(table, rows)])
         if table is LARGE:
             draw(rows, DOCS / "performance.png")
 

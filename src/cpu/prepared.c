@@ -1,5 +1,6 @@
 #include "cpu/prepared.h"
 
+#include "cpu/network/source.h"
 #include "cpu/primitives/primitives.h"
 #include "cpu/processor.h"
 
@@ -35,9 +36,15 @@ static pxf_status lower(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock
 pxf_status pxf_cpu_follow_binding(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock clock,
                                   pxf_error *error)
 {
-    const bool is_current = prepared->is_lowered && !prepared->varies_by_run &&
+    uint64_t transposed = 0;
+    for (int32_t i = 0; i < prepared->pass->input_count; i++)
+        transposed |= (uint64_t)pxf_view_is_transposed(&slots[prepared->pass->input_slots[i]])
+                      << i % 64;
+    const bool is_current = prepared->is_lowered && prepared->transposed == transposed &&
+                            !prepared->varies_by_run &&
                             prepared->size_version == prepared->pass->size_version &&
                             prepared->value_version == value_version_of(prepared->pass);
+    prepared->transposed = transposed;
     return is_current ? PXF_OK : lower(prepared, slots, clock, error);
 }
 

@@ -22,6 +22,7 @@ struct pxf_cpu_pass {
     bool varies_by_run; /* it reads a reduction or the clock */
 
     bool is_lowered;
+    uint64_t transposed;                  /* a bit for each input that was, at the lowering */
     uint64_t size_version, value_version; /* of the binding that it was lowered for */
     pxf_arena arena;                      /* holds the network */
     pxf_network network;

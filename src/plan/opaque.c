@@ -12,11 +12,13 @@ static bool has_integer_alpha(const pxf_slot *slot)
            type->basic == slot->shape.type && !pxf_image_is_planar(&slot->shape);
 }
 
-/* With room to grow, as pxf_arena_grow expects. */
+/* Item by item, so that the copy can grow as the original can. */
 static void *copy_array(pxf_graph *graph, const void *items, int32_t count, size_t size)
 {
-    void *copy = count ? pxf_arena_alloc(&graph->work, 2 * (size_t)count, size) : NULL;
-    return copy ? memcpy(copy, items, count * size) : NULL;
+    uint8_t *copy = NULL;
+    for (int32_t i = 0; i < count && (copy = pxf_arena_grow(&graph->work, copy, i, size)); i++)
+        memcpy(copy + i * size, (const uint8_t *)items + i * size, size);
+    return copy;
 }
 
 static pxf_graph *copy_graph(const pxf_graph *graph)
@@ -36,7 +38,7 @@ static pxf_graph *copy_graph(const pxf_graph *graph)
     COPY(slots, slot_count);
     COPY(slot_states, slot_count);
     COPY(tables, table_count);
-    COPY(lengths, length_count);
+    copy->lengths = copy_array(copy, graph->lengths, graph->length_count / 2, 2 * sizeof(int32_t));
     COPY(step_names, step_count);
     if (!copy->nodes || !copy->index || pxf_graph_failed(copy)) {
         pxf_graph_destroy(copy);

@@ -164,11 +164,11 @@ static void mix_pixels(trial *self)
     const pxf_element element =
         (pxf_element[]){PXF_ELEMENT_U8, PXF_ELEMENT_U16, PXF_ELEMENT_F32}[self->variant % 3];
     pxf_pixel_mix mix = {.results = self->variant < 3 ? 1 : 3,
-                         .unit = trial_unit(element),
                          .packing = pxf_coding_packing((pxf_coding){element, trial_unit(element)})};
     for (int32_t i = 0; i < 9; i++)
-        mix.bias[i / 3] =
-            -0.1F * (mix.weights[i / 3][i % 3] = (float)test_random_real(&self->random, -0.3, 1));
+        mix.weights[i / 3][i % 3] =
+            (float)test_random_real(&self->random, -0.3, 1) * trial_unit(element);
+    mix.bias[0] = -0.1F;
     const size_t bytes = pxf_element_bytes(element);
     const uint8_t *in = trial_input(self, element, self->count * 3);
     uint8_t *out = trial_output(self, element, self->count * mix.results,
@@ -178,12 +178,11 @@ static void mix_pixels(trial *self)
     while (!self->rows->mix_pixels[element] && trial_again(self)) {
         for (size_t i = 0; i < self->count * mix.results; i++) {
             const uint8_t *pixel = in + i / mix.results * 3 * bytes;
-            const float *given = mix.weights[i % mix.results];
-            const pxf_real_sum sum = {
-                .taps = 3,
-                .weights = (float[]){given[0] * mix.unit, given[1] * mix.unit, given[2] * mix.unit},
-                .bias = mix.bias[i % mix.results],
-                .packing = mix.packing};
+
+            const pxf_real_sum sum = {.taps = 3,
+                                      .weights = mix.weights[i % mix.results],
+                                      .bias = mix.bias[i % mix.results],
+                                      .packing = mix.packing};
             self->rows->real_sum[element](out + i * bytes,
                                           (const void *[]){pixel, pixel + bytes, pixel + 2 * bytes},
                                           &sum, 1);

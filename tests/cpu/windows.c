@@ -188,6 +188,12 @@ static void warp(trial *self)
                       SIDE * sampler.step * pxf_element_bytes(sampler.element),
                       {2, 3, SIDE, SIDE}};
     void *out[PXF_MAX_CHANNELS];
+    sampler.side = trial_int(self, 0, 3) ? SIDE : PXF_MAX_SIDE;
+    sampler.is_coarse =
+        sampler.element == PXF_ELEMENT_U8 && sampler.step != 2 && trial_int(self, 0, 1);
+    if (sampler.is_coarse)
+        sampler.packing = pxf_coding_packing(pxf_coding_for(UINT8_MAX));
+    tolerance = sampler.is_coarse ? 1 : tolerance;
     sampler.packs = sampler.step >= 3 && sampler.packing.element == PXF_ELEMENT_U8;
     for (int32_t c = 0; c < (sampler.packs ? 1 : sampler.step); c++)
         out[c] = trial_output(self, sampler.packing.element,

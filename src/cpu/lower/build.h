@@ -21,6 +21,7 @@ typedef struct pxf_signals {
 typedef struct pxf_build {
     const pxf_rows *rows;
     const pxf_pass *pass;
+    const pxf_view *slots; /* of the run that it is for */
     pxf_arena *arena;
     pxf_network *network;
     pxf_signals *stages; /* the results of those that have been lowered */

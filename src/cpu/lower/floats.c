@@ -77,6 +77,13 @@ static void translate_operation(translation *job, int32_t index)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     const pxf_op op = instruction->op;
+    const pxf_instruction *inner = &job->program->code[instruction->operand[0]];
+    if (op == PXF_OP_ABS && inner->op == PXF_OP_SUB) {
+        pxf_machine_set_operation(&job->code, index,
+                                  job->build->rows->machine.on_floats[PXF_OP_DISTANCE],
+                                  inner->operand, 2);
+        return;
+    }
     pxf_machine_set_operation(&job->code, index, job->build->rows->machine.on_floats[op],
                               instruction->operand, pxf_op_operands(op));
     if (op == PXF_OP_FETCH) {

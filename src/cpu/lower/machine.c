@@ -260,7 +260,13 @@ static pxf_program_runner *choose_runner(const assembler *out)
     const pxf_machine *machine = out->machine;
     const pxf_point_step *steps = out->steps;
     const pxf_element element = out->code->coding.element;
-    if (!out->code->on_codes || out->step_count < 4 || steps[0].run != machine->load)
+    if (out->step_count < 4 || steps[0].run != machine->load)
+        return machine->run;
+    for (int32_t op = 0;
+         out->step_count == 4 && element == PXF_ELEMENT_F32 && op < PXF_FLOAT_OP_COUNT; op++)
+        if (steps[1].run == machine->on_floats[op][0] && machine->run_one_on_floats[op])
+            return machine->run_one_on_floats[op];
+    if (!out->code->on_codes)
         return machine->run;
     const bool selects = steps[2].run == machine->on_codes[element][PXF_CODE_SELECT][1] &&
                          steps[2].place[0].row == out->input_count + ROW_CONSTANTS;

@@ -149,9 +149,13 @@ static const pxf_signal *find_mix(const pxf_build *build, const pxf_point_code *
         if (!packed || (k && packed != pixels) || packed->node->step != COLOURS)
             return NULL;
         pixels = packed;
-        weights[colour.plane] += (float)linear.weight[k];
+        weights[colour.plane] += (float)(linear.weight[k] * packed->node->coding.unit);
     }
     *bias = (float)linear.bias;
+    /* A difference of equal samples must be 0, which weights that include a unit could miss. */
+    if (pixels->node->coding.unit != 1 &&
+        fabs(linear.weight[0] + linear.weight[1] + linear.weight[2]) < 1e-6)
+        return NULL;
     return pixels;
 }
 
@@ -170,7 +174,7 @@ bool pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, const 
     if (!build->rows->mix_pixels[given.element] ||
         (made->count > 1 && !pxf_coding_equal(given, coding)))
         return false;
-    mix.unit = (float)given.unit;
+
     pxf_cpu_node *node = pxf_build_node(build, &pixel_mix_type, pixels, 1,
                                         pxf_build_copy(build, &mix, 1, sizeof mix));
     node->step = made->count;

@@ -60,6 +60,10 @@ static int32_t simplify(const folding *job, int32_t index)
     if (instruction->op == PXF_OP_MAD && is(job, in[2], 0))
         instruction->op = PXF_OP_MUL;
     const int32_t one = is(job, in[1], 1) ? 1 : is(job, in[0], 1) ? 0 : -1;
+    /* a * 1 + b * 0, which is a mix that goes all the way. */
+    if (instruction->op == PXF_OP_MAD && one >= 0 && job->code[in[2]].op == PXF_OP_MUL &&
+        is(job, job->code[in[2]].operand[1], 0))
+        return in[!one];
     if (instruction->op == PXF_OP_MAD && one >= 0) {
         instruction->op = PXF_OP_ADD;
         in[0] = in[!one];
@@ -72,7 +76,7 @@ static int32_t simplify(const folding *job, int32_t index)
         return in[!one];
     if (instruction->op == PXF_OP_SELECT && pxf_instruction_is_number(&job->code[in[0]]))
         return is(job, in[0], 0) ? in[2] : in[1];
-    /* (a - b) + b, which is a mix that goes all the way. */
+    /* The same as (a - b) + b. */
     for (int32_t k = 0; instruction->op == PXF_OP_ADD && k < 2; k++)
         if (job->code[in[k]].op == PXF_OP_SUB && job->code[in[k]].operand[1] == in[!k])
             return job->code[in[k]].operand[0];

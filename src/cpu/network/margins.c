@@ -1,11 +1,25 @@
 #include "cpu/network/margins.h"
 
-#include "cpu/rows/rows.h"
-
 #include <string.h>
 
 /* A longer margin of one repeated pixel is filled by doubling what is there. */
 enum { SHORT_MARGIN = 8 };
+
+/* A pixel has up to 16 bytes. A call of memcpy would cost more than the copy itself. */
+static inline void copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
+{
+    if (bytes >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else {
+        to[0] = from[0];
+        to[bytes >> 1] = from[bytes >> 1];
+        to[bytes - 1] = from[bytes - 1];
+    }
+}
 
 /* `to` is column `first`, and the `length` pixels from there on are all outside the image. */
 static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t first, int32_t length,
@@ -24,8 +38,7 @@ static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t fi
                           : first < 0 ? 0
                                       : first - 1;
         for (int32_t y = 0; y < count; y++)
-            pxf_copy_pixel(to + y * stride + i * pixel, to + y * stride + (x - first) * pixel,
-                           pixel);
+            copy_pixel(to + y * stride + i * pixel, to + y * stride + (x - first) * pixel, pixel);
     }
     for (ptrdiff_t done = singly; done < length; done *= 2)
         for (int32_t y = 0; y < count; y++)

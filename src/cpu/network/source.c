@@ -83,6 +83,15 @@ static void copy_row(const pxf_flow *flow, const pxf_ring *ring, int32_t y, uint
                      (end - first) * ring->pixel);
 }
 
+bool pxf_view_is_transposed(const pxf_view *view)
+{
+    if (!view->pixel_stride || pxf_image_is_planar(&view->shape))
+        return false;
+    const pxf_pixel_format format = pxf_view_pixel_format(view);
+    return view->plane[0].stride == format.samples * format.sample_bytes &&
+           (format.samples == 1 || view->channel_stride == format.sample_bytes);
+}
+
 static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_ring *ring = &flow->rings[node->index];
@@ -92,6 +101,15 @@ static void copy_source(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         flow->rows->copy_rows(request->out[0], request->stride,
                               pxf_surface_pixel(surface, ring->pixel, rect.x, rect.y),
                               surface->stride, rect.width * ring->pixel, rect.height);
+        return;
+    }
+    if (rect.height > 1 && pxf_view_is_transposed(&flow->slots[node->slot]) &&
+        pxf_rect_contains(surface->rect, rect)) {
+        const pxf_strided *rows = &((const row_gatherer *)request->scratch)->rows;
+        flow->rows->transpose(request->out[0], request->stride,
+                              rows->data + (rect.y - surface->rect.y) * rows->stride +
+                                  (rect.x - surface->rect.x) * rows->pixel_stride,
+                              rows->pixel_stride, (int32_t)ring->pixel, rect.width, rect.height);
         return;
     }
     for (int32_t i = 0; i < rect.height; i++)
@@ -169,7 +187,13 @@ bool pxf_reads_opaque(const pxf_flow *flow, const pxf_pass *pass, pxf_rect rect)
 {
     pxf_rect made[PXF_MAX_STAGES];
     assert(pass->stage_count <= PXF_MAX_STAGES);
-    pxf_pass_needs(pass, rect, made);
+    bool has_stages = false;
+    for (int32_t s = 0; s < pass->stage_count - 1; s++) {
+        made[s] = rect;
+        has_stages |= pass->stages[s].primitive.kind != PXF_STAGE_LOAD;
+    }
+    if (has_stages)
+        pxf_pass_needs(pass, rect, made);
     for (int32_t s = 0; s < pass->stage_count; s++) {
         const pxf_view *view = pass->stages[s].primitive.kind == PXF_STAGE_LOAD
                                    ? &flow->slots[pass->stages[s].slot]

@@ -21,6 +21,10 @@ void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ri
  * those. */
 int32_t pxf_source_fetch_after(const pxf_cpu_node *node, pxf_ring *ring, int32_t y, int32_t count);
 
+/* Whether a view's whole pixels lie side by side down its columns. Its source then takes tall
+ * batches, and transposes them. */
+bool pxf_view_is_transposed(const pxf_view *view);
+
 /* Whether all that a pass reads for `rect` has an alpha of 1. False too if that is hard to tell. */
 bool pxf_reads_opaque(const pxf_flow *flow, const pxf_pass *pass, pxf_rect rect);
 

@@ -180,15 +180,22 @@ static void store_planes(pxf_flow *flow, plane_writer *writers, const pxf_tile_t
 
 static bool store_while_opaque(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
 {
-    /* A band is looked at while the cache has room for it. Windows look at their halo again. */
-    enum { BAND_ROWS = 32 };
-    const int32_t rows = flow->network->is_pointwise ? writer->signal->node->batch : BAND_ROWS;
+    /* A band is looked at once it is made, while its input is still in the cache. A pointwise one
+     * fits the first cache; a taller one keeps a window's halo a small part of it. */
+    enum { POINTWISE_BYTES = 12 << 10, WINDOW_ROWS = 32 };
+    const int32_t rows = flow->network->is_pointwise
+                             ? PXF_MAX(POINTWISE_BYTES / (int32_t)writer->bytes, 1)
+                             : WINDOW_ROWS;
+    /* Most images with real alpha show it at once. */
+    if (!pxf_reads_opaque(flow, target->must_be_opaque,
+                          (pxf_rect){writer->x, writer->y, target->tile.width, 1}))
+        return false;
     while (writer->y < writer->end) {
         const pxf_rect band = {writer->x, writer->y, target->tile.width,
                                PXF_MIN(rows, writer->end - writer->y)};
+        store_rows(flow, writer, band.y + band.height, target);
         if (!pxf_reads_opaque(flow, target->must_be_opaque, band))
             return false;
-        store_rows(flow, writer, band.y + band.height, target);
     }
     return true;
 }

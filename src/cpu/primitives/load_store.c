@@ -51,6 +51,9 @@ pxf_signal pxf_build_source(pxf_build *build, int32_t slot, int32_t plane, int32
     node->step = step;
     const pxf_recoder *recoder = recoder_of(build->rows, shape->type);
     node->coding = recoder ? STORED_WORDS : coding_of(shape->type);
+    /* So many rows use up a cache line of each column. */
+    if (pxf_view_is_transposed(&build->slots[slot]))
+        node->batch = PXF_MAX(node->batch, pxf_node_pixel_bytes(node) > 2 ? 32 : 64);
     node->slot = slot;
     node->slot_plane = plane;
     node->shift[0] = shift_x;

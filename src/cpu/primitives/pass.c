@@ -174,8 +174,11 @@ static void lower(pxf_build *build, pxf_pass *pass, bool is_opaque)
 bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, bool only_opaque,
                     const pxf_view *slots, pxf_clock clock, pxf_arena *arena, pxf_network *network)
 {
-    pxf_build build = {
-        .rows = rows, .arena = arena, .batch = choose_batch(pass), .network = network};
+    pxf_build build = {.rows = rows,
+                       .slots = slots,
+                       .arena = arena,
+                       .batch = choose_batch(pass),
+                       .network = network};
     if (setjmp(build.out_of_memory))
         return false;
     if (pass->opaque)

@@ -107,6 +107,13 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     node->cost = 10;
     sampler->packing = pxf_coding_packing(node->coding);
     sampler->packs = input->step >= 3 && node->coding.element == PXF_ELEMENT_U8;
+    sampler->side = PXF_MAX(input->width, input->height);
+    /* The planner cannot bound what a division by alpha does to an error, and so grants no budget.
+     * But the shares of the alpha are no coarser than the weights are. */
+    sampler->is_coarse =
+        sampler->element == PXF_ELEMENT_U8 && precision.codes == UINT8_MAX && input->step != 2 &&
+        low >= 0 && high <= 1 &&
+        (warp->weighs_alpha || precision.error_budget >= PXF_COARSE_WARP_ERROR / UINT8_MAX);
     if (sampler->packs) {
         pxf_signals_unpack(build, signals, node, samples);
     } else {

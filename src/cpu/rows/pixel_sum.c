@@ -170,9 +170,8 @@ INLINE void mix_vector(pxf_element element, int32_t results, vf32 *sums, const u
         EACH (c, 3) {
             const vf32 code =
                 element == PXF_ELEMENT_F32 ? (vf32)lanes[c] : to_float((vi32)lanes[c]);
-            sums[r] = c ? mad(code, splat(mix->weights[r][c]), sums[r]) : code * mix->weights[r][0];
+            sums[r] = mad(code, splat(mix->weights[r][c]), c ? sums[r] : splat(mix->bias[r]));
         }
-        sums[r] = mad(sums[r], splat(mix->unit), splat(mix->bias[r]));
     }
 }
 
@@ -182,7 +181,15 @@ INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t
     const int32_t bytes = pxf_element_bytes(element),
                   parts = (12 * bytes + PXF_PIECE_BYTES - 1) / PXF_PIECE_BYTES;
     vf32 sums[3];
-    for (size_t i = 0; mix->results == 1 && i < pixels; i += LANES) {
+    pxf_packing same = mix->packing;
+    same.element = element;
+    for (size_t i = 0; mix->results == 1 && mix->packing.element == element && i < pixels;
+         i += LANES) {
+        mix_vector(element, 1, sums, in + i * 3 * bytes, mix);
+        store_packed(&same, out, i, sums[0]);
+    }
+    for (size_t i = 0; mix->results == 1 && mix->packing.element != element && i < pixels;
+         i += LANES) {
         mix_vector(element, 1, sums, in + i * 3 * bytes, mix);
         store_packed(&mix->packing, out, i, sums[0]);
     }
@@ -206,7 +213,8 @@ INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t
 #define DEFINE(name, element)                                                                      \
     static void name(void *out, const uint8_t *in, const pxf_pixel_mix *mix, size_t pixels)        \
     {                                                                                              \
-        mix_pixels(element, out, in, mix, pixels);                                                 \
+        const pxf_pixel_mix own = *mix;                                                            \
+        mix_pixels(element, out, in, &own, pixels);                                                \
     }
 DEFINE(mix_u8, PXF_ELEMENT_U8)
 DEFINE(mix_u16, PXF_ELEMENT_U16)

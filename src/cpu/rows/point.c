@@ -117,7 +117,7 @@ INLINE vf32 truth(vi32 mask)
     return (vf32)(mask & (vi32)splat(1));
 }
 
-INLINE vf32 evaluate(pxf_op op, const pxf_point_step *step, vf32 a, vf32 b, vf32 c)
+INLINE vf32 evaluate(int32_t op, const pxf_point_step *step, vf32 a, vf32 b, vf32 c)
 {
     switch (op) {
     case PXF_OP_MUL:
@@ -132,6 +132,8 @@ INLINE vf32 evaluate(pxf_op op, const pxf_point_step *step, vf32 a, vf32 b, vf32
         return max_f32(a, b);
     case PXF_OP_ABS:
         return absolute(a);
+    case PXF_OP_DISTANCE:
+        return absolute(a - b);
     case PXF_OP_FLOOR:
         return round_down(a);
     case PXF_OP_SQRT:
@@ -237,8 +239,8 @@ INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t h
     }
 }
 
-INLINE void run_one_as(pxf_element element, pxf_code_op op, bool selects,
-                       const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+INLINE void run_one_as(pxf_element element, int32_t op, bool selects, const pxf_point_step *steps,
+                       uint8_t *const *rows, size_t bytes)
 {
     const pxf_operand_place places[] = {steps[0].place[0], steps[1].place[0],
                                         steps[2].place[selects]};
@@ -253,7 +255,9 @@ INLINE void run_one_as(pxf_element element, pxf_code_op op, bool selects,
             vu8 v[3];
             EACH (k, operands)
                 v[k] = load_once(in[k] + (i & places[k].moves), u * VECTOR_BYTES);
-            const vu8 result = evaluate_codes(element, op, v[0], v[1], v[1]);
+            const vu8 result = element == PXF_ELEMENT_F32
+                                   ? (vu8)evaluate(op, steps, (vf32)v[0], (vf32)v[1], (vf32)v[1])
+                                   : evaluate_codes(element, op, v[0], v[1], v[1]);
             store(out + i, u * VECTOR_BYTES, selects ? (mask & result) | (~mask & v[2]) : result);
         }
     }
@@ -275,7 +279,8 @@ INLINE void run_one_as(pxf_element element, pxf_code_op op, bool selects,
     X(MUL, 2) X(DIV, 2) X(MAD, 3) X(MIN, 2) X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) \
     X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) X(ATAN2, 2) X(LESS, 2) \
     X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2) X(BIT_OR, 2) X(BIT_XOR, 2) \
-    X(FETCH, 1)
+    X(FETCH, 1) X(DISTANCE, 2)
+#define CHEAP_ON_FLOATS(X) X(MUL) X(MIN) X(MAX) X(LESS) X(LESS_EQUAL) X(DISTANCE)
 #define ON_TWO_CODES(X) \
     X(MIN, 2) X(MAX, 2) X(ADD, 2) X(SUB, 2) X(DISTANCE, 2) X(MUL, 2) X(LESS, 2) \
     X(LESS_EQUAL, 2) X(EQUAL, 2)
@@ -294,6 +299,12 @@ ON_FLOATS(DEFINE_ON_FLOATS)
 ON_CODES(DEFINE_ON_CODES)
 #define DEFINE_ALONE(name, operands) RUN_ONE(U8, name) RUN_ONE(U16, name)
 ON_TWO_CODES(DEFINE_ALONE)
+#define DEFINE_ALONE_ON_FLOATS(name) \
+    static void F32_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes) \
+    { \
+        run_one_as(PXF_ELEMENT_F32, PXF_OP_##name, false, steps, rows, bytes); \
+    }
+CHEAP_ON_FLOATS(DEFINE_ALONE_ON_FLOATS)
 /* clang-format on */
 
 INLINE void ramp(vf32 *v, float first, float slope)
@@ -400,5 +411,7 @@ void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)
     machine->run_one[PXF_ELEMENT_U8][PXF_CODE_##name] = U8_##name##_alone; \
     machine->run_one[PXF_ELEMENT_U16][PXF_CODE_##name] = U16_##name##_alone;
     ON_TWO_CODES(SET_ALONE)
+#define SET_ALONE_ON_FLOATS(name) machine->run_one_on_floats[PXF_OP_##name] = F32_##name##_alone;
+    CHEAP_ON_FLOATS(SET_ALONE_ON_FLOATS)
     /* clang-format on */
 }

@@ -9,8 +9,9 @@ INLINE vf32 load_pair(pxf_element element, const void *a, const void *b, size_t 
     return to_float(load_integers(element, at(a, bytes)) + load_integers(element, at(b, bytes)));
 }
 
-/* Up to this many taps, a sum is unrolled and keeps its rows and weights in registers. */
-enum { SHORT_TAPS = 7 };
+/* Up to this many taps, a sum or a stack is unrolled and keeps its rows and weights in registers.
+ */
+enum { UNROLLED_TAPS = 9, SHORT_TAPS = 7 };
 
 INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out,
                      const void *const *restrict given, const pxf_real_sum *sum, size_t count)
@@ -18,9 +19,9 @@ INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out
     const pxf_packing packing = sum->packing;
     const uint8_t *ahead = sum->ahead;
     const size_t ahead_bytes = sum->ahead_bytes;
-    const bool is_short = __builtin_constant_p(taps);
-    const void *own[SHORT_TAPS];
-    float own_weights[SHORT_TAPS];
+    const bool is_short = __builtin_constant_p(taps) && taps;
+    const void *own[UNROLLED_TAPS];
+    float own_weights[UNROLLED_TAPS];
     for (int32_t k = 0; is_short && k < taps; k++) {
         own[k] = given[k];
         own_weights[k] = sum->weights[k];
@@ -50,24 +51,18 @@ INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out
 INLINE void real_sum(pxf_element element, void *out, const void *const *in, const pxf_real_sum *sum,
                      size_t count)
 {
-    const bool is_float = element == PXF_ELEMENT_F32;
-    if (sum->mirrored && is_float && sum->taps == 3)
-        add_rows(element, 3, true, out, in, sum, count);
-    else if (sum->mirrored && is_float && sum->taps == 5)
-        add_rows(element, 5, true, out, in, sum, count);
-    else if (sum->mirrored && is_float && sum->taps == SHORT_TAPS)
-        add_rows(element, SHORT_TAPS, true, out, in, sum, count);
-    else if (sum->mirrored)
-        add_rows(element, sum->taps, true, out, in, sum, count);
-    else if (sum->taps == 1)
-        add_rows(element, 1, false, out, in, sum, count);
-    else if (sum->taps == 2)
-        add_rows(element, 2, false, out, in, sum, count);
-    else if (sum->taps == 3)
-        add_rows(element, 3, false, out, in, sum, count);
-    else if (is_float && sum->taps == 4)
-        add_rows(element, 4, false, out, in, sum, count);
-    else
+    const int32_t unrolled = element == PXF_ELEMENT_F32 ? UNROLLED_TAPS : sum->mirrored ? 0 : 3;
+#define TAPS(number)                                                                               \
+    if (sum->taps == (number) && (number) <= unrolled && (number) % 2 && sum->mirrored)            \
+        add_rows(element, number, true, out, in, sum, count);                                      \
+    else if (sum->taps == (number) && (number) <= unrolled)                                        \
+        add_rows(element, number, false, out, in, sum, count);
+    /* clang-format off */
+    TAPS(1) TAPS(2) TAPS(3) TAPS(4) TAPS(5) TAPS(6) TAPS(7) TAPS(8) TAPS(UNROLLED_TAPS)
+        /* clang-format on */
+        if (sum->taps > unrolled && sum->mirrored)
+            add_rows(element, sum->taps, true, out, in, sum, count);
+    else if (sum->taps > unrolled || !sum->taps)
         add_rows(element, sum->taps, false, out, in, sum, count);
 }
 

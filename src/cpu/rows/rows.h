@@ -10,8 +10,6 @@
 
 #include "plan/primitive.h"
 
-#include <string.h>
-
 enum {
     PXF_MAX_LANES = 16, /* floats in the widest vector */
 
@@ -135,6 +133,9 @@ typedef struct pxf_point_step {
     };
 } pxf_point_step;
 
+/* On floats the machine has the operations of point code, and the size of a difference. */
+enum { PXF_OP_DISTANCE = PXF_OP_COUNT, PXF_FLOAT_OP_COUNT };
+
 /* Sums and differences saturate, and a product is rounded. True is the greatest code. */
 typedef enum pxf_code_op {
     PXF_CODE_MIN,
@@ -163,8 +164,10 @@ typedef struct pxf_machine {
      * saves it may SELECT with that as the second operand. */
     pxf_program_runner *run_one[2][PXF_CODE_SELECT];
 
-    pxf_step_function on_floats[PXF_OP_COUNT][3]; /* X and Y read two floats: the first pixel's */
-    pxf_step_function power, scale;               /* the second by `weight` and `bias` */
+    pxf_step_function on_floats[PXF_FLOAT_OP_COUNT]
+                               [3]; /* X and Y read two floats: the first pixel's */
+    pxf_program_runner *run_one_on_floats[PXF_FLOAT_OP_COUNT]; /* with no SELECT; mostly NULL */
+    pxf_step_function power, scale; /* the second by `weight` and `bias` */
     /* By element: loads sample * unit * weight + bias; adds sample * unit * weight; stores. */
     pxf_step_function load_term[PXF_ELEMENT_COUNT], add_term[PXF_ELEMENT_COUNT],
         pack[PXF_ELEMENT_COUNT];
@@ -204,11 +207,11 @@ typedef struct pxf_pixel_sum {
 
 enum { PXF_PIXEL_SUM_BITS = 6 };
 
-/* Sums of the three samples of each pixel, in floats: (their codes by `weights`) * unit + bias. It
+/* Sums of the three samples of each pixel, in floats, with weights for their codes. It
  * makes one sample in any packing, or three in the element of the input. */
 typedef struct pxf_pixel_mix {
     int32_t results;
-    float weights[3][3], bias[3], unit;
+    float weights[3][3], bias[3];
     pxf_packing packing;
 } pxf_pixel_mix;
 
@@ -274,9 +277,15 @@ typedef struct pxf_sampler {
     pxf_element element;
     float unit, fill[PXF_MAX_CHANNELS]; /* the fill of each sample */
     int32_t ahead[2]; /* from a pixel's source to that of one some rows below; 0 for no prefetch */
+    int32_t side;     /* the longer one of the whole source */
     bool packs;
+    /* From 1, 3 or 4 bytes to the same, with fills within 0..1. It is off by up to
+     * PXF_COARSE_WARP_ERROR codes before it rounds. */
+    bool is_coarse;
     pxf_packing packing;
 } pxf_sampler;
+
+#define PXF_COARSE_WARP_ERROR 0.05
 
 /* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
 typedef struct pxf_median_block {
@@ -300,22 +309,6 @@ static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
         __builtin_prefetch(bytes + PXF_MIN(i, count - 1), 0, 2);
         /* Compilers drop a loop that holds nothing but hints. */
         __asm__ volatile("");
-    }
-}
-
-/* A pixel has up to 16 bytes. A call of memcpy would cost more than the copy itself. */
-static inline void pxf_copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
-{
-    if (bytes >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + bytes - 8, from + bytes - 8, 8);
-    } else if (bytes >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + bytes - 4, from + bytes - 4, 4);
-    } else {
-        to[0] = from[0];
-        to[bytes >> 1] = from[bytes >> 1];
-        to[bytes - 1] = from[bytes - 1];
     }
 }
 

@@ -1,8 +1,6 @@
 /* Moving whole pixels. */
 #include "cpu/rows/vector.h"
 
-#define PIXEL_SIZES(X) X(1) X(2) X(3) X(4) X(6) X(8) X(12) X(16)
-
 /* One move of a power of two is cheaper than two that are exact. */
 INLINE size_t move_size(size_t bytes)
 {
@@ -20,19 +18,33 @@ INLINE piece reverse_piece(int32_t bytes, piece v, int32_t from, int32_t to)
     return shuffle_piece(v, index);
 }
 
+/* Processors do not foresee a row that is read from its end, so the `next` is prefetched. */
 INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *restrict in,
-                        size_t pixels)
+                        const uint8_t *next, size_t pixels)
 {
     const size_t size = pixels * bytes, whole = PXF_PIECE_BYTES / bytes * bytes;
     const int32_t spare = PXF_PIECE_BYTES % bytes;
     if (HAS_SHUFFLE && !spare && size >= VECTOR_BYTES) {
         const vu8 index = (byte_numbers() & 15) ^ (uint8_t)(PXF_PIECE_BYTES - bytes);
-        EXACT_BLOCKS (i, size, VECTOR_BYTES)
+        _Pragma("GCC unroll 2") for (size_t i = 0; i < size - VECTOR_BYTES; i += VECTOR_BYTES)
+        {
+            __builtin_prefetch(next + i);
             store(out, i, shuffle_pieces(reverse_pieces(load(in, size - VECTOR_BYTES - i)), index));
+        }
+        store(out, size - VECTOR_BYTES, shuffle_pieces(reverse_pieces(load(in, 0)), index));
     } else if (HAS_SHUFFLE && size >= whole + bytes) {
         size_t i = 0;
-        _Pragma("GCC unroll 4") for (; i <= size - PXF_PIECE_BYTES; i += whole) store_piece(
-            out, i, reverse_piece(bytes, load_piece(in, size - PXF_PIECE_BYTES - i), spare, 0));
+        for (; i + (UNROLL - 1) * whole <= size - PXF_PIECE_BYTES; i += UNROLL * whole) {
+            __builtin_prefetch(next + i);
+            EACH (u, UNROLL)
+                store_piece(out, i + u * whole,
+                            reverse_piece(bytes,
+                                          load_piece(in, size - PXF_PIECE_BYTES - i - u * whole),
+                                          spare, 0));
+        }
+        for (; i <= size - PXF_PIECE_BYTES; i += whole)
+            store_piece(out, i,
+                        reverse_piece(bytes, load_piece(in, size - PXF_PIECE_BYTES - i), spare, 0));
         /* The last piece spoils the pixel before it. */
         store_piece(out, size - PXF_PIECE_BYTES, reverse_piece(bytes, load_piece(in, 0), 0, spare));
         memcpy(out + size - whole - bytes, in + whole, bytes);
@@ -48,7 +60,8 @@ static void reverse(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdi
 #define REVERSE(bytes)                                                                             \
     if (pixel_bytes == (bytes))                                                                    \
         for (int32_t y = 0; y < count; y++)                                                        \
-            reverse_row(bytes, out + y * out_stride, in + y * in_stride, pixels);
+            reverse_row(bytes, out + y * out_stride, in + y * in_stride,                           \
+                        in + PXF_MIN(y + 1, count - 1) * in_stride, pixels);
     PIXEL_SIZES(REVERSE)
 }
 
@@ -153,11 +166,13 @@ INLINE void copy_pieces(size_t size, uint8_t *out, ptrdiff_t out_stride, const u
     for (int32_t y = 0; y < count; y++) {
         uint8_t *to = out + y * out_stride;
         const uint8_t *from = in + y * in_stride;
+        const ptrdiff_t ahead = y + 1 < count ? in_stride : 0;
         EXACT_BLOCKS (i, bytes, size) {
             if (size != 64) {
                 memcpy(to + i, from + i, size);
                 continue;
             }
+            __builtin_prefetch(from + ahead + i);
             EACH (u, 64 / VECTOR_BYTES)
                 store(to, i + u * VECTOR_BYTES, load(from, i + u * VECTOR_BYTES));
         }
@@ -167,12 +182,10 @@ INLINE void copy_pieces(size_t size, uint8_t *out, ptrdiff_t out_stride, const u
 static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
                       size_t bytes, int32_t count)
 {
-    /* From here on the C library's own copy is faster. */
-    enum { LONG_ROW = 1024 };
+
     if (out_stride == (ptrdiff_t)bytes && in_stride == out_stride)
         memcpy(out, in, bytes * count);
-    else if (bytes >= LONG_ROW)
-        copy_pieces(bytes, out, out_stride, in, in_stride, bytes, count);
+
     else if (bytes >= 64)
         copy_pieces(64, out, out_stride, in, in_stride, bytes, count);
     else if (bytes >= 16)

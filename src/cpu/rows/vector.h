@@ -278,6 +278,8 @@ INLINE vu8 greater(pxf_element element, vu8 a, vu8 b)
         }                                                                                          \
     } while (0)
 
+#define PIXEL_SIZES(X) X(1) X(2) X(3) X(4) X(6) X(8) X(12) X(16)
+
 /* Calls `define(name, element)` for each element type, and lists the functions that it defined. */
 #define FOR_ELEMENTS(define, name)                                                                 \
     define(name##_u8, PXF_ELEMENT_U8) define(name##_u16, PXF_ELEMENT_U16)                          \

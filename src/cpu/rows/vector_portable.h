@@ -101,6 +101,12 @@ INLINE vi16 mul_q15(vi16 a, vi16 b)
 #endif
 }
 
+/* The products of the two words of each lane, which are not negative, added up. */
+INLINE vi32 add_products(vi32 a, vi32 b)
+{
+    return (a & 0xffff) * (b & 0xffff) + (a >> 16) * (b >> 16);
+}
+
 INLINE vu8 load_low(const void *from, size_t bytes)
 {
     uint64_t low = 0;

@@ -69,6 +69,11 @@ INLINE vi16 mul_q15(vi16 a, vi16 b)
     return (vi16)X86(mulhrs_epi16)((native)a, (native)b);
 }
 
+INLINE vi32 add_products(vi32 a, vi32 b)
+{
+    return (vi32)X86(madd_epi16)((native)a, (native)b);
+}
+
 INLINE native_half load_half(const void *from)
 {
     native_half half;

@@ -6,18 +6,22 @@
 
 enum { RUN = 256, VECTORS = RUN / LANES };
 
-/* Adding ROUNDER leaves a double with this many bits of fraction. Positions beyond FAR are held
- * there. */
-enum { FRACTION_BITS = 24, FAR = 1 << 26, ROUNDER_HIGH_WORD = 0x41b80000 };
-static const double ROUNDER = 0x1.8p28;
+/* Adding a large number to a position leaves its whole part and its fraction as bits of the double.
+ * With NEAR_ROUNDER they are its two words. A larger image needs FAR_SHIFT more whole bits. */
+enum {
+    NEAR_SIDE = 1 << 18,
+    FAR_SHIFT = 8,
+    NEAR_HIGH_WORD = 0x41380000,
+    FAR_HIGH_WORD = 0x41b80000
+};
+static const double NEAR_ROUNDER = 0x1.8p20, FAR_ROUNDER = 0x1.8p28;
 
 /* An alpha up to this counts as 0, as it does in the filters. */
 static const float LEAST_ALPHA = 1e-30F;
 
 /* A position along one axis, counted from the surface's corner. */
 typedef struct position {
-    vi32 whole;
-    vf32 part;
+    vu32 whole, part; /* the second has 32 bits of fraction */
 } position;
 
 typedef struct pixel_run {
@@ -34,19 +38,23 @@ INLINE int32_t reach_of(int32_t pixel)
     return pixel <= 2 ? 4 : pixel <= 4 ? 8 : pixel <= 8 ? 16 : pixel + 16;
 }
 
-INLINE position locate(const vf64 rounded[2], int32_t origin)
+INLINE position locate(bool is_near, const vf64 rounded[2], int32_t origin)
 {
     const vu32 low = (vu32)unzip_quads((vi32)rounded[0], (vi32)rounded[1], 0);
-    const vu32 high = (vu32)unzip_quads((vi32)rounded[0], (vi32)rounded[1], 1) - ROUNDER_HIGH_WORD;
-    const int32_t shift = 32 - FRACTION_BITS;
-    const vu32 near = (vu32)clamp_i32((vi32)high, -(FAR >> shift), FAR >> shift);
-    return (position){(vi32)(near << shift | low >> FRACTION_BITS) - origin,
-                      to_float((vi32)(low & ((1 << FRACTION_BITS) - 1))) *
-                          (1.0F / (1 << FRACTION_BITS))};
+    const vu32 high = (vu32)unzip_quads((vi32)rounded[0], (vi32)rounded[1], 1);
+    if (is_near)
+        return (position){high - (uint32_t)(NEAR_HIGH_WORD + origin), low};
+    const vu32 held = (vu32)clamp_i32((vi32)(high - FAR_HIGH_WORD), -NEAR_SIDE, NEAR_SIDE);
+    return (position){(held << FAR_SHIFT | low >> (32 - FAR_SHIFT)) - origin, low << FAR_SHIFT};
 }
 
-INLINE void place_run(bool projective, pixel_run *restrict self, const pxf_sampler *sampler,
-                      int32_t left, int32_t vectors)
+INLINE vf32 fraction_of(const position *place)
+{
+    return to_float((vi32)(place->part >> 1)) * 0x1p-31F;
+}
+
+INLINE void place_run(bool projective, bool is_near, pixel_run *restrict self,
+                      const pxf_sampler *sampler, int32_t left, int32_t vectors)
 {
     const pxf_rect rect = sampler->surface.rect;
     const ptrdiff_t stride = sampler->surface.stride;
@@ -55,12 +63,13 @@ INLINE void place_run(bool projective, pixel_run *restrict self, const pxf_sampl
     const int32_t last_x = llabs(stride) * (rect.height + 1LL) > INT32_MAX
                                ? -1
                                : rect.width - (reach_of(pixel) + pixel - 1) / pixel;
+    const double rounder = is_near ? NEAR_ROUNDER : FAR_ROUNDER;
     const vf64 zero = {0};
     vf64 slope[3], start[3], columns[2];
     EACH (i, 3) {
         const double *row = sampler->warp->matrix[i];
         slope[i] = zero + row[0];
-        start[i] = zero + (row[1] * self->row + row[2] + (projective ? 0 : ROUNDER));
+        start[i] = zero + (row[1] * self->row + row[2] + (projective ? 0 : rounder));
     }
     EACH (i, LANES)
         columns[i / 2 % 2][i / 4 * 2 + i % 2] = i;
@@ -75,18 +84,17 @@ INLINE void place_run(bool projective, pixel_run *restrict self, const pxf_sampl
                 projective ? 1 / not_below_zero(mad_f64(columns[h], slope[2], start[2])) : zero;
             EACH (axis, 2) {
                 const vf64 place = mad_f64(columns[h], slope[axis], start[axis]);
-                places[axis][h] = projective ? mad_f64(place, scale, zero + ROUNDER) : place;
+                places[axis][h] = projective ? mad_f64(place, scale, zero + rounder) : place;
             }
             columns[h] += LANES;
         }
-        const position x = self->x[v] = locate(places[0], rect.x),
-                       y = self->y[v] = locate(places[1], rect.y);
-        store(self->offsets, v * VECTOR_BYTES,
-              (vu8)((vu32)y.whole * (uint32_t)stride + (vu32)x.whole * pixel));
+        const position x = self->x[v] = locate(is_near, places[0], rect.x),
+                       y = self->y[v] = locate(is_near, places[1], rect.y);
+        store(self->offsets, v * VECTOR_BYTES, (vu8)(y.whole * (uint32_t)stride + x.whole * pixel));
         /* Any of these is negative if a tap lies outside. */
-        at_edge |=
-            (uint64_t)any(x.whole | (last_x - x.whole) | y.whole | (rect.height - 2 - y.whole))
-            << v;
+        at_edge |= (uint64_t)any(
+                       (vi32)(x.whole | (last_x - x.whole) | y.whole | (rect.height - 2 - y.whole)))
+                   << v;
     }
     self->at_edge = at_edge;
 }
@@ -142,6 +150,16 @@ typedef struct sampling {
     int32_t first, end;
 } sampling;
 
+/* Many rows read each cache line, so they take turns to prefetch those of a later row. */
+INLINE void fetch_later(int32_t pixel, const sampling *job, const int32_t *offsets, int32_t row)
+{
+    const int32_t apart = pixel > 4 ? 2 : pixel > 2 ? 4 : LANES;
+    if (job->ahead) {
+        EACH (k, LANES / apart)
+            __builtin_prefetch(job->data + offsets[k * apart + (row & (apart - 1))] + job->ahead);
+    }
+}
+
 INLINE void weigh_by_alpha(int32_t step, vf32 *values, vf32 taps[][4], vf32 x, vf32 y, float unit,
                            const vf32 *fills)
 {
@@ -172,15 +190,12 @@ INLINE void sample(pxf_element element, int32_t step, bool weighs, const pixel_r
 {
     const sampling job = *given;
     const int32_t bytes = pxf_element_bytes(element), pixel = step * bytes;
+    const float unit = sampler->unit;
+    const pxf_packing packing = sampler->packing;
     for (int32_t v = job.first; v < job.end; v++) {
         const int32_t *offsets = self->offsets + v * LANES;
-        /* Many rows read each cache line, so they take turns to prefetch those of a later row. */
-        if (job.ahead) {
-            const int32_t apart = pixel > 4 ? 2 : pixel > 2 ? 4 : LANES;
-            EACH (k, LANES / apart)
-                __builtin_prefetch(job.data + offsets[k * apart + (self->row & (apart - 1))] +
-                                   job.ahead);
-        }
+        fetch_later(pixel, &job, offsets, self->row);
+        const vf32 x = fraction_of(&self->x[v]), y = fraction_of(&self->y[v]);
         vf32 taps[PXF_MAX_CHANNELS][4], values[PXF_MAX_CHANNELS], fills[PXF_MAX_CHANNELS];
         EACH (row, 2) {
             vi32 words[8];
@@ -192,21 +207,115 @@ INLINE void sample(pxf_element element, int32_t step, bool weighs, const pixel_r
         EACH (c, step) {
             fills[c] = job.outside ? *job.outside * sampler->fill[c] : splat(0);
             if (!weighs)
-                values[c] = mad(interpolate(taps[c], self->x[v].part, self->y[v].part),
-                                splat(sampler->unit), fills[c]);
+                values[c] = mad(interpolate(taps[c], x, y), splat(unit), fills[c]);
         }
         if (weighs)
-            weigh_by_alpha(step, values, taps, self->x[v].part, self->y[v].part, sampler->unit,
-                           fills);
+            weigh_by_alpha(step, values, taps, x, y, unit, fills);
         if (step >= 3 && sampler->packs) {
-            store_bytes(step, (uint8_t *)self->out[0] + v * LANES * step, &sampler->packing,
-                        values);
+            store_bytes(step, (uint8_t *)self->out[0] + v * LANES * step, &packing, values);
             continue;
         }
         EACH (c, step)
-            store_packed(&sampler->packing, self->out[c], v * LANES, values[c]);
+            store_packed(&packing, self->out[c], v * LANES, values[c]);
     }
 }
+
+/* --- From bytes to bytes, in integers --- */
+
+enum { WEIGHT_BITS = 14, ONE = 1 << WEIGHT_BITS };
+
+/* Sets pairs[c] to sample c of a row's two taps, as the two words of each lane. */
+INLINE void load_byte_pairs(int32_t step, vi32 *pairs, const uint8_t *row, const int32_t *offsets)
+{
+    vi32 words[8];
+    load_taps(step, words, row, offsets);
+    EACH (c, step) {
+        const int32_t next = c + step;
+        const vu32 left = (vu32)words[0], right = (vu32)words[next / 4];
+        if (HAS_SHUFFLE) {
+            const vu32 lane = (vu32)lane_numbers() % 4 * 4, none = (vu32){0} + 0x80808080U;
+            const vu32 first = (none & ~0xffU) | (lane + c),
+                       second = (none & ~0xff0000U) | (lane + next % 4) << 16;
+            pairs[c] = next < 4 ? (vi32)shuffle_pieces(
+                                      (vu8)left, (vu8)((first & 0xffff) | (second & 0xffff0000U)))
+                                : (vi32)(shuffle_pieces((vu8)left, (vu8)first) |
+                                         shuffle_pieces((vu8)right, (vu8)second));
+        } else {
+            pairs[c] = (vi32)((left >> 8 * c & 0xff) | (right >> 8 * (next % 4) & 0xff) << 16);
+        }
+    }
+}
+
+/* Turns the weights of the taps into each one's share of the alpha, which is `alpha` in all.
+ * Returns what a colour's share of the fill is to be multiplied by. */
+INLINE vf32 share_alpha(vi32 weights[2], const vi32 alphas[2], vi32 alpha, const vf32 *fill)
+{
+    const vf32 total = fill ? to_float(alpha) + *fill : to_float(alpha);
+    const vf32 inverse = (vf32)((vi32)(ONE / total) & (total > 0));
+    EACH (row, 2) {
+        vi32 shares[2];
+        EACH (k, 2)
+            shares[k] = truncated(
+                mad(to_float(add_products(weights[row], alphas[row] & (k ? 0xff0000 : 0xff))),
+                    inverse, splat(0.5F)));
+        weights[row] = shares[0] | shares[1] << 16;
+    }
+    return inverse * UINT8_MAX;
+}
+
+INLINE void sample_bytes(int32_t step, bool weighs, const pixel_run *self,
+                         const pxf_sampler *restrict sampler, const sampling *given)
+{
+    const sampling job = *given;
+    uint8_t *restrict out = self->out[0];
+    for (int32_t v = job.first; v < job.end; v++) {
+        const int32_t *offsets = self->offsets + v * LANES;
+        fetch_later(step, &job, offsets, self->row);
+        const vi32 right = (vi32)(self->x[v].part >> (32 - WEIGHT_BITS)),
+                   down = (vi32)(self->y[v].part >> (32 - WEIGHT_BITS));
+        const vi32 both = (vi32)mul_q15((vi16)(right + right), (vi16)down);
+        vi32 weights[] = {(ONE - right - (down - both)) | (right - both) << 16,
+                          (down - both) | both << 16};
+        vi32 pairs[2][PXF_MAX_CHANNELS], codes[PXF_MAX_CHANNELS];
+        EACH (row, 2)
+            load_byte_pairs(step, pairs[row], job.data + row * job.stride, offsets);
+        vf32 fill_factor = splat(1);
+        EACH (k, step) {
+            const int32_t c = step - 1 - k;
+            codes[c] =
+                add_products(pairs[0][c], weights[0]) + add_products(pairs[1][c], weights[1]);
+            const vf32 fill =
+                job.outside ? *job.outside * (sampler->fill[c] * UINT8_MAX * ONE) * fill_factor
+                            : splat(0);
+            /* Of opaque taps, the shares would be the weights. */
+            if (weighs && k == 0 && (job.outside || any(codes[c] - UINT8_MAX * ONE)))
+                fill_factor = share_alpha(weights, (vi32[]){pairs[0][c], pairs[1][c]}, codes[c],
+                                          job.outside ? &fill : NULL);
+            codes[c] =
+                ((job.outside ? codes[c] + truncated(fill) : codes[c]) + ONE / 2) >> WEIGHT_BITS;
+        }
+        const vu8 bytes = narrow_quarter(codes[0]);
+        if (step == 1)
+            memcpy(out + v * LANES, &bytes, LANES);
+        else
+            store_pixels(step, out + v * LANES * step,
+                         (vi32[]){codes[0], codes[1], codes[2], codes[step - 1]});
+    }
+}
+
+static void sample_coarsely(const pixel_run *self, const pxf_sampler *sampler, const sampling *job)
+{
+    if (sampler->step == 1)
+        sample_bytes(1, false, self, sampler, job);
+    else if (sampler->step == 3)
+        sample_bytes(3, false, self, sampler, job);
+    else if (sampler->warp->weighs_alpha)
+        sample_bytes(4, true, self, sampler, job);
+    else
+        sample_bytes(4, false, self, sampler, job);
+}
+
+/* --- Runs --- */
 
 typedef void sampling_function(const pixel_run *self, const pxf_sampler *sampler,
                                const sampling *job);
@@ -225,6 +334,18 @@ FOR_ELEMENTS(DEFINE, sample)
 
 enum { PATCH_PITCH = 2 * PXF_MAX_CHANNELS * sizeof(float) };
 
+INLINE void copy_taps(int32_t pixel, uint8_t (*patch)[PATCH_PITCH], int32_t column,
+                      const pxf_surface *surface, const vi32 place[3])
+{
+    static const uint8_t zeros[PATCH_PITCH];
+    for (int32_t i = 0; i < LANES; i++)
+        memcpy(patch[i] + column * pixel,
+               place[2][i]
+                   ? surface->data + place[1][i] * surface->stride + (ptrdiff_t)place[0][i] * pixel
+                   : zeros,
+               pixel);
+}
+
 /* Copies a vector's taps to a patch, and samples that, so that pixels come out as they do inside.
  */
 static void sample_edge(pixel_run *self, const pxf_sampler *sampler, sampling_function *function,
@@ -234,29 +355,26 @@ static void sample_edge(pixel_run *self, const pxf_sampler *sampler, sampling_fu
     const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     _Alignas(64) uint8_t patch[2][LANES + 1][PATCH_PITCH];
     vf32 is_outside[4];
-    EACH (t, 4) {
-        const vi32 x = self->x[v].whole + t % 2, y = self->y[v].whole + t / 2;
+    for (int32_t t = 0; t < 4; t++) {
+        const vi32 x = (vi32)(self->x[v].whole + t % 2), y = (vi32)(self->y[v].whole + t / 2);
         const vi32 inside =
             (x >= 0) & (x < surface.rect.width) & (y >= 0) & (y < surface.rect.height);
         is_outside[t] = to_float(inside + 1);
-        for (int32_t i = 0; i < LANES; i++) {
-            if (t % 2 == 0)
-                memset(patch[t / 2][i], 0, PATCH_PITCH);
-            if (inside[i])
-                pxf_copy_pixel(patch[t / 2][i] + t % 2 * pixel,
-                               surface.data + y[i] * surface.stride + (ptrdiff_t)x[i] * pixel,
-                               pixel);
-        }
+#define COPY_TAPS(bytes)                                                                           \
+    if (pixel == (bytes))                                                                          \
+        copy_taps(bytes, patch[t / 2], t % 2, &surface, (vi32[]){x, y, inside});
+        PIXEL_SIZES(COPY_TAPS)
     }
-    const vf32 outside = interpolate(is_outside, self->x[v].part, self->y[v].part);
+    const vf32 outside =
+        interpolate(is_outside, fraction_of(&self->x[v]), fraction_of(&self->y[v]));
     store(self->offsets, v * VECTOR_BYTES, (vu8)(lane_numbers() * PATCH_PITCH));
     function(self, sampler, &(sampling){patch[0][0], sizeof patch[0], 0, &outside, v, v + 1});
 }
 
 INLINE bool is_wholly_outside(const pixel_run *self, pxf_rect rect, int32_t v)
 {
-    const vi32 x = self->x[v].whole, y = self->y[v].whole;
-    return !any(~((x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y)));
+    const vu32 x = self->x[v].whole, y = self->y[v].whole;
+    return !any(~(vi32)((x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y)));
 }
 
 /* Repeats the vector before, which is all fill. */
@@ -274,6 +392,8 @@ static void sample_run(pixel_run *self, const pxf_sampler *sampler, int32_t vect
 {
     sampling_function *functions[PXF_ELEMENT_COUNT];
     SET_ELEMENTS(functions, sample);
+    sampling_function *function =
+        sampler->is_coarse ? sample_coarsely : functions[sampler->element];
     const pxf_surface *surface = &sampler->surface;
     const ptrdiff_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     sampling job = {surface->data,
@@ -291,9 +411,9 @@ static void sample_run(pixel_run *self, const pxf_sampler *sampler, int32_t vect
         if (is_outside && was_outside)
             repeat_fill(self, sampler, job.first);
         else if (at_edge & 1)
-            sample_edge(self, sampler, functions[sampler->element], job.first);
+            sample_edge(self, sampler, function, job.first);
         else
-            functions[sampler->element](self, sampler, &job);
+            function(self, sampler, &job);
         was_outside = is_outside;
     }
 }
@@ -309,10 +429,12 @@ static void warp_row(void *const *out, const pxf_sampler *sampler, int32_t x, in
         const int32_t vectors = (PXF_MIN(width - done, RUN) + LANES - 1) / LANES;
         for (int32_t c = 0; c < (sampler->packs ? 1 : sampler->step); c++)
             self.out[c] = (uint8_t *)out[c] + done * pixel;
-        if (sampler->warp->projective)
-            place_run(true, &self, sampler, x + done, vectors);
+        if (sampler->side > NEAR_SIDE)
+            place_run(true, false, &self, sampler, x + done, vectors);
+        else if (sampler->warp->projective)
+            place_run(true, true, &self, sampler, x + done, vectors);
         else
-            place_run(false, &self, sampler, x + done, vectors);
+            place_run(false, true, &self, sampler, x + done, vectors);
         sample_run(&self, sampler, vectors);
     }
 }
