@@ -11,6 +11,9 @@
 /* A result of this size would only push other things out of the cache. */
 enum { STREAM_BYTES = 16 << 20 };
 
+/* Rows that are only moved need no trip through a ring for that, so it pays sooner. */
+enum { MOVED_STREAM_BYTES = 10 << 20 };
+
 /* Rows up to this size are allowed under any limit, like the program's own memory. */
 enum { UNCOUNTED_BYTES = 4 << 20 };
 
@@ -175,7 +178,9 @@ static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_re
     /* In place, the lines that are written have just been read into the cache. */
     run.streams =
         run.overwritten_slot < 0 &&
-        pxf_plane_row_bytes(&run.output->shape, 0, rect.width) * rect.height >= STREAM_BYTES;
+        pxf_plane_row_bytes(&run.output->shape, 0, rect.width) * rect.height >=
+            (prepared->network.outlets->signal.node->type->has_any_height ? MOVED_STREAM_BYTES
+                                                                          : STREAM_BYTES);
     run_tasks(&run);
     *is_done = !run.gave_up;
     return PXF_OK;

@@ -98,6 +98,14 @@ void pxf_build_finish(pxf_build *build)
         network->nodes[i]->ring = PXF_MIN(network->nodes[i]->ring, network->nodes[i]->batch);
     for (int32_t i = 0; i < network->outlet_count; i++) {
         pxf_outlet *outlet = &network->outlets[i];
-        outlet->is_private = is_private(network, outlet->signal.node);
+        pxf_cpu_node *node = outlet->signal.node;
+        outlet->is_private = is_private(network, node);
+        /* One loop from memory to memory keeps enough loads in flight by itself. */
+        bool is_one_loop = node->type->make_span || node->type->has_any_height;
+        for (int32_t k = 0; k < node->input_count; k++)
+            is_one_loop &= pxf_node_is_source(node->inputs[k].node);
+        for (int32_t k = 0; is_one_loop && k < node->input_count; k++)
+            node->inputs[k].node->is_fetched = true;
+        node->is_fetched |= network->reduce != NULL;
     }
 }

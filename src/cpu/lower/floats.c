@@ -55,12 +55,26 @@ static bool find_loose_sum(const translation *job, int32_t index, pxf_linear *li
     return reads_only && size <= MAX_LOOSE_SIZE;
 }
 
+/* What a reduction has found, such as the span that `normalize` divides by, has no whole multiples
+ * to keep exact but itself. So a product will do, if it takes the divisor to exactly 1. */
+static bool is_scaling(const translation *job, int32_t index, pxf_linear *linear)
+{
+    const pxf_instruction *division = &job->program->code[index],
+                          *divisor = &job->program->code[division->operand[1]];
+    if (division->op != PXF_OP_DIV || divisor->op != PXF_OP_CONST ||
+        divisor->index != PXF_FOUND_NUMBER)
+        return false;
+    *linear = (pxf_linear){1, {division->operand[0]}, {1 / divisor->number}, 0};
+    return isnormal((float)linear->weight[0]) && (float)linear->weight[0] * divisor->number == 1;
+}
+
 static bool translate_sum(translation *job, int32_t index)
 {
     pxf_machine_value *value = &job->code.values[index];
     pxf_linear linear;
     const bool is_loose = find_loose_sum(job, index, &linear);
-    if (!is_loose && !pxf_linear_of(job->program, index, job->uses, &linear))
+    if (!is_loose && !is_scaling(job, index, &linear) &&
+        !pxf_linear_of(job->program, index, job->uses, &linear))
         return false;
     value->kind = PXF_VALUE_SUM;
     value->count = linear.count;

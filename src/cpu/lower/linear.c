@@ -90,3 +90,12 @@ bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *
     while (!add(&in, index, 1, depth--, true));
     return true;
 }
+
+bool pxf_linear_as_written(pxf_build *build, const pxf_point_code *program, int32_t index,
+                           pxf_linear *linear)
+{
+    int32_t *uses = pxf_build_alloc(build, (size_t)index + 1, sizeof *uses);
+    for (int32_t i = 0; i <= index; i++)
+        uses[i] = 1;
+    return pxf_linear_of(program, index, uses, linear);
+}

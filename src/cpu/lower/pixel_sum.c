@@ -133,12 +133,11 @@ static void make_pixel_mix(const pxf_cpu_node *node, const pxf_flow *flow, const
 static const pxf_node_ops pixel_mix_type = {.make_span = make_pixel_mix};
 
 /* Sets one result's weights, if it is a sum of the three samples of the same pixels. */
-static const pxf_signal *find_mix(const pxf_build *build, const pxf_point_code *program,
-                                  int32_t index, float weights[COLOURS], float *bias)
+static const pxf_signal *find_mix(pxf_build *build, const pxf_point_code *program, int32_t index,
+                                  float weights[COLOURS], float *bias)
 {
     pxf_linear linear;
-    if (program->code[index].op == PXF_OP_DIV || !pxf_linear_of(program, index, NULL, &linear) ||
-        linear.count != COLOURS)
+    if (!pxf_linear_as_written(build, program, index, &linear) || linear.count != COLOURS)
         return NULL;
     const pxf_signal *pixels = NULL;
     for (int32_t k = 0; k < COLOURS; k++) {

@@ -189,8 +189,8 @@ static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
         return true;
     }
     pxf_linear linear;
-    if (job->coding.element != PXF_ELEMENT_F32 || job->program->code[index].op == PXF_OP_DIV ||
-        !pxf_linear_of(job->program, index, NULL, &linear) || !linear.count)
+    if (job->coding.element != PXF_ELEMENT_F32 ||
+        !pxf_linear_as_written(job->build, job->program, index, &linear) || !linear.count)
         return false;
     pxf_term terms[PXF_MAX_TERMS];
     for (int32_t k = 0; k < linear.count; k++) {

@@ -34,6 +34,10 @@ bool pxf_instruction_is_number(const pxf_instruction *instruction);
 bool pxf_linear_of(const pxf_point_code *program, int32_t index, const int32_t *uses,
                    pxf_linear *linear);
 
+/* The same with every addition joined, and nothing multiplied out. */
+bool pxf_linear_as_written(pxf_build *build, const pxf_point_code *program, int32_t index,
+                           pxf_linear *linear);
+
 /* What a READ reads. */
 pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read);
 
@@ -64,6 +68,9 @@ bool pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, const 
 /* A copy of a pass, with all numbers that one run knows folded into its point code. */
 pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *pass, const pxf_view *slots,
                               pxf_clock clock);
+
+/* In that copy, the `index` of a CONST that follows from a reduction. */
+enum { PXF_FOUND_NUMBER = -2 };
 
 /* Whether that copy may differ between runs with the same binding. */
 bool pxf_pass_varies_by_run(const pxf_pass *pass);

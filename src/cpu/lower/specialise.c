@@ -27,12 +27,14 @@ static bool fold_number(const folding *job, pxf_instruction *instruction)
 {
     const pxf_op op = instruction->op;
     double in[3] = {0};
+    bool is_found = op == PXF_OP_FETCH && job->tables[instruction->index].slot >= 0;
     if (op < PXF_OP_TIME || op == PXF_OP_READ)
         return false;
     for (int32_t k = 0; k < pxf_op_operands(op); k++) {
         if (!pxf_instruction_is_number(&job->code[instruction->operand[k]]))
             return false;
         in[k] = job->code[instruction->operand[k]].number;
+        is_found |= job->code[instruction->operand[k]].index == PXF_FOUND_NUMBER;
     }
     if (op >= PXF_OP_FETCH) {
         const pxf_table *table = &job->tables[instruction->index];
@@ -45,6 +47,7 @@ static bool fold_number(const folding *job, pxf_instruction *instruction)
                                          : pxf_op_evaluate(op, in[0], in[1], in[2]));
     }
     instruction->op = PXF_OP_CONST;
+    instruction->index = is_found ? PXF_FOUND_NUMBER : 0;
     return true;
 }
 

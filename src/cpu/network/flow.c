@@ -12,7 +12,7 @@ static int32_t place_of(const pxf_ring *ring, int32_t y)
     return ring->size == 1 ? 0 : (int32_t)((uint32_t)(y - ring->top) % (uint32_t)ring->size);
 }
 
-/* Makes row `y`, and as much of the rest of its batch as is missing. */
+/* Makes row `y`, and what is missing of its batch in the direction that the reader is going. */
 static void fill_ring(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t y,
                       int32_t place)
 {
@@ -22,10 +22,16 @@ static void fill_ring(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, 
     int32_t count = 1;
     while (count < most && ring->held[place + count] != y + count)
         count++;
+    for (bool goes_up = y < request->rect.y;
+         goes_up && y > ring->rect.y && place % node->batch && ring->held[place - 1] != y - 1;
+         count++) {
+        y--;
+        place--;
+    }
     request->rect.y = y;
     request->rect.height = count;
     request->stride = ring->row_stride;
-    request->in_place = false;
+    request->in_place = request->streams = false;
     for (int32_t plane = 0; plane < node->planes; plane++)
         request->out[plane] = pxf_ring_row(ring, place, plane);
     pxf_flow_make(flow, node);

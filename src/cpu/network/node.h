@@ -37,6 +37,7 @@ typedef struct pxf_row_request {
     uint8_t *out[PXF_MAX_CHANNELS]; /* the first row of each plane */
     ptrdiff_t stride;
     bool in_place;     /* what follows a row is input that has yet to be read */
+    bool streams;      /* a node that only moves its rows should pass the cache by */
     const void **taps; /* room for the rows of its inputs, and then for `tap_count` pointers */
     uint8_t *scratch;  /* kept from batch to batch within a tile */
 } pxf_row_request;
@@ -129,6 +130,8 @@ typedef struct pxf_outlet {
 typedef struct pxf_network {
     pxf_cpu_node **nodes;
     int32_t node_count;
+    int32_t
+        spare_count; /* the first so many are an opaque twin, which seldom runs beside the rest */
     pxf_outlet outlets[PXF_MAX_CHANNELS];
     int32_t outlet_count;
     const pxf_reduce *reduce; /* what takes in the outlets' rows; NULL if they are stored */

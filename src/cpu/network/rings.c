@@ -131,7 +131,7 @@ void pxf_flow_start(pxf_flow *flow)
     for (int32_t i = 0; i < flow->network->node_count; i++) {
         const pxf_cpu_node *node = flow->network->nodes[i];
         pxf_ring *ring = &flow->rings[i];
-        ring->state = PXF_NO_ROW;
+        ring->state = ring->request.rect.y = PXF_NO_ROW;
         for (int32_t place = 0, size = ring->size; place < size; place++)
             ring->held[place] = PXF_NO_ROW;
         if (ring->size && pxf_node_is_source(node))

@@ -150,8 +150,9 @@ static void find_direct_rows(const pxf_flow *flow, const pxf_cpu_node *node, pxf
     ring->direct_end =
         readable->y + readable->height - (int32_t)((lacking + row_bytes - 1) / row_bytes);
     const ptrdiff_t bytes = ring->rect.width * pixel;
-    ring->fetches = !node->is_fetched && bytes < PXF_MIN(llabs(surface->stride), LONG_ROW_BYTES) &&
-                    llabs(surface->stride) > CACHE_LINE_BYTES;
+    ring->fetches = !node->is_fetched && llabs(surface->stride) > CACHE_LINE_BYTES &&
+                    (bytes < PXF_MIN(llabs(surface->stride), LONG_ROW_BYTES) ||
+                     (!flow->rows->reads_ahead && node->batch <= 2));
 }
 
 void pxf_source_bind_ring(const pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring)

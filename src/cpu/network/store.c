@@ -88,7 +88,8 @@ static void advance(plane_writer *writer, int32_t rows)
 
 /* Has a private node write its rows before `end` into the image. It has `count` planes, with a
  * writer for each. */
-static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, int32_t end)
+static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, int32_t end,
+                          bool streams)
 {
     const pxf_cpu_node *node = writers->signal->node;
     pxf_row_request *request = &flow->rings[node->index].request;
@@ -103,6 +104,7 @@ static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, 
         request->rect.y = writers->y;
         request->rect.height = node->type->make_span ? left : PXF_MIN(left, most);
         request->stride = writers->stride;
+        request->streams = streams;
         request->in_place = flow->overwritten_slot >= 0;
         for (int32_t i = 0; i < count; i++) {
             request->out[writers[i].signal->plane] = writers[i].out;
@@ -137,7 +139,7 @@ static void copy_out(const pxf_flow *flow, const plane_writer *writer, pxf_strip
 static void store_rows(pxf_flow *flow, plane_writer *writer, int32_t end,
                        const pxf_tile_target *target)
 {
-    make_directly(flow, writer, 1, PXF_MIN(end, writer->direct_end));
+    make_directly(flow, writer, 1, PXF_MIN(end, writer->direct_end), target->streams);
     while (writer->y < end) {
         const pxf_strip strip =
             pxf_flow_strip(flow, writer->signal, writer->x, writer->y, end - writer->y);
@@ -154,7 +156,7 @@ static void store_planes_together(pxf_flow *flow, plane_writer *writers, int32_t
         end = writers[i].stride == writers->stride ? PXF_MIN(end, writers[i].direct_end) : 0;
         writers[i].direct_end = 0;
     }
-    make_directly(flow, writers, count, end);
+    make_directly(flow, writers, count, end, false);
 }
 
 /* Outlets share earlier nodes, so they go down the tile side by side. */

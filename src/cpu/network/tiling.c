@@ -22,7 +22,7 @@ static const double IDLE_SHARE = 0.3;
 pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height)
 {
     pxf_tile_costs costs = {0};
-    for (int32_t i = 0; i < network->node_count; i++) {
+    for (int32_t i = network->spare_count; i < network->node_count; i++) {
         const pxf_cpu_node *node = network->nodes[i];
         if (!node->ring)
             continue;

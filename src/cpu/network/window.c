@@ -36,6 +36,11 @@ void pxf_stack_make(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_requ
     }
 }
 
+int32_t pxf_window_turn(const pxf_row_request *request, int32_t last, int32_t i)
+{
+    return last > request->rect.y ? request->rect.height - 1 - i : i;
+}
+
 void pxf_window_slide(pxf_flow *flow, const pxf_cpu_node *node, const pxf_row_request *request,
                       int32_t y, size_t pitch, pxf_slider *slide)
 {

@@ -26,6 +26,10 @@ void pxf_stack_make(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_requ
 typedef void pxf_slider(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
                         const void *entering, const void *leaving, size_t count);
 
+/* Which of the request's rows to make at turn `i`, given the ring's state from before the first:
+ * the totals go on the way they came. */
+int32_t pxf_window_turn(const pxf_row_request *request, int32_t last, int32_t i);
+
 /* Moves the totals, which begin the scratch at `pitch` for each plane, to row y. The node's window
  * has one row more than its radius asks for. */
 void pxf_window_slide(pxf_flow *flow, const pxf_cpu_node *node, const pxf_row_request *request,

@@ -27,7 +27,8 @@ static void make_box(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_req
     const size_t pitch = sums_pitch(node, request->rect.width);
     pxf_box box = *(const pxf_box *)node->params;
     box.sums = (uint32_t *)(request->scratch + node->planes * pitch);
-    for (int32_t y = 0; y < request->rect.height; y++) {
+    for (int32_t i = 0, last = flow->rings[node->index].state; i < request->rect.height; i++) {
+        const int32_t y = pxf_window_turn(request, last, i);
         pxf_window_slide(flow, node, request, request->rect.y + y, pitch, slide);
         for (int32_t plane = 0; plane < node->planes; plane++)
             flow->rows->box_means(pxf_request_row(request, plane, y),

@@ -45,7 +45,8 @@ static void make_from_histograms(const pxf_cpu_node *node, pxf_flow *flow,
                                  const pxf_row_request *request)
 {
     const size_t pitch = counts_pitch(node, request->rect.width);
-    for (int32_t y = 0; y < request->rect.height; y++) {
+    for (int32_t i = 0, last = flow->rings[node->index].state; i < request->rect.height; i++) {
+        const int32_t y = pxf_window_turn(request, last, i);
         pxf_window_slide(flow, node, request, request->rect.y + y, pitch, slide);
         for (int32_t plane = 0; plane < node->planes; plane++)
             flow->rows->median_of_counts(pxf_request_row(request, plane, y),

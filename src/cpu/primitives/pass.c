@@ -155,7 +155,7 @@ static void lower(pxf_build *build, pxf_pass *pass, bool is_opaque)
     pass->flat |= carries_alpha_along(pass);
     if (pass->flat && is_opaque && keeps_white(pass) &&
         pxf_layout_describe(pass->slots[pxf_pass_sink(pass)->slot].shape.layout)->alpha)
-        pass->flat_but_alpha = false;
+        pass->flat_but_alpha = false; /* alpha then needs no putting back */
     build->pass = pass;
     build->may_be_uneven = false;
     pxf_stage_numerics *numerics = pxf_build_alloc(build, pass->stage_count, sizeof *numerics);
@@ -184,6 +184,7 @@ bool pxf_build_pass(const pxf_rows *rows, const pxf_pass *pass, bool only_opaque
     if (pass->opaque)
         lower(&build, pxf_pass_specialise(&build, pass->opaque, slots, clock), true);
     const pxf_signal opaque = network->outlets->signal;
+    network->spare_count = only_opaque ? 0 : network->node_count;
     if (!only_opaque)
         lower(&build, pxf_pass_specialise(&build, pass, slots, clock), false);
     if (!only_opaque && pass->opaque)

@@ -283,6 +283,9 @@ typedef struct pxf_sampler {
      * PXF_COARSE_WARP_ERROR codes before it rounds. */
     bool is_coarse;
     pxf_packing packing;
+    /* The first row sets these: a vector of each plane's pixels that lie outside. */
+    bool has_blank;
+    uint8_t blank[PXF_MAX_CHANNELS][2 * PXF_MAX_LANES * sizeof(float)];
 } pxf_sampler;
 
 #define PXF_COARSE_WARP_ERROR 0.05
@@ -394,7 +397,7 @@ typedef struct pxf_rows {
     float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
-    void (*warp)(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
+    void (*warp)(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
     /* The first two stand for F32, and round to nearest even; the third for U16. */
     pxf_recoder f16, bf16, int16;
 

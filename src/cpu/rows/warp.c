@@ -246,21 +246,25 @@ INLINE void load_byte_pairs(int32_t step, vi32 *pairs, const uint8_t *row, const
     }
 }
 
-/* Turns the weights of the taps into each one's share of the alpha, which is `alpha` in all.
- * Returns what a colour's share of the fill is to be multiplied by. */
-INLINE vf32 share_alpha(vi32 weights[2], const vi32 alphas[2], vi32 alpha, const vf32 *fill)
+/* Where a tap is not opaque, replaces the weights by each tap's share of the alpha. That may be
+ * small, so it is worked out in floats. Returns what a colour's part of the fill is multiplied by.
+ */
+INLINE vf32 share_alpha(vi32 weights[2], const vi32 alphas[2], vi32 is_opaque, vf32 x, vf32 y,
+                        vf32 fill)
 {
-    const vf32 total = fill ? to_float(alpha) + *fill : to_float(alpha);
+    vf32 parts[4], total = fill * (1.0F / ONE);
+    EACH (t, 4) {
+        parts[t] = (t % 2 ? x : 1 - x) * (t / 2 ? y : 1 - y) *
+                   to_float(t % 2 ? alphas[t / 2] >> 16 : alphas[t / 2] & 0xff);
+        total += parts[t];
+    }
     const vf32 inverse = (vf32)((vi32)(ONE / total) & (total > 0));
     EACH (row, 2) {
-        vi32 shares[2];
-        EACH (k, 2)
-            shares[k] = truncated(
-                mad(to_float(add_products(weights[row], alphas[row] & (k ? 0xff0000 : 0xff))),
-                    inverse, splat(0.5F)));
-        weights[row] = shares[0] | shares[1] << 16;
+        const vi32 left = truncated(mad(parts[2 * row], inverse, splat(0.5F))),
+                   right = truncated(mad(parts[2 * row + 1], inverse, splat(0.5F)));
+        weights[row] = (weights[row] & is_opaque) | ((left | right << 16) & ~is_opaque);
     }
-    return inverse * UINT8_MAX;
+    return inverse * ((float)UINT8_MAX / ONE);
 }
 
 INLINE void sample_bytes(int32_t step, bool weighs, const pixel_run *self,
@@ -287,10 +291,10 @@ INLINE void sample_bytes(int32_t step, bool weighs, const pixel_run *self,
             const vf32 fill =
                 job.outside ? *job.outside * (sampler->fill[c] * UINT8_MAX * ONE) * fill_factor
                             : splat(0);
-            /* Of opaque taps, the shares would be the weights. */
-            if (weighs && k == 0 && (job.outside || any(codes[c] - UINT8_MAX * ONE)))
-                fill_factor = share_alpha(weights, (vi32[]){pairs[0][c], pairs[1][c]}, codes[c],
-                                          job.outside ? &fill : NULL);
+            if (weighs && k == 0 && any(codes[c] - UINT8_MAX * ONE))
+                fill_factor = share_alpha(weights, (vi32[]){pairs[0][c], pairs[1][c]},
+                                          codes[c] == UINT8_MAX * ONE, fraction_of(&self->x[v]),
+                                          fraction_of(&self->y[v]), fill);
             codes[c] =
                 ((job.outside ? codes[c] + truncated(fill) : codes[c]) + ONE / 2) >> WEIGHT_BITS;
         }
@@ -377,23 +381,46 @@ INLINE bool is_wholly_outside(const pixel_run *self, pxf_rect rect, int32_t v)
     return !any(~(vi32)((x + 1) | (rect.width - 1 - x) | (y + 1) | (rect.height - 1 - y)));
 }
 
-/* Repeats the vector before, which is all fill. */
-INLINE void repeat_fill(const pixel_run *self, const pxf_sampler *sampler, int32_t v)
+INLINE int32_t planes_of(const pxf_sampler *sampler)
 {
-    const int32_t bytes =
-        LANES * (sampler->packs ? sampler->step : pxf_element_bytes(sampler->packing.element));
-    for (int32_t c = 0; c < (sampler->packs ? 1 : sampler->step); c++)
-        for (int32_t i = 0; i < bytes; i += LANES)
-            memcpy((uint8_t *)self->out[c] + v * bytes + i, at(self->out[c], (v - 1) * bytes + i),
-                   LANES);
+    return sampler->packs ? 1 : sampler->step;
+}
+
+INLINE ptrdiff_t pixel_bytes_of(const pxf_sampler *sampler)
+{
+    return sampler->packs ? sampler->step : pxf_element_bytes(sampler->packing.element);
+}
+
+static sampling_function *function_of(const pxf_sampler *sampler)
+{
+    sampling_function *functions[PXF_ELEMENT_COUNT];
+    SET_ELEMENTS(functions, sample);
+    return sampler->is_coarse ? sample_coarsely : functions[sampler->element];
+}
+
+/* Samples a vector that lies outside, for all others like it to copy. */
+static void make_blank(pixel_run *self, pxf_sampler *sampler)
+{
+    self->x[0] = self->y[0] = (position){(vu32){0} - 2, {0}};
+    EACH (c, PXF_MAX_CHANNELS)
+        self->out[c] = sampler->blank[c];
+    sample_edge(self, sampler, function_of(sampler), 0);
+    sampler->has_blank = true;
+}
+
+INLINE void fill_pixels(void *const *out, const pxf_sampler *sampler, int32_t first, int32_t end)
+{
+    const ptrdiff_t pixel = pixel_bytes_of(sampler);
+    for (int32_t c = 0; c < planes_of(sampler); c++) {
+        const vu8 blank = load(sampler->blank[c], 0);
+        for (int32_t x = first; x < end; x += LANES)
+            store(out[c], x * pixel, blank);
+    }
 }
 
 static void sample_run(pixel_run *self, const pxf_sampler *sampler, int32_t vectors)
 {
-    sampling_function *functions[PXF_ELEMENT_COUNT];
-    SET_ELEMENTS(functions, sample);
-    sampling_function *function =
-        sampler->is_coarse ? sample_coarsely : functions[sampler->element];
+    sampling_function *function = function_of(sampler);
     const pxf_surface *surface = &sampler->surface;
     const ptrdiff_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     sampling job = {surface->data,
@@ -402,33 +429,51 @@ static void sample_run(pixel_run *self, const pxf_sampler *sampler, int32_t vect
                     NULL,
                     0,
                     0};
-    for (bool was_outside = false; job.end < vectors;) {
+    while (job.end < vectors) {
         const uint64_t at_edge = self->at_edge >> (job.first = job.end);
         job.end = at_edge & 1 ? job.first + 1
                   : at_edge   ? job.first + __builtin_ctzll(at_edge)
                               : vectors;
-        const bool is_outside = at_edge & 1 && is_wholly_outside(self, surface->rect, job.first);
-        if (is_outside && was_outside)
-            repeat_fill(self, sampler, job.first);
-        else if (at_edge & 1)
-            sample_edge(self, sampler, function, job.first);
-        else
+        if (!(at_edge & 1))
             function(self, sampler, &job);
-        was_outside = is_outside;
+        else if (is_wholly_outside(self, surface->rect, job.first))
+            fill_pixels(self->out, sampler, job.first * LANES, job.end * LANES);
+        else
+            sample_edge(self, sampler, function, job.first);
     }
 }
 
-static void warp_row(void *const *out, const pxf_sampler *sampler, int32_t x, int32_t y,
-                     int32_t width)
+/* Narrows the columns from seen[0] to before seen[1] to those that may touch the surface. */
+static void find_seen(const pxf_sampler *sampler, int32_t y, double seen[2])
+{
+    const pxf_rect rect = sampler->surface.rect;
+    for (int32_t axis = 0; !sampler->warp->projective && axis < 2; axis++) {
+        const double *row = sampler->warp->matrix[axis];
+        const double before = (axis ? rect.y : rect.x) - 2 - (row[1] * y + row[2]);
+        const double ends[] = {before / row[0],
+                               (before + 3 + (axis ? rect.height : rect.width)) / row[0]};
+        /* A NaN narrows nothing. */
+        const bool falls = signbit(row[0]);
+        seen[0] = ends[falls] - 1 > seen[0] ? ends[falls] - 1 : seen[0];
+        seen[1] = ends[!falls] + 2 < seen[1] ? ends[!falls] + 2 : seen[1];
+    }
+}
+
+static void warp_row(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width)
 {
     pixel_run self;
-    const ptrdiff_t pixel =
-        sampler->packs ? sampler->step : pxf_element_bytes(sampler->packing.element);
     self.row = y;
-    for (int32_t done = 0; done < width; done += RUN) {
-        const int32_t vectors = (PXF_MIN(width - done, RUN) + LANES - 1) / LANES;
-        for (int32_t c = 0; c < (sampler->packs ? 1 : sampler->step); c++)
-            self.out[c] = (uint8_t *)out[c] + done * pixel;
+    if (!sampler->has_blank)
+        make_blank(&self, sampler);
+    double seen[] = {x, (double)x + width};
+    find_seen(sampler, y, seen);
+    const int32_t first = seen[0] < seen[1] ? (int32_t)seen[0] - x : width,
+                  end = seen[0] < seen[1] ? (int32_t)seen[1] - x : width;
+    fill_pixels(out, sampler, 0, first);
+    for (int32_t done = first; done < end; done += RUN) {
+        const int32_t vectors = (PXF_MIN(end - done, RUN) + LANES - 1) / LANES;
+        for (int32_t c = 0; c < planes_of(sampler); c++)
+            self.out[c] = (uint8_t *)out[c] + done * pixel_bytes_of(sampler);
         if (sampler->side > NEAR_SIDE)
             place_run(true, false, &self, sampler, x + done, vectors);
         else if (sampler->warp->projective)
@@ -437,6 +482,7 @@ static void warp_row(void *const *out, const pxf_sampler *sampler, int32_t x, in
             place_run(false, true, &self, sampler, x + done, vectors);
         sample_run(&self, sampler, vectors);
     }
+    fill_pixels(out, sampler, end, width);
 }
 
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows)
