@@ -6,6 +6,9 @@
 
 static const char *const level_names[] = {"portable", "avx2", "avx512", "avx512"};
 
+/* A core's part of the second cache is taken to be within these bounds. */
+enum { LEAST_CACHE_BYTES = 256 << 10, MOST_CACHE_BYTES = 2 << 20 };
+
 #ifdef __x86_64__
 
 #include <cpuid.h>
@@ -39,6 +42,9 @@ void pxf_rows_fill(pxf_rows *rows, pxf_level level)
     if (level >= PXF_LEVEL_VBMI)
         pxf_rows_vbmi(rows);
     rows->reads_ahead = __builtin_cpu_is("amd");
+    unsigned a, b, c = 0, d;
+    __get_cpuid(0x80000006, &a, &b, &c, &d);
+    rows->cache_bytes = PXF_MIN(PXF_MAX((int32_t)(c >> 16 << 10), LEAST_CACHE_BYTES), MOST_CACHE_BYTES);
 }
 
 static void name_processor(char *name, size_t size)
@@ -83,6 +89,7 @@ void pxf_rows_fill(pxf_rows *rows, pxf_level level)
     (void)level;
     pxf_rows_portable(rows);
     rows->reads_ahead = false;
+    rows->cache_bytes = 2 * LEAST_CACHE_BYTES;
 }
 
 static void name_processor(char *name, size_t size)

@@ -175,9 +175,10 @@ static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_re
         run_reduction(&run);
         return PXF_OK;
     }
-    /* In place, the lines that are written have just been read into the cache. */
+    /* In place, the lines that are written have just been read into the cache. Point code reads
+     * and writes at once, which a trip through a ring would turn into one after the other. */
     run.streams =
-        run.overwritten_slot < 0 &&
+        run.overwritten_slot < 0 && !prepared->network.is_pointwise &&
         pxf_plane_row_bytes(&run.output->shape, 0, rect.width) * rect.height >=
             (prepared->network.outlets->signal.node->type->has_any_height ? MOVED_STREAM_BYTES
                                                                           : STREAM_BYTES);

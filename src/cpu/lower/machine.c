@@ -37,11 +37,11 @@ static void run_program(const pxf_cpu_node *node, const pxf_flow *flow, const px
     others[ROW_CONSTANTS] = self->constants;
     others[ROW_POSITION] = (uint8_t *)position;
     (void)flow;
-    self->run(self->steps, (uint8_t **)span->in, span->pixels * node->step * self->sample_bytes);
+    *span->common_bits &= self->run(self->steps, (uint8_t **)span->in, span->pixels * node->step * self->sample_bytes);
 }
 
 static const pxf_node_ops machine_type = {
-    .make_span = run_program, .scratch = register_bytes, .works_in_place = true};
+    .make_span = run_program, .scratch = register_bytes, .works_in_place = true, .finds_common_bits = true};
 static const pxf_node_ops positional_type = {.make_span = run_program,
                                              .scratch = register_bytes,
                                              .works_in_place = true,
@@ -254,13 +254,28 @@ static size_t place_values(assembler *out, pxf_signal *inputs)
     return steps + 2 * (steps / STEPS_BETWEEN_PAUSES + code->length / STEPS_BETWEEN_PAUSES);
 }
 
+static bool is_sum_of_words(const assembler *out)
+{
+    const pxf_machine *machine = out->machine;
+    const pxf_machine_value *result = &out->code->values[out->code->results[0]];
+    return result->kind == PXF_VALUE_SUM && result->sum.is_loose && result->count <= 2 &&
+           out->step_count == result->count + 2 && out->code->coding.element == PXF_ELEMENT_U16 &&
+           out->steps[0].run == machine->load_term[PXF_ELEMENT_U16] &&
+           (result->count == 1 || out->steps[1].run == machine->add_term[PXF_ELEMENT_U16]);
+}
+
 /* For a single operation, going from step to step would take as long as the steps. */
 static pxf_program_runner *choose_runner(const assembler *out)
 {
     const pxf_machine *machine = out->machine;
     const pxf_point_step *steps = out->steps;
     const pxf_element element = out->code->coding.element;
-    if (out->step_count < 4 || steps[0].run != machine->load)
+    if (is_sum_of_words(out))
+        return machine->weigh_words;
+    if (out->step_count == 4 && steps[0].run == machine->load_term[PXF_ELEMENT_F32] && steps[0].place->moves &&
+        steps[1].run == machine->scale && steps[2].run == machine->pack[PXF_ELEMENT_F32])
+        return machine->scale_floats;
+    if (out->step_count < 4 || steps[0].run != machine->load || !(steps[0].place->moves | steps[1].place->moves))
         return machine->run;
     for (int32_t op = 0;
          out->step_count == 4 && element == PXF_ELEMENT_F32 && op < PXF_FLOAT_OP_COUNT; op++)
@@ -268,8 +283,11 @@ static pxf_program_runner *choose_runner(const assembler *out)
             return machine->run_one_on_floats[op];
     if (!out->code->on_codes)
         return machine->run;
-    const bool selects = steps[2].run == machine->on_codes[element][PXF_CODE_SELECT][1] &&
-                         steps[2].place[0].row == out->input_count + ROW_CONSTANTS;
+    const pxf_point_step *last = &steps[out->step_count - 3];
+    const bool selects = last->run == machine->on_codes[element][PXF_CODE_SELECT][1] &&
+                         last->place[0].row == out->input_count + ROW_CONSTANTS;
+    if (selects && out->step_count == 4)
+        return machine->run_one[element][PXF_CODE_SELECT];
     for (int32_t op = 0; out->step_count == 4 + selects && op < PXF_CODE_SELECT; op++)
         if (steps[1].run == machine->on_codes[element][op][0])
             return machine->run_one[element][op];

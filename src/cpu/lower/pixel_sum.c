@@ -49,22 +49,28 @@ static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code
 }
 
 /* This and fill_tables return the error, in units of the result. */
-static double fill_weights(pxf_pixel_sum *sum, const part *parts, double bias, double unit)
+static double fill_weights(pxf_pixel_sum *sum, int32_t results, part parts[][COLOURS], const double *biases, double unit)
 {
-    double heaviest = 0, error = 0;
-    for (int32_t c = 0; c < COLOURS; c++)
-        heaviest = fmax(heaviest, fabs(parts[c].weight) / UINT8_MAX / unit);
-    if (heaviest > INT16_MAX || fabs(bias / unit) > INT16_MAX)
-        return INFINITY;
-    while (sum->shift < 15 && ldexp(heaviest, sum->shift + 1) <= INT16_MAX)
-        sum->shift++;
-    for (int32_t c = 0; c < COLOURS; c++) {
-        double weight = ldexp(parts[c].weight / UINT8_MAX / unit, sum->shift);
-        sum->weights[c] = (int16_t)lround(weight);
-        error += fabs(weight - sum->weights[c]) * UINT8_MAX;
+    double heaviest = 0, worst = 0;
+    for (int32_t i = 0; i < results * COLOURS; i++) {
+        heaviest = fmax(heaviest, fabs(parts[i / COLOURS][i % COLOURS].weight) / UINT8_MAX / unit);
+        if (!(heaviest <= INT16_MAX && fabs(biases[i / COLOURS] / unit) <= INT16_MAX) || isnan(parts[i / COLOURS][i % COLOURS].weight))
+            return INFINITY;
     }
-    sum->bias = (int32_t)floor(ldexp(bias / unit + 0.5, sum->shift));
-    return ldexp(error + 1, -sum->shift);
+    while (sum->shift < 15 && heaviest * (2 << sum->shift) <= INT16_MAX)
+        sum->shift++;
+    const double one = 1 << sum->shift;
+    for (int32_t r = 0; r < results; r++) {
+        double error = 1;
+        for (int32_t c = 0; c < COLOURS; c++) {
+            const double weight = parts[r][c].weight / UINT8_MAX / unit * one;
+            sum->weights[r][c] = (int16_t)lround(weight);
+            error += fabs(weight - sum->weights[r][c]) * UINT8_MAX;
+        }
+        sum->bias[r] = (int32_t)floor((biases[r] / unit + 0.5) * one);
+        worst = fmax(worst, error);
+    }
+    return worst / one;
 }
 
 /* The tables become curves if that adds no more than `allowed`. */
@@ -109,7 +115,7 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     const double allowed = build->rows->has_fast_curves ? *budget : 0;
     double error = coding.unit * (looks_up ? fill_tables(build->rows, tables, parts, linear->bias,
                                                          coding.unit, narrow, allowed)
-                                           : fill_weights(sum, parts, linear->bias, coding.unit));
+                                           : fill_weights(sum, 1, &parts, &linear->bias, coding.unit));
     if (error > *budget)
         return false;
     *budget -= error;
@@ -121,6 +127,60 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     error += coding.unit / 2;
     *result = narrow ? (pxf_signal){node, 0, 0, 1}
                      : (pxf_signal){node, 0, facts->low - error, facts->high + error};
+    return true;
+}
+
+/* Where a store puts a colour among the samples of a pixel. */
+static int32_t place_of(const pxf_build *build, const pxf_stage *store, int32_t colour)
+{
+    return pxf_planes_describe(&build->pass->slots[store->slot].shape)->channel[colour].offset;
+}
+
+/* Replaces the colours by those of a node that makes them in the store's order. */
+static void take_colours(pxf_build *build, const pxf_stage *store, pxf_cpu_node *node, pxf_signals *made)
+{
+    int32_t samples[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < made->count; c++)
+        samples[c] = place_of(build, store, c);
+    pxf_signals_unpack(build, made, node, samples);
+    pxf_signals_bound(made, 0, 1);
+}
+
+/* From bytes to bytes, in integers. */
+static bool add_pixel_sums(pxf_build *build, const pxf_stage *store, double *budget, pxf_signals *made)
+{
+    const pxf_point_code *program = &store->input;
+    part parts[COLOURS][COLOURS] = {0};
+    double biases[COLOURS];
+    const pxf_signal *pixels = NULL;
+    for (int32_t c = 0; c < COLOURS; c++) {
+        pxf_linear linear;
+        if (!pxf_linear_of(program, program->result[c], NULL, &linear))
+            return false;
+        for (int32_t k = 0; k < linear.count; k++)
+            if (program->code[linear.atom[k]].op != PXF_OP_READ)
+                return false;
+        const pxf_signal *own = find_parts(build, program, &linear, parts[place_of(build, store, c)]);
+        if (!own || (c && own != pixels))
+            return false;
+        pixels = own;
+        biases[place_of(build, store, c)] = linear.bias;
+    }
+    if (made->count > COLOURS) {
+        const pxf_instruction *last = &program->code[program->result[COLOURS]];
+        const pxf_signal alpha = last->op == PXF_OP_READ ? pxf_build_read(build, last) : *pixels;
+        if (pxf_signal_packed(&alpha) != pixels || alpha.plane != COLOURS)
+            return false;
+    }
+    pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
+    *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = true, .makes_pixels = true};
+    const double unit = pixels->node->coding.unit, error = unit * fill_weights(sum, COLOURS, parts, biases, unit);
+    if (error > *budget)
+        return false;
+    *budget -= error;
+    pxf_cpu_node *node = pxf_build_node(build, &pixel_sum_type, pixels, 1, sum);
+    node->cost = 3;
+    take_colours(build, store, node, made);
     return true;
 }
 
@@ -158,27 +218,51 @@ static const pxf_signal *find_mix(pxf_build *build, const pxf_point_code *progra
     return pixels;
 }
 
-bool pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, const int32_t *results,
-                         pxf_coding coding, pxf_signals *made)
+/* NULL unless each of the results is a sum of the three samples of the same pixels. */
+static pxf_cpu_node *add_pixel_mix(pxf_build *build, const pxf_point_code *program, const int32_t *results,
+                         int32_t count, pxf_coding coding)
 {
-    pxf_pixel_mix mix = {.results = made->count, .packing = pxf_build_packing(build, coding)};
+    pxf_pixel_mix mix = {.results = count, .packing = pxf_build_packing(build, coding)};
     const pxf_signal *pixels = NULL;
-    for (int32_t c = 0; c < made->count; c++) {
+    for (int32_t c = 0; c < count; c++) {
         const pxf_signal *own = find_mix(build, program, results[c], mix.weights[c], &mix.bias[c]);
         if (!own || (c && own != pixels))
-            return false;
+            return NULL;
         pixels = own;
     }
     const pxf_coding given = pixels->node->coding;
-    if (!build->rows->mix_pixels[given.element] ||
-        (made->count > 1 && !pxf_coding_equal(given, coding)))
-        return false;
-
+    if (!build->rows->mix_pixels[given.element] || (count > 1 && !pxf_coding_equal(given, coding)))
+        return NULL;
     pxf_cpu_node *node = pxf_build_node(build, &pixel_mix_type, pixels, 1,
                                         pxf_build_copy(build, &mix, 1, sizeof mix));
-    node->step = made->count;
+    node->step = count;
     node->coding = coding;
     node->cost = 10;
-    *made = pxf_build_split(build, (pxf_signal){node, 0, 0, 1});
-    return true;
+    return node;
+}
+
+pxf_cpu_node *pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, int32_t index,
+                         pxf_coding coding)
+{
+    return add_pixel_mix(build, program, &index, 1, coding);
+}
+
+bool pxf_build_colour_matrix(pxf_build *build, const pxf_stage *store, pxf_coding coding,
+                             double *budget, pxf_signals *made)
+{
+    const pxf_image *shape = &build->pass->slots[store->slot].shape;
+    if (made->count < COLOURS || pxf_planes_describe(shape)->count > 1 || pxf_layout_describe(shape->layout)->yuv)
+        return false;
+    int32_t results[COLOURS];
+    for (int32_t c = 0; c < COLOURS; c++) {
+        if (place_of(build, store, c) >= COLOURS)
+            return false;
+        results[place_of(build, store, c)] = store->input.result[c];
+    }
+    if (coding.element == PXF_ELEMENT_U8 && add_pixel_sums(build, store, budget, made))
+        return true;
+    pxf_cpu_node *node = made->count == COLOURS ? add_pixel_mix(build, &store->input, results, COLOURS, coding) : NULL;
+    if (node)
+        take_colours(build, store, node, made);
+    return node != NULL;
 }

@@ -97,8 +97,8 @@ typedef struct lowering {
     const pxf_point_code *program;
     pxf_coding coding;
     double error_budget, spent;
-    bool is_alone;     /* there is one colour to make, so splitting pixels into planes would serve
-                          nothing else */
+    /* There is one colour to make, so splitting pixels into planes would serve nothing else. */
+    bool is_alone;
     pxf_signal *words; /* the atoms that sums have had in fixed point */
     double *errors;    /* of those */
 } lowering;
@@ -182,10 +182,9 @@ static pxf_signal on_floats(pxf_cpu_node *node, int32_t plane, const pxf_facts *
 /* One loop serves a sum of rows of floats better than the machine's steps do. */
 static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
 {
-    pxf_signals one = {.count = 1};
-    if (job->coding.element != PXF_ELEMENT_I16 && job->is_alone &&
-        pxf_build_pixel_mix(job->build, job->program, &index, job->coding, &one)) {
-        *result = on_floats(one.channel->node, 0, &job->program->code[index].facts);
+    pxf_cpu_node *mixed = job->coding.element != PXF_ELEMENT_I16 && job->is_alone ? pxf_build_pixel_mix(job->build, job->program, index, job->coding) : NULL;
+    if (mixed) {
+        *result = on_floats(mixed, 0, &job->program->code[index].facts);
         return true;
     }
     pxf_linear linear;
@@ -304,6 +303,7 @@ static pxf_cpu_node *tabulated(pxf_build *build, const pxf_stage *stage, const i
         .out = {pxf_build_alloc(build, CODES, sizeof(float))},
         .in = pxf_build_alloc(build, 1 + (size_t)exact->tap_count, sizeof(void *)),
         .pixels = CODES,
+.common_bits = &(uint64_t){0},
         .scratch = pxf_build_alloc(build, exact->type->scratch(exact, (pxf_rect){0}), 1)};
     span.in[0] = codes;
     exact->type->make_span(exact, &(pxf_flow){.rows = build->rows}, &span);
@@ -323,10 +323,8 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_prec
                     .errors = pxf_build_alloc(build, program->length, sizeof(double))};
     job.error_budget = precision->error_budget;
     job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
-    /* What is stored as whole pixels is best made as those. */
-    if (signals.count == 3 && !job.is_alone && stage->primitive.kind == PXF_STAGE_STORE &&
-        !pxf_image_is_planar(&build->pass->slots[stage->slot].shape) &&
-        pxf_build_pixel_mix(build, program, program->result, job.coding, &signals))
+    if (!job.is_alone && stage->primitive.kind == PXF_STAGE_STORE &&
+        pxf_build_colour_matrix(build, stage, job.coding, &precision->error_budget, &signals))
         return signals;
     int32_t rest[PXF_MAX_CHANNELS], rest_count = 0, first[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < signals.count; c++) {

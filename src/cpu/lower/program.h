@@ -60,10 +60,13 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
                          const pxf_linear *linear, pxf_coding coding, double *budget,
                          pxf_signal *result);
 
-/* The same in floats, for any element: false unless each of the one or three results that `made`
- * counts is a sum of the three samples of the same pixels. */
-bool pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, const int32_t *results,
-                         pxf_coding coding, pxf_signals *made);
+/* The same in floats, for any element; NULL unless the pixels have three samples. */
+pxf_cpu_node *pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, int32_t index,
+                                  pxf_coding coding);
+
+/* Makes whole pixels for a store, if each of its colours is such a sum and any alpha is kept. */
+bool pxf_build_colour_matrix(pxf_build *build, const pxf_stage *store, pxf_coding coding,
+                             double *budget, pxf_signals *made);
 
 /* A copy of a pass, with all numbers that one run knows folded into its point code. */
 pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *pass, const pxf_view *slots,

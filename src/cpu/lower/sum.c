@@ -259,6 +259,9 @@ static bool plan_fixed(pxf_build *build, pxf_sum *sum, const pxf_coding *coding,
     sum->fixed = blank;
     if (plan_whole(sum, weights, coding, budget)) {
         sum->fixed.byte_weights = pair_bytes(build, weights, sum->formula.count);
+        sum->fixed.is_plain = true;
+        for (int32_t k = 0; k < sum->formula.count; k++)
+            sum->fixed.is_plain &= weights[k] == 0x10001U;
         return true;
     }
     sum->fixed = blank;

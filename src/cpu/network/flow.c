@@ -89,7 +89,7 @@ static void make_span_in_place(const pxf_flow *flow, const pxf_cpu_node *node, c
 
 /* Makes as many rows from row `done` of the request on as all inputs have ready, and counts them.
  */
-static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, const pxf_ring *ring,
+static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring,
                           int32_t done)
 {
     const pxf_row_request *request = &ring->request;
@@ -107,7 +107,7 @@ static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, const pxf_ri
     pxf_span span = {.in = request->taps,
                      .pixels = (size_t)width * together,
                      .x = x,
-                     .scratch = request->scratch};
+                     .scratch = request->scratch, .common_bits = &ring->common_bits};
     for (int32_t row = 0; row < rows; row += together) {
         span.y = y + row;
         for (int32_t plane = 0; plane < node->planes; plane++)
@@ -124,7 +124,7 @@ static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, const pxf_ri
 
 void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node)
 {
-    const pxf_ring *ring = &flow->rings[node->index];
+    pxf_ring *ring = &flow->rings[node->index];
     if (node->type->make)
         node->type->make(node, flow, &ring->request);
     else

@@ -30,6 +30,7 @@ typedef struct pxf_ring {
     int32_t *held; /* the row in each place, or PXF_NO_ROW */
     pxf_row_request request;
     pxf_strip *strips; /* room for one from each input */
+    uint64_t common_bits; /* for its spans */
 
     /* For a source: its memory, and the rows that are read there without a copy. */
     pxf_surface surface;

@@ -54,6 +54,7 @@ typedef struct pxf_span {
     size_t pixels;
     int32_t x, y; /* of the first */
     uint8_t *scratch;
+    uint64_t *common_bits; /* that every 8 bytes of the inputs have set, so far as is known */
 } pxf_span;
 
 typedef struct pxf_node_ops {
@@ -67,6 +68,7 @@ typedef struct pxf_node_ops {
     size_t (*scratch)(const pxf_cpu_node *node, pxf_rect rect);
     bool has_any_height; /* it lists no rows, and so may be asked for more than a batch */
     bool reads_position; /* so a span must be a single row */
+    bool finds_common_bits; /* it clears those of a span that it cannot vouch for */
     bool works_in_place; /* its row may be the very row that it reads, if pixels have one size */
     /* It writes several rows at once, so what spills past the end of one could spoil the next. */
     bool interleaves_rows;

@@ -180,12 +180,30 @@ static void store_planes(pxf_flow *flow, plane_writer *writers, const pxf_tile_t
     }
 }
 
+/* The bits of alpha in 8 bytes, if the node reads all that the pass does and finds their common
+ * bits; else 0. */
+static uint64_t watched_bits(const pxf_cpu_node *node, const pxf_pass *pass)
+{
+    const pxf_signal *in = node->inputs;
+    if (!node->type->finds_common_bits || node->input_count != 2 || pass->input_count != 2 ||
+        !pxf_node_is_source(in[0].node) || !pxf_node_is_source(in[1].node) ||
+        in[0].node->slot == in[1].node->slot || node->step % 2 || node->coding.element == PXF_ELEMENT_F32)
+        return 0;
+    const int32_t bits = 8 * pxf_element_bytes(node->coding.element);
+    uint64_t alpha = 0;
+    for (int32_t end = node->step * bits; end <= 64; end += node->step * bits)
+        alpha |= ((UINT64_C(1) << bits) - 1) << (end - bits);
+    return alpha;
+}
+
 static bool store_while_opaque(pxf_flow *flow, plane_writer *writer, const pxf_tile_target *target)
 {
     /* A band is looked at once it is made, while its input is still in the cache. A pointwise one
      * fits the first cache; a taller one keeps a window's halo a small part of it. */
     enum { POINTWISE_BYTES = 12 << 10, WINDOW_ROWS = 32 };
-    const int32_t rows = flow->network->is_pointwise
+    const uint64_t alpha = watched_bits(writer->signal->node, target->must_be_opaque);
+    uint64_t *common_bits = &flow->rings[writer->signal->node->index].common_bits;
+    const int32_t rows = flow->network->is_pointwise && !alpha
                              ? PXF_MAX(POINTWISE_BYTES / (int32_t)writer->bytes, 1)
                              : WINDOW_ROWS;
     /* Most images with real alpha show it at once. */
@@ -195,8 +213,9 @@ static bool store_while_opaque(pxf_flow *flow, plane_writer *writer, const pxf_t
     while (writer->y < writer->end) {
         const pxf_rect band = {writer->x, writer->y, target->tile.width,
                                PXF_MIN(rows, writer->end - writer->y)};
+        *common_bits = alpha;
         store_rows(flow, writer, band.y + band.height, target);
-        if (!pxf_reads_opaque(flow, target->must_be_opaque, band))
+        if (!(alpha && *common_bits == alpha) && !pxf_reads_opaque(flow, target->must_be_opaque, band))
             return false;
     }
     return true;

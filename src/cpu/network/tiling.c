@@ -3,7 +3,6 @@
 #include <math.h>
 
 enum {
-    RING_BYTES = 192 << 10, /* of rings, which then stay in the second cache beside the image */
     COLUMN_GRAIN = 128, /* tiles are a multiple of this wide, so that they share no cache line */
     ROW_GRAIN = 16,     /* tall bands are a multiple of this, so that batches of rows are full */
     GATHER_WIDTH = 256, /* a turn's or a warp's tile is near square, to keep its source compact */
@@ -13,15 +12,20 @@ enum {
     TASK_WORK = 1 << 20   /* some tens of microseconds: less is not worth waking a thread for */
 };
 
+/* Of the second cache, which rings may take and still stay there beside the image. */
+static const double RING_SHARE = 0.6;
+
 /* A task of a single tile copies its rows out, where one of a whole band writes them directly. */
 static const double COPYING_FACTOR = 1.1;
 
 /* Threads never keep quite in step, which costs about this part of a task at the end. */
 static const double IDLE_SHARE = 0.3;
 
-pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height)
+pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height,
+ int32_t cache_bytes)
 {
     pxf_tile_costs costs = {0};
+    double ring_bytes = 1;
     for (int32_t i = network->spare_count; i < network->node_count; i++) {
         const pxf_cpu_node *node = network->nodes[i];
         if (!node->ring)
@@ -29,9 +33,9 @@ pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int3
         double scale_x = (double)node->width / width, scale_y = (double)node->height / height;
         costs.work += node->cost * (double)(node->planes * node->step) * scale_x * scale_y;
         if (node->ring < PXF_WHOLE_TILE)
-            costs.ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
+            ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
                                 (double)pxf_node_pixel_bytes(node) * scale_x;
-        costs.ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
+        ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
         costs.gathers |= node->window == PXF_WHOLE_TILE;
         costs.holds_tile |= node->ring >= PXF_WHOLE_TILE;
         costs.wraps |= node->margin && node->margin_edge == PXF_EDGE_WRAP;
@@ -40,6 +44,7 @@ pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int3
             costs.halo[1] += (node->radius[1] ? 2 * node->radius[1] : node->window - 1) *
                              (double)height / node->inputs->node->height;
     }
+    costs.cache_share = ring_bytes / cache_bytes;
     return costs;
 }
 
@@ -80,7 +85,7 @@ pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t th
     pxf_tiling tiling = {.rect = rect, .shared = threads > 1 && tasks >= 2};
     threads = tiling.shared ? (int32_t)fmin(threads, tasks) : 1;
     double width = costs->gathers ? GATHER_WIDTH * (costs->holds_tile ? 1 : 2)
-                                  : RING_BYTES / fmax(costs->ring_bytes, 1);
+                                  : RING_SHARE / costs->cache_share;
     width = costs->wraps ? rect.width : fmax(width, HALO_SHARE * costs->halo[0]);
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
     tiling.columns = parts(rect.width, tiling.width);

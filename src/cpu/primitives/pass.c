@@ -117,15 +117,38 @@ static bool carries_alpha_along(const pxf_pass *pass)
     return pass->flat_but_alpha && cost <= MOST_COST_WITH_ALPHA && reach <= MOST_REACH_WITH_ALPHA;
 }
 
-/* Whether a sample that is 1 in all its inputs is 1 in its result, if it is treated as a colour. */
-static bool keeps_white(const pxf_pass *pass)
+/* What a flat program gives if all that it reads is 1; NaN if that is hard to tell. */
+static double result_for_white(pxf_build *build, const pxf_pass *pass, const pxf_point_code *program)
 {
-    for (const pxf_stage *stage = pass->stages; stage <= pxf_pass_sink(pass); stage++) {
+    double *values = pxf_build_alloc(build, program->length, sizeof *values);
+    for (int32_t i = 0; i <= program->result[0]; i++) {
+        const pxf_instruction *one = &program->code[i];
+        const int32_t *in = one->operand;
+        if (one->op == PXF_OP_READ || pxf_instruction_is_number(one))
+            values[i] = one->op == PXF_OP_READ ? 1 : one->number;
+        else if (one->op == PXF_OP_TABLE)
+            values[i] = pass->tables[one->index].entries[UINT8_MAX];
+        else if (one->op >= PXF_OP_ADD && one->op <= PXF_OP_ABS)
+            values[i] = pxf_op_evaluate(one->op, values[in[0]], values[in[1]], values[in[2]]);
+        else
+            return NAN;
+    }
+    return values[program->result[0]];
+}
+
+/* Whether a sample that is 1 in all its inputs is 1 in its result, if it is treated as a colour. */
+static bool keeps_white(pxf_build *build, const pxf_pass *pass)
+{
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    /* Rounding to integers makes up for that of the arithmetic. */
+    const double slack = pxf_type_is_float(pass->slots[sink->slot].shape.type) ? -1 : 1e-7;
+    for (const pxf_stage *stage = pass->stages; stage <= sink; stage++) {
         const pxf_point_code *program = &stage->input;
-        if (program->length &&
-            (program->code[program->result[0]].op != PXF_OP_READ ||
-             (stage != pxf_pass_sink(pass) && (pxf_primitive_fill(&stage->primitive) ||
-                                               !pxf_primitive_keeps_flat(&stage->primitive)))))
+        if (!program->length)
+            continue;
+        if ((program->code[program->result[0]].op != PXF_OP_READ && !(fabs(result_for_white(build, pass, program) - 1) <= slack)) ||
+             (stage != sink && (pxf_primitive_fill(&stage->primitive) ||
+                                               !pxf_primitive_keeps_flat(&stage->primitive))))
             return false;
     }
     return true;
@@ -153,7 +176,7 @@ static int32_t choose_batch(const pxf_pass *pass)
 static void lower(pxf_build *build, pxf_pass *pass, bool is_opaque)
 {
     pass->flat |= carries_alpha_along(pass);
-    if (pass->flat && is_opaque && keeps_white(pass) &&
+    if (pass->flat && is_opaque && keeps_white(build, pass) &&
         pxf_layout_describe(pass->slots[pxf_pass_sink(pass)->slot].shape.layout)->alpha)
         pass->flat_but_alpha = false; /* alpha then needs no putting back */
     build->pass = pass;

@@ -99,11 +99,11 @@ void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_sig
                        pxf_precision precision)
 {
     /* Going down first reads a source where it lies, and computes no extra rows. But loads across a
-     * row are unaligned and costly, so a long window takes them while its samples are bytes. */
+     * row are unaligned and costly, so a long window takes them while its samples are bytes. A mean has no products to save by that. */
     const int32_t *radius = separable->radius;
     bool across_first = signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
                         precision.error_budget > 0 && radius[0] > 1 &&
-                        radius[1] <= MAX_ACROSS_FIRST_RADIUS;
+                        radius[1] <= MAX_ACROSS_FIRST_RADIUS && separable->combine != PXF_COMBINE_MEAN;
     int32_t first = across_first ? 0 : 1, second = !first;
     double gain = 0;
     for (int32_t i = 0; radius[second] && i <= 2 * radius[second]; i++)

@@ -1,10 +1,10 @@
 /* Weighted sums of rows in 16-bit lanes. */
 #include "cpu/rows/vector.h"
 
-/* The tallest window down the columns that is unrolled in full. */
-enum { MAX_SHORT_RADIUS = 8 };
+/* The tallest windows down the columns that are unrolled in full: of any weights, and of ones. */
+enum { MAX_SHORT_RADIUS = 8, MAX_PLAIN_RADIUS = 5 };
 
-typedef enum product { WHOLE, Q15, SHIFTED_Q15 } product;
+typedef enum product { ONES, WHOLE, Q15, SHIFTED_Q15 } product;
 
 INLINE vu16 load_words(pxf_element element, const void *row, size_t index)
 {
@@ -21,8 +21,8 @@ INLINE vu16 load_ahead(pxf_element element, const void *row, size_t index, int32
 INLINE vu16 weigh(product kind, vu16 samples, uint32_t weight, int32_t shift)
 {
     vu16 weights = (vu16)((vu32){0} + weight);
-    if (kind == WHOLE)
-        return samples * weights;
+    if (kind <= WHOLE)
+        return kind == ONES ? samples : samples * weights;
     return (vu16)mul_q15((vi16)(kind == SHIFTED_Q15 ? samples << shift : samples), (vi16)weights);
 }
 
@@ -80,6 +80,8 @@ INLINE void by_shape(pxf_element element, product kind, void *out, const void *c
 {
     if (sum->mirrored && sum->taps == 3)
         add_rows(element, kind, 3, true, out, in, sum, count);
+    else if (sum->mirrored && sum->taps == 5)
+        add_rows(element, kind, 5, true, out, in, sum, count);
     else if (sum->mirrored)
         add_rows(element, kind, sum->taps, true, out, in, sum, count);
     else if (sum->taps == 3)
@@ -215,7 +217,9 @@ static void sum_u8(void *out, const void *const *in, const pxf_fixed_sum *sum, s
 
 static void sum_i16(void *out, const void *const *in, const pxf_fixed_sum *sum, size_t count)
 {
-    if (sum->whole)
+    if (sum->is_plain)
+        by_shape(PXF_ELEMENT_I16, ONES, out, in, sum, count);
+    else if (sum->whole)
         by_shape(PXF_ELEMENT_I16, WHOLE, out, in, sum, count);
     else if (sum->shift)
         by_shape(PXF_ELEMENT_I16, SHIFTED_Q15, out, in, sum, count);
@@ -251,34 +255,37 @@ INLINE void stack(pxf_element element, product kind, void *const *out,
 }
 
 /* A short window is unrolled in full, and its few rows need no hints. */
-INLINE void stack_short(int32_t radius, bool narrow, void *const *given_out,
-                        const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
+INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool narrow, void *const *given_out,
+                        const void *const *restrict given_in, const pxf_fixed_sum *given, size_t count)
 {
     enum { ROWS = PXF_STACKED_ROWS };
     const pxf_fixed_sum sum = *given;
+    /* Of equal weights, a window is the one above, less a row and with another. */
+    const int32_t summed = kind == ONES ? 1 : ROWS;
     uint8_t *out[ROWS];
-    vi16 weights[MAX_SHORT_RADIUS + 1];
+    const void *in[2 * MAX_SHORT_RADIUS + ROWS];
+    uint32_t weights[MAX_SHORT_RADIUS + 1];
     memcpy(out, given_out, sizeof out);
-    EACH (k, radius + 1)
-        weights[k] = (vi16)((vu32){0} + sum.weights[k]);
+    memcpy(in, given_in, (2 * radius + ROWS) * sizeof *in);
+    memcpy(weights, sum.weights, (radius + 1) * sizeof *weights);
+#define WORDS_OF(row) (element == PXF_ELEMENT_U8 ? load_widened(at(in[row], i)) : (vu16)load_once(in[row], i * 2))
     EXACT_BLOCKS (i, count, WORDS) {
         vu16 v[2 * MAX_SHORT_RADIUS + ROWS], total[ROWS];
         EACH (j, ROWS) {
-            total[j] = (vu16){0} + (uint16_t)sum.bias;
-            v[radius + j] = (vu16)load_once(in[radius + j], i * 2);
-            total[j] += (vu16)mul_q15((vi16)v[radius + j], weights[radius]);
+            v[radius + j] = WORDS_OF(radius + j);
+            total[j] = weigh(kind, v[radius + j], weights[radius], 0) + (uint16_t)sum.bias;
         }
         EACH (away, radius) {
             const int32_t above = radius - 1 - away, below = radius + 1 + away;
-            v[above] = (vu16)load_once(in[above], i * 2);
-            v[below + ROWS - 1] = (vu16)load_once(in[below + ROWS - 1], i * 2);
-            EACH (j, ROWS) {
-                total[j] += (vu16)mul_q15((vi16)(v[above + j] + v[below + j]), weights[above]);
-                total[j] = in_order(total[j]);
-            }
+            v[above] = WORDS_OF(above);
+            v[below + ROWS - 1] = WORDS_OF(below + ROWS - 1);
+            EACH (j, summed)
+                total[j] = in_order(total[j] + weigh(kind, v[above + j] + v[below + j], weights[above], 0));
         }
+        EACH (j, ROWS - summed)
+            total[j + 1] = total[j] + v[2 * radius + 1 + j] - v[j];
         EACH (j, ROWS)
-            total[j] = rescale(&sum, total[j]);
+            total[j] = kind == Q15 || sum.scale ? rescale(&sum, total[j]) : total[j];
         EACH (j, ROWS) {
             const vu8 bytes = saturate_bytes((vi16)total[j & ~1], (vi16)total[j | 1]);
             if (narrow)
@@ -289,26 +296,27 @@ INLINE void stack_short(int32_t radius, bool narrow, void *const *given_out,
     }
 }
 
-static bool stack_if_short(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
-                           size_t count)
+INLINE void stack_any(pxf_element element, product kind, int32_t short_radius, void *const *out, const void *const *in,
+                      const pxf_fixed_sum *sum, size_t count)
 {
-#define SHORT(radius)                                                                              \
-    case radius:                                                                                   \
-        if (sum->narrow)                                                                           \
-            stack_short(radius, true, out, in, sum, count);                                        \
-        else                                                                                       \
-            stack_short(radius, false, out, in, sum, count);                                       \
-        return true;
-    switch (sum->scale ? sum->taps / 2 : 0) {
-        SHORT(2)
-        SHORT(3) SHORT(4) SHORT(5) SHORT(6) SHORT(7) SHORT(MAX_SHORT_RADIUS) default : return false;
+    EACH (k, short_radius - 1) {
+        if (sum->taps / 2 != k + 2)
+            continue;
+        if (sum->narrow)
+            stack_short(element, kind, k + 2, true, out, in, sum, count);
+        else
+            stack_short(element, kind, k + 2, false, out, in, sum, count);
+        return;
     }
+    stack(element, kind == ONES ? WHOLE : kind, out, in, sum, count);
 }
 
 static void stack_u8(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
                      size_t count)
 {
-    if (sum->whole)
+    if (sum->is_plain)
+        stack_any(PXF_ELEMENT_U8, ONES, MAX_PLAIN_RADIUS, out, in, sum, count);
+    else if (sum->whole)
         stack(PXF_ELEMENT_U8, WHOLE, out, in, sum, count);
     else
         stack(PXF_ELEMENT_U8, SHIFTED_Q15, out, in, sum, count);
@@ -318,10 +326,12 @@ static void stack_i16(void *const *out, const void *const *in, const pxf_fixed_s
                       size_t count)
 {
     if (sum->whole)
-        stack(PXF_ELEMENT_I16, WHOLE, out, in, sum, count);
+        stack_any(PXF_ELEMENT_I16, WHOLE, 2, out, in, sum, count);
     else if (sum->shift)
         stack(PXF_ELEMENT_I16, SHIFTED_Q15, out, in, sum, count);
-    else if (!stack_if_short(out, in, sum, count))
+    else if (sum->scale)
+        stack_any(PXF_ELEMENT_I16, Q15, MAX_SHORT_RADIUS, out, in, sum, count);
+    else
         stack(PXF_ELEMENT_I16, Q15, out, in, sum, count);
 }
 

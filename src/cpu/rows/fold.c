@@ -46,10 +46,10 @@ FOR_ELEMENTS(DEFINE_MIN, least)
 FOR_ELEMENTS(DEFINE_MAX, most)
 DEFINE(add_f32, PXF_FOLD_ADD, PXF_ELEMENT_F32)
 
-INLINE void widen_extent(pxf_element element, vu8 *low, vu8 *high, vu8 for_low, vu8 for_high)
+INLINE void widen_extent(pxf_element element, bool only_finite, vu8 *low, vu8 *high, vu8 for_low, vu8 for_high)
 {
     /* This makes a NaN of an infinity, and a NaN changes neither bound. */
-    if (element == PXF_ELEMENT_F32) {
+    if (only_finite) {
         for_low = (vu8)mad((vf32)for_low, splat(0), (vf32)for_low);
         for_high = (vu8)mad((vf32)for_high, splat(0), (vf32)for_high);
     }
@@ -65,7 +65,7 @@ INLINE float code_at(pxf_element element, vu8 v, int32_t lane)
                                         : (float)((vi16)v)[lane];
 }
 
-INLINE void extent(pxf_element element, const void *in, size_t count, uint32_t counted,
+INLINE void extent(pxf_element element, bool only_finite, const void *in, size_t count, uint32_t counted,
                    float *least, float *greatest)
 {
     const size_t bytes = count * pxf_element_bytes(element);
@@ -78,7 +78,7 @@ INLINE void extent(pxf_element element, const void *in, size_t count, uint32_t c
     for (; i + sizeof low <= bytes; i += sizeof low) {
         EACH (u, UNROLL) {
             const vu8 v = load_once(in, i + u * VECTOR_BYTES);
-            widen_extent(element, &low[u], &high[u], v, v);
+            widen_extent(element, only_finite, &low[u], &high[u], v, v);
         }
     }
     vu8 rest[2][UNROLL] = {{top, top, top, top}, {bottom, bottom, bottom, bottom}};
@@ -86,8 +86,8 @@ INLINE void extent(pxf_element element, const void *in, size_t count, uint32_t c
         memcpy(rest[side], at(in, i), bytes - i);
     vu8 lowest = top, highest = bottom;
     EACH (u, UNROLL) {
-        widen_extent(element, &lowest, &highest, low[u], high[u]);
-        widen_extent(element, &lowest, &highest, rest[0][u], rest[1][u]);
+        widen_extent(element, only_finite, &lowest, &highest, low[u], high[u]);
+        widen_extent(element, only_finite, &lowest, &highest, rest[0][u], rest[1][u]);
     }
     for (int32_t lane = 0; lane < VECTOR_BYTES / pxf_element_bytes(element); lane++) {
         if (counted >> lane % 4 & 1) {
@@ -97,11 +97,25 @@ INLINE void extent(pxf_element element, const void *in, size_t count, uint32_t c
     }
 }
 
+/* Infinities are rare, so they are left out only once one has turned up. */
+INLINE void finite_extent(pxf_element element, const void *in, size_t count, uint32_t counted,
+                          float *least, float *greatest)
+{
+    float low = *least, high = *greatest;
+    extent(element, false, in, count, counted, &low, &high);
+    if (element == PXF_ELEMENT_F32 && !(isfinite(low) && isfinite(high))) {
+        extent(element, true, in, count, counted, least, greatest);
+    } else {
+        *least = low;
+        *greatest = high;
+    }
+}
+
 #define DEFINE_EXTENT(name, element)                                                               \
     static void name(const void *in, size_t count, uint32_t counted, float *least,                 \
                      float *greatest)                                                              \
     {                                                                                              \
-        extent(element, in, count, counted, least, greatest);                                      \
+        finite_extent(element, in, count, counted, least, greatest);                                  \
     }
 FOR_ELEMENTS(DEFINE_EXTENT, extent)
 

@@ -81,25 +81,39 @@ INLINE native sample_pairs(int32_t step, native pixels, int32_t first, bool both
                              (native)(byte | (both ? byte + 1 : byte | 0x80) << 16 | 0x80008000U));
 }
 
+/* LANES pixels, of which each piece begins with four. */
+INLINE native load_pixels(int32_t step, const uint8_t *in)
+{
+    const vi32 words = (vi32)load(in, 0);
+    return (native)(step == 3 ? permute(words, lane_numbers() - lane_numbers() / 4) : words);
+}
+
+INLINE vi32 weigh_colours(int32_t step, native pixels, const pxf_pixel_sum *sum, int32_t result)
+{
+    const int16_t *weights = sum->weights[result];
+    const native first = X86(set1_epi32)((int32_t)((uint16_t)weights[0] | (uint32_t)(uint16_t)weights[1] << 16));
+    const vi32 total = (vi32)X86(madd_epi16)(sample_pairs(step, pixels, 0, true), first) +
+                       (vi32)X86(madd_epi16)(sample_pairs(step, pixels, 2, false), X86(set1_epi16)(weights[2]));
+    return (vi32)X86(srav_epi32)((native)(total + sum->bias[result]), X86(set1_epi32)(sum->shift));
+}
+
 INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pixel_sum *given,
                        size_t pixels)
 {
     const pxf_pixel_sum sum = *given;
-    const native first = X86(set1_epi32)(
-        (int32_t)((uint16_t)sum.weights[0] | (uint32_t)(uint16_t)sum.weights[1] << 16));
-    const native last = X86(set1_epi16)(sum.weights[2]);
-    const vi32 shift = (vi32){0} + sum.shift;
-    for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
+    for (size_t i = 0; sum.makes_pixels && i < pixels; i += LANES) {
+        const native v = load_pixels(step, in + i * step);
+        vi32 codes[4];
+        EACH (c, 3)
+            codes[c] = weigh_colours(step, v, &sum, c);
+        codes[3] = step == 3 ? codes[2] : (vi32)((vu32)v >> 24);
+        store_pixels(step, (uint8_t *)out + i * step, codes);
+    }
+    for (size_t i = 0; !sum.makes_pixels && i < pixels; i += VECTOR_BYTES) {
         native totals[UNROLL];
         fetch_part(sum.ahead, i * step, step * VECTOR_BYTES);
-        EACH (u, UNROLL) {
-            vi32 words = (vi32)load(in, (i + u * LANES) * step);
-            if (step == 3)
-                words = permute(words, lane_numbers() - lane_numbers() / 4);
-            vi32 total = (vi32)X86(madd_epi16)(sample_pairs(step, (native)words, 0, true), first) +
-                         (vi32)X86(madd_epi16)(sample_pairs(step, (native)words, 2, false), last);
-            totals[u] = X86(srav_epi32)((native)(total + sum.bias), (native)shift);
-        }
+        EACH (u, UNROLL)
+            totals[u] = (native)weigh_colours(step, load_pixels(step, in + (i + u * LANES) * step), &sum, 0);
         native low = X86(packs_epi32)(totals[0], totals[1]);
         native high = X86(packs_epi32)(totals[2], totals[3]);
         if (sum.narrow) {
@@ -113,20 +127,29 @@ INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pix
 
 #else
 
-INLINE void weigh_step(int32_t step, void *restrict out, const uint8_t *restrict in,
+INLINE void weigh_each(int32_t step, int32_t results, void *restrict out, const uint8_t *restrict in,
                        const pxf_pixel_sum *given, size_t pixels)
 {
     const pxf_pixel_sum sum = *given;
-    pxf_fetch_bytes(sum.ahead, (ptrdiff_t)pixels * step);
     for (size_t i = 0; i < pixels; i++, in += step) {
-        int32_t total =
-            (in[0] * sum.weights[0] + in[1] * sum.weights[1] + in[2] * sum.weights[2] + sum.bias) >>
-            sum.shift;
-        if (sum.narrow)
-            ((uint8_t *)out)[i] = (uint8_t)PXF_MIN(PXF_MAX(total, 0), UINT8_MAX);
-        else
-            ((int16_t *)out)[i] = (int16_t)total;
+        EACH (r, results) {
+            const int16_t *weights = sum.weights[r % 3];
+            const int32_t total = r == 3 ? in[3] : (in[0] * weights[0] + in[1] * weights[1] + in[2] * weights[2] + sum.bias[r]) >> sum.shift;
+            if (results > 1 || sum.narrow)
+                ((uint8_t *)out)[i * results + r] = (uint8_t)PXF_MIN(PXF_MAX(total, 0), UINT8_MAX);
+            else
+                ((int16_t *)out)[i] = (int16_t)total;
+        }
     }
+}
+
+INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
+{
+    pxf_fetch_bytes(sum->ahead, (ptrdiff_t)pixels * step);
+    if (sum->makes_pixels)
+        weigh_each(step, step, out, in, sum, pixels);
+    else
+        weigh_each(step, 1, out, in, sum, pixels);
 }
 
 #endif
@@ -139,74 +162,66 @@ static void weigh_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum,
         weigh_step(4, out, in, sum, pixels);
 }
 
-/* Four pixels of three samples take up to three pieces. This moves the bytes that one of those has
- * of one colour to or from lanes of their own. */
-INLINE vu8 move_colour(int32_t bytes, vu8 v, int32_t part, int32_t colour, bool to_lanes)
+/* Three vectors hold LANES pixels, and each has a colour in other lanes than the rest. So a blend of
+ * them holds that colour, and the lane of a sample is its place in the three, modulo LANES. */
+INLINE vf32 blend_thirds(const vf32 v[3], vi32 which)
 {
-    piece index;
-    EACH (i, PXF_PIECE_BYTES) {
-        const int32_t from = (i / 4 * 3 + colour) * bytes + i % 4, to = part * PXF_PIECE_BYTES + i;
-        const bool has_it = to_lanes ? i % 4 < bytes && from / PXF_PIECE_BYTES == part
-                                     : to / bytes % 3 == colour && to < 12 * bytes;
-        index[i] = (uint8_t)(!has_it    ? PXF_NO_BYTE
-                             : to_lanes ? from % PXF_PIECE_BYTES
-                                        : to / bytes / 3 * 4 + to % bytes);
-    }
-    return shuffle_pieces(v, repeat_piece(index));
+    return blend(which == 2, v[2], blend(which == 1, v[1], v[0]));
 }
 
-INLINE void mix_vector(pxf_element element, int32_t results, vf32 *sums, const uint8_t *in,
+INLINE vf32 colour_of(const vf32 v[3], int32_t colour)
+{
+    /* LANES is its own inverse, modulo 3. */
+    const vf32 mixed = blend_thirds(v, (colour + 2 * lane_numbers()) * LANES % 3);
+    return (vf32)permute((vi32)mixed, (3 * lane_numbers() + colour) % LANES);
+}
+
+/* Makes `results` vectors from LANES pixels. */
+INLINE void mix_vector(pxf_element element, int32_t results, vf32 *made, const uint8_t *in, size_t first,
                        const pxf_pixel_mix *mix)
 {
-    const int32_t bytes = pxf_element_bytes(element),
-                  parts = (12 * bytes + PXF_PIECE_BYTES - 1) / PXF_PIECE_BYTES;
-    vu8 lanes[3] = {0};
-    EACH (part, parts) {
-        const vu8 v = load_pieces(in + part * PXF_PIECE_BYTES, 12 * bytes);
-        EACH (c, 3)
-            lanes[c] |= move_colour(bytes, v, part, c, true);
-    }
+    vf32 v[3], colours[3], sums[3];
+    EACH (k, 3)
+        v[k] = load_codes(element, in, 3 * first + k * LANES);
+    EACH (c, 3)
+        colours[c] = colour_of(v, c);
     EACH (r, results) {
-        EACH (c, 3) {
-            const vf32 code =
-                element == PXF_ELEMENT_F32 ? (vf32)lanes[c] : to_float((vi32)lanes[c]);
-            sums[r] = mad(code, splat(mix->weights[r][c]), c ? sums[r] : splat(mix->bias[r]));
-        }
+        sums[r] = splat(mix->bias[r]);
+        EACH (c, 3)
+            sums[r] = mad(colours[c], splat(mix->weights[r][c]), sums[r]);
+        /* 11 is the inverse of 3, modulo 16. */
+        if (results == 3)
+            sums[r] = (vf32)permute((vi32)sums[r], (lane_numbers() + LANES - r) * 11 % LANES);
     }
+    EACH (k, results)
+        made[k] = results == 1 ? sums[0] : blend_thirds(sums, (k * LANES + lane_numbers()) % 3);
 }
 
 INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t *restrict in,
                        const pxf_pixel_mix *restrict mix, size_t pixels)
 {
-    const int32_t bytes = pxf_element_bytes(element),
-                  parts = (12 * bytes + PXF_PIECE_BYTES - 1) / PXF_PIECE_BYTES;
-    vf32 sums[3];
     pxf_packing same = mix->packing;
     same.element = element;
-    for (size_t i = 0; mix->results == 1 && mix->packing.element == element && i < pixels;
-         i += LANES) {
-        mix_vector(element, 1, sums, in + i * 3 * bytes, mix);
-        store_packed(&same, out, i, sums[0]);
+    vf32 made[UNROLL];
+    size_t i = 0;
+    for (; mix->results == 1 && mix->packing.element == element && i + UNROLL * LANES <= pixels; i += UNROLL * LANES) {
+        EACH (u, UNROLL)
+            mix_vector(element, 1, made + u, in, i + u * LANES, mix);
+        store_packed_block(&same, out, i, made);
     }
-    for (size_t i = 0; mix->results == 1 && mix->packing.element != element && i < pixels;
-         i += LANES) {
-        mix_vector(element, 1, sums, in + i * 3 * bytes, mix);
-        store_packed(&mix->packing, out, i, sums[0]);
+    for (; mix->results == 1 && i < pixels; i += LANES) {
+        mix_vector(element, 1, made, in, i, mix);
+        store_packed(&mix->packing, out, i, made[0]);
     }
-    for (size_t i = 0; mix->results == 3 && i < pixels; i += LANES) {
-        mix_vector(element, 3, sums, in + i * 3 * bytes, mix);
-        vu8 made[3] = {0};
-        EACH (c, 3) {
-            const vu8 codes = element == PXF_ELEMENT_F32
-                                  ? (vu8)sums[c]
-                                  : (vu8)clamp_i32(quantise(&mix->packing, sums[c]), 0, INT32_MAX);
-            EACH (part, parts)
-                made[part] |= move_colour(bytes, codes, part, c, false);
+    for (; i < pixels; i += LANES) {
+        mix_vector(element, 3, made, in, i, mix);
+        if (element != PXF_ELEMENT_F32) {
+            made[3] = made[2]; /* the next turn overwrites it */
+            store_packed_block(&same, out, 3 * i, made);
+            continue;
         }
-        /* The last part of each four pixels spills into the first of the next. */
-        EACH (k, parts)
-            store_pieces(out + i * 3 * bytes + (parts - 1 - k) * PXF_PIECE_BYTES, 12 * bytes,
-                         made[parts - 1 - k]);
+        EACH (k, 3)
+            store_packed(&same, out, 3 * i + k * LANES, made[k]);
     }
 }
 
@@ -222,9 +237,9 @@ DEFINE(mix_f32, PXF_ELEMENT_F32)
 
 void AT_LEVEL(pxf_rows_pixel_sum)(pxf_rows *rows)
 {
-    rows->mix_pixels[PXF_ELEMENT_U8] = HAS_SHUFFLE ? mix_u8 : NULL;
-    rows->mix_pixels[PXF_ELEMENT_U16] = HAS_SHUFFLE ? mix_u16 : NULL;
-    rows->mix_pixels[PXF_ELEMENT_F32] = HAS_SHUFFLE ? mix_f32 : NULL;
+    rows->mix_pixels[PXF_ELEMENT_U8] = mix_u8;
+    rows->mix_pixels[PXF_ELEMENT_U16] = mix_u16;
+    rows->mix_pixels[PXF_ELEMENT_F32] = mix_f32;
     rows->mix_pixels[PXF_ELEMENT_I16] = NULL;
     rows->weigh_pixels = weigh_pixels;
 #if VECTOR_BYTES < 64 && !defined(__aarch64__)

@@ -42,11 +42,12 @@ typedef const pxf_point_step *step_function(const pxf_point_step *step, uint8_t 
 LAST_STEP(end_step, NULL)
 LAST_STEP(pause_step, step + 1)
 
-static void run(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+static uint64_t run(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
 {
     for (size_t i = 0; i < bytes; i += (size_t)HELD * VECTOR_BYTES)
         for (const pxf_point_step *step = steps; step;)
             step = ((step_function *)step->run)(step, rows, i, HELD_VECTORS(NOTHING));
+    return 0;
 }
 
 INLINE uint8_t *block_at(const pxf_operand_place *place, uint8_t *const *rows, size_t bytes)
@@ -195,7 +196,6 @@ INLINE vu8 are_equal(pxf_element element, vu8 a, vu8 b)
     return element == PXF_ELEMENT_U8 ? (vu8)(a == b) : (vu8)((vu16)a == (vu16)b);
 }
 
-/* Nothing here carries or borrows, so words serve for bytes too. */
 INLINE vu8 evaluate_codes(pxf_element element, pxf_code_op op, vu8 a, vu8 b, vu8 c)
 {
     switch (op) {
@@ -204,11 +204,11 @@ INLINE vu8 evaluate_codes(pxf_element element, pxf_code_op op, vu8 a, vu8 b, vu8
     case PXF_CODE_MAX:
         return greater(element, a, b);
     case PXF_CODE_ADD:
-        return (vu8)((vu16)a + (vu16)lesser(element, ~a, b));
+        return ~subtract_saturated(element, ~a, b);
     case PXF_CODE_SUB:
-        return (vu8)((vu16)greater(element, a, b) - (vu16)b);
+        return subtract_saturated(element, a, b);
     case PXF_CODE_DISTANCE:
-        return (vu8)((vu16)greater(element, a, b) - (vu16)lesser(element, a, b));
+        return subtract_saturated(element, a, b) | subtract_saturated(element, b, a);
     case PXF_CODE_MUL:
         return multiply_codes(element, a, b);
     case PXF_CODE_LESS:
@@ -218,7 +218,7 @@ INLINE vu8 evaluate_codes(pxf_element element, pxf_code_op op, vu8 a, vu8 b, vu8
     case PXF_CODE_EQUAL:
         return are_equal(element, a, b);
     default:
-        return (a & b) | (~a & c);
+        return choose_bytes(a, b, c);
     }
 }
 
@@ -239,39 +239,105 @@ INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t h
     }
 }
 
-INLINE void run_one_as(pxf_element element, int32_t op, bool selects, const pxf_point_step *steps,
-                       uint8_t *const *rows, size_t bytes)
+/* Operand `fixed` is a constant, unless that is -1. Without `operates` or `selects`, the program has no such step. */
+INLINE uint64_t run_one_as(pxf_element element, int32_t op, int32_t fixed, bool operates, bool selects,
+                           const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
 {
-    const pxf_operand_place places[] = {steps[0].place[0], steps[1].place[0],
-                                        steps[2].place[selects]};
-    const int32_t operands = 2 + selects;
-    const uint8_t *in[3];
-    EACH (k, operands)
-        in[k] = block_at(&places[k], rows, 0);
-    const vu8 mask = selects ? load(block_at(steps[2].place, rows, 0), 0) : (vu8){0};
-    uint8_t *out = block_at(steps[2 + selects].place, rows, 0);
+    const pxf_point_step *select = &steps[1 + operates];
+    const uint8_t *in[] = {block_at(steps[0].place, rows, 0), block_at(steps[1].place, rows, 0)};
+    const uint8_t *other = block_at(&select->place[selects], rows, 0);
+    const size_t other_moves = select->place[selects].moves;
+    const vu8 mask = selects ? load(block_at(select->place, rows, 0), 0) : (vu8){0};
+    const vu8 constant = fixed < 0 ? mask : load(in[fixed], 0);
+    uint8_t *out = block_at(select[selects].place, rows, 0);
+    vu8 common = fixed < 0 && element != PXF_ELEMENT_F32 ? ~(vu8){0} : (vu8){0};
     for (size_t i = 0; i < bytes; i += (size_t)UNROLL * VECTOR_BYTES) {
         EACH (u, UNROLL) {
-            vu8 v[3];
-            EACH (k, operands)
-                v[k] = load_once(in[k] + (i & places[k].moves), u * VECTOR_BYTES);
-            const vu8 result = element == PXF_ELEMENT_F32
-                                   ? (vu8)evaluate(op, steps, (vf32)v[0], (vf32)v[1], (vf32)v[1])
-                                   : evaluate_codes(element, op, v[0], v[1], v[1]);
-            store(out + i, u * VECTOR_BYTES, selects ? (mask & result) | (~mask & v[2]) : result);
+            const vu8 a = fixed == 0 ? constant : load_once(in[0] + i, u * VECTOR_BYTES);
+            const vu8 b = fixed == 1 ? constant : load_once(in[1] + i, u * VECTOR_BYTES);
+            vu8 result = !operates ? a : element == PXF_ELEMENT_F32
+                                   ? (vu8)evaluate(op, steps, (vf32)a, (vf32)b, (vf32)b)
+                                   : evaluate_codes(element, op, a, b, b);
+            common &= a & b;
+            if (selects)
+                result = choose_bytes(mask, result, load(other + (i & other_moves), u * VECTOR_BYTES));
+            store(out + i, u * VECTOR_BYTES, result);
         }
     }
+    uint64_t bits = UINT64_MAX;
+    EACH (k, VECTOR_BYTES / 8)
+        bits &= ((VECTOR(uint64_t, VECTOR_BYTES / 8))common)[k];
+    return bits;
+}
+
+INLINE uint64_t run_one(pxf_element element, int32_t op, bool selects, const pxf_point_step *steps,
+                        uint8_t *const *rows, size_t bytes)
+{
+    EACH (fixed, 2) {
+        if (!steps[fixed].place->moves)
+            return run_one_as(element, op, fixed, true, selects, steps, rows, bytes);
+    }
+    return run_one_as(element, op, -1, true, selects, steps, rows, bytes);
 }
 
 #define RUN_ONE(element, name)                                                                     \
-    static void element##_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows,        \
+    static uint64_t element##_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows,        \
                                          size_t bytes)                                             \
     {                                                                                              \
-        if (steps[2].run == (pxf_step_function)save_step)                                          \
-            run_one_as(PXF_ELEMENT_##element, PXF_CODE_##name, false, steps, rows, bytes);         \
-        else                                                                                       \
-            run_one_as(PXF_ELEMENT_##element, PXF_CODE_##name, true, steps, rows, bytes);          \
+        return steps[2].run == (pxf_step_function)save_step ?                                          \
+            run_one(PXF_ELEMENT_##element, PXF_CODE_##name, false, steps, rows, bytes) :         \
+            run_one(PXF_ELEMENT_##element, PXF_CODE_##name, true, steps, rows, bytes);          \
     }
+
+static uint64_t select_alone(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    return run_one_as(PXF_ELEMENT_U8, PXF_CODE_SELECT, 1, false, true, steps, rows, bytes);
+}
+
+static uint64_t scale_floats(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    const uint8_t *in = block_at(steps[0].place, rows, 0);
+    uint8_t *out = block_at(steps[2].place, rows, 0);
+    const vf32 weights[] = {splat(steps[0].weight), splat(steps[1].weight)};
+    const vf32 biases[] = {splat(steps[0].bias), splat(steps[1].bias)};
+    for (size_t i = 0; i < bytes; i += (size_t)UNROLL * VECTOR_BYTES) {
+        EACH (u, UNROLL) {
+            const vf32 v = mad((vf32)load(in + i, u * VECTOR_BYTES), weights[0], biases[0]);
+            store(out + i, u * VECTOR_BYTES, (vu8)mad(v, weights[1], biases[1]));
+        }
+    }
+    return 0;
+}
+
+/* Words are widened and narrowed within their pieces, which needs no shuffle across them. */
+INLINE uint64_t sum_words(int32_t terms, const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    const pxf_packing *packing = &steps[terms].packing;
+    const vf32 bias = splat(steps->bias * packing->scale + packing->bias);
+    const uint8_t *in[2];
+    vf32 weights[2];
+    EACH (k, terms) {
+        in[k] = block_at(steps[k].place, rows, 0);
+        weights[k] = splat(steps[k].weight * packing->scale);
+    }
+    uint8_t *out = block_at(steps[terms].place, rows, 0);
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes / 2; i += VECTOR_BYTES) {
+        vf32 total[] = {bias, bias};
+        EACH (k, terms) {
+            const vu8 words = load_once(in[k], i);
+            EACH (half, 2)
+                total[half] = mad(to_float((vi32)zip_pieces(2, words, (vu8){0}, half)), weights[k], total[half]);
+        }
+        store(out, i, (vu8)saturate_pieces(truncated(total[0]), truncated(total[1])));
+    }
+    return 0;
+}
+
+static uint64_t weigh_words(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    return steps[2].run == (pxf_step_function)end_step ? sum_words(1, steps, rows, bytes)
+                                                       : sum_words(2, steps, rows, bytes);
+}
 
 /* On floats, ADD and SUB are missing because they become sums. */
 /* clang-format off */
@@ -300,9 +366,9 @@ ON_CODES(DEFINE_ON_CODES)
 #define DEFINE_ALONE(name, operands) RUN_ONE(U8, name) RUN_ONE(U16, name)
 ON_TWO_CODES(DEFINE_ALONE)
 #define DEFINE_ALONE_ON_FLOATS(name) \
-    static void F32_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes) \
+    static uint64_t F32_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes) \
     { \
-        run_one_as(PXF_ELEMENT_F32, PXF_OP_##name, false, steps, rows, bytes); \
+        return run_one(PXF_ELEMENT_F32, PXF_OP_##name, false, steps, rows, bytes); \
     }
 CHEAP_ON_FLOATS(DEFINE_ALONE_ON_FLOATS)
 /* clang-format on */
@@ -388,6 +454,10 @@ void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)
 {
     pxf_machine *machine = &rows->machine;
     machine->run = run;
+    machine->run_one[PXF_ELEMENT_U8][PXF_CODE_SELECT] = select_alone;
+    machine->run_one[PXF_ELEMENT_U16][PXF_CODE_SELECT] = select_alone;
+    machine->scale_floats = scale_floats;
+    machine->weigh_words = weigh_words;
     machine->end = (pxf_step_function)end_step;
     machine->pause = (pxf_step_function)pause_step;
     machine->load = (pxf_step_function)load_step;

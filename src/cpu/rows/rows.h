@@ -71,6 +71,7 @@ enum { PXF_MAX_QUAD_RADIUS = 32 };
 typedef struct pxf_fixed_sum {
     int32_t taps, shift;
     bool mirrored, whole;
+    bool is_plain; /* all weights are a whole 1 */
     bool narrow;             /* saturates to U8 */
     const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
     const uint32_t
@@ -147,12 +148,13 @@ typedef enum pxf_code_op {
     PXF_CODE_LESS,
     PXF_CODE_LESS_EQUAL,
     PXF_CODE_EQUAL,
-    PXF_CODE_SELECT, /* by the bits of the first operand */
+    PXF_CODE_SELECT, /* by the first operand, which is true or 0 */
     PXF_CODE_OP_COUNT,
 } pxf_code_op;
 
-/* `bytes` is the length of a row of the accumulator's samples. */
-typedef void pxf_program_runner(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes);
+/* `bytes` is the length of a row of the accumulator's samples. Returns some of the bits that are
+ * set in every 8 bytes of the first two operands, which may prove pixels opaque. */
+typedef uint64_t pxf_program_runner(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes);
 
 /* The machine's steps. An operation has one for each operand that the accumulator may hold. */
 typedef struct pxf_machine {
@@ -161,16 +163,20 @@ typedef struct pxf_machine {
     pxf_step_function load, save; /* as it is */
     pxf_step_function on_codes[2][PXF_CODE_OP_COUNT][3]; /* for U8 and U16 */
     /* In place of `run`, for a program that loads, makes this one operation, and saves. Before it
-     * saves it may SELECT with that as the second operand. */
-    pxf_program_runner *run_one[2][PXF_CODE_SELECT];
+     * saves it may SELECT with that as the second operand, and a constant as the first. The last of these makes
+     * that SELECT alone. */
+    pxf_program_runner *run_one[2][PXF_CODE_OP_COUNT];
 
-    pxf_step_function on_floats[PXF_FLOAT_OP_COUNT]
-                               [3]; /* X and Y read two floats: the first pixel's */
+    /* X and Y read two floats: the first pixel's. */
+    pxf_step_function on_floats[PXF_FLOAT_OP_COUNT][3];
     pxf_program_runner *run_one_on_floats[PXF_FLOAT_OP_COUNT]; /* with no SELECT; mostly NULL */
     pxf_step_function power, scale; /* the second by `weight` and `bias` */
     /* By element: loads sample * unit * weight + bias; adds sample * unit * weight; stores. */
     pxf_step_function load_term[PXF_ELEMENT_COUNT], add_term[PXF_ELEMENT_COUNT],
         pack[PXF_ELEMENT_COUNT];
+    /* In place of `run`: for a term of floats that is scaled and packed; and for one or two of U16
+     * with a unit of 1, whose sum is within 2^15 of 0 and is packed as U16. */
+    pxf_program_runner *scale_floats, *weigh_words;
 } pxf_machine;
 
 typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT } pxf_fold;
@@ -198,8 +204,9 @@ typedef struct pxf_lookup_values {
 /* An I16 from the first three bytes of a pixel: (their weighted sum + bias) >> shift, or the sum of
  * their entries in `tables`, which for a narrow result has PXF_PIXEL_SUM_BITS of fraction. */
 typedef struct pxf_pixel_sum {
-    int32_t step, bias, shift;
-    int16_t weights[3];
+    int32_t step, shift, bias[3];
+    int16_t weights[3][3];
+    bool makes_pixels; /* of three narrow sums by weights, and any fourth byte as it is */
     bool narrow; /* saturates to U8 */
     const pxf_lookup *tables;
     const void *ahead; /* as many pixels to prefetch on the way, which are never read */
@@ -245,6 +252,7 @@ enum { PXF_PIECE_BYTES = 16, PXF_NO_BYTE = 0x80 };
 typedef struct pxf_swizzle {
     uint8_t index[PXF_PIECE_BYTES], fill[PXF_PIECE_BYTES];
     int32_t in_advance, out_advance;
+    int32_t reordered_bytes; /* of a sample, if pixels have three on both sides and no fill; else 0 */
 } pxf_swizzle;
 
 /* One piece, and its offsets in the two rows. */
@@ -326,6 +334,7 @@ typedef struct pxf_rows {
     int32_t lanes;        /* floats in a vector */
     bool has_fast_curves; /* looks up words much faster in a table that is a curve */
     bool reads_ahead; /* the processor fetches a long row sooner by itself than if it is asked */
+    int32_t cache_bytes; /* of a core's second cache */
 
     pxf_machine machine;
 

@@ -32,6 +32,16 @@ INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *res
             store(out, i, shuffle_pieces(reverse_pieces(load(in, size - VECTOR_BYTES - i)), index));
         }
         store(out, size - VECTOR_BYTES, shuffle_pieces(reverse_pieces(load(in, 0)), index));
+    } else if (VECTOR_BYTES > 16 && bytes == 12 && size >= VECTOR_BYTES + 12) {
+        /* A vector takes as many pixels as it holds, and the last few go singly. */
+        enum { MOVED = LANES / 3 * 12 };
+        const vi32 index = LANES - 3 - lane_numbers() / 3 * 3 + lane_numbers() % 3;
+        _Pragma("GCC unroll 2") for (size_t i = 0; i <= size - VECTOR_BYTES; i += MOVED) {
+            __builtin_prefetch(next + i);
+            store(out, i, (vu8)permute((vi32)load(in, size - VECTOR_BYTES - i), index));
+        }
+        for (size_t i = 0; i < VECTOR_BYTES; i += 12)
+            memcpy(out + size - 12 - i, in + i, 12);
     } else if (HAS_SHUFFLE && size >= whole + bytes) {
         size_t i = 0;
         for (; i + (UNROLL - 1) * whole <= size - PXF_PIECE_BYTES; i += UNROLL * whole) {
@@ -126,14 +136,45 @@ static void transpose(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptr
     PIXEL_SIZES(TRANSPOSE)
 }
 
+/* Each colour of the result comes from a load that is shifted by a sample or two. `first` is the
+ * start of a pixel that has two samples before it. */
+INLINE void reorder_colours(int32_t size, uint8_t *restrict out, const uint8_t *restrict in, piece index, size_t first, size_t bytes)
+{
+    const uint8_t *shifted[3];
+    vu8 masks[3];
+    EACH (c, 3) {
+        shifted[c] = in + index[c * size] - c * size;
+        masks[c] = (vu8)(byte_numbers() / (uint8_t)size % 3 == (uint8_t)c);
+    }
+    for (size_t i = first; i < bytes; i += 3 * VECTOR_BYTES) {
+        EACH (k, 3) {
+            const size_t place = i + k * VECTOR_BYTES;
+            vu8 v = load(shifted[0], place);
+            EACH (c, 2)
+                v = choose_bytes(masks[(c + 1 + 2 * k * (VECTOR_BYTES / size)) % 3], load(shifted[c + 1], place), v);
+            store(out, place, v);
+        }
+    }
+}
+
 static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given,
                     size_t bytes)
 {
     const piece index = load_piece(given->index, 0), fill = load_piece(given->fill, 0);
     const ptrdiff_t from = given->in_advance, to = given->out_advance;
-    for (const uint8_t *end = out + bytes; out < end; in += UNROLL * from, out += UNROLL * to) {
+    if (from == PXF_PIECE_BYTES && to == from) {
+        _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += VECTOR_BYTES)
+            store(out, i, shuffle_pieces(load(in, i), repeat_piece(index)) | repeat_piece(fill));
+        return;
+    }
+    const size_t in_pieces = given->reordered_bytes ? PXF_MIN(bytes, (size_t)to) : bytes;
+    for (size_t i = 0, read = 0; i < in_pieces; i += UNROLL * to, read += UNROLL * from) {
         EACH (u, UNROLL)
-            store_piece(out, u * to, shuffle_piece(load_piece(in, u * from), index) | fill);
+            store_piece(out + i, u * to, shuffle_piece(load_piece(in + read, u * from), index) | fill);
+    }
+    EACH (k, 3) {
+        if (given->reordered_bytes == 1 << k)
+            reorder_colours(1 << k, out, in, index, UNROLL * to, bytes);
     }
 }
 
@@ -182,10 +223,8 @@ INLINE void copy_pieces(size_t size, uint8_t *out, ptrdiff_t out_stride, const u
 static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
                       size_t bytes, int32_t count)
 {
-
     if (out_stride == (ptrdiff_t)bytes && in_stride == out_stride)
         memcpy(out, in, bytes * count);
-
     else if (bytes >= 64)
         copy_pieces(64, out, out_stride, in, in_stride, bytes, count);
     else if (bytes >= 16)
@@ -220,7 +259,6 @@ void AT_LEVEL(pxf_rows_shuffle)(pxf_rows *rows)
     rows->swizzle = swizzle;
     rows->pick = pick;
     rows->copy = copy;
-
     rows->copy_rows = copy_rows;
     rows->stream = stream;
 }

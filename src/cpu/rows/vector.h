@@ -174,6 +174,16 @@ INLINE vf32 absolute(vf32 v)
 #include "cpu/rows/vector_portable.h"
 #endif
 
+/* As `choose`, for a mask that is known as the code is compiled. */
+INLINE vf32 blend(vi32 mask, vf32 yes, vf32 no)
+{
+#if defined(__clang__)
+    return choose(mask, yes, no);
+#else
+    return __builtin_shuffle(no, yes, lane_numbers() + (mask & LANES));
+#endif
+}
+
 /* LANES samples from `index` on, as their codes. */
 INLINE vf32 load_codes(pxf_element element, const void *row, ptrdiff_t index)
 {

@@ -89,6 +89,18 @@ INLINE bool any(vi32 mask)
 DEFINE_EXTREME(min, <)
 DEFINE_EXTREME(max, >)
 
+/* Of unsigned integers. Nothing borrows, so words serve for bytes too. */
+INLINE vu8 subtract_saturated(pxf_element element, vu8 a, vu8 b)
+{
+    return (vu8)((vu16)max_integers(element, a, b) - (vu16)b);
+}
+
+/* Each byte of the mask has all its bits, or none. */
+INLINE vu8 choose_bytes(vu8 mask, vu8 yes, vu8 no)
+{
+    return (mask & yes) | (~mask & no);
+}
+
 /* (a * b + 16384) >> 15 */
 INLINE vi16 mul_q15(vi16 a, vi16 b)
 {
@@ -302,6 +314,12 @@ INLINE void transpose_quads(vf32 v[4])
 }
 
 /* Indices wrap. */
+/* Each piece gets the lanes of that piece of a, and then of b, held within 0..65535. */
+INLINE vu16 saturate_pieces(vi32 a, vi32 b)
+{
+    return narrow_words(clamp_i32(a, 0, UINT16_MAX), clamp_i32(b, 0, UINT16_MAX));
+}
+
 INLINE vi32 permute(vi32 v, vi32 index)
 {
     return (vi32){v[index[0] & 3], v[index[1] & 3], v[index[2] & 3], v[index[3] & 3]};

@@ -64,6 +64,26 @@ INLINE vu8 max_integers(pxf_element element, vu8 a, vu8 b)
                                               : X86(max_epi16)((native)a, (native)b));
 }
 
+INLINE vu8 subtract_saturated(pxf_element element, vu8 a, vu8 b)
+{
+    return (vu8)(element == PXF_ELEMENT_U8 ? X86(subs_epu8)((native)a, (native)b)
+                                           : X86(subs_epu16)((native)a, (native)b));
+}
+
+INLINE vu8 choose_bytes(vu8 mask, vu8 yes, vu8 no)
+{
+#if VECTOR_BYTES == 64
+    return (mask & yes) | (~mask & no);
+#else
+    return (vu8)_mm256_blendv_epi8((native)no, (native)yes, (native)mask);
+#endif
+}
+
+INLINE vu16 saturate_pieces(vi32 a, vi32 b)
+{
+    return (vu16)X86(packus_epi32)((native)a, (native)b);
+}
+
 INLINE vi16 mul_q15(vi16 a, vi16 b)
 {
     return (vi16)X86(mulhrs_epi16)((native)a, (native)b);
