@@ -73,6 +73,8 @@ static void code_operation(trial *self)
     for (int32_t k = 0; k < 3; k++)
         rows[k] = trial_input(self, element, self->count);
     memcpy(rows[0], rows[1], bytes / 4);
+    for (size_t i = 0; op == PXF_CODE_SELECT && i < self->count; i++)
+        memset((uint8_t *)rows[0] + i * bytes / self->count, -trial_int(self, 0, 1), bytes / self->count);
     rows[3] = trial_output(self, element, self->count, 0);
     run_between(self, is_alone ? machine->run_one[element][op] : machine->run,
                 (pxf_point_step){.run = machine->on_codes[element][op][held]}, held, rows, bytes);
@@ -155,6 +157,28 @@ static void point_sum(trial *self)
     CALL(self, machine.run, steps, rows, self->count * sizeof(float));
 }
 
+/* The loops that stand in for short programs give what their steps do. */
+static void short_program(trial *self)
+{
+    const pxf_machine *machine = &self->rows->machine;
+    const pxf_element element = self->variant ? PXF_ELEMENT_U16 : PXF_ELEMENT_F32;
+    const float unit = trial_unit(element);
+    uint8_t *rows[3];
+    for (int32_t k = 0; k < 2; k++)
+        rows[k] = trial_input(self, element, self->count);
+    rows[2] = trial_output(self, element, self->count, self->variant ? 1 : 1e-6);
+    pxf_point_step steps[] = {
+        {.run = machine->load_term[element], .place = {row_at(0)}, .unit = 1, .weight = 1.7F * unit, .bias = -0.1F},
+        {.run = self->variant ? machine->add_term[element] : machine->scale, .place = {row_at(1)}, .unit = 1, .weight = -0.3F * unit},
+        {.run = machine->pack[element], .place = {row_at(2)}, .packing = pxf_coding_packing((pxf_coding){element, unit})},
+        {.run = machine->end}};
+    const bool has_one_term = self->variant == 2;
+    steps[1] = steps[!has_one_term];
+    pxf_program_runner *run = !self->side ? machine->run : self->variant ? machine->weigh_words : machine->scale_floats;
+    while (trial_again(self))
+        run(steps + has_one_term, rows, self->count * sizeof(float));
+}
+
 static void extent(trial *self)
 {
     const pxf_element element = self->variant % PXF_ELEMENT_COUNT;
@@ -187,6 +211,7 @@ const trial_check point_checks[] = {
     {"power", power, 12},
     {"ramp", ramp, 2},
     {"point_sum", point_sum, PXF_ELEMENT_COUNT},
+    {"short_program", short_program, 3},
     {"extent", extent, 2 * PXF_ELEMENT_COUNT},
     {"is_opaque", is_opaque, 8},
     {0},

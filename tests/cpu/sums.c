@@ -9,16 +9,16 @@ enum { MAX_TAPS = 49, MAX_INPUTS = MAX_TAPS + PXF_STACKED_ROWS - 1 };
 
 typedef struct shape {
     int32_t taps;
-    bool mirrored, whole;
+    bool mirrored, whole, is_mean;
 } shape;
 
 /* Those that can be stacked come first. */
 static const shape shapes[] = {
-    {5, true, true},   {5, true, false},  {7, true, false}, {13, true, false}, {17, true, false},
-    {49, true, false}, {3, true, true},   {3, true, false}, {1, false, true},  {2, false, true},
-    {2, false, false}, {3, false, false}, {4, false, true}, {23, false, true}, {25, false, false},
+{5, true, true, true}, {11, true, true, true},    {5, true, true, false},   {5, true, false, false},  {7, true, false, false}, {13, true, false, false}, {17, true, false, false},
+    {49, true, false, false}, {3, true, true, false},   {3, true, false, false}, {1, false, true, false},  {2, false, true, false},
+    {2, false, false, false}, {3, false, false, false}, {4, false, true, false}, {23, false, true, false}, {25, false, false, false},
 };
-enum { STACKED_SHAPES = 8, KINDS = 2 * PXF_ELEMENT_COUNT };
+enum { STACKED_SHAPES = 10, KINDS = 2 * PXF_ELEMENT_COUNT };
 
 static void *bounded_input(trial *self, pxf_element element, int32_t most)
 {
@@ -35,7 +35,7 @@ static const pxf_sum *plan_sum(trial *self, pxf_build *build, shape form, pxf_cp
     pxf_term terms[MAX_TAPS];
     double total = 0;
     for (int32_t k = 0; k < form.taps; k++) {
-        double weight = form.whole ? trial_int(self, 1, 4) : test_random_real(&self->random, 1, 4);
+        double weight = form.whole ? trial_int(self, 1, form.is_mean ? 1 : 4) : test_random_real(&self->random, 1, 4);
         weight = form.mirrored && k > form.taps / 2 ? terms[form.taps - 1 - k].weight
                  : !form.mirrored && k % 4 == 3     ? -weight
                                                     : weight;
@@ -147,18 +147,19 @@ static void byte_sum(trial *self)
 
 static void weigh_pixels(trial *self)
 {
-    pxf_pixel_sum sum = {.step = 3 + self->variant % 2, .narrow = self->variant / 2};
+    pxf_pixel_sum sum = {.step = 3 + self->variant % 2, .narrow = self->variant / 2, .makes_pixels = self->variant / 4};
     sum.shift = sum.narrow ? 15 : 10;
-    sum.bias = trial_int(self, -100000, 100000);
-    for (int32_t c = 0; c < 3; c++)
-        sum.weights[c] = (int16_t)trial_int(self, -8000, INT16_MAX);
+    for (int32_t i = 0; i < 9; i++) {
+        sum.bias[i / 3] = trial_int(self, -100000, 100000);
+        sum.weights[i / 3][i % 3] = (int16_t)trial_int(self, -8000, INT16_MAX);
+    }
     const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * sum.step);
-    void *out = trial_output(self, sum.narrow ? PXF_ELEMENT_U8 : PXF_ELEMENT_I16, self->count, 0);
+    void *out = trial_output(self, sum.narrow ? PXF_ELEMENT_U8 : PXF_ELEMENT_I16, self->count * (sum.makes_pixels ? sum.step : 1), 0);
     sum.ahead = in;
     CALL(self, weigh_pixels, out, in, &sum, self->count);
 }
 
-/* Plain loops stand in for a level that lacks it. */
+/* It is held to a sum for each sample. */
 static void mix_pixels(trial *self)
 {
     const pxf_element element =
@@ -173,12 +174,11 @@ static void mix_pixels(trial *self)
     const uint8_t *in = trial_input(self, element, self->count * 3);
     uint8_t *out = trial_output(self, element, self->count * mix.results,
                                 element == PXF_ELEMENT_F32 ? 1e-5 : 1);
-    if (self->rows->mix_pixels[element])
+    if (self->side)
         CALL(self, mix_pixels[element], out, in, &mix, self->count);
-    while (!self->rows->mix_pixels[element] && trial_again(self)) {
+    while (!self->side && trial_again(self)) {
         for (size_t i = 0; i < self->count * mix.results; i++) {
             const uint8_t *pixel = in + i / mix.results * 3 * bytes;
-
             const pxf_real_sum sum = {.taps = 3,
                                       .weights = mix.weights[i % mix.results],
                                       .bias = mix.bias[i % mix.results],
@@ -205,7 +205,7 @@ const trial_check sum_checks[] = {
     {"stacked_sum", stacked_sum, STACKED_SHAPES *KINDS},
     {"sum_along", sum_along, 4 * PXF_MAX_CHANNELS},
     {"byte_sum", byte_sum, 4},
-    {"weigh_pixels", weigh_pixels, 4},
+    {"weigh_pixels", weigh_pixels, 6},
     {"mix_pixels", mix_pixels, 6},
     {"accumulate", accumulate, 2},
     {0},

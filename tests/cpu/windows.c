@@ -29,6 +29,25 @@ static void fold(trial *self)
     CALL(self, fold[kind][element], out, in, taps, self->count);
 }
 
+/* It is held to a fold for each row. */
+static void fold_stack(trial *self)
+{
+    const pxf_fold kind = self->variant % 2;
+    const pxf_element element = self->variant / 2;
+    const int32_t taps = 2 * trial_int(self, 1, 6) + 1;
+    const void *in[2 * 6 + PXF_STACKED_ROWS];
+    void *out[PXF_STACKED_ROWS];
+    for (int32_t k = 0; k < taps + PXF_STACKED_ROWS - 1; k++)
+        in[k] = trial_input(self, element, self->count);
+    for (int32_t y = 0; y < PXF_STACKED_ROWS; y++)
+        out[y] = trial_output(self, element, self->count, 0);
+    if (self->side)
+        CALL(self, fold_stack, kind, element, out, in, taps, self->count);
+    while (!self->side && trial_again(self))
+        for (int32_t y = 0; y < PXF_STACKED_ROWS; y++)
+            self->rows->fold[kind][element](out[y], in + y, taps, self->count);
+}
+
 static void slide(trial *self)
 {
     const pxf_element element = self->variant / 2;
@@ -204,6 +223,7 @@ static void warp(trial *self)
 
 const trial_check window_checks[] = {
     {"fold", fold, 2 * PXF_ELEMENT_COUNT + 1},
+    {"fold_stack", fold_stack, 6},
     {"slide", slide, 6},
     {"box_means", box_means, PXF_MAX_CHANNELS},
     {"median_network", median_network, 2 * FORMATS},
@@ -213,6 +233,5 @@ const trial_check window_checks[] = {
     {"bilateral", bilateral, PXF_MAX_CHANNELS},
     {"stretch", stretch, FORMATS},
     {"warp", warp, 4 * FORMATS},
-
     {0},
 };

@@ -149,8 +149,11 @@ void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, in
             }
         }
         const pxf_strip strip = pull(flow, signal, x, row, most);
-        for (int32_t i = 0; i < strip.count; i++)
+        for (int32_t i = 0; i < strip.count; i++) {
             rows[k++] = strip.data + i * strip.stride;
+            /* Most strips are too short to pay for the vectors that a compiler would use. */
+            __asm__("" : "+r"(k));
+        }
     }
 }
 
@@ -181,7 +184,8 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
     pxf_ring *own = &flow->rings[node->index];
     if (own->state == PXF_NO_ROW) {
         pxf_rect needed = node->type->needs(node, own->rect);
-        for (int32_t y = 0; !pxf_rect_empty(needed) && y < needed.height; y++)
+        const bool are_in_memory = node->input_count == 1 && pxf_node_is_source(node->inputs->node);
+        for (int32_t y = 0; !are_in_memory && !pxf_rect_empty(needed) && y < needed.height; y++)
             for (int32_t i = 0; i < node->input_count; i++)
                 if (!pxf_node_is_source(node->inputs[i].node))
                     pull(flow, &node->inputs[i], needed.x, needed.y + y, 1);

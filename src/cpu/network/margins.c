@@ -21,6 +21,19 @@ static inline void copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
     }
 }
 
+/* Fills PXF_MARGIN_SPILL bytes beside the pixel at the edge of each row. */
+static inline void repeat_in_words(size_t bytes, uint8_t *edge, bool is_left, ptrdiff_t stride, int32_t count)
+{
+    const uint64_t ones = UINT64_MAX / (UINT64_MAX >> (64 - 8 * bytes));
+    uint8_t *margin = is_left ? edge - PXF_MARGIN_SPILL : edge + bytes;
+    for (int32_t y = 0; y < count; y++) {
+        uint64_t pixel = 0;
+        memcpy(&pixel, edge + y * stride, bytes);
+        const uint64_t words[PXF_MARGIN_SPILL / 8] = {pixel * ones, pixel * ones};
+        memcpy(margin + y * stride, words, sizeof words);
+    }
+}
+
 /* `to` is column `first`, and the `length` pixels from there on are all outside the image. */
 static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t first, int32_t length,
                              ptrdiff_t stride, int32_t count)
@@ -32,6 +45,12 @@ static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t fi
         return;
     }
     const bool repeats = margins->edge == PXF_EDGE_CLAMP;
+#define REPEAT(bytes) \
+    if (repeats && pixel == (bytes) && length * (bytes) <= PXF_MARGIN_SPILL) { \
+        repeat_in_words(bytes, first < 0 ? to + length * (bytes) : to - (bytes), first < 0, stride, count); \
+        return; \
+    }
+    REPEAT(1) REPEAT(2) REPEAT(4) REPEAT(8)
     const int32_t singly = repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
     for (int32_t i = 0; i < singly; i++) {
         const int32_t x = !repeats    ? pxf_edge_index(margins->edge, first + i, margins->width)

@@ -4,6 +4,9 @@
 
 #include "plan/primitive.h"
 
+/* A shorter margin may be filled as if it had so many bytes. */
+enum { PXF_MARGIN_SPILL = 16 };
+
 typedef struct pxf_margins {
     pxf_edge edge;
     int32_t left, right; /* pixels to fill on each side */

@@ -1,4 +1,5 @@
 /* Minima, maxima and sums of windows, at a cost that hardly grows with the radius. */
+#include "cpu/network/window.h"
 #include "cpu/primitives/separable.h"
 
 #include <assert.h>
@@ -8,6 +9,7 @@ enum {
     RADIX = 4,       /* spans that one pass along a row folds into one */
     MAX_PIECES = 64, /* of a window: a few from each level */
     DIRECT_ROWS = 7, /* a window up to this tall is cheaper to fold row by row than in blocks */
+    MOST_STACKED_ROWS = 21, /* the same for integers, whose rows may be folded in any order */
     MAX_FLOAT_TERMS = 64, /* float32 sums of more rows drift too far for 16 bits */
 };
 
@@ -78,6 +80,16 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                       request->taps + plane * held + y, node->window, request->count);
 }
 
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out, const void *const *in, size_t count)
+{
+    flow->rows->fold_stack(*(const pxf_fold *)node->params, node->coding.element, out, in, node->window, count);
+}
+
+static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
+{
+    pxf_stack_make(node, flow, request, stack);
+}
+
 static bool needs_doubles(const pxf_cpu_node *node)
 {
     return *(const pxf_fold *)node->params == PXF_FOLD_ADD && node->batch > MAX_FLOAT_TERMS;
@@ -136,6 +148,7 @@ static void make_block(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
 
 static const pxf_node_ops across_type = {.make = make_across, .scratch = across_scratch};
 static const pxf_node_ops down_type = {.make = make_down};
+static const pxf_node_ops stack_type = PXF_STACK_TYPE(make_stack);
 static const pxf_node_ops block_type = {
     .make = make_block, .scratch = block_scratch, .interleaves_rows = true};
 
@@ -153,9 +166,11 @@ void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold f
     const float cost = (float)pxf_element_bytes(signals->channel->node->coding.element) * 2;
     /* Going down first reads a source where it lies. */
     if (radius[1]) {
-        pxf_cpu_node *node = pxf_build_window(build, side > DIRECT_ROWS ? &block_type : &down_type,
-                                              signals, 0, radius[1], separable->edge, params);
-        if (side > DIRECT_ROWS) {
+        pxf_cpu_node *node = pxf_build_window(build, &down_type, signals, 0, radius[1], separable->edge, params);
+        if (node->coding.element != PXF_ELEMENT_F32 && side <= MOST_STACKED_ROWS) {
+            pxf_stack_begin(node, &stack_type);
+        } else if (side > DIRECT_ROWS) {
+            node->type = &block_type;
             node->rate = 0;
             node->batch = side;
             node->anchored = true;

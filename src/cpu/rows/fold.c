@@ -40,6 +40,40 @@ INLINE void fold_rows(pxf_fold fold, pxf_element element, void *out,
         else                                                                                       \
             fold_rows(fold, element, out, in, taps, count);                                        \
     }
+/* The rows that the windows have in common are folded once. */
+INLINE void fold_stack(pxf_fold fold, pxf_element element, void *const *given_out, const void *const *restrict in,
+                       int32_t taps, size_t count)
+{
+    void *out[] = {given_out[0], given_out[1], given_out[2], given_out[3]};
+    const void *ends[] = {in[0], in[1], in[2], in[taps], in[taps + 1], in[taps + 2]};
+    const size_t bytes = count * pxf_element_bytes(element);
+    EXACT_BLOCKS (i, bytes, VECTOR_BYTES) {
+        vu8 v[PXF_COUNT(ends)];
+        EACH (k, (int32_t)PXF_COUNT(ends))
+            v[k] = load_once(ends[k], i);
+        vu8 upper = combine(fold, element, v[1], v[2]), lower = combine(fold, element, v[3], v[4]);
+        if (taps > 3) {
+            vu8 middle = combine(fold, element, load(in[3], i), load(in[4], i));
+            for (int32_t k = 5; k < taps; k += 2)
+                middle = combine(fold, element, middle, combine(fold, element, load(in[k], i), load(in[k + 1], i)));
+            upper = combine(fold, element, upper, middle);
+            lower = combine(fold, element, lower, middle);
+        }
+        store(out[0], i, combine(fold, element, v[0], upper));
+        store(out[1], i, combine(fold, element, upper, v[3]));
+        store(out[2], i, combine(fold, element, v[2], lower));
+        store(out[3], i, combine(fold, element, lower, v[5]));
+    }
+}
+
+static void fold_stacked(pxf_fold fold, pxf_element element, void *const *out, const void *const *in, int32_t taps, size_t count)
+{
+    EACH (k, 2 * PXF_ELEMENT_F32) {
+        if ((int32_t)(2 * element + fold) == k)
+            fold_stack(k % 2, k / 2, out, in, taps, count);
+    }
+}
+
 #define DEFINE_MIN(name, element) DEFINE(name, PXF_FOLD_MIN, element)
 #define DEFINE_MAX(name, element) DEFINE(name, PXF_FOLD_MAX, element)
 FOR_ELEMENTS(DEFINE_MIN, least)
@@ -74,7 +108,10 @@ INLINE void extent(pxf_element element, bool only_finite, const void *in, size_t
                                                  : ~(vu8){0};
     const vu8 bottom = element == PXF_ELEMENT_F32 ? (vu8)splat(-INFINITY) : ~top;
     vu8 low[UNROLL] = {top, top, top, top}, high[UNROLL] = {bottom, bottom, bottom, bottom};
-    size_t i = 0;
+    /* Loads within cache lines are faster, and whole pieces keep each lane's colour. */
+    size_t i = bytes >= 2 * sizeof low && (uintptr_t)in % PXF_PIECE_BYTES == 0 ? -(uintptr_t)in % VECTOR_BYTES : 0;
+    if (i)
+        widen_extent(element, only_finite, low, high, load(in, 0), load(in, 0));
     for (; i + sizeof low <= bytes; i += sizeof low) {
         EACH (u, UNROLL) {
             const vu8 v = load_once(in, i + u * VECTOR_BYTES);
@@ -143,5 +180,6 @@ void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
     SET_ELEMENTS(rows->fold[PXF_FOLD_MAX], most);
     rows->fold[PXF_FOLD_ADD][PXF_ELEMENT_F32] = add_f32;
     SET_ELEMENTS(rows->extent, extent);
+    rows->fold_stack = fold_stacked;
     rows->is_opaque = is_opaque;
 }

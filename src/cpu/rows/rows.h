@@ -276,6 +276,21 @@ typedef struct pxf_stretch {
     float *results;
 } pxf_stretch;
 
+/* The same where results lie no further apart than their sources, so that a vector of results has
+ * each of its taps in one vector of floats. For each vector of whole pixels, `table` has the
+ * offset of its source, and then vectors: of each lane's place in that, and of each tap's weights. */
+typedef struct pxf_spread {
+    pxf_filter_bank bank;
+    int32_t x, width, source_x, step;
+    float unit;
+    void *table; /* aligned to 64 */
+} pxf_spread;
+
+static inline size_t pxf_spread_bytes(int32_t taps, size_t samples)
+{
+    return (samples * 3 / 2 + 2 * PXF_MAX_LANES) * (taps + 2) * sizeof(float);
+}
+
 /* Makes a plane for each sample of the surface's pixels, or if it `packs`, pixels of 3 or 4 bytes.
  */
 typedef struct pxf_sampler {
@@ -366,6 +381,8 @@ typedef struct pxf_rows {
     /* `out` may be a row of `in`, or lie before it. */
     void (*fold[PXF_FOLD_COUNT][PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t taps,
                                                     size_t count);
+    /* The extremes of PXF_STACKED_ROWS windows of integers, down an odd number of taps from 3. */
+    void (*fold_stack)(pxf_fold fold, pxf_element element, void *const *out, const void *const *in, int32_t taps, size_t count);
     /* Exact. Widens the bounds to the finite codes of each sample i that has bit i % 4 of
      * `counted`. */
     void (*extent[PXF_ELEMENT_COUNT])(const void *in, size_t count, uint32_t counted, float *least,
@@ -406,6 +423,9 @@ typedef struct pxf_rows {
     float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
+    /* The second makes PXF_STACKED_ROWS rows of floats. NULL where shuffles are slow. */
+    void (*plan_spread)(const pxf_spread *spread);
+    void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, const pxf_spread *spread);
     void (*warp)(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
     /* The first two stand for F32, and round to nearest even; the third for U16. */
     pxf_recoder f16, bf16, int16;

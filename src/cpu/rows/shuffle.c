@@ -38,6 +38,7 @@ INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *res
         const vi32 index = LANES - 3 - lane_numbers() / 3 * 3 + lane_numbers() % 3;
         _Pragma("GCC unroll 2") for (size_t i = 0; i <= size - VECTOR_BYTES; i += MOVED) {
             __builtin_prefetch(next + i);
+            __builtin_prefetch(out + i + 2048, 1);
             store(out, i, (vu8)permute((vi32)load(in, size - VECTOR_BYTES - i), index));
         }
         for (size_t i = 0; i < VECTOR_BYTES; i += 12)
@@ -136,25 +137,19 @@ static void transpose(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptr
     PIXEL_SIZES(TRANSPOSE)
 }
 
-/* Each colour of the result comes from a load that is shifted by a sample or two. `first` is the
- * start of a pixel that has two samples before it. */
-INLINE void reorder_colours(int32_t size, uint8_t *restrict out, const uint8_t *restrict in, piece index, size_t first, size_t bytes)
+/* Pixels of three samples, of which three words hold a whole number. */
+INLINE void swizzle_thirds(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given, size_t bytes)
 {
-    const uint8_t *shifted[3];
-    vu8 masks[3];
-    EACH (c, 3) {
-        shifted[c] = in + index[c * size] - c * size;
-        masks[c] = (vu8)(byte_numbers() / (uint8_t)size % 3 == (uint8_t)c);
+    const vu8 index = repeat_piece(load_piece(given->index, 0));
+    const vi32 lanes = lane_numbers(), spread = lanes - lanes / 4, closed = lanes + lanes / 3;
+    if (given->reordered_bytes == 4) {
+        const vi32 from = lanes / 3 * 3 + (permute((vi32)index, lanes % 3) & 0xff) / 4;
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < bytes; i += LANES / 3 * 12)
+            store(out, i, (vu8)permute((vi32)load(in, i), from));
+        return;
     }
-    for (size_t i = first; i < bytes; i += 3 * VECTOR_BYTES) {
-        EACH (k, 3) {
-            const size_t place = i + k * VECTOR_BYTES;
-            vu8 v = load(shifted[0], place);
-            EACH (c, 2)
-                v = choose_bytes(masks[(c + 1 + 2 * k * (VECTOR_BYTES / size)) % 3], load(shifted[c + 1], place), v);
-            store(out, place, v);
-        }
-    }
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += 3 * LANES)
+        store(out, i, (vu8)permute((vi32)shuffle_pieces((vu8)permute((vi32)load(in, i), spread), index), closed));
 }
 
 static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given,
@@ -165,16 +160,13 @@ static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf
     if (from == PXF_PIECE_BYTES && to == from) {
         _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += VECTOR_BYTES)
             store(out, i, shuffle_pieces(load(in, i), repeat_piece(index)) | repeat_piece(fill));
-        return;
-    }
-    const size_t in_pieces = given->reordered_bytes ? PXF_MIN(bytes, (size_t)to) : bytes;
-    for (size_t i = 0, read = 0; i < in_pieces; i += UNROLL * to, read += UNROLL * from) {
-        EACH (u, UNROLL)
-            store_piece(out + i, u * to, shuffle_piece(load_piece(in + read, u * from), index) | fill);
-    }
-    EACH (k, 3) {
-        if (given->reordered_bytes == 1 << k)
-            reorder_colours(1 << k, out, in, index, UNROLL * to, bytes);
+    } else if (VECTOR_BYTES > 16 && given->reordered_bytes >= (VECTOR_BYTES == 64 ? 1 : 4)) {
+        swizzle_thirds(out, in, given, bytes);
+    } else {
+        for (const uint8_t *end = out + bytes; out < end; in += UNROLL * from, out += UNROLL * to) {
+            EACH (u, UNROLL)
+                store_piece(out, u * to, shuffle_piece(load_piece(in, u * from), index) | fill);
+        }
     }
 }
 

@@ -57,6 +57,13 @@ INLINE vf32 round_down(vf32 v)
 #endif
 }
 
+/* A bit for each. */
+INLINE uint32_t negative_lanes(vi32 v)
+{
+    const vi32 bits = (v < 0) & (vi32){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
 /* Whether any lane is negative. */
 INLINE bool any(vi32 mask)
 {

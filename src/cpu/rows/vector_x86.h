@@ -134,9 +134,9 @@ INLINE vu8 narrow_quarter(vi32 v)
         _mm512_cvtepi32_epi8(_mm512_max_epi32((native)v, (native){0})));
 }
 
-INLINE bool any(vi32 mask)
+INLINE uint32_t negative_lanes(vi32 v)
 {
-    return _mm512_movepi32_mask((native)mask) != 0;
+    return _mm512_movepi32_mask((native)v);
 }
 
 INLINE vi32 gather(const void *base, vi32 offsets)
@@ -162,9 +162,9 @@ INLINE vu8 narrow_quarter(vi32 v)
     return (vu8)order_quads(_mm256_packus_epi16(words, words));
 }
 
-INLINE bool any(vi32 mask)
+INLINE uint32_t negative_lanes(vi32 v)
 {
-    return _mm256_movemask_ps((vf32)mask) != 0;
+    return (uint32_t)_mm256_movemask_ps((vf32)v);
 }
 
 INLINE vi32 gather(const void *base, vi32 offsets)
@@ -173,6 +173,11 @@ INLINE vi32 gather(const void *base, vi32 offsets)
 }
 
 #endif
+
+INLINE bool any(vi32 mask)
+{
+    return negative_lanes(mask) != 0;
+}
 
 /* One half of the zip of two vectors' pieces of 128 bits. */
 INLINE native zip_lanes(native a, native b, int32_t half)

@@ -192,6 +192,12 @@ INLINE void sample(pxf_element element, int32_t step, bool weighs, const pixel_r
     const int32_t bytes = pxf_element_bytes(element), pixel = step * bytes;
     const float unit = sampler->unit;
     const pxf_packing packing = sampler->packing;
+    const bool is_float = packing.element == PXF_ELEMENT_F32;
+    /* Integers are packed in a loop of their own, which shortens what each turn waits for. */
+    vf32 made[PXF_MAX_CHANNELS][VECTORS];
+    void *to[PXF_MAX_CHANNELS];
+    EACH (c, step)
+        to[c] = is_float ? self->out[c] : made[c];
     for (int32_t v = job.first; v < job.end; v++) {
         const int32_t *offsets = self->offsets + v * LANES;
         fetch_later(pixel, &job, offsets, self->row);
@@ -216,7 +222,14 @@ INLINE void sample(pxf_element element, int32_t step, bool weighs, const pixel_r
             continue;
         }
         EACH (c, step)
-            store_packed(&packing, self->out[c], v * LANES, values[c]);
+            store(to[c], v * VECTOR_BYTES, (vu8)values[c]);
+    }
+    for (int32_t c = 0; !is_float && !(step >= 3 && sampler->packs) && c < step; c++) {
+        int32_t v = job.first;
+        for (; v + UNROLL <= job.end; v += UNROLL)
+            store_packed_block(&packing, self->out[c], v * LANES, made[c] + v);
+        for (; v < job.end; v++)
+            store_packed(&packing, self->out[c], v * LANES, made[c][v]);
     }
 }
 
@@ -338,16 +351,50 @@ FOR_ELEMENTS(DEFINE, sample)
 
 enum { PATCH_PITCH = 2 * PXF_MAX_CHANNELS * sizeof(float) };
 
-INLINE void copy_taps(int32_t pixel, uint8_t (*patch)[PATCH_PITCH], int32_t column,
-                      const pxf_surface *surface, const vi32 place[3])
+typedef uint8_t tap_patch[2][LANES + 1][PATCH_PITCH];
+
+/* A load waits for long on a store that is narrower than itself, so small pixels fill a word. */
+INLINE void copy_pair(int32_t pixel, uint8_t *to, const uint8_t *from)
+{
+    if (pixel % 2 == 0) {
+        memcpy(to, from, 2 * pixel);
+        return;
+    }
+    uint64_t word = 0;
+    EACH (k, pixel) {
+        uint16_t part;
+        memcpy(&part, from + 2 * k, sizeof part);
+        word |= (uint64_t)part << 16 * k;
+    }
+    memcpy(to, &word, sizeof word);
+}
+
+/* `inside` has a bit for each tap of each lane. Most lanes have all of them or none, and those take
+ * no branch: the patch ends with zeros for the second kind. */
+INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, vi32 x, vi32 y, vi32 inside)
 {
     static const uint8_t zeros[PATCH_PITCH];
-    for (int32_t i = 0; i < LANES; i++)
-        memcpy(patch[i] + column * pixel,
-               place[2][i]
-                   ? surface->data + place[1][i] * surface->stride + (ptrdiff_t)place[0][i] * pixel
-                   : zeros,
-               pixel);
+    const pxf_surface surface = *given;
+    const vi32 whole = inside == 15;
+    _Alignas(64) int32_t lanes[5][LANES];
+    memcpy(lanes, (vi32[]){x & whole, y & whole, x, y, inside}, sizeof lanes);
+    EACH (row, 2)
+        memset(patch[row][LANES], 0, PATCH_PITCH);
+    if (any(whole)) {
+        _Pragma("GCC unroll 4") for (int32_t i = 0; i < LANES; i++) {
+            const uint8_t *from = surface.data + lanes[1][i] * surface.stride + (ptrdiff_t)lanes[0][i] * pixel;
+            EACH (row, 2)
+                copy_pair(pixel, patch[row][i], from + row * surface.stride);
+        }
+    }
+    for (uint32_t rest = negative_lanes((inside != 0) & ~whole); rest; rest &= rest - 1) {
+        const int32_t i = __builtin_ctz(rest);
+        EACH (t, 4) {
+            const uintptr_t tap = (uintptr_t)surface.data + (lanes[3][i] + t / 2) * surface.stride + (ptrdiff_t)(lanes[2][i] + t % 2) * pixel;
+            const uintptr_t is_inside = -(uintptr_t)(lanes[4][i] >> t & 1);
+            memcpy(patch[t / 2][i] + t % 2 * pixel, (const void *)((tap & is_inside) | ((uintptr_t)zeros & ~is_inside)), pixel);
+        }
+    }
 }
 
 /* Copies a vector's taps to a patch, and samples that, so that pixels come out as they do inside.
@@ -357,21 +404,21 @@ static void sample_edge(pixel_run *self, const pxf_sampler *sampler, sampling_fu
 {
     const pxf_surface surface = sampler->surface;
     const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
-    _Alignas(64) uint8_t patch[2][LANES + 1][PATCH_PITCH];
+    _Alignas(64) tap_patch patch;
     vf32 is_outside[4];
-    for (int32_t t = 0; t < 4; t++) {
-        const vi32 x = (vi32)(self->x[v].whole + t % 2), y = (vi32)(self->y[v].whole + t / 2);
-        const vi32 inside =
-            (x >= 0) & (x < surface.rect.width) & (y >= 0) & (y < surface.rect.height);
+    vi32 taps_inside = {0};
+    EACH (t, 4) {
+        const vi32 inside = (self->x[v].whole + t % 2 < (uint32_t)surface.rect.width) & (self->y[v].whole + t / 2 < (uint32_t)surface.rect.height);
         is_outside[t] = to_float(inside + 1);
+        taps_inside |= inside & (1 << t);
+    }
 #define COPY_TAPS(bytes)                                                                           \
     if (pixel == (bytes))                                                                          \
-        copy_taps(bytes, patch[t / 2], t % 2, &surface, (vi32[]){x, y, inside});
-        PIXEL_SIZES(COPY_TAPS)
-    }
+        copy_taps(bytes, patch, &surface, (vi32)self->x[v].whole, (vi32)self->y[v].whole, taps_inside);
+    PIXEL_SIZES(COPY_TAPS)
     const vf32 outside =
         interpolate(is_outside, fraction_of(&self->x[v]), fraction_of(&self->y[v]));
-    store(self->offsets, v * VECTOR_BYTES, (vu8)(lane_numbers() * PATCH_PITCH));
+    store(self->offsets, v * VECTOR_BYTES, (vu8)(clamp_i32(lane_numbers() | ((taps_inside == 0) & LANES), 0, LANES) * PATCH_PITCH));
     function(self, sampler, &(sampling){patch[0][0], sizeof patch[0], 0, &outside, v, v + 1});
 }
 
