@@ -14,12 +14,6 @@ enum {
     MAX_RESTARTS = 4,
 };
 
-static bool reads_memory(const pxf_pass *pass, const pxf_stage *stage)
-{
-    const int32_t plain = stage->input.plain;
-    return plain >= 0 && pxf_stage_access_of(pass, &pass->stages[plain]).is_memory;
-}
-
 /* What the stages between the loads and a stage add up to. */
 typedef struct history {
     int32_t reach, later_reach;
@@ -61,7 +55,7 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
     bool is_window = pxf_primitive_window(primitive, &edge, radius);
     bool wraps = is_window && edge == PXF_EDGE_WRAP;
     int32_t reach = is_window ? PXF_MAX(radius[0], radius[1]) : 0;
-    if (access.gathers && !reads_memory(pass, stage)) {
+    if (pxf_stage_holds_tile(pass, stage)) {
         if (so_far->reach > (access.warps ? MAX_WARP_REACH : MAX_GATHER_REACH) || so_far->wrapped ||
             so_far->warped)
             return "a turn reads small tiles, whose borders would be computed many times";
@@ -79,7 +73,7 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
         return "each tile would make its first rows many times over";
     so_far->wrapped |= wraps;
     so_far->warped |= access.warps;
-    so_far->gathered |= access.gathers;
+    so_far->gathered |= pxf_stage_holds_tile(pass, stage);
     if (so_far->later_reach > MAX_REACH)
         return "the windows' borders would cost more than a trip through memory";
     return NULL;

@@ -10,7 +10,7 @@ static bool known(pxf_facts facts)
     return isfinite(facts.low) && isfinite(facts.high);
 }
 
-static pxf_facts between(double a, double b)
+pxf_facts pxf_facts_between(double a, double b)
 {
     const pxf_facts facts = {(float)(a < b ? a : b), (float)(a < b ? b : a), 0};
     return known(facts) ? facts : UNKNOWN;
@@ -24,7 +24,7 @@ static bool is_code(double number)
 
 static pxf_facts of_number(double number)
 {
-    pxf_facts facts = between(number, number);
+    pxf_facts facts = pxf_facts_between(number, number);
     facts.grid = is_code(number) ? 255 : 0;
     return facts;
 }
@@ -42,7 +42,7 @@ static pxf_facts either(pxf_facts a, pxf_facts b)
 
 static pxf_facts sum(pxf_facts a, pxf_facts b)
 {
-    return between((double)a.low + b.low, (double)a.high + b.high);
+    return pxf_facts_between((double)a.low + b.low, (double)a.high + b.high);
 }
 
 /* For an operation that is monotonic in each operand. */
@@ -51,10 +51,10 @@ static pxf_facts by_corners(pxf_op op, pxf_facts a, pxf_facts b)
     if (!known(a) || !known(b))
         return UNKNOWN;
     const pxf_facts facts =
-        between(pxf_op_evaluate(op, a.low, b.low, 0), pxf_op_evaluate(op, a.high, b.low, 0));
+        pxf_facts_between(pxf_op_evaluate(op, a.low, b.low, 0), pxf_op_evaluate(op, a.high, b.low, 0));
     if (b.low == b.high)
         return facts;
-    return either(facts, between(pxf_op_evaluate(op, a.low, b.high, 0),
+    return either(facts, pxf_facts_between(pxf_op_evaluate(op, a.low, b.high, 0),
                                  pxf_op_evaluate(op, a.high, b.high, 0)));
 }
 
@@ -66,20 +66,62 @@ static pxf_facts product(const pxf_node *node, pxf_facts a, pxf_facts b)
     return facts;
 }
 
+pxf_facts pxf_op_facts(pxf_op op, pxf_facts a, pxf_facts b, pxf_facts c)
+{
+    switch (op) {
+    case PXF_OP_ADD:
+        return sum(a, b);
+    case PXF_OP_SUB: {
+        pxf_facts facts = by_corners(op, a, b);
+        facts.grid = a.low == 1 && a.high == 1 ? b.grid : 0;
+        return facts;
+    }
+    case PXF_OP_MAD:
+        return sum(by_corners(PXF_OP_MUL, a, b), c);
+    case PXF_OP_DIV:
+        return b.low > 0 || b.high < 0 ? by_corners(op, a, b) : UNKNOWN;
+    case PXF_OP_MIN:
+    case PXF_OP_MAX: {
+        pxf_facts facts = by_corners(op, a, b);
+        facts.grid = shared_grid(a, b);
+        return facts;
+    }
+    case PXF_OP_ABS:
+        return pxf_facts_between(0, fmaxf(-a.low, a.high));
+    case PXF_OP_POW:
+        return a.low >= 0 ? by_corners(op, a, b) : UNKNOWN;
+    case PXF_OP_MUL:
+    case PXF_OP_FLOOR:
+    case PXF_OP_SQRT:
+    case PXF_OP_EXP2:
+    case PXF_OP_LOG2:
+        return by_corners(op, a, b);
+    case PXF_OP_SIN:
+    case PXF_OP_COS:
+        return known(a) ? pxf_facts_between(-1, 1) : UNKNOWN;
+    case PXF_OP_LESS:
+    case PXF_OP_LESS_EQUAL:
+    case PXF_OP_EQUAL:
+        return (pxf_facts){0, 1, 255};
+    case PXF_OP_SELECT:
+        return either(b, c);
+    default:
+        return UNKNOWN;
+    }
+}
+
 /* A NaN in `a` gives `b`, so MAX has a floor and MIN a ceiling whatever `a` is. */
 static pxf_facts extreme(const pxf_graph *graph, const pxf_node *node, pxf_facts a, pxf_facts b)
 {
     const pxf_node *inner = &graph->nodes[node->operand[0]];
     if (!known(a) && known(b) && node->op == PXF_OP_MIN && inner->op == PXF_OP_MAX) {
         pxf_facts floor = graph->nodes[inner->operand[1]].facts;
-        return known(floor) ? between(fminf(floor.low, b.low), b.high) : UNKNOWN;
+        return known(floor) ? pxf_facts_between(fminf(floor.low, b.low), b.high) : UNKNOWN;
     }
-    pxf_facts facts = by_corners(node->op, a, b);
-    facts.grid = shared_grid(a, b);
-    return facts;
+    return pxf_op_facts(node->op, a, b, b);
 }
 
-static pxf_facts of_entries(const float *entries, int32_t count)
+pxf_facts pxf_facts_of_entries(const float *entries, int32_t count)
 {
     /* Lanes that go their own ways become vectors. A NaN or an infinity makes its `zero` NaN. */
     enum { LANES = 8 };
@@ -96,11 +138,11 @@ static pxf_facts of_entries(const float *entries, int32_t count)
             zeros[lane] += entries[done + lane] * 0;
         }
     }
-    pxf_facts facts = between(entries[0], entries[0]);
+    pxf_facts facts = pxf_facts_between(entries[0], entries[0]);
     for (int32_t lane = 0; lane < LANES; lane++)
-        facts = either(facts, between(lows[lane] + zeros[lane], highs[lane]));
+        facts = either(facts, pxf_facts_between(lows[lane] + zeros[lane], highs[lane]));
     for (; done < count; done++)
-        facts = either(facts, between(entries[done], entries[done]));
+        facts = either(facts, pxf_facts_between(entries[done], entries[done]));
     int32_t codes = 0;
     while (codes < count && is_code(entries[codes]))
         codes++;
@@ -110,10 +152,13 @@ static pxf_facts of_entries(const float *entries, int32_t count)
 
 static pxf_facts of_table(pxf_graph *graph, pxf_known_table *table)
 {
+    const int32_t slot = table->table.slot;
+    if (slot >= 0 && graph->stages[graph->slot_states[slot].writer].primitive.reduce.summary == PXF_SUMMARY_RANKS)
+        return pxf_facts_between(-1, 1);
     if (!table->table.entries || (table->live && graph->policy->compiles))
         return UNKNOWN;
     if (!table->proved)
-        table->facts = of_entries(table->table.entries, table->table.count);
+        table->facts = pxf_facts_of_entries(table->table.entries, table->table.count);
     table->proved = true;
     return table->facts;
 }
@@ -156,7 +201,7 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
     if (!known(facts))
         return UNKNOWN;
     const pxf_lobes lobes = stage->first_lobes;
-    return between(lobes.positive * facts.low - lobes.negative * facts.high,
+    return pxf_facts_between(lobes.positive * facts.low - lobes.negative * facts.high,
                    lobes.positive * facts.high - lobes.negative * facts.low);
 }
 
@@ -170,48 +215,21 @@ static pxf_facts of_node(pxf_graph *graph, const pxf_node *node)
     switch (node->op) {
     case PXF_OP_X:
     case PXF_OP_Y:
-        return between(0, PXF_MAX_SIDE);
+        return pxf_facts_between(0, PXF_MAX_SIDE);
     case PXF_OP_READ:
         return of_stage(graph, &graph->stages[node->index], node->channel);
-    case PXF_OP_ADD:
-        return sum(a, b);
-    case PXF_OP_SUB: {
-        pxf_facts facts = by_corners(node->op, a, b);
-        facts.grid = a.low == 1 && a.high == 1 ? b.grid : 0;
-        return facts;
-    }
     case PXF_OP_MUL:
         return product(node, a, b);
     case PXF_OP_MAD:
         return sum(product(node, a, b), c);
-    case PXF_OP_DIV:
-        return b.low > 0 || b.high < 0 ? by_corners(node->op, a, b) : UNKNOWN;
     case PXF_OP_MIN:
     case PXF_OP_MAX:
         return extreme(graph, node, a, b);
-    case PXF_OP_ABS:
-        return between(0, fmaxf(-a.low, a.high));
-    case PXF_OP_POW:
-        return a.low >= 0 ? by_corners(node->op, a, b) : UNKNOWN;
-    case PXF_OP_FLOOR:
-    case PXF_OP_SQRT:
-    case PXF_OP_EXP2:
-    case PXF_OP_LOG2:
-        return by_corners(node->op, a, b);
-    case PXF_OP_SIN:
-    case PXF_OP_COS:
-        return known(a) ? between(-1, 1) : UNKNOWN;
-    case PXF_OP_LESS:
-    case PXF_OP_LESS_EQUAL:
-    case PXF_OP_EQUAL:
-        return (pxf_facts){0, 1, 255};
-    case PXF_OP_SELECT:
-        return either(b, c);
     case PXF_OP_FETCH:
     case PXF_OP_TABLE:
         return of_table(graph, &graph->tables[node->index]);
     default:
-        return UNKNOWN;
+        return pxf_op_facts(node->op, a, b, c);
     }
 }
 

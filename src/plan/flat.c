@@ -57,6 +57,11 @@ static bool packed_alike(const pxf_image *a, const pxf_image *b)
     return a->layout == b->layout && !pxf_image_is_planar(a) && !pxf_image_is_planar(b);
 }
 
+static bool takes_whole_pixels(const pxf_stage *stage, pxf_arena *scratch)
+{
+    return stage->channels == PXF_MAX_CHANNELS && stage->input.plain >= 0 && program_is_flat(&stage->input, stage->channels, scratch);
+}
+
 /* Whether the first `channels` of the output's layout are all treated alike, and each on its own.
  */
 static bool treats_alike(const pxf_pass *pass, int32_t channels, pxf_arena *scratch)
@@ -70,7 +75,7 @@ static bool treats_alike(const pxf_pass *pass, int32_t channels, pxf_arena *scra
         if (stage->primitive.kind == PXF_STAGE_LOAD) {
             if (!packed_alike(&pass->slots[stage->slot].shape, output))
                 return false;
-        } else if ((stage != sink && stage->channels != channels) ||
+        } else if ((stage != sink && stage->channels != channels && !takes_whole_pixels(stage, scratch)) ||
                    pxf_primitive_traits(&stage->primitive).couples || !fills_alike(stage) ||
                    !program_is_flat(&stage->input, channels, scratch)) {
             return false;
@@ -99,6 +104,5 @@ bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch)
     const pxf_instruction *alpha =
         &program->code[program->result[layout->alpha ? layout->colours : 0]];
     return !layout->alpha || (alpha->op == PXF_OP_CONST && alpha->number == 1) ||
-           (alpha->op == PXF_OP_READ && alpha->channel == layout->colours &&
-            pass->stages[alpha->index].primitive.kind == PXF_STAGE_LOAD);
+           (alpha->op == PXF_OP_READ && alpha->channel == layout->colours);
 }

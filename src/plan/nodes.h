@@ -241,6 +241,7 @@ bool pxf_plan_suits_opaque(const pxf_plan *plan);
 /* Rewrites. pxf_graph_hoist says whether it changed anything. */
 void pxf_graph_merge_affine(pxf_graph *graph);
 bool pxf_graph_hoist(pxf_graph *graph);
+void pxf_graph_postpone(pxf_graph *graph);
 void pxf_graph_tabulate(pxf_graph *graph);
 void pxf_graph_share(pxf_graph *graph);
 

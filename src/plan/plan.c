@@ -18,6 +18,9 @@ static void fold_live_numbers(pxf_graph *graph)
 static void optimise(pxf_graph *graph)
 {
     fold_live_numbers(graph);
+    /* To generated code, a remap is only another place to read from. */
+    if (!graph->policy->compiles)
+        pxf_graph_postpone(graph);
     pxf_graph_merge_affine(graph);
     for (int32_t round = 0; round < MOST_HOISTS && pxf_graph_hoist(graph); round++)
         pxf_graph_merge_affine(graph);

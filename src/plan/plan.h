@@ -7,15 +7,9 @@
 #define PXF_PLAN_PLAN_H
 
 #include "base/text.h"
-#include "plan/graph.h"
+#include "plan/facts.h"
 
 #include <math.h>
-
-/* What is proved of a value. Under a policy that `compiles`, no fact rests on a live number. */
-typedef struct pxf_facts {
-    float low, high; /* infinite where unknown; finite bounds also rule out NaN */
-    int32_t grid;    /* 255 or 65535 if it is always a whole code over that, in 0..1; else 0 */
-} pxf_facts;
 
 typedef struct pxf_instruction {
     pxf_op op;
@@ -97,7 +91,7 @@ typedef struct pxf_pass {
      * No stage is BILATERAL or REDUCE, all have that many channels, a fill is the same in each, and
      * result c of each program reads channel c alone, and not X. */
     bool flat;
-    /* The same holds for the colours of four samples, of which the last is an X, 1 or a LOAD's. */
+    /* The same holds for the colours of four samples, of which the last is an X, 1, or one that has been through no point code. */
     bool flat_but_alpha;
     /* NULL, or a cheaper pass over the same slots. It gives the same, within the accuracy promise,
      * where all that this one reads has an alpha of 1. */

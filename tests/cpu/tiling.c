@@ -31,10 +31,10 @@ static void threads_stay_busy(void **state)
 {
     (void)state;
     static const pxf_tile_costs networks[] = {
-        {.work = 12, .ring_bytes = 6},
-        {.work = 50, .ring_bytes = 110, .halo = {12, 12}},
-        {.work = 150, .ring_bytes = 330, .halo = {48, 48}},
-        {.work = 30, .ring_bytes = 6, .gathers = true},
+        {.work = 12, .cache_share = 6 / 0x1p20},
+        {.work = 50, .cache_share = 110 / 0x1p20, .halo = {12, 12}},
+        {.work = 150, .cache_share = 330 / 0x1p20, .halo = {48, 48}},
+        {.work = 30, .cache_share = 6 / 0x1p20, .gathers = true},
     };
     for (size_t i = 0; i < TEST_COUNT(networks); i++) {
         for (int32_t threads = 1; threads <= MAX_THREADS; threads++) {

@@ -119,6 +119,15 @@ pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
     return node;
 }
 
+pxf_signal pxf_signal_of(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
+{
+    const pxf_element element = node->coding.element;
+    if (element == PXF_ELEMENT_U8 || element == PXF_ELEMENT_U16)
+        return (pxf_signal){node, plane, 0, 1};
+    const double margin = element == PXF_ELEMENT_I16 ? node->coding.unit : 0;
+    return (pxf_signal){node, plane, facts->low - margin, facts->high + margin};
+}
+
 void pxf_signals_from(pxf_signals *signals, pxf_cpu_node *node)
 {
     for (int32_t i = 0; i < signals->count; i++) {

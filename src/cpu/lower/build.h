@@ -20,7 +20,7 @@ typedef struct pxf_signals {
 
 typedef struct pxf_build {
     const pxf_rows *rows;
-    const pxf_pass *pass;
+    pxf_pass *pass; /* a copy, with the run's numbers in it */
     const pxf_view *slots; /* of the run that it is for */
     pxf_arena *arena;
     pxf_network *network;
@@ -50,6 +50,9 @@ pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const p
 pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
                                const pxf_signals *inputs, int32_t radius_x, int32_t radius_y,
                                pxf_edge edge, const void *params);
+
+/* A plane that holds values with these facts, rounded to the node's coding. */
+pxf_signal pxf_signal_of(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts);
 
 /* Replaces the signals by a node's planes, and keeps their bounds. */
 void pxf_signals_from(pxf_signals *signals, pxf_cpu_node *node);

@@ -94,6 +94,21 @@ static bool translate_comparison(translation *job, int32_t index)
                operands[1], 0);
 }
 
+/* A table of zeros and then ones is a comparison. */
+static bool translate_step(translation *job, int32_t index)
+{
+    const pxf_instruction *instruction = &job->program->code[index];
+    const float *entries = job->build->pass->tables[instruction->index].entries;
+    int32_t zeros = 0, end;
+    while (zeros <= UINT8_MAX && entries[zeros] == 0)
+        zeros++;
+    for (end = zeros; end <= UINT8_MAX && entries[end] == 1;)
+        end++;
+    return job->top == UINT8_MAX && zeros && end > UINT8_MAX &&
+           set(job, index, PXF_CODE_LESS, add_number(job, value_of(job, zeros - 1)),
+               ask(job, instruction->operand[0], MAY_NOTHING), 0);
+}
+
 static bool is_comparison(pxf_op op)
 {
     return op >= PXF_OP_LESS && op <= PXF_OP_EQUAL;
@@ -129,6 +144,8 @@ static bool translate(translation *job, int32_t index)
         return is_comparison(job->program->code[in[0]].op) &&
                set(job, index, PXF_CODE_SELECT, in[0], ask(job, in[1], allowed),
                    ask(job, in[2], allowed));
+    case PXF_OP_TABLE:
+        return translate_step(job, index);
     case PXF_OP_ABS:
         return translate_sum(job, index, in[0], true);
     case PXF_OP_MUL:

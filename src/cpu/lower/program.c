@@ -170,21 +170,12 @@ static pxf_signal add_result_lookup(lowering *job, int32_t index)
     return result;
 }
 
-static pxf_signal on_floats(pxf_cpu_node *node, int32_t plane, const pxf_facts *facts)
-{
-    pxf_element element = node->coding.element;
-    if (element == PXF_ELEMENT_U8 || element == PXF_ELEMENT_U16)
-        return (pxf_signal){node, plane, 0, 1};
-    double margin = element == PXF_ELEMENT_I16 ? node->coding.unit : 0;
-    return (pxf_signal){node, plane, facts->low - margin, facts->high + margin};
-}
-
 /* One loop serves a sum of rows of floats better than the machine's steps do. */
 static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
 {
     pxf_cpu_node *mixed = job->coding.element != PXF_ELEMENT_I16 && job->is_alone ? pxf_build_pixel_mix(job->build, job->program, index, job->coding) : NULL;
     if (mixed) {
-        *result = on_floats(mixed, 0, &job->program->code[index].facts);
+        *result = pxf_signal_of(mixed, 0, &job->program->code[index].facts);
         return true;
     }
     pxf_linear linear;
@@ -214,6 +205,8 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
     if (instruction->op == PXF_OP_READ)
         *result =
             pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
+    else if (instruction->facts.grid && instruction->op == PXF_OP_TABLE && pxf_build_on_codes(job->build, job->program, index, job->coding, result))
+        return true;
     else if (entries_of(job->build, instruction))
         *result = add_result_lookup(job, index);
     else if (pxf_instruction_is_number(instruction) && !job->build->pass->flat)
@@ -281,46 +274,20 @@ static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, 
     return fixed;
 }
 
-/* The planner makes tables of costly functions of one byte, but cannot if they read a reduction.
- * Here the node is run over all codes, to make that table. */
-static pxf_cpu_node *tabulated(pxf_build *build, const pxf_stage *stage, const int32_t *result,
-                               pxf_cpu_node *node)
-{
-    enum { CODES = UINT8_MAX + 1 };
-    bool fetches = false;
-    for (int32_t i = 0; i < stage->input.length; i++)
-        fetches |= stage->input.code[i].op == PXF_OP_FETCH;
-    if (!fetches || node->input_count != 1 || node->planes != 1 || node->type->reads_position ||
-        node->inputs->node->coding.element != PXF_ELEMENT_U8 ||
-        node->coding.element == PXF_ELEMENT_I16)
-        return node;
-    pxf_cpu_node *exact = pxf_build_on_floats(build, stage, result, 1, pxf_coding_for(0));
-    uint8_t codes[CODES + PXF_ROW_PADDING] = {0};
-    for (int32_t i = 0; i < CODES; i++)
-        codes[i] = (uint8_t)i;
-    exact->step = 1;
-    const pxf_span span = {
-        .out = {pxf_build_alloc(build, CODES, sizeof(float))},
-        .in = pxf_build_alloc(build, 1 + (size_t)exact->tap_count, sizeof(void *)),
-        .pixels = CODES,
-.common_bits = &(uint64_t){0},
-        .scratch = pxf_build_alloc(build, exact->type->scratch(exact, (pxf_rect){0}), 1)};
-    span.in[0] = codes;
-    exact->type->make_span(exact, &(pxf_flow){.rows = build->rows}, &span);
-    return add_lookup(build, span.out[0], node->inputs[0], node->coding, &(double){0}).node;
-}
-
 pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_precision *precision,
                               pxf_input_format format)
 {
     const pxf_point_code *program = &stage->input;
     pxf_signals signals = {.count = build->pass->flat ? 1 : stage->channels};
+    pxf_refine_program(build, stage, signals.count);
     lowering job = {build,
                     stage,
                     program,
                     choose_coding(build, stage, signals.count, precision, format),
                     .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal)),
                     .errors = pxf_build_alloc(build, program->length, sizeof(double))};
+    if (pxf_build_weighing(build, program, job.coding, format == PXF_INPUT_NARROW, &signals))
+        return signals;
     job.error_budget = precision->error_budget;
     job.is_alone = signals.count <= 2 || program->result[0] == program->result[1];
     if (!job.is_alone && stage->primitive.kind == PXF_STAGE_STORE &&
@@ -337,14 +304,13 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_prec
             rest[rest_count++] = program->result[c];
     }
     pxf_cpu_node *node =
-        rest_count ? tabulated(build, stage, rest,
-                               pxf_build_on_floats(build, stage, rest, rest_count, job.coding))
+        rest_count ? pxf_build_on_floats(build, stage, rest, rest_count, job.coding)
                    : NULL;
     for (int32_t c = 0, plane = 0; c < signals.count; c++) {
         if (first[c] < c)
             signals.channel[c] = signals.channel[first[c]];
         else if (node && !signals.channel[c].node)
-            signals.channel[c] = on_floats(node, plane++, &program->code[program->result[c]].facts);
+            signals.channel[c] = pxf_signal_of(node, plane++, &program->code[program->result[c]].facts);
     }
     precision->error_budget -= job.spent;
     return signals;

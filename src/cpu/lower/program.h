@@ -68,9 +68,18 @@ pxf_cpu_node *pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *progra
 bool pxf_build_colour_matrix(pxf_build *build, const pxf_stage *store, pxf_coding coding,
                              double *budget, pxf_signals *made);
 
+/* Makes whole pixels of four samples, if a program only weights colours by alpha or undoes that. If
+ * `is_narrow`, products of bytes are words in place of `coding`. */
+bool pxf_build_weighing(pxf_build *build, const pxf_point_code *program, pxf_coding coding,
+                        bool is_narrow, pxf_signals *made);
+
 /* A copy of a pass, with all numbers that one run knows folded into its point code. */
 pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *pass, const pxf_view *slots,
                               pxf_clock clock);
+
+/* Tightens the bounds in a stage of that copy, and makes tables of its first `count` results where
+ * that has become possible. The stages that it reads must have been lowered. */
+void pxf_refine_program(pxf_build *build, const pxf_stage *stage, int32_t count);
 
 /* In that copy, the `index` of a CONST that follows from a reduction. */
 enum { PXF_FOUND_NUMBER = -2 };

@@ -93,16 +93,12 @@ static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, 
 {
     const pxf_cpu_node *node = writers->signal->node;
     pxf_row_request *request = &flow->rings[node->index].request;
-    /* An input that has to be made is best read a batch at a time. */
-    enum { MOVED_ROWS = 64 };
-    const int32_t most = node->type->has_any_height && node->input_count == 1 &&
-                                 pxf_node_is_source(node->inputs->node)
-                             ? MOVED_ROWS
-                             : node->batch;
+    /* Given all its rows, a flip reads its input from the top down, as memory is fastest read. */
+    const bool takes_all = node->type->make_span || (node->type->has_any_height && node->input_count == 1);
     while (writers->y < end) {
         const int32_t left = end - writers->y;
         request->rect.y = writers->y;
-        request->rect.height = node->type->make_span ? left : PXF_MIN(left, most);
+        request->rect.height = takes_all ? left : PXF_MIN(left, node->batch);
         request->stride = writers->stride;
         request->streams = streams;
         request->in_place = flow->overwritten_slot >= 0;

@@ -42,11 +42,15 @@ count_bins(uint64_t *counts, const uint8_t *row, size_t count, int32_t bytes, si
         counts[bytes == 1 ? row[i] : ((const uint16_t *)row)[i]]++;
 }
 
-static void count_floats(uint64_t *counts, int32_t bins, const float *row, size_t count)
+static void count_floats(const pxf_rows *rows, uint64_t *counts, int32_t bins, const float *row, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(row[i]))
-            counts[(int32_t)(PXF_MIN(PXF_MAX(row[i], 0), 1) * (bins - 1.0) + 0.5)]++;
+    enum { PART = 1024 };
+    _Alignas(64) uint8_t words[PART * sizeof(uint16_t) + PXF_ROW_PADDING];
+    for (size_t done = 0; done < count; done += PART) {
+        const size_t part = PXF_MIN(count - done, (size_t)PART);
+        counts[0] -= rows->find_bins(words, row + done, bins, part);
+        count_bins(counts, words, part, 2, 0);
+    }
 }
 
 static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_node *node,
@@ -59,7 +63,7 @@ static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_no
         tally->least = fminf(tally->least, least * (float)node->coding.unit);
         tally->greatest = fmaxf(tally->greatest, greatest * (float)node->coding.unit);
     } else if (element == PXF_ELEMENT_F32) {
-        count_floats(tally->counts, flow->network->reduce->bins, (const float *)row, count);
+        count_floats(flow->rows, tally->counts, flow->network->reduce->bins, (const float *)row, count);
     } else if (element == PXF_ELEMENT_U8) {
         count_bins(tally->counts, row, count, 1, FEW_BINS);
     } else {

@@ -5,8 +5,9 @@
 enum {
     COLUMN_GRAIN = 128, /* tiles are a multiple of this wide, so that they share no cache line */
     ROW_GRAIN = 16,     /* tall bands are a multiple of this, so that batches of rows are full */
-    GATHER_WIDTH = 256, /* a turn's or a warp's tile is near square, to keep its source compact */
-    GATHER_HEIGHT = 128,
+    HELD_WIDTH = 512, /* a tile whose whole source is held is near square, to keep that compact */
+    HELD_HEIGHT = 256,
+    GATHER_WIDTH = 2048, /* a row of a turn or a warp takes a cache line or two for each pixel */
     TASKS_FOR_THREAD = 6, /* the most that are tried */
     HALO_SHARE = 12,      /* a tile is this many times as wide as its halo, if it can be */
     TASK_WORK = 1 << 20   /* some tens of microseconds: less is not worth waking a thread for */
@@ -84,15 +85,15 @@ pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t th
     double tasks = costs->work * rect.width * rect.height / TASK_WORK;
     pxf_tiling tiling = {.rect = rect, .shared = threads > 1 && tasks >= 2};
     threads = tiling.shared ? (int32_t)fmin(threads, tasks) : 1;
-    double width = costs->gathers ? GATHER_WIDTH * (costs->holds_tile ? 1 : 2)
-                                  : RING_SHARE / costs->cache_share;
+    double width = costs->holds_tile ? HELD_WIDTH : RING_SHARE / costs->cache_share;
+    width = costs->gathers ? fmin(width, GATHER_WIDTH) : width;
     width = costs->wraps ? rect.width : fmax(width, HALO_SHARE * costs->halo[0]);
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);
     tiling.columns = parts(rect.width, tiling.width);
 
     /* Tries each number of bands, with a task for each band and with one for each tile. */
     const double fewest =
-        costs->gathers ? ceil(rect.height / fmax(GATHER_HEIGHT, 4 * costs->halo[1])) : 1;
+        costs->holds_tile ? ceil(rect.height / fmax(HELD_HEIGHT, 4 * costs->halo[1])) : 1;
     const double most_tasks = fmin(tasks, TASKS_FOR_THREAD * threads);
     pxf_tiling best = with_bands(tiling, fewest, tiling.columns);
     for (int32_t more = 0; tiling.shared && more < most_tasks; more++) {

@@ -9,45 +9,31 @@
 /* The node's inputs. Each is made only for the rows that need it. */
 enum { GENERAL, OPAQUE, CLEARNESS };
 
-static bool is_opaque_at(const uint8_t *clearness, int32_t bytes, int32_t x)
-{
-    return bytes == 1   ? !clearness[x]
-           : bytes == 2 ? !((const uint16_t *)clearness)[x]
-                        : ((const float *)clearness)[x] == 0;
-}
-
-/* The end of the pixels from x on that are as opaque as that one. */
-static int32_t end_of_run(const uint8_t *clearness, int32_t bytes, int32_t x, int32_t width)
-{
-    const bool is_opaque = is_opaque_at(clearness, bytes, x);
-    if (bytes == 1 && !is_opaque) {
-        const uint8_t *zero = memchr(clearness + x, 0, width - x);
-        return zero ? (int32_t)(zero - clearness) : width;
-    }
-    while (x < width && is_opaque_at(clearness, bytes, x) == is_opaque)
-        x++;
-    return x;
-}
-
 static void make_choice(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_rect rect = request->rect;
-    const ptrdiff_t pixel = pxf_node_pixel_bytes(node);
-    const int32_t bytes = pxf_element_bytes(node->inputs[CLEARNESS].node->coding.element);
+    const size_t pixel = pxf_node_pixel_bytes(node), width = rect.width;
+    const pxf_element element = node->inputs[CLEARNESS].node->coding.element;
     for (int32_t i = 0; i < rect.height; i++) {
         const uint8_t *clearness = pxf_flow_input(flow, node, CLEARNESS, rect.x, rect.y + i),
                       *rows[2] = {0};
-        for (int32_t x = 0, end; x < rect.width; x = end) {
-            const int32_t which = is_opaque_at(clearness, bytes, x) ? OPAQUE : GENERAL;
-            end = end_of_run(clearness, bytes, x, rect.width);
-            if (!rows[which])
-                rows[which] = pxf_flow_input(flow, node, which, rect.x, rect.y + i);
-            memcpy(pxf_request_row(request, 0, i) + x * pixel, rows[which] + x * pixel,
-                   (end - x) * pixel);
+        for (size_t x = 0, run, which = OPAQUE; x < width; x += run, which = !which) {
+            run = flow->rows->run_of_zeros(clearness + x * pxf_element_bytes(element), element, which == OPAQUE, width - x);
+            if (run && !rows[which])
+                rows[which] = pxf_flow_input(flow, node, (int32_t)which, rect.x, rect.y + i);
+            if (run)
+                memcpy(pxf_request_row(request, 0, i) + x * pixel, rows[which] + x * pixel, run * pixel);
         }
     }
 }
 
+static void make_clearness(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+{
+    const pxf_pixel_format format = pxf_node_pixel_format(node->inputs->node);
+    flow->rows->clearness(span->out[0], span->in[0], format.samples * format.sample_bytes, format.sample_bytes, span->pixels);
+}
+
+static const pxf_node_ops clearness_type = {.make_span = make_clearness};
 static const pxf_node_ops choice_type = {.make = make_choice, .exact_width = 1};
 
 static pxf_signal clearness_of_load(pxf_build *build, const pxf_stage *stage)
@@ -56,12 +42,11 @@ static pxf_signal clearness_of_load(pxf_build *build, const pxf_stage *stage)
         pxf_layout_describe(build->pass->slots[stage->slot].shape.layout);
     if (!layout->alpha)
         return (pxf_signal){0};
-    const pxf_signals planes =
-        pxf_build_split(build, pxf_build_source(build, stage->slot, 0, layout->samples, 0, 0));
-    const pxf_term term = {.weight = -1, .signal = planes.channel[layout->colours]};
-    const pxf_formula formula = {&term, 1, 1};
-    return pxf_build_mix(build, &formula,
-                         pxf_sum_into(build, &formula, term.signal.node->coding, 0));
+    const pxf_signal pixels = pxf_build_source(build, stage->slot, 0, layout->samples, 0, 0);
+    pxf_cpu_node *node = pxf_build_node(build, &clearness_type, &pixels, 1, NULL);
+    node->step = 1;
+    node->coding = pxf_coding_for(UINT8_MAX);
+    return (pxf_signal){node, 0, 0, 1};
 }
 
 static pxf_signal add_up(pxf_build *build, pxf_signal a, pxf_signal b)

@@ -11,7 +11,7 @@
 enum { MOST_COST_WITH_ALPHA = 1000, MOST_REACH_WITH_ALPHA = 12 };
 
 /* A batch of this size shares the cost of a call well, and a few of them fit the first cache. */
-enum { BATCH_BYTES = 6 << 10, MAX_BATCH = 32 };
+enum { BATCH_BYTES = 6 << 10, NARROW_TILE_BATCH = 8, MAX_BATCH = 32 };
 
 /* For each stage, the codes that it may round to: those of the store if only selection lies between
  * the two, since rounding early then changes nothing and makes the rows narrow; else 0. */
@@ -49,20 +49,45 @@ static void lower_flat_with_fill(pxf_build *build, const pxf_stage *stage, pxf_s
     pixels->high = span.high;
 }
 
+/* Channels that were made as whole pixels stay so through a sum, which treats them all alike. */
+static bool lower_whole(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                        pxf_precision precision)
+{
+    pxf_signals pixels = {.count = 1};
+    int32_t samples[PXF_MAX_CHANNELS];
+    if (!pxf_primitive_is_linear(&stage->primitive) || pxf_primitive_fill(&stage->primitive) || signals->count != PXF_MAX_CHANNELS ||
+        !pxf_signals_packed(signals, pixels.channel, samples))
+        return false;
+    const pxf_signal span = pxf_signals_span(signals);
+    pxf_signals_bound(&pixels, span.low, span.high);
+    pxf_cpu_primitive_of(stage)->lower(build, stage, &pixels, precision);
+    pxf_signals_bound(signals, pixels.channel->low, pixels.channel->high);
+    pxf_signals_unpack(build, signals, pixels.channel->node, samples);
+    return true;
+}
+
 static bool adds_error(const pxf_stage *stage, const pxf_stage_numerics *numerics)
 {
     const bool computes = stage->input.length && stage->input.plain < 0;
     return stage->error_budget > 0 && (numerics->approximates || computes);
 }
 
-/* The planner gives every stage an equal share of the pass's budget. Stages that are exact do not
- * need theirs, so each of the others gets this many shares. */
+/* The error of a sum in fixed point grows with its terms. */
+static double appetite_of(const pxf_stage *stage, const pxf_stage_numerics *numerics)
+{
+    const int32_t *radius = stage->primitive.separable.radius;
+    const bool sums = stage->primitive.kind == PXF_STAGE_SEPARABLE && stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
+    return adds_error(stage, numerics) * (1 + (sums ? (radius[0] + radius[1]) / 4.0 : 0));
+}
+
+/* The planner gives every stage an equal share of the pass's budget, and exact ones need none. So
+ * there are this many shares for each unit of appetite. */
 static double shares_for_each(const pxf_pass *pass, const pxf_stage_numerics *numerics)
 {
-    int32_t inexact = 0;
+    double all = 0;
     for (int32_t s = 0; s < pass->stage_count; s++)
-        inexact += adds_error(&pass->stages[s], &numerics[s]);
-    return (double)pass->stage_count / PXF_MAX(inexact, 1);
+        all += appetite_of(&pass->stages[s], &numerics[s]);
+    return pass->stage_count / fmax(all, 1);
 }
 
 /* The point code is offered up to half of the stage's budget, less if the primitive amplifies its
@@ -80,7 +105,7 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
     if (adds_error(stage, numerics)) {
         pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
         gain = lobes.positive + lobes.negative;
-        budget = stage->error_budget * (1 + gain) * shares;
+        budget = stage->error_budget * (1 + gain) * shares * appetite_of(stage, numerics);
     }
     double offered = budget / fmax(gain, 1) / (numerics->approximates ? 2 : 1);
     pxf_precision before = {numerics->selects ? codes : 0, offered};
@@ -88,7 +113,7 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
     const pxf_precision after = {codes, budget - (offered - before.error_budget) * gain};
     if (pass->flat && pxf_primitive_fill(&stage->primitive))
         lower_flat_with_fill(build, stage, signals.channel, after);
-    else
+    else if (!lower_whole(build, stage, &signals, after))
         pxf_cpu_primitive_of(stage)->lower(build, stage, &signals, after);
     for (int32_t c = 0; c < signals.count; c++) {
         pxf_signal *signal = &signals.channel[c];
@@ -158,7 +183,9 @@ static bool keeps_white(pxf_build *build, const pxf_pass *pass)
 static int32_t choose_batch(const pxf_pass *pass)
 {
     int64_t widest = 1;
+    int32_t least = 1;
     for (const pxf_stage *stage = pass->stages; stage < pass->stages + pass->stage_count; stage++) {
+        least = pxf_stage_holds_tile(pass, stage) ? NARROW_TILE_BATCH : least;
         if (stage->primitive.kind != PXF_STAGE_LOAD && stage->primitive.kind != PXF_STAGE_STORE)
             continue;
         const pxf_image *shape = &pass->slots[stage->slot].shape;
@@ -168,7 +195,7 @@ static int32_t choose_batch(const pxf_pass *pass)
             PXF_MAX(widest, (int64_t)shape->width * stage->channels * pxf_type_bytes(shape->type));
     }
     int32_t batch = MAX_BATCH;
-    while (batch > 1 && batch * widest > BATCH_BYTES)
+    while (batch > least && batch * widest > BATCH_BYTES)
         batch /= 2;
     return batch;
 }

@@ -94,10 +94,14 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                 pxf_request_row(request, plane,
                                 moved.y + (remap->step[1] > 0 ? done : y.count - 1 - done)) +
                 moved.x * (ptrdiff_t)pixel;
+            /* A processor does not foresee that rows are read from the bottom up. */
+            const void *above = remap->step[1] < 0 ? pxf_source_ahead(flow, node->inputs[plane].node, x.first, y.first - 1) : NULL;
             if (remap->step[0] > 0 && request->streams)
                 for (int32_t i = 0; i < in.count; i++)
                     flow->rows->stream(out + i * stride, in.data + i * in.stride,
                                        (size_t)x.count * pixel);
+            else if (remap->step[0] > 0 && in.count == 1 && above)
+                flow->rows->copy(out, in.data, above, (size_t)x.count * pixel);
             else if (remap->step[0] > 0)
                 flow->rows->copy_rows(out, stride, in.data, in.stride, (size_t)x.count * pixel,
                                       in.count);

@@ -25,3 +25,10 @@ pxf_stage_access pxf_stage_access_of(const pxf_pass *pass, const pxf_stage *stag
     const pxf_cpu_primitive *primitive = pxf_cpu_primitive_of(stage);
     return primitive && primitive->access ? primitive->access(pass, stage) : (pxf_stage_access){0};
 }
+
+bool pxf_stage_holds_tile(const pxf_pass *pass, const pxf_stage *stage)
+{
+    const int32_t plain = stage->input.plain;
+    return pxf_stage_access_of(pass, stage).gathers &&
+           !(plain >= 0 && pxf_stage_access_of(pass, &pass->stages[plain]).is_memory);
+}

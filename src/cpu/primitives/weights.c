@@ -95,22 +95,33 @@ static double add_axis(pxf_build *build, const pxf_separable *separable, int32_t
                   : 0;
 }
 
+/* Going down first reads a source where it lies, and computes no extra rows. But loads across a row
+ * are unaligned and costly, so a long window takes them while its samples are bytes, if it can sum
+ * those in words. A mean has no products to save by that. */
+static bool goes_across_first(pxf_build *build, const pxf_separable *separable, const pxf_signals *signals, pxf_precision precision)
+{
+    const int32_t *radius = separable->radius;
+    if (signals->channel->node->coding.element != PXF_ELEMENT_U8 || !(precision.error_budget > 0) || radius[0] < 2 ||
+        radius[1] > MAX_ACROSS_FIRST_RADIUS || separable->combine == PXF_COMBINE_MEAN)
+        return false;
+    const pxf_formula formula = pxf_formula_window(build, signals, separable->weights[0], radius[0], 0, separable->edge);
+    return pxf_sum_for(build, &formula, precision)->is_fixed;
+}
+
 void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
                        pxf_precision precision)
 {
-    /* Going down first reads a source where it lies, and computes no extra rows. But loads across a
-     * row are unaligned and costly, so a long window takes them while its samples are bytes. A mean has no products to save by that. */
     const int32_t *radius = separable->radius;
-    bool across_first = signals->channel->node->coding.element == PXF_ELEMENT_U8 &&
-                        precision.error_budget > 0 && radius[0] > 1 &&
-                        radius[1] <= MAX_ACROSS_FIRST_RADIUS && separable->combine != PXF_COMBINE_MEAN;
-    int32_t first = across_first ? 0 : 1, second = !first;
-    double gain = 0;
-    for (int32_t i = 0; radius[second] && i <= 2 * radius[second]; i++)
-        gain += fabsf(separable->weights[second][i]);
-    pxf_precision inner = {.error_budget = precision.error_budget / 2 / fmax(gain, 1)};
+    double gains[2] = {0};
+    pxf_precision before[2];
+    for (int32_t axis = 0; axis < 2; axis++) {
+        for (int32_t i = 0; radius[axis] && i <= 2 * radius[axis]; i++)
+            gains[axis] += fabsf(separable->weights[axis][i]);
+        before[axis] = radius[axis] ? (pxf_precision){.error_budget = precision.error_budget / 2 / fmax(gains[axis], 1)} : precision;
+    }
+    const int32_t second = goes_across_first(build, separable, signals, before[1]), first = !second;
     precision.error_budget -=
-        gain * add_axis(build, separable, first, signals, radius[second] ? inner : precision);
+        gains[second] * add_axis(build, separable, first, signals, before[second]);
     add_axis(build, separable, second, signals, precision);
 }
 

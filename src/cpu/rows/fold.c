@@ -156,22 +156,24 @@ INLINE void finite_extent(pxf_element element, const void *in, size_t count, uin
     }
 FOR_ELEMENTS(DEFINE_EXTENT, extent)
 
-static bool is_opaque(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes)
+static size_t find_bins(void *out, const float *in, int32_t bins, size_t count)
 {
-    vu8 all = ~(vu8){0};
-    if (bytes < sizeof all * UNROLL) {
-        bool opaque = true;
-        for (size_t i = pixel_bytes - sample_bytes; i < bytes; i += pixel_bytes)
-            opaque &= (in[i] & in[i + sample_bytes - 1]) == UINT8_MAX;
-        return opaque;
+    const pxf_packing packing = {PXF_ELEMENT_U16, (float)bins - 1, 0.5F, (float)bins - 1};
+    vi32 left_out = {0};
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
+        vf32 v[UNROLL];
+        EACH (u, UNROLL) {
+            v[u] = (vf32)load(in + i, u * VECTOR_BYTES);
+            const vi32 is_finite = absolute(v[u]) < INFINITY;
+            left_out -= ~is_finite & (lane_numbers() + u * LANES < (int32_t)(count - i));
+            v[u] = (vf32)((vi32)v[u] & is_finite);
+        }
+        store_packed_block(&packing, out, i, v);
     }
-    EXACT_BLOCKS (i, bytes, sizeof all * UNROLL) {
-        EACH (u, UNROLL)
-            all &= load(in, i + u * VECTOR_BYTES);
-    }
-    const vu8 is_colour = (vu8)((byte_numbers() & (uint8_t)(pixel_bytes - 1)) <
-                                (uint8_t)(pixel_bytes - sample_bytes));
-    return !any((vi32)(all | is_colour) != -1);
+    size_t all = 0;
+    EACH (k, LANES)
+        all += left_out[k];
+    return all;
 }
 
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
@@ -180,6 +182,6 @@ void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
     SET_ELEMENTS(rows->fold[PXF_FOLD_MAX], most);
     rows->fold[PXF_FOLD_ADD][PXF_ELEMENT_F32] = add_f32;
     SET_ELEMENTS(rows->extent, extent);
+    rows->find_bins = find_bins;
     rows->fold_stack = fold_stacked;
-    rows->is_opaque = is_opaque;
 }

@@ -222,6 +222,12 @@ typedef struct pxf_pixel_mix {
     pxf_packing packing;
 } pxf_pixel_mix;
 
+/* Divides colours by alpha. They become 0 where that is no more than `least_alpha`. */
+typedef struct pxf_unweighing {
+    float least_alpha;
+    pxf_packing packing;
+} pxf_unweighing;
+
 /* Means along a row of sums down its columns. */
 typedef struct pxf_box {
     int32_t side, step;
@@ -378,6 +384,12 @@ typedef struct pxf_rows {
     void (*mix_pixels[PXF_ELEMENT_COUNT])(void *out, const uint8_t *in, const pxf_pixel_mix *mix,
                                           size_t pixels);
 
+    /* On pixels of four samples, whose last is alpha. The first makes words, with 255 * 255 as 1;
+     * the second makes floats, and the third takes them. */
+    void (*premultiply_bytes)(void *out, const void *in, size_t pixels);
+    void (*premultiply[PXF_ELEMENT_COUNT])(void *out, const void *in, float unit, size_t pixels);
+    void (*unpremultiply)(void *out, const void *in, const pxf_unweighing *how, size_t pixels);
+
     /* `out` may be a row of `in`, or lie before it. */
     void (*fold[PXF_FOLD_COUNT][PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t taps,
                                                     size_t count);
@@ -388,8 +400,17 @@ typedef struct pxf_rows {
     void (*extent[PXF_ELEMENT_COUNT])(const void *in, size_t count, uint32_t counted, float *least,
                                       float *greatest);
 
+    /* The nearest of so many bins from 0 to 1, as words. What is not finite gets bin 0, and the
+     * number of those is returned. */
+    size_t (*find_bins)(void *out, const float *in, int32_t bins, size_t count);
+
     /* Exact. Whether the last sample of every pixel has all its bits set. */
     bool (*is_opaque)(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes);
+
+    /* A byte for each pixel: 0 if it is opaque, and else 255. */
+    void (*clearness)(uint8_t *out, const uint8_t *in, int32_t pixel_bytes, int32_t sample_bytes, size_t pixels);
+    /* For U8 and F32: how many samples from the first on are all zeros, or all something else. */
+    size_t (*run_of_zeros)(const void *in, pxf_element element, bool are_zeros, size_t count);
 
     /* For integer elements; `leaving` may be NULL. */
     void (*slide[PXF_ELEMENT_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
