@@ -61,10 +61,13 @@ def copy_time(image: Array) -> float:
 def job_rows(job: jobs.Job, image: Array, per_byte: float) -> Iterator[Row]:
     chain = Chain(Device("cpu", THREADS), job.chain)
     result = chain.apply(image)
-    modules = (peers_opencv, peers_vips, peers_pillow, peers_halide)
+    modules = (peers_opencv, peers_vips, peers_pillow)
     peers = [peer for module in modules for peer in module.peers(job.name, image, result.shape)]
-    runs = {peer.name: peer.run for peer in peers} | {"ours": runner(chain, image, result)}
-    if job.name == "chain":
+    scheduled = list(peers_halide.peers(job.name, image, result.shape))
+    runs = {peer.name: peer.run for peer in peers + scheduled} | {
+        "ours": runner(chain, image, result)
+    }
+    if job.name == "chain" and Device("cpu").info.driver == "avx512":
         with capped("avx2"):
             chain = Chain(Device("cpu", THREADS), job.chain)
         narrow = chain.apply(image)
@@ -76,6 +79,11 @@ def job_rows(job: jobs.Job, image: Array, per_byte: float) -> Iterator[Row]:
     yield row
     if "narrow" in times:
         yield Row("cpu", "chain, AVX2", times["narrow"], row.peers, Target(1.5, 8), ceiling)
+    if scheduled:
+        target = Target(1, 3 if job.name == "chain" else 1.5)
+        row = Row("cpu", f"{job.name}, Halide", times["ours"], {}, target, ceiling)
+        add_peers(row, result, scheduled, time_of=lambda peer: times[peer.name])
+        yield row
 
 
 def filter_rows(wanted: Callable[[str], bool]) -> Iterator[Row]:

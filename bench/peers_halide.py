@@ -1,4 +1,4 @@
-"""Halide, with a schedule written for each job. Arithmetic is in 16 bits, as an expert's would be."""
+"""Halide, with a schedule written for each job, and arithmetic in 16 bits."""
 
 from collections.abc import Iterator
 from typing import Any

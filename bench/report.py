@@ -1,4 +1,4 @@
-"""Writes the figures of `run.py` and `matrix.py` into docs/performance.md, as tables and a chart."""
+"""Writes the figures of `run.py` and `matrix.py` into docs/performance.md."""
 
 import argparse
 import json

@@ -1,35 +1,48 @@
 #include "inputs.h"
 
-/* A new dict of the same names, each with a native array. */
-static PyObject *adopt_all(PyObject *inputs, core_format format, core_device **gpu)
+/* Opening a view may run any code, so the names are a dict of our own. */
+typedef struct named_views {
+    PyObject *names;
+    core_view *views;
+    Py_ssize_t count;
+} named_views;
+
+static bool open_all(named_views *all, PyObject *inputs, core_format format, core_device **gpu)
 {
-    PyObject *arrays = PyDict_New(), *name, *image;
-    bool ok = arrays && PyDict_Update(arrays, inputs) == 0;
-    for (Py_ssize_t at = 0; ok && PyDict_Next(arrays, &at, &name, &image);) {
-        core_view view;
-        ok = core_view_open(&view, image, format, 0) && core_view_note_gpu(&view, gpu) &&
-             PyDict_SetItem(arrays, name, view.holder) == 0;
-        core_view_close(&view);
+    all->names = PyDict_New();
+    if (!all->names || PyDict_Update(all->names, inputs) < 0)
+        return false;
+    all->views = PyMem_New(core_view, PyDict_GET_SIZE(all->names));
+    bool ok = all->views || PyErr_NoMemory();
+    PyObject *image;
+    for (Py_ssize_t at = 0; ok && PyDict_Next(all->names, &at, NULL, &image);) {
+        core_view *view = &all->views[all->count++];
+        ok = core_view_open(view, image, format, 0) && core_view_note_gpu(view, gpu);
     }
-    if (!ok)
-        Py_CLEAR(arrays);
-    return arrays;
+    return ok;
 }
 
-static bool bind_all(core_worker *worker, PyObject *arrays, core_format format)
+static void close_all(named_views *all)
+{
+    while (all->count)
+        core_view_close(&all->views[--all->count]);
+    PyMem_Free(all->views);
+    Py_XDECREF(all->names);
+}
+
+static bool bind_all(core_worker *worker, const named_views *all)
 {
     if (!worker->bound)
         worker->bound = PyDict_New();
     bool ok = worker->bound != NULL;
-    PyObject *name, *array;
-    for (Py_ssize_t at = 0; ok && PyDict_Next(arrays, &at, &name, &array);) {
+    PyObject *name;
+    const core_view *view = all->views;
+    for (Py_ssize_t at = 0; ok && PyDict_Next(all->names, &at, &name, NULL); view++) {
         const char *text = PyUnicode_AsUTF8(name);
-        core_view view = {0};
         pxf_error error;
-        ok = text && core_view_open(&view, array, format, 0) &&
-             core_check(pxf_chain_bind(worker->chain, text, &view.first, &error), &error) &&
-             PyDict_SetItem(worker->bound, name, view.holder) == 0;
-        core_view_close(&view);
+        ok = text &&
+             core_check(pxf_chain_bind(worker->chain, text, &view->first, &error), &error) &&
+             PyDict_SetItem(worker->bound, name, view->holder) == 0;
     }
     return ok;
 }
@@ -37,14 +50,15 @@ static bool bind_all(core_worker *worker, PyObject *arrays, core_format format)
 bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format format, core_device *gpu,
                            core_loan *loan)
 {
-    PyObject *arrays = inputs ? adopt_all(inputs, format, &gpu) : NULL;
-    core_pool *pool = arrays || !inputs ? core_pool_of(caller) : NULL;
-    bool ok = pool && core_pool_lend(pool, gpu, arrays, loan);
-    if (ok && arrays && !bind_all(loan->worker, arrays, format)) {
+    named_views all = {0};
+    core_pool *pool = !inputs || open_all(&all, inputs, format, &gpu) ? core_pool_of(caller) : NULL;
+    bool ok = pool && core_pool_lend(pool, gpu, all.names, loan);
+    if (ok && inputs && !bind_all(loan->worker, &all)) {
         core_pool_give_back(loan, false);
         ok = false;
     }
     Py_XDECREF(pool);
-    Py_XDECREF(arrays);
+    if (inputs)
+        close_all(&all);
     return ok;
 }

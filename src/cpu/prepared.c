@@ -27,7 +27,8 @@ static pxf_status lower(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_clock
     pxf_float_mode_leave(mode);
     if (!prepared->is_lowered)
         return pxf_fail_memory(error, "a pass");
-    prepared->costs = pxf_network_costs(&prepared->network, sink->input_width, sink->input_height, prepared->rows->cache_bytes);
+    prepared->costs = pxf_network_costs(&prepared->network, sink->input_width, sink->input_height,
+                                        prepared->rows->cache_bytes);
     prepared->size_version = pass->size_version;
     prepared->value_version = value_version_of(pass);
     return PXF_OK;

@@ -44,7 +44,8 @@ void pxf_rows_fill(pxf_rows *rows, pxf_level level)
     rows->reads_ahead = __builtin_cpu_is("amd");
     unsigned a, b, c = 0, d;
     __get_cpuid(0x80000006, &a, &b, &c, &d);
-    rows->cache_bytes = PXF_MIN(PXF_MAX((int32_t)(c >> 16 << 10), LEAST_CACHE_BYTES), MOST_CACHE_BYTES);
+    rows->cache_bytes =
+        PXF_MIN(PXF_MAX((int32_t)(c >> 16 << 10), LEAST_CACHE_BYTES), MOST_CACHE_BYTES);
 }
 
 static void name_processor(char *name, size_t size)

@@ -195,8 +195,7 @@ pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena)
             pxf_arena_copy(arena, out.steps.items, out.steps.count, sizeof(int32_t));
         if (!graph->failed && !arena->failed) {
             pxf_pass_write_numbers(graph, pass, PXF_CHANGED_SIZES | PXF_CHANGED_VALUES);
-            pass->flat = pxf_pass_is_flat(pass, &scratch);
-            pass->flat_but_alpha = !pass->flat && pxf_pass_is_flat_but_alpha(pass, &scratch);
+            pxf_pass_find_flatness(pass, &scratch);
         }
     }
     graph->failed |= arena->failed || scratch.failed;

@@ -50,12 +50,12 @@ static pxf_facts by_corners(pxf_op op, pxf_facts a, pxf_facts b)
 {
     if (!known(a) || !known(b))
         return UNKNOWN;
-    const pxf_facts facts =
-        pxf_facts_between(pxf_op_evaluate(op, a.low, b.low, 0), pxf_op_evaluate(op, a.high, b.low, 0));
+    const pxf_facts facts = pxf_facts_between(pxf_op_evaluate(op, a.low, b.low, 0),
+                                              pxf_op_evaluate(op, a.high, b.low, 0));
     if (b.low == b.high)
         return facts;
     return either(facts, pxf_facts_between(pxf_op_evaluate(op, a.low, b.high, 0),
-                                 pxf_op_evaluate(op, a.high, b.high, 0)));
+                                           pxf_op_evaluate(op, a.high, b.high, 0)));
 }
 
 static pxf_facts product(const pxf_node *node, pxf_facts a, pxf_facts b)
@@ -153,7 +153,8 @@ pxf_facts pxf_facts_of_entries(const float *entries, int32_t count)
 static pxf_facts of_table(pxf_graph *graph, pxf_known_table *table)
 {
     const int32_t slot = table->table.slot;
-    if (slot >= 0 && graph->stages[graph->slot_states[slot].writer].primitive.reduce.summary == PXF_SUMMARY_RANKS)
+    if (slot >= 0 && graph->stages[graph->slot_states[slot].writer].primitive.reduce.summary ==
+                         PXF_SUMMARY_RANKS)
         return pxf_facts_between(-1, 1);
     if (!table->table.entries || (table->live && graph->policy->compiles))
         return UNKNOWN;
@@ -202,7 +203,7 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
         return UNKNOWN;
     const pxf_lobes lobes = stage->first_lobes;
     return pxf_facts_between(lobes.positive * facts.low - lobes.negative * facts.high,
-                   lobes.positive * facts.high - lobes.negative * facts.low);
+                             lobes.positive * facts.high - lobes.negative * facts.low);
 }
 
 static pxf_facts of_node(pxf_graph *graph, const pxf_node *node)

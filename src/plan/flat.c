@@ -1,45 +1,54 @@
 /* Finds passes that treat all channels alike, and so need never take pixels apart. */
 #include "plan/nodes.h"
 
-enum { NO_CHANNEL = -1, MIXED = -2 };
+enum { NO_SAMPLE = -1, MIXED = -2 };
+
+/* For each channel of a stage, the sample of the loaded pixels that it comes from. */
+typedef int32_t sample_order[PXF_MAX_CHANNELS];
 
 typedef struct channel_code {
     uint64_t signature; /* equal for the same code on another channel */
-    int32_t channel;
+    int32_t sample;
 } channel_code;
 
-static channel_code describe(const pxf_instruction *instruction, const channel_code *earlier)
+static channel_code describe(const pxf_instruction *instruction, const channel_code *earlier,
+                             sample_order *orders)
 {
     const int32_t kind[2] = {instruction->op, instruction->index};
-    channel_code code = {pxf_hash(PXF_HASH_SEED, kind, sizeof kind), NO_CHANNEL};
+    channel_code code = {pxf_hash(PXF_HASH_SEED, kind, sizeof kind), NO_SAMPLE};
     if (instruction->op == PXF_OP_CONST)
         code.signature = pxf_hash(code.signature, &instruction->number, sizeof instruction->number);
     if (instruction->op == PXF_OP_READ)
-        code.channel = instruction->channel;
+        code.sample = orders[instruction->index][instruction->channel];
     if (instruction->op == PXF_OP_X)
-        code.channel = MIXED;
+        code.sample = MIXED;
     for (int32_t k = 0; k < pxf_op_operands(instruction->op); k++) {
         const channel_code *part = &earlier[instruction->operand[k]];
         code.signature = pxf_hash(code.signature, &part->signature, sizeof part->signature);
-        if (part->channel != NO_CHANNEL && part->channel != code.channel)
-            code.channel = code.channel == NO_CHANNEL ? part->channel : MIXED;
+        if (part->sample != NO_SAMPLE && part->sample != code.sample)
+            code.sample = code.sample == NO_SAMPLE ? part->sample : MIXED;
     }
     return code;
 }
 
-static bool program_is_flat(const pxf_point_code *program, int32_t channels, pxf_arena *scratch)
+/* Whether the first `channels` results are the same code, each on its own one of as many samples.
+ * Only the colours may change places. */
+static bool program_is_flat(const pxf_point_code *program, int32_t channels, sample_order *orders,
+                            int32_t *order, pxf_arena *scratch)
 {
     channel_code *codes = pxf_arena_alloc(scratch, program->length, sizeof *codes);
     if (!codes)
         return false;
     for (int32_t i = 0; i < program->length; i++)
-        codes[i] = describe(&program->code[i], codes);
+        codes[i] = describe(&program->code[i], codes, orders);
+    uint32_t taken = 0;
     for (int32_t c = 0; c < channels; c++) {
         const channel_code *result = &codes[program->result[c]];
-        if (result->channel != c || result->signature != codes[program->result[0]].signature)
+        if (result->sample < 0 || result->signature != codes[program->result[0]].signature)
             return false;
+        taken |= 1U << (order[c] = result->sample);
     }
-    return true;
+    return taken + 1 == 1U << channels && (channels % 2 || order[channels - 1] == channels - 1);
 }
 
 static bool fills_alike(const pxf_stage *stage)
@@ -51,58 +60,61 @@ static bool fills_alike(const pxf_stage *stage)
     return true;
 }
 
-/* Whether two slots have their samples in the same order, and all in one plane. */
-static bool packed_alike(const pxf_image *a, const pxf_image *b)
+/* NULL unless a slot has all its samples in one plane. */
+static const pxf_layout_info *packed_layout(const pxf_pass *pass, const pxf_stage *stage)
 {
-    return a->layout == b->layout && !pxf_image_is_planar(a) && !pxf_image_is_planar(b);
+    const pxf_image *shape = &pass->slots[stage->slot].shape;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    return layout->yuv || pxf_image_is_planar(shape) ? NULL : layout;
 }
 
-static bool takes_whole_pixels(const pxf_stage *stage, pxf_arena *scratch)
+/* Whether the first `channels` of the output are all treated alike, and each on its own. If so,
+ * sets the pass's `flat_order`. */
+static bool treats_alike(pxf_pass *pass, const pxf_layout_info *output, int32_t channels,
+                         pxf_arena *scratch)
 {
-    return stage->channels == PXF_MAX_CHANNELS && stage->input.plain >= 0 && program_is_flat(&stage->input, stage->channels, scratch);
-}
-
-/* Whether the first `channels` of the output's layout are all treated alike, and each on its own.
- */
-static bool treats_alike(const pxf_pass *pass, int32_t channels, pxf_arena *scratch)
-{
-    const pxf_stage *sink = pxf_pass_sink(pass);
-    const pxf_image *output = &pass->slots[sink->slot].shape;
-    if (sink->primitive.kind != PXF_STAGE_STORE || pxf_layout_describe(output->layout)->yuv ||
-        pxf_image_is_planar(output))
-        return false;
-    for (const pxf_stage *stage = pass->stages; stage <= sink; stage++) {
+    sample_order *orders = pxf_arena_alloc(scratch, pass->stage_count, sizeof *orders);
+    const int32_t last = pass->stage_count - 1;
+    for (int32_t s = 0; orders && s <= last; s++) {
+        const pxf_stage *stage = &pass->stages[s];
         if (stage->primitive.kind == PXF_STAGE_LOAD) {
-            if (!packed_alike(&pass->slots[stage->slot].shape, output))
+            const pxf_layout_info *layout = packed_layout(pass, stage);
+            if (!layout || layout->samples != output->samples || layout->alpha != output->alpha)
                 return false;
-        } else if ((stage != sink && stage->channels != channels && !takes_whole_pixels(stage, scratch)) ||
-                   pxf_primitive_traits(&stage->primitive).couples || !fills_alike(stage) ||
-                   !program_is_flat(&stage->input, channels, scratch)) {
-            return false;
+            for (int32_t c = 0; c < layout->channels; c++)
+                orders[s][c] = pxf_layout_place(layout, c);
+            continue;
         }
+        /* Alpha may go through a stage with the colours, if no code comes before that. */
+        const int32_t alike = s < last && stage->input.plain >= 0 ? stage->channels : channels;
+        if ((s < last && stage->channels != alike) || alike < channels ||
+            pxf_primitive_traits(&stage->primitive).couples || !fills_alike(stage) ||
+            !program_is_flat(&stage->input, alike, orders, orders[s], scratch))
+            return false;
     }
-    return true;
+    for (int32_t c = 0; orders && c < output->samples; c++)
+        pass->flat_order[pxf_layout_place(output, c)] = c < channels ? orders[last][c] : c;
+    return orders != NULL;
 }
 
-static const pxf_layout_info *output_layout(const pxf_pass *pass)
+static bool passes_alpha_on(const pxf_point_code *program, const pxf_layout_info *layout)
 {
-    return pxf_layout_describe(pass->slots[pxf_pass_sink(pass)->slot].shape.layout);
-}
-
-bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch)
-{
-    const pxf_layout_info *layout = output_layout(pass);
-    return layout->samples == layout->channels && treats_alike(pass, layout->channels, scratch);
-}
-
-bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch)
-{
-    const pxf_layout_info *layout = output_layout(pass);
-    if (layout->samples != PXF_MAX_CHANNELS || !treats_alike(pass, layout->colours, scratch))
-        return false;
-    const pxf_point_code *program = &pxf_pass_sink(pass)->input;
     const pxf_instruction *alpha =
         &program->code[program->result[layout->alpha ? layout->colours : 0]];
     return !layout->alpha || (alpha->op == PXF_OP_CONST && alpha->number == 1) ||
            (alpha->op == PXF_OP_READ && alpha->channel == layout->colours);
+}
+
+void pxf_pass_find_flatness(pxf_pass *pass, pxf_arena *scratch)
+{
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    const pxf_layout_info *layout =
+        sink->primitive.kind == PXF_STAGE_STORE ? packed_layout(pass, sink) : NULL;
+    if (!layout)
+        return;
+    pass->flat = layout->samples == layout->channels &&
+                 treats_alike(pass, layout, layout->channels, scratch);
+    pass->flat_but_alpha = !pass->flat && layout->samples == PXF_MAX_CHANNELS &&
+                           passes_alpha_on(&sink->input, layout) &&
+                           treats_alike(pass, layout, layout->colours, scratch);
 }

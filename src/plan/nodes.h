@@ -257,8 +257,8 @@ void pxf_pass_write_numbers(const pxf_graph *graph, pxf_pass *pass, uint32_t cha
 /* Works out what follows from the passes' numbers: `whole_step`, and the error budgets. */
 void pxf_plan_derive(pxf_plan *plan);
 
-bool pxf_pass_is_flat(const pxf_pass *pass, pxf_arena *scratch);
-bool pxf_pass_is_flat_but_alpha(const pxf_pass *pass, pxf_arena *scratch);
+/* Sets `flat`, `flat_but_alpha` and `flat_order`. */
+void pxf_pass_find_flatness(pxf_pass *pass, pxf_arena *scratch);
 
 /* The error that would carry a large share of a pass's 8-bit results across a rounding tie. */
 double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch);

@@ -86,13 +86,16 @@ typedef struct pxf_pass {
     int32_t uniform_count;
     const pxf_table *tables;
     int32_t table_count;
-    /* Every channel goes through the same steps on its own, between slots of one packed layout
-     * without an X: so a row may be treated as one channel with `channels` samples for each pixel.
-     * No stage is BILATERAL or REDUCE, all have that many channels, a fill is the same in each, and
-     * result c of each program reads channel c alone, and not X. */
+    /* Every channel goes through the same steps on its own, between packed slots without an X: so a
+     * row may be treated as one channel with `channels` samples for each pixel. No stage is
+     * BILATERAL or REDUCE, all have that many channels, a fill is the same in each, and each result
+     * of a program comes from one sample of the loaded pixels alone, and not from X. */
     bool flat;
-    /* The same holds for the colours of four samples, of which the last is an X, 1, or one that has been through no point code. */
+    /* The same holds for the colours of four samples, of which the last is an X, 1, or one that has
+     * been through no point code. */
     bool flat_but_alpha;
+    int32_t flat_order[PXF_MAX_CHANNELS]; /* for either: the loaded sample that each stored one is
+                                             from */
     /* NULL, or a cheaper pass over the same slots. It gives the same, within the accuracy promise,
      * where all that this one reads has an alpha of 1. */
     const struct pxf_pass *opaque;

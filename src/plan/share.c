@@ -1,9 +1,6 @@
-/* Keeps costly point code that feeds a stage and also later code from being run for each. A stage's
+/* Keeps point code that feeds a stage and also later code from being run for each. A stage's
  * results can be read any number of times, so the values go through one that moves nothing. */
 #include "plan/rewrite.h"
-
-/* Of all channels together: well above the cost of the extra stage. */
-enum { LEAST_SHARED_COST = 48 };
 
 /* By node, the last node that takes it as an operand, or that first reads a stage which it feeds.
  */
@@ -42,7 +39,7 @@ static void share_inputs(pxf_rewrite *rewrite, const pxf_value *last_use, pxf_va
         kept[keeper.channels] = input;
         keeper.input[keeper.channels++] = rewrite->map[input];
     }
-    if (pxf_graph_cost(graph, keeper.input, keeper.channels) < LEAST_SHARED_COST)
+    if (!pxf_graph_cost(graph, keeper.input, keeper.channels))
         return;
     keeper.primitive = (pxf_primitive){.kind = PXF_STAGE_REMAP, .remap.step = {1, 1}};
     keeper.size = stage.input_size;

@@ -77,6 +77,21 @@ static void swizzle(trial *self)
     CALL(self, swizzle, out, in, &job, self->count * job.out_advance);
 }
 
+static void reorder(trial *self)
+{
+    const int32_t bytes = 1 << self->variant, pixel = 3 * bytes,
+                  advance = PXF_PIECE_BYTES / pixel * pixel;
+    const int32_t order[] = {trial_int(self, 0, 2), trial_int(self, 0, 2), trial_int(self, 0, 2)};
+    pxf_swizzle job = {.in_advance = advance, .out_advance = advance, .reordered_bytes = bytes};
+    for (int32_t i = 0; i < advance; i++)
+        job.index[i] = (uint8_t)(i - i % pixel + order[i % pixel / bytes] * bytes + i % bytes);
+    const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * pixel);
+    uint8_t *out = trial_output(self, PXF_ELEMENT_U8, self->count * pixel, 0);
+    CALL(self, swizzle, out, in, &job, self->count * pixel);
+    for (size_t i = 0; i < self->count * pixel; i++)
+        assert_int_equal(out[i], in[i - i % pixel + job.index[i % pixel]]);
+}
+
 static void pick(trial *self)
 {
     enum { MADE = 11 };
@@ -205,6 +220,7 @@ const trial_check move_checks[] = {
     {"join", join, 9},
     {"recode", recode, 6},
     {"swizzle", swizzle, 8},
+    {"reorder", reorder, 3},
     {"pick", pick, 1},
     {"halve", halve, 3 * PXF_MAX_CHANNELS},
     {"lookup32", lookup32, 1},

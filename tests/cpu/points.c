@@ -74,7 +74,8 @@ static void code_operation(trial *self)
         rows[k] = trial_input(self, element, self->count);
     memcpy(rows[0], rows[1], bytes / 4);
     for (size_t i = 0; op == PXF_CODE_SELECT && i < self->count; i++)
-        memset((uint8_t *)rows[0] + i * bytes / self->count, -trial_int(self, 0, 1), bytes / self->count);
+        memset((uint8_t *)rows[0] + i * bytes / self->count, -trial_int(self, 0, 1),
+               bytes / self->count);
     rows[3] = trial_output(self, element, self->count, 0);
     run_between(self, is_alone ? machine->run_one[element][op] : machine->run,
                 (pxf_point_step){.run = machine->on_codes[element][op][held]}, held, rows, bytes);
@@ -167,14 +168,24 @@ static void short_program(trial *self)
     for (int32_t k = 0; k < 2; k++)
         rows[k] = trial_input(self, element, self->count);
     rows[2] = trial_output(self, element, self->count, self->variant ? 1 : 1e-6);
-    pxf_point_step steps[] = {
-        {.run = machine->load_term[element], .place = {row_at(0)}, .unit = 1, .weight = 1.7F * unit, .bias = -0.1F},
-        {.run = self->variant ? machine->add_term[element] : machine->scale, .place = {row_at(1)}, .unit = 1, .weight = -0.3F * unit},
-        {.run = machine->pack[element], .place = {row_at(2)}, .packing = pxf_coding_packing((pxf_coding){element, unit})},
-        {.run = machine->end}};
+    pxf_point_step steps[] = {{.run = machine->load_term[element],
+                               .place = {row_at(0)},
+                               .unit = 1,
+                               .weight = 1.7F * unit,
+                               .bias = -0.1F},
+                              {.run = self->variant ? machine->add_term[element] : machine->scale,
+                               .place = {row_at(1)},
+                               .unit = 1,
+                               .weight = -0.3F * unit},
+                              {.run = machine->pack[element],
+                               .place = {row_at(2)},
+                               .packing = pxf_coding_packing((pxf_coding){element, unit})},
+                              {.run = machine->end}};
     const bool has_one_term = self->variant == 2;
     steps[1] = steps[!has_one_term];
-    pxf_program_runner *run = !self->side ? machine->run : self->variant ? machine->weigh_words : machine->scale_floats;
+    pxf_program_runner *run = !self->side     ? machine->run
+                              : self->variant ? machine->weigh_words
+                                              : machine->scale_floats;
     while (trial_again(self))
         run(steps + has_one_term, rows, self->count * sizeof(float));
 }
@@ -192,17 +203,20 @@ static void extent(trial *self)
          &out[0], &out[1]);
 }
 
-static void is_opaque(trial *self)
+static void find_bins(trial *self)
 {
-    const int32_t bytes = 1 + self->variant % 2, pixel = bytes * (self->variant / 2 % 2 ? 2 : 4);
-    const bool wanted = self->variant / 4;
-    uint8_t *in = trial_exact_input(self, PXF_ELEMENT_U8, self->count * pixel);
-    for (size_t i = 1; i <= self->count; i++)
-        memset(in + i * pixel - bytes, UINT8_MAX, bytes);
-    const int32_t spoilt = trial_int(self, 1, (int32_t)self->count) * pixel;
-    in[spoilt - trial_int(self, 1, bytes)] -= !wanted;
+    float *in = trial_input(self, PXF_ELEMENT_F32, self->count);
+    size_t left_out = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        const int32_t kind = trial_int(self, 0, 9);
+        in[i] = kind < 3 ? (float[]){NAN, INFINITY, -INFINITY}[kind] : in[i] * 3 - 1;
+        left_out += kind < 3;
+    }
+    uint16_t *out = trial_output(self, PXF_ELEMENT_U16, self->count, 1);
     while (trial_again(self))
-        assert_int_equal(self->rows->is_opaque(in, self->count * pixel, pixel, bytes), wanted);
+        assert_int_equal(self->rows->find_bins(out, in, 65536, self->count), left_out);
+    for (size_t i = 0; i < self->count; i++)
+        assert_near(out[i], isfinite(in[i]) ? fmin(fmax(in[i], 0), 1) * 65535 : 0, 0.51);
 }
 
 const trial_check point_checks[] = {
@@ -213,6 +227,6 @@ const trial_check point_checks[] = {
     {"point_sum", point_sum, PXF_ELEMENT_COUNT},
     {"short_program", short_program, 3},
     {"extent", extent, 2 * PXF_ELEMENT_COUNT},
-    {"is_opaque", is_opaque, 8},
+    {"find_bins", find_bins, 1},
     {0},
 };

@@ -14,9 +14,12 @@ typedef struct shape {
 
 /* Those that can be stacked come first. */
 static const shape shapes[] = {
-{5, true, true, true}, {11, true, true, true},    {5, true, true, false},   {5, true, false, false},  {7, true, false, false}, {13, true, false, false}, {17, true, false, false},
-    {49, true, false, false}, {3, true, true, false},   {3, true, false, false}, {1, false, true, false},  {2, false, true, false},
-    {2, false, false, false}, {3, false, false, false}, {4, false, true, false}, {23, false, true, false}, {25, false, false, false},
+    {5, true, true, true},    {11, true, true, true},    {5, true, true, false},
+    {5, true, false, false},  {7, true, false, false},   {13, true, false, false},
+    {17, true, false, false}, {49, true, false, false},  {3, true, true, false},
+    {3, true, false, false},  {1, false, true, false},   {2, false, true, false},
+    {2, false, false, false}, {3, false, false, false},  {4, false, true, false},
+    {23, false, true, false}, {25, false, false, false},
 };
 enum { STACKED_SHAPES = 10, KINDS = 2 * PXF_ELEMENT_COUNT };
 
@@ -35,7 +38,8 @@ static const pxf_sum *plan_sum(trial *self, pxf_build *build, shape form, pxf_cp
     pxf_term terms[MAX_TAPS];
     double total = 0;
     for (int32_t k = 0; k < form.taps; k++) {
-        double weight = form.whole ? trial_int(self, 1, form.is_mean ? 1 : 4) : test_random_real(&self->random, 1, 4);
+        double weight = form.whole ? trial_int(self, 1, form.is_mean ? 1 : 4)
+                                   : test_random_real(&self->random, 1, 4);
         weight = form.mirrored && k > form.taps / 2 ? terms[form.taps - 1 - k].weight
                  : !form.mirrored && k % 4 == 3     ? -weight
                                                     : weight;
@@ -147,14 +151,17 @@ static void byte_sum(trial *self)
 
 static void weigh_pixels(trial *self)
 {
-    pxf_pixel_sum sum = {.step = 3 + self->variant % 2, .narrow = self->variant / 2, .makes_pixels = self->variant / 4};
+    pxf_pixel_sum sum = {.step = 3 + self->variant % 2,
+                         .narrow = self->variant / 2,
+                         .makes_pixels = self->variant / 4};
     sum.shift = sum.narrow ? 15 : 10;
     for (int32_t i = 0; i < 9; i++) {
         sum.bias[i / 3] = trial_int(self, -100000, 100000);
         sum.weights[i / 3][i % 3] = (int16_t)trial_int(self, -8000, INT16_MAX);
     }
     const uint8_t *in = trial_input(self, PXF_ELEMENT_U8, self->count * sum.step);
-    void *out = trial_output(self, sum.narrow ? PXF_ELEMENT_U8 : PXF_ELEMENT_I16, self->count * (sum.makes_pixels ? sum.step : 1), 0);
+    void *out = trial_output(self, sum.narrow ? PXF_ELEMENT_U8 : PXF_ELEMENT_I16,
+                             self->count * (sum.makes_pixels ? sum.step : 1), 0);
     sum.ahead = in;
     CALL(self, weigh_pixels, out, in, &sum, self->count);
 }

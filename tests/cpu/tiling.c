@@ -30,11 +30,12 @@ static double efficiency(const pxf_tile_costs *costs, pxf_rect rect, int32_t thr
 static void threads_stay_busy(void **state)
 {
     (void)state;
-    static const pxf_tile_costs networks[] = {
-        {.work = 12, .cache_share = 6 / 0x1p20},
-        {.work = 50, .cache_share = 110 / 0x1p20, .halo = {12, 12}},
-        {.work = 150, .cache_share = 330 / 0x1p20, .halo = {48, 48}},
-        {.work = 30, .cache_share = 6 / 0x1p20, .gathers = true},
+    const double cache_bytes = 320 << 10;
+    const pxf_tile_costs networks[] = {
+        {.work = 12, .cache_share = 6 / cache_bytes},
+        {.work = 50, .cache_share = 110 / cache_bytes, .halo = {12, 12}},
+        {.work = 150, .cache_share = 330 / cache_bytes, .halo = {48, 48}},
+        {.work = 30, .cache_share = 6 / cache_bytes, .gathers = true},
     };
     for (size_t i = 0; i < TEST_COUNT(networks); i++) {
         for (int32_t threads = 1; threads <= MAX_THREADS; threads++) {

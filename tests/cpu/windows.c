@@ -84,7 +84,7 @@ static void median_network(trial *self)
     for (int32_t y = 0; y < rows; y++)
         out[y] = trial_output(self, element, self->count * step, 0);
     if (radius == 1)
-        CALL(self, median3[element], out, in, step, self->count * step);
+        CALL(self, median3[element], out, in, step, (pxf_strip){.data = in[0]}, self->count * step);
     else
         CALL(self, median5[element], out, in, step, self->count * step);
 }
@@ -184,6 +184,51 @@ static void stretch(trial *self)
             self->rows->stretch(out + y, in + y, &job);
 }
 
+/* Its definition stands in for a level that lacks it. */
+static void spread(trial *self)
+{
+    const int32_t width = (int32_t)self->count % 300 + 1, taps = trial_int(self, 1, 4),
+                  step = step_of(self);
+    const double ratio = test_random_real(&self->random, 0.2, 1);
+    const pxf_element element = lane_of(self);
+    int32_t *first = trial_scratch(self, width * sizeof *first);
+    for (int32_t x = 0; x < width; x++)
+        first[x] = (int32_t)(x * ratio);
+    const float *weights = trial_floats(self, (size_t)width * taps, -0.1, 2.0 / taps);
+    const size_t samples = (size_t)width * step, given = (size_t)(first[width - 1] + taps) * step;
+    const pxf_spread job = {
+        .bank = {taps, first, weights},
+        .width = width,
+        .step = step,
+        .unit = trial_unit(element),
+        .table = trial_scratch(self, pxf_round_up(pxf_spread_bytes(taps, samples), 64))};
+    const void *in[PXF_STACKED_ROWS];
+    void *out[PXF_STACKED_ROWS];
+    for (int32_t y = 0; y < PXF_STACKED_ROWS; y++) {
+        in[y] = trial_input(self, element, given);
+        out[y] = trial_output(self, PXF_ELEMENT_F32, samples, 1e-6);
+    }
+    float *reals = trial_scratch(self, given * sizeof(float) + PXF_ROW_PADDING);
+    if (self->rows->plan_spread) {
+        self->rows->plan_spread(&job);
+        CALL(self, spread[element], out, in, &job);
+        return;
+    }
+    const pxf_real_sum convert = {
+        .taps = 1, .weights = &job.unit, .packing.element = PXF_ELEMENT_F32};
+    while (trial_again(self))
+        for (int32_t y = 0; y < PXF_STACKED_ROWS; y++) {
+            self->rows->real_sum[element](reals, in + y, &convert, given);
+            for (size_t i = 0; i < samples; i++) {
+                double wanted = 0;
+                for (int32_t t = 0; t < taps; t++)
+                    wanted += (double)weights[i / step * taps + t] *
+                              reals[(first[i / step] + t) * step + i % step];
+                ((float *)out[y])[i] = (float)wanted;
+            }
+        }
+}
+
 /* The row enters the surface at one side and leaves it at another. */
 static void warp(trial *self)
 {
@@ -232,6 +277,7 @@ const trial_check window_checks[] = {
     {"median_block", median_block, FORMATS},
     {"bilateral", bilateral, PXF_MAX_CHANNELS},
     {"stretch", stretch, FORMATS},
+    {"spread", spread, FORMATS},
     {"warp", warp, 4 * FORMATS},
     {0},
 };

@@ -78,7 +78,9 @@ SUITE_CASE(point_filters_need_no_spare_image, EXTRA)
     pxf_chain *chain = suite_chain(NULL, "normalize | gamma(2.2)");
     test_image image = test_image_random(TEST_SHAPE(300, 200, PXF_U8, PXF_RGB), TEST_ODD, 1);
     test_image other = test_image_create(image.image, TEST_ODD);
-    suite_run(chain, &image.image, &other.image);
+    /* The second run settles the memory that lowering uses. */
+    for (int32_t run = 0; run < 2; run++)
+        suite_run(chain, &image.image, &other.image);
     allocator_watch(0, false);
     const pxf_status status = pxf_chain_run(chain, &image.image, &image.image, &test_error);
     const long allocations = allocator_stop().attempts;

@@ -49,5 +49,9 @@ static const suite_row rows[] = {
     {"median(1) | flatten(navy)", EXTRA, EVERY},
     {"blend($rgba, difference, x=20, y=30)", EXTRA, EVERY},
     {"rotate(10)", EXTRA, EVERY},
+    {"blur3 | box(9) | resize(scale=1.3)", EXTRA, EVERY},
+    {"flip | contrast(1.2) | channels(bgra)", EXTRA, EVERY},
+    {"channels(gbra) | erode(2) | gamma(2.2)", EXTRA, EVERY},
+    {"normalize | rotate(90) | blur(1)", EXTRA, EVERY},
 };
 SUITE_TABLE(mostly_opaque, rows)

@@ -113,6 +113,8 @@ static void only_a_fill_of_unequal_channels_takes_pixels_apart(void **state)
         bool flat;
     } cases[] = {{"blur3 | pad(4, color=gray)", PXF_BGR, true},
                  {"rotate(10) | blur3", PXF_RGB, true},
+                 {"channels(bgr) | blur3 | gamma", PXF_RGB, true},
+                 {"blur3 | channels(rrb)", PXF_RGB, false},
                  {"erode | pad(4, color=white)", PXF_RGBA, true},
                  {"erode | pad(4, color=black)", PXF_RGBA, false},
                  {"blur3 | pad(4, color=blue)", PXF_RGB, false},
@@ -189,14 +191,27 @@ static void every_pass_is_accepted_and_follows_its_inputs(void **state)
     }
 }
 
-static void costly_code_with_two_readers_runs_once(void **state)
+static void code_with_two_readers_runs_once(void **state)
 {
     (void)state;
     pxf_plan *plan = plan_of("saturation(2) | gamma | sharpen", PXF_RGB, &generous);
     assert_int_equal(count_ops(plan->passes, PXF_OP_POW, PXF_OP_POW), 3);
     pxf_plan_destroy(plan);
     plan = plan_of("saturation(2) | sharpen", PXF_RGB, &generous);
-    assert_int_equal(plan->passes[0].stage_count, 3);
+    assert_in_range(count_ops(plan->passes, PXF_OP_ADD, PXF_OP_MAD), 1, 9 + 3 * 2);
+    pxf_plan_destroy(plan);
+}
+
+static void a_turn_reads_memory_before_point_code_runs(void **state)
+{
+    (void)state;
+    pxf_plan *plan = plan_of("saturation(2) | rotate(90) | tonemap | flip", PXF_RGB, &generous);
+    assert_int_equal(plan->passes[0].stage_count, 4);
+    for (int32_t s = 1; s <= 2; s++)
+        assert_int_equal(plan->passes[0].stages[s].input.plain, s - 1);
+    pxf_plan_destroy(plan);
+    plan = plan_of("expr('r = x') | rotate(90)", PXF_RGB, &generous);
+    assert_int_equal(plan->passes[0].stages[1].input.plain, -1);
     pxf_plan_destroy(plan);
 }
 
@@ -225,8 +240,9 @@ int main(void)
         cmocka_unit_test(matrices_merge),
         cmocka_unit_test(no_error_budget_comes_before_an_unbounded_slope),
         cmocka_unit_test(every_pass_is_accepted_and_follows_its_inputs),
-        cmocka_unit_test(costly_code_with_two_readers_runs_once),
+        cmocka_unit_test(code_with_two_readers_runs_once),
         cmocka_unit_test(summaries_do_not_redo_all_that_came_before),
+        cmocka_unit_test(a_turn_reads_memory_before_point_code_runs),
         cmocka_unit_test(a_summary_of_two_windows_stores_one_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -277,7 +277,9 @@ static pxf_cpu_node *add_swizzle(pxf_build *build, const pxf_signal *whole,
     const int32_t from = whole->node->step * bytes, to = count * bytes;
     const int32_t pixels = PXF_PIECE_BYTES / PXF_MAX(from, to);
     pxf_swizzle *swizzle = pxf_build_alloc(build, 1, sizeof *swizzle);
-    *swizzle = (pxf_swizzle){.in_advance = pixels * from, .out_advance = pixels * to, .reordered_bytes = count == 3 && from == to ? bytes : 0};
+    *swizzle = (pxf_swizzle){.in_advance = pixels * from,
+                             .out_advance = pixels * to,
+                             .reordered_bytes = count == 3 && from == to ? bytes : 0};
     for (int32_t c = 0; c < count; c++) {
         const bool is_constant = planes[c].node->type == &constant_type;
         uint8_t fill[sizeof(float)] = {0};

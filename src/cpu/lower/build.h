@@ -20,7 +20,7 @@ typedef struct pxf_signals {
 
 typedef struct pxf_build {
     const pxf_rows *rows;
-    pxf_pass *pass; /* a copy, with the run's numbers in it */
+    pxf_pass *pass;        /* a copy, with the run's numbers in it */
     const pxf_view *slots; /* of the run that it is for */
     pxf_arena *arena;
     pxf_network *network;

@@ -3,6 +3,7 @@
 #include "cpu/lower/power.h"
 #include "cpu/lower/program.h"
 
+#include <float.h>
 #include <math.h>
 
 /* In a sum whose terms are no larger than this in all, float32's rounding is far below a 16-bit
@@ -56,16 +57,26 @@ static bool find_loose_sum(const translation *job, int32_t index, pxf_linear *li
 }
 
 /* What a reduction has found, such as the span that `normalize` divides by, has no whole multiples
- * to keep exact but itself. So a product will do, if it takes the divisor to exactly 1. */
-static bool is_scaling(const translation *job, int32_t index, pxf_linear *linear)
+ * to keep exact but itself. So a product will do, by an inverse in two parts. Both are positive,
+ * so that an infinity stays one. */
+static bool translate_scaling(translation *job, int32_t index)
 {
     const pxf_instruction *division = &job->program->code[index],
                           *divisor = &job->program->code[division->operand[1]];
     if (division->op != PXF_OP_DIV || divisor->op != PXF_OP_CONST ||
         divisor->index != PXF_FOUND_NUMBER)
         return false;
-    *linear = (pxf_linear){1, {division->operand[0]}, {1 / divisor->number}, 0};
-    return isnormal((float)linear->weight[0]) && (float)linear->weight[0] * divisor->number == 1;
+    const double inverse = 1.0 / divisor->number;
+    const float most = (float)inverse < inverse ? (float)inverse : nextafterf((float)inverse, 0),
+                rest = (float)(inverse - most);
+    if (!isnormal(most) || !(rest >= FLT_MIN) ||
+        most * divisor->number + rest * divisor->number != 1)
+        return false;
+    pxf_machine_set_operation(&job->code, index, &job->build->rows->machine.fine_scale,
+                              division->operand, 1);
+    job->code.values[index].operation.model.weight = most;
+    job->code.values[index].operation.model.bias = rest;
+    return true;
 }
 
 static bool translate_sum(translation *job, int32_t index)
@@ -73,8 +84,7 @@ static bool translate_sum(translation *job, int32_t index)
     pxf_machine_value *value = &job->code.values[index];
     pxf_linear linear;
     const bool is_loose = find_loose_sum(job, index, &linear);
-    if (!is_loose && !is_scaling(job, index, &linear) &&
-        !pxf_linear_of(job->program, index, job->uses, &linear))
+    if (!is_loose && !pxf_linear_of(job->program, index, job->uses, &linear))
         return false;
     value->kind = PXF_VALUE_SUM;
     value->count = linear.count;
@@ -123,7 +133,7 @@ static void translate(translation *job, int32_t index)
         for (size_t i = 0; i < sizeof value->pattern; i += sizeof(float))
             pxf_encode_sample(pxf_coding_for(0), instruction->number, value->pattern + i);
     } else if (!(instruction->op == PXF_OP_POW && translate_power(job, index)) &&
-               !translate_sum(job, index)) {
+               !translate_sum(job, index) && !translate_scaling(job, index)) {
         translate_operation(job, index);
     }
 }

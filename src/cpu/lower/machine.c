@@ -1,5 +1,7 @@
 #include "cpu/lower/machine.h"
 
+#include "cpu/lower/sum.h"
+
 #include <assert.h>
 #include <math.h>
 #include <string.h>
@@ -37,11 +39,14 @@ static void run_program(const pxf_cpu_node *node, const pxf_flow *flow, const px
     others[ROW_CONSTANTS] = self->constants;
     others[ROW_POSITION] = (uint8_t *)position;
     (void)flow;
-    *span->common_bits &= self->run(self->steps, (uint8_t **)span->in, span->pixels * node->step * self->sample_bytes);
+    *span->common_bits &= self->run(self->steps, (uint8_t **)span->in,
+                                    span->pixels * node->step * self->sample_bytes);
 }
 
-static const pxf_node_ops machine_type = {
-    .make_span = run_program, .scratch = register_bytes, .works_in_place = true, .finds_common_bits = true};
+static const pxf_node_ops machine_type = {.make_span = run_program,
+                                          .scratch = register_bytes,
+                                          .works_in_place = true,
+                                          .finds_common_bits = true};
 static const pxf_node_ops positional_type = {.make_span = run_program,
                                              .scratch = register_bytes,
                                              .works_in_place = true,
@@ -171,7 +176,10 @@ static void write_operation(assembler *out, const pxf_machine_value *value)
         hold(out, value->operand[k]);
         held = k;
     }
-    held = PXF_MAX(held, 0);
+    /* A choice by a fixed mask holds what it chooses from, as the loops for one operation expect.
+     */
+    if (held == NOWHERE)
+        held = value->count == 3 && out->code->values[value->operand[0]].kind == PXF_VALUE_CONSTANT;
     if (value->count)
         hold(out, value->operand[held]);
     int32_t spent = 0;
@@ -272,10 +280,13 @@ static pxf_program_runner *choose_runner(const assembler *out)
     const pxf_element element = out->code->coding.element;
     if (is_sum_of_words(out))
         return machine->weigh_words;
-    if (out->step_count == 4 && steps[0].run == machine->load_term[PXF_ELEMENT_F32] && steps[0].place->moves &&
-        steps[1].run == machine->scale && steps[2].run == machine->pack[PXF_ELEMENT_F32])
+    if (out->step_count == 4 && steps[0].run == machine->load_term[PXF_ELEMENT_F32] &&
+        steps[0].place->moves &&
+        (steps[1].run == machine->scale || steps[1].run == machine->fine_scale) &&
+        steps[2].run == machine->pack[PXF_ELEMENT_F32])
         return machine->scale_floats;
-    if (out->step_count < 4 || steps[0].run != machine->load || !(steps[0].place->moves | steps[1].place->moves))
+    if (out->step_count < 4 || steps[0].run != machine->load ||
+        !(steps[0].place->moves | steps[1].place->moves))
         return machine->run;
     for (int32_t op = 0;
          out->step_count == 4 && element == PXF_ELEMENT_F32 && op < PXF_FLOAT_OP_COUNT; op++)
@@ -369,6 +380,8 @@ static int32_t add_input(pxf_machine_code *code, pxf_signal signal)
 pxf_signal pxf_build_set_alpha(pxf_build *build, pxf_signal colours, const pxf_signal *alpha)
 {
     enum { MORE_VALUES = 4 };
+    if (alpha && pxf_mix_keeps_alpha(colours, *alpha))
+        return colours;
     const pxf_cpu_node *given = colours.node;
     const pxf_element element = given->coding.element;
     const pxf_signal converted = alpha ? pxf_build_convert(build, *alpha, given->coding) : colours;

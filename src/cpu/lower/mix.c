@@ -15,16 +15,46 @@ static void make_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_s
 
 static const pxf_node_ops mix_type = {.make_span = make_mix, .works_in_place = true};
 
-pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum)
+/* The fixed sum of a node that only multiplies bytes, or NULL. */
+static const pxf_fixed_sum *scaling_of_bytes(const pxf_cpu_node *node)
 {
+    const pxf_sum *sum = node->params;
+    return node->type == &mix_type && node->input_count == 1 && sum->is_fixed &&
+                   sum->element == PXF_ELEMENT_U8
+               ? &sum->fixed
+               : NULL;
+}
+
+pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *given)
+{
+    pxf_sum *sum = pxf_build_copy(build, given, 1, sizeof *sum);
     pxf_signal *inputs = pxf_build_alloc(build, formula->count, sizeof *inputs);
     for (int32_t k = 0; k < formula->count; k++)
         inputs[k] = formula->terms[k].signal;
+    /* Bytes that were widened to be added to words are read as they were. */
+    const pxf_fixed_sum *first =
+        sum->is_fixed && formula->count == 2 ? scaling_of_bytes(inputs->node) : NULL;
+    if (first && first->whole && !first->narrow && !first->scale && !first->bias &&
+        first->weights[0]) {
+        sum->fixed.widening = (int16_t)first->weights[0];
+        inputs[0] = inputs->node->inputs[0];
+    }
     pxf_cpu_node *node = pxf_build_node(build, &mix_type, inputs, formula->count, sum);
     node->planes = 1;
     node->coding = sum->coding;
     node->cost = pxf_sum_cost(sum);
     return (pxf_signal){node, 0, sum->low, sum->high};
+}
+
+bool pxf_mix_keeps_alpha(pxf_signal colours, pxf_signal alpha)
+{
+    pxf_cpu_node *node = colours.node;
+    pxf_sum *sum = (pxf_sum *)node->params;
+    if (node->type != &mix_type || !sum->is_fixed || !sum->fixed.narrow ||
+        node->inputs->node != alpha.node || alpha.node->coding.element != PXF_ELEMENT_U8)
+        return false;
+    sum->fixed.kept = UINT32_C(0xff) << 24;
+    return true;
 }
 
 pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, const float *weights,

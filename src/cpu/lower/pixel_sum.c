@@ -49,12 +49,14 @@ static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code
 }
 
 /* This and fill_tables return the error, in units of the result. */
-static double fill_weights(pxf_pixel_sum *sum, int32_t results, part parts[][COLOURS], const double *biases, double unit)
+static double fill_weights(pxf_pixel_sum *sum, int32_t results, part parts[][COLOURS],
+                           const double *biases, double unit)
 {
     double heaviest = 0, worst = 0;
     for (int32_t i = 0; i < results * COLOURS; i++) {
         heaviest = fmax(heaviest, fabs(parts[i / COLOURS][i % COLOURS].weight) / UINT8_MAX / unit);
-        if (!(heaviest <= INT16_MAX && fabs(biases[i / COLOURS] / unit) <= INT16_MAX) || isnan(parts[i / COLOURS][i % COLOURS].weight))
+        if (!(heaviest <= INT16_MAX && fabs(biases[i / COLOURS] / unit) <= INT16_MAX) ||
+            isnan(parts[i / COLOURS][i % COLOURS].weight))
             return INFINITY;
     }
     while (sum->shift < 15 && heaviest * (2 << sum->shift) <= INT16_MAX)
@@ -113,9 +115,10 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     pxf_lookup *tables = looks_up ? pxf_build_alloc(build, COLOURS, sizeof *tables) : NULL;
     *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = narrow, .tables = tables};
     const double allowed = build->rows->has_fast_curves ? *budget : 0;
-    double error = coding.unit * (looks_up ? fill_tables(build->rows, tables, parts, linear->bias,
-                                                         coding.unit, narrow, allowed)
-                                           : fill_weights(sum, 1, &parts, &linear->bias, coding.unit));
+    double error =
+        coding.unit * (looks_up ? fill_tables(build->rows, tables, parts, linear->bias, coding.unit,
+                                              narrow, allowed)
+                                : fill_weights(sum, 1, &parts, &linear->bias, coding.unit));
     if (error > *budget)
         return false;
     *budget -= error;
@@ -137,7 +140,8 @@ static int32_t place_of(const pxf_build *build, const pxf_stage *store, int32_t 
 }
 
 /* Replaces the colours by those of a node that makes them in the store's order. */
-static void take_colours(pxf_build *build, const pxf_stage *store, pxf_cpu_node *node, pxf_signals *made)
+static void take_colours(pxf_build *build, const pxf_stage *store, pxf_cpu_node *node,
+                         pxf_signals *made)
 {
     int32_t samples[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < made->count; c++)
@@ -147,7 +151,8 @@ static void take_colours(pxf_build *build, const pxf_stage *store, pxf_cpu_node 
 }
 
 /* From bytes to bytes, in integers. */
-static bool add_pixel_sums(pxf_build *build, const pxf_stage *store, double *budget, pxf_signals *made)
+static bool add_pixel_sums(pxf_build *build, const pxf_stage *store, double *budget,
+                           pxf_signals *made)
 {
     const pxf_point_code *program = &store->input;
     part parts[COLOURS][COLOURS] = {0};
@@ -160,7 +165,8 @@ static bool add_pixel_sums(pxf_build *build, const pxf_stage *store, double *bud
         for (int32_t k = 0; k < linear.count; k++)
             if (program->code[linear.atom[k]].op != PXF_OP_READ)
                 return false;
-        const pxf_signal *own = find_parts(build, program, &linear, parts[place_of(build, store, c)]);
+        const pxf_signal *own =
+            find_parts(build, program, &linear, parts[place_of(build, store, c)]);
         if (!own || (c && own != pixels))
             return false;
         pixels = own;
@@ -174,7 +180,8 @@ static bool add_pixel_sums(pxf_build *build, const pxf_stage *store, double *bud
     }
     pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
     *sum = (pxf_pixel_sum){.step = pixels->node->step, .narrow = true, .makes_pixels = true};
-    const double unit = pixels->node->coding.unit, error = unit * fill_weights(sum, COLOURS, parts, biases, unit);
+    const double unit = pixels->node->coding.unit,
+                 error = unit * fill_weights(sum, COLOURS, parts, biases, unit);
     if (error > *budget)
         return false;
     *budget -= error;
@@ -219,8 +226,8 @@ static const pxf_signal *find_mix(pxf_build *build, const pxf_point_code *progra
 }
 
 /* NULL unless each of the results is a sum of the three samples of the same pixels. */
-static pxf_cpu_node *add_pixel_mix(pxf_build *build, const pxf_point_code *program, const int32_t *results,
-                         int32_t count, pxf_coding coding)
+static pxf_cpu_node *add_pixel_mix(pxf_build *build, const pxf_point_code *program,
+                                   const int32_t *results, int32_t count, pxf_coding coding)
 {
     pxf_pixel_mix mix = {.results = count, .packing = pxf_build_packing(build, coding)};
     const pxf_signal *pixels = NULL;
@@ -242,7 +249,7 @@ static pxf_cpu_node *add_pixel_mix(pxf_build *build, const pxf_point_code *progr
 }
 
 pxf_cpu_node *pxf_build_pixel_mix(pxf_build *build, const pxf_point_code *program, int32_t index,
-                         pxf_coding coding)
+                                  pxf_coding coding)
 {
     return add_pixel_mix(build, program, &index, 1, coding);
 }
@@ -251,7 +258,8 @@ bool pxf_build_colour_matrix(pxf_build *build, const pxf_stage *store, pxf_codin
                              double *budget, pxf_signals *made)
 {
     const pxf_image *shape = &build->pass->slots[store->slot].shape;
-    if (made->count < COLOURS || pxf_planes_describe(shape)->count > 1 || pxf_layout_describe(shape->layout)->yuv)
+    if (made->count < COLOURS || pxf_planes_describe(shape)->count > 1 ||
+        pxf_layout_describe(shape->layout)->yuv)
         return false;
     int32_t results[COLOURS];
     for (int32_t c = 0; c < COLOURS; c++) {
@@ -261,7 +269,9 @@ bool pxf_build_colour_matrix(pxf_build *build, const pxf_stage *store, pxf_codin
     }
     if (coding.element == PXF_ELEMENT_U8 && add_pixel_sums(build, store, budget, made))
         return true;
-    pxf_cpu_node *node = made->count == COLOURS ? add_pixel_mix(build, &store->input, results, COLOURS, coding) : NULL;
+    pxf_cpu_node *node = made->count == COLOURS
+                             ? add_pixel_mix(build, &store->input, results, COLOURS, coding)
+                             : NULL;
     if (node)
         take_colours(build, store, node, made);
     return node != NULL;

@@ -137,16 +137,20 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
         return true;
     }
     bool all_bytes = true;
+    int32_t first = 0; /* a sum of words can read its first term as bytes */
     for (int32_t k = 0; k < linear.count; k++) {
         const pxf_instruction *atom = &job->program->code[linear.atom[k]];
-        all_bytes &= atom->op == PXF_OP_READ &&
-                     pxf_build_read(job->build, atom).node->coding.element == PXF_ELEMENT_U8;
+        const bool is_bytes =
+            atom->op == PXF_OP_READ &&
+            pxf_build_read(job->build, atom).node->coding.element == PXF_ELEMENT_U8;
+        first = is_bytes && !all_bytes ? k : first;
+        all_bytes &= is_bytes;
     }
     pxf_term terms[PXF_MAX_TERMS];
     double error = 0;
     for (int32_t k = 0; k < linear.count; k++) {
         int32_t atom = linear.atom[k];
-        terms[k] =
+        terms[(k + linear.count - first) % linear.count] =
             (pxf_term){.weight = linear.weight[k],
                        .signal = all_bytes ? pxf_build_read(job->build, &job->program->code[atom])
                                            : fixed_atom(job, atom, linear.weight[k], &error)};
@@ -173,7 +177,9 @@ static pxf_signal add_result_lookup(lowering *job, int32_t index)
 /* One loop serves a sum of rows of floats better than the machine's steps do. */
 static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
 {
-    pxf_cpu_node *mixed = job->coding.element != PXF_ELEMENT_I16 && job->is_alone ? pxf_build_pixel_mix(job->build, job->program, index, job->coding) : NULL;
+    pxf_cpu_node *mixed = job->coding.element != PXF_ELEMENT_I16 && job->is_alone
+                              ? pxf_build_pixel_mix(job->build, job->program, index, job->coding)
+                              : NULL;
     if (mixed) {
         *result = pxf_signal_of(mixed, 0, &job->program->code[index].facts);
         return true;
@@ -205,7 +211,8 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
     if (instruction->op == PXF_OP_READ)
         *result =
             pxf_build_convert(job->build, pxf_build_read(job->build, instruction), job->coding);
-    else if (instruction->facts.grid && instruction->op == PXF_OP_TABLE && pxf_build_on_codes(job->build, job->program, index, job->coding, result))
+    else if (instruction->facts.grid && instruction->op == PXF_OP_TABLE &&
+             pxf_build_on_codes(job->build, job->program, index, job->coding, result))
         return true;
     else if (entries_of(job->build, instruction))
         *result = add_result_lookup(job, index);
@@ -304,13 +311,13 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_prec
             rest[rest_count++] = program->result[c];
     }
     pxf_cpu_node *node =
-        rest_count ? pxf_build_on_floats(build, stage, rest, rest_count, job.coding)
-                   : NULL;
+        rest_count ? pxf_build_on_floats(build, stage, rest, rest_count, job.coding) : NULL;
     for (int32_t c = 0, plane = 0; c < signals.count; c++) {
         if (first[c] < c)
             signals.channel[c] = signals.channel[first[c]];
         else if (node && !signals.channel[c].node)
-            signals.channel[c] = pxf_signal_of(node, plane++, &program->code[program->result[c]].facts);
+            signals.channel[c] =
+                pxf_signal_of(node, plane++, &program->code[program->result[c]].facts);
     }
     precision->error_budget -= job.spent;
     return signals;

@@ -30,7 +30,8 @@ static void tighten_bounds(const pxf_build *build, const pxf_stage *stage, pxf_i
 {
     for (int32_t i = 0; i < stage->input.length; i++) {
         pxf_facts *facts = &code[i].facts;
-        if (facts->low >= -TIGHT_SIZE && facts->high <= TIGHT_SIZE && !pxf_instruction_is_number(&code[i]))
+        if (facts->low >= -TIGHT_SIZE && facts->high <= TIGHT_SIZE &&
+            !pxf_instruction_is_number(&code[i]))
             continue;
         const pxf_facts now = facts_now(build, stage, &code[i]);
         facts->low = fmaxf(facts->low, now.low);

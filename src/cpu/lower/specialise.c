@@ -100,6 +100,18 @@ static void fold_program(pxf_build *build, folding *job, pxf_point_code *program
         program->result[c] = equal[program->result[c]];
 }
 
+/* A store of integers clamps by itself. */
+static void drop_clamps(pxf_point_code *program)
+{
+    const folding job = {.code = (pxf_instruction *)program->code};
+    for (int32_t *result = program->result; result < program->result + PXF_MAX_CHANNELS; result++) {
+        const pxf_instruction *outer = &job.code[*result], *inner = &job.code[outer->operand[0]];
+        if (outer->op == PXF_OP_MIN && is(&job, outer->operand[1], 1) && inner->op == PXF_OP_MAX &&
+            is(&job, inner->operand[1], 0))
+            *result = inner->operand[0];
+    }
+}
+
 bool pxf_pass_varies_by_run(const pxf_pass *pass)
 {
     for (int32_t i = 0; i < pass->table_count; i++)
@@ -130,5 +142,10 @@ pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *given, const pxf
     for (int32_t s = 0; s < pass->stage_count; s++)
         if (stages[s].input.length && stages[s].input.plain < 0)
             fold_program(build, &job, &stages[s].input);
+    pxf_stage *sink = &stages[pass->stage_count - 1];
+    const pxf_image *shape = &pass->slots[sink->slot].shape;
+    if (sink->primitive.kind == PXF_STAGE_STORE && !pxf_type_is_float(shape->type) &&
+        !pxf_layout_describe(shape->layout)->yuv)
+        drop_clamps(&sink->input);
     return pass;
 }

@@ -72,6 +72,10 @@ static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
 /* A node that sums the formula's signals at each pixel. */
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum);
 
+/* Has the node that sums whole pixels of four samples keep the last as it is in `alpha`. False
+ * unless that is its first input, of bytes. */
+bool pxf_mix_keeps_alpha(pxf_signal colours, pxf_signal alpha);
+
 /* The formula of a window, which serves each of the signals. Weights of zero are left out. */
 pxf_formula pxf_formula_window(pxf_build *build, const pxf_signals *signals, const float *weights,
                                int32_t radius_x, int32_t radius_y, pxf_edge edge);

@@ -89,8 +89,7 @@ static void make_span_in_place(const pxf_flow *flow, const pxf_cpu_node *node, c
 
 /* Makes as many rows from row `done` of the request on as all inputs have ready, and counts them.
  */
-static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring,
-                          int32_t done)
+static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, int32_t done)
 {
     const pxf_row_request *request = &ring->request;
     const int32_t x = request->rect.x, y = request->rect.y + done, width = request->rect.width;
@@ -107,7 +106,8 @@ static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ri
     pxf_span span = {.in = request->taps,
                      .pixels = (size_t)width * together,
                      .x = x,
-                     .scratch = request->scratch, .common_bits = &ring->common_bits};
+                     .scratch = request->scratch,
+                     .common_bits = &ring->common_bits};
     for (int32_t row = 0; row < rows; row += together) {
         span.y = y + row;
         for (int32_t plane = 0; plane < node->planes; plane++)

@@ -11,13 +11,6 @@
 
 #include <assert.h>
 
-/* Rows that are evenly spaced. */
-typedef struct pxf_strip {
-    const uint8_t *data;
-    ptrdiff_t stride;
-    int32_t count;
-} pxf_strip;
-
 /* One node's rows. Row y has the place (y - top) % size, and no batch wraps around the end. */
 typedef struct pxf_ring {
     pxf_rect rect;       /* what the tile needs of the node */
@@ -29,7 +22,7 @@ typedef struct pxf_ring {
     uint8_t *data;
     int32_t *held; /* the row in each place, or PXF_NO_ROW */
     pxf_row_request request;
-    pxf_strip *strips; /* room for one from each input */
+    pxf_strip *strips;    /* room for one from each input */
     uint64_t common_bits; /* for its spans */
 
     /* For a source: its memory, and the rows that are read there without a copy. */

@@ -22,7 +22,8 @@ static inline void copy_pixel(uint8_t *to, const uint8_t *from, ptrdiff_t bytes)
 }
 
 /* Fills PXF_MARGIN_SPILL bytes beside the pixel at the edge of each row. */
-static inline void repeat_in_words(size_t bytes, uint8_t *edge, bool is_left, ptrdiff_t stride, int32_t count)
+static inline void repeat_in_words(size_t bytes, uint8_t *edge, bool is_left, ptrdiff_t stride,
+                                   int32_t count)
 {
     const uint64_t ones = UINT64_MAX / (UINT64_MAX >> (64 - 8 * bytes));
     uint8_t *margin = is_left ? edge - PXF_MARGIN_SPILL : edge + bytes;
@@ -45,13 +46,15 @@ static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t fi
         return;
     }
     const bool repeats = margins->edge == PXF_EDGE_CLAMP;
-#define REPEAT(bytes) \
-    if (repeats && pixel == (bytes) && length * (bytes) <= PXF_MARGIN_SPILL) { \
-        repeat_in_words(bytes, first < 0 ? to + length * (bytes) : to - (bytes), first < 0, stride, count); \
-        return; \
+#define REPEAT(bytes)                                                                              \
+    if (repeats && pixel == (bytes) && length * (bytes) <= PXF_MARGIN_SPILL) {                     \
+        repeat_in_words(bytes, first < 0 ? to + length * (bytes) : to - (bytes), first < 0,        \
+                        stride, count);                                                            \
+        return;                                                                                    \
     }
-    REPEAT(1) REPEAT(2) REPEAT(4) REPEAT(8)
-    const int32_t singly = repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
+    REPEAT(1)
+    REPEAT(2) REPEAT(4) REPEAT(8) const int32_t singly =
+        repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
     for (int32_t i = 0; i < singly; i++) {
         const int32_t x = !repeats    ? pxf_edge_index(margins->edge, first + i, margins->width)
                           : first < 0 ? 0

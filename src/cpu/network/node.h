@@ -66,10 +66,10 @@ typedef struct pxf_node_ops {
     pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);
     /* The bytes of scratch for making rows as wide as `rect`. NULL stands for none. */
     size_t (*scratch)(const pxf_cpu_node *node, pxf_rect rect);
-    bool has_any_height; /* it lists no rows, and so may be asked for more than a batch */
-    bool reads_position; /* so a span must be a single row */
+    bool has_any_height;    /* it lists no rows, and so may be asked for more than a batch */
+    bool reads_position;    /* so a span must be a single row */
     bool finds_common_bits; /* it clears those of a span that it cannot vouch for */
-    bool works_in_place; /* its row may be the very row that it reads, if pixels have one size */
+    bool works_in_place;    /* its row may be the very row that it reads, if pixels have one size */
     /* It writes several rows at once, so what spills past the end of one could spoil the next. */
     bool interleaves_rows;
     /* Given rows of at least so many pixels, it touches nothing outside them; 0 for never. */

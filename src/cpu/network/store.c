@@ -94,7 +94,8 @@ static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, 
     const pxf_cpu_node *node = writers->signal->node;
     pxf_row_request *request = &flow->rings[node->index].request;
     /* Given all its rows, a flip reads its input from the top down, as memory is fastest read. */
-    const bool takes_all = node->type->make_span || (node->type->has_any_height && node->input_count == 1);
+    const bool takes_all =
+        node->type->make_span || (node->type->has_any_height && node->input_count == 1);
     while (writers->y < end) {
         const int32_t left = end - writers->y;
         request->rect.y = writers->y;
@@ -183,7 +184,8 @@ static uint64_t watched_bits(const pxf_cpu_node *node, const pxf_pass *pass)
     const pxf_signal *in = node->inputs;
     if (!node->type->finds_common_bits || node->input_count != 2 || pass->input_count != 2 ||
         !pxf_node_is_source(in[0].node) || !pxf_node_is_source(in[1].node) ||
-        in[0].node->slot == in[1].node->slot || node->step % 2 || node->coding.element == PXF_ELEMENT_F32)
+        in[0].node->slot == in[1].node->slot || node->step % 2 ||
+        node->coding.element == PXF_ELEMENT_F32)
         return 0;
     const int32_t bits = 8 * pxf_element_bytes(node->coding.element);
     uint64_t alpha = 0;
@@ -211,7 +213,8 @@ static bool store_while_opaque(pxf_flow *flow, plane_writer *writer, const pxf_t
                                PXF_MIN(rows, writer->end - writer->y)};
         *common_bits = alpha;
         store_rows(flow, writer, band.y + band.height, target);
-        if (!(alpha && *common_bits == alpha) && !pxf_reads_opaque(flow, target->must_be_opaque, band))
+        if (!(alpha && *common_bits == alpha) &&
+            !pxf_reads_opaque(flow, target->must_be_opaque, band))
             return false;
     }
     return true;

@@ -42,7 +42,8 @@ count_bins(uint64_t *counts, const uint8_t *row, size_t count, int32_t bytes, si
         counts[bytes == 1 ? row[i] : ((const uint16_t *)row)[i]]++;
 }
 
-static void count_floats(const pxf_rows *rows, uint64_t *counts, int32_t bins, const float *row, size_t count)
+static void count_floats(const pxf_rows *rows, uint64_t *counts, int32_t bins, const float *row,
+                         size_t count)
 {
     enum { PART = 1024 };
     _Alignas(64) uint8_t words[PART * sizeof(uint16_t) + PXF_ROW_PADDING];
@@ -63,7 +64,8 @@ static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_no
         tally->least = fminf(tally->least, least * (float)node->coding.unit);
         tally->greatest = fmaxf(tally->greatest, greatest * (float)node->coding.unit);
     } else if (element == PXF_ELEMENT_F32) {
-        count_floats(flow->rows, tally->counts, flow->network->reduce->bins, (const float *)row, count);
+        count_floats(flow->rows, tally->counts, flow->network->reduce->bins, (const float *)row,
+                     count);
     } else if (element == PXF_ELEMENT_U8) {
         count_bins(tally->counts, row, count, 1, FEW_BINS);
     } else {

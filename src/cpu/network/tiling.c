@@ -5,9 +5,9 @@
 enum {
     COLUMN_GRAIN = 128, /* tiles are a multiple of this wide, so that they share no cache line */
     ROW_GRAIN = 16,     /* tall bands are a multiple of this, so that batches of rows are full */
-    HELD_WIDTH = 512, /* a tile whose whole source is held is near square, to keep that compact */
+    HELD_WIDTH = 512,   /* a tile whose whole source is held is near square, to keep that compact */
     HELD_HEIGHT = 256,
-    GATHER_WIDTH = 2048, /* a row of a turn or a warp takes a cache line or two for each pixel */
+    GATHER_WIDTH = 2048,  /* a row of a turn or a warp takes a cache line or two for each pixel */
     TASKS_FOR_THREAD = 6, /* the most that are tried */
     HALO_SHARE = 12,      /* a tile is this many times as wide as its halo, if it can be */
     TASK_WORK = 1 << 20   /* some tens of microseconds: less is not worth waking a thread for */
@@ -23,7 +23,7 @@ static const double COPYING_FACTOR = 1.1;
 static const double IDLE_SHARE = 0.3;
 
 pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height,
- int32_t cache_bytes)
+                                 int32_t cache_bytes)
 {
     pxf_tile_costs costs = {0};
     double ring_bytes = 1;
@@ -35,7 +35,7 @@ pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int3
         costs.work += node->cost * (double)(node->planes * node->step) * scale_x * scale_y;
         if (node->ring < PXF_WHOLE_TILE)
             ring_bytes += (double)PXF_MIN(node->ring, node->height) * node->planes *
-                                (double)pxf_node_pixel_bytes(node) * scale_x;
+                          (double)pxf_node_pixel_bytes(node) * scale_x;
         ring_bytes += (double)node->column_bytes * node->planes * node->step * scale_x;
         costs.gathers |= node->window == PXF_WHOLE_TILE;
         costs.holds_tile |= node->ring >= PXF_WHOLE_TILE;

@@ -10,12 +10,12 @@
 
 /* What a network costs, for each pixel or column of its result. */
 typedef struct pxf_tile_costs {
-    double work;       /* vector operations for each pixel */
+    double work;        /* vector operations for each pixel */
     double cache_share; /* of the second cache, that the rings take for each column */
-    double halo[2];    /* pixels that a tile computes beyond its own, on each axis */
-    bool gathers;      /* reads along another direction than the rows */
-    bool holds_tile;   /* gathers from rows that it has to make first */
-    bool wraps;        /* a tile at one side needs the other too */
+    double halo[2];     /* pixels that a tile computes beyond its own, on each axis */
+    bool gathers;       /* reads along another direction than the rows */
+    bool holds_tile;    /* gathers from rows that it has to make first */
+    bool wraps;         /* a tile at one side needs the other too */
 } pxf_tile_costs;
 
 /* A task is `across` tiles of one band. */
@@ -26,7 +26,8 @@ typedef struct pxf_tiling {
     bool shared; /* worth more than one thread */
 } pxf_tiling;
 
-pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height, int32_t cache_bytes);
+pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height,
+                                 int32_t cache_bytes);
 pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads);
 
 /* Makes its rings smaller: by narrower tiles, and then by one thread. False if neither is left. */

@@ -10,7 +10,7 @@ enum {
     MAX_PIECES = 64, /* of a window: a few from each level */
     DIRECT_ROWS = 7, /* a window up to this tall is cheaper to fold row by row than in blocks */
     MOST_STACKED_ROWS = 21, /* the same for integers, whose rows may be folded in any order */
-    MAX_FLOAT_TERMS = 64, /* float32 sums of more rows drift too far for 16 bits */
+    MAX_FLOAT_TERMS = 64,   /* float32 sums of more rows drift too far for 16 bits */
 };
 
 static void fold_rows(const pxf_cpu_node *node, const pxf_flow *flow, void *out,
@@ -80,9 +80,11 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                       request->taps + plane * held + y, node->window, request->count);
 }
 
-static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out, const void *const *in, size_t count)
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
+                  const void *const *in, size_t count)
 {
-    flow->rows->fold_stack(*(const pxf_fold *)node->params, node->coding.element, out, in, node->window, count);
+    flow->rows->fold_stack(*(const pxf_fold *)node->params, node->coding.element, out, in,
+                           node->window, count);
 }
 
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
@@ -166,7 +168,8 @@ void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold f
     const float cost = (float)pxf_element_bytes(signals->channel->node->coding.element) * 2;
     /* Going down first reads a source where it lies. */
     if (radius[1]) {
-        pxf_cpu_node *node = pxf_build_window(build, &down_type, signals, 0, radius[1], separable->edge, params);
+        pxf_cpu_node *node =
+            pxf_build_window(build, &down_type, signals, 0, radius[1], separable->edge, params);
         if (node->coding.element != PXF_ELEMENT_F32 && side <= MOST_STACKED_ROWS) {
             pxf_stack_begin(node, &stack_type);
         } else if (side > DIRECT_ROWS) {

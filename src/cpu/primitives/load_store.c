@@ -105,6 +105,13 @@ static void lower_store(pxf_build *build, const pxf_stage *stage, pxf_signals *s
         signals->channel[0] = pxf_build_set_alpha(
             build, signals->channel[0], is_read ? build->stages[alpha->index].channel : NULL);
     }
+    if (build->pass->flat) {
+        const pxf_signals loaded = pxf_build_split(build, signals->channel[0]);
+        pxf_signal stored[PXF_MAX_CHANNELS];
+        for (int32_t k = 0; k < loaded.count; k++)
+            stored[k] = loaded.channel[build->pass->flat_order[k]];
+        signals->channel[0] = pxf_build_join(build, stored, loaded.count);
+    }
     if (!build->pass->flat && layout->samples > signals->count)
         signals->channel[signals->count++] =
             pxf_build_constant(build, 1, coding_of(shape->type), shape->width, shape->height);

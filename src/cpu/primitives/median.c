@@ -1,12 +1,23 @@
 /* Medians, by whichever method suits the radius and the element type. */
+#include "cpu/network/source.h"
 #include "cpu/network/window.h"
 #include "cpu/primitives/primitives.h"
 
 static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
                   const void *const *in, size_t count)
 {
-    (node->radius[0] == 1 ? flow->rows->median3
-                          : flow->rows->median5)[node->coding.element](out, in, node->step, count);
+    if (node->radius[0] > 1) {
+        flow->rows->median5[node->coding.element](out, in, node->step, count);
+        return;
+    }
+    const pxf_cpu_node *input = node->inputs->node;
+    const pxf_rect rect = flow->rings[node->index].request.rect;
+    const int32_t y = rect.y + rect.height + 1;
+    pxf_strip ahead = {.data = in[0]};
+    if (pxf_source_ahead(flow, input, rect.x, y + PXF_STACKED_ROWS - 1))
+        ahead = (pxf_strip){pxf_source_ahead(flow, input, rect.x, y),
+                            flow->rings[input->index].surface.stride, PXF_STACKED_ROWS};
+    flow->rows->median3[node->coding.element](out, in, node->step, ahead, count);
 }
 
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)

@@ -18,11 +18,13 @@ static void make_choice(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         const uint8_t *clearness = pxf_flow_input(flow, node, CLEARNESS, rect.x, rect.y + i),
                       *rows[2] = {0};
         for (size_t x = 0, run, which = OPAQUE; x < width; x += run, which = !which) {
-            run = flow->rows->run_of_zeros(clearness + x * pxf_element_bytes(element), element, which == OPAQUE, width - x);
+            run = flow->rows->run_of_zeros(clearness + x * pxf_element_bytes(element), element,
+                                           which == OPAQUE, width - x);
             if (run && !rows[which])
                 rows[which] = pxf_flow_input(flow, node, (int32_t)which, rect.x, rect.y + i);
             if (run)
-                memcpy(pxf_request_row(request, 0, i) + x * pixel, rows[which] + x * pixel, run * pixel);
+                memcpy(pxf_request_row(request, 0, i) + x * pixel, rows[which] + x * pixel,
+                       run * pixel);
         }
     }
 }
@@ -30,7 +32,8 @@ static void make_choice(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
 static void make_clearness(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
 {
     const pxf_pixel_format format = pxf_node_pixel_format(node->inputs->node);
-    flow->rows->clearness(span->out[0], span->in[0], format.samples * format.sample_bytes, format.sample_bytes, span->pixels);
+    flow->rows->clearness(span->out[0], span->in[0], format.samples * format.sample_bytes,
+                          format.sample_bytes, span->pixels);
 }
 
 static const pxf_node_ops clearness_type = {.make_span = make_clearness};

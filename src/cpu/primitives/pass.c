@@ -25,12 +25,17 @@ static const int32_t *find_roundings(pxf_build *build, const pxf_stage_numerics 
         const pxf_stage *stage = &pass->stages[s];
         const pxf_instruction *code = stage->input.code;
         bool passes_on = codes[s] && numerics[s].selects;
-        for (int32_t i = 0; i < stage->input.length; i++) {
-            if (code[i].op == PXF_OP_READ && !passes_on)
+        bool *is_live = pxf_build_alloc(build, stage->input.length, sizeof *is_live);
+        for (int32_t c = 0; stage->input.length && c < stage->channels; c++)
+            is_live[stage->input.result[c]] = true;
+        for (int32_t i = stage->input.length - 1; i >= 0; i--) {
+            if (is_live[i] && code[i].op == PXF_OP_READ && !passes_on)
                 codes[code[i].index] = 0;
-            for (int32_t k = 0; k < pxf_op_operands(code[i].op); k++)
+            for (int32_t k = 0; is_live[i] && k < pxf_op_operands(code[i].op); k++) {
+                is_live[code[i].operand[k]] = true;
                 if (code[code[i].operand[k]].op == PXF_OP_READ)
                     codes[code[code[i].operand[k]].index] = 0;
+            }
         }
     }
     return codes;
@@ -55,8 +60,8 @@ static bool lower_whole(pxf_build *build, const pxf_stage *stage, pxf_signals *s
 {
     pxf_signals pixels = {.count = 1};
     int32_t samples[PXF_MAX_CHANNELS];
-    if (!pxf_primitive_is_linear(&stage->primitive) || pxf_primitive_fill(&stage->primitive) || signals->count != PXF_MAX_CHANNELS ||
-        !pxf_signals_packed(signals, pixels.channel, samples))
+    if (!pxf_primitive_is_linear(&stage->primitive) || pxf_primitive_fill(&stage->primitive) ||
+        signals->count != PXF_MAX_CHANNELS || !pxf_signals_packed(signals, pixels.channel, samples))
         return false;
     const pxf_signal span = pxf_signals_span(signals);
     pxf_signals_bound(&pixels, span.low, span.high);
@@ -76,7 +81,8 @@ static bool adds_error(const pxf_stage *stage, const pxf_stage_numerics *numeric
 static double appetite_of(const pxf_stage *stage, const pxf_stage_numerics *numerics)
 {
     const int32_t *radius = stage->primitive.separable.radius;
-    const bool sums = stage->primitive.kind == PXF_STAGE_SEPARABLE && stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
+    const bool sums = stage->primitive.kind == PXF_STAGE_SEPARABLE &&
+                      stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
     return adds_error(stage, numerics) * (1 + (sums ? (radius[0] + radius[1]) / 4.0 : 0));
 }
 
@@ -143,7 +149,8 @@ static bool carries_alpha_along(const pxf_pass *pass)
 }
 
 /* What a flat program gives if all that it reads is 1; NaN if that is hard to tell. */
-static double result_for_white(pxf_build *build, const pxf_pass *pass, const pxf_point_code *program)
+static double result_for_white(pxf_build *build, const pxf_pass *pass,
+                               const pxf_point_code *program)
 {
     double *values = pxf_build_alloc(build, program->length, sizeof *values);
     for (int32_t i = 0; i <= program->result[0]; i++) {
@@ -171,9 +178,10 @@ static bool keeps_white(pxf_build *build, const pxf_pass *pass)
         const pxf_point_code *program = &stage->input;
         if (!program->length)
             continue;
-        if ((program->code[program->result[0]].op != PXF_OP_READ && !(fabs(result_for_white(build, pass, program) - 1) <= slack)) ||
-             (stage != sink && (pxf_primitive_fill(&stage->primitive) ||
-                                               !pxf_primitive_keeps_flat(&stage->primitive))))
+        if ((program->code[program->result[0]].op != PXF_OP_READ &&
+             !(fabs(result_for_white(build, pass, program) - 1) <= slack)) ||
+            (stage != sink && (pxf_primitive_fill(&stage->primitive) ||
+                               !pxf_primitive_keeps_flat(&stage->primitive))))
             return false;
     }
     return true;

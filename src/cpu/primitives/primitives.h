@@ -48,7 +48,8 @@ const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage);
 pxf_stage_numerics pxf_stage_numerics_of(const pxf_pass *pass, const pxf_stage *stage);
 pxf_stage_access pxf_stage_access_of(const pxf_pass *pass, const pxf_stage *stage);
 
-/* Whether a stage gathers from rows that must be made first, so that the pass runs in small tiles. */
+/* Whether a stage gathers from rows that must be made first, so that the pass runs in small tiles.
+ */
 bool pxf_stage_holds_tile(const pxf_pass *pass, const pxf_stage *stage);
 
 /* Builds in `arena` the network of a pass, for a run with these reductions and this clock. With

@@ -95,7 +95,10 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
                                 moved.y + (remap->step[1] > 0 ? done : y.count - 1 - done)) +
                 moved.x * (ptrdiff_t)pixel;
             /* A processor does not foresee that rows are read from the bottom up. */
-            const void *above = remap->step[1] < 0 ? pxf_source_ahead(flow, node->inputs[plane].node, x.first, y.first - 1) : NULL;
+            const void *above =
+                remap->step[1] < 0
+                    ? pxf_source_ahead(flow, node->inputs[plane].node, x.first, y.first - 1)
+                    : NULL;
             if (remap->step[0] > 0 && request->streams)
                 for (int32_t i = 0; i < in.count; i++)
                     flow->rows->stream(out + i * stride, in.data + i * in.stride,
@@ -211,7 +214,9 @@ static void lower_remap(pxf_build *build, const pxf_stage *stage, pxf_signals *s
 {
     (void)precision;
     pxf_remap remap = stage->primitive.remap;
-    if (is_crop(&remap) && crop_memory(build, stage, signals))
+    const bool moves = remap.offset[0] || remap.offset[1] || stage->width != stage->input_width ||
+                       stage->height != stage->input_height;
+    if (is_crop(&remap) && (!moves || crop_memory(build, stage, signals)))
         return;
     /* A turn has no fill, so a padded one is a plain transposition and then a shift. */
     if (remap.transpose && remap.padded) {

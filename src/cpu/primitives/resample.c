@@ -14,7 +14,7 @@ enum {
     RUN_SAMPLES = 256, /* that a run reads and makes, so that its columns stay in the first cache */
     LARGE_RATIO = 4,   /* beyond which the source of a small tile no longer fits the cache */
     MOST_BYTE_TAPS = 1024, /* that are summed in integers, which takes all their rows at once */
-    MOST_SPREAD_TAPS = 4, /* beyond which a shuffle for each costs more than a transposition */
+    MOST_SPREAD_TAPS = 4,  /* beyond which a shuffle for each costs more than a transposition */
     CHUNKED_ROWS = 8,      /* results that share the chunks of their source rows */
 };
 
@@ -239,14 +239,22 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
 /* A spare row, and then the table. */
 static size_t spread_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
-    return pxf_stack_scratch(node, rect) + pxf_spread_bytes(((const resampler *)node->params)->bank.taps, (size_t)rect.width * node->step);
+    return pxf_stack_scratch(node, rect) +
+           pxf_spread_bytes(((const resampler *)node->params)->bank.taps,
+                            (size_t)rect.width * node->step);
 }
 
 static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const pxf_rect rect = request->rect;
     const pxf_coding given = node->inputs->node->coding;
-    const pxf_spread spread = {((const resampler *)node->params)->bank, rect.x, rect.width, across_needs(node, rect).x, node->step, (float)given.unit, request->scratch + pxf_stack_scratch(node, rect)};
+    const pxf_spread spread = {((const resampler *)node->params)->bank,
+                               rect.x,
+                               rect.width,
+                               across_needs(node, rect).x,
+                               node->step,
+                               (float)given.unit,
+                               request->scratch + pxf_stack_scratch(node, rect)};
     int32_t *state = &flow->rings[node->index].state;
     if (*state == PXF_NO_ROW)
         flow->rows->plan_spread(&spread);
@@ -258,14 +266,18 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
             void *out[PXF_STACKED_ROWS];
             for (int32_t i = 0; i < PXF_STACKED_ROWS; i++) {
                 in[i] = request->taps[plane * rect.height + PXF_MIN(y + i, rect.height - 1)];
-                out[i] = y + i < rect.height ? pxf_request_row(request, plane, y + i) : request->scratch;
+                out[i] =
+                    y + i < rect.height ? pxf_request_row(request, plane, y + i) : request->scratch;
             }
             flow->rows->spread[given.element](out, in, &spread);
         }
     }
 }
 
-static const pxf_node_ops spread_type = {.make = make_spread, .needs = across_needs, .scratch = spread_scratch, .interleaves_rows = true};
+static const pxf_node_ops spread_type = {.make = make_spread,
+                                         .needs = across_needs,
+                                         .scratch = spread_scratch,
+                                         .interleaves_rows = true};
 static const pxf_node_ops down_type = {
     .make = make_down, .needs = down_needs, .scratch = down_scratch};
 static const pxf_node_ops chunked_type = {
@@ -348,9 +360,10 @@ static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
     float heaviest;
     resampler *self = make_resampler(build, axis, stage->width, coding, &heaviest);
-    if (build->rows->plan_spread && axis->taps <= MOST_SPREAD_TAPS && !splits && coding.element == PXF_ELEMENT_F32 &&
-        axis->extent < (int64_t)axis->to * PXF_PIXEL_PARTS) {
-        pxf_cpu_node *node = pxf_build_node(build, &spread_type, signals->channel, signals->count, self);
+    if (build->rows->plan_spread && axis->taps <= MOST_SPREAD_TAPS && !splits &&
+        coding.element == PXF_ELEMENT_F32 && axis->extent < (int64_t)axis->to * PXF_PIXEL_PARTS) {
+        pxf_cpu_node *node =
+            pxf_build_node(build, &spread_type, signals->channel, signals->count, self);
         node->coding = coding;
         node->cost = 2 * (float)axis->taps;
         node->width = stage->width;

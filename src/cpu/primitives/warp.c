@@ -42,10 +42,16 @@ static size_t warp_scratch(const pxf_cpu_node *node, pxf_rect rect)
 static void make_warp(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     pxf_sampler *sampler = (pxf_sampler *)request->scratch;
-    if (flow->rings[node->index].state == PXF_NO_ROW) {
-        *sampler = *(const pxf_sampler *)node->params;
+    const pxf_sampler *given = node->params;
+    int32_t *last = &flow->rings[node->index].state;
+    if (*last == PXF_NO_ROW) {
+        *sampler = *given;
         pxf_flow_surfaces(flow, node, &sampler->surface);
     }
+    /* A flip further on asks for the rows from the bottom up. */
+    for (int32_t axis = 0; axis < 2; axis++)
+        sampler->ahead[axis] = given->ahead[axis] * (request->rect.y < *last ? -1 : 1);
+    *last = request->rect.y;
     for (int32_t i = 0; i < request->rect.height; i++) {
         void *out[PXF_MAX_CHANNELS];
         for (int32_t plane = 0; plane < node->planes; plane++)

@@ -7,9 +7,9 @@
 
 #include <math.h>
 
-/* Going across first repeats that work for the halo above and below each tile, which pays up to
- * this radius. */
-enum { MAX_ACROSS_FIRST_RADIUS = 32 };
+/* Going across first repeats that work for the halo above and below each tile, which pays between
+ * these radii. */
+enum { MIN_ACROSS_FIRST_RADIUS = 4, MAX_ACROSS_FIRST_RADIUS = 32 };
 
 /* A taller batch means short rows, and most likely an image that is in the cache. */
 enum { MAX_PREFETCHING_BATCH = 2 };
@@ -98,13 +98,16 @@ static double add_axis(pxf_build *build, const pxf_separable *separable, int32_t
 /* Going down first reads a source where it lies, and computes no extra rows. But loads across a row
  * are unaligned and costly, so a long window takes them while its samples are bytes, if it can sum
  * those in words. A mean has no products to save by that. */
-static bool goes_across_first(pxf_build *build, const pxf_separable *separable, const pxf_signals *signals, pxf_precision precision)
+static bool goes_across_first(pxf_build *build, const pxf_separable *separable,
+                              const pxf_signals *signals, pxf_precision precision)
 {
     const int32_t *radius = separable->radius;
-    if (signals->channel->node->coding.element != PXF_ELEMENT_U8 || !(precision.error_budget > 0) || radius[0] < 2 ||
-        radius[1] > MAX_ACROSS_FIRST_RADIUS || separable->combine == PXF_COMBINE_MEAN)
+    if (signals->channel->node->coding.element != PXF_ELEMENT_U8 || !(precision.error_budget > 0) ||
+        radius[0] < MIN_ACROSS_FIRST_RADIUS || radius[1] > MAX_ACROSS_FIRST_RADIUS ||
+        separable->combine == PXF_COMBINE_MEAN)
         return false;
-    const pxf_formula formula = pxf_formula_window(build, signals, separable->weights[0], radius[0], 0, separable->edge);
+    const pxf_formula formula =
+        pxf_formula_window(build, signals, separable->weights[0], radius[0], 0, separable->edge);
     return pxf_sum_for(build, &formula, precision)->is_fixed;
 }
 
@@ -117,7 +120,10 @@ void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_sig
     for (int32_t axis = 0; axis < 2; axis++) {
         for (int32_t i = 0; radius[axis] && i <= 2 * radius[axis]; i++)
             gains[axis] += fabsf(separable->weights[axis][i]);
-        before[axis] = radius[axis] ? (pxf_precision){.error_budget = precision.error_budget / 2 / fmax(gains[axis], 1)} : precision;
+        before[axis] =
+            radius[axis]
+                ? (pxf_precision){.error_budget = precision.error_budget / 2 / fmax(gains[axis], 1)}
+                : precision;
     }
     const int32_t second = goes_across_first(build, separable, signals, before[1]), first = !second;
     precision.error_budget -=

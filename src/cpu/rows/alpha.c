@@ -22,7 +22,8 @@ static void premultiply_bytes(void *restrict out, const void *in, size_t pixels)
     typedef VECTOR(uint64_t, VECTOR_BYTES / 8) vu64;
     const vu16 whole = (vu16)((vu64){0} + (UINT64_C(255) << 48));
     const vu8 index = (byte_numbers() & 8) + 6 + (byte_numbers() & 1);
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < pixels * 4; i += WORDS) {
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < pixels * 4; i += WORDS)
+    {
         const vu16 codes = load_widened(at(in, i));
         const vu64 alpha = (vu64)codes >> 48;
         const vu16 factors = HAS_SHUFFLE ? (vu16)shuffle_pieces((vu8)codes, index)
@@ -34,7 +35,8 @@ static void premultiply_bytes(void *restrict out, const void *in, size_t pixels)
 INLINE void premultiply(pxf_element element, void *restrict out, const void *in, float unit,
                         size_t pixels)
 {
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < pixels * 4; i += LANES) {
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < pixels * 4; i += LANES)
+    {
         const vf32 v = load_codes(element, in, i) * unit;
         store(out, i * 4, (vu8)(v * factors_from(v, 3)));
     }
@@ -83,22 +85,27 @@ static bool is_opaque(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int3
     return !any((vi32)(all | is_colour) != -1);
 }
 
-INLINE void clearness_of(int32_t pixel, int32_t sample, uint8_t *restrict out, const uint8_t *in, size_t pixels)
+INLINE void clearness_of(int32_t pixel, int32_t sample, uint8_t *restrict out, const uint8_t *in,
+                         size_t pixels)
 {
     for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
         vi32 clear[UNROLL];
         EACH (u, UNROLL) {
             const uint8_t *first = in + (i + u * LANES) * pixel;
-            const vi32 last = pixel == 2   ? load_integers(PXF_ELEMENT_U16, first)
-                              : pixel == 4 ? (vi32)load(first, 0)
-                                           : (vi32)order_halves((vu8)unzip_quads((vi32)load(first, 0), (vi32)load(first, VECTOR_BYTES), 1));
-            clear[u] = ((vu32)last >> 8 * (PXF_MIN(pixel, 4) - sample) != (1U << 8 * sample) - 1) & UINT8_MAX;
+            const vi32 last = pixel == 2 ? load_integers(PXF_ELEMENT_U16, first)
+                              : pixel == 4
+                                  ? (vi32)load(first, 0)
+                                  : (vi32)order_halves((vu8)unzip_quads(
+                                        (vi32)load(first, 0), (vi32)load(first, VECTOR_BYTES), 1));
+            clear[u] = ((vu32)last >> 8 * (PXF_MIN(pixel, 4) - sample) != (1U << 8 * sample) - 1) &
+                       UINT8_MAX;
         }
         store(out, i, narrow_bytes(clear));
     }
 }
 
-static void clearness(uint8_t *out, const uint8_t *in, int32_t pixel_bytes, int32_t sample_bytes, size_t pixels)
+static void clearness(uint8_t *out, const uint8_t *in, int32_t pixel_bytes, int32_t sample_bytes,
+                      size_t pixels)
 {
     EACH (form, 4) {
         const int32_t sample = 1 + form % 2, pixel = sample * (2 + form / 2 * 2);
@@ -111,10 +118,12 @@ static size_t run_of_zeros(const void *in, pxf_element element, bool are_zeros, 
 {
     const vi32 wanted = (vi32){0} - (int32_t)are_zeros;
     size_t i = 0;
-    for (; element == PXF_ELEMENT_U8 && i < count && !any(((vi32)(load(in, i) == 0) ^ wanted) != 0);)
+    for (;
+         element == PXF_ELEMENT_U8 && i < count && !any(((vi32)(load(in, i) == 0) ^ wanted) != 0);)
         i += VECTOR_BYTES;
     for (; i < count; i += LANES) {
-        const vf32 v = element == PXF_ELEMENT_U8 ? load_codes(PXF_ELEMENT_U8, in, i) : load_codes(PXF_ELEMENT_F32, in, i);
+        const vf32 v = element == PXF_ELEMENT_U8 ? load_codes(PXF_ELEMENT_U8, in, i)
+                                                 : load_codes(PXF_ELEMENT_F32, in, i);
         const uint32_t others = negative_lanes((v == 0) ^ wanted);
         if (others)
             return PXF_MIN(i + __builtin_ctz(others), count);

@@ -39,9 +39,25 @@ DEFINE(slide_u8, PXF_ELEMENT_U8)
 DEFINE(slide_u16, PXF_ELEMENT_U16)
 DEFINE(slide_i16, PXF_ELEMENT_I16)
 
+enum { MOST_LOADS = 5 };
+
 /* The carry passes from block to block by a path of its own, which keeps its latency hidden. */
 INLINE void prefix_sums(int32_t step, uint32_t *sums, const uint32_t *columns, size_t count)
 {
+    /* With few pixels to a vector, each sum is cheaper from the one that many pixels before. */
+    const int32_t pixels = LANES / step;
+    if (pixels <= MOST_LOADS) {
+        vu32 total = scan(step, (vu32)load(columns, 0));
+        _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i += pixels * step)
+        {
+            store(sums + i, 0, (vu8)total);
+            vu32 more = {0};
+            EACH (k, pixels)
+                more += (vu32)load(columns + i + (k + 1) * step, 0);
+            total += more;
+        }
+        return;
+    }
     vu32 carry = {0};
     for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
         vu32 local = {0};

@@ -1,8 +1,13 @@
 /* Weighted sums of rows in 16-bit lanes. */
 #include "cpu/rows/vector.h"
 
-/* The tallest windows down the columns that are unrolled in full: of any weights, and of ones. */
-enum { MAX_SHORT_RADIUS = 8, MAX_PLAIN_RADIUS = 5 };
+/* The tallest windows down the columns that are unrolled in full: of any kind, of those with
+ * weights, whose rows must all fit the registers, and of ones. */
+enum {
+    MAX_SHORT_RADIUS = 8,
+    MAX_WEIGHED_RADIUS = ABREAST > 1 ? MAX_SHORT_RADIUS : 3,
+    MAX_PLAIN_RADIUS = 5
+};
 
 typedef enum product { ONES, WHOLE, Q15, SHIFTED_Q15 } product;
 
@@ -31,7 +36,13 @@ INLINE vu16 rescale(const pxf_fixed_sum *sum, vu16 total)
     return (vu16)mul_q15((vi16)total, (vi16){0} + sum->scale) + (uint16_t)sum->offset;
 }
 
-INLINE void finish(const pxf_fixed_sum *sum, void *out, size_t index, vu16 total[UNROLL])
+INLINE vu8 keep_bytes(const pxf_fixed_sum *sum, vu8 made, const void *const *in, size_t index)
+{
+    return sum->kept ? choose_bytes((vu8)((vu32){0} + sum->kept), load(in[0], index), made) : made;
+}
+
+INLINE void finish(const pxf_fixed_sum *sum, void *out, const void *const *in, size_t index,
+                   vu16 total[UNROLL])
 {
     if (sum->scale) {
         EACH (u, UNROLL)
@@ -40,7 +51,8 @@ INLINE void finish(const pxf_fixed_sum *sum, void *out, size_t index, vu16 total
     if (sum->narrow) {
         EACH (u, UNROLL / 2)
             store(out, index + u * VECTOR_BYTES,
-                  saturate_bytes((vi16)total[2 * u], (vi16)total[2 * u + 1]));
+                  keep_bytes(sum, saturate_bytes((vi16)total[2 * u], (vi16)total[2 * u + 1]), in,
+                             index + u * VECTOR_BYTES));
     } else {
         EACH (u, UNROLL)
             store(out, (index + u * WORDS) * 2, (vu8)total[u]);
@@ -66,12 +78,19 @@ INLINE void add_rows(pxf_element element, product kind, int32_t taps, bool mirro
                                       load_words(element, in[taps - 1 - k], i + u * WORDS),
                                   weights[k], shift);
         }
-        for (int32_t k = pairs; k < (mirrored ? pairs + 1 : taps); k++) {
+        const bool widens = element == PXF_ELEMENT_I16 && taps == 2 && sum.widening;
+        if (widens) {
+            EACH (u, UNROLL)
+                total[u] +=
+                    weigh(kind, load_widened(at(in[0], i + u * WORDS)) * (uint16_t)sum.widening,
+                          weights[0], shift);
+        }
+        for (int32_t k = pairs + widens; k < (mirrored ? pairs + 1 : taps); k++) {
             EACH (u, UNROLL)
                 total[u] +=
                     weigh(kind, load_words(element, in[k], i + u * WORDS), weights[k], shift);
         }
-        finish(&sum, out, i, total);
+        finish(&sum, out, in, i, total);
     }
 }
 
@@ -84,6 +103,8 @@ INLINE void by_shape(pxf_element element, product kind, void *out, const void *c
         add_rows(element, kind, 5, true, out, in, sum, count);
     else if (sum->mirrored)
         add_rows(element, kind, sum->taps, true, out, in, sum, count);
+    else if (sum->taps == 2)
+        add_rows(element, kind, 2, false, out, in, sum, count);
     else if (sum->taps == 3)
         add_rows(element, kind, 3, false, out, in, sum, count);
     else
@@ -131,7 +152,9 @@ INLINE void add_byte_rows(bool whole, int32_t taps, void *out, const void *const
         EACH (u, UNROLL / 2) {
             native low = (native)total[2 * u], high = (native)total[2 * u + 1];
             if (sum.narrow) {
-                store(out, i + u * VECTOR_BYTES, (vu8)X86(packus_epi16)(low, high));
+                store(
+                    out, i + u * VECTOR_BYTES,
+                    keep_bytes(&sum, (vu8)X86(packus_epi16)(low, high), in, i + u * VECTOR_BYTES));
             } else {
                 store(out, (i + u * VECTOR_BYTES) * 2, (vu8)zip_lanes(low, high, 0));
                 store(out, (i + u * VECTOR_BYTES + WORDS) * 2, (vu8)zip_lanes(low, high, 1));
@@ -183,7 +206,7 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
                         Q15, (vu16)X86(maddubs_epi16)((native)load(left, u * VECTOR_BYTES), twice),
                         end->weight, 0);
             }
-            finish(&sum, out, start + i, total);
+            finish(&sum, out, (const void *[]){in}, start + i, total);
         }
     }
 }
@@ -192,6 +215,8 @@ static bool sum_zipped(void *out, const void *const *in, const pxf_fixed_sum *su
 {
     if (sum->byte_weights && sum->taps == 3)
         add_byte_rows(true, 3, out, in, sum, count);
+    else if (sum->byte_weights && sum->taps == 1)
+        add_byte_rows(true, 1, out, in, sum, count);
     else if (sum->byte_weights)
         add_byte_rows(true, sum->taps, out, in, sum, count);
     else if (!sum->whole && sum->mirrored)
@@ -255,8 +280,9 @@ INLINE void stack(pxf_element element, product kind, void *const *out,
 }
 
 /* A short window is unrolled in full, and its few rows need no hints. */
-INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool narrow, void *const *given_out,
-                        const void *const *restrict given_in, const pxf_fixed_sum *given, size_t count)
+INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool narrow,
+                        void *const *given_out, const void *const *restrict given_in,
+                        const pxf_fixed_sum *given, size_t count)
 {
     enum { ROWS = PXF_STACKED_ROWS };
     const pxf_fixed_sum sum = *given;
@@ -268,7 +294,8 @@ INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool 
     memcpy(out, given_out, sizeof out);
     memcpy(in, given_in, (2 * radius + ROWS) * sizeof *in);
     memcpy(weights, sum.weights, (radius + 1) * sizeof *weights);
-#define WORDS_OF(row) (element == PXF_ELEMENT_U8 ? load_widened(at(in[row], i)) : (vu16)load_once(in[row], i * 2))
+#define WORDS_OF(row)                                                                              \
+    (element == PXF_ELEMENT_U8 ? load_widened(at(in[row], i)) : (vu16)load_once(in[row], i * 2))
     EXACT_BLOCKS (i, count, WORDS) {
         vu16 v[2 * MAX_SHORT_RADIUS + ROWS], total[ROWS];
         EACH (j, ROWS) {
@@ -280,7 +307,8 @@ INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool 
             v[above] = WORDS_OF(above);
             v[below + ROWS - 1] = WORDS_OF(below + ROWS - 1);
             EACH (j, summed)
-                total[j] = in_order(total[j] + weigh(kind, v[above + j] + v[below + j], weights[above], 0));
+                total[j] = in_order(total[j] +
+                                    weigh(kind, v[above + j] + v[below + j], weights[above], 0));
         }
         EACH (j, ROWS - summed)
             total[j + 1] = total[j] + v[2 * radius + 1 + j] - v[j];
@@ -296,8 +324,8 @@ INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool 
     }
 }
 
-INLINE void stack_any(pxf_element element, product kind, int32_t short_radius, void *const *out, const void *const *in,
-                      const pxf_fixed_sum *sum, size_t count)
+INLINE void stack_any(pxf_element element, product kind, int32_t short_radius, void *const *out,
+                      const void *const *in, const pxf_fixed_sum *sum, size_t count)
 {
     EACH (k, short_radius - 1) {
         if (sum->taps / 2 != k + 2)
@@ -330,7 +358,7 @@ static void stack_i16(void *const *out, const void *const *in, const pxf_fixed_s
     else if (sum->shift)
         stack(PXF_ELEMENT_I16, SHIFTED_Q15, out, in, sum, count);
     else if (sum->scale)
-        stack_any(PXF_ELEMENT_I16, Q15, MAX_SHORT_RADIUS, out, in, sum, count);
+        stack_any(PXF_ELEMENT_I16, Q15, MAX_WEIGHED_RADIUS, out, in, sum, count);
     else
         stack(PXF_ELEMENT_I16, Q15, out, in, sum, count);
 }

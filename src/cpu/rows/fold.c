@@ -41,8 +41,8 @@ INLINE void fold_rows(pxf_fold fold, pxf_element element, void *out,
             fold_rows(fold, element, out, in, taps, count);                                        \
     }
 /* The rows that the windows have in common are folded once. */
-INLINE void fold_stack(pxf_fold fold, pxf_element element, void *const *given_out, const void *const *restrict in,
-                       int32_t taps, size_t count)
+INLINE void fold_stack(pxf_fold fold, pxf_element element, void *const *given_out,
+                       const void *const *restrict in, int32_t taps, size_t count)
 {
     void *out[] = {given_out[0], given_out[1], given_out[2], given_out[3]};
     const void *ends[] = {in[0], in[1], in[2], in[taps], in[taps + 1], in[taps + 2]};
@@ -55,7 +55,8 @@ INLINE void fold_stack(pxf_fold fold, pxf_element element, void *const *given_ou
         if (taps > 3) {
             vu8 middle = combine(fold, element, load(in[3], i), load(in[4], i));
             for (int32_t k = 5; k < taps; k += 2)
-                middle = combine(fold, element, middle, combine(fold, element, load(in[k], i), load(in[k + 1], i)));
+                middle = combine(fold, element, middle,
+                                 combine(fold, element, load(in[k], i), load(in[k + 1], i)));
             upper = combine(fold, element, upper, middle);
             lower = combine(fold, element, lower, middle);
         }
@@ -66,7 +67,8 @@ INLINE void fold_stack(pxf_fold fold, pxf_element element, void *const *given_ou
     }
 }
 
-static void fold_stacked(pxf_fold fold, pxf_element element, void *const *out, const void *const *in, int32_t taps, size_t count)
+static void fold_stacked(pxf_fold fold, pxf_element element, void *const *out,
+                         const void *const *in, int32_t taps, size_t count)
 {
     EACH (k, 2 * PXF_ELEMENT_F32) {
         if ((int32_t)(2 * element + fold) == k)
@@ -80,7 +82,8 @@ FOR_ELEMENTS(DEFINE_MIN, least)
 FOR_ELEMENTS(DEFINE_MAX, most)
 DEFINE(add_f32, PXF_FOLD_ADD, PXF_ELEMENT_F32)
 
-INLINE void widen_extent(pxf_element element, bool only_finite, vu8 *low, vu8 *high, vu8 for_low, vu8 for_high)
+INLINE void widen_extent(pxf_element element, bool only_finite, vu8 *low, vu8 *high, vu8 for_low,
+                         vu8 for_high)
 {
     /* This makes a NaN of an infinity, and a NaN changes neither bound. */
     if (only_finite) {
@@ -99,8 +102,8 @@ INLINE float code_at(pxf_element element, vu8 v, int32_t lane)
                                         : (float)((vi16)v)[lane];
 }
 
-INLINE void extent(pxf_element element, bool only_finite, const void *in, size_t count, uint32_t counted,
-                   float *least, float *greatest)
+INLINE void extent(pxf_element element, bool only_finite, const void *in, size_t count,
+                   uint32_t counted, float *least, float *greatest)
 {
     const size_t bytes = count * pxf_element_bytes(element);
     const vu8 top = element == PXF_ELEMENT_F32   ? (vu8)splat(INFINITY)
@@ -109,7 +112,9 @@ INLINE void extent(pxf_element element, bool only_finite, const void *in, size_t
     const vu8 bottom = element == PXF_ELEMENT_F32 ? (vu8)splat(-INFINITY) : ~top;
     vu8 low[UNROLL] = {top, top, top, top}, high[UNROLL] = {bottom, bottom, bottom, bottom};
     /* Loads within cache lines are faster, and whole pieces keep each lane's colour. */
-    size_t i = bytes >= 2 * sizeof low && (uintptr_t)in % PXF_PIECE_BYTES == 0 ? -(uintptr_t)in % VECTOR_BYTES : 0;
+    size_t i = bytes >= 2 * sizeof low && (uintptr_t)in % PXF_PIECE_BYTES == 0
+                   ? -(uintptr_t)in % VECTOR_BYTES
+                   : 0;
     if (i)
         widen_extent(element, only_finite, low, high, load(in, 0), load(in, 0));
     for (; i + sizeof low <= bytes; i += sizeof low) {
@@ -152,7 +157,7 @@ INLINE void finite_extent(pxf_element element, const void *in, size_t count, uin
     static void name(const void *in, size_t count, uint32_t counted, float *least,                 \
                      float *greatest)                                                              \
     {                                                                                              \
-        finite_extent(element, in, count, counted, least, greatest);                                  \
+        finite_extent(element, in, count, counted, least, greatest);                               \
     }
 FOR_ELEMENTS(DEFINE_EXTENT, extent)
 

@@ -55,42 +55,55 @@ static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *ta
     }
 }
 
-#else
-
-#if VECTOR_BYTES == 32
+#elif VECTOR_BYTES == 32
 
 #include "cpu/rows/curve.h"
 
-/* An index takes the change from each row up to its own, and goes negative after that. */
+/* An index takes the change from each row up to its own, and goes negative after that. The two
+ * lookups keep each other's shuffles busy. */
+INLINE void look_up_bytes(vu8 v[2], const pxf_lookup *table, bool are_halves)
+{
+    vu8 index[] = {v[0] & 0x7f, v[1] & 0x7f}, found[2][2] = {0};
+    EACH (row, 8) {
+        EACH (u, 2) {
+            EACH (half, 2)
+                found[u][half] += (vu8)pick_byte(table->changes[are_halves && u][8 * half + row],
+                                                 index[are_halves ? 0 : u]);
+            /* Or the compiler reorders the sums, and runs out of registers. */
+            __asm__("" : "+x"(found[u][0]), "+x"(found[u][1]));
+        }
+        EACH (u, 2 - are_halves) {
+            index[u] -= 16;
+            __asm__("" : "+x"(index[u]));
+        }
+    }
+    EACH (u, 2)
+        v[u] = choose_bytes(v[u], found[u][1], found[u][0]);
+}
+
 static void lookup8(void *out, const uint8_t *in, const pxf_lookup *restrict table, size_t count)
 {
     for (size_t i = 0; i < count; i += (size_t)2 * VECTOR_BYTES) {
-        vu8 index[2], found[2][2] = {0};
+        vu8 v[] = {load(in, i), load(in, i + VECTOR_BYTES)};
+        look_up_bytes(v, table, false);
         EACH (u, 2)
-            index[u] = load(in, i + u * VECTOR_BYTES) & 0x7f;
-        EACH (row, 8) {
-            EACH (u, 2) {
-                EACH (half, 2)
-                    found[u][half] += (vu8)pick_byte(table->changes[8 * half + row], index[u]);
-                index[u] -= 16;
-                /* Or the compiler reorders the sums, and runs out of registers. */
-                __asm__("" : "+x"(index[u]), "+x"(found[u][0]), "+x"(found[u][1]));
-            }
-        }
-        EACH (u, 2)
-            store(out, i + u * VECTOR_BYTES,
-                  (vu8)_mm256_blendv_epi8((native)found[u][0], (native)found[u][1],
-                                          (native)load(in, i + u * VECTOR_BYTES)));
+            store(out, i + u * VECTOR_BYTES, v[u]);
     }
 }
 
-static void look_up_curve(void *out, const uint8_t *in, const pxf_lookup *table, size_t count)
+static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
 {
-    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+    for (size_t i = 0; table->is_curve && i < count; i += VECTOR_BYTES) {
         vu16 words[2] = {0};
-        add_curve(words, table, (vu8)order_pairs((native)load(in, i)));
+        add_curve(words, table, order_halves(load(in, i)));
         EACH (h, 2)
             store(out, (i + h * WORDS) * 2, (vu8)words[h]);
+    }
+    for (size_t i = 0; !table->is_curve && i < count; i += VECTOR_BYTES) {
+        vu8 halves[] = {order_halves(load(in, i)), order_halves(load(in, i))};
+        look_up_bytes(halves, table, true);
+        EACH (h, 2)
+            store(out, (i + h * WORDS) * 2, zip_pieces(1, halves[0], halves[1], h));
     }
 }
 
@@ -107,16 +120,8 @@ static void lookup8(void *out, const uint8_t *in, const pxf_lookup *restrict tab
     }
 }
 
-#endif
-
 static void lookup16(void *restrict out, const uint8_t *in, const pxf_lookup *table, size_t count)
 {
-#if VECTOR_BYTES == 32
-    if (table->is_curve) {
-        look_up_curve(out, in, table, count);
-        return;
-    }
-#endif
     for (size_t i = 0; i < count; i += 4) {
         uint64_t found = 0;
         EACH (k, 4)

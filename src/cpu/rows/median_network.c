@@ -32,7 +32,7 @@ INLINE vu8 middle(pxf_element element, vu8 a, vu8 b, vu8 c)
 }
 
 INLINE void median3(pxf_element element, void *const *given_out, const void *const *given_in,
-                    int32_t step, size_t count)
+                    int32_t step, pxf_strip ahead, size_t count)
 {
     enum { ROWS = PXF_STACKED_ROWS + 2 };
     const size_t pixel = (size_t)step * pxf_element_bytes(element);
@@ -42,6 +42,8 @@ INLINE void median3(pxf_element element, void *const *given_out, const void *con
     memcpy(in, given_in, sizeof in);
     EXACT_BLOCKS (i, count * pxf_element_bytes(element), VECTOR_BYTES) {
         vu8 v[ROWS][3];
+        EACH (y, PXF_STACKED_ROWS)
+            fetch_part(ahead.data + y * ahead.stride, i, VECTOR_BYTES);
         EACH (y, ROWS) {
             EACH (x, 3)
                 v[y][x] = load_once(in[y], i + x * pixel);
@@ -120,9 +122,10 @@ INLINE void median5(pxf_element element, void *const *restrict out, const void *
 }
 
 #define DEFINE(name, element)                                                                      \
-    static void three_##name(void *const *out, const void *const *in, int32_t step, size_t count)  \
+    static void three_##name(void *const *out, const void *const *in, int32_t step,                \
+                             pxf_strip ahead, size_t count)                                        \
     {                                                                                              \
-        median3(element, out, in, step, count);                                                    \
+        median3(element, out, in, step, ahead, count);                                             \
     }                                                                                              \
     static void five_##name(void *const *out, const void *const *in, int32_t step, size_t count)   \
     {                                                                                              \

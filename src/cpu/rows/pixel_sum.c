@@ -91,9 +91,11 @@ INLINE native load_pixels(int32_t step, const uint8_t *in)
 INLINE vi32 weigh_colours(int32_t step, native pixels, const pxf_pixel_sum *sum, int32_t result)
 {
     const int16_t *weights = sum->weights[result];
-    const native first = X86(set1_epi32)((int32_t)((uint16_t)weights[0] | (uint32_t)(uint16_t)weights[1] << 16));
-    const vi32 total = (vi32)X86(madd_epi16)(sample_pairs(step, pixels, 0, true), first) +
-                       (vi32)X86(madd_epi16)(sample_pairs(step, pixels, 2, false), X86(set1_epi16)(weights[2]));
+    const native first =
+        X86(set1_epi32)((int32_t)((uint16_t)weights[0] | (uint32_t)(uint16_t)weights[1] << 16));
+    const vi32 total =
+        (vi32)X86(madd_epi16)(sample_pairs(step, pixels, 0, true), first) +
+        (vi32)X86(madd_epi16)(sample_pairs(step, pixels, 2, false), X86(set1_epi16)(weights[2]));
     return (vi32)X86(srav_epi32)((native)(total + sum->bias[result]), X86(set1_epi32)(sum->shift));
 }
 
@@ -113,7 +115,8 @@ INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pix
         native totals[UNROLL];
         fetch_part(sum.ahead, i * step, step * VECTOR_BYTES);
         EACH (u, UNROLL)
-            totals[u] = (native)weigh_colours(step, load_pixels(step, in + (i + u * LANES) * step), &sum, 0);
+            totals[u] = (native)weigh_colours(step, load_pixels(step, in + (i + u * LANES) * step),
+                                              &sum, 0);
         native low = X86(packs_epi32)(totals[0], totals[1]);
         native high = X86(packs_epi32)(totals[2], totals[3]);
         if (sum.narrow) {
@@ -127,14 +130,17 @@ INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pix
 
 #else
 
-INLINE void weigh_each(int32_t step, int32_t results, void *restrict out, const uint8_t *restrict in,
-                       const pxf_pixel_sum *given, size_t pixels)
+INLINE void weigh_each(int32_t step, int32_t results, void *restrict out,
+                       const uint8_t *restrict in, const pxf_pixel_sum *given, size_t pixels)
 {
     const pxf_pixel_sum sum = *given;
     for (size_t i = 0; i < pixels; i++, in += step) {
         EACH (r, results) {
             const int16_t *weights = sum.weights[r % 3];
-            const int32_t total = r == 3 ? in[3] : (in[0] * weights[0] + in[1] * weights[1] + in[2] * weights[2] + sum.bias[r]) >> sum.shift;
+            const int32_t total = r == 3 ? in[3]
+                                         : (in[0] * weights[0] + in[1] * weights[1] +
+                                            in[2] * weights[2] + sum.bias[r]) >>
+                                               sum.shift;
             if (results > 1 || sum.narrow)
                 ((uint8_t *)out)[i * results + r] = (uint8_t)PXF_MIN(PXF_MAX(total, 0), UINT8_MAX);
             else
@@ -143,7 +149,8 @@ INLINE void weigh_each(int32_t step, int32_t results, void *restrict out, const 
     }
 }
 
-INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pixel_sum *sum, size_t pixels)
+INLINE void weigh_step(int32_t step, void *out, const uint8_t *in, const pxf_pixel_sum *sum,
+                       size_t pixels)
 {
     pxf_fetch_bytes(sum->ahead, (ptrdiff_t)pixels * step);
     if (sum->makes_pixels)
@@ -162,8 +169,8 @@ static void weigh_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum,
         weigh_step(4, out, in, sum, pixels);
 }
 
-/* Three vectors hold LANES pixels, and each has a colour in other lanes than the rest. So a blend of
- * them holds that colour, and the lane of a sample is its place in the three, modulo LANES. */
+/* Three vectors hold LANES pixels, and each has a colour in other lanes than the rest. So a blend
+ * of them holds that colour, and the lane of a sample is its place in the three, modulo LANES. */
 INLINE vf32 blend_thirds(const vf32 v[3], vi32 which)
 {
     return blend(which == 2, v[2], blend(which == 1, v[1], v[0]));
@@ -177,8 +184,8 @@ INLINE vf32 colour_of(const vf32 v[3], int32_t colour)
 }
 
 /* Makes `results` vectors from LANES pixels. */
-INLINE void mix_vector(pxf_element element, int32_t results, vf32 *made, const uint8_t *in, size_t first,
-                       const pxf_pixel_mix *mix)
+INLINE void mix_vector(pxf_element element, int32_t results, vf32 *made, const uint8_t *in,
+                       size_t first, const pxf_pixel_mix *mix)
 {
     vf32 v[3], colours[3], sums[3];
     EACH (k, 3)
@@ -197,14 +204,56 @@ INLINE void mix_vector(pxf_element element, int32_t results, vf32 *made, const u
         made[k] = results == 1 ? sums[0] : blend_thirds(sums, (k * LANES + lane_numbers()) % 3);
 }
 
+#if VECTOR_BYTES == 32
+
+/* Words are taken apart and put together within 128 bits, where AVX2's shuffles are cheap. */
+INLINE void mix_words(int32_t results, uint8_t *restrict out, const uint8_t *restrict in,
+                      const pxf_pixel_mix *mix, size_t pixels)
+{
+    for (size_t i = 0; i < pixels; i += WORDS) {
+        vu8 colours[PXF_MAX_CHANNELS], made[3];
+        vi32 codes[3][2];
+        load_planes(3, 2, colours, in + i * 6);
+        EACH (half, 2) {
+            vf32 v[3];
+            EACH (c, 3)
+                v[c] = to_float((vi32)zip_pieces(2, colours[c], (vu8){0}, half));
+            EACH (r, results) {
+                vf32 sum = splat(mix->bias[r] * mix->packing.scale + mix->packing.bias);
+                EACH (c, 3)
+                    sum = mad(v[c], splat(mix->weights[r][c] * mix->packing.scale), sum);
+                codes[r][half] = truncated(min_f32(splat(UINT16_MAX), sum));
+            }
+        }
+        EACH (r, results)
+            made[r] = (vu8)saturate_pieces(codes[r][0], codes[r][1]);
+        if (results == 1)
+            store(out, i * 2, made[0]);
+        else
+            store_thirds(2, out + i * 6, made);
+    }
+}
+
+#endif
+
 INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t *restrict in,
                        const pxf_pixel_mix *restrict mix, size_t pixels)
 {
+#if VECTOR_BYTES == 32
+    if (element == PXF_ELEMENT_U16 && mix->packing.element == element) {
+        if (mix->results == 1)
+            mix_words(1, out, in, mix, pixels);
+        else
+            mix_words(3, out, in, mix, pixels);
+        return;
+    }
+#endif
     pxf_packing same = mix->packing;
     same.element = element;
     vf32 made[UNROLL];
     size_t i = 0;
-    for (; mix->results == 1 && mix->packing.element == element && i + UNROLL * LANES <= pixels; i += UNROLL * LANES) {
+    for (; mix->results == 1 && mix->packing.element == element && i + UNROLL * LANES <= pixels;
+         i += UNROLL * LANES) {
         EACH (u, UNROLL)
             mix_vector(element, 1, made + u, in, i + u * LANES, mix);
         store_packed_block(&same, out, i, made);

@@ -79,6 +79,16 @@ STEP(load_step, load_block(v, block_at(step->place, rows, i)))
 STEP(save_step, save_block(v, block_at(step->place, rows, i)))
 STEP(scale_step, scale_block(v, step->weight, step->bias))
 
+INLINE vf32 scale_finely(vf32 v, float weight, float rest)
+{
+    return mad(v, splat(weight), v * rest);
+}
+
+STEP(fine_scale_step, {
+    EACH (u, HELD)
+        v[u] = scale_finely(v[u], step->weight, step->bias);
+})
+
 INLINE void weigh_term(pxf_element element, bool adds, vf32 *v, const pxf_point_step *step,
                        uint8_t *const *rows, size_t i)
 {
@@ -239,9 +249,11 @@ INLINE void operate(pxf_element element, int32_t op, int32_t operands, int32_t h
     }
 }
 
-/* Operand `fixed` is a constant, unless that is -1. Without `operates` or `selects`, the program has no such step. */
-INLINE uint64_t run_one_as(pxf_element element, int32_t op, int32_t fixed, bool operates, bool selects,
-                           const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+/* Operand `fixed` is a constant, unless that is -1. Without `operates` or `selects`, the program
+ * has no such step. */
+INLINE uint64_t run_one_as(pxf_element element, int32_t op, int32_t fixed, bool operates,
+                           bool selects, const pxf_point_step *steps, uint8_t *const *rows,
+                           size_t bytes)
 {
     const pxf_point_step *select = &steps[1 + operates];
     const uint8_t *in[] = {block_at(steps[0].place, rows, 0), block_at(steps[1].place, rows, 0)};
@@ -255,18 +267,20 @@ INLINE uint64_t run_one_as(pxf_element element, int32_t op, int32_t fixed, bool 
         EACH (u, UNROLL) {
             const vu8 a = fixed == 0 ? constant : load_once(in[0] + i, u * VECTOR_BYTES);
             const vu8 b = fixed == 1 ? constant : load_once(in[1] + i, u * VECTOR_BYTES);
-            vu8 result = !operates ? a : element == PXF_ELEMENT_F32
-                                   ? (vu8)evaluate(op, steps, (vf32)a, (vf32)b, (vf32)b)
-                                   : evaluate_codes(element, op, a, b, b);
+            vu8 result = !operates ? a
+                         : element == PXF_ELEMENT_F32
+                             ? (vu8)evaluate(op, steps, (vf32)a, (vf32)b, (vf32)b)
+                             : evaluate_codes(element, op, a, b, b);
             common &= a & b;
             if (selects)
-                result = choose_bytes(mask, result, load(other + (i & other_moves), u * VECTOR_BYTES));
+                result =
+                    choose_bytes(mask, result, load(other + (i & other_moves), u * VECTOR_BYTES));
             store(out + i, u * VECTOR_BYTES, result);
         }
     }
     uint64_t bits = UINT64_MAX;
     EACH (k, VECTOR_BYTES / 8)
-        bits &= ((VECTOR(uint64_t, VECTOR_BYTES / 8))common)[k];
+        bits &= ((VECTOR(uint64_t, VECTOR_BYTES / 8)) common)[k];
     return bits;
 }
 
@@ -281,12 +295,12 @@ INLINE uint64_t run_one(pxf_element element, int32_t op, bool selects, const pxf
 }
 
 #define RUN_ONE(element, name)                                                                     \
-    static uint64_t element##_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows,        \
-                                         size_t bytes)                                             \
+    static uint64_t element##_##name##_alone(const pxf_point_step *steps, uint8_t *const *rows,    \
+                                             size_t bytes)                                         \
     {                                                                                              \
-        return steps[2].run == (pxf_step_function)save_step ?                                          \
-            run_one(PXF_ELEMENT_##element, PXF_CODE_##name, false, steps, rows, bytes) :         \
-            run_one(PXF_ELEMENT_##element, PXF_CODE_##name, true, steps, rows, bytes);          \
+        return steps[2].run == (pxf_step_function)save_step                                        \
+                   ? run_one(PXF_ELEMENT_##element, PXF_CODE_##name, false, steps, rows, bytes)    \
+                   : run_one(PXF_ELEMENT_##element, PXF_CODE_##name, true, steps, rows, bytes);    \
     }
 
 static uint64_t select_alone(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
@@ -294,23 +308,34 @@ static uint64_t select_alone(const pxf_point_step *steps, uint8_t *const *rows, 
     return run_one_as(PXF_ELEMENT_U8, PXF_CODE_SELECT, 1, false, true, steps, rows, bytes);
 }
 
-static uint64_t scale_floats(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+INLINE uint64_t scale_term(bool finely, const pxf_point_step *steps, uint8_t *const *rows,
+                           size_t bytes)
 {
     const uint8_t *in = block_at(steps[0].place, rows, 0);
     uint8_t *out = block_at(steps[2].place, rows, 0);
-    const vf32 weights[] = {splat(steps[0].weight), splat(steps[1].weight)};
-    const vf32 biases[] = {splat(steps[0].bias), splat(steps[1].bias)};
+    const float weights[] = {steps[0].weight, steps[1].weight},
+                biases[] = {steps[0].bias, steps[1].bias};
     for (size_t i = 0; i < bytes; i += (size_t)UNROLL * VECTOR_BYTES) {
         EACH (u, UNROLL) {
-            const vf32 v = mad((vf32)load(in + i, u * VECTOR_BYTES), weights[0], biases[0]);
-            store(out + i, u * VECTOR_BYTES, (vu8)mad(v, weights[1], biases[1]));
+            const vf32 v =
+                mad((vf32)load(in + i, u * VECTOR_BYTES), splat(weights[0]), splat(biases[0]));
+            store(out + i, u * VECTOR_BYTES,
+                  (vu8)(finely ? scale_finely(v, weights[1], biases[1])
+                               : mad(v, splat(weights[1]), splat(biases[1]))));
         }
     }
     return 0;
 }
 
+static uint64_t scale_floats(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+{
+    return steps[1].run == (pxf_step_function)scale_step ? scale_term(false, steps, rows, bytes)
+                                                         : scale_term(true, steps, rows, bytes);
+}
+
 /* Words are widened and narrowed within their pieces, which needs no shuffle across them. */
-INLINE uint64_t sum_words(int32_t terms, const pxf_point_step *steps, uint8_t *const *rows, size_t bytes)
+INLINE uint64_t sum_words(int32_t terms, const pxf_point_step *steps, uint8_t *const *rows,
+                          size_t bytes)
 {
     const pxf_packing *packing = &steps[terms].packing;
     const vf32 bias = splat(steps->bias * packing->scale + packing->bias);
@@ -321,12 +346,14 @@ INLINE uint64_t sum_words(int32_t terms, const pxf_point_step *steps, uint8_t *c
         weights[k] = splat(steps[k].weight * packing->scale);
     }
     uint8_t *out = block_at(steps[terms].place, rows, 0);
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes / 2; i += VECTOR_BYTES) {
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes / 2; i += VECTOR_BYTES)
+    {
         vf32 total[] = {bias, bias};
         EACH (k, terms) {
             const vu8 words = load_once(in[k], i);
             EACH (half, 2)
-                total[half] = mad(to_float((vi32)zip_pieces(2, words, (vu8){0}, half)), weights[k], total[half]);
+                total[half] = mad(to_float((vi32)zip_pieces(2, words, (vu8){0}, half)), weights[k],
+                                  total[half]);
         }
         store(out, i, (vu8)saturate_pieces(truncated(total[0]), truncated(total[1])));
     }
@@ -463,6 +490,7 @@ void AT_LEVEL(pxf_rows_point)(pxf_rows *rows)
     machine->load = (pxf_step_function)load_step;
     machine->save = (pxf_step_function)save_step;
     machine->scale = (pxf_step_function)scale_step;
+    machine->fine_scale = (pxf_step_function)fine_scale_step;
     machine->power = (pxf_step_function)power_step;
     machine->on_floats[PXF_OP_X][0] = (pxf_step_function)x_step;
     machine->on_floats[PXF_OP_Y][0] = (pxf_step_function)y_step;

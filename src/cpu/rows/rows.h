@@ -71,13 +71,17 @@ enum { PXF_MAX_QUAD_RADIUS = 32 };
 typedef struct pxf_fixed_sum {
     int32_t taps, shift;
     bool mirrored, whole;
-    bool is_plain; /* all weights are a whole 1 */
+    bool is_plain;           /* all weights are a whole 1 */
     bool narrow;             /* saturates to U8 */
     const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
     const uint32_t
         *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
     const pxf_tap_quad *quads; /* NULL unless it is for `sum_along` */
     int16_t bias, scale, offset;
+    /* For two taps of I16: unless this is 0, the first row has bytes, and these times it. */
+    int16_t widening;
+    /* From U8 to U8: of every four bytes, those that this has set are the first row's. */
+    uint32_t kept;
     const void *ahead; /* NULL, or a row of U8 to prefetch on the way, which is never read */
 } pxf_fixed_sum;
 
@@ -154,7 +158,8 @@ typedef enum pxf_code_op {
 
 /* `bytes` is the length of a row of the accumulator's samples. Returns some of the bits that are
  * set in every 8 bytes of the first two operands, which may prove pixels opaque. */
-typedef uint64_t pxf_program_runner(const pxf_point_step *steps, uint8_t *const *rows, size_t bytes);
+typedef uint64_t pxf_program_runner(const pxf_point_step *steps, uint8_t *const *rows,
+                                    size_t bytes);
 
 /* The machine's steps. An operation has one for each operand that the accumulator may hold. */
 typedef struct pxf_machine {
@@ -163,14 +168,15 @@ typedef struct pxf_machine {
     pxf_step_function load, save; /* as it is */
     pxf_step_function on_codes[2][PXF_CODE_OP_COUNT][3]; /* for U8 and U16 */
     /* In place of `run`, for a program that loads, makes this one operation, and saves. Before it
-     * saves it may SELECT with that as the second operand, and a constant as the first. The last of these makes
-     * that SELECT alone. */
+     * saves it may SELECT with that as the second operand, and a constant as the first. The last of
+     * these makes that SELECT alone. */
     pxf_program_runner *run_one[2][PXF_CODE_OP_COUNT];
 
     /* X and Y read two floats: the first pixel's. */
     pxf_step_function on_floats[PXF_FLOAT_OP_COUNT][3];
     pxf_program_runner *run_one_on_floats[PXF_FLOAT_OP_COUNT]; /* with no SELECT; mostly NULL */
     pxf_step_function power, scale; /* the second by `weight` and `bias` */
+    pxf_step_function fine_scale;   /* by the sum of `weight` and `bias`, which is not rounded */
     /* By element: loads sample * unit * weight + bias; adds sample * unit * weight; stores. */
     pxf_step_function load_term[PXF_ELEMENT_COUNT], add_term[PXF_ELEMENT_COUNT],
         pack[PXF_ELEMENT_COUNT];
@@ -185,7 +191,8 @@ typedef enum pxf_fold { PXF_FOLD_MIN, PXF_FOLD_MAX, PXF_FOLD_ADD, PXF_FOLD_COUNT
 typedef struct pxf_lookup {
     uint8_t low[256], high[256];
     uint16_t words[256];
-    uint8_t changes[16][16]; /* each row of `low` less the one before; rows 0 and 8 as they are */
+    /* Of `low` and of `high`: each row less the one before, but rows 0 and 8 as they are. */
+    uint8_t changes[2][16][16];
     /* If `is_curve`, word 16 * s + i is first[i] for s = 0, and else term 0 + t * (term 1 + t *
      * term 2) of segment s, with t = (i - 8) / 8 in Q15. These hold low bytes, and then high ones.
      */
@@ -207,7 +214,7 @@ typedef struct pxf_pixel_sum {
     int32_t step, shift, bias[3];
     int16_t weights[3][3];
     bool makes_pixels; /* of three narrow sums by weights, and any fourth byte as it is */
-    bool narrow; /* saturates to U8 */
+    bool narrow;       /* saturates to U8 */
     const pxf_lookup *tables;
     const void *ahead; /* as many pixels to prefetch on the way, which are never read */
 } pxf_pixel_sum;
@@ -236,6 +243,13 @@ typedef struct pxf_box {
     uint32_t *sums; /* room for the columns and a vector */
 } pxf_box;
 
+/* Rows that are evenly spaced. */
+typedef struct pxf_strip {
+    const uint8_t *data;
+    ptrdiff_t stride;
+    int32_t count;
+} pxf_strip;
+
 /* Pixels that may be read in any order, and with no padding. */
 typedef struct pxf_surface {
     const uint8_t *data; /* the first pixel of `rect` */
@@ -258,7 +272,8 @@ enum { PXF_PIECE_BYTES = 16, PXF_NO_BYTE = 0x80 };
 typedef struct pxf_swizzle {
     uint8_t index[PXF_PIECE_BYTES], fill[PXF_PIECE_BYTES];
     int32_t in_advance, out_advance;
-    int32_t reordered_bytes; /* of a sample, if pixels have three on both sides and no fill; else 0 */
+    int32_t
+        reordered_bytes; /* of a sample, if pixels have three on both sides and no fill; else 0 */
 } pxf_swizzle;
 
 /* One piece, and its offsets in the two rows. */
@@ -284,7 +299,8 @@ typedef struct pxf_stretch {
 
 /* The same where results lie no further apart than their sources, so that a vector of results has
  * each of its taps in one vector of floats. For each vector of whole pixels, `table` has the
- * offset of its source, and then vectors: of each lane's place in that, and of each tap's weights. */
+ * offset of its source, and then vectors: of each lane's place in that, and of each tap's weights.
+ */
 typedef struct pxf_spread {
     pxf_filter_bank bank;
     int32_t x, width, source_x, step;
@@ -354,7 +370,7 @@ typedef struct pxf_recoder {
 typedef struct pxf_rows {
     int32_t lanes;        /* floats in a vector */
     bool has_fast_curves; /* looks up words much faster in a table that is a curve */
-    bool reads_ahead; /* the processor fetches a long row sooner by itself than if it is asked */
+    bool reads_ahead;    /* the processor fetches a long row sooner by itself than if it is asked */
     int32_t cache_bytes; /* of a core's second cache */
 
     pxf_machine machine;
@@ -394,7 +410,8 @@ typedef struct pxf_rows {
     void (*fold[PXF_FOLD_COUNT][PXF_ELEMENT_COUNT])(void *out, const void *const *in, int32_t taps,
                                                     size_t count);
     /* The extremes of PXF_STACKED_ROWS windows of integers, down an odd number of taps from 3. */
-    void (*fold_stack)(pxf_fold fold, pxf_element element, void *const *out, const void *const *in, int32_t taps, size_t count);
+    void (*fold_stack)(pxf_fold fold, pxf_element element, void *const *out, const void *const *in,
+                       int32_t taps, size_t count);
     /* Exact. Widens the bounds to the finite codes of each sample i that has bit i % 4 of
      * `counted`. */
     void (*extent[PXF_ELEMENT_COUNT])(const void *in, size_t count, uint32_t counted, float *least,
@@ -408,7 +425,8 @@ typedef struct pxf_rows {
     bool (*is_opaque)(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes);
 
     /* A byte for each pixel: 0 if it is opaque, and else 255. */
-    void (*clearness)(uint8_t *out, const uint8_t *in, int32_t pixel_bytes, int32_t sample_bytes, size_t pixels);
+    void (*clearness)(uint8_t *out, const uint8_t *in, int32_t pixel_bytes, int32_t sample_bytes,
+                      size_t pixels);
     /* For U8 and F32: how many samples from the first on are all zeros, or all something else. */
     size_t (*run_of_zeros)(const void *in, pxf_element element, bool are_zeros, size_t count);
 
@@ -420,9 +438,10 @@ typedef struct pxf_rows {
     /* Adds `in` to `total`, and stores that in `out` or adds it. */
     void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
 
-    /* The rows of `in` begin a radius to the left and above. These make PXF_STACKED_ROWS. */
+    /* The rows of `in` begin a radius to the left and above. These make PXF_STACKED_ROWS, and the
+     * first prefetches as many. */
     void (*median3[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
-                                       size_t count);
+                                       pxf_strip ahead, size_t count);
     void (*median5[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
                                        size_t count);
     /* For integer elements, up to PXF_COUNTED_RADIUS. */
@@ -446,7 +465,8 @@ typedef struct pxf_rows {
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
     /* The second makes PXF_STACKED_ROWS rows of floats. NULL where shuffles are slow. */
     void (*plan_spread)(const pxf_spread *spread);
-    void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, const pxf_spread *spread);
+    void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,
+                                      const pxf_spread *spread);
     void (*warp)(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
     /* The first two stand for F32, and round to nearest even; the third for U16. */
     pxf_recoder f16, bf16, int16;

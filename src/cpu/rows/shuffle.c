@@ -36,7 +36,8 @@ INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *res
         /* A vector takes as many pixels as it holds, and the last few go singly. */
         enum { MOVED = LANES / 3 * 12 };
         const vi32 index = LANES - 3 - lane_numbers() / 3 * 3 + lane_numbers() % 3;
-        _Pragma("GCC unroll 2") for (size_t i = 0; i <= size - VECTOR_BYTES; i += MOVED) {
+        _Pragma("GCC unroll 2") for (size_t i = 0; i <= size - VECTOR_BYTES; i += MOVED)
+        {
             __builtin_prefetch(next + i);
             __builtin_prefetch(out + i + 2048, 1);
             store(out, i, (vu8)permute((vi32)load(in, size - VECTOR_BYTES - i), index));
@@ -138,7 +139,8 @@ static void transpose(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptr
 }
 
 /* Pixels of three samples, of which three words hold a whole number. */
-INLINE void swizzle_thirds(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given, size_t bytes)
+INLINE void swizzle_thirds(uint8_t *restrict out, const uint8_t *restrict in,
+                           const pxf_swizzle *given, size_t bytes)
 {
     const vu8 index = repeat_piece(load_piece(given->index, 0));
     const vi32 lanes = lane_numbers(), spread = lanes - lanes / 4, closed = lanes + lanes / 3;
@@ -148,8 +150,9 @@ INLINE void swizzle_thirds(uint8_t *restrict out, const uint8_t *restrict in, co
             store(out, i, (vu8)permute((vi32)load(in, i), from));
         return;
     }
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += 3 * LANES)
-        store(out, i, (vu8)permute((vi32)shuffle_pieces((vu8)permute((vi32)load(in, i), spread), index), closed));
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += 3 * LANES) store(
+        out, i,
+        (vu8)permute((vi32)shuffle_pieces((vu8)permute((vi32)load(in, i), spread), index), closed));
 }
 
 static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given,

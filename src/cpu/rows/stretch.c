@@ -212,7 +212,8 @@ static void plan_spread(const pxf_spread *spread)
     const int32_t *first = spread->bank.first + spread->x;
     vi32 *table = spread->table;
     for (int32_t x = 0; x < spread->width; x += pixels, table += 2 + taps) {
-        const int32_t last = PXF_MIN(x + pixels, spread->width) - 1, left = PXF_MIN(first[x], first[last]);
+        const int32_t last = PXF_MIN(x + pixels, spread->width) - 1,
+                      left = PXF_MIN(first[x], first[last]);
         vi32 pixel, colour;
         EACH (k, PXF_MAX_CHANNELS) {
             if (k == 0 || step == k + 1) {
@@ -223,11 +224,25 @@ static void plan_spread(const pxf_spread *spread)
         table[0] = (vi32){0} + (left - spread->source_x) * step;
         table[1] = (gather(first, 4 * pixel) - left) * step + colour;
         for (int32_t t = 0; t < taps; t++)
-            table[2 + t] = (vi32)((vf32)gather(spread->bank.weights + (size_t)spread->x * taps + t, 4 * taps * pixel) * spread->unit);
+            table[2 + t] = (vi32)((vf32)gather(spread->bank.weights + (size_t)spread->x * taps + t,
+                                               4 * taps * pixel) *
+                                  spread->unit);
     }
 }
 
-INLINE void spread_taps(pxf_element element, int32_t taps, void *const *given_out, const void *const *given_in, const pxf_spread *spread)
+/* Where the codes of a vector fit one piece, a shuffle of bytes picks and widens them at once. */
+INLINE vf32 pick_codes(pxf_element element, const void *row, ptrdiff_t first, vi32 lanes)
+{
+    const int32_t bytes = pxf_element_bytes(element);
+    if (element == PXF_ELEMENT_I16 || bytes * LANES > PXF_PIECE_BYTES || element == PXF_ELEMENT_F32)
+        return (vf32)permute((vi32)load_codes(element, row, first), lanes);
+    const vu32 index =
+        bytes == 1 ? (vu32)lanes | 0x80808000U : (vu32)(lanes << 1 | lanes << 9) | 0x80800100U;
+    return to_float((vi32)shuffle_pieces(repeat_piece(load_piece(row, first * bytes)), (vu8)index));
+}
+
+INLINE void spread_taps(pxf_element element, int32_t taps, void *const *given_out,
+                        const void *const *given_in, const pxf_spread *spread)
 {
     void *out[] = {given_out[0], given_out[1], given_out[2], given_out[3]};
     const void *in[] = {given_in[0], given_in[1], given_in[2], given_in[3]};
@@ -236,22 +251,24 @@ INLINE void spread_taps(pxf_element element, int32_t taps, void *const *given_ou
     for (ptrdiff_t i = 0; i < count; i += made, table += 2 + taps) {
         vf32 total[PXF_STACKED_ROWS] = {0};
         const ptrdiff_t source = table[0][0];
+        const vi32 lanes = table[1];
         for (int32_t t = 0; t < taps; t++) {
             EACH (j, PXF_STACKED_ROWS)
-                total[j] = mad((vf32)permute((vi32)load_codes(element, in[j], source + t * step), table[1]), (vf32)table[2 + t], total[j]);
+                total[j] = mad(pick_codes(element, in[j], source + t * step, lanes),
+                               (vf32)table[2 + t], total[j]);
         }
         EACH (j, PXF_STACKED_ROWS)
             store(out[j], i * 4, (vu8)total[j]);
     }
 }
 
-#define DEFINE_SPREAD(name, element) \
-    static void name(void *const *out, const void *const *in, const pxf_spread *spread) \
-    { \
-        if (spread->bank.taps == 2) \
-            spread_taps(element, 2, out, in, spread); \
-        else \
-            spread_taps(element, spread->bank.taps, out, in, spread); \
+#define DEFINE_SPREAD(name, element)                                                               \
+    static void name(void *const *out, const void *const *in, const pxf_spread *spread)            \
+    {                                                                                              \
+        if (spread->bank.taps == 2)                                                                \
+            spread_taps(element, 2, out, in, spread);                                              \
+        else                                                                                       \
+            spread_taps(element, spread->bank.taps, out, in, spread);                              \
     }
 FOR_ELEMENTS(DEFINE_SPREAD, spread)
 

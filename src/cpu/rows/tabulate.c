@@ -83,13 +83,11 @@ static void derive_byte_tables(pxf_lookup *table)
         table->low[i] = (uint8_t)table->words[i];
         table->high[i] = (uint8_t)(table->words[i] >> 8);
     }
-    for (int32_t row = 0; row < ENTRIES / SEGMENT; row++) {
-        VECTOR(uint8_t, SEGMENT) entries, before = {0};
-        memcpy(&entries, table->low + row * SEGMENT, SEGMENT);
-        if (row % 8)
-            memcpy(&before, table->low + (row - 1) * SEGMENT, SEGMENT);
-        entries -= before;
-        memcpy(table->changes[row], &entries, SEGMENT);
+    EACH (k, 2 * ENTRIES / SEGMENT) {
+        const int32_t row = k % SEGMENT;
+        const uint8_t *bytes = (k < SEGMENT ? table->low : table->high) + row * SEGMENT;
+        store_piece(table->changes, k * SEGMENT,
+                    load_piece(bytes, 0) - (row % 8 ? load_piece(bytes, -SEGMENT) : (piece){0}));
     }
     memcpy(table->first[0], table->low, SEGMENT);
     memcpy(table->first[1], table->high, SEGMENT);

@@ -79,23 +79,6 @@ INLINE void store_piece(void *row, ptrdiff_t bytes, piece v)
     memcpy((uint8_t *)row + bytes, &v, sizeof v);
 }
 
-INLINE vu8 repeat_piece(piece v)
-{
-#if VECTOR_BYTES == 16
-    return v;
-#else
-    typedef VECTOR(uint64_t, 2) pair;
-    const uint64_t low = ((pair)v)[0], high = ((pair)v)[1];
-    return (vu8)(VECTOR(uint64_t, VECTOR_BYTES / 8))
-    {
-        low, high, low, high,
-#if VECTOR_BYTES == 64
-            low, high, low, high
-#endif
-    };
-#endif
-}
-
 /* For a vector with several uses, each of which x86 compilers would let load it again. That is
  * costly across cache lines. */
 INLINE vu8 load_once(const void *row, ptrdiff_t bytes)

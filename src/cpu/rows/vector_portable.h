@@ -212,6 +212,11 @@ INLINE vu8 shuffle_pieces(vu8 v, vu8 index)
     return shuffle_piece(v, index);
 }
 
+INLINE vu8 repeat_piece(piece v)
+{
+    return v;
+}
+
 INLINE vu8 reverse_pieces(vu8 v)
 {
     return v;

@@ -199,6 +199,15 @@ INLINE vu8 shuffle_pieces(vu8 v, vu8 index)
     return (vu8)X86(shuffle_epi8)((native)v, (native)index);
 }
 
+INLINE vu8 repeat_piece(piece v)
+{
+#if VECTOR_BYTES == 64
+    return (vu8)_mm512_broadcast_i32x4((__m128i)v);
+#else
+    return (vu8)_mm256_broadcastsi128_si256((__m128i)v);
+#endif
+}
+
 INLINE vu8 reverse_pieces(vu8 v)
 {
 #if VECTOR_BYTES == 64

@@ -371,7 +371,8 @@ INLINE void copy_pair(int32_t pixel, uint8_t *to, const uint8_t *from)
 
 /* `inside` has a bit for each tap of each lane. Most lanes have all of them or none, and those take
  * no branch: the patch ends with zeros for the second kind. */
-INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, vi32 x, vi32 y, vi32 inside)
+INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, vi32 x, vi32 y,
+                      vi32 inside)
 {
     static const uint8_t zeros[PATCH_PITCH];
     const pxf_surface surface = *given;
@@ -381,8 +382,10 @@ INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, 
     EACH (row, 2)
         memset(patch[row][LANES], 0, PATCH_PITCH);
     if (any(whole)) {
-        _Pragma("GCC unroll 4") for (int32_t i = 0; i < LANES; i++) {
-            const uint8_t *from = surface.data + lanes[1][i] * surface.stride + (ptrdiff_t)lanes[0][i] * pixel;
+        _Pragma("GCC unroll 4") for (int32_t i = 0; i < LANES; i++)
+        {
+            const uint8_t *from =
+                surface.data + lanes[1][i] * surface.stride + (ptrdiff_t)lanes[0][i] * pixel;
             EACH (row, 2)
                 copy_pair(pixel, patch[row][i], from + row * surface.stride);
         }
@@ -390,9 +393,11 @@ INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, 
     for (uint32_t rest = negative_lanes((inside != 0) & ~whole); rest; rest &= rest - 1) {
         const int32_t i = __builtin_ctz(rest);
         EACH (t, 4) {
-            const uintptr_t tap = (uintptr_t)surface.data + (lanes[3][i] + t / 2) * surface.stride + (ptrdiff_t)(lanes[2][i] + t % 2) * pixel;
+            const uintptr_t tap = (uintptr_t)surface.data + (lanes[3][i] + t / 2) * surface.stride +
+                                  (ptrdiff_t)(lanes[2][i] + t % 2) * pixel;
             const uintptr_t is_inside = -(uintptr_t)(lanes[4][i] >> t & 1);
-            memcpy(patch[t / 2][i] + t % 2 * pixel, (const void *)((tap & is_inside) | ((uintptr_t)zeros & ~is_inside)), pixel);
+            memcpy(patch[t / 2][i] + t % 2 * pixel,
+                   (const void *)((tap & is_inside) | ((uintptr_t)zeros & ~is_inside)), pixel);
         }
     }
 }
@@ -408,17 +413,20 @@ static void sample_edge(pixel_run *self, const pxf_sampler *sampler, sampling_fu
     vf32 is_outside[4];
     vi32 taps_inside = {0};
     EACH (t, 4) {
-        const vi32 inside = (self->x[v].whole + t % 2 < (uint32_t)surface.rect.width) & (self->y[v].whole + t / 2 < (uint32_t)surface.rect.height);
+        const vi32 inside = (self->x[v].whole + t % 2 < (uint32_t)surface.rect.width) &
+                            (self->y[v].whole + t / 2 < (uint32_t)surface.rect.height);
         is_outside[t] = to_float(inside + 1);
         taps_inside |= inside & (1 << t);
     }
 #define COPY_TAPS(bytes)                                                                           \
     if (pixel == (bytes))                                                                          \
-        copy_taps(bytes, patch, &surface, (vi32)self->x[v].whole, (vi32)self->y[v].whole, taps_inside);
+        copy_taps(bytes, patch, &surface, (vi32)self->x[v].whole, (vi32)self->y[v].whole,          \
+                  taps_inside);
     PIXEL_SIZES(COPY_TAPS)
     const vf32 outside =
         interpolate(is_outside, fraction_of(&self->x[v]), fraction_of(&self->y[v]));
-    store(self->offsets, v * VECTOR_BYTES, (vu8)(clamp_i32(lane_numbers() | ((taps_inside == 0) & LANES), 0, LANES) * PATCH_PITCH));
+    store(self->offsets, v * VECTOR_BYTES,
+          (vu8)(clamp_i32(lane_numbers() | ((taps_inside == 0) & LANES), 0, LANES) * PATCH_PITCH));
     function(self, sampler, &(sampling){patch[0][0], sizeof patch[0], 0, &outside, v, v + 1});
 }
 
