@@ -11,7 +11,7 @@ import jobs
 import numpy as np
 from library import Array
 
-FORMATS = {
+FORMATS: dict[str, tuple[type[Any], int]] = {
     "gray8": (np.uint8, 1),
     "RGB8": (np.uint8, 3),
     "RGBA8": (np.uint8, 4),

@@ -102,6 +102,7 @@ static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ri
         is_gapless &=
             ring->strips[i].stride == width * flow->rings[node->inputs[i].node->index].pixel;
     }
+    assert(node->planes > 0);
     const int32_t together = is_gapless ? rows : 1;
     pxf_span span = {.in = request->taps,
                      .pixels = (size_t)width * together,

@@ -46,15 +46,15 @@ static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t fi
         return;
     }
     const bool repeats = margins->edge == PXF_EDGE_CLAMP;
-#define REPEAT(bytes)                                                                              \
-    if (repeats && pixel == (bytes) && length * (bytes) <= PXF_MARGIN_SPILL) {                     \
-        repeat_in_words(bytes, first < 0 ? to + length * (bytes) : to - (bytes), first < 0,        \
-                        stride, count);                                                            \
-        return;                                                                                    \
+#pragma GCC unroll 4
+    for (ptrdiff_t bytes = 1; bytes <= 8; bytes *= 2) {
+        if (repeats && pixel == bytes && length * bytes <= PXF_MARGIN_SPILL) {
+            repeat_in_words(bytes, first < 0 ? to + length * bytes : to - bytes, first < 0, stride,
+                            count);
+            return;
+        }
     }
-    REPEAT(1)
-    REPEAT(2) REPEAT(4) REPEAT(8) const int32_t singly =
-        repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
+    const int32_t singly = repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
     for (int32_t i = 0; i < singly; i++) {
         const int32_t x = !repeats    ? pxf_edge_index(margins->edge, first + i, margins->width)
                           : first < 0 ? 0

@@ -189,13 +189,14 @@ bool pxf_reads_opaque(const pxf_flow *flow, const pxf_pass *pass, pxf_rect rect)
     pxf_rect made[PXF_MAX_STAGES];
     assert(pass->stage_count <= PXF_MAX_STAGES);
     bool has_stages = false;
-    for (int32_t s = 0; s < pass->stage_count - 1; s++) {
+    const int32_t last = pass->stage_count - 1;
+    for (int32_t s = 0; s < last; s++) {
         made[s] = rect;
         has_stages |= pass->stages[s].primitive.kind != PXF_STAGE_LOAD;
     }
     if (has_stages)
         pxf_pass_needs(pass, rect, made);
-    for (int32_t s = 0; s < pass->stage_count; s++) {
+    for (int32_t s = 0; s < last; s++) {
         const pxf_view *view = pass->stages[s].primitive.kind == PXF_STAGE_LOAD
                                    ? &flow->slots[pass->stages[s].slot]
                                    : NULL;

@@ -17,26 +17,32 @@ INLINE vf32 factors_from(vf32 v, int32_t k)
     return blend(alpha_lanes(), splat(1), spread);
 }
 
+typedef VECTOR(uint64_t, VECTOR_BYTES / 8) vu64;
+
+/* Each group of four words takes its last. */
+INLINE vu16 spread_alpha(vu16 codes)
+{
+    if (HAS_SHUFFLE)
+        return (vu16)shuffle_pieces((vu8)codes, (byte_numbers() & 9) + 6);
+    const vu64 alpha = (vu64)codes >> 48;
+    return (vu16)(alpha | alpha << 16 | alpha << 32);
+}
+
 static void premultiply_bytes(void *restrict out, const void *in, size_t pixels)
 {
-    typedef VECTOR(uint64_t, VECTOR_BYTES / 8) vu64;
     const vu16 whole = (vu16)((vu64){0} + (UINT64_C(255) << 48));
-    const vu8 index = (byte_numbers() & 8) + 6 + (byte_numbers() & 1);
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < pixels * 4; i += WORDS)
-    {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < pixels * 4; i += WORDS) {
         const vu16 codes = load_widened(at(in, i));
-        const vu64 alpha = (vu64)codes >> 48;
-        const vu16 factors = HAS_SHUFFLE ? (vu16)shuffle_pieces((vu8)codes, index)
-                                         : (vu16)(alpha | alpha << 16 | alpha << 32);
-        store(out, i * 2, (vu8)(codes * (factors | whole)));
+        store(out, i * 2, (vu8)(codes * (spread_alpha(codes) | whole)));
     }
 }
 
 INLINE void premultiply(pxf_element element, void *restrict out, const void *in, float unit,
                         size_t pixels)
 {
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < pixels * 4; i += LANES)
-    {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < pixels * 4; i += LANES) {
         const vf32 v = load_codes(element, in, i) * unit;
         store(out, i * 4, (vu8)(v * factors_from(v, 3)));
     }

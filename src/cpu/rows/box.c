@@ -48,8 +48,8 @@ INLINE void prefix_sums(int32_t step, uint32_t *sums, const uint32_t *columns, s
     const int32_t pixels = LANES / step;
     if (pixels <= MOST_LOADS) {
         vu32 total = scan(step, (vu32)load(columns, 0));
-        _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i += pixels * step)
-        {
+#pragma GCC unroll 2
+        for (size_t i = 0; i < count; i += pixels * step) {
             store(sums + i, 0, (vu8)total);
             vu32 more = {0};
             EACH (k, pixels)

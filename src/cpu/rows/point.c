@@ -346,8 +346,8 @@ INLINE uint64_t sum_words(int32_t terms, const pxf_point_step *steps, uint8_t *c
         weights[k] = splat(steps[k].weight * packing->scale);
     }
     uint8_t *out = block_at(steps[terms].place, rows, 0);
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes / 2; i += VECTOR_BYTES)
-    {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < bytes / 2; i += VECTOR_BYTES) {
         vf32 total[] = {bias, bias};
         EACH (k, terms) {
             const vu8 words = load_once(in[k], i);

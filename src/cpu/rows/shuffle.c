@@ -24,10 +24,10 @@ INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *res
 {
     const size_t size = pixels * bytes, whole = PXF_PIECE_BYTES / bytes * bytes;
     const int32_t spare = PXF_PIECE_BYTES % bytes;
-    if (HAS_SHUFFLE && !spare && size >= VECTOR_BYTES) {
+    if (!spare && size >= VECTOR_BYTES && HAS_SHUFFLE) {
         const vu8 index = (byte_numbers() & 15) ^ (uint8_t)(PXF_PIECE_BYTES - bytes);
-        _Pragma("GCC unroll 2") for (size_t i = 0; i < size - VECTOR_BYTES; i += VECTOR_BYTES)
-        {
+#pragma GCC unroll 2
+        for (size_t i = 0; i < size - VECTOR_BYTES; i += VECTOR_BYTES) {
             __builtin_prefetch(next + i);
             store(out, i, shuffle_pieces(reverse_pieces(load(in, size - VECTOR_BYTES - i)), index));
         }
@@ -36,15 +36,15 @@ INLINE void reverse_row(int32_t bytes, uint8_t *restrict out, const uint8_t *res
         /* A vector takes as many pixels as it holds, and the last few go singly. */
         enum { MOVED = LANES / 3 * 12 };
         const vi32 index = LANES - 3 - lane_numbers() / 3 * 3 + lane_numbers() % 3;
-        _Pragma("GCC unroll 2") for (size_t i = 0; i <= size - VECTOR_BYTES; i += MOVED)
-        {
+#pragma GCC unroll 2
+        for (size_t i = 0; i <= size - VECTOR_BYTES; i += MOVED) {
             __builtin_prefetch(next + i);
             __builtin_prefetch(out + i + 2048, 1);
             store(out, i, (vu8)permute((vi32)load(in, size - VECTOR_BYTES - i), index));
         }
         for (size_t i = 0; i < VECTOR_BYTES; i += 12)
             memcpy(out + size - 12 - i, in + i, 12);
-    } else if (HAS_SHUFFLE && size >= whole + bytes) {
+    } else if (size >= whole + bytes && HAS_SHUFFLE) {
         size_t i = 0;
         for (; i + (UNROLL - 1) * whole <= size - PXF_PIECE_BYTES; i += UNROLL * whole) {
             __builtin_prefetch(next + i);
@@ -98,7 +98,8 @@ INLINE void transpose_block(int32_t bytes, uint8_t *out, ptrdiff_t out_stride, c
 INLINE void move_column(size_t bytes, size_t move, uint8_t *out, const uint8_t *in,
                         ptrdiff_t stride, int32_t width)
 {
-    _Pragma("GCC unroll 4") for (int32_t x = 0; x < width - 1; x++)
+#pragma GCC unroll 4
+    for (int32_t x = 0; x < width - 1; x++)
         memcpy(out + x * bytes, in + x * stride, move);
     memcpy(out + (width - 1) * bytes, in + (width - 1) * stride, bytes);
 }
@@ -146,13 +147,16 @@ INLINE void swizzle_thirds(uint8_t *restrict out, const uint8_t *restrict in,
     const vi32 lanes = lane_numbers(), spread = lanes - lanes / 4, closed = lanes + lanes / 3;
     if (given->reordered_bytes == 4) {
         const vi32 from = lanes / 3 * 3 + (permute((vi32)index, lanes % 3) & 0xff) / 4;
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < bytes; i += LANES / 3 * 12)
+#pragma GCC unroll 4
+        for (size_t i = 0; i < bytes; i += LANES / 3 * 12)
             store(out, i, (vu8)permute((vi32)load(in, i), from));
         return;
     }
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += 3 * LANES) store(
-        out, i,
-        (vu8)permute((vi32)shuffle_pieces((vu8)permute((vi32)load(in, i), spread), index), closed));
+#pragma GCC unroll 2
+    for (size_t i = 0; i < bytes; i += 3 * LANES)
+        store(out, i,
+              (vu8)permute((vi32)shuffle_pieces((vu8)permute((vi32)load(in, i), spread), index),
+                           closed));
 }
 
 static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf_swizzle *given,
@@ -161,7 +165,8 @@ static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf
     const piece index = load_piece(given->index, 0), fill = load_piece(given->fill, 0);
     const ptrdiff_t from = given->in_advance, to = given->out_advance;
     if (from == PXF_PIECE_BYTES && to == from) {
-        _Pragma("GCC unroll 2") for (size_t i = 0; i < bytes; i += VECTOR_BYTES)
+#pragma GCC unroll 2
+        for (size_t i = 0; i < bytes; i += VECTOR_BYTES)
             store(out, i, shuffle_pieces(load(in, i), repeat_piece(index)) | repeat_piece(fill));
     } else if (VECTOR_BYTES > 16 && given->reordered_bytes >= (VECTOR_BYTES == 64 ? 1 : 4)) {
         swizzle_thirds(out, in, given, bytes);
@@ -176,7 +181,8 @@ static void swizzle(uint8_t *restrict out, const uint8_t *restrict in, const pxf
 static void pick(uint8_t *restrict out, const uint8_t *restrict in, const pxf_pick *picks,
                  int32_t count)
 {
-    _Pragma("GCC unroll 4") for (const pxf_pick *one = picks; one < picks + count; one++)
+#pragma GCC unroll 4
+    for (const pxf_pick *one = picks; one < picks + count; one++)
         store_piece(out, one->to,
                     shuffle_piece(load_piece(in, one->from), load_piece(one->index, 0)));
 }

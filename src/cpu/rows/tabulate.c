@@ -59,8 +59,8 @@ static int64_t fit_segment(pxf_lookup *table, int32_t segment, const uint32_t *r
     const uint16_t bend = nearest_to(curve),
                    slope = nearest_to((right - left) * (0.5 / reach) + curve / 8);
     int32_t rises[SEGMENT], least = INT32_MAX, most = INT32_MIN;
-    _Pragma("GCC unroll 1") for (int32_t i = 0; i < SEGMENT; i++)
-    {
+#pragma GCC unroll 1
+    for (int32_t i = 0; i < SEGMENT; i++) {
         const int32_t t = (i - 8) * 4096;
         rises[i] = times_q15(slope + times_q15(bend, t), t);
         const int32_t rest = (int32_t)(fixed[i] - fixed[8] - ((uint32_t)rises[i] << FRACTION_BITS));

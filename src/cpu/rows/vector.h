@@ -51,7 +51,7 @@ typedef VECTOR(uint8_t, PXF_PIECE_BYTES) piece;
  * place of running past the end. */
 #define EXACT_BLOCKS(index, count, block)                                                          \
     for (size_t index##_next = 0,                                                                  \
-                index##_last = (count) < (size_t)(block) ? 0 : (count) - (block), index = 0;       \
+                index##_last = (count) < (size_t)(block) ? 0 : (count) - (block), (index) = 0;     \
          index##_next < (count);                                                                   \
          index##_next += (block), (index) = PXF_MIN(index##_next, index##_last))
 

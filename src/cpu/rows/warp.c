@@ -382,8 +382,8 @@ INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, 
     EACH (row, 2)
         memset(patch[row][LANES], 0, PATCH_PITCH);
     if (any(whole)) {
-        _Pragma("GCC unroll 4") for (int32_t i = 0; i < LANES; i++)
-        {
+#pragma GCC unroll 4
+        for (int32_t i = 0; i < LANES; i++) {
             const uint8_t *from =
                 surface.data + lanes[1][i] * surface.stride + (ptrdiff_t)lanes[0][i] * pixel;
             EACH (row, 2)
@@ -396,8 +396,9 @@ INLINE void copy_taps(int32_t pixel, tap_patch patch, const pxf_surface *given, 
             const uintptr_t tap = (uintptr_t)surface.data + (lanes[3][i] + t / 2) * surface.stride +
                                   (ptrdiff_t)(lanes[2][i] + t % 2) * pixel;
             const uintptr_t is_inside = -(uintptr_t)(lanes[4][i] >> t & 1);
-            memcpy(patch[t / 2][i] + t % 2 * pixel,
-                   (const void *)((tap & is_inside) | ((uintptr_t)zeros & ~is_inside)), pixel);
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): a branch would often be mispredicted
+            const void *from = (const void *)((tap & is_inside) | ((uintptr_t)zeros & ~is_inside));
+            memcpy(patch[t / 2][i] + t % 2 * pixel, from, pixel);
         }
     }
 }
