@@ -46,14 +46,15 @@ static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t fi
         return;
     }
     const bool repeats = margins->edge == PXF_EDGE_CLAMP;
+    const bool fits_words =
+        repeats && pixel <= 8 && !(pixel & (pixel - 1)) && length * pixel <= PXF_MARGIN_SPILL;
 #pragma GCC unroll 4
-    for (ptrdiff_t bytes = 1; bytes <= 8; bytes *= 2) {
-        if (repeats && pixel == bytes && length * bytes <= PXF_MARGIN_SPILL) {
+    for (ptrdiff_t bytes = 1; bytes <= 8; bytes *= 2)
+        if (fits_words && pixel == bytes)
             repeat_in_words(bytes, first < 0 ? to + length * bytes : to - bytes, first < 0, stride,
                             count);
-            return;
-        }
-    }
+    if (fits_words)
+        return;
     const int32_t singly = repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
     for (int32_t i = 0; i < singly; i++) {
         const int32_t x = !repeats    ? pxf_edge_index(margins->edge, first + i, margins->width)

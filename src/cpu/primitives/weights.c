@@ -9,7 +9,7 @@
 
 /* Going across first repeats that work for the halo above and below each tile, which pays between
  * these radii. */
-enum { MIN_ACROSS_FIRST_RADIUS = 4, MAX_ACROSS_FIRST_RADIUS = 32 };
+enum { MIN_ACROSS_FIRST_RADIUS = 2, MAX_ACROSS_FIRST_RADIUS = 32 };
 
 /* A taller batch means short rows, and most likely an image that is in the cache. */
 enum { MAX_PREFETCHING_BATCH = 2 };

@@ -1,13 +1,8 @@
 /* Weighted sums of rows in 16-bit lanes. */
 #include "cpu/rows/vector.h"
 
-/* The tallest windows down the columns that are unrolled in full: of any kind, of those with
- * weights, whose rows must all fit the registers, and of ones. */
-enum {
-    MAX_SHORT_RADIUS = 8,
-    MAX_WEIGHED_RADIUS = ABREAST > 1 ? MAX_SHORT_RADIUS : 3,
-    MAX_PLAIN_RADIUS = 5
-};
+/* The tallest windows down the columns that are unrolled in full: of any weights, and of ones. */
+enum { MAX_SHORT_RADIUS = 8, MAX_PLAIN_RADIUS = 5 };
 
 typedef enum product { ONES, WHOLE, Q15, SHIFTED_Q15 } product;
 
@@ -23,12 +18,16 @@ INLINE vu16 load_ahead(pxf_element element, const void *row, size_t index, int32
     return load_words(element, row, index + vector * WORDS);
 }
 
-INLINE vu16 weigh(product kind, vu16 samples, uint32_t weight, int32_t shift)
+INLINE vu16 multiply(product kind, vu16 samples, vu16 weights, int32_t shift)
 {
-    vu16 weights = (vu16)((vu32){0} + weight);
     if (kind <= WHOLE)
         return kind == ONES ? samples : samples * weights;
     return (vu16)mul_q15((vi16)(kind == SHIFTED_Q15 ? samples << shift : samples), (vi16)weights);
+}
+
+INLINE vu16 weigh(product kind, vu16 samples, uint32_t weight, int32_t shift)
+{
+    return multiply(kind, samples, (vu16)((vu32){0} + weight), shift);
 }
 
 INLINE vu16 rescale(const pxf_fixed_sum *sum, vu16 total)
@@ -281,7 +280,7 @@ INLINE void stack(pxf_element element, product kind, void *const *out,
 
 /* A short window is unrolled in full, and its few rows need no hints. */
 INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool narrow,
-                        void *const *given_out, const void *const *restrict given_in,
+                        void *const *given_out, const void *const *restrict in,
                         const pxf_fixed_sum *given, size_t count)
 {
     enum { ROWS = PXF_STACKED_ROWS };
@@ -289,18 +288,17 @@ INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool 
     /* Of equal weights, a window is the one above, less a row and with another. */
     const int32_t summed = kind == ONES ? 1 : ROWS;
     uint8_t *out[ROWS];
-    const void *in[2 * MAX_SHORT_RADIUS + ROWS];
-    uint32_t weights[MAX_SHORT_RADIUS + 1];
+    vu16 weights[MAX_SHORT_RADIUS + 1];
     memcpy(out, given_out, sizeof out);
-    memcpy(in, given_in, (2 * radius + ROWS) * sizeof *in);
-    memcpy(weights, sum.weights, (radius + 1) * sizeof *weights);
+    EACH (k, radius + 1)
+        weights[k] = (vu16)((vu32){0} + sum.weights[k]);
 #define WORDS_OF(row)                                                                              \
     (element == PXF_ELEMENT_U8 ? load_widened(at(in[row], i)) : (vu16)load_once(in[row], i * 2))
     EXACT_BLOCKS (i, count, WORDS) {
         vu16 v[2 * MAX_SHORT_RADIUS + ROWS], total[ROWS];
         EACH (j, ROWS) {
             v[radius + j] = WORDS_OF(radius + j);
-            total[j] = weigh(kind, v[radius + j], weights[radius], 0) + (uint16_t)sum.bias;
+            total[j] = multiply(kind, v[radius + j], weights[radius], 0) + (uint16_t)sum.bias;
         }
         EACH (away, radius) {
             const int32_t above = radius - 1 - away, below = radius + 1 + away;
@@ -308,7 +306,7 @@ INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool 
             v[below + ROWS - 1] = WORDS_OF(below + ROWS - 1);
             EACH (j, summed)
                 total[j] = in_order(total[j] +
-                                    weigh(kind, v[above + j] + v[below + j], weights[above], 0));
+                                    multiply(kind, v[above + j] + v[below + j], weights[above], 0));
         }
         EACH (j, ROWS - summed)
             total[j + 1] = total[j] + v[2 * radius + 1 + j] - v[j];
@@ -327,16 +325,16 @@ INLINE void stack_short(pxf_element element, product kind, int32_t radius, bool 
 INLINE void stack_any(pxf_element element, product kind, int32_t short_radius, void *const *out,
                       const void *const *in, const pxf_fixed_sum *sum, size_t count)
 {
+    const int32_t radius = sum->taps / 2;
+    if (radius < 2 || radius > short_radius)
+        stack(element, kind == ONES ? WHOLE : kind, out, in, sum, count);
+    /* A return here would take the calls out of the loop, where `k` is no constant. */
     EACH (k, short_radius - 1) {
-        if (sum->taps / 2 != k + 2)
-            continue;
-        if (sum->narrow)
+        if (radius == k + 2 && sum->narrow)
             stack_short(element, kind, k + 2, true, out, in, sum, count);
-        else
+        else if (radius == k + 2)
             stack_short(element, kind, k + 2, false, out, in, sum, count);
-        return;
     }
-    stack(element, kind == ONES ? WHOLE : kind, out, in, sum, count);
 }
 
 static void stack_u8(void *const *out, const void *const *in, const pxf_fixed_sum *sum,
@@ -358,7 +356,7 @@ static void stack_i16(void *const *out, const void *const *in, const pxf_fixed_s
     else if (sum->shift)
         stack(PXF_ELEMENT_I16, SHIFTED_Q15, out, in, sum, count);
     else if (sum->scale)
-        stack_any(PXF_ELEMENT_I16, Q15, MAX_WEIGHED_RADIUS, out, in, sum, count);
+        stack_any(PXF_ELEMENT_I16, Q15, MAX_SHORT_RADIUS, out, in, sum, count);
     else
         stack(PXF_ELEMENT_I16, Q15, out, in, sum, count);
 }

@@ -287,10 +287,10 @@ INLINE uint64_t run_one_as(pxf_element element, int32_t op, int32_t fixed, bool 
 INLINE uint64_t run_one(pxf_element element, int32_t op, bool selects, const pxf_point_step *steps,
                         uint8_t *const *rows, size_t bytes)
 {
-    EACH (fixed, 2) {
-        if (!steps[fixed].place->moves)
-            return run_one_as(element, op, fixed, true, selects, steps, rows, bytes);
-    }
+    if (!steps[0].place->moves)
+        return run_one_as(element, op, 0, true, selects, steps, rows, bytes);
+    if (!steps[1].place->moves)
+        return run_one_as(element, op, 1, true, selects, steps, rows, bytes);
     return run_one_as(element, op, -1, true, selects, steps, rows, bytes);
 }
 

@@ -1,9 +1,12 @@
-/* The operations of vector.h for any processor, with NEON's own where C cannot name them. */
+/* The operations of vector.h for any processor, with NEON's and SSE2's where C cannot name them. */
 #ifndef PXF_CPU_ROWS_VECTOR_PORTABLE_H
 #define PXF_CPU_ROWS_VECTOR_PORTABLE_H
 
 #ifdef __aarch64__
 #include <arm_neon.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define SSE2(name, a, b) _mm_##name((__m128i)(a), (__m128i)(b))
 #endif
 
 /* A loop over the lanes, which compilers turn into the one instruction where there is one. */
@@ -29,12 +32,20 @@ INLINE vf32 mad(vf32 a, vf32 b, vf32 c)
 /* These give b if either is NaN. */
 INLINE vf32 min_f32(vf32 a, vf32 b)
 {
+#ifdef __SSE2__
+    return _mm_min_ps(a, b);
+#else
     return choose(a < b, a, b);
+#endif
 }
 
 INLINE vf32 max_f32(vf32 a, vf32 b)
 {
+#ifdef __SSE2__
+    return _mm_max_ps(a, b);
+#else
     return choose(a > b, a, b);
+#endif
 }
 
 INLINE vf32 square_root(vf32 v)
@@ -71,35 +82,45 @@ INLINE bool any(vi32 mask)
     return ((halves[0] | halves[1]) & 0x8000000080000000U) != 0;
 }
 
-/* `name` is min or max, and `keeps` the comparison that takes a. */
-#ifdef __aarch64__
-#define EXTREME(name, keeps, type, suffix) return (vu8)v##name##q_##suffix((type)a, (type)b)
-#else
-#define EXTREME(name, keeps, type, suffix)                                                         \
-    type result, x = (type)a, y = (type)b;                                                         \
-    for (size_t i = 0; i < sizeof result / sizeof result[0]; i++)                                  \
-        result[i] = x[i] keeps y[i] ? x[i] : y[i];                                                 \
-    return (vu8)result
-#endif
-
-#define DEFINE_EXTREME(name, keeps)                                                                \
-    INLINE vu8 name##_integers(pxf_element element, vu8 a, vu8 b)                                  \
-    {                                                                                              \
-        if (element == PXF_ELEMENT_U8) {                                                           \
-            EXTREME(name, keeps, vu8, u8);                                                         \
-        }                                                                                          \
-        if (element == PXF_ELEMENT_U16) {                                                          \
-            EXTREME(name, keeps, vu16, u16);                                                       \
-        }                                                                                          \
-        EXTREME(name, keeps, vi16, s16);                                                           \
-    }
-DEFINE_EXTREME(min, <)
-DEFINE_EXTREME(max, >)
-
-/* Of unsigned integers. Nothing borrows, so words serve for bytes too. */
+/* Of unsigned integers. */
 INLINE vu8 subtract_saturated(pxf_element element, vu8 a, vu8 b)
 {
-    return (vu8)((vu16)max_integers(element, a, b) - (vu16)b);
+#ifdef __aarch64__
+    return element == PXF_ELEMENT_U8 ? (vu8)vqsubq_u8(a, b) : (vu8)vqsubq_u16((vu16)a, (vu16)b);
+#elif defined(__SSE2__)
+    return (vu8)(element == PXF_ELEMENT_U8 ? SSE2(subs_epu8, a, b) : SSE2(subs_epu16, a, b));
+#else
+    return element == PXF_ELEMENT_U8 ? (a - b) & (vu8)(a > b)
+                                     : (vu8)(((vu16)a - (vu16)b) & (vu16)((vu16)a > (vu16)b));
+#endif
+}
+
+INLINE vu8 min_integers(pxf_element element, vu8 a, vu8 b)
+{
+#ifdef __aarch64__
+    return element == PXF_ELEMENT_U8    ? (vu8)vminq_u8(a, b)
+           : element == PXF_ELEMENT_U16 ? (vu8)vminq_u16((vu16)a, (vu16)b)
+                                        : (vu8)vminq_s16((vi16)a, (vi16)b);
+#elif defined(__SSE2__)
+    if (element != PXF_ELEMENT_U16)
+        return (vu8)(element == PXF_ELEMENT_U8 ? SSE2(min_epu8, a, b) : SSE2(min_epi16, a, b));
+#endif
+    return element == PXF_ELEMENT_I16 ? b ^ ((a ^ b) & (vu8)((vi16)a < (vi16)b))
+                                      : (vu8)((vu16)a - (vu16)subtract_saturated(element, a, b));
+}
+
+INLINE vu8 max_integers(pxf_element element, vu8 a, vu8 b)
+{
+#ifdef __aarch64__
+    return element == PXF_ELEMENT_U8    ? (vu8)vmaxq_u8(a, b)
+           : element == PXF_ELEMENT_U16 ? (vu8)vmaxq_u16((vu16)a, (vu16)b)
+                                        : (vu8)vmaxq_s16((vi16)a, (vi16)b);
+#elif defined(__SSE2__)
+    if (element != PXF_ELEMENT_U16)
+        return (vu8)(element == PXF_ELEMENT_U8 ? SSE2(max_epu8, a, b) : SSE2(max_epi16, a, b));
+#endif
+    return element == PXF_ELEMENT_I16 ? a ^ ((a ^ b) & (vu8)((vi16)a < (vi16)b))
+                                      : (vu8)((vu16)b + (vu16)subtract_saturated(element, a, b));
 }
 
 /* Each byte of the mask has all its bits, or none. */
@@ -113,6 +134,9 @@ INLINE vi16 mul_q15(vi16 a, vi16 b)
 {
 #ifdef __aarch64__
     return vqrdmulhq_s16(a, b);
+#elif defined(__SSE2__)
+    const vu16 high = (vu16)SSE2(mulhi_epi16, a, b), low = (vu16)a * (vu16)b;
+    return (vi16)(high + high + (vu16)SSE2(avg_epu16, low >> 14, (vu16){0}));
 #else
     typedef VECTOR(int32_t, WORDS) wide;
     wide product = __builtin_convertvector(a, wide) * __builtin_convertvector(b, wide);
@@ -123,7 +147,11 @@ INLINE vi16 mul_q15(vi16 a, vi16 b)
 /* The products of the two words of each lane, which are not negative, added up. */
 INLINE vi32 add_products(vi32 a, vi32 b)
 {
+#ifdef __SSE2__
+    return (vi32)SSE2(madd_epi16, a, b);
+#else
     return (a & 0xffff) * (b & 0xffff) + (a >> 16) * (b >> 16);
+#endif
 }
 
 INLINE vu8 load_low(const void *from, size_t bytes)
@@ -158,7 +186,11 @@ INLINE vi32 load_integers(pxf_element element, const void *from)
 /* Packs values that are known to fit 16 bits. */
 INLINE vu16 narrow_words(vi32 a, vi32 b)
 {
+#ifdef __SSE2__
+    return (vu16)SSE2(packs_epi32, a - 0x8000, b - 0x8000) ^ 0x8000;
+#else
     return __builtin_shufflevector((vu16)a, (vu16)b, 0, 2, 4, 6, 8, 10, 12, 14);
+#endif
 }
 
 INLINE vu8 even_bytes(vu16 a, vu16 b)
@@ -169,7 +201,11 @@ INLINE vu8 even_bytes(vu16 a, vu16 b)
 
 INLINE vu8 narrow_bytes(const vi32 v[4])
 {
+#ifdef __SSE2__
+    return (vu8)SSE2(packus_epi16, SSE2(packs_epi32, v[0], v[1]), SSE2(packs_epi32, v[2], v[3]));
+#else
     return even_bytes(narrow_words(v[0], v[1]), narrow_words(v[2], v[3]));
+#endif
 }
 
 /* Packs the values into the first LANES bytes. */
@@ -191,6 +227,8 @@ INLINE vu8 saturate_bytes(vi16 a, vi16 b)
 {
 #ifdef __aarch64__
     return vqmovun_high_s16(vqmovun_s16(a), b);
+#elif defined(__SSE2__)
+    return (vu8)SSE2(packus_epi16, a, b);
 #else
     return even_bytes((vu16)((a & (a > 0)) | (a > 255)), (vu16)((b & (b > 0)) | (b > 255)));
 #endif
@@ -261,8 +299,12 @@ INLINE vu8 zip_pieces(int32_t bytes, vu8 a, vu8 b, int32_t half)
 /* Of unsigned samples, rounded up. */
 INLINE vu8 average(pxf_element element, vu8 a, vu8 b)
 {
+#ifdef __aarch64__
+    return element == PXF_ELEMENT_U8 ? (vu8)vrhaddq_u8(a, b) : (vu8)vrhaddq_u16((vu16)a, (vu16)b);
+#else
     return element == PXF_ELEMENT_U8 ? (a | b) - ((a ^ b) >> 1)
                                      : (vu8)((vu16)(a | b) - ((vu16)(a ^ b) >> 1));
+#endif
 }
 
 /* A quad is four lanes. Quad q comes from offsets[4 * q]. */
@@ -325,13 +367,19 @@ INLINE void transpose_quads(vf32 v[4])
     }
 }
 
-/* Indices wrap. */
 /* Each piece gets the lanes of that piece of a, and then of b, held within 0..65535. */
 INLINE vu16 saturate_pieces(vi32 a, vi32 b)
 {
+#ifdef __aarch64__
+    return vqmovun_high_s32(vqmovun_s32(a), b);
+#elif defined(__SSE2__)
+    return narrow_words(a & (a > 0), b & (b > 0));
+#else
     return narrow_words(clamp_i32(a, 0, UINT16_MAX), clamp_i32(b, 0, UINT16_MAX));
+#endif
 }
 
+/* Indices wrap. */
 INLINE vi32 permute(vi32 v, vi32 index)
 {
     return (vi32){v[index[0] & 3], v[index[1] & 3], v[index[2] & 3], v[index[3] & 3]};
