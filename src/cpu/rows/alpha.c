@@ -94,9 +94,11 @@ static bool is_opaque(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int3
 INLINE void clearness_of(int32_t pixel, int32_t sample, uint8_t *restrict out, const uint8_t *in,
                          size_t pixels)
 {
-    for (size_t i = 0; i < pixels; i += VECTOR_BYTES) {
-        vi32 clear[UNROLL];
-        EACH (u, UNROLL) {
+    /* A turn may read no more than a row's padding. */
+    const int32_t vectors = PXF_MIN(UNROLL, PXF_ROW_PADDING / (LANES * pixel));
+    for (size_t i = 0; i < pixels; i += (size_t)vectors * LANES) {
+        vi32 clear[UNROLL] = {0};
+        EACH (u, vectors) {
             const uint8_t *first = in + (i + u * LANES) * pixel;
             const vi32 last = pixel == 2 ? load_integers(PXF_ELEMENT_U16, first)
                               : pixel == 4
