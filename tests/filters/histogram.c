@@ -32,6 +32,23 @@ SUITE_CASE(large_counts, CORE)
     test_image_destroy(&input);
 }
 
+/* Gray samples are counted where they lie, and an unreadable page follows these. */
+SUITE_CASE(counting_stays_inside_the_image, EXTRA)
+{
+    static const char *const texts[] = {"equalize", "threshold(otsu)", "normalize"};
+    static const pxf_type types[] = {PXF_U8, PXF_U16, PXF_F32};
+    for (size_t i = 0; i < TEST_COUNT(texts) * TEST_COUNT(types); i++) {
+        const char *text = texts[i % TEST_COUNT(texts)];
+        const pxf_type type = types[i / TEST_COUNT(texts)];
+        test_image input =
+            test_image_random(TEST_SHAPE(43, 3, type, PXF_GRAY), TEST_PACKED, suite.seed);
+        test_image output = suite_result_of(text, &input.image, type);
+        suite_judge(text, &input.image, &output.image, false);
+        test_image_destroy(&input);
+        test_image_destroy(&output);
+    }
+}
+
 enum { SAMPLES = 12 };
 
 static void check_row(pxf_chain *chain, const float given[SAMPLES], const float wanted[SAMPLES])
