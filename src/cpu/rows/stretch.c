@@ -214,7 +214,7 @@ static void plan_spread(const pxf_spread *spread)
     for (int32_t x = 0; x < spread->width; x += pixels, table += 2 + taps) {
         const int32_t last = PXF_MIN(x + pixels, spread->width) - 1,
                       left = PXF_MIN(first[x], first[last]);
-        vi32 pixel, colour;
+        vi32 pixel = {0}, colour = {0};
         EACH (k, PXF_MAX_CHANNELS) {
             if (k == 0 || step == k + 1) {
                 pixel = clamp_i32(x + lane_numbers() / (k + 1), 0, last);

@@ -153,9 +153,9 @@ typedef struct sampling {
 /* Many rows read each cache line, so they take turns to prefetch those of a later row. */
 INLINE void fetch_later(int32_t pixel, const sampling *job, const int32_t *offsets, int32_t row)
 {
-    const int32_t apart = pixel > 4 ? 2 : pixel > 2 ? 4 : LANES;
+    const int32_t apart = pixel > 4 ? 2 : pixel > 2 ? 4 : LANES, hints = LANES / apart;
     if (job->ahead) {
-        EACH (k, LANES / apart)
+        EACH (k, hints)
             __builtin_prefetch(job->data + offsets[k * apart + (row & (apart - 1))] + job->ahead);
     }
 }
