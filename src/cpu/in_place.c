@@ -20,10 +20,9 @@ bool pxf_cpu_runs_in_place(const pxf_plan *plan)
     if (pxf_layout_describe(plan->slots[plan->output_slot].shape.layout)->yuv)
         return false;
     /* With an image between passes, a run may be cut into bands that each read the input anew. */
-    for (int32_t p = 0; p < plan->pass_count - 1; p++)
-        if (pxf_pass_sink(&plan->passes[p])->primitive.kind != PXF_STAGE_REDUCE)
-            return false;
-    const pxf_pass *last = &plan->passes[plan->pass_count - 1];
+    const pxf_pass *last = pxf_plan_only_image_pass(plan);
+    if (!last)
+        return false;
     for (const pxf_stage *stage = last->stages; stage != pxf_pass_sink(last); stage++)
         if (reads_input(last, stage))
             return false;

@@ -95,13 +95,20 @@ static bool computes_with_alpha(const pxf_pass *pass, const pxf_point_code *prog
     return false;
 }
 
+pxf_pass *pxf_plan_only_image_pass(const pxf_plan *plan)
+{
+    for (int32_t p = 0; p < plan->pass_count - 1; p++)
+        if (pxf_pass_sink(&plan->passes[p])->primitive.kind != PXF_STAGE_REDUCE)
+            return NULL;
+    return plan->pass_count ? (pxf_pass *)&plan->passes[plan->pass_count - 1] : NULL;
+}
+
 bool pxf_plan_suits_opaque(const pxf_plan *plan)
 {
     const pxf_image *output = &plan->slots[plan->output_slot].shape;
-    if (plan->pass_count != 1 || pxf_planes_describe(output)->count > 1 ||
-        pxf_layout_describe(output->layout)->yuv)
+    const pxf_pass *pass = pxf_plan_only_image_pass(plan);
+    if (!pass || pxf_planes_describe(output)->count > 1 || pxf_layout_describe(output->layout)->yuv)
         return false;
-    const pxf_pass *pass = plan->passes;
     bool gains = false;
     for (const pxf_stage *stage = pass->stages; stage <= pxf_pass_sink(pass); stage++) {
         const pxf_slot *slot =

@@ -129,8 +129,9 @@ static pxf_status add_opaque(pxf_plan *plan, pxf_graph *graph, pxf_error *error)
         return pxf_fail_memory(error, "the plan");
     pxf_plan **opaque = &plan->program->opaque;
     PXF_TRY(make_plan(graph, opaque, error));
-    if ((*opaque)->pass_count == 1)
-        ((pxf_pass *)plan->passes)->opaque = (*opaque)->passes;
+    /* Both have the slots of the graph that they were copied from, and so the same summaries. */
+    if ((*opaque)->pass_count == plan->pass_count)
+        pxf_plan_only_image_pass(plan)->opaque = pxf_plan_only_image_pass(*opaque);
     return PXF_OK;
 }
 

@@ -157,6 +157,9 @@ bool pxf_plan_same_program(const pxf_plan *a, const pxf_plan *b);
  * the plan must then be bound to another before it runs. */
 bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered);
 
+/* The last pass, if all the others are reductions; else NULL. */
+pxf_pass *pxf_plan_only_image_pass(const pxf_plan *plan);
+
 /* Roughly the additions that the whole result takes. */
 double pxf_plan_cost(const pxf_plan *plan);
 

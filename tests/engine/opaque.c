@@ -52,6 +52,7 @@ static const suite_row rows[] = {
     {"blur3 | box(9) | resize(scale=1.3)", EXTRA, EVERY},
     {"flip | contrast(1.2) | channels(bgra)", EXTRA, EVERY},
     {"channels(gbra) | erode(2) | gamma(2.2)", EXTRA, EVERY},
+    {"equalize | resize(scale=0.7) | flatten", EXTRA, EVERY},
     {"normalize | rotate(90) | blur(1)", EXTRA, EVERY},
 };
 SUITE_TABLE(mostly_opaque, rows)
