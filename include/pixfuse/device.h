@@ -11,6 +11,7 @@ typedef enum pxf_api {
     PXF_API_CPU = 1,
     PXF_API_OPENCL = 2,
     PXF_API_OPENGL = 3,
+    PXF_API_CUDA = 4,
 } pxf_api;
 
 typedef struct pxf_device_info {

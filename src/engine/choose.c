@@ -20,9 +20,10 @@ static void announce(pxf_device *device, const pxf_gpu *gpu, const char *why)
 
 static pxf_gpu *find_hardware(pxf_device *device)
 {
-    for (int32_t api = PXF_FIRST_GPU_API; !device->searched && api < PXF_API_COUNT; api++) {
+    static const pxf_api apis[] = {PXF_PREFERRED_APIS};
+    for (size_t i = 0; !device->searched && i < PXF_COUNT(apis); i++) {
         pxf_gpu *gpu;
-        if (pxf_device_gpu(device, (pxf_api)api, &gpu, NULL) == PXF_OK &&
+        if (pxf_device_gpu(device, apis[i], &gpu, NULL) == PXF_OK &&
             !pxf_gpu_describe(gpu)->software) {
             device->hardware = gpu;
             break;

@@ -16,7 +16,11 @@ typedef struct pxf_queue pxf_queue;
 typedef struct pxf_gpu_program pxf_gpu_program;
 
 /* The language that a driver compiles generated kernels from. */
-typedef enum pxf_dialect_id { PXF_DIALECT_OPENCL_C, PXF_DIALECT_GLSL } pxf_dialect_id;
+typedef enum pxf_dialect_id {
+    PXF_DIALECT_OPENCL_C,
+    PXF_DIALECT_GLSL,
+    PXF_DIALECT_CUDA
+} pxf_dialect_id;
 
 /* In seconds. A longer dispatch freezes a desktop, and after a second or two the system resets the
  * GPU. */
@@ -36,7 +40,7 @@ typedef struct pxf_gpu_limits {
      * drives no display, so that nothing resets it for taking long. */
     double dispatch_work;
     bool kernel_limits; /* a compiled kernel may allow fewer items than `group_items` */
-    bool nvidia;        /* so OpenCL code may use inline PTX */
+    bool nvidia;        /* so C code may use inline PTX */
     bool addresses;     /* GLSL may read buffers through pointers: see pxf_memory_address */
     bool unconditional_barriers; /* a barrier that some groups skip is miscompiled */
     bool half_pairs;             /* one instruction orders two pairs of halves; PTX has dp4a too */
@@ -136,8 +140,9 @@ pxf_status pxf_queue_write(pxf_queue *queue, pxf_memory *buffer, size_t offset, 
 pxf_status pxf_queue_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
 
 /* Finds generated code in the memory or disk cache, or compiles it. `label` is for the log.
- * OpenCL: the kernel "pass" takes the buffers in order, then the words by value as one struct.
- * GLSL: buffer i is the std430 block at binding i, and the words are the uniform block at 0. */
+ * OpenCL, CUDA: the kernel "pass" takes the buffers in order, then the words by value as one
+ * struct. GLSL: buffer i is the std430 block at binding i, and the words are the uniform block at
+ * 0. */
 pxf_status pxf_queue_compile(pxf_queue *queue, const char *source, const char *label,
                              pxf_gpu_program **program, pxf_error *error);
 

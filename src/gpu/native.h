@@ -66,6 +66,8 @@ pxf_device_visitor pxf_skip_devices;
 /* One API, as registry.c lists it. The shared code checks arguments, keeps the caches and routes
  * copies, so a driver only makes its API's calls. */
 typedef struct pxf_driver {
+    const char *generated_options; /* for compiling the generator's code */
+
     /* What one copy command can do. */
     bool copies_rows;             /* go between strides that differ */
     bool copies_strided_textures; /* go between a texture and a buffer with gaps between its rows */
@@ -111,7 +113,7 @@ typedef struct pxf_driver {
     pxf_status (*dispatch)(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
 } pxf_driver;
 
-extern const pxf_driver pxf_opencl_driver, pxf_opengl_driver;
+extern const pxf_driver pxf_opencl_driver, pxf_opengl_driver, pxf_cuda_driver;
 
 struct pxf_gpu {
     const pxf_driver *driver;

@@ -163,7 +163,8 @@ pxf_status pxf_queue_build(pxf_queue *queue, const pxf_compilation *build,
 pxf_status pxf_queue_compile(pxf_queue *queue, const char *source, const char *label,
                              pxf_gpu_program **program, pxf_error *error)
 {
-    pxf_compilation build = {.source = source, .label = label, .options = "-w"};
+    pxf_compilation build = {
+        .source = source, .label = label, .options = queue->gpu->driver->generated_options};
     pxf_status status = pxf_queue_build(queue, &build, program, error);
     if (status != PXF_ERROR_KERNEL)
         return status;

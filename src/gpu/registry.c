@@ -28,4 +28,13 @@ const pxf_api_info pxf_apis[PXF_API_COUNT] = {
             .driver = &pxf_opengl_driver,
 #endif
         },
+    [PXF_API_CUDA] =
+        {
+            .id = "cuda",
+            .name = "CUDA",
+            .concurrent_queues = true,
+            .packages = "NVIDIA's driver, and NVRTC from the CUDA toolkit or from pip install "
+                        "'pixfuse[cuda]'",
+            .driver = &pxf_cuda_driver,
+        },
 };

@@ -4,8 +4,11 @@
 
 #include <pixfuse/device.h>
 
-/* Every pxf_api from PXF_FIRST_GPU_API up drives GPUs. "auto" tries them in that order. */
-enum { PXF_FIRST_GPU_API = PXF_API_CPU + 1, PXF_API_COUNT = PXF_API_OPENGL + 1 };
+/* Every pxf_api from PXF_FIRST_GPU_API up drives GPUs. */
+enum { PXF_FIRST_GPU_API = PXF_API_CPU + 1, PXF_API_COUNT = PXF_API_CUDA + 1 };
+
+/* The order in which "auto" tries them. */
+#define PXF_PREFERRED_APIS PXF_API_CUDA, PXF_API_OPENCL, PXF_API_OPENGL
 
 typedef struct pxf_api_info {
     const char *id;                  /* in device names: "opencl" */

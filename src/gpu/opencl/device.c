@@ -286,6 +286,7 @@ static pxf_status wait_for(pxf_queue *queue, void *fence, pxf_error *error)
 }
 
 const pxf_driver pxf_opencl_driver = {
+    .generated_options = "-w",
     .copies_rows = true,
     .copies_adopted_textures = true,
     .list = list,

@@ -58,6 +58,6 @@ typedef struct pxf_dialect {
     int32_t nvidia_unit_shared_bytes; /* what NVIDIA's driver lets one compute unit use */
 } pxf_dialect;
 
-extern const pxf_dialect pxf_dialect_opencl, pxf_dialect_glsl;
+extern const pxf_dialect pxf_dialect_opencl, pxf_dialect_glsl, pxf_dialect_cuda;
 
 #endif

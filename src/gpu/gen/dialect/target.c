@@ -14,6 +14,7 @@ enum {
 static const pxf_dialect *const dialects[] = {
     [PXF_DIALECT_OPENCL_C] = &pxf_dialect_opencl,
     [PXF_DIALECT_GLSL] = &pxf_dialect_glsl,
+    [PXF_DIALECT_CUDA] = &pxf_dialect_cuda,
 };
 
 /* Tests set this variable, so that a software driver runs the code that NVIDIA's would get. */

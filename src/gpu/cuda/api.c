@@ -1,0 +1,37 @@
+#include "gpu/cuda/api.h"
+
+#include "base/system.h"
+
+#include <pthread.h>
+
+static pxf_cu driver;
+
+static void load_driver(void)
+{
+    void *library = pxf_library_open("libcuda.so.1");
+    bool found = library != NULL;
+#define FIND(name, version, parameters)                                                            \
+    found = found && pxf_library_find(library, "cu" #name #version, &driver.name);
+    PXF_CU_FUNCTIONS(FIND)
+#undef FIND
+    if (found && driver.Init(0) == 0)
+        driver.DriverGetVersion(&driver.version);
+}
+
+const pxf_cu *pxf_cu_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    return driver.version ? &driver : NULL;
+}
+
+pxf_status pxf_cu_check(pxf_cu_result result, const char *doing, pxf_error *error)
+{
+    if (result == 0)
+        return PXF_OK;
+    const char *cause = NULL;
+    driver.GetErrorString(result, &cause);
+    return pxf_fail(error, result == PXF_CU_OUT_OF_MEMORY ? PXF_ERROR_MEMORY : PXF_ERROR_DEVICE,
+                    "CUDA failed to %s: %s (error %d)", doing, cause ? cause : "the driver refused",
+                    result);
+}

@@ -1,0 +1,99 @@
+/* The part of CUDA's driver API that we call, declared here so that building needs no toolkit. */
+#ifndef PXF_GPU_CUDA_API_H
+#define PXF_GPU_CUDA_API_H
+
+#include "base/error.h"
+
+typedef int pxf_cu_result;
+typedef int pxf_cu_device;
+typedef uint64_t pxf_cu_address;
+typedef void *pxf_cu_context, *pxf_cu_stream, *pxf_cu_event, *pxf_cu_module, *pxf_cu_function;
+
+enum {
+    PXF_CU_OUT_OF_MEMORY = 2,
+    PXF_CU_STREAM_NON_BLOCKING = 1,
+    PXF_CU_EVENT_DISABLE_TIMING = 2,
+    PXF_CU_HOST_PORTABLE = 1,
+    PXF_CU_MEMORY_UNIFIED = 4,
+};
+
+typedef enum pxf_cu_attribute {
+    PXF_CU_THREADS_PER_BLOCK = 1,
+    PXF_CU_GRID_HEIGHT = 6,
+    PXF_CU_SHARED_BYTES_PER_BLOCK = 8,
+    PXF_CU_MULTIPROCESSORS = 16,
+    PXF_CU_KERNELS_TIME_OUT = 17,
+    PXF_CU_CAPABILITY_MAJOR = 75,
+    PXF_CU_CAPABILITY_MINOR = 76,
+} pxf_cu_attribute;
+
+/* One end of CUDA_MEMCPY2D. */
+typedef struct pxf_cu_rows {
+    size_t x_bytes, y;
+    int memory_type;
+    const void *host;
+    pxf_cu_address address;
+    void *array;
+    size_t pitch;
+} pxf_cu_rows;
+
+typedef struct pxf_cu_copy {
+    pxf_cu_rows from, to;
+    size_t row_bytes, rows;
+} pxf_cu_copy;
+
+/* Each has its name, the version in the symbol's name, and its parameters. */
+/* clang-format off */
+#define PXF_CU_FUNCTIONS(F)                                                                        \
+    F(Init, , (unsigned flags))                                                                    \
+    F(DriverGetVersion, , (int *version))                                                          \
+    F(GetErrorString, , (pxf_cu_result result, const char **text))                                 \
+    F(DeviceGetCount, , (int *count))                                                              \
+    F(DeviceGet, , (pxf_cu_device *device, int ordinal))                                           \
+    F(DeviceGetName, , (char *name, int size, pxf_cu_device device))                               \
+    F(DeviceGetAttribute, , (int *value, pxf_cu_attribute attribute, pxf_cu_device device))        \
+    F(DeviceTotalMem, _v2, (size_t *bytes, pxf_cu_device device))                                  \
+    F(DevicePrimaryCtxRetain, , (pxf_cu_context *context, pxf_cu_device device))                   \
+    F(DevicePrimaryCtxRelease, _v2, (pxf_cu_device device))                                        \
+    F(CtxPushCurrent, _v2, (pxf_cu_context context))                                               \
+    F(CtxPopCurrent, _v2, (pxf_cu_context *context))                                               \
+    F(CtxGetDevice, , (pxf_cu_device *device))                                                     \
+    F(CtxSynchronize, , (void))                                                                    \
+    F(StreamCreate, , (pxf_cu_stream *stream, unsigned flags))                                     \
+    F(StreamDestroy, _v2, (pxf_cu_stream stream))                                                  \
+    F(StreamGetCtx, , (pxf_cu_stream stream, pxf_cu_context *context))                             \
+    F(StreamSynchronize, , (pxf_cu_stream stream))                                                 \
+    F(EventCreate, , (pxf_cu_event *event, unsigned flags))                                        \
+    F(EventRecord, , (pxf_cu_event event, pxf_cu_stream stream))                                   \
+    F(EventSynchronize, , (pxf_cu_event event))                                                    \
+    F(EventDestroy, _v2, (pxf_cu_event event))                                                     \
+    F(MemAlloc, _v2, (pxf_cu_address *address, size_t bytes))                                      \
+    F(MemFree, _v2, (pxf_cu_address address))                                                      \
+    F(MemHostAlloc, , (void **host, size_t bytes, unsigned flags))                                 \
+    F(MemFreeHost, , (void *host))                                                                 \
+    F(MemGetAddressRange, _v2, (pxf_cu_address *base, size_t *bytes, pxf_cu_address address))      \
+    F(MemcpyAsync, , (pxf_cu_address to, pxf_cu_address from, size_t bytes, pxf_cu_stream stream)) \
+    F(Memcpy2DAsync, _v2, (const pxf_cu_copy *copy, pxf_cu_stream stream))                         \
+    F(MemsetD8Async, , (pxf_cu_address to, unsigned char byte, size_t bytes, pxf_cu_stream stream))\
+    F(ModuleLoadData, , (pxf_cu_module *module, const void *image))                                \
+    F(ModuleUnload, , (pxf_cu_module module))                                                      \
+    F(ModuleGetFunction, , (pxf_cu_function *function, pxf_cu_module module, const char *name))    \
+    F(LaunchKernel, , (pxf_cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z,\
+                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,\
+                       pxf_cu_stream stream, void **parameters, void **extra))
+/* clang-format on */
+
+typedef struct pxf_cu {
+#define PXF_CU_MEMBER(name, version, parameters) pxf_cu_result(*name) parameters;
+    PXF_CU_FUNCTIONS(PXF_CU_MEMBER)
+#undef PXF_CU_MEMBER
+    int version; /* the newest CUDA that the driver runs: 12080 for 12.8 */
+} pxf_cu;
+
+/* The initialised driver, the same for the whole process; NULL if there is none, or no GPU. */
+const pxf_cu *pxf_cu_load(void);
+
+/* `doing` completes "CUDA failed to ...". */
+pxf_status pxf_cu_check(pxf_cu_result result, const char *doing, pxf_error *error);
+
+#endif

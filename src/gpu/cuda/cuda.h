@@ -1,0 +1,40 @@
+/* The CUDA driver. It works in each device's primary context, as the frameworks do. */
+#ifndef PXF_GPU_CUDA_H
+#define PXF_GPU_CUDA_H
+
+#include "gpu/cuda/api.h"
+#include "gpu/cuda/nvrtc.h"
+#include "gpu/native.h"
+
+typedef struct pxf_cuda {
+    const pxf_cu *cu;
+    const pxf_nvrtc *nvrtc;
+    pxf_cu_device device;
+    int capability; /* 90 for 9.0 */
+    pxf_cu_context context;
+    bool adopted;
+    pxf_cu_stream adopted_stream; /* NULL is a stream too */
+} pxf_cuda;
+
+static inline const pxf_cu *pxf_cu_of(const pxf_queue *queue)
+{
+    return ((const pxf_cuda *)queue->gpu->native)->cu;
+}
+
+/* The members of pxf_cuda_driver that lie in other files. */
+pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+pxf_status pxf_cuda_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory);
+pxf_status pxf_cuda_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
+                         pxf_extent extent, void **fence, pxf_error *error);
+pxf_status pxf_cuda_wait(pxf_queue *queue, void *fence, pxf_error *error);
+pxf_status pxf_cuda_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
+pxf_status pxf_cuda_compile(pxf_queue *queue, const pxf_compilation *build,
+                            pxf_gpu_program *program, pxf_error *error);
+bool pxf_cuda_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,
+                           size_t size, pxf_gpu_program *program);
+bool pxf_cuda_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary);
+void pxf_cuda_destroy_program(pxf_gpu *gpu, pxf_gpu_program *program);
+pxf_status pxf_cuda_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf_error *error);
+
+#endif
