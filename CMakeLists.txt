@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(pixfuse VERSION 0.1.0 LANGUAGES C
-  DESCRIPTION "Fused image filter chains on OpenCL, OpenGL compute and SIMD CPUs")
+  DESCRIPTION "Fused image filter chains on CUDA, OpenCL, OpenGL compute and SIMD CPUs")
 
 option(PIXFUSE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_PYTHON "Build the Python extension" OFF)

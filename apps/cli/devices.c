@@ -40,7 +40,7 @@ static void print_text(const inventory *found)
 
 static void print_device_json(cli_json *json, const pxf_device_info *device)
 {
-    static const char *const apis[] = {"auto", "cpu", "opencl", "opengl"};
+    static const char *const apis[] = {"auto", "cpu", "opencl", "opengl", "cuda"};
     cli_json_open(json, NULL, '{');
     cli_json_string(json, "id", device->id);
     cli_json_string(json, "api", apis[device->api]);

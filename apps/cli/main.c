@@ -45,7 +45,7 @@ static const cli_command commands[] = {
 static void print_overview(FILE *to)
 {
     fputs("Usage: pixfuse COMMAND [OPTIONS]\n\n"
-          "Fused image filter chains on OpenCL, OpenGL compute and SIMD CPUs.\n\nCommands:\n",
+          "Fused image filter chains on CUDA, OpenCL, OpenGL compute and SIMD CPUs.\n\nCommands:\n",
           to);
     for (size_t i = 0; i < CLI_COUNT(commands); i++)
         fprintf(to, "  %-9s %s\n", commands[i].name, commands[i].summary);

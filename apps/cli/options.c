@@ -250,7 +250,7 @@ static const option options[] = {
     {"--output", 'o', CLI_RUN, "OUTPUT", set_output, AT(output),
      "a file, a pattern with {name}, a folder, or -", 0, 0},
     {"--device", 0, FILTERING | CLI_VIEW | CLI_INFO, "DEVICE", set_word, AT(device),
-     "auto, cpu, opencl[:N] or opengl[:N]", 0, 0},
+     "auto, cpu, cuda[:N], opencl[:N] or opengl[:N]", 0, 0},
     {"--size", 0, FILTERING | CLI_VIEW, "WxH", set_size, AT(io),
      "the size to start from with no input; a camera's mode", 0, 0},
     {"--input", 0, FILTERING | CLI_VIEW, "NAME=FILE", add_pair, AT(bindings),

@@ -15,7 +15,7 @@ _pixfuse() {
     else
         case $previous in
         -f | --filter) words=$(_pixfuse_filters "$program") ;;
-        --device) words="auto cpu opencl opengl" ;;
+        --device) words="auto cpu cuda opencl opengl" ;;
         --depth) words="8 16 float" ;;
         --subsampling) words="444 422 420" ;;
         --transfer) words="auto keep" ;;

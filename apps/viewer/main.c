@@ -31,7 +31,7 @@ static int parse(char **argv, arguments *given)
         {"filter", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &given->chains,
          "the chain, or @FILE that holds it; repeats append", "CHAIN"},
         {"device", 0, 0, G_OPTION_ARG_FILENAME, &given->device,
-         "auto, cpu, opencl[:N] or opengl[:N]", "DEVICE"},
+         "auto, cpu, cuda[:N], opencl[:N] or opengl[:N]", "DEVICE"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &given->size,
          "the size to start from with no input; a camera's mode", "WxH"},
         {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->bindings,

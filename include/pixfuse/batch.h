@@ -41,6 +41,7 @@ typedef struct pxf_batch {
      * PXF_BGRA, PXF_GRAY or PXF_GRAY_ALPHA. A notice says if that drops a file's alpha. */
     pxf_layout file_layout;
     bool no_wait; /* with all images on a GPU, return at once: see pxf_chain_wait */
+    void *stream; /* as in pxf_run_options */
 } pxf_batch;
 
 /* Sets each of `outputs` to the shape of its item's result, as pxf_chain_output does, or to zero

@@ -64,6 +64,9 @@ typedef struct pxf_run_options {
     bool time_passes;        /* wait for each pass, and record its time for pxf_chain_pass */
     const pxf_override *values;
     size_t value_count;
+    /* On a CUDA device: the stream to put the commands into, or NULL for the chain's own. With
+     * `no_wait` a graph may capture the run, and then keeps all that it needs but the images. */
+    void *stream;
 } pxf_run_options;
 
 /* pxf_chain_output for a run with these options, whose `values` may change the result's shape. */

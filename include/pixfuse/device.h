@@ -36,8 +36,9 @@ typedef struct pxf_device_options {
 /* Lists the CPU and every GPU device, which loads the drivers. Free the list with pxf_free. */
 PXF_API pxf_status pxf_device_list(pxf_device_info **devices, int32_t *count, pxf_error *error);
 
-/* `name` is "auto", "cpu", "opencl[:N]" or "opengl[:N]"; NULL means $PIXFUSE_DEVICE, else "auto".
- * "auto" chooses for each run, and loads a driver only once that is expected to pay. */
+/* `name` is "auto", "cpu", "cuda[:N]", "opencl[:N]" or "opengl[:N]"; NULL means $PIXFUSE_DEVICE,
+ * else "auto". "auto" chooses for each run, and loads a driver only once that is expected to pay.
+ */
 PXF_API pxf_status pxf_device_open(const char *name, const pxf_device_options *options,
                                    pxf_device **device, pxf_error *error);
 

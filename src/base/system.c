@@ -145,8 +145,7 @@ bool pxf_library_find(void *library, const char *name, void *function)
     return address != NULL;
 }
 
-/* The folder of the shared library, or of the program that the static one is linked into. */
-static void own_folder(char folder[PATH_MAX])
+void pxf_own_folder(char folder[PATH_MAX])
 {
     static const char anchor = 0;
     Dl_info found;
@@ -162,7 +161,7 @@ static pxf_status load_module(const char *chosen, const char *name, const char *
                               const char *advice, void *function, pxf_error *error)
 {
     char own[PATH_MAX];
-    own_folder(own);
+    pxf_own_folder(own);
     const char *places[][2] = {{own, "/pixfuse-modules"},
                                {own, "/" PXF_MODULES_FROM_PROGRAMS},
                                {PXF_MODULES_INSTALLED, ""}};

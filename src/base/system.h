@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#include <limits.h>
 #include <pthread.h>
 
 /* A clock that never goes back. */
@@ -31,6 +32,9 @@ void pxf_path_join(pxf_text *joined, const char *directory, const char *path);
 
 /* Appends `path`, put after the current folder unless it is absolute. */
 void pxf_path_absolute(pxf_text *absolute, const char *path);
+
+/* The folder of the shared library, or of the program that the static one is linked into. */
+void pxf_own_folder(char folder[PATH_MAX]);
 
 /* A system library by its file name, or NULL. Libraries stay loaded: drivers rarely unload well. */
 void *pxf_library_open(const char *name);

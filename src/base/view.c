@@ -53,6 +53,34 @@ pxf_pixel_format pxf_view_pixel_format(const pxf_view *view)
     return (pxf_pixel_format){single ? 1 : pxf_image_samples(shape), pxf_type_bytes(shape->type)};
 }
 
+static void widen(pxf_byte_range *range, ptrdiff_t stride, int32_t count)
+{
+    *(stride < 0 ? &range->first : &range->end) += (uintptr_t)(stride * (count - 1));
+}
+
+pxf_byte_range pxf_view_range(const pxf_view *view)
+{
+    const pxf_image *shape = &view->shape;
+    const pxf_rect valid = view->valid;
+    pxf_byte_range all = {UINTPTR_MAX, 0};
+    for (int32_t plane = 0, planes = pxf_planes_describe(shape)->count; plane < planes; plane++) {
+        const uintptr_t corner =
+            view->plane[plane].offset + (uintptr_t)pxf_view_offset(view, plane, valid.x, valid.y);
+        pxf_byte_range range = {corner, corner};
+        widen(&range, view->plane[plane].stride, pxf_plane_rows(shape, plane, valid.height));
+        if (view->pixel_stride) {
+            const pxf_pixel_format format = pxf_view_pixel_format(view);
+            widen(&range, view->pixel_stride, valid.width);
+            widen(&range, view->channel_stride, format.samples);
+            range.end += (uintptr_t)format.sample_bytes;
+        } else {
+            range.end += pxf_plane_row_bytes(shape, plane, valid.width);
+        }
+        all = (pxf_byte_range){PXF_MIN(all.first, range.first), PXF_MAX(all.end, range.end)};
+    }
+    return all;
+}
+
 size_t pxf_view_lay_out(pxf_view *view, const pxf_image *shape, pxf_rect valid)
 {
     assert(shape->layout != PXF_BANDS);

@@ -21,7 +21,7 @@ typedef struct pxf_view {
         ptrdiff_t stride;
     } plane[PXF_MAX_PLANES]; /* as pxf_planes_describe counts them */
     /* Both 0 unless the view is strided: the rows of its planes then have gaps, or another order
-     * than the shape's. Only a caller's host memory ever is, and never YUV. */
+     * than the shape's. Only a caller's memory ever is, and never YUV. */
     ptrdiff_t pixel_stride, channel_stride;
 } pxf_view;
 
@@ -37,6 +37,9 @@ pxf_strided pxf_view_rows(const pxf_view *view, int32_t plane, int32_t x, int32_
 
 /* What a pixel has in each plane. YUV counts as single samples, since its planes differ. */
 pxf_pixel_format pxf_view_pixel_format(const pxf_view *view);
+
+/* From the lowest byte of `valid` to the highest, as offsets in the view's buffer. */
+pxf_byte_range pxf_view_range(const pxf_view *view);
 
 /* Lays out memory of our own for `valid`, and returns its size. `origin_x` is a multiple of
  * PXF_VIEW_ALIGN, rows have room for a multiple of that many pixels, planes start on a multiple of

@@ -61,6 +61,8 @@ static void place_view(pxf_storage *storage, pxf_slab *slab, const placement *pl
     storage->view = placed->view;
     storage->offset = offset;
     storage->bytes = placed->view_bytes;
+    storage->for_passes = true;
+    storage->read_only = false;
     pxf_view_place(&storage->view, slab->memory, offset);
 }
 

@@ -10,6 +10,7 @@
 #include "engine/recorders.h"
 #include "engine/round.h"
 #include "engine/run.h"
+#include "engine/streams.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -390,7 +391,12 @@ pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, pxf_item_load
 {
     batch_job job;
     PXF_TRY(open_job(&job, chain, batch, loader, outputs, error));
-    if (job.batch.count)
+    pxf_stream_call call;
+    if (job.batch.count &&
+        pxf_stream_call_begin(&call, chain, job.batch.stream, &job.failure) == PXF_OK) {
+        job.chain = call.chain;
         run_batch(&job);
+        pxf_stream_call_end(&call, job.failure.status, &job.failure);
+    }
     return close_job(&job, error);
 }

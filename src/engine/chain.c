@@ -1,6 +1,8 @@
 /* A chain's life, and changes to its steps. */
 #include "engine/chain.h"
 
+#include "engine/streams.h"
+
 #include <stdlib.h>
 
 /* Takes over one reference to the device and one to the assets, which may be NULL. */
@@ -120,6 +122,7 @@ void pxf_chain_destroy(pxf_chain *chain)
 {
     if (!chain)
         return;
+    pxf_release_captured_chains();
     pxf_workspace_finish(&chain->lanes[0], NULL);
     pxf_chain_stop_helpers(chain);
     if (chain->launcher)

@@ -10,7 +10,7 @@ static pxf_status check_pair(const pxf_image *source, const pxf_image *target, p
 {
     if (!pxf_image_has_pixels(source) || !pxf_image_has_pixels(target))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "an image to copy has no pixels");
-    PXF_TRY(pxf_image_check_writable(target, "target", error));
+    PXF_TRY(pxf_image_check_target(target, "target", error));
     if (source->bands && target->bands && source->bands != target->bands)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "cannot copy %d bands to %d", source->bands,
                         target->bands);

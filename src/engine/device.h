@@ -19,6 +19,7 @@ struct pxf_device {
     _Atomic(pxf_gpu *) gpus[PXF_API_COUNT];
     pxf_queue *transfers; /* see pxf_device_enter */
     pxf_spares spares;    /* on the named GPU */
+    void *stream;         /* an adopted one, for calls that name none; or NULL */
     atomic_int runs;      /* that are under way */
     /* For "auto". */
     bool gpu_likely;                            /* by pxf_gpu_likely */

@@ -38,6 +38,16 @@ pxf_status pxf_device_adopt_opencl(void *queue, const pxf_device_options *option
     return adopt_device(&adoption, options, device, error);
 }
 
+pxf_status pxf_device_adopt_cuda(void *stream, const pxf_device_options *options,
+                                 pxf_device **device, pxf_error *error)
+{
+    pxf_adoption adoption = {
+        .stream = {PXF_API_CUDA, {.pointer = stream ? stream : PXF_CUDA_DEFAULT_STREAM}}};
+    PXF_TRY(adopt_device(&adoption, options, device, error));
+    (*device)->stream = adoption.stream.handle.pointer;
+    return PXF_OK;
+}
+
 static pxf_status describe_buffer(const pxf_image *given, pxf_view *view, pxf_error *error)
 {
     pxf_image image;
@@ -87,14 +97,21 @@ static pxf_status make_view(pxf_queue *queue, const pxf_native *object, const px
     return pxf_queue_finish(queue, error);
 }
 
-static pxf_status wrap(pxf_device *device, const pxf_native *object, pxf_image *image,
-                       pxf_error *error)
+static pxf_status check_device(const pxf_device *device, const pxf_native *object,
+                               const pxf_image *image, pxf_error *error)
 {
     if (!device || !image)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", device ? "image" : "device");
     if (!pxf_device_named_gpu(device) || (object && object->api != device->info.api))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "this takes a device of %s, and not %s",
                         object ? pxf_apis[object->api].name : "a GPU API", device->info.id);
+    return PXF_OK;
+}
+
+static pxf_status wrap(pxf_device *device, const pxf_native *object, pxf_image *image,
+                       pxf_error *error)
+{
+    PXF_TRY(check_device(device, object, image, error));
     pxf_queue *queue;
     pxf_view view = {0};
     PXF_TRY(pxf_device_enter(device, &queue, error));
@@ -118,6 +135,17 @@ pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_image *i
                                   pxf_error *error)
 {
     return wrap(device, &(pxf_native){PXF_API_OPENCL, {.pointer = memory}}, image, error);
+}
+
+pxf_status pxf_image_adopt_cuda(pxf_device *device, pxf_image *image, pxf_error *error)
+{
+    pxf_image given;
+    PXF_TRY(check_device(device, &(pxf_native){.api = PXF_API_CUDA}, image, error));
+    PXF_TRY(pxf_image_resolve(image, "image", &given, error));
+    if (!given.data || given.storage)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image to adopt %s",
+                        given.storage ? "is the library's own" : "has no address in `data`");
+    return pxf_storage_wrap_addresses(device, &given, image, error);
 }
 
 pxf_status pxf_image_create_texture(pxf_device *device, pxf_image *image, pxf_error *error)

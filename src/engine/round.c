@@ -47,7 +47,10 @@ static bool is_laid_out(const pxf_image *image)
 
 bool pxf_image_shares_buffer(const pxf_image *image)
 {
-    return is_laid_out(image) && image->storage->slab->storage_count > 1;
+    if (!pxf_image_on_gpu(image) || !image->storage->for_passes)
+        return false;
+    const pxf_slab *slab = image->storage->slab;
+    return slab->storage_count > 1 || pxf_memory_is_address_space(slab->memory);
 }
 
 /* Whether the passes should work on a caller's image where it is. */

@@ -3,6 +3,7 @@
 
 #include "engine/choose.h"
 #include "engine/plans.h"
+#include "engine/streams.h"
 #include "engine/tiles.h"
 
 static pxf_status check_chain(const pxf_chain *chain, const void *result, pxf_error *error)
@@ -237,7 +238,7 @@ pxf_status pxf_request_take_images(pxf_request *request, const pxf_chain *chain,
     PXF_TRY(pxf_image_check(output, "output", chain->device, &request->output, error));
     if (!pxf_image_has_pixels(&request->output))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has no pixels to write to");
-    return pxf_image_check_writable(&request->output, "output", error);
+    return pxf_image_check_target(&request->output, "output", error);
 }
 
 static pxf_status run_request(pxf_chain *chain, pxf_request *request, pxf_error *error)
@@ -245,12 +246,16 @@ static pxf_status run_request(pxf_chain *chain, pxf_request *request, pxf_error 
     const pxf_run_options *options = &request->options;
     const pxf_layout layout = request->input.layout;
     PXF_TRY(use_values(chain, options, error));
-    if (layout != PXF_BANDS || !pxf_device_named_gpu(chain->device) || is_tile(options) ||
+    /* The bands of an image are a batch. A batch also has room for a result that overlaps its
+     * input, and copies it from there without waiting. */
+    const bool as_batch =
+        layout == PXF_BANDS || (options->no_wait && pxf_image_on_gpu(&request->output) &&
+                                pxf_images_overlap(&request->input, &request->output));
+    if (!as_batch || !pxf_device_named_gpu(chain->device) || is_tile(options) ||
         options->time_passes)
         return pxf_chain_submit(chain, request, layout, NULL, error);
-    /* The bands of an image are a batch. */
     pxf_gpu *gpu = pxf_chain_choose(chain, NULL, (pxf_workload){0});
-    PXF_TRY(pxf_chain_start_launch(chain, (size_t)request->input.bands, error));
+    PXF_TRY(pxf_chain_start_launch(chain, (size_t)PXF_MAX(request->input.bands, 1), error));
     return pxf_chain_end_launch(chain, pxf_chain_submit(chain, request, layout, gpu, error),
                                 !options->no_wait, error);
 }
@@ -262,9 +267,11 @@ pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input, const px
     PXF_TRY(check_chain(chain, chain, error));
     PXF_TRY(pxf_options_read(&request.options, sizeof request.options, options, error));
     PXF_TRY(pxf_request_take_images(&request, chain, input, output, error));
-    const pxf_status status = run_request(chain, &request, error);
-    pxf_chain_restore_values(chain);
-    return status;
+    pxf_stream_call call;
+    PXF_TRY(pxf_stream_call_begin(&call, chain, request.options.stream, error));
+    const pxf_status status = run_request(call.chain, &request, error);
+    pxf_chain_restore_values(call.chain);
+    return pxf_stream_call_end(&call, status, error);
 }
 
 pxf_status pxf_chain_run(pxf_chain *chain, const pxf_image *input, const pxf_image *output,

@@ -89,10 +89,10 @@ void pxf_slab_release(pxf_slab *slab)
 {
     if (!slab || atomic_fetch_sub(&slab->references, 1) > 1)
         return;
-    if (slab->memory)
-        release_memory(slab);
-    else
+    if (!slab->memory)
         free(slab->host);
+    else if (!pxf_memory_is_address_space(slab->memory))
+        release_memory(slab);
     pxf_device_close(slab->device);
     free(slab);
 }

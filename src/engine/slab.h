@@ -10,6 +10,8 @@ struct pxf_storage {
     /* On a GPU. An image of bands has only a shape here, and its bands' storages follow it. */
     pxf_view view;
     size_t offset, bytes;
+    bool for_passes; /* on a GPU: passes can work on it where it is */
+    bool read_only;  /* its samples overlap each other */
 };
 
 typedef struct pxf_slab {
@@ -22,7 +24,7 @@ typedef struct pxf_slab {
     pxf_storage storages[];
 } pxf_slab;
 
-/* Whether pxf_view_lay_out laid its images out, so that passes can work on them in place. */
+/* Whether pxf_view_lay_out laid its images out. */
 static inline bool pxf_slab_is_own_buffer(const pxf_slab *slab)
 {
     return slab->buffer_bytes > 0;
@@ -42,7 +44,7 @@ pxf_status pxf_slab_allocate_buffer(pxf_slab *slab, pxf_device *device, size_t b
 /* Pinned if the device, which may be NULL, has a GPU in use. False when memory runs out. */
 bool pxf_slab_allocate_host(pxf_slab *slab, pxf_device *device, size_t bytes);
 
-/* Takes over a texture, or the wrapper of an application's object. */
+/* Takes over a texture or the wrapper of an application's object, or lies in the address space. */
 void pxf_slab_adopt(pxf_slab *slab, pxf_device *device, pxf_memory *memory);
 
 #endif

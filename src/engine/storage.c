@@ -1,5 +1,7 @@
 #include "engine/storage.h"
 
+#include "gpu/backend.h"
+
 #include <assert.h>
 
 pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, pxf_image *image,
@@ -14,6 +16,74 @@ pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, pxf_image 
     *image = view->shape;
     image->storage = slab->storages;
     return PXF_OK;
+}
+
+static pxf_storage storage_at(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *image)
+{
+    pxf_storage storage = {.slab = slab,
+                           .view = pxf_view_of(image, image, 0, 0),
+                           .read_only = pxf_image_check_writable(image, "", NULL) != PXF_OK};
+    pxf_view *view = &storage.view;
+    view->memory = pxf_gpu_address_space(gpu);
+    for (int32_t plane = 0; plane < PXF_MAX_PLANES; plane++) {
+        view->plane[plane].offset = (uintptr_t)view->plane[plane].data;
+        view->plane[plane].data = NULL;
+    }
+    const pxf_byte_range range = pxf_view_range(view);
+    storage.offset = range.first;
+    storage.bytes = range.end - range.first;
+    storage.for_passes = pxf_gpu_reaches(gpu, view);
+    return storage;
+}
+
+/* The first storage describes the whole, and one for each band follows it. */
+static void place_bands(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *image)
+{
+    pxf_byte_range all = {UINTPTR_MAX, 0};
+    for (int32_t band = 0; band < image->bands; band++) {
+        const pxf_image gray = pxf_host_image_band(image, band);
+        const pxf_storage *storage = &slab->storages[1 + band];
+        slab->storages[1 + band] = storage_at(slab, gpu, &gray);
+        all.first = PXF_MIN(all.first, storage->offset);
+        all.end = PXF_MAX(all.end, storage->offset + storage->bytes);
+    }
+    slab->storages[0] =
+        (pxf_storage){.slab = slab,
+                      .view.shape = pxf_image_shape(image),
+                      .offset = all.first,
+                      .bytes = all.end - all.first,
+                      .read_only = pxf_image_check_writable(image, "", NULL) != PXF_OK};
+}
+
+pxf_status pxf_storage_wrap_addresses(pxf_device *device, const pxf_image *given, pxf_image *image,
+                                      pxf_error *error)
+{
+    pxf_gpu *gpu = pxf_device_named_gpu(device);
+    pxf_slab *slab = pxf_slab_create(1 + (size_t)given->bands);
+    if (!slab)
+        return pxf_fail_memory(error, "an image");
+    pxf_slab_adopt(slab, device, pxf_gpu_address_space(gpu));
+    pxf_storage *storage = slab->storages;
+    if (given->bands)
+        place_bands(slab, gpu, given);
+    else
+        *storage = storage_at(slab, gpu, given);
+    const pxf_status status = pxf_gpu_check_range(
+        gpu, (pxf_byte_range){storage->offset, storage->offset + storage->bytes}, error);
+    if (status != PXF_OK) {
+        pxf_slab_release(slab);
+        return status;
+    }
+    *image = storage->view.shape;
+    image->storage = storage;
+    return PXF_OK;
+}
+
+pxf_status pxf_image_check_target(const pxf_image *image, const char *role, pxf_error *error)
+{
+    if (pxf_image_on_gpu(image) && image->storage->read_only)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s's samples overlap each other", role);
+    return pxf_image_check_writable(image, role, error);
 }
 
 pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_device *device,
@@ -63,7 +133,7 @@ pxf_pixel_form pxf_image_form(const pxf_image *part, const pxf_view *view)
 {
     if (!pxf_image_on_gpu(part))
         return PXF_FORM_ROWS;
-    if (pxf_slab_is_own_buffer(part->storage->slab))
+    if (part->storage->for_passes)
         return view->origin_x % PXF_VIEW_ALIGN == 0 ? PXF_FORM_ROWS : PXF_FORM_OTHER;
     bool whole = pxf_rect_contains(view->valid, pxf_image_rect(&view->shape));
     return whole && pxf_memory_is_texture(view->memory) ? PXF_FORM_TEXTURE : PXF_FORM_OTHER;

@@ -6,7 +6,7 @@
 
 /* How pixels are held, which decides the passes that can work on them in place. */
 typedef enum pxf_pixel_form {
-    PXF_FORM_ROWS,    /* host memory, or a buffer as pxf_view_lay_out has it */
+    PXF_FORM_ROWS,    /* host memory, or a buffer as pxf_gpu_add takes it */
     PXF_FORM_TEXTURE, /* the whole image in a texture: for users' kernels */
     PXF_FORM_OTHER,   /* on a GPU, where only a copy can reach them */
 } pxf_pixel_form;
@@ -15,6 +15,10 @@ typedef enum pxf_pixel_form {
  * the view's memory over, for pxf_memory_destroy, when it succeeds. */
 pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, pxf_image *image,
                             pxf_error *error);
+
+/* The same for a resolved image whose pointers are addresses on the device's GPU. */
+pxf_status pxf_storage_wrap_addresses(pxf_device *device, const pxf_image *given, pxf_image *image,
+                                      pxf_error *error);
 
 static inline bool pxf_image_on_gpu(const pxf_image *image)
 {
@@ -31,6 +35,9 @@ pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_d
                            pxf_image *resolved, pxf_error *error);
 
 /* The rest take checked images, wherever they live. */
+
+/* pxf_image_check_writable, which cannot see the strides of an image on a GPU. */
+pxf_status pxf_image_check_target(const pxf_image *image, const char *role, pxf_error *error);
 
 /* One band of a PXF_BANDS image as a checked PXF_GRAY image, for as long as the image lives. It
  * is not for pxf_image_destroy. */

@@ -1,4 +1,4 @@
-/* The GPU back end: generates a pass's code for either API, and runs it through a driver. */
+/* The GPU back end: generates a pass's code for any API, and runs it through a driver. */
 #ifndef PXF_GPU_BACKEND_H
 #define PXF_GPU_BACKEND_H
 
@@ -19,13 +19,18 @@ pxf_status pxf_gpu_prepare(pxf_queue *queue, const pxf_pass *pass, pxf_gpu_pass 
                            pxf_error *error);
 void pxf_gpu_release(pxf_gpu_pass *prepared);
 
+/* Whether passes can work on a view in the address space where it is. */
+bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view);
+
 /* Adds a record for making `rect` of the pass's slot, from the pass as it is now bound. It does not
  * touch the queue, and keeps no pointer into the binding or the views.
  *
  * `slots` has a view for each slot of the plan, in a buffer as pxf_view_lay_out made it, holding
  * what pxf_plan_needs says. Any of a view's bytes may be read, and any of the output's overwritten,
  * but pixels outside `valid` are garbage. The output overlaps no input, and no view of another
- * record. `rect` is the output's `valid`. After a failure, discard. */
+ * record. `rect` is the output's `valid`. After a failure, discard.
+ *
+ * A view may also lie in the address space, if pxf_gpu_reaches it. Only its pixels are written. */
 pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect rect,
                        const pxf_clock *clock, pxf_error *error);
 

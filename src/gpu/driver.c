@@ -121,6 +121,7 @@ static pxf_status create_gpu(pxf_api api, int32_t index, const pxf_adoption *ado
                      .process = pxf_process_id(),
                      .pinned_lock = PTHREAD_MUTEX_INITIALIZER,
                      .program_lock = PTHREAD_MUTEX_INITIALIZER};
+    gpu->address_space = (pxf_memory){.gpu = gpu, .bytes = SIZE_MAX, .adopted = true};
     pxf_status status = start_driver(gpu, entry, index, adoption, error);
     if (status == PXF_OK)
         *result = gpu;
@@ -210,6 +211,11 @@ void pxf_queue_destroy(pxf_queue *queue)
         return;
     bool entered = pxf_queue_enter(queue, NULL) == PXF_OK;
     pxf_staging_destroy(queue);
+    assert(!queue->capturing);
+    for (pxf_memory *memory = queue->captured, *next; memory; memory = next) {
+        next = memory->next;
+        pxf_memory_destroy(queue, memory);
+    }
     if (entered) {
         if (queue->gpu->driver->destroy_queue)
             queue->gpu->driver->destroy_queue(queue);
@@ -252,6 +258,7 @@ pxf_status pxf_queue_check(const pxf_queue *queue, pxf_error *error)
 pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error)
 {
     PXF_TRY(pxf_queue_check(queue, error));
+    PXF_TRY(pxf_queue_refuse_capture(queue, "a run that waits for the GPU", error));
     pxf_status staged = pxf_staging_drain(queue, error);
     pxf_status finished = queue->gpu->driver->finish(queue, staged == PXF_OK ? error : NULL);
     set_unwaited(queue, false);

@@ -106,6 +106,20 @@ pxf_status pxf_queue_conclude(pxf_queue *queue, pxf_status status, bool wait, px
 /* Whether some queue has concluded a run without waiting, and has not finished since. */
 bool pxf_gpu_has_unwaited_work(const pxf_gpu *gpu);
 
+/* Until pxf_queue_return_stream, the queue puts its commands into an application's stream. They
+ * stay in order with those that it had before, and has afterwards. Fails if the API has no streams.
+ *
+ * While the stream is being captured in a graph nothing can be waited for, and the queue keeps all
+ * memory that its commands use until it is destroyed. Such a queue must be new. */
+pxf_status pxf_queue_borrow_stream(pxf_queue *queue, void *stream, pxf_error *error);
+pxf_status pxf_queue_return_stream(pxf_queue *queue, pxf_error *error);
+bool pxf_queue_would_capture(pxf_queue *queue, void *stream);
+
+/* Has `released` called once the graph that is capturing the queue, and every copy of it, is gone.
+ * That is on a thread of the driver's, which may not call the driver. */
+pxf_status pxf_queue_watch_graph(pxf_queue *queue, void (*released)(void *context), void *context,
+                                 pxf_error *error);
+
 /* Memory serves every queue of its GPU. A texture holds the samples of a packed layout in their
  * order in memory: 1, 2 or 4 of them, where the device has such a format. */
 pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory **memory,
@@ -122,6 +136,14 @@ pxf_status pxf_memory_adopt(pxf_queue *queue, pxf_native object, pxf_image *shap
                             pxf_memory **memory, pxf_error *error);
 void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory);
 bool pxf_memory_is_texture(const pxf_memory *memory);
+
+/* Where an API has pointers, all of an application's memory is one buffer whose offsets are
+ * addresses. It belongs to the GPU. Views in it may have any strides, and have no padding. */
+pxf_memory *pxf_gpu_address_space(pxf_gpu *gpu);
+bool pxf_memory_is_address_space(const pxf_memory *memory);
+
+/* Fails unless the range begins and ends in this GPU's memory. Needs no queue. */
+pxf_status pxf_gpu_check_range(const pxf_gpu *gpu, pxf_byte_range range, pxf_error *error);
 
 /* Of a buffer, where the limits promise `addresses`. */
 uint64_t pxf_memory_address(const pxf_memory *memory);

@@ -130,6 +130,11 @@ void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory)
         return;
     if (memory->kind == PXF_MEMORY_PINNED)
         forget_pinned(memory->gpu, memory);
+    if (queue->capturing) {
+        memory->next = queue->captured;
+        queue->captured = memory;
+        return;
+    }
     if (pxf_queue_enter(queue, NULL) == PXF_OK) {
         queue->gpu->driver->destroy_memory(queue, memory);
         pxf_queue_leave(queue);
@@ -140,6 +145,28 @@ void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory)
 bool pxf_memory_is_texture(const pxf_memory *memory)
 {
     return memory && memory->kind == PXF_MEMORY_TEXTURE;
+}
+
+pxf_memory *pxf_gpu_address_space(pxf_gpu *gpu)
+{
+    assert(gpu->driver->owns_address);
+    return &gpu->address_space;
+}
+
+bool pxf_memory_is_address_space(const pxf_memory *memory)
+{
+    return memory && memory == &memory->gpu->address_space;
+}
+
+pxf_status pxf_gpu_check_range(const pxf_gpu *gpu, pxf_byte_range range, pxf_error *error)
+{
+    if (range.first < range.end && gpu->driver->owns_address(gpu, range.first) &&
+        gpu->driver->owns_address(gpu, range.end - 1))
+        return PXF_OK;
+    return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                    "the image lies from %#" PRIxPTR " to %#" PRIxPTR
+                    ", which is not in the memory of %s (%s)",
+                    range.first, range.end, gpu->info.id, gpu->info.name);
 }
 
 uint64_t pxf_memory_address(const pxf_memory *memory)

@@ -23,7 +23,7 @@ struct pxf_memory {
     bool adopted;
     bool shown;       /* behind an application's image, so it holds what the application expects */
     uint8_t *host;    /* pinned */
-    pxf_memory *next; /* pinned: the GPU's list */
+    pxf_memory *next; /* pinned: the GPU's list; once destroyed, a queue's `captured` */
     pxf_image shape;  /* textures: their pixels as a copy reads and writes them */
     uint32_t format;  /* textures: OpenGL's internal format, or OpenCL's channel type */
 };
@@ -50,12 +50,28 @@ typedef struct pxf_copy_region {
     pxf_memory *memory;
     size_t offset, stride;
     int32_t x, y;
+    /* As in a view. Only the address space has them, and there `stride` may stand for a negative.
+     */
+    ptrdiff_t pixel_stride, channel_stride;
 } pxf_copy_region;
 
 typedef struct pxf_extent {
     size_t row_bytes;
-    int32_t width, rows; /* `width` is in pixels, for textures */
+    int32_t width, rows;     /* `width` is in pixels, for textures */
+    pxf_pixel_format format; /* for a strided region */
 } pxf_extent;
+
+static inline pxf_extent pxf_run_of(size_t bytes)
+{
+    return (pxf_extent){.row_bytes = bytes, .rows = 1};
+}
+
+/* Whether it is anything but whole rows, each after the one above. */
+static inline bool pxf_region_is_strided(const pxf_copy_region *region, pxf_extent extent)
+{
+    return region->pixel_stride || (region->memory->kind != PXF_MEMORY_TEXTURE && extent.rows > 1 &&
+                                    (ptrdiff_t)region->stride < (ptrdiff_t)extent.row_bytes);
+}
 
 /* Returns whether to go on to the next device. */
 typedef bool pxf_device_visitor(void *context, const pxf_device_info *device);
@@ -87,9 +103,18 @@ typedef struct pxf_driver {
     void (*leave)(pxf_gpu *gpu);
     pxf_status (*finish)(pxf_queue *queue, pxf_error *error);
 
+    /* For an API with streams and pointers; else NULL. `borrow_stream` sets `capturing`. */
+    pxf_status (*borrow_stream)(pxf_queue *queue, void *stream, pxf_error *error);
+    pxf_status (*return_stream)(pxf_queue *queue, pxf_error *error);
+    bool (*is_capturing)(const pxf_gpu *gpu, void *stream);
+    pxf_status (*watch_graph)(pxf_queue *queue, void (*released)(void *context), void *context,
+                              pxf_error *error);
+    bool (*owns_address)(const pxf_gpu *gpu, uint64_t address);
+
     /* Whether it has textures of the shape's samples in this format. NULL if it has all. */
     bool (*has_format)(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
     pxf_status (*create_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+    /* NULL for an API whose applications have addresses instead of objects. */
     pxf_status (*adopt_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
     void (*destroy_memory)(pxf_queue *queue, pxf_memory *memory);
 
@@ -127,6 +152,7 @@ struct pxf_gpu {
     int64_t process;
     pthread_mutex_t pinned_lock, program_lock;
     pxf_memory *pinned;
+    pxf_memory address_space;
     pxf_gpu_program *programs; /* the most recently asked for first */
     uint64_t max_memory;       /* of the device's options, or 0 */
     _Atomic uint64_t compilations, launches;
@@ -139,7 +165,12 @@ struct pxf_queue {
     int32_t depth; /* of pxf_queue_enter */
     bool unwaited; /* see pxf_gpu_has_unwaited_work */
     struct pxf_staging *staging;
+    bool capturing;       /* its commands go into a graph, and run whenever that does */
+    pxf_memory *captured; /* what was destroyed meanwhile, and so is still there */
 };
+
+/* Fails while the queue is capturing. `what` completes "a graph cannot hold ...". */
+pxf_status pxf_queue_refuse_capture(const pxf_queue *queue, const char *what, pxf_error *error);
 
 /* Fails outside pxf_queue_enter. */
 pxf_status pxf_queue_check(const pxf_queue *queue, pxf_error *error);

@@ -91,12 +91,14 @@ static pxf_status move_one(pxf_queue *queue, const pxf_parcel *parcel, pxf_direc
     if (!parcel->verbatim)
         return pxf_queue_copy(queue, from, to, parcel->inside.valid, error);
     /* As one run of bytes, padding and all: one command, however many rows and planes it has. */
-    pxf_copy_region source = {from->memory, from->plane[0].offset, parcel->bytes, 0, 0};
-    pxf_copy_region target = {to->memory, to->plane[0].offset, parcel->bytes, 0, 0};
+    pxf_copy_region source = {
+        .memory = from->memory, .offset = from->plane[0].offset, .stride = parcel->bytes};
+    pxf_copy_region target = {
+        .memory = to->memory, .offset = to->plane[0].offset, .stride = parcel->bytes};
     PXF_TRY(pxf_buffer_check(queue, source.memory, source.offset, parcel->bytes, error));
     PXF_TRY(pxf_buffer_check(queue, target.memory, target.offset, parcel->bytes, error));
-    return queue->gpu->driver->copy(queue, &source, &target, (pxf_extent){parcel->bytes, 0, 1},
-                                    NULL, error);
+    return queue->gpu->driver->copy(queue, &source, &target, pxf_run_of(parcel->bytes), NULL,
+                                    error);
 }
 
 pxf_status pxf_queue_move(pxf_queue *queue, const pxf_parcel *parcels, size_t count,

@@ -40,7 +40,7 @@ static pxf_gpu_program *find_loaded(pxf_gpu *gpu, const pxf_text *key)
     return NULL;
 }
 
-/* Both APIs keep a destroyed program until the commands that use it have run. */
+/* A driver keeps a destroyed program until the commands that use it have run. */
 static void drop_old_spares(pxf_gpu *gpu)
 {
     int32_t spares = 0;
@@ -154,7 +154,9 @@ pxf_status pxf_queue_build(pxf_queue *queue, const pxf_compilation *build,
         status = add_program(queue, build, &key, program, error);
     if (status == PXF_OK)
         atomic_fetch_add(&(*program)->holders, 1);
-    drop_old_spares(gpu);
+    /* Dropping one may wait for the GPU, which would end a capture. */
+    if (!queue->capturing)
+        drop_old_spares(gpu);
     pthread_mutex_unlock(&gpu->program_lock);
     pxf_text_free(&key);
     return status;
@@ -196,7 +198,8 @@ pxf_status pxf_queue_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, px
                         dispatch->group[0], dispatch->group[1]);
     for (int32_t i = 0; i < dispatch->buffer_count; i++) {
         PXF_TRY(pxf_buffer_check(queue, dispatch->buffers[i], 0, 0, error));
-        if (dispatch->buffers[i]->bytes > gpu->limits.buffer_bytes)
+        if (dispatch->buffers[i]->bytes > gpu->limits.buffer_bytes &&
+            !pxf_memory_is_address_space(dispatch->buffers[i]))
             return pxf_fail(error, PXF_ERROR_LIMIT,
                             "a program on %s cannot address a buffer of %zu bytes", gpu->info.name,
                             dispatch->buffers[i]->bytes);

@@ -140,6 +140,7 @@ static size_t piece_limit(const pxf_gpu *gpu)
 static pxf_status reserve(pxf_queue *queue, size_t stride, pxf_extent left, crossing **next,
                           pxf_error *error)
 {
+    PXF_TRY(pxf_queue_refuse_capture(queue, "a copy to or from the host's memory", error));
     left.rows = (int32_t)PXF_MIN((size_t)left.rows, PXF_MAX(piece_limit(queue->gpu) / stride, 1));
     size_t bytes = pxf_round_up(stride * (size_t)left.rows, PIECE_ALIGN);
     PXF_TRY(grow_ring(queue, bytes, error));
@@ -174,7 +175,7 @@ static pxf_status start_crossing(pxf_queue *queue, crossing *next, const pxf_cop
 static bool takes_gaps(const pxf_copy_region *device, pxf_extent extent)
 {
     return !pxf_memory_is_texture(device->memory) && extent.rows > 1 &&
-           device->stride <= 2 * extent.row_bytes + 512;
+           !pxf_region_is_strided(device, extent) && device->stride <= 2 * extent.row_bytes + 512;
 }
 
 static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_copy_region device,
@@ -185,7 +186,7 @@ static pxf_status transfer(pxf_queue *queue, pxf_host_rows host, pxf_copy_region
         PXF_TRY(reserve(queue, gaps ? device.stride : left.row_bytes, left, &next, error));
         pxf_extent moved = next->extent;
         if (gaps)
-            moved = (pxf_extent){(size_t)(moved.rows - 1) * device.stride + moved.row_bytes, 0, 1};
+            moved = pxf_run_of((size_t)(moved.rows - 1) * device.stride + moved.row_bytes);
         if (upload)
             copy_rows(queue->gpu->pool, host, on_host(next->pinned), next->extent);
         else
@@ -238,7 +239,7 @@ pxf_status pxf_staging_move(pxf_queue *queue, const pxf_piece *piece, pxf_error 
 {
     assert(piece->bytes > 0 && piece->bytes <= PXF_PIECE_BYTES);
     crossing *next;
-    PXF_TRY(reserve(queue, piece->bytes, (pxf_extent){piece->bytes, 0, 1}, &next, error));
+    PXF_TRY(reserve(queue, piece->bytes, pxf_run_of(piece->bytes), &next, error));
     pxf_copy_region device = {
         .memory = piece->buffer, .offset = piece->offset, .stride = piece->bytes};
     if (piece->upload)

@@ -1,6 +1,8 @@
 /* Copies between the host, buffers and textures: checks each, and picks its route. */
 #include "gpu/staging.h"
 
+#include <string.h>
+
 enum { FLAT_ROW_BYTES = 64 << 10 };
 
 static size_t span_bytes(size_t stride, pxf_extent extent)
@@ -34,15 +36,18 @@ static pxf_status device_rows(const pxf_queue *queue, const pxf_view *view, int3
 {
     if (pxf_memory_is_texture(view->memory))
         return texture_rows(queue, view, rect, rows, error);
+    const bool any_strides = pxf_memory_is_address_space(view->memory);
     if (rect.x < view->origin_x || rect.y < view->origin_y ||
-        view->plane[plane].stride < (ptrdiff_t)extent.row_bytes)
+        (!any_strides && view->plane[plane].stride < (ptrdiff_t)extent.row_bytes))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a buffer does not hold the pixels of a copy");
     *rows = (pxf_copy_region){.memory = view->memory,
                               .offset = view->plane[plane].offset +
                                         (size_t)pxf_view_offset(view, plane, rect.x, rect.y),
-                              .stride = (size_t)view->plane[plane].stride};
-    return pxf_buffer_check(queue, view->memory, rows->offset, span_bytes(rows->stride, extent),
-                            error);
+                              .stride = (size_t)view->plane[plane].stride,
+                              .pixel_stride = view->pixel_stride,
+                              .channel_stride = view->channel_stride};
+    return pxf_buffer_check(queue, view->memory, rows->offset,
+                            any_strides ? 0 : span_bytes(rows->stride, extent), error);
 }
 
 /* Whether a texture can be copied to or from these rows in one command. */
@@ -73,9 +78,10 @@ static bool one_command(const pxf_queue *queue, const pxf_copy_region *a, const 
 /* Makes one long row of rows that follow each other without a gap at both ends. */
 static pxf_extent joined(const pxf_copy_region *a, const pxf_copy_region *b, pxf_extent extent)
 {
-    if (a->stride != extent.row_bytes || b->stride != extent.row_bytes)
+    if (a->stride != extent.row_bytes || b->stride != extent.row_bytes || a->pixel_stride ||
+        b->pixel_stride)
         return extent;
-    return (pxf_extent){span_bytes(a->stride, extent), 0, 1};
+    return pxf_run_of(span_bytes(a->stride, extent));
 }
 
 static pxf_status copy_on_device(pxf_queue *queue, const pxf_copy_region *from,
@@ -117,7 +123,7 @@ static pxf_status copy_plane(pxf_queue *queue, const pxf_view *from, const pxf_v
                              int32_t plane, pxf_rect rect, pxf_error *error)
 {
     pxf_extent extent = {pxf_plane_row_bytes(&to->shape, plane, rect.width), rect.width,
-                         pxf_plane_rows(&to->shape, plane, rect.height)};
+                         pxf_plane_rows(&to->shape, plane, rect.height), pxf_view_pixel_format(to)};
     pxf_copy_region source, target;
     if (from->memory)
         PXF_TRY(device_rows(queue, from, plane, rect, extent, &source, error));
@@ -166,7 +172,7 @@ static pxf_status copy_flat(pxf_queue *queue, pxf_memory *buffer, size_t offset,
     PXF_TRY(pxf_buffer_check(queue, buffer, offset, size, error));
     for (size_t done = 0; done < size;) {
         size_t row = PXF_MIN(size - done, FLAT_ROW_BYTES);
-        pxf_extent extent = {row, 0, (int32_t)((size - done) / row)};
+        pxf_extent extent = {.row_bytes = row, .rows = (int32_t)((size - done) / row)};
         pxf_host_rows bytes = {.data = host + done, .stride = (ptrdiff_t)row};
         pxf_copy_region rows = {.memory = buffer, .offset = offset + done, .stride = row};
         PXF_TRY(upload ? pxf_staging_upload(queue, bytes, rows, extent, true, error)
@@ -176,9 +182,27 @@ static pxf_status copy_flat(pxf_queue *queue, pxf_memory *buffer, size_t offset,
     return PXF_OK;
 }
 
+/* A graph copies the bytes each time that it runs, so they cannot go through the ring. */
+static pxf_status capture_write(pxf_queue *queue, pxf_memory *buffer, size_t offset,
+                                const void *bytes, size_t size, pxf_error *error)
+{
+    pxf_copy_region from = {.stride = size};
+    const pxf_copy_region to = {.memory = buffer, .offset = offset, .stride = size};
+    void *host;
+    PXF_TRY(pxf_buffer_check(queue, buffer, offset, size, error));
+    PXF_TRY(pxf_memory_create_pinned(queue, size, &from.memory, &host, error));
+    memcpy(host, bytes, size);
+    const pxf_status status =
+        queue->gpu->driver->copy(queue, &from, &to, pxf_run_of(size), NULL, error);
+    pxf_memory_destroy(queue, from.memory);
+    return status;
+}
+
 pxf_status pxf_queue_write(pxf_queue *queue, pxf_memory *buffer, size_t offset, const void *bytes,
                            size_t size, pxf_error *error)
 {
+    if (queue->capturing && size)
+        return capture_write(queue, buffer, offset, bytes, size, error);
     return copy_flat(queue, buffer, offset, (uint8_t *)bytes, size, true, error);
 }
 

@@ -8,6 +8,7 @@ typedef int pxf_cu_result;
 typedef int pxf_cu_device;
 typedef uint64_t pxf_cu_address;
 typedef void *pxf_cu_context, *pxf_cu_stream, *pxf_cu_event, *pxf_cu_module, *pxf_cu_function;
+typedef void *pxf_cu_graph, *pxf_cu_object;
 
 enum {
     PXF_CU_OUT_OF_MEMORY = 2,
@@ -15,6 +16,10 @@ enum {
     PXF_CU_EVENT_DISABLE_TIMING = 2,
     PXF_CU_HOST_PORTABLE = 1,
     PXF_CU_MEMORY_UNIFIED = 4,
+    PXF_CU_POINTER_DEVICE = 9,
+    PXF_CU_CAPTURE_RELAXED = 2,
+    PXF_CU_OBJECT_NO_DESTRUCTOR_SYNC = 1,
+    PXF_CU_OBJECT_MOVE = 1,
 };
 
 typedef enum pxf_cu_attribute {
@@ -63,6 +68,15 @@ typedef struct pxf_cu_copy {
     F(StreamDestroy, _v2, (pxf_cu_stream stream))                                                  \
     F(StreamGetCtx, , (pxf_cu_stream stream, pxf_cu_context *context))                             \
     F(StreamSynchronize, , (pxf_cu_stream stream))                                                 \
+    F(StreamWaitEvent, , (pxf_cu_stream stream, pxf_cu_event event, unsigned flags))               \
+    F(StreamIsCapturing, , (pxf_cu_stream stream, unsigned *status))                               \
+    F(StreamGetCaptureInfo, _v2, (pxf_cu_stream stream, unsigned *status, uint64_t *id,            \
+                                  pxf_cu_graph *graph, const void **nodes, size_t *node_count))    \
+    F(ThreadExchangeStreamCaptureMode, , (unsigned *mode))                                         \
+    F(UserObjectCreate, , (pxf_cu_object *object, void *context, void (*destroy)(void *),          \
+                           unsigned references, unsigned flags))                                   \
+    F(GraphRetainUserObject, , (pxf_cu_graph graph, pxf_cu_object object, unsigned references,     \
+                                unsigned flags))                                                   \
     F(EventCreate, , (pxf_cu_event *event, unsigned flags))                                        \
     F(EventRecord, , (pxf_cu_event event, pxf_cu_stream stream))                                   \
     F(EventSynchronize, , (pxf_cu_event event))                                                    \
@@ -71,7 +85,7 @@ typedef struct pxf_cu_copy {
     F(MemFree, _v2, (pxf_cu_address address))                                                      \
     F(MemHostAlloc, , (void **host, size_t bytes, unsigned flags))                                 \
     F(MemFreeHost, , (void *host))                                                                 \
-    F(MemGetAddressRange, _v2, (pxf_cu_address *base, size_t *bytes, pxf_cu_address address))      \
+    F(PointerGetAttribute, , (void *value, unsigned attribute, pxf_cu_address address))            \
     F(MemcpyAsync, , (pxf_cu_address to, pxf_cu_address from, size_t bytes, pxf_cu_stream stream)) \
     F(Memcpy2DAsync, _v2, (const pxf_cu_copy *copy, pxf_cu_stream stream))                         \
     F(MemsetD8Async, , (pxf_cu_address to, unsigned char byte, size_t bytes, pxf_cu_stream stream))\

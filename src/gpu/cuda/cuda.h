@@ -12,8 +12,8 @@ typedef struct pxf_cuda {
     pxf_cu_device device;
     int capability; /* 90 for 9.0 */
     pxf_cu_context context;
-    bool adopted;
-    pxf_cu_stream adopted_stream; /* NULL is a stream too */
+    pxf_cu_stream adopted_stream;        /* that all queues share; NULL if each makes its own */
+    _Atomic(pxf_gpu_program *) gatherer; /* copies strided pixels; compiled on first need */
 } pxf_cuda;
 
 static inline const pxf_cu *pxf_cu_of(const pxf_queue *queue)
@@ -21,9 +21,29 @@ static inline const pxf_cu *pxf_cu_of(const pxf_queue *queue)
     return ((const pxf_cuda *)queue->gpu->native)->cu;
 }
 
+/* Where the queue's next command goes. */
+pxf_cu_stream pxf_cuda_stream(pxf_queue *queue);
+
+/* One end of a copy that pxf_region_is_strided calls so, or the other. All are in bytes. */
+typedef struct pxf_cuda_samples {
+    pxf_cu_address address;
+    int64_t stride, pixel_stride, channel_stride;
+} pxf_cuda_samples;
+
+pxf_status pxf_cuda_gather(pxf_queue *queue, pxf_cuda_samples from, pxf_cuda_samples to,
+                           pxf_extent extent, pxf_error *error);
+
 /* The members of pxf_cuda_driver that lie in other files. */
+pxf_status pxf_cuda_create_queue(pxf_queue *queue, pxf_error *error);
+void pxf_cuda_destroy_queue(pxf_queue *queue);
+pxf_status pxf_cuda_finish(pxf_queue *queue, pxf_error *error);
+pxf_status pxf_cuda_borrow_stream(pxf_queue *queue, void *stream, pxf_error *error);
+pxf_status pxf_cuda_return_stream(pxf_queue *queue, pxf_error *error);
+bool pxf_cuda_is_capturing(const pxf_gpu *gpu, void *stream);
+pxf_status pxf_cuda_watch_graph(pxf_queue *queue, void (*released)(void *context), void *context,
+                                pxf_error *error);
+bool pxf_cuda_owns_address(const pxf_gpu *gpu, uint64_t address);
 pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
-pxf_status pxf_cuda_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_cuda_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                          pxf_extent extent, void **fence, pxf_error *error);

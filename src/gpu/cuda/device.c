@@ -1,4 +1,4 @@
-/* Devices, their contexts, and streams. */
+/* Devices and their contexts. */
 #include "gpu/cuda/cuda.h"
 
 #include <stdio.h>
@@ -117,7 +117,6 @@ static pxf_status adopt(pxf_gpu *gpu, const pxf_adoption *adoption, pxf_error *e
     pxf_cuda found = find_libraries();
     if (!found.cu)
         return pxf_fail(error, PXF_ERROR_DEVICE, "CUDA's driver, libcuda.so.1, does not start");
-    found.adopted = true;
     found.adopted_stream = adoption->stream.handle.pointer;
     pxf_cu_context context, popped;
     pxf_cu_device device;
@@ -145,43 +144,31 @@ static void close_device(pxf_gpu *gpu)
     free(cuda);
 }
 
+/* While any thread captures a graph, CUDA by default refuses to allocate or to wait. We do neither
+ * in a captured stream, so each thread that enters asks for the mode that allows both. */
+static _Thread_local struct {
+    int32_t depth;
+    unsigned mode; /* the application's, while `depth` is not 0 */
+} capture;
+
 static pxf_status enter(pxf_gpu *gpu, pxf_error *error)
 {
     const pxf_cuda *cuda = gpu->native;
-    return pxf_cu_check(cuda->cu->CtxPushCurrent(cuda->context), "enter its context", error);
+    PXF_TRY(pxf_cu_check(cuda->cu->CtxPushCurrent(cuda->context), "enter its context", error));
+    if (capture.depth++ == 0) {
+        capture.mode = PXF_CU_CAPTURE_RELAXED;
+        cuda->cu->ThreadExchangeStreamCaptureMode(&capture.mode);
+    }
+    return PXF_OK;
 }
 
 static void leave(pxf_gpu *gpu)
 {
+    const pxf_cu *cu = ((const pxf_cuda *)gpu->native)->cu;
     pxf_cu_context context;
-    ((const pxf_cuda *)gpu->native)->cu->CtxPopCurrent(&context);
-}
-
-static pxf_status create_queue(pxf_queue *queue, pxf_error *error)
-{
-    const pxf_cuda *cuda = queue->gpu->native;
-    queue->native = cuda->adopted_stream;
-    if (cuda->adopted)
-        return PXF_OK;
-    PXF_TRY(enter(queue->gpu, error));
-    pxf_cu_result result = cuda->cu->StreamCreate(&queue->native, PXF_CU_STREAM_NON_BLOCKING);
-    leave(queue->gpu);
-    return pxf_cu_check(result, "create a stream", error);
-}
-
-static void destroy_queue(pxf_queue *queue)
-{
-    const pxf_cuda *cuda = queue->gpu->native;
-    if (cuda->adopted)
-        return;
-    cuda->cu->StreamSynchronize(queue->native);
-    cuda->cu->StreamDestroy(queue->native);
-}
-
-static pxf_status finish(pxf_queue *queue, pxf_error *error)
-{
-    return pxf_cu_check(pxf_cu_of(queue)->StreamSynchronize(queue->native), "finish its commands",
-                        error);
+    if (--capture.depth == 0)
+        cu->ThreadExchangeStreamCaptureMode(&capture.mode);
+    cu->CtxPopCurrent(&context);
 }
 
 const pxf_driver pxf_cuda_driver = {
@@ -193,13 +180,17 @@ const pxf_driver pxf_cuda_driver = {
     .open = open_device,
     .adopt = adopt,
     .close = close_device,
-    .create_queue = create_queue,
-    .destroy_queue = destroy_queue,
+    .create_queue = pxf_cuda_create_queue,
+    .destroy_queue = pxf_cuda_destroy_queue,
     .enter = enter,
     .leave = leave,
-    .finish = finish,
+    .finish = pxf_cuda_finish,
+    .borrow_stream = pxf_cuda_borrow_stream,
+    .return_stream = pxf_cuda_return_stream,
+    .is_capturing = pxf_cuda_is_capturing,
+    .watch_graph = pxf_cuda_watch_graph,
+    .owns_address = pxf_cuda_owns_address,
     .create_memory = pxf_cuda_create_memory,
-    .adopt_memory = pxf_cuda_adopt_memory,
     .destroy_memory = pxf_cuda_destroy_memory,
     .copy = pxf_cuda_copy,
     .wait = pxf_cuda_wait,

@@ -1,6 +1,8 @@
 /* Memory, and copies. All of it has unified addresses, and a texture is a buffer of packed rows. */
 #include "gpu/cuda/cuda.h"
 
+enum { MOST_PITCH = INT32_MAX }; /* of CUDA's own copies of rows */
+
 pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error)
 {
     const pxf_cu *cu = pxf_cu_of(queue);
@@ -18,16 +20,13 @@ pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_erro
     return PXF_OK;
 }
 
-pxf_status pxf_cuda_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error)
+/* A device is its own ordinal. */
+bool pxf_cuda_owns_address(const pxf_gpu *gpu, uint64_t address)
 {
-    pxf_cu_address base;
-    size_t bytes;
-    memory->address = (uintptr_t)memory->handle.pointer;
-    if (pxf_cu_of(queue)->MemGetAddressRange(&base, &bytes, memory->address))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%p is not in the memory of %s",
-                        memory->handle.pointer, queue->gpu->info.name);
-    memory->bytes = bytes - (memory->address - base);
-    return PXF_OK;
+    const pxf_cuda *cuda = gpu->native;
+    int ordinal = -1;
+    cuda->cu->PointerGetAttribute(&ordinal, PXF_CU_POINTER_DEVICE, address);
+    return ordinal == cuda->device;
 }
 
 /* Both calls wait for the commands that may still use the memory. */
@@ -35,7 +34,7 @@ void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory)
 {
     if (memory->host)
         pxf_cu_of(queue)->MemFreeHost(memory->host);
-    else if (!memory->adopted)
+    else
         pxf_cu_of(queue)->MemFree(memory->address);
 }
 
@@ -60,7 +59,7 @@ static pxf_status set_fence(pxf_queue *queue, void **fence, pxf_error *error)
     PXF_TRY(pxf_cu_check(cu->EventCreate(&event, PXF_CU_EVENT_DISABLE_TIMING), "create an event",
                          error));
     pxf_status status =
-        pxf_cu_check(cu->EventRecord(event, queue->native), "record an event", error);
+        pxf_cu_check(cu->EventRecord(event, pxf_cuda_stream(queue)), "record an event", error);
     if (status == PXF_OK)
         *fence = event;
     else
@@ -68,17 +67,34 @@ static pxf_status set_fence(pxf_queue *queue, void **fence, pxf_error *error)
     return status;
 }
 
-pxf_status pxf_cuda_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
-                         pxf_extent extent, void **fence, pxf_error *error)
+static pxf_cuda_samples samples_of(const pxf_copy_region *region, pxf_cu_rows rows)
+{
+    return (pxf_cuda_samples){rows.address, (int64_t)rows.pitch, region->pixel_stride,
+                              region->channel_stride};
+}
+
+static pxf_status start_copy(pxf_queue *queue, const pxf_copy_region *from,
+                             const pxf_copy_region *to, pxf_extent extent, pxf_error *error)
 {
     const pxf_cu *cu = pxf_cu_of(queue);
     const pxf_cu_copy copy = {rows_of(from), rows_of(to), extent.row_bytes, (size_t)extent.rows};
+    if (pxf_region_is_strided(from, extent) || pxf_region_is_strided(to, extent) ||
+        (copy.rows > 1 && PXF_MAX(copy.from.pitch, copy.to.pitch) > MOST_PITCH))
+        return pxf_cuda_gather(queue, samples_of(from, copy.from), samples_of(to, copy.to), extent,
+                               error);
     const bool one_run =
         copy.rows == 1 || (copy.from.pitch == copy.row_bytes && copy.to.pitch == copy.row_bytes);
-    PXF_TRY(pxf_cu_check(one_run ? cu->MemcpyAsync(copy.to.address, copy.from.address,
-                                                   copy.row_bytes * copy.rows, queue->native)
-                                 : cu->Memcpy2DAsync(&copy, queue->native),
-                         "copy pixels", error));
+    pxf_cu_stream stream = pxf_cuda_stream(queue);
+    return pxf_cu_check(one_run ? cu->MemcpyAsync(copy.to.address, copy.from.address,
+                                                  copy.row_bytes * copy.rows, stream)
+                                : cu->Memcpy2DAsync(&copy, stream),
+                        "copy pixels", error);
+}
+
+pxf_status pxf_cuda_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
+                         pxf_extent extent, void **fence, pxf_error *error)
+{
+    PXF_TRY(start_copy(queue, from, to, extent, error));
     return fence ? set_fence(queue, fence, error) : PXF_OK;
 }
 
@@ -93,6 +109,7 @@ pxf_status pxf_cuda_wait(pxf_queue *queue, void *fence, pxf_error *error)
 pxf_status pxf_cuda_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error)
 {
     size = memory->kind == PXF_MEMORY_TEXTURE ? memory->bytes : size;
-    return pxf_cu_check(pxf_cu_of(queue)->MemsetD8Async(memory->address, 0, size, queue->native),
-                        "clear memory", error);
+    return pxf_cu_check(
+        pxf_cu_of(queue)->MemsetD8Async(memory->address, 0, size, pxf_cuda_stream(queue)),
+        "clear memory", error);
 }

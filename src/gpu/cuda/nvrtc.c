@@ -34,8 +34,13 @@ static void find_functions(pxf_nvrtc *nvrtc, void *library)
         FIND(GetErrorString) && FIND(CreateProgram) && FIND(CompileProgram) &&
         FIND(DestroyProgram) && FIND(GetProgramLogSize) && FIND(GetProgramLog) &&
         FIND(GetCUBINSize) && FIND(GetCUBIN) && FIND(GetPTXSize) && FIND(GetPTX) &&
-        nvrtc->Version(&major, &minor) == 0)
+        nvrtc->Version(&major, &minor) == 0) {
         nvrtc->version = 1000 * major + 10 * minor;
+        /* NVRTC asks for this by name alone, which finds it in a package only if it is loaded. */
+        char builtins[NAME_MAX];
+        snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d", major, minor);
+        pxf_cuda_file_open(builtins);
+    }
 #undef FIND
 }
 

@@ -87,6 +87,6 @@ pxf_status pxf_cuda_dispatch(pxf_queue *queue, const pxf_dispatch *dispatch, pxf
     return pxf_cu_check(pxf_cu_of(queue)->LaunchKernel(dispatch->program->entry,
                                                        (unsigned)groups[0], (unsigned)groups[1], 1,
                                                        (unsigned)group[0], (unsigned)group[1], 1, 0,
-                                                       queue->native, parameters, NULL),
+                                                       pxf_cuda_stream(queue), parameters, NULL),
                         "run a pass", error);
 }

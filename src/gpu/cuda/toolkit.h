@@ -2,9 +2,12 @@
 #ifndef PXF_GPU_CUDA_TOOLKIT_H
 #define PXF_GPU_CUDA_TOOLKIT_H
 
-/* Opens lib<name>.so.N, for the greatest N that a driver of this version can run: from what the
- * process has loaded and the system's folders, else from $CUDA_HOME, $CUDA_PATH or
- * /usr/local/cuda. NULL if there is none. */
+/* Opens a library by its file name: one that the process has loaded or the system knows, else from
+ * the pip packages beside ours, $CUDA_HOME, $CUDA_PATH or /usr/local/cuda. NULL if there is none.
+ */
+void *pxf_cuda_file_open(const char *file);
+
+/* The same for lib<name>.so.N, with the greatest N that a driver of this version can run. */
 void *pxf_cuda_library_open(const char *name, int driver_version);
 
 #endif

@@ -40,10 +40,27 @@ static const char basics[] =
     "FUNCTION float2 operator-(float2 a) { return FLOAT2(-a.x, -a.y); }\n"
     "template <class T> FUNCTION T clamp(T a, T low, T high) { return min(max(a, low), high); }\n";
 
+/* ORIGIN joins the halves of a 64-bit offset. STORE_PART writes the aligned word in which word i of
+ * a run begins, or as much of it as lies within the run's `bytes`. The run may start at any byte,
+ * so the word `before` has a share in it. */
+static const char addressed[] =
+    "#define ORIGIN(low, high) ((unsigned long long)(high) << 32 | (low))\n"
+    "FUNCTION void store_part(uchar *run, int i, uint before, uint word, int bytes) {\n"
+    "  int skew = INT((unsigned long long)run & 3), first = 4 * i - skew;\n"
+    "  word = __funnelshift_l(before, word, 8 * skew);\n"
+    "  if (first >= 0 && first + 4 <= bytes) *(uint *)(run + first) = word;\n"
+    "  else for (int k = 0; k < 4; k++)\n"
+    "    if (UINT(first + k) < UINT(bytes)) run[first + k] = word >> 8 * k;\n"
+    "}\n"
+    "#define STORE_PART(at, i, before, word, bytes) store_part(b0 + (at), i, before, word, "
+    "bytes)\n";
+
 static void write_head(const pxf_outline *outline, pxf_text *source)
 {
     pxf_text_add(source, basics);
     pxf_text_add(source, pxf_portable_stores);
+    if (outline->addressed)
+        pxf_text_add(source, addressed);
     pxf_ptx_write_macros(outline, source);
     pxf_text_printf(source, "struct Record {\n%s};\nstruct Arguments {\n%s};\n", outline->record,
                     outline->arguments);

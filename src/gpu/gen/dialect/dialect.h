@@ -45,6 +45,7 @@ typedef struct pxf_outline {
     bool pairs;           /* PAIR_MIN and PAIR_MAX */
     bool wide_reals;      /* the wide_ functions */
     bool f16, bf16;       /* the macros that pack and read those */
+    bool addressed;       /* ORIGIN and STORE_PART, which only an API with an address space needs */
 } pxf_outline;
 
 typedef struct pxf_dialect {

@@ -11,6 +11,7 @@
 typedef struct pxf_generator {
     pxf_code code;
     pxf_schedule schedule;
+    pxf_access access;
     pxf_record_layout *layout;
     pxf_text shared;                   /* the declarations of shared memory */
     uint32_t vectors[PXF_MAX_BUFFERS]; /* the OR of the widths that each is read or written in */
@@ -152,6 +153,8 @@ pxf_name pxf_emit_constants(pxf_generator *gen, const char *name, const void *wo
                             int32_t rows);
 /* The byte of the data buffer where a table of the pass starts, or for -1 its uniforms. */
 pxf_name pxf_emit_table(pxf_generator *gen, int32_t table);
+/* What the IN macros take for a buffer. */
+pxf_name pxf_emit_pointer(pxf_generator *gen, int32_t buffer);
 /* Word `index` of those that start at the byte `start`, read in vectors of `width`. */
 pxf_name pxf_emit_word(pxf_generator *gen, int32_t buffer, pxf_name start, int32_t index,
                        int32_t width);
@@ -164,9 +167,14 @@ typedef enum pxf_field {
     PXF_FIELD_BOTTOM,
     PXF_FIELD_BASE, /* where pixel (0, 0) of a plane would be, in bytes, modulo 2^32 */
     PXF_FIELD_STRIDE,
+    PXF_FIELD_ROW_END,   /* the bytes of a plane's row, from pixel 0 to the last that is held */
+    PXF_FIELD_LAST_BYTE, /* that may be read */
 } pxf_field;
 
 pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int32_t plane);
+/* With PXF_ACCESS_ADDRESSED, what to add to the buffer's pointer: the other bytes count from there.
+ */
+pxf_name pxf_emit_origin(pxf_generator *gen, int32_t buffer);
 pxf_name pxf_emit_input_size(pxf_generator *gen, int32_t stage, int32_t axis);
 pxf_name pxf_emit_clock(pxf_generator *gen, pxf_op op); /* PXF_OP_TIME or PXF_OP_FRAME */
 pxf_name pxf_emit_uniform(pxf_generator *gen, int32_t index);

@@ -38,7 +38,8 @@ static bool generate(pxf_generator *gen, pxf_kernel_role role, pxf_kernel_text *
                       .pairs = gen->pairs,
                       .f16 = gen->f16,
                       .bf16 = gen->bf16,
-                      .wide_reals = gen->wide_reals};
+                      .wide_reals = gen->wide_reals,
+                      .addressed = gen->access & PXF_ACCESS_ADDRESSED};
     memcpy(kernel->outline.vector_widths, gen->vectors, sizeof gen->vectors);
     kernel->shared = gen->shared;
     pxf_code_print(&gen->code, &kernel->body);
@@ -47,14 +48,15 @@ static bool generate(pxf_generator *gen, pxf_kernel_role role, pxf_kernel_text *
 }
 
 pxf_status pxf_kernel_set_generate(pxf_kernel_set *set, const pxf_schedule *schedule,
-                                   pxf_error *error)
+                                   pxf_access access, pxf_error *error)
 {
-    *set = (pxf_kernel_set){.layout = {.slots = {pxf_pass_sink(schedule->pass)->slot},
+    *set = (pxf_kernel_set){.access = access,
+                            .layout = {.slots = {pxf_pass_sink(schedule->pass)->slot},
                                        .buffer_count = PXF_FIRST_INPUT}};
     pxf_generator *gen = malloc(sizeof *gen);
     bool complete = gen;
     for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; complete && role < PXF_KERNEL_ROLES; role++) {
-        *gen = (pxf_generator){.schedule = *schedule, .layout = &set->layout};
+        *gen = (pxf_generator){.schedule = *schedule, .access = access, .layout = &set->layout};
         complete = generate(gen, role, &set->kernels[role]);
     }
     free(gen);

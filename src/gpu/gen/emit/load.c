@@ -109,12 +109,39 @@ pxf_name pxf_emit_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32
     return value;
 }
 
+/* Word `index` from the aligned byte `whole`; or 0 if it lies past the image, where it may fault.
+ */
+static pxf_name guarded_word(pxf_generator *gen, const plane *from, pxf_name whole, int32_t index)
+{
+    if (index == 0)
+        return pxf_emit_word(gen, from->buffer, whole, 0, 1);
+    pxf_name room =
+        LET_INT("INT(%s - %s)", pxf_emit_field(gen, PXF_FIELD_LAST_BYTE, from->buffer, 0), whole);
+    return LET_UINT("%s >= %d ? IN1(%s, %s, %d) : 0u", room, 4 * index,
+                    pxf_emit_pointer(gen, from->buffer), whole, index);
+}
+
+/* Word `index` of those from `start`, which may be any sample's place in memory with no padding. */
+static pxf_name loose_word(pxf_generator *gen, const plane *from, pxf_name start, int32_t index)
+{
+    if (pxf_type_bytes(from->type) == 4)
+        return guarded_word(gen, from, start, index);
+    pxf_name whole = LET_UINT("%s & ~3u", start), low = guarded_word(gen, from, whole, index);
+    pxf_name high = guarded_word(gen, from, whole, index + 1);
+    return LET_UINT("FUNNEL(%s, %s, %s)", low, high, LET_UINT("%s << 3", start));
+}
+
 /* A sample of a cell that may start anywhere in a word. */
 static pxf_name gather(pxf_generator *gen, const plane *from, pxf_name x, pxf_name y, int32_t byte)
 {
     pxf_name start = run_start(gen, from, x, y, 1), word;
     int32_t index = byte / 4;
-    if (from->cell_bytes % 4 == 0) {
+    /* Even in aligned rows, the word after a cell of three bytes may lie past the image. */
+    const bool loose =
+        gen->access & PXF_ACCESS_LOOSE_INPUTS || (gen->access && from->cell_bytes == 3);
+    if (loose && from->cell_bytes > pxf_type_bytes(from->type)) {
+        word = loose_word(gen, from, start, index);
+    } else if (from->cell_bytes % 4 == 0) {
         word = pxf_emit_word(gen, from->buffer, start, index, pxf_vector_words(from->cell_bytes));
     } else {
         pxf_name whole = LET_UINT("%s & ~3u", start), bits = LET_UINT("%s << 3", start);
@@ -142,8 +169,10 @@ static pxf_name read_sample(pxf_generator *gen, const plane *from, pxf_at at, in
     byte += (at.offset[0] - first) * from->cell_bytes;
     at.offset[0] = first;
     pxf_name start = run_start(gen, from, pxf_emit_coordinate(gen, at, 0), y, run);
-    pxf_name word =
-        pxf_emit_word(gen, from->buffer, start, byte / 4, pxf_vector_words(run * from->cell_bytes));
+    pxf_name word = gen->access & PXF_ACCESS_LOOSE_INPUTS
+                        ? loose_word(gen, from, start, byte / 4)
+                        : pxf_emit_word(gen, from->buffer, start, byte / 4,
+                                        pxf_vector_words(run * from->cell_bytes));
     return pxf_emit_sample(gen, from->type, word, byte % 4);
 }
 

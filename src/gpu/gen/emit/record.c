@@ -124,11 +124,19 @@ int32_t pxf_emit_buffer(pxf_generator *gen, int32_t slot)
     return layout->buffer_count++;
 }
 
+pxf_name pxf_emit_pointer(pxf_generator *gen, int32_t buffer)
+{
+    if (gen->access && buffer >= PXF_FIRST_INPUT)
+        return TEXT("b%d + %s", buffer, pxf_emit_origin(gen, buffer));
+    return TEXT("b%d", buffer);
+}
+
 pxf_name pxf_emit_word(pxf_generator *gen, int32_t buffer, pxf_name start, int32_t index,
                        int32_t width)
 {
     gen->vectors[buffer] |= (uint32_t)width;
-    pxf_name vector = pxf_code_let(&gen->code, width == 1 ? "uint" : TEXT("uint%d", width),
-                                   "IN%d(b%d, %s, %d)", width, buffer, start, index / width);
+    pxf_name vector =
+        pxf_code_let(&gen->code, width == 1 ? "uint" : TEXT("uint%d", width), "IN%d(%s, %s, %d)",
+                     width, pxf_emit_pointer(gen, buffer), start, index / width);
     return width == 1 ? vector : TEXT("%s.%c", vector, "xyzw"[index % width]);
 }

@@ -12,6 +12,17 @@ typedef struct view_words {
     uint32_t base[PXF_MAX_PLANES], stride[PXF_MAX_PLANES];
 } view_words;
 
+/* The offset at which pixel (0, 0) of a plane would be. */
+static inline size_t plane_base(const pxf_view *view, int32_t plane)
+{
+    size_t before = 0;
+    if (view->origin_x || view->origin_y)
+        before = (size_t)pxf_plane_rows(&view->shape, plane, view->origin_y) *
+                     (size_t)view->plane[plane].stride +
+                 pxf_plane_row_bytes(&view->shape, plane, view->origin_x);
+    return view->plane[plane].offset - before;
+}
+
 static void bind_view(const pxf_gpu_binding *binding, int32_t slot, void *words)
 {
     const pxf_view *view = &binding->slots[slot];
@@ -25,22 +36,60 @@ static void bind_view(const pxf_gpu_binding *binding, int32_t slot, void *words)
         .side = {valid.x, valid.y, valid.x + valid.width - 1, valid.y + valid.height - 1}};
     for (int32_t i = 0, planes = (uint8_t)pxf_planes_describe(&view->shape)->count; i < planes;
          i++) {
-        size_t stride = (size_t)view->plane[i].stride, before = 0;
-        if (view->origin_x || view->origin_y)
-            before = (size_t)pxf_plane_rows(&view->shape, i, view->origin_y) * stride +
-                     pxf_plane_row_bytes(&view->shape, i, view->origin_x);
-        bound->base[i] = (uint32_t)(view->plane[i].offset - before);
-        bound->stride[i] = (uint32_t)stride;
+        bound->base[i] = (uint32_t)plane_base(view, i);
+        bound->stride[i] = (uint32_t)view->plane[i].stride;
     }
 }
 
 PXF_SECTION(view);
 
+/* Kernels work out offsets in 32 bits. So in the address space they count from a view's `origin`,
+ * which is aligned as vectors need. These words are bound only for kernels that may meet one. */
+typedef struct address_words {
+    uint32_t origin[2], base[PXF_MAX_PLANES], row_end[PXF_MAX_PLANES], last_byte;
+} address_words;
+
+static void bind_address(const pxf_gpu_binding *binding, int32_t slot, void *words)
+{
+    const pxf_view *view = &binding->slots[slot];
+    address_words *bound = words;
+    *bound = (address_words){.last_byte = INT32_MAX};
+    if (!view->memory || pxf_rect_empty(view->valid))
+        return;
+    uint64_t origin = 0;
+    if (pxf_memory_is_address_space(view->memory)) {
+        const pxf_byte_range range = pxf_view_range(view);
+        origin = range.first / sizeof(uint32_t[4]) * sizeof(uint32_t[4]);
+        bound->last_byte = (uint32_t)(range.end - 1 - origin);
+    }
+    bound->origin[0] = (uint32_t)origin;
+    bound->origin[1] = (uint32_t)(origin >> 32);
+    for (int32_t i = 0, planes = (uint8_t)pxf_planes_describe(&view->shape)->count; i < planes;
+         i++) {
+        bound->base[i] = (uint32_t)(plane_base(view, i) - origin);
+        bound->row_end[i] =
+            (uint32_t)pxf_plane_row_bytes(&view->shape, i, view->valid.x + view->valid.width);
+    }
+}
+
+PXF_SECTION(address);
+
+pxf_name pxf_emit_origin(pxf_generator *gen, int32_t buffer)
+{
+    int32_t slot = gen->layout->slots[buffer];
+    pxf_name low = LIVE_AT(address, slot, origin, 0);
+    return TEXT("ORIGIN(%s, %s)", low, LIVE_AT(address, slot, origin, 1));
+}
+
 pxf_name pxf_emit_field(pxf_generator *gen, pxf_field field, int32_t buffer, int32_t plane)
 {
     int32_t slot = gen->layout->slots[buffer];
     if (field == PXF_FIELD_BASE)
-        return LIVE_AT(view, slot, base, plane);
+        return gen->access ? LIVE_AT(address, slot, base, plane) : LIVE_AT(view, slot, base, plane);
+    if (field == PXF_FIELD_ROW_END)
+        return LIVE_AT(address, slot, row_end, plane);
+    if (field == PXF_FIELD_LAST_BYTE)
+        return LIVE(address, slot, last_byte);
     if (field == PXF_FIELD_STRIDE)
         return LIVE_AT(view, slot, stride, plane);
     return LIVE_AT(view, slot, side, (int32_t)field);

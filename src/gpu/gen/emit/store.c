@@ -82,18 +82,47 @@ typedef struct run {
     bool halved; /* the plane has a row for every two */
 } run;
 
-static void store_run(pxf_generator *gen, pxf_at at, const run *row)
+static void store_vectors(pxf_generator *gen, pxf_name start, const pxf_name *words, int32_t count)
 {
-    pxf_name words[MAX_RUN] = {0};
-    int32_t count = pack(gen, row->samples, row->count, words);
-    int32_t width = pxf_vector_words(4 * count), units = gen->phase->block[0];
-    pxf_name y = pxf_emit_coordinate(gen, at, 1);
-    pxf_name column = LET_UINT("UINT(%s) / %du * %du", at.base[0], units, 4 * count);
-    pxf_name start = open_row(gen, row->plane, row->halved, column, y);
+    int32_t width = pxf_vector_words(4 * count);
     gen->vectors[PXF_BUFFER_OUTPUT] |= (uint32_t)width;
     for (int32_t i = 0; i < count; i += width)
         STATEMENT("STORE%d(%s, %d, %s);", width, start, i / width,
                   pxf_emit_vector(gen, "UINT", words + i, width));
+}
+
+/* Writes no more than the `room` bytes that the row has from `start`, which may be any sample's. */
+static void store_loosely(pxf_generator *gen, pxf_name start, pxf_name room, const pxf_name *words,
+                          int32_t count)
+{
+    pxf_name bytes = LET_INT("min(%s, %d)", room, 4 * count);
+    pxf_name whole = LET_BOOL("%s == %d && %s %% %du == 0u", bytes, 4 * count, start,
+                              4 * pxf_vector_words(4 * count));
+    OPEN("if (%s)", whole);
+    store_vectors(gen, start, words, count);
+    CLOSE();
+    OPEN("if (!%s)", whole);
+    const bool spills = pxf_type_bytes(output_shape(gen)->type) < 4;
+    for (int32_t i = 0; i < count + spills; i++)
+        STATEMENT("STORE_PART(%s, %d, %s, %s, %s);", start, i, i ? words[i - 1] : "0u",
+                  i < count ? words[i] : "0u", bytes);
+    CLOSE();
+}
+
+static void store_run(pxf_generator *gen, pxf_at at, const run *row)
+{
+    pxf_name words[MAX_RUN] = {0};
+    int32_t count = pack(gen, row->samples, row->count, words);
+    int32_t units = gen->phase->block[0];
+    pxf_name y = pxf_emit_coordinate(gen, at, 1);
+    pxf_name column = LET_UINT("UINT(%s) / %du * %du", at.base[0], units, 4 * count);
+    pxf_name start = open_row(gen, row->plane, row->halved, column, y);
+    if (gen->access & PXF_ACCESS_LOOSE_OUTPUT) {
+        pxf_name end = output_field(gen, PXF_FIELD_ROW_END, row->plane);
+        store_loosely(gen, start, LET_INT("INT(%s - %s)", end, column), words, count);
+    } else {
+        store_vectors(gen, start, words, count);
+    }
     CLOSE();
 }
 

@@ -61,11 +61,18 @@ static pxf_name meets_output(pxf_generator *gen, pxf_at at)
                 side[2], unit, at.base[1], side[3]);
 }
 
+static void find_output(pxf_generator *gen)
+{
+    if (gen->access)
+        STATEMENT("b0 += %s;", pxf_emit_origin(gen, PXF_BUFFER_OUTPUT));
+}
+
 const pxf_emit_ops pxf_gpu_store = {
     .schedule = {.touches_image = true,
                  .window = chroma_window,
                  .flat_layout = flat_store,
                  .is_light = chroma_is_light},
+    .start = find_output,
     .wants_block = meets_output,
     .take_block = pxf_emit_store,
 };

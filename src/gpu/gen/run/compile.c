@@ -30,7 +30,7 @@ static pxf_status compile_smaller(const pxf_gpu_variant *variant, pxf_kernel_rol
     schedule.target.group_items = most < PXF_SIMD_WIDTH ? most : most & -PXF_SIMD_WIDTH;
     schedule.items = PXF_MIN(schedule.items, schedule.target.group_items);
     pxf_kernel_set set;
-    pxf_status status = pxf_kernel_set_generate(&set, &schedule, error);
+    pxf_status status = pxf_kernel_set_generate(&set, &schedule, variant->set.access, error);
     if (status == PXF_OK) {
         assert(strcmp(pxf_text_string(&set.layout.members),
                       pxf_text_string(&variant->set.layout.members)) == 0);

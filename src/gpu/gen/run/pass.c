@@ -19,12 +19,16 @@ typedef struct schedule_cache {
     pxf_schedule of[PXF_VARIANT_COUNT];
 } schedule_cache;
 
+/* Each variant is written anew for each way of reaching its images. */
+enum { KERNEL_SETS = PXF_ACCESS_COUNT * PXF_VARIANT_COUNT };
+
 struct pxf_gpu_pass {
     pxf_queue *queue; /* NULL in a recorder */
     schedule_cache schedules;
-    pxf_gpu_variant *variants[PXF_VARIANT_COUNT];
-    int32_t most_taps; /* that the driver's loops allow */
-    int32_t count;     /* of the images that wait */
+    pxf_gpu_variant *variants[KERNEL_SETS];
+    int32_t variants_end; /* none has been made from here on */
+    int32_t most_taps;    /* that the driver's loops allow */
+    int32_t count;        /* of the images that wait */
     /* A large image takes another variant alone than in a batch. Which it is in is not known when
      * it comes first, so it gets a record in both, and this is the variant for being alone. */
     pxf_gpu_variant *alone;
@@ -32,8 +36,52 @@ struct pxf_gpu_pass {
 
 typedef struct variant_choice {
     pxf_variant variant;
+    pxf_access access;
     pxf_fit fit;
 } variant_choice;
+
+static int32_t place_of(const variant_choice *choice)
+{
+    return (int32_t)choice->access * PXF_VARIANT_COUNT + (int32_t)choice->variant;
+}
+
+/* The OR of the addresses of a view's rows. */
+static size_t address_bits(const pxf_view *view)
+{
+    size_t bits = 0;
+    for (int32_t i = 0; i < pxf_planes_describe(&view->shape)->count; i++)
+        bits |= view->plane[i].offset | (size_t)view->plane[i].stride;
+    return bits;
+}
+
+/* Whether a view in the address space has its rows as pxf_view_lay_out would have them. */
+static bool is_aligned(const pxf_view *view)
+{
+    return address_bits(view) % sizeof(uint32_t[4]) == 0 && view->valid.width % PXF_VIEW_ALIGN == 0;
+}
+
+bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view)
+{
+    const pxf_byte_range range = pxf_view_range(view);
+    return !view->pixel_stride &&
+           address_bits(view) % (size_t)pxf_type_bytes(view->shape.type) == 0 &&
+           range.end - range.first <= pxf_gpu_get_limits(gpu)->buffer_bytes;
+}
+
+static pxf_access access_for(const pxf_view *view, pxf_access loose)
+{
+    if (!pxf_memory_is_address_space(view->memory))
+        return 0;
+    return PXF_ACCESS_ADDRESSED | (is_aligned(view) ? 0 : loose);
+}
+
+static pxf_access access_of(const pxf_pass *pass, const pxf_view *slots)
+{
+    pxf_access access = access_for(&slots[pxf_pass_sink(pass)->slot], PXF_ACCESS_LOOSE_OUTPUT);
+    for (int32_t i = 0; i < pass->input_count; i++)
+        access |= access_for(&slots[pass->input_slots[i]], PXF_ACCESS_LOOSE_INPUTS);
+    return access;
+}
 
 static bool is_usable(schedule_cache *cache, pxf_variant variant)
 {
@@ -49,6 +97,7 @@ static bool try_variant(schedule_cache *cache, pxf_variant variant, bool crowded
                         variant_choice *choice)
 {
     choice->variant = variant;
+    choice->access = 0;
     return is_usable(cache, variant) &&
            pxf_schedule_fit(&cache->of[variant], crowded, &choice->fit);
 }
@@ -81,7 +130,8 @@ static pxf_status append_source(schedule_cache *cache, pxf_kernel_set *set, pxf_
 {
     variant_choice usual;
     PXF_TRY(choose(cache, false, &usual, error));
-    PXF_TRY(pxf_kernel_set_generate(set, &cache->of[choose_alone(cache, &usual).variant], error));
+    PXF_TRY(
+        pxf_kernel_set_generate(set, &cache->of[choose_alone(cache, &usual).variant], 0, error));
     for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++)
         if (set->kernels[role].exists)
             pxf_kernel_set_source(set, role, false, source);
@@ -118,10 +168,11 @@ static pxf_status open_variant(pxf_gpu_pass *prepared, const variant_choice *cho
                         "%s takes %d pixels along one axis for each that it makes, and this "
                         "software driver allows %d: use another device",
                         prepared->schedules.pass->steps, taps, prepared->most_taps);
-    pxf_gpu_variant **variant = &prepared->variants[choice->variant];
+    pxf_gpu_variant **variant = &prepared->variants[place_of(choice)];
+    prepared->variants_end = PXF_MAX(prepared->variants_end, place_of(choice) + 1);
     return *variant ? PXF_OK
                     : pxf_variant_create(prepared->queue, &prepared->schedules.of[choice->variant],
-                                         variant, error);
+                                         choice->access, variant, error);
 }
 
 /* So that a run of the image that the pass is bound to has nothing left to compile. */
@@ -132,7 +183,7 @@ static pxf_status compile_ahead(pxf_gpu_pass *prepared, pxf_error *error)
     variant_choice choice = choose_alone(&prepared->schedules, &usual);
     PXF_TRY(open_variant(prepared, &choice, error));
     for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++)
-        PXF_TRY(pxf_variant_compile(prepared->variants[choice.variant], role, false, error));
+        PXF_TRY(pxf_variant_compile(prepared->variants[place_of(&choice)], role, false, error));
     return PXF_OK;
 }
 
@@ -166,7 +217,7 @@ pxf_status pxf_gpu_prepare(pxf_queue *queue, const pxf_pass *pass, pxf_gpu_pass 
 
 void pxf_gpu_release(pxf_gpu_pass *prepared)
 {
-    for (int32_t i = 0; prepared && i < PXF_VARIANT_COUNT; i++)
+    for (int32_t i = 0; prepared && i < prepared->variants_end; i++)
         pxf_variant_destroy(prepared->variants[i]);
     free(prepared);
 }
@@ -176,12 +227,11 @@ static pxf_status add_as(pxf_gpu_pass *prepared, const variant_choice *choice,
                          pxf_error *error)
 {
     PXF_TRY(open_variant(prepared, choice, error));
-    if (!prepared->queue &&
-        (prepared->variants[choice->variant]->set.layout.table_count || choice->fit.weight_bytes ||
-         pxf_pass_reduces(prepared->schedules.pass)))
+    pxf_gpu_variant *variant = prepared->variants[place_of(choice)];
+    if (!prepared->queue && (variant->set.layout.table_count || choice->fit.weight_bytes ||
+                             pxf_pass_reduces(prepared->schedules.pass)))
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "this record cannot move to another pass");
-    return pxf_variant_add(prepared->variants[choice->variant], &choice->fit, slots, rect, clock,
-                           error);
+    return pxf_variant_add(variant, &choice->fit, slots, rect, clock, error);
 }
 
 /* More images are coming, so the first is not alone after all. */
@@ -201,14 +251,16 @@ pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect r
     const bool crowded = prepared->count++ > 0 || !prepared->queue;
     variant_choice usual;
     PXF_TRY(choose(&prepared->schedules, crowded, &usual, error));
+    usual.access = access_of(prepared->schedules.pass, slots);
     PXF_TRY(add_as(prepared, &usual, slots, rect, clock, error));
     if (crowded)
         return PXF_OK;
     variant_choice alone = choose_alone(&prepared->schedules, &usual);
     if (alone.variant == usual.variant)
         return PXF_OK;
+    alone.access = usual.access;
     PXF_TRY(add_as(prepared, &alone, slots, rect, clock, error));
-    prepared->alone = prepared->variants[alone.variant];
+    prepared->alone = prepared->variants[place_of(&alone)];
     return PXF_OK;
 }
 
@@ -216,13 +268,15 @@ pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, const pxf_gpu_pass *recorder, p
 {
     make_crowded(prepared);
     prepared->count += recorder->count;
-    for (pxf_variant i = PXF_VARIANT_USUAL; i < PXF_VARIANT_COUNT; i++) {
+    for (int32_t i = 0; i < recorder->variants_end; i++) {
         const pxf_gpu_variant *from = recorder->variants[i];
         if (!from || !from->list_count)
             continue;
-        if (!is_usable(&prepared->schedules, i))
+        const variant_choice choice = {.variant = (pxf_variant)(i % PXF_VARIANT_COUNT),
+                                       .access = from->set.access};
+        if (!is_usable(&prepared->schedules, choice.variant))
             return pxf_fail(error, PXF_ERROR_ARGUMENT, "the records are of another program");
-        PXF_TRY(open_variant(prepared, &(variant_choice){.variant = i}, error));
+        PXF_TRY(open_variant(prepared, &choice, error));
         for (int32_t list = 0; list < from->list_count; list++)
             PXF_TRY(pxf_variant_append(prepared->variants[i], &from->lists[list], error));
     }
@@ -232,7 +286,7 @@ pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, const pxf_gpu_pass *recorder, p
 pxf_status pxf_gpu_launch(pxf_gpu_pass *prepared, pxf_error *error)
 {
     pxf_status status = PXF_OK;
-    for (int32_t i = 0; status == PXF_OK && i < PXF_VARIANT_COUNT; i++) {
+    for (int32_t i = 0; status == PXF_OK && i < prepared->variants_end; i++) {
         pxf_gpu_variant *variant = prepared->variants[i];
         if (variant && (!prepared->alone || variant == prepared->alone))
             status = pxf_variant_launch(variant, error);
@@ -243,7 +297,7 @@ pxf_status pxf_gpu_launch(pxf_gpu_pass *prepared, pxf_error *error)
 
 void pxf_gpu_discard(pxf_gpu_pass *prepared)
 {
-    for (int32_t i = 0; i < PXF_VARIANT_COUNT; i++)
+    for (int32_t i = 0; i < prepared->variants_end; i++)
         if (prepared->variants[i])
             pxf_variant_discard(prepared->variants[i]);
     prepared->alone = NULL;
@@ -253,7 +307,7 @@ void pxf_gpu_discard(pxf_gpu_pass *prepared)
 size_t pxf_gpu_table_bytes(const pxf_gpu_pass *prepared)
 {
     size_t bytes = 0;
-    for (int32_t i = 0; i < PXF_VARIANT_COUNT; i++) {
+    for (int32_t i = 0; i < prepared->variants_end; i++) {
         const pxf_gpu_variant *variant = prepared->variants[i];
         if (variant)
             bytes += variant->data.host.length - variant->data.fixed_bytes;

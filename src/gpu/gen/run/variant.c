@@ -15,7 +15,7 @@ enum {
         64 << 20, /* of a launch's counters or weights, unless one image needs more */
 };
 
-pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule,
+pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, pxf_access access,
                               pxf_gpu_variant **variant, pxf_error *error)
 {
     pxf_gpu_variant *made = calloc(1, sizeof *made);
@@ -23,7 +23,7 @@ pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule,
         return pxf_fail_memory(error, "a pass");
     made->queue = queue;
     made->schedule = schedule;
-    pxf_status status = pxf_kernel_set_generate(&made->set, schedule, error);
+    pxf_status status = pxf_kernel_set_generate(&made->set, schedule, access, error);
     pxf_data_buffer_init(&made->data, &made->set.layout);
     if (status == PXF_OK &&
         !(made->scratch = calloc((size_t)made->set.layout.section_words, sizeof *made->scratch)))
