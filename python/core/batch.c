@@ -13,7 +13,7 @@ typedef struct part_options {
     unsigned long long pixels_to_come, max_pixels;
     int skip;
     int check_all;      /* ask for every result's shape, even if the items are alike */
-    PyObject *device;   /* for new results; None: NumPy */
+    PyObject *home;     /* of new results, as core_new_result takes it */
     PyObject *allocate; /* gives this part's rows of the stack for a shape; None: no stack */
     PyObject *agreed;   /* the shape of that stack, if it exists already; else None */
 } part_options;
@@ -97,8 +97,7 @@ static bool read_arguments(part *p)
                            .first_index = (size_t)p->options.first_index,
                            .pixels_to_come = p->options.pixels_to_come,
                            .max_pixels = p->options.max_pixels,
-                           .skipped = p->options.skip ? PyMem_Calloc((size_t)count, 1) : NULL,
-                           .no_wait = !request->wait};
+                           .skipped = p->options.skip ? PyMem_Calloc((size_t)count, 1) : NULL};
     p->outputs = core_new_descriptors(count);
     if (!p->outputs || (p->options.skip && !p->batch.skipped))
         return core_no_memory();
@@ -109,8 +108,7 @@ static bool read_arguments(part *p)
         return core_images_read(p->outputs, count, out, p->result_format, CORE_WRITE, request->type,
                                 &p->held) &&
                core_check_overlap(&p->batch, p->outputs, out);
-    core_device *device = core_as_device(p->options.device);
-    return !device || core_note_gpu(device, &p->held.gpu);
+    return core_site_note_home(&p->held.site, p->options.home);
 }
 
 /* --- New results --- */
@@ -236,7 +234,7 @@ static bool make_list(part *p)
         return false;
     for (Py_ssize_t i = 0; i < p->items.count; i++)
         PyList_SET_ITEM(p->results, i, Py_NewRef(Py_None));
-    core_device *device = core_as_device(p->options.device);
+    core_device *device = core_as_device(p->options.home);
     if (device)
         return make_list_on_device(p, device);
     for (Py_ssize_t i = 0; i < p->items.count; i++) {
@@ -244,10 +242,12 @@ static bool make_list(part *p)
             continue;
         const core_axes_form form = {p->request.order, p->items.channel_axes[i], false};
         core_view view;
-        if (!core_new_result(&view, &p->outputs[i], 1, form, NULL))
+        if (!core_new_result(&view, &p->outputs[i], 1, form, p->options.home))
             return false;
         p->outputs[i] = view.first;
-        PyList_SetItem(p->results, i, view.holder);
+        PyList_SetItem(p->results, i, Py_NewRef(core_view_native(&view)));
+        if (!core_hold(&p->held, &view))
+            return false;
     }
     return true;
 }
@@ -256,20 +256,24 @@ static bool make_list(part *p)
 
 static bool run(part *p, PyObject *caller)
 {
+    const core_site *site = &p->held.site;
     core_pool *pool = core_pool_of(caller);
-    bool lent = pool && core_pool_lend(pool, p->held.gpu, p->request.given[CORE_INPUTS], &p->loan);
+    bool lent = pool && core_pool_lend(pool, site, p->request.given[CORE_INPUTS], &p->loan);
     Py_XDECREF(pool);
     if (!lent)
         return false;
     bool ok = p->request.given[CORE_OUT] ||
               (p->options.allocate == Py_None ? make_list(p) : make_stack(p));
+    ok = ok && core_site_before(site);
+    p->batch.no_wait = core_site_returns_early(site, p->request.wait);
+    p->batch.stream = core_site_stream(site);
     pxf_error error;
     pxf_status status = PXF_OK;
     if (ok)
         WITHOUT_GIL(status =
                         pxf_chain_run_batch(p->loan.worker->chain, &p->batch, p->outputs, &error));
-    core_pool_give_back(&p->loan, ok && !p->request.wait);
-    ok = ok && core_check(status, &error);
+    core_pool_give_back(&p->loan, ok && p->batch.no_wait);
+    ok = ok && core_check(status, &error) && core_site_after(site);
     for (Py_ssize_t i = 0; ok && i < PyList_GET_SIZE(p->held.written); i++) {
         PyObject *pair = PyList_GET_ITEM(p->held.written, i);
         ok = core_view_commit(
@@ -296,6 +300,7 @@ static void free_part(part *p)
     PyMem_Free(p->batch.skipped);
     core_values_free(&p->values);
     core_items_free(&p->items);
+    core_site_free(&p->held.site);
     Py_XDECREF(p->results);
     Py_XDECREF(p->held.written);
     Py_XDECREF(p->held.kept);
@@ -312,11 +317,11 @@ static PyObject *run_part(PyObject *module, PyObject *const *arguments, Py_ssize
     part p = {0};
     part_options *o = &p.options;
     if (!PyArg_ParseTuple(arguments[1], "OnKKppOOO", &o->items, &o->first_index, &o->pixels_to_come,
-                          &o->max_pixels, &o->skip, &o->check_all, &o->device, &o->allocate,
+                          &o->max_pixels, &o->skip, &o->check_all, &o->home, &o->allocate,
                           &o->agreed) ||
         !core_request_parse(&p.request, arguments + count, names))
         return NULL;
-    p.held = (core_holdings){PyList_New(0), PyList_New(0), NULL, o->first_index};
+    p.held = (core_holdings){PyList_New(0), PyList_New(0), {0}, o->first_index};
     PyObject *result = NULL;
     if (p.held.kept && p.held.written && read_arguments(&p) && run(&p, arguments[0]))
         result = Py_BuildValue("ON", p.results ? p.results : Py_None, list_skipped(&p));

@@ -13,6 +13,7 @@ typedef struct call {
     core_request request;
     core_view input, output;
     core_values values;
+    core_site site;
     core_loan loan;
     pxf_run_options options;
 } call;
@@ -47,7 +48,8 @@ static bool make_result(call *c, core_format format)
         WITHOUT_GIL(status = pxf_chain_output_with(chain, &probe, &c->options, &shape, &error));
     const core_axes_form form = core_result_form(&c->input, format.order);
     return core_check(status, &error) && core_settle_result(&shape, format, c->request.type) &&
-           core_new_result(&c->output, &shape, 1, form, c->input.device);
+           core_new_result(&c->output, &shape, 1, form, core_home_of(&c->input)) &&
+           core_site_note_view(&c->site, &c->output);
 }
 
 static bool run(call *c, PyObject *caller)
@@ -56,21 +58,21 @@ static bool run(call *c, PyObject *caller)
     const pxf_layout layout = c->input.first.layout;
     const core_format format = core_result_format(request, layout);
     PyObject *out = request->given[CORE_OUT];
-    core_device *gpu = NULL;
-    if (!core_view_note_gpu(&c->input, &gpu) ||
+    if (!core_site_note_view(&c->site, &c->input) ||
         (out && !(core_open_out(&c->output, out, format, 0, request->type) &&
-                  core_view_note_gpu(&c->output, &gpu))) ||
+                  core_site_note_view(&c->site, &c->output))) ||
         !core_values_read(&c->values, request->given[CORE_VALUES], caller) ||
         !core_lend_with_inputs(caller, request->given[CORE_INPUTS],
-                               core_second_format(request, layout), gpu, &c->loan))
+                               core_second_format(request, layout), &c->site, &c->loan))
         return false;
     c->options = (pxf_run_options){.size = sizeof c->options,
                                    .time = request->time,
                                    .frame = request->frame,
-                                   .no_wait = !request->wait,
+                                   .no_wait = core_site_returns_early(&c->site, request->wait),
                                    .values = c->values.overrides,
-                                   .value_count = c->values.count};
-    if (!out && !make_result(c, format)) {
+                                   .value_count = c->values.count,
+                                   .stream = core_site_stream(&c->site)};
+    if ((!out && !make_result(c, format)) || !core_site_before(&c->site)) {
         core_pool_give_back(&c->loan, false);
         return false;
     }
@@ -82,21 +84,23 @@ static bool run(call *c, PyObject *caller)
     if (saved)
         PyEval_RestoreThread(saved);
     worker->warm = true;
-    core_pool_give_back(&c->loan, !request->wait);
-    return core_check(status, &error) && core_view_commit(&c->output);
+    core_pool_give_back(&c->loan, c->options.no_wait);
+    return core_check(status, &error) && core_site_after(&c->site) && core_view_commit(&c->output);
 }
 
 static PyObject *call_on_image(call *c, PyObject *caller, PyObject *image, PyObject *native)
 {
     c->output.holder = c->output.target = c->values.kept = NULL;
+    c->site = (core_site){0};
     PyObject *result = NULL;
     if (core_view_open(&c->input, native, c->request.input, 0) && run(c, caller)) {
-        PyObject *out = c->request.given[CORE_OUT], *made = c->output.holder;
+        PyObject *out = c->request.given[CORE_OUT], *made = core_view_native(&c->output);
         if (out || (image == native && c->output.first.type != PXF_BF16))
             result = Py_NewRef(out ? out : made);
         else
             result = core_call(CORE_TENSORS, "deliver", "(OO)", made, image);
     }
+    core_site_free(&c->site);
     core_values_free(&c->values);
     core_view_close(&c->output);
     core_view_close(&c->input);
@@ -109,10 +113,17 @@ static PyObject *call_on_stack(const call *c, PyObject *caller, PyObject *image,
                                core_request_keywords(&c->request));
 }
 
-static PyObject *call_chain(PyObject *caller, PyObject *const *arguments, size_t flagged_count,
-                            PyObject *names)
+static bool is_stack(PyObject *native)
 {
-    const Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    if (core_is_device_image(native))
+        return ((core_device_image *)native)->form.stacked;
+    return PyArray_NDIM(core_is_cuda_array(native) ? ((core_cuda_array *)native)->outline
+                                                   : (PyArrayObject *)native) == 4;
+}
+
+static PyObject *call_unshielded(PyObject *caller, PyObject *const *arguments, Py_ssize_t count,
+                                 PyObject *names)
+{
     call c;
     if (!core_request_parse(&c.request, arguments + count, names))
         return NULL;
@@ -123,11 +134,27 @@ static PyObject *call_chain(PyObject *caller, PyObject *const *arguments, size_t
     PyObject *native = core_adopt(image, 0);
     if (!native)
         return NULL;
-    bool stacked = core_is_device_image(native) ? ((core_device_image *)native)->form.stacked
-                                                : PyArray_NDIM((PyArrayObject *)native) == 4;
-    PyObject *result = stacked ? call_on_stack(&c, caller, image, native)
-                               : call_on_image(&c, caller, image, native);
+    PyObject *result = is_stack(native) ? call_on_stack(&c, caller, image, native)
+                                        : call_on_image(&c, caller, image, native);
     Py_DECREF(native);
+    return result;
+}
+
+static PyObject *call_chain(PyObject *caller, PyObject *const *arguments, size_t flagged_count,
+                            PyObject *names)
+{
+    const Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    const Py_ssize_t total = count + (names ? PyTuple_GET_SIZE(names) : 0);
+    if (count > 1 || total > CORE_KEYWORDS || (count == 1 && core_is_native(arguments[0])))
+        return call_unshielded(caller, arguments, count, names);
+    PyObject *shield = core_shield();
+    if (!shield)
+        return PyErr_Occurred() ? NULL : call_unshielded(caller, arguments, count, names);
+    PyObject *all[1 + CORE_KEYWORDS] = {PyObject_GetAttrString(caller, "_call_unshielded")};
+    for (Py_ssize_t i = 0; i < total; i++)
+        all[1 + i] = arguments[i];
+    PyObject *result = all[0] ? PyObject_Vectorcall(shield, all, (size_t)count + 1, names) : NULL;
+    Py_XDECREF(all[0]);
     return result;
 }
 
@@ -188,6 +215,7 @@ static PyMethodDef methods[] = {
     {"set", CORE_METHOD(core_set), METH_FASTCALL | METH_KEYWORDS,
      "set($self, step, /, **values)\n--\n\n"
      "Changes values of the step at this index, or of the one step with this filter's name."},
+    {"_call_unshielded", CORE_METHOD(call_unshielded), METH_FASTCALL | METH_KEYWORDS, NULL},
     {"_current_pool", current_pool, METH_NOARGS, NULL},
     {0},
 };

@@ -62,6 +62,12 @@ typedef enum core_helper { CORE_ERRORS, CORE_TENSORS } core_helper;
 /* Calls a function there. `format` is Py_BuildValue's, for a tuple. */
 PyObject *core_call(core_helper module, const char *function, const char *format, ...);
 
+/* --- shield.c --- */
+
+/* A borrowed operator.call that torch.compile leaves alone, with all that it calls. NULL, with no
+ * exception, while that compiler has not been imported. */
+PyObject *core_shield(void);
+
 /* --- report.c --- */
 
 /* Queues messages for core_flush_log. So no thread of the library ever waits for the GIL, and a
@@ -82,9 +88,10 @@ void core_blame_item(Py_ssize_t index);
 
 /* --- What each file adds to the module --- */
 
-extern PyMethodDef core_batch_methods[], core_device_methods[], core_transfer_methods[],
-    core_dlpack_methods[], core_file_methods[], core_query_methods[], core_result_methods[];
-extern PyTypeObject core_caller_type, core_device_type, core_device_image_type, core_pool_type,
-    core_video_type, core_worker_type;
+extern PyMethodDef core_batch_methods[], core_cuda_methods[], core_shield_methods[],
+    core_device_methods[], core_transfer_methods[], core_dlpack_methods[], core_file_methods[],
+    core_query_methods[], core_result_methods[];
+extern PyTypeObject core_caller_type, core_cuda_array_type, core_stream_type, core_device_type,
+    core_device_image_type, core_pool_type, core_video_type, core_worker_type;
 
 #endif

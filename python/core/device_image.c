@@ -26,8 +26,11 @@ static void destroy_images(pxf_image *images, Py_ssize_t count)
 
 static void destroy(core_device_image *self)
 {
-    if (!self->owner && self->device->forks == core_forks)
+    if (self->adopted)
+        destroy_images(self->images, Py_SIZE(self));
+    else if (!self->owner && self->device->forks == core_forks)
         WITHOUT_GIL(destroy_images(self->images, Py_SIZE(self)));
+    Py_XDECREF(self->adopted);
     Py_XDECREF(self->owner);
     Py_XDECREF(self->device);
     PyObject_Free(self);
@@ -56,6 +59,32 @@ core_device_image *core_device_images_new(core_device *device, const pxf_image *
     pxf_status status;
     WITHOUT_GIL(status = pxf_images_create(device->handle, PXF_ON_DEVICE, made->images,
                                            (size_t)count, &error));
+    if (!core_check(status, &error))
+        Py_CLEAR(made);
+    return made;
+}
+
+core_device_image *core_device_images_adopt(core_cuda_array *array, const pxf_image *first,
+                                            Py_ssize_t count, ptrdiff_t step, core_axes_form form)
+{
+    core_device *device = array->stream->device;
+    core_device_image *made =
+        core_device_check(device) ? allocate(count, device, NULL, form, first) : NULL;
+    if (!made)
+        return NULL;
+    made->adopted = (core_cuda_array *)Py_NewRef(array);
+    pxf_error error;
+    pxf_status status = PXF_OK;
+    for (Py_ssize_t i = 0; status == PXF_OK && i < count; i++) {
+        pxf_image *image = &made->images[i];
+        void *address = (char *)first->data + i * step;
+        *image = *first;
+        image->data = address;
+        status = pxf_image_adopt_cuda(device->handle, image, &error);
+        /* The library looks at no pointer of an image on a GPU, so this one can keep the address.
+         */
+        image->chroma[1] = address;
+    }
     if (!core_check(status, &error))
         Py_CLEAR(made);
     return made;

@@ -2,7 +2,7 @@
 #ifndef PXF_PYTHON_DEVICE_IMAGE_H
 #define PXF_PYTHON_DEVICE_IMAGE_H
 
-#include "device.h"
+#include "cuda_array.h"
 #include "format.h"
 
 /* How images appear as an array. */
@@ -16,6 +16,7 @@ typedef struct core_device_image {
     PyObject_VAR_HEAD;   /* its size is the number of images */
     core_device *device; /* NULL for a video's frame, which never leaves the package */
     PyObject *owner;     /* keeps the pixels alive; NULL if they are this object's to destroy */
+    core_cuda_array *adopted; /* the tensor that it stands for during a call; else NULL */
     core_axes_form form;
     pxf_image shape; /* of each image, also when there are none */
     pxf_image images[];
@@ -30,6 +31,16 @@ static inline bool core_is_device_image(PyObject *object)
  * parted by core_device_image_at. With no images `shapes` still holds one. */
 core_device_image *core_device_images_new(core_device *device, const pxf_image *shapes,
                                           Py_ssize_t count, core_axes_form form);
+
+/* The images of a tensor: `first` has its address, and each further one lies `step` bytes on. */
+core_device_image *core_device_images_adopt(core_cuda_array *array, const pxf_image *first,
+                                            Py_ssize_t count, ptrdiff_t step, core_axes_form form);
+
+/* The address of an image that was adopted so; else NULL. */
+static inline void *core_adopted_address(const pxf_image *image)
+{
+    return image->data ? NULL : image->chroma[1];
+}
 
 /* One of the images by itself. */
 PyObject *core_device_image_at(core_device_image *images, Py_ssize_t index, bool channel_axis);

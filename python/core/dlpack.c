@@ -1,10 +1,11 @@
-/* DLPack's capsules, for tensors on the host. NumPy's own importer refuses bfloat16, and makes the
+/* DLPack's capsules. NumPy's own importer refuses bfloat16, and makes the
  * tensors of older producers read-only. */
+#include "cuda_array.h"
 #include "format.h"
 
 /* The parts of DLPack 1's ABI that are used. */
 enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BFLOAT = 4, DL_BOOL = 6 };
-enum { DL_MAJOR_VERSION = 1, DL_READ_ONLY = 1 };
+enum { DL_MAJOR_VERSION = 1, DL_READ_ONLY = 1, DL_CUDA = 2 };
 
 typedef struct dl_tensor {
     void *data;
@@ -70,7 +71,7 @@ static PyArray_Descr *find_dtype(const dl_tensor *tensor)
 
 /* An array over the tensor's memory. It keeps the capsule unconsumed, so that the producer's own
  * destructor frees the tensor. */
-static PyObject *from_dlpack(PyObject *module, PyObject *capsule)
+PyObject *core_from_dlpack(PyObject *module, PyObject *capsule)
 {
     (void)module;
     bool read_only;
@@ -109,8 +110,26 @@ static PyObject *mark_bfloat16(PyObject *module, PyObject *capsule)
     return Py_NewRef(capsule);
 }
 
+/* Likewise for an array that NumPy takes to be on the host. */
+static PyObject *mark_cuda(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *capsule;
+    int ordinal;
+    bool read_only;
+    dl_tensor *tensor = PyArg_ParseTuple(arguments, "Oi", &capsule, &ordinal)
+                            ? open_capsule(capsule, &read_only)
+                            : NULL;
+    if (!tensor)
+        return NULL;
+    tensor->device_type = DL_CUDA;
+    tensor->device_id = ordinal;
+    return Py_NewRef(capsule);
+}
+
 PyMethodDef core_dlpack_methods[] = {
-    {"from_dlpack", from_dlpack, METH_O, NULL},
+    {"from_dlpack", core_from_dlpack, METH_O, NULL},
     {"mark_bfloat16", mark_bfloat16, METH_O, NULL},
+    {"mark_cuda", mark_cuda, METH_VARARGS, NULL},
     {0},
 };

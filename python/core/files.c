@@ -140,6 +140,12 @@ static PyObject *write_image(PyObject *module, PyObject *arguments)
         !core_parse_order(order, "input_order", &format.order) ||
         !core_view_open(&view, array, format, 0))
         return NULL;
+    if (core_view_cuda_array(&view)) {
+        core_view_close(&view);
+        core_fail(PXF_ERROR_UNSUPPORTED, "a file is written from the host's memory: move the CUDA "
+                                         "tensor there first, as tensor.cpu() does");
+        return NULL;
+    }
     options.option_names = WRITE_OPTIONS;
     void *bytes = NULL;
     size_t size = 0;

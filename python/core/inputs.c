@@ -7,7 +7,7 @@ typedef struct named_views {
     Py_ssize_t count;
 } named_views;
 
-static bool open_all(named_views *all, PyObject *inputs, core_format format, core_device **gpu)
+static bool open_all(named_views *all, PyObject *inputs, core_format format, core_site *site)
 {
     all->names = PyDict_New();
     if (!all->names || PyDict_Update(all->names, inputs) < 0)
@@ -17,7 +17,7 @@ static bool open_all(named_views *all, PyObject *inputs, core_format format, cor
     PyObject *image;
     for (Py_ssize_t at = 0; ok && PyDict_Next(all->names, &at, NULL, &image);) {
         core_view *view = &all->views[all->count++];
-        ok = core_view_open(view, image, format, 0) && core_view_note_gpu(view, gpu);
+        ok = core_view_open(view, image, format, 0) && core_site_note_view(site, view);
     }
     return ok;
 }
@@ -47,16 +47,25 @@ static bool bind_all(core_worker *worker, const named_views *all)
     return ok;
 }
 
-bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format format, core_device *gpu,
+bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format format, core_site *site,
                            core_loan *loan)
 {
+    core_site own = {0};
+    site = site ? site : &own;
     named_views all = {0};
-    core_pool *pool = !inputs || open_all(&all, inputs, format, &gpu) ? core_pool_of(caller) : NULL;
-    bool ok = pool && core_pool_lend(pool, gpu, all.names, loan);
+    bool ok = !inputs || open_all(&all, inputs, format, site);
+    if (ok && own.stream) {
+        core_fail(PXF_ERROR_UNSUPPORTED, "only a call or a batch takes a CUDA tensor in `inputs`: "
+                                         "move it to the host, as tensor.cpu() does");
+        ok = false;
+    }
+    core_pool *pool = ok ? core_pool_of(caller) : NULL;
+    ok = pool && core_pool_lend(pool, site, all.names, loan);
     if (ok && inputs && !bind_all(loan->worker, &all)) {
         core_pool_give_back(loan, false);
         ok = false;
     }
+    core_site_free(&own);
     Py_XDECREF(pool);
     if (inputs)
         close_all(&all);

@@ -6,8 +6,8 @@
 #include "view.h"
 
 /* Lends a worker of the chain `caller` with the images of `inputs`, a mapping or NULL, bound to it.
- * `gpu` is where the call's other images are, or NULL. */
-bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format format, core_device *gpu,
+ * It adds them to `site`, which is NULL for a call that takes no CUDA tensors. */
+bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format format, core_site *site,
                            core_loan *loan);
 
 #endif

@@ -9,12 +9,16 @@ typedef enum item_kind { ITEM_NATIVE, ITEM_ENCODED, ITEM_PATH, ITEM_OTHER } item
 
 static item_kind kind_of(PyObject *item)
 {
-    if (core_is_device_image(item) || PyArray_Check(item))
+    if (core_is_device_image(item) || core_is_cuda_array(item) || PyArray_Check(item))
         return ITEM_NATIVE;
     if (PyBytes_Check(item) || PyByteArray_Check(item) ||
         (PyMemoryView_Check(item) && PyMemoryView_GET_BUFFER(item)->ndim == 1))
         return ITEM_ENCODED;
-    return PyUnicode_Check(item) || PyObject_HasAttrString(item, "__fspath__") ? ITEM_PATH
+    /* A string object makes asking cheap: no exception is raised for each tensor that says no. */
+    static PyObject *fspath;
+    if (!fspath && !(fspath = PyUnicode_InternFromString("__fspath__")))
+        PyErr_Clear();
+    return PyUnicode_Check(item) || (fspath && PyObject_HasAttr(item, fspath)) ? ITEM_PATH
                                                                                : ITEM_OTHER;
 }
 
@@ -26,10 +30,10 @@ static bool keep(core_holdings *held, PyObject *object)
     return ok;
 }
 
-/* Closes the view, and keeps its pixels. */
-static bool hold(core_holdings *held, core_view *view)
+bool core_hold(core_holdings *held, core_view *view)
 {
-    bool ok = core_view_note_gpu(view, &held->gpu) && PyList_Append(held->kept, view->holder) == 0;
+    bool ok =
+        core_site_note_view(&held->site, view) && PyList_Append(held->kept, view->holder) == 0;
     if (ok && view->target) {
         PyObject *pair = PyTuple_Pack(2, view->target, view->holder);
         ok = pair && PyList_Append(held->written, pair) == 0;
@@ -73,7 +77,7 @@ static bool read_item(core_items *items, Py_ssize_t index, PyObject *given, core
         return false;
     item->image = view.first;
     items->channel_axes[index] = core_result_form(&view, CORE_HWC).channel_axis;
-    return hold(held, &view);
+    return core_hold(held, &view);
 }
 
 static bool allocate_items(core_items *items, Py_ssize_t count)
@@ -99,7 +103,7 @@ static bool read_stack(core_items *items, PyObject *given, core_format format, c
         items->each[i].image = core_view_at(&view, i);
         items->channel_axes[i] = core_result_form(&view, CORE_HWC).channel_axis;
     }
-    return hold(held, &view);
+    return core_hold(held, &view);
 }
 
 bool core_items_read(core_items *items, PyObject *given, core_format format, core_holdings *held)
@@ -143,13 +147,13 @@ bool core_images_read(pxf_image *images, Py_ssize_t count, PyObject *given, core
             return false;
         for (Py_ssize_t i = 0; i < Py_MIN(count, view.count); i++)
             images[i] = core_view_at(&view, i);
-        return hold(held, &view) && (view.count == count || refuse_count(view.count, count));
+        return core_hold(held, &view) && (view.count == count || refuse_count(view.count, count));
     }
     if (PyTuple_GET_SIZE(given) != count)
         return refuse_count(PyTuple_GET_SIZE(given), count);
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!open_view(&view, PyTuple_GET_ITEM(given, i), format, flags, type) ||
-            !hold(held, &view)) {
+            !core_hold(held, &view)) {
             core_blame_item(held->first_index + i);
             return false;
         }
@@ -167,7 +171,7 @@ static bool weigh(PyObject **item, Py_ssize_t *bytes)
             return false;
         Py_SETREF(*item, native);
     }
-    if (core_is_device_image(*item))
+    if (core_is_device_image(*item) || core_is_cuda_array(*item))
         return true;
     if (PyArray_Check(*item))
         *bytes += PyArray_NBYTES((PyArrayObject *)*item);

@@ -2,15 +2,18 @@
 #ifndef PXF_PYTHON_ITEMS_H
 #define PXF_PYTHON_ITEMS_H
 
-#include "view.h"
+#include "site.h"
 
 /* What the descriptors of one part point into, and where its images are. */
 typedef struct core_holdings {
     PyObject *kept;    /* a list */
     PyObject *written; /* a list of (the caller's array, its stand-in) */
-    core_device *gpu;
+    core_site site;
     Py_ssize_t first_index; /* of the part's first item in the whole batch */
 } core_holdings;
+
+/* Closes the view, and keeps its pixels. */
+bool core_hold(core_holdings *held, core_view *view);
 
 typedef struct core_items {
     pxf_item *each;

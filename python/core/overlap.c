@@ -1,5 +1,7 @@
 #include "overlap.h"
 
+#include "device_image.h"
+
 #include <stdlib.h>
 
 typedef struct place {
@@ -16,10 +18,11 @@ typedef struct places {
     place *sorted;             /* made on first need */
 } places;
 
-/* An image on a GPU has only its storage to be told by. */
+/* An image of our own on a GPU has only its storage to be told by. */
 static uintptr_t address_of(const pxf_image *image)
 {
-    return image->data ? (uintptr_t)image->data : (uintptr_t)image->storage;
+    void *address = image->data ? image->data : core_adopted_address(image);
+    return address ? (uintptr_t)address : (uintptr_t)image->storage;
 }
 
 static int compare_places(const void *a, const void *b)
@@ -31,6 +34,8 @@ static int compare_places(const void *a, const void *b)
 static places places_of(const pxf_image *outputs, size_t count, PyObject *out)
 {
     places results = {.outputs = outputs, .count = count, .lowest = UINTPTR_MAX};
+    if (core_is_cuda_array(out))
+        out = (PyObject *)((core_cuda_array *)out)->outline;
     PyArrayObject *array = (PyArrayObject *)out;
     if (PyArray_Check(out) && PyArray_IS_C_CONTIGUOUS(array) && PyArray_SIZE(array)) {
         results.packed_bytes = (size_t)PyArray_NBYTES(array) / count;

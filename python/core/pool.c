@@ -71,7 +71,7 @@ static bool may_follow(const core_device *own, const core_device *gpu)
     if (pxf_device_describe(own->handle)->api != PXF_API_AUTO &&
         strcmp(core_device_id(own), there) != 0)
         return core_refuse("an image is on %s, but the chain runs on %s: open the chain on that "
-                           "device or on 'auto', or fetch the image with numpy()",
+                           "device or on 'auto', or fetch the image with numpy() or cpu()",
                            there, core_device_id(own));
     if (own->max_memory && own->max_memory != gpu->max_memory)
         return core_refuse("this chain has its own max_memory, so shares no memory with the images "
@@ -80,16 +80,16 @@ static bool may_follow(const core_device *own, const core_device *gpu)
     return true;
 }
 
-bool core_pool_lend(core_pool *pool, core_device *gpu, PyObject *inputs, core_loan *loan)
+bool core_pool_lend(core_pool *pool, const core_site *site, PyObject *inputs, core_loan *loan)
 {
-    core_device *own = pool->model->device;
-    *loan = (core_loan){.gpu = gpu};
-    if (!gpu) {
-        loan->worker = take(pool, own, inputs);
+    core_device *own = pool->model->device, *gpu = site->gpu;
+    *loan = (core_loan){.gpu = site->has_resident ? gpu : NULL};
+    if (gpu && gpu != own && !may_follow(own, gpu))
+        return false;
+    if (!site->has_resident) {
+        loan->worker = take(pool, gpu ? gpu : own, inputs);
         return loan->worker != NULL;
     }
-    if (gpu != own && !may_follow(own, gpu))
-        return false;
     core_begin_turn(gpu);
     loan->worker = take_idle(pool, gpu, inputs, true);
     if (!loan->worker && core_finish(gpu))

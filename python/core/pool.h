@@ -4,7 +4,7 @@
 #ifndef PXF_PYTHON_POOL_H
 #define PXF_PYTHON_POOL_H
 
-#include "device.h"
+#include "site.h"
 
 typedef struct core_pool {
     PyObject_HEAD;
@@ -20,9 +20,9 @@ typedef struct core_loan {
     core_device *gpu; /* whose turn the call has, or NULL */
 } core_loan;
 
-/* `gpu` is where the call's images are, or NULL. `inputs` is a dict of the `$name`s that the call
+/* `inputs` is a dict of the `$name`s that the call
  * binds, or NULL. */
-bool core_pool_lend(core_pool *pool, core_device *gpu, PyObject *inputs, core_loan *loan);
+bool core_pool_lend(core_pool *pool, const core_site *site, PyObject *inputs, core_loan *loan);
 
 /* `queued` says that the call did not wait for its work. */
 void core_pool_give_back(core_loan *loan, bool queued);

@@ -93,10 +93,22 @@ bool core_agree(pxf_image *common, const pxf_image *shape, Py_ssize_t item, bool
     return true;
 }
 
-static PyObject *new_array(const pxf_image *shape, Py_ssize_t count, core_axes_form form)
+static PyObject *new_tensor(PyObject *stream, int rank, const npy_intp *axes, pxf_type type)
+{
+    PyObject *made =
+        PyObject_CallMethod(stream, "new", "Ni", PyArray_IntTupleFromIntp(rank, axes), (int)type);
+    if (made && !core_is_cuda_array(made))
+        Py_SETREF(made, PyErr_Format(PyExc_TypeError, "a stream must make a CudaArray"));
+    return made;
+}
+
+static PyObject *new_array(const pxf_image *shape, Py_ssize_t count, core_axes_form form,
+                           PyObject *home)
 {
     npy_intp axes[4] = {count};
     int rank = core_axes(shape, form.order, form.channel_axis, axes + 1) + form.stacked;
+    if (core_as_stream(home))
+        return new_tensor(home, rank, axes + !form.stacked, shape->type);
     return PyArray_NewFromDescr(&PyArray_Type, core_dtype_of(shape->type), rank,
                                 axes + !form.stacked, NULL, NULL, 0, NULL);
 }
@@ -112,12 +124,19 @@ static PyObject *new_on_device(const pxf_image *shape, Py_ssize_t count, core_ax
     return (PyObject *)made;
 }
 
+static PyObject *new_native(const pxf_image *shape, Py_ssize_t count, core_axes_form form,
+                            PyObject *home)
+{
+    core_device *device = core_as_device(home);
+    form.order = form.order == CORE_CHW ? CORE_CHW : CORE_HWC;
+    return device ? new_on_device(shape, count, form, device) : new_array(shape, count, form, home);
+}
+
 bool core_new_result(core_view *view, const pxf_image *shape, Py_ssize_t count, core_axes_form form,
-                     core_device *device)
+                     PyObject *home)
 {
     form.order = form.order == CORE_CHW ? CORE_CHW : CORE_HWC;
-    PyObject *made =
-        device ? new_on_device(shape, count, form, device) : new_array(shape, count, form);
+    PyObject *made = new_native(shape, count, form, home);
     const core_format format = {(int)shape->layout, form.order, false};
     bool ok = made && core_view_open(view, made, format, form.stacked ? CORE_STACK : 0);
     Py_XDECREF(made);
@@ -141,14 +160,12 @@ static PyObject *new_stack(PyObject *module, PyObject *arguments)
     (void)module;
     pxf_image shape;
     Py_ssize_t count;
-    PyObject *order, *device;
+    PyObject *order, *home;
     core_axes_form form = {.channel_axis = true, .stacked = true};
-    core_view view;
-    if (!PyArg_ParseTuple(arguments, "O&nOO", core_shape, &shape, &count, &order, &device) ||
-        !core_parse_order(order, "order", &form.order) ||
-        !core_new_result(&view, &shape, count, form, core_as_device(device)))
+    if (!PyArg_ParseTuple(arguments, "O&nOO", core_shape, &shape, &count, &order, &home) ||
+        !core_parse_order(order, "order", &form.order))
         return NULL;
-    return view.holder;
+    return new_native(&shape, count, form, home);
 }
 
 PyMethodDef core_result_methods[] = {{"new_stack", new_stack, METH_VARARGS, NULL}, {0}};

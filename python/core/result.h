@@ -20,13 +20,21 @@ static inline core_axes_form core_result_form(const core_view *input, int order)
     return (core_axes_form){.order = order, .channel_axis = has_axis};
 }
 
+/* Where the result of this input goes. */
+static inline PyObject *core_home_of(const core_view *input)
+{
+    const core_cuda_array *array = core_view_cuda_array(input);
+    return array ? (PyObject *)array->stream : input->device ? (PyObject *)input->device : Py_None;
+}
+
 /* Widens `common` so that a stack of it can hold `shape` too, which is the result of `item`. If the
  * stack is `allocated` already, that is an error. */
 bool core_agree(pxf_image *common, const pxf_image *shape, Py_ssize_t item, bool allocated);
 
-/* Opens `view` on a new NumPy array or, given a device, a new DeviceImage. */
+/* Opens `view` on a new array. `home` says which: a DeviceHandle makes a DeviceImage, a Stream a
+ * tensor of its framework, and None a NumPy array. */
 bool core_new_result(core_view *view, const pxf_image *shape, Py_ssize_t count, core_axes_form form,
-                     core_device *device);
+                     PyObject *home);
 
 /* Opens `view` on the caller's `out`. `type` is the dtype that the caller also gave, if any. */
 bool core_open_out(core_view *view, PyObject *out, core_format format, int flags, int type);

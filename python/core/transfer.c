@@ -121,7 +121,7 @@ static PyObject *download(PyObject *module, PyObject *object)
         return PyErr_Format(PyExc_TypeError, "%R is not on a device", object);
     core_view view;
     if (!core_device_check(images->device) ||
-        !core_new_result(&view, &images->shape, Py_SIZE(images), images->form, NULL))
+        !core_new_result(&view, &images->shape, Py_SIZE(images), images->form, Py_None))
         return NULL;
     if (!fetch(images, &view))
         core_view_close(&view);

@@ -4,8 +4,7 @@ enum { ROWS, COLUMNS, CHANNELS };
 
 PyObject *core_adopt(PyObject *object, int flags)
 {
-    if (core_is_device_image(object) ||
-        (PyArray_Check(object) && !PyTypeNum_ISUSERDEF(PyArray_TYPE((PyArrayObject *)object))))
+    if (core_is_native(object))
         return Py_NewRef(object);
     const char *function = flags & CORE_WRITE  ? "adopt_out"
                            : flags & CORE_ITEM ? "adopt_item"
@@ -69,9 +68,10 @@ static bool set_strides(pxf_image *image, ptrdiff_t sample, const npy_intp *axes
            Py_ABS(down) >= sample;
 }
 
-static bool open_array(core_view *view, core_format format, int flags)
+/* Fills the view in. `usable` says whether the library can take the array as it is. */
+static bool describe_array(core_view *view, PyArrayObject *array, core_format format, int flags,
+                           bool *usable)
 {
-    PyArrayObject *array = (PyArrayObject *)view->holder;
     const bool stacked = flags & CORE_STACK, writing = flags & CORE_WRITE;
     if (writing && !PyArray_ISWRITEABLE(array))
         return core_refuse("out must be an array that can be written to");
@@ -89,8 +89,20 @@ static bool open_array(core_view *view, core_format format, int flags)
     view->step = stacked ? strides[-1] : 0;
     view->form = (core_axes_form){
         .order = format.order, .channel_axis = places[CHANNELS] >= 0, .stacked = stacked};
-    if (type != CORE_UNSET &&
-        (set_strides(&view->first, PyArray_ITEMSIZE(array), axes, strides, places) || !view->count))
+    *usable =
+        type != CORE_UNSET &&
+        (set_strides(&view->first, PyArray_ITEMSIZE(array), axes, strides, places) || !view->count);
+    return true;
+}
+
+static bool open_array(core_view *view, core_format format, int flags)
+{
+    PyArrayObject *array = (PyArrayObject *)view->holder;
+    const bool writing = flags & CORE_WRITE;
+    bool as_it_is;
+    if (!describe_array(view, array, format, flags, &as_it_is))
+        return false;
+    if (as_it_is)
         return true;
     /* What comes back is packed and of a native type, so this recurs only once. */
     PyObject *usable = core_call(CORE_TENSORS, writing ? "stand_in" : "convert", "(O)", array);
@@ -100,6 +112,25 @@ static bool open_array(core_view *view, core_format format, int flags)
         view->target = Py_NewRef(array);
     Py_SETREF(view->holder, usable);
     return open_array(view, format, flags);
+}
+
+static bool open_cuda_array(core_view *view, core_format format, int flags)
+{
+    core_cuda_array *array = (core_cuda_array *)view->holder;
+    bool usable;
+    if (!describe_array(view, array->outline, format, flags, &usable))
+        return false;
+    if (!usable)
+        return core_refuse("%R must be contiguous to be used as %s", array,
+                           core_layout_name(view->first.layout));
+    core_device_image *images =
+        core_device_images_adopt(array, &view->first, view->count, view->step, view->form);
+    if (!images)
+        return false;
+    view->first = view->count ? images->images[0] : images->shape;
+    view->device = images->device;
+    Py_SETREF(view->holder, (PyObject *)images);
+    return true;
 }
 
 /* A DeviceImage knows its own format, which the caller's must not contradict. */
@@ -135,6 +166,7 @@ bool core_view_open(core_view *view, PyObject *object, core_format format, int f
     view->device = NULL;
     view->holder = core_adopt(object, flags);
     if (view->holder && (core_is_device_image(view->holder) ? open_device_image(view, format, flags)
+                         : core_is_cuda_array(view->holder) ? open_cuda_array(view, format, flags)
                                                             : open_array(view, format, flags)))
         return true;
     core_view_close(view);

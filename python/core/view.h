@@ -1,5 +1,5 @@
-/* Python's arrays as the library's descriptors. The two native kinds are NumPy's arrays and
- * DeviceImages; pixfuse._tensors turns any other into one of them. */
+/* Python's arrays as the library's descriptors. The native kinds are NumPy's arrays,
+ * DeviceImages and CudaArrays; pixfuse._tensors turns any other into one of them. */
 #ifndef PXF_PYTHON_VIEW_H
 #define PXF_PYTHON_VIEW_H
 
@@ -7,7 +7,7 @@
 
 /* One image, or a stack of them along the first axis. A zeroed view may be closed. */
 typedef struct core_view {
-    PyObject *holder; /* a native array, which keeps the pixels alive */
+    PyObject *holder; /* keeps the pixels alive: a NumPy array, or else a DeviceImage */
     PyObject *target; /* the caller's, if `holder` stands in for it during writing; else NULL */
     pxf_image first;
     Py_ssize_t count;
@@ -22,6 +22,13 @@ enum {
     CORE_ITEM = 4, /* for core_adopt: an open file becomes its bytes */
 };
 
+static inline bool core_is_native(PyObject *object)
+{
+    if (PyArray_Check(object))
+        return !PyTypeNum_ISUSERDEF(PyArray_TYPE((PyArrayObject *)object));
+    return core_is_device_image(object) || core_is_cuda_array(object);
+}
+
 /* A new reference to a native array with the same memory. */
 PyObject *core_adopt(PyObject *object, int flags);
 
@@ -33,9 +40,17 @@ pxf_image core_view_at(const core_view *view, Py_ssize_t index);
 bool core_view_commit(const core_view *view);
 void core_view_close(core_view *view);
 
-static inline bool core_view_note_gpu(const core_view *view, core_device **gpu)
+/* The tensor that the view was opened on, if that is on a CUDA device; else NULL. */
+static inline core_cuda_array *core_view_cuda_array(const core_view *view)
 {
-    return !view->device || view->device == *gpu || core_note_gpu(view->device, gpu);
+    return view->device ? ((core_device_image *)view->holder)->adopted : NULL;
+}
+
+/* A borrowed reference to the native array that an open view stands for. */
+static inline PyObject *core_view_native(const core_view *view)
+{
+    core_cuda_array *array = core_view_cuda_array(view);
+    return array ? (PyObject *)array : view->holder;
 }
 
 /* Sets an image's size and layout from an array's 2 or 3 axes, and `places` to where the rows,

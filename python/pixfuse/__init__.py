@@ -1,4 +1,4 @@
-"""Fused image filter chains over arrays and tensors, on OpenCL, OpenGL compute or the CPU.
+"""Fused image filter chains over arrays and tensors, on CUDA, OpenCL, OpenGL or the CPU.
 
 >>> chain = pixfuse.Chain("gamma(2.2) | blur3 | gray")
 >>> pixfuse.write("out.png", chain(pixfuse.read("photo.jpg")))

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from . import _core, _tensors
-from ._collect import Collector, Given, Listed, Shape, Stacked
-from ._core import DeviceHandle, DeviceImage
+from ._collect import Collector, Given, Home, Listed, Shape, Stacked, StackedOnCuda
+from ._core import CudaArray, DeviceImage
 from ._tensors import Native, Order
 from .errors import ArgumentError
 
@@ -27,7 +27,7 @@ class Part(NamedTuple):
     max_pixels: int
     skip: bool
     check_all: bool
-    device: DeviceHandle | None
+    home: Home
     allocate: Callable[[Shape], Native] | None
     agreed: Shape | None
 
@@ -61,7 +61,7 @@ class Source:
         self.first: Any = None
         """An item or the stack, as the caller gave it."""
         is_array = isinstance(items, np.ndarray) and items.dtype.kind not in "OUS"
-        if is_array or isinstance(items, DeviceImage) or _tensors.is_foreign(items):
+        if is_array or isinstance(items, DeviceImage | CudaArray) or _tensors.is_foreign(items):
             self.stack, self.first = _tensors.adopt(items), items
             if not _is_stack(self.stack) or _is_colour_image(self.stack.shape, order):
                 raise ArgumentError(
@@ -175,14 +175,17 @@ class Batch:
             self._check_counts(done)
         if collector is None:
             collector = self._collector(stack, like)
-            if isinstance(collector, Stacked) and isinstance(self.source.stack, np.ndarray):
-                return self._empty_stack(self.source.stack.shape[1:], like), []
+            given = self.source.stack
+            if isinstance(collector, Stacked) and isinstance(given, np.ndarray | CudaArray):
+                return self._empty_stack(given.shape[1:], given.dtype, like), []
         return collector.finish(skipped), skipped
 
     def _collector(self, stack: bool, like: Any) -> Collector:
         like = self.source.first if like is None else like
         if self.out:
             return Given(self.given_out, self.out.entries, stack)
+        if stack and (stream := _tensors.stream_of(like)):
+            return StackedOnCuda(like, self.source.count, self.options, stream)
         if stack:
             return Stacked(like, self.source.count, self.options)
         return Listed(like)
@@ -200,7 +203,7 @@ class Batch:
 
         def attempt(check_all: bool) -> tuple[list[Any] | None, list[int]]:
             room = collector.room_for(len(items))
-            part = Part(items, first, to_come, limit, skip, check_all, collector.device, *room)
+            part = Part(items, first, to_come, limit, skip, check_all, collector.home, *room)
             return _core.run_part(self.chain, part, **keywords)
 
         try:
@@ -214,17 +217,20 @@ class Batch:
         collector.add(results, left_out)
         return left_out
 
-    def _empty_stack(self, shape: tuple[int, ...], like: Any) -> Any:
+    def _empty_stack(self, shape: tuple[int, ...], dtype: Any, like: Any) -> Any:
         """An empty stack has the shape of an item all the same, so its result's can be found."""
-        assert isinstance(self.source.stack, np.ndarray)
         inputs = {
             name: np.zeros((1, *given.entries.shape[1:]), given.entries.dtype)
-            if isinstance(given.entries, np.ndarray)
+            if isinstance(given.entries, np.ndarray | CudaArray)
             else given.entries
             for name, given in self.inputs.items()
         }
         values = {key: given for key, given in self.values.items() if not given.each}
-        black = Source(np.zeros((1, *shape), self.source.stack.dtype), None)
+        black = Source(np.zeros((1, *shape), dtype), None)
         like = self.source.first if like is None else like
         batch = Batch(self.chain, black, values, inputs, None, self.options)
-        return batch.run(stack=True, skip=False, like=like, max_pixels=0)[0][:0]
+        one = batch.run(stack=True, skip=False, like=like, max_pixels=0)[0]
+        if stream := _tensors.stream_of(one):
+            made = stream.view(one)
+            return stream.deliver(stream.new((0, *made.shape[1:]), _tensors.type_of(made.dtype)))
+        return one[:0]

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from . import _core, _tensors
-from ._core import DeviceHandle, DeviceImage
+from ._core import CudaArray, DeviceHandle, DeviceImage
+from ._cuda import Stream
 from ._tensors import Array, Native
 
 Shape = tuple[int, int, int, int, int]  # width, height, pxf_type, pxf_layout, bands
+Home = DeviceHandle | Stream | None
 
 
-def _without(stack: Native, left_out: list[int]) -> Native:
+def _without(stack: Array | DeviceImage, left_out: list[int]) -> Array | DeviceImage:
     """A copy on the host; on a device the same images."""
     kept = np.delete(np.arange(len(stack)), left_out)
     if not isinstance(stack, DeviceImage):
@@ -21,7 +23,7 @@ def _without(stack: Native, left_out: list[int]) -> Native:
 
 
 class Collector:
-    device: DeviceHandle | None = None
+    home: Home = None
     """Where new results are made; None: in NumPy's arrays."""
 
     def room_for(self, count: int) -> tuple[Callable[[Shape], Native] | None, Shape | None]:
@@ -35,7 +37,9 @@ class Collector:
         raise NotImplementedError
 
 
-def _device_of(like: Any) -> DeviceHandle | None:
+def _home_of(like: Any) -> Home:
+    if stream := _tensors.stream_of(like):
+        return stream
     native = _tensors.adopt(like) if _tensors.is_foreign(like) else like
     return native._handle if isinstance(native, DeviceImage) else None
 
@@ -50,14 +54,16 @@ class Given(Collector):
         if isinstance(self._native, tuple) or not self._stack:
             gone = set(skipped)
             return [result for index, result in enumerate(self._out) if index not in gone]
-        if skipped:
-            return _tensors.deliver(_without(self._native, skipped), self._out)
-        return self._out
+        if not skipped:
+            return self._out
+        if isinstance(self._native, CudaArray):
+            return self._out[np.delete(np.arange(len(self._native)), skipped).tolist()]
+        return _tensors.deliver(_without(self._native, skipped), self._out)
 
 
 class Listed(Collector):
     def __init__(self, like: Any) -> None:
-        self._like, self.device = like, _device_of(like)
+        self._like, self.home = like, _home_of(like)
         self._results: list[Any] = []
 
     def add(self, results: list[Any] | None, left_out: list[int]) -> None:
@@ -72,7 +78,7 @@ class Stacked(Collector):
     """On the host one array, which grows if the count is not known. A device's parts are joined."""
 
     def __init__(self, like: Any, count: int | None, options: Mapping[str, Any]) -> None:
-        self._like, self.device = like, _device_of(like)
+        self._like, self.home = like, _home_of(like)
         self._expected, self._options = count or 0, options
         self._shape: Shape | None = None
         self._array: Array | None = None
@@ -87,11 +93,11 @@ class Stacked(Collector):
         return self._allocate, self._shape
 
     def _new(self, shape: Shape, count: int) -> Native:
-        return _core.new_stack(shape, count, self._options.get("order"), self.device)
+        return _core.new_stack(shape, count, self._options.get("order"), self.home)
 
     def _allocate(self, shape: Shape) -> Native:
         self._shape, end = shape, self._filled + self._wanted
-        if self.device:
+        if self.home:
             self._rows = self._new(shape, self._wanted)
             return self._rows
         if self._array is None:
@@ -112,6 +118,7 @@ class Stacked(Collector):
         rows, self._rows = self._rows, None
         if rows is None:
             return
+        assert not isinstance(rows, CudaArray)
         kept = _without(rows, left_out) if left_out else rows
         self._filled += len(kept)
         if isinstance(kept, DeviceImage):
@@ -129,3 +136,44 @@ class Stacked(Collector):
         dtype = self._options.get("dtype")
         no_pixels = (0, 0, _tensors.type_of(np.uint8 if dtype is None else dtype), 0, 0)
         return _tensors.deliver(self._new(no_pixels, 0), self._like)
+
+
+class StackedOnCuda(Stacked):
+    """One tensor if the count is known and nothing is skipped. Else its pieces are joined."""
+
+    def __init__(
+        self, like: Any, count: int | None, options: Mapping[str, Any], stream: Stream
+    ) -> None:
+        super().__init__(like, count, options)
+        self.home = self._stream = stream
+        self._whole: CudaArray | None = None
+        self._pieces: list[CudaArray] = []
+
+    def _allocate(self, shape: Shape) -> Native:
+        self._shape, end = shape, self._filled + self._wanted
+        if self._filled and self._whole is not None and end <= len(self._whole):
+            self._rows = self._whole[self._filled : end]
+            return self._rows
+        made = self._new(shape, max(self._wanted, 0 if self._filled else self._expected))
+        assert isinstance(made, CudaArray)
+        self._whole = None if self._filled else made
+        self._rows = made[: self._wanted]
+        return self._rows
+
+    def add(self, results: list[Any] | None, left_out: list[int]) -> None:
+        rows, self._rows = self._rows, None
+        if rows is None:
+            return
+        assert isinstance(rows, CudaArray)
+        self._filled += len(rows)
+        for before, end in zip([-1, *left_out], [*left_out, len(rows)], strict=True):
+            if end > before + 1:
+                self._pieces.append(rows[before + 1 : end])
+
+    def finish(self, skipped: list[int]) -> Any:
+        if not self._pieces:
+            return super().finish(skipped)
+        assert self._shape
+        if self._whole is None or skipped or self._filled != len(self._whole):
+            self._whole = self._stream.join(self._pieces, self._shape[2])
+        return self._stream.deliver(self._whole)

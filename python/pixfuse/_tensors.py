@@ -1,7 +1,8 @@
-"""Arrays of any framework and sample type, as the two kinds that the extension knows.
+"""Arrays of any framework and sample type, as the kinds that the extension knows.
 
-Those are NumPy's arrays, for the host's memory, and DeviceImages. `adopt` makes a view of one of
-them, and `deliver` gives a result back in the kind that came in. The extension calls both.
+Those are NumPy's arrays, for the host's memory, DeviceImages and CudaArrays. `adopt` makes a view
+of one of them, and `deliver` gives a result back in the kind that came in. The extension calls
+both.
 """
 
 import functools
@@ -12,12 +13,12 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._core import DeviceImage
+from . import _core, _cuda
+from ._core import CudaArray, DeviceImage
 from .errors import ArgumentError, UnsupportedError
 
 Array = NDArray[Any]
-Native = Array | DeviceImage
+Native = Array | DeviceImage | CudaArray
 Order = Literal["hwc", "chw"]
 Outline = tuple[tuple[int, ...], str, str | None]  # an image's shape, dtype and layout
 
@@ -117,11 +118,13 @@ def _import_from_host(tensor: Any) -> Native:
 
 # By DLDeviceType: plain memory, and what CUDA and ROCm have pinned.
 _IMPORTERS: dict[int, Callable[[Any], Native]] = dict.fromkeys((1, 3, 11), _import_from_host)
-_DEVICE_NAMES = {2: "CUDA", 4: "OpenCL", 7: "Vulkan", 8: "Metal", 10: "ROCm", 13: "CUDA"}
+_DEVICE_NAMES = {4: "OpenCL", 7: "Vulkan", 8: "Metal", 10: "ROCm"}
 
 
 def is_foreign(image: object) -> bool:
-    return hasattr(type(image), "__dlpack__") and not isinstance(image, np.ndarray)
+    if hasattr(type(image), "__dlpack__"):
+        return not isinstance(image, np.ndarray)
+    return hasattr(image, "__cuda_array_interface__")
 
 
 def _import(tensor: Any) -> Native:
@@ -130,7 +133,7 @@ def _import(tensor: Any) -> Native:
         name = _DEVICE_NAMES.get(kind, f"DLPack type {int(kind)}")
         raise UnsupportedError(
             f"the tensor is on {name} device {index}, but pixfuse takes tensors only in the "
-            "host's memory: move it there first, as tensor.cpu() does"
+            "host's memory and on CUDA devices: move it first, as tensor.cpu() does"
         )
     return _IMPORTERS[kind](tensor)
 
@@ -165,12 +168,24 @@ def _framework_of(like: Any) -> Any:
     return namespace if hasattr(namespace, "from_dlpack") else _package_of(like.__class__)
 
 
+@functools.cache
+def _stream_finder(kind: type) -> Callable[[Any], _cuda.Stream | None]:
+    return _cuda.finder_for(kind, _framework_of)
+
+
+def stream_of(tensor: Any) -> _cuda.Stream | None:
+    """None for anything but a tensor on a CUDA device."""
+    return _stream_finder(tensor.__class__)(tensor)
+
+
 # --- In and out ---
 
 
 def adopt(image: Any) -> Native:
     """The same memory, wherever that is possible."""
-    if isinstance(image, DeviceImage):
+    if stream := _stream_finder(image.__class__)(image):
+        return stream.adopt(image)
+    if isinstance(image, DeviceImage | CudaArray):
         return image
     if is_foreign(image):
         return _import(image)
@@ -190,6 +205,13 @@ def adopt_out(out: Any) -> Native:
         is_foreign(out) or isinstance(out, np.ndarray | DeviceImage)
     ):
         raise ArgumentError("out must be an array that can be written to")
+    if stream := stream_of(out):
+        array = stream.view(out)
+        if not array.usable:
+            raise ArgumentError(
+                f"out on a CUDA device must be {', '.join(_TYPES)}, and have no broadcast axis"
+            )
+        return array
     return adopt(out)
 
 
@@ -206,6 +228,8 @@ def adopt_item(item: Any) -> Native | bytes:
 
 def deliver(result: Native, like: Any) -> Any:
     """`result` as an array of the kind of `like`, without a copy."""
+    if isinstance(result, CudaArray):
+        return result.stream.deliver(result)
     if isinstance(result, DeviceImage):
         return result
     framework, is_bfloat16 = _framework_of(like), result.dtype == _core.bfloat16

@@ -37,8 +37,8 @@ class _Settings(NamedTuple):
 class Chain(_core.Caller):
     """Filters that run as one. It may be pickled, and called from many threads at once.
 
-    `device` is "auto", "cpu", "opencl[:N]" or "opengl[:N]"; by default $PIXFUSE_DEVICE, else
-    "auto". File names in `text` start from `directory`, by default the current folder.
+    `device` is "auto", "cpu", "cuda[:N]", "opencl[:N]" or "opengl[:N]"; by default $PIXFUSE_DEVICE,
+    else "auto". File names in `text` start from `directory`, by default the current folder.
 
         chain(image, *, out, dtype, order, input_order, layout, out_layout,
               values, inputs, time, frame, wait)
@@ -47,7 +47,8 @@ class Chain(_core.Caller):
     kind, and has its sample type unless `dtype` or `out` says otherwise; `out` may be the image.
     `order` and `input_order` are "hwc" or "chw". `layout` is "rgb", "bgr", "rgbx", "bgrx", "bands",
     "nv12" or "i420". `values`, such as {"gamma.value": 2}, hold for this call alone, and `inputs`
-    binds each `$name`.
+    binds each `$name`. A call on CUDA tensors runs in their framework's current stream, and does
+    not wait.
     """
 
     _refused: dict[str, Any] | None = None
@@ -209,16 +210,6 @@ class Chain(_core.Caller):
         list, and of the kind of `like`, by default the first item. With `errors="skip"` files that
         cannot be read are logged and left out, and their indices are appended to `skipped`.
         """
-        if errors not in ("raise", "skip"):
-            raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
-        for name, given in (("values", values), ("inputs", inputs)):
-            if given is not None and not isinstance(given, Mapping):
-                raise ArgumentError(f"{name} must be a dict, not {type(given).__name__}")
-        source = _batch.Source(items, input_order)
-        columns = {
-            key: self._per_item(key, value, source.count)
-            for key, value in (values or _NOTHING).items()
-        }
         options = {
             "dtype": dtype,
             "order": order,
@@ -228,6 +219,32 @@ class Chain(_core.Caller):
             "time": time,
             "frame": frame,
             "wait": wait,
+        }
+        collecting = (stack, errors, like, max_pixels)
+        return _core.call_shielded(
+            self._run_batch, items, out, values, inputs, options, collecting, skipped
+        )
+
+    def _run_batch(
+        self,
+        items: Any,
+        out: Any,
+        values: Mapping[str, Any] | None,
+        inputs: Mapping[str, Any] | None,
+        options: dict[str, Any],
+        collecting: tuple[bool, str, Any, int],
+        skipped: list[int] | None,
+    ) -> Any:
+        stack, errors, like, max_pixels = collecting
+        if errors not in ("raise", "skip"):
+            raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
+        for name, given in (("values", values), ("inputs", inputs)):
+            if given is not None and not isinstance(given, Mapping):
+                raise ArgumentError(f"{name} must be a dict, not {type(given).__name__}")
+        source = _batch.Source(items, options["input_order"])
+        columns = {
+            key: self._per_item(key, value, source.count)
+            for key, value in (values or _NOTHING).items()
         }
         batch = _batch.Batch(self, source, columns, inputs or _NOTHING, out, options)
         results, left_out = batch.run(

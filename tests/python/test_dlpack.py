@@ -32,9 +32,9 @@ class OldTensor(Tensor):
         return self.array.__dlpack__()
 
 
-class CudaTensor(Tensor):
+class VulkanTensor(Tensor):
     def __dlpack_device__(self):
-        return 2, 0
+        return 7, 0
 
 
 @pytest.mark.parametrize("kind", [Tensor, OldTensor])
@@ -70,12 +70,12 @@ def test_a_tensor_is_let_go(image):
 
 
 def test_what_cannot_be_used_is_refused(image):
-    with pytest.raises(pixfuse.UnsupportedError, match="CUDA device 0"):
-        Chain()(CudaTensor(image))
-    with pytest.raises(pixfuse.UnsupportedError, match=r"item 1: .*CUDA"):
-        Chain().batch([image, CudaTensor(image)])
-    with pytest.raises(pixfuse.UnsupportedError, match="CUDA"):
-        Chain().batch([image], like=CudaTensor(image))
+    with pytest.raises(pixfuse.UnsupportedError, match="Vulkan device 0"):
+        Chain()(VulkanTensor(image))
+    with pytest.raises(pixfuse.UnsupportedError, match=r"item 1: .*Vulkan"):
+        Chain().batch([image, VulkanTensor(image)])
+    with pytest.raises(pixfuse.UnsupportedError, match="Vulkan"):
+        Chain().batch([image], like=VulkanTensor(image))
     with pytest.raises(pixfuse.ArgumentError, match="int32"):
         Chain()(Tensor(image.astype(np.int32)))
 
@@ -88,6 +88,23 @@ def test_pytorch(image):
     out = torch.zeros(2, 3, 67, 93, dtype=torch.bfloat16)
     Chain("flip").batch([result, planes], input_order="chw", order="chw", out=out)
     assert torch.equal(out, result.flip(2).expand_as(out))
+
+
+def test_torch_compile_leaves_a_call_alone(image):
+    torch = pytest.importorskip("torch")
+    chain, graphs = Chain("invert"), []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph.forward
+
+    @torch.compile(backend=backend)
+    def model(pixels):
+        return chain(pixels // 2).int() + chain.batch([pixels])[0]
+
+    wide = image.astype(np.int32)
+    assert np.array_equal(model(torch.from_numpy(image)), 510 - wide // 2 - wide)
+    assert len(graphs) == 3
 
 
 def test_jax(image):
