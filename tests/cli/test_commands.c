@@ -68,7 +68,7 @@ static void a_wrong_command_line_exits_with_2(void **state)
     refuses(2, "no.xyz", "run in.png -o no.xyz");
     refuses(2, "gamma", "run in.png -f 'blur3 | gama(2)' -o no.png");
     refuses(2, "crop", "run in.png -f 'crop(60, 0, 10, 10)' -o no.png");
-    refuses(2, "cuda", "run in.png --device cuda -o no.png");
+    refuses(2, "quantum", "run in.png --device quantum -o no.png");
     refuses(2, "missing", "compare in.png");
     refuses(2, "'gamma'", "filters gama");
 }

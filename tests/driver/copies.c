@@ -181,8 +181,9 @@ void bad_copies_are_refused(void **state)
     assert_fails(pxf_memory_create_buffer(test.queue, SIZE_MAX, &memory, &test_error),
                  PXF_ERROR_LIMIT, "too many");
     shape.width = PXF_MAX_SIDE;
-    assert_fails(pxf_memory_create_texture(test.queue, &shape, &memory, &test_error),
-                 PXF_ERROR_LIMIT, "too large");
+    if (test.gpu->limits.texture_side < shape.width)
+        assert_fails(pxf_memory_create_texture(test.queue, &shape, &memory, &test_error),
+                     PXF_ERROR_LIMIT, "too large");
     pxf_queue_leave(test.queue);
     assert_fails(pxf_queue_finish(test.queue, &test_error), PXF_ERROR_ARGUMENT, "outside");
     pxf_memory_destroy(test.queue, buffer.memory);

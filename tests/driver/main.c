@@ -14,6 +14,8 @@ static const char *device_name(void)
 
 pxf_api rig_api(void)
 {
+    if (strstr(device_name(), "cuda"))
+        return PXF_API_CUDA;
     return strstr(device_name(), "opengl") ? PXF_API_OPENGL : PXF_API_OPENCL;
 }
 
@@ -104,11 +106,14 @@ static test_result rerun(const char *environment)
 static void a_missing_driver_names_its_package(void **state)
 {
     (void)state;
-    test_result result = rerun(test_format("-u OCL_ICD_FILENAMES OCL_ICD_VENDORS=%s/ "
-                                           "__EGL_VENDOR_LIBRARY_FILENAMES=/dev/null",
-                                           test_temp_folder()));
+    test_result result =
+        rerun(test_format("-u OCL_ICD_FILENAMES OCL_ICD_VENDORS=%s/ "
+                          "CUDA_VISIBLE_DEVICES= __EGL_VENDOR_LIBRARY_FILENAMES=/dev/null",
+                          test_temp_folder()));
     assert_contains(test_format("%s%s", result.out, result.err),
-                    rig_api() == PXF_API_OPENCL ? "pocl-opencl-icd" : "libegl-mesa0");
+                    rig_api() == PXF_API_OPENCL ? "pocl-opencl-icd"
+                    : rig_api() == PXF_API_CUDA ? "NVIDIA's driver"
+                                                : "libegl-mesa0");
 }
 
 static void works_with_no_writable_home(void **state)

@@ -9,6 +9,13 @@ enum { ITEMS = 8 * 3 * 4 * 2, ROUNDS = 20 };
 /* Each adds word 0 times its index, plus word 3, to an item. */
 static const char *source(void)
 {
+    if (rig_api() == PXF_API_CUDA)
+        return "struct Words { unsigned x, y, z, w; };\n"
+               "extern \"C\" __global__ void pass(unsigned *items, Words words) {\n"
+               "    unsigned i = (blockIdx.y * 4 + threadIdx.y) * 24 + blockIdx.x * 8 + "
+               "threadIdx.x;\n"
+               "    items[i] += words.x * i + words.w;\n"
+               "}\n";
     if (rig_api() == PXF_API_OPENCL)
         return "typedef struct { uint4 w[1]; } Words;\n"
                "__kernel __attribute__((reqd_work_group_size(8, 4, 1)))\n"

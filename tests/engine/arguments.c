@@ -138,7 +138,7 @@ SUITE_CASE(wrong_steps_and_values, CORE)
 SUITE_CASE(wrong_devices, CORE)
 {
     pxf_device *device;
-    assert_refused(pxf_device_open("cuda", NULL, &device, &test_error), "cuda");
+    assert_refused(pxf_device_open("quantum", NULL, &device, &test_error), "quantum");
     assert_refused(pxf_device_open("opencl:x", NULL, &device, &test_error), "opencl:x");
     assert_refused(
         pxf_device_open("cpu",
@@ -146,7 +146,8 @@ SUITE_CASE(wrong_devices, CORE)
                         &device, &test_error),
         "threads");
     if (!suite.on_cpu) {
-        const char *name = test_format("%.6s:99", pxf_device_describe(suite.device)->id);
+        const char *id = pxf_device_describe(suite.device)->id;
+        const char *name = test_format("%.*s:99", (int)strcspn(id, ":"), id);
         assert_fails(pxf_device_open(name, NULL, &device, &test_error), PXF_ERROR_DEVICE, "99");
     }
 }

@@ -18,6 +18,7 @@ const pxf_api_info pxf_apis[PXF_API_COUNT] = {
     [PXF_API_CPU] = {.id = "cpu"},
     [PXF_API_OPENCL] = {"opencl", "OpenCL", true, "its headers", "a driver", &opencl_stand_in},
     [PXF_API_OPENGL] = {"opengl", "OpenGL", false, "its headers", "a driver", &opengl_stand_in},
+    [PXF_API_CUDA] = {"cuda", "CUDA", true, "its headers", "a driver", NULL},
 };
 
 /* The linker routes the library's calls to these two. */

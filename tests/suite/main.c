@@ -14,6 +14,8 @@ static const char usage[] =
     "  --skip TEXT  leave out the cases whose names hold it; may be repeated\n"
     "  --core       run only the cases and formats that a software GPU does\n"
     "  --all        on a software GPU, run every case and format, as other devices do\n"
+    "  --pointers   on CUDA, run the trials in memory that the library has only adopted\n"
+    "  --blind      judge no trial's pixels, for a driver that compiles and runs nothing\n"
     "  --chains N   how many random chains\n"
     "  --seed N     other chains and other pixels (default: 1)\n"
     "  --shard I/N  the Ith of N equal shares, from 1\n";
@@ -88,6 +90,8 @@ static bool read_options(int argc, char **argv)
         {"shard", required_argument, NULL, 'p'},
         {"skip", required_argument, NULL, 'k'},
         {"core", no_argument, NULL, 'o'},
+        {"pointers", no_argument, NULL, 'i'},
+        {"blind", no_argument, NULL, 'b'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -99,6 +103,10 @@ static bool read_options(int argc, char **argv)
             selection.skips[selection.skip_count++] = optarg;
         else if (option == 'o')
             selection.core = true;
+        else if (option == 'i')
+            suite.pointers = true;
+        else if (option == 'b')
+            suite.blind = true;
         else if (option == 'a')
             suite.thorough = true;
         else if (option == 'c')

@@ -8,8 +8,8 @@
 static int count_driver(struct dl_phdr_info *library, size_t size, void *count)
 {
     (void)size;
-    *(int *)count +=
-        strstr(library->dlpi_name, "libOpenCL") || strstr(library->dlpi_name, "libEGL");
+    *(int *)count += strstr(library->dlpi_name, "libOpenCL") ||
+                     strstr(library->dlpi_name, "libEGL") || strstr(library->dlpi_name, "libcuda");
     return 0;
 }
 

@@ -9,6 +9,8 @@ typedef struct suite_settings {
     pxf_device *device;
     bool on_cpu;
     bool thorough; /* else only CORE cases run: software GPUs take a second to compile a chain */
+    bool pointers; /* trials run on an application's CUDA memory */
+    bool blind;    /* no pixels are judged: the device only compiles */
     uint64_t seed;
     int32_t chains;
 } suite_settings;
@@ -117,6 +119,9 @@ pxf_chain *suite_chain(pxf_device *device, const char *text);
 test_image suite_output(pxf_chain *chain, const pxf_image *input, pxf_type type,
                         test_placement placement);
 void suite_run(pxf_chain *chain, const pxf_image *input, const pxf_image *output);
+
+/* The same on copies of the two in a CUDA device's memory. */
+void suite_run_on_pointers(pxf_chain *chain, const test_image *input, const test_image *output);
 test_image suite_result(pxf_chain *chain, const pxf_image *input, pxf_type type);
 test_image suite_result_of(const char *text, const pxf_image *input, pxf_type type);
 

@@ -59,6 +59,15 @@ void suite_run(pxf_chain *chain, const pxf_image *input, const pxf_image *output
          suite_describe(text_of(chain), input, output));
 }
 
+void suite_run_on_pointers(pxf_chain *chain, const test_image *input, const test_image *output)
+{
+    test_mirror from = test_mirror_create(suite.device, input);
+    test_mirror to = test_mirror_create(suite.device, output);
+    suite_run(chain, &from.image, &to.image);
+    test_mirror_destroy(&from);
+    test_mirror_destroy(&to);
+}
+
 test_image suite_result(pxf_chain *chain, const pxf_image *input, pxf_type type)
 {
     test_image output = suite_output(chain, input, type, TEST_PACKED);
@@ -80,6 +89,8 @@ ref_verdict suite_judge_against(const ref_image *wanted, const char *text, const
     if (wanted->width != output->width || wanted->height != output->height)
         test_fail("%s\n  the size should be %dx%d", suite_describe(text, input, output),
                   wanted->width, wanted->height);
+    if (suite.blind)
+        return (ref_verdict){.samples = 1};
     ref_verdict verdict = ref_judge(wanted, output, random_input);
     if (verdict.fault)
         test_fail("%s\n  %s", suite_describe(text, input, output), verdict.fault);
@@ -130,7 +141,10 @@ ref_verdict suite_trial_at(pxf_chain *chain, const char *text, pxf_image shape, 
         test_fail("%s\n  the result should have %d colours and %s alpha, in the input's order",
                   suite_describe(text, &input.image, &output.image), wanted.colours,
                   wanted.alpha ? "an" : "no");
-    suite_run(chain, &input.image, &output.image);
+    if (suite.pointers)
+        suite_run_on_pointers(chain, &input, &output);
+    else
+        suite_run(chain, &input.image, &output.image);
     ref_verdict verdict = suite_judge_against(&wanted, text, &input.image, &output.image, random);
     ref_image_destroy(&wanted);
     test_image_destroy(&input);

@@ -7,6 +7,7 @@
 #include "support/device.h"
 #include "support/files.h"
 #include "support/images.h"
+#include "support/mirror.h"
 #include "support/random.h"
 
 #endif

@@ -1,0 +1,28 @@
+# CI has no GPU. These put a stand-in in the place of NVIDIA's driver, and use the real NVRTC.
+add_library(cuda_stand_in SHARED stand_in.c)
+target_include_directories(cuda_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cuda_stand_in PRIVATE pixfuse_internal)
+set(folder ${PROJECT_BINARY_DIR}/cuda-stand-in)
+set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${folder})
+
+pixfuse_test(cuda driver.c)
+target_link_libraries(test_cuda PRIVATE cuda_stand_in)
+
+# NVRTC compiles the kernels of the suite's chains, for our own memory and for an application's.
+function(pixfuse_cuda_compiles name)
+  add_test(NAME cuda_compiles_${name} COMMAND test_suite --core --blind ${ARGN})
+  set_tests_properties(cuda_compiles_${name} PROPERTIES SKIP_RETURN_CODE 77 COST 30
+    ENVIRONMENT "PIXFUSE_TEST_DEVICE=cuda;LD_LIBRARY_PATH=${folder}")
+endfunction()
+pixfuse_cuda_compiles(filters "/suite_accurate" "yuv/accurate")
+pixfuse_cuda_compiles(pointers pointers/)
+
+# It passes by compiling.
+find_path(PIXFUSE_CUDA_HEADERS cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(PIXFUSE_CUDA_HEADERS)
+  add_library(cuda_declarations OBJECT declarations.c)
+  target_include_directories(cuda_declarations SYSTEM PRIVATE ${PIXFUSE_CUDA_HEADERS})
+  target_link_libraries(cuda_declarations PRIVATE pixfuse_internal)
+  add_dependencies(test_cuda cuda_declarations)
+endif()
