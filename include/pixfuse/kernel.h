@@ -1,5 +1,5 @@
-/* Users' compute kernels in OpenCL C, GLSL and HLSL, run step by step. In a chain, the filter
- * `kernel` does all of this. A kernel is code, and runs with the rights of the process.
+/* Users' compute kernels in OpenCL C, CUDA, GLSL and HLSL, run step by step. In a chain, the
+ * filter `kernel` does all of this. A kernel is code, and runs with the rights of the process.
  * One thread at a time may use a file and its kernels. */
 #ifndef PIXFUSE_KERNEL_H
 #define PIXFUSE_KERNEL_H
@@ -35,7 +35,7 @@ PXF_API pxf_status pxf_kernel_find(pxf_kernel_file *file, const char *name, pxf_
 
 typedef struct pxf_kernel_info {
     const char *name;
-    const char *language; /* "OpenCL C", "GLSL" or "HLSL" */
+    const char *language; /* "OpenCL C", "CUDA C++", "GLSL" or "HLSL" */
     const pxf_device_info *device;
     int32_t group[3]; /* work items in a group; 0 where the kernel leaves that free */
 } pxf_kernel_info;

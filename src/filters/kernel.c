@@ -11,7 +11,8 @@
                 "bgra16", "grayf", "rgbf", "bgrf", "rgbaf", "bgraf")
 
 static const pxf_param params[] = {
-    [KERNEL_FILE] = PXF_PARAM("file", FILE, "Source in OpenCL C, GLSL or HLSL.", .required = true),
+    [KERNEL_FILE] =
+        PXF_PARAM("file", FILE, "Source in OpenCL C, CUDA, GLSL or HLSL.", .required = true),
     [KERNEL_ENTRY] = PXF_PARAM("entry", TEXT, "One of the file's kernels; the first if not given."),
     [KERNEL_SIZE] = PXF_PARAM("size", LIST, "The result's width and height; else the input's.",
                               .length = 2, .live = true, PXF_RANGE(1, PXF_MAX_SIDE)),
@@ -249,7 +250,7 @@ static pxf_status check_kernel(pxf_step *step, pxf_error *error)
 const pxf_filter pxf_filter_kernel = {
     .info = {.name = "kernel",
              .group = "custom",
-             .summary = "Runs your own OpenCL C, GLSL or HLSL compute kernel",
+             .summary = "Runs your own OpenCL C, CUDA, GLSL or HLSL compute kernel",
              .help =
                  "The image that the kernel reads gets the input, and the one that it writes is "
                  "the result. Any name that it declares sets that value or, given a file, binds a "

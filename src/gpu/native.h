@@ -41,6 +41,9 @@ struct pxf_gpu_program {
 typedef struct pxf_compilation {
     const char *source, *label;
     const char *options, *retry_options; /* OpenCL: the second is tried if the first fails */
+    /* CUDA: C++ names of kernels, ending with NULL, which the source must spell too, for the cache.
+     * The program's interface gets the symbol of each, on a line of its own. May be NULL. */
+    const char *const *names;
     /* Describes a program made from source, for what an API forgets in a binary. May be NULL. */
     pxf_status (*reflect)(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
 } pxf_compilation;

@@ -12,9 +12,10 @@
 
 static bool is_kernel(const char *path, const uint8_t *head, size_t length)
 {
-    static const char *const extensions[] = {".cl", ".comp", ".glsl", ".cs", ".compute", ".hlsl"};
-    static const char *const marks[] = {"__kernel", "kernel void",  "void kernel",
-                                        "#version", "local_size_x", "numthreads"};
+    static const char *const extensions[] = {".cl",      ".comp", ".glsl", ".cs",
+                                             ".compute", ".hlsl", ".cu"};
+    static const char *const marks[] = {"__kernel",     "kernel void", "void kernel", "#version",
+                                        "local_size_x", "numthreads",  "__global__"};
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < PXF_COUNT(extensions); i++)
         if (strcasecmp(dot, extensions[i]) == 0)

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c cuda/*.c)
 foreach(api OPENCL OPENGL)
   if(PIXFUSE_HAS_${api})
     string(TOLOWER ${api} folder)

@@ -10,11 +10,12 @@ static int32_t kind_score(const pxf_variable *variable)
     return variable->info.kind == PXF_VARIABLE_IMAGE ? 16 : variable->table ? 0 : 8;
 }
 
-/* Scanning the source rarely shows whether an OpenCL kernel reads or writes through a pointer, so
+/* Scanning the source rarely shows whether a kernel reads or writes through a pointer, so
  * for pointers the order of the arguments mostly decides. */
 static bool is_pointer(const pxf_entry *entry, const pxf_variable *variable)
 {
-    return entry->source->language == PXF_OPENCL_C && variable->info.kind == PXF_VARIABLE_BUFFER;
+    return pxf_language_has_arguments(entry->source->language) &&
+           variable->info.kind == PXF_VARIABLE_BUFFER;
 }
 
 static bool is_assigned(const pxf_entry *entry, const pxf_variable *variable)

@@ -41,7 +41,7 @@ typedef struct pxf_variable {
     const double *initial;                 /* all its numbers, or NULL */
     const struct pxf_automatic *automatic; /* what fills it otherwise, or NULL */
     int32_t block;                         /* values: the block that holds it */
-    int32_t place; /* OpenCL's argument; OpenGL's location, or index of a storage block */
+    int32_t place; /* an argument's; OpenGL's location, or index of a storage block */
 
     /* Images. Without a format of its own, an image takes that of its pixels. */
     uint32_t format;
@@ -85,7 +85,7 @@ typedef struct pxf_launch {
     pxf_image input, output;       /* shapes, for the values that are filled in by name */
     pxf_clock clock;
     int32_t grid[3];       /* work items; 0 for those that the output's size calls for */
-    int32_t group[3];      /* OpenCL; 0 for the default */
+    int32_t group[3];      /* OpenCL, CUDA; 0 for the default */
     int32_t groups[3];     /* if not 0, in place of `grid` */
     pxf_sampling sampling; /* the same in every launch of an entry */
 } pxf_launch;
@@ -126,14 +126,15 @@ typedef struct pxf_kernel_dialect {
     pxf_status (*build)(pxf_entry *entry, const char *name, const int32_t group[3],
                         pxf_error *error);
     void (*release)(pxf_entry *entry);
-    /* The API's format for a variable's pixels, and whether a texture will serve as it is. */
+    /* The API's format for a variable's pixels, and whether a texture will serve as it is. Both
+     * are NULL where kernels have no images. */
     uint32_t (*format)(const pxf_variable *variable, const pxf_image *shape);
     bool (*serves)(const pxf_queue *queue, const pxf_memory *texture);
     pxf_status (*dispatch)(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                            pxf_grid grid, pxf_error *error);
 } pxf_kernel_dialect;
 
-extern const pxf_kernel_dialect pxf_opencl_kernels, pxf_opengl_kernels;
+extern const pxf_kernel_dialect pxf_opencl_kernels, pxf_opengl_kernels, pxf_cuda_kernels;
 
 /* By API; NULL for one that the build lacks, or that runs no users' kernels. */
 extern const pxf_kernel_dialect *const pxf_kernel_dialects[PXF_API_COUNT];

@@ -9,4 +9,5 @@ const pxf_kernel_dialect *const pxf_kernel_dialects[PXF_API_COUNT] = {
 #ifdef PXF_HAS_OPENGL
     [PXF_API_OPENGL] = &pxf_opengl_kernels,
 #endif
+    [PXF_API_CUDA] = &pxf_cuda_kernels,
 };

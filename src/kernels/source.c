@@ -127,10 +127,11 @@ static pxf_status include(loading *load, const pxf_token *operand, pxf_source_li
     PXF_TRY(search(load, line->path, name, &found));
     /* The #include may lie in a disabled #if, so a missing file becomes an #error in its place. */
     if (!found)
-        emit_made(load,
-                  pxf_arena_printf(
-                      arena, "#error \"cannot find %s: name its folder with include=\"\n", name),
-                  line);
+        emit_made(
+            load,
+            pxf_arena_printf(
+                arena, "#error " PXF_MISSING_INCLUDE "%s: name its folder with include=\"\n", name),
+            line);
     return PXF_OK;
 }
 
@@ -199,6 +200,8 @@ static bool language_of_content(const pxf_token *t, pxf_language *language)
             *language = PXF_GLSL;
         else if (pxf_token_is(t, "numthreads") && pxf_token_is(t - 1, "["))
             *language = PXF_HLSL;
+        else if (pxf_token_is(t, "__global__"))
+            *language = PXF_CUDA;
         else
             continue;
         return true;
@@ -213,7 +216,7 @@ static pxf_status find_language(pxf_source *source, pxf_error *error)
         pxf_language language;
     } known[] = {{".cl", PXF_OPENCL_C}, {".ocl", PXF_OPENCL_C}, {".comp", PXF_GLSL},
                  {".glsl", PXF_GLSL},   {".cs", PXF_GLSL},      {".compute", PXF_HLSL},
-                 {".hlsl", PXF_HLSL}};
+                 {".hlsl", PXF_HLSL},   {".cu", PXF_CUDA}};
     if (!source->tokens->length)
         return pxf_fail(error, PXF_ERROR_KERNEL, "%s: there is no code in the file", source->path);
     if (language_of_content(source->tokens, &source->language))
@@ -224,9 +227,10 @@ static pxf_status find_language(pxf_source *source, pxf_error *error)
             source->language = known[i].language;
             return PXF_OK;
         }
-    return pxf_fail(error, PXF_ERROR_KERNEL,
-                    "%s: this is not a kernel in OpenCL C (.cl), GLSL (.comp) or HLSL (.compute)",
-                    source->path);
+    return pxf_fail(
+        error, PXF_ERROR_KERNEL,
+        "%s: this is not a kernel in OpenCL C (.cl), CUDA (.cu), GLSL (.comp) or HLSL (.compute)",
+        source->path);
 }
 
 void pxf_define(pxf_text *text, const char *macro, size_t length)
@@ -272,6 +276,7 @@ static const struct {
     [PXF_OPENCL_C] = {"OpenCL C", PXF_API_OPENCL},
     [PXF_GLSL] = {"GLSL", PXF_API_OPENGL},
     [PXF_HLSL] = {"HLSL", PXF_API_OPENGL},
+    [PXF_CUDA] = {"CUDA C++", PXF_API_CUDA},
 };
 
 const char *pxf_language_name(pxf_language language)

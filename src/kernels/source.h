@@ -5,7 +5,7 @@
 #include "base/resolver.h"
 #include "kernels/scan.h"
 
-typedef enum pxf_language { PXF_OPENCL_C, PXF_GLSL, PXF_HLSL } pxf_language;
+typedef enum pxf_language { PXF_OPENCL_C, PXF_GLSL, PXF_HLSL, PXF_CUDA } pxf_language;
 
 typedef struct pxf_source_line {
     const char *path;
@@ -33,6 +33,15 @@ const char *pxf_language_name(pxf_language language);
 
 /* The API that runs kernels in this language. */
 pxf_api pxf_language_api(pxf_language language);
+
+/* Whether a kernel is a function that is given its values and pointers as arguments. */
+static inline bool pxf_language_has_arguments(pxf_language language)
+{
+    return language == PXF_OPENCL_C || language == PXF_CUDA;
+}
+
+/* How the #error begins that takes the place of an include that was not found. */
+#define PXF_MISSING_INCLUDE "\"cannot find "
 
 /* Appends "#define" for "NAME" or "NAME=VALUE". */
 void pxf_define(pxf_text *text, const char *macro, size_t length);

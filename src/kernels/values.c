@@ -142,7 +142,7 @@ void pxf_values_complete(pxf_entry *entry)
         variable->info.length = pxf_numbers_count(&variable->numbers);
         variable->info.type = type_name(&entry->arena, &variable->numbers);
         variable->info.read = true;
-        if (!variable->initial && entry->source->language != PXF_OPENCL_C)
+        if (!variable->initial && !pxf_language_has_arguments(entry->source->language))
             read_initialiser(entry, variable);
         variable->automatic = pxf_automatic_find(entry, i);
         read_comment(entry, variable);

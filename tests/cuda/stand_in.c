@@ -414,6 +414,12 @@ pxf_cu_result cuModuleGetFunction(pxf_cu_function *function, pxf_cu_module modul
     return 0;
 }
 
+pxf_cu_result cuFuncGetAttribute(int *value, unsigned attribute, pxf_cu_function function)
+{
+    *value = 1024;
+    return function && attribute == PXF_CU_FUNCTION_THREADS_PER_BLOCK ? 0 : INVALID_VALUE;
+}
+
 pxf_cu_result cuLaunchKernel(pxf_cu_function function, unsigned grid_x, unsigned grid_y,
                              unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
                              unsigned shared_bytes, pxf_cu_stream stream, void **parameters,
@@ -421,7 +427,7 @@ pxf_cu_result cuLaunchKernel(pxf_cu_function function, unsigned grid_x, unsigned
 {
     BEGIN;
     if (!function || !grid_x || !grid_y || !grid_z || block_x * block_y * block_z > 1024 ||
-        shared_bytes || !parameters || extra)
+        shared_bytes > 48 << 10 || !parameters || extra)
         return INVALID_VALUE;
     return note("launch", stream);
 }

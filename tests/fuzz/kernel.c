@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             pxf_source_load(&source, &given.resolver, paths[choice % 4], NULL, NULL, &error),
             &error)) {
         scan(source.tokens);
-        if (source.language != PXF_OPENCL_C)
+        if (!pxf_language_has_arguments(source.language))
             prepare(&source, (const int32_t[3]){choice & 4, choice & 4, 0});
     }
     pxf_source_free(&source);

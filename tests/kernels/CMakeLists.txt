@@ -3,10 +3,13 @@ target_link_libraries(test_kernels_common PUBLIC test_support)
 target_compile_definitions(test_kernels_common PRIVATE
   EXAMPLES="${PROJECT_SOURCE_DIR}/examples/kernels")
 
-foreach(name opencl glsl hlsl logs api command)
+foreach(name opencl cuda glsl hlsl logs api command)
   pixfuse_test(kernels_${name} ${name}.c)
   target_link_libraries(test_kernels_${name} PRIVATE test_kernels_common)
 endforeach()
+add_test(NAME kernels_cuda_stand_in COMMAND test_kernels_cuda)
+set_tests_properties(kernels_cuda_stand_in PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/cuda-stand-in)
 add_dependencies(test_kernels_command pixfuse_cli)
 
 if(PIXFUSE_HAS_OPENCL AND TARGET example_opengl)

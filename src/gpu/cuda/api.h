@@ -20,6 +20,7 @@ enum {
     PXF_CU_CAPTURE_RELAXED = 2,
     PXF_CU_OBJECT_NO_DESTRUCTOR_SYNC = 1,
     PXF_CU_OBJECT_MOVE = 1,
+    PXF_CU_FUNCTION_THREADS_PER_BLOCK = 0,
 };
 
 typedef enum pxf_cu_attribute {
@@ -92,6 +93,7 @@ typedef struct pxf_cu_copy {
     F(ModuleLoadData, , (pxf_cu_module *module, const void *image))                                \
     F(ModuleUnload, , (pxf_cu_module module))                                                      \
     F(ModuleGetFunction, , (pxf_cu_function *function, pxf_cu_module module, const char *name))    \
+    F(FuncGetAttribute, , (int *value, unsigned attribute, pxf_cu_function function))              \
     F(LaunchKernel, , (pxf_cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z,\
                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,\
                        pxf_cu_stream stream, void **parameters, void **extra))

@@ -24,6 +24,9 @@ static inline const pxf_cu *pxf_cu_of(const pxf_queue *queue)
 /* Where the queue's next command goes. */
 pxf_cu_stream pxf_cuda_stream(pxf_queue *queue);
 
+pxf_status pxf_cuda_find_kernel(const pxf_queue *queue, const pxf_gpu_program *program,
+                                const char *symbol, pxf_cu_function *kernel, pxf_error *error);
+
 /* One end of a copy that pxf_region_is_strided calls so, or the other. All are in bytes. */
 typedef struct pxf_cuda_samples {
     pxf_cu_address address;

@@ -20,6 +20,8 @@ struct pxf_nvrtc {
     int (*CreateProgram)(void **program, const char *source, const char *name, int header_count,
                          const char *const *headers, const char *const *header_names);
     int (*CompileProgram)(void *program, int count, const char *const *options);
+    int (*AddNameExpression)(void *program, const char *name);
+    int (*GetLoweredName)(void *program, const char *name, const char **symbol);
     int (*DestroyProgram)(void **program);
     size_getter *GetProgramLogSize, *GetCUBINSize, *GetPTXSize;
     bytes_getter *GetProgramLog, *GetCUBIN, *GetPTX;
@@ -32,9 +34,9 @@ static void find_functions(pxf_nvrtc *nvrtc, void *library)
     int major, minor;
     if (library && FIND(Version) && FIND(GetNumSupportedArchs) && FIND(GetSupportedArchs) &&
         FIND(GetErrorString) && FIND(CreateProgram) && FIND(CompileProgram) &&
-        FIND(DestroyProgram) && FIND(GetProgramLogSize) && FIND(GetProgramLog) &&
-        FIND(GetCUBINSize) && FIND(GetCUBIN) && FIND(GetPTXSize) && FIND(GetPTX) &&
-        nvrtc->Version(&major, &minor) == 0) {
+        FIND(AddNameExpression) && FIND(GetLoweredName) && FIND(DestroyProgram) &&
+        FIND(GetProgramLogSize) && FIND(GetProgramLog) && FIND(GetCUBINSize) && FIND(GetCUBIN) &&
+        FIND(GetPTXSize) && FIND(GetPTX) && nvrtc->Version(&major, &minor) == 0) {
         nvrtc->version = 1000 * major + 10 * minor;
         /* NVRTC asks for this by name alone, which finds it in a package only if it is loaded. */
         char builtins[NAME_MAX];
@@ -109,19 +111,27 @@ static int compile(const pxf_nvrtc *nvrtc, void *program, char *options)
     return nvrtc->CompileProgram(program, count, words);
 }
 
-pxf_status pxf_nvrtc_compile(const pxf_nvrtc *nvrtc, const char *source, const char *options,
-                             int device_capability, pxf_text *image, pxf_error *error)
+pxf_status pxf_nvrtc_compile(const pxf_nvrtc *nvrtc, const pxf_compilation *build,
+                             int device_capability, pxf_text *image, pxf_text *symbols,
+                             pxf_error *error)
 {
     const int capability = pxf_nvrtc_capability(nvrtc, device_capability);
     /* Machine code runs on the later devices of its own generation. */
     const bool native = capability / 10 == device_capability / 10;
     char all[1024];
     snprintf(all, sizeof all, "-arch=%s_%d %s", native ? "sm" : "compute", capability,
-             options ? options : "");
+             build->options ? build->options : "");
     void *program = NULL;
-    int result = nvrtc->CreateProgram(&program, source, "source", 0, NULL, NULL);
+    int result = nvrtc->CreateProgram(&program, build->source, "source", 0, NULL, NULL);
+    for (const char *const *name = build->names; result == 0 && name && *name; name++)
+        result = nvrtc->AddNameExpression(program, *name);
     if (result == 0)
         result = compile(nvrtc, program, all);
+    for (const char *const *name = build->names; result == 0 && name && *name; name++) {
+        const char *symbol = "";
+        result = nvrtc->GetLoweredName(program, *name, &symbol);
+        pxf_text_printf(symbols, "%s\n", symbol);
+    }
     pxf_status status = result ? explain(nvrtc, program, result, error) : PXF_OK;
     if (status == PXF_OK && !fetch(program, native ? nvrtc->GetCUBINSize : nvrtc->GetPTXSize,
                                    native ? nvrtc->GetCUBIN : nvrtc->GetPTX, image))

@@ -2,7 +2,7 @@
 #ifndef PXF_GPU_CUDA_NVRTC_H
 #define PXF_GPU_CUDA_NVRTC_H
 
-#include "base/text.h"
+#include "gpu/native.h"
 
 typedef struct pxf_nvrtc pxf_nvrtc;
 
@@ -17,7 +17,8 @@ int pxf_nvrtc_capability(const pxf_nvrtc *nvrtc, int device_capability);
 
 /* Appends machine code for the device; or, for one that is newer than NVRTC, PTX. Spaces divide the
  * `options`. A source that is refused is PXF_ERROR_KERNEL, with the compiler's log. */
-pxf_status pxf_nvrtc_compile(const pxf_nvrtc *nvrtc, const char *source, const char *options,
-                             int device_capability, pxf_text *image, pxf_error *error);
+pxf_status pxf_nvrtc_compile(const pxf_nvrtc *nvrtc, const pxf_compilation *build,
+                             int device_capability, pxf_text *image, pxf_text *symbols,
+                             pxf_error *error);
 
 #endif

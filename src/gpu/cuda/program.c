@@ -35,12 +35,20 @@ pxf_status pxf_cuda_compile(pxf_queue *queue, const pxf_compilation *build,
 {
     const pxf_cuda *cuda = queue->gpu->native;
     pxf_text image = {0};
-    pxf_status status = pxf_nvrtc_compile(cuda->nvrtc, build->source, build->options,
-                                          cuda->capability, &image, error);
+    pxf_status status =
+        pxf_nvrtc_compile(cuda->nvrtc, build, cuda->capability, &image, &program->interface, error);
     if (status == PXF_OK)
         return load_image(cuda->cu, &image, program, error);
     pxf_text_free(&image);
     return status;
+}
+
+pxf_status pxf_cuda_find_kernel(const pxf_queue *queue, const pxf_gpu_program *program,
+                                const char *symbol, pxf_cu_function *kernel, pxf_error *error)
+{
+    const loaded_module *loaded = program->handle.pointer;
+    return pxf_cu_check(pxf_cu_of(queue)->ModuleGetFunction(kernel, loaded->module, symbol),
+                        "find a kernel", error);
 }
 
 bool pxf_cuda_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,

@@ -117,38 +117,6 @@ static void describe_image(const pxf_entry *entry, pxf_variable *variable, const
     variable->info.type = variable->integer ? "image of integers" : "image";
 }
 
-/* A struct of like numbers, such as three bytes, is a vector. */
-static pxf_numbers as_vector(const pxf_cl_struct *record)
-{
-    pxf_numbers first = record->members[0];
-    for (int32_t i = 1; i < record->count; i++)
-        if (record->members[i].kind != first.kind || record->members[i].bytes != first.bytes)
-            return (pxf_numbers){0};
-    first.rows = record->bytes / first.bytes;
-    first.length = 1;
-    first.array_stride = record->bytes;
-    return first;
-}
-
-static void add_struct(pxf_entry *entry, const pxf_variable *whole, const pxf_cl_struct *record,
-                       bool by_value)
-{
-    pxf_value_block block = {.kind = by_value ? PXF_BY_VALUE : PXF_CONSTANT_BLOCK,
-                             .place = whole->place,
-                             .bytes = (size_t)record->bytes};
-    int32_t index = pxf_entry_add_block(entry, block);
-    for (int32_t i = 0; i < record->count; i++) {
-        const char *name = pxf_arena_printf(&entry->arena, "%.*s", record->names[i]->length,
-                                            record->names[i]->text);
-        pxf_variable member = {.info.name = name,
-                               .full_name =
-                                   pxf_arena_printf(&entry->arena, "%s.%s", whole->info.name, name),
-                               .numbers = record->members[i],
-                               .block = index};
-        pxf_entry_add_variable(entry, &member);
-    }
-}
-
 static const pxf_token *last_word(const pxf_token *t)
 {
     while (pxf_token_is_word(t + 1))
@@ -159,34 +127,14 @@ static const pxf_token *last_word(const pxf_token *t)
 static pxf_status add_data(pxf_entry *entry, pxf_variable variable, const char *space,
                            const pxf_token *type, pxf_error *error)
 {
-    const pxf_token *all = entry->source->tokens;
-    bool by_value = strcmp(space, "value") == 0;
-    pxf_cl_struct record;
-    variable.numbers = pxf_cl_type(all, type);
-    variable.table = strcmp(space, "constant") == 0;
-    bool is_struct = !variable.numbers.bytes && pxf_cl_find_struct(all, type, &record);
-    bool indexed = false;
-    for (const pxf_token *t = entry->tokens; (t = pxf_token_find(t, variable.info.name)); t++)
-        indexed |= pxf_token_is(t + 1, "[") && !pxf_token_is(t + 2, "0");
-    if (is_struct && (by_value || (!indexed && strcmp(space, "global") != 0))) {
-        add_struct(entry, &variable, &record, by_value);
-        return PXF_OK;
-    }
-    if (by_value && !variable.numbers.bytes)
-        return pxf_fail(error, PXF_ERROR_KERNEL, "%s: the argument %s is a %s, which cannot be set",
-                        entry->label, variable.info.name, variable.info.type);
-    if (by_value) {
-        pxf_value_block block = {.place = variable.place,
-                                 .bytes = (size_t)variable.numbers.array_stride};
-        variable.block = pxf_entry_add_block(entry, block);
-    } else {
-        variable.numbers = is_struct ? as_vector(&record) : variable.numbers;
-        variable.info.kind = PXF_VARIABLE_BUFFER;
-        variable.info.read = true;
-        variable.info.written = strcmp(space, "global") == 0;
-    }
-    pxf_entry_add_variable(entry, &variable);
-    return PXF_OK;
+    pxf_c_struct record;
+    variable.numbers = pxf_c_type(entry->source, type);
+    bool is_struct = !variable.numbers.bytes && pxf_c_find_struct(entry->source, type, &record);
+    pxf_passing passing = strcmp(space, "value") == 0      ? PXF_PASS_VALUE
+                          : strcmp(space, "global") == 0   ? PXF_PASS_POINTER
+                          : strcmp(space, "constant") == 0 ? PXF_PASS_TABLE
+                                                           : PXF_PASS_CONST_POINTER;
+    return pxf_entry_add_argument(entry, variable, passing, is_struct ? &record : NULL, error);
 }
 
 static pxf_status add_argument(pxf_entry *entry, const char *line, int32_t place, pxf_error *error)

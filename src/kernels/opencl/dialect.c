@@ -82,22 +82,6 @@ static pxf_status compile(pxf_entry *entry, pxf_cl_kernel *native, pxf_error *er
                                                 : status;
 }
 
-/* What another kernel of the file does says nothing about this one. */
-static void drop_other_kernels(pxf_entry *entry)
-{
-    pxf_source_edit rewrite = {.copied = entry->source->text};
-    for (const pxf_token *t = entry->source->tokens; t->length; t++)
-        for (int32_t i = 0; t->global && i < entry->name_count; i++) {
-            if (entry->names[i] == entry->info.name || !pxf_token_is(t, entry->names[i]))
-                continue;
-            const pxf_token *body = pxf_token_skip(t + 1);
-            if (pxf_token_is(body, "{"))
-                pxf_rewrite_drop(&rewrite, t->text, pxf_token_end(pxf_token_skip(body) - 1));
-        }
-    const pxf_token *tokens = pxf_scan(&entry->arena, pxf_rewrite_finish(&rewrite, &entry->arena));
-    entry->tokens = tokens ? tokens : entry->tokens;
-}
-
 static void read_habits(pxf_entry *entry, pxf_cl_kernel *native)
 {
     static const char *const of_dispatch[] = {"get_group_id", "get_num_groups", "get_global_size",
@@ -127,7 +111,7 @@ static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[
     PXF_TRY(compile(entry, native, error));
     pxf_cl_read_names(entry);
     PXF_TRY(pxf_entry_choose(entry, name, error));
-    drop_other_kernels(entry);
+    pxf_entry_drop_other_kernels(entry);
     read_habits(entry, native);
     cl_int code;
     native->kernel = cl->CreateKernel(entry->program->handle.pointer, entry->info.name, &code);

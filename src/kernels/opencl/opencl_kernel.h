@@ -3,7 +3,7 @@
 #define PXF_KERNELS_OPENCL_KERNEL_H
 
 #include "gpu/opencl/opencl.h"
-#include "kernels/entry.h"
+#include "kernels/c_types.h"
 
 /* What `native` points at. */
 typedef struct pxf_cl_kernel {
@@ -23,17 +23,5 @@ pxf_status pxf_cl_reflect(pxf_queue *queue, pxf_gpu_program *program, pxf_error 
 /* Reads the names of the kernels from that, and then the chosen one's variables and blocks. */
 void pxf_cl_read_names(pxf_entry *entry);
 pxf_status pxf_cl_read_arguments(pxf_entry *entry, pxf_error *error);
-
-/* A scalar, an enum or a vector, through any typedefs. `bytes` is 0 for anything else. */
-pxf_numbers pxf_cl_type(const pxf_token *all, const pxf_token *name);
-
-/* The members of a struct of scalars, vectors and their arrays. */
-typedef struct pxf_cl_struct {
-    int32_t count, bytes;
-    pxf_numbers members[64];
-    const pxf_token *names[64];
-} pxf_cl_struct;
-
-bool pxf_cl_find_struct(const pxf_token *all, const pxf_token *name, pxf_cl_struct *found);
 
 #endif

@@ -1,5 +1,5 @@
-/* OpenCL names an argument's type as the source spelt it, so its meaning is looked up there. */
-#include "kernels/opencl/opencl_kernel.h"
+/* What a type's name means, as far as the source's own text tells. */
+#include "kernels/c_types.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +13,11 @@ static pxf_numbers built_in(const pxf_token *name)
         pxf_scalar_kind kind;
         int32_t bytes;
     } scalars[] = {
-        {"char", PXF_SIGNED, 1},     {"uchar", PXF_UNSIGNED, 1},   {"short", PXF_SIGNED, 2},
-        {"ushort", PXF_UNSIGNED, 2}, {"int", PXF_SIGNED, 4},       {"uint", PXF_UNSIGNED, 4},
-        {"long", PXF_SIGNED, 8},     {"ulong", PXF_UNSIGNED, 8},   {"float", PXF_REAL, 4},
-        {"double", PXF_REAL, 8},     {"unsigned", PXF_UNSIGNED, 4}};
+        {"char", PXF_SIGNED, 1},       {"uchar", PXF_UNSIGNED, 1},    {"short", PXF_SIGNED, 2},
+        {"ushort", PXF_UNSIGNED, 2},   {"int", PXF_SIGNED, 4},        {"uint", PXF_UNSIGNED, 4},
+        {"long", PXF_SIGNED, 8},       {"ulong", PXF_UNSIGNED, 8},    {"float", PXF_REAL, 4},
+        {"double", PXF_REAL, 8},       {"unsigned", PXF_UNSIGNED, 4}, {"uint8_t", PXF_UNSIGNED, 1},
+        {"uint16_t", PXF_UNSIGNED, 2}, {"uint32_t", PXF_UNSIGNED, 4}, {"int32_t", PXF_SIGNED, 4}};
     for (size_t i = 0; i < PXF_COUNT(scalars); i++) {
         if (!pxf_token_starts(name, scalars[i].name))
             continue;
@@ -67,18 +68,27 @@ static const pxf_token *body_of(const pxf_token *all, const char *keyword, const
     return NULL;
 }
 
-pxf_numbers pxf_cl_type(const pxf_token *all, const pxf_token *name)
+pxf_numbers pxf_c_type(const pxf_source *source, const pxf_token *name)
 {
+    const pxf_token *all = source->tokens;
     static const pxf_token plain_int[] = {{.text = ""}, {.text = "int", .length = 3}};
     pxf_numbers type = {0};
     for (int32_t i = 0; name && i < MAX_ALIASES && !(type = built_in(name)).bytes; i++)
         name = body_of(all, "enum", name) ? &plain_int[1] : alias_of(all, name);
+    /* OpenCL pads a vector of three to four, and CUDA does not. */
+    if (source->language == PXF_CUDA)
+        type.array_stride = type.rows * type.bytes;
     return type;
+}
+
+static int32_t alignment_of(pxf_numbers type)
+{
+    return type.array_stride == 3 * type.bytes ? type.bytes : type.array_stride;
 }
 
 /* Reads `name` or `name[length]`, and returns what follows; NULL if it is something else. */
 static const pxf_token *add_member(const pxf_token *all, const pxf_token *name, pxf_numbers type,
-                                   pxf_cl_struct *found)
+                                   pxf_c_struct *found)
 {
     double length = 1;
     bool array = pxf_token_is(name + 1, "[");
@@ -87,23 +97,23 @@ static const pxf_token *add_member(const pxf_token *all, const pxf_token *name, 
         length > MAX_MEMBER_LENGTH)
         return NULL;
     type.length = (int32_t)length;
-    type.offset = (int32_t)pxf_round_up((size_t)found->bytes, (size_t)type.array_stride);
+    type.offset = (int32_t)pxf_round_up((size_t)found->bytes, (size_t)alignment_of(type));
     found->bytes = type.offset + type.length * type.array_stride;
     found->names[found->count] = name;
     found->members[found->count++] = type;
     return array ? pxf_token_skip(name + 1) : name + 1;
 }
 
-bool pxf_cl_find_struct(const pxf_token *all, const pxf_token *name, pxf_cl_struct *found)
+bool pxf_c_find_struct(const pxf_source *source, const pxf_token *name, pxf_c_struct *found)
 {
-    const pxf_token *t = body_of(all, "struct", name);
+    const pxf_token *all = source->tokens, *t = body_of(all, "struct", name);
     int32_t alignment = 1;
     found->count = found->bytes = 0;
     while (t && !pxf_token_is(t + 1, "}")) {
         for (t++; pxf_token_is_word(t + 1) && pxf_token_is_word(t + 2);)
             t++;
-        pxf_numbers type = pxf_cl_type(all, t);
-        alignment = PXF_MAX(alignment, type.array_stride);
+        pxf_numbers type = pxf_c_type(source, t);
+        alignment = PXF_MAX(alignment, alignment_of(type));
         do
             t = add_member(all, t + 1, type, found);
         while (t && pxf_token_is(t, ","));
