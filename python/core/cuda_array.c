@@ -1,5 +1,6 @@
 #include "cuda_array.h"
 
+#include "dlpack.h"
 #include "format.h"
 
 #include <structmember.h>
@@ -36,8 +37,7 @@ PyTypeObject core_stream_type = {
 
 /* --- The type CudaArray --- */
 
-/* Steals `outline`, which may be NULL. */
-static PyObject *create(PyObject *outline, core_stream *stream, PyObject *tensor)
+PyObject *core_cuda_array_new(PyObject *outline, core_stream *stream, PyObject *tensor)
 {
     core_cuda_array *made = outline ? PyObject_New(core_cuda_array, &core_cuda_array_type) : NULL;
     if (!made) {
@@ -68,7 +68,7 @@ static PyObject *view_on_cuda(PyObject *module, PyObject *const *arguments, Py_s
                                                            : PyArray_FromInterface(arguments[0]);
     if (outline == Py_NotImplemented)
         return PyErr_Format(PyExc_TypeError, "%R describes no memory", arguments[0]);
-    return create(outline, stream, arguments[2]);
+    return core_cuda_array_new(outline, stream, arguments[2]);
 }
 
 static Py_ssize_t length(core_cuda_array *self)
@@ -80,7 +80,8 @@ static PyObject *subscript(core_cuda_array *self, PyObject *key)
 {
     if (!PySlice_Check(key))
         return PyErr_Format(PyExc_TypeError, "a CudaArray takes only a slice");
-    return create(PyObject_GetItem((PyObject *)self->outline, key), self->stream, self->tensor);
+    return core_cuda_array_new(PyObject_GetItem((PyObject *)self->outline, key), self->stream,
+                               self->tensor);
 }
 
 /* `name` is one that tells nothing of the pixels. */
@@ -95,14 +96,19 @@ static PyObject *get_address(core_cuda_array *self, void *unused)
     return PyLong_FromVoidPtr(PyArray_DATA(self->outline));
 }
 
-static PyObject *get_usable(core_cuda_array *self, void *unused)
+bool core_cuda_array_is_usable(const core_cuda_array *self)
 {
-    (void)unused;
     bool usable = core_type_of(PyArray_DESCR(self->outline)) != CORE_UNSET;
     /* To the library a stride of 0 means packed, and to a tensor that an axis is broadcast. */
     for (int i = 0; i < PyArray_NDIM(self->outline); i++)
         usable &= PyArray_STRIDE(self->outline, i) != 0 || PyArray_DIM(self->outline, i) < 2;
-    return PyBool_FromLong(usable || PyArray_SIZE(self->outline) == 0);
+    return usable || PyArray_SIZE(self->outline) == 0;
+}
+
+static PyObject *get_usable(core_cuda_array *self, void *unused)
+{
+    (void)unused;
+    return PyBool_FromLong(core_cuda_array_is_usable(self));
 }
 
 static PyObject *represent(core_cuda_array *self)
@@ -135,7 +141,15 @@ PyTypeObject core_cuda_array_type = {
                         {0}},
 };
 
+static PyObject *view_quickly(PyObject *module, PyObject *tensor)
+{
+    (void)module;
+    PyObject *array = core_exchange_adopt(tensor);
+    return array ? array : Py_NewRef(Py_None);
+}
+
 PyMethodDef core_cuda_methods[] = {
+    {"view_quickly", view_quickly, METH_O, NULL},
     {"view_on_cuda", CORE_METHOD(view_on_cuda), METH_FASTCALL, NULL},
     {0},
 };

@@ -33,7 +33,19 @@ static inline core_stream *core_as_stream(PyObject *object)
     return PyObject_TypeCheck(object, &core_stream_type) ? (core_stream *)object : NULL;
 }
 
-/* In dlpack.c: an array over the capsule's memory, wherever that is. */
-PyObject *core_from_dlpack(PyObject *module, PyObject *capsule);
+/* Steals `outline`, which may be NULL. */
+PyObject *core_cuda_array_new(PyObject *outline, core_stream *stream, PyObject *tensor);
+
+/* Whether the library takes its type and strides as they are. */
+bool core_cuda_array_is_usable(const core_cuda_array *self);
+
+/* --- exchange.c --- */
+
+/* What pixfuse._tensors.adopt would give for a tensor like the one last remembered, with no call of
+ * Python code. NULL, with no exception, for any other object. */
+PyObject *core_exchange_adopt(PyObject *object);
+
+/* After `adopt` has made `array` of `tensor`. */
+void core_exchange_remember(PyObject *tensor, const core_cuda_array *array);
 
 #endif

@@ -1,21 +1,8 @@
 /* DLPack's capsules. NumPy's own importer refuses bfloat16, and makes the
  * tensors of older producers read-only. */
-#include "cuda_array.h"
+#include "dlpack.h"
+
 #include "format.h"
-
-/* The parts of DLPack 1's ABI that are used. */
-enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BFLOAT = 4, DL_BOOL = 6 };
-enum { DL_MAJOR_VERSION = 1, DL_READ_ONLY = 1, DL_CUDA = 2 };
-
-typedef struct dl_tensor {
-    void *data;
-    int32_t device_type, device_id;
-    int32_t rank;
-    uint8_t code, bits;
-    uint16_t lanes;
-    int64_t *shape, *strides; /* in samples; NULL means packed */
-    uint64_t byte_offset;
-} dl_tensor;
 
 typedef struct dl_legacy {
     dl_tensor tensor;
@@ -69,15 +56,10 @@ static PyArray_Descr *find_dtype(const dl_tensor *tensor)
     return NULL;
 }
 
-/* An array over the tensor's memory. It keeps the capsule unconsumed, so that the producer's own
- * destructor frees the tensor. */
-PyObject *core_from_dlpack(PyObject *module, PyObject *capsule)
+PyObject *core_array_over(const dl_tensor *tensor, bool read_only, PyObject *owner)
 {
-    (void)module;
-    bool read_only;
-    const dl_tensor *tensor = open_capsule(capsule, &read_only);
-    if (!tensor || !((tensor->rank >= 0 && tensor->rank <= 4) ||
-                     core_refuse("an image or a stack has 2 to 4 axes, not %d", tensor->rank)))
+    if (!((tensor->rank >= 0 && tensor->rank <= 4) ||
+          core_refuse("an image or a stack has 2 to 4 axes, not %d", tensor->rank)))
         return NULL;
     PyArray_Descr *dtype = find_dtype(tensor);
     if (!dtype)
@@ -92,9 +74,18 @@ PyObject *core_from_dlpack(PyObject *module, PyObject *capsule)
     PyObject *array = PyArray_NewFromDescr(&PyArray_Type, dtype, tensor->rank, axes,
                                            data && tensor->strides ? strides : NULL, data,
                                            data && !read_only ? NPY_ARRAY_WRITEABLE : 0, NULL);
-    if (array && data && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(capsule)) < 0)
+    if (array && data && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(owner)) < 0)
         Py_CLEAR(array);
     return array;
+}
+
+/* The capsule stays unconsumed, so that the producer's own destructor frees the tensor. */
+PyObject *core_from_dlpack(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    bool read_only;
+    const dl_tensor *tensor = open_capsule(capsule, &read_only);
+    return tensor ? core_array_over(tensor, read_only, capsule) : NULL;
 }
 
 /* NumPy exports the bits as uint16; this says what they are. */

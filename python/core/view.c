@@ -6,10 +6,16 @@ PyObject *core_adopt(PyObject *object, int flags)
 {
     if (core_is_native(object))
         return Py_NewRef(object);
+    PyObject *native = core_exchange_adopt(object);
+    if (native)
+        return native;
     const char *function = flags & CORE_WRITE  ? "adopt_out"
                            : flags & CORE_ITEM ? "adopt_item"
                                                : "adopt";
-    return core_call(CORE_TENSORS, function, "(O)", object);
+    native = core_call(CORE_TENSORS, function, "(O)", object);
+    if (native && core_is_cuda_array(native))
+        core_exchange_remember(object, (core_cuda_array *)native);
+    return native;
 }
 
 static bool refuse_axes(const char *expected, int count, const npy_intp *axes)

@@ -113,7 +113,8 @@ class _Torch(Stream):
 
     def new(self, axes: Axes, sample_type: int) -> CudaArray:
         made = self.framework.empty(axes, dtype=self._dtypes[sample_type], device=self._device)
-        return _core.view_on_cuda(self._export(made), self, made)
+        array = _core.view_quickly(made)
+        return self.view(made) if array is None else array
 
     def deliver(self, array: CudaArray) -> Any:
         return array.tensor

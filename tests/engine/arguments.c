@@ -1,6 +1,8 @@
 /* A wrong call gets an error that names the cause, writes nothing, and spoils nothing. */
 #include "suite/suite.h"
 
+#include <string.h>
+
 typedef struct bench {
     pxf_chain *chain;
     test_image input, output, before;

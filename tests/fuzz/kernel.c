@@ -1,5 +1,6 @@
 /* What we do to a user's kernel before a compiler sees it. The last byte picks the language. */
 #include "fuzz.h"
+#include "kernels/cuda/cuda_kernel.h"
 #include "kernels/opengl/opengl_kernel.h"
 
 #include <string.h>
@@ -45,6 +46,20 @@ static void prepare(const pxf_source *source, const int32_t group[3])
     pxf_arena_free(&entry.arena);
 }
 
+static void find_cuda_kernels(pxf_source *source)
+{
+    pxf_arena *arena = &source->arena;
+    const pxf_token *all = pxf_scan(arena, pxf_cuda_device_code(arena, source->tokens));
+    for (const pxf_token *name = all; name && (name = pxf_cuda_next_kernel(name).name);) {
+        pxf_entry entry = {.source = source, .tokens = all, .label = "a kernel"};
+        int32_t count;
+        pxf_cuda_full_name(arena, all, name);
+        /* A pointer to floats, and a struct of 4 bytes by pointer and by value. */
+        pxf_cuda_read_arguments(&entry, name, "Ll266260ELl270336ELl262144E", &count, NULL);
+        pxf_arena_free(&entry.arena);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const paths[] = {"main.compute", "main.comp", "main.cl", "main.txt"};
@@ -60,6 +75,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             pxf_source_load(&source, &given.resolver, paths[choice % 4], NULL, NULL, &error),
             &error)) {
         scan(source.tokens);
+        if (source.language == PXF_CUDA)
+            find_cuda_kernels(&source);
         if (!pxf_language_has_arguments(source.language))
             prepare(&source, (const int32_t[3]){choice & 4, choice & 4, 0});
     }
