@@ -19,6 +19,14 @@ typedef struct pxf_batch_input {
     size_t count; /* 1 for all items, or one for each */
 } pxf_batch_input;
 
+/* Who decodes a batch's JPEG files. */
+typedef enum pxf_decoding {
+    /* On a CUDA device, nvJPEG takes the baseline files if it is installed. Its pixels differ a
+     * little from those of libjpeg, which takes all others. */
+    PXF_DECODE_AUTO = 0,
+    PXF_DECODE_CPU = 1,
+} pxf_decoding;
+
 typedef struct pxf_batch {
     size_t size;
     const pxf_item *items;
@@ -42,6 +50,7 @@ typedef struct pxf_batch {
     pxf_layout file_layout;
     bool no_wait; /* with all images on a GPU, return at once: see pxf_chain_wait */
     void *stream; /* as in pxf_run_options */
+    pxf_decoding decode;
 } pxf_batch;
 
 /* Sets each of `outputs` to the shape of its item's result, as pxf_chain_output does, or to zero

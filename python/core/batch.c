@@ -11,7 +11,7 @@ typedef struct part_options {
     PyObject *items;
     Py_ssize_t first_index;
     unsigned long long pixels_to_come, max_pixels;
-    int skip;
+    int skip, decode;
     int check_all;      /* ask for every result's shape, even if the items are alike */
     PyObject *home;     /* of new results, as core_new_result takes it */
     PyObject *allocate; /* gives this part's rows of the stack for a shape; None: no stack */
@@ -97,6 +97,7 @@ static bool read_arguments(part *p)
                            .first_index = (size_t)p->options.first_index,
                            .pixels_to_come = p->options.pixels_to_come,
                            .max_pixels = p->options.max_pixels,
+                           .decode = (pxf_decoding)p->options.decode,
                            .skipped = p->options.skip ? PyMem_Calloc((size_t)count, 1) : NULL};
     p->outputs = core_new_descriptors(count);
     if (!p->outputs || (p->options.skip && !p->batch.skipped))
@@ -316,9 +317,9 @@ static PyObject *run_part(PyObject *module, PyObject *const *arguments, Py_ssize
         return PyErr_Format(PyExc_TypeError, "run_part takes a chain and a part");
     part p = {0};
     part_options *o = &p.options;
-    if (!PyArg_ParseTuple(arguments[1], "OnKKppOOO", &o->items, &o->first_index, &o->pixels_to_come,
-                          &o->max_pixels, &o->skip, &o->check_all, &o->home, &o->allocate,
-                          &o->agreed) ||
+    if (!PyArg_ParseTuple(arguments[1], "OnKKpipOOO", &o->items, &o->first_index,
+                          &o->pixels_to_come, &o->max_pixels, &o->skip, &o->decode, &o->check_all,
+                          &o->home, &o->allocate, &o->agreed) ||
         !core_request_parse(&p.request, arguments + count, names))
         return NULL;
     p.held = (core_holdings){PyList_New(0), PyList_New(0), {0}, o->first_index};

@@ -18,6 +18,17 @@ PART_ITEMS = 4096
 PART_BYTES = 512 << 20
 
 
+DECODERS = ("auto", "cpu")  # by pxf_decoding
+
+
+class Reading(NamedTuple):
+    """How items that are files are read."""
+
+    max_pixels: int = 0
+    skip: bool = False
+    decode: int = 0
+
+
 class Part(NamedTuple):
     """In the order that the extension takes them; batch.c says what each is."""
 
@@ -26,6 +37,7 @@ class Part(NamedTuple):
     pixels_to_come: int
     max_pixels: int
     skip: bool
+    decode: int
     check_all: bool
     home: Home
     allocate: Callable[[Shape], Native] | None
@@ -157,7 +169,7 @@ class Batch:
             if argument and argument.each and len(argument.entries) != count:
                 argument.refuse(count)
 
-    def run(self, *, stack: bool, skip: bool, like: Any, max_pixels: int) -> tuple[Any, list[int]]:
+    def run(self, *, stack: bool, like: Any, reading: Reading) -> tuple[Any, list[int]]:
         """The results, and the indices of the items that were left out."""
         collector: Collector | None = None
         skipped: list[int] = []
@@ -167,7 +179,7 @@ class Batch:
                 collector = self._collector(stack, like)
             # "auto" needs only a rough count of the pixels.
             to_come = max(0, (count or 0) - done - len(items)) * weight // 3
-            left_out = self._run_part(collector, items, done, to_come, max_pixels, skip)
+            left_out = self._run_part(collector, items, done, to_come, reading)
             skipped += [done + place for place in left_out]
             done += len(items)
             del items
@@ -191,7 +203,7 @@ class Batch:
         return Listed(like)
 
     def _run_part(
-        self, collector: Collector, items: Any, first: int, to_come: int, limit: int, skip: bool
+        self, collector: Collector, items: Any, first: int, to_come: int, reading: Reading
     ) -> list[int]:
         end = first + len(items)
         keywords = {
@@ -203,7 +215,7 @@ class Batch:
 
         def attempt(check_all: bool) -> tuple[list[Any] | None, list[int]]:
             room = collector.room_for(len(items))
-            part = Part(items, first, to_come, limit, skip, check_all, collector.home, *room)
+            part = Part(items, first, to_come, *reading, check_all, collector.home, *room)
             return _core.run_part(self.chain, part, **keywords)
 
         try:
@@ -229,7 +241,7 @@ class Batch:
         black = Source(np.zeros((1, *shape), dtype), None)
         like = self.source.first if like is None else like
         batch = Batch(self.chain, black, values, inputs, None, self.options)
-        one = batch.run(stack=True, skip=False, like=like, max_pixels=0)[0]
+        one = batch.run(stack=True, like=like, reading=Reading())[0]
         if stream := _tensors.stream_of(one):
             made = stream.view(one)
             return stream.deliver(stream.new((0, *made.shape[1:]), _tensors.type_of(made.dtype)))

@@ -202,13 +202,15 @@ class Chain(_core.Caller):
         skipped: list[int] | None = None,
         like: Any = None,
         max_pixels: int = 0,
+        decode: Literal["auto", "cpu"] = "auto",
     ) -> Any:
         """Filters many images of any sizes on all threads, or in one launch for each pass.
 
         An item is an image, a path, or an encoded file as bytes. Each of `values` and `inputs` is
         one for all items, or has one for each. The results are stacked, or with `stack=False` a
         list, and of the kind of `like`, by default the first item. With `errors="skip"` files that
-        cannot be read are logged and left out, and their indices are appended to `skipped`.
+        cannot be read are logged and left out, and their indices are appended to `skipped`. On
+        a CUDA device nvJPEG decodes baseline JPEG files, unless `decode` is "cpu".
         """
         options = {
             "dtype": dtype,
@@ -220,7 +222,7 @@ class Chain(_core.Caller):
             "frame": frame,
             "wait": wait,
         }
-        collecting = (stack, errors, like, max_pixels)
+        collecting = (stack, errors, like, max_pixels, decode)
         return _core.call_shielded(
             self._run_batch, items, out, values, inputs, options, collecting, skipped
         )
@@ -232,12 +234,14 @@ class Chain(_core.Caller):
         values: Mapping[str, Any] | None,
         inputs: Mapping[str, Any] | None,
         options: dict[str, Any],
-        collecting: tuple[bool, str, Any, int],
+        collecting: tuple[bool, str, Any, int, str],
         skipped: list[int] | None,
     ) -> Any:
-        stack, errors, like, max_pixels = collecting
+        stack, errors, like, max_pixels, decode = collecting
         if errors not in ("raise", "skip"):
             raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
+        if decode not in _batch.DECODERS:
+            raise ArgumentError(f"decode must be 'auto' or 'cpu', not {decode!r}")
         for name, given in (("values", values), ("inputs", inputs)):
             if given is not None and not isinstance(given, Mapping):
                 raise ArgumentError(f"{name} must be a dict, not {type(given).__name__}")
@@ -247,9 +251,8 @@ class Chain(_core.Caller):
             for key, value in (values or _NOTHING).items()
         }
         batch = _batch.Batch(self, source, columns, inputs or _NOTHING, out, options)
-        results, left_out = batch.run(
-            stack=stack, skip=errors == "skip", like=like, max_pixels=max_pixels
-        )
+        reading = _batch.Reading(max_pixels, errors == "skip", _batch.DECODERS.index(decode))
+        results, left_out = batch.run(stack=stack, like=like, reading=reading)
         if skipped is not None:
             skipped.extend(left_out)
         return results

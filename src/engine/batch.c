@@ -5,6 +5,7 @@
 
 #include "base/system.h"
 #include "engine/choose.h"
+#include "engine/files.h"
 #include "engine/item.h"
 #include "engine/plans.h"
 #include "engine/recorders.h"
@@ -14,10 +15,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A round of decoded files ends at either limit. */
-enum { ROUND_FILES = 1024 };
-static const uint64_t ROUND_BYTES = (uint64_t)512 << 20;
 
 /* Below this size, threads that share one image spend much of their time waiting for each other. */
 static const double SMALL_IMAGE_PIXELS = 1 << 20;
@@ -29,29 +26,6 @@ typedef struct batch_job {
     const pxf_image *outputs;
     pxf_error failure;
 } batch_job;
-
-/* The files among some consecutive items. */
-typedef struct file_round {
-    pxf_feed *feed;
-    bool pixels;
-    size_t first, limit;
-    pxf_image *images; /* by item, from `first` on */
-    uint64_t most_bytes;
-    atomic_uint_fast64_t bytes;
-} file_round;
-
-static void load_files(void *context, int32_t task, int32_t worker)
-{
-    (void)task, (void)worker;
-    file_round *round = context;
-    size_t item;
-    while (round->bytes < round->most_bytes && pxf_feed_take(round->feed, round->limit, &item)) {
-        pxf_image *image = &round->images[item - round->first];
-        if (pxf_item_is_file(&round->feed->batch->items[item]) &&
-            pxf_feed_load(round->feed, item, round->pixels, image) && round->pixels)
-            round->bytes += pxf_image_bytes(image);
-    }
-}
 
 static int32_t tasks_for(const batch_job *job, size_t items)
 {
@@ -70,13 +44,15 @@ static const pxf_image *input_of(const batch_job *job, size_t item, const pxf_im
 }
 
 static pxf_status submit_item(const batch_job *job, pxf_item_cursor *cursor, size_t item,
-                              const pxf_image *loaded, pxf_gpu *gpu, pxf_error *error)
+                              const pxf_round_file *file, pxf_gpu *gpu, pxf_error *error)
 {
     pxf_request request;
     request.options = (pxf_run_options){
         .time = job->batch.time, .frame = job->batch.frame, .no_wait = job->batch.no_wait};
-    PXF_TRY(pxf_request_take_images(&request, cursor->chain, input_of(job, item, loaded),
+    PXF_TRY(pxf_request_take_images(&request, cursor->chain,
+                                    input_of(job, item, file ? &file->image : NULL),
                                     &job->outputs[item], error));
+    request.orientation = file ? file->jpeg.orientation : 0;
     PXF_TRY(pxf_item_cursor_move(cursor, item, error));
     return pxf_chain_submit(cursor->chain, &request, pxf_feed_layout(&job->feed, item), gpu, error);
 }
@@ -99,11 +75,11 @@ static void take_items(void *context, int32_t task, int32_t worker)
     pxf_item_cursor cursor;
     pxf_status status = pxf_item_cursor_begin(&cursor, helper, &job->batch, &error);
     for (bool more = true; more && status == PXF_OK;) {
-        pxf_image loaded = {0};
+        pxf_round_file file = {0};
         if (!pxf_item_is_file(&job->batch.items[item]) ||
-            pxf_feed_load(&job->feed, item, true, &loaded))
-            status = submit_item(job, &cursor, item, &loaded, NULL, &error);
-        pxf_image_destroy(&loaded);
+            pxf_feed_load(&job->feed, item, true, &file.image))
+            status = submit_item(job, &cursor, item, &file, NULL, &error);
+        pxf_image_destroy(&file.image);
         more = status == PXF_OK && pxf_feed_take(&job->feed, SIZE_MAX, &item);
     }
     if (status != PXF_OK)
@@ -119,45 +95,30 @@ static void run_on_threads(batch_job *job)
 
 /* --- In rounds, on the chain itself --- */
 
-static void submit_round(batch_job *job, pxf_item_cursor *cursor, const file_round *round,
-                         size_t end, pxf_gpu *gpu)
+/* `files` may be NULL if no item is one. */
+static void submit_round(batch_job *job, pxf_item_cursor *cursor, size_t first, size_t end,
+                         const pxf_round_file *files, pxf_gpu *gpu)
 {
-    if (gpu && pxf_chain_start_launch(job->chain, end - round->first, &job->failure) != PXF_OK)
+    if (gpu && pxf_chain_start_launch(job->chain, end - first, &job->failure) != PXF_OK)
         return;
     pxf_error error;
-    for (size_t item = round->first; item < end && item < job->feed.end; item++) {
-        const pxf_image *loaded = round->images ? &round->images[item - round->first] : NULL;
-        if (!is_skipped(job, item) && submit_item(job, cursor, item, loaded, gpu, &error) != PXF_OK)
+    for (size_t item = first; item < end && item < job->feed.end; item++) {
+        const pxf_round_file *file = files ? &files[item - first] : NULL;
+        if (!is_skipped(job, item) && submit_item(job, cursor, item, file, gpu, &error) != PXF_OK)
             pxf_feed_fail(&job->feed, item, &error);
     }
+    const bool wait = !job->batch.no_wait && end == job->batch.count;
     if (gpu)
-        pxf_chain_end_launch(job->chain, job->failure.status, !job->batch.no_wait, &job->failure);
+        pxf_chain_end_launch(job->chain, job->failure.status, wait, &job->failure);
 }
 
 static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
 {
-    const pxf_device *device = job->chain->device;
-    const uint64_t allowed = device->options.max_memory;
-    const size_t count = job->batch.count;
-    /* The CPU gains nothing from more files at once than it has threads. */
-    const size_t most = gpu ? PXF_MIN(count, ROUND_FILES) : (size_t)tasks_for(job, count);
-    file_round round = {.feed = &job->feed,
-                        .pixels = true,
-                        .images = calloc(most, sizeof(pxf_image)),
-                        .most_bytes = allowed ? PXF_MIN(allowed, ROUND_BYTES) : ROUND_BYTES};
-    if (!round.images)
-        pxf_error_set(&job->failure, PXF_ERROR_MEMORY, "out of memory for a batch");
-    while (job->failure.status == PXF_OK && round.first < count) {
-        round.limit = round.first + most;
-        round.bytes = 0;
-        pxf_pool_run(device->pool, tasks_for(job, most), load_files, &round);
-        const size_t end = job->feed.next;
-        submit_round(job, cursor, &round, end, gpu);
-        for (size_t i = 0; i < end - round.first; i++)
-            pxf_image_destroy(&round.images[i]);
-        round.first = end;
-    }
-    free(round.images);
+    pxf_file_round round;
+    pxf_file_round_open(&round, job->chain, &job->feed, gpu, &job->failure);
+    while (job->failure.status == PXF_OK && pxf_file_round_next(&round))
+        submit_round(job, cursor, round.first, round.end, round.files, gpu);
+    pxf_file_round_close(&round);
 }
 
 static void submit_images(batch_job *job, pxf_item_cursor *cursor, size_t first, size_t end,
@@ -190,7 +151,7 @@ static void run_in_rounds(batch_job *job, pxf_gpu *gpu)
         if (job->feed.has_files)
             submit_files(job, &cursor, gpu);
         else if (!gpu)
-            submit_round(job, &cursor, &(file_round){0}, count, NULL);
+            submit_round(job, &cursor, 0, count, NULL, NULL);
         else
             for (size_t at = 0; at < count && job->failure.status == PXF_OK; at += PXF_ROUND_ITEMS)
                 submit_images(job, &cursor, at, PXF_MIN(at + PXF_ROUND_ITEMS, count), gpu);
@@ -332,15 +293,27 @@ static pxf_status describe_item(batch_job *job, pxf_item_cursor *cursor, size_t 
                                      error);
 }
 
+typedef struct header_reading {
+    pxf_feed *feed;
+    pxf_image *shapes;
+} header_reading;
+
+static void read_headers(void *context, int32_t task, int32_t worker)
+{
+    (void)task, (void)worker;
+    const header_reading *reading = context;
+    for (size_t item; pxf_feed_take(reading->feed, SIZE_MAX, &item);)
+        if (pxf_item_is_file(&reading->feed->batch->items[item]))
+            pxf_feed_load(reading->feed, item, false, &reading->shapes[item]);
+}
+
 static void describe_batch(batch_job *job, pxf_image *outputs)
 {
     pxf_item_cursor cursor;
     if (pxf_item_cursor_begin(&cursor, job->chain, &job->batch, &job->failure) == PXF_OK) {
-        file_round headers = {
-            .feed = &job->feed, .limit = SIZE_MAX, .images = outputs, .most_bytes = UINT64_MAX};
         if (job->feed.has_files)
-            pxf_pool_run(job->chain->device->pool, tasks_for(job, job->batch.count), load_files,
-                         &headers);
+            pxf_pool_run(job->chain->device->pool, tasks_for(job, job->batch.count), read_headers,
+                         &(header_reading){&job->feed, outputs});
         pxf_error error;
         for (size_t item = 0; item < job->feed.end; item++)
             if (!is_skipped(job, item) &&
@@ -351,7 +324,8 @@ static void describe_batch(batch_job *job, pxf_image *outputs)
 }
 
 static pxf_status open_job(batch_job *job, pxf_chain *chain, const pxf_batch *batch,
-                           pxf_item_loader *loader, const pxf_image *outputs, pxf_error *error)
+                           const pxf_item_loader *loader, const pxf_image *outputs,
+                           pxf_error *error)
 {
     if (!chain || !batch)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", chain ? "batch" : "chain");
@@ -364,6 +338,9 @@ static pxf_status open_job(batch_job *job, pxf_chain *chain, const pxf_batch *ba
     if (!info || info->yuv || info->samples != info->channels || layout == PXF_BANDS)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "files are read as rgb, bgr, rgba, bgra, gray or gray_alpha");
+    if (job->batch.decode != PXF_DECODE_AUTO && job->batch.decode != PXF_DECODE_CPU)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the batch's `decode` is %d, which names nobody",
+                        (int)job->batch.decode);
     job->chain = chain;
     job->outputs = outputs;
     pxf_feed_open(&job->feed, &job->batch, loader, &chain->device->options.log, &job->failure);
@@ -377,8 +354,8 @@ static pxf_status close_job(batch_job *job, pxf_error *error)
     return status == PXF_OK ? PXF_OK : pxf_fail_lines(error, status, "%s", job->failure.message);
 }
 
-pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch, pxf_item_loader *loader,
-                              pxf_image *outputs, pxf_error *error)
+pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch,
+                              const pxf_item_loader *loader, pxf_image *outputs, pxf_error *error)
 {
     batch_job job;
     PXF_TRY(open_job(&job, chain, batch, loader, outputs, error));
@@ -386,7 +363,7 @@ pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch, pxf_item
     return close_job(&job, error);
 }
 
-pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, pxf_item_loader *loader,
+pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, const pxf_item_loader *loader,
                          const pxf_image *outputs, pxf_error *error)
 {
     batch_job job;

@@ -4,9 +4,9 @@
 
 #include "engine/feed.h"
 
-pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch, pxf_item_loader *loader,
-                              pxf_image *outputs, pxf_error *error);
-pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, pxf_item_loader *loader,
+pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch,
+                              const pxf_item_loader *loader, pxf_image *outputs, pxf_error *error);
+pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, const pxf_item_loader *loader,
                          const pxf_image *outputs, pxf_error *error);
 
 #endif

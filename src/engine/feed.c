@@ -2,7 +2,7 @@
 
 #include "base/image.h"
 
-void pxf_feed_open(pxf_feed *feed, const pxf_batch *batch, pxf_item_loader *loader,
+void pxf_feed_open(pxf_feed *feed, const pxf_batch *batch, const pxf_item_loader *loader,
                    const pxf_log *log, pxf_error *failure)
 {
     *feed = (pxf_feed){.batch = batch, .loader = loader, .log = log, .failure = failure};
@@ -69,8 +69,8 @@ bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image)
     const size_t number = batch->first_index + item;
     pxf_error error;
     *image = (pxf_image){0};
-    const pxf_status status = feed->loader(&batch->items[item], pixels, batch->max_pixels,
-                                           pixels ? feed->log : NULL, image, &error);
+    const pxf_status status = feed->loader->load(&batch->items[item], pixels, batch->max_pixels,
+                                                 pixels ? feed->log : NULL, image, &error);
     const bool skipped = status != PXF_OK && batch->skipped && blames_the_file(status);
     if (batch->skipped)
         batch->skipped[item] = skipped;

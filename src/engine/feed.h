@@ -3,20 +3,31 @@
 #ifndef PXF_ENGINE_FEED_H
 #define PXF_ENGINE_FEED_H
 
-#include "base/error.h"
+#include "gpu/jpeg.h"
 
 #include <pixfuse/batch.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Reads a file upright, into memory from pxf_image_create; without `pixels`, just its shape. It
- * starts no thread, and may be called from several. */
-typedef pxf_status pxf_item_loader(const pxf_item *item, bool pixels, uint64_t max_pixels,
-                                   const pxf_log *log, pxf_image *image, pxf_error *error);
+typedef struct pxf_sound_jpeg {
+    pxf_gpu_jpeg file;
+    int32_t orientation; /* EXIF's */
+    void *allocation;    /* for free(): the bytes of a file that had a path */
+} pxf_sound_jpeg;
+
+/* Neither starts a thread, and both may be called from several. */
+typedef struct pxf_item_loader {
+    /* Reads a file upright, into memory from pxf_image_create; without `pixels`, just its shape. */
+    pxf_status (*load)(const pxf_item *item, bool pixels, uint64_t max_pixels, const pxf_log *log,
+                       pxf_image *image, pxf_error *error);
+    /* Whether a GPU may decode the file: `load` would read it, and make up nothing. */
+    bool (*check_jpeg)(const pxf_item *item, uint64_t max_pixels, const pxf_log *log,
+                       pxf_sound_jpeg *jpeg);
+} pxf_item_loader;
 
 typedef struct pxf_feed {
     const pxf_batch *batch;
-    pxf_item_loader *loader;
+    const pxf_item_loader *loader;
     const pxf_log *log;
     bool has_files;
     atomic_size_t next;
@@ -26,7 +37,7 @@ typedef struct pxf_feed {
     pxf_error *failure; /* its status is PXF_OK until there is one */
 } pxf_feed;
 
-void pxf_feed_open(pxf_feed *feed, const pxf_batch *batch, pxf_item_loader *loader,
+void pxf_feed_open(pxf_feed *feed, const pxf_batch *batch, const pxf_item_loader *loader,
                    const pxf_log *log, pxf_error *failure);
 void pxf_feed_close(pxf_feed *feed);
 
@@ -46,6 +57,12 @@ static inline bool pxf_item_is_file(const pxf_item *item)
 
 /* Reads an item that is a file. False, with the image zeroed, if it has failed or is skipped. */
 bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image);
+
+static inline bool pxf_feed_check_jpeg(const pxf_feed *feed, size_t item, pxf_sound_jpeg *jpeg)
+{
+    const pxf_batch *batch = feed->batch;
+    return feed->loader->check_jpeg(&batch->items[item], batch->max_pixels, feed->log, jpeg);
+}
 
 /* The layout in which the steps see an item. */
 static inline pxf_layout pxf_feed_layout(const pxf_feed *feed, size_t item)

@@ -15,12 +15,14 @@ static pxf_image planned_shape(const pxf_image *image)
 
 pxf_input_form pxf_input_form_of(const pxf_image *image, pxf_layout layout, bool blank)
 {
-    return (pxf_input_form){planned_shape(image), layout == PXF_BANDS ? PXF_GRAY : layout, blank};
+    return (pxf_input_form){planned_shape(image), layout == PXF_BANDS ? PXF_GRAY : layout, blank,
+                            0};
 }
 
 static bool same_input(const pxf_input_form *a, const pxf_input_form *b)
 {
-    return a->blank == b->blank && a->layout == b->layout && pxf_shape_equal(&a->shape, &b->shape);
+    return a->blank == b->blank && a->layout == b->layout && a->orientation == b->orientation &&
+           pxf_shape_equal(&a->shape, &b->shape);
 }
 
 static const pxf_policy *policy_for(const pxf_gpu *gpu)
@@ -28,13 +30,35 @@ static const pxf_policy *policy_for(const pxf_gpu *gpu)
     return gpu ? &pxf_gpu_policy : &pxf_cpu_policy;
 }
 
+static void turn_upright(pxf_graph *graph, pxf_picture *picture, int32_t orientation)
+{
+    /* By orientation, whether each axis of the stored picture runs backwards. */
+    static const bool reversed[][2] = {
+        [2] = {1, 0}, [3] = {1, 1}, [4] = {0, 1}, [6] = {0, 1}, [7] = {1, 1}, [8] = {1, 0}};
+    const int32_t size[2] = {picture->width, picture->height};
+    const bool transpose = orientation >= 5;
+    pxf_primitive turn = {.kind = PXF_STAGE_REMAP,
+                          .remap = {.transpose = transpose, .may_transpose = true}};
+    for (int32_t axis = 0; axis < 2; axis++) {
+        turn.remap.step[axis] = reversed[orientation][axis] ? -1 : 1;
+        turn.remap.offset[axis] = reversed[orientation][axis] ? size[axis] - 1 : 0;
+    }
+    pxf_graph_apply(graph, &turn, picture, pxf_picture_channels(picture), size[transpose],
+                    size[!transpose]);
+}
+
 static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
 {
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &input->shape));
     for (int32_t c = 0; input->blank && c < pxf_picture_channels(&picture); c++)
         picture.channel[c] = pxf_graph_const(graph, c == picture.colours);
+    if (input->orientation > 1)
+        turn_upright(graph, &picture, input->orientation);
     if (input->layout == input->shape.layout)
         return picture;
+    /* A JPEG's planes can hold colours beyond RGB's, which every decoder clamps. */
+    for (int32_t c = 0; pxf_layout_describe(input->shape.layout)->yuv && c < picture.colours; c++)
+        picture.channel[c] = pxf_clamp(graph, picture.channel[c], 0, 1);
     const pxf_layout_info *layout = pxf_layout_describe(input->layout);
     if (layout->colours == 1)
         pxf_picture_to_gray(&picture, pxf_picture_luma(graph, &picture));

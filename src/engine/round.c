@@ -74,7 +74,9 @@ static void add_parcel(attempt *item, int32_t kind, int32_t slot, const pxf_imag
     parcel->inside = item->views[slot];
     parcel->outside = *outside;
     assert(!parcel->verbatim || parcel->bytes == image->storage->bytes);
-    round->uses_host |= !outside->memory;
+    /* Plain memory of our own, such as a decoded file's, is copied as its upload is queued. */
+    const bool staged = kind == PXF_ZONE_INPUTS && image->storage && !image->storage->slab->memory;
+    round->uses_host |= !outside->memory && !staged;
 }
 
 static bool same_pixels(const pxf_view *a, const pxf_view *b)

@@ -35,7 +35,7 @@ typedef struct pxf_round {
     /* By source, the arrival that last brought it: the next item may have the same image. */
     size_t latest_arrival[PXF_REMEMBERED_SOURCES];
     size_t items, items_to_come; /* placed in this round; announced, and not yet placed */
-    bool uses_host;
+    bool uses_host;              /* so it must be waited for */
 } pxf_round;
 
 typedef enum pxf_round_fit {

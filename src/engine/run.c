@@ -74,8 +74,9 @@ static pxf_status find_runner(pxf_chain *chain, const pxf_request *request, pxf_
         return pxf_chain_tile_runner(chain, request, runner, error);
     if (options->input_x || options->input_y || options->output_x || options->output_y)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a tile needs full_width and full_height");
-    const pxf_input_form form =
+    pxf_input_form form =
         pxf_input_form_of(&request->input, layout, !pxf_image_has_pixels(&request->input));
+    form.orientation = request->orientation;
     return pxf_chain_runner(chain, gpu ? gpu : pxf_device_named_gpu(chain->device), &form,
                             &request->output, runner, error);
 }
@@ -234,6 +235,7 @@ pxf_status pxf_request_take_images(pxf_request *request, const pxf_chain *chain,
                                    const pxf_image *input, const pxf_image *output,
                                    pxf_error *error)
 {
+    request->orientation = 0;
     PXF_TRY(pxf_image_check(input, "input", chain->device, &request->input, error));
     PXF_TRY(pxf_image_check(output, "output", chain->device, &request->output, error));
     if (!pxf_image_has_pixels(&request->output))

@@ -42,9 +42,10 @@ typedef struct pxf_lane {
 
 /* A chain's input, as far as planning goes. */
 typedef struct pxf_input_form {
-    pxf_image shape;   /* of the whole image */
-    pxf_layout layout; /* in which the steps see it: a file may have other channels than this */
-    bool blank;        /* it has no pixels */
+    pxf_image shape;     /* of the whole image */
+    pxf_layout layout;   /* in which the steps see it: a file may have other channels than this */
+    bool blank;          /* it has no pixels */
+    int32_t orientation; /* EXIF's, by which the steps see it upright; 0 means 1 */
 } pxf_input_form;
 
 /* What "auto" has learnt of one program. */
@@ -90,6 +91,7 @@ bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered);
 /* The caller's side of a run: checked images, and where they lie in the whole ones. */
 typedef struct pxf_request {
     pxf_image input, output;
+    int32_t orientation; /* of the input, as in its form */
     const struct pxf_operand *operands;
     const pxf_budget *budget; /* or NULL */
     pxf_run_options options;

@@ -3,7 +3,7 @@
 #define PXF_GPU_NATIVE_H
 
 #include "base/text.h"
-#include "gpu/driver.h"
+#include "gpu/jpeg.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -114,6 +114,11 @@ typedef struct pxf_driver {
                               pxf_error *error);
     bool (*owns_address)(const pxf_gpu *gpu, uint64_t address);
 
+    /* For an API with a decoder; else NULL. The first sets the queue's `decoder`. */
+    int32_t (*jpeg_appetite)(pxf_queue *queue);
+    pxf_status (*decode_jpegs)(pxf_queue *queue, pxf_gpu_jpeg *files, int32_t count,
+                               pxf_error *error);
+
     /* Whether it has textures of the shape's samples in this format. NULL if it has all. */
     bool (*has_format)(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
     pxf_status (*create_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
@@ -168,8 +173,9 @@ struct pxf_queue {
     int32_t depth; /* of pxf_queue_enter */
     bool unwaited; /* see pxf_gpu_has_unwaited_work */
     struct pxf_staging *staging;
-    bool capturing;       /* its commands go into a graph, and run whenever that does */
-    pxf_memory *captured; /* what was destroyed meanwhile, and so is still there */
+    struct pxf_gpu_decoder *decoder; /* the driver's own */
+    bool capturing;                  /* its commands go into a graph, and run whenever that does */
+    pxf_memory *captured;            /* what was destroyed meanwhile, and so is still there */
 };
 
 /* Fails while the queue is capturing. `what` completes "a graph cannot hold ...". */

@@ -6,8 +6,19 @@ set(folder ${PROJECT_BINARY_DIR}/cuda-stand-in)
 set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${folder})
 
+add_library(nvjpeg_stand_in SHARED stand_in_nvjpeg.c)
+target_link_libraries(nvjpeg_stand_in PRIVATE pixfuse_internal cuda_stand_in)
+set_target_properties(nvjpeg_stand_in PROPERTIES OUTPUT_NAME nvjpeg SOVERSION 13
+  C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${folder})
+
 pixfuse_test(cuda driver.c)
 target_link_libraries(test_cuda PRIVATE cuda_stand_in)
+if(JPEG_FOUND)
+  pixfuse_test(cuda_jpeg jpeg.c)
+  target_link_libraries(test_cuda_jpeg PRIVATE cuda_stand_in nvjpeg_stand_in)
+  # Nothing calls it by name, and the library must find it loaded.
+  target_link_options(test_cuda_jpeg PRIVATE LINKER:--no-as-needed)
+endif()
 
 # NVRTC compiles the kernels of the suite's chains, for our own memory and for an application's.
 function(pixfuse_cuda_compiles name)

@@ -1,5 +1,5 @@
 /* Holds our own declarations of the driver API against the toolkit's. It passes by compiling. */
-#include "gpu/cuda/api.h"
+#include "gpu/cuda/nvjpeg.h"
 
 /* This declares every version of a function under the name of its symbol. */
 #define __CUDA_API_VERSION_INTERNAL /* NOLINT(bugprone-reserved-identifier) */
@@ -40,3 +40,17 @@ SAME_PLACE(to.address, dstDevice);
 SAME_PLACE(to.pitch, dstPitch);
 SAME_PLACE(row_bytes, WidthInBytes);
 SAME_PLACE(rows, Height);
+
+#if __has_include(<nvjpeg.h>)
+#include <nvjpeg.h>
+
+#define CAST_NVJPEG(name, parameters) .name = (unsigned(*) parameters)nvjpeg##name,
+const pxf_nvjpeg toolkits_nvjpeg = {PXF_NVJPEG_FUNCTIONS(CAST_NVJPEG)};
+
+SAME(PXF_NVJPEG_ALLOCATOR_FAILURE, NVJPEG_STATUS_ALLOCATOR_FAILURE);
+SAME(PXF_NVJPEG_GPU_HYBRID, NVJPEG_BACKEND_GPU_HYBRID);
+SAME(PXF_NVJPEG_HARDWARE, NVJPEG_BACKEND_HARDWARE);
+SAME(PXF_NVJPEG_OUTPUT_UNCHANGED, NVJPEG_OUTPUT_UNCHANGED);
+SAME(sizeof(pxf_nvjpeg_image), sizeof(nvjpegImage_t));
+SAME(offsetof(pxf_nvjpeg_image, pitch), offsetof(nvjpegImage_t, pitch));
+#endif

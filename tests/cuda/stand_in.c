@@ -59,7 +59,7 @@ static pxf_cu_result count(long *counter, long change)
     return 0;
 }
 
-static pxf_cu_result note(const char *what, pxf_cu_stream stream)
+pxf_cu_result cuda_stand_in_note(const char *what, pxf_cu_stream stream)
 {
     const char letter[] = {(char)(uintptr_t)stream, 0};
     char *log = cuda_stand_in.log;
@@ -202,7 +202,7 @@ pxf_cu_result cuStreamGetCtx(pxf_cu_stream stream, pxf_cu_context *context)
 pxf_cu_result cuStreamSynchronize(pxf_cu_stream stream)
 {
     BEGIN;
-    note("sync", stream);
+    cuda_stand_in_note("sync", stream);
     return stream == cuda_stand_in.captured ? NOT_WHILE_CAPTURING : 0;
 }
 
@@ -219,21 +219,21 @@ pxf_cu_result cuEventRecord(pxf_cu_event event, pxf_cu_stream stream)
 {
     BEGIN;
     *(pxf_cu_stream *)event = stream;
-    return note("record", stream);
+    return cuda_stand_in_note("record", stream);
 }
 
 pxf_cu_result cuStreamWaitEvent(pxf_cu_stream stream, pxf_cu_event event, unsigned flags)
 {
     BEGIN;
     (void)flags;
-    note("after", *(pxf_cu_stream *)event);
-    return note("resume", stream);
+    cuda_stand_in_note("after", *(pxf_cu_stream *)event);
+    return cuda_stand_in_note("resume", stream);
 }
 
 pxf_cu_result cuEventSynchronize(pxf_cu_event event)
 {
     BEGIN;
-    return note("sync_event", *(pxf_cu_stream *)event);
+    return cuda_stand_in_note("sync_event", *(pxf_cu_stream *)event);
 }
 
 pxf_cu_result cuEventDestroy_v2(pxf_cu_event event)
@@ -371,7 +371,7 @@ pxf_cu_result cuMemcpyAsync(pxf_cu_address to, pxf_cu_address from, size_t bytes
 {
     BEGIN;
     memcpy((void *)(uintptr_t)to, (void *)(uintptr_t)from, bytes);
-    return note("copy", stream);
+    return cuda_stand_in_note("copy", stream);
 }
 
 pxf_cu_result cuMemcpy2DAsync_v2(const pxf_cu_copy *copy, pxf_cu_stream stream)
@@ -380,7 +380,7 @@ pxf_cu_result cuMemcpy2DAsync_v2(const pxf_cu_copy *copy, pxf_cu_stream stream)
     for (size_t row = 0; row < copy->rows; row++)
         memcpy((void *)(uintptr_t)(copy->to.address + row * copy->to.pitch),
                (void *)(uintptr_t)(copy->from.address + row * copy->from.pitch), copy->row_bytes);
-    return note("copy", stream);
+    return cuda_stand_in_note("copy", stream);
 }
 
 pxf_cu_result cuMemsetD8Async(pxf_cu_address to, unsigned char byte, size_t bytes,
@@ -388,7 +388,7 @@ pxf_cu_result cuMemsetD8Async(pxf_cu_address to, unsigned char byte, size_t byte
 {
     BEGIN;
     memset((void *)(uintptr_t)to, byte, bytes);
-    return note("zero", stream);
+    return cuda_stand_in_note("zero", stream);
 }
 
 /* --- Programs --- */
@@ -429,7 +429,7 @@ pxf_cu_result cuLaunchKernel(pxf_cu_function function, unsigned grid_x, unsigned
     if (!function || !grid_x || !grid_y || !grid_z || block_x * block_y * block_z > 1024 ||
         shared_bytes > 48 << 10 || !parameters || extra)
         return INVALID_VALUE;
-    return note("launch", stream);
+    return cuda_stand_in_note("launch", stream);
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */

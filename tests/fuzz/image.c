@@ -1,6 +1,7 @@
 /* Any image file, read a few rows at a time. */
 #include "formats/bytes.h"
 #include "formats/format.h"
+#include "formats/jpeg/baseline.h"
 #include "fuzz.h"
 #include "png_checksums.h"
 
@@ -42,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_require(file != NULL);
     memcpy(file, data, size);
     mend_png_checksums(file, size);
+    pxf_jpeg_is_sound_baseline(&(pxf_blob){file, size}, &(pxf_image){0});
     pxf_input *input;
     pxf_reader *reader;
     pxf_error error = {0};

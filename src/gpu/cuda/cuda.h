@@ -6,6 +6,8 @@
 #include "gpu/cuda/nvrtc.h"
 #include "gpu/native.h"
 
+typedef struct pxf_gpu_decoder pxf_gpu_decoder;
+
 typedef struct pxf_cuda {
     const pxf_cu *cu;
     const pxf_nvrtc *nvrtc;
@@ -14,6 +16,7 @@ typedef struct pxf_cuda {
     pxf_cu_context context;
     pxf_cu_stream adopted_stream;        /* that all queues share; NULL if each makes its own */
     _Atomic(pxf_gpu_program *) gatherer; /* copies strided pixels; compiled on first need */
+    _Atomic(pxf_gpu_decoder *) spare_decoder; /* one that a queue has left, as it is slow to make */
 } pxf_cuda;
 
 static inline const pxf_cu *pxf_cu_of(const pxf_queue *queue)
@@ -36,6 +39,9 @@ typedef struct pxf_cuda_samples {
 pxf_status pxf_cuda_gather(pxf_queue *queue, pxf_cuda_samples from, pxf_cuda_samples to,
                            pxf_extent extent, pxf_error *error);
 
+/* Accepts NULL. */
+void pxf_cuda_destroy_decoder(const pxf_cuda *cuda, pxf_gpu_decoder *decoder);
+
 /* The members of pxf_cuda_driver that lie in other files. */
 pxf_status pxf_cuda_create_queue(pxf_queue *queue, pxf_error *error);
 void pxf_cuda_destroy_queue(pxf_queue *queue);
@@ -46,6 +52,9 @@ bool pxf_cuda_is_capturing(const pxf_gpu *gpu, void *stream);
 pxf_status pxf_cuda_watch_graph(pxf_queue *queue, void (*released)(void *context), void *context,
                                 pxf_error *error);
 bool pxf_cuda_owns_address(const pxf_gpu *gpu, uint64_t address);
+int32_t pxf_cuda_jpeg_appetite(pxf_queue *queue);
+pxf_status pxf_cuda_decode_jpegs(pxf_queue *queue, pxf_gpu_jpeg *files, int32_t count,
+                                 pxf_error *error);
 pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_cuda_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,

@@ -139,6 +139,7 @@ static void close_device(pxf_gpu *gpu)
     pxf_cuda *cuda = gpu->native;
     for (pxf_gpu_program *program = gpu->programs; program; program = program->next)
         pxf_cuda_destroy_program(gpu, program);
+    pxf_cuda_destroy_decoder(cuda, cuda->spare_decoder);
     if (cuda->context)
         cuda->cu->DevicePrimaryCtxRelease(cuda->device);
     free(cuda);
@@ -190,6 +191,8 @@ const pxf_driver pxf_cuda_driver = {
     .is_capturing = pxf_cuda_is_capturing,
     .watch_graph = pxf_cuda_watch_graph,
     .owns_address = pxf_cuda_owns_address,
+    .jpeg_appetite = pxf_cuda_jpeg_appetite,
+    .decode_jpegs = pxf_cuda_decode_jpegs,
     .create_memory = pxf_cuda_create_memory,
     .destroy_memory = pxf_cuda_destroy_memory,
     .copy = pxf_cuda_copy,

@@ -38,9 +38,11 @@ pxf_status pxf_cuda_create_queue(pxf_queue *queue, pxf_error *error)
 
 void pxf_cuda_destroy_queue(pxf_queue *queue)
 {
-    const pxf_cuda *cuda = queue->gpu->native;
+    pxf_cuda *cuda = queue->gpu->native;
     streams *self = queue->native;
     pxf_cuda_finish(queue, NULL);
+    if (queue->decoder)
+        pxf_cuda_destroy_decoder(cuda, atomic_exchange(&cuda->spare_decoder, queue->decoder));
     if (self->own && self->own != cuda->adopted_stream)
         cuda->cu->StreamDestroy(self->own);
     if (self->handover)

@@ -20,7 +20,8 @@ static void *open_in(const char *root, const char *folder, const char *file)
 void *pxf_cuda_file_open(const char *file)
 {
     /* In a wheel we are in site-packages/pixfuse. CUDA 13's packages share one folder. */
-    static const char *const packages[] = {"../nvidia/cu13/lib", "../nvidia/cuda_nvrtc/lib"};
+    static const char *const packages[] = {"../nvidia/cu13/lib", "../nvidia/cuda_nvrtc/lib",
+                                           "../nvidia/nvjpeg/lib"};
     const char *const toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
     char own[PATH_MAX];
     pxf_own_folder(own);

@@ -1,0 +1,127 @@
+/* Batches of JPEG files over the stand-ins: who decodes what, and in which order of streams. */
+#include "cuda/stand_in.h"
+#include "support/support.h"
+
+#include <string.h>
+
+enum { SIDE = 32, MOST_ITEMS = 6 };
+
+typedef struct rig {
+    pxf_device *device;
+    pxf_chain *chain;
+    pxf_image outputs[MOST_ITEMS];
+} rig;
+
+static void rig_open(rig *test)
+{
+    test->device = test_device_open_named("cuda", NULL);
+    assert_ok(pxf_chain_create(test->device, "invert", NULL, &test->chain, &test_error));
+    for (int i = 0; i < MOST_ITEMS; i++)
+        test->outputs[i] = TEST_SHAPE(SIDE, SIDE, PXF_U8, PXF_RGB);
+    assert_ok(
+        pxf_images_create(test->device, PXF_ON_DEVICE, test->outputs, MOST_ITEMS, &test_error));
+}
+
+static void rig_close(rig *test)
+{
+    pxf_chain_destroy(test->chain);
+    for (int i = 0; i < MOST_ITEMS; i++)
+        pxf_image_destroy(&test->outputs[i]);
+    pxf_device_close(test->device);
+    cuda_stand_in.failing = NULL;
+    const cuda_stand_in_state *left = &cuda_stand_in;
+    assert_false(left->allocations || left->events || left->streams || left->decoders);
+}
+
+static pxf_item file_of(const char *name, bool progressive)
+{
+    test_image image = test_image_random(TEST_SHAPE(SIDE, SIDE, PXF_U8, PXF_RGB), TEST_PACKED, 1);
+    const pxf_io_options options = {.size = sizeof options, .progressive = progressive};
+    const char *path = test_temp_path("%s", name);
+    assert_ok(pxf_image_write(path, &image.image, &options, &test_error));
+    test_image_destroy(&image);
+    pxf_item item = {0};
+    item.bytes = test_read_file(path, &item.byte_count);
+    return item;
+}
+
+static pxf_status run(const rig *test, pxf_batch batch)
+{
+    batch.size = sizeof batch;
+    batch.no_wait = true;
+    batch.stream = (void *)(uintptr_t)'a'; /* NOLINT(performance-no-int-to-ptr) */
+    cuda_stand_in.log[0] = '\0';
+    return pxf_chain_run_batch(test->chain, &batch, test->outputs, &test_error);
+}
+
+static void planes_are_read_after_their_decoding_and_nothing_waits_for_the_caller(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test);
+    const pxf_item items[] = {file_of("a.jpg", false),
+                              file_of("b.jpg", true),
+                              file_of("c.png", false),
+                              {.path = test_temp_path("a.jpg")}};
+    const pxf_batch batch = {.items = items, .count = TEST_COUNT(items)};
+    assert_ok(run(&test, batch));
+    assert_contains(cuda_stand_in.log, "decode2(own) record(own) after(own) resume(a) ");
+    assert_true(strstr(cuda_stand_in.log, "launch(a)") > strstr(cuda_stand_in.log, "decode2"));
+    /* By now the memory of an earlier call serves again. */
+    for (int i = 0; i < 5; i++)
+        assert_ok(run(&test, batch));
+    assert_contains(cuda_stand_in.log, "sync_event(own) after(a) resume(own) decode2(own) ");
+    assert_null(strstr(cuda_stand_in.log, "sync(a)"));
+
+    assert_ok(run(&test, (pxf_batch){.items = items, .count = 4, .decode = PXF_DECODE_CPU}));
+    assert_null(strstr(cuda_stand_in.log, "decode"));
+    assert_fails(run(&test, (pxf_batch){.items = items, .count = 4, .decode = 7}),
+                 PXF_ERROR_ARGUMENT, "decode");
+    rig_close(&test);
+}
+
+static void a_damaged_file_never_reaches_the_gpu(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test);
+    const pxf_item items[] = {file_of("a.jpg", false), file_of("a.jpg", false)};
+    memset((char *)items[1].bytes + items[1].byte_count - 300, 0, 200);
+    pxf_batch batch = {.items = items, .count = 2};
+    assert_fails(run(&test, batch), PXF_ERROR_FORMAT, "item 1: ");
+    bool skipped[2];
+    batch.skipped = skipped;
+    assert_ok(run(&test, batch));
+    assert_true(!skipped[0] && skipped[1]);
+    assert_contains(cuda_stand_in.log, "decode1(");
+    assert_fails(run(&test, (pxf_batch){.items = items, .count = 1, .max_pixels = SIDE}),
+                 PXF_ERROR_LIMIT, "item 0: ");
+    rig_close(&test);
+}
+
+static void the_cpu_takes_what_nvjpeg_refuses(void **state)
+{
+    (void)state;
+    static const char *const functions[] = {"nvjpegCreateEx", "nvjpegDecodeBatched"};
+    const pxf_item item = file_of("a.jpg", false);
+    for (size_t i = 0; i < TEST_COUNT(functions); i++) {
+        rig test;
+        rig_open(&test);
+        cuda_stand_in.failing = functions[i];
+        cuda_stand_in.failure = 4;
+        assert_ok(run(&test, (pxf_batch){.items = &item, .count = 1}));
+        assert_contains(cuda_stand_in.log, "copy(a) ");
+        assert_contains(cuda_stand_in.log, "launch(a) ");
+        rig_close(&test);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planes_are_read_after_their_decoding_and_nothing_waits_for_the_caller),
+        cmocka_unit_test(a_damaged_file_never_reaches_the_gpu),
+        cmocka_unit_test(the_cpu_takes_what_nvjpeg_refuses),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
