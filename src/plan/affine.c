@@ -65,11 +65,36 @@ static pxf_value emit(pxf_graph *graph, const sum *total)
     return result;
 }
 
+/* The other operand of a product that has `factor` as one; else -1. */
+static pxf_value cofactor(const pxf_graph *graph, pxf_value product, pxf_value factor)
+{
+    const pxf_node *node = &graph->nodes[product];
+    if (node->op != PXF_OP_MUL || (node->operand[0] != factor && node->operand[1] != factor))
+        return -1;
+    return node->operand[node->operand[0] == factor];
+}
+
+/* A sum of colours that are all weighted by alpha is weighted once, and can then be hoisted. */
+static pxf_value emit_factored(pxf_graph *graph, const sum *total)
+{
+    for (int32_t k = 0; k < 2 && total->count > 1; k++) {
+        const pxf_value common = graph->nodes[total->terms[0].base].operand[k];
+        sum rest = {0};
+        for (pxf_value other; rest.count < total->count &&
+                              (other = cofactor(graph, total->terms[rest.count].base, common)) >= 0;
+             rest.count++)
+            rest.terms[rest.count] = (term){other, total->terms[rest.count].factor};
+        if (rest.count == total->count)
+            return pxf_graph_make_op3(graph, PXF_OP_MAD, emit(graph, &rest), common, total->offset);
+    }
+    return emit(graph, total);
+}
+
 static pxf_value value_of(merger *merge, pxf_value old)
 {
     pxf_value *mapped = &merge->rewrite.map[old];
     if (*mapped < 0)
-        *mapped = emit(merge->rewrite.graph, merge->sums[old]);
+        *mapped = emit_factored(merge->rewrite.graph, merge->sums[old]);
     return *mapped;
 }
 
@@ -114,7 +139,7 @@ static void merge_node(merger *merge, pxf_value old)
         total = sum_of(merge, old, false);
     merge->sums[old] = pxf_arena_copy(&merge->rewrite.arena, &total, 1, sizeof total);
     if (!merge->sums[old] || merge->needed[old])
-        merge->rewrite.map[old] = emit(graph, &total);
+        merge->rewrite.map[old] = emit_factored(graph, &total);
 }
 
 void pxf_graph_merge_affine(pxf_graph *graph)
