@@ -27,7 +27,7 @@ static bool same_input(const pxf_input_form *a, const pxf_input_form *b)
 
 static const pxf_policy *policy_for(const pxf_gpu *gpu)
 {
-    return gpu ? &pxf_gpu_policy : &pxf_cpu_policy;
+    return gpu ? pxf_gpu_policy(gpu) : &pxf_cpu_policy;
 }
 
 static void turn_upright(pxf_graph *graph, pxf_picture *picture, int32_t orientation)

@@ -8,7 +8,7 @@
 /* A pass made ready to run on one queue. It serves every image that its plan is later bound to. */
 typedef struct pxf_gpu_pass pxf_gpu_pass;
 
-extern const pxf_policy pxf_gpu_policy;
+const pxf_policy *pxf_gpu_policy(const pxf_gpu *gpu);
 
 /* Appends the code that would run the image that the pass is bound to, alone. Compiles nothing. */
 void pxf_gpu_source(const pxf_gpu *gpu, const pxf_pass *pass, pxf_text *source);

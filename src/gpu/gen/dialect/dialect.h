@@ -21,6 +21,7 @@ typedef struct pxf_target {
     bool compact;  /* write the least code: the device takes longer to compile than to run */
     bool converts_by_fma;   /* an fma turns an integer into a float faster than a conversion does */
     bool pairs;             /* one instruction orders two pairs of 8-bit codes */
+    bool matrices;          /* a SIMD group multiplies matrices of half floats */
     bool returns_early;     /* a whole group may return before a barrier */
     bool keeps_items;       /* a kernel may always have `group_items` in a group */
     int32_t storage_blocks; /* that a kernel may declare, in a dialect that has them */
@@ -29,6 +30,7 @@ typedef struct pxf_target {
 } pxf_target;
 
 pxf_target pxf_target_of(const pxf_gpu *gpu);
+bool pxf_has_matrices(const pxf_gpu *gpu);
 
 /* What a kernel's body uses, and so what must be declared before it. */
 typedef struct pxf_outline {
@@ -43,6 +45,7 @@ typedef struct pxf_outline {
     const char *shared;             /* the declarations of the arrays in shared memory */
     int32_t table_copies; /* floats in an Entry of a shared table, or 0 if there is none */
     bool pairs;           /* PAIR_MIN and PAIR_MAX */
+    bool matrices;        /* MULTIPLY */
     bool wide_reals;      /* the wide_ functions */
     bool f16, bf16;       /* the macros that pack and read those */
     bool addressed;       /* ORIGIN and STORE_PART, which only an API with an address space needs */

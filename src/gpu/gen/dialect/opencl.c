@@ -45,9 +45,9 @@ static void write_macros(const pxf_outline *outline, pxf_text *source)
     pxf_text_add(source, basics);
     pxf_text_add(source, pxf_portable_stores);
     if (outline->target->ptx) {
-        pxf_text_add(
-            source,
-            "#define SHARED local\n#define NEAR_SIN native_sin\n#define NEAR_COS native_cos\n");
+        pxf_text_add(source, "#define SHARED_ADDRESS(array) UINT((size_t)array)\n"
+                             "#define SHARED_FLOAT(address) *(local float *)(size_t)(address)\n"
+                             "#define NEAR_SIN native_sin\n#define NEAR_COS native_cos\n");
         pxf_ptx_write_macros(outline, source);
         return;
     }

@@ -30,8 +30,8 @@ static const char ptx_entry[] =
     "FUNCTION uint dot_bytes(uint a, uint b, uint c) { uint r; "
     "__asm__(\"dp4a.u32.u32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); "
     "return r; }\n"
-    "#define ENTRY(table, word, i, copy) *(SHARED float *)((SHARED char *)table + "
-    "dot_bytes(word, UINT(sizeof table[0]) << 8 * i, 4 * copy))\n";
+    "#define ENTRY(table, word, i, copy) SHARED_FLOAT(dot_bytes(word, "
+    "UINT(sizeof table[0]) << 8 * i, SHARED_ADDRESS(table) + 4 * copy))\n";
 
 static const char ptx_pairs[] =
     "#define BINARY(name, code) FUNCTION uint name(uint a, uint b) "
@@ -51,6 +51,16 @@ static const char ptx_bf16[] =
     "FUNCTION uint PACK_BF16(float a, float b) { uint r; "
     "__asm__(\"cvt.rn.bf16x2.f32 %0, %2, %1;\" : \"=r\"(r) : \"f\"(a), \"f\"(b)); return r; }\n";
 
+/* A 16x16 matrix of halves times a 16x8 one, plus floats. Each item of a SIMD group holds a few
+ * elements of each, and all must call it together. */
+static const char ptx_matrices[] =
+    "FUNCTION float4 MULTIPLY(uint a0, uint a1, uint a2, uint a3, uint b0, uint b1, float4 c) { "
+    "float x, y, z, w; __asm__ volatile(\"mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+    "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};\" "
+    ": \"=f\"(x), \"=f\"(y), \"=f\"(z), \"=f\"(w) "
+    ": \"r\"(a0), \"r\"(a1), \"r\"(a2), \"r\"(a3), \"r\"(b0), \"r\"(b1), "
+    "\"f\"(c.x), \"f\"(c.y), \"f\"(c.z), \"f\"(c.w)); return FLOAT4(x, y, z, w); }\n";
+
 void pxf_ptx_write_macros(const pxf_outline *outline, pxf_text *source)
 {
     const pxf_target *target = outline->target;
@@ -59,6 +69,8 @@ void pxf_ptx_write_macros(const pxf_outline *outline, pxf_text *source)
     pxf_text_add(source, target->pairs ? ptx_entry : pxf_portable_entry);
     if (outline->pairs)
         pxf_text_add(source, ptx_pairs);
+    if (outline->matrices)
+        pxf_text_add(source, ptx_matrices);
     if (outline->f16)
         pxf_text_add(source, ptx_f16);
     if (outline->bf16)

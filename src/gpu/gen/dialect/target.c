@@ -24,6 +24,13 @@ static bool imitates_hardware(const pxf_gpu *gpu)
     return pxf_gpu_describe(gpu)->software && shapes && strcmp(shapes, "hardware") == 0;
 }
 
+/* NVIDIA's instruction came with those for pairs. */
+bool pxf_has_matrices(const pxf_gpu *gpu)
+{
+    const pxf_gpu_limits *limits = pxf_gpu_get_limits(gpu);
+    return limits->nvidia && limits->half_pairs && dialects[limits->dialect]->inline_ptx;
+}
+
 pxf_target pxf_target_of(const pxf_gpu *gpu)
 {
     const pxf_gpu_limits *limits = pxf_gpu_get_limits(gpu);
@@ -41,6 +48,7 @@ pxf_target pxf_target_of(const pxf_gpu *gpu)
                         .compact = compact,
                         .converts_by_fma = limits->nvidia || (imitates && dialect->inline_ptx),
                         .pairs = limits->half_pairs || imitates,
+                        .matrices = pxf_has_matrices(gpu),
                         .returns_early = !limits->unconditional_barriers,
                         .keeps_items = !limits->kernel_limits,
                         .storage_blocks = limits->storage_blocks,

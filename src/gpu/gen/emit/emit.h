@@ -23,6 +23,7 @@ typedef struct pxf_generator {
 
     bool wide_reals; /* pairs of floats are used */
     bool f16, bf16;  /* so are the conversions of those */
+    bool matrices;   /* so is the product of matrices */
     bool pairs;      /* so are pairs of codes in one word */
 
     const pxf_phase *phase;    /* that is being written */

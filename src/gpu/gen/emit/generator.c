@@ -36,6 +36,7 @@ static bool generate(pxf_generator *gen, pxf_kernel_role role, pxf_kernel_text *
                       .buffer_count = buffer_count(gen, role),
                       .table_copies = schedule->shared_tables ? schedule->table_copies : 0,
                       .pairs = gen->pairs,
+                      .matrices = gen->matrices,
                       .f16 = gen->f16,
                       .bf16 = gen->bf16,
                       .wide_reals = gen->wide_reals,

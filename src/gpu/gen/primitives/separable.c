@@ -1,5 +1,6 @@
 /* Windows along one axis at a time: weighted sums, means, minima and maxima. The usual kernel sums
  * down the columns into a tile, and then along the tile's rows. */
+#include "gpu/gen/primitives/banded.h"
 #include "gpu/gen/primitives/line.h"
 
 #include <math.h>
@@ -76,6 +77,11 @@ static void add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
 {
     pxf_stage_schedule *found = &schedule->stages[stage];
     const pxf_separable *window = &schedule->pass->stages[stage].primitive.separable;
+    if (tiled && schedule->target.matrices && pxf_banded_suits(schedule, stage)) {
+        found->ops = &pxf_gpu_banded.schedule;
+        found->tile = pxf_schedule_add_phase(schedule, PXF_PHASE_BANDED, stage);
+        return;
+    }
     pxf_phase_kind kind = sums_columns_first(schedule, stage) ? PXF_PHASE_COLUMNS : PXF_PHASE_INPUT;
     if (tiled && (window->radius[0] || found->depth > 1))
         found->tile = pxf_schedule_add_phase(schedule, kind, stage);

@@ -1,6 +1,6 @@
 /* The policy: which stages share a pass. */
 #include "gpu/backend.h"
-#include "gpu/gen/primitives/primitives.h"
+#include "gpu/gen/primitives/banded.h"
 #include "plan/traits.h"
 
 enum {
@@ -56,14 +56,15 @@ static const char *refuse_windows(const pxf_schedule *schedule)
     return NULL;
 }
 
-static const char *refuse_stage(const pxf_schedule *schedule, int32_t index)
+static const char *refuse_stage(const pxf_schedule *schedule, int32_t index, bool matrices)
 {
     const pxf_stage *stage = &schedule->pass->stages[index];
     const pxf_stage_schedule *found = &schedule->stages[index];
     const pxf_schedule_ops *ops = found->ops;
     if (found->windows && ops->moves_pixels)
         return "moving pixels needs the window before it in memory";
-    const char *reason = ops->refuse ? ops->refuse(stage) : NULL;
+    const bool banded = matrices && pxf_banded_suits(schedule, index);
+    const char *reason = ops->refuse && !banded ? ops->refuse(stage) : NULL;
     if (reason)
         return reason;
     if (found->window.exists && found->warps && found->subsampled)
@@ -74,7 +75,7 @@ static const char *refuse_stage(const pxf_schedule *schedule, int32_t index)
     return NULL;
 }
 
-static const char *refuse(const pxf_pass *pass)
+static const char *refuse(const pxf_pass *pass, bool matrices)
 {
     pxf_schedule schedule;
     if (!pxf_schedule_analyse(&schedule, pass, pxf_gpu_primitives))
@@ -83,7 +84,7 @@ static const char *refuse(const pxf_pass *pass)
         return "a kernel can read no more images";
     int32_t instructions = 0;
     for (int32_t i = 0; i < pass->stage_count; i++) {
-        const char *reason = refuse_stage(&schedule, i);
+        const char *reason = refuse_stage(&schedule, i, matrices);
         if (reason)
             return reason;
         instructions += pass->stages[i].input.length;
@@ -102,8 +103,25 @@ static int32_t classify(const pxf_primitive *primitive)
     return split ? 1 + pxf_primitive_traits(primitive).first_axis : 0;
 }
 
-const pxf_policy pxf_gpu_policy = {.compiles = true,
-                                   .folds_remaps = true,
-                                   .table_cost = 12,
-                                   .refuse = refuse,
-                                   .classify = classify};
+static const char *refuse_without_matrices(const pxf_pass *pass)
+{
+    return refuse(pass, false);
+}
+
+static const char *refuse_with_matrices(const pxf_pass *pass)
+{
+    return refuse(pass, true);
+}
+
+const pxf_policy *pxf_gpu_policy(const pxf_gpu *gpu)
+{
+#define POLICY(function)                                                                           \
+    {                                                                                              \
+        .compiles = true, .folds_remaps = true, .table_cost = 12, .refuse = (function),            \
+        .classify = classify                                                                       \
+    }
+    static const pxf_policy policies[] = {POLICY(refuse_without_matrices),
+                                          POLICY(refuse_with_matrices)};
+#undef POLICY
+    return &policies[pxf_has_matrices(gpu)];
+}

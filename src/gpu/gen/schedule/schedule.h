@@ -50,6 +50,7 @@ typedef enum pxf_phase_kind {
     PXF_PHASE_SUMS,    /* those, combined in runs along one axis */
     PXF_PHASE_MEDIANS, /* its stage's results, each item sliding a histogram down a column */
     PXF_PHASE_SOURCE,  /* the part of a warp's source that the group reads */
+    PXF_PHASE_BANDED,  /* as COLUMNS, in the order that a matrix instruction wants */
     PXF_PHASE_SINK,    /* the pass's results */
 } pxf_phase_kind;
 
