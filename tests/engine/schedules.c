@@ -20,7 +20,7 @@ static const schedule_row rows[] = {
     {"median(1)", EXTRA, RGB8, 37, 21},
     {"median(2, edge=mirror)", EXTRA, GRAY8, 37, 21},
     {"median(3)", EXTRA, GRAY8, 13, 9},
-    {"median(5)", EXTRA, GRAY8, 13, 9},
+    {"median(6)", EXTRA, GRAY8, 13, 9},
     {"bilateral(0.5)", EXTRA, GRAY8, 13, 9},
     {"resize(20, 9)", EXTRA, RGB8, 37, 21},
     {"resize(50, 30, method=linear)", EXTRA, RGB8_TO_F16_PLANES, 37, 21},

@@ -80,6 +80,7 @@ static const suite_row wide_rows[] = {
     {"dilate(2000, edge=wrap)", CORE, GRAY8},
     OTHER_EDGES("erode(300, "),
     {"median(5)", EXTRA, EVERY},
+    {"median(6)", EXTRA, EVERY},
     {"median(9, edge=wrap)", CORE, RGB8},
     OTHER_EDGES("median(12, "),
     {"bilateral", CORE, RGB8},

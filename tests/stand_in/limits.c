@@ -63,7 +63,7 @@ static void check_like_cpu(const char *text, const char *cpu_text, pxf_image sha
 /* Between them they have every way of dealing work out to items. */
 static void check_each_kind_of_kernel(void)
 {
-    static const char *const texts[] = {"gamma(2.2) | blur3",  "blur(3)",      "median(5)",
+    static const char *const texts[] = {"gamma(2.2) | blur3",  "blur(3)",      "median(6)",
                                         "resize(60, 41)",      "resize(4, 9)", "rotate(30)",
                                         "normalize | equalize"};
     stand_in.is_hardware = true;

@@ -20,7 +20,7 @@ static pxf_window window_of(const pxf_pass *pass, const pxf_stage *stage)
 /* The widest median that a sorting network finds. Its code grows faster than the window's area. */
 static int32_t network_radius(const pxf_schedule *schedule)
 {
-    return schedule->target.compact ? 2 : 4;
+    return schedule->target.compact ? 2 : 5;
 }
 
 static bool is_light(const pxf_stage *stage)
