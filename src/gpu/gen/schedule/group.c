@@ -266,7 +266,7 @@ static bool size_plain(pxf_schedule *schedule)
     int32_t items = compact ? 64 : sink->windows ? 128 : 256, turns = 1;
     if (schedule->table_copies > 1) {
         /* So large a table leaves room for few groups, and takes a while to fill. */
-        items = 512;
+        items = pxf_shared_is_scarce(schedule) ? 512 : 256;
         turns = 2;
     }
     /* Each group adds its counts to global memory at the end, so fewer groups are faster. */
