@@ -16,7 +16,8 @@ function(pixfuse_hardware_shapes api)
     ENVIRONMENT "PIXFUSE_TEST_DEVICE=${api};PIXFUSE_GPU_SHAPES=hardware")
 endfunction()
 pixfuse_hardware_shapes(opencl "accurate gamma(2.2) | blur3" "accurate erode(7)"
-  "accurate blur(8)" "whole_factors resize" batch/random_crops resampling/suite_accurate)
+  "accurate blur(8)" "whole_factors resize" batch/random_crops resampling/suite_accurate
+  "in_a_batch resize(scale=0.5)")
 pixfuse_hardware_shapes(opengl "accurate blur(2)" "accurate median(2)" "accurate rotate(30)"
   "accurate resize(scale=0.25" "compiles_nothing resize" "whole_factors resize"
   batch/random_crops resampling/large_alone)

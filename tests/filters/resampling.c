@@ -75,8 +75,20 @@ static const suite_row large[] = {
     {"resize(300, 225, method=linear) | flip", CORE, GRAY16_TO_FLOAT},
     {"resize(300, 225, method=area)", EXTRA, BGR8_TO_FLOAT},
     {"flip(both) | resize(601, 333) | crop(3, 5, 590, 320)", EXTRA, BGR8_TO_FLOAT},
+    {"resize(scale=0.5)", CORE, RGB8},
+    {"resize(scale=0.09, method=cubic)", EXTRA, GRAY16_TO_FLOAT},
+    {"resize(scale=0.6) | flip(both)", EXTRA, RGBA16},
+    {"resize(scale=1.2, method=linear)", EXTRA, GRAY8},
     {"resize(1500, 40, method=linear)", EXTRA, BGR8_TO_FLOAT},
     {"resize(12, 9, method=area) | normalize", EXTRA, RGBA16},
     {"resize(7, 5, method=cubic)", EXTRA, RGB_FLOAT},
 };
 SUITE_TABLE(large_alone_and_in_a_batch, large)
+
+SUITE_CASE(large_subsampled_planes, EXTRA)
+{
+    const char *text = "resize(scale=0.45)";
+    pxf_chain *chain = suite_chain(NULL, text);
+    suite_trial(chain, text, TEST_SHAPE(1200, 900, PXF_U8, PXF_NV12), PXF_U8, 0);
+    pxf_chain_destroy(chain);
+}

@@ -198,6 +198,15 @@ typedef struct pxf_byte {
 /* Where the 8-bit code of a value lies. */
 pxf_byte pxf_emit_byte(pxf_generator *gen, pxf_name value);
 pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at);
+/* The chroma cells on either side of a pixel, and the weight of the second: NULL for none. */
+typedef struct pxf_between {
+    pxf_name cell[2], weight;
+} pxf_between;
+
+pxf_between pxf_emit_chroma_between(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis);
+pxf_name pxf_emit_chroma_cell(pxf_generator *gen, int32_t stage, pxf_name x, pxf_name y,
+                              int32_t channel);
+pxf_name pxf_emit_blend(pxf_generator *gen, const pxf_name values[2], pxf_name weight);
 /* The sample at this byte of a word, as 0..1. */
 pxf_name pxf_emit_sample(pxf_generator *gen, pxf_type type, pxf_name word, int32_t byte);
 /* The whole number that a value of this grid stands for. */
@@ -211,6 +220,8 @@ void pxf_emit_store(pxf_generator *gen, pxf_at at, const pxf_block *block);
 pxf_name pxf_emit_coordinate(pxf_generator *gen, pxf_at at, int32_t axis);
 pxf_at pxf_emit_moved(pxf_generator *gen, pxf_at at, int32_t axis, pxf_name distance);
 pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at);
+/* The same for a program that reads nothing but `pixel` of the stage `read`. */
+pxf_pixel pxf_emit_program_of(pxf_generator *gen, int32_t stage, int32_t read, pxf_pixel pixel);
 void pxf_emit_shared_tables(pxf_generator *gen);
 
 /* tile.c */

@@ -6,6 +6,7 @@ typedef struct plane {
     int32_t buffer, index;
     pxf_type type;
     int32_t cell_bytes;
+    int32_t sample;   /* of a cell, that is read */
     int32_t shift[2]; /* from pixels to cells */
     int32_t unit;     /* cells in a pixel */
 } plane;
@@ -155,9 +156,9 @@ static pxf_name gather(pxf_generator *gen, const plane *from, pxf_name x, pxf_na
     return pxf_emit_sample(gen, from->type, word, byte % 4);
 }
 
-static pxf_name read_sample(pxf_generator *gen, const plane *from, pxf_at at, int32_t sample)
+static pxf_name read_sample(pxf_generator *gen, const plane *from, pxf_at at)
 {
-    int32_t byte = sample * pxf_type_bytes(from->type), run = at.align;
+    int32_t byte = from->sample * pxf_type_bytes(from->type), run = at.align;
     pxf_name y = pxf_emit_coordinate(gen, at, 1);
     /* Of the runs on either side, only a little is wanted. */
     bool beside = at.offset[0] < 0 || at.offset[0] >= run;
@@ -176,30 +177,47 @@ static pxf_name read_sample(pxf_generator *gen, const plane *from, pxf_at at, in
     return pxf_emit_sample(gen, from->type, word, byte % 4);
 }
 
-/* The chroma cells on either side of a pixel, and the weight of the second: NULL for none. */
-typedef struct between {
-    pxf_name cell[2], weight;
-} between;
-
-static between chroma_between(pxf_generator *gen, const pxf_slot *slot, pxf_at at, int32_t axis)
+static const pxf_slot *slot_of(const pxf_generator *gen, int32_t stage)
 {
+    return &gen->schedule.pass->slots[pxf_stage_at(gen, stage)->slot];
+}
+
+static plane plane_of(pxf_generator *gen, int32_t stage, int32_t channel)
+{
+    const pxf_image *shape = &slot_of(gen, stage)->shape;
+    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
+    const pxf_channel_place place = gen->phase->flat ? (pxf_channel_place){.step = 1}
+                                                     : pxf_planes_describe(shape)->channel[channel];
+    return (plane){.buffer = pxf_emit_buffer(gen, pxf_stage_at(gen, stage)->slot),
+                   .index = (uint8_t)place.plane,
+                   .type = shape->type,
+                   .cell_bytes = place.step * pxf_type_bytes(shape->type),
+                   .sample = place.offset,
+                   .shift = {channel > 0 && layout->shift_x, channel > 0 && layout->shift_y},
+                   .unit = pxf_phase_unit(gen->phase)};
+}
+
+pxf_between pxf_emit_chroma_between(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis)
+{
+    const pxf_slot *slot = slot_of(gen, stage);
     const bool paired = slot->paired[axis];
     int32_t site = paired ? 0 : (int32_t)(2 * pxf_chroma_position(&slot->shape, axis));
     if (axis == 0 && at.align > 1) {
         int32_t quarters = 2 * at.offset[0] - site, cell = pxf_floor_divide(quarters, 4);
         pxf_name half = LET_INT("%s >> 1", at.base[0]);
         quarters -= 4 * cell;
-        return (between){{LET_INT("%s + %d", half, cell), LET_INT("%s + %d", half, cell + 1)},
-                         quarters && !paired ? NUMBER(0.25F * (float)quarters) : NULL};
+        return (pxf_between){{LET_INT("%s + %d", half, cell), LET_INT("%s + %d", half, cell + 1)},
+                             quarters && !paired ? NUMBER(0.25F * (float)quarters) : NULL};
     }
     if (paired)
-        return (between){{LET_INT("%s >> 1", pxf_emit_coordinate(gen, at, axis))}, NULL};
+        return (pxf_between){{LET_INT("%s >> 1", pxf_emit_coordinate(gen, at, axis))}, NULL};
     pxf_name quarters = LET_INT("2 * %s - %d", pxf_emit_coordinate(gen, at, axis), site);
     pxf_name cell = LET_INT("%s >> 2", quarters);
-    return (between){{cell, LET_INT("%s + 1", cell)}, LET_REAL("FLOAT(%s & 3) * 0.25f", quarters)};
+    return (pxf_between){{cell, LET_INT("%s + 1", cell)},
+                         LET_REAL("FLOAT(%s & 3) * 0.25f", quarters)};
 }
 
-static pxf_name blend(pxf_generator *gen, const pxf_name values[2], pxf_name weight)
+pxf_name pxf_emit_blend(pxf_generator *gen, const pxf_name values[2], pxf_name weight)
 {
     if (!weight)
         return values[0];
@@ -207,47 +225,42 @@ static pxf_name blend(pxf_generator *gen, const pxf_name values[2], pxf_name wei
                     values[0]);
 }
 
-static pxf_name read_chroma(pxf_generator *gen, const plane *from, const pxf_slot *slot, pxf_at at,
-                            int32_t sample)
+pxf_name pxf_emit_chroma_cell(pxf_generator *gen, int32_t stage, pxf_name x, pxf_name y,
+                              int32_t channel)
 {
-    between x = chroma_between(gen, slot, at, 0);
-    between y = {{pxf_emit_coordinate(gen, at, 1)}, NULL};
-    if (from->shift[1])
-        y = chroma_between(gen, slot, at, 1);
+    const plane from = plane_of(gen, stage, channel);
+    return gather(gen, &from, x, y, from.sample * pxf_type_bytes(from.type));
+}
+
+static pxf_name read_chroma(pxf_generator *gen, int32_t stage, pxf_at at, int32_t channel)
+{
+    pxf_between x = pxf_emit_chroma_between(gen, stage, at, 0);
+    pxf_between y = {{pxf_emit_coordinate(gen, at, 1)}, NULL};
+    if (plane_of(gen, stage, channel).shift[1])
+        y = pxf_emit_chroma_between(gen, stage, at, 1);
     pxf_name columns[2] = {0}, rows[2] = {0};
     for (int32_t i = 0; i < (x.weight ? 2 : 1); i++) {
         for (int32_t j = 0; j < (y.weight ? 2 : 1); j++)
-            rows[j] = gather(gen, from, x.cell[i], y.cell[j], sample * pxf_type_bytes(from->type));
-        columns[i] = blend(gen, rows, y.weight);
+            rows[j] = pxf_emit_chroma_cell(gen, stage, x.cell[i], y.cell[j], channel);
+        columns[i] = pxf_emit_blend(gen, rows, y.weight);
     }
-    return blend(gen, columns, x.weight);
+    return pxf_emit_blend(gen, columns, x.weight);
 }
 
 pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at)
 {
-    const pxf_stage *load = pxf_stage_at(gen, stage);
-    const pxf_slot *slot = &gen->schedule.pass->slots[load->slot];
-    const pxf_image *shape = &slot->shape;
-    const pxf_layout_info *layout = pxf_layout_describe(shape->layout);
-    plane from = {.buffer = pxf_emit_buffer(gen, load->slot),
-                  .type = shape->type,
-                  .cell_bytes = pxf_type_bytes(shape->type),
-                  .unit = pxf_phase_unit(gen->phase)};
     if (gen->phase->flat) {
-        pxf_name sample = read_sample(gen, &from, at, 0);
+        const plane from = plane_of(gen, stage, 0);
+        pxf_name sample = read_sample(gen, &from, at);
         return (pxf_pixel){{sample, sample, sample, sample}};
     }
     pxf_pixel pixel = {{"0.0f", "0.0f", "0.0f", "0.0f"}};
-    for (int32_t c = 0; c < layout->channels; c++) {
-        if (!(load->used >> c & 1))
+    for (int32_t c = 0; c < pxf_layout_describe(slot_of(gen, stage)->shape.layout)->channels; c++) {
+        if (!(pxf_stage_at(gen, stage)->used >> c & 1))
             continue;
-        pxf_channel_place place = pxf_planes_describe(shape)->channel[c];
-        from.index = (uint8_t)place.plane;
-        from.cell_bytes = place.step * pxf_type_bytes(shape->type);
-        from.shift[0] = c > 0 && layout->shift_x;
-        from.shift[1] = c > 0 && layout->shift_y;
-        pixel.channel[c] = from.shift[0] ? read_chroma(gen, &from, slot, at, place.offset)
-                                         : read_sample(gen, &from, at, place.offset);
+        const plane from = plane_of(gen, stage, c);
+        pixel.channel[c] =
+            from.shift[0] ? read_chroma(gen, stage, at, c) : read_sample(gen, &from, at);
     }
     return pixel;
 }

@@ -200,22 +200,36 @@ static pxf_name evaluate(pxf_generator *gen, const pxf_instruction *instruction,
     }
 }
 
-pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at)
+static pxf_pixel evaluate_all(pxf_generator *gen, int32_t stage, evaluation *state)
 {
     pxf_pixel pixel = {{"0.0f", "0.0f", "0.0f", "0.0f"}};
+    const pxf_point_code *program = &pxf_stage_at(gen, stage)->input;
+    state->values = pxf_arena_alloc(&gen->code.arena, (size_t)program->length, sizeof(pxf_name));
+    if (!state->values)
+        return pixel;
+    for (int32_t i = 0; i < program->length; i++)
+        state->values[i] = evaluate(gen, &program->code[i], state);
+    for (int32_t c = 0; c < pxf_lanes(gen, stage); c++)
+        pixel.channel[c] = state->values[program->result[c]];
+    return pixel;
+}
+
+pxf_pixel pxf_emit_program(pxf_generator *gen, int32_t stage, pxf_at at)
+{
+    pxf_pixel pixel;
     pxf_name key = TEXT("program %d at %s %d, %s %d", stage, at.base[0], at.offset[0], at.base[1],
                         at.offset[1]);
     if (pxf_code_recall(&gen->code, key, &pixel, sizeof pixel))
         return pixel;
-    const pxf_point_code *program = &pxf_stage_at(gen, stage)->input;
     evaluation state = {.at = at, .through = gen->schedule.stages[stage].through};
-    state.values = pxf_arena_alloc(&gen->code.arena, (size_t)program->length, sizeof(pxf_name));
-    if (!state.values)
-        return pixel;
-    for (int32_t i = 0; i < program->length; i++)
-        state.values[i] = evaluate(gen, &program->code[i], &state);
-    for (int32_t c = 0; c < pxf_lanes(gen, stage); c++)
-        pixel.channel[c] = state.values[program->result[c]];
+    pixel = evaluate_all(gen, stage, &state);
     pxf_code_remember(&gen->code, key, &pixel, sizeof pixel);
     return pixel;
+}
+
+pxf_pixel pxf_emit_program_of(pxf_generator *gen, int32_t stage, int32_t read, pxf_pixel pixel)
+{
+    evaluation state = {.through = -1};
+    state.stages[read] = pixel;
+    return evaluate_all(gen, stage, &state);
 }

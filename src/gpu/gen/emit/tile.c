@@ -1,6 +1,8 @@
 /* Tiles of shared memory, and the edge rules of windows. */
 #include "gpu/gen/emit/emit.h"
 
+#include <assert.h>
+
 static int32_t tile_number(const pxf_generator *gen, const pxf_phase *tile)
 {
     return (int32_t)(tile - gen->schedule.phases);
@@ -48,8 +50,39 @@ static pxf_pixel read_floats(pxf_generator *gen, const pxf_phase *tile, pxf_at a
     return pixel;
 }
 
+/* pxf_padded_place as code. */
+static pxf_name padded_place(pxf_generator *gen, pxf_name vector)
+{
+    return LET_INT("%s + (%s >> %d)", vector, vector, PXF_PADDING_SHIFT);
+}
+
+/* A block as tall as the tile reads whole vectors. */
+static pxf_pixel read_stacked(pxf_generator *gen, const pxf_phase *tile, pxf_at at)
+{
+    pxf_pixel pixel = {{"0.0f", "0.0f", "0.0f", "0.0f"}};
+    const int32_t number = tile_number(gen, tile);
+    pxf_name x = LET_INT("%s - %s", at.base[0], pxf_emit_tile_origin(gen, tile, 0));
+    for (int32_t c = 0; c < pxf_lanes(gen, tile->stage); c++) {
+        pxf_name place = padded_place(gen, LET_INT("%s * %d + %d", x, tile->step,
+                                                   at.offset[0] * tile->step + tile->place[c]));
+        const int32_t plane = tile->planes > 1 ? c * tile->pitch : 0;
+        if (gen->phase->block[1] == tile->vector) {
+            pxf_name rows =
+                pxf_code_let(&gen->code, "float4", "tile%d[%s + %d]", number, place, plane);
+            pixel.channel[c] = TEXT("%s.%c", rows, "xyzw"[at.offset[1]]);
+        } else {
+            pxf_name row = LET_INT("%s - %s", pxf_emit_coordinate(gen, at, 1), gen->top);
+            pixel.channel[c] =
+                LET_REAL("PART(tile%d, (%s + %d) * 4 + %s)", number, place, plane, row);
+        }
+    }
+    return pixel;
+}
+
 pxf_pixel pxf_emit_tile_read(pxf_generator *gen, const pxf_phase *tile, pxf_at at)
 {
+    if (tile->stacked)
+        return read_stacked(gen, tile, at);
     if (tile->read_singly)
         return read_floats(gen, tile, at);
     pxf_pixel pixel = {{"0.0f", "0.0f", "0.0f", "0.0f"}};
@@ -77,9 +110,31 @@ static pxf_name make_vector(pxf_generator *gen, pxf_name parts[4])
     return LET_UINT("JOIN_BYTES(%s, %s, %s, %s)", parts[0], parts[1], parts[2], parts[3]);
 }
 
+/* A block never has a spare vector inside it. */
+static void write_stacked(pxf_generator *gen, pxf_at at, const pxf_block *block)
+{
+    const pxf_phase *tile = gen->phase;
+    const int32_t width = tile->block[0];
+    assert((1 << PXF_PADDING_SHIFT) % width == 0 && tile->step == pxf_phase_unit(tile));
+    pxf_name first = padded_place(
+        gen, LET_INT("%s - %s * %d", at.base[0], pxf_emit_tile_origin(gen, tile, 0), tile->step));
+    for (int32_t i = 0; i < tile->planes * width; i++) {
+        const int32_t plane = i / width, x = i % width;
+        pxf_name rows[4];
+        for (int32_t y = 0; y < 4; y++)
+            rows[y] = block->pixel[y * width + x].channel[plane];
+        STATEMENT("tile%d[%s + %d] = %s;", tile_number(gen, tile), first, plane * tile->pitch + x,
+                  make_vector(gen, rows));
+    }
+}
+
 void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block)
 {
     const pxf_phase *tile = gen->phase;
+    if (tile->stacked) {
+        write_stacked(gen, at, block);
+        return;
+    }
     pxf_name base = base_vector(gen, tile, at);
     int32_t together = tile->step / pxf_phase_unit(tile);
     for (int32_t y = 0; y < tile->block[1] / gen->schedule.rounds; y++) {

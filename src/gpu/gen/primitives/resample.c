@@ -59,6 +59,8 @@ static int32_t tap_cost(const pxf_stage *stage, int32_t radius_x, int32_t radius
 typedef struct sums {
     int32_t stage, axis;
     int32_t size[2];
+    int32_t planes; /* the load whose luma alone is summed, or -1 */
+    int32_t channels;
     int32_t vector; /* results whose weights are read together */
     pxf_at first[PXF_MAX_BLOCK_SIDE];
     pxf_name weights[PXF_MAX_BLOCK_SIDE];
@@ -71,6 +73,8 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
 static pxf_pixel read_tap(pxf_generator *gen, const sums *block, pxf_at at)
 {
     int32_t tile = gen->schedule.stages[block->stage].tile;
+    if (block->planes >= 0)
+        return pxf_emit_load(gen, block->planes, at);
     if (block->axis == 1)
         return pxf_emit_program(gen, block->stage, at);
     if (tile >= 0)
@@ -82,7 +86,7 @@ static pxf_pixel read_tap(pxf_generator *gen, const sums *block, pxf_at at)
 
 static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap, int32_t result)
 {
-    int32_t channels = pxf_lanes(gen, block->stage), axis = block->axis;
+    int32_t channels = block->channels, axis = block->axis;
     int32_t bundle = gen->schedule.resampling.bundle;
     pxf_name place =
         pxf_emit_weights_at(gen, block->stage, axis, block->weights[result], from, tap);
@@ -129,11 +133,11 @@ static void add_short_run(pxf_generator *gen, sums *block, int32_t count, pxf_na
     pxf_code_close_carry(&gen->code, &carry);
 }
 
-/* The number of taps is live: a loop takes them in fours, and branches take the rest. */
+/* The number of taps is live: a loop takes several in each turn, and branches take the rest. */
 static void add_all_taps(pxf_generator *gen, sums *block, pxf_name taps)
 {
-    int32_t count = block->size[0] * block->size[1] * pxf_lanes(gen, block->stage);
-    int32_t step = gen->schedule.target.compact ? 1 : 4;
+    int32_t count = block->size[0] * block->size[1] * block->channels;
+    int32_t step = pxf_taps_in_a_turn(&gen->schedule, block->axis);
     for (int32_t i = 0; i < count; i++)
         block->values[i] = "0.0f";
     bool one_axis = !pxf_axis_of(&gen->schedule, block->stage, !block->axis)->taps;
@@ -155,8 +159,13 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
             pixels[i] = pxf_emit_program(gen, stage, pxf_at_plus(at, i % size[0], i / size[0]));
         return;
     }
+    const bool one_bundle = axis == 1 && size[1] <= gen->schedule.resampling.bundle;
+    const int32_t planes = one_bundle ? pxf_find_planes(&gen->schedule, stage) : -1;
+    const int32_t channels = planes < 0 ? pxf_lanes(gen, stage) : 1;
     sums block = {.stage = stage,
                   .axis = axis,
+                  .planes = planes,
+                  .channels = channels,
                   .size = {size[0], size[1]},
                   .vector = size[axis] % PXF_QUAD ? 1 : PXF_QUAD};
     int32_t first_width = gen->schedule.resampling.bundle > 1 ? 1 : block.vector;
@@ -172,9 +181,14 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
         block.first[i].align = axis ? at.align : 1;
     }
     add_all_taps(gen, &block, pxf_emit_bundle_taps(gen, stage, axis));
-    int32_t channels = pxf_lanes(gen, stage);
     for (int32_t i = 0; i < size[0] * size[1] * channels; i++)
         pixels[i / channels].channel[i % channels] = block.values[i];
+    if (planes < 0)
+        return;
+    pxf_emit_chroma_sums(
+        gen, &(pxf_plane_sums){stage, planes, size, block.first[0], block.weights[0]}, pixels);
+    for (int32_t i = 0; i < size[0] * size[1]; i++)
+        pixels[i] = pxf_emit_program_of(gen, stage, planes, pixels[i]);
 }
 
 static pxf_pixel nearest_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
@@ -222,11 +236,13 @@ static void bind_phases(const pxf_gpu_binding *binding, int32_t index, void *wor
     const pxf_fit *fit = binding->fit;
     const pxf_phase *tile = &schedule->phases[0], *sink = &schedule->phases[1];
     int32_t tall_blocks = fit->size[0] * schedule->size[1] / (PXF_QUAD * PXF_QUAD);
+    /* In a stacked tile they also save reads, so they pay with fewer items at work. */
+    const int32_t busy_eighths = tile->stacked ? 3 : 5;
     *(phases_words *)words = (phases_words){
         .columns = {(fit->span[0] * pxf_phase_unit(tile) + tile->block[0] - 1) / tile->block[0],
                     fit->size[0] / sink->block[0]},
         .binning = fit->binning,
-        .tall = tall_blocks >= schedule->items * 5 / 8};
+        .tall = tall_blocks >= schedule->items * busy_eighths / 8};
 }
 
 PXF_SECTION(phases);

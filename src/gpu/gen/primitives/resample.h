@@ -38,6 +38,15 @@ static inline pxf_resampling pxf_method_of(const pxf_stage *stage)
     return axis[0].taps ? axis[0].method : axis[1].method;
 }
 
+/* Of a loop over taps. Many loads in flight hide the memory's latency, but a stacked tile is read
+ * in vectors, which soon fill the registers. */
+static inline int32_t pxf_taps_in_a_turn(const pxf_schedule *schedule, int32_t axis)
+{
+    if (schedule->phases[0].stacked)
+        return axis ? 8 : 2;
+    return schedule->target.compact ? 1 : 4;
+}
+
 /* A table has a spare row, since its taps may be written two at a time. */
 static inline size_t pxf_table_axis_bytes(int32_t results, int32_t taps)
 {
@@ -91,6 +100,22 @@ pxf_name pxf_emit_weight(pxf_generator *gen, pxf_name place, int32_t index, int3
 
 /* The same for a first tap, from a place in the first row. */
 pxf_name pxf_emit_first_tap(pxf_generator *gen, pxf_name place, int32_t index, int32_t width);
+
+/* resample_chroma.c */
+
+/* The load of 4:2:0 planes that a stage's program is a linear function of; or -1. */
+int32_t pxf_find_planes(const pxf_schedule *schedule, int32_t stage);
+
+/* A block of sums down the columns, whose rows are one bundle. */
+typedef struct pxf_plane_sums {
+    int32_t stage, load;
+    const int32_t *size;
+    pxf_at first;     /* tap */
+    pxf_name weights; /* their place */
+} pxf_plane_sums;
+
+/* Sets channels 1 and 2 of the block's pixels. */
+void pxf_emit_chroma_sums(pxf_generator *gen, const pxf_plane_sums *block, pxf_pixel *pixels);
 
 /* resample_binning.c */
 bool pxf_may_bin(const pxf_schedule *schedule, int32_t stage);

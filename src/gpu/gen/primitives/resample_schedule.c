@@ -13,6 +13,8 @@ enum {
     LARGE_PIXELS = 1 << 20,
     BINNING_WIDTH = 64,
     COMPACT_ITEMS = 64,
+    /* Two turns of blocks of bytes with their padding, and a table. */
+    STACKED_TILE_BYTES = 37888,
 };
 
 typedef struct group_shape {
@@ -111,19 +113,33 @@ int32_t pxf_resample_alignment(const pxf_schedule *schedule)
     return PXF_MAX(schedule->phases[0].block[0], 4);
 }
 
+/* The pixels in a row of the tile, if a row of all its planes may take so many floats. */
+static int32_t tile_columns(const pxf_schedule *schedule, int32_t floats)
+{
+    const pxf_phase *tile = &schedule->phases[0];
+    const int32_t align = pxf_resample_alignment(schedule), run = 1 << PXF_PADDING_SHIFT;
+    /* Each row of each plane may take a spare vector, to make its pitch odd. */
+    floats =
+        tile->stacked ? floats * run / pxf_padded_place(run) : floats - tile->planes * tile->vector;
+    /* A stacked tile has one row of blocks, and a turn with few of them takes as long as any. */
+    const int32_t turn = schedule->items * tile->block[0] * tile->planes;
+    if (tile->stacked && floats > turn)
+        floats = floats / turn * turn;
+    return floats / (tile->step * tile->planes) / align * align;
+}
+
 bool pxf_resample_size_group(pxf_schedule *schedule)
 {
     const pxf_target *target = &schedule->target;
     const pxf_phase *tile = &schedule->phases[0];
     group_shape shape = shape_of(schedule, pxf_phase_stage(schedule, tile));
     schedule->items = PXF_MIN(target->compact ? COMPACT_ITEMS : shape.items, target->group_items);
+    if (tile->stacked)
+        shape.tile_bytes = STACKED_TILE_BYTES;
     int32_t bytes = PXF_MIN(shape.tile_bytes + shape.weight_bytes, target->shared_bytes) -
                     pxf_schedule_other_bytes(schedule);
-    /* Each row of each plane may take a spare vector, to make its pitch odd. */
-    int32_t row_floats = bytes / (int32_t)sizeof(float) / shape.rows - tile->planes * tile->vector;
-    int32_t align = pxf_resample_alignment(schedule);
     pxf_schedule_lay_out(schedule, shape.widest, shape.rows);
-    int32_t columns = row_floats / (tile->step * tile->planes) / align * align;
+    const int32_t columns = tile_columns(schedule, bytes / (int32_t)sizeof(float) / shape.rows);
     return columns > 0 &&
            pxf_schedule_resize_tile(schedule, columns, shape.rows) <= target->shared_bytes;
 }

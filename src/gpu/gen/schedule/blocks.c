@@ -195,11 +195,15 @@ static void arrange_tile(const pxf_schedule *schedule, pxf_phase *phase)
         phase->place[c] = phase->flat ? pxf_layout_place(phase->flat, c) : pixels ? c : 0;
     bool has_halo = phase->kind == PXF_PHASE_INPUT || phase->kind == PXF_PHASE_COLUMNS;
     bool vectors = has_halo && !schedule->target.compact;
-    /* Reading vectors needs offsets that are known as the code is written, and taps are live. */
-    if (schedule->resampling.stage >= 0)
-        vectors = phase->read_singly = vectors && schedule->resampling.weight_vectors &&
-                                       schedule->target.dialect->aliases_shared;
-    phase->vector = phase->codes || vectors ? 4 : 1;
+    /* Reading vectors along a row needs offsets that are known as the code is written, and a
+     * resampling's taps are live. GLSL is several times slower at picking a part of a vector. */
+    if (schedule->resampling.stage >= 0) {
+        vectors &= schedule->target.dialect->aliases_shared;
+        phase->stacked = vectors && schedule->variant == PXF_VARIANT_OVERLAPPING &&
+                         phase->block[1] == 4 && !pxf_shared_is_scarce(schedule);
+        vectors = phase->read_singly = vectors && schedule->resampling.weight_vectors;
+    }
+    phase->vector = phase->codes || phase->stacked || vectors ? 4 : 1;
 }
 
 void pxf_schedule_choose_blocks(pxf_schedule *schedule, int32_t tallest)

@@ -71,8 +71,14 @@ static int32_t settle_region(const pxf_schedule *schedule, pxf_phase *phase)
     if (phase->kind == PXF_PHASE_SINK)
         return 0;
     phase->rows = (region->height >> phase->shift[1]) / schedule->rounds;
+    const int32_t floats = (region->width >> phase->shift[0]) * phase->step;
     /* An odd pitch puts the same column of neighbouring rows in different banks. */
-    phase->pitch = ((region->width >> phase->shift[0]) * phase->step / phase->vector) | 1;
+    phase->pitch = (floats / phase->vector) | 1;
+    if (phase->stacked) {
+        assert(phase->rows == phase->vector);
+        phase->rows = 1;
+        phase->pitch = pxf_padded_place(floats);
+    }
     return phase->planes * phase->rows * phase->pitch * phase->vector * (phase->codes ? 1 : 4);
 }
 

@@ -72,6 +72,7 @@ typedef struct pxf_phase {
     int32_t place[PXF_MAX_CHANNELS];
     bool codes;       /* a vector is one word of four 8-bit codes */
     bool read_singly; /* it is written in vectors, but read float by float */
+    bool stacked;     /* a vector is one float of each of the four rows: see pxf_padded_place */
     int32_t shift[2]; /* log2 of the pixels in a run, for PXF_PHASE_SUMS */
 } pxf_phase;
 
@@ -325,6 +326,16 @@ static inline int32_t pxf_phase_blocks(const pxf_phase *phase, int32_t axis)
 {
     int32_t length = axis ? phase->region.height : phase->region.width * pxf_phase_unit(phase);
     return (length >> phase->shift[axis]) / phase->block[axis];
+}
+
+/* A stacked tile has a spare vector after every eight, which fill the banks once. Items whose
+ * blocks start a multiple of four apart, as they do in filling it and in halving an image, then use
+ * different banks. */
+enum { PXF_PADDING_SHIFT = 3 };
+
+static inline int32_t pxf_padded_place(int32_t vector)
+{
+    return vector + (vector >> PXF_PADDING_SHIFT);
 }
 
 /* In the first plane. */
