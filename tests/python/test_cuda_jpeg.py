@@ -47,11 +47,11 @@ def test_every_sampling_and_orientation(like, image, text):
 
 
 def test_small_sizes_restarts_and_paths(like, image, tmp_path):
-    files = [jpeg(image[:rows, :columns]) for rows in (1, 2, 9, 16) for columns in (1, 7, 17)]
+    files = [jpeg(image[:rows, :columns]) for rows in (1, 2, 9, 16) for columns in (1, 4, 5, 17)]
     files += [jpeg(image, restart_marker_blocks=3), jpeg(image, optimize=True, quality=100)]
     (tmp_path / "a.jpg").write_bytes(jpeg(image, orientation=6) + b"a trailer")
-    for file in [*files, tmp_path / "a.jpg"]:
-        assert max(codes_apart([file], like)) <= MOST_CODES
+    apart = [int(*codes_apart([file], like)) for file in [*files, tmp_path / "a.jpg"]]
+    assert max(apart) <= MOST_CODES, apart
 
 
 def test_other_files_mix_in_with_libjpegs_pixels(like, image):

@@ -14,6 +14,7 @@ enum {
     ADOBE_TRANSFORM = 11, /* the place of its byte, which is 1 for YCbCr */
     BLOCK_SIDE = 8,
     MOST_COMPONENTS = 3,
+    NARROWEST_INTERPOLATED = 5,
 };
 
 typedef struct header {
@@ -57,7 +58,9 @@ static bool read_frame(header *found, pxf_blob data)
         found->planes.range = PXF_RANGE_FULL;
         found->planes.site = PXF_SITE_CENTER;
     }
-    return found->planes.width && found->planes.height;
+    /* libjpeg repeats the chroma of so narrow a picture, where a chain would interpolate it. */
+    const int32_t narrowest = found->unit_blocks[0] > 1 ? NARROWEST_INTERPOLATED : 1;
+    return found->planes.width >= narrowest && found->planes.height;
 }
 
 static bool read_quantisers(header *found, pxf_blob data)
