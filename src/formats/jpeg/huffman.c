@@ -2,6 +2,7 @@
 
 enum {
     INDEX_BITS = PXF_HUFFMAN_INDEX_BITS,
+    SHORT_BITS = PXF_HUFFMAN_SHORT_BITS,
     ENTRIES = 1 << INDEX_BITS,
     COEFFICIENTS = 64,
     ENDS_BLOCK = 128,
@@ -22,14 +23,15 @@ static pxf_huffman_step step_of(int32_t length, uint8_t symbol, bool is_ac)
     return (pxf_huffman_step){(uint8_t)(length + size), (uint8_t)((symbol >> 4) + 1)};
 }
 
-/* `lengths` has that of each entry's code, which must lie within the bits that are known. */
-static void join_steps(pxf_huffman *table, const uint8_t *lengths)
+/* `firsts` has each entry's first symbol, and `lengths` the length of its code, which must lie
+ * within the bits that are known. */
+static void join_steps(pxf_huffman *table, const pxf_huffman_step *firsts, const uint8_t *lengths)
 {
     for (uint32_t index = 0; index < ENTRIES; index++) {
-        pxf_huffman_step all = table->one[index];
+        pxf_huffman_step all = firsts[index];
         while (all.bits && all.bits < INDEX_BITS && all.coefficients < COEFFICIENTS) {
             const uint32_t rest = (index << all.bits) % ENTRIES;
-            const pxf_huffman_step next = table->one[rest];
+            const pxf_huffman_step next = firsts[rest];
             if (!next.bits || all.bits + lengths[rest] > INDEX_BITS)
                 break;
             all.bits += next.bits;
@@ -45,6 +47,7 @@ bool pxf_huffman_read(pxf_huffman *table, bool is_ac, pxf_blob *data)
     if (data->size < PXF_HUFFMAN_LONGEST)
         return false;
     const pxf_blob symbols = pxf_blob_after(*data, PXF_HUFFMAN_LONGEST);
+    pxf_huffman_step firsts[ENTRIES] = {{0}};
     uint8_t lengths[ENTRIES];
     uint32_t code = 0, place = 0;
     memset(table->one, 0, sizeof table->one);
@@ -59,9 +62,12 @@ bool pxf_huffman_read(pxf_huffman *table, bool is_ac, pxf_blob *data)
             if (!is_ac && !step.bits)
                 return false;
             table->steps[place] = step;
-            const uint32_t run = ENTRIES >> length;
-            for (uint32_t index = code * run; index < (code + 1) * run; index++) {
+            const uint32_t short_run = PXF_COUNT(table->one) >> length;
+            for (uint32_t index = code * short_run; index < (code + 1) * short_run; index++)
                 table->one[index] = step;
+            const uint32_t run = is_ac ? ENTRIES >> length : 0;
+            for (uint32_t index = code * run; index < (code + 1) * run; index++) {
+                firsts[index] = step;
                 lengths[index] = (uint8_t)length;
             }
         }
@@ -69,7 +75,7 @@ bool pxf_huffman_read(pxf_huffman *table, bool is_ac, pxf_blob *data)
         table->end_place[length] = place;
     }
     if (is_ac)
-        join_steps(table, lengths);
+        join_steps(table, firsts, lengths);
     *data = pxf_blob_after(symbols, place);
     return true;
 }
@@ -99,10 +105,10 @@ static inline void skip(bit_reader *reader, pxf_huffman_step step)
 
 static inline pxf_huffman_step first_step(const pxf_huffman *table, uint64_t bits)
 {
-    const pxf_huffman_step step = table->one[bits >> (64 - INDEX_BITS)];
-    if (step.bits || bits >> (64 - INDEX_BITS) < table->end[INDEX_BITS])
+    const pxf_huffman_step step = table->one[bits >> (64 - SHORT_BITS)];
+    if (step.bits || bits >> (64 - SHORT_BITS) < table->end[SHORT_BITS])
         return step;
-    for (int32_t length = INDEX_BITS + 1; length <= PXF_HUFFMAN_LONGEST; length++) {
+    for (int32_t length = SHORT_BITS + 1; length <= PXF_HUFFMAN_LONGEST; length++) {
         const uint32_t code = (uint32_t)(bits >> (64 - length));
         if (code < table->end[length])
             return table->steps[table->end_place[length] - (table->end[length] - code)];

@@ -6,7 +6,9 @@
 
 enum {
     PXF_HUFFMAN_LONGEST = 16,
+    /* Two threads of a core share its first cache, so only the busiest table has a long index. */
     PXF_HUFFMAN_INDEX_BITS = 12,
+    PXF_HUFFMAN_SHORT_BITS = 9,
     PXF_HUFFMAN_MOST_BLOCKS = 6, /* in a unit of 4:2:0 */
     /* A block cannot be longer, so this many readable bytes after a run spare checks inside one. */
     PXF_HUFFMAN_PADDING = 256,
@@ -19,8 +21,9 @@ typedef struct pxf_huffman_step {
 } pxf_huffman_step;
 
 typedef struct pxf_huffman {
-    /* By the next bits: the first symbol, and all whose codes lie within the index. */
-    pxf_huffman_step one[1 << PXF_HUFFMAN_INDEX_BITS], many[1 << PXF_HUFFMAN_INDEX_BITS];
+    /* By the next bits: all symbols whose codes lie within the index, and the first alone. Each
+     * look-up in `many` waits for the last, so it comes first and needs no offset. */
+    pxf_huffman_step many[1 << PXF_HUFFMAN_INDEX_BITS], one[1 << PXF_HUFFMAN_SHORT_BITS];
     /* For longer codes: by length, the first code that is not in use, and its place in `steps`. */
     uint32_t end[PXF_HUFFMAN_LONGEST + 1], end_place[PXF_HUFFMAN_LONGEST + 1];
     pxf_huffman_step steps[256];
