@@ -116,8 +116,10 @@ static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
 {
     pxf_file_round round;
     pxf_file_round_open(&round, job->chain, &job->feed, gpu, &job->failure);
-    while (job->failure.status == PXF_OK && pxf_file_round_next(&round))
-        submit_round(job, cursor, round.first, round.end, round.files, gpu);
+    /* An item that fails in the round ahead may not be the first that fails. */
+    while ((job->failure.status == PXF_OK || job->feed.end < job->batch.count) &&
+           pxf_file_round_next(&round))
+        submit_round(job, cursor, round.now->first, round.now->end, round.now->files, gpu);
     pxf_file_round_close(&round);
 }
 

@@ -30,9 +30,12 @@ static pxf_status find_decoder(pxf_file_round *round, pxf_error *error)
     pxf_queue *queue = pxf_workspace_queue(workspace, round->gpu);
     round->enough_jpegs = pxf_queue_jpeg_appetite(queue);
     pxf_queue_leave(queue);
-    if (round->enough_jpegs && !(round->jpegs = calloc(round->most_files, sizeof *round->jpegs)))
-        return pxf_fail_memory(error, "a batch");
-    return PXF_OK;
+    if (!round->enough_jpegs)
+        return PXF_OK;
+    round->most_bytes /= 2; /* for the round ahead */
+    round->ahead->files = calloc(round->most_files, sizeof *round->ahead->files);
+    round->jpegs = calloc(round->most_files, sizeof *round->jpegs);
+    return round->ahead->files && round->jpegs ? PXF_OK : pxf_fail_memory(error, "a batch");
 }
 
 pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed *feed,
@@ -43,68 +46,112 @@ pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed
     const size_t most = PXF_MIN(feed->batch->count, gpu ? ROUND_FILES : (size_t)options->threads);
     *round = (pxf_file_round){.feed = feed,
                               .chain = chain,
-                              .files = calloc(most, sizeof *round->files),
+                              .now = &round->both[0],
+                              .ahead = &round->both[1],
                               .gpu = gpu,
                               .most_files = most,
                               .most_bytes = options->max_memory
                                                 ? PXF_MIN(options->max_memory, ROUND_BYTES)
                                                 : ROUND_BYTES};
-    return round->files ? find_decoder(round, error) : pxf_fail_memory(error, "a batch");
+    round->now->files = calloc(most, sizeof *round->now->files);
+    return round->now->files ? find_decoder(round, error) : pxf_fail_memory(error, "a batch");
 }
 
-static bool is_full(const pxf_file_round *round)
+/* --- On the threads --- */
+
+typedef struct reading {
+    pxf_file_round *round;
+    pxf_round_items *into;
+    bool undecoded; /* the round's staged files are still to be decoded */
+    pxf_error decoding;
+} reading;
+
+static bool is_full(const pxf_file_round *round, const pxf_round_items *items)
 {
-    return round->bytes >= round->most_bytes ||
-           (round->enough_jpegs && round->jpeg_count >= round->enough_jpegs);
+    return items->bytes >= round->most_bytes ||
+           (round->enough_jpegs && items->jpeg_count >= round->enough_jpegs);
+}
+
+static void decode_staged(reading *job)
+{
+    if (job->undecoded)
+        job->decoding.status = pxf_queue_decode_jpegs(job->round->decoder, &job->decoding);
+    job->undecoded = false;
 }
 
 static void read_files(void *context, int32_t task, int32_t worker)
 {
-    (void)task, (void)worker;
-    pxf_file_round *round = context;
+    (void)task;
+    reading *job = context;
+    const pxf_file_round *round = job->round;
+    pxf_round_items *items = job->into;
+    /* The queue is entered on the calling thread. */
+    if (worker == 0)
+        decode_staged(job);
     size_t item;
-    while (!is_full(round) && pxf_feed_take(round->feed, round->first + round->most_files, &item)) {
-        pxf_round_file *file = &round->files[item - round->first];
+    while (!is_full(round, items) &&
+           pxf_feed_take(round->feed, items->first + round->most_files, &item)) {
+        pxf_round_file *file = &items->files[item - items->first];
         if (!pxf_item_is_file(&round->feed->batch->items[item]))
             continue;
         if (round->enough_jpegs && pxf_feed_check_jpeg(round->feed, item, &file->jpeg)) {
             const pxf_gpu_jpeg *jpeg = &file->jpeg.file;
-            round->bytes += PXF_JPEG_CALLS_HELD * (jpeg->size + pxf_image_bytes(&jpeg->planes));
-            round->jpeg_count++;
+            /* The calls that are held are those of both rounds. */
+            items->bytes += PXF_JPEG_CALLS_HELD / 2 * (jpeg->size + pxf_image_bytes(&jpeg->planes));
+            items->jpeg_count++;
         } else if (pxf_feed_load(round->feed, item, true, &file->image)) {
-            round->bytes += pxf_image_bytes(&file->image);
+            items->bytes += pxf_image_bytes(&file->image);
         }
     }
+}
+
+static void read_round(reading *job)
+{
+    const pxf_file_round *round = job->round;
+    const pxf_device *device = round->chain->device;
+    job->into->first = round->feed->next;
+    const size_t tasks = PXF_MIN(round->most_files, (size_t)device->options.threads);
+    pxf_pool_run(device->pool, (int32_t)tasks, read_files, job);
+    job->into->end = round->feed->next;
+    decode_staged(job); /* if the other threads took every task */
 }
 
 static void decode_on_cpu(void *context, int32_t index, int32_t worker)
 {
     (void)worker;
-    pxf_file_round *round = context;
-    pxf_round_file *file = &round->files[index];
+    const pxf_file_round *round = context;
+    pxf_round_file *file = &round->now->files[index];
     if (!is_decoded_on_gpu(file))
         return;
     forget_jpeg(file);
-    pxf_feed_load(round->feed, round->first + (size_t)index, true, &file->image);
+    pxf_feed_load(round->feed, round->now->first + (size_t)index, true, &file->image);
+}
+
+/* --- On the GPU --- */
+
+static pxf_status stage_jpegs(pxf_file_round *round, pxf_error *error)
+{
+    const pxf_round_items *items = round->now;
+    int32_t count = 0;
+    for (size_t i = 0; i < items->end - items->first; i++)
+        if (is_decoded_on_gpu(&items->files[i]))
+            round->jpegs[count++] = items->files[i].jpeg.file;
+    pxf_workspace *workspace = &round->chain->lanes[0];
+    PXF_TRY(pxf_workspace_enter(workspace, round->gpu, error));
+    round->decoder = pxf_workspace_queue(workspace, round->gpu);
+    return pxf_queue_stage_jpegs(round->decoder, round->jpegs, count, error);
 }
 
 static pxf_status decode_on_gpu(pxf_file_round *round, pxf_error *error)
 {
-    const pxf_round_file *end = round->files + (round->end - round->first);
-    int32_t count = 0;
-    for (const pxf_round_file *file = round->files; file < end; file++)
-        if (is_decoded_on_gpu(file))
-            round->jpegs[count++] = file->jpeg.file;
-    if (!count)
-        return PXF_OK;
-    pxf_workspace *workspace = &round->chain->lanes[0];
-    PXF_TRY(pxf_workspace_enter(workspace, round->gpu, error));
-    pxf_queue *queue = pxf_workspace_queue(workspace, round->gpu);
-    const pxf_status status = pxf_queue_decode_jpegs(queue, round->jpegs, count, error);
-    pxf_queue_leave(queue);
-    PXF_TRY(status);
+    PXF_TRY(stage_jpegs(round, error));
+    reading job = {.round = round, .into = round->ahead, .undecoded = true};
+    read_round(&job);
+    if (job.decoding.status != PXF_OK)
+        return pxf_fail(error, job.decoding.status, "%s", job.decoding.message);
     const pxf_gpu_jpeg *jpeg = round->jpegs;
-    for (pxf_round_file *file = round->files; file < end; file++) {
+    for (size_t i = 0; i < round->now->end - round->now->first; i++) {
+        pxf_round_file *file = &round->now->files[i];
         if (!is_decoded_on_gpu(file))
             continue;
         pxf_image planes;
@@ -114,41 +161,60 @@ static pxf_status decode_on_gpu(pxf_file_round *round, pxf_error *error)
     return PXF_OK;
 }
 
-static void empty(pxf_file_round *round)
+/* --- From round to round --- */
+
+static void empty(pxf_round_items *items)
 {
-    for (size_t i = 0; i < round->end - round->first; i++) {
-        pxf_image_destroy(&round->files[i].image);
-        forget_jpeg(&round->files[i]);
+    for (size_t i = 0; i < items->end - items->first; i++) {
+        pxf_image_destroy(&items->files[i].image);
+        forget_jpeg(&items->files[i]);
     }
-    round->first = round->end;
-    round->bytes = 0;
-    round->jpeg_count = 0;
+    items->first = items->end;
+    items->bytes = 0;
+    items->jpeg_count = 0;
+}
+
+static void finish(pxf_file_round *round)
+{
+    if (round->decoder) {
+        pxf_queue_release_jpegs(round->decoder);
+        pxf_queue_leave(round->decoder);
+        round->decoder = NULL;
+    }
+    empty(round->now);
 }
 
 bool pxf_file_round_next(pxf_file_round *round)
 {
-    const pxf_device *device = round->chain->device;
-    empty(round);
-    if (round->first >= round->feed->end)
+    finish(round);
+    pxf_round_items *items = round->now;
+    if (items->end >= round->feed->end)
         return false;
-    const size_t tasks = PXF_MIN(round->most_files, (size_t)device->options.threads);
-    pxf_pool_run(device->pool, (int32_t)tasks, read_files, round);
-    round->end = round->feed->next;
+    if (round->ahead->end > round->ahead->first) {
+        round->now = round->ahead;
+        round->ahead = items;
+        items = round->now;
+    } else {
+        read_round(&(reading){.round = round, .into = items});
+    }
     pxf_error error;
-    const pxf_status status = decode_on_gpu(round, &error);
+    const pxf_status status = items->jpeg_count ? decode_on_gpu(round, &error) : PXF_OK;
     if (status == PXF_ERROR_UNSUPPORTED) {
         pxf_log_write(round->feed->log, PXF_LOG_DETAIL, "%s, so the CPU decodes these files",
                       error.message);
-        pxf_pool_run(device->pool, (int32_t)(round->end - round->first), decode_on_cpu, round);
+        pxf_pool_run(round->chain->device->pool, (int32_t)(items->end - items->first),
+                     decode_on_cpu, round);
     } else if (status != PXF_OK) {
-        pxf_feed_fail(round->feed, round->first, &error);
+        pxf_feed_fail(round->feed, items->first, &error);
     }
     return true;
 }
 
 void pxf_file_round_close(pxf_file_round *round)
 {
-    empty(round);
-    free(round->files);
+    finish(round);
+    empty(round->ahead);
+    free(round->now->files);
+    free(round->ahead->files);
     free(round->jpegs);
 }

@@ -1,10 +1,12 @@
 /* Batches of JPEG files over the stand-ins: who decodes what, and in which order of streams. */
+#include "gpu/jpeg.h"
 #include "cuda/stand_in.h"
 #include "support/support.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { SIDE = 32, MOST_ITEMS = 6 };
+enum { SIDE = 32, MOST_ITEMS = 200 };
 
 typedef struct rig {
     pxf_device *device;
@@ -29,6 +31,7 @@ static void rig_close(rig *test)
         pxf_image_destroy(&test->outputs[i]);
     pxf_device_close(test->device);
     cuda_stand_in.failing = NULL;
+    cuda_stand_in.busy = NULL;
     const cuda_stand_in_state *left = &cuda_stand_in;
     assert_false(left->allocations || left->events || left->streams || left->decoders);
 }
@@ -67,16 +70,57 @@ static void planes_are_read_after_their_decoding_and_nothing_waits_for_the_calle
     assert_ok(run(&test, batch));
     assert_contains(cuda_stand_in.log, "decode2(own) record(own) after(own) resume(a) ");
     assert_true(strstr(cuda_stand_in.log, "launch(a)") > strstr(cuda_stand_in.log, "decode2"));
-    /* By now the memory of an earlier call serves again. */
-    for (int i = 0; i < 5; i++)
-        assert_ok(run(&test, batch));
-    assert_contains(cuda_stand_in.log, "sync_event(own) after(a) resume(own) decode2(own) ");
     assert_null(strstr(cuda_stand_in.log, "sync(a)"));
 
     assert_ok(run(&test, (pxf_batch){.items = items, .count = 4, .decode = PXF_DECODE_CPU}));
     assert_null(strstr(cuda_stand_in.log, "decode"));
     assert_fails(run(&test, (pxf_batch){.items = items, .count = 4, .decode = 7}),
                  PXF_ERROR_ARGUMENT, "decode");
+    rig_close(&test);
+}
+
+/* The engines would write over planes that a waiting stream has yet to read. */
+static void the_host_waits_only_when_all_planes_are_still_to_be_read(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test);
+    const pxf_item item = file_of("a.jpg", false);
+    const pxf_batch batch = {.items = &item, .count = 1};
+    assert_ok(run(&test, batch));
+    const long allocations = cuda_stand_in.allocations;
+    assert_ok(run(&test, batch));
+    assert_int_equal(cuda_stand_in.allocations, allocations);
+
+    cuda_stand_in.busy = (void *)(uintptr_t)'a'; /* NOLINT(performance-no-int-to-ptr) */
+    for (int held = 1; held < PXF_JPEG_CALLS_HELD; held++) {
+        assert_ok(run(&test, batch));
+        assert_null(strstr(cuda_stand_in.log, "sync_event(a) decode"));
+    }
+    assert_ok(run(&test, batch));
+    assert_contains(cuda_stand_in.log, "sync_event(a) decode1(own) ");
+    rig_close(&test);
+}
+
+static void reading_ahead_keeps_every_item_and_the_first_failure(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test);
+    pxf_item items[MOST_ITEMS] = {file_of("a.jpg", false)};
+    for (int i = 1; i < MOST_ITEMS; i++)
+        items[i] = items[0];
+    const pxf_batch batch = {.items = items, .count = MOST_ITEMS};
+    assert_ok(run(&test, batch));
+    long decoded = 0, calls = 0;
+    for (char *at = cuda_stand_in.log; (at = strstr(at, "decode")); calls++)
+        decoded += strtol(at + strlen("decode"), &at, 10);
+    assert_true(decoded == MOST_ITEMS && calls > 1);
+
+    items[MOST_ITEMS - 1].byte_count /= 2;
+    assert_fails(run(&test, batch), PXF_ERROR_FORMAT, "item 199: ");
+    pxf_image_destroy(&test.outputs[MOST_ITEMS - 2]);
+    assert_fails(run(&test, batch), PXF_ERROR_ARGUMENT, "item 198: ");
     rig_close(&test);
 }
 
@@ -120,6 +164,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planes_are_read_after_their_decoding_and_nothing_waits_for_the_caller),
+        cmocka_unit_test(the_host_waits_only_when_all_planes_are_still_to_be_read),
+        cmocka_unit_test(reading_ahead_keeps_every_item_and_the_first_failure),
         cmocka_unit_test(a_damaged_file_never_reaches_the_gpu),
         cmocka_unit_test(the_cpu_takes_what_nvjpeg_refuses),
     };

@@ -10,6 +10,7 @@
 /* NOLINTBEGIN(performance-no-int-to-ptr): handles and addresses are integers here. */
 
 enum { DEVICES = 2, INVALID_VALUE = 1, INVALID_CONTEXT = 201, NOT_WHILE_CAPTURING = 900 };
+enum { NOT_READY = 600 };
 enum { OWN_STREAM = 1000, MOST_DEPTH = 16 };
 
 #define DECLARE(name, version, parameters) pxf_cu_result cu##name##version parameters;
@@ -228,6 +229,13 @@ pxf_cu_result cuStreamWaitEvent(pxf_cu_stream stream, pxf_cu_event event, unsign
     (void)flags;
     cuda_stand_in_note("after", *(pxf_cu_stream *)event);
     return cuda_stand_in_note("resume", stream);
+}
+
+pxf_cu_result cuEventQuery(pxf_cu_event event)
+{
+    BEGIN;
+    pxf_cu_stream stream = *(pxf_cu_stream *)event;
+    return stream && stream == cuda_stand_in.busy ? NOT_READY : 0;
 }
 
 pxf_cu_result cuEventSynchronize(pxf_cu_event event)

@@ -10,6 +10,7 @@ typedef struct cuda_stand_in_state {
     const char *failing; /* the name of a function that fails, such as "MemAlloc"; or NULL */
     int failure;         /* with this code */
     void *captured;      /* a stream that is being captured, or NULL */
+    void *busy;          /* a stream whose events have not happened yet, or NULL */
     /* What exists now. */
     long allocations, events, streams, modules, contexts, decoders;
     size_t bytes;

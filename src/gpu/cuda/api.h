@@ -80,6 +80,7 @@ typedef struct pxf_cu_copy {
                                 unsigned flags))                                                   \
     F(EventCreate, , (pxf_cu_event *event, unsigned flags))                                        \
     F(EventRecord, , (pxf_cu_event event, pxf_cu_stream stream))                                   \
+    F(EventQuery, , (pxf_cu_event event))                                                          \
     F(EventSynchronize, , (pxf_cu_event event))                                                    \
     F(EventDestroy, _v2, (pxf_cu_event event))                                                     \
     F(MemAlloc, _v2, (pxf_cu_address *address, size_t bytes))                                      \

@@ -1,7 +1,7 @@
 /* Decodes JPEG files with nvJPEG, in a stream of its own, so beside the application's kernels.
  *
- * Calls take turns with a few sets of memory. The host waits only until a set's last files are
- * decoded, and the decoder until their planes have been read. */
+ * Each call takes a set of memory whose planes have been read. The host must see to that itself:
+ * the engines write as soon as they are called, whatever their stream is waiting for. */
 #include "gpu/cuda/cuda.h"
 #include "gpu/cuda/nvjpeg.h"
 
@@ -17,10 +17,13 @@ enum {
     FILE_ALIGN = 256,
 };
 
+static const char decoding[] = "decode JPEG files";
+
 typedef struct call_memory {
     void *state; /* nvJPEG's */
     pxf_memory files, planes;
     pxf_cu_event decoded, read;
+    uint64_t number; /* of its latest call */
 } call_memory;
 
 struct pxf_gpu_decoder {
@@ -29,8 +32,10 @@ struct pxf_gpu_decoder {
     bool has_engines;
     pxf_cu_stream stream;
     call_memory calls[PXF_JPEG_CALLS_HELD];
-    int32_t latest;
-    /* The arguments of a call. */
+    uint64_t call_count;
+    /* The latest call, and its arguments. */
+    call_memory *latest;
+    int32_t count;
     const uint8_t *files[PXF_JPEG_MOST_FILES];
     size_t sizes[PXF_JPEG_MOST_FILES];
     pxf_nvjpeg_image images[PXF_JPEG_MOST_FILES];
@@ -83,7 +88,7 @@ static const char *start(const pxf_cu *cu, pxf_gpu_decoder *self)
 {
     if (!pxf_nvjpeg_load(&self->nvjpeg, cu->version))
         return "the CPU, as nvJPEG (libnvjpeg.so) was not found";
-    self->has_engines = !getenv("K_NOHW") && create_handle(self, PXF_NVJPEG_HARDWARE);
+    self->has_engines = create_handle(self, PXF_NVJPEG_HARDWARE);
     bool started = (self->has_engines || create_handle(self, PXF_NVJPEG_GPU_HYBRID)) &&
                    cu->StreamCreate(&self->stream, PXF_CU_STREAM_NON_BLOCKING) == 0;
     for (call_memory *call = self->calls; call < self->calls + PXF_JPEG_CALLS_HELD; call++)
@@ -106,8 +111,6 @@ int32_t pxf_cuda_jpeg_appetite(pxf_queue *queue)
                       start(cuda->cu, queue->decoder));
     if (!queue->decoder || !queue->decoder->handle)
         return 0;
-    if (getenv("K_FILES"))
-        return atoi(getenv("K_FILES"));
     return queue->decoder->has_engines ? FILES_FOR_ENGINES : FILES_FOR_KERNELS;
 }
 
@@ -179,11 +182,34 @@ static pxf_status lay_out(pxf_queue *queue, call_memory *call, pxf_gpu_jpeg *fil
     return PXF_OK;
 }
 
-static pxf_status submit(pxf_gpu_decoder *self, const call_memory *call, int32_t count,
-                         pxf_error *error)
+/* The first set that is free, so that few are ever filled; or else the one that will be soonest. */
+static call_memory *choose_memory(const pxf_cu *cu, pxf_gpu_decoder *self)
+{
+    call_memory *oldest = self->calls;
+    for (call_memory *call = self->calls; call < self->calls + PXF_JPEG_CALLS_HELD; call++) {
+        if (cu->EventQuery(call->read) == 0)
+            return call;
+        oldest = call->number < oldest->number ? call : oldest;
+    }
+    return oldest;
+}
+
+pxf_status pxf_cuda_stage_jpegs(pxf_queue *queue, pxf_gpu_jpeg *files, int32_t count,
+                                pxf_error *error)
+{
+    const pxf_cu *cu = pxf_cu_of(queue);
+    pxf_gpu_decoder *self = queue->decoder;
+    call_memory *call = self->latest = choose_memory(cu, self);
+    call->number = ++self->call_count;
+    self->count = count;
+    PXF_TRY(pxf_cu_check(cu->EventSynchronize(call->read), decoding, error));
+    return lay_out(queue, call, files, count, error);
+}
+
+static pxf_status submit(pxf_gpu_decoder *self, const call_memory *call, pxf_error *error)
 {
     const pxf_nvjpeg *nvjpeg = &self->nvjpeg;
-    unsigned result = nvjpeg->DecodeBatchedInitialize(self->handle, call->state, count, 1,
+    unsigned result = nvjpeg->DecodeBatchedInitialize(self->handle, call->state, self->count, 1,
                                                       PXF_NVJPEG_OUTPUT_UNCHANGED);
     if (result == 0)
         result = nvjpeg->DecodeBatched(self->handle, call->state, self->files, self->sizes,
@@ -194,22 +220,21 @@ static pxf_status submit(pxf_gpu_decoder *self, const call_memory *call, int32_t
                        : pxf_fail(error, PXF_ERROR_UNSUPPORTED, "nvJPEG gave status %u", result);
 }
 
-pxf_status pxf_cuda_decode_jpegs(pxf_queue *queue, pxf_gpu_jpeg *files, int32_t count,
-                                 pxf_error *error)
+pxf_status pxf_cuda_decode_jpegs(pxf_queue *queue, pxf_error *error)
 {
-    static const char doing[] = "decode JPEG files";
     const pxf_cu *cu = pxf_cu_of(queue);
     pxf_gpu_decoder *self = queue->decoder;
-    pxf_cu_stream reader = pxf_cuda_stream(queue);
-    PXF_TRY(pxf_cu_check(cu->EventRecord(self->calls[self->latest].read, reader), doing, error));
-    self->latest = (self->latest + 1) % PXF_JPEG_CALLS_HELD;
-    call_memory *call = &self->calls[self->latest];
-    PXF_TRY(pxf_cu_check(cu->EventSynchronize(call->decoded), doing, error));
-    PXF_TRY(lay_out(queue, call, files, count, error));
-    PXF_TRY(pxf_cu_check(cu->StreamWaitEvent(self->stream, call->read, 0), doing, error));
+    const call_memory *call = self->latest;
     /* Even a call that fails may have queued some of its work. */
-    const pxf_status status = submit(self, call, count, error);
-    PXF_TRY(pxf_cu_check(cu->EventRecord(call->decoded, self->stream), doing, error));
-    PXF_TRY(pxf_cu_check(cu->StreamWaitEvent(reader, call->decoded, 0), doing, error));
+    const pxf_status status = submit(self, call, error);
+    PXF_TRY(pxf_cu_check(cu->EventRecord(call->decoded, self->stream), decoding, error));
+    PXF_TRY(pxf_cu_check(cu->StreamWaitEvent(pxf_cuda_stream(queue), call->decoded, 0), decoding,
+                         error));
     return status;
+}
+
+/* This fails only in a broken context, where the next wait for the event does too. */
+void pxf_cuda_release_jpegs(pxf_queue *queue)
+{
+    pxf_cu_of(queue)->EventRecord(queue->decoder->latest->read, pxf_cuda_stream(queue));
 }
