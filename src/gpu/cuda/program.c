@@ -10,8 +10,8 @@ typedef struct loaded_module {
 } loaded_module;
 
 /* Takes over the image. */
-static pxf_status load_image(const pxf_cu *cu, pxf_text *image, pxf_gpu_program *program,
-                             pxf_error *error)
+static pxf_status load_image(const pxf_cu *cu, const pxf_compilation *build, pxf_text *image,
+                             pxf_gpu_program *program, pxf_error *error)
 {
     loaded_module *loaded = image->failed ? NULL : calloc(1, sizeof *loaded);
     pxf_status status = loaded ? pxf_cu_check(cu->ModuleLoadData(&loaded->module, image->data),
@@ -24,8 +24,8 @@ static pxf_status load_image(const pxf_cu *cu, pxf_text *image, pxf_gpu_program 
     }
     loaded->image = *image;
     program->handle.pointer = loaded;
-    /* A user's program has no such function. */
-    if (cu->ModuleGetFunction(&program->entry, loaded->module, "pass"))
+    /* A user's program names its own functions, and compute-sanitizer reports a failed search. */
+    if (build->names || cu->ModuleGetFunction(&program->entry, loaded->module, "pass"))
         program->entry = NULL;
     return PXF_OK;
 }
@@ -38,7 +38,7 @@ pxf_status pxf_cuda_compile(pxf_queue *queue, const pxf_compilation *build,
     pxf_status status =
         pxf_nvrtc_compile(cuda->nvrtc, build, cuda->capability, &image, &program->interface, error);
     if (status == PXF_OK)
-        return load_image(cuda->cu, &image, program, error);
+        return load_image(cuda->cu, build, &image, program, error);
     pxf_text_free(&image);
     return status;
 }
@@ -54,10 +54,9 @@ pxf_status pxf_cuda_find_kernel(const pxf_queue *queue, const pxf_gpu_program *p
 bool pxf_cuda_load_program(pxf_queue *queue, const pxf_compilation *build, const char *binary,
                            size_t size, pxf_gpu_program *program)
 {
-    (void)build;
     pxf_text image = {0};
     pxf_text_append(&image, binary, size);
-    return load_image(pxf_cu_of(queue), &image, program, NULL) == PXF_OK;
+    return load_image(pxf_cu_of(queue), build, &image, program, NULL) == PXF_OK;
 }
 
 bool pxf_cuda_save_program(pxf_queue *queue, const pxf_gpu_program *program, pxf_text *binary)
