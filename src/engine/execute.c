@@ -156,6 +156,15 @@ static pxf_status make_room(const execution *run, int32_t slot, pxf_home home, p
     return PXF_OK;
 }
 
+/* `found` is where the pixels are, or are wanted in the end; NULL if nowhere yet. */
+static pxf_home foreign_home(const execution *run, const pxf_gpu *gpu, const pxf_foreign *foreign,
+                             bool wants_texture, const pxf_copy *found)
+{
+    const pxf_home texture = home_on(run, gpu, true);
+    const bool is_there = foreign->takes_textures && found && same_home(found->home, texture);
+    return is_there ? texture : home_on(run, gpu, wants_texture);
+}
+
 static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const pxf_gpu *gpu)
 {
     const pxf_stage *sink = pxf_pass_sink(pass);
@@ -163,11 +172,15 @@ static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const 
     pxf_view inputs[PXF_MAX_FOREIGN_INPUTS];
     pxf_copy *copy;
     for (int32_t i = 0; i < pass->input_count; i++) {
-        PXF_TRY(bring(run, pass->input_slots[i], home_on(run, gpu, foreign->input_is_texture[i]),
-                      &copy));
+        const int32_t slot = pass->input_slots[i];
+        const pxf_copy *found = nearest_copy(run, slot, home_on(run, gpu, true));
+        PXF_TRY(bring(run, slot,
+                      foreign_home(run, gpu, foreign, foreign->input_is_texture[i], found), &copy));
         inputs[i] = copy->view;
     }
-    PXF_TRY(make_room(run, sink->slot, home_on(run, gpu, foreign->output_is_texture), &copy));
+    const pxf_copy *wanted = sink->slot == run->runner->plan->output_slot ? &run->output : NULL;
+    PXF_TRY(make_room(run, sink->slot,
+                      foreign_home(run, gpu, foreign, foreign->output_is_texture, wanted), &copy));
     return foreign->run(foreign, copy->home.queue, inputs, &copy->view, &run->clock, run->error);
 }
 

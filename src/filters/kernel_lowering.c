@@ -193,6 +193,7 @@ static pxf_status bind_ends(const pxf_lowering *l, kernel_pass *pass, pxf_roles 
     pxf_image output = pass->launch.output = pass->launch.input =
         pass->arguments[roles.output].shape;
     pass->foreign.output_is_texture = suits_texture(pass, roles.output);
+    pass->foreign.takes_textures = entry->dialect->textures_are_buffers;
     bool same_size = output.width == picture->width && output.height == picture->height;
     if (!same_size && pxf_step_integer(step, KERNEL_REPEAT) > 1)
         return pxf_step_fail(l->step, KERNEL_REPEAT, error,

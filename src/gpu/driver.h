@@ -127,6 +127,11 @@ pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory *
 pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, pxf_memory **memory,
                                      pxf_error *error);
 
+/* The size of a buffer for this shape with room for a user's kernel that strays: as if it had rows
+ * of 8192 pixels, and so many more of them. */
+enum { PXF_GUARDED_ROWS = 16 };
+size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape);
+
 /* Host memory that pxf_queue_copy knows by its address, and moves at the bus's full rate. */
 pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory **memory,
                                     void **host, pxf_error *error);

@@ -78,6 +78,15 @@ pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, p
     return pxf_memory_create_native(queue, shape, 0, memory, error);
 }
 
+size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape)
+{
+    enum { GUARDED_WIDTH = 8192, MOST_GUARD_BYTES = 1 << 30 };
+    size_t used = pxf_image_bytes(shape);
+    size_t wanted = pxf_plane_row_bytes(shape, 0, PXF_MAX(shape->width, GUARDED_WIDTH)) *
+                    (size_t)(shape->height + PXF_GUARDED_ROWS);
+    return PXF_MAX(used, PXF_MIN(PXF_MIN(wanted, used + MOST_GUARD_BYTES), gpu->largest_buffer));
+}
+
 pxf_status pxf_memory_create_pinned(pxf_queue *queue, size_t bytes, pxf_memory **memory,
                                     void **host, pxf_error *error)
 {

@@ -122,6 +122,7 @@ typedef struct pxf_grid {
 /* What differs between the APIs. */
 typedef struct pxf_kernel_dialect {
     bool guards_buffers;
+    bool textures_are_buffers; /* of packed rows, with the room of a guard after them */
     /* Compiles, and fills in the name, the group, the variables and the blocks. */
     pxf_status (*build)(pxf_entry *entry, const char *name, const int32_t group[3],
                         pxf_error *error);

@@ -3,16 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GUARDED_WIDTH = 8192, CHUNK_BYTES = 1 << 20, MOST_GUARD_BYTES = 1 << 30 };
-
-size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape)
-{
-    size_t used = pxf_image_bytes(shape);
-    /* The extra rows are for groups that reach past the last one. */
-    size_t wanted = pxf_plane_row_bytes(shape, 0, PXF_MAX(shape->width, GUARDED_WIDTH)) *
-                    (size_t)(shape->height + PXF_DEFAULT_GROUP);
-    return PXF_MAX(used, PXF_MIN(PXF_MIN(wanted, used + MOST_GUARD_BYTES), gpu->largest_buffer));
-}
+enum { CHUNK_BYTES = 1 << 20 };
+_Static_assert((int)PXF_GUARDED_ROWS >= (int)PXF_DEFAULT_GROUP,
+               "a group may reach past the last row");
 
 /* The pattern, then room for as much again. Each buffer has its own, or a kernel that copies one
  * guard to another would pass. */

@@ -5,9 +5,6 @@
 
 #include "kernels/entry.h"
 
-/* The size of a buffer for this shape with its guard, which has room for rows of 8192 pixels. */
-size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape);
-
 /* Both work on the variable's own memory, after `bytes_in_use`. */
 pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_error *error);
 pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, bool *intact,

@@ -54,8 +54,21 @@ static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
     return pxf_queue_write(now->queue, variable->memory, 0, variable->list, bytes, now->error);
 }
 
+/* The application's texture that can stand in for a buffer of `used` bytes; or NULL. */
+static pxf_memory *texture_for_buffer(const kernel_run *now, const pxf_variable *variable,
+                                      const pxf_argument *argument, size_t used)
+{
+    const pxf_view *view = variable->info.written ? argument->to : argument->from;
+    pxf_memory *texture = view && !(argument->from && argument->to) ? view->memory : NULL;
+    const bool usable = texture && now->entry->dialect->textures_are_buffers &&
+                        pxf_memory_is_texture(texture) && texture->shown &&
+                        texture->bytes == used && texture->shape.width == argument->shape.width &&
+                        texture->shape.height == argument->shape.height;
+    return usable ? texture : NULL;
+}
+
 static pxf_status feed_buffer(const kernel_run *now, pxf_variable *variable,
-                              const pxf_argument *argument)
+                              const pxf_argument *argument, pxf_memory **bound)
 {
     const pxf_gpu *gpu = now->queue->gpu;
     bool pixels = argument->from || argument->to;
@@ -73,14 +86,19 @@ static pxf_status feed_buffer(const kernel_run *now, pxf_variable *variable,
         variable->bytes_in_use != used)
         variable->unproved = guarded && variable->info.written;
     variable->bytes_in_use = used;
+    pxf_memory *texture = *bound = texture_for_buffer(now, variable, argument, used);
+    if (texture && !variable->unproved)
+        return PXF_OK;
     PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
+    *bound = variable->memory;
     if (variable->unproved)
         PXF_TRY(pxf_guard_fill(now->queue, variable, now->error));
-    if (!argument->from || used > pxf_image_bytes(&argument->shape))
+    /* The run that checks the guard must leave a texture's skipped pixels as the later ones do. */
+    const pxf_view *start = texture ? argument->to : argument->from;
+    if (!start || used > pxf_image_bytes(&argument->shape))
         PXF_TRY(pxf_queue_zero(now->queue, variable->memory, used, now->error));
     pxf_view own = view_of(variable->memory, &argument->shape);
-    return argument->from ? pxf_queue_copy(now->queue, argument->from, &own, own.valid, now->error)
-                          : PXF_OK;
+    return start ? pxf_queue_copy(now->queue, start, &own, own.valid, now->error) : PXF_OK;
 }
 
 /* The texture of a view, if the kernel can work on that itself. */
@@ -149,8 +167,10 @@ static pxf_status feed(const kernel_run *now, int32_t index)
     const pxf_argument *argument = &now->launch->arguments[index];
     if (variable->info.kind == PXF_VARIABLE_IMAGE)
         return feed_image(now, variable, argument, &now->entry->bound[index]);
+    if (variable->info.kind == PXF_VARIABLE_BUFFER && !argument->numbers)
+        return feed_buffer(now, variable, argument, &now->entry->bound[index]);
     if (variable->info.kind == PXF_VARIABLE_BUFFER)
-        PXF_TRY((argument->numbers ? feed_list : feed_buffer)(now, variable, argument));
+        PXF_TRY(feed_list(now, variable, argument));
     now->entry->bound[index] = variable->memory;
     return PXF_OK;
 }

@@ -165,6 +165,7 @@ typedef struct pxf_foreign {
     pxf_api api;
     const char *label;
     bool input_is_texture[PXF_MAX_FOREIGN_INPUTS], output_is_texture; /* what suits it best */
+    bool takes_textures; /* that are there already, in place of buffers */
     pxf_status (*run)(const struct pxf_foreign *foreign, struct pxf_queue *queue,
                       const pxf_view *inputs, const pxf_view *output, const pxf_clock *clock,
                       pxf_error *error);

@@ -114,6 +114,38 @@ KERNEL_TEST(shared_memory_gets_groups_of_16_by_16)
     assert_runs_like("kernel('tile.cu')", "", RGBA8);
 }
 
+/* The first run goes through guarded buffers, and the later ones use the textures themselves. */
+KERNEL_TEST(textures_keep_the_pixels_that_are_skipped)
+{
+    pxf_device *device = use_cuda();
+    kernel_file("odd.cu", "__global__ void odd(const uchar4 *in, uchar4 *out) {\n" INDEX
+                          "    if (i % 2) out[i] = in[i];\n}\n");
+    pxf_chain *chain;
+    assert_ok(kernel_chain("kernel('odd.cu')", &chain));
+    pxf_image textures[2] = {RGBA8, RGBA8};
+    for (int i = 0; i < 2; i++)
+        assert_ok(pxf_image_create_texture(device, &textures[i], &test_error));
+    for (uint64_t turn = 0; turn < 3; turn++) {
+        test_image images[3];
+        for (uint64_t i = 0; i < 3; i++)
+            images[i] = test_image_random(RGBA8, TEST_PACKED, 3 * turn + i);
+        for (int i = 0; i < 2; i++)
+            assert_ok(pxf_image_copy(&images[i].image, &textures[i], &test_error));
+        assert_ok(pxf_chain_run(chain, &textures[0], &textures[1], &test_error));
+        assert_ok(pxf_image_copy(&textures[1], &images[2].image, &test_error));
+        const uint32_t *input = images[0].image.data;
+        uint32_t *wanted = images[1].image.data;
+        for (int32_t i = 1; runs && i < textures[0].width * textures[0].height; i += 2)
+            wanted[i] = input[i];
+        assert_same_pixels(&images[2].image, &images[1].image, "odd.cu");
+        for (int i = 0; i < 3; i++)
+            test_image_destroy(&images[i]);
+    }
+    for (int i = 0; i < 2; i++)
+        pxf_image_destroy(&textures[i]);
+    pxf_chain_destroy(chain);
+}
+
 KERNEL_TEST(mistakes_are_named)
 {
     use_cuda();
@@ -142,6 +174,7 @@ int main(void)
         cmocka_unit_test(a_whole_program_lends_its_kernels),
         cmocka_unit_test(arguments_are_described),
         cmocka_unit_test(shared_memory_gets_groups_of_16_by_16),
+        cmocka_unit_test(textures_keep_the_pixels_that_are_skipped),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, kernel_close_device);

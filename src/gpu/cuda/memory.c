@@ -14,7 +14,11 @@ pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_erro
         memory->address = (uintptr_t)memory->host;
         return PXF_OK;
     }
-    PXF_TRY(pxf_cu_check(cu->MemAlloc(&memory->address, memory->bytes), "allocate memory", error));
+    /* Users' kernels work on a texture itself, and a stray access would end the whole context. */
+    const size_t bytes = memory->kind == PXF_MEMORY_TEXTURE
+                             ? pxf_guarded_bytes(queue->gpu, &memory->shape)
+                             : memory->bytes;
+    PXF_TRY(pxf_cu_check(cu->MemAlloc(&memory->address, bytes), "allocate memory", error));
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared. */
     memory->handle.pointer = (void *)(uintptr_t)memory->address;
     return PXF_OK;

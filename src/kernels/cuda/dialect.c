@@ -168,5 +168,8 @@ static pxf_status dispatch(pxf_entry *entry, pxf_queue *queue, const pxf_launch 
         "run the kernel", error);
 }
 
-const pxf_kernel_dialect pxf_cuda_kernels = {
-    .guards_buffers = true, .build = build, .release = release, .dispatch = dispatch};
+const pxf_kernel_dialect pxf_cuda_kernels = {.guards_buffers = true,
+                                             .textures_are_buffers = true,
+                                             .build = build,
+                                             .release = release,
+                                             .dispatch = dispatch};
