@@ -1,4 +1,5 @@
 /* Reads YUV4MPEG2 from a file or a pipe, straight into the caller's frames. */
+#include "base/system.h"
 #include "video/source.h"
 #include "video/y4m.h"
 
@@ -6,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One core copies a 4K frame out of the system's cache far slower than a GPU filters it. */
+enum { PIECE_BYTES = 512 << 10, CORES_FOR_A_READER = 2, MOST_READERS = 8 };
+
 typedef struct y4m_source {
+    pxf_pool *readers; /* NULL if one thread reads */
     pxf_y4m_header header;
     int64_t start;       /* of the first frame */
     int64_t pixel_bytes; /* of each frame */
@@ -69,7 +74,36 @@ static pxf_status next(pxf_video *video, bool *ended, pxf_error *error)
     return in_frame(video, read_frame_line(video, ended, error), error);
 }
 
-static pxf_status read_plane(pxf_input *input, const pxf_image *into, int32_t plane,
+typedef struct shared_read {
+    const pxf_input *input;
+    uint8_t *data;
+    size_t size;
+    atomic_bool failed;
+} shared_read;
+
+static void read_piece(void *context, int32_t index, int32_t worker)
+{
+    (void)worker;
+    shared_read *job = context;
+    const size_t at = (size_t)index * PIECE_BYTES;
+    if (pxf_input_read_at(job->input, pxf_input_position(job->input) + (int64_t)at, job->data + at,
+                          PXF_MIN(job->size - at, PIECE_BYTES), NULL) != PXF_OK)
+        job->failed = true;
+}
+
+/* After a failure one thread reads again, and says why. */
+static pxf_status read_run(const pxf_video *video, uint8_t *data, size_t size, pxf_error *error)
+{
+    pxf_pool *readers = ((const y4m_source *)video->state)->readers;
+    shared_read job = {video->input, data, size, !readers || size <= PIECE_BYTES};
+    if (!job.failed)
+        pxf_pool_run(readers, (int32_t)((size - 1) / PIECE_BYTES + 1), read_piece, &job);
+    if (job.failed)
+        return pxf_input_read(video->input, data, size, error);
+    return pxf_input_seek(video->input, pxf_input_position(video->input) + (int64_t)size, error);
+}
+
+static pxf_status read_plane(const pxf_video *video, const pxf_image *into, int32_t plane,
                              pxf_error *error)
 {
     size_t row_bytes = pxf_plane_row_bytes(into, plane, into->width);
@@ -77,9 +111,9 @@ static pxf_status read_plane(pxf_input *input, const pxf_image *into, int32_t pl
     ptrdiff_t stride = pxf_image_stride(into, plane);
     uint8_t *data = pxf_image_plane(into, plane);
     if (stride == (ptrdiff_t)row_bytes)
-        return pxf_input_read(input, data, row_bytes * (size_t)rows, error);
+        return read_run(video, data, row_bytes * (size_t)rows, error);
     for (int32_t y = 0; y < rows; y++)
-        PXF_TRY(pxf_input_read(input, data + y * stride, row_bytes, error));
+        PXF_TRY(pxf_input_read(video->input, data + y * stride, row_bytes, error));
     return PXF_OK;
 }
 
@@ -89,7 +123,7 @@ static pxf_status fetch(pxf_video *video, const pxf_image *into, pxf_error *erro
     source->unread = false;
     int32_t planes = source->header.luma_only ? 1 : pxf_planes_describe(into)->count;
     for (int32_t plane = 0; plane < planes; plane++)
-        PXF_TRY(in_frame(video, read_plane(video->input, into, plane, error), error));
+        PXF_TRY(in_frame(video, read_plane(video, into, plane, error), error));
     if (source->header.luma_only)
         pxf_clear_chroma(into);
     return PXF_OK;
@@ -119,7 +153,9 @@ static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
 
 static void close_source(pxf_video *video)
 {
-    free(video->state);
+    y4m_source *source = video->state;
+    pxf_pool_destroy(source->readers);
+    free(source);
 }
 
 /* Judges the length by the first frame's line, as tags on frames rarely change. */
@@ -165,7 +201,12 @@ static pxf_status start(pxf_video *video, pxf_error *error)
         video->info.rate = header.rate;
     snprintf(video->info.container, sizeof video->info.container, "y4m");
     snprintf(video->info.codec, sizeof video->info.codec, "rawvideo");
-    return pxf_input_size(video->input) < 0 ? PXF_OK : count_frames(video, error);
+    if (pxf_input_size(video->input) < 0)
+        return PXF_OK;
+    const int32_t cores = video->options.threads > 0 ? video->options.threads : pxf_core_count();
+    if (cores / CORES_FOR_A_READER > 1)
+        source->readers = pxf_pool_create(PXF_MIN(cores / CORES_FOR_A_READER, MOST_READERS));
+    return count_frames(video, error);
 }
 
 pxf_status pxf_y4m_source_open(pxf_video *video, bool *foreign, pxf_error *error)

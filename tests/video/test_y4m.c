@@ -209,6 +209,25 @@ static void other_video_asks_for_the_module(void **state)
     assert_false(test_file_exists("out.mp4"));
 }
 
+static void several_threads_read_large_frames(void **state)
+{
+    (void)state;
+    enum { FRAME_BYTES = 1301 * 901, FRAMES = 3 };
+    char *file = test_keep(FRAMES * (FRAME_BYTES + 128));
+    size_t length =
+        (size_t)sprintf(file, "YUV4MPEG2 W1301 H901 F25:1 Ip A1:1 Cmono XCOLORRANGE=FULL\n");
+    test_random random = {1};
+    for (int frame = 0; frame < FRAMES; frame++) {
+        length += (size_t)sprintf(file + length, "FRAME\n");
+        for (int at = 0; at < FRAME_BYTES; at++)
+            file[length++] = (char)test_random_int(&random, 0, 255);
+    }
+    test_write_file("in.y4m", file, length);
+    shell_ok("\"$PIXFUSE\" run in.y4m --threads 8 --format y4m -o - | cmp - in.y4m");
+    test_write_file("cut.y4m", file, length - 1);
+    assert_contains(assert_exits(run("cut.y4m --threads 8 -o out.y4m"), 1).err, "cut.y4m: frame 3");
+}
+
 int main(void)
 {
     setenv("PIXFUSE_MODULES", test_temp_folder(), 1);
@@ -216,6 +235,7 @@ int main(void)
         VIDEO_TEST(headers_are_understood),
         VIDEO_TEST(bad_headers_name_the_fault),
         VIDEO_TEST(the_empty_chain_copies_planes),
+        VIDEO_TEST(several_threads_read_large_frames),
         VIDEO_TEST(limited_bt709_red_is_full_red),
         VIDEO_TEST(frames_stay_in_order_and_know_their_time),
         VIDEO_TEST(kernels_know_the_time),
