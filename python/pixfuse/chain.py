@@ -184,7 +184,7 @@ class Chain(_core.Caller):
 
     def batch(
         self,
-        items: Iterable[Any] | _core.DeviceImage,
+        items: Iterable[Any] | Native,
         *,
         out: Any = None,
         dtype: Any = None,

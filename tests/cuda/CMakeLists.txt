@@ -20,13 +20,26 @@ if(JPEG_FOUND)
   target_link_options(test_cuda_jpeg PRIVATE LINKER:--no-as-needed)
 endif()
 
+# A library with none of NVRTC's functions hides the real one.
+add_library(nvrtc_stand_in SHARED stand_in_nvjpeg.c)
+target_link_libraries(nvrtc_stand_in PRIVATE pixfuse_internal cuda_stand_in)
+set_target_properties(nvrtc_stand_in PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13
+  LIBRARY_OUTPUT_DIRECTORY ${folder}/no-nvrtc)
+add_test(NAME cuda_without_nvrtc_named COMMAND pixfuse_cli plan -f gray --device cuda)
+add_test(NAME cuda_without_nvrtc_listed COMMAND pixfuse_cli devices)
+set_tests_properties(cuda_without_nvrtc_named cuda_without_nvrtc_listed PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=${folder}:${folder}/no-nvrtc)
+set_tests_properties(cuda_without_nvrtc_named PROPERTIES
+  PASS_REGULAR_EXPRESSION "needs NVRTC.*pip install")
+set_tests_properties(cuda_without_nvrtc_listed PROPERTIES FAIL_REGULAR_EXPRESSION "cuda:0")
+
 # NVRTC compiles the kernels of the suite's chains, for our own memory and for an application's.
 function(pixfuse_cuda_compiles name)
   add_test(NAME cuda_compiles_${name} COMMAND test_suite --core --blind ${ARGN})
   set_tests_properties(cuda_compiles_${name} PROPERTIES SKIP_RETURN_CODE 77 COST 30
     ENVIRONMENT "PIXFUSE_TEST_DEVICE=cuda;LD_LIBRARY_PATH=${folder}")
 endfunction()
-pixfuse_cuda_compiles(filters "/suite_accurate" "yuv/accurate")
+pixfuse_cuda_compiles(filters /suite_accurate yuv/u8 yuv/u10)
 pixfuse_cuda_compiles(pointers pointers/)
 
 # It passes by compiling.

@@ -106,6 +106,8 @@ SUITE_TABLE(compiles_nothing, rows)
 static void new_sizes_compile_nothing(const void *data)
 {
     static const int32_t sizes[][2] = {{64, 48}, {61, 47}, {3, 200}, {301, 2}, {1, 1}};
+    if (suite.pointers)
+        test_skip("an application's rows have a program for each kind of alignment");
     const suite_row *row = data;
     pxf_chain *chain = suite_chain(NULL, row->chain);
     pxf_type type = suite_output_type(row->format);

@@ -1,0 +1,57 @@
+"""CUDA arrays over the stand-in driver of tests/cuda, which runs no kernel. Skipped without it."""
+
+import ctypes
+
+import numpy as np
+import pytest
+
+import pixfuse
+from pixfuse import Chain
+
+
+@pytest.fixture(autouse=True)
+def stand_in():
+    if not any(device.name.startswith("Stand-in") for device in pixfuse.devices()):
+        pytest.skip("the stand-in is not CUDA's driver")
+
+
+class Described:
+    """Memory on one of the stand-in's devices, which is really the host's."""
+
+    def __init__(self, array, ordinal=0, **more):
+        driver, context, address = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_void_p()
+        driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), ordinal)
+        driver.cuCtxPushCurrent_v2(context)
+        driver.cuMemAlloc_v2(ctypes.byref(address), ctypes.c_size_t(array.nbytes))
+        driver.cuCtxPopCurrent_v2(ctypes.byref(context))
+        data = {"data": (address.value, False), "stream": ord("a")}
+        self.__cuda_array_interface__ = array.__array_interface__ | data | more
+
+
+@pytest.mark.parametrize("ordinal", [0, 1])
+def test_the_result_is_on_the_arrays_device(image, ordinal):
+    result = Chain("resize(20, 10)")(Described(image, ordinal), order="chw", dtype=np.float16)
+    described = result.__cuda_array_interface__
+    assert (described["shape"], described["typestr"]) == ((3, 10, 20), "<f2")
+    assert result.__dlpack_device__() == (2, ordinal)
+    assert Chain("gray")(result, input_order="chw").shape == (10, 20)
+
+
+def test_batches_of_arrays_and_files(image, ragged):
+    chain, arrays = Chain("resize(20, 10)"), [Described(one) for one in ragged]
+    assert chain.batch(arrays).shape == (len(ragged), 10, 20, 3)
+    files = [pixfuse.encode(image, "jpeg"), b"no image", pixfuse.encode(image, "png")]
+    for decode in ("auto", "cpu"):
+        result = chain.batch(files, like=arrays[0], errors="skip", decode=decode)
+        assert result.shape == (2, 10, 20, 3)
+
+
+def test_mistakes_are_named(image):
+    with pytest.raises(pixfuse.ArgumentError, match="two devices"):
+        Chain().batch([Described(image, 0), Described(image, 1)])
+    with pytest.raises(pixfuse.ArgumentError, match="not in the memory"):
+        Chain()(Described(image, shape=(1000, 93, 3)))
+    with pytest.raises(pixfuse.UnsupportedError, match="mask"):
+        Chain()(Described(image, mask=image))
+    with pytest.raises(pixfuse.ArgumentError, match="decode must be"):
+        Chain().batch([image], decode="gpu")
