@@ -6,30 +6,31 @@ from collections.abc import Callable, Iterator
 import crops
 import numpy as np
 import peers_batches
+import tensors
 from crops import SIDE, Task
 from jobs import Target
 from library import Array
-from measure import Row, add_peers, milliseconds
+from measure import API_NAMES, Row, add_peers, milliseconds
 
 import pixfuse
 from pixfuse import Chain
 
-# In codes: each device may be one off, and half precision adds a little.
-TOLERANCE = 2
-
 
 def gpus() -> dict[str, pixfuse.Device]:
-    """The first device of each API, hardware before software."""
+    """The first device of each API, hardware before software. Ours is the first: CUDA, if any."""
     found: dict[str, pixfuse.Device] = {}
-    for device in sorted(pixfuse.devices()[1:], key=lambda device: device.software):
+    for device in sorted(
+        pixfuse.devices()[1:], key=lambda one: (one.software, "cuda" not in one.id)
+    ):
         found.setdefault(device.id.partition(":")[0], device)
-    if "opencl" not in found:
-        raise SystemExit("there is no OpenCL device")
-    return {api: one for api, one in found.items() if one.software == found["opencl"].software}
+    if not found:
+        raise SystemExit("there is no GPU")
+    first = next(iter(found.values()))
+    return {api: one for api, one in found.items() if one.software == first.software}
 
 
 def versions() -> dict[str, str]:
-    device = gpus()["opencl"]
+    device = next(iter(gpus().values()))
     return {"GPU": f"{device.name} ({device.driver})", **peers_batches.versions()}
 
 
@@ -40,15 +41,15 @@ def time_on(
     chain, resident = Chain(task.chain, device=device), pixfuse.upload(images, device)
     out = pixfuse.empty((len(images), 3, SIDE, SIDE), np.float16, device, order="chw")
     draws = itertools.cycle(task.draws)
+    if new_list and device.startswith("cuda"):
+        return tensors.time_list(task, images, expected)
 
     def run(wait: bool = False) -> None:
         items = list(resident) if new_list else resident
         chain.batch(items, out=out, order="chw", values=next(draws), wait=wait)
 
     run()
-    worst = np.abs(crops.as_codes(out.numpy()) - expected).max()
-    if not worst <= TOLERANCE:
-        raise SystemExit(f"{task.chain}: {device} and the CPU differ by {worst} codes")
+    crops.check(task, out.numpy(), expected)
     return milliseconds(run, out.wait), milliseconds(lambda: run(wait=True))
 
 
@@ -56,9 +57,9 @@ def task_row(job: str, task: Task, images: list[Array], target: Target, new_list
     on_cpu = crops.singly(Chain(task.chain, device="cpu"), images, task.draws[0], np.float32)
     expected = crops.as_codes(on_cpu)
     times = {api: time_on(gpu.id, task, images, expected, new_list) for api, gpu in gpus().items()}
-    row = Row("batches", job, times["opencl"][0], others={"waiting": times["opencl"][1]})
-    if "opengl" in times:
-        row.others["OpenGL"] = times["opengl"][0]
+    queued, waiting = next(iter(times.values()))
+    row = Row("batches", job, queued, others={"waiting": waiting})
+    row.others |= {name: times[api][0] for api, name in API_NAMES.items() if api in times}
     peers = list(peers_batches.peers(task, images, new_list))
     add_peers(row, expected, peers, confirmed=not peers)
     # The targets are against CV-CUDA; any result would meet them against torchvision.
@@ -71,12 +72,12 @@ def task_row(job: str, task: Task, images: list[Array], target: Target, new_list
 
 def rows(wanted: Callable[[str], bool], count: int) -> Iterator[Row]:
     images = crops.pictures(count)
-    # OpenCL may take a quarter longer than what CUDA is held to.
     for job, make_task, must, goal, new_list in (
         ("random crop", crops.random_crops, 2.5, 5, False),
         ("random crop, new list", crops.random_crops, 2, 5, True),
         ("short side, centre crop", crops.centre_crops, 1.5, 3, False),
     ):
         if wanted(job):
-            target = Target(must / 1.25, goal / 1.25)
-            yield task_row(job, make_task(images), images, target, new_list)
+            yield task_row(job, make_task(images), images, Target(must, goal), new_list)
+    if "cuda" in gpus():
+        yield from tensors.rows(wanted, images)

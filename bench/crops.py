@@ -9,6 +9,8 @@ from library import Array
 from pixfuse import Chain
 
 COUNT, SIDE = 256, 224
+# In codes: each device may be one off, and half precision adds a little.
+TOLERANCE = 2
 # Standardising, with one mean and deviation for all channels.
 MEAN, DEVIATION = 0.45, 0.225
 AFFINE = f"levels({MEAN}, {MEAN + DEVIATION})"
@@ -76,3 +78,10 @@ def as_codes(tensor: Array) -> Array:
     """The planes of an (N, C, H, W) result, one below the other, from 0 to 255 again."""
     codes: Array = (tensor.astype(np.float32) * DEVIATION + MEAN).reshape(-1, SIDE) * 255
     return codes
+
+
+def check(task: Task, tensor: Array, expected: Array) -> None:
+    """Against the CPU's result, as codes."""
+    worst = np.abs(as_codes(tensor) - expected).max()
+    if not worst <= TOLERANCE:
+        raise SystemExit(f"{task.chain}: a GPU and the CPU differ by {worst} codes")

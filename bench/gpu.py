@@ -1,6 +1,7 @@
-"""7680x4320 on an NVIDIA GPU, beside NPP, torch.compile and OpenCV's OpenCL path."""
+"""7680x4320 on an NVIDIA GPU, beside NPP, torch.compile, CV-CUDA and OpenCV's OpenCL path."""
 
 import ctypes
+import functools
 import itertools
 import os
 import subprocess
@@ -10,24 +11,28 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
+import gpu_command
 import jobs
 import library
 import numpy as np
+import peers_cvcuda
 import peers_npp
 import peers_opencv
 import peers_torch
 import torch
 from jobs import Target
 from library import ON_HOST, Array, Chain, Device, Image
-from measure import Row, add_peers, check_same, milliseconds
+from measure import API_NAMES, Row, add_peers, check_same, milliseconds
+
+import pixfuse
 
 WIDTH, HEIGHT = 7680, 4320
 COMPILE_SECONDS = 60
-KERNELS = {"opencl": "scale.cl", "opengl": "scale.comp"}
+KERNELS = {"cuda": "scale.cu", "opencl": "scale.cl", "opengl": "scale.comp"}
 
 
 def open_gpus() -> dict[str, Device]:
-    devices = {api: Device(api) for api in ("opencl", "opengl")}
+    devices = {api: Device(api) for api in KERNELS}
     for api, device in devices.items():
         if device.info.software:
             raise SystemExit(f"{api} is {device.info.name}, which is not a GPU")
@@ -35,12 +40,13 @@ def open_gpus() -> dict[str, Device]:
 
 
 def versions() -> dict[str, str]:
-    info = Device("opencl").info
+    info = Device("cuda").info
     return {
         "GPU": f"{info.name} ({info.driver})",
         "NPP": peers_npp.version(),
         "PyTorch": torch.__version__,
         "OpenCV": cv2.__version__,
+        **peers_cvcuda.versions(),
     }
 
 
@@ -68,10 +74,15 @@ def time_on(
     return time_images(text, Chain(device, text), source, target, expected)
 
 
-def both_apis(name: str, text: str, image: Array, expected: Array, gpus: dict[str, Device]) -> Row:
-    row = Row("gpu", name, time_on(gpus["opencl"], text, image, expected))
-    row.others["OpenGL"] = time_on(gpus["opengl"], text, image, expected)
-    row.others["with transfers"] = time_on(gpus["opencl"], text, image, expected, ON_HOST)
+def api_row(name: str, gpus: dict[str, Device], time_of: Callable[[str, Device], float]) -> Row:
+    """CUDA's time is ours, and the other APIs stand beside it."""
+    times = {api: time_of(api, device) for api, device in gpus.items()}
+    return Row("gpu", name, times["cuda"], others={API_NAMES[api]: times[api] for api in API_NAMES})
+
+
+def all_apis(name: str, text: str, image: Array, expected: Array, gpus: dict[str, Device]) -> Row:
+    row = api_row(name, gpus, lambda _, device: time_on(device, text, image, expected))
+    row.others["with transfers"] = time_on(gpus["cuda"], text, image, expected, ON_HOST)
     return row
 
 
@@ -107,11 +118,12 @@ def filter_rows(
         compiled = list(pool.map(lambda job: compile_for_torch(job, image, cpu), selected))
     for job, has_torch in zip(selected, compiled, strict=True):
         expected = Chain(cpu, job.chain).apply(image)
-        row = both_apis(job.name, job.chain, image, expected, gpus)
+        row = all_apis(job.name, job.chain, image, expected, gpus)
         row.target = job.gpu
         row.ceiling = per_byte * (image.nbytes * (job.name != "fill") + expected.nbytes)
         peers = itertools.chain(
             peers_npp.peers(job.name, image, expected.shape),
+            peers_cvcuda.peers(job.name, image, expected.shape),
             peers_torch.peers(job.name, image, expected.shape) if has_torch else (),
             peers_opencv.peers(job.name, image, expected.shape, opencl=True),
         )
@@ -139,20 +151,36 @@ def float_rows(
     copy = per_byte * 2 * image.nbytes
     if wanted("gamma, RGBA f32"):
         expected = Chain(Device("cpu"), "gamma(2.2)").apply(image)
-        row = both_apis("gamma, RGBA f32", "gamma(2.2)", image, expected, gpus)
+        row = all_apis("gamma, RGBA f32", "gamma(2.2)", image, expected, gpus)
         row.peers, row.target, row.ceiling = {"copy": copy}, Target(0.85, 0.95), copy
         yield row
     if wanted("user kernel"):
-        opencl, opengl = (time_kernel(api, device, image) for api, device in gpus.items())
-        yield Row(
-            "gpu",
-            "user kernel",
-            opencl,
-            {"copy": copy},
-            Target(0.8, 0.95),
-            copy,
-            {"OpenGL": opengl},
+        row = api_row("user kernel", gpus, lambda api, device: time_kernel(api, device, image))
+        row.peers, row.target, row.ceiling = {"copy": copy}, Target(0.8, 0.95), copy
+        yield row
+
+
+def limited_row(job: jobs.Limited, per_byte: float) -> Row:
+    image = jobs.picture(3840, 3240, 1)[..., 0] if job.nv12 else jobs.picture(WIDTH, HEIGHT, 4)
+    image = image if job.nv12 else np.ascontiguousarray(image[..., : job.channels])
+    layout = "nv12" if job.nv12 else None
+    expected = pixfuse.Chain(job.chain, device="cpu")(image, layout=layout)
+    times = {}
+    for api in KERNELS:
+        chain, source = (
+            pixfuse.Chain(job.chain, device=api),
+            pixfuse.upload(image, api, layout=layout),
         )
+        out = chain(source)
+        check_same(job.name, expected, out.numpy())
+        times[api] = milliseconds(functools.partial(chain, source, out=out, wait=False), out.wait)
+    row = Row("gpu", job.name, times["cuda"], {"limit": job.must / 1e3})
+    row.others = {name: times[api] for api, name in API_NAMES.items()}
+    row.target, row.ceiling = (
+        Target(1, job.must / job.goal),
+        per_byte * (image.nbytes + expected.nbytes),
+    )
+    return row
 
 
 def bus_time(size: int) -> float:
@@ -199,15 +227,18 @@ def time_frames(
 def video_row(gpus: dict[str, Device]) -> Row:
     frame = jobs.picture(3840, 3240, 1).ravel()
     on_cpu, expected = time_frames(Device("cpu"), frame, None, 1)
-    opencl, opengl = (time_frames(device, frame, expected, 3)[0] for device in gpus.values())
+    row = api_row("4K NV12 frame", gpus, lambda _, gpu: time_frames(gpu, frame, expected, 3)[0])
     bus = bus_time(frame.nbytes)
-    others = {"OpenGL": opengl, f"CPU, {os.cpu_count()} threads": on_cpu}
-    return Row("gpu", "4K NV12 frame", opencl, {"limit": 1}, Target(1, 0.85 / bus), bus, others)
+    row.peers, row.target, row.ceiling = {"limit": 1}, Target(1, 0.85 / bus), bus
+    row.others[f"CPU, {os.cpu_count()} threads"] = on_cpu
+    return row
 
 
 def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     gpus, per_byte = open_gpus(), copy_time()
     yield from filter_rows(wanted, gpus, per_byte)
     yield from float_rows(wanted, gpus, per_byte)
+    yield from (limited_row(job, per_byte) for job in jobs.LIMITED if wanted(job.name))
     if wanted("4K NV12 frame"):
         yield video_row(gpus)
+    yield from gpu_command.rows(wanted)

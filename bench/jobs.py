@@ -53,6 +53,26 @@ JOBS = (
 )
 
 
+class Limited(NamedTuple):
+    """A GPU's job that stands against times on an H200, in microseconds."""
+
+    name: str
+    chain: str
+    must: float
+    goal: float
+    channels: int = 3
+    nv12: bool = False
+
+
+LIMITED = (
+    Limited("blur(30)", "blur(30)", 700, 300),
+    Limited("chain, RGBA8", CHAIN, 100, 65, channels=4),
+    Limited("linear half", "linear | resize(scale=0.5) | srgb | sharpen", 220, 100),
+    Limited("4K NV12 half", "resize(1920, 1080) | sharpen", 60, 25, nv12=True),
+    Limited("median(5)", "median(5)", 4000, 2000),
+)
+
+
 def picture(width: int, height: int, channels: int = 3, seed: int = 1) -> Array:
     """Half noise and half blocks, so that even a wide blur leaves something to get wrong."""
     random = np.random.default_rng(seed)

@@ -13,6 +13,8 @@ from library import Array
 # Peers round between steps and treat borders in their own ways.
 AGREEMENT_CODES = 1.0
 BORDER = 32
+# The APIs whose times stand beside CUDA's.
+API_NAMES = {"opencl": "OpenCL", "opengl": "OpenGL"}
 
 
 def nothing() -> None:

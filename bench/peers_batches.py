@@ -11,14 +11,14 @@ from library import Array
 from measure import Peer, nothing
 
 
-def _optional(name: str) -> Any:
+def optional(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ImportError:
         return None
 
 
-torch, torchvision, cvcuda = map(_optional, ("torch", "torchvision", "cvcuda"))
+torch, torchvision, cvcuda = map(optional, ("torch", "torchvision", "cvcuda"))
 
 
 def versions() -> dict[str, str]:

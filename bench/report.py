@@ -11,7 +11,7 @@ import heat_map
 import matplotlib.pyplot as plt
 from jobs import Target
 from matrix import LEAST_RATIO, Cell
-from measure import Row
+from measure import API_NAMES, Row
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 SECTIONS = {
@@ -28,16 +28,17 @@ class Table(NamedTuple):
     mark: str
     """The comment in the page that it follows."""
     sections: tuple[str, ...]
-    more_columns: dict[str, str]
+    more_columns: dict[str, tuple[str, ...]]
     """By heading, the names of a row's other times."""
 
 
+OTHER_APIS = {"; ".join(API_NAMES.values()): tuple(API_NAMES.values())}
 LARGE = Table(
     "figures",
     ("gpu", "cpu", "commands"),
-    {"Ceiling": "ceiling", "OpenGL": "OpenGL", "With transfers": "with transfers"},
+    {"Ceiling": ("ceiling",), **OTHER_APIS, "With transfers": ("with transfers",)},
 )
-SMALL = Table("small images", ("batches", "calls"), {"OpenGL": "OpenGL", "Waited for": "waiting"})
+SMALL = Table("small images", ("batches", "calls"), {**OTHER_APIS, "Waited for": ("waiting",)})
 
 
 def load(path: Path) -> tuple[dict[str, str], list[Row]]:
@@ -65,7 +66,10 @@ def table_line(table: Table, row: Row) -> str:
         f"{shown(row.peers.get(peer))} {peer}",
         {"goal": f"**{ratio}**", "SHORT": f"{ratio} (short)"}.get(row.verdict, ratio),
         ", ".join(f"{value:.3g}" if value else "-" for value in row.target or ()),
-        *(shown(others.get(name)) for name in table.more_columns.values()),
+        *(
+            "; ".join(shown(others[name]) for name in names if others.get(name))
+            for names in table.more_columns.values()
+        ),
     )
     return f"| {' | '.join(cells)} |"
 

@@ -20,7 +20,7 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("group", choices=("cpu", "gpu", "calls", "batches", "tensors"))
+    parser.add_argument("group", choices=("cpu", "gpu", "calls", "batches"))
     parser.add_argument("--only", default="", metavar="REGEX", help="the jobs to run, by name")
     parser.add_argument("--photo", type=Path, help="a JPEG of about 20 MP; default: a test card")
     parser.add_argument("--count", type=int, default=256, help="the images in a GPU's batch")
@@ -50,10 +50,6 @@ def main() -> int:
         import batches
 
         versions, rows = batches.versions(), batches.rows(wanted, arguments.count)
-    elif arguments.group == "tensors":
-        import tensors
-
-        versions, rows = tensors.versions(), tensors.rows(wanted, arguments.count)
     else:
         import gpu
 

@@ -1,83 +1,97 @@
-"""PyTorch's CUDA tensors through a chain, beside the library's own images on CUDA and OpenCL."""
+"""PyTorch's CUDA tensors: a list of them, one small one, and one that is made of JPEG files."""
 
 import functools
+import io
 import itertools
 from collections.abc import Callable, Iterator
+from typing import Any, Literal
 
 import crops
 import jobs
 import numpy as np
-import torch
-from crops import SIDE, Task
+from crops import Task
+from jobs import Target
 from library import Array
 from measure import Row, check_same, milliseconds
+from peers_batches import torch, torchvision
+from PIL import Image
 
-import pixfuse
 from pixfuse import Chain
 
-WIDTH, HEIGHT = 7680, 4320
-wait = torch.cuda.synchronize
+DECODERS: tuple[Literal["auto", "cpu"], ...] = ("auto", "cpu")
+QUALITY = 83  # which makes files of about 100 kB
+FILES_A_SECOND = Target(15_000, 19_000)
+CALL_MICROSECONDS = Target(20, 8)
 
 
-def versions() -> dict[str, str]:
-    device = next(device for device in pixfuse.devices() if device.id == "cuda:0")
-    return {"GPU": f"{device.name} ({device.driver})", "PyTorch": torch.__version__}
-
-
-def time_resident(device: str, text: str, image: Array, expected: Array) -> float:
-    chain, source = Chain(text, device=device), pixfuse.upload(image, device)
-    out = chain(source)
-    check_same(text, expected, out.numpy())
-    return milliseconds(lambda: chain(source, out=out, wait=False), out.wait, 0.05)
-
-
-def time_tensor(text: str, image: Array, expected: Array) -> float:
-    chain, source = Chain(text), torch.from_numpy(image).cuda()
-    check_same(text, expected, chain(source).cpu().numpy())
-    return milliseconds(lambda: chain(source), wait, 0.05)
-
-
-def image_row(job: str, text: str, image: Array) -> Row:
-    """One column fewer starts the rows at every alignment."""
-    on_cpu, odd = Chain(text, device="cpu"), np.ascontiguousarray(image[:, 1:])
-    expected = on_cpu(image)
-    others = {
-        "odd width": time_tensor(text, odd, on_cpu(odd)),
-        "DeviceImage": time_resident("cuda", text, image, expected),
-        "OpenCL": time_resident("opencl", text, image, expected),
-    }
-    return Row("tensors", job, time_tensor(text, image, expected), others=others)
-
-
-def batch_row(job: str, make_task: Callable[[list[Array]], Task], images: list[Array]) -> Row:
-    task, tensors = make_task(images), [torch.from_numpy(image).cuda() for image in images]
+def batch_of(task: Task, items: list[Any], **options: Any) -> Callable[[], Any]:
+    """Each call takes a new list and the next values, and makes a new tensor."""
     chain, draws = Chain(task.chain), itertools.cycle(task.draws)
-    expected = crops.singly(Chain(task.chain, device="cpu"), images, task.draws[0], np.float32)
+    options |= {"order": "chw", "dtype": torch.float16, "like": torch.empty(0, device="cuda")}
+    return lambda: chain.batch(list(items), values=next(draws), **options)
 
-    def run() -> torch.Tensor:
-        return chain.batch(list(tensors), order="chw", dtype=torch.float16, values=next(draws))
 
-    codes = crops.as_codes(run().cpu().numpy())
-    check_same(job, crops.as_codes(expected).astype(np.float64), codes)
-    row = Row("tensors", job, milliseconds(run, wait))
-    for device in ("cuda", "opencl"):
-        resident = pixfuse.upload(images, device)
-        out = pixfuse.empty((len(images), 3, SIDE, SIDE), np.float16, device, order="chw")
-        call = functools.partial(chain.batch, resident, out=out, order="chw", wait=False)
-        row.others["DeviceImage" if device == "cuda" else "OpenCL"] = milliseconds(
-            lambda call=call: call(values=next(draws)),  # type: ignore[misc]
-            out.wait,
-        )
+def queued_and_waiting(run: Callable[[], Any]) -> tuple[float, float]:
+    wait = torch.cuda.synchronize
+    return milliseconds(run, wait), milliseconds(lambda: (run(), wait()))
+
+
+def time_list(task: Task, images: list[Array], expected: Array) -> tuple[float, float]:
+    run = batch_of(task, [torch.from_numpy(image).cuda() for image in images])
+    crops.check(task, run().cpu().numpy(), expected)
+    return queued_and_waiting(run)
+
+
+def small_call_row() -> Row:
+    image, chain = jobs.picture(64, 64), Chain(jobs.CHAIN)
+    tensor = torch.from_numpy(image).cuda()
+    check_same("small call", Chain(jobs.CHAIN, device="cpu")(image), chain(tensor).cpu().numpy())
+    queued, waiting = queued_and_waiting(functools.partial(chain, tensor))
+    must, goal = CALL_MICROSECONDS
+    row = Row("batches", "one 64x64 tensor", queued, {"limit": must / 1e3}, Target(1, must / goal))
+    row.others["waiting"] = waiting
     return row
 
 
-def rows(wanted: Callable[[str], bool], count: int) -> Iterator[Row]:
-    if wanted("small call"):
-        yield image_row("small call", jobs.CHAIN, jobs.picture(64, 64))
-    for job, task in (("random crop", crops.random_crops), ("centre crop", crops.centre_crops)):
-        if wanted(job):
-            yield batch_row(job, task, crops.pictures(count))
-    image = jobs.picture(WIDTH, HEIGHT)
-    for large in jobs.JOBS:
-        if large.gpu and wanted(large.name):
-            yield image_row(large.name, large.chain, image)
+def encode(image: Array) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "JPEG", quality=QUALITY)
+    return file.getvalue()
+
+
+def codes_from_libjpeg(files: list[bytes]) -> Array:
+    """For each sample of the files as they are decoded."""
+    chain = Chain(device="cuda")
+    pairs = zip(*(chain.batch(files, stack=False, decode=way) for way in DECODERS), strict=True)
+    return np.concatenate([np.abs(one.astype(np.int16) - other).ravel() for one, other in pairs])
+
+
+def jpeg_row(images: list[Array]) -> Row:
+    task, files = crops.random_crops(images), [encode(image) for image in images]
+    on_gpu, on_cpu = batch_of(task, files), batch_of(task, files, decode="cpu")
+    ours, libjpegs = (crops.as_codes(run().cpu().numpy()) for run in (on_gpu, on_cpu))
+    apart = codes_from_libjpeg(files)
+    if not apart.any():
+        raise SystemExit("nvJPEG is not installed")
+    must, goal = FILES_A_SECOND
+    limit = {"limit": 1e3 * len(files) / must}
+    row = Row("batches", "JPEG bytes, random crop", 0, limit, Target(1, goal / must))
+    row.confirmed = bool(np.abs(ours - libjpegs).mean() <= 1)
+    # One call takes too long for `milliseconds` to queue several.
+    row.ours = milliseconds(lambda: [on_gpu() for _ in range(8)], torch.cuda.synchronize, 1) / 8
+    row.others["waiting"] = milliseconds(on_gpu, torch.cuda.synchronize)
+    row.others["decode=cpu"] = milliseconds(on_cpu, torch.cuda.synchronize)
+    if torchvision:
+        data = [torch.frombuffer(bytearray(file), dtype=torch.uint8) for file in files]
+        decode = functools.partial(torchvision.io.decode_jpeg, data, device="cuda")
+        row.others["torchvision, decoding alone"] = milliseconds(decode, torch.cuda.synchronize)
+    row.notes.append(f"files of {np.mean([len(file) for file in files]) / 1e3:.0f} kB")
+    row.notes.append(f"codes from libjpeg: mean {apart.mean():.2f}, most {apart.max()}")
+    return row
+
+
+def rows(wanted: Callable[[str], bool], images: list[Array]) -> Iterator[Row]:
+    if wanted("JPEG bytes, random crop"):
+        yield jpeg_row(images)
+    if wanted("one 64x64 tensor"):
+        yield small_call_row()
