@@ -1,7 +1,9 @@
 """Tensors on a real CUDA device. Each test is skipped without one, or without its framework."""
 
 import gc
+import re
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -263,6 +265,14 @@ def test_jax(jax, image):
         assert np.array_equal(result, on_host(TEXT, image >> shift))
     stack = Chain().batch([source, source], order="chw", dtype=jax.numpy.bfloat16)
     assert (stack[1] == (source.transpose(2, 0, 1) / 255).astype(jax.numpy.bfloat16)).all()
+
+
+@pytest.mark.parametrize("framework", ["torch", "cupy", "jax"])
+def test_the_manuals_examples(request, framework):
+    request.getfixturevalue(framework)
+    manual = (Path(__file__).parents[2] / "docs" / "gpu.md").read_text()
+    (example,) = re.findall(f"```python\n(import {framework}.*?)```", manual, re.S)
+    exec(example, {})
 
 
 class Described:
