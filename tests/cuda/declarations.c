@@ -7,6 +7,7 @@
 
 /* The compiler objects unless the parameters agree in number, and in size or in being pointers. */
 #pragma GCC diagnostic error "-Wcast-function-type"
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the parameters are part of a type. */
 #define CAST(name, version, parameters) .name = (pxf_cu_result(*) parameters)cu##name##version,
 const pxf_cu toolkits_functions = {PXF_CU_FUNCTIONS(CAST)};
 
@@ -44,6 +45,7 @@ SAME_PLACE(rows, Height);
 #if __has_include(<nvjpeg.h>)
 #include <nvjpeg.h>
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the parameters are part of a type. */
 #define CAST_NVJPEG(name, parameters) .name = (unsigned(*) parameters)nvjpeg##name,
 const pxf_nvjpeg toolkits_nvjpeg = {PXF_NVJPEG_FUNCTIONS(CAST_NVJPEG)};
 

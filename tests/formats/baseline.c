@@ -111,7 +111,8 @@ static void no_file_that_is_cut_short_passes(void **state)
     uint8_t *ended = memcpy(test_keep(file.size), file.data, file.size);
     for (size_t size = file.size - 1; size >= 2; size--) {
         assert_false(is_sound((pxf_blob){file.data, size}));
-        memcpy(ended + size - 2, "\xff\xd9", 2);
+        ended[size - 2] = 0xff;
+        ended[size - 1] = 0xd9;
         assert_false(is_sound((pxf_blob){ended, size}));
     }
 }

@@ -101,6 +101,7 @@ typedef struct pxf_cu_copy {
 /* clang-format on */
 
 typedef struct pxf_cu {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): they are parts of a declarator. */
 #define PXF_CU_MEMBER(name, version, parameters) pxf_cu_result(*name) parameters;
     PXF_CU_FUNCTIONS(PXF_CU_MEMBER)
 #undef PXF_CU_MEMBER

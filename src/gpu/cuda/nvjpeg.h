@@ -30,6 +30,7 @@ typedef struct pxf_nvjpeg_image {
 /* clang-format on */
 
 typedef struct pxf_nvjpeg {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): they are parts of a declarator. */
 #define PXF_NVJPEG_MEMBER(name, parameters) unsigned(*name) parameters;
     PXF_NVJPEG_FUNCTIONS(PXF_NVJPEG_MEMBER)
 #undef PXF_NVJPEG_MEMBER

@@ -83,9 +83,9 @@ void pxf_emit_chroma_sums(pxf_generator *gen, const pxf_plane_sums *block, pxf_p
 {
     const int32_t width = block->size[0], height = block->size[1];
     assert(width <= MOST_COLUMNS && height <= PXF_QUAD);
-    pxf_between between[MOST_COLUMNS];
+    pxf_between between[MOST_COLUMNS] = {0};
     pxf_name cells[MOST_CELLS], sums[MOST_CELLS * CHROMA_PLANES * PXF_QUAD], folded[PXF_QUAD];
-    int32_t places[MOST_COLUMNS][2], count = 0;
+    int32_t places[MOST_COLUMNS][2] = {{0}}, count = 0;
     for (int32_t x = 0; x < width; x++) {
         between[x] = pxf_emit_chroma_between(gen, block->load, pxf_at_plus(block->first, x, 0), 0);
         for (int32_t i = 0; i < 2; i++)
