@@ -59,12 +59,12 @@ pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed
 
 /* --- On the threads --- */
 
-typedef struct reading {
+typedef struct round_reading {
     pxf_file_round *round;
     pxf_round_items *into;
     bool undecoded; /* the round's staged files are still to be decoded */
     pxf_error decoding;
-} reading;
+} round_reading;
 
 static bool is_full(const pxf_file_round *round, const pxf_round_items *items)
 {
@@ -72,7 +72,7 @@ static bool is_full(const pxf_file_round *round, const pxf_round_items *items)
            (round->enough_jpegs && items->jpeg_count >= round->enough_jpegs);
 }
 
-static void decode_staged(reading *job)
+static void decode_staged(round_reading *job)
 {
     if (job->undecoded)
         job->decoding.status = pxf_queue_decode_jpegs(job->round->decoder, &job->decoding);
@@ -82,7 +82,7 @@ static void decode_staged(reading *job)
 static void read_files(void *context, int32_t task, int32_t worker)
 {
     (void)task;
-    reading *job = context;
+    round_reading *job = context;
     const pxf_file_round *round = job->round;
     pxf_round_items *items = job->into;
     /* The queue is entered on the calling thread. */
@@ -105,7 +105,7 @@ static void read_files(void *context, int32_t task, int32_t worker)
     }
 }
 
-static void read_round(reading *job)
+static void read_round(round_reading *job)
 {
     const pxf_file_round *round = job->round;
     const pxf_device *device = round->chain->device;
@@ -145,7 +145,7 @@ static pxf_status stage_jpegs(pxf_file_round *round, pxf_error *error)
 static pxf_status decode_on_gpu(pxf_file_round *round, pxf_error *error)
 {
     PXF_TRY(stage_jpegs(round, error));
-    reading job = {.round = round, .into = round->ahead, .undecoded = true};
+    round_reading job = {.round = round, .into = round->ahead, .undecoded = true};
     read_round(&job);
     if (job.decoding.status != PXF_OK)
         return pxf_fail(error, job.decoding.status, "%s", job.decoding.message);
@@ -195,7 +195,7 @@ bool pxf_file_round_next(pxf_file_round *round)
         round->ahead = items;
         items = round->now;
     } else {
-        read_round(&(reading){.round = round, .into = items});
+        read_round(&(round_reading){.round = round, .into = items});
     }
     pxf_error error;
     const pxf_status status = items->jpeg_count ? decode_on_gpu(round, &error) : PXF_OK;

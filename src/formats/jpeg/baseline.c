@@ -17,7 +17,7 @@ enum {
     NARROWEST_INTERPOLATED = 5,
 };
 
-typedef struct header {
+typedef struct baseline_header {
     pxf_image planes;
     int32_t components, unit_blocks[2]; /* of luma, across and down */
     uint8_t ids[MOST_COMPONENTS];
@@ -26,9 +26,9 @@ typedef struct header {
     bool has_table[2][2]; /* DC or AC, and then the number */
     pxf_huffman tables[2][2];
     pxf_huffman_unit unit;
-} header;
+} baseline_header;
 
-static bool read_frame(header *found, pxf_blob data)
+static bool read_frame(baseline_header *found, pxf_blob data)
 {
     static const pxf_layout layouts[0x23] = {
         [0x11] = PXF_YUV444P, [0x21] = PXF_YUV422P, [0x22] = PXF_YUV420P};
@@ -63,7 +63,7 @@ static bool read_frame(header *found, pxf_blob data)
     return found->planes.width >= narrowest && found->planes.height;
 }
 
-static bool read_quantisers(header *found, pxf_blob data)
+static bool read_quantisers(baseline_header *found, pxf_blob data)
 {
     const size_t bytes = 1 + BLOCK_SIDE * BLOCK_SIDE;
     for (; data.size >= bytes && data.data[0] < 4; data = pxf_blob_after(data, bytes))
@@ -71,7 +71,7 @@ static bool read_quantisers(header *found, pxf_blob data)
     return data.size == 0;
 }
 
-static bool read_tables(header *found, pxf_blob data)
+static bool read_tables(baseline_header *found, pxf_blob data)
 {
     while (data.size) {
         const int32_t is_ac = data.data[0] >> 4, number = data.data[0] & 15;
@@ -85,7 +85,7 @@ static bool read_tables(header *found, pxf_blob data)
     return true;
 }
 
-static bool read_scan_header(header *found, pxf_blob data)
+static bool read_scan_header(baseline_header *found, pxf_blob data)
 {
     static const uint8_t whole_spectrum[] = {0, 63, 0};
     const size_t count = (size_t)found->components;
@@ -107,7 +107,7 @@ static bool read_scan_header(header *found, pxf_blob data)
     return !(found->quantisers_used & ~found->quantisers_given);
 }
 
-static bool read_segment(header *found, int marker, pxf_blob data)
+static bool read_segment(baseline_header *found, int marker, pxf_blob data)
 {
     switch (marker) {
     case PXF_JPEG_FRAME:
@@ -130,7 +130,7 @@ static bool read_segment(header *found, int marker, pxf_blob data)
 }
 
 /* Takes the segments off `rest`, up to the scan's first byte. */
-static bool read_header(header *found, pxf_blob *rest)
+static bool read_header(baseline_header *found, pxf_blob *rest)
 {
     const size_t head = PXF_JPEG_MARKER_BYTES + PXF_JPEG_LENGTH_BYTES;
     for (int marker = PXF_JPEG_START; marker != PXF_JPEG_SCAN;) {
@@ -164,7 +164,7 @@ static int take_run(pxf_blob *rest, uint8_t *run, size_t *size)
     return PXF_JPEG_NO_MARKER;
 }
 
-static bool check_scan(const header *found, pxf_blob *rest, uint8_t *run)
+static bool check_scan(const baseline_header *found, pxf_blob *rest, uint8_t *run)
 {
     const int32_t width = BLOCK_SIDE * found->unit_blocks[0],
                   height = BLOCK_SIDE * found->unit_blocks[1];
@@ -189,7 +189,7 @@ bool pxf_jpeg_is_sound_baseline(pxf_blob *file, pxf_image *planes)
     if (!pxf_blob_starts(*file, PXF_BLOB("\xff\xd8")))
         return false;
     pxf_blob rest = pxf_blob_after(*file, PXF_JPEG_MARKER_BYTES);
-    header *found = calloc(1, sizeof *found);
+    baseline_header *found = calloc(1, sizeof *found);
     uint8_t *run =
         found && read_header(found, &rest) ? malloc(rest.size + PXF_HUFFMAN_PADDING) : NULL;
     const bool sound = run && check_scan(found, &rest, run);

@@ -11,7 +11,7 @@
 typedef struct pxf_generator {
     pxf_code code;
     pxf_schedule schedule;
-    pxf_access access;
+    pxf_addressing access;
     pxf_record_layout *layout;
     pxf_text shared;                   /* the declarations of shared memory */
     uint32_t vectors[PXF_MAX_BUFFERS]; /* the OR of the widths that each is read or written in */

@@ -49,7 +49,7 @@ static bool generate(pxf_generator *gen, pxf_kernel_role role, pxf_kernel_text *
 }
 
 pxf_status pxf_kernel_set_generate(pxf_kernel_set *set, const pxf_schedule *schedule,
-                                   pxf_access access, pxf_error *error)
+                                   pxf_addressing access, pxf_error *error)
 {
     *set = (pxf_kernel_set){.access = access,
                             .layout = {.slots = {pxf_pass_sink(schedule->pass)->slot},

@@ -20,7 +20,7 @@ typedef struct pxf_kernel_text {
 } pxf_kernel_text;
 
 /* How the images of a launch differ from those that pxf_view_lay_out makes: 0, or these flags. */
-typedef uint32_t pxf_access;
+typedef uint32_t pxf_addressing;
 enum {
     /* Some lie in the address space: a record holds their addresses, and no padding follows. */
     PXF_ACCESS_ADDRESSED = 1,
@@ -33,7 +33,7 @@ enum {
 
 /* All kernels of a pass read the same record. */
 typedef struct pxf_kernel_set {
-    pxf_access access;
+    pxf_addressing access;
     pxf_record_layout layout;
     pxf_kernel_text kernels[PXF_KERNEL_ROLES];
 } pxf_kernel_set;
@@ -41,7 +41,7 @@ typedef struct pxf_kernel_set {
 /* The result depends on the structure of the pass and `access` alone. Free it, even after a
  * failure. */
 pxf_status pxf_kernel_set_generate(pxf_kernel_set *set, const pxf_schedule *schedule,
-                                   pxf_access access, pxf_error *error);
+                                   pxf_addressing access, pxf_error *error);
 void pxf_kernel_set_free(pxf_kernel_set *set);
 
 /* Appends the source of one kernel, in its form for one image or for a batch. */

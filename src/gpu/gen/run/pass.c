@@ -36,7 +36,7 @@ struct pxf_gpu_pass {
 
 typedef struct variant_choice {
     pxf_variant variant;
-    pxf_access access;
+    pxf_addressing access;
     pxf_fit fit;
 } variant_choice;
 
@@ -68,16 +68,16 @@ bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view)
            range.end - range.first <= pxf_gpu_get_limits(gpu)->buffer_bytes;
 }
 
-static pxf_access access_for(const pxf_view *view, pxf_access loose)
+static pxf_addressing access_for(const pxf_view *view, pxf_addressing loose)
 {
     if (!pxf_memory_is_address_space(view->memory))
         return 0;
     return PXF_ACCESS_ADDRESSED | (is_aligned(view) ? 0 : loose);
 }
 
-static pxf_access access_of(const pxf_pass *pass, const pxf_view *slots)
+static pxf_addressing access_of(const pxf_pass *pass, const pxf_view *slots)
 {
-    pxf_access access = access_for(&slots[pxf_pass_sink(pass)->slot], PXF_ACCESS_LOOSE_OUTPUT);
+    pxf_addressing access = access_for(&slots[pxf_pass_sink(pass)->slot], PXF_ACCESS_LOOSE_OUTPUT);
     for (int32_t i = 0; i < pass->input_count; i++)
         access |= access_for(&slots[pass->input_slots[i]], PXF_ACCESS_LOOSE_INPUTS);
     return access;

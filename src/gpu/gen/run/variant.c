@@ -15,7 +15,7 @@ enum {
         64 << 20, /* of a launch's counters or weights, unless one image needs more */
 };
 
-pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, pxf_access access,
+pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, pxf_addressing access,
                               pxf_gpu_variant **variant, pxf_error *error)
 {
     pxf_gpu_variant *made = calloc(1, sizeof *made);

@@ -46,7 +46,7 @@ typedef struct pxf_gpu_variant {
 } pxf_gpu_variant;
 
 /* variant.c. Only destroying touches the queue. The schedule outlives the variant. */
-pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, pxf_access access,
+pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, pxf_addressing access,
                               pxf_gpu_variant **variant, pxf_error *error);
 void pxf_variant_destroy(pxf_gpu_variant *variant);
 pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const pxf_view *slots,
