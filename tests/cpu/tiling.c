@@ -30,7 +30,7 @@ static double efficiency(const pxf_tile_costs *costs, pxf_rect rect, int32_t thr
 static void threads_stay_busy(void **state)
 {
     (void)state;
-    const double cache_bytes = 320 << 10;
+    const double cache_bytes = (192 << 10) / 0.45;
     const pxf_tile_costs networks[] = {
         {.work = 12, .cache_share = 6 / cache_bytes},
         {.work = 50, .cache_share = 110 / cache_bytes, .halo = {12, 12}},

@@ -50,8 +50,7 @@ bool pxf_mix_keeps_alpha(pxf_signal colours, pxf_signal alpha)
 {
     pxf_cpu_node *node = colours.node;
     pxf_sum *sum = (pxf_sum *)node->params;
-    if (node->type != &mix_type || !sum->is_fixed || !sum->fixed.narrow ||
-        node->inputs->node != alpha.node || alpha.node->coding.element != PXF_ELEMENT_U8)
+    if (!scaling_of_bytes(node) || !sum->fixed.narrow || node->inputs->node != alpha.node)
         return false;
     sum->fixed.kept = UINT32_C(0xff) << 24;
     return true;

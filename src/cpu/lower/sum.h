@@ -73,7 +73,7 @@ static inline void pxf_sum_run_window(const pxf_flow *flow, const pxf_sum *sum,
 pxf_signal pxf_build_mix(pxf_build *build, const pxf_formula *formula, const pxf_sum *sum);
 
 /* Has the node that sums whole pixels of four samples keep the last as it is in `alpha`. False
- * unless that is its first input, of bytes. */
+ * unless that is its only input, of bytes. */
 bool pxf_mix_keeps_alpha(pxf_signal colours, pxf_signal alpha);
 
 /* The formula of a window, which serves each of the signals. Weights of zero are left out. */

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Of the second cache, which rings may take and still stay there beside the image. */
-static const double RING_SHARE = 0.6;
+static const double RING_SHARE = 0.45;
 
 /* A task of a single tile copies its rows out, where one of a whole band writes them directly. */
 static const double COPYING_FACTOR = 1.1;

@@ -35,12 +35,14 @@ INLINE vu16 rescale(const pxf_fixed_sum *sum, vu16 total)
     return (vu16)mul_q15((vi16)total, (vi16){0} + sum->scale) + (uint16_t)sum->offset;
 }
 
-INLINE vu8 keep_bytes(const pxf_fixed_sum *sum, vu8 made, const void *const *in, size_t index)
+/* `only` is the row of a sum that is known to have no other; else NULL. */
+INLINE vu8 keep_bytes(const pxf_fixed_sum *sum, vu8 made, const void *only, size_t index)
 {
-    return sum->kept ? choose_bytes((vu8)((vu32){0} + sum->kept), load(in[0], index), made) : made;
+    return only && sum->kept ? choose_bytes((vu8)((vu32){0} + sum->kept), load(only, index), made)
+                             : made;
 }
 
-INLINE void finish(const pxf_fixed_sum *sum, void *out, const void *const *in, size_t index,
+INLINE void finish(const pxf_fixed_sum *sum, void *out, const void *only, size_t index,
                    vu16 total[UNROLL])
 {
     if (sum->scale) {
@@ -50,7 +52,7 @@ INLINE void finish(const pxf_fixed_sum *sum, void *out, const void *const *in, s
     if (sum->narrow) {
         EACH (u, UNROLL / 2)
             store(out, index + u * VECTOR_BYTES,
-                  keep_bytes(sum, saturate_bytes((vi16)total[2 * u], (vi16)total[2 * u + 1]), in,
+                  keep_bytes(sum, saturate_bytes((vi16)total[2 * u], (vi16)total[2 * u + 1]), only,
                              index + u * VECTOR_BYTES));
     } else {
         EACH (u, UNROLL)
@@ -89,7 +91,7 @@ INLINE void add_rows(pxf_element element, product kind, int32_t taps, bool mirro
                 total[u] +=
                     weigh(kind, load_words(element, in[k], i + u * WORDS), weights[k], shift);
         }
-        finish(&sum, out, in, i, total);
+        finish(&sum, out, taps == 1 ? in[0] : NULL, i, total);
     }
 }
 
@@ -102,6 +104,8 @@ INLINE void by_shape(pxf_element element, product kind, void *out, const void *c
         add_rows(element, kind, 5, true, out, in, sum, count);
     else if (sum->mirrored)
         add_rows(element, kind, sum->taps, true, out, in, sum, count);
+    else if (sum->taps == 1)
+        add_rows(element, kind, 1, false, out, in, sum, count);
     else if (sum->taps == 2)
         add_rows(element, kind, 2, false, out, in, sum, count);
     else if (sum->taps == 3)
@@ -129,8 +133,8 @@ INLINE void add_zipped(bool whole, vu16 total[UNROLL], const void *a, const void
     }
 }
 
-INLINE void add_byte_rows(bool whole, int32_t taps, void *out, const void *const *restrict in,
-                          const pxf_fixed_sum *given, size_t count)
+INLINE void add_byte_rows(bool whole, int32_t taps, const void *only, void *out,
+                          const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
 {
     const pxf_fixed_sum sum = *given;
     const uint32_t *restrict weights = whole ? sum.byte_weights : sum.weights;
@@ -151,9 +155,9 @@ INLINE void add_byte_rows(bool whole, int32_t taps, void *out, const void *const
         EACH (u, UNROLL / 2) {
             native low = (native)total[2 * u], high = (native)total[2 * u + 1];
             if (sum.narrow) {
-                store(
-                    out, i + u * VECTOR_BYTES,
-                    keep_bytes(&sum, (vu8)X86(packus_epi16)(low, high), in, i + u * VECTOR_BYTES));
+                store(out, i + u * VECTOR_BYTES,
+                      keep_bytes(&sum, (vu8)X86(packus_epi16)(low, high), only,
+                                 i + u * VECTOR_BYTES));
             } else {
                 store(out, (i + u * VECTOR_BYTES) * 2, (vu8)zip_lanes(low, high, 0));
                 store(out, (i + u * VECTOR_BYTES + WORDS) * 2, (vu8)zip_lanes(low, high, 1));
@@ -205,7 +209,7 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
                         Q15, (vu16)X86(maddubs_epi16)((native)load(left, u * VECTOR_BYTES), twice),
                         end->weight, 0);
             }
-            finish(&sum, out, (const void *[]){in}, start + i, total);
+            finish(&sum, out, NULL, start + i, total);
         }
     }
 }
@@ -213,13 +217,13 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
 static bool sum_zipped(void *out, const void *const *in, const pxf_fixed_sum *sum, size_t count)
 {
     if (sum->byte_weights && sum->taps == 3)
-        add_byte_rows(true, 3, out, in, sum, count);
+        add_byte_rows(true, 3, NULL, out, in, sum, count);
     else if (sum->byte_weights && sum->taps == 1)
-        add_byte_rows(true, 1, out, in, sum, count);
+        add_byte_rows(true, 1, in[0], out, in, sum, count);
     else if (sum->byte_weights)
-        add_byte_rows(true, sum->taps, out, in, sum, count);
+        add_byte_rows(true, sum->taps, NULL, out, in, sum, count);
     else if (!sum->whole && sum->mirrored)
-        add_byte_rows(false, sum->taps, out, in, sum, count);
+        add_byte_rows(false, sum->taps, NULL, out, in, sum, count);
     else
         return false;
     return true;

@@ -80,7 +80,7 @@ typedef struct pxf_fixed_sum {
     int16_t bias, scale, offset;
     /* For two taps of I16: unless this is 0, the first row has bytes, and these times it. */
     int16_t widening;
-    /* From U8 to U8: of every four bytes, those that this has set are the first row's. */
+    /* For one tap from U8 to U8: of every four bytes, those that this has set are the first row's. */
     uint32_t kept;
     const void *ahead; /* NULL, or a row of U8 to prefetch on the way, which is never read */
 } pxf_fixed_sum;
