@@ -275,7 +275,7 @@ static pxf_coding choose_coding(const pxf_build *build, const pxf_stage *stage, 
     if (all.grid && (compact || all.all_narrow))
         return pxf_coding_for(all.grid);
     pxf_coding fixed = pxf_coding_fixed(all.low, all.high);
-    if (!(compact || all.all_narrow) || !(fixed.unit <= precision->error_budget))
+    if (!(compact || all.all_narrow) || !(fixed.unit / 2 <= precision->error_budget))
         return pxf_coding_for(0);
     precision->error_budget -= fixed.unit / 2;
     return fixed;
