@@ -187,11 +187,16 @@ static bool keeps_white(pxf_build *build, const pxf_pass *pass)
     return true;
 }
 
-/* As many rows as make about BATCH_BYTES of the widest image, as a power of two. */
+/* As many rows as make about BATCH_BYTES of the widest part of an image that is used, as a power of
+ * two. */
 static int32_t choose_batch(const pxf_pass *pass)
 {
     int64_t widest = 1;
     int32_t least = 1;
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    pxf_rect made[PXF_MAX_STAGES];
+    assert(pass->stage_count <= PXF_MAX_STAGES);
+    pxf_pass_needs(pass, (pxf_rect){0, 0, sink->width, sink->height}, made);
     for (const pxf_stage *stage = pass->stages; stage < pass->stages + pass->stage_count; stage++) {
         least = pxf_stage_holds_tile(pass, stage) ? NARROW_TILE_BATCH : least;
         if (stage->primitive.kind != PXF_STAGE_LOAD && stage->primitive.kind != PXF_STAGE_STORE)
@@ -199,8 +204,8 @@ static int32_t choose_batch(const pxf_pass *pass)
         const pxf_image *shape = &pass->slots[stage->slot].shape;
         if (pxf_layout_describe(shape->layout)->yuv)
             return 1;
-        widest =
-            PXF_MAX(widest, (int64_t)shape->width * stage->channels * pxf_type_bytes(shape->type));
+        widest = PXF_MAX(widest, (int64_t)made[stage - pass->stages].width * stage->channels *
+                                     pxf_type_bytes(shape->type));
     }
     int32_t batch = MAX_BATCH;
     while (batch > least && batch * widest > BATCH_BYTES)

@@ -360,7 +360,10 @@ static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
     float heaviest;
     resampler *self = make_resampler(build, axis, stage->width, coding, &heaviest);
-    if (build->rows->plan_spread && axis->taps <= MOST_SPREAD_TAPS && !splits &&
+    /* With only two pixels to a vector, a shuffle for each tap soon costs more than transposing. */
+    const int32_t most_taps =
+        build->rows->lanes / signals->channel->node->step > 2 ? MOST_SPREAD_TAPS : 2;
+    if (build->rows->plan_spread && axis->taps <= most_taps && !splits &&
         coding.element == PXF_ELEMENT_F32 && axis->extent < (int64_t)axis->to * PXF_PIXEL_PARTS) {
         pxf_cpu_node *node =
             pxf_build_node(build, &spread_type, signals->channel, signals->count, self);

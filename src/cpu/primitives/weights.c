@@ -74,6 +74,12 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
 {
     pxf_formula formula = pxf_formula_window(build, signals, weights, radius_x, radius_y, edge);
     const pxf_sum *sum = pxf_sum_for(build, &formula, precision);
+    /* Whole weights may be exact in words, with only the last scaling in need of floats. */
+    const pxf_sum *exact = !sum->is_fixed && precision.codes == UINT8_MAX
+                               ? pxf_sum_for(build, &formula, (pxf_precision){0})
+                               : sum;
+    const pxf_coding wanted = sum->coding;
+    sum = exact->is_fixed ? exact : sum;
     pxf_cpu_node *node =
         pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;
@@ -83,6 +89,8 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
     node->cost = pxf_sum_cost(sum);
     pxf_signals_from(signals, node);
     pxf_signals_bound(signals, sum->low, sum->high);
+    for (int32_t c = 0; c < signals->count; c++)
+        signals->channel[c] = pxf_build_convert(build, signals->channel[c], wanted);
     return sum->error;
 }
 
