@@ -47,6 +47,11 @@ static uint64_t run(const pxf_point_step *steps, uint8_t *const *rows, size_t by
     for (size_t i = 0; i < bytes; i += (size_t)HELD * VECTOR_BYTES)
         for (const pxf_point_step *step = steps; step;)
             step = ((step_function *)step->run)(step, rows, i, HELD_VECTORS(NOTHING));
+#if VECTOR_BYTES > 16
+    /* A compiler leaves this to the steps, which cannot. Intel's SSE code is slow until it is done.
+     */
+    _mm256_zeroupper();
+#endif
     return 0;
 }
 
