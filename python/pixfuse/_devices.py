@@ -25,6 +25,7 @@ class Device(NamedTuple):
 class _Process:
     def __init__(self, inherited_driver: bool) -> None:
         self.inherited_driver = inherited_driver
+        self.started_cuda = False
         self.lock = threading.Lock()
         self.opened: dict[tuple[str, int, int], DeviceHandle] = {}
 
@@ -46,12 +47,20 @@ def _is_loaded(library: str) -> bool:
     return True
 
 
+def _before_fork() -> None:
+    """Frameworks may load CUDA's driver without starting it, and only the parent can tell."""
+    if not process.started_cuda and _is_loaded("libcuda.so.1"):
+        count_devices = ctypes.CDLL("libcuda.so.1").cuDeviceGetCount
+        process.started_cuda = count_devices(ctypes.byref(ctypes.c_int())) == 0
+
+
 def _after_fork() -> None:
     global process
-    process = _Process(any(map(_is_loaded, ("libOpenCL.so.1", "libEGL.so.1"))))
+    loaded = any(map(_is_loaded, ("libOpenCL.so.1", "libEGL.so.1")))
+    process = _Process(process.inherited_driver or process.started_cuda or loaded)
 
 
-os.register_at_fork(after_in_child=_after_fork)
+os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
 
 
 @atexit.register
@@ -63,7 +72,7 @@ def _finish_work() -> None:
 
 def open_device(name: str | None, threads: int, max_memory: int) -> DeviceHandle:
     name = name or os.environ.get("PIXFUSE_DEVICE") or "auto"
-    if process.inherited_driver and name.startswith("open"):
+    if process.inherited_driver and name.startswith(("open", "cuda")):
         raise DeviceError(_FORKED)
     key = ("cpu" if process.inherited_driver and name == "auto" else name, threads, max_memory)
     with process.lock:

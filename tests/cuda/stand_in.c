@@ -6,11 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): handles and addresses are integers here. */
 
 enum { DEVICES = 2, INVALID_VALUE = 1, INVALID_CONTEXT = 201, NOT_WHILE_CAPTURING = 900 };
-enum { NOT_READY = 600 };
+enum { NOT_INITIALIZED = 3, NOT_READY = 600 };
 enum { OWN_STREAM = 1000, MOST_DEPTH = 16 };
 
 #define DECLARE(name, version, parameters) pxf_cu_result cu##name##version parameters;
@@ -35,6 +36,7 @@ typedef struct user_object {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static allocation *allocations;
 static user_object *objects;
+static pid_t started_by;
 static _Thread_local struct {
     uintptr_t contexts[MOST_DEPTH]; /* a context is its device plus one */
     int depth;
@@ -79,9 +81,12 @@ static int current_device(void)
 
 /* --- Devices and contexts --- */
 
+/* A child of fork can neither use its parent's driver nor start it again. */
 pxf_cu_result cuInit(unsigned flags)
 {
-    return flags ? INVALID_VALUE : 0;
+    if (!started_by)
+        started_by = getpid();
+    return flags ? INVALID_VALUE : started_by == getpid() ? 0 : NOT_INITIALIZED;
 }
 
 /* NVRTC asks any driver that is loaded for this. */
@@ -106,7 +111,7 @@ pxf_cu_result cuGetErrorString(pxf_cu_result result, const char **text)
 pxf_cu_result cuDeviceGetCount(int *devices)
 {
     *devices = DEVICES;
-    return 0;
+    return started_by == getpid() ? 0 : NOT_INITIALIZED;
 }
 
 pxf_cu_result cuDeviceGet(pxf_cu_device *device, int ordinal)

@@ -1,6 +1,8 @@
 """CUDA arrays over the stand-in driver of tests/cuda, which runs no kernel. Skipped without it."""
 
 import ctypes
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -55,3 +57,36 @@ def test_mistakes_are_named(image):
         Chain()(Described(image, mask=image))
     with pytest.raises(pixfuse.ArgumentError, match="decode must be"):
         Chain().batch([image], decode="gpu")
+
+
+FORKED_POOL = """
+import ctypes, multiprocessing
+import numpy as np
+import pixfuse
+
+def open_on(device):
+    return pixfuse.Chain("invert", device=device).text
+
+def apply(chain):
+    return chain(np.zeros((40, 40, 3), np.uint8)).min()
+
+def try_in_pool(function, argument):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            print(pool.apply_async(function, (argument,)).get(20))
+        except pixfuse.DeviceError as error:
+            print("refused" if "spawn" in str(error) else error)
+
+driver = ctypes.CDLL("libcuda.so.1")
+try_in_pool(open_on, "cuda")
+driver.cuInit(0)
+try_in_pool(open_on, "cuda")
+try_in_pool(apply, pixfuse.Chain("invert", device="cuda"))
+try_in_pool(apply, pixfuse.Chain("invert"))
+"""
+
+
+def test_a_forked_child_refuses_once_cuda_has_started():
+    command = [sys.executable, "-c", FORKED_POOL]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    assert done.stdout.split() == ["invert", "refused", "refused", "255"]
