@@ -33,6 +33,16 @@ set_tests_properties(cuda_without_nvrtc_named PROPERTIES
   PASS_REGULAR_EXPRESSION "needs NVRTC.*pip install")
 set_tests_properties(cuda_without_nvrtc_listed PROPERTIES FAIL_REGULAR_EXPRESSION "cuda:0")
 
+function(pixfuse_cuda_refuses name setting message)
+  add_test(NAME cuda_${name} COMMAND pixfuse_cli plan -f gray --device cuda)
+  set_tests_properties(cuda_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}"
+    ENVIRONMENT "LD_LIBRARY_PATH=${folder};CUDA_STAND_IN_${setting}")
+endfunction()
+pixfuse_cuda_refuses(without_gpu START=100 "no CUDA device was found")
+pixfuse_cuda_refuses(after_fork START=3 "CUDA failed to start.*fork")
+pixfuse_cuda_refuses(broken_driver START=803 "CUDA failed to start: .*error 803")
+pixfuse_cuda_refuses(old_driver VERSION=11080 "only CUDA 11: install one for CUDA 12")
+
 # NVRTC compiles the kernels of the suite's chains, for our own memory and for an application's.
 function(pixfuse_cuda_compiles name)
   add_test(NAME cuda_compiles_${name} COMMAND test_suite --core --blind ${ARGN})

@@ -84,6 +84,9 @@ static int current_device(void)
 /* A child of fork can neither use its parent's driver nor start it again. */
 pxf_cu_result cuInit(unsigned flags)
 {
+    const char *result = getenv("CUDA_STAND_IN_START");
+    if (result)
+        return (pxf_cu_result)strtol(result, NULL, 10);
     if (!started_by)
         started_by = getpid();
     return flags ? INVALID_VALUE : started_by == getpid() ? 0 : NOT_INITIALIZED;
@@ -98,7 +101,8 @@ pxf_cu_result cuGetExportTable(const void **table, const void *id)
 
 pxf_cu_result cuDriverGetVersion(int *version)
 {
-    *version = 13000;
+    const char *other = getenv("CUDA_STAND_IN_VERSION");
+    *version = other ? (int)strtol(other, NULL, 10) : 13000;
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* A stand-in for libcuda.so.1 and nvJPEG, with two devices. Their memory is the host's, copies
  * happen at once, and kernels do nothing. It keeps a log of what is put into streams and waited
- * for. */
+ * for. $CUDA_STAND_IN_START is a code for its start to fail with, and $CUDA_STAND_IN_VERSION
+ * replaces its version. */
 #ifndef CUDA_STAND_IN_H
 #define CUDA_STAND_IN_H
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 static pxf_cu driver;
+static pxf_cu_result start_result;
 
 static void load_driver(void)
 {
@@ -14,7 +15,8 @@ static void load_driver(void)
     found = found && pxf_library_find(library, "cu" #name #version, &driver.name);
     PXF_CU_FUNCTIONS(FIND)
 #undef FIND
-    if (found && driver.Init(0) == 0)
+    start_result = found ? driver.Init(0) : PXF_CU_NO_DEVICE;
+    if (start_result == 0)
         driver.DriverGetVersion(&driver.version);
 }
 
@@ -23,6 +25,17 @@ const pxf_cu *pxf_cu_load(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_driver);
     return driver.version ? &driver : NULL;
+}
+
+pxf_status pxf_cu_check_start(pxf_error *error)
+{
+    if (pxf_cu_load() || start_result == PXF_CU_NO_DEVICE)
+        return PXF_OK;
+    return pxf_cu_check(start_result,
+                        start_result == PXF_CU_NOT_INITIALIZED
+                            ? "start, as it does after a fork of a process that has used it"
+                            : "start",
+                        error);
 }
 
 pxf_status pxf_cu_check(pxf_cu_result result, const char *doing, pxf_error *error)

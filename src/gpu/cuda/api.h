@@ -12,6 +12,8 @@ typedef void *pxf_cu_graph, *pxf_cu_object;
 
 enum {
     PXF_CU_OUT_OF_MEMORY = 2,
+    PXF_CU_NOT_INITIALIZED = 3,
+    PXF_CU_NO_DEVICE = 100,
     PXF_CU_STREAM_NON_BLOCKING = 1,
     PXF_CU_EVENT_DISABLE_TIMING = 2,
     PXF_CU_HOST_PORTABLE = 1,
@@ -110,6 +112,9 @@ typedef struct pxf_cu {
 
 /* The initialised driver, the same for the whole process; NULL if there is none, or no GPU. */
 const pxf_cu *pxf_cu_load(void);
+
+/* Fails if there is a driver that does not start, for another reason than having no GPU. */
+pxf_status pxf_cu_check_start(pxf_error *error);
 
 /* `doing` completes "CUDA failed to ...". */
 pxf_status pxf_cu_check(pxf_cu_result result, const char *doing, pxf_error *error);

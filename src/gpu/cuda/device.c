@@ -1,5 +1,6 @@
 /* Devices and their contexts. */
 #include "gpu/cuda/cuda.h"
+#include "gpu/cuda/toolkit.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,6 +67,11 @@ static void list(pxf_device_visitor *visit, void *context)
 static pxf_status check_compiler(const pxf_cuda *cuda, pxf_error *error)
 {
     const int major = cuda->cu->version / 1000;
+    if (major < PXF_CUDA_OLDEST_MAJOR)
+        return pxf_fail(error, PXF_ERROR_DEVICE,
+                        "NVIDIA's driver runs only CUDA %d: install one for CUDA %d or later, or "
+                        "use the device opencl",
+                        major, PXF_CUDA_OLDEST_MAJOR);
     if (!cuda->nvrtc)
         return pxf_fail(error, PXF_ERROR_DEVICE,
                         "CUDA needs NVRTC (libnvrtc.so.%d), which was not found: install the CUDA "
@@ -108,12 +114,14 @@ static pxf_status attach(pxf_gpu *gpu, const pxf_cuda *found, pxf_error *error)
 
 static pxf_status open_device(pxf_gpu *gpu, int32_t index, pxf_error *error)
 {
+    PXF_TRY(pxf_cu_check_start(error));
     pxf_cuda found = find_libraries();
     return found.cu && choose_ordinal(&found, index) ? attach(gpu, &found, error) : PXF_OK;
 }
 
 static pxf_status adopt(pxf_gpu *gpu, const pxf_adoption *adoption, pxf_error *error)
 {
+    PXF_TRY(pxf_cu_check_start(error));
     pxf_cuda found = find_libraries();
     if (!found.cu)
         return pxf_fail(error, PXF_ERROR_DEVICE, "CUDA's driver, libcuda.so.1, does not start");

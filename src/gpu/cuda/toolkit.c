@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OLDEST_MAJOR = 12 };
-
 static void *open_in(const char *root, const char *folder, const char *file)
 {
     char path[2 * PATH_MAX];
@@ -38,7 +36,7 @@ void *pxf_cuda_file_open(const char *file)
 void *pxf_cuda_library_open(const char *name, int driver_version)
 {
     void *library = NULL;
-    for (int major = driver_version / 1000; !library && major >= OLDEST_MAJOR; major--) {
+    for (int major = driver_version / 1000; !library && major >= PXF_CUDA_OLDEST_MAJOR; major--) {
         char file[NAME_MAX];
         snprintf(file, sizeof file, "lib%s.so.%d", name, major);
         library = pxf_cuda_file_open(file);

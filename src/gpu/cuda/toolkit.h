@@ -2,6 +2,8 @@
 #ifndef PXF_GPU_CUDA_TOOLKIT_H
 #define PXF_GPU_CUDA_TOOLKIT_H
 
+enum { PXF_CUDA_OLDEST_MAJOR = 12 };
+
 /* Opens a library by its file name: one that the process has loaded or the system knows, else from
  * the pip packages beside ours, $CUDA_HOME, $CUDA_PATH or /usr/local/cuda. NULL if there is none.
  */
