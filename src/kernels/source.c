@@ -200,8 +200,6 @@ static bool language_of_content(const pxf_token *t, pxf_language *language)
             *language = PXF_GLSL;
         else if (pxf_token_is(t, "numthreads") && pxf_token_is(t - 1, "["))
             *language = PXF_HLSL;
-        else if (pxf_token_is(t, "__global__"))
-            *language = PXF_CUDA;
         else
             continue;
         return true;
@@ -209,7 +207,7 @@ static bool language_of_content(const pxf_token *t, pxf_language *language)
     return false;
 }
 
-static pxf_status find_language(pxf_source *source, pxf_error *error)
+static bool language_of_name(const char *path, pxf_language *language)
 {
     static const struct {
         const char *extension;
@@ -217,16 +215,29 @@ static pxf_status find_language(pxf_source *source, pxf_error *error)
     } known[] = {{".cl", PXF_OPENCL_C}, {".ocl", PXF_OPENCL_C}, {".comp", PXF_GLSL},
                  {".glsl", PXF_GLSL},   {".cs", PXF_GLSL},      {".compute", PXF_HLSL},
                  {".hlsl", PXF_HLSL},   {".cu", PXF_CUDA}};
-    if (!source->tokens->length)
-        return pxf_fail(error, PXF_ERROR_KERNEL, "%s: there is no code in the file", source->path);
-    if (language_of_content(source->tokens, &source->language))
-        return PXF_OK;
-    const char *extension = strrchr(source->path, '.');
+    const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < PXF_COUNT(known); i++)
         if (strcasecmp(extension, known[i].extension) == 0) {
-            source->language = known[i].language;
-            return PXF_OK;
+            *language = known[i].language;
+            return true;
         }
+    return false;
+}
+
+static pxf_status find_language(pxf_source *source, pxf_error *error)
+{
+    const pxf_token *tokens = source->tokens;
+    if (!tokens->length)
+        return pxf_fail(error, PXF_ERROR_KERNEL, "%s: there is no code in the file", source->path);
+    const bool named = language_of_name(source->path, &source->language);
+    /* Macros let one file serve CUDA and another language, so the name counts first here. */
+    if (pxf_token_find(tokens, "__global__") &&
+        (named ? source->language == PXF_CUDA : !pxf_token_find(tokens, "__kernel"))) {
+        source->language = PXF_CUDA;
+        return PXF_OK;
+    }
+    if (language_of_content(tokens, &source->language) || named)
+        return PXF_OK;
     return pxf_fail(
         error, PXF_ERROR_KERNEL,
         "%s: this is not a kernel in OpenCL C (.cl), CUDA (.cu), GLSL (.comp) or HLSL (.compute)",

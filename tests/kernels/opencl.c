@@ -136,6 +136,25 @@ KERNEL_TEST(the_cache_covers_includes)
     assert_int_equal(pxf_device_compilations(device), 0);
 }
 
+KERNEL_TEST(a_file_may_serve_cuda_too)
+{
+    static const char both[] =
+        "#ifdef __CUDACC__\n"
+        "__global__ void k(uchar4 *p) {}\n"
+        "#else\n"
+        "__kernel void k(__global uchar4 *p) { p[get_global_id(0)].xyz ^= (uchar3)255; }\n"
+        "#endif\n";
+    kernel_device("opencl");
+    kernel_file("both.cl", both);
+    assert_like("kernel('both.cl')", "invert", RGBA8);
+    kernel_file("both.h", both);
+    assert_like("kernel('both.h')", "invert", RGBA8);
+    kernel_file("both.cu", "#define UNUSED __kernel\n__global__ void k(uchar4 *p) {}\n");
+    assert_fails(kernel_try("kernel('both.cu')", RGBA8), PXF_ERROR_DEVICE, "cuda and auto can");
+    kernel_file("only.h", "__global__ void kernel(uchar4 *p) {}\n");
+    assert_fails(kernel_try("kernel('only.h')", RGBA8), PXF_ERROR_DEVICE, "cuda and auto can");
+}
+
 KERNEL_TEST(errors_name_the_file_and_line)
 {
     kernel_device("opencl");
@@ -160,6 +179,7 @@ int main(void)
         cmocka_unit_test(values_are_filled_by_whole_name),
         cmocka_unit_test(local_memory_and_rounded_groups),
         cmocka_unit_test(the_cache_covers_includes),
+        cmocka_unit_test(a_file_may_serve_cuda_too),
         cmocka_unit_test(errors_name_the_file_and_line),
     };
     return cmocka_run_group_tests(tests, NULL, kernel_close_device);
