@@ -243,16 +243,24 @@ pxf_status pxf_request_take_images(pxf_request *request, const pxf_chain *chain,
     return pxf_image_check_target(&request->output, "output", error);
 }
 
+static bool overwrites_a_source(const pxf_chain *chain, const pxf_request *request)
+{
+    bool overlaps = pxf_images_overlap(&request->input, &request->output);
+    for (int32_t i = 0; i < chain->operand_count; i++)
+        overlaps |= pxf_images_overlap(&chain->operands[i].bound, &request->output);
+    return overlaps;
+}
+
 static pxf_status run_request(pxf_chain *chain, pxf_request *request, pxf_error *error)
 {
     const pxf_run_options *options = &request->options;
     const pxf_layout layout = request->input.layout;
     PXF_TRY(use_values(chain, options, error));
-    /* The bands of an image are a batch. A batch also has room for a result that overlaps its
+    /* The bands of an image are a batch. A batch also has room for a result that overlaps an
      * input, and copies it from there without waiting. */
     const bool as_batch =
         layout == PXF_BANDS || (options->no_wait && pxf_image_on_gpu(&request->output) &&
-                                pxf_images_overlap(&request->input, &request->output));
+                                overwrites_a_source(chain, request));
     if (!as_batch || !pxf_device_named_gpu(chain->device) || is_tile(options) ||
         options->time_passes)
         return pxf_chain_submit(chain, request, layout, NULL, error);

@@ -98,6 +98,22 @@ static void a_run_in_place_waits_for_nothing(void **state)
     rig_close(&test);
 }
 
+static void a_run_onto_a_second_image_waits_for_nothing(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, NULL, "blend($other, add)");
+    assert_ok(pxf_chain_bind(test.chain, "other", &test.to.image, &test_error));
+    assert_ok(run_in(&test, STREAM('a'), true));
+    assert_contains(cuda_stand_in.log, "launch(a) copy(a) record(a) ");
+    assert_null(strstr(cuda_stand_in.log, "sync"));
+    cuda_stand_in.captured = STREAM('g');
+    assert_ok(run_in(&test, STREAM('g'), true));
+    cuda_stand_in.captured = NULL;
+    cuda_stand_in_destroy_graphs();
+    rig_close(&test);
+}
+
 static void an_adopted_stream_takes_every_command(void **state)
 {
     (void)state;
@@ -207,6 +223,7 @@ int main(void)
         cmocka_unit_test(devices_are_listed_in_the_drivers_order),
         cmocka_unit_test(a_run_goes_into_the_callers_stream_and_waits_for_nothing),
         cmocka_unit_test(a_run_in_place_waits_for_nothing),
+        cmocka_unit_test(a_run_onto_a_second_image_waits_for_nothing),
         cmocka_unit_test(an_adopted_stream_takes_every_command),
         cmocka_unit_test(a_graph_keeps_what_it_has_captured),
         cmocka_unit_test(failures_are_named_and_leak_nothing),

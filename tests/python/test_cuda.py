@@ -80,6 +80,8 @@ def test_out_and_inputs(torch, image):
     assert same(Chain(text)(tensor, inputs={"other": tensor // 2}), wanted)
     assert same(Chain(text)(tensor, inputs={"other": image // 2}), wanted)
     assert same(Chain(text)(tensor, inputs={"other": pixfuse.upload(image // 2, "cuda")}), wanted)
+    other = tensor // 2
+    assert same(Chain(text)(tensor, inputs={"other": other}, out=other), wanted)
     assert np.array_equal(Chain("invert")(tensor, out=np.zeros_like(image)), 255 - image)
     assert Chain("blur(2)")(tensor, out=tensor) is tensor
     assert same(tensor, on_host("blur(2)", image))
