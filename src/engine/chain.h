@@ -6,8 +6,9 @@
 #include "engine/assets.h"
 #include "engine/launch.h"
 
-/* Enough programs for the formats of a mixed batch, on two devices. */
-enum { PXF_RUNNERS = 8 };
+/* Enough programs for the formats of a mixed batch, on two devices. JPEG files that a GPU decodes
+ * need more: each sampling has its own, upright and turned. */
+enum { PXF_USUAL_RUNNERS = 8, PXF_RUNNERS = 32 };
 
 /* An image that a step reads besides the chain's input. */
 typedef struct pxf_operand {
@@ -48,6 +49,7 @@ struct pxf_chain {
     pxf_lowered lowered;
     pxf_described described;
     pxf_runner *runners[PXF_RUNNERS]; /* the most recently used first */
+    bool decodes_on_gpu;              /* so it may keep more than the usual number of them */
     uint64_t runners_made;
     pxf_runner *latest; /* the one that pxf_chain_pass describes */
     pxf_workspace lanes[PXF_LANES];

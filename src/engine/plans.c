@@ -240,7 +240,8 @@ static pxf_runner *bind_known(pxf_chain *chain, const pxf_gpu *gpu)
 
 static pxf_status plan_anew(pxf_chain *chain, pxf_gpu *gpu, pxf_runner **runner, pxf_error *error)
 {
-    pxf_runner **oldest = &chain->runners[PXF_RUNNERS - 1];
+    const int32_t last = (chain->decodes_on_gpu ? PXF_RUNNERS : PXF_USUAL_RUNNERS) - 1;
+    pxf_runner **oldest = &chain->runners[last];
     /* Items of a batch may be waiting in the runner that makes way. */
     if (*oldest && chain->launcher)
         PXF_TRY(pxf_launcher_finish(chain->launcher, true, error));
@@ -252,7 +253,7 @@ static pxf_status plan_anew(pxf_chain *chain, pxf_gpu *gpu, pxf_runner **runner,
     (*runner)->serial = ++chain->runners_made;
     pxf_runner_destroy(*oldest);
     *oldest = *runner;
-    move_to_front(chain, PXF_RUNNERS - 1);
+    move_to_front(chain, last);
     return PXF_OK;
 }
 

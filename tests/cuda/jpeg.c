@@ -3,6 +3,7 @@
 #include "cuda/stand_in.h"
 #include "support/support.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,16 +37,21 @@ static void rig_close(rig *test)
     assert_false(left->allocations || left->events || left->streams || left->decoders);
 }
 
-static pxf_item file_of(const char *name, bool progressive)
+static pxf_item file_with(const char *name, pxf_layout layout, pxf_io_options options)
 {
-    test_image image = test_image_random(TEST_SHAPE(SIDE, SIDE, PXF_U8, PXF_RGB), TEST_PACKED, 1);
-    const pxf_io_options options = {.size = sizeof options, .progressive = progressive};
+    test_image image = test_image_random(TEST_SHAPE(SIDE, SIDE, PXF_U8, layout), TEST_PACKED, 1);
+    options.size = sizeof options;
     const char *path = test_temp_path("%s", name);
     assert_ok(pxf_image_write(path, &image.image, &options, &test_error));
     test_image_destroy(&image);
     pxf_item item = {0};
     item.bytes = test_read_file(path, &item.byte_count);
     return item;
+}
+
+static pxf_item file_of(const char *name, bool progressive)
+{
+    return file_with(name, PXF_RGB, (pxf_io_options){.progressive = progressive});
 }
 
 static pxf_status run(const rig *test, pxf_batch batch)
@@ -124,6 +130,45 @@ static void reading_ahead_keeps_every_item_and_the_first_failure(void **state)
     rig_close(&test);
 }
 
+/* Puts an EXIF segment with only an orientation after the file's first marker. */
+static pxf_item turned(pxf_item item, char orientation)
+{
+    char head[] = "\xff\xd8\xff\xe1\0\x22"
+                  "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0";
+    const size_t size = sizeof head - 1;
+    *(char *)memchr(head, '?', size) = orientation;
+    const char *path = test_temp_path("turned.jpg");
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    fwrite(head, 1, size, file);
+    fwrite((const char *)item.bytes + 2, 1, item.byte_count - 2, file);
+    assert_int_equal(fclose(file), 0);
+    item.bytes = test_read_file(path, &item.byte_count);
+    return item;
+}
+
+/* A program that makes way for another would wait for the stream. */
+static void a_chain_keeps_the_programs_of_every_kind_of_file(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test);
+    const pxf_item kinds[] = {file_with("a.jpg", PXF_RGB, (pxf_io_options){.subsampling = 444}),
+                              file_with("a.jpg", PXF_RGB, (pxf_io_options){.subsampling = 422}),
+                              file_with("a.jpg", PXF_RGB, (pxf_io_options){.subsampling = 420}),
+                              file_with("a.jpg", PXF_GRAY, (pxf_io_options){0}),
+                              file_of("a.jpg", true)};
+    pxf_item items[2 * TEST_COUNT(kinds)];
+    for (size_t i = 0; i < TEST_COUNT(items); i++)
+        items[i] = turned(kinds[i / 2], i % 2 ? 6 : 1);
+    const pxf_batch batch = {.items = items, .count = TEST_COUNT(items)};
+    assert_ok(run(&test, batch));
+    assert_ok(run(&test, batch));
+    assert_contains(cuda_stand_in.log, "decode8(");
+    assert_null(strstr(cuda_stand_in.log, "sync(a)"));
+    rig_close(&test);
+}
+
 static void a_damaged_file_never_reaches_the_gpu(void **state)
 {
     (void)state;
@@ -166,6 +211,7 @@ int main(void)
         cmocka_unit_test(planes_are_read_after_their_decoding_and_nothing_waits_for_the_caller),
         cmocka_unit_test(the_host_waits_only_when_all_planes_are_still_to_be_read),
         cmocka_unit_test(reading_ahead_keeps_every_item_and_the_first_failure),
+        cmocka_unit_test(a_chain_keeps_the_programs_of_every_kind_of_file),
         cmocka_unit_test(a_damaged_file_never_reaches_the_gpu),
         cmocka_unit_test(the_cpu_takes_what_nvjpeg_refuses),
     };
