@@ -9,9 +9,11 @@ PyObject *core_shield(void)
     static PyObject *name, *shield;
     if (!name)
         name = PyUnicode_InternFromString("torch._dynamo");
-    if (shield || !name || !PyDict_GetItem(PyImport_GetModuleDict(), name))
+    PyObject *loaded = shield || !name ? NULL : PyDict_GetItem(PyImport_GetModuleDict(), name);
+    if (!loaded || loaded == Py_None)
         return shield;
-    PyObject *compiler = PyImport_ImportModule("torch.compiler");
+    /* torch.compiler.disable calls this one, and is missing from PyTorch 2.0. */
+    PyObject *compiler = PyImport_Import(name);
     PyObject *operators = compiler ? PyImport_ImportModule("operator") : NULL;
     if (operators)
         shield = PyObject_CallMethod(compiler, "disable", "(N)",

@@ -1,6 +1,8 @@
 """Tensors of other frameworks: a small one of our own, and PyTorch and JAX where installed."""
 
 import gc
+import subprocess
+import sys
 import types
 import weakref
 
@@ -105,6 +107,24 @@ def test_torch_compile_leaves_a_call_alone(image):
     wide = image.astype(np.int32)
     assert np.array_equal(model(torch.from_numpy(image)), 510 - wide // 2 - wide)
     assert len(graphs) == 3
+
+
+OLD_PYTORCH = """
+import sys, types
+import numpy as np
+import pixfuse
+
+chain, black = pixfuse.Chain("invert"), np.zeros((2, 2), np.uint8)
+sys.modules["torch._dynamo"] = None
+assert chain.batch([black]).min() == 255
+sys.modules["torch"] = types.ModuleType("torch")
+sys.modules["torch._dynamo"] = types.SimpleNamespace(disable=lambda function: function)
+assert chain.batch([black]).min() == chain(memoryview(black)).min() == 255
+"""
+
+
+def test_a_pytorch_without_torch_compiler_does_no_harm():
+    subprocess.run([sys.executable, "-c", OLD_PYTORCH], check=True)
 
 
 def test_jax(image):
