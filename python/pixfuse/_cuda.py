@@ -261,9 +261,10 @@ def finder_for(kind: type, framework_of: Callable[[Any], Any]) -> Callable[[Any]
     """What gives the stream of an object of this type, or None if it is not on a CUDA device."""
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
     if hasattr(kind, "__dlpack__"):
-        if "torch" in packages:
+        # Their builds for ROCm call its devices "cuda" too, except in DLPack.
+        if "torch" in packages and not sys.modules["torch"].version.hip:
             return _torch_finder(sys.modules["torch"])
-        if "cupy" in packages:
+        if "cupy" in packages and not sys.modules["cupy"].cuda.runtime.is_hip:
             return _find_cupy
         if packages & {"jax", "jaxlib"}:
             return _find_jax

@@ -127,6 +127,19 @@ def test_a_pytorch_without_torch_compiler_does_no_harm():
     subprocess.run([sys.executable, "-c", OLD_PYTORCH], check=True)
 
 
+@pytest.mark.parametrize("package", ["torch", "cupy"])
+def test_rocm_is_not_taken_for_cuda(image, package, monkeypatch):
+    """Both frameworks call AMD's GPUs "cuda"."""
+    framework = types.SimpleNamespace(
+        version=types.SimpleNamespace(hip="6.2"),
+        cuda=types.SimpleNamespace(runtime=types.SimpleNamespace(is_hip=True)),
+    )
+    monkeypatch.setitem(sys.modules, package, framework)
+    members = {"__module__": package, "is_cuda": True, "__dlpack_device__": lambda self: (10, 0)}
+    with pytest.raises(pixfuse.UnsupportedError, match="ROCm device 0"):
+        Chain()(type("Tensor", (Tensor,), members)(image))
+
+
 def test_jax(image):
     jax = pytest.importorskip("jax")
     source = jax.device_put(image, jax.devices("cpu")[0])
