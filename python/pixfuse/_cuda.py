@@ -54,8 +54,11 @@ class Stream(_core.Stream):
         if converted not in _NAMES:
             known = ", ".join(filter(None, _NAMES))
             raise ArgumentError(f"samples must be {known}, bool or float64, not {name}")
-        copy = self.convert(tensor, converted)
-        return self.view(copy * 255 if name == "bool" else copy)
+        return self.view(self.codes(tensor) if name == "bool" else self.convert(tensor, converted))
+
+    def codes(self, tensor: Any) -> Any:
+        """Of bools: 0 and 255."""
+        return self.convert(tensor, "uint8") * 255
 
     def convert(self, tensor: Any, name: str) -> Any:
         """A copy with no broadcast axis."""
@@ -130,6 +133,10 @@ class _CuPy(Stream):
     def convert(self, tensor: Any, name: str) -> Any:
         with self.framework.cuda.Device(self.ordinal):
             return tensor.astype(name, order="C")
+
+    def codes(self, tensor: Any) -> Any:
+        with self.framework.cuda.Device(self.ordinal):
+            return super().codes(tensor)
 
     def new(self, axes: Axes, sample_type: int) -> CudaArray:
         with self.framework.cuda.Device(self.ordinal):

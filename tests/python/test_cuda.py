@@ -241,6 +241,14 @@ def test_cupy(torch, cupy, image):
         assert np.array_equal(result.get(), on_host(TEXT, image >> 1))
 
 
+def test_cupy_converts_on_the_arrays_gpu(torch, cupy, image):
+    last = torch.cuda.device_count() - 1
+    with cupy.cuda.Device(last):
+        mask = cupy.asarray(image > 99)
+    result = Chain("invert")(mask)
+    assert result.device.id == last and np.array_equal(result.get(), (image <= 99) * 255)
+
+
 def test_two_frameworks_on_two_streams(torch, cupy, image):
     source, out = torch.from_numpy(image).cuda(), cupy.zeros(image.shape, np.uint8)
     chain = Chain("invert")
