@@ -84,7 +84,8 @@ static void median_network(trial *self)
     for (int32_t y = 0; y < rows; y++)
         out[y] = trial_output(self, element, self->count * step, 0);
     if (radius == 1)
-        CALL(self, median3[element], out, in, step, (pxf_strip){.data = in[0]}, self->count * step);
+        CALL(self, median3[element], out, in, step, (pxf_row_strip){.data = in[0]},
+             self->count * step);
     else
         CALL(self, median5[element], out, in, step, self->count * step);
 }

@@ -3,7 +3,8 @@
 
 enum { COLOURS = 3, ALPHA = 3 };
 
-static void make_products(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_products(const pxf_cpu_node *node, const pxf_flow *flow,
+                          const pxf_pixel_span *span)
 {
     const pxf_coding given = node->inputs->node->coding;
     if (node->coding.element == PXF_ELEMENT_U16)
@@ -13,7 +14,8 @@ static void make_products(const pxf_cpu_node *node, const pxf_flow *flow, const 
                                                span->pixels);
 }
 
-static void make_quotients(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_quotients(const pxf_cpu_node *node, const pxf_flow *flow,
+                           const pxf_pixel_span *span)
 {
     flow->rows->unpremultiply(span->out[0], span->in[0], node->params, span->pixels);
 }

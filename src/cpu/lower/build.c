@@ -189,7 +189,7 @@ pxf_signal pxf_build_constant(pxf_build *build, double number, pxf_coding coding
                         is_signed ? number + coding.unit : 1};
 }
 
-static void make_split(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_split(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     flow->rows->split(span->out, span->in[0], node->planes, pxf_element_bytes(node->coding.element),
                       span->pixels);
@@ -241,7 +241,7 @@ void pxf_signals_unpack(pxf_build *build, pxf_signals *signals, pxf_cpu_node *no
     }
 }
 
-static void make_join(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_join(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     flow->rows->join(span->out[0], span->in, node->step, pxf_element_bytes(node->coding.element),
                      span->pixels);
@@ -249,7 +249,7 @@ static void make_join(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_
 
 static const pxf_node_ops join_type = {.make_span = make_join};
 
-static void make_swizzle(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_swizzle(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     flow->rows->swizzle(span->out[0], span->in[0], node->params,
                         span->pixels * pxf_node_pixel_bytes(node));

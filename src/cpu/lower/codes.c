@@ -12,36 +12,36 @@ typedef enum freedom {
     MAY_NOTHING,
 } freedom;
 
-typedef struct translation {
+typedef struct code_writer {
     pxf_build *build;
     const pxf_point_code *program;
     pxf_machine_code code;
     freedom *freedoms;
     double top; /* the greatest code */
-} translation;
+} code_writer;
 
-static float value_of(const translation *job, double code)
+static float value_of(const code_writer *job, double code)
 {
     return (float)(code / job->top);
 }
 
-static bool is_code(const translation *job, double number)
+static bool is_code(const code_writer *job, double number)
 {
     return number >= 0 && number <= 1 && value_of(job, round(number * job->top)) == (float)number;
 }
 
-static int32_t ask(translation *job, int32_t index, freedom allowed)
+static int32_t ask(code_writer *job, int32_t index, freedom allowed)
 {
     job->freedoms[index] = PXF_MAX(job->freedoms[index], allowed);
     return index;
 }
 
-static int32_t add_number(translation *job, double number)
+static int32_t add_number(code_writer *job, double number)
 {
     return pxf_machine_add_constant(&job->code, number, number, 1);
 }
 
-static bool set(translation *job, int32_t index, pxf_code_op op, int32_t a, int32_t b, int32_t c)
+static bool set(code_writer *job, int32_t index, pxf_code_op op, int32_t a, int32_t b, int32_t c)
 {
     pxf_machine_set_operation(&job->code, index,
                               job->build->rows->machine.on_codes[job->code.coding.element][op],
@@ -51,7 +51,7 @@ static bool set(translation *job, int32_t index, pxf_code_op op, int32_t a, int3
 
 /* Sets value `index` to instruction `sum`, if that adds or subtracts two things. Given `size`, it
  * must subtract, and the sign is dropped. */
-static bool translate_sum(translation *job, int32_t index, int32_t sum, bool size)
+static bool translate_sum(code_writer *job, int32_t index, int32_t sum, bool size)
 {
     pxf_linear linear;
     if (!pxf_linear_of(job->program, sum, NULL, &linear) ||
@@ -73,7 +73,7 @@ static bool translate_sum(translation *job, int32_t index, int32_t sum, bool siz
 }
 
 /* A number between two codes is replaced by the one that makes the comparison come out the same. */
-static bool translate_comparison(translation *job, int32_t index)
+static bool translate_comparison(code_writer *job, int32_t index)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     int32_t operands[2];
@@ -95,7 +95,7 @@ static bool translate_comparison(translation *job, int32_t index)
 }
 
 /* A table of zeros and then ones is a comparison. */
-static bool translate_step(translation *job, int32_t index)
+static bool translate_step(code_writer *job, int32_t index)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     const float *entries = job->build->pass->tables[instruction->index].entries;
@@ -114,7 +114,7 @@ static bool is_comparison(pxf_op op)
     return op >= PXF_OP_LESS && op <= PXF_OP_EQUAL;
 }
 
-static bool translate(translation *job, int32_t index)
+static bool translate(code_writer *job, int32_t index)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     const int32_t *in = instruction->operand;
@@ -163,7 +163,7 @@ bool pxf_build_on_codes(pxf_build *build, const pxf_point_code *program, int32_t
         return false;
     /* Each instruction adds at most one constant, for it is not all numbers. */
     const int32_t length = index + 1;
-    translation job = {
+    code_writer job = {
         build,
         program,
         {.values = pxf_build_alloc(build, 2 * (size_t)length, sizeof(pxf_machine_value)),

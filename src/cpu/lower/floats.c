@@ -12,16 +12,16 @@ static const double MAX_LOOSE_SIZE = 8;
 
 enum { POWER_COST = 12, COSTLY_COST = 20 };
 
-typedef struct translation {
+typedef struct float_writer {
     pxf_build *build;
     const pxf_point_code *program;
     pxf_machine_code code;
     int32_t *uses; /* by the instructions, before any are joined */
-} translation;
+} float_writer;
 
 /* A power with a fixed exponent becomes one step, together with the MAX that usually guards its
  * base. */
-static bool translate_power(translation *job, int32_t index)
+static bool translate_power(float_writer *job, int32_t index)
 {
     const pxf_instruction *code = job->program->code, *base = &code[code[index].operand[0]];
     const pxf_instruction *exponent = &code[code[index].operand[1]];
@@ -41,7 +41,7 @@ static bool translate_power(translation *job, int32_t index)
 }
 
 /* A sum that is only rounded to integers may be multiplied out, if nothing large cancels in it. */
-static bool find_loose_sum(const translation *job, int32_t index, pxf_linear *linear)
+static bool find_loose_sum(const float_writer *job, int32_t index, pxf_linear *linear)
 {
     if (job->uses[index] || job->code.coding.element == PXF_ELEMENT_F32 ||
         !pxf_linear_of(job->program, index, NULL, linear))
@@ -59,7 +59,7 @@ static bool find_loose_sum(const translation *job, int32_t index, pxf_linear *li
 /* What a reduction has found, such as the span that `normalize` divides by, has no whole multiples
  * to keep exact but itself. So a product will do, by an inverse in two parts. Both are positive,
  * so that an infinity stays one. */
-static bool translate_scaling(translation *job, int32_t index)
+static bool translate_scaling(float_writer *job, int32_t index)
 {
     const pxf_instruction *division = &job->program->code[index],
                           *divisor = &job->program->code[division->operand[1]];
@@ -79,7 +79,7 @@ static bool translate_scaling(translation *job, int32_t index)
     return true;
 }
 
-static bool translate_sum(translation *job, int32_t index)
+static bool translate_sum(float_writer *job, int32_t index)
 {
     pxf_machine_value *value = &job->code.values[index];
     pxf_linear linear;
@@ -97,7 +97,7 @@ static bool translate_sum(translation *job, int32_t index)
     return true;
 }
 
-static void translate_operation(translation *job, int32_t index)
+static void translate_operation(float_writer *job, int32_t index)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     const pxf_op op = instruction->op;
@@ -119,7 +119,7 @@ static void translate_operation(translation *job, int32_t index)
         (op >= PXF_OP_POW && op <= PXF_OP_ATAN2) || op == PXF_OP_FETCH ? COSTLY_COST : 0;
 }
 
-static void translate(translation *job, int32_t index)
+static void translate(float_writer *job, int32_t index)
 {
     const pxf_instruction *instruction = &job->program->code[index];
     pxf_machine_value *value = &job->code.values[index];
@@ -142,7 +142,7 @@ pxf_cpu_node *pxf_build_on_floats(pxf_build *build, const pxf_stage *stage, cons
                                   int32_t count, pxf_coding coding)
 {
     const pxf_point_code *program = &stage->input;
-    translation job = {
+    float_writer job = {
         build,
         program,
         {.values = pxf_build_alloc(build, program->length, sizeof(pxf_machine_value)),

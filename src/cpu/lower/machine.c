@@ -28,7 +28,7 @@ static size_t register_bytes(const pxf_cpu_node *node, pxf_rect rect)
     return (size_t)((const machine_program *)node->params)->registers * PXF_BLOCK_BYTES;
 }
 
-static void run_program(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void run_program(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     const machine_program *self = node->params;
     float position[] = {(float)span->x, (float)span->y};

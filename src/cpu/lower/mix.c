@@ -8,7 +8,7 @@ float pxf_sum_cost(const pxf_sum *sum)
     return (float)(sum->formula.count + 2) * (sum->is_fixed ? 0.5F : 1);
 }
 
-static void make_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     pxf_sum_run(flow->rows, node->params, span->out[0], span->in, span->pixels * node->step);
 }

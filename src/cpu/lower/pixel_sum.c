@@ -15,7 +15,8 @@ typedef struct part {
     double weight;
 } part;
 
-static void make_pixel_sum(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_pixel_sum(const pxf_cpu_node *node, const pxf_flow *flow,
+                           const pxf_pixel_span *span)
 {
     pxf_pixel_sum sum = *(const pxf_pixel_sum *)node->params;
     const void *next = pxf_source_ahead(flow, node->inputs->node, span->x, span->y + 1);
@@ -191,7 +192,8 @@ static bool add_pixel_sums(pxf_build *build, const pxf_stage *store, double *bud
     return true;
 }
 
-static void make_pixel_mix(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_pixel_mix(const pxf_cpu_node *node, const pxf_flow *flow,
+                           const pxf_pixel_span *span)
 {
     flow->rows->mix_pixels[node->inputs->node->coding.element](span->out[0], span->in[0],
                                                                node->params, span->pixels);

@@ -11,7 +11,7 @@ pxf_signal pxf_build_read(const pxf_build *build, const pxf_instruction *read)
     return build->stages[read->index].channel[build->pass->flat ? 0 : read->channel];
 }
 
-static void make_lookup(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_lookup(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     const size_t count = span->pixels * node->step;
     if (node->coding.element == PXF_ELEMENT_F32)

@@ -72,7 +72,7 @@ static const float *evaluate(pxf_build *build, const pxf_stage *stage, int32_t i
     for (int32_t i = 0; i < CODES; i++)
         codes[i] = (uint8_t)i;
     node->step = 1;
-    const pxf_span span = {
+    const pxf_pixel_span span = {
         .out = {pxf_build_alloc(build, CODES, sizeof(float))},
         .in = pxf_build_alloc(build, (size_t)node->input_count + node->tap_count, sizeof(void *)),
         .pixels = CODES,

@@ -46,8 +46,8 @@ static void fill_ring(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ring, 
         pxf_margins_fill(&margins, request->out[plane], request->stride, count);
 }
 
-static inline pxf_strip pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
-                             int32_t most)
+static inline pxf_row_strip pull(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                                 int32_t most)
 {
     const pxf_cpu_node *node = signal->node;
     pxf_ring *ring = &flow->rings[node->index];
@@ -59,7 +59,7 @@ static inline pxf_strip pull(pxf_flow *flow, const pxf_signal *signal, int32_t x
         int32_t count = PXF_MIN(most, ring->direct_end - y);
         if (ring->fetches)
             count = pxf_source_fetch_after(node, ring, y, count);
-        return (pxf_strip){row + offset, stride, count};
+        return (pxf_row_strip){row + offset, stride, count};
     }
     const int32_t place = place_of(ring, y);
     if (ring->held[place] != y)
@@ -68,17 +68,19 @@ static inline pxf_strip pull(pxf_flow *flow, const pxf_signal *signal, int32_t x
     for (most = PXF_MIN(most, ring->size - place); count < most; count++)
         if (ring->held[place + count] != y + count)
             break;
-    return (pxf_strip){pxf_ring_row(ring, place, signal->plane) + offset, ring->row_stride, count};
+    return (pxf_row_strip){pxf_ring_row(ring, place, signal->plane) + offset, ring->row_stride,
+                           count};
 }
 
-pxf_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
-                         int32_t most)
+pxf_row_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                             int32_t most)
 {
     return pull(flow, signal, x, y, most);
 }
 
 /* A row function writes past the end of its row, so the input that lies there is put back. */
-static void make_span_in_place(const pxf_flow *flow, const pxf_cpu_node *node, const pxf_span *span)
+static void make_span_in_place(const pxf_flow *flow, const pxf_cpu_node *node,
+                               const pxf_pixel_span *span)
 {
     _Alignas(64) uint8_t kept[PXF_ROW_PADDING];
     uint8_t *after = (uint8_t *)span->out[0] + span->pixels * pxf_node_pixel_bytes(node);
@@ -104,11 +106,11 @@ static int32_t make_spans(pxf_flow *flow, const pxf_cpu_node *node, pxf_ring *ri
     }
     assert(node->planes > 0);
     const int32_t together = is_gapless ? rows : 1;
-    pxf_span span = {.in = request->taps,
-                     .pixels = (size_t)width * together,
-                     .x = x,
-                     .scratch = request->scratch,
-                     .common_bits = &ring->common_bits};
+    pxf_pixel_span span = {.in = request->taps,
+                           .pixels = (size_t)width * together,
+                           .x = x,
+                           .scratch = request->scratch,
+                           .common_bits = &ring->common_bits};
     for (int32_t row = 0; row < rows; row += together) {
         span.y = y + row;
         for (int32_t plane = 0; plane < node->planes; plane++)
@@ -149,7 +151,7 @@ void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, in
                 continue;
             }
         }
-        const pxf_strip strip = pull(flow, signal, x, row, most);
+        const pxf_row_strip strip = pull(flow, signal, x, row, most);
         for (int32_t i = 0; i < strip.count; i++) {
             rows[k++] = strip.data + i * strip.stride;
             /* Most strips are too short to pay for the vectors that a compiler would use. */

@@ -22,8 +22,8 @@ typedef struct pxf_ring {
     uint8_t *data;
     int32_t *held; /* the row in each place, or PXF_NO_ROW */
     pxf_row_request request;
-    pxf_strip *strips;    /* room for one from each input */
-    uint64_t common_bits; /* for its spans */
+    pxf_row_strip *strips; /* room for one from each input */
+    uint64_t common_bits;  /* for its spans */
 
     /* For a source: its memory, and the rows that are read there without a copy. */
     pxf_surface surface;
@@ -61,8 +61,8 @@ void pxf_flow_start(pxf_flow *flow);
 
 /* From pixel (x, y) of a signal down: at least one row, and at most `most`. They stay valid until
  * this node or a later one makes more rows. */
-pxf_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
-                         int32_t most);
+pxf_row_strip pxf_flow_strip(pxf_flow *flow, const pxf_signal *signal, int32_t x, int32_t y,
+                             int32_t most);
 
 /* Sets rows[k] to pixel (x, y + k) of one input, under the node's edge rule. */
 void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,

@@ -48,19 +48,19 @@ static inline uint8_t *pxf_request_row(const pxf_row_request *request, int32_t p
 }
 
 /* Pixels that lie side by side in each input and plane: one row, or several without gaps. */
-typedef struct pxf_span {
+typedef struct pxf_pixel_span {
     void *out[PXF_MAX_CHANNELS];
     const void **in; /* one for each input, and then room for `tap_count` pointers */
     size_t pixels;
     int32_t x, y; /* of the first */
     uint8_t *scratch;
     uint64_t *common_bits; /* that every 8 bytes of the inputs have set, so far as is known */
-} pxf_span;
+} pxf_pixel_span;
 
 typedef struct pxf_node_ops {
     /* A type has one of these. The second is for a node that reads only the pixel that it makes. */
     void (*make)(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request);
-    void (*make_span)(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span);
+    void (*make_span)(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span);
     /* The part of the inputs that `rect` is made from. NULL stands for `rect` grown by the radius.
      */
     pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);

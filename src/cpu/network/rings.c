@@ -68,7 +68,7 @@ static void lay_out_request(const pxf_cpu_node *node, pxf_ring *ring, allocator 
     request->taps = (const void **)allocate(memory, taps * sizeof(void *));
     request->scratch =
         allocate(memory, node->type->scratch ? node->type->scratch(node, request->rect) : 0);
-    ring->strips = (pxf_strip *)allocate(memory, node->input_count * sizeof *ring->strips);
+    ring->strips = (pxf_row_strip *)allocate(memory, node->input_count * sizeof *ring->strips);
 }
 
 static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, bool is_gapless,

@@ -111,7 +111,7 @@ static void make_directly(pxf_flow *flow, plane_writer *writers, int32_t count, 
     }
 }
 
-static void copy_out(const pxf_flow *flow, const plane_writer *writer, pxf_strip strip,
+static void copy_out(const pxf_flow *flow, const plane_writer *writer, pxf_row_strip strip,
                      const pxf_tile_target *target)
 {
     if (strip.count > 1 && !target->view->pixel_stride && !target->streams) {
@@ -138,7 +138,7 @@ static void store_rows(pxf_flow *flow, plane_writer *writer, int32_t end,
 {
     make_directly(flow, writer, 1, PXF_MIN(end, writer->direct_end), target->streams);
     while (writer->y < end) {
-        const pxf_strip strip =
+        const pxf_row_strip strip =
             pxf_flow_strip(flow, writer->signal, writer->x, writer->y, end - writer->y);
         copy_out(flow, writer, strip, target);
         advance(writer, strip.count);

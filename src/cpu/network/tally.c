@@ -79,7 +79,7 @@ static void add_rows(pxf_tally *tally, pxf_flow *flow, const pxf_signal *signal,
     const pxf_cpu_node *node = signal->node;
     const size_t width = flow->tile.width;
     while (y < end) {
-        const pxf_strip strip = pxf_flow_strip(flow, signal, flow->tile.x, y, end - y);
+        const pxf_row_strip strip = pxf_flow_strip(flow, signal, flow->tile.x, y, end - y);
         const bool is_gapless = strip.stride == (ptrdiff_t)width * pxf_node_pixel_bytes(node);
         const int32_t together = is_gapless ? strip.count : 1;
         for (int32_t i = 0; i < strip.count; i += together)

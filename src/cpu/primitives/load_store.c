@@ -23,7 +23,7 @@ static const pxf_recoder *recoder_of(const pxf_rows *rows, pxf_type type)
 /* The rows on memory's side of a recoding are only copied, so any element of their size will do. */
 static const pxf_coding STORED_WORDS = {PXF_ELEMENT_U16, 1};
 
-static void make_recoded(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_recoded(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     (void)flow;
     pxf_recode_row *const *recode = node->params;

@@ -13,10 +13,10 @@ static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *o
     const pxf_cpu_node *input = node->inputs->node;
     const pxf_rect rect = flow->rings[node->index].request.rect;
     const int32_t y = rect.y + rect.height + 1;
-    pxf_strip ahead = {.data = in[0]};
+    pxf_row_strip ahead = {.data = in[0]};
     if (pxf_source_ahead(flow, input, rect.x, y + PXF_STACKED_ROWS - 1))
-        ahead = (pxf_strip){pxf_source_ahead(flow, input, rect.x, y),
-                            flow->rings[input->index].surface.stride, PXF_STACKED_ROWS};
+        ahead = (pxf_row_strip){pxf_source_ahead(flow, input, rect.x, y),
+                                flow->rings[input->index].surface.stride, PXF_STACKED_ROWS};
     flow->rows->median3[node->coding.element](out, in, node->step, ahead, count);
 }
 

@@ -29,7 +29,8 @@ static void make_choice(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     }
 }
 
-static void make_clearness(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_clearness(const pxf_cpu_node *node, const pxf_flow *flow,
+                           const pxf_pixel_span *span)
 {
     const pxf_pixel_format format = pxf_node_pixel_format(node->inputs->node);
     flow->rows->clearness(span->out[0], span->in[0], format.samples * format.sample_bytes,

@@ -6,7 +6,7 @@
 /* An increment in memory takes as long as so many vector operations do for each sample. */
 enum { COUNTING_COST = 25 };
 
-static void make_bins(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_span *span)
+static void make_bins(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span)
 {
     flow->rows->real_sum[node->inputs->node->coding.element](span->out[0], span->in, node->params,
                                                              span->pixels);

@@ -88,7 +88,7 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     for (int32_t k = 0; k < node->planes; k++) {
         const int32_t plane = node->sequence[k];
         for (int32_t done = 0; done < moved.height;) {
-            const pxf_strip in =
+            const pxf_row_strip in =
                 pxf_flow_strip(flow, &node->inputs[plane], x.first, y.first + done, y.count - done);
             uint8_t *out =
                 pxf_request_row(request, plane,

@@ -32,7 +32,7 @@ INLINE vu8 middle(pxf_element element, vu8 a, vu8 b, vu8 c)
 }
 
 INLINE void median3(pxf_element element, void *const *given_out, const void *const *given_in,
-                    int32_t step, pxf_strip ahead, size_t count)
+                    int32_t step, pxf_row_strip ahead, size_t count)
 {
     enum { ROWS = PXF_STACKED_ROWS + 2 };
     const size_t pixel = (size_t)step * pxf_element_bytes(element);
@@ -123,7 +123,7 @@ INLINE void median5(pxf_element element, void *const *restrict out, const void *
 
 #define DEFINE(name, element)                                                                      \
     static void three_##name(void *const *out, const void *const *in, int32_t step,                \
-                             pxf_strip ahead, size_t count)                                        \
+                             pxf_row_strip ahead, size_t count)                                    \
     {                                                                                              \
         median3(element, out, in, step, ahead, count);                                             \
     }                                                                                              \

@@ -80,7 +80,8 @@ typedef struct pxf_fixed_sum {
     int16_t bias, scale, offset;
     /* For two taps of I16: unless this is 0, the first row has bytes, and these times it. */
     int16_t widening;
-    /* For one tap from U8 to U8: of every four bytes, those that this has set are the first row's. */
+    /* For one tap from U8 to U8: of every four bytes, those that this has set are the first row's.
+     */
     uint32_t kept;
     const void *ahead; /* NULL, or a row of U8 to prefetch on the way, which is never read */
 } pxf_fixed_sum;
@@ -244,11 +245,11 @@ typedef struct pxf_box {
 } pxf_box;
 
 /* Rows that are evenly spaced. */
-typedef struct pxf_strip {
+typedef struct pxf_row_strip {
     const uint8_t *data;
     ptrdiff_t stride;
     int32_t count;
-} pxf_strip;
+} pxf_row_strip;
 
 /* Pixels that may be read in any order, and with no padding. */
 typedef struct pxf_surface {
@@ -441,7 +442,7 @@ typedef struct pxf_rows {
     /* The rows of `in` begin a radius to the left and above. These make PXF_STACKED_ROWS, and the
      * first prefetches as many. */
     void (*median3[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
-                                       pxf_strip ahead, size_t count);
+                                       pxf_row_strip ahead, size_t count);
     void (*median5[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t step,
                                        size_t count);
     /* For integer elements, up to PXF_COUNTED_RADIUS. */

@@ -143,15 +143,15 @@ INLINE vf32 interpolate(const vf32 tap[4], vf32 x, vf32 y)
 
 /* What one call of a sampling function does. At an edge, `surface` is a patch with zeros for the
  * taps outside, whose weights add up to `outside`. */
-typedef struct sampling {
+typedef struct sampler_job {
     const uint8_t *data;
     ptrdiff_t stride, ahead;
     const vf32 *outside;
     int32_t first, end;
-} sampling;
+} sampler_job;
 
 /* Many rows read each cache line, so they take turns to prefetch those of a later row. */
-INLINE void fetch_later(int32_t pixel, const sampling *job, const int32_t *offsets, int32_t row)
+INLINE void fetch_later(int32_t pixel, const sampler_job *job, const int32_t *offsets, int32_t row)
 {
     const int32_t apart = pixel > 4 ? 2 : pixel > 2 ? 4 : LANES, hints = LANES / apart;
     if (job->ahead) {
@@ -186,9 +186,9 @@ INLINE void store_bytes(int32_t step, uint8_t *out, const pxf_packing *packing, 
 }
 
 INLINE void sample(pxf_element element, int32_t step, bool weighs, const pixel_run *self,
-                   const pxf_sampler *restrict sampler, const sampling *given)
+                   const pxf_sampler *restrict sampler, const sampler_job *given)
 {
-    const sampling job = *given;
+    const sampler_job job = *given;
     const int32_t bytes = pxf_element_bytes(element), pixel = step * bytes;
     const float unit = sampler->unit;
     const pxf_packing packing = sampler->packing;
@@ -281,9 +281,9 @@ INLINE vf32 share_alpha(vi32 weights[2], const vi32 alphas[2], vi32 is_opaque, v
 }
 
 INLINE void sample_bytes(int32_t step, bool weighs, const pixel_run *self,
-                         const pxf_sampler *restrict sampler, const sampling *given)
+                         const pxf_sampler *restrict sampler, const sampler_job *given)
 {
-    const sampling job = *given;
+    const sampler_job job = *given;
     uint8_t *restrict out = self->out[0];
     for (int32_t v = job.first; v < job.end; v++) {
         const int32_t *offsets = self->offsets + v * LANES;
@@ -320,7 +320,8 @@ INLINE void sample_bytes(int32_t step, bool weighs, const pixel_run *self,
     }
 }
 
-static void sample_coarsely(const pixel_run *self, const pxf_sampler *sampler, const sampling *job)
+static void sample_coarsely(const pixel_run *self, const pxf_sampler *sampler,
+                            const sampler_job *job)
 {
     if (sampler->step == 1)
         sample_bytes(1, false, self, sampler, job);
@@ -335,10 +336,10 @@ static void sample_coarsely(const pixel_run *self, const pxf_sampler *sampler, c
 /* --- Runs --- */
 
 typedef void sampling_function(const pixel_run *self, const pxf_sampler *sampler,
-                               const sampling *job);
+                               const sampler_job *job);
 
 #define DEFINE(name, element)                                                                      \
-    static void name(const pixel_run *self, const pxf_sampler *sampler, const sampling *job)       \
+    static void name(const pixel_run *self, const pxf_sampler *sampler, const sampler_job *job)    \
     {                                                                                              \
         EACH (k, PXF_MAX_CHANNELS) {                                                               \
             if (sampler->step == k + 1 && k % 2 && sampler->warp->weighs_alpha)                    \
@@ -428,7 +429,7 @@ static void sample_edge(pixel_run *self, const pxf_sampler *sampler, sampling_fu
         interpolate(is_outside, fraction_of(&self->x[v]), fraction_of(&self->y[v]));
     store(self->offsets, v * VECTOR_BYTES,
           (vu8)(clamp_i32(lane_numbers() | ((taps_inside == 0) & LANES), 0, LANES) * PATCH_PITCH));
-    function(self, sampler, &(sampling){patch[0][0], sizeof patch[0], 0, &outside, v, v + 1});
+    function(self, sampler, &(sampler_job){patch[0][0], sizeof patch[0], 0, &outside, v, v + 1});
 }
 
 INLINE bool is_wholly_outside(const pixel_run *self, pxf_rect rect, int32_t v)
@@ -479,12 +480,12 @@ static void sample_run(pixel_run *self, const pxf_sampler *sampler, int32_t vect
     sampling_function *function = function_of(sampler);
     const pxf_surface *surface = &sampler->surface;
     const ptrdiff_t pixel = sampler->step * pxf_element_bytes(sampler->element);
-    sampling job = {surface->data,
-                    surface->stride,
-                    sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride,
-                    NULL,
-                    0,
-                    0};
+    sampler_job job = {surface->data,
+                       surface->stride,
+                       sampler->ahead[0] * pixel + sampler->ahead[1] * surface->stride,
+                       NULL,
+                       0,
+                       0};
     while (job.end < vectors) {
         const uint64_t at_edge = self->at_edge >> (job.first = job.end);
         job.end = at_edge & 1 ? job.first + 1
