@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+/* A twin's rows are held beside the others. Beyond this sum of radii they would run into limits on
+ * memory that the pass alone keeps to. */
+enum { MOST_TWIN_REACH = 128 };
+
 static bool has_integer_alpha(const pxf_slot *slot)
 {
     const pxf_type_info *type = pxf_type_describe(slot->shape.type);
@@ -110,6 +114,7 @@ bool pxf_plan_suits_opaque(const pxf_plan *plan)
     if (!pass || pxf_planes_describe(output)->count > 1 || pxf_layout_describe(output->layout)->yuv)
         return false;
     bool gains = false;
+    int32_t reach = 0;
     for (const pxf_stage *stage = pass->stages; stage <= pxf_pass_sink(pass); stage++) {
         const pxf_slot *slot =
             stage->primitive.kind == PXF_STAGE_LOAD ? &plan->slots[stage->slot] : NULL;
@@ -117,7 +122,8 @@ bool pxf_plan_suits_opaque(const pxf_plan *plan)
         if (stage->primitive.kind == PXF_STAGE_WARP || stage->primitive.kind == PXF_STAGE_FOREIGN ||
             (slot && pxf_layout_describe(slot->shape.layout)->alpha && !has_integer_alpha(slot)))
             return false;
+        reach += pxf_primitive_traits(&stage->primitive).radius[1];
         gains |= computes_with_alpha(pass, &stage->input);
     }
-    return gains;
+    return gains && reach <= MOST_TWIN_REACH;
 }
