@@ -65,16 +65,10 @@ static void hoist_stage(pxf_rewrite *rewrite, int32_t index, const frontier *edg
     pxf_graph *graph = rewrite->graph;
     pxf_graph_stage stage = graph->stages[index];
     pxf_values code = pxf_graph_collect(graph, edge->values, edge->count);
-    for (int32_t i = 0; i < code.count; i++) {
-        pxf_node node = graph->nodes[code.items[i]];
-        if (node.op == PXF_OP_READ) {
-            code.items[i] = rewrite->map[stage.input[node.channel]];
-        } else if (!pxf_node_is_number(&node)) {
-            for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
-                node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
-            code.items[i] = pxf_graph_remake(graph, code.items[i], node.operand);
-        }
-    }
+    pxf_value inputs[PXF_MAX_CHANNELS];
+    for (int32_t c = 0; c < stage.channels; c++)
+        inputs[c] = rewrite->map[stage.input[c]];
+    pxf_graph_move_code(graph, code, inputs);
     stage.channels = edge->count;
     for (int32_t c = 0; c < edge->count; c++)
         stage.input[c] = code.count ? code.items[graph->nodes[edge->values[c]].scratch] : 0;

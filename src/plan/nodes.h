@@ -211,6 +211,10 @@ void pxf_values_push(pxf_graph *graph, pxf_values *values, pxf_value value);
  * `scratch` becomes its place in the list. For free(). */
 pxf_values pxf_graph_collect(pxf_graph *graph, const pxf_value *roots, int32_t count);
 
+/* For such a list that reads one stage: each value gives way to the same code on `reads`, which
+ * has a value for each channel that is read. */
+void pxf_graph_move_code(pxf_graph *graph, pxf_values code, const pxf_value *reads);
+
 /* The sum of pxf_op_cost over the code that makes `roots`. */
 int32_t pxf_graph_cost(pxf_graph *graph, const pxf_value *roots, int32_t count);
 

@@ -56,17 +56,10 @@ static void postpone_code(pxf_rewrite *rewrite, int32_t index)
     if (take_reads(graph, code, count, &stage)) {
         graph->step = stage.step;
         pxf_graph_add_primitive(graph, &stage, moved);
-        /* Each value in the list gives way to what it becomes. */
-        for (int32_t i = 0, reads = 0; i < code.count; i++) {
-            pxf_node node = graph->nodes[code.items[i]];
-            if (node.op == PXF_OP_READ) {
-                code.items[i] = moved[reads++];
-            } else if (node.level == PXF_DEPENDS_PIXEL) {
-                for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
-                    node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
-                code.items[i] = pxf_graph_remake(graph, code.items[i], node.operand);
-            }
-        }
+        pxf_value reads[PXF_MAX_CHANNELS];
+        for (int32_t c = 0; c < stage.channels; c++)
+            reads[graph->nodes[stage.input[c]].channel] = moved[c];
+        pxf_graph_move_code(graph, code, reads);
         for (int32_t c = 0; c < count; c++)
             rewrite->map[outputs[c]] = code.items[graph->nodes[inputs[c]].scratch];
     }

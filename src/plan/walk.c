@@ -51,6 +51,20 @@ pxf_values pxf_graph_collect(pxf_graph *graph, const pxf_value *roots, int32_t c
     return found;
 }
 
+void pxf_graph_move_code(pxf_graph *graph, pxf_values code, const pxf_value *reads)
+{
+    for (int32_t i = 0; i < code.count; i++) {
+        pxf_node node = graph->nodes[code.items[i]];
+        if (node.op == PXF_OP_READ) {
+            code.items[i] = reads[node.channel];
+        } else if (node.level == PXF_DEPENDS_PIXEL) {
+            for (int32_t k = 0; k < pxf_op_operands(node.op); k++)
+                node.operand[k] = code.items[graph->nodes[node.operand[k]].scratch];
+            code.items[i] = pxf_graph_remake(graph, code.items[i], node.operand);
+        }
+    }
+}
+
 int32_t pxf_graph_cost(pxf_graph *graph, const pxf_value *roots, int32_t count)
 {
     pxf_values code = pxf_graph_collect(graph, roots, count);
