@@ -40,31 +40,11 @@ static int bind_input(const cli_args *args, cli_engine *engine, const char *bind
     return status == PXF_OK ? CLI_DONE : cli_error(&error);
 }
 
-static bool is_bound(const cli_args *args, const char *name, size_t length)
-{
-    for (int32_t i = 0; i < args->bindings.count; i++) {
-        const char *binding = args->bindings.items[i];
-        binding += binding[0] == '$';
-        if (strncmp(binding, name, length) == 0 && binding[length] == '=')
-            return true;
-    }
-    return false;
-}
-
 /* The library would say so only as it runs: once for each file, and as that file's failure. */
-static int check_bound(const cli_args *args, const pxf_chain *chain, int32_t step)
+static int check_names(pxf_chain *chain)
 {
-    int status = CLI_DONE;
-    const pxf_param_info *param;
-    for (int32_t i = 0; status == CLI_DONE && (param = pxf_chain_param(chain, step, i)); i++) {
-        char *text =
-            param->kind == PXF_PARAM_IMAGE ? pxf_chain_get_text(chain, step, param->name) : NULL;
-        if (text && text[0] == '$' && !is_bound(args, text + 1, strlen(text + 1)))
-            status = cli_fail(CLI_USAGE, "%s: no image is bound to %s: give --input %s=FILE",
-                              pxf_chain_filter(chain, step)->name, text, text + 1);
-        pxf_free(text);
-    }
-    return status;
+    pxf_error error;
+    return pxf_chain_check_names(chain, NULL, &error) == PXF_OK ? CLI_DONE : cli_error(&error);
 }
 
 pxf_device_options cli_device_options(const cli_args *args)
@@ -85,11 +65,9 @@ static int open_engine(const cli_args *args, cli_engine *engine)
         return cli_error(&error);
     for (int32_t i = 0; i < args->piece_count; i++)
         CLI_TRY(append_piece(args, engine->chain, &args->pieces[i]));
-    for (int32_t step = 0; step < pxf_chain_length(engine->chain); step++)
-        CLI_TRY(check_bound(args, engine->chain, step));
     for (int32_t i = 0; i < args->bindings.count; i++)
         CLI_TRY(bind_input(args, engine, args->bindings.items[i]));
-    return CLI_DONE;
+    return check_names(engine->chain);
 }
 
 int cli_with_engine(const cli_args *args, int (*use)(const cli_args *args, cli_engine *engine))

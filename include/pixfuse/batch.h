@@ -37,7 +37,7 @@ typedef struct pxf_batch {
     size_t input_count;
     double time; /* as in pxf_run_options, for every item */
     int64_t frame;
-    /* Where a long list is given in parts: the number that messages give this part's first item,
+    /* Where a long list is given in parts: the index of this part's first item,
      * and the input pixels of the later parts, which "auto" counts. */
     size_t first_index;
     uint64_t pixels_to_come;
@@ -51,6 +51,11 @@ typedef struct pxf_batch {
     bool no_wait; /* with all images on a GPU, return at once: see pxf_chain_wait */
     void *stream; /* as in pxf_run_options */
     pxf_decoding decode;
+    /* As in pxf_run_options. An item's index is `first_index` plus its place in `items`. */
+    const uint64_t *seed;
+    const char *picture;
+    const pxf_result *results;
+    size_t result_count;
 } pxf_batch;
 
 /* Sets each of `outputs` to the shape of its item's result, as pxf_chain_output does, or to zero
@@ -61,7 +66,7 @@ PXF_API pxf_status pxf_chain_batch_outputs(pxf_chain *chain, const pxf_batch *ba
 /* Runs each item into its own of `outputs`, with the result that pxf_chain_run would give. An
  * output may overlap its own item, but no other. The device's threads decode files and take whole
  * items; a GPU gets one launch for each pass and each kind of item. Memory does not grow with the
- * count.
+ * count. A chain with `previous` takes the items as frames, one after another.
  *
  * On failure the message names the first item that fails, and no output is to be trusted. */
 PXF_API pxf_status pxf_chain_run_batch(pxf_chain *chain, const pxf_batch *batch,

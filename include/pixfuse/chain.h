@@ -42,7 +42,7 @@ PXF_API pxf_status pxf_chain_run(pxf_chain *chain, const pxf_image *input, const
 
 /* A parameter's value for one call: the chain keeps its own. In a batch it may differ by item. */
 typedef struct pxf_override {
-    const char *key;       /* "filter.parameter", or "index.parameter" with a step's index */
+    const char *key;       /* "filter.parameter", "index.parameter" or a variable's name */
     size_t count;          /* 1, or in a batch one for each item */
     const double *numbers; /* `count` values; a choice is given by its index */
     size_t length;         /* the numbers in each value, if it is a list or a colour; else 0 */
@@ -51,9 +51,15 @@ typedef struct pxf_override {
     size_t rows; /* if each value is a matrix, its rows; else 0 */
 } pxf_override;
 
+/* A named picture that a run makes besides its output. */
+typedef struct pxf_result {
+    const char *name;
+    const pxf_image *images; /* one, or in a batch one for each item; none overlaps another image */
+} pxf_result;
+
 typedef struct pxf_run_options {
     size_t size;
-    double time; /* seconds, for `expr` and kernels */
+    double time; /* seconds, for arithmetic in values, `expr` and kernels */
     int64_t frame;
     /* A tile: `input` is the part at (input_x, input_y) of an image of full_width by full_height,
      * and `output` the part of the result at (output_x, output_y). See pxf_chain_needs. */
@@ -67,9 +73,16 @@ typedef struct pxf_run_options {
     /* On a CUDA device: the stream to put the commands into, or NULL for the chain's own. With
      * `no_wait` a graph may capture the run, and then keeps all that it needs but the images. */
     void *stream;
+    /* `random` and `chance` draw by the seed and the image's index. With NULL each run draws
+     * afresh, each tile too; until a run, questions about the result assume that run's draws. */
+    const uint64_t *seed;
+    uint64_t index;
+    const char *picture;       /* the name of the picture that the output gets; NULL: the result */
+    const pxf_result *results; /* not for a tile */
+    size_t result_count;
 } pxf_run_options;
 
-/* pxf_chain_output for a run with these options, whose `values` may change the result's shape. */
+/* pxf_chain_output for a run with these options, which may change the result's shape. */
 PXF_API pxf_status pxf_chain_output_with(pxf_chain *chain, const pxf_image *input,
                                          const pxf_run_options *options, pxf_image *output,
                                          pxf_error *error);
@@ -86,6 +99,10 @@ PXF_API pxf_status pxf_chain_wait(pxf_chain *chain, pxf_error *error);
  * image at once, or NULL if there is none. */
 PXF_API pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wanted,
                                    pxf_rect *needed, const char **whole_step, pxf_error *error);
+PXF_API pxf_status pxf_chain_needs_with(pxf_chain *chain, const pxf_image *input,
+                                        const pxf_run_options *options, pxf_rect wanted,
+                                        pxf_rect *needed, const char **whole_step,
+                                        pxf_error *error);
 
 /* --- Plans --- */
 
@@ -105,11 +122,15 @@ typedef struct pxf_pass_info {
 /* Plans a run between these shapes without running it. `output` may be NULL for the default. */
 PXF_API pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
                                   pxf_error *error);
+PXF_API pxf_status pxf_chain_plan_with(pxf_chain *chain, const pxf_image *input,
+                                       const pxf_image *output, const pxf_run_options *options,
+                                       pxf_error *error);
 
 /* A pass of the latest plan or run; NULL past the end. */
 PXF_API const pxf_pass_info *pxf_chain_pass(pxf_chain *chain, int32_t index);
 
-/* --- Steps and values. Steps count from 0. A call that fails changes nothing. --- */
+/* --- Steps and values. Steps count from 0, through all statements. A call that fails changes
+ * nothing. --- */
 
 PXF_API int32_t pxf_chain_length(const pxf_chain *chain);
 
@@ -133,7 +154,8 @@ PXF_API char *pxf_chain_get_text(const pxf_chain *chain, int32_t step, const cha
 PXF_API int32_t pxf_chain_get(const pxf_chain *chain, int32_t step, const char *name,
                               double *numbers, int32_t capacity);
 
-/* Inserts the steps of `text` before `step`; pxf_chain_length appends. `directory` may be NULL. */
+/* Inserts the steps of `text` before `step`; pxf_chain_length appends. `directory` may be NULL. A
+ * text that names pictures, or starts from one, has the picture at that place as its `$input`. */
 PXF_API pxf_status pxf_chain_insert(pxf_chain *chain, int32_t step, const char *text,
                                     const char *directory, pxf_error *error);
 

@@ -14,7 +14,7 @@ typedef enum pxf_param_kind {
     PXF_PARAM_LIST = 5, /* numbers in [], perhaps nested */
     PXF_PARAM_TEXT = 6,
     PXF_PARAM_FILE = 7,
-    PXF_PARAM_IMAGE = 8, /* a file, or $name */
+    PXF_PARAM_IMAGE = 8, /* a file, $name or previous($name) */
 } pxf_param_kind;
 
 typedef struct pxf_param_info {

@@ -6,6 +6,7 @@
 #include <pixfuse/chain.h>
 #include <pixfuse/describe.h>
 #include <pixfuse/device.h>
+#include <pixfuse/graph.h>
 #include <pixfuse/image.h>
 #include <pixfuse/interop.h>
 #include <pixfuse/io.h>

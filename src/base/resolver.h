@@ -8,15 +8,22 @@
 
 struct pxf_gpu;
 
+/* The ways in which a chain may have the pixels of a "$name". */
+typedef enum pxf_keeping {
+    PXF_GIVEN,      /* the caller has bound them */
+    PXF_SHARED,     /* made once, for the several results of this frame */
+    PXF_REMEMBERED, /* from the last frame */
+} pxf_keeping;
+
 /* What it returns is cached, and lives as long as the chain. Messages name the file. */
 typedef struct pxf_resolver {
     /* The bytes end with a NUL that `size` does not count. A missing file is PXF_ERROR_IO. */
     pxf_status (*read_file)(struct pxf_resolver *resolver, const char *path, const char **bytes,
                             size_t *size, pxf_error *error);
-    /* `name` is a path, or "$name". `source` is for pxf_graph_source. A "$name" is bound after
-     * parsing, so ask for one only while lowering. */
-    pxf_status (*open_image)(struct pxf_resolver *resolver, const char *name, int32_t *source,
-                             pxf_image *shape, pxf_error *error);
+    /* `source` is for pxf_graph_source. It is -1 for a "$name" that the chain does not have in this
+     * way; as one is bound after parsing, ask only while lowering. A path is PXF_GIVEN. */
+    pxf_status (*open_image)(struct pxf_resolver *resolver, const char *name, pxf_keeping keeping,
+                             int32_t *source, pxf_image *shape, pxf_error *error);
     /* The GPU that would run a foreign pass of this API; fails if the chain's device cannot. */
     pxf_status (*open_gpu)(struct pxf_resolver *resolver, pxf_api api, struct pxf_gpu **gpu,
                            pxf_error *error);

@@ -29,6 +29,13 @@ int64_t pxf_process_id(void)
     return getpid();
 }
 
+uint64_t pxf_entropy(void)
+{
+    uint64_t bits = 0;
+    getentropy(&bits, sizeof bits);
+    return bits;
+}
+
 /* A container's limits are read once: that takes several files, and longer than decoding a small
  * image. Threads that race to be first all store the same number. */
 int32_t pxf_core_count(void)

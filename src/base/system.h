@@ -11,6 +11,9 @@
 double pxf_seconds(void);
 int64_t pxf_process_id(void);
 
+/* Bits that no other call, thread or process gets. */
+uint64_t pxf_entropy(void);
+
 /* The cores and the memory that this process may use, within its container's limits. */
 int32_t pxf_core_count(void);
 uint64_t pxf_physical_memory(void);

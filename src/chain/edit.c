@@ -2,18 +2,21 @@
 #include "chain/caret.h"
 #include "chain/link.h"
 #include "chain/setting.h"
+#include "chain/variables.h"
 
 #include <string.h>
 
-static pxf_status read_text(const pxf_step *step, int32_t param, const char *text, pxf_arena *arena,
+static pxf_status read_text(const pxf_link *link, int32_t param, const char *text, pxf_arena *arena,
                             pxf_setting *setting, pxf_error *error)
 {
+    const pxf_step *step = &link->step;
     pxf_chain_source source = {text, text ? strlen(text) : 0};
     pxf_setting written;
     pxf_status status;
     if (text) {
         PXF_TRY(pxf_syntax_read_value(source, arena, &written, error));
-        status = pxf_setting_check(&step->params[param], &written, NULL, arena, setting, error);
+        status = pxf_setting_check(&step->params[param], &written, link->scope, NULL, arena,
+                                   setting, error);
     } else {
         status = pxf_setting_default(&step->params[param], arena, setting, error);
     }
@@ -64,10 +67,10 @@ static pxf_setting written_form(const pxf_param_info *info, const pxf_link_value
 
 /* Spelling a number costs more than binding an image, so is left to the parameters that read
  * spellings, and to mistakes, whose messages show them. */
-static pxf_status read_numbers(const pxf_step *step, int32_t param, const pxf_link_value *value,
+static pxf_status read_numbers(const pxf_link *link, int32_t param, const pxf_link_value *value,
                                pxf_arena *arena, pxf_setting *setting, pxf_error *error)
 {
-    const pxf_param *described = &step->params[param];
+    const pxf_param *described = &link->step.params[param];
     if (value->lasts && !value->length && pxf_setting_takes_number(described, *value->numbers)) {
         *setting = unspelled(value->numbers);
         setting->given = true;
@@ -78,13 +81,13 @@ static pxf_status read_numbers(const pxf_step *step, int32_t param, const pxf_li
         return pxf_fail_memory(error, "a value");
     const bool reads_spelling = described->anything || described->info.kind == PXF_PARAM_TEXT;
     if (!reads_spelling &&
-        pxf_setting_check(described, &written, NULL, arena, setting, NULL) == PXF_OK)
+        pxf_setting_check(described, &written, NULL, NULL, arena, setting, NULL) == PXF_OK)
         return PXF_OK;
     pxf_text text = {0};
     pxf_syntax_write_value(&written, &text);
     const pxf_status status = text.failed
                                   ? pxf_fail_memory(error, "a value")
-                                  : read_text(step, param, text.data, arena, setting, error);
+                                  : read_text(link, param, text.data, arena, setting, error);
     pxf_text_free(&text);
     return status;
 }
@@ -92,15 +95,20 @@ static pxf_status read_numbers(const pxf_step *step, int32_t param, const pxf_li
 pxf_status pxf_link_put(pxf_link *link, int32_t param, const pxf_link_value *value,
                         pxf_arena *arena, pxf_error *error)
 {
-    pxf_step *step = &link->step;
-    return value->numbers ? read_numbers(step, param, value, arena, &step->values[param], error)
-                          : read_text(step, param, value->text, arena, &step->values[param], error);
+    pxf_setting *setting = &link->step.values[param];
+    if (param == link->step.param_count)
+        link->scope->uses |= PXF_USES_DRAWS;
+    return value->numbers ? read_numbers(link, param, value, arena, setting, error)
+                          : read_text(link, param, value->text, arena, setting, error);
 }
 
 pxf_status pxf_link_check(pxf_link *link, pxf_error *error)
 {
-    pxf_step *step = &link->step;
-    const pxf_status status = step->filter->check ? step->filter->check(step, error) : PXF_OK;
+    if (&link->step == link->scope->variables) {
+        pxf_site site = pxf_link_trial_site(link);
+        return pxf_variables_compute(link, &site, error);
+    }
+    const pxf_status status = pxf_link_try(link, error);
     if (status != PXF_OK)
         pxf_link_explain(link, error);
     return status;

@@ -2,11 +2,15 @@
 #ifndef PXF_CHAIN_LINK_H
 #define PXF_CHAIN_LINK_H
 
+#include "chain/formula.h"
 #include "chain/syntax.h"
 
 typedef struct pxf_link {
     pxf_step step;
+    pxf_scope *scope;
     bool opened;
+    int32_t
+        value_count; /* the step's parameters, and then its chance, which its filter never sees */
     int32_t positional; /* how many values its text gives without their names */
     pxf_arena *edits;   /* for each parameter: holds a live value that was set later */
     pxf_arena spare;    /* for the next such value */
@@ -16,6 +20,7 @@ typedef struct pxf_link {
 typedef struct pxf_link_origin {
     pxf_chain_source source;
     pxf_resolver *resolver;
+    pxf_scope *scope;
     const char *directory;
     bool paths_joined; /* its file names already start with the directory */
 } pxf_link_origin;
@@ -28,6 +33,24 @@ void pxf_link_close(pxf_link *link);
 
 /* The parameter's index; else -1, and an error that names the nearest or lists them all. */
 int32_t pxf_link_find(const pxf_link *link, const char *name, pxf_error *error);
+
+static inline bool pxf_link_has_chance(const pxf_link *link)
+{
+    return link->value_count > link->step.param_count &&
+           link->step.values[link->step.param_count].given;
+}
+
+/* What its values read: see pxf_setting. */
+uint32_t pxf_link_uses(const pxf_link *link);
+
+/* Works out its arithmetic. `place` is the step's in the chain. The second also has the filter
+ * check the numbers, if there was any. */
+pxf_status pxf_link_compute_values(pxf_link *link, int32_t place, pxf_site *site, pxf_error *error);
+pxf_status pxf_link_compute(pxf_link *link, int32_t place, pxf_site *site, pxf_error *error);
+pxf_site pxf_link_trial_site(const pxf_link *link);
+
+/* Reads its image files, and has the filter check its values before there is an image. */
+pxf_status pxf_link_try(pxf_link *link, pxf_error *error);
 
 /* A new value: `numbers`, else chain text, else the parameter's default. */
 typedef struct pxf_link_value {

@@ -46,24 +46,32 @@ static pxf_status find_step_by_name(const pxf_recipe *recipe, const char *name, 
     return pxf_fail_text(error, PXF_ERROR_CHAIN, &message);
 }
 
-static pxf_status find_param(pxf_recipe *recipe, pxf_override_entry *entry, pxf_error *error)
+static pxf_status find_step(const pxf_recipe *recipe, const char *key, const char *dot,
+                            int32_t *step, pxf_error *error)
 {
-    const char *key = entry->given->key, *dot = strchr(key, '.');
-    if (!dot || dot == key)
+    if (dot == key)
         return pxf_fail(error, PXF_ERROR_CHAIN,
-                        "a key is \"filter.parameter\" or \"index.parameter\"");
+                        "a key is \"filter.parameter\", \"index.parameter\" or a variable");
     char *end = NULL;
     const bool numbered = key[0] == '-' || (key[0] >= '0' && key[0] <= '9');
     const long index = numbered ? strtol(key, &end, 10) : 0, length = pxf_recipe_length(recipe);
     if (end != dot)
-        PXF_TRY(find_step_by_name(recipe, key, (size_t)(dot - key), &entry->step, error));
-    else if (index < -length || index >= length)
+        return find_step_by_name(recipe, key, (size_t)(dot - key), step, error);
+    if (index < -length || index >= length)
         return pxf_fail(error, PXF_ERROR_CHAIN, "the chain has %ld steps, so no step %ld", length,
                         index);
-    else
-        entry->step = (int32_t)(index < 0 ? index + length : index);
+    *step = (int32_t)(index < 0 ? index + length : index);
+    return PXF_OK;
+}
+
+static pxf_status find_param(pxf_recipe *recipe, pxf_override_entry *entry, pxf_error *error)
+{
+    const char *key = entry->given->key, *dot = strchr(key, '.');
+    entry->step = PXF_VARIABLES;
+    if (dot || !pxf_recipe_param(recipe, PXF_VARIABLES, 0))
+        PXF_TRY(find_step(recipe, key, dot ? dot : key, &entry->step, error));
     entry->link = *pxf_recipe_link(recipe, entry->step);
-    entry->param = pxf_link_find(entry->link, dot + 1, error);
+    entry->param = pxf_link_find(entry->link, dot ? dot + 1 : key, error);
     if (entry->param < 0)
         return PXF_ERROR_CHAIN;
     entry->before = entry->link->step.values[entry->param];
@@ -108,6 +116,7 @@ pxf_status pxf_overrides_begin(pxf_overrides *overrides, pxf_recipe *recipe,
                                pxf_error *error)
 {
     overrides->recipe = recipe;
+    overrides->uses = pxf_recipe_uses(recipe);
     if (!count)
         return PXF_OK;
     pxf_arena_reset(&overrides->shared);
@@ -197,6 +206,8 @@ bool pxf_overrides_end(pxf_overrides *overrides)
         closed |= restore_link(overrides, entry);
         entry->link->step.values[entry->param] = entry->before;
     }
+    if (overrides->count)
+        pxf_recipe_restore(overrides->recipe, overrides->uses);
     overrides->entries = NULL;
     overrides->count = 0;
     overrides->applied = false;

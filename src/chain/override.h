@@ -11,6 +11,7 @@ typedef struct pxf_overrides {
     pxf_recipe *recipe;
     struct pxf_override_entry *entries; /* in the order of their steps; NULL between calls */
     size_t count;
+    uint32_t uses;          /* of the recipe's own values */
     bool applied;           /* so the values that all items share are in place */
     pxf_arena shared, item; /* hold those values, and the latest item's */
 } pxf_overrides;

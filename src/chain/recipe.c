@@ -1,29 +1,38 @@
 #include "chain/recipe.h"
 
-#include "chain/link.h"
+#include "chain/statements.h"
+#include "chain/variables.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct pxf_recipe {
-    pxf_resolver *resolver;
-    int32_t length;
-    pxf_link *links[PXF_MAX_STEPS];
-};
-
 pxf_recipe *pxf_recipe_create(pxf_resolver *resolver)
 {
     pxf_recipe *recipe = calloc(1, sizeof *recipe);
-    if (recipe)
-        recipe->resolver = resolver;
-    return recipe;
+    if (!recipe)
+        return NULL;
+    recipe->resolver = resolver;
+    recipe->variables = pxf_variables_create(&recipe->scope);
+    recipe->statements = calloc(1, sizeof *recipe->statements);
+    recipe->statement_count = 1;
+    if (recipe->variables && recipe->statements)
+        return recipe;
+    pxf_recipe_destroy(recipe);
+    return NULL;
 }
 
 void pxf_recipe_destroy(pxf_recipe *recipe)
 {
-    for (int32_t i = 0; recipe && i < recipe->length; i++)
+    if (!recipe)
+        return;
+    for (int32_t i = 0; i < recipe->length; i++)
         pxf_link_close(recipe->links[i]);
+    pxf_link_close(recipe->variables);
+    pxf_arena_free(&recipe->arena);
+    free(recipe->statements);
+    free(recipe->names);
+    free(recipe->reads);
     free(recipe);
 }
 
@@ -32,69 +41,187 @@ static pxf_link *link_at(const pxf_recipe *recipe, int32_t step)
     return step >= 0 && step < recipe->length ? recipe->links[step] : NULL;
 }
 
-static pxf_status refuse_step(const pxf_recipe *recipe, int32_t step, pxf_error *error)
+static pxf_link *values_at(const pxf_recipe *recipe, int32_t step)
+{
+    return step == PXF_VARIABLES ? recipe->variables : link_at(recipe, step);
+}
+
+pxf_status pxf_recipe_refuse_step(const pxf_recipe *recipe, int32_t step, pxf_error *error)
 {
     return pxf_fail(error, PXF_ERROR_ARGUMENT,
                     "there is no step %d in a chain of %d; steps count from 0", step,
                     recipe->length);
 }
 
-static pxf_status insert_links(pxf_recipe *recipe, int32_t step, const pxf_link_origin *origin,
-                               const pxf_call *calls, int32_t count, pxf_error *error)
+pxf_status pxf_recipe_renumber(pxf_recipe *recipe, pxf_reference *blamed, pxf_error *error)
 {
-    pxf_link *opened[PXF_MAX_STEPS];
-    for (int32_t i = 0; i < count; i++) {
-        pxf_status status = pxf_link_open(origin, &calls[i], &opened[i], error);
-        if (status != PXF_OK) {
-            while (i--)
-                pxf_link_close(opened[i]);
-            return status;
-        }
+    int32_t step = recipe->front;
+    for (int32_t i = 0; i < recipe->statement_count; i++) {
+        recipe->statements[i].info.first_step = step;
+        step += recipe->statements[i].info.step_count;
     }
-    for (int32_t i = recipe->length; i-- > step;)
-        recipe->links[i + count] = recipe->links[i];
-    for (int32_t i = 0; i < count; i++)
-        recipe->links[step + i] = opened[i];
-    recipe->length += count;
-    return PXF_OK;
+    assert(step == recipe->length);
+    return pxf_recipe_index(recipe, blamed, error);
 }
 
-pxf_status pxf_recipe_insert_bytes(pxf_recipe *recipe, int32_t step, const char *bytes,
-                                   size_t length, const char *directory, pxf_error *error)
+pxf_status pxf_recipe_reindex(pxf_recipe *recipe, pxf_error *error)
 {
-    if (step < 0 || step > recipe->length)
-        return refuse_step(recipe, step, error);
-    pxf_link_origin origin = {{bytes, length}, recipe->resolver, directory, false};
-    pxf_arena scratch = {0};
-    pxf_call *calls;
-    int32_t count;
-    pxf_status status = pxf_syntax_read_chain(origin.source, PXF_MAX_STEPS - recipe->length,
-                                              &scratch, &calls, &count, error);
-    if (status == PXF_OK)
-        status = insert_links(recipe, step, &origin, calls, count, error);
-    pxf_arena_free(&scratch);
+    pxf_reference blamed;
+    struct pxf_name_entry *names = recipe->names;
+    free(recipe->reads);
+    const pxf_status status = pxf_recipe_renumber(recipe, &blamed, error);
+    /* The names are the same as before, so without memory the old list serves. */
+    if (recipe->names)
+        free(names);
+    else
+        recipe->names = names;
+    recipe->scope.uses &= ~(uint32_t)PXF_USES_PREVIOUS;
+    for (int32_t i = 0; i < recipe->read_count; i++)
+        recipe->scope.uses |= recipe->reads[i].previous ? PXF_USES_PREVIOUS : 0;
+    if (status == PXF_ERROR_CHAIN)
+        pxf_recipe_explain(recipe, &blamed, error);
     return status;
+}
+
+static pxf_status add_link(pxf_recipe *recipe, int32_t step, pxf_link *link, pxf_error *error)
+{
+    const int32_t at = step == PXF_AT_END ? recipe->length : step;
+    assert(step == PXF_AT_END || (step >= 0 && step <= recipe->front));
+    memmove(recipe->links + at + 1, recipe->links + at,
+            (size_t)(recipe->length++ - at) * sizeof(pxf_link *));
+    recipe->links[at] = link;
+    if (step == PXF_AT_END)
+        pxf_recipe_result(recipe)->info.step_count++;
+    else
+        recipe->front++;
+    return pxf_recipe_reindex(recipe, error);
 }
 
 pxf_status pxf_recipe_add(pxf_recipe *recipe, int32_t step, const pxf_step_spec *spec,
                           pxf_error *error)
 {
     const char *name = spec->filter->info.name;
-    if (step < 0 || step > recipe->length)
-        return refuse_step(recipe, step, error);
     if (recipe->length == PXF_MAX_STEPS)
         return pxf_fail(error, PXF_ERROR_LIMIT,
                         "a chain of %d steps has no room for the '%s' that this job needs",
                         PXF_MAX_STEPS, name);
     /* There is no text, so a message points at the filter's name. */
-    pxf_link_origin origin = {.source = {name, strlen(name)}, .resolver = recipe->resolver};
+    const pxf_link_origin origin = {
+        .source = {name, strlen(name)}, .resolver = recipe->resolver, .scope = &recipe->scope};
     pxf_arena scratch = {0};
     pxf_call call;
-    pxf_status status = pxf_compose_call(spec, &scratch, &call)
-                            ? insert_links(recipe, step, &origin, &call, 1, error)
-                            : pxf_fail_memory(error, "a step");
+    pxf_link *link = NULL;
+    const pxf_status status = pxf_compose_call(spec, &scratch, &call)
+                                  ? pxf_link_open(&origin, &call, &link, error)
+                                  : pxf_fail_memory(error, "a step");
     pxf_arena_free(&scratch);
+    return status == PXF_OK ? add_link(recipe, step, link, error) : status;
+}
+
+static pxf_status insert_text(pxf_recipe *recipe, pxf_text *text, pxf_error *error)
+{
+    const pxf_status status = text->failed ? pxf_fail_memory(error, "a chain")
+                                           : pxf_recipe_insert(recipe, recipe->length,
+                                                               pxf_text_string(text), NULL, error);
+    pxf_text_free(text);
     return status;
+}
+
+pxf_status pxf_recipe_copy(pxf_recipe *copy, const pxf_recipe *original, pxf_error *error)
+{
+    pxf_text text = {0};
+    for (int32_t i = 0; i < original->front; i++) {
+        pxf_link_write(original->links[i], &text);
+        PXF_TRY(insert_text(copy, &text, error));
+    }
+    copy->front = copy->statements->info.first_step = copy->length;
+    copy->statements->info.step_count = 0;
+    copy->skips_colour = original->skips_colour;
+    pxf_recipe_text(original, -1, &text);
+    return insert_text(copy, &text, error);
+}
+
+const pxf_picture_info *pxf_recipe_picture(const pxf_recipe *recipe, int32_t index)
+{
+    return index >= 0 && index < recipe->statement_count ? &recipe->statements[index].info : NULL;
+}
+
+const pxf_read_info *pxf_recipe_read(const pxf_recipe *recipe, int32_t index)
+{
+    return index >= 0 && index < recipe->read_count ? &recipe->reads[index] : NULL;
+}
+
+uint32_t pxf_recipe_uses(const pxf_recipe *recipe)
+{
+    return recipe->scope.uses;
+}
+
+pxf_moment *pxf_recipe_moment(pxf_recipe *recipe)
+{
+    return &recipe->scope.moment;
+}
+
+void pxf_recipe_skip_colour(pxf_recipe *recipe)
+{
+    recipe->skips_colour = true;
+}
+
+/* The last step of a statement, or of those that it starts from. */
+static int32_t last_step_of(const pxf_recipe *recipe, const pxf_statement *statement, int32_t count)
+{
+    while (!count) {
+        const pxf_setting *start = &statement->start;
+        if (!start->form)
+            return recipe->front - 1;
+        const char *name = start->form == PXF_FORM_PREVIOUS ? start->items->text : start->text;
+        const int32_t before = pxf_recipe_find(recipe, name);
+        /* What is remembered may start from this very statement. */
+        if (before < 0 || start->form == PXF_FORM_PREVIOUS)
+            return name[0] == '$' ? recipe->front - 1 : -1;
+        statement = &recipe->statements[before];
+        count = statement->info.step_count;
+    }
+    return statement->info.first_step + count - 1;
+}
+
+int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step)
+{
+    const pxf_statement *statement = pxf_recipe_result(recipe);
+    if (step == PXF_AT_END)
+        return last_step_of(recipe, statement, statement->info.step_count);
+    if (step < recipe->front)
+        return step - 1;
+    while (statement->info.first_step > step)
+        statement--;
+    return last_step_of(recipe, statement, step - statement->info.first_step);
+}
+
+bool pxf_recipe_is_straight(const pxf_recipe *recipe)
+{
+    bool straight = recipe->statement_count == 1 && !recipe->statements->start.form &&
+                    !(recipe->scope.uses & PXF_USES_PREVIOUS) &&
+                    !(pxf_link_uses(recipe->variables) & PXF_USES_SIZE);
+    for (int32_t i = 0; i < recipe->read_count; i++)
+        straight &= strcmp(recipe->reads[i].name, PXF_INPUT) != 0;
+    return straight;
+}
+
+/* Works out again all that rests on the variables. */
+static pxf_status follow_variables(pxf_recipe *recipe, pxf_error *error)
+{
+    if (!(recipe->scope.uses & PXF_USES_VARIABLES))
+        return PXF_OK;
+    PXF_TRY(pxf_link_check(recipe->variables, error));
+    for (int32_t i = 0; i < recipe->length; i++)
+        if (pxf_link_uses(recipe->links[i]) & PXF_USES_VARIABLES)
+            PXF_TRY(pxf_link_check(recipe->links[i], error));
+    return PXF_OK;
+}
+
+void pxf_recipe_restore(pxf_recipe *recipe, uint32_t uses)
+{
+    recipe->scope.uses = uses;
+    follow_variables(recipe, NULL);
 }
 
 const pxf_step *pxf_recipe_step(const pxf_recipe *recipe, int32_t step)
@@ -106,14 +233,6 @@ const pxf_step *pxf_recipe_step(const pxf_recipe *recipe, int32_t step)
 void pxf_recipe_set_half(pxf_recipe *recipe, int32_t step, pxf_half half)
 {
     (*pxf_recipe_link(recipe, step))->step.half = half;
-}
-
-pxf_status pxf_recipe_insert(pxf_recipe *recipe, int32_t step, const char *text,
-                             const char *directory, pxf_error *error)
-{
-    if (!text)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the chain's text is NULL");
-    return pxf_recipe_insert_bytes(recipe, step, text, strlen(text), directory, error);
 }
 
 int32_t pxf_recipe_length(const pxf_recipe *recipe)
@@ -129,30 +248,60 @@ const pxf_filter_info *pxf_recipe_filter(const pxf_recipe *recipe, int32_t step)
 
 const pxf_param_info *pxf_recipe_param(const pxf_recipe *recipe, int32_t step, int32_t index)
 {
-    const pxf_link *link = link_at(recipe, step);
-    bool exists = link && index >= 0 && index < link->step.param_count;
+    const pxf_link *link = values_at(recipe, step);
+    bool exists = link && index >= 0 && index < link->step.param_count + pxf_link_has_chance(link);
     return exists ? &link->step.params[index].info : NULL;
 }
 
 pxf_link **pxf_recipe_link(pxf_recipe *recipe, int32_t step)
 {
-    assert(link_at(recipe, step));
-    return &recipe->links[step];
+    assert(values_at(recipe, step));
+    return step == PXF_VARIABLES ? &recipe->variables : &recipe->links[step];
+}
+
+/* A variable must suit all that reads it, and a picture must close no circle. */
+static pxf_status set_and_follow(pxf_recipe *recipe, int32_t step, int32_t param,
+                                 const pxf_link_value *value, pxf_error *error)
+{
+    PXF_TRY(pxf_link_set(pxf_recipe_link(recipe, step), param, value, error));
+    return step == PXF_VARIABLES ? follow_variables(recipe, error)
+                                 : pxf_recipe_reindex(recipe, error);
+}
+
+static pxf_status set_or_undo(pxf_recipe *recipe, int32_t step, int32_t param,
+                              const pxf_link_value *value, pxf_error *error)
+{
+    const pxf_setting *old = &values_at(recipe, step)->step.values[param];
+    pxf_text text = {0};
+    if (old->given)
+        pxf_syntax_write_value(old, &text);
+    const pxf_status status = text.failed ? pxf_fail_memory(error, "a value")
+                                          : set_and_follow(recipe, step, param, value, error);
+    if (status != PXF_OK && !text.failed)
+        set_and_follow(recipe, step, param, &(pxf_link_value){.text = text.data}, NULL);
+    pxf_text_free(&text);
+    return status;
 }
 
 static pxf_status set_value(pxf_recipe *recipe, int32_t step, const char *name,
                             const pxf_link_value *value, pxf_error *error)
 {
-    const pxf_link *link = link_at(recipe, step);
+    const pxf_link *link = values_at(recipe, step);
     if (!link)
-        return refuse_step(recipe, step, error);
+        return pxf_recipe_refuse_step(recipe, step, error);
     if (!name)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the parameter's name is NULL");
-    int32_t param = pxf_link_find(link, name, error);
-    if (param >= 0)
-        return pxf_link_set(&recipe->links[step], param, value, error);
-    pxf_error_prefix(error, "%s", link->step.filter->info.name);
-    return PXF_ERROR_CHAIN;
+    const int32_t param = pxf_link_find(link, name, error);
+    if (param < 0 && step != PXF_VARIABLES)
+        pxf_error_prefix(error, "%s", link->step.filter->info.name);
+    if (param < 0)
+        return PXF_ERROR_CHAIN;
+    /* A step that is opened anew has new strings, at which the list of reads must point. */
+    const pxf_param_info *info = &link->step.params[param].info;
+    if (step == PXF_VARIABLES || info->kind == PXF_PARAM_IMAGE ||
+        (!info->live && recipe->read_count))
+        return set_or_undo(recipe, step, param, value, error);
+    return pxf_link_set(&recipe->links[step], param, value, error);
 }
 
 pxf_status pxf_recipe_set_text(pxf_recipe *recipe, int32_t step, const char *name,
@@ -169,7 +318,7 @@ pxf_status pxf_recipe_set(pxf_recipe *recipe, int32_t step, const char *name, do
 
 static const pxf_setting *find_value(const pxf_recipe *recipe, int32_t step, const char *name)
 {
-    const pxf_link *link = link_at(recipe, step);
+    const pxf_link *link = values_at(recipe, step);
     int32_t param = link && name ? pxf_link_find(link, name, NULL) : -1;
     return param >= 0 && pxf_step_has(&link->step, param) ? &link->step.values[param] : NULL;
 }
@@ -192,30 +341,29 @@ int32_t pxf_recipe_get(const pxf_recipe *recipe, int32_t step, const char *name,
     return count;
 }
 
-void pxf_recipe_text(const pxf_recipe *recipe, int32_t step, pxf_text *text)
+static void write_statement(const pxf_recipe *recipe, const pxf_picture_info *info, pxf_text *text)
 {
-    for (int32_t i = 0; i < recipe->length; i++) {
-        if (step == -1 && i)
-            pxf_text_add(text, " | ");
-        if (step == -1 || step == i)
-            pxf_link_write(recipe->links[i], text);
+    if (info->name)
+        pxf_text_printf(text, "%s = ", info->name);
+    pxf_text_add(text, info->start ? info->start : "");
+    for (int32_t i = 0; i < info->step_count; i++) {
+        pxf_text_add(text, i || info->start ? " | " : "");
+        pxf_link_write(recipe->links[info->first_step + i], text);
     }
+    pxf_text_add(text, info->name ? ";" : "");
 }
 
-pxf_status pxf_recipe_lower(pxf_recipe *recipe, pxf_graph *graph, const pxf_image *input,
-                            pxf_picture *picture, pxf_error *error)
+void pxf_recipe_text(const pxf_recipe *recipe, int32_t step, pxf_text *text)
 {
-    for (int32_t i = 0; i < recipe->length; i++) {
-        pxf_step *step = &recipe->links[i]->step;
-        pxf_graph_begin_step(graph, step->filter->info.name);
-        pxf_status status =
-            step->filter->lower(&(pxf_lowering){step, graph, picture, input}, error);
-        if (status != PXF_OK) {
-            pxf_link_explain(recipe->links[i], error);
-            return status;
-        }
-        if (step->half == PXF_FIRST_HALF)
-            break;
+    if (step >= 0) {
+        pxf_link_write(recipe->links[step], text);
+        return;
     }
-    return PXF_OK;
+    pxf_variables_write(recipe->variables, text);
+    for (int32_t i = 0; i < recipe->statement_count; i++) {
+        const pxf_picture_info *info = &recipe->statements[i].info;
+        if ((i || recipe->variables->value_count) && (info->start || info->step_count))
+            pxf_text_add(text, " ");
+        write_statement(recipe, info, text);
+    }
 }

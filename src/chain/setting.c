@@ -4,12 +4,14 @@
 #include "base/system.h"
 #include "chain/colour.h"
 #include "chain/syntax.h"
+#include "filters/expr_token.h"
 
 #include <float.h>
 #include <string.h>
 
 typedef struct checker {
     pxf_param_info info; /* with the range that holds */
+    pxf_scope *scope;
     const char *directory;
     pxf_arena *arena;
     size_t blamed;
@@ -74,9 +76,13 @@ static pxf_status refuse(checker *c, const pxf_setting *value)
             pxf_nearest_offer(&nearest, *name, strlen(*name));
         if (c->info.kind == PXF_PARAM_COLOR)
             pxf_colour_offer(&nearest);
+        if (c->scope && (c->info.kind == PXF_PARAM_NUMBER || c->info.kind == PXF_PARAM_INTEGER))
+            pxf_formula_knows(c->scope, nearest.wanted, nearest.length, &nearest);
         pxf_nearest_suggest(&nearest, &message);
         if (value->form == PXF_FORM_NUMBER && fabs(value->numbers[0]) > FLT_MAX)
             pxf_text_add(&message, ", which is too large");
+        if (value->form == PXF_FORM_FORMULA && c->info.kind >= PXF_PARAM_TEXT)
+            pxf_text_add(&message, "; put it in quotes");
     } else {
         pxf_text_printf(&message, "a list of %d", value->count ? value->count : value->item_count);
     }
@@ -102,32 +108,72 @@ static bool is_table(const pxf_setting *list)
     return list->item_count > 0;
 }
 
-/* A list gets `numbers` if it holds nothing else, in rows of one length. */
 static pxf_status copy_value(checker *c, const pxf_setting *from, pxf_setting *to)
 {
     *to = *from;
-    if (from->text) {
+    if (from->text)
         to->text = pxf_arena_string(c->arena, from->text, strlen(from->text));
-        if (!to->text)
-            return pxf_fail_memory(c->error, "a value");
+    if (from->text && !to->text)
+        return pxf_fail_memory(c->error, "a value");
+    if (from->form != PXF_FORM_LIST && from->form != PXF_FORM_PREVIOUS)
         return from->count ? set_numbers(c, to, from->numbers, from->count) : PXF_OK;
-    }
     pxf_setting *items = pxf_arena_alloc(c->arena, (size_t)from->item_count, sizeof *items);
     if (!items)
         return pxf_fail_memory(c->error, "a value");
     to->items = items;
     for (int32_t i = 0; i < from->item_count; i++)
         PXF_TRY(copy_value(c, &from->items[i], &items[i]));
-    if (!is_table(to))
+    return PXF_OK;
+}
+
+static void gather_numbers(pxf_setting *list)
+{
+    double *numbers = (double *)list->numbers;
+    list->uses = 0;
+    for (int32_t i = 0; i < list->item_count; i++) {
+        const pxf_setting *item = &list->items[i];
+        memcpy(numbers, item->numbers, (size_t)item->count * sizeof *numbers);
+        numbers += item->count;
+        list->uses |= item->uses;
+    }
+}
+
+/* A word that is one unknown name, or does not begin as arithmetic does, is left to be refused as
+ * what it is. */
+static bool is_arithmetic(const checker *c, const pxf_setting *value)
+{
+    if (!c->scope || value->form != PXF_FORM_WORD)
+        return c->scope && value->form == PXF_FORM_FORMULA;
+    const size_t length = strlen(value->text);
+    const pxf_expr_token first = pxf_token_read(value->text, value->text + length);
+    if (first.kind == PXF_TOKEN_NAME && first.length == length)
+        return pxf_formula_knows(c->scope, value->text, length, &(pxf_nearest){.wanted = ""});
+    return first.kind != PXF_TOKEN_BAD && strpbrk(value->text, "+-*/%<>!&^?~") != NULL;
+}
+
+/* Compiles arithmetic. A list gets `numbers` if it holds nothing else, in rows of one length. */
+static pxf_status read_numbers(checker *c, pxf_setting *value)
+{
+    if (is_arithmetic(c, value)) {
+        size_t blamed;
+        const pxf_status status = pxf_formula_compile(c->scope, value, c->arena, &blamed, c->error);
+        if (status != PXF_OK) {
+            c->blamed = value->at + blamed;
+            pxf_error_prefix(c->error, "%s", c->info.name);
+        }
+        return status;
+    }
+    if (value->form != PXF_FORM_LIST)
         return PXF_OK;
-    double *numbers =
-        pxf_arena_alloc(c->arena, (size_t)to->item_count * (size_t)items->count, sizeof *numbers);
-    if (!numbers)
+    for (int32_t i = 0; i < value->item_count; i++)
+        PXF_TRY(read_numbers(c, (pxf_setting *)&value->items[i]));
+    if (!is_table(value))
+        return PXF_OK;
+    value->count = value->item_count * value->items->count;
+    value->numbers = pxf_arena_alloc(c->arena, (size_t)value->count, sizeof *value->numbers);
+    if (!value->numbers)
         return pxf_fail_memory(c->error, "a value");
-    to->numbers = numbers;
-    for (int32_t i = 0; i < to->item_count; i++)
-        for (int32_t j = 0; j < items[i].count; j++)
-            numbers[to->count++] = items[i].numbers[j];
+    gather_numbers(value);
     return PXF_OK;
 }
 
@@ -148,7 +194,7 @@ bool pxf_setting_takes_number(const pxf_param *param, double number)
 static pxf_status check_number(checker *c, const pxf_setting *value)
 {
     if (value->form != PXF_FORM_NUMBER)
-        return refuse(c, value);
+        return value->formula ? PXF_OK : refuse(c, value);
     return allows(&c->info, value->numbers[0]) ? PXF_OK : refuse(c, value);
 }
 
@@ -176,6 +222,7 @@ static pxf_status check_colour(checker *c, pxf_setting *value)
     if (value->text && !pxf_colour_parse(value->text, rgba))
         return refuse(c, value);
     if (!value->text) {
+        PXF_TRY(read_numbers(c, value));
         PXF_TRY(check_numbers(c, value));
         if (value->count != value->item_count || value->count < 3 || value->count > 4)
             return refuse(c, value);
@@ -190,6 +237,7 @@ static pxf_status check_list(checker *c, pxf_setting *value)
     double rgba[4];
     if ((length == 3 || length == 4) && value->text && pxf_colour_parse(value->text, rgba))
         return set_numbers(c, value, rgba, length);
+    PXF_TRY(read_numbers(c, value));
     PXF_TRY(check_numbers(c, value));
     return length && value->count != length ? refuse(c, value) : PXF_OK;
 }
@@ -220,9 +268,52 @@ static pxf_status check_path(checker *c, pxf_setting *value)
     return value->text ? PXF_OK : pxf_fail_memory(c->error, "a file's name");
 }
 
+static pxf_param_info with_range(pxf_param_info info)
+{
+    if (info.min == info.max) {
+        info.min = info.kind == PXF_PARAM_COLOR ? 0 : -FLT_MAX;
+        info.max = info.kind == PXF_PARAM_COLOR ? 1 : FLT_MAX;
+    }
+    info.min = fmax(info.min, -FLT_MAX);
+    info.max = fmin(info.max, FLT_MAX);
+    return info;
+}
+
+static pxf_status check_one(checker *c, pxf_setting *value);
+
+static pxf_param_info start_colour(void)
+{
+    return with_range((pxf_param_info){.name = "start", .kind = PXF_PARAM_COLOR});
+}
+
+static pxf_status check_previous(checker *c, pxf_setting *value)
+{
+    pxf_setting *items = (pxf_setting *)value->items, *start = &items[1];
+    PXF_TRY(check_path(c, &items[0]));
+    if (c->scope)
+        c->scope->uses |= PXF_USES_PREVIOUS;
+    if (value->item_count == 1)
+        return PXF_OK;
+    double rgba[4];
+    checker of_start = *c;
+    if (!pxf_setting_is_picture(start) || pxf_colour_parse(start->text, rgba) ||
+        (start->form == PXF_FORM_WORD && !strpbrk(start->text, "$./")))
+        of_start.info = start_colour();
+    /* It serves for one frame, so is not worth working out. */
+    if (start->form == PXF_FORM_LIST)
+        of_start.scope = NULL;
+    const pxf_status status = check_one(&of_start, start);
+    c->blamed = of_start.blamed;
+    return status;
+}
+
 static pxf_status check_one(checker *c, pxf_setting *value)
 {
     pxf_param_kind kind = c->info.kind;
+    if (value->form == PXF_FORM_PREVIOUS)
+        return kind == PXF_PARAM_IMAGE ? check_previous(c, value) : refuse(c, value);
+    if (value->form == PXF_FORM_FORMULA && kind >= PXF_PARAM_TEXT)
+        return refuse(c, value);
     if (kind == PXF_PARAM_COLOR)
         return check_colour(c, value);
     if (kind == PXF_PARAM_LIST)
@@ -246,16 +337,17 @@ static pxf_status check_one(checker *c, pxf_setting *value)
     case PXF_PARAM_IMAGE:
         return check_path(c, value);
     default:
+        PXF_TRY(read_numbers(c, value));
         return check_number(c, value);
     }
 }
 
 static pxf_status check_value(checker *c, const pxf_param *param, pxf_setting *value)
 {
-    bool path =
-        param->info.kind == PXF_PARAM_IMAGE && value->text && value->form != PXF_FORM_NUMBER;
-    if (param->anything && !path)
-        return PXF_OK;
+    if (param->anything && param->info.kind != PXF_PARAM_IMAGE)
+        c->scope = NULL;
+    if (param->anything && !(param->info.kind == PXF_PARAM_IMAGE && pxf_setting_is_picture(value)))
+        return read_numbers(c, value);
     if (!param->several || value->form != PXF_FORM_LIST)
         return check_one(c, value);
     for (int32_t i = 0; i < value->item_count; i++)
@@ -263,28 +355,68 @@ static pxf_status check_value(checker *c, const pxf_param *param, pxf_setting *v
     return PXF_OK;
 }
 
-static pxf_param_info with_range(pxf_param_info info)
-{
-    if (info.min == info.max) {
-        info.min = info.kind == PXF_PARAM_COLOR ? 0 : -FLT_MAX;
-        info.max = info.kind == PXF_PARAM_COLOR ? 1 : FLT_MAX;
-    }
-    info.min = fmax(info.min, -FLT_MAX);
-    info.max = fmin(info.max, FLT_MAX);
-    return info;
-}
-
-pxf_status pxf_setting_check(const pxf_param *param, const pxf_setting *written,
+pxf_status pxf_setting_check(const pxf_param *param, const pxf_setting *written, pxf_scope *scope,
                              const char *directory, pxf_arena *arena, pxf_setting *setting,
                              pxf_error *error)
 {
-    checker c = {with_range(param->info), directory, arena, written->at, error};
+    checker c = {with_range(param->info), scope, directory, arena, written->at, error};
     pxf_status status = copy_value(&c, written, setting);
     if (status == PXF_OK)
         status = check_value(&c, param, setting);
     setting->given = true;
     setting->at = c.blamed;
     return status;
+}
+
+static pxf_status refuse_result(const pxf_param_info *info, const pxf_setting *value, double number,
+                                const pxf_site *site, pxf_error *error)
+{
+    pxf_text message = {0};
+    pxf_text_printf(&message, "%s must be ", info->name);
+    describe_allowed(info, &message);
+    pxf_text_add(&message, ", but ");
+    pxf_text_cite(&message, value->text, strlen(value->text));
+    pxf_text_printf(&message, " is %g", isnan(number) ? fabs(number) : number);
+    if (value->uses & PXF_USES_SIZE)
+        pxf_text_printf(&message, " for a %dx%d image", site->width, site->height);
+    if (value->uses & PXF_USES_CLOCK)
+        pxf_text_printf(&message, " at %g s, in frame %lld", site->scope->moment.clock.time,
+                        (long long)site->scope->moment.clock.frame);
+    return pxf_fail_text(error, PXF_ERROR_CHAIN, &message);
+}
+
+pxf_status pxf_setting_compute(const pxf_param *param, pxf_setting *setting, pxf_site *site,
+                               pxf_error *error)
+{
+    if (!setting->uses)
+        return PXF_OK;
+    if (!setting->formula) {
+        for (int32_t i = 0; i < setting->item_count; i++)
+            PXF_TRY(pxf_setting_compute(param, (pxf_setting *)&setting->items[i], site, error));
+        gather_numbers(setting);
+        return PXF_OK;
+    }
+    const pxf_param_info info = with_range(param->info);
+    double number = pxf_formula_compute(setting, site);
+    if (info.kind == PXF_PARAM_INTEGER || param->whole)
+        number = round(number);
+    if (!allows(&info, number) && !(site->trial && setting->uses & PXF_USES_IMAGE))
+        return refuse_result(&info, setting, number, site, error);
+    *(double *)setting->numbers =
+        allows(&info, number) ? number : fmin(fmax(1, info.min), info.max);
+    return PXF_OK;
+}
+
+pxf_status pxf_setting_read_files(const pxf_setting *setting, pxf_resolver *resolver,
+                                  pxf_error *error)
+{
+    for (int32_t i = 0; i < setting->item_count; i++)
+        PXF_TRY(pxf_setting_read_files(&setting->items[i], resolver, error));
+    int32_t source;
+    pxf_image shape;
+    return setting->form == PXF_FORM_STRING && setting->text[0] != '$' && !setting->count
+               ? resolver->open_image(resolver, setting->text, PXF_GIVEN, &source, &shape, error)
+               : PXF_OK;
 }
 
 pxf_status pxf_setting_default(const pxf_param *param, pxf_arena *arena, pxf_setting *setting,
@@ -305,7 +437,7 @@ pxf_status pxf_setting_default(const pxf_param *param, pxf_arena *arena, pxf_set
     pxf_status status =
         pxf_syntax_read_value((pxf_chain_source){text, strlen(text)}, arena, &written, error);
     if (status == PXF_OK)
-        status = pxf_setting_check(param, &written, NULL, arena, setting, error);
+        status = pxf_setting_check(param, &written, NULL, NULL, arena, setting, error);
     if (status != PXF_OK)
         pxf_error_prefix(error, "the default of %s", param->info.name);
     setting->given = false;

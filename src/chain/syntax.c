@@ -12,7 +12,12 @@ typedef struct reader {
     size_t at;
     pxf_arena *arena;
     pxf_error *error;
+    bool in_values; /* where a ';' ends nothing, and may be part of a file's name */
+    bool one_value; /* is all that the text has */
+    int32_t calls_left;
 } reader;
+
+static const char OPERATORS[] = "+-*/%<>=!&|^?:~";
 
 static bool is_quote(char c)
 {
@@ -72,7 +77,7 @@ static size_t word_length(const reader *r)
     reader end = *r;
     while (!at_end(&end) && (uint8_t)end.source.bytes[end.at] > ' ' && !space_ahead(&end) &&
            !strchr("|()[],=\"'", end.source.bytes[end.at]) && !sees(&end, "//") &&
-           !sees_curly_quote(&end))
+           !sees_curly_quote(&end) && (r->in_values || !sees(&end, ";")))
         end.at++;
     return end.at - r->at;
 }
@@ -99,15 +104,17 @@ static pxf_status expected(const reader *r, const char *what)
     return PXF_ERROR_CHAIN;
 }
 
-static pxf_status read_word(reader *r, const char *what, const char **word)
+static pxf_status read_text(reader *r, size_t length, const char **text)
 {
-    size_t length = word_length(r);
-    if (!length)
-        return expected(r, what);
-    *word = pxf_arena_string(r->arena, r->source.bytes + r->at, length);
+    *text = pxf_arena_string(r->arena, r->source.bytes + r->at, length);
     r->at += length;
     skip_blanks(r);
-    return *word ? PXF_OK : pxf_fail_memory(r->error, "the chain");
+    return *text ? PXF_OK : pxf_fail_memory(r->error, "the chain");
+}
+
+static pxf_status read_word(reader *r, const char *what, const char **word)
+{
+    return word_length(r) ? read_text(r, word_length(r), word) : expected(r, what);
 }
 
 static pxf_status read_string(reader *r, pxf_setting *value)
@@ -155,6 +162,92 @@ static pxf_status read_items(reader *r, int32_t depth, pxf_setting *list)
     return PXF_OK;
 }
 
+/* Moves past a name and its '=', if those are next. */
+static pxf_status read_key(reader *r, const char **key)
+{
+    reader after = *r;
+    const size_t length = word_length(r);
+    double number;
+    after.at += length;
+    skip_blanks(&after);
+    *key = NULL;
+    if (!length || !sees(&after, "=") || sees(&after, "==") ||
+        strchr("<>!", r->source.bytes[r->at + length - 1]) ||
+        pxf_scan_number(r->source.bytes + r->at, length, &number) == length)
+        return PXF_OK;
+    PXF_TRY(read_word(r, "a name", key));
+    accept(r, "=");
+    return PXF_OK;
+}
+
+static bool sees_previous(const reader *r)
+{
+    reader after = *r;
+    return pxf_scan_equal(r->source.bytes + r->at, word_length(r), "previous") &&
+           accept(&after, "previous") && sees(&after, "(");
+}
+
+static pxf_status read_previous(reader *r, int32_t depth, pxf_setting *value)
+{
+    pxf_setting *items = pxf_arena_alloc(r->arena, 2, sizeof *items);
+    const char *key;
+    if (!items)
+        return pxf_fail_memory(r->error, "the chain");
+    if (depth == MAX_LIST_DEPTH)
+        return fail_at(r, r->at, "this is nested too deeply");
+    *value = (pxf_setting){
+        .form = PXF_FORM_PREVIOUS, .text = "previous", .choice = -1, .items = items, .at = r->at};
+    const bool in_values = r->in_values;
+    r->in_values = accept(r, "previous") && accept(r, "(");
+    if (!sees(r, "$"))
+        return expected(r, "a picture's $name");
+    PXF_TRY(read_value(r, depth + 1, &items[value->item_count++]));
+    if (accept(r, ",") && !sees(r, ")")) {
+        const size_t at = r->at;
+        PXF_TRY(read_key(r, &key));
+        if (key && strcmp(key, "start") != 0)
+            return fail_at(r, at, "previous takes a picture's $name, and start");
+        PXF_TRY(read_value(r, depth + 1, &items[value->item_count++]));
+        accept(r, ",");
+    }
+    r->in_values = in_values;
+    return accept(r, ")") ? PXF_OK : expected(r, "')'");
+}
+
+/* Whether arithmetic goes on past the next word. Other arithmetic is just a word, such as 1/3,
+ * since only its parameter can tell it from a file's name. */
+static bool sees_formula(const reader *r)
+{
+    reader after = *r;
+    const size_t length = word_length(r);
+    after.at += length;
+    skip_blanks(&after);
+    if (!length || sees(r, "$") || at_end(&after))
+        return sees(r, "(");
+    const char last = r->source.bytes[r->at + length - 1], next = after.source.bytes[after.at];
+    if (!next || strchr(",)]", next) || (next == ';' && !r->in_values))
+        return false;
+    return next == '(' || strchr(OPERATORS, last) ||
+           (next == '=' ? sees(&after, "==") : strchr(OPERATORS, next) != NULL);
+}
+
+/* Up to the end of the value, without the blanks before that. 0 if it has no proper end. */
+static size_t formula_length(const reader *r, bool may_end_text)
+{
+    reader end = *r;
+    size_t length = 0, depth = 0;
+    for (; !at_end(&end); skip_blanks(&end)) {
+        const char c = end.source.bytes[end.at];
+        if (!c || is_quote(c))
+            return 0;
+        if (c == ';' || (!depth && strchr(",)]", c)))
+            return depth ? 0 : length;
+        depth += (c == '(') - (c == ')');
+        length = ++end.at - r->at;
+    }
+    return may_end_text && !depth ? length : 0;
+}
+
 static pxf_status read_value(reader *r, int32_t depth, pxf_setting *value)
 {
     *value = (pxf_setting){.form = PXF_FORM_WORD, .choice = -1, .at = r->at};
@@ -162,7 +255,14 @@ static pxf_status read_value(reader *r, int32_t depth, pxf_setting *value)
         return read_items(r, depth, value);
     if (!at_end(r) && is_quote(r->source.bytes[r->at]))
         return read_string(r, value);
-    size_t length = word_length(r);
+    if (sees_previous(r))
+        return read_previous(r, depth, value);
+    size_t length = sees_formula(r) ? formula_length(r, !r->in_values || r->one_value) : 0;
+    if (length) {
+        value->form = PXF_FORM_FORMULA;
+        return read_text(r, length, &value->text);
+    }
+    length = word_length(r);
     double number;
     if (length && pxf_scan_number(r->source.bytes + r->at, length, &number) == length) {
         value->form = PXF_FORM_NUMBER;
@@ -177,23 +277,25 @@ static pxf_status read_value(reader *r, int32_t depth, pxf_setting *value)
 static pxf_status read_argument(reader *r, bool needs_key, pxf_call_argument *argument)
 {
     *argument = (pxf_call_argument){.at = r->at};
+    PXF_TRY(read_key(r, &argument->key));
     PXF_TRY(read_value(r, 0, &argument->value));
-    if (argument->value.form == PXF_FORM_WORD && accept(r, "=")) {
-        argument->key = argument->value.text;
-        return read_value(r, 0, &argument->value);
-    }
-    if (needs_key)
+    if (needs_key && !argument->key)
         return fail_at(r, argument->at, "after a name=value, every value needs its name");
+    if (sees(r, "|") && pxf_setting_is_picture(&argument->value) && argument->value.text[0] == '$')
+        return fail_at(r, r->at, "a value cannot have steps; name their picture in a statement");
     return PXF_OK;
 }
 
 static pxf_status read_call(reader *r, pxf_call *call)
 {
     *call = (pxf_call){.at = r->at};
+    if (sees(r, "$") || sees_previous(r))
+        return fail_at(r, r->at, "a picture can only start a statement, or be a step's value");
+    if (r->calls_left-- == 0)
+        return fail_at(r, r->at, "a chain may have at most 1000 steps");
     PXF_TRY(read_word(r, "a filter's name", &call->name));
-    if (!accept(r, "("))
-        return PXF_OK;
-    for (bool keyed = false; !accept(r, ")");) {
+    r->in_values = accept(r, "(");
+    for (bool keyed = false; r->in_values && !accept(r, ")");) {
         if (call->argument_count == MAX_ARGUMENTS)
             return fail_at(r, r->at, "a step may have at most 1024 values");
         call->arguments = pxf_arena_grow(r->arena, call->arguments, (size_t)call->argument_count,
@@ -206,7 +308,52 @@ static pxf_status read_call(reader *r, pxf_call *call)
         if (!accept(r, ",") && !sees(r, ")"))
             return expected(r, "',' or ')'");
     }
+    r->in_values = false;
     return PXF_OK;
+}
+
+static pxf_status read_steps(reader *r, pxf_written *statement)
+{
+    const bool starts_from_picture =
+        sees(r, "$") || sees_previous(r) || (!at_end(r) && is_quote(r->source.bytes[r->at]));
+    if (starts_from_picture)
+        PXF_TRY(read_value(r, 0, &statement->value));
+    for (bool more = !starts_from_picture; more || accept(r, "|"); more = false) {
+        statement->calls = pxf_arena_grow(r->arena, statement->calls, (size_t)statement->call_count,
+                                          sizeof *statement->calls);
+        if (!statement->calls)
+            return pxf_fail_memory(r->error, "the chain");
+        PXF_TRY(read_call(r, &statement->calls[statement->call_count++]));
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_statement(reader *r, pxf_script *script)
+{
+    pxf_written statement = {.at = r->at};
+    PXF_TRY(read_key(r, &statement.name));
+    const bool variable = statement.name && statement.name[0] != '$';
+    pxf_written **list = variable ? &script->variables : &script->pictures;
+    int32_t *count = variable ? &script->variable_count : &script->picture_count;
+    if (!variable && *count && !(*list)[*count - 1].name)
+        return fail_at(r, (*list)[*count - 1].at,
+                       "nothing can use this picture: name it with $name =, or go on with '|'");
+    if (statement.name && *count == PXF_MAX_NAMES)
+        return fail_at(r, statement.at,
+                       variable ? "a chain may have at most 1000 variables"
+                                : "a chain may name at most 1000 pictures");
+    if (statement.name && strcmp(statement.name, "$") == 0)
+        return fail_at(r, statement.at, "a picture's name must follow its $");
+    PXF_TRY(variable ? read_value(r, 0, &statement.value) : read_steps(r, &statement));
+    *list = pxf_arena_grow(r->arena, *list, (size_t)*count, sizeof statement);
+    if (!*list)
+        return pxf_fail_memory(r->error, "the chain");
+    (*list)[(*count)++] = statement;
+    if (at_end(r) || accept(r, ";"))
+        return PXF_OK;
+    return expected(r, variable         ? "';' after a variable (a picture's name starts with $)"
+                       : statement.name ? "'|' between steps, or ';' after them"
+                                        : "'|' between steps");
 }
 
 static pxf_status begin(reader *r)
@@ -221,29 +368,22 @@ static pxf_status begin(reader *r)
 }
 
 pxf_status pxf_syntax_read_chain(pxf_chain_source source, int32_t most, pxf_arena *arena,
-                                 pxf_call **calls, int32_t *count, pxf_error *error)
+                                 pxf_script *script, pxf_error *error)
 {
-    reader r = {source, 0, arena, error};
-    *calls = NULL;
-    *count = 0;
+    reader r = {.source = source, .arena = arena, .error = error, .calls_left = most};
+    *script = (pxf_script){0};
     PXF_TRY(begin(&r));
-    while (!at_end(&r)) {
-        if (*count && !accept(&r, "|"))
-            return expected(&r, "'|' between steps");
-        if (*count == most)
-            return fail_at(&r, r.at, "a chain may have at most 1000 steps");
-        *calls = pxf_arena_grow(arena, *calls, (size_t)*count, sizeof **calls);
-        if (!*calls)
-            return pxf_fail_memory(error, "the chain");
-        PXF_TRY(read_call(&r, &(*calls)[(*count)++]));
-    }
+    while (!at_end(&r))
+        if (!accept(&r, ";"))
+            PXF_TRY(read_statement(&r, script));
     return PXF_OK;
 }
 
 pxf_status pxf_syntax_read_value(pxf_chain_source source, pxf_arena *arena, pxf_setting *value,
                                  pxf_error *error)
 {
-    reader r = {source, 0, arena, error};
+    reader r = {
+        .source = source, .arena = arena, .error = error, .in_values = true, .one_value = true};
     PXF_TRY(begin(&r));
     PXF_TRY(read_value(&r, 0, value));
     return at_end(&r) ? PXF_OK : expected(&r, "the end of the value");
@@ -269,6 +409,12 @@ void pxf_syntax_write_value(const pxf_setting *value, pxf_text *text)
             pxf_syntax_write_value(&value->items[i], text);
         }
         pxf_text_add(text, "]");
+    } else if (value->form == PXF_FORM_PREVIOUS) {
+        for (int32_t i = 0; i < value->item_count; i++) {
+            pxf_text_add(text, i ? ", start=" : "previous(");
+            pxf_syntax_write_value(&value->items[i], text);
+        }
+        pxf_text_add(text, ")");
     } else if (value->form == PXF_FORM_STRING) {
         write_string(value->text, text);
     } else if (value->form == PXF_FORM_NUMBER && !value->text[0]) {

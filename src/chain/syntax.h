@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "filters/filter.h"
 
-enum { PXF_MAX_STEPS = 1000, PXF_MAX_CHAIN_BYTES = 1 << 20 };
+/* A chain may have so many named pictures, and as many variables. */
+enum { PXF_MAX_STEPS = 1000, PXF_MAX_NAMES = 1000, PXF_MAX_CHAIN_BYTES = 1 << 20 };
 
 /* It needs no closing NUL. */
 typedef struct pxf_chain_source {
@@ -27,9 +28,24 @@ typedef struct pxf_call {
     int32_t argument_count;
 } pxf_call;
 
-/* Results lie in the arena. More than `most` calls are an error. */
+/* One statement. */
+typedef struct pxf_written {
+    const char *name; /* a variable's, a picture's with its "$", or NULL */
+    size_t at;
+    pxf_setting value; /* the variable's, or the picture that the calls start from, if any */
+    pxf_call *calls;
+    int32_t call_count;
+} pxf_written;
+
+typedef struct pxf_script {
+    pxf_written *variables, *pictures; /* only the last picture may have no name */
+    int32_t variable_count, picture_count;
+} pxf_script;
+
+/* Results lie in the arena, where a PREVIOUS has room for both its items. More than `most` calls
+ * are an error. */
 pxf_status pxf_syntax_read_chain(pxf_chain_source source, int32_t most, pxf_arena *arena,
-                                 pxf_call **calls, int32_t *count, pxf_error *error);
+                                 pxf_script *script, pxf_error *error);
 pxf_status pxf_syntax_read_value(pxf_chain_source source, pxf_arena *arena, pxf_setting *value,
                                  pxf_error *error);
 

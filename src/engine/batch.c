@@ -4,8 +4,10 @@
 #include "engine/batch.h"
 
 #include "base/system.h"
+#include "engine/call.h"
 #include "engine/choose.h"
 #include "engine/files.h"
+#include "engine/frame.h"
 #include "engine/item.h"
 #include "engine/plans.h"
 #include "engine/recorders.h"
@@ -24,6 +26,7 @@ typedef struct batch_job {
     pxf_batch batch;
     pxf_feed feed;
     const pxf_image *outputs;
+    uint64_t seed; /* if the caller gives none */
     pxf_error failure;
 } batch_job;
 
@@ -47,14 +50,19 @@ static pxf_status submit_item(const batch_job *job, pxf_item_cursor *cursor, siz
                               const pxf_round_file *file, pxf_gpu *gpu, pxf_error *error)
 {
     pxf_request request;
-    request.options = (pxf_run_options){
-        .time = job->batch.time, .frame = job->batch.frame, .no_wait = job->batch.no_wait};
+    request.options = (pxf_run_options){.time = job->batch.time,
+                                        .frame = job->batch.frame,
+                                        .no_wait = job->batch.no_wait,
+                                        .results = job->batch.results,
+                                        .result_count = job->batch.result_count};
     PXF_TRY(pxf_request_take_images(&request, cursor->chain,
                                     input_of(job, item, file ? &file->image : NULL),
                                     &job->outputs[item], error));
+    request.item = item;
     request.orientation = file ? file->jpeg.orientation : 0;
     PXF_TRY(pxf_item_cursor_move(cursor, item, error));
-    return pxf_chain_submit(cursor->chain, &request, pxf_feed_layout(&job->feed, item), gpu, error);
+    return pxf_chain_submit_frame(cursor->chain, &request, pxf_feed_layout(&job->feed, item), gpu,
+                                  error);
 }
 
 /* --- Whole items on each thread --- */
@@ -136,7 +144,7 @@ static void submit_images(batch_job *job, pxf_item_cursor *cursor, size_t first,
             continue;
         if (submit_item(job, cursor, item, NULL, gpu, &error) != PXF_OK)
             pxf_feed_fail(&job->feed, item, &error);
-        else if (item == first)
+        else if (item == first && !job->batch.result_count)
             pxf_chain_record_items(cursor,
                                    (pxf_item_range){&job->batch, job->outputs, first + 1, end},
                                    added + 1, &job->failure);
@@ -267,6 +275,10 @@ static void run_as_chosen(batch_job *job, pxf_runner *sample)
 static void run_batch(batch_job *job)
 {
     pxf_gpu *named = pxf_device_named_gpu(job->chain->device);
+    if (pxf_chain_remembers(job->chain)) {
+        run_in_rounds(job, NULL);
+        return;
+    }
     if (named) {
         pxf_chain_choose(job->chain, NULL, (pxf_workload){0});
         run_in_rounds(job, named);
@@ -343,6 +355,11 @@ static pxf_status open_job(batch_job *job, pxf_chain *chain, const pxf_batch *ba
     if (job->batch.decode != PXF_DECODE_AUTO && job->batch.decode != PXF_DECODE_CPU)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the batch's `decode` is %d, which names nobody",
                         (int)job->batch.decode);
+    /* All threads must draw by one seed. A value, too, may bring in a draw. */
+    if (!job->batch.seed && (pxf_chain_uses(chain) & PXF_USES_DRAWS || job->batch.value_count)) {
+        job->seed = pxf_chain_own_seed(chain);
+        job->batch.seed = &job->seed;
+    }
     job->chain = chain;
     job->outputs = outputs;
     pxf_feed_open(&job->feed, &job->batch, loader, &chain->device->options.log, &job->failure);
@@ -377,5 +394,6 @@ pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, const pxf_ite
         run_batch(&job);
         pxf_stream_call_end(&call, job.failure.status, &job.failure);
     }
+    pxf_chain_spend_seed(chain);
     return close_job(&job, error);
 }

@@ -63,10 +63,10 @@ void pxf_chain_revise(pxf_chain *chain)
     chain->latest = NULL;
 }
 
-pxf_status pxf_chain_set_steps(pxf_chain *clone, const char *text, pxf_error *error)
+pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
 {
     pxf_recipe *recipe = pxf_recipe_create(&clone->resolver);
-    const pxf_status status = recipe ? pxf_recipe_insert(recipe, 0, text, NULL, error)
+    const pxf_status status = recipe ? pxf_recipe_copy(recipe, original->recipe, error)
                                      : pxf_fail_memory(error, "a chain");
     if (status != PXF_OK) {
         pxf_recipe_destroy(recipe);
@@ -75,16 +75,10 @@ pxf_status pxf_chain_set_steps(pxf_chain *clone, const char *text, pxf_error *er
     pxf_chain_revise(clone);
     pxf_recipe_destroy(clone->recipe);
     clone->recipe = recipe;
+    clone->is_still = original->is_still;
+    if (original->draws.fixed)
+        clone->draws = original->draws;
     return PXF_OK;
-}
-
-pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error)
-{
-    char *text = pxf_chain_text(original, -1);
-    const pxf_status status =
-        text ? pxf_chain_set_steps(clone, text, error) : pxf_fail_memory(error, "a chain");
-    free(text);
-    return status;
 }
 
 pxf_status pxf_chain_apply_values(pxf_chain *chain, size_t item, pxf_error *error)
@@ -131,13 +125,15 @@ void pxf_chain_destroy(pxf_chain *chain)
         pxf_runner_destroy(chain->runners[i]);
     pxf_graph_destroy(chain->lowered.graph);
     pxf_overrides_free(&chain->overrides);
-    if (chain->recipe)
-        pxf_recipe_destroy(chain->recipe);
+    pxf_recipe_destroy(chain->recipe);
+    pxf_arena_free(&chain->wanted_name);
+    pxf_arena_free(&chain->frame_arena);
     for (int32_t i = 0; i < PXF_LANES; i++)
         pxf_workspace_free(&chain->lanes[i]);
     for (int32_t i = 0; i < chain->operand_count; i++) {
         free(chain->operands[i].name);
         pxf_image_destroy(&chain->operands[i].resident);
+        pxf_image_destroy(&chain->operands[i].owned);
         pxf_assets_hold(chain->assets, &chain->operands[i].rendition, NULL);
     }
     free(chain->operands);

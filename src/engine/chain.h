@@ -7,12 +7,15 @@
 #include "engine/launch.h"
 
 /* Enough programs for the formats of a mixed batch, on two devices. JPEG files that a GPU decodes
- * need more: each sampling has its own, upright and turned. */
+ * need more: each sampling has its own, upright and turned. So do several results, and the ways
+ * in which draws can fall. */
 enum { PXF_USUAL_RUNNERS = 8, PXF_RUNNERS = 32 };
 
 /* An image that a step reads besides the chain's input. */
 typedef struct pxf_operand {
-    char *name;               /* a path, or "$name" */
+    char *name; /* a path, or "$name" */
+    pxf_keeping keeping;
+    pxf_image owned;          /* the memory for a picture that the chain keeps */
     pxf_image bound;          /* what was given; zeroed while a name stands for nothing */
     pxf_image image;          /* what a run reads: the same, or one of its bands */
     pxf_image resident;       /* a file's pixels, kept on the chain's GPU */
@@ -35,6 +38,14 @@ typedef struct pxf_described {
     pxf_image output;
 } pxf_described;
 
+/* How calls that give no seed draw. */
+typedef struct pxf_draws {
+    uint64_t seed;
+    int64_t process; /* that picked the seed for its next run, or 0 */
+    bool fixed;      /* by a job, for good */
+    uint64_t index;  /* what a job adds to each call's */
+} pxf_draws;
+
 struct pxf_chain {
     pxf_resolver resolver; /* first, so that its callbacks find the chain */
     pxf_device *device;
@@ -46,10 +57,16 @@ struct pxf_chain {
     /* `edit` counts every change that a binding rests on, from 1, and `revision` only the lasting
      * changes to the steps. Programs outlive both: each is found again by its structure. */
     uint64_t edit, revision;
+    const char *wanted; /* the "$name" that lowerings end with, or NULL for the result */
+    pxf_arena wanted_name, frame_arena;
+    pxf_draws draws;
+    pxf_image remembered_input; /* the shape of the last frame */
+    bool sees_memory;           /* the input that is being lowered has that size */
+    bool is_still;              /* no frame follows, so nothing is remembered */
     pxf_lowered lowered;
     pxf_described described;
     pxf_runner *runners[PXF_RUNNERS]; /* the most recently used first */
-    bool decodes_on_gpu;              /* so it may keep more than the usual number of them */
+    bool keeps_many;                  /* more than the usual number of them */
     uint64_t runners_made;
     pxf_runner *latest; /* the one that pxf_chain_pass describes */
     pxf_workspace lanes[PXF_LANES];
@@ -68,8 +85,12 @@ pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_
 /* Before any lasting change to the steps. */
 void pxf_chain_revise(pxf_chain *chain);
 
-/* Replaces a clone's steps by those of a text, or by those that the original has now. */
-pxf_status pxf_chain_set_steps(pxf_chain *clone, const char *text, pxf_error *error);
+static inline bool pxf_chain_remembers(const pxf_chain *chain)
+{
+    return pxf_recipe_uses(chain->recipe) & PXF_USES_PREVIOUS && !chain->is_still;
+}
+
+/* Replaces a clone's steps by those that the original has now. */
 pxf_status pxf_chain_copy_steps(pxf_chain *clone, const pxf_chain *original, pxf_error *error);
 
 /* pxf_overrides_apply and pxf_overrides_end, for the chain's `overrides`. */
@@ -83,6 +104,8 @@ pxf_resolver pxf_chain_resolver(pxf_chain *chain);
 /* Finds or adds the operand for a name, given with or without its "$". */
 pxf_status pxf_chain_named_operand(pxf_chain *chain, const char *name, int32_t *index,
                                    pxf_error *error);
+pxf_status pxf_chain_kept_operand(pxf_chain *chain, const char *name, pxf_keeping keeping,
+                                  int32_t *index, pxf_error *error);
 
 /* Binds a caller's image; `_set` one that has been checked, or a zeroed one to unbind the name. */
 pxf_status pxf_chain_bind_operand(pxf_chain *chain, int32_t index, const pxf_image *image,

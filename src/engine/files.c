@@ -32,7 +32,7 @@ static pxf_status find_decoder(pxf_file_round *round, pxf_error *error)
     pxf_queue_leave(queue);
     if (!round->enough_jpegs)
         return PXF_OK;
-    round->chain->decodes_on_gpu = true;
+    round->chain->keeps_many = true;
     round->most_bytes /= 2; /* for the round ahead */
     round->ahead->files = calloc(round->most_files, sizeof *round->ahead->files);
     round->jpegs = calloc(round->most_files, sizeof *round->jpegs);

@@ -1,5 +1,7 @@
 #include "engine/item.h"
 
+#include "engine/call.h"
+
 #include <stdlib.h>
 
 typedef struct pxf_lent_operand {
@@ -34,6 +36,7 @@ pxf_status pxf_item_cursor_begin(pxf_item_cursor *cursor, pxf_chain *chain, cons
     *cursor = (pxf_item_cursor){.chain = chain, .batch = batch};
     PXF_TRY(pxf_overrides_begin(&chain->overrides, chain->recipe, batch->values, batch->value_count,
                                 batch->count, error));
+    PXF_TRY(pxf_chain_want_named(chain, batch->picture, error));
     if (!batch->input_count)
         return PXF_OK;
     if (!batch->inputs)
@@ -54,6 +57,8 @@ pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error 
         new_values |= !cursor->started || batch->values[i].count > 1;
     if (new_values)
         PXF_TRY(pxf_chain_apply_values(cursor->chain, item, error));
+    pxf_chain_set_moment(cursor->chain, batch->seed, batch->first_index + item,
+                         (pxf_clock){batch->time, batch->frame});
     for (size_t i = 0; i < cursor->lent_count; i++) {
         const pxf_batch_input *input = &batch->inputs[i];
         if (!cursor->started || input->count > 1)
@@ -66,7 +71,7 @@ pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error 
 
 void pxf_item_cursor_end(pxf_item_cursor *cursor)
 {
-    pxf_chain_restore_values(cursor->chain);
+    pxf_chain_end_call(cursor->chain);
     for (size_t i = 0; i < cursor->lent_count; i++)
         pxf_chain_set_operand(cursor->chain, cursor->lent[i].index, &cursor->lent[i].before);
     free(cursor->lent);

@@ -1,4 +1,5 @@
-/* Gives a chain the values and the second images of one item after another of a batch. */
+/* Gives a chain the values, the draws and the second images of one item after another of a batch.
+ */
 #ifndef PXF_ENGINE_ITEM_H
 #define PXF_ENGINE_ITEM_H
 

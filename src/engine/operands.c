@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pxf_operand *find_operand(const pxf_chain *chain, const char *name)
+static pxf_operand *find_operand(const pxf_chain *chain, const char *name, pxf_keeping keeping)
 {
     for (int32_t i = 0; i < chain->operand_count; i++)
-        if (strcmp(chain->operands[i].name, name) == 0)
+        if (chain->operands[i].keeping == keeping && strcmp(chain->operands[i].name, name) == 0)
             return &chain->operands[i];
     return NULL;
 }
 
-static pxf_operand *add_operand(pxf_chain *chain, const char *name)
+static pxf_operand *add_operand(pxf_chain *chain, const char *name, pxf_keeping keeping)
 {
     char *copy = strdup(name);
     pxf_operand *operands =
@@ -24,7 +24,7 @@ static pxf_operand *add_operand(pxf_chain *chain, const char *name)
         return NULL;
     }
     chain->operands = operands;
-    operands[chain->operand_count] = (pxf_operand){.name = copy};
+    operands[chain->operand_count] = (pxf_operand){.name = copy, .keeping = keeping};
     return &operands[chain->operand_count++];
 }
 
@@ -63,17 +63,19 @@ static pxf_status follow_colours(pxf_chain *chain, pxf_operand *operand, pxf_err
     return PXF_OK;
 }
 
-static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *source,
-                             pxf_image *shape, pxf_error *error)
+static pxf_status open_image(pxf_resolver *resolver, const char *name, pxf_keeping keeping,
+                             int32_t *source, pxf_image *shape, pxf_error *error)
 {
     pxf_chain *chain = (pxf_chain *)resolver;
-    pxf_operand *operand = find_operand(chain, name);
-    if (name[0] == '$' && (!operand || !operand->image.width))
-        return pxf_fail(error, PXF_ERROR_CHAIN, "no image is bound to %s", name);
+    pxf_operand *operand = find_operand(chain, name, keeping);
+    *source = -1;
+    if (name[0] == '$' &&
+        (!operand || !operand->image.width || (keeping == PXF_REMEMBERED && !chain->sees_memory)))
+        return PXF_OK;
     if (!operand) {
         pxf_rendition *held = NULL;
         PXF_TRY(pxf_assets_image(chain->assets, name, &resolver->log, &held, error));
-        operand = add_operand(chain, name);
+        operand = add_operand(chain, name, PXF_GIVEN);
         if (!operand)
             return pxf_fail_memory(error, name);
         operand->rendition = held;
@@ -114,20 +116,27 @@ pxf_resolver pxf_chain_resolver(pxf_chain *chain)
                           .listener = chain->device->options.listener};
 }
 
-pxf_status pxf_chain_named_operand(pxf_chain *chain, const char *name, int32_t *index,
-                                   pxf_error *error)
+pxf_status pxf_chain_kept_operand(pxf_chain *chain, const char *name, pxf_keeping keeping,
+                                  int32_t *index, pxf_error *error)
 {
     const char *bare = name + (name[0] == '$');
     for (*index = 0; *index < chain->operand_count; ++*index) {
-        const char *known = chain->operands[*index].name;
-        if (known[0] == '$' && strcmp(known + 1, bare) == 0)
+        const pxf_operand *known = &chain->operands[*index];
+        if (known->keeping == keeping && known->name[0] == '$' &&
+            strcmp(known->name + 1, bare) == 0)
             return PXF_OK;
     }
     pxf_text full_name = {0};
     pxf_text_printf(&full_name, "$%s", bare);
-    const bool added = !full_name.failed && add_operand(chain, full_name.data);
+    const bool added = !full_name.failed && add_operand(chain, full_name.data, keeping);
     pxf_text_free(&full_name);
     return added ? PXF_OK : pxf_fail_memory(error, name);
+}
+
+pxf_status pxf_chain_named_operand(pxf_chain *chain, const char *name, int32_t *index,
+                                   pxf_error *error)
+{
+    return pxf_chain_kept_operand(chain, name, PXF_GIVEN, index, error);
 }
 
 void pxf_chain_set_operand(pxf_chain *chain, int32_t index, const pxf_image *image)
@@ -186,9 +195,9 @@ pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, 
     for (int32_t i = 0; i < original->operand_count; i++) {
         const pxf_operand *operand = &original->operands[i];
         int32_t index;
-        if (operand->name[0] != '$' || !operand->bound.width)
+        if (operand->name[0] != '$' || !operand->bound.width || operand->keeping == PXF_REMEMBERED)
             continue;
-        PXF_TRY(pxf_chain_named_operand(clone, operand->name, &index, error));
+        PXF_TRY(pxf_chain_kept_operand(clone, operand->name, operand->keeping, &index, error));
         PXF_TRY(pxf_chain_bind_operand(clone, index, &operand->bound, error));
         clone->edit += clone->operands[index].rendition != operand->rendition;
         pxf_assets_hold(clone->assets, &clone->operands[index].rendition, operand->rendition);

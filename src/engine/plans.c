@@ -73,9 +73,11 @@ static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
 static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, pxf_error *error)
 {
     pxf_lowered *lowered = &chain->lowered;
+    chain->sees_memory = input->shape.width == chain->remembered_input.width &&
+                         input->shape.height == chain->remembered_input.height;
     lowered->picture = load_input(lowered->graph, input);
-    const pxf_status status =
-        pxf_recipe_lower(chain->recipe, lowered->graph, &input->shape, &lowered->picture, error);
+    const pxf_status status = pxf_recipe_lower(chain->recipe, chain->wanted, lowered->graph,
+                                               &input->shape, &lowered->picture, error);
     return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : status;
 }
 
@@ -128,6 +130,25 @@ pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_input_form *input,
         *known = (pxf_described){chain->edit, *input, shape_of(&chain->lowered.picture, input)};
     }
     *output = known->output;
+    return PXF_OK;
+}
+
+pxf_status pxf_chain_stored_shape(pxf_chain *chain, const pxf_input_form *input, pxf_image *shape,
+                                  bool *is_input, pxf_error *error)
+{
+    PXF_TRY(lower(chain, pxf_device_named_gpu(chain->device), input, error));
+    const pxf_picture *picture = &chain->lowered.picture;
+    const bool yuv = pxf_layout_describe(input->shape.layout)->yuv;
+    pxf_remap remap;
+    const bool moved = pxf_graph_only_moves(chain->lowered.graph, picture, &remap);
+    *is_input = moved && !remap.transpose && remap.step[0] == 1 && remap.step[1] == 1 &&
+                picture->width == input->shape.width && picture->height == input->shape.height;
+    *shape = *is_input ? input->shape
+                       : (pxf_image){.width = picture->width,
+                                     .height = picture->height,
+                                     .type = moved && !yuv ? input->shape.type : PXF_F32,
+                                     .layout = pxf_layout_for(picture->colours, picture->alpha,
+                                                              yuv ? PXF_RGB : input->layout)};
     return PXF_OK;
 }
 
@@ -240,7 +261,8 @@ static pxf_runner *bind_known(pxf_chain *chain, const pxf_gpu *gpu)
 
 static pxf_status plan_anew(pxf_chain *chain, pxf_gpu *gpu, pxf_runner **runner, pxf_error *error)
 {
-    const int32_t last = (chain->decodes_on_gpu ? PXF_RUNNERS : PXF_USUAL_RUNNERS) - 1;
+    chain->keeps_many |= pxf_recipe_uses(chain->recipe) & PXF_USES_DRAWS;
+    const int32_t last = (chain->keeps_many ? PXF_RUNNERS : PXF_USUAL_RUNNERS) - 1;
     pxf_runner **oldest = &chain->runners[last];
     /* Items of a batch may be waiting in the runner that makes way. */
     if (*oldest && chain->launcher)

@@ -12,6 +12,10 @@ pxf_input_form pxf_input_form_of(const pxf_image *image, pxf_layout layout, bool
 pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_input_form *input, pxf_image *output,
                                   pxf_error *error);
 
+/* A shape that holds the wanted picture without loss; that of the input if it is just that. */
+pxf_status pxf_chain_stored_shape(pxf_chain *chain, const pxf_input_form *input, pxf_image *shape,
+                                  bool *is_input, pxf_error *error);
+
 /* For a run with bands at either end: both must have as many, and the steps must keep gray gray.
  * `output` may be NULL. */
 pxf_status pxf_chain_check_bands(pxf_chain *chain, const pxf_image *input, const pxf_image *output,

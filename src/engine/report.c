@@ -1,6 +1,8 @@
 /* Tells callers about a chain's passes. */
+#include "engine/call.h"
 #include "engine/choose.h"
 #include "engine/plans.h"
+#include "engine/run.h"
 
 static const char *keep(pxf_runner *runner, pxf_text *text)
 {
@@ -60,12 +62,12 @@ static bool add_source(pxf_runner *runner, int32_t index)
     return report->source != NULL;
 }
 
-pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
-                          pxf_error *error)
+static pxf_status plan(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
+                       pxf_error *error)
 {
     pxf_image shape, resolved;
     pxf_runner *runner;
-    PXF_TRY(pxf_chain_output(chain, input, &shape, error));
+    PXF_TRY(pxf_chain_describe_output(chain, input, &shape, error));
     PXF_TRY(pxf_image_resolve(input, "input", &resolved, error));
     if (output)
         PXF_TRY(pxf_image_resolve(output, "output", &shape, error));
@@ -77,6 +79,26 @@ pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_im
             return pxf_fail_memory(error, "the plan's text");
     chain->latest = runner;
     return PXF_OK;
+}
+
+pxf_status pxf_chain_plan_with(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
+                               const pxf_run_options *options, pxf_error *error)
+{
+    pxf_run_options chosen;
+    if (!chain)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the chain is NULL");
+    PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
+    pxf_status status = pxf_chain_begin_call(chain, &chosen, error);
+    if (status == PXF_OK)
+        status = plan(chain, input, output, error);
+    pxf_chain_end_call(chain);
+    return status;
+}
+
+pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_image *output,
+                          pxf_error *error)
+{
+    return pxf_chain_plan_with(chain, input, output, NULL, error);
 }
 
 const pxf_pass_info *pxf_chain_pass(pxf_chain *chain, int32_t index)

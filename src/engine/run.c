@@ -1,7 +1,9 @@
 /* Checks what a caller asks of a chain, and runs it. */
 #include "engine/run.h"
 
+#include "engine/call.h"
 #include "engine/choose.h"
+#include "engine/frame.h"
 #include "engine/plans.h"
 #include "engine/streams.h"
 #include "engine/tiles.h"
@@ -12,16 +14,6 @@ static pxf_status check_chain(const pxf_chain *chain, const void *result, pxf_er
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL",
                         chain ? "place for the result" : "chain");
     return PXF_OK;
-}
-
-/* pxf_chain_restore_values follows even a failure. */
-static pxf_status use_values(pxf_chain *chain, const pxf_run_options *options, pxf_error *error)
-{
-    if (!options->value_count)
-        return PXF_OK;
-    PXF_TRY(pxf_overrides_begin(&chain->overrides, chain->recipe, options->values,
-                                options->value_count, 1, error));
-    return pxf_chain_apply_values(chain, 0, error);
 }
 
 pxf_status pxf_chain_describe_result(pxf_chain *chain, const pxf_image *input, pxf_layout layout,
@@ -38,13 +30,18 @@ pxf_status pxf_chain_describe_result(pxf_chain *chain, const pxf_image *input, p
     return PXF_OK;
 }
 
+pxf_status pxf_chain_describe_output(pxf_chain *chain, const pxf_image *input, pxf_image *output,
+                                     pxf_error *error)
+{
+    pxf_image shape;
+    PXF_TRY(pxf_image_resolve(input, "input", &shape, error));
+    return pxf_chain_describe_result(chain, &shape, shape.layout, output, error);
+}
+
 pxf_status pxf_chain_output(pxf_chain *chain, const pxf_image *input, pxf_image *output,
                             pxf_error *error)
 {
-    pxf_image shape;
-    PXF_TRY(check_chain(chain, output, error));
-    PXF_TRY(pxf_image_resolve(input, "input", &shape, error));
-    return pxf_chain_describe_result(chain, &shape, shape.layout, output, error);
+    return pxf_chain_output_with(chain, input, NULL, output, error);
 }
 
 pxf_status pxf_chain_output_with(pxf_chain *chain, const pxf_image *input,
@@ -54,23 +51,18 @@ pxf_status pxf_chain_output_with(pxf_chain *chain, const pxf_image *input,
     pxf_run_options chosen;
     PXF_TRY(check_chain(chain, output, error));
     PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
-    pxf_status status = use_values(chain, &chosen, error);
+    pxf_status status = pxf_chain_begin_call(chain, &chosen, error);
     if (status == PXF_OK)
-        status = pxf_chain_output(chain, input, output, error);
-    pxf_chain_restore_values(chain);
+        status = pxf_chain_describe_output(chain, input, output, error);
+    pxf_chain_end_call(chain);
     return status;
-}
-
-static bool is_tile(const pxf_run_options *options)
-{
-    return options->full_width || options->full_height;
 }
 
 static pxf_status find_runner(pxf_chain *chain, const pxf_request *request, pxf_layout layout,
                               pxf_gpu *gpu, pxf_runner **runner, pxf_error *error)
 {
     const pxf_run_options *options = &request->options;
-    if (is_tile(options))
+    if (pxf_request_is_tile(request))
         return pxf_chain_tile_runner(chain, request, runner, error);
     if (options->input_x || options->input_y || options->output_x || options->output_y)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a tile needs full_width and full_height");
@@ -112,8 +104,8 @@ static pxf_status run_onto_input(pxf_chain *chain, pxf_runner *runner, const pxf
                                  pxf_error *error)
 {
     /* A GPU that failed half way would leave no input to start again from. */
-    if (!is_in_place(request) || is_tile(&request->options) || runner->gpu || runner->has_foreign ||
-        !pxf_cpu_runs_in_place(runner->plan) ||
+    if (!is_in_place(request) || pxf_request_is_tile(request) || runner->gpu ||
+        runner->has_foreign || !pxf_cpu_runs_in_place(runner->plan) ||
         pxf_chain_choose(chain, runner, (pxf_workload){1, 1}))
         return run_through_spare(chain, runner, *request, error);
     chain->latest = runner;
@@ -204,7 +196,7 @@ pxf_status pxf_chain_submit(pxf_chain *chain, pxf_request *request, pxf_layout l
     if (request->input.layout != PXF_BANDS && request->output.layout != PXF_BANDS)
         return submit_picture(chain, request, layout, launching, error);
     pxf_image whole = request->input;
-    if (is_tile(&request->options)) {
+    if (pxf_request_is_tile(request)) {
         whole = pxf_image_shape(&request->input);
         whole.width = request->options.full_width;
         whole.height = request->options.full_height;
@@ -236,7 +228,14 @@ pxf_status pxf_request_take_images(pxf_request *request, const pxf_chain *chain,
                                    pxf_error *error)
 {
     request->orientation = 0;
+    request->item = 0;
     PXF_TRY(pxf_image_check(input, "input", chain->device, &request->input, error));
+    return pxf_request_take_output(request, chain, output, error);
+}
+
+pxf_status pxf_request_take_output(pxf_request *request, const pxf_chain *chain,
+                                   const pxf_image *output, pxf_error *error)
+{
     PXF_TRY(pxf_image_check(output, "output", chain->device, &request->output, error));
     if (!pxf_image_has_pixels(&request->output))
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the output has no pixels to write to");
@@ -255,18 +254,18 @@ static pxf_status run_request(pxf_chain *chain, pxf_request *request, pxf_error 
 {
     const pxf_run_options *options = &request->options;
     const pxf_layout layout = request->input.layout;
-    PXF_TRY(use_values(chain, options, error));
+    PXF_TRY(pxf_chain_begin_call(chain, options, error));
     /* The bands of an image are a batch. A batch also has room for a result that overlaps an
      * input, and copies it from there without waiting. */
     const bool as_batch =
         layout == PXF_BANDS || (options->no_wait && pxf_image_on_gpu(&request->output) &&
                                 overwrites_a_source(chain, request));
-    if (!as_batch || !pxf_device_named_gpu(chain->device) || is_tile(options) ||
-        options->time_passes)
-        return pxf_chain_submit(chain, request, layout, NULL, error);
+    if (!as_batch || !pxf_device_named_gpu(chain->device) || pxf_request_is_tile(request) ||
+        options->time_passes || pxf_chain_remembers(chain))
+        return pxf_chain_submit_frame(chain, request, layout, NULL, error);
     pxf_gpu *gpu = pxf_chain_choose(chain, NULL, (pxf_workload){0});
     PXF_TRY(pxf_chain_start_launch(chain, (size_t)PXF_MAX(request->input.bands, 1), error));
-    return pxf_chain_end_launch(chain, pxf_chain_submit(chain, request, layout, gpu, error),
+    return pxf_chain_end_launch(chain, pxf_chain_submit_frame(chain, request, layout, gpu, error),
                                 !options->no_wait, error);
 }
 
@@ -280,7 +279,8 @@ pxf_status pxf_chain_run_with(pxf_chain *chain, const pxf_image *input, const px
     pxf_stream_call call;
     PXF_TRY(pxf_stream_call_begin(&call, chain, request.options.stream, error));
     const pxf_status status = run_request(call.chain, &request, error);
-    pxf_chain_restore_values(call.chain);
+    pxf_chain_end_call(call.chain);
+    pxf_chain_spend_seed(chain);
     return pxf_stream_call_end(&call, status, error);
 }
 

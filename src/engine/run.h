@@ -8,10 +8,16 @@
 pxf_status pxf_chain_describe_result(pxf_chain *chain, const pxf_image *input, pxf_layout layout,
                                      pxf_image *output, pxf_error *error);
 
+/* The same for a caller's image, during a call. */
+pxf_status pxf_chain_describe_output(pxf_chain *chain, const pxf_image *input, pxf_image *output,
+                                     pxf_error *error);
+
 /* Checks the caller's images, and sets them in a request. */
 pxf_status pxf_request_take_images(pxf_request *request, const pxf_chain *chain,
                                    const pxf_image *input, const pxf_image *output,
                                    pxf_error *error);
+pxf_status pxf_request_take_output(pxf_request *request, const pxf_chain *chain,
+                                   const pxf_image *output, pxf_error *error);
 
 /* Runs a request whose images and options are set, with the input seen in `layout`. Given a GPU it
  * may instead add it to the chain's launcher, which pxf_chain_start_launch has made ready. */

@@ -92,6 +92,7 @@ bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered);
 typedef struct pxf_request {
     pxf_image input, output;
     int32_t orientation; /* of the input, as in its form */
+    size_t item;         /* which of each further result's images it has */
     const struct pxf_operand *operands;
     const pxf_budget *budget; /* or NULL */
     pxf_run_options options;
@@ -99,6 +100,11 @@ typedef struct pxf_request {
 
 /* The image that a slot's `source` stands for. */
 const pxf_image *pxf_request_source(const pxf_request *request, int32_t source);
+
+static inline bool pxf_request_is_tile(const pxf_request *request)
+{
+    return request->options.full_width || request->options.full_height;
+}
 
 static inline pxf_rect pxf_request_rect(const pxf_request *request)
 {

@@ -1,5 +1,7 @@
 #include "engine/steps.h"
 
+#include "base/system.h"
+#include "chain/link.h"
 #include "engine/chain.h"
 
 #include <assert.h>
@@ -23,7 +25,7 @@ pxf_status pxf_chain_add(pxf_chain *chain, int32_t step, const pxf_step_spec *sp
 
 pxf_status pxf_chain_append(pxf_chain *chain, const pxf_step_spec *spec, pxf_error *error)
 {
-    return pxf_chain_add(chain, pxf_chain_length(chain), spec, error);
+    return pxf_chain_add(chain, PXF_AT_END, spec, error);
 }
 
 pxf_status pxf_chain_add_turn(pxf_chain *chain, int32_t step, int32_t degrees, bool mirrored,
@@ -33,15 +35,41 @@ pxf_status pxf_chain_add_turn(pxf_chain *chain, int32_t step, int32_t degrees, b
     pxf_step_spec rotate = {&pxf_filter_rotate, {PXF_NUMBER_SPEC(degrees)}};
     pxf_step_spec flip = {&pxf_filter_flip, {{.word = degrees == 180 ? "vertical" : "horizontal"}}};
     /* A half turn and a mirror are one flip, upside down. */
-    if (degrees && !(degrees == 180 && mirrored))
-        PXF_TRY(pxf_chain_add(chain, step++, &rotate, error));
+    if (degrees && !(degrees == 180 && mirrored)) {
+        PXF_TRY(pxf_chain_add(chain, step, &rotate, error));
+        step += step != PXF_AT_END;
+    }
     return mirrored ? pxf_chain_add(chain, step, &flip, error) : PXF_OK;
+}
+
+void pxf_chain_dedicate(pxf_chain *chain, const uint64_t *seed, uint64_t index, bool still)
+{
+    chain->draws = (pxf_draws){.seed = seed ? *seed : pxf_entropy(), .fixed = true, .index = index};
+    chain->is_still = still;
+}
+
+void pxf_chain_skip_colour(pxf_chain *chain)
+{
+    pxf_chain_revise(chain);
+    pxf_recipe_skip_colour(chain->recipe);
+}
+
+bool pxf_chain_is_empty(const pxf_chain *chain)
+{
+    return pxf_chain_length(chain) == 0 && !pxf_chain_read(chain, 0);
+}
+
+/* Goes from the result back to the input, past the branches that join on the way. */
+static const pxf_step *step_back(const pxf_chain *chain, int32_t *index)
+{
+    *index = pxf_recipe_step_before(chain->recipe, *index);
+    return pxf_recipe_step(chain->recipe, *index);
 }
 
 bool pxf_chain_changes_transfer(const pxf_chain *chain)
 {
     const pxf_step *step;
-    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+    for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
         if (step->filter->encodings != 0)
             return true;
     return false;
@@ -51,7 +79,7 @@ int32_t pxf_chain_encodings(const pxf_chain *chain)
 {
     int32_t total = 0;
     const pxf_step *step;
-    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+    for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
         total += step->filter->encodings;
     return total;
 }
@@ -59,17 +87,17 @@ int32_t pxf_chain_encodings(const pxf_chain *chain)
 bool pxf_chain_ignores_orientation(const pxf_chain *chain)
 {
     const pxf_step *step;
-    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+    for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
         if (!step->filter->ignores_orientation)
             return false;
-    return true;
+    return !(pxf_recipe_uses(chain->recipe) & PXF_USES_SIZE) && !pxf_chain_read(chain, 0);
 }
 
 double pxf_chain_degrees_turned(const pxf_chain *chain)
 {
     double total = 0;
     const pxf_step *step;
-    for (int32_t i = 0; (step = pxf_recipe_step(chain->recipe, i)); i++)
+    for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
         if (step->filter->degrees_turned)
             total += step->filter->degrees_turned(step);
     return total;
@@ -78,7 +106,8 @@ double pxf_chain_degrees_turned(const pxf_chain *chain)
 bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape)
 {
     const pxf_step *first = pxf_recipe_step(chain->recipe, 0);
-    if (!first || !first->filter->shrunk_size)
+    if (!first || !first->filter->shrunk_size || !pxf_recipe_is_straight(chain->recipe) ||
+        pxf_link_uses(*pxf_recipe_link(chain->recipe, 0)) & PXF_USES_IMAGE)
         return false;
     first->filter->shrunk_size(first, &shape->width, &shape->height);
     return true;
@@ -86,7 +115,9 @@ bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape)
 
 bool pxf_chain_has_halves(const pxf_chain *chain, int32_t step)
 {
-    return pxf_recipe_step(chain->recipe, step)->filter->has_halves;
+    return pxf_recipe_step(chain->recipe, step)->filter->has_halves &&
+           pxf_recipe_is_straight(chain->recipe) &&
+           !pxf_link_has_chance(*pxf_recipe_link(chain->recipe, step));
 }
 
 pxf_status pxf_chain_first_half(const pxf_chain *chain, int32_t step, const pxf_image *input,

@@ -2,7 +2,7 @@
 #ifndef PXF_ENGINE_STEPS_H
 #define PXF_ENGINE_STEPS_H
 
-#include "chain/compose.h"
+#include "chain/recipe.h"
 
 #include <pixfuse/chain.h>
 
@@ -10,7 +10,7 @@
  * converting and for the steps below. `threads` is 0 for one on each core. */
 pxf_status pxf_chain_open_converter(int32_t threads, pxf_chain **chain, pxf_error *error);
 
-/* pxf_chain_insert for one step that is given as data; and the same at the chain's end. */
+/* Adds a step that is given as data, at a place as pxf_recipe_add takes it; or at the end. */
 pxf_status pxf_chain_add(pxf_chain *chain, int32_t step, const pxf_step_spec *spec,
                          pxf_error *error);
 pxf_status pxf_chain_append(pxf_chain *chain, const pxf_step_spec *spec, pxf_error *error);
@@ -19,6 +19,16 @@ pxf_status pxf_chain_append(pxf_chain *chain, const pxf_step_spec *spec, pxf_err
  * then swap left and right if `mirrored`. */
 pxf_status pxf_chain_add_turn(pxf_chain *chain, int32_t step, int32_t degrees, bool mirrored,
                               pxf_error *error);
+
+/* For a job's own clone, and the clones of that. Calls then draw by this seed, or by one that is
+ * picked now for NULL, and add `index` to their own. A still remembers nothing. */
+void pxf_chain_dedicate(pxf_chain *chain, const uint64_t *seed, uint64_t index, bool still);
+
+/* From now on, leaves out the steps that mix colours. */
+void pxf_chain_skip_colour(pxf_chain *chain);
+
+/* Whether its result is always its input. */
+bool pxf_chain_is_empty(const pxf_chain *chain);
 
 /* These sum up what the steps' filters say of themselves: see pxf_filter. */
 bool pxf_chain_changes_transfer(const pxf_chain *chain);

@@ -58,12 +58,17 @@ static pxf_status join_graph(pxf_stream_call *call, captured_chain *captured, vo
 static pxf_status begin_capture(pxf_stream_call *call, const pxf_chain *chain, void *stream,
                                 pxf_error *error)
 {
+    if (pxf_chain_remembers(chain))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
+                        "a CUDA graph cannot capture a chain that has previous()");
     captured_chain *captured = calloc(1, sizeof *captured);
     if (!captured)
         return pxf_fail_memory(error, "a graph's copy of the chain");
     pxf_status status = pxf_chain_clone(chain, NULL, &captured->clone, error);
-    if (status == PXF_OK)
+    if (status == PXF_OK) {
+        captured->clone->draws = chain->draws;
         status = join_graph(call, captured, stream, error);
+    }
     if (status != PXF_OK)
         release(captured);
     return status;

@@ -1,6 +1,8 @@
 #include "engine/tiles.h"
 
+#include "engine/call.h"
 #include "engine/plans.h"
+#include "engine/run.h"
 
 /* Subsampled chroma is shared by pairs of pixels, which a tile must not part. */
 static pxf_status check_tile(const pxf_image *whole, pxf_rect tile, const char *role,
@@ -26,14 +28,12 @@ static pxf_rect input_needed(const pxf_runner *runner, pxf_rect wanted)
     return lane->needed[0];
 }
 
-pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wanted,
-                           pxf_rect *needed, const char **whole_step, pxf_error *error)
+static pxf_status find_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wanted,
+                             pxf_rect *needed, const char **whole_step, pxf_error *error)
 {
     pxf_image resolved, output;
     pxf_runner *runner;
-    if (!needed)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the place for the result is NULL");
-    PXF_TRY(pxf_chain_output(chain, input, &output, error));
+    PXF_TRY(pxf_chain_describe_output(chain, input, &output, error));
     PXF_TRY(pxf_image_resolve(input, "input", &resolved, error));
     if (!pxf_rect_contains(pxf_image_rect(&output), wanted))
         return check_tile(&output, wanted, "wanted part", error);
@@ -42,6 +42,28 @@ pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wa
     if (whole_step)
         *whole_step = runner->plan->whole_step;
     return PXF_OK;
+}
+
+pxf_status pxf_chain_needs_with(pxf_chain *chain, const pxf_image *input,
+                                const pxf_run_options *options, pxf_rect wanted, pxf_rect *needed,
+                                const char **whole_step, pxf_error *error)
+{
+    pxf_run_options chosen;
+    if (!chain || !needed)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL",
+                        chain ? "place for the result" : "chain");
+    PXF_TRY(pxf_options_read(&chosen, sizeof chosen, options, error));
+    pxf_status status = pxf_chain_begin_call(chain, &chosen, error);
+    if (status == PXF_OK)
+        status = find_needs(chain, input, wanted, needed, whole_step, error);
+    pxf_chain_end_call(chain);
+    return status;
+}
+
+pxf_status pxf_chain_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wanted,
+                           pxf_rect *needed, const char **whole_step, pxf_error *error)
+{
+    return pxf_chain_needs_with(chain, input, NULL, wanted, needed, whole_step, error);
 }
 
 pxf_status pxf_chain_tile_runner(pxf_chain *chain, const pxf_request *request, pxf_runner **runner,
@@ -53,7 +75,7 @@ pxf_status pxf_chain_tile_runner(pxf_chain *chain, const pxf_request *request, p
     pxf_rect given = {options->input_x, options->input_y, input.width, input.height};
     input.width = options->full_width;
     input.height = options->full_height;
-    PXF_TRY(pxf_chain_output(chain, &input, &result, error));
+    PXF_TRY(pxf_chain_describe_output(chain, &input, &result, error));
     output.width = result.width;
     output.height = result.height;
     bool blank = !pxf_image_has_pixels(&request->input);

@@ -16,17 +16,6 @@ static const pxf_param params[] = {
                     PXF_RANGE(-PXF_MAX_SIDE, PXF_MAX_SIDE), PXF_SLIDER(-2048, 2048)),
 };
 
-/* Reading a file now reports a bad one with the chain's other mistakes. */
-static pxf_status check(pxf_step *step, pxf_error *error)
-{
-    const char *name = step->values[SOURCE].text;
-    int32_t source;
-    pxf_image shape;
-    return name[0] == '$'
-               ? PXF_OK
-               : step->resolver->open_image(step->resolver, name, &source, &shape, error);
-}
-
 static pxf_value screen(pxf_graph *g, pxf_value below, pxf_value above)
 {
     return pxf_sub(g, pxf_add(g, below, above), pxf_mul(g, below, above));
@@ -95,13 +84,8 @@ static void composite(const pxf_lowering *l, const pxf_picture *overlay)
 
 static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 {
-    pxf_resolver *resolver = l->step->resolver;
-    int32_t source;
-    pxf_image shape;
-    l->step->blamed = SOURCE;
-    l->step->blamed_offset = -1;
-    PXF_TRY(resolver->open_image(resolver, l->step->values[SOURCE].text, &source, &shape, error));
-    pxf_picture overlay = pxf_graph_load(l->graph, pxf_graph_source(l->graph, source, &shape));
+    pxf_picture overlay;
+    PXF_TRY(pxf_step_picture(l, SOURCE, -1, &overlay, error));
     place(l, &overlay);
     if (overlay.colours != l->picture->colours) {
         pxf_picture_to_rgb(&overlay);
@@ -118,6 +102,5 @@ const pxf_filter pxf_filter_blend = {
              "image has. Pixels that the other image does not cover are unchanged.",
              "blend(\"logo.png\", opacity=0.8, x=12, y=12)"},
     PXF_PARAMS(params),
-    .check = check,
     .lower = lower,
 };

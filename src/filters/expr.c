@@ -108,7 +108,7 @@ static pxf_status check(pxf_step *step, pxf_error *error)
     const pxf_image shape = {.width = 1, .height = 1};
     pxf_graph_begin_step(graph, step->filter->info.name);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
-    pxf_status status = lower(&(pxf_lowering){step, graph, &picture, &shape}, error);
+    pxf_status status = lower(&(pxf_lowering){step, graph, &picture, &shape, NULL, false}, error);
     pxf_graph_destroy(graph);
     return status;
 }

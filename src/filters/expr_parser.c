@@ -24,6 +24,7 @@ typedef struct parser {
     size_t binding_count, assignments;
     pxf_value guard;
     int32_t depth;
+    pxf_value *formula; /* its result, if the text is one */
     pxf_arena arena;
     pxf_error *error;
 } parser;
@@ -148,6 +149,14 @@ static pxf_status store(parser *p, pxf_expr_token name, pxf_value value)
 static pxf_status call(parser *p, pxf_expr_token name, pxf_expr_operand *operands, int32_t count)
 {
     int32_t least = 0, most = 0;
+    if (p->formula && pxf_token_is(name, "random")) {
+        if (count != 2)
+            return fail_at(p, name, "random takes a lowest and a highest value");
+        operands[0] =
+            (pxf_expr_operand){.value = pxf_mix(p->g, operands[0].value, operands[1].value,
+                                                pxf_graph_uniform(p->g, 0))};
+        return PXF_OK;
+    }
     for (size_t i = 0; pxf_function_at(i); i++) {
         const pxf_function *function = pxf_function_at(i);
         if (!pxf_token_is(name, function->name))
@@ -432,10 +441,20 @@ static pxf_status parse_statement(parser *p)
     return PXF_OK;
 }
 
+static pxf_status parse_formula(parser *p)
+{
+    pxf_expr_operand result;
+    PXF_TRY(parse_conditional(p, &result));
+    *p->formula = result.value;
+    return p->token.kind == PXF_TOKEN_END ? PXF_OK : expected(p, "an operator");
+}
+
 static pxf_status run(parser *p, pxf_expr_variable *variables, size_t variable_count)
 {
     for (size_t i = 0; i < variable_count; i++)
         PXF_TRY(bind(p, variables[i], false));
+    if (p->formula)
+        return parse_formula(p);
     while (p->token.kind != PXF_TOKEN_END)
         PXF_TRY(parse_statement(p));
     for (size_t i = 0; i < variable_count; i++)
@@ -443,9 +462,9 @@ static pxf_status run(parser *p, pxf_expr_variable *variables, size_t variable_c
     return PXF_OK;
 }
 
-pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length,
-                        pxf_expr_variable *variables, size_t variable_count, size_t *blamed,
-                        pxf_error *error)
+pxf_status pxf_expr_formula(pxf_graph *graph, const char *text, size_t length,
+                            pxf_expr_variable *variables, size_t variable_count, pxf_value *result,
+                            size_t *blamed, pxf_error *error)
 {
     *blamed = 0;
     if (length > PXF_MAX_EXPR_BYTES)
@@ -456,9 +475,17 @@ pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length,
                 .blamed = text,
                 .token = pxf_token_read(text, text + length),
                 .guard = pxf_graph_const(graph, 1),
+                .formula = result,
                 .error = error};
     pxf_status status = run(&p, variables, variable_count);
     *blamed = (size_t)(p.blamed - text);
     pxf_arena_free(&p.arena);
     return status;
+}
+
+pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length,
+                        pxf_expr_variable *variables, size_t variable_count, size_t *blamed,
+                        pxf_error *error)
+{
+    return pxf_expr_formula(graph, text, length, variables, variable_count, NULL, blamed, error);
 }

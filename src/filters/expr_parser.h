@@ -19,4 +19,10 @@ pxf_status pxf_expr_run(pxf_graph *graph, const char *text, size_t length,
                         pxf_expr_variable *variables, size_t variable_count, size_t *blamed,
                         pxf_error *error);
 
+/* The same for the one expression of a value's arithmetic. It may also call random(low, high), each
+ * of which makes a uniform that stands for a draw from 0 to 1. */
+pxf_status pxf_expr_formula(pxf_graph *graph, const char *text, size_t length,
+                            pxf_expr_variable *variables, size_t variable_count, pxf_value *result,
+                            size_t *blamed, pxf_error *error);
+
 #endif

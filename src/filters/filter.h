@@ -7,7 +7,7 @@
 #include "plan/graph.h"
 
 #include <math.h>
-#include <pixfuse/describe.h>
+#include <pixfuse/graph.h>
 
 /* --- Parameters and their values --- */
 
@@ -16,7 +16,9 @@
  * A TEXT takes a word, a number's spelling or a string. */
 typedef struct pxf_param {
     pxf_param_info info;
-    bool several;  /* TEXT, FILE and CHOICE: also takes a list of them */
+    bool several;  /* TEXT, FILE, IMAGE and CHOICE: also takes a list of them */
+    bool gathers;  /* the first of a table: its list is all the values that have no name */
+    bool whole;    /* LIST: arithmetic is rounded, as it is for an INTEGER */
     bool anything; /* takes any value as it was written, for the filter to check; but an IMAGE's
                       path is a path */
 } pxf_param;
@@ -36,8 +38,18 @@ typedef enum pxf_form {
     PXF_FORM_NUMBER,
     PXF_FORM_WORD,
     PXF_FORM_STRING,
-    PXF_FORM_LIST
+    PXF_FORM_LIST,
+    PXF_FORM_FORMULA,  /* arithmetic; a word becomes one where a number is wanted */
+    PXF_FORM_PREVIOUS, /* its items are the "$name" and, if given, the start */
 } pxf_form;
+
+/* Beside those of pxf_use. */
+enum {
+    PXF_USES_SIZE = 1 << 8, /* `width` or `height` */
+    PXF_USES_VARIABLES = 1 << 9,
+    PXF_USES_ARITHMETIC = 1 << 10,
+    PXF_USES_IMAGE = PXF_USES_DRAWS | PXF_USES_CLOCK | PXF_USES_SIZE, /* it differs by image */
+};
 
 /* A value, checked against its parameter. */
 typedef struct pxf_setting {
@@ -55,7 +67,18 @@ typedef struct pxf_setting {
     const struct pxf_setting *items;
     int32_t item_count;
     size_t at; /* where it began in the text that it was read from */
+    /* Arithmetic, here or in an item, is worked out into `numbers` before `check` and `lower`. */
+    uint32_t uses; /* 0 without any; else what it reads, also through variables */
+    const struct pxf_formula *formula;
+    double ends[2]; /* of a formula: its numbers if every draw were its lowest, and its highest */
 } pxf_setting;
+
+/* Of an IMAGE's value or item: whether it is a picture, and not what `anything` allows. */
+static inline bool pxf_setting_is_picture(const pxf_setting *value)
+{
+    return value->form == PXF_FORM_WORD || value->form == PXF_FORM_STRING ||
+           value->form == PXF_FORM_PREVIOUS;
+}
 
 /* Whether a LIST has these rows and columns, or as many numbers without nesting. */
 static inline bool pxf_setting_is_table(const pxf_setting *list, int32_t rows, int32_t columns)
@@ -85,12 +108,16 @@ typedef struct pxf_step {
     pxf_param *params;
     pxf_setting *values;
     int32_t param_count;
-    /* The keys that were written and are not in the table. */
+    const struct pxf_step *variables; /* the chain's, as the parameters of a step */
+    /* During `open`: the keys that were written and are not in the table, and their values as they
+     * were written. "chance" is among them, and is the chain's unless the filter declares it. */
     const char *const *other_keys;
+    const pxf_setting *other_values;
     int32_t other_key_count;
-    uint64_t serial; /* no other step has had it, so it can stand for what `open` has read */
-    void *state;     /* the filter's own */
-    pxf_arena arena; /* lives as long as the step; allocate from it in `open` alone */
+    uint64_t serial;    /* no other step has had it, so it can stand for what `open` has read */
+    void *state;        /* the filter's own */
+    pxf_arena arena;    /* lives as long as the step; allocate from it in `open` alone */
+    bool mixes_colours; /* the filter's, unless `check` knows better */
     pxf_half half;
     pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
     /* Where a message's caret goes: see pxf_step_fail. */
@@ -99,6 +126,7 @@ typedef struct pxf_step {
 } pxf_step;
 
 #define PXF_HOST_PREFIX "host."
+#define PXF_CHANCE "chance"
 
 /* With the filter's table, and no values yet. Free its arena even if this fails. */
 pxf_status pxf_step_init(pxf_step *step, const struct pxf_filter *filter, pxf_resolver *resolver,
@@ -109,8 +137,12 @@ pxf_status pxf_step_init(pxf_step *step, const struct pxf_filter *filter, pxf_re
  * is then "host.<name>"; that spelling always reaches the table. */
 pxf_status pxf_step_declare(pxf_step *step, const pxf_param *param, pxf_error *error);
 
+/* The index of one of the chain's variables among the parameters of `variables`, or -1. */
+int32_t pxf_step_find_variable(const pxf_step *step, const char *name, size_t length);
+
 /* Fails with PXF_ERROR_CHAIN. The chain's text is added to the message, with a caret under the
- * value of parameter `param`, or under the step for -1; `_at` puts it on a byte of that string. */
+ * value of parameter `param`, or under the step for -1; `_at` puts it on a byte of that string,
+ * or on an item of that list. */
 #define pxf_step_fail_at(step, param, offset, error, ...)                                          \
     ((step)->blamed = (param), (step)->blamed_offset = (offset),                                   \
      pxf_fail(error, PXF_ERROR_CHAIN, __VA_ARGS__))
@@ -138,13 +170,31 @@ static inline int32_t pxf_step_choice(const pxf_step *step, int32_t param)
 
 /* --- Filters --- */
 
+/* Gives steps the pictures that their values stand for. */
+typedef struct pxf_pictures {
+    /* A colour that stands in for a picture takes the size and the channels of `beside`. */
+    pxf_status (*find)(struct pxf_pictures *pictures, const pxf_setting *value,
+                       const pxf_picture *beside, pxf_picture *found, pxf_error *error);
+} pxf_pictures;
+
 /* One step's turn in building a graph. */
 typedef struct pxf_lowering {
     pxf_step *step;
     pxf_graph *graph;
     pxf_picture *picture;   /* the step's input, to be replaced by its result */
     const pxf_image *input; /* the shape of the chain's input */
+    pxf_pictures *pictures;
+    bool idle; /* `chance` has left the step out: see `idles` */
 } pxf_lowering;
+
+/* The picture of an IMAGE parameter, or of one item of its list; `item` is -1 for the former. */
+pxf_status pxf_step_picture(const pxf_lowering *lowering, int32_t param, int32_t item,
+                            pxf_picture *picture, pxf_error *error);
+
+/* Fails, with the caret on that value, unless such a picture has the size of `model`. */
+pxf_status pxf_step_match_size(const pxf_lowering *lowering, int32_t param, int32_t item,
+                               const pxf_picture *picture, const pxf_picture *model,
+                               pxf_error *error);
 
 /* Setting a live parameter stores the value and calls `check`, and nothing else. Setting any other
  * opens a new step, and closes the old one if that succeeds. Either way the chain is lowered anew
@@ -163,6 +213,11 @@ typedef struct pxf_filter {
     pxf_status (*check)(pxf_step *step, pxf_error *error);
     /* Several graphs of a step may be alive at once: keep what is one graph's in its arena. */
     pxf_status (*lower)(const pxf_lowering *lowering, pxf_error *error);
+    /* Where `chance` leaves a step out, the chain picks its input in place of its result. That
+     * takes another program if their sizes differ; so a filter that moves pixels lowers itself with
+     * values that change nothing, when `idle` says so. */
+    bool idles;
+    bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */
 
     /* What jobs, which add steps around a chain, need to know. All are optional. */
     int32_t encodings;        /* 1 from linear to coded light, -1 back; a job then adds no curve */

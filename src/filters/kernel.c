@@ -10,21 +10,26 @@
     PXF_CHOICES("gray8", "rgb8", "bgr8", "rgba8", "bgra8", "gray16", "rgb16", "bgr16", "rgba16",   \
                 "bgra16", "grayf", "rgbf", "bgrf", "rgbaf", "bgraf")
 
+#define AXES_PARAM(name_, help_, ...)                                                              \
+    {                                                                                              \
+        .info = {.name = (name_), .kind = PXF_PARAM_LIST, .help = (help_), __VA_ARGS__},           \
+        .whole = true                                                                              \
+    }
+
 static const pxf_param params[] = {
     [KERNEL_FILE] =
         PXF_PARAM("file", FILE, "Source in OpenCL C, CUDA, GLSL or HLSL.", .required = true),
     [KERNEL_ENTRY] = PXF_PARAM("entry", TEXT, "One of the file's kernels; the first if not given."),
-    [KERNEL_SIZE] = PXF_PARAM("size", LIST, "The result's width and height; else the input's.",
-                              .length = 2, .live = true, PXF_RANGE(1, PXF_MAX_SIDE)),
+    [KERNEL_SIZE] = AXES_PARAM("size", "The result's width and height; else the input's.",
+                               .length = 2, .live = true, PXF_RANGE(1, PXF_MAX_SIDE)),
     [KERNEL_LAYOUT] = PXF_PARAM(
         "layout", CHOICE, "The pixels in raw buffers; else four of a buffer's elements.", LAYOUTS),
     [KERNEL_OUT_LAYOUT] =
         PXF_PARAM("out_layout", CHOICE, "The same for the result, where that differs.", LAYOUTS),
-    [KERNEL_GRID] =
-        PXF_PARAM("grid", LIST, "Work items along 1 to 3 axes; else one for each pixel.",
-                  .live = true, PXF_RANGE(1, INT32_MAX)),
+    [KERNEL_GRID] = AXES_PARAM("grid", "Work items along 1 to 3 axes; else one for each pixel.",
+                               .live = true, PXF_RANGE(1, INT32_MAX)),
     [KERNEL_GROUP] =
-        PXF_PARAM("group", LIST, "Work items in a group, along 1 to 3 axes.", PXF_RANGE(1, 65536)),
+        AXES_PARAM("group", "Work items in a group, along 1 to 3 axes.", PXF_RANGE(1, 65536)),
     [KERNEL_DEFINE] = {.info = {.name = "define",
                                 .kind = PXF_PARAM_TEXT,
                                 .help = "A macro, as NAME or \"NAME=VALUE\", or a list of them."},
@@ -106,7 +111,7 @@ static pxf_param describe_value(pxf_arena *arena, const pxf_variable *variable)
         info.slider_min = type->kind == PXF_UNSIGNED ? 0 : fmin(2 * initial, 0);
         info.slider_max = fmax(2 * initial, type->kind == PXF_REAL ? 1 : 16);
     }
-    return (pxf_param){.info = info};
+    return (pxf_param){.info = info, .whole = type->kind != PXF_REAL};
 }
 
 /* Under the name by which the chain sets it, since a member of a block has several. */
@@ -262,4 +267,5 @@ const pxf_filter pxf_filter_kernel = {
     .close = close_kernel,
     .check = check_kernel,
     .lower = pxf_kernel_step_lower,
+    .runs_alone = true,
 };

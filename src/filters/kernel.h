@@ -43,7 +43,7 @@ pxf_status pxf_kernel_step_lower(const pxf_lowering *lowering, pxf_error *error)
 static inline bool pxf_kernel_setting_is_image(const pxf_variable *variable,
                                                const pxf_setting *value)
 {
-    return pxf_variable_holds_pixels(variable) && value->text && value->form != PXF_FORM_NUMBER;
+    return pxf_variable_holds_pixels(variable) && pxf_setting_is_picture(value);
 }
 
 #endif

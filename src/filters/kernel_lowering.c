@@ -143,25 +143,22 @@ static pxf_status shape_variable(const pxf_lowering *l, kernel_pass *pass, int32
 }
 
 static pxf_status add_second_image(const pxf_lowering *l, kernel_pass *pass, int32_t index,
-                                   const char *name, pxf_error *error)
+                                   pxf_error *error)
 {
-    pxf_resolver *resolver = l->step->resolver;
-    int32_t source;
-    pxf_image shape;
-    PXF_TRY(resolver->open_image(resolver, name, &source, &shape, error));
-    const pxf_image *output = &pass->launch.output;
+    const int32_t param = ((const pxf_kernel_step *)l->step->state)->params[index];
+    pxf_picture picture;
+    PXF_TRY(pxf_step_picture(l, param, -1, &picture, error));
+    const pxf_picture output = {.width = pass->launch.output.width,
+                                .height = pass->launch.output.height};
     bool raw = pass->entry->variables[index].info.kind == PXF_VARIABLE_BUFFER;
     /* A kernel cannot ask a pointer for its size, so would read past a smaller image. */
-    if ((index == pass->output &&
-         (shape.width != output->width || shape.height != output->height)) ||
-        (raw && (shape.width != l->picture->width || shape.height != l->picture->height)))
-        return pxf_step_fail(l->step, ((pxf_kernel_step *)l->step->state)->params[index], error,
-                             "%s is %dx%d, and must have the image's size, %dx%d", name,
-                             shape.width, shape.height, l->picture->width, l->picture->height);
-    if (index != pass->output)
-        PXF_TRY(shape_variable(l, pass, index, raw ? KERNEL_LAYOUT : -1, shape.width, shape.height,
-                               error));
-    pxf_picture picture = pxf_graph_load(l->graph, pxf_graph_source(l->graph, source, &shape));
+    if (raw)
+        PXF_TRY(pxf_step_match_size(l, param, -1, &picture, l->picture, error));
+    if (index == pass->output)
+        PXF_TRY(pxf_step_match_size(l, param, -1, &picture, &output, error));
+    else
+        PXF_TRY(shape_variable(l, pass, index, raw ? KERNEL_LAYOUT : -1, picture.width,
+                               picture.height, error));
     flip_if_asked(l, &picture);
     return add_input(l, pass, index, &picture, error);
 }
@@ -224,7 +221,7 @@ static pxf_status bind_variable(const pxf_lowering *l, kernel_pass *pass, int32_
     const pxf_setting *value = pxf_kernel_step_given(l->step, index);
     pxf_argument *argument = &pass->arguments[index];
     if (value && pxf_kernel_setting_is_image(variable, value))
-        return add_second_image(l, pass, index, value->text, error);
+        return add_second_image(l, pass, index, error);
     if (value && index == pass->output)
         return pxf_step_fail(l->step, -1, error, "%s holds the result, so takes no list",
                              variable->info.name);

@@ -24,8 +24,8 @@ static pxf_status lower_crop(const pxf_lowering *l, pxf_error *error)
 {
     const int32_t whole[2] = {l->picture->width, l->picture->height};
     pxf_remap remap = {.step = {1, 1}};
-    int32_t kept[2];
-    for (int32_t axis = 0; axis < 2; axis++) {
+    int32_t kept[2] = {whole[0], whole[1]};
+    for (int32_t axis = 0; axis < 2 && !l->idle; axis++) {
         int32_t start = remap.offset[axis] = pxf_step_integer(l->step, X + axis);
         int32_t room = whole[axis] - start;
         kept[axis] =
@@ -48,6 +48,7 @@ const pxf_filter pxf_filter_crop = {
              "crop(16, 8, 96, 64)"},
     PXF_PARAMS(crop_params),
     .lower = lower_crop,
+    .idles = true,
 };
 
 enum { LEFT, TOP, RIGHT, BOTTOM, COLOR };
@@ -67,11 +68,13 @@ static const pxf_param pad_params[] = {
 
 static pxf_status lower_pad(const pxf_lowering *l, pxf_error *error)
 {
-    int32_t left = pxf_step_integer(l->step, LEFT), top = pxf_step_integer(l->step, TOP);
-    int32_t width = left + l->picture->width + pxf_step_integer(l->step, RIGHT);
-    int32_t height = top + l->picture->height + pxf_step_integer(l->step, BOTTOM);
+    int32_t margin[4];
+    for (int32_t side = LEFT; side <= BOTTOM; side++)
+        margin[side] = l->idle ? 0 : pxf_step_integer(l->step, side);
+    int32_t width = margin[LEFT] + l->picture->width + margin[RIGHT];
+    int32_t height = margin[TOP] + l->picture->height + margin[BOTTOM];
     PXF_TRY(pxf_check_size(l->step, width, height, error));
-    pxf_remap remap = {.padded = true, .step = {1, 1}, .offset = {-left, -top}};
+    pxf_remap remap = {.padded = true, .step = {1, 1}, .offset = {-margin[LEFT], -margin[TOP]}};
     pxf_picture_admit(l, COLOR, remap.fill);
     move(l, remap, width, height);
     return PXF_OK;
@@ -84,9 +87,10 @@ const pxf_filter pxf_filter_pad = {
              "pad(8, 8, 8, 8, crimson)"},
     PXF_PARAMS(pad_params),
     .lower = lower_pad,
+    .idles = true,
 };
 
-enum { HORIZONTAL, VERTICAL, BOTH };
+enum { HORIZONTAL, VERTICAL, BOTH, NONE };
 
 static const pxf_param flip_params[] = {
     PXF_PARAM("axis", CHOICE, "The direction in which pixels move.", .default_text = "horizontal",
@@ -97,7 +101,7 @@ static pxf_status lower_flip(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
     const int32_t size[2] = {l->picture->width, l->picture->height};
-    const int32_t choice = pxf_step_choice(l->step, 0);
+    const int32_t choice = l->idle ? NONE : pxf_step_choice(l->step, 0);
     pxf_remap remap = {.step = {1, 1}};
     for (int32_t axis = HORIZONTAL; axis <= VERTICAL; axis++) {
         if (choice == axis || choice == BOTH) {
@@ -116,4 +120,5 @@ const pxf_filter pxf_filter_flip = {
              "flip"},
     PXF_PARAMS(flip_params),
     .lower = lower_flip,
+    .idles = true,
 };

@@ -41,7 +41,7 @@ static pxf_status lower_second_half(const pxf_lowering *l, pxf_error *error)
     pxf_resolver *resolver = l->step->resolver;
     int32_t source;
     pxf_image shape;
-    PXF_TRY(resolver->open_image(resolver, PXF_SUMMED_ROWS, &source, &shape, error));
+    PXF_TRY(resolver->open_image(resolver, PXF_SUMMED_ROWS, PXF_GIVEN, &source, &shape, error));
     *l->picture = pxf_graph_load(l->graph, pxf_graph_source(l->graph, source, &shape));
     pxf_picture_unpremultiply(l->graph, l->picture);
     return PXF_OK;
@@ -88,6 +88,9 @@ static pxf_status lower_resize(const pxf_lowering *l, pxf_error *error)
 {
     const pxf_step *step = l->step;
     const double whole[2] = {l->picture->width, l->picture->height};
+    const pxf_resampling method = (pxf_resampling)pxf_step_choice(step, METHOD);
+    if (l->idle)
+        return resize(l, method, whole, whole[0], whole[1], error);
     const double *extent = pxf_step_has(step, EXTENT) ? step->values[EXTENT].numbers : whole;
     if (extent[0] > whole[0] || extent[1] > whole[1])
         return pxf_step_fail(l->step, EXTENT, error, "extent reaches outside the %.0fx%.0f image",
@@ -102,8 +105,7 @@ static pxf_status lower_resize(const pxf_lowering *l, pxf_error *error)
         height = pxf_step_has(step, HEIGHT) ? pxf_step_number(step, HEIGHT)
                                             : extent[1] * width / extent[0];
     }
-    return resize(l, (pxf_resampling)pxf_step_choice(step, METHOD), extent, whole_side(width),
-                  whole_side(height), error);
+    return resize(l, method, extent, whole_side(width), whole_side(height), error);
 }
 
 const pxf_filter pxf_filter_resize = {
@@ -119,6 +121,7 @@ const pxf_filter pxf_filter_resize = {
     PXF_PARAMS(resize_params),
     .check = check_resize,
     .lower = lower_resize,
+    .idles = true,
     .has_halves = true,
 };
 
@@ -138,7 +141,8 @@ static pxf_status lower_thumbnail(const pxf_lowering *l, pxf_error *error)
 {
     int32_t width = l->picture->width, height = l->picture->height;
     const double whole[2] = {width, height};
-    thumbnail_size(l->step, &width, &height);
+    if (!l->idle)
+        thumbnail_size(l->step, &width, &height);
     return resize(l, PXF_RESAMPLE_LANCZOS, whole, width, height, error);
 }
 
@@ -151,6 +155,7 @@ const pxf_filter pxf_filter_thumbnail = {
              "thumbnail(64)"},
     PXF_PARAMS(thumbnail_params),
     .lower = lower_thumbnail,
+    .idles = true,
     .has_halves = true,
     .shrunk_size = thumbnail_size,
 };

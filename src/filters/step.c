@@ -1,5 +1,7 @@
 #include "filters/filter.h"
 
+#include "base/scan.h"
+
 #include <float.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -46,7 +48,11 @@ pxf_status pxf_step_declare(pxf_step *step, const pxf_param *param, pxf_error *e
 pxf_status pxf_step_init(pxf_step *step, const pxf_filter *filter, pxf_resolver *resolver,
                          const char *directory, pxf_error *error)
 {
-    *step = (pxf_step){.filter = filter, .resolver = resolver, .blamed = -1, .blamed_offset = -1};
+    *step = (pxf_step){.filter = filter,
+                       .resolver = resolver,
+                       .mixes_colours = filter->mixes_colours,
+                       .blamed = -1,
+                       .blamed_offset = -1};
     static atomic_uint_fast64_t steps_made;
     step->serial = ++steps_made;
     step->directory = keep(&step->arena, "", directory);
@@ -58,4 +64,48 @@ pxf_status pxf_step_init(pxf_step *step, const pxf_filter *filter, pxf_resolver 
         step->params[step->param_count++] = filter->params[i];
     }
     return step->arena.failed ? pxf_fail_memory(error, "a step") : PXF_OK;
+}
+
+int32_t pxf_step_find_variable(const pxf_step *step, const char *name, size_t length)
+{
+    for (int32_t i = 0; i < step->variables->param_count; i++)
+        if (pxf_scan_equal(name, length, step->variables->params[i].info.name))
+            return i;
+    return -1;
+}
+
+static const pxf_setting *value_at(const pxf_step *step, int32_t param, int32_t item)
+{
+    return item < 0 ? &step->values[param] : &step->values[param].items[item];
+}
+
+pxf_status pxf_step_picture(const pxf_lowering *lowering, int32_t param, int32_t item,
+                            pxf_picture *picture, pxf_error *error)
+{
+    pxf_step *step = lowering->step;
+    const pxf_status status = lowering->pictures->find(
+        lowering->pictures, value_at(step, param, item), lowering->picture, picture, error);
+    if (status != PXF_OK) {
+        step->blamed = param;
+        step->blamed_offset = item;
+    }
+    return status;
+}
+
+pxf_status pxf_step_match_size(const pxf_lowering *lowering, int32_t param, int32_t item,
+                               const pxf_picture *picture, const pxf_picture *model,
+                               pxf_error *error)
+{
+    if (picture->width == model->width && picture->height == model->height)
+        return PXF_OK;
+    const pxf_setting *value = value_at(lowering->step, param, item);
+    if (value->form != PXF_FORM_PREVIOUS)
+        return pxf_step_fail_at(lowering->step, param, item, error,
+                                "%s is %dx%d, and must have the image's size, %dx%d", value->text,
+                                picture->width, picture->height, model->width, model->height);
+    return pxf_step_fail_at(
+        lowering->step, param, item, error,
+        "previous(%s) is %dx%d, and must have the image's size, %dx%d%s", value->items->text,
+        picture->width, picture->height, model->width, model->height,
+        value->item_count > 1 ? "" : "; on the first frame it is $input, unless start= is given");
 }

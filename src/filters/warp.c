@@ -21,6 +21,16 @@ static void sample(const pxf_lowering *l, pxf_warp warp, int32_t width, int32_t 
         pxf_picture_filter(l, &primitive, width, height);
 }
 
+/* For a step that is left out. Weighting would take the colour out of clear pixels, and spread a
+ * float's infinity. */
+static pxf_status sample_idly(const pxf_lowering *l, pxf_warp warp)
+{
+    memcpy(warp.matrix, (const double[3][3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof warp.matrix);
+    if (pxf_keeps_idle_step(l) && !l->picture->alpha && !pxf_type_is_float(l->input->type))
+        sample(l, warp, l->picture->width, l->picture->height);
+    return PXF_OK;
+}
+
 enum { DEGREES, ROTATE_COLOR };
 
 static const pxf_param rotate_params[] = {
@@ -51,9 +61,11 @@ static pxf_status lower_rotate(const pxf_lowering *l, pxf_error *error)
     pxf_picture_admit(l, ROTATE_COLOR, warp.fill);
     if (fmod(degrees, 90) == 0) {
         if (degrees != 0 || pxf_keeps_idle_step(l))
-            turn(l, ((int32_t)degrees / 90 + 4) % 4);
+            turn(l, l->idle ? 0 : ((int32_t)degrees / 90 + 4) % 4);
         return PXF_OK;
     }
+    if (l->idle)
+        return sample_idly(l, warp);
     double cosine = cos(degrees * M_PI / 180), sine = sin(degrees * M_PI / 180);
     const double from[2] = {l->picture->width, l->picture->height};
     /* A side that is whole but for rounding must not gain a pixel. */
@@ -83,6 +95,7 @@ const pxf_filter pxf_filter_rotate = {
          "rotate(20, steelblue)"},
     PXF_PARAMS(rotate_params),
     .lower = lower_rotate,
+    .idles = true,
     .degrees_turned = degrees_turned,
 };
 
@@ -159,6 +172,8 @@ static pxf_status lower_warp(const pxf_lowering *l, pxf_error *error)
         for (int32_t i = 0; i < 9; i++)
             warp.matrix[i / 3][i % 3] *= -1;
     pxf_picture_admit(l, WARP_COLOR, warp.fill);
+    if (l->idle)
+        return sample_idly(l, warp);
     sample(l, warp, width, height);
     return PXF_OK;
 }
@@ -171,4 +186,5 @@ const pxf_filter pxf_filter_warp = {
     PXF_PARAMS(warp_params),
     .check = check_warp,
     .lower = lower_warp,
+    .idles = true,
 };

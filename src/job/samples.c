@@ -35,26 +35,13 @@ static bool moves_words(const pxf_route *route, const pxf_file_info *info)
            pxf_coding_shape(coding, PXF_ROWS_WORDS, &info->shape).bands <= PXF_MAX_BANDS;
 }
 
-static pxf_status append_step(pxf_chain *chain, const pxf_chain *from, int32_t step,
-                              pxf_error *error)
-{
-    char *text = pxf_chain_text(from, step);
-    pxf_status status = text ? pxf_chain_insert(chain, pxf_chain_length(chain), text, NULL, error)
-                             : pxf_fail_memory(error, "a chain");
-    pxf_free(text);
-    return status;
-}
-
 /* Bands beside colours skip the steps that are about colour. Where another step brings colour or
  * alpha in, as a red border does, they get its gray over black. */
 static pxf_status plan_band_chain(pxf_route *route, pxf_error *error)
 {
     PXF_TRY(pxf_chain_clone(route->chain, NULL, &route->band_chain, error));
     pxf_chain *chain = route->band_chain;
-    PXF_TRY(pxf_chain_set_steps(chain, "", error));
-    for (int32_t i = 0; i < pxf_chain_length(route->chain); i++)
-        if (!pxf_filter_of(pxf_chain_filter(route->chain, i))->mixes_colours)
-            PXF_TRY(append_step(chain, route->chain, i, error));
+    pxf_chain_skip_colour(chain);
     pxf_step_spec flatten = {&pxf_filter_flatten, {{.word = "black"}}};
     PXF_TRY(pxf_chain_append(chain, &flatten, error));
     return pxf_chain_append(chain, &(pxf_step_spec){.filter = &pxf_filter_gray}, error);

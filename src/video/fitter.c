@@ -15,7 +15,7 @@ pxf_status pxf_chain_turn(pxf_chain *chain, const pxf_video_info *source, bool b
         return PXF_OK;
     /* A turn with a mirror is a reflection, and so undoes itself. */
     int32_t undoing = source->mirrored ? source->rotation : (360 - source->rotation) % 360;
-    return pxf_chain_add_turn(chain, pxf_chain_length(chain), undoing, source->mirrored, error);
+    return pxf_chain_add_turn(chain, PXF_AT_END, undoing, source->mirrored, error);
 }
 
 pxf_status pxf_chain_packed_output(pxf_chain *chain, const pxf_image *input, pxf_image *result,
@@ -101,7 +101,7 @@ pxf_status pxf_fitter_run(pxf_fitter *fitter, const pxf_image *input, const pxf_
 {
     pxf_chain *chain = pxf_fitter_chain(fitter);
     const pxf_video *source = fitter->writer->options.source;
-    bool copies = pxf_chain_length(chain) == 0 && pxf_shape_equal(input, output);
+    bool copies = pxf_chain_is_empty(chain) && pxf_shape_equal(input, output);
     bool spreads =
         !copies && source && source->fields != PXF_PROGRESSIVE && pxf_fields_share_chroma(input);
     bool gathers =

@@ -14,11 +14,11 @@ static pxf_status read_cube(pxf_resolver *resolver, const char *path, const char
     return PXF_OK;
 }
 
-static pxf_status open_overlay(pxf_resolver *resolver, const char *name, int32_t *source,
-                               pxf_image *shape, pxf_error *error)
+static pxf_status open_overlay(pxf_resolver *resolver, const char *name, pxf_keeping keeping,
+                               int32_t *source, pxf_image *shape, pxf_error *error)
 {
     (void)resolver, (void)name, (void)error;
-    *source = 1;
+    *source = keeping == PXF_GIVEN ? 1 : -1;
     *shape = TEST_SHAPE(9, 7, PXF_U8, PXF_RGBA);
     return PXF_OK;
 }
@@ -55,7 +55,7 @@ static const char *shape_of(pxf_recipe *recipe, pxf_image input)
     pxf_graph *graph = pxf_graph_create(&policy);
     test_require(graph);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &input));
-    assert_ok(pxf_recipe_lower(recipe, graph, &input, &picture, &test_error));
+    assert_ok(pxf_recipe_lower(recipe, NULL, graph, &input, &picture, &test_error));
     pxf_image output = TEST_SHAPE(picture.width, picture.height, input.type,
                                   pxf_layout_for(picture.colours, picture.alpha, PXF_RGB));
     pxf_plan *plan;

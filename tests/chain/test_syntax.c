@@ -145,10 +145,9 @@ static void text_needs_no_nul(void **state)
         test_require(bytes);
         memcpy(bytes, whole, length);
         pxf_arena arena = {0};
-        pxf_call *calls;
-        int32_t count;
-        accepted += pxf_syntax_read_chain((pxf_chain_source){bytes, length}, 1, &arena, &calls,
-                                          &count, &test_error) == PXF_OK;
+        pxf_script script;
+        accepted += pxf_syntax_read_chain((pxf_chain_source){bytes, length}, 1, &arena, &script,
+                                          &test_error) == PXF_OK;
         pxf_arena_free(&arena);
         free(bytes);
     }

@@ -16,11 +16,11 @@ static pxf_status read_file(pxf_resolver *resolver, const char *path, const char
     return PXF_OK;
 }
 
-static pxf_status open_image(pxf_resolver *resolver, const char *name, int32_t *source,
-                             pxf_image *shape, pxf_error *error)
+static pxf_status open_image(pxf_resolver *resolver, const char *name, pxf_keeping keeping,
+                             int32_t *source, pxf_image *shape, pxf_error *error)
 {
-    (void)resolver, (void)name, (void)error;
-    *source = 1;
+    (void)resolver, (void)error;
+    *source = keeping == PXF_GIVEN && (name[0] != '$' || name[1] == 'm') ? 1 : -1;
     *shape = (pxf_image){.width = 9, .height = 7, .layout = PXF_RGBA};
     return PXF_OK;
 }
@@ -50,7 +50,7 @@ static void lower(pxf_recipe *recipe, pxf_layout layout)
     pxf_graph *graph = pxf_graph_create(&policy);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
     pxf_error error = {0};
-    if (fuzz_succeeded(pxf_recipe_lower(recipe, graph, &shape, &picture, &error), &error))
+    if (fuzz_succeeded(pxf_recipe_lower(recipe, NULL, graph, &shape, &picture, &error), &error))
         fuzz_require(picture.width > 0 && picture.height > 0 && picture.width <= PXF_MAX_SIDE &&
                      picture.height <= PXF_MAX_SIDE);
     pxf_graph_destroy(graph);

@@ -40,7 +40,7 @@ static pxf_plan *plan_of(const char *text, pxf_layout layout, const pxf_policy *
     pxf_graph *graph = pxf_graph_create(policy);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
     assert_int_equal(pxf_recipe_insert(recipe, 0, text, NULL, &error), PXF_OK);
-    assert_int_equal(pxf_recipe_lower(recipe, graph, &shape, &picture, &error), PXF_OK);
+    assert_int_equal(pxf_recipe_lower(recipe, NULL, graph, &shape, &picture, &error), PXF_OK);
     shape.width = picture.width;
     shape.height = picture.height;
     shape.layout = pxf_layout_for(picture.colours, picture.alpha, layout);

@@ -1,0 +1,268 @@
+/* Lowers the statements that a picture needs, each once and before the first step that reads it. */
+#include "chain/statements.h"
+#include "chain/variables.h"
+#include "filters/maths.h"
+
+#include <string.h>
+
+typedef struct graph_lowering {
+    pxf_pictures pictures; /* first, so that its callback finds the rest */
+    pxf_recipe *recipe;
+    pxf_graph *graph;
+    const pxf_image *shape;
+    pxf_picture input;
+    int32_t current; /* the statement that is being lowered, or -1 */
+    bool ended;      /* by the first half of a step */
+} graph_lowering;
+
+static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error);
+
+/* Leaves `picture` as it is if the chain does not have the name in this way. */
+static pxf_status load(graph_lowering *g, const char *name, pxf_keeping keeping,
+                       pxf_picture *picture, bool *found, pxf_error *error)
+{
+    pxf_resolver *resolver = g->recipe->resolver;
+    int32_t source;
+    pxf_image shape;
+    PXF_TRY(resolver->open_image(resolver, name, keeping, &source, &shape, error));
+    *found = source >= 0;
+    if (*found)
+        *picture = pxf_graph_load(g->graph, pxf_graph_source(g->graph, source, &shape));
+    return PXF_OK;
+}
+
+static bool is_loaded(const graph_lowering *g, const char *name)
+{
+    return pxf_recipe_binds(g->recipe, name, PXF_SHARED) ||
+           pxf_recipe_binds(g->recipe, name, PXF_GIVEN);
+}
+
+static pxf_status find_named(graph_lowering *g, const char *name, pxf_picture *picture,
+                             pxf_error *error)
+{
+    bool found = false;
+    if (name[0] == '$')
+        PXF_TRY(load(g, name, PXF_SHARED, picture, &found, error));
+    if (!found)
+        PXF_TRY(load(g, name, PXF_GIVEN, picture, &found, error));
+    if (found)
+        return PXF_OK;
+    const int32_t statement = pxf_recipe_find(g->recipe, name);
+    if (statement >= 0)
+        PXF_TRY(lower_statement(g, statement, error));
+    else if (strcmp(name, PXF_INPUT) != 0)
+        return pxf_recipe_refuse_name(g->recipe, name, error);
+    *picture = statement >= 0 ? g->recipe->statements[statement].picture : g->input;
+    return PXF_OK;
+}
+
+static pxf_picture plain_colour(pxf_graph *graph, const double rgba[4], pxf_picture picture)
+{
+    if (rgba[0] != rgba[1] || rgba[0] != rgba[2])
+        picture.colours = 3;
+    picture.alpha |= rgba[3] != 1;
+    for (int32_t c = 0; c < pxf_picture_channels(&picture); c++)
+        picture.channel[c] = pxf_graph_uniform(graph, rgba[c < picture.colours ? c : 3]);
+    return picture;
+}
+
+/* Whether a statement cannot be lowered yet, as it reads one that is being lowered. */
+typedef struct dependence {
+    const graph_lowering *lowering;
+    bool seen[PXF_MAX_NAMES + 1];
+} dependence;
+
+static pxf_status avoid_entered(void *context, const pxf_reference *reference, pxf_error *error)
+{
+    dependence *walk = context;
+    const pxf_recipe *recipe = walk->lowering->recipe;
+    const int32_t read = pxf_recipe_find(recipe, reference->value->text);
+    if (read < 0 || walk->seen[read] || recipe->statements[read].mark == PXF_FINISHED ||
+        reference->previous)
+        return PXF_OK;
+    walk->seen[read] = true;
+    return recipe->statements[read].mark == PXF_ENTERED
+               ? PXF_ERROR_CHAIN
+               : pxf_visit_statement(recipe, read, avoid_entered, walk, error);
+}
+
+static bool can_be_made(const graph_lowering *g, const pxf_setting *name)
+{
+    dependence walk = {.lowering = g};
+    return is_loaded(g, name->text) ||
+           avoid_entered(&walk, &(pxf_reference){.value = name}, NULL) == PXF_OK;
+}
+
+/* Whether the start is a colour that is to look like the remembered picture. */
+static bool models_start(const graph_lowering *g, const pxf_setting *previous)
+{
+    return previous->item_count > 1 && previous->items[1].count &&
+           !pxf_recipe_binds(g->recipe, previous->items->text, PXF_REMEMBERED) &&
+           can_be_made(g, previous->items);
+}
+
+static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const pxf_picture *beside,
+                       pxf_picture *picture, pxf_error *error)
+{
+    graph_lowering *g = (graph_lowering *)pictures;
+    if (value->count) {
+        *picture = plain_colour(g->graph, value->numbers, *beside);
+        return PXF_OK;
+    }
+    if (value->form != PXF_FORM_PREVIOUS)
+        return find_named(g, value->text, picture, error);
+    const char *name = value->items->text;
+    bool found;
+    PXF_TRY(load(g, name, PXF_REMEMBERED, picture, &found, error));
+    if (found)
+        return PXF_OK;
+    if (!pxf_recipe_has(g->recipe, name))
+        return pxf_recipe_refuse_name(g->recipe, name, error);
+    if (value->item_count == 1)
+        return find_named(g, PXF_INPUT, picture, error);
+    pxf_picture model = *beside;
+    if (models_start(g, value))
+        PXF_TRY(find_named(g, name, &model, error));
+    return find(pictures, &value->items[1], &model, picture, error);
+}
+
+/* A step's primitives must follow each other in the graph, so what it reads is lowered first. */
+static pxf_status lower_read(void *context, const pxf_reference *reference, pxf_error *error)
+{
+    graph_lowering *g = context;
+    const int32_t read = pxf_recipe_find(g->recipe, reference->value->text);
+    if (read < 0 || is_loaded(g, reference->value->text) ||
+        (reference->previous && !models_start(g, reference->previous)))
+        return PXF_OK;
+    if (g->recipe->statements[read].mark != PXF_ENTERED)
+        return lower_statement(g, read, error);
+    const pxf_status status =
+        pxf_recipe_refuse_circle(g->recipe, reference->statement, read, error);
+    pxf_recipe_explain(g->recipe, reference, error);
+    return status;
+}
+
+static void share_channels(pxf_graph *graph, pxf_picture *picture, const pxf_picture *other)
+{
+    if (other->colours == 3)
+        pxf_picture_to_rgb(picture);
+    if (other->alpha)
+        pxf_picture_add_alpha(graph, picture);
+}
+
+/* The channels do not depend on the draw. Where code is compiled, neither does the program. */
+static void choose(const pxf_lowering *l, pxf_picture before, bool drawn)
+{
+    pxf_picture *after = l->picture;
+    share_channels(l->graph, &before, after);
+    share_channels(l->graph, after, &before);
+    if (!pxf_graph_keeps_idle_steps(l->graph) || l->step->filter->runs_alone ||
+        before.width != after->width || before.height != after->height) {
+        if (!drawn)
+            *after = before;
+        return;
+    }
+    const pxf_value test = pxf_graph_uniform(l->graph, drawn);
+    for (int32_t c = 0; c < pxf_picture_channels(after); c++)
+        after->channel[c] = pxf_select(l->graph, test, after->channel[c], before.channel[c]);
+}
+
+static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *picture,
+                             pxf_error *error)
+{
+    pxf_link *link = g->recipe->links[index];
+    pxf_step *step = &link->step;
+    pxf_lowering l = {step, g->graph, picture, g->shape, &g->pictures, false};
+    pxf_graph_begin_step(g->graph, step->filter->info.name);
+    g->ended = step->half == PXF_FIRST_HALF;
+    if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))
+        return step->filter->lower(&l, error);
+    /* What a job has put in front must not change the draws. */
+    const int32_t place = index - g->recipe->front;
+    pxf_site site = {link->scope, picture->width, picture->height, 0, false};
+    PXF_TRY(pxf_link_compute(link, place, &site, error));
+    if (!pxf_link_has_chance(link))
+        return step->filter->lower(&l, error);
+    site.place = pxf_site_place(place, "");
+    const bool drawn = pxf_site_draw(&site) < pxf_step_number(step, step->param_count);
+    const pxf_picture before = *picture;
+    l.idle = !drawn;
+    PXF_TRY(step->filter->lower(&l, error));
+    if (!step->filter->idles)
+        choose(&l, before, drawn);
+    return PXF_OK;
+}
+
+static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *picture,
+                             pxf_error *error)
+{
+    pxf_recipe *recipe = g->recipe;
+    if (recipe->skips_colour && recipe->links[index]->step.mixes_colours)
+        return PXF_OK;
+    if (g->current >= 0 && recipe->statement_count > 1)
+        PXF_TRY(pxf_visit_step(recipe, g->current, index, lower_read, g, error));
+    const pxf_status status = lower_link(g, index, picture, error);
+    if (status == PXF_OK)
+        return PXF_OK;
+    pxf_link_explain(recipe->links[index], error);
+    if (g->current >= 0 && recipe->statements[g->current].info.name)
+        pxf_error_prefix(error, "%s", recipe->statements[g->current].info.name);
+    return status;
+}
+
+static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_error *error)
+{
+    statement->picture = g->input;
+    if (!statement->start.form)
+        return PXF_OK;
+    PXF_TRY(pxf_visit_step(g->recipe, g->current, -1, lower_read, g, error));
+    const pxf_status status =
+        find(&g->pictures, &statement->start, &g->input, &statement->picture, error);
+    if (status != PXF_OK)
+        pxf_recipe_explain(g->recipe, &(pxf_reference){.statement = g->current, .step = -1}, error);
+    return status;
+}
+
+static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error)
+{
+    pxf_statement *statement = &g->recipe->statements[index];
+    if (statement->mark == PXF_FINISHED)
+        return PXF_OK;
+    statement->mark = PXF_ENTERED;
+    statement->reader = g->current;
+    g->current = index;
+    PXF_TRY(lower_start(g, statement, error));
+    for (int32_t i = 0; i < statement->info.step_count && !g->ended; i++)
+        PXF_TRY(lower_step(g, statement->info.first_step + i, &statement->picture, error));
+    statement->mark = PXF_FINISHED;
+    g->current = statement->reader;
+    return PXF_OK;
+}
+
+static pxf_status lower_input(graph_lowering *g, pxf_error *error)
+{
+    pxf_recipe *recipe = g->recipe;
+    bool shared = false;
+    if (recipe->scope.uses & PXF_USES_PREVIOUS && !pxf_recipe_binds(recipe, PXF_INPUT, PXF_GIVEN))
+        PXF_TRY(load(g, PXF_INPUT, PXF_SHARED, &g->input, &shared, error));
+    for (int32_t i = 0; i < recipe->front && !shared && !g->ended; i++)
+        PXF_TRY(lower_step(g, i, &g->input, error));
+    pxf_site site = {&recipe->scope, g->input.width, g->input.height, 0, false};
+    return recipe->scope.uses & PXF_USES_ARITHMETIC
+               ? pxf_variables_compute(recipe->variables, &site, error)
+               : PXF_OK;
+}
+
+pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
+                            const pxf_image *input, pxf_picture *picture, pxf_error *error)
+{
+    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, false};
+    for (int32_t i = 0; i < recipe->statement_count; i++)
+        recipe->statements[i].mark = PXF_UNSEEN;
+    PXF_TRY(lower_input(&g, error));
+    if (wanted)
+        return find_named(&g, wanted, picture, error);
+    PXF_TRY(lower_statement(&g, recipe->statement_count - 1, error));
+    *picture = pxf_recipe_result(recipe)->picture;
+    return PXF_OK;
+}
