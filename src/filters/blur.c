@@ -14,20 +14,49 @@ static double bell(int32_t offset, double sigma)
     return offset ? exp(-0.5 * (offset / sigma) * (offset / sigma)) : 1;
 }
 
-static pxf_status gaussian(const pxf_lowering *l, double sigma, pxf_primitive *window,
+static int32_t reach_of(double sigma)
+{
+    return (int32_t)ceil(3 * sigma);
+}
+
+/* A radius that serves every draw. Where the clock or the size decides, each is a third above the
+ * last, so that few programs serve. */
+static int32_t shared_radius(const pxf_setting *sigma)
+{
+    const double most = fmax(sigma->numbers[0], fmax(sigma->ends[0], sigma->ends[1]));
+    const int32_t reach = reach_of(fmin(most, MAX_SIGMA));
+    if (!(sigma->uses & (PXF_USES_CLOCK | PXF_USES_SIZE)))
+        return reach;
+    int32_t radius = 2;
+    while (radius < reach)
+        radius += (radius + 2) / 3;
+    return PXF_MIN(radius, reach_of(MAX_SIGMA));
+}
+
+/* Weights that are written into a GPU's code are faster, so only those that differ from image to
+ * image are live. */
+static pxf_status gaussian(const pxf_lowering *l, const pxf_setting *value, pxf_primitive *window,
                            pxf_error *error)
 {
-    int32_t radius = (int32_t)ceil(3 * sigma);
+    const double sigma = value->numbers[0];
+    const bool live = value->uses & PXF_USES_IMAGE && sigma > 0;
+    const int32_t reach = reach_of(sigma);
+    const int32_t radius =
+        live && pxf_graph_keeps_idle_steps(l->graph) ? shared_radius(value) : reach;
     float *weights =
         pxf_arena_alloc(pxf_graph_arena(l->graph), 2 * (size_t)radius + 1, sizeof *weights);
     if (!weights)
         return pxf_fail_memory(error, "weights");
     double sum = 0;
-    for (int32_t i = -radius; i <= radius; i++)
+    for (int32_t i = -reach; i <= reach; i++)
         sum += bell(i, sigma);
-    for (int32_t i = -radius; i <= radius; i++)
+    for (int32_t i = -reach; i <= reach; i++)
         weights[i + radius] = (float)(bell(i, sigma) / sum);
     *window = pxf_window_square(l, PXF_COMBINE_WEIGHTS, radius, weights);
+    window->separable.has_bell = live;
+    if (live)
+        window->separable.bell = (pxf_bell){
+            reach, (float)pxf_finite(-0.5 * M_LOG2E / (sigma * sigma)), (float)(1 / sum)};
     return PXF_OK;
 }
 
@@ -57,7 +86,7 @@ static const pxf_param blur_params[] = {
 static pxf_status lower_blur(const pxf_lowering *l, pxf_error *error)
 {
     pxf_primitive window;
-    PXF_TRY(gaussian(l, pxf_step_number(l->step, 0), &window, error));
+    PXF_TRY(gaussian(l, &l->step->values[0], &window, error));
     blur_with(l, window);
     return PXF_OK;
 }
@@ -108,7 +137,7 @@ static pxf_status lower_sharpen(const pxf_lowering *l, pxf_error *error)
     if (pxf_step_number(l->step, SIGMA) == 0)
         return PXF_OK;
     pxf_primitive window;
-    PXF_TRY(gaussian(l, pxf_step_number(l->step, SIGMA), &window, error));
+    PXF_TRY(gaussian(l, &l->step->values[SIGMA], &window, error));
     pxf_picture blurred = pxf_window_over(l, &window, l->picture->colours);
     pxf_value amount = pxf_live(l, AMOUNT);
     for (int32_t c = 0; c < blurred.colours; c++) {

@@ -88,11 +88,11 @@ static pxf_separable separate(const pxf_lowering *l, weight_grid grid, int32_t p
     if (fabs(row_divisor) < fabs(largest) && grid.height > 1)
         row_divisor = largest;
     return (pxf_separable){
-        PXF_COMBINE_WEIGHTS,
-        pxf_window_edge(l),
-        {grid.width / 2, grid.height / 2},
-        {scaled(l, row, grid.width, 1, row_divisor),
-         scaled(l, column, grid.height, grid.width, divisor * (largest / row_divisor))}};
+        .combine = PXF_COMBINE_WEIGHTS,
+        .edge = pxf_window_edge(l),
+        .radius = {grid.width / 2, grid.height / 2},
+        .weights = {scaled(l, row, grid.width, 1, row_divisor),
+                    scaled(l, column, grid.height, grid.width, divisor * (largest / row_divisor))}};
 }
 
 static pxf_status lower(const pxf_lowering *l, pxf_error *error)

@@ -21,9 +21,11 @@ static inline pxf_edge pxf_window_edge(const pxf_lowering *lowering)
 static inline pxf_primitive pxf_window_square(const pxf_lowering *lowering, pxf_combine combine,
                                               int32_t radius, const float *weights)
 {
-    return (pxf_primitive){
-        .kind = PXF_STAGE_SEPARABLE,
-        .separable = {combine, pxf_window_edge(lowering), {radius, radius}, {weights, weights}}};
+    return (pxf_primitive){.kind = PXF_STAGE_SEPARABLE,
+                           .separable = {.combine = combine,
+                                         .edge = pxf_window_edge(lowering),
+                                         .radius = {radius, radius},
+                                         .weights = {weights, weights}}};
 }
 
 /* The picture with a window run over its first `channels`. */

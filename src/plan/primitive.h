@@ -79,13 +79,23 @@ typedef enum pxf_combine {
     PXF_COMBINE_MAX,
 } pxf_combine;
 
+/* Weights that are scale * exp2(space * i * i) up to `reach` samples from the centre, and 0 beyond.
+ * They sum to 1. */
+typedef struct pxf_bell {
+    int32_t reach;
+    float space, scale;
+} pxf_bell;
+
 /* A 1-D window along each axis, in either order. Weight i is for the sample at i - radius.
- * Radii and weights are structural. An axis with radius 0 is left as it is. */
+ * Radii are structural, and so are weights unless they follow a live `bell`. An axis with radius 0
+ * is left as it is. */
 typedef struct pxf_separable {
     pxf_combine combine;
     pxf_edge edge;
     int32_t radius[2];
     const float *weights[2];
+    bool has_bell;
+    pxf_bell bell;
 } pxf_separable;
 
 /* Structural weights by rows, 2 * radius[1] + 1 of 2 * radius[0] + 1 each. */

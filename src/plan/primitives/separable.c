@@ -25,7 +25,7 @@ static pxf_traits traits(const pxf_primitive *primitive)
 static pxf_lobes lobes(const pxf_primitive *primitive)
 {
     pxf_lobes total = {1, 0};
-    for (int32_t axis = 0; axis < 2; axis++) {
+    for (int32_t axis = 0; axis < 2 && !primitive->separable.has_bell; axis++) {
         const pxf_weights along = weights_along(&primitive->separable, axis);
         if (along.count)
             total = pxf_lobes_product(total, pxf_lobes_of(along.values, along.count));
@@ -50,12 +50,24 @@ static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
 static void sign(const pxf_primitive *primitive, pxf_signature *signature)
 {
     const pxf_separable *window = &primitive->separable;
-    PXF_SIGN(signature, window->combine, window->edge, window->radius[0], window->radius[1]);
-    for (int32_t axis = 0; axis < 2; axis++) {
+    PXF_SIGN(signature, window->combine, window->edge, window->radius[0], window->radius[1],
+             window->has_bell);
+    for (int32_t axis = 0; axis < 2 && !window->has_bell; axis++) {
         const pxf_weights along = weights_along(window, axis);
         if (along.count)
             pxf_signature_add(signature, along.values, (size_t)along.count * sizeof(float));
     }
+}
+
+static uint32_t bind(pxf_primitive *primitive, const pxf_primitive *from)
+{
+    pxf_separable *window = &primitive->separable;
+    if (!window->has_bell)
+        return 0;
+    memcpy(window->weights, from->separable.weights, sizeof window->weights);
+    /* The weights have moved, even if they are the same, and a back end may point at them. */
+    window->bell = from->separable.bell;
+    return PXF_CHANGED_VALUES;
 }
 
 static bool weights(const pxf_stage *stage, pxf_arena *scratch, pxf_weights sums[2])
@@ -78,6 +90,7 @@ const pxf_primitive_ops pxf_separable_ops = {
     .cost = cost,
     .print = print,
     .sign = sign,
+    .bind = bind,
     .weights = weights,
     .drop_axis = drop_axis,
 };

@@ -55,7 +55,8 @@ bool pxf_banded_suits(const pxf_schedule *schedule, int32_t stage)
     const pxf_pass *pass = schedule->pass;
     const pxf_stage *sum = &pass->stages[stage];
     const pxf_separable *window = window_at(schedule, stage);
-    if (sum->primitive.kind != PXF_STAGE_SEPARABLE || window->combine != PXF_COMBINE_WEIGHTS)
+    if (sum->primitive.kind != PXF_STAGE_SEPARABLE || window->combine != PXF_COMBINE_WEIGHTS ||
+        window->has_bell)
         return false;
     const int32_t least = parts_of(schedule, stage) == 1 ? LEAST_RADIUS : LEAST_PRECISE_RADIUS;
     bool suits = true;

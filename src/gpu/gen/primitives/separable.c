@@ -204,7 +204,8 @@ static void emit_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
 static float column_gain(const pxf_line *columns)
 {
     const pxf_separable *window = columns->window;
-    if (window->combine != PXF_COMBINE_WEIGHTS || !window->radius[0] || !window->radius[1])
+    if (window->combine != PXF_COMBINE_WEIGHTS || window->has_bell || !window->radius[0] ||
+        !window->radius[1])
         return 1;
     float first = window->weights[1][0];
     bool safe = fabsf(first) >= 0x1p-8F && fabsf(first) <= 1 &&

@@ -16,7 +16,7 @@ static const char nothing_yet[] = "0.0f";
 static bool weighs_in_pairs(const pxf_stage *stage, int32_t axis)
 {
     const pxf_separable *window = &stage->primitive.separable;
-    if (window->combine != PXF_COMBINE_WEIGHTS)
+    if (window->combine != PXF_COMBINE_WEIGHTS || window->has_bell)
         return false;
     const float *weights = window->weights[axis];
     bool suits = window->radius[axis] >= MIN_PAIRED_RADIUS && pxf_has_moderate_input(stage);
@@ -41,6 +41,43 @@ bool pxf_sums_denormal_codes(const pxf_schedule *schedule, int32_t stage)
     return suits;
 }
 
+typedef struct bell_words {
+    float space, scale, reach_squared;
+} bell_words;
+
+static void bind_bell(const pxf_gpu_binding *binding, int32_t stage, void *words)
+{
+    const pxf_bell *bell = &binding->schedule->pass->stages[stage].primitive.separable.bell;
+    *(bell_words *)words =
+        (bell_words){bell->space, bell->scale, (float)(bell->reach * bell->reach)};
+}
+
+PXF_SECTION(bell);
+
+/* Adds a tap whose weight is worked out from the image's bell. */
+static void add_bell_tap(const pxf_line *along, pxf_name counter, int32_t offset,
+                         const pxf_name *values, pxf_name *sums)
+{
+    pxf_generator *gen = along->gen;
+    pxf_name squared = NUMBER((float)(offset * offset));
+    if (counter) {
+        pxf_name apart = LET_REAL("FLOAT(%s) + %s", counter, NUMBER((float)offset));
+        squared = LET_REAL("%s * %s", apart, apart);
+    }
+    pxf_name within = LET_BOOL("%s <= %s", squared, LIVE(bell, along->stage, reach_squared));
+    pxf_name weight =
+        CHOOSE(within,
+               LET_REAL("EXP2(%s * %s) * %s", squared, LIVE(bell, along->stage, space),
+                        LIVE(bell, along->stage, scale)),
+               "0.0f");
+    /* A weight of 0 would not keep out an infinity. */
+    const bool finite = pxf_stage_takes_finite(pxf_stage_at(gen, along->stage));
+    for (int32_t i = 0; i < pxf_line_lanes(along); i++) {
+        pxf_name sum = LET_REAL("fma(%s, %s, %s)", values[i], weight, sums[i]);
+        sums[i] = finite ? sum : CHOOSE(within, sum, sums[i]);
+    }
+}
+
 /* Adds `taps` taps to every result, from tap counter + first on. */
 static void add_taps(const pxf_line *along, pxf_name counter, int32_t first, int32_t taps,
                      pxf_name *sums)
@@ -49,7 +86,7 @@ static void add_taps(const pxf_line *along, pxf_name counter, int32_t first, int
     int32_t radius = along->window->radius[along->axis], lanes = pxf_line_lanes(along);
     const float *weights = along->window->weights[along->axis];
     pxf_name start = NULL, values[PXF_LINE_VALUES];
-    if (counter) {
+    if (counter && !along->window->has_bell) {
         pxf_name name = TEXT("weights%d_%d", along->stage, along->axis);
         start = LET_UINT("%s + UINT(%s) * 4u",
                          pxf_emit_constants(gen, name, weights, 2 * radius + 1, 1), counter);
@@ -59,6 +96,10 @@ static void add_taps(const pxf_line *along, pxf_name counter, int32_t first, int
         for (int32_t result = PXF_MAX(k - taps + 1, 0); result <= k && result < along->results;
              result++) {
             int32_t tap = first + k - result;
+            if (along->window->has_bell) {
+                add_bell_tap(along, counter, tap - radius, values, &sums[result * lanes]);
+                continue;
+            }
             if (!counter && weights[tap] == 0)
                 continue;
             float known = counter ? 0 : weights[tap] * along->gain;
