@@ -67,12 +67,12 @@ pxf_status pxf_link_try(pxf_link *link, pxf_error *error)
     uint32_t uses = 0;
     for (int32_t i = 0; i < step->param_count; i++)
         uses |= step->values[i].uses;
-    if (uses & PXF_USES_IMAGE) {
-        const pxf_status status = check(step, NULL);
-        const bool passes = status == PXF_OK || (status == PXF_ERROR_CHAIN && blames_trial(link));
-        step->blamed = -1;
-        if (passes)
-            return PXF_OK;
-    }
-    return check(step, error);
+    if (!(uses & PXF_USES_IMAGE))
+        return check(step, error);
+    pxf_error cause;
+    const pxf_status status = check(step, &cause);
+    if (status != PXF_OK && !(status == PXF_ERROR_CHAIN && blames_trial(link)))
+        return pxf_fail_lines(error, status, "%s", cause.message);
+    step->blamed = -1;
+    return PXF_OK;
 }

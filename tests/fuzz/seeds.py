@@ -16,7 +16,13 @@ blur(2, edge=mirror) | box(3) | sharpen(sigma=1) | convolve([[1,2,1]], normalize
 median(2) | erode | dilate(edge=wrap) | bilateral(2, 0.1) | normalize | equalize
 resize(width=10, method=area) | resize(scale=2) | thumbnail(8) | crop(1, 1, 2, 2) | pad(1,2,3,4,red)
 flip(vertical) | rotate(30) | warp([[1,0,0],[0,1,0],[0,0.01,1]], 9, 9) | blend($top, screen, x=-2)
-kernel("a\\\\b.cl", light.colour=[1, 2])"""
+kernel("a\\\\b.cl", light.colour=[1, 2])
+k = 0.8; $glow = threshold(k) | blur(k * 3); blend($glow, add, opacity=k); // bloom
+$b = $a | flip(chance=0.5); $a = "a.png" | gray; $b | blend($input, x=random(0, 9)) | blend($m)
+$t = blend(previous($t, start=[1, 0, 0]), lighten); previous($t, start=previous($input, black))
+a = b <= 1 ? pow(time, 2) : -frame; b = (1 + width) % 7; crop(0, 0, width/2, height - b) | gamma(1/0.45)
+$g = gray; $h = expr("v = v / max(f.v, k)", f=$g, k=random(.1, 1), chance=1); stack($g, $h) | fill([pi/4, 0, 0])
+$r = channels(r); merge($r, $r, $r) | blend($r, soft_light, mask=$r, gravity=top_left) | blur(random(0, 2))"""
 
 EXPRESSIONS = """k = x / 4.5e1; r = mix(r, b, k); g += -k % 2; b *= 2;
 r = r > .5 && !(g <= b) || a != 1 ? pow(abs(r), 2) : clamp(sin(y), 0, 1) // note
@@ -277,7 +283,7 @@ def corpora() -> dict[str, list[bytes]]:
         ],
         "exif": [exif("<"), exif(">"), XMP, IPTC, b"8BIM\4\4\0\0\0\0\0\x16" + IPTC],
         "coded": coded_files(),
-        "chain": CHAINS.encode().splitlines(),
+        "chain": [*CHAINS.encode().splitlines(), b"$a = gray | flip; blend($a)\f$b = $input; $b"],
         "expr": EXPRESSIONS.encode().splitlines(),
         "cube": [
             b'TITLE "a"\n# note\nLUT_1D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 2 1\n0 0 0\n1 1 1\n',
