@@ -124,19 +124,23 @@ static pxf_signal fixed_atom(lowering *job, int32_t index, double weight, double
     return *words;
 }
 
-/* False if the instruction is no sum of narrow atoms, or is not exact enough in integers. */
+/* False if the instruction is no sum of narrow atoms, nor the distance between two; or if it is not
+ * exact enough in integers. */
 static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
 {
     pxf_linear linear;
-    if (!is_narrow(job->coding) || !is_narrow_sum(job->build, job->program, index, &linear))
+    const bool distance = job->program->code[index].op == PXF_OP_ABS;
+    index = distance ? job->program->code[index].operand[0] : index;
+    if (!is_narrow(job->coding) || !is_narrow_sum(job->build, job->program, index, &linear) ||
+        (distance && linear.count != 2))
         return false;
     double left = job->error_budget;
-    if (job->is_alone &&
+    if (job->is_alone && !distance &&
         pxf_build_pixel_sum(job->build, job->program, index, &linear, job->coding, &left, result)) {
         job->spent = fmax(job->spent, job->error_budget - left);
         return true;
     }
-    bool all_bytes = true;
+    bool all_bytes = !distance;
     int32_t first = 0; /* a sum of words can read its first term as bytes */
     for (int32_t k = 0; k < linear.count; k++) {
         const pxf_instruction *atom = &job->program->code[linear.atom[k]];
@@ -159,8 +163,10 @@ static bool add_narrow_sum(lowering *job, int32_t index, pxf_signal *result)
         return false;
     pxf_formula formula = {terms, linear.count, linear.bias};
     const pxf_sum *sum = pxf_sum_into(job->build, &formula, job->coding, job->error_budget - error);
+    if (distance && !sum->is_fixed)
+        return false;
     job->spent = fmax(job->spent, error + sum->error);
-    *result = pxf_build_mix(job->build, &formula, sum);
+    *result = pxf_build_mix(job->build, &formula, distance ? pxf_sum_size(job->build, sum) : sum);
     return true;
 }
 

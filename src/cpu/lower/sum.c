@@ -7,10 +7,14 @@
 
 static const double Q15 = 32768;
 
+/* Smaller whole numbers need a larger weight, so the heaviest quad has a choice only with room. */
+static const double QUAD_ROOM = 1.5;
+
 enum {
     MIN_QUAD_RADIUS = 3, /* in a shorter window, pairing bytes costs more than it saves */
     QUAD_PARTS = 64,     /* the most that the whole numbers of a pxf_tap_quad add up to */
     MAX_WHOLE_PARTS = 4, /* whole weights are sought in up to so many parts of the least one */
+    MIN_FINE_TAPS = 7,   /* a shorter sum may round exactly, if its unit is a power of two */
     HEADROOM = 32,       /* units kept free at each end of 16 bits, for the sum's own error */
 };
 
@@ -64,7 +68,7 @@ static uint16_t wrapped(double number)
 static double side_weight(const pxf_formula *formula, int32_t tap)
 {
     const int32_t radius = formula->count / 2;
-    return tap > radius ? 0 : per_code(&formula->terms[tap]) / (tap == radius ? 2 : 1);
+    return per_code(&formula->terms[tap]) / (tap == radius ? 2 : 1);
 }
 
 /* Finds the two whole numbers and the common weight that come nearest to two taps. The weights are
@@ -88,11 +92,21 @@ static pxf_tap_quad fit_quad(double outer, double inner)
     return best;
 }
 
+/* The weight of the outer or the inner tap of a quad. A centre that is alone is the outer. */
+static double quad_weight(const pxf_formula *formula, int32_t quad, bool inner)
+{
+    const int32_t apart = pxf_quad_count(formula->count);
+    if (quad == apart)
+        return inner ? 0 : side_weight(formula, formula->count / 2);
+    return side_weight(formula, quad + inner * apart);
+}
+
 static double steps_in_quads(const pxf_fixed_sum *fixed, int32_t tap)
 {
-    const int32_t outer = PXF_MIN(tap, fixed->taps - 1 - tap);
-    const pxf_tap_quad *quad = &fixed->quads[outer / 2];
-    return (double)(uint8_t)(quad->left >> 8 * (outer % 2)) * (uint16_t)quad->weight /
+    const int32_t side = PXF_MIN(tap, fixed->taps - 1 - tap), apart = pxf_quad_count(fixed->taps);
+    const bool inner = side >= apart && side < 2 * apart;
+    const pxf_tap_quad *quad = &fixed->quads[side >= apart ? side - apart : side];
+    return (double)(uint8_t)(quad->left >> 8 * inner) * (uint16_t)quad->weight /
            (tap == fixed->taps / 2 ? 32 : 64);
 }
 
@@ -155,7 +169,7 @@ static bool plan_whole(pxf_sum *sum, uint32_t *weights, const pxf_coding *coding
 static double rounding_excess(const pxf_sum *sum, double grain)
 {
     const pxf_fixed_sum *fixed = &sum->fixed;
-    double excess = fixed->scale ? 0.5 : 0;
+    double excess = fixed->scale ? 0.5 * (fixed->scale & -fixed->scale) / fixed->scale : 0;
     for (int32_t k = 0; k < (fixed->mirrored ? fixed->taps / 2 + 1 : fixed->taps); k++) {
         const long steps = lround(per_code(&sum->formula.terms[k]) / grain);
         const double spacing = ldexp((double)(steps & -steps), fixed->shift) / Q15;
@@ -183,8 +197,8 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
 
     int32_t products = fixed->mirrored ? fixed->taps / (quads ? 4 : 2) + 1 : fixed->taps;
     for (int32_t q = 0; quads && q < products; q++)
-        heaviest = fmax(heaviest,
-                        side_weight(&sum->formula, 2 * q) + side_weight(&sum->formula, 2 * q + 1));
+        heaviest = fmax(heaviest, QUAD_ROOM * (quad_weight(&sum->formula, q, false) +
+                                               quad_weight(&sum->formula, q, true)));
     double finest = fmax((sum->high - sum->low) / 2 / (INT16_MAX - HEADROOM - fixed->taps),
                          ldexp(heaviest, -fixed->shift) * Q15 / (INT16_MAX - 1));
     sum->coding = coding ? *coding : pxf_coding_fixed(sum->low, sum->high);
@@ -205,10 +219,18 @@ static bool plan_rounded(pxf_sum *sum, uint32_t *weights, pxf_tap_quad *quads,
     middle = extra ? middle : 0;
     fixed->scale = (int16_t)(extra ? 1 << (15 - extra) : 0);
     fixed->offset = (int16_t)middle;
+    /* Any whole scale will do, and the least one can halve the error of each product. */
+    const double farthest = fmax(sum->high - middle * unit, middle * unit - sum->low);
+    const double least =
+        ceil(fmax(finest, farthest / (INT16_MAX - HEADROOM - fixed->taps)) / unit * Q15);
+    if (fixed->taps >= MIN_FINE_TAPS && least < 0.75 * fixed->scale) {
+        fixed->scale = (int16_t)least;
+        fine = unit * least / Q15;
+    }
     const double grain = ldexp(fine, fixed->shift) / Q15;
     for (int32_t q = 0; quads && q < products; q++)
-        quads[q] = fit_quad(side_weight(&sum->formula, 2 * q) / grain,
-                            side_weight(&sum->formula, 2 * q + 1) / grain);
+        quads[q] = fit_quad(quad_weight(&sum->formula, q, false) / grain,
+                            quad_weight(&sum->formula, q, true) / grain);
     fixed->quads = quads;
     const double excess = rounding_excess(sum, grain);
     /* Less its excess, each product is still within a half. The scaling's adds one more half. */
@@ -313,4 +335,14 @@ const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_pre
 {
     pxf_coding coding = pxf_coding_for(precision.codes);
     return plan(build, formula, precision.codes ? &coding : NULL, precision.error_budget);
+}
+
+const pxf_sum *pxf_sum_size(pxf_build *build, const pxf_sum *sum)
+{
+    assert(sum->is_fixed && sum->element == PXF_ELEMENT_I16 && sum->formula.count == 2);
+    pxf_sum *size = pxf_build_copy(build, sum, 1, sizeof *size);
+    size->fixed.drops_sign = true;
+    size->low = 0;
+    size->high = peak_of(sum);
+    return size;
 }

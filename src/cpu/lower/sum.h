@@ -38,6 +38,9 @@ const pxf_sum *pxf_sum_into(pxf_build *build, const pxf_formula *formula, pxf_co
                             double budget);
 const pxf_sum *pxf_sum_for(pxf_build *build, const pxf_formula *formula, pxf_precision precision);
 
+/* The absolute value of a fixed sum of two rows of words. */
+const pxf_sum *pxf_sum_size(pxf_build *build, const pxf_sum *sum);
+
 /* Roughly, in vector operations for each sample. */
 float pxf_sum_cost(const pxf_sum *sum);
 

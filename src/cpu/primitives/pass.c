@@ -77,13 +77,14 @@ static bool adds_error(const pxf_stage *stage, const pxf_stage_numerics *numeric
     return stage->error_budget > 0 && (numerics->approximates || computes);
 }
 
-/* The error of a sum in fixed point grows with its terms. */
+/* The error of a sum in fixed point grows with its terms. In units of that of point code, each axis
+ * of a window has about 1, and as much again for each 24 taps. */
 static double appetite_of(const pxf_stage *stage, const pxf_stage_numerics *numerics)
 {
     const int32_t *radius = stage->primitive.separable.radius;
     const bool sums = stage->primitive.kind == PXF_STAGE_SEPARABLE &&
                       stage->primitive.separable.combine == PXF_COMBINE_WEIGHTS;
-    return adds_error(stage, numerics) * (1 + (sums ? (radius[0] + radius[1]) / 4.0 : 0));
+    return adds_error(stage, numerics) * (sums ? 2 + (radius[0] + radius[1]) / 12.0 : 1);
 }
 
 /* The planner gives every stage an equal share of the pass's budget, and exact ones need none. So

@@ -9,7 +9,7 @@
 
 /* Going across first repeats that work for the halo above and below each tile, which pays between
  * these radii. */
-enum { MIN_ACROSS_FIRST_RADIUS = 2, MAX_ACROSS_FIRST_RADIUS = 32 };
+enum { MIN_ACROSS_FIRST_RADIUS = 2, MAX_ACROSS_FIRST_RADIUS = PXF_MAX_QUAD_RADIUS };
 
 /* A taller batch means short rows, and most likely an image that is in the cache. */
 enum { MAX_PREFETCHING_BATCH = 2 };
@@ -133,7 +133,14 @@ void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_sig
                 ? (pxf_precision){.error_budget = precision.error_budget / 2 / fmax(gains[axis], 1)}
                 : precision;
     }
-    const int32_t second = goes_across_first(build, separable, signals, before[1]), first = !second;
+    bool across = goes_across_first(build, separable, signals, before[1]);
+    /* Words along one axis and floats along the other beat floats along both. */
+    const pxf_precision most = {.error_budget = 2 * before[1].error_budget};
+    if (!across && radius[1] && goes_across_first(build, separable, signals, most)) {
+        across = true;
+        before[1] = most;
+    }
+    const int32_t second = across, first = !second;
     precision.error_budget -=
         gains[second] * add_axis(build, separable, first, signals, before[second]);
     add_axis(build, separable, second, signals, precision);

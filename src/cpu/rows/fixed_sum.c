@@ -49,6 +49,12 @@ INLINE void finish(const pxf_fixed_sum *sum, void *out, const void *only, size_t
         EACH (u, UNROLL)
             total[u] = rescale(sum, total[u]);
     }
+    if (sum->drops_sign) {
+        EACH (u, UNROLL) {
+            const vu16 sign = (vu16)((vi16)total[u] >> 15);
+            total[u] = (total[u] ^ sign) - sign;
+        }
+    }
     if (sum->narrow) {
         EACH (u, UNROLL / 2)
             store(out, index + u * VECTOR_BYTES,
@@ -63,7 +69,8 @@ INLINE void finish(const pxf_fixed_sum *sum, void *out, const void *only, size_t
 INLINE void add_rows(pxf_element element, product kind, int32_t taps, bool mirrored, void *out,
                      const void *const *restrict in, const pxf_fixed_sum *given, size_t count)
 {
-    const pxf_fixed_sum sum = *given;
+    pxf_fixed_sum sum = *given;
+    sum.drops_sign &= element == PXF_ELEMENT_I16 && taps == 2;
     const uint32_t *restrict weights = sum.weights;
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     const int32_t pairs = mirrored ? taps / 2 : 0;
@@ -166,23 +173,25 @@ INLINE void add_byte_rows(bool whole, int32_t taps, const void *only, void *out,
     }
 }
 
-/* Each byte is first put beside its neighbour, so that one load has two taps ready to multiply. */
+/* Each byte is first put beside its partner, so that one load has two taps ready to multiply. */
 static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
                       const pxf_fixed_sum *given, size_t count)
 {
     enum { RUN = 2048, MAX_REACH = 2 * PXF_MAX_QUAD_RADIUS * PXF_MAX_CHANNELS };
     _Alignas(64) uint16_t pairs[RUN + MAX_REACH + VECTOR_BYTES];
-    const pxf_fixed_sum sum = *given;
-    const pxf_tap_quad *end = sum.quads + (sum.taps + 1) / 4;
+    pxf_fixed_sum sum = *given;
+    sum.drops_sign = false;
+    const int32_t apart = pxf_quad_count(sum.taps);
+    const pxf_tap_quad *end = sum.quads + apart;
     const bool has_lone_centre = sum.taps % 4 == 1;
     const void *ahead = sum.ahead ? sum.ahead : in;
-    const size_t reach = (size_t)(sum.taps - 2) * step;
+    const size_t reach = (size_t)(sum.taps - 1 - apart) * step;
     const vu16 bias = (vu16){0} + (uint16_t)sum.bias;
     for (size_t start = 0; start < count; start += RUN) {
         const size_t run = PXF_MIN(count - start, RUN);
         for (size_t i = 0; i < run + reach; i += VECTOR_BYTES) {
             const native x = (native)load_once(in, start + i),
-                         y = (native)load_once(in, start + i + step);
+                         y = (native)load_once(in, start + i + (size_t)apart * step);
             EACH (h, 2)
                 store(pairs + i, h * VECTOR_BYTES,
                       (vu8)zip_lanes(X86(unpacklo_epi8)(x, y), X86(unpackhi_epi8)(x, y), h));
@@ -199,10 +208,11 @@ static void sum_along(void *restrict out, const uint8_t *in, int32_t step,
                                                          (native)((vu32){0} + quad->right));
                     total[u] += weigh(Q15, four, quad->weight, 0);
                 }
-                left += 2 * step;
-                right -= 2 * step;
+                left += step;
+                right -= step;
             }
             if (has_lone_centre) {
+                left += apart * step;
                 const native twice = (native)((vu32){0} + 2 * end->left);
                 EACH (u, UNROLL)
                     total[u] += weigh(

@@ -55,15 +55,21 @@ typedef struct pxf_real_sum {
     int32_t ahead_bytes; /* of each of its samples */
 } pxf_real_sum;
 
-/* Two neighbouring taps of a window and their mirrors, from the outside in. x86 multiplies pairs of
- * bytes by small whole numbers in one instruction. So two numbers that add up to 64 at most give
- * the ratio of the taps, and the sum of the four products is then weighed in Q15. The centre counts
- * as two taps. */
+/* Two taps of a window and their mirrors. x86 multiplies pairs of bytes by small whole numbers in
+ * one instruction. So two numbers that add up to 64 at most give the ratio of the taps, and the sum
+ * of the four products is then weighed in Q15. Neighbours' ratios are near 1, where such fractions
+ * are scarce; so of n quads, the first has taps 0 and n. The centre counts as two taps. */
 typedef struct pxf_tap_quad {
     uint32_t left, right, weight; /* each in both halves */
 } pxf_tap_quad;
 
-enum { PXF_MAX_QUAD_RADIUS = 32 };
+enum { PXF_MAX_QUAD_RADIUS = 100 };
+
+/* A window with an even radius has one more, for its centre alone. */
+static inline int32_t pxf_quad_count(int32_t taps)
+{
+    return (taps + 1) / 4;
+}
 
 /* A weighted sum in 16 bits that wrap. Weights are `whole`, or Q15 for samples shifted left by
  * `shift`, which for U8 is as far as they go: 6 if mirrored, else 7. Unless `scale` is 0, the sum
@@ -73,6 +79,7 @@ typedef struct pxf_fixed_sum {
     bool mirrored, whole;
     bool is_plain;           /* all weights are a whole 1 */
     bool narrow;             /* saturates to U8 */
+    bool drops_sign;         /* before that; only for two taps of I16 */
     const uint32_t *weights; /* each in both halves, which makes it cheaper to broadcast */
     const uint32_t
         *byte_weights; /* NULL unless all are whole and small: tap k's and its mirror's in turn */
