@@ -16,6 +16,10 @@ enum {
 /* Of the second cache, which rings may take and still stay there beside the image. */
 static const double RING_SHARE = 0.45;
 
+/* Whole rows are read and written in order, which beats staying in a small second cache: up to so
+ * many bytes of rings, and so many times that cache. Measured with 512 KiB, on a Zen 3. */
+static const double WHOLE_ROW_BYTES = 768 << 10, WHOLE_ROW_SHARE = 1.5;
+
 /* A task of a single tile copies its rows out, where one of a whole band writes them directly. */
 static const double COPYING_FACTOR = 1.1;
 
@@ -46,6 +50,7 @@ pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int3
                              (double)height / node->inputs->node->height;
     }
     costs.cache_share = ring_bytes / cache_bytes;
+    costs.whole_width = fmin(WHOLE_ROW_BYTES, WHOLE_ROW_SHARE * cache_bytes) / ring_bytes;
     return costs;
 }
 
@@ -86,6 +91,9 @@ pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t th
     pxf_tiling tiling = {.rect = rect, .shared = threads > 1 && tasks >= 2};
     threads = tiling.shared ? (int32_t)fmin(threads, tasks) : 1;
     double width = costs->holds_tile ? HELD_WIDTH : RING_SHARE / costs->cache_share;
+    if (!costs->holds_tile && rect.width <= costs->whole_width &&
+        rect.height >= HALO_SHARE * costs->halo[1] * (threads - 1))
+        width = rect.width;
     width = costs->gathers ? fmin(width, GATHER_WIDTH) : width;
     width = costs->wraps ? rect.width : fmax(width, HALO_SHARE * costs->halo[0]);
     tiling.width = share(rect.width, ceil(rect.width / width), COLUMN_GRAIN);

@@ -12,6 +12,7 @@
 typedef struct pxf_tile_costs {
     double work;        /* vector operations for each pixel */
     double cache_share; /* of the second cache, that the rings take for each column */
+    double whole_width; /* up to this width, an image is best left in one column of tiles */
     double halo[2];     /* pixels that a tile computes beyond its own, on each axis */
     bool gathers;       /* reads along another direction than the rows */
     bool holds_tile;    /* gathers from rows that it has to make first */
