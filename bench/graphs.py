@@ -1,0 +1,105 @@
+"""Chains with branches, on one thread at 1080p, beside the same work as OpenCV's calls."""
+
+import functools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import jobs
+import numpy as np
+from jobs import Target
+from library import Array
+from measure import Peer, Row, add_peers, in_turns
+
+from pixfuse import Chain
+
+BLOOM, DIFFERENCE = Target(4, 8), Target(2.5, 5)
+SIZE = (1920, 1080)
+
+Calls = Callable[[], Array]
+
+
+def blur(image: Array, sigma: float, out: Array) -> Array:
+    side = len(jobs.gaussian(sigma))
+    return cv2.GaussianBlur(image, (side, side), sigma, out, borderType=cv2.BORDER_REPLICATE)
+
+
+def bloom(image: Array, sigma: float) -> Calls:
+    bright, glow, out = np.empty((3, *image.shape), np.uint8)
+
+    def run() -> Array:
+        cv2.threshold(image, 204, 255, cv2.THRESH_BINARY, bright)
+        return cv2.addWeighted(image, 1, blur(bright, sigma, glow), 0.8, 0, out)
+
+    return run
+
+
+def distance(image: Array, fine: float, coarse: float) -> Calls:
+    a, b, out = np.empty((3, *image.shape), np.uint8)
+    return lambda: cv2.absdiff(blur(image, fine, a), blur(image, coarse, b), out)
+
+
+def amplified(image: Array, fine: float, coarse: float, gain: float, floats: bool) -> Calls:
+    """Blurs that are rounded to bytes are quicker, and off by up to `gain` codes in the result."""
+    a, b, source = np.empty((3, *image.shape), np.float32 if floats else np.uint8)
+    out = np.empty_like(image)
+
+    def run() -> Array:
+        if floats:
+            source[...] = image
+        given = source if floats else image
+        blurs = blur(given, fine, a), blur(given, coarse, b)
+        return cv2.addWeighted(blurs[0], gain, blurs[1], -gain, 127.5, out, cv2.CV_8U)
+
+    return run
+
+
+class Job(NamedTuple):
+    name: str
+    chain: str
+    target: Target
+    peers: dict[str, Callable[[Array], Calls]]
+    gray: bool = False
+
+
+def graph_jobs() -> Iterator[Job]:
+    for sigma in (4, 12, 30):
+        text = f"$glow = threshold(0.8) | blur({sigma}); blend($glow, add, opacity=0.8)"
+        peer = functools.partial(bloom, sigma=sigma)
+        yield Job(f"bloom({sigma})", text, BLOOM, {"OpenCV": peer})
+    for fine, coarse, gray in ((1, 2, False), (2, 6, False), (2, 3.2, True)):
+        name = f"DoG({fine}, {coarse})" + " gray" * gray
+        text = f"$coarse = blur({coarse}); blur({fine}) | "
+        peer = functools.partial(distance, fine=fine, coarse=coarse)
+        yield Job(name, text + "blend($coarse, difference)", DIFFERENCE, {"OpenCV": peer}, gray)
+        for gain in (1, 4):
+            scaled = functools.partial(amplified, fine=fine, coarse=coarse, gain=gain)
+            peers: dict[str, Callable[[Array], Calls]] = {
+                "OpenCV": functools.partial(scaled, floats=False),
+                "OpenCV f32": functools.partial(scaled, floats=True),
+            }
+            signed = f'expr("v = 0.5 + {gain} * (v - c.v)", c=$coarse)'
+            yield Job(f"{name}, signed x{gain}", text + signed, DIFFERENCE, peers, gray)
+
+
+def job_row(job: Job, image: Array) -> Row:
+    chain = Chain(job.chain, device="cpu", threads=1)
+    out = chain(image)
+    calls = {name: make(image) for name, make in job.peers.items()}
+    times = in_turns({"ours": lambda: chain(image, out=out), **calls})
+    row = Row("graphs", job.name, times["ours"], {}, job.target)
+    peers = (Peer(name, run, run) for name, run in calls.items())
+    add_peers(row, out, peers, time_of=lambda peer: times[peer.name])
+    return row
+
+
+def rows(wanted: Callable[[str], bool], photo: Path | None) -> Iterator[Row]:
+    cv2.setNumThreads(1)
+    cv2.ocl.setUseOpenCL(False)
+    colour = jobs.picture(*SIZE)
+    if photo:
+        colour = cv2.resize(cv2.imread(str(photo)), SIZE, interpolation=cv2.INTER_AREA)
+    for job in graph_jobs():
+        if wanted(job.name):
+            yield job_row(job, colour[..., 1].copy() if job.gray else colour)
