@@ -36,6 +36,7 @@ static const struct {
     {"normalize", "contrast(0.3)"},
     {"equalize", "gamma(0.35)"},
     {"sharpen", "blur(1)"},
+    {"stack", "sobel"},
 };
 
 /* A chain in pixfuse, OpenCV and ImageMagick. */
@@ -91,6 +92,12 @@ static const char *const translations[][3] = {
      "top.png -compose Dissolve -define compose:args=30 -composite"},
     {"blend($top, difference)", "absdiff(im, top)", "top.png -compose Difference -composite"},
     {"blend($top, x=20, y=10)", NULL, "top.png -geometry +20+10 -composite"},
+    {"blend($top, gravity=bottom_right, x=20, y=10)", NULL,
+     "top.png -gravity SouthEast -geometry +20+10 -composite"},
+    {"blend($top, mask=$mask)", "copyTo(top, mask, im)", "top.png mask.png -composite"},
+    {"stack($a, $b)", "hconcat([a, b])", "a.png b.png +append"},
+    {"stack($a, $b, axis=vertical)", "vconcat([a, b])", "a.png b.png -append"},
+    {"merge($r, $g, $b)", "merge([b, g, r])", "r.png g.png b.png -combine"},
     {"flatten(white)", NULL, "-background white -alpha remove -alpha off"},
 };
 
@@ -249,8 +256,12 @@ static pxf_status draw(const char *text, const char *folder, const char *prefix,
     pxf_status status = pxf_chain_create(NULL, text, &place, &chain, error);
     if (status != PXF_OK)
         return status;
+    /* An example that names its input has the test card for that. */
+    char card[LONGEST];
+    snprintf(card, sizeof card, "%s/before.png", folder);
     pxf_io_options size = {.size = sizeof size, .width = WIDTH, .height = HEIGHT};
-    status = pxf_job_run(chain, NULL, path, &size, error);
+    status = strstr(text, "$input") ? pxf_job_run(chain, card, path, NULL, error)
+                                    : pxf_job_run(chain, NULL, path, &size, error);
     pxf_chain_destroy(chain);
     return status;
 }

@@ -1,62 +1,83 @@
+#include "filters/blend_modes.h"
+#include "filters/gravity.h"
 #include "filters/maths.h"
 
-enum { SOURCE, MODE, OPACITY, X, Y };
-enum { NORMAL, MULTIPLY, SCREEN, OVERLAY, DIFFERENCE, ADD, DARKEN, LIGHTEN };
+enum { SOURCE, MODE, OPACITY, X, Y, MASK, GRAVITY };
+
+#define OFFSET(name, help)                                                                         \
+    PXF_PARAM(name, INTEGER, help, .default_text = "0", .live = true,                              \
+              PXF_RANGE(-PXF_MAX_SIDE, PXF_MAX_SIDE), PXF_SLIDER(-2048, 2048))
 
 static const pxf_param params[] = {
     [SOURCE] = PXF_PARAM("file", IMAGE, "The image that goes on top.", .required = true),
     [MODE] = PXF_PARAM("mode", CHOICE, "How the two colours combine.", .default_text = "normal",
-                       PXF_CHOICES("normal", "multiply", "screen", "overlay", "difference", "add",
-                                   "darken", "lighten")),
+                       PXF_BLEND_MODES),
     [OPACITY] = PXF_PARAM("opacity", NUMBER, "A factor for its alpha.", .default_text = "1",
                           .live = true, PXF_RANGE(0, 1), PXF_SLIDER(0, 1)),
-    [X] = PXF_PARAM("x", INTEGER, "The column of its left edge.", .default_text = "0",
-                    PXF_RANGE(-PXF_MAX_SIDE, PXF_MAX_SIDE), PXF_SLIDER(-2048, 2048)),
-    [Y] = PXF_PARAM("y", INTEGER, "The row of its top edge.", .default_text = "0",
-                    PXF_RANGE(-PXF_MAX_SIDE, PXF_MAX_SIDE), PXF_SLIDER(-2048, 2048)),
+    [X] = OFFSET("x", "Columns to move it right; or left, from a `gravity` on the right."),
+    [Y] = OFFSET("y", "Rows to move it down; or up, from a `gravity` at the bottom."),
+    [MASK] = PXF_PARAM("mask", IMAGE,
+                       "Another factor for its alpha: the mask's Y times its alpha, within 0..1. A "
+                       "mask of this image's size stays put; else it must have the top image's "
+                       "size, and moves with that."),
+    [GRAVITY] = PXF_PARAM("gravity", CHOICE, "Where it sits; at the top left if not given.",
+                          .live = true, PXF_GRAVITIES),
 };
 
-static pxf_value screen(pxf_graph *g, pxf_value below, pxf_value above)
+static bool same_size(const pxf_picture *a, const pxf_picture *b)
 {
-    return pxf_sub(g, pxf_add(g, below, above), pxf_mul(g, below, above));
-}
-
-static pxf_value combine(pxf_graph *g, int32_t mode, pxf_value below, pxf_value above)
-{
-    switch (mode) {
-    case MULTIPLY:
-        return pxf_mul(g, below, above);
-    case SCREEN:
-        return screen(g, below, above);
-    case OVERLAY: {
-        pxf_value dark = pxf_mul(g, pxf_times(g, below, 2), above);
-        pxf_value light = screen(g, pxf_affine(g, below, 2, -1), above);
-        return pxf_select(g, pxf_at_most(g, below, pxf_graph_const(g, 0.5)), dark, light);
-    }
-    case DIFFERENCE:
-        return pxf_abs(g, pxf_sub(g, below, above));
-    case ADD:
-        return pxf_add(g, below, above);
-    case DARKEN:
-        return pxf_min(g, below, above);
-    case LIGHTEN:
-        return pxf_max(g, below, above);
-    default:
-        return above;
-    }
+    return a->width == b->width && a->height == b->height;
 }
 
 /* Gives the overlay the picture's size, with alpha 0 around it. */
 static void place(const pxf_lowering *l, pxf_picture *overlay)
 {
-    int32_t x = pxf_step_integer(l->step, X), y = pxf_step_integer(l->step, Y);
-    int32_t width = l->picture->width, height = l->picture->height;
-    if (x == 0 && y == 0 && overlay->width == width && overlay->height == height)
+    const int32_t width = l->picture->width, height = l->picture->height;
+    const int32_t room[2] = {width - overlay->width, height - overlay->height};
+    pxf_primitive shift = {.kind = PXF_STAGE_REMAP, .remap = {.padded = true, .step = {1, 1}}};
+    bool moves = !same_size(overlay, l->picture);
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const pxf_anchor anchor = pxf_gravity_anchor(pxf_step_choice(l->step, GRAVITY), axis);
+        shift.remap.offset[axis] =
+            -pxf_anchor_offset(anchor, room[axis], pxf_step_integer(l->step, X + axis));
+        /* An offset that was given may be 0 for this image alone. */
+        moves |= shift.remap.offset[axis] ||
+                 (l->step->values[X + axis].given && pxf_graph_keeps_idle_steps(l->graph));
+    }
+    if (!moves)
         return;
-    pxf_primitive shift = {.kind = PXF_STAGE_REMAP,
-                           .remap = {.padded = true, .step = {1, 1}, .offset = {-x, -y}}};
     pxf_picture_add_alpha(l->graph, overlay);
     pxf_graph_apply(l->graph, &shift, overlay, pxf_picture_channels(overlay), width, height);
+}
+
+static void apply_mask(pxf_graph *g, const pxf_picture *mask, pxf_picture *overlay)
+{
+    const pxf_value weight = pxf_mul(g, pxf_picture_luma(g, mask), pxf_picture_alpha(g, mask));
+    pxf_picture_add_alpha(g, overlay);
+    pxf_value *alpha = &overlay->channel[overlay->colours];
+    *alpha = pxf_mul(g, *alpha, pxf_clamp(g, weight, 0, 1));
+}
+
+static pxf_status place_with_mask(const pxf_lowering *l, pxf_picture *overlay, pxf_error *error)
+{
+    pxf_picture mask;
+    PXF_TRY(pxf_step_picture(l, MASK, -1, &mask, error));
+    if (same_size(&mask, l->picture)) {
+        place(l, overlay);
+        apply_mask(l->graph, &mask, overlay);
+    } else if (same_size(&mask, overlay)) {
+        apply_mask(l->graph, &mask, overlay);
+        place(l, overlay);
+    } else if (same_size(overlay, l->picture)) {
+        return pxf_step_match_size(l, MASK, -1, &mask, l->picture, error);
+    } else {
+        return pxf_step_fail(
+            l->step, MASK, error,
+            "the mask is %dx%d, and must have the image's size, %dx%d, or the top image's, %dx%d",
+            mask.width, mask.height, l->picture->width, l->picture->height, overlay->width,
+            overlay->height);
+    }
+    return PXF_OK;
 }
 
 static void composite(const pxf_lowering *l, const pxf_picture *overlay)
@@ -64,16 +85,16 @@ static void composite(const pxf_lowering *l, const pxf_picture *overlay)
     pxf_graph *g = l->graph;
     pxf_picture *picture = l->picture;
     pxf_value cover = pxf_mul(g, pxf_picture_alpha(g, overlay), pxf_live(l, OPACITY));
-    pxf_value backdrop = pxf_picture_alpha(g, picture), share = cover;
+    pxf_value backdrop = pxf_picture_alpha(g, picture), share = cover, blended[3];
     if (picture->alpha) {
         pxf_value zero = pxf_graph_const(g, 0);
         pxf_value alpha = pxf_mix(g, backdrop, pxf_graph_const(g, 1), cover);
         share = pxf_select(g, pxf_less(g, zero, alpha), pxf_div(g, cover, alpha), zero);
         picture->channel[picture->colours] = alpha;
     }
+    pxf_blend_colours(g, pxf_step_choice(l->step, MODE), picture, overlay, blended);
     for (int32_t c = 0; c < picture->colours; c++) {
-        pxf_value below = picture->channel[c], above = overlay->channel[c];
-        pxf_value mixed = combine(g, pxf_step_choice(l->step, MODE), below, above);
+        pxf_value below = picture->channel[c], above = overlay->channel[c], mixed = blended[c];
         if (picture->alpha && mixed != above)
             mixed = pxf_mix(g, above, mixed, backdrop);
         mixed = pxf_mix(g, below, mixed, share);
@@ -86,7 +107,10 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 {
     pxf_picture overlay;
     PXF_TRY(pxf_step_picture(l, SOURCE, -1, &overlay, error));
-    place(l, &overlay);
+    if (pxf_step_has(l->step, MASK))
+        PXF_TRY(place_with_mask(l, &overlay, error));
+    else
+        place(l, &overlay);
     if (overlay.colours != l->picture->colours) {
         pxf_picture_to_rgb(&overlay);
         pxf_picture_to_rgb(l->picture);
@@ -97,9 +121,12 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 
 const pxf_filter pxf_filter_blend = {
     .info = {"blend", "compose", "Lays another image on top",
-             "Source-over compositing with the blend modes of the W3C's Compositing and Blending; "
-             "`add` is a plain sum. The result keeps this image's size, and has alpha only if this "
-             "image has. Pixels that the other image does not cover are unchanged.",
+             "Source-over compositing with the blend modes of the W3C's Compositing and Blending. "
+             "`add`, `subtract` and `divide` are this image plus, minus and over the other, with "
+             "no clamp; dividing by 0 gives 1 for a sample above 0, and else 0. `color_dodge` and "
+             "`color_burn` stay within 0..1, and `hue`, `saturation`, `color` and `luminosity` "
+             "clamp both colours first. The result keeps this image's size, and has alpha only if "
+             "this image has. Pixels that the other image does not cover are unchanged.",
              "blend(\"logo.png\", opacity=0.8, x=12, y=12)"},
     PXF_PARAMS(params),
     .lower = lower,

@@ -95,6 +95,18 @@ void pxf_picture_add_alpha(pxf_graph *graph, pxf_picture *picture)
     picture->alpha = true;
 }
 
+void pxf_picture_share_channels(pxf_graph *graph, pxf_picture *one, pxf_picture *other)
+{
+    if (one->colours != other->colours) {
+        pxf_picture_to_rgb(one);
+        pxf_picture_to_rgb(other);
+    }
+    if (one->alpha != other->alpha) {
+        pxf_picture_add_alpha(graph, one);
+        pxf_picture_add_alpha(graph, other);
+    }
+}
+
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS])
 {

@@ -17,8 +17,8 @@ static pxf_status read_cube(pxf_resolver *resolver, const char *path, const char
 static pxf_status open_overlay(pxf_resolver *resolver, const char *name, pxf_keeping keeping,
                                int32_t *source, pxf_image *shape, pxf_error *error)
 {
-    (void)resolver, (void)name, (void)error;
-    *source = keeping == PXF_GIVEN ? 1 : -1;
+    (void)resolver, (void)error;
+    *source = keeping == PXF_GIVEN && strcmp(name, "$input") != 0 ? 1 : -1;
     *shape = TEST_SHAPE(9, 7, PXF_U8, PXF_RGBA);
     return PXF_OK;
 }

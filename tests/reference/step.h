@@ -83,7 +83,7 @@ typedef void ref_filter(ref_image *image, const ref_step *step);
     X(contrast) X(saturation) X(levels) X(threshold) X(linear) X(srgb) X(tonemap) X(matrix) \
     X(lut) X(channels) X(flatten) X(expr) X(blur3) X(blur) X(box) X(sharpen) X(convolve) \
     X(sobel) X(median) X(erode) X(dilate) X(bilateral) X(resize) X(thumbnail) X(crop) X(pad) \
-    X(flip) X(rotate) X(warp) X(blend) X(normalize) X(equalize)
+    X(flip) X(rotate) X(warp) X(blend) X(stack) X(merge) X(normalize) X(equalize)
 /* clang-format on */
 
 #define REF_DECLARE(name) ref_filter ref_filter_##name;

@@ -56,6 +56,8 @@ static const char *const patterns[] = {
     "blend(${rgba;rgb;gray;gray_alpha}, "
     "{normal;multiply;screen;overlay;difference;add;darken;lighten}, {1;<0.1 "
     "1>}, #(-9 9), #(-9 9))",
+    "{resize(#(1 40), 30) | stack($rgba);resize(23, #(1 30)) | stack($gray, axis=vertical)}",
+    "{resize(23, 17) | merge($gray);resize(40, 30) | merge($rgba)}",
     "{normalize;equalize}",
 };
 
