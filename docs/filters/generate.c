@@ -19,6 +19,7 @@ static const char introduction[] =
     "  0.299 R + 0.587 G + 0.114 B. Colour filters leave alpha alone.\n"
     "- Parameters are in positional order. A [live](chains.md#live-values) one can change without\n"
     "  a compilation.\n"
+    "- The language of `expr` has [a page of its own](expr.md).\n"
     "- Each pair of pictures is `testcard` before and after the example.\n"
     "- [From OpenCV and ImageMagick](#from-opencv-and-imagemagick) translates common calls.\n\n";
 
@@ -56,6 +57,7 @@ static const char *const translations[][3] = {
      "-grayscale Rec601Luma -auto-threshold OTSU"},
     {"expr(\"r = g = b = r > 0.6 && g < 0.3\") | gray", "inRange(im, low, high)",
      "-fx 'r > 0.6 && g < 0.3'"},
+    {"expr(\"v /= flat.v\", flat=$flat)", "divide(im, flat, scale=255)", "flat.png -fx 'u / v'"},
     {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level"},
     {"gray | equalize", "equalizeHist(gray)", "-grayscale Rec601Luma -equalize"},
     {"blur3(mirror)", "GaussianBlur(im, (3, 3), 0)",

@@ -1,5 +1,6 @@
 #include "filters/expr_functions.h"
 
+#include "filters/expr_geometry.h"
 #include "filters/maths.h"
 
 #include <float.h>
@@ -216,8 +217,10 @@ UNARY(asinh, odd_function(g, a, -1 / 6.0, closed_asinh(g, a)))
 UNARY(acosh, closed_acosh(g, a))
 UNARY(atanh, odd_function(g, a, 1 / 3.0, closed_atanh(g, a)))
 
-#define OP(name, operands, op) {name, operands, PXF_OP_##op, NULL}
-#define BUILT(name, operands, function) {name, operands, PXF_OP_COUNT, build_##function}
+#define OP(name_, count, ...) {name_, count, .op = PXF_OP_##__VA_ARGS__}
+#define BUILT(name_, count, ...) {name_, count, PXF_OP_COUNT, .build = build_##__VA_ARGS__}
+#define VECTOR(name_, count, ...) {name_, count, .op = PXF_OP_COUNT, __VA_ARGS__}
+#define WHOLE(function) .whole = pxf_whole_##function
 
 static const pxf_function functions[] = {
     BUILT("+", 1, same), BUILT("-", 1, negate), BUILT("!", 1, logical_not),
@@ -225,9 +228,10 @@ static const pxf_function functions[] = {
     OP("+", 2, ADD), OP("-", 2, SUB), OP("*", 2, MUL), BUILT("/", 2, divide), BUILT("%", 2, fmod),
     BUILT("<<", 2, shift_left), BUILT(">>", 2, shift_right),
     OP("<", 2, LESS), OP("<=", 2, LESS_EQUAL), BUILT(">", 2, greater), BUILT(">=", 2, at_least),
-    OP("==", 2, EQUAL), BUILT("!=", 2, unequal),
+    OP("==", 2, EQUAL, WHOLE(equal), .compares = true),
+    BUILT("!=", 2, unequal, WHOLE(unequal), .compares = true),
     OP("&", 2, BIT_AND), OP("^", 2, BIT_XOR), OP("|", 2, BIT_OR),
-    BUILT("&&", 2, both), BUILT("||", 2, either),
+    BUILT("&&", 2, both), BUILT("||", 2, either), OP("?", 3, SELECT),
 
     OP("abs", 1, ABS), BUILT("sign", 1, sign), OP("floor", 1, FLOOR), BUILT("ceil", 1, ceil),
     BUILT("trunc", 1, trunc), BUILT("round", 1, round), BUILT("roundEven", 1, round_even),
@@ -241,8 +245,16 @@ static const pxf_function functions[] = {
     BUILT("pow", 2, pow), BUILT("exp", 1, exp), OP("exp2", 1, EXP2), BUILT("ldexp", 2, ldexp),
     BUILT("log", 1, log), OP("log2", 1, LOG2), BUILT("log10", 1, log10),
     OP("sqrt", 1, SQRT), BUILT("inversesqrt", 1, inversesqrt), BUILT("hypot", 2, hypot),
-    OP("length", 1, ABS), BUILT("length", 2, hypot), BUILT("length", 3, length),
-    BUILT("distance", 2, distance), OP("dot", 2, MUL), BUILT("normalize", 1, sign),
+
+    VECTOR("vec2", 0, .size = 2), VECTOR("vec3", 0, .size = 3), VECTOR("vec4", 0, .size = 4),
+    OP("length", 1, ABS, WHOLE(length)), BUILT("length", 2, hypot), BUILT("length", 3, length),
+    BUILT("distance", 2, distance, WHOLE(distance)), OP("dot", 2, MUL, WHOLE(dot)),
+    BUILT("normalize", 1, sign, WHOLE(normalize)), VECTOR("cross", 2, WHOLE(cross), .size = 3),
+    VECTOR("reflect", 2, WHOLE(reflect)), VECTOR("faceforward", 3, WHOLE(faceforward)),
+    VECTOR("refract", 3, WHOLE(refract), .ends_with_number = true),
+    OP("lessThan", 2, LESS), OP("lessThanEqual", 2, LESS_EQUAL), BUILT("greaterThan", 2, greater),
+    BUILT("greaterThanEqual", 2, at_least), OP("equal", 2, EQUAL), BUILT("notEqual", 2, unequal),
+    VECTOR("any", 1, WHOLE(any)), VECTOR("all", 1, WHOLE(all)), BUILT("not", 1, logical_not),
 
     BUILT("radians", 1, radians), BUILT("degrees", 1, degrees),
     OP("sin", 1, SIN), OP("cos", 1, COS), BUILT("tan", 1, tan),

@@ -61,7 +61,26 @@ pxf_expr_token pxf_token_read(const char *at, const char *end)
         return (pxf_expr_token){.kind = PXF_TOKEN_BAD, .bytes = at, .length = 2};
     size_t length = pxf_scan_character(at, left);
     for (size_t i = 0; i < PXF_COUNT(long_marks) && length == 1; i++)
-        if (pxf_scan_prefix(at, left, long_marks[i]))
+        if (at[0] == long_marks[i][0] && pxf_scan_prefix(at, left, long_marks[i]))
             length = long_marks[i][2] ? 3 : 2;
     return (pxf_expr_token){.kind = PXF_TOKEN_MARK, .bytes = at, .length = length ? length : 1};
+}
+
+int32_t pxf_token_precedence(pxf_expr_token token)
+{
+    static const char *const levels[][4] = {{"||"},
+                                            {"&&"},
+                                            {"|"},
+                                            {"^"},
+                                            {"&"},
+                                            {"==", "!="},
+                                            {"<", "<=", ">", ">="},
+                                            {"<<", ">>"},
+                                            {"+", "-"},
+                                            {"*", "/", "%"}};
+    for (size_t level = 0; level < PXF_COUNT(levels); level++)
+        for (size_t i = 0; i < PXF_COUNT(levels[0]) && levels[level][i]; i++)
+            if (pxf_token_is(token, levels[level][i]))
+                return (int32_t)level + 1;
+    return 0;
 }

@@ -24,7 +24,11 @@ pxf_expr_token pxf_token_read(const char *at, const char *end);
 
 static inline bool pxf_token_is(pxf_expr_token token, const char *spelling)
 {
-    return pxf_scan_equal(token.bytes, token.length, spelling);
+    return token.length && token.bytes[0] == spelling[0] &&
+           pxf_scan_equal(token.bytes, token.length, spelling);
 }
+
+/* Higher binds tighter; 0 if it is not a binary operator. */
+int32_t pxf_token_precedence(pxf_expr_token token);
 
 #endif

@@ -2,6 +2,7 @@
 #include "chain/chains.h"
 
 #include <math.h>
+#include <string.h>
 
 static pxf_image run(const char *text, pxf_image input)
 {
@@ -133,6 +134,207 @@ static void names_and_channels(void **state)
                   FLOATS(1, 1, PXF_RGB, 30.5F, 2, 3));
 }
 
+typedef struct pixel_case {
+    const char *text;
+    float rgb[3];
+} pixel_case;
+
+/* The pixel is (1, 2, 4). */
+static void assert_pixels(const pixel_case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const pxf_image got = chain_apply(test_format("expr(%s) | channels(rgb)", cases[i].text),
+                                          FLOATS(1, 1, PXF_RGB, 1, 2, 4));
+        for (int c = 0; c < 3; c++)
+            if (!(fabsf(((float *)got.data)[c] - cases[i].rgb[c]) < 1e-5F))
+                test_fail("%s gives %g in channel %d, not %g", cases[i].text,
+                          ((float *)got.data)[c], c, cases[i].rgb[c]);
+    }
+}
+
+static void vectors_are_those_of_glsl(void **state)
+{
+    (void)state;
+    static const pixel_case cases[] = {
+        {"'rgb = rgb.bgr'", {4, 2, 1}},
+        {"'rgb.zx = rgba.sq + rgb[1]'", {3, 2, 3}},
+        {"'r = 7; rgb *= 2; g += rgb.r'", {14, 18, 8}},
+        {"'rgb = vec4(rgb.zy, 5, 6).wxz'", {6, 4, 5}},
+        {"'rgb = vec3(rgba.abgr); rgb.bgr.xy[1] = (1 + r).x'", {1, 2, 2}},
+        {"'const vec2 p = vec2(3, 4), q; rgb = vec3(q + 1, length(p))'", {1, 1, 5}},
+        {"'c = rgb; c.y++; --c; rgb = c'", {0, 2, 3}},
+        {"'vec3 c = 1; if (r > 1) c.x = 9; else c.yz += vec2(1, 2); rgb = c'", {1, 2, 3}},
+        {"'if (r > 1) c = rgb; rgb = c + 1'", {1, 1, 1}},
+        {"'rgb = clamp(pow(-rgb, vec3(2)), 2, 9) % 5'", {2, 4, 4}},
+        {"'rgb = r > 1 ? 0 : step(2, rgb) + (rgb > 2)'", {0, 1, 2}},
+        {"'rgb = vec3(dot(rgb, rgb), distance(rgb, vec3(1, 5, 8)), dot(rgb, 2))'", {21, 5, 14}},
+        {"'rgb = cross(rgb, vec3(3, 5, 7))'", {-6, 5, -1}},
+        {"'rgb = normalize(vec3(0, 3, b)) + normalize(rgb - rgb)'", {0, 0.6F, 0.8F}},
+        {"'rgb = reflect(rgb, vec3(0, 1, 0))'", {1, -2, 4}},
+        {"'rgb = refract(vec3(0.8 * r, -0.6, 0), vec3(0, 1, 0), 0.75)'", {0.6F, -0.8F, 0}},
+        {"'rgb = refract(vec3(0.8 * r, -0.6, 0), vec3(0, 1, 0), 1.5)'", {0, 0, 0}},
+        {"'rgb = faceforward(rgb, rgb, rgb) + 3 * faceforward(rgb, -rgb, rgb)'", {2, 4, 8}},
+        {"'t = vec3(2); rgb = lessThan(rgb, t) + 2 * lessThanEqual(rgb, t) + 4 * equal(rgb, t)'",
+         {3, 6, 0}},
+        {"'rgb = greaterThan(rgb, 2) + 2 * greaterThanEqual(rgb, 2) + 4 * notEqual(rgb, 2)'",
+         {4, 2, 7}},
+        {"'bvec3 t = rgb > 1; rgb = vec3(any(t), all(t), any(not(t)) + all(rgb))'", {1, 0, 2}},
+        {"'rgb = vec3(rgb == vec3(1, 2, 4), rgb == vec3(1, 2, 5), rgb != 1)'", {1, 0, 1}},
+        {"'r = k', k=length(vec2(3, 4))", {5, 2, 4}},
+    };
+    assert_pixels(cases, TEST_COUNT(cases));
+    assert_mistake("gamma(vec2(1, 2))", "this is a vec2, and must be a number", "vec2");
+}
+
+static void v_is_each_colour_in_turn(void **state)
+{
+    (void)state;
+    static const pixel_case cases[] = {
+        {"'v = v * v'", {1, 4, 16}},
+        {"'v /= r + g + b + 1'", {0.125F, 0.25F, 0.5F}},
+        {"'r = 3; v += 1; g = 10 * v'", {4, 30, 5}},
+        {"'if (v > 1.5) v = 0; else v = 7'", {7, 0, 0}},
+        {"'k = 5; if (v > 3) k = v; v += k'", {6, 7, 8}},
+        {"'float k = v; v = 0; v = v < 1 && k > 1 ? k : -1'", {-1, 2, 4}},
+        {"'v = length(vec2(3 * v, 4 * v))'", {5, 10, 20}},
+        {"'v *= vec3(3, 2, 1)'", {3, 4, 4}},
+        {"'v = 0.5'", {0.5F, 0.5F, 0.5F}},
+        {"'v = r + g; v = v * 2'", {6, 6, 6}},
+        {"'if (g > 1) rgb = 0'", {0, 0, 0}},
+        {"'rgb = 3; rgb.g = 0; a = 1'", {3, 0, 3}},
+        {"'rgb = 0; rgb += vec3(1, 0, 1); a = 1'", {1, 0, 1}},
+        {"'rgb = dot(rgba, vec4(1)); a = 1'", {8, 8, 8}},
+        {"'if (m.r > 1) v = 0; else v = v * 2; a = 1', m=$input", {2, 4, 8}},
+        {"'v = max(r, b); rgb /= v'", {0.25F, 0.5F, 1}},
+        {"'v = rgb.bgr; r = v.x'", {4, 2, 4}},
+    };
+    assert_pixels(cases, TEST_COUNT(cases));
+    const pxf_image gray = FLOATS(1, 1, PXF_GRAY, 3);
+    assert_floats(run("'if (v > 1) v = v * g'", gray), FLOATS(1, 1, PXF_GRAY, 9));
+    assert_floats(run("'v += 1; a = v'", gray), FLOATS(1, 1, PXF_GRAY_ALPHA, 4, 4));
+    assert_floats(run("'v *= vec3(1, 2, 1)'", gray), FLOATS(1, 1, PXF_RGB, 3, 6, 3));
+    assert_floats(run("'rgb *= 2'", gray), FLOATS(1, 1, PXF_RGB, 6, 6, 6));
+    assert_floats(run("'rgba = 2'", gray), FLOATS(1, 1, PXF_RGBA, 2, 2, 2, 2));
+}
+
+static void released_texts_keep_their_names(void **state)
+{
+    (void)state;
+    static const pixel_case cases[] = {
+        {"'v = r * 2; r = v'", {2, 2, 4}},
+        {"'float v = b; v += 1; g = v'", {1, 5, 4}},
+        {"'float v = 9, rgb = 8'", {1, 2, 4}},
+        {"'v *= 2; r = v', v=0.25", {0.5F, 2, 4}},
+        {"'v = 3', v=0.25", {1, 2, 4}},
+        {"'if (r > 5) v = 1; g = v'", {1, 0, 4}},
+        {"'v = 7; r = g'", {2, 2, 4}},
+        {"'r = v = rgb = 3'", {3, 2, 4}},
+        {"'rgb = r + g + b; rgba = rgb + a; r = rgb; g = rgba'", {7, 8, 4}},
+        {"'{ float v = 1; r += v; } v = 5; g = v'", {2, 5, 4}},
+        {"'vec3 = 2; cross = vec3 + 1; any = bool = not = cross; b = any * vec3'", {1, 2, 6}},
+        {"'r = chance', chance=7", {7, 2, 4}},
+    };
+    assert_pixels(cases, TEST_COUNT(cases));
+    assert_floats(run("'v = 0.5; a = v'", FLOATS(1, 1, PXF_GRAY, 3)),
+                  FLOATS(1, 1, PXF_RGBA, 3, 3, 3, 0.5F));
+}
+
+static pxf_status try_shape(const char *text, pxf_image input)
+{
+    pxf_chain *chain = chain_of(text);
+    const pxf_status status = pxf_chain_output(chain, &input, &(pxf_image){0}, &test_error);
+    pxf_chain_destroy(chain);
+    return status;
+}
+
+static void pictures_are_read_by_name(void **state)
+{
+    (void)state;
+    static const pixel_case cases[] = {
+        {"rgb = old.bgr * old.a", {0.375F, 0.25F, 0.125F}},
+        {"v *= old.v", {0.5F, 2, 3}},
+        {"rgb = rgb * old + m", {4.5F, 6, 7}},
+        {"r = old.rgba.w + m.a; g = old; b = old[0]", {1.5F, 0.5F, 0.25F}},
+        {"rgb = vec3(dot(old, 4), vec4(old, 1).z, (2 * old).r)", {6, 0.75F, 0.5F}},
+    };
+    const char *names = "$old = fill([0.25, 0.5, 0.75, 0.5]); $m = channels(b);";
+    for (size_t i = 0; i < TEST_COUNT(cases); i++)
+        assert_floats(
+            chain_apply(test_format("%s expr('%s', old=$old, m=$m)", names, cases[i].text),
+                        FLOATS(1, 1, PXF_RGB, 2, 4, 4)),
+            floats_of(1, 1, PXF_RGB, cases[i].rgb));
+    const pxf_image gray = FLOATS(1, 1, PXF_GRAY, 2);
+    assert_floats(chain_apply("$a = invert; expr('v = a - b.v', a=$a, b=$input)", gray),
+                  FLOATS(1, 1, PXF_GRAY, -3));
+    assert_floats(chain_apply("$c = fill(red); expr('v *= c.v', c=$c)", gray),
+                  FLOATS(1, 1, PXF_RGB, 2, 0, 0));
+    assert_floats(chain_apply("$c = fill(red); expr('v *= c.r', c=$c)", gray), gray);
+    assert_floats(run("'a = m', m=$input", gray), FLOATS(1, 1, PXF_RGBA, 2, 2, 2, 2));
+    assert_fails(try_shape("$c = fill(red); expr('r = 0; a = c', c=$c)", gray), PXF_ERROR_CHAIN,
+                 "a pixel has one alpha");
+    assert_caret("a = c");
+    assert_fails(try_shape("pad(1) | expr('v = c.v', c=$input)", gray), PXF_ERROR_CHAIN,
+                 "$input is 1x1, and must have the image's size, 2x1");
+    assert_caret("$input");
+}
+
+static void variables_are_live_and_hidden_by_other_names(void **state)
+{
+    (void)state;
+    const pxf_image input = FLOATS(1, 1, PXF_RGB, 1, 2, 4), output = FLOATS(1, 1, PXF_RGB, 0, 0, 0);
+    pxf_chain *chain = chain_of("k = 3; j = 5; x = 7; v = 9; n = 0;"
+                                "expr('r = k + x; g = j; n = 2; b = v * n', j=k * 2)");
+    assert_ok(pxf_chain_run(chain, &input, &output, &test_error));
+    assert_floats(output, FLOATS(1, 1, PXF_RGB, 3, 6, 8));
+    assert_ok(pxf_chain_set(chain, PXF_VARIABLES, "k", 10, &test_error));
+    assert_ok(pxf_chain_run(chain, &input, &output, &test_error));
+    assert_floats(output, FLOATS(1, 1, PXF_RGB, 10, 20, 8));
+    pxf_chain_destroy(chain);
+    assert_mistake("amount = 1; expr('r = amuont')", "did you mean 'amount'?", "amuont");
+    assert_floats(run("'r = 0 /* chance */', chance=0", input), input);
+}
+
+static void keep_notice(void *user, pxf_log_level level, const char *message)
+{
+    const char **notices = user;
+    if (level == PXF_LOG_NOTICE)
+        *notices = test_format("%s%s\n", *notices, message);
+}
+
+static const char *notices_of(const char *statements)
+{
+    const char *notices = "";
+    pxf_device *device =
+        test_device_open_named("cpu", &(pxf_device_options){.size = sizeof(pxf_device_options),
+                                                            .log = {keep_notice, &notices}});
+    pxf_chain *chain;
+    assert_ok(pxf_chain_create(device, test_format("expr('%s', k=1)", statements), NULL, &chain,
+                               &test_error));
+    const pxf_image pixel = FLOATS(1, 1, PXF_RGB, 1, 2, 4), output = FLOATS(1, 1, PXF_RGB, 0, 0, 0);
+    assert_ok(pxf_chain_set(chain, 0, "k", 2, &test_error));
+    assert_ok(pxf_chain_run(chain, &pixel, &output, &test_error));
+    pxf_chain_destroy(chain);
+    pxf_device_close(device);
+    return notices;
+}
+
+static void what_has_no_effect_gets_one_notice(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"r = r * 0,5", "expr: '5' has no effect"},
+        {"rgb = (1 + k, 0, 0)", "expr: '1 + k' has no effect"},
+        {"if (r > 0,5) g = 1", "expr: 'r > 0' has no effect"},
+        {"rgb = 0; r = 1", "assigning rgb has no effect"},
+    };
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        const char *notices = notices_of(cases[i][0]);
+        assert_contains(notices, cases[i][1]);
+        assert_string_equal(strchr(notices, '\n'), "\n");
+    }
+    assert_string_equal(notices_of("r = 1, g++, b = (v = 2, v); r > 0 && (g = max(0,5))"), "");
+}
+
 static void mistakes_point_at_their_column(void **state)
 {
     (void)state;
@@ -154,13 +356,37 @@ static void mistakes_point_at_their_column(void **state)
         {"'r = 1e39'", "a float can hold", "1e39"},
         {"'r = r ** 2'", "write pow", "**"},
         {"'r = 1 /* open'", "no end", "/*"},
-        {"'int k = 1'", "only type is float", "int"},
+        {"'int k = 1'", "the types are float, vec2", "int"},
         {"'for (;;) r = 1'", "no loops", "for"},
         {"'/* \\'\\\\\u00e9 */ r = $'", "not '$'", "$"},
         {"'r = 1', k=red", "k must be a number", "red"},
         {"'r = 1', k=1, k=2", "k is given twice", "k=2"},
         {"'r = 1', a.b=1", "a value's name", "expr"},
         {"'r = 1', 2", "too many values", "2"},
+        {"'r = rgb'", "'r' needs a number here, not a vec3", "r = rgb"},
+        {"'rgb = rgb + rgba'", "'+' needs a vec3 here, not a vec4", "+ rgba"},
+        {"'k = 1; k = rgb'", "'k' needs a number here", "k = rgb"},
+        {"'vec2 p = rgb'", "'p' needs a vec2 here", "p ="},
+        {"'rgb.xy = rgb'", "'xy' needs a vec2 here", "xy"},
+        {"'r = rgb.a'", "a vec3 has no component 'a'", "a'"},
+        {"'r = rgb.xy.z'", "a vec2 has no component 'z'", "z"},
+        {"'r = rgb[3]'", "a vec3 has no component '3'", "3"},
+        {"'r = rgb[x]'", "expected an index", "x]"},
+        {"'r = rgb.xg'", "one of xyzw, rgba and stpq", "xg"},
+        {"'rgb.rr = vec2(1)'", "one component twice", "rr"},
+        {"'r = rgb.v'", "only a picture", "v'"},
+        {"'v.r = 1'", "v is one sample", "r = 1"},
+        {"'k.x = 1'", "unknown name 'k'", "k.x"},
+        {"'rgb = vec3(1, 2)'", "vec3 takes 1 or 3 numbers, not 2", "vec3"},
+        {"'rgb = vec3(rgb, 1)'", "too many values", "vec3"},
+        {"'rgb = cross(rgb.xy, rgb.xy)'", "needs a vec3 here, not a vec2", "cross"},
+        {"'rgb = refract(rgb, rgb, rgb)'", "needs a number here", "refract"},
+        {"'if (rgb > 0.5) r = 1'", "use any() or all()", "rgb >"},
+        {"'r = rgb ? 1 : 0'", "a condition must be a number", "? 1"},
+        {"'old.r = 1', old=$input", "can only be read", "old.r"},
+        {"'rgba = 0.9 * old', old=$input", "which of a picture's channels", "rgba"},
+        {"'r = olt.r', old=$input", "did you mean 'old'?", "olt"},
+        {"'r = $old.r'", "give a picture a name after the text", "$old"},
     };
     for (size_t i = 0; i < TEST_COUNT(cases); i++)
         assert_mistake(test_format("gray | expr(%s)", cases[i][0]), cases[i][1], cases[i][2]);
@@ -175,6 +401,8 @@ static void length_and_nesting_are_bounded(void **state)
                      PXF_ERROR_CHAIN, "nested more than 64");
     assert_fails(chain_try(test_format("expr('%s')", repeated("r=g;", 4097))), PXF_ERROR_CHAIN,
                  "at most 16384 bytes");
+    assert_fails(chain_try(test_format("expr('rgba = rgba%s')", repeated("+1", 5000))),
+                 PXF_ERROR_CHAIN, "at most 16384 operations");
     assert_value(test_format("b = %sr%s", repeated("(", 50), repeated(")", 50)), 2, 0, 2);
     assert_value(test_format("b = 0%s", repeated("+r", 8000)), 2, 0, 16000);
 }
@@ -187,6 +415,12 @@ int main(void)
         cmocka_unit_test(powers_take_negative_bases),
         cmocka_unit_test(statements_and_other_functions),
         cmocka_unit_test(names_and_channels),
+        cmocka_unit_test(vectors_are_those_of_glsl),
+        cmocka_unit_test(v_is_each_colour_in_turn),
+        cmocka_unit_test(released_texts_keep_their_names),
+        cmocka_unit_test(pictures_are_read_by_name),
+        cmocka_unit_test(variables_are_live_and_hidden_by_other_names),
+        cmocka_unit_test(what_has_no_effect_gets_one_notice),
         cmocka_unit_test(mistakes_point_at_their_column),
         cmocka_unit_test(length_and_nesting_are_bounded),
     };

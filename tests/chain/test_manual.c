@@ -31,11 +31,11 @@ static void its_pictures_exist(void **state)
 static void every_function_is_listed(void **state)
 {
     (void)state;
-    const char *page = test_read_file(DOCS "/chains.md", NULL);
+    const char *page = test_read_file(DOCS "/expr.md", NULL);
     for (size_t i = 0; pxf_function_at(i); i++) {
         const char *name = pxf_function_at(i)->name;
         if (name[0] >= 'a' && name[0] <= 'z' && !strstr(page, test_format("`%s(", name)))
-            test_fail("docs/chains.md does not list %s", name);
+            test_fail("docs/expr.md does not list %s", name);
     }
 }
 

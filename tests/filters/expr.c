@@ -30,6 +30,20 @@ static const suite_row rows[] = {
      "* inversesqrt(r + 1)')",
      CORE, RGBA16},
     {"expr('r = radians(r * 50); g = degrees(g) / 60; b = fma(r, g, b) / 2')", EXTRA, EVERY},
+    {"expr('rgb = mix(vec3(dot(rgb, vec3(0.3, 0.6, 0.1))), rgb.bgr, k)', k=1.4)", CORE, RGB8},
+    {"expr('vec2 p = vec2(x, y) / vec2(width, height) - 0.5; rgba.ag *= 1 - length(p)')", CORE,
+     BGRA8},
+    {"expr('n = normalize(rgb + 0.6); rgb = reflect(n, vec3(0, 0.6, 0.8)) + cross(n, rgba.aag)')",
+     EXTRA, EVERY},
+    {"expr('rgba = any(lessThan(rgb, vec3(0.2))) ? rgba.abgr : vec4(rgb.xy, distance(rgb, "
+     "vec3(0.5)), all(greaterThan(rgb, vec3(0.4))))')",
+     EXTRA, EVERY},
+    {"expr('v = v * v * k + 0.1', k=0.8)", CORE, GRAY8},
+    {"expr('v = v > 0.5 ? 1 - v : v * 2') | blur3", CORE, RGB8},
+    {"expr('v /= max(r, max(g, b)) + 1; r += 0.1; v *= a')", EXTRA, EVERY},
+    {"resize(23, 17) | expr('v = v / max(flat.v, 0.3)', flat=$gray)", CORE, GRAY16_TO_FLOAT},
+    {"resize(150, 70) | expr('v = abs(v - old.v)', old=$rgb)", CORE, RGB8},
+    {"resize(40, 30) | expr('rgb = max(rgb, 0.9 * old.rgb); a = old.a', old=$rgba)", CORE, BGRA8},
     /* Coordinates and sizes are those of the image at that step. */
     {"flip | expr('r = x / width') | resize(scale=0.5) | expr('g = y / height') | pad(2, 1, 0, 0) "
      "| blur3",

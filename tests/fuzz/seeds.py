@@ -26,7 +26,9 @@ $r = channels(r); merge($r, $r, $r) | blend($r, soft_light, mask=$r, gravity=top
 
 EXPRESSIONS = """k = x / 4.5e1; r = mix(r, b, k); g += -k % 2; b *= 2;
 r = r > .5 && !(g <= b) || a != 1 ? pow(abs(r), 2) : clamp(sin(y), 0, 1) // note
-a = smoothstep(0, 1, atan(y, x)) + min(floor(x), mod(y, 3)) - step(0.5, fract(sqrt(r)))"""
+a = smoothstep(0, 1, atan(y, x)) + min(floor(x), mod(y, 3)) - step(0.5, fract(sqrt(r)))
+vec2 p = vec2(x, y); if (any(p > k)) rgba.ag += normalize(p).yx; rgb = cross(m, rgb)[1]
+v = r; if (v < m.v) v *= 2, 5; c = m; rgb = refract(c, m.bgr, 0.5)"""
 
 KERNELS = [
     """#pragma kernel Main
