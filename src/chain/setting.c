@@ -307,6 +307,14 @@ static pxf_status check_previous(checker *c, pxf_setting *value)
     return status;
 }
 
+/* CSS and ImageMagick write '-' where a choice has '_'. */
+static bool spells(const char *text, const char *choice)
+{
+    while (*choice && (*text == *choice || (*text == '-' && *choice == '_')))
+        text++, choice++;
+    return !*text && !*choice;
+}
+
 static pxf_status check_one(checker *c, pxf_setting *value)
 {
     pxf_param_kind kind = c->info.kind;
@@ -321,7 +329,8 @@ static pxf_status check_one(checker *c, pxf_setting *value)
     if (!value->text)
         return refuse(c, value);
     for (int32_t i = 0; c->info.choices && c->info.choices[i]; i++) {
-        if (strcmp(value->text, c->info.choices[i]) == 0) {
+        if (spells(value->text, c->info.choices[i])) {
+            value->text = c->info.choices[i];
             value->choice = i;
             return PXF_OK;
         }
