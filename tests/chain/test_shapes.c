@@ -128,6 +128,7 @@ static void live_values_keep_the_plan(void **state)
     int tried = 0;
     for (size_t i = 0; i < TEST_COUNT(inputs); i++) {
         tried += check_step("resize(50, 40)", inputs[i]);
+        tried += check_step("blend($input, x=3, y=0, mask=$input)", inputs[i]);
         for (int32_t f = 0; pxf_filter_at(f); f++)
             if (pxf_filter_at(f) != pxf_filter_find("kernel"))
                 tried += check_step(test_format("%s | blur3 | gamma", pxf_filter_at(f)->example),
