@@ -1,6 +1,8 @@
 /* Filters that make one picture of several, and copy their samples. */
 #include "filters/maths.h"
 
+#include <string.h>
+
 enum { PICTURES, AXIS };
 
 #define LISTED(help_)                                                                              \
@@ -59,6 +61,19 @@ static const pxf_param stack_params[] = {
     [AXIS] = PXF_PARAM("axis", CHOICE, "The direction in which they follow each other.",
                        .default_text = "horizontal", PXF_CHOICES("horizontal", "vertical")),
 };
+
+/* An axis without its name would be taken for a file, and reported as missing. */
+static pxf_status open_stack(pxf_step *step, pxf_error *error)
+{
+    const pxf_setting *list = &step->values[PICTURES];
+    for (int32_t i = 0; list->form == PXF_FORM_LIST && i < list->item_count; i++)
+        for (const char *const *axis = stack_params[AXIS].info.choices; *axis; axis++)
+            if (list->items[i].form == PXF_FORM_STRING && strcmp(list->items[i].text, *axis) == 0)
+                return pxf_step_fail_at(step, PICTURES, i, error,
+                                        "every value without a name is a picture; write axis=%s",
+                                        *axis);
+    return PXF_OK;
+}
 
 static int32_t side(const pxf_picture *picture, int32_t axis)
 {
@@ -121,6 +136,7 @@ const pxf_filter pxf_filter_stack = {
              "one above another one width. The result has colour or alpha if any of them has.",
              "stack($input)"},
     PXF_PARAMS(stack_params),
+    .open = open_stack,
     .check = check_some,
     .lower = lower_stack,
 };

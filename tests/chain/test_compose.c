@@ -97,6 +97,7 @@ static void stack_copies_samples(void **state)
                    "is 4x2, and must have the height of the first, which is 4x3", "$a");
     assert_refused("crop(1) | stack($input, axis=vertical)", "the width of the image", "$input");
     assert_refused("$wide = pad(9000000); stack($wide, $wide)", "the limits are", "stack");
+    assert_mistake("stack($a, $b, vertical)", "write axis=vertical", "vertical");
     assert_mistake("stack([])", "no pictures", "[]");
 }
 

@@ -1,5 +1,6 @@
 /* The language of `expr`, held against the C compiler and its library. */
 #include "chain/chains.h"
+#include "engine/steps.h"
 
 #include <math.h>
 #include <string.h>
@@ -217,6 +218,17 @@ static void v_is_each_colour_in_turn(void **state)
     assert_floats(run("'rgba = 2'", gray), FLOATS(1, 1, PXF_RGBA, 2, 2, 2, 2));
 }
 
+static void further_bands_take_only_v(void **state)
+{
+    (void)state;
+    pxf_chain *chain = chain_of("expr('v *= 3') | expr('rgb *= 5') | expr('v = 7; r = v')");
+    pxf_chain_skip_colour(chain);
+    const pxf_image output = FLOATS(1, 1, PXF_GRAY, 0), band = FLOATS(1, 1, PXF_GRAY, 2);
+    assert_ok(pxf_chain_run(chain, &band, &output, &test_error));
+    assert_floats(output, FLOATS(1, 1, PXF_GRAY, 6));
+    pxf_chain_destroy(chain);
+}
+
 static void released_texts_keep_their_names(void **state)
 {
     (void)state;
@@ -417,6 +429,7 @@ int main(void)
         cmocka_unit_test(names_and_channels),
         cmocka_unit_test(vectors_are_those_of_glsl),
         cmocka_unit_test(v_is_each_colour_in_turn),
+        cmocka_unit_test(further_bands_take_only_v),
         cmocka_unit_test(released_texts_keep_their_names),
         cmocka_unit_test(pictures_are_read_by_name),
         cmocka_unit_test(variables_are_live_and_hidden_by_other_names),
