@@ -2,7 +2,7 @@
 #ifndef PXF_CHAIN_LINK_H
 #define PXF_CHAIN_LINK_H
 
-#include "chain/formula.h"
+#include "chain/arithmetic.h"
 #include "chain/syntax.h"
 
 typedef struct pxf_link {

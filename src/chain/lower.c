@@ -67,14 +67,14 @@ static pxf_picture plain_colour(pxf_graph *graph, const double rgba[4], pxf_pict
 }
 
 /* Whether a statement cannot be lowered yet, as it reads one that is being lowered. */
-typedef struct dependence {
+typedef struct circle_search {
     const graph_lowering *lowering;
     bool seen[PXF_MAX_NAMES + 1];
-} dependence;
+} circle_search;
 
 static pxf_status avoid_entered(void *context, const pxf_reference *reference, pxf_error *error)
 {
-    dependence *walk = context;
+    circle_search *walk = context;
     const pxf_recipe *recipe = walk->lowering->recipe;
     const int32_t read = pxf_recipe_find(recipe, reference->value->text);
     if (read < 0 || walk->seen[read] || recipe->statements[read].mark == PXF_FINISHED ||
@@ -88,7 +88,7 @@ static pxf_status avoid_entered(void *context, const pxf_reference *reference, p
 
 static bool can_be_made(const graph_lowering *g, const pxf_setting *name)
 {
-    dependence walk = {.lowering = g};
+    circle_search walk = {.lowering = g};
     return is_loaded(g, name->text) ||
            avoid_entered(&walk, &(pxf_reference){.value = name}, NULL) == PXF_OK;
 }
@@ -142,20 +142,11 @@ static pxf_status lower_read(void *context, const pxf_reference *reference, pxf_
     return status;
 }
 
-static void share_channels(pxf_graph *graph, pxf_picture *picture, const pxf_picture *other)
-{
-    if (other->colours == 3)
-        pxf_picture_to_rgb(picture);
-    if (other->alpha)
-        pxf_picture_add_alpha(graph, picture);
-}
-
 /* The channels do not depend on the draw. Where code is compiled, neither does the program. */
 static void choose(const pxf_lowering *l, pxf_picture before, bool drawn)
 {
     pxf_picture *after = l->picture;
-    share_channels(l->graph, &before, after);
-    share_channels(l->graph, after, &before);
+    pxf_picture_share_channels(l->graph, &before, after);
     if (!pxf_graph_keeps_idle_steps(l->graph) || l->step->filter->runs_alone ||
         before.width != after->width || before.height != after->height) {
         if (!drawn)

@@ -5,8 +5,8 @@
 
 #include "base/resolver.h"
 #include "base/text.h"
+#include "chain/arithmetic.h"
 #include "chain/compose.h"
-#include "chain/formula.h"
 
 #define PXF_INPUT "$input"
 

@@ -77,7 +77,7 @@ static pxf_status refuse(checker *c, const pxf_setting *value)
         if (c->info.kind == PXF_PARAM_COLOR)
             pxf_colour_offer(&nearest);
         if (c->scope && (c->info.kind == PXF_PARAM_NUMBER || c->info.kind == PXF_PARAM_INTEGER))
-            pxf_formula_knows(c->scope, nearest.wanted, nearest.length, &nearest);
+            pxf_arithmetic_knows(c->scope, nearest.wanted, nearest.length, &nearest);
         pxf_nearest_suggest(&nearest, &message);
         if (value->form == PXF_FORM_NUMBER && fabs(value->numbers[0]) > FLT_MAX)
             pxf_text_add(&message, ", which is too large");
@@ -147,7 +147,7 @@ static bool is_arithmetic(const checker *c, const pxf_setting *value)
     const size_t length = strlen(value->text);
     const pxf_expr_token first = pxf_token_read(value->text, value->text + length);
     if (first.kind == PXF_TOKEN_NAME && first.length == length)
-        return pxf_formula_knows(c->scope, value->text, length, &(pxf_nearest){.wanted = ""});
+        return pxf_arithmetic_knows(c->scope, value->text, length, &(pxf_nearest){.wanted = ""});
     return first.kind != PXF_TOKEN_BAD && strpbrk(value->text, "+-*/%<>!&^?~") != NULL;
 }
 
@@ -156,7 +156,8 @@ static pxf_status read_numbers(checker *c, pxf_setting *value)
 {
     if (is_arithmetic(c, value)) {
         size_t blamed;
-        const pxf_status status = pxf_formula_compile(c->scope, value, c->arena, &blamed, c->error);
+        const pxf_status status =
+            pxf_arithmetic_compile(c->scope, value, c->arena, &blamed, c->error);
         if (status != PXF_OK) {
             c->blamed = value->at + blamed;
             pxf_error_prefix(c->error, "%s", c->info.name);
@@ -406,7 +407,7 @@ pxf_status pxf_setting_compute(const pxf_param *param, pxf_setting *setting, pxf
         return PXF_OK;
     }
     const pxf_param_info info = with_range(param->info);
-    double number = pxf_formula_compute(setting, site);
+    double number = pxf_arithmetic_compute(setting, site);
     if (info.kind == PXF_PARAM_INTEGER || param->whole)
         number = round(number);
     if (!allows(&info, number) && !(site->trial && setting->uses & PXF_USES_IMAGE))

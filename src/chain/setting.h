@@ -2,7 +2,7 @@
 #ifndef PXF_CHAIN_SETTING_H
 #define PXF_CHAIN_SETTING_H
 
-#include "chain/formula.h"
+#include "chain/arithmetic.h"
 
 /* `setting` gets a copy that lies in the arena, with file names put after `directory`. If the
  * value is refused, `setting->at` is the place of the part that is wrong. Without a scope it takes

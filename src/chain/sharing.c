@@ -12,7 +12,7 @@ typedef struct statement_need {
     bool listed, remembered;
 } statement_need;
 
-typedef struct survey {
+typedef struct need_search {
     const pxf_recipe *recipe;
     pxf_sharing *sharing;
     pxf_arena *arena;
@@ -20,10 +20,10 @@ typedef struct survey {
     int32_t *order, listed; /* each statement follows those that it reads in the same frame */
     int32_t *pending, pending_count; /* remembered ones, which may not be listed yet */
     int32_t run;
-} survey;
+} need_search;
 
 /* -1 for a name whose pixels come from elsewhere. */
-static int32_t maker_of(const survey *s, const char *name)
+static int32_t maker_of(const need_search *s, const char *name)
 {
     if (!name)
         return s->recipe->statement_count - 1;
@@ -31,7 +31,7 @@ static int32_t maker_of(const survey *s, const char *name)
     return statement < 0 || pxf_recipe_binds(s->recipe, name, PXF_GIVEN) ? -1 : statement;
 }
 
-static pxf_status keep(survey *s, const char *name, bool remembered, pxf_error *error)
+static pxf_status keep(need_search *s, const char *name, bool remembered, pxf_error *error)
 {
     pxf_sharing *sharing = s->sharing;
     sharing->kept =
@@ -42,7 +42,7 @@ static pxf_status keep(survey *s, const char *name, bool remembered, pxf_error *
     return PXF_OK;
 }
 
-static pxf_status remember(survey *s, const char *name, pxf_error *error)
+static pxf_status remember(need_search *s, const char *name, pxf_error *error)
 {
     const int32_t statement = maker_of(s, name);
     if (statement >= 0 && !s->needs[statement].remembered) {
@@ -56,17 +56,17 @@ static pxf_status remember(survey *s, const char *name, pxf_error *error)
     return statement < 0 && pxf_recipe_has(s->recipe, name) ? keep(s, name, true, error) : PXF_OK;
 }
 
-static pxf_status list(survey *s, int32_t statement, pxf_error *error);
+static pxf_status list(need_search *s, int32_t statement, pxf_error *error);
 
 static pxf_status list_read(void *context, const pxf_reference *reference, pxf_error *error)
 {
-    survey *s = context;
+    need_search *s = context;
     if (!reference->previous)
         return list(s, maker_of(s, reference->value->text), error);
     return s->sharing->remembers ? remember(s, reference->value->text, error) : PXF_OK;
 }
 
-static pxf_status list(survey *s, int32_t statement, pxf_error *error)
+static pxf_status list(need_search *s, int32_t statement, pxf_error *error)
 {
     if (statement < 0 || s->needs[statement].listed)
         return PXF_OK;
@@ -76,7 +76,7 @@ static pxf_status list(survey *s, int32_t statement, pxf_error *error)
     return PXF_OK;
 }
 
-static void need(survey *s, int32_t statement, int32_t run)
+static void need(need_search *s, int32_t statement, int32_t run)
 {
     int32_t *known = statement < 0 ? NULL : &s->needs[statement].run;
     if (known)
@@ -86,14 +86,14 @@ static void need(survey *s, int32_t statement, int32_t run)
 static pxf_status need_read(void *context, const pxf_reference *reference, pxf_error *error)
 {
     (void)error;
-    survey *s = context;
+    need_search *s = context;
     if (!reference->previous)
         need(s, maker_of(s, reference->value->text), s->run);
     return PXF_OK;
 }
 
 /* From the results backwards, so that of several pictures in a row the last is kept. */
-static pxf_status choose_kept(survey *s, int32_t runs, pxf_error *error)
+static pxf_status choose_kept(need_search *s, int32_t runs, pxf_error *error)
 {
     pxf_sharing *sharing = s->sharing;
     const int32_t first = sharing->kept_count;
@@ -121,12 +121,12 @@ pxf_status pxf_recipe_share(const pxf_recipe *recipe, pxf_sharing *sharing, pxf_
                             pxf_error *error)
 {
     const size_t count = (size_t)recipe->statement_count;
-    survey s = {.recipe = recipe,
-                .sharing = sharing,
-                .arena = arena,
-                .needs = pxf_arena_alloc(arena, count, sizeof *s.needs),
-                .order = pxf_arena_alloc(arena, count, sizeof *s.order),
-                .pending = pxf_arena_alloc(arena, count, sizeof *s.pending)};
+    need_search s = {.recipe = recipe,
+                     .sharing = sharing,
+                     .arena = arena,
+                     .needs = pxf_arena_alloc(arena, count, sizeof *s.needs),
+                     .order = pxf_arena_alloc(arena, count, sizeof *s.order),
+                     .pending = pxf_arena_alloc(arena, count, sizeof *s.pending)};
     sharing->kept = NULL;
     sharing->kept_count = 0;
     if (!s.needs || !s.order || !s.pending)

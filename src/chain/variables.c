@@ -128,7 +128,7 @@ static pxf_status compute(pxf_step *step, int32_t index, uint8_t *states, pxf_si
     if (!value->formula || states[index] == DONE)
         return PXF_OK;
     states[index] = OPEN;
-    for (int32_t i = 0, read; (read = pxf_formula_variable(value->formula, i)) >= 0; i++) {
+    for (int32_t i = 0, read; (read = pxf_arithmetic_variable(value->formula, i)) >= 0; i++) {
         if (read == index)
             return pxf_step_fail(step, index, error, "%s is defined by itself", name);
         if (states[read] == OPEN)

@@ -69,7 +69,7 @@ typedef struct pxf_setting {
     size_t at; /* where it began in the text that it was read from */
     /* Arithmetic, here or in an item, is worked out into `numbers` before `check` and `lower`. */
     uint32_t uses; /* 0 without any; else what it reads, also through variables */
-    const struct pxf_formula *formula;
+    const struct pxf_arithmetic *formula;
     double ends[2]; /* of a formula: its numbers if every draw were its lowest, and its highest */
 } pxf_setting;
 

@@ -88,16 +88,15 @@ static pxf_status abut(const pxf_lowering *l, pxf_picture pair[2], pxf_error *er
     int32_t size[2] = {pair[0].width, pair[0].height};
     size[axis] += side(&pair[1], axis);
     PXF_TRY(pxf_check_size(l->step, size[0], size[1], error));
+    pxf_picture_share_channels(g, &pair[0], &pair[1]);
     for (int32_t i = 0; i < 2; i++) {
         pxf_primitive shift = {.kind = PXF_STAGE_REMAP, .remap = {.padded = true, .step = {1, 1}}};
         shift.remap.offset[axis] = -i * seam;
         pxf_graph_apply(g, &shift, &pair[i], pxf_picture_channels(&pair[i]), size[0], size[1]);
     }
-    pxf_picture_share_channels(g, &pair[0], &pair[1]);
-    const pxf_value position = pxf_graph_op0(g, axis ? PXF_OP_Y : PXF_OP_X);
-    const pxf_value in_first = pxf_less(g, position, pxf_graph_uniform(g, seam));
+    /* Each has zeros where the other lies, so their sum is exact. */
     for (int32_t c = 0; c < pxf_picture_channels(pair); c++)
-        pair[0].channel[c] = pxf_select(g, in_first, pair[0].channel[c], pair[1].channel[c]);
+        pair[0].channel[c] = pxf_add(g, pair[0].channel[c], pair[1].channel[c]);
     return PXF_OK;
 }
 

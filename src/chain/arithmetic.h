@@ -1,6 +1,6 @@
 /* Arithmetic in a value, over the chain's variables and what is known of one image. */
-#ifndef PXF_CHAIN_FORMULA_H
-#define PXF_CHAIN_FORMULA_H
+#ifndef PXF_CHAIN_ARITHMETIC_H
+#define PXF_CHAIN_ARITHMETIC_H
 
 #include "filters/filter.h"
 
@@ -27,19 +27,19 @@ typedef struct pxf_site {
 
 /* Makes a word or a formula's text into a formula that lies in the arena. After a mistake, `blamed`
  * is its byte in that text. */
-pxf_status pxf_formula_compile(pxf_scope *scope, pxf_setting *value, pxf_arena *arena,
-                               size_t *blamed, pxf_error *error);
+pxf_status pxf_arithmetic_compile(pxf_scope *scope, pxf_setting *value, pxf_arena *arena,
+                                  size_t *blamed, pxf_error *error);
 
 /* Whether a formula could be this one name. If not, offers those that it could be. */
 struct pxf_nearest;
-bool pxf_formula_knows(const pxf_scope *scope, const char *name, size_t length,
-                       struct pxf_nearest *nearest);
+bool pxf_arithmetic_knows(const pxf_scope *scope, const char *name, size_t length,
+                          struct pxf_nearest *nearest);
 
 /* The index of each variable that it reads; -1 past the end. */
-int32_t pxf_formula_variable(const struct pxf_formula *formula, int32_t index);
+int32_t pxf_arithmetic_variable(const struct pxf_arithmetic *formula, int32_t index);
 
 /* Returns its number, and sets its `ends` and `uses`. Its variables have been worked out. */
-double pxf_formula_compute(pxf_setting *value, pxf_site *site);
+double pxf_arithmetic_compute(pxf_setting *value, pxf_site *site);
 
 /* The place of a step's parameter, or with PXF_VARIABLES of a variable. */
 uint64_t pxf_site_place(int32_t step, const char *name);

@@ -1,5 +1,5 @@
 /* A formula is read by the parser of `expr`, so that the two have one language. */
-#include "chain/formula.h"
+#include "chain/arithmetic.h"
 
 #include "base/nearest.h"
 #include "filters/expr_parser.h"
@@ -25,12 +25,12 @@ static const struct {
     {"false", 0},
 };
 
-typedef struct pxf_formula {
+typedef struct pxf_arithmetic {
     pxf_scalar_code code;
     int32_t *inputs, input_count; /* the code's first uniforms; the rest are its draws */
     double *uniforms;
     uint32_t uses;
-} pxf_formula;
+} pxf_arithmetic;
 
 static int32_t find_input(const pxf_scope *scope, const char *name, size_t length)
 {
@@ -41,8 +41,8 @@ static int32_t find_input(const pxf_scope *scope, const char *name, size_t lengt
     return variable < 0 ? UNKNOWN : variable;
 }
 
-bool pxf_formula_knows(const pxf_scope *scope, const char *name, size_t length,
-                       pxf_nearest *nearest)
+bool pxf_arithmetic_knows(const pxf_scope *scope, const char *name, size_t length,
+                          pxf_nearest *nearest)
 {
     if (find_input(scope, name, length) != UNKNOWN)
         return true;
@@ -59,7 +59,7 @@ bool pxf_formula_knows(const pxf_scope *scope, const char *name, size_t length,
 static pxf_status refuse_name(const pxf_scope *scope, pxf_expr_token name, pxf_error *error)
 {
     pxf_nearest nearest = {.wanted = name.bytes, .length = name.length};
-    pxf_formula_knows(scope, name.bytes, name.length, &nearest);
+    pxf_arithmetic_knows(scope, name.bytes, name.length, &nearest);
     pxf_text message = {0};
     pxf_text_add(&message, "unknown name ");
     pxf_text_cite(&message, name.bytes, name.length);
@@ -70,7 +70,7 @@ static pxf_status refuse_name(const pxf_scope *scope, pxf_expr_token name, pxf_e
 
 typedef struct compilation {
     const pxf_scope *scope;
-    pxf_formula *formula;
+    pxf_arithmetic *formula;
     pxf_arena *arena, scratch;
     pxf_graph *graph;
     pxf_expr_variable *names; /* one for each input */
@@ -78,7 +78,7 @@ typedef struct compilation {
 
 static pxf_status add_input(compilation *c, pxf_expr_token name, pxf_error *error)
 {
-    pxf_formula *formula = c->formula;
+    pxf_arithmetic *formula = c->formula;
     const int32_t input = find_input(c->scope, name.bytes, name.length);
     const size_t count = (size_t)formula->input_count;
     if (input == UNKNOWN)
@@ -99,7 +99,7 @@ static pxf_status add_input(compilation *c, pxf_expr_token name, pxf_error *erro
 
 static pxf_status compile(compilation *c, const char *text, size_t *blamed, pxf_error *error)
 {
-    pxf_formula *formula = c->formula;
+    pxf_arithmetic *formula = c->formula;
     const size_t length = strlen(text);
     pxf_expr_token token = pxf_token_read(text, text + length);
     while (token.kind != PXF_TOKEN_END && token.kind != PXF_TOKEN_BAD &&
@@ -122,8 +122,8 @@ static pxf_status compile(compilation *c, const char *text, size_t *blamed, pxf_
     return formula->uniforms ? PXF_OK : pxf_fail_memory(error, "a value");
 }
 
-pxf_status pxf_formula_compile(pxf_scope *scope, pxf_setting *value, pxf_arena *arena,
-                               size_t *blamed, pxf_error *error)
+pxf_status pxf_arithmetic_compile(pxf_scope *scope, pxf_setting *value, pxf_arena *arena,
+                                  size_t *blamed, pxf_error *error)
 {
     static const pxf_policy any_back_end;
     compilation c = {.scope = scope,
@@ -147,7 +147,7 @@ pxf_status pxf_formula_compile(pxf_scope *scope, pxf_setting *value, pxf_arena *
     return PXF_OK;
 }
 
-int32_t pxf_formula_variable(const pxf_formula *formula, int32_t index)
+int32_t pxf_arithmetic_variable(const pxf_arithmetic *formula, int32_t index)
 {
     for (int32_t i = 0; i < formula->input_count; i++)
         if (formula->inputs[i] >= 0 && index-- == 0)
@@ -167,7 +167,7 @@ static double input_number(const pxf_site *site, int32_t input, int32_t end)
     return end >= 0 && variable->formula ? variable->ends[end] : variable->numbers[0];
 }
 
-static double run(const pxf_formula *formula, pxf_site *site, int32_t end)
+static double run(const pxf_arithmetic *formula, pxf_site *site, int32_t end)
 {
     for (int32_t i = 0; i < formula->code.uniform_count; i++)
         formula->uniforms[i] = i < formula->input_count
@@ -177,9 +177,9 @@ static double run(const pxf_formula *formula, pxf_site *site, int32_t end)
     return pxf_scalar_run(&formula->code, formula->uniforms);
 }
 
-double pxf_formula_compute(pxf_setting *value, pxf_site *site)
+double pxf_arithmetic_compute(pxf_setting *value, pxf_site *site)
 {
-    const pxf_formula *formula = value->formula;
+    const pxf_arithmetic *formula = value->formula;
     value->uses = formula->uses;
     for (int32_t i = 0; i < formula->input_count; i++)
         if (formula->inputs[i] >= 0)
