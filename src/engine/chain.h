@@ -60,9 +60,10 @@ struct pxf_chain {
     const char *wanted; /* the "$name" that lowerings end with, or NULL for the result */
     pxf_arena wanted_name, frame_arena;
     pxf_draws draws;
-    pxf_image remembered_input; /* the shape of the last frame */
-    bool sees_memory;           /* the input that is being lowered has that size */
-    bool is_still;              /* no frame follows, so nothing is remembered */
+    pxf_image remembered_input;   /* the shape of the last frame */
+    uint64_t remembered_revision; /* that made it */
+    bool sees_memory;             /* the input that is being lowered has that size */
+    bool is_still;                /* no frame follows, so nothing is remembered */
     pxf_lowered lowered;
     pxf_described described;
     pxf_runner *runners[PXF_RUNNERS]; /* the most recently used first */

@@ -81,6 +81,16 @@ static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, pxf
     return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : status;
 }
 
+/* A change to the steps may have given a remembered picture a size that no longer fits. */
+static void forget_misfits(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input)
+{
+    if (!pxf_chain_remembers(chain) || chain->remembered_revision == chain->revision)
+        return;
+    pxf_graph_reset(chain->lowered.graph, policy_for(gpu));
+    if (lower_steps(chain, input, NULL) != PXF_OK)
+        pxf_chain_reset(chain);
+}
+
 /* Callers often ask for a result's shape and then run, so the graph serves both. */
 static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input,
                         pxf_error *error)
@@ -96,6 +106,7 @@ static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_fo
     pxf_graph_rewind(lowered->graph, policy_for(gpu));
     /* A call that succeeds leaves the caller's error alone, so the first try has none. */
     if (lower_steps(chain, input, NULL) != PXF_OK || pxf_graph_diverged(lowered->graph)) {
+        forget_misfits(chain, gpu, input);
         pxf_graph_reset(lowered->graph, policy_for(gpu));
         PXF_TRY(lower_steps(chain, input, error));
     }

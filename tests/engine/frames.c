@@ -166,6 +166,32 @@ SUITE_CASE(the_first_frame_has_a_start, CORE)
     test_image_destroy(&input);
 }
 
+SUITE_CASE(a_change_keeps_the_memory_while_that_fits, CORE)
+{
+    pxf_chain *chain = graph_of("$part = crop(0, 0, 9, 7); "
+                                "$part | expr('v = old.v', old=previous($part, start=$part))");
+    test_image frames[] = {frame_of(PXF_RGB, 1), frame_of(PXF_RGB, 2)};
+    const pxf_image first = test_image_part(&frames[0].image, (pxf_rect){0, 0, 9, 7});
+    const pxf_image wider = test_image_part(&frames[1].image, (pxf_rect){0, 0, 11, 7});
+    assert_makes(chain, &frames[0].image, &first);
+    assert_ok(pxf_chain_set(chain, 0, "x", 1, &test_error));
+    assert_makes(chain, &frames[1].image, &first);
+    assert_ok(pxf_chain_set(chain, 0, "x", 0, &test_error));
+    assert_ok(pxf_chain_set(chain, 0, "width", 11, &test_error));
+    assert_makes(chain, &frames[1].image, &wider);
+    pxf_chain_destroy(chain);
+
+    /* A picture that never fitted is a mistake, which the second frame shows. */
+    pxf_image shape;
+    chain = graph_of("$part = crop(0, 0, 9, 7); expr('v = old.v', old=previous($part))");
+    assert_makes(chain, &frames[0].image, &frames[0].image);
+    assert_fails(pxf_chain_output(chain, &frames[1].image, &shape, &test_error), PXF_ERROR_CHAIN,
+                 "previous($part) is 9x7");
+    pxf_chain_destroy(chain);
+    test_image_destroy(&frames[0]);
+    test_image_destroy(&frames[1]);
+}
+
 typedef enum feeding { SINGLY, IN_PLACE, AS_A_BATCH } feeding;
 
 /* A running mean shows whether the memory was rounded, or a frame was taken out of turn. */

@@ -65,6 +65,25 @@ KERNEL_TEST(pointers_bind_by_order)
                  "it has z_first, weigh, add");
 }
 
+KERNEL_TEST(a_kernel_takes_pictures_and_arithmetic)
+{
+    kernel_device("opencl");
+    kernel_file("mix.cl",
+                "kernel void mixed(global const float4 *a, global const float4 *b,\n"
+                "    global float4 *out, int width, int height, float part, int times) {\n"
+                "  int x = get_global_id(0), y = get_global_id(1), i = y * width + x;\n"
+                "  if (x < width && y < height) out[i] = a[i] + times * part * b[i];\n"
+                "}");
+    assert_like(
+        "k = 0.2; $soft = blur(2); invert | kernel('mix.cl', b=$soft, part=2*k, times=0.8*1)",
+        "$soft = blur(2); invert | blend($soft, add, 0.4)", RGBF);
+    assert_like("$twice = kernel('mix.cl', b=previous($twice), part=1, times=1); "
+                "kernel('mix.cl', b=$twice, part=1, times=1) | kernel('mix.cl', chance=0)",
+                "expr('v *= 3')", RGBF);
+    assert_fails(kernel_try("$small = thumbnail(4); kernel('mix.cl', b=$small)", RGB8),
+                 PXF_ERROR_CHAIN, "$small is 4x2, and must have the image's size, 13x7");
+}
+
 KERNEL_TEST(values_are_filled_by_whole_name)
 {
     kernel_device("opencl");
@@ -176,6 +195,7 @@ int main(void)
         cmocka_unit_test(the_gaussian_example),
         cmocka_unit_test(a_hard_coded_width_is_right_or_an_error),
         cmocka_unit_test(pointers_bind_by_order),
+        cmocka_unit_test(a_kernel_takes_pictures_and_arithmetic),
         cmocka_unit_test(values_are_filled_by_whole_name),
         cmocka_unit_test(local_memory_and_rounded_groups),
         cmocka_unit_test(the_cache_covers_includes),
