@@ -22,7 +22,8 @@ Calls = Callable[[], Array]
 
 def blur(image: Array, sigma: float, out: Array) -> Array:
     side = len(jobs.gaussian(sigma))
-    return cv2.GaussianBlur(image, (side, side), sigma, out, borderType=cv2.BORDER_REPLICATE)
+    cv2.GaussianBlur(image, (side, side), sigma, out, borderType=cv2.BORDER_REPLICATE)
+    return out
 
 
 def bloom(image: Array, sigma: float) -> Calls:
@@ -30,7 +31,8 @@ def bloom(image: Array, sigma: float) -> Calls:
 
     def run() -> Array:
         cv2.threshold(image, 204, 255, cv2.THRESH_BINARY, bright)
-        return cv2.addWeighted(image, 1, blur(bright, sigma, glow), 0.8, 0, out)
+        cv2.addWeighted(image, 1, blur(bright, sigma, glow), 0.8, 0, out)
+        return out
 
     return run
 
@@ -50,7 +52,8 @@ def amplified(image: Array, fine: float, coarse: float, gain: float, floats: boo
             source[...] = image
         given = source if floats else image
         blurs = blur(given, fine, a), blur(given, coarse, b)
-        return cv2.addWeighted(blurs[0], gain, blurs[1], -gain, 127.5, out, cv2.CV_8U)
+        cv2.addWeighted(blurs[0], gain, blurs[1], -gain, 127.5, out, cv2.CV_8U)
+        return out
 
     return run
 

@@ -20,9 +20,10 @@ kernel("a\\\\b.cl", light.colour=[1, 2])
 k = 0.8; $glow = threshold(k) | blur(k * 3); blend($glow, add, opacity=k); // bloom
 $b = $a | flip(chance=0.5); $a = "a.png" | gray; $b | blend($input, x=random(0, 9)) | blend($m)
 $t = blend(previous($t, start=[1, 0, 0]), lighten); previous($t, start=previous($input, black))
-a = b <= 1 ? pow(time, 2) : -frame; b = (1 + width) % 7; crop(0, 0, width/2, height - b) | gamma(1/0.45)
-$g = gray; $h = expr("v = v / max(f.v, k)", f=$g, k=random(.1, 1), chance=1); stack($g, $h) | fill([pi/4, 0, 0])
-$r = channels(r); merge($r, $r, $r) | blend($r, soft_light, mask=$r, gravity=top_left) | blur(random(0, 2))"""
+a = b <= 1 ? pow(time, 2) : -frame; b = (1 + width) % 7; crop(0, 0, width/2, height - b)
+$g = gray; $h = expr("v = v / max(f.v, k)", f=$g, k=random(.1, 1), chance=1); stack($g, $h)
+fill([pi/4, 0, 0]) | gamma(1/0.45) | blur(random(0, 2))
+$r = channels(r); merge($r, $r, $r) | blend($r, soft_light, mask=$r, gravity=top_left)"""
 
 EXPRESSIONS = """k = x / 4.5e1; r = mix(r, b, k); g += -k % 2; b *= 2;
 r = r > .5 && !(g <= b) || a != 1 ? pow(abs(r), 2) : clamp(sin(y), 0, 1) // note
