@@ -27,7 +27,7 @@ def blur(image: Array, sigma: float, out: Array) -> Array:
 
 
 def bloom(image: Array, sigma: float) -> Calls:
-    bright, glow, out = np.empty((3, *image.shape), np.uint8)
+    bright, glow, out = (np.empty_like(image) for _ in range(3))
 
     def run() -> Array:
         cv2.threshold(image, 204, 255, cv2.THRESH_BINARY, bright)
@@ -38,7 +38,7 @@ def bloom(image: Array, sigma: float) -> Calls:
 
 
 def distance(image: Array, fine: float, coarse: float) -> Calls:
-    a, b, out = np.empty((3, *image.shape), np.uint8)
+    a, b, out = (np.empty_like(image) for _ in range(3))
     return lambda: cv2.absdiff(blur(image, fine, a), blur(image, coarse, b), out)
 
 
