@@ -29,6 +29,13 @@ typedef struct pxf_progress {
     int64_t dropped; /* frames of a camera that came too fast */
 } pxf_progress;
 
+/* One of a chain's pictures, with or without its "$", and the file that it goes to or comes from.
+ */
+typedef struct pxf_named_file {
+    const char *name;
+    const char *path;
+} pxf_named_file;
+
 /* One struct for every function here; each takes the members that concern it. */
 typedef struct pxf_io_options {
     size_t size;
@@ -69,6 +76,18 @@ typedef struct pxf_io_options {
     bool srgb;           /* convert the colours to sRGB, and keep the metadata */
     bool discard;        /* `in_place` may lose pixels, frames, bands or embedded pictures */
     bool bands;          /* reading: a file with further bands comes whole, as PXF_BANDS */
+
+    /* `random` and `chance` draw as a run with this seed and index does; with NULL, afresh for each
+     * job. A file's further pages and frames add 1 each to the index. */
+    const uint64_t *seed;
+    uint64_t index;
+    /* Named pictures that a job writes besides its output, from the same decode. */
+    const pxf_named_file *results;
+    size_t result_count;
+    /* Files that a job binds for itself alone. Of a video, an animation or a sequence, each frame
+     * gets the picture that is showing at its time. */
+    const pxf_named_file *inputs;
+    size_t input_count;
 } pxf_io_options;
 
 typedef enum pxf_file_kind {
@@ -153,7 +172,8 @@ PXF_API pxf_status pxf_image_encode(const pxf_image *image, const pxf_io_options
 
 /* Filters an image, video, numbered sequence or camera into `output`, keeping its metadata. With a
  * NULL `input` it starts from opaque black RGB8 of the size in `options`. Images stream in bands
- * wherever the formats and the chain allow. The chain's steps are left as they were. */
+ * wherever the formats and the chain allow. The chain is left as it was. `output` may be NULL if
+ * the options have `results`. */
 PXF_API pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                                const pxf_io_options *options, pxf_error *error);
 
