@@ -138,6 +138,7 @@ typedef struct pxf_file_info {
     int32_t shrink; /* a pixel of `shape` covers this many of the file's, each way */
     bool linear;    /* samples are linear light */
     bool converted; /* the rows come in another colour space than the file's */
+    bool tailored;  /* a writer has changed the rows to suit itself */
     bool lossless;  /* stored so in a format that may be lossy */
     bool keyed;     /* the format has no partial transparency */
     int32_t bits;   /* of each stored sample, in formats that have 10 or 12; else 0 */
@@ -190,6 +191,11 @@ void pxf_reader_go_to_frame(pxf_reader *reader, int32_t frame);
  * After a failure only closing is allowed. */
 pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int32_t count,
                            pxf_error *error);
+
+/* For a reader whose rows come from `other`, on the same page of the same file, once that has read
+ * its last: lists the parts that the reading has brought to light, from its part `first` on. */
+pxf_status pxf_reader_catch_up(pxf_reader *reader, const pxf_reader *other, int32_t first,
+                               pxf_error *error);
 void pxf_reader_close(pxf_reader *reader);
 
 /* What the writers of a `paged` file's pages share. Set the first member, and zero the rest. */

@@ -83,6 +83,19 @@ pxf_status pxf_input_open_memory(const void *bytes, size_t size, const char *nam
     return PXF_OK;
 }
 
+pxf_status pxf_input_open_again(const pxf_input *first, pxf_input **input, pxf_error *error)
+{
+    *input = malloc(sizeof **input + PXF_INPUT_PEEK_MAX);
+    if (!*input)
+        return pxf_fail_memory(error, first->name);
+    **input = (pxf_input){.name = first->name,
+                          .file = first->file,
+                          .origin = first->origin,
+                          .size = first->size,
+                          .memory = first->memory};
+    return PXF_OK;
+}
+
 void pxf_input_close(pxf_input *input)
 {
     if (input && input->owns_file)

@@ -15,6 +15,10 @@ pxf_status pxf_input_open(const char *path, pxf_input **input, pxf_error *error)
 /* The bytes and the name are the caller's, and must outlive the input. */
 pxf_status pxf_input_open_memory(const void *bytes, size_t size, const char *name,
                                  pxf_input **input, pxf_error *error);
+
+/* The same bytes from their start, with a position of their own. `first` has a size, and must
+ * outlive `input`. */
+pxf_status pxf_input_open_again(const pxf_input *first, pxf_input **input, pxf_error *error);
 void pxf_input_close(pxf_input *input);
 
 /* While a pipe has nothing to give, `cancelled` is asked ten times a second, and a true answer

@@ -232,6 +232,15 @@ pxf_status pxf_reader_read(pxf_reader *reader, void *rows, ptrdiff_t stride, int
     return PXF_OK;
 }
 
+pxf_status pxf_reader_catch_up(pxf_reader *reader, const pxf_reader *other, int32_t first,
+                               pxf_error *error)
+{
+    const pxf_inventory *found = &other->info.metadata.inventory;
+    for (int32_t i = first; i < found->count; i++)
+        PXF_READER_LIST(reader, found->parts[i], "%s", found->parts[i].name);
+    return name_failure(reader, PXF_OK, error);
+}
+
 void pxf_reader_close(pxf_reader *reader)
 {
     if (!reader)

@@ -192,6 +192,7 @@ void pxf_png_replace_palette(pxf_reader *reader, const uint8_t *colours)
         return;
     png_reader *state = reader->state;
     png_colorp stored;
+    reader->info.tailored = true;
     png_get_PLTE(state->png, state->info, &stored, &state->replaced);
     for (int i = 0; i < state->replaced; i++, colours += 4)
         state->palette[i] = (png_color){colours[0], colours[1], colours[2]};
