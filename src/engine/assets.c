@@ -158,12 +158,36 @@ static void exchange(pxf_rendition **held, pxf_rendition *wanted)
     *held = wanted;
 }
 
+static bool is_held(const asset *file)
+{
+    const pxf_rendition *one = &file->own;
+    while (one && one->holders == 0)
+        one = one->next;
+    return one != NULL;
+}
+
+/* No name leads back to an adopted image, and a folder may bring one for each of its files. */
+static void forget_idle_adopted(pxf_assets *assets)
+{
+    for (asset **link = &assets->adopted; *link;) {
+        asset *file = *link;
+        if (is_held(file)) {
+            link = &file->next;
+            continue;
+        }
+        *link = file->next;
+        file->next = NULL;
+        destroy_assets(file);
+    }
+}
+
 void pxf_assets_hold(pxf_assets *assets, pxf_rendition **held, pxf_rendition *wanted)
 {
     if (*held == wanted)
         return;
     pthread_mutex_lock(&assets->lock);
     exchange(held, wanted);
+    forget_idle_adopted(assets);
     pthread_mutex_unlock(&assets->lock);
 }
 

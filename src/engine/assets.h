@@ -44,7 +44,7 @@ pxf_status pxf_assets_image(pxf_assets *assets, const char *path, const pxf_log 
                             pxf_rendition **held, pxf_error *error);
 
 /* The same for an image that was read elsewhere. It takes over `image` and `space`, whatever
- * happens, and keeps them for as long as it lives. */
+ * happens, and keeps them for as long as they are held. */
 pxf_status pxf_assets_adopt(pxf_assets *assets, const char *name, pxf_image *image,
                             pxf_colour_space *space, pxf_rendition **held, pxf_error *error);
 

@@ -175,11 +175,14 @@ pxf_status pxf_chain_bind_read(pxf_chain *chain, const char *name, const char *p
     pxf_rendition *held = NULL;
     int32_t index;
     PXF_TRY(pxf_assets_adopt(chain->assets, path, image, space, &held, error));
-    PXF_TRY(pxf_chain_named_operand(chain, name, &index, error));
-    PXF_TRY(pxf_chain_bind_operand(chain, index, image, error));
-    pxf_assets_hold(chain->assets, &chain->operands[index].rendition, held);
+    pxf_status status = pxf_chain_named_operand(chain, name, &index, error);
+    if (status == PXF_OK)
+        status = pxf_chain_bind_operand(chain, index, image, error);
+    if (status == PXF_OK)
+        pxf_assets_hold(chain->assets, &chain->operands[index].rendition, held);
+    pxf_assets_hold(chain->assets, &held, NULL);
     chain->edit++;
-    return PXF_OK;
+    return status;
 }
 
 void pxf_chain_set_colours(pxf_chain *chain, const pxf_colour_goal *colours)
