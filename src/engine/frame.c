@@ -227,10 +227,10 @@ pxf_status pxf_chain_submit_frame(pxf_chain *chain, pxf_request *request, pxf_la
     return status;
 }
 
-pxf_status pxf_chain_share(pxf_chain *chain, const pxf_image *input, const char *const *names,
-                           size_t count, pxf_error *error)
+pxf_status pxf_chain_share(pxf_chain *chain, const pxf_image *input, const pxf_run_options *options,
+                           const char *const *names, size_t count, pxf_error *error)
 {
-    pxf_request request = {0};
+    pxf_request request = {.options = *options};
     PXF_TRY(pxf_image_check(input, "input", chain->device, &request.input, error));
     pxf_arena_reset(&chain->frame_arena);
     const char **wanted = pxf_arena_alloc(&chain->frame_arena, count, sizeof *wanted);
@@ -243,7 +243,7 @@ pxf_status pxf_chain_share(pxf_chain *chain, const pxf_image *input, const char 
         &request,
         request.input.layout,
         {.wanted = wanted, .wanted_count = count, .pays = pays_to_store, .context = &f}};
-    pxf_chain_set_moment(chain, NULL, 0, (pxf_clock){0});
+    pxf_chain_set_moment(chain, NULL, options->index, (pxf_clock){options->time, options->frame});
     const pxf_status status = keep_all(&f, error);
     pxf_chain_want(chain, NULL);
     return status;

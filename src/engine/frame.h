@@ -12,8 +12,8 @@ pxf_status pxf_chain_submit_frame(pxf_chain *chain, pxf_request *request, pxf_la
 /* For a job that makes several pictures of one whole input, each by a clone of the chain: stores
  * those that they share, where that costs less than making them again. A name may be NULL for the
  * result. Clones made until pxf_chain_unshare read them, and the chain must outlive those. */
-pxf_status pxf_chain_share(pxf_chain *chain, const pxf_image *input, const char *const *names,
-                           size_t count, pxf_error *error);
+pxf_status pxf_chain_share(pxf_chain *chain, const pxf_image *input, const pxf_run_options *options,
+                           const char *const *names, size_t count, pxf_error *error);
 void pxf_chain_unshare(pxf_chain *chain);
 
 #endif
