@@ -78,10 +78,11 @@ typedef struct pxf_io_options {
     bool bands;          /* reading: a file with further bands comes whole, as PXF_BANDS */
 
     /* `random` and `chance` draw as a run with this seed and index does; with NULL, afresh for each
-     * job. A file's further pages and frames add 1 each to the index. */
+     * job. A file's further page or frame n, from 1, has the index `index` * 2^32 + n. */
     const uint64_t *seed;
     uint64_t index;
-    /* Named pictures that a job writes besides its output, from the same decode. */
+    /* Named pictures that a job writes besides its output, from the same decode. Each takes those
+     * of the options that its format can, and `format` only if its name does not tell one. */
     const pxf_named_file *results;
     size_t result_count;
     /* Files that a job binds for itself alone. Of a video, an animation or a sequence, each frame
@@ -151,7 +152,7 @@ PXF_API pxf_status pxf_image_read(const char *path, const pxf_io_options *option
 
 /* Binds `$name` to an image file, which is read now. Like a file that a step names, and unlike an
  * image given to pxf_chain_bind, it is converted to the colour space of each job's input. The
- * chain keeps its pixels until it is destroyed. */
+ * chain keeps its pixels until it is destroyed, or the name is bound to another file. */
 PXF_API pxf_status pxf_chain_bind_file(pxf_chain *chain, const char *name, const char *path,
                                        const pxf_io_options *options, pxf_error *error);
 
@@ -178,7 +179,7 @@ PXF_API pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *
                                const pxf_io_options *options, pxf_error *error);
 
 /* Fails as pxf_job_run would for any input: on wrong options, or an output of no known format.
- * `kind`, unless NULL, says whether the output is an image or a video. */
+ * `kind`, unless NULL, says whether the output or a result is a video, or all are images. */
 PXF_API pxf_status pxf_job_check(const char *output, const pxf_io_options *options,
                                  pxf_file_kind *kind, pxf_error *error);
 

@@ -32,7 +32,9 @@ static pxf_status needs(planner *p, int32_t first, int32_t rows, pxf_rect *neede
 {
     const pxf_image *result = &p->route->result;
     pxf_rect wanted = {0, first, result->width, PXF_MIN(rows, result->height - first)};
-    return pxf_chain_needs(p->route->chain, &p->input, wanted, needed, &p->whole_step, p->error);
+    const pxf_run_options moment = pxf_source_moment(p->route->source);
+    return pxf_chain_needs_with(p->route->chain, &p->input, &moment, wanted, needed, &p->whole_step,
+                                p->error);
 }
 
 /* Each band keeps the rows that any later one needs, since a file is read only once. */
@@ -142,13 +144,14 @@ pxf_status pxf_bands_plan(const pxf_route *route, int32_t batch_rows, pxf_bands 
     planner p = {.route = route, .input = route->picture, .error = error};
     p.input_row = route->source->reader ? pxf_image_row_bytes(&route->source->image) : 0;
     p.output_row = pxf_image_row_bytes(&route->result);
-    uint64_t budget = pxf_budget_left(&route->source->budget);
+    uint64_t budget = pxf_budget_left(route->source->budget);
     int32_t rows, slots = route->settings->threads > 1 ? PXF_BAND_SLOTS : 1;
     bool divisible;
     PXF_TRY(choose_rows(&p, PXF_MAX(batch_rows, 1), &rows, &divisible));
     PXF_TRY(cut(&p, rows, slots, bands));
     /* Aim for half, since the engine and the codecs need room too. */
-    while (divisible && total_bytes(&p, bands) > budget / 2 && (rows > 1 || slots > 1)) {
+    const uint64_t aim = budget / 2 / (uint64_t)(route->peers + 1);
+    while (divisible && total_bytes(&p, bands) > aim && (rows > 1 || slots > 1)) {
         uint64_t before = input_bytes(&p, bands);
         bool input_dominates = before > total_bytes(&p, bands) / 8 * 7;
         if (rows > 1)

@@ -1,15 +1,14 @@
-/* Which of a job's inputs its output would replace. */
+/* Which of a job's files its outputs would replace. */
 #ifndef PXF_JOB_ORIGINALS_H
 #define PXF_JOB_ORIGINALS_H
 
-#include <pixfuse/io.h>
+#include "job/job.h"
 
-/* Standard input counts, if it is a file. */
-bool pxf_output_replaces(const char *output, const char *input);
+/* Refuses two targets that are the same file. */
+pxf_status pxf_targets_check_apart(const pxf_job *job, pxf_error *error);
 
-/* Refuses an output that would replace the input, which may be NULL, or a file that the chain has
- * read, unless the settings allow it. */
-pxf_status pxf_originals_check(const pxf_chain *chain, const char *input, const char *output,
-                               const pxf_io_options *settings, pxf_error *error);
+/* Refuses that too, and a target that would replace the input, a second input or a file that the
+ * chain has read, unless the settings allow it. Sets each one's `replaces`. */
+pxf_status pxf_originals_check(pxf_job *job, pxf_error *error);
 
 #endif

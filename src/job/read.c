@@ -176,14 +176,9 @@ static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_option
     return status;
 }
 
-static pxf_status read_pixels(pxf_job_source *source, origin from, const pxf_io_options *settings,
+static pxf_status read_pixels(pxf_job_source *source, const pxf_io_options *settings,
                               pxf_image *image, pxf_error *error)
 {
-    pxf_file_kind kind;
-    PXF_TRY(open_origin(source, from, &kind, error));
-    if (kind == PXF_FILE_VIDEO)
-        return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not an image", source->name);
-    PXF_TRY(pxf_source_start(source, settings, settings->strip || settings->srgb, error));
     pxf_source_mention_pages(source, settings);
     int32_t left = choose_bands(source, settings);
     if (left > 0)
@@ -197,6 +192,31 @@ static pxf_status read_pixels(pxf_job_source *source, origin from, const pxf_io_
     return source->orientation > 1 ? turn_upright(source, settings, image, error) : PXF_OK;
 }
 
+pxf_status pxf_source_read_whole(pxf_job_source *source, const pxf_io_options *settings,
+                                 pxf_image *image, pxf_colour_space **space, pxf_error *error)
+{
+    *image = (pxf_image){0};
+    pxf_status status = read_pixels(source, settings, image, error);
+    if (status == PXF_OK && space) {
+        const pxf_colour_space held = pxf_source_colour_space(source);
+        if (!(*space = pxf_colour_space_copy(&held)))
+            status = pxf_fail_memory(error, source->name);
+    }
+    if (status != PXF_OK)
+        pxf_image_destroy(image);
+    return status;
+}
+
+static pxf_status open_image(pxf_job_source *source, origin from, const pxf_io_options *settings,
+                             pxf_error *error)
+{
+    pxf_file_kind kind;
+    PXF_TRY(open_origin(source, from, &kind, error));
+    if (kind == PXF_FILE_VIDEO)
+        return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not an image", source->name);
+    return pxf_source_start(source, settings, settings->strip || settings->srgb, error);
+}
+
 static pxf_status read_image(origin from, const pxf_io_options *options, pxf_image *image,
                              pxf_file_summary *summary, pxf_colour_space **space, pxf_error *error)
 {
@@ -204,15 +224,10 @@ static pxf_status read_image(origin from, const pxf_io_options *options, pxf_ima
     pxf_io_options settings;
     PXF_TRY(pxf_settings_read(options, &settings, error));
     pxf_job_source source = {0};
-    pxf_status status = read_pixels(&source, from, &settings, image, error);
-    if (status == PXF_OK && space) {
-        const pxf_colour_space held = pxf_source_colour_space(&source);
-        if (!(*space = pxf_colour_space_copy(&held)))
-            status = pxf_fail_memory(error, source.name);
-    }
-    if (status != PXF_OK)
-        pxf_image_destroy(image);
-    else if (summary)
+    pxf_status status = open_image(&source, from, &settings, error);
+    if (status == PXF_OK)
+        status = pxf_source_read_whole(&source, &settings, image, space, error);
+    if (status == PXF_OK && summary)
         summarise(&source, summary);
     pxf_source_close(&source);
     return status;

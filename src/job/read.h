@@ -2,12 +2,14 @@
 #ifndef PXF_JOB_READ_H
 #define PXF_JOB_READ_H
 
-#include "base/colour_space.h"
-
-#include <pixfuse/io.h>
+#include "job/source.h"
 
 /* pxf_image_read, with the colour space of the pixels, which is for free(). */
 pxf_status pxf_image_read_with_space(const char *path, const pxf_io_options *options,
                                      pxf_image *image, pxf_colour_space **space, pxf_error *error);
+
+/* The same for a source that has been started. `space` may be NULL. */
+pxf_status pxf_source_read_whole(pxf_job_source *source, const pxf_io_options *settings,
+                                 pxf_image *image, pxf_colour_space **space, pxf_error *error);
 
 #endif

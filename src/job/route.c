@@ -114,9 +114,14 @@ static pxf_status find_change(pxf_route *route, const pxf_image *stored, pxf_err
 pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
 {
     const pxf_image stored = route->source->image;
+    if (pxf_chain_uses(route->chain) & (PXF_USES_DRAWS | PXF_USES_PREVIOUS)) {
+        PXF_TRY(own_chain(route, error));
+        pxf_source_dedicate(route->source, route->settings, route->chain);
+    }
     PXF_TRY(add_front(route, error));
+    const pxf_run_options moment = pxf_source_moment(route->source);
     pxf_image input = pxf_image_shape(&route->source->image), made;
-    pxf_status status = pxf_chain_output(route->chain, &input, &made, error);
+    pxf_status status = pxf_chain_output_with(route->chain, &input, &moment, &made, error);
     if (status != PXF_OK) {
         if (route->source->reader)
             pxf_error_prefix(error, "%s", route->source->name);
@@ -126,8 +131,9 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
         made = (pxf_image){.width = made.width, .height = made.height, .layout = PXF_RGB};
     made.type = pxf_settings_type(route->settings, pxf_type_describe(input.type)->basic);
     PXF_TRY(check_pixels(route, &made, error));
-    PXF_TRY(pxf_source_hold(route->source, pxf_chain_named_bytes(route->chain),
-                            "holding the images and tables that the chain names", error));
+    if (!route->source->lender)
+        PXF_TRY(pxf_source_hold(route->source, pxf_chain_named_bytes(route->chain),
+                                "holding the images and tables that the chain names", error));
     route->made = made;
     route->result = pxf_format_fit(route->format, &made);
     PXF_TRY(add_back(route, &made, error));

@@ -13,6 +13,7 @@ typedef struct pxf_route {
     pxf_chain *chain;      /* becomes `clone` once a step is added */
     bool replaces;         /* the output is the source's own file */
     pxf_page_links *links; /* if the source's pages are walked; else NULL */
+    int32_t peers;         /* other routes that draw on the source's budget at the same time */
     pxf_chain *clone;
     pxf_image made;   /* the shape of the result, if the format held any */
     pxf_image result; /* the shape that the writer gets */

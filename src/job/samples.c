@@ -133,7 +133,7 @@ static pxf_image some_bands(const pxf_image *image, int32_t first, pxf_layout la
 static pxf_status run_chain(const pxf_route *route, pxf_chain *chain, pxf_image input,
                             pxf_image output, const pxf_run_options *options, pxf_error *error)
 {
-    chain->budget = &route->source->budget;
+    chain->budget = route->source->budget;
     pxf_status status = pxf_chain_run_with(chain, &input, &output, options, error);
     chain->budget = NULL;
     return status;

@@ -2,8 +2,9 @@
 
 #include "base/system.h"
 #include "formats/foreign.h"
+#include "video/pattern.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, MOST_NAMED_FILES = 256 };
 
 static const struct {
     pxf_type type;
@@ -33,6 +34,18 @@ static pxf_status check_encoding(const pxf_io_options *settings, pxf_error *erro
     return PXF_OK;
 }
 
+static pxf_status check_files(const pxf_named_file *files, size_t count, const char *what,
+                              pxf_error *error)
+{
+    if (count > MOST_NAMED_FILES)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a job may have %d %ss, not %zu",
+                        MOST_NAMED_FILES, what, count);
+    for (size_t i = 0; i < count; i++)
+        if (!files || !files[i].name || !files[i].path)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s %zu has no name or no path", what, i);
+    return PXF_OK;
+}
+
 pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settings,
                              pxf_error *error)
 {
@@ -56,6 +69,8 @@ pxf_status pxf_settings_read(const pxf_io_options *given, pxf_io_options *settin
                             pxf_option_spelling(settings->option_names, ranges[i].name),
                             (long long)ranges[i].value, (long long)ranges[i].most);
     PXF_TRY(check_encoding(settings, error));
+    PXF_TRY(check_files(settings->results, settings->result_count, "further result", error));
+    PXF_TRY(check_files(settings->inputs, settings->input_count, "second input", error));
     settings->size = sizeof *settings;
     if (!settings->option_names)
         settings->option_names = MEMBERS;
@@ -171,6 +186,11 @@ pxf_writer_options pxf_settings_writer(const pxf_io_options *settings, const pxf
 pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise)
 {
     return settings->depth == PXF_DEPTH_AUTO ? otherwise : depths[settings->depth].type;
+}
+
+bool pxf_settings_numbered(const pxf_io_options *settings, const char *output)
+{
+    return !settings->plain_output && pxf_pattern_numbered(output);
 }
 
 pxf_colour_goal pxf_settings_colours(const pxf_io_options *settings, const pxf_chain *chain,

@@ -28,6 +28,16 @@ pxf_writer_options pxf_settings_writer(const pxf_io_options *settings, const pxf
 /* The sample type that the depth asks for, else `otherwise`. */
 pxf_type pxf_settings_type(const pxf_io_options *settings, pxf_type otherwise);
 
+/* Whether the output is a sequence of files. */
+bool pxf_settings_numbered(const pxf_io_options *settings, const char *output);
+
+/* The index by which a file's page or frame, from 0, draws. */
+static inline uint64_t pxf_settings_item(const pxf_io_options *settings, int64_t page)
+{
+    return page ? (settings->index << 32 | settings->index >> 32) + (uint64_t)page
+                : settings->index;
+}
+
 /* The samples at one end of a job. */
 typedef struct pxf_light {
     bool linear; /* their format is known to hold linear light */

@@ -16,7 +16,9 @@ static pxf_status held_bytes(const pxf_route *route, uint64_t *bytes, pxf_error 
 {
     const pxf_rect row = {0, route->result.height / 2, route->result.width, 1};
     pxf_rect needed;
-    PXF_TRY(pxf_chain_needs(route->chain, &route->picture, row, &needed, NULL, error));
+    const pxf_run_options moment = pxf_source_moment(route->source);
+    PXF_TRY(
+        pxf_chain_needs_with(route->chain, &route->picture, &moment, row, &needed, NULL, error));
     *bytes = (uint64_t)needed.height * pxf_image_row_bytes(&route->source->image);
     return PXF_OK;
 }
@@ -27,7 +29,7 @@ static bool has_costly_window(const pxf_route *route, const pxf_resample_axis *d
     if (down->taps < 2 || down->extent <= (int64_t)down->to * PXF_PIXEL_PARTS)
         return false;
     const double window = (double)pxf_image_bytes(&route->source->image) * down->taps / down->from;
-    return window > MOST_WINDOW_BYTES || held > pxf_budget_left(&route->source->budget) / 2;
+    return window > MOST_WINDOW_BYTES || held > pxf_budget_left(route->source->budget) / 2;
 }
 
 static pxf_status try_step(const pxf_route *route, uint64_t held, halves *split, pxf_error *error)
@@ -54,9 +56,11 @@ static pxf_status try_step(const pxf_route *route, uint64_t held, halves *split,
 
 static pxf_status choose_halves(const pxf_route *route, halves *split, pxf_error *error)
 {
-    const uint64_t little = PXF_MIN(MOST_WINDOW_BYTES, pxf_budget_left(&route->source->budget) / 2);
-    const bool has_one_chain = route->source->reader && !route->band_chain;
-    for (; has_one_chain && split->step < pxf_chain_length(route->chain); split->step++) {
+    const uint64_t little = PXF_MIN(MOST_WINDOW_BYTES, pxf_budget_left(route->source->budget) / 2);
+    /* The halves are found for the time 0. */
+    const bool may_split = route->source->reader && !route->band_chain &&
+                           !(route->source->frame && pxf_chain_uses(route->chain) & PXF_USES_CLOCK);
+    for (; may_split && split->step < pxf_chain_length(route->chain); split->step++) {
         uint64_t held = 0;
         if (pxf_chain_has_halves(route->chain, split->step))
             PXF_TRY(held_bytes(route, &held, error));
@@ -92,6 +96,7 @@ static pxf_status run_back(const pxf_route *route, halves *split, const pxf_imag
     pxf_job_source blank = *route->source;
     blank.input = NULL;
     blank.reader = NULL;
+    blank.tee = NULL;
     pxf_io_options settings = *route->settings;
     settings.progress = settings.progress ? report_all_done : NULL;
     settings.user = &split->front;

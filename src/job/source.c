@@ -83,10 +83,27 @@ pxf_status pxf_source_open_memory(pxf_job_source *source, const void *bytes, siz
     return judge(source, "", kind, error);
 }
 
+pxf_status pxf_source_make_seekable(pxf_job_source *source, pxf_video_watch *watch,
+                                    pxf_error *error)
+{
+    pxf_input_watch(source->input, pxf_video_watch_poll, watch);
+    const pxf_status status = pxf_input_make_seekable(source->input, error);
+    pxf_input_watch(source->input, NULL, NULL);
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", source->name);
+    return status;
+}
+
 static pxf_status provide(pxf_job_source *source, const pxf_io_options *settings, pxf_error *error)
 {
-    source->budget.limit = settings->max_memory;
-    source->budget.option_names = settings->option_names;
+    if (source->lender) {
+        source->budget = source->lender->budget;
+        source->pool = source->lender->pool;
+        return PXF_OK;
+    }
+    source->budget = &source->own_budget;
+    source->budget->limit = settings->max_memory;
+    source->budget->option_names = settings->option_names;
     if (settings->threads == 1)
         return PXF_OK;
     source->pool = pxf_pool_create(settings->threads);
@@ -115,7 +132,7 @@ pxf_status pxf_source_start(pxf_job_source *source, const pxf_io_options *settin
     source->options = (pxf_reader_options){.page = PXF_MAX(settings->page - 1, 0),
                                            .all_pages = source->all_pages && !settings->page,
                                            .max_pixels = settings->max_pixels,
-                                           .budget = &source->budget,
+                                           .budget = source->budget,
                                            .to_srgb = to_srgb,
                                            .destination = source->destination,
                                            .pool = source->pool,
@@ -129,21 +146,22 @@ pxf_status pxf_source_turn_page(pxf_job_source *source, pxf_error *error)
     assert(source->options.walk.position);
     pxf_reader_close(source->reader);
     source->reader = NULL;
-    source->budget.held = 0;
+    source->budget->held = 0;
     return open_reader(source, error);
 }
 
 pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, const char *name,
                             const pxf_io_options *settings, pxf_error *error)
 {
-    *source = (pxf_job_source){.name = name, .image = *image, .orientation = 1};
+    *source =
+        (pxf_job_source){.name = name, .image = *image, .lender = source->lender, .orientation = 1};
     return provide(source, settings, error);
 }
 
 pxf_status pxf_source_hold(pxf_job_source *source, uint64_t bytes, const char *what,
                            pxf_error *error)
 {
-    pxf_status status = pxf_budget_take(&source->budget, bytes, what, error);
+    pxf_status status = pxf_budget_take(source->budget, bytes, what, error);
     if (status != PXF_OK)
         pxf_error_prefix(error, "%s", source->name);
     return status;
@@ -165,12 +183,24 @@ pxf_colour_space pxf_source_colour_space(const pxf_job_source *source)
                : PXF_SRGB_SPACE;
 }
 
+void pxf_source_dedicate(const pxf_job_source *source, const pxf_io_options *settings,
+                         pxf_chain *clone)
+{
+    const pxf_reader_options *options = &source->options;
+    const bool moves = source->reader && pxf_reader_info(source->reader)->animation.frames > 0;
+    const int32_t page = moves                    ? source->frame
+                         : options->walk.position ? options->walk.next
+                                                  : options->page;
+    pxf_chain_dedicate(clone, settings->seed, pxf_settings_item(settings, page), true);
+}
+
 void pxf_source_close(pxf_job_source *source)
 {
     if (source->reader)
         pxf_reader_close(source->reader);
     pxf_input_close(source->input);
-    pxf_pool_destroy(source->pool);
+    if (!source->lender)
+        pxf_pool_destroy(source->pool);
     *source = (pxf_job_source){0};
 }
 

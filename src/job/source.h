@@ -3,9 +3,12 @@
 #define PXF_JOB_SOURCE_H
 
 #include "job/settings.h"
+#include "job/watch.h"
 
 /* What messages call a file that has no path. */
 #define PXF_NAME_IN_MEMORY "the file in memory"
+
+typedef struct pxf_tee pxf_tee;
 
 /* Start from zero, and close it whatever happens. */
 typedef struct pxf_job_source {
@@ -13,10 +16,13 @@ typedef struct pxf_job_source {
     pxf_image image;          /* the stored shape; with pixels only if they are in memory */
     const pxf_format *format; /* by the input's content; NULL if we have no reader for it */
     pxf_input *input;
-    pxf_reader *reader;            /* NULL for memory, and for black */
-    pxf_reader_options options;    /* those of that reader */
-    pxf_pool *pool;                /* for the codecs at both ends; NULL with one thread */
-    pxf_budget budget;             /* for them, the bands and the chain */
+    pxf_reader *reader;         /* NULL for memory, and for black */
+    pxf_reader_options options; /* those of that reader */
+    pxf_pool *pool;             /* for the codecs at both ends; NULL with one thread */
+    pxf_budget *budget;         /* for them, the bands and the chain */
+    pxf_budget own_budget;
+    struct pxf_job_source *lender; /* may be set before the start: its pool and budget serve */
+    pxf_tee *tee;                  /* gives the rows in place of the reader, unless NULL */
     const pxf_format *destination; /* may be set before the start: see pxf_reader_options */
     bool all_pages;                /* likewise */
     int32_t orientation;
@@ -35,6 +41,10 @@ pxf_status pxf_source_open_memory(pxf_job_source *source, const void *bytes, siz
 
 /* The part of pxf_file_classify that opens nothing. A `regular` file is still to be judged. */
 pxf_status pxf_source_classify_name(const char *path, pxf_file_kind *kind, bool *regular,
+                                    pxf_error *error);
+
+/* Copies the rest of a pipe to a temporary file, so that further readers can stand on it. */
+pxf_status pxf_source_make_seekable(pxf_job_source *source, pxf_video_watch *watch,
                                     pxf_error *error);
 
 /* Reads the header of an opened source; `settings` outlive it. */
@@ -57,6 +67,17 @@ void pxf_source_mention_pages(const pxf_job_source *source, const pxf_io_options
 
 /* Of the rows that come. It lives as long as the source. */
 pxf_colour_space pxf_source_colour_space(const pxf_job_source *source);
+
+/* Fixes the draws of a clone that is to filter the source's page, and has it remember nothing. */
+void pxf_source_dedicate(const pxf_job_source *source, const pxf_io_options *settings,
+                         pxf_chain *clone);
+
+/* Options with the page's time. */
+static inline pxf_run_options pxf_source_moment(const pxf_job_source *source)
+{
+    return (pxf_run_options){
+        .size = sizeof(pxf_run_options), .time = source->time, .frame = source->frame};
+}
 
 void pxf_source_close(pxf_job_source *source);
 

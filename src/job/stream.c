@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "job/samples.h"
+#include "job/tee.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -77,10 +78,12 @@ static bool should_stop(void *user)
 static pxf_status read_rows(stream *s, uint8_t *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
+    const pxf_job_source *source = s->route->source;
     for (int32_t done = 0, piece; done < count; done += piece) {
         piece = (int32_t)PXF_MIN(count - done, PIECE_BYTES / stride + 1);
-        PXF_TRY(
-            pxf_reader_read(s->route->source->reader, rows + stride * done, stride, piece, error));
+        uint8_t *into = rows + stride * done;
+        PXF_TRY(source->tee ? pxf_tee_read(source, into, stride, piece, error)
+                            : pxf_reader_read(source->reader, into, stride, piece, error));
         s->next_row += piece;
         PXF_TRY(advance(s, READ, piece, error));
     }
@@ -291,7 +294,7 @@ static pxf_status run_bands(const pxf_route *route, const pxf_bands *bands,
     stream s = {.route = route, .bands = bands, .sink = sink, .error = error};
     double start = pxf_seconds();
     pxf_status status = create_buffers(&s);
-    pxf_input *input = route->source->input;
+    pxf_input *input = route->source->tee ? NULL : route->source->input;
     if (input)
         pxf_input_watch(input, should_stop, &s);
     if (sink->writer)

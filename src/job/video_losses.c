@@ -51,18 +51,25 @@ static void list_damage(pxf_frame_writer *writer)
                           "what is left of its damaged sound or subtitles");
 }
 
+pxf_status pxf_video_check_replacing(pxf_video_sink *sink, const pxf_io_options *settings,
+                                     pxf_error *error)
+{
+    list_damage(&sink->writer);
+    char format[PXF_WORD_BYTES];
+    pxf_losses losses = losses_of(&sink->writer, true, settings, format);
+    if (sink->writer.arena.failed)
+        return pxf_fail_memory(error, "a video's metadata");
+    PXF_TRY(pxf_losses_check(&losses, true, error));
+    return sink->writer.output ? pxf_output_sync(sink->writer.output, error) : PXF_OK;
+}
+
 pxf_status pxf_video_commit(pxf_video_sink *sink, bool whole, bool replaces,
                             const pxf_io_options *settings, pxf_error *error)
 {
-    if (replaces)
-        list_damage(&sink->writer);
     char format[PXF_WORD_BYTES];
     pxf_losses losses = losses_of(&sink->writer, replaces, settings, format);
     if (sink->writer.arena.failed)
         return pxf_fail_memory(error, "a video's metadata");
-    PXF_TRY(pxf_losses_check(&losses, true, error));
-    if (losses.replaces && sink->writer.output)
-        PXF_TRY(pxf_output_sync(sink->writer.output, error));
     PXF_TRY(pxf_sink_commit(sink, whole, error));
     pxf_losses_report(&losses);
     return PXF_OK;

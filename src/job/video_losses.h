@@ -10,7 +10,11 @@
 pxf_status pxf_video_check_in_place(pxf_video_sink *sink, const pxf_io_options *settings,
                                     pxf_error *error);
 
-/* Commits a completed sink, unless an original would lose content, and names the losses. */
+/* The same once it is completed, when all is known. It is then put on the disk. */
+pxf_status pxf_video_check_replacing(pxf_video_sink *sink, const pxf_io_options *settings,
+                                     pxf_error *error);
+
+/* Commits a completed sink, and names the losses. */
 pxf_status pxf_video_commit(pxf_video_sink *sink, bool whole, bool replaces,
                             const pxf_io_options *settings, pxf_error *error);
 

@@ -2,6 +2,8 @@
 
 #include "base/system.h"
 #include "gpu/registry.h"
+#include "job/inputs.h"
+#include "job/video_worker.h"
 #include "video/wait.h"
 
 #include <assert.h>
@@ -14,17 +16,17 @@ enum { GPU_WORKERS = 3, CPU_WORKERS = 2, SPARE_SLOTS = 3, MAX_SLOTS = GPU_WORKER
 /* What a video of unknown length is expected to bring at least. */
 enum { LIKELY_FRAMES = 300 };
 
+_Static_assert((int)MAX_SLOTS <= (int)PXF_CLIP_MOST_KEPT, "each slot holds a clip's picture");
+
 typedef struct slot {
-    pxf_frame frame;
-    pxf_image input, result;
-    int64_t dropped;  /* by the camera, before this frame */
-    bool handed_over; /* to the writer, so that there is nothing to filter */
-    bool filtered, rescaled;
+    pxf_frame_work work;
+    int64_t dropped; /* by the camera, before this frame */
+    bool filtered;
 } slot;
 
 typedef struct worker {
     struct pipeline *pipeline;
-    pxf_fitter fitter;
+    pxf_video_worker chains;
     pthread_t thread;
     bool running;
     double seconds;
@@ -34,14 +36,16 @@ typedef struct worker {
 typedef struct pipeline {
     pxf_pipeline_request request;
     const pxf_io_options *options;
+    pxf_video_watch *watch;
     pxf_device *device;
-    int64_t expected; /* frames; 0 if unknown */
+    int32_t outlet_count;
+    int64_t limit, expected; /* frames; the second is 0 if unknown */
     int32_t worker_count, slot_count;
     worker workers[GPU_WORKERS];
     slot slots[MAX_SLOTS];
     double read_seconds, write_seconds;
-    slot first; /* its `frame` and `dropped` alone: what the others count from */
-    bool told_of_rescaling;
+    pxf_frame first; /* what a camera's others count from */
+    int64_t first_dropped;
 
     pthread_mutex_t lock;
     pthread_cond_t room, work, results;
@@ -50,18 +54,9 @@ typedef struct pipeline {
     pxf_error source_failure, failure;
 } pipeline;
 
-bool pxf_video_watch_poll(void *watch)
-{
-    pxf_video_watch *self = watch;
-    const pxf_io_options *options = self->options;
-    if (options->progress && !self->stopped && pthread_equal(pthread_self(), self->thread))
-        self->stopped = !options->progress(options->user, &self->progress);
-    return self->stopped || self->failed;
-}
-
 static bool halted(const pipeline *self)
 {
-    return self->request.watch->stopped || self->request.watch->failed;
+    return self->watch->stopped || self->watch->failed;
 }
 
 /* With the lock held. */
@@ -77,7 +72,7 @@ static void note_failure(pipeline *self, const pxf_error *error)
 {
     if (self->failure.status == PXF_OK)
         self->failure = *error;
-    self->request.watch->failed = true;
+    self->watch->failed = true;
     wake_all(self);
 }
 
@@ -91,22 +86,49 @@ static bool has_room(const pipeline *self)
            (!live || self->read - self->filtered < self->worker_count);
 }
 
+static uint64_t pixels_to_come(const pipeline *self, const pxf_frame *frame)
+{
+    int64_t to_come =
+        self->expected ? self->expected - frame->index - 1 : PXF_MAX(frame->index, LIKELY_FRAMES);
+    uint64_t pixels = (uint64_t)frame->image.width * (uint64_t)frame->image.height;
+    return self->options->pixels_to_come + pixels * (uint64_t)PXF_MIN(PXF_MAX(to_come, 0), 1 << 20);
+}
+
+static bool all_verbatim(const pipeline *self)
+{
+    for (int32_t i = 0; i < self->outlet_count; i++)
+        if (!self->request.outlets[i].sink->writer.verbatim)
+            return false;
+    return true;
+}
+
 static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
 {
     pxf_video *source = self->request.source;
+    pxf_frame_work *work = &into->work;
     double start = pxf_seconds();
     PXF_TRY(pxf_frames_next(source, ended, &self->source_failure));
     if (*ended)
         return PXF_OK;
-    if (self->read == 0 && source->info.kind == PXF_VIDEO_CAMERA)
-        self->first = (slot){.frame = source->frame, .dropped = source->dropped};
-    into->frame = source->frame;
-    into->frame.time -= self->first.frame.time;
-    into->frame.index -= self->first.frame.index;
-    into->dropped = source->dropped - self->first.dropped;
-    into->handed_over = source->ops->hand_over && source->ops->hand_over(source);
-    if (!into->handed_over)
-        PXF_TRY(pxf_frames_fetch(source, self->device, &into->input, &self->source_failure));
+    if (self->read == 0 && source->info.kind == PXF_VIDEO_CAMERA) {
+        self->first = source->frame;
+        self->first_dropped = source->dropped;
+    }
+    work->number = self->read;
+    work->is_cover = source->cover_due;
+    work->frame = source->frame;
+    work->frame.time -= self->first.time;
+    work->frame.index -= self->first.index;
+    work->pixels_to_come = pixels_to_come(self, &work->frame);
+    into->dropped = source->dropped - self->first_dropped;
+    PXF_TRY(pxf_inputs_show(self->request.job, work->frame.time, work->seconds,
+                            self->request.follows_clips && self->read > 0 ? ended : NULL,
+                            &self->source_failure));
+    if (*ended)
+        return PXF_OK;
+    work->handed_over = source->ops->hand_over && source->ops->hand_over(source);
+    if (!work->handed_over || !all_verbatim(self))
+        PXF_TRY(pxf_frames_fetch(source, self->device, &work->input, &self->source_failure));
     self->read_seconds += pxf_seconds() - start;
     return PXF_OK;
 }
@@ -117,7 +139,7 @@ static void *read_frames(void *argument)
     if (self->request.source->dropped) /* the first frame has grown old during the setting up */
         self->request.source->held = false;
     pthread_mutex_lock(&self->lock);
-    for (bool ended = false; !ended && self->read < self->request.limit && !halted(self);) {
+    for (bool ended = false; !ended && self->read < self->limit && !halted(self);) {
         if (!has_room(self)) {
             pthread_cond_wait(&self->room, &self->lock);
             continue;
@@ -137,36 +159,6 @@ static void *read_frames(void *argument)
 
 /* --- Filtering --- */
 
-static pxf_run_options run_options(const pipeline *self, const pxf_frame *frame)
-{
-    int64_t to_come =
-        self->expected ? self->expected - frame->index - 1 : PXF_MAX(frame->index, LIKELY_FRAMES);
-    uint64_t pixels = (uint64_t)frame->image.width * (uint64_t)frame->image.height;
-    return (pxf_run_options){
-        .size = sizeof(pxf_run_options),
-        .time = frame->time,
-        .frame = frame->index,
-        .pixels_to_come = self->options->pixels_to_come +
-                          pixels * (uint64_t)PXF_MIN(PXF_MAX(to_come, 0), 1 << 20),
-    };
-}
-
-static pxf_status filter(worker *self, slot *one, pxf_error *error)
-{
-    pxf_fitter *fitter = &self->fitter;
-    one->rescaled = false;
-    if (one->handed_over)
-        return PXF_OK;
-    pxf_run_options options = run_options(self->pipeline, &one->frame);
-    double start = pxf_seconds();
-    PXF_TRY(pxf_fitter_prepare(fitter, &one->frame, error));
-    PXF_TRY(pxf_frame_reserve(self->pipeline->device, &fitter->output, &one->result, error));
-    PXF_TRY(pxf_fitter_run(fitter, &one->input, &one->result, &options, error));
-    one->rescaled = fitter->rescaled;
-    self->seconds += pxf_seconds() - start;
-    return PXF_OK;
-}
-
 static void *filter_frames(void *argument)
 {
     worker *self = argument;
@@ -181,7 +173,9 @@ static void *filter_frames(void *argument)
         assert(line->written <= line->taken && line->read <= line->written + line->slot_count);
         slot *one = &line->slots[line->taken++ % line->slot_count];
         pthread_mutex_unlock(&line->lock);
-        pxf_status status = filter(self, one, &error);
+        double start = pxf_seconds();
+        pxf_status status = pxf_worker_filter(&self->chains, &one->work, &error);
+        self->seconds += pxf_seconds() - start;
         pthread_mutex_lock(&line->lock);
         if (status != PXF_OK)
             note_failure(line, &error);
@@ -198,27 +192,31 @@ static void *filter_frames(void *argument)
 
 static pxf_status write_frame(pipeline *self, const slot *one, pxf_error *error)
 {
-    pxf_frame frame = one->frame;
-    if (one->rescaled && !self->told_of_rescaling)
-        pxf_log_write(&self->options->log, PXF_LOG_NOTICE,
-                      "%s: the size changes to %dx%d at %.3f s; frames are scaled to fit %dx%d",
-                      self->request.source->name, frame.image.width, frame.image.height, frame.time,
-                      one->result.width, one->result.height);
-    self->told_of_rescaling = self->told_of_rescaling || one->rescaled;
-    frame.image = one->handed_over ? self->request.sink->writer.shape : one->result;
+    const pxf_frame_work *work = &one->work;
     double start = pxf_seconds();
-    PXF_TRY(pxf_sink_put(self->request.sink, &frame, error));
-    self->request.watch->progress.dropped = one->dropped;
+    for (int32_t i = 0; i < self->outlet_count; i++) {
+        pxf_outlet *outlet = &self->request.outlets[i];
+        const pxf_frame_writer *writer = &outlet->sink->writer;
+        if (!pxf_outlet_takes(outlet, work->number))
+            continue;
+        pxf_frame frame = work->frame;
+        if (work->results[i].misfit[0])
+            pxf_outlet_mention_misfit(outlet, &frame, work->results[i].misfit);
+        frame.image =
+            work->handed_over && writer->verbatim ? writer->shape : work->results[i].image;
+        PXF_TRY(pxf_sink_put(outlet->sink, &frame, error));
+        self->watch->progress.done = PXF_MAX(self->watch->progress.done, outlet->sink->frames);
+    }
+    self->watch->progress.dropped = one->dropped;
     self->write_seconds += pxf_seconds() - start;
     return PXF_OK;
 }
 
 static void report_progress(pipeline *self)
 {
-    pxf_progress *progress = &self->request.watch->progress;
-    progress->done = self->request.sink->frames;
+    pxf_progress *progress = &self->watch->progress;
     progress->total = self->expected ? PXF_MAX(self->expected, progress->done) : 0;
-    pxf_video_watch_poll(self->request.watch);
+    pxf_video_watch_poll(self->watch);
 }
 
 static void write_frames(pipeline *self)
@@ -249,52 +247,51 @@ static void write_frames(pipeline *self)
 
 /* --- Setting up --- */
 
-static int64_t expected_frames(const pxf_pipeline_request *request)
+static void count_frames(pipeline *self)
 {
+    const pxf_pipeline_request *request = &self->request;
     const pxf_video_info *info = &request->source->info;
-    double estimate =
-        info->frames ? (double)info->frames : info->duration * pxf_ratio_value(info->rate) + 0.5;
-    if (estimate >= 1 && estimate < (double)request->limit)
-        return (int64_t)estimate;
-    return request->limit < INT64_MAX ? request->limit : 0;
+    for (int32_t i = 0; i < self->outlet_count; i++)
+        self->limit = PXF_MAX(self->limit, request->outlets[i].end);
+    double duration = request->follows_clips ? pxf_inputs_duration(request->job) : info->duration;
+    double estimate = info->frames && !request->follows_clips
+                          ? (double)info->frames
+                          : duration * pxf_ratio_value(info->rate) + 0.5;
+    self->expected = estimate >= 1 && estimate < (double)self->limit ? (int64_t)estimate
+                     : self->limit < INT64_MAX                       ? self->limit
+                                                                     : 0;
 }
 
 static pxf_status prepare_worker(pipeline *self, worker *one, pxf_error *error)
 {
     one->pipeline = self;
-    one->fitter.writer = &self->request.sink->writer;
-    return one->fitter.chain
-               ? PXF_OK
-               : pxf_chain_clone(self->request.chain, NULL, &one->fitter.chain, error);
+    return pxf_worker_open(&one->chains, self->request.job, self->request.outlets, error);
 }
 
 /* Filters a black frame first. "auto" then chooses its device before the frames are allocated, so
  * that they can be pinned for a GPU, and no real frame waits for a compilation. */
-static pxf_status warm_up(pipeline *self, bool *on_gpu, pxf_error *error)
+static pxf_status warm_up(pipeline *self, pxf_frame_work *trial, bool *on_gpu, pxf_error *error)
 {
-    worker *first = &self->workers[0];
     pxf_api api = pxf_device_describe(self->device)->api;
     *on_gpu = pxf_api_is_gpu(api);
     if (self->expected == 1 || !(*on_gpu || (api == PXF_API_AUTO && pxf_gpu_likely())))
         return PXF_OK;
-    slot trial = {.frame = self->request.source->frame};
-    trial.input = pxf_image_shape(&trial.frame.image);
-    pxf_status status = filter(first, &trial, error);
-    pxf_image_destroy(&trial.result);
-    const pxf_pass_info *pass = pxf_chain_pass(pxf_fitter_chain(&first->fitter), 0);
-    *on_gpu = *on_gpu || (pass && pass->device && pass->device->api != PXF_API_CPU);
-    first->seconds = 0;
-    return status;
+    trial->input = pxf_image_shape(&trial->frame.image);
+    trial->pixels_to_come = pixels_to_come(self, &trial->frame);
+    return pxf_worker_rehearse(&self->workers[0].chains, trial, on_gpu, error);
 }
 
-static pxf_status plan_ring(pipeline *self, pxf_error *error)
+static pxf_status fit_ring(pipeline *self, pxf_frame_work *trial, pxf_error *error)
 {
     const pxf_video *source = self->request.source;
-    const pxf_fitter *fitter = &self->workers[0].fitter;
-    PXF_TRY(prepare_worker(self, &self->workers[0], error));
-    PXF_TRY(pxf_fitter_prepare(&self->workers[0].fitter, &source->frame, error));
-    uint64_t bytes = pxf_image_bytes(&fitter->input) + pxf_image_bytes(&fitter->output);
-    uint64_t allowed = self->options->max_memory;
+    pxf_job *job = self->request.job;
+    trial->frame = source->frame;
+    PXF_TRY(pxf_inputs_show(job, trial->frame.time, trial->seconds, NULL, error));
+    uint64_t bytes = pxf_image_bytes(&source->frame.image), allowed = self->options->max_memory;
+    for (int32_t i = 0; i < self->outlet_count; i++)
+        bytes += pxf_image_bytes(&self->request.outlets[i].sink->writer.shape);
+    for (int32_t i = 0; i < job->clip_count; i++)
+        bytes += pxf_image_bytes(&trial->seconds[i]);
     if (bytes > allowed) {
         pxf_advice option = pxf_advise(self->options->option_names, "{max_memory}");
         return pxf_fail(error, PXF_ERROR_LIMIT,
@@ -303,11 +300,29 @@ static pxf_status plan_ring(pipeline *self, pxf_error *error)
                         option.text[0] ? option.text : "the memory limit");
     }
     bool on_gpu;
-    PXF_TRY(warm_up(self, &on_gpu, error));
+    PXF_TRY(warm_up(self, trial, &on_gpu, error));
     bool alone = self->options->threads == 1 || source->info.kind == PXF_VIDEO_CAMERA;
-    int32_t workers = on_gpu ? GPU_WORKERS : alone ? 1 : CPU_WORKERS;
+    bool in_order = pxf_chain_uses(job->chain) & PXF_USES_PREVIOUS;
+    int32_t workers = in_order ? 1 : on_gpu ? GPU_WORKERS : alone ? 1 : CPU_WORKERS;
     self->slot_count = (int32_t)PXF_MIN((uint64_t)workers + SPARE_SLOTS, allowed / bytes);
-    self->worker_count = (int32_t)PXF_MIN(PXF_MIN(workers, self->slot_count), self->request.limit);
+    self->worker_count = (int32_t)PXF_MIN(PXF_MIN(workers, self->slot_count), self->limit);
+    return PXF_OK;
+}
+
+static pxf_status plan_ring(pipeline *self, pxf_error *error)
+{
+    pxf_job *job = self->request.job;
+    pxf_frame_work trial = {0};
+    PXF_TRY(prepare_worker(self, &self->workers[0], error));
+    pxf_status status = pxf_frame_work_open(&trial, job, error);
+    if (status == PXF_OK)
+        status = fit_ring(self, &trial, error);
+    pxf_frame_work_close(&trial);
+    PXF_TRY(status);
+    for (int32_t i = 0; i < job->clip_count; i++)
+        job->clips[i].kept = self->slot_count;
+    for (int32_t i = 0; i < self->slot_count; i++)
+        PXF_TRY(pxf_frame_work_open(&self->slots[i].work, job, error));
     for (int32_t i = 1; i < self->worker_count; i++)
         PXF_TRY(prepare_worker(self, &self->workers[i], error));
     return PXF_OK;
@@ -339,7 +354,7 @@ static void run_threads(pipeline *self)
         filter_seconds += self->workers[i].seconds;
     }
     pxf_event event = {.kind = PXF_EVENT_JOB_TIMED,
-                       .name = self->request.sink->writer.name,
+                       .name = self->request.outlets->sink->writer.name,
                        .seconds = pxf_seconds() - start,
                        .read_seconds = self->read_seconds,
                        .filter_seconds = filter_seconds,
@@ -354,11 +369,9 @@ static void run_threads(pipeline *self)
 static void destroy(pipeline *self)
 {
     for (size_t i = 0; i < PXF_COUNT(self->workers); i++)
-        pxf_fitter_free(&self->workers[i].fitter);
-    for (size_t i = 0; i < PXF_COUNT(self->slots); i++) {
-        pxf_image_destroy(&self->slots[i].input);
-        pxf_image_destroy(&self->slots[i].result);
-    }
+        pxf_worker_close(&self->workers[i].chains);
+    for (size_t i = 0; i < PXF_COUNT(self->slots); i++)
+        pxf_frame_work_close(&self->slots[i].work);
     pthread_cond_destroy(&self->room);
     pthread_cond_destroy(&self->work);
     pthread_cond_destroy(&self->results);
@@ -374,9 +387,11 @@ pxf_status pxf_pipeline_run(const pxf_pipeline_request *request, bool *source_fa
     if (!self)
         return pxf_fail_memory(error, "a video job");
     self->request = *request;
-    self->options = request->watch->options;
-    self->device = pxf_chain_device(request->chain);
-    self->expected = expected_frames(request);
+    self->options = &request->job->settings;
+    self->watch = &request->job->watch;
+    self->device = pxf_chain_device(request->job->chain);
+    self->outlet_count = request->job->target_count;
+    count_frames(self);
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->room, NULL);
     pthread_cond_init(&self->work, NULL);
@@ -385,7 +400,7 @@ pxf_status pxf_pipeline_run(const pxf_pipeline_request *request, bool *source_fa
         run_threads(self);
     /* Once the caller has asked to stop, a source's failure is expected: Ctrl-C ends a pipe too. */
     *source_failed = self->failure.status == PXF_OK && self->source_failure.status != PXF_OK &&
-                     !request->watch->stopped;
+                     !self->watch->stopped;
     const pxf_error *outcome = *source_failed ? &self->source_failure : &self->failure;
     pxf_status status = outcome->status;
     if (status != PXF_OK && error)

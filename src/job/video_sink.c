@@ -102,9 +102,8 @@ pxf_status pxf_video_sink_write(pxf_video_sink *sink, const pxf_frame *frame, px
     pxf_fitter *fitter = &sink->fitter;
     PXF_TRY(pxf_image_resolve(&frame->image, "frame", &ready.image, error));
     PXF_TRY(pxf_image_refuse_bands(&ready.image, "a video", error));
-    PXF_TRY(pxf_fitter_prepare(fitter, &ready, error));
-    pxf_chain *chain = pxf_fitter_chain(fitter);
-    if (!pxf_chain_is_empty(chain) || !pxf_image_is_dense(&ready.image) ||
+    PXF_TRY(pxf_fitter_prepare(fitter, &ready, NULL, error));
+    if (!pxf_chain_is_empty(fitter->chain) || !pxf_image_is_dense(&ready.image) ||
         !pxf_shape_equal(&ready.image, &fitter->output)) {
         PXF_TRY(pxf_frame_reserve(NULL, &fitter->output, &sink->converted, error));
         PXF_TRY(pxf_fitter_run(fitter, &ready.image, &sink->converted, NULL, error));

@@ -1,8 +1,8 @@
 #include "job/write.h"
 
 #include "engine/chain.h"
+#include "job/fan.h"
 #include "job/losses.h"
-#include "job/shrink.h"
 
 #include <stdlib.h>
 
@@ -11,13 +11,28 @@ typedef struct encoded_file {
     size_t size;
 } encoded_file;
 
-/* What the pages of one output share. */
+/* One output. Set the first two members, and zero the rest. */
 typedef struct destination {
-    encoded_file *encoded;
-    pxf_output *output; /* opened once the first page has a plan */
+    pxf_route given;
+    encoded_file *encoded; /* in place of the route's path, unless NULL */
+    pxf_output *output;    /* opened once the first page has a plan */
+    pxf_page_links links;
     pxf_inventory lost;
     pxf_arena arena;
+    bool ended; /* it takes no further page */
+
+    /* Each page gets a route of its own, as it may differ from the others in size, type and
+     * colours. */
+    pxf_route route;
+    pxf_colour_goal colours;
+    pxf_writer *writer;
 } destination;
+
+typedef struct delivery {
+    const pxf_job *job;
+    destination *list, *end;
+    pxf_branch *branches; /* room for one each */
+} delivery;
 
 static pxf_status write_rows(void *writer, const void *rows, ptrdiff_t stride, int32_t count,
                              pxf_error *error)
@@ -38,19 +53,11 @@ static pxf_losses losses_of(const pxf_route *route, const pxf_inventory *held,
                         .settings = route->settings};
 }
 
-static pxf_status fill_page(const pxf_route *route, pxf_writer *writer, destination *to,
-                            pxf_error *error)
+static pxf_losses page_losses(const destination *to)
 {
-    const pxf_reader *reader = route->source->reader;
-    pxf_losses losses =
-        losses_of(route, reader ? &pxf_reader_info(reader)->metadata.inventory : &NOTHING,
-                  pxf_writer_inventory(writer));
-    PXF_TRY(pxf_losses_check(&losses, false, error));
-    pxf_row_sink sink = {write_rows, writer, pxf_writer_batch_rows(writer), writer};
-    PXF_TRY(pxf_shrink_or_stream(route, &sink, error));
-    PXF_TRY(pxf_losses_check(&losses, true, error));
-    pxf_losses_gather(&losses, &to->lost, &to->arena);
-    return to->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
+    const pxf_reader *reader = to->route.source->reader;
+    return losses_of(&to->route, reader ? &pxf_reader_info(reader)->metadata.inventory : &NOTHING,
+                     pxf_writer_inventory(to->writer));
 }
 
 static pxf_status list_shortfalls(const pxf_route *route, pxf_writer *writer, pxf_error *error)
@@ -85,88 +92,148 @@ pxf_status pxf_route_open_writer(const pxf_route *route, pxf_output *output, pxf
     options.source = source->reader;
     options.depth_asked = route->settings->depth != PXF_DEPTH_AUTO;
     options.links = route->links;
-    options.budget = &source->budget;
+    options.budget = source->budget;
     options.pool = source->pool;
     PXF_TRY(pxf_writer_open(output, route->format, &route->result, &options, writer, error));
     return list_shortfalls(route, *writer, error);
 }
 
-static pxf_status encode(pxf_route *route, destination *to, pxf_error *error)
+static pxf_status open_page(destination *to, pxf_error *error)
 {
+    pxf_route *route = &to->route;
+    const pxf_job_source *source = to->given.source;
+    *route = to->given;
+    to->colours =
+        pxf_settings_colours(route->settings, route->chain, pxf_source_colour_space(source),
+                             (pxf_light){source->linear, source->image.type});
+    pxf_chain_set_colours(route->chain, &to->colours);
+    PXF_TRY(pxf_route_plan(route, error));
     if (!to->output)
         PXF_TRY(to->encoded ? pxf_output_open_memory(route->output, &to->output, error)
                             : pxf_output_open(route->output, &to->output, error));
     route->output = pxf_output_name(to->output);
-    pxf_writer *writer = NULL;
-    pxf_status status = pxf_route_open_writer(route, to->output, &writer, error);
-    if (status == PXF_OK)
-        status = fill_page(route, writer, to, error);
-    pxf_writer_close(writer);
+    PXF_TRY(pxf_route_open_writer(route, to->output, &to->writer, error));
+    const pxf_losses losses = page_losses(to);
+    return pxf_losses_check(&losses, false, error);
+}
+
+static pxf_status finish_page(destination *to, pxf_error *error)
+{
+    const pxf_losses losses = page_losses(to);
+    PXF_TRY(pxf_losses_check(&losses, true, error));
+    pxf_losses_gather(&losses, &to->lost, &to->arena);
+    to->ended = !to->given.links || !pxf_reader_info(to->given.source->reader)->walk.position;
+    return to->arena.failed ? pxf_fail_memory(error, "metadata") : PXF_OK;
+}
+
+static pxf_status fill_page(const delivery *all, pxf_error *error)
+{
+    int32_t count = 0;
+    for (destination *to = all->list; to < all->end; to++) {
+        if (to->ended)
+            continue;
+        PXF_TRY(open_page(to, error));
+        all->branches[count++] = (pxf_branch){
+            &to->route, {write_rows, to->writer, pxf_writer_batch_rows(to->writer), to->writer}};
+    }
+    PXF_TRY(pxf_fan_run(all->job, all->branches, count, error));
+    for (destination *to = all->list; to < all->end; to++)
+        if (!to->ended)
+            PXF_TRY(finish_page(to, error));
+    return PXF_OK;
+}
+
+static pxf_status write_page(const delivery *all, pxf_error *error)
+{
+    const pxf_status status = fill_page(all, error);
+    for (destination *to = all->list; to < all->end; to++) {
+        pxf_writer_close(to->writer);
+        pxf_route_close(&to->route);
+        pxf_chain_set_colours(to->given.chain, NULL);
+        to->writer = NULL;
+        to->route = (pxf_route){0};
+    }
     return status;
 }
 
-/* Each page gets a route of its own, as it may differ from the others in size, type and colours. */
-static pxf_status write_page(pxf_route route, destination *to, pxf_error *error)
+/* `first` is the first that takes it. */
+static pxf_status write_next_page(const delivery *all, destination *first, pxf_error *error)
 {
-    pxf_chain *given = route.chain;
-    const pxf_colour_goal colours =
-        pxf_settings_colours(route.settings, given, pxf_source_colour_space(route.source),
-                             (pxf_light){route.source->linear, route.source->image.type});
-    pxf_chain_set_colours(given, &colours);
-    pxf_status status = pxf_route_plan(&route, error);
+    pxf_status status = PXF_OK;
+    for (destination *to = first; status == PXF_OK && to < all->end; to++)
+        if (!to->ended)
+            status = pxf_source_turn_page(to->given.source, error);
     if (status == PXF_OK)
-        status = encode(&route, to, error);
-    pxf_route_close(&route);
-    pxf_chain_set_colours(given, NULL);
-    return status;
-}
-
-static pxf_status write_next_page(const pxf_route *route, destination *to, pxf_error *error)
-{
-    pxf_status status = pxf_source_turn_page(route->source, error);
-    if (status == PXF_OK)
-        status = write_page(*route, to, error);
-    const pxf_page_walk *walk = &route->source->options.walk;
+        status = write_page(all, error);
+    const pxf_page_walk *walk = &first->given.source->options.walk;
     if (status != PXF_OK && status != PXF_ERROR_CANCELLED)
         pxf_error_prefix(error, "page %d of %d", walk->next + 1, walk->pages);
     return status;
 }
 
-/* The output takes its place only once it is known what that would cost. */
-static pxf_status write_pages(pxf_route route, destination *to, pxf_error *error)
+static pxf_status commit(destination *to, pxf_error *error)
 {
-    const pxf_job_source *source = route.source;
-    pxf_page_links links = {.most_pages =
-                                source->reader ? pxf_reader_info(source->reader)->walk.pages : 0};
-    route.links = links.most_pages ? &links : NULL;
-    PXF_TRY(write_page(route, to, error));
-    while (route.links && pxf_reader_info(source->reader)->walk.position)
-        PXF_TRY(write_next_page(&route, to, error));
-    if (route.replaces)
+    if (to->given.replaces)
         PXF_TRY(pxf_output_sync(to->output, error));
     PXF_TRY(pxf_output_commit(to->output, error));
-    const pxf_losses losses = losses_of(&route, &NOTHING, &to->lost);
+    const pxf_losses losses = losses_of(&to->given, &NOTHING, &to->lost);
     pxf_losses_report(&losses);
+    if (to->encoded) {
+        to->encoded->size = (size_t)pxf_output_size(to->output);
+        to->encoded->bytes = pxf_output_take_memory(to->output);
+    }
     return PXF_OK;
 }
 
-/* Into `encoded`, or if that is NULL to the route's path. */
-static pxf_status write_route(pxf_route route, encoded_file *encoded, pxf_error *error)
+/* An output takes its place only once it is known what that would cost, and the input's last. */
+static pxf_status write_pages(const delivery *all, pxf_error *error)
 {
-    destination to = {.encoded = encoded};
-    pxf_status status = write_pages(route, &to, error);
-    if (status == PXF_OK && encoded) {
-        encoded->size = (size_t)pxf_output_size(to.output);
-        encoded->bytes = pxf_output_take_memory(to.output);
+    for (destination *to = all->list; to < all->end; to++) {
+        const pxf_reader *reader = to->given.source->reader;
+        to->links.most_pages = reader ? pxf_reader_info(reader)->walk.pages : 0;
+        to->given.links = to->links.most_pages ? &to->links : NULL;
     }
-    pxf_output_close(to.output);
-    pxf_arena_free(&to.arena);
+    PXF_TRY(write_page(all, error));
+    for (destination *to = all->list; to < all->end; to++)
+        while (!to->ended)
+            PXF_TRY(write_next_page(all, to, error));
+    for (int32_t replaces = 0; replaces < 2; replaces++)
+        for (destination *to = all->list; to < all->end; to++)
+            if (to->given.replaces == replaces)
+                PXF_TRY(commit(to, error));
+    return PXF_OK;
+}
+
+static pxf_status deliver(delivery all, pxf_error *error)
+{
+    const pxf_status status = write_pages(&all, error);
+    for (destination *to = all.list; to < all.end; to++) {
+        pxf_output_close(to->output);
+        pxf_arena_free(&to->arena);
+    }
     return status;
 }
 
-pxf_status pxf_route_write(pxf_route route, pxf_error *error)
+pxf_status pxf_job_write(const pxf_job *job, pxf_job_source *sources, pxf_error *error)
 {
-    return write_route(route, NULL, error);
+    const size_t count = (size_t)job->target_count;
+    destination *list = calloc(count, sizeof *list);
+    pxf_branch *branches = calloc(count, sizeof *branches);
+    for (size_t i = 0; list && i < count; i++) {
+        const pxf_target *target = &job->targets[i];
+        list[i].given = (pxf_route){.source = &sources[i],
+                                    .format = target->format,
+                                    .output = target->path,
+                                    .settings = &target->settings,
+                                    .chain = target->chain,
+                                    .replaces = target->replaces};
+    }
+    const pxf_status status = list && branches
+                                  ? deliver((delivery){job, list, list + count, branches}, error)
+                                  : pxf_fail_memory(error, "a job");
+    free(list);
+    free(branches);
+    return status;
 }
 
 static pxf_status write_image(const char *output, const pxf_image *image,
@@ -188,8 +255,9 @@ static pxf_status write_image(const char *output, const pxf_image *image,
     pxf_status status = pxf_source_adopt(&source, &resolved, output, &settings, error);
     if (status == PXF_OK)
         status = pxf_chain_open_converter(settings.threads, &route.chain, error);
+    destination to = {.given = route, .encoded = encoded};
     if (status == PXF_OK)
-        status = write_route(route, encoded, error);
+        status = deliver((delivery){NULL, &to, &to + 1, &(pxf_branch){0}}, error);
     pxf_chain_destroy(route.chain);
     pxf_source_close(&source);
     return status;

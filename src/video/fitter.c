@@ -5,7 +5,7 @@
 #include "video/sink.h"
 
 #include <assert.h>
-#include <math.h>
+#include <stdio.h>
 
 pxf_status pxf_chain_turn(pxf_chain *chain, const pxf_video_info *source, bool back,
                           pxf_error *error)
@@ -18,88 +18,100 @@ pxf_status pxf_chain_turn(pxf_chain *chain, const pxf_video_info *source, bool b
     return pxf_chain_add_turn(chain, PXF_AT_END, undoing, source->mirrored, error);
 }
 
-pxf_status pxf_chain_packed_output(pxf_chain *chain, const pxf_image *input, pxf_image *result,
+pxf_status pxf_chain_packed_output(pxf_chain *chain, const pxf_image *input,
+                                   const pxf_run_options *options, pxf_image *result,
                                    pxf_error *error)
 {
     pxf_image packed = pxf_shape_packed(input);
-    return pxf_chain_output(chain, &packed, result, error);
+    return pxf_chain_output_with(chain, &packed, options, result, error);
 }
 
-/* How much wider this frame's pixels are, in the result, than the first frame's. */
-static double stretch_of(const pxf_fitter *fitter)
+/* How much wider this frame's pixels are, in the result, than the first frame's: as a fraction. */
+static void find_stretch(const pxf_fitter *fitter, long long stretch[2])
 {
     const pxf_video *source = fitter->writer->options.source;
+    stretch[0] = stretch[1] = 1;
     if (!source || !pxf_ratio_known(fitter->aspect) || !pxf_ratio_known(source->info.aspect))
-        return 1;
-    double stretch = pxf_ratio_value(fitter->aspect) / pxf_ratio_value(source->info.aspect);
-    return pxf_writer_turns_pixels(fitter->writer) ? 1 / stretch : stretch;
+        return;
+    const bool turned = pxf_writer_turns_pixels(fitter->writer);
+    stretch[turned] = (long long)fitter->aspect.numerator * source->info.aspect.denominator;
+    stretch[!turned] = (long long)fitter->aspect.denominator * source->info.aspect.numerator;
 }
 
-/* Scales the result as far as it fits, and centres it between bars. */
-static pxf_status add_framing(pxf_chain *chain, const pxf_image *result, const pxf_image *picture,
-                              double stretch, pxf_error *error)
+/* Scales any result as far as it fits. The sides are arithmetic, as each frame's may differ. */
+static pxf_status set_scaling(pxf_fitter *fitter, pxf_error *error)
 {
-    double shown_width = result->width * stretch;
-    double scale = fmin(picture->width / shown_width, (double)picture->height / result->height);
-    int32_t width = (int32_t)fmax(1, round(shown_width * scale));
-    int32_t height = (int32_t)fmax(1, round(result->height * scale));
-    int32_t spare_x = picture->width - width, spare_y = picture->height - height;
-    assert(spare_x >= 0 && spare_y >= 0);
-    int32_t left = spare_x / 2, top = spare_y / 2;
-    pxf_step_spec resize = {&pxf_filter_resize, {PXF_NUMBER_SPEC(width), PXF_NUMBER_SPEC(height)}};
-    pxf_step_spec pad = {&pxf_filter_pad,
-                         {PXF_NUMBER_SPEC(left), PXF_NUMBER_SPEC(top),
-                          PXF_NUMBER_SPEC(spare_x - left), PXF_NUMBER_SPEC(spare_y - top)}};
-    PXF_TRY(pxf_chain_append(chain, &resize, error));
-    return spare_x || spare_y ? pxf_chain_append(chain, &pad, error) : PXF_OK;
+    const int32_t width = fitter->output.width, height = fitter->output.height;
+    long long stretch[2];
+    find_stretch(fitter, stretch);
+    char shown[128], text[256];
+    snprintf(shown, sizeof shown, "(width == %d && height == %d ? 1 : %lld / %lld)", width, height,
+             stretch[0], stretch[1]);
+    snprintf(text, sizeof text, "clamp(width * %s * %d / height, 1, %d)", shown, height, width);
+    PXF_TRY(pxf_chain_set_text(fitter->chain, fitter->framing - 1, "width", text, error));
+    snprintf(text, sizeof text, "clamp(height * %d / (width * %s), 1, %d)", width, shown, height);
+    return pxf_chain_set_text(fitter->chain, fitter->framing - 1, "height", text, error);
 }
 
-/* Makes `extended`, unless the chain's own result suits the writer. */
-static pxf_status extend(pxf_fitter *fitter, const pxf_image *result, pxf_error *error)
+/* The scaled result is centred between bars. */
+static pxf_status add_framing(pxf_fitter *fitter, pxf_error *error)
 {
-    const pxf_layout_info *has = pxf_layout_describe(result->layout);
-    const pxf_layout_info *room = pxf_layout_describe(fitter->output.layout);
-    bool loses_alpha = has->alpha && !room->alpha, loses_colour = has->colours > room->colours;
-    if (!loses_alpha && !loses_colour && !fitter->rescaled)
+    const int32_t width = fitter->output.width, height = fitter->output.height;
+    const int32_t length = pxf_chain_length(fitter->chain);
+    char text[256];
+    snprintf(
+        text, sizeof text,
+        "resize(1, 1) | pad(max(floor((%d - width) / 2), 0), max(floor((%d - height) / 2), 0), "
+        "max(ceil((%d - width) / 2), 0), max(ceil((%d - height) / 2), 0))",
+        width, height, width, height);
+    PXF_TRY(pxf_chain_insert(fitter->chain, length, text, NULL, error));
+    fitter->framing = length + 1;
+    return set_scaling(fitter, error);
+}
+
+static pxf_status add_once(pxf_fitter *fitter, bool *added, const pxf_filter *filter,
+                           pxf_error *error)
+{
+    if (*added)
         return PXF_OK;
-    PXF_TRY(pxf_chain_clone(fitter->chain, NULL, &fitter->extended, error));
-    pxf_chain *chain = fitter->extended;
-    if (loses_alpha)
-        PXF_TRY(pxf_chain_append(chain, &(pxf_step_spec){.filter = &pxf_filter_flatten}, error));
-    if (loses_colour)
-        PXF_TRY(pxf_chain_append(chain, &(pxf_step_spec){.filter = &pxf_filter_gray}, error));
-    return fitter->rescaled ? add_framing(chain, result, &fitter->output, stretch_of(fitter), error)
-                            : PXF_OK;
+    *added = true;
+    return pxf_chain_append(fitter->chain, &(pxf_step_spec){.filter = filter}, error);
 }
 
-pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame, pxf_error *error)
+pxf_status pxf_fitter_prepare(pxf_fitter *fitter, const pxf_frame *frame,
+                              const pxf_run_options *options, pxf_error *error)
 {
-    if (pxf_shape_equal(&fitter->input, &frame->image) &&
-        pxf_ratio_value(fitter->aspect) == pxf_ratio_value(frame->aspect))
-        return PXF_OK;
-    pxf_chain_destroy(fitter->extended);
-    fitter->extended = NULL;
-    fitter->input = (pxf_image){0};
-    fitter->aspect = frame->aspect;
-
     const pxf_frame_writer *writer = fitter->writer;
-    pxf_image input = pxf_image_shape(&frame->image), result;
-    PXF_TRY(pxf_chain_packed_output(fitter->chain, &input, &result, error));
+    const bool same_aspect = pxf_ratio_value(fitter->aspect) == pxf_ratio_value(frame->aspect);
+    fitter->aspect = frame->aspect;
+    if (fitter->framing && !same_aspect)
+        PXF_TRY(set_scaling(fitter, error));
+    pxf_image result;
+    PXF_TRY(pxf_chain_packed_output(fitter->chain, &frame->image, options, &result, error));
     fitter->output = writer->stills && !writer->animated ? pxf_format_fit(writer->stills, &result)
                                                          : writer->shape;
     if (writer->depth_asked)
         fitter->output.type = writer->shape.type;
-    fitter->rescaled =
-        result.width != fitter->output.width || result.height != fitter->output.height;
-    PXF_TRY(extend(fitter, &result, error));
-    fitter->input = input;
-    return PXF_OK;
+    const bool fits =
+        result.width == fitter->output.width && result.height == fitter->output.height;
+    fitter->misfit[0] = fits ? 0 : result.width;
+    fitter->misfit[1] = fits ? 0 : result.height;
+
+    const pxf_layout_info *has = pxf_layout_describe(result.layout);
+    const pxf_layout_info *room = pxf_layout_describe(fitter->output.layout);
+    /* Later alpha must not turn the bars white. */
+    if (!room->alpha && (has->alpha || !fits))
+        PXF_TRY(add_once(fitter, &fitter->flattens, &pxf_filter_flatten, error));
+    if (has->colours > room->colours)
+        PXF_TRY(add_once(fitter, &fitter->grays, &pxf_filter_gray, error));
+    assert(fits || !fitter->framing);
+    return fits ? PXF_OK : add_framing(fitter, error);
 }
 
 pxf_status pxf_fitter_run(pxf_fitter *fitter, const pxf_image *input, const pxf_image *output,
                           const pxf_run_options *options, pxf_error *error)
 {
-    pxf_chain *chain = pxf_fitter_chain(fitter);
+    pxf_chain *chain = fitter->chain;
     const pxf_video *source = fitter->writer->options.source;
     bool copies = pxf_chain_is_empty(chain) && pxf_shape_equal(input, output);
     bool spreads =
@@ -119,14 +131,8 @@ pxf_status pxf_fitter_run(pxf_fitter *fitter, const pxf_image *input, const pxf_
     return PXF_OK;
 }
 
-pxf_chain *pxf_fitter_chain(const pxf_fitter *fitter)
-{
-    return fitter->extended ? fitter->extended : fitter->chain;
-}
-
 void pxf_fitter_free(pxf_fitter *fitter)
 {
-    pxf_chain_destroy(fitter->extended);
     pxf_chain_destroy(fitter->chain);
     pxf_image_destroy(&fitter->field_chroma[0]);
     pxf_image_destroy(&fitter->field_chroma[1]);

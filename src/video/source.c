@@ -1,6 +1,7 @@
 #include "video/source.h"
 
 #include "base/system.h"
+#include "formats/colour.h"
 #include "video/boxes.h"
 #include "video/parts.h"
 #include "video/y4m.h"
@@ -52,6 +53,19 @@ void pxf_frames_stamp(pxf_video *video, int64_t index)
     video->frame.time = (double)index * rate.denominator / rate.numerator;
     video->frame.duration = (double)rate.denominator / rate.numerator;
     video->frame.aspect = video->info.aspect;
+}
+
+void pxf_frames_set_rate(pxf_video *video, pxf_ratio rate)
+{
+    video->info.rate = rate;
+    video->info.duration = (double)video->info.frames / pxf_ratio_value(rate);
+    pxf_frames_stamp(video, video->frame.index);
+}
+
+pxf_colour_space pxf_frames_colour_space(const pxf_video *video)
+{
+    return video->file ? pxf_colour_space_of(&video->metadata, video->linear)
+                       : pxf_colour_space_of_codes(video->info.primaries, video->info.transfer);
 }
 
 pxf_status pxf_frame_reserve(pxf_device *device, const pxf_image *shape, pxf_image *image,
@@ -188,18 +202,11 @@ static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
     return PXF_OK;
 }
 
-/* Containers round times, Matroska to a millisecond, so a frame just short of a time counts as at
- * it. */
-static bool frame_is_before(const pxf_frame *frame, double seconds)
-{
-    return frame->time < seconds - fmin(0.001, frame->duration / 4);
-}
-
 static bool span_is_over(const pxf_video *video)
 {
     const pxf_video_options *options = &video->options;
     return options->duration > 0 &&
-           !frame_is_before(&video->frame, options->start + options->duration);
+           !pxf_frame_is_before(&video->frame, options->start + options->duration);
 }
 
 /* Leaves the first frame of the span held, or the source exhausted. */
@@ -213,7 +220,7 @@ static pxf_status go_to_start(pxf_video *video, pxf_error *error)
         PXF_TRY(video->ops->seek(video, seconds, error));
         PXF_TRY(hold_next(video, &ended, error));
     }
-    while (!ended && frame_is_before(&video->frame, seconds)) {
+    while (!ended && pxf_frame_is_before(&video->frame, seconds)) {
         if (pxf_frames_cancelled(video))
             return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped", video->name);
         PXF_TRY(hold_next(video, &ended, error));

@@ -4,6 +4,7 @@
 
 #include "video/stream.h"
 
+#include <math.h>
 #include <pixfuse/device.h>
 
 typedef struct pxf_frames_request {
@@ -39,6 +40,19 @@ pxf_ratio pxf_rate_from(double per_second);
 /* For readers with a constant rate: the frame that is showing at a time, and a frame's times. */
 int64_t pxf_frames_index_at(const pxf_video *video, double seconds);
 void pxf_frames_stamp(pxf_video *video, int64_t index);
+
+/* For a sequence, one image or black, while its first frame is described. */
+void pxf_frames_set_rate(pxf_video *video, pxf_ratio rate);
+
+/* Containers round times, Matroska to a millisecond, so a frame just short of a time counts as at
+ * it. */
+static inline bool pxf_frame_is_before(const pxf_frame *frame, double seconds)
+{
+    return frame->time < seconds - fmin(0.001, frame->duration / 4);
+}
+
+/* It lives as long as the source. */
+pxf_colour_space pxf_frames_colour_space(const pxf_video *video);
 
 /* Gives `shape` the colour and the alpha that any later file of a sequence has. */
 pxf_status pxf_sequence_widen(const pxf_video *video, pxf_image *shape, pxf_error *error);

@@ -50,8 +50,8 @@ typedef struct pxf_frames_ops {
     /* Makes `next` give the frame that is showing at that time. */
     pxf_status (*seek)(pxf_video *video, double seconds, pxf_error *error);
     void (*close)(pxf_video *video); /* frees `state` */
-    /* Optional, and tried before `fetch`. True if the frame has gone to the sink's writer as it was
-     * decoded, which that has asked for: it is then written without pixels. */
+    /* Optional, and tried before `fetch`. True if the frame has gone as it was decoded to the
+     * writers that are `verbatim`: they then get it without pixels. */
     bool (*hand_over)(pxf_video *video);
 } pxf_frames_ops;
 
@@ -94,8 +94,8 @@ struct pxf_video {
     /* Other tracks are kept for a sink until the first frame is taken, and after that only while a
      * sink carries them. */
     bool begun;
-    bool exhausted; /* every frame has been taken */
-    atomic_bool carried;
+    bool exhausted;     /* every frame has been taken */
+    atomic_int carried; /* by so many sinks */
 
     bool owns_input;
     bool held;        /* `frame` is described and has not been handed out */

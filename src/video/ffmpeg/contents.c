@@ -217,6 +217,14 @@ void pxf_contents_list(pxf_demuxer *demuxer)
     }
 }
 
+static bool all_take_captions(const pxf_demuxer *demuxer)
+{
+    const pxf_carrier *one = demuxer->carriers;
+    while (one && one->wants_captions)
+        one = one->next;
+    return demuxer->carriers && !one;
+}
+
 void pxf_contents_list_frame(pxf_demuxer *demuxer, const AVFrame *frame)
 {
     for (int i = 0; i < frame->nb_side_data; i++) {
@@ -225,7 +233,7 @@ void pxf_contents_list_frame(pxf_demuxer *demuxer, const AVFrame *frame)
             !pxf_av_side_data(demuxer->stream, AV_PKT_DATA_DISPLAYMATRIX, &(size_t){0}))
             pxf_frames_list(demuxer->video, (pxf_part){.kind = PXF_PART_TAG},
                             "the rotation in its frames, which is not applied");
-        else if (side->type != AV_FRAME_DATA_A53_CC || !demuxer->passes_captions)
+        else if (side->type != AV_FRAME_DATA_A53_CC || !all_take_captions(demuxer))
             list_side_data(demuxer->video, side_data_row((int)side->type, true),
                            av_frame_side_data_name(side->type), (pxf_blob){side->data, side->size});
     }

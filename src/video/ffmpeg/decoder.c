@@ -219,9 +219,8 @@ static pxf_status fetch(pxf_video *video, const pxf_image *into, pxf_error *erro
 {
     PXF_AV_LISTEN;
     decoder *self = video->state;
-    if (self->demuxer.passes_captions &&
-        av_frame_get_side_data(self->frame, AV_FRAME_DATA_A53_CC) &&
-        !pxf_demuxer_pass(&self->demuxer, self->frame, false))
+    if (av_frame_get_side_data(self->frame, AV_FRAME_DATA_A53_CC) &&
+        pxf_demuxer_pass(&self->demuxer, self->frame, false) < 0)
         return pxf_fail_memory(error, "captions that wait for their frames");
     int code = pxf_av_to_image(&self->converter, self->frame, into);
     return code >= 0 ? PXF_OK
@@ -233,10 +232,10 @@ static bool hand_over(pxf_video *video)
 {
     decoder *self = video->state;
     const AVFrame *frame = self->frame, *first = self->demuxer.first;
-    return self->demuxer.passes_frames && frame->format == first->format &&
-           frame->width == first->width && frame->height == first->height &&
-           frame->colorspace == first->colorspace && frame->color_range == first->color_range &&
-           pxf_demuxer_pass(&self->demuxer, frame, true);
+    return frame->format == first->format && frame->width == first->width &&
+           frame->height == first->height && frame->colorspace == first->colorspace &&
+           frame->color_range == first->color_range &&
+           pxf_demuxer_pass(&self->demuxer, frame, true) > 0;
 }
 
 /* Goes to a key frame at or before `time`, and decodes the first frame from there. */

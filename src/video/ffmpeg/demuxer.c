@@ -173,10 +173,9 @@ static pxf_status list_tracks(pxf_demuxer *demuxer, pxf_error *error)
         track->expected = AV_NOPTS_VALUE;
         enum AVMediaType type = track->stream->codecpar->codec_type;
         if (!demuxer->capture && (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE)) {
-            track->waiting = av_fifo_alloc2(1, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
+            track->waiting = pxf_queue_create();
             if (!track->waiting)
                 return pxf_fail_memory(error, "a video's tracks");
-            av_fifo_auto_grow_limit(track->waiting, INT32_MAX / sizeof(AVPacket *));
         } else if (track->stream != demuxer->stream && !demuxer->capture) {
             track->stream->discard = AVDISCARD_ALL;
         }
@@ -192,8 +191,7 @@ pxf_status pxf_demuxer_open(pxf_demuxer *demuxer, pxf_video *video, const char *
     pthread_mutex_init(&demuxer->lock, NULL);
     demuxer->format = avformat_alloc_context();
     demuxer->first = av_frame_alloc();
-    demuxer->passed = av_fifo_alloc2(1, sizeof(AVFrame *), AV_FIFO_FLAG_AUTO_GROW);
-    if (!demuxer->format || !demuxer->first || !demuxer->passed)
+    if (!demuxer->format || !demuxer->first)
         return pxf_fail_memory(error, "a demuxer");
     if (driver) {
         PXF_TRY(pxf_capture_start(demuxer, driver, device, mode, error));
@@ -217,9 +215,6 @@ void pxf_demuxer_close(pxf_demuxer *demuxer)
         av_fifo_freep2(&demuxer->tracks[i].waiting);
     }
     free(demuxer->tracks);
-    if (demuxer->passed)
-        pxf_demuxer_take_frame(demuxer, INFINITY);
-    av_fifo_freep2(&demuxer->passed);
     av_frame_free(&demuxer->first);
     avformat_close_input(&demuxer->format);
     if (demuxer->pipe)
@@ -296,18 +291,6 @@ static pxf_status judge_end(const pxf_demuxer *demuxer, int code, pxf_error *err
     return PXF_OK;
 }
 
-static int queue(pxf_demuxer *demuxer, const pxf_demuxed_track *track, AVPacket *packet)
-{
-    int code = 0;
-    pthread_mutex_lock(&demuxer->lock);
-    if (demuxer->video->begun && !demuxer->video->carried)
-        pxf_packets_clear(track->waiting);
-    else if (track->waiting)
-        code = pxf_packets_push(track->waiting, packet);
-    pthread_mutex_unlock(&demuxer->lock);
-    return code;
-}
-
 pxf_status pxf_demuxer_read(pxf_demuxer *demuxer, AVPacket *packet, bool *ended, pxf_error *error)
 {
     *ended = false;
@@ -330,59 +313,15 @@ pxf_status pxf_demuxer_read(pxf_demuxer *demuxer, AVPacket *packet, bool *ended,
         bridge_jumps(demuxer, track, packet);
         if (track->stream == demuxer->stream)
             return PXF_OK;
-        if (queue(demuxer, track, packet) < 0)
+        if (pxf_demuxer_queue(demuxer, packet) < 0)
             return pxf_fail_memory(error, "audio that waits for its frames");
     }
 }
 
-static bool starts_before(const AVPacket *packet, const AVStream *stream, int64_t time)
+bool pxf_packet_starts_before(const AVPacket *packet, const AVStream *stream, int64_t time)
 {
     int64_t start = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
     return start == AV_NOPTS_VALUE || microseconds(start, stream) < time;
-}
-
-AVPacket *pxf_demuxer_take(pxf_demuxer *demuxer, int track, int64_t before)
-{
-    const pxf_demuxed_track *from = &demuxer->tracks[track];
-    AVPacket *packet = NULL;
-    pthread_mutex_lock(&demuxer->lock);
-    if (from->waiting && av_fifo_peek(from->waiting, (void *)&packet, 1, 0) >= 0 &&
-        starts_before(packet, from->stream, before))
-        av_fifo_drain2(from->waiting, 1);
-    else
-        packet = NULL;
-    pthread_mutex_unlock(&demuxer->lock);
-    return packet;
-}
-
-bool pxf_demuxer_pass(pxf_demuxer *demuxer, const AVFrame *frame, bool pixels)
-{
-    AVFrame *copy = av_frame_alloc();
-    int code = !copy ? AVERROR(ENOMEM) : (pixels ? av_frame_ref : av_frame_copy_props)(copy, frame);
-    pthread_mutex_lock(&demuxer->lock);
-    code = code < 0 ? code : av_fifo_write(demuxer->passed, (void *)&copy, 1);
-    pthread_mutex_unlock(&demuxer->lock);
-    if (code < 0)
-        av_frame_free(&copy);
-    return code >= 0;
-}
-
-AVFrame *pxf_demuxer_take_frame(pxf_demuxer *demuxer, double time)
-{
-    AVFrame *found = NULL;
-    pthread_mutex_lock(&demuxer->lock);
-    for (AVFrame *next; !found && av_fifo_peek(demuxer->passed, (void *)&next, 1, 0) >= 0;) {
-        double ticks_ahead =
-            (double)(next->pts - demuxer->origin) - time / av_q2d(demuxer->stream->time_base);
-        if (ticks_ahead > 0.5)
-            break;
-        av_fifo_drain2(demuxer->passed, 1);
-        if (ticks_ahead < -0.5)
-            av_frame_free(&next);
-        found = next;
-    }
-    pthread_mutex_unlock(&demuxer->lock);
-    return found;
 }
 
 /* AVI's demuxer passes over damage without a word, and its clock then shows no gap. */
@@ -400,7 +339,7 @@ void pxf_demuxer_read_ahead(pxf_demuxer *demuxer, int64_t until)
     bool ended = !packet;
     for (int i = 0; !ended && i < MAX_PACKETS; i++) {
         ended = pxf_demuxer_read(demuxer, packet, &ended, NULL) != PXF_OK || ended ||
-                !starts_before(packet, demuxer->stream, until + TRACK_SPREAD);
+                !pxf_packet_starts_before(packet, demuxer->stream, until + TRACK_SPREAD);
         av_packet_unref(packet);
     }
     av_packet_free(&packet);

@@ -11,10 +11,20 @@ typedef struct pxf_capture pxf_capture;
 
 typedef struct pxf_demuxed_track {
     AVStream *stream;
-    AVFifo *waiting; /* AVPacket pointers for a sink, under the lock; NULL but for audio and text */
+    AVFifo *waiting; /* AVPacket pointers for sinks to come; NULL but for audio and text */
     /* In microseconds, for containers whose clock may jump. */
     int64_t shift, expected;
 } pxf_demuxed_track;
+
+/* What waits for one sink, under the demuxer's lock. */
+typedef struct pxf_carrier {
+    struct pxf_carrier *next;
+    AVFifo **packets; /* for each track, as its `waiting` */
+    /* Set by a sink that wants decoded frames: those with captions, or all that are like the first.
+     * They wait as AVFrame pointers. */
+    bool wants_captions, wants_frames;
+    AVFifo *frames;
+} pxf_carrier;
 
 /* Streams that appear after the opening are passed over. */
 typedef struct pxf_demuxer {
@@ -33,11 +43,7 @@ typedef struct pxf_demuxer {
     AVFrame *first;     /* the first frame's format, size and tags, without pixels */
     int64_t packets;    /* of the video, read so far; negative after a seek */
     int64_t complaints; /* of damage, from FFmpeg's demuxer */
-
-    /* Set by a sink that wants decoded frames: those with captions, or all that are like the first.
-     * They wait as AVFrame pointers, under the lock. */
-    bool passes_captions, passes_frames;
-    AVFifo *passed;
+    pxf_carrier *carriers;
 } pxf_demuxer;
 
 /* `demuxer` starts zeroed, and is closed whatever this returns. */
@@ -48,19 +54,31 @@ void pxf_demuxer_close(pxf_demuxer *demuxer);
 /* The next packet of the video, or `ended`. Those of other tracks that lie before it are queued. */
 pxf_status pxf_demuxer_read(pxf_demuxer *demuxer, AVPacket *packet, bool *ended, pxf_error *error);
 
+/* Before the first frame is taken: queues the other tracks for a zeroed carrier, which is to be
+ * detached whatever this returns. Returns FFmpeg's code. */
+int pxf_demuxer_attach(pxf_demuxer *demuxer, pxf_carrier *carrier);
+void pxf_demuxer_detach(pxf_demuxer *demuxer, pxf_carrier *carrier);
+
+/* Moves a packet of another track into the queues. Returns FFmpeg's code. */
+int pxf_demuxer_queue(pxf_demuxer *demuxer, AVPacket *packet);
+
 /* A track's next queued packet, for av_packet_free, if it starts before that many microseconds.
  * Any thread may ask. */
-AVPacket *pxf_demuxer_take(pxf_demuxer *demuxer, int track, int64_t before);
+AVPacket *pxf_demuxer_take(pxf_demuxer *demuxer, pxf_carrier *carrier, int track, int64_t before);
 
 /* Once frames are no longer read: queues the other tracks' packets up to that time. */
 void pxf_demuxer_read_ahead(pxf_demuxer *demuxer, int64_t until);
 
-/* Queues a decoded frame for the sink, or without `pixels` only its side data. False on failure. */
-bool pxf_demuxer_pass(pxf_demuxer *demuxer, const AVFrame *frame, bool pixels);
+/* Queues a decoded frame for the sinks that want frames; or without `pixels` only its side data,
+ * for those that want captions. Returns how many got it, or FFmpeg's code. */
+int pxf_demuxer_pass(pxf_demuxer *demuxer, const AVFrame *frame, bool pixels);
 
 /* The queued frame of this time in seconds, for av_frame_free; or NULL. Earlier ones are dropped.
  */
-AVFrame *pxf_demuxer_take_frame(pxf_demuxer *demuxer, double time);
+AVFrame *pxf_demuxer_take_frame(pxf_demuxer *demuxer, pxf_carrier *carrier, double time);
+
+/* Whether a packet of this stream starts before that many microseconds. */
+bool pxf_packet_starts_before(const AVPacket *packet, const AVStream *stream, int64_t time);
 
 /* How many frames that the container's index lists were never found. For the end of the file. */
 int64_t pxf_demuxer_frames_unfound(const pxf_demuxer *demuxer);
@@ -77,6 +95,9 @@ pxf_status pxf_capture_start(pxf_demuxer *demuxer, const char *driver, const cha
                              const pxf_camera_mode *mode, pxf_error *error);
 pxf_status pxf_capture_read(pxf_capture *capture, AVPacket *packet, pxf_error *error);
 void pxf_capture_stop(pxf_capture *capture);
+
+/* An empty queue of pointers that grows. NULL when memory runs out. */
+AVFifo *pxf_queue_create(void);
 
 /* Frees the packets in a queue, and returns how many there were. */
 int64_t pxf_packets_clear(AVFifo *packets);

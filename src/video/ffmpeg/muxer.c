@@ -130,7 +130,8 @@ static int send_frame(const pxf_frame_writer *writer, const pxf_frame *frame)
         return AVERROR(ENOMEM);
     PXF_AV_TRY(lay_out(self->encoder, coded->buf[0]->data, coded));
     pxf_demuxer *demuxer = self->tracks.demuxer;
-    AVFrame *decoded = demuxer ? pxf_demuxer_take_frame(demuxer, frame->time) : NULL;
+    AVFrame *decoded =
+        demuxer ? pxf_demuxer_take_frame(demuxer, &self->tracks.carrier, frame->time) : NULL;
     int code = fill_frame(writer, frame, decoded);
     av_frame_free(&decoded);
     PXF_AV_TRY(code);
@@ -212,9 +213,10 @@ static int copy_from_source(const pxf_frame_writer *writer, pxf_demuxer *demuxer
     PXF_AV_TRY(pxf_tracks_open(&self->tracks, writer, self->format, self->shift));
     if (!self->tracks.demuxer)
         return 0;
-    demuxer->passes_frames = writer->verbatim;
-    demuxer->passes_captions = pxf_encoder_takes_captions(self->encoder);
-    if (demuxer->passes_captions)
+    pxf_carrier *carrier = &self->tracks.carrier;
+    carrier->wants_frames = writer->verbatim;
+    carrier->wants_captions = pxf_encoder_takes_captions(self->encoder);
+    if (carrier->wants_captions)
         pxf_writer_keeps(writer, PXF_HOME_CAPTIONS);
     return 0;
 }

@@ -183,13 +183,13 @@ int pxf_tracks_open(pxf_tracks *tracks, const pxf_frame_writer *writer, AVFormat
 {
     pxf_video *source = writer->options.source;
     pxf_demuxer *demuxer = pxf_demuxer_of(source);
-    if (!demuxer || demuxer->capture || source->begun || source->carried)
+    if (!demuxer || demuxer->capture || source->begun)
         return 0;
     tracks->list = calloc((size_t)demuxer->track_count, sizeof *tracks->list);
     if (!tracks->list)
         return AVERROR(ENOMEM);
     tracks->demuxer = demuxer;
-    source->carried = true;
+    PXF_AV_TRY(pxf_demuxer_attach(demuxer, &tracks->carrier));
     for (int i = 0; i < demuxer->track_count; i++) {
         const AVStream *from = demuxer->tracks[i].stream;
         tracks->list[i] = (pxf_track){.owner = tracks,
@@ -208,8 +208,7 @@ void pxf_tracks_close(pxf_tracks *tracks)
 {
     if (!tracks->demuxer)
         return;
-    tracks->demuxer->video->carried = false;
-    tracks->demuxer->passes_frames = tracks->demuxer->passes_captions = false;
+    pxf_demuxer_detach(tracks->demuxer, &tracks->carrier);
     for (int i = 0; i < tracks->demuxer->track_count; i++)
         drop_converter(&tracks->list[i]);
     free(tracks->list);
@@ -269,7 +268,8 @@ int pxf_tracks_write(pxf_tracks *tracks, int64_t until)
         if (track->to && track->to->disposition & AV_DISPOSITION_ATTACHED_PIC &&
             track->last_time == AV_NOPTS_VALUE)
             PXF_AV_TRY(put_cover(track));
-        for (AVPacket *packet; (packet = pxf_demuxer_take(tracks->demuxer, i, until));) {
+        for (AVPacket *packet;
+             (packet = pxf_demuxer_take(tracks->demuxer, &tracks->carrier, i, until));) {
             tracks->damaged += track->to && packet->flags & AV_PKT_FLAG_CORRUPT;
             int code = !track->to       ? 0
                        : track->convert ? track->convert(track, packet)

@@ -23,6 +23,7 @@ typedef struct pxf_track {
 /* Zeroed, it carries nothing. */
 typedef struct pxf_tracks {
     pxf_demuxer *demuxer;
+    pxf_carrier carrier;
     pxf_track *list; /* one for each of the demuxer's tracks */
     int64_t damaged; /* packets that are corrupt, or that a decoder or the muxer refused */
 } pxf_tracks;

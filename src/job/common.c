@@ -1,0 +1,57 @@
+#include "job/common.h"
+
+#include "chain/sharing.h"
+#include "engine/call.h"
+#include "engine/frame.h"
+
+static bool always(void *context, const char *name)
+{
+    (void)context, (void)name;
+    return true;
+}
+
+/* Second images are converted for each chain, and a common picture can have them in one way. */
+static bool have_same_light(const pxf_job *job)
+{
+    for (int32_t i = 1; i < job->target_count; i++)
+        if (pxf_chain_changes_transfer(job->targets[i].chain) !=
+            pxf_chain_changes_transfer(job->targets->chain))
+            return pxf_chain_named_bytes(job->chain) == 0;
+    return true;
+}
+
+pxf_status pxf_common_open(pxf_common *common, const pxf_job *job, pxf_error *error)
+{
+    if (job->target_count == 1 || !have_same_light(job))
+        return PXF_OK;
+    common->count = (size_t)job->target_count;
+    common->names = pxf_arena_alloc(&common->arena, common->count, sizeof *common->names);
+    for (size_t i = 0; common->names && i < common->count; i++)
+        if (job->targets[i].picture)
+            common->names[i] = pxf_picture_name(job->targets[i].picture, &common->arena);
+    if (common->arena.failed)
+        return pxf_fail_memory(error, "the results");
+    pxf_sharing sharing = {.wanted = common->names, .wanted_count = common->count, .pays = always};
+    PXF_TRY(pxf_recipe_share(job->chain->recipe, &sharing, &common->arena, error));
+    return sharing.kept_count ? pxf_chain_clone(job->chain, NULL, &common->chain, error) : PXF_OK;
+}
+
+pxf_status pxf_common_make(pxf_common *common, const pxf_image *input,
+                           const pxf_run_options *options, pxf_error *error)
+{
+    pxf_chain_unshare(common->chain);
+    return pxf_chain_share(common->chain, input, options, common->names, common->count, error);
+}
+
+pxf_status pxf_common_serve(const pxf_common *common, pxf_chain *chain, pxf_error *error)
+{
+    pxf_chain_unshare(chain);
+    return pxf_chain_copy_bindings(chain, common->chain, error);
+}
+
+void pxf_common_close(pxf_common *common)
+{
+    pxf_chain_destroy(common->chain);
+    pxf_arena_free(&common->arena);
+    *common = (pxf_common){0};
+}
