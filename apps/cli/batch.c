@@ -17,7 +17,8 @@ typedef struct batch {
     pthread_mutex_t lock;
     int32_t *queue, queued, next;
     int32_t *postponed, postponed_count;
-    int32_t written, failed;
+    int32_t written, failed; /* tasks */
+    int32_t files;           /* that those have written */
     cli_bar bar;
     cli_tally tally;
 } batch;
@@ -56,7 +57,7 @@ static uint64_t mean_pixels(const cli_tasks *tasks)
 static pxf_status run_task(const worker *self, const cli_task *task, int32_t files_to_come)
 {
     batch *b = self->batch;
-    if (cli_task_prepare(b->tasks, task) != CLI_DONE)
+    if (cli_task_prepare(task) != CLI_DONE)
         return PXF_ERROR_IO;
     pxf_io_options options = b->options;
     cli_tally_source source = {&b->tally, task};
@@ -81,6 +82,7 @@ static void *work(void *argument)
         pthread_mutex_unlock(&b->lock);
         pxf_status status = run_task(self, &b->tasks->items[index], files_to_come);
         pthread_mutex_lock(&b->lock);
+        b->files += status == PXF_OK ? b->tasks->items[index].outputs.count : 0;
         if (status == PXF_OK)
             b->written++;
         else if (status == PXF_ERROR_LIMIT && b->sharing)
@@ -127,15 +129,16 @@ static void print_summary(const batch *b)
         {b->failed + tasks->failed, "failed"},
         {tasks->existing, "skipped as existing"},
         {tasks->videos, "passed over as videos"},
+        {tasks->companions, "passed over as second inputs"},
         {tasks->passed_over, "passed over as not images"},
         {tasks->count - b->written - b->failed, "not done"},
     };
-    char rest[256] = "";
+    char rest[320] = "";
     for (size_t i = 0, length = 0; i < CLI_COUNT(parts); i++)
         if (parts[i].count > 0)
             length += (size_t)snprintf(rest + length, sizeof rest - length, ", %d %s",
                                        parts[i].count, parts[i].what);
-    cli_say("%d file%s written in %.2f s%s", b->written, b->written == 1 ? "" : "s",
+    cli_say("%d file%s written in %.2f s%s", b->files, b->files == 1 ? "" : "s",
             cli_seconds() - b->bar.start, rest);
 }
 

@@ -69,7 +69,8 @@ static pxf_status settle_device(bench *b, const pxf_image *output)
     if (pxf_device_describe(pxf_chain_device(b->chain))->api != PXF_API_AUTO)
         return PXF_OK;
     pxf_image input = shape_of(&b->sample);
-    pxf_status status = pxf_chain_plan(b->chain, &input, output, &b->error);
+    const pxf_run_options run = cli_run_options(b->args);
+    pxf_status status = pxf_chain_plan_with(b->chain, &input, output, &run, &b->error);
     const pxf_pass_info *pass = status == PXF_OK ? pxf_chain_pass(b->chain, 0) : NULL;
     if (!pass)
         return status;
@@ -99,7 +100,8 @@ static bool create_pair(bench *b, pxf_place place, const pxf_image *output, pair
 
 static bool time_batch(bench *b, const pair *images, int32_t runs, double *seconds_each)
 {
-    pxf_run_options options = {.size = sizeof options, .no_wait = images == &b->resident};
+    pxf_run_options options = cli_run_options(b->args);
+    options.no_wait = images == &b->resident;
     double start = cli_seconds();
     for (int32_t i = 0; i < runs; i++)
         if (pxf_chain_run_with(b->chain, &images->input, &images->output, &options, &b->error))

@@ -30,8 +30,21 @@ typedef struct cli_words {
     int32_t count;
 } cli_words;
 
+/* NAME=VALUE, of which the name is owned and has no "$". */
+typedef struct cli_pair {
+    char *name;
+    const char *value;
+} cli_pair;
+
+typedef struct cli_pairs {
+    cli_pair *items;
+    int32_t count;
+} cli_pairs;
+
 typedef struct cli_args {
-    cli_words operands, bindings, encoder_options;
+    cli_words operands, encoder_options;
+    cli_pairs bindings, saves, values;
+    uint64_t seed; /* `io` points at it if it is given */
     cli_piece *pieces;
     int32_t piece_count;
     const char *output, *device;
@@ -106,10 +119,25 @@ int cli_unknown(const char *what, const cli_nearest *nearest, const char *advice
 typedef struct cli_engine {
     pxf_device *device;
     pxf_chain *chain;
+    cli_pairs deferred; /* the --input that move or follow {name}; the names are borrowed */
+    pxf_image *samples; /* what those are bound to, outside `run` */
 } cli_engine;
 
-/* Opens them, calls `use`, and closes them. */
-int cli_with_engine(const cli_args *args, int (*use)(const cli_args *args, cli_engine *engine));
+typedef int cli_engine_fn(const cli_args *args, cli_engine *engine);
+
+/* Opens them, calls `use`, and closes them. The first leaves the deferred inputs to jobs, and the
+ * second binds their first frames. */
+int cli_with_job_engine(const cli_args *args, cli_engine_fn *use);
+int cli_with_engine(const cli_args *args, cli_engine_fn *use);
+
+/* Adds each -f to an empty chain, and applies each --set. */
+int cli_chain_build(const cli_args *args, pxf_chain *chain);
+
+/* Refuses a picture, in the chain or in a --save, that is neither defined nor an --input. */
+int cli_chain_check_names(const cli_args *args, pxf_chain *chain);
+
+/* For the runs of `plan` and `bench`, which all draw alike: by --seed, or else by 0. */
+pxf_run_options cli_run_options(const cli_args *args);
 
 /* Refuses --size beside an input that has a size of its own. */
 int cli_check_size(const cli_args *args, const char *input);

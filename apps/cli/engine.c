@@ -1,32 +1,13 @@
 /* From the options to a device, a chain and something to run it on. */
-#include "cli.h"
+#include "names.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
 
-static int append_piece(const cli_args *args, pxf_chain *chain, const cli_piece *piece)
+static int bind_file(const cli_args *args, pxf_chain *chain, const char *name, const char *file)
 {
-    pxf_error error;
-    char *path = piece->file && strchr(piece->file, '/') ? cli_format("%s", piece->file) : NULL;
-    int32_t length = pxf_chain_length(chain);
-    pxf_status status =
-        pxf_chain_insert(chain, length, piece->text, path ? dirname(path) : NULL, &error);
-    free(path);
-    if (status == PXF_OK && piece->file && pxf_chain_length(chain) == length && !args->quiet)
-        cli_say("%s: the chain file has no steps", piece->file);
-    if (status == PXF_OK)
-        return CLI_DONE;
-    cli_say_error(piece->file, &error);
-    return cli_exit_status(status);
-}
-
-static int bind_input(const cli_args *args, cli_engine *engine, const char *binding)
-{
-    const char *file = strchr(binding, '=') + 1;
-    binding += binding[0] == '$';
     pxf_io_options options = args->io;
     /* --page is for the main input alone. */
     static const pxf_option_name limits[] = {
@@ -34,17 +15,36 @@ static int bind_input(const cli_args *args, cli_engine *engine, const char *bind
     options.page = 0;
     options.option_names = limits;
     pxf_error error;
-    char *name = cli_format("%.*s", (int)(file - 1 - binding), binding);
-    pxf_status status = pxf_chain_bind_file(engine->chain, name, file, &options, &error);
-    free(name);
-    return status == PXF_OK ? CLI_DONE : cli_error(&error);
+    return pxf_chain_bind_file(chain, name, file, &options, &error) ? cli_error(&error) : CLI_DONE;
 }
 
-/* The library would say so only as it runs: once for each file, and as that file's failure. */
-static int check_names(pxf_chain *chain)
+static bool is_video(const char *path)
 {
-    pxf_error error;
-    return pxf_chain_check_names(chain, NULL, &error) == PXF_OK ? CLI_DONE : cli_error(&error);
+    pxf_file_kind kind;
+    return pxf_file_classify(path, &kind, NULL) == PXF_OK &&
+           (kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA);
+}
+
+/* One image is read once for all the files. A pipe may hold anything, and serves only one job. */
+static bool is_deferred(const cli_args *args, const char *path)
+{
+    cli_pattern pattern = cli_pattern_read(path, NULL);
+    free(pattern.text);
+    if (cli_path_is_pipe(path))
+        return !cli_names_several(&args->operands);
+    pxf_file_summary summary;
+    return pattern.named || is_video(path) ||
+           (pxf_file_describe(path, NULL, &summary, NULL) == PXF_OK && summary.frames > 0);
+}
+
+static int bind_input(const cli_args *args, cli_engine *engine, const cli_pair *binding)
+{
+    if (!is_deferred(args, binding->value))
+        return bind_file(args, engine->chain, binding->name, binding->value);
+    cli_pairs *deferred = &engine->deferred;
+    deferred->items = cli_grow(deferred->items, (size_t)deferred->count, sizeof *deferred->items);
+    deferred->items[deferred->count++] = *binding;
+    return CLI_DONE;
 }
 
 pxf_device_options cli_device_options(const cli_args *args)
@@ -63,22 +63,77 @@ static int open_engine(const cli_args *args, cli_engine *engine)
     if (pxf_device_open(args->device, &options, &engine->device, &error) != PXF_OK ||
         pxf_chain_create(engine->device, "", NULL, &engine->chain, &error) != PXF_OK)
         return cli_error(&error);
-    for (int32_t i = 0; i < args->piece_count; i++)
-        CLI_TRY(append_piece(args, engine->chain, &args->pieces[i]));
+    CLI_TRY(cli_chain_build(args, engine->chain));
     for (int32_t i = 0; i < args->bindings.count; i++)
-        CLI_TRY(bind_input(args, engine, args->bindings.items[i]));
-    return check_names(engine->chain);
+        CLI_TRY(bind_input(args, engine, &args->bindings.items[i]));
+    return cli_chain_check_names(args, engine->chain);
 }
 
-int cli_with_engine(const cli_args *args, int (*use)(const cli_args *args, cli_engine *engine))
+static int sample_file(const cli_args *args, const char *path, bool pixels, pxf_image *image);
+
+static int bind_sample(const cli_args *args, pxf_chain *chain, const char *name, const char *path,
+                       pxf_image *sample)
+{
+    if (!is_video(path))
+        return bind_file(args, chain, name, path);
+    cli_args unsized = *args;
+    unsized.io.width = unsized.io.height = 0;
+    CLI_TRY(sample_file(&unsized, path, true, sample));
+    pxf_error error;
+    return pxf_chain_bind(chain, name, sample, &error) ? cli_error(&error) : CLI_DONE;
+}
+
+static int bind_samples(const cli_args *args, cli_engine *engine)
+{
+    const cli_pairs *deferred = &engine->deferred;
+    const char *input = args->operands.count ? cli_path_base(args->operands.items[0]) : NULL;
+    engine->samples = cli_resize(NULL, (size_t)deferred->count, sizeof *engine->samples);
+    memset(engine->samples, 0, (size_t)deferred->count * sizeof *engine->samples);
+    int status = CLI_DONE;
+    for (int32_t i = 0; status == CLI_DONE && i < deferred->count; i++) {
+        const cli_pair *pair = &deferred->items[i];
+        cli_pattern pattern = cli_pattern_read_input(pair->value);
+        char *path = cli_pattern_expand(&pattern, input, "");
+        status =
+            pattern.named && !input
+                ? cli_fail(CLI_USAGE, "with no input, --input %s needs a file's name", pair->name)
+                : bind_sample(args, engine->chain, pair->name, path, &engine->samples[i]);
+        free(path);
+        free(pattern.text);
+    }
+    return status;
+}
+
+static int use_engine(const cli_args *args, bool for_jobs, cli_engine_fn *use)
 {
     cli_engine engine = {0};
     int status = open_engine(args, &engine);
+    if (status == CLI_DONE && !for_jobs)
+        status = bind_samples(args, &engine);
     if (status == CLI_DONE)
         status = use(args, &engine);
     pxf_chain_destroy(engine.chain);
+    for (int32_t i = 0; engine.samples && i < engine.deferred.count; i++)
+        pxf_image_destroy(&engine.samples[i]);
+    free(engine.samples);
+    free(engine.deferred.items);
     pxf_device_close(engine.device);
     return status;
+}
+
+int cli_with_job_engine(const cli_args *args, cli_engine_fn *use)
+{
+    return use_engine(args, true, use);
+}
+
+int cli_with_engine(const cli_args *args, cli_engine_fn *use)
+{
+    return use_engine(args, false, use);
+}
+
+pxf_run_options cli_run_options(const cli_args *args)
+{
+    return (pxf_run_options){.size = sizeof(pxf_run_options), .seed = &args->seed};
 }
 
 int cli_check_size(const cli_args *args, const char *input)
@@ -172,7 +227,8 @@ int cli_sample_output(const cli_args *args, pxf_chain *chain, const pxf_image *i
                       pxf_image *output)
 {
     pxf_error error;
-    if (pxf_chain_output(chain, input, output, &error) != PXF_OK)
+    const pxf_run_options options = cli_run_options(args);
+    if (pxf_chain_output_with(chain, input, &options, output, &error) != PXF_OK)
         return cli_error(&error);
     if (args->io.depth != PXF_DEPTH_AUTO)
         output->type = depth_type(args->io.depth, output->layout);

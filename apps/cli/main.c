@@ -14,7 +14,8 @@ static const cli_command commands[] = {
      "Filter images, folders, a video or a camera",
      "Without -f it converts. Without input it starts from black of --size.\n"
      "- is standard input or output. In OUTPUT, {name} is the input's name with its\n"
-     "subfolders, {ext} its extension, and %04d a frame's number; {{ and %% are literal.\n\n"
+     "subfolders, {ext} its extension, and %04d a frame's number; {{ and %% are literal.\n"
+     "--save takes such names too, and with it -o may be left out.\n\n"
      "  pixfuse run photo.jpg -f 'gamma(2.2) | blur3 | gray' -o out.png\n"
      "  pixfuse run photos/ -f 'thumbnail(1024) | sharpen' -o 'small/{name}.webp'\n"
      "  pixfuse run clip.mp4 -f 'gamma(1.4) | sharpen' -o out.mp4\n"},

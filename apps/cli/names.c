@@ -68,6 +68,36 @@ cli_pattern cli_pattern_read(const char *output, const char *format)
     return pattern;
 }
 
+cli_pattern cli_pattern_read_input(const char *input)
+{
+    cli_pattern pattern = cli_pattern_read(input, NULL);
+    pattern.literal = !pattern.named;
+    return pattern;
+}
+
+const char *cli_path_base(const char *operand)
+{
+    const char *slash = strrchr(operand, '/');
+    return slash ? slash + 1 : strcmp(operand, "-") == 0 ? "stdin" : operand;
+}
+
+bool cli_path_is_pipe(const char *path)
+{
+    struct stat found;
+    return strcmp(path, "-") == 0 || (stat(path, &found) == 0 && S_ISFIFO(found.st_mode));
+}
+
+bool cli_path_is_folder(const char *path)
+{
+    struct stat found;
+    return strcmp(path, "-") != 0 && stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+bool cli_names_several(const cli_words *operands)
+{
+    return operands->count > 1 || (operands->count == 1 && cli_path_is_folder(operands->items[0]));
+}
+
 const char *cli_path_extension(const char *path)
 {
     const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;

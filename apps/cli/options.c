@@ -47,7 +47,7 @@ static int set_word(const option *self, const char *value, void *field)
 static int set_output(const option *self, const char *value, void *field)
 {
     if (*(const char **)field)
-        return cli_fail(CLI_USAGE, "-o is given twice, but a run has one output");
+        return cli_fail(CLI_USAGE, "-o is given twice; --save NAME=OUTPUT writes further pictures");
     return set_word(self, value, field);
 }
 
@@ -58,12 +58,36 @@ static void append_word(cli_words *words, const char *word)
     words->items[words->count] = NULL;
 }
 
-static int add_pair(const option *self, const char *value, void *field)
+static int add_encoder_option(const option *self, const char *value, void *field)
 {
     if (value[0] == '=' || !strchr(value, '='))
         return expected(self, value, self->value);
     append_word(field, value);
     return CLI_DONE;
+}
+
+static int add_pair(const option *self, const char *value, void *field)
+{
+    const char *name = value + (value[0] == '$'), *sign = strchr(name, '=');
+    if (!sign || sign == name || !sign[1])
+        return expected(self, value, self->value);
+    cli_pairs *pairs = field;
+    pairs->items = cli_grow(pairs->items, (size_t)pairs->count, sizeof *pairs->items);
+    pairs->items[pairs->count++] =
+        (cli_pair){cli_format("%.*s", (int)(sign - name), name), sign + 1};
+    return CLI_DONE;
+}
+
+static int set_seed(const option *self, const char *value, void *field)
+{
+    cli_args *args = field;
+    char *end;
+    errno = 0;
+    args->seed = strtoull(value, &end, 10);
+    args->io.seed = &args->seed;
+    return isdigit((unsigned char)value[0]) && !*end && !errno
+               ? CLI_DONE
+               : expected(self, value, "a whole number from 0 to 2^64 - 1");
 }
 
 static int read_integer(const option *self, const char *value, int64_t *integer)
@@ -249,12 +273,18 @@ static const option options[] = {
      "the chain, or @FILE that holds it; repeats append", 0, 0},
     {"--output", 'o', CLI_RUN, "OUTPUT", set_output, AT(output),
      "a file, a pattern with {name}, a folder, or -", 0, 0},
+    {"--save", 0, CLI_RUN, "NAME=OUTPUT", add_pair, AT(saves),
+     "also write the picture $NAME; may repeat", 0, 0},
+    {"--set", 0, FILTERING, "NAME=VALUE", add_pair, AT(values),
+     "set a variable, or FILTER.PARAMETER; may repeat", 0, 0},
+    {"--seed", 0, FILTERING, "N", set_seed, 0, "make random and chance draw alike in every run", 0,
+     0},
     {"--device", 0, FILTERING | CLI_VIEW | CLI_INFO, "DEVICE", set_word, AT(device),
      "auto, cpu, cuda[:N], opencl[:N] or opengl[:N]", 0, 0},
     {"--size", 0, FILTERING | CLI_VIEW, "WxH", set_size, AT(io),
      "the size to start from with no input; a camera's mode", 0, 0},
     {"--input", 0, FILTERING | CLI_VIEW, "NAME=FILE", add_pair, AT(bindings),
-     "bind the image that the chain calls $NAME", 0, 0},
+     "bind the image or video that the chain calls $NAME", 0, 0},
     {"--depth", 0, FILTERING, "8|16|float", set_choice, AT(io.depth),
      "the output's sample type (default: the input's)", PXF_DEPTH_8, 0},
     {"--quality", 0, CLI_RUN, "N", set_int32, AT(io.quality),
@@ -282,12 +312,12 @@ static const option options[] = {
     {"--discard", 0, CLI_RUN, NULL, set_switch, AT(io.discard),
      "let --in-place lose frames, bands or embedded pictures", 0, 0},
     {"--skip-existing", 0, CLI_RUN, NULL, set_switch, AT(skip_existing),
-     "leave out inputs whose output exists", 0, 0},
+     "leave out the outputs that exist", 0, 0},
     {"--frames", 0, CLI_RUN, "N", set_int64, AT(io.frames), "stop after N frames", 1, 1e15},
     {"--fps", 0, CLI_RUN, "RATE", set_number, AT(io.fps),
      "the rate of a generator, sequence, animation or camera", 0.001, 100000},
     {"--codec", 0, CLI_RUN, "NAME", set_word, AT(io.codec), "video: the codec or encoder", 0, 0},
-    {"--encoder-option", 0, CLI_RUN, "KEY=VALUE", add_pair, AT(encoder_options),
+    {"--encoder-option", 0, CLI_RUN, "KEY=VALUE", add_encoder_option, AT(encoder_options),
      "video: an option for the encoder; may repeat", 0, 0},
     {"--type", 0, SAMPLING, "u8|u16|f32|u10", set_choice, AT(type),
      "with no input: the sample type to start from", PXF_U8, 0},
@@ -415,6 +445,13 @@ int cli_args_parse(const cli_command *command, char **argv, cli_args *args)
     return CLI_DONE;
 }
 
+static void free_pairs(const cli_pairs *pairs)
+{
+    for (int32_t i = 0; i < pairs->count; i++)
+        free(pairs->items[i].name);
+    free(pairs->items);
+}
+
 void cli_args_free(cli_args *args)
 {
     for (int32_t i = 0; i < args->piece_count; i++) {
@@ -423,7 +460,9 @@ void cli_args_free(cli_args *args)
     }
     free(args->pieces);
     free(args->operands.items);
-    free(args->bindings.items);
+    free_pairs(&args->bindings);
+    free_pairs(&args->saves);
+    free_pairs(&args->values);
     free(args->encoder_options.items);
 }
 

@@ -45,7 +45,12 @@ static void write_log(void *user, pxf_log_level level, const char *message)
 {
     const cli_tally_source *source = user;
     const cli_args *args = source->tally->args;
-    const char *text = after_name(after_name(message, source->task->input), source->task->output);
+    const char *text = after_name(message, source->task->input);
+    const cli_files *lists[] = {&source->task->outputs, &source->task->seconds};
+    for (size_t k = 0; k < CLI_COUNT(lists); k++)
+        for (int32_t i = 0; i < lists[k]->count; i++)
+            if (lists[k]->items[i].role->pattern.named)
+                text = after_name(text, lists[k]->items[i].path);
     if (level != PXF_LOG_NOTICE || args->verbose || args->quiet || is_new(source->tally, text))
         args->io.log.write(args->io.log.user, level, message);
 }

@@ -8,44 +8,60 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-/* It cannot be looked into beforehand. */
-static bool is_pipe(const char *path)
+/* An image that passes an extension of no format on to an output keeps its own format. The option
+ * would also overrule the name of -o, so with that it is for -o alone to ask. */
+static void keep_format(cli_task *task)
 {
-    struct stat found;
-    return strcmp(path, "-") == 0 || (stat(path, &found) == 0 && S_ISFIFO(found.st_mode));
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat found;
-    return strcmp(path, "-") != 0 && stat(path, &found) == 0 && S_ISDIR(found.st_mode);
-}
-
-/* An image that passes an extension of no format on to its output keeps its own format. */
-static void keep_format(const cli_pattern *pattern, cli_task *task)
-{
+    const cli_files *outputs = &task->outputs;
+    const int32_t count = outputs->items->role->picture ? outputs->count : 1;
     pxf_file_summary info;
-    if (task->still && pattern->named && strcmp(cli_path_extension(pattern->text), ".{ext}") == 0 &&
-        pxf_job_check(task->output, NULL, NULL, NULL) != PXF_OK &&
-        pxf_file_describe(task->input, NULL, &info, NULL) == PXF_OK)
-        snprintf(task->format, sizeof task->format, "%s", info.format);
+    for (const cli_file *file = outputs->items; task->still && file < outputs->items + count;
+         file++)
+        if (file->role->pattern.named &&
+            strcmp(cli_path_extension(file->role->pattern.text), ".{ext}") == 0 &&
+            pxf_job_check(file->path, NULL, NULL, NULL) != PXF_OK &&
+            pxf_file_describe(task->input, NULL, &info, NULL) == PXF_OK)
+            snprintf(task->format, sizeof task->format, "%s", info.format);
 }
 
-static void add_task(cli_tasks *tasks, const char *input, const char *relative, bool still)
+static cli_files name_files(const cli_roles *roles, const char *relative, const char *extension)
+{
+    cli_files files = {cli_resize(NULL, (size_t)roles->count, sizeof(cli_file)), roles->count};
+    for (int32_t i = 0; i < roles->count; i++) {
+        const cli_role *role = &roles->items[i];
+        char *path = cli_pattern_expand(&role->pattern, relative, extension);
+        if (role->pattern.named && strcmp(path, "-") == 0) {
+            free(path);
+            path = cli_format("%s", "./-");
+        }
+        files.items[i] = (cli_file){.role = role, .path = path};
+    }
+    return files;
+}
+
+static void free_files(const cli_files *files)
+{
+    for (int32_t i = 0; i < files->count; i++) {
+        free(files->items[i].path);
+        free(files->items[i].place);
+    }
+    free(files->items);
+}
+
+static cli_task *add_task(cli_tasks *tasks, const char *input, const char *relative, bool still)
 {
     pxf_file_summary info = {0};
-    if (still && tasks->pattern.named && !*cli_path_extension(relative) &&
+    if (still && !*cli_path_extension(relative) &&
         pxf_file_describe(input, NULL, &info, NULL) != PXF_OK)
         info.format[0] = '\0';
-    char *output = cli_pattern_expand(&tasks->pattern, relative, info.format);
-    if (tasks->pattern.named && strcmp(output, "-") == 0) {
-        free(output);
-        output = cli_format("%s", "./-");
-    }
     tasks->items = cli_grow(tasks->items, (size_t)tasks->count, sizeof *tasks->items);
-    tasks->items[tasks->count++] = (cli_task){
-        .input = input ? cli_format("%s", input) : NULL, .output = output, .still = still};
-    keep_format(&tasks->pattern, &tasks->items[tasks->count - 1]);
+    cli_task *task = &tasks->items[tasks->count++];
+    *task = (cli_task){.input = input ? cli_format("%s", input) : NULL,
+                       .outputs = name_files(&tasks->outputs, relative, info.format),
+                       .seconds = name_files(&tasks->seconds, relative, info.format),
+                       .still = still};
+    keep_format(task);
+    return task;
 }
 
 /* Always, or only `of_frames`: WebP, say, is for photographs and animations alike. */
@@ -54,8 +70,13 @@ static bool makes_video(const cli_args *args, const cli_tasks *tasks, bool of_fr
     pxf_io_options options = cli_tasks_options(args, tasks);
     options.frames = of_frames ? 2 : 0;
     pxf_file_kind kind;
-    return pxf_job_check(tasks->pattern.text, &options, &kind, NULL) == PXF_OK &&
-           kind == PXF_FILE_VIDEO;
+    for (int32_t i = 0; i < tasks->outputs.count; i++) {
+        const cli_role *role = &tasks->outputs.items[i];
+        const cli_task trial = {.outputs = {&(cli_file){role, role->pattern.text, NULL}, 1}};
+        if (cli_task_check(&trial, options, &kind, NULL) == PXF_OK && kind == PXF_FILE_VIDEO)
+            return true;
+    }
+    return false;
 }
 
 /* NumPy's files hold arrays of any kind, and only some are pictures. */
@@ -76,12 +97,12 @@ static void consider(const cli_args *args, cli_tasks *tasks, const char *path, c
         cli_say_error(NULL, &error);
         tasks->failed++;
     } else if ((kind == PXF_FILE_IMAGE && (named || !is_other_array(path))) || !tasks->several ||
-               (named && is_pipe(path)) ||
+               (named && cli_path_is_pipe(path)) ||
                ((named || makes_video(args, tasks, true)) &&
                 pxf_video_detect(path) != PXF_VIDEO_NONE)) {
-        add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
-        tasks->items[tasks->count - 1].yields =
-            !named && kind != PXF_FILE_IMAGE && !makes_video(args, tasks, false);
+        cli_task *task = add_task(tasks, path, relative, kind == PXF_FILE_IMAGE);
+        task->named = named;
+        task->yields = !named && kind != PXF_FILE_IMAGE && !makes_video(args, tasks, false);
     } else {
         bool video = kind == PXF_FILE_VIDEO;
         if (args->verbose)
@@ -95,15 +116,26 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* `outputs` is the folder that the results go to, or NULL. */
+static bool takes_outputs(const cli_tasks *tasks, const struct stat *folder)
+{
+    bool takes = false;
+    for (int32_t i = 0; !takes && i < tasks->outputs.count; i++) {
+        char *path = cli_pattern_folder(&tasks->outputs.items[i].pattern);
+        struct stat found;
+        takes = stat(path ? path : ".", &found) == 0 && found.st_dev == folder->st_dev &&
+                found.st_ino == folder->st_ino;
+        free(path);
+    }
+    return takes;
+}
+
 static void visit(const cli_args *args, cli_tasks *tasks, FTS *walk, FTSENT *entry,
-                  const struct stat *outputs, size_t root_length)
+                  size_t root_length)
 {
     const char *path = entry->fts_path;
     switch (entry->fts_info) {
     case FTS_D:
-        if (outputs && entry->fts_level > 0 && entry->fts_statp->st_dev == outputs->st_dev &&
-            entry->fts_statp->st_ino == outputs->st_ino) {
+        if (entry->fts_level > 0 && takes_outputs(tasks, entry->fts_statp)) {
             if (!args->quiet)
                 cli_say("%s: not read, since the outputs go there", path);
             fts_set(walk, entry, FTS_SKIP);
@@ -128,10 +160,6 @@ static void visit(const cli_args *args, cli_tasks *tasks, FTS *walk, FTSENT *ent
 
 static int walk_folder(const cli_args *args, cli_tasks *tasks, const char *root)
 {
-    struct stat outputs;
-    char *folder = cli_pattern_folder(&tasks->pattern);
-    bool known = stat(folder ? folder : ".", &outputs) == 0;
-    free(folder);
     char *roots[] = {(char *)root, NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     if (!walk)
@@ -141,165 +169,119 @@ static int walk_folder(const cli_args *args, cli_tasks *tasks, const char *root)
         root_length--;
     FTSENT *entry;
     for (errno = 0; (entry = fts_read(walk)); errno = 0)
-        visit(args, tasks, walk, entry, known ? &outputs : NULL, root_length);
+        visit(args, tasks, walk, entry, root_length);
     int cause = errno;
     fts_close(walk);
     return cause ? cli_fail(CLI_FAILED, "%s: cannot read: %s", root, strerror(cause)) : CLI_DONE;
 }
 
-static int by_output(const void *a, const void *b)
-{
-    const cli_task *first = *(cli_task *const *)a, *second = *(cli_task *const *)b;
-    int order = strcmp(first->output_place, second->output_place);
-    return order ? order : (first > second) - (first < second);
-}
-
-static int place_to_output(const void *place, const void *task)
-{
-    return strcmp(place, (*(cli_task *const *)task)->output_place);
-}
-
-/* The first task but `reader` whose output is its input, or NULL. */
-static const cli_task *find_writer(cli_task **sorted, size_t count, const cli_task *reader)
-{
-    const char *place = reader->input_place;
-    cli_task **at = bsearch(place, sorted, count, sizeof(cli_task *), place_to_output);
-    while (at && at > sorted && place_to_output(place, at - 1) == 0)
-        at--;
-    for (; at && at < sorted + count && place_to_output(place, at) == 0; at++)
-        if (*at != reader)
-            return *at;
-    return NULL;
-}
-
-static int check_input(const cli_args *args, cli_task *task, const cli_task *writer)
-{
-    bool own = strcmp(task->input_place, task->output_place) == 0;
-    if (args->skip_existing)
-        task->left_out = writer != NULL; /* it is the result of an earlier run */
-    else if (writer && !own)
-        return cli_fail(CLI_USAGE,
-                        "the output of %s would replace the input %s. Nothing was written",
-                        writer->input, task->input);
-    else if (own && !writer && !args->io.in_place)
-        return cli_fail(CLI_USAGE,
-                        "%s would be replaced by its own output; give --in-place to "
-                        "allow that. Nothing was written",
-                        task->input);
-    return CLI_DONE;
-}
-
-/* Cameras save twins under one name. A raw file that cannot be read, or the clip of a live photo,
- * leaves the output to the other. */
-static void give_way(const cli_args *args, cli_tasks *tasks, cli_task *task, const cli_task *other)
-{
-    if (task->left_out || strcmp(task->input_place, task->output_place) == 0)
-        return;
-    if (task->yields && other->still) {
-        task->left_out = true;
-        tasks->videos++;
-    }
-    pxf_file_summary info;
-    pxf_io_options options = args->io;
-    options.log = (pxf_log){0};
-    pxf_error error;
-    if (!task->still || pxf_file_describe(task->input, &options, &info, &error) == PXF_OK)
-        return;
-    cli_say_error(NULL, &error);
-    task->left_out = true;
-    tasks->failed++;
-}
-
-/* `sorted` has the tasks in the order of their outputs. */
-static int check_clashes(const cli_args *args, cli_tasks *tasks, cli_task **sorted)
-{
-    size_t count = (size_t)tasks->count;
-    for (cli_task *task = tasks->items; task < tasks->items + count; task++)
-        CLI_TRY(check_input(args, task, find_writer(sorted, count, task)));
-    for (size_t i = 1; i < count; i++)
-        if (strcmp(sorted[i - 1]->output_place, sorted[i]->output_place) == 0) {
-            give_way(args, tasks, sorted[i - 1], sorted[i]);
-            give_way(args, tasks, sorted[i], sorted[i - 1]);
-        }
-    const cli_task *before = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (sorted[i]->left_out)
-            continue;
-        if (before && strcmp(before->output_place, sorted[i]->output_place) == 0)
-            return cli_fail(CLI_USAGE,
-                            "%s and %s would both be written to %s; tell them apart with "
-                            "{name} or {ext} in -o. Nothing was written",
-                            before->input, sorted[i]->input, before->output);
-        before = sorted[i];
-    }
-    return CLI_DONE;
-}
-
-static int check_several(const cli_args *args, cli_tasks *tasks)
-{
-    cli_task **sorted = cli_resize(NULL, (size_t)tasks->count, sizeof(cli_task *));
-    for (int32_t i = 0; i < tasks->count; i++) {
-        cli_task *task = sorted[i] = &tasks->items[i];
-        task->input_place = cli_path_canonical(task->input);
-        task->output_place = cli_path_canonical(task->output);
-    }
-    qsort(sorted, (size_t)tasks->count, sizeof(cli_task *), by_output);
-    int status = check_clashes(args, tasks, sorted);
-    free(sorted);
-    return status;
-}
-
 static void free_task(cli_task *task)
 {
     free(task->input);
-    free(task->output);
     free(task->input_place);
-    free(task->output_place);
+    free_files(&task->outputs);
+    free_files(&task->seconds);
 }
 
-static void drop_needless(const cli_args *args, cli_tasks *tasks)
+static void drop_left_out(cli_tasks *tasks)
 {
     int32_t kept = 0;
     for (int32_t i = 0; i < tasks->count; i++) {
-        cli_task *task = &tasks->items[i];
-        struct stat found;
-        bool exists = args->skip_existing && strcmp(task->output, "-") != 0 &&
-                      stat(task->output, &found) == 0 && S_ISREG(found.st_mode);
-        tasks->existing += exists && !task->left_out;
-        if (exists || task->left_out)
-            free_task(task);
+        if (tasks->items[i].left_out)
+            free_task(&tasks->items[i]);
         else
-            tasks->items[kept++] = *task;
+            tasks->items[kept++] = tasks->items[i];
     }
     tasks->count = kept;
+}
+
+static void skip_existing(cli_tasks *tasks, cli_task *task)
+{
+    cli_files *outputs = &task->outputs;
+    int32_t kept = 0;
+    for (int32_t i = 0; i < outputs->count; i++) {
+        const cli_file file = outputs->items[i];
+        struct stat found;
+        if (strcmp(file.path, "-") == 0 || stat(file.path, &found) != 0 ||
+            !S_ISREG(found.st_mode)) {
+            outputs->items[kept++] = file;
+            continue;
+        }
+        tasks->existing++;
+        free(file.path);
+        free(file.place);
+    }
+    outputs->count = kept;
+    task->left_out = kept == 0;
 }
 
 static int add_operand(const cli_args *args, cli_tasks *tasks, const char *operand)
 {
     CLI_TRY(cli_check_size(args, operand));
-    if (is_folder(operand))
+    if (cli_path_is_folder(operand))
         return walk_folder(args, tasks, operand);
-    const char *slash = strrchr(operand, '/');
-    const char *relative = slash ? slash + 1 : strcmp(operand, "-") == 0 ? "stdin" : operand;
-    consider(args, tasks, operand, relative, true);
+    consider(args, tasks, operand, cli_path_base(operand), true);
     return CLI_DONE;
 }
 
-int cli_tasks_collect(const cli_args *args, cli_tasks *tasks)
+static int add_role(const cli_args *args, cli_roles *roles, const char *option, cli_role role)
+{
+    roles->items = cli_grow(roles->items, (size_t)roles->count, sizeof *roles->items);
+    roles->items[roles->count++] = role;
+    if (args->operands.count == 0 && role.pattern.named)
+        return cli_fail(CLI_USAGE, "with no input, %s needs a file's name, not a folder or {name}",
+                        option);
+    return CLI_DONE;
+}
+
+static int list_roles(const cli_args *args, const cli_pairs *seconds, cli_tasks *tasks)
+{
+    const char *format = args->io.format;
+    if (args->output)
+        CLI_TRY(add_role(args, &tasks->outputs, "-o",
+                         (cli_role){NULL, cli_pattern_read(args->output, format)}));
+    for (int32_t i = 0; i < args->saves.count; i++) {
+        const cli_pair *pair = &args->saves.items[i];
+        CLI_TRY(add_role(args, &tasks->outputs, "--save",
+                         (cli_role){pair->name, cli_pattern_read(pair->value, format)}));
+    }
+    for (int32_t i = 0; i < seconds->count; i++) {
+        const cli_pair *pair = &seconds->items[i];
+        CLI_TRY(add_role(args, &tasks->seconds, "--input",
+                         (cli_role){pair->name, cli_pattern_read_input(pair->value)}));
+    }
+    return CLI_DONE;
+}
+
+int cli_tasks_collect(const cli_args *args, const cli_pairs *seconds, cli_tasks *tasks)
 {
     const cli_words *operands = &args->operands;
-    *tasks = (cli_tasks){.pattern = cli_pattern_read(args->output, args->io.format)};
-    tasks->several = operands->count > 1 || (operands->count == 1 && is_folder(operands->items[0]));
-    if (operands->count == 0 && tasks->pattern.named)
-        return cli_fail(CLI_USAGE, "with no input, -o needs a file's name, not a folder or {name}");
+    *tasks = (cli_tasks){.several = cli_names_several(operands)};
+    CLI_TRY(list_roles(args, seconds, tasks));
     if (operands->count == 0)
         add_task(tasks, NULL, NULL, false);
     for (int32_t i = 0; i < operands->count; i++)
         CLI_TRY(add_operand(args, tasks, operands->items[i]));
-    if (tasks->several && tasks->count > 0)
-        CLI_TRY(check_several(args, tasks));
-    drop_needless(args, tasks);
+    if (tasks->several) {
+        cli_tasks_find_companions(args, tasks);
+        drop_left_out(tasks);
+        CLI_TRY(cli_tasks_check_clashes(args, tasks));
+        drop_left_out(tasks);
+    }
+    for (int32_t i = 0; i < tasks->count; i++) {
+        tasks->items[i].index = i;
+        if (args->skip_existing)
+            skip_existing(tasks, &tasks->items[i]);
+    }
+    drop_left_out(tasks);
     return CLI_DONE;
+}
+
+static void free_roles(const cli_roles *roles)
+{
+    for (int32_t i = 0; i < roles->count; i++)
+        free(roles->items[i].pattern.text);
+    free(roles->items);
 }
 
 void cli_tasks_free(cli_tasks *tasks)
@@ -307,25 +289,42 @@ void cli_tasks_free(cli_tasks *tasks)
     for (int32_t i = 0; i < tasks->count; i++)
         free_task(&tasks->items[i]);
     free(tasks->items);
-    free(tasks->pattern.text);
+    free_roles(&tasks->outputs);
+    free_roles(&tasks->seconds);
 }
 
 pxf_io_options cli_tasks_options(const cli_args *args, const cli_tasks *tasks)
 {
     pxf_io_options options = args->io;
-    options.plain_output = !tasks->pattern.numbered;
+    options.plain_output = true;
+    for (int32_t i = 0; i < tasks->outputs.count; i++)
+        options.plain_output &= !tasks->outputs.items[i].pattern.numbered;
     return options;
 }
 
-bool cli_task_replaces_input(const cli_task *task)
+/* Leaves out that of -o. For free(). */
+static pxf_named_file *list_files(const cli_files *files, size_t *count)
 {
-    if (!task->input)
-        return false;
-    char *input = cli_path_canonical(task->input), *output = cli_path_canonical(task->output);
-    bool same = strcmp(input, output) == 0;
-    free(input);
-    free(output);
-    return same;
+    pxf_named_file *list = cli_resize(NULL, (size_t)files->count, sizeof *list);
+    *count = 0;
+    for (const cli_file *file = files->items; file < files->items + files->count; file++)
+        if (file->role->picture)
+            list[(*count)++] = (pxf_named_file){file->role->picture, file->path};
+    return list;
+}
+
+static const char *main_output(const cli_task *task)
+{
+    return task->outputs.items->role->picture ? NULL : task->outputs.items->path;
+}
+
+pxf_status cli_task_check(const cli_task *task, pxf_io_options options, pxf_file_kind *kind,
+                          pxf_error *error)
+{
+    options.results = list_files(&task->outputs, &options.result_count);
+    const pxf_status status = pxf_job_check(main_output(task), &options, kind, error);
+    free((void *)options.results);
+    return status;
 }
 
 pxf_status cli_task_run(const cli_task *task, pxf_chain *chain, pxf_io_options options,
@@ -333,18 +332,32 @@ pxf_status cli_task_run(const cli_task *task, pxf_chain *chain, pxf_io_options o
 {
     if (!options.format && task->format[0])
         options.format = task->format;
-    return pxf_job_run(chain, task->input, task->output, &options, error);
+    options.index = (uint64_t)task->index;
+    options.results = list_files(&task->outputs, &options.result_count);
+    options.inputs = list_files(&task->seconds, &options.input_count);
+    const pxf_status status = pxf_job_run(chain, task->input, main_output(task), &options, error);
+    free((void *)options.results);
+    free((void *)options.inputs);
+    return status;
 }
 
-int cli_task_prepare(const cli_tasks *tasks, const cli_task *task)
+static int make_folders(const cli_file *file)
 {
-    if (!tasks->pattern.numbered)
-        return tasks->pattern.named ? cli_path_make_folders(task->output) : CLI_DONE;
-    char *fixed = cli_format("%s", task->output), *end = fixed;
-    for (const char *at = task->output; *at && (*at != '%' || *++at == '%'); at++)
+    const cli_pattern *pattern = &file->role->pattern;
+    if (!pattern->numbered)
+        return pattern->named ? cli_path_make_folders(file->path) : CLI_DONE;
+    char *fixed = cli_format("%s", file->path), *end = fixed;
+    for (const char *at = file->path; *at && (*at != '%' || *++at == '%'); at++)
         *end++ = *at;
     *end = '\0';
     int status = cli_path_make_folders(fixed);
     free(fixed);
     return status;
+}
+
+int cli_task_prepare(const cli_task *task)
+{
+    for (int32_t i = 0; i < task->outputs.count; i++)
+        CLI_TRY(make_folders(&task->outputs.items[i]));
+    return CLI_DONE;
 }
