@@ -138,7 +138,7 @@ typedef struct pxf_file_info {
     int32_t shrink; /* a pixel of `shape` covers this many of the file's, each way */
     bool linear;    /* samples are linear light */
     bool converted; /* the rows come in another colour space than the file's */
-    bool tailored;  /* a writer has changed the rows to suit itself */
+    bool tailored;  /* its writer needs the rows from this very reader */
     bool lossless;  /* stored so in a format that may be lossy */
     bool keyed;     /* the format has no partial transparency */
     int32_t bits;   /* of each stored sample, in formats that have 10 or 12; else 0 */

@@ -162,9 +162,11 @@ static pxf_status write_header(pxf_writer *writer, exr_writer *state, pxf_error 
 static pxf_status open_exr(pxf_writer *writer, pxf_error *error)
 {
     exr_writer *state = writer->state;
-    const pxf_reader *reader = writer->options.source;
+    pxf_reader *reader = writer->options.source;
     const pxf_change *change = &writer->options.change;
     if (reader && reader->decoder == &pxf_exr_decoder) {
+        /* Only reading finds the light at alpha 0. */
+        reader->info.tailored = pxf_layout_describe(reader->info.shape.layout)->alpha;
         state->source = reader->state;
         state->mapped = change->mapped && pxf_homography_invert(&change->matrix, &state->back);
     }
