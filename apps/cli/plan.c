@@ -71,7 +71,8 @@ static int plan(const cli_args *args, cli_engine *engine)
     pxf_error error;
     CLI_TRY(cli_sample_input(args, false, &shapes[0]));
     CLI_TRY(cli_sample_output(args, engine->chain, &shapes[0], &shapes[1]));
-    if (pxf_chain_plan(engine->chain, &shapes[0], &shapes[1], &error) != PXF_OK)
+    const pxf_run_options options = cli_run_options(args);
+    if (pxf_chain_plan_with(engine->chain, &shapes[0], &shapes[1], &options, &error) != PXF_OK)
         return cli_error(&error);
     (args->json ? print_json : print_text)(args, engine->chain, shapes);
     return CLI_DONE;
