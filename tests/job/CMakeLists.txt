@@ -1,5 +1,5 @@
 pkg_check_modules(JOB_LCMS QUIET IMPORTED_TARGET lcms2)
-set(programs change events files limit memory options stream)
+set(programs change events files limit memory options results stream)
 if(JOB_LCMS_FOUND)
   list(APPEND programs profiles)
 endif()

@@ -105,6 +105,15 @@ static void gpus_allocate_and_compile_nothing_for_a_frame(void **state)
     check_steady("opengl", FILTERS " | kernel('gain.comp')", 400);
 }
 
+static void a_size_that_follows_the_clock_compiles_nothing(void **state)
+{
+    (void)state;
+    write_y4m("in.y4m", 32, 32, "", 200, (int[]){0, 100, 150});
+    const char *text = "blend(previous($input), difference) | crop(0, 0, 20 + 8 * sin(frame), 20)";
+    const meter result = run_metered("opencl", text, "in.y4m", "out.y4m", 200);
+    assert_int_equal(result.readings[1].compilations, result.readings[0].compilations);
+}
+
 static void memory_is_flat_with_codecs_and_audio(void **state)
 {
     (void)state;
@@ -123,6 +132,7 @@ int main(void)
         VIDEO_TEST(the_cpu_allocates_nothing_for_a_frame),
         VIDEO_TEST(memory_is_flat_with_codecs_and_audio),
         VIDEO_TEST(gpus_allocate_and_compile_nothing_for_a_frame),
+        VIDEO_TEST(a_size_that_follows_the_clock_compiles_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
