@@ -8,9 +8,9 @@
 
 #include <stdlib.h>
 
-/* Common pictures need the whole input at once. A larger one streams, and has them made anew for
- * each result. */
-enum { MOST_WHOLE_PIXELS = 1 << 25, BUDGET_PARTS = 8 };
+/* Common pictures are held whole, as floats, and so is their input. Larger ones stream, and are
+ * made anew for each result. */
+enum { MOST_INPUT_PIXELS = 1 << 25, MOST_COMMON_PIXELS = 1 << 24, BUDGET_PARTS = 8 };
 
 typedef struct lane {
     struct fan *fan;
@@ -114,8 +114,25 @@ static bool may_hold_whole(const fan *self)
     const pxf_file_info *info = first->reader ? pxf_reader_info(first->reader) : NULL;
     return (!info || (info->shrink <= 1 && info->coding.form == PXF_ROWS_PICTURE)) &&
            !pxf_chain_device(self->job->chain)->options.max_memory &&
-           (int64_t)first->image.width * first->image.height <= MOST_WHOLE_PIXELS &&
+           (int64_t)first->image.width * first->image.height <= MOST_INPUT_PIXELS &&
            pxf_image_bytes(&first->image) <= pxf_budget_left(first->budget) / BUDGET_PARTS;
+}
+
+static pxf_status open_common(fan *self, pxf_error *error)
+{
+    if (self->count < self->job->target_count || !may_hold_whole(self))
+        return PXF_OK;
+    PXF_TRY(pxf_common_open(&self->common, self->job, error));
+    const pxf_route *first = &self->lanes->route;
+    pxf_chain *chain = self->common.chain;
+    if (!chain)
+        return PXF_OK;
+    pxf_source_dedicate(first->source, first->settings, chain);
+    pxf_chain_set_colours(chain, first->chain->colours);
+    PXF_TRY(pxf_source_add_turn(first->source, chain, 0, error));
+    if (pxf_common_pixels(&self->common, &first->source->image) > MOST_COMMON_PIXELS)
+        pxf_common_close(&self->common);
+    return PXF_OK;
 }
 
 static pxf_status open_tees(fan *self, pxf_error *error)
@@ -138,15 +155,11 @@ static pxf_status open_tees(fan *self, pxf_error *error)
 
 static pxf_status make_common(fan *self, pxf_error *error)
 {
-    const pxf_route *first = &self->lanes->route;
-    pxf_job_source *source = first->source;
+    pxf_job_source *source = self->lanes->route.source;
     pxf_chain *chain = self->common.chain;
     pxf_image input = source->image;
     if (source->tee)
         PXF_TRY(pxf_tee_fill(source->tee, (pxf_watch){should_stop, self}, &input, error));
-    pxf_source_dedicate(source, first->settings, chain);
-    pxf_chain_set_colours(chain, first->chain->colours);
-    PXF_TRY(pxf_source_add_turn(source, chain, 0, error));
     const pxf_run_options options = pxf_source_moment(source);
     const uint64_t before = pxf_chain_named_bytes(chain);
     chain->budget = source->budget;
@@ -170,8 +183,7 @@ static pxf_status run(fan *self, const pxf_branch *branches, pxf_error *error)
         one->route.settings = &one->settings;
         one->route.peers = self->count - 1;
     }
-    if (self->count == self->job->target_count && may_hold_whole(self))
-        PXF_TRY(pxf_common_open(&self->common, self->job, error));
+    PXF_TRY(open_common(self, error));
     PXF_TRY(open_tees(self, error));
     if (self->common.chain)
         PXF_TRY(make_common(self, error));
