@@ -113,11 +113,31 @@ bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape)
     return true;
 }
 
+static bool reads_own_picture(const pxf_chain *chain, int32_t step)
+{
+    const pxf_read_info *read;
+    for (int32_t i = 0; (read = pxf_chain_read(chain, i)); i++)
+        if (read->step == step && read->name[0] == '$' && !read->unknown)
+            return true;
+    return false;
+}
+
+/* Whether all that the result has of the input goes through this step. */
+static bool carries_all(const pxf_chain *chain, int32_t step)
+{
+    bool on_the_way = false;
+    for (int32_t i = PXF_AT_END; step_back(chain, &i);) {
+        if (reads_own_picture(chain, i))
+            return false;
+        on_the_way |= i == step;
+    }
+    return on_the_way && !(pxf_recipe_uses(chain->recipe) & PXF_USES_PREVIOUS);
+}
+
 bool pxf_chain_has_halves(const pxf_chain *chain, int32_t step)
 {
     return pxf_recipe_step(chain->recipe, step)->filter->has_halves &&
-           pxf_recipe_is_straight(chain->recipe) &&
-           !pxf_link_has_chance(*pxf_recipe_link(chain->recipe, step));
+           !pxf_link_has_chance(*pxf_recipe_link(chain->recipe, step)) && carries_all(chain, step);
 }
 
 pxf_status pxf_chain_first_half(const pxf_chain *chain, int32_t step, const pxf_image *input,
