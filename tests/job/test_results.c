@@ -51,6 +51,19 @@ static void each_result_is_its_picture(void **state)
     }
 }
 
+/* The rows under either kernel are more than the limit. */
+static void strong_shrinks_of_named_pictures_stream(void **state)
+{
+    (void)state;
+    const pxf_image input = job_random("in.ppm", TEST_SHAPE(1000, 2000, PXF_U8, PXF_RGB));
+    const pxf_named_file result = FILE_FOR("tiny", "tiny.ppm");
+#define SHRINKS "$base = invert | thumbnail(20); $tiny = $base | thumbnail(5); $other = blur(2); "
+    assert_ok(job_run("in.ppm", SHRINKS "$base | flip", "out.ppm",
+                      JOB_OPTIONS(.results = &result, .result_count = 1, .max_memory = 1 << 20)));
+    check_picture("out.ppm", &input, SHRINKS "$base | flip");
+    check_picture("tiny.ppm", &input, SHRINKS "$tiny");
+}
+
 static void a_result_takes_the_options_that_its_format_can(void **state)
 {
     (void)state;
@@ -191,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_result_is_its_picture),
+        cmocka_unit_test(strong_shrinks_of_named_pictures_stream),
         cmocka_unit_test(a_result_takes_the_options_that_its_format_can),
         cmocka_unit_test(no_result_replaces_another_file_of_the_job),
         cmocka_unit_test(a_stop_or_damage_leaves_no_result),
