@@ -77,9 +77,26 @@ static int spare_chain(const cli_args *args, const cli_tasks *tasks, const pxf_c
     return CLI_DONE;
 }
 
+/* A job takes all of its outputs' names as patterns, or none. */
+static int check_plain_names(const cli_task *task)
+{
+    for (int32_t i = 0; i < task->outputs.count; i++) {
+        const cli_file *file = &task->outputs.items[i];
+        const cli_pattern as_read = cli_pattern_read(file->path, NULL);
+        free(as_read.text);
+        if (as_read.numbered && !file->role->pattern.numbered)
+            return cli_fail(CLI_USAGE,
+                            "%s looks like a numbered sequence, and cannot be written beside one",
+                            file->path);
+    }
+    return CLI_DONE;
+}
+
 /* With {ext}, each file has a format of its own, and fails on its own. */
 static int check_outputs(const cli_args *args, const cli_tasks *tasks)
 {
+    for (int32_t i = 0; !cli_tasks_options(args, tasks).plain_output && i < tasks->count; i++)
+        CLI_TRY(check_plain_names(&tasks->items[i]));
     for (int32_t i = 0; i < tasks->outputs.count; i++)
         if (strstr(tasks->outputs.items[i].pattern.text, "{ext}"))
             return CLI_DONE;

@@ -28,11 +28,6 @@ pxf_status pxf_clip_open(pxf_clip *clip, pxf_video_watch *watch, pxf_error *erro
     return pxf_frames_next(clip->video, &clip->ended, error);
 }
 
-pxf_colour_space pxf_clip_colour_space(const pxf_clip *clip)
-{
-    return pxf_frames_colour_space(clip->video);
-}
-
 /* Editors mix the primaries of standard and high definition as they are, and many files have no
  * tag that would tell them apart. */
 static bool is_ordinary_video(const pxf_colour_space *space)
@@ -43,12 +38,18 @@ static bool is_ordinary_video(const pxf_colour_space *space)
            (code == PXF_H273_BT709 || (code >= BT470BG && code <= SMPTE240));
 }
 
+pxf_colour_space pxf_clip_colour_space(const pxf_clip *clip)
+{
+    const pxf_colour_space own = pxf_frames_colour_space(clip->video);
+    if (clip->video->file || !is_ordinary_video(&own))
+        return own;
+    return clip->goal && is_ordinary_video(&clip->goal->space) ? clip->goal->space : PXF_SRGB_SPACE;
+}
+
 static bool changes_colours(const pxf_clip *clip)
 {
     const pxf_colour_space own = pxf_clip_colour_space(clip);
-    return clip->goal && !pxf_colour_space_equal(&own, &clip->goal->space) &&
-           !(!clip->video->file && is_ordinary_video(&own) &&
-             is_ordinary_video(&clip->goal->space));
+    return clip->goal && !pxf_colour_space_equal(&own, &clip->goal->space);
 }
 
 static bool needs_converting(const pxf_clip *clip)

@@ -31,7 +31,7 @@ typedef struct pxf_clip {
 
 pxf_status pxf_clip_open(pxf_clip *clip, pxf_video_watch *watch, pxf_error *error);
 
-/* Of the frames as they are stored. It lives as long as the clip. */
+/* What the stored frames are taken to have. It lives as long as the clip. */
 pxf_colour_space pxf_clip_colour_space(const pxf_clip *clip);
 
 /* Times must not fall. Past the end it shows the last frame, unless it is an animation that loops.

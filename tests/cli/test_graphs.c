@@ -65,6 +65,7 @@ static void save_writes_named_pictures(void **state)
     succeeds("run in.png -f gray -o gray.png");
     check_same("c.png", "gray.png");
     refuses(2, "did you mean 'small'", "run in.png " SIZES " -o no.png --save smal=no2.png");
+    refuses(2, "looks like a numbered", "run in.png " SIZES " -o %%d.png --save small=a%%%%d.png");
     refuses(2, "no.xyz", "run in.png " SIZES " -o no.png --save small=no.xyz");
     refuses(2, "standard output", "run in.png " SIZES " -o - --save small=- --format png");
     refuses(2, "--in-place", "run in.png " SIZES " -o no.png --save small=in.png");

@@ -62,6 +62,16 @@ static void the_best_mode_is_chosen(void **state)
     }
 }
 
+static void a_camera_serves_a_graph(void **state)
+{
+    (void)state;
+    run_ok(WEBCAM RAW "--frames 4 -f '$n = previous($n, start=black) | brightness(1 / 255); gray' "
+                      "-o out.mkv --save n=%%d.pam --save input=first.pam");
+    assert_int_equal(count_frames("out.mkv"), 4);
+    assert_int_equal(sample_at("4.pam", 0, 0, 0), 4);
+    assert_true(test_file_exists("first.pam"));
+}
+
 static void mjpeg_at_30_beats_yuyv_at_5(void **state)
 {
     (void)state;
@@ -204,6 +214,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         VIDEO_TEST(cameras_are_listed_with_their_modes),
         VIDEO_TEST(the_best_mode_is_chosen),
+        VIDEO_TEST(a_camera_serves_a_graph),
         VIDEO_TEST(mjpeg_at_30_beats_yuyv_at_5),
         VIDEO_TEST(colours_are_as_the_camera_declares),
         VIDEO_TEST(a_slow_reader_gets_the_newest_frame),

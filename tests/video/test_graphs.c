@@ -94,6 +94,20 @@ static void a_second_video_is_turned_upright(void **state)
     assert_string_equal(frame_sums("second.apng"), frame_sums("upright.apng"));
 }
 
+static void a_second_video_gets_the_colours_of_the_input(void **state)
+{
+    (void)state;
+    ffmpeg(MOVIE "-pix_fmt yuv444p -color_primaries smpte170m -color_trc smpte170m -c:v ffv1 "
+                 "sd.mkv");
+    run_ok("sd.mkv --strip -o first.ppm");
+    run_ok("first.ppm --input b=sd.mkv -f '$b' -o still.ppm");
+    assert_exits(test_pixfuse("compare still.ppm first.ppm --tolerance 1"), 0);
+    run_ok("--size 16x8 -f 'fill([0.5, 0.5, 0.5])' --frames 2 -o %%d.hdr");
+    write_counter("in.y4m", 10, 2, 0);
+    run_ok("in.y4m --input b=%%d.hdr -f '$b' -o out.y4m");
+    assert_near(sample_at("out.y4m", 0, 0, 0), 127.5, 1);
+}
+
 static void each_result_gets_the_frames_and_the_sound(void **state)
 {
     (void)state;
@@ -219,6 +233,7 @@ int main(void)
         VIDEO_TEST(a_second_video_is_matched_by_time),
         VIDEO_TEST(a_still_lasts_as_long_as_a_second_video),
         VIDEO_TEST(a_second_video_is_turned_upright),
+        VIDEO_TEST(a_second_video_gets_the_colours_of_the_input),
         VIDEO_TEST(each_result_gets_the_frames_and_the_sound),
         VIDEO_TEST(frame_n_draws_as_item_n),
         VIDEO_TEST(frames_are_remembered_in_order),

@@ -105,6 +105,24 @@ static void stopping_leaves_a_playable_file_and_the_old_one(void **state)
     assert_int_equal(count_frames("in.partial.mp4"), 5);
 }
 
+static void stopping_shortens_every_result_that_is_not_whole(void **state)
+{
+    (void)state;
+    ffmpeg(MOVIE "in.mp4");
+    const pxf_named_file results[] = {{"a", "a.mkv"}, {"a", "poster.ppm"}, {"input", "b.y4m"}};
+    pxf_io_options options = {
+        .size = sizeof options, .progress = until_five, .results = results, .result_count = 3};
+    pxf_chain *chain;
+    assert_ok(pxf_chain_create(NULL, "$a = invert;", NULL, &chain, &test_error));
+    assert_fails(pxf_job_run(chain, "in.mp4", NULL, &options, &test_error), PXF_ERROR_CANCELLED,
+                 "5 frames");
+    pxf_chain_destroy(chain);
+    assert_int_equal(count_frames("a.partial.mkv"), 5);
+    assert_int_equal(count_frames("b.partial.y4m"), 5);
+    assert_true(test_file_exists("poster.ppm"));
+    assert_int_equal(test_count_files("."), 4);
+}
+
 /* The pipe holds less than is sent, so frames have been read by the time of the signal. */
 static void ctrl_c_ends_the_wait_for_a_stalled_pipe(void **state)
 {
@@ -144,6 +162,7 @@ int main(void)
         VIDEO_TEST(a_piped_mp4_needs_its_index_first),
         VIDEO_TEST(a_failed_write_leaves_the_old_file),
         VIDEO_TEST(stopping_leaves_a_playable_file_and_the_old_one),
+        VIDEO_TEST(stopping_shortens_every_result_that_is_not_whole),
         VIDEO_TEST(ctrl_c_ends_the_wait_for_a_stalled_pipe),
         VIDEO_TEST(names_are_never_protocols),
         VIDEO_TEST(image_jobs_load_no_ffmpeg),
