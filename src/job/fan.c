@@ -193,7 +193,7 @@ static pxf_status run(fan *self, const pxf_branch *branches, pxf_error *error)
 pxf_status pxf_fan_run(const pxf_job *job, const pxf_branch *branches, int32_t count,
                        pxf_error *error)
 {
-    if (count == 1)
+    if (count <= 1)
         return pxf_shrink_or_stream(branches->route, &branches->sink, error);
     fan self = {.job = job,
                 .lanes = calloc((size_t)count, sizeof *self.lanes),

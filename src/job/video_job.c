@@ -260,8 +260,10 @@ static pxf_status run(video_job *self, pxf_error *error)
 static pxf_status open_all(video_job *self, pxf_input *opened, pxf_reader *reader, pxf_error *error)
 {
     pxf_job *job = self->job;
-    for (int32_t i = 0; i < job->target_count; i++)
-        PXF_TRY(pxf_outlet_create(&self->outlets[i], job, &job->targets[i], error));
+    pxf_outlet *one = self->outlets;
+    do
+        PXF_TRY(pxf_outlet_create(one, job, &job->targets[one - self->outlets], error));
+    while (++one < self->end);
     PXF_TRY(open_source(self, opened, reader, error));
     choose_length(self);
     PXF_TRY(plan_outlets(self, error));
