@@ -54,4 +54,8 @@ PXF_API uint32_t pxf_chain_uses(const pxf_chain *chain);
  * too. */
 PXF_API void pxf_chain_reset(pxf_chain *chain);
 
+/* Replaces the chain's memory of the last frame by a copy of another's, whose runs it waits for.
+ * The two may differ in their steps and devices. After a failure the chain remembers nothing. */
+PXF_API pxf_status pxf_chain_copy_memory(pxf_chain *chain, pxf_chain *other, pxf_error *error);
+
 #endif

@@ -111,6 +111,37 @@ void pxf_chain_reset(pxf_chain *chain)
         unbind(chain, PXF_REMEMBERED);
 }
 
+static pxf_status copy_remembered(pxf_chain *chain, const pxf_operand *from, pxf_error *error)
+{
+    const pxf_image shape = pxf_image_shape(&from->bound);
+    int32_t index;
+    PXF_TRY(pxf_chain_kept_operand(chain, from->name, PXF_REMEMBERED, &index, error));
+    pxf_image *copy = &chain->operands[index].owned;
+    PXF_TRY(reserve(chain, &shape, copy, error));
+    PXF_TRY(pxf_image_copy(&from->bound, copy, error));
+    return pxf_chain_bind_operand(chain, index, copy, error);
+}
+
+pxf_status pxf_chain_copy_memory(pxf_chain *chain, pxf_chain *other, pxf_error *error)
+{
+    if (!chain || !other)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the chain is NULL");
+    if (chain == other)
+        return PXF_OK;
+    pxf_chain_reset(chain);
+    PXF_TRY(pxf_chain_wait(chain, error));
+    PXF_TRY(pxf_chain_wait(other, error));
+    chain->remembered_input = other->remembered_input;
+    chain->remembered_revision = chain->revision - 1; /* other steps made it, so it may not fit */
+    pxf_status status = PXF_OK;
+    for (int32_t i = 0; status == PXF_OK && i < other->operand_count; i++)
+        if (other->operands[i].keeping == PXF_REMEMBERED && other->operands[i].bound.width)
+            status = copy_remembered(chain, &other->operands[i], error);
+    if (status != PXF_OK)
+        pxf_chain_reset(chain);
+    return status;
+}
+
 /* What the frame has made changes places with what the last one left. */
 static pxf_status remember(const frame_runs *f, pxf_error *error)
 {
