@@ -9,14 +9,23 @@
 /* The members of pixfuse._batch.Part. */
 typedef struct part_options {
     PyObject *items;
-    Py_ssize_t first_index;
+    Py_ssize_t earlier_items;
     unsigned long long pixels_to_come, max_pixels;
     int skip, decode;
-    int check_all;      /* ask for every result's shape, even if the items are alike */
-    PyObject *home;     /* of new results, as core_new_result takes it */
+    int check_all;     /* ask for every result's shape, even if the items are alike */
+    PyObject *home;    /* of new results, as core_new_result takes it */
+    PyObject *targets; /* a tuple of pixfuse._batch.Room */
+} part_options;
+
+/* One picture that each item makes. It begins with the members of a Room. */
+typedef struct target {
+    const char *name;   /* NULL for the chain's result */
+    PyObject *out;      /* this part's share of the caller's; else None */
     PyObject *allocate; /* gives this part's rows of the stack for a shape; None: no stack */
     PyObject *agreed;   /* the shape of that stack, if it exists already; else None */
-} part_options;
+    pxf_image *outputs;
+    PyObject *results; /* a list, where there is no stack and no `out` */
+} target;
 
 typedef struct part {
     part_options options;
@@ -28,8 +37,8 @@ typedef struct part {
     core_loan loan;
     pxf_batch batch;
     pxf_batch_input *inputs;
-    pxf_image *outputs;
-    PyObject *results; /* a list, where there is no stack and no `out` */
+    target *targets; /* the first is the batch's output, and the others are its `results` */
+    Py_ssize_t target_count;
 } part;
 
 /* --- What goes in --- */
@@ -78,10 +87,40 @@ static bool read_inputs(part *p)
     return true;
 }
 
+static bool read_target(part *p, target *t, PyObject *room)
+{
+    t->outputs = core_new_descriptors(p->items.count);
+    if (!t->outputs || !PyArg_ParseTuple(room, "zOOO", &t->name, &t->out, &t->allocate, &t->agreed))
+        return false;
+    if (t->out == Py_None)
+        return core_site_note_home(&p->held.site, p->options.home);
+    return core_images_read(t->outputs, p->items.count, t->out, p->result_format, CORE_WRITE,
+                            p->request.type, &p->held) &&
+           core_check_overlap(&p->batch, t->outputs, t->out);
+}
+
+static bool read_targets(part *p)
+{
+    const Py_ssize_t count = PyTuple_GET_SIZE(p->options.targets);
+    p->targets = PyMem_Calloc((size_t)count, sizeof *p->targets + sizeof(pxf_result));
+    if (!p->targets)
+        return core_no_memory();
+    pxf_result *results = (pxf_result *)(p->targets + count);
+    p->target_count = count;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!read_target(p, &p->targets[i], PyTuple_GET_ITEM(p->options.targets, i)))
+            return false;
+        results[i] = (pxf_result){p->targets[i].name, p->targets[i].outputs};
+    }
+    p->batch.picture = results->name;
+    p->batch.results = results + 1;
+    p->batch.result_count = (size_t)count - 1;
+    return true;
+}
+
 static bool read_arguments(part *p)
 {
     const core_request *request = &p->request;
-    PyObject *out = request->given[CORE_OUT];
     if (!core_items_read(&p->items, p->options.items, request->input, &p->held) ||
         !(p->items.count || core_refuse("a part has at least one item")) ||
         !core_values_read(&p->values, request->given[CORE_VALUES], NULL))
@@ -94,22 +133,18 @@ static bool read_arguments(part *p)
                            .value_count = p->values.count,
                            .time = request->time,
                            .frame = request->frame,
-                           .first_index = (size_t)p->options.first_index,
+                           .first_index = (size_t)p->held.first_index,
+                           .seed = core_run_options(request).seed,
                            .pixels_to_come = p->options.pixels_to_come,
                            .max_pixels = p->options.max_pixels,
                            .decode = (pxf_decoding)p->options.decode,
                            .skipped = p->options.skip ? PyMem_Calloc((size_t)count, 1) : NULL};
-    p->outputs = core_new_descriptors(count);
-    if (!p->outputs || (p->options.skip && !p->batch.skipped))
+    if (p->options.skip && !p->batch.skipped)
         return core_no_memory();
     if (!choose_file_layout(p) || !read_inputs(p))
         return false;
     p->result_format = core_result_format(request, first_layout(p));
-    if (out)
-        return core_images_read(p->outputs, count, out, p->result_format, CORE_WRITE, request->type,
-                                &p->held) &&
-               core_check_overlap(&p->batch, p->outputs, out);
-    return core_site_note_home(&p->held.site, p->options.home);
+    return read_targets(p);
 }
 
 /* --- New results --- */
@@ -137,7 +172,7 @@ static bool are_alike(const part *p)
 }
 
 /* The library's shapes for the first `count` items, as the caller is to get them. */
-static bool find_shapes(part *p, Py_ssize_t count)
+static bool find_shapes(part *p, target *t, Py_ssize_t count)
 {
     const size_t value_bytes = p->batch.value_count * sizeof(pxf_override),
                  input_bytes = p->batch.input_count * sizeof(pxf_batch_input);
@@ -148,6 +183,8 @@ static bool find_shapes(part *p, Py_ssize_t count)
     pxf_batch_input *inputs = (pxf_batch_input *)(values + p->batch.value_count);
     pxf_batch probe = p->batch;
     probe.count = (size_t)count;
+    probe.picture = t->name;
+    probe.result_count = 0;
     probe.items = items;
     probe.values = values;
     probe.inputs = inputs;
@@ -166,13 +203,13 @@ static bool find_shapes(part *p, Py_ssize_t count)
     pxf_error error;
     pxf_status status;
     WITHOUT_GIL(status =
-                    pxf_chain_batch_outputs(p->loan.worker->chain, &probe, p->outputs, &error));
+                    pxf_chain_batch_outputs(p->loan.worker->chain, &probe, t->outputs, &error));
     PyMem_Free(items);
     if (!core_check(status, &error))
         return false;
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!is_skipped(p, i) &&
-            !core_settle_result(&p->outputs[i], p->result_format, p->request.type)) {
+            !core_settle_result(&t->outputs[i], p->result_format, p->request.type)) {
             core_blame_item(p->held.first_index + i);
             return false;
         }
@@ -180,39 +217,39 @@ static bool find_shapes(part *p, Py_ssize_t count)
     return true;
 }
 
-static bool make_stack(part *p)
+static bool make_stack(part *p, target *t)
 {
     const Py_ssize_t count = are_alike(p) ? 1 : p->items.count;
-    const bool allocated = p->options.agreed != Py_None;
+    const bool allocated = t->agreed != Py_None;
     pxf_image common = {0};
-    if ((allocated && !core_shape(p->options.agreed, &common)) || !find_shapes(p, count))
+    if ((allocated && !core_shape(t->agreed, &common)) || !find_shapes(p, t, count))
         return false;
     for (Py_ssize_t i = 0; i < count; i++) {
         if (is_skipped(p, i))
             continue;
         if (!common.width)
-            common = p->outputs[i];
-        if (!core_agree(&common, &p->outputs[i], p->held.first_index + i, allocated))
+            common = t->outputs[i];
+        if (!core_agree(&common, &t->outputs[i], p->held.first_index + i, allocated))
             return false;
     }
     if (!common.width)
         return true; /* all are skipped */
-    PyObject *rows = PyObject_CallFunction(p->options.allocate, "(N)", core_shape_tuple(&common));
+    PyObject *rows = PyObject_CallFunction(t->allocate, "(N)", core_shape_tuple(&common));
     const core_format format = {(int)common.layout, p->request.order, false};
-    bool ok = rows && core_images_read(p->outputs, p->items.count, rows, format, CORE_WRITE,
+    bool ok = rows && core_images_read(t->outputs, p->items.count, rows, format, CORE_WRITE,
                                        CORE_UNSET, &p->held);
     Py_XDECREF(rows);
     return ok;
 }
 
 /* All at once, so that they share memory and one launch can fill them. */
-static bool make_list_on_device(part *p, core_device *device)
+static bool make_list_on_device(part *p, target *t, core_device *device)
 {
     pxf_image *shapes = core_new_descriptors(p->items.count);
     Py_ssize_t count = 0;
     for (Py_ssize_t i = 0; shapes && i < p->items.count; i++)
         if (!is_skipped(p, i))
-            shapes[count++] = p->outputs[i];
+            shapes[count++] = t->outputs[i];
     const core_axes_form form = {.order = p->request.order == CORE_CHW ? CORE_CHW : CORE_HWC};
     core_device_image *all = shapes ? core_device_images_new(device, shapes, count, form) : NULL;
     PyMem_Free(shapes);
@@ -220,33 +257,33 @@ static bool make_list_on_device(part *p, core_device *device)
     for (Py_ssize_t i = 0, at = 0; ok && i < p->items.count; i++) {
         if (is_skipped(p, i))
             continue;
-        p->outputs[i] = all->images[at];
+        t->outputs[i] = all->images[at];
         PyObject *one = core_device_image_at(all, at++, p->items.channel_axes[i]);
-        ok = one && PyList_SetItem(p->results, i, one) == 0;
+        ok = one && PyList_SetItem(t->results, i, one) == 0;
     }
     Py_XDECREF(all);
     return ok;
 }
 
-static bool make_list(part *p)
+static bool make_list(part *p, target *t)
 {
-    p->results = find_shapes(p, p->items.count) ? PyList_New(p->items.count) : NULL;
-    if (!p->results)
+    t->results = find_shapes(p, t, p->items.count) ? PyList_New(p->items.count) : NULL;
+    if (!t->results)
         return false;
     for (Py_ssize_t i = 0; i < p->items.count; i++)
-        PyList_SET_ITEM(p->results, i, Py_NewRef(Py_None));
+        PyList_SET_ITEM(t->results, i, Py_NewRef(Py_None));
     core_device *device = core_as_device(p->options.home);
     if (device)
-        return make_list_on_device(p, device);
+        return make_list_on_device(p, t, device);
     for (Py_ssize_t i = 0; i < p->items.count; i++) {
         if (is_skipped(p, i))
             continue;
         const core_axes_form form = {p->request.order, p->items.channel_axes[i], false};
         core_view view;
-        if (!core_new_result(&view, &p->outputs[i], 1, form, p->options.home))
+        if (!core_new_result(&view, &t->outputs[i], 1, form, p->options.home))
             return false;
-        p->outputs[i] = view.first;
-        PyList_SetItem(p->results, i, Py_NewRef(core_view_native(&view)));
+        t->outputs[i] = view.first;
+        PyList_SetItem(t->results, i, Py_NewRef(core_view_native(&view)));
         if (!core_hold(&p->held, &view))
             return false;
     }
@@ -259,20 +296,21 @@ static bool run(part *p, PyObject *caller)
 {
     const core_site *site = &p->held.site;
     core_pool *pool = core_pool_of(caller);
-    bool lent = pool && core_pool_lend(pool, site, p->request.given[CORE_INPUTS], &p->loan);
+    bool lent = pool && core_pool_lend(pool, site, p->request.given[CORE_INPUTS], true, &p->loan);
     Py_XDECREF(pool);
     if (!lent)
         return false;
-    bool ok = p->request.given[CORE_OUT] ||
-              (p->options.allocate == Py_None ? make_list(p) : make_stack(p));
+    bool ok = true;
+    for (target *t = p->targets; ok && t < p->targets + p->target_count; t++)
+        ok = t->out != Py_None || (t->allocate == Py_None ? make_list(p, t) : make_stack(p, t));
     ok = ok && core_site_before(site);
     p->batch.no_wait = core_site_returns_early(site, p->request.wait);
     p->batch.stream = core_site_stream(site);
     pxf_error error;
     pxf_status status = PXF_OK;
     if (ok)
-        WITHOUT_GIL(status =
-                        pxf_chain_run_batch(p->loan.worker->chain, &p->batch, p->outputs, &error));
+        WITHOUT_GIL(status = pxf_chain_run_batch(p->loan.worker->chain, &p->batch,
+                                                 p->targets->outputs, &error));
     core_pool_give_back(&p->loan, ok && p->batch.no_wait);
     ok = ok && core_check(status, &error) && core_site_after(site);
     for (Py_ssize_t i = 0; ok && i < PyList_GET_SIZE(p->held.written); i++) {
@@ -292,23 +330,34 @@ static PyObject *list_skipped(const part *p)
     return list;
 }
 
+static PyObject *list_results(const part *p)
+{
+    PyObject *list = PyList_New(0);
+    for (const target *t = p->targets; list && t < p->targets + p->target_count; t++)
+        core_append(&list, Py_NewRef(t->results ? t->results : Py_None));
+    return list;
+}
+
 static void free_part(part *p)
 {
     for (size_t i = 0; i < p->batch.input_count; i++)
         PyMem_Free((void *)p->inputs[i].images);
     PyMem_Free(p->inputs);
-    PyMem_Free(p->outputs);
+    for (Py_ssize_t i = 0; i < p->target_count; i++) {
+        PyMem_Free(p->targets[i].outputs);
+        Py_XDECREF(p->targets[i].results);
+    }
+    PyMem_Free(p->targets);
     PyMem_Free(p->batch.skipped);
     core_values_free(&p->values);
     core_items_free(&p->items);
     core_site_free(&p->held.site);
-    Py_XDECREF(p->results);
     Py_XDECREF(p->held.written);
     Py_XDECREF(p->held.kept);
 }
 
-/* Takes a chain, a Part and a call's keywords. Returns the list of results or None, and the places
- * in the part of the items that were skipped. */
+/* Takes a chain, a Part and a call's keywords. Returns for each target its list of results or None,
+ * and the places in the part of the items that were skipped. */
 static PyObject *run_part(PyObject *module, PyObject *const *arguments, Py_ssize_t count,
                           PyObject *names)
 {
@@ -317,15 +366,16 @@ static PyObject *run_part(PyObject *module, PyObject *const *arguments, Py_ssize
         return PyErr_Format(PyExc_TypeError, "run_part takes a chain and a part");
     part p = {0};
     part_options *o = &p.options;
-    if (!PyArg_ParseTuple(arguments[1], "OnKKpipOOO", &o->items, &o->first_index,
+    if (!PyArg_ParseTuple(arguments[1], "OnKKpipOO!", &o->items, &o->earlier_items,
                           &o->pixels_to_come, &o->max_pixels, &o->skip, &o->decode, &o->check_all,
-                          &o->home, &o->allocate, &o->agreed) ||
+                          &o->home, &PyTuple_Type, &o->targets) ||
         !core_request_parse(&p.request, arguments + count, names))
         return NULL;
-    p.held = (core_holdings){PyList_New(0), PyList_New(0), {0}, o->first_index};
+    p.held = (core_holdings){
+        PyList_New(0), PyList_New(0), {0}, (Py_ssize_t)p.request.index + o->earlier_items};
     PyObject *result = NULL;
     if (p.held.kept && p.held.written && read_arguments(&p) && run(&p, arguments[0]))
-        result = Py_BuildValue("ON", p.results ? p.results : Py_None, list_skipped(&p));
+        result = Py_BuildValue("NN", list_results(&p), list_skipped(&p));
     free_part(&p);
     return result;
 }

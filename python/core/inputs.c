@@ -51,16 +51,15 @@ bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format forma
                            core_loan *loan)
 {
     core_site own = {0};
-    site = site ? site : &own;
     named_views all = {0};
-    bool ok = !inputs || open_all(&all, inputs, format, site);
+    bool ok = !inputs || open_all(&all, inputs, format, site ? site : &own);
     if (ok && own.stream) {
         core_fail(PXF_ERROR_UNSUPPORTED, "only a call or a batch takes a CUDA tensor in `inputs`: "
                                          "move it to the host, as tensor.cpu() does");
         ok = false;
     }
     core_pool *pool = ok ? core_pool_of(caller) : NULL;
-    ok = pool && core_pool_lend(pool, site, all.names, loan);
+    ok = pool && core_pool_lend(pool, site ? site : &own, all.names, site != NULL, loan);
     if (ok && inputs && !bind_all(loan->worker, &all)) {
         core_pool_give_back(loan, false);
         ok = false;

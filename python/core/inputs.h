@@ -6,7 +6,7 @@
 #include "view.h"
 
 /* Lends a worker of the chain `caller` with the images of `inputs`, a mapping or NULL, bound to it.
- * It adds them to `site`, which is NULL for a call that takes no CUDA tensors. */
+ * It adds them to `site`, which is NULL for what is no frame and takes no CUDA tensors. */
 bool core_lend_with_inputs(PyObject *caller, PyObject *inputs, core_format format, core_site *site,
                            core_loan *loan);
 

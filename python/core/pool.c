@@ -1,9 +1,5 @@
 #include "pool.h"
 
-#include <structmember.h>
-
-/* --- Lending workers --- */
-
 core_worker *core_pool_add_worker(core_pool *pool, core_device *device)
 {
     pxf_chain *clone;
@@ -35,12 +31,13 @@ static bool has_other_names(const core_worker *worker, PyObject *inputs)
 
 /* Finds an idle worker on the device: the one with unfinished work there, or one without. */
 static core_worker *take_idle(core_pool *pool, const core_device *device, PyObject *inputs,
-                              bool unfinished)
+                              const core_loan *loan, bool unfinished)
 {
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(pool->workers); i++) {
         core_worker *worker = (core_worker *)PyList_GET_ITEM(pool->workers, i);
         if (worker->busy || worker->device != device ||
-            (worker == device->unfinished) != unfinished)
+            (worker == device->unfinished) != unfinished ||
+            (worker == pool->remembering && !loan->frame_of))
             continue;
         if (has_other_names(worker, inputs)) {
             if (PySequence_DelItem(pool->workers, i) < 0)
@@ -53,9 +50,10 @@ static core_worker *take_idle(core_pool *pool, const core_device *device, PyObje
     return NULL;
 }
 
-static core_worker *take(core_pool *pool, core_device *device, PyObject *inputs)
+static core_worker *take(core_pool *pool, core_device *device, PyObject *inputs,
+                         const core_loan *loan)
 {
-    core_worker *worker = take_idle(pool, device, inputs, false);
+    core_worker *worker = take_idle(pool, device, inputs, loan, false);
     if (worker)
         return worker;
     core_lock(pool->model_lock);
@@ -80,23 +78,87 @@ static bool may_follow(const core_device *own, const core_device *gpu)
     return true;
 }
 
-bool core_pool_lend(core_pool *pool, const core_site *site, PyObject *inputs, core_loan *loan)
+static bool lend_worker(core_pool *pool, core_device *device, PyObject *inputs, core_loan *loan)
+{
+    if (!loan->gpu) {
+        loan->worker = take(pool, device, inputs, loan);
+        return loan->worker != NULL;
+    }
+    core_begin_turn(device);
+    loan->worker = take_idle(pool, device, inputs, loan, true);
+    if (!loan->worker && core_finish(device))
+        loan->worker = take(pool, device, inputs, loan);
+    if (!loan->worker)
+        core_end_turn(device);
+    return loan->worker != NULL;
+}
+
+/* Only the holder of a GPU's turn may touch the worker that has unfinished work there. */
+static bool finish_last_frame(const core_pool *pool, const core_loan *loan)
+{
+    core_device *there = pool->remembering ? pool->remembering->device : NULL;
+    if (!there || there == loan->gpu || there->unfinished != pool->remembering)
+        return true;
+    core_begin_turn(there);
+    const bool ok = core_finish(there);
+    core_end_turn(there);
+    return ok;
+}
+
+static bool take_over_memory(core_pool *pool, core_worker *worker)
+{
+    core_worker *last = pool->remembering;
+    if (worker == last)
+        return true;
+    pxf_error error;
+    pxf_status status = PXF_OK;
+    pxf_chain_reset(worker->chain);
+    if (last)
+        WITHOUT_GIL(status = pxf_chain_copy_memory(worker->chain, last->chain, &error));
+    if (status == PXF_OK) {
+        core_pool_forget(pool);
+        pool->remembering = (core_worker *)Py_NewRef(worker);
+    }
+    return core_check(status, &error);
+}
+
+void core_pool_forget(core_pool *pool)
+{
+    if (pool->remembering)
+        pxf_chain_reset(pool->remembering->chain);
+    Py_CLEAR(pool->remembering);
+}
+
+static void end_frame(core_loan *loan)
+{
+    PyThread_release_lock(loan->frame_of->frame_lock);
+    Py_CLEAR(loan->frame_of);
+}
+
+static bool lend_for_frame(core_pool *pool, core_device *device, PyObject *inputs, core_loan *loan)
+{
+    core_lock(pool->frame_lock);
+    loan->frame_of = (core_pool *)Py_NewRef(pool);
+    if (!finish_last_frame(pool, loan) || !lend_worker(pool, device, inputs, loan)) {
+        end_frame(loan);
+        return false;
+    }
+    if (take_over_memory(pool, loan->worker))
+        return true;
+    core_pool_give_back(loan, false);
+    return false;
+}
+
+bool core_pool_lend(core_pool *pool, const core_site *site, PyObject *inputs, bool is_frame,
+                    core_loan *loan)
 {
     core_device *own = pool->model->device, *gpu = site->gpu;
     *loan = (core_loan){.gpu = site->has_resident ? gpu : NULL};
     if (gpu && gpu != own && !may_follow(own, gpu))
         return false;
-    if (!site->has_resident) {
-        loan->worker = take(pool, gpu ? gpu : own, inputs);
-        return loan->worker != NULL;
-    }
-    core_begin_turn(gpu);
-    loan->worker = take_idle(pool, gpu, inputs, true);
-    if (!loan->worker && core_finish(gpu))
-        loan->worker = take(pool, gpu, inputs);
-    if (!loan->worker)
-        core_end_turn(gpu);
-    return loan->worker != NULL;
+    return is_frame && pool->uses & PXF_USES_PREVIOUS
+               ? lend_for_frame(pool, gpu ? gpu : own, inputs, loan)
+               : lend_worker(pool, gpu ? gpu : own, inputs, loan);
 }
 
 void core_pool_give_back(core_loan *loan, bool queued)
@@ -109,6 +171,8 @@ void core_pool_give_back(core_loan *loan, bool queued)
             gpu->unfinished = (core_worker *)Py_NewRef(loan->worker);
         core_end_turn(gpu);
     }
+    if (loan->frame_of)
+        end_frame(loan);
     Py_CLEAR(loan->worker);
 }
 
@@ -123,146 +187,3 @@ core_pool *core_pool_of(PyObject *caller)
     Py_DECREF(opened);
     return (core_pool *)Py_NewRef(((core_caller *)caller)->pool);
 }
-
-/* --- The type Pool --- */
-
-static PyObject *name_steps(const pxf_chain *chain)
-{
-    PyObject *names = PyTuple_New(pxf_chain_length(chain));
-    for (int32_t i = 0; names && i < pxf_chain_length(chain); i++) {
-        PyObject *name = PyUnicode_InternFromString(pxf_chain_filter(chain, i)->name);
-        if (name)
-            PyTuple_SET_ITEM(names, i, name);
-        else
-            Py_CLEAR(names);
-    }
-    return names;
-}
-
-static PyObject *open_pool(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
-{
-    (void)keywords;
-    core_device *device;
-    const char *text;
-    pxf_chain_options options = {.size = sizeof options};
-    if (!PyArg_ParseTuple(arguments, "O!yyy", &core_device_type, &device, &text, &options.directory,
-                          &options.root))
-        return NULL;
-    core_pool *pool = (core_pool *)type->tp_alloc(type, 0);
-    if (!pool)
-        return NULL;
-    pxf_chain *chain;
-    pxf_error error;
-    pxf_status status;
-    WITHOUT_GIL(status = pxf_chain_create(device->handle, text, &options, &chain, &error));
-    pool->model = status == PXF_OK ? core_worker_new(chain, device) : NULL;
-    if (!PyErr_Occurred() && core_check(status, &error)) {
-        pool->model_lock = PyThread_allocate_lock();
-        pool->workers = pool->model_lock ? PyList_New(0) : PyErr_NoMemory();
-        pool->steps = pool->workers ? name_steps(chain) : NULL;
-    }
-    if (!pool->steps)
-        Py_CLEAR(pool);
-    return (PyObject *)pool;
-}
-
-static void close_pool(core_pool *pool)
-{
-    Py_XDECREF(pool->workers);
-    Py_XDECREF(pool->model);
-    Py_XDECREF(pool->steps);
-    if (pool->model_lock)
-        PyThread_free_lock(pool->model_lock);
-    PyObject_Free(pool);
-}
-
-/* After a fork nobody changes the model, but a thread that is gone may have left its lock taken. */
-static void lock_model(core_pool *pool)
-{
-    if (pool->model->device->forks == core_forks)
-        core_lock(pool->model_lock);
-}
-
-static void unlock_model(core_pool *pool)
-{
-    if (pool->model->device->forks == core_forks)
-        PyThread_release_lock(pool->model_lock);
-}
-
-static PyObject *get_text(core_pool *pool, void *unused)
-{
-    (void)unused;
-    lock_model(pool);
-    char *string = pxf_chain_text(pool->model->chain, -1);
-    unlock_model(pool);
-    PyObject *text = string ? PyUnicode_DecodeFSDefault(string) : PyErr_NoMemory();
-    pxf_free(string);
-    return text;
-}
-
-static PyObject *get_device(core_pool *pool, void *unused)
-{
-    (void)unused;
-    return Py_NewRef(pool->model->device);
-}
-
-static PyObject *list_files(core_pool *pool, PyObject *unused)
-{
-    (void)unused;
-    PyObject *list = PyList_New(0);
-    for (int32_t i = 0; list; i++) {
-        const char *path;
-        WITHOUT_GIL(path = pxf_chain_file(pool->model->chain, i));
-        if (!path)
-            break;
-        core_append(&list, PyUnicode_DecodeFSDefault(path));
-    }
-    return list;
-}
-
-static PyObject *name_choices(const char *const *choices)
-{
-    PyObject *list = PyList_New(0);
-    for (; list && choices && *choices; choices++)
-        core_append(&list, PyUnicode_FromString(*choices));
-    return list;
-}
-
-/* Returns (kind, length, choices, whether its value is now a list of lists), or None. */
-static PyObject *describe_param(core_pool *pool, PyObject *arguments)
-{
-    int step;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "is", &step, &name))
-        return NULL;
-    const pxf_chain *chain = pool->model->chain;
-    const pxf_param_info *param;
-    lock_model(pool);
-    for (int32_t i = 0; (param = pxf_chain_param(chain, step, i)); i++)
-        if (strcmp(param->name, name) == 0)
-            break;
-    char *text =
-        param && param->kind == PXF_PARAM_LIST ? pxf_chain_get_text(chain, step, name) : NULL;
-    PyObject *nested = text && strncmp(text, "[[", 2) == 0 ? Py_True : Py_False;
-    PyObject *result = param ? Py_BuildValue("iiNO", param->kind, param->length,
-                                             name_choices(param->choices), nested)
-                             : Py_NewRef(Py_None);
-    unlock_model(pool);
-    pxf_free(text);
-    return result;
-}
-
-PyTypeObject core_pool_type = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "pixfuse._core.Pool",
-    .tp_basicsize = sizeof(core_pool),
-    .tp_new = open_pool,
-    .tp_dealloc = (destructor)close_pool,
-    .tp_methods = (PyMethodDef[]){{"files", CORE_METHOD(list_files), METH_NOARGS, NULL},
-                                  {"param", CORE_METHOD(describe_param), METH_VARARGS, NULL},
-                                  {0}},
-    .tp_members =
-        (PyMemberDef[]){{"steps", T_OBJECT_EX, offsetof(core_pool, steps), READONLY, NULL}, {0}},
-    .tp_getset = (PyGetSetDef[]){{.name = "text", .get = (getter)get_text},
-                                 {.name = "device", .get = (getter)get_device},
-                                 {0}},
-};

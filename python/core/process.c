@@ -23,8 +23,9 @@ void core_lock(PyThread_type_lock lock)
 
 PyObject *core_call(core_helper module, const char *function, const char *format, ...)
 {
-    static const char *const names[] = {
-        [CORE_ERRORS] = "pixfuse.errors", [CORE_TENSORS] = "pixfuse._tensors"};
+    static const char *const names[] = {[CORE_ERRORS] = "pixfuse.errors",
+                                        [CORE_TENSORS] = "pixfuse._tensors",
+                                        [CORE_PICTURES] = "pixfuse._pictures"};
     static PyObject *modules[CORE_COUNT(names)];
     va_list list;
     va_start(list, format);

@@ -2,6 +2,7 @@
 #include "inputs.h"
 #include "request.h"
 #include "result.h"
+#include "values.h"
 
 /* An image without pixels, as the tuple (axes, dtype, layout). */
 typedef struct outline {
@@ -9,9 +10,8 @@ typedef struct outline {
     core_request request; /* with the layout alone */
 } outline;
 
-static int read_outline(PyObject *tuple, void *result)
+static bool read_outline(PyObject *tuple, outline *o)
 {
-    outline *o = result;
     PyObject *axes, *dtype, *layout;
     npy_intp lengths[NPY_MAXDIMS];
     int type, count, places[3];
@@ -19,85 +19,97 @@ static int read_outline(PyObject *tuple, void *result)
         !core_request_parse(&o->request, NULL, NULL) ||
         !core_parse_layout(layout, &o->request.input.layout) || !core_parse_type(dtype, &type) ||
         (count = PyArray_IntpFromSequence(axes, lengths, NPY_MAXDIMS)) < 0)
-        return 0;
+        return false;
     o->shape = (pxf_image){.type = (pxf_type)type};
     return core_read_axes(&o->shape, o->request.input, Py_MIN(count, NPY_MAXDIMS), lengths, places);
 }
 
-static bool lend(PyObject *caller, PyObject *inputs, core_loan *loan)
+/* Each function here takes a chain, an outline, a picture's name or None, and a tuple of further
+ * arguments. Of a call's keywords it has `inputs`, the time and the draws, and `values` as columns.
+ */
+typedef struct question {
+    outline input;
+    PyObject *further;
+    pxf_chain *chain;
+    pxf_run_options options;
+} question;
+
+static PyObject *ask(PyObject *(*answer)(question *), PyObject *const *arguments, Py_ssize_t count,
+                     PyObject *names)
 {
-    const core_format format = {PXF_RGB, CORE_UNSET, true};
-    return core_lend_with_inputs(caller, inputs, format, NULL, loan);
+    if (count != 4 || !PyObject_TypeCheck(arguments[0], &core_caller_type))
+        return PyErr_Format(PyExc_TypeError, "a question takes a chain and three more arguments");
+    question q = {.further = arguments[3]};
+    core_request request;
+    if (!read_outline(arguments[1], &q.input) ||
+        !core_request_parse(&request, arguments + count, names))
+        return NULL;
+    q.options = core_run_options(&request);
+    core_values values = {0};
+    core_loan loan;
+    PyObject *result = NULL;
+    if (PyArg_Parse(arguments[2], "z", &q.options.picture) &&
+        core_values_read(&values, request.given[CORE_VALUES], NULL) &&
+        core_lend_with_inputs(arguments[0], request.given[CORE_INPUTS],
+                              core_second_format(&q.input.request, q.input.shape.layout), NULL,
+                              &loan)) {
+        q.chain = loan.worker->chain;
+        q.options.values = values.overrides;
+        q.options.value_count = values.count;
+        result = answer(&q);
+        core_pool_give_back(&loan, false);
+    }
+    core_values_free(&values);
+    return result;
 }
 
 /* Returns the result's height, width and channels. */
-static PyObject *output(PyObject *module, PyObject *arguments)
+static PyObject *find_output(question *q)
 {
-    (void)module;
-    PyObject *caller, *inputs;
-    outline input;
-    core_loan loan;
-    if (!PyArg_ParseTuple(arguments, "O!O&O", &core_caller_type, &caller, read_outline, &input,
-                          &inputs) ||
-        !lend(caller, inputs, &loan))
-        return NULL;
     pxf_image result;
     pxf_error error;
     pxf_status status;
-    WITHOUT_GIL(status = pxf_chain_output(loan.worker->chain, &input.shape, &result, &error));
-    core_pool_give_back(&loan, false);
+    WITHOUT_GIL(status =
+                    pxf_chain_output_with(q->chain, &q->input.shape, &q->options, &result, &error));
     if (!core_check(status, &error))
         return NULL;
     return Py_BuildValue("iii", result.height, result.width, core_channels(&result));
 }
 
-static PyObject *needs(PyObject *module, PyObject *arguments)
+static PyObject *find_needs(question *q)
 {
-    (void)module;
-    PyObject *caller, *inputs;
-    outline input;
     pxf_rect wanted, needed;
-    core_loan loan;
-    if (!PyArg_ParseTuple(arguments, "O!O&O(iiii)", &core_caller_type, &caller, read_outline,
-                          &input, &inputs, &wanted.x, &wanted.y, &wanted.width, &wanted.height) ||
-        !lend(caller, inputs, &loan))
+    if (!PyArg_Parse(q->further, "(iiii)", &wanted.x, &wanted.y, &wanted.width, &wanted.height))
         return NULL;
     const char *whole_step;
     pxf_error error;
     pxf_status status;
-    WITHOUT_GIL(status = pxf_chain_needs(loan.worker->chain, &input.shape, wanted, &needed,
-                                         &whole_step, &error));
-    PyObject *result =
-        core_check(status, &error)
-            ? Py_BuildValue("(iiii)z", needed.x, needed.y, needed.width, needed.height, whole_step)
-            : NULL;
-    core_pool_give_back(&loan, false);
-    return result;
+    WITHOUT_GIL(status = pxf_chain_needs_with(q->chain, &q->input.shape, &q->options, wanted,
+                                              &needed, &whole_step, &error));
+    if (!core_check(status, &error))
+        return NULL;
+    return Py_BuildValue("(iiii)z", needed.x, needed.y, needed.width, needed.height, whole_step);
 }
 
-static PyObject *run_tile(PyObject *module, PyObject *arguments)
+static PyObject *fill_tile(question *q)
 {
-    (void)module;
-    PyObject *caller, *inputs, *source, *target;
-    outline whole;
-    pxf_run_options options = {.size = sizeof options};
-    if (!PyArg_ParseTuple(arguments, "O!O&OO(ii)O(ii)", &core_caller_type, &caller, read_outline,
-                          &whole, &inputs, &source, &options.input_x, &options.input_y, &target,
-                          &options.output_x, &options.output_y))
+    const outline *whole = &q->input;
+    pxf_run_options *options = &q->options;
+    PyObject *source, *target;
+    if (!PyArg_Parse(q->further, "(O(ii)O(ii))", &source, &options->input_x, &options->input_y,
+                     &target, &options->output_x, &options->output_y))
         return NULL;
-    options.full_width = whole.shape.width;
-    options.full_height = whole.shape.height;
-    const core_format format = core_result_format(&whole.request, whole.shape.layout);
+    options->full_width = whole->shape.width;
+    options->full_height = whole->shape.height;
+    const core_format format = core_result_format(&whole->request, whole->shape.layout);
     core_view input, result = {0};
-    core_loan loan;
-    bool ok = core_view_open(&input, source, whole.request.input, 0) &&
-              core_open_out(&result, target, format, 0, CORE_UNSET) && lend(caller, inputs, &loan);
+    bool ok = core_view_open(&input, source, whole->request.input, 0) &&
+              core_open_out(&result, target, format, 0, CORE_UNSET);
     if (ok) {
         pxf_error error;
         pxf_status status;
-        WITHOUT_GIL(status = pxf_chain_run_with(loan.worker->chain, &input.first, &result.first,
-                                                &options, &error));
-        core_pool_give_back(&loan, false);
+        WITHOUT_GIL(status =
+                        pxf_chain_run_with(q->chain, &input.first, &result.first, options, &error));
         ok = core_check(status, &error) && core_view_commit(&result);
     }
     core_view_close(&input);
@@ -105,33 +117,36 @@ static PyObject *run_tile(PyObject *module, PyObject *arguments)
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *plan(PyObject *module, PyObject *arguments)
+static PyObject *list_passes(question *q)
 {
-    (void)module;
-    PyObject *caller, *inputs;
-    outline input;
-    core_loan loan;
-    if (!PyArg_ParseTuple(arguments, "O!O&O", &core_caller_type, &caller, read_outline, &input,
-                          &inputs) ||
-        !lend(caller, inputs, &loan))
-        return NULL;
-    pxf_chain *chain = loan.worker->chain;
     pxf_error error;
     pxf_status status;
-    WITHOUT_GIL(status = pxf_chain_plan(chain, &input.shape, NULL, &error));
+    WITHOUT_GIL(status = pxf_chain_plan_with(q->chain, &q->input.shape, NULL, &q->options, &error));
     PyObject *list = core_check(status, &error) ? PyList_New(0) : NULL;
     const pxf_pass_info *pass;
-    for (int32_t i = 0; list && (pass = pxf_chain_pass(chain, i)); i++)
+    for (int32_t i = 0; list && (pass = pxf_chain_pass(q->chain, i)); i++)
         core_append(&list, Py_BuildValue("ssss", pass->device->id, pass->steps, pass->stages,
                                          pass->reason));
-    core_pool_give_back(&loan, false);
     return list;
 }
 
+#define QUESTION(name, answer)                                                                     \
+    static PyObject *name(PyObject *module, PyObject *const *arguments, Py_ssize_t count,          \
+                          PyObject *names)                                                         \
+    {                                                                                              \
+        (void)module;                                                                              \
+        return ask(answer, arguments, count, names);                                               \
+    }
+
+QUESTION(output, find_output)
+QUESTION(needs, find_needs)
+QUESTION(run_tile, fill_tile)
+QUESTION(plan, list_passes)
+
 PyMethodDef core_query_methods[] = {
-    {"output", output, METH_VARARGS, NULL},
-    {"needs", needs, METH_VARARGS, NULL},
-    {"run_tile", run_tile, METH_VARARGS, NULL},
-    {"plan", plan, METH_VARARGS, NULL},
+    {"output", CORE_METHOD(output), METH_FASTCALL | METH_KEYWORDS, NULL},
+    {"needs", CORE_METHOD(needs), METH_FASTCALL | METH_KEYWORDS, NULL},
+    {"run_tile", CORE_METHOD(run_tile), METH_FASTCALL | METH_KEYWORDS, NULL},
+    {"plan", CORE_METHOD(plan), METH_FASTCALL | METH_KEYWORDS, NULL},
     {0},
 };

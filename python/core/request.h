@@ -16,6 +16,9 @@ typedef enum core_keyword {
     CORE_TIME,
     CORE_FRAME,
     CORE_WAIT,
+    CORE_SEED,
+    CORE_INDEX,
+    CORE_OUTPUTS,
     CORE_IMAGE,
     CORE_KEYWORDS
 } core_keyword;
@@ -26,6 +29,7 @@ typedef struct core_request {
     int out_layout, order, type; /* each may be CORE_UNSET */
     double time;
     int64_t frame;
+    uint64_t seed, index;
     bool wait;
 } core_request;
 
@@ -33,6 +37,9 @@ bool core_init_requests(void);
 
 /* `names` and `arguments` are the keyword part of a vectorcall. */
 bool core_request_parse(core_request *request, PyObject *const *arguments, PyObject *names);
+
+/* With the request's time and draws, and pointing into it. */
+pxf_run_options core_run_options(const core_request *request);
 
 /* A new dict of the arguments that were given, but for the image. */
 PyObject *core_request_keywords(const core_request *request);

@@ -18,6 +18,9 @@ typedef struct edit {
 static bool find_step(const core_pool *pool, PyObject *given, int32_t *step)
 {
     const Py_ssize_t length = PyTuple_GET_SIZE(pool->steps);
+    *step = PXF_VARIABLES;
+    if (given == Py_None)
+        return true;
     if (PyUnicode_Check(given)) {
         int matches = 0;
         for (int32_t i = 0; i < length; i++) {
@@ -26,6 +29,11 @@ static bool find_step(const core_pool *pool, PyObject *given, int32_t *step)
                 matches++;
             }
         }
+        if (!matches)
+            return core_fail(
+                PXF_ERROR_CHAIN,
+                "the chain has 0 steps named %U; a variable is set with no step, as in set(name=1)",
+                given);
         return matches == 1 ||
                core_fail(PXF_ERROR_CHAIN, "the chain has %d steps named %U: give one's index",
                          matches, given);
@@ -120,6 +128,7 @@ static void renew_workers(core_pool *pool, const edit *e, const core_worker *tri
 /* A worker tries the values first, so that the model gets all of them or none. */
 static bool commit(core_pool *pool, const edit *e)
 {
+    core_lock(pool->frame_lock);
     core_lock(pool->model_lock);
     core_worker *trial = take_any(pool);
     PyObject *dropped = NULL;
@@ -129,9 +138,14 @@ static bool commit(core_pool *pool, const edit *e)
         if (status == PXF_OK)
             status = apply(e, pool->model->chain, &error);
         trial->busy = false;
+        pool->uses = pxf_chain_uses(pool->model->chain);
+        pool->edits++;
         renew_workers(pool, e, trial, status == PXF_OK, &dropped);
     }
     PyThread_release_lock(pool->model_lock);
+    if (!(pool->uses & PXF_USES_PREVIOUS))
+        core_pool_forget(pool);
+    PyThread_release_lock(pool->frame_lock);
     Py_XDECREF(dropped);
     Py_XDECREF(trial);
     return !PyErr_Occurred() && core_check(status, &error);
@@ -139,8 +153,8 @@ static bool commit(core_pool *pool, const edit *e)
 
 PyObject *core_set(PyObject *caller, PyObject *const *arguments, Py_ssize_t count, PyObject *names)
 {
-    if (count != 1)
-        return PyErr_Format(PyExc_TypeError, "set takes one step, and then values by name");
+    if (count > 1)
+        return PyErr_Format(PyExc_TypeError, "set takes one step or none, and then values by name");
     core_pool *pool = core_pool_of(caller);
     if (!pool)
         return NULL;
@@ -149,8 +163,8 @@ PyObject *core_set(PyObject *caller, PyObject *const *arguments, Py_ssize_t coun
     PyObject *result = NULL;
     if (!e.changes)
         PyErr_NoMemory();
-    else if (find_step(pool, arguments[0], &e.step) &&
-             read_changes(&e, caller, names, arguments + 1) && commit(pool, &e))
+    else if (find_step(pool, count ? arguments[0] : Py_None, &e.step) &&
+             read_changes(&e, caller, names, arguments + count) && commit(pool, &e))
         result = e.has_text ? PyObject_CallMethod(caller, "_after_set", NULL) : Py_NewRef(Py_None);
     for (Py_ssize_t i = 0; e.changes && i < e.count; i++)
         Py_XDECREF(e.changes[i].text);

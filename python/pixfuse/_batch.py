@@ -1,16 +1,22 @@
 """Cuts a batch into parts for the extension, and keeps values, inputs and `out` in step."""
 
+import contextlib
+import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sized
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from . import _core, _tensors
 from ._collect import Collector, Given, Home, Listed, Shape, Stacked, StackedOnCuda
 from ._core import CudaArray, DeviceImage
+from ._pictures import Name, Target
 from ._tensors import Native, Order
 from .errors import ArgumentError
+
+if TYPE_CHECKING:
+    from .chain import Chain
 
 # A part ends at either limit. That bounds the memory that descriptors, conversions and an
 # iterator's arrays take, and how long Ctrl-C waits.
@@ -29,19 +35,27 @@ class Reading(NamedTuple):
     decode: int = 0
 
 
+class Room(NamedTuple):
+    """Where one picture of a part's items goes."""
+
+    name: Name
+    out: Any
+    allocate: Callable[[Shape], Native] | None
+    agreed: Shape | None
+
+
 class Part(NamedTuple):
     """In the order that the extension takes them; batch.c says what each is."""
 
     items: Native | tuple[Any, ...]
-    first_index: int
+    earlier_items: int
     pixels_to_come: int
     max_pixels: int
     skip: bool
     decode: int
     check_all: bool
     home: Home
-    allocate: Callable[[Shape], Native] | None
-    agreed: Shape | None
+    targets: tuple[Room, ...]
 
 
 class PerItem(NamedTuple):
@@ -83,17 +97,21 @@ class Source:
         sized = items if self.stack is None else self.stack
         self.count = len(sized) if isinstance(sized, Sized) else None
 
-    def parts(self) -> Iterator[tuple[Native | tuple[Any, ...], int]]:
+    def parts(
+        self, first_alone: bool, index: int
+    ) -> Iterator[tuple[Native | tuple[Any, ...], int]]:
         """Each with about the bytes of the host's memory that one of its items takes."""
         if self.stack is not None:
             count = len(self.stack)
             weight = self.stack[:1].nbytes if isinstance(self.stack, np.ndarray) else 0
             step = max(1, min(PART_ITEMS, PART_BYTES // max(weight, 1)))
-            yield from ((self.stack[at : at + step], weight) for at in range(0, count, step))
+            edges = [*[0] * first_alone, *range(first_alone, count, step), count] if count else []
+            yield from ((self.stack[at:end], weight) for at, end in itertools.pairwise(edges))
             return
         iterator, taken = iter(self._items), 0
         while True:
-            items, first, weight = _core.gather(iterator, taken, PART_ITEMS, PART_BYTES)
+            most = 1 if first_alone and not taken else PART_ITEMS
+            items, first, weight = _core.gather(iterator, index + taken, most, PART_BYTES)
             if not items:
                 return
             self.first = self.first if taken else first
@@ -136,66 +154,82 @@ def _apart_from(out: Native, images: Any) -> Any:
     return images if images.__array_interface__ == out.__array_interface__ else images.copy()
 
 
+def _out(target: Target) -> PerItem | None:
+    if target.out is None:
+        return None
+    if isinstance(target.out, list | tuple):
+        return PerItem("out", target.name, tuple(target.out), True)
+    stack = _tensors.adopt_out(target.out)
+    if not _is_stack(stack):
+        raise ArgumentError(f"out has the shape {stack.shape}, which is not a batch's")
+    return PerItem("out", target.name, stack, True)
+
+
 class Batch:
     """One call of `Chain.batch`. `options` are the keywords that it shares with a single call."""
 
     def __init__(
         self,
-        chain: _core.Caller,
+        chain: "Chain",
         source: Source,
         values: dict[str, PerItem],
         inputs: Mapping[str, Any],
-        out: Any,
+        targets: tuple[Target, ...],
         options: dict[str, Any],
     ) -> None:
         self.chain, self.source, self.values, self.options = chain, source, values, options
         self.inputs = {name: _input(name, given, options) for name, given in inputs.items()}
-        self.given_out, self.out = out, None
-        if isinstance(out, list | tuple):
-            self.out = PerItem("out", None, tuple(out), True)
-        elif out is not None:
-            stack = _tensors.adopt_out(out)
-            if not _is_stack(stack):
-                raise ArgumentError(f"out has the shape {stack.shape}, which is not a batch's")
-            self.out = PerItem("out", None, stack, True)
-            source.stack = _apart_from(stack, source.stack)
-            for name, given in self.inputs.items():
-                self.inputs[name] = given._replace(entries=_apart_from(stack, given.entries))
+        self.targets, self.outs = targets, [_out(target) for target in targets]
+        self.remembers = chain._pool.remembers
+        self.index = _core.draws(index=options["index"])[1]
+        for out in self.outs:
+            if out and not isinstance(out.entries, tuple):
+                source.stack = _apart_from(out.entries, source.stack)
+                for name, given in self.inputs.items():
+                    apart = _apart_from(out.entries, given.entries)
+                    self.inputs[name] = given._replace(entries=apart)
         if source.count is not None:
             self._check_counts(source.count)
 
     def _check_counts(self, count: int) -> None:
-        for argument in (*self.values.values(), *self.inputs.values(), self.out):
+        for argument in (*self.values.values(), *self.inputs.values(), *self.outs):
             if argument and argument.each and len(argument.entries) != count:
                 argument.refuse(count)
 
-    def run(self, *, stack: bool, like: Any, reading: Reading) -> tuple[Any, list[int]]:
-        """The results, and the indices of the items that were left out."""
-        collector: Collector | None = None
+    def run(self, *, stack: bool, like: Any, reading: Reading) -> tuple[list[Any], list[int]]:
+        """The results for each target, and the indices of the items that were left out."""
+        collectors: list[Collector] = []
         skipped: list[int] = []
         done, count = 0, self.source.count
-        for items, weight in self.source.parts():
-            if collector is None:
-                collector = self._collector(stack, like)
+        # The first frame has no last one, so its result's shape may not be that of the others.
+        for items, weight in self.source.parts(self.remembers, self.index):
+            collectors = collectors or self._collectors(stack, like)
             # "auto" needs only a rough count of the pixels.
             to_come = max(0, (count or 0) - done - len(items)) * weight // 3
-            left_out = self._run_part(collector, items, done, to_come, reading)
+            left_out = self._run_part(collectors, items, done, to_come, reading)
             skipped += [done + place for place in left_out]
             done += len(items)
             del items
         if done != count:
             self._check_counts(done)
-        if collector is None:
-            collector = self._collector(stack, like)
-            given = self.source.stack
-            if isinstance(collector, Stacked) and isinstance(given, np.ndarray | CudaArray):
-                return self._empty_stack(given.shape[1:], given.dtype, like), []
-        return collector.finish(skipped), skipped
+        if collectors:
+            return [collector.finish(skipped) for collector in collectors], skipped
+        collectors, given = self._collectors(stack, like), self.source.stack
+        return [
+            self._empty_stack(target.name, given.shape[1:], given.dtype, like)
+            if isinstance(collector, Stacked) and isinstance(given, np.ndarray | CudaArray)
+            else collector.finish([])
+            for target, collector in zip(self.targets, collectors, strict=True)
+        ], []
 
-    def _collector(self, stack: bool, like: Any) -> Collector:
+    def _collectors(self, stack: bool, like: Any) -> list[Collector]:
         like = self.source.first if like is None else like
-        if self.out:
-            return Given(self.given_out, self.out.entries, stack)
+        return [
+            Given(target.out, out.entries, stack) if out else self._new_results(stack, like)
+            for target, out in zip(self.targets, self.outs, strict=True)
+        ]
+
+    def _new_results(self, stack: bool, like: Any) -> Collector:
         if stack and (stream := _tensors.stream_of(like)):
             return StackedOnCuda(like, self.source.count, self.options, stream)
         if stack:
@@ -203,45 +237,49 @@ class Batch:
         return Listed(like)
 
     def _run_part(
-        self, collector: Collector, items: Any, first: int, to_come: int, reading: Reading
+        self, collectors: list[Collector], items: Any, first: int, to_come: int, reading: Reading
     ) -> list[int]:
         end = first + len(items)
         keywords = {
             **self.options,
             "values": {key: given.cut(first, end) for key, given in self.values.items()},
             "inputs": {name: given.cut(first, end) for name, given in self.inputs.items()},
-            "out": self.out.cut(first, end) if self.out else None,
         }
+        home = next((collector.home for collector in collectors if collector.home), None)
 
-        def attempt(check_all: bool) -> tuple[list[Any] | None, list[int]]:
-            room = collector.room_for(len(items))
-            part = Part(items, first, to_come, *reading, check_all, collector.home, *room)
+        def attempt(check_all: bool) -> tuple[list[list[Any] | None], list[int]]:
+            rooms = tuple(
+                Room(target.name, out and out.cut(first, end), *collector.room_for(len(items)))
+                for target, out, collector in zip(self.targets, self.outs, collectors, strict=True)
+            )
+            part = Part(items, first, to_come, *reading, check_all, home, rooms)
             return _core.run_part(self.chain, part, **keywords)
 
-        try:
-            outcome = attempt(check_all=False)
-        except ArgumentError:
-            if not isinstance(collector, Stacked):
-                raise
-            outcome = None
-        # The first result did not tell the shape of all: find one that does, or say why not.
+        outcome = None
+        # A try that fails must leave no trace, in the chain's memory or in an `out`.
+        if len(collectors) == 1 and isinstance(collectors[0], Stacked) and not self.remembers:
+            with contextlib.suppress(ArgumentError):
+                outcome = attempt(check_all=False)
+        # The first result may not tell the shape of all: find one that does, or say why not.
         results, left_out = outcome or attempt(check_all=True)
-        collector.add(results, left_out)
+        for collector, made in zip(collectors, results, strict=True):
+            collector.add(made, left_out)
         return left_out
 
-    def _empty_stack(self, shape: tuple[int, ...], dtype: Any, like: Any) -> Any:
+    def _empty_stack(self, name: Name, shape: tuple[int, ...], dtype: Any, like: Any) -> Any:
         """An empty stack has the shape of an item all the same, so its result's can be found."""
         inputs = {
-            name: np.zeros((1, *given.entries.shape[1:]), given.entries.dtype)
+            key: np.zeros((1, *given.entries.shape[1:]), given.entries.dtype)
             if isinstance(given.entries, np.ndarray | CudaArray)
             else given.entries
-            for name, given in self.inputs.items()
+            for key, given in self.inputs.items()
         }
         values = {key: given for key, given in self.values.items() if not given.each}
         black = Source(np.zeros((1, *shape), dtype), None)
         like = self.source.first if like is None else like
-        batch = Batch(self.chain, black, values, inputs, None, self.options)
-        one = batch.run(stack=True, like=like, reading=Reading())[0]
+        chain = self.chain._twin(None) if self.remembers else self.chain
+        batch = Batch(chain, black, values, inputs, (Target(name, None),), self.options)
+        [one], _ = batch.run(stack=True, like=like, reading=Reading())
         if stream := _tensors.stream_of(one):
             made = stream.view(one)
             return stream.deliver(stream.new((0, *made.shape[1:]), _tensors.type_of(made.dtype)))

@@ -2,6 +2,7 @@
 
 import enum
 import os
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -55,6 +56,20 @@ def as_text(value: object) -> str:
     if isinstance(value, str | os.PathLike):
         return '"' + os.fspath(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
     raise ArgumentError(f"a value must be a number, a string or a list, not {value!r}")
+
+
+def number_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def is_expression(parameter: Parameter, text: str) -> bool:
+    """Whether a string is arithmetic or `previous(...)`, which quotes would turn into a name."""
+    if parameter.kind == Kind.IMAGE:
+        return re.match(r"previous\s*\(\s*\$", text) is not None
+    return parameter.kind in (Kind.NUMBER, Kind.INTEGER) and bool(text.strip())
 
 
 def _as_array(value: Any) -> Array | None:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, NamedTuple, SupportsIndex
+from typing import Any, Literal, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
-from . import _batch, _core, _devices, _tensors, _travel, _values, resident
+from . import _batch, _core, _devices, _pictures, _tensors, _travel, _values, resident
+from ._pictures import Outputs, Target
 from ._tensors import Native, Order
 from ._values import Column, Kind, Parameter
 from .errors import ArgumentError, ChainError, DeviceError
@@ -41,18 +42,23 @@ class Chain(_core.Caller):
     else "auto". File names in `text` start from `directory`, by default the current folder.
 
         chain(image, *, out, dtype, order, input_order, layout, out_layout,
-              values, inputs, time, frame, wait)
+              values, inputs, outputs, seed, index, time, frame, wait)
 
     filters an image, (H, W) or (H, W, C), or a stack, (N, H, W, C). The result is of the image's
     kind, and has its sample type unless `dtype` or `out` says otherwise; `out` may be the image.
     `order` and `input_order` are "hwc" or "chw". `layout` is "rgb", "bgr", "rgbx", "bgrx", "bands",
-    "nv12" or "i420". `values`, such as {"gamma.value": 2}, hold for this call alone, and `inputs`
-    binds each `$name`. A call on CUDA tensors runs in their framework's current stream, and does
-    not wait.
+    "nv12" or "i420". `values`, such as {"gamma.value": 2} or a variable's {"amount": 1.2}, hold for
+    this call alone, and `inputs` binds each `$name`. With `outputs`, a list of pictures' names in
+    which None is the chain's own result, it gives a dict. `random` and `chance` draw by `seed` and
+    the image's `index`, and with no seed afresh. A call on CUDA tensors runs in their framework's
+    current stream, and does not wait.
+
+    If the chain has `previous`, each image that it filters is the next frame, until `reset`.
     """
 
     _refused: dict[str, Any] | None = None
     """What was unpickled, if its GPU cannot be used in this process. Using the chain says why."""
+    _resets = 0
 
     def __init__(
         self,
@@ -117,6 +123,33 @@ class Chain(_core.Caller):
         """The kernels, includes, tables and images that the chain has read."""
         return self._current_pool().files()
 
+    @property
+    def variables(self) -> dict[str, float | str]:
+        """Each with its current number, or its text if that is arithmetic."""
+        return {name: _values.number_or_text(text) for name, text in self._pool.variables()}
+
+    @property
+    def pictures(self) -> list[str]:
+        """The names, without their "$", of the pictures that the chain defines."""
+        return self._pool.pictures()
+
+    def reset(self) -> None:
+        """Forgets the last frame, so that to `previous` the next is the first."""
+        self._resets += 1
+        self._current_pool().reset()
+
+    def _twin(self, earlier: Self | None) -> Self:
+        """The chain as it is now, with a memory of its own. That goes on from an earlier twin's."""
+        pool = self._current_pool()
+        if earlier is not None and earlier._resets != self._resets:
+            earlier = None
+        if earlier is not None and earlier._pool.edits == pool.edits:
+            return earlier
+        twin = super().__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._pool = pool.clone(None if earlier is None else earlier._current_pool())
+        return twin
+
     # --- What the extension calls ---
 
     def _reopen(self) -> None:
@@ -159,6 +192,8 @@ class Chain(_core.Caller):
         return known[key]
 
     def _text_for(self, parameter: Parameter, value: object) -> bytes:
+        if isinstance(value, str) and _values.is_expression(parameter, value):
+            return os.fsencode(value)
         takes_file = parameter.kind in (Kind.FILE, Kind.IMAGE)
         return os.fsencode(_values.as_text(self._locate(value) if takes_file else value))
 
@@ -180,6 +215,13 @@ class Chain(_core.Caller):
             raise ArgumentError(f"values[{key!r}]: {error}") from None
         return _batch.PerItem("values", key, column, each)
 
+    def _columns(
+        self, values: Mapping[str, Any] | None, count: int | None
+    ) -> dict[str, _batch.PerItem]:
+        if values is not None and not isinstance(values, Mapping):
+            raise ArgumentError(f"values must be a dict, not {type(values).__name__}")
+        return {key: self._per_item(key, value, count) for key, value in (values or {}).items()}
+
     # --- Running ---
 
     def batch(
@@ -194,6 +236,9 @@ class Chain(_core.Caller):
         out_layout: str | None = None,
         values: Mapping[str, Any] | None = None,
         inputs: Mapping[str, Any] | None = None,
+        outputs: Outputs | None = None,
+        seed: SupportsIndex | None = None,
+        index: SupportsIndex = 0,
         time: float = 0.0,
         frame: int = 0,
         wait: bool = True,
@@ -210,7 +255,9 @@ class Chain(_core.Caller):
         one for all items, or has one for each. The results are stacked, or with `stack=False` a
         list, and of the kind of `like`, by default the first item. With `errors="skip"` files that
         cannot be read are logged and left out, and their indices are appended to `skipped`. On
-        a CUDA device nvJPEG decodes baseline JPEG files, unless `decode` is "cpu".
+        a CUDA device nvJPEG decodes baseline JPEG files, unless `decode` is "cpu". With `outputs`
+        it gives a dict of stacks or lists. The items' indices, by which they draw, count from
+        `index`.
         """
         options = {
             "dtype": dtype,
@@ -218,18 +265,21 @@ class Chain(_core.Caller):
             "input_order": input_order,
             "layout": layout,
             "out_layout": out_layout,
+            "seed": seed,
+            "index": index,
             "time": time,
             "frame": frame,
             "wait": wait,
         }
         collecting = (stack, errors, like, max_pixels, decode)
         return _core.call_shielded(
-            self._run_batch, items, out, values, inputs, options, collecting, skipped
+            self._run_batch, items, outputs, out, values, inputs, options, collecting, skipped
         )
 
     def _run_batch(
         self,
         items: Any,
+        outputs: Outputs | None,
         out: Any,
         values: Mapping[str, Any] | None,
         inputs: Mapping[str, Any] | None,
@@ -242,20 +292,22 @@ class Chain(_core.Caller):
             raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
         if decode not in _batch.DECODERS:
             raise ArgumentError(f"decode must be 'auto' or 'cpu', not {decode!r}")
-        for name, given in (("values", values), ("inputs", inputs)):
-            if given is not None and not isinstance(given, Mapping):
-                raise ArgumentError(f"{name} must be a dict, not {type(given).__name__}")
+        if inputs is not None and not isinstance(inputs, Mapping):
+            raise ArgumentError(f"inputs must be a dict, not {type(inputs).__name__}")
         source = _batch.Source(items, options["input_order"])
-        columns = {
-            key: self._per_item(key, value, source.count)
-            for key, value in (values or _NOTHING).items()
-        }
-        batch = _batch.Batch(self, source, columns, inputs or _NOTHING, out, options)
+        several = outputs is not None or isinstance(out, dict)
+        targets, named = (
+            _pictures.choose(outputs, out, items) if several else ((Target(None, out),), None)
+        )
+        columns = self._columns(values, source.count)
+        batch = _batch.Batch(self, source, columns, inputs or _NOTHING, targets, options)
         reading = _batch.Reading(max_pixels, errors == "skip", _batch.DECODERS.index(decode))
         results, left_out = batch.run(stack=stack, like=like, reading=reading)
         if skipped is not None:
             skipped.extend(left_out)
-        return results
+        if named is None:
+            return results[0]
+        return named | {target.name: made for target, made in zip(targets, results, strict=True)}
 
     def upload(self, images: Any, *, layout: str | None = None, order: Order = "hwc") -> Any:
         """As `pixfuse.upload`, to this chain's device with its `threads` and `max_memory`."""
@@ -267,11 +319,27 @@ class Chain(_core.Caller):
         dtype: Any = np.uint8,
         *,
         inputs: Mapping[str, Any] = _NOTHING,
+        values: Mapping[str, Any] = _NOTHING,
+        seed: SupportsIndex | None = None,
+        index: SupportsIndex = 0,
+        time: float = 0.0,
+        frame: int = 0,
     ) -> list[Pass]:
-        """The passes that an image of this shape would take."""
-        return [
-            Pass(*fields) for fields in _core.plan(self, _tensors.outline(shape, dtype), inputs)
-        ]
+        """The passes that an image of this shape would take, as a first frame."""
+        columns = {key: self._value_column(key, value) for key, value in values.items()}
+        passes = _core.plan(
+            self,
+            _tensors.outline(shape, dtype),
+            None,
+            (),
+            inputs=inputs,
+            values=columns,
+            seed=seed,
+            index=index,
+            time=time,
+            frame=frame,
+        )
+        return [Pass(*fields) for fields in passes]
 
     def run_file(
         self,

@@ -4,11 +4,12 @@ import math
 import os
 import threading
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
-from . import _core
+from . import _core, _pictures
+from ._pictures import Name, Outputs
 from ._tensors import Array, Order
 from .chain import Chain
 from .errors import ArgumentError
@@ -23,6 +24,13 @@ def _seconds(name: str, value: float | str) -> float:
     if not 1 <= len(parts) <= 3 or not all(0 <= part < math.inf for part in parts):
         raise ArgumentError(f"{name} must be seconds from 0 up, or 'mm:ss.s', not {value!r}")
     return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+
+
+Pictures = dict[Name, Array]
+
+
+def _form(pictures: Pictures) -> list[object]:
+    return [(array.shape, array.dtype) for array in pictures.values()]
 
 
 class Frames:
@@ -45,7 +53,8 @@ class Frames:
         self._upright = Chain(" | ".join(turns), device="cpu") if turns else None
         # A frame's pixels last only until the next read.
         self._lock = threading.RLock()
-        self._waiting: tuple[Array, float] | None = None
+        self._waiting: tuple[Pictures, float] | None = None
+        self._twin: Chain | None = None
 
     def __iter__(self) -> Self:
         return self
@@ -59,10 +68,11 @@ class Frames:
     def close(self) -> None:
         with self._lock:
             video, self._video, self._waiting = self._video, None, None
+            self._twin = None
             if video:
                 video.close()
 
-    def _filter_next(self) -> tuple[Array, float] | None:
+    def _filter_next(self) -> tuple[Pictures, float] | None:
         if self._waiting:
             waiting, self._waiting = self._waiting, None
             return waiting
@@ -73,29 +83,39 @@ class Frames:
         image: Any = frame[0]
         if self._upright:
             image = self._upright(image, out_layout="rgb")
-        return self._chain(image, time=frame[1], frame=frame[2], **self._options), frame[1]
+        chain = self._chain
+        if chain._pool.remembers:
+            chain = self._twin = chain._twin(self._twin)
+        made = chain(image, time=frame[1], frame=frame[2], index=frame[2], **self._options)
+        return made if self._options["outputs"] else {None: made}, frame[1]
 
-    def _fill(self, first: Array, size: int) -> Array:
+    def _fill(self, first: Pictures, size: int) -> Pictures:
         """A batch ends early with the video, or where the frames' shape changes."""
-        stack = np.empty((size, *first.shape, *[1] * (first.ndim == 2)), first.dtype)
-        rows = stack.reshape(size, *first.shape)
-        rows[0] = first
-        while len(self.times) < size and (following := self._filter_next()):
-            if (following[0].shape, following[0].dtype) != (first.shape, first.dtype):
-                self._waiting = following
+        stacks = {name: np.empty((size, *one.shape), one.dtype) for name, one in first.items()}
+        pictures = first
+        while True:
+            for name, one in pictures.items():
+                stacks[name][len(self.times) - 1] = one
+            following = self._filter_next() if len(self.times) < size else None
+            if following is None or _form(following[0]) != _form(first):
                 break
-            rows[len(self.times)] = following[0]
+            pictures = following[0]
             self.times.append(following[1])
-        return stack[: len(self.times)]
+        self._waiting, count = following, len(self.times)
+        return {
+            name: stack[:count, ..., None] if stack.ndim == 3 else stack[:count]
+            for name, stack in stacks.items()
+        }
 
-    def __next__(self) -> Array:
+    def __next__(self) -> Any:
         with self._lock:
             try:
                 first = self._filter_next()
                 if first is None:
                     raise StopIteration
                 self.times = [first[1]]
-                return self._fill(first[0], self._batch) if self._batch else first[0]
+                pictures = self._fill(first[0], self._batch) if self._batch else first[0]
+                return pictures if self._options["outputs"] else pictures[None]
             except BaseException:
                 self.close()
                 raise
@@ -113,15 +133,20 @@ def frames(
     dtype: Any = None,
     values: Mapping[str, Any] | None = None,
     inputs: Mapping[str, Any] | None = None,
+    outputs: Outputs | None = None,
+    seed: SupportsIndex | None = None,
 ) -> Frames:
     """Iterates over a video, animation, numbered sequence or camera, upright and through `chain`.
 
     It gives the frames whose times are from `start` up to `start + duration`, each in a new array.
-    With `batch`, so many at a time are stacked, and the last stack may be shorter.
+    With `batch`, so many at a time are stacked, and the last stack may be shorter. With `outputs`
+    each result is a dict. The iterator has its own memory for `previous`, which starts afresh. A
+    frame draws by `seed` and its number in the video.
     """
     if batch is not None and batch < 1:
         raise ArgumentError(f"batch must be at least 1, not {batch}")
     length = None if duration is None else _seconds("duration", duration)
+    names = None if outputs is None else _pictures.check_names(outputs)
     # To the library a duration of 0 means all.
     video = _core.Video(os.fsencode(path), _seconds("start", start), length or 0)
     chain = chain if isinstance(chain, Chain) else Chain(chain or "")
@@ -131,6 +156,8 @@ def frames(
         "dtype": dtype,
         "values": values,
         "inputs": inputs,
+        "outputs": names,
+        "seed": _core.draws(seed=seed)[0],
     }
     result = Frames(video, chain, batch, options)
     if length == 0:

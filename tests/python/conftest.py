@@ -15,6 +15,15 @@ def ragged():
     return [random.integers(0, 256, (*size, 3), np.uint8) for size in sizes]
 
 
+@pytest.fixture(scope="session")
+def torch():
+    """PyTorch, if it has a CUDA device."""
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("PyTorch has no CUDA device")
+    return torch
+
+
 @pytest.fixture
 def cube(tmp_path):
     """A table that inverts."""

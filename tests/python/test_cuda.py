@@ -16,14 +16,6 @@ BUSY_CYCLES = 200_000_000
 
 
 @pytest.fixture(scope="module")
-def torch():
-    torch = pytest.importorskip("torch")
-    if not torch.cuda.is_available():
-        pytest.skip("PyTorch has no CUDA device")
-    return torch
-
-
-@pytest.fixture(scope="module")
 def cupy(torch):
     return pytest.importorskip("cupy")
 

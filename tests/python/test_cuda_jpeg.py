@@ -15,10 +15,7 @@ MOST_CODES = 5
 
 
 @pytest.fixture(scope="module")
-def like():
-    torch = pytest.importorskip("torch")
-    if not torch.cuda.is_available():
-        pytest.skip("PyTorch has no CUDA device")
+def like(torch):
     return torch.zeros(1, device="cuda")
 
 

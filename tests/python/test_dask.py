@@ -49,6 +49,43 @@ def test_chunks_give_the_pixels_of_one_piece(client, image, text):
     assert np.array_equal(result.compute(), chain(image))
 
 
+GRAPH = """k = 0.5; $wide = blur(random(2, 6)); $dark = $other | exposure(-1) | blur3;
+    blend($wide, difference, opacity=k) | blend($dark, add) | flip(chance=0.5)"""
+
+
+def test_graphs_with_values_seeds_and_inputs(client, image):
+    chain, stack = Chain(GRAPH, device="cpu"), np.stack([image, ~image, image, image])
+    options = {"values": {"k": [0.1, 1, 0.5, 0.5]}, "inputs": {"other": image[::-1]}, "seed": 4}
+    names = ["wide", None]
+    chunked = da.from_array(stack.reshape(2, 2, *image.shape), chunks=(1, 2, 40, 50, 3))
+    [made] = dask.compute(filter_array(chain, chunked, outputs=names, index=7, **options))
+    for name in names:
+        wanted = chain(stack, outputs=[name], index=7, **options)[name]
+        assert np.array_equal(made[name].reshape(stack.shape), wanted)
+
+
+def test_all_tiles_draw_alike_without_a_seed(client):
+    chain = Chain("exposure(random(-1, 1)) | crop(0, 0, random(30, 60), 50)", device="cpu")
+    flat = da.ones((60, 60), dtype="f4", chunks=20)
+    first, second = (filter_array(chain, flat) for _ in range(2))
+    assert len(np.unique(first.compute())) == 1 and first.compute().shape == first.shape
+    assert first[0, 0].compute() != second[0, 0].compute()
+
+
+def test_graphs_that_cannot_be_tiled(client, image):
+    chain, stack = Chain("blend(previous($input, start=white), difference)"), np.stack([image] * 4)
+    chain(image)
+    assert np.array_equal(filter_array(chain, da.from_array(image, 40)).compute(), ~image)
+    with pytest.raises(pixfuse.ChainError, match="previous"):
+        filter_array(chain, stack)
+    with pytest.raises(pixfuse.ChainError, match="equalize"):
+        filter_array(Chain("$flat = equalize; blend($flat, darken)"), image)
+    with pytest.raises(pixfuse.ArgumentError, match="one size"):
+        filter_array(Chain("crop(width=random(5, 90))"), stack, seed=1)
+    with pytest.raises(pixfuse.ArgumentError, match=r"chain\.set"):
+        filter_array(Chain("blend($input)"), image, values={"blend.file": "top.png"})
+
+
 def test_zarr_and_tiff_mosaics(client, image, tmp_path):
     chain = Chain("sharpen", device="cpu")
     tifffile.imwrite(tmp_path / "mosaic.tif", image, tile=(32, 48))

@@ -47,6 +47,37 @@ def test_a_chain_gets_the_clock(video):
     assert next(pixfuse.frames(video, "gray")).shape == (6, 8)
 
 
+def test_each_iterator_has_its_own_memory(video):
+    chain = Chain("$sum = blend(previous($sum, start=black), add)")
+    chain(np.full((6, 8, 3), 7, np.uint8))
+    pairs = zip(pixfuse.frames(video, chain), pixfuse.frames(video, chain, start=0.2), strict=False)
+    assert [levels(pair) for pair in pairs][:3] == [[0, 40], [20, 100], [60, 180]]
+    assert levels(next(pixfuse.frames(video, chain, start=0.1, batch=3))) == [20, 60, 120]
+    assert levels([chain(np.zeros((6, 8, 3), np.uint8))]) == [7]
+
+
+def test_an_iterator_follows_set_and_reset(video):
+    chain = Chain("k = 1; $sum = blend(previous($sum, start=black), add, opacity=k)")
+    frames = pixfuse.frames(video, chain, start=0.1)
+    assert levels([next(frames), next(frames)]) == [20, 60]
+    chain.set(k=0.5)
+    assert levels([next(frames)]) == [90]
+    chain.reset()
+    assert levels([next(frames), next(frames)]) == [80, 140]
+
+
+def test_arithmetic_draws_and_outputs_for_each_frame(video):
+    widths = [one.shape[1] for one in pixfuse.frames(video, "crop(width=1 + frame)", duration=0.3)]
+    assert widths == [1, 2, 3]
+    chain = Chain("$half = resize(4, 3); exposure(random(-1, 0) - time)")
+    plain = list(pixfuse.frames(video, dtype="f4"))
+    wanted = [chain(one, seed=3, index=k, time=k / 10) for k, one in enumerate(plain)]
+    made = next(
+        pixfuse.frames(video, chain, start=0.4, batch=9, seed=3, dtype="f4", outputs=["half", None])
+    )
+    assert made["half"].shape == (6, 3, 4, 3) and np.allclose(made[None], wanted[4:], atol=1e-6)
+
+
 def test_batches(video):
     frames = pixfuse.frames(video, "invert", batch=4, order="chw")
     first = next(frames)
