@@ -10,8 +10,8 @@ enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
 
 /* Each is taken as a file name, whose bytes GLib leaves as they are in any locale. */
 typedef struct arguments {
-    GStrv inputs, chains, bindings;
-    char *device, *size;
+    GStrv inputs, chains, bindings, settings;
+    char *device, *size, *seed;
 } arguments;
 
 static G_GNUC_PRINTF(2, 3) int fail(int status, const char *format, ...)
@@ -25,6 +25,16 @@ static G_GNUC_PRINTF(2, 3) int fail(int status, const char *format, ...)
     return status;
 }
 
+static int check_pairs(GStrv pairs, const char *rule)
+{
+    for (char **pair = pairs; pair && *pair; pair++) {
+        const char *sign = strchr(*pair, '=');
+        if (!sign || sign == *pair || !sign[1])
+            return fail(USAGE, "%s, not '%s'", rule, *pair);
+    }
+    return DONE;
+}
+
 static int parse(char **argv, arguments *given)
 {
     const GOptionEntry entries[] = {
@@ -35,7 +45,10 @@ static int parse(char **argv, arguments *given)
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &given->size,
          "the size to start from with no input; a camera's mode", "WxH"},
         {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->bindings,
-         "bind the image that the chain calls $NAME", "NAME=FILE"},
+         "bind the image or video that the chain calls $NAME", "NAME=FILE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->settings,
+         "start with this value of a variable", "NAME=VALUE"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given->seed, "what random and chance draw by", "N"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->inputs, NULL, "[INPUT]"},
         {0},
     };
@@ -48,12 +61,8 @@ static int parse(char **argv, arguments *given)
         return fail(USAGE, "%s; see 'pixfuse view --help'", error->message);
     if (given->inputs && given->inputs[1])
         return fail(USAGE, "view takes one input, and '%s' is a second", given->inputs[1]);
-    for (char **binding = given->bindings; binding && *binding; binding++) {
-        const char *sign = strchr(*binding, '=');
-        if (!sign || sign == *binding || !sign[1])
-            return fail(USAGE, "--input takes NAME=FILE, not '%s'", *binding);
-    }
-    return DONE;
+    const int status = check_pairs(given->bindings, "--input takes NAME=FILE");
+    return status == DONE ? check_pairs(given->settings, "--set takes NAME=VALUE") : status;
 }
 
 static bool parse_size(const char *text, view_subject *subject)
@@ -77,7 +86,11 @@ static int find_subject(const arguments *given, view_subject *subject)
                               .width = input ? 0 : DEFAULT_WIDTH,
                               .height = input ? 0 : DEFAULT_HEIGHT,
                               .device = given->device,
-                              .bindings = (const char *const *)given->bindings};
+                              .bindings = (const char *const *)given->bindings,
+                              .seed = g_random_int()};
+    if (given->seed &&
+        !g_ascii_string_to_unsigned(given->seed, 10, 0, G_MAXUINT64, &subject->seed, NULL))
+        return fail(USAGE, "--seed takes a whole number from 0 up, not '%s'", given->seed);
     if (given->size && !parse_size(given->size, subject))
         return fail(USAGE, "--size takes WxH, such as 1920x1080, not '%s'", given->size);
     if (given->size && input && video != PXF_VIDEO_CAMERA)
@@ -98,6 +111,11 @@ static int run_session(view_session *session, const arguments *given)
             return fail(FAILED, "%s", session->notice);
     if (!given->chains && !given->inputs)
         view_session_append(session, "gamma(2.2)");
+    for (char **setting = given->settings; setting && *setting; setting++) {
+        g_auto(GStrv) sides = g_strsplit(*setting, "=", 2);
+        if (!view_session_set_variable(session, g_strstrip(sides[0]), sides[1]))
+            return fail(USAGE, "--set: the chain has no variable '%s'", sides[0]);
+    }
     view_session_add_stand_in(session);
     if (!gtk_init_check())
         return fail(FAILED, "cannot open a display: the viewer needs X11 or Wayland (check DISPLAY "
@@ -137,6 +155,8 @@ int main(int argc, char **argv)
     g_strfreev(given.chains);
     g_strfreev(given.bindings);
     g_free(given.device);
+    g_strfreev(given.settings);
     g_free(given.size);
+    g_free(given.seed);
     return status;
 }

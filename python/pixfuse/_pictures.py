@@ -46,7 +46,7 @@ def choose(
     """
     if out is not None and not isinstance(out, dict):
         raise ArgumentError("with outputs, out must be a dict from their names to arrays")
-    results = dict.fromkeys(check_names(out if outputs is None else outputs))
+    results = dict.fromkeys(check_names(list(out or ()) if outputs is None else outputs))
     for name in out or ():
         if name not in results:
             raise ArgumentError(f"out has {name!r}, which is not among outputs, {list(results)}")

@@ -1,5 +1,7 @@
 #include "sessions.h"
 
+#include "model/export.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -26,15 +28,19 @@ static void count_pictures(G_GNUC_UNUSED void *user, view_news news)
     pictures_made += (news & VIEW_NEWS_PICTURE) != 0;
 }
 
-void open_session(const char *input, const char *device, const char *chain)
+void open_subject(const view_subject *subject, const char *chain)
 {
     close_session(NULL);
-    view_subject subject = {input, input ? 0 : 16, input ? 0 : 8, device, NULL};
-    test_require(view_session_init(&session, test_beside_program("pixfuse-view"), &subject));
+    test_require(view_session_init(&session, test_beside_program("pixfuse-view"), subject));
     session.tell = count_pictures;
     session.timeout = PATIENCE_SECONDS;
     test_require(view_session_append(&session, chain));
     AWAIT(!session.blank || view_session_problem(&session));
+}
+
+void open_session(const char *input, const char *device, const char *chain)
+{
+    open_subject(&(view_subject){input, input ? 0 : 16, input ? 0 : 8, device, NULL, 7}, chain);
 }
 
 void take_turn(int64_t since, const char *awaited)
@@ -58,6 +64,25 @@ uint32_t shown_colour(void)
                                             : (uint32_t)pixel[0] << 16 | pixel[1] << 8 | pixel[2];
 }
 
+void assert_file_is_the_picture(const char *path)
+{
+    pxf_image saved, shown = view_picture_image(&session.after);
+    assert_ok(pxf_image_read(path, NULL, &saved, NULL, &test_error));
+    assert_same_pixels(&saved, &shown, path);
+    pxf_image_destroy(&saved);
+}
+
+void assert_command_gives_the_picture(void)
+{
+    g_autofree char *command = view_export_command(&session);
+    g_autofree char *output = view_export_name(&session);
+    const char *folder = test_temp_folder();
+    assert_true(g_utf8_validate(command, -1, NULL));
+    assert_exits(test_shell("pixfuse() { \"$PIXFUSE\" \"$@\"; }; cd '%s' && %s", folder, command),
+                 0);
+    assert_file_is_the_picture(test_format("%s/%s", folder, output));
+}
+
 bool problem_has(const char *words)
 {
     const char *problem = view_session_problem(&session);
@@ -66,7 +91,7 @@ bool problem_has(const char *words)
 
 const char *chain_text(void)
 {
-    g_autofree char *text = view_steps_text(&session.steps, " | ");
+    g_autofree char *text = view_steps_text(&session.steps);
     return test_format("%s", text);
 }
 

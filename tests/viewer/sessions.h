@@ -15,6 +15,7 @@ int close_session(void **state);
 
 /* Returns once the first picture has come or failed. With no input it starts from 16x8. */
 void open_session(const char *input, const char *device, const char *chain);
+void open_subject(const view_subject *subject, const char *chain);
 
 /* Runs the main loop until the condition holds. */
 #define AWAIT(condition)                                                                           \
@@ -27,6 +28,11 @@ void settle(void);
 
 /* The first pixel of the 8-bit result, as 0xRRGGBB. */
 uint32_t shown_colour(void);
+void assert_file_is_the_picture(const char *path);
+
+/* Runs the copied command in another folder. */
+void assert_command_gives_the_picture(void);
+
 bool problem_has(const char *words);
 const char *chain_text(void);
 int32_t step_id(guint index);

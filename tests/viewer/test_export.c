@@ -1,18 +1,10 @@
 /* The copied command, saving, and the viewer's own command line. */
 #include "model/export.h"
-#include "model/text.h"
 #include "sessions.h"
+#include "shared/text.h"
 
 #include <fcntl.h>
 #include <stdio.h>
-
-static void assert_file_is_the_picture(const char *path)
-{
-    pxf_image saved, shown = view_picture_image(&session.after);
-    assert_ok(pxf_image_read(path, NULL, &saved, NULL, &test_error));
-    assert_same_pixels(&saved, &shown, path);
-    pxf_image_destroy(&saved);
-}
 
 static void make_card(const char *path)
 {
@@ -26,7 +18,7 @@ static void the_command_gives_the_same_pixels_for_any_name(G_GNUC_UNUSED void **
         "it's \"a\" $HOME `id` !x.png", "-o.png",       "a|b,(c)=\\.png",   "{name} %04d 50%.png",
         "two\nlines\t\x1b.png",         "$mask *?.png", "caf\xe9 日本.png", "@look"};
     for (size_t i = 0; i < TEST_COUNT(names); i++) {
-        const char *name = test_format("./%s", names[i]), *folder = test_temp_folder();
+        const char *name = test_format("./%s", names[i]);
         make_card(name);
         g_autofree char *quoted = view_text_quote(name);
         open_session(name, "cpu",
@@ -36,12 +28,7 @@ static void the_command_gives_the_same_pixels_for_any_name(G_GNUC_UNUSED void **
         settle();
         if (view_session_problem(&session))
             test_fail("%s", view_session_problem(&session));
-        g_autofree char *command = view_export_command(&session);
-        g_autofree char *output = view_export_name(&session);
-        assert_true(g_utf8_validate(command, -1, NULL));
-        assert_exits(
-            test_shell("pixfuse() { \"$PIXFUSE\" \"$@\"; }; cd '%s' && %s", folder, command), 0);
-        assert_file_is_the_picture(test_format("%s/%s", folder, output));
+        assert_command_gives_the_picture();
     }
 }
 

@@ -1,7 +1,7 @@
 /* Editing the chain, by its controls and by its text. */
-#include "model/text.h"
 #include "model/values.h"
 #include "sessions.h"
+#include "shared/text.h"
 
 #define GRAY "fill([0.25, 0.25, 0.25])"
 
@@ -14,7 +14,8 @@ static const view_param *param_of(guint step, const char *name)
 
 static void bars_in_strings_and_comments_do_not_cut(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(GArray) pieces = view_text_split("expr('r = g || b') // a | b\n | lut(\"\\\"|\") |");
+    g_autoptr(GArray) pieces =
+        view_script_split("expr('r = g || b') // a | b\n | lut(\"\\\"|\") |");
     assert_int_equal(pieces->len, 2);
     assert_string_equal(g_array_index(pieces, view_piece, 0).text, "expr('r = g || b')");
     assert_string_equal(g_array_index(pieces, view_piece, 1).text, "lut(\"\\\"|\")");

@@ -97,6 +97,25 @@ static void gamma_is_typed_and_dragged_and_the_text_follows(void **state)
     quit_viewer();
 }
 
+static void a_graph_has_sliders_and_keeps_its_arithmetic(void **state)
+{
+    (void)state;
+    test_need_program("xclip");
+    make_image("fill(\"#404040\")", "in.png");
+    open_viewer("in.png --set k=0.5 --seed 12 -f 'k = 0; $a = exposure(min(0, random(1, 2))); "
+                "blend($a, add, opacity=k)'");
+    AWAIT(shown_gray() == 0x60);
+    enter("alt+1", "1");
+    AWAIT(shown_gray() == 0x80);
+    enter("alt+2", "min(-k, random(1, 2))");
+    AWAIT(shown_gray() == 0x60);
+    AWAIT(copies("Escape ctrl+c", "-f 'k = 1; $a = exposure(min(-k, random(1, 2))); "
+                                  "blend($a, add, opacity=k)' --seed 12 "));
+    enter("ctrl+l", "$a = exposure(1); $b = invert; $a");
+    AWAIT(shown_gray() == 0x80);
+    quit_viewer();
+}
+
 static void steps_are_added_switched_and_compared(void **state)
 {
     (void)state;
@@ -258,6 +277,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(it_opens_on_the_test_card),
         DESKTOP_TEST(gamma_is_typed_and_dragged_and_the_text_follows),
+        DESKTOP_TEST(a_graph_has_sliders_and_keeps_its_arithmetic),
         DESKTOP_TEST(steps_are_added_switched_and_compared),
         DESKTOP_TEST(the_keyboard_enters_a_step_that_typing_removes),
         DESKTOP_TEST(a_reload_removes_a_menu_that_is_open),

@@ -1,6 +1,6 @@
 /* A session's dealings with its worker: requests, answers, and the watchdog. */
 #include "model/session.h"
-#include "model/text.h"
+#include "shared/text.h"
 
 #include <string.h>
 
@@ -145,6 +145,7 @@ static void hear_outline(view_session *session, view_wire *wire)
     if (wire->failed || outline.chain_serial != session->chain_serial)
         return;
     view_steps_hear(&session->steps, &outline, wire);
+    session->uses = outline.uses;
     view_session_watch(session, &outline);
     set_problem(&session->chain_problem, outline.problem);
     if (outline.refusal)

@@ -42,13 +42,15 @@ static void add_bindings(GStrvBuilder *words, const char *const *binding, const 
 static GStrv run_words(const view_session *session, const char *program, const char *output)
 {
     const view_subject *subject = &session->subject;
-    g_autofree char *chain = view_steps_text(&session->steps, " | ");
+    g_autofree char *chain = view_steps_text(&session->steps);
+    g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, subject->seed);
     g_autofree char *size = g_strdup_printf("%dx%d", subject->width, subject->height);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, program, "run", subject->input, NULL);
     add_option(words, "--size", subject->width ? size : NULL);
     add_option(words, "-f", chain);
     add_bindings(words, subject->bindings, chain);
+    add_option(words, "--seed", session->uses & PXF_USES_DRAWS ? seed : NULL);
     add_option(words, "--device", subject->device);
     add_option(words, "-o", output);
     return g_strv_builder_end(words);

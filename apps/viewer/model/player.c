@@ -1,4 +1,5 @@
-/* A session's clock. Frames that the chain is too slow for are passed over. */
+/* A session's clock. Frames that the chain is too slow for are passed over, unless it remembers
+ * the last one. */
 #include "model/session.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ bool view_session_has_time(const view_session *session)
     for (guint i = 0; i < session->steps.list->len; i++)
         if (!view_steps_at(&session->steps, i)->off && uses_time(view_steps_at(&session->steps, i)))
             return true;
-    return session->result.moment.motion != VIEW_STILL;
+    return session->result.moment.motion != VIEW_STILL || session->uses & PXF_USES_CLOCK;
 }
 
 void view_session_play(view_session *session, bool on)
@@ -84,6 +85,8 @@ static gboolean on_due(void *data)
     player->time = MAX(clock_time(player), next);
     if (player->time > next + LONGEST_SKIP)
         set_clock(player, next + LONGEST_SKIP);
+    if (session->uses & PXF_USES_PREVIOUS)
+        player->time = next;
     view_session_request(session);
     return G_SOURCE_REMOVE;
 }

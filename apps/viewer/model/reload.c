@@ -1,6 +1,6 @@
 /* Which files a session watches, and what it does when one is saved. */
 #include "model/session.h"
-#include "model/text.h"
+#include "shared/text.h"
 
 #include <string.h>
 
@@ -50,15 +50,22 @@ void view_session_file_changed(void *data, const char *path)
     view_session_rebuild(session);
 }
 
-/* The worker cannot list a file that is missing, or one that it died of. */
-static void watch_named_file(view_session *session, const view_step *step)
+static char *named_file(const view_step *step)
 {
+    if (view_is_head(view_step_kind(step)))
+        return view_text_unquote(view_script_start(&step->order.piece));
     const pxf_filter_info *filter = pxf_filter_find(step->name);
     const pxf_param_info *first = filter ? pxf_filter_param(filter, 0) : NULL;
     if (step->off || !first || (first->kind != PXF_PARAM_FILE && first->kind != PXF_PARAM_IMAGE))
-        return;
-    g_autofree char *name = view_text_first_value(step->current);
-    if (!name || !name[0])
+        return NULL;
+    return view_text_first_value(step->current);
+}
+
+/* The worker cannot list a file that is missing, or one that it died of. */
+static void watch_named_file(view_session *session, const view_step *step)
+{
+    g_autofree char *name = named_file(step);
+    if (!name || !name[0] || name[0] == '$')
         return;
     g_autofree char *path = g_canonicalize_filename(name, step->order.directory);
     view_watch_add(session->watch, path, G_MAXINT64);

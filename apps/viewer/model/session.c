@@ -1,6 +1,6 @@
 #include "model/session.h"
 
-#include "model/text.h"
+#include "shared/text.h"
 
 #include <string.h>
 
@@ -51,9 +51,12 @@ bool view_session_init(view_session *session, const char *program, const view_su
                               .tell = tell_nobody};
     if (!view_link_open(&session->link))
         return false;
-    session->subject =
-        (view_subject){resolve_input(subject->input), subject->width, subject->height,
-                       g_strdup(subject->device), resolve_bindings(subject->bindings)};
+    session->subject = (view_subject){resolve_input(subject->input),
+                                      subject->width,
+                                      subject->height,
+                                      g_strdup(subject->device),
+                                      resolve_bindings(subject->bindings),
+                                      subject->seed};
     session->chain_files = g_ptr_array_new_with_free_func(g_free);
     session->watch = view_watch_create(view_session_file_changed, session);
     view_steps_init(&session->steps);
@@ -103,25 +106,71 @@ static void rearranged(view_session *session)
     view_session_rebuild(session);
 }
 
+static bool has_head(const view_steps *steps, guint from)
+{
+    for (guint i = from; i < steps->list->len; i++)
+        if (view_is_head(view_step_kind(view_steps_at(steps, i))))
+            return true;
+    return false;
+}
+
+static bool ends_with_name(const view_steps *steps)
+{
+    for (guint i = steps->list->len; i-- > 0;)
+        if (view_is_head(view_step_kind(view_steps_at(steps, i))))
+            return view_steps_at(steps, i)->name[0];
+    return false;
+}
+
 bool view_session_append(view_session *session, const char *chain)
 {
+    view_steps *steps = &session->steps;
+    const guint end = steps->list->len;
+    const bool named = ends_with_name(steps);
     if (chain[0] == '@') {
         char *file = g_canonicalize_filename(chain + 1, NULL);
         g_ptr_array_add(session->chain_files, file);
-        return view_session_load_chain(session, file);
+        if (!view_session_load_chain(session, file))
+            return false;
+    } else {
+        view_steps_insert(steps, end, chain);
     }
-    view_steps_insert(&session->steps, session->steps.list->len, chain);
+    /* Further steps must not change a named picture, which others may read. */
+    if (named && steps->list->len > end && !has_head(steps, end))
+        view_steps_join(steps, end, VIEW_SEQUEL);
     rearranged(session);
     return true;
+}
+
+static bool starts_with_source(const view_steps *steps)
+{
+    for (guint i = 0; i < steps->list->len; i++) {
+        if (view_step_kind(view_steps_at(steps, i)) != VIEW_STEP)
+            continue;
+        const pxf_filter_info *first = pxf_filter_find(view_steps_at(steps, i)->name);
+        return first && strcmp(first->group, "source") == 0;
+    }
+    return false;
+}
+
+/* Whether a step before the first head reads `$input`, which would not be the test card. */
+static bool reads_input_early(const view_steps *steps)
+{
+    for (guint i = 0; i < steps->list->len; i++) {
+        const view_piece *piece = &view_steps_at(steps, i)->order.piece;
+        if (view_is_head(piece->kind) || view_script_reads_input(piece))
+            return !view_is_head(piece->kind);
+    }
+    return false;
 }
 
 void view_session_add_stand_in(view_session *session)
 {
     view_steps *steps = &session->steps;
-    const pxf_filter_info *first =
-        steps->list->len ? pxf_filter_find(view_steps_at(steps, 0)->name) : NULL;
-    if (session->subject.input || (first && strcmp(first->group, "source") == 0))
+    if (session->subject.input || starts_with_source(steps))
         return;
+    if (reads_input_early(steps))
+        view_steps_join(steps, 0, VIEW_FIRST_HEAD);
     view_steps_insert(steps, 0, "testcard");
     session->stand_in = steps->last_id;
     rearranged(session);
@@ -177,6 +226,18 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     session->typed = false;
     session->edited = true;
     view_session_request(session);
+}
+
+bool view_session_set_variable(view_session *session, const char *name, const char *value)
+{
+    for (guint i = 0; i < session->steps.list->len; i++) {
+        const view_step *step = view_steps_at(&session->steps, i);
+        if (view_step_kind(step) == VIEW_VARIABLE && strcmp(step->name, name) == 0) {
+            view_session_set(session, step->order.id, name, value);
+            return true;
+        }
+    }
+    return false;
 }
 
 void view_session_switch(view_session *session, int32_t id, bool on)

@@ -42,6 +42,7 @@ typedef struct view_session {
     GPtrArray *chain_files;
     int32_t stand_in; /* the id of the test card that stands in for an input, or 0 */
     bool typed;       /* the latest change to the steps was to their text */
+    uint32_t uses;    /* the chain's pxf_use bits, as last heard */
     bool comparing;
     int32_t saves; /* that are under way */
     view_player player;
@@ -83,6 +84,10 @@ void view_session_open(view_session *session, const char *path);
 
 void view_session_retype(view_session *session, const char *chain);
 void view_session_set(view_session *session, int32_t id, const char *name, const char *value);
+
+/* Sets a variable as its control would. False if the chain has none of this name. */
+bool view_session_set_variable(view_session *session, const char *name, const char *value);
+
 void view_session_switch(view_session *session, int32_t id, bool on);
 void view_session_move(view_session *session, int32_t id, int32_t by);
 void view_session_remove(view_session *session, int32_t id);

@@ -1,6 +1,6 @@
 #include "model/steps.h"
 
-#include "model/text.h"
+#include "shared/text.h"
 
 #include <string.h>
 
@@ -34,8 +34,9 @@ static void free_step(void *data)
     view_step *step = data;
     remove_edits(step);
     g_free(step->order.edits);
-    const char *texts[] = {step->order.text, step->order.directory, step->order.file,
-                           step->name,       step->current,         step->origin};
+    const char *texts[] = {step->order.piece.text, step->order.directory,
+                           step->order.file,       step->name,
+                           step->current,          step->origin};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free((char *)texts[i]);
     view_wire_release(step->sketch_owner);
@@ -91,24 +92,30 @@ void view_step_set(view_step *step, const char *name, const char *value)
 void view_step_use_file(view_step *step, const char *value)
 {
     g_autofree char *text = g_strdup_printf("%s(%s)", step->name, value);
-    view_text_set(&step->order.text, text);
+    view_text_set(&step->order.piece.text, text);
     view_text_set(&step->current, text);
 }
 
 /* --- From text --- */
 
+static void place_step(view_step *step, const view_piece *piece)
+{
+    step->order.piece.line = piece->line;
+    step->order.piece.column = piece->column;
+}
+
 static void write_step(view_steps *steps, view_step *step, const view_piece *piece,
                        const char *file)
 {
-    g_autofree char *name = view_text_name(piece->text);
+    g_autofree char *name = view_script_name(piece);
     g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
     view_text_set(&step->name, name);
     view_text_set(&step->current, piece->text);
-    view_text_set(&step->order.text, piece->text);
+    view_text_set(&step->order.piece.text, piece->text);
     view_text_set(&step->order.file, file);
     view_text_set(&step->order.directory, file ? folder : steps->directory);
-    step->order.line = piece->line;
-    step->order.column = piece->column;
+    step->order.piece.kind = piece->kind;
+    place_step(step, piece);
 }
 
 static view_step *new_step(view_steps *steps, const view_piece *piece, const char *file)
@@ -122,26 +129,42 @@ static view_step *new_step(view_steps *steps, const view_piece *piece, const cha
 
 void view_steps_insert(view_steps *steps, guint index, const char *chain)
 {
-    g_autoptr(GArray) pieces = view_text_split(chain);
+    g_autoptr(GArray) pieces = view_script_split(chain);
     for (guint i = 0; i < pieces->len; i++)
         g_ptr_array_insert(steps->list, (gint)(index + i),
                            new_step(steps, &g_array_index(pieces, view_piece, i), NULL));
 }
 
-static bool is_unchanged(const view_steps *steps, const view_step *step, const char *text,
-                         const char *file)
+void view_steps_join(view_steps *steps, guint index, view_piece_kind kind)
 {
-    if (file)
-        return g_strcmp0(step->origin, file) == 0 && strcmp(step->order.text, text) == 0;
-    g_autofree char *shown = view_text_shorten(step->current, steps->directory);
-    return !step->off && strcmp(shown, text) == 0;
+    g_ptr_array_insert(steps->list, (gint)index,
+                       new_step(steps, &(view_piece){.text = "", .kind = kind}, NULL));
 }
 
-static view_step *take_unchanged(const view_steps *steps, GPtrArray *from, const char *text,
+static bool is_of_kind(const view_step *step, const view_piece *piece)
+{
+    return MIN(view_step_kind(step), VIEW_HEAD) == MIN(piece->kind, VIEW_HEAD);
+}
+
+static bool is_unchanged(const view_steps *steps, const view_step *step, const view_piece *piece,
+                         const char *file)
+{
+    const view_piece *own = &step->order.piece;
+    if (!is_of_kind(step, piece))
+        return false;
+    if (file)
+        return g_strcmp0(step->origin, file) == 0 && strcmp(own->text, piece->text) == 0;
+    g_autofree char *shown = view_text_shorten(step->current, steps->directory);
+    /* Where the shown text has another name for `$input`, that name is now the step's own. */
+    return !step->off && strcmp(shown, piece->text) == 0 &&
+           view_script_reads_input(own) == view_script_reads_input(piece);
+}
+
+static view_step *take_unchanged(const view_steps *steps, GPtrArray *from, const view_piece *piece,
                                  const char *file)
 {
     for (guint i = 0; i < from->len; i++)
-        if (is_unchanged(steps, from->pdata[i], text, file))
+        if (is_unchanged(steps, from->pdata[i], piece, file))
             return g_ptr_array_steal_index(from, i);
     return NULL;
 }
@@ -151,10 +174,10 @@ static view_step *take_unchanged(const view_steps *steps, GPtrArray *from, const
 static view_step *take_namesake(view_steps *steps, GPtrArray *from, const view_piece *piece,
                                 const char *file)
 {
-    g_autofree char *name = view_text_name(piece->text);
+    g_autofree char *name = view_script_name(piece);
     for (guint i = 0; i < from->len; i++) {
         view_step *step = from->pdata[i];
-        if (strcmp(step->name, name) != 0)
+        if (!is_of_kind(step, piece) || strcmp(step->name, name) != 0)
             continue;
         write_step(steps, step, piece, file);
         if (!file)
@@ -178,7 +201,29 @@ static void retire(view_steps *steps, GPtrArray *old)
     g_ptr_array_set_size(steps->retired, (gint)MIN(steps->retired->len, MOST_RETIRED));
 }
 
-/* Puts the steps of `chain` in the places of those that it replaces; the others stay put. */
+/* A step for each piece of `chain`. Those that live on are taken out of `old`. */
+static GPtrArray *renew(view_steps *steps, GPtrArray *old, const char *chain, const char *file)
+{
+    g_autoptr(GArray) pieces = view_script_split(chain);
+    GPtrArray *renewed = g_ptr_array_new();
+    for (guint i = 0; i < pieces->len; i++) {
+        const view_piece *piece = &g_array_index(pieces, view_piece, i);
+        view_step *step = take_unchanged(steps, old, piece, file);
+        g_ptr_array_add(renewed, step ? step : take_unchanged(steps, steps->retired, piece, file));
+    }
+    for (guint i = 0; i < pieces->len; i++) {
+        const view_piece *piece = &g_array_index(pieces, view_piece, i);
+        view_step *step = renewed->pdata[i];
+        renewed->pdata[i] = step = step ? step : take_namesake(steps, old, piece, file);
+        step->order.piece.kind = piece->kind;
+        if (file || !step->order.file)
+            place_step(step, piece);
+    }
+    return renewed;
+}
+
+/* Puts the steps of `chain` in the places of those that it replaces. The others stay between their
+ * neighbours, and so in their statements. */
 static void merge(view_steps *steps, const char *chain, const char *file)
 {
     g_autoptr(GPtrArray) old = g_ptr_array_new();
@@ -192,28 +237,20 @@ static void merge(view_steps *steps, const char *chain, const char *file)
         g_ptr_array_add(old, g_ptr_array_steal_index(steps->list, i));
         g_array_append_val(places, i);
     }
-    g_autoptr(GArray) pieces = view_text_split(chain);
-    view_step **kept = g_new0(view_step *, pieces->len + 1);
-    for (guint i = 0; i < pieces->len; i++) {
-        const char *text = g_array_index(pieces, view_piece, i).text;
-        kept[i] = take_unchanged(steps, old, text, file);
-        if (!kept[i])
-            kept[i] = take_unchanged(steps, steps->retired, text, file);
-    }
-    guint others_before = steps->list->len;
-    for (guint i = 0; i < pieces->len; i++) {
-        const view_piece *piece = &g_array_index(pieces, view_piece, i);
-        view_step *step = kept[i] ? kept[i] : take_namesake(steps, old, piece, file);
-        if (file || !step->order.file) {
-            step->order.line = piece->line;
-            step->order.column = piece->column;
+    g_autoptr(GPtrArray) gone = g_ptr_array_copy(old, NULL, NULL);
+    g_autoptr(GPtrArray) renewed = renew(steps, gone, chain, file);
+    guint others_before = places->len ? g_array_index(places, guint, 0) : steps->list->len;
+    for (guint i = 0, next = 0; i < renewed->len; i++) {
+        /* A new step has the place of one that has gone, if that is the next. */
+        guint was = next;
+        if (g_ptr_array_find(old, renewed->pdata[i], &was) ||
+            (next < old->len && g_ptr_array_find(gone, old->pdata[next], NULL))) {
+            others_before = MAX(others_before, g_array_index(places, guint, was));
+            next = was + 1;
         }
-        if (i < places->len)
-            others_before = g_array_index(places, guint, i);
-        g_ptr_array_insert(steps->list, (gint)(others_before + i), step);
+        g_ptr_array_insert(steps->list, (gint)(others_before + i), renewed->pdata[i]);
     }
-    g_free(kept);
-    retire(steps, old);
+    retire(steps, gone);
 }
 
 void view_steps_load(view_steps *steps, const char *file, const char *chain)
@@ -226,14 +263,18 @@ void view_steps_retype(view_steps *steps, const char *chain)
     merge(steps, chain, NULL);
 }
 
-char *view_steps_text(const view_steps *steps, const char *separator)
+char *view_steps_text(const view_steps *steps)
 {
-    GString *text = g_string_new("");
-    for (guint i = 0; i < steps->list->len; i++)
-        if (!view_steps_at(steps, i)->off)
-            g_string_append_printf(text, "%s%s", text->len ? separator : "",
-                                   view_steps_at(steps, i)->current);
-    return g_string_free(text, FALSE);
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(view_piece));
+    for (guint i = 0; i < steps->list->len; i++) {
+        const view_step *step = view_steps_at(steps, i);
+        const view_piece piece = {.text = step->current, .kind = view_step_kind(step)};
+        if (!step->off)
+            g_array_append_val(pieces, piece);
+    }
+    g_autofree char *variables = view_script_variables(pieces, false);
+    g_autofree char *statements = view_script_statements(pieces, false);
+    return g_strconcat(variables, variables[0] && statements[0] ? " " : "", statements, NULL);
 }
 
 /* --- From the worker --- */

@@ -1,5 +1,6 @@
 /* The chain as the window holds it: each step's text, and the values that controls set over it.
- * Keeping the two apart is what lets those values survive a reload. */
+ * Keeping the two apart is what lets those values survive a reload. A variable and a statement's
+ * head are held as steps are. */
 #ifndef VIEW_STEPS_H
 #define VIEW_STEPS_H
 
@@ -30,10 +31,18 @@ static inline view_step *view_steps_at(const view_steps *steps, guint index)
     return g_ptr_array_index(steps->list, index);
 }
 
+static inline int32_t view_step_kind(const view_step *step)
+{
+    return step->order.piece.kind;
+}
+
 /* NULL if it has gone. `index` may be NULL. */
 view_step *view_steps_find(const view_steps *steps, int32_t id, guint *index);
 
 void view_steps_insert(view_steps *steps, guint index, const char *chain);
+
+/* Inserts a head that has no text. */
+void view_steps_join(view_steps *steps, guint index, view_piece_kind kind);
 
 /* Replaces the steps that came from this file, or appends if there are none. */
 void view_steps_load(view_steps *steps, const char *file, const char *chain);
@@ -42,7 +51,7 @@ void view_steps_load(view_steps *steps, const char *file, const char *chain);
 void view_steps_retype(view_steps *steps, const char *chain);
 
 /* The steps that are on, for g_free. File names are absolute. */
-char *view_steps_text(const view_steps *steps, const char *separator);
+char *view_steps_text(const view_steps *steps);
 
 /* Takes in what the worker made of the steps. */
 void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *owner);

@@ -1,8 +1,18 @@
 #include "model/values.h"
 
-#include "model/text.h"
+#include "shared/text.h"
 
 #include <math.h>
+#include <string.h>
+
+bool view_values_is_computed(const view_param *param)
+{
+    static const char numbers[] = "^([][, ]++|[-+]?[0-9.]++(e[-+]?[0-9]++)?(?![-+]))*+$";
+    const bool numeric = param->kind == PXF_PARAM_NUMBER || param->kind == PXF_PARAM_INTEGER ||
+                         param->kind == PXF_PARAM_LIST;
+    return numeric && param->value && param->count && param->value[0] != '"' &&
+           !g_regex_match_simple(numbers, param->value, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
 
 bool view_values_is_colour(const view_param *param)
 {
@@ -14,7 +24,7 @@ bool view_values_is_colour(const view_param *param)
 bool view_values_is_vector(const view_param *param)
 {
     return param->kind == PXF_PARAM_LIST && param->length >= 2 && param->length <= 4 &&
-           !param->advanced && param->declared;
+           !param->advanced && param->declared && !view_values_is_computed(param);
 }
 
 char *view_values_from_field(const double *numbers, int32_t count, int32_t index, const char *typed)
@@ -23,7 +33,9 @@ char *view_values_from_field(const double *numbers, int32_t count, int32_t index
     for (int32_t i = 0; i < count; i++) {
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         g_ascii_formatd(digits, sizeof digits, "%.10g", numbers[i] + 0.0);
-        g_autofree char *number = g_strdelimit(g_strdup(i == index ? typed : digits), ",", '.');
+        g_autofree char *number = g_strdup(i == index ? typed : digits);
+        if (!strchr(number, '('))
+            g_strdelimit(number, ",", '.');
         g_string_append_printf(text, "%s%s", i ? ", " : "", number);
     }
     return g_string_free(g_string_append(text, count > 1 ? "]" : ""), FALSE);
@@ -53,8 +65,9 @@ char *view_values_to_text(const view_param *param, const char *directory)
 
 char *view_values_from_text(pxf_param_kind kind, const char *typed)
 {
-    bool as_it_is =
-        kind == PXF_PARAM_LIST || typed[0] == '[' || (kind == PXF_PARAM_IMAGE && typed[0] == '$');
+    bool picture =
+        kind == PXF_PARAM_IMAGE && (typed[0] == '$' || g_str_has_prefix(typed, "previous("));
+    bool as_it_is = kind == PXF_PARAM_LIST || typed[0] == '[' || picture;
     if (as_it_is)
         return g_strdup(typed);
     /* The field's names start from the current folder, even in a step from a chain file. */

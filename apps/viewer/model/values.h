@@ -7,6 +7,9 @@
 /* Whether it is a list that is short enough for a slider for each number. */
 bool view_values_is_vector(const view_param *param);
 
+/* Whether its value has arithmetic, which numbers from a slider would replace. */
+bool view_values_is_computed(const view_param *param);
+
 /* A kernel has no type for colours, so there the name decides. */
 bool view_values_is_colour(const view_param *param);
 

@@ -26,11 +26,12 @@ static void carry_edit(view_wire *wire, view_edit *edit)
 static void carry_order(view_wire *wire, view_order *order)
 {
     VIEW_WIRE_VALUE(wire, order->id);
-    carry_name(wire, &order->text);
+    carry_name(wire, &order->piece.text);
+    VIEW_WIRE_VALUE(wire, order->piece.kind);
     view_wire_text(wire, &order->directory);
     view_wire_text(wire, &order->file);
-    VIEW_WIRE_VALUE(wire, order->line);
-    VIEW_WIRE_VALUE(wire, order->column);
+    VIEW_WIRE_VALUE(wire, order->piece.line);
+    VIEW_WIRE_VALUE(wire, order->piece.column);
     CARRY_EACH(wire, order->edits, order->edit_count, carry_edit);
 }
 
@@ -41,6 +42,7 @@ void view_carry_request(view_wire *wire, view_request *request)
     VIEW_WIRE_VALUE(wire, request->subject.height);
     view_wire_text(wire, &request->subject.device);
     view_wire_texts(wire, &request->subject.bindings);
+    VIEW_WIRE_VALUE(wire, request->subject.seed);
     VIEW_WIRE_VALUE(wire, request->source_serial);
     VIEW_WIRE_VALUE(wire, request->chain_serial);
     CARRY_EACH(wire, request->orders, request->order_count, carry_order);
@@ -83,6 +85,7 @@ void view_carry_outline(view_wire *wire, view_outline *outline)
     VIEW_WIRE_VALUE(wire, outline->chain_serial);
     CARRY_EACH(wire, outline->sketches, outline->sketch_count, carry_sketch);
     view_wire_texts(wire, &outline->files);
+    VIEW_WIRE_VALUE(wire, outline->uses);
     view_wire_text(wire, &outline->problem);
     view_wire_text(wire, &outline->refusal);
 }

@@ -3,6 +3,7 @@
 #ifndef VIEW_PROTOCOL_H
 #define VIEW_PROTOCOL_H
 
+#include "shared/script.h"
 #include "shared/wire.h"
 
 #include <pixfuse/pixfuse.h>
@@ -30,9 +31,9 @@ typedef struct view_edit {
 
 typedef struct view_order {
     int32_t id;
-    const char *text, *directory;
-    const char *file;     /* the chain file that holds the text, or NULL */
-    int32_t line, column; /* where the text begins, from 0 */
+    view_piece piece;
+    const char *directory;
+    const char *file; /* the chain file that holds the text, or NULL */
     view_edit *edits;
     int32_t edit_count;
 } view_order;
@@ -43,6 +44,7 @@ typedef struct view_subject {
     int32_t width, height;       /* with an input, a camera's mode or 0 */
     const char *device;          /* NULL: the default */
     const char *const *bindings; /* "NAME=FILE" */
+    uint64_t seed;               /* one for the whole session, so that draws hold still */
 } view_subject;
 
 typedef struct view_request {
@@ -86,6 +88,7 @@ typedef struct view_outline {
     view_sketch *sketches;
     int32_t sketch_count;
     const char *const *files;
+    uint32_t uses;       /* pxf_chain_uses */
     const char *problem; /* why the chain does not load */
     const char *refusal; /* why a value was not taken */
 } view_outline;

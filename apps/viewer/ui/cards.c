@@ -1,11 +1,14 @@
-/* The list of steps: a card for each, which lasts as long as its step does. */
+/* The list of steps: a card for each, which lasts as long as its step does. A variable's is
+ * just its control, and a statement's head is a heading. */
+#include "model/values.h"
+#include "shared/text.h"
 #include "ui/controls.h"
 #include "ui/widgets.h"
 
 typedef struct card {
     view_ui *ui;
     int32_t id;
-    GtkWidget *frame, *toggle, *about, *up, *down, *body;
+    GtkWidget *frame, *head, *toggle, *about, *up, *down, *body;
     GPtrArray *controls;
     char *signature; /* of the parameters that the controls were made for */
 } card;
@@ -46,15 +49,9 @@ static void on_remove(const card *self)
     view_session_remove(self->ui->session, self->id);
 }
 
-static card *create_card(view_ui *ui, const view_step *step)
+static void add_step_head(card *self, const view_step *step)
 {
-    card *self = g_new(card, 1);
-    *self = (card){.ui = ui,
-                   .id = step->order.id,
-                   .frame = view_column(0, "step"),
-                   .controls = g_ptr_array_new_with_free_func(view_control_retire)};
-    g_object_set_data_full(G_OBJECT(self->frame), "card", self, free_card);
-    GtkWidget *head = view_pack(self->frame, view_row(0, "head"));
+    GtkWidget *head = self->head;
     self->toggle = view_pack(head, g_object_new(GTK_TYPE_SWITCH, "active", !step->off, "valign",
                                                 GTK_ALIGN_CENTER, "focus-on-click", FALSE,
                                                 "tooltip-text", "Switch the step on or off", NULL));
@@ -70,6 +67,23 @@ static card *create_card(view_ui *ui, const view_step *step)
     g_signal_connect(self->up, "clicked", G_CALLBACK(on_move), self);
     g_signal_connect(self->down, "clicked", G_CALLBACK(on_move), self);
     g_signal_connect_swapped(remove, "clicked", G_CALLBACK(on_remove), self);
+}
+
+static card *create_card(view_ui *ui, const view_step *step)
+{
+    const int32_t kind = view_step_kind(step);
+    const char *style = kind == VIEW_STEP ? "step" : kind == VIEW_VARIABLE ? "variable" : "picture";
+    card *self = g_new(card, 1);
+    *self = (card){.ui = ui,
+                   .id = step->order.id,
+                   .frame = view_column(0, style),
+                   .controls = g_ptr_array_new_with_free_func(view_control_retire)};
+    g_object_set_data_full(G_OBJECT(self->frame), "card", self, free_card);
+    self->head = view_pack(self->frame, view_row(0, "head"));
+    if (kind == VIEW_STEP)
+        add_step_head(self, step);
+    else
+        self->about = view_pack(self->head, view_filler("", "code"));
     return self;
 }
 
@@ -78,8 +92,8 @@ static char *signature_of(const view_sketch *sketch)
     GString *text = g_string_new("");
     for (int32_t i = 0; i < sketch->param_count; i++) {
         const view_param *param = &sketch->params[i];
-        g_string_append_printf(text, "%s %d %d %a %a;", param->name, param->kind, param->length,
-                               param->slider_min, param->slider_max);
+        g_string_append_printf(text, "%s %d %d %d %a %a;", param->name, param->kind, param->length,
+                               view_values_is_vector(param), param->slider_min, param->slider_max);
     }
     return g_string_free(text, FALSE);
 }
@@ -125,13 +139,27 @@ static void create_controls(card *self, const view_sketch *sketch)
                   g_object_new(GTK_TYPE_EXPANDER, "label", "Options", "child", options, NULL));
 }
 
+static void refresh_head(const card *self, const view_step *step, bool first, bool last)
+{
+    if (self->toggle) {
+        gtk_widget_set_sensitive(self->up, !first);
+        gtk_widget_set_sensitive(self->down, !last);
+        view_label_set(self->about, "%s", step->failed && !step->off ? "does not load" : "");
+        return;
+    }
+    g_autofree char *text = view_text_shorten(step->current, self->ui->session->steps.directory);
+    view_label_set(self->about, "%s",
+                   text[0]                             ? text
+                   : view_step_kind(step) == VIEW_HEAD ? "the result"
+                                                       : "then");
+    gtk_widget_set_visible(self->head, view_step_kind(step) != VIEW_VARIABLE || !step->sketch);
+}
+
 static void refresh_card(card *self, const view_step *step, bool first, bool last)
 {
-    gtk_widget_set_sensitive(self->up, !first);
-    gtk_widget_set_sensitive(self->down, !last);
+    refresh_head(self, step, first, last);
     view_style_if(self->frame, "off", step->off);
     view_style_if(self->frame, "failed", step->failed && !step->off);
-    view_label_set(self->about, "%s", step->failed && !step->off ? "does not load" : "");
     if (!step->sketch)
         return;
     char *signature = signature_of(step->sketch);
@@ -210,13 +238,15 @@ static gboolean focus_step(G_GNUC_UNUSED GtkWidget *window, GVariant *number, vo
 {
     const cards *self = data;
     GtkWidget *frame = self->hint;
-    for (int32_t i = 0; frame && i < g_variant_get_int32(number); i++)
+    for (int32_t i = 0; frame && i < g_variant_get_int32(number);) {
         frame = gtk_widget_get_next_sibling(frame);
+        i += frame && !gtk_widget_has_css_class(frame, "picture");
+    }
     const card *found = frame ? card_of(frame) : NULL;
     for (guint i = 0; found && i < found->controls->len; i++)
         if (view_control_focus(found->controls->pdata[i]))
             return TRUE;
-    return found && gtk_widget_grab_focus(found->toggle);
+    return found && found->toggle && gtk_widget_grab_focus(found->toggle);
 }
 
 static void install_keys(cards *self)

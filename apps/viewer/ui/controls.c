@@ -1,7 +1,7 @@
 #include "ui/controls.h"
 
-#include "model/text.h"
 #include "model/values.h"
+#include "shared/text.h"
 #include "ui/widgets.h"
 
 enum { LABEL_WIDTH = 78, MOST_SLIDERS = 4, FIELD_CHARS = 6, MOST_FIELD_CHARS = 12 };
@@ -308,10 +308,13 @@ static void show_number(view_control *self, int32_t i, const view_param *param)
     gtk_range_set_value(slider, number);
     view_style_if(self->sliders[i], "unset", !known);
     g_autofree char *text = view_values_write(&number, 1);
+    const bool computed = self->slider_count == 1 && view_values_is_computed(param);
+    gtk_widget_set_visible(self->sliders[i], !computed);
+    g_object_set(self->fields[i], "hexpand", computed, "xalign", computed ? 0.0 : 1.0, NULL);
     set_field(self, self->fields[i],
-              known                           ? text
-              : param->value && !param->count ? param->value
-                                              : "");
+              param->value && (computed || !param->count) ? param->value
+              : known                                     ? text
+                                                          : "");
     widen_to_fit(self->fields[i]);
 }
 

@@ -1,5 +1,5 @@
 /* The chain's text. What is typed stays as it was typed until something else changes the chain. */
-#include "model/text.h"
+#include "shared/text.h"
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
@@ -59,7 +59,7 @@ static void refresh(void *data)
     const view_session *session = self->ui->session;
     if (self->timer || session->typed)
         return;
-    g_autofree char *chain = view_steps_text(&session->steps, " | ");
+    g_autofree char *chain = view_steps_text(&session->steps);
     g_autofree char *text = view_text_shorten(chain, session->steps.directory);
     g_autofree char *shown = typed_text(self);
     if (g_str_equal(text, shown))

@@ -1,5 +1,5 @@
 /* The searchable list of filters. */
-#include "model/text.h"
+#include "shared/text.h"
 #include "ui/ui.h"
 #include "ui/widgets.h"
 

@@ -1,87 +1,247 @@
+/* Each piece is first tried alone, in its own folder, so that a mistake spoils one card and is
+ * reported where it was written. If they are a graph, they are then loaded as one text. */
 #include "worker/build.h"
 
 #include <string.h>
 
-typedef struct built_step {
-    int32_t index;       /* in the chain */
-    GHashTable *written; /* each parameter's value before any edit */
-    GHashTable *applied; /* the latest edit of each */
-} built_step;
+typedef struct builder {
+    view_build *build;
+    pxf_device *device;
+    const view_request *request;
+    GArray *pieces; /* one for each order */
+} builder;
 
 static void free_step(void *data)
 {
-    built_step *step = data;
+    view_built_step *step = data;
     g_hash_table_unref(step->written);
     g_hash_table_unref(step->applied);
+    g_free(step->text);
     g_free(step);
 }
 
-static void remember_step(view_build *build, int32_t id, int32_t index)
+static view_built_step *add_step(view_build *build, int32_t id, int32_t index)
 {
-    built_step *step = g_new(built_step, 1);
-    *step = (built_step){index, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, pxf_free),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    const pxf_param_info *param;
-    for (int32_t i = 0; (param = pxf_chain_param(build->chain, index, i)); i++)
-        g_hash_table_insert(step->written, g_strdup(param->name),
-                            pxf_chain_get_text(build->chain, index, param->name));
+    view_built_step *step = g_new(view_built_step, 1);
+    *step = (view_built_step){
+        .index = index,
+        .written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, pxf_free),
+        .applied = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     g_hash_table_insert(build->steps, g_memdup2(&id, sizeof id), step);
+    return step;
 }
 
-static void add_step(view_build *build, const view_order *order)
+static void note_problem(view_build *build, const char *file, const pxf_error *error)
 {
-    /* Blank space puts the text where it was written, so that messages name that place. */
-    g_autofree char *lines = g_strnfill((size_t)order->line, '\n');
-    g_autofree char *text = g_strdup_printf("%s%*s%s", lines, order->column, "", order->text);
-    int32_t index = pxf_chain_length(build->chain);
+    if (!build->problem)
+        build->problem = file && error->status == PXF_ERROR_CHAIN
+                             ? g_strdup_printf("%s: %s", file, error->message)
+                             : g_strdup(error->message);
+}
+
+static pxf_status append(pxf_chain *chain, const char *text, const char *directory,
+                         pxf_error *error)
+{
+    return pxf_chain_insert(chain, pxf_chain_length(chain), text, directory, error);
+}
+
+/* The chain file of all the variables, or of all other pieces; NULL if they have no one file. */
+static const char *common_file(const view_request *request, bool variables)
+{
+    const char *file = NULL;
+    for (int32_t i = 0; i < request->order_count; i++) {
+        const view_order *order = &request->orders[i];
+        if (!order->file || (order->piece.kind == VIEW_VARIABLE) != variables)
+            continue;
+        if (file && strcmp(file, order->file) != 0)
+            return NULL;
+        file = order->file;
+    }
+    return file;
+}
+
+/* They may read each other in any order, so go in together if they can. */
+static void try_variables(const builder *self)
+{
+    view_build *build = self->build;
+    g_autofree char *all = view_script_variables(self->pieces, true);
     pxf_error error;
-    if (pxf_chain_insert(build->chain, index, text, order->directory, &error) == PXF_OK)
-        remember_step(build, order->id, index);
-    else if (!build->problem && order->file && error.status == PXF_ERROR_CHAIN)
-        build->problem = g_strdup_printf("%s: %s", order->file, error.message);
-    else if (!build->problem)
-        build->problem = g_strdup(error.message);
+    const bool loaded = append(build->chain, all, NULL, &error) == PXF_OK;
+    if (!loaded)
+        note_problem(build, common_file(self->request, true), &error);
+    for (int32_t i = 0, count = 0; i < self->request->order_count; i++) {
+        const view_order *order = &self->request->orders[i];
+        if (order->piece.kind == VIEW_VARIABLE &&
+            (loaded || append(build->chain, order->piece.text, NULL, NULL) == PXF_OK))
+            add_step(build, order->id, PXF_VARIABLES)->variable = count++;
+    }
 }
 
-static void bind_image(view_build *build, const char *binding)
+static void try_step(view_build *build, const view_order *order)
 {
-    const char *file = strchr(binding, '=') + 1;
-    g_autofree char *name = g_strndup(binding, (size_t)(file - 1 - binding));
-    g_ptr_array_add(build->files, g_strdup(file));
+    g_autofree char *text = view_script_place(&order->piece);
+    const int32_t index = pxf_chain_length(build->chain);
     pxf_error error;
-    pxf_io_options options = {.size = sizeof options, .option_names = view_option_names};
-    pxf_status status = pxf_chain_bind_file(build->chain, name, file, &options, &error);
-    /* A name is no mistake just because the step that uses it is switched off. */
-    if (status != PXF_OK && status != PXF_ERROR_CHAIN && !build->problem)
-        build->problem = g_strdup(error.message);
+    if (append(build->chain, text, order->directory, &error) != PXF_OK) {
+        note_problem(build, order->file, &error);
+        return;
+    }
+    char *whole = pxf_chain_text(build->chain, index);
+    add_step(build, order->id, index)->text = g_strdup(whole ? whole : order->piece.text);
+    pxf_free(whole);
 }
 
-static char *find_opening(const view_build *build, const char *turn)
+static void try_head(const builder *self, const view_order *order)
 {
-    const pxf_filter_info *first = pxf_chain_filter(build->chain, 0);
-    if (!first || strcmp(first->group, "source") != 0)
-        return g_strdup(turn);
-    char *text = pxf_chain_text(build->chain, 0), *copy = g_strdup(text ? text : "");
+    const view_piece *head = &order->piece;
+    const char *start = view_script_start(head);
+    g_autofree char *text = view_script_place(head);
+    pxf_chain_options options = {.size = sizeof options, .directory = order->directory};
+    pxf_chain *alone = NULL;
+    pxf_error error;
+    if (start[0] && pxf_chain_create(self->device, text, &options, &alone, &error) != PXF_OK) {
+        note_problem(self->build, order->file, &error);
+        return;
+    }
+    g_autofree char *name = view_script_name(head);
+    const char *whole = alone ? pxf_chain_picture(alone, 0)->start : NULL;
+    add_step(self->build, order->id, -1)->text = g_strconcat(name,
+                                                             !name[0] ? ""
+                                                             : whole  ? " = "
+                                                                      : " =",
+                                                             whole, NULL);
+    pxf_chain_destroy(alone);
+}
+
+/* A piece that names files is taken as its trial wrote it, which needs no folder. */
+static void load_graph(const builder *self)
+{
+    view_build *build = self->build;
+    for (int32_t i = 0; i < self->request->order_count; i++) {
+        const view_built_step *step =
+            g_hash_table_lookup(build->steps, &self->request->orders[i].id);
+        if (step->text && strchr(step->text, '"'))
+            g_array_index(self->pieces, view_piece, i).text = step->text;
+    }
+    g_autofree char *variables = view_script_variables(self->pieces, false);
+    g_autofree char *statements = view_script_statements(self->pieces, true);
+    pxf_chain *whole = NULL;
+    pxf_error error;
+    if (pxf_chain_create(self->device, variables, NULL, &whole, &error) != PXF_OK ||
+        append(whole, statements, NULL, &error) != PXF_OK) {
+        note_problem(build, common_file(self->request, false), &error);
+        pxf_chain_destroy(whole);
+        return;
+    }
+    pxf_chain_destroy(build->chain);
+    build->chain = whole;
+    build->drawable = true;
+}
+
+static void load(const builder *self)
+{
+    view_build *build = self->build;
+    try_variables(self);
+    for (int32_t i = 0; i < self->request->order_count; i++) {
+        const view_order *order = &self->request->orders[i];
+        build->drawable &= !view_is_head(order->piece.kind);
+        if (view_is_head(order->piece.kind))
+            try_head(self, order);
+        else if (order->piece.kind == VIEW_STEP)
+            try_step(build, order);
+    }
+    if (!build->drawable && !build->problem)
+        load_graph(self);
+}
+
+static void bind_seconds(view_build *build, const view_seconds *seconds)
+{
+    pxf_error error;
+    for (int32_t i = 0; i < seconds->count; i++) {
+        const view_second *second = &seconds->each[i];
+        g_ptr_array_add(build->files, g_strdup(second->path));
+        if (view_second_bind(second, build->chain, &error) != PXF_OK)
+            note_problem(build, NULL, &error);
+    }
+}
+
+/* The order that holds the first name that nothing stands for. */
+static const view_order *find_unknown(const builder *self, const view_seconds *seconds)
+{
+    const pxf_read_info *read;
+    for (int32_t i = 0; (read = pxf_chain_read(self->build->chain, i)); i++) {
+        if (!read->unknown || view_seconds_have(seconds, read->name))
+            continue;
+        for (int32_t k = 0; k < self->request->order_count; k++) {
+            const view_order *order = &self->request->orders[k];
+            const view_built_step *step = g_hash_table_lookup(self->build->steps, &order->id);
+            if (step->index == read->step && strstr(order->piece.text, read->name))
+                return order;
+        }
+    }
+    return NULL;
+}
+
+static void check_names(const builder *self, const view_seconds *seconds)
+{
+    pxf_error error;
+    if (self->build->problem || pxf_chain_check_names(self->build->chain, NULL, &error) == PXF_OK)
+        return;
+    const view_order *order = find_unknown(self, seconds);
+    self->build->problem =
+        order && order->file
+            ? g_strdup_printf("%s: line %d: %s", order->file, order->piece.line + 1, error.message)
+            : g_strdup(error.message);
+}
+
+static void note_written(view_build *build)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, build->steps);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        const view_built_step *step = value;
+        const pxf_param_info *param;
+        for (int32_t i = 0; (param = view_built_param(build->chain, step, i)); i++)
+            g_hash_table_insert(step->written, g_strdup(param->name),
+                                pxf_chain_get_text(build->chain, step->index, param->name));
+    }
+}
+
+/* In a graph, a source may be only a branch beside the input. */
+static char *find_opening(const builder *self)
+{
+    const pxf_chain *chain = self->build->chain;
+    const pxf_filter_info *first = pxf_chain_filter(chain, 0);
+    if (!first || strcmp(first->group, "source") != 0 ||
+        (self->request->subject.input && pxf_chain_picture(chain, 1)))
+        return g_strdup("");
+    g_autofree char *variables = view_script_variables(self->pieces, false);
+    char *text = pxf_chain_text(chain, 0), *opening = g_strconcat(variables, text, NULL);
     pxf_free(text);
-    return copy;
+    return opening;
 }
 
-view_build *view_build_create(pxf_device *device, const view_request *request, const char *turn,
-                              pxf_error *error)
+view_build *view_build_create(pxf_device *device, const view_request *request,
+                              const view_seconds *seconds, pxf_error *error)
 {
     pxf_chain *chain;
-    if (pxf_chain_create(device, turn, NULL, &chain, error) != PXF_OK)
+    if (pxf_chain_create(device, "", NULL, &chain, error) != PXF_OK)
         return NULL;
     view_build *build = g_new(view_build, 1);
     *build =
         (view_build){.chain = chain,
+                     .drawable = true,
                      .steps = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, free_step),
                      .files = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(view_piece));
     for (int32_t i = 0; i < request->order_count; i++)
-        add_step(build, &request->orders[i]);
-    for (const char *const *binding = request->subject.bindings; *binding; binding++)
-        bind_image(build, *binding);
-    build->opening = find_opening(build, turn);
+        g_array_append_val(pieces, request->orders[i].piece);
+    const builder self = {build, device, request, pieces};
+    load(&self);
+    bind_seconds(build, seconds);
+    check_names(&self, seconds);
+    note_written(build);
+    build->opening = find_opening(&self);
     return build;
 }
 
@@ -97,123 +257,12 @@ void view_build_destroy(view_build *build)
     g_free(build);
 }
 
-static bool has_param(const pxf_chain *chain, int32_t step, const char *name)
+const pxf_param_info *view_built_param(const pxf_chain *chain, const view_built_step *step,
+                                       int32_t index)
 {
-    const pxf_param_info *param;
-    for (int32_t i = 0; (param = pxf_chain_param(chain, step, i)); i++)
-        if (strcmp(param->name, name) == 0)
-            return true;
-    return false;
-}
-
-static bool is_built_in(const pxf_filter_info *filter, const char *name)
-{
-    const pxf_param_info *param;
-    for (int32_t i = 0; (param = pxf_filter_param(filter, i)); i++)
-        if (strcmp(param->name, name) == 0)
-            return true;
-    return false;
-}
-
-/* False if the edit is refused, with the cause in `error` if the user should hear of it. */
-static bool apply_edit(view_build *build, built_step *step, const view_edit *edit, pxf_error *error)
-{
-    void *known;
-    if (g_hash_table_lookup_extended(step->applied, edit->name, NULL, &known) &&
-        g_strcmp0(known, edit->value) == 0)
-        return true;
-    /* The next save may bring the variable back, and its value then comes too. */
-    if (!has_param(build->chain, step->index, edit->name))
-        return true;
-    known = g_hash_table_lookup(step->written, edit->name);
-    if ((edit->yields && g_strcmp0(known, edit->written) != 0) ||
-        pxf_chain_set_text(build->chain, step->index, edit->name, edit->value, error) != PXF_OK)
-        return false;
-    g_hash_table_insert(step->applied, g_strdup(edit->name), g_strdup(edit->value));
-    return true;
-}
-
-static const char *adopt(view_wire *wire, char *text)
-{
-    const char *copy = view_wire_own(wire, g_strdup(text));
-    pxf_free(text);
-    return copy;
-}
-
-static view_param describe_param(const pxf_chain *chain, const built_step *step, int32_t index,
-                                 view_wire *wire)
-{
-    const pxf_filter_info *filter = pxf_chain_filter(chain, step->index);
-    const pxf_param_info *info = pxf_chain_param(chain, step->index, index);
-    bool host_option = strcmp(filter->name, "kernel") == 0 && pxf_filter_param(filter, index);
-    view_param param = {
-        .name = info->name,
-        .help = info->help,
-        .kind = (int32_t)info->kind,
-        .choices = info->choices,
-        .slider_min = info->slider_min,
-        .slider_max = info->slider_max,
-        .length = info->length,
-        .automatic = info->automatic,
-        .advanced = info->automatic || (host_option && !info->required),
-        .declared = !pxf_filter_param(filter, index),
-        .optional = !info->required && !info->default_text,
-        .value = adopt(wire, pxf_chain_get_text(chain, step->index, info->name)),
-        .written = g_hash_table_lookup(step->written, info->name),
-    };
-    param.count = pxf_chain_get(chain, step->index, info->name, param.numbers, 4);
-    return param;
-}
-
-static view_sketch update_step(view_build *build, const view_order *order, view_wire *wire,
-                               pxf_error *refusal)
-{
-    view_sketch sketch = {.id = order->id};
-    built_step *step = g_hash_table_lookup(build->steps, &order->id);
-    if (!step)
-        return sketch;
-    sketch.refused = view_wire_own(wire, g_new(view_edit, order->edit_count + 1));
-    /* The filter's own parameters go first, as they decide which others there are. */
-    const pxf_filter_info *filter = pxf_chain_filter(build->chain, step->index);
-    for (int32_t round = 0; round < 2; round++)
-        for (const view_edit *edit = order->edits; edit < order->edits + order->edit_count; edit++)
-            if (is_built_in(filter, edit->name) == !round &&
-                !apply_edit(build, step, edit, refusal))
-                sketch.refused[sketch.refused_count++] = *edit;
-    sketch.text = adopt(wire, pxf_chain_text(build->chain, step->index));
-    while (pxf_chain_param(build->chain, step->index, sketch.param_count))
-        sketch.param_count++;
-    sketch.params = view_wire_own(wire, g_new(view_param, sketch.param_count + 1));
-    for (int32_t i = 0; i < sketch.param_count; i++)
-        sketch.params[i] = describe_param(build->chain, step, i, wire);
-    return sketch;
-}
-
-static const char *const *list_files(const view_build *build, view_wire *wire)
-{
-    GPtrArray *files = g_ptr_array_new();
-    g_ptr_array_extend(files, build->files, NULL, NULL);
-    for (int32_t i = 0; pxf_chain_file(build->chain, i); i++)
-        g_ptr_array_add(files, (void *)pxf_chain_file(build->chain, i));
-    g_ptr_array_add(files, NULL);
-    return view_wire_own(wire, g_ptr_array_free(files, FALSE));
-}
-
-view_outline view_build_update(view_build *build, const view_request *request, view_wire *wire)
-{
-    view_outline outline = {
-        .chain_serial = request->chain_serial,
-        .sketches = view_wire_own(wire, g_new(view_sketch, request->order_count + 1)),
-        .sketch_count = request->order_count,
-        .problem = build->problem,
-    };
-    pxf_error refusal = {0};
-    for (int32_t i = 0; i < request->order_count; i++)
-        outline.sketches[i] = update_step(build, &request->orders[i], wire, &refusal);
-    if (refusal.status != PXF_OK)
-        outline.refusal = view_wire_own(wire, g_strdup(refusal.message));
-    outline.files = list_files(build, wire);
-    return outline;
+    if (step->index != PXF_VARIABLES)
+        return pxf_chain_param(chain, step->index, index);
+    return index ? NULL : pxf_chain_param(chain, PXF_VARIABLES, step->variable);
 }
 
 bool view_build_converts_light(const view_build *build)

@@ -2,22 +2,37 @@
 #ifndef VIEW_BUILD_H
 #define VIEW_BUILD_H
 
-#include "shared/protocol.h"
+#include "worker/seconds.h"
+
+/* An order that has loaded. */
+typedef struct view_built_step {
+    int32_t index;       /* in the chain; PXF_VARIABLES for a variable, and -1 for a head */
+    int32_t variable;    /* its place among those */
+    char *text;          /* of a step or a head, with its files' whole names */
+    GHashTable *written; /* each parameter's value before any edit */
+    GHashTable *applied; /* the latest edit of each */
+} view_built_step;
 
 typedef struct view_build {
     pxf_chain *chain; /* lacks the steps that do not load */
     char *problem;    /* why the first of those does not */
-    char *opening;    /* the steps that make the picture "before" */
+    bool drawable;    /* the others make a picture all the same, as they are in one row */
+    char *opening;    /* the chain that makes the picture "before" */
     GHashTable *steps;
     GPtrArray *files;
 } view_build;
 
-/* `turn` comes before the request's steps. NULL, with `error` set, if not even that loads. */
-view_build *view_build_create(pxf_device *device, const view_request *request, const char *turn,
-                              pxf_error *error);
+/* NULL, with `error` set, if not even an empty chain can be made. */
+view_build *view_build_create(pxf_device *device, const view_request *request,
+                              const view_seconds *seconds, pxf_error *error);
 void view_build_destroy(view_build *build); /* accepts NULL */
 
-/* Applies the edits that are new, and describes the steps in memory that `wire` owns. */
+/* NULL past the end. A variable is its own one parameter. */
+const pxf_param_info *view_built_param(const pxf_chain *chain, const view_built_step *step,
+                                       int32_t index);
+
+/* In edits.c. Applies the edits that are new, and describes the steps in memory that `wire` owns.
+ */
 view_outline view_build_update(view_build *build, const view_request *request, view_wire *wire);
 
 bool view_build_converts_light(const view_build *build);

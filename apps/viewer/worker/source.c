@@ -1,7 +1,5 @@
 #include "worker/source.h"
 
-#include <stdio.h>
-
 /* Stills have frames too, for chains that use the time. */
 static const double STILL_RATE = 60, UNKNOWN_RATE = 25;
 /* Further ahead than this, seeking beats decoding every frame between. */
@@ -11,6 +9,7 @@ static const double TIME_TOLERANCE = 1e-6;
 void view_source_close(view_source *source)
 {
     pxf_video_close(source->video);
+    pxf_chain_destroy(source->turn);
     pxf_image_destroy(&source->owned);
     *source = (view_source){.changes = source->changes + 1};
 }
@@ -29,13 +28,18 @@ static void open_video(view_source *source, const view_subject *subject, pxf_log
                                              : info->seekable               ? VIEW_SEEKABLE
                                                                             : VIEW_STREAM,
                                    .duration = info->duration};
-    if (info->rotation || info->mirrored)
-        snprintf(source->turn, sizeof source->turn, "rotate(%d)%s", info->rotation,
-                 info->mirrored ? " | flip" : "");
+    if (!info->rotation && !info->mirrored)
+        return;
+    g_autofree char *turn =
+        g_strdup_printf("rotate(%d)%s", info->rotation, info->mirrored ? " | flip" : "");
+    pxf_device *cpu = NULL;
+    if (pxf_device_open("cpu", NULL, &cpu, &source->error) == PXF_OK)
+        pxf_chain_create(cpu, turn, NULL, &source->turn, &source->error);
+    pxf_device_close(cpu);
 }
 
 /* Only its header tells whether an image file is an animation. */
-static bool moves(const char *path)
+bool view_source_moves(const char *path)
 {
     pxf_file_kind kind;
     pxf_file_summary summary;
@@ -55,7 +59,7 @@ void view_source_open(view_source *source, const view_subject *subject, pxf_log 
     pxf_file_summary summary;
     if (!subject->input) {
         source->image = (pxf_image){.width = subject->width, .height = subject->height};
-    } else if (moves(subject->input)) {
+    } else if (view_source_moves(subject->input)) {
         open_video(source, subject, log);
     } else if (!pxf_image_read(subject->input, &options, &source->owned, &summary,
                                &source->error)) {
@@ -64,27 +68,49 @@ void view_source_open(view_source *source, const view_subject *subject, pxf_log 
     }
 }
 
+static bool make_room(view_source *source, const pxf_image *shape)
+{
+    pxf_image *room = &source->owned;
+    if (room->data && room->width == shape->width && room->height == shape->height &&
+        room->type == shape->type && room->layout == shape->layout &&
+        room->matrix == shape->matrix && room->range == shape->range)
+        return true;
+    pxf_image_destroy(room);
+    *room = (pxf_image){.width = shape->width,
+                        .height = shape->height,
+                        .type = shape->type,
+                        .layout = shape->layout,
+                        .matrix = shape->matrix,
+                        .range = shape->range,
+                        .site = shape->site};
+    return pxf_image_create(NULL, PXF_ON_HOST, room, &source->error) == PXF_OK;
+}
+
 /* A stream's last frame cannot be had again once the next read has found the end. */
 static bool keep_copy(view_source *source)
 {
-    const pxf_image *from = &source->image;
-    pxf_image *to = &source->owned;
-    if (to->width != from->width || to->height != from->height || to->type != from->type ||
-        to->layout != from->layout || to->matrix != from->matrix || to->range != from->range) {
-        pxf_image_destroy(to);
-        *to = (pxf_image){.width = from->width,
-                          .height = from->height,
-                          .type = from->type,
-                          .layout = from->layout,
-                          .matrix = from->matrix,
-                          .range = from->range,
-                          .site = from->site};
-        if (pxf_image_create(NULL, PXF_ON_HOST, to, &source->error) != PXF_OK)
-            return false;
-    }
-    if (pxf_image_copy(from, to, &source->error) != PXF_OK)
+    if (!make_room(source, &source->image) ||
+        pxf_image_copy(&source->image, &source->owned, &source->error) != PXF_OK)
         return false;
-    source->image = *to;
+    source->image = source->owned;
+    return true;
+}
+
+/* Not as a part of the user's chain, whose `$input`, steps and draws it would disturb. */
+static bool turn_upright(view_source *source)
+{
+    pxf_image shape;
+    if (pxf_chain_output(source->turn, &source->image, &shape, &source->error) != PXF_OK)
+        return false;
+    if (shape.layout >= PXF_YUV420P && shape.layout <= PXF_YUYV)
+        shape = (pxf_image){.width = shape.width,
+                            .height = shape.height,
+                            .type = shape.type == PXF_U8 ? PXF_U8 : PXF_U16,
+                            .layout = PXF_RGB};
+    if (!make_room(source, &shape) ||
+        pxf_chain_run(source->turn, &source->image, &source->owned, &source->error) != PXF_OK)
+        return false;
+    source->image = source->owned;
     return true;
 }
 
@@ -106,6 +132,8 @@ static bool read_frame(view_source *source)
     moment->frame = frame->index;
     moment->time = frame->time;
     moment->next_time = frame->time + (frame->duration > 0 ? frame->duration : usual);
+    if (source->turn)
+        return turn_upright(source);
     return moment->motion == VIEW_SEEKABLE || keep_copy(source);
 }
 

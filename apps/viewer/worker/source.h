@@ -8,13 +8,16 @@ typedef struct view_source {
     pxf_error error; /* why there is no image */
     pxf_image image;
     bool linear;
-    char turn[40];   /* the steps that set the image upright */
     int64_t changes; /* rises with each new image */
     view_moment moment;
     pxf_image owned;
     pxf_video *video;
-    double since; /* when the frame takes over from the one before */
+    pxf_chain *turn; /* sets a frame upright, into `owned`; NULL if it is so */
+    double since;    /* when the frame takes over from the one before */
 } view_source;
+
+/* Whether a file is a video, an animation or the like. */
+bool view_source_moves(const char *path);
 
 /* Both leave any failure in `error`. */
 void view_source_open(view_source *source, const view_subject *subject, pxf_log log);

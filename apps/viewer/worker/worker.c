@@ -2,7 +2,7 @@
 
 #include "shared/picture.h"
 #include "worker/build.h"
-#include "worker/source.h"
+#include "worker/memory.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +14,9 @@ typedef struct worker {
     pxf_device *device;
     char *device_name;
     view_source source;
+    view_seconds seconds;
+    view_memory memory; /* of the good chain */
+    uint64_t seed;
     view_build *good;   /* the latest chain that loaded whole, which makes the pictures */
     view_build *broken; /* a later one that did not */
     int32_t source_serial, chain_serial;
@@ -66,7 +69,8 @@ static pxf_status rebuild(worker *self, const view_request *request, pxf_error *
 {
     if (open_device(self, request->subject.device, error) != PXF_OK)
         return error->status;
-    view_build *build = view_build_create(self->device, request, self->source.turn, error);
+    view_seconds_open(&self->seconds, &request->subject, (pxf_log){pass_on_log, self});
+    view_build *build = view_build_create(self->device, request, &self->seconds, error);
     if (!build)
         return error->status;
     send_note(self, VIEW_KERNEL, NULL);
@@ -76,6 +80,8 @@ static pxf_status rebuild(worker *self, const view_request *request, pxf_error *
     } else {
         if (!self->good || strcmp(self->good->opening, build->opening) != 0)
             self->before_changes = 0;
+        if (!self->good || pxf_chain_copy_memory(build->chain, self->good->chain, NULL) != PXF_OK)
+            view_memory_forget(&self->memory);
         view_build_destroy(self->good);
         self->good = build;
     }
@@ -107,8 +113,15 @@ static pxf_status render(worker *self, pxf_chain *chain, int32_t slot, view_pict
                          pxf_error *error)
 {
     const view_source *source = &self->source;
+    /* As in `pixfuse run`, each frame of a video has its own draws. */
+    const pxf_run_options options = {.size = sizeof options,
+                                     .time = source->moment.time,
+                                     .frame = source->moment.frame,
+                                     .time_passes = true,
+                                     .seed = &self->seed,
+                                     .index = source->video ? (uint64_t)source->moment.frame : 0};
     pxf_image output;
-    if (pxf_chain_output(chain, &source->image, &output, error) != PXF_OK)
+    if (pxf_chain_output_with(chain, &source->image, &options, &output, error) != PXF_OK)
         return error->status;
     view_shape shape = {output.width, output.height,
                         output.type == PXF_U10 ? PXF_U16 : (int32_t)output.type,
@@ -121,11 +134,31 @@ static pxf_status render(worker *self, pxf_chain *chain, int32_t slot, view_pict
         return error->status = PXF_ERROR_MEMORY;
     }
     output = view_picture_image(picture);
-    pxf_run_options options = {.size = sizeof options,
-                               .time = source->moment.time,
-                               .frame = source->moment.frame,
-                               .time_passes = true};
     return pxf_chain_run_with(chain, &source->image, &output, &options, error);
+}
+
+static pxf_status render_frame(worker *self, pxf_chain *chain, int32_t slot, view_picture *picture,
+                               pxf_error *error)
+{
+    if (view_memory_recall(&self->memory, chain, &self->source.moment, error) != PXF_OK)
+        return error->status;
+    return render(self, chain, slot, picture, error);
+}
+
+static pxf_status render_after(worker *self, pxf_chain *chain, int32_t slot, view_picture *picture,
+                               pxf_error *error)
+{
+    if (view_seconds_go_to(&self->seconds, self->source.moment.time, chain, error) != PXF_OK)
+        return error->status;
+    if (!(pxf_chain_uses(chain) & PXF_USES_PREVIOUS)) {
+        view_memory_forget(&self->memory);
+        return render(self, chain, slot, picture, error);
+    }
+    if (render_frame(self, chain, slot, picture, error) == PXF_OK)
+        return PXF_OK;
+    /* After an edit, what is remembered may no longer have the size that the chain needs. */
+    view_memory_forget(&self->memory);
+    return render_frame(self, chain, slot, picture, error);
 }
 
 static pxf_status render_before(worker *self, const view_build *build, int32_t slot,
@@ -163,8 +196,10 @@ static pxf_status serve(worker *self, const view_request *request, view_result *
 {
     if (request->source_serial != self->source_serial) {
         view_source_open(&self->source, &request->subject, (pxf_log){pass_on_log, self});
+        view_memory_forget(&self->memory);
         self->source_serial = request->source_serial;
     }
+    self->seed = request->subject.seed;
     if (request->chain_serial != self->chain_serial && rebuild(self, request, error) != PXF_OK)
         return error->status;
     send_outline(self, request);
@@ -173,10 +208,10 @@ static pxf_status serve(worker *self, const view_request *request, view_result *
     if (self->source.error.status != PXF_OK)
         return (*error = self->source.error).status;
     view_build *build = self->good ? self->good : request->blank ? self->broken : NULL;
-    if (!build)
+    if (!build || !build->drawable)
         return PXF_OK;
     view_picture picture = {0};
-    if (render(self, build->chain, request->after_slot, &picture, error) != PXF_OK)
+    if (render_after(self, build->chain, request->after_slot, &picture, error) != PXF_OK)
         return error->status;
     picture.shape.linear &= !view_build_converts_light(build);
     result->after = picture.shape;
@@ -213,6 +248,8 @@ int view_worker_main(void)
     }
     view_build_destroy(self.good);
     view_build_destroy(self.broken);
+    view_memory_forget(&self.memory);
+    view_seconds_close(&self.seconds);
     view_source_close(&self.source);
     pxf_device_close(self.device);
     g_free(self.device_name);

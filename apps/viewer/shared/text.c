@@ -1,9 +1,9 @@
-#include "model/text.h"
+#include "shared/text.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-static const char WORD_ENDS[] = " \t\r\n|()[],=\"'";
+static const char WORD_ENDS[] = " \t\r\n|()[],=;\"'";
 
 static bool is_quote(char c)
 {
@@ -23,7 +23,7 @@ static const char *skip_string(const char *at)
     return at + (*at != 0);
 }
 
-static const char *skip_blank(const char *at)
+const char *view_text_skip_blank(const char *at)
 {
     for (;;) {
         at += strspn(at, " \t\r\n\f\v");
@@ -33,42 +33,22 @@ static const char *skip_blank(const char *at)
     }
 }
 
-static void clear_piece(void *piece)
+const char *view_text_skip(const char *at)
 {
-    g_free(((view_piece *)piece)->text);
+    return is_quote(*at) ? skip_string(at) : at + 1;
 }
 
-static void move_place(view_piece *place, const char *from, const char *to)
+size_t view_text_word(const char *at)
+{
+    return strcspn(at, WORD_ENDS);
+}
+
+void view_text_advance(int32_t *line, int32_t *column, const char *from, const char *to)
 {
     for (; from < to; from++) {
-        place->line += *from == '\n';
-        place->column = *from == '\n' ? 0 : place->column + ((*from & 0xc0) != 0x80);
+        *line += *from == '\n';
+        *column = *from == '\n' ? 0 : *column + ((*from & 0xc0) != 0x80);
     }
-}
-
-GArray *view_text_split(const char *chain)
-{
-    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(view_piece));
-    g_array_set_clear_func(pieces, clear_piece);
-    const char *at = chain + (g_str_has_prefix(chain, "\xef\xbb\xbf") ? 3 : 0), *placed = at;
-    view_piece piece = {0};
-    for (; *at; at += *at == '|') {
-        const char *start = skip_blank(at), *end = start;
-        for (at = start; *at && *at != '|'; at = skip_blank(end))
-            end = is_quote(*at) ? skip_string(at) : at + 1;
-        if (end == start)
-            continue;
-        move_place(&piece, placed, start);
-        placed = start;
-        piece.text = g_strndup(start, (size_t)(end - start));
-        g_array_append_val(pieces, piece);
-    }
-    return pieces;
-}
-
-char *view_text_name(const char *step)
-{
-    return g_strndup(step, strcspn(step, WORD_ENDS));
 }
 
 char *view_text_first_value(const char *step)
@@ -76,9 +56,9 @@ char *view_text_first_value(const char *step)
     const char *at = strchr(step, '(');
     if (!at)
         return NULL;
-    at = skip_blank(at + 1);
-    const char *after = skip_blank(at + strcspn(at, WORD_ENDS));
-    return view_text_unquote(*after == '=' ? skip_blank(after + 1) : at);
+    at = view_text_skip_blank(at + 1);
+    const char *after = view_text_skip_blank(at + view_text_word(at));
+    return view_text_unquote(*after == '=' ? view_text_skip_blank(after + 1) : at);
 }
 
 char *view_text_quote(const char *plain)
@@ -95,7 +75,7 @@ char *view_text_quote(const char *plain)
 char *view_text_unquote(const char *value)
 {
     if (!is_quote(*value))
-        return view_text_name(value);
+        return g_strndup(value, view_text_word(value));
     GString *text = g_string_new("");
     for (const char *at = value + 1; *at && *at != *value; at++) {
         at += is_escape(at);
@@ -111,7 +91,7 @@ char *view_text_shorten(const char *chain, const char *directory)
     prefix[length - 1] = '/';
     GString *text = g_string_new("");
     for (const char *at = chain, *end; *at; at = end) {
-        end = is_quote(*at) ? skip_string(at) : at + 1;
+        end = view_text_skip(at);
         /* A name that began with $ would be taken for a bound image. */
         if (g_str_has_prefix(at, prefix) && !strchr("$/\"", at[length])) {
             g_string_append_c(text, '"');

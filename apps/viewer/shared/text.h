@@ -5,16 +5,17 @@
 #include <glib.h>
 #include <stdint.h>
 
-typedef struct view_piece {
-    char *text;           /* one step, less the space and comments around it */
-    int32_t line, column; /* from 0 */
-} view_piece;
+/* Each returns where the next token begins, or where this string or byte ends. */
+const char *view_text_skip_blank(const char *at);
+const char *view_text_skip(const char *at);
 
-/* Cuts a chain at its bars, into view_piece. */
-GArray *view_text_split(const char *chain);
+/* The length of the word at `at`. */
+size_t view_text_word(const char *at);
+
+/* Moves a place, which counts from 0, over some text. */
+void view_text_advance(int32_t *line, int32_t *column, const char *from, const char *to);
 
 /* Each result is for g_free. */
-char *view_text_name(const char *step);
 char *view_text_first_value(const char *step); /* NULL if it has none */
 char *view_text_quote(const char *plain);
 char *view_text_unquote(const char *value); /* a string or a word at the start of `value` */
