@@ -47,7 +47,7 @@ static int parse(char **argv, arguments *given)
         {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->bindings,
          "bind the image or video that the chain calls $NAME", "NAME=FILE"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->settings,
-         "start with this value of a variable", "NAME=VALUE"},
+         "start with this value of a variable, or of FILTER.PARAMETER", "NAME=VALUE"},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given->seed, "what random and chance draw by", "N"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->inputs, NULL, "[INPUT]"},
         {0},
@@ -106,15 +106,17 @@ static int find_subject(const arguments *given, view_subject *subject)
 
 static int run_session(view_session *session, const arguments *given)
 {
-    for (char **chain = given->chains; chain && *chain; chain++)
-        if (!view_session_append(session, *chain))
-            return fail(FAILED, "%s", session->notice);
+    if (!view_session_append_all(session, (const char *const *)given->chains))
+        return fail(FAILED, "%s", session->notice);
     if (!given->chains && !given->inputs)
         view_session_append(session, "gamma(2.2)");
     for (char **setting = given->settings; setting && *setting; setting++) {
         g_auto(GStrv) sides = g_strsplit(*setting, "=", 2);
-        if (!view_session_set_variable(session, g_strstrip(sides[0]), sides[1]))
-            return fail(USAGE, "--set: the chain has no variable '%s'", sides[0]);
+        if (!view_session_override(session, g_strstrip(sides[0]), sides[1]))
+            return fail(
+                USAGE,
+                "--set %s: that is none of the chain's variables, nor a parameter of one step",
+                sides[0]);
     }
     view_session_add_stand_in(session);
     if (!gtk_init_check())

@@ -51,8 +51,8 @@ static void the_graph_lasts_through_every_edit(G_GNUC_UNUSED void **state)
     make_gray();
     open_session("in.png", "cpu", GLOW);
     assert_gives(0x50, GLOW);
-    assert_true(view_session_set_variable(&session, "k", "1"));
-    assert_false(view_session_set_variable(&session, "gamma", "1"));
+    assert_true(view_session_override(&session, "k", "1"));
+    assert_false(view_session_override(&session, "gamma", "1"));
     view_session_set(&session, step_id(2), "stops", "-2");
     assert_gives(0x50, "k = 1; $dark = exposure(-2) | gamma(1); blend($dark, add, opacity=k)");
     view_session_remove(&session, step_id(3));
@@ -83,6 +83,22 @@ static void a_text_starts_from_the_one_before(G_GNUC_UNUSED void **state)
     assert_gives(0x5f, whole);
 }
 
+static void the_command_line_defines_and_sets(G_GNUC_UNUSED void **state)
+{
+    make_gray();
+    open_session("in.png", "cpu", "");
+    view_session_append_all(
+        &session, (const char *[]){"$a = exposure(1); // twice", "blend($a, add) | invert", NULL});
+    assert_gives(0x3f, "$a = exposure(1); blend($a, add) | invert");
+    assert_true(view_session_override(&session, "-1.chance", "0"));
+    assert_true(view_session_override(&session, "exposure.stops", "0"));
+    assert_false(view_session_override(&session, "3.chance", "0"));
+    assert_gives(0x80, "$a = exposure(0); blend($a, add) | invert(chance=0)");
+    view_session_override(&session, "0.stop", "0");
+    settle();
+    assert_contains(session.notice, "did you mean 'stops'");
+}
+
 static void the_test_card_is_the_input_until_a_file_opens(G_GNUC_UNUSED void **state)
 {
     make_gray();
@@ -102,7 +118,7 @@ static void a_file_has_its_own_folder_and_lines(G_GNUC_UNUSED void **state)
         "k = 1; // | ;\n$paper = \"paper.png\"\n  | %s;\nblend(%s, add, opacity=k)\n";
     test_write_text("looks/look.txt", test_format(look, "gamma(1)", "$paper"));
     open_session("in.png", "cpu", "@looks/look.txt");
-    view_session_set_variable(&session, "k", "0.5");
+    view_session_override(&session, "k", "0.5");
     view_session_append(&session, "blend(\"in.png\", add)");
     assert_gives(0x90, NULL);
     static const char *const mistakes[][3] = {
@@ -137,7 +153,7 @@ static void draws_hold_still(G_GNUC_UNUSED void **state)
     make_gray();
     open_session("in.png", "cpu", "k = 0; exposure(random(-1, 1)) | blur(k)");
     const uint32_t level = shown_colour() & 0xff;
-    view_session_set_variable(&session, "k", "1");
+    view_session_override(&session, "k", "1");
     assert_gives(level, NULL);
     view_session_append(&session, "flip");
     assert_gives(level, NULL);
@@ -213,6 +229,7 @@ int main(void)
         cmocka_unit_test(arithmetic_is_told_from_numbers),
         SESSION_TEST(the_graph_lasts_through_every_edit),
         SESSION_TEST(a_text_starts_from_the_one_before),
+        SESSION_TEST(the_command_line_defines_and_sets),
         SESSION_TEST(the_test_card_is_the_input_until_a_file_opens),
         SESSION_TEST(a_file_has_its_own_folder_and_lines),
         SESSION_TEST(draws_hold_still),

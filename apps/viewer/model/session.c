@@ -142,6 +142,18 @@ bool view_session_append(view_session *session, const char *chain)
     return true;
 }
 
+bool view_session_append_all(view_session *session, const char *const *chains)
+{
+    view_steps *steps = &session->steps;
+    for (; chains && *chains; chains++) {
+        if (!view_session_append(session, *chains))
+            return false;
+        if (chains[1] && steps->closed && ends_with_name(steps))
+            view_steps_join(steps, steps->list->len, VIEW_HEAD);
+    }
+    return true;
+}
+
 static bool starts_with_source(const view_steps *steps)
 {
     for (guint i = 0; i < steps->list->len; i++) {
@@ -228,16 +240,11 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     view_session_request(session);
 }
 
-bool view_session_set_variable(view_session *session, const char *name, const char *value)
+bool view_session_override(view_session *session, const char *key, const char *value)
 {
-    for (guint i = 0; i < session->steps.list->len; i++) {
-        const view_step *step = view_steps_at(&session->steps, i);
-        if (view_step_kind(step) == VIEW_VARIABLE && strcmp(step->name, name) == 0) {
-            view_session_set(session, step->order.id, name, value);
-            return true;
-        }
-    }
-    return false;
+    session->edited = true;
+    view_session_request(session);
+    return view_steps_override(&session->steps, key, value);
 }
 
 void view_session_switch(view_session *session, int32_t id, bool on)

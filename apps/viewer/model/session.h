@@ -76,6 +76,10 @@ void view_session_clear(view_session *session);
 /* Appends steps, or those of "@FILE". False, with a notice, if that cannot be read. */
 bool view_session_append(view_session *session, const char *chain);
 
+/* The same for each -f. As in `pixfuse run`, one that ends with ";" only defines, and the next goes
+ * on from the picture before it. */
+bool view_session_append_all(view_session *session, const char *const *chains);
+
 /* With no input, puts a test card first unless the chain makes a picture of its own. */
 void view_session_add_stand_in(view_session *session);
 
@@ -85,8 +89,8 @@ void view_session_open(view_session *session, const char *path);
 void view_session_retype(view_session *session, const char *chain);
 void view_session_set(view_session *session, int32_t id, const char *name, const char *value);
 
-/* Sets a variable as its control would. False if the chain has none of this name. */
-bool view_session_set_variable(view_session *session, const char *name, const char *value);
+/* As view_steps_override. */
+bool view_session_override(view_session *session, const char *key, const char *value);
 
 void view_session_switch(view_session *session, int32_t id, bool on);
 void view_session_move(view_session *session, int32_t id, int32_t by);

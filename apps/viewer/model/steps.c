@@ -80,13 +80,43 @@ const view_param *view_step_param(const view_step *step, const char *name)
 void view_step_set(view_step *step, const char *name, const char *value)
 {
     view_order *order = &step->order;
-    view_edit *old = find_edit(step, name), edit = {g_strdup(name), g_strdup(value), NULL, false};
+    view_edit *old = find_edit(step, name),
+              edit = {g_strdup(name), g_strdup(value), NULL, false, false};
     const view_param *param = view_step_param(step, name);
     edit.written = g_strdup(param ? param->written : NULL);
     if (old)
         remove_edit(step, old);
     order->edits = g_renew(view_edit, order->edits, order->edit_count + 1);
     order->edits[order->edit_count++] = edit;
+}
+
+/* The one step that is named so, or has this index; a negative one counts from the end. */
+static view_step *find_addressed(const view_steps *steps, int32_t kind, const char *word)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    gint64 index = 0;
+    const bool numbered = g_ascii_string_to_signed(word, 10, G_MININT, G_MAXINT, &index, NULL);
+    for (guint i = 0; i < steps->list->len; i++) {
+        view_step *step = view_steps_at(steps, i);
+        if (view_step_kind(step) == kind &&
+            (numbered ? kind == VIEW_STEP : g_str_equal(step->name, word)))
+            g_ptr_array_add(found, step);
+    }
+    index += index < 0 ? found->len : 0;
+    return index >= 0 && index < found->len && (numbered || found->len == 1) ? found->pdata[index]
+                                                                             : NULL;
+}
+
+bool view_steps_override(view_steps *steps, const char *key, const char *value)
+{
+    g_auto(GStrv) parts = g_strsplit(key, ".", 2);
+    view_step *step =
+        key[0] ? find_addressed(steps, parts[1] ? VIEW_STEP : VIEW_VARIABLE, parts[0]) : NULL;
+    if (!step)
+        return false;
+    view_step_set(step, parts[1] ? parts[1] : key, value);
+    step->order.edits[step->order.edit_count - 1].insists = true;
+    return true;
 }
 
 void view_step_use_file(view_step *step, const char *value)
@@ -130,6 +160,7 @@ static view_step *new_step(view_steps *steps, const view_piece *piece, const cha
 void view_steps_insert(view_steps *steps, guint index, const char *chain)
 {
     g_autoptr(GArray) pieces = view_script_split(chain);
+    steps->closed = view_script_is_closed(chain);
     for (guint i = 0; i < pieces->len; i++)
         g_ptr_array_insert(steps->list, (gint)(index + i),
                            new_step(steps, &g_array_index(pieces, view_piece, i), NULL));
@@ -255,6 +286,7 @@ static void merge(view_steps *steps, const char *chain, const char *file)
 
 void view_steps_load(view_steps *steps, const char *file, const char *chain)
 {
+    steps->closed = view_script_is_closed(chain);
     merge(steps, chain, file);
 }
 

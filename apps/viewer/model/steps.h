@@ -21,6 +21,7 @@ typedef struct view_steps {
     GPtrArray *retired; /* edited steps that a slip of the keyboard may have removed */
     char *directory;    /* the current one */
     int32_t last_id;
+    bool closed; /* the latest text ended with ";" */
 } view_steps;
 
 void view_steps_init(view_steps *steps);
@@ -58,6 +59,9 @@ void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *
 
 /* `value` is chain text, or NULL for the default. */
 void view_step_set(view_step *step, const char *name, const char *value);
+
+/* The same for a key of `--set`. False unless it names one variable, or one step before a dot. */
+bool view_steps_override(view_steps *steps, const char *key, const char *value);
 
 /* Writes the step anew for another kernel or table, so that it no longer needs the old one. */
 void view_step_use_file(view_step *step, const char *value);

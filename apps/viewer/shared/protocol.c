@@ -21,6 +21,7 @@ static void carry_edit(view_wire *wire, view_edit *edit)
     view_wire_text(wire, &edit->value);
     view_wire_text(wire, &edit->written);
     VIEW_WIRE_VALUE(wire, edit->yields);
+    VIEW_WIRE_VALUE(wire, edit->insists);
 }
 
 static void carry_order(view_wire *wire, view_order *order)

@@ -27,6 +27,7 @@ typedef struct view_edit {
     const char *value;   /* chain text; NULL for the default */
     const char *written; /* what the step's text said then */
     int32_t yields;      /* it lapses if the text now says something else */
+    int32_t insists;     /* no control made it, so the step may lack the parameter */
 } view_edit;
 
 typedef struct view_order {

@@ -30,6 +30,9 @@ static inline bool view_is_head(int32_t kind)
 /* Cuts a chain into view_piece. What is malformed stays together, for the library to refuse. */
 GArray *view_script_split(const char *chain);
 
+/* Whether the text ends with ";". */
+bool view_script_is_closed(const char *chain);
+
 /* The filter's, variable's or picture's name, which may be empty; for g_free. */
 char *view_script_name(const view_piece *piece);
 

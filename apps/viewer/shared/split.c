@@ -98,6 +98,14 @@ GArray *view_script_split(const char *chain)
     return self.pieces;
 }
 
+bool view_script_is_closed(const char *chain)
+{
+    bool closed = false;
+    for (const char *at = chain; *(at = view_text_skip_blank(at)); at = view_text_skip(at))
+        closed = *at == ';';
+    return closed;
+}
+
 char *view_script_name(const view_piece *piece)
 {
     const bool nameless = view_is_head(piece->kind) && !skip_naming(piece->text);

@@ -30,7 +30,7 @@ static bool apply_edit(view_build *build, view_built_step *step, const view_edit
         g_strcmp0(known, edit->value) == 0)
         return true;
     /* The next save may bring the variable back, and its value then comes too. */
-    if (!has_param(build->chain, step->index, edit->name))
+    if (!edit->insists && !has_param(build->chain, step->index, edit->name))
         return true;
     known = g_hash_table_lookup(step->written, edit->name);
     if ((edit->yields && g_strcmp0(known, edit->written) != 0) ||
