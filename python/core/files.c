@@ -1,5 +1,6 @@
 /* Image files, on disk and in memory. */
 #include "inputs.h"
+#include "request.h"
 #include "result.h"
 
 static const char IMAGE[] = "pixfuse.image";
@@ -173,29 +174,62 @@ static bool may_go_on(void *stop, const pxf_progress *progress)
     return !__atomic_load_n((const char *)stop, __ATOMIC_RELAXED);
 }
 
-static PyObject *run_file(PyObject *module, PyObject *arguments)
+/* From a tuple of (name, path), into which they point. For PyMem_Free, whatever happens. */
+static bool read_named_files(PyObject *pairs, const pxf_named_file **files, size_t *count)
+{
+    *count = (size_t)PyTuple_GET_SIZE(pairs);
+    pxf_named_file *all = PyMem_Calloc(*count, sizeof *all);
+    *files = all;
+    bool ok = all || core_no_memory();
+    for (Py_ssize_t i = 0; ok && i < PyTuple_GET_SIZE(pairs); i++) {
+        PyObject *pair = PyTuple_GET_ITEM(pairs, i);
+        ok =
+            PyArg_Parse(pair, "(sy);a picture's name must be a string", &all[i].name, &all[i].path);
+    }
+    return ok;
+}
+
+static bool run_job(PyObject *caller, const char *input, const char *output,
+                    const core_request *request, pxf_io_options *options)
+{
+    options->option_names = JOB_OPTIONS;
+    options->seed = core_run_options(request).seed;
+    options->index = request->index;
+    core_loan loan;
+    if (!core_lend_with_inputs(caller, request->given[CORE_INPUTS],
+                               (core_format){PXF_RGB, CORE_UNSET, true}, NULL, &loan))
+        return false;
+    pxf_error error;
+    pxf_status status;
+    WITHOUT_GIL(status = pxf_job_run(loan.worker->chain, input, output, options, &error));
+    core_pool_give_back(&loan, false);
+    return core_check(status, &error);
+}
+
+/* Takes a chain, a pixfuse.files.Job, and of a call's keywords `inputs` and the draws. */
+static PyObject *run_file(PyObject *module, PyObject *const *arguments, Py_ssize_t count,
+                          PyObject *names)
 {
     (void)module;
-    PyObject *caller, *inputs;
-    const char *input, *output;
+    if (count != 2 || !PyObject_TypeCheck(arguments[0], &core_caller_type))
+        return PyErr_Format(PyExc_TypeError, "run_file takes a chain and a job");
+    PyObject *target, *results, *inputs;
+    const char *input, *output = NULL;
+    core_request request;
     pxf_io_options options;
     Py_buffer stop;
-    if (!PyArg_ParseTuple(arguments, "O!yyOO&w*", &core_caller_type, &caller, &input, &output,
-                          &inputs, io_options, &options, &stop))
+    if (!core_request_parse(&request, arguments + count, names) ||
+        !PyArg_ParseTuple(arguments[1], "yOO!O!O&w*", &input, &target, &PyTuple_Type, &results,
+                          &PyTuple_Type, &inputs, io_options, &options, &stop))
         return NULL;
     options.progress = stop.len > 0 ? may_go_on : NULL;
     options.user = stop.buf;
-    options.option_names = JOB_OPTIONS;
-    core_loan loan;
-    bool ok = core_lend_with_inputs(caller, inputs, (core_format){PXF_RGB, CORE_UNSET, true}, NULL,
-                                    &loan);
-    if (ok) {
-        pxf_error error;
-        pxf_status status;
-        WITHOUT_GIL(status = pxf_job_run(loan.worker->chain, input, output, &options, &error));
-        core_pool_give_back(&loan, false);
-        ok = core_check(status, &error);
-    }
+    const bool ok = (target == Py_None || PyArg_Parse(target, "y", &output)) &&
+                    read_named_files(results, &options.results, &options.result_count) &&
+                    read_named_files(inputs, &options.inputs, &options.input_count) &&
+                    run_job(arguments[0], input, output, &request, &options);
+    PyMem_Free((void *)options.results);
+    PyMem_Free((void *)options.inputs);
     PyBuffer_Release(&stop);
     return ok ? Py_NewRef(Py_None) : NULL;
 }
@@ -204,6 +238,6 @@ PyMethodDef core_file_methods[] = {
     {"read", read_image, METH_VARARGS, NULL},
     {"decode", decode_image, METH_VARARGS, NULL},
     {"write", write_image, METH_VARARGS, NULL},
-    {"run_file", run_file, METH_VARARGS, NULL},
+    {"run_file", CORE_METHOD(run_file), METH_FASTCALL | METH_KEYWORDS, NULL},
     {0},
 };

@@ -119,6 +119,20 @@ static PyObject *read_frame(video *self, PyObject *unused)
                          frame->time, (long long)frame->index);
 }
 
+/* The next read gives the frame that is showing then. A source that cannot seek stays put. */
+static PyObject *seek(video *self, PyObject *time)
+{
+    const double seconds = PyFloat_AsDouble(time);
+    if (PyErr_Occurred() || !check_open(self))
+        return NULL;
+    pxf_error error;
+    pxf_status status = PXF_OK;
+    begin_call(self);
+    if (pxf_video_describe(self->source)->seekable)
+        WITHOUT_GIL(status = pxf_video_seek(self->source, seconds, &error));
+    return end_call(self, status, &error) ? Py_NewRef(Py_None) : NULL;
+}
+
 /* Returns (frames a second or 0, clockwise degrees, mirrored). */
 static PyObject *describe(video *self, PyObject *unused)
 {
@@ -137,6 +151,7 @@ PyTypeObject core_video_type = {
     .tp_new = open_video,
     .tp_dealloc = (destructor)destroy,
     .tp_methods = (PyMethodDef[]){{"read", CORE_METHOD(read_frame), METH_NOARGS, NULL},
+                                  {"seek", CORE_METHOD(seek), METH_O, NULL},
                                   {"describe", CORE_METHOD(describe), METH_NOARGS, NULL},
                                   {"close", CORE_METHOD(close_video), METH_NOARGS, NULL},
                                   {0}},

@@ -12,7 +12,17 @@ from ._pictures import Outputs, Target
 from ._tensors import Native, Order
 from ._values import Column, Kind, Parameter
 from .errors import ArgumentError, ChainError, DeviceError
-from .files import Depth, Options, Path, Subsampling, depth_code, subsampling_code
+from .files import (
+    Depth,
+    Job,
+    Options,
+    Path,
+    Subsampling,
+    depth_code,
+    name_files,
+    split_inputs,
+    subsampling_code,
+)
 
 _NOTHING: Mapping[str, Any] = {}
 
@@ -344,7 +354,7 @@ class Chain(_core.Caller):
     def run_file(
         self,
         source: Path,
-        target: Path,
+        target: Path | None = None,
         *,
         quality: int = 0,
         lossless: bool = False,
@@ -361,11 +371,21 @@ class Chain(_core.Caller):
         max_pixels: int = 0,
         literal: bool = False,
         inputs: Mapping[str, Any] = _NOTHING,
+        save: Mapping[str, Path] = _NOTHING,
+        seed: SupportsIndex | None = None,
+        index: SupportsIndex = 0,
     ) -> None:
         """Filters an image or a video from file to file, with its metadata.
 
-        A `target` such as "%04d.png" is a numbered sequence, unless `literal` is set.
+        A `target` such as "%04d.png" is a numbered sequence, unless `literal` is set. `save` has a
+        file for each named picture to write as well, or with no `target` instead. One of `inputs`
+        may be the path of an image or a video. The file's frames have a memory of their own.
         """
+        if not isinstance(save, Mapping):
+            raise ArgumentError(f"save must be a dict such as {{'glow': 'glow.png'}}, not {save!r}")
+        if target is None and not save:
+            raise ArgumentError("run_file needs a target, or pictures to save")
+        images, files = split_inputs(inputs)
         options = Options(
             format,
             depth_code(depth),
@@ -384,11 +404,16 @@ class Chain(_core.Caller):
             srgb,
             discard,
         )
-        paths, stop = (os.fsencode(source), os.fsencode(target)), bytearray(1)
+        output = None if target is None else os.fsencode(target)
+        job = Job(
+            os.fsencode(source), output, name_files(save), name_files(files), options, bytearray(1)
+        )
 
         # Python sees Ctrl-C only while its main thread is outside the library.
         with ThreadPoolExecutor(1) as pool:
             try:
-                pool.submit(_core.run_file, self, *paths, inputs, options, stop).result()
+                pool.submit(
+                    _core.run_file, self, job, inputs=images, seed=seed, index=index
+                ).result()
             finally:
-                stop[0] = 1
+                job.stop[0] = 1

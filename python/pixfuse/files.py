@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import IO, Any, Literal, NamedTuple
 
 from . import _core, _tensors
@@ -38,6 +39,25 @@ class Options(NamedTuple):
     bands: bool = False
 
 
+NamedFiles = tuple[tuple[str, bytes], ...]
+
+
+class Job(NamedTuple):
+    """What the extension's `run_file` takes."""
+
+    source: bytes
+    target: bytes | None
+    results: NamedFiles
+    inputs: NamedFiles
+    options: Options
+    stop: bytearray
+    """Another thread sets its one byte to stop the job."""
+
+
+def name_files(paths: Mapping[str, Path]) -> NamedFiles:
+    return tuple((name, os.fsencode(path)) for name, path in paths.items())
+
+
 def depth_code(depth: Depth) -> int:
     depths = (None, 8, 16, "float")
     if depth not in depths:
@@ -50,6 +70,15 @@ def subsampling_code(subsampling: Subsampling) -> int:
     if subsampling is not None and digits not in ("444", "422", "420"):
         raise ArgumentError(f"subsampling must be 444, 422 or 420, not {subsampling!r}")
     return 0 if subsampling is None else int(digits)
+
+
+def split_inputs(inputs: Mapping[str, Any] | None) -> tuple[dict[str, Any], dict[str, Path]]:
+    """The images among `inputs`, and the paths."""
+    if inputs is not None and not isinstance(inputs, Mapping):
+        raise ArgumentError(f"inputs must be a dict, not {type(inputs).__name__}")
+    images = dict(inputs or {})
+    names = [name for name, given in images.items() if isinstance(given, str | os.PathLike)]
+    return images, {name: images.pop(name) for name in names}
 
 
 def read(

@@ -12,8 +12,10 @@ from . import _core, _pictures
 from ._pictures import Name, Outputs
 from ._tensors import Array, Order
 from .chain import Chain
-from .errors import ArgumentError
-from .files import Path
+from .errors import ArgumentError, FormatError
+from .files import Path, split_inputs
+
+_TIME_TOLERANCE = 1e-6
 
 
 def _seconds(name: str, value: float | str) -> float:
@@ -33,6 +35,24 @@ def _form(pictures: Pictures) -> list[object]:
     return [(array.shape, array.dtype) for array in pictures.values()]
 
 
+class _Second:
+    """A file among `inputs`. It shows its first frame before its start, its last after its end."""
+
+    def __init__(self, path: Path, start: float) -> None:
+        video = _core.Video(os.fsencode(path), 0, 0)
+        if start:
+            video.seek(start)
+        self.frames = Frames(video, Chain(device="cpu"), None, {"out_layout": "rgb"}, {})
+        self._shown = self._coming = next(self.frames, None)
+        if self._shown is None:
+            raise FormatError(f"{path} has no frames")
+
+    def at(self, time: float) -> Any:
+        while self._coming is not None and self.frames.times[0] <= time + _TIME_TOLERANCE:
+            self._shown, self._coming = self._coming, next(self.frames, None)
+        return self._shown
+
+
 class Frames:
     """An iterator that `frames` makes. Its source closes at the end, on a failure, by `close` or
     `with`, or when it is dropped."""
@@ -43,10 +63,16 @@ class Frames:
     """When each frame of the latest result shows, in seconds from the start of the video."""
 
     def __init__(
-        self, video: _core.Video, chain: Chain, batch: int | None, options: dict[str, Any]
+        self,
+        video: _core.Video,
+        chain: Chain,
+        batch: int | None,
+        options: dict[str, Any],
+        seconds: dict[str, _Second],
     ) -> None:
         self._video: _core.Video | None = video
         self._chain, self._batch, self._options = chain, batch, options
+        self._seconds = seconds
         self.rate, degrees, mirrored = video.describe()
         self.times = []
         turns = [f"rotate({degrees})"] * bool(degrees) + ["flip"] * mirrored
@@ -71,6 +97,8 @@ class Frames:
             self._twin = None
             if video:
                 video.close()
+            for second in self._seconds.values():
+                second.frames.close()
 
     def _filter_next(self) -> tuple[Pictures, float] | None:
         if self._waiting:
@@ -86,8 +114,11 @@ class Frames:
         chain = self._chain
         if chain._pool.remembers:
             chain = self._twin = chain._twin(self._twin)
-        made = chain(image, time=frame[1], frame=frame[2], index=frame[2], **self._options)
-        return made if self._options["outputs"] else {None: made}, frame[1]
+        options = {**self._options, "time": frame[1], "frame": frame[2], "index": frame[2]}
+        for name, second in self._seconds.items():
+            options["inputs"] = {**options["inputs"], name: second.at(frame[1])}
+        made = chain(image, **options)
+        return made if "outputs" in options else {None: made}, frame[1]
 
     def _fill(self, first: Pictures, size: int) -> Pictures:
         """A batch ends early with the video, or where the frames' shape changes."""
@@ -115,7 +146,7 @@ class Frames:
                     raise StopIteration
                 self.times = [first[1]]
                 pictures = self._fill(first[0], self._batch) if self._batch else first[0]
-                return pictures if self._options["outputs"] else pictures[None]
+                return pictures if "outputs" in self._options else pictures[None]
             except BaseException:
                 self.close()
                 raise
@@ -141,25 +172,29 @@ def frames(
     It gives the frames whose times are from `start` up to `start + duration`, each in a new array.
     With `batch`, so many at a time are stacked, and the last stack may be shorter. With `outputs`
     each result is a dict. The iterator has its own memory for `previous`, which starts afresh. A
-    frame draws by `seed` and its number in the video.
+    frame draws by `seed` and its number in the video. One of `inputs` may be the path of an image,
+    or of a video, which is matched by time.
     """
     if batch is not None and batch < 1:
         raise ArgumentError(f"batch must be at least 1, not {batch}")
     length = None if duration is None else _seconds("duration", duration)
-    names = None if outputs is None else _pictures.check_names(outputs)
+    begin = _seconds("start", start)
+    images, files = split_inputs(inputs)
     # To the library a duration of 0 means all.
-    video = _core.Video(os.fsencode(path), _seconds("start", start), length or 0)
+    video = _core.Video(os.fsencode(path), begin, length or 0)
     chain = chain if isinstance(chain, Chain) else Chain(chain or "")
     options = {
         "out_layout": layout,
         "order": order,
         "dtype": dtype,
         "values": values,
-        "inputs": inputs,
-        "outputs": names,
+        "inputs": images,
         "seed": _core.draws(seed=seed)[0],
     }
-    result = Frames(video, chain, batch, options)
+    if outputs is not None:
+        options["outputs"] = _pictures.check_names(outputs)
+    seconds = {name: _Second(file, begin) for name, file in files.items()}
+    result = Frames(video, chain, batch, options, seconds)
     if length == 0:
         result.close()
     return result

@@ -38,6 +38,8 @@ def kill_a_worker_once(marker):
     "text",
     [
         "gamma(2.2) | blur3 | gray",
+        "$a = blur3; $b = flip; $c = merge($a, $b, $input); stack($c, $b) | blur(2)",
+        '$flat = blur(5); expr("v = v / max(flat.v, 0.01)", flat=$flat)',
         "blur(12) | median(2, edge=mirror)",
         'resize(scale=0.37) | expr("r = x / width; g = y / height")',
         "crop(5, 9, 60, 40) | flip(vertical) | pad(70, 1, 2, 50, red)",
@@ -84,6 +86,25 @@ def test_graphs_that_cannot_be_tiled(client, image):
         filter_array(Chain("crop(width=random(5, 90))"), stack, seed=1)
     with pytest.raises(pixfuse.ArgumentError, match=r"chain\.set"):
         filter_array(Chain("blend($input)"), image, values={"blend.file": "top.png"})
+
+
+def test_files_with_draws_saved_pictures_and_their_own_inputs(client, image, tmp_path):
+    chain = Chain("$dark = blend($other, darken); exposure(random(-1, 1))", device="cpu")
+    sources = [tmp_path / f"{name}.png" for name in "ab"]
+    for level, source in enumerate(sources):
+        pixfuse.write(source, image)
+        pixfuse.write(source.with_suffix(".tif"), np.full_like(image, level))
+    options = {
+        "save": {"dark": tmp_path / "dark/{name}.png"},
+        "inputs": {"other": tmp_path / "{name}.tif"},
+        "seed": 1,
+    }
+    assert len(filter_files(chain, sources, tmp_path / "out/{name}.png", **options).done) == 2
+    (tmp_path / "dark/b.png").unlink()
+    report = filter_files(chain, sources, tmp_path / "out/{name}.png", **options)
+    assert report.done == [str(sources[1])]
+    assert np.array_equal(pixfuse.read(tmp_path / "dark/b.png"), np.minimum(image, 1))
+    assert np.array_equal(pixfuse.read(tmp_path / "out/b.png"), chain(image, seed=1, index=1))
 
 
 def test_zarr_and_tiff_mosaics(client, image, tmp_path):

@@ -216,6 +216,19 @@ def test_wrong_outputs(image, options, error, words):
             Chain(SIZES)(given, **options)
 
 
+def test_run_file_saves_pictures_and_draws_as_a_call(image, tmp_path):
+    chain, source = Chain("$gray = gray; " + DRAWN), tmp_path / "in.png"
+    pixfuse.write(source, image)
+    chain.run_file(source, tmp_path / "out.png", seed=np.int8(-3), index=2)
+    assert np.array_equal(pixfuse.read(tmp_path / "out.png"), chain(image, seed=-3, index=2))
+    chain.run_file(source, save={"gray": tmp_path / "gray.png"})
+    assert np.array_equal(pixfuse.read(tmp_path / "gray.png"), Chain("gray")(image))
+    with pytest.raises(ChainError, match="did you mean"):
+        chain.run_file(source, save={"grey": tmp_path / "grey.png"})
+    with pytest.raises(ArgumentError, match="needs a target"):
+        chain.run_file(source)
+
+
 # --- Pickles ---
 
 
@@ -224,9 +237,11 @@ def test_a_pickle_keeps_the_graph_and_its_files(image, tmp_path):
     folder.mkdir()
     pixfuse.write(folder / "paper.png", image[::-1])
     pixfuse.write(folder / "first.png", image[:, ::-1])
+    pixfuse.write(folder / "mask.png", image[..., 1])
     chain = Chain(
         'k = 0.2; $paper = "paper.png" | invert; $unused = gray;'
-        'blend($paper, opacity=k) | blend(previous($input, start="first.png"), darken)',
+        'blend($paper, opacity=k, mask="mask.png")'
+        '| blend(previous($input, start="first.png"), darken)',
         directory=folder,
     )
     chain.set(k=0.7)

@@ -78,6 +78,29 @@ def test_arithmetic_draws_and_outputs_for_each_frame(video):
     assert made["half"].shape == (6, 3, 4, 3) and np.allclose(made[None], wanted[4:], atol=1e-6)
 
 
+def test_a_second_input_is_a_file_or_a_video(video, tmp_path):
+    slow, still = tmp_path / "slow.y4m", tmp_path / "still.png"
+    slow.write_bytes(HEADER.replace(b"F10", b"F4") + frame(1) + frame(2) + frame(3))
+    pixfuse.write(still, np.full((6, 8), 10, np.uint8))
+    chain, inputs = Chain("blend($a, add) | blend($b, add)"), {"a": slow, "b": str(still)}
+    wanted = [11 + 20 * k + min(k * 4 // 10, 2) for k in range(10)]
+    for first in (0, 4, 9):
+        assert (
+            levels(pixfuse.frames(video, chain, start=first / 10, inputs=inputs)) == wanted[first:]
+        )
+    chain.run_file(video, tmp_path / "out.apng", inputs=inputs)
+    assert levels(pixfuse.frames(tmp_path / "out.apng")) == wanted
+
+
+def test_a_job_draws_as_frames_do_and_has_its_own_memory(video, tmp_path):
+    chain = Chain("$last = previous($input, start=black); invert(chance=0.5)")
+    chain(np.full((6, 8, 3), 7, np.uint8))
+    chain.run_file(video, tmp_path / "out.apng", seed=2, save={"last": tmp_path / "last.apng"})
+    wanted = levels(pixfuse.frames(video, chain, seed=2))
+    assert levels(pixfuse.frames(tmp_path / "out.apng")) == wanted
+    assert levels(pixfuse.frames(tmp_path / "last.apng"))[-3:] == [120, 140, 160]
+
+
 def test_batches(video):
     frames = pixfuse.frames(video, "invert", batch=4, order="chw")
     first = next(frames)

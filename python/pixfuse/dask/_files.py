@@ -1,7 +1,7 @@
 """Many files, each on whichever worker is free."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,7 @@ import distributed
 
 from ..chain import Chain
 from ..errors import ArgumentError
-from ..files import Path
+from ..files import Path, split_inputs
 from . import _parcel
 
 
@@ -25,38 +25,54 @@ class Report:
     """With the cause of each."""
 
 
-def _filter_file(
-    parcel: bytes, source: str, target: str, resume: bool, options: dict[str, Any]
-) -> bool | str:
-    """Whether it wrote the output, or why it failed."""
+@dataclass
+class _Task:
+    source: str
+    target: str
+    save: dict[str, str]
+    inputs: dict[str, str]
+    index: int
+
+
+def _filter_file(parcel: bytes, task: _Task, resume: bool, options: dict[str, Any]) -> bool | str:
+    """Whether it wrote the outputs, or why it failed."""
     # An output appears whole or not at all, so one that exists is finished.
-    if resume and os.path.exists(target):
+    targets = [task.target, *task.save.values()]
+    if resume and all(map(os.path.exists, targets)):
         return False
     try:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        _parcel.unwrap(parcel).run_file(source, target, literal=True, **options)
+        for target in targets:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+        own = {"save": task.save, "index": task.index, "inputs": options["inputs"] | task.inputs}
+        _parcel.unwrap(parcel).run_file(task.source, task.target, literal=True, **options | own)
     except Exception as error:
         return str(error)
     return True
 
 
-def _targets(sources: list[str], pattern: str) -> list[str]:
+def _fill(pattern: Path, source: str) -> str:
+    name, extension = os.path.splitext(os.path.basename(source))
+    try:
+        return os.path.realpath(os.fspath(pattern).format(name=name, ext=extension[1:]))
+    except (LookupError, AttributeError, ValueError) as error:
+        raise ArgumentError(f"{pattern}: only {{name}} and {{ext}} may be in braces") from error
+
+
+def _check_targets(sources: list[str], tasks: list[_Task]) -> None:
     writer_of: dict[str, str] = {}
-    readers = set(map(os.path.realpath, sources))
-    for source in sources:
-        name, extension = os.path.splitext(os.path.basename(source))
-        try:
-            target = os.path.realpath(pattern.format(name=name, ext=extension[1:]))
-        except (LookupError, AttributeError, ValueError) as error:
-            raise ArgumentError(f"{pattern}: only {{name}} and {{ext}} may be in braces") from error
-        if target in writer_of:
-            raise ArgumentError(
-                f"{writer_of[target]} and {source} would both be written to {target}"
-            )
-        if target in readers:
-            raise ArgumentError(f"{source} would be written over the input {target}")
-        writer_of[target] = source
-    return list(writer_of)
+    readers = {
+        *map(os.path.realpath, sources),
+        *(p for task in tasks for p in task.inputs.values()),
+    }
+    for source, task in zip(sources, tasks, strict=True):
+        for target in (task.target, *task.save.values()):
+            if target in writer_of:
+                raise ArgumentError(
+                    f"{writer_of[target]} and {source} would both be written to {target}"
+                )
+            if target in readers:
+                raise ArgumentError(f"{source} would be written over the input {target}")
+            writer_of[target] = source
 
 
 def filter_files(
@@ -66,26 +82,38 @@ def filter_files(
     *,
     client: Any = None,
     resume: bool = True,
+    save: Mapping[str, Path] | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    index: int = 0,
     **options: Any,
 ) -> Report:
     """Filters each file into `output`, a pattern with {name} and {ext}, and waits for all.
 
     The workers must see the files under the same paths. With `resume`, outputs that exist are left
-    alone. One failure does not stop the rest. `options` go to `Chain.run_file`.
+    alone. One failure does not stop the rest. The paths in `save` and `inputs` are patterns too.
+    A file draws by `index` plus its place in `sources`. `options` go to `Chain.run_file`.
     """
     if isinstance(sources, str | os.PathLike):
         raise ArgumentError(f"sources must be a list of files, not the one path {sources}")
     names = [os.fspath(source) for source in sources]
-    targets = _targets(names, os.fspath(output))
+    images, files = split_inputs(inputs)
+    tasks = [
+        _Task(
+            os.path.abspath(name),
+            _fill(output, name),
+            {picture: _fill(pattern, name) for picture, pattern in (save or {}).items()},
+            {picture: _fill(pattern, name) for picture, pattern in files.items()},
+            index + place,
+        )
+        for place, name in enumerate(names)
+    ]
+    _check_targets(names, tasks)
     client = client or distributed.get_client()
     parcel = dask.delayed(_parcel.wrap(chain), pure=True, traverse=False)
     # Images among `inputs` are sent once, rather than with each file.
-    shared = dask.delayed(options, traverse=False)
+    shared = dask.delayed(options | {"inputs": images}, traverse=False)
     futures = client.compute(
-        [
-            dask.delayed(_filter_file)(parcel, os.path.abspath(name), target, resume, shared)
-            for name, target in zip(names, targets, strict=True)
-        ]
+        [dask.delayed(_filter_file)(parcel, task, resume, shared) for task in tasks]
     )
     report = Report()
     for name, future in zip(names, futures, strict=True):
