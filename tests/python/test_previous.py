@@ -79,6 +79,13 @@ def test_the_first_frame_may_have_another_shape(image):
     assert shapes == [image.shape, (8, 8, 3), (8, 8, 3)]
 
 
+def test_a_picture_of_the_wrong_size_is_forgotten():
+    chain = Chain('$sum = resize(9, 9) | expr("v = v + old.v", old=previous($sum, start=black))')
+    assert [count(chain), count(chain)] == [1, 2]
+    chain.set("resize", width="2 * 3")
+    assert [count(chain), count(chain)] == [1, 2]
+
+
 def test_a_value_may_begin_to_remember():
     chain = Chain("blend($input, difference)")
     chain.set("blend", file="previous($input)")

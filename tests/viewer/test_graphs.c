@@ -203,10 +203,9 @@ static void frames_are_remembered_once_and_in_order(G_GNUC_UNUSED void **state)
     assert_shows(20);
     view_session_step_frame(&session, true);
     assert_shows(30);
-    view_session_retype(&session, "$sum = crop(width=4) | expr(\"r = g = b = r\") | "
-                                  "blend(previous($sum, start=black), add)");
-    settle();
-    assert_null(view_session_problem(&session));
+    view_session_retype(&session, "$sum = crop(width=4) | "
+                                  "expr('v = v + old.v', old=previous($sum, start=black))");
+    assert_shows(10);
 }
 
 static void a_second_video_keeps_time(G_GNUC_UNUSED void **state)

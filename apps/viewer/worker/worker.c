@@ -137,28 +137,16 @@ static pxf_status render(worker *self, pxf_chain *chain, int32_t slot, view_pict
     return pxf_chain_run_with(chain, &source->image, &output, &options, error);
 }
 
-static pxf_status render_frame(worker *self, pxf_chain *chain, int32_t slot, view_picture *picture,
-                               pxf_error *error)
-{
-    if (view_memory_recall(&self->memory, chain, &self->source.moment, error) != PXF_OK)
-        return error->status;
-    return render(self, chain, slot, picture, error);
-}
-
 static pxf_status render_after(worker *self, pxf_chain *chain, int32_t slot, view_picture *picture,
                                pxf_error *error)
 {
     if (view_seconds_go_to(&self->seconds, self->source.moment.time, chain, error) != PXF_OK)
         return error->status;
-    if (!(pxf_chain_uses(chain) & PXF_USES_PREVIOUS)) {
+    if (!(pxf_chain_uses(chain) & PXF_USES_PREVIOUS))
         view_memory_forget(&self->memory);
-        return render(self, chain, slot, picture, error);
-    }
-    if (render_frame(self, chain, slot, picture, error) == PXF_OK)
-        return PXF_OK;
-    /* After an edit, what is remembered may no longer have the size that the chain needs. */
-    view_memory_forget(&self->memory);
-    return render_frame(self, chain, slot, picture, error);
+    else if (view_memory_recall(&self->memory, chain, &self->source.moment, error) != PXF_OK)
+        return error->status;
+    return render(self, chain, slot, picture, error);
 }
 
 static pxf_status render_before(worker *self, const view_build *build, int32_t slot,
