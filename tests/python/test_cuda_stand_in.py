@@ -39,6 +39,14 @@ def test_the_result_is_on_the_arrays_device(image, ordinal):
     assert Chain("gray")(result, input_order="chw").shape == (10, 20)
 
 
+def test_outputs_and_frames_on_either_device(image):
+    chain = Chain("$small = resize(20, 10); blend(previous($input), difference)")
+    for given in (Described(image), Described(image, 1), Described(np.stack([image] * 3))):
+        made = chain(given, outputs=["small", None])
+        assert (made["small"].shape[-3:], made[None].shape[-3:]) == ((10, 20, 3), image.shape)
+    assert len(made["small"].shape) == 4 and chain(image).shape == image.shape
+
+
 def test_batches_of_arrays_and_files(image, ragged):
     chain, arrays = Chain("resize(20, 10)"), [Described(one) for one in ragged]
     assert chain.batch(arrays).shape == (len(ragged), 10, 20, 3)
