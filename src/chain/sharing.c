@@ -4,11 +4,9 @@
 
 #include <string.h>
 
-/* Each wanted picture and each kept one takes a run. A statement notes the run that needs it. */
-enum { NO_RUN = 0, SEVERAL_RUNS = -1 };
-
+/* Each wanted picture and each kept one takes a run. */
 typedef struct statement_need {
-    int32_t run;
+    uint64_t runs; /* a bit for each that needs it; beyond 64 they share bits, and count too few */
     bool listed, remembered;
 } statement_need;
 
@@ -19,7 +17,7 @@ typedef struct need_search {
     statement_need *needs;
     int32_t *order, listed; /* each statement follows those that it reads in the same frame */
     int32_t *pending, pending_count; /* remembered ones, which may not be listed yet */
-    int32_t run;
+    uint64_t runs;                   /* of the statement whose reads are visited */
 } need_search;
 
 /* -1 for a name whose pixels come from elsewhere. */
@@ -76,11 +74,15 @@ static pxf_status list(need_search *s, int32_t statement, pxf_error *error)
     return PXF_OK;
 }
 
-static void need(need_search *s, int32_t statement, int32_t run)
+static uint64_t bit_of(size_t run)
 {
-    int32_t *known = statement < 0 ? NULL : &s->needs[statement].run;
-    if (known)
-        *known = *known == NO_RUN || *known == run ? run : SEVERAL_RUNS;
+    return UINT64_C(1) << run % 64;
+}
+
+static void need(need_search *s, int32_t statement, uint64_t runs)
+{
+    if (statement >= 0)
+        s->needs[statement].runs |= runs;
 }
 
 static pxf_status need_read(void *context, const pxf_reference *reference, pxf_error *error)
@@ -88,12 +90,12 @@ static pxf_status need_read(void *context, const pxf_reference *reference, pxf_e
     (void)error;
     need_search *s = context;
     if (!reference->previous)
-        need(s, maker_of(s, reference->value->text), s->run);
+        need(s, maker_of(s, reference->value->text), s->runs);
     return PXF_OK;
 }
 
 /* From the results backwards, so that of several pictures in a row the last is kept. */
-static pxf_status choose_kept(need_search *s, int32_t runs, pxf_error *error)
+static pxf_status choose_kept(need_search *s, size_t runs, pxf_error *error)
 {
     pxf_sharing *sharing = s->sharing;
     const int32_t first = sharing->kept_count;
@@ -101,10 +103,10 @@ static pxf_status choose_kept(need_search *s, int32_t runs, pxf_error *error)
         const int32_t statement = s->order[i];
         const statement_need *needed = &s->needs[statement];
         const char *name = s->recipe->statements[statement].info.name;
-        s->run = needed->run;
-        if (needed->remembered || (name && s->run == SEVERAL_RUNS && sharing->pays &&
-                                   sharing->pays(sharing->context, name))) {
-            s->run = ++runs;
+        const int32_t readers = __builtin_popcountll(s->runs = needed->runs);
+        if (needed->remembered || (name && readers > 1 && sharing->pays &&
+                                   sharing->pays(sharing->context, name, readers))) {
+            s->runs = bit_of(runs++);
             PXF_TRY(keep(s, name, needed->remembered, error));
         }
         PXF_TRY(pxf_visit_statement(s->recipe, statement, need_read, s, error));
@@ -133,10 +135,10 @@ pxf_status pxf_recipe_share(const pxf_recipe *recipe, pxf_sharing *sharing, pxf_
         return pxf_fail_memory(error, "the chain's pictures");
     for (size_t i = 0; i < sharing->wanted_count; i++) {
         const int32_t statement = maker_of(&s, sharing->wanted[i]);
-        need(&s, statement, (int32_t)i + 1);
+        need(&s, statement, bit_of(i));
         PXF_TRY(list(&s, statement, error));
     }
     while (s.pending_count)
         PXF_TRY(list(&s, s.pending[--s.pending_count], error));
-    return choose_kept(&s, (int32_t)sharing->wanted_count, error);
+    return choose_kept(&s, sharing->wanted_count, error);
 }

@@ -13,8 +13,8 @@ typedef struct pxf_sharing {
     const char *const *wanted; /* "$name", or NULL for the result */
     size_t wanted_count;
     bool remembers; /* there may be a next frame */
-    /* Whether storing a picture costs less than making it again. NULL for never. */
-    bool (*pays)(void *context, const char *name);
+    /* Whether storing a picture costs less than making it in so many runs. NULL for never. */
+    bool (*pays)(void *context, const char *name, int32_t readers);
     void *context;
     pxf_kept_picture *kept; /* the answer, in the arena; each follows those that it reads */
     int32_t kept_count;

@@ -25,7 +25,20 @@ static pxf_input_form form_of(const frame_runs *f)
     return pxf_input_form_of(input, f->layout, !pxf_image_has_pixels(input));
 }
 
-static bool pays_to_store(void *context, const char *name)
+/* What a reader pays for a picture, as a share of making it in floats. On the CPU the weighted sums
+ * of an 8-bit result run in words. */
+static double share_of_cost(const pxf_runner *runner)
+{
+    const pxf_pass *pass = runner->plan->passes;
+    for (int32_t i = 0; !runner->gpu && runner->input.shape.type == PXF_U8 && i < pass->stage_count;
+         i++)
+        if (pass->stages[i].primitive.kind == PXF_STAGE_SEPARABLE &&
+            pass->stages[i].primitive.separable.combine == PXF_COMBINE_WEIGHTS)
+            return 0.5;
+    return 1;
+}
+
+static bool pays_to_store(void *context, const char *name, int32_t readers)
 {
     const frame_runs *f = context;
     pxf_chain *chain = f->chain;
@@ -45,7 +58,8 @@ static bool pays_to_store(void *context, const char *name)
         (double)shape.width * shape.height * pxf_layout_describe(shape.layout)->channels;
     return bytes <= PXF_MIN(room, pxf_physical_memory() / MEMORY_PARTS) &&
            (runner->plan->pass_count > 1 || runner->has_foreign ||
-            pxf_plan_cost(runner->plan) > ADDITIONS_FOR_A_STORE * samples);
+            (readers * share_of_cost(runner) - 1) * pxf_plan_cost(runner->plan) >
+                ADDITIONS_FOR_A_STORE * samples);
 }
 
 static pxf_status reserve(const pxf_chain *chain, const pxf_image *shape, pxf_image *image,

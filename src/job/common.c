@@ -3,9 +3,9 @@
 #include "engine/call.h"
 #include "engine/frame.h"
 
-static bool always(void *context, const char *name)
+static bool always(void *context, const char *name, int32_t readers)
 {
-    (void)context, (void)name;
+    (void)context, (void)name, (void)readers;
     return true;
 }
 

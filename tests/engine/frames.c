@@ -130,6 +130,8 @@ SUITE_CASE(previous_is_the_last_frame, CORE)
     }
     assert_ok(pxf_chain_clone(one, NULL, &clone, &test_error));
     assert_makes(clone, &frames[1].image, &frames[1].image);
+    assert_ok(pxf_chain_copy_memory(clone, one, &test_error));
+    assert_makes(clone, &frames[1].image, &frames[FRAMES - 1].image);
     pxf_chain_reset(two);
     assert_makes(two, &frames[0].image, &frames[0].image);
 

@@ -47,9 +47,9 @@ static void check_printing(const pxf_recipe *recipe, pxf_resolver *resolver)
     pxf_text_free(&again);
 }
 
-static bool always_pays(void *context, const char *name)
+static bool always_pays(void *context, const char *name, int32_t readers)
 {
-    (void)context, (void)name;
+    (void)context, (void)name, (void)readers;
     return true;
 }
 
