@@ -3,6 +3,7 @@
 #include "filters/maths.h"
 
 enum { SOURCE, MODE, OPACITY, X, Y, MASK, GRAVITY };
+enum { MOST_GAIN = 1000 };
 
 #define OFFSET(name, help)                                                                         \
     PXF_PARAM(name, INTEGER, help, .default_text = "0", .live = true,                              \
@@ -12,8 +13,11 @@ static const pxf_param params[] = {
     [SOURCE] = PXF_PARAM("file", IMAGE, "The image that goes on top.", .required = true),
     [MODE] = PXF_PARAM("mode", CHOICE, "How the two colours combine.", .default_text = "normal",
                        PXF_BLEND_MODES),
-    [OPACITY] = PXF_PARAM("opacity", NUMBER, "A factor for its alpha.", .default_text = "1",
-                          .live = true, PXF_RANGE(0, 1), PXF_SLIDER(0, 1)),
+    [OPACITY] =
+        PXF_PARAM("opacity", NUMBER,
+                  "A factor for its alpha, up to 1. `add` and `subtract` take more, as a "
+                  "factor for its colours.",
+                  .default_text = "1", .live = true, PXF_RANGE(0, MOST_GAIN), PXF_SLIDER(0, 1)),
     [X] = OFFSET("x", "Columns to move it right; or left, from a `gravity` on the right."),
     [Y] = OFFSET("y", "Rows to move it down; or up, from a `gravity` at the bottom."),
     [MASK] = PXF_PARAM("mask", IMAGE,
@@ -23,6 +27,22 @@ static const pxf_param params[] = {
     [GRAVITY] = PXF_PARAM("gravity", CHOICE, "Where it sits; at the top left if not given.",
                           .live = true, PXF_GRAVITIES),
 };
+
+static bool takes_gain(const pxf_step *step)
+{
+    return pxf_blend_is_sum(pxf_step_choice(step, MODE));
+}
+
+static pxf_status check(pxf_step *step, pxf_error *error)
+{
+    const double opacity = pxf_step_number(step, OPACITY);
+    if (opacity > 1 && !takes_gain(step))
+        return pxf_step_fail(
+            step, OPACITY, error,
+            "opacity must be a number from 0 to 1, not %g; only add and subtract take more",
+            opacity);
+    return PXF_OK;
+}
 
 static bool same_size(const pxf_picture *a, const pxf_picture *b)
 {
@@ -80,11 +100,25 @@ static pxf_status place_with_mask(const pxf_lowering *l, pxf_picture *overlay, p
     return PXF_OK;
 }
 
-static void composite(const pxf_lowering *l, const pxf_picture *overlay)
+/* Moves an opacity's excess over 1 into the overlay's colours, and returns the rest. Over an opaque
+ * image the mix comes to the same without that. */
+static pxf_value split_opacity(const pxf_lowering *l, pxf_picture *overlay)
+{
+    if (!l->picture->alpha || !takes_gain(l->step))
+        return pxf_live(l, OPACITY);
+    const double opacity = pxf_step_number(l->step, OPACITY);
+    const pxf_value gain = pxf_graph_uniform(l->graph, fmax(opacity, 1));
+    for (int32_t c = 0; c < overlay->colours; c++)
+        overlay->channel[c] = pxf_mul(l->graph, overlay->channel[c], gain);
+    return pxf_graph_uniform(l->graph, fmin(opacity, 1));
+}
+
+static void composite(const pxf_lowering *l, pxf_picture *overlay)
 {
     pxf_graph *g = l->graph;
     pxf_picture *picture = l->picture;
-    pxf_value cover = pxf_mul(g, pxf_picture_alpha(g, overlay), pxf_live(l, OPACITY));
+    const pxf_value opacity = split_opacity(l, overlay);
+    pxf_value cover = pxf_mul(g, pxf_picture_alpha(g, overlay), opacity);
     pxf_value backdrop = pxf_picture_alpha(g, picture), share = cover, blended[3];
     if (picture->alpha) {
         pxf_value zero = pxf_graph_const(g, 0);
@@ -129,5 +163,6 @@ const pxf_filter pxf_filter_blend = {
              "this image has. Pixels that the other image does not cover are unchanged.",
              "blend(\"logo.png\", opacity=0.8, x=12, y=12)"},
     PXF_PARAMS(params),
+    .check = check,
     .lower = lower,
 };

@@ -168,6 +168,11 @@ static void combine_whole(pxf_graph *g, int32_t mode, pxf_picture below, pxf_pic
     set_luminosity(g, hue, luminosity(g, mode == LUMINOSITY ? &above : &below), mixed);
 }
 
+bool pxf_blend_is_sum(int32_t mode)
+{
+    return mode == ADD || mode == SUBTRACT;
+}
+
 void pxf_blend_colours(pxf_graph *graph, int32_t mode, const pxf_picture *below,
                        const pxf_picture *above, pxf_value mixed[3])
 {

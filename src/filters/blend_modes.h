@@ -9,6 +9,9 @@
                 "lighten", "color_dodge", "color_burn", "hard_light", "soft_light", "exclusion",   \
                 "hue", "saturation", "color", "luminosity", "subtract", "divide")
 
+/* Whether the mode adds or subtracts. */
+bool pxf_blend_is_sum(int32_t mode);
+
 /* `mode` is one of those choices. The pictures have the same number of colours. */
 void pxf_blend_colours(pxf_graph *graph, int32_t mode, const pxf_picture *below,
                        const pxf_picture *above, pxf_value mixed[3]);

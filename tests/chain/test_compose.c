@@ -42,6 +42,17 @@ static void modes_have_their_limits(void **state)
                   FLOATS(3, 1, PXF_RGB, 0.5F, 0, 0, 1, 0.5F, 0.5F, 1, 1, 1));
 }
 
+static void add_and_subtract_take_an_opacity_above_1(void **state)
+{
+    (void)state;
+    assert_floats(chain_apply("k = 1.5; blend($input, add, opacity=k)", FLOATS(1, 1, PXF_GRAY, 2)),
+                  FLOATS(1, 1, PXF_GRAY, 5));
+    assert_floats(chain_apply("$top = flatten | expr('v = 1'); blend($top, subtract, 3)",
+                              FLOATS(2, 1, PXF_GRAY_ALPHA, 4, 1, 4, 0.5F)),
+                  FLOATS(2, 1, PXF_GRAY_ALPHA, 1, 1, 2, 1));
+    assert_mistake("blend($input, screen, opacity=1.5)", "from 0 to 1, not 1.5; only add", "1.5");
+}
+
 static void gravity_anchors_the_offset(void **state)
 {
     (void)state;
@@ -122,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modes_have_their_limits),
+        cmocka_unit_test(add_and_subtract_take_an_opacity_above_1),
         cmocka_unit_test(gravity_anchors_the_offset),
         cmocka_unit_test(a_mask_follows_the_picture_of_its_size),
         cmocka_unit_test(stack_copies_samples),

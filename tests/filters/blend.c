@@ -9,6 +9,8 @@ static const suite_row rows[] = {
     {"blend($rgba, overlay, 0.9, 11, -2)", CORE, BGRA8},
     {"blend($rgb, difference, x=-100, y=-50)", EXTRA, EVERY},
     {"blend($rgba, add)", EXTRA, EVERY},
+    {"blend($rgba, add, 1.2)", EXTRA, EVERY},
+    {"blend($gray, subtract, 2.5)", EXTRA, EVERY},
     {"blend($rgba, darken)", EXTRA, EVERY},
     {"blend($gray, lighten, 0.6)", EXTRA, EVERY},
     {"blend($rgba, color_dodge)", EXTRA, EVERY},

@@ -30,7 +30,7 @@ def sizes_of(image, **options):
 
 
 def test_a_variable_for_a_call_for_each_item_and_for_good(image):
-    chain, amounts = Chain(BLOOM), [0.1, 0.5, 1]
+    chain, amounts = Chain(BLOOM), [1.2, 0.5, 1]
     wanted = [Chain(BLOOM.replace("0.8;", f"{amount};"))(image) for amount in amounts]
     assert np.array_equal(chain(image, values={"amount": 0.5}), wanted[1])
     assert np.array_equal(chain.batch([image] * 3, values={"amount": amounts}), wanted)

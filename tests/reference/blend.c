@@ -168,7 +168,7 @@ static ref_real mask_at(const ref_image *mask, int32_t x, int32_t y)
 void ref_filter_blend(ref_image *image, const ref_step *step)
 {
     const char *mode = modes[ref_choice(step, 1, "mode", modes)];
-    double opacity = ref_number(step, 2, "opacity", 1);
+    const double factor = ref_number(step, 2, "opacity", 1), opacity = fmin(factor, 1);
     ref_image layer = ref_picture(step, ref_required(step, 0, "file"));
     const int32_t left = offset(step, 0, image->width - layer.width);
     const int32_t top = offset(step, 1, image->height - layer.height);
@@ -182,6 +182,8 @@ void ref_filter_blend(ref_image *image, const ref_step *step)
         ref_real below[4], above[4], result[4];
         ref_read_rgba(image, x, y, below);
         ref_read_rgba(&layer, x - left, y - top, above);
+        for (int c = 0; factor > 1 && c < 3; c++)
+            above[c] = ref_scale(above[c], factor);
         ref_real cover = ref_scale(above[3], opacity);
         if (masked)
             cover =
