@@ -46,7 +46,11 @@ pxf_status pxf_link_compute(pxf_link *link, int32_t place, pxf_site *site, pxf_e
     if (!(pxf_link_uses(link) & PXF_USES_ARITHMETIC))
         return PXF_OK;
     PXF_TRY(pxf_link_compute_values(link, place, site, error));
-    return check(&link->step, error);
+    const pxf_status status = check(&link->step, error);
+    const pxf_clock *clock = &site->scope->moment.clock;
+    if (status != PXF_OK && pxf_link_uses(link) & PXF_USES_CLOCK)
+        pxf_error_prefix(error, "at %g s, in frame %lld", clock->time, (long long)clock->frame);
+    return status;
 }
 
 /* Whether a failed check may be due to numbers that only stand in. Each run checks again. */

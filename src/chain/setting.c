@@ -60,6 +60,13 @@ static void describe_allowed(const pxf_param_info *info, pxf_text *text)
     }
 }
 
+static bool is_name(const pxf_setting *value)
+{
+    const size_t length = strlen(value->text);
+    const pxf_expr_token first = pxf_token_read(value->text, value->text + length);
+    return value->form == PXF_FORM_WORD && first.kind == PXF_TOKEN_NAME && first.length == length;
+}
+
 static pxf_status refuse(checker *c, const pxf_setting *value)
 {
     pxf_text message = {0};
@@ -76,9 +83,12 @@ static pxf_status refuse(checker *c, const pxf_setting *value)
             pxf_nearest_offer(&nearest, *name, strlen(*name));
         if (c->info.kind == PXF_PARAM_COLOR)
             pxf_colour_offer(&nearest);
-        if (c->scope && (c->info.kind == PXF_PARAM_NUMBER || c->info.kind == PXF_PARAM_INTEGER))
+        const bool takes_variable =
+            c->scope && (c->info.kind == PXF_PARAM_NUMBER || c->info.kind == PXF_PARAM_INTEGER);
+        if (takes_variable)
             pxf_arithmetic_knows(c->scope, nearest.wanted, nearest.length, &nearest);
-        pxf_nearest_suggest(&nearest, &message);
+        if (!pxf_nearest_suggest(&nearest, &message) && takes_variable && is_name(value))
+            pxf_text_add(&message, "; the chain defines no such variable");
         if (value->form == PXF_FORM_NUMBER && fabs(value->numbers[0]) > FLT_MAX)
             pxf_text_add(&message, ", which is too large");
         if (value->form == PXF_FORM_FORMULA && c->info.kind >= PXF_PARAM_TEXT)
@@ -145,10 +155,10 @@ static bool is_arithmetic(const checker *c, const pxf_setting *value)
     if (!c->scope || value->form != PXF_FORM_WORD)
         return c->scope && value->form == PXF_FORM_FORMULA;
     const size_t length = strlen(value->text);
-    const pxf_expr_token first = pxf_token_read(value->text, value->text + length);
-    if (first.kind == PXF_TOKEN_NAME && first.length == length)
+    if (is_name(value))
         return pxf_arithmetic_knows(c->scope, value->text, length, &(pxf_nearest){.wanted = ""});
-    return first.kind != PXF_TOKEN_BAD && strpbrk(value->text, "+-*/%<>!&^?~") != NULL;
+    return pxf_token_read(value->text, value->text + length).kind != PXF_TOKEN_BAD &&
+           strpbrk(value->text, "+-*/%<>!&^?~") != NULL;
 }
 
 /* Compiles arithmetic. A list gets `numbers` if it holds nothing else, in rows of one length. */

@@ -162,18 +162,23 @@ static pxf_status read_items(reader *r, int32_t depth, pxf_setting *list)
     return PXF_OK;
 }
 
+static bool sees_number(const reader *r)
+{
+    const size_t length = word_length(r);
+    double number;
+    return length && pxf_scan_number(r->source.bytes + r->at, length, &number) == length;
+}
+
 /* Moves past a name and its '=', if those are next. */
 static pxf_status read_key(reader *r, const char **key)
 {
     reader after = *r;
     const size_t length = word_length(r);
-    double number;
     after.at += length;
     skip_blanks(&after);
     *key = NULL;
     if (!length || !sees(&after, "=") || sees(&after, "==") ||
-        strchr("<>!", r->source.bytes[r->at + length - 1]) ||
-        pxf_scan_number(r->source.bytes + r->at, length, &number) == length)
+        strchr("<>!", r->source.bytes[r->at + length - 1]) || sees_number(r))
         return PXF_OK;
     PXF_TRY(read_word(r, "a name", key));
     accept(r, "=");
@@ -344,6 +349,8 @@ static pxf_status read_statement(reader *r, pxf_script *script)
                                 : "a chain may name at most 1000 pictures");
     if (statement.name && strcmp(statement.name, "$") == 0)
         return fail_at(r, statement.at, "a picture's name must follow its $");
+    if (statement.name && !variable && sees_number(r))
+        return fail_at(r, statement.at, "a $name is a picture; to name a number, leave out the $");
     PXF_TRY(variable ? read_value(r, 0, &statement.value) : read_steps(r, &statement));
     *list = pxf_arena_grow(r->arena, *list, (size_t)*count, sizeof statement);
     if (!*list)

@@ -85,6 +85,7 @@ static void mistakes_get_a_caret(void **state)
     (void)state;
     assert_mistake("amount = 1; gamma(2 * amuont)", "did you mean 'amount'", "amuont");
     assert_mistake("amount = 1; gamma(amuont)", "did you mean 'amount'", "amuont");
+    assert_mistake("brightness(amount)", "the chain defines no such variable", "amount");
     assert_mistake("gamma(2 + sine(1))", "unknown function 'sine'", "sine");
     assert_mistake("gamma(2 *)", "expected a number", ")");
     assert_mistake("gamma(random(1))", "a lowest and a highest", "random");
@@ -114,6 +115,8 @@ static void a_number_that_leaves_its_range_names_the_moment(void **state)
     assert_caret("100 * time");
     assert_fails(size_at("crop(width - 200)", 0, 0, &shape), PXF_ERROR_CHAIN, "for a 101x40 image");
     assert_fails(size_at("levels(time, 1)", 1, 0, &shape), PXF_ERROR_CHAIN, "levels");
+    assert_fails(size_at("blend($input, opacity=time)", 1.5, 36, &shape), PXF_ERROR_CHAIN,
+                 "at 1.5 s, in frame 36: opacity must be");
 }
 
 static void variables_are_set_as_parameters_are(void **state)

@@ -55,6 +55,7 @@ static void mistakes_get_a_caret(void **state)
     assert_mistake("gray; invert", "nothing can use this picture", "gray");
     assert_mistake("$a = gray\nblend($a)", "or ';' after them", "blend");
     assert_mistake("glow = blur(2, edge=zero); gray", "write $glow", "glow");
+    assert_mistake("$amount = 0.5; gray", "leave out the $", "$amount");
     assert_mistake("gray | $a", "can only start a statement", "$a");
     assert_mistake("blend($a | gray)", "name their picture", "| gray");
     assert_mistake("blend(previous(gray))", "a picture's $name", "gray");
