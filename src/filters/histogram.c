@@ -79,10 +79,18 @@ static pxf_value otsu_level(const pxf_lowering *l)
     return pxf_mad(g, split_of(l, place_in(g, range, luma)), range.span, range.low);
 }
 
+/* A code that is exactly the level, as 204 is 0.8, must not pass by the rounding of its float. */
+static pxf_value given_level(const pxf_lowering *l)
+{
+    const double level = pxf_step_number(l->step, 0);
+    const double margin = pxf_type_is_float(l->input->type) ? 0 : 2 * FLT_EPSILON;
+    return pxf_graph_uniform(l->graph, level + margin * fabs(level));
+}
+
 static pxf_status lower_threshold(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
-    pxf_value level = pxf_step_choice(l->step, 0) < 0 ? pxf_live(l, 0) : otsu_level(l);
+    pxf_value level = pxf_step_choice(l->step, 0) < 0 ? given_level(l) : otsu_level(l);
     for (int32_t c = 0; c < l->picture->colours; c++)
         l->picture->channel[c] = pxf_less(l->graph, level, l->picture->channel[c]);
     return PXF_OK;

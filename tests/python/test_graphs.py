@@ -252,3 +252,13 @@ def test_a_pickle_keeps_the_graph_and_its_files(image, tmp_path):
     assert (loaded.text, loaded.variables) == (chain.text, {"k": 0.7})
     assert loaded.pictures == ["paper", "unused"]
     assert np.array_equal(loaded(image), first) and not np.array_equal(chain(image), first)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_code_that_equals_the_threshold_stays_dark_wherever_it_is_made(dtype):
+    top = np.iinfo(dtype).max
+    for fifths in range(1, 5):
+        image = np.array([[top // 5 * fifths, top // 5 * fifths + 1]], dtype)
+        for result in (dtype, np.float32):
+            made = Chain(f"threshold({fifths / 5})")(image, dtype=result)
+            assert (made > 0).tolist() == [[False, True]]
