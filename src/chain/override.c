@@ -198,6 +198,20 @@ pxf_status pxf_overrides_apply(pxf_overrides *overrides, size_t item, pxf_error 
     return PXF_OK;
 }
 
+uint64_t pxf_overrides_hash(const pxf_overrides *overrides)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < overrides->count; i++) {
+        const pxf_override_entry *entry = &overrides->entries[i];
+        const pxf_setting *value = &entry->link->step.values[entry->param];
+        hash = pxf_hash(hash, entry->given->key, strlen(entry->given->key));
+        hash = value->text && value->text[0]
+                   ? pxf_hash(hash, value->text, strlen(value->text))
+                   : pxf_hash(hash, value->numbers, (size_t)value->count * sizeof(double));
+    }
+    return hash;
+}
+
 bool pxf_overrides_end(pxf_overrides *overrides)
 {
     bool closed = false;

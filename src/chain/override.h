@@ -25,6 +25,9 @@ pxf_status pxf_overrides_begin(pxf_overrides *overrides, pxf_recipe *recipe,
 /* Gives the recipe one item's values. After a failure only pxf_overrides_end may follow. */
 pxf_status pxf_overrides_apply(pxf_overrides *overrides, size_t item, pxf_error *error);
 
+/* Differs between calls or items whose values differ; 0 where there are none. */
+uint64_t pxf_overrides_hash(const pxf_overrides *overrides);
+
 /* Gives the recipe its own values back. True if that closed a step which had been opened for them,
  * and to which a plan may point. */
 bool pxf_overrides_end(pxf_overrides *overrides);

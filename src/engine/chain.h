@@ -62,6 +62,7 @@ struct pxf_chain {
     pxf_draws draws;
     pxf_image remembered_input;   /* the shape of the last frame */
     uint64_t remembered_revision; /* that made it */
+    uint64_t remembered_values;   /* the hash of that call's own */
     bool sees_memory;             /* the input that is being lowered has that size */
     bool is_still;                /* no frame follows, so nothing is remembered */
     pxf_lowered lowered;

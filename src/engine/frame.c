@@ -162,6 +162,7 @@ static pxf_status remember(const frame_runs *f, pxf_error *error)
     pxf_chain *chain = f->chain;
     pxf_chain_reset(chain);
     chain->remembered_revision = chain->revision;
+    chain->remembered_values = pxf_overrides_hash(&chain->overrides);
     chain->remembered_input = pxf_image_shape(&f->request->input);
     for (int32_t i = 0; i < f->sharing.kept_count; i++) {
         const char *name = f->sharing.kept[i].name;

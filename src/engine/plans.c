@@ -70,10 +70,11 @@ static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
     return picture;
 }
 
-static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, pxf_error *error)
+static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, bool as_first_frame,
+                              pxf_error *error)
 {
     pxf_lowered *lowered = &chain->lowered;
-    chain->sees_memory = input->shape.width == chain->remembered_input.width &&
+    chain->sees_memory = !as_first_frame && input->shape.width == chain->remembered_input.width &&
                          input->shape.height == chain->remembered_input.height;
     lowered->picture = load_input(lowered->graph, input);
     const pxf_status status = pxf_recipe_lower(chain->recipe, chain->wanted, lowered->graph,
@@ -81,14 +82,16 @@ static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, pxf
     return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : status;
 }
 
-/* A change to the steps may have given a remembered picture a size that no longer fits. */
-static void forget_misfits(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input)
+/* A change to the steps or the values may have given a remembered picture a size that no longer
+ * fits. The memory stays until a frame replaces it, since this may only be a question. */
+static bool memory_misfits(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input)
 {
-    if (!pxf_chain_remembers(chain) || chain->remembered_revision == chain->revision)
-        return;
+    if (!pxf_chain_remembers(chain) ||
+        (chain->remembered_revision == chain->revision &&
+         chain->remembered_values == pxf_overrides_hash(&chain->overrides)))
+        return false;
     pxf_graph_reset(chain->lowered.graph, policy_for(gpu));
-    if (lower_steps(chain, input, NULL) != PXF_OK)
-        pxf_chain_reset(chain);
+    return lower_steps(chain, input, false, NULL) != PXF_OK;
 }
 
 /* Callers often ask for a result's shape and then run, so the graph serves both. */
@@ -105,10 +108,10 @@ static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_fo
         return pxf_fail_memory(error, "the plan");
     pxf_graph_rewind(lowered->graph, policy_for(gpu));
     /* A call that succeeds leaves the caller's error alone, so the first try has none. */
-    if (lower_steps(chain, input, NULL) != PXF_OK || pxf_graph_diverged(lowered->graph)) {
-        forget_misfits(chain, gpu, input);
+    if (lower_steps(chain, input, false, NULL) != PXF_OK || pxf_graph_diverged(lowered->graph)) {
+        const bool misfits = memory_misfits(chain, gpu, input);
         pxf_graph_reset(lowered->graph, policy_for(gpu));
-        PXF_TRY(lower_steps(chain, input, error));
+        PXF_TRY(lower_steps(chain, input, misfits, error));
     }
     lowered->edit = chain->edit;
     lowered->gpu = gpu;

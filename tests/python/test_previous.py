@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import pixfuse
-from pixfuse import Chain, _batch
+from pixfuse import Chain, ChainError, _batch
 
 SUM = "k = 1; $sum = blend(previous($sum, start=black), add, opacity=k)"
 ONE = np.ones((60, 70), np.uint8)
@@ -90,3 +90,22 @@ def test_a_value_may_begin_to_remember():
     chain = Chain("blend($input, difference)")
     chain.set("blend", file="previous($input)")
     assert [count(chain, ONE * level) for level in (5, 7, 12)] == [0, 2, 5]
+
+
+def test_values_after_which_the_memory_does_not_fit_forget():
+    chain = Chain("k = 2; $s = crop(width=k); $s | expr('v = old.v', old=previous($s, start=$s))")
+    images = [np.full((1, 8), level, np.uint8) for level in (10, 20, 30, 40)]
+    widths, wanted = [3, 3, 4, 2], [[[10] * 3], [[10] * 3], [[30] * 4], [[40] * 2]]
+    made = [chain(image, values={"k": k}) for image, k in zip(images, widths, strict=True)]
+    assert [one.tolist() for one in made] == wanted
+    chain.reset()
+    made = chain.batch(images, values={"k": widths}, stack=False)
+    assert [one.tolist() for one in made] == wanted
+
+
+def test_a_picture_that_never_fits_is_a_mistake_under_values_too():
+    chain = Chain("k = 2; $s = crop(width=k); expr('v = old.v', old=previous($s))")
+    image = np.zeros((1, 8), np.uint8)
+    chain(image, values={"k": 3})
+    with pytest.raises(ChainError, match=r"previous\(\$s\) is 3x1"):
+        chain(image, values={"k": 3})
