@@ -76,7 +76,9 @@ class Frames:
         self.rate, degrees, mirrored = video.describe()
         self.times = []
         turns = [f"rotate({degrees})"] * bool(degrees) + ["flip"] * mirrored
-        self._upright = Chain(" | ".join(turns), device="cpu") if turns else None
+        self._upright = Chain(" | ".join(turns), device="cpu")
+        # A second video is converted, and only a frame that is converted alike matches it.
+        self._converts = bool(turns or seconds)
         # A frame's pixels last only until the next read.
         self._lock = threading.RLock()
         self._waiting: tuple[Pictures, float] | None = None
@@ -109,7 +111,8 @@ class Frames:
             self.close()
             return None
         image: Any = frame[0]
-        if self._upright:
+        # A call would read `inputs` in the frame's order of colours.
+        if self._converts or (self._options.get("inputs") and image.layout.startswith("bgr")):
             image = self._upright(image, out_layout="rgb")
         chain = self._chain
         if chain._pool.remembers:

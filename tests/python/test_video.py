@@ -92,6 +92,25 @@ def test_a_second_input_is_a_file_or_a_video(video, tmp_path):
     assert levels(pixfuse.frames(tmp_path / "out.apng")) == wanted
 
 
+@pytest.mark.parametrize("name", ["red.mkv", "red.gif", "red.apng"])
+def test_inputs_are_rgb_whatever_the_decoder_gives(tmp_path, name):
+    red = np.full((6, 8, 3), [255, 0, 0], np.uint8)
+    pixfuse.write(tmp_path / "red.png", red)
+    try:
+        Chain().run_file(tmp_path / "red.png", tmp_path / name, lossless=name == "red.mkv")
+    except pixfuse.UnsupportedError:
+        pytest.skip("this build cannot write it")
+    for given in (red, tmp_path / "red.png"):
+        made = next(pixfuse.frames(tmp_path / name, "$given", inputs={"given": given}))
+        assert np.array_equal(made, red)
+
+
+def test_a_video_matches_itself_as_a_second_input(tmp_path):
+    path = tmp_path / "beyond_rgb.y4m"
+    path.write_bytes(HEADER + b"FRAME\n" + bytes([200] * 48 + [255] * 24))
+    assert not next(pixfuse.frames(path, "blend($same, difference)", inputs={"same": path})).any()
+
+
 def test_a_job_draws_as_frames_do_and_has_its_own_memory(video, tmp_path):
     chain = Chain("$last = previous($input, start=black); invert(chance=0.5)")
     chain(np.full((6, 8, 3), 7, np.uint8))
