@@ -149,8 +149,10 @@ static void choose(const pxf_lowering *l, pxf_picture before, bool drawn)
     pxf_picture_share_channels(l->graph, &before, after);
     if (!pxf_graph_keeps_idle_steps(l->graph) || l->step->filter->runs_alone ||
         before.width != after->width || before.height != after->height) {
-        if (!drawn)
+        if (!drawn) {
             *after = before;
+            pxf_graph_drop_step(l->graph);
+        }
         return;
     }
     const pxf_value test = pxf_graph_uniform(l->graph, drawn);
@@ -164,7 +166,7 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     pxf_link *link = g->recipe->links[index];
     pxf_step *step = &link->step;
     pxf_lowering l = {step, g->graph, picture, g->shape, &g->pictures, false};
-    pxf_graph_begin_step(g->graph, step->filter->info.name);
+    pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
     if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))
         return step->filter->lower(&l, error);

@@ -104,5 +104,6 @@ static int32_t classify(const pxf_primitive *primitive)
 const pxf_policy pxf_cpu_policy = {.weighs_alpha = true,
                                    .folds_remaps = true,
                                    .table_cost = 2,
+                                   .store_cost = 48,
                                    .refuse = refuse,
                                    .classify = classify};

@@ -195,7 +195,7 @@ static pxf_status check(pxf_step *step, pxf_error *error)
     if (!graph)
         return pxf_fail_memory(error, "the text");
     const pxf_image shape = {.width = 1, .height = 1, .layout = PXF_GRAY};
-    pxf_graph_begin_step(graph, step->filter->info.name);
+    pxf_graph_begin_step(graph, step->filter->info.name, -1, -1);
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
     pxf_expr_script script;
     const pxf_status status =

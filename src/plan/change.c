@@ -29,15 +29,6 @@ static lineage join(lineage a, const lineage *b)
     return a;
 }
 
-static bool step_moves(const pxf_graph *graph, int32_t step)
-{
-    for (int32_t i = 0; i < graph->stage_count; i++)
-        if (graph->stages[i].step == step &&
-            pxf_primitive_ops_of(&graph->stages[i].primitive)->locate)
-            return true;
-    return false;
-}
-
 static lineage follow_load(const pxf_graph *graph, const lineage *known, int32_t slot,
                            int32_t channel)
 {
@@ -72,7 +63,7 @@ static lineage follow_read(const pxf_graph *graph, const lineage *known, const p
     return made;
 }
 
-static lineage follow_arithmetic(const pxf_graph *graph, const lineage *known, const pxf_node *node)
+static lineage follow_arithmetic(const bool *step_moves, const lineage *known, const pxf_node *node)
 {
     lineage made = {.channel = NO_CHANNEL};
     int32_t channel = NO_CHANNEL;
@@ -86,7 +77,7 @@ static lineage follow_arithmetic(const pxf_graph *graph, const lineage *known, c
             break;
     }
     /* A step that moves pixels computes only to weigh them by their alpha. */
-    made.channel = made.reads && step_moves(graph, node->step) ? channel : NO_CHANNEL;
+    made.channel = made.reads && step_moves[node->step] ? channel : NO_CHANNEL;
     made.interpolated = true;
     return made;
 }
@@ -94,12 +85,18 @@ static lineage follow_arithmetic(const pxf_graph *graph, const lineage *known, c
 bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_change *change)
 {
     lineage *known = calloc((size_t)graph->node_count, sizeof *known);
-    if (!known)
+    bool *step_moves = calloc((size_t)graph->step_count, sizeof *step_moves);
+    if (!known || !step_moves) {
+        free(known);
+        free(step_moves);
         return false;
+    }
+    for (int32_t i = 0; i < graph->stage_count; i++)
+        step_moves[graph->stages[i].step] |= pxf_graph_stage_moves(&graph->stages[i]);
     for (int32_t i = 0; i < graph->node_count; i++) {
         const pxf_node *node = &graph->nodes[i];
         known[i] = node->op == PXF_OP_READ ? follow_read(graph, known, node)
-                                           : follow_arithmetic(graph, known, node);
+                                           : follow_arithmetic(step_moves, known, node);
     }
     const pxf_picture *input = &graph->slot_states[0].picture;
     lineage all = {0};
@@ -113,6 +110,7 @@ bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_cha
                 one->channel != (is_alpha ? input->colours : PXF_MIN(c, input->colours - 1));
     }
     free(known);
+    free(step_moves);
     *change = (pxf_change){.kinds = computed ? PXF_CHANGE_VALUES : 0,
                            .from = {input->width, input->height},
                            .to = {result->width, result->height},

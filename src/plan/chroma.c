@@ -28,7 +28,8 @@ static bool interpolates(const pxf_graph *graph)
 {
     for (int32_t i = 0; i < graph->stage_count; i++) {
         const pxf_stage_kind kind = graph->stages[i].primitive.kind;
-        if (kind == PXF_STAGE_RESAMPLE || kind == PXF_STAGE_WARP)
+        if ((kind == PXF_STAGE_RESAMPLE || kind == PXF_STAGE_WARP) &&
+            !graph->steps[graph->stages[i].step].dropped)
             return true;
     }
     return false;
@@ -49,9 +50,15 @@ void pxf_graph_pair_chroma(pxf_graph *graph, int32_t output)
     const int32_t input = input_slot(graph);
     if (input < 0 || output < 0 || interpolates(graph))
         return;
-    pxf_slot *from = &graph->slots[input], *to = &graph->slots[output];
-    for (int32_t axis = 0; axis < 2; axis++)
-        from->paired[axis] = to->paired[axis] = same_sampling(&from->shape, &to->shape, axis);
+    const pxf_image *to = &graph->slots[output].shape;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        if (!same_sampling(&graph->slots[input].shape, to, axis))
+            continue;
+        for (int32_t slot = 0; slot < graph->slot_count; slot++)
+            if (slot == output || graph->slots[slot].source >= 0)
+                graph->slots[slot].paired[axis] =
+                    same_sampling(&graph->slots[slot].shape, to, axis);
+    }
 }
 
 /* Makes `whole` the remap that gives its results from the input of `earlier`. */

@@ -1,8 +1,12 @@
 /* Folds a crop or a flip into the resampling before it, which then makes just those results, in
- * their new order. This happens while lowering, so that it holds for any size and direction. */
-#include "plan/nodes.h"
+ * their new order. This happens while lowering, so that it holds for any size and direction.
+ * The remap stays in the graph unread, in case a later branch reads the resampling too. */
+#include "plan/rewrite.h"
 
 enum { UNMOVABLE = -1 };
+
+/* Each fold writes the code after the resampling anew, so long code is left alone. */
+enum { MOST_NODES = 512 };
 
 /* Whether a value is a number, or comes from the newest stage by code that has no position in it.
  * `first` is that stage's first READ. */
@@ -68,13 +72,22 @@ bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture 
         !pxf_primitive_traits(&newest->primitive).two_axes)
         return false;
     const pxf_value first = newest->output[0], end = graph->node_count;
-    if (!mark_movable(graph, first, picture))
+    if (end - first > MOST_NODES || !mark_movable(graph, first, picture))
         return false;
     pxf_graph_stage stage = *newest;
+    pxf_graph_stage move = {.primitive = {.kind = PXF_STAGE_REMAP, .remap = *remap},
+                            .step = graph->step,
+                            .channels = stage.channels,
+                            .input_size = stage.size,
+                            .size = pxf_graph_add_size(graph, width, height),
+                            .origin = graph->stage_count};
+    memcpy(move.input, stage.output, sizeof move.input);
     pxf_resample_fold(&stage.primitive.resample, remap);
-    stage.size = pxf_graph_add_size(graph, width, height);
-    stage.origin = graph->stage_count;
-    const int32_t added = pxf_graph_add_stage(graph, &stage);
+    stage.size = move.size;
+    stage.origin = move.origin + 1;
+    stage.folded = true;
+    const int32_t added =
+        pxf_graph_add_stage(graph, &move) < 0 ? -1 : pxf_graph_add_stage(graph, &stage);
     if (added >= 0)
         move_code(graph, first, end, graph->stages[added].output);
     for (int32_t c = 0; added >= 0 && c < pxf_picture_channels(picture); c++)
@@ -82,4 +95,26 @@ bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture 
     picture->width = width;
     picture->height = height;
     return true;
+}
+
+void pxf_graph_unfold(pxf_graph *graph)
+{
+    bool has_folds = false;
+    for (int32_t i = 0; i < graph->stage_count; i++)
+        has_folds |= graph->stages[i].folded;
+    pxf_rewrite live;
+    if (!has_folds || !pxf_rewrite_begin(&live, graph))
+        return;
+    for (int32_t i = 0; i < graph->stage_count; i++) {
+        pxf_graph_stage *stage = &graph->stages[i];
+        if (!stage->folded || !live.used[i - 2])
+            continue;
+        /* The stage keeps its READs, and later folds of it now move a remap. */
+        pxf_graph_stage move = stage[-1];
+        memcpy(move.output, stage->output, sizeof move.output);
+        move.rank = stage->rank;
+        *stage = move;
+        live.used[i] = live.used[i - 2];
+    }
+    pxf_arena_free(&live.arena);
 }

@@ -82,7 +82,7 @@ void pxf_graph_reset(pxf_graph *graph, const pxf_policy *policy)
                          .policy = policy,
                          .signature = graph->signature,
                          .trace = graph->trace};
-    pxf_graph_make_step(graph, NULL);
+    pxf_graph_make_step(graph, "", -1, -1);
     pxf_graph_make_const(graph, 0);
 }
 
@@ -144,15 +144,15 @@ pxf_arena *pxf_graph_arena(pxf_graph *graph)
     return &graph->kept;
 }
 
-void pxf_graph_make_step(pxf_graph *graph, const char *name)
+void pxf_graph_make_step(pxf_graph *graph, const char *name, int32_t index, int32_t statement)
 {
-    const char **names =
-        pxf_arena_grow(&graph->work, graph->step_names, graph->step_count, sizeof *names);
-    if (!names)
+    pxf_graph_step *steps =
+        pxf_arena_grow(&graph->work, graph->steps, graph->step_count, sizeof *steps);
+    if (!steps)
         return;
-    graph->step_names = names;
+    graph->steps = steps;
     graph->step = graph->step_count++;
-    names[graph->step] = name;
+    steps[graph->step] = (pxf_graph_step){.name = name, .index = index, .statement = statement};
 }
 
 pxf_value pxf_graph_make_const(pxf_graph *graph, double number)

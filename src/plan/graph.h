@@ -55,8 +55,12 @@ bool pxf_graph_weighs_alpha(const pxf_graph *graph);
 /* For the weights and tables that primitives point at. It passes to the plan. */
 pxf_arena *pxf_graph_arena(pxf_graph *graph);
 
-/* What follows belongs to this step, whose name is a static string. */
-void pxf_graph_begin_step(pxf_graph *graph, const char *name);
+/* What follows belongs to this step, whose name is a static string. The numbers are its own and its
+ * statement's in the chain, or -1, and serve only to tell users about the plan. */
+void pxf_graph_begin_step(pxf_graph *graph, const char *name, int32_t index, int32_t statement);
+
+/* Nothing will read what the step has made, so it is to leave no mark on the plan. */
+void pxf_graph_drop_step(pxf_graph *graph);
 
 /* A number that may shape the plan and be written into generated code. */
 pxf_value pxf_graph_const(pxf_graph *graph, double number);

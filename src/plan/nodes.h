@@ -27,8 +27,9 @@ typedef struct pxf_node {
     pxf_value replacement; /* what to use in its place, or 0 */
     uint32_t visit;        /* scratch for walks, valid when equal to the graph's */
     int32_t scratch;
-    bool changed; /* a live number, by the latest binding */
-    bool stored;  /* its `grid` had a say in the format of a slot */
+    int32_t place; /* a hint for the emitter, as in the stages, slots, tables and steps */
+    bool changed;  /* a live number, by the latest binding */
+    bool stored;   /* its `grid` had a say in the format of a slot */
 } pxf_node;
 
 /* A width and a height, as places in the graph's `lengths`. Planning passes these around and never
@@ -43,6 +44,7 @@ typedef struct pxf_graph_stage {
     pxf_value input[PXF_MAX_CHANNELS], output[PXF_MAX_CHANNELS];
     pxf_size_ref input_size, size;
     int32_t origin; /* the lowered stage that its live members come from, or -1 */
+    bool folded;    /* as lowered: it does the work of the two stages before it */
     /* Splitting passes redirects inputs and parts axes. Ranges are proved from how it began. */
     pxf_value first_input[PXF_MAX_CHANNELS];
     pxf_lobes first_lobes; /* zero until a proof needs them */
@@ -54,12 +56,22 @@ typedef struct pxf_graph_stage {
     const char *reason;
     const int32_t *steps;
     int32_t step_count;
+    int32_t place;
 } pxf_graph_stage;
+
+/* Whether its results lie elsewhere than its input. One that only keeps values has no origin. */
+static inline bool pxf_graph_stage_moves(const pxf_graph_stage *stage)
+{
+    return pxf_primitive_ops_of(&stage->primitive)->locate && stage->origin >= 0;
+}
 
 typedef struct pxf_graph_slot {
     int32_t writer, load; /* stages, or -1 */
+    int32_t pass;         /* of the plan, that writes it; or -1 */
     pxf_size_ref size;
     pxf_picture picture; /* what loading it gave */
+    bool spilled;        /* the planner made it, so it holds its values without loss */
+    int32_t place;
 } pxf_graph_slot;
 
 typedef struct pxf_known_table {
@@ -71,7 +83,15 @@ typedef struct pxf_known_table {
     const struct pxf_table_step *steps;
     int32_t step_count;
     double *values;
+    int32_t place;
 } pxf_known_table;
+
+typedef struct pxf_graph_step {
+    const char *name;
+    int32_t index, statement;
+    bool dropped;
+    int32_t place;
+} pxf_graph_step;
 
 struct pxf_graph {
     pxf_arena kept, work; /* `kept` has what primitives point at, and passes to a plan */
@@ -87,7 +107,7 @@ struct pxf_graph {
     int32_t table_count;
     int32_t *lengths;
     int32_t length_count;
-    const char **step_names;
+    pxf_graph_step *steps; /* step 0 is none of the chain's */
     int32_t step_count, step;
     int32_t uniform_count, output_slot;
     uint32_t visit;
@@ -140,7 +160,7 @@ static inline bool pxf_node_is_number(const pxf_node *node)
 }
 
 /* What the calls of graph.h do when they are not a repetition. The planner uses them directly. */
-void pxf_graph_make_step(pxf_graph *graph, const char *name);
+void pxf_graph_make_step(pxf_graph *graph, const char *name, int32_t index, int32_t statement);
 pxf_value pxf_graph_make_const(pxf_graph *graph, double number);
 pxf_value pxf_graph_make_uniform(pxf_graph *graph, double number);
 pxf_value pxf_graph_make_op0(pxf_graph *graph, pxf_op op);
@@ -182,6 +202,10 @@ void pxf_resample_fold(pxf_resample *resample, const pxf_remap *remap);
 bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture *picture,
                           int32_t width, int32_t height);
 
+/* Undoes the folds whose resampling is needed unmoved as well. It comes before any other rewrite.
+ */
+void pxf_graph_unfold(pxf_graph *graph);
+
 /* A slot, its STORE, and the LOAD of its channels as they are; -1 without memory. */
 int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_ref size,
                            int32_t source);
@@ -189,7 +213,7 @@ int32_t pxf_graph_add_store(pxf_graph *graph, const pxf_value *values, int32_t s
 int32_t pxf_graph_add_load(pxf_graph *graph, int32_t slot);
 
 /* Pairs the chroma of the input and of this slot along each axis where they have it in the same
- * places, unless some stage interpolates between pixels. */
+ * places, unless some stage interpolates between pixels. Other sources that match follow. */
 void pxf_graph_pair_chroma(pxf_graph *graph, int32_t output);
 
 /* If the result is a YUV input that was only moved, and `output` is coded alike, makes the moves
@@ -206,6 +230,9 @@ typedef struct pxf_values {
 } pxf_values;
 
 void pxf_values_push(pxf_graph *graph, pxf_values *values, pxf_value value);
+
+/* Sorts those from `first` on. */
+void pxf_values_sort(pxf_values *values, int32_t first);
 
 /* Lists, in order, the nodes that make `roots`, as far back as READs and numbers. Each one's
  * `scratch` becomes its place in the list. For free(). */
@@ -257,6 +284,9 @@ pxf_pass *pxf_graph_emit(pxf_graph *graph, int32_t sink, pxf_arena *arena);
 
 /* Copies the numbers that have `changed` from the graph into a pass that was emitted from it. */
 void pxf_pass_write_numbers(const pxf_graph *graph, pxf_pass *pass, uint32_t changed);
+
+/* Sets each pass's `steps`, `step_indices` and `step_statements`. */
+void pxf_plan_name_steps(pxf_plan *plan);
 
 /* Works out what follows from the passes' numbers: `whole_step`, and the error budgets. */
 void pxf_plan_derive(pxf_plan *plan);

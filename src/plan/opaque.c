@@ -43,7 +43,7 @@ static pxf_graph *copy_graph(const pxf_graph *graph)
     COPY(slot_states, slot_count);
     COPY(tables, table_count);
     copy->lengths = copy_array(copy, graph->lengths, graph->length_count / 2, 2 * sizeof(int32_t));
-    COPY(step_names, step_count);
+    COPY(steps, step_count);
     if (!copy->nodes || !copy->index || pxf_graph_failed(copy)) {
         pxf_graph_destroy(copy);
         return NULL;

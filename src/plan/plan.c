@@ -35,10 +35,9 @@ static void optimise(pxf_graph *graph)
 static void emit_passes(pxf_graph *graph, pxf_plan *plan, pxf_pass *passes)
 {
     const pxf_pass **emitted = pxf_arena_alloc(&graph->work, graph->slot_count, sizeof(pxf_pass *));
-    bool *placed = pxf_arena_alloc(&graph->work, graph->slot_count, sizeof *placed);
     pxf_values pending = {0};
     pxf_values_push(graph, &pending, graph->output_slot);
-    while (emitted && placed && pending.count && !pxf_graph_failed(graph)) {
+    while (emitted && pending.count && !pxf_graph_failed(graph)) {
         int32_t slot = pending.items[pending.count - 1];
         int32_t writer = graph->slot_states[slot].writer;
         if (writer >= 0 && !emitted[slot]) {
@@ -47,36 +46,13 @@ static void emit_passes(pxf_graph *graph, pxf_plan *plan, pxf_pass *passes)
                 pxf_values_push(graph, &pending, pass->input_slots[i]);
             continue;
         }
-        if (writer >= 0 && !placed[slot])
+        if (writer >= 0 && graph->slot_states[slot].pass < 0) {
+            graph->slot_states[slot].pass = plan->pass_count;
             passes[plan->pass_count++] = *emitted[slot];
-        placed[slot] = true;
+        }
         pending.count--;
     }
     free(pending.items);
-}
-
-/* A step that merged into a later one has no code of its own, and is named along with that one. */
-static void name_steps(pxf_graph *graph, pxf_pass *pass, bool last, int32_t *named)
-{
-    int32_t writer = graph->slot_states[pxf_pass_sink(pass)->slot].writer;
-    const pxf_graph_stage *sink = &graph->stages[writer];
-    int32_t end = last ? graph->step_count : 0;
-    for (int32_t i = 0; i < sink->step_count; i++)
-        end = PXF_MAX(end, sink->steps[i] + 1);
-    pxf_text names = {0};
-    for (int32_t step = 1; step < end; step++) {
-        bool here = step >= *named;
-        for (int32_t i = 0; i < sink->step_count; i++)
-            here |= sink->steps[i] == step;
-        if (here) {
-            pxf_text_add(&names, names.length ? " | " : "");
-            pxf_text_add(&names, graph->step_names[step]);
-        }
-    }
-    *named = PXF_MAX(*named, end);
-    pass->steps = names.length ? pxf_arena_string(&graph->kept, names.data, names.length) : "copy";
-    graph->failed |= names.failed;
-    pxf_text_free(&names);
 }
 
 static void fill_plan(pxf_graph *graph, pxf_plan *plan)
@@ -92,8 +68,7 @@ static void fill_plan(pxf_graph *graph, pxf_plan *plan)
     plan->output_slot = graph->output_slot;
     if (pxf_graph_failed(graph) || !plan->pass_count)
         return;
-    for (int32_t p = 0, named = 0; p < plan->pass_count; p++)
-        name_steps(graph, &passes[p], p == plan->pass_count - 1, &named);
+    pxf_plan_name_steps(plan);
     passes[plan->pass_count - 1].reason = "it writes the result";
     pxf_plan_derive(plan);
 }
@@ -137,6 +112,7 @@ static pxf_status add_opaque(pxf_plan *plan, pxf_graph *graph, pxf_error *error)
 
 pxf_status pxf_plan_create(pxf_graph *graph, pxf_plan **plan, pxf_error *error)
 {
+    pxf_graph_unfold(graph);
     const bool may_be_opaque =
         graph->policy->weighs_alpha && !pxf_graph_failed(graph) && pxf_graph_loads_alpha(graph);
     pxf_graph *opaque = may_be_opaque ? pxf_graph_assume_opaque(graph) : NULL;
@@ -161,6 +137,11 @@ void pxf_plan_destroy(pxf_plan *plan)
     pxf_arena_free(&plan->program->bound);
     pxf_arena_free(&plan->program->scratch);
     pxf_graph_destroy(plan->program->graph);
+}
+
+int32_t pxf_plan_writer(const pxf_plan *plan, int32_t slot)
+{
+    return plan->program->graph->slot_states[slot].pass;
 }
 
 double pxf_plan_cost(const pxf_plan *plan)

@@ -76,7 +76,9 @@ typedef struct pxf_slot {
 double pxf_chroma_weight(const pxf_slot *slot, int32_t axis, int32_t distance);
 
 typedef struct pxf_pass {
-    /* Each stage reads earlier ones. The last, and only it, is STORE, REDUCE or FOREIGN. */
+    /* Each stage reads earlier ones. The last, and only it, is STORE, REDUCE or FOREIGN. Unless the
+     * policy compiles, all of a stage's readers move its pixels alike, so a slot may have several
+     * LOADs. */
     const pxf_stage *stages;
     int32_t stage_count;
     const pxf_slot *slots;      /* the plan's */
@@ -100,6 +102,9 @@ typedef struct pxf_pass {
      * where all that this one reads has an alpha of 1. */
     const struct pxf_pass *opaque;
     const char *steps, *reason;
+    /* For those steps, in the order of their lowering: what pxf_graph_begin_step was told. */
+    const int32_t *step_indices, *step_statements;
+    int32_t step_count;
     /* They count the bindings that changed any size or geometry, and those that changed any other
      * number. A back end compares them with those that it last saw. */
     uint64_t size_version, value_version;
@@ -119,6 +124,7 @@ typedef struct pxf_policy {
     /* A function of one 8-bit channel becomes a TABLE from this cost up. An addition costs 1, a
      * division or root 4, a FETCH 8, and a power, logarithm or sine 16. */
     int32_t table_cost;
+    int32_t store_cost; /* likewise, of storing a sample and loading it again */
     /* NULL if the back end would run this as one pass; else why not, as a static string that
      * completes "the pass ends because ...". The planner then cuts before the newest stage; then
      * puts that stage's program in a pass of its own; then splits a SEPARABLE or RESAMPLE by axis.
@@ -160,6 +166,9 @@ bool pxf_plan_bind(pxf_plan *plan, pxf_graph *lowered);
 /* The last pass, if all the others are reductions; else NULL. */
 pxf_pass *pxf_plan_only_image_pass(const pxf_plan *plan);
 
+/* The pass that writes a slot, or -1. */
+int32_t pxf_plan_writer(const pxf_plan *plan, int32_t slot);
+
 /* Roughly the additions that the whole result takes. */
 double pxf_plan_cost(const pxf_plan *plan);
 
@@ -175,5 +184,12 @@ void pxf_plan_needs(const pxf_plan *plan, pxf_rect wanted, pxf_rect *needed, pxf
 
 /* One line for each stage; with `code`, also the instructions. */
 void pxf_pass_print(const pxf_pass *pass, bool code, pxf_text *text);
+
+typedef struct pxf_slot_names {
+    void (*write)(const struct pxf_slot_names *names, int32_t slot, pxf_text *text);
+} pxf_slot_names;
+
+/* The same without the instructions, but with the stages and slots that each stage reads. */
+void pxf_pass_print_reads(const pxf_pass *pass, const pxf_slot_names *names, pxf_text *text);
 
 #endif

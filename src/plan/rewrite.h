@@ -16,6 +16,14 @@ typedef struct pxf_rewrite {
 /* False without memory, and then needs no end. */
 bool pxf_rewrite_begin(pxf_rewrite *rewrite, pxf_graph *graph);
 
+/* Whether the result needs a channel of a stage's input. */
+static inline bool pxf_rewrite_takes(const pxf_rewrite *rewrite, int32_t stage, int32_t channel)
+{
+    const pxf_stage_kind kind = rewrite->graph->stages[stage].primitive.kind;
+    return kind != PXF_STAGE_LOAD &&
+           rewrite->used[stage] >> (pxf_stage_ends_pass(kind) ? 0 : channel) & 1;
+}
+
 /* Zeroed, until the end. NULL without memory. */
 void *pxf_rewrite_array(pxf_rewrite *rewrite, int32_t count, size_t size);
 

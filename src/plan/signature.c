@@ -46,7 +46,11 @@ void pxf_graph_sign(pxf_graph *graph)
     signature->count = 0;
     PXF_SIGN(signature, graph->node_count, graph->stage_count, graph->slot_count,
              graph->table_count, graph->step_count, graph->output_slot);
-    pxf_signature_add(signature, graph->step_names, (size_t)graph->step_count * sizeof(char *));
+    for (const pxf_graph_step *step = graph->steps; step < graph->steps + graph->step_count;
+         step++) {
+        pxf_signature_add(signature, (const void *)&step->name, sizeof step->name);
+        PXF_SIGN(signature, step->index, step->statement, step->dropped);
+    }
     for (int32_t i = 0; i < graph->node_count; i++) {
         const pxf_node *node = &graph->nodes[i];
         PXF_SIGN(signature, node->op, node->operand[0], node->operand[1], node->operand[2],

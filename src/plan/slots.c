@@ -20,7 +20,8 @@ int32_t pxf_graph_add_slot(pxf_graph *graph, const pxf_image *format, pxf_size_r
         slot->shape.matrix = pxf_image_matrix(format);
     slot->shape.width = pxf_graph_length(graph, size, 0);
     slot->shape.height = pxf_graph_length(graph, size, 1);
-    states[graph->slot_count] = (pxf_graph_slot){.writer = -1, .load = -1, .size = size};
+    states[graph->slot_count] =
+        (pxf_graph_slot){.writer = -1, .load = -1, .pass = -1, .size = size};
     return graph->slot_count++;
 }
 
@@ -172,6 +173,14 @@ static int32_t store_anew(pxf_graph *graph, const pxf_picture *picture, const px
         picture->alpha ? picture->channel[picture->colours] : pxf_graph_make_const(graph, 1);
     if (layout->yuv && !pxf_graph_move_codes(graph, picture, shape, values))
         encode_yuv(graph, shape, values);
+    /* Several kernels may read one picture. */
+    for (int32_t slot = 0; graph->step && slot < graph->slot_count; slot++) {
+        const int32_t writer = graph->slot_states[slot].writer;
+        if (writer >= 0 && graph->stages[writer].primitive.kind == PXF_STAGE_STORE &&
+            pxf_shape_equal(shape, &graph->slots[slot].shape) &&
+            memcmp(graph->stages[writer].input, values, layout->channels * sizeof *values) == 0)
+            return slot;
+    }
     int32_t slot = add_image(graph, shape, -1);
     pxf_graph_add_store(graph, values, slot);
     return slot;

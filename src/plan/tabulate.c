@@ -6,6 +6,10 @@
 
 enum { CHOICE_COST = 2, MOST_COST = 1 << 20 };
 
+/* Functions may share their code, and each goes through all of its own. Once that has come to so
+ * many nodes more than the graph has, the rest stay code. */
+enum { SPARE_WORK = 4096 };
+
 typedef struct function {
     pxf_value channel; /* the one 8-bit READ or comparison that it depends on, or 0 */
     int32_t cost;
@@ -81,7 +85,9 @@ static int32_t make_table(pxf_graph *graph, pxf_value value, bool live)
     return table;
 }
 
-static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *made, pxf_value old)
+/* Gives -1 if it would take a new table, and there is no `work` left for one. */
+static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *made, pxf_value old,
+                         int32_t *work)
 {
     pxf_graph *graph = rewrite->graph;
     function *f = &functions[old];
@@ -90,9 +96,11 @@ static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *
         twin++;
     if (twin < made->count) {
         f->table = functions[made->items[twin]].table;
-    } else {
-        f->table = make_table(graph, old, f->live);
+    } else if (*work > 0 && (f->table = make_table(graph, old, f->live)) >= 0) {
+        *work -= graph->tables[f->table].step_count;
         pxf_values_push(graph, made, old);
+    } else {
+        return -1;
     }
     graph->step = graph->nodes[old].step;
     return pxf_graph_intern(graph, (pxf_node){.op = PXF_OP_TABLE,
@@ -103,11 +111,12 @@ static pxf_value look_up(pxf_rewrite *rewrite, function *functions, pxf_values *
 
 /* The number that a function of a comparison gives for one outcome. */
 static pxf_value outcome_of(pxf_rewrite *rewrite, const function *functions, pxf_value old,
-                            bool holds)
+                            bool holds, int32_t *work)
 {
     pxf_graph *graph = rewrite->graph;
     const pxf_value comparison = functions[old].channel;
     pxf_values code = pxf_graph_collect(graph, &old, 1);
+    *work -= code.count;
     /* Each value in the list gives way to what it becomes. */
     for (int32_t i = 0; i < code.count; i++) {
         const pxf_value value = code.items[i];
@@ -127,10 +136,13 @@ static pxf_value outcome_of(pxf_rewrite *rewrite, const function *functions, pxf
     return number;
 }
 
-static pxf_value choose(pxf_rewrite *rewrite, const function *functions, pxf_value old)
+static pxf_value choose(pxf_rewrite *rewrite, const function *functions, pxf_value old,
+                        int32_t *work)
 {
-    const pxf_value yes = outcome_of(rewrite, functions, old, true);
-    const pxf_value no = outcome_of(rewrite, functions, old, false);
+    if (*work <= 0)
+        return -1;
+    const pxf_value yes = outcome_of(rewrite, functions, old, true, work);
+    const pxf_value no = outcome_of(rewrite, functions, old, false, work);
     rewrite->graph->step = rewrite->graph->nodes[old].step;
     return pxf_graph_make_op3(rewrite->graph, PXF_OP_SELECT, rewrite->map[functions[old].channel],
                               yes, no);
@@ -170,6 +182,7 @@ void pxf_graph_tabulate(pxf_graph *graph)
         return;
     function *functions = pxf_rewrite_array(&rewrite, rewrite.count, sizeof *functions);
     pxf_values made = {0};
+    int32_t work = rewrite.count + SPARE_WORK;
     if (functions) {
         for (pxf_value old = 0; old < rewrite.count; old++)
             if (rewrite.live[old])
@@ -178,10 +191,10 @@ void pxf_graph_tabulate(pxf_graph *graph)
     }
     for (pxf_value old = 0; functions && old < rewrite.count && !graph->failed; old++) {
         if (functions[old].wanted && is_comparison(&graph->nodes[functions[old].channel]))
-            rewrite.map[old] = choose(&rewrite, functions, old);
+            rewrite.map[old] = choose(&rewrite, functions, old, &work);
         else if (functions[old].wanted)
-            rewrite.map[old] = look_up(&rewrite, functions, &made, old);
-        else if (rewrite.live[old])
+            rewrite.map[old] = look_up(&rewrite, functions, &made, old, &work);
+        if (rewrite.live[old])
             pxf_rewrite_copy(&rewrite, old);
     }
     free(made.items);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The first word of a call; those of point operations start with their pxf_op. */
-enum { STEP = PXF_OP_COUNT, TABLE, STAGE, CLASS, REDUCE, SOURCE, LOAD, FINISH };
+enum { STEP = PXF_OP_COUNT, DROP, TABLE, STAGE, CLASS, REDUCE, SOURCE, LOAD, FINISH };
 
 void pxf_trace_clear(pxf_trace *trace)
 {
@@ -84,15 +84,27 @@ static int32_t low_half(uint64_t bits)
     return (int32_t)(uint32_t)bits;
 }
 
-void pxf_graph_begin_step(pxf_graph *graph, const char *name)
+void pxf_graph_begin_step(pxf_graph *graph, const char *name, int32_t index, int32_t statement)
 {
     const uint64_t address = (uintptr_t)name;
-    const traced_call call = CALL(graph->step, STEP, low_half(address), low_half(address >> 32));
+    const traced_call call =
+        CALL(graph->step, STEP, low_half(address), low_half(address >> 32), index, statement);
     if (is_recording(graph)) {
-        pxf_graph_make_step(graph, name);
+        pxf_graph_make_step(graph, name, index, statement);
         record(graph, call);
     } else {
         repeats(graph, call);
+    }
+}
+
+void pxf_graph_drop_step(pxf_graph *graph)
+{
+    const traced_call call = CALL(graph->step, DROP);
+    if (!is_recording(graph)) {
+        repeats(graph, call);
+    } else if (!pxf_graph_failed(graph)) {
+        graph->steps[graph->step].dropped = true;
+        record(graph, call);
     }
 }
 
@@ -201,7 +213,7 @@ static traced_call call_with(const pxf_signature *arguments, void *results, size
 typedef struct made_stage {
     pxf_value channel[PXF_MAX_CHANNELS];
     int32_t stage;  /* -1 if none was needed */
-    int32_t folded; /* whether it is the stage before it, moved */
+    int32_t folded; /* whether the stage after it is the one before it, moved */
 } made_stage;
 
 /* The class is part of the structure, though it follows from live members. */
@@ -221,15 +233,16 @@ static void repeat_stage(pxf_graph *graph, const made_stage *made, const pxf_pri
                          const pxf_picture *input, int32_t width, int32_t height)
 {
     pxf_graph_stage *stage = &graph->stages[made->stage];
-    if (made->folded) {
-        stage->primitive = stage[-1].primitive;
-        pxf_resample_fold(&stage->primitive.resample, &primitive->remap);
-    } else {
-        stage->primitive = *primitive;
-        set_size(graph, stage->input_size, input->width, input->height);
-    }
+    stage->primitive = *primitive;
     set_size(graph, stage->size, width, height);
     trace_class(graph, made->stage, false);
+    if (made->folded) {
+        stage[1].primitive = stage[-1].primitive;
+        pxf_resample_fold(&stage[1].primitive.resample, &primitive->remap);
+        trace_class(graph, made->stage + 1, false);
+    } else {
+        set_size(graph, stage->input_size, input->width, input->height);
+    }
 }
 
 void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
@@ -249,8 +262,8 @@ void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_pictu
         memcpy(made.channel, picture->channel, sizeof made.channel);
         made.stage = graph->stage_count > next ? next : -1;
         record(graph, call);
-        if (made.stage >= 0)
-            trace_class(graph, made.stage, true);
+        for (int32_t stage = next; stage < graph->stage_count; stage++)
+            trace_class(graph, stage, true);
         return;
     }
     if (repeats(graph, call) && made.stage >= 0)

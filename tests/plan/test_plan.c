@@ -1,6 +1,7 @@
 /* The shape of plans, under policies of the test's own. The device suite checks their pixels. */
 #include "chain/recipe.h"
-#include "plan/plan.h"
+#include "cpu/cpu.h"
+#include "plan/nodes.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -27,12 +28,21 @@ static const char *accept_least(const pxf_pass *pass)
     return primitives > 1 || code > (primitives ? 0 : 60) ? "it is too much" : NULL;
 }
 
-static const pxf_policy generous = {.table_cost = 4, .refuse = accept_all};
-static const pxf_policy strict = {.compiles = true, .table_cost = 4, .refuse = accept_least};
+static const pxf_policy generous = {.table_cost = 4, .store_cost = 48, .refuse = accept_all};
+static const pxf_policy strict = {
+    .compiles = true, .table_cost = 4, .store_cost = 48, .refuse = accept_least};
+
+static pxf_status bind_nothing(pxf_resolver *resolver, const char *name, pxf_keeping keeping,
+                               int32_t *source, pxf_image *shape, pxf_error *error)
+{
+    (void)resolver, (void)name, (void)keeping, (void)shape, (void)error;
+    *source = -1;
+    return PXF_OK;
+}
 
 static pxf_plan *plan_of(const char *text, pxf_layout layout, const pxf_policy *policy)
 {
-    pxf_resolver resolver = {0};
+    pxf_resolver resolver = {.open_image = bind_nothing};
     pxf_error error;
     pxf_plan *plan = NULL;
     pxf_image shape = {.width = 64, .height = 48, .layout = layout};
@@ -230,6 +240,65 @@ static void a_summary_of_two_windows_stores_one_image(void **state)
     pxf_plan_destroy(plan);
 }
 
+static void costly_code_of_two_branches_runs_once(void **state)
+{
+    (void)state;
+    static const char *const chains[] = {
+        "$b = $a | invert | blur3; $c = $a | clamp | erode; $b | blend($c, add)",
+        "$b = $a | flip; $a | blend($b, add)",
+        "$b = $a | invert | resize(scale=0.5) | resize(scale=2); $a | blend($b, add)",
+    };
+    for (size_t i = 0; i < 2 * PXF_COUNT(chains); i++) {
+        char text[256];
+        snprintf(text, sizeof text, "$a = saturation(2) | gamma | gamma | gamma | gamma; %s",
+                 chains[i / 2]);
+        pxf_plan *plan = plan_of(text, PXF_RGB, i % 2 ? &strict : &pxf_cpu_policy);
+        int32_t powers = 0;
+        for (int32_t p = 0; p < plan->pass_count; p++)
+            powers += count_ops(&plan->passes[p], PXF_OP_POW, PXF_OP_POW);
+        assert_int_equal(powers, 3 * 4);
+        pxf_plan_destroy(plan);
+    }
+}
+
+/* The nodes that planning made, and the instructions and tables' steps that it ended with. Each
+ * rung is `$p(n+1) = $p(n) | along`, and `across` leads from it to a sum of all. */
+static int64_t work_of_graph(const char *along, const char *across, int32_t rungs,
+                             const pxf_policy *policy)
+{
+    pxf_text text = {0};
+    pxf_text_add(&text, "$p0 = $input; ");
+    for (int32_t i = 0; i < rungs; i++)
+        pxf_text_printf(&text, "$p%d = $p%d | %s; $b%d = $p%d | %s; ", i + 1, i, along, i, i + 1,
+                        across);
+    for (int32_t i = 0; i < rungs; i++)
+        pxf_text_printf(&text, "%sblend($b%d, add, 0.1)", i ? " | " : "", i);
+    pxf_plan *plan = plan_of(pxf_text_string(&text), PXF_RGB, policy);
+    const pxf_graph *graph = plan->program->graph;
+    int64_t work = graph->node_count;
+    for (int32_t i = 0; i < graph->table_count; i++)
+        work += graph->tables[i].step_count;
+    for (int32_t p = 0; p < plan->pass_count; p++)
+        work += count_ops(&plan->passes[p], PXF_OP_CONST, PXF_OP_TABLE);
+    pxf_plan_destroy(plan);
+    pxf_text_free(&text);
+    return work;
+}
+
+static void plans_grow_in_step_with_their_graphs(void **state)
+{
+    (void)state;
+    static const char *const shapes[][2] = {
+        {"gamma(1.01)", "blur3"},  {"saturation(1.1) | gamma", "flip"}, {"gamma | flip", "invert"},
+        {"sharpen", "gamma(1.1)"}, {"gamma(1.01)", "equalize"},         {"normalize", "erode"}};
+    for (size_t i = 0; i < 2 * PXF_COUNT(shapes); i++) {
+        const char *const *shape = shapes[i / 2];
+        const pxf_policy *policy = i % 2 ? &strict : &pxf_cpu_policy;
+        assert_in_range(work_of_graph(shape[0], shape[1], 240, policy), 1,
+                        5 * work_of_graph(shape[0], shape[1], 120, policy) / 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +313,8 @@ int main(void)
         cmocka_unit_test(summaries_do_not_redo_all_that_came_before),
         cmocka_unit_test(a_turn_reads_memory_before_point_code_runs),
         cmocka_unit_test(a_summary_of_two_windows_stores_one_image),
+        cmocka_unit_test(costly_code_of_two_branches_runs_once),
+        cmocka_unit_test(plans_grow_in_step_with_their_graphs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,8 +117,8 @@ const pxf_policy *pxf_gpu_policy(const pxf_gpu *gpu)
 {
 #define POLICY(function)                                                                           \
     {                                                                                              \
-        .compiles = true, .folds_remaps = true, .table_cost = 12, .refuse = (function),            \
-        .classify = classify                                                                       \
+        .compiles = true, .folds_remaps = true, .table_cost = 12, .store_cost = TRIP_COST,         \
+        .refuse = (function), .classify = classify                                                 \
     }
     static const pxf_policy policies[] = {POLICY(refuse_without_matrices),
                                           POLICY(refuse_with_matrices)};
