@@ -324,6 +324,8 @@ static const option options[] = {
     {"--layout", 0, SAMPLING, "LAYOUT", set_layout, AT(layout),
      "with no input: rgb, bgra, gray, nv12, yuv420p...", 0, 0},
     {"--source", 0, CLI_PLAN, NULL, set_switch, AT(source), "also print the generated code", 0, 0},
+    {"--dot", 0, CLI_PLAN, NULL, set_switch, AT(dot), "draw the chain and its passes, for Graphviz",
+     0, 0},
     {"--repeat", 0, CLI_BENCH, "N", set_int32, AT(repeat),
      "timings to take each median of (default: by time)", 1, 100000},
     {"--tolerance", 0, CLI_COMPARE, "CODES", set_number, AT(tolerance),

@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "dot.h"
 #include "json.h"
 
 #include <stdio.h>
@@ -36,6 +37,15 @@ static void print_text(const cli_args *args, pxf_chain *chain, const pxf_image s
     }
 }
 
+static void print_json_numbers(cli_json *json, const char *key, const int32_t *indices,
+                               int32_t count)
+{
+    cli_json_open(json, key, '[');
+    for (int32_t i = 0; i < count; i++)
+        cli_json_number(json, NULL, indices[i]);
+    cli_json_close(json, ']');
+}
+
 static void print_json(const cli_args *args, pxf_chain *chain, const pxf_image shapes[2])
 {
     cli_json json = {0};
@@ -51,7 +61,9 @@ static void print_json(const cli_args *args, pxf_chain *chain, const pxf_image s
         cli_json_open(&json, NULL, '{');
         cli_json_string(&json, "device", pass->device->id);
         cli_json_string(&json, "steps", pass->steps);
+        print_json_numbers(&json, "step_indices", pass->step_indices, pass->step_count);
         cli_json_string(&json, "stages", pass->stages);
+        print_json_numbers(&json, "passes_read", pass->passes_read, pass->passes_read_count);
         cli_json_string(&json, "reason", pass->reason);
         cli_json_number(&json, "width", pass->width);
         cli_json_number(&json, "height", pass->height);
@@ -74,11 +86,17 @@ static int plan(const cli_args *args, cli_engine *engine)
     const pxf_run_options options = cli_run_options(args);
     if (pxf_chain_plan_with(engine->chain, &shapes[0], &shapes[1], &options, &error) != PXF_OK)
         return cli_error(&error);
+    if (args->dot)
+        return cli_print_dot(engine->chain, shapes) ? CLI_DONE
+                                                    : cli_fail(CLI_FAILED, "out of memory");
     (args->json ? print_json : print_text)(args, engine->chain, shapes);
     return CLI_DONE;
 }
 
 int cli_plan(const cli_args *args)
 {
+    if (args->dot && (args->json || args->source))
+        return cli_fail(CLI_USAGE, "--dot prints only the drawing, so cannot go with %s",
+                        args->json ? "--json" : "--source");
     return cli_with_engine(args, plan);
 }

@@ -110,13 +110,16 @@ PXF_API pxf_status pxf_chain_needs_with(pxf_chain *chain, const pxf_image *input
  * its end. */
 typedef struct pxf_pass_info {
     const pxf_device_info *device;
-    const char *steps;  /* the filters that take part, joined by " | " */
+    const char *steps;  /* the filters that take part: "$glow = threshold | blur; blend" */
     const char *stages; /* its primitives, one on each line */
     const char *reason; /* why the pass ends where it does */
     const char *source; /* the generated code, after pxf_chain_plan; else NULL */
     int32_t width, height;
     uint64_t bytes_read, bytes_written;
-    double milliseconds; /* after a run with `time_passes`; else 0 */
+    double milliseconds;         /* after a run with `time_passes`; else 0 */
+    const int32_t *step_indices; /* of `steps` */
+    const int32_t *passes_read;  /* the earlier ones whose results it takes */
+    int32_t step_count, passes_read_count;
 } pxf_pass_info;
 
 /* Plans a run between these shapes without running it. `output` may be NULL for the default. */

@@ -1,6 +1,7 @@
 /* Tells callers about a chain's passes. */
 #include "engine/call.h"
 #include "engine/choose.h"
+#include "engine/plan_text.h"
 #include "engine/plans.h"
 #include "engine/run.h"
 
@@ -23,7 +24,19 @@ static void forget_stale_reports(pxf_runner *runner)
         runner->reports[p].stages = runner->reports[p].source = NULL;
 }
 
-static bool fill_report(pxf_runner *runner, int32_t index)
+static bool list_passes_read(pxf_runner *runner, const pxf_pass *pass, pxf_pass_info *report)
+{
+    int32_t *passes = pxf_arena_alloc(&runner->report_texts, pass->input_count, sizeof *passes);
+    report->passes_read = passes;
+    report->passes_read_count = 0;
+    for (int32_t i = 0; passes && i < pass->input_count; i++)
+        if (pass->slots[pass->input_slots[i]].source < 0)
+            passes[report->passes_read_count++] =
+                pxf_plan_writer(runner->plan, pass->input_slots[i]);
+    return passes || !pass->input_count;
+}
+
+static bool fill_report(const pxf_chain *chain, pxf_runner *runner, int32_t index)
 {
     const pxf_pass *pass = &runner->plan->passes[index];
     const pxf_gpu *gpu = runner->pass_gpus[index];
@@ -41,8 +54,20 @@ static bool fill_report(pxf_runner *runner, int32_t index)
     report->bytes_read = 0;
     for (int32_t i = 0; i < pass->input_count; i++)
         report->bytes_read += pxf_image_bytes(&pass->slots[pass->input_slots[i]].shape);
-    pxf_text stages = {0};
-    pxf_pass_print(pass, false, &stages);
+    report->step_indices = pass->step_indices;
+    report->step_count = pass->step_count;
+    if (!list_passes_read(runner, pass, report))
+        return false;
+    pxf_text steps = {0}, stages = {0};
+    if (pxf_recipe_is_straight(chain->recipe)) {
+        pxf_pass_print(pass, false, &stages);
+    } else {
+        pxf_chain_write_steps(chain, pass, &steps);
+        report->steps = keep(runner, &steps);
+        if (!report->steps)
+            return false;
+        pxf_chain_write_stages(chain, runner->plan, index, &stages);
+    }
     report->stages = keep(runner, &stages);
     return report->stages != NULL;
 }
@@ -75,7 +100,7 @@ static pxf_status plan(pxf_chain *chain, const pxf_image *input, const pxf_image
     pxf_gpu *gpu = pxf_chain_choose(chain, runner, (pxf_workload){1, 1});
     PXF_TRY(pxf_chain_runner(chain, gpu, &runner->input, &runner->output, &runner, error));
     for (int32_t p = 0; p < runner->plan->pass_count; p++)
-        if (!fill_report(runner, p) || !add_source(runner, p))
+        if (!fill_report(chain, runner, p) || !add_source(runner, p))
             return pxf_fail_memory(error, "the plan's text");
     chain->latest = runner;
     return PXF_OK;
@@ -104,7 +129,8 @@ pxf_status pxf_chain_plan(pxf_chain *chain, const pxf_image *input, const pxf_im
 const pxf_pass_info *pxf_chain_pass(pxf_chain *chain, int32_t index)
 {
     pxf_runner *runner = chain ? chain->latest : NULL;
-    if (!runner || index < 0 || index >= runner->plan->pass_count || !fill_report(runner, index))
+    if (!runner || index < 0 || index >= runner->plan->pass_count ||
+        !fill_report(chain, runner, index))
         return NULL;
     return &runner->reports[index];
 }

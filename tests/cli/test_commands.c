@@ -131,6 +131,25 @@ static void plan_and_bench_report(void **state)
     assert_contains(succeeds("bench --size 9x9 --layout rgba --depth float --repeat 1").out, "f32");
 }
 
+static void plan_shows_branches(void **state)
+{
+    (void)state;
+    shell_check_json("plan -f '$n = normalize; blend($n, add)' --json",
+                     "[(p['step_indices'], p['passes_read']) for p in j['passes']] == "
+                     "[([0], []), ([0, 1], [0])]");
+    const char *drawn = succeeds("plan in.png --dot -f '$u = blur(1); $g = expr(\"r = r && g\"); "
+                                 "blend($g) | blend(previous($g)) | blend(\"in.png\")'")
+                            .out;
+    static const char *const parts[] = {
+        "subgraph cluster_pass1 {", "label=\"expr(\\\"r = r &amp;&amp; g\\\")\"",
+        "label=\"$u\\n(unused)\"",  "input -> step1 ",
+        "picture1 -> step2 ",       "picture1 -> step3 [color=black, style=dashed",
+        "label=\"in.png\"",         "step4 -> result "};
+    for (size_t i = 0; i < TEST_COUNT(parts); i++)
+        assert_contains(drawn, parts[i]);
+    refuses(2, "--json", "plan -f gray --dot --json");
+}
+
 static void info_and_filters_describe(void **state)
 {
     (void)state;
@@ -175,6 +194,7 @@ int main(void)
         SHELL_TEST(pages_are_noticed_and_chosen),
         SHELL_TEST(compare_measures_in_8_bit_codes),
         SHELL_TEST(plan_and_bench_report),
+        SHELL_TEST(plan_shows_branches),
         SHELL_TEST(info_and_filters_describe),
         SHELL_TEST(view_starts_the_program_beside_it),
         SHELL_TEST(unusable_chain_files_are_explained),
