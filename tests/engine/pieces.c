@@ -74,6 +74,10 @@ static const suite_row rows[] = {
     {"expr('k = x / width; r = mix(r, b, k * amount)', amount=0.7)", CORE, RGB8},
     {"equalize", CORE, RGB8},
     {"blur3 | normalize", EXTRA, RGB_FLOAT},
+    {"$glow = threshold(0.8) | blur(12); blend($glow, add, opacity=0.8)", CORE, RGB8},
+    {"$a = blur(1); $b = blur(4); $a | blend($b, difference)", EXTRA, BGRA8},
+    {"$a = gamma | blur3; $b = $a | resize(75, 210) | resize(150, 421); $a | blend($b, subtract)",
+     EXTRA, RGB8},
 };
 SUITE_TABLE(same_in_pieces, rows)
 

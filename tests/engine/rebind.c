@@ -2,10 +2,14 @@
 #include "suite/allocator.h"
 #include "suite/suite.h"
 
+#include <string.h>
+
 /* Values that invite a shortcut, or that keep samples on whole codes, come up often. */
 static double draw_value(test_random *random, const pxf_param_info *param, double now)
 {
     static const double special[] = {0, 1, 0.2, 0.5, 2, -1};
+    if (strcmp(param->name, "chance") == 0)
+        return test_random_int(random, 0, 1);
     if (param->kind == PXF_PARAM_INTEGER)
         return now + test_random_int(random, -4, 4);
     if (test_random_chance(random, 0.3))
@@ -28,7 +32,7 @@ static const char *draw_text(test_random *random, const pxf_param_info *param)
 /* A value that the step refuses leaves it as it was. */
 static void change_some_values(test_random *random, pxf_chain *chain)
 {
-    for (int32_t step = 0; step < pxf_chain_length(chain); step++) {
+    for (int32_t step = PXF_VARIABLES; step < pxf_chain_length(chain); step++) {
         const pxf_param_info *param;
         for (int32_t i = 0; (param = pxf_chain_param(chain, step, i)); i++) {
             double now;
@@ -112,7 +116,9 @@ SUITE_CASE(random_chains_follow_their_numbers, EXTRA)
         test_random random = {suite_seed("rebind", i)};
         const suite_format format = (suite_format)test_random_int(&random, RGB8, FORMATS - 1);
         const pxf_image shape = suite_input_shape(i % 2 ? RGB8 : format, 50, 40);
-        const char *text = suite_random_chain(&random, &shape, test_random_int(&random, 1, 5));
+        const char *text =
+            i % 4 < 2 ? suite_random_chain(&random, &shape, test_random_int(&random, 1, 5))
+                      : suite_random_graph(&random, &shape, test_random_int(&random, 1, 3), false);
         compared += rebind_often(text, i % 2 ? RGB8 : format, 7, &random);
     }
     assert_true(compared > 4 * chains);

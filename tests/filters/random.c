@@ -1,4 +1,5 @@
-/* Seeded random chains of all the filters, at random sizes, types, layouts and strides. */
+/* Seeded random chains and graphs of all the filters, at random sizes, types, layouts and strides.
+ */
 #include "suite/suite.h"
 
 #include <string.h>
@@ -35,6 +36,16 @@ static pxf_image random_output(test_random *random, pxf_image shape, const ref_i
     return shape;
 }
 
+/* Most images with alpha are opaque, or nearly, and the CPU has a way of its own for those. */
+static void make_opaque(test_random *random, const pxf_image *image)
+{
+    const int32_t spared = test_random_int(random, -image->height, image->height - 1);
+    for (int32_t y = 0; y < image->height; y++)
+        for (int32_t x = y == spared; x < image->width; x++)
+            test_set_sample(image, x, y, test_channels(image->layout) - 1,
+                            test_type_max(image->type));
+}
+
 /* A chain whose result hangs on rounding nearly everywhere would prove nothing. */
 static bool is_decided(const ref_image *result)
 {
@@ -51,11 +62,17 @@ static void random_chain(const void *name)
     test_image input = test_image_create(shape, random_placement(&random));
     bool uniform = test_random_chance(&random, 0.6);
     (uniform ? test_fill_random : suite_fill_patchy)(&input.image, random.state);
+    if (test_has_alpha(shape.layout) && test_random_chance(&random, 0.3))
+        make_opaque(&random, &input.image);
+    const bool straight = test_random_chance(&random, 0.35);
+    const bool remembers = test_random_chance(&random, 0.4);
     const char *text;
     ref_image wanted = {0};
     do {
         ref_image_destroy(&wanted);
-        text = suite_random_chain(&random, &input.image, test_random_int(&random, 2, 6));
+        text = straight ? suite_random_chain(&random, &input.image, test_random_int(&random, 2, 6))
+                        : suite_random_graph(&random, &input.image, test_random_int(&random, 1, 4),
+                                             remembers);
         wanted = ref_run(text, &input.image, suite_context());
     } while (!is_decided(&wanted));
 
@@ -67,9 +84,65 @@ static void random_chain(const void *name)
     print_message("%s\n", suite_describe(text, &input.image, &output.image));
     suite_run(chain, &input.image, &output.image);
     suite_judge_against(&wanted, text, &input.image, &output.image, uniform);
-    suite_check_tiles(chain, text, &input.image, &output.image, random.state);
+    /* A frame stores what it is to remember, so it may round otherwise than a tile. */
+    if (!(pxf_chain_uses(chain) & PXF_USES_PREVIOUS))
+        suite_check_tiles(chain, text, &input.image, &output.image, random.state);
     pxf_chain_destroy(chain);
     ref_image_destroy(&wanted);
+    test_image_destroy(&input);
+    test_image_destroy(&output);
+}
+
+/* Each branch loads a frame's chroma for itself. The result is RGB, which pairs none of it. */
+static void frame_graph(const void *name)
+{
+    test_random random = {suite_seed(name, 0)};
+    pxf_image shape = random_shape(&random);
+    shape.type = PXF_U8;
+    shape.layout = test_random_int(&random, PXF_YUV420P, PXF_YUYV);
+    test_image input = test_image_random(shape, TEST_ODD, random.state);
+    const char *text;
+    ref_image wanted = {0};
+    do {
+        ref_image_destroy(&wanted);
+        text = suite_random_graph(&random, &input.image, test_random_int(&random, 1, 3), true);
+        wanted = ref_run(text, &input.image, suite_context());
+    } while (!is_decided(&wanted));
+    test_image output = test_image_create(
+        TEST_SHAPE(wanted.width, wanted.height, test_random_pick(&random, types), PXF_RGBA),
+        TEST_ODD);
+    print_message("%s\n", suite_describe(text, &input.image, &output.image));
+    pxf_chain *chain = suite_chain(NULL, text);
+    suite_run(chain, &input.image, &output.image);
+    suite_judge_against(&wanted, text, &input.image, &output.image, false);
+    pxf_chain_destroy(chain);
+    ref_image_destroy(&wanted);
+    test_image_destroy(&input);
+    test_image_destroy(&output);
+}
+
+/* An image that the CPU cuts into columns as well as bands is too large for the reference. */
+static void wide_graph(const void *name)
+{
+    test_random random = {suite_seed(name, 0)};
+    pxf_image shape = random_shape(&random);
+    shape.width = test_random_int(&random, 1200, 3000);
+    shape.height = test_random_int(&random, 20, 60);
+    test_image input = test_image_random(shape, TEST_ODD, random.state);
+    if (test_has_alpha(shape.layout))
+        make_opaque(&random, &input.image);
+    const char *text =
+        suite_random_graph(&random, &input.image, test_random_int(&random, 1, 4), false);
+    print_message("%s\n", text);
+    pxf_chain *chain = suite_chain(NULL, text);
+    test_image output = suite_result(chain, &input.image, shape.type);
+    suite_check_tiles(chain, text, &input.image, &output.image, random.state);
+    if (output.image.width == shape.width && output.image.height == shape.height &&
+        output.image.layout == shape.layout) {
+        suite_run(chain, &input.image, &input.image);
+        assert_same_pixels(&input.image, &output.image, test_format("%s in place", text));
+    }
+    pxf_chain_destroy(chain);
     test_image_destroy(&input);
     test_image_destroy(&output);
 }
@@ -77,8 +150,9 @@ static void random_chain(const void *name)
 SUITE_CASES(random_chains)
 {
     for (int32_t i = 0; i < suite.chains; i++) {
-        const char *name = test_format("%05d", i);
-        suite_add(name, CORE, random_chain, name);
+        const bool wide = suite.on_cpu && i % 16 == 0, frame = i % 16 == 8;
+        const char *name = test_format("%s%05d", wide ? "wide " : frame ? "frame " : "", i);
+        suite_add(name, CORE, wide ? wide_graph : frame ? frame_graph : random_chain, name);
     }
 }
 

@@ -15,6 +15,10 @@ static void bands_give_the_pixels_of_one_piece(void **state)
         "pad(3, 250, 5, 250, red) | blur3",
         "flip | box(9)",
         "testcard | blur3",
+        "$glow = threshold(0.8) | blur(3); blend($glow, add, opacity=0.8)",
+        "$a = blur(1); $b = blur(3); $a | blend($b, difference)",
+        "$low = resize(201, 350) | resize(403, 701, method=linear); blend($low, divide)",
+        "$a = blur3; $b = $a | flip; $a | blend($b, opacity=0.5)",
     };
     pxf_image input = job_random("in.ppm", TEST_SHAPE(403, 701, PXF_U8, PXF_RGB));
     for (size_t i = 0; i < TEST_COUNT(chains); i++) {

@@ -1,5 +1,5 @@
 /* W3C Compositing and Blending: a blend mode, then source-over. */
-#include "reference/picture.h"
+#include "reference/step.h"
 
 #include <string.h>
 

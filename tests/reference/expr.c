@@ -1,7 +1,7 @@
 /* `expr`, evaluated straight from its text with a whole image for each value, whose colours are a
  * vector's components. It knows plain assignments alone, and `v` only where `v` is assigned. */
 #include "reference/functions.h"
-#include "reference/picture.h"
+#include "reference/step.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -38,7 +38,7 @@ static void move(ref_image *image, int32_t width, int32_t height, const int32_t 
 
 static int32_t whole(const ref_step *step, int position, const char *name, double otherwise)
 {
-    return (int32_t)ref_number(step, position, name, otherwise);
+    return (int32_t)round(ref_number(step, position, name, otherwise));
 }
 
 void ref_filter_crop(ref_image *image, const ref_step *step)

@@ -1,4 +1,4 @@
-/* Working images, and running a chain over one. */
+/* Working images. */
 #include "reference/step.h"
 
 #include <stdlib.h>
@@ -91,57 +91,4 @@ void ref_unpremultiply(ref_image *image)
     if (image->alpha)
         REF_EACH_COLOUR (image, v)
             *v = ref_over_alpha(*v, ref_pixel(image, x, y)[image->colours]);
-}
-
-static ref_filter *filter_named(const char *name)
-{
-#define MATCH(filter)                                                                              \
-    if (strcmp(name, #filter) == 0)                                                                \
-        return ref_filter_##filter;
-    REF_FILTERS(MATCH)
-    test_fail("the reference has no filter named %s", name);
-}
-
-/* Steps may be merged and reordered, so no sample between two of them is sure to be exact. */
-static void add_rounding(ref_image *image)
-{
-    REF_EACH_PIXEL (image)
-        for (int c = 0; c < ref_channels(image); c++) {
-            ref_real *v = &ref_pixel(image, x, y)[c];
-            v->noise = ref_larger(REF_ROUNDING * fabs(v->value), v->noise);
-        }
-}
-
-static ref_image run_steps(const char *chain, const pxf_image *input, const bool paired[2],
-                           const ref_context *context)
-{
-    ref_image image = ref_load(input, paired);
-    ref_step step = {.bins = input->type == PXF_U8 ? 256 : 65536,
-                     .floats = test_is_float(input->type)};
-    if (context)
-        step.context = *context;
-    bool only_moved = true;
-    while (ref_step_read(&chain, &step)) {
-        add_rounding(&image);
-        ref_filter *filter = filter_named(step.name);
-        filter(&image, &step);
-        only_moved &= filter == ref_filter_crop || filter == ref_filter_flip ||
-                      filter == ref_filter_rotate || filter == ref_filter_resize;
-        ref_step_clear(&step);
-    }
-    image.only_moved = only_moved && !image.interpolated;
-    memcpy(image.paired, paired, sizeof image.paired);
-    return image;
-}
-
-ref_image ref_run(const char *chain, const pxf_image *input, const ref_context *context)
-{
-    const pxf_image *output = context ? context->output : NULL;
-    const bool paired[2] = {output && ref_same_sampling(input, output, 0),
-                            output && ref_same_sampling(input, output, 1)};
-    ref_image image = run_steps(chain, input, paired, context);
-    if (image.interpolated && (paired[0] || paired[1]))
-        ref_image_replace(&image, run_steps(chain, input, (bool[2]){false}, context));
-    image.only_moved &= paired[0] && paired[1] && ref_same_coding(input, output);
-    return image;
 }

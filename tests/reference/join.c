@@ -1,5 +1,5 @@
 /* `stack` and `merge`. */
-#include "reference/picture.h"
+#include "reference/step.h"
 
 /* The step's input goes before a picture that is named alone. Returns the count. */
 static int read_parts(const ref_image *image, const ref_step *step, ref_image *parts)

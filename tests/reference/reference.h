@@ -20,7 +20,7 @@ typedef struct ref_image {
 
 /* What a chain can see besides its input. */
 typedef struct ref_context {
-    const pxf_image *(*bound)(const char *name); /* the image for "$name" */
+    const pxf_image *(*bound)(const char *name); /* for a "$name" that the chain lacks */
     const char *directory;                       /* of the files that it names */
     double time, frame;
     const pxf_image *output; /* needed if both it and the input are YUV */

@@ -92,7 +92,8 @@ static void resize(ref_image *image, int method, int32_t width, int32_t height,
 
 void ref_filter_resize(ref_image *image, const ref_step *step)
 {
-    double width = ref_number(step, 0, "width", 0), height = ref_number(step, 1, "height", 0);
+    double width = round(ref_number(step, 0, "width", 0));
+    double height = round(ref_number(step, 1, "height", 0));
     double scale = ref_number(step, 2, "scale", 0);
     int method = ref_choice(
         step, 3, "method", (const char *[]){"lanczos", "cubic", "linear", "area", "nearest", NULL});

@@ -1,4 +1,4 @@
-/* Reads chain text. */
+/* Reads the text of steps. */
 #include "reference/step.h"
 
 #include <ctype.h>
@@ -32,26 +32,36 @@ void ref_name_read(const char **text, char name[REF_MAX_NAME])
     skip_space(text);
 }
 
-static void read_numbers(const char **text, ref_argument *argument, int depth)
+static void read_numbers(const char **text, const ref_scope *scope, ref_argument *argument,
+                         int depth)
 {
     if (ref_take(text, "[")) {
         argument->rows += depth == 1;
         do
-            read_numbers(text, argument, depth + 1);
+            read_numbers(text, scope, argument, depth + 1);
         while (ref_take(text, ","));
         test_require(ref_take(text, "]"));
         return;
     }
     double *grown = realloc(argument->numbers, (argument->count + 1) * sizeof *grown);
     test_require(grown);
-    char *end;
-    grown[argument->count++] = strtod(*text, &end);
     argument->numbers = grown;
-    test_require(end != *text);
-    *text = end;
+    grown[argument->count++] = ref_arithmetic(text, scope);
 }
 
-static void read_argument(const char **text, ref_argument *argument)
+/* The length of the word or the picture that comes next; 0 for arithmetic. */
+static size_t word_length(const char *text, const ref_scope *scope)
+{
+    char name[REF_MAX_NAME];
+    const char *after = text;
+    ref_name_read(&after, name);
+    if (strcmp(name, "previous") == 0)
+        return strcspn(text, ")") + 1;
+    const bool is_word = name[0] && *after != '(' && !ref_variable(scope, name);
+    return is_word || *text == '$' ? strcspn(text, ",) ") : 0;
+}
+
+void ref_argument_read(const char **text, const ref_scope *scope, ref_argument *argument)
 {
     const char *start = *text;
     ref_name_read(text, argument->name);
@@ -64,30 +74,30 @@ static void read_argument(const char **text, ref_argument *argument)
         test_require(close);
         argument->text = strndup(*text + 1, close - *text - 1);
         *text = close + 1;
-    } else if (isalpha((unsigned char)**text) || **text == '$') {
-        size_t length = strcspn(*text, ",) ");
+    } else if (word_length(*text, scope)) {
+        size_t length = word_length(*text, scope);
         argument->text = strndup(*text, length);
         *text += length;
     } else {
-        read_numbers(text, argument, 0);
+        read_numbers(text, scope, argument, 0);
     }
 }
 
-bool ref_step_read(const char **text, ref_step *step)
+bool ref_step_read(const char **text, const ref_scope *scope, ref_step *step)
 {
     ref_name_read(text, step->name);
     if (!step->name[0]) {
-        test_require(!**text);
+        test_require(!**text || **text == ';');
         return false;
     }
     if (ref_take(text, "(") && !ref_take(text, ")")) {
         do {
             test_require(step->count < REF_MAX_ARGUMENTS);
-            read_argument(text, &step->arguments[step->count++]);
+            ref_argument_read(text, scope, &step->arguments[step->count++]);
         } while (ref_take(text, ","));
         test_require(ref_take(text, ")"));
     }
-    test_require(ref_take(text, "|") || !**text);
+    test_require(ref_take(text, "|") || !**text || **text == ';');
     return true;
 }
 

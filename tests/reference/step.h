@@ -4,14 +4,28 @@
 
 #include "reference/reference.h"
 
-enum { REF_MAX_ARGUMENTS = 12, REF_MAX_NAME = 32, REF_BY_NAME = -1 };
+enum { REF_MAX_ARGUMENTS = 12, REF_MAX_NAME = 32, REF_MAX_VARIABLES = 256, REF_BY_NAME = -1 };
 
 typedef struct ref_argument {
     char name[REF_MAX_NAME]; /* empty if it is given by position */
-    char *text;              /* a word or a string; NULL for numbers */
+    char *text;              /* a word, a picture or a string; NULL for numbers */
     double *numbers;
     int count, rows;
 } ref_argument;
+
+/* The names that arithmetic may read. */
+typedef struct ref_scope {
+    char names[REF_MAX_VARIABLES][REF_MAX_NAME];
+    double values[REF_MAX_VARIABLES];
+    int count;
+} ref_scope;
+
+/* NULL if there is none. */
+const double *ref_variable(const ref_scope *scope, const char *name);
+void ref_variable_set(ref_scope *scope, const char *name, double value);
+double ref_arithmetic(const char **text, const ref_scope *scope);
+
+typedef struct ref_chain ref_chain;
 
 typedef struct ref_step {
     char name[REF_MAX_NAME];
@@ -20,10 +34,13 @@ typedef struct ref_step {
     ref_context context;
     int32_t bins;
     bool floats; /* the chain's input has them */
+    ref_chain *chain;
+    bool *interpolates; /* set if it reads a picture that is `interpolated` */
 } ref_step;
 
-/* Reads a step and the bar after it; false at the end of the text. */
-bool ref_step_read(const char **text, ref_step *step);
+/* Reads a step and the bar after it; false at the end of the statement. */
+bool ref_step_read(const char **text, const ref_scope *scope, ref_step *step);
+void ref_argument_read(const char **text, const ref_scope *scope, ref_argument *argument);
 void ref_step_clear(ref_step *step);
 
 /* Copies the name at `text`, which may be empty, and moves past it and any space around it. */
@@ -39,6 +56,9 @@ double ref_number(const ref_step *step, int position, const char *name, double o
 
 /* The index of the word in `choices`, which ends with NULL and starts with the default. */
 int ref_choice(const ref_step *step, int position, const char *name, const char *const *choices);
+
+/* The picture that an argument names, for the caller to destroy. */
+ref_image ref_picture(const ref_step *step, const ref_argument *argument);
 
 /* False if it is not given. */
 bool ref_colour(const ref_step *step, int position, double rgba[4]);

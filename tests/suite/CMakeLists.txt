@@ -1,6 +1,6 @@
 # One program holds the cases of ../filters and ../engine. See `test_suite --help`.
 file(GLOB cases CONFIGURE_DEPENDS ../filters/*.c ../engine/*.c)
-pixfuse_test_program(suite main.c fixtures.c trial.c chains.c allocator.c ${cases})
+pixfuse_test_program(suite main.c fixtures.c trial.c chains.c patterns.c allocator.c ${cases})
 target_link_libraries(test_suite PRIVATE test_reference)
 foreach(function malloc calloc realloc posix_memalign aligned_alloc strdup strndup free)
   target_link_options(test_suite PRIVATE LINKER:--wrap=${function})

@@ -1,127 +1,135 @@
-/* Random chains. In a pattern, <a b> is a real number in that range, (a b) after a # a whole one,
- * and {p;q} one of the choices. Values stay moderate: no float32 arithmetic keeps 16 bits through a
- * gain of thousands. */
-#include "suite/suite.h"
+/* Random chains: straight ones, and graphs whose branches part and meet again. */
+#include "suite/patterns.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define EDGE "{;;, edge=mirror;, edge=wrap;, edge=zero}"
-#define ONLY_EDGE "{;;(edge=mirror);(edge=wrap);(edge=zero)}"
-#define COLOUR "{;, color=white;, color=navy;, color=[<0 1>, <0 1>, <0 1>, <0.2 0.9>]}"
-#define METHOD "method={lanczos;cubic;linear;area;nearest}"
-#define W "<-0.3 0.8>"
-#define ROW "[" W ", " W ", " W "]"
-#define ROW4 "[" W ", " W ", " W ", <-0.2 0.2>]"
-#define TAPS3 "[#(-1 4), #(1 6), #(0 4)]"
-#define TAPS5 "[<0 1>, <-0.3 1>, <0.5 2>, <0 1>, <-0.2 1>]"
-
-static const char *const patterns[] = {
-    "{fill({red;gray;[<0 1>, <0 1>, <0 1>, <0 1>]});testcard;testcard}",
-    "gamma({2.2;<0.4 1>;<1 3>})",
-    "gamma({2.2;<0.4 1>;<1 3>})",
-    "gray{;(bt709);(average)}",
-    "{invert;clamp}",
-    "{exposure(<-1.5 1>);brightness(<-0.3 0.3>)}",
-    "{contrast(<-0.5 1.8>);levels(<-0.1 0.2>, <0.7 1.2>)}",
-    "saturation(<0 2>)",
-    "threshold({<0.2 0.7>;<0.2 0.7>;otsu})",
-    "{linear;srgb}",
-    "tonemap{;(aces)}",
-    "matrix({[" ROW ", " ROW ", " ROW "];[" ROW4 ", " ROW4 ", " ROW4 "]})",
-    "lut('{cube;wide;curves;curve}.cube')",
-    "channels('{bgr;g;rgb;rgb1;ra;gbra;rrr;b0g;rgbg}')",
-    "flatten{;(navy);(gray)}",
-    "expr('{r = mix(r, b, x / width * k);g = g * g + k * sin(y);a = max(r, k);b = r > g ? k : b;r "
-    "= abs(r - g) + fract(x * k)}', k=<0.1 0.9>)",
-    "blur3" ONLY_EDGE,
-    "blur3" ONLY_EDGE,
-    "blur({<0.2 1.5>;<1 5>}" EDGE ")",
-    "box({#(1 3);#(1 20)}" EDGE ")",
-    "sharpen(<0.4 2>, <0.2 1.2>" EDGE ")",
-    "convolve({[" TAPS3 ", " TAPS3 ", " TAPS3 "];[" TAPS5 "];[" TAPS5 ", " TAPS5 ", " TAPS5
-    "]}" EDGE ")",
-    "sobel" ONLY_EDGE,
-    "median({1;1;2;#(3 4)}" EDGE ")",
-    "{erode;dilate}({1;#(1 9)}" EDGE ")",
-    "bilateral(<0.4 1.5>, <0.1 0.5>" EDGE ")",
-    "resize({scale=<0.3 1.7>;scale={0.5;2};#(1 90), #(1 60)}, " METHOD ")",
-    "thumbnail(#(8 90))",
-    "crop(#(0 9), #(0 9), #(1 60), #(1 30))",
-    "pad(#(0 9), #(0 9), #(0 9), #(0 9)" COLOUR ")",
-    "{flip;flip({vertical;both});rotate({90;180;270;-90})}",
-    "rotate(<-180 180>" COLOUR ")",
-    "warp([[<0.7 1.4>, <-0.3 0.3>, <-5 5>], [<-0.3 0.3>, <0.7 1.4>, <-5 5>]{;, [<-0.002 0.002>, "
-    "<-0.002 0.002>, 1]}]" COLOUR ")",
-    "blend(${rgba;rgb;gray;gray_alpha}, "
-    "{normal;multiply;screen;overlay;difference;add;darken;lighten}, {1;<0.1 "
-    "1>}, #(-9 9), #(-9 9))",
-    "{resize(#(1 40), 30) | stack($rgba);resize(23, #(1 30)) | stack($gray, axis=vertical)}",
-    "{resize(23, 17) | merge($gray);resize(40, 30) | merge($rgba)}",
-    "{normalize;equalize}",
-};
-
-enum { MAX_STEP = 1024, MAX_PIXELS = 40000 };
-
-/* Just past the choice at `pattern`, and the ';' or '}' that ends it. */
-static const char *past_choice(const char *pattern)
-{
-    for (int depth = 0; depth > 0 || (*pattern != ';' && *pattern != '}'); pattern++)
-        depth += (*pattern == '{') - (*pattern == '}');
-    return pattern + 1;
-}
-
-static const char *draw_number(test_random *random, const char **pattern)
-{
-    bool whole = **pattern == '#';
-    char *end;
-    double low = strtod(*pattern + 1 + whole, &end), high = strtod(end, &end);
-    *pattern = end + 1;
-    return whole ? test_format("%d", test_random_int(random, (int32_t)low, (int32_t)high))
-                 : test_format("%.4f", test_random_real(random, low, high));
-}
-
-static char *expand(test_random *random, const char *pattern, char *text)
-{
-    while (*pattern && *pattern != ';' && *pattern != '}') {
-        if (*pattern == '<' || *pattern == '#') {
-            text = stpcpy(text, draw_number(random, &pattern));
-        } else if (*pattern == '{') {
-            const char *chosen = ++pattern;
-            for (int seen = 1; pattern[-1] != '}'; seen++, pattern = past_choice(pattern))
-                chosen = test_random_int(random, 1, seen) == 1 ? pattern : chosen;
-            text = expand(random, chosen, text);
-        } else {
-            *text++ = *pattern++;
-        }
-    }
-    *text = 0;
-    return text;
-}
+/* A graph has more steps, so each may cost the reference less. */
+enum { MAX_PIXELS = 40000, MAX_GRAPH_PIXELS = 15000, MAX_PICTURES = 8 };
 
 /* A crop may lie outside the image; any other refusal is a fault. */
-static bool fits(const char *text, const pxf_image *input)
+static bool fits(const char *text, const pxf_image *input, int32_t pixels, pxf_image *shape)
 {
     pxf_chain *chain = suite_chain(NULL, text);
-    pxf_image shape;
-    pxf_status status = pxf_chain_output(chain, input, &shape, &test_error);
+    pxf_status status = pxf_chain_output(chain, input, shape, &test_error);
     pxf_chain_destroy(chain);
     if (status != PXF_OK && !(status == PXF_ERROR_CHAIN && strstr(test_error.message, "outside")))
         test_fail("%s on %s:\n%s", text, test_describe(input), test_error.message);
-    return status == PXF_OK && (int64_t)shape.width * shape.height <= MAX_PIXELS;
+    return status == PXF_OK && (int64_t)shape->width * shape->height <= pixels;
+}
+
+static const char *followed_by(const char *text, const char *step)
+{
+    return test_format("%s%s%s", text, *text ? " | " : "", step);
 }
 
 const char *suite_random_chain(test_random *random, const pxf_image *input, int steps)
 {
     const char *text = "";
     while (steps > 0) {
-        char step[MAX_STEP];
-        expand(random, test_random_pick(random, patterns), step);
-        const char *longer = test_format("%s%s%s", text, *text ? " | " : "", step);
-        if (fits(longer, input)) {
+        const char *longer = followed_by(text, suite_random_step(random, NULL));
+        pxf_image shape;
+        if (fits(longer, input, MAX_PIXELS, &shape)) {
             text = longer;
             steps--;
         }
     }
     return text;
+}
+
+typedef struct drawing {
+    test_random *random;
+    suite_names names;
+    /* Picture 0 is the input, and the one after the last is being drawn. */
+    pxf_image shapes[MAX_PICTURES + 1];
+    const char *texts[MAX_PICTURES + 1], *statements;
+    int32_t count;
+} drawing;
+
+static bool same_size(const pxf_image *a, const pxf_image *b)
+{
+    return a->width == b->width && a->height == b->height;
+}
+
+static bool add_step(drawing *d, const char *step)
+{
+    const char *longer = followed_by(d->texts[d->count], step);
+    const char *whole = test_format("%s%s%s", d->names.variables, d->statements, longer);
+    pxf_image shape;
+    if (!fits(whole, d->shapes, MAX_GRAPH_PIXELS + d->shapes->width * d->shapes->height, &shape))
+        return false;
+    d->texts[d->count] = longer;
+    d->shapes[d->count] = shape;
+    return true;
+}
+
+static void draw_step(drawing *d, bool joins)
+{
+    d->names.same_size_count = 0;
+    for (int32_t i = 0; i < d->count; i++)
+        if (same_size(&d->shapes[i], &d->shapes[d->count]))
+            d->names.same_size[d->names.same_size_count++] = d->names.any[i];
+    const char *step;
+    do
+        step = (joins ? suite_random_join : suite_random_step)(d->random, &d->names);
+    while (!add_step(d, step));
+}
+
+/* Only pictures of one size can meet in most filters. */
+static void match_size(drawing *d)
+{
+    const pxf_image *model = &d->shapes[test_random_int(d->random, 0, d->count - 1)];
+    const pxf_image *now = &d->shapes[d->count];
+    const int32_t spare[2] = {now->width - model->width, now->height - model->height};
+    const bool moves = test_random_chance(d->random, 0.6);
+    if (same_size(model, now))
+        return;
+    const char *pattern = moves && spare[0] >= 0 && spare[1] >= 0
+                              ? test_format("crop(#(0 %d), #(0 %d), %d, %d)", spare[0], spare[1],
+                                            model->width, model->height)
+                          : moves && spare[0] <= 0 && spare[1] <= 0
+                              ? test_format("pad({%d, 0, 0, %d;0, %d, %d, 0})", -spare[0],
+                                            -spare[1], -spare[1], -spare[0])
+                              : test_format("resize(%d, %d, method={lanczos;linear;area;nearest})",
+                                            model->width, model->height);
+    add_step(d, suite_random_text(d->random, pattern));
+}
+
+/* The result starts from the latest picture more often than not, and joins another. */
+static void draw_statement(drawing *d, bool is_result)
+{
+    test_random *random = d->random;
+    const int32_t start = test_random_chance(random, is_result ? 0.7 : 0.4)
+                              ? d->count - 1
+                              : test_random_int(random, 0, d->count - 1);
+    d->texts[d->count] = start || test_random_chance(random, 0.2) ? d->names.any[start] : "";
+    d->shapes[d->count] = d->shapes[start];
+    const int32_t steps = test_random_int(random, 1, 2);
+    for (int32_t i = 0; i < steps; i++)
+        draw_step(d, is_result ? i == 0 || test_random_chance(random, 0.4)
+                               : d->count > 1 && test_random_chance(random, 0.3));
+    if (!is_result && test_random_chance(random, 0.7))
+        match_size(d);
+}
+
+const char *suite_random_graph(test_random *random, const pxf_image *input, int pictures,
+                               bool remembers)
+{
+    drawing d = {
+        .random = random,
+        .names = {.any = {"$input"}, .any_count = 1, .remembers = remembers, .variables = ""},
+        .shapes = {*input},
+        .statements = "",
+        .count = 1};
+    test_require(pictures < MAX_PICTURES);
+    for (; d.count <= pictures; d.count++) {
+        draw_statement(&d, false);
+        const char *name = d.names.any[d.names.any_count++] = test_format("$p%d", d.count);
+        const char *statement = test_format("%s = %s; ", name, d.texts[d.count]);
+        /* Names may be defined in any order. */
+        d.statements = test_random_chance(random, 0.7)
+                           ? test_format("%s%s", d.statements, statement)
+                           : test_format("%s%s", statement, d.statements);
+    }
+    draw_statement(&d, true);
+    return test_format("%s%s%s", d.names.variables, d.statements, d.texts[d.count]);
 }

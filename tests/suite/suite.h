@@ -112,7 +112,8 @@ uint64_t suite_seed(const char *text, int number);
 
 /* --- Trials. Each fails the case if the library does. --- */
 
-/* With the images that it names bound. `device` may be NULL for the one under test. */
+/* With the images bound that it names and does not define. `device` may be NULL for the one under
+ * test. */
 pxf_chain *suite_chain(pxf_device *device, const char *text);
 
 /* A guarded image for the result, in its own layout. */
@@ -159,5 +160,9 @@ int32_t suite_pass_count(pxf_chain *chain);
 
 /* A chain drawn from all the filters, that is valid for this input. */
 const char *suite_random_chain(test_random *random, const pxf_image *input, int steps);
+
+/* The same with so many named pictures, variables and arithmetic. Each chance is 0 or 1. */
+const char *suite_random_graph(test_random *random, const pxf_image *input, int pictures,
+                               bool remembers);
 
 #endif

@@ -13,10 +13,12 @@ pxf_chain *suite_chain(pxf_device *device, const char *text)
     pxf_chain *chain;
     must(pxf_chain_create(device ? device : suite.device, text, &options, &chain, &test_error),
          text);
-    for (const char *sign = strchr(text, '$'); sign; sign = strchr(sign + 1, '$')) {
-        const char *name = test_format("%.*s", (int)strcspn(sign + 1, ",)"), sign + 1);
-        must(pxf_chain_bind(chain, name, suite_context()->bound(name), &test_error), text);
-    }
+    const pxf_read_info *read;
+    for (int32_t i = 0; (read = pxf_chain_read(chain, i)); i++)
+        if (read->unknown)
+            must(pxf_chain_bind(chain, read->name, suite_context()->bound(read->name + 1),
+                                &test_error),
+                 text);
     return chain;
 }
 
