@@ -186,7 +186,7 @@ bool pxf_cut_program(pxf_graph *graph, int32_t index, bool at_any_cost, const ch
         note_use(graph, list, stage.input[c], count);
     const int32_t cut = find_cut(list, count, at_any_cost);
     pxf_value group[PXF_MAX_CHANNELS];
-    for (int32_t i = 0, grouped = 0; i <= cut; i++) {
+    for (int32_t i = 0, grouped = 0; list && i <= cut; i++) {
         if (list[i].last_use > cut)
             group[grouped++] = list[i].value;
         if (grouped == PXF_MAX_CHANNELS || (grouped && i == cut)) {

@@ -49,7 +49,7 @@ static stage_copy *copy_of(emitter *out, int32_t stage)
 {
     int32_t *hint = &out->graph->stages[stage].place;
     const int32_t latest =
-        *hint < out->copy_count && out->copies[*hint].stage == stage ? *hint : -1;
+        out->copies && *hint < out->copy_count && out->copies[*hint].stage == stage ? *hint : -1;
     for (int32_t i = latest; i >= 0; i = out->copies[i].other)
         if (out->copies[i].mover == out->mover)
             return &out->copies[i];

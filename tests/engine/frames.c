@@ -72,7 +72,7 @@ SUITE_CASE(a_run_makes_several_results, CORE)
     for (size_t i = 0; i < TEST_COUNT(NAMES); i++)
         suite_judge(ALONE[i], &kept.image, &made[i].image, false);
     /* The last run has read the costly picture, and not made it again. */
-    assert_string_equal(pxf_chain_pass(chain, 0)->steps, "invert");
+    assert_string_equal(pxf_chain_pass(chain, 0)->steps, "$clean | invert");
 
     results[3].images = &input.image;
     assert_fails(pxf_chain_run_with(chain, &input.image, &kept.image, &options, &test_error),

@@ -91,6 +91,7 @@ static const suite_row rows[] = {
     {"blur3 | gray", CORE, RGB8},
     {"lut('wide.cube') | blend($rgba) | expr('r = g * k', k=0.5) | resize(scale=0.7)", EXTRA, RGB8},
     {"box(9) | median(4) | equalize | rotate(10) | convolve([[1, 2, 1]])", EXTRA, RGBA16},
+    {"resize(scale=2) | flip | sobel(edge=wrap) | rotate(100) | blend($rgba)", EXTRA, BGRA8},
 };
 SUITE_TABLE(survives, rows)
 

@@ -162,7 +162,7 @@ static const char *draw(test_random *random, suite_names *names, const char *pat
     char *end = expand(random, names, pattern, step);
     if (!names || test_random_chance(random, 0.88))
         return test_format("%s", step);
-    const bool has_values = end[-1] == ')';
+    const bool has_values = strchr(step, '(');
     return test_format("%.*s%schance=%d)", (int)(end - step - has_values), step,
                        has_values ? ", " : "(", test_random_int(random, 0, 1));
 }
