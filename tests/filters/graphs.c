@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const suite_row rows[] = {
-    {"$glow = threshold(0.8) | blur(3); blend($glow, add, opacity=0.8)", CORE, RGB8},
+    {"$glow = threshold(0.7) | blur(3); blend($glow, add, opacity=0.8)", CORE, RGB8},
     {"$a = gray | blur(1); $b = gray | blur(2); $a | blend($b, difference)", CORE, RGB8},
     {"$a = blur3; $b = $a | flip(both); $a | blend($b, opacity=0.5)", CORE, RGB8},
     {"$s = resize(scale=0.8); $f = $s | flip; $f | blend($s, multiply)", EXTRA, RGB8},
