@@ -12,6 +12,7 @@ typedef struct graph_lowering {
     const pxf_image *shape;
     pxf_picture input;
     int32_t current; /* the statement that is being lowered, or -1 */
+    int32_t missing; /* one that its next step reads, and that is still to be lowered; or -1 */
     bool ended;      /* by the first half of a step */
 } graph_lowering;
 
@@ -127,15 +128,18 @@ static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const p
 }
 
 /* A step's primitives must follow each other in the graph, so what it reads is lowered first. */
-static pxf_status lower_read(void *context, const pxf_reference *reference, pxf_error *error)
+static pxf_status note_missing(void *context, const pxf_reference *reference, pxf_error *error)
 {
     graph_lowering *g = context;
     const int32_t read = pxf_recipe_find(g->recipe, reference->value->text);
-    if (read < 0 || is_loaded(g, reference->value->text) ||
+    if (g->missing >= 0 || read < 0 || g->recipe->statements[read].mark == PXF_FINISHED ||
+        is_loaded(g, reference->value->text) ||
         (reference->previous && !models_start(g, reference->previous)))
         return PXF_OK;
-    if (g->recipe->statements[read].mark != PXF_ENTERED)
-        return lower_statement(g, read, error);
+    if (g->recipe->statements[read].mark != PXF_ENTERED) {
+        g->missing = read;
+        return PXF_OK;
+    }
     const pxf_status status =
         pxf_recipe_refuse_circle(g->recipe, reference->statement, read, error);
     pxf_recipe_explain(g->recipe, reference, error);
@@ -193,7 +197,9 @@ static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *pict
     if (recipe->skips_colour && recipe->links[index]->step.mixes_colours)
         return PXF_OK;
     if (g->current >= 0 && recipe->statement_count > 1)
-        PXF_TRY(pxf_visit_step(recipe, g->current, index, lower_read, g, error));
+        PXF_TRY(pxf_visit_step(recipe, g->current, index, note_missing, g, error));
+    if (g->missing >= 0)
+        return PXF_OK;
     const pxf_status status = lower_link(g, index, picture, error);
     if (status == PXF_OK)
         return PXF_OK;
@@ -208,7 +214,9 @@ static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_e
     statement->picture = g->input;
     if (!statement->start.form)
         return PXF_OK;
-    PXF_TRY(pxf_visit_step(g->recipe, g->current, -1, lower_read, g, error));
+    PXF_TRY(pxf_visit_step(g->recipe, g->current, -1, note_missing, g, error));
+    if (g->missing >= 0)
+        return PXF_OK;
     const pxf_status status =
         find(&g->pictures, &statement->start, &g->input, &statement->picture, error);
     if (status != PXF_OK)
@@ -216,19 +224,35 @@ static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_e
     return status;
 }
 
-static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error)
+static void enter(graph_lowering *g, int32_t index)
 {
     pxf_statement *statement = &g->recipe->statements[index];
-    if (statement->mark == PXF_FINISHED)
-        return PXF_OK;
     statement->mark = PXF_ENTERED;
     statement->reader = g->current;
+    statement->next = -1;
     g->current = index;
-    PXF_TRY(lower_start(g, statement, error));
-    for (int32_t i = 0; i < statement->info.step_count && !g->ended; i++)
-        PXF_TRY(lower_step(g, statement->info.first_step + i, &statement->picture, error));
-    statement->mark = PXF_FINISHED;
-    g->current = statement->reader;
+    g->missing = -1;
+}
+
+/* A step waits while what it reads is lowered. Names may lie too deep for a thread's stack, so this
+ * does not recurse. */
+static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error)
+{
+    const int32_t outer = g->current;
+    if (g->recipe->statements[index].mark != PXF_FINISHED)
+        enter(g, index);
+    while (g->current != outer) {
+        pxf_statement *statement = &g->recipe->statements[g->current];
+        PXF_TRY(statement->next < 0 ? lower_start(g, statement, error)
+                                    : lower_step(g, statement->info.first_step + statement->next,
+                                                 &statement->picture, error));
+        if (g->missing >= 0) {
+            enter(g, g->missing);
+        } else if (++statement->next == statement->info.step_count || g->ended) {
+            statement->mark = PXF_FINISHED;
+            g->current = statement->reader;
+        }
+    }
     return PXF_OK;
 }
 
@@ -249,7 +273,7 @@ static pxf_status lower_input(graph_lowering *g, pxf_error *error)
 pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
                             const pxf_image *input, pxf_picture *picture, pxf_error *error)
 {
-    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, false};
+    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, false};
     for (int32_t i = 0; i < recipe->statement_count; i++)
         recipe->statements[i].mark = PXF_UNSEEN;
     PXF_TRY(lower_input(&g, error));

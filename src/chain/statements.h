@@ -13,6 +13,7 @@ typedef struct pxf_statement {
     /* For walks over the statements. */
     pxf_progress_mark mark;
     int32_t reader; /* the statement that the walk came from, or -1 */
+    int32_t next;   /* of its steps, the one to lower; -1 for its start */
     pxf_picture picture;
 } pxf_statement;
 
