@@ -146,11 +146,27 @@ static int check_saved(const cli_args *args, const pxf_chain *chain, const char 
                        "--save takes one that the chain names, as in '$glow = blur(8);'");
 }
 
+static bool is_read(const cli_args *args, const pxf_chain *chain, const char *name)
+{
+    const pxf_read_info *read;
+    for (int32_t i = 0; (read = pxf_chain_read(chain, i)); i++)
+        if (read->name[0] == '$' && strcmp(read->name + 1, name) == 0)
+            return true;
+    for (int32_t i = 0; i < args->saves.count; i++)
+        if (strcmp(args->saves.items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 /* The library would say so only as it runs: once for each file, and as that file's failure. */
 int cli_chain_check_names(const cli_args *args, pxf_chain *chain)
 {
     CLI_TRY(check_reads(args, chain));
     for (int32_t i = 0; i < args->saves.count; i++)
         CLI_TRY(check_saved(args, chain, args->saves.items[i].name));
+    for (int32_t i = 0; i < args->bindings.count && !args->quiet; i++)
+        if (!is_read(args, chain, args->bindings.items[i].name))
+            cli_say("--input %s has no effect: the chain never reads $%s",
+                    args->bindings.items[i].name, args->bindings.items[i].name);
     return CLI_DONE;
 }

@@ -1,6 +1,7 @@
 /* Statements and named pictures: their text, their mistakes and their limits. */
 #include "chain/chains.h"
 
+#include <pthread.h>
 #include <string.h>
 
 static void assert_reads_back(const char *text, const char *wanted)
@@ -192,6 +193,27 @@ static void graphs_have_limits(void **state)
                  PXF_ERROR_CHAIN, "nested too deeply");
 }
 
+static void *describe_on_thread(void *chain)
+{
+    return describe(chain) == PXF_OK ? chain : NULL;
+}
+
+static void a_deep_graph_fits_a_small_stack(void **state)
+{
+    (void)state;
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pxf_chain *chain = chain_of(ladder("$0 = invert;", "$%d = blend($%d);", 1000));
+    void *described = NULL;
+    test_require(!pthread_attr_init(&attributes) &&
+                 !pthread_attr_setstacksize(&attributes, 256 << 10));
+    test_require(!pthread_create(&thread, &attributes, describe_on_thread, chain));
+    pthread_join(thread, &described);
+    pthread_attr_destroy(&attributes);
+    assert_non_null(described);
+    pxf_chain_destroy(chain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_failed_change_changes_nothing),
         cmocka_unit_test(a_chain_describes_its_graph),
         cmocka_unit_test(graphs_have_limits),
+        cmocka_unit_test(a_deep_graph_fits_a_small_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

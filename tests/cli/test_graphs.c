@@ -107,6 +107,8 @@ static void a_second_input_follows_each_file(void **state)
     assert_int_equal(test_count_files("out"), 2);
     refuses(2, "would replace the input", "run in %s -o 'in/{name}-top.png'", arguments);
     succeeds("plan in/a.png %s", arguments);
+    assert_contains(succeeds("plan in/a.png %s --input tpo=in.png", arguments).err,
+                    "--input tpo has no effect");
     shell_succeeds("cat in/a-top.png | \"$PIXFUSE\" run in.png -f 'blend($top)' --input top=- "
                    "-o piped.png");
     assert_string_equal(shell_first_pixel("piped.png"), "255 0 0");
