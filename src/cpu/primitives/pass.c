@@ -13,6 +13,9 @@ enum { MOST_COST_WITH_ALPHA = 1000, MOST_REACH_WITH_ALPHA = 12 };
 /* A batch of this size shares the cost of a call well, and a few of them fit the first cache. */
 enum { BATCH_BYTES = 6 << 10, NARROW_TILE_BATCH = 8, MAX_BATCH = 32 };
 
+/* About the error that point code in fixed point adds. */
+static const double APPETITE_ERROR = 0.025 / UINT8_MAX;
+
 /* For each stage, the codes that it may round to: those of the store if only selection lies between
  * the two, since rounding early then changes nothing and makes the rows narrow; else 0. */
 static const int32_t *find_roundings(pxf_build *build, const pxf_stage_numerics *numerics)
@@ -87,20 +90,38 @@ static double appetite_of(const pxf_stage *stage, const pxf_stage_numerics *nume
     return adds_error(stage, numerics) * (sums ? 2 + (radius[0] + radius[1]) / 12.0 : 1);
 }
 
-/* The planner gives every stage an equal share of the pass's budget, and exact ones need none. So
- * there are this many shares for each unit of appetite. */
-static double shares_for_each(const pxf_pass *pass, const pxf_stage_numerics *numerics)
+/* All of the pass's budget, as an error in this stage's results. The planner has given each stage
+ * an equal share, less the gain that follows it. */
+static double whole_budget(const pxf_pass *pass, const pxf_stage *stage)
 {
-    double all = 0;
+    const pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
+    return stage->error_budget * (1 + lobes.positive + lobes.negative) * pass->stage_count;
+}
+
+/* Each stage's part of the budget. If there is enough for all to run in fixed point, a stage whose
+ * error is magnified gets more. Otherwise that stage would only starve the others. */
+static const double *share_budget(pxf_build *build, const pxf_stage_numerics *numerics)
+{
+    const pxf_pass *pass = build->pass;
+    double *parts = pxf_build_alloc(build, pass->stage_count, sizeof *parts);
+    double appetites = 0, needs = 0;
+    for (int32_t s = 0; s < pass->stage_count; s++) {
+        const pxf_stage *stage = &pass->stages[s];
+        parts[s] = appetite_of(stage, &numerics[s]);
+        appetites += parts[s];
+        needs += parts[s] ? parts[s] * APPETITE_ERROR / whole_budget(pass, stage) : 0;
+    }
     for (int32_t s = 0; s < pass->stage_count; s++)
-        all += appetite_of(&pass->stages[s], &numerics[s]);
-    return pass->stage_count / fmax(all, 1);
+        if (parts[s])
+            parts[s] *= needs <= 1 ? APPETITE_ERROR / needs
+                                   : whole_budget(pass, &pass->stages[s]) / appetites;
+    return parts;
 }
 
 /* The point code is offered up to half of the stage's budget, less if the primitive amplifies its
  * error. The primitive gets what is left. */
 static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
-                               const pxf_stage_numerics *numerics, int32_t codes, double shares)
+                               const pxf_stage_numerics *numerics, int32_t codes, double budget)
 {
     const pxf_pass *pass = build->pass;
     pxf_signals signals = {0};
@@ -108,11 +129,10 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
         pxf_cpu_primitive_of(stage)->lower(build, stage, &signals, (pxf_precision){0});
         return signals;
     }
-    double gain = 1, budget = 0;
+    double gain = 1;
     if (adds_error(stage, numerics)) {
         pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);
         gain = lobes.positive + lobes.negative;
-        budget = stage->error_budget * (1 + gain) * shares * appetite_of(stage, numerics);
     }
     double offered = budget / fmax(gain, 1) / (numerics->approximates ? 2 : 1);
     pxf_precision before = {numerics->selects ? codes : 0, offered};
@@ -228,10 +248,10 @@ static void lower(pxf_build *build, pxf_pass *pass, bool is_opaque)
         build->may_be_uneven |= !numerics[s].is_exact;
     }
     const int32_t *codes = find_roundings(build, numerics);
-    const double shares = shares_for_each(pass, numerics);
+    const double *budgets = share_budget(build, numerics);
     build->stages = pxf_build_alloc(build, pass->stage_count, sizeof *build->stages);
     for (int32_t s = 0; s < pass->stage_count; s++)
-        build->stages[s] = lower_stage(build, &pass->stages[s], &numerics[s], codes[s], shares);
+        build->stages[s] = lower_stage(build, &pass->stages[s], &numerics[s], codes[s], budgets[s]);
     assert(build->network->outlet_count > 0);
 }
 
