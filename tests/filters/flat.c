@@ -89,3 +89,37 @@ SUITE_CASE(long_sums_are_right_in_any_tiles, EXTRA)
     }
     test_image_destroy(&input);
 }
+
+/* Long windows skip the even parts of wide rows. Narrow tiles skip nothing, and must agree. */
+static void spots_on_flat_ground(const void *data)
+{
+    const suite_row *row = data;
+    pxf_chain *chain = suite_chain(NULL, row->chain);
+    test_image input = test_image_create(suite_input_shape(row->format, 1700, 90), TEST_PACKED);
+    const double top = test_type_max(input.image.type);
+    test_random random = {1};
+    for (int32_t y = 0; y < input.image.height; y++)
+        for (int32_t x = 0; x < input.image.width; x++)
+            for (int c = 0; c < test_channels(input.image.layout); c++)
+                test_set_sample(&input.image, x, y, c, (x > 800) != (y > 80) ? top : 0);
+    for (int i = 0; i < 4; i++) {
+        const int32_t x = test_random_int(&random, 0, 1699), y = test_random_int(&random, 0, 89);
+        test_set_sample(&input.image, x, y, 0, top - test_sample(&input.image, x, y, 0));
+    }
+    test_image output = suite_result(chain, &input.image, suite_output_type(row->format));
+    suite_judge(row->chain, &input.image, &output.image, false);
+    suite_check_tiles(chain, row->chain, &input.image, &output.image, 1);
+    test_image_destroy(&input);
+    test_image_destroy(&output);
+    pxf_chain_destroy(chain);
+}
+
+static const suite_row spotted[] = {
+    {"blur(3)", EXTRA, RGB8},
+    {"blur(3, edge=zero)", EXTRA, GRAY8},
+    {"blur(4, edge=wrap)", EXTRA, RGB_FLOAT},
+    {"sharpen(3, edge=mirror)", EXTRA, GRAY16_TO_FLOAT},
+    {"blur(3)", EXTRA, RGB8_TO_F16_PLANES},
+};
+
+SUITE_TABLE(spots_on_flat_ground, spotted)

@@ -3,6 +3,7 @@
 
 #include "cpu/network/source.h"
 #include "cpu/network/window.h"
+#include "cpu/primitives/even.h"
 #include "cpu/primitives/separable.h"
 
 #include <math.h>
@@ -10,6 +11,9 @@
 /* Going across first repeats that work for the halo above and below each tile, which pays between
  * these radii. */
 enum { MIN_ACROSS_FIRST_RADIUS = 2, MAX_ACROSS_FIRST_RADIUS = PXF_MAX_QUAD_RADIUS };
+
+/* That of the widest Gaussian. A part of such a window has its rows listed on the stack. */
+enum { MAX_EVEN_RADIUS = 600 };
 
 /* A taller batch means short rows, and most likely an image that is in the cache. */
 enum { MAX_PREFETCHING_BATCH = 2 };
@@ -28,6 +32,44 @@ static void aim_prefetch(const pxf_cpu_node *node, const pxf_flow *flow, int32_t
     sum->real.ahead_bytes = pxf_element_bytes(source->coding.element);
 }
 
+/* One plane's rows of a long window, and room for the rows of a part of them. */
+typedef struct long_window {
+    pxf_window_rows rows;
+    const pxf_cpu_node *node;
+    const pxf_flow *flow;
+    const pxf_sum *sum;
+    const void **taps;
+} long_window;
+
+static const void *sample_at(const void *row, pxf_element element, size_t index)
+{
+    return (const uint8_t *)row + index * (size_t)pxf_element_bytes(element);
+}
+
+static void sum_part(const pxf_window_rows *rows, size_t first, size_t count)
+{
+    const long_window *window = (const long_window *)rows;
+    const void *in = sample_at(rows->in[0], rows->in_element, first);
+    pxf_sum_run_window(window->flow, window->sum, window->node, &in, window->taps,
+                       (void *)sample_at(rows->out[0], rows->out_element, first), count);
+}
+
+static void sum_row(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_sum *sum,
+                    const void *const *in, const void **taps, void *out, size_t count)
+{
+    if (node->radius[1] || node->radius[0] < PXF_MIN_EVEN_RADIUS) {
+        pxf_sum_run_window(flow, sum, node, in, taps, out, count);
+        return;
+    }
+    const long_window window = {{flow->rows, in, &out, 1, 1, sum->element, sum->coding.element,
+                                 count, 2 * (size_t)node->radius[0] * (size_t)node->step, sum_part},
+                                node,
+                                flow,
+                                sum,
+                                taps};
+    pxf_window_rows_make(&window.rows);
+}
+
 static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const int32_t x = request->rect.x, y = request->rect.y;
@@ -38,8 +80,8 @@ static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         if (node->batch <= MAX_PREFETCHING_BATCH)
             aim_prefetch(node, flow, x, y + i, &sum);
         for (int32_t plane = 0; plane < node->planes; plane++)
-            pxf_sum_run_window(flow, &sum, node, request->taps + plane * held + i, taps,
-                               pxf_request_row(request, plane, i), request->count);
+            sum_row(node, flow, &sum, request->taps + plane * held + i, taps,
+                    pxf_request_row(request, plane, i), request->count);
     }
 }
 
@@ -55,9 +97,37 @@ static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *o
         flow->rows->real_stack[sum->element](out, in, &sum->real, count);
 }
 
+static void stack_part(const pxf_window_rows *rows, size_t first, size_t count)
+{
+    const long_window *window = (const long_window *)rows;
+    void *out[PXF_STACKED_ROWS];
+    for (int32_t i = 0; i < rows->in_count; i++)
+        window->taps[i] = sample_at(rows->in[i], rows->in_element, first);
+    for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
+        out[i] = (void *)sample_at(rows->out[i], rows->out_element, first);
+    stack(window->node, window->flow, out, window->taps, count);
+}
+
+static void stack_long(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
+                       const void *const *in, size_t count)
+{
+    const pxf_sum *sum = node->params;
+    const int32_t rows = sum->formula.count + PXF_STACKED_ROWS - 1;
+    const void *taps[2 * MAX_EVEN_RADIUS + PXF_STACKED_ROWS];
+    const long_window window = {{flow->rows, in, out, rows, PXF_STACKED_ROWS, sum->element,
+                                 sum->coding.element, count, 0, stack_part},
+                                node,
+                                flow,
+                                sum,
+                                taps};
+    pxf_window_rows_make(&window.rows);
+}
+
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    pxf_stack_make(node, flow, request, stack);
+    const bool is_long =
+        node->radius[1] >= PXF_MIN_EVEN_RADIUS && node->radius[1] <= MAX_EVEN_RADIUS;
+    pxf_stack_make(node, flow, request, is_long ? stack_long : stack);
 }
 
 static const pxf_node_ops stack_type = PXF_STACK_TYPE(make_stack);

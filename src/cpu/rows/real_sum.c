@@ -195,8 +195,22 @@ static void byte_sum(void *restrict out, const void *const *restrict in, const p
 
 #endif
 
+static bool is_even(const void *const *in, int32_t rows, size_t start, size_t bytes,
+                    uint32_t pattern)
+{
+    for (int32_t k = 0; k < rows; k++) {
+        vu32 differs = {0};
+        EXACT_BLOCKS (i, bytes, VECTOR_BYTES)
+            differs |= (vu32)load(in[k], start + i) ^ pattern;
+        if (any((vi32)(differs != 0)))
+            return false;
+    }
+    return true;
+}
+
 void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
 {
+    rows->is_even = is_even;
     SET_ELEMENTS(rows->real_sum, sum);
 #if VECTOR_BYTES > 16
     rows->byte_sum = byte_sum;

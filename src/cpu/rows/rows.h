@@ -394,6 +394,11 @@ typedef struct pxf_rows {
     /* NULL where floats are as fast. */
     void (*byte_sum)(void *out, const void *const *in, const pxf_byte_sum *sum, size_t count);
 
+    /* Whether each row has only this pattern in `bytes` from `start` on, which are at least 64.
+     * Exact. */
+    bool (*is_even)(const void *const *in, int32_t rows, size_t start, size_t bytes,
+                    uint32_t pattern);
+
     /* A mirrored sum down the columns for PXF_STACKED_ROWS rows, which share their loads. */
     void (*real_stack[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,
                                           const pxf_real_sum *sum, size_t count);

@@ -1,0 +1,59 @@
+#include "cpu/primitives/even.h"
+
+#include <string.h>
+
+/* In samples. It is a whole number of any row function's blocks. The last piece has the rest too.
+ */
+enum { PIECE = 256 };
+
+static uint64_t word_at(const void *row, size_t offset)
+{
+    uint64_t word;
+    memcpy(&word, (const uint8_t *)row + offset, sizeof word);
+    return word;
+}
+
+/* Whether a piece reads one value. `word` gets that, repeated. */
+static bool is_even(const pxf_window_rows *window, size_t first, size_t count, uint64_t *word)
+{
+    const size_t size = (size_t)pxf_element_bytes(window->in_element);
+    const size_t start = first * size, bytes = (count + window->reach) * size;
+    *word = word_at(window->in[0], start);
+    /* Its two corners settle nearly every piece of a photograph. */
+    return *word == word_at(window->in[window->in_count - 1], start + bytes - sizeof *word) &&
+           *word == word_at(window->in[0], start + size) &&
+           window->rows->is_even(window->in, window->in_count, start, bytes, (uint32_t)*word);
+}
+
+static void repeat(const pxf_window_rows *window, size_t model, size_t first, size_t count)
+{
+    const size_t size = (size_t)pxf_element_bytes(window->out_element);
+    for (int32_t i = 0; i < window->out_count; i++) {
+        uint8_t *row = window->out[i];
+        for (size_t done = 0; done < count; done += PIECE)
+            memcpy(row + (first + done) * size, row + model * size,
+                   PXF_MIN(count - done, PIECE) * size);
+    }
+}
+
+void pxf_window_rows_make(const pxf_window_rows *window)
+{
+    size_t made = 0, model = SIZE_MAX;
+    uint64_t model_word = 0, word;
+    for (size_t first = 0, count; first + PIECE <= window->count; first += count) {
+        count = first + 2 * (size_t)PIECE <= window->count ? PIECE : window->count - first;
+        if (!is_even(window, first, count, &word))
+            continue;
+        if (model == SIZE_MAX || word != model_word) {
+            model = first;
+            model_word = word;
+            continue;
+        }
+        if (made < first)
+            window->make(window, made, first - made);
+        repeat(window, model, first, count);
+        made = first + count;
+    }
+    if (made < window->count)
+        window->make(window, made, window->count - made);
+}

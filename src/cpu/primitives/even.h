@@ -1,0 +1,26 @@
+/* Spares a long window the parts of a row where all that it reads is one value, as most of a mask
+ * or of an image's highlights is. A result does not depend on its place, so such parts are alike.
+ */
+#ifndef PXF_CPU_PRIMITIVES_EVEN_H
+#define PXF_CPU_PRIMITIVES_EVEN_H
+
+#include "cpu/rows/rows.h"
+
+/* A shorter window takes little more than looking does. */
+enum { PXF_MIN_EVEN_RADIUS = 9 };
+
+typedef struct pxf_window_rows {
+    const pxf_rows *rows;
+    const void *const *in;
+    void *const *out;
+    int32_t in_count, out_count;
+    pxf_element in_element, out_element;
+    size_t count; /* samples in each row of `out` */
+    size_t reach; /* a row of `in` has so many more */
+    /* Makes some of the samples of every row of `out`. */
+    void (*make)(const struct pxf_window_rows *window, size_t first, size_t count);
+} pxf_window_rows;
+
+void pxf_window_rows_make(const pxf_window_rows *window);
+
+#endif
