@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-/* In samples. It is a whole number of any row function's blocks. The last piece has the rest too.
- */
-enum { PIECE = 256 };
-
 static uint64_t word_at(const void *row, size_t offset)
 {
     uint64_t word;
@@ -30,18 +26,20 @@ static void repeat(const pxf_window_rows *window, size_t model, size_t first, si
     const size_t size = (size_t)pxf_element_bytes(window->out_element);
     for (int32_t i = 0; i < window->out_count; i++) {
         uint8_t *row = window->out[i];
-        for (size_t done = 0; done < count; done += PIECE)
+        for (size_t done = 0; done < count; done += PXF_EVEN_PIECE)
             memcpy(row + (first + done) * size, row + model * size,
-                   PXF_MIN(count - done, PIECE) * size);
+                   PXF_MIN(count - done, PXF_EVEN_PIECE) * size);
     }
 }
 
+/* The last piece has the rest of the row too. */
 void pxf_window_rows_make(const pxf_window_rows *window)
 {
     size_t made = 0, model = SIZE_MAX;
     uint64_t model_word = 0, word;
-    for (size_t first = 0, count; first + PIECE <= window->count; first += count) {
-        count = first + 2 * (size_t)PIECE <= window->count ? PIECE : window->count - first;
+    for (size_t first = 0, count; first + PXF_EVEN_PIECE <= window->count; first += count) {
+        count = first + 2 * (size_t)PXF_EVEN_PIECE <= window->count ? PXF_EVEN_PIECE
+                                                                    : window->count - first;
         if (!is_even(window, first, count, &word))
             continue;
         if (model == SIZE_MAX || word != model_word) {

@@ -6,8 +6,14 @@
 
 #include "cpu/rows/rows.h"
 
-/* A shorter window takes little more than looking does. */
-enum { PXF_MIN_EVEN_RADIUS = 9 };
+/* Rows are looked at in pieces of so many samples, a whole number of any row function's blocks. */
+enum { PXF_EVEN_PIECE = 256 };
+
+/* A shorter window takes little more than looking does, and one piece has no other to repeat. */
+static inline bool pxf_window_may_skip(int32_t radius, size_t count)
+{
+    return radius >= 9 && count >= 2 * (size_t)PXF_EVEN_PIECE;
+}
 
 typedef struct pxf_window_rows {
     const pxf_rows *rows;

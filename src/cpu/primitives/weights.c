@@ -57,7 +57,7 @@ static void sum_part(const pxf_window_rows *rows, size_t first, size_t count)
 static void sum_row(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_sum *sum,
                     const void *const *in, const void **taps, void *out, size_t count)
 {
-    if (node->radius[1] || node->radius[0] < PXF_MIN_EVEN_RADIUS) {
+    if (node->radius[1] || !pxf_window_may_skip(node->radius[0], count)) {
         pxf_sum_run_window(flow, sum, node, in, taps, out, count);
         return;
     }
@@ -126,7 +126,7 @@ static void stack_long(const pxf_cpu_node *node, const pxf_flow *flow, void *con
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const bool is_long =
-        node->radius[1] >= PXF_MIN_EVEN_RADIUS && node->radius[1] <= MAX_EVEN_RADIUS;
+        pxf_window_may_skip(node->radius[1], request->count) && node->radius[1] <= MAX_EVEN_RADIUS;
     pxf_stack_make(node, flow, request, is_long ? stack_long : stack);
 }
 
