@@ -123,3 +123,13 @@ static const suite_row spotted[] = {
 };
 
 SUITE_TABLE(spots_on_flat_ground, spotted)
+
+/* A live factor of 0 leaves a pass over whole pixels nothing to read. */
+SUITE_CASE(colours_may_fold_to_a_number, EXTRA)
+{
+    static const char text[] = "flip | expr('r *= k; g *= k; b *= k', k=0)";
+    pxf_chain *chain = suite_chain(NULL, text);
+    suite_trial(chain, text, TEST_SHAPE(49, 17, PXF_U8, PXF_RGBX), PXF_F32, 0);
+    suite_trial(chain, text, TEST_SHAPE(49, 17, PXF_U16, PXF_RGBA), PXF_F16, 0);
+    pxf_chain_destroy(chain);
+}

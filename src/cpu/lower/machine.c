@@ -407,6 +407,10 @@ pxf_signal pxf_build_set_alpha(pxf_build *build, pxf_signal colours, const pxf_s
                                             : machine->on_floats[PXF_OP_SELECT],
                               operands, 3);
     values[code.results[0]].uses = 1;
-    return (pxf_signal){pxf_build_machine(build, &code), 0, fmin(colours.low, 0),
-                        fmax(colours.high, 1)};
+    /* Colours that have folded to a number leave the program no input to take its size from. */
+    pxf_cpu_node *node = pxf_build_machine(build, &code);
+    node->width = given->width;
+    node->height = given->height;
+    node->step = given->step;
+    return (pxf_signal){node, 0, fmin(colours.low, 0), fmax(colours.high, 1)};
 }
