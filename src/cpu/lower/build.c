@@ -69,13 +69,56 @@ pxf_cpu_node *pxf_build_node(pxf_build *build, const pxf_node_ops *type, const p
     return node;
 }
 
+/* Counts the rows of `rect` before row `y` that lie above or below the image. */
+static int32_t wrapped_before(const pxf_cpu_node *node, pxf_rect rect, int32_t y)
+{
+    return PXF_MAX(PXF_MIN(y, 0) - rect.y, 0) + PXF_MAX(y - PXF_MAX(rect.y, node->height), 0);
+}
+
+static size_t copy_scratch(const pxf_cpu_node *node, pxf_rect rect)
+{
+    return (size_t)wrapped_before(node, rect, rect.y + rect.height) * node->planes * rect.width *
+           pxf_node_pixel_bytes(node);
+}
+
+static uint8_t *wrapped_row(const pxf_cpu_node *node, const pxf_ring *ring, int32_t plane,
+                            int32_t y)
+{
+    const size_t row = (size_t)wrapped_before(node, ring->rect, y) * node->planes + plane;
+    return ring->request.scratch + row * ring->rect.width * pxf_node_pixel_bytes(node);
+}
+
+static bool is_wrapped(const pxf_cpu_node *node, int32_t y)
+{
+    return y < 0 || y >= node->height;
+}
+
+/* Fetched later, rows from the far side would evict those that other readers of the inputs hold. */
+static void fetch_wrapped_rows(const pxf_cpu_node *node, pxf_flow *flow)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    const pxf_rect rect = ring->rect;
+    for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
+        if (!is_wrapped(node, y))
+            continue;
+        pxf_flow_inputs(flow, node, rect.x, pxf_edge_index(PXF_EDGE_WRAP, y, node->height), 1,
+                        ring->request.taps);
+        for (int32_t plane = 0; plane < node->planes; plane++)
+            memcpy(wrapped_row(node, ring, plane, y), ring->request.taps[plane],
+                   rect.width * pxf_node_pixel_bytes(node));
+    }
+}
+
 static void make_copy(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
+    const pxf_ring *ring = &flow->rings[node->index];
     for (int32_t i = 0; i < request->rect.height; i++) {
-        const int32_t y = pxf_edge_index(PXF_EDGE_WRAP, request->rect.y + i, node->height);
-        pxf_flow_inputs(flow, node, request->rect.x, y, 1, request->taps);
+        const int32_t y = request->rect.y + i;
+        if (!is_wrapped(node, y))
+            pxf_flow_inputs(flow, node, request->rect.x, y, 1, request->taps);
         for (int32_t plane = 0; plane < node->planes; plane++)
-            memcpy(pxf_request_row(request, plane, i), request->taps[plane],
+            memcpy(pxf_request_row(request, plane, i),
+                   is_wrapped(node, y) ? wrapped_row(node, ring, plane, y) : request->taps[plane],
                    request->rect.width * pxf_node_pixel_bytes(node));
     }
 }
@@ -86,14 +129,15 @@ static pxf_rect copy_needs(const pxf_cpu_node *node, pxf_rect rect)
     return wraps ? (pxf_rect){rect.x, 0, rect.width, node->height} : rect;
 }
 
-static const pxf_node_ops copy_type = {.make = make_copy, .needs = copy_needs};
+static const pxf_node_ops copy_type = {
+    .make = make_copy, .begin = fetch_wrapped_rows, .needs = copy_needs, .scratch = copy_scratch};
 
 pxf_cpu_node *pxf_build_window(pxf_build *build, const pxf_node_ops *type,
                                const pxf_signals *inputs, int32_t radius_x, int32_t radius_y,
                                pxf_edge edge, const void *params)
 {
     /* The window reads a private copy of its input in two cases: another reader has given the input
-     * a margin with a different edge rule, or rows wrap, and would evict those of other readers. */
+     * a margin with a different edge rule, or rows wrap, and so come from the far side. */
     pxf_signals read = *inputs;
     bool copied = edge == PXF_EDGE_WRAP && radius_y;
     for (int32_t i = 0; i < read.count; i++) {

@@ -61,6 +61,8 @@ typedef struct pxf_node_ops {
     /* A type has one of these. The second is for a node that reads only the pixel that it makes. */
     void (*make)(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request);
     void (*make_span)(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_pixel_span *span);
+    /* Reads what it needs out of turn, before the tile's first row is asked for. May be NULL. */
+    void (*begin)(const pxf_cpu_node *node, pxf_flow *flow);
     /* The part of the inputs that `rect` is made from. NULL stands for `rect` grown by the radius.
      */
     pxf_rect (*needs)(const pxf_cpu_node *node, pxf_rect rect);

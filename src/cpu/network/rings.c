@@ -141,5 +141,7 @@ void pxf_flow_start(pxf_flow *flow)
             ring->held[place] = PXF_NO_ROW;
         if (ring->size && pxf_node_is_source(node))
             pxf_source_bind_ring(flow, node, ring);
+        if (ring->size && node->type->begin)
+            node->type->begin(node, flow);
     }
 }
