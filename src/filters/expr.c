@@ -70,6 +70,16 @@ static void read_rgba(pxf_graph *g, pxf_picture picture, pxf_value rgba[PXF_MAX_
     memcpy(rgba, picture.channel, sizeof picture.channel);
 }
 
+/* The colours of RGB may be one value, as after a step that `chance` has left out. Whether the
+ * result is gray must not depend on that. */
+static void tell_colours_apart(pxf_graph *g, pxf_picture *picture)
+{
+    pxf_value *colour = picture->channel;
+    for (int32_t c = 1; c < picture->colours; c++)
+        if (colour[c] == colour[0] || colour[c] == colour[c - 1])
+            colour[c] = pxf_add(g, colour[c], pxf_graph_uniform(g, 0));
+}
+
 /* Without the chain's `pictures`, the step's input stands in for each. */
 static pxf_status bind_named(const pxf_lowering *l, int32_t param, pxf_expr_variable *named,
                              pxf_error *error)
@@ -83,6 +93,8 @@ static pxf_status bind_named(const pxf_lowering *l, int32_t param, pxf_expr_vari
     pxf_picture picture = *l->picture;
     if (l->pictures)
         PXF_TRY(pxf_step_picture(l, param, -1, &picture, error));
+    if (l->picture->colours == 1)
+        tell_colours_apart(l->graph, &picture);
     read_rgba(l->graph, picture, named->rgba);
     return pxf_step_match_size(l, param, -1, &picture, l->picture, error);
 }

@@ -11,6 +11,13 @@ static const suite_row rows[] = {
     {"$v = flip(vertical); $t = rotate(180); merge($v, $input, $t) | blur(2)", EXTRA, GRAY8},
     {"$m = channels(a) | blur(2); flatten | blend($input, screen, mask=$m)", EXTRA, BGRA8},
     {"$a = median(1); $b = $a | normalize; $a | blend($b, subtract, 0.5)", EXTRA, RGB8},
+    /* Rows from the far side must not take the place of those that the other branch holds. */
+    {"$a = resize(39, 64); $b = $a | sobel(edge=wrap); merge($a, $b, $a) | erode(2)", EXTRA, GRAY8},
+    {"resize(39, 64) | warp([[0.7, 0.2, 1.4], [-0.2, 1, 4.5]], color=navy) | "
+     "bilateral(0.4, 0.4, edge=wrap) | erode(2)",
+     CORE, BGRA_FLOAT},
+    /* RGB is RGB, even if its colours are one. */
+    {"$a = channels(rgb); expr('v *= p.v', p=$a)", CORE, GRAY8},
 };
 SUITE_TABLE(suite_accurate, rows)
 

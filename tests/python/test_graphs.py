@@ -262,3 +262,10 @@ def test_a_code_that_equals_the_threshold_stays_dark_wherever_it_is_made(dtype):
         for result in (dtype, np.float32):
             made = Chain(f"threshold({fifths / 5})")(image, dtype=result)
             assert (made > 0).tolist() == [[False, True]]
+
+
+@pytest.mark.parametrize("chance", [0, 0.5, 1])
+def test_a_draw_does_not_decide_whether_a_formula_gives_gray(chance):
+    chain = Chain(f"$tint = fill(red, chance={chance}); expr('v *= tint.v', tint=$tint)")
+    gray = np.full((4, 5), 200, np.uint8)
+    assert {chain(gray, seed=seed).shape for seed in range(8)} == {(4, 5, 3)}
