@@ -12,7 +12,7 @@
  * made anew for each result. */
 enum { MOST_INPUT_PIXELS = 1 << 25, MOST_COMMON_PIXELS = 1 << 24, BUDGET_PARTS = 8 };
 
-typedef struct lane {
+typedef struct fan_lane {
     struct fan *fan;
     pxf_route route;
     pxf_io_options settings; /* with our progress */
@@ -20,11 +20,11 @@ typedef struct lane {
     pxf_progress progress;
     pthread_t thread;
     bool started;
-} lane;
+} fan_lane;
 
 typedef struct fan {
     const pxf_job *job;
-    lane *lanes;
+    fan_lane *lanes;
     int32_t count;
     pxf_job_source **group; /* room for the sources of one tee */
     pxf_common common;
@@ -49,7 +49,7 @@ static bool goes_on(fan *self)
 
 static bool note_progress(void *user, const pxf_progress *progress)
 {
-    lane *one = user;
+    fan_lane *one = user;
     pthread_mutex_lock(&one->fan->lock);
     one->progress = *progress;
     const bool go_on = goes_on(one->fan);
@@ -66,7 +66,7 @@ static bool should_stop(void *user)
     return !go_on;
 }
 
-static void end_lane(lane *one, pxf_status status, const pxf_error *error)
+static void end_lane(fan_lane *one, pxf_status status, const pxf_error *error)
 {
     fan *self = one->fan;
     pthread_mutex_lock(&self->lock);
@@ -80,7 +80,7 @@ static void end_lane(lane *one, pxf_status status, const pxf_error *error)
 
 static void *run_lane(void *argument)
 {
-    lane *one = argument;
+    fan_lane *one = argument;
     pxf_error error;
     end_lane(one, pxf_shrink_or_stream(&one->route, one->sink, &error), &error);
     return NULL;
@@ -90,7 +90,7 @@ static pxf_status run_lanes(fan *self, pxf_error *error)
 {
     pxf_error no_thread;
     pxf_error_set(&no_thread, PXF_ERROR_MEMORY, "cannot start a thread");
-    for (lane *one = self->lanes + 1; one < self->lanes + self->count; one++)
+    for (fan_lane *one = self->lanes + 1; one < self->lanes + self->count; one++)
         if (!(one->started = pxf_thread_start(&one->thread, run_lane, one)))
             end_lane(one, no_thread.status, &no_thread);
     run_lane(self->lanes);
@@ -137,12 +137,12 @@ static pxf_status open_common(fan *self, pxf_error *error)
 
 static pxf_status open_tees(fan *self, pxf_error *error)
 {
-    for (lane *first = self->lanes; first < self->lanes + self->count; first++) {
+    for (fan_lane *first = self->lanes; first < self->lanes + self->count; first++) {
         pxf_job_source *source = first->route.source;
         if (source->tee || !source->reader)
             continue;
         int32_t count = 0;
-        for (lane *one = first; one < self->lanes + self->count; one++)
+        for (fan_lane *one = first; one < self->lanes + self->count; one++)
             if (pxf_sources_read_alike(source, one->route.source))
                 self->group[count++] = one->route.source;
         if (count < 2)
@@ -174,10 +174,10 @@ static pxf_status make_common(fan *self, pxf_error *error)
 static pxf_status run(fan *self, const pxf_branch *branches, pxf_error *error)
 {
     for (int32_t i = 0; i < self->count; i++) {
-        lane *one = &self->lanes[i];
+        fan_lane *one = &self->lanes[i];
         const pxf_route *route = branches[i].route;
-        *one = (lane){self, *route, *route->settings, &branches[i].sink,
-                      .progress.total = route->result.height};
+        *one = (fan_lane){self, *route, *route->settings, &branches[i].sink,
+                          .progress.total = route->result.height};
         one->settings.progress = note_progress;
         one->settings.user = one;
         one->route.settings = &one->settings;

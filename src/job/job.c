@@ -22,7 +22,7 @@ static bool repeats(const pxf_job *job, const pxf_format *format)
 /* `moves` says that the input is an animation. */
 static bool takes_frames(const pxf_job *job, bool moves)
 {
-    for (const pxf_target *one = job->targets; one < job->targets + job->target_count; one++) {
+    for (const pxf_job_target *one = job->targets; one < job->targets + job->target_count; one++) {
         if (!job->input && one->format->usually_moves && strcmp(one->path, "-") == 0)
             return true;
         if (!(job->input && job->settings.page) &&
@@ -47,7 +47,8 @@ static pxf_status start_from_black(pxf_job *job, pxf_job_source *sources, pxf_er
     return pxf_job_write(job, sources, error);
 }
 
-static pxf_status start_source(const pxf_target *target, pxf_job_source *source, pxf_error *error)
+static pxf_status start_source(const pxf_job_target *target, pxf_job_source *source,
+                               pxf_error *error)
 {
     const pxf_io_options *settings = &target->settings;
     source->destination = target->format;
@@ -88,7 +89,7 @@ static pxf_status start_from_file(pxf_job *job, pxf_job_source *sources, pxf_err
     const pxf_format *known = sources->format;
     bool video = kind == PXF_FILE_VIDEO || kind == PXF_FILE_CAMERA ||
                  pxf_video_is_heif_sequence(sources->input);
-    for (const pxf_target *one = job->targets; one < job->targets + job->target_count; one++) {
+    for (const pxf_job_target *one = job->targets; one < job->targets + job->target_count; one++) {
         if (known && one->replaces)
             PXF_TRY(pxf_format_check_written(known, path, error));
         /* For a format that is meant for frames, FFmpeg may try whatever we do not know. */
@@ -103,7 +104,7 @@ static pxf_status run(pxf_job *job, pxf_error *error)
     PXF_TRY(pxf_originals_check(job, error));
     PXF_TRY(pxf_inputs_open(job, error));
     PXF_TRY(pxf_targets_select(job, error));
-    for (const pxf_target *one = job->targets; one < job->targets + job->target_count; one++)
+    for (const pxf_job_target *one = job->targets; one < job->targets + job->target_count; one++)
         if (pxf_video_job_wanted(job->input, one))
             return pxf_video_job_run(job, NULL, NULL, error);
     pxf_job_source *sources = calloc((size_t)job->target_count, sizeof *sources);
@@ -131,7 +132,7 @@ pxf_status pxf_job_check(const char *output, const pxf_io_options *options, pxf_
     if (kind)
         *kind = PXF_FILE_IMAGE;
     for (int32_t i = 0; kind && status == PXF_OK && i < job.target_count; i++) {
-        const pxf_target *one = &job.targets[i];
+        const pxf_job_target *one = &job.targets[i];
         if (pxf_video_job_wanted(NULL, one) ||
             ((one->format->usually_moves || repeats(&job, one->format)) && !job.settings.page))
             *kind = PXF_FILE_VIDEO;

@@ -6,14 +6,14 @@
 #include "job/watch.h"
 
 /* The output, or one of the further results. */
-typedef struct pxf_target {
+typedef struct pxf_job_target {
     const char *picture; /* NULL for the chain's result */
     const char *path;
     pxf_io_options settings;  /* the job's, less what a further result's format cannot take */
     const pxf_format *format; /* NULL for a video container */
     pxf_chain *chain;         /* ends with the picture; without one it is the job's */
     bool replaces;            /* it is to take the input's place */
-} pxf_target;
+} pxf_job_target;
 
 typedef struct pxf_job {
     const char *input; /* NULL for black */
@@ -21,7 +21,7 @@ typedef struct pxf_job {
     uint64_t seed;
     pxf_chain *chain; /* the caller's, or `clone` */
     pxf_chain *clone; /* with the second inputs bound */
-    pxf_target *targets;
+    pxf_job_target *targets;
     int32_t target_count;
     struct pxf_clip *clips; /* the second inputs that move */
     int32_t clip_count;

@@ -120,7 +120,7 @@ static bool sequence_has(const char *pattern, const char *path)
     return false;
 }
 
-static bool targets_meet(const pxf_target *a, const pxf_target *b)
+static bool targets_meet(const pxf_job_target *a, const pxf_job_target *b)
 {
     /* A number too long to be padded shows whether two patterns ever give one name. */
     enum { LONG_NUMBER = 1000000007 };
@@ -137,8 +137,8 @@ static bool targets_meet(const pxf_target *a, const pxf_target *b)
 
 pxf_status pxf_targets_check_apart(const pxf_job *job, pxf_error *error)
 {
-    for (const pxf_target *b = job->targets; b < job->targets + job->target_count; b++)
-        for (const pxf_target *a = job->targets; a < b; a++)
+    for (const pxf_job_target *b = job->targets; b < job->targets + job->target_count; b++)
+        for (const pxf_job_target *a = job->targets; a < b; a++)
             if (targets_meet(a, b))
                 return pxf_fail(error, PXF_ERROR_ARGUMENT,
                                 "%s and the picture %s would both be written to %s",
@@ -147,7 +147,7 @@ pxf_status pxf_targets_check_apart(const pxf_job *job, pxf_error *error)
     return PXF_OK;
 }
 
-static pxf_status check_target(const pxf_job *job, pxf_target *target, pxf_error *error)
+static pxf_status check_target(const pxf_job *job, pxf_job_target *target, pxf_error *error)
 {
     const pxf_io_options *settings = &job->settings;
     const char *input = job->input, *path;

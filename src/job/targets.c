@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static void waive(const pxf_target *target, const char *option)
+static void waive(const pxf_job_target *target, const char *option)
 {
     const pxf_io_options *settings = &target->settings;
     pxf_log_write(&settings->log, PXF_LOG_NOTICE, "%s: written without %s, which its format lacks",
@@ -16,7 +16,7 @@ static bool takes(const pxf_format *format, pxf_io_options wish)
     return pxf_settings_check_modes(&wish, format, "", NULL) == PXF_OK;
 }
 
-static void fit_image_settings(pxf_target *target, const pxf_format *format)
+static void fit_image_settings(pxf_job_target *target, const pxf_format *format)
 {
     pxf_io_options *settings = &target->settings;
     if (settings->depth && !(format->types & 1 << pxf_settings_type(settings, PXF_U8))) {
@@ -35,7 +35,7 @@ static void fit_image_settings(pxf_target *target, const pxf_format *format)
 }
 
 /* One set of options serves files of several formats, so a further result takes those it can. */
-static void fit_settings(pxf_target *target)
+static void fit_settings(pxf_job_target *target)
 {
     pxf_io_options *settings = &target->settings;
     if (pxf_container_find(target->path, NULL) || pxf_format_of_path(target->path))
@@ -64,8 +64,8 @@ static void fit_settings(pxf_target *target)
 
 static pxf_status add_target(pxf_job *job, pxf_named_file file, pxf_error *error)
 {
-    pxf_target *target = &job->targets[job->target_count++];
-    *target = (pxf_target){.picture = file.name, .path = file.path, .settings = job->settings};
+    pxf_job_target *target = &job->targets[job->target_count++];
+    *target = (pxf_job_target){.picture = file.name, .path = file.path, .settings = job->settings};
     if (file.name)
         fit_settings(target);
     if (pxf_container_find(file.path, target->settings.format))
@@ -90,7 +90,8 @@ pxf_status pxf_targets_list(pxf_job *job, const char *output, pxf_error *error)
 
 pxf_status pxf_targets_select(pxf_job *job, pxf_error *error)
 {
-    for (pxf_target *target = job->targets; target < job->targets + job->target_count; target++) {
+    for (pxf_job_target *target = job->targets; target < job->targets + job->target_count;
+         target++) {
         if (!target->picture) {
             target->chain = job->chain;
             continue;

@@ -11,11 +11,11 @@ typedef struct video_job {
     pxf_job *job;
     const pxf_io_options *options;
     pxf_video *source;
-    pxf_outlet *outlets, *end;
+    pxf_video_outlet *outlets, *end;
     bool follows_clips;
 } video_job;
 
-bool pxf_video_job_wanted(const char *input, const pxf_target *target)
+bool pxf_video_job_wanted(const char *input, const pxf_job_target *target)
 {
     return !target->format || pxf_settings_numbered(&target->settings, target->path) ||
            (input && pxf_video_classify(input, NULL, 0) != PXF_VIDEO_NONE);
@@ -35,7 +35,7 @@ static const pxf_format *destination(const video_job *self)
     if (self->options->strip || self->options->srgb)
         return NULL;
     const pxf_format *first = colours_kept(&self->outlets->sink->writer);
-    for (const pxf_outlet *one = self->outlets + 1; first && one < self->end; one++) {
+    for (const pxf_video_outlet *one = self->outlets + 1; first && one < self->end; one++) {
         const pxf_format *other = colours_kept(&one->sink->writer);
         if (other != first && !(other && other->profile && first->profile))
             return NULL;
@@ -138,7 +138,7 @@ static void choose_length(video_job *self)
 
 /* --- The outputs --- */
 
-static void delay(pxf_outlet *outlet, int64_t frames)
+static void delay(pxf_video_outlet *outlet, int64_t frames)
 {
     outlet->first += frames;
     outlet->end += outlet->end < INT64_MAX ? frames : 0;
@@ -148,14 +148,14 @@ static pxf_status plan_outlets(video_job *self, pxf_error *error)
 {
     pxf_video *source = self->source;
     const bool endless = !source->path && !self->options->frames && !self->follows_clips;
-    for (pxf_outlet *one = self->outlets; one < self->end; one++) {
+    for (pxf_video_outlet *one = self->outlets; one < self->end; one++) {
         PXF_TRY(pxf_outlet_plan(one, source, endless, error));
         source->cover_due |= one->sink->writer.cover;
     }
     /* A chain that remembers must see the frames before the one that is asked for. */
     const bool leads_up =
         self->options->page && pxf_chain_uses(self->job->chain) & PXF_USES_PREVIOUS;
-    for (pxf_outlet *one = self->outlets; one < self->end; one++)
+    for (pxf_video_outlet *one = self->outlets; one < self->end; one++)
         delay(one,
               leads_up ? self->options->page - 1 : source->cover_due && !one->sink->writer.cover);
     return leads_up ? PXF_OK : skip_to_page(self, error);
@@ -165,7 +165,7 @@ static pxf_status start_outlets(video_job *self, pxf_image *seconds, pxf_error *
 {
     pxf_inputs_start(self->job, self->source->info.rate, &self->outlets->colours);
     PXF_TRY(pxf_inputs_show(self->job, self->source->frame.time, seconds, NULL, error));
-    for (pxf_outlet *one = self->outlets; one < self->end; one++) {
+    for (pxf_video_outlet *one = self->outlets; one < self->end; one++) {
         PXF_TRY(pxf_inputs_bind(self->job, seconds, one->chain, error));
         PXF_TRY(pxf_outlet_start(one, error));
     }
@@ -173,7 +173,7 @@ static pxf_status start_outlets(video_job *self, pxf_image *seconds, pxf_error *
 }
 
 /* An output that has all its frames is whole, even if the others are not. */
-static bool is_whole(const pxf_outlet *outlet, bool whole)
+static bool is_whole(const pxf_video_outlet *outlet, bool whole)
 {
     return whole || outlet->sink->frames == outlet->end - outlet->first;
 }
@@ -181,17 +181,17 @@ static bool is_whole(const pxf_outlet *outlet, bool whole)
 /* No output takes its place before it is known what each would cost, and the input's comes last. */
 static pxf_status end_outlets(video_job *self, bool whole, pxf_error *error)
 {
-    for (pxf_outlet *one = self->outlets; one < self->end; one++) {
+    for (pxf_video_outlet *one = self->outlets; one < self->end; one++) {
         one->replaces = one->replaces && is_whole(one, whole);
         pxf_outlet_account_for_limit(one);
     }
     pxf_frames_report_damage(self->source);
     for (int32_t i = 0; i < self->job->clip_count; i++)
         pxf_frames_report_damage(self->job->clips[i].video);
-    for (pxf_outlet *one = self->outlets; one < self->end; one++)
+    for (pxf_video_outlet *one = self->outlets; one < self->end; one++)
         PXF_TRY(pxf_outlet_complete(one, is_whole(one, whole), error));
     for (int32_t replaces = 0; replaces < 2; replaces++)
-        for (pxf_outlet *one = self->outlets; one < self->end; one++)
+        for (pxf_video_outlet *one = self->outlets; one < self->end; one++)
             if (one->replaces == replaces)
                 PXF_TRY(pxf_video_commit(one->sink, is_whole(one, whole), replaces, one->options,
                                          error));
@@ -212,7 +212,8 @@ static bool stopped_early(const video_job *self)
 {
     const pxf_video *source = self->source;
     const bool read_all = source->exhausted && source->info.kind != PXF_VIDEO_PIPE;
-    for (const pxf_outlet *one = self->outlets; self->job->watch.stopped && one < self->end; one++)
+    for (const pxf_video_outlet *one = self->outlets; self->job->watch.stopped && one < self->end;
+         one++)
         if (!is_whole(one, false) &&
             !(read_all && one->sink->frames - one->sink->writer.cover == source->frame.index + 1))
             return true;
@@ -228,7 +229,7 @@ static pxf_status conclude(video_job *self, pxf_error *error)
         pxf_log_write(&self->options->log, PXF_LOG_NOTICE,
                       "%s: %lld frames were dropped to keep up with the camera", source->name,
                       dropped);
-    for (const pxf_outlet *one = self->outlets; one < self->end; one++)
+    for (const pxf_video_outlet *one = self->outlets; one < self->end; one++)
         if (one->sink->frames == 0)
             return self->options->page && !watch->stopped
                        ? refuse_page(self, error)
@@ -260,7 +261,7 @@ static pxf_status run(video_job *self, pxf_error *error)
 static pxf_status open_all(video_job *self, pxf_input *opened, pxf_reader *reader, pxf_error *error)
 {
     pxf_job *job = self->job;
-    pxf_outlet *one = self->outlets;
+    pxf_video_outlet *one = self->outlets;
     do
         PXF_TRY(pxf_outlet_create(one, job, &job->targets[one - self->outlets], error));
     while (++one < self->end);
@@ -285,7 +286,7 @@ pxf_status pxf_video_job_run(pxf_job *job, pxf_input *opened, pxf_reader *reader
     pxf_status status = open_all(&self, opened, reader, error);
     if (status == PXF_OK)
         status = run(&self, error);
-    for (pxf_outlet *one = self.outlets; one < self.end; one++)
+    for (pxf_video_outlet *one = self.outlets; one < self.end; one++)
         pxf_outlet_close(one);
     pxf_video_close(self.source);
     free(self.outlets);

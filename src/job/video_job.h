@@ -7,7 +7,7 @@
 
 /* Judges by names alone: the target is a video container or a numbered sequence, or the
  * input, which may be NULL, is a camera, a URL or a sequence. */
-bool pxf_video_job_wanted(const char *input, const pxf_target *target);
+bool pxf_video_job_wanted(const char *input, const pxf_job_target *target);
 
 /* A video into a still format gives one frame, and a still image into a video is repeated.
  * `opened` is the input, if it has only been peeked at or `reader` is open on it, or NULL.

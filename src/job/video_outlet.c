@@ -11,7 +11,7 @@
 /* --- The frames --- */
 
 /* A camera or a live stream has no end, so it gives a snapshot unless frames are asked for. */
-static bool animates(const pxf_outlet *self)
+static bool animates(const pxf_video_outlet *self)
 {
     const pxf_io_options *options = self->options;
     const pxf_frame_writer *writer = &self->sink->writer;
@@ -21,7 +21,7 @@ static bool animates(const pxf_outlet *self)
            (!options->frames && !pxf_frames_are_live(self->source));
 }
 
-static pxf_status choose_frames(pxf_outlet *self, bool endless, pxf_error *error)
+static pxf_status choose_frames(pxf_video_outlet *self, bool endless, pxf_error *error)
 {
     const pxf_io_options *options = self->options;
     pxf_frame_writer *writer = &self->sink->writer;
@@ -50,7 +50,7 @@ static pxf_status choose_frames(pxf_outlet *self, bool endless, pxf_error *error
 }
 
 /* Whether it gets the first of several frames though nobody has asked for just that. */
-static bool leaves_frames(const pxf_outlet *self)
+static bool leaves_frames(const pxf_video_outlet *self)
 {
     const pxf_video_info *info = &self->source->info;
     return self->single && !self->options->page && self->options->frames != 1 &&
@@ -60,7 +60,7 @@ static bool leaves_frames(const pxf_outlet *self)
 /* --- The chain --- */
 
 /* The samples that the writer will be given. Video holds coded integers. */
-static pxf_light light_written(const pxf_outlet *self)
+static pxf_light light_written(const pxf_video_outlet *self)
 {
     const pxf_format *stills = self->sink->writer.stills;
     if (!stills)
@@ -70,7 +70,7 @@ static pxf_light light_written(const pxf_outlet *self)
     return (pxf_light){stills->linear, pxf_format_fit(stills, &shape).type};
 }
 
-static pxf_status prepare_chain(pxf_outlet *self, pxf_error *error)
+static pxf_status prepare_chain(pxf_video_outlet *self, pxf_error *error)
 {
     pxf_frame_writer *writer = &self->sink->writer;
     const pxf_video *source = self->source;
@@ -91,7 +91,8 @@ static pxf_status prepare_chain(pxf_outlet *self, pxf_error *error)
     return curve.filter ? pxf_chain_append(self->chain, &curve, error) : PXF_OK;
 }
 
-pxf_status pxf_outlet_plan(pxf_outlet *outlet, pxf_video *source, bool endless, pxf_error *error)
+pxf_status pxf_outlet_plan(pxf_video_outlet *outlet, pxf_video *source, bool endless,
+                           pxf_error *error)
 {
     outlet->source = outlet->sink->writer.options.source = source;
     PXF_TRY(choose_frames(outlet, endless, error));
@@ -101,7 +102,7 @@ pxf_status pxf_outlet_plan(pxf_outlet *outlet, pxf_video *source, bool endless, 
 /* --- The sink --- */
 
 /* Video keeps its own pixel format, unless the chain has given it alpha or, being gray, colour. */
-static pxf_image wanted_shape(const pxf_outlet *self, const pxf_image *result)
+static pxf_image wanted_shape(const pxf_video_outlet *self, const pxf_image *result)
 {
     const pxf_video *source = self->source;
     const pxf_image *input = &source->frame.image;
@@ -132,15 +133,15 @@ static pxf_image wanted_shape(const pxf_outlet *self, const pxf_image *result)
     return shape;
 }
 
-pxf_status pxf_outlet_create(pxf_outlet *outlet, const pxf_job *job, const pxf_target *target,
-                             pxf_error *error)
+pxf_status pxf_outlet_create(pxf_video_outlet *outlet, const pxf_job *job,
+                             const pxf_job_target *target, pxf_error *error)
 {
     const pxf_io_options *options = &target->settings;
     const char *input = job->input, *output = target->path;
     const bool meets =
         input && pxf_settings_numbered(options, output) && pxf_patterns_meet(input, output);
-    *outlet =
-        (pxf_outlet){.target = target, .options = options, .replaces = target->replaces || meets};
+    *outlet = (pxf_video_outlet){
+        .target = target, .options = options, .replaces = target->replaces || meets};
     pxf_video_sink_options chosen = {.format = options->format,
                                      .codec = options->codec,
                                      .quality = options->quality,
@@ -165,7 +166,7 @@ pxf_status pxf_outlet_create(pxf_outlet *outlet, const pxf_job *job, const pxf_t
 }
 
 /* Whether some later frames, which stand for all, have their pixels moved as the first has. */
-static bool moves_alike(pxf_outlet *self, const pxf_image *input, const pxf_change *first)
+static bool moves_alike(pxf_video_outlet *self, const pxf_image *input, const pxf_change *first)
 {
     static const int64_t later[] = {1, 2, 7, 61, 997};
     for (size_t i = 0; i < PXF_COUNT(later); i++) {
@@ -183,7 +184,7 @@ static bool moves_alike(pxf_outlet *self, const pxf_image *input, const pxf_chan
 }
 
 /* What the writer needs to know to tell which of the source's parts are still true. */
-static pxf_status describe_change(pxf_outlet *self, pxf_type type, pxf_error *error)
+static pxf_status describe_change(pxf_video_outlet *self, pxf_type type, pxf_error *error)
 {
     const pxf_video *source = self->source;
     pxf_frame_writer *writer = &self->sink->writer;
@@ -212,7 +213,7 @@ static pxf_status describe_change(pxf_outlet *self, pxf_type type, pxf_error *er
     return PXF_OK;
 }
 
-pxf_status pxf_outlet_start(pxf_outlet *outlet, pxf_error *error)
+pxf_status pxf_outlet_start(pxf_video_outlet *outlet, pxf_error *error)
 {
     pxf_frame_writer *writer = &outlet->sink->writer;
     const pxf_run_options moment = pxf_frame_moment(outlet->options, &outlet->source->frame);
@@ -233,7 +234,8 @@ pxf_status pxf_outlet_start(pxf_outlet *outlet, pxf_error *error)
                             : PXF_OK;
 }
 
-void pxf_outlet_mention_misfit(pxf_outlet *outlet, const pxf_frame *frame, const int32_t size[2])
+void pxf_outlet_mention_misfit(pxf_video_outlet *outlet, const pxf_frame *frame,
+                               const int32_t size[2])
 {
     const pxf_frame_writer *writer = &outlet->sink->writer;
     const pxf_image *first = &outlet->source->info.shape, *shape = &writer->shape;
@@ -263,7 +265,7 @@ void pxf_outlet_mention_misfit(pxf_outlet *outlet, const pxf_frame *frame, const
 
 /* Settles what an animation holds by being one. To ask for fewer frames is to do without the rest,
  * unless they would be gone for good. */
-static void account_for_animation(pxf_outlet *self)
+static void account_for_animation(pxf_video_outlet *self)
 {
     const pxf_video *source = self->source;
     pxf_frame_writer *writer = &self->sink->writer;
@@ -284,7 +286,7 @@ static void account_for_animation(pxf_outlet *self)
 }
 
 /* The same for a video, which may not know its length. A sequence's later files stay. */
-void pxf_outlet_account_for_limit(pxf_outlet *outlet)
+void pxf_outlet_account_for_limit(pxf_video_outlet *outlet)
 {
     pxf_frame_writer *writer = &outlet->sink->writer;
     pxf_video *source = outlet->source;
@@ -299,7 +301,7 @@ void pxf_outlet_account_for_limit(pxf_outlet *outlet)
                           "the frames after the first %lld", (long long)limit);
 }
 
-pxf_status pxf_outlet_complete(pxf_outlet *outlet, bool whole, pxf_error *error)
+pxf_status pxf_outlet_complete(pxf_video_outlet *outlet, bool whole, pxf_error *error)
 {
     PXF_TRY(pxf_sink_complete(outlet->sink, whole, error));
     if (outlet->source->animation)
@@ -308,7 +310,7 @@ pxf_status pxf_outlet_complete(pxf_outlet *outlet, bool whole, pxf_error *error)
                             : PXF_OK;
 }
 
-void pxf_outlet_close(pxf_outlet *outlet)
+void pxf_outlet_close(pxf_video_outlet *outlet)
 {
     pxf_video_sink_close(outlet->sink);
     pxf_chain_destroy(outlet->chain);

@@ -8,8 +8,8 @@
 #include "video/source.h"
 
 /* Start from zero, and close it whatever happens. */
-typedef struct pxf_outlet {
-    const pxf_target *target;
+typedef struct pxf_video_outlet {
+    const pxf_job_target *target;
     const pxf_io_options *options;
     pxf_video *source;
     pxf_video_sink *sink;
@@ -20,32 +20,34 @@ typedef struct pxf_outlet {
     bool single;             /* it is one image */
     bool replaces;           /* it is to take the input's place */
     bool told_of_misfit;
-} pxf_outlet;
+} pxf_video_outlet;
 
 /* Opens nothing yet. */
-pxf_status pxf_outlet_create(pxf_outlet *outlet, const pxf_job *job, const pxf_target *target,
-                             pxf_error *error);
+pxf_status pxf_outlet_create(pxf_video_outlet *outlet, const pxf_job *job,
+                             const pxf_job_target *target, pxf_error *error);
 
 /* Chooses its frames, and makes its chain. `endless` says that nothing else ends the source. */
-pxf_status pxf_outlet_plan(pxf_outlet *outlet, pxf_video *source, bool endless, pxf_error *error);
+pxf_status pxf_outlet_plan(pxf_video_outlet *outlet, pxf_video *source, bool endless,
+                           pxf_error *error);
 
 /* Opens the output for the frame that the source describes, once the chain has its images. */
-pxf_status pxf_outlet_start(pxf_outlet *outlet, pxf_error *error);
+pxf_status pxf_outlet_start(pxf_video_outlet *outlet, pxf_error *error);
 
-static inline bool pxf_outlet_takes(const pxf_outlet *outlet, int64_t number)
+static inline bool pxf_outlet_takes(const pxf_video_outlet *outlet, int64_t number)
 {
     return number >= outlet->first && number < outlet->end;
 }
 
 /* Says, once, why a result of this size is scaled to fit. */
-void pxf_outlet_mention_misfit(pxf_outlet *outlet, const pxf_frame *frame, const int32_t size[2]);
+void pxf_outlet_mention_misfit(pxf_video_outlet *outlet, const pxf_frame *frame,
+                               const int32_t size[2]);
 
 /* Before any outlet is completed: lists what an original would lose for the limit on frames. */
-void pxf_outlet_account_for_limit(pxf_outlet *outlet);
+void pxf_outlet_account_for_limit(pxf_video_outlet *outlet);
 
 /* Writes the rest, and replaces nothing yet. */
-pxf_status pxf_outlet_complete(pxf_outlet *outlet, bool whole, pxf_error *error);
-void pxf_outlet_close(pxf_outlet *outlet);
+pxf_status pxf_outlet_complete(pxf_video_outlet *outlet, bool whole, pxf_error *error);
+void pxf_outlet_close(pxf_video_outlet *outlet);
 
 /* Options with the frame's time and draws. */
 static inline pxf_run_options pxf_frame_moment(const pxf_io_options *settings,

@@ -195,7 +195,7 @@ static pxf_status write_frame(pipeline *self, const slot *one, pxf_error *error)
     const pxf_frame_work *work = &one->work;
     double start = pxf_seconds();
     for (int32_t i = 0; i < self->outlet_count; i++) {
-        pxf_outlet *outlet = &self->request.outlets[i];
+        pxf_video_outlet *outlet = &self->request.outlets[i];
         const pxf_frame_writer *writer = &outlet->sink->writer;
         if (!pxf_outlet_takes(outlet, work->number))
             continue;

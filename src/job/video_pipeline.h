@@ -8,8 +8,8 @@
 typedef struct pxf_pipeline_request {
     pxf_job *job;
     pxf_video *source;
-    pxf_outlet *outlets; /* one for each of the job's targets */
-    bool follows_clips;  /* the source repeats a picture until the second inputs end */
+    pxf_video_outlet *outlets; /* one for each of the job's targets */
+    bool follows_clips;        /* the source repeats a picture until the second inputs end */
 } pxf_pipeline_request;
 
 /* Runs until the source ends or fails, the limits are reached or the caller stops it, and leaves

@@ -44,8 +44,8 @@ static pxf_status open_common(pxf_video_worker *worker, pxf_error *error)
     return pxf_chain_turn(chain, &source->info, false, error);
 }
 
-pxf_status pxf_worker_open(pxf_video_worker *worker, const pxf_job *job, const pxf_outlet *outlets,
-                           pxf_error *error)
+pxf_status pxf_worker_open(pxf_video_worker *worker, const pxf_job *job,
+                           const pxf_video_outlet *outlets, pxf_error *error)
 {
     worker->job = job;
     worker->outlets = outlets;
@@ -85,7 +85,7 @@ pxf_status pxf_worker_filter(pxf_video_worker *worker, pxf_frame_work *work, pxf
     options.pixels_to_come = work->pixels_to_come;
     bool common_due = worker->common.chain != NULL;
     for (int32_t i = 0; i < work->result_count; i++) {
-        const pxf_outlet *outlet = &worker->outlets[i];
+        const pxf_video_outlet *outlet = &worker->outlets[i];
         work->results[i].misfit[0] = 0;
         /* Frames before its first still go into its memory. */
         if (work->number >= outlet->end || (work->handed_over && outlet->sink->writer.verbatim))

@@ -29,13 +29,13 @@ void pxf_frame_work_close(pxf_frame_work *work);
 /* Likewise. */
 typedef struct pxf_video_worker {
     const pxf_job *job;
-    const pxf_outlet *outlets;
+    const pxf_video_outlet *outlets;
     pxf_fitter *fitters; /* for each outlet */
     pxf_common common;
 } pxf_video_worker;
 
-pxf_status pxf_worker_open(pxf_video_worker *worker, const pxf_job *job, const pxf_outlet *outlets,
-                           pxf_error *error);
+pxf_status pxf_worker_open(pxf_video_worker *worker, const pxf_job *job,
+                           const pxf_video_outlet *outlets, pxf_error *error);
 pxf_status pxf_worker_filter(pxf_video_worker *worker, pxf_frame_work *work, pxf_error *error);
 
 /* Filters a frame and forgets it. Sets `on_gpu` if any of that was done on one. */

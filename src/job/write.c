@@ -220,7 +220,7 @@ pxf_status pxf_job_write(const pxf_job *job, pxf_job_source *sources, pxf_error 
     destination *list = calloc(count, sizeof *list);
     pxf_branch *branches = calloc(count, sizeof *branches);
     for (size_t i = 0; list && i < count; i++) {
-        const pxf_target *target = &job->targets[i];
+        const pxf_job_target *target = &job->targets[i];
         list[i].given = (pxf_route){.source = &sources[i],
                                     .format = target->format,
                                     .output = target->path,

@@ -11,7 +11,7 @@ enum { NO_READER = 0, SEVERAL = INT32_MAX };
 /* In additions for each sample. A warp also makes its input for each tap. */
 enum { ROW_COST = 4, MOVE_COST = 8, WARP_COST = 16, WARP_TAPS = 4, ENDLESS = 1 << 20 };
 
-typedef struct search {
+typedef struct fork_search {
     pxf_rewrite *live;
     pxf_fork_scope scope;
     pxf_forks found;
@@ -20,9 +20,9 @@ typedef struct search {
     int32_t *first_reader; /* by node: a stage */
     int32_t *place, *cost; /* by stage: in the order, and of making its results again */
     pxf_values pending;
-} search;
+} fork_search;
 
-static void find_latest(search *s)
+static void find_latest(fork_search *s)
 {
     const pxf_graph *graph = s->live->graph;
     int32_t *latest = s->found.latest;
@@ -50,7 +50,7 @@ static int32_t either_reader(int32_t a, int32_t b)
     return a == NO_READER ? b : b == NO_READER || a == b ? a : SEVERAL;
 }
 
-static void add_reader(search *s, pxf_value value, int32_t reader, int32_t stage)
+static void add_reader(fork_search *s, pxf_value value, int32_t reader, int32_t stage)
 {
     if (s->reader[value] == NO_READER || s->place[stage] < s->place[s->first_reader[value]])
         s->first_reader[value] = stage;
@@ -58,7 +58,7 @@ static void add_reader(search *s, pxf_value value, int32_t reader, int32_t stage
 }
 
 /* Whom a stage makes a channel's input for. What comes before a summary has rules of its own. */
-static int32_t reader_through(const search *s, int32_t index, int32_t channel)
+static int32_t reader_through(const fork_search *s, int32_t index, int32_t channel)
 {
     const pxf_graph *graph = s->live->graph;
     const pxf_graph_stage *stage = &graph->stages[index];
@@ -83,7 +83,7 @@ static int32_t reader_through(const search *s, int32_t index, int32_t channel)
 }
 
 /* Values that wait for the same stage do not wait for each other's readers. */
-static bool may_join(const search *s, const pxf_fork *fork, pxf_value value)
+static bool may_join(const fork_search *s, const pxf_fork *fork, pxf_value value)
 {
     const pxf_node *nodes = s->live->graph->nodes;
     const pxf_value other = fork->values[0];
@@ -93,7 +93,7 @@ static bool may_join(const search *s, const pxf_fork *fork, pxf_value value)
 }
 
 /* Forks are found from the last to the first, and so are the values of each. */
-static void add_to_fork(search *s, int32_t at)
+static void add_to_fork(fork_search *s, int32_t at)
 {
     pxf_forks *found = &s->found;
     const pxf_value value = found->order.items[at];
@@ -116,7 +116,7 @@ static void add_to_fork(search *s, int32_t at)
 }
 
 /* A stage that couples its channels makes them all for each reader of any. */
-static void join_readers(search *s, int32_t index)
+static void join_readers(fork_search *s, int32_t index)
 {
     const pxf_graph_stage *stage = &s->live->graph->stages[index];
     int32_t all = NO_READER;
@@ -129,7 +129,7 @@ static void join_readers(search *s, int32_t index)
             s->reader[stage->output[c]] = SEVERAL;
 }
 
-static void find_readers(search *s)
+static void find_readers(fork_search *s)
 {
     const pxf_graph *graph = s->live->graph;
     for (int32_t at = s->found.order.count; at-- > 0;) {
@@ -154,7 +154,7 @@ static void find_readers(search *s)
     }
 }
 
-static void reach(search *s, pxf_value value)
+static void reach(fork_search *s, pxf_value value)
 {
     pxf_graph *graph = s->live->graph;
     pxf_node *node = &graph->nodes[value];
@@ -165,7 +165,7 @@ static void reach(search *s, pxf_value value)
 }
 
 /* Of making values from what is kept. It stops counting at `enough`, so takes a bounded time. */
-static int32_t cost_of(search *s, const pxf_value *values, int32_t count, int32_t enough)
+static int32_t cost_of(fork_search *s, const pxf_value *values, int32_t count, int32_t enough)
 {
     pxf_graph *graph = s->live->graph;
     int32_t cost = 0;
@@ -183,7 +183,7 @@ static int32_t cost_of(search *s, const pxf_value *values, int32_t count, int32_
 }
 
 /* For each channel. A ladder of moves doubles it at each rung, and so is soon stored. */
-static int32_t stage_cost(search *s, int32_t index)
+static int32_t stage_cost(fork_search *s, int32_t index)
 {
     const pxf_graph *graph = s->live->graph;
     const pxf_graph_stage *stage = &graph->stages[index];
@@ -205,7 +205,7 @@ static int32_t stage_cost(search *s, int32_t index)
                    ENDLESS);
 }
 
-static bool pays(search *s, const pxf_fork *fork)
+static bool pays(fork_search *s, const pxf_fork *fork)
 {
     int32_t enough = fork->count * s->live->graph->policy->store_cost;
     if (s->scope == PXF_FORKS_OF_PROGRAMS) {
@@ -229,7 +229,7 @@ static void put_reads_last(const pxf_graph *graph, pxf_fork *fork)
         fork->values[c] = given.values[(c + reads) % given.count];
 }
 
-static void keep_costly(search *s)
+static void keep_costly(fork_search *s)
 {
     pxf_forks *found = &s->found;
     const pxf_fork *all = found->forks;
@@ -251,7 +251,7 @@ static void keep_costly(search *s)
 
 pxf_forks pxf_graph_find_forks(pxf_rewrite *live, pxf_fork_scope scope)
 {
-    search s = {.live = live, .scope = scope};
+    fork_search s = {.live = live, .scope = scope};
     s.found.is_kept = pxf_rewrite_array(live, live->count, sizeof(bool));
     s.found.latest = pxf_rewrite_array(live, live->count, sizeof(int32_t));
     s.source = pxf_rewrite_array(live, live->count, sizeof(int32_t));

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-AVFifo *pxf_queue_create(void)
+AVFifo *pxf_fifo_create(void)
 {
     AVFifo *queue = av_fifo_alloc2(1, sizeof(void *), AV_FIFO_FLAG_AUTO_GROW);
     if (queue)
@@ -26,13 +26,13 @@ int pxf_demuxer_attach(pxf_demuxer *demuxer, pxf_carrier *carrier)
     carrier->next = demuxer->carriers;
     demuxer->carriers = carrier;
     demuxer->video->carried++;
-    carrier->frames = pxf_queue_create();
+    carrier->frames = pxf_fifo_create();
     carrier->packets = calloc((size_t)demuxer->track_count, sizeof(AVFifo *));
     if (!carrier->frames || !carrier->packets)
         return AVERROR(ENOMEM);
     for (int i = 0; i < demuxer->track_count; i++) {
         AVFifo *waiting = demuxer->tracks[i].waiting;
-        if (waiting && !(carrier->packets[i] = pxf_queue_create()))
+        if (waiting && !(carrier->packets[i] = pxf_fifo_create()))
             return AVERROR(ENOMEM);
         AVPacket *packet;
         for (size_t k = 0; waiting && av_fifo_peek(waiting, (void *)&packet, 1, k) >= 0; k++)

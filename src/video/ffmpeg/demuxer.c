@@ -173,7 +173,7 @@ static pxf_status list_tracks(pxf_demuxer *demuxer, pxf_error *error)
         track->expected = AV_NOPTS_VALUE;
         enum AVMediaType type = track->stream->codecpar->codec_type;
         if (!demuxer->capture && (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE)) {
-            track->waiting = pxf_queue_create();
+            track->waiting = pxf_fifo_create();
             if (!track->waiting)
                 return pxf_fail_memory(error, "a video's tracks");
         } else if (track->stream != demuxer->stream && !demuxer->capture) {

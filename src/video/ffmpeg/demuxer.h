@@ -97,7 +97,7 @@ pxf_status pxf_capture_read(pxf_capture *capture, AVPacket *packet, pxf_error *e
 void pxf_capture_stop(pxf_capture *capture);
 
 /* An empty queue of pointers that grows. NULL when memory runs out. */
-AVFifo *pxf_queue_create(void);
+AVFifo *pxf_fifo_create(void);
 
 /* Frees the packets in a queue, and returns how many there were. */
 int64_t pxf_packets_clear(AVFifo *packets);
