@@ -120,6 +120,7 @@ static const suite_row spotted[] = {
     {"blur(4, edge=wrap)", EXTRA, RGB_FLOAT},
     {"sharpen(3, edge=mirror)", EXTRA, GRAY16_TO_FLOAT},
     {"blur(3)", EXTRA, RGB8_TO_F16_PLANES},
+    {"blur(3) | flip(vertical)", EXTRA, GRAY8},
 };
 
 SUITE_TABLE(spots_on_flat_ground, spotted)

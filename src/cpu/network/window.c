@@ -31,7 +31,9 @@ void pxf_stack_make(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_requ
                     padded[i] = in[PXF_MIN(i, held - y - 1)];
                 in = padded;
             }
-            stack(node, flow, out, in, request->count);
+            stack(node, flow,
+                  &(pxf_stack){out, in, request->count, plane, request->rect.y + y,
+                               PXF_MIN(node->tap_count, held - y)});
         }
     }
 }

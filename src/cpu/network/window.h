@@ -4,9 +4,16 @@
 
 #include "cpu/network/flow.h"
 
-/* Makes PXF_STACKED_ROWS rows of one plane. `in` begins a radius to the left and above. */
-typedef void pxf_stacker(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
-                         const void *const *in, size_t count);
+/* PXF_STACKED_ROWS rows of one plane, from row `y` on. `in` begins a radius to the left and above,
+ * and after `in_count` rows it only repeats the last. */
+typedef struct pxf_stack {
+    void *const *out;
+    const void *const *in;
+    size_t count;
+    int32_t plane, y, in_count;
+} pxf_stack;
+
+typedef void pxf_stacker(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_stack *rows);
 
 /* Gives a window one of the types that PXF_STACK_TYPE makes, and the batch that goes with it. */
 void pxf_stack_begin(pxf_cpu_node *node, const pxf_node_ops *type);

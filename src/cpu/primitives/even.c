@@ -16,9 +16,18 @@ static bool is_even(const pxf_window_rows *window, size_t first, size_t count, u
     const size_t start = first * size, bytes = (count + window->reach) * size;
     *word = word_at(window->in[0], start);
     /* Its two corners settle nearly every piece of a photograph. */
-    return *word == word_at(window->in[window->in_count - 1], start + bytes - sizeof *word) &&
-           *word == word_at(window->in[0], start + size) &&
-           window->rows->is_even(window->in, window->in_count, start, bytes, (uint32_t)*word);
+    if (*word != word_at(window->in[window->in_count - 1], start + bytes - sizeof *word) ||
+        *word != word_at(window->in[0], start + size))
+        return false;
+    pxf_even_run none = {0}, *run = window->runs ? &window->runs[first / PXF_EVEN_PIECE] : &none;
+    const int32_t y = window->y, end = y + window->in_count;
+    const int32_t known =
+        run->word == *word && run->first <= y && y < run->end ? PXF_MIN(run->end, end) - y : 0;
+    if (!window->rows->is_even(window->in + known, window->in_count - known, start, bytes,
+                               (uint32_t)*word))
+        return false;
+    *run = (pxf_even_run){*word, y, end};
+    return true;
 }
 
 static void repeat(const pxf_window_rows *window, size_t model, size_t first, size_t count)

@@ -15,6 +15,12 @@ static inline bool pxf_window_may_skip(int32_t radius, size_t count)
     return radius >= 9 && count >= 2 * (size_t)PXF_EVEN_PIECE;
 }
 
+/* The rows from `first` to before `end`, in which a piece is known to hold only `word`. */
+typedef struct pxf_even_run {
+    uint64_t word;
+    int32_t first, end;
+} pxf_even_run;
+
 typedef struct pxf_window_rows {
     const pxf_rows *rows;
     const void *const *in;
@@ -25,6 +31,10 @@ typedef struct pxf_window_rows {
     size_t reach; /* a row of `in` has so many more */
     /* Makes some of the samples of every row of `out`. */
     void (*make)(const struct pxf_window_rows *window, size_t first, size_t count);
+    /* A window that moves down has a run for each piece, so that it looks at a row only once. Its
+     * first row is `y`. Otherwise this is NULL. */
+    pxf_even_run *runs;
+    int32_t y;
 } pxf_window_rows;
 
 void pxf_window_rows_make(const pxf_window_rows *window);

@@ -80,11 +80,10 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                       request->taps + plane * held + y, node->window, request->count);
 }
 
-static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
-                  const void *const *in, size_t count)
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_stack *rows)
 {
-    flow->rows->fold_stack(*(const pxf_fold *)node->params, node->coding.element, out, in,
-                           node->window, count);
+    flow->rows->fold_stack(*(const pxf_fold *)node->params, node->coding.element, rows->out,
+                           rows->in, node->window, rows->count);
 }
 
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)

@@ -3,21 +3,20 @@
 #include "cpu/network/window.h"
 #include "cpu/primitives/primitives.h"
 
-static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
-                  const void *const *in, size_t count)
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_stack *rows)
 {
     if (node->radius[0] > 1) {
-        flow->rows->median5[node->coding.element](out, in, node->step, count);
+        flow->rows->median5[node->coding.element](rows->out, rows->in, node->step, rows->count);
         return;
     }
     const pxf_cpu_node *input = node->inputs->node;
     const pxf_rect rect = flow->rings[node->index].request.rect;
     const int32_t y = rect.y + rect.height + 1;
-    pxf_row_strip ahead = {.data = in[0]};
+    pxf_row_strip ahead = {.data = rows->in[0]};
     if (pxf_source_ahead(flow, input, rect.x, y + PXF_STACKED_ROWS - 1))
         ahead = (pxf_row_strip){pxf_source_ahead(flow, input, rect.x, y),
                                 flow->rings[input->index].surface.stride, PXF_STACKED_ROWS};
-    flow->rows->median3[node->coding.element](out, in, node->step, ahead, count);
+    flow->rows->median3[node->coding.element](rows->out, rows->in, node->step, ahead, rows->count);
 }
 
 static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)

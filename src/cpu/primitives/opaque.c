@@ -72,9 +72,10 @@ static pxf_signal spread(pxf_build *build, const pxf_stage *given, pxf_signal cl
     pxf_primitive *primitive = &stage->primitive;
     const pxf_traits traits = pxf_primitive_traits(primitive);
     if (traits.window)
-        *primitive = (pxf_primitive){
-            .kind = PXF_STAGE_SEPARABLE,
-            .separable = {PXF_COMBINE_MAX, traits.edge, {traits.radius[0], traits.radius[1]}, {0}}};
+        *primitive = (pxf_primitive){.kind = PXF_STAGE_SEPARABLE,
+                                     .separable = {.combine = PXF_COMBINE_MAX,
+                                                   .edge = traits.edge,
+                                                   .radius = {traits.radius[0], traits.radius[1]}}};
     if (primitive->kind == PXF_STAGE_REMAP)
         primitive->remap.fill[0] = 0;
     for (int32_t i = 0; primitive->kind == PXF_STAGE_RESAMPLE && i < 2; i++)

@@ -7,6 +7,7 @@
 #include "cpu/primitives/separable.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Going across first repeats that work for the halo above and below each tile, which pays between
  * these radii. */
@@ -62,7 +63,8 @@ static void sum_row(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_su
         return;
     }
     const long_window window = {{flow->rows, in, &out, 1, 1, sum->element, sum->coding.element,
-                                 count, 2 * (size_t)node->radius[0] * (size_t)node->step, sum_part},
+                                 count, 2 * (size_t)node->radius[0] * (size_t)node->step, sum_part,
+                                 NULL, 0},
                                 node,
                                 flow,
                                 sum,
@@ -87,35 +89,61 @@ static void make_window(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
 
 static const pxf_node_ops window_type = {.make = make_window};
 
-static void stack(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
-                  const void *const *in, size_t count)
+static void stack(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_stack *rows)
 {
     const pxf_sum *sum = node->params;
     if (sum->is_fixed)
-        flow->rows->fixed_stack[sum->element](out, in, &sum->fixed, count);
+        flow->rows->fixed_stack[sum->element](rows->out, rows->in, &sum->fixed, rows->count);
     else
-        flow->rows->real_stack[sum->element](out, in, &sum->real, count);
+        flow->rows->real_stack[sum->element](rows->out, rows->in, &sum->real, rows->count);
 }
 
 static void stack_part(const pxf_window_rows *rows, size_t first, size_t count)
 {
     const long_window *window = (const long_window *)rows;
     void *out[PXF_STACKED_ROWS];
-    for (int32_t i = 0; i < rows->in_count; i++)
+    for (int32_t i = 0; i < window->node->tap_count; i++)
         window->taps[i] = sample_at(rows->in[i], rows->in_element, first);
     for (int32_t i = 0; i < PXF_STACKED_ROWS; i++)
         out[i] = (void *)sample_at(rows->out[i], rows->out_element, first);
-    stack(window->node, window->flow, out, window->taps, count);
+    stack(window->node, window->flow, &(pxf_stack){.out = out, .in = window->taps, .count = count});
 }
 
-static void stack_long(const pxf_cpu_node *node, const pxf_flow *flow, void *const *out,
-                       const void *const *in, size_t count)
+static size_t pieces_of(const pxf_cpu_node *node, pxf_rect rect)
+{
+    return (size_t)rect.width * (size_t)node->step / PXF_EVEN_PIECE;
+}
+
+/* Each plane's runs follow the scratch that any stack has. */
+static pxf_even_run *runs_of(const pxf_cpu_node *node, const pxf_flow *flow, int32_t plane)
+{
+    const pxf_ring *ring = &flow->rings[node->index];
+    return (pxf_even_run *)(ring->request.scratch + pxf_stack_scratch(node, ring->rect)) +
+           (size_t)plane * pieces_of(node, ring->rect);
+}
+
+static size_t runs_bytes(const pxf_cpu_node *node, pxf_rect rect)
+{
+    return (size_t)node->planes * pieces_of(node, rect) * sizeof(pxf_even_run);
+}
+
+static size_t stack_scratch(const pxf_cpu_node *node, pxf_rect rect)
+{
+    return pxf_stack_scratch(node, rect) + runs_bytes(node, rect);
+}
+
+static void forget_runs(const pxf_cpu_node *node, pxf_flow *flow)
+{
+    memset(runs_of(node, flow, 0), 0, runs_bytes(node, flow->rings[node->index].rect));
+}
+
+static void stack_long(const pxf_cpu_node *node, const pxf_flow *flow, const pxf_stack *rows)
 {
     const pxf_sum *sum = node->params;
-    const int32_t rows = sum->formula.count + PXF_STACKED_ROWS - 1;
     const void *taps[2 * MAX_EVEN_RADIUS + PXF_STACKED_ROWS];
-    const long_window window = {{flow->rows, in, out, rows, PXF_STACKED_ROWS, sum->element,
-                                 sum->coding.element, count, 0, stack_part},
+    const long_window window = {{flow->rows, rows->in, rows->out, rows->in_count, PXF_STACKED_ROWS,
+                                 sum->element, sum->coding.element, rows->count, 0, stack_part,
+                                 runs_of(node, flow, rows->plane), rows->y},
                                 node,
                                 flow,
                                 sum,
@@ -130,7 +158,11 @@ static void make_stack(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
     pxf_stack_make(node, flow, request, is_long ? stack_long : stack);
 }
 
-static const pxf_node_ops stack_type = PXF_STACK_TYPE(make_stack);
+static const pxf_node_ops stack_type = {.make = make_stack,
+                                        .begin = forget_runs,
+                                        .scratch = stack_scratch,
+                                        .interleaves_rows = true,
+                                        .exact_width = PXF_STACK_WIDTH};
 
 static bool stacks(const pxf_sum *sum, int32_t radius_x, int32_t radius_y)
 {
