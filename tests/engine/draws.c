@@ -60,8 +60,10 @@ SUITE_CASE(draws_are_even_and_independent, CORE)
         before = a;
     }
     /* Four standard deviations. */
-    for (int i = 0; i < 3 * BINS * BINS; i++)
-        assert_near(counts[i / 16][i / 4 % 4][i % 4], COUNT / 16.0, 87);
+    for (int i = 0; i < 3 * BINS * BINS; i++) {
+        const int count = counts[i / 16][i / 4 % 4][i % 4];
+        assert_near(count, COUNT / 16.0, 87);
+    }
     pxf_chain_destroy(chain);
 }
 
