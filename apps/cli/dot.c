@@ -1,6 +1,8 @@
 /* Draws pictures as ovals and steps as boxes, with a frame around the steps of each pass. */
 #include "dot.h"
 
+#include "json.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,27 +25,12 @@ typedef struct diagram {
     int32_t *defined;  /* by read: the statement that makes it, or -1 */
 } diagram;
 
-/* The length of the UTF-8 sequence that starts here, or 0 if it is none. */
-static size_t character_bytes(const unsigned char *text)
-{
-    const size_t bytes = *text < 0x80   ? 1
-                         : *text < 0xc2 ? 0
-                         : *text < 0xe0 ? 2
-                         : *text < 0xf0 ? 3
-                         : *text < 0xf5 ? 4
-                                        : 0;
-    for (size_t i = 1; i < bytes; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return bytes;
-}
-
 /* Part of a quoted label, wrapped, and cut short where it would crowd out the drawing. */
 static void print_escaped(const char *text)
 {
     const unsigned char *start = (const unsigned char *)text, *line = start;
     for (const unsigned char *at = start; *at;) {
-        const size_t bytes = character_bytes(at);
+        const size_t bytes = (size_t)cli_character_length(at);
         if (at - start >= MOST_LABEL_BYTES) {
             fputs("...", stdout);
             return;

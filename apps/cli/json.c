@@ -3,10 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The bytes in the well-formed UTF-8 character at `text`, which is not ASCII; else 0. */
-static int character_length(const unsigned char *text)
+int cli_character_length(const unsigned char *text)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0x80)
+        return 1;
     if (text[0] < 0xc0 || text[0] > 0xf4)
         return 0;
     int length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
@@ -25,7 +26,7 @@ static void print_string(const char *string)
 {
     putchar('"');
     for (const unsigned char *at = (const unsigned char *)string; *at;) {
-        int length = *at < 0x80 ? 1 : character_length(at);
+        int length = cli_character_length(at);
         if (length == 0)
             fputs("\\ufffd", stdout);
         else if (*at == '"' || *at == '\\')

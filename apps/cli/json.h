@@ -22,4 +22,7 @@ void cli_json_bool(cli_json *json, const char *key, bool value);
 /* The members width, height, layout and type. */
 void cli_json_shape(cli_json *json, const pxf_image *shape);
 
+/* The bytes in the well-formed UTF-8 character at `text`; else 0. */
+int cli_character_length(const unsigned char *text);
+
 #endif
