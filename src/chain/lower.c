@@ -59,9 +59,7 @@ static pxf_status find_named(graph_lowering *g, const char *name, pxf_picture *p
 
 static pxf_picture plain_colour(pxf_graph *graph, const double rgba[4], pxf_picture picture)
 {
-    if (rgba[0] != rgba[1] || rgba[0] != rgba[2])
-        picture.colours = 3;
-    picture.alpha |= rgba[3] != 1;
+    pxf_picture_make_room(graph, &picture, rgba);
     for (int32_t c = 0; c < pxf_picture_channels(&picture); c++)
         picture.channel[c] = pxf_graph_uniform(graph, rgba[c < picture.colours ? c : 3]);
     return picture;

@@ -62,9 +62,7 @@ static void describe_allowed(const pxf_param_info *info, pxf_text *text)
 
 static bool is_name(const pxf_setting *value)
 {
-    const size_t length = strlen(value->text);
-    const pxf_expr_token first = pxf_token_read(value->text, value->text + length);
-    return value->form == PXF_FORM_WORD && first.kind == PXF_TOKEN_NAME && first.length == length;
+    return value->form == PXF_FORM_WORD && pxf_token_is_whole_name(value->text);
 }
 
 static pxf_status refuse(checker *c, const pxf_setting *value)

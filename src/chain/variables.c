@@ -30,8 +30,7 @@ static pxf_status declare(pxf_link *link, const char *name, pxf_error *error)
 {
     pxf_step *step = &link->step;
     const size_t length = strlen(name), count = (size_t)step->param_count;
-    const pxf_expr_token token = pxf_token_read(name, name + length);
-    if (token.kind != PXF_TOKEN_NAME || token.length != length)
+    if (!pxf_token_is_whole_name(name))
         return pxf_fail(
             error, PXF_ERROR_CHAIN,
             "a variable's name must be letters, digits and '_', and start with no digit");
@@ -81,13 +80,6 @@ static pxf_status define(pxf_link *link, int32_t index, const pxf_written *writt
                     written->name);
 }
 
-/* A slider reaches twice as far as the value that it started with. */
-static void fit_slider(pxf_param_info *info, double value)
-{
-    info->slider_max = fmin(fmax(1, 2 * fabs(value)), info->max);
-    info->slider_min = value < 0 ? -info->slider_max : 0;
-}
-
 static pxf_status add(pxf_link *link, const pxf_script *script, size_t *blamed, pxf_error *error)
 {
     pxf_step *step = &link->step;
@@ -103,7 +95,7 @@ static pxf_status add(pxf_link *link, const pxf_script *script, size_t *blamed, 
     if (status != PXF_OK && step->blamed >= first)
         *blamed = script->variables[step->blamed - first].value.at;
     for (int32_t i = first; status == PXF_OK && i < step->param_count; i++)
-        fit_slider(&step->params[i].info, pxf_step_number(step, i));
+        pxf_step_fit_slider(step, i);
     return status;
 }
 

@@ -32,9 +32,7 @@ static bool mentions(const char *text, const char *name)
 static pxf_status declare(pxf_step *step, const char *name, const pxf_setting *value,
                           pxf_error *error)
 {
-    size_t length = strlen(name);
-    pxf_expr_token token = pxf_token_read(name, name + length);
-    if (token.kind != PXF_TOKEN_NAME || token.length != length)
+    if (!pxf_token_is_whole_name(name))
         return pxf_step_fail(
             step, -1, error,
             "a value's name must be letters, digits and '_', and start with no digit");
@@ -160,19 +158,6 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     return PXF_OK;
 }
 
-/* A slider reaches twice as far as the value that it started with. */
-static void fit_sliders(pxf_step *step)
-{
-    for (int32_t i = FIRST_NAMED; i < step->param_count; i++) {
-        pxf_param_info *info = &step->params[i].info;
-        if (info->kind != PXF_PARAM_NUMBER)
-            continue;
-        double value = pxf_step_number(step, i);
-        info->slider_max = fmin(fmax(1, 2 * fabs(value)), info->max);
-        info->slider_min = value < 0 ? -info->slider_max : 0;
-    }
-}
-
 static void give_notices(const pxf_step *step, const pxf_expr_script *script)
 {
     const pxf_log *log = &step->resolver->log;
@@ -201,7 +186,9 @@ static pxf_status check(pxf_step *step, pxf_error *error)
     study *known = step->state;
     if (known->done)
         return PXF_OK;
-    fit_sliders(step);
+    for (int32_t i = FIRST_NAMED; i < step->param_count; i++)
+        if (step->params[i].info.kind == PXF_PARAM_NUMBER)
+            pxf_step_fit_slider(step, i);
     static const pxf_policy any_back_end;
     pxf_graph *graph = pxf_graph_create(&any_back_end);
     if (!graph)

@@ -1,6 +1,7 @@
 #include "filters/expr_token.h"
 
 #include <float.h>
+#include <string.h>
 
 static const char *skip_blanks(const char *at, const char *end)
 {
@@ -64,6 +65,13 @@ pxf_expr_token pxf_token_read(const char *at, const char *end)
         if (at[0] == long_marks[i][0] && pxf_scan_prefix(at, left, long_marks[i]))
             length = long_marks[i][2] ? 3 : 2;
     return (pxf_expr_token){.kind = PXF_TOKEN_MARK, .bytes = at, .length = length ? length : 1};
+}
+
+bool pxf_token_is_whole_name(const char *text)
+{
+    const size_t length = strlen(text);
+    const pxf_expr_token token = pxf_token_read(text, text + length);
+    return token.kind == PXF_TOKEN_NAME && token.length == length;
 }
 
 int32_t pxf_token_precedence(pxf_expr_token token)

@@ -22,6 +22,9 @@ typedef struct pxf_expr_token {
 /* The first token from `at` on. */
 pxf_expr_token pxf_token_read(const char *at, const char *end);
 
+/* Whether the text is one name and nothing else. */
+bool pxf_token_is_whole_name(const char *text);
+
 static inline bool pxf_token_is(pxf_expr_token token, const char *spelling)
 {
     return token.length && token.bytes[0] == spelling[0] &&

@@ -137,6 +137,9 @@ pxf_status pxf_step_init(pxf_step *step, const struct pxf_filter *filter, pxf_re
  * is then "host.<name>"; that spelling always reaches the table. */
 pxf_status pxf_step_declare(pxf_step *step, const pxf_param *param, pxf_error *error);
 
+/* Has a declared number's slider reach twice as far as the value that it has now. */
+void pxf_step_fit_slider(pxf_step *step, int32_t param);
+
 /* The index of one of the chain's variables among the parameters of `variables`, or -1. */
 int32_t pxf_step_find_variable(const pxf_step *step, const char *name, size_t length);
 

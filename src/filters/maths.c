@@ -107,6 +107,14 @@ void pxf_picture_share_channels(pxf_graph *graph, pxf_picture *one, pxf_picture 
     }
 }
 
+void pxf_picture_make_room(pxf_graph *graph, pxf_picture *picture, const double rgba[4])
+{
+    if (rgba[0] != rgba[1] || rgba[0] != rgba[2])
+        pxf_picture_to_rgb(picture);
+    if (rgba[3] != 1)
+        pxf_picture_add_alpha(graph, picture);
+}
+
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS])
 {
@@ -116,10 +124,7 @@ void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
     if (!pxf_step_has(lowering->step, param))
         return;
     const double *rgba = lowering->step->values[param].numbers;
-    if (rgba[0] != rgba[1] || rgba[0] != rgba[2])
-        pxf_picture_to_rgb(picture);
-    if (rgba[3] != 1)
-        pxf_picture_add_alpha(lowering->graph, picture);
+    pxf_picture_make_room(lowering->graph, picture, rgba);
     for (int32_t c = 0; c < pxf_picture_channels(picture); c++)
         channels[c] = (float)rgba[c < picture->colours ? c : 3];
 }

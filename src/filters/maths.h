@@ -74,8 +74,11 @@ void pxf_picture_add_alpha(pxf_graph *graph, pxf_picture *picture);
 /* Gives each of the two the colour and the alpha that the other has. */
 void pxf_picture_share_channels(pxf_graph *graph, pxf_picture *one, pxf_picture *other);
 
-/* Gives the picture the channels that a colour parameter needs, and sets `channels` to that colour
- * in the picture's order; to zeros if it has no value. */
+/* Gives the picture the channels that a colour needs. */
+void pxf_picture_make_room(pxf_graph *graph, pxf_picture *picture, const double rgba[4]);
+
+/* The same for a colour parameter, and sets `channels` to that colour in the picture's order; to
+ * zeros if it has no value. */
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS]);
 

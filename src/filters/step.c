@@ -3,6 +3,7 @@
 #include "base/scan.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -64,6 +65,14 @@ pxf_status pxf_step_init(pxf_step *step, const pxf_filter *filter, pxf_resolver 
         step->params[step->param_count++] = filter->params[i];
     }
     return step->arena.failed ? pxf_fail_memory(error, "a step") : PXF_OK;
+}
+
+void pxf_step_fit_slider(pxf_step *step, int32_t param)
+{
+    pxf_param_info *info = &step->params[param].info;
+    const double value = pxf_step_number(step, param);
+    info->slider_max = fmin(fmax(1, 2 * fabs(value)), info->max);
+    info->slider_min = value < 0 ? -info->slider_max : 0;
 }
 
 int32_t pxf_step_find_variable(const pxf_step *step, const char *name, size_t length)
