@@ -51,6 +51,19 @@ def test_chunks_give_the_pixels_of_one_piece(client, image, text):
     assert np.array_equal(result.compute(), chain(image))
 
 
+@pytest.mark.parametrize("text", ["blur3", "crop(0, 0, 47, 50)", "resize(scale=0.37)"])
+def test_a_key_is_the_same_task_whichever_part_is_computed(text):
+    def dependencies(array):
+        graph = array.__dask_optimize__(array.__dask_graph__(), array.__dask_keys__())
+        return {key: task.dependencies for key, task in dict(graph).items()}
+
+    result = filter_array(Chain(text), da.ones((60, 60), chunks=20))
+    whole = dependencies(result)
+    for part in (result[0, 0], result[-1, -1], result[:10], result[15:, 15:]):
+        shared = {key: needs for key, needs in dependencies(part).items() if key in whole}
+        assert shared and shared == {key: whole[key] for key in shared}
+
+
 GRAPH = """k = 0.5; $wide = blur(random(2, 6)); $dark = $other | exposure(-1) | blur3;
     blend($wide, difference, opacity=k) | blend($dark, add) | flip(chance=0.5)"""
 

@@ -4,7 +4,6 @@ import bisect
 import functools
 import itertools
 import math
-import operator
 import secrets
 from collections.abc import Mapping
 from typing import Any, SupportsIndex
@@ -23,6 +22,15 @@ from ..errors import ArgumentError, ChainError
 from . import _mosaic, _parcel
 
 Rect = tuple[int, int, int, int]  # x, y, width, height
+
+
+def _cut_piece(chunk: Array, part: tuple[int | slice, ...], parcel: bytes) -> Array:
+    """The parcel is a second dependency, which keeps Dask from fusing this task with its chunk's.
+
+    It would fuse them in a graph that reads one piece and not in a graph that reads several. A
+    key would then stand for two tasks, and a scheduler that still holds the first one breaks.
+    """
+    return chunk[part]
 
 
 def _filter_tile(
@@ -144,8 +152,8 @@ class _Tiler:
         given, first = given if given[2] else (0, 0, 1, 1), (0,) * len(index)
         pieces = [
             [
-                dask.delayed(operator.getitem, pure=True)(
-                    self.blocks[(*index, row, column, 0)], (*first, ys, xs)
+                dask.delayed(_cut_piece, pure=True)(
+                    self.blocks[(*index, row, column, 0)], (*first, ys, xs), self.parcel
                 )
                 for column, xs in _spans(self.across, given[0], given[2])
             ]
