@@ -3,7 +3,7 @@
 import enum
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,13 @@ def as_text(value: object) -> str:
     if isinstance(value, str | os.PathLike):
         return '"' + os.fspath(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
     raise ArgumentError(f"a value must be a number, a string or a list, not {value!r}")
+
+
+def as_mapping(name: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """An argument that is a dict, or None for an empty one."""
+    if given is not None and not isinstance(given, Mapping):
+        raise ArgumentError(f"{name} must be a dict, not {type(given).__name__}")
+    return given or {}
 
 
 def number_or_text(text: str) -> float | str:

@@ -228,9 +228,8 @@ class Chain(_core.Caller):
     def _columns(
         self, values: Mapping[str, Any] | None, count: int | None
     ) -> dict[str, _batch.PerItem]:
-        if values is not None and not isinstance(values, Mapping):
-            raise ArgumentError(f"values must be a dict, not {type(values).__name__}")
-        return {key: self._per_item(key, value, count) for key, value in (values or {}).items()}
+        values = _values.as_mapping("values", values)
+        return {key: self._per_item(key, value, count) for key, value in values.items()}
 
     # --- Running ---
 
@@ -302,15 +301,14 @@ class Chain(_core.Caller):
             raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
         if decode not in _batch.DECODERS:
             raise ArgumentError(f"decode must be 'auto' or 'cpu', not {decode!r}")
-        if inputs is not None and not isinstance(inputs, Mapping):
-            raise ArgumentError(f"inputs must be a dict, not {type(inputs).__name__}")
+        inputs = _values.as_mapping("inputs", inputs)
         source = _batch.Source(items, options["input_order"])
         several = outputs is not None or isinstance(out, dict)
         targets, named = (
             _pictures.choose(outputs, out, items) if several else ((Target(None, out),), None)
         )
         columns = self._columns(values, source.count)
-        batch = _batch.Batch(self, source, columns, inputs or _NOTHING, targets, options)
+        batch = _batch.Batch(self, source, columns, inputs, targets, options)
         reading = _batch.Reading(max_pixels, errors == "skip", _batch.DECODERS.index(decode))
         results, left_out = batch.run(stack=stack, like=like, reading=reading)
         if skipped is not None:

@@ -7,6 +7,7 @@ from typing import IO, Any, Literal, NamedTuple
 
 from . import _core, _tensors
 from ._tensors import Array, Order
+from ._values import as_mapping
 from .errors import ArgumentError
 
 Path = str | os.PathLike[str]
@@ -74,9 +75,7 @@ def subsampling_code(subsampling: Subsampling) -> int:
 
 def split_inputs(inputs: Mapping[str, Any] | None) -> tuple[dict[str, Any], dict[str, Path]]:
     """The images among `inputs`, and the paths."""
-    if inputs is not None and not isinstance(inputs, Mapping):
-        raise ArgumentError(f"inputs must be a dict, not {type(inputs).__name__}")
-    images = dict(inputs or {})
+    images = dict(as_mapping("inputs", inputs))
     names = [name for name, given in images.items() if isinstance(given, str | os.PathLike)]
     return images, {name: images.pop(name) for name in names}
 
