@@ -95,14 +95,14 @@ static int check_plain_names(const cli_task *task)
 /* With {ext}, each file has a format of its own, and fails on its own. */
 static int check_outputs(const cli_args *args, const cli_tasks *tasks)
 {
-    for (int32_t i = 0; !cli_tasks_options(args, tasks).plain_output && i < tasks->count; i++)
+    const pxf_io_options options = cli_tasks_options(args, tasks);
+    for (int32_t i = 0; !options.plain_output && i < tasks->count; i++)
         CLI_TRY(check_plain_names(&tasks->items[i]));
     for (int32_t i = 0; i < tasks->outputs.count; i++)
         if (strstr(tasks->outputs.items[i].pattern.text, "{ext}"))
             return CLI_DONE;
     pxf_error error;
-    if (tasks->count == 0 ||
-        cli_task_check(tasks->items, cli_tasks_options(args, tasks), NULL, &error) == PXF_OK)
+    if (tasks->count == 0 || cli_task_check(tasks->items, options, NULL, &error) == PXF_OK)
         return CLI_DONE;
     return cli_error(&error);
 }

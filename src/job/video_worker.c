@@ -32,7 +32,7 @@ static bool remembers(const pxf_video_worker *worker)
 /* A chain that remembers keeps pictures of its own, and fields are made ready for each chain. */
 static pxf_status open_common(pxf_video_worker *worker, pxf_error *error)
 {
-    const pxf_video *source = worker->outlets->sink->writer.options.source;
+    const pxf_video *source = worker->outlets->source;
     if (remembers(worker) || source->fields != PXF_PROGRESSIVE)
         return PXF_OK;
     PXF_TRY(pxf_common_open(&worker->common, worker->job, error));
