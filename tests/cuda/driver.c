@@ -195,9 +195,11 @@ static void what_is_not_the_devices_is_refused(void **state)
     assert_fails(pxf_image_adopt_cuda(other, &image, &test_error), PXF_ERROR_ARGUMENT,
                  "not in the memory of cuda:1");
     pxf_device_close(other);
-    pxf_image taller = image;
-    taller.height = 1 << 20;
-    assert_fails(pxf_image_adopt_cuda(test.device, &taller, &test_error), PXF_ERROR_ARGUMENT,
+    /* One byte over: an end that lies further out may fall in another allocation. */
+    pxf_image shifted = image;
+    shifted.data = STREAM(test.from.address + test.pixels.bytes + 1 -
+                          (size_t)image.height * (size_t)image.stride);
+    assert_fails(pxf_image_adopt_cuda(test.device, &shifted, &test_error), PXF_ERROR_ARGUMENT,
                  "not in the memory");
     image.stride = image.pixel_stride = 3;
     assert_ok(pxf_image_adopt_cuda(test.device, &image, &test_error));

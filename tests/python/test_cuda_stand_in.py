@@ -59,8 +59,9 @@ def test_batches_of_arrays_and_files(image, ragged):
 def test_mistakes_are_named(image):
     with pytest.raises(pixfuse.ArgumentError, match="two devices"):
         Chain().batch([Described(image, 0), Described(image, 1)])
+    # One byte short: an end that lies further out may fall in another allocation.
     with pytest.raises(pixfuse.ArgumentError, match="not in the memory"):
-        Chain()(Described(image, shape=(1000, 93, 3)))
+        Chain()(Described(image.ravel()[:-1], shape=image.shape))
     with pytest.raises(pixfuse.UnsupportedError, match="mask"):
         Chain()(Described(image, mask=image))
     with pytest.raises(pixfuse.ArgumentError, match="decode must be"):
