@@ -93,10 +93,7 @@ static bool report_all_done(void *user, const pxf_progress *progress)
 static pxf_status run_back(const pxf_route *route, halves *split, const pxf_image *sums,
                            const pxf_row_sink *sink, pxf_error *error)
 {
-    pxf_job_source blank = *route->source;
-    blank.input = NULL;
-    blank.reader = NULL;
-    blank.tee = NULL;
+    pxf_job_source blank = pxf_source_blank(route->source);
     pxf_io_options settings = *route->settings;
     settings.progress = settings.progress ? report_all_done : NULL;
     settings.user = &split->front;

@@ -158,6 +158,20 @@ pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, cons
     return provide(source, settings, error);
 }
 
+pxf_job_source pxf_source_blank(pxf_job_source *source)
+{
+    return (pxf_job_source){.name = source->name,
+                            .image = source->image,
+                            .options = source->options,
+                            .pool = source->pool,
+                            .budget = source->budget,
+                            .lender = source,
+                            .orientation = source->orientation,
+                            .linear = source->linear,
+                            .frame = source->frame,
+                            .time = source->time};
+}
+
 pxf_status pxf_source_hold(pxf_job_source *source, uint64_t bytes, const char *what,
                            pxf_error *error)
 {

@@ -10,7 +10,8 @@
 
 typedef struct pxf_tee pxf_tee;
 
-/* Start from zero, and close it whatever happens. */
+/* Start from zero, and close it whatever happens. Never copy one: other threads may be drawing on
+ * the budget inside it. */
 typedef struct pxf_job_source {
     const char *name;
     pxf_image image;          /* the stored shape; with pixels only if they are in memory */
@@ -57,6 +58,9 @@ pxf_status pxf_source_turn_page(pxf_job_source *source, pxf_error *error);
 /* A resolved host image, or a shape that stands for black. */
 pxf_status pxf_source_adopt(pxf_job_source *source, const pxf_image *image, const char *name,
                             const pxf_io_options *settings, pxf_error *error);
+
+/* Stands for the same page, with no rows to give. It owns nothing, and needs no closing. */
+pxf_job_source pxf_source_blank(pxf_job_source *source);
 
 /* Counts bytes of pixels as held, or refuses in the name of `what`. */
 pxf_status pxf_source_hold(pxf_job_source *source, uint64_t bytes, const char *what,
