@@ -16,7 +16,7 @@ typedef struct fan_lane {
     struct fan *fan;
     pxf_route route;
     pxf_io_options settings; /* with our progress */
-    const pxf_row_sink *sink;
+    pxf_course *course;
     pxf_progress progress;
     pthread_t thread;
     bool started;
@@ -82,7 +82,7 @@ static void *run_lane(void *argument)
 {
     fan_lane *one = argument;
     pxf_error error;
-    end_lane(one, pxf_shrink_or_stream(&one->route, one->sink, &error), &error);
+    end_lane(one, pxf_course_run(one->course, &error), &error);
     return NULL;
 }
 
@@ -176,8 +176,7 @@ static pxf_status run(fan *self, const pxf_branch *branches, pxf_error *error)
     for (int32_t i = 0; i < self->count; i++) {
         fan_lane *one = &self->lanes[i];
         const pxf_route *route = branches[i].route;
-        *one = (fan_lane){self, *route, *route->settings, &branches[i].sink,
-                          .progress.total = route->result.height};
+        *one = (fan_lane){self, *route, *route->settings, .progress.total = route->result.height};
         one->settings.progress = note_progress;
         one->settings.user = one;
         one->route.settings = &one->settings;
@@ -187,14 +186,28 @@ static pxf_status run(fan *self, const pxf_branch *branches, pxf_error *error)
     PXF_TRY(open_tees(self, error));
     if (self->common.chain)
         PXF_TRY(make_common(self, error));
+    /* In order and before any starts, lest timing decide what memory is left for each. */
+    for (int32_t i = 0; i < self->count; i++)
+        PXF_TRY(pxf_course_plan(&self->lanes[i].route, &branches[i].sink, &self->lanes[i].course,
+                                error));
     return run_lanes(self, error);
+}
+
+static pxf_status run_only_branch(const pxf_branch *branch, pxf_error *error)
+{
+    pxf_course *course;
+    pxf_status status = pxf_course_plan(branch->route, &branch->sink, &course, error);
+    if (status == PXF_OK)
+        status = pxf_course_run(course, error);
+    pxf_course_close(course);
+    return status;
 }
 
 pxf_status pxf_fan_run(const pxf_job *job, const pxf_branch *branches, int32_t count,
                        pxf_error *error)
 {
     if (count <= 1)
-        return pxf_shrink_or_stream(branches->route, &branches->sink, error);
+        return run_only_branch(branches, error);
     fan self = {.job = job,
                 .lanes = calloc((size_t)count, sizeof *self.lanes),
                 .count = count,
@@ -202,6 +215,8 @@ pxf_status pxf_fan_run(const pxf_job *job, const pxf_branch *branches, int32_t c
                 .lock = PTHREAD_MUTEX_INITIALIZER};
     const pxf_status status =
         self.lanes && self.group ? run(&self, branches, error) : pxf_fail_memory(error, "a job");
+    for (int32_t i = 0; self.lanes && i < count; i++)
+        pxf_course_close(self.lanes[i].course);
     for (const pxf_branch *branch = branches; branch < branches + count; branch++) {
         pxf_job_source *source = branch->route->source;
         pxf_chain_unshare(branch->route->chain);

@@ -2,6 +2,8 @@
 
 #include "job/row_sums.h"
 
+#include <stdlib.h>
+
 /* Holding a shrink's source rows is faster than summing them, up to about this size. */
 enum { MOST_WINDOW_BYTES = 8 << 20 };
 
@@ -10,6 +12,20 @@ typedef struct halves {
     pxf_route front; /* its `clone` is NULL unless the chain is to be halved */
     pxf_resample_axis down;
 } halves;
+
+struct pxf_course {
+    const pxf_route *route;
+    const pxf_row_sink *sink;
+    pxf_bands bands; /* of the result */
+
+    /* For a chain in halves. */
+    halves split;
+    pxf_bands front_bands;
+    pxf_row_sums sums;
+    pxf_route back;
+    pxf_job_source blank;
+    pxf_io_options back_settings;
+};
 
 /* The source's rows that one row of the route's result is made from. */
 static pxf_status held_bytes(const pxf_route *route, uint64_t *bytes, pxf_error *error)
@@ -90,47 +106,65 @@ static bool report_all_done(void *user, const pxf_progress *progress)
     return front->settings->progress(front->settings->user, &done);
 }
 
-static pxf_status run_back(const pxf_route *route, halves *split, const pxf_image *sums,
-                           const pxf_row_sink *sink, pxf_error *error)
+static pxf_status plan_back(pxf_course *self, pxf_error *error)
 {
-    pxf_job_source blank = pxf_source_blank(route->source);
-    pxf_io_options settings = *route->settings;
-    settings.progress = settings.progress ? report_all_done : NULL;
-    settings.user = &split->front;
-    pxf_route back = *route;
-    back.source = &blank;
-    back.settings = &settings;
-    pxf_status status = pxf_chain_second_half(route->chain, split->step, sums, &back.chain, error);
-    if (status == PXF_OK)
-        status = pxf_stream_run(&back, sink, error);
-    pxf_chain_destroy(back.chain);
-    return status;
+    const pxf_route *route = self->route;
+    self->blank = pxf_source_blank(route->source);
+    self->back_settings = *route->settings;
+    self->back_settings.progress = route->settings->progress ? report_all_done : NULL;
+    self->back_settings.user = &self->split.front;
+    pxf_route *back = &self->back;
+    *back = *route;
+    back->source = &self->blank;
+    back->settings = &self->back_settings;
+    back->clone = NULL;
+    PXF_TRY(pxf_chain_second_half(route->chain, self->split.step, &self->sums.result, &back->clone,
+                                  error));
+    back->chain = back->clone;
+    return pxf_bands_plan(back, self->sink->batch_rows, &self->bands, error);
 }
 
-static pxf_status run_halves(const pxf_route *route, halves *split, const pxf_row_sink *sink,
-                             pxf_error *error)
+static pxf_status plan_halves(pxf_course *self, pxf_error *error)
 {
-    const pxf_route *front = &split->front;
-    PXF_TRY(pxf_source_hold(route->source, pxf_row_sums_bytes(&front->result, &split->down),
+    const pxf_route *front = &self->split.front;
+    const pxf_resample_axis *down = &self->split.down;
+    PXF_TRY(pxf_source_hold(front->source, pxf_row_sums_bytes(&front->result, down),
                             "the sums of a shrink", error));
-    pxf_row_sums sums;
-    pxf_status status = pxf_row_sums_open(&sums, &front->result, &split->down, error);
-    if (status == PXF_OK)
-        status = pxf_stream_run(front, &(pxf_row_sink){add_rows, &sums, 1, NULL}, error);
-    if (status == PXF_OK)
-        status = run_back(route, split, &sums.result, sink, error);
-    pxf_row_sums_close(&sums);
-    return status;
+    PXF_TRY(pxf_row_sums_open(&self->sums, &front->result, down, error));
+    PXF_TRY(pxf_bands_plan(front, 1, &self->front_bands, error));
+    return plan_back(self, error);
 }
 
-pxf_status pxf_shrink_or_stream(const pxf_route *route, const pxf_row_sink *sink, pxf_error *error)
+pxf_status pxf_course_plan(const pxf_route *route, const pxf_row_sink *sink, pxf_course **course,
+                           pxf_error *error)
 {
-    halves split = {.front = *route};
-    split.front.clone = NULL;
-    pxf_status status = choose_halves(route, &split, error);
-    if (status == PXF_OK)
-        status = split.front.clone ? run_halves(route, &split, sink, error)
-                                   : pxf_stream_run(route, sink, error);
-    pxf_chain_destroy(split.front.clone);
-    return status;
+    pxf_course *self = *course = malloc(sizeof *self);
+    if (!self)
+        return pxf_fail_memory(error, "a job");
+    *self = (pxf_course){.route = route, .sink = sink, .split.front = *route};
+    self->split.front.clone = NULL;
+    PXF_TRY(choose_halves(route, &self->split, error));
+    return self->split.front.clone ? plan_halves(self, error)
+                                   : pxf_bands_plan(route, sink->batch_rows, &self->bands, error);
+}
+
+pxf_status pxf_course_run(pxf_course *course, pxf_error *error)
+{
+    if (!course->split.front.clone)
+        return pxf_stream_run(course->route, &course->bands, course->sink, error);
+    const pxf_row_sink sums = {add_rows, &course->sums, 1, NULL};
+    PXF_TRY(pxf_stream_run(&course->split.front, &course->front_bands, &sums, error));
+    return pxf_stream_run(&course->back, &course->bands, course->sink, error);
+}
+
+void pxf_course_close(pxf_course *course)
+{
+    if (!course)
+        return;
+    pxf_chain_destroy(course->back.clone);
+    pxf_row_sums_close(&course->sums);
+    pxf_chain_destroy(course->split.front.clone);
+    free(course->front_bands.spans);
+    free(course->bands.spans);
+    free(course);
 }

@@ -6,7 +6,14 @@
 
 #include "job/stream.h"
 
-/* pxf_stream_run, in two halves where that takes far less memory. */
-pxf_status pxf_shrink_or_stream(const pxf_route *route, const pxf_row_sink *sink, pxf_error *error);
+/* How a route is streamed: whole, or in two halves where that takes far less memory. */
+typedef struct pxf_course pxf_course;
+
+/* Takes all that the bands and sums need from the source's budget. The route and the sink outlive
+ * the course. Close it whatever the result. */
+pxf_status pxf_course_plan(const pxf_route *route, const pxf_row_sink *sink, pxf_course **course,
+                           pxf_error *error);
+pxf_status pxf_course_run(pxf_course *course, pxf_error *error);
+void pxf_course_close(pxf_course *course);
 
 #endif

@@ -288,8 +288,8 @@ static void report_times(const stream *s, double seconds)
                    s->bands->count == 1 ? "" : "s", s->bands->rows);
 }
 
-static pxf_status run_bands(const pxf_route *route, const pxf_bands *bands,
-                            const pxf_row_sink *sink, pxf_error *error)
+pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, const pxf_row_sink *sink,
+                          pxf_error *error)
 {
     stream s = {.route = route, .bands = bands, .sink = sink, .error = error};
     double start = pxf_seconds();
@@ -311,15 +311,5 @@ static pxf_status run_bands(const pxf_route *route, const pxf_bands *bands,
     }
     if (status == PXF_OK)
         report_times(&s, pxf_seconds() - start);
-    return status;
-}
-
-pxf_status pxf_stream_run(const pxf_route *route, const pxf_row_sink *sink, pxf_error *error)
-{
-    pxf_bands bands = {0};
-    pxf_status status = pxf_bands_plan(route, sink->batch_rows, &bands, error);
-    if (status == PXF_OK)
-        status = run_bands(route, &bands, sink, error);
-    free(bands.spans);
     return status;
 }

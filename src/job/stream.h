@@ -14,6 +14,7 @@ typedef struct pxf_row_sink {
 } pxf_row_sink;
 
 /* Reads the source to its end even where the chain needs only a part, to find any damage. */
-pxf_status pxf_stream_run(const pxf_route *route, const pxf_row_sink *sink, pxf_error *error);
+pxf_status pxf_stream_run(const pxf_route *route, const pxf_bands *bands, const pxf_row_sink *sink,
+                          pxf_error *error);
 
 #endif
