@@ -24,6 +24,7 @@ typedef struct planner {
     const pxf_route *route;
     pxf_image input;
     uint64_t input_row, output_row; /* the bytes that each takes in our buffers */
+    int32_t widest_span;            /* of the last cut, before any sharing */
     const char *whole_step;
     pxf_error *error;
 } planner;
@@ -53,6 +54,7 @@ static pxf_status find_spans(planner *p, pxf_bands *bands)
         span->first = PXF_MIN(span->first, span->end);
         bands->held_rows = PXF_MAX(bands->held_rows, span->end - span->first);
     }
+    p->widest_span = bands->held_rows;
     bands->shared = (int64_t)bands->held_rows * bands->slots >= end - first;
     if (bands->shared && bands->held_rows > 0) {
         bands->held_rows = end - first;
@@ -149,23 +151,26 @@ pxf_status pxf_bands_plan(const pxf_route *route, int32_t batch_rows, pxf_bands 
     bool divisible;
     PXF_TRY(choose_rows(&p, PXF_MAX(batch_rows, 1), &rows, &divisible));
     PXF_TRY(cut(&p, rows, slots, bands));
-    /* Aim for half, since the engine and the codecs need room too. */
-    const uint64_t aim = budget / 2 / (uint64_t)(route->peers + 1);
-    while (divisible && total_bytes(&p, bands) > aim && (rows > 1 || slots > 1)) {
+    /* Aim for half of this route's share, since the engine and the codecs need room too. */
+    const uint64_t share = budget / (uint64_t)(route->peers + 1);
+    while (divisible && total_bytes(&p, bands) > share / 2 && (rows > 1 || slots > 1)) {
         uint64_t before = input_bytes(&p, bands);
+        int32_t span_before = p.widest_span;
         bool input_dominates = before > total_bytes(&p, bands) / 8 * 7;
         if (rows > 1)
             rows /= 2;
         else
             slots = 1;
         PXF_TRY(cut(&p, rows, slots, bands));
-        if (!input_dominates || input_bytes(&p, bands) < before / 16 * 15)
+        if (!input_dominates || p.widest_span < span_before - span_before / 16)
             continue;
         /* Lower bands no longer help: what remains is the rows that every band needs. */
-        if (total_bytes(&p, bands) <= budget ||
+        if (total_bytes(&p, bands) <= (slots > 1 ? share : budget) ||
             (slots == 1 && before == input_bytes(&p, bands) && before > budget))
             break;
-        slots = 1;
+        /* At one row, the next turn gives up the second slot itself. */
+        if (rows > 1)
+            slots = 1;
     }
     if (total_bytes(&p, bands) > budget)
         return refuse(&p, bands);

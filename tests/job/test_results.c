@@ -51,6 +51,18 @@ static void each_result_is_its_picture(void **state)
     }
 }
 
+/* No result takes the room that another needs, and no race between them decides it. */
+static void results_that_fit_a_limit_fit_every_higher_one(void **state)
+{
+    (void)state;
+    job_random("in.ppm", TEST_SHAPE(300, 700, PXF_U8, PXF_RGB));
+    const pxf_named_file results[] = {FILE_FOR("small", "small.ppm"), FILE_FOR("dark", "dark.pam")};
+    for (uint64_t memory = 640 << 10; memory < 1200 << 10; memory += 40 << 10)
+        assert_ok(job_run("in.ppm", GRAPH "blend($soft, difference)", "out.ppm",
+                          JOB_OPTIONS(.results = results, .result_count = 2, .max_memory = memory,
+                                      .threads = 4)));
+}
+
 /* The rows under either kernel are more than the limit. */
 static void strong_shrinks_of_named_pictures_stream(void **state)
 {
@@ -204,6 +216,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_result_is_its_picture),
+        cmocka_unit_test(results_that_fit_a_limit_fit_every_higher_one),
         cmocka_unit_test(strong_shrinks_of_named_pictures_stream),
         cmocka_unit_test(a_result_takes_the_options_that_its_format_can),
         cmocka_unit_test(no_result_replaces_another_file_of_the_job),
