@@ -1,6 +1,7 @@
 /* A formula is read by the parser of `expr`, so that the two have one language. */
 #include "chain/arithmetic.h"
 
+#include "base/draws.h"
 #include "base/nearest.h"
 #include "filters/expr_parser.h"
 #include "filters/expr_token.h"
@@ -190,23 +191,13 @@ double pxf_arithmetic_compute(pxf_setting *value, pxf_site *site)
     return number;
 }
 
-/* SplitMix64's step and finaliser. Seeded results rest on these numbers, so they never change. */
-static uint64_t scramble(uint64_t bits)
-{
-    bits += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
-
 uint64_t pxf_site_place(int32_t step, const char *name)
 {
-    return scramble(pxf_hash(PXF_HASH_SEED, name, strlen(name)) + (uint64_t)step);
+    return pxf_scramble(pxf_hash(PXF_HASH_SEED, name, strlen(name)) + (uint64_t)step);
 }
 
 double pxf_site_draw(pxf_site *site)
 {
     const pxf_moment *moment = &site->scope->moment;
-    const uint64_t image = scramble(scramble(moment->seed) + moment->index);
-    return (double)(scramble(image ^ scramble(site->place++)) >> 11) * 0x1p-53;
+    return pxf_draw(moment->seed, moment->index, site->place++);
 }

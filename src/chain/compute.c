@@ -7,7 +7,7 @@ enum { TRIAL_SIDE = 1024 };
 
 uint32_t pxf_link_uses(const pxf_link *link)
 {
-    uint32_t uses = pxf_link_has_chance(link) ? PXF_USES_DRAWS : 0;
+    uint32_t uses = pxf_link_draws(link) ? PXF_USES_DRAWS : 0;
     for (int32_t i = 0; i < link->value_count; i++)
         uses |= link->step.values[i].uses;
     return uses;

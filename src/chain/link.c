@@ -255,7 +255,7 @@ static pxf_status open_step(opening *o, const pxf_filter *filter)
         PXF_TRY(take_outcome(o, filter->open(&link->step, o->error)));
     }
     PXF_TRY(bind_finally(o));
-    if (pxf_link_has_chance(link))
+    if (pxf_link_draws(link))
         link->scope->uses |= PXF_USES_DRAWS;
     if (filter->param_count && !o->call->argument_count)
         link->positional = 1;

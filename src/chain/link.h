@@ -40,6 +40,11 @@ static inline bool pxf_link_has_chance(const pxf_link *link)
            link->step.values[link->step.param_count].given;
 }
 
+static inline bool pxf_link_draws(const pxf_link *link)
+{
+    return link->step.filter->draws || pxf_link_has_chance(link);
+}
+
 /* What its values read: see pxf_setting. */
 uint32_t pxf_link_uses(const pxf_link *link);
 

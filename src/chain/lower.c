@@ -167,7 +167,13 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
 {
     pxf_link *link = g->recipe->links[index];
     pxf_step *step = &link->step;
-    pxf_lowering l = {step, g->graph, picture, g->shape, &g->pictures, false};
+    pxf_step_draws draws;
+    pxf_lowering l = {.step = step,
+                      .graph = g->graph,
+                      .picture = picture,
+                      .input = g->shape,
+                      .pictures = &g->pictures,
+                      .draws = &draws};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
     if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))
@@ -176,6 +182,10 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     const int32_t place = index - g->recipe->front;
     pxf_site site = {link->scope, picture->width, picture->height, 0, false};
     PXF_TRY(pxf_link_compute(link, place, &site, error));
+    const pxf_moment *moment = &link->scope->moment;
+    /* No parameter has this name. */
+    if (step->filter->draws)
+        draws = (pxf_step_draws){moment->seed, moment->index, pxf_site_place(place, "()")};
     if (!pxf_link_has_chance(link))
         return step->filter->lower(&l, error);
     site.place = pxf_site_place(place, "");

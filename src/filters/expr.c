@@ -198,7 +198,8 @@ static pxf_status check(pxf_step *step, pxf_error *error)
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &shape));
     pxf_expr_script script;
     const pxf_status status =
-        run(&(pxf_lowering){step, graph, &picture, &shape, NULL, false}, &script, error);
+        run(&(pxf_lowering){.step = step, .graph = graph, .picture = &picture, .input = &shape},
+            &script, error);
     pxf_graph_destroy(graph);
     PXF_TRY(status);
     *known = (study){true, script.own};

@@ -3,6 +3,7 @@
 #ifndef PXF_FILTERS_FILTER_H
 #define PXF_FILTERS_FILTER_H
 
+#include "base/draws.h"
 #include "base/resolver.h"
 #include "plan/graph.h"
 
@@ -180,6 +181,11 @@ typedef struct pxf_pictures {
                        const pxf_picture *beside, pxf_picture *found, pxf_error *error);
 } pxf_pictures;
 
+/* Where a step's own draws come from. */
+typedef struct pxf_step_draws {
+    uint64_t seed, index, place;
+} pxf_step_draws;
+
 /* One step's turn in building a graph. */
 typedef struct pxf_lowering {
     pxf_step *step;
@@ -187,8 +193,22 @@ typedef struct pxf_lowering {
     pxf_picture *picture;   /* the step's input, to be replaced by its result */
     const pxf_image *input; /* the shape of the chain's input */
     pxf_pictures *pictures;
-    bool idle; /* `chance` has left the step out: see `idles` */
+    bool idle;             /* `chance` has left the step out: see `idles` */
+    bool labels;           /* the picture is a mask, whose values must not be mixed: see `moves` */
+    pxf_step_draws *draws; /* for a filter that `draws` */
 } pxf_lowering;
+
+/* The step's next draw for this image, from 0 up to 1. */
+static inline double pxf_step_draw(const pxf_lowering *lowering)
+{
+    pxf_step_draws *draws = lowering->draws;
+    return pxf_draw(draws->seed, draws->index, draws->place++);
+}
+
+static inline double pxf_step_draw_between(const pxf_lowering *lowering, double low, double high)
+{
+    return low + (high - low) * pxf_step_draw(lowering);
+}
 
 /* The picture of an IMAGE parameter, or of one item of its list; `item` is -1 for the former. */
 pxf_status pxf_step_picture(const pxf_lowering *lowering, int32_t param, int32_t item,
@@ -220,6 +240,11 @@ typedef struct pxf_filter {
      * takes another program if their sizes differ; so a filter that moves pixels lowers itself with
      * values that change nothing, when `idle` says so. */
     bool idles;
+    bool draws; /* it calls pxf_step_draw */
+    /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills with 0,
+     * and adds no channel. */
+    bool moves;
+    bool centres_on_zero; /* its result is meant to leave 0..1, so it needs floats */
     bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */
 
     /* What jobs, which add steps around a chain, need to know. All are optional. */

@@ -121,7 +121,7 @@ void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
     pxf_picture *picture = lowering->picture;
     for (int32_t c = 0; c < PXF_MAX_CHANNELS; c++)
         channels[c] = 0;
-    if (!pxf_step_has(lowering->step, param))
+    if (lowering->labels || !pxf_step_has(lowering->step, param))
         return;
     const double *rgba = lowering->step->values[param].numbers;
     pxf_picture_make_room(lowering->graph, picture, rgba);
@@ -148,6 +148,12 @@ void pxf_picture_unpremultiply(pxf_graph *graph, pxf_picture *picture)
                                    pxf_graph_const(graph, 0));
     for (int32_t c = 0; c < picture->colours; c++)
         channel[c] = pxf_mul(graph, channel[c], inverse);
+}
+
+void pxf_picture_move(const pxf_lowering *lowering, pxf_remap remap, int32_t width, int32_t height)
+{
+    pxf_graph_apply(lowering->graph, &(pxf_primitive){.kind = PXF_STAGE_REMAP, .remap = remap},
+                    lowering->picture, pxf_picture_channels(lowering->picture), width, height);
 }
 
 void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,

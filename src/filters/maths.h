@@ -78,13 +78,15 @@ void pxf_picture_share_channels(pxf_graph *graph, pxf_picture *one, pxf_picture 
 void pxf_picture_make_room(pxf_graph *graph, pxf_picture *picture, const double rgba[4]);
 
 /* The same for a colour parameter, and sets `channels` to that colour in the picture's order; to
- * zeros if it has no value. */
+ * zeros if it has no value, or for a mask. */
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS]);
 
 /* Weights colour by alpha, and takes that weight out again. */
 void pxf_picture_premultiply(pxf_graph *graph, pxf_picture *picture);
 void pxf_picture_unpremultiply(pxf_graph *graph, pxf_picture *picture);
+
+void pxf_picture_move(const pxf_lowering *lowering, pxf_remap remap, int32_t width, int32_t height);
 
 /* Applies a linear primitive to all channels, with colour weighted by alpha. */
 void pxf_picture_filter(const pxf_lowering *lowering, const pxf_primitive *primitive, int32_t width,

@@ -1,56 +1,6 @@
 /* Filters that move whole pixels, and so are exact. */
 #include "filters/maths.h"
 
-static void move(const pxf_lowering *l, pxf_remap remap, int32_t width, int32_t height)
-{
-    pxf_graph_apply(l->graph, &(pxf_primitive){.kind = PXF_STAGE_REMAP, .remap = remap}, l->picture,
-                    pxf_picture_channels(l->picture), width, height);
-}
-
-enum { X, Y, WIDTH, HEIGHT };
-
-static const pxf_param crop_params[] = {
-    [X] = PXF_PARAM("x", INTEGER, "The first column that is kept.", .default_text = "0",
-                    .live = true, PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(0, 4096)),
-    [Y] = PXF_PARAM("y", INTEGER, "The first row that is kept.", .default_text = "0", .live = true,
-                    PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(0, 4096)),
-    [WIDTH] = PXF_PARAM("width", INTEGER, "Columns to keep; all the rest if not given.",
-                        .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-    [HEIGHT] = PXF_PARAM("height", INTEGER, "Rows to keep; all the rest if not given.",
-                         .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-};
-
-static pxf_status lower_crop(const pxf_lowering *l, pxf_error *error)
-{
-    const int32_t whole[2] = {l->picture->width, l->picture->height};
-    pxf_remap remap = {.step = {1, 1}};
-    int32_t kept[2] = {whole[0], whole[1]};
-    for (int32_t axis = 0; axis < 2 && !l->idle; axis++) {
-        int32_t start = remap.offset[axis] = pxf_step_integer(l->step, X + axis);
-        int32_t room = whole[axis] - start;
-        kept[axis] =
-            pxf_step_has(l->step, WIDTH + axis) ? pxf_step_integer(l->step, WIDTH + axis) : room;
-        if (room < 1 || kept[axis] > room) {
-            int32_t param = axis + (room < 1 ? X : WIDTH);
-            return pxf_step_fail(l->step, param, error,
-                                 "the crop reaches outside the %dx%d image: %s must be at most %d",
-                                 whole[0], whole[1], crop_params[param].info.name,
-                                 room < 1 ? whole[axis] - 1 : room);
-        }
-    }
-    move(l, remap, kept[0], kept[1]);
-    return PXF_OK;
-}
-
-const pxf_filter pxf_filter_crop = {
-    .info = {"crop", "geometry", "Cuts out a rectangle",
-             "Row 0 is the top. A rectangle that reaches outside the image is an error.",
-             "crop(16, 8, 96, 64)"},
-    PXF_PARAMS(crop_params),
-    .lower = lower_crop,
-    .idles = true,
-};
-
 enum { LEFT, TOP, RIGHT, BOTTOM, COLOR };
 
 #define MARGIN(name, help)                                                                         \
@@ -76,7 +26,7 @@ static pxf_status lower_pad(const pxf_lowering *l, pxf_error *error)
     PXF_TRY(pxf_check_size(l->step, width, height, error));
     pxf_remap remap = {.padded = true, .step = {1, 1}, .offset = {-margin[LEFT], -margin[TOP]}};
     pxf_picture_admit(l, COLOR, remap.fill);
-    move(l, remap, width, height);
+    pxf_picture_move(l, remap, width, height);
     return PXF_OK;
 }
 
@@ -88,6 +38,7 @@ const pxf_filter pxf_filter_pad = {
     PXF_PARAMS(pad_params),
     .lower = lower_pad,
     .idles = true,
+    .moves = true,
 };
 
 enum { HORIZONTAL, VERTICAL, BOTH, NONE };
@@ -109,7 +60,7 @@ static pxf_status lower_flip(const pxf_lowering *l, pxf_error *error)
             remap.offset[axis] = size[axis] - 1;
         }
     }
-    move(l, remap, size[0], size[1]);
+    pxf_picture_move(l, remap, size[0], size[1]);
     return PXF_OK;
 }
 
@@ -121,4 +72,5 @@ const pxf_filter pxf_filter_flip = {
     PXF_PARAMS(flip_params),
     .lower = lower_flip,
     .idles = true,
+    .moves = true,
 };

@@ -28,7 +28,7 @@ static void lower_first_half(const pxf_lowering *l, pxf_primitive resample, int3
 {
     pxf_resample_axis *axis = resample.resample.axis;
     l->step->down = axis[1];
-    axis[1] = pxf_resample_axis_for(axis[1].method, axis[1].from, axis[1].from, axis[1].from);
+    axis[1] = pxf_resample_axis_for(axis[1].method, axis[1].from, axis[1].from, axis[1].from, true);
     axis[1].taps = 0;
     pxf_picture_premultiply(l->graph, l->picture);
     if (!pxf_resample_is_identity(&axis[0]))
@@ -61,8 +61,8 @@ static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const dou
     PXF_TRY(pxf_check_size(l->step, width, height, error));
     pxf_primitive resample = {.kind = PXF_STAGE_RESAMPLE};
     pxf_resample_axis *axis = resample.resample.axis;
-    axis[0] = pxf_resample_axis_for(method, picture->width, extent[0], (int32_t)width);
-    axis[1] = pxf_resample_axis_for(method, picture->height, extent[1], (int32_t)height);
+    axis[0] = pxf_resample_axis_for(method, picture->width, extent[0], (int32_t)width, true);
+    axis[1] = pxf_resample_axis_for(method, picture->height, extent[1], (int32_t)height, true);
     for (int32_t i = 0; i < 2 && !pxf_graph_keeps_idle_steps(l->graph); i++)
         if (pxf_resample_is_identity(&axis[i]))
             axis[i].taps = 0;
@@ -122,6 +122,7 @@ const pxf_filter pxf_filter_resize = {
     .check = check_resize,
     .lower = lower_resize,
     .idles = true,
+    .moves = true,
     .has_halves = true,
 };
 
@@ -156,6 +157,7 @@ const pxf_filter pxf_filter_thumbnail = {
     PXF_PARAMS(thumbnail_params),
     .lower = lower_thumbnail,
     .idles = true,
+    .moves = true,
     .has_halves = true,
     .shrunk_size = thumbnail_size,
 };

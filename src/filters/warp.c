@@ -96,6 +96,7 @@ const pxf_filter pxf_filter_rotate = {
     PXF_PARAMS(rotate_params),
     .lower = lower_rotate,
     .idles = true,
+    .moves = true,
     .degrees_turned = degrees_turned,
 };
 
@@ -187,4 +188,5 @@ const pxf_filter pxf_filter_warp = {
     .check = check_warp,
     .lower = lower_warp,
     .idles = true,
+    .moves = true,
 };

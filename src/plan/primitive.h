@@ -129,11 +129,15 @@ typedef struct pxf_remap {
     bool transpose;
     bool may_transpose; /* for some live values, if not for these */
     bool padded;        /* may reach outside the source, and gives `fill` there */
+    bool extends;       /* or, in place of the fill, the pixel that `edge` names */
+    pxf_edge edge;
     int32_t step[2], offset[2];
     float fill[PXF_MAX_CHANNELS];
 } pxf_remap;
 
-/* Bilinear, with pixel centres at integers and `fill` for each tap outside, or for the pixel where
+typedef enum pxf_warp_method { PXF_WARP_LINEAR, PXF_WARP_NEAREST, PXF_WARP_CUBIC } pxf_warp_method;
+
+/* Samples with pixel centres at integers and `fill` for each tap outside, or for the pixel where
  * the third coordinate is not above 0. `matrix` takes (x, y, 1) of the result to the source. It and
  * `fill` are live. Float32 coordinates are too coarse for 16-bit and float results. */
 typedef struct pxf_warp {
@@ -141,6 +145,9 @@ typedef struct pxf_warp {
     /* The last channel weighs the others, as pxf_picture_filter would have it. The fill's colours
      * are then multiplied by its alpha. */
     bool weighs_alpha;
+    bool extends; /* a tap outside is the pixel that `edge` names, in place of the fill */
+    pxf_edge edge;
+    pxf_warp_method method;
     double matrix[3][3];
     float fill[PXF_MAX_CHANNELS];
 } pxf_warp;
@@ -190,6 +197,7 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_MEDIAN,
     PXF_STAGE_BILATERAL,
     PXF_STAGE_RESAMPLE,
+    PXF_STAGE_BYTE_RESAMPLE, /* see plan/byte_resample.h */
     PXF_STAGE_REMAP,
     PXF_STAGE_WARP,
     /* The rest end a pass, and write its slot. */
@@ -209,7 +217,7 @@ typedef struct pxf_primitive {
         pxf_convolve convolve;
         pxf_median median;
         pxf_bilateral bilateral;
-        pxf_resample resample;
+        pxf_resample resample; /* of both kinds */
         pxf_remap remap;
         pxf_warp warp;
         pxf_reduce reduce;

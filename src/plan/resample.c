@@ -43,7 +43,7 @@ static int64_t most_taps(int64_t extent, int64_t half_pixel, int64_t reach)
 }
 
 pxf_resample_axis pxf_resample_axis_for(pxf_resampling method, int32_t from, double extent,
-                                        int32_t to)
+                                        int32_t to, bool antialias)
 {
     const int64_t half_pixel = (int64_t)to * PXF_PIXEL_PARTS;
     pxf_resample_axis axis = {.method = method,
@@ -54,11 +54,12 @@ pxf_resample_axis pxf_resample_axis_for(pxf_resampling method, int32_t from, dou
                               .extent = (int64_t)(extent * PXF_PIXEL_PARTS + 0.5),
                               .reach = half_pixel};
     assert(to > 0 && axis.extent > 0 && extent <= from);
+    axis.footprint = antialias ? axis.extent : PXF_MIN(axis.extent, half_pixel);
     if (method == PXF_RESAMPLE_NEAREST || pxf_resample_is_identity(&axis))
         return axis;
     axis.reach = method == PXF_RESAMPLE_AREA
-                     ? axis.extent + half_pixel
-                     : 2 * PXF_MAX(axis.extent, half_pixel) * kernels[method].lobes;
+                     ? axis.footprint + half_pixel
+                     : 2 * PXF_MAX(axis.footprint, half_pixel) * kernels[method].lobes;
     const int64_t taps = most_taps(axis.extent, half_pixel, axis.reach);
     axis.taps = (int32_t)PXF_MIN(taps, from);
     return axis;
@@ -68,7 +69,7 @@ static double weight_at(const pxf_resample_axis *axis, int64_t distance)
 {
     const int64_t half_pixel = (int64_t)axis->to * PXF_PIXEL_PARTS;
     /* A kernel is measured in the longer of the two pixels, so that it widens when shrinking. */
-    const int64_t unit = 2 * PXF_MAX(axis->extent, half_pixel);
+    const int64_t unit = 2 * PXF_MAX(axis->footprint, half_pixel);
     const double x = (double)distance / (double)unit;
     if (distance >= axis->reach)
         return 0;
@@ -84,7 +85,7 @@ static double weight_at(const pxf_resample_axis *axis, int64_t distance)
     case PXF_RESAMPLE_LINEAR:
         return 1 - x;
     default:
-        return (double)PXF_MIN(axis->reach - distance, 2 * PXF_MIN(axis->extent, half_pixel));
+        return (double)PXF_MIN(axis->reach - distance, 2 * PXF_MIN(axis->footprint, half_pixel));
     }
 }
 

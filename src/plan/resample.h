@@ -26,12 +26,15 @@ typedef struct pxf_resample_axis {
     /* Result i of the stage is result step * i + offset of that axis. The step is 1 or -1. */
     int32_t step, offset;
     int64_t extent; /* the part of the source that is scaled, in PXF_PIXEL_PARTS of a pixel */
+    /* Half of a result's pixel as the kernel sees it. It is `extent`, but without antialiasing at
+     * most half of a source pixel. */
+    int64_t footprint;
     int64_t reach;
 } pxf_resample_axis;
 
 /* Maps the first `extent` of `from` pixels onto `to`. If all three are equal it has one tap. */
 pxf_resample_axis pxf_resample_axis_for(pxf_resampling method, int32_t from, double extent,
-                                        int32_t to);
+                                        int32_t to, bool antialias);
 
 static inline bool pxf_resample_is_identity(const pxf_resample_axis *axis)
 {

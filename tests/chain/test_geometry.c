@@ -56,7 +56,7 @@ static void what_does_not_fit_is_refused(void **state)
 /* Returns the taps, having checked what the primitive asks of its weights. */
 static int32_t checked_taps(pxf_resampling method, int32_t from, double extent, int32_t to)
 {
-    const pxf_resample_axis axis = pxf_resample_axis_for(method, from, extent, to);
+    const pxf_resample_axis axis = pxf_resample_axis_for(method, from, extent, to, true);
     float weights[256];
     assert_in_range(axis.taps, 1, TEST_COUNT(weights));
     for (int32_t i = 0; i < to; i++) {

@@ -31,7 +31,7 @@ static void check_ratio(const pxf_rows *rows, test_random *random, int32_t from,
     for (pxf_resampling method = 0; method <= PXF_RESAMPLE_NEAREST; method++) {
         const double extent =
             test_random_chance(random, 0.7) ? from : test_random_real(random, 0.5, from);
-        pxf_resample_axis axis = pxf_resample_axis_for(method, from, extent, to);
+        pxf_resample_axis axis = pxf_resample_axis_for(method, from, extent, to, true);
         const int32_t count = test_random_int(random, 1, PXF_MIN(to, 300));
         axis.offset = test_random_chance(random, 0.5) ? 0 : to - count;
         check_axis(rows, &axis, count);

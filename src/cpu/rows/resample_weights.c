@@ -90,9 +90,9 @@ INLINE float weigh_axis(pxf_resampling method, float *weights, const int32_t *fi
 {
     const pxf_resample_axis axis = *given;
     const int64_t half_pixel = (int64_t)axis.to * PXF_PIXEL_PARTS;
-    const double unit = 2 * (double)PXF_MAX(axis.extent, half_pixel);
+    const double unit = 2 * (double)PXF_MAX(axis.footprint, half_pixel);
     const kernel_scale scale = {2 * (double)half_pixel, (double)axis.reach, unit, 1 / unit,
-                                2 * (double)PXF_MIN(axis.extent, half_pixel)};
+                                2 * (double)PXF_MIN(axis.footprint, half_pixel)};
     vf64 greatest = {0};
     for (int32_t done = 0; done < count; done += RESULTS) {
         vf64 starts = {0};

@@ -38,7 +38,8 @@ static void bind_axis(const pxf_gpu_binding *binding, int32_t index, void *words
     const uint32_t stride_high = (uint32_t)(stride >> PART_BITS),
                    rest = stride_high % (uint32_t)pixel;
     const bool area = axis->method == PXF_RESAMPLE_AREA;
-    const int64_t unit = area ? axis->extent + half_pixel : 2 * PXF_MAX(axis->extent, half_pixel);
+    const int64_t unit =
+        area ? axis->footprint + half_pixel : 2 * PXF_MAX(axis->footprint, half_pixel);
     *(axis_words *)words = (axis_words){
         .step = axis->step,
         .offset = axis->offset,
@@ -57,7 +58,7 @@ static void bind_axis(const pxf_gpu_binding *binding, int32_t index, void *words
         .reach_low = (uint32_t)axis->reach % PXF_PIXEL_PARTS,
         .unit_high = (int32_t)(unit >> PART_BITS),
         .unit_low = (float)((uint32_t)unit % PXF_PIXEL_PARTS),
-        .scale = area ? (float)(2 * PXF_MIN(axis->extent, half_pixel)) : 1 / (float)unit};
+        .scale = area ? (float)(2 * PXF_MIN(axis->footprint, half_pixel)) : 1 / (float)unit};
 }
 
 PXF_SECTION(axis);
