@@ -8,6 +8,7 @@
 typedef struct pxf_moment {
     uint64_t seed, index;
     pxf_clock clock;
+    pxf_band_place band;
 } pxf_moment;
 
 /* What the formulas of a chain share. */

@@ -257,6 +257,8 @@ static pxf_status open_step(opening *o, const pxf_filter *filter)
     PXF_TRY(bind_finally(o));
     if (pxf_link_draws(link))
         link->scope->uses |= PXF_USES_DRAWS;
+    if (filter->knows_bands)
+        link->scope->uses |= PXF_USES_BAND;
     if (filter->param_count && !o->call->argument_count)
         link->positional = 1;
     link->edits = pxf_arena_alloc(&link->step.arena, (size_t)link->value_count, sizeof(pxf_arena));

@@ -173,7 +173,8 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                       .picture = picture,
                       .input = g->shape,
                       .pictures = &g->pictures,
-                      .draws = &draws};
+                      .draws = &draws,
+                      .band = link->scope->moment.band};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
     if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))

@@ -333,17 +333,17 @@ static pxf_status check_one(checker *c, pxf_setting *value)
         return refuse(c, value);
     if (kind == PXF_PARAM_COLOR)
         return check_colour(c, value);
-    if (kind == PXF_PARAM_LIST)
-        return check_list(c, value);
-    if (!value->text)
-        return refuse(c, value);
-    for (int32_t i = 0; c->info.choices && c->info.choices[i]; i++) {
+    for (int32_t i = 0; value->text && c->info.choices && c->info.choices[i]; i++) {
         if (spells(value->text, c->info.choices[i])) {
             value->text = c->info.choices[i];
             value->choice = i;
             return PXF_OK;
         }
     }
+    if (kind == PXF_PARAM_LIST)
+        return check_list(c, value);
+    if (!value->text)
+        return refuse(c, value);
     switch (kind) {
     case PXF_PARAM_BOOL:
         return check_bool(c, value);

@@ -38,6 +38,12 @@ void pxf_chain_set_moment(pxf_chain *chain, const uint64_t *seed, uint64_t index
     }
 }
 
+void pxf_chain_set_band(pxf_chain *chain, pxf_band_place band)
+{
+    chain->edit += (pxf_recipe_uses(chain->recipe) & PXF_USES_BAND) != 0;
+    chain->band = band;
+}
+
 const char *pxf_picture_name(const char *name, pxf_arena *arena)
 {
     if (name[0] == '$')

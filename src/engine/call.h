@@ -12,6 +12,9 @@ void pxf_chain_end_call(pxf_chain *chain);
 
 /* The parts of that, for a batch. `seed` may be NULL. */
 void pxf_chain_set_moment(pxf_chain *chain, const uint64_t *seed, uint64_t index, pxf_clock clock);
+
+/* Says that the next gray inputs are this band of an image. */
+void pxf_chain_set_band(pxf_chain *chain, pxf_band_place band);
 pxf_status pxf_chain_want_named(pxf_chain *chain, const char *name, pxf_error *error);
 
 /* The seed of calls that give none. It stays the same until pxf_chain_spend_seed. */

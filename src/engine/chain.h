@@ -60,6 +60,7 @@ struct pxf_chain {
     const char *wanted; /* the "$name" that lowerings end with, or NULL for the result */
     pxf_arena wanted_name, frame_arena;
     pxf_draws draws;
+    pxf_band_place band;          /* that is being run */
     pxf_image remembered_input;   /* the shape of the last frame */
     uint64_t remembered_revision; /* that made it */
     uint64_t remembered_values;   /* the hash of that call's own */

@@ -15,14 +15,14 @@ static pxf_image planned_shape(const pxf_image *image)
 
 pxf_input_form pxf_input_form_of(const pxf_image *image, pxf_layout layout, bool blank)
 {
-    return (pxf_input_form){planned_shape(image), layout == PXF_BANDS ? PXF_GRAY : layout, blank,
-                            0};
+    return (pxf_input_form){planned_shape(image), layout == PXF_BANDS ? PXF_GRAY : layout, blank, 0,
+                            image->layout == PXF_BANDS ? image->bands : 0};
 }
 
 static bool same_input(const pxf_input_form *a, const pxf_input_form *b)
 {
     return a->blank == b->blank && a->layout == b->layout && a->orientation == b->orientation &&
-           pxf_shape_equal(&a->shape, &b->shape);
+           a->bands == b->bands && pxf_shape_equal(&a->shape, &b->shape);
 }
 
 static const pxf_policy *policy_for(const pxf_gpu *gpu)
@@ -76,6 +76,8 @@ static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, boo
     pxf_lowered *lowered = &chain->lowered;
     chain->sees_memory = !as_first_frame && input->shape.width == chain->remembered_input.width &&
                          input->shape.height == chain->remembered_input.height;
+    pxf_recipe_moment(chain->recipe)->band =
+        input->bands ? (pxf_band_place){0, input->bands} : chain->band;
     lowered->picture = load_input(lowered->graph, input);
     const pxf_status status = pxf_recipe_lower(chain->recipe, chain->wanted, lowered->graph,
                                                &input->shape, &lowered->picture, error);

@@ -152,7 +152,10 @@ static pxf_status submit_each_band(pxf_chain *chain, const pxf_request *whole, p
         for (int32_t i = 0; i < chain->operand_count; i++)
             if (chain->operands[i].bound.bands > 1)
                 chain->operands[i].image = pxf_image_band(&chain->operands[i].bound, band);
-        PXF_TRY(submit_picture(chain, &request, PXF_GRAY, launching, error));
+        pxf_chain_set_band(chain, (pxf_band_place){band, whole->input.bands});
+        const pxf_status status = submit_picture(chain, &request, PXF_GRAY, launching, error);
+        pxf_chain_set_band(chain, (pxf_band_place){0});
+        PXF_TRY(status);
     }
     return PXF_OK;
 }

@@ -46,6 +46,7 @@ typedef struct pxf_input_form {
     pxf_layout layout;   /* in which the steps see it: a file may have other channels than this */
     bool blank;          /* it has no pixels */
     int32_t orientation; /* EXIF's, by which the steps see it upright; 0 means 1 */
+    int32_t bands;       /* if the shape is that of each of so many; else 0 */
 } pxf_input_form;
 
 /* What "auto" has learnt of one program. */

@@ -1,6 +1,7 @@
+#include "filters/gravity.h"
 #include "filters/maths.h"
 
-enum { X, Y, WIDTH, HEIGHT };
+enum { X, Y, WIDTH, HEIGHT, GRAVITY };
 
 static const pxf_param crop_params[] = {
     [X] = PXF_PARAM("x", INTEGER, "The first column that is kept.", .default_text = "0",
@@ -11,7 +12,19 @@ static const pxf_param crop_params[] = {
                         .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
     [HEIGHT] = PXF_PARAM("height", INTEGER, "Rows to keep; all the rest if not given.",
                          .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [GRAVITY] = PXF_PARAM("gravity", CHOICE, "The part that is kept, in place of x and y.",
+                          .live = true, PXF_GRAVITIES),
 };
+
+static pxf_status check_crop(pxf_step *step, pxf_error *error)
+{
+    for (int32_t param = X; param <= Y && pxf_step_has(step, GRAVITY); param++)
+        if (step->values[param].uses || pxf_step_number(step, param) != 0)
+            return pxf_step_fail(step, param, error,
+                                 "give x and y, or else a gravity, as in crop(width=224, "
+                                 "height=224, gravity=center)");
+    return PXF_OK;
+}
 
 static pxf_status lower_crop(const pxf_lowering *l, pxf_error *error)
 {
@@ -30,6 +43,8 @@ static pxf_status lower_crop(const pxf_lowering *l, pxf_error *error)
                                  whole[0], whole[1], crop_params[param].info.name,
                                  room < 1 ? whole[axis] - 1 : room);
         }
+        const pxf_anchor anchor = pxf_gravity_anchor(pxf_step_choice(l->step, GRAVITY), axis);
+        remap.offset[axis] += pxf_anchor_cut(anchor, room - kept[axis]);
     }
     pxf_picture_move(l, remap, kept[0], kept[1]);
     return PXF_OK;
@@ -37,9 +52,12 @@ static pxf_status lower_crop(const pxf_lowering *l, pxf_error *error)
 
 const pxf_filter pxf_filter_crop = {
     .info = {"crop", "geometry", "Cuts out a rectangle",
-             "Row 0 is the top. A rectangle that reaches outside the image is an error.",
+             "Row 0 is the top. A rectangle that reaches outside the image is an error. It starts "
+             "at the top left unless x, y or `gravity` says otherwise. A centred offset rounds "
+             "half to even, as torchvision's does.",
              "crop(16, 8, 96, 64)"},
     PXF_PARAMS(crop_params),
+    .check = check_crop,
     .lower = lower_crop,
     .idles = true,
     .moves = true,

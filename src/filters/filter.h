@@ -14,7 +14,8 @@
 
 /* Numbers, and those in lists, must lie from `min` to `max`; where the two are equal, any that a
  * float holds will do. A LIST of free length also takes a lone number, and one of 3 or 4 a colour.
- * A TEXT takes a word, a number's spelling or a string. */
+ * A number or a list may have `choices` too. A TEXT takes a word, a number's spelling or a string.
+ */
 typedef struct pxf_param {
     pxf_param_info info;
     bool several;  /* TEXT, FILE, IMAGE and CHOICE: also takes a list of them */
@@ -49,6 +50,7 @@ enum {
     PXF_USES_SIZE = 1 << 8, /* `width` or `height` */
     PXF_USES_VARIABLES = 1 << 9,
     PXF_USES_ARITHMETIC = 1 << 10,
+    PXF_USES_BAND = 1 << 11, /* of a chain: a filter `knows_bands` */
     PXF_USES_IMAGE = PXF_USES_DRAWS | PXF_USES_CLOCK | PXF_USES_SIZE, /* it differs by image */
 };
 
@@ -119,6 +121,7 @@ typedef struct pxf_step {
     void *state;        /* the filter's own */
     pxf_arena arena;    /* lives as long as the step; allocate from it in `open` alone */
     bool mixes_colours; /* the filter's, unless `check` knows better */
+    bool has_advised;   /* lowering has given its notices */
     pxf_half half;
     pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
     /* Where a message's caret goes: see pxf_step_fail. */
@@ -186,6 +189,11 @@ typedef struct pxf_step_draws {
     uint64_t seed, index, place;
 } pxf_step_draws;
 
+/* Which band of an image the picture is. The count is 0 if the image has colours. */
+typedef struct pxf_band_place {
+    int32_t index, count;
+} pxf_band_place;
+
 /* One step's turn in building a graph. */
 typedef struct pxf_lowering {
     pxf_step *step;
@@ -196,6 +204,7 @@ typedef struct pxf_lowering {
     bool idle;             /* `chance` has left the step out: see `idles` */
     bool labels;           /* the picture is a mask, whose values must not be mixed: see `moves` */
     pxf_step_draws *draws; /* for a filter that `draws` */
+    pxf_band_place band;   /* for a filter that `knows_bands` */
 } pxf_lowering;
 
 /* The step's next draw for this image, from 0 up to 1. */
@@ -244,6 +253,7 @@ typedef struct pxf_filter {
     /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills with 0,
      * and adds no channel. */
     bool moves;
+    bool knows_bands;     /* it treats the bands of an image differently */
     bool centres_on_zero; /* its result is meant to leave 0..1, so it needs floats */
     bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */
 

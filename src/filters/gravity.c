@@ -17,3 +17,9 @@ int32_t pxf_anchor_offset(pxf_anchor anchor, int32_t room, int32_t inset)
         return room - inset;
     return anchor == PXF_ANCHOR_MIDDLE ? (int32_t)floor(room / 2.0) + inset : inset;
 }
+
+int32_t pxf_anchor_cut(pxf_anchor anchor, int32_t surplus)
+{
+    return pxf_anchor_offset(anchor, surplus, 0) +
+           (anchor == PXF_ANCHOR_MIDDLE && surplus % 4 == 3);
+}

@@ -18,4 +18,7 @@ pxf_anchor pxf_gravity_anchor(int32_t gravity, int32_t axis);
  * odd pixel of room goes after it. */
 int32_t pxf_anchor_offset(pxf_anchor anchor, int32_t room, int32_t inset);
 
+/* Where a part starts that leaves `surplus` pixels out. In the middle, a half rounds to even. */
+int32_t pxf_anchor_cut(pxf_anchor anchor, int32_t surplus);
+
 #endif

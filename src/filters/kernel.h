@@ -29,7 +29,6 @@ typedef struct pxf_kernel_step {
     int32_t group[3]; /* what the entry was opened with */
     int32_t *params;  /* for each variable; 0 if it has none */
     pxf_roles fixed;  /* by the options */
-    bool has_advised;
 } pxf_kernel_step;
 
 /* What the chain gives a variable, or NULL. */

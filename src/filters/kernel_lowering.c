@@ -237,13 +237,13 @@ static pxf_status bind_variable(const pxf_lowering *l, kernel_pass *pass, int32_
     return PXF_OK;
 }
 
-static void advise(const pxf_step *step, pxf_roles roles)
+static void advise(pxf_step *step, pxf_roles roles)
 {
     pxf_kernel_step *kernel = step->state;
     const pxf_entry *entry = &kernel->entry;
-    if (kernel->has_advised)
+    if (step->has_advised)
         return;
-    kernel->has_advised = true;
+    step->has_advised = true;
     pxf_text unset = {0};
     for (int32_t i = 0; i < entry->variable_count; i++) {
         const pxf_variable *variable = &entry->variables[i];

@@ -1,6 +1,6 @@
-#include "filters/maths.h"
+#include "filters/scale.h"
 
-enum { WIDTH, HEIGHT, SCALE, METHOD, EXTENT };
+enum { WIDTH, HEIGHT, SCALE, METHOD, EXTENT, SHORT, LONG, ANTIALIAS, MATCH };
 
 static const pxf_param resize_params[] = {
     [WIDTH] = PXF_PARAM("width", INTEGER, "The result's width.", .live = true,
@@ -10,113 +10,82 @@ static const pxf_param resize_params[] = {
     [SCALE] =
         PXF_PARAM("scale", NUMBER, "A factor for both sides, in place of width and height.",
                   .live = true, PXF_RANGE(0, PXF_MAX_SIDE), .above_min = true, PXF_SLIDER(0.05, 4)),
-    [METHOD] = PXF_PARAM("method", CHOICE, "How pixels are weighted.", .default_text = "lanczos",
-                         PXF_CHOICES("lanczos", "cubic", "linear", "area", "nearest")),
+    [METHOD] = PXF_METHOD_PARAM("lanczos"),
     [EXTENT] =
         PXF_PARAM("extent", LIST,
                   "The width and height, from the top left and perhaps fractional, of the part "
                   "that is scaled; all if not given.",
                   .live = true, .length = 2, PXF_RANGE(0.01, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [SHORT] = PXF_PARAM("short", INTEGER, "What the shorter side becomes, in place of a size.",
+                        .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [LONG] = PXF_PARAM("long", INTEGER, "What the longer side becomes, in place of a size.",
+                       .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [ANTIALIAS] = PXF_ANTIALIAS_PARAM,
+    [MATCH] = PXF_MATCH_PARAM,
 };
 
-static double whole_side(double side)
-{
-    return fmax(1, round(side));
-}
-
-static void lower_first_half(const pxf_lowering *l, pxf_primitive resample, int32_t width)
-{
-    pxf_resample_axis *axis = resample.resample.axis;
-    l->step->down = axis[1];
-    axis[1] = pxf_resample_axis_for(axis[1].method, axis[1].from, axis[1].from, axis[1].from, true);
-    axis[1].taps = 0;
-    pxf_picture_premultiply(l->graph, l->picture);
-    if (!pxf_resample_is_identity(&axis[0]))
-        pxf_graph_apply(l->graph, &resample, l->picture, pxf_picture_channels(l->picture), width,
-                        l->picture->height);
-}
-
-static pxf_status lower_second_half(const pxf_lowering *l, pxf_error *error)
-{
-    pxf_resolver *resolver = l->step->resolver;
-    int32_t source;
-    pxf_image shape;
-    PXF_TRY(resolver->open_image(resolver, PXF_SUMMED_ROWS, PXF_GIVEN, &source, &shape, error));
-    *l->picture = pxf_graph_load(l->graph, pxf_graph_source(l->graph, source, &shape));
-    pxf_picture_unpremultiply(l->graph, l->picture);
-    return PXF_OK;
-}
-
-static pxf_status resize(const pxf_lowering *l, pxf_resampling method, const double extent[2],
-                         double width, double height, pxf_error *error)
-{
-    if (l->step->half == PXF_SECOND_HALF)
-        return lower_second_half(l, error);
-    const pxf_picture *picture = l->picture;
-    const bool unchanged = width == picture->width && height == picture->height &&
-                           width == extent[0] && height == extent[1];
-    /* Weighting by alpha would take the colour out of clear pixels. */
-    if (unchanged && (picture->alpha || !pxf_keeps_idle_step(l)))
-        return PXF_OK;
-    PXF_TRY(pxf_check_size(l->step, width, height, error));
-    pxf_primitive resample = {.kind = PXF_STAGE_RESAMPLE};
-    pxf_resample_axis *axis = resample.resample.axis;
-    axis[0] = pxf_resample_axis_for(method, picture->width, extent[0], (int32_t)width, true);
-    axis[1] = pxf_resample_axis_for(method, picture->height, extent[1], (int32_t)height, true);
-    for (int32_t i = 0; i < 2 && !pxf_graph_keeps_idle_steps(l->graph); i++)
-        if (pxf_resample_is_identity(&axis[i]))
-            axis[i].taps = 0;
-    if (l->step->half == PXF_FIRST_HALF)
-        lower_first_half(l, resample, (int32_t)width);
-    else if (method == PXF_RESAMPLE_NEAREST)
-        pxf_graph_apply(l->graph, &resample, l->picture, pxf_picture_channels(picture),
-                        (int32_t)width, (int32_t)height);
-    else
-        pxf_picture_filter(l, &resample, (int32_t)width, (int32_t)height);
-    return PXF_OK;
-}
+static const pxf_scaling_params scaling_params = {METHOD, ANTIALIAS, MATCH};
 
 static pxf_status check_resize(pxf_step *step, pxf_error *error)
 {
-    bool sized = pxf_step_has(step, WIDTH) || pxf_step_has(step, HEIGHT);
-    if (sized != pxf_step_has(step, SCALE))
-        return PXF_OK;
-    return pxf_step_fail(step, SCALE, error, "give a width, a height or both, or else a scale");
+    int32_t ways = pxf_step_has(step, WIDTH) || pxf_step_has(step, HEIGHT), last = SCALE;
+    for (const int32_t *param = (const int32_t[]){SCALE, SHORT, LONG, 0}; *param; param++) {
+        ways += pxf_step_has(step, *param);
+        last = pxf_step_has(step, *param) ? *param : last;
+    }
+    if (ways != 1)
+        return pxf_step_fail(step, last, error,
+                             "give a width, a height or both, or else a scale, short or long");
+    if (pxf_step_has(step, EXTENT) && pxf_step_choice(step, MATCH) != PXF_MATCH_NONE)
+        return pxf_step_fail(step, EXTENT, error,
+                             "match scales the whole image: use crop in place of extent");
+    return pxf_check_scaling(step, scaling_params, error);
+}
+
+/* The result's width or height, before it is rounded. */
+static double side_of(const pxf_step *step, const double extent[2], int32_t axis)
+{
+    if (pxf_step_has(step, SCALE))
+        return extent[axis] * pxf_step_number(step, SCALE);
+    if (pxf_step_has(step, WIDTH + axis))
+        return pxf_step_number(step, WIDTH + axis);
+    if (pxf_step_has(step, HEIGHT - axis))
+        return extent[axis] * pxf_step_number(step, HEIGHT - axis) / extent[!axis];
+    const int32_t param = pxf_step_has(step, SHORT) ? SHORT : LONG;
+    const double named = (param == SHORT ? fmin : fmax)(extent[0], extent[1]);
+    const double side = pxf_step_number(step, param);
+    return extent[axis] == named ? side : floor(side * extent[axis] / named);
 }
 
 static pxf_status lower_resize(const pxf_lowering *l, pxf_error *error)
 {
     const pxf_step *step = l->step;
     const double whole[2] = {l->picture->width, l->picture->height};
-    const pxf_resampling method = (pxf_resampling)pxf_step_choice(step, METHOD);
+    pxf_scaling scaling = pxf_step_scaling(step, scaling_params);
     if (l->idle)
-        return resize(l, method, whole, whole[0], whole[1], error);
+        return pxf_picture_scale(l, scaling, whole[0], whole[1], error);
     const double *extent = pxf_step_has(step, EXTENT) ? step->values[EXTENT].numbers : whole;
     if (extent[0] > whole[0] || extent[1] > whole[1])
         return pxf_step_fail(l->step, EXTENT, error, "extent reaches outside the %.0fx%.0f image",
                              whole[0], whole[1]);
-    double width, height;
-    if (pxf_step_has(step, SCALE)) {
-        width = extent[0] * pxf_step_number(step, SCALE);
-        height = extent[1] * pxf_step_number(step, SCALE);
-    } else {
-        width = pxf_step_has(step, WIDTH) ? pxf_step_number(step, WIDTH)
-                                          : extent[0] * pxf_step_number(step, HEIGHT) / extent[1];
-        height = pxf_step_has(step, HEIGHT) ? pxf_step_number(step, HEIGHT)
-                                            : extent[1] * width / extent[0];
-    }
-    return resize(l, method, extent, whole_side(width), whole_side(height), error);
+    scaling.extent = extent;
+    return pxf_picture_scale(l, scaling, pxf_whole_side(side_of(step, extent, 0)),
+                             pxf_whole_side(side_of(step, extent, 1)), error);
 }
 
 const pxf_filter pxf_filter_resize = {
     .info =
         {"resize", "geometry", "Scales the image",
-         "With one side given, the other keeps the aspect; sides are rounded, and at least 1. "
+         "With one side given, the other keeps the aspect; sides are at least 1, and rounded, but "
+         "truncated beside `short` or `long`, as torchvision has it. "
          "Pixel x of the result is centred on (x + 0.5) · s − 0.5 of the source, s being the "
          "ratio of their sides. When shrinking, the kernel widens by s, so nothing aliases; taps "
          "outside the image are left out. `lanczos` has 3 lobes, `cubic` is Catmull-Rom, "
          "`area` weighs by exact coverage, and `nearest` copies one pixel. Colour is weighted "
-         "by alpha.",
+         "by alpha. With `antialias=false`, `linear` is OpenCV's `INTER_LINEAR`. `match=pillow` "
+         "gives the bytes of Pillow up to 12, and `pillow13` those of Pillow 13, which scales the "
+         "height first if that loses over twice as many pixels as the width. Both round what they "
+         "scale to 8 bits, and `area` is then Pillow's `BOX`.",
          "resize(scale=0.5)"},
     PXF_PARAMS(resize_params),
     .check = check_resize,
@@ -134,17 +103,17 @@ static const pxf_param thumbnail_params[] = {
 static void thumbnail_size(const pxf_step *step, int32_t *width, int32_t *height)
 {
     double longer = PXF_MAX(*width, *height), size = fmin(pxf_step_number(step, 0), longer);
-    *width = (int32_t)whole_side(*width * size / longer);
-    *height = (int32_t)whole_side(*height * size / longer);
+    *width = (int32_t)pxf_whole_side(*width * size / longer);
+    *height = (int32_t)pxf_whole_side(*height * size / longer);
 }
 
 static pxf_status lower_thumbnail(const pxf_lowering *l, pxf_error *error)
 {
     int32_t width = l->picture->width, height = l->picture->height;
-    const double whole[2] = {width, height};
     if (!l->idle)
         thumbnail_size(l->step, &width, &height);
-    return resize(l, PXF_RESAMPLE_LANCZOS, whole, width, height, error);
+    return pxf_picture_scale(l, (pxf_scaling){.method = PXF_RESAMPLE_LANCZOS, .antialias = true},
+                             width, height, error);
 }
 
 const pxf_filter pxf_filter_thumbnail = {

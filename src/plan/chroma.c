@@ -27,8 +27,8 @@ static int32_t input_slot(const pxf_graph *graph)
 static bool interpolates(const pxf_graph *graph)
 {
     for (int32_t i = 0; i < graph->stage_count; i++) {
-        const pxf_stage_kind kind = graph->stages[i].primitive.kind;
-        if ((kind == PXF_STAGE_RESAMPLE || kind == PXF_STAGE_WARP) &&
+        const pxf_primitive *primitive = &graph->stages[i].primitive;
+        if ((pxf_primitive_traits(primitive).resamples || primitive->kind == PXF_STAGE_WARP) &&
             !graph->steps[graph->stages[i].step].dropped)
             return true;
     }

@@ -194,6 +194,8 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
         facts = either(facts, graph->policy->compiles ? UNKNOWN : of_number(traits.fill[channel]));
     if (stage->first_lobes.positive + stage->first_lobes.negative == 0)
         stage->first_lobes = pxf_primitive_lobes(primitive);
+    if (traits.makes_bytes)
+        return (pxf_facts){0, 1, UINT8_MAX};
     if (traits.selects)
         return facts;
     /* A division by alpha has no bound. */

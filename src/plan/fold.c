@@ -68,8 +68,8 @@ bool pxf_graph_fold_remap(pxf_graph *graph, const pxf_remap *remap, pxf_picture 
 {
     const pxf_graph_stage *newest = &graph->stages[graph->stage_count - 1];
     if (!graph->policy->folds_remaps || remap->padded || remap->may_transpose ||
-        newest->primitive.kind != PXF_STAGE_RESAMPLE ||
-        !pxf_primitive_traits(&newest->primitive).two_axes)
+        !pxf_primitive_traits(&newest->primitive).resamples ||
+        !newest->primitive.resample.axis[0].taps || !newest->primitive.resample.axis[1].taps)
         return false;
     const pxf_value first = newest->output[0], end = graph->node_count;
     if (end - first > MOST_NODES || !mark_movable(graph, first, picture))

@@ -2,14 +2,20 @@
 #include "plan/operations.h"
 
 extern const pxf_primitive_ops pxf_load_ops, pxf_separable_ops, pxf_convolve_ops, pxf_median_ops,
-    pxf_bilateral_ops, pxf_resample_ops, pxf_remap_ops, pxf_warp_ops, pxf_reduce_ops,
-    pxf_foreign_ops, pxf_store_ops;
+    pxf_bilateral_ops, pxf_resample_ops, pxf_byte_resample_ops, pxf_remap_ops, pxf_warp_ops,
+    pxf_reduce_ops, pxf_foreign_ops, pxf_store_ops;
 
 const pxf_primitive_ops *const pxf_primitive_table[PXF_STAGE_COUNT] = {
-    [PXF_STAGE_LOAD] = &pxf_load_ops,           [PXF_STAGE_SEPARABLE] = &pxf_separable_ops,
-    [PXF_STAGE_CONVOLVE] = &pxf_convolve_ops,   [PXF_STAGE_MEDIAN] = &pxf_median_ops,
-    [PXF_STAGE_BILATERAL] = &pxf_bilateral_ops, [PXF_STAGE_RESAMPLE] = &pxf_resample_ops,
-    [PXF_STAGE_REMAP] = &pxf_remap_ops,         [PXF_STAGE_WARP] = &pxf_warp_ops,
-    [PXF_STAGE_REDUCE] = &pxf_reduce_ops,       [PXF_STAGE_FOREIGN] = &pxf_foreign_ops,
+    [PXF_STAGE_LOAD] = &pxf_load_ops,
+    [PXF_STAGE_SEPARABLE] = &pxf_separable_ops,
+    [PXF_STAGE_CONVOLVE] = &pxf_convolve_ops,
+    [PXF_STAGE_MEDIAN] = &pxf_median_ops,
+    [PXF_STAGE_BILATERAL] = &pxf_bilateral_ops,
+    [PXF_STAGE_RESAMPLE] = &pxf_resample_ops,
+    [PXF_STAGE_BYTE_RESAMPLE] = &pxf_byte_resample_ops,
+    [PXF_STAGE_REMAP] = &pxf_remap_ops,
+    [PXF_STAGE_WARP] = &pxf_warp_ops,
+    [PXF_STAGE_REDUCE] = &pxf_reduce_ops,
+    [PXF_STAGE_FOREIGN] = &pxf_foreign_ops,
     [PXF_STAGE_STORE] = &pxf_store_ops,
 };

@@ -11,6 +11,8 @@ typedef struct pxf_traits {
     int32_t radius[2];
     bool linear;        /* a weighted sum of samples, whatever they are */
     bool selects;       /* every result is one of the samples, a zero from the edge, or the fill */
+    bool resamples;     /* it has the member `resample` */
+    bool makes_bytes;   /* it rounds its input and its results to 8 bits */
     bool couples;       /* a result depends on all the channels, and not as any weighted sum does */
     bool global;        /* a band of the result may need any part of the input */
     bool idle;          /* its results are its input */

@@ -67,7 +67,8 @@ static void run_step(ref_image *image, ref_step *step)
         ref_convert(image, other.colours == 3 ? 3 : image->colours, other.alpha || image->alpha);
     image->only_moved =
         only_moved && (chance == 0 || filter == ref_filter_crop || filter == ref_filter_flip ||
-                       filter == ref_filter_rotate || filter == ref_filter_resize);
+                       filter == ref_filter_rotate || filter == ref_filter_resize ||
+                       filter == ref_filter_fit || filter == ref_filter_random_crop);
     ref_image_destroy(&other);
     step->count += given != NULL;
 }

@@ -41,12 +41,6 @@ static int32_t whole(const ref_step *step, int position, const char *name, doubl
     return (int32_t)round(ref_number(step, position, name, otherwise));
 }
 
-void ref_filter_crop(ref_image *image, const ref_step *step)
-{
-    move(image, whole(step, 2, "width", NAN), whole(step, 3, "height", NAN),
-         (int32_t[]){1, 0, whole(step, 0, "x", NAN), 0, 1, whole(step, 1, "y", NAN)}, NULL);
-}
-
 void ref_filter_pad(ref_image *image, const ref_step *step)
 {
     int32_t left = whole(step, 0, "left", 0), top = whole(step, 1, "top", 0);

@@ -1,6 +1,10 @@
-#include "reference/step.h"
+#include "reference/resize.h"
 
-enum { LANCZOS, CUBIC, LINEAR, AREA, NEAREST };
+typedef struct scaling {
+    int method;
+    bool antialias;
+    int match;
+} scaling;
 
 static double sinc(double t)
 {
@@ -8,11 +12,12 @@ static double sinc(double t)
 }
 
 /* The weight of source sample `from` in result `to`, before normalising. */
-static double weight_of(int method, int32_t from, int32_t to, double ratio)
+static double weight_of(int method, int32_t from, int32_t to, double ratio, double footprint)
 {
+    const double centre = (to + 0.5) * ratio;
     if (method == AREA)
-        return fmax(0, fmin(from + 1, (to + 1) * ratio) - fmax(from, to * ratio));
-    double t = fabs(from - ((to + 0.5) * ratio - 0.5)) / fmax(ratio, 1);
+        return fmax(0, fmin(from + 1, centre + footprint / 2) - fmax(from, centre - footprint / 2));
+    double t = fabs(from + 0.5 - centre) / fmax(footprint, 1);
     if (method == LANCZOS)
         return t < 3 ? sinc(t) * sinc(t / 3) : 0;
     if (method == LINEAR)
@@ -23,18 +28,20 @@ static double weight_of(int method, int32_t from, int32_t to, double ratio)
 }
 
 /* Resizes the columns' height, and transposes: twice does both axes. */
-static void resize_and_transpose(ref_image *image, int method, int32_t length, double extent)
+static void resize_and_transpose(ref_image *image, scaling how, int32_t length, double extent)
 {
+    const int method = how.method;
     static const double support[] = {[LANCZOS] = 3, [CUBIC] = 2, [LINEAR] = 1, [AREA] = 1};
     ref_image result = ref_image_like(image, length, image->width);
-    double ratio = extent / length, reach = support[method] * fmax(ratio, 1) + 1e-9;
+    const double ratio = extent / length, footprint = how.antialias ? ratio : fmin(ratio, 1);
+    const double reach = support[method] * fmax(footprint, 1) + 1e-9;
     ref_image weights = ref_image_create(image->height, 1, 1, false);
     for (int32_t to = 0; to < length; to++) {
         double centre = (to + 0.5) * ratio - 0.5, total = 0;
         int32_t first = (int32_t)fmax(0, ceil(centre - reach));
         int32_t last = (int32_t)fmin(image->height - 1, floor(centre + reach));
         for (int32_t from = first; from <= last; from++)
-            total += weights.samples[from].value = weight_of(method, from, to, ratio);
+            total += weights.samples[from].value = weight_of(method, from, to, ratio, footprint);
         for (int32_t x = 0; x < image->width; x++)
             for (int c = 0; c < ref_channels(image); c++) {
                 ref_sum sum = {0};
@@ -72,22 +79,46 @@ static int32_t whole_side(double side)
 }
 
 /* `extent` is the part of the image, from its top left, that is scaled. */
-static void resize(ref_image *image, int method, int32_t width, int32_t height,
+static void resize(ref_image *image, scaling how, int32_t width, int32_t height,
                    const double extent[2])
 {
     const bool whole = extent[0] == image->width && extent[1] == image->height;
     if (whole && width == image->width && height == image->height)
         return;
     image->interpolated = true;
-    if (method == NEAREST) {
+    if (how.match) {
+        const int32_t rows_lost = image->height - height;
+        ref_resize_bytes(image, how.method, width, height,
+                         how.match == 2 && rows_lost > 0 && rows_lost > 2 * (image->width - width));
+        return;
+    }
+    if (how.method == NEAREST) {
         test_require(whole);
         ref_image_replace(image, nearest(image, width, height));
         return;
     }
     ref_premultiply(image);
-    resize_and_transpose(image, method, height, extent[1]);
-    resize_and_transpose(image, method, width, extent[0]);
+    resize_and_transpose(image, how, height, extent[1]);
+    resize_and_transpose(image, how, width, extent[0]);
     ref_unpremultiply(image);
+}
+
+static scaling scaling_of(const ref_step *step, int method_position, int method)
+{
+    const char *methods[] = {"lanczos", "cubic", "linear", "area", "nearest", NULL};
+    if (ref_given(step, method_position, "method"))
+        method = ref_choice(step, method_position, "method", methods);
+    return (scaling){
+        method,
+        !ref_choice(step, REF_BY_NAME, "antialias", (const char *[]){"true", "false", NULL}),
+        ref_choice(step, REF_BY_NAME, "match",
+                   (const char *[]){"none", "pillow", "pillow13", NULL})};
+}
+
+static void resize_whole(ref_image *image, scaling how, double width, double height)
+{
+    resize(image, how, whole_side(width), whole_side(height),
+           (const double[]){image->width, image->height});
 }
 
 void ref_filter_resize(ref_image *image, const ref_step *step)
@@ -95,12 +126,16 @@ void ref_filter_resize(ref_image *image, const ref_step *step)
     double width = round(ref_number(step, 0, "width", 0));
     double height = round(ref_number(step, 1, "height", 0));
     double scale = ref_number(step, 2, "scale", 0);
-    int method = ref_choice(
-        step, 3, "method", (const char *[]){"lanczos", "cubic", "linear", "area", "nearest", NULL});
+    const double shorter = round(ref_number(step, REF_BY_NAME, "short", 0));
+    const double longer = round(ref_number(step, REF_BY_NAME, "long", 0));
     const ref_argument *given = ref_given(step, 4, "extent");
     const double extent[2] = {given ? given->numbers[0] : image->width,
                               given ? given->numbers[1] : image->height};
-    if (scale > 0) {
+    if (shorter > 0 || longer > 0) {
+        const double side = shorter > 0 ? fmin(extent[0], extent[1]) : fmax(extent[0], extent[1]);
+        width = floor((shorter + longer) * extent[0] / side);
+        height = floor((shorter + longer) * extent[1] / side);
+    } else if (scale > 0) {
         width = extent[0] * scale;
         height = extent[1] * scale;
     } else if (width == 0) {
@@ -108,14 +143,51 @@ void ref_filter_resize(ref_image *image, const ref_step *step)
     } else if (height == 0) {
         height = extent[1] * width / extent[0];
     }
-    resize(image, method, whole_side(width), whole_side(height), extent);
+    resize(image, scaling_of(step, 3, LANCZOS), whole_side(width), whole_side(height), extent);
 }
 
 void ref_filter_thumbnail(ref_image *image, const ref_step *step)
 {
     double size = ref_number(step, 0, "size", NAN), longest = fmax(image->width, image->height);
     if (longest > size)
-        resize(image, LANCZOS, whole_side(image->width * size / longest),
-               whole_side(image->height * size / longest),
-               (const double[]){image->width, image->height});
+        resize_whole(image, (scaling){LANCZOS, true, 0}, image->width * size / longest,
+                     image->height * size / longest);
+}
+
+void ref_filter_fit(ref_image *image, const ref_step *step)
+{
+    enum { COVER, CONTAIN, INSIDE };
+    const double width = round(ref_number(step, 0, "width", NAN));
+    const double height = round(ref_number(step, 1, "height", width));
+    const int mode =
+        ref_choice(step, 2, "mode", (const char *[]){"cover", "contain", "inside", NULL});
+    double scale = (mode == COVER ? fmax : fmin)(width / image->width, height / image->height);
+    /* The nudge settles a half that the division has made a little less. */
+    scale = (mode == INSIDE ? fmin(scale, 1) : scale) * (1 + 1e-14);
+    resize_whole(image, scaling_of(step, 5, LANCZOS), image->width * scale, image->height * scale);
+    if (mode == INSIDE)
+        return;
+    double share[2], colour[4] = {0};
+    ref_gravity(step, 3, share);
+    if (mode == CONTAIN && ref_colour(step, 4, colour))
+        ref_convert(image, colour[0] == colour[1] && colour[1] == colour[2] ? image->colours : 3,
+                    image->alpha || colour[3] != 1);
+    const double room[2] = {width - image->width, height - image->height};
+    double (*const settle)(double) = mode == COVER ? rint : floor;
+    ref_place(image, (int32_t)width, (int32_t)height, (int32_t)settle(room[0] * share[0]),
+              (int32_t)settle(room[1] * share[1]), colour);
+}
+
+/* The reference has no draws, so the ranges must leave no choice: the area asked for never fits. */
+void ref_filter_random_crop(ref_image *image, const ref_step *step)
+{
+    const ref_argument *size = ref_required(step, 0, "size"), *given = ref_given(step, 2, "ratio");
+    const double *ratio = given ? given->numbers : (const double[]){3.0 / 4, 4.0 / 3};
+    test_require(ref_required(step, 1, "scale")->numbers[0] >= 9);
+    const int32_t width = (int32_t)fmax(1, fmin(image->width, rint(image->height * ratio[1])));
+    const int32_t height = (int32_t)fmax(1, fmin(image->height, rint(image->width / ratio[0])));
+    ref_place(image, width, height, (width - image->width) / 2, (height - image->height) / 2,
+              (const double[4]){0});
+    resize_whole(image, scaling_of(step, 3, LINEAR), size->numbers[0],
+                 size->numbers[size->count - 1]);
 }

@@ -63,6 +63,13 @@ ref_image ref_picture(const ref_step *step, const ref_argument *argument);
 /* False if it is not given. */
 bool ref_colour(const ref_step *step, int position, double rgba[4]);
 
+/* For each axis, the share of the free room that lies before the image: 0, a half or 1. */
+void ref_gravity(const ref_step *step, int position, double share[2]);
+
+/* Puts the image on a canvas of a colour, which may cut it. */
+void ref_place(ref_image *image, int32_t width, int32_t height, int32_t left, int32_t top,
+               const double rgba[4]);
+
 ref_image ref_image_create(int32_t width, int32_t height, int colours, bool alpha);
 ref_image ref_image_like(const ref_image *image, int32_t width, int32_t height);
 void ref_image_replace(ref_image *image, ref_image with);
@@ -103,7 +110,8 @@ typedef void ref_filter(ref_image *image, const ref_step *step);
     X(contrast) X(saturation) X(levels) X(threshold) X(linear) X(srgb) X(tonemap) X(matrix) \
     X(lut) X(channels) X(flatten) X(expr) X(blur3) X(blur) X(box) X(sharpen) X(convolve) \
     X(sobel) X(median) X(erode) X(dilate) X(bilateral) X(resize) X(thumbnail) X(crop) X(pad) \
-    X(flip) X(rotate) X(warp) X(blend) X(stack) X(merge) X(normalize) X(equalize)
+    X(flip) X(rotate) X(warp) X(blend) X(stack) X(merge) X(normalize) X(equalize) X(fit) \
+    X(random_crop) X(standardize)
 /* clang-format on */
 
 #define REF_DECLARE(name) ref_filter ref_filter_##name;

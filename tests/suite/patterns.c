@@ -9,7 +9,8 @@
 #define EDGE "{;;, edge=mirror;, edge=wrap;, edge=zero}"
 #define ONLY_EDGE "{;;(edge=mirror);(edge=wrap);(edge=zero)}"
 #define COLOUR "{;, color=white;, color=navy;, color=[<0 1>, <0 1>, <0 1>, <0.2 0.9>]}"
-#define METHOD "method={lanczos;cubic;linear;area;nearest}"
+#define METHOD "method={lanczos;cubic;linear;area;nearest}{;;;, antialias=false}"
+#define GRAVITY "gravity={center;center;top;left;bottom_right}"
 #define W "<-0.3 0.8>"
 #define ROW "[" W ", " W ", " W "]"
 #define ROW4 "[" W ", " W ", " W ", <-0.2 0.2>]"
@@ -24,6 +25,7 @@ static const char *const patterns[] = {
     "{invert;clamp}",
     "{exposure(<-1.5 1>);brightness(<-0.3 0.3>)}",
     "{contrast(<-0.5 1.8>);levels(<-0.1 0.2>, <0.7 1.2>)}",
+    "standardize({<0 0.3>, <0.6 1.2>;[0.1, 0, <0 0.3>], [<0.6 1.2>, 1, 0.9]})",
     "saturation(<0 2>)",
     "threshold({<0.2 0.7>;<0.2 0.7>;otsu})",
     "{linear;srgb}",
@@ -46,8 +48,11 @@ static const char *const patterns[] = {
     "{erode;dilate}({1;#(1 9)}" EDGE ")",
     "bilateral(<0.4 1.5>, <0.1 0.5>" EDGE ")",
     "resize({scale=<0.3 1.7>;scale={0.5;2};#(1 90), #(1 60)}, " METHOD ")",
+    "{resize({short;long}=#(5 60), " METHOD
+    ");random_crop({#(1 60);[#(1 60), #(1 60)]}, scale=[9, 9], " METHOD ")}",
+    "fit(#(1 70), #(1 50), {cover;contain;inside}, " GRAVITY COLOUR ", " METHOD ")",
     "thumbnail(#(8 90))",
-    "crop(#(0 9), #(0 9), #(1 60), #(1 30))",
+    "crop({#(0 9), #(0 9), #(1 60), #(1 30);width=#(1 60), height=#(1 30), " GRAVITY "})",
     "pad(#(0 9), #(0 9), #(0 9), #(0 9)" COLOUR ")",
     "{flip;flip({vertical;both});rotate({90;180;270;-90})}",
     "rotate(<-180 180>" COLOUR ")",

@@ -1,5 +1,7 @@
 /* Resampling, one axis at a time. Down the columns, a result row is a weighted sum of source rows.
  * Across, rows/stretch.c does a vector's worth of rows at once. */
+#include "cpu/primitives/resample.h"
+
 #include "cpu/network/source.h"
 #include "cpu/network/window.h"
 #include "cpu/primitives/decimate.h"
@@ -12,7 +14,6 @@
 
 enum {
     RUN_SAMPLES = 256, /* that a run reads and makes, so that its columns stay in the first cache */
-    LARGE_RATIO = 4,   /* beyond which the source of a small tile no longer fits the cache */
     MOST_BYTE_TAPS = 1024, /* that are summed in integers, which takes all their rows at once */
     MOST_SPREAD_TAPS = 4,  /* beyond which a shuffle for each costs more than a transposition */
     CHUNKED_ROWS = 8,      /* results that share the chunks of their source rows */
@@ -25,26 +26,6 @@ typedef struct resampler {
     int32_t run; /* pixels that go across at a time */
     size_t source_bytes, result_bytes; /* that a run takes */
 } resampler;
-
-/* Replaces a run of results by the source pixels that it reads. */
-static void cover(const pxf_filter_bank *bank, int32_t *start, int32_t *length)
-{
-    const int32_t one = bank->first[*start], other = bank->first[*start + *length - 1];
-    *start = PXF_MIN(one, other);
-    *length = abs(other - one) + bank->taps;
-}
-
-static pxf_rect down_needs(const pxf_cpu_node *node, pxf_rect rect)
-{
-    cover(&((const resampler *)node->params)->bank, &rect.y, &rect.height);
-    return rect;
-}
-
-static pxf_rect across_needs(const pxf_cpu_node *node, pxf_rect rect)
-{
-    cover(&((const resampler *)node->params)->bank, &rect.x, &rect.width);
-    return rect;
-}
 
 /* One row's weights, as floats or as an even number of words. */
 static size_t down_scratch(const pxf_cpu_node *node, pxf_rect rect)
@@ -170,7 +151,7 @@ static void add_chunk(const pxf_cpu_node *node, const pxf_flow *flow,
 static void make_chunked(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const resampler *self = node->params;
-    const pxf_rect rect = request->rect, source = down_needs(node, rect);
+    const pxf_rect rect = request->rect, source = pxf_down_needs(node, rect);
     memset(totals_of(node, request, 0, 0), 0,
            (size_t)rect.height * node->planes * totals_pitch(request->count));
     for (int32_t top = source.y, end = source.y + source.height, count; top < end; top += count) {
@@ -208,8 +189,7 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     const int32_t rows = request->rect.height, planes = node->planes / node->input_count;
     uint8_t *results = request->scratch + self->source_bytes;
     uint8_t *spare_row = results + self->result_bytes;
-    int32_t left = request->rect.x, width = request->rect.width;
-    cover(&self->bank, &left, &width);
+    const int32_t left = pxf_across_needs(node, request->rect).x;
     const pxf_stretch stretch = {.bank = self->bank,
                                  .x = request->rect.x,
                                  .width = request->rect.width,
@@ -224,15 +204,8 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
                                  .results = (float *)results};
     pxf_flow_inputs(flow, node, left, request->rect.y, rows, request->taps);
     for (int32_t k = 0; k < node->input_count; k++) {
-        const void *in[PXF_MAX_LANES];
-        void *out[PXF_MAX_CHANNELS * PXF_MAX_LANES];
-        for (int32_t i = 0; i < node->batch; i++) {
-            in[i] = request->taps[k * rows + PXF_MIN(i, rows - 1)];
-            for (int32_t plane = 0; plane < planes; plane++)
-                out[plane * node->batch + i] =
-                    i < rows ? pxf_request_row(request, k + plane, i) : spare_row;
-        }
-        flow->rows->stretch(out, in, &stretch);
+        const pxf_row_lanes lanes = pxf_list_lanes(node, request, k, spare_row);
+        flow->rows->stretch(lanes.out, lanes.in, &stretch);
     }
 }
 
@@ -251,7 +224,7 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     const pxf_spread spread = {((const resampler *)node->params)->bank,
                                rect.x,
                                rect.width,
-                               across_needs(node, rect).x,
+                               pxf_across_needs(node, rect).x,
                                node->step,
                                (float)given.unit,
                                request->scratch + pxf_stack_scratch(node, rect)};
@@ -275,15 +248,15 @@ static void make_spread(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
 }
 
 static const pxf_node_ops spread_type = {.make = make_spread,
-                                         .needs = across_needs,
+                                         .needs = pxf_across_needs,
                                          .scratch = spread_scratch,
                                          .interleaves_rows = true};
 static const pxf_node_ops down_type = {
-    .make = make_down, .needs = down_needs, .scratch = down_scratch};
+    .make = make_down, .needs = pxf_down_needs, .scratch = down_scratch};
 static const pxf_node_ops chunked_type = {
-    .make = make_chunked, .needs = down_needs, .scratch = chunked_scratch};
+    .make = make_chunked, .needs = pxf_down_needs, .scratch = chunked_scratch};
 static const pxf_node_ops across_type = {.make = make_across,
-                                         .needs = across_needs,
+                                         .needs = pxf_across_needs,
                                          .scratch = across_scratch,
                                          .interleaves_rows = true,
                                          .exact_width = PXF_MAX_LANES,
@@ -353,7 +326,6 @@ static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     pxf_signals_from(signals, node);
 }
 
-/* If it `splits`, one signal of whole pixels becomes a plane for each of their samples. */
 static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                        pxf_coding coding, bool splits)
 {
@@ -382,13 +354,7 @@ static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     node->cost = (float)axis->taps + 10;
     node->width = stage->width;
     node->batch = build->rows->lanes;
-    if (splits) {
-        const pxf_signal pixels = signals->channel[0];
-        *signals = (pxf_signals){node->step, {pixels, pixels, pixels, pixels}};
-        node->planes = node->step;
-        node->step = 1;
-    }
-    pxf_signals_from(signals, node);
+    pxf_signals_across(signals, node, splits);
 }
 
 static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
@@ -409,21 +375,8 @@ static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
 static void lower_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                            pxf_precision precision)
 {
-    if (pxf_lower_decimation(build, stage, signals, precision))
-        return;
-    /* Channels that were split from whole pixels are resampled as those, if most are in use. Going
-     * across splits them again at no cost. */
-    pxf_signals pixels = {.count = 1};
-    int32_t samples[PXF_MAX_CHANNELS];
-    if (!stage->primitive.resample.axis[0].taps ||
-        !pxf_signals_packed(signals, pixels.channel, samples) ||
-        2 * signals->count <= pixels.channel->node->step) {
-        add_axes(build, stage, signals, precision, false);
-        return;
-    }
-    add_axes(build, stage, &pixels, precision, true);
-    for (int32_t c = 0; c < signals->count; c++)
-        signals->channel[c] = pixels.channel[samples[c]];
+    if (!pxf_lower_decimation(build, stage, signals, precision))
+        pxf_lower_axes(build, stage, signals, precision, add_axes);
 }
 
 static pxf_stage_numerics resample_numerics(const pxf_pass *pass, const pxf_stage *stage)
@@ -435,14 +388,4 @@ static pxf_stage_numerics resample_numerics(const pxf_pass *pass, const pxf_stag
     return (pxf_stage_numerics){.input_format = PXF_INPUT_ANY, .approximates = true};
 }
 
-static pxf_stage_access resample_access(const pxf_pass *pass, const pxf_stage *stage)
-{
-    (void)pass;
-    const pxf_resample_axis *axis = stage->primitive.resample.axis;
-    return (pxf_stage_access){.resamples = true,
-                              .shrinks_much = axis[0].from > LARGE_RATIO * axis[0].to ||
-                                              axis[1].from > LARGE_RATIO * axis[1].to,
-                              .reverses_rows = axis[1].step < 0};
-}
-
-const pxf_cpu_primitive pxf_cpu_resample = {lower_resample, resample_numerics, resample_access};
+const pxf_cpu_primitive pxf_cpu_resample = {lower_resample, resample_numerics, pxf_resample_access};

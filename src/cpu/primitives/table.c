@@ -2,11 +2,17 @@
 #include "cpu/primitives/primitives.h"
 
 static const pxf_cpu_primitive *const primitives[] = {
-    [PXF_STAGE_LOAD] = &pxf_cpu_load,           [PXF_STAGE_SEPARABLE] = &pxf_cpu_separable,
-    [PXF_STAGE_CONVOLVE] = &pxf_cpu_convolve,   [PXF_STAGE_MEDIAN] = &pxf_cpu_median,
-    [PXF_STAGE_BILATERAL] = &pxf_cpu_bilateral, [PXF_STAGE_RESAMPLE] = &pxf_cpu_resample,
-    [PXF_STAGE_REMAP] = &pxf_cpu_remap,         [PXF_STAGE_WARP] = &pxf_cpu_warp,
-    [PXF_STAGE_REDUCE] = &pxf_cpu_reduce,       [PXF_STAGE_STORE] = &pxf_cpu_store,
+    [PXF_STAGE_LOAD] = &pxf_cpu_load,
+    [PXF_STAGE_SEPARABLE] = &pxf_cpu_separable,
+    [PXF_STAGE_CONVOLVE] = &pxf_cpu_convolve,
+    [PXF_STAGE_MEDIAN] = &pxf_cpu_median,
+    [PXF_STAGE_BILATERAL] = &pxf_cpu_bilateral,
+    [PXF_STAGE_RESAMPLE] = &pxf_cpu_resample,
+    [PXF_STAGE_BYTE_RESAMPLE] = &pxf_cpu_byte_resample,
+    [PXF_STAGE_REMAP] = &pxf_cpu_remap,
+    [PXF_STAGE_WARP] = &pxf_cpu_warp,
+    [PXF_STAGE_REDUCE] = &pxf_cpu_reduce,
+    [PXF_STAGE_STORE] = &pxf_cpu_store,
 };
 
 const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage)

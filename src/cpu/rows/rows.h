@@ -305,7 +305,20 @@ typedef struct pxf_stretch {
     float *results;
 } pxf_stretch;
 
-/* The same where results lie no further apart than their sources, so that a vector of results has
+/* The same for the sums of plan/byte_resample.h, from bytes to bytes, which writes past its rows.
+ * Each weight is two words: its low byte, and the rest. The second multiplies a sample less 128,
+ * which a result's bias makes up for. */
+typedef struct pxf_byte_stretch {
+    int32_t taps;
+    const int32_t *first;
+    const uint32_t *weights, *biases;
+    int32_t x, width, source_x, step;
+    bool splits;
+    int32_t run; /* a power of two, from 4 */
+    void *columns;
+} pxf_byte_stretch;
+
+/* A stretch where results lie no further apart than their sources, so that a vector of results has
  * each of its taps in one vector of floats. For each vector of whole pixels, `table` has the
  * offset of its source, and then vectors: of each lane's place in that, and of each tap's weights.
  */
@@ -476,6 +489,10 @@ typedef struct pxf_rows {
     float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
+    void (*stretch_bytes)(void *const *out, const void *const *in, const pxf_byte_stretch *stretch);
+    /* For each two rows, `pairs` has the low bytes of their weights as words, and then the rest. */
+    void (*sum_bytes_down)(void *out, const void *const *in, const uint32_t *pairs, int32_t taps,
+                           size_t count);
     /* The second makes PXF_STACKED_ROWS rows of floats. NULL where shuffles are slow. */
     void (*plan_spread)(const pxf_spread *spread);
     void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,

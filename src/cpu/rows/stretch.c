@@ -1,30 +1,6 @@
 /* Resampling along x. LANES rows are transposed, so that a vector holds one column and any ratio,
  * kernel and number of channels is a plain weighted sum of vectors. */
-#include "cpu/rows/vector.h"
-
-INLINE void transpose(vf32 v[LANES])
-{
-#if VECTOR_BYTES == 32
-    /* A zip across the halves of a vector would take three instructions. */
-    transpose_quads(v);
-    transpose_quads(v + 4);
-    EACH (i, 4) {
-        const native early = (native)v[i], late = (native)v[i + 4];
-        EACH (half, 2)
-            v[i + 4 * half] = (vf32)zip_lanes(early, late, half);
-    }
-#else
-    EACH (round, __builtin_ctz(LANES)) {
-        vf32 zipped[LANES];
-        EACH (i, LANES / 2) {
-            zipped[2 * i] = __builtin_shufflevector(v[i], v[i + LANES / 2], ZIP_LOW);
-            zipped[2 * i + 1] = __builtin_shufflevector(v[i], v[i + LANES / 2], ZIP_HIGH);
-        }
-        EACH (i, LANES)
-            v[i] = zipped[i];
-    }
-#endif
-}
+#include "cpu/rows/transpose.h"
 
 INLINE void read_elements(pxf_element element, vf32 *columns, const void *const *in, size_t first,
                           size_t count)

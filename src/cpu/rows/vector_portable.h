@@ -144,13 +144,13 @@ INLINE vi16 mul_q15(vi16 a, vi16 b)
 #endif
 }
 
-/* The products of the two words of each lane, which are not negative, added up. */
+/* The products of the two signed words of each lane, added up. */
 INLINE vi32 add_products(vi32 a, vi32 b)
 {
 #ifdef __SSE2__
     return (vi32)SSE2(madd_epi16, a, b);
 #else
-    return (a & 0xffff) * (b & 0xffff) + (a >> 16) * (b >> 16);
+    return ((vi32)((vu32)a << 16) >> 16) * ((vi32)((vu32)b << 16) >> 16) + (a >> 16) * (b >> 16);
 #endif
 }
 

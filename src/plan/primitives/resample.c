@@ -1,4 +1,4 @@
-/* Scaling along either axis, or both. */
+/* Scaling along either axis, or both: in real numbers, or in bytes. */
 #include "plan/primitives/common.h"
 
 /* Taps along a row must be gathered, while those down a column are whole vectors. */
@@ -8,6 +8,7 @@ static pxf_traits traits(const pxf_primitive *primitive)
 {
     const pxf_resample_axis *axis = primitive->resample.axis;
     return (pxf_traits){.linear = true,
+                        .resamples = true,
                         .idle = !axis[0].taps && !axis[1].taps,
                         .two_axes = axis[0].taps && axis[1].taps,
                         .first_axis = (int64_t)axis[0].from * axis[1].to <
@@ -114,4 +115,27 @@ const pxf_primitive_ops pxf_resample_ops = {
     .locate = locate,
     .weights = weights,
     .drop_axis = drop_axis,
+};
+
+/* The order of the axes is part of its definition, and rounding makes it no plain sum. */
+static pxf_traits byte_traits(const pxf_primitive *primitive)
+{
+    (void)primitive;
+    return (pxf_traits){.resamples = true, .makes_bytes = true};
+}
+
+static void print_bytes(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
+{
+    (void)pass;
+    pxf_print_resized(stage, "resample bytes", text);
+}
+
+const pxf_primitive_ops pxf_byte_resample_ops = {
+    .traits = byte_traits,
+    .needs = needs,
+    .cost = cost,
+    .print = print_bytes,
+    .sign = sign,
+    .bind = bind,
+    .locate = locate,
 };

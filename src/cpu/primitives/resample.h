@@ -1,0 +1,34 @@
+/* What the two kinds of resampling share. Their nodes' `params` begin with a pxf_filter_bank. */
+#ifndef PXF_CPU_PRIMITIVES_RESAMPLE_H
+#define PXF_CPU_PRIMITIVES_RESAMPLE_H
+
+#include "cpu/primitives/primitives.h"
+
+pxf_rect pxf_across_needs(const pxf_cpu_node *node, pxf_rect rect);
+pxf_rect pxf_down_needs(const pxf_cpu_node *node, pxf_rect rect);
+
+/* A row of one input for each lane of a vector, and as many of each plane that is made of it. */
+typedef struct pxf_row_lanes {
+    const void *in[PXF_MAX_LANES];
+    void *out[PXF_MAX_CHANNELS * PXF_MAX_LANES];
+} pxf_row_lanes;
+
+/* From the rows in the request's taps. Lanes beyond a short batch write to `spare_row`. */
+pxf_row_lanes pxf_list_lanes(const pxf_cpu_node *node, const pxf_row_request *request,
+                             int32_t input, void *spare_row);
+
+/* pxf_signals_from, for a node that goes across. If it `splits`, one signal of whole pixels becomes
+ * a plane for each of their samples. */
+void pxf_signals_across(pxf_signals *signals, pxf_cpu_node *node, bool splits);
+
+typedef void pxf_add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                          pxf_precision precision, bool splits);
+
+/* Channels that were split from whole pixels are resampled as those, if most are in use. Going
+ * across splits them again at no cost. */
+void pxf_lower_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                    pxf_precision precision, pxf_add_axes *add_axes);
+
+pxf_stage_access pxf_resample_access(const pxf_pass *pass, const pxf_stage *stage);
+
+#endif
