@@ -4,12 +4,13 @@ pixfuse_room(formats aspect.c boxes.c bytes.c canvas.c codec.c coding.c colour.c
   place.c pnm.c radiance.c radiance_header.c reader.c reader_forms.c registry.c revision.c writer.c
   xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c bmp/metadata.c bmp/read.c bmp/runs.c
   bmp/write.c tiff/camera_raw.c tiff/description.c tiff/geotiff.c tiff/metadata.c tiff/read.c
-  tiff/tags.c tiff/xml.c jpeg/baseline.c jpeg/huffman.c)
+  tiff/tags.c tiff/xml.c jpeg/baseline.c jpeg/codes.c jpeg/skip.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)
 pixfuse_find(PNG "PNG" libpng-dev libpng zlib)
-pixfuse_find(JPEG "JPEG" libjpeg-dev libjpeg>=2.0)
+# The versions from 6 up are those of the original libjpeg, not of libjpeg-turbo.
+pixfuse_find(JPEG "JPEG" libjpeg-dev libjpeg>=2.0 libjpeg<6)
 pixfuse_find(TIFF "Reading TIFF" libtiff-dev libtiff-4>=4.5)
 pixfuse_find(WEBP "WebP" libwebp-dev libwebp libwebpdemux libwebpmux)
 find_package(GIF 5.2 QUIET)
@@ -40,10 +41,11 @@ if(PNG_FOUND)
 endif()
 formats_use(pixfuse_formats PNG png/chunks.c png/frames.c png/frames_write.c png/indices.c
   png/metadata.c png/read.c png/text.c png/write.c png/write_chunks.c)
-formats_use(pixfuse_formats JPEG jpeg/jpeg.c jpeg/end.c jpeg/markers.c jpeg/metadata.c
-  jpeg/progressive.c jpeg/read.c jpeg/segments.c jpeg/trailer.c jpeg/write.c)
-set_source_files_properties(coding.c png/rows.c png/write.c tiff/write.c modules/exr_write.c
-  PROPERTIES COMPILE_OPTIONS -O3)
+formats_use(pixfuse_formats JPEG jpeg/coefficients.c jpeg/jpeg.c jpeg/end.c jpeg/markers.c
+  jpeg/metadata.c jpeg/progressive.c jpeg/read.c jpeg/run.c jpeg/scan.c jpeg/segments.c
+  jpeg/trailer.c jpeg/write.c)
+set_source_files_properties(coding.c jpeg/coefficients.c jpeg/skip.c png/rows.c png/write.c
+  tiff/write.c modules/exr_write.c PROPERTIES COMPILE_OPTIONS -O3)
 
 # The other libraries would slow every start, so each has a module that loads on first use.
 if(LCMS_FOUND)

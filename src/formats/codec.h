@@ -22,6 +22,7 @@ typedef struct pxf_decoder {
     void (*close)(pxf_reader *reader); /* optional; also follows a failed open */
     /* Optional: see pxf_reader_survey. It leaves the input's position as it was. */
     pxf_status (*survey)(pxf_reader *reader, pxf_error *error);
+    bool reads_parts; /* `read` may leave out the pixels beyond pxf_reader_part */
 } pxf_decoder;
 
 enum { PXF_MOST_FLAWS = 4 };
@@ -37,6 +38,7 @@ struct pxf_reader {
     const pxf_decoder *decoder;
     void *state; /* zeroed at first */
     int32_t row;
+    pxf_rect needed;   /* see pxf_reader_restrict; zeroed for all */
     bool pages_listed; /* by the decoder, which knows that some are only previews or masks */
     bool playing;      /* frames are read in turn, so damage fails only the frame that it is in */
     bool cmyk; /* the decoder's rows hold four amounts of ink for each RGB pixel of the shape */
@@ -45,6 +47,13 @@ struct pxf_reader {
     bool surveyed;
     uint64_t flaws[PXF_MOST_FLAWS]; /* hashes of those that have had their notice */
 };
+
+/* The pixels of these rows that the caller will look at. */
+static inline pxf_rect pxf_reader_part(const pxf_reader *reader, int32_t first, int32_t count)
+{
+    const pxf_rect rows = {0, first, reader->info.shape.width, count};
+    return pxf_rect_empty(reader->needed) ? rows : pxf_rect_intersect(rows, reader->needed);
+}
 
 /* Checks the size against the limits. */
 pxf_status pxf_reader_set_shape(pxf_reader *reader, int64_t width, int64_t height, pxf_type type,

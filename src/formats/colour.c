@@ -137,11 +137,12 @@ pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error)
 }
 
 /* Without a profile, each ink takes its share of the light. */
-static void convert_plain_inks(const pxf_image *shape, const uint8_t *inks, uint8_t *row)
+static void convert_plain_inks(const pxf_image *shape, const uint8_t *inks, uint8_t *row,
+                               int32_t width)
 {
     uint32_t max = (uint32_t)pxf_type_max(shape->type);
     size_t channels = (size_t)pxf_image_samples(shape), step = channels + 1;
-    for (size_t x = 0; x < (size_t)shape->width; x++) {
+    for (size_t x = 0; x < (size_t)width; x++) {
         uint32_t light = max - pxf_get_sample(inks, step * x + 3, shape->type);
         if (shape->layout == PXF_RGBA)
             pxf_put_sample(row, 4 * x + 3, shape->type,
@@ -158,7 +159,7 @@ typedef struct conversion {
     const uint8_t *from;
     uint8_t *to;
     ptrdiff_t from_stride, to_stride;
-    int32_t count, task_rows;
+    int32_t width, count, task_rows;
 } conversion;
 
 static void convert_some(void *context, int32_t index, int32_t worker)
@@ -172,23 +173,31 @@ static void convert_some(void *context, int32_t index, int32_t worker)
         const uint8_t *from = work->from + y * work->from_stride;
         uint8_t *to = work->to + y * work->to_stride;
         if (colour)
-            colour->engine->convert(colour->transform, from, to, shape->width);
+            colour->engine->convert(colour->transform, from, to, work->width);
         else
-            convert_plain_inks(shape, from, to);
+            convert_plain_inks(shape, from, to, work->width);
     }
 }
 
 void pxf_colour_convert(const pxf_reader *reader, const uint8_t *from, ptrdiff_t from_stride,
                         uint8_t *to, ptrdiff_t to_stride, int32_t count)
 {
-    conversion work = {reader, from, NULL, from_stride, to_stride, count, count};
-    work.to = to;
+    const pxf_rect part = pxf_reader_part(reader, reader->row - count, count);
+    if (pxf_rect_empty(part))
+        return;
+    const pxf_image *shape = &reader->info.shape;
+    const ptrdiff_t above = part.y - (reader->row - count), samples = pxf_image_samples(shape),
+                    before = (ptrdiff_t)part.x * pxf_type_bytes(shape->type);
+    conversion work = {reader,    NULL,       NULL,        from_stride,
+                       to_stride, part.width, part.height, part.height};
+    work.from = from + above * from_stride + before * (samples + reader->cmyk);
+    work.to = to + above * to_stride + before * samples;
     if (!reader->options.pool) {
         convert_some(&work, 0, 0);
         return;
     }
-    work.task_rows = PXF_MAX(TASK_PIXELS / reader->info.shape.width, 1);
-    pxf_pool_run(reader->options.pool, (count - 1) / work.task_rows + 1, convert_some, &work);
+    work.task_rows = PXF_MAX(TASK_PIXELS / part.width, 1);
+    pxf_pool_run(reader->options.pool, (part.height - 1) / work.task_rows + 1, convert_some, &work);
 }
 
 void pxf_colour_close(pxf_reader *reader)

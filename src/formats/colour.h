@@ -10,7 +10,7 @@
  * they are to be converted. The metadata then tells the colours of the rows that come. */
 pxf_status pxf_colour_open(pxf_reader *reader, pxf_error *error);
 
-/* `from` is `to`, except for CMYK. */
+/* For the rows that have just been read. `from` is `to`, except for CMYK. */
 void pxf_colour_convert(const pxf_reader *reader, const uint8_t *from, ptrdiff_t from_stride,
                         uint8_t *to, ptrdiff_t to_stride, int32_t count);
 void pxf_colour_close(pxf_reader *reader);

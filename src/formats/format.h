@@ -177,6 +177,14 @@ pxf_status pxf_reader_survey(pxf_reader *reader, pxf_error *error);
  * that saves work. The info's `shape` and `shrink` follow; a last row or column may be partial. */
 void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_height);
 
+/* Whether pxf_reader_restrict would save the decoder work. */
+bool pxf_reader_reads_parts(const pxf_reader *reader);
+
+/* Before the first read, and after any shrink: says that only these pixels will be looked at. All
+ * rows are still to be read, at their whole width, but the other pixels may then be anything.
+ * Damage is found as in a whole read. */
+void pxf_reader_restrict(pxf_reader *reader, pxf_rect needed);
+
 /* Before the first read of a file that has a coding, and is not `converted` if the form is not the
  * picture. The info's `shape` follows. What the rows then hold counts as kept, as does the type of
  * the numbers if the caller has a place for it. */

@@ -160,6 +160,18 @@ void pxf_reader_shrink(pxf_reader *reader, int32_t least_width, int32_t least_he
         reader->decoder->shrink(reader, least_width, least_height);
 }
 
+bool pxf_reader_reads_parts(const pxf_reader *reader)
+{
+    return reader->row == 0 && reader->decoder->reads_parts;
+}
+
+void pxf_reader_restrict(pxf_reader *reader, pxf_rect needed)
+{
+    assert(pxf_rect_contains(pxf_image_rect(&reader->info.shape), needed));
+    if (pxf_reader_reads_parts(reader))
+        reader->needed = pxf_rect_empty(needed) ? (pxf_rect){0, 0, 1, 1} : needed;
+}
+
 void pxf_reader_go_to_frame(pxf_reader *reader, int32_t frame)
 {
     assert(frame >= 0 && frame < reader->info.animation.frames);

@@ -1,61 +1,15 @@
 /* Which JPEG files may go to a decoder that reports no damage. */
 #include "formats/jpeg/baseline.h"
+#include "formats/jpegs.h"
 #include "support/support.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* It needs stdio.h first. */
-#include <jpeglib.h>
 
 enum { WIDTH = 75, HEIGHT = 41, MUTATIONS = 3000 };
 
-typedef struct recipe {
-    J_COLOR_SPACE space;
-    int across, down; /* luma's sampling */
-    int quality, restart_interval;
-    bool optimised, progressive, arithmetic;
-} recipe;
-
-static pxf_blob encode(recipe how)
+static pxf_blob encode(jpeg_recipe how)
 {
-    struct jpeg_compress_struct jpeg;
-    struct jpeg_error_mgr errors;
-    unsigned char *bytes = NULL, row[WIDTH * 4];
-    unsigned long size = 0;
-    jpeg.err = jpeg_std_error(&errors);
-    jpeg_create_compress(&jpeg);
-    jpeg_mem_dest(&jpeg, &bytes, &size);
-    jpeg.image_width = WIDTH;
-    jpeg.image_height = HEIGHT;
-    jpeg.in_color_space = how.space == JCS_CMYK ? JCS_CMYK : JCS_RGB;
-    jpeg.input_components = how.space == JCS_CMYK ? 4 : 3;
-    jpeg_set_defaults(&jpeg);
-    jpeg_set_colorspace(&jpeg, how.space);
-    jpeg_set_quality(&jpeg, how.quality, TRUE);
-    jpeg.comp_info[0].h_samp_factor = how.across;
-    jpeg.comp_info[0].v_samp_factor = how.down;
-    jpeg.restart_interval = (unsigned)how.restart_interval;
-    jpeg.optimize_coding = how.optimised;
-    jpeg.arith_code = how.arithmetic;
-    if (how.progressive)
-        jpeg_simple_progression(&jpeg);
-    jpeg_start_compress(&jpeg, TRUE);
-    /* Noise fills blocks to their last coefficient, and a ramp ends them early. */
-    uint32_t noise = 1;
-    for (int y = 0; y < HEIGHT; y++) {
-        for (size_t i = 0; i < sizeof row; i++) {
-            noise = noise * 1664525 + 1013904223;
-            row[i] = (unsigned char)(y < HEIGHT / 2 ? noise >> 24 : i + (noise >> 30));
-        }
-        jpeg_write_scanlines(&jpeg, (JSAMPROW[]){row}, 1);
-    }
-    jpeg_finish_compress(&jpeg);
-    jpeg_destroy_compress(&jpeg);
-    const pxf_blob kept = {memcpy(test_keep(size + 1), bytes, size), size};
-    free(bytes);
-    return kept;
+    return make_jpeg(how, WIDTH, HEIGHT);
 }
 
 static bool is_sound(pxf_blob file)
@@ -68,7 +22,7 @@ static void sound_files_pass_with_their_planes(void **state)
 {
     (void)state;
     static const struct {
-        recipe how;
+        jpeg_recipe how;
         pxf_layout layout;
     } kinds[] = {{{JCS_GRAYSCALE, 1, 1, .quality = 0}, PXF_GRAY},
                  {{JCS_YCbCr, 1, 1, .quality = 0}, PXF_YUV444P},
@@ -76,7 +30,7 @@ static void sound_files_pass_with_their_planes(void **state)
                  {{JCS_YCbCr, 2, 2, .quality = 0}, PXF_YUV420P}};
     for (size_t i = 0; i < TEST_COUNT(kinds); i++) {
         for (int quality = 1; quality <= 100; quality += 3) {
-            recipe how = kinds[i].how;
+            jpeg_recipe how = kinds[i].how;
             how.quality = quality;
             how.optimised = quality % 2;
             how.restart_interval = quality % 5;
@@ -94,12 +48,12 @@ static void sound_files_pass_with_their_planes(void **state)
 static void other_kinds_are_left_to_libjpeg(void **state)
 {
     (void)state;
-    static const recipe kinds[] = {{JCS_YCbCr, 2, 2, 90, .progressive = true},
-                                   {JCS_YCbCr, 2, 2, 90, .arithmetic = true},
-                                   {JCS_YCbCr, 4, 1, .quality = 90},
-                                   {JCS_YCbCr, 1, 2, .quality = 90},
-                                   {JCS_RGB, 1, 1, .quality = 90},
-                                   {JCS_CMYK, 1, 1, .quality = 90}};
+    static const jpeg_recipe kinds[] = {{JCS_YCbCr, 2, 2, 90, .progressive = true},
+                                        {JCS_YCbCr, 2, 2, 90, .arithmetic = true},
+                                        {JCS_YCbCr, 4, 1, .quality = 90},
+                                        {JCS_YCbCr, 1, 2, .quality = 90},
+                                        {JCS_RGB, 1, 1, .quality = 90},
+                                        {JCS_CMYK, 1, 1, .quality = 90}};
     for (size_t i = 0; i < TEST_COUNT(kinds); i++)
         assert_false(is_sound(encode(kinds[i])));
 }
@@ -107,7 +61,7 @@ static void other_kinds_are_left_to_libjpeg(void **state)
 static void no_file_that_is_cut_short_passes(void **state)
 {
     (void)state;
-    const pxf_blob file = encode((recipe){JCS_YCbCr, 2, 2, .quality = 75});
+    const pxf_blob file = encode((jpeg_recipe){JCS_YCbCr, 2, 2, .quality = 75});
     uint8_t *ended = memcpy(test_keep(file.size), file.data, file.size);
     for (size_t size = file.size - 1; size >= 2; size--) {
         assert_false(is_sound((pxf_blob){file.data, size}));
@@ -124,7 +78,7 @@ static void whatever_passes_is_read_by_libjpeg(void **state)
     int passed = 0, refused = 0;
     for (int restarts = 0; restarts < 2; restarts++) {
         const pxf_blob file =
-            encode((recipe){JCS_YCbCr, 2, 2, 95, 2 * restarts, .optimised = restarts});
+            encode((jpeg_recipe){JCS_YCbCr, 2, 2, 95, 2 * restarts, .optimised = restarts});
         uint8_t *changed = test_keep(file.size);
         for (size_t i = 0; i < MUTATIONS; i++) {
             memcpy(changed, file.data, file.size);

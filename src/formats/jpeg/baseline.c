@@ -1,8 +1,8 @@
 #include "formats/jpeg/baseline.h"
 
 #include "formats/bytes.h"
-#include "formats/jpeg/huffman.h"
 #include "formats/jpeg/markers.h"
+#include "formats/jpeg/skip.h"
 
 #include <stdlib.h>
 
@@ -14,6 +14,7 @@ enum {
     ADOBE_TRANSFORM = 11, /* the place of its byte, which is 1 for YCbCr */
     BLOCK_SIDE = 8,
     MOST_COMPONENTS = 3,
+    MOST_BLOCKS = 6, /* in a unit of 4:2:0 */
     NARROWEST_INTERPOLATED = 5,
 };
 
@@ -24,8 +25,10 @@ typedef struct baseline_header {
     uint32_t quantisers_used, quantisers_given; /* a bit for each */
     int64_t restart_interval;
     bool has_table[2][2]; /* DC or AC, and then the number */
-    pxf_huffman tables[2][2];
-    pxf_huffman_unit unit;
+    int32_t blocks;       /* in a minimum coded unit, each with two tables */
+    uint8_t dc_of[MOST_BLOCKS], ac_of[MOST_BLOCKS];
+    pxf_codes dc[2];
+    pxf_skip_table ac[2];
 } baseline_header;
 
 static bool read_frame(baseline_header *found, pxf_blob data)
@@ -78,8 +81,16 @@ static bool read_tables(baseline_header *found, pxf_blob data)
         data = pxf_blob_after(data, 1);
         /* A table that is given again is rare, and many of them would be slow to prepare. */
         if (is_ac > 1 || number > 1 || found->has_table[is_ac][number] ||
-            !pxf_huffman_read(&found->tables[is_ac][number], is_ac, &data))
+            data.size < PXF_CODES_LONGEST)
             return false;
+        const pxf_blob symbols = pxf_blob_after(data, PXF_CODES_LONGEST);
+        const int32_t count = pxf_codes_read(is_ac ? &found->ac[number].codes : &found->dc[number],
+                                             is_ac, data.data, symbols);
+        if (count < 0)
+            return false;
+        if (is_ac)
+            pxf_skip_prepare(&found->ac[number]);
+        data = pxf_blob_after(symbols, (size_t)count);
         found->has_table[is_ac][number] = true;
     }
     return true;
@@ -92,7 +103,6 @@ static bool read_scan_header(baseline_header *found, pxf_blob data)
     if (!count || data.size != 1 + 2 * count + sizeof whole_spectrum || data.data[0] != count ||
         memcmp(data.data + 1 + 2 * count, whole_spectrum, sizeof whole_spectrum) != 0)
         return false;
-    pxf_huffman_unit *unit = &found->unit;
     for (size_t c = 0; c < count; c++) {
         const uint8_t id = data.data[1 + 2 * c], tables = data.data[2 + 2 * c];
         const int32_t dc = tables >> 4, ac = tables & 15;
@@ -100,8 +110,8 @@ static bool read_scan_header(baseline_header *found, pxf_blob data)
             !found->has_table[1][ac])
             return false;
         for (int32_t i = c ? 1 : found->unit_blocks[0] * found->unit_blocks[1]; i > 0; i--) {
-            unit->dc[unit->blocks] = &found->tables[0][dc];
-            unit->ac[unit->blocks++] = &found->tables[1][ac];
+            found->dc_of[found->blocks] = (uint8_t)dc;
+            found->ac_of[found->blocks++] = (uint8_t)ac;
         }
     }
     return !(found->quantisers_used & ~found->quantisers_given);
@@ -164,6 +174,21 @@ static int take_run(pxf_blob *rest, uint8_t *run, size_t *size)
     return PXF_JPEG_NO_MARKER;
 }
 
+/* Whether a run holds exactly so many units. */
+static bool holds(const baseline_header *found, pxf_blob run, int64_t count)
+{
+    const uint8_t *end = run.data + run.size;
+    pxf_bit_reader reader = {.next = run.data};
+    int32_t difference;
+    for (int64_t i = 0; i < count; i++)
+        for (int32_t block = 0; block < found->blocks; block++)
+            if (pxf_skip_block(&reader, &found->dc[found->dc_of[block]],
+                               &found->ac[found->ac_of[block]], &difference) != PXF_BLOCK_SOUND ||
+                pxf_bits_before(&reader, end) < 0)
+                return false;
+    return pxf_bits_before(&reader, end) < 8;
+}
+
 static bool check_scan(const baseline_header *found, pxf_blob *rest, uint8_t *run)
 {
     const int32_t width = BLOCK_SIDE * found->unit_blocks[0],
@@ -177,8 +202,8 @@ static bool check_scan(const baseline_header *found, pxf_blob *rest, uint8_t *ru
         size_t size;
         if (take_run(rest, run, &size) != (units ? PXF_JPEG_RESTART + number % 8 : PXF_JPEG_END))
             return false;
-        memset(run + size, 0, PXF_HUFFMAN_PADDING);
-        if (!pxf_huffman_holds((pxf_blob){run, size}, &found->unit, count))
+        memset(run + size, 0, PXF_BLOCK_MOST_BYTES);
+        if (!holds(found, (pxf_blob){run, size}, count))
             return false;
     }
     return true;
@@ -191,7 +216,7 @@ bool pxf_jpeg_is_sound_baseline(pxf_blob *file, pxf_image *planes)
     pxf_blob rest = pxf_blob_after(*file, PXF_JPEG_MARKER_BYTES);
     baseline_header *found = calloc(1, sizeof *found);
     uint8_t *run =
-        found && read_header(found, &rest) ? malloc(rest.size + PXF_HUFFMAN_PADDING) : NULL;
+        found && read_header(found, &rest) ? malloc(rest.size + PXF_BLOCK_MOST_BYTES) : NULL;
     const bool sound = run && check_scan(found, &rest, run);
     if (sound) {
         *planes = found->planes;

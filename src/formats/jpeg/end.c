@@ -5,9 +5,6 @@
 
 #include <inttypes.h>
 
-/* libjpeg holds at most so many bytes that it has not used. */
-enum { READ_AHEAD = 8 };
-
 /* Scans look random. They may have zeros where the picture is flat, but hardly a line of text. */
 enum { ZEROS_WITHIN = 64, TEXT_BYTES = 24 };
 
@@ -20,7 +17,7 @@ static bool is_padding(const pxf_jpeg_gap *gap)
  * zeros of a download that broke off, or the start of a trailer. */
 static bool has_overrun(pxf_blob taken)
 {
-    taken.size -= PXF_MIN(taken.size, READ_AHEAD);
+    taken.size -= PXF_MIN(taken.size, PXF_JPEG_READ_AHEAD);
     size_t text = 0;
     while (text < taken.size && taken.data[taken.size - 1 - text] >= '\t' &&
            taken.data[taken.size - 1 - text] <= '~')
@@ -43,6 +40,22 @@ static bool scan_goes_on(const pxf_reader *reader, const pxf_jpeg_gap *gap)
 {
     return gap->stuffed || gap->marker == PXF_JPEG_END || pxf_jpeg_is_restart(gap->marker) ||
            (gap->marker != PXF_JPEG_START && ends_in_end_marker(reader->input));
+}
+
+pxf_status pxf_jpeg_read_restart(pxf_reader *reader, uint32_t number, pxf_error *error)
+{
+    pxf_jpeg_gap gap;
+    PXF_TRY(pxf_jpeg_next_marker(reader->input, &gap, error));
+    if (!gap.marker)
+        return pxf_fail_format(error, "the file is truncated");
+    if (!is_padding(&gap))
+        return pxf_fail_format(
+            error, "damaged JPEG: %" PRIu64 " extraneous bytes before a restart marker", gap.size);
+    if (gap.marker != PXF_JPEG_RESTART + (int)(number % 8))
+        return pxf_fail_format(error, "damaged JPEG: a restart marker is missing");
+    if (gap.size > 0)
+        pxf_reader_flaw(reader, "it has stray bytes between its markers");
+    return PXF_OK;
 }
 
 pxf_status pxf_jpeg_read_end(pxf_reader *reader, pxf_jpeg_scan_end end, pxf_jpeg_visitor *visit,

@@ -8,6 +8,9 @@
 /* So many stray bytes after a scan are a camera's padding, as are any that are all alike. */
 enum { PXF_JPEG_MOST_STRAY = 4 };
 
+/* libjpeg holds at most so many bytes that it has not used. */
+enum { PXF_JPEG_READ_AHEAD = 8 };
+
 /* How much of a scan's end is looked at. */
 enum { PXF_JPEG_LOOK_BACK = 256 };
 
@@ -22,6 +25,9 @@ typedef enum pxf_jpeg_ending {
     PXF_JPEG_STOPS,   /* there is no end marker, and nothing else */
     PXF_JPEG_RUNS_ON, /* there is none, and the input stands inside a trailer */
 } pxf_jpeg_ending;
+
+/* Takes the marker that must follow a scan's run of this number, from 0, if it is not the last. */
+pxf_status pxf_jpeg_read_restart(pxf_reader *reader, uint32_t number, pxf_error *error);
 
 /* Takes what follows the last scan. `visit` gets the segments there. */
 pxf_status pxf_jpeg_read_end(pxf_reader *reader, pxf_jpeg_scan_end end, pxf_jpeg_visitor *visit,

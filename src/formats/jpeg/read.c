@@ -1,11 +1,16 @@
-/* JPEG, by libjpeg-turbo. It decodes the scans; the segments and the file's end are read here. */
+/* JPEG, by libjpeg-turbo. It makes the pixels; the segments and the file's end are read here. */
 #include "formats/blob.h"
 #include "formats/bytes.h"
-#include "formats/jpeg/end.h"
-#include "formats/jpeg/jpeg.h"
+#include "formats/jpeg/scan.h"
 #include "formats/jpeg/trailer.h"
 
+#include <stdlib.h>
+
 enum { MAX_SCANS = 1000, ROWS_PER_CALL = 16 };
+
+/* libjpeg interpolates chroma as if the picture ended where its part does, and repeats that of a
+ * very narrow part. So a part has a margin of pixels, and a least width. */
+enum { PART_MARGIN = 2, NARROWEST_PART = 16 };
 
 typedef struct jpeg_reader {
     struct jpeg_decompress_struct jpeg;
@@ -15,6 +20,8 @@ typedef struct jpeg_reader {
     pxf_reader *reader;
     pxf_blob window; /* of the input, which stands at its start */
     pxf_jpeg_segments segments;
+    pxf_jpeg_scan *scan; /* NULL if libjpeg decodes the codes */
+    JDIMENSION first_x;  /* of the pixels that libjpeg makes */
     bool in_scan;
     bool exhausted;     /* libjpeg has been given an end marker that the file lacks */
     bool scans_done;    /* what follows the last one has been read */
@@ -170,8 +177,12 @@ static pxf_status list_rest(jpeg_reader *state, pxf_jpeg_ending ending, pxf_erro
 static pxf_status finish_scans(jpeg_reader *state, pxf_error *error)
 {
     j_decompress_ptr jpeg = &state->jpeg;
-    pxf_jpeg_scan_end end = {close_window(state), state->exhausted ? 0 : jpeg->unread_marker,
-                             jpeg->arith_code};
+    pxf_jpeg_scan_end end;
+    if (state->scan)
+        PXF_TRY(pxf_jpeg_scan_finish(state->scan, &end, error));
+    else
+        end = (pxf_jpeg_scan_end){close_window(state), state->exhausted ? 0 : jpeg->unread_marker,
+                                  jpeg->arith_code};
     pxf_jpeg_ending ending;
     state->scans_done = true;
     jpeg->unread_marker = PXF_JPEG_END;
@@ -273,8 +284,33 @@ static void shrink_jpeg(pxf_reader *reader, int32_t least_width, int32_t least_h
     reader->info.shape.height = (height + shrink - 1) / shrink;
 }
 
-static pxf_status start(const pxf_reader *reader, j_decompress_ptr jpeg, pxf_error *error)
+/* A lossless file has no blocks. One that lacks the finest bits is smoothed from block to block,
+ * which differs at the edges of a part. */
+static bool has_exact_parts(j_decompress_ptr jpeg)
 {
+    /* Before version 3, libjpeg-turbo gets the width of such a part's chroma wrong. */
+    if (jpeg->scale_denom > jpeg->scale_num &&
+        PXF_MAX(jpeg->max_h_samp_factor, jpeg->max_v_samp_factor) > 2)
+        return false;
+    return jpeg->progressive_mode ? has_all_scans(jpeg) : jpeg->Se == DCTSIZE2 - 1;
+}
+
+static void narrow(jpeg_reader *state, pxf_rect needed)
+{
+    j_decompress_ptr jpeg = &state->jpeg;
+    const int32_t whole = (int32_t)jpeg->output_width;
+    const int32_t first = PXF_MAX(PXF_MIN(needed.x - PART_MARGIN, whole - NARROWEST_PART), 0);
+    const int32_t end = PXF_MAX(needed.x + needed.width + PART_MARGIN, first + NARROWEST_PART);
+    JDIMENSION width = (JDIMENSION)(PXF_MIN(end, whole) - first);
+    state->first_x = (JDIMENSION)first;
+    jpeg_crop_scanline(jpeg, &state->first_x, &width);
+    if (state->scan)
+        pxf_jpeg_scan_narrow(state->scan, state->first_x, width);
+}
+
+static pxf_status start(pxf_reader *reader, jpeg_reader *state, pxf_error *error)
+{
+    j_decompress_ptr jpeg = &state->jpeg;
     uint64_t blocks = 0;
     for (int i = 0; i < jpeg->num_components; i++)
         blocks +=
@@ -283,6 +319,12 @@ static pxf_status start(const pxf_reader *reader, j_decompress_ptr jpeg, pxf_err
         PXF_TRY(pxf_budget_take(reader->options.budget, blocks * sizeof(JBLOCK),
                                 "a progressive JPEG is decoded whole, which", error));
     jpeg_start_decompress(jpeg);
+    if ((state->scan = pxf_jpeg_scan_take_over(jpeg, reader)))
+        close_window(state);
+    if (!has_exact_parts(jpeg))
+        reader->needed = (pxf_rect){0};
+    if (!pxf_rect_empty(reader->needed))
+        narrow(state, reader->needed);
     return PXF_OK;
 }
 
@@ -299,24 +341,43 @@ static pxf_status finish(jpeg_reader *state, pxf_error *error)
     return list_rest(state, PXF_JPEG_ENDS, error);
 }
 
+/* `rows` is where the picture's row `y` starts. */
+static void make_rows(jpeg_reader *state, int32_t y, int32_t count, uint8_t *rows, ptrdiff_t stride)
+{
+    j_decompress_ptr jpeg = &state->jpeg;
+    if (jpeg->output_scanline < (JDIMENSION)y)
+        jpeg_skip_scanlines(jpeg, (JDIMENSION)y - jpeg->output_scanline);
+    rows += (size_t)state->first_x * (size_t)jpeg->output_components;
+    for (int32_t done = 0; done < count;) {
+        JSAMPROW pointers[ROWS_PER_CALL];
+        int32_t some = PXF_MIN(ROWS_PER_CALL, count - done);
+        for (int32_t i = 0; i < some; i++)
+            pointers[i] = rows + (done + i) * stride;
+        done += (int32_t)jpeg_read_scanlines(jpeg, pointers, (JDIMENSION)some);
+    }
+    /* Files hold what is left of the light, not the ink. */
+    for (int32_t row = 0; state->reader->cmyk && row < count; row++)
+        for (JDIMENSION i = 0; i < 4 * jpeg->output_width; i++)
+            rows[row * stride + i] ^= 0xff;
+}
+
 static pxf_status read_rows(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
                             pxf_error *error)
 {
-    j_decompress_ptr jpeg = &((jpeg_reader *)reader->state)->jpeg;
+    jpeg_reader *state = reader->state;
     if (reader->row == 0)
-        PXF_TRY(start(reader, jpeg, error));
-    for (int32_t y = 0; y < count;) {
-        JSAMPROW pointers[ROWS_PER_CALL];
-        int32_t some = PXF_MIN(ROWS_PER_CALL, count - y);
-        for (int32_t i = 0; i < some; i++)
-            pointers[i] = rows + (y + i) * stride;
-        y += (int32_t)jpeg_read_scanlines(jpeg, pointers, (JDIMENSION)some);
-    }
-    /* Files hold what is left of the light, not the ink. */
-    for (int32_t y = 0; reader->cmyk && y < count; y++)
-        for (JDIMENSION i = 0; i < 4 * jpeg->output_width; i++)
-            rows[y * stride + i] ^= 0xff;
-    return jpeg->output_scanline == jpeg->output_height ? finish(reader->state, error) : PXF_OK;
+        PXF_TRY(start(reader, state, error));
+    const pxf_rect part = pxf_reader_part(reader, reader->row, count);
+    if (!pxf_rect_empty(part))
+        make_rows(state, part.y, part.height, rows + (part.y - reader->row) * stride, stride);
+    const int32_t last = reader->info.shape.height - 1;
+    if (reader->row + count <= last)
+        return PXF_OK;
+    /* libjpeg follows the codes of the rows that it skips only on its way to another. */
+    if (!state->scan && !state->scans_done && !jpeg_input_complete(&state->jpeg) &&
+        state->jpeg.output_scanline <= (JDIMENSION)last)
+        make_rows(state, last, 1, rows + (count - 1) * stride, stride);
+    return finish(state, error);
 }
 
 static pxf_status read_jpeg(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, int32_t count,
@@ -333,9 +394,10 @@ static void close_jpeg(pxf_reader *reader)
 {
     jpeg_reader *state = reader->state;
     jpeg_destroy_decompress(&state->jpeg);
+    free(state->scan);
     pxf_jpeg_segments_free(&state->segments);
 }
 
-const pxf_decoder pxf_jpeg_decoder = {sizeof(jpeg_reader), open_jpeg,
-                                      read_jpeg,           shrink_jpeg,
-                                      .close = close_jpeg, .survey = survey_jpeg};
+const pxf_decoder pxf_jpeg_decoder = {
+    sizeof(jpeg_reader),   open_jpeg,          read_jpeg, shrink_jpeg, .close = close_jpeg,
+    .survey = survey_jpeg, .reads_parts = true};

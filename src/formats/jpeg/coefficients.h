@@ -1,0 +1,30 @@
+/* Decodes a block of a sequential scan, two codes at a time. */
+#ifndef PXF_FORMATS_JPEG_COEFFICIENTS_H
+#define PXF_FORMATS_JPEG_COEFFICIENTS_H
+
+#include "formats/jpeg/codes.h"
+
+enum { PXF_PAIR_INDEX_BITS = 11 };
+
+/* Where a step has only one coefficient, that is given twice. */
+typedef struct pxf_coefficient_pair {
+    uint8_t offset[2]; /* from the first coefficient that the step passes */
+    int8_t value[2];
+} pxf_coefficient_pair;
+
+/* By the next bits: one or two codes that lie within them, as their values do. */
+typedef struct pxf_pair_table {
+    pxf_code_step steps[1 << PXF_PAIR_INDEX_BITS];
+    pxf_coefficient_pair pairs[1 << PXF_PAIR_INDEX_BITS];
+    const pxf_codes *codes;
+} pxf_pair_table;
+
+/* The codes must outlive the table. */
+void pxf_pairs_prepare(pxf_pair_table *table, const pxf_codes *codes);
+
+/* Into a block of zeros, row by row. Of the DC coefficient it gives the `difference` from the last
+ * block's. False for bits that are no code. */
+bool pxf_decode_block(pxf_bit_reader *reader, const pxf_codes *dc, const pxf_pair_table *ac,
+                      int16_t *block, int32_t *difference);
+
+#endif
