@@ -9,6 +9,7 @@
 #include "engine/files.h"
 #include "engine/frame.h"
 #include "engine/item.h"
+#include "engine/needs.h"
 #include "engine/plans.h"
 #include "engine/recorders.h"
 #include "engine/round.h"
@@ -85,7 +86,7 @@ static void take_items(void *context, int32_t task, int32_t worker)
     for (bool more = true; more && status == PXF_OK;) {
         pxf_round_file file = {0};
         if (!pxf_item_is_file(&job->batch.items[item]) ||
-            pxf_feed_load(&job->feed, item, true, &file.image))
+            pxf_feed_load_needed(&job->feed, &cursor, item, &file.image))
             status = submit_item(job, &cursor, item, &file, NULL, &error);
         pxf_image_destroy(&file.image);
         more = status == PXF_OK && pxf_feed_take(&job->feed, SIZE_MAX, &item);
@@ -125,9 +126,15 @@ static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
     pxf_file_round round;
     pxf_file_round_open(&round, job->chain, &job->feed, gpu, &job->failure);
     /* An item that fails in the round ahead may not be the first that fails. */
-    while ((job->failure.status == PXF_OK || job->feed.end < job->batch.count) &&
-           pxf_file_round_next(&round))
+    while (job->failure.status == PXF_OK || job->feed.end < job->batch.count) {
+        /* The helpers copy the chain, which must have its own values for that. */
+        pxf_item_cursor_end(cursor);
+        const bool more = pxf_file_round_next(&round);
+        if (pxf_item_cursor_begin(cursor, job->chain, &job->batch, &job->failure) != PXF_OK ||
+            !more)
+            break;
         submit_round(job, cursor, round.now->first, round.now->end, round.now->files, gpu);
+    }
     pxf_file_round_close(&round);
 }
 
@@ -387,6 +394,7 @@ pxf_status pxf_batch_run(pxf_chain *chain, const pxf_batch *batch, const pxf_ite
 {
     batch_job job;
     PXF_TRY(open_job(&job, chain, batch, loader, outputs, error));
+    job.feed.outputs = outputs;
     pxf_stream_call call;
     if (job.batch.count &&
         pxf_stream_call_begin(&call, chain, job.batch.stream, &job.failure) == PXF_OK) {

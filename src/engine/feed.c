@@ -63,14 +63,18 @@ static bool blames_the_file(pxf_status status)
     return status != PXF_ERROR_MEMORY && status != PXF_ERROR_CANCELLED;
 }
 
-bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image)
+static bool load(pxf_feed *feed, size_t item, bool pixels, pxf_needs_query query, pxf_image *image)
 {
     const pxf_batch *batch = feed->batch;
     const size_t number = batch->first_index + item;
     pxf_error error;
     *image = (pxf_image){0};
-    const pxf_status status = feed->loader->load(&batch->items[item], pixels, batch->max_pixels,
-                                                 pixels ? feed->log : NULL, image, &error);
+    const pxf_item *given = &batch->items[item];
+    const pxf_log *log = pixels ? feed->log : NULL;
+    const pxf_status status =
+        query.ask && feed->loader->load_part
+            ? feed->loader->load_part(given, query, batch->max_pixels, log, image, &error)
+            : feed->loader->load(given, pixels, batch->max_pixels, log, image, &error);
     const bool skipped = status != PXF_OK && batch->skipped && blames_the_file(status);
     if (batch->skipped)
         batch->skipped[item] = skipped;
@@ -90,4 +94,14 @@ bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image)
                       number, pxf_layout_name(batch->file_layout));
     }
     return status == PXF_OK;
+}
+
+bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image)
+{
+    return load(feed, item, pixels, (pxf_needs_query){0}, image);
+}
+
+bool pxf_feed_load_part(pxf_feed *feed, size_t item, pxf_needs_query query, pxf_image *image)
+{
+    return load(feed, item, true, query, image);
 }

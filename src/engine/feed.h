@@ -15,7 +15,13 @@ typedef struct pxf_sound_jpeg {
     void *allocation;    /* for free(): the bytes of a file that had a path */
 } pxf_sound_jpeg;
 
-/* Neither starts a thread, and both may be called from several. */
+/* Gives the part that will be looked at of an upright picture of some shape. */
+typedef struct pxf_needs_query {
+    pxf_rect (*ask)(void *context, const pxf_image *shape);
+    void *context;
+} pxf_needs_query;
+
+/* None starts a thread, and all may be called from several. */
 typedef struct pxf_item_loader {
     /* Reads a file upright, into memory from pxf_image_create; without `pixels`, just its shape. */
     pxf_status (*load)(const pxf_item *item, bool pixels, uint64_t max_pixels, const pxf_log *log,
@@ -23,10 +29,14 @@ typedef struct pxf_item_loader {
     /* Whether a GPU may decode the file: `load` would read it, and make up nothing. */
     bool (*check_jpeg)(const pxf_item *item, uint64_t max_pixels, const pxf_log *log,
                        pxf_sound_jpeg *jpeg);
+    /* Optional. As `load` with pixels, but it may ask, and leave all others undefined. */
+    pxf_status (*load_part)(const pxf_item *item, pxf_needs_query query, uint64_t max_pixels,
+                            const pxf_log *log, pxf_image *image, pxf_error *error);
 } pxf_item_loader;
 
 typedef struct pxf_feed {
     const pxf_batch *batch;
+    const pxf_image *outputs; /* NULL unless the batch is run */
     const pxf_item_loader *loader;
     const pxf_log *log;
     bool has_files;
@@ -57,6 +67,7 @@ static inline bool pxf_item_is_file(const pxf_item *item)
 
 /* Reads an item that is a file. False, with the image zeroed, if it has failed or is skipped. */
 bool pxf_feed_load(pxf_feed *feed, size_t item, bool pixels, pxf_image *image);
+bool pxf_feed_load_part(pxf_feed *feed, size_t item, pxf_needs_query query, pxf_image *image);
 
 static inline bool pxf_feed_check_jpeg(const pxf_feed *feed, size_t item, pxf_sound_jpeg *jpeg)
 {

@@ -1,5 +1,6 @@
 #include "engine/files.h"
 
+#include "engine/needs.h"
 #include "engine/storage.h"
 
 #include <stdlib.h>
@@ -54,6 +55,8 @@ pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed
                               .most_bytes = options->max_memory
                                                 ? PXF_MIN(options->max_memory, ROUND_BYTES)
                                                 : ROUND_BYTES};
+    round->asks_needs =
+        pxf_chain_may_need_part(chain) && pxf_chain_start_helpers(chain, NULL) == PXF_OK;
     round->now->files = calloc(most, sizeof *round->now->files);
     return round->now->files ? find_decoder(round, error) : pxf_fail_memory(error, "a batch");
 }
@@ -80,9 +83,22 @@ static void decode_staged(round_reading *job)
     job->undecoded = false;
 }
 
+/* The chain itself would have to be asked in turns, and may be at work on a GPU. */
+static bool load_file(const pxf_file_round *round, int32_t task, size_t item, pxf_image *image)
+{
+    pxf_chain *helper;
+    if (!round->asks_needs || pxf_chain_helper(round->chain, task, &helper, NULL) != PXF_OK)
+        return pxf_feed_load(round->feed, item, true, image);
+    pxf_item_cursor cursor;
+    const bool loaded = pxf_item_cursor_begin(&cursor, helper, round->feed->batch, NULL) == PXF_OK
+                            ? pxf_feed_load_needed(round->feed, &cursor, item, image)
+                            : pxf_feed_load(round->feed, item, true, image);
+    pxf_item_cursor_end(&cursor);
+    return loaded;
+}
+
 static void read_files(void *context, int32_t task, int32_t worker)
 {
-    (void)task;
     round_reading *job = context;
     const pxf_file_round *round = job->round;
     pxf_round_items *items = job->into;
@@ -100,7 +116,7 @@ static void read_files(void *context, int32_t task, int32_t worker)
             /* The calls that are held are those of both rounds. */
             items->bytes += PXF_JPEG_CALLS_HELD / 2 * (jpeg->size + pxf_image_bytes(&jpeg->planes));
             items->jpeg_count++;
-        } else if (pxf_feed_load(round->feed, item, true, &file->image)) {
+        } else if (load_file(round, task, item, &file->image)) {
             items->bytes += pxf_image_bytes(&file->image);
         }
     }

@@ -25,6 +25,7 @@ typedef struct pxf_file_round {
     pxf_round_items both[2];
 
     pxf_gpu *gpu;
+    bool asks_needs; /* of the chain's helpers */
     size_t most_files;
     uint64_t most_bytes;
     int32_t enough_jpegs; /* 0 if the CPU decodes them */
@@ -36,7 +37,8 @@ typedef struct pxf_file_round {
 pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed *feed,
                                pxf_gpu *gpu, pxf_error *error);
 
-/* Replaces the items of `now` by the next ones; false if there are none. The feed gets failures. */
+/* Replaces the items of `now` by the next ones; false if there are none. The feed gets failures.
+ * The chain must have its own values meanwhile. */
 bool pxf_file_round_next(pxf_file_round *round);
 void pxf_file_round_close(pxf_file_round *round);
 

@@ -52,6 +52,8 @@ pxf_status pxf_item_cursor_begin(pxf_item_cursor *cursor, pxf_chain *chain, cons
 pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error *error)
 {
     const pxf_batch *batch = cursor->batch;
+    if (cursor->started && cursor->item == item)
+        return PXF_OK;
     bool new_values = false;
     for (size_t i = 0; i < batch->value_count; i++)
         new_values |= !cursor->started || batch->values[i].count > 1;
@@ -66,6 +68,7 @@ pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error 
                                            &input->images[input->count > 1 ? item : 0], error));
     }
     cursor->started = true;
+    cursor->item = item;
     return PXF_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct pxf_item_cursor {
     struct pxf_lent_operand *lent; /* for each of the batch's inputs so far */
     size_t lent_count;
     bool started;
+    size_t item; /* once it has */
 } pxf_item_cursor;
 
 /* pxf_item_cursor_end follows even a failure. */

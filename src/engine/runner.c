@@ -108,3 +108,10 @@ bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered)
     runner->reported = false;
     return pxf_plan_bind(runner->plan, lowered);
 }
+
+pxf_rect pxf_runner_needs(const pxf_runner *runner, pxf_rect wanted)
+{
+    const pxf_lane *lane = &runner->lanes[0];
+    pxf_plan_needs(runner->plan, wanted, lane->needed, lane->scratch);
+    return lane->needed[0];
+}

@@ -89,6 +89,9 @@ void pxf_runner_destroy(pxf_runner *runner);
 /* pxf_plan_bind, which leaves `edit` 0 for the caller to set. */
 bool pxf_runner_bind(pxf_runner *runner, pxf_graph *lowered);
 
+/* The part of the input that a part of the output is made from. */
+pxf_rect pxf_runner_needs(const pxf_runner *runner, pxf_rect wanted);
+
 /* The caller's side of a run: checked images, and where they lie in the whole ones. */
 typedef struct pxf_request {
     pxf_image input, output;

@@ -21,13 +21,6 @@ static pxf_status check_tile(const pxf_image *whole, pxf_rect tile, const char *
     return PXF_OK;
 }
 
-static pxf_rect input_needed(const pxf_runner *runner, pxf_rect wanted)
-{
-    const pxf_lane *lane = &runner->lanes[0];
-    pxf_plan_needs(runner->plan, wanted, lane->needed, lane->scratch);
-    return lane->needed[0];
-}
-
 static pxf_status find_needs(pxf_chain *chain, const pxf_image *input, pxf_rect wanted,
                              pxf_rect *needed, const char **whole_step, pxf_error *error)
 {
@@ -38,7 +31,7 @@ static pxf_status find_needs(pxf_chain *chain, const pxf_image *input, pxf_rect 
     if (!pxf_rect_contains(pxf_image_rect(&output), wanted))
         return check_tile(&output, wanted, "wanted part", error);
     PXF_TRY(pxf_chain_runner_for(chain, &resolved, resolved.layout, &output, &runner, error));
-    *needed = input_needed(runner, pxf_rect_empty(wanted) ? (pxf_rect){0} : wanted);
+    *needed = pxf_runner_needs(runner, pxf_rect_empty(wanted) ? (pxf_rect){0} : wanted);
     if (whole_step)
         *whole_step = runner->plan->whole_step;
     return PXF_OK;
@@ -85,7 +78,7 @@ pxf_status pxf_chain_tile_runner(pxf_chain *chain, const pxf_request *request, p
     const pxf_input_form form = pxf_input_form_of(&input, input.layout, blank);
     PXF_TRY(pxf_chain_runner(chain, pxf_device_named_gpu(chain->device), &form, &output, runner,
                              error));
-    pxf_rect needed = input_needed(*runner, pxf_request_rect(request));
+    pxf_rect needed = pxf_runner_needs(*runner, pxf_request_rect(request));
     if (!pxf_rect_contains(given, needed))
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "this tile needs %dx%d at (%d, %d) of the input, but has %dx%d at (%d, %d)",

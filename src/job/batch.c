@@ -3,6 +3,7 @@
 
 #include "formats/input.h"
 #include "formats/jpeg/baseline.h"
+#include "job/read.h"
 
 #include <pixfuse/io.h>
 #include <stdlib.h>
@@ -52,6 +53,14 @@ static pxf_status load_item(const pxf_item *item, bool pixels, uint64_t max_pixe
                 : pxf_image_decode(item->bytes, item->byte_count, &options, image, NULL, error);
 }
 
+static pxf_status load_part(const pxf_item *item, pxf_needs_query query, uint64_t max_pixels,
+                            const pxf_log *log, pxf_image *image, pxf_error *error)
+{
+    const pxf_io_options options = options_for(max_pixels, log);
+    return pxf_image_read_part(path_of(item), (pxf_blob){item->bytes, item->byte_count}, query,
+                               &options, image, error);
+}
+
 /* The whole of a regular file that starts as a JPEG does, for free(); else NULL. */
 static uint8_t *read_if_jpeg(const char *path, size_t *size)
 {
@@ -99,7 +108,7 @@ static bool check_jpeg(const pxf_item *item, uint64_t max_pixels, const pxf_log 
     return true;
 }
 
-static const pxf_item_loader loader = {load_item, check_jpeg};
+static const pxf_item_loader loader = {load_item, check_jpeg, load_part};
 
 pxf_status pxf_chain_batch_outputs(pxf_chain *chain, const pxf_batch *batch, pxf_image *outputs,
                                    pxf_error *error)

@@ -203,9 +203,26 @@ static pxf_status run_only_branch(const pxf_branch *branch, pxf_error *error)
     return status;
 }
 
+/* Sources that read alike share one decode, so it makes what any of them needs. */
+static pxf_status restrict_readers(const pxf_branch *branches, int32_t count, pxf_error *error)
+{
+    for (const pxf_branch *one = branches; one < branches + count; one++) {
+        const pxf_job_source *source = one->route->source;
+        if (!source->reader || !pxf_reader_reads_parts(source->reader))
+            continue;
+        pxf_rect needed = {0};
+        for (const pxf_branch *other = branches; other < branches + count; other++)
+            if (other == one || pxf_sources_read_alike(source, other->route->source))
+                PXF_TRY(pxf_route_add_needs(other->route, &needed, error));
+        pxf_reader_restrict(source->reader, needed);
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_fan_run(const pxf_job *job, const pxf_branch *branches, int32_t count,
                        pxf_error *error)
 {
+    PXF_TRY(restrict_readers(branches, count, error));
     if (count <= 1)
         return run_only_branch(branches, error);
     fan self = {.job = job,

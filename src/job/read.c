@@ -55,6 +55,7 @@ typedef struct origin {
     const char *path;
     const void *bytes;
     size_t size;
+    pxf_needs_query query; /* zeroed if every pixel is wanted */
 } origin;
 
 static pxf_status open_origin(pxf_job_source *source, origin from, pxf_file_kind *kind,
@@ -158,8 +159,21 @@ static pxf_status read_rows(pxf_job_source *source, const pxf_io_options *settin
     return PXF_OK;
 }
 
+/* Of packed pixels on the host. */
+static pxf_image part_of(const pxf_image *image, pxf_rect rect)
+{
+    pxf_image part = pxf_image_shape(image);
+    const size_t pixel = pxf_image_row_bytes(image) / (size_t)image->width;
+    part.data = (uint8_t *)image->data + rect.y * image->stride + (size_t)rect.x * pixel;
+    part.stride = image->stride;
+    part.width = rect.width;
+    part.height = rect.height;
+    return part;
+}
+
+/* `needed` is of the upright picture. */
 static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_options *settings,
-                               pxf_image *image, pxf_error *error)
+                               pxf_rect needed, pxf_image *image, pxf_error *error)
 {
     pxf_image upright = pxf_orientation_shape(source->orientation, *image);
     pxf_chain *chain = NULL;
@@ -168,8 +182,11 @@ static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_option
         status = pxf_chain_open_converter(settings->threads, &chain, error);
     if (status == PXF_OK)
         status = pxf_source_add_turn(source, chain, 0, error);
-    if (status == PXF_OK)
-        status = pxf_chain_run(chain, image, &upright, error);
+    if (status == PXF_OK && !pxf_rect_empty(needed)) {
+        const pxf_image from = part_of(image, pxf_source_stored_rect(source, needed)),
+                        to = part_of(&upright, needed);
+        status = pxf_chain_run(chain, &from, &to, error);
+    }
     pxf_chain_destroy(chain);
     pxf_image_destroy(image);
     *image = upright;
@@ -177,7 +194,7 @@ static pxf_status turn_upright(const pxf_job_source *source, const pxf_io_option
 }
 
 static pxf_status read_pixels(pxf_job_source *source, const pxf_io_options *settings,
-                              pxf_image *image, pxf_error *error)
+                              pxf_needs_query query, pxf_image *image, pxf_error *error)
 {
     pxf_source_mention_pages(source, settings);
     int32_t left = choose_bands(source, settings);
@@ -188,15 +205,22 @@ static pxf_status read_pixels(pxf_job_source *source, const pxf_io_options *sett
                       pxf_reader_info(source->reader)->coding.converted
                           ? ""
                           : PXF_ADVICE(settings->option_names, "; {bands} gives them all"));
+    const pxf_image upright = pxf_orientation_shape(source->orientation, source->image);
+    pxf_rect needed = pxf_image_rect(&upright);
+    if (query.ask && pxf_reader_reads_parts(source->reader)) {
+        needed = query.ask(query.context, &upright);
+        pxf_reader_restrict(source->reader, pxf_source_stored_rect(source, needed));
+    }
     PXF_TRY(read_rows(source, settings, image, error));
-    return source->orientation > 1 ? turn_upright(source, settings, image, error) : PXF_OK;
+    return source->orientation > 1 ? turn_upright(source, settings, needed, image, error) : PXF_OK;
 }
 
-pxf_status pxf_source_read_whole(pxf_job_source *source, const pxf_io_options *settings,
-                                 pxf_image *image, pxf_colour_space **space, pxf_error *error)
+static pxf_status read_source(pxf_job_source *source, const pxf_io_options *settings,
+                              pxf_needs_query query, pxf_image *image, pxf_colour_space **space,
+                              pxf_error *error)
 {
     *image = (pxf_image){0};
-    pxf_status status = read_pixels(source, settings, image, error);
+    pxf_status status = read_pixels(source, settings, query, image, error);
     if (status == PXF_OK && space) {
         const pxf_colour_space held = pxf_source_colour_space(source);
         if (!(*space = pxf_colour_space_copy(&held)))
@@ -205,6 +229,12 @@ pxf_status pxf_source_read_whole(pxf_job_source *source, const pxf_io_options *s
     if (status != PXF_OK)
         pxf_image_destroy(image);
     return status;
+}
+
+pxf_status pxf_source_read_whole(pxf_job_source *source, const pxf_io_options *settings,
+                                 pxf_image *image, pxf_colour_space **space, pxf_error *error)
+{
+    return read_source(source, settings, (pxf_needs_query){0}, image, space, error);
 }
 
 static pxf_status open_image(pxf_job_source *source, origin from, const pxf_io_options *settings,
@@ -226,7 +256,7 @@ static pxf_status read_image(origin from, const pxf_io_options *options, pxf_ima
     pxf_job_source source = {0};
     pxf_status status = open_image(&source, from, &settings, error);
     if (status == PXF_OK)
-        status = pxf_source_read_whole(&source, &settings, image, space, error);
+        status = read_source(&source, &settings, from.query, image, space, error);
     if (status == PXF_OK && summary)
         summarise(&source, summary);
     pxf_source_close(&source);
@@ -245,6 +275,13 @@ pxf_status pxf_image_read_with_space(const char *path, const pxf_io_options *opt
                                      pxf_image *image, pxf_colour_space **space, pxf_error *error)
 {
     return read_image((origin){.path = path}, options, image, NULL, space, error);
+}
+
+pxf_status pxf_image_read_part(const char *path, pxf_blob bytes, pxf_needs_query query,
+                               const pxf_io_options *options, pxf_image *image, pxf_error *error)
+{
+    return read_image((origin){path, bytes.data, bytes.size, query}, options, image, NULL, NULL,
+                      error);
 }
 
 pxf_status pxf_image_decode(const void *bytes, size_t size, const pxf_io_options *options,

@@ -142,6 +142,16 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
     return pxf_samples_plan(route, error);
 }
 
+pxf_status pxf_route_add_needs(const pxf_route *route, pxf_rect *needed, pxf_error *error)
+{
+    const pxf_run_options moment = pxf_source_moment(route->source);
+    pxf_rect own;
+    PXF_TRY(pxf_chain_needs_with(route->chain, &route->picture, &moment,
+                                 pxf_image_rect(&route->result), &own, NULL, error));
+    *needed = pxf_rect_union(*needed, own);
+    return PXF_OK;
+}
+
 void pxf_route_close(pxf_route *route)
 {
     pxf_chain_destroy(route->clone);

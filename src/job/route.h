@@ -25,6 +25,10 @@ typedef struct pxf_route {
 
 /* May let the source's decoder shrink the picture. */
 pxf_status pxf_route_plan(pxf_route *route, pxf_error *error);
+
+/* Widens `needed` by the pixels of the source that the result is made from. */
+pxf_status pxf_route_add_needs(const pxf_route *route, pxf_rect *needed, pxf_error *error);
+
 void pxf_route_close(pxf_route *route);
 
 #endif

@@ -225,6 +225,19 @@ pxf_status pxf_source_add_turn(const pxf_job_source *source, pxf_chain *chain, i
                               pxf_orientation_mirrored(source->orientation), error);
 }
 
+pxf_rect pxf_source_stored_rect(const pxf_job_source *source, pxf_rect upright)
+{
+    const pxf_image shape = pxf_orientation_shape(source->orientation, source->image);
+    pxf_rect rect = upright;
+    if (pxf_orientation_mirrored(source->orientation))
+        rect.x = shape.width - rect.x - rect.width;
+    /* Each quarter turn back makes the distance from the right edge that from the top. */
+    const int32_t sides[] = {shape.width, shape.height};
+    for (int32_t turn = 0; turn < pxf_orientation_degrees(source->orientation) / 90; turn++)
+        rect = (pxf_rect){rect.y, sides[turn % 2] - rect.x - rect.width, rect.height, rect.width};
+    return rect;
+}
+
 pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape)
 {
     pxf_image turned = pxf_image_shape(&shape);

@@ -89,6 +89,9 @@ void pxf_source_close(pxf_job_source *source);
 pxf_status pxf_source_add_turn(const pxf_job_source *source, pxf_chain *chain, int32_t step,
                                pxf_error *error);
 
+/* Where a part of the upright picture lies in the source's rows. */
+pxf_rect pxf_source_stored_rect(const pxf_job_source *source, pxf_rect upright);
+
 /* The shape with its sides swapped if that is a quarter turn. */
 pxf_image pxf_orientation_shape(int32_t orientation, pxf_image shape);
 
