@@ -53,7 +53,7 @@ static const char *refuse_stage(const pxf_pass *pass, const pxf_stage *stage, hi
     pxf_edge edge;
     int32_t radius[2];
     bool is_window = pxf_primitive_window(primitive, &edge, radius);
-    bool wraps = is_window && edge == PXF_EDGE_WRAP;
+    bool wraps = access.wraps || (is_window && edge == PXF_EDGE_WRAP);
     int32_t reach = is_window ? PXF_MAX(radius[0], radius[1]) : 0;
     if (pxf_stage_holds_tile(pass, stage)) {
         if (so_far->reach > (access.warps ? MAX_WARP_REACH : MAX_GATHER_REACH) || so_far->wrapped ||

@@ -1,7 +1,7 @@
 /* Filters that move whole pixels, and so are exact. */
-#include "filters/maths.h"
+#include "filters/outside.h"
 
-enum { LEFT, TOP, RIGHT, BOTTOM, COLOR };
+enum { LEFT, TOP, RIGHT, BOTTOM, COLOR, EDGE };
 
 #define MARGIN(name, help)                                                                         \
     PXF_PARAM(name, INTEGER, help, .default_text = "0", .live = true, PXF_RANGE(0, PXF_MAX_SIDE),  \
@@ -14,7 +14,13 @@ static const pxf_param pad_params[] = {
     [BOTTOM] = MARGIN("bottom", "Rows to add below."),
     [COLOR] =
         PXF_PARAM("color", COLOR, "The border; 0 in every channel if not given.", .live = true),
+    [EDGE] = PXF_OUTSIDE_PARAM,
 };
+
+static pxf_status check_pad(pxf_step *step, pxf_error *error)
+{
+    return pxf_outside_check(step, EDGE, COLOR, error);
+}
 
 static pxf_status lower_pad(const pxf_lowering *l, pxf_error *error)
 {
@@ -25,6 +31,7 @@ static pxf_status lower_pad(const pxf_lowering *l, pxf_error *error)
     int32_t height = margin[TOP] + l->picture->height + margin[BOTTOM];
     PXF_TRY(pxf_check_size(l->step, width, height, error));
     pxf_remap remap = {.padded = true, .step = {1, 1}, .offset = {-margin[LEFT], -margin[TOP]}};
+    remap.extends = pxf_outside_extends(l->step, EDGE, &remap.edge);
     pxf_picture_admit(l, COLOR, remap.fill);
     pxf_picture_move(l, remap, width, height);
     return PXF_OK;
@@ -33,9 +40,12 @@ static pxf_status lower_pad(const pxf_lowering *l, pxf_error *error)
 const pxf_filter pxf_filter_pad = {
     .info = {"pad", "geometry", "Adds a border",
              "Without a colour the border is black, or clear if the image has alpha. A colour that "
-             "is not opaque gives the image alpha, and one that is not gray makes it RGB.",
+             "is not opaque gives the image alpha, and one that is not gray makes it RGB. "
+             "With `edge` the border repeats the image instead: `clamp`, `mirror` and `wrap` are "
+             "OpenCV's `BORDER_REPLICATE`, `BORDER_REFLECT_101` and `BORDER_WRAP`.",
              "pad(8, 8, 8, 8, crimson)"},
     PXF_PARAMS(pad_params),
+    .check = check_pad,
     .lower = lower_pad,
     .idles = true,
     .moves = true,

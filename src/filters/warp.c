@@ -1,5 +1,5 @@
 /* Filters that move the image by a matrix. */
-#include "filters/maths.h"
+#include "filters/outside.h"
 
 #include <string.h>
 
@@ -7,37 +7,68 @@
     PXF_PARAM("color", COLOR, "What lies outside the image; 0 in every channel if not given.",     \
               .live = true)
 
-/* `warp.fill` is straight. */
-static void sample(const pxf_lowering *l, pxf_warp warp, int32_t width, int32_t height)
+/* The choices are in the order of pxf_warp_method. */
+#define METHOD_PARAM                                                                               \
+    PXF_PARAM("method", CHOICE, "How pixels are sampled.", .default_text = "linear",               \
+              PXF_CHOICES("linear", "nearest", "cubic"))
+
+/* Both tables have these in a row. */
+enum { COLOR, EDGE, METHOD };
+
+/* All but the matrix, from the parameters that start at `first`. The fill is straight. */
+static pxf_warp read_sampling(const pxf_lowering *l, int32_t first)
 {
-    for (int32_t c = 0; l->picture->alpha && c < l->picture->colours; c++)
-        warp.fill[c] *= warp.fill[l->picture->colours];
-    warp.weighs_alpha = l->picture->alpha && pxf_graph_weighs_alpha(l->graph);
-    const pxf_primitive primitive = {.kind = PXF_STAGE_WARP, .warp = warp};
-    if (warp.weighs_alpha)
-        pxf_graph_apply(l->graph, &primitive, l->picture, pxf_picture_channels(l->picture), width,
-                        height);
-    else
-        pxf_picture_filter(l, &primitive, width, height);
+    pxf_warp warp = {.method = l->labels
+                                   ? PXF_WARP_NEAREST
+                                   : (pxf_warp_method)pxf_step_choice(l->step, first + METHOD)};
+    warp.extends = pxf_outside_extends(l->step, first + EDGE, &warp.edge);
+    pxf_picture_admit(l, first + COLOR, warp.fill);
+    return warp;
 }
 
-/* For a step that is left out. Weighting would take the colour out of clear pixels, and spread a
- * float's infinity. */
+static void sample(const pxf_lowering *l, pxf_warp warp, int32_t width, int32_t height)
+{
+    const bool weighs = l->picture->alpha && warp.method != PXF_WARP_NEAREST;
+    for (int32_t c = 0; weighs && c < l->picture->colours; c++)
+        warp.fill[c] *= warp.fill[l->picture->colours];
+    warp.weighs_alpha = weighs && pxf_graph_weighs_alpha(l->graph);
+    const pxf_primitive primitive = {.kind = PXF_STAGE_WARP, .warp = warp};
+    if (weighs && !warp.weighs_alpha)
+        pxf_picture_filter(l, &primitive, width, height);
+    else
+        pxf_graph_apply(l->graph, &primitive, l->picture, pxf_picture_channels(l->picture), width,
+                        height);
+}
+
+/* For a step that changes nothing. Weighting would take the colour out of clear pixels, and spread
+ * a float's infinity. */
 static pxf_status sample_idly(const pxf_lowering *l, pxf_warp warp)
 {
     memcpy(warp.matrix, (const double[3][3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof warp.matrix);
-    if (pxf_keeps_idle_step(l) && !l->picture->alpha && !pxf_type_is_float(l->input->type))
+    const bool is_exact = warp.method == PXF_WARP_NEAREST ||
+                          (!l->picture->alpha && !pxf_type_is_float(l->input->type));
+    if (pxf_keeps_idle_step(l) && is_exact)
         sample(l, warp, l->picture->width, l->picture->height);
     return PXF_OK;
 }
 
-enum { DEGREES, ROTATE_COLOR };
+enum { DEGREES, ROTATE_COLOR, ROTATE_EDGE, ROTATE_METHOD, EXPAND };
 
 static const pxf_param rotate_params[] = {
     [DEGREES] = PXF_PARAM("degrees", NUMBER, "The angle, clockwise.", .required = true,
                           PXF_WIDE_RANGE, PXF_SLIDER(-180, 180)),
     [ROTATE_COLOR] = OUTSIDE_PARAM,
+    [ROTATE_EDGE] = PXF_OUTSIDE_PARAM,
+    [ROTATE_METHOD] = METHOD_PARAM,
+    [EXPAND] =
+        PXF_PARAM("expand", BOOL, "Make room for the whole image; else keep the input's size.",
+                  .default_text = "true"),
 };
+
+static pxf_status check_rotate(pxf_step *step, pxf_error *error)
+{
+    return pxf_outside_check(step, ROTATE_EDGE, ROTATE_COLOR, error);
+}
 
 static void turn(const pxf_lowering *l, int32_t quarters)
 {
@@ -57,20 +88,23 @@ static void turn(const pxf_lowering *l, int32_t quarters)
 static pxf_status lower_rotate(const pxf_lowering *l, pxf_error *error)
 {
     double degrees = fmod(pxf_step_number(l->step, DEGREES), 360);
-    pxf_warp warp = {.matrix[2][2] = 1};
-    pxf_picture_admit(l, ROTATE_COLOR, warp.fill);
-    if (fmod(degrees, 90) == 0) {
+    const bool expands = pxf_step_number(l->step, EXPAND), is_square = fmod(degrees, 90) == 0;
+    pxf_warp warp = read_sampling(l, ROTATE_COLOR);
+    warp.matrix[2][2] = 1;
+    if (expands && is_square) {
         if (degrees != 0 || pxf_keeps_idle_step(l))
             turn(l, l->idle ? 0 : ((int32_t)degrees / 90 + 4) % 4);
         return PXF_OK;
     }
-    if (l->idle)
+    if (l->idle || degrees == 0)
         return sample_idly(l, warp);
     double cosine = cos(degrees * M_PI / 180), sine = sin(degrees * M_PI / 180);
+    cosine = is_square ? round(cosine) : cosine;
+    sine = is_square ? round(sine) : sine;
     const double from[2] = {l->picture->width, l->picture->height};
     /* A side that is whole but for rounding must not gain a pixel. */
-    double width = ceil(fabs(from[0] * cosine) + fabs(from[1] * sine) - 1e-6);
-    double height = ceil(fabs(from[0] * sine) + fabs(from[1] * cosine) - 1e-6);
+    double width = expands ? ceil(fabs(from[0] * cosine) + fabs(from[1] * sine) - 1e-6) : from[0];
+    double height = expands ? ceil(fabs(from[0] * sine) + fabs(from[1] * cosine) - 1e-6) : from[1];
     PXF_TRY(pxf_check_size(l->step, width, height, error));
     for (int32_t axis = 0; axis < 2; axis++) {
         double *row = warp.matrix[axis];
@@ -91,16 +125,18 @@ const pxf_filter pxf_filter_rotate = {
     .info =
         {"rotate", "geometry", "Turns the image clockwise",
          "Multiples of 90 degrees are exact. Any other angle is a `warp` about the centre, onto "
-         "the smallest canvas that holds the whole image.",
+         "the smallest canvas that holds the whole image. With `expand=false` the canvas is the "
+         "input's, and every angle is a `warp`.",
          "rotate(20, steelblue)"},
     PXF_PARAMS(rotate_params),
+    .check = check_rotate,
     .lower = lower_rotate,
     .idles = true,
     .moves = true,
     .degrees_turned = degrees_turned,
 };
 
-enum { ROWS, WIDTH, HEIGHT, WARP_COLOR };
+enum { ROWS, WIDTH, HEIGHT, WARP_COLOR, WARP_EDGE, WARP_METHOD };
 
 static const pxf_param warp_params[] = {
     [ROWS] = PXF_PARAM("rows", LIST,
@@ -111,6 +147,8 @@ static const pxf_param warp_params[] = {
     [HEIGHT] = PXF_PARAM("height", INTEGER, "The result's height; the input's if not given.",
                          .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
     [WARP_COLOR] = OUTSIDE_PARAM,
+    [WARP_EDGE] = PXF_OUTSIDE_PARAM,
+    [WARP_METHOD] = METHOD_PARAM,
 };
 
 static bool invert(const pxf_setting *rows, double inverse[3][3])
@@ -147,7 +185,7 @@ static pxf_status check_warp(pxf_step *step, pxf_error *error)
     if (!invert(rows, inverse))
         return pxf_step_fail(step, ROWS, error,
                              "the matrix has no inverse: it flattens the image to a line");
-    return PXF_OK;
+    return pxf_outside_check(step, WARP_EDGE, WARP_COLOR, error);
 }
 
 /* A matrix and its negative are one mapping, but only what has a positive third coordinate shows.
@@ -167,12 +205,12 @@ static pxf_status lower_warp(const pxf_lowering *l, pxf_error *error)
     int32_t height =
         pxf_step_has(step, HEIGHT) ? pxf_step_integer(step, HEIGHT) : l->picture->height;
     PXF_TRY(pxf_check_size(l->step, width, height, error));
-    pxf_warp warp = {.projective = rows->count == 9};
+    pxf_warp warp = read_sampling(l, WARP_COLOR);
+    warp.projective = rows->count == 9;
     invert(rows, warp.matrix);
     if (warp.projective && faces_away(rows->numbers + 6, l->picture))
         for (int32_t i = 0; i < 9; i++)
             warp.matrix[i / 3][i % 3] *= -1;
-    pxf_picture_admit(l, WARP_COLOR, warp.fill);
     if (l->idle)
         return sample_idly(l, warp);
     sample(l, warp, width, height);
@@ -181,8 +219,9 @@ static pxf_status lower_warp(const pxf_lowering *l, pxf_error *error)
 
 const pxf_filter pxf_filter_warp = {
     .info = {"warp", "geometry", "Applies an affine or perspective transform",
-             "Sampling is bilinear, with pixel centres at whole coordinates; `resize` shrinks with "
-             "less aliasing. The colour is as for `pad`. Colour is weighted by alpha.",
+             "Pixel centres lie at whole coordinates; `resize` shrinks with less aliasing. `cubic` "
+             "is Catmull-Rom, and `nearest` takes the later pixel at a tie. The colour and `edge` "
+             "are as for `pad`. Except by `nearest`, colour is weighted by alpha.",
              "warp([[0.9, 0.2, 4], [-0.1, 1, 14], [0, 0.003, 1]])"},
     PXF_PARAMS(warp_params),
     .check = check_warp,

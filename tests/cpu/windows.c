@@ -240,6 +240,11 @@ static void warp(trial *self)
                         self->variant >= 2 * FORMATS && lane_of(self) != PXF_ELEMENT_I16,
                     .matrix = {{slope, 0, -1.3}, {slope * 0.4, 1, 0.7}, {0, 0, 1}}};
     map.matrix[2][0] = map.projective ? slope / 500 : 0;
+    map.method = (pxf_warp_method)trial_int(self, PXF_WARP_LINEAR, PXF_WARP_CUBIC);
+    map.edge = (pxf_edge)trial_int(self, PXF_EDGE_CLAMP, PXF_EDGE_ZERO);
+    map.extends = map.edge != PXF_EDGE_ZERO;
+    /* A division by an alpha that has rung down to nearly 0 would magnify any rounding. */
+    map.weighs_alpha &= map.method == PXF_WARP_LINEAR;
     double tolerance;
     pxf_sampler sampler = {.warp = &map,
                            .fill = {0.1F, 0.2F, 0.3F, 0.4F},
@@ -253,13 +258,19 @@ static void warp(trial *self)
                       SIDE * sampler.step * pxf_element_bytes(sampler.element),
                       {2, 3, SIDE, SIDE}};
     void *out[PXF_MAX_CHANNELS];
-    sampler.side = trial_int(self, 0, 3) ? SIDE : PXF_MAX_SIDE;
+    sampler.size[0] = SIDE + 2;
+    sampler.size[1] = trial_int(self, 0, 3) ? SIDE + 3 : PXF_MAX_SIDE;
     sampler.is_coarse =
         sampler.element == PXF_ELEMENT_U8 && sampler.step != 2 && trial_int(self, 0, 1);
     if (sampler.is_coarse)
         sampler.packing = pxf_coding_packing(pxf_coding_for(UINT8_MAX));
     tolerance = sampler.is_coarse ? 1 : tolerance;
     sampler.packs = sampler.step >= 3 && sampler.packing.element == PXF_ELEMENT_U8;
+    if (map.method == PXF_WARP_NEAREST) {
+        sampler.packs = true;
+        sampler.packing.element = sampler.element;
+        tolerance = 0;
+    }
     for (int32_t c = 0; c < (sampler.packs ? 1 : sampler.step); c++)
         out[c] = trial_output(self, sampler.packing.element,
                               self->count * (sampler.packs ? sampler.step : 1), tolerance);

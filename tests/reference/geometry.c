@@ -3,34 +3,59 @@
 
 #include <string.h>
 
-/* Gives the image room for the step's colour, and `outside` that colour as one of its pixels. */
-static void admit_colour(ref_image *image, const ref_step *step, int position, ref_real outside[4])
+enum { COLOUR, CLAMP, MIRROR, WRAP, ZERO };
+enum { LINEAR, NEAREST, CUBIC };
+
+/* What lies outside an image. */
+typedef struct surround {
+    int edge;
+    ref_real colour[4];
+} surround;
+
+/* Gives the image room for the step's colour, which is at `position`, with the edge after it. */
+static surround admit_colour(ref_image *image, const ref_step *step, int position)
 {
+    surround outside = {
+        .edge = ref_choice(step, position + 1, "edge",
+                           (const char *[]){"color", "clamp", "mirror", "wrap", "zero", NULL})};
     double colour[4] = {0};
     if (ref_colour(step, position, colour)) {
         bool neutral = colour[0] == colour[1] && colour[1] == colour[2];
         ref_convert(image, neutral ? image->colours : 3, image->alpha || colour[3] != 1);
     }
     for (int c = 0; c < 4; c++)
-        outside[c] = ref_constant(colour[c < image->colours ? c : 3]);
+        outside.colour[c] = ref_constant(colour[c < image->colours ? c : 3]);
+    return outside;
 }
 
-static const ref_real *pixel_or(const ref_image *image, int32_t x, int32_t y,
-                                const ref_real *outside)
+/* -1 where the colour lies. */
+static int32_t stand_in(int edge, double index, int32_t length)
 {
-    return x < 0 || y < 0 || x >= image->width || y >= image->height ? outside
-                                                                     : ref_pixel(image, x, y);
+    if (edge == CLAMP || (edge == MIRROR && length == 1))
+        return (int32_t)fmin(fmax(index, 0), length - 1);
+    if (edge == MIRROR)
+        return (int32_t)fabs(remainder(index, 2 * (length - 1)));
+    if (edge == WRAP)
+        return (int32_t)fmod(fmod(index, length) + length, length);
+    return index >= 0 && index < length ? (int32_t)index : -1;
+}
+
+static const ref_real *pixel_or(const ref_image *image, double x, double y, const surround *outside)
+{
+    const int edge = outside ? outside->edge : COLOUR;
+    const int32_t column = stand_in(edge, x, image->width), row = stand_in(edge, y, image->height);
+    test_require(outside || (column >= 0 && row >= 0));
+    return column < 0 || row < 0 ? outside->colour : ref_pixel(image, column, row);
 }
 
 /* Result (x, y) is source (m[0] x + m[1] y + m[2], m[3] x + m[4] y + m[5]). */
 static void move(ref_image *image, int32_t width, int32_t height, const int32_t m[6],
-                 const ref_real *outside)
+                 const surround *outside)
 {
     ref_image result = ref_image_like(image, width, height);
     REF_EACH_PIXEL (&result) {
         const ref_real *source =
             pixel_or(image, m[0] * x + m[1] * y + m[2], m[3] * x + m[4] * y + m[5], outside);
-        test_require(source);
         memcpy(ref_pixel(&result, x, y), source, ref_channels(image) * sizeof *source);
     }
     ref_image_replace(image, result);
@@ -44,11 +69,10 @@ static int32_t whole(const ref_step *step, int position, const char *name, doubl
 void ref_filter_pad(ref_image *image, const ref_step *step)
 {
     int32_t left = whole(step, 0, "left", 0), top = whole(step, 1, "top", 0);
-    ref_real outside[4];
-    admit_colour(image, step, 4, outside);
+    const surround outside = admit_colour(image, step, 4);
     move(image, left + image->width + whole(step, 2, "right", 0),
          top + image->height + whole(step, 3, "bottom", 0), (int32_t[]){1, 0, -left, 0, 1, -top},
-         outside);
+         &outside);
 }
 
 void ref_filter_flip(ref_image *image, const ref_step *step)
@@ -62,47 +86,93 @@ void ref_filter_flip(ref_image *image, const ref_step *step)
         move(image, width, height, (int32_t[]){-1, 0, width - 1, 0, 1, 0}, NULL);
 }
 
-/* A tap's bilinear weight. The rounding of the position is noise like any other. */
-static ref_real tent(double position, double noise, int32_t tap)
+/* A tap's weight. The rounding of the position is noise like any other. */
+static ref_real tap_weight(int method, double distance, double noise)
 {
-    return ref_max((ref_real){1 - fabs(position - tap), 0, noise}, ref_exact(0));
+    const double t = fabs(distance), steepest = 1.4;
+    if (method == LINEAR)
+        return ref_max((ref_real){1 - t, 0, noise}, ref_exact(0));
+    return ref_rounded(t < 1   ? 1.5 * t * t * t - 2.5 * t * t + 1
+                       : t < 2 ? -0.5 * t * t * t + 2.5 * t * t - 4 * t + 2
+                               : 0,
+                       0, steepest * noise);
 }
 
-static void interpolate(const ref_image *image, double u, double v, double noise,
-                        const ref_real *outside, ref_real *result)
+static void interpolate(const ref_image *image, int method, double u, double v, double noise,
+                        const surround *outside, ref_real *result)
 {
-    u = fmin(fmax(u, -3), image->width + 2);
-    v = fmin(fmax(v, -3), image->height + 2);
-    noise = fmin(noise, 1);
+    const double reach = (method == CUBIC) + noise;
+    const double left = floor(u - reach), top = floor(v - reach);
     ref_sum sums[4] = {0};
-    for (int32_t j = (int32_t)floor(v - noise); j < v + noise + 1; j++)
-        for (int32_t i = (int32_t)floor(u - noise); i < u + noise + 1; i++) {
-            ref_real weight = ref_mul(tent(u, noise, i), tent(v, noise, j));
+    for (int j = 0; top + j < v + reach + 1; j++)
+        for (int i = 0; left + i < u + reach + 1; i++) {
+            ref_real weight = ref_mul(tap_weight(method, u - (left + i), noise),
+                                      tap_weight(method, v - (top + j), noise));
+            const ref_real *tap = pixel_or(image, left + i, top + j, outside);
             for (int c = 0; c < ref_channels(image); c++)
-                ref_sum_add(&sums[c], 1, ref_mul(weight, pixel_or(image, i, j, outside)[c]));
+                ref_sum_add(&sums[c], 1, ref_mul(weight, tap[c]));
         }
     for (int c = 0; c < ref_channels(image); c++)
         result[c] = ref_sum_total(&sums[c]);
 }
 
-/* `back` takes (x, y, 1) of the result to the source. */
-static void warp(ref_image *image, int32_t width, int32_t height, const double back[9],
-                 ref_real outside[4])
+/* A tie takes the later pixel. Merely near one, either is right. */
+static void pick(const ref_image *image, double u, double v, double noise, const surround *outside,
+                 ref_real *result)
 {
-    ref_premultiply(image);
-    for (int c = 0; c < image->colours && image->alpha; c++)
-        outside[c] = ref_mul(outside[c], outside[image->colours]);
+    double places[2][3];
+    for (int axis = 0; axis < 2; axis++) {
+        const double place = (axis ? v : u) + 0.5;
+        const bool is_tie = fabs(place - round(place)) < 1e-10;
+        for (int i = 0; i < 3; i++)
+            places[axis][i] = is_tie ? round(place) : floor(place + (i - 1) * noise);
+    }
+    for (int c = 0; c < ref_channels(image); c++) {
+        const ref_real *own = pixel_or(image, places[0][1], places[1][1], outside);
+        result[c] = own[c];
+        for (int i = 0; i < 4; i++) {
+            const ref_real *other =
+                pixel_or(image, places[0][i % 2 * 2], places[1][i / 2 * 2], outside);
+            result[c] = other == own ? result[c] : ref_either(result[c], other[c]);
+        }
+    }
+}
+
+static int method_of(const ref_step *step, int position)
+{
+    return ref_choice(step, position, "method",
+                      (const char *[]){"linear", "nearest", "cubic", NULL});
+}
+
+static double within_reason(double place)
+{
+    return fmin(fmax(place, -1e9), 1e9);
+}
+
+/* `back` takes (x, y, 1) of the result to the source. */
+static void warp(ref_image *image, int32_t width, int32_t height, const double back[9], int method,
+                 surround outside)
+{
+    if (method != NEAREST)
+        ref_premultiply(image);
+    for (int c = 0; c < image->colours && image->alpha && method != NEAREST; c++)
+        outside.colour[c] = ref_mul(outside.colour[c], outside.colour[image->colours]);
     ref_image result = ref_image_like(image, width, height);
     REF_EACH_PIXEL (&result) {
         double u = back[0] * x + back[1] * y + back[2], v = back[3] * x + back[4] * y + back[5];
         double w = back[6] * x + back[7] * y + back[8];
-        if (w > 0)
-            interpolate(image, u / w, v / w, REF_ROUNDING * (1 + fmax(fabs(u), fabs(v)) / w) / 4,
-                        outside, ref_pixel(&result, x, y));
+        const double noise = fmin(REF_ROUNDING * (1 + fmax(fabs(u), fabs(v)) / w) / 4, 1);
+        ref_real *pixel = ref_pixel(&result, x, y);
+        if (!(w > 0))
+            memcpy(pixel, outside.colour, ref_channels(image) * sizeof *pixel);
+        else if (method == NEAREST)
+            pick(image, within_reason(u / w), within_reason(v / w), noise, &outside, pixel);
         else
-            memcpy(ref_pixel(&result, x, y), outside, ref_channels(image) * sizeof *outside);
+            interpolate(image, method, within_reason(u / w), within_reason(v / w), noise, &outside,
+                        pixel);
     }
-    ref_unpremultiply(&result);
+    if (method != NEAREST)
+        ref_unpremultiply(&result);
     result.interpolated = true;
     ref_image_replace(image, result);
 }
@@ -110,9 +180,9 @@ static void warp(ref_image *image, int32_t width, int32_t height, const double b
 void ref_filter_rotate(ref_image *image, const ref_step *step)
 {
     double degrees = ref_number(step, 0, "degrees", NAN);
-    ref_real outside[4];
-    admit_colour(image, step, 1, outside);
-    if (fmod(degrees, 90) == 0) {
+    const surround outside = admit_colour(image, step, 1);
+    const bool expands = !ref_choice(step, 4, "expand", (const char *[]){"true", "false", NULL});
+    if (fmod(degrees, expands ? 90 : 360) == 0) {
         for (int turns = ((int)fmod(degrees, 360) + 360) / 90 % 4; turns > 0; turns--)
             move(image, image->height, image->width, (int32_t[]){0, 1, 0, -1, 0, image->height - 1},
                  NULL);
@@ -121,11 +191,19 @@ void ref_filter_rotate(ref_image *image, const ref_step *step)
     double c = cos(degrees * M_PI / 180), s = sin(degrees * M_PI / 180);
     double width = ceil(image->width * fabs(c) + image->height * fabs(s) - 1e-6);
     double height = ceil(image->width * fabs(s) + image->height * fabs(c) - 1e-6);
+    if (fmod(degrees, 90) == 0) {
+        c = round(c);
+        s = round(s);
+    }
+    if (!expands) {
+        width = image->width;
+        height = image->height;
+    }
     double x = (width - 1) / 2, y = (height - 1) / 2;
     double back[9] = {c,  s, (image->width - 1) / 2. - c * x - s * y,
                       -s, c, (image->height - 1) / 2. + s * x - c * y,
                       0,  0, 1};
-    warp(image, (int32_t)width, (int32_t)height, back, outside);
+    warp(image, (int32_t)width, (int32_t)height, back, method_of(step, 3), outside);
 }
 
 static double cofactor(const double m[9], int row, int column)
@@ -145,8 +223,7 @@ void ref_filter_warp(ref_image *image, const ref_step *step)
         m[0] * cofactor(m, 0, 0) + m[1] * cofactor(m, 0, 1) + m[2] * cofactor(m, 0, 2);
     for (int i = 0; i < 9; i++)
         back[i] = cofactor(m, i % 3, i / 3) / determinant;
-    ref_real outside[4];
-    admit_colour(image, step, 3, outside);
+    const surround outside = admit_colour(image, step, 3);
     warp(image, whole(step, 1, "width", image->width), whole(step, 2, "height", image->height),
-         back, outside);
+         back, method_of(step, 5), outside);
 }

@@ -27,6 +27,7 @@ typedef struct pxf_stage_access {
     bool resamples;     /* reads rows at another rate than it makes them */
     bool shrinks_much;  /* a small tile needs a far larger one */
     bool reverses_rows; /* reads from the bottom up */
+    bool wraps;         /* reads the far side of its input */
     bool is_memory; /* its results are a slot's samples as they lie, so a gather can read them */
 } pxf_stage_access;
 

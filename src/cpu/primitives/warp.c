@@ -1,6 +1,8 @@
 /* Warps: what they need of their source, and which sampler suits them. */
 #include "cpu/primitives/primitives.h"
 
+#include "plan/traits.h"
+
 #include <math.h>
 
 enum {
@@ -9,27 +11,43 @@ enum {
     MAX_LOCAL_SHRINK = 3,   /* source pixels for each pixel of a tile, along an axis */
 };
 
+static const double FARTHEST = 0x1p40;
+
 /* The box around the corners' sources, or everything if the horizon crosses the rectangle. */
 static pxf_rect warp_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    const double(*m)[3] = ((const pxf_sampler *)node->params)->warp->matrix;
+    const pxf_warp *warp = ((const pxf_sampler *)node->params)->warp;
+    const double(*m)[3] = warp->matrix;
     const pxf_rect whole = {0, 0, node->inputs->node->width, node->inputs->node->height};
-    double low[] = {whole.width, whole.height}, high[] = {-1, -1};
+    double low[] = {INFINITY, INFINITY}, high[] = {-INFINITY, -INFINITY};
     for (int32_t corner = 0; corner < 4; corner++) {
         double x = rect.x + (corner & 1) * (rect.width - 1.0);
         double y = rect.y + (corner >> 1) * (rect.height - 1.0);
         double w = m[2][0] * x + m[2][1] * y + m[2][2];
         for (int32_t axis = 0; axis < 2; axis++) {
             double place = (m[axis][0] * x + m[axis][1] * y + m[axis][2]) / w;
-            if (!(w > 0) || !isfinite(place))
+            if (!(w > 0) || !(fabs(place) < FARTHEST))
                 return whole;
-            low[axis] = fmin(low[axis], fmax(place - 1, 0));
-            high[axis] = fmax(high[axis], fmin(place + 2, PXF_MAX_SIDE));
+            low[axis] = fmin(low[axis], place);
+            high[axis] = fmax(high[axis], place);
         }
     }
-    int32_t x = (int32_t)low[0], y = (int32_t)low[1];
-    return pxf_rect_intersect(whole,
-                              (pxf_rect){x, y, (int32_t)high[0] + 1 - x, (int32_t)high[1] + 1 - y});
+    const int32_t reach = 1 + (warp->method == PXF_WARP_CUBIC);
+    int64_t spans[2][2];
+    for (int32_t axis = 0; axis < 2; axis++) {
+        int64_t *span = spans[axis];
+        const int32_t length = axis ? whole.height : whole.width;
+        span[0] = (int64_t)floor(low[axis]) - reach;
+        span[1] = (int64_t)floor(high[axis]) + reach + 2;
+        if (warp->extends)
+            pxf_edge_span(warp->edge, length, span);
+        /* A position that is moved to the edge has its taps around it there. */
+        for (int32_t i = 0; i < 2; i++)
+            span[i] = PXF_MIN(PXF_MAX(span[i] + warp->extends * (i ? 2 : -2), 0), length);
+    }
+    return pxf_rect_intersect(whole, (pxf_rect){(int32_t)spans[0][0], (int32_t)spans[1][0],
+                                                (int32_t)(spans[0][1] - spans[0][0]),
+                                                (int32_t)(spans[1][1] - spans[1][0])});
 }
 
 static size_t warp_scratch(const pxf_cpu_node *node, pxf_rect rect)
@@ -94,6 +112,7 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     pxf_sampler *sampler = pxf_build_alloc(build, 1, sizeof *sampler);
     *sampler = (pxf_sampler){.warp = warp,
                              .step = input->step,
+                             .size = {input->width, input->height},
                              .element = input->coding.element,
                              .unit = (float)input->coding.unit};
     double low = span.low, high = span.high;
@@ -102,25 +121,32 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
         low = fmin(low, warp->fill[c]);
         high = fmax(high, warp->fill[c]);
     }
+    const double overshoot = pxf_primitive_lobes(&stage->primitive).negative * (high - low);
+    low -= overshoot;
+    high += overshoot;
+    const bool picks = warp->method == PXF_WARP_NEAREST;
+    for (int32_t c = 0; picks && c <= last; c++)
+        pxf_encode_sample(input->coding, warp->fill[c],
+                          sampler->beyond + samples[c] * pxf_element_bytes(sampler->element));
     if ((int64_t)input->width * input->height * pxf_node_pixel_bytes(input) > CACHED_BYTES)
         aim_prefetch(sampler, stage);
     pxf_cpu_node *node = pxf_build_node(build, &warp_type, &packed, 1, sampler);
     node->width = stage->width;
     node->height = stage->height;
     node->window = PXF_WHOLE_TILE;
-    node->coding = warp->weighs_alpha ? pxf_coding_for(precision.codes)
-                                      : pxf_coding_within(precision, low, high);
-    node->cost = 10;
+    node->coding = picks                ? input->coding
+                   : warp->weighs_alpha ? pxf_coding_for(precision.codes)
+                                        : pxf_coding_within(precision, low, high);
+    node->cost = 5.0F * (float)pxf_warp_taps(warp);
     sampler->packing = pxf_coding_packing(node->coding);
-    sampler->packs = input->step >= 3 && node->coding.element == PXF_ELEMENT_U8;
-    sampler->side = PXF_MAX(input->width, input->height);
+    sampler->packs = picks || (input->step >= 3 && node->coding.element == PXF_ELEMENT_U8);
     /* The planner cannot bound what a division by alpha does to an error, and so grants no budget.
      * But the shares of the alpha are no coarser than the weights are. */
     sampler->is_coarse =
         sampler->element == PXF_ELEMENT_U8 && precision.codes == UINT8_MAX && input->step != 2 &&
         low >= 0 && high <= 1 &&
         (warp->weighs_alpha || precision.error_budget >= PXF_COARSE_WARP_ERROR / UINT8_MAX);
-    if (sampler->packs) {
+    if (sampler->packs && input->step > 1) {
         pxf_signals_unpack(build, signals, node, samples);
     } else {
         node->planes = input->step;
@@ -135,6 +161,8 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
 static bool is_local(const pxf_warp *warp)
 {
     const double(*m)[3] = warp->matrix;
+    if (warp->extends && warp->edge == PXF_EDGE_WRAP)
+        return false;
     return !warp->projective && fabs(m[0][0]) + fabs(m[0][1]) <= MAX_LOCAL_SHRINK &&
            fabs(m[1][0]) + fabs(m[1][1]) <= MAX_LOCAL_SHRINK;
 }
@@ -142,7 +170,9 @@ static bool is_local(const pxf_warp *warp)
 static pxf_stage_numerics warp_numerics(const pxf_pass *pass, const pxf_stage *stage)
 {
     (void)pass;
-    (void)stage;
+    if (stage->primitive.warp.method == PXF_WARP_NEAREST)
+        return (pxf_stage_numerics){
+            .input_format = PXF_INPUT_WITH_FILL, .selects = true, .is_exact = true};
     return (pxf_stage_numerics){.input_format = PXF_INPUT_NARROW, .approximates = true};
 }
 

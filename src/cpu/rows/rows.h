@@ -8,7 +8,7 @@
 #ifndef PXF_CPU_ROWS_ROWS_H
 #define PXF_CPU_ROWS_ROWS_H
 
-#include "plan/primitive.h"
+#include "plan/moves.h"
 
 enum {
     PXF_MAX_LANES = 16, /* floats in the widest vector */
@@ -334,8 +334,8 @@ static inline size_t pxf_spread_bytes(int32_t taps, size_t samples)
     return (samples * 3 / 2 + 2 * PXF_MAX_LANES) * (taps + 2) * sizeof(float);
 }
 
-/* Makes a plane for each sample of the surface's pixels, or if it `packs`, pixels of 3 or 4 bytes.
- */
+/* Makes a plane for each sample of the surface's pixels, or if it `packs`, whole pixels: of 3 or 4
+ * bytes, or for the nearest, just as they are in the surface. */
 typedef struct pxf_sampler {
     const pxf_warp *warp;
     pxf_surface surface;
@@ -343,15 +343,19 @@ typedef struct pxf_sampler {
     pxf_element element;
     float unit, fill[PXF_MAX_CHANNELS]; /* the fill of each sample */
     int32_t ahead[2]; /* from a pixel's source to that of one some rows below; 0 for no prefetch */
-    int32_t side;     /* the longer one of the whole source */
+    int32_t size[2];  /* of the whole source */
+    /* What a row of taps outside reads: zeros, or for the nearest the fill as a pixel. */
+    uint8_t beyond[4 * PXF_MAX_CHANNELS * sizeof(float)];
     bool packs;
     /* From 1, 3 or 4 bytes to the same, with fills within 0..1. It is off by up to
      * PXF_COARSE_WARP_ERROR codes before it rounds. */
     bool is_coarse;
     pxf_packing packing;
-    /* The first row sets these: a vector of each plane's pixels that lie outside. */
-    bool has_blank;
-    uint8_t blank[PXF_MAX_CHANNELS][2 * PXF_MAX_LANES * sizeof(float)];
+    /* The first row sets these: the pixels that loading a row of taps touches, and a vector of each
+     * plane's pixels that lie outside. */
+    bool has_started;
+    int32_t loaded_pixels;
+    uint8_t blank[PXF_MAX_CHANNELS][PXF_MAX_CHANNELS * PXF_MAX_LANES * sizeof(float)];
 } pxf_sampler;
 
 #define PXF_COARSE_WARP_ERROR 0.05

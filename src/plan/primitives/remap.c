@@ -1,11 +1,13 @@
 /* Moving whole pixels: crops, borders, flips and quarter turns. */
+#include "plan/moves.h"
 #include "plan/primitives/common.h"
 
 static pxf_traits traits(const pxf_primitive *primitive)
 {
     const pxf_remap *remap = &primitive->remap;
-    return (pxf_traits){
-        .selects = true, .global = remap->transpose, .fill = remap->padded ? remap->fill : NULL};
+    return (pxf_traits){.selects = true,
+                        .global = remap->transpose,
+                        .fill = remap->padded && !remap->extends ? remap->fill : NULL};
 }
 
 static void needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interval wanted[2],
@@ -19,6 +21,11 @@ static void needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interv
         needed[axis] = remap->step[axis] > 0
                            ? (pxf_interval){along.first + offset, along.end + offset}
                            : (pxf_interval){offset - along.end + 1, offset - along.first + 1};
+        if (!remap->extends)
+            continue;
+        int64_t span[2] = {needed[axis].first, needed[axis].end};
+        pxf_edge_span(remap->edge, axis ? stage->input_height : stage->input_width, span);
+        needed[axis] = (pxf_interval){span[0], span[1]};
     }
 }
 
@@ -30,7 +37,8 @@ static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
 
 static void sign(const pxf_primitive *primitive, pxf_signature *signature)
 {
-    PXF_SIGN(signature, primitive->remap.may_transpose,
+    PXF_SIGN(signature, primitive->remap.may_transpose, primitive->remap.extends,
+             primitive->remap.edge,
              primitive->remap.padded ? pxf_fill_pattern(primitive->remap.fill) : -1);
 }
 

@@ -1,28 +1,42 @@
-/* Bilinear sampling through a matrix. */
+/* Sampling through a matrix. */
+#include "plan/moves.h"
 #include "plan/primitives/common.h"
 
 static pxf_traits traits(const pxf_primitive *primitive)
 {
-    return (pxf_traits){
-        .global = true, .couples = primitive->warp.weighs_alpha, .fill = primitive->warp.fill};
+    return (pxf_traits){.selects = primitive->warp.method == PXF_WARP_NEAREST,
+                        .global = true,
+                        .couples = primitive->warp.weighs_alpha,
+                        .fill = primitive->warp.fill};
+}
+
+/* Catmull-Rom's are greatest midway between two pixels. */
+static pxf_lobes lobes(const pxf_primitive *primitive)
+{
+    const pxf_lobes cubic = {1.125, 0.125};
+    return primitive->warp.method == PXF_WARP_CUBIC ? pxf_lobes_product(cubic, cubic)
+                                                    : (pxf_lobes){1, 0};
 }
 
 static double cost(const pxf_stage *stage)
 {
-    (void)stage;
-    enum { FOUR_GATHERS_COST = 40 };
-    return FOUR_GATHERS_COST;
+    enum { ROW_OF_TAPS_COST = 20 };
+    return ROW_OF_TAPS_COST * pxf_warp_taps(&stage->primitive.warp);
 }
 
 static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
 {
     (void)pass;
-    pxf_print_resized(stage, "warp", text);
+    static const char *const names[] = {[PXF_WARP_LINEAR] = "warp",
+                                        [PXF_WARP_NEAREST] = "nearest warp",
+                                        [PXF_WARP_CUBIC] = "cubic warp"};
+    pxf_print_resized(stage, names[stage->primitive.warp.method], text);
 }
 
 static void sign(const pxf_primitive *primitive, pxf_signature *signature)
 {
     PXF_SIGN(signature, primitive->warp.projective, primitive->warp.weighs_alpha,
+             primitive->warp.extends, primitive->warp.edge, primitive->warp.method,
              pxf_fill_pattern(primitive->warp.fill));
 }
 
@@ -45,6 +59,7 @@ static bool locate(const pxf_primitive *primitive, pxf_homography *map)
 
 const pxf_primitive_ops pxf_warp_ops = {
     .traits = traits,
+    .lobes = lobes,
     .cost = cost,
     .print = print,
     .sign = sign,

@@ -227,6 +227,8 @@ void pxf_emit_shared_tables(pxf_generator *gen);
 /* tile.c */
 /* Whether `at` lies within the input of a stage, along one axis. */
 pxf_name pxf_emit_inside(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis);
+/* The index that stands in for one that may be outside. */
+pxf_name pxf_emit_edge_index(pxf_generator *gen, pxf_edge edge, pxf_name index, pxf_name length);
 pxf_name pxf_emit_tile_origin(pxf_generator *gen, const pxf_phase *tile, int32_t axis);
 pxf_pixel pxf_emit_tile_read(pxf_generator *gen, const pxf_phase *tile, pxf_at at);
 void pxf_emit_tile_write(pxf_generator *gen, pxf_at at, const pxf_block *block);

@@ -159,8 +159,7 @@ pxf_name pxf_emit_inside(pxf_generator *gen, int32_t stage, pxf_at at, int32_t a
                     pxf_emit_input_size(gen, stage, axis));
 }
 
-/* The index that stands in for one that may be outside. */
-static pxf_name edge_index(pxf_generator *gen, pxf_edge edge, pxf_name index, pxf_name length)
+pxf_name pxf_emit_edge_index(pxf_generator *gen, pxf_edge edge, pxf_name index, pxf_name length)
 {
     if (edge == PXF_EDGE_CLAMP || edge == PXF_EDGE_ZERO)
         return LET_INT("min(max(%s, 0), %s - 1)", index, length);
@@ -193,7 +192,7 @@ pxf_pixel pxf_emit_extended(pxf_generator *gen, int32_t stage, pxf_at at, uint32
         pxf_name length = pxf_emit_input_size(gen, stage, axis);
         pxf_name here = LET_BOOL("UINT(%s) < UINT(%s)", index, length);
         within = within ? LET_BOOL("%s && %s", within, here) : here;
-        at.base[axis] = free ? index : edge_index(gen, window.edge, index, length);
+        at.base[axis] = free ? index : pxf_emit_edge_index(gen, window.edge, index, length);
         at.offset[axis] = 0;
         at.align = axis ? at.align : 1;
     }
@@ -261,8 +260,8 @@ static void fix_halo_float(pxf_generator *gen, pxf_edge edge, pxf_name row, pxf_
     pxf_name cell[2] = {LET_INT("INT(UINT(%s) / %du)", column, tile->step), row}, source[2];
     for (int32_t axis = 0; axis < 2; axis++) {
         pxf_name origin = pxf_emit_tile_origin(gen, tile, axis);
-        pxf_name index = edge_index(gen, edge, LET_INT("%s + %s", origin, cell[axis]),
-                                    pxf_emit_input_size(gen, tile->stage, axis));
+        pxf_name index = pxf_emit_edge_index(gen, edge, LET_INT("%s + %s", origin, cell[axis]),
+                                             pxf_emit_input_size(gen, tile->stage, axis));
         source[axis] = LET_INT("%s - %s", index, origin);
     }
     /* What stands in for a pixel that anything needs is in the tile. */

@@ -24,6 +24,9 @@ enum {
 pxf_pixel pxf_emit_fill_outside(pxf_generator *gen, int32_t stage, pxf_at at, pxf_pixel pixel,
                                 pxf_pixel fill);
 
+/* remap.c: the place within the stage's input that stands in for `at`. */
+pxf_at pxf_emit_brought_inside(pxf_generator *gen, int32_t stage, pxf_edge edge, pxf_at at);
+
 /* reduce.c: the words that a reduction counts in, for each image. */
 int32_t pxf_reduce_counters(pxf_reduce reduce);
 

@@ -46,6 +46,15 @@ pxf_pixel pxf_emit_fill_outside(pxf_generator *gen, int32_t stage, pxf_at at, px
     return pixel;
 }
 
+pxf_at pxf_emit_brought_inside(pxf_generator *gen, int32_t stage, pxf_edge edge, pxf_at at)
+{
+    pxf_at inside = {.align = 1};
+    for (int32_t axis = 0; axis < 2; axis++)
+        inside.base[axis] = pxf_emit_edge_index(gen, edge, pxf_emit_coordinate(gen, at, axis),
+                                                pxf_emit_input_size(gen, stage, axis));
+    return inside;
+}
+
 static pxf_name source_coordinate(pxf_generator *gen, int32_t stage, pxf_at at, int32_t axis)
 {
     pxf_name along = LET_INT("%s + %s * %s", LIVE_AT(remap, stage, offset, axis),
@@ -61,8 +70,11 @@ static pxf_pixel emit_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
     pxf_at source = {.align = 1};
     for (int32_t axis = 0; axis < 2; axis++)
         source.base[axis] = source_coordinate(gen, stage, at, axis);
+    const pxf_remap *remap = &pxf_stage_at(gen, stage)->primitive.remap;
+    if (remap->extends)
+        source = pxf_emit_brought_inside(gen, stage, remap->edge, source);
     pxf_pixel pixel = pxf_emit_program(gen, stage, source), fill = {0};
-    if (!pxf_stage_at(gen, stage)->primitive.remap.padded)
+    if (!remap->padded || remap->extends)
         return pixel;
     for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++)
         fill.channel[c] = LIVE_AT(remap, stage, fill, c);

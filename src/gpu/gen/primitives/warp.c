@@ -1,4 +1,4 @@
-/* Affine and projective warps, with bilinear interpolation.
+/* Affine and projective warps.
  *
  * Float32 coordinates are too coarse. Affine ones are in fixed point, with 32 bits each side of the
  * point, and the rest are pairs of floats. */
@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    TAPS = 4,
     WARP_COST = 60, /* instructions for a pixel, its taps aside */
 };
 
@@ -32,18 +31,20 @@ static bool fits_fixed_point(const pxf_stage *stage)
     return suits;
 }
 
+static int32_t repeats(const pxf_stage *stage)
+{
+    const int32_t taps = pxf_warp_taps(&stage->primitive.warp);
+    return taps * taps;
+}
+
 static void add_to_reader(const pxf_schedule *schedule, int32_t stage, pxf_stage_schedule *reader)
 {
     const pxf_stage_schedule *read = &schedule->stages[stage];
-    reader->input_cost += TAPS * PXF_MIN(read->input_cost, PXF_MAX_COST) + WARP_COST;
+    reader->input_cost +=
+        repeats(&schedule->pass->stages[stage]) * PXF_MIN(read->input_cost, PXF_MAX_COST) +
+        WARP_COST;
     reader->gathers = reader->warps = reader->turns = true;
     reader->subsampled |= read->subsampled;
-}
-
-static int32_t repeats(const pxf_stage *stage)
-{
-    (void)stage;
-    return TAPS;
 }
 
 static bool tile_holds_codes(const pxf_stage *stage, const pxf_phase *tile)
@@ -71,10 +72,14 @@ static void bind_warp(const pxf_gpu_binding *binding, int32_t stage, void *words
     const pxf_warp *warp = &binding->schedule->pass->stages[stage].primitive.warp;
     warp_words *bound = words;
     bool fixed = pxf_warp_is_fixed(binding->schedule, stage);
+    const bool picks = warp->method == PXF_WARP_NEAREST;
     for (int32_t i = 0; i < (fixed ? 6 : 9); i++) {
         double entry = warp->matrix[i / 3][i % 3];
+        if (picks && i < 6)
+            entry += (0.5 + PXF_NEAREST_NUDGE) * warp->matrix[2][i % 3];
         if (fixed) {
-            uint64_t bits = (uint64_t)llround(entry * 0x1p32);
+            /* No coordinate is negative, so rounding up keeps a tie from falling short. */
+            uint64_t bits = (uint64_t)llround(picks ? ceil(entry * 0x1p32) : entry * 0x1p32);
             bound->fraction[i] = (uint32_t)bits;
             bound->whole[i] = (uint32_t)(bits >> 32);
         } else {
@@ -130,7 +135,7 @@ pxf_warp_place pxf_warp_fixed_place(pxf_generator *gen, int32_t stage, pxf_at at
     pxf_name sum[2];
     pxf_warp_fixed_sum(gen, stage, at, row, sum);
     return (pxf_warp_place){LET_INT("INT(%s)", sum[1]),
-                            LET_REAL("REAL(%s >> 9 | 0x3f800000u) - 1.0f", sum[0])};
+                            LET_REAL("REAL(%s >> 9 | 0x3f800000u) - 1.0f", sum[0]), NULL};
 }
 
 #define LET_WIDE(...) pxf_code_let(&gen->code, "float2", __VA_ARGS__)
@@ -154,39 +159,75 @@ static pxf_warp_place wide_place(pxf_generator *gen, int32_t stage, pxf_at at, i
     gen->wide_reals = true;
     pxf_name third = wide_row(gen, stage, at, 2);
     pxf_name exact = LET_WIDE("wide_divide(%s, %s)", wide_row(gen, stage, at, row), third);
-    pxf_name seen = LET_BOOL("%s.x > 0.0f && fabs(%s.x) < 1e8f", third, exact);
+    pxf_name near = LET_BOOL("%s.x > 0.0f && fabs(%s.x) < 1e8f", third, exact);
     pxf_name rough = LET_REAL("floor(%s.x)", exact);
     pxf_name rest = LET_REAL("(%s.x - %s) + %s.y", exact, rough, exact);
     pxf_name carry = LET_REAL("floor(%s)", rest);
-    return (pxf_warp_place){LET_INT("%s ? INT(%s) + INT(%s) : -2", seen, rough, carry),
-                            LET_REAL("%s ? %s - %s : 0.0f", seen, rest, carry)};
+    pxf_name far = LET_INT("%s.x > 0.0f ? 100000000 : -100000000", exact);
+    return (pxf_warp_place){LET_INT("%s ? INT(%s) + INT(%s) : %s", near, rough, carry, far),
+                            LET_REAL("%s ? %s - %s : 0.0f", near, rest, carry),
+                            LET_BOOL("!(%s.x > 0.0f)", third)};
 }
 
-static pxf_pixel between(pxf_generator *gen, int32_t stage, pxf_pixel a, pxf_pixel b, pxf_name part)
+/* Catmull-Rom, factored so that a whole position takes its own pixel alone. */
+static void cubic_weights(pxf_generator *gen, pxf_name fraction, pxf_name weights[4])
 {
-    for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++)
-        a.channel[c] = LET_REAL("fma(%s, %s, %s)", LET_REAL("%s - %s", b.channel[c], a.channel[c]),
-                                part, a.channel[c]);
-    return a;
+    pxf_name rest = LET_REAL("1.0f - %s", fraction);
+    pxf_name outer = LET_REAL("%s * %s * -0.5f", fraction, rest);
+    weights[0] = LET_REAL("%s * %s", outer, rest);
+    weights[1] = LET_REAL("fma(%s, fma(%s, 3.0f, -2.0f), %s)", outer, fraction, rest);
+    weights[2] = LET_REAL("fma(%s, fma(%s, 3.0f, -2.0f), %s)", outer, rest, fraction);
+    weights[3] = LET_REAL("%s * %s", outer, fraction);
+}
+
+/* The taps along one axis, weighed into one. */
+static pxf_pixel weigh(pxf_generator *gen, int32_t stage, const pxf_pixel *taps, pxf_name fraction)
+{
+    const pxf_warp_method method = pxf_warp_of(&gen->schedule, stage)->method;
+    pxf_pixel made = taps[0];
+    pxf_name weights[4];
+    cubic_weights(gen, fraction, weights);
+    for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++) {
+        pxf_name *sum = &made.channel[c];
+        if (method == PXF_WARP_LINEAR)
+            *sum = pxf_emit_blend(gen, (pxf_name[]){*sum, taps[1].channel[c]}, fraction);
+        for (int32_t t = 0; method == PXF_WARP_CUBIC && t < 4; t++)
+            *sum = t ? LET_REAL("fma(%s, %s, %s)", taps[t].channel[c], weights[t], *sum)
+                     : LET_REAL("%s * %s", *sum, weights[0]);
+    }
+    return made;
+}
+
+static pxf_pixel read_tap(pxf_generator *gen, int32_t stage, pxf_at at, bool at_edge)
+{
+    const pxf_warp *warp = pxf_warp_of(&gen->schedule, stage);
+    const int32_t tile = gen->schedule.stages[stage].tile;
+    if (at_edge && warp->extends)
+        return pxf_emit_program(gen, stage, pxf_emit_brought_inside(gen, stage, warp->edge, at));
+    const pxf_pixel tap = tile < 0 ? pxf_emit_program(gen, stage, at)
+                                   : pxf_emit_tile_read(gen, &gen->schedule.phases[tile], at);
+    return at_edge ? pxf_emit_fill_outside(gen, stage, at, tap, pxf_warp_fill(gen, stage)) : tap;
 }
 
 pxf_pixel pxf_warp_interpolate(pxf_generator *gen, int32_t stage, const pxf_warp_place places[2],
                                bool at_edge)
 {
-    int32_t tile = gen->schedule.stages[stage].tile;
-    pxf_at corner = {{places[0].whole, places[1].whole}, {0, 0}, 1};
-    pxf_pixel rows[2], taps[2];
-    for (int32_t y = 0; y < 2; y++) {
-        for (int32_t x = 0; x < 2; x++) {
-            pxf_at at = pxf_at_plus(corner, x, y);
-            taps[x] = tile < 0 ? pxf_emit_program(gen, stage, at)
-                               : pxf_emit_tile_read(gen, &gen->schedule.phases[tile], at);
-            if (at_edge)
-                taps[x] = pxf_emit_fill_outside(gen, stage, at, taps[x], pxf_warp_fill(gen, stage));
-        }
-        rows[y] = between(gen, stage, taps[0], taps[1], places[0].fraction);
+    const pxf_warp *warp = pxf_warp_of(&gen->schedule, stage);
+    const int32_t count = pxf_warp_taps(warp), before = (count - 1) / 2;
+    const pxf_at corner = {{places[0].whole, places[1].whole}, {-before, -before}, 1};
+    pxf_pixel rows[4] = {0}, taps[4] = {0};
+    for (int32_t y = 0; y < count; y++) {
+        for (int32_t x = 0; x < count; x++)
+            taps[x] = read_tap(gen, stage, pxf_at_plus(corner, x, y), at_edge);
+        rows[y] = weigh(gen, stage, taps, places[0].fraction);
     }
-    return between(gen, stage, rows[0], rows[1], places[1].fraction);
+    pxf_pixel pixel = weigh(gen, stage, rows, places[1].fraction);
+    /* Without an edge rule such a place is far outside, and so has the fill already. */
+    for (int32_t c = 0; warp->extends && places->hidden && c < pxf_stage_at(gen, stage)->channels;
+         c++)
+        pixel.channel[c] =
+            CHOOSE(places->hidden, pxf_warp_fill(gen, stage).channel[c], pixel.channel[c]);
+    return pixel;
 }
 
 static pxf_pixel emit_pixel(pxf_generator *gen, int32_t stage, pxf_at at)

@@ -3,11 +3,18 @@
 #define PXF_GPU_GEN_PRIMITIVES_WARP_H
 
 #include "gpu/gen/primitives/primitives.h"
+#include "plan/moves.h"
 
 /* A source coordinate: the pixel before it, and how far past that it lies. */
 typedef struct pxf_warp_place {
     pxf_name whole, fraction;
+    pxf_name hidden; /* whether it lies behind the horizon; NULL if none can */
 } pxf_warp_place;
+
+static inline const pxf_warp *pxf_warp_of(const pxf_schedule *schedule, int32_t stage)
+{
+    return &schedule->pass->stages[stage].primitive.warp;
+}
 
 /* warp.c. `row` is that of the matrix: 0 for the source's x, and 1 for its y. */
 
@@ -19,7 +26,8 @@ void pxf_warp_fixed_sum(pxf_generator *gen, int32_t stage, pxf_at at, int32_t ro
 pxf_warp_place pxf_warp_fixed_place(pxf_generator *gen, int32_t stage, pxf_at at, int32_t row);
 pxf_pixel pxf_warp_fill(pxf_generator *gen, int32_t stage);
 
-/* Without `at_edge`, all four taps must lie inside the source. */
+/* Without `at_edge`, all taps must lie inside the source. With it, a warp that extends its source
+ * reads no tile. */
 pxf_pixel pxf_warp_interpolate(pxf_generator *gen, int32_t stage, const pxf_warp_place places[2],
                                bool at_edge);
 

@@ -12,8 +12,9 @@ static void find_reach(const pxf_stage *stage, const int32_t size[2], int32_t ax
 {
     const double *row = stage->primitive.warp.matrix[axis];
     double x = row[0] * (size[0] - 1), y = row[1] * (size[1] - 1), margin = 0.001;
-    reach[0] = (int32_t)ceil(margin - fmin(x, 0) - fmin(y, 0));
-    reach[1] = (int32_t)ceil(margin + fmax(x, 0) + fmax(y, 0)) + 1;
+    const int32_t half = pxf_warp_taps(&stage->primitive.warp) / 2;
+    reach[0] = (int32_t)ceil(margin - fmin(x, 0) - fmin(y, 0)) + half - 1;
+    reach[1] = (int32_t)ceil(margin + fmax(x, 0) + fmax(y, 0)) + half;
 }
 
 /* Whether this is the only warp of a pass without windows, and is read by the last stage alone. */
@@ -29,7 +30,9 @@ static bool is_alone(const pxf_schedule *schedule, int32_t stage)
 
 void pxf_warp_add_tile(pxf_schedule *schedule, int32_t stage, bool tiled)
 {
-    if (!tiled || schedule->target.compact || !is_alone(schedule, stage) ||
+    /* The nearest pixel is read only once, and places in a tile are too coarse to settle ties. */
+    if (!tiled || schedule->target.compact ||
+        pxf_warp_of(schedule, stage)->method == PXF_WARP_NEAREST || !is_alone(schedule, stage) ||
         !pxf_warp_is_fixed(schedule, stage) || schedule->variant >= PXF_VARIANT_UNTILED)
         return;
     schedule->stages[stage].tile = pxf_schedule_add_phase(schedule, PXF_PHASE_SOURCE, stage);
@@ -43,8 +46,9 @@ bool pxf_warp_size_group(pxf_schedule *schedule)
     int32_t room = PXF_MIN(schedule->target.shared_bytes, schedule->target.unit_shared_bytes / 4);
     for (int32_t height = TILED_WIDTH; height >= TILED_WIDTH / 2; height /= 2) {
         pxf_schedule_lay_out(schedule, TILED_WIDTH, height);
-        /* The spare pixels are for the second taps, for rounding, and for a word's alignment. */
-        int32_t diagonal = (int32_t)hypot(TILED_WIDTH - 1, height - 1) + 5;
+        /* The spare pixels are for the taps, for rounding, and for a word's alignment. */
+        int32_t diagonal = (int32_t)hypot(TILED_WIDTH - 1, height - 1) + 3 +
+                           pxf_warp_taps(pxf_warp_of(schedule, schedule->phases[0].stage));
         if (pxf_schedule_resize_tile(schedule, diagonal + 3, (diagonal + 3) / 4 * 4) <= room)
             return true;
     }
@@ -124,7 +128,8 @@ static pxf_warp_place tile_place(pxf_generator *gen, int32_t stage, pxf_at at, i
     fixed =
         LET_INT("%s + %d * %s + %d * %s", fixed, at.offset[0], steps[0], at.offset[1], steps[1]);
     return (pxf_warp_place){LET_INT("%s + (%s >> 23)", origin, fixed),
-                            LET_REAL("REAL(UINT(%s) & 0x7fffffu | 0x3f800000u) - 1.0f", fixed)};
+                            LET_REAL("REAL(UINT(%s) & 0x7fffffu | 0x3f800000u) - 1.0f", fixed),
+                            NULL};
 }
 
 static pxf_name within_source(pxf_generator *gen)
@@ -144,14 +149,16 @@ void pxf_warp_emit_tiled(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
     for (int32_t i = 0; i < count; i++)
         values[i] = pxf_warp_fill(gen, stage).channel[i % channels];
     pxf_carry carry = pxf_code_carry(&gen->code, values, count);
-    pxf_name within = within_source(gen), meets = meets_source(gen);
+    const bool extends = pxf_warp_of(&gen->schedule, stage)->extends;
+    pxf_name within = within_source(gen), meets = extends ? "true" : meets_source(gen);
     for (int32_t at_edge = 0; at_edge < 2; at_edge++) {
         OPEN(at_edge ? "else if (%s)" : "if (%s)", at_edge ? meets : within);
         for (int32_t i = 0; i < size[0] * size[1]; i++) {
             pxf_at here = pxf_at_plus(at, i % size[0], i / size[0]);
             pxf_warp_place places[2];
             for (int32_t axis = 0; axis < 2; axis++)
-                places[axis] = tile_place(gen, stage, here, axis);
+                places[axis] = (at_edge && extends ? pxf_warp_fixed_place : tile_place)(gen, stage,
+                                                                                        here, axis);
             pxf_pixel pixel = pxf_warp_interpolate(gen, stage, places, at_edge);
             for (int32_t c = 0; c < channels; c++)
                 values[i * channels + c] = pixel.channel[c];
@@ -162,12 +169,14 @@ void pxf_warp_emit_tiled(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
         block->pixel[i / channels].channel[i % channels] = values[i];
 }
 
-/* A group whose source lies wholly outside the image fills no tile. */
+/* A group that reads no tile fills none. */
 void pxf_warp_count_blocks(pxf_generator *gen, pxf_name counts[2])
 {
     int32_t stage = gen->phase->stage;
     if (gen->phase->kind != PXF_PHASE_SOURCE)
         return;
     counts[0] = LIVE_AT(warp_tile, stage, blocks, 0);
-    counts[1] = LET_INT("%s ? %s : 0", meets_source(gen), LIVE_AT(warp_tile, stage, blocks, 1));
+    pxf_name reads =
+        (pxf_warp_of(&gen->schedule, stage)->extends ? within_source : meets_source)(gen);
+    counts[1] = LET_INT("%s ? %s : 0", reads, LIVE_AT(warp_tile, stage, blocks, 1));
 }
