@@ -2,6 +2,7 @@
 #ifndef PIXFUSE_H
 #define PIXFUSE_H
 
+#include <pixfuse/augment.h>
 #include <pixfuse/batch.h>
 #include <pixfuse/chain.h>
 #include <pixfuse/describe.h>

@@ -14,6 +14,7 @@ typedef struct graph_lowering {
     int32_t current; /* the statement that is being lowered, or -1 */
     int32_t missing; /* one that its next step reads, and that is still to be lowered; or -1 */
     bool ended;      /* by the first half of a step */
+    bool labels;     /* the input is a mask */
 } graph_lowering;
 
 static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error);
@@ -38,10 +39,20 @@ static bool is_loaded(const graph_lowering *g, const char *name)
            pxf_recipe_binds(g->recipe, name, PXF_GIVEN);
 }
 
+static pxf_status refuse_start(const char *start, pxf_error *error)
+{
+    return pxf_fail(error, PXF_ERROR_CHAIN,
+                    "masks, boxes and points follow the input, but the picture is made from %s",
+                    start);
+}
+
 static pxf_status find_named(graph_lowering *g, const char *name, pxf_picture *picture,
                              pxf_error *error)
 {
     bool found = false;
+    if (g->labels && (is_loaded(g, name) ||
+                      (strcmp(name, PXF_INPUT) != 0 && pxf_recipe_find(g->recipe, name) < 0)))
+        return refuse_start(name, error);
     if (name[0] == '$')
         PXF_TRY(load(g, name, PXF_SHARED, picture, &found, error));
     if (!found)
@@ -104,6 +115,8 @@ static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const p
                        pxf_picture *picture, pxf_error *error)
 {
     graph_lowering *g = (graph_lowering *)pictures;
+    if (g->labels && (value->count || value->form == PXF_FORM_PREVIOUS))
+        return refuse_start(value->count ? "a colour" : "the last frame", error);
     if (value->count) {
         *picture = plain_colour(g->graph, value->numbers, *beside);
         return PXF_OK;
@@ -173,6 +186,8 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                       .picture = picture,
                       .input = g->shape,
                       .pictures = &g->pictures,
+                      .labels = g->labels,
+                      .label_fill = g->recipe->label_fill,
                       .draws = &draws,
                       .band = link->scope->moment.band};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
@@ -203,13 +218,20 @@ static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *pict
                              pxf_error *error)
 {
     pxf_recipe *recipe = g->recipe;
-    if (recipe->skips_colour && recipe->links[index]->step.mixes_colours)
+    pxf_step *step = &recipe->links[index]->step;
+    if (g->labels ? !step->filter->moves && !step->filter->scatters
+                  : recipe->skips_colour && step->mixes_colours)
         return PXF_OK;
-    if (g->current >= 0 && recipe->statement_count > 1)
+    if (g->current >= 0 && recipe->statement_count > 1 && !g->labels)
         PXF_TRY(pxf_visit_step(recipe, g->current, index, note_missing, g, error));
     if (g->missing >= 0)
         return PXF_OK;
-    const pxf_status status = lower_link(g, index, picture, error);
+    const pxf_status status =
+        g->labels && step->filter->scatters
+            ? pxf_step_fail(step, -1, error,
+                            "masks, boxes and points cannot follow where this step puts the "
+                            "pixels: run it in a chain of its own")
+            : lower_link(g, index, picture, error);
     if (status == PXF_OK)
         return PXF_OK;
     pxf_link_explain(recipe->links[index], error);
@@ -269,7 +291,8 @@ static pxf_status lower_input(graph_lowering *g, pxf_error *error)
 {
     pxf_recipe *recipe = g->recipe;
     bool shared = false;
-    if (recipe->scope.uses & PXF_USES_PREVIOUS && !pxf_recipe_binds(recipe, PXF_INPUT, PXF_GIVEN))
+    if (recipe->scope.uses & PXF_USES_PREVIOUS && !g->labels &&
+        !pxf_recipe_binds(recipe, PXF_INPUT, PXF_GIVEN))
         PXF_TRY(load(g, PXF_INPUT, PXF_SHARED, &g->input, &shared, error));
     for (int32_t i = 0; i < recipe->front && !shared && !g->ended; i++)
         PXF_TRY(lower_step(g, i, &g->input, error));
@@ -279,16 +302,46 @@ static pxf_status lower_input(graph_lowering *g, pxf_error *error)
                : PXF_OK;
 }
 
+static pxf_status lower_wanted(graph_lowering *g, const char *wanted, pxf_picture *picture,
+                               pxf_error *error)
+{
+    pxf_recipe *recipe = g->recipe;
+    for (int32_t i = 0; i < recipe->statement_count; i++)
+        recipe->statements[i].mark = PXF_UNSEEN;
+    PXF_TRY(lower_input(g, error));
+    if (wanted)
+        return find_named(g, wanted, picture, error);
+    PXF_TRY(lower_statement(g, recipe->statement_count - 1, error));
+    *picture = pxf_recipe_result(recipe)->picture;
+    return PXF_OK;
+}
+
+static pxf_status check_label_fill(const pxf_recipe *recipe, pxf_type type, pxf_error *error)
+{
+    const pxf_type_info *info = pxf_type_describe(type);
+    const double lowest = info->is_signed ? -(info->max + 1) / 2.0 : 0;
+    for (int32_t c = 0; c < PXF_MAX_CHANNELS && !info->is_float; c++) {
+        const double fill = recipe->label_fill[c];
+        if (!(fill >= lowest && fill <= lowest + info->max && fill == floor(fill)))
+            return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                            "the fill is %g, which a mask of %s cannot hold", fill, info->name);
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
                             const pxf_image *input, pxf_picture *picture, pxf_error *error)
 {
-    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, false};
-    for (int32_t i = 0; i < recipe->statement_count; i++)
-        recipe->statements[i].mark = PXF_UNSEEN;
-    PXF_TRY(lower_input(&g, error));
-    if (wanted)
-        return find_named(&g, wanted, picture, error);
-    PXF_TRY(lower_statement(&g, recipe->statement_count - 1, error));
-    *picture = pxf_recipe_result(recipe)->picture;
-    return PXF_OK;
+    if (recipe->keeps_geometry)
+        PXF_TRY(check_label_fill(recipe, input->type, error));
+    graph_lowering g = {{find},   recipe, graph, input,
+                        *picture, -1,     -1,    .labels = recipe->keeps_geometry};
+    return lower_wanted(&g, wanted, picture, error);
+}
+
+pxf_status pxf_recipe_lower_geometry(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
+                                     const pxf_image *input, pxf_picture *picture, pxf_error *error)
+{
+    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
+    return lower_wanted(&g, wanted, picture, error);
 }

@@ -137,6 +137,8 @@ pxf_status pxf_recipe_copy(pxf_recipe *copy, const pxf_recipe *original, pxf_err
     copy->front = copy->statements->info.first_step = copy->length;
     copy->statements->info.step_count = 0;
     copy->skips_colour = original->skips_colour;
+    if (original->keeps_geometry)
+        pxf_recipe_keep_geometry(copy, original->label_fill);
     pxf_recipe_text(original, -1, &text);
     return insert_text(copy, &text, error);
 }
@@ -153,7 +155,8 @@ const pxf_read_info *pxf_recipe_read(const pxf_recipe *recipe, int32_t index)
 
 uint32_t pxf_recipe_uses(const pxf_recipe *recipe)
 {
-    return recipe->scope.uses;
+    /* A mask takes nothing from other pictures, so it has nothing to remember. */
+    return recipe->scope.uses & ~(recipe->keeps_geometry ? (uint32_t)PXF_USES_PREVIOUS : 0);
 }
 
 pxf_moment *pxf_recipe_moment(pxf_recipe *recipe)
@@ -164,6 +167,17 @@ pxf_moment *pxf_recipe_moment(pxf_recipe *recipe)
 void pxf_recipe_skip_colour(pxf_recipe *recipe)
 {
     recipe->skips_colour = true;
+}
+
+void pxf_recipe_keep_geometry(pxf_recipe *recipe, const double fill[PXF_MAX_CHANNELS])
+{
+    recipe->keeps_geometry = true;
+    memcpy(recipe->label_fill, fill, sizeof recipe->label_fill);
+}
+
+bool pxf_recipe_keeps_geometry(const pxf_recipe *recipe)
+{
+    return recipe->keeps_geometry;
 }
 
 /* The last step of a statement, or of those that it starts from. */

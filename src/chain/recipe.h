@@ -61,6 +61,10 @@ bool pxf_recipe_is_straight(const pxf_recipe *recipe);
 /* From now on, leaves out the steps that mix colours. */
 void pxf_recipe_skip_colour(pxf_recipe *recipe);
 
+/* From now on, lowers as pxf_recipe_lower_geometry does. `fill` has samples of the input's type. */
+void pxf_recipe_keep_geometry(pxf_recipe *recipe, const double fill[PXF_MAX_CHANNELS]);
+bool pxf_recipe_keeps_geometry(const pxf_recipe *recipe);
+
 /* NULL past the end. */
 const pxf_step *pxf_recipe_step(const pxf_recipe *recipe, int32_t step);
 
@@ -93,5 +97,11 @@ void pxf_recipe_text(const pxf_recipe *recipe, int32_t step, pxf_text *text);
  * after the recipe has changed. */
 pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
                             const pxf_image *input, pxf_picture *picture, pxf_error *error);
+
+/* The same for a mask: only the steps that move pixels, on the way from the input to the picture.
+ */
+pxf_status pxf_recipe_lower_geometry(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
+                                     const pxf_image *input, pxf_picture *picture,
+                                     pxf_error *error);
 
 #endif

@@ -28,7 +28,8 @@ struct pxf_recipe {
     pxf_read_info *reads;
     int32_t read_count;
     pxf_arena arena; /* has the statements' names and starts */
-    bool skips_colour;
+    bool skips_colour, keeps_geometry;
+    double label_fill[PXF_MAX_CHANNELS];
     int32_t front; /* the first steps, which a job has added to make the input what it should be */
     int32_t length;
     pxf_link *links[PXF_MAX_STEPS];

@@ -9,6 +9,7 @@
 #include "engine/files.h"
 #include "engine/frame.h"
 #include "engine/item.h"
+#include "engine/locate.h"
 #include "engine/needs.h"
 #include "engine/plans.h"
 #include "engine/recorders.h"
@@ -27,7 +28,9 @@ typedef struct batch_job {
     pxf_batch batch;
     pxf_feed feed;
     const pxf_image *outputs;
-    uint64_t seed; /* if the caller gives none */
+    pxf_geometry *geometries; /* if they are asked for, in place of the results' shapes */
+    pxf_graph *graph;         /* in which they are found */
+    uint64_t seed;            /* if the caller gives none */
     pxf_error failure;
 } batch_job;
 
@@ -310,6 +313,9 @@ static pxf_status describe_item(batch_job *job, pxf_item_cursor *cursor, size_t 
     pxf_image input;
     PXF_TRY(pxf_image_resolve(input_of(job, item, shape), "input", &input, error));
     PXF_TRY(pxf_item_cursor_move(cursor, item, error));
+    if (job->geometries)
+        return pxf_chain_locate_item(job->chain, &input, &job->graph, &job->geometries[item],
+                                     error);
     return pxf_chain_describe_result(job->chain, &input, pxf_feed_layout(&job->feed, item), shape,
                                      error);
 }
@@ -345,8 +351,7 @@ static void describe_batch(batch_job *job, pxf_image *outputs)
 }
 
 static pxf_status open_job(batch_job *job, pxf_chain *chain, const pxf_batch *batch,
-                           const pxf_item_loader *loader, const pxf_image *outputs,
-                           pxf_error *error)
+                           const pxf_item_loader *loader, const void *outputs, pxf_error *error)
 {
     if (!chain || !batch)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s is NULL", chain ? "batch" : "chain");
@@ -369,6 +374,8 @@ static pxf_status open_job(batch_job *job, pxf_chain *chain, const pxf_batch *ba
     }
     job->chain = chain;
     job->outputs = outputs;
+    job->geometries = NULL;
+    job->graph = NULL;
     pxf_feed_open(&job->feed, &job->batch, loader, &chain->device->options.log, &job->failure);
     return PXF_OK;
 }
@@ -386,6 +393,26 @@ pxf_status pxf_batch_describe(pxf_chain *chain, const pxf_batch *batch,
     batch_job job;
     PXF_TRY(open_job(&job, chain, batch, loader, outputs, error));
     describe_batch(&job, outputs);
+    return close_job(&job, error);
+}
+
+pxf_status pxf_batch_locate(pxf_chain *chain, const pxf_batch *batch, const pxf_item_loader *loader,
+                            pxf_geometry *geometries, pxf_error *error)
+{
+    batch_job job;
+    PXF_TRY(open_job(&job, chain, batch, loader, geometries, error));
+    job.geometries = geometries;
+    for (pxf_geometry *one = geometries; one != geometries + job.batch.count; one++) {
+        memset(one->matrix, 0, sizeof one->matrix);
+        one->source_width = one->source_height = one->width = one->height = 0;
+    }
+    pxf_image *headers = calloc(job.batch.count + 1, sizeof *headers);
+    if (headers)
+        describe_batch(&job, headers);
+    else
+        job.failure.status = pxf_fail_memory(&job.failure, "a batch");
+    free(headers);
+    pxf_graph_destroy(job.graph);
     return close_job(&job, error);
 }
 

@@ -26,7 +26,7 @@ typedef struct pxf_item_loader {
     /* Reads a file upright, into memory from pxf_image_create; without `pixels`, just its shape. */
     pxf_status (*load)(const pxf_item *item, bool pixels, uint64_t max_pixels, const pxf_log *log,
                        pxf_image *image, pxf_error *error);
-    /* Whether a GPU may decode the file: `load` would read it, and make up nothing. */
+    /* Optional. Whether a GPU may decode the file: `load` would read it, and make up nothing. */
     bool (*check_jpeg)(const pxf_item *item, uint64_t max_pixels, const pxf_log *log,
                        pxf_sound_jpeg *jpeg);
     /* Optional. As `load` with pixels, but it may ask, and leave all others undefined. */
@@ -72,7 +72,8 @@ bool pxf_feed_load_part(pxf_feed *feed, size_t item, pxf_needs_query query, pxf_
 static inline bool pxf_feed_check_jpeg(const pxf_feed *feed, size_t item, pxf_sound_jpeg *jpeg)
 {
     const pxf_batch *batch = feed->batch;
-    return feed->loader->check_jpeg(&batch->items[item], batch->max_pixels, feed->log, jpeg);
+    return feed->loader->check_jpeg &&
+           feed->loader->check_jpeg(&batch->items[item], batch->max_pixels, feed->log, jpeg);
 }
 
 /* The layout in which the steps see an item. */

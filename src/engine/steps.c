@@ -54,6 +54,11 @@ void pxf_chain_skip_colour(pxf_chain *chain)
     pxf_recipe_skip_colour(chain->recipe);
 }
 
+bool pxf_chain_is_for_masks(const pxf_chain *chain)
+{
+    return pxf_recipe_keeps_geometry(chain->recipe);
+}
+
 bool pxf_chain_is_empty(const pxf_chain *chain)
 {
     return pxf_chain_length(chain) == 0 && !pxf_chain_read(chain, 0);

@@ -27,6 +27,9 @@ void pxf_chain_dedicate(pxf_chain *chain, const uint64_t *seed, uint64_t index, 
 /* From now on, leaves out the steps that mix colours. */
 void pxf_chain_skip_colour(pxf_chain *chain);
 
+/* After pxf_chain_keep_geometry. */
+bool pxf_chain_is_for_masks(const pxf_chain *chain);
+
 /* Whether its result is always its input. */
 bool pxf_chain_is_empty(const pxf_chain *chain);
 

@@ -201,10 +201,11 @@ typedef struct pxf_lowering {
     pxf_picture *picture;   /* the step's input, to be replaced by its result */
     const pxf_image *input; /* the shape of the chain's input */
     pxf_pictures *pictures;
-    bool idle;             /* `chance` has left the step out: see `idles` */
-    bool labels;           /* the picture is a mask, whose values must not be mixed: see `moves` */
-    pxf_step_draws *draws; /* for a filter that `draws` */
-    pxf_band_place band;   /* for a filter that `knows_bands` */
+    bool idle;   /* `chance` has left the step out: see `idles` */
+    bool labels; /* the picture is a mask, whose values must not be mixed: see `moves` */
+    const double *label_fill; /* a mask's sample for each channel, where no pixel lands */
+    pxf_step_draws *draws;    /* for a filter that `draws` */
+    pxf_band_place band;      /* for a filter that `knows_bands` */
 } pxf_lowering;
 
 /* The step's next draw for this image, from 0 up to 1. */
@@ -250,9 +251,10 @@ typedef struct pxf_filter {
      * values that change nothing, when `idle` says so. */
     bool idles;
     bool draws; /* it calls pxf_step_draw */
-    /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills with 0,
-     * and adds no channel. */
+    /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills as
+     * pxf_picture_admit says, adds no channel and weighs by none. */
     bool moves;
+    bool scatters;        /* it may put the input's pixels anywhere, so masks cannot follow it */
     bool knows_bands;     /* it treats the bands of an image differently */
     bool centres_on_zero; /* its result is meant to leave 0..1, so it needs floats */
     bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */

@@ -138,6 +138,7 @@ const pxf_filter pxf_filter_stack = {
     .open = open_stack,
     .check = check_some,
     .lower = lower_stack,
+    .scatters = true,
 };
 
 /* --- merge --- */
@@ -189,5 +190,6 @@ const pxf_filter pxf_filter_merge = {
     PXF_PARAMS(merge_params),
     .check = check_merge,
     .lower = lower_merge,
+    .scatters = true,
     .mixes_colours = true,
 };

@@ -267,5 +267,6 @@ const pxf_filter pxf_filter_kernel = {
     .close = close_kernel,
     .check = check_kernel,
     .lower = pxf_kernel_step_lower,
+    .scatters = true,
     .runs_alone = true,
 };

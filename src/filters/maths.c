@@ -115,12 +115,22 @@ void pxf_picture_make_room(pxf_graph *graph, pxf_picture *picture, const double 
         pxf_picture_add_alpha(graph, picture);
 }
 
+static float value_of_sample(pxf_type type, double sample)
+{
+    const pxf_type_info *info = pxf_type_describe(type);
+    if (info->is_float)
+        return (float)sample;
+    return (float)((sample + (info->is_signed ? (info->max + 1) / 2.0 : 0)) / info->max);
+}
+
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS])
 {
     pxf_picture *picture = lowering->picture;
     for (int32_t c = 0; c < PXF_MAX_CHANNELS; c++)
-        channels[c] = 0;
+        channels[c] = lowering->labels && c < pxf_picture_channels(picture)
+                          ? value_of_sample(lowering->input->type, lowering->label_fill[c])
+                          : 0;
     if (lowering->labels || !pxf_step_has(lowering->step, param))
         return;
     const double *rgba = lowering->step->values[param].numbers;

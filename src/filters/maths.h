@@ -78,7 +78,7 @@ void pxf_picture_share_channels(pxf_graph *graph, pxf_picture *one, pxf_picture 
 void pxf_picture_make_room(pxf_graph *graph, pxf_picture *picture, const double rgba[4]);
 
 /* The same for a colour parameter, and sets `channels` to that colour in the picture's order; to
- * zeros if it has no value, or for a mask. */
+ * zeros if it has no value. A mask gets its own fill. */
 void pxf_picture_admit(const pxf_lowering *lowering, int32_t param,
                        float channels[PXF_MAX_CHANNELS]);
 

@@ -1,8 +1,10 @@
 /* Batches get their files from here, so the engine knows no file format. */
 #include "engine/batch.h"
 
+#include "engine/steps.h"
 #include "formats/input.h"
 #include "formats/jpeg/baseline.h"
+#include "job/labels.h"
 #include "job/read.h"
 
 #include <pixfuse/io.h>
@@ -110,14 +112,38 @@ static bool check_jpeg(const pxf_item *item, uint64_t max_pixels, const pxf_log 
 
 static const pxf_item_loader loader = {load_item, check_jpeg, load_part};
 
+static pxf_status load_labels(const pxf_item *item, bool pixels, uint64_t max_pixels,
+                              const pxf_log *log, pxf_image *image, pxf_error *error)
+{
+    const pxf_io_options options = options_for(max_pixels, log);
+    return pxf_labels_read(path_of(item), item->bytes, item->byte_count, pixels, &options, image,
+                           error);
+}
+
+static const pxf_item_loader *loader_for(const pxf_chain *chain, const pxf_batch *batch)
+{
+    static const pxf_item_loader label_loader = {.load = load_labels};
+    pxf_batch known;
+    const bool labels = chain && pxf_chain_is_for_masks(chain) &&
+                        pxf_options_read(&known, sizeof known, batch, NULL) == PXF_OK &&
+                        known.file_layout == PXF_GRAY;
+    return labels ? &label_loader : &loader;
+}
+
+pxf_status pxf_chain_locate(pxf_chain *chain, const pxf_batch *batch, pxf_geometry *geometries,
+                            pxf_error *error)
+{
+    return pxf_batch_locate(chain, batch, &loader, geometries, error);
+}
+
 pxf_status pxf_chain_batch_outputs(pxf_chain *chain, const pxf_batch *batch, pxf_image *outputs,
                                    pxf_error *error)
 {
-    return pxf_batch_describe(chain, batch, &loader, outputs, error);
+    return pxf_batch_describe(chain, batch, loader_for(chain, batch), outputs, error);
 }
 
 pxf_status pxf_chain_run_batch(pxf_chain *chain, const pxf_batch *batch, const pxf_image *outputs,
                                pxf_error *error)
 {
-    return pxf_batch_run(chain, batch, &loader, outputs, error);
+    return pxf_batch_run(chain, batch, loader_for(chain, batch), outputs, error);
 }

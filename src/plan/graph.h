@@ -108,6 +108,16 @@ bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_cha
  * does them all at once. Not for a source of YUV. */
 bool pxf_graph_only_moves(const pxf_graph *graph, const pxf_picture *picture, pxf_remap *remap);
 
+/* One stage that moves pixels, with corners at whole numbers. */
+typedef struct pxf_move {
+    pxf_homography to_input;
+    int32_t size[2]; /* of its result */
+} pxf_move;
+
+/* For a picture that is a source after nothing but such stages: lists them in their order, in the
+ * graph's arena, and returns their count. The graph has failed if that is negative. */
+int32_t pxf_graph_moves(pxf_graph *graph, const pxf_picture *picture, const pxf_move **moves);
+
 /* Ends the lowering with the store of `result` as `output`. */
 void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);
 
