@@ -90,7 +90,7 @@ void core_blame_item(Py_ssize_t index);
 
 extern PyMethodDef core_batch_methods[], core_cuda_methods[], core_shield_methods[],
     core_device_methods[], core_transfer_methods[], core_dlpack_methods[], core_file_methods[],
-    core_query_methods[], core_request_methods[], core_result_methods[];
+    core_locate_methods[], core_query_methods[], core_request_methods[], core_result_methods[];
 extern PyTypeObject core_caller_type, core_cuda_array_type, core_stream_type, core_device_type,
     core_device_image_type, core_pool_type, core_video_type, core_worker_type;
 

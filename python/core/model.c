@@ -78,6 +78,18 @@ static PyObject *clone_pool(core_pool *pool, PyObject *forerunner)
     return (PyObject *)clone;
 }
 
+/* For a clone that has not run yet. */
+static PyObject *keep_geometry(core_pool *pool, PyObject *arguments)
+{
+    double fill[4];
+    pxf_error error;
+    if (!PyArg_ParseTuple(arguments, "dddd", &fill[0], &fill[1], &fill[2], &fill[3]) ||
+        !core_check(pxf_chain_keep_geometry(pool->model->chain, fill, &error), &error))
+        return NULL;
+    pool->uses = pxf_chain_uses(pool->model->chain);
+    Py_RETURN_NONE;
+}
+
 static PyObject *reset(core_pool *pool, PyObject *unused)
 {
     (void)unused;
@@ -223,6 +235,7 @@ PyTypeObject core_pool_type = {
                                   {"pictures", CORE_METHOD(list_pictures), METH_NOARGS, NULL},
                                   {"param", CORE_METHOD(describe_param), METH_VARARGS, NULL},
                                   {"clone", CORE_METHOD(clone_pool), METH_O, NULL},
+                                  {"keep_geometry", CORE_METHOD(keep_geometry), METH_VARARGS, NULL},
                                   {"reset", CORE_METHOD(reset), METH_NOARGS, NULL},
                                   {0}},
     .tp_members =

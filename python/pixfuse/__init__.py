@@ -4,6 +4,7 @@
 >>> pixfuse.write("out.png", chain(pixfuse.read("photo.jpg")))
 """
 
+from ._augment import Augmented
 from ._core import DeviceImage
 from ._core import version as __version__
 from ._devices import Device, devices
@@ -26,6 +27,7 @@ from .video import Frames, frames
 
 __all__ = [
     "ArgumentError",
+    "Augmented",
     "Chain",
     "ChainError",
     "Device",

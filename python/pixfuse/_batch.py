@@ -86,10 +86,9 @@ class Source:
         self.stack: Native | None = None
         self.first: Any = None
         """An item or the stack, as the caller gave it."""
-        is_array = isinstance(items, np.ndarray) and items.dtype.kind not in "OUS"
-        if is_array or isinstance(items, DeviceImage | CudaArray) or _tensors.is_foreign(items):
+        if _tensors.is_array(items) or isinstance(items, DeviceImage | CudaArray):
             self.stack, self.first = _tensors.adopt(items), items
-            if not _is_stack(self.stack) or _is_colour_image(self.stack.shape, order):
+            if not _is_stack(self.stack) or is_colour_image(self.stack.shape, order):
                 raise ArgumentError(
                     f"items must be a list or a stack of images, but {self.stack.shape} is the "
                     "shape of one image; give gray ones an axis for their channel"
@@ -124,7 +123,7 @@ def _is_stack(image: Native) -> bool:
     return image._stacked if isinstance(image, DeviceImage) else image.ndim in (3, 4)
 
 
-def _is_colour_image(shape: tuple[int, ...], order: Order | None) -> bool:
+def is_colour_image(shape: tuple[int, ...], order: Order | None) -> bool:
     """Taken as a stack, it would silently be many gray images a few pixels wide."""
     return len(shape) == 3 and shape[0 if order == "chw" else 2] == 3
 

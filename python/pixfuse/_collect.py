@@ -14,7 +14,7 @@ Shape = tuple[int, int, int, int, int]  # width, height, pxf_type, pxf_layout, b
 Home = DeviceHandle | Stream | None
 
 
-def _without(stack: Array | DeviceImage, left_out: list[int]) -> Array | DeviceImage:
+def without(stack: Array | DeviceImage, left_out: list[int]) -> Array | DeviceImage:
     """A copy on the host; on a device the same images."""
     kept = np.delete(np.arange(len(stack)), left_out)
     if not isinstance(stack, DeviceImage):
@@ -58,7 +58,7 @@ class Given(Collector):
             return self._out
         if isinstance(self._native, CudaArray):
             return self._out[np.delete(np.arange(len(self._native)), skipped).tolist()]
-        return _tensors.deliver(_without(self._native, skipped), self._out)
+        return _tensors.deliver(without(self._native, skipped), self._out)
 
 
 class Listed(Collector):
@@ -119,7 +119,7 @@ class Stacked(Collector):
         if rows is None:
             return
         assert not isinstance(rows, CudaArray)
-        kept = _without(rows, left_out) if left_out else rows
+        kept = without(rows, left_out) if left_out else rows
         self._filled += len(kept)
         if isinstance(kept, DeviceImage):
             self._parts.append(kept)

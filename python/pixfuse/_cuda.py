@@ -74,6 +74,15 @@ class Stream(_core.Stream):
         _libcuda.order(self.ordinal, self.handle, DEFAULT_STREAM)
         return self.framework.from_dlpack(array.tensor) if self.framework else array.tensor
 
+    @property
+    def arrays(self) -> Any:
+        """The module with the framework's functions of arrays."""
+        return self.framework
+
+    def send(self, array: np.ndarray[Any, Any]) -> Any:
+        """A few numbers from the host, as a tensor here if the framework can make one."""
+        return self.arrays.asarray(array) if hasattr(self.arrays, "asarray") else array
+
     def join(self, parts: Sequence[CudaArray], sample_type: int) -> CudaArray:
         """One stack of slices of stacks that `new` made."""
         whole = self.new((sum(map(len, parts)), *parts[0].shape[1:]), sample_type)
@@ -119,6 +128,9 @@ class _Torch(Stream):
         array = _core.view_quickly(made)
         return self.view(made) if array is None else array
 
+    def send(self, array: np.ndarray[Any, Any]) -> Any:
+        return self.framework.from_numpy(array).to(self._device)
+
     def deliver(self, array: CudaArray) -> Any:
         return array.tensor
 
@@ -143,6 +155,10 @@ class _CuPy(Stream):
             made = self.framework.empty(axes, _NAMES[sample_type])
             return _core.view_on_cuda(made.__dlpack__(stream=-1), self, made)
 
+    def send(self, array: np.ndarray[Any, Any]) -> Any:
+        with self.framework.cuda.Device(self.ordinal):
+            return super().send(array)
+
     def deliver(self, array: CudaArray) -> Any:
         return array.tensor
 
@@ -156,6 +172,13 @@ class _Jax(Stream):
 
     def new(self, axes: Axes, sample_type: int) -> CudaArray:
         return self.view(self.framework.numpy.empty(axes, _NAMES[sample_type], device=self._device))
+
+    @property
+    def arrays(self) -> Any:
+        return self.framework.numpy
+
+    def send(self, array: np.ndarray[Any, Any]) -> Any:
+        return self.framework.device_put(array, self._device)
 
     def deliver(self, array: CudaArray) -> Any:
         """JAX takes the array that `new` made to be ready, so it must import the memory anew."""

@@ -27,7 +27,7 @@ _TYPES = {"uint8": 0, "uint16": 1, "float32": 2, "float16": 4, "bfloat16": 5, "i
 _CONVERTED = {"bool": "uint8", "float64": "float32"}
 
 
-def _name(dtype: Any) -> str:
+def name_of(dtype: Any) -> str:
     """Of NumPy's dtypes in either byte order, and of other frameworks', such as torch.float16."""
     try:
         known = np.dtype(dtype)
@@ -42,12 +42,12 @@ def _refuse(name: str, what: str, others: str = "", advice: str = "") -> NoRetur
 
 def type_of(dtype: Any) -> int:
     """The pxf_type for a result's dtype."""
-    name = _name(dtype)
+    name = name_of(dtype)
     return _TYPES[name] if name in _TYPES else _refuse(name, "dtype")
 
 
 def _computed_as(dtype: Any) -> str:
-    name = _name(dtype)
+    name = name_of(dtype)
     name = _CONVERTED.get(name, name)
     if name not in _TYPES:
         _refuse(name, "samples", ", bool or float64", ": convert with astype")
@@ -77,7 +77,7 @@ def public_dtype(dtype: np.dtype[Any]) -> np.dtype[Any] | str:
 def numpy_dtype(dtype: Any) -> np.dtype[Any]:
     """The dtype of a result that the caller gets as a NumPy array."""
     type_of(dtype)
-    public = public_dtype(_inner_dtype(_name(dtype)))
+    public = public_dtype(_inner_dtype(name_of(dtype)))
     if isinstance(public, str):
         raise UnsupportedError("a NumPy array of bfloat16 needs the package ml_dtypes")
     return public
@@ -93,7 +93,7 @@ def convert(array: Array) -> Array:
 
 def stand_in(out: Array) -> Array:
     """A packed array that the library can write to, and that is then copied into `out`."""
-    name = _name(out.dtype)
+    name = name_of(out.dtype)
     if name not in _TYPES and name != "float64":
         _refuse(name, "out", " or float64")
     return np.empty(out.shape, _inner_dtype(_computed_as(name)))
@@ -102,7 +102,7 @@ def stand_in(out: Array) -> Array:
 def untouched(shape: tuple[int, ...], dtype: Any) -> Array:
     """An array that only lends its shape, and so never gets memory from the system."""
     type_of(dtype)
-    return np.empty(shape, _inner_dtype(_name(dtype)))
+    return np.empty(shape, _inner_dtype(name_of(dtype)))
 
 
 # --- DLPack ---
@@ -125,6 +125,11 @@ def is_foreign(image: object) -> bool:
     if hasattr(type(image), "__dlpack__"):
         return not isinstance(image, np.ndarray)
     return hasattr(image, "__cuda_array_interface__")
+
+
+def is_array(items: object) -> bool:
+    """Of any framework; but not NumPy's of paths or objects, which is a list."""
+    return items.dtype.kind not in "OUS" if isinstance(items, np.ndarray) else is_foreign(items)
 
 
 def _import(tensor: Any) -> Native:

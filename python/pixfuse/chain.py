@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, NamedTuple, Self, SupportsIndex
+from typing import Any, ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
-from . import _batch, _core, _devices, _pictures, _tensors, _travel, _values, resident
+from . import _augment, _batch, _core, _devices, _pictures, _tensors, _travel, _values, resident
+from ._augment import Augmented
+from ._masks import Fill
 from ._pictures import Outputs, Target
 from ._tensors import Native, Order
 from ._values import Column, Kind, Parameter
@@ -25,6 +27,7 @@ from .files import (
 )
 
 _NOTHING: Mapping[str, Any] = {}
+_MOST_MASK_CHAINS = 16
 
 
 class Pass(NamedTuple):
@@ -69,6 +72,8 @@ class Chain(_core.Caller):
     _refused: dict[str, Any] | None = None
     """What was unpickled, if its GPU cannot be used in this process. Using the chain says why."""
     _resets = 0
+    _mask_chains: tuple[_core.Pool, int, dict[Fill, "Chain"]] | None = None
+    """For each fill, as they were made of this pool after so many edits."""
 
     def __init__(
         self,
@@ -156,9 +161,25 @@ class Chain(_core.Caller):
         if earlier is not None and earlier._pool.edits == pool.edits:
             return earlier
         twin = super().__new__(type(self))
-        vars(twin).update(vars(self))
+        vars(twin).update(vars(self), _mask_chains=None)
         twin._pool = pool.clone(None if earlier is None else earlier._current_pool())
         return twin
+
+    def _for_masks(self, fill: Fill) -> "Chain":
+        """The chain's geometry alone."""
+        pool, known = self._current_pool(), self._mask_chains
+        if (
+            not known
+            or known[0] is not pool
+            or known[1] != pool.edits
+            or len(known[2]) > _MOST_MASK_CHAINS
+        ):
+            known = self._mask_chains = (pool, pool.edits, {})
+        if fill not in known[2]:
+            twin = self._twin(None)
+            twin._pool.keep_geometry(*fill)
+            known[2][fill] = twin
+        return known[2][fill]
 
     # --- What the extension calls ---
 
@@ -285,6 +306,8 @@ class Chain(_core.Caller):
             self._run_batch, items, outputs, out, values, inputs, options, collecting, skipped
         )
 
+    _BATCH_KEYWORDS: ClassVar[dict[str, Any]] = batch.__kwdefaults__ or {}
+
     def _run_batch(
         self,
         items: Any,
@@ -316,6 +339,27 @@ class Chain(_core.Caller):
         if named is None:
             return results[0]
         return named | {target.name: made for target, made in zip(targets, results, strict=True)}
+
+    def augment(
+        self,
+        images: Any,
+        *,
+        masks: Any = None,
+        boxes: Any = None,
+        points: Any = None,
+        mask_fill: float = 0,
+        **options: Any,
+    ) -> Augmented:
+        """`batch`, whose arguments it takes, with each item's mask, boxes and points.
+
+        They take only the geometry, with the same draws. A mask is (H, W), (H, W, C) or (C, H, W)
+        of any dtype, or a file; it is sampled by nearest, and gets `mask_fill` where no pixel
+        lands. Boxes are rows of x0, y0, x1, y1 and points rows of x, y, at pixel edges; further
+        columns pass through. Given one image and not a list, it gives one of everything.
+        """
+        given = _augment.Annotations(masks, boxes, points, mask_fill)
+        made: Augmented = _core.call_shielded(_augment.run, self, images, given, options)
+        return made
 
     def upload(self, images: Any, *, layout: str | None = None, order: Order = "hwc") -> Any:
         """As `pixfuse.upload`, to this chain's device with its `threads` and `max_memory`."""
