@@ -30,6 +30,18 @@ struct pxf_pool {
     pthread_t workers[];
 };
 
+/* All the workers that are looking want the lock at the same moment, each for an instant. Were they
+ * to sleep on it, they would be woken one by one. */
+static void lock(pxf_pool *pool)
+{
+    if (pthread_mutex_trylock(&pool->lock) == 0)
+        return;
+    for (const double until = pxf_seconds() + SPIN_SECONDS; pxf_seconds() < until;)
+        if (pthread_mutex_trylock(&pool->lock) == 0)
+            return;
+    pthread_mutex_lock(&pool->lock);
+}
+
 static void drain(batch *work, int32_t worker)
 {
     for (int32_t index; (index = atomic_fetch_add(&work->started, 1)) < work->count;)
@@ -51,7 +63,7 @@ static void wait_for_work(pxf_pool *pool)
     const double until = fmax(pxf_seconds() + SPIN_SECONDS, atomic_load(&pool->awake_until));
     while (atomic_load(&pool->posted) == seen && pxf_seconds() < until)
         continue;
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     if (atomic_load(&pool->posted) == seen)
         pthread_cond_wait(&pool->work, &pool->lock);
 }
@@ -59,7 +71,7 @@ static void wait_for_work(pxf_pool *pool)
 static void *serve(void *argument)
 {
     pxf_pool *pool = argument;
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     while (!pool->closing) {
         batch *work = find_work(pool);
         if (!work) {
@@ -70,7 +82,7 @@ static void *serve(void *argument)
         atomic_fetch_add(&work->helpers, 1);
         pthread_mutex_unlock(&pool->lock);
         drain(work, worker);
-        pthread_mutex_lock(&pool->lock);
+        lock(pool);
         if (atomic_fetch_sub(&work->helpers, 1) == 1)
             pthread_cond_broadcast(&pool->done);
     }
@@ -95,7 +107,7 @@ void pxf_pool_destroy(pxf_pool *pool)
 {
     /* A forked child has none of the workers, and its copy of the lock may be held. */
     if (pool && pool->process == pxf_process_id()) {
-        pthread_mutex_lock(&pool->lock);
+        lock(pool);
         pool->closing = true;
         atomic_fetch_add(&pool->posted, 1);
         pthread_cond_broadcast(&pool->work);
@@ -121,7 +133,7 @@ void pxf_pool_stay_awake(pxf_pool *pool, double seconds)
 
 static void post(pxf_pool *pool, batch *work)
 {
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     /* Without a new thread the work is still done, only by fewer. */
     while (pool->running < PXF_MIN(pool->threads, work->count) - 1 &&
            pxf_thread_start(&pool->workers[pool->running], serve, pool))
@@ -138,7 +150,7 @@ static void retire(pxf_pool *pool, batch *work)
     double until = pxf_seconds() + SPIN_SECONDS;
     while (atomic_load(&work->helpers) > 0 && pxf_seconds() < until)
         continue;
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     batch **link = &pool->batches;
     while (*link != work)
         link = &(*link)->next;
