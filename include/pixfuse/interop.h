@@ -46,6 +46,11 @@ PXF_API pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_
  * that use it are done, but the image may be destroyed as soon as they return. */
 PXF_API pxf_status pxf_image_adopt_cuda(pxf_device *device, pxf_image *image, pxf_error *error);
 
+/* The same for many images, in far less time. Of all their addresses, only the lowest and the
+ * highest are checked to be the device's. On failure none is adopted. */
+PXF_API pxf_status pxf_images_adopt_cuda(pxf_device *device, pxf_image *images, size_t count,
+                                         pxf_error *error);
+
 /* As pxf_image_create on a named or adopted GPU, but in a texture of 1, 2 or 4 samples a pixel,
  * of u8, u16 or f32, which starts as zeros. A user's kernel whose image has that format works on it
  * directly. */

@@ -65,7 +65,8 @@ core_device_image *core_device_images_new(core_device *device, const pxf_image *
 }
 
 core_device_image *core_device_images_adopt(core_cuda_array *array, const pxf_image *first,
-                                            Py_ssize_t count, ptrdiff_t step, core_axes_form form)
+                                            Py_ssize_t count, core_spacing spacing,
+                                            core_axes_form form)
 {
     core_device *device = array->stream->device;
     core_device_image *made =
@@ -73,18 +74,16 @@ core_device_image *core_device_images_adopt(core_cuda_array *array, const pxf_im
     if (!made)
         return NULL;
     made->adopted = (core_cuda_array *)Py_NewRef(array);
-    pxf_error error;
-    pxf_status status = PXF_OK;
-    for (Py_ssize_t i = 0; status == PXF_OK && i < count; i++) {
-        pxf_image *image = &made->images[i];
-        void *address = (char *)first->data + i * step;
-        *image = *first;
-        image->data = address;
-        status = pxf_image_adopt_cuda(device->handle, image, &error);
-        /* The library looks at no pointer of an image on a GPU, so this one can keep the address.
-         */
-        image->chroma[1] = address;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        made->images[i] = first[i * spacing.descriptors];
+        made->images[i].data = (char *)made->images[i].data + i * spacing.bytes;
     }
+    pxf_error error;
+    const pxf_status status =
+        pxf_images_adopt_cuda(device->handle, made->images, (size_t)count, &error);
+    /* The library looks at no pointer of an image on a GPU, so this one can keep the address. */
+    for (Py_ssize_t i = 0; i < count; i++)
+        made->images[i].chroma[1] = (char *)first[i * spacing.descriptors].data + i * spacing.bytes;
     if (!core_check(status, &error))
         Py_CLEAR(made);
     return made;

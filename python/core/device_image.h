@@ -32,9 +32,16 @@ static inline bool core_is_device_image(PyObject *object)
 core_device_image *core_device_images_new(core_device *device, const pxf_image *shapes,
                                           Py_ssize_t count, core_axes_form form);
 
-/* The images of a tensor: `first` has its address, and each further one lies `step` bytes on. */
+/* From one image to the next: a stack has one descriptor, and a list one for each. */
+typedef struct core_spacing {
+    ptrdiff_t descriptors, bytes;
+} core_spacing;
+
+/* The images of a tensor, or of several that the caller keeps and that have this one's stream.
+ * The descriptors have their addresses. */
 core_device_image *core_device_images_adopt(core_cuda_array *array, const pxf_image *first,
-                                            Py_ssize_t count, ptrdiff_t step, core_axes_form form);
+                                            Py_ssize_t count, core_spacing spacing,
+                                            core_axes_form form);
 
 /* The address of an image that was adopted so; else NULL. */
 static inline void *core_adopted_address(const pxf_image *image)

@@ -106,6 +106,46 @@ static bool read_stack(core_items *items, PyObject *given, core_format format, c
     return core_hold(held, &view);
 }
 
+/* Whether all are tensors on a CUDA device that one stream makes safe. */
+static bool share_a_stream(PyObject *tuple)
+{
+    const core_stream *common = NULL;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple); i++) {
+        PyObject *item = PyTuple_GET_ITEM(tuple, i);
+        if (!core_is_cuda_array(item) || (common && ((core_cuda_array *)item)->stream != common))
+            return false;
+        common = ((core_cuda_array *)item)->stream;
+    }
+    return common && common->orders_frees;
+}
+
+/* Adopting them one by one would take longer than their kernel. */
+static bool read_tensors(core_items *items, PyObject *tuple, core_format format,
+                         core_holdings *held)
+{
+    pxf_image *described = core_new_descriptors(items->count);
+    if (!described)
+        return false;
+    core_view view = {0};
+    for (Py_ssize_t i = 0; i < items->count; i++) {
+        if (!core_view_describe(&view, (core_cuda_array *)PyTuple_GET_ITEM(tuple, i), format, 0)) {
+            PyMem_Free(described);
+            return false;
+        }
+        described[i] = view.first;
+        items->channel_axes[i] = core_result_form(&view, CORE_HWC).channel_axis;
+    }
+    core_device_image *images =
+        core_device_images_adopt((core_cuda_array *)PyTuple_GET_ITEM(tuple, 0), described,
+                                 items->count, (core_spacing){1, 0}, view.form);
+    PyMem_Free(described);
+    if (!images)
+        return false;
+    for (Py_ssize_t i = 0; i < items->count; i++)
+        items->each[i].image = images->images[i];
+    return core_hold(held, &(core_view){.holder = (PyObject *)images, .device = images->device});
+}
+
 bool core_items_read(core_items *items, PyObject *given, core_format format, core_holdings *held)
 {
     *items = (core_items){0};
@@ -113,6 +153,10 @@ bool core_items_read(core_items *items, PyObject *given, core_format format, cor
         return read_stack(items, given, format, held);
     if (!allocate_items(items, PyTuple_GET_SIZE(given)))
         return false;
+    if (share_a_stream(given) && read_tensors(items, given, format, held))
+        return true;
+    /* Any failure comes again, for the item that it is of. */
+    PyErr_Clear();
     for (Py_ssize_t i = 0; i < items->count; i++) {
         if (!read_item(items, i, PyTuple_GET_ITEM(given, i), format, held)) {
             core_blame_item(held->first_index + i);

@@ -120,17 +120,22 @@ static bool open_array(core_view *view, core_format format, int flags)
     return open_array(view, format, flags);
 }
 
-static bool open_cuda_array(core_view *view, core_format format, int flags)
+bool core_view_describe(core_view *view, core_cuda_array *array, core_format format, int flags)
 {
-    core_cuda_array *array = (core_cuda_array *)view->holder;
     bool usable;
     if (!describe_array(view, array->outline, format, flags, &usable))
         return false;
-    if (!usable)
-        return core_refuse("%R must be contiguous to be used as %s", array,
-                           core_layout_name(view->first.layout));
-    core_device_image *images =
-        core_device_images_adopt(array, &view->first, view->count, view->step, view->form);
+    return usable || core_refuse("%R must be contiguous to be used as %s", array,
+                                 core_layout_name(view->first.layout));
+}
+
+static bool open_cuda_array(core_view *view, core_format format, int flags)
+{
+    core_cuda_array *array = (core_cuda_array *)view->holder;
+    if (!core_view_describe(view, array, format, flags))
+        return false;
+    core_device_image *images = core_device_images_adopt(array, &view->first, view->count,
+                                                         (core_spacing){0, view->step}, view->form);
     if (!images)
         return false;
     view->first = view->count ? images->images[0] : images->shape;

@@ -34,6 +34,9 @@ PyObject *core_adopt(PyObject *object, int flags);
 
 /* Uses the array in place wherever the library can; else a copy, or for writing a stand-in. */
 bool core_view_open(core_view *view, PyObject *object, core_format format, int flags);
+
+/* Only sets `first`, with the tensor's address, and `count`, `step` and `form`. */
+bool core_view_describe(core_view *view, core_cuda_array *array, core_format format, int flags);
 pxf_image core_view_at(const core_view *view, Py_ssize_t index);
 
 /* After writing: fills the caller's array from its stand-in, if there is one. */

@@ -171,9 +171,8 @@ static pxf_status decode_on_gpu(pxf_file_round *round, pxf_error *error)
         pxf_round_file *file = &round->now->files[i];
         if (!is_decoded_on_gpu(file))
             continue;
-        pxf_image planes;
-        PXF_TRY(pxf_image_resolve(&jpeg++->planes, "input", &planes, error));
-        PXF_TRY(pxf_storage_wrap_addresses(round->chain->device, &planes, &file->image, error));
+        file->image = jpeg++->planes;
+        PXF_TRY(pxf_storage_wrap_addresses(round->chain->device, &file->image, 1, error));
     }
     return PXF_OK;
 }

@@ -137,15 +137,18 @@ pxf_status pxf_image_adopt_opencl(pxf_device *device, void *memory, pxf_image *i
     return wrap(device, &(pxf_native){PXF_API_OPENCL, {.pointer = memory}}, image, error);
 }
 
+pxf_status pxf_images_adopt_cuda(pxf_device *device, pxf_image *images, size_t count,
+                                 pxf_error *error)
+{
+    if (!count)
+        return PXF_OK;
+    PXF_TRY(check_device(device, &(pxf_native){.api = PXF_API_CUDA}, images, error));
+    return pxf_storage_wrap_addresses(device, images, count, error);
+}
+
 pxf_status pxf_image_adopt_cuda(pxf_device *device, pxf_image *image, pxf_error *error)
 {
-    pxf_image given;
-    PXF_TRY(check_device(device, &(pxf_native){.api = PXF_API_CUDA}, image, error));
-    PXF_TRY(pxf_image_resolve(image, "image", &given, error));
-    if (!given.data || given.storage)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image to adopt %s",
-                        given.storage ? "is the library's own" : "has no address in `data`");
-    return pxf_storage_wrap_addresses(device, &given, image, error);
+    return pxf_images_adopt_cuda(device, image, 1, error);
 }
 
 pxf_status pxf_image_create_texture(pxf_device *device, pxf_image *image, pxf_error *error)

@@ -37,45 +37,71 @@ static pxf_storage storage_at(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *ima
 }
 
 /* The first storage describes the whole, and one for each band follows it. */
-static void place_bands(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *image)
+static void place_bands(pxf_storage *whole, pxf_slab *slab, pxf_gpu *gpu, const pxf_image *image)
 {
     pxf_byte_range all = {UINTPTR_MAX, 0};
     for (int32_t band = 0; band < image->bands; band++) {
         const pxf_image gray = pxf_host_image_band(image, band);
-        const pxf_storage *storage = &slab->storages[1 + band];
-        slab->storages[1 + band] = storage_at(slab, gpu, &gray);
+        const pxf_storage *storage = &whole[1 + band];
+        whole[1 + band] = storage_at(slab, gpu, &gray);
         all.first = PXF_MIN(all.first, storage->offset);
         all.end = PXF_MAX(all.end, storage->offset + storage->bytes);
     }
-    slab->storages[0] =
-        (pxf_storage){.slab = slab,
-                      .view.shape = pxf_image_shape(image),
-                      .offset = all.first,
-                      .bytes = all.end - all.first,
-                      .read_only = pxf_image_check_writable(image, "", NULL) != PXF_OK};
+    *whole = (pxf_storage){.slab = slab,
+                           .view.shape = pxf_image_shape(image),
+                           .offset = all.first,
+                           .bytes = all.end - all.first,
+                           .read_only = pxf_image_check_writable(image, "", NULL) != PXF_OK};
 }
 
-pxf_status pxf_storage_wrap_addresses(pxf_device *device, const pxf_image *given, pxf_image *image,
+static size_t storages_of(const pxf_image *image)
+{
+    return 1 + (image->layout == PXF_BANDS ? (size_t)PXF_MAX(image->bands, 0) : 0);
+}
+
+static pxf_status describe_addresses(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *images,
+                                     size_t count, pxf_error *error)
+{
+    pxf_byte_range all = {UINTPTR_MAX, 0};
+    pxf_storage *storage = slab->storages;
+    for (size_t i = 0; i < count; storage += storages_of(&images[i++])) {
+        pxf_image given;
+        PXF_TRY(pxf_image_resolve(&images[i], "image", &given, error));
+        if (!given.data || given.storage)
+            return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image to adopt %s",
+                            given.storage ? "is the library's own" : "has no address in `data`");
+        if (given.bands)
+            place_bands(storage, slab, gpu, &given);
+        else
+            *storage = storage_at(slab, gpu, &given);
+        all.first = PXF_MIN(all.first, storage->offset);
+        all.end = PXF_MAX(all.end, storage->offset + storage->bytes);
+    }
+    return pxf_gpu_check_range(gpu, all, error);
+}
+
+pxf_status pxf_storage_wrap_addresses(pxf_device *device, pxf_image *images, size_t count,
                                       pxf_error *error)
 {
     pxf_gpu *gpu = pxf_device_named_gpu(device);
-    pxf_slab *slab = pxf_slab_create(1 + (size_t)given->bands);
+    size_t storages = 0;
+    for (size_t i = 0; i < count; i++)
+        storages += storages_of(&images[i]);
+    pxf_slab *slab = pxf_slab_create(storages);
     if (!slab)
         return pxf_fail_memory(error, "an image");
     pxf_slab_adopt(slab, device, pxf_gpu_address_space(gpu));
-    pxf_storage *storage = slab->storages;
-    if (given->bands)
-        place_bands(slab, gpu, given);
-    else
-        *storage = storage_at(slab, gpu, given);
-    const pxf_status status = pxf_gpu_check_range(
-        gpu, (pxf_byte_range){storage->offset, storage->offset + storage->bytes}, error);
+    const pxf_status status = describe_addresses(slab, gpu, images, count, error);
     if (status != PXF_OK) {
         pxf_slab_release(slab);
         return status;
     }
-    *image = storage->view.shape;
-    image->storage = storage;
+    slab->references = count;
+    pxf_storage *storage = slab->storages;
+    for (size_t i = 0; i < count; storage += storages_of(&images[i++])) {
+        images[i] = storage->view.shape;
+        images[i].storage = storage;
+    }
     return PXF_OK;
 }
 

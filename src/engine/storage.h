@@ -16,8 +16,8 @@ typedef enum pxf_pixel_form {
 pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, pxf_image *image,
                             pxf_error *error);
 
-/* The same for a resolved image whose pointers are addresses on the device's GPU. */
-pxf_status pxf_storage_wrap_addresses(pxf_device *device, const pxf_image *given, pxf_image *image,
+/* The same in place, for one or more images whose pointers are addresses on the device's GPU. */
+pxf_status pxf_storage_wrap_addresses(pxf_device *device, pxf_image *images, size_t count,
                                       pxf_error *error);
 
 static inline bool pxf_image_on_gpu(const pxf_image *image)

@@ -219,6 +219,42 @@ static void what_is_not_the_devices_is_refused(void **state)
     rig_close(&test);
 }
 
+static void images_are_adopted_together_or_not_at_all(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, NULL, "invert");
+    pxf_image given[3] = {test.pixels.image, test.pixels.image, test.pixels.image};
+    given[0].data = given[1].data = STREAM(test.from.address);
+    given[0].layout = PXF_BANDS;
+    given[0].bands = 2;
+    assert_fails(pxf_images_adopt_cuda(test.device, given, 3, &test_error), PXF_ERROR_ARGUMENT,
+                 "not in the memory of cuda:0");
+    assert_true(!given[0].storage && given[1].data == STREAM(test.from.address));
+    assert_ok(pxf_images_adopt_cuda(test.device, given, 2, &test_error));
+    assert_int_equal(given[0].bands, 2);
+    pxf_image_destroy(&given[0]);
+    assert_ok(pxf_chain_run(test.chain, &given[1], &test.to.image, &test_error));
+    pxf_image_destroy(&given[1]);
+    rig_close(&test);
+}
+
+/* Another stream's name may have gone to a new one. */
+static void only_stream_zero_is_known_to_follow_itself(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, NULL, "invert");
+    void *const streams[] = {STREAM('a'), STREAM('a'), PXF_CUDA_DEFAULT_STREAM,
+                             PXF_CUDA_DEFAULT_STREAM, STREAM('a')};
+    for (size_t i = 0; i < TEST_COUNT(streams); i++) {
+        cuda_stand_in.log[0] = '\0';
+        assert_ok(run_in(&test, streams[i], true));
+        assert_true(i == 0 || (strstr(cuda_stand_in.log, "resume") == NULL) == (i == 3));
+    }
+    rig_close(&test);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +266,8 @@ int main(void)
         cmocka_unit_test(a_graph_keeps_what_it_has_captured),
         cmocka_unit_test(failures_are_named_and_leak_nothing),
         cmocka_unit_test(what_is_not_the_devices_is_refused),
+        cmocka_unit_test(images_are_adopted_together_or_not_at_all),
+        cmocka_unit_test(only_stream_zero_is_known_to_follow_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

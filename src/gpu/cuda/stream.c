@@ -6,6 +6,7 @@
 #include "gpu/cuda/cuda.h"
 
 #include <assert.h>
+#include <pixfuse/interop.h>
 #include <stdlib.h>
 
 typedef struct streams {
@@ -13,6 +14,7 @@ typedef struct streams {
     pxf_cu_event handover;
     /* Where the queue's latest commands are, unless all have finished. */
     enum { NOWHERE, IN_OWN, BEFORE_HANDOVER } latest;
+    bool left_default; /* the handover is in stream 0, whose name no other can have taken since */
 } streams;
 
 pxf_status pxf_cuda_create_queue(pxf_queue *queue, pxf_error *error)
@@ -78,7 +80,9 @@ pxf_status pxf_cuda_finish(pxf_queue *queue, pxf_error *error)
 bool pxf_cuda_is_capturing(const pxf_gpu *gpu, void *stream)
 {
     unsigned status = 0;
-    ((const pxf_cuda *)gpu->native)->cu->StreamIsCapturing(stream, &status);
+    /* No graph can capture stream 0. */
+    if (stream != PXF_CUDA_DEFAULT_STREAM)
+        ((const pxf_cuda *)gpu->native)->cu->StreamIsCapturing(stream, &status);
     return status != 0;
 }
 
@@ -88,7 +92,9 @@ pxf_status pxf_cuda_borrow_stream(pxf_queue *queue, void *stream, pxf_error *err
     streams *self = queue->native;
     assert(stream && !self->borrowed);
     pxf_cu_result result = self->latest == IN_OWN ? cu->EventRecord(self->handover, self->own) : 0;
-    if (result == 0 && self->latest != NOWHERE)
+    const bool in_order =
+        self->latest == BEFORE_HANDOVER && self->left_default && stream == PXF_CUDA_DEFAULT_STREAM;
+    if (result == 0 && self->latest != NOWHERE && !in_order)
         result = cu->StreamWaitEvent(stream, self->handover, 0);
     PXF_TRY(pxf_cu_check(result, "use the caller's stream", error));
     queue->capturing = self->latest == NOWHERE && pxf_cuda_is_capturing(queue->gpu, stream);
@@ -105,6 +111,7 @@ pxf_status pxf_cuda_return_stream(pxf_queue *queue, pxf_error *error)
     if (queue->capturing)
         return PXF_OK;
     self->latest = BEFORE_HANDOVER;
+    self->left_default = stream == PXF_CUDA_DEFAULT_STREAM;
     return pxf_cu_check(pxf_cu_of(queue)->EventRecord(self->handover, stream),
                         "use the caller's stream", error);
 }
