@@ -40,13 +40,13 @@ def time_on(
     """Milliseconds for a call in a queue of them, and for one that is waited for."""
     chain, resident = Chain(task.chain, device=device), pixfuse.upload(images, device)
     out = pixfuse.empty((len(images), 3, SIDE, SIDE), np.float16, device, order="chw")
-    draws = itertools.cycle(task.draws)
+    seeds = itertools.count()
     if new_list and device.startswith("cuda"):
         return tensors.time_list(task, images, expected)
 
     def run(wait: bool = False) -> None:
         items = list(resident) if new_list else resident
-        chain.batch(items, out=out, order="chw", values=next(draws), wait=wait)
+        chain.batch(items, out=out, order="chw", seed=next(seeds), wait=wait)
 
     run()
     crops.check(task, out.numpy(), expected)
@@ -54,8 +54,7 @@ def time_on(
 
 
 def task_row(job: str, task: Task, images: list[Array], target: Target, new_list: bool) -> Row:
-    on_cpu = crops.singly(Chain(task.chain, device="cpu"), images, task.draws[0], np.float32)
-    expected = crops.as_codes(on_cpu)
+    expected = crops.expected(task, images)
     times = {api: time_on(gpu.id, task, images, expected, new_list) for api, gpu in gpus().items()}
     queued, waiting = next(iter(times.values()))
     row = Row("batches", job, queued, others={"waiting": waiting})
@@ -72,12 +71,12 @@ def task_row(job: str, task: Task, images: list[Array], target: Target, new_list
 
 def rows(wanted: Callable[[str], bool], count: int) -> Iterator[Row]:
     images = crops.pictures(count)
-    for job, make_task, must, goal, new_list in (
-        ("random crop", crops.random_crops, 2.5, 5, False),
-        ("random crop, new list", crops.random_crops, 2, 5, True),
-        ("short side, centre crop", crops.centre_crops, 1.5, 3, False),
+    for job, task, must, goal, new_list in (
+        ("random crop", crops.RANDOM, 2.5, 5, False),
+        ("random crop, new list", crops.RANDOM, 2, 5, True),
+        ("short side, centre crop", crops.CENTRE, 1.5, 3, False),
     ):
         if wanted(job):
-            yield task_row(job, make_task(images), images, Target(must, goal), new_list)
+            yield task_row(job, task, images, Target(must, goal), new_list)
     if "cuda" in gpus():
         yield from tensors.rows(wanted, images)

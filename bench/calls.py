@@ -127,17 +127,17 @@ def in_place_row(job: str, width: int, height: int) -> Row:
 def batch_row(job: str) -> Row:
     """The target is for 16 cores, and in proportion for other counts."""
     images, cores = crops.pictures(crops.COUNT), len(os.sched_getaffinity(0))
-    task = crops.random_crops(images)
+    task = crops.RANDOM
     out = np.zeros((len(images), 3, crops.SIDE, crops.SIDE), np.float16)
     one, many = (Chain(task.chain, device="cpu", threads=threads) for threads in (1, cores))
 
-    def run(chain: Chain, values: Iterator[crops.Values]) -> Any:
-        return chain.batch(images, out=out, order="chw", values=next(values))
+    def run(chain: Chain, seeds: Iterator[int]) -> Any:
+        return chain.batch(images, out=out, order="chw", seed=next(seeds))
 
-    run(many, iter(task.draws))
-    if not np.array_equal(out, crops.singly(one, images, task.draws[0], np.float16)):
+    run(many, itertools.count())
+    if not np.array_equal(out, crops.singly(one, images, np.float16)):
         raise SystemExit(f"{job}: the batch differs from its items run singly")
-    ours, theirs = (functools.partial(run, c, itertools.cycle(task.draws)) for c in (many, one))
+    ours, theirs = (functools.partial(run, c, itertools.count()) for c in (many, one))
     target = Target(10 * cores / 16, 14 * cores / 16)
     return compared(f"{job}, {cores} cores", ours, "one thread", theirs, target)
 

@@ -1,28 +1,55 @@
 """A ragged batch of photographs' sizes, and two ways to make a model's input of it."""
 
+import io
 from typing import Any, NamedTuple
 
 import jobs
 import numpy as np
 from library import Array
+from PIL import Image
 
 from pixfuse import Chain
 
 COUNT, SIDE = 256, 224
 # In codes: each device may be one off, and half precision adds a little.
 TOLERANCE = 2
-# Standardising, with one mean and deviation for all channels.
-MEAN, DEVIATION = 0.45, 0.225
-AFFINE = f"levels({MEAN}, {MEAN + DEVIATION})"
-
-Values = dict[str, Array]
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None]
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None]
+# Peers take the crops of so many seeds in turn, so that drawing them is not timed for them.
+SEEDS = 16
+QUALITY = 83  # which makes files of about 100 kB of `pictures`
 
 
 class Task(NamedTuple):
     chain: str
-    draws: list[Values]
-    """Values for each item. Calls take them in turn, so that drawing them is not timed."""
-    cubic: bool
+    cubic: bool = False
+
+
+RANDOM = Task(f"random_crop({SIDE}) | flip(chance=0.5) | standardize(imagenet)")
+CENTRE = Task(
+    f"resize(short={SIDE}, method=cubic) | crop(width={SIDE}, height={SIDE}, gravity=center)"
+    " | standardize(imagenet)",
+    cubic=True,
+)
+
+
+class Region(NamedTuple):
+    """Of a source: what becomes the result. A left beyond the right flips."""
+
+    top: float
+    left: float
+    bottom: float
+    right: float
+
+    @property
+    def flipped(self) -> bool:
+        return self.left > self.right
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom, in whole pixels."""
+        left, right = sorted((round(self.left), round(self.right)))
+        return left, round(self.top), right, round(self.bottom)
 
 
 def pictures(count: int) -> list[Array]:
@@ -33,45 +60,22 @@ def pictures(count: int) -> list[Array]:
     return [sheet[:height, i : i + width].copy() for i, (height, width) in enumerate(sizes)]
 
 
-def _sides(images: list[Array]) -> tuple[Array, Array]:
-    heights, widths = np.array([image.shape[:2] for image in images]).T
-    return widths, heights
+def encode(image: Array, quality: int = QUALITY) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "JPEG", quality=quality)
+    return file.getvalue()
 
 
-def random_crops(images: list[Array]) -> Task:
-    """Areas from 0.08 to 1 and ratios from 3/4 to 4/3, as torchvision draws them, cut to fit."""
-    random, (widths, heights) = np.random.default_rng(3), _sides(images)
-
-    def draw() -> Values:
-        area = widths * heights * random.uniform(0.08, 1, len(images))
-        ratio = np.exp(random.uniform(np.log(3 / 4), np.log(4 / 3), len(images)))
-        width = np.minimum(np.sqrt(area * ratio).astype(int), widths)
-        height = np.minimum(np.sqrt(area / ratio).astype(int), heights)
-        x, y = random.integers(0, widths - width + 1), random.integers(0, heights - height + 1)
-        return {"crop.x": x, "crop.y": y, "crop.width": width, "crop.height": height}
-
-    text = f"crop(0, 0, 1, 1) | resize({SIDE}, {SIDE}, method=linear) | flip | {AFFINE}"
-    return Task(text, [draw() for _ in range(16)], cubic=False)
-
-
-def centre_crops(images: list[Array]) -> Task:
-    """The short side becomes SIDE, and the middle of the long one is kept."""
-    widths, heights = _sides(images)
-    width, height = (side * SIDE // np.minimum(widths, heights) for side in (widths, heights))
-    x, y = (np.rint((side - SIDE) / 2).astype(int) for side in (width, height))
-    values = {"resize.width": width, "resize.height": height, "crop.x": x, "crop.y": y}
-    text = f"resize({SIDE}, {SIDE}, method=cubic) | crop(0, 0, {SIDE}, {SIDE}) | {AFFINE}"
-    return Task(text, [values], cubic=True)
-
-
-def singly(chain: Chain, images: list[Array], values: Values, dtype: Any) -> Array:
-    """What a batch must equal."""
-    return np.stack(
-        [
-            chain(image, order="chw", dtype=dtype, values={key: values[key][i] for key in values})
-            for i, image in enumerate(images)
-        ]
+def regions(task: Task, images: list[Array], seed: int) -> list[Region]:
+    """Those that our chain takes."""
+    transforms = (
+        Chain(task.chain, device="cpu").augment(images, seed=seed, dtype=np.float32).transforms
     )
+    corners = np.linalg.inv(transforms) @ np.array([[0, SIDE], [0, SIDE], [1, 1]])
+    return [
+        Region(top, left, bottom, right)
+        for (left, right), (top, bottom), _ in corners.round(6).tolist()
+    ]
 
 
 def as_codes(tensor: Array) -> Array:
@@ -80,8 +84,21 @@ def as_codes(tensor: Array) -> Array:
     return codes
 
 
-def check(task: Task, tensor: Array, expected: Array) -> None:
-    """Against the CPU's result, as codes."""
-    worst = np.abs(as_codes(tensor) - expected).max()
+def singly(chain: Chain, images: list[Array], dtype: Any) -> Array:
+    """What a batch must equal, given the seed 0."""
+    return np.stack(
+        [chain(image, order="chw", dtype=dtype, seed=0, index=i) for i, image in enumerate(images)]
+    )
+
+
+def expected(task: Task, images: list[Array]) -> Array:
+    """The same on the CPU, as codes."""
+    return as_codes(singly(Chain(task.chain, device="cpu"), images, np.float32))
+
+
+def check(task: Task, tensor: Array, codes: Array) -> None:
+    worst = np.abs(as_codes(tensor) - codes).max()
     if not worst <= TOLERANCE:
-        raise SystemExit(f"{task.chain}: a GPU and the CPU differ by {worst} codes")
+        raise SystemExit(
+            f"{task.chain}: the batch and the CPU's single calls differ by {worst} codes"
+        )

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import crops
-from crops import SIDE, Task, Values
+from crops import SIDE, Region, Task
 from library import Array
 from measure import Peer, nothing
+
+Regions = list[list[Region]]
+"""For each seed, and each image."""
 
 
 def optional(name: str) -> Any:
@@ -26,47 +29,33 @@ def versions() -> dict[str, str]:
     return {name: module.__version__ for name, module in modules.items() if module}
 
 
-def _standardise(pixels: Any) -> Any:
-    return (pixels.half() / 255 - crops.MEAN) / crops.DEVIATION
+def _standardiser(device: Any) -> Callable[[Any], Any]:
+    gain, offset = (
+        torch.from_numpy(numbers).to(device)
+        for numbers in (1 / (255 * crops.DEVIATION), -crops.MEAN / crops.DEVIATION)
+    )
+    return lambda pixels: torch.addcmul(offset, pixels, gain).half()
 
 
-def _rows(values: Values) -> list[tuple[int, ...]]:
-    return list(zip(*(column.tolist() for column in values.values()), strict=True))
-
-
-def _torchvision(task: Task, tensors: list[Any]) -> Callable[[int], Any]:
+def _torchvision(task: Task, tensors: list[Any], regions: Regions) -> Callable[[int], Any]:
     functional = importlib.import_module("torchvision.transforms.v2.functional")
     cubic = torchvision.transforms.InterpolationMode.BICUBIC
     planes = [tensor.permute(2, 0, 1) for tensor in tensors]
-    draws = [_rows(values) for values in task.draws]
+    standardise = _standardiser(tensors[0].device)
 
-    def random_crop(image: Any, x: int, y: int, width: int, height: int) -> Any:
-        return functional.resized_crop(image, y, x, height, width, [SIDE, SIDE], antialias=True)
+    def crop(image: Any, region: Region) -> Any:
+        if task.cubic:
+            return functional.center_crop(functional.resize(image, SIDE, cubic), SIDE)
+        left, top, right, bottom = region.box
+        part = functional.resized_crop(image, top, left, bottom - top, right - left, [SIDE, SIDE])
+        return part.flip(2) if region.flipped else part
 
-    def centre_crop(image: Any, width: int, height: int, x: int, y: int) -> Any:
-        scaled = functional.resize(image, [height, width], cubic, antialias=True)
-        return scaled[:, y : y + SIDE, x : x + SIDE]
-
-    def run(draw: int) -> Any:
-        crop = centre_crop if task.cubic else random_crop
-        stack = torch.stack([crop(one, *row) for one, row in zip(planes, draws[draw], strict=True)])
-        return _standardise(stack if task.cubic else stack.flip(3))
-
-    return run
+    return lambda seed: standardise(torch.stack(list(map(crop, planes, regions[seed]))))
 
 
-def _regions(task: Task, values: Values, tensors: list[Any]) -> list[tuple[float, ...]]:
-    """Top, left, bottom and right in each source. A left beyond the right flips."""
-    if not task.cubic:
-        return [(y, x + width, y + height, x) for x, y, width, height in _rows(values)]
-    regions: list[tuple[float, ...]] = []
-    for tensor, (width, height, x, y) in zip(tensors, _rows(values), strict=True):
-        down, across = tensor.shape[0] / height, tensor.shape[1] / width
-        regions.append((y * down, x * across, (y + SIDE) * down, (x + SIDE) * across))
-    return regions
-
-
-def _cvcuda(task: Task, tensors: list[Any], new_list: bool) -> Callable[[int], Any]:
+def _cvcuda(
+    task: Task, tensors: list[Any], regions: Regions, new_list: bool
+) -> Callable[[int], Any]:
     """Into buffers that are made ahead, with torch.compile for the last step."""
 
     def wrap(images: Any) -> Any:
@@ -76,16 +65,17 @@ def _cvcuda(task: Task, tensors: list[Any], new_list: bool) -> Callable[[int], A
 
     scaled = torch.empty((len(tensors), SIDE, SIDE, 3), dtype=torch.uint8, device="cuda")
     source, target = wrap(tensors), wrap(scaled)
-    regions = [_regions(task, values, tensors) for values in task.draws]
+    rois = [[tuple(region) for region in each] for each in regions]
+    standardise = _standardiser("cuda")
     stream = cvcuda.as_stream(torch.cuda.current_stream())
-    finish = torch.compile(lambda pixels: _standardise(pixels.permute(0, 3, 1, 2)).contiguous())
+    finish = torch.compile(lambda pixels: standardise(pixels.permute(0, 3, 1, 2)).contiguous())
 
-    def run(draw: int) -> Any:
+    def run(seed: int) -> Any:
         cvcuda.hq_resize_into(
             target,
             wrap(tensors) if new_list else source,
             antialias=True,
-            roi=regions[draw],
+            roi=rois[seed],
             interpolation=cvcuda.Interp.CUBIC if task.cubic else cvcuda.Interp.LINEAR,
             stream=stream,
         )
@@ -100,17 +90,19 @@ def peers(task: Task, images: list[Array], new_list: bool) -> Iterator[Peer]:
         return
     on_gpu = torch.cuda.is_available()
     tensors = [torch.from_numpy(image).to("cuda" if on_gpu else "cpu") for image in images]
+    seeds = range(1 if task.cubic else crops.SEEDS)
+    regions = [crops.regions(task, images, seed) for seed in seeds]
 
     def peer(name: str, run: Callable[[int], Any]) -> Peer:
-        draws = itertools.cycle(range(len(task.draws)))
+        turns = itertools.cycle(seeds)
         return Peer(
             name,
-            lambda: run(next(draws)),
+            lambda: run(next(turns)),
             lambda: crops.as_codes(run(0).cpu().numpy()),
             torch.cuda.synchronize if on_gpu else nothing,
         )
 
     if torchvision:
-        yield peer("torchvision", _torchvision(task, tensors))
+        yield peer("torchvision", _torchvision(task, tensors, regions))
     if cvcuda and on_gpu:
-        yield peer("CV-CUDA", _cvcuda(task, tensors, new_list))
+        yield peer("CV-CUDA", _cvcuda(task, tensors, regions, new_list))

@@ -1,7 +1,6 @@
 """PyTorch's CUDA tensors: a list of them, one small one, and one that is made of JPEG files."""
 
 import functools
-import io
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
@@ -14,21 +13,19 @@ from jobs import Target
 from library import Array
 from measure import Row, check_same, milliseconds
 from peers_batches import torch, torchvision
-from PIL import Image
 
 from pixfuse import Chain
 
 DECODERS: tuple[Literal["auto", "cpu"], ...] = ("auto", "cpu")
-QUALITY = 83  # which makes files of about 100 kB
 FILES_A_SECOND = Target(15_000, 19_000)
 CALL_MICROSECONDS = Target(20, 8)
 
 
 def batch_of(task: Task, items: list[Any], **options: Any) -> Callable[[], Any]:
-    """Each call takes a new list and the next values, and makes a new tensor."""
-    chain, draws = Chain(task.chain), itertools.cycle(task.draws)
+    """Each call takes a new list and a new seed, and makes a new tensor."""
+    chain, seeds = Chain(task.chain), itertools.count()
     options |= {"order": "chw", "dtype": torch.float16, "like": torch.empty(0, device="cuda")}
-    return lambda: chain.batch(list(items), values=next(draws), **options)
+    return lambda: chain.batch(list(items), seed=next(seeds), **options)
 
 
 def queued_and_waiting(run: Callable[[], Any]) -> tuple[float, float]:
@@ -53,12 +50,6 @@ def small_call_row() -> Row:
     return row
 
 
-def encode(image: Array) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(image).save(file, "JPEG", quality=QUALITY)
-    return file.getvalue()
-
-
 def codes_from_libjpeg(files: list[bytes]) -> Array:
     """For each sample of the files as they are decoded."""
     chain = Chain(device="cuda")
@@ -67,7 +58,7 @@ def codes_from_libjpeg(files: list[bytes]) -> Array:
 
 
 def jpeg_row(images: list[Array]) -> Row:
-    task, files = crops.random_crops(images), [encode(image) for image in images]
+    task, files = crops.RANDOM, [crops.encode(image) for image in images]
     on_gpu, on_cpu = batch_of(task, files), batch_of(task, files, decode="cpu")
     ours, libjpegs = (crops.as_codes(run().cpu().numpy()) for run in (on_gpu, on_cpu))
     apart = codes_from_libjpeg(files)
