@@ -41,8 +41,7 @@ static pxf_status gaussian(const pxf_lowering *l, const pxf_setting *value, pxf_
     const double sigma = value->numbers[0];
     const bool live = value->uses & PXF_USES_IMAGE && sigma > 0;
     const int32_t reach = reach_of(sigma);
-    const int32_t radius =
-        live && pxf_graph_keeps_idle_steps(l->graph) ? shared_radius(value) : reach;
+    const int32_t radius = live ? shared_radius(value) : reach;
     float *weights =
         pxf_arena_alloc(pxf_graph_arena(l->graph), 2 * (size_t)radius + 1, sizeof *weights);
     if (!weights)

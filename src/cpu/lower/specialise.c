@@ -112,6 +112,16 @@ static void drop_clamps(pxf_point_code *program)
     }
 }
 
+/* A program's radius serves every sigma that may be drawn, and its outer weights are then 0. */
+static void trim_bell(pxf_separable *window)
+{
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const int32_t spare = PXF_MAX(window->radius[axis] - window->bell.reach, 0);
+        window->radius[axis] -= spare;
+        window->weights[axis] += spare;
+    }
+}
+
 bool pxf_pass_varies_by_run(const pxf_pass *pass)
 {
     for (int32_t i = 0; i < pass->table_count; i++)
@@ -139,9 +149,12 @@ pxf_pass *pxf_pass_specialise(pxf_build *build, const pxf_pass *given, const pxf
                 (const float *)(view->plane[0].data + pxf_view_offset(view, 0, 0, 0));
     }
     folding job = {.tables = tables, .clock = clock};
-    for (int32_t s = 0; s < pass->stage_count; s++)
-        if (stages[s].input.length && stages[s].input.plain < 0)
-            fold_program(build, &job, &stages[s].input);
+    for (pxf_stage *stage = stages; stage < stages + pass->stage_count; stage++) {
+        if (stage->input.length && stage->input.plain < 0)
+            fold_program(build, &job, &stage->input);
+        if (stage->primitive.kind == PXF_STAGE_SEPARABLE && stage->primitive.separable.has_bell)
+            trim_bell(&stage->primitive.separable);
+    }
     pxf_stage *sink = &stages[pass->stage_count - 1];
     const pxf_image *shape = &pass->slots[sink->slot].shape;
     if (sink->primitive.kind == PXF_STAGE_STORE && !pxf_type_is_float(shape->type) &&
