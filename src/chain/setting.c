@@ -18,6 +18,12 @@ typedef struct checker {
     pxf_error *error;
 } checker;
 
+/* A colour with a range of its own stands for samples of any scale. */
+static bool takes_any_samples(const pxf_param_info *info)
+{
+    return info->kind == PXF_PARAM_COLOR && info->min < 0;
+}
+
 static void describe_range(const pxf_param_info *info, pxf_text *text)
 {
     bool low = info->min > -FLT_MAX, high = info->max < FLT_MAX;
@@ -45,7 +51,9 @@ static void describe_allowed(const pxf_param_info *info, pxf_text *text)
         [PXF_PARAM_FILE] = "a file's name",
         [PXF_PARAM_IMAGE] = "an image file's name or a $name",
     };
-    pxf_text_add(text, kinds[info->kind]);
+    pxf_text_add(text, takes_any_samples(info)
+                           ? "a colour (a CSS name, \"#rrggbb\", a number, or 3 or 4 in [])"
+                           : kinds[info->kind]);
     if (info->kind == PXF_PARAM_LIST && info->length)
         pxf_text_printf(text, " %d", info->length);
     if (info->kind == PXF_PARAM_LIST)
@@ -228,8 +236,12 @@ static pxf_status check_numbers(checker *c, const pxf_setting *value)
 static pxf_status check_colour(checker *c, pxf_setting *value)
 {
     double rgba[4] = {0, 0, 0, 1};
-    if (value->text && !pxf_colour_parse(value->text, rgba))
+    if (value->form == PXF_FORM_NUMBER && takes_any_samples(&c->info)) {
+        PXF_TRY(check_number(c, value));
+        rgba[0] = rgba[1] = rgba[2] = value->numbers[0];
+    } else if (value->text && !pxf_colour_parse(value->text, rgba)) {
         return refuse(c, value);
+    }
     if (!value->text) {
         PXF_TRY(read_numbers(c, value));
         PXF_TRY(check_numbers(c, value));

@@ -99,6 +99,8 @@ pxf_facts pxf_op_facts(pxf_op op, pxf_facts a, pxf_facts b, pxf_facts c)
     case PXF_OP_SIN:
     case PXF_OP_COS:
         return known(a) ? pxf_facts_between(-1, 1) : UNKNOWN;
+    case PXF_OP_HASH:
+        return pxf_facts_between(-1, 1);
     case PXF_OP_LESS:
     case PXF_OP_LESS_EQUAL:
     case PXF_OP_EQUAL:
@@ -188,6 +190,8 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
         return of_load(graph, stage->slot, channel);
     pxf_facts facts = graph->nodes[stage->first_input[channel]].facts;
     const pxf_traits traits = pxf_primitive_traits(primitive);
+    if (traits.recolours)
+        return either(facts, pxf_facts_between(0, 1));
     if (traits.window && traits.edge == PXF_EDGE_ZERO)
         facts = either(facts, of_number(0));
     if (traits.fill)

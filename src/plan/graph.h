@@ -70,7 +70,7 @@ pxf_value pxf_graph_const(pxf_graph *graph, double number);
  * and use it for every channel, or the channels will not be seen to be alike. */
 pxf_value pxf_graph_uniform(pxf_graph *graph, double number);
 
-/* X, Y, TIME, FRAME; and ADD to BIT_XOR by their number of operands. */
+/* X, Y, TIME, FRAME; and ADD to HASH by their number of operands. */
 pxf_value pxf_graph_op0(pxf_graph *graph, pxf_op op);
 pxf_value pxf_graph_op1(pxf_graph *graph, pxf_op op, pxf_value a);
 pxf_value pxf_graph_op2(pxf_graph *graph, pxf_op op, pxf_value a, pxf_value b);
@@ -82,7 +82,7 @@ int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count, u
 pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index);
 
 /* Replaces the first `channels` channels of the picture by a primitive's results, SEPARABLE to
- * WARP, which are `width` by `height`. A change of size must take all the channels. */
+ * ADJUST, which are `width` by `height`. A change of size must take all the channels. */
 void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
                      int32_t channels, int32_t width, int32_t height);
 

@@ -1,6 +1,9 @@
 #include "plan/primitive.h"
 
+#include "plan/hash.h"
+
 #include <math.h>
+#include <string.h>
 
 const pxf_op_info pxf_op_table[PXF_OP_COUNT] = {
     [PXF_OP_CONST] = {"const", 0},
@@ -33,6 +36,7 @@ const pxf_op_info pxf_op_table[PXF_OP_COUNT] = {
     [PXF_OP_BIT_AND] = {"bit_and", 2},
     [PXF_OP_BIT_OR] = {"bit_or", 2},
     [PXF_OP_BIT_XOR] = {"bit_xor", 2},
+    [PXF_OP_HASH] = {"hash", 3},
     [PXF_OP_FETCH] = {"fetch", 1},
     [PXF_OP_TABLE] = {"table", 1},
 };
@@ -40,6 +44,14 @@ const pxf_op_info pxf_op_table[PXF_OP_COUNT] = {
 static int32_t to_integer(double value)
 {
     return isnan(value) ? 0 : (int32_t)fmin(fmax(value, INT32_MIN), INT32_MAX);
+}
+
+static double hash(int32_t x, int32_t y, float key)
+{
+    uint32_t bits, word;
+    memcpy(&bits, &key, sizeof bits);
+    PXF_HASH_PLACE(word, (uint32_t)x, (uint32_t)y, bits);
+    return (int32_t)word * 0x1p-31;
 }
 
 double pxf_op_evaluate(pxf_op op, double a, double b, double c)
@@ -91,6 +103,8 @@ double pxf_op_evaluate(pxf_op op, double a, double b, double c)
         return to_integer(a) | to_integer(b);
     case PXF_OP_BIT_XOR:
         return to_integer(a) ^ to_integer(b);
+    case PXF_OP_HASH:
+        return hash(to_integer(a), to_integer(b), (float)c);
     default:
         return NAN;
     }

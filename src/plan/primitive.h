@@ -6,6 +6,7 @@
 #define PXF_PLAN_PRIMITIVE_H
 
 #include "base/view.h"
+#include "plan/adjust.h"
 #include "plan/resample.h"
 
 #include <pixfuse/device.h>
@@ -42,6 +43,7 @@ typedef enum pxf_op {
     PXF_OP_BIT_AND, /* on operands truncated to int32 */
     PXF_OP_BIT_OR,
     PXF_OP_BIT_XOR,
+    PXF_OP_HASH,  /* see plan/hash.h */
     PXF_OP_FETCH, /* table[a], with a truncated and held within the table; NaN reads entry 0 */
     PXF_OP_TABLE, /* table[a * 255], of 256 entries, where a is a READ whose `grid` is 255 */
     PXF_OP_COUNT,
@@ -64,7 +66,7 @@ static inline int32_t pxf_op_operands(pxf_op op)
     return pxf_op_table[op].operands;
 }
 
-/* The meaning of ADD to BIT_XOR. */
+/* The meaning of ADD to HASH. */
 double pxf_op_evaluate(pxf_op op, double a, double b, double c);
 
 typedef enum pxf_edge { PXF_EDGE_CLAMP, PXF_EDGE_MIRROR, PXF_EDGE_WRAP, PXF_EDGE_ZERO } pxf_edge;
@@ -160,11 +162,15 @@ typedef enum pxf_summary {
                            being the pixels in the first bin that has any; -1 if that has all */
     PXF_SUMMARY_SPLIT,  /* the first bin k for which "up to k" and "above k" have the greatest
                            variance between them; 0 if one bin has all */
+    PXF_SUMMARY_MEAN,   /* of one channel, held within PXF_MEAN_LIMIT of 0, with NaN as 0 */
 } pxf_summary;
+
+/* A mean adds up whole numbers of these parts, so the order of the additions cannot change it. */
+enum { PXF_MEAN_LIMIT = 255, PXF_MEAN_PARTS = 1 << 23 };
 
 typedef struct pxf_reduce {
     pxf_summary summary;
-    int32_t bins;
+    int32_t bins; /* 0 but for a histogram */
 } pxf_reduce;
 
 /* What a run knows that its plan does not. */
@@ -200,6 +206,7 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_BYTE_RESAMPLE, /* see plan/byte_resample.h */
     PXF_STAGE_REMAP,
     PXF_STAGE_WARP,
+    PXF_STAGE_ADJUST, /* only where code is not compiled */
     /* The rest end a pass, and write its slot. */
     PXF_STAGE_REDUCE,
     PXF_STAGE_FOREIGN,
@@ -220,6 +227,7 @@ typedef struct pxf_primitive {
         pxf_resample resample; /* of both kinds */
         pxf_remap remap;
         pxf_warp warp;
+        pxf_adjust adjust;
         pxf_reduce reduce;
         const pxf_foreign *foreign;
     };

@@ -43,6 +43,24 @@ static pxf_values collect_unseen(pxf_graph *graph, const pxf_graph_stage *stage,
     return code;
 }
 
+/* Whether all are channels of one image in memory. */
+static bool are_loaded(const pxf_graph *graph, const pxf_value *values, int32_t count)
+{
+    const pxf_node *first = &graph->nodes[values[0]];
+    for (int32_t c = 0; c < count; c++)
+        if (graph->nodes[values[c]].op != PXF_OP_READ ||
+            graph->nodes[values[c]].index != first->index)
+            return false;
+    return graph->stages[first->index].primitive.kind == PXF_STAGE_LOAD;
+}
+
+/* Recolouring an image in memory again takes less than storing it as floats. */
+static bool is_better_redone(const pxf_graph *graph, const pxf_graph_stage *stage)
+{
+    return pxf_primitive_traits(&stage->primitive).recolours &&
+           are_loaded(graph, stage->input, stage->channels);
+}
+
 /* A stage that a reduction reads is read again afterwards, and is cheaper stored than redone. What
  * combines several stages channel by channel is smaller than they are: then the reduction itself is
  * marked, for its input to be stored. What an earlier reduction has `seen` is stored already. */
@@ -63,21 +81,12 @@ static void mark_read_twice(pxf_graph *graph, int32_t reduction, bool *seen, boo
         read_twice[reduction] |=
             !graph->policy->compiles && is_better_stored(graph, stage, other, cost);
     }
-    for (int32_t i = 0; i < code.count && !read_twice[reduction]; i++)
-        if (graph->nodes[code.items[i]].op == PXF_OP_READ)
-            read_twice[graph->nodes[code.items[i]].index] = true;
+    for (int32_t i = 0; i < code.count && !read_twice[reduction]; i++) {
+        const pxf_node *node = &graph->nodes[code.items[i]];
+        if (node->op == PXF_OP_READ && !is_better_redone(graph, &graph->stages[node->index]))
+            read_twice[node->index] = true;
+    }
     free(code.items);
-}
-
-/* Whether all are channels of one image in memory. */
-static bool are_loaded(const pxf_graph *graph, const pxf_value *values, int32_t count)
-{
-    const pxf_node *first = &graph->nodes[values[0]];
-    for (int32_t c = 0; c < count; c++)
-        if (graph->nodes[values[c]].op != PXF_OP_READ ||
-            graph->nodes[values[c]].index != first->index)
-            return false;
-    return graph->stages[first->index].primitive.kind == PXF_STAGE_LOAD;
 }
 
 static void store_input(pxf_graph *graph, int32_t index)

@@ -241,6 +241,8 @@ static spread follow_stage(const pxf_stage *stage, const weighing *window, int32
     const pxf_facts *range = &stage->input.code[stage->input.result[channel]].facts;
     if (pxf_stage_ends_pass(primitive->kind))
         return value;
+    if (pxf_primitive_traits(primitive).recolours)
+        return (spread){.variety = FEW};
     if (!pxf_primitive_selects(primitive)) {
         weigh_window(&value, window);
         if (value.variety == PILED && is_wide_blur(primitive))

@@ -23,6 +23,7 @@ int32_t pxf_op_cost(pxf_op op)
     case PXF_OP_SIN:
     case PXF_OP_COS:
     case PXF_OP_ATAN2:
+    case PXF_OP_HASH:
         return 16;
     default:
         return pxf_op_operands(op) > 0;
@@ -56,7 +57,7 @@ bool pxf_primitive_keeps_flat(const pxf_primitive *primitive)
 {
     const pxf_traits traits = pxf_primitive_traits(primitive);
     if (!traits.window)
-        return !traits.fill && !traits.makes_bytes;
+        return !traits.fill && !traits.makes_bytes && !traits.recolours;
     /* Weights that were scaled to sum to 1 miss it by a few roundings of a float. */
     const pxf_lobes lobes = pxf_primitive_lobes(primitive);
     return traits.edge != PXF_EDGE_ZERO && fabs(lobes.positive - lobes.negative - 1) < 3e-7;

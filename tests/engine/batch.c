@@ -202,6 +202,15 @@ SUITE_CASE(items_of_every_format_and_structure_mix, EXTRA)
     run_and_check(&trial, "box(1)", PXF_U8, TEST_PACKED, false);
 }
 
+/* The reference has the first item's draws alone. */
+static bool draws(const char *text)
+{
+    pxf_chain *chain = suite_chain(NULL, text);
+    const uint32_t uses = pxf_chain_uses(chain);
+    pxf_chain_destroy(chain);
+    return uses & PXF_USES_DRAWS;
+}
+
 SUITE_CASE(random_chains_equal_their_items, EXTRA)
 {
     for (int i = 0; i < (suite.on_cpu ? suite.chains / 10 : 4); i++) {
@@ -210,7 +219,7 @@ SUITE_CASE(random_chains_equal_their_items, EXTRA)
         /* What fits the smallest item fits all. */
         const pxf_image smallest = suite_input_shape(format, 24, 20);
         const char *text = suite_random_chain(&random, &smallest, test_random_int(&random, 1, 4));
-        if (strstr(text, "crop") && strstr(text, "|"))
+        if ((strstr(text, "crop") && strstr(text, "|")) || draws(text))
             continue;
         trial_batch trial;
         make_items(&trial, format, false, test_random_bits(&random));

@@ -9,6 +9,7 @@ enum { MAX_STATEMENTS = 128 };
 typedef struct ref_statement {
     char name[REF_MAX_NAME]; /* empty for the result */
     const char *text;
+    int first_step;
     ref_image picture;
 } ref_statement;
 
@@ -85,16 +86,21 @@ static ref_image load(const ref_chain *chain, const pxf_image *pixels)
 
 static ref_image read_picture(ref_chain *chain, const char **text);
 
+static bool has_start(const char *statement)
+{
+    return *statement == '$' || strncmp(statement, "previous(", strlen("previous(")) == 0;
+}
+
 static ref_image run_statement(ref_chain *chain, ref_statement *statement)
 {
     if (statement->picture.samples)
         return copy_of(&statement->picture);
     const char *text = statement->text;
-    const bool has_start = *text == '$' || strncmp(text, "previous(", strlen("previous(")) == 0;
-    ref_image image = has_start ? read_picture(chain, &text) : load(chain, chain->input);
+    ref_image image = has_start(text) ? read_picture(chain, &text) : load(chain, chain->input);
     ref_take(&text, "|");
     bool interpolates = false;
-    ref_step step = {.context = chain->context,
+    ref_step step = {.place = statement->first_step,
+                     .context = chain->context,
                      .bins = chain->input->type == PXF_U8 ? 256 : 65536,
                      .floats = test_is_float(chain->input->type),
                      .chain = chain,
@@ -105,6 +111,7 @@ static ref_image run_statement(ref_chain *chain, ref_statement *statement)
         if (!ref_step_read(&text, &chain->scope, &step))
             break;
         run_step(&image, &step);
+        step.place++;
         ref_step_clear(&step);
     }
     image.interpolated |= interpolates;
@@ -165,16 +172,21 @@ ref_image ref_picture(const ref_step *step, const ref_argument *argument)
     return image;
 }
 
-static const char *past_statement(const char *text)
+/* Adds its steps to `steps`. */
+static const char *past_statement(const char *text, int *steps)
 {
-    for (char quote = 0; *text && (quote || *text != ';'); text++)
+    *steps += !has_start(text);
+    for (char quote = 0; *text && (quote || *text != ';'); text++) {
         if (quote ? *text == quote : *text == '"' || *text == '\'')
             quote = quote ? 0 : *text;
+        *steps += !quote && *text == '|';
+    }
     return text;
 }
 
 static void read_statements(ref_chain *chain, const char *text)
 {
+    int steps = 0;
     do {
         char name[REF_MAX_NAME];
         const bool is_picture = ref_take(&text, "$");
@@ -190,7 +202,8 @@ static void read_statements(ref_chain *chain, const char *text)
         if (is_named)
             memcpy(statement->name, name, sizeof name);
         statement->text = is_named ? text : start;
-        text = past_statement(statement->text);
+        statement->first_step = steps;
+        text = past_statement(statement->text, &steps);
     } while (ref_take(&text, ";") && *text);
 }
 

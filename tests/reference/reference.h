@@ -26,7 +26,9 @@ typedef struct ref_context {
     const pxf_image *output; /* needed if both it and the input are YUV */
 } ref_context;
 
-/* `context` may be NULL. */
+enum { REF_SEED = 11 };
+
+/* `context` may be NULL. Filters that draw do so as a run with REF_SEED and the index 0 does. */
 ref_image ref_run(const char *chain, const pxf_image *input, const ref_context *context);
 void ref_image_destroy(ref_image *image);
 

@@ -178,16 +178,33 @@ void ref_filter_fit(ref_image *image, const ref_step *step)
               (int32_t)settle(room[1] * share[1]), colour);
 }
 
-/* The reference has no draws, so the ranges must leave no choice: the area asked for never fits. */
-void ref_filter_random_crop(ref_image *image, const ref_step *step)
+static pxf_rect drawn_part(const ref_image *image, const ref_step *step)
 {
-    const ref_argument *size = ref_required(step, 0, "size"), *given = ref_given(step, 2, "ratio");
+    const ref_argument *scale = ref_given(step, 1, "scale"), *given = ref_given(step, 2, "ratio");
+    const double *shares = scale ? scale->numbers : (const double[]){0.08, 1};
     const double *ratio = given ? given->numbers : (const double[]){3.0 / 4, 4.0 / 3};
-    test_require(ref_required(step, 1, "scale")->numbers[0] >= 9);
+    ref_draws draws = ref_draws_of(step);
+    for (int attempt = 0; attempt < 10; attempt++) {
+        const double area = ref_draw(&draws, shares[0], shares[1]) * image->width * image->height;
+        const double aspect = exp(ref_draw(&draws, log(ratio[0]), log(ratio[1])));
+        pxf_rect part = {.width = (int32_t)rint(sqrt(area * aspect)),
+                         .height = (int32_t)rint(sqrt(area / aspect))};
+        if (!part.width || !part.height || part.width > image->width || part.height > image->height)
+            continue;
+        part.x = (int32_t)ref_draw(&draws, 0, image->width - part.width + 1);
+        part.y = (int32_t)ref_draw(&draws, 0, image->height - part.height + 1);
+        return part;
+    }
     const int32_t width = (int32_t)fmax(1, fmin(image->width, rint(image->height * ratio[1])));
     const int32_t height = (int32_t)fmax(1, fmin(image->height, rint(image->width / ratio[0])));
-    ref_place(image, width, height, (width - image->width) / 2, (height - image->height) / 2,
-              (const double[4]){0});
+    return (pxf_rect){(image->width - width) / 2, (image->height - height) / 2, width, height};
+}
+
+void ref_filter_random_crop(ref_image *image, const ref_step *step)
+{
+    const ref_argument *size = ref_required(step, 0, "size");
+    const pxf_rect part = drawn_part(image, step);
+    ref_place(image, part.width, part.height, -part.x, -part.y, (const double[4]){0});
     resize_whole(image, scaling_of(step, 3, LINEAR), size->numbers[0],
                  size->numbers[size->count - 1]);
 }

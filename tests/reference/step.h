@@ -31,6 +31,7 @@ typedef struct ref_step {
     char name[REF_MAX_NAME];
     ref_argument arguments[REF_MAX_ARGUMENTS];
     int count;
+    int place; /* among all the steps of the text */
     ref_context context;
     int32_t bins;
     bool floats; /* the chain's input has them */
@@ -56,6 +57,14 @@ double ref_number(const ref_step *step, int position, const char *name, double o
 
 /* The index of the word in `choices`, which ends with NULL and starts with the default. */
 int ref_choice(const ref_step *step, int position, const char *name, const char *const *choices);
+
+/* A step's draws, in turn. Each is from `low` up to `high`. */
+typedef struct ref_draws {
+    uint64_t next;
+} ref_draws;
+
+ref_draws ref_draws_of(const ref_step *step);
+double ref_draw(ref_draws *draws, double low, double high);
 
 /* The picture that an argument names, for the caller to destroy. */
 ref_image ref_picture(const ref_step *step, const ref_argument *argument);
@@ -111,7 +120,7 @@ typedef void ref_filter(ref_image *image, const ref_step *step);
     X(lut) X(channels) X(flatten) X(expr) X(blur3) X(blur) X(box) X(sharpen) X(convolve) \
     X(sobel) X(median) X(erode) X(dilate) X(bilateral) X(resize) X(thumbnail) X(crop) X(pad) \
     X(flip) X(rotate) X(warp) X(blend) X(stack) X(merge) X(normalize) X(equalize) X(fit) \
-    X(random_crop) X(standardize)
+    X(random_crop) X(standardize) X(jitter) X(noise) X(erase)
 /* clang-format on */
 
 #define REF_DECLARE(name) ref_filter ref_filter_##name;

@@ -49,7 +49,7 @@ static const char *const patterns[] = {
     "bilateral(<0.4 1.5>, <0.1 0.5>" EDGE ")",
     "resize({scale=<0.3 1.7>;scale={0.5;2};#(1 90), #(1 60)}, " METHOD ")",
     "{resize({short;long}=#(5 60), " METHOD
-    ");random_crop({#(1 60);[#(1 60), #(1 60)]}, scale=[9, 9], " METHOD ")}",
+    ");random_crop({#(1 60);[#(1 60), #(1 60)]}, {;;scale=[9, 9], }" METHOD ")}",
     "fit(#(1 70), #(1 50), {cover;contain;inside}, " GRAVITY COLOUR ", " METHOD ")",
     "thumbnail(#(8 90))",
     "crop({#(0 9), #(0 9), #(1 60), #(1 30);width=#(1 60), height=#(1 30), " GRAVITY "})",
@@ -64,6 +64,9 @@ static const char *const patterns[] = {
     "{resize(#(1 40), 30) | stack($rgba);resize(23, #(1 30)) | stack($gray, axis=vertical)}",
     "{resize(23, 17) | merge($gray);resize(40, 30) | merge($rgba)}",
     "{normalize;equalize}",
+    "jitter({0;<0 0.6>;[<0.5 1>, <1.1 1.5>]}, {0;<0 0.6>}, {0;<0 0.6>}, {0;<0 0.5>;[<-0.5 0>, <0 "
+    "0.5>]})",
+    "{noise(<0 0.3>);erase;erase([<0 0.2>, <0.3 0.9>], [<0.2 1>, <1.1 4>]" COLOUR ")}",
 };
 
 /* Branches that move their pixels in other ways are the hardest to fuse, so graphs get more. */

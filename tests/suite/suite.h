@@ -116,6 +116,9 @@ uint64_t suite_seed(const char *text, int number);
  * test. */
 pxf_chain *suite_chain(pxf_device *device, const char *text);
 
+/* With the reference's seed, which all the runs below have. */
+pxf_run_options suite_seeded(void);
+
 /* A guarded image for the result, in its own layout. */
 test_image suite_output(pxf_chain *chain, const pxf_image *input, pxf_type type,
                         test_placement placement);

@@ -39,10 +39,17 @@ const char *suite_describe(const char *text, const pxf_image *input, const pxf_i
                        (unsigned long long)suite.seed);
 }
 
+pxf_run_options suite_seeded(void)
+{
+    static const uint64_t seed = REF_SEED;
+    return (pxf_run_options){.size = sizeof(pxf_run_options), .seed = &seed};
+}
+
 static pxf_image result_shape(pxf_chain *chain, const pxf_image *input)
 {
     pxf_image shape;
-    must(pxf_chain_output(chain, input, &shape, &test_error),
+    const pxf_run_options options = suite_seeded();
+    must(pxf_chain_output_with(chain, input, &options, &shape, &test_error),
          test_format("%s on %s", text_of(chain), test_describe(input)));
     return shape;
 }
@@ -57,7 +64,8 @@ test_image suite_output(pxf_chain *chain, const pxf_image *input, pxf_type type,
 
 void suite_run(pxf_chain *chain, const pxf_image *input, const pxf_image *output)
 {
-    must(pxf_chain_run(chain, input, output, &test_error),
+    const pxf_run_options options = suite_seeded();
+    must(pxf_chain_run_with(chain, input, output, &options, &test_error),
          suite_describe(text_of(chain), input, output));
 }
 
@@ -218,7 +226,8 @@ static void check_tile(pxf_chain *chain, const char *text, const pxf_image *inpu
         test_format("%s\n  in the tile %dx%d at (%d, %d)", suite_describe(text, input, whole),
                     tile.width, tile.height, tile.x, tile.y);
     pxf_rect needed;
-    must(pxf_chain_needs(chain, input, tile, &needed, NULL, &test_error), what);
+    const pxf_run_options seeded = suite_seeded();
+    must(pxf_chain_needs_with(chain, input, &seeded, tile, &needed, NULL, &test_error), what);
     if (needed.width <= 0 || needed.height <= 0)
         needed = (pxf_rect){0, 0, 1, 1};
     test_require(needed.x >= 0 && needed.x + needed.width <= input->width);
@@ -228,6 +237,7 @@ static void check_tile(pxf_chain *chain, const char *text, const pxf_image *inpu
     test_image made = test_image_create(wanted, placement_like(whole, tile.y));
     test_copy_samples(&source, &part.image);
     pxf_run_options options = {.size = sizeof options,
+                               .seed = seeded.seed,
                                .full_width = input->width,
                                .full_height = input->height,
                                .input_x = needed.x,

@@ -2,6 +2,7 @@
 #include "cpu/lower/machine.h"
 #include "cpu/lower/power.h"
 #include "cpu/lower/program.h"
+#include "plan/traits.h"
 
 #include <float.h>
 #include <math.h>
@@ -115,8 +116,7 @@ static void translate_operation(float_writer *job, int32_t index)
         job->code.values[index].operation.model.table.entries = table->entries;
         job->code.values[index].operation.model.table.count = table->count;
     }
-    job->code.cost +=
-        (op >= PXF_OP_POW && op <= PXF_OP_ATAN2) || op == PXF_OP_FETCH ? COSTLY_COST : 0;
+    job->code.cost += pxf_op_cost(op) >= pxf_op_cost(PXF_OP_FETCH) ? COSTLY_COST : 0;
 }
 
 static void translate(float_writer *job, int32_t index)

@@ -91,8 +91,8 @@ static void lay_out_ring(const pxf_cpu_node *node, pxf_ring *ring, bool is_gaple
 static void lay_out_rows(pxf_flow *flow, pxf_rect tile, allocator *memory)
 {
     const pxf_network *network = flow->network;
-    /* A store and an extent read only their rows, but a histogram takes whole vectors. */
-    const bool reads_padding = network->reduce && network->reduce->summary != PXF_SUMMARY_EXTENT;
+    /* A store, an extent and a mean read only their rows, but a histogram takes whole vectors. */
+    const bool reads_padding = network->reduce && network->reduce->bins;
     for (int32_t i = 0; i < network->outlet_count; i++) {
         const pxf_cpu_node *node = network->outlets[i].signal.node;
         ask(flow, node, pxf_outlet_rect(&network->outlets[i], tile));

@@ -9,8 +9,6 @@ enum { WAYS = 4, FEW_BINS = 256 };
 
 static int32_t count_of(const pxf_reduce *reduce)
 {
-    if (reduce->summary == PXF_SUMMARY_EXTENT)
-        return 0;
     return reduce->bins * (reduce->bins == FEW_BINS ? WAYS : 1);
 }
 
@@ -54,6 +52,14 @@ static void count_floats(const pxf_rows *rows, uint64_t *counts, int32_t bins, c
     }
 }
 
+/* The parts alone could overflow. They stay from 0 up to a whole, so a sum has one form. */
+static void add_parts(pxf_tally *tally, int64_t parts)
+{
+    parts += tally->parts;
+    tally->parts = parts & (PXF_MEAN_PARTS - 1);
+    tally->wholes += (parts - tally->parts) / PXF_MEAN_PARTS;
+}
+
 static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_node *node,
                         const uint8_t *row, size_t count)
 {
@@ -63,6 +69,9 @@ static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_no
         flow->rows->extent[element](row, count, flow->network->counted, &least, &greatest);
         tally->least = fminf(tally->least, least * (float)node->coding.unit);
         tally->greatest = fmaxf(tally->greatest, greatest * (float)node->coding.unit);
+    } else if (flow->network->reduce->summary == PXF_SUMMARY_MEAN) {
+        tally->samples += count;
+        add_parts(tally, flow->rows->add_parts((const float *)row, count));
     } else if (element == PXF_ELEMENT_F32) {
         count_floats(flow->rows, tally->counts, flow->network->reduce->bins, (const float *)row,
                      count);
@@ -105,6 +114,9 @@ void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce 
 {
     tally->least = fminf(tally->least, other->least);
     tally->greatest = fmaxf(tally->greatest, other->greatest);
+    tally->samples += other->samples;
+    tally->wholes += other->wholes;
+    add_parts(tally, other->parts);
     for (int32_t i = 0; i < count_of(reduce); i++)
         tally->counts[i] += other->counts[i];
 }
@@ -161,6 +173,9 @@ void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *ta
         put_ranks(tally->counts, reduce->bins, table);
     } else if (reduce->summary == PXF_SUMMARY_SPLIT) {
         put(table, 0, best_split(tally->counts, reduce->bins));
+    } else if (reduce->summary == PXF_SUMMARY_MEAN) {
+        const double sum = (double)tally->wholes + (double)tally->parts / PXF_MEAN_PARTS;
+        put(table, 0, sum / (double)tally->samples);
     } else {
         bool any = tally->least <= tally->greatest;
         put(table, 0, any ? tally->least : 0);

@@ -1,5 +1,5 @@
-/* Reductions. Each thread keeps a tally of its tiles: their extent, or a histogram. The tallies are
- * then merged, and summarised as a table that a later pass reads. */
+/* Reductions. Each thread keeps a tally of its tiles: their extent, sum or histogram. The tallies
+ * are then merged, and summarised as a table that a later pass reads. */
 #ifndef PXF_CPU_NETWORK_TALLY_H
 #define PXF_CPU_NETWORK_TALLY_H
 
@@ -7,6 +7,8 @@
 
 typedef struct pxf_tally {
     float least, greatest;
+    uint64_t samples;
+    int64_t wholes, parts; /* of their sum, for a mean */
     uint64_t counts[];
 } pxf_tally;
 

@@ -62,13 +62,13 @@ static void lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals *
     if (is_extent && count_packed(network, signals))
         return;
     /* A row of bins has no code for a sample that is not counted. */
-    const bool is_finite = pxf_stage_takes_finite(stage);
+    const bool has_bins = reduce->bins && pxf_stage_takes_finite(stage);
     network->outlet_count = signals->count;
     for (int32_t c = 0; c < signals->count; c++)
         network->outlets[c].signal =
-            is_extent    ? signals->channel[c]
-            : !is_finite ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
-                         : add_bins(build, signals->channel[c], reduce->bins);
+            is_extent   ? signals->channel[c]
+            : !has_bins ? pxf_build_convert(build, signals->channel[c], pxf_coding_for(0))
+                        : add_bins(build, signals->channel[c], reduce->bins);
 }
 
 static pxf_stage_numerics reduce_numerics(const pxf_pass *pass, const pxf_stage *stage)

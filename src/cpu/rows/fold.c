@@ -181,6 +181,43 @@ static size_t find_bins(void *out, const float *in, int32_t bins, size_t count)
     return all;
 }
 
+/* A lane's sum wraps, and the sum of its numbers' upper halves says how often. */
+INLINE void add_to_parts(vu32 *wrapped, vi32 *upper, vf32 v)
+{
+    const vf32 limit = splat(PXF_MEAN_LIMIT), number = (vf32)((vi32)v & (absolute(v) >= 0));
+    const vi32 parts = truncated(min_f32(max_f32(number, -limit), limit) * (float)PXF_MEAN_PARTS);
+    *wrapped += (vu32)parts;
+    *upper += parts >> 16;
+}
+
+static int64_t add_parts(const float *in, size_t count)
+{
+    enum { MOST_AT_ONCE = 1 << 15 };
+    int64_t total = 0;
+    for (size_t i = 0; i < count;) {
+        const size_t end = PXF_MIN(i + MOST_AT_ONCE, count);
+        vu32 wrapped = {0};
+        vi32 upper = {0};
+        for (; i + LANES <= end; i += LANES)
+            add_to_parts(&wrapped, &upper, (vf32)load_once(in + i, 0));
+        if (i < end) {
+            vf32 rest = {0};
+            memcpy(&rest, in + i, (end - i) * sizeof *in);
+            add_to_parts(&wrapped, &upper, rest);
+            i = end;
+        }
+        const vu32 lower = wrapped - ((vu32)upper << 16);
+        int32_t uppers = 0;
+        uint32_t lowers = 0;
+        EACH (k, LANES) {
+            uppers += upper[k];
+            lowers += lower[k];
+        }
+        total += (int64_t)uppers * (1 << 16) + lowers;
+    }
+    return total;
+}
+
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
 {
     SET_ELEMENTS(rows->fold[PXF_FOLD_MIN], least);
@@ -188,5 +225,6 @@ void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)
     rows->fold[PXF_FOLD_ADD][PXF_ELEMENT_F32] = add_f32;
     SET_ELEMENTS(rows->extent, extent);
     rows->find_bins = find_bins;
+    rows->add_parts = add_parts;
     rows->fold_stack = fold_stacked;
 }

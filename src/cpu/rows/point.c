@@ -2,6 +2,8 @@
  * arguments, which compilers turn into a jump with all of it in registers. */
 #include "cpu/rows/maths.h"
 
+#include "plan/hash.h"
+
 #if VECTOR_BYTES == 64
 enum { HELD = 4 };
 #define HELD_VECTORS(X) X(0), X(1), X(2), X(3)
@@ -133,6 +135,13 @@ INLINE vf32 truth(vi32 mask)
     return (vf32)(mask & (vi32)splat(1));
 }
 
+INLINE vf32 hash(vf32 x, vf32 y, vf32 key)
+{
+    vu32 word;
+    PXF_HASH_PLACE(word, (vu32)truncated(x), (vu32)truncated(y), (vu32)key);
+    return to_float((vi32)word) * 0x1p-31F;
+}
+
 INLINE vf32 evaluate(int32_t op, const pxf_point_step *step, vf32 a, vf32 b, vf32 c)
 {
     switch (op) {
@@ -180,6 +189,8 @@ INLINE vf32 evaluate(int32_t op, const pxf_point_step *step, vf32 a, vf32 b, vf3
         return to_float(truncated(a) | truncated(b));
     case PXF_OP_BIT_XOR:
         return to_float(truncated(a) ^ truncated(b));
+    case PXF_OP_HASH:
+        return hash(a, b, c);
     case PXF_OP_FETCH:
         return (vf32)gather(
             step->table.entries,
@@ -377,7 +388,7 @@ static uint64_t weigh_words(const pxf_point_step *steps, uint8_t *const *rows, s
     X(MUL, 2) X(DIV, 2) X(MAD, 3) X(MIN, 2) X(MAX, 2) X(ABS, 1) X(FLOOR, 1) X(SQRT, 1) \
     X(POW, 2) X(EXP2, 1) X(LOG2, 1) X(SIN, 1) X(COS, 1) X(ATAN2, 2) X(LESS, 2) \
     X(LESS_EQUAL, 2) X(EQUAL, 2) X(SELECT, 3) X(BIT_AND, 2) X(BIT_OR, 2) X(BIT_XOR, 2) \
-    X(FETCH, 1) X(DISTANCE, 2)
+    X(HASH, 3) X(FETCH, 1) X(DISTANCE, 2)
 #define CHEAP_ON_FLOATS(X) X(MUL) X(MIN) X(MAX) X(LESS) X(LESS_EQUAL) X(DISTANCE)
 #define ON_TWO_CODES(X) \
     X(MIN, 2) X(MAX, 2) X(ADD, 2) X(SUB, 2) X(DISTANCE, 2) X(MUL, 2) X(LESS, 2) \

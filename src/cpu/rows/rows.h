@@ -451,6 +451,12 @@ typedef struct pxf_rows {
      * number of those is returned. */
     size_t (*find_bins)(void *out, const float *in, int32_t bins, size_t count);
 
+    /* Exact. The sum that PXF_SUMMARY_MEAN is made from. */
+    int64_t (*add_parts)(const float *in, size_t count);
+
+    /* From planes of floats: R, G, B and, for contrast, the mean. There is at least one change. */
+    void (*adjust)(void *const *out, const void *const *in, const pxf_adjust *adjust, size_t count);
+
     /* Exact. Whether the last sample of every pixel has all its bits set. */
     bool (*is_opaque)(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes);
 

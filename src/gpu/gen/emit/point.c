@@ -1,6 +1,8 @@
 /* Writes point programs: the arithmetic of one pixel, and its look-ups in tables. */
 #include "gpu/gen/emit/emit.h"
 
+#include "plan/hash.h"
+
 #include <assert.h>
 
 pxf_name pxf_emit_coordinate(pxf_generator *gen, pxf_at at, int32_t axis)
@@ -110,6 +112,23 @@ static pxf_name near_angle(pxf_generator *gen, pxf_name angle)
     return angle;
 }
 
+static pxf_name mix_bits(pxf_generator *gen, pxf_name word)
+{
+    word = LET_UINT("(%s ^ %s >> 16) * %uu", word, word, PXF_MIX_FIRST);
+    word = LET_UINT("(%s ^ %s >> 13) * %uu", word, word, PXF_MIX_SECOND);
+    return LET_UINT("%s ^ %s >> 16", word, word);
+}
+
+/* As PXF_HASH_PLACE. The pixels of a block share the parts for their columns and rows. */
+static pxf_name hash(pxf_generator *gen, pxf_name x, pxf_name y, pxf_name key)
+{
+    pxf_name bits = LET_UINT("BITS(%s)", key);
+    pxf_name column = mix_bits(gen, LET_UINT("UINT(INT(%s)) + %s", x, bits));
+    pxf_name row = LET_UINT("UINT(INT(%s)) * %uu + %s * %uu", y, PXF_HASH_ROW, bits, PXF_HASH_KEY);
+    pxf_name word = mix_bits(gen, LET_UINT("%s ^ %s", column, row));
+    return LET_REAL("FLOAT(INT(%s | 1u)) * %s", word, NUMBER(0x1p-31F));
+}
+
 static pxf_name operation(pxf_generator *gen, pxf_op op, pxf_name a, pxf_name b, pxf_name c)
 {
     static const char *const infix[PXF_OP_COUNT] = {
@@ -133,6 +152,8 @@ static pxf_name operation(pxf_generator *gen, pxf_op op, pxf_name a, pxf_name b,
     case PXF_OP_BIT_OR:
     case PXF_OP_BIT_XOR:
         return LET_REAL("FLOAT(INT(%s) %s INT(%s))", a, infix[op], b);
+    case PXF_OP_HASH:
+        return hash(gen, a, b, c);
     case PXF_OP_DIV:
         return divide(gen, a, b);
     case PXF_OP_MAD:

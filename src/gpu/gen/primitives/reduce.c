@@ -28,10 +28,10 @@ static pxf_reduce reduce_of(const pxf_generator *gen)
 }
 
 /* An extent is the greatest key and the greatest complement of one; keys are in the order of their
- * floats, and never 0. */
+ * floats, and never 0. A mean is the low and the high word of a sum. */
 int32_t pxf_reduce_counters(pxf_reduce reduce)
 {
-    return reduce.summary == PXF_SUMMARY_EXTENT ? 2 : reduce.bins;
+    return reduce.bins ? reduce.bins : 2;
 }
 
 static bool counts_in_shared(const pxf_generator *gen)
@@ -45,12 +45,49 @@ static pxf_name open_counters(pxf_generator *gen)
                          gen->schedule.items);
 }
 
+/* An item's sum has two words. The group adds up the low one by halves, which need no carry. */
+static void start_sum(pxf_generator *gen)
+{
+    pxf_emit_shared(gen, "uint", 1, "counts", 3);
+    STATEMENT("counts[%s] = 0u;", pxf_code_loop(&gen->code, "ITEM", "3", gen->schedule.items));
+    CLOSE();
+    STATEMENT("uint low_sum = 0u, high_sum = 0u;");
+    STATEMENT("BARRIER;");
+}
+
+static void add_to_sum(pxf_generator *gen, pxf_name value, pxf_name within)
+{
+    pxf_name counted = LET_BOOL("%s && BITS(%s) << 1 <= 0xff000000u", within, value);
+    pxf_name raised =
+        LET_REAL("MAX(%s, %s)", CHOOSE(counted, value, "0.0f"), NUMBER(-PXF_MEAN_LIMIT));
+    pxf_name held = LET_REAL("MIN(%s, %s)", raised, NUMBER(PXF_MEAN_LIMIT));
+    pxf_name parts = LET_INT("INT(%s * %s)", held, NUMBER(PXF_MEAN_PARTS));
+    STATEMENT("low_sum += UINT(%s); high_sum += UINT(%s >> 31) + (low_sum < UINT(%s) ? 1u : 0u);",
+              parts, parts, parts);
+}
+
+static const char finish_sum[] =
+    "ATOMIC_ADD(counts[0], (low_sum & 65535u)); ATOMIC_ADD(counts[1], (low_sum >> 16));\n"
+    "  ATOMIC_ADD(counts[2], high_sum);\n"
+    "  BARRIER;\n"
+    "  if (ITEM == 0) {\n"
+    "    uint middle = counts[1] + (counts[0] >> 16);\n"
+    "    low_sum = counts[0] + (counts[1] << 16);\n"
+    "    uint before = ATOMIC_ADD(OUT1(counters_start, 0), low_sum);\n"
+    "    high_sum = counts[2] + (middle >> 16) + (before + low_sum < before ? 1u : 0u);\n"
+    "    ATOMIC_ADD(OUT1(counters_start, 1), high_sum);\n"
+    "  }";
+
 static void start_counts(pxf_generator *gen)
 {
     gen->vectors[PXF_BUFFER_OUTPUT] |= 1;
     STATEMENT("uint counters_start = %s;", pxf_emit_counters(gen));
     if (!counts_in_shared(gen)) {
         STATEMENT("int last_bin = 0; uint run = 0u;");
+        return;
+    }
+    if (reduce_of(gen).summary == PXF_SUMMARY_MEAN) {
+        start_sum(gen);
         return;
     }
     pxf_emit_shared(gen, "uint", 1, "counts", pxf_reduce_counters(reduce_of(gen)));
@@ -94,8 +131,10 @@ static void count_block(pxf_generator *gen, pxf_at at, const pxf_block *block)
             LET_BOOL("%s < %s && %s < %s", pxf_emit_coordinate(gen, here, 0),
                      pxf_emit_input_size(gen, stage, 0), pxf_emit_coordinate(gen, here, 1),
                      pxf_emit_input_size(gen, stage, 1));
-        if (reduce_of(gen).summary != PXF_SUMMARY_EXTENT)
+        if (reduce_of(gen).bins)
             add_to_histogram(gen, block->pixel[i].channel[0], within);
+        else if (reduce_of(gen).summary == PXF_SUMMARY_MEAN)
+            add_to_sum(gen, block->pixel[i].channel[0], within);
         else
             for (int32_t c = 0; c < pxf_lanes(gen, stage); c++)
                 add_to_extent(gen, block->pixel[i].channel[c], within);
@@ -106,6 +145,10 @@ static void finish_counts(pxf_generator *gen)
 {
     if (!counts_in_shared(gen)) {
         STATEMENT("%s", count_run);
+        return;
+    }
+    if (reduce_of(gen).summary == PXF_SUMMARY_MEAN) {
+        STATEMENT("%s", finish_sum);
         return;
     }
     bool extent = reduce_of(gen).summary == PXF_SUMMARY_EXTENT;

@@ -9,6 +9,11 @@ static const char extent[] =
     "    RESULT(i) = COUNT(0) == 0u ? 0u : key >= 0x80000000u ? key ^ 0x80000000u : ~key;\n"
     "  }";
 
+/* With the low word taken as signed, a small negative sum does not cancel. */
+static const char mean[] = "float high = FLOAT(INT(COUNT(1) + (COUNT(0) >> 31)));\n"
+                           "  float sum = high * 4294967296.0f + FLOAT(INT(COUNT(0)));\n"
+                           "  if (ITEM == 0) RESULT(0) = BITS(sum / all_parts);";
+
 /* Each item takes a share of the bins, and learns what lies before it and in all. */
 static const char shares[] =
     "int start = ITEM * SHARE, end = min(start + SHARE, BINS);\n"
@@ -75,6 +80,13 @@ bool pxf_emit_summary(pxf_generator *gen, int32_t stage)
               pxf_emit_field(gen, PXF_FIELD_BASE, PXF_BUFFER_OUTPUT, 0));
     if (reduce.summary == PXF_SUMMARY_EXTENT) {
         STATEMENT("%s", extent);
+        return true;
+    }
+    if (reduce.summary == PXF_SUMMARY_MEAN) {
+        STATEMENT("float all_parts = FLOAT(%s) * FLOAT(%s) * %s;",
+                  pxf_emit_input_size(gen, stage, 0), pxf_emit_input_size(gen, stage, 1),
+                  NUMBER(PXF_MEAN_PARTS));
+        STATEMENT("%s", mean);
         return true;
     }
     gen->wide_reals = true;

@@ -48,6 +48,8 @@ static int32_t instruction_cost(pxf_op op)
     case PXF_OP_SIN:
     case PXF_OP_COS:
         return 12;
+    case PXF_OP_HASH:
+        return 20;
     case PXF_OP_ATAN2:
         return 40;
     default:

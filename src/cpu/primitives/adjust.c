@@ -1,0 +1,36 @@
+/* Changes of colour, on planes of floats. */
+#include "cpu/primitives/primitives.h"
+
+enum { COLOURS = 3, CHANGE_COST = 5 };
+
+static void make_adjusted(const pxf_cpu_node *node, const pxf_flow *flow,
+                          const pxf_pixel_span *span)
+{
+    flow->rows->adjust(span->out, span->in, node->params, span->pixels);
+}
+
+static const pxf_node_ops adjust_type = {.make_span = make_adjusted};
+
+static void lower_adjust(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                         pxf_precision precision)
+{
+    (void)precision;
+    const pxf_adjust *adjust = &stage->primitive.adjust;
+    if (!adjust->count)
+        return;
+    pxf_cpu_node *node =
+        pxf_build_node(build, &adjust_type, signals->channel, signals->count, adjust);
+    node->planes = COLOURS;
+    node->cost = (float)(CHANGE_COST * adjust->count);
+    for (int32_t c = 0; c < COLOURS; c++)
+        signals->channel[c] = (pxf_signal){node, c, 0, 1};
+}
+
+static pxf_stage_numerics adjust_numerics(const pxf_pass *pass, const pxf_stage *stage)
+{
+    (void)pass;
+    (void)stage;
+    return (pxf_stage_numerics){.input_format = PXF_INPUT_FLOATS};
+}
+
+const pxf_cpu_primitive pxf_cpu_adjust = {lower_adjust, adjust_numerics, NULL};

@@ -1,0 +1,39 @@
+/* Changes of colour in an order that is live. Each limits its results to 0..1. */
+#ifndef PXF_PLAN_ADJUST_H
+#define PXF_PLAN_ADJUST_H
+
+#include <math.h>
+#include <stdint.h>
+
+typedef enum pxf_adjustment {
+    PXF_ADJUST_BRIGHTNESS, /* amount * v */
+    PXF_ADJUST_CONTRAST,   /* amount * v + (1 - amount) * mean */
+    PXF_ADJUST_SATURATION, /* amount * v + (1 - amount) * gray */
+    PXF_ADJUST_HUE,        /* HSV's, by so many turns */
+    PXF_ADJUSTMENTS,
+} pxf_adjustment;
+
+/* All of it is live. As a stage it takes R, G and B, and then the mean if there may be contrast. */
+typedef struct pxf_adjust {
+    int32_t count;
+    pxf_adjustment kinds[PXF_ADJUSTMENTS];
+    float amounts[PXF_ADJUSTMENTS];
+} pxf_adjust;
+
+/* torchvision's weights for gray, whose first is not quite BT.601's. */
+#define PXF_ADJUST_GRAY 0.2989, 0.587, 0.114
+
+/* A turn of hue keeps the least and the greatest channel, and needs no division. With `chroma` as
+ * their difference, `hue` = (chroma - least - R + G + B), negated if G < B, is chroma times the
+ * sixths of a turn from red. A channel is then
+ *
+ *     least - chroma + ||hue + offset * chroma| - 3 * chroma|
+ *
+ * held between the two, where the offset is this. */
+static inline double pxf_hue_offset(double turns, int32_t channel)
+{
+    const double sixths = 6 * turns - 2 * channel;
+    return sixths - 6 * floor(sixths / 6 + 0.5);
+}
+
+#endif
