@@ -10,6 +10,8 @@
 /* Waking a sleeping thread costs as much as a small task, so look for a moment first. */
 static const double SPIN_SECONDS = 50e-6;
 
+enum { LOOKS_BETWEEN_TIMES = 32 };
+
 typedef struct batch {
     struct batch *next;
     pxf_task *task;
@@ -30,16 +32,14 @@ struct pxf_pool {
     pthread_t workers[];
 };
 
-/* All the workers that are looking want the lock at the same moment, each for an instant. Were they
- * to sleep on it, they would be woken one by one. */
-static void lock(pxf_pool *pool)
+/* A thread that spins without this slows another that shares its core. */
+static void relax(void)
 {
-    if (pthread_mutex_trylock(&pool->lock) == 0)
-        return;
-    for (const double until = pxf_seconds() + SPIN_SECONDS; pxf_seconds() < until;)
-        if (pthread_mutex_trylock(&pool->lock) == 0)
-            return;
-    pthread_mutex_lock(&pool->lock);
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
 }
 
 static void drain(batch *work, int32_t worker)
@@ -62,8 +62,9 @@ static void wait_for_work(pxf_pool *pool)
     pthread_mutex_unlock(&pool->lock);
     const double until = fmax(pxf_seconds() + SPIN_SECONDS, atomic_load(&pool->awake_until));
     while (atomic_load(&pool->posted) == seen && pxf_seconds() < until)
-        continue;
-    lock(pool);
+        for (int32_t i = 0; i < LOOKS_BETWEEN_TIMES && atomic_load(&pool->posted) == seen; i++)
+            relax();
+    pthread_mutex_lock(&pool->lock);
     if (atomic_load(&pool->posted) == seen)
         pthread_cond_wait(&pool->work, &pool->lock);
 }
@@ -71,7 +72,7 @@ static void wait_for_work(pxf_pool *pool)
 static void *serve(void *argument)
 {
     pxf_pool *pool = argument;
-    lock(pool);
+    pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         batch *work = find_work(pool);
         if (!work) {
@@ -82,7 +83,7 @@ static void *serve(void *argument)
         atomic_fetch_add(&work->helpers, 1);
         pthread_mutex_unlock(&pool->lock);
         drain(work, worker);
-        lock(pool);
+        pthread_mutex_lock(&pool->lock);
         if (atomic_fetch_sub(&work->helpers, 1) == 1)
             pthread_cond_broadcast(&pool->done);
     }
@@ -107,7 +108,7 @@ void pxf_pool_destroy(pxf_pool *pool)
 {
     /* A forked child has none of the workers, and its copy of the lock may be held. */
     if (pool && pool->process == pxf_process_id()) {
-        lock(pool);
+        pthread_mutex_lock(&pool->lock);
         pool->closing = true;
         atomic_fetch_add(&pool->posted, 1);
         pthread_cond_broadcast(&pool->work);
@@ -133,7 +134,7 @@ void pxf_pool_stay_awake(pxf_pool *pool, double seconds)
 
 static void post(pxf_pool *pool, batch *work)
 {
-    lock(pool);
+    pthread_mutex_lock(&pool->lock);
     /* Without a new thread the work is still done, only by fewer. */
     while (pool->running < PXF_MIN(pool->threads, work->count) - 1 &&
            pxf_thread_start(&pool->workers[pool->running], serve, pool))
@@ -149,8 +150,8 @@ static void retire(pxf_pool *pool, batch *work)
 {
     double until = pxf_seconds() + SPIN_SECONDS;
     while (atomic_load(&work->helpers) > 0 && pxf_seconds() < until)
-        continue;
-    lock(pool);
+        relax();
+    pthread_mutex_lock(&pool->lock);
     batch **link = &pool->batches;
     while (*link != work)
         link = &(*link)->next;
