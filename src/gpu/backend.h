@@ -51,7 +51,8 @@ size_t pxf_gpu_table_bytes(const pxf_gpu_pass *prepared);
 pxf_status pxf_gpu_prepare_recorder(const pxf_gpu *gpu, const pxf_pass *pass,
                                     pxf_gpu_pass **recorder, pxf_error *error);
 
-/* Adds copies of a recorder's records to a pass of the same program. After a failure, discard. */
-pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, const pxf_gpu_pass *recorder, pxf_error *error);
+/* Moves a recorder's records to a pass of the same program. Discard the recorder next, and after a
+ * failure the pass too. */
+pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, pxf_gpu_pass *recorder, pxf_error *error);
 
 #endif

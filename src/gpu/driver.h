@@ -3,6 +3,7 @@
 #define PXF_GPU_DRIVER_H
 
 #include "base/pool.h"
+#include "base/text.h"
 #include "base/view.h"
 #include "gpu/registry.h"
 
@@ -164,6 +165,10 @@ pxf_status pxf_queue_copy(pxf_queue *queue, const pxf_view *from, const pxf_view
 /* Between a buffer and host memory that is free again on return. */
 pxf_status pxf_queue_write(pxf_queue *queue, pxf_memory *buffer, size_t offset, const void *bytes,
                            size_t size, pxf_error *error);
+
+/* The same for the bytes of several texts in a row, as one transfer. */
+pxf_status pxf_queue_write_texts(pxf_queue *queue, pxf_memory *buffer, size_t offset,
+                                 const pxf_text *texts, int32_t count, pxf_error *error);
 pxf_status pxf_queue_zero(pxf_queue *queue, pxf_memory *buffer, size_t size, pxf_error *error);
 
 /* Finds generated code in the memory or disk cache, or compiles it. `label` is for the log.

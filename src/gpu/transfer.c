@@ -5,6 +5,9 @@
 
 enum { FLAT_ROW_BYTES = 64 << 10 };
 
+/* More are copied by several threads, and a piece at a time. */
+enum { MOST_PACKED_BYTES = 1 << 20 };
+
 static size_t span_bytes(size_t stride, pxf_extent extent)
 {
     return (size_t)(extent.rows - 1) * stride + extent.row_bytes;
@@ -204,6 +207,31 @@ pxf_status pxf_queue_write(pxf_queue *queue, pxf_memory *buffer, size_t offset, 
     if (queue->capturing && size)
         return capture_write(queue, buffer, offset, bytes, size, error);
     return copy_flat(queue, buffer, offset, (uint8_t *)bytes, size, true, error);
+}
+
+static void pack_texts(pxf_pool *pool, const pxf_piece *piece, uint8_t *pinned)
+{
+    (void)pool;
+    const pxf_text *texts = piece->contents;
+    for (int32_t i = 0; i < piece->count; pinned += texts[i++].length)
+        if (texts[i].length)
+            memcpy(pinned, texts[i].data, texts[i].length);
+}
+
+pxf_status pxf_queue_write_texts(pxf_queue *queue, pxf_memory *buffer, size_t offset,
+                                 const pxf_text *texts, int32_t count, pxf_error *error)
+{
+    pxf_piece piece = {buffer, offset, 0, true, texts, count, pack_texts};
+    for (int32_t i = 0; i < count; i++)
+        piece.bytes += texts[i].length;
+    if (piece.bytes > 0 && piece.bytes <= MOST_PACKED_BYTES && !queue->capturing) {
+        PXF_TRY(pxf_buffer_check(queue, buffer, offset, piece.bytes, error));
+        return pxf_staging_move(queue, &piece, error);
+    }
+    for (int32_t i = 0; i < count; offset += texts[i++].length)
+        if (texts[i].length)
+            PXF_TRY(pxf_queue_write(queue, buffer, offset, texts[i].data, texts[i].length, error));
+    return PXF_OK;
 }
 
 pxf_status pxf_queue_read(pxf_queue *queue, pxf_memory *buffer, size_t offset, void *bytes,

@@ -73,20 +73,22 @@ void pxf_data_buffer_bind(pxf_data_buffer *data, const pxf_pass *pass, bool in_u
     }
 }
 
-pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, size_t spare,
-                                const char *label, pxf_error *error)
+pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, const pxf_text *records,
+                                int32_t pieces, size_t bytes, const char *label, pxf_error *error)
 {
     if (data->host.failed)
         return pxf_fail_memory(error, "a launch");
     /* The padding also lets the buffer stand in for an input of which nothing is needed. */
-    size_t bytes = data->host.length + spare + PXF_VIEW_PADDING;
+    bytes += PXF_VIEW_PADDING;
     if (bytes > data->device.bytes)
         data->sent_bytes = 0;
     PXF_TRY(pxf_growing_buffer_reserve(&data->device, queue, bytes, label, error));
-    if (data->sent_bytes < data->host.length)
-        PXF_TRY(pxf_queue_write(queue, data->device.memory, data->sent_bytes,
-                                data->host.data + data->sent_bytes,
-                                data->host.length - data->sent_bytes, error));
+    pxf_text texts[1 + PXF_RECORD_PIECES];
+    texts[0] = (pxf_text){.length = data->host.length - data->sent_bytes};
+    texts[0].data = texts[0].length ? data->host.data + data->sent_bytes : NULL;
+    memcpy(texts + 1, records, (size_t)pieces * sizeof *records);
+    PXF_TRY(pxf_queue_write_texts(queue, data->device.memory, data->sent_bytes, texts, 1 + pieces,
+                                  error));
     data->sent_bytes = data->host.length;
     return PXF_OK;
 }

@@ -1,9 +1,10 @@
 /* The data buffer of one variant of a pass, and its copy on the host.
  *
  * It starts as the layout has it: constants, and a home for each table. These stay on the device
- * from launch to launch. After them come the tables of images whose own differ, the records and
- * slices of a batch, and room for resampling weights. A queue runs its commands in order, so the
- * buffer may be written again while a launch that reads it is still waiting. */
+ * from launch to launch. After them come the tables of images whose own differ, the slices and
+ * records of a batch, and room for resampling weights. The host's copy ends before the records. A
+ * queue runs its commands in order, so the buffer may be written again while a launch that reads it
+ * is still waiting. */
 #ifndef PXF_GPU_GEN_RUN_DATA_H
 #define PXF_GPU_GEN_RUN_DATA_H
 
@@ -42,9 +43,12 @@ void pxf_data_buffer_bind(pxf_data_buffer *data, const pxf_pass *pass, bool in_u
 /* Pads the host's copy to a multiple of `unit`, and returns its length. */
 size_t pxf_data_buffer_align(pxf_data_buffer *data, size_t unit);
 
-/* Brings the device's copy up to date, with `spare` bytes after it. */
-pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, size_t spare,
-                                const char *label, pxf_error *error);
+enum { PXF_RECORD_PIECES = 16 };
+
+/* Brings the device's copy up to date, with the pieces of a batch's records after it. It is to have
+ * room for so many `bytes` in all. */
+pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, const pxf_text *records,
+                                int32_t pieces, size_t bytes, const char *label, pxf_error *error);
 
 /* Drops all that follows the homes. */
 void pxf_data_buffer_clear(pxf_data_buffer *data);

@@ -50,7 +50,7 @@ static int32_t slice_length(const list_launch *launch, pxf_kernel_role role)
     return (int32_t)PXF_MIN(PXF_MIN(length, launch->most_along), launch->most_groups);
 }
 
-static void append_slices(list_launch *launch, pxf_kernel_role role, size_t first_record)
+static void append_slices(list_launch *launch, pxf_kernel_role role)
 {
     const pxf_record_list *list = launch->list;
     pxf_text *host = &launch->variant->data.host;
@@ -60,8 +60,8 @@ static void append_slices(list_launch *launch, pxf_kernel_role role, size_t firs
         int64_t count = group_count(list, i, role);
         assert(count <= UINT32_MAX);
         for (int64_t first = 0; first < count; first += length) {
-            pxf_slice slice = {(uint32_t)first_record + (uint32_t)i, (uint32_t)first,
-                               (uint32_t)count, (uint32_t)groups_of(list, i, role)[0]};
+            pxf_slice slice = {(uint32_t)i, (uint32_t)first, (uint32_t)count,
+                               (uint32_t)groups_of(list, i, role)[0]};
             pxf_text_append(host, (const char *)&slice, sizeof slice);
         }
     }
@@ -90,26 +90,33 @@ static void find_limits(list_launch *launch)
         in_time > 0 && in_time < UINT32_MAX ? PXF_MAX((int64_t)in_time, 1) : UINT32_MAX;
 }
 
-/* Sizes the dispatches, and puts what they read in the host's copy of the data buffer. */
+/* The records follow the slices, which can only now be told where. Returns where they end. */
+static size_t place_records(const list_launch *launch, size_t first_slice)
+{
+    pxf_data_buffer *data = &launch->variant->data;
+    const size_t record_bytes = pxf_record_bytes(&launch->variant->set.layout),
+                 end = data->host.length, start = pxf_data_buffer_align(data, record_bytes);
+    for (size_t at = first_slice; at < end; at += sizeof(pxf_slice))
+        ((pxf_slice *)(void *)(data->host.data + at))->record += (uint32_t)(start / record_bytes);
+    return pxf_round_up(start + (size_t)launch->list->count * record_bytes, 16);
+}
+
+/* Sizes the dispatches, and puts their slices in the host's copy of the data buffer. */
 static void lay_out(list_launch *launch)
 {
     pxf_gpu_variant *variant = launch->variant;
     const pxf_record_list *list = launch->list;
-    size_t record_bytes = pxf_record_bytes(&variant->set.layout), first_record = 0;
     launch->batched = needs_slices(launch);
-    if (launch->batched) {
-        first_record = pxf_data_buffer_align(&variant->data, record_bytes) / record_bytes;
-        pxf_text_append(&variant->data.host, list->records.data, list->records.length);
-    }
+    const size_t first_slice = pxf_data_buffer_align(&variant->data, 16);
     for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++) {
         if (!variant->set.kernels[role].exists)
             continue;
         if (launch->batched)
-            append_slices(launch, role, first_record);
+            append_slices(launch, role);
         else
             memcpy(launch->kernels[role].groups, groups_of(list, 0, role), sizeof(int32_t[2]));
     }
-    launch->weights = pxf_data_buffer_align(&variant->data, 16);
+    launch->weights = launch->batched ? place_records(launch, first_slice) : first_slice;
 }
 
 static pxf_memory *buffer_at(const list_launch *launch, pxf_kernel_role role, int32_t index)
@@ -148,9 +155,10 @@ static pxf_status dispatch(const list_launch *launch, pxf_kernel_role role, int3
         head.addresses[i][1] = (uint32_t)(address >> 32);
     }
     size_t head_bytes = pxf_launch_bytes(&kernel->target);
-    size_t record_bytes = launch->batched ? 0 : launch->list->records.length;
+    const pxf_text *record = &launch->list->records[launch->list->pieces - 1];
+    size_t record_bytes = launch->batched ? 0 : record->length;
     memcpy(words, &head, head_bytes);
-    memcpy((char *)words + head_bytes, launch->list->records.data, record_bytes);
+    memcpy((char *)words + head_bytes, record->data, record_bytes);
     command.word_count = (int32_t)((head_bytes + record_bytes) / sizeof *words);
     return pxf_queue_dispatch(variant->queue, &command, error);
 }
@@ -190,7 +198,9 @@ static pxf_status launch_list(pxf_gpu_variant *variant, const pxf_record_list *l
     variant->kept.valid = false;
     find_limits(&launch);
     lay_out(&launch);
-    PXF_TRY(pxf_data_buffer_send(&variant->data, variant->queue, list->weight_bytes, label, error));
+    PXF_TRY(pxf_data_buffer_send(&variant->data, variant->queue, list->records,
+                                 launch.batched ? list->pieces : 0,
+                                 launch.weights + list->weight_bytes, label, error));
     PXF_TRY(make_weights(&launch, kept, error));
     if (list->counter_bytes) {
         PXF_TRY(pxf_growing_buffer_reserve(&variant->counters, variant->queue, list->counter_bytes,

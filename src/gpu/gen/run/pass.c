@@ -264,7 +264,7 @@ pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect r
     return PXF_OK;
 }
 
-pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, const pxf_gpu_pass *recorder, pxf_error *error)
+pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, pxf_gpu_pass *recorder, pxf_error *error)
 {
     make_crowded(prepared);
     prepared->count += recorder->count;

@@ -40,7 +40,8 @@ void pxf_variant_destroy(pxf_gpu_variant *variant)
     if (!variant)
         return;
     for (int32_t i = 0; i < variant->list_capacity; i++) {
-        pxf_text_free(&variant->lists[i].records);
+        for (int32_t piece = 0; piece < PXF_RECORD_PIECES; piece++)
+            pxf_text_free(&variant->lists[i].records[piece]);
         pxf_text_free(&variant->lists[i].groups);
     }
     for (pxf_kernel_role role = PXF_KERNEL_WEIGHTS; role < PXF_KERNEL_ROLES; role++)
@@ -52,6 +53,11 @@ void pxf_variant_destroy(pxf_gpu_variant *variant)
     pxf_data_buffer_free(&variant->data, variant->queue);
     pxf_kernel_set_free(&variant->set);
     free(variant);
+}
+
+static pxf_text emptied(pxf_text text)
+{
+    return (pxf_text){.data = text.data, .capacity = text.capacity};
 }
 
 /* Returns an empty list, or NULL if memory ran out. */
@@ -68,9 +74,12 @@ static pxf_record_list *start_list(pxf_gpu_variant *variant)
         variant->list_capacity = capacity;
     }
     pxf_record_list *list = &variant->lists[variant->list_count++];
-    *list = (pxf_record_list){
-        .records = {.data = list->records.data, .capacity = list->records.capacity},
-        .groups = {.data = list->groups.data, .capacity = list->groups.capacity}};
+    list->records[0] = emptied(list->records[0]);
+    list->pieces = 1;
+    list->groups = emptied(list->groups);
+    list->count = 0;
+    list->group_work = 0;
+    list->counter_bytes = list->weight_bytes = list->size_version = 0;
     return list;
 }
 
@@ -154,9 +163,10 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     uint32_t record[PXF_MAX_RECORD_WORDS];
     size_t bytes = pxf_record_bytes(layout);
     pxf_record_bind(layout, &binding, variant->scratch, record);
-    pxf_text_append(&list->records, (const char *)record, bytes);
+    pxf_text *last = &list->records[list->pieces - 1];
+    pxf_text_append(last, (const char *)record, bytes);
     pxf_text_append(&list->groups, (const char *)&groups, sizeof groups);
-    if (list->records.failed || list->groups.failed || variant->data.host.failed)
+    if (last->failed || list->groups.failed || variant->data.host.failed)
         return pxf_fail_memory(error, "a launch");
     list->count++;
     list->group_work = PXF_MAX(list->group_work, pxf_schedule_group_work(variant->schedule, fit));
@@ -166,20 +176,26 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     return PXF_OK;
 }
 
-pxf_status pxf_variant_append(pxf_gpu_variant *variant, const pxf_record_list *from,
-                              pxf_error *error)
+pxf_status pxf_variant_append(pxf_gpu_variant *variant, pxf_record_list *from, pxf_error *error)
 {
-    assert(!from->counter_bytes && !from->weight_bytes);
+    assert(!from->counter_bytes && !from->weight_bytes && from->pieces == 1);
     pxf_record_list *list = list_for(variant, from->buffers, 0);
-    if (list) {
-        pxf_text_append(&list->records, from->records.data, from->records.length);
-        pxf_text_append(&list->groups, from->groups.data, from->groups.length);
-        list->count += from->count;
-        list->group_work = PXF_MAX(list->group_work, from->group_work);
+    if (!list)
+        return pxf_fail_memory(error, "a launch");
+    if (list->pieces < PXF_RECORD_PIECES) {
+        const pxf_text spare = emptied(list->records[list->pieces]);
+        list->records[list->pieces++] = from->records[0];
+        from->records[0] = spare;
+    } else {
+        pxf_text_append(&list->records[list->pieces - 1], from->records->data,
+                        from->records->length);
     }
-    return list && !list->records.failed && !list->groups.failed
-               ? PXF_OK
-               : pxf_fail_memory(error, "a launch");
+    pxf_text_append(&list->groups, from->groups.data, from->groups.length);
+    list->count += from->count;
+    list->group_work = PXF_MAX(list->group_work, from->group_work);
+    return list->records[list->pieces - 1].failed || list->groups.failed
+               ? pxf_fail_memory(error, "a launch")
+               : PXF_OK;
 }
 
 void pxf_variant_discard(pxf_gpu_variant *variant)

@@ -13,7 +13,11 @@ typedef struct pxf_group_counts {
 /* Records that can share a launch, because their views lie in the same buffers. */
 typedef struct pxf_record_list {
     pxf_memory *buffers[PXF_MAX_BUFFERS]; /* NULL for the data buffer, or where that stands in */
-    pxf_text records, groups;             /* a record and a pxf_group_counts for each image */
+    /* A record for each image. Those that other threads have made stay in their pieces, which
+     * spares the launching thread two copies. Later pieces only keep their memory. */
+    pxf_text records[PXF_RECORD_PIECES];
+    int32_t pieces;
+    pxf_text groups; /* a pxf_group_counts for each image */
     int32_t count;
     double group_work;                  /* the most of any image: see pxf_schedule_group_work */
     size_t counter_bytes, weight_bytes; /* of all its images */
@@ -51,9 +55,8 @@ pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, px
 void pxf_variant_destroy(pxf_gpu_variant *variant);
 pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const pxf_view *slots,
                            pxf_rect rect, const pxf_clock *clock, pxf_error *error);
-/* The records of another queue's copy of the variant, which point at nothing but images. */
-pxf_status pxf_variant_append(pxf_gpu_variant *variant, const pxf_record_list *from,
-                              pxf_error *error);
+/* Takes the records of another queue's copy of the variant, which point at nothing but images. */
+pxf_status pxf_variant_append(pxf_gpu_variant *variant, pxf_record_list *from, pxf_error *error);
 void pxf_variant_discard(pxf_gpu_variant *variant);
 
 /* compile.c */
