@@ -128,15 +128,14 @@ static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
 {
     pxf_file_round round;
     pxf_file_round_open(&round, job->chain, &job->feed, gpu, &job->failure);
-    /* An item that fails in the round ahead may not be the first that fails. */
-    while (job->failure.status == PXF_OK || job->feed.end < job->batch.count) {
+    while (job->failure.status == PXF_OK) {
         /* The helpers copy the chain, which must have its own values for that. */
         pxf_item_cursor_end(cursor);
         const bool more = pxf_file_round_next(&round);
         if (pxf_item_cursor_begin(cursor, job->chain, &job->batch, &job->failure) != PXF_OK ||
             !more)
             break;
-        submit_round(job, cursor, round.now->first, round.now->end, round.now->files, gpu);
+        submit_round(job, cursor, round.first, round.end, round.files, gpu);
     }
     pxf_file_round_close(&round);
 }

@@ -5,20 +5,9 @@
 
 #include <stdlib.h>
 
-/* A round ends at either limit, or with enough JPEG files for a GPU's decoder. */
-enum { ROUND_FILES = PXF_JPEG_MOST_FILES };
+/* A round ends at either limit. */
+enum { ROUND_FILES = 1024 };
 static const uint64_t ROUND_BYTES = (uint64_t)512 << 20;
-
-static bool is_decoded_on_gpu(const pxf_round_file *file)
-{
-    return file->jpeg.file.bytes != NULL;
-}
-
-static void forget_jpeg(pxf_round_file *file)
-{
-    free(file->jpeg.allocation);
-    file->jpeg = (pxf_sound_jpeg){0};
-}
 
 /* Under "auto" the pixels would depend on the choice of a device, so only a named GPU decodes. */
 static pxf_status find_decoder(pxf_file_round *round, pxf_error *error)
@@ -29,15 +18,13 @@ static pxf_status find_decoder(pxf_file_round *round, pxf_error *error)
         return PXF_OK;
     PXF_TRY(pxf_workspace_enter(workspace, round->gpu, error));
     pxf_queue *queue = pxf_workspace_queue(workspace, round->gpu);
-    round->enough_jpegs = pxf_queue_jpeg_appetite(queue);
+    round->appetite = pxf_queue_jpeg_appetite(queue);
     pxf_queue_leave(queue);
-    if (!round->enough_jpegs)
+    if (!round->appetite)
         return PXF_OK;
     round->chain->keeps_many = true;
-    round->most_bytes /= 2; /* for the round ahead */
-    round->ahead->files = calloc(round->most_files, sizeof *round->ahead->files);
-    round->jpegs = calloc(round->most_files, sizeof *round->jpegs);
-    return round->ahead->files && round->jpegs ? PXF_OK : pxf_fail_memory(error, "a batch");
+    round->staged = calloc(round->most_files, sizeof(pxf_round_file *));
+    return round->staged ? PXF_OK : pxf_fail_memory(error, "a batch");
 }
 
 pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed *feed,
@@ -46,42 +33,89 @@ pxf_status pxf_file_round_open(pxf_file_round *round, pxf_chain *chain, pxf_feed
     const pxf_device_options *options = &chain->device->options;
     /* The CPU gains nothing from more files at once than it has threads. */
     const size_t most = PXF_MIN(feed->batch->count, gpu ? ROUND_FILES : (size_t)options->threads);
-    *round = (pxf_file_round){.feed = feed,
-                              .chain = chain,
-                              .now = &round->both[0],
-                              .ahead = &round->both[1],
-                              .gpu = gpu,
-                              .most_files = most,
-                              .most_bytes = options->max_memory
-                                                ? PXF_MIN(options->max_memory, ROUND_BYTES)
-                                                : ROUND_BYTES};
+    *round = (pxf_file_round){
+        .feed = feed,
+        .chain = chain,
+        .gpu = gpu,
+        .most_files = most,
+        .most_bytes = options->max_memory ? PXF_MIN(options->max_memory, ROUND_BYTES) : ROUND_BYTES,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
     round->asks_needs =
         pxf_chain_may_need_part(chain) && pxf_chain_start_helpers(chain, NULL) == PXF_OK;
-    round->now->files = calloc(most, sizeof *round->now->files);
-    return round->now->files ? find_decoder(round, error) : pxf_fail_memory(error, "a batch");
+    round->files = calloc(most, sizeof *round->files);
+    return round->files ? find_decoder(round, error) : pxf_fail_memory(error, "a batch");
+}
+
+/* --- On the GPU --- */
+
+static size_t item_of(const pxf_file_round *round, const pxf_round_file *file)
+{
+    return round->first + (size_t)(file - round->files);
+}
+
+static pxf_status begin_decoding(pxf_file_round *round, pxf_error *error)
+{
+    pxf_workspace *workspace = &round->chain->lanes[0];
+    PXF_TRY(pxf_workspace_enter(workspace, round->gpu, error));
+    pxf_queue *queue = pxf_workspace_queue(workspace, round->gpu);
+    const pxf_status status = pxf_queue_begin_jpegs(queue, error);
+    if (status == PXF_OK)
+        round->decoder = queue;
+    else
+        pxf_queue_leave(queue);
+    return status;
+}
+
+static void stage(pxf_file_round *round, pxf_round_file *file)
+{
+    pxf_gpu_jpeg *jpeg = &file->jpeg.file;
+    round->bytes += PXF_JPEG_ROUNDS_HELD * (jpeg->size + pxf_image_bytes(&jpeg->planes));
+    pxf_error error;
+    pxf_status status = pxf_queue_stage_jpeg(round->decoder, jpeg, &error);
+    free(file->jpeg.allocation);
+    if (status == PXF_OK) {
+        file->image = jpeg->planes;
+        status = pxf_storage_wrap_addresses(round->chain->device, &file->image, 1, &error);
+    }
+    if (status != PXF_OK) {
+        pxf_feed_fail(round->feed, item_of(round, file), &error);
+        return;
+    }
+    pthread_mutex_lock(&round->lock);
+    round->staged[round->staged_count++] = file;
+    pthread_mutex_unlock(&round->lock);
+}
+
+/* Gives the decoder one call's files, if at least so many are waiting. */
+static bool decode_staged(pxf_file_round *round, int32_t least)
+{
+    pthread_mutex_lock(&round->lock);
+    const int32_t count =
+        (int32_t)PXF_MIN(round->staged_count - round->decoded_count, (size_t)round->appetite);
+    pthread_mutex_unlock(&round->lock);
+    if (count < least)
+        return false;
+    pxf_round_file *const *files = round->staged + round->decoded_count;
+    const pxf_gpu_jpeg *jpegs[PXF_JPEG_MOST_FILES];
+    for (int32_t i = 0; i < count; i++)
+        jpegs[i] = &files[i]->jpeg.file;
+    round->decoded_count += (size_t)count;
+    pxf_error error;
+    const pxf_status status = pxf_queue_decode_jpegs(round->decoder, jpegs, count, &error);
+    for (int32_t i = 0; status != PXF_OK && i < count; i++) {
+        if (status == PXF_ERROR_UNSUPPORTED)
+            pxf_image_destroy(&files[i]->image);
+        else
+            pxf_feed_fail(round->feed, item_of(round, files[i]), &error);
+    }
+    if (status == PXF_ERROR_UNSUPPORTED && !round->any_refused)
+        pxf_log_write(round->feed->log, PXF_LOG_DETAIL, "%s, so the CPU decodes those files",
+                      error.message);
+    round->any_refused |= status == PXF_ERROR_UNSUPPORTED;
+    return true;
 }
 
 /* --- On the threads --- */
-
-typedef struct round_reading {
-    pxf_file_round *round;
-    pxf_round_items *into;
-    bool undecoded; /* the round's staged files are still to be decoded */
-    pxf_error decoding;
-} round_reading;
-
-static bool is_full(const pxf_file_round *round, const pxf_round_items *items)
-{
-    return items->bytes >= round->most_bytes ||
-           (round->enough_jpegs && items->jpeg_count >= round->enough_jpegs);
-}
-
-static void decode_staged(round_reading *job)
-{
-    if (job->undecoded)
-        job->decoding.status = pxf_queue_decode_jpegs(job->round->decoder, &job->decoding);
-    job->undecoded = false;
-}
 
 /* The chain itself would have to be asked in turns, and may be at work on a GPU. */
 static bool load_file(const pxf_file_round *round, int32_t task, size_t item, pxf_image *image)
@@ -99,96 +133,37 @@ static bool load_file(const pxf_file_round *round, int32_t task, size_t item, px
 
 static void read_files(void *context, int32_t task, int32_t worker)
 {
-    round_reading *job = context;
-    const pxf_file_round *round = job->round;
-    pxf_round_items *items = job->into;
-    /* The queue is entered on the calling thread. */
-    if (worker == 0)
-        decode_staged(job);
-    size_t item;
-    while (!is_full(round, items) &&
-           pxf_feed_take(round->feed, items->first + round->most_files, &item)) {
-        pxf_round_file *file = &items->files[item - items->first];
+    pxf_file_round *round = context;
+    for (;;) {
+        /* The queue is entered on the calling thread. */
+        while (worker == 0 && round->decoder && decode_staged(round, round->appetite))
+            continue;
+        size_t item;
+        if (round->bytes >= round->most_bytes ||
+            !pxf_feed_take(round->feed, round->first + round->most_files, &item))
+            return;
+        pxf_round_file *file = &round->files[item - round->first];
         if (!pxf_item_is_file(&round->feed->batch->items[item]))
             continue;
-        if (round->enough_jpegs && pxf_feed_check_jpeg(round->feed, item, &file->jpeg)) {
-            const pxf_gpu_jpeg *jpeg = &file->jpeg.file;
-            /* The calls that are held are those of both rounds. */
-            items->bytes += PXF_JPEG_CALLS_HELD / 2 * (jpeg->size + pxf_image_bytes(&jpeg->planes));
-            items->jpeg_count++;
-        } else if (load_file(round, task, item, &file->image)) {
-            items->bytes += pxf_image_bytes(&file->image);
-        }
+        if (round->decoder && pxf_feed_check_jpeg(round->feed, item, &file->jpeg))
+            stage(round, file);
+        else if (load_file(round, task, item, &file->image))
+            round->bytes += pxf_image_bytes(&file->image);
     }
 }
 
-static void read_round(round_reading *job)
-{
-    const pxf_file_round *round = job->round;
-    const pxf_device *device = round->chain->device;
-    job->into->first = round->feed->next;
-    const size_t tasks = PXF_MIN(round->most_files, (size_t)device->options.threads);
-    pxf_pool_run(device->pool, (int32_t)tasks, read_files, job);
-    job->into->end = round->feed->next;
-    decode_staged(job); /* if the other threads took every task */
-}
-
-static void decode_on_cpu(void *context, int32_t index, int32_t worker)
+static void decode_refused(void *context, int32_t index, int32_t worker)
 {
     (void)worker;
     const pxf_file_round *round = context;
-    pxf_round_file *file = &round->now->files[index];
-    if (!is_decoded_on_gpu(file))
+    pxf_round_file *file = round->staged[index];
+    if (file->image.storage)
         return;
-    forget_jpeg(file);
-    pxf_feed_load(round->feed, round->now->first + (size_t)index, true, &file->image);
-}
-
-/* --- On the GPU --- */
-
-static pxf_status stage_jpegs(pxf_file_round *round, pxf_error *error)
-{
-    const pxf_round_items *items = round->now;
-    int32_t count = 0;
-    for (size_t i = 0; i < items->end - items->first; i++)
-        if (is_decoded_on_gpu(&items->files[i]))
-            round->jpegs[count++] = items->files[i].jpeg.file;
-    pxf_workspace *workspace = &round->chain->lanes[0];
-    PXF_TRY(pxf_workspace_enter(workspace, round->gpu, error));
-    round->decoder = pxf_workspace_queue(workspace, round->gpu);
-    return pxf_queue_stage_jpegs(round->decoder, round->jpegs, count, error);
-}
-
-static pxf_status decode_on_gpu(pxf_file_round *round, pxf_error *error)
-{
-    PXF_TRY(stage_jpegs(round, error));
-    round_reading job = {.round = round, .into = round->ahead, .undecoded = true};
-    read_round(&job);
-    if (job.decoding.status != PXF_OK)
-        return pxf_fail(error, job.decoding.status, "%s", job.decoding.message);
-    const pxf_gpu_jpeg *jpeg = round->jpegs;
-    for (size_t i = 0; i < round->now->end - round->now->first; i++) {
-        pxf_round_file *file = &round->now->files[i];
-        if (!is_decoded_on_gpu(file))
-            continue;
-        file->image = jpeg++->planes;
-        PXF_TRY(pxf_storage_wrap_addresses(round->chain->device, &file->image, 1, error));
-    }
-    return PXF_OK;
+    file->jpeg = (pxf_sound_jpeg){0};
+    pxf_feed_load(round->feed, item_of(round, file), true, &file->image);
 }
 
 /* --- From round to round --- */
-
-static void empty(pxf_round_items *items)
-{
-    for (size_t i = 0; i < items->end - items->first; i++) {
-        pxf_image_destroy(&items->files[i].image);
-        forget_jpeg(&items->files[i]);
-    }
-    items->first = items->end;
-    items->bytes = 0;
-    items->jpeg_count = 0;
-}
 
 static void finish(pxf_file_round *round)
 {
@@ -197,40 +172,40 @@ static void finish(pxf_file_round *round)
         pxf_queue_leave(round->decoder);
         round->decoder = NULL;
     }
-    empty(round->now);
+    for (size_t i = 0; i < round->end - round->first; i++) {
+        pxf_image_destroy(&round->files[i].image);
+        round->files[i].jpeg = (pxf_sound_jpeg){0};
+    }
+    round->first = round->end;
+    round->bytes = round->staged_count = round->decoded_count = 0;
+    round->any_refused = false;
 }
 
 bool pxf_file_round_next(pxf_file_round *round)
 {
     finish(round);
-    pxf_round_items *items = round->now;
-    if (items->end >= round->feed->end)
+    if (round->end >= round->feed->end)
         return false;
-    if (round->ahead->end > round->ahead->first) {
-        round->now = round->ahead;
-        round->ahead = items;
-        items = round->now;
-    } else {
-        read_round(&(round_reading){.round = round, .into = items});
-    }
     pxf_error error;
-    const pxf_status status = items->jpeg_count ? decode_on_gpu(round, &error) : PXF_OK;
-    if (status == PXF_ERROR_UNSUPPORTED) {
-        pxf_log_write(round->feed->log, PXF_LOG_DETAIL, "%s, so the CPU decodes these files",
-                      error.message);
-        pxf_pool_run(round->chain->device->pool, (int32_t)(items->end - items->first),
-                     decode_on_cpu, round);
-    } else if (status != PXF_OK) {
-        pxf_feed_fail(round->feed, items->first, &error);
+    if (round->appetite && begin_decoding(round, &error) != PXF_OK) {
+        pxf_feed_fail(round->feed, round->first, &error);
+        return false;
     }
+    const pxf_device *device = round->chain->device;
+    const size_t tasks = PXF_MIN(round->most_files, (size_t)device->options.threads);
+    pxf_pool_run(device->pool, (int32_t)tasks, read_files, round);
+    round->end = round->feed->next;
+    while (round->decoder && decode_staged(round, 1))
+        continue;
+    if (round->any_refused)
+        pxf_pool_run(device->pool, (int32_t)round->staged_count, decode_refused, round);
     return true;
 }
 
 void pxf_file_round_close(pxf_file_round *round)
 {
     finish(round);
-    empty(round->ahead);
-    free(round->now->files);
-    free(round->ahead->files);
-    free(round->jpegs);
+    pthread_mutex_destroy(&round->lock);
+    free(round->files);
+    free(round->staged);
 }

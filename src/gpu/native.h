@@ -116,9 +116,10 @@ typedef struct pxf_driver {
 
     /* For an API with a decoder; else NULL. The first sets the queue's `decoder`. */
     int32_t (*jpeg_appetite)(pxf_queue *queue);
-    pxf_status (*stage_jpegs)(pxf_queue *queue, pxf_gpu_jpeg *files, int32_t count,
-                              pxf_error *error);
-    pxf_status (*decode_jpegs)(pxf_queue *queue, pxf_error *error);
+    pxf_status (*begin_jpegs)(pxf_queue *queue, pxf_error *error);
+    pxf_status (*stage_jpeg)(pxf_queue *queue, pxf_gpu_jpeg *file, pxf_error *error);
+    pxf_status (*decode_jpegs)(pxf_queue *queue, const pxf_gpu_jpeg *const *files, int32_t count,
+                               pxf_error *error);
     void (*release_jpegs)(pxf_queue *queue);
 
     /* Whether it has textures of the shape's samples in this format. NULL if it has all. */

@@ -99,16 +99,16 @@ static void the_host_waits_only_when_all_planes_are_still_to_be_read(void **stat
     assert_int_equal(cuda_stand_in.allocations, allocations);
 
     cuda_stand_in.busy = (void *)(uintptr_t)'a'; /* NOLINT(performance-no-int-to-ptr) */
-    for (int held = 1; held < PXF_JPEG_CALLS_HELD; held++) {
+    for (int held = 1; held < PXF_JPEG_ROUNDS_HELD; held++) {
         assert_ok(run(&test, batch));
-        assert_null(strstr(cuda_stand_in.log, "sync_event(a) decode"));
+        assert_null(strstr(cuda_stand_in.log, "sync_event(a) sync_event(own) decode"));
     }
     assert_ok(run(&test, batch));
-    assert_contains(cuda_stand_in.log, "sync_event(a) decode1(own) ");
+    assert_contains(cuda_stand_in.log, "sync_event(a) sync_event(own) decode1(own) ");
     rig_close(&test);
 }
 
-static void reading_ahead_keeps_every_item_and_the_first_failure(void **state)
+static void several_calls_keep_every_item_and_the_first_failure(void **state)
 {
     (void)state;
     rig test;
@@ -210,7 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planes_are_read_after_their_decoding_and_nothing_waits_for_the_caller),
         cmocka_unit_test(the_host_waits_only_when_all_planes_are_still_to_be_read),
-        cmocka_unit_test(reading_ahead_keeps_every_item_and_the_first_failure),
+        cmocka_unit_test(several_calls_keep_every_item_and_the_first_failure),
         cmocka_unit_test(a_chain_keeps_the_programs_of_every_kind_of_file),
         cmocka_unit_test(a_damaged_file_never_reaches_the_gpu),
         cmocka_unit_test(the_cpu_takes_what_nvjpeg_refuses),

@@ -53,9 +53,10 @@ pxf_status pxf_cuda_watch_graph(pxf_queue *queue, void (*released)(void *context
                                 pxf_error *error);
 bool pxf_cuda_owns_address(const pxf_gpu *gpu, uint64_t address);
 int32_t pxf_cuda_jpeg_appetite(pxf_queue *queue);
-pxf_status pxf_cuda_stage_jpegs(pxf_queue *queue, pxf_gpu_jpeg *files, int32_t count,
-                                pxf_error *error);
-pxf_status pxf_cuda_decode_jpegs(pxf_queue *queue, pxf_error *error);
+pxf_status pxf_cuda_begin_jpegs(pxf_queue *queue, pxf_error *error);
+pxf_status pxf_cuda_stage_jpeg(pxf_queue *queue, pxf_gpu_jpeg *file, pxf_error *error);
+pxf_status pxf_cuda_decode_jpegs(pxf_queue *queue, const pxf_gpu_jpeg *const *files, int32_t count,
+                                 pxf_error *error);
 void pxf_cuda_release_jpegs(pxf_queue *queue);
 pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory);
