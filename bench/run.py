@@ -20,7 +20,7 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("group", choices=("cpu", "gpu", "calls", "batches", "graphs"))
+    parser.add_argument("group", choices=("cpu", "gpu", "calls", "batches", "graphs", "models"))
     parser.add_argument("--only", default="", metavar="REGEX", help="the jobs to run, by name")
     parser.add_argument("--photo", type=Path, help="a JPEG of about 20 MP; default: a test card")
     parser.add_argument("--count", type=int, default=256, help="the images in a GPU's batch")
@@ -51,6 +51,11 @@ def main() -> int:
         import graphs
 
         versions, rows = calls.versions(), graphs.rows(wanted, arguments.photo)
+    elif arguments.group == "models":
+        import calls
+        import models
+
+        versions, rows = calls.versions() | models.versions(), models.rows(wanted, arguments.photo)
     elif arguments.group == "batches":
         import batches
 
