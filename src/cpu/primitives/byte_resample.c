@@ -1,5 +1,6 @@
 /* Resampling in whole numbers: across a vector's worth of rows at once, and then down. */
 #include "plan/byte_resample.h"
+#include "cpu/lower/gains.h"
 #include "cpu/primitives/resample.h"
 
 enum {
@@ -13,6 +14,7 @@ typedef struct byte_resampler {
     const uint32_t *biases;
     int32_t run;
     size_t column_bytes;
+    pxf_gain gains[PXF_MAX_CHANNELS]; /* of the planes, if the node makes floats */
 } byte_resampler;
 
 static byte_resampler *make_byte_resampler(pxf_build *build, const pxf_resample_axis *axis,
@@ -22,6 +24,8 @@ static byte_resampler *make_byte_resampler(pxf_build *build, const pxf_resample_
     int32_t *first = pxf_build_alloc(build, results, sizeof *first);
     self->weights = pxf_build_alloc(build, (size_t)results * axis->taps, sizeof *self->weights);
     self->bank = (pxf_filter_bank){axis->taps, first, NULL};
+    for (int32_t plane = 0; plane < PXF_MAX_CHANNELS; plane++)
+        self->gains[plane].factor = 1;
     pxf_byte_weights(axis, results, first, (int32_t *)self->weights);
     return self;
 }
@@ -62,8 +66,10 @@ static void make_bytes_down(const pxf_cpu_node *node, pxf_flow *flow,
         pxf_flow_inputs(flow, node, request->rect.x, self->bank.first[y], taps, request->taps);
         request->taps[node->planes * taps] = request->taps[0];
         for (int32_t plane = 0; plane < node->planes; plane++)
-            flow->rows->sum_bytes_down(pxf_request_row(request, plane, row),
-                                       request->taps + plane * taps, pairs, taps, request->count);
+            flow->rows->sum_bytes_down(
+                pxf_request_row(request, plane, row), request->taps + plane * taps, pairs, taps,
+                node->coding.element == PXF_ELEMENT_F32 ? &self->gains[plane] : NULL,
+                request->count);
     }
 }
 
@@ -139,11 +145,17 @@ static void add_bytes_across(pxf_build *build, const pxf_stage *stage, pxf_signa
     pxf_signals_across(signals, node, splits);
 }
 
-static void add_bytes_down(pxf_build *build, const pxf_stage *stage, pxf_signals *signals)
+static void add_bytes_down(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                           const int32_t *samples)
 {
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[1];
-    pxf_cpu_node *node = pxf_build_node(build, &bytes_down_type, signals->channel, signals->count,
-                                        make_byte_resampler(build, axis, stage->height));
+    byte_resampler *self = make_byte_resampler(build, axis, stage->height);
+    pxf_cpu_node *node =
+        pxf_build_node(build, &bytes_down_type, signals->channel, signals->count, self);
+    if (node->step == 1 && pxf_take_gains(build, stage, samples, self->gains))
+        node->coding = pxf_coding_for(0);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        self->gains[plane].factor /= UINT8_MAX;
     node->cost = (float)axis->taps + 2;
     node->height = stage->height;
     node->window = axis->taps;
@@ -158,14 +170,14 @@ static bool leaves_axis(const pxf_resample_axis *axis, int32_t results)
 }
 
 static void add_byte_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                          pxf_precision precision, bool splits)
+                          pxf_precision precision, const int32_t *samples)
 {
     (void)precision;
     const pxf_resample_axis *axis = stage->primitive.resample.axis;
-    if (splits || !leaves_axis(&axis[0], stage->width))
-        add_bytes_across(build, stage, signals, splits);
+    if (samples || !leaves_axis(&axis[0], stage->width))
+        add_bytes_across(build, stage, signals, samples != NULL);
     if (!leaves_axis(&axis[1], stage->height))
-        add_bytes_down(build, stage, signals);
+        add_bytes_down(build, stage, signals, samples);
 }
 
 static void lower_byte_resample(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,

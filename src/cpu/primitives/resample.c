@@ -2,6 +2,7 @@
  * Across, rows/stretch.c does a vector's worth of rows at once. */
 #include "cpu/primitives/resample.h"
 
+#include "cpu/lower/gains.h"
 #include "cpu/network/source.h"
 #include "cpu/network/window.h"
 #include "cpu/primitives/decimate.h"
@@ -25,13 +26,14 @@ typedef struct resampler {
     float whole; /* what a weight of 1 becomes, if bytes are summed in integers; else 0 */
     int32_t run; /* pixels that go across at a time */
     size_t source_bytes, result_bytes; /* that a run takes */
+    pxf_gain gains[PXF_MAX_CHANNELS];  /* of the planes that it makes across */
 } resampler;
 
-/* One row's weights, as floats or as an even number of words. */
+/* Two rows' weights, as floats or as an even number of words. */
 static size_t down_scratch(const pxf_cpu_node *node, pxf_rect rect)
 {
     (void)rect;
-    return node->window * sizeof(float);
+    return node->window * sizeof(float) * 2;
 }
 
 /* Has the sum prefetch the source rows that the next result is the first to read. */
@@ -75,24 +77,61 @@ static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
                              &sum, request->count);
 }
 
+/* The taps of a result, less those at the end that have no weight. */
+static int32_t taps_of(const pxf_filter_bank *bank, int32_t result)
+{
+    int32_t taps = bank->taps;
+    while (taps > 1 && bank->weights[(size_t)result * bank->taps + taps - 1] == 0)
+        taps--;
+    return taps;
+}
+
+/* Its weights for a row's codes. */
+static const float *scale_weights(const pxf_cpu_node *node, int32_t result, float *weights)
+{
+    const pxf_filter_bank *bank = node->params;
+    const double unit = node->inputs->node->coding.unit;
+    for (int32_t t = 0; t < bank->taps; t++)
+        weights[t] = (float)(bank->weights[(size_t)result * bank->taps + t] * unit);
+    return weights;
+}
+
+/* Makes this row and the next at once, if theirs overlap as pxf_sum_pair has it. */
+static bool add_row_pair(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
+                         int32_t row)
+{
+    const pxf_filter_bank *bank = node->params;
+    const int32_t *first = bank->first + request->rect.y;
+    const int32_t upper = row + (first[row + 1] < first[row]), lower = 2 * row + 1 - upper;
+    const int32_t y[] = {request->rect.y + upper, request->rect.y + lower};
+    pxf_sum_pair pair = {
+        {taps_of(bank, y[0]), taps_of(bank, y[1])}, first[lower] - first[upper], {0}};
+    const int32_t rows = pair.lag + pair.taps[1];
+    if (pair.lag > pair.taps[0] || rows < pair.taps[0])
+        return false;
+    for (int32_t j = 0; j < 2; j++)
+        pair.weights[j] = scale_weights(node, y[j], (float *)request->scratch + j * bank->taps);
+    pxf_flow_inputs(flow, node, request->rect.x, first[upper], rows, request->taps);
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        flow->rows->sum_pair[node->inputs->node->coding.element](
+            (void *[]){pxf_request_row(request, plane, upper),
+                       pxf_request_row(request, plane, lower)},
+            request->taps + plane * rows, &pair, request->count);
+    return true;
+}
+
 static void add_rows(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
                      int32_t row)
 {
     const resampler *self = node->params;
     const pxf_coding coding = node->inputs->node->coding;
-    int32_t taps = self->bank.taps;
-    const float *given = self->bank.weights + (size_t)(request->rect.y + row) * taps;
-    while (taps > 1 && given[taps - 1] == 0)
-        taps--;
-    pxf_flow_inputs(flow, node, request->rect.x, self->bank.first[request->rect.y + row], taps,
-                    request->taps);
+    const int32_t y = request->rect.y + row, taps = taps_of(&self->bank, y);
+    pxf_flow_inputs(flow, node, request->rect.x, self->bank.first[y], taps, request->taps);
     if (self->whole > 0) {
-        add_bytes(node, flow, request, row, given, taps);
+        add_bytes(node, flow, request, row, self->bank.weights + (size_t)y * self->bank.taps, taps);
         return;
     }
-    float *weights = (float *)request->scratch;
-    for (int32_t t = 0; t < taps; t++)
-        weights[t] = (float)(given[t] * coding.unit);
+    const float *weights = scale_weights(node, y, (float *)request->scratch);
     pxf_real_sum sum = {.taps = taps, .weights = weights, .packing = self->packing};
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->real_sum[coding.element](pxf_request_row(request, plane, row),
@@ -103,6 +142,17 @@ static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
 {
     for (int32_t row = 0; row < request->rect.height; row++)
         add_rows(node, flow, request, row);
+}
+
+static void make_pairs_down(const pxf_cpu_node *node, pxf_flow *flow,
+                            const pxf_row_request *request)
+{
+    for (int32_t row = 0; row < request->rect.height; row++) {
+        if (row + 1 < request->rect.height && add_row_pair(node, flow, request, row))
+            row++;
+        else
+            add_rows(node, flow, request, row);
+    }
 }
 
 static size_t totals_pitch(size_t count)
@@ -190,20 +240,23 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     uint8_t *results = request->scratch + self->source_bytes;
     uint8_t *spare_row = results + self->result_bytes;
     const int32_t left = pxf_across_needs(node, request->rect).x;
-    const pxf_stretch stretch = {.bank = self->bank,
-                                 .x = request->rect.x,
-                                 .width = request->rect.width,
-                                 .source_x = left,
-                                 .step = input->step,
-                                 .splits = planes > 1,
-                                 .run = self->run,
-                                 .element = input->coding.element,
-                                 .unit = (float)input->coding.unit,
-                                 .packing = self->packing,
-                                 .columns = (float *)request->scratch,
-                                 .results = (float *)results};
+    pxf_stretch stretch = {.bank = self->bank,
+                           .x = request->rect.x,
+                           .width = request->rect.width,
+                           .source_x = left,
+                           .step = input->step,
+                           .splits = planes > 1,
+                           .run = self->run,
+                           .element = input->coding.element,
+                           .packing = self->packing,
+                           .columns = (float *)request->scratch,
+                           .results = (float *)results};
     pxf_flow_inputs(flow, node, left, request->rect.y, rows, request->taps);
     for (int32_t k = 0; k < node->input_count; k++) {
+        for (int32_t c = 0; c < input->step; c++) {
+            stretch.gains[c] = self->gains[k + c % planes];
+            stretch.gains[c].factor *= (float)input->coding.unit;
+        }
         const pxf_row_lanes lanes = pxf_list_lanes(node, request, k, spare_row);
         flow->rows->stretch(lanes.out, lanes.in, &stretch);
     }
@@ -253,6 +306,10 @@ static const pxf_node_ops spread_type = {.make = make_spread,
                                          .interleaves_rows = true};
 static const pxf_node_ops down_type = {
     .make = make_down, .needs = pxf_down_needs, .scratch = down_scratch};
+static const pxf_node_ops pairs_down_type = {.make = make_pairs_down,
+                                             .needs = pxf_down_needs,
+                                             .scratch = down_scratch,
+                                             .interleaves_rows = true};
 static const pxf_node_ops chunked_type = {
     .make = make_chunked, .needs = pxf_down_needs, .scratch = chunked_scratch};
 static const pxf_node_ops across_type = {.make = make_across,
@@ -298,6 +355,8 @@ static resampler *make_resampler(pxf_build *build, const pxf_resample_axis *axis
     *heaviest = build->rows->resample_weights(weights, first, axis, results);
     self->bank = (pxf_filter_bank){axis->taps, first, weights};
     self->packing = pxf_coding_packing(coding);
+    for (int32_t plane = 0; plane < PXF_MAX_CHANNELS; plane++)
+        self->gains[plane].factor = 1;
     return self;
 }
 
@@ -317,18 +376,26 @@ static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     node->height = stage->height;
     node->window = axis->taps;
     node->rate = 0;
+    const int32_t lag = (int32_t)((axis->extent - 1) / PXF_PIXEL_PARTS / axis->to) + 1;
+    const bool feeds_across = stage->primitive.resample.axis[0].taps && axis->to <= axis->from;
     if (axis->taps > PXF_MOST_FLOAT_TAPS && self->whole == 0) {
         node->type = &chunked_type;
         node->window = PXF_CHUNK_TAPS;
         node->batch = CHUNKED_ROWS;
+    } else if (self->whole == 0 && coding.element == PXF_ELEMENT_F32 && axis->taps > lag &&
+               feeds_across) {
+        node->type = &pairs_down_type;
+        node->window += lag;
+        node->batch = build->rows->lanes;
     }
     node->tap_count = 1;
     pxf_signals_from(signals, node);
 }
 
 static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                       pxf_coding coding, bool splits)
+                       pxf_coding coding, const int32_t *samples)
 {
+    const bool splits = samples != NULL;
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
     float heaviest;
     resampler *self = make_resampler(build, axis, stage->width, coding, &heaviest);
@@ -350,6 +417,8 @@ static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     pxf_cpu_node *node =
         pxf_build_node(build, &across_type, signals->channel, signals->count, self);
     plan_runs(self, axis, node->step);
+    if (splits || node->step == 1)
+        pxf_take_gains(build, stage, samples, self->gains);
     node->coding = coding;
     node->cost = (float)axis->taps + 10;
     node->width = stage->width;
@@ -358,7 +427,7 @@ static void add_across(pxf_build *build, const pxf_stage *stage, pxf_signals *si
 }
 
 static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                     pxf_precision precision, bool splits)
+                     pxf_precision precision, const int32_t *samples)
 {
     const pxf_resample_axis *x = &stage->primitive.resample.axis[0], *y = x + 1;
     const pxf_coding floats = pxf_coding_for(0), last = pxf_coding_for(precision.codes);
@@ -367,7 +436,7 @@ static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     if (down_first)
         add_down(build, stage, signals, x->taps ? floats : last, precision.error_budget);
     if (x->taps)
-        add_across(build, stage, signals, down_last ? floats : last, splits);
+        add_across(build, stage, signals, down_last ? floats : last, samples);
     if (down_last)
         add_down(build, stage, signals, last, precision.error_budget);
 }

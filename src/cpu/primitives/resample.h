@@ -21,8 +21,10 @@ pxf_row_lanes pxf_list_lanes(const pxf_cpu_node *node, const pxf_row_request *re
  * a plane for each of their samples. */
 void pxf_signals_across(pxf_signals *signals, pxf_cpu_node *node, bool splits);
 
+/* Unless `samples` is NULL, the signals are whole pixels to be split, and it has each channel's
+ * place in them. */
 typedef void pxf_add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
-                          pxf_precision precision, bool splits);
+                          pxf_precision precision, const int32_t *samples);
 
 /* Channels that were split from whole pixels are resampled as those, if most are in use. Going
  * across splits them again at no cost. */

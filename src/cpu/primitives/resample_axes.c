@@ -57,10 +57,10 @@ void pxf_lower_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signa
     if (!stage->primitive.resample.axis[0].taps ||
         !pxf_signals_packed(signals, pixels.channel, samples) ||
         2 * signals->count <= pixels.channel->node->step) {
-        add_axes(build, stage, signals, precision, false);
+        add_axes(build, stage, signals, precision, NULL);
         return;
     }
-    add_axes(build, stage, &pixels, precision, true);
+    add_axes(build, stage, &pixels, precision, samples);
     for (int32_t c = 0; c < signals->count; c++)
         signals->channel[c] = pixels.channel[samples[c]];
 }

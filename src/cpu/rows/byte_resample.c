@@ -26,8 +26,9 @@ INLINE vu8 pack_codes(const vi32 codes[4])
 /* --- Down the columns --- */
 
 static void sum_bytes_down(void *out, const void *const *in, const uint32_t *pairs, int32_t taps,
-                           size_t count)
+                           const pxf_gain *given, size_t count)
 {
+    const pxf_gain gain = given ? *given : (pxf_gain){0};
     for (size_t i = 0; i < count; i += VECTOR_BYTES) {
         vu32 low[4], high[4] = {0};
         EACH (k, 4)
@@ -43,7 +44,15 @@ static void sum_bytes_down(void *out, const void *const *in, const uint32_t *pai
         vi32 codes[4];
         EACH (k, 4)
             codes[k] = to_codes(low[k] + (high[k] << 8));
-        store(out, i, pack_codes(codes));
+        const vu8 bytes = pack_codes(codes);
+        if (!given) {
+            store(out, i, bytes);
+            continue;
+        }
+        EACH (k, 4)
+            store(out, (i + k * LANES) * sizeof(float),
+                  (vu8)mad(load_codes(PXF_ELEMENT_U8, &bytes, k * LANES), splat(gain.factor),
+                           splat(gain.offset)));
     }
 }
 

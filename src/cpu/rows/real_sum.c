@@ -66,6 +66,39 @@ INLINE void real_sum(pxf_element element, void *out, const void *const *in, cons
         add_rows(element, sum->taps, false, out, in, sum, count);
 }
 
+INLINE void add_to_pair(pxf_element element, int32_t sums, vf32 total[2][UNROLL], const void *row,
+                        const pxf_sum_pair *pair, int32_t k, size_t index)
+{
+    const vf32 weights[] = {splat(sums & 1 ? pair->weights[0][k] : 0),
+                            splat(sums & 2 ? pair->weights[1][k - pair->lag] : 0)};
+    EACH (u, UNROLL) {
+        const vf32 v = load_codes(element, row, index + u * LANES);
+        EACH (j, 2)
+            total[j][u] = sums >> j & 1 ? mad(v, weights[j], total[j][u]) : total[j][u];
+    }
+}
+
+/* Each sum has the order of add_rows, and so its very result. */
+INLINE void sum_pair(pxf_element element, void *const out[2], const void *const *restrict in,
+                     const pxf_sum_pair *given, size_t count)
+{
+    const pxf_sum_pair pair = *given;
+    void *const rows[] = {out[0], out[1]};
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
+        vf32 total[2][UNROLL] = {0};
+        int32_t k = 0;
+        for (; k < pair.lag; k++)
+            add_to_pair(element, 1, total, in[k], &pair, k, i);
+        for (; k < pair.taps[0]; k++)
+            add_to_pair(element, 3, total, in[k], &pair, k, i);
+        for (; k < pair.lag + pair.taps[1]; k++)
+            add_to_pair(element, 2, total, in[k], &pair, k, i);
+        EACH (u, 2 * UNROLL)
+            store(rows[u / UNROLL], (i + u % UNROLL * LANES) * 4,
+                  (vu8)total[u / UNROLL][u % UNROLL]);
+    }
+}
+
 /* A short window reads each row once, and its few rows need no hints. */
 INLINE void stack_short(pxf_element element, int32_t radius, void *const *given_out,
                         const void *const *given_in, const pxf_real_sum *sum, size_t count)
@@ -138,6 +171,11 @@ INLINE void real_stack(pxf_element element, void *const *out, const void *const 
     static void name(void *out, const void *const *in, const pxf_real_sum *sum, size_t count)      \
     {                                                                                              \
         real_sum(element, out, in, sum, count);                                                    \
+    }                                                                                              \
+    static void pair_##name(void *const out[2], const void *const *in, const pxf_sum_pair *pair,   \
+                            size_t count)                                                          \
+    {                                                                                              \
+        sum_pair(element, out, in, pair, count);                                                   \
     }                                                                                              \
     static void stack_##name(void *const *out, const void *const *in, const pxf_real_sum *sum,     \
                              size_t count)                                                         \
@@ -212,6 +250,7 @@ void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows)
 {
     rows->is_even = is_even;
     SET_ELEMENTS(rows->real_sum, sum);
+    SET_ELEMENTS(rows->sum_pair, pair_sum);
 #if VECTOR_BYTES > 16
     rows->byte_sum = byte_sum;
 #else

@@ -290,6 +290,19 @@ typedef struct pxf_pick {
     int32_t from, to;
 } pxf_pick;
 
+/* What a row's values are multiplied by, and what is then added. */
+typedef struct pxf_gain {
+    float factor, offset;
+} pxf_gain;
+
+/* Two sums down the columns whose rows overlap, so that each is read once. Of the rows that are
+ * listed, the first sum takes `taps[0]` from the start, and the second `taps[1]` from `lag` on. The
+ * second neither ends before the first nor begins after its end. The results are floats. */
+typedef struct pxf_sum_pair {
+    int32_t taps[2], lag;
+    const float *weights[2];
+} pxf_sum_pair;
+
 /* Resamples `lanes` rows along x at once. It writes nothing past rows of PXF_MAX_LANES or more. */
 typedef struct pxf_stretch {
     pxf_filter_bank bank;
@@ -299,7 +312,7 @@ typedef struct pxf_stretch {
     bool splits; /* `out` has `lanes` rows for each sample of a pixel, in place of whole pixels */
     int32_t run; /* pixels to make at a time */
     pxf_element element;
-    float unit;
+    pxf_gain gains[PXF_MAX_CHANNELS]; /* for each sample of a pixel, from its code */
     pxf_packing packing;
     float *columns; /* room for the source of one run, and for its results */
     float *results;
@@ -409,6 +422,8 @@ typedef struct pxf_rows {
     void (*sum_along)(void *out, const uint8_t *in, int32_t step, const pxf_fixed_sum *sum,
                       size_t count);
     /* NULL where floats are as fast. */
+    void (*sum_pair[PXF_ELEMENT_COUNT])(void *const out[2], const void *const *in,
+                                        const pxf_sum_pair *pair, size_t count);
     void (*byte_sum)(void *out, const void *const *in, const pxf_byte_sum *sum, size_t count);
 
     /* Whether each row has only this pattern in `bytes` from `start` on, which are at least 64.
@@ -500,9 +515,10 @@ typedef struct pxf_rows {
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
     void (*stretch_bytes)(void *const *out, const void *const *in, const pxf_byte_stretch *stretch);
-    /* For each two rows, `pairs` has the low bytes of their weights as words, and then the rest. */
+    /* For each two rows, `pairs` has the low bytes of their weights as words, and then the rest.
+     * With a `gain` the results are floats. */
     void (*sum_bytes_down)(void *out, const void *const *in, const uint32_t *pairs, int32_t taps,
-                           size_t count);
+                           const pxf_gain *gain, size_t count);
     /* The second makes PXF_STACKED_ROWS rows of floats. NULL where shuffles are slow. */
     void (*plan_spread)(const pxf_spread *spread);
     void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,

@@ -84,14 +84,15 @@ INLINE void weigh_pixels(int32_t step, bool splits, int32_t taps, int32_t pixels
     vf32 *results = (vf32 *)stretch->results + done * to_pixel;
     EACH (i, pixels * step)
         results[i / step * to_pixel + i % step * to_sample] =
-            sum[i / step][i % step] * stretch->unit;
+            mad(sum[i / step][i % step], splat(stretch->gains[i % step].factor),
+                splat(stretch->gains[i % step].offset));
 }
 
 INLINE void weigh_run(int32_t step, bool splits, int32_t taps, const pxf_stretch *given,
                       stretch_run run)
 {
     const pxf_stretch stretch = *given;
-    const int32_t pixels = step > 2 ? 2 : 4;
+    const int32_t pixels = step > 3 ? 2 : 4;
     int32_t done = 0;
     for (; done + pixels <= run.width; done += pixels)
         weigh_pixels(step, splits, taps, pixels, &stretch, run, done);
@@ -151,7 +152,8 @@ static void weigh_in_chunks(const pxf_stretch *stretch, stretch_run run)
                                              VECTOR(double, LANES));
         }
         ((vf32 *)stretch->results)[stretch->splits ? x + c * stretch->run : i] =
-            __builtin_convertvector(total, vf32) * stretch->unit;
+            mad(__builtin_convertvector(total, vf32), splat(stretch->gains[c].factor),
+                splat(stretch->gains[c].offset));
     }
 }
 
