@@ -38,7 +38,7 @@ static int64_t common_divisor(uint64_t a, uint64_t b)
 static int64_t most_taps(int64_t extent, int64_t half_pixel, int64_t reach)
 {
     const int64_t spacing = 2 * common_divisor((uint64_t)extent, (uint64_t)half_pixel);
-    const int64_t inset = (half_pixel - extent + reach - 1) % spacing + 1;
+    const int64_t inset = ((half_pixel - extent + reach - 1) % spacing + spacing) % spacing + 1;
     return (2 * reach - inset + 2 * half_pixel - 1) / (2 * half_pixel);
 }
 

@@ -41,6 +41,7 @@ static void size_rings(pxf_build *build)
             node->ring = 0;
             continue;
         }
+        node->has_one_reader = own->readers == 1;
         const int32_t rows =
             own->readers > 1 ? PXF_MAX(own->lead - own->trail + 1, own->held) : own->held;
         const int32_t batches = (PXF_MAX(node->ring, rows) + 2 * (node->batch - 1)) / node->batch;

@@ -1,18 +1,37 @@
 #include "cpu/lower/gains.h"
 
 #include "cpu/lower/program.h"
+#include "plan/traits.h"
 
 #include <math.h>
 
 /* Within this, neither number overflows or vanishes when a coding's unit is folded into it. */
 static const double MOST_GAIN = 1e20;
 
-static bool is_read_by(const pxf_stage *reader, int32_t index)
+/* The one stage that reads this one; NULL if several do. */
+static const pxf_stage *sole_reader(const pxf_pass *pass, const pxf_stage *stage)
 {
-    for (int32_t i = 0; i < reader->input.length; i++)
-        if (reader->input.code[i].op == PXF_OP_READ && reader->input.code[i].index == index)
-            return true;
-    return false;
+    const pxf_stage *found = NULL;
+    for (const pxf_stage *reader = stage + 1; reader <= pxf_pass_sink(pass); reader++) {
+        for (int32_t i = 0; i < reader->input.length && found != reader; i++) {
+            const pxf_instruction *one = &reader->input.code[i];
+            if (one->op != PXF_OP_READ || one->index != stage - pass->stages)
+                continue;
+            if (found)
+                return NULL;
+            found = reader;
+        }
+    }
+    return found;
+}
+
+/* Whether a stage only moves the channels of the one before it, each in its own place. */
+static bool passes_on(const pxf_stage *stage)
+{
+    bool in_order = stage->primitive.kind == PXF_STAGE_REMAP && stage->input.plain >= 0;
+    for (int32_t c = 0; in_order && c < stage->channels; c++)
+        in_order = stage->input.code[stage->input.result[c]].channel == c;
+    return in_order;
 }
 
 /* The READ that a result is a straight line of, or NULL. */
@@ -38,10 +57,12 @@ bool pxf_take_gains(pxf_build *build, const pxf_stage *stage, const int32_t *pla
     if (pass->flat || pass->opaque || sink->primitive.kind != PXF_STAGE_STORE ||
         !pxf_type_is_float(pass->slots[sink->slot].shape.type))
         return false;
-    const int32_t index = (int32_t)(stage - pass->stages);
-    for (const pxf_stage *reader = stage + 1; reader < sink; reader++)
-        if (is_read_by(reader, index))
-            return false;
+    /* A border may lie between, whose colour then takes the gains too. */
+    const pxf_stage *reader = sole_reader(pass, stage);
+    const pxf_stage *last = reader && passes_on(reader) ? reader : stage;
+    if (sole_reader(pass, last) != sink)
+        return false;
+    const int32_t index = (int32_t)(last - pass->stages);
     pxf_gain lines[PXF_MAX_CHANNELS];
     pxf_instruction reads[PXF_MAX_CHANNELS];
     for (uint32_t c = 0, taken = 0; c < (uint32_t)sink->channels; c++) {
@@ -56,7 +77,11 @@ bool pxf_take_gains(pxf_build *build, const pxf_stage *stage, const int32_t *pla
         gains[places ? places[channel] : channel] = lines[c];
         /* The stages are lowering's own copy, and so is a program that computes. */
         pxf_instruction *result = (pxf_instruction *)&program->code[program->result[c]];
-        ((pxf_stage *)stage)->facts[channel] = reads[c].facts = result->facts;
+        reads[c].facts = (pxf_facts){result->facts.low, result->facts.high, 0};
+        ((pxf_stage *)stage)->facts[channel] = ((pxf_stage *)last)->facts[channel] = reads[c].facts;
+        float *fill = (float *)pxf_primitive_fill(&last->primitive);
+        if (fill)
+            fill[channel] = (float)((double)fill[channel] * lines[c].factor + lines[c].offset);
         if (result->op != PXF_OP_READ)
             *result = reads[c];
     }

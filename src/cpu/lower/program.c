@@ -201,7 +201,7 @@ static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
             return false;
         terms[k] =
             (pxf_term){.weight = linear.weight[k], .signal = pxf_build_read(job->build, atom)};
-        if (terms[k].signal.node->coding.element != PXF_ELEMENT_F32)
+        if (linear.count > 1 && terms[k].signal.node->coding.element != PXF_ELEMENT_F32)
             return false;
     }
     const pxf_formula formula = {terms, linear.count, linear.bias};

@@ -135,6 +135,34 @@ void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node)
             done += make_spans(flow, node, ring, done);
 }
 
+bool pxf_flow_write_through(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect, int32_t x,
+                            int32_t y)
+{
+    const pxf_cpu_node *input = node->inputs->node;
+    const pxf_row_request *outer = &flow->rings[node->index].request;
+    pxf_ring *ring = &flow->rings[input->index];
+    uint32_t planes = 0;
+    for (int32_t k = 0; k < node->input_count; k++)
+        planes |= (uint32_t)(node->inputs[k].node == input) << node->inputs[k].plane;
+    if (!input->has_one_reader || input->anchored || !pxf_node_is_exact(input, rect.width) ||
+        input->planes != node->input_count || planes + 1 != 1U << input->planes ||
+        ring->rect.x != rect.x || ring->rect.width != rect.width || outer->streams ||
+        flow->overwritten_slot >= 0)
+        return false;
+    pxf_row_request *request = &ring->request;
+    for (int32_t done = 0; done < rect.height; done += input->batch) {
+        request->rect.y = rect.y + done;
+        request->rect.height = PXF_MIN(input->batch, rect.height - done);
+        request->stride = outer->stride;
+        request->in_place = request->streams = false;
+        for (int32_t k = 0; k < node->input_count; k++)
+            request->out[node->inputs[k].plane] =
+                pxf_request_row(outer, k, y + done) + x * ring->pixel;
+        pxf_flow_make(flow, input);
+    }
+    return true;
+}
+
 void pxf_flow_window(pxf_flow *flow, const pxf_cpu_node *node, int32_t input, int32_t x, int32_t y,
                      int32_t count, const void **rows)
 {

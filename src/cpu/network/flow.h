@@ -93,4 +93,9 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
  * batch, unless the node makes spans or has any height. */
 void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node);
 
+/* For a node that would only copy `rect` of its inputs into its request, from pixel (x, y) of that
+ * on: has the node before it write there in its place. False if that one cannot. */
+bool pxf_flow_write_through(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect, int32_t x,
+                            int32_t y);
+
 #endif

@@ -118,7 +118,8 @@ struct pxf_cpu_node {
     int32_t margin; /* pixels beyond each side of the image, filled by `margin_edge` */
     pxf_edge margin_edge;
     bool wraps_rows; /* has rows above and below the image */
-    int32_t ring;    /* rows to keep; 0 if nothing reads the node */
+    bool has_one_reader;
+    int32_t ring; /* rows to keep; 0 if nothing reads the node */
 };
 
 /* A plane of the slot that a pass writes. */

@@ -112,6 +112,10 @@ static void make_shift(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_r
         fill(node, flow, request, (pxf_rect){right, moved.y, rect.width - right, moved.height});
         fill(node, flow, request, (pxf_rect){0, bottom, rect.width, rect.height - bottom});
     }
+    if (remap->padded && remap->step[0] > 0 && remap->step[1] > 0 && !pxf_rect_empty(moved) &&
+        pxf_flow_write_through(flow, node, (pxf_rect){x.first, y.first, x.count, y.count}, moved.x,
+                               moved.y))
+        return;
     const ptrdiff_t stride = request->stride * remap->step[1];
     for (int32_t k = 0; k < node->planes; k++) {
         const int32_t plane = node->sequence[k];
@@ -329,6 +333,8 @@ static void add_remap(pxf_build *build, const pxf_remap *remap, pxf_signals *sig
                                         is_packed ? 1 : signals->count, self);
     node->width = width;
     node->height = height;
+    if (remap->padded && !remap->extends && node->inputs->node->type->interleaves_rows)
+        node->batch = PXF_MAX(node->batch, node->inputs->node->batch);
     if (remap->transpose) {
         node->window = PXF_WHOLE_TILE;
         node->batch = TURN_ROWS;

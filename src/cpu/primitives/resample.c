@@ -345,15 +345,11 @@ static float whole_weight(const pxf_stage *stage, float heaviest, double budget)
     return (taps + 1) / 2.0 / whole * gain <= budget ? (float)whole : 0;
 }
 
-/* Sets `heaviest` to the greatest of the weights. */
 static resampler *make_resampler(pxf_build *build, const pxf_resample_axis *axis, int32_t results,
                                  pxf_coding coding, float *heaviest)
 {
     resampler *self = pxf_build_alloc(build, 1, sizeof *self);
-    int32_t *first = pxf_build_alloc(build, results, sizeof *first);
-    float *weights = pxf_build_alloc(build, (size_t)results * axis->taps, sizeof *weights);
-    *heaviest = build->rows->resample_weights(weights, first, axis, results);
-    self->bank = (pxf_filter_bank){axis->taps, first, weights};
+    self->bank = pxf_build_bank(build, axis, results, heaviest);
     self->packing = pxf_coding_packing(coding);
     for (int32_t plane = 0; plane < PXF_MAX_CHANNELS; plane++)
         self->gains[plane].factor = 1;
@@ -431,6 +427,8 @@ static void add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
 {
     const pxf_resample_axis *x = &stage->primitive.resample.axis[0], *y = x + 1;
     const pxf_coding floats = pxf_coding_for(0), last = pxf_coding_for(precision.codes);
+    if (pxf_add_sparse(build, stage, signals, last, samples))
+        return;
     /* Going across costs more, so it is done where there are fewer rows. */
     const bool down_first = y->taps && y->to <= y->from, down_last = y->taps && !down_first;
     if (down_first)

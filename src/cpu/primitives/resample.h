@@ -1,9 +1,17 @@
-/* What the two kinds of resampling share. Their nodes' `params` begin with a pxf_filter_bank. */
+/* What the ways of resampling share. */
 #ifndef PXF_CPU_PRIMITIVES_RESAMPLE_H
 #define PXF_CPU_PRIMITIVES_RESAMPLE_H
 
 #include "cpu/primitives/primitives.h"
 
+/* For a stage's first `results`. Sets `heaviest` to the greatest of the weights. */
+pxf_filter_bank pxf_build_bank(pxf_build *build, const pxf_resample_axis *axis, int32_t results,
+                               float *heaviest);
+
+/* Replaces a run of results by the source pixels that it reads. */
+void pxf_bank_cover(const pxf_filter_bank *bank, int32_t *start, int32_t *length);
+
+/* For a node whose `params` begin with its bank. */
 pxf_rect pxf_across_needs(const pxf_cpu_node *node, pxf_rect rect);
 pxf_rect pxf_down_needs(const pxf_cpu_node *node, pxf_rect rect);
 
@@ -30,6 +38,10 @@ typedef void pxf_add_axes(pxf_build *build, const pxf_stage *stage, pxf_signals 
  * across splits them again at no cost. */
 void pxf_lower_axes(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                     pxf_precision precision, pxf_add_axes *add_axes);
+
+/* sparse.c: adds both axes as a pxf_add_axes does. False if the stage does not suit it. */
+bool pxf_add_sparse(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
+                    pxf_coding coding, const int32_t *samples);
 
 pxf_stage_access pxf_resample_access(const pxf_pass *pass, const pxf_stage *stage);
 

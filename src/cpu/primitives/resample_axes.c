@@ -4,8 +4,16 @@
 
 enum { LARGE_RATIO = 4 }; /* beyond which the source of a small tile no longer fits the cache */
 
-/* Replaces a run of results by the source pixels that it reads. */
-static void cover(const pxf_filter_bank *bank, int32_t *start, int32_t *length)
+pxf_filter_bank pxf_build_bank(pxf_build *build, const pxf_resample_axis *axis, int32_t results,
+                               float *heaviest)
+{
+    int32_t *first = pxf_build_alloc(build, results, sizeof *first);
+    float *weights = pxf_build_alloc(build, (size_t)results * axis->taps, sizeof *weights);
+    *heaviest = build->rows->resample_weights(weights, first, axis, results);
+    return (pxf_filter_bank){axis->taps, first, weights};
+}
+
+void pxf_bank_cover(const pxf_filter_bank *bank, int32_t *start, int32_t *length)
 {
     const int32_t one = bank->first[*start], other = bank->first[*start + *length - 1];
     *start = PXF_MIN(one, other);
@@ -14,13 +22,13 @@ static void cover(const pxf_filter_bank *bank, int32_t *start, int32_t *length)
 
 pxf_rect pxf_down_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    cover(node->params, &rect.y, &rect.height);
+    pxf_bank_cover(node->params, &rect.y, &rect.height);
     return rect;
 }
 
 pxf_rect pxf_across_needs(const pxf_cpu_node *node, pxf_rect rect)
 {
-    cover(node->params, &rect.x, &rect.width);
+    pxf_bank_cover(node->params, &rect.x, &rect.width);
     return rect;
 }
 

@@ -20,6 +20,7 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_resample_weights)(rows);
     AT_LEVEL(pxf_rows_stretch)(rows);
     AT_LEVEL(pxf_rows_byte_resample)(rows);
+    AT_LEVEL(pxf_rows_sparse)(rows);
     AT_LEVEL(pxf_rows_halve)(rows);
     AT_LEVEL(pxf_rows_warp)(rows);
 

@@ -28,6 +28,7 @@ void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_resample_weights)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_byte_resample)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_sparse)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_halve)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
 

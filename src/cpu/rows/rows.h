@@ -331,6 +331,17 @@ typedef struct pxf_byte_stretch {
     void *columns;
 } pxf_byte_stretch;
 
+/* Each result is made of two neighbouring pixels of bytes in each of two rows, and each of its
+ * samples goes to a plane. It writes nothing past rows of PXF_MAX_LANES or more. */
+typedef struct pxf_sparse {
+    const int32_t *offsets; /* of each result's first pixel, in bytes */
+    const float *across[2]; /* each result's weights of the two pixels */
+    float down[2];          /* the weights of the rows' codes */
+    const void *ahead[2];   /* rows to prefetch on the way, which are never read */
+    pxf_gain gains[PXF_MAX_CHANNELS];
+    pxf_packing packing;
+} pxf_sparse;
+
 /* A stretch where results lie no further apart than their sources, so that a vector of results has
  * each of its taps in one vector of floats. For each vector of whole pixels, `table` has the
  * offset of its source, and then vectors: of each lane's place in that, and of each tap's weights.
@@ -514,6 +525,9 @@ typedef struct pxf_rows {
     float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
                               int32_t count);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
+    /* By the samples of a pixel, less 1. */
+    void (*sparse[PXF_MAX_CHANNELS])(void *const *out, const void *const in[2],
+                                     const pxf_sparse *sparse, size_t count);
     void (*stretch_bytes)(void *const *out, const void *const *in, const pxf_byte_stretch *stretch);
     /* For each two rows, `pairs` has the low bytes of their weights as words, and then the rest.
      * With a `gain` the results are floats. */
