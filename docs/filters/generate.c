@@ -80,6 +80,14 @@ static const char *const translations[][3] = {
      "resize(im, None, fx=0.25, fy=0.25, interpolation=INTER_AREA)", "-scale 25%"},
     {"linear | resize(640) | srgb", NULL, "-colorspace RGB -resize 640 -colorspace sRGB"},
     {"thumbnail(1024)", NULL, "-thumbnail '1024x1024>'"},
+    {"resize(640, 480, method=linear, antialias=false)", "resize(im, (640, 480))",
+     "-interpolative-resize '640x480!'"},
+    {"fit(800, 600)", NULL, "-resize '800x600^' -gravity Center -extent 800x600"},
+    {"fit(800, 600, contain, color=white)", NULL,
+     "-resize 800x600 -background white -gravity Center -extent 800x600"},
+    {"fit(800, 600, inside)", NULL, "-resize '800x600>'"},
+    {"crop(width=300, height=200, gravity=center)", NULL,
+     "-gravity Center -crop 300x200+0+0 +repage"},
     {"crop(10, 20, 300, 200)", "im[20:220, 10:310]", "-crop 300x200+10+20 +repage"},
     {"pad(8, 8, 8, 8, black)", "copyMakeBorder(im, 8, 8, 8, 8, BORDER_CONSTANT)",
      "-bordercolor black -border 8"},
@@ -112,7 +120,8 @@ static const char differences[] =
     "- Windows repeat the edge pixel, as ImageMagick does. OpenCV's linear filters reflect, which "
     "is\n"
     "  `edge=mirror`.\n"
-    "- `resize` widens its kernel when shrinking. OpenCV's does not, but for `INTER_AREA`, and "
+    "- `resize` widens its kernel when shrinking, unless `antialias=false`. OpenCV's does not, but "
+    "for `INTER_AREA`, and "
     "its\n"
     "  Lanczos has 4 lobes rather than 3.\n"
     "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"

@@ -21,6 +21,14 @@ static void results_have_their_shapes(void **state)
         {"resize(height=60)", "200x60 u8 gray"},
         {"resize(scale=0.001)", "1x1 u8 gray"},
         {"resize(25, extent=[50, 30])", "25x15 u8 gray"},
+        {"resize(short=20)", "66x20 u8 gray"},
+        {"rotate(90) | resize(long=69)", "20x69 u8 gray"},
+        {"resize(long=2)", "2x1 u8 gray"},
+        {"fit(8)", "8x8 u8 gray"},
+        {"fit(50, 70, contain, color=red)", "50x70 u8 rgb"},
+        {"fit(69, 70, inside)", "69x21 u8 gray"},
+        {"fit(200, 200, inside)", "100x30 u8 gray"},
+        {"random_crop([7, 300])", "7x300 u8 gray"},
         {"thumbnail(500)", "100x30 u8 gray"},
         {"rotate(-90) | thumbnail(50)", "15x50 u8 gray"},
         {"rotate(45, silver)", "92x92 u8 gray"},
@@ -43,6 +51,8 @@ static void what_does_not_fit_is_refused(void **state)
         {"crop(y=30)", "y must be at most 29", "30"},
         {"resize(scale=1e6)", "would be 100000000x30000000", "resize"},
         {"resize(16777216, 16777216)", "2^40 pixels", "resize"},
+        {"crop(width=101, gravity=center)", "width must be at most 100", "101"},
+        {"standardize([0, 0], 1)", "2 numbers, but the image has 1 channel", "[0, 0]"},
         {"pad(16777216)", "16777216 a side", "pad"},
         {"resize(5, extent=[101, 30])", "outside the 100x30 image", "[101"},
     };
@@ -51,6 +61,42 @@ static void what_does_not_fit_is_refused(void **state)
         assert_fails(result_of(cases[i][0], 100, 30, &result), PXF_ERROR_CHAIN, cases[i][1]);
         assert_caret(cases[i][2]);
     }
+}
+
+static void values_that_clash_are_refused(void **state)
+{
+    (void)state;
+    assert_mistake("resize(short=8, long=9)", "a scale, short or long", "9");
+    assert_mistake("resize(8, short=9)", "a scale, short or long", "9");
+    assert_mistake("fit(8, antialias=false, match=pillow)", "always antialiases", "false");
+    assert_mistake("resize(8, extent=[4, 4], match=pillow)", "use crop", "[4");
+    assert_mistake("crop(3, 0, 8, 8, center)", "or else a gravity", "3");
+    assert_mistake("random_crop(8.5)", "whole number", "8.5");
+    assert_mistake("random_crop([8, 8, 3])", "[width, height]", "[8");
+    assert_mistake("random_crop(8, scale=[1, 0.5])", "least number first", "[1");
+    assert_mistake("standardize(0.5)", "std is missing", "0.5");
+    assert_mistake("standardize(0.5, 0)", "above 0", "0)");
+    assert_mistake("standardize([1, 2], [1, 2, 3])", "2 means, but 3 deviations", "[1, 2, 3");
+    assert_mistake("standardize(imagnet)", "imagenet", "imagnet");
+}
+
+static void frames_lie_where_they_should(void **state)
+{
+    (void)state;
+    const pxf_image row = FLOATS(6, 1, PXF_GRAY, 0, 1, 2, 3, 4, 5);
+    assert_floats(chain_apply("crop(width=1)", row), FLOATS(1, 1, PXF_GRAY, 0));
+    /* Offsets of 2.5, 1.5 and 0.5. */
+    assert_floats(chain_apply("crop(width=1, gravity=center)", row), FLOATS(1, 1, PXF_GRAY, 2));
+    assert_floats(chain_apply("crop(width=3, gravity=top)", row), FLOATS(3, 1, PXF_GRAY, 2, 3, 4));
+    assert_floats(chain_apply("fit(5, 1)", row), FLOATS(5, 1, PXF_GRAY, 0, 1, 2, 3, 4));
+    assert_floats(chain_apply("fit(2, 1, gravity=right)", row), FLOATS(2, 1, PXF_GRAY, 4, 5));
+    assert_floats(chain_apply("fit(9, 1, contain, color=white)", row),
+                  FLOATS(9, 1, PXF_GRAY, 1, 0, 1, 2, 3, 4, 5, 1, 1));
+    const pxf_image pixel = FLOATS(1, 1, PXF_RGBA, 1, 2, 3, 0.5F);
+    assert_floats(chain_apply("standardize(1, 2)", pixel),
+                  FLOATS(1, 1, PXF_RGBA, 0, 0.5F, 1, 0.5F));
+    assert_floats(chain_apply("standardize(0, [1, 2, 3, 4])", pixel),
+                  FLOATS(1, 1, PXF_RGBA, 1, 1, 1, 0.125F));
 }
 
 /* Returns the taps, having checked what the primitive asks of its weights. */
@@ -144,6 +190,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_have_their_shapes),
         cmocka_unit_test(what_does_not_fit_is_refused),
+        cmocka_unit_test(values_that_clash_are_refused),
+        cmocka_unit_test(frames_lie_where_they_should),
         cmocka_unit_test(weights_are_sound_and_trimmed),
         cmocka_unit_test(corners_have_the_right_pixels),
         cmocka_unit_test(blend_darkens_and_lightens),

@@ -54,6 +54,28 @@ static const suite_row rows[] = {
 };
 SUITE_TABLE(each_band_is_gray, rows)
 
+SUITE_CASE(each_band_has_its_own_mean, CORE)
+{
+    pxf_chain *chain = suite_chain(NULL, "standardize([0.1, 0.2, 0.3], [1, 2, 3])");
+    test_image input = banded(3, PXF_U16, TEST_PACKED, 1),
+               other = banded(5, PXF_U16, TEST_PACKED, 2);
+    test_image output = suite_result(chain, &input.image, PXF_F32);
+    for (int band = 0; band < 3; band++) {
+        test_image from = band_of(&input.image, band), to = band_of(&output.image, band);
+        suite_judge(test_format("standardize(0.%d, %d)", band + 1, band + 1), &from.image,
+                    &to.image, false);
+        test_image_destroy(&to);
+        test_image_destroy(&from);
+    }
+    pxf_image shape;
+    assert_fails(pxf_chain_output(chain, &other.image, &shape, &test_error), PXF_ERROR_CHAIN,
+                 "3 numbers, but the image has 5 bands");
+    test_image_destroy(&output);
+    test_image_destroy(&other);
+    test_image_destroy(&input);
+    pxf_chain_destroy(chain);
+}
+
 SUITE_CASE(bands_work_in_place_and_in_reverse, CORE)
 {
     pxf_chain *chain = suite_chain(NULL, "blur3");

@@ -21,6 +21,7 @@ static void a_strong_shrink_holds_far_less_than_its_window(void **state)
         "resize(30, 10)",
         "resize(200, 1, method=area)",
         "thumbnail(17)",
+        "fit(40, 9, contain, color=navy)",
         "linear | blur3 | resize(40, 7, method=cubic) | srgb | rotate(90)",
         "resize(scale=0.5) | resize(20, 3, method=linear, extent=[90.5, 2000]) | flip(vertical)",
         "resize(50, 40) | normalize"};
