@@ -270,9 +270,12 @@ static pxf_status draw(const char *text, const char *folder, const char *prefix,
     /* An example that names its input has the test card for that. */
     char card[LONGEST];
     snprintf(card, sizeof card, "%s/before.png", folder);
-    pxf_io_options size = {.size = sizeof size, .width = WIDTH, .height = HEIGHT};
-    status = strstr(text, "$input") ? pxf_job_run(chain, card, path, NULL, error)
-                                    : pxf_job_run(chain, NULL, path, &size, error);
+    const pxf_io_options seeded = {.size = sizeof seeded, .seed = &(uint64_t){1}};
+    pxf_io_options sized = seeded;
+    sized.width = WIDTH;
+    sized.height = HEIGHT;
+    status = strstr(text, "$input") ? pxf_job_run(chain, card, path, &seeded, error)
+                                    : pxf_job_run(chain, NULL, path, &sized, error);
     pxf_chain_destroy(chain);
     return status;
 }

@@ -63,8 +63,8 @@ static void print_times(const trial_check *check)
 
 int main(int argc, char **argv)
 {
-    const trial_check *const lists[] = {alpha_checks, move_checks, point_checks, sum_checks,
-                                        window_checks};
+    const trial_check *const lists[] = {alpha_checks,      move_checks, point_checks,
+                                        resampling_checks, sum_checks,  window_checks};
     const bool times = argc > 1 && strcmp(argv[1], "--time") == 0;
     const char *text = argc > 1 + times ? argv[1 + times] : "";
     for (pxf_level level = 0; level <= pxf_level_detect(); level++)

@@ -37,8 +37,8 @@ typedef struct trial_check {
 } trial_check;
 
 /* Each list ends with an empty entry. */
-extern const trial_check alpha_checks[], move_checks[], point_checks[], sum_checks[],
-    window_checks[];
+extern const trial_check alpha_checks[], move_checks[], point_checks[], resampling_checks[],
+    sum_checks[], window_checks[];
 
 bool trial_again(trial *self);
 #define CALL(self, function, ...)                                                                  \

@@ -60,7 +60,7 @@ static void slide(trial *self)
 static void box_means(trial *self)
 {
     double tolerance;
-    pxf_box box = {.side = 2 * trial_int(self, 0, 40) + 1, .step = 1 + self->variant};
+    pxf_box_window box = {.side = 2 * trial_int(self, 0, 40) + 1, .step = 1 + self->variant};
     box.scale = 1e-4F / (float)box.side;
     box.packing = trial_packing(self, &tolerance);
     const size_t count = self->count * box.step, reach = count + (box.side - 1) * box.step;
@@ -169,8 +169,9 @@ static void stretch(trial *self)
                        .step = step_of(self),
                        .run = 2 * PXF_MAX_LANES,
                        .element = lane_of(self),
-                       .unit = trial_unit(lane_of(self)),
                        .packing = trial_packing(self, &tolerance)};
+    for (int32_t c = 0; c < job.step; c++)
+        job.gains[c] = (pxf_gain){trial_unit(job.element), 0.01F * (float)c};
     const size_t column = PXF_MAX_LANES * sizeof(float);
     job.columns = trial_scratch(self, ((3 * job.run + taps) * job.step + PXF_MAX_LANES) * column);
     job.results = trial_scratch(self, (job.run * job.step + PXF_MAX_LANES) * column);

@@ -85,7 +85,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .read_file = read_file, .open_image = open_image, .open_gpu = open_gpu};
     pxf_recipe *recipe = pxf_recipe_create(&resolver);
     pxf_error error = {0};
-    *pxf_recipe_moment(recipe) = (pxf_moment){size, 0, {(double)size / 8, (int64_t)size}};
+    *pxf_recipe_moment(recipe) =
+        (pxf_moment){.seed = size, .clock = {(double)size / 8, (int64_t)size}};
     /* What follows a form feed is inserted into the middle of what came before. */
     for (size_t at = 0, end, pieces = 0; at <= size && pieces < 4; at = end + 1, pieces++) {
         const uint8_t *feed = memchr(data + at, '\f', size - at);

@@ -25,7 +25,7 @@ static void slide(const pxf_cpu_node *node, const pxf_flow *flow, void *totals,
 static void make_box(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const size_t pitch = sums_pitch(node, request->rect.width);
-    pxf_box box = *(const pxf_box *)node->params;
+    pxf_box_window box = *(const pxf_box_window *)node->params;
     box.sums = (uint32_t *)(request->scratch + node->planes * pitch);
     for (int32_t i = 0, last = flow->rings[node->index].state; i < request->rect.height; i++) {
         const int32_t y = pxf_window_turn(request, last, i);
@@ -49,14 +49,14 @@ bool pxf_lower_box(pxf_build *build, const pxf_separable *separable, pxf_signals
     if (coding.element == PXF_ELEMENT_F32 ||
         fmax(-span.low, span.high) / coding.unit * area > INT32_MAX)
         return false;
-    pxf_box *box = pxf_build_alloc(build, 1, sizeof *box);
+    pxf_box_window *box = pxf_build_alloc(build, 1, sizeof *box);
     pxf_cpu_node *node =
         pxf_build_window(build, &box_type, signals, radius[0], radius[1], separable->edge, box);
     node->coding = pxf_coding_within(precision, span.low, span.high);
     node->window++;
     node->cost = 12;
-    *box = (pxf_box){2 * radius[0] + 1, node->step, (float)(coding.unit / area),
-                     pxf_coding_packing(node->coding), NULL};
+    *box = (pxf_box_window){2 * radius[0] + 1, node->step, (float)(coding.unit / area),
+                            pxf_coding_packing(node->coding), NULL};
     pxf_signals_from(signals, node);
     pxf_signals_bound(signals, fmin(span.low, 0) - node->coding.unit,
                       fmax(span.high, 0) + node->coding.unit);

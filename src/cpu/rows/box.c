@@ -71,7 +71,7 @@ INLINE void prefix_sums(int32_t step, uint32_t *sums, const uint32_t *columns, s
     }
 }
 
-static void box_means(void *out, const uint32_t *columns, const pxf_box *box, size_t count)
+static void box_means(void *out, const uint32_t *columns, const pxf_box_window *box, size_t count)
 {
     const size_t reach = (size_t)box->side * box->step;
     const pxf_packing packing = box->packing;

@@ -244,12 +244,12 @@ typedef struct pxf_unweighing {
 } pxf_unweighing;
 
 /* Means along a row of sums down its columns. */
-typedef struct pxf_box {
+typedef struct pxf_box_window {
     int32_t side, step;
     float scale;
     pxf_packing packing;
     uint32_t *sums; /* room for the columns and a vector */
-} pxf_box;
+} pxf_box_window;
 
 /* Rows that are evenly spaced. */
 typedef struct pxf_row_strip {
@@ -495,7 +495,7 @@ typedef struct pxf_rows {
     /* For integer elements; `leaving` may be NULL. */
     void (*slide[PXF_ELEMENT_COUNT])(uint32_t *columns, const void *entering, const void *leaving,
                                      size_t count);
-    void (*box_means)(void *out, const uint32_t *columns, const pxf_box *box, size_t count);
+    void (*box_means)(void *out, const uint32_t *columns, const pxf_box_window *box, size_t count);
 
     /* Adds `in` to `total`, and stores that in `out` or adds it. */
     void (*accumulate)(double *total, const float *in, float *out, bool adds, size_t count);
