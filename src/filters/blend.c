@@ -54,7 +54,8 @@ static void place(const pxf_lowering *l, pxf_picture *overlay)
 {
     const int32_t width = l->picture->width, height = l->picture->height;
     const int32_t room[2] = {width - overlay->width, height - overlay->height};
-    pxf_primitive shift = {.kind = PXF_STAGE_REMAP, .remap = {.padded = true, .step = {1, 1}}};
+    pxf_primitive shift = {.kind = PXF_STAGE_REMAP,
+                           .remap = {.padded = true, .overlays = true, .step = {1, 1}}};
     bool moves = !same_size(overlay, l->picture);
     for (int32_t axis = 0; axis < 2; axis++) {
         const pxf_anchor anchor = pxf_gravity_anchor(pxf_step_choice(l->step, GRAVITY), axis);

@@ -90,7 +90,8 @@ static pxf_status abut(const pxf_lowering *l, pxf_picture pair[2], pxf_error *er
     PXF_TRY(pxf_check_size(l->step, size[0], size[1], error));
     pxf_picture_share_channels(g, &pair[0], &pair[1]);
     for (int32_t i = 0; i < 2; i++) {
-        pxf_primitive shift = {.kind = PXF_STAGE_REMAP, .remap = {.padded = true, .step = {1, 1}}};
+        pxf_primitive shift = {.kind = PXF_STAGE_REMAP,
+                               .remap = {.padded = true, .overlays = true, .step = {1, 1}}};
         shift.remap.offset[axis] = -i * seam;
         pxf_graph_apply(g, &shift, &pair[i], pxf_picture_channels(&pair[i]), size[0], size[1]);
     }

@@ -2,8 +2,8 @@
  *
  * The stage rounds its input to bytes, as a store would. It then scales across, and then down. For
  * each, a result is the sum of its taps times their weights, plus PXF_BYTE_HALF, shifted down by
- * PXF_BYTE_WEIGHT_BITS and held to 0..255. No sum overflows 32 bits. Both axes have taps, and
- * plan/resample.h says where they lie. */
+ * PXF_BYTE_WEIGHT_BITS and held to 0..255. No sum overflows 32 bits. Both axes have taps, unless a
+ * GPU's policy has split the stage, and plan/resample.h says where they lie. */
 #ifndef PXF_PLAN_BYTE_RESAMPLE_H
 #define PXF_PLAN_BYTE_RESAMPLE_H
 

@@ -132,6 +132,7 @@ typedef struct pxf_remap {
     bool may_transpose; /* for some live values, if not for these */
     bool padded;        /* may reach outside the source, and gives `fill` there */
     bool extends;       /* or, in place of the fill, the pixel that `edge` names */
+    bool overlays;      /* the result is to be merged with a picture, and may be mostly fill */
     pxf_edge edge;
     int32_t step[2], offset[2];
     float fill[PXF_MAX_CHANNELS];

@@ -18,6 +18,26 @@ static const suite_row matched[] = {
 };
 SUITE_TABLE(suite_accurate, matched)
 
+/* On a GPU these take several groups and rounds, narrower groups, a pass for each axis, and no
+ * tiles at all. */
+static void in_large(const void *data)
+{
+    static const int32_t sizes[][2] = {{333, 250}, {1500, 40}, {45, 1500}, {9000, 9}};
+    const suite_row *row = data;
+    pxf_chain *chain = suite_chain(NULL, row->chain);
+    for (size_t i = 0; i < (suite.thorough ? TEST_COUNT(sizes) : 1); i++)
+        suite_trial(chain, row->chain, suite_input_shape(row->format, sizes[i][0], sizes[i][1]),
+                    suite_output_type(row->format), (int)i);
+    pxf_chain_destroy(chain);
+}
+
+static const suite_row large[] = {
+    {"crop(3, 2, width - 5, height - 4) | flip(both) | resize(75, 77, match=pillow)", CORE, RGB8},
+    {"resize(6, 5, method=cubic, match=pillow) | flip(both)", EXTRA, BGRA8},
+    {"fit(300, 400, contain, color=gray, method=linear, match=pillow)", EXTRA, GRAY8},
+};
+SUITE_TABLE(in_large, large)
+
 /* From 1 pixel up, with small sides as likely as large ones. */
 static int32_t draw_side(test_random *random)
 {

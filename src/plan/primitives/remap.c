@@ -37,8 +37,8 @@ static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
 
 static void sign(const pxf_primitive *primitive, pxf_signature *signature)
 {
-    PXF_SIGN(signature, primitive->remap.may_transpose, primitive->remap.extends,
-             primitive->remap.edge,
+    PXF_SIGN(signature, primitive->remap.may_transpose, primitive->remap.overlays,
+             primitive->remap.extends, primitive->remap.edge,
              primitive->remap.padded ? pxf_fill_pattern(primitive->remap.fill) : -1);
 }
 

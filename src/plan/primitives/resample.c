@@ -120,8 +120,9 @@ const pxf_primitive_ops pxf_resample_ops = {
 /* The order of the axes is part of its definition, and rounding makes it no plain sum. */
 static pxf_traits byte_traits(const pxf_primitive *primitive)
 {
-    (void)primitive;
-    return (pxf_traits){.resamples = true, .makes_bytes = true};
+    const pxf_resample_axis *axis = primitive->resample.axis;
+    return (pxf_traits){
+        .resamples = true, .makes_bytes = true, .two_axes = axis[0].taps && axis[1].taps};
 }
 
 static void print_bytes(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
@@ -137,5 +138,6 @@ const pxf_primitive_ops pxf_byte_resample_ops = {
     .print = print_bytes,
     .sign = sign,
     .bind = bind,
+    .drop_axis = drop_axis,
     .locate = locate,
 };

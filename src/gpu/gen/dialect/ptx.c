@@ -33,6 +33,12 @@ static const char ptx_entry[] =
     "#define ENTRY(table, word, i, copy) SHARED_FLOAT(dot_bytes(word, "
     "UINT(sizeof table[0]) << 8 * i, SHARED_ADDRESS(table) + 4 * copy))\n";
 
+/* Adds the products of four unsigned bytes with four signed ones. */
+static const char ptx_dot[] =
+    "FUNCTION int DOT_BYTES(uint a, uint b, int c) { int r; "
+    "__asm__(\"dp4a.u32.s32 %0, %1, %2, %3;\" : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); "
+    "return r; }\n";
+
 static const char ptx_pairs[] =
     "#define BINARY(name, code) FUNCTION uint name(uint a, uint b) "
     "{ uint r; __asm__(code \" %0, %1, %2;\" : \"=r\"(r) : \"r\"(a), \"r\"(b)); return r; }\n"
@@ -67,6 +73,8 @@ void pxf_ptx_write_macros(const pxf_outline *outline, pxf_text *source)
     pxf_text_add(source, basics);
     /* dp4a is older than the instructions for pairs, so a device with those has it. */
     pxf_text_add(source, target->pairs ? ptx_entry : pxf_portable_entry);
+    if (target->pairs)
+        pxf_text_add(source, ptx_dot);
     if (outline->pairs)
         pxf_text_add(source, ptx_pairs);
     if (outline->matrices)

@@ -154,6 +154,8 @@ pxf_name pxf_emit_constants(pxf_generator *gen, const char *name, const void *wo
                             int32_t rows);
 /* The byte of the data buffer where a table of the pass starts, or for -1 its uniforms. */
 pxf_name pxf_emit_table(pxf_generator *gen, int32_t table);
+/* The byte of PXF_BANK_SLOT's buffer where the bank starts whose key is this section. */
+pxf_name pxf_emit_bank(pxf_generator *gen, const pxf_section *key, int32_t index, pxf_bank_use use);
 /* What the IN macros take for a buffer. */
 pxf_name pxf_emit_pointer(pxf_generator *gen, int32_t buffer);
 /* Word `index` of those that start at the byte `start`, read in vectors of `width`. */
@@ -197,6 +199,7 @@ typedef struct pxf_byte {
 
 /* Where the 8-bit code of a value lies. */
 pxf_byte pxf_emit_byte(pxf_generator *gen, pxf_name value);
+bool pxf_recall_byte(pxf_generator *gen, pxf_name value, pxf_byte *place);
 pxf_pixel pxf_emit_load(pxf_generator *gen, int32_t stage, pxf_at at);
 /* The chroma cells on either side of a pixel, and the weight of the second: NULL for none. */
 typedef struct pxf_between {
@@ -214,6 +217,10 @@ pxf_name pxf_emit_code(pxf_generator *gen, pxf_name value, int32_t grid);
 bool pxf_recall_code(pxf_generator *gen, pxf_name value, int32_t grid, pxf_name *code);
 
 /* store.c */
+/* A word whose low bits are the code, of at most `max`, that a value would be stored as. */
+pxf_name pxf_emit_rounded(pxf_generator *gen, pxf_name value, int32_t max);
+/* A word of the bytes that four values would be stored as. */
+pxf_name pxf_emit_packed_bytes(pxf_generator *gen, const pxf_name values[4]);
 void pxf_emit_store(pxf_generator *gen, pxf_at at, const pxf_block *block);
 
 /* point.c */

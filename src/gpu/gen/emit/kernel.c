@@ -175,8 +175,8 @@ static void emit_rounds(pxf_generator *gen)
 /* A comment for whoever reads the generated code. */
 static void describe(pxf_generator *gen)
 {
-    static const char *const names[] = {"input",  "columns", "sums",   "medians",
-                                        "source", "banded",  "results"};
+    static const char *const names[] = {"input",  "columns", "sums",  "medians",
+                                        "source", "banded",  "bytes", "results"};
     const pxf_schedule *schedule = &gen->schedule;
     pxf_name text =
         TEXT("%d items make %dx%d", schedule->items, schedule->size[0], schedule->size[1]);

@@ -68,10 +68,15 @@ static pxf_name byte_key(pxf_generator *gen, pxf_name value)
     return TEXT("byte of %s", value);
 }
 
+bool pxf_recall_byte(pxf_generator *gen, pxf_name value, pxf_byte *place)
+{
+    return pxf_code_recall(&gen->code, byte_key(gen, value), place, sizeof *place);
+}
+
 pxf_byte pxf_emit_byte(pxf_generator *gen, pxf_name value)
 {
     pxf_byte place;
-    if (pxf_code_recall(&gen->code, byte_key(gen, value), &place, sizeof place))
+    if (pxf_recall_byte(gen, value, &place))
         return place;
     return (pxf_byte){LET_UINT("BITS(%s)", LET_REAL("fma(%s, 255.0f, 8388608.0f)", value)), 0};
 }

@@ -111,6 +111,21 @@ pxf_name pxf_emit_table(pxf_generator *gen, int32_t table)
     return LIVE(table, i, start);
 }
 
+pxf_name pxf_emit_bank(pxf_generator *gen, const pxf_section *key, int32_t index, pxf_bank_use use)
+{
+    pxf_record_layout *layout = gen->layout;
+    assert(key->bytes == PXF_BANK_KEY_WORDS * sizeof(uint32_t));
+    use.word = layout->word_count;
+    pxf_name words[PXF_BANK_KEY_WORDS];
+    for (size_t i = 0; i < PXF_BANK_KEY_WORDS; i++)
+        words[i] = pxf_emit_live(gen, key, index, i * sizeof(uint32_t), "uint", TEXT("word%zu", i));
+    if (layout->word_count > use.word) {
+        assert(layout->bank_count < PXF_MAX_BANKS);
+        layout->banks[layout->bank_count++] = use;
+    }
+    return words[0];
+}
+
 int32_t pxf_emit_buffer(pxf_generator *gen, int32_t slot)
 {
     pxf_record_layout *layout = gen->layout;
@@ -126,7 +141,7 @@ int32_t pxf_emit_buffer(pxf_generator *gen, int32_t slot)
 
 pxf_name pxf_emit_pointer(pxf_generator *gen, int32_t buffer)
 {
-    if (gen->access && buffer >= PXF_FIRST_INPUT)
+    if (gen->access && buffer >= PXF_FIRST_INPUT && gen->layout->slots[buffer] != PXF_BANK_SLOT)
         return TEXT("b%d + %s", buffer, pxf_emit_origin(gen, buffer));
     return TEXT("b%d", buffer);
 }

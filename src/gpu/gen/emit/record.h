@@ -9,7 +9,7 @@
 #include "gpu/gen/schedule/schedule.h"
 
 /* The first buffer is written. The second is the data buffer: the layout's constants and tables,
- * and then whatever a launch needs. The rest are slots. */
+ * and then whatever a launch needs. The rest are slots, or PXF_BANK_SLOT. */
 enum { PXF_BUFFER_OUTPUT, PXF_BUFFER_DATA, PXF_FIRST_INPUT };
 
 /* The arguments that come before the record. */
@@ -58,6 +58,18 @@ typedef struct pxf_data_table {
     uint32_t home; /* the place that is kept for it */
 } pxf_data_table;
 
+/* A bank is a table that the host works out from three words. Banks are kept in a buffer of their
+ * own, for any image that has the same words. A launch replaces a record's first by the byte where
+ * the bank starts. */
+enum { PXF_BANK_KEY_WORDS = 3, PXF_MAX_BANKS = 2, PXF_BANK_SLOT = -1 };
+
+typedef struct pxf_bank_use {
+    int32_t word; /* of a record, where the key starts */
+    int32_t stage;
+    /* Appends whole vectors. It may look at the stage's structural members. */
+    void (*write)(const pxf_stage *stage, const uint32_t key[PXF_BANK_KEY_WORDS], pxf_text *bank);
+} pxf_bank_use;
+
 typedef struct pxf_record_layout {
     struct {
         const pxf_section *section;
@@ -74,6 +86,8 @@ typedef struct pxf_record_layout {
 
     pxf_data_table tables[PXF_MAX_RECORD_WORDS];
     int32_t table_count;
+    pxf_bank_use banks[PXF_MAX_BANKS]; /* all of one kind */
+    int32_t bank_count;
     pxf_text data; /* the constants, and zeros at the tables' homes */
 
     bool overflowed; /* the words or buffers ran out */

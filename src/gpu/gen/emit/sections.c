@@ -175,7 +175,7 @@ pxf_name pxf_emit_grid_corner(pxf_generator *gen, int32_t axis)
 pxf_name pxf_emit_group_size(pxf_generator *gen, int32_t axis)
 {
     const pxf_resampling_schedule *resampling = &gen->schedule.resampling;
-    bool live = resampling->stage >= 0 && (axis == 0 || resampling->strips > 1);
+    bool live = resampling->stage >= 0 && (axis == 0 || resampling->has_live_height);
     return live ? LIVE_AT(grid, 0, group, axis) : TEXT("%d", gen->schedule.size[axis]);
 }
 

@@ -2,6 +2,7 @@
 #include "gpu/gen/emit/emit.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum { MAX_RUN = PXF_MAX_BLOCK_SIDE * PXF_MAX_CHANNELS };
 
@@ -15,8 +16,8 @@ static pxf_name output_field(pxf_generator *gen, pxf_field field, int32_t plane)
     return pxf_emit_field(gen, field, PXF_BUFFER_OUTPUT, plane);
 }
 
-/* A word whose low bits are the code. Adding 2^23 rounds to a whole number in those bits. */
-static pxf_name code_bits(pxf_generator *gen, pxf_name value, int32_t max)
+/* Adding 2^23 rounds to a whole number in the low bits. */
+pxf_name pxf_emit_rounded(pxf_generator *gen, pxf_name value, int32_t max)
 {
     pxf_name code;
     if (pxf_recall_code(gen, value, max, &code))
@@ -29,11 +30,43 @@ static pxf_name pack_integers(pxf_generator *gen, const pxf_type_info *type, con
 {
     pxf_name bits[4] = {0};
     for (int32_t k = 0; k < 4 / type->bytes; k++)
-        bits[k] = code_bits(gen, values[k], type->max);
+        bits[k] = pxf_emit_rounded(gen, values[k], type->max);
     if (type->bytes == 1)
         return LET_UINT("JOIN_BYTES(%s, %s, %s, %s)", bits[0], bits[1], bits[2], bits[3]);
     pxf_name word = LET_UINT("JOIN_HALVES(%s, %s)", bits[0], bits[1]);
     return type->is_signed ? LET_UINT("%s ^ 0x80008000u", word) : word;
+}
+
+/* Takes one permutation for each word after the first that the bytes lie in. */
+static pxf_name gather_bytes(pxf_generator *gen, pxf_byte bytes[4])
+{
+    pxf_name made = bytes[0].word;
+    for (int32_t next = 1; next < 4; next++) {
+        pxf_name other = bytes[next].word, earlier = made;
+        if (next < 3 && strcmp(other, made) == 0)
+            continue;
+        uint32_t selector = 0;
+        for (int32_t i = 0; i < 4; i++)
+            selector |= (uint32_t)(bytes[i].index + 4 * (strcmp(bytes[i].word, earlier) != 0))
+                        << 4 * i;
+        if (selector == 0x3210)
+            break;
+        made = LET_UINT("permute(%s, %s, %#xu)", earlier, other, selector);
+        for (int32_t i = 0; i < 4; i++)
+            if (strcmp(bytes[i].word, earlier) == 0 || strcmp(bytes[i].word, other) == 0)
+                bytes[i] = (pxf_byte){made, i};
+    }
+    return made;
+}
+
+pxf_name pxf_emit_packed_bytes(pxf_generator *gen, const pxf_name values[4])
+{
+    pxf_byte bytes[4];
+    bool are_loaded = gen->schedule.target.ptx;
+    for (int32_t i = 0; i < 4; i++)
+        are_loaded = are_loaded && pxf_recall_byte(gen, values[i], &bytes[i]);
+    return are_loaded ? gather_bytes(gen, bytes)
+                      : pack_integers(gen, pxf_type_describe(PXF_U8), values);
 }
 
 static pxf_name pack_floats(pxf_generator *gen, pxf_type type, const pxf_name *values)

@@ -6,7 +6,8 @@
 #include "gpu/gen/emit/emit.h"
 
 extern const pxf_emit_ops pxf_gpu_load, pxf_gpu_separable, pxf_gpu_convolve, pxf_gpu_median,
-    pxf_gpu_bilateral, pxf_gpu_resample, pxf_gpu_remap, pxf_gpu_warp, pxf_gpu_reduce, pxf_gpu_store;
+    pxf_gpu_bilateral, pxf_gpu_resample, pxf_gpu_byte_resample, pxf_gpu_remap, pxf_gpu_warp,
+    pxf_gpu_reduce, pxf_gpu_store;
 
 /* By pxf_stage_kind. */
 extern const pxf_schedule_ops *const pxf_gpu_primitives[];

@@ -8,6 +8,7 @@ const pxf_schedule_ops *const pxf_gpu_primitives[] = {
     [PXF_STAGE_MEDIAN] = &pxf_gpu_median.schedule,
     [PXF_STAGE_BILATERAL] = &pxf_gpu_bilateral.schedule,
     [PXF_STAGE_RESAMPLE] = &pxf_gpu_resample.schedule,
+    [PXF_STAGE_BYTE_RESAMPLE] = &pxf_gpu_byte_resample.schedule,
     [PXF_STAGE_REMAP] = &pxf_gpu_remap.schedule,
     [PXF_STAGE_WARP] = &pxf_gpu_warp.schedule,
     [PXF_STAGE_REDUCE] = &pxf_gpu_reduce.schedule,

@@ -73,7 +73,8 @@ static pxf_pixel emit_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
     const pxf_remap *remap = &pxf_stage_at(gen, stage)->primitive.remap;
     if (remap->extends)
         source = pxf_emit_brought_inside(gen, stage, remap->edge, source);
-    pxf_pixel pixel = pxf_emit_program(gen, stage, source), fill = {0};
+    const bool placed = gen->schedule.stages[stage].placed;
+    pxf_pixel pixel = pxf_emit_program(gen, stage, placed ? at : source), fill = {0};
     if (!remap->padded || remap->extends)
         return pixel;
     for (int32_t c = 0; c < pxf_stage_at(gen, stage)->channels; c++)

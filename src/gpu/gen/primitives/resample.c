@@ -5,39 +5,9 @@
 
 enum {
     MAX_VALUES = PXF_MAX_BLOCK * PXF_MAX_CHANNELS,
-    MAX_JOINT_TAPS = 124, /* of a resampling of both axes in one pass */
-    COLUMN_REPEATS = 6,   /* about how many rows of results take each row of the source */
+    COLUMN_REPEATS = 6, /* about how many rows of results take each row of the source */
     TAP_COST = 24,
 };
-
-static const char *refuse(const pxf_stage *stage)
-{
-    const pxf_resample_axis *axis = stage->primitive.resample.axis;
-    if (axis[0].taps && axis[1].taps && PXF_MAX(axis[0].taps, axis[1].taps) > MAX_JOINT_TAPS)
-        return "so strong a reduction is faster one axis at a time";
-    return NULL;
-}
-
-/* A crop or a flip just before the stage only moves its taps, if the program in between does not
- * ask where it is. */
-static int32_t find_through(const pxf_pass *pass, const pxf_stage *stage)
-{
-    int32_t read = -1;
-    for (int32_t i = 0; i < stage->input.length; i++) {
-        const pxf_instruction *code = &stage->input.code[i];
-        if (code->op == PXF_OP_X || code->op == PXF_OP_Y ||
-            (code->op == PXF_OP_READ && read >= 0 && code->index != read))
-            return -1;
-        read = code->op == PXF_OP_READ ? code->index : read;
-    }
-    const pxf_resample_axis *axis = stage->primitive.resample.axis;
-    if (read < 0 || !axis[0].taps || !axis[1].taps || axis[0].method == PXF_RESAMPLE_NEAREST)
-        return -1;
-    const pxf_primitive *before = &pass->stages[read].primitive;
-    return before->kind == PXF_STAGE_REMAP && !before->remap.padded && !before->remap.may_transpose
-               ? read
-               : -1;
-}
 
 static const pxf_layout_info *flat_layout(const pxf_schedule *schedule, int32_t stage)
 {
@@ -61,11 +31,25 @@ typedef struct sums {
     int32_t size[2];
     int32_t planes; /* the load whose luma alone is summed, or -1 */
     int32_t channels;
+    bool raw;       /* it sums codes as denormal floats, which spares converting them */
     int32_t vector; /* results whose weights are read together */
     pxf_at first[PXF_MAX_BLOCK_SIDE];
     pxf_name weights[PXF_MAX_BLOCK_SIDE];
     pxf_name values[MAX_VALUES];
 } sums;
+
+/* A code as a denormal is 2^-149 times itself. Its products with weights that are scaled by the
+ * first of these are normal, and the second turns their sum into a value. */
+static const float RAW_WEIGHT_SCALE = 0x1p120F, RAW_SUM_SCALE = 0x1p29F / UINT8_MAX;
+
+static bool sums_raw_codes(const pxf_schedule *schedule, int32_t stage)
+{
+    const int32_t through = schedule->stages[stage].through;
+    const pxf_stage *stages = schedule->pass->stages;
+    return schedule->target.converts_by_fma && schedule->target.dialect->keeps_denormals &&
+           stages[stage].input.plain >= 0 && pxf_takes_codes(&stages[stage]) &&
+           pxf_takes_plain_load(schedule->pass, &stages[through < 0 ? stage : through]);
+}
 
 static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at,
                            const int32_t size[2], pxf_pixel *pixels);
@@ -91,14 +75,20 @@ static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap,
     pxf_name place =
         pxf_emit_weights_at(gen, block->stage, axis, block->weights[result], from, tap);
     pxf_name weight = pxf_emit_weight(gen, place, result % block->vector, block->vector);
+    if (block->raw)
+        weight = LET_REAL("%s * %s", weight, NUMBER(RAW_WEIGHT_SCALE));
     pxf_at at = pxf_emit_moved(gen, block->first[result / bundle * bundle], axis, from);
     at.offset[axis] += tap;
     for (int32_t across = 0; across < block->size[!axis]; across++, at.offset[!axis]++) {
         pxf_pixel pixel = read_tap(gen, block, at);
         int32_t index = axis ? result * block->size[0] + across : across * block->size[0] + result;
         pxf_name *values = &block->values[index * channels];
-        for (int32_t c = 0; c < channels; c++)
-            values[c] = LET_REAL("fma(%s, %s, %s)", pixel.channel[c], weight, values[c]);
+        for (int32_t c = 0; c < channels; c++) {
+            pxf_name sample = pixel.channel[c];
+            if (block->raw)
+                sample = LET_REAL("REAL(%s)", pxf_emit_code(gen, sample, UINT8_MAX));
+            values[c] = LET_REAL("fma(%s, %s, %s)", sample, weight, values[c]);
+        }
     }
 }
 
@@ -166,6 +156,7 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
                   .axis = axis,
                   .planes = planes,
                   .channels = channels,
+                  .raw = axis == 1 && planes < 0 && sums_raw_codes(&gen->schedule, stage),
                   .size = {size[0], size[1]},
                   .vector = size[axis] % PXF_QUAD ? 1 : PXF_QUAD};
     int32_t first_width = gen->schedule.resampling.bundle > 1 ? 1 : block.vector;
@@ -182,7 +173,9 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
     }
     add_all_taps(gen, &block, pxf_emit_bundle_taps(gen, stage, axis));
     for (int32_t i = 0; i < size[0] * size[1] * channels; i++)
-        pixels[i / channels].channel[i % channels] = block.values[i];
+        pixels[i / channels].channel[i % channels] =
+            block.raw ? LET_REAL("%s * %s", block.values[i], NUMBER(RAW_SUM_SCALE))
+                      : block.values[i];
     if (planes < 0)
         return;
     pxf_emit_chroma_sums(
@@ -209,7 +202,7 @@ static void emit_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
     resample_block(gen, stage, 1, at, gen->phase->block, block->pixel);
 }
 
-static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
+static void emit_results(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
     const int32_t *size = gen->phase->block;
     if (pxf_method_of(pxf_stage_at(gen, stage)) == PXF_RESAMPLE_NEAREST) {
@@ -221,6 +214,11 @@ static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *
         int32_t last_axis = pxf_axis_of(&gen->schedule, stage, 0)->taps ? 0 : 1;
         resample_block(gen, stage, last_axis, at, size, block->pixel);
     }
+}
+
+static void emit_block(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
+{
+    pxf_emit_unless_border(gen, stage, at, block, emit_results);
 }
 
 typedef struct phases_words {
@@ -260,6 +258,8 @@ static pxf_name tile_origin(pxf_generator *gen, int32_t axis)
         /* A group that bins has written no weights. */
         if (resampling->may_bin && resampling->weight_vectors)
             ends[i] = LET_INT("%s != 0 ? 0 : %s", LIVE(phases, 0, binning), ends[i]);
+        /* Nor has one that lies in a border. */
+        ends[i] = pxf_emit_if_group_results(gen, resampling->stage, ends[i]);
     }
     return LET_INT("min(%s, %s) & %d", ends[0], ends[1], -pxf_resample_alignment(&gen->schedule));
 }
@@ -267,6 +267,10 @@ static pxf_name tile_origin(pxf_generator *gen, int32_t axis)
 static void count_blocks(pxf_generator *gen, pxf_name counts[2])
 {
     counts[0] = LIVE_AT(phases, 0, columns, gen->phase->kind == PXF_PHASE_SINK);
+    const pxf_name strip[] = {pxf_emit_group_size(gen, 0), TEXT("%d", gen->schedule.size[1])};
+    if (gen->phase->kind != PXF_PHASE_SINK)
+        counts[0] = pxf_emit_if_results(gen, gen->phase->stage, (pxf_name[]){"x0", gen->top}, strip,
+                                        counts[0]);
 }
 
 /* Taller blocks share their weights, but only a wide group has enough of them for its items. The
@@ -333,11 +337,11 @@ static void emit_phases(pxf_generator *gen)
 const pxf_emit_ops pxf_gpu_resample = {
     .schedule = {.moves_pixels = true,
                  .resamples = true,
-                 .find_through = find_through,
+                 .find_through = pxf_resample_find_through,
+                 .find_onto = pxf_resample_find_onto,
                  .flat_layout = flat_layout,
                  .repeats = repeats,
-                 .refuse = refuse,
-
+                 .refuse = pxf_resample_refuse,
                  .add_phases = pxf_resample_add_phases,
                  .tap_cost = tap_cost,
                  .choose_block = pxf_resample_choose_block,

@@ -20,10 +20,20 @@ static inline const pxf_resample_axis *pxf_axis_of(const pxf_schedule *schedule,
     return &schedule->pass->stages[stage].primitive.resample.axis[axis];
 }
 
-/* The part of the axis that the stage makes. */
-static inline int32_t pxf_result_length(const pxf_stage *stage, int32_t axis)
+/* The pixels along an axis that the kernel has weights for: the stage's own, or those of its pad.
+ */
+static inline int32_t pxf_result_length(const pxf_schedule *schedule, int32_t stage, int32_t axis)
 {
-    return axis ? stage->height : stage->width;
+    const int32_t onto = schedule->stages[stage].onto;
+    const pxf_stage *made = &schedule->pass->stages[onto < 0 ? stage : onto];
+    return axis ? made->height : made->width;
+}
+
+/* The most that the first taps of two results differ, if the results are `apart`. */
+static inline int64_t pxf_taps_spread(const pxf_resample_axis *axis, int32_t apart)
+{
+    int64_t pixel = (int64_t)axis->to * PXF_PIXEL_PARTS;
+    return (apart * axis->extent + pixel - 1) / pixel;
 }
 
 static inline int32_t pxf_quads(int32_t results)
@@ -52,6 +62,24 @@ static inline size_t pxf_table_axis_bytes(int32_t results, int32_t taps)
 {
     return taps ? (size_t)pxf_quads(results) * PXF_QUAD * sizeof(float) * (size_t)(taps + 2) : 0;
 }
+
+/* resample_moves.c. The first three are members of pxf_schedule_ops. */
+const char *pxf_resample_refuse(const pxf_stage *stage);
+int32_t pxf_resample_find_through(const pxf_pass *pass, const pxf_stage *stage);
+int32_t pxf_resample_find_onto(const pxf_pass *pass, const pxf_stage *stage);
+
+/* The result of the whole scaled axis that a column or row of the kernel shows, or the nearest. */
+pxf_name pxf_emit_result_index(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name pixel);
+
+/* `count` if a rectangle, or the group's, holds any of the stage's results; 0 if it is all border.
+ */
+pxf_name pxf_emit_if_results(pxf_generator *gen, int32_t stage, const pxf_name corner[2],
+                             const pxf_name size[2], pxf_name count);
+pxf_name pxf_emit_if_group_results(pxf_generator *gen, int32_t stage, pxf_name count);
+
+/* Has `emit` make a block, under a branch that blocks of the border pass by. */
+void pxf_emit_unless_border(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block,
+                            void (*emit)(pxf_generator *, int32_t, pxf_at, pxf_block *));
 
 /* resample_schedule.c: members of pxf_schedule_ops. */
 void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled);

@@ -19,7 +19,7 @@ bool pxf_may_bin(const pxf_schedule *schedule, int32_t stage)
     const pxf_stage_schedule *found = &schedule->stages[stage];
     return pxf_method_of(&schedule->pass->stages[stage]) == PXF_RESAMPLE_AREA &&
            pxf_axis_of(schedule, stage, 1)->taps && !schedule->target.compact &&
-           found->through < 0 && !found->gathers && !found->subsampled &&
+           found->through < 0 && found->onto < 0 && !found->gathers && !found->subsampled &&
            found->input_cost <= MAX_INPUT_COST && reads_small_pixels(schedule->pass);
 }
 

@@ -12,9 +12,8 @@ _Static_assert(1 << PART_BITS == PXF_PIXEL_PARTS, "positions are split by shifti
 /* The window of result r starts at start + r * stride. Each of those two is written as
  * (whole * pixel + high) * PXF_PIXEL_PARTS + low. */
 typedef struct axis_words {
-    int32_t step, offset, last; /* r = step * min(result, last) + offset */
-    int32_t from, last_first;   /* the source's length, and the greatest first tap */
-    uint32_t pixel;             /* the length of a source pixel, over PXF_PIXEL_PARTS */
+    int32_t from, last_first; /* the source's length, and the greatest first tap */
+    uint32_t pixel;           /* the length of a source pixel, over PXF_PIXEL_PARTS */
     int32_t start_whole;
     uint32_t start_high, start_low;
     uint32_t stride_whole, stride_high, stride_low;
@@ -41,9 +40,6 @@ static void bind_axis(const pxf_gpu_binding *binding, int32_t index, void *words
     const int64_t unit =
         area ? axis->footprint + half_pixel : 2 * PXF_MAX(axis->footprint, half_pixel);
     *(axis_words *)words = (axis_words){
-        .step = axis->step,
-        .offset = axis->offset,
-        .last = pxf_result_length(stage, index % 2) - 1,
         .from = axis->from,
         .last_first = axis->from - axis->taps,
         .pixel = (uint32_t)pixel,
@@ -67,8 +63,7 @@ pxf_tap_origin pxf_emit_tap_origin(pxf_generator *gen, int32_t stage, int32_t ax
 {
     const int32_t id = 2 * stage + axis, mask = PXF_PIXEL_PARTS - 1;
     pxf_name pixel = LIVE(axis, id, pixel), stride_low = LIVE(axis, id, stride_low);
-    pxf_name r = LET_UINT("UINT(%s * min(%s, %s) + %s)", LIVE(axis, id, step), result,
-                          LIVE(axis, id, last), LIVE(axis, id, offset));
+    pxf_name r = pxf_emit_result_index(gen, stage, axis, result);
     pxf_name low = LET_UINT("(%s * %s & %du) + %s", r, stride_low, mask, LIVE(axis, id, start_low));
     pxf_name carry = LET_UINT("HIGH_PRODUCT(%s, %s << %d) + (%s >> %d)", r, stride_low,
                               32 - PART_BITS, low, PART_BITS);

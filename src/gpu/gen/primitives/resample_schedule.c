@@ -78,6 +78,7 @@ void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
         .narrowest = shape.narrowest,
         .weight_vectors = shape.weight_bytes / 16,
         .strips = shape.strips,
+        .has_live_height = shape.strips > 1,
         .may_bin = (variant == PXF_VARIANT_SEPARATE || variant == PXF_VARIANT_USUAL) &&
                    pxf_may_bin(schedule, stage)};
 }
@@ -144,16 +145,9 @@ bool pxf_resample_size_group(pxf_schedule *schedule)
            pxf_schedule_resize_tile(schedule, columns, shape.rows) <= target->shared_bytes;
 }
 
-/* The most that the first taps of two results differ, if the results are `apart`. */
-static int64_t spread(const pxf_resample_axis *axis, int32_t apart)
-{
-    int64_t pixel = (int64_t)axis->to * PXF_PIXEL_PARTS;
-    return (apart * axis->extent + pixel - 1) / pixel;
-}
-
 static int32_t bundle_taps(const pxf_resample_axis *axis, int32_t bundle)
 {
-    return axis->taps + (axis->taps && bundle > 1 ? (int32_t)spread(axis, bundle - 1) : 0);
+    return axis->taps + (axis->taps && bundle > 1 ? (int32_t)pxf_taps_spread(axis, bundle - 1) : 0);
 }
 
 /* The most quads whose source fits the tile. */
@@ -197,22 +191,26 @@ static bool fit_tile(const pxf_schedule *schedule, const pxf_stage *stage, pxf_f
         return false;
     /* A small image has few groups across, so they should be equally wide. */
     if (resampling->weight_vectors) {
-        int32_t all = pxf_quads(stage->width), groups = (all + quads - 1) / quads;
+        int32_t all = pxf_quads(pxf_result_length(schedule, resampling->stage, 0)),
+                groups = (all + quads - 1) / quads;
         assert(groups > 0);
         quads = (all + groups - 1) / groups;
     }
     fit->size[0] = quads * PXF_QUAD;
-    fit->span[0] = (int32_t)spread(axis, fit->size[0] - resampling->bundle) + fit->taps[0] +
-                   pxf_resample_alignment(schedule) - 1;
+    fit->span[0] = (int32_t)pxf_taps_spread(axis, fit->size[0] - resampling->bundle) +
+                   fit->taps[0] + pxf_resample_alignment(schedule) - 1;
     assert(fit->span[0] <= schedule->phases[0].region.width);
     return true;
 }
 
-static void size_table(const pxf_stage *stage, pxf_fit *fit)
+static void size_table(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit)
 {
-    for (int32_t axis = 0; axis < 2; axis++)
-        fit->weight_bytes += pxf_table_axis_bytes(pxf_result_length(stage, axis), fit->taps[axis]);
-    int32_t quads = pxf_quads(PXF_MAX(stage->width, stage->height));
+    int32_t quads = 0;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        const int32_t length = pxf_result_length(schedule, stage, axis);
+        fit->weight_bytes += pxf_table_axis_bytes(length, fit->taps[axis]);
+        quads = PXF_MAX(quads, pxf_quads(length));
+    }
     fit->weight_groups[0] = (quads + PXF_WEIGHT_QUADS - 1) / PXF_WEIGHT_QUADS;
     fit->weight_groups[1] = 2;
 }
@@ -235,6 +233,6 @@ bool pxf_resample_fit(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit)
     for (int32_t axis = 0; axis < 2; axis++)
         fit->taps[axis] = bundle_taps(pxf_axis_of(schedule, stage, axis), resampling->bundle);
     if (!resampling->weight_vectors)
-        size_table(resample, fit);
+        size_table(schedule, stage, fit);
     return resampling->stage < 0 || fit_tile(schedule, resample, fit);
 }

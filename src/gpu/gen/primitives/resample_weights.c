@@ -20,14 +20,14 @@ static void bind_weights(const pxf_gpu_binding *binding, int32_t index, void *wo
 {
     const pxf_schedule *schedule = binding->schedule;
     const pxf_fit *fit = binding->fit;
-    const pxf_stage *stage = &schedule->pass->stages[index / 2];
     const int32_t axis = index % 2, through = schedule->stages[index / 2].through;
-    const int32_t length = pxf_result_length(stage, axis);
+    const int32_t length = pxf_result_length(schedule, index / 2, axis);
     const int32_t quads = pxf_quads(in_shared(schedule) ? fit->size[axis] : length);
     size_t start = 0;
     if (axis == 1)
-        start = in_shared(schedule) ? (size_t)(fit->size[0] * (fit->taps[0] + 1)) * sizeof(float)
-                                    : pxf_table_axis_bytes(stage->width, fit->taps[0]);
+        start = in_shared(schedule)
+                    ? (size_t)(fit->size[0] * (fit->taps[0] + 1)) * sizeof(float)
+                    : pxf_table_axis_bytes(pxf_result_length(schedule, index / 2, 0), fit->taps[0]);
     /* Binning has no weights, so whatever the kernel reads of them must lie at their very start. */
     const pxf_remap *remap = through < 0 ? NULL : &schedule->pass->stages[through].primitive.remap;
     *(weights_words *)words =
@@ -236,8 +236,9 @@ void pxf_emit_group_weights(pxf_generator *gen, int32_t stage)
             continue;
         /* The rows go to the last items, which are the likeliest to have no columns. */
         pxf_name item = axis ? TEXT("%d - ITEM", items - 1) : "ITEM";
-        pxf_name quad =
-            pxf_code_loop(&gen->code, item, LIVE(weights, 2 * stage + axis, quads), items);
+        pxf_name quads =
+            pxf_emit_if_group_results(gen, stage, LIVE(weights, 2 * stage + axis, quads));
+        pxf_name quad = pxf_code_loop(&gen->code, item, quads, items);
         write_weights(gen, stage, axis,
                       LET_INT("%s + %s * %d", axis ? "y0" : "x0", quad, PXF_QUAD));
         CLOSE();

@@ -126,6 +126,8 @@ static pxf_memory *buffer_at(const list_launch *launch, pxf_kernel_role role, in
     if ((role == PXF_KERNEL_MAIN && counts && index == PXF_BUFFER_OUTPUT) ||
         (role == PXF_KERNEL_SUMMARY && index == PXF_FIRST_INPUT))
         return variant->counters.memory;
+    if (variant->set.layout.slots[index] == PXF_BANK_SLOT)
+        return variant->banks.device.memory;
     pxf_memory *memory = role == PXF_KERNEL_WEIGHTS ? NULL : launch->list->buffers[index];
     return memory ? memory : variant->data.device.memory;
 }
@@ -189,13 +191,14 @@ static pxf_status make_weights(const list_launch *launch, pxf_kept_weights befor
     return PXF_OK;
 }
 
-static pxf_status launch_list(pxf_gpu_variant *variant, const pxf_record_list *list,
-                              pxf_error *error)
+static pxf_status launch_list(pxf_gpu_variant *variant, pxf_record_list *list, pxf_error *error)
 {
     const char *label = variant->schedule->pass->steps;
     list_launch launch = {.variant = variant, .list = list};
     pxf_kept_weights kept = variant->kept;
     variant->kept.valid = false;
+    PXF_TRY(pxf_banks_resolve(&variant->banks, variant->queue, variant->schedule->pass,
+                              &variant->set.layout, list->records, list->pieces, error));
     find_limits(&launch);
     lay_out(&launch);
     PXF_TRY(pxf_data_buffer_send(&variant->data, variant->queue, list->records,

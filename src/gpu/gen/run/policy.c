@@ -61,7 +61,7 @@ static const char *refuse_stage(const pxf_schedule *schedule, int32_t index, boo
     const pxf_stage *stage = &schedule->pass->stages[index];
     const pxf_stage_schedule *found = &schedule->stages[index];
     const pxf_schedule_ops *ops = found->ops;
-    if (found->windows && ops->moves_pixels)
+    if (found->windows && ops->moves_pixels && !found->placed)
         return "moving pixels needs the window before it in memory";
     const bool banded = matrices && pxf_banded_suits(schedule, index);
     const char *reason = ops->refuse && !banded ? ops->refuse(stage) : NULL;
@@ -80,7 +80,10 @@ static const char *refuse(const pxf_pass *pass, bool matrices)
     pxf_schedule schedule;
     if (!pxf_schedule_analyse(&schedule, pass, pxf_gpu_primitives))
         return "a kernel has room for no more stages";
-    if (pass->input_count > PXF_MAX_BUFFERS - 2)
+    bool has_banks = false;
+    for (int32_t i = 0; i < pass->stage_count; i++)
+        has_banks |= pass->stages[i].primitive.kind == PXF_STAGE_BYTE_RESAMPLE;
+    if (pass->input_count + has_banks > PXF_MAX_BUFFERS - PXF_FIRST_INPUT)
         return "a kernel can read no more images";
     int32_t instructions = 0;
     for (int32_t i = 0; i < pass->stage_count; i++) {

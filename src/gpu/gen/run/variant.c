@@ -50,6 +50,7 @@ void pxf_variant_destroy(pxf_gpu_variant *variant)
     free(variant->lists);
     free(variant->scratch);
     pxf_memory_destroy(variant->queue, variant->counters.memory);
+    pxf_banks_free(&variant->banks, variant->queue);
     pxf_data_buffer_free(&variant->data, variant->queue);
     pxf_kernel_set_free(&variant->set);
     free(variant);
@@ -113,6 +114,8 @@ static pxf_record_list *find_list(pxf_gpu_variant *variant, const pxf_view *slot
     pxf_memory *buffers[PXF_MAX_BUFFERS] = {slots[layout->slots[PXF_BUFFER_OUTPUT]].memory};
     assert(buffers[PXF_BUFFER_OUTPUT]);
     for (int32_t i = PXF_FIRST_INPUT; i < layout->buffer_count; i++) {
+        if (layout->slots[i] == PXF_BANK_SLOT)
+            continue;
         const pxf_view *view = &slots[layout->slots[i]];
         buffers[i] = pxf_rect_empty(view->valid) ? NULL : view->memory;
     }

@@ -3,7 +3,7 @@
 #define PXF_GPU_GEN_RUN_VARIANT_H
 
 #include "gpu/gen/emit/generator.h"
-#include "gpu/gen/run/data.h"
+#include "gpu/gen/run/banks.h"
 
 /* The groups across and down that one image takes, of each kernel. */
 typedef struct pxf_group_counts {
@@ -42,6 +42,7 @@ typedef struct pxf_gpu_variant {
     pxf_kernel_set set;
     pxf_compiled_kernel compiled[PXF_KERNEL_ROLES][2]; /* for one image and for a batch */
     pxf_data_buffer data;
+    pxf_banks banks;
     pxf_growing_buffer counters;
     pxf_kept_weights kept;
     uint32_t *scratch;

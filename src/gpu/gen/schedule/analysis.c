@@ -82,7 +82,8 @@ static void add_read(const pxf_schedule *schedule, int32_t stage, pxf_stage_sche
 {
     const pxf_stage_schedule *read = &schedule->stages[stage];
     reader->depth = PXF_MAX(reader->depth, read->depth);
-    if (stage == reader->through)
+    reader->windows |= read->placed ? read->windows : 0;
+    if (stage == reader->through || read->placed)
         pxf_add_program(read, reader);
     else if (read->ops->add_to_reader)
         read->ops->add_to_reader(schedule, stage, reader);
@@ -95,11 +96,15 @@ static void analyse_stage(pxf_schedule *schedule, int32_t index, const pxf_sched
 {
     const pxf_stage *stage = &schedule->pass->stages[index];
     pxf_stage_schedule *found = &schedule->stages[index];
-    *found = (pxf_stage_schedule){.ops = ops, .through = -1, .tile = -1, .sums = -1};
+    *found = (pxf_stage_schedule){.ops = ops, .through = -1, .onto = -1, .tile = -1, .sums = -1};
     if (ops->window)
         found->window = ops->window(schedule->pass, stage);
     if (ops->find_through)
         found->through = ops->find_through(schedule->pass, stage);
+    if (ops->find_onto)
+        found->onto = ops->find_onto(schedule->pass, stage);
+    for (int32_t earlier = 0; earlier < index; earlier++)
+        found->placed |= schedule->stages[earlier].onto == index;
     uint32_t read = 0;
     for (int32_t i = 0; i < stage->input.length; i++) {
         const pxf_instruction *instruction = &stage->input.code[i];

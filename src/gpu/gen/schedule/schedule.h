@@ -51,7 +51,9 @@ typedef enum pxf_phase_kind {
     PXF_PHASE_MEDIANS, /* its stage's results, each item sliding a histogram down a column */
     PXF_PHASE_SOURCE,  /* the part of a warp's source that the group reads */
     PXF_PHASE_BANDED,  /* as COLUMNS, in the order that a matrix instruction wants */
-    PXF_PHASE_SINK,    /* the pass's results */
+    PXF_PHASE_BYTES, /* two tiles of codes: some rows of a resampling's source, and all rows scaled
+                        across */
+    PXF_PHASE_SINK,  /* the pass's results */
 } pxf_phase_kind;
 
 typedef struct pxf_phase {
@@ -90,6 +92,9 @@ typedef struct pxf_stage_schedule {
     /* A remap whose moves the stage makes itself, so that its program runs in the coordinates of
      * that remap's source, and can load whole words; or -1. */
     int32_t through;
+    /* A pad that it makes its results in place for, so that both share a kernel; or -1. */
+    int32_t onto;
+    bool placed; /* it is such a pad, and so has nothing left to move */
 
     /* What its program does, through all the stages that are computed pixel by pixel. */
     int32_t depth;      /* windows and resamplings in a row, up to and with this stage */
@@ -113,7 +118,8 @@ typedef struct pxf_resampling_schedule {
     /* The vectors of shared memory for the group's weights, or 0 if they come from a table. */
     int32_t weight_vectors;
     int32_t strips; /* the most times that a group fills its tile, each time for the next rows */
-    bool may_bin;   /* the kernel can also take the means of squares */
+    bool has_live_height; /* of a group, as its width always is */
+    bool may_bin;         /* the kernel can also take the means of squares */
 } pxf_resampling_schedule;
 
 typedef struct pxf_schedule {
@@ -169,8 +175,9 @@ typedef struct pxf_schedule_ops {
 
     /* Default: none. */
     pxf_window (*window)(const pxf_pass *pass, const pxf_stage *stage);
-    /* Its `through`. Default: -1. */
+    /* Its `through` and its `onto`. Default: -1. */
     int32_t (*find_through)(const pxf_pass *pass, const pxf_stage *stage);
+    int32_t (*find_onto)(const pxf_pass *pass, const pxf_stage *stage);
     /* Only for a primitive that is computed pixel by pixel inside the program that reads it: adds
      * its cost and its way of reading to that program's. Others are computed by whole blocks. */
     void (*add_to_reader)(const pxf_schedule *schedule, int32_t stage, pxf_stage_schedule *reader);
