@@ -107,16 +107,23 @@ static void run_on_threads(batch_job *job)
 
 /* --- In rounds, on the chain itself --- */
 
-/* `files` may be NULL if no item is one. */
+/* Of at most PXF_ROUND_ITEMS. `files` may be NULL if no item is one. */
 static void submit_round(batch_job *job, pxf_item_cursor *cursor, size_t first, size_t end,
                          const pxf_round_file *files, pxf_gpu *gpu)
 {
     if (gpu && pxf_chain_start_launch(job->chain, end - first, &job->failure) != PXF_OK)
         return;
     pxf_error error;
+    bool added[PXF_ROUND_ITEMS];
+    memset(added, 0, end - first);
+    pxf_item_range items = {&job->feed, first, end, files, added, {0}, 0};
     for (size_t item = first; item < end && item < job->feed.end; item++) {
-        const pxf_round_file *file = files ? &files[item - first] : NULL;
-        if (!is_skipped(job, item) && submit_item(job, cursor, item, file, gpu, &error) != PXF_OK)
+        if (added[item - first] || is_skipped(job, item))
+            continue;
+        if (submit_item(job, cursor, item, files ? &files[item - first] : NULL, gpu, &error) !=
+                PXF_OK ||
+            (gpu && job->failure.status == PXF_OK &&
+             pxf_chain_record_items(cursor, &items, item, &error) != PXF_OK))
             pxf_feed_fail(&job->feed, item, &error);
     }
     const bool wait = !job->batch.no_wait && end == job->batch.count;
@@ -140,28 +147,6 @@ static void submit_files(batch_job *job, pxf_item_cursor *cursor, pxf_gpu *gpu)
     pxf_file_round_close(&round);
 }
 
-static void submit_images(batch_job *job, pxf_item_cursor *cursor, size_t first, size_t end,
-                          pxf_gpu *gpu)
-{
-    if (pxf_chain_start_launch(job->chain, end - first, &job->failure) != PXF_OK)
-        return;
-    pxf_error error;
-    bool added[PXF_ROUND_ITEMS];
-    memset(added, 0, end - first);
-    for (size_t item = first; item < end && job->failure.status == PXF_OK; item++) {
-        if (added[item - first])
-            continue;
-        if (submit_item(job, cursor, item, NULL, gpu, &error) != PXF_OK)
-            pxf_feed_fail(&job->feed, item, &error);
-        else if (item == first && !job->batch.result_count)
-            pxf_chain_record_items(cursor,
-                                   (pxf_item_range){&job->batch, job->outputs, first + 1, end},
-                                   added + 1, &job->failure);
-    }
-    const bool wait = !job->batch.no_wait && end == job->batch.count;
-    pxf_chain_end_launch(job->chain, job->failure.status, wait, &job->failure);
-}
-
 static void run_in_rounds(batch_job *job, pxf_gpu *gpu)
 {
     pxf_item_cursor cursor;
@@ -169,11 +154,9 @@ static void run_in_rounds(batch_job *job, pxf_gpu *gpu)
         const size_t count = job->batch.count;
         if (job->feed.has_files)
             submit_files(job, &cursor, gpu);
-        else if (!gpu)
-            submit_round(job, &cursor, 0, count, NULL, NULL);
         else
             for (size_t at = 0; at < count && job->failure.status == PXF_OK; at += PXF_ROUND_ITEMS)
-                submit_images(job, &cursor, at, PXF_MIN(at + PXF_ROUND_ITEMS, count), gpu);
+                submit_round(job, &cursor, at, PXF_MIN(at + PXF_ROUND_ITEMS, count), NULL, gpu);
     }
     pxf_item_cursor_end(&cursor);
 }

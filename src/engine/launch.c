@@ -134,6 +134,11 @@ bool pxf_launcher_holds(const pxf_launcher *launcher, const pxf_runner *runner)
     return false;
 }
 
+pxf_round *pxf_launcher_round(pxf_launcher *launcher)
+{
+    return &launcher->round;
+}
+
 /* Has the round launch this runner's passes. */
 static pxf_status enlist(pxf_launcher *launcher, pxf_runner *runner, const pxf_request *request,
                          pxf_error *error)

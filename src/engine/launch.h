@@ -30,6 +30,9 @@ pxf_status pxf_launcher_add(pxf_launcher *launcher, pxf_runner *runner, const px
 /* Whether items of this runner are waiting for a launch. */
 bool pxf_launcher_holds(const pxf_launcher *launcher, const pxf_runner *runner);
 
+/* The round that they are in. */
+struct pxf_round *pxf_launcher_round(pxf_launcher *launcher);
+
 /* Runs what is left. Without `wait` the GPU may still be at work on return, but never with the
  * caller's host memory. */
 pxf_status pxf_launcher_finish(pxf_launcher *launcher, bool wait, pxf_error *error);

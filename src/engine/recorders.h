@@ -4,20 +4,24 @@
 #ifndef PXF_ENGINE_RECORDERS_H
 #define PXF_ENGINE_RECORDERS_H
 
+#include "engine/files.h"
 #include "engine/item.h"
 
-/* Some consecutive items, none of them a file. */
+/* Some consecutive items, which share a launcher's rounds. */
 typedef struct pxf_item_range {
-    const pxf_batch *batch;
-    const pxf_image *outputs;
+    const pxf_feed *feed;
     size_t first, end;
+    const pxf_round_file *files; /* from `first` on; NULL if no item is a file */
+    bool *added;                 /* likewise: those that the launcher has; false at first */
+    /* The programs that other threads have been asked to bind. */
+    uint64_t serials[PXF_USUAL_RUNNERS];
+    int32_t serial_count;
 } pxf_item_range;
 
-/* The cursor's chain has just added the item before the range to its launcher. This adds those that
- * can join that one's launch as they lie, and sets their entries of `added`, which counts from
- * `first` and starts false. It leaves the others, and any that is wrong, for the chain to submit.
- */
-pxf_status pxf_chain_record_items(pxf_item_cursor *cursor, pxf_item_range items, bool *added,
+/* The cursor's chain has just added this item to its launcher. If it is the first with its program,
+ * this adds the later ones that can join its launches as they lie. It leaves the others, and any
+ * that is wrong, for the chain to submit. */
+pxf_status pxf_chain_record_items(pxf_item_cursor *cursor, pxf_item_range *items, size_t item,
                                   pxf_error *error);
 
 #endif

@@ -27,14 +27,19 @@ typedef struct attempt {
     size_t demand[PXF_ZONES]; /* the item's bytes, which follow those that are `used` */
 } attempt;
 
+/* A pass wants memory to point at even where it reads nothing, as in the border of a pad. */
+static size_t lay_out(pxf_view *view, const pxf_slot *slot, pxf_rect rect)
+{
+    return pxf_view_lay_out(view, &slot->shape,
+                            pxf_rect_empty(rect) ? (pxf_rect){0, 0, 1, 1} : rect);
+}
+
 /* Sets a slot's view to the next bytes of a zone, be there room for them or not. */
 static size_t carve(attempt *item, int32_t kind, int32_t slot, pxf_rect rect)
 {
     const pxf_zone *zone = &item->round->zones[kind];
     pxf_view *view = &item->views[slot];
-    /* A pass wants memory to point at even where it reads nothing, as in the border of a pad. */
-    size_t bytes = pxf_view_lay_out(view, &item->plan->slots[slot].shape,
-                                    pxf_rect_empty(rect) ? (pxf_rect){0, 0, 1, 1} : rect);
+    size_t bytes = lay_out(view, &item->plan->slots[slot], rect);
     pxf_view_place(view, zone->memory, zone->used + item->demand[kind]);
     item->demand[kind] += bytes;
     return bytes;
@@ -238,6 +243,23 @@ pxf_status pxf_round_place(pxf_round *round, pxf_runner *runner, const pxf_reque
     while (*fit == PXF_FITS && !try_to_place(&item))
         PXF_TRY(make_room(&item, runner, fit, error));
     return PXF_OK;
+}
+
+bool pxf_round_place_between(const pxf_round *round, atomic_size_t *used, const pxf_runner *runner)
+{
+    const pxf_plan *plan = runner->plan;
+    const pxf_lane *lane = &runner->lanes[0];
+    const pxf_zone *zone = &round->zones[PXF_ZONE_BETWEEN];
+    for (int32_t slot = 0; slot < plan->slot_count; slot++) {
+        if (plan->slots[slot].source >= 0 || slot == plan->output_slot)
+            continue;
+        const size_t bytes = lay_out(&lane->views[slot], &plan->slots[slot], lane->needed[slot]);
+        const size_t start = atomic_fetch_add(used, bytes);
+        if (start + bytes > zone->capacity)
+            return false;
+        pxf_view_place(&lane->views[slot], zone->memory, start);
+    }
+    return true;
 }
 
 void pxf_round_reset(pxf_round *round)

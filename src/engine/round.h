@@ -7,6 +7,8 @@
 #include "engine/runner.h"
 #include "gpu/parcels.h"
 
+#include <stdatomic.h>
+
 /* Inputs have a zone of their own, as have results, so that each cross the bus in long runs. */
 enum { PXF_ZONE_INPUTS, PXF_ZONE_BETWEEN, PXF_ZONE_RESULTS, PXF_ZONES };
 
@@ -48,6 +50,10 @@ typedef enum pxf_round_fit {
  * `views` to it. Nothing changes unless the item fits. */
 pxf_status pxf_round_place(pxf_round *round, pxf_runner *runner, const pxf_request *request,
                            pxf_round_fit *fit, pxf_error *error);
+
+/* For several threads at once, which count in `used` what is taken of the zone between passes. Sets
+ * the views of those slots alone, and fails if the zone has no room. */
+bool pxf_round_place_between(const pxf_round *round, atomic_size_t *used, const pxf_runner *runner);
 
 /* Whether an image lies on a GPU beside others, as passes need it: it then takes no room. */
 bool pxf_image_shares_buffer(const pxf_image *image);

@@ -34,6 +34,7 @@ static void allocate(pxf_runner *runner, pxf_workspace workspaces[PXF_LANES], in
     for (int32_t p = 0; p < plan->pass_count; p++)
         longest = PXF_MAX(longest, plan->passes[p].stage_count);
     runner->pass_gpus = pxf_arena_alloc(arena, plan->pass_count, sizeof(pxf_gpu *));
+    runner->recorders = pxf_arena_alloc(arena, plan->pass_count, sizeof(pxf_gpu_pass *));
     runner->reports = pxf_arena_alloc(arena, plan->pass_count, sizeof *runner->reports);
     runner->last_reader = pxf_arena_alloc(arena, plan->slot_count, sizeof *runner->last_reader);
     for (int32_t i = 0; i < lanes; i++) {
@@ -95,7 +96,8 @@ void pxf_runner_destroy(pxf_runner *runner)
         return;
     for (int32_t i = 0; i < PXF_LANES; i++)
         release_passes(runner, &runner->lanes[i]);
-    pxf_gpu_release(runner->recorder);
+    for (int32_t p = 0; runner->recorders && p < runner->plan->pass_count; p++)
+        pxf_gpu_release(runner->recorders[p]);
     pxf_plan_destroy(runner->plan);
     pxf_arena_free(&runner->report_texts);
     pxf_arena_free(&runner->arena);

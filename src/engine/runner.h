@@ -70,8 +70,8 @@ typedef struct pxf_runner {
     bool has_foreign;
     int32_t *last_reader; /* by slot */
     pxf_lane lanes[PXF_LANES];
-    uint64_t row_bytes;     /* that the present run leaves each of its CPU passes for rows */
-    pxf_gpu_pass *recorder; /* in a helper: collects records of its one pass for the chain */
+    uint64_t row_bytes;       /* that the present run leaves each of its CPU passes for rows */
+    pxf_gpu_pass **recorders; /* by pass, in a helper: they collect records for the chain */
     pxf_pass_info *reports;
     bool reported; /* the reports are of the present binding */
     pxf_arena report_texts;

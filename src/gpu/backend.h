@@ -46,10 +46,14 @@ void pxf_gpu_discard(pxf_gpu_pass *prepared);
 size_t pxf_gpu_table_bytes(const pxf_gpu_pass *prepared);
 
 /* A pass with no queue, which only collects records: so other threads can each fill one from a plan
- * of their own. Its pxf_gpu_add fails for an image whose record would point at tables or scratch.
- */
+ * of their own. */
 pxf_status pxf_gpu_prepare_recorder(const pxf_gpu *gpu, const pxf_pass *pass,
                                     pxf_gpu_pass **recorder, pxf_error *error);
+
+/* pxf_gpu_add for a recorder. It may refuse an image that the pass itself would take. Places rise,
+ * no two recorders share one, and none is below the count of that pass's own records. */
+pxf_status pxf_gpu_record(pxf_gpu_pass *recorder, size_t place, const pxf_view *slots,
+                          pxf_rect rect, const pxf_clock *clock);
 
 /* Moves a recorder's records to a pass of the same program. Discard the recorder next, and after a
  * failure the pass too. */

@@ -5,6 +5,8 @@
 
 enum { COUNT = 40 };
 
+static const uint64_t SEED = 3;
+
 typedef enum whereabouts {
     ON_HOST,
     IN_ONE_BUFFER,
@@ -29,7 +31,7 @@ static void rig_open(rig *test, const char *text, uint64_t max_memory, size_t co
                   .count = count,
                   .inputs = test_keep(count * sizeof(test_image)),
                   .wanted = test_keep(count * sizeof(test_image)),
-                  .batch = {.size = sizeof(pxf_batch), .count = count}};
+                  .batch = {.size = sizeof(pxf_batch), .count = count, .seed = &SEED}};
     assert_ok(pxf_chain_create(test->device, text, NULL, &test->chain, &test_error));
 }
 
@@ -41,11 +43,13 @@ static void set_input(rig *test, size_t i, pxf_image shape)
         test_image_destroy(&test->wanted[i]);
     }
     test->inputs[i] = test_image_random(shape, i % TEST_PLACEMENTS, i);
-    assert_ok(pxf_chain_output(test->chain, &test->inputs[i].image, &shape, &test_error));
+    const pxf_run_options options = {.size = sizeof options, .seed = &SEED, .index = i};
+    assert_ok(
+        pxf_chain_output_with(test->chain, &test->inputs[i].image, &options, &shape, &test_error));
     test->wanted[i] = test_image_create(shape, TEST_PACKED);
     uint64_t before = pxf_device_launches(test->device);
-    assert_ok(
-        pxf_chain_run(test->chain, &test->inputs[i].image, &test->wanted[i].image, &test_error));
+    assert_ok(pxf_chain_run_with(test->chain, &test->inputs[i].image, &test->wanted[i].image,
+                                 &options, &test_error));
     if (i == 0)
         test->single_launches = pxf_device_launches(test->device) - before;
 }
@@ -166,6 +170,43 @@ static void several_passes_are_a_launch_each(void **state)
 {
     (void)state;
     check_each_place("blur3 | normalize");
+}
+
+/* Enough items for several threads to bind: with their own tables, sums and images between passes.
+ */
+static void threads_bind_for_the_same_launches(void **state)
+{
+    (void)state;
+    static const char *const chains[] = {
+        "random_crop(16) | flip(chance=0.5) | jitter(0.4, 0.4, 0.4, 0.1) | standardize(imagenet)",
+        "gamma(random(0.5, 2)) | blur3", "gamma(2.2) | blur3 | equalize"};
+    for (size_t k = 0; k < TEST_COUNT(chains); k++) {
+        rig test;
+        rig_open(&test, chains[k], 0, 4 * COUNT);
+        set_ragged_inputs(&test, PXF_RGB);
+        for (int turn = 0; turn < 2; turn++) {
+            const cost spent = run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER);
+            assert_int_equal(spent.launches, test.single_launches);
+            assert_in_range(spent.launches, 1, 4);
+        }
+        for (size_t i = 1; k == 1 && i < test.count; i += 2)
+            set_input(&test, i, TEST_SHAPE(41, 20 + (int32_t)i, PXF_U8, PXF_GRAY));
+        assert_int_equal(run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER).launches,
+                         test.single_launches * (k == 1 ? 2 : 1));
+        rig_close(&test);
+    }
+}
+
+/* The first item is far too small to tell the room that the others need between their passes. */
+static void threads_leave_what_a_round_has_no_room_for(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, "median | equalize", 4 << 20, 2 * COUNT);
+    for (size_t i = 0; i < test.count; i++)
+        set_input(&test, i, TEST_SHAPE(i ? 120 : 4, i ? 100 : 4, PXF_U8, PXF_RGB));
+    assert_true(run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER).launches > test.single_launches);
+    rig_close(&test);
 }
 
 static void items_may_be_their_own_outputs(void **state)
@@ -341,6 +382,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(one_pass_is_one_launch, stand_in_reset),
         cmocka_unit_test_setup(several_passes_are_a_launch_each, stand_in_reset),
+        cmocka_unit_test_setup(threads_bind_for_the_same_launches, stand_in_reset),
+        cmocka_unit_test_setup(threads_leave_what_a_round_has_no_room_for, stand_in_reset),
         cmocka_unit_test_setup(items_may_be_their_own_outputs, stand_in_reset),
         cmocka_unit_test_setup(each_kind_of_item_has_its_launch, stand_in_reset),
         cmocka_unit_test_setup(large_subsampled_items_keep_their_chroma, stand_in_reset),

@@ -126,6 +126,16 @@ pxf_name pxf_emit_bank(pxf_generator *gen, const pxf_section *key, int32_t index
     return words[0];
 }
 
+int32_t pxf_record_table_word(const pxf_record_layout *layout, int32_t table)
+{
+    int32_t i = 0, word = 0;
+    while (layout->sections[i].section != &table_section || layout->sections[i].index != table)
+        i++;
+    while (layout->sources[word] != layout->sections[i].start)
+        word++;
+    return word;
+}
+
 int32_t pxf_emit_buffer(pxf_generator *gen, int32_t slot)
 {
     pxf_record_layout *layout = gen->layout;

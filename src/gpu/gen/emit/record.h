@@ -104,6 +104,9 @@ static inline size_t pxf_launch_bytes(const pxf_target *target)
     return target->pointers ? sizeof(pxf_launch_words) : offsetof(pxf_launch_words, addresses);
 }
 
+/* Which word of a record says where its copy of one of the layout's tables starts. */
+int32_t pxf_record_table_word(const pxf_record_layout *layout, int32_t table);
+
 /* Fills in pxf_record_bytes. `scratch` has room for `section_words`. */
 void pxf_record_bind(const pxf_record_layout *layout, const pxf_gpu_binding *binding,
                      uint32_t *scratch, uint32_t *record);

@@ -47,14 +47,20 @@ static pxf_table table_at(const pxf_pass *pass, int32_t index)
         .entries = pass->uniforms, .count = pass->uniform_count, .version = pass->value_version};
 }
 
+static uint32_t append_bytes(pxf_data_buffer *data, const char *bytes, size_t count)
+{
+    const size_t start = pxf_data_buffer_align(data, 16);
+    pxf_text_append(&data->host, bytes, count);
+    return (uint32_t)start;
+}
+
 static void copy_table(pxf_data_buffer *data, int32_t i, const pxf_table *table, bool in_use)
 {
     size_t bytes = (size_t)table->count * sizeof(float);
     if (data->known[i] && memcmp(data->host.data + data->starts[i], table->entries, bytes) == 0)
         return;
     if (in_use) {
-        data->starts[i] = (uint32_t)pxf_data_buffer_align(data, 16);
-        pxf_text_append(&data->host, (const char *)table->entries, bytes);
+        data->starts[i] = append_bytes(data, (const char *)table->entries, bytes);
     } else {
         data->starts[i] = data->layout->tables[i].home;
         memcpy(data->host.data + data->starts[i], table->entries, bytes);
@@ -70,6 +76,32 @@ void pxf_data_buffer_bind(pxf_data_buffer *data, const pxf_pass *pass, bool in_u
         if (!data->known[i] || data->versions[i] != table.version)
             copy_table(data, i, &table, in_use);
         data->versions[i] = table.version;
+    }
+}
+
+void pxf_data_buffer_merge(pxf_data_buffer *data, const pxf_pass *pass,
+                           const pxf_data_buffer *other, pxf_text *records)
+{
+    const pxf_record_layout *layout = data->layout;
+    const char *theirs = other->host.data;
+    if (!layout->table_count)
+        return;
+    const uint32_t shift =
+        append_bytes(data, theirs + other->fixed_bytes, other->host.length - other->fixed_bytes) -
+        (uint32_t)other->fixed_bytes;
+    for (int32_t i = 0; i < layout->table_count && !data->host.failed; i++) {
+        const uint32_t home = layout->tables[i].home;
+        const size_t bytes = (size_t)table_at(pass, layout->tables[i].index).count * sizeof(float);
+        const uint32_t first = memcmp(theirs + home, data->host.data + data->starts[i], bytes) == 0
+                                   ? data->starts[i]
+                                   : append_bytes(data, theirs + home, bytes);
+        for (size_t at = (size_t)pxf_record_table_word(layout, i) * sizeof(uint32_t);
+             at < records->length; at += pxf_record_bytes(layout)) {
+            uint32_t start;
+            memcpy(&start, records->data + at, sizeof start);
+            start = start == home ? first : start + shift;
+            memcpy(records->data + at, &start, sizeof start);
+        }
     }
 }
 

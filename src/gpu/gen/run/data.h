@@ -40,6 +40,11 @@ void pxf_data_buffer_free(pxf_data_buffer *data, pxf_queue *queue);
  * records point at the copies that are there, so a table that differs is appended. */
 void pxf_data_buffer_bind(pxf_data_buffer *data, const pxf_pass *pass, bool in_use);
 
+/* Takes in the tables of another thread's buffer, which has the same layout, and changes the
+ * `records` that point at them to suit. The buffer must be bound. */
+void pxf_data_buffer_merge(pxf_data_buffer *data, const pxf_pass *pass,
+                           const pxf_data_buffer *other, pxf_text *records);
+
 /* Pads the host's copy to a multiple of `unit`, and returns its length. */
 size_t pxf_data_buffer_align(pxf_data_buffer *data, size_t unit);
 

@@ -24,6 +24,7 @@ enum { KERNEL_SETS = PXF_ACCESS_COUNT * PXF_VARIANT_COUNT };
 
 struct pxf_gpu_pass {
     pxf_queue *queue; /* NULL in a recorder */
+    size_t place;     /* of the image that a recorder is adding */
     schedule_cache schedules;
     pxf_gpu_variant *variants[KERNEL_SETS];
     int32_t variants_end; /* none has been made from here on */
@@ -228,9 +229,7 @@ static pxf_status add_as(pxf_gpu_pass *prepared, const variant_choice *choice,
 {
     PXF_TRY(open_variant(prepared, choice, error));
     pxf_gpu_variant *variant = prepared->variants[place_of(choice)];
-    if (!prepared->queue && (variant->set.layout.table_count || choice->fit.weight_bytes ||
-                             pxf_pass_reduces(prepared->schedules.pass)))
-        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "this record cannot move to another pass");
+    variant->place = prepared->place;
     return pxf_variant_add(variant, &choice->fit, slots, rect, clock, error);
 }
 
@@ -264,12 +263,19 @@ pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect r
     return PXF_OK;
 }
 
+pxf_status pxf_gpu_record(pxf_gpu_pass *recorder, size_t place, const pxf_view *slots,
+                          pxf_rect rect, const pxf_clock *clock)
+{
+    recorder->place = place;
+    return pxf_gpu_add(recorder, slots, rect, clock, NULL);
+}
+
 pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, pxf_gpu_pass *recorder, pxf_error *error)
 {
     make_crowded(prepared);
     prepared->count += recorder->count;
     for (int32_t i = 0; i < recorder->variants_end; i++) {
-        const pxf_gpu_variant *from = recorder->variants[i];
+        pxf_gpu_variant *from = recorder->variants[i];
         if (!from || !from->list_count)
             continue;
         const variant_choice choice = {.variant = (pxf_variant)(i % PXF_VARIANT_COUNT),
@@ -277,8 +283,7 @@ pxf_status pxf_gpu_merge(pxf_gpu_pass *prepared, pxf_gpu_pass *recorder, pxf_err
         if (!is_usable(&prepared->schedules, choice.variant))
             return pxf_fail(error, PXF_ERROR_ARGUMENT, "the records are of another program");
         PXF_TRY(open_variant(prepared, &choice, error));
-        for (int32_t list = 0; list < from->list_count; list++)
-            PXF_TRY(pxf_variant_append(prepared->variants[i], &from->lists[list], error));
+        PXF_TRY(pxf_variant_merge(prepared->variants[i], from, error));
     }
     return PXF_OK;
 }

@@ -151,9 +151,15 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
         rect = (pxf_rect){0, 0, sink->input_width, sink->input_height};
     }
     pxf_data_buffer_bind(&variant->data, pass, variant->list_count > 0);
+    const bool is_recorder = !variant->queue;
+    if (is_recorder &&
+        (fit->weight_bytes || (variant->place + 1) * counter_bytes > MAX_SCRATCH_BYTES))
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "this record cannot move to another pass");
     pxf_record_list *list = find_list(variant, slots, counter_bytes + fit->weight_bytes);
     if (!list)
         return pxf_fail_memory(error, "a launch");
+    if (is_recorder)
+        list->counter_bytes = variant->place * counter_bytes;
     pxf_gpu_binding binding = {.schedule = variant->schedule,
                                .fit = fit,
                                .slots = slots,
@@ -179,9 +185,9 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     return PXF_OK;
 }
 
-pxf_status pxf_variant_append(pxf_gpu_variant *variant, pxf_record_list *from, pxf_error *error)
+static pxf_status append_list(pxf_gpu_variant *variant, pxf_record_list *from, pxf_error *error)
 {
-    assert(!from->counter_bytes && !from->weight_bytes && from->pieces == 1);
+    assert(!from->weight_bytes && from->pieces == 1);
     pxf_record_list *list = list_for(variant, from->buffers, 0);
     if (!list)
         return pxf_fail_memory(error, "a launch");
@@ -195,10 +201,25 @@ pxf_status pxf_variant_append(pxf_gpu_variant *variant, pxf_record_list *from, p
     }
     pxf_text_append(&list->groups, from->groups.data, from->groups.length);
     list->count += from->count;
+    list->counter_bytes = PXF_MAX(list->counter_bytes, from->counter_bytes);
     list->group_work = PXF_MAX(list->group_work, from->group_work);
     return list->records[list->pieces - 1].failed || list->groups.failed
                ? pxf_fail_memory(error, "a launch")
                : PXF_OK;
+}
+
+pxf_status pxf_variant_merge(pxf_gpu_variant *variant, pxf_gpu_variant *from, pxf_error *error)
+{
+    const pxf_pass *pass = variant->schedule->pass;
+    pxf_data_buffer_bind(&variant->data, pass, variant->list_count > 0);
+    for (pxf_record_list *list = from->lists; list < from->lists + from->list_count; list++) {
+        if (!from->data.host.failed && !variant->data.host.failed)
+            pxf_data_buffer_merge(&variant->data, pass, &from->data, list->records);
+        if (from->data.host.failed || variant->data.host.failed)
+            return pxf_fail_memory(error, "a launch");
+        PXF_TRY(append_list(variant, list, error));
+    }
+    return PXF_OK;
 }
 
 void pxf_variant_discard(pxf_gpu_variant *variant)

@@ -46,6 +46,7 @@ typedef struct pxf_gpu_variant {
     pxf_growing_buffer counters;
     pxf_kept_weights kept;
     uint32_t *scratch;
+    size_t place;           /* in a recorder: see pxf_gpu_record */
     pxf_record_list *lists; /* those beyond `list_count` only keep their memory for later */
     int32_t list_count, list_capacity;
 } pxf_gpu_variant;
@@ -56,8 +57,8 @@ pxf_status pxf_variant_create(pxf_queue *queue, const pxf_schedule *schedule, px
 void pxf_variant_destroy(pxf_gpu_variant *variant);
 pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const pxf_view *slots,
                            pxf_rect rect, const pxf_clock *clock, pxf_error *error);
-/* Takes the records of another queue's copy of the variant, which point at nothing but images. */
-pxf_status pxf_variant_append(pxf_gpu_variant *variant, pxf_record_list *from, pxf_error *error);
+/* Takes the records of a recorder's copy of the variant, which need no table of weights. */
+pxf_status pxf_variant_merge(pxf_gpu_variant *variant, pxf_gpu_variant *from, pxf_error *error);
 void pxf_variant_discard(pxf_gpu_variant *variant);
 
 /* compile.c */
