@@ -30,7 +30,8 @@ PXF_API pxf_device *pxf_chain_device(const pxf_chain *chain);
 
 /* --- Running --- */
 
-/* Sets `output` to the shape of the result for an input of this shape, with no pixels. */
+/* Sets `output` to the shape of the result for an input of this shape, with no pixels. Its type is
+ * the input's, or PXF_F32 if the result is standardised. */
 PXF_API pxf_status pxf_chain_output(pxf_chain *chain, const pxf_image *input, pxf_image *output,
                                     pxf_error *error);
 

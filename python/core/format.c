@@ -126,6 +126,38 @@ int core_channel_order(int layout)
     return layout != CORE_UNSET && layouts[layout].reversed ? PXF_BGR : PXF_RGB;
 }
 
+/* Bands may be any number, so only the proportions tell that they are on the first axis. */
+static bool mention_planes(const pxf_image *shape, core_format format)
+{
+    static bool mentioned;
+    if (mentioned || !shape->data || format.order != CORE_UNSET || shape->height > 16 ||
+        8 * shape->height > Py_MIN(shape->width, shape->bands))
+        return true;
+    mentioned = true;
+    PyObject *logged =
+        core_call(CORE_ERRORS, "log", "(iN)", PXF_LOG_NOTICE,
+                  PyUnicode_FromFormat(
+                      "the shape (%d, %d, %d) is taken as (H, W, C), with %d bands: if it is "
+                      "(C, H, W), give input_order='chw', and if not, input_order='hwc'",
+                      shape->height, shape->width, shape->bands, shape->bands));
+    Py_XDECREF(logged);
+    return logged != NULL;
+}
+
+/* For an array with few enough channels at its other end. */
+static bool refuse_order(const pxf_image *shape, core_format format, Py_ssize_t channels)
+{
+    if (format.order == CORE_CHW)
+        return core_refuse(
+            "an image of the shape (%zd, %d, %d) looks like (H, W, C), but the order 'chw' has the "
+            "channels on the first axis: input_order is the input's order, and order the result's",
+            channels, shape->height, shape->width);
+    return core_refuse("an image of the shape (%d, %d, %zd) looks like (C, H, W), but its last "
+                       "axis must hold 1 to 4 channels: give input_order='chw' for an input, or "
+                       "order='chw' for a result; layout='bands' takes any number",
+                       shape->height, shape->width, channels);
+}
+
 bool core_set_layout(pxf_image *shape, core_format format, Py_ssize_t channels)
 {
     static const pxf_layout by_channels[][4] = {
@@ -136,7 +168,10 @@ bool core_set_layout(pxf_image *shape, core_format format, Py_ssize_t channels)
     shape->layout = (pxf_layout)layout;
     shape->bands = layout == PXF_BANDS ? (int32_t)Py_MIN(channels, INT32_MAX) : 0;
     if (layout == PXF_BANDS)
-        return true;
+        return mention_planes(shape, format);
+    if (channels > 4 && (format.order == CORE_CHW ? shape->width : shape->height) <= 4 &&
+        shape->width)
+        return refuse_order(shape, format, channels);
     if (layout != PXF_RGB && layout != PXF_BGR)
         return layouts[layout].channels == channels ||
                core_refuse("%s has %d channels, but the array has %zd", layouts[layout].name,

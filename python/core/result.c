@@ -46,11 +46,12 @@ bool core_settle_result(pxf_image *shape, core_format format, int type)
 {
     const pxf_layout planned = shape->layout;
     const int channels = core_channels(shape);
+    const bool needs_rgb = has_alpha(planned) || (type == CORE_UNSET && shape->type == PXF_F32);
     *shape = (pxf_image){.width = shape->width,
                          .height = shape->height,
                          .type = type == CORE_UNSET ? shape->type : (pxf_type)type,
                          .layout = (pxf_layout)format.layout};
-    if (core_is_yuv(format.layout) && !(format.loose && has_alpha(planned)))
+    if (core_is_yuv(format.layout) && !(format.loose && needs_rgb))
         return settle_yuv(shape, (pxf_layout)format.layout, type);
     const int order = core_channel_order(format.layout);
     if (!format.loose && format.layout != order)

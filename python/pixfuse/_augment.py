@@ -288,5 +288,7 @@ def run(chain: "Chain", images: Any, given: Annotations, options: dict[str, Any]
     columns = [
         dict(zip(members, column, strict=True)) for column in zip(*members.values(), strict=True)
     ]
-    given_ones: list[Any] = [None if next(iter(column.values())) is None else column for column in columns]
+    given_ones: list[Any] = [
+        None if next(iter(column.values())) is None else column for column in columns
+    ]
     return Augmented(*[*given_ones, options["seed"]])

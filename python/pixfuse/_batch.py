@@ -1,6 +1,7 @@
 """Cuts a batch into parts for the extension, and keeps values, inputs and `out` in step."""
 
 import contextlib
+import functools
 import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sized
@@ -13,7 +14,7 @@ from ._collect import Collector, Given, Home, Listed, Shape, Stacked, StackedOnC
 from ._core import CudaArray, DeviceImage
 from ._pictures import Name, Target
 from ._tensors import Native, Order
-from .errors import ArgumentError
+from .errors import ArgumentError, log
 
 if TYPE_CHECKING:
     from .chain import Chain
@@ -93,6 +94,8 @@ class Source:
                     f"items must be a list or a stack of images, but {self.stack.shape} is the "
                     "shape of one image; give gray ones an axis for their channel"
                 )
+            if order is None and self.stack.shape[:-2] == (3,):
+                _mention_planes()
         sized = items if self.stack is None else self.stack
         self.count = len(sized) if isinstance(sized, Sized) else None
 
@@ -117,6 +120,15 @@ class Source:
             taken += len(items)
             yield items, weight // len(items)
             del items, first
+
+
+@functools.cache
+def _mention_planes() -> None:
+    log(
+        0,
+        "items of the shape (3, H, W) are taken as three gray images: for one image of (C, H, W) "
+        "give input_order='chw', and for gray ones input_order='hwc'",
+    )
 
 
 def _is_stack(image: Native) -> bool:

@@ -1,6 +1,8 @@
 /* Lowers the statements that a picture needs, each once and before the first step that reads it. */
+#include "chain/codes.h"
 #include "chain/statements.h"
 #include "chain/variables.h"
+#include "cpu/cpu.h"
 #include "filters/maths.h"
 
 #include <string.h>
@@ -15,6 +17,7 @@ typedef struct graph_lowering {
     int32_t missing; /* one that its next step reads, and that is still to be lowered; or -1 */
     bool ended;      /* by the first half of a step */
     bool labels;     /* the input is a mask */
+    bool needs_audit, audits; /* see audit() */
 } graph_lowering;
 
 static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error);
@@ -175,6 +178,17 @@ static void choose(const pxf_lowering *l, pxf_picture before, bool drawn)
         after->channel[c] = pxf_select(l->graph, test, after->channel[c], before.channel[c]);
 }
 
+static pxf_status lower_filter(graph_lowering *g, pxf_link *link, const pxf_lowering *l,
+                               pxf_error *error)
+{
+    if ((g->audits || !link->audited) && pxf_step_may_have_codes(l)) {
+        g->needs_audit = link->audited = true;
+        if (g->audits)
+            pxf_step_mention_codes(l);
+    }
+    return link->step.filter->lower(l, error);
+}
+
 static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *picture,
                              pxf_error *error)
 {
@@ -193,7 +207,7 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
     if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))
-        return step->filter->lower(&l, error);
+        return lower_filter(g, link, &l, error);
     /* What a job has put in front must not change the draws. */
     const int32_t place = index - g->recipe->front;
     pxf_site site = {link->scope, picture->width, picture->height, 0, false};
@@ -203,12 +217,12 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     if (step->filter->draws)
         draws = (pxf_step_draws){moment->seed, moment->index, pxf_site_place(place, "()")};
     if (!pxf_link_has_chance(link))
-        return step->filter->lower(&l, error);
+        return lower_filter(g, link, &l, error);
     site.place = pxf_site_place(place, "");
     const bool drawn = pxf_site_draw(&site) < pxf_step_number(step, step->param_count);
     const pxf_picture before = *picture;
     l.idle = !drawn;
-    PXF_TRY(step->filter->lower(&l, error));
+    PXF_TRY(lower_filter(g, link, &l, error));
     if (!step->filter->idles)
         choose(&l, before, drawn);
     return PXF_OK;
@@ -329,6 +343,19 @@ static pxf_status check_label_fill(const pxf_recipe *recipe, pxf_type type, pxf_
     return PXF_OK;
 }
 
+/* Whether a large value is a mistake depends on the range of its step's input. That is proved on a
+ * graph of its own, once for each step. */
+static void audit(pxf_recipe *recipe, const char *wanted, const pxf_image *input)
+{
+    pxf_graph *graph = pxf_graph_create(&pxf_cpu_policy);
+    if (!graph)
+        return;
+    pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, input));
+    graph_lowering g = {{find}, recipe, graph, input, picture, -1, -1, .audits = true};
+    lower_wanted(&g, wanted, &picture, NULL);
+    pxf_graph_destroy(graph);
+}
+
 pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
                             const pxf_image *input, pxf_picture *picture, pxf_error *error)
 {
@@ -336,7 +363,10 @@ pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *g
         PXF_TRY(check_label_fill(recipe, input->type, error));
     graph_lowering g = {{find},   recipe, graph, input,
                         *picture, -1,     -1,    .labels = recipe->keeps_geometry};
-    return lower_wanted(&g, wanted, picture, error);
+    const pxf_status status = lower_wanted(&g, wanted, picture, error);
+    if (g.needs_audit)
+        audit(recipe, wanted, input);
+    return status;
 }
 
 pxf_status pxf_recipe_lower_geometry(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,

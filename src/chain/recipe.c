@@ -210,6 +210,23 @@ int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step)
     return last_step_of(recipe, statement, step - statement->info.first_step);
 }
 
+bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted)
+{
+    const int32_t index = wanted ? pxf_recipe_find(recipe, wanted) : recipe->statement_count - 1;
+    if (index < 0 || recipe->keeps_geometry)
+        return false;
+    const pxf_statement *statement = &recipe->statements[index];
+    for (int32_t i = last_step_of(recipe, statement, statement->info.step_count); i >= 0;
+         i = pxf_recipe_step_before(recipe, i)) {
+        const pxf_link *link = recipe->links[i];
+        if (link->step.filter->centres_on_zero)
+            return true;
+        if (link->step.filter->bounds && !pxf_link_has_chance(link))
+            break;
+    }
+    return false;
+}
+
 bool pxf_recipe_is_straight(const pxf_recipe *recipe)
 {
     bool straight = recipe->statement_count == 1 && !recipe->statements->start.form &&

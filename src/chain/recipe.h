@@ -55,6 +55,9 @@ void pxf_recipe_restore(pxf_recipe *recipe, uint32_t uses);
 /* The step that makes this one's input, or for PXF_AT_END the result; -1 for none. */
 int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step);
 
+/* Whether a picture, or for NULL the result, has been centred on zero and so needs floats. */
+bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted);
+
 /* Whether the input goes through one step after another, and nothing else looks at it. */
 bool pxf_recipe_is_straight(const pxf_recipe *recipe);
 

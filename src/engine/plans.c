@@ -121,19 +121,21 @@ static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_fo
     return PXF_OK;
 }
 
-static pxf_image shape_of(const pxf_picture *picture, const pxf_input_form *input)
+static pxf_image shape_of(const pxf_chain *chain, const pxf_input_form *input)
 {
+    const pxf_picture *picture = &chain->lowered.picture;
+    const bool centred = pxf_recipe_is_centred(chain->recipe, chain->wanted);
     pxf_image shape = input->shape;
     shape.width = picture->width;
     shape.height = picture->height;
     const bool yuv = pxf_layout_describe(input->layout)->yuv;
-    if (yuv && !picture->alpha) {
+    if (yuv && !picture->alpha && !centred) {
         shape.matrix = pxf_image_matrix(&input->shape);
         return shape;
     }
     shape.layout = pxf_layout_for(picture->colours, picture->alpha, input->layout);
-    if (yuv)
-        shape.type = pxf_type_describe(shape.type)->basic;
+    if (yuv || centred)
+        shape.type = centred ? PXF_F32 : pxf_type_describe(shape.type)->basic;
     return pxf_shape_arranged(&shape, false);
 }
 
@@ -143,7 +145,7 @@ pxf_status pxf_chain_result_shape(pxf_chain *chain, const pxf_input_form *input,
     pxf_described *known = &chain->described;
     if (known->edit != chain->edit || !same_input(&known->input, input)) {
         PXF_TRY(lower(chain, pxf_device_named_gpu(chain->device), input, error));
-        *known = (pxf_described){chain->edit, *input, shape_of(&chain->lowered.picture, input)};
+        *known = (pxf_described){chain->edit, *input, shape_of(chain, input)};
     }
     *output = known->output;
     return PXF_OK;
@@ -245,6 +247,15 @@ static pxf_status lower_whole(pxf_chain *chain, const pxf_gpu *gpu, const pxf_in
     return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : PXF_OK;
 }
 
+static void mention_clipping(const pxf_chain *chain, const pxf_image *output)
+{
+    if (!pxf_type_is_float(output->type) && pxf_recipe_is_centred(chain->recipe, chain->wanted))
+        pxf_log_write(&chain->resolver.log, PXF_LOG_NOTICE,
+                      "the standardised result is clipped, as %s samples hold only 0 to 1: store "
+                      "it as floats, which .tif and .npy files can hold, or end with clamp",
+                      pxf_type_name(output->type));
+}
+
 static pxf_runner *move_to_front(pxf_chain *chain, int32_t at)
 {
     pxf_runner *runner = chain->runners[at];
@@ -304,8 +315,10 @@ pxf_status pxf_chain_runner(pxf_chain *chain, pxf_gpu *gpu, const pxf_input_form
     PXF_TRY(lower_whole(chain, gpu, input, output, error));
     chain->latest = NULL;
     *runner = bind_known(chain, gpu);
-    if (!*runner)
+    if (!*runner) {
+        mention_clipping(chain, output);
         PXF_TRY(plan_anew(chain, gpu, runner, error));
+    }
     (*runner)->edit = chain->edit;
     (*runner)->input = *input;
     (*runner)->output = pxf_image_shape(output);

@@ -71,11 +71,16 @@ static const pxf_step *step_back(const pxf_chain *chain, int32_t *index)
     return pxf_recipe_step(chain->recipe, *index);
 }
 
+bool pxf_chain_is_centred(const pxf_chain *chain)
+{
+    return pxf_recipe_is_centred(chain->recipe, NULL);
+}
+
 bool pxf_chain_changes_transfer(const pxf_chain *chain)
 {
     const pxf_step *step;
     for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
-        if (step->filter->encodings != 0)
+        if (step->filter->encodings != 0 || step->filter->centres_on_zero)
             return true;
     return false;
 }

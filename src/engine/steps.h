@@ -33,6 +33,9 @@ bool pxf_chain_is_for_masks(const pxf_chain *chain);
 /* Whether its result is always its input. */
 bool pxf_chain_is_empty(const pxf_chain *chain);
 
+/* Whether its result has been centred on zero, and so is neither light nor codes. */
+bool pxf_chain_is_centred(const pxf_chain *chain);
+
 /* These sum up what the steps' filters say of themselves: see pxf_filter. */
 bool pxf_chain_changes_transfer(const pxf_chain *chain);
 int32_t pxf_chain_encodings(const pxf_chain *chain);

@@ -45,6 +45,7 @@ const pxf_filter pxf_filter_clamp = {
     .info = {"clamp", "colour", "Limits colour samples to 0..1",
              "Nothing else does so between the steps of a chain, or in a float result.", "clamp"},
     .lower = lower_clamp,
+    .bounds = true,
     .ignores_orientation = true,
 };
 

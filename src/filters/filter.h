@@ -18,9 +18,11 @@
  */
 typedef struct pxf_param {
     pxf_param_info info;
-    bool several;  /* TEXT, FILE, IMAGE and CHOICE: also takes a list of them */
-    bool gathers;  /* the first of a table: its list is all the values that have no name */
-    bool whole;    /* LIST: arithmetic is rounded, as it is for an INTEGER */
+    bool several; /* TEXT, FILE, IMAGE and CHOICE: also takes a list of them */
+    bool gathers; /* the first of a table: its list is all the values that have no name */
+    bool whole;   /* LIST: arithmetic is rounded, as it is for an INTEGER */
+    /* A sample, or a difference of samples: a number beyond this was probably meant as a code. */
+    float code_above;
     bool anything; /* takes any value as it was written, for the filter to check; but an IMAGE's
                       path is a path */
 } pxf_param;
@@ -29,6 +31,12 @@ typedef struct pxf_param {
 #define PXF_PARAM(name_, kind_, help_, ...)                                                        \
     {                                                                                              \
         .info = {.name = (name_), .kind = PXF_PARAM_##kind_, .help = (help_), __VA_ARGS__ }        \
+    }
+/* The same for one that has a `code_above`. */
+#define PXF_SAMPLE_PARAM(name_, kind_, code_above_, help_, ...)                                    \
+    {                                                                                              \
+        .info = {.name = (name_), .kind = PXF_PARAM_##kind_, .help = (help_), __VA_ARGS__},        \
+        .code_above = (code_above_)                                                                \
     }
 #define PXF_RANGE(low, high) .min = (low), .max = (high)
 #define PXF_WIDE_RANGE PXF_RANGE(-1e9, 1e9)
@@ -256,6 +264,7 @@ typedef struct pxf_filter {
     bool moves;
     bool scatters;        /* it may put the input's pixels anywhere, so masks cannot follow it */
     bool knows_bands;     /* it treats the bands of an image differently */
+    bool bounds;          /* its result lies within 0..1, whatever it is given */
     bool centres_on_zero; /* its result is meant to leave 0..1, so it needs floats */
     bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */
 

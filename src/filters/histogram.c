@@ -57,8 +57,8 @@ static pxf_value place_in(pxf_graph *g, bin_range range, pxf_value value)
 }
 
 static const pxf_param threshold_params[] = {
-    PXF_PARAM("level", NUMBER, "What a sample must exceed.", .default_text = "0.5", .live = true,
-              PXF_WIDE_RANGE, PXF_SLIDER(0, 1), PXF_CHOICES("otsu")),
+    PXF_SAMPLE_PARAM("level", NUMBER, 1, "What a sample must exceed.", .default_text = "0.5",
+                     .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1), PXF_CHOICES("otsu")),
 };
 
 /* The upper edge of the last bin below the split. */
@@ -104,6 +104,7 @@ const pxf_filter pxf_filter_threshold = {
              "threshold(0.5)"},
     PXF_PARAMS(threshold_params),
     .lower = lower_threshold,
+    .bounds = true,
     .ignores_orientation = true,
 };
 
@@ -130,6 +131,7 @@ const pxf_filter pxf_filter_normalize = {
              "colour samples are all alike is unchanged. It needs the whole image.",
              "normalize"},
     .lower = lower_normalize,
+    .bounds = true,
 };
 
 /* Ranks do not depend on the bins' widths. Narrow ones at the dark end keep a scene apart from a
@@ -172,4 +174,5 @@ const pxf_filter pxf_filter_equalize = {
          "that narrow towards its low end. It needs the whole image.",
          "equalize"},
     .lower = lower_equalize,
+    .bounds = true,
 };

@@ -11,8 +11,9 @@ static const double named[][2][3] = {
 };
 
 static const pxf_param standardize_params[] = {
-    [MEAN] = PXF_PARAM("mean", LIST, "One for all channels, or one for each.", .required = true,
-                       .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1), STATISTICS),
+    [MEAN] = PXF_SAMPLE_PARAM("mean", LIST, 4, "One for all channels, or one for each.",
+                              .required = true, .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1),
+                              STATISTICS),
     [STD] = PXF_PARAM("std", LIST, "The deviations, likewise. A named mean brings its own.",
                       .live = true, PXF_RANGE(0, 1e9), .above_min = true, PXF_SLIDER(0.01, 1),
                       STATISTICS),

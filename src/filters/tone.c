@@ -52,8 +52,8 @@ const pxf_filter pxf_filter_exposure = {
 };
 
 static const pxf_param brightness_params[] = {
-    PXF_PARAM("amount", NUMBER, "What is added; 1 takes black to white.", .required = true,
-              .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-1, 1)),
+    PXF_SAMPLE_PARAM("amount", NUMBER, 2, "What is added; 1 takes black to white.",
+                     .required = true, .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-1, 1)),
 };
 
 static pxf_status lower_brightness(const pxf_lowering *l, pxf_error *error)
@@ -120,10 +120,10 @@ const pxf_filter pxf_filter_saturation = {
 enum { BLACK, WHITE };
 
 static const pxf_param levels_params[] = {
-    [BLACK] = PXF_PARAM("black", NUMBER, "The sample that becomes 0.", .default_text = "0",
-                        .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
-    [WHITE] = PXF_PARAM("white", NUMBER, "The sample that becomes 1.", .default_text = "1",
-                        .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
+    [BLACK] = PXF_SAMPLE_PARAM("black", NUMBER, 4, "The sample that becomes 0.",
+                               .default_text = "0", .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
+    [WHITE] = PXF_SAMPLE_PARAM("white", NUMBER, 8, "The sample that becomes 1.",
+                               .default_text = "1", .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
 };
 
 static pxf_status check_levels(pxf_step *step, pxf_error *error)

@@ -222,6 +222,13 @@ static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
     coding.colours = samples == 3 || samples == 4 ? 3 : 1;
     coding.alpha = samples == 2 || samples == 4;
     coding.channel_axis = header.axes == 3;
+    if (coding.channel_axis && header.lengths[0] <= 4 &&
+        PXF_MIN(header.lengths[1], header.lengths[2]) > 16)
+        pxf_log_write(reader->options.log, PXF_LOG_NOTICE,
+                      "%s: its shape (%lld, %lld, %lld) is read as (H, W, C); if it is (C, H, W), "
+                      "save array.transpose(1, 2, 0)",
+                      pxf_input_name(reader->input), (long long)header.lengths[0],
+                      (long long)header.lengths[1], (long long)header.lengths[2]);
     PXF_TRY(pxf_reader_set_coding(reader, width, height, &coding, error));
     if (header.fortran)
         PXF_TRY(pxf_input_make_seekable(reader->input, error));

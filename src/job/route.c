@@ -129,7 +129,9 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
     }
     if (pxf_layout_describe(made.layout)->yuv)
         made = (pxf_image){.width = made.width, .height = made.height, .layout = PXF_RGB};
-    made.type = pxf_settings_type(route->settings, pxf_type_describe(input.type)->basic);
+    route->needs_floats = pxf_chain_is_centred(route->chain) && route->format->types & 1 << PXF_F32;
+    made.type = pxf_settings_type(
+        route->settings, route->needs_floats ? PXF_F32 : pxf_type_describe(input.type)->basic);
     PXF_TRY(check_pixels(route, &made, error));
     if (!route->source->lender)
         PXF_TRY(pxf_source_hold(route->source, pxf_chain_named_bytes(route->chain),

@@ -15,8 +15,9 @@ typedef struct pxf_route {
     pxf_page_links *links; /* if the source's pages are walked; else NULL */
     int32_t peers;         /* other routes that draw on the source's budget at the same time */
     pxf_chain *clone;
-    pxf_image made;   /* the shape of the result, if the format held any */
-    pxf_image result; /* the shape that the writer gets */
+    bool needs_floats; /* which the format has, whatever the source stores */
+    pxf_image made;    /* the shape of the result, if the format held any */
+    pxf_image result;  /* the shape that the writer gets */
     pxf_change change;
     pxf_file_coding coding; /* of the output */
     pxf_image picture;      /* the source's shape without further bands, as the chain takes it */

@@ -92,6 +92,7 @@ pxf_status pxf_samples_plan(pxf_route *route, pxf_error *error)
     const pxf_file_coding stored = info->coding;
     bool has_bands = pxf_coding_further_bands(&stored) > 0;
     bool same = route->settings->depth == PXF_DEPTH_AUTO && !stored.converted &&
+                (!route->needs_floats || stored.kind == PXF_NUMBER_REAL) &&
                 holds_numbers(route->format, &stored);
     if (same && moves_words(route, info)) {
         route->coding = stored;

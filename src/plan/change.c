@@ -2,6 +2,7 @@
  * picture without knowing its filters. */
 #include "plan/nodes.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { NO_CHANNEL = -1 };
@@ -80,6 +81,18 @@ static lineage follow_arithmetic(const bool *step_moves, const lineage *known, c
     made.channel = made.reads && step_moves[node->step] ? channel : NO_CHANNEL;
     made.interpolated = true;
     return made;
+}
+
+double pxf_graph_magnitude(pxf_graph *graph, const pxf_picture *picture)
+{
+    double most = 0;
+    pxf_graph_prove(graph);
+    for (int32_t c = 0; c < picture->colours && !pxf_graph_failed(graph); c++) {
+        const pxf_facts facts = graph->nodes[picture->channel[c]].facts;
+        if (isfinite(facts.low) && isfinite(facts.high))
+            most = fmax(most, fmaxf(-facts.low, facts.high));
+    }
+    return most;
 }
 
 bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_change *change)

@@ -108,6 +108,10 @@ bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_cha
  * does them all at once. Not for a source of YUV. */
 bool pxf_graph_only_moves(const pxf_graph *graph, const pxf_picture *picture, pxf_remap *remap);
 
+/* How far from 0 the picture's colours can lie, as far as that can be proved; else 0. The graph
+ * must not be planned afterwards. */
+double pxf_graph_magnitude(pxf_graph *graph, const pxf_picture *picture);
+
 /* One stage that moves pixels, with corners at whole numbers. */
 typedef struct pxf_move {
     pxf_homography to_input;

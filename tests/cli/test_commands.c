@@ -183,9 +183,61 @@ static void unusable_chain_files_are_explained(void **state)
     assert_contains(succeeds("run in.png -f @empty.txt -o out.png").err, "empty.txt");
 }
 
+static pxf_type type_of_file(const char *path)
+{
+    pxf_file_summary summary;
+    assert_ok(pxf_file_describe(path, NULL, &summary, &test_error));
+    return summary.shape.type;
+}
+
+static void a_standardised_result_is_floats_where_they_fit(void **state)
+{
+    (void)state;
+    succeeds("run --size 4x4 -f 'fill(#404040)' -o bytes.npy");
+    for (const char *const *name = (const char *const[]){"a.npy", "a.tif", "a.pfm", NULL}; *name;
+         name++) {
+        const char *said =
+            succeeds("run bytes.npy -f 'standardize(0.5, 0.25) | flip' -o %s", *name).err;
+        assert_null(strstr(said, "clipped"));
+        assert_int_equal(type_of_file(*name), PXF_F32);
+        succeeds("run %s -f 'standardize(-2, 4) | clamp' --transfer keep --depth 8 -o back.png",
+                 *name);
+        assert_string_equal(shell_first_pixel("back.png"), "64 64 64");
+    }
+    assert_contains(succeeds("run in.png -f 'standardize(imagenet)' -o a.png").err,
+                    "clipped, as u8");
+    assert_int_equal(type_of_file("a.png"), PXF_U8);
+    assert_contains(succeeds("run in.png -f 'standardize(clip)' --depth 16 -o b.tif").err,
+                    "clipped, as u16");
+    assert_contains(succeeds("run in.png -f 'standardize(clip)' -o a.y4m").err, "clipped");
+    assert_contains(succeeds("run a.y4m -f 'standardize(clip)' -o b.y4m").err, "clipped");
+}
+
+static void codes_in_place_of_samples_get_a_notice(void **state)
+{
+    (void)state;
+    succeeds("run in.png --depth 16 -o deep.png");
+    assert_contains(succeeds("run deep.png -f 'threshold(1000)' -o a.png").err, "write 1000/65535");
+    assert_null(strstr(succeeds("run deep.png -f 'threshold(1000/65535)' -o b.png").err, "write"));
+}
+
+static void planes_in_a_numpy_file_get_a_notice(void **state)
+{
+    (void)state;
+    enum { SIDE = 20 };
+    static uint8_t planes[3][SIDE][SIDE];
+    const pxf_image image = {
+        .data = planes, .width = SIDE, .height = 3, .layout = PXF_BANDS, .bands = SIDE};
+    assert_ok(pxf_image_write("planes.npy", &image, NULL, &test_error));
+    assert_contains(succeeds("run planes.npy -f invert -o a.npy").err, "if it is (C, H, W)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SHELL_TEST(a_standardised_result_is_floats_where_they_fit),
+        SHELL_TEST(codes_in_place_of_samples_get_a_notice),
+        SHELL_TEST(planes_in_a_numpy_file_get_a_notice),
         SHELL_TEST(run_filters_generates_and_converts),
         SHELL_TEST(chains_come_from_files_and_bind_images),
         SHELL_TEST(pipes_carry_every_format),
