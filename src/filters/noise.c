@@ -2,8 +2,9 @@
 #include "filters/maths.h"
 
 static const pxf_param params[] = {
-    PXF_PARAM("sigma", NUMBER, "The standard deviation, where white is 1; 0 changes nothing.",
-              .default_text = "0.1", .live = true, PXF_RANGE(0, 1e9), PXF_SLIDER(0, 0.5)),
+    PXF_SAMPLE_PARAM("sigma", NUMBER, 2,
+                     "The standard deviation, where white is 1; 0 changes nothing.",
+                     .default_text = "0.1", .live = true, PXF_RANGE(0, 1e9), PXF_SLIDER(0, 0.5)),
 };
 
 /* A float with 30 random bits, and an exponent that is far from both of its ends. */

@@ -11,6 +11,12 @@ static const uint64_t SEED = 11;
 static const suite_row geometries[] = {
     {"crop(floor(random(0, 5)), 2, 15, 12) | blur(1) | flip(chance=0.5) | pad(3, 1, 2, 4, red)",
      CORE, EVERY},
+    {"gamma(2) | resize(31, 22) | rotate(90, chance=0.5) | gray", CORE, EVERY},
+    {"random_crop([22, 16], [0.9, 1], match=pillow) | pad(2, 3) | standardize(clip)", CORE, EVERY},
+    {"rotate(random(-40, 40), white) | sharpen", CORE, EVERY},
+    {"$a = invert | warp([[1.3, 0.2, -4], [-0.1, 1.2, 3], [0.002, 0.004, 1]], 30, 26); $a | "
+     "blend($a) | flip",
+     EXTRA, EVERY},
 };
 
 static pxf_chain *mask_chain(const char *text, const double *fill)

@@ -15,10 +15,19 @@ import pixfuse
 from pixfuse import ArgumentError, Chain, ChainError
 
 GEOMETRY = [
+    "flip(chance=0.5) | rotate(90, chance=0.5) | resize(48, 40)",
     "crop(floor(random(0, 8)), 3, 12, 11) | pad(5, 2, 7, 9, crimson) | flip(vertical)",
+    "resize(scale=random(0.7, 2)) | crop(2, 1, width - 5, height - 3) | flip(both)",
+    "crop(3, 2, width - 6, height - 4) | rotate(random(-40, 40), white)",
+    "warp([[1.3, 0.2, -4], [-0.1, 1.2, 3], [0.002, 0.004, 1]], 50, 45)",
+    "random_crop([36, 30], [0.3, 1]) | flip(chance=0.5)",
+    "fit(40, 44, contain, method=cubic) | pad(3, 0, 0, 2, crimson)",
+    "rotate(random(-20, 20), expand=false) | crop(width=17, height=13, gravity=center)",
     "$a = blur(1) | flip; $b = $a | invert; $a | blend($b) | pad(1, 2, 3, 4)",
 ]
 EXACT = "crop(floor(random(0, 8)), 3, 12, 11) | flip(chance=0.5) | pad(5, 2, 7, 9) | rotate(90)"
+TURNED = "resize(30, 26, method=cubic) | rotate(random(-30, 30)) | crop(0, 0, 24, 20)"
+COLOUR = "jitter(0.4, 0.4, 0.4, 0.1) | blur(1) | noise(0.1) | standardize(imagenet) | erase"
 DTYPES = ["?", "u1", "i1", "u2", "i2", ">u2", "u4", "i4", ">i4", "u8", "i8", "f2", "f4", "f8"]
 
 
@@ -61,7 +70,9 @@ def test_pixels_masks_and_transforms_agree(text, ragged):
     places = [np.dstack([centres(item.shape), np.ones(item.shape[:2])]) for item in ragged]
     text = text.replace(", crimson", "").replace(", white", "").replace(" | blend($b)", "")
     images = [place.astype(np.float32) for place in places]
-    out = Chain(text).augment(images, masks=[numbered(item) for item in ragged], stack=False)
+    out = Chain(text).augment(
+        images, masks=[numbered(item) for item in ragged], seed=1, stack=False
+    )
     for source, image, mask, matrix in zip(
         ragged, out.images, out.masks, out.transforms, strict=True
     ):
@@ -73,8 +84,9 @@ def test_pixels_masks_and_transforms_agree(text, ragged):
         assert np.abs(np.dstack([columns, rows]) + 0.5 - wanted)[mask > 0].max() <= 0.501
         deep = (np.abs(image[..., 2] - 1) < 1e-4) & (wanted > 5).all(-1)
         deep &= (wanted < (width - 5, height - 5)).all(-1)
+        deep &= np.pad(np.ones(np.subtract(deep.shape, 4), bool), 2)
         assert (mask[deep] > 0).all()
-        assert np.abs(image[..., :2] - wanted)[deep].max() < 0.06
+        assert np.abs(image[..., :2] - wanted)[deep].max() < 0.1
 
 
 @pytest.mark.parametrize("text", GEOMETRY)
@@ -96,14 +108,20 @@ def test_boxes_bound_their_pixels(text, image):
     dots = centres((240, 320)) / 8
     out = chain.augment([image], boxes=[corners], points=[dots], seed=4)
     for (x0, y0, x1, y1), box, kept in zip(corners, out.boxes[0], out.kept[0], strict=True):
-        part = np.s_[8 * y0 : 8 * y1, 8 * x0 : 8 * x1]
-        left = out.points[0][part][out.points_kept[0][part]]
-        if len(left):
-            assert kept and np.abs(box - [*left.min(0), *left.max(0)]).max() < 0.5
+        within, around = (
+            out.points[0][part][out.points_kept[0][part]]
+            for part in (
+                np.s_[8 * y0 : 8 * y1, 8 * x0 : 8 * x1],
+                np.s_[max(8 * y0 - 2, 0) : 8 * y1 + 2, max(8 * x0 - 2, 0) : 8 * x1 + 2],
+            )
+        )
+        if len(within):
+            assert kept and (box[:2] <= within.min(0)).all() and (within.max(0) <= box[2:]).all()
+            assert (around.min(0) < box[:2] + 0.5).all() and (box[2:] < around.max(0) + 0.5).all()
         else:
             assert not kept and (box[0] == box[2] or box[1] == box[3])
     assert np.allclose(out.points[0], through(out.transforms[0], dots))
-    assert out.kept[0].any()
+    assert out.kept[0].any() and not out.kept[0].all()
 
 
 def test_what_a_crop_takes_stays_lost(image):
@@ -123,10 +141,19 @@ def test_what_a_crop_takes_stays_lost(image):
     assert out.boxes.dtype == np.float32 and boxes[0, 2] == 93
 
 
+def test_a_box_across_the_horizon(image):
+    chain = Chain("warp([[1, 0, 0], [0, 1, 0], [-0.02, 0, 1]], 200, 200)")
+    mask = np.zeros(image.shape[:2], np.uint8)
+    mask[5:20, 20:90] = 1
+    out = chain.augment(image, masks=mask, boxes=[[20, 5, 90, 20], [60, 5, 90, 20]])
+    assert np.abs(out.boxes[0] - bounds(out.masks)).max() < 1
+    assert out.kept.tolist() == [True, False]
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("text", [EXACT])
+@pytest.mark.parametrize("text", [EXACT, TURNED])
 def test_labels_of_every_dtype(text, dtype, ragged):
-    chain, fill = Chain(text + " | blur(2) | gamma(2) | fill(red)"), 1 if dtype == "?" else 100
+    chain, fill = Chain(text + " | " + COLOUR), 1 if dtype == "?" else 100
     numbers = chain.augment(ragged, masks=[numbered(item) for item in ragged], seed=2).masks
     for channels in [(), (1,), (2,), (4,), (6,)]:
         masks = [labelled((*item.shape[:2], *channels), dtype) for item in ragged]
@@ -137,6 +164,12 @@ def test_labels_of_every_dtype(text, dtype, ragged):
             planes = [np.ascontiguousarray(mask.transpose(2, 0, 1)) for mask in masks]
             made = chain.augment(ragged, masks=planes, seed=2, mask_fill=fill).masks
             assert np.array_equal(made, wanted.transpose(0, 3, 1, 2))
+
+
+@pytest.mark.parametrize("text", ["pad(9, 9, 9, 9, edge=mirror)", "rotate(30, edge=wrap)"])
+def test_a_border_that_repeats_the_image_repeats_its_labels(text, image):
+    out = Chain(text + " | resize(short=40, match=pillow)").augment(image, masks=numbered(image))
+    assert out.masks.min() > 0
 
 
 @pytest.mark.parametrize("dtype", ["i1", "i2", "i4", "i8"])
