@@ -4,6 +4,7 @@
 >>> pixfuse.write("out.png", chain(pixfuse.read("photo.jpg")))
 """
 
+from . import presets
 from ._augment import Augmented
 from ._core import DeviceImage
 from ._core import version as __version__
@@ -47,6 +48,7 @@ __all__ = [
     "empty",
     "encode",
     "frames",
+    "presets",
     "read",
     "upload",
     "write",
