@@ -52,10 +52,14 @@ def main() -> int:
 
         versions, rows = calls.versions(), graphs.rows(wanted, arguments.photo)
     elif arguments.group == "models":
+        import augment
         import calls
+        import jpeg_crops
         import models
 
-        versions, rows = calls.versions() | models.versions(), models.rows(wanted, arguments.photo)
+        versions = calls.versions() | models.versions()
+        groups = (models, augment, jpeg_crops)
+        rows = (row for group in groups for row in group.rows(wanted, arguments.photo))
     elif arguments.group == "batches":
         import batches
 

@@ -40,11 +40,13 @@ static inline double kernel_at(pxf_resampling method, double offset)
 }
 
 /* A tap that Pillow has and the axis lacks is where its kernel is 0 but for rounding. */
-static inline void weigh_result(pxf_resampling method, const pxf_resample_axis *axis,
-                                int32_t result, int32_t first, int32_t *weights)
+void pxf_byte_weights_of(const pxf_resample_axis *axis, int32_t result, int32_t *weights)
 {
+    const pxf_resampling method = axis->method;
+    const int32_t first = pxf_resample_first(axis, result);
     const double ratio = (double)axis->from / axis->to, widening = PXF_MAX(ratio, 1);
-    const double centre = (result + 0.5) * ratio, support = supports[method] * widening;
+    const double centre = (axis->step * result + axis->offset + 0.5) * ratio,
+                 support = supports[method] * widening;
     const double per_pixel = 1 / widening;
     const int32_t start = PXF_MAX((int32_t)(centre - support + 0.5), 0);
     const int32_t end = PXF_MIN((int32_t)(centre + support + 0.5), axis->from);
@@ -89,12 +91,11 @@ void pxf_byte_weights(const pxf_resample_axis *axis, int32_t count, int32_t *fir
                       int32_t *weights)
 {
     for (int32_t i = 0; i < count; i++) {
-        const int32_t result = axis->step * i + axis->offset;
         first[i] = pxf_resample_first(axis, i);
         if (axis->from == axis->to)
             weights[i] = 1 << PXF_BYTE_WEIGHT_BITS;
         else if (axis->method != PXF_RESAMPLE_NEAREST)
-            weigh_result(axis->method, axis, result, first[i], weights + (size_t)i * axis->taps);
+            pxf_byte_weights_of(axis, i, weights + (size_t)i * axis->taps);
     }
     if (axis->method == PXF_RESAMPLE_NEAREST && axis->from != axis->to)
         pick_results(axis, count, first, weights);

@@ -19,4 +19,7 @@ pxf_resample_axis pxf_byte_axis_for(pxf_resampling method, int32_t from, int32_t
 void pxf_byte_weights(const pxf_resample_axis *axis, int32_t count, int32_t *first,
                       int32_t *weights);
 
+/* The weights of one result, for any method but `nearest`, on an axis whose length changes. */
+void pxf_byte_weights_of(const pxf_resample_axis *axis, int32_t result, int32_t *weights);
+
 #endif

@@ -1,5 +1,6 @@
 /* Each level's resampling weights are those of the definition. */
 #include "cpu/rows/rows.h"
+#include "plan/byte_resample.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -26,18 +27,35 @@ static void check_axis(const pxf_rows *rows, const pxf_resample_axis *axis, int3
     free(first);
 }
 
+static void check_byte_axis(const pxf_rows *rows, const pxf_resample_axis *axis, int32_t count)
+{
+    const size_t length = (size_t)count * (1 + axis->taps);
+    int32_t *got = malloc(2 * length * sizeof *got), *wanted = got + length;
+    test_require(got);
+    rows->byte_weights(axis, count, got, got + count);
+    pxf_byte_weights(axis, count, wanted, wanted + count);
+    assert_memory_equal(got, wanted, length * sizeof *got);
+    free(got);
+}
+
 static void check_ratio(const pxf_rows *rows, test_random *random, int32_t from, int32_t to)
 {
     for (pxf_resampling method = 0; method <= PXF_RESAMPLE_NEAREST; method++) {
         const double extent =
             test_random_chance(random, 0.7) ? from : test_random_real(random, 0.5, from);
-        pxf_resample_axis axis = pxf_resample_axis_for(method, from, extent, to, true);
+        pxf_resample_axis axis =
+            pxf_resample_axis_for(method, from, extent, to, test_random_chance(random, 0.7));
         const int32_t count = test_random_int(random, 1, PXF_MIN(to, 300));
         axis.offset = test_random_chance(random, 0.5) ? 0 : to - count;
         check_axis(rows, &axis, count);
         axis.offset += count - 1;
         axis.step = -1;
         check_axis(rows, &axis, count);
+        pxf_resample_axis bytes = pxf_byte_axis_for(method, from, to);
+        check_byte_axis(rows, &bytes, count);
+        bytes.offset = axis.offset;
+        bytes.step = -1;
+        check_byte_axis(rows, &bytes, count);
     }
 }
 
@@ -45,8 +63,8 @@ static void weights_follow_the_definition(void **state)
 {
     (void)state;
     static const int32_t lengths[][2] = {
-        {1, 9},           {9, 1},   {2, 3},    {30, 90},
-        {90, 30},         {64, 64}, {5000, 7}, {PXF_MAX_SIDE, PXF_MAX_SIDE - 77},
+        {1, 9},           {9, 1},        {2, 3},   {30, 90},  {90, 30},
+        {32768, 32767},   {30001, 9973}, {64, 64}, {5000, 7}, {PXF_MAX_SIDE, PXF_MAX_SIDE - 77},
         {3, PXF_MAX_SIDE}};
     for (pxf_level level = 0; level <= pxf_level_detect(); level++) {
         pxf_rows rows;

@@ -1,10 +1,11 @@
 /* Resampling in whole numbers: across a vector's worth of rows at once, and then down. */
 #include "plan/byte_resample.h"
 #include "cpu/lower/gains.h"
+#include "cpu/network/source.h"
 #include "cpu/primitives/resample.h"
 
 enum {
-    RUN_COLUMNS = 384, /* that a run reads, so that they stay in the first cache */
+    RUN_SAMPLES = 6144, /* of all the rows that a run reads, so that they stay in the first cache */
     LONGEST_RUN = 4 * PXF_MAX_LANES,
 };
 
@@ -26,7 +27,7 @@ static byte_resampler *make_byte_resampler(pxf_build *build, const pxf_resample_
     self->bank = (pxf_filter_bank){axis->taps, first, NULL};
     for (int32_t plane = 0; plane < PXF_MAX_CHANNELS; plane++)
         self->gains[plane].factor = 1;
-    pxf_byte_weights(axis, results, first, (int32_t *)self->weights);
+    build->rows->byte_weights(axis, results, first, (int32_t *)self->weights);
     return self;
 }
 
@@ -84,22 +85,29 @@ static void make_bytes_across(const pxf_cpu_node *node, pxf_flow *flow,
                               const pxf_row_request *request)
 {
     const byte_resampler *self = node->params;
-    const pxf_byte_stretch stretch = {.taps = self->bank.taps,
-                                      .first = self->bank.first,
-                                      .weights = self->weights,
-                                      .biases = self->biases,
-                                      .x = request->rect.x,
-                                      .width = request->rect.width,
-                                      .source_x = pxf_across_needs(node, request->rect).x,
-                                      .step = node->inputs->node->step,
-                                      .splits = node->planes > node->input_count,
-                                      .run = self->run,
-                                      .columns = request->scratch};
+    pxf_byte_stretch stretch = {.taps = self->bank.taps,
+                                .first = self->bank.first,
+                                .weights = self->weights,
+                                .biases = self->biases,
+                                .x = request->rect.x,
+                                .width = request->rect.width,
+                                .source_x = pxf_across_needs(node, request->rect).x,
+                                .step = node->inputs->node->step,
+                                .splits = node->planes > node->input_count,
+                                .run = self->run,
+                                .columns = request->scratch};
     pxf_flow_inputs(flow, node, stretch.source_x, request->rect.y, request->rect.height,
                     request->taps);
     for (int32_t k = 0; k < node->input_count; k++) {
         const pxf_row_lanes lanes =
             pxf_list_lanes(node, request, k, request->scratch + self->column_bytes);
+        const pxf_cpu_node *input = node->inputs[k].node;
+        const int32_t last_ahead = request->rect.y + 2 * node->batch - 1;
+        /* The rows of the next batch, if these are read where they lie. */
+        const bool fetches =
+            pxf_source_ahead(flow, input, stretch.source_x, last_ahead) &&
+            lanes.in[0] == pxf_source_ahead(flow, input, stretch.source_x, request->rect.y);
+        stretch.ahead = fetches ? node->batch * flow->rings[input->index].surface.stride : 0;
         flow->rows->stretch_bytes(lanes.out, lanes.in, &stretch);
     }
 }
@@ -135,10 +143,13 @@ static void add_bytes_across(pxf_build *build, const pxf_stage *stage, pxf_signa
     pxf_cpu_node *node =
         pxf_build_node(build, &bytes_across_type, signals->channel, signals->count, self);
     const double ratio = (double)axis->from / axis->to;
-    for (self->run = LONGEST_RUN; self->run > 4 && self->run * ratio * node->step > RUN_COLUMNS;)
+    for (self->run = LONGEST_RUN;
+         self->run > 4 && self->run * ratio * node->step * build->rows->lanes > RUN_SAMPLES;)
         self->run /= 2;
     const size_t widest = (size_t)PXF_MIN(self->run * ratio + 1 + axis->taps, axis->from);
     self->column_bytes = (widest * node->step + LONGEST_RUN) * PXF_MAX_LANES * sizeof(uint32_t);
+    for (int32_t k = 0; k < signals->count; k++)
+        signals->channel[k].node->is_fetched = true;
     node->cost = (float)axis->taps + 4;
     node->width = stage->width;
     node->batch = build->rows->lanes;

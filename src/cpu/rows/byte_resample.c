@@ -67,12 +67,15 @@ INLINE vu32 spread_sample(vu32 quads, int32_t which)
            0x80000000U;
 }
 
-static void read_byte_columns(vu32 *columns, const void *const *in, size_t first, size_t count)
+static void read_byte_columns(vu32 *columns, const void *const *in, ptrdiff_t ahead, size_t first,
+                              size_t count)
 {
     for (size_t i = 0; i < count; i += VECTOR_BYTES) {
         vf32 v[LANES];
         EACH (row, LANES)
             v[row] = (vf32)load(in[row], first + i);
+        for (int32_t row = 0; ahead && i % 64 == 0 && row < LANES; row++)
+            fetch_part(at(in[row], ahead), first + i, 64);
         transpose(v);
         EACH (quad, LANES) {
             EACH (k, 4)
@@ -182,7 +185,8 @@ static void stretch_bytes(void *const *out, const void *const *in, const pxf_byt
         for (int32_t x = block; x < end; x += stretch->run) {
             const int32_t last = PXF_MIN(x + stretch->run, end) - 1;
             run.source_x = PXF_MIN(first[x], first[last]);
-            read_byte_columns(stretch->columns, in, (run.source_x - stretch->source_x) * step,
+            read_byte_columns(stretch->columns, in, stretch->ahead,
+                              (run.source_x - stretch->source_x) * step,
                               (abs(first[last] - first[x]) + stretch->taps) * step);
             weighers[step - 1](&run, x, last + 1 - x, made);
         }

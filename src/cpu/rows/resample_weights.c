@@ -1,6 +1,7 @@
 /* The weights that plan/resample.h defines, for several results at once: each lane of a vector is
  * one result. Distances are whole numbers below 2^53, so doubles hold them exactly. */
 #include "cpu/rows/vector.h"
+#include "plan/byte_resample.h"
 
 enum { RESULTS = LANES / 2, KEPT_TAPS = 64 };
 
@@ -85,25 +86,39 @@ INLINE vf64 weigh_results(pxf_resampling method, const kernel_scale *scale, int3
     return greatest;
 }
 
+INLINE kernel_scale scale_of(pxf_resample_axis axis)
+{
+    const int64_t half_pixel = (int64_t)axis.to * PXF_PIXEL_PARTS;
+    const double unit = 2 * (double)PXF_MAX(axis.footprint, half_pixel);
+    return (kernel_scale){2 * (double)half_pixel, (double)axis.reach, unit, 1 / unit,
+                          2 * (double)PXF_MIN(axis.footprint, half_pixel)};
+}
+
+/* The offsets of the first taps from the centres of the results from `done` on. Lanes beyond the
+ * end have the last result again. */
+INLINE vf64 starts_of(const pxf_resample_axis *axis, const int32_t *first, int32_t done,
+                      int32_t count)
+{
+    vf64 starts = {0};
+    EACH (i, RESULTS) {
+        const int32_t result = PXF_MIN(done + i, count - 1);
+        starts[i] = (double)((2 * (int64_t)first[result] + 1) * axis->to * PXF_PIXEL_PARTS -
+                             pxf_resample_centre(axis, result));
+    }
+    return starts;
+}
+
 INLINE float weigh_axis(pxf_resampling method, float *weights, const int32_t *first,
                         const pxf_resample_axis *given, int32_t count)
 {
     const pxf_resample_axis axis = *given;
-    const int64_t half_pixel = (int64_t)axis.to * PXF_PIXEL_PARTS;
-    const double unit = 2 * (double)PXF_MAX(axis.footprint, half_pixel);
-    const kernel_scale scale = {2 * (double)half_pixel, (double)axis.reach, unit, 1 / unit,
-                                2 * (double)PXF_MIN(axis.footprint, half_pixel)};
+    const kernel_scale scale = scale_of(axis);
     vf64 greatest = {0};
     for (int32_t done = 0; done < count; done += RESULTS) {
-        vf64 starts = {0};
+        const vf64 starts = starts_of(&axis, first, done, count);
         float *rows[RESULTS];
-        EACH (i, RESULTS) {
-            /* Lanes beyond the end make the last result again. */
-            const int32_t result = PXF_MIN(done + i, count - 1);
-            starts[i] = (double)((2 * (int64_t)first[result] + 1) * half_pixel -
-                                 pxf_resample_centre(&axis, result));
-            rows[i] = weights + (size_t)result * axis.taps;
-        }
+        EACH (i, RESULTS)
+            rows[i] = weights + (size_t)PXF_MIN(done + i, count - 1) * axis.taps;
         const vf64 most = weigh_results(method, &scale, axis.taps, starts, rows);
         greatest = select_f64(most > greatest, most, greatest);
     }
@@ -153,7 +168,56 @@ static float resample_weights(float *weights, int32_t *first, const pxf_resample
     }
 }
 
+/* Up to this length, these weights and Pillow's differ by far less than TIE_MARGIN of its last
+ * bit. So both round alike, unless one lies that near a tie. */
+enum { LONGEST_QUICK_AXIS = 1 << 15 };
+static const double TIE_MARGIN = 1.0 / 512;
+
+INLINE void round_axis(pxf_resampling method, int32_t *weights, const int32_t *first,
+                       const pxf_resample_axis *given, int32_t count)
+{
+    const pxf_resample_axis axis = *given;
+    const kernel_scale scale = scale_of(axis);
+    for (int32_t done = 0; done < count; done += RESULTS) {
+        const vf64 starts = starts_of(&axis, first, done, count);
+        vf64 kept[KEPT_TAPS], sum = {0};
+        for (int32_t t = 0; t < axis.taps; t++)
+            sum += kept[t] = weigh(method, &scale, starts + t * scale.spacing);
+        const vf64 factor = (1 << PXF_BYTE_WEIGHT_BITS) / sum;
+        vi64 is_near_tie = {0};
+        for (int32_t t = 0; t < axis.taps; t++) {
+            /* The sum has no bits below 1, and the whole number is in its low word. */
+            const vf64 weight = kept[t] * factor, whole = weight + 0x1.8p52;
+            is_near_tie |= (vf64)((vi64)(whole - 0x1.8p52 - weight) & INT64_MAX) > 0.5 - TIE_MARGIN;
+            EACH (i, RESULTS)
+                weights[(size_t)PXF_MIN(done + i, count - 1) * axis.taps + t] =
+                    (int32_t)((vi64)whole)[i];
+        }
+        for (int32_t i = 0; i < RESULTS && done + i < count; i++)
+            if (is_near_tie[i])
+                pxf_byte_weights_of(&axis, done + i, weights + ((size_t)done + i) * axis.taps);
+    }
+}
+
+static void byte_weights(const pxf_resample_axis *axis, int32_t count, int32_t *first,
+                         int32_t *weights)
+{
+    if (axis->method > PXF_RESAMPLE_LINEAR || axis->from == axis->to || axis->taps > KEPT_TAPS ||
+        axis->from > LONGEST_QUICK_AXIS) {
+        pxf_byte_weights(axis, count, first, weights);
+        return;
+    }
+    find_first_taps(first, axis, count);
+    if (axis->method == PXF_RESAMPLE_LANCZOS)
+        round_axis(PXF_RESAMPLE_LANCZOS, weights, first, axis, count);
+    else if (axis->method == PXF_RESAMPLE_CUBIC)
+        round_axis(PXF_RESAMPLE_CUBIC, weights, first, axis, count);
+    else
+        round_axis(PXF_RESAMPLE_LINEAR, weights, first, axis, count);
+}
+
 void AT_LEVEL(pxf_rows_resample_weights)(pxf_rows *rows)
 {
     rows->resample_weights = resample_weights;
+    rows->byte_weights = byte_weights;
 }

@@ -327,7 +327,8 @@ typedef struct pxf_byte_stretch {
     const uint32_t *weights, *biases;
     int32_t x, width, source_x, step;
     bool splits;
-    int32_t run; /* a power of two, from 4 */
+    int32_t run;     /* a power of two, from 4 */
+    ptrdiff_t ahead; /* from each row to one that is prefetched on the way, and never read */
     void *columns;
 } pxf_byte_stretch;
 
@@ -524,6 +525,9 @@ typedef struct pxf_rows {
      * `weights` may be NULL. */
     float (*resample_weights)(float *weights, int32_t *first, const pxf_resample_axis *axis,
                               int32_t count);
+    /* pxf_byte_weights, for several results at once. */
+    void (*byte_weights)(const pxf_resample_axis *axis, int32_t count, int32_t *first,
+                         int32_t *weights);
     void (*stretch)(void *const *out, const void *const *in, const pxf_stretch *stretch);
     /* By the samples of a pixel, less 1. */
     void (*sparse[PXF_MAX_CHANNELS])(void *const *out, const void *const in[2],
