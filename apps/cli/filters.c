@@ -51,7 +51,11 @@ static void print_param(const pxf_param_info *param)
     if (is_numeric(param) && isfinite(param->max))
         printf(" up to %.10g", param->max);
     for (int32_t i = 0; param->choices && param->choices[i]; i++)
-        printf("%s%s", i ? ", " : is_numeric(param) ? ", or " : " of ", param->choices[i]);
+        printf("%s%s",
+               i                                                    ? ", "
+               : is_numeric(param) || param->kind == PXF_PARAM_LIST ? ", or "
+                                                                    : " of ",
+               param->choices[i]);
     printf("%s%s\n", param->required ? "; required" : "", param->live ? "; live" : "");
     print_wrapped(6, param->help);
 }

@@ -33,6 +33,14 @@ static statistic statistic_of(const pxf_step *step, int32_t param)
 
 static pxf_status check_standardize(pxf_step *step, pxf_error *error)
 {
+    (void)error;
+    step->mixes_colours = statistic_of(step, MEAN).count > 1 || statistic_of(step, STD).count > 1;
+    return PXF_OK;
+}
+
+/* This waits for a run, so that the two can be set one after the other. */
+static pxf_status check_pair(pxf_step *step, pxf_error *error)
+{
     if (!pxf_step_has(step, STD) && pxf_step_choice(step, MEAN) < 0)
         return pxf_step_fail(step, MEAN, error,
                              "std is missing: give it after the mean, or name both by imagenet or "
@@ -41,12 +49,12 @@ static pxf_status check_standardize(pxf_step *step, pxf_error *error)
     if (means != stds && means > 1 && stds > 1)
         return pxf_step_fail(step, STD, error, "there are %d means, but %d deviations", means,
                              stds);
-    step->mixes_colours = means > 1 || stds > 1;
     return PXF_OK;
 }
 
 static pxf_status lower_standardize(const pxf_lowering *l, pxf_error *error)
 {
+    PXF_TRY(check_pair(l->step, error));
     pxf_picture *picture = l->picture;
     const statistic mean = statistic_of(l->step, MEAN), std = statistic_of(l->step, STD);
     const int32_t count = PXF_MAX(mean.count, std.count), bands = l->band.count;

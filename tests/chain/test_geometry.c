@@ -53,6 +53,8 @@ static void what_does_not_fit_is_refused(void **state)
         {"resize(16777216, 16777216)", "2^40 pixels", "resize"},
         {"crop(width=101, gravity=center)", "width must be at most 100", "101"},
         {"standardize([0, 0], 1)", "2 numbers, but the image has 1 channel", "[0, 0]"},
+        {"standardize(0.5)", "std is missing", "0.5"},
+        {"standardize([1, 2], [1, 2, 3])", "2 means, but 3 deviations", "[1, 2, 3"},
         {"pad(16777216)", "16777216 a side", "pad"},
         {"resize(5, extent=[101, 30])", "outside the 100x30 image", "[101"},
     };
@@ -74,9 +76,7 @@ static void values_that_clash_are_refused(void **state)
     assert_mistake("random_crop(8.5)", "whole number", "8.5");
     assert_mistake("random_crop([8, 8, 3])", "[width, height]", "[8");
     assert_mistake("random_crop(8, scale=[1, 0.5])", "least number first", "[1");
-    assert_mistake("standardize(0.5)", "std is missing", "0.5");
     assert_mistake("standardize(0.5, 0)", "above 0", "0)");
-    assert_mistake("standardize([1, 2], [1, 2, 3])", "2 means, but 3 deviations", "[1, 2, 3");
     assert_mistake("standardize(imagnet)", "imagenet", "imagnet");
 }
 
