@@ -94,7 +94,7 @@ class Source:
                     f"items must be a list or a stack of images, but {self.stack.shape} is the "
                     "shape of one image; give gray ones an axis for their channel"
                 )
-            if order is None and self.stack.shape[:-2] == (3,):
+            if self.stack.shape[:-2] == (3,) and not (order or isinstance(items, DeviceImage)):
                 _mention_planes()
         sized = items if self.stack is None else self.stack
         self.count = len(sized) if isinstance(sized, Sized) else None

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _cuda, _tensors
-from ._core import DeviceImage
+from ._core import CudaArray, DeviceImage
 from ._tensors import Array
 from .errors import ArgumentError, UnsupportedError
 
@@ -33,10 +33,12 @@ def is_file(item: object) -> bool:
 
 
 def _take(mask: Any) -> Any:
-    """A file, a DeviceImage, a framework's tensor on a CUDA device, or else a NumPy array."""
+    """A file, a native array, or on a CUDA device a tensor that its framework can view anew."""
     if type(mask) is np.ndarray or is_file(mask):
         return mask
-    return mask if _tensors.stream_of(mask) else _tensors.adopt_item(mask)
+    if stream := _tensors.stream_of(mask):
+        return stream.view(mask) if type(stream) is _cuda.Stream else mask
+    return _tensors.adopt_item(mask)
 
 
 class Labels(NamedTuple):
@@ -85,8 +87,6 @@ def move_one(chain: "Chain", mask: Array, fill: Any, moment: dict[str, Any]) -> 
 def _view(array: Any, dtype: Any) -> Any:
     if isinstance(array, np.ndarray):
         return array.view(dtype)
-    if not hasattr(array, "view"):
-        raise UnsupportedError(f"a mask that is a {type(array).__name__} needs 8 or 16-bit labels")
     name = np.dtype(dtype).name
     is_torch = hasattr(array, "is_cuda")
     return array.view(getattr(sys.modules["torch"], name) if is_torch else name)
@@ -181,9 +181,14 @@ class Masks:
         """`batch` takes a chain, its items, and those of Chain.batch's keywords that differ."""
         labels = self._labels
         on_device = isinstance(like, DeviceImage)
-        if on_device and labels.word:
-            raise UnsupportedError(f"a DeviceImage cannot hold labels of {labels.dtype}")
-        home = like if on_device or _tensors.stream_of(like) else _NUMPY
+        stream = _tensors.stream_of(like)
+        home = like if on_device or stream else _NUMPY
+        opaque = any(isinstance(mask, CudaArray) for mask in self._arrays.values())
+        if labels.word and (on_device or opaque or type(stream) is _cuda.Stream):
+            raise UnsupportedError(
+                f"labels of {labels.dtype} on a device need PyTorch, CuPy or JAX: convert them to "
+                "uint8, uint16 or int16"
+            )
 
         def move(fill: Fill, items: Any, **keywords: Any) -> Any:
             return batch(chain._for_masks(fill), items, like=home, **keywords)
@@ -200,10 +205,10 @@ class Masks:
             words = _each(lambda mask: _view(mask[..., None], labels.word), items)
             made = move(labels.fill, words, stack=stack)
             return _each(lambda mask: _view(mask, labels.dtype)[..., 0], made)
-        if self._stacked and hasattr(items, "ndim"):
-            items = items[..., None]
-        made = move(labels.fill, items, layout="gray", stack=stack)
-        if isinstance(made, list) and not self._stacked:
+        adds_axis = self._stacked and not isinstance(items, DeviceImage | CudaArray)
+        items = items[..., None] if adds_axis else items
+        made = move(labels.fill, items, layout="gray", input_order="hwc", stack=stack)
+        if isinstance(made, list) and not adds_axis:
             return made
         return _each(_without_channel_axis, made)
 

@@ -56,6 +56,16 @@ def test_batches_of_arrays_and_files(image, ragged):
         assert result.shape == (2, 10, 20, 3)
 
 
+def test_masks_stay_on_their_device(image):
+    chain, mask = Chain("random_crop([20, 10])"), image[..., 0].copy()
+    for masks in ([Described(mask, 1)] * 2, Described(np.stack([mask] * 2), 1)):
+        out = chain.augment([Described(image, 1)] * 2, masks=masks, boxes=[[[0, 0, 93, 67]]] * 2)
+        assert out.masks.shape == (2, 10, 20, 1) and out.masks.__dlpack_device__() == (2, 1)
+        assert out.boxes[1].tolist() == [[0, 0, 20, 10]]
+    with pytest.raises(pixfuse.UnsupportedError, match="labels of int64"):
+        chain.augment(Described(image), masks=Described(mask.astype(np.int64)))
+
+
 def test_mistakes_are_named(image):
     with pytest.raises(pixfuse.ArgumentError, match="two devices"):
         Chain().batch([Described(image, 0), Described(image, 1)])
