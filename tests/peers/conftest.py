@@ -8,6 +8,10 @@ from PIL import Image
 
 # The peers' results are those of their CPU code, and a forked worker cannot use a GPU.
 os.environ.setdefault("PIXFUSE_DEVICE", "cpu")
+# On small images, the threads of PyTorch only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Importing Albumentations would ask the network for a newer version.
+os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ BOTH = pytest.mark.parametrize("T", [v1, v2], ids=["v1", "v2"])
 # Random ones have ranges of one value.
 FIXED = {
     "short side": lambda T: [T.Resize(256), T.CenterCrop(224)],
-    "cubic": lambda T: [T.Resize((101, 150), Mode.BICUBIC)],
+    "both sides": lambda T: [T.Resize((101, 150))],
     "longest side": lambda T: [T.Resize(60, max_size=83)],
     "no antialias": lambda T: [T.Resize(90, antialias=False)],
     "crop beyond the image": lambda T: [T.CenterCrop((301, 250))],
@@ -53,6 +53,7 @@ def differences(transform, picture, given="pil"):
 
 
 @BOTH
+@pytest.mark.filterwarnings("ignore:Anti-alias option")
 @pytest.mark.parametrize("given", ["pil", "bytes", "floats"])
 @pytest.mark.parametrize("name", FIXED)
 def test_within_one_code(name, given, T, pictures):
@@ -82,6 +83,15 @@ def test_within_one_code(name, given, T, pictures):
 def test_pillows_images_give_the_same_floats(transform, pictures):
     for picture in pictures:
         assert differences(transform, picture).max() <= 1e-5, picture.shape
+
+
+@pytest.mark.parametrize(
+    ("T", "given"), [(v1, "pil"), (v1, "bytes"), (v1, "floats"), (v2, "pil"), (v2, "floats")]
+)
+def test_cubic(T, given, pictures):
+    transform, code = T.Resize((101, 150), Mode.BICUBIC), 1 / 255 if given == "floats" else 1
+    for picture in pictures:
+        assert differences(transform, picture, given).max() <= code, picture.shape
 
 
 def test_cubic_on_v2s_bytes(pictures):
