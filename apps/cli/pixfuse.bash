@@ -20,7 +20,7 @@ _pixfuse() {
         --subsampling) words="444 422 420" ;;
         --transfer) words="auto keep" ;;
         --type) words="u8 u16 f32 u10" ;;
-        --format) words="avif bmp exr gif hdr jpeg jxl pfm png pnm tiff webp mkv mp4 webm y4m" ;;
+        --format) words="avif bmp exr gif hdr jpeg jxl npy pfm png pnm tiff webp mkv mp4 webm y4m" ;;
         --layout)
             words="rgb bgr rgba bgra rgbx bgrx gray gray_alpha yuv420p yuv422p yuv444p nv12 yuyv"
             ;;
