@@ -16,8 +16,8 @@ enum {
     /* Without engines, nvJPEG leaves the Huffman codes of a small call to one of the host's cores.
      */
     FILES_FOR_KERNELS = PXF_JPEG_MOST_FILES,
-    /* One is at work while the other is called. Each takes a tenth of a second to make. */
-    STATES = 2,
+    /* Some are at work while another is called. Each takes a tenth of a second to make. */
+    STATES = 3,
 };
 
 static const char decoding[] = "decode JPEG files";
