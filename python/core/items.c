@@ -146,6 +146,18 @@ static bool read_tensors(core_items *items, PyObject *tuple, core_format format,
     return core_hold(held, &(core_view){.holder = (PyObject *)images, .device = images->device});
 }
 
+/* Whether both are DeviceImages that differ only in size, so that what holds of one does of both.
+ */
+static bool is_like(PyObject *item, PyObject *other)
+{
+    if (!core_is_device_image(item) || !core_is_device_image(other))
+        return false;
+    const core_device_image *a = (core_device_image *)item, *b = (core_device_image *)other;
+    return a->device == b->device && a->shape.layout == b->shape.layout &&
+           a->shape.bands == b->shape.bands && a->form.order == b->form.order &&
+           a->form.channel_axis == b->form.channel_axis && a->form.stacked == b->form.stacked;
+}
+
 bool core_items_read(core_items *items, PyObject *given, core_format format, core_holdings *held)
 {
     *items = (core_items){0};
@@ -158,7 +170,11 @@ bool core_items_read(core_items *items, PyObject *given, core_format format, cor
     /* Any failure comes again, for the item that it is of. */
     PyErr_Clear();
     for (Py_ssize_t i = 0; i < items->count; i++) {
-        if (!read_item(items, i, PyTuple_GET_ITEM(given, i), format, held)) {
+        PyObject *item = PyTuple_GET_ITEM(given, i);
+        if (i > 0 && is_like(item, PyTuple_GET_ITEM(given, i - 1))) {
+            items->each[i].image = ((core_device_image *)item)->images[0];
+            items->channel_axes[i] = items->channel_axes[i - 1];
+        } else if (!read_item(items, i, item, format, held)) {
             core_blame_item(held->first_index + i);
             return false;
         }

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sized
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -295,3 +296,22 @@ class Batch:
             made = stream.view(one)
             return stream.deliver(stream.new((0, *made.shape[1:]), _tensors.type_of(made.dtype)))
         return one[:0]
+
+
+def fill_from_gpu(chain: "Chain", items: Any, out: Any, options: dict[str, Any]) -> bool:
+    """Runs a list that starts with an image on a GPU into a stack, if that is one part. A GPU makes
+    hundreds of small results in less time than a Batch takes to be set up."""
+    if type(items) is not list or not 0 < len(items) <= PART_ITEMS or chain._pool.remembers:
+        return False
+    if type(items[0]) is not DeviceImage and not _tensors.stream_of(items[0]):
+        return False
+    if type(out) is not DeviceImage and not _tensors.stream_of(out):
+        return False
+    stack = out if type(out) is DeviceImage else _tensors.adopt_out(out)
+    if not _is_stack(stack) or len(stack) != len(items):
+        return False
+    index = _core.draws(index=options["index"])[1]
+    native, _, _ = _core.gather(iter(items), index, PART_ITEMS, sys.maxsize)
+    room = Room(None, stack, None, None)
+    _core.run_part(chain, Part(native, 0, 0, 0, False, 0, False, None, (room,)), **options)
+    return True

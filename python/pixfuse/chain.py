@@ -324,6 +324,13 @@ class Chain(_core.Caller):
             raise ArgumentError(f"errors must be 'raise' or 'skip', not {errors!r}")
         if decode not in _batch.DECODERS:
             raise ArgumentError(f"decode must be 'auto' or 'cpu', not {decode!r}")
+        usual = stack and errors == "raise" and not max_pixels and decode == "auto"
+        if (
+            usual
+            and values is inputs is outputs is None
+            and _batch.fill_from_gpu(self, items, out, options)
+        ):
+            return out
         inputs = _values.as_mapping("inputs", inputs)
         source = _batch.Source(items, options["input_order"])
         several = outputs is not None or isinstance(out, dict)

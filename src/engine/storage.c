@@ -107,9 +107,11 @@ pxf_status pxf_storage_wrap_addresses(pxf_device *device, pxf_image *images, siz
 
 pxf_status pxf_image_check_target(const pxf_image *image, const char *role, pxf_error *error)
 {
-    if (pxf_image_on_gpu(image) && image->storage->read_only)
+    if (!pxf_image_on_gpu(image))
+        return pxf_image_check_writable(image, role, error);
+    if (image->storage->read_only)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "the %s's samples overlap each other", role);
-    return pxf_image_check_writable(image, role, error);
+    return PXF_OK;
 }
 
 pxf_status pxf_image_check(const pxf_image *given, const char *role, const pxf_device *device,

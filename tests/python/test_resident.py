@@ -60,6 +60,19 @@ def test_a_ragged_batch_is_one_launch_and_stays(ragged, device):
     assert np.array_equal(out, tensor.numpy()[..., ::-1])
 
 
+def test_a_list_on_a_gpu_fills_a_stack(ragged):
+    chain, options = Chain("random_crop(12)", device="opencl"), {"seed": 4, "index": 10}
+    ragged = [*ragged, ragged[0][..., 0]]
+    images, out = pixfuse.upload(ragged, "opencl"), pixfuse.empty((6, 12, 12, 3), "u1", "opencl")
+    assert chain.batch(images, out=out, **options) is out
+    assert np.array_equal(out, chain.batch(ragged, out=np.empty(out.shape, "u1"), **options))
+    with pytest.raises(pixfuse.ArgumentError, match="out has 6 entries for 5 items"):
+        chain.batch(images[:5], out=out)
+    images[2] = pixfuse.upload(ragged[2].transpose(2, 0, 1), "opencl", order="chw")
+    with pytest.raises(pixfuse.ArgumentError, match=r"item 12: .* not in the order 'hwc'"):
+        chain.batch(images, out=out, input_order="hwc", **options)
+
+
 @pytest.mark.parametrize("stack", [True, False])
 def test_files_go_where_like_is(image, stack, monkeypatch):
     monkeypatch.setattr(pixfuse._batch, "PART_ITEMS", 2)

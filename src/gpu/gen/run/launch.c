@@ -12,6 +12,7 @@ enum {
     MEAN_SLICES = 4,
     /* A dispatch counts as long from this part of the longest that is allowed. */
     LONG_PART = 16,
+    SLICES_AT_ONCE = 256,
 };
 
 typedef struct list_launch {
@@ -50,21 +51,28 @@ static int32_t slice_length(const list_launch *launch, pxf_kernel_role role)
     return (int32_t)PXF_MIN(PXF_MIN(length, launch->most_along), launch->most_groups);
 }
 
+/* Appending each slice by itself would take longer than the launch. */
 static void append_slices(list_launch *launch, pxf_kernel_role role)
 {
     const pxf_record_list *list = launch->list;
     pxf_text *host = &launch->variant->data.host;
-    size_t start = host->length;
-    int32_t length = slice_length(launch, role);
+    const size_t start = host->length;
+    const int32_t length = slice_length(launch, role);
+    pxf_slice slices[SLICES_AT_ONCE];
+    size_t filled = 0;
     for (int32_t i = 0; i < list->count; i++) {
-        int64_t count = group_count(list, i, role);
+        const int64_t count = group_count(list, i, role);
         assert(count <= UINT32_MAX);
         for (int64_t first = 0; first < count; first += length) {
-            pxf_slice slice = {(uint32_t)i, (uint32_t)first, (uint32_t)count,
-                               (uint32_t)groups_of(list, i, role)[0]};
-            pxf_text_append(host, (const char *)&slice, sizeof slice);
+            slices[filled++] = (pxf_slice){(uint32_t)i, (uint32_t)first, (uint32_t)count,
+                                           (uint32_t)groups_of(list, i, role)[0]};
+            if (filled == SLICES_AT_ONCE) {
+                pxf_text_append(host, (const char *)slices, sizeof slices);
+                filled = 0;
+            }
         }
     }
+    pxf_text_append(host, (const char *)slices, filled * sizeof *slices);
     launch->kernels[role].slices = start;
     launch->kernels[role].groups[0] = length;
     launch->kernels[role].groups[1] = (int32_t)((host->length - start) / sizeof(pxf_slice));
