@@ -36,21 +36,19 @@ static size_t down_scratch(const pxf_cpu_node *node, pxf_rect rect)
     return node->window * sizeof(float) * 2;
 }
 
-/* Has the sum prefetch the source rows that the next result is the first to read. */
-static void find_rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int32_t x, int32_t y,
-                            pxf_byte_sum *sum)
+/* The source rows that the `count` results after the one at `y` are the first to read. */
+static pxf_rows_ahead rows_ahead(const pxf_cpu_node *node, const pxf_flow *flow, int32_t x,
+                                 int32_t y, int32_t count)
 {
-    const pxf_filter_bank *bank = &((const resampler *)node->params)->bank;
+    const pxf_filter_bank *bank = node->params;
     const pxf_cpu_node *input = node->inputs->node;
-    if (y + 1 == node->height)
-        return;
-    const int32_t now = bank->first[y], next = bank->first[y + 1];
-    const int32_t first = next < now ? next : now + bank->taps, count = abs(next - now);
-    if (!pxf_source_ahead(flow, input, x, first + count - 1))
-        return;
-    sum->ahead = pxf_source_ahead(flow, input, x, first);
-    sum->ahead_stride = flow->rings[input->index].surface.stride;
-    sum->ahead_rows = sum->ahead ? count : 0;
+    const int32_t now = bank->first[y], next = bank->first[PXF_MIN(y + count, node->height - 1)];
+    const int32_t rows = PXF_MIN(abs(next - now), count * bank->taps);
+    const int32_t first = next < now ? next : next + bank->taps - rows;
+    const uint8_t *row = pxf_source_ahead(flow, input, x, first);
+    if (!row || !pxf_source_ahead(flow, input, x, first + rows - 1))
+        return (pxf_rows_ahead){0};
+    return (pxf_rows_ahead){row, flow->rings[input->index].surface.stride, rows};
 }
 
 static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request,
@@ -67,11 +65,12 @@ static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
     /* Taps go in pairs, so an odd one gets a partner of no weight. */
     weights[taps] = 0;
     request->taps[node->planes * taps] = request->taps[0];
-    pxf_byte_sum sum = {.taps = taps + taps % 2,
-                        .weights = weights,
-                        .unit = 1 / (UINT8_MAX * self->whole),
-                        .packing = self->packing};
-    find_rows_ahead(node, flow, request->rect.x, request->rect.y + row, &sum);
+    const pxf_byte_sum sum = {
+        .taps = taps + taps % 2,
+        .weights = weights,
+        .unit = 1 / (UINT8_MAX * self->whole),
+        .packing = self->packing,
+        .ahead = rows_ahead(node, flow, request->rect.x, request->rect.y + row, 1)};
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->byte_sum(pxf_request_row(request, plane, row), request->taps + plane * taps,
                              &sum, request->count);
@@ -104,8 +103,10 @@ static bool add_row_pair(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row
     const int32_t *first = bank->first + request->rect.y;
     const int32_t upper = row + (first[row + 1] < first[row]), lower = 2 * row + 1 - upper;
     const int32_t y[] = {request->rect.y + upper, request->rect.y + lower};
-    pxf_sum_pair pair = {
-        {taps_of(bank, y[0]), taps_of(bank, y[1])}, first[lower] - first[upper], {0}};
+    pxf_sum_pair pair = {.taps = {taps_of(bank, y[0]), taps_of(bank, y[1])},
+                         .lag = first[lower] - first[upper],
+                         .ahead =
+                             rows_ahead(node, flow, request->rect.x, request->rect.y + row + 1, 2)};
     const int32_t rows = pair.lag + pair.taps[1];
     if (pair.lag > pair.taps[0] || rows < pair.taps[0])
         return false;
@@ -251,12 +252,19 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
                            .packing = self->packing,
                            .columns = (float *)request->scratch,
                            .results = (float *)results};
+    const pxf_rect all = flow->rings[node->index].rect;
+    /* A ring's rows have gaps. A processor does not follow so many rows of stores by itself. */
+    const bool fills_memory = request->stride == (ptrdiff_t)(request->rect.width * sizeof(float)) &&
+                              node->step == 1 &&
+                              request->rect.y + 2 * node->batch <= all.y + all.height;
     pxf_flow_inputs(flow, node, left, request->rect.y, rows, request->taps);
     for (int32_t k = 0; k < node->input_count; k++) {
         for (int32_t c = 0; c < input->step; c++) {
             stretch.gains[c] = self->gains[k + c % planes];
             stretch.gains[c].factor *= (float)input->coding.unit;
         }
+        for (int32_t plane = 0; fills_memory && plane < planes; plane++)
+            stretch.ahead[plane] = pxf_request_row(request, k + plane, node->batch);
         const pxf_row_lanes lanes = pxf_list_lanes(node, request, k, spare_row);
         flow->rows->stretch(lanes.out, lanes.in, &stretch);
     }
@@ -382,6 +390,7 @@ static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
                feeds_across) {
         node->type = &pairs_down_type;
         node->window += lag;
+        node->inputs->node->is_fetched = true;
         node->batch = build->rows->lanes;
     }
     node->tap_count = 1;

@@ -25,6 +25,9 @@ INLINE vu8 pack_codes(const vi32 codes[4])
 
 /* --- Down the columns --- */
 
+/* A tensor's rows are short and follow each other, so its stores are prefetched so far ahead. */
+enum { STORE_LEAD = 4096 };
+
 static void sum_bytes_down(void *out, const void *const *in, const uint32_t *pairs, int32_t taps,
                            const pxf_gain *given, size_t count)
 {
@@ -49,6 +52,7 @@ static void sum_bytes_down(void *out, const void *const *in, const uint32_t *pai
             store(out, i, bytes);
             continue;
         }
+        fetch_part(out, i * sizeof(float) + STORE_LEAD, 4 * VECTOR_BYTES);
         EACH (k, 4)
             store(out, (i + k * LANES) * sizeof(float),
                   (vu8)mad(load_codes(PXF_ELEMENT_U8, &bytes, k * LANES), splat(gain.factor),

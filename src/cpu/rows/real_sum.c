@@ -86,6 +86,10 @@ INLINE void sum_pair(pxf_element element, void *const out[2], const void *const 
     void *const rows[] = {out[0], out[1]};
     for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
         vf32 total[2][UNROLL] = {0};
+        const int32_t bytes = pxf_element_bytes(element);
+        for (int32_t row = 0; i * bytes % 64 == 0 && row < pair.ahead.count; row++)
+            fetch_part(pair.ahead.first + row * pair.ahead.stride, i * bytes,
+                       UNROLL * LANES * bytes);
         int32_t k = 0;
         for (; k < pair.lag; k++)
             add_to_pair(element, 1, total, in[k], &pair, k, i);
@@ -222,8 +226,8 @@ static void byte_sum(void *restrict out, const void *const *restrict in, const p
     for (size_t i = 0; i < count; i += VECTOR_BYTES) {
         vi32 total[UNROLL] = {0};
         vf32 values[UNROLL];
-        for (int32_t k = 0; k < sum.ahead_rows; k++)
-            fetch_part(sum.ahead + k * sum.ahead_stride, i, VECTOR_BYTES);
+        for (int32_t k = 0; k < sum.ahead.count; k++)
+            fetch_part(sum.ahead.first + k * sum.ahead.stride, i, VECTOR_BYTES);
         add_bytes(total, in, &sum, i);
         EACH (u, UNROLL)
             values[u] = to_float(total[u]) * sum.unit;

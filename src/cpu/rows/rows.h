@@ -93,17 +93,22 @@ typedef struct pxf_fixed_sum {
     const void *ahead; /* NULL, or a row of U8 to prefetch on the way, which is never read */
 } pxf_fixed_sum;
 
-/* The same for bytes in 32 bits, with an even number of taps. The result is the sum times `unit`.
+/* Rows to prefetch on the way, which are never read. */
+typedef struct pxf_rows_ahead {
+    const uint8_t *first;
+    ptrdiff_t stride;
+    int32_t count;
+} pxf_rows_ahead;
+
+/* A weighted sum of bytes in 32 bits, with an even number of taps. The result is the sum times
+ * `unit`.
  */
 typedef struct pxf_byte_sum {
     int32_t taps;
     const int16_t *weights;
     float unit;
     pxf_packing packing;
-    /* Rows to prefetch on the way, which are never read. */
-    const uint8_t *ahead;
-    ptrdiff_t ahead_stride;
-    int32_t ahead_rows;
+    pxf_rows_ahead ahead;
 } pxf_byte_sum;
 
 /* A power with one exponent for all samples. For a float of mantissa 1 + t, it is the polynomial in
@@ -301,6 +306,7 @@ typedef struct pxf_gain {
 typedef struct pxf_sum_pair {
     int32_t taps[2], lag;
     const float *weights[2];
+    pxf_rows_ahead ahead;
 } pxf_sum_pair;
 
 /* Resamples `lanes` rows along x at once. It writes nothing past rows of PXF_MAX_LANES or more. */
@@ -314,6 +320,9 @@ typedef struct pxf_stretch {
     pxf_element element;
     pxf_gain gains[PXF_MAX_CHANNELS]; /* for each sample of a pixel, from its code */
     pxf_packing packing;
+    /* For planes of floats: NULL, or for each the memory that the next rows will fill without gaps,
+     * which is prefetched on the way. */
+    const uint8_t *ahead[PXF_MAX_CHANNELS];
     float *columns; /* room for the source of one run, and for its results */
     float *results;
 } pxf_stretch;

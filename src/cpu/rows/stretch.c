@@ -73,6 +73,11 @@ INLINE void weigh_pixels(int32_t step, bool splits, int32_t taps, int32_t pixels
     vf32 sum[MOST][PXF_MAX_CHANNELS] = {0};
     EACH (p, pixels)
         source[p] = (const vf32 *)stretch->columns + (size_t)(first[p] - run.source_x) * step;
+    if ((splits || step == 1) && stretch->ahead[0]) {
+        EACH (c, step)
+            fetch_part(stretch->ahead[c], (size_t)(run.x + done - stretch->x) * VECTOR_BYTES,
+                       pixels * VECTOR_BYTES);
+    }
     for (ptrdiff_t t = 0; t < taps; t++) {
         EACH (p, pixels) {
             EACH (c, step)
