@@ -65,10 +65,10 @@ static void sum_bytes_down(void *out, const void *const *in, const uint32_t *pai
 /* A sample p becomes the words p and 256 * (p - 128). */
 INLINE vu32 spread_sample(vu32 quads, int32_t which)
 {
+    if (!HAS_SHUFFLE)
+        return (quads >> 8 * which & UINT8_MAX) * 0x01000001U ^ 0x80000000U;
     const vu32 index = ((vu32)lane_numbers() % 4 * 4 + which) * 0x01000001U | 0x808000U;
-    const vu32 sample = quads >> 8 * which & UINT8_MAX;
-    return (HAS_SHUFFLE ? (vu32)shuffle_pieces((vu8)quads, (vu8)index) : sample | sample << 24) ^
-           0x80000000U;
+    return (vu32)shuffle_pieces((vu8)quads, (vu8)index) ^ 0x80000000U;
 }
 
 static void read_byte_columns(vu32 *columns, const void *const *in, ptrdiff_t ahead, size_t first,

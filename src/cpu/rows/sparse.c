@@ -6,10 +6,10 @@
 INLINE vf32 sample_of(const vi32 words[2], int32_t which)
 {
     const vu32 word = (vu32)words[which / 4];
+    if (!HAS_SHUFFLE || which % 4 == 0 || which % 4 == 3)
+        return to_float((vi32)(word >> which % 4 * 8 & UINT8_MAX));
     const vu32 index = ((vu32)lane_numbers() % 4 * 4 + which % 4) | 0x80808000U;
-    if (HAS_SHUFFLE && (which % 4 == 1 || which % 4 == 2))
-        return to_float((vi32)shuffle_pieces((vu8)word, (vu8)index));
-    return to_float((vi32)(word >> which % 4 * 8 & UINT8_MAX));
+    return to_float((vi32)shuffle_pieces((vu8)word, (vu8)index));
 }
 
 INLINE void sample_sparsely(int32_t step, bool makes_floats, void *const *given_out,
