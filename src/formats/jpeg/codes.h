@@ -99,10 +99,17 @@ static inline bool pxf_code_ends_block(pxf_code code)
  */
 typedef struct pxf_code_step {
     uint8_t bits;
-    uint8_t coefficients; /* that they pass; plus PXF_STEP_ENDS_BLOCK if the last does that */
+    uint8_t coefficients; /* that they pass; a block's end is 1 + PXF_STEP_ENDS_BLOCK */
 } pxf_code_step;
 
 enum { PXF_STEP_ENDS_BLOCK = 128 };
+
+static inline pxf_code_step pxf_step_of(pxf_code code)
+{
+    return (pxf_code_step){
+        code.length + (code.symbol & 15),
+        1 + (pxf_code_ends_block(code) ? PXF_STEP_ENDS_BLOCK : code.symbol >> 4)};
+}
 
 /* For bits that no step covers: no block has room for it. */
 #define PXF_NO_STEP ((pxf_code_step){0, PXF_BLOCK_COEFFICIENTS})
@@ -116,7 +123,7 @@ static inline bool pxf_step_goes_on(pxf_code_step step, uint32_t passed)
  * a step that fills it are the next one's. */
 static inline bool pxf_step_ends(pxf_code_step step, uint32_t passed)
 {
-    return passed + step.coefficients % PXF_STEP_ENDS_BLOCK < PXF_BLOCK_COEFFICIENTS;
+    return passed + step.coefficients % PXF_STEP_ENDS_BLOCK <= PXF_BLOCK_COEFFICIENTS;
 }
 
 #endif

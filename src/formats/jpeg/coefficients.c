@@ -1,9 +1,9 @@
 #include "formats/jpeg/coefficients.h"
 
-enum { INDEX_BITS = PXF_PAIR_INDEX_BITS, ENTRIES = 1 << INDEX_BITS, MOST_VALUE_BITS = 7 };
+enum { INDEX_BITS = PXF_PAIR_INDEX_BITS, ENTRIES = 1 << INDEX_BITS };
 
-/* With the index of one more, they fit in a refill. */
-enum { STEPS_IN_A_REFILL = 56 / INDEX_BITS - 1 };
+/* Two steps and the index of a third then fit in a refill. */
+enum { MOST_VALUE_BITS = 10 };
 
 /* The place in a block of each coefficient, along the diagonals. */
 static const uint8_t zigzag[PXF_BLOCK_COEFFICIENTS] = {
@@ -11,76 +11,66 @@ static const uint8_t zigzag[PXF_BLOCK_COEFFICIENTS] = {
     41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
     30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
 
-/* A code with one of its values, and the first index that starts so. */
-typedef struct single {
-    uint32_t index;
-    pxf_code_step step;
-    pxf_coefficient_pair pair;
-} single;
-
-static void fill(pxf_pair_table *table, single entry)
+/* Makes the entries for an index of `width` bits. Those for one of n fewer bits start at the entry
+ * 1 << n of `narrower`, and have one code each; given NULL, so do these. */
+static void make_entries(const pxf_codes *codes, uint32_t width, const pxf_pair_table *narrower,
+                         pxf_code_step *restrict steps, pxf_coefficient_pair *restrict pairs)
 {
-    const uint32_t count = ENTRIES >> entry.step.bits;
-    for (uint32_t i = 0; i < count; i++)
-        table->steps[entry.index + i] = entry.step;
-    for (uint32_t i = 0; i < count; i++)
-        table->pairs[entry.index + i] = entry.pair;
-}
-
-/* Those that fit in the index, the shortest first. */
-static size_t list_singles(const pxf_codes *codes, single *list)
-{
-    size_t count = 0;
-    for (uint32_t bits = 1; bits <= INDEX_BITS; bits++) {
-        for (uint32_t i = 0; i < codes->end_place[bits]; i++) {
-            const pxf_code code = codes->list[i];
-            const uint32_t size = code.symbol & 15;
-            if (code.length + size != bits || size > MOST_VALUE_BITS)
-                continue;
-            const uint32_t start = codes->end[code.length] - (codes->end_place[code.length] - i);
-            const bool ends = pxf_code_ends_block(code);
-            const uint8_t run = ends ? 0 : code.symbol >> 4;
-            for (uint32_t low = 0; low < 1U << size; low++) {
-                const int8_t value = (int8_t)pxf_code_value(low, size);
-                list[count++] = (single){(start << size | low) << (INDEX_BITS - bits),
-                                         {(uint8_t)bits, ends ? PXF_STEP_ENDS_BLOCK : run + 1},
-                                         {{run, run}, {value, value}}};
+    const pxf_code_step *const last = steps + (1 << width);
+    for (uint32_t i = 0; i < codes->end_place[width]; i++) {
+        const pxf_code code = codes->list[i];
+        const uint32_t size = code.symbol & 15, left = width - code.length;
+        const uint32_t known = PXF_MIN(size, left), count = 1U << (left - known);
+        const uint8_t run = pxf_code_ends_block(code) ? 0 : code.symbol >> 4;
+        /* A value's first bit is its sign. With that known, the rest is only to be added. */
+        const pxf_code_step step =
+            size > MOST_VALUE_BITS || (size && !known) ? PXF_NO_STEP : pxf_step_of(code);
+        const bool joins = narrower && size && step.bits && count > 1;
+        for (uint32_t top = 0; top < 1U << known; top++, steps += count, pairs += count) {
+            const int16_t value = (int16_t)pxf_code_value(top << (size - known), size);
+            const pxf_coefficient_pair alone = {
+                {run, run}, {value, value}, (uint16_t)((1 << (size - known)) - 1)};
+            for (uint32_t k = 0; k < count; k++) {
+                steps[k] = step;
+                pairs[k] = alone;
+            }
+            /* A block's end writes a zero to the next coefficient, which is one already. */
+            for (uint32_t k = 0; joins && k < count; k++) {
+                const pxf_code_step next = narrower->steps[count + k];
+                if (!next.bits)
+                    continue;
+                steps[k] =
+                    (pxf_code_step){step.bits + next.bits, step.coefficients + next.coefficients};
+                pairs[k] = narrower->pairs[count + k];
+                pairs[k].offset[0] = run;
+                pairs[k].offset[1] += step.coefficients;
+                pairs[k].value[0] = value;
             }
         }
     }
-    return count;
+    while (steps < last)
+        *steps++ = PXF_NO_STEP;
 }
 
 void pxf_pairs_prepare(pxf_pair_table *table, const pxf_codes *codes)
 {
-    single list[ENTRIES];
-    const single *end = list + list_singles(codes, list);
+    pxf_pair_table narrower;
+    /* A code that has another after it takes two bits or more, with its value. */
+    for (uint32_t width = 1; width <= INDEX_BITS - 2; width++)
+        make_entries(codes, width, NULL, narrower.steps + (1 << width),
+                     narrower.pairs + (1 << width));
+    make_entries(codes, INDEX_BITS, &narrower, table->steps, table->pairs);
     table->codes = codes;
-    for (size_t i = 0; i < ENTRIES; i++)
-        table->steps[i] = PXF_NO_STEP;
-    for (const single *first = list; first < end; first++) {
-        fill(table, *first);
-        const pxf_code_step step = first->step;
-        if (step.coefficients == PXF_STEP_ENDS_BLOCK)
-            continue;
-        /* The end of a block counts as a zero for the next coefficient, which is one already. */
-        for (const single *next = list; next < end && step.bits + next->step.bits <= INDEX_BITS;
-             next++)
-            fill(table, (single){first->index + (next->index >> step.bits),
-                                 {step.bits + next->step.bits,
-                                  step.coefficients + next->step.coefficients},
-                                 {{first->pair.offset[0], step.coefficients + next->pair.offset[0]},
-                                  {first->pair.value[0], next->pair.value[0]}}});
-    }
 }
 
-static inline void put_pair(int16_t *restrict block, size_t passed,
-                            const pxf_coefficient_pair *restrict pair)
+static inline void take_pair(pxf_bit_reader *reader, pxf_code_step step,
+                             const pxf_coefficient_pair *restrict pair, size_t passed,
+                             int16_t *restrict block)
 {
-    /* NOLINTBEGIN(bugprone-signed-char-misuse,cert-str34-c): they are numbers. */
+    const uint32_t rest = (uint32_t)(reader->bits >> (64 - step.bits)) & pair->rest_mask;
+    pxf_bits_skip(reader, step.bits);
     block[zigzag[passed + pair->offset[0]]] = pair->value[0];
-    block[zigzag[passed + pair->offset[1]]] = pair->value[1];
-    /* NOLINTEND(bugprone-signed-char-misuse,cert-str34-c) */
+    block[zigzag[passed + pair->offset[1]]] = (int16_t)(pair->value[1] + (int32_t)rest);
 }
 
 bool pxf_decode_block(pxf_bit_reader *reader, const pxf_codes *dc, const pxf_pair_table *ac,
@@ -92,22 +82,22 @@ bool pxf_decode_block(pxf_bit_reader *reader, const pxf_codes *dc, const pxf_pai
     while (code.length && passed < PXF_BLOCK_COEFFICIENTS) {
         size_t index = in.bits >> (64 - INDEX_BITS);
         pxf_code_step step = ac->steps[index];
-        do {
+        pxf_bits_refill(&in);
+        while (pxf_step_goes_on(step, passed)) {
+            take_pair(&in, step, &ac->pairs[index], passed, block);
+            passed += step.coefficients;
+            index = in.bits >> (64 - INDEX_BITS);
+            step = ac->steps[index];
+            if (!pxf_step_goes_on(step, passed))
+                break;
+            take_pair(&in, step, &ac->pairs[index], passed, block);
+            passed += step.coefficients;
+            index = in.bits >> (64 - INDEX_BITS);
+            step = ac->steps[index];
             pxf_bits_refill(&in);
-#pragma GCC unroll 4
-            for (int32_t i = 0; i < STEPS_IN_A_REFILL; i++) {
-                if (!pxf_step_goes_on(step, passed))
-                    break;
-                pxf_bits_skip(&in, step.bits);
-                put_pair(block, passed, &ac->pairs[index]);
-                passed += step.coefficients;
-                index = in.bits >> (64 - INDEX_BITS);
-                step = ac->steps[index];
-            }
-        } while (pxf_step_goes_on(step, passed));
+        }
         if (pxf_step_ends(step, passed)) {
-            pxf_bits_skip(&in, step.bits);
-            put_pair(block, passed, &ac->pairs[index]);
+            take_pair(&in, step, &ac->pairs[index], passed, block);
             break;
         }
         int32_t value;

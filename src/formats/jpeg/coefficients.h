@@ -9,10 +9,12 @@ enum { PXF_PAIR_INDEX_BITS = 11 };
 /* Where a step has only one coefficient, that is given twice. */
 typedef struct pxf_coefficient_pair {
     uint8_t offset[2]; /* from the first coefficient that the step passes */
-    int8_t value[2];
+    int16_t value[2];
+    uint16_t
+        rest_mask; /* of the step's last bits: those beyond the index, which add to the second */
 } pxf_coefficient_pair;
 
-/* By the next bits: one or two codes that lie within them, as their values do. */
+/* By the next bits: one or two codes that lie within them, as the sign of the last value does. */
 typedef struct pxf_pair_table {
     pxf_code_step steps[1 << PXF_PAIR_INDEX_BITS];
     pxf_coefficient_pair pairs[1 << PXF_PAIR_INDEX_BITS];

@@ -17,8 +17,7 @@ static void join_steps(const pxf_codes *codes, int32_t width, const pxf_code_ste
     for (uint32_t i = 0; i < codes->end_place[width]; i++) {
         const pxf_code code = codes->list[i];
         const pxf_code_step *const end = steps + (1 << (width - code.length));
-        const pxf_code_step first = {code.length + (code.symbol & 15),
-                                     code.symbol ? (code.symbol >> 4) + 1 : PXF_STEP_ENDS_BLOCK};
+        const pxf_code_step first = pxf_step_of(code);
         /* Runs of sixteen zeros in a row could count up to the mark for the block's end. */
         if (!is_regular(code) || !(code.symbol & 15) || first.bits >= width) {
             const pxf_code_step alone = is_regular(code) ? first : none;
