@@ -32,6 +32,13 @@ static reads find_reads(pxf_graph *graph, int32_t index)
     return found;
 }
 
+static bool is_recoloured(const pxf_graph *graph, pxf_value value)
+{
+    const pxf_node *node = &graph->nodes[value];
+    return node->op == PXF_OP_READ &&
+           pxf_primitive_traits(&graph->stages[node->index].primitive).recolours;
+}
+
 /* The smallest format that loses nothing, in the input's channel order so that passes stay flat. */
 static pxf_image format_for(pxf_graph *graph, const pxf_value *values, int32_t count)
 {
@@ -46,7 +53,8 @@ static pxf_image format_for(pxf_graph *graph, const pxf_value *values, int32_t c
     pxf_layout input = graph->slots[0].shape.layout;
     shape.layout = pxf_layout_for(count > 2 ? 3 : 1, count % 2 == 0,
                                   input == PXF_BGR || input == PXF_BGRA ? input : PXF_RGB);
-    return shape;
+    /* Colours are changed in planes, and mostly read so. */
+    return pxf_shape_arranged(&shape, count == 3 && is_recoloured(graph, values[0]));
 }
 
 static int32_t store_values(pxf_graph *graph, const pxf_value *values, int32_t count,

@@ -4,28 +4,40 @@
 
 enum { COLOURS = 3 };
 
+/* For numbers of which at most one is negative, and none NaN. Their bits are then in their order,
+ * and x86 has more units for integers. */
+#if VECTOR_BYTES > 16
+#define ORDER(name, a, b) (vf32) X86(name##_epi32)((native)(a), (native)(b))
+#else
+#define ORDER(name, a, b) name##_f32(a, b)
+#endif
+
 /* NaN gives 0. */
 INLINE vf32 limited(vf32 v)
 {
-    return min_f32(max_f32(v, splat(0)), splat(1));
+    return ORDER(min, max_f32(v, splat(0)), splat(1));
 }
 
 /* See pxf_hue_offset. */
-INLINE void turn_hue(vf32 v[COLOURS], const float offsets[COLOURS])
+INLINE void turn_hue(vf32 v[COLOURS], const float offsets[COLOURS], bool are_limited)
 {
-    const vf32 most = max_f32(max_f32(v[0], v[1]), v[2]);
-    const vf32 least = min_f32(min_f32(v[0], v[1]), v[2]);
+    const vf32 most = are_limited ? ORDER(max, ORDER(max, v[0], v[1]), v[2])
+                                  : max_f32(max_f32(v[0], v[1]), v[2]);
+    const vf32 least = are_limited ? ORDER(min, ORDER(min, v[0], v[1]), v[2])
+                                   : min_f32(min_f32(v[0], v[1]), v[2]);
     const vf32 chroma = most - least, base = least - chroma, half_turn = 3 * chroma;
     const vf32 from_red = (v[1] + v[2]) - (v[0] + base);
     const vf32 hue = (vf32)((vi32)from_red ^ ((vi32)(v[1] - v[2]) & INT32_MIN));
-    const vf32 low = max_f32(least, splat(0)), high = limited(most);
+    const vf32 low = are_limited ? least : max_f32(least, splat(0));
+    const vf32 high = are_limited ? most : limited(most);
     EACH (c, COLOURS) {
         const vf32 apart = absolute(mad(chroma, splat(offsets[c]), hue));
-        v[c] = min_f32(max_f32(base + absolute(apart - half_turn), low), high);
+        const vf32 level = base + absolute(apart - half_turn);
+        v[c] = ORDER(min, are_limited ? ORDER(max, level, low) : max_f32(level, low), high);
     }
 }
 
-INLINE void change(pxf_adjustment kind, float amount, void *const *to, const void *const *from,
+INLINE void change(pxf_adjustment kind, bool are_limited, float amount, void *const *to, const void *const *from,
                    const void *means, size_t count)
 {
     static const double gray[] = {PXF_ADJUST_GRAY};
@@ -44,10 +56,10 @@ INLINE void change(pxf_adjustment kind, float amount, void *const *to, const voi
         EACH (c, COLOURS)
             v[c] = (vf32)load_once(in[c], i);
         if (kind == PXF_ADJUST_HUE) {
-            turn_hue(v, numbers);
+            turn_hue(v, numbers, are_limited);
         } else if (kind == PXF_ADJUST_BRIGHTNESS) {
             EACH (c, COLOURS)
-                v[c] = limited(v[c] * amount);
+                v[c] = are_limited ? ORDER(min, v[c] * amount, splat(1)) : limited(v[c] * amount);
         } else {
             const vf32 rest =
                 kind == PXF_ADJUST_CONTRAST
@@ -61,25 +73,25 @@ INLINE void change(pxf_adjustment kind, float amount, void *const *to, const voi
     }
 }
 
+INLINE void make_change(bool is_first, void *const *out, const void *const *in,
+                        pxf_adjustment kind, float amount, size_t count)
+{
+    const void *const *from = is_first ? in : (const void *const *)out;
+    if (kind == PXF_ADJUST_BRIGHTNESS)
+        change(PXF_ADJUST_BRIGHTNESS, !is_first, amount, out, from, NULL, count);
+    else if (kind == PXF_ADJUST_CONTRAST)
+        change(PXF_ADJUST_CONTRAST, !is_first, amount, out, from, in[COLOURS], count);
+    else if (kind == PXF_ADJUST_SATURATION)
+        change(PXF_ADJUST_SATURATION, !is_first, amount, out, from, NULL, count);
+    else
+        change(PXF_ADJUST_HUE, !is_first, amount, out, from, NULL, count);
+}
+
 static void adjust(void *const *out, const void *const *in, const pxf_adjust *changes, size_t count)
 {
-    for (int32_t i = 0; i < changes->count; i++) {
-        const void *const *from = i ? (const void *const *)out : in;
-        const float amount = changes->amounts[i];
-        switch (changes->kinds[i]) {
-        case PXF_ADJUST_BRIGHTNESS:
-            change(PXF_ADJUST_BRIGHTNESS, amount, out, from, NULL, count);
-            break;
-        case PXF_ADJUST_CONTRAST:
-            change(PXF_ADJUST_CONTRAST, amount, out, from, in[COLOURS], count);
-            break;
-        case PXF_ADJUST_SATURATION:
-            change(PXF_ADJUST_SATURATION, amount, out, from, NULL, count);
-            break;
-        default:
-            change(PXF_ADJUST_HUE, amount, out, from, NULL, count);
-        }
-    }
+    make_change(true, out, in, changes->kinds[0], changes->amounts[0], count);
+    for (int32_t i = 1; i < changes->count; i++)
+        make_change(false, out, in, changes->kinds[i], changes->amounts[i], count);
 }
 
 void AT_LEVEL(pxf_rows_adjust)(pxf_rows *rows)
