@@ -105,7 +105,9 @@ class ByOpenCv:
             self.change(kind, amount)
         # On bytes this takes half the time of GaussianBlur.
         kernel = cv2.getGaussianKernel(2 * math.ceil(3 * draws.sigma) + 1, draws.sigma, cv2.CV_32F)
-        cv2.sepFilter2D(self.pixels, -1, kernel, kernel, self.spare, borderType=cv2.BORDER_REPLICATE)
+        cv2.sepFilter2D(
+            self.pixels, -1, kernel, kernel, self.spare, borderType=cv2.BORDER_REPLICATE
+        )
         cv2.split(self.spare, self.planes)
         for plane, gain, offset, made in zip(self.planes, GAIN, OFFSET, out, strict=True):
             cv2.addWeighted(plane, gain, plane, 0, offset, made, cv2.CV_32F)
