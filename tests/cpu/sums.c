@@ -207,7 +207,24 @@ static void accumulate(trial *self)
     CALL(self, accumulate, total, in, out, self->variant, self->count);
 }
 
+static void glide(trial *self)
+{
+    pxf_glide how = {.radius = self->variant + 1, .bias = 0.25F};
+    for (int32_t k = 0; k <= how.radius; k++)
+        how.weights[k] = (float)test_random_real(&self->random, -0.1, 0.2);
+    const float *in = trial_input(self, PXF_ELEMENT_F32, self->count + 2 * (size_t)how.radius);
+    float *out = trial_output(self, PXF_ELEMENT_F32, self->count, 1e-6);
+    CALL(self, glide, out, in, &how, self->count);
+    for (size_t i = 0; i < self->count; i++) {
+        double total = how.bias;
+        for (int32_t k = 0; k <= 2 * how.radius; k++)
+            total += in[i + k] * how.weights[PXF_MIN(k, 2 * how.radius - k)];
+        assert_near(out[i], total, 1e-6);
+    }
+}
+
 const trial_check sum_checks[] = {
+    {"glide", glide, PXF_MAX_GLIDE_RADIUS},
     {"row_sum", row_sum, TEST_COUNT(shapes) * KINDS},
     {"stacked_sum", stacked_sum, STACKED_SHAPES *KINDS},
     {"sum_along", sum_along, 4 * PXF_MAX_CHANNELS},

@@ -23,17 +23,17 @@ static void add_mean(pxf_build *build, const pxf_separable *separable, pxf_signa
     }
 }
 
-static void add_short_mean(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
+static void add_short_mean(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                            pxf_precision precision)
 {
     float weights[2][2 * SHORT_RADIUS + 1];
-    pxf_separable sum = *separable;
+    pxf_separable sum = stage->primitive.separable;
     for (int32_t axis = 0; axis < 2; axis++) {
         for (int32_t i = 0; i <= 2 * sum.radius[axis]; i++)
             weights[axis][i] = 1 / (2 * (float)sum.radius[axis] + 1);
         sum.weights[axis] = weights[axis];
     }
-    pxf_lower_weights(build, &sum, signals, precision);
+    pxf_lower_weights(build, stage, &sum, signals, precision);
 }
 
 static void lower_separable(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
@@ -41,13 +41,13 @@ static void lower_separable(pxf_build *build, const pxf_stage *stage, pxf_signal
 {
     const pxf_separable *separable = &stage->primitive.separable;
     if (separable->combine == PXF_COMBINE_WEIGHTS)
-        pxf_lower_weights(build, separable, signals, precision);
+        pxf_lower_weights(build, stage, separable, signals, precision);
     else if (separable->combine != PXF_COMBINE_MEAN)
         pxf_lower_fold(build, separable,
                        separable->combine == PXF_COMBINE_MIN ? PXF_FOLD_MIN : PXF_FOLD_MAX,
                        signals);
     else if (PXF_MAX(separable->radius[0], separable->radius[1]) <= SHORT_RADIUS)
-        add_short_mean(build, separable, signals, precision);
+        add_short_mean(build, stage, signals, precision);
     else if (!pxf_lower_box(build, separable, signals, precision))
         add_mean(build, separable, signals, precision);
 }

@@ -6,8 +6,12 @@
 #include "cpu/primitives/primitives.h"
 
 /* A weighted sum along each axis in turn. */
-void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                       pxf_precision precision);
+void pxf_lower_weights(pxf_build *build, const pxf_stage *stage, const pxf_separable *separable,
+                       pxf_signals *signals, pxf_precision precision);
+
+/* The sum across, as the stage's last, from floats to floats. False if it does not suit. */
+bool pxf_lower_glide(pxf_build *build, const pxf_stage *stage, const pxf_separable *separable,
+                     pxf_signals *signals);
 
 /* The minimum, maximum or sum of the window. */
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold fold,

@@ -221,8 +221,8 @@ static bool goes_across_first(pxf_build *build, const pxf_separable *separable,
     return pxf_sum_for(build, &formula, precision)->is_fixed;
 }
 
-void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_signals *signals,
-                       pxf_precision precision)
+void pxf_lower_weights(pxf_build *build, const pxf_stage *stage, const pxf_separable *separable,
+                       pxf_signals *signals, pxf_precision precision)
 {
     const int32_t *radius = separable->radius;
     double gains[2] = {0};
@@ -245,7 +245,8 @@ void pxf_lower_weights(pxf_build *build, const pxf_separable *separable, pxf_sig
     const int32_t second = across, first = !second;
     precision.error_budget -=
         gains[second] * add_axis(build, separable, first, signals, before[second]);
-    add_axis(build, separable, second, signals, precision);
+    if (across || precision.codes || !pxf_lower_glide(build, stage, separable, signals))
+        add_axis(build, separable, second, signals, precision);
 }
 
 static void lower_convolve(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,

@@ -21,10 +21,10 @@ INLINE vf32 limited(vf32 v)
 /* See pxf_hue_offset. */
 INLINE void turn_hue(vf32 v[COLOURS], const float offsets[COLOURS], bool are_limited)
 {
-    const vf32 most = are_limited ? ORDER(max, ORDER(max, v[0], v[1]), v[2])
-                                  : max_f32(max_f32(v[0], v[1]), v[2]);
-    const vf32 least = are_limited ? ORDER(min, ORDER(min, v[0], v[1]), v[2])
-                                   : min_f32(min_f32(v[0], v[1]), v[2]);
+    const vf32 most =
+        are_limited ? ORDER(max, ORDER(max, v[0], v[1]), v[2]) : max_f32(max_f32(v[0], v[1]), v[2]);
+    const vf32 least =
+        are_limited ? ORDER(min, ORDER(min, v[0], v[1]), v[2]) : min_f32(min_f32(v[0], v[1]), v[2]);
     const vf32 chroma = most - least, base = least - chroma, half_turn = 3 * chroma;
     const vf32 from_red = (v[1] + v[2]) - (v[0] + base);
     const vf32 hue = (vf32)((vi32)from_red ^ ((vi32)(v[1] - v[2]) & INT32_MIN));
@@ -37,8 +37,8 @@ INLINE void turn_hue(vf32 v[COLOURS], const float offsets[COLOURS], bool are_lim
     }
 }
 
-INLINE void change(pxf_adjustment kind, bool are_limited, float amount, void *const *to, const void *const *from,
-                   const void *means, size_t count)
+INLINE void change(pxf_adjustment kind, bool are_limited, float amount, void *const *to,
+                   const void *const *from, const void *means, size_t count)
 {
     static const double gray[] = {PXF_ADJUST_GRAY};
     const void *in[COLOURS];
@@ -73,8 +73,8 @@ INLINE void change(pxf_adjustment kind, bool are_limited, float amount, void *co
     }
 }
 
-INLINE void make_change(bool is_first, void *const *out, const void *const *in,
-                        pxf_adjustment kind, float amount, size_t count)
+INLINE void make_change(bool is_first, void *const *out, const void *const *in, pxf_adjustment kind,
+                        float amount, size_t count)
 {
     const void *const *from = is_first ? in : (const void *const *)out;
     if (kind == PXF_ADJUST_BRIGHTNESS)

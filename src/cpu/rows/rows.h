@@ -55,6 +55,15 @@ typedef struct pxf_real_sum {
     int32_t ahead_bytes; /* of each of its samples */
 } pxf_real_sum;
 
+enum { PXF_MAX_GLIDE_RADIUS = 8 };
+
+/* A mirrored window along a row of floats. Its weights go from the outermost to the centre. */
+typedef struct pxf_glide {
+    int32_t radius;
+    float weights[PXF_MAX_GLIDE_RADIUS + 1], bias;
+    ptrdiff_t ahead; /* from its result to a later one's bytes, which it prefetches */
+} pxf_glide;
+
 /* Two taps of a window and their mirrors. x86 multiplies pairs of bytes by small whole numbers in
  * one instruction. So two numbers that add up to 64 at most give the ratio of the taps, and the sum
  * of the four products is then weighed in Q15. Neighbours' ratios are near 1, where such fractions
@@ -442,6 +451,8 @@ typedef struct pxf_rows {
     /* A mirrored window along a row of bytes, `step` apart. NULL where it would gain nothing. */
     void (*sum_along)(void *out, const uint8_t *in, int32_t step, const pxf_fixed_sum *sum,
                       size_t count);
+    /* `in` begins a radius to the left. It writes nothing past rows of PXF_MAX_LANES or more. */
+    void (*glide)(void *out, const void *in, const pxf_glide *glide, size_t count);
     /* NULL where floats are as fast. */
     void (*sum_pair[PXF_ELEMENT_COUNT])(void *const out[2], const void *const *in,
                                         const pxf_sum_pair *pair, size_t count);
