@@ -52,19 +52,28 @@ static pxf_value is_within(pxf_graph *g, pxf_op axis, int32_t first, int32_t len
     return pxf_mul(g, is_before_end, pxf_at_most(g, pxf_graph_const(g, 0), place));
 }
 
-static pxf_status lower(const pxf_lowering *l, pxf_error *error)
+static void patch_by_code(pxf_graph *g, pxf_picture *picture, const pxf_patch *patch)
 {
-    (void)error;
-    pxf_graph *g = l->graph;
-    pxf_picture *picture = l->picture;
-    const pxf_rect rect = draw_rectangle(l);
-    float colour[PXF_MAX_CHANNELS];
-    pxf_picture_admit(l, COLOR, colour);
+    const pxf_rect rect = patch->rect;
     const pxf_value in_columns = is_within(g, PXF_OP_X, rect.x, rect.width);
     const pxf_value inside = pxf_mul(g, is_within(g, PXF_OP_Y, rect.y, rect.height), in_columns);
     for (int32_t c = 0; c < pxf_picture_channels(picture); c++)
         picture->channel[c] =
-            pxf_select(g, inside, pxf_graph_uniform(g, colour[c]), picture->channel[c]);
+            pxf_select(g, inside, pxf_graph_uniform(g, patch->fill[c]), picture->channel[c]);
+}
+
+static pxf_status lower(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    pxf_picture *picture = l->picture;
+    pxf_primitive stage = {.kind = PXF_STAGE_PATCH,
+                           .patch.rect = l->idle ? (pxf_rect){0} : draw_rectangle(l)};
+    pxf_picture_admit(l, COLOR, stage.patch.fill);
+    if (pxf_graph_is_compiled(l->graph))
+        patch_by_code(l->graph, picture, &stage.patch);
+    else
+        pxf_graph_apply(l->graph, &stage, picture, pxf_picture_channels(picture), picture->width,
+                        picture->height);
     return PXF_OK;
 }
 
@@ -78,5 +87,6 @@ const pxf_filter pxf_filter_erase = {
     PXF_PARAMS(params),
     .check = check,
     .lower = lower,
+    .idles = true,
     .draws = true,
 };

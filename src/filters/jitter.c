@@ -71,18 +71,19 @@ static pxf_adjust draw_changes(const pxf_lowering *l)
     return changes;
 }
 
-/* A processor runs a stage several times faster than it steps through point code. */
-static bool takes_stage(const pxf_lowering *l)
+/* On a processor, one straight line or a gray picture's changes are faster as point code. */
+static bool takes_stage(const pxf_lowering *l, const pxf_adjust *changes)
 {
-    return !pxf_graph_keeps_idle_steps(l->graph) && l->picture->colours == 3;
+    return !pxf_graph_is_compiled(l->graph) && l->picture->colours == 3 &&
+           (changes->count > 1 || changes->kinds[0] >= PXF_ADJUST_SATURATION);
 }
 
-static void adjust(const pxf_lowering *l, pxf_picture *picture, const pxf_adjust *changes,
-                   pxf_adjust_form form)
+static void adjust(const pxf_lowering *l, bool as_stage, pxf_picture *picture,
+                   const pxf_adjust *changes, pxf_adjust_form form)
 {
     if (!form.kinds)
         return;
-    if (!takes_stage(l)) {
+    if (!as_stage) {
         pxf_adjust_by_code(l->graph, picture, changes, form);
         return;
     }
@@ -116,6 +117,7 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
     pxf_adjust changes = draw_changes(l);
+    const bool as_stage = takes_stage(l, &changes);
     pxf_adjust_form form = {0};
     int32_t contrast = -1;
     for (int32_t i = 0; i < changes.count; i++) {
@@ -125,17 +127,16 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     if (contrast >= 0) {
         const pxf_adjust earlier = part_of(&changes, 0, contrast);
         pxf_picture seen = *l->picture;
-        adjust(
-            l, &seen, &earlier,
-            (pxf_adjust_form){.kinds = form.kinds & ~(1U << PXF_ADJUST_CONTRAST), .is_part = true});
+        const uint32_t others = form.kinds & ~(1U << PXF_ADJUST_CONTRAST);
+        adjust(l, as_stage, &seen, &earlier, (pxf_adjust_form){.kinds = others, .is_part = true});
         form.mean = mean_of(l->graph, seen);
         /* Point code costs the same for any part of the changes, so it starts again. */
-        if (takes_stage(l)) {
+        if (as_stage) {
             *l->picture = seen;
             changes = part_of(&changes, contrast, changes.count);
         }
     }
-    adjust(l, l->picture, &changes, form);
+    adjust(l, as_stage, l->picture, &changes, form);
     return PXF_OK;
 }
 

@@ -121,6 +121,11 @@ bool pxf_graph_keeps_idle_steps(const pxf_graph *graph)
     return graph->policy->compiles;
 }
 
+bool pxf_graph_is_compiled(const pxf_graph *graph)
+{
+    return graph->policy->compiles;
+}
+
 bool pxf_graph_weighs_alpha(const pxf_graph *graph)
 {
     return graph->policy->weighs_alpha;

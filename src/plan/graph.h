@@ -49,6 +49,9 @@ bool pxf_graph_failed(const pxf_graph *graph);
  * so where code is compiled, so that such an image shares the others' program. */
 bool pxf_graph_keeps_idle_steps(const pxf_graph *graph);
 
+/* Whether point code is compiled. A machine that steps through it is slower than a stage. */
+bool pxf_graph_is_compiled(const pxf_graph *graph);
+
 /* Whether a warp may weigh by alpha itself. */
 bool pxf_graph_weighs_alpha(const pxf_graph *graph);
 
@@ -82,7 +85,7 @@ int32_t pxf_graph_table(pxf_graph *graph, const float *entries, int32_t count, u
 pxf_value pxf_graph_fetch(pxf_graph *graph, int32_t table, pxf_value index);
 
 /* Replaces the first `channels` channels of the picture by a primitive's results, SEPARABLE to
- * ADJUST, which are `width` by `height`. A change of size must take all the channels. */
+ * PATCH, which are `width` by `height`. A change of size must take all the channels. */
 void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
                      int32_t channels, int32_t width, int32_t height);
 

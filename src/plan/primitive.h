@@ -155,6 +155,12 @@ typedef struct pxf_warp {
     float fill[PXF_MAX_CHANNELS];
 } pxf_warp;
 
+/* The pixels within `rect` become `fill`. Both are live. */
+typedef struct pxf_patch {
+    pxf_rect rect;
+    float fill[PXF_MAX_CHANNELS];
+} pxf_patch;
+
 /* Each makes a row of floats. Histograms are of one channel v, whose bin is
  * floor(clamp(v, 0, 1) * (bins - 1) + 0.5). Samples that are not finite are not counted. */
 typedef enum pxf_summary {
@@ -207,7 +213,9 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_BYTE_RESAMPLE, /* see plan/byte_resample.h */
     PXF_STAGE_REMAP,
     PXF_STAGE_WARP,
-    PXF_STAGE_ADJUST, /* only where code is not compiled */
+    /* Where code is compiled, filters write these two as point code. */
+    PXF_STAGE_ADJUST,
+    PXF_STAGE_PATCH,
     /* The rest end a pass, and write its slot. */
     PXF_STAGE_REDUCE,
     PXF_STAGE_FOREIGN,
@@ -229,6 +237,7 @@ typedef struct pxf_primitive {
         pxf_remap remap;
         pxf_warp warp;
         pxf_adjust adjust;
+        pxf_patch patch;
         pxf_reduce reduce;
         const pxf_foreign *foreign;
     };

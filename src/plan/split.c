@@ -54,10 +54,10 @@ static bool are_loaded(const pxf_graph *graph, const pxf_value *values, int32_t 
     return graph->stages[first->index].primitive.kind == PXF_STAGE_LOAD;
 }
 
-/* Recolouring an image in memory again takes less than storing it as floats. */
+/* Changing the pixels of an image in memory again takes less than storing them. */
 static bool is_better_redone(const pxf_graph *graph, const pxf_graph_stage *stage)
 {
-    return pxf_primitive_traits(&stage->primitive).recolours &&
+    return pxf_primitive_traits(&stage->primitive).pointwise &&
            are_loaded(graph, stage->input, stage->channels);
 }
 

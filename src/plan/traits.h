@@ -14,7 +14,8 @@ typedef struct pxf_traits {
     bool resamples;     /* it has the member `resample` */
     bool makes_bytes;   /* it rounds its input and its results to 8 bits */
     bool couples;       /* a result depends on all the channels, and not as any weighted sum does */
-    bool recolours;     /* each result comes from its own pixel, and lies in 0..1 if it changes */
+    bool pointwise;     /* each result comes from its own pixel alone */
+    bool recolours;     /* it works on planes, and a result that it changes lies in 0..1 */
     bool global;        /* a band of the result may need any part of the input */
     bool idle;          /* its results are its input */
     bool two_axes;      /* it could run as two stages, one along each axis */

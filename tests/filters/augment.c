@@ -30,6 +30,8 @@ static const suite_row rows[] = {
     {"erase([0.3, 0.6], [0.5, 1], orange)", CORE, GRAY8},
     {"erase(color=[0.2, 0.4, 0.6, 0.5]) | blur3", EXTRA, EVERY},
     {"standardize(imagenet) | erase(color=-1.5) | erase(color=[-2, 0, 2])", CORE, BGR8_TO_FLOAT},
+    {"blur(1) | standardize(clip) | erase(chance=1) | erase(color=navy, chance=0)", EXTRA, EVERY},
+    {"erase([0.2, 0.4]) | equalize | flip", EXTRA, EVERY},
     {"erase([1, 1])", EXTRA, EVERY},
     {"$a = noise(0.2); $b = $a | erase | " JITTER "; $a | noise(0.2) | blend($b, screen)", EXTRA,
      EVERY},

@@ -71,7 +71,7 @@ static pxf_signal spread(pxf_build *build, const pxf_stage *given, pxf_signal cl
     pxf_stage *stage = pxf_build_copy(build, given, 1, sizeof *stage);
     pxf_primitive *primitive = &stage->primitive;
     const pxf_traits traits = pxf_primitive_traits(primitive);
-    if (traits.recolours)
+    if (traits.pointwise)
         return clearness;
     if (traits.window)
         *primitive = (pxf_primitive){.kind = PXF_STAGE_SEPARABLE,

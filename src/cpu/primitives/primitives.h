@@ -43,7 +43,7 @@ typedef struct pxf_cpu_primitive {
 
 extern const pxf_cpu_primitive pxf_cpu_load, pxf_cpu_separable, pxf_cpu_convolve, pxf_cpu_median,
     pxf_cpu_bilateral, pxf_cpu_resample, pxf_cpu_byte_resample, pxf_cpu_remap, pxf_cpu_warp,
-    pxf_cpu_adjust, pxf_cpu_reduce, pxf_cpu_store;
+    pxf_cpu_adjust, pxf_cpu_patch, pxf_cpu_reduce, pxf_cpu_store;
 
 /* NULL if the CPU cannot run this kind of stage. */
 const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage);

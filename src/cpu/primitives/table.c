@@ -12,6 +12,7 @@ static const pxf_cpu_primitive *const primitives[] = {
     [PXF_STAGE_REMAP] = &pxf_cpu_remap,
     [PXF_STAGE_WARP] = &pxf_cpu_warp,
     [PXF_STAGE_ADJUST] = &pxf_cpu_adjust,
+    [PXF_STAGE_PATCH] = &pxf_cpu_patch,
     [PXF_STAGE_REDUCE] = &pxf_cpu_reduce,
     [PXF_STAGE_STORE] = &pxf_cpu_store,
 };

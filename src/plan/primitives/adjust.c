@@ -4,15 +4,7 @@
 static pxf_traits traits(const pxf_primitive *primitive)
 {
     (void)primitive;
-    return (pxf_traits){.couples = true, .recolours = true};
-}
-
-static void needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interval wanted[2],
-                  pxf_interval needed[2])
-{
-    (void)pass;
-    (void)stage;
-    memcpy(needed, wanted, 2 * sizeof *needed);
+    return (pxf_traits){.pointwise = true, .couples = true, .recolours = true};
 }
 
 static double cost(const pxf_stage *stage)
@@ -44,5 +36,9 @@ static uint32_t bind(pxf_primitive *primitive, const pxf_primitive *from)
                           PXF_CHANGED_VALUES);
 }
 
-const pxf_primitive_ops pxf_adjust_ops = {
-    .traits = traits, .needs = needs, .cost = cost, .print = print, .sign = sign, .bind = bind};
+const pxf_primitive_ops pxf_adjust_ops = {.traits = traits,
+                                          .needs = pxf_point_needs,
+                                          .cost = cost,
+                                          .print = print,
+                                          .sign = sign,
+                                          .bind = bind};

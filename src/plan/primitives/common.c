@@ -2,6 +2,14 @@
 
 #include <math.h>
 
+void pxf_point_needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interval wanted[2],
+                     pxf_interval needed[2])
+{
+    (void)pass;
+    (void)stage;
+    memcpy(needed, wanted, 2 * sizeof *needed);
+}
+
 void pxf_window_needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interval wanted[2],
                       pxf_interval needed[2])
 {

@@ -12,7 +12,9 @@ static inline pxf_traits pxf_window_traits(pxf_edge edge, int32_t radius_x, int3
                         .global = edge == PXF_EDGE_WRAP};
 }
 
-/* The `needs` of any window. */
+/* The `needs` of any pointwise stage, and of any window. */
+void pxf_point_needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interval wanted[2],
+                     pxf_interval needed[2]);
 void pxf_window_needs(const pxf_pass *pass, const pxf_stage *stage, const pxf_interval wanted[2],
                       pxf_interval needed[2]);
 
