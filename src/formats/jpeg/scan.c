@@ -17,6 +17,9 @@
 /* For fewer blocks, making the tables would take longer than it saves. */
 enum { LEAST_BLOCKS = 400 };
 
+/* So would starting each run, with fewer between restart markers. */
+enum { LEAST_RUN_BLOCKS = 4 };
+
 /* How libjpeg's entropy decoder begins, in every release. Not all install the header that says so.
  */
 typedef struct entropy_methods {
@@ -127,8 +130,10 @@ static bool prepare_blocks(pxf_jpeg_scan *scan)
 pxf_jpeg_scan *pxf_jpeg_scan_take_over(j_decompress_ptr jpeg, pxf_reader *reader)
 {
     const uint32_t units = jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan;
+    const uint32_t blocks = (uint32_t)jpeg->blocks_in_MCU;
     if (jpeg_has_multiple_scans(jpeg) || jpeg->arith_code || jpeg->Se != DCTSIZE2 - 1 ||
-        jpeg->data_precision != 8 || units * (uint32_t)jpeg->blocks_in_MCU < LEAST_BLOCKS)
+        jpeg->data_precision != 8 || units * blocks < LEAST_BLOCKS ||
+        (jpeg->restart_interval && jpeg->restart_interval * blocks < LEAST_RUN_BLOCKS))
         return NULL;
     pxf_jpeg_scan *scan = malloc(sizeof *scan);
     if (!scan)
