@@ -3,6 +3,7 @@
 #include "gpu/backend.h"
 
 #include <assert.h>
+#include <string.h>
 
 pxf_status pxf_storage_wrap(pxf_device *device, const pxf_view *view, pxf_image *image,
                             pxf_error *error)
@@ -32,7 +33,7 @@ static pxf_storage storage_at(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *ima
     const pxf_byte_range range = pxf_view_range(view);
     storage.offset = range.first;
     storage.bytes = range.end - range.first;
-    storage.for_passes = pxf_gpu_reaches(gpu, view);
+    storage.for_passes = pxf_gpu_reaches(gpu, view, storage.bytes);
     return storage;
 }
 
@@ -59,21 +60,53 @@ static size_t storages_of(const pxf_image *image)
     return 1 + (image->layout == PXF_BANDS ? (size_t)PXF_MAX(image->bands, 0) : 0);
 }
 
+/* Whether an image is the one before it but for a move by whole samples, as in a stack. */
+static bool repeats(const pxf_image *image, const pxf_image *before)
+{
+    pxf_image moved = *image;
+    moved.data = before->data;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other padding only costs time */
+    return memcmp(&moved, before, sizeof moved) == 0 && image->data && !image->bands &&
+           !image->chroma[0] && !image->chroma[1] &&
+           ((uintptr_t)image->data - (uintptr_t)before->data) %
+                   (size_t)pxf_type_bytes(image->type) ==
+               0;
+}
+
+static void repeat(pxf_storage *storage, size_t distance)
+{
+    *storage = storage[-1];
+    storage->offset += distance;
+    for (int32_t plane = 0; plane < PXF_MAX_PLANES; plane++)
+        if (storage->view.plane[plane].offset)
+            storage->view.plane[plane].offset += distance;
+}
+
+static pxf_status describe_address(pxf_storage *storage, pxf_slab *slab, pxf_gpu *gpu,
+                                   const pxf_image *image, pxf_error *error)
+{
+    pxf_image given;
+    PXF_TRY(pxf_image_resolve(image, "image", &given, error));
+    if (!given.data || given.storage)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image to adopt %s",
+                        given.storage ? "is the library's own" : "has no address in `data`");
+    if (given.bands)
+        place_bands(storage, slab, gpu, &given);
+    else
+        *storage = storage_at(slab, gpu, &given);
+    return PXF_OK;
+}
+
 static pxf_status describe_addresses(pxf_slab *slab, pxf_gpu *gpu, const pxf_image *images,
                                      size_t count, pxf_error *error)
 {
     pxf_byte_range all = {UINTPTR_MAX, 0};
     pxf_storage *storage = slab->storages;
     for (size_t i = 0; i < count; storage += storages_of(&images[i++])) {
-        pxf_image given;
-        PXF_TRY(pxf_image_resolve(&images[i], "image", &given, error));
-        if (!given.data || given.storage)
-            return pxf_fail(error, PXF_ERROR_ARGUMENT, "the image to adopt %s",
-                            given.storage ? "is the library's own" : "has no address in `data`");
-        if (given.bands)
-            place_bands(storage, slab, gpu, &given);
+        if (i > 0 && repeats(&images[i], &images[i - 1]))
+            repeat(storage, (uintptr_t)images[i].data - (uintptr_t)images[i - 1].data);
         else
-            *storage = storage_at(slab, gpu, &given);
+            PXF_TRY(describe_address(storage, slab, gpu, &images[i], error));
         all.first = PXF_MIN(all.first, storage->offset);
         all.end = PXF_MAX(all.end, storage->offset + storage->bytes);
     }

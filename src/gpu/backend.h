@@ -19,8 +19,9 @@ pxf_status pxf_gpu_prepare(pxf_queue *queue, const pxf_pass *pass, pxf_gpu_pass 
                            pxf_error *error);
 void pxf_gpu_release(pxf_gpu_pass *prepared);
 
-/* Whether passes can work on a view in the address space where it is. */
-bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view);
+/* Whether passes can work on a view in the address space where it is, if its range has so many
+ * bytes. */
+bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view, size_t bytes);
 
 /* Adds a record for making `rect` of the pass's slot, from the pass as it is now bound. It does not
  * touch the queue, and keeps no pointer into the binding or the views.

@@ -239,6 +239,32 @@ static void images_are_adopted_together_or_not_at_all(void **state)
     rig_close(&test);
 }
 
+/* The stand-in copies for real. */
+static void the_images_of_a_stack_each_have_their_place(void **state)
+{
+    (void)state;
+    enum { COUNT = 3, BYTES = 4 * 2 * 3 };
+    rig test;
+    rig_open(&test, NULL, "");
+    uint8_t *memory = STREAM(test.from.address), got[BYTES];
+    pxf_image stack[COUNT], host = TEST_SHAPE(4, 2, PXF_U8, PXF_RGB);
+    host.pixel_stride = 1;
+    for (size_t i = 0; i < COUNT; i++) {
+        stack[i] = host;
+        stack[i].data = memory + (COUNT - 1 - i) * BYTES;
+    }
+    for (size_t i = 0; i < (size_t)COUNT * BYTES; i++)
+        memory[i] = (uint8_t)i;
+    assert_ok(pxf_images_adopt_cuda(test.device, stack, COUNT, &test_error));
+    host.data = got;
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_ok(pxf_image_copy(&stack[i], &host, &test_error));
+        assert_memory_equal(got, memory + (COUNT - 1 - i) * BYTES, BYTES);
+        pxf_image_destroy(&stack[i]);
+    }
+    rig_close(&test);
+}
+
 /* Another stream's name may have gone to a new one. */
 static void only_stream_zero_is_known_to_follow_itself(void **state)
 {
@@ -267,6 +293,7 @@ int main(void)
         cmocka_unit_test(failures_are_named_and_leak_nothing),
         cmocka_unit_test(what_is_not_the_devices_is_refused),
         cmocka_unit_test(images_are_adopted_together_or_not_at_all),
+        cmocka_unit_test(the_images_of_a_stack_each_have_their_place),
         cmocka_unit_test(only_stream_zero_is_known_to_follow_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

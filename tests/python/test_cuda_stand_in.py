@@ -56,6 +56,23 @@ def test_batches_of_arrays_and_files(image, ragged):
         assert result.shape == (2, 10, 20, 3)
 
 
+class OrderedStream(pixfuse._cuda.Stream):
+    """As PyTorch's and CuPy's, whose tensors a batch adopts all at once."""
+
+    orders_frees = True
+
+
+def test_tensors_of_one_stream_keep_their_own_shapes_and_mistakes(ragged):
+    stream, like = OrderedStream(0, ord("a"), None), Described(ragged[0])
+    images = [*ragged, ragged[0][..., :1].copy(), ragged[0][..., 0].copy()]
+    arrays = [stream.view(Described(one)) for one in images]
+    results = Chain("flip").batch(arrays, stack=False, like=like)
+    assert [one.shape for one in results] == [one.shape for one in images]
+    arrays[3] = stream.view(Described(np.zeros((4, 4, 7), np.uint8)))
+    with pytest.raises(pixfuse.ArgumentError, match="item 3: "):
+        Chain("flip").batch(arrays, stack=False, like=like)
+
+
 def test_masks_stay_on_their_device(image):
     chain, mask = Chain("random_crop([20, 10])"), image[..., 0].copy()
     for masks in ([Described(mask, 1)] * 2, Described(np.stack([mask] * 2), 1)):

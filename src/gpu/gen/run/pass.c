@@ -61,12 +61,11 @@ static bool is_aligned(const pxf_view *view)
     return address_bits(view) % sizeof(uint32_t[4]) == 0 && view->valid.width % PXF_VIEW_ALIGN == 0;
 }
 
-bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view)
+bool pxf_gpu_reaches(const pxf_gpu *gpu, const pxf_view *view, size_t bytes)
 {
-    const pxf_byte_range range = pxf_view_range(view);
     return !view->pixel_stride &&
            address_bits(view) % (size_t)pxf_type_bytes(view->shape.type) == 0 &&
-           range.end - range.first <= pxf_gpu_get_limits(gpu)->buffer_bytes;
+           bytes <= pxf_gpu_get_limits(gpu)->buffer_bytes;
 }
 
 static pxf_addressing access_for(const pxf_view *view, pxf_addressing loose)
