@@ -232,6 +232,19 @@ static void a_restart_marker_must_be_in_its_place(void **state)
                  "restart marker");
 }
 
+/* They may be a camera's padding, or what damage has left over. */
+static void even_one_stray_byte_gets_a_notice(void **state)
+{
+    (void)state;
+    const pxf_blob file = make_jpeg(KINDS[0], SIZES[1].width, SIZES[1].height);
+    uint8_t *longer = memcpy(test_keep(file.size + 1), file.data, file.size);
+    load(file);
+    assert_string_equal(last_notice, "");
+    memcpy(longer + file.size - 2, (uint8_t[]){0x55, 0xff, 0xd9}, 3);
+    load((pxf_blob){longer, file.size + 1});
+    assert_contains(last_notice, "stray bytes");
+}
+
 static void only_the_end_marker_may_be_cut_off(void **state)
 {
     (void)state;
@@ -262,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_large_file_reads_as_its_bytes_do),
         cmocka_unit_test(damage_anywhere_fails_a_part_as_it_does_the_whole),
         cmocka_unit_test(a_restart_marker_must_be_in_its_place),
+        cmocka_unit_test(even_one_stray_byte_gets_a_notice),
         cmocka_unit_test(only_the_end_marker_may_be_cut_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

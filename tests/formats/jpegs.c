@@ -68,9 +68,7 @@ static void escape_from_warnings(j_common_ptr jpeg, int level)
 static bool read_scanlines(j_decompress_ptr jpeg, pxf_blob file, int shrink, uint8_t *pixels,
                            size_t size)
 {
-    jmp_buf failure;
-    jpeg->client_data = &failure;
-    if (setjmp(failure))
+    if (setjmp(*(jmp_buf *)jpeg->client_data))
         return false;
     jpeg_mem_src(jpeg, file.data, file.size);
     jpeg_read_header(jpeg, TRUE);
@@ -93,6 +91,8 @@ bool decode_by_libjpeg(pxf_blob file, int shrink, uint8_t *pixels, size_t size)
     errors.error_exit = escape;
     errors.emit_message = escape_from_warnings;
     jpeg_create_decompress(&jpeg);
+    jmp_buf failure;
+    jpeg.client_data = &failure;
     const bool sound = read_scanlines(&jpeg, file, shrink, pixels, size);
     jpeg_destroy_decompress(&jpeg);
     return sound;

@@ -24,6 +24,14 @@ def jpeg(segments: bytes = b"", progressive: bool = False) -> bytes:
     return b"\xff\xd8" + segments + tables + frame + scans + b"\xff\xd9"
 
 
+def large_jpeg() -> bytes:
+    """Enough blocks for our own decoder of codes, in runs of 20 between restart markers."""
+    head, scan = jpeg().split(b"\xff\xda")
+    head = head.replace(b"\x08\0\x08\0\x08", b"\x08\0\xa0\0\xa0") + segment(0xDD, b"\0\x14")
+    runs = b"".join(bytes(5) + bytes([0xFF, 0xD0 + i % 8]) for i in range(20))
+    return head + b"\xff\xda" + scan[:8] + runs[:-1] + b"\xd9"
+
+
 def jpegs() -> list[bytes]:
     fields = struct.pack(">HHHIIHHII", 2, 0xB001, 4, 1, 3, 0xB002, 7, 48, 38) + bytes(4)
     entries = b"".join(struct.pack(">4I", kind << 16, 0, 0, 0) for kind in (3, 1, 5))
@@ -42,6 +50,7 @@ def jpegs() -> list[bytes]:
     return [
         jpeg(b"".join(described)),
         *(jpeg(index + segment(0xE1, xmp)) + jpeg() * 2 + clip + bytes(n) for n in range(8)),
+        large_jpeg(),
         jpeg(progressive=True)[:-2] + b"SEFH\0\0\0\0SEFT",
         jpeg()[:-2] + segment(0xFE, b"late") + b"\xff\xd9",
     ]

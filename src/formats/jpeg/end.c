@@ -42,7 +42,8 @@ static bool scan_goes_on(const pxf_reader *reader, const pxf_jpeg_gap *gap)
            (gap->marker != PXF_JPEG_START && ends_in_end_marker(reader->input));
 }
 
-pxf_status pxf_jpeg_read_restart(pxf_reader *reader, uint32_t number, pxf_error *error)
+pxf_status pxf_jpeg_read_restart(pxf_reader *reader, pxf_jpeg_scan_end end, uint32_t number,
+                                 pxf_error *error)
 {
     pxf_jpeg_gap gap;
     PXF_TRY(pxf_jpeg_next_marker(reader->input, &gap, error));
@@ -53,7 +54,7 @@ pxf_status pxf_jpeg_read_restart(pxf_reader *reader, uint32_t number, pxf_error 
             error, "damaged JPEG: %" PRIu64 " extraneous bytes before a restart marker", gap.size);
     if (gap.marker != PXF_JPEG_RESTART + (int)(number % 8))
         return pxf_fail_format(error, "damaged JPEG: a restart marker is missing");
-    if (gap.size > 0)
+    if (gap.size > 0 || end.has_stray)
         pxf_reader_flaw(reader, "it has stray bytes between its markers");
     return PXF_OK;
 }
@@ -70,7 +71,7 @@ pxf_status pxf_jpeg_read_end(pxf_reader *reader, pxf_jpeg_scan_end end, pxf_jpeg
         PXF_TRY(pxf_jpeg_take_segment(reader->input, gap.marker, &data, error));
         if (!data.data && !pxf_jpeg_is_restart(gap.marker) && gap.marker != PXF_JPEG_END)
             break;
-        if (gap.size > 0)
+        if (gap.size > 0 || end.has_stray)
             pxf_reader_flaw(reader, "it has stray bytes between its markers");
         *ending = PXF_JPEG_ENDS;
         if (gap.marker == PXF_JPEG_END)

@@ -18,6 +18,7 @@ typedef struct pxf_jpeg_scan_end {
     pxf_blob taken;  /* the decoder's last bytes, which the reader's input stands after */
     int marker;      /* that it has met in reading ahead, if any */
     bool arithmetic; /* such a scan may end early, so a cut cannot be told */
+    bool has_stray;  /* it is known to have had no use for the last of those bytes */
 } pxf_jpeg_scan_end;
 
 typedef enum pxf_jpeg_ending {
@@ -27,7 +28,8 @@ typedef enum pxf_jpeg_ending {
 } pxf_jpeg_ending;
 
 /* Takes the marker that must follow a scan's run of this number, from 0, if it is not the last. */
-pxf_status pxf_jpeg_read_restart(pxf_reader *reader, uint32_t number, pxf_error *error);
+pxf_status pxf_jpeg_read_restart(pxf_reader *reader, pxf_jpeg_scan_end end, uint32_t number,
+                                 pxf_error *error);
 
 /* Takes what follows the last scan. `visit` gets the segments there. */
 pxf_status pxf_jpeg_read_end(pxf_reader *reader, pxf_jpeg_scan_end end, pxf_jpeg_visitor *visit,

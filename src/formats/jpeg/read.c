@@ -181,8 +181,9 @@ static pxf_status finish_scans(jpeg_reader *state, pxf_error *error)
     if (state->scan)
         PXF_TRY(pxf_jpeg_scan_finish(state->scan, &end, error));
     else
-        end = (pxf_jpeg_scan_end){close_window(state), state->exhausted ? 0 : jpeg->unread_marker,
-                                  jpeg->arith_code};
+        end = (pxf_jpeg_scan_end){.taken = close_window(state),
+                                  .marker = state->exhausted ? 0 : jpeg->unread_marker,
+                                  .arithmetic = jpeg->arith_code};
     pxf_jpeg_ending ending;
     state->scans_done = true;
     jpeg->unread_marker = PXF_JPEG_END;

@@ -1,7 +1,5 @@
 #include "formats/jpeg/run.h"
 
-#include "formats/jpeg/end.h"
-
 void pxf_jpeg_run_open(pxf_jpeg_run *run, pxf_input *input)
 {
     run->bits = (pxf_bit_reader){.next = run->bytes};
@@ -78,15 +76,17 @@ pxf_status pxf_jpeg_run_fetch(pxf_jpeg_run *run, pxf_error *error)
     return PXF_OK;
 }
 
-pxf_status pxf_jpeg_run_close(pxf_jpeg_run *run, pxf_blob *taken, pxf_error *error)
+pxf_status pxf_jpeg_run_close(pxf_jpeg_run *run, pxf_jpeg_scan_end *end, pxf_error *error)
 {
     PXF_TRY(check_overrun(run, error));
     const int64_t unused = pxf_bits_before(&run->bits, run->end) / 8;
     const size_t size =
         run->copied - stuffed_size(run, (size_t)PXF_MAX(unused - (PXF_JPEG_READ_AHEAD - 1), 0));
-    PXF_TRY(pxf_input_peek(run->input, size, &taken->data, &taken->size, error));
+    pxf_blob given;
+    PXF_TRY(pxf_input_peek(run->input, size, &given.data, &given.size, error));
     pxf_input_advance(run->input, size);
-    taken->size = size;
-    *taken = pxf_blob_after(*taken, size - PXF_MIN(size, PXF_JPEG_LOOK_BACK));
+    const size_t shown = PXF_MIN(size, PXF_JPEG_LOOK_BACK);
+    *end =
+        (pxf_jpeg_scan_end){.taken = {given.data + size - shown, shown}, .has_stray = unused > 0};
     return PXF_OK;
 }

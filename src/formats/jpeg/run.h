@@ -2,8 +2,8 @@
 #ifndef PXF_FORMATS_JPEG_RUN_H
 #define PXF_FORMATS_JPEG_RUN_H
 
-#include "formats/codec.h"
 #include "formats/jpeg/codes.h"
+#include "formats/jpeg/end.h"
 
 enum { PXF_JPEG_RUN_BYTES = 8192 };
 
@@ -30,7 +30,7 @@ static inline pxf_status pxf_jpeg_run_provide(pxf_jpeg_run *run, pxf_error *erro
 }
 
 /* Fails if more bits were read than there are. Otherwise the input stands where libjpeg would leave
- * it at the latest, and `taken` shows the last bytes before that, as a peek would. */
-pxf_status pxf_jpeg_run_close(pxf_jpeg_run *run, pxf_blob *taken, pxf_error *error);
+ * it at the latest, so that no file is refused for bytes that libjpeg would overlook. */
+pxf_status pxf_jpeg_run_close(pxf_jpeg_run *run, pxf_jpeg_scan_end *end, pxf_error *error);
 
 #endif

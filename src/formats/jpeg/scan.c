@@ -54,9 +54,9 @@ struct pxf_jpeg_scan {
 
 static pxf_status restart(pxf_jpeg_scan *scan, pxf_error *error)
 {
-    pxf_blob taken;
-    PXF_TRY(pxf_jpeg_run_close(&scan->run, &taken, error));
-    PXF_TRY(pxf_jpeg_read_restart(scan->reader, scan->restarts++, error));
+    pxf_jpeg_scan_end end;
+    PXF_TRY(pxf_jpeg_run_close(&scan->run, &end, error));
+    PXF_TRY(pxf_jpeg_read_restart(scan->reader, end, scan->restarts++, error));
     pxf_jpeg_run_open(&scan->run, scan->reader->input);
     memset(scan->last_dc, 0, sizeof scan->last_dc);
     scan->units_to_restart = scan->jpeg->restart_interval;
@@ -167,6 +167,5 @@ pxf_status pxf_jpeg_scan_finish(pxf_jpeg_scan *scan, pxf_jpeg_scan_end *end, pxf
 {
     while (scan->units_left > 0)
         PXF_TRY(take_unit(scan, NULL, error));
-    *end = (pxf_jpeg_scan_end){0};
-    return pxf_jpeg_run_close(&scan->run, &end->taken, error);
+    return pxf_jpeg_run_close(&scan->run, end, error);
 }

@@ -23,9 +23,9 @@ static void join_steps(const pxf_codes *codes, int32_t width, const pxf_code_ste
             const pxf_code_step alone = is_regular(code) ? first : none;
             while (steps < end)
                 *steps++ = alone;
+            continue;
         }
-        for (size_t count = (size_t)1 << PXF_MAX(width - first.bits, 0); steps < end;
-             steps += count)
+        for (size_t count = (size_t)1 << (width - first.bits); steps < end; steps += count)
             for (size_t k = 0; k < count; k++)
                 steps[k] = (pxf_code_step){first.bits + narrower[count + k].bits,
                                            first.coefficients + narrower[count + k].coefficients};
@@ -37,7 +37,7 @@ static void join_steps(const pxf_codes *codes, int32_t width, const pxf_code_ste
 void pxf_skip_prepare(pxf_skip_table *table)
 {
     /* A code that has another after it takes two bits or more, with its value. */
-    pxf_code_step narrower[1 << (INDEX_BITS - 1)];
+    pxf_code_step narrower[1 << (INDEX_BITS - 1)] = {{0}};
     for (int32_t width = 1; width <= INDEX_BITS - 2; width++)
         join_steps(&table->codes, width, narrower, (pxf_code_step){0}, narrower + (1 << width));
     join_steps(&table->codes, INDEX_BITS, narrower, PXF_NO_STEP, table->steps);
