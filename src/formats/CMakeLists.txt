@@ -4,7 +4,7 @@ pixfuse_room(formats aspect.c boxes.c bytes.c canvas.c codec.c coding.c colour.c
   place.c pnm.c radiance.c radiance_header.c reader.c reader_forms.c registry.c revision.c writer.c
   xmp.c xmp_adopt.c xmp_geometry.c xmp_tree.c xmp_write.c bmp/metadata.c bmp/read.c bmp/runs.c
   bmp/write.c tiff/camera_raw.c tiff/description.c tiff/geotiff.c tiff/metadata.c tiff/read.c
-  tiff/tags.c tiff/xml.c jpeg/baseline.c jpeg/codes.c jpeg/skip.c)
+  tiff/tags.c tiff/xml.c jpeg/baseline.c jpeg/huffman.c jpeg/skip.c)
 
 pixfuse_find(ZLIB "TIFF and OpenEXR compression" zlib1g-dev zlib)
 pixfuse_find(ISAL "Fast deflate" libisal-dev libisal)

@@ -6,7 +6,7 @@
 enum { TABLES = 400, BLOCKS = 200, SIDE = 8, LAST = PXF_BLOCK_COEFFICIENTS - 1 };
 
 typedef struct plain_table {
-    uint8_t counts[PXF_CODES_LONGEST], symbols[256];
+    uint8_t counts[PXF_HUFFMAN_LONGEST], symbols[256];
 } plain_table;
 
 static uint8_t random_symbol(test_random *random, bool is_ac, bool wild)
@@ -20,11 +20,11 @@ static uint8_t random_symbol(test_random *random, bool is_ac, bool wild)
                                             : (uint8_t)(16 * run + size);
 }
 
-static plain_table random_table(test_random *random, bool is_ac, bool wild, pxf_codes *codes)
+static plain_table random_table(test_random *random, bool is_ac, bool wild, pxf_huffman *codes)
 {
     plain_table table;
     int32_t unused = 2, total = 0;
-    for (int length = 0; length < PXF_CODES_LONGEST; length++) {
+    for (int length = 0; length < PXF_HUFFMAN_LONGEST; length++) {
         const int32_t most = PXF_MIN(PXF_MIN(unused - 1, 255 - total), 40);
         table.counts[length] = (uint8_t)test_random_int(random, most / 3, most);
         total += table.counts[length];
@@ -32,7 +32,7 @@ static plain_table random_table(test_random *random, bool is_ac, bool wild, pxf_
     }
     for (int i = 0; i < 256; i++)
         table.symbols[i] = random_symbol(random, is_ac, wild);
-    assert_int_equal(pxf_codes_read(codes, is_ac, table.counts, (pxf_blob){table.symbols, 256}),
+    assert_int_equal(pxf_huffman_read(codes, is_ac, table.counts, (pxf_blob){table.symbols, 256}),
                      total);
     return table;
 }
@@ -52,7 +52,7 @@ static int32_t next_bit(plain_reader *in)
 /* -1 for no code. */
 static int32_t next_symbol(plain_reader *in, const plain_table *table, int32_t *value)
 {
-    for (int32_t length = 0, code = 0, place = 0; length < PXF_CODES_LONGEST; length++) {
+    for (int32_t length = 0, code = 0, place = 0; length < PXF_HUFFMAN_LONGEST; length++) {
         code = 2 * code + next_bit(in);
         if (code < table->counts[length]) {
             const int32_t symbol = table->symbols[place + code], size = symbol % 16;
@@ -113,7 +113,7 @@ static void steps_take_what_single_bits_do(void **state)
     uint8_t *bytes = test_keep(PXF_BLOCK_MOST_BYTES);
     int seen[PXF_BLOCK_DAMAGED + 1] = {0};
     for (int t = 0; t < TABLES; t++) {
-        pxf_codes dc_codes;
+        pxf_huffman dc_codes;
         const plain_table dc = random_table(&random, false, t % 4 == 0, &dc_codes);
         const plain_table ac = random_table(&random, true, t % 4 == 0, &skips->codes);
         pxf_skip_prepare(skips);

@@ -27,7 +27,7 @@ typedef struct baseline_header {
     bool has_table[2][2]; /* DC or AC, and then the number */
     int32_t blocks;       /* in a minimum coded unit, each with two tables */
     uint8_t dc_of[MOST_BLOCKS], ac_of[MOST_BLOCKS];
-    pxf_codes dc[2];
+    pxf_huffman dc[2];
     pxf_skip_table ac[2];
 } baseline_header;
 
@@ -81,11 +81,11 @@ static bool read_tables(baseline_header *found, pxf_blob data)
         data = pxf_blob_after(data, 1);
         /* A table that is given again is rare, and many of them would be slow to prepare. */
         if (is_ac > 1 || number > 1 || found->has_table[is_ac][number] ||
-            data.size < PXF_CODES_LONGEST)
+            data.size < PXF_HUFFMAN_LONGEST)
             return false;
-        const pxf_blob symbols = pxf_blob_after(data, PXF_CODES_LONGEST);
-        const int32_t count = pxf_codes_read(is_ac ? &found->ac[number].codes : &found->dc[number],
-                                             is_ac, data.data, symbols);
+        const pxf_blob symbols = pxf_blob_after(data, PXF_HUFFMAN_LONGEST);
+        const int32_t count = pxf_huffman_read(
+            is_ac ? &found->ac[number].codes : &found->dc[number], is_ac, data.data, symbols);
         if (count < 0)
             return false;
         if (is_ac)

@@ -13,21 +13,21 @@ static const uint8_t zigzag[PXF_BLOCK_COEFFICIENTS] = {
 
 /* Makes the entries for an index of `width` bits. Those for one of n fewer bits start at the entry
  * 1 << n of `narrower`, and have one code each; given NULL, so do these. */
-static void make_entries(const pxf_codes *codes, uint32_t width, const pxf_pair_table *narrower,
-                         pxf_code_step *restrict steps, pxf_coefficient_pair *restrict pairs)
+static void make_entries(const pxf_huffman *codes, uint32_t width, const pxf_pair_table *narrower,
+                         pxf_huffman_step *restrict steps, pxf_coefficient_pair *restrict pairs)
 {
-    const pxf_code_step *const last = steps + (1 << width);
+    const pxf_huffman_step *const last = steps + (1 << width);
     for (uint32_t i = 0; i < codes->end_place[width]; i++) {
-        const pxf_code code = codes->list[i];
+        const pxf_huffman_code code = codes->list[i];
         const uint32_t size = code.symbol & 15, left = width - code.length;
         const uint32_t known = PXF_MIN(size, left), count = 1U << (left - known);
-        const uint8_t run = pxf_code_ends_block(code) ? 0 : code.symbol >> 4;
+        const uint8_t run = pxf_huffman_ends_block(code) ? 0 : code.symbol >> 4;
         /* A value's first bit is its sign. With that known, the rest is only to be added. */
-        const pxf_code_step step =
+        const pxf_huffman_step step =
             size > MOST_VALUE_BITS || (size && !known) ? PXF_NO_STEP : pxf_step_of(code);
         const bool joins = narrower && size && step.bits && count > 1;
         for (uint32_t top = 0; top < 1U << known; top++, steps += count, pairs += count) {
-            const int16_t value = (int16_t)pxf_code_value(top << (size - known), size);
+            const int16_t value = (int16_t)pxf_huffman_value(top << (size - known), size);
             const pxf_coefficient_pair alone = {
                 {run, run}, {value, value}, (uint16_t)((1 << (size - known)) - 1)};
             for (uint32_t k = 0; k < count; k++) {
@@ -36,11 +36,11 @@ static void make_entries(const pxf_codes *codes, uint32_t width, const pxf_pair_
             }
             /* A block's end writes a zero to the next coefficient, which is one already. */
             for (uint32_t k = 0; joins && k < count; k++) {
-                const pxf_code_step next = narrower->steps[count + k];
+                const pxf_huffman_step next = narrower->steps[count + k];
                 if (!next.bits)
                     continue;
-                steps[k] =
-                    (pxf_code_step){step.bits + next.bits, step.coefficients + next.coefficients};
+                steps[k] = (pxf_huffman_step){step.bits + next.bits,
+                                              step.coefficients + next.coefficients};
                 pairs[k] = narrower->pairs[count + k];
                 pairs[k].offset[0] = run;
                 pairs[k].offset[1] += step.coefficients;
@@ -52,7 +52,7 @@ static void make_entries(const pxf_codes *codes, uint32_t width, const pxf_pair_
         *steps++ = PXF_NO_STEP;
 }
 
-void pxf_pairs_prepare(pxf_pair_table *table, const pxf_codes *codes)
+void pxf_pairs_prepare(pxf_pair_table *table, const pxf_huffman *codes)
 {
     pxf_pair_table narrower;
     /* A code that has another after it takes two bits or more, with its value. */
@@ -63,7 +63,7 @@ void pxf_pairs_prepare(pxf_pair_table *table, const pxf_codes *codes)
     table->codes = codes;
 }
 
-static inline void take_pair(pxf_bit_reader *reader, pxf_code_step step,
+static inline void take_pair(pxf_bit_reader *reader, pxf_huffman_step step,
                              const pxf_coefficient_pair *restrict pair, size_t passed,
                              int16_t *restrict block)
 {
@@ -73,15 +73,15 @@ static inline void take_pair(pxf_bit_reader *reader, pxf_code_step step,
     block[zigzag[passed + pair->offset[1]]] = (int16_t)(pair->value[1] + (int32_t)rest);
 }
 
-bool pxf_decode_block(pxf_bit_reader *reader, const pxf_codes *dc, const pxf_pair_table *ac,
+bool pxf_decode_block(pxf_bit_reader *reader, const pxf_huffman *dc, const pxf_pair_table *ac,
                       int16_t *block, int32_t *difference)
 {
     pxf_bit_reader in = *reader;
-    pxf_code code = pxf_codes_take(dc, &in, difference);
+    pxf_huffman_code code = pxf_huffman_take(dc, &in, difference);
     uint32_t passed = 1;
     while (code.length && passed < PXF_BLOCK_COEFFICIENTS) {
         size_t index = in.bits >> (64 - INDEX_BITS);
-        pxf_code_step step = ac->steps[index];
+        pxf_huffman_step step = ac->steps[index];
         pxf_bits_refill(&in);
         while (pxf_step_goes_on(step, passed)) {
             take_pair(&in, step, &ac->pairs[index], passed, block);
@@ -101,8 +101,8 @@ bool pxf_decode_block(pxf_bit_reader *reader, const pxf_codes *dc, const pxf_pai
             break;
         }
         int32_t value;
-        code = pxf_codes_take(ac->codes, &in, &value);
-        if (pxf_code_ends_block(code))
+        code = pxf_huffman_take(ac->codes, &in, &value);
+        if (pxf_huffman_ends_block(code))
             break;
         passed += (code.symbol >> 4) + 1U;
         /* libjpeg gives a value beyond the block to its last coefficient. */

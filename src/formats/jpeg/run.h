@@ -2,8 +2,8 @@
 #ifndef PXF_FORMATS_JPEG_RUN_H
 #define PXF_FORMATS_JPEG_RUN_H
 
-#include "formats/jpeg/codes.h"
 #include "formats/jpeg/end.h"
+#include "formats/jpeg/huffman.h"
 
 enum { PXF_JPEG_RUN_BYTES = 8192 };
 

@@ -34,7 +34,7 @@ typedef struct ac_tables {
 
 /* One block of a minimum coded unit. */
 typedef struct unit_block {
-    const pxf_codes *dc;
+    const pxf_huffman *dc;
     const ac_tables *ac;
     uint32_t *last_dc;
     bool shrinks_to_pixel; /* so its DC coefficient is all that counts */
@@ -48,7 +48,7 @@ struct pxf_jpeg_scan {
     uint32_t units_left, units_to_restart, restarts;
     uint32_t column, first_column, end_column; /* in units */
     pxf_jpeg_run run;
-    pxf_codes dc[NUM_HUFF_TBLS];
+    pxf_huffman dc[NUM_HUFF_TBLS];
     ac_tables ac[NUM_HUFF_TBLS];
 };
 
@@ -97,10 +97,10 @@ static boolean decode_unit(j_decompress_ptr jpeg, JBLOCKROW *blocks)
     return TRUE;
 }
 
-static bool read_codes(pxf_codes *codes, bool is_ac, const JHUFF_TBL *table)
+static bool read_codes(pxf_huffman *codes, bool is_ac, const JHUFF_TBL *table)
 {
-    return pxf_codes_read(codes, is_ac, table->bits + 1,
-                          (pxf_blob){table->huffval, sizeof table->huffval}) >= 0;
+    return pxf_huffman_read(codes, is_ac, table->bits + 1,
+                            (pxf_blob){table->huffval, sizeof table->huffval}) >= 0;
 }
 
 static bool prepare_blocks(pxf_jpeg_scan *scan)
