@@ -7,7 +7,7 @@
 /* An image without pixels, as the tuple (axes, dtype, layout). */
 typedef struct outline {
     pxf_image shape;
-    core_request request; /* with the layout alone */
+    core_request request; /* with the layout and the order alone */
 } outline;
 
 static bool read_outline(PyObject *tuple, outline *o)
@@ -20,6 +20,7 @@ static bool read_outline(PyObject *tuple, outline *o)
         !core_parse_layout(layout, &o->request.input.layout) || !core_parse_type(dtype, &type) ||
         (count = PyArray_IntpFromSequence(axes, lengths, NPY_MAXDIMS)) < 0)
         return false;
+    o->request.input.order = o->request.order = CORE_HWC;
     o->shape = (pxf_image){.type = (pxf_type)type};
     return core_read_axes(&o->shape, o->request.input, Py_MIN(count, NPY_MAXDIMS), lengths, places);
 }
@@ -63,7 +64,7 @@ static PyObject *ask(PyObject *(*answer)(question *), PyObject *const *arguments
     return result;
 }
 
-/* Returns the result's height, width and channels. */
+/* Returns the result's height, width and channels, and its dtype. */
 static PyObject *find_output(question *q)
 {
     pxf_image result;
@@ -73,7 +74,8 @@ static PyObject *find_output(question *q)
                     pxf_chain_output_with(q->chain, &q->input.shape, &q->options, &result, &error));
     if (!core_check(status, &error))
         return NULL;
-    return Py_BuildValue("iii", result.height, result.width, core_channels(&result));
+    return Py_BuildValue("(iii)N", result.height, result.width, core_channels(&result),
+                         core_dtype_of(result.type));
 }
 
 static PyObject *find_needs(question *q)

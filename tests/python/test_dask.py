@@ -79,6 +79,12 @@ def test_graphs_with_values_seeds_and_inputs(client, image):
         assert np.array_equal(made[name].reshape(stack.shape), wanted)
 
 
+def test_a_standardised_result_is_float32(image):
+    chain = Chain("blur3 | standardize(imagenet)", device="cpu")
+    made = filter_array(chain, da.from_array(image, chunks=(25, 40, 3))).compute(scheduler="sync")
+    assert made.dtype == np.float32 and np.array_equal(made, chain(image))
+
+
 def test_all_tiles_draw_alike_without_a_seed(client):
     chain = Chain("exposure(random(-1, 1)) | crop(0, 0, random(30, 60), 50)", device="cpu")
     flat = da.ones((60, 60), dtype="f4", chunks=20)

@@ -133,9 +133,9 @@ class _Tiler:
         return question(self.chain, self.whole, picture, further, inputs=self.shapes, **keywords)
 
     def _shape(self, picture: Name) -> tuple[int, int, int]:
-        first: tuple[int, int, int] = self.ask(_core.output, picture, (), 0)
+        first: tuple[int, int, int] = self.ask(_core.output, picture, (), 0)[0]
         for item in range(len(self.keywords)):
-            if (shape := self.ask(_core.output, picture, (), item)) != first:
+            if (shape := self.ask(_core.output, picture, (), item)[0]) != first:
                 raise ArgumentError(
                     f"image {item} of the stack gives the shape {shape}, but the first {first}: "
                     "resize them all to one size"
@@ -167,7 +167,8 @@ class _Tiler:
 
     def filter(self, picture: Name, dtype: DTypeLike | None, keeps_axis: bool) -> Any:
         height, width, channels = self._shape(picture)
-        result_type = _tensors.numpy_dtype(self.whole[1] if dtype is None else dtype)
+        own_type = self.ask(_core.output, picture, (), 0)[1]
+        result_type = _tensors.numpy_dtype(own_type if dtype is None else dtype)
         columns = _cuts(self.image.chunks[-2], self.image.shape[-2], width)
         rows = _cuts(self.image.chunks[-3], self.image.shape[-3], height)
 
