@@ -62,7 +62,7 @@ class Question(NamedTuple):
 
 _MOMENT = ("seed", "index", "time", "frame")
 _FOR_MASKS = (*_MOMENT, "values", "wait", "errors", "max_pixels")
-_PLAIN_KEYWORDS = frozenset(("seed", "index", "order", "dtype"))
+_PLAIN_KEYWORDS = frozenset(("seed", "index", "order", "dtype", "layout", "out"))
 
 
 def _is_one_image(images: Any, options: Mapping[str, Any]) -> bool:
@@ -239,10 +239,17 @@ def _run_plainly(
     chain: "Chain", images: Any, given: Annotations, options: dict[str, Any]
 ) -> Augmented | None:
     """None unless there is one colour image, alone or in a list."""
+    out = options.get("out")
+    if not (out is None or type(out) is np.ndarray):
+        return None
     if _is_plain(images, given.masks):
         return _run_one(chain, images, given, options)
     if not (type(images) is list and len(images) == 1):
         return None
+    if out is not None:
+        if out.ndim != 4 or len(out) != 1:
+            return None
+        options = options | {"out": out[0]}
     entries = []
     for entry in given[:3]:
         if not (
@@ -253,7 +260,8 @@ def _run_plainly(
     if not _is_plain(images[0], entries[0]):
         return None
     one = _run_one(chain, images[0], Annotations._make((*entries, given.mask_fill)), options)
-    one.images = one.images[None] if one.images.ndim == 3 else one.images[None, ..., None]
+    stacked = one.images[None] if one.images.ndim == 3 else one.images[None, ..., None]
+    one.images = stacked if out is None else out
     one.transforms = one.transforms[None]
     if one.masks is not None:
         one.masks = one.masks[None]
