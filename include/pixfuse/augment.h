@@ -17,7 +17,7 @@
  * zeros. Bands all get the first. Call again to change it.
  *
  * With a `file_layout` of PXF_GRAY, a batch reads the indices of a PNG or TIFF that has a palette,
- * and refuses other files that have colour. */
+ * and refuses other files that have colour or transparency. */
 PXF_API pxf_status pxf_chain_keep_geometry(pxf_chain *chain, const double fill[4],
                                            pxf_error *error);
 

@@ -5,44 +5,64 @@
 
 #include <string.h>
 
-/* Has a file with a palette give its indices: a TIFF as its words, and a PNG as grays. */
-static pxf_status ask_for_indices(pxf_job_source *source, pxf_error *error)
+static bool has_png_palette(const pxf_job_source *source)
+{
+    const pxf_inventory *inventory = &pxf_reader_info(source->reader)->metadata.inventory;
+    for (pxf_part *part = NULL; (part = pxf_inventory_next_kept(inventory, "png", part));)
+        if (part->code == PXF_PNG_TYPE("PLTE"))
+            return true;
+    return false;
+}
+
+/* Has the file give the numbers that it stores: a TIFF as its words, and a PNG's indices as grays.
+ * One bit without a palette stays black and white. */
+static pxf_status ask_for_numbers(pxf_job_source *source, pxf_error *error)
 {
     const pxf_file_info *info = pxf_reader_info(source->reader);
     const pxf_file_coding *coding = &info->coding;
-    if (coding->palette && coding->samples == 1) {
+    const bool whole = coding->bits && coding->kind != PXF_NUMBER_REAL;
+    if (whole && (coding->bits > 16 || coding->kind == PXF_NUMBER_SIGNED))
+        return pxf_fail(error, PXF_ERROR_FORMAT,
+                        "%s has %d-bit %slabels, and a mask's file may have unsigned ones of up to "
+                        "16 bits: give the mask as an array",
+                        source->name, coding->bits,
+                        coding->kind == PXF_NUMBER_SIGNED ? "signed " : "");
+    if (whole && coding->samples == 1 && !coding->converted &&
+        (coding->palette || coding->bits > 1)) {
         pxf_reader_set_form(source->reader, PXF_ROWS_WORDS, false);
         source->image = info->shape;
-    } else if (coding->bits > 16 && coding->kind != PXF_NUMBER_REAL) {
-        return pxf_fail(error, PXF_ERROR_FORMAT,
-                        "%s has %d-bit labels, and a mask's file may have up to 16: give the mask "
-                        "as an array",
-                        source->name, coding->bits);
     }
-    uint8_t ramp[256][4];
-    for (int i = 0; i < 256; i++)
-        memset(ramp[i], i, sizeof ramp[i]);
-    pxf_png_replace_palette(source->reader, ramp[0]);
+    if (has_png_palette(source)) {
+        uint8_t ramp[256][4];
+        for (int i = 0; i < 256; i++)
+            memset(ramp[i], i, sizeof ramp[i]);
+        pxf_png_replace_palette(source->reader, ramp[0]);
+    }
     return PXF_OK;
 }
 
-/* False if a pixel is not gray. */
-static bool copy_grays(const pxf_image *picture, const pxf_image *labels)
+/* Returns what the grays leave out of the picture, or NULL. */
+static const char *copy_grays(const pxf_image *picture, const pxf_image *labels, bool indexed)
 {
     const pxf_layout_info *layout = pxf_layout_describe(picture->layout);
-    const size_t bytes = (size_t)pxf_type_bytes(picture->type);
-    uint8_t differs = 0;
+    const size_t bytes = (size_t)pxf_type_bytes(picture->type),
+                 pixel = bytes * (size_t)layout->samples;
+    const uint8_t *opaque = pxf_type_is_float(picture->type) ? (const uint8_t *)&(const float){1}
+                                                             : (const uint8_t[]){0xff, 0xff};
+    uint8_t coloured = 0, clear = 0;
     for (int32_t y = 0; y < picture->height; y++) {
         const uint8_t *from = (const uint8_t *)picture->data + y * picture->stride;
         uint8_t *to = (uint8_t *)labels->data + y * labels->stride;
-        for (int32_t x = 0; x < picture->width; x++, from += bytes * (size_t)layout->samples)
+        for (int32_t x = 0; x < picture->width; x++, from += pixel)
             for (size_t i = 0; i < bytes; i++) {
                 *to++ = from[i];
                 if (layout->colours == 3)
-                    differs |= (from[i] ^ from[bytes + i]) | (from[i] ^ from[2 * bytes + i]);
+                    coloured |= (from[i] ^ from[bytes + i]) | (from[i] ^ from[2 * bytes + i]);
+                if (layout->alpha && !indexed)
+                    clear |= from[pixel - bytes + i] ^ opaque[i];
             }
     }
-    return !differs;
+    return coloured ? "colours" : clear ? "transparency" : NULL;
 }
 
 static pxf_status read_labels(pxf_job_source *source, const pxf_io_options *settings,
@@ -55,12 +75,14 @@ static pxf_status read_labels(pxf_job_source *source, const pxf_io_options *sett
         return PXF_OK;
     }
     pxf_status status = pxf_image_create(NULL, PXF_ON_HOST, labels, error);
-    if (status == PXF_OK && !copy_grays(&picture, labels)) {
+    const char *lost =
+        status == PXF_OK ? copy_grays(&picture, labels, has_png_palette(source)) : NULL;
+    if (lost) {
         pxf_image_destroy(labels);
         status = pxf_fail(error, PXF_ERROR_FORMAT,
-                          "%s has colours, which one channel of labels cannot hold: read it as "
-                          "RGB, or save it as gray or as a PNG with a palette",
-                          source->name);
+                          "%s has %s, which one channel of labels cannot hold: give the mask as an "
+                          "array, or save it as gray or as a PNG with a palette",
+                          source->name, lost);
     }
     pxf_image_destroy(&picture);
     return status;
@@ -75,7 +97,7 @@ static pxf_status open_labels(pxf_job_source *source, const char *path, const vo
     if (kind == PXF_FILE_VIDEO)
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: a video, not a mask", source->name);
     PXF_TRY(pxf_source_start(source, settings, false, error));
-    return ask_for_indices(source, error);
+    return ask_for_numbers(source, error);
 }
 
 pxf_status pxf_labels_read(const char *path, const void *bytes, size_t size, bool pixels,

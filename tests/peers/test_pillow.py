@@ -1,4 +1,6 @@
-"""`match=` gives Pillow's bytes."""
+"""`match=` gives Pillow's bytes, and masks its labels."""
+
+import io
 
 import numpy as np
 import PIL
@@ -40,3 +42,23 @@ def test_bytes_at_random_sizes(method, match, channels):
         made = chain(image, values={"resize.width": width, "resize.height": height})
         wanted = resized(image, width, height, METHODS[method], match)
         assert np.array_equal(made, wanted), f"{columns}x{rows} to {width}x{height}"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"format": "png"},
+        {"format": "png", "bits": 4},
+        {"format": "png", "transparency": 3},
+        {"format": "tiff"},
+    ],
+    ids=str,
+)
+def test_a_mask_with_a_palette_gives_its_indices(options, pictures):
+    indices = pictures[4][..., 0] % 16
+    mask, file = Image.fromarray(indices), io.BytesIO()
+    mask.putpalette(np.random.default_rng(0).bytes(3 * 16))
+    mask.save(file, **options)
+    for given in (mask, file.getvalue()):
+        out = Chain("flip").augment(Image.fromarray(pictures[4]), masks=given)
+        assert out.masks.dtype == np.uint8 and np.array_equal(out.masks, indices[:, ::-1])

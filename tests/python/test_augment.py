@@ -205,6 +205,14 @@ def test_a_list_of_one_is_a_batch(text, image):
         assert np.array_equal(made, getattr(wanted, member.name))
 
 
+def test_out_takes_the_images(image):
+    chain, mask, out = Chain("flip"), image[..., 0], np.zeros((1, 3, 67, 93), np.uint8)
+    for images, masks, room in [(image, mask, out[0]), ([image], [mask], out)]:
+        out[:] = 0
+        made = chain.augment(images, masks=masks, out=room, order="chw", layout="bgr")
+        assert made.images is room and np.array_equal(out[0, 0], made.masks.reshape(67, 93))
+
+
 @pytest.mark.parametrize("dtype", ["?", "i4"])
 def test_images_have_any_number_of_instances(dtype, image):
     masks = [labelled((count, 67, 93), dtype) for count in (2, 0, 7)]
@@ -270,6 +278,12 @@ def test_mask_files(image, tmp_path, caplog):
     assert np.array_equal(Chain().augment(image, masks=deep).masks, numbered(image))
     with pytest.raises(pixfuse.FormatError, match="has colours"):
         Chain().augment(image, masks=png(image, 2))
+    with pytest.raises(pixfuse.FormatError, match="transparency"):
+        Chain().augment(image, masks=png(image[..., :2], 4))
+    signed = io.BytesIO()
+    np.save(signed, mask.astype(np.int16))
+    with pytest.raises(pixfuse.FormatError, match="16-bit signed labels"):
+        Chain().augment(image, masks=signed.getvalue())
     with pytest.raises(ArgumentError, match=r"item 0: its mask has the shape \(67, 92\)"):
         Chain().augment([image], masks=[png(mask[:, 1:], 0)])
 
