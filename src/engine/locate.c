@@ -55,6 +55,8 @@ static int32_t cut(journey *j, int32_t count, const int32_t size[2])
                 continue;
             for (int k = 0; k < 3; k++)
                 to[made].at[k] = one.at[k] + (next.at[k] - one.at[k]) * (a / (a - b));
+            /* Exactly, so that a cropped box has whole numbers. */
+            to[made].at[edge % 2] = edge < 2 ? 0 : size[edge % 2] * to[made].at[2];
             made++;
         }
         j->corners = to;

@@ -3,6 +3,7 @@
 #include "formats/png/indices.h"
 #include "job/read.h"
 
+#include <assert.h>
 #include <string.h>
 
 static bool has_png_palette(const pxf_job_source *source)
@@ -47,8 +48,10 @@ static const char *copy_grays(const pxf_image *picture, const pxf_image *labels,
     const pxf_layout_info *layout = pxf_layout_describe(picture->layout);
     const size_t bytes = (size_t)pxf_type_bytes(picture->type),
                  pixel = bytes * (size_t)layout->samples;
-    const uint8_t *opaque = pxf_type_is_float(picture->type) ? (const uint8_t *)&(const float){1}
-                                                             : (const uint8_t[]){0xff, 0xff};
+    uint8_t opaque[sizeof(float)] = {0xff, 0xff};
+    if (pxf_type_is_float(picture->type))
+        memcpy(opaque, &(float){1}, sizeof opaque);
+    assert(bytes <= sizeof opaque);
     uint8_t coloured = 0, clear = 0;
     for (int32_t y = 0; y < picture->height; y++) {
         const uint8_t *from = (const uint8_t *)picture->data + y * picture->stride;
