@@ -65,8 +65,8 @@ _FOR_MASKS = (*_MOMENT, "values", "wait", "errors", "max_pixels")
 _PLAIN_KEYWORDS = frozenset(("seed", "index", "order", "dtype", "layout", "out"))
 
 
-def _is_one_image(images: Any, options: Mapping[str, Any]) -> bool:
-    """Those that `batch` would refuse as such."""
+def _is_one_image(images: Any, masks: Any, options: Mapping[str, Any]) -> bool:
+    """Those that `batch` would refuse as such, and any array beside one mask of (H, W)."""
     if is_file(images) or hasattr(images, "read") or hasattr(images, "getbands"):
         return True
     if isinstance(images, DeviceImage):
@@ -74,6 +74,8 @@ def _is_one_image(images: Any, options: Mapping[str, Any]) -> bool:
     if not _tensors.is_array(images):
         return False
     shape = images.shape if hasattr(images, "shape") else _tensors.adopt(images).shape
+    if len(shape) == 3 and len(getattr(masks, "shape", ())) == 2:
+        return True
     return len(shape) == 2 or _batch.is_colour_image(shape, options["input_order"])
 
 
@@ -284,7 +286,7 @@ def run(chain: "Chain", images: Any, given: Annotations, options: dict[str, Any]
     options = defaults | options
     if options["inputs"]:
         _check_inputs(chain, options["inputs"])
-    alone = _is_one_image(images, options)
+    alone = _is_one_image(images, given.masks, options)
     if alone:
         images, given = [images], _in_lists(given, options)
     members, named = _Call(chain, images, given, options).run()

@@ -205,6 +205,13 @@ def test_a_list_of_one_is_a_batch(text, image):
         assert np.array_equal(made, getattr(wanted, member.name))
 
 
+@pytest.mark.parametrize("channels", [0, [0], [0, 1, 2, 0]])
+def test_one_image_of_any_channels(channels, image):
+    out = Chain("flip").augment(image[..., channels], masks=image[..., 0])
+    assert np.array_equal(out.images, image[:, ::-1, channels])
+    assert np.array_equal(out.masks, image[:, ::-1, 0])
+
+
 def test_out_takes_the_images(image):
     chain, mask, out = Chain("flip"), image[..., 0], np.zeros((1, 3, 67, 93), np.uint8)
     for images, masks, room in [(image, mask, out[0]), ([image], [mask], out)]:
