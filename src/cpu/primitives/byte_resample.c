@@ -99,8 +99,8 @@ static void make_bytes_across(const pxf_cpu_node *node, pxf_flow *flow,
     pxf_flow_inputs(flow, node, stretch.source_x, request->rect.y, request->rect.height,
                     request->taps);
     for (int32_t k = 0; k < node->input_count; k++) {
-        const pxf_row_lanes lanes =
-            pxf_list_lanes(node, request, k, request->scratch + self->column_bytes);
+        pxf_row_lanes lanes;
+        pxf_list_lanes(&lanes, node, request, k, request->scratch + self->column_bytes);
         const pxf_cpu_node *input = node->inputs[k].node;
         const int32_t last_ahead = request->rect.y + 2 * node->batch - 1;
         /* The rows of the next batch, if these are read where they lie. */

@@ -17,13 +17,15 @@ enum {
     RUN_SAMPLES = 256, /* that a run reads and makes, so that its columns stay in the first cache */
     MOST_BYTE_TAPS = 1024, /* that are summed in integers, which takes all their rows at once */
     MOST_SPREAD_TAPS = 4,  /* beyond which a shuffle for each costs more than a transposition */
-    CHUNKED_ROWS = 8,      /* results that share the chunks of their source rows */
+    LEAST_FETCHED_BYTES = 32 << 10, /* a smaller plane is more often in the cache than not */
+    CHUNKED_ROWS = 8,               /* results that share the chunks of their source rows */
 };
 
 typedef struct resampler {
     pxf_filter_bank bank;
     pxf_packing packing;
     float whole; /* what a weight of 1 becomes, if bytes are summed in integers; else 0 */
+    bool pairs;  /* rows go down two at a time, into a ring, where each may spill */
     int32_t run; /* pixels that go across at a time */
     size_t source_bytes, result_bytes; /* that a run takes */
     pxf_gain gains[PXF_MAX_CHANNELS];  /* of the planes that it makes across */
@@ -77,7 +79,7 @@ static void add_bytes(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_re
 }
 
 /* The taps of a result, less those at the end that have no weight. */
-static int32_t taps_of(const pxf_filter_bank *bank, int32_t result)
+static inline int32_t taps_of(const pxf_filter_bank *bank, int32_t result)
 {
     int32_t taps = bank->taps;
     while (taps > 1 && bank->weights[(size_t)result * bank->taps + taps - 1] == 0)
@@ -86,11 +88,12 @@ static int32_t taps_of(const pxf_filter_bank *bank, int32_t result)
 }
 
 /* Its weights for a row's codes. */
-static const float *scale_weights(const pxf_cpu_node *node, int32_t result, float *weights)
+static inline const float *scale_weights(const pxf_cpu_node *node, int32_t result, int32_t taps,
+                                         float *weights)
 {
     const pxf_filter_bank *bank = node->params;
     const double unit = node->inputs->node->coding.unit;
-    for (int32_t t = 0; t < bank->taps; t++)
+    for (int32_t t = 0; t < taps; t++)
         weights[t] = (float)(bank->weights[(size_t)result * bank->taps + t] * unit);
     return weights;
 }
@@ -111,7 +114,8 @@ static bool add_row_pair(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row
     if (pair.lag > pair.taps[0] || rows < pair.taps[0])
         return false;
     for (int32_t j = 0; j < 2; j++)
-        pair.weights[j] = scale_weights(node, y[j], (float *)request->scratch + j * bank->taps);
+        pair.weights[j] =
+            scale_weights(node, y[j], pair.taps[j], (float *)request->scratch + j * bank->taps);
     pxf_flow_inputs(flow, node, request->rect.x, first[upper], rows, request->taps);
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->sum_pair[node->inputs->node->coding.element](
@@ -132,7 +136,7 @@ static void add_rows(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_req
         add_bytes(node, flow, request, row, self->bank.weights + (size_t)y * self->bank.taps, taps);
         return;
     }
-    const float *weights = scale_weights(node, y, (float *)request->scratch);
+    const float *weights = scale_weights(node, y, taps, (float *)request->scratch);
     pxf_real_sum sum = {.taps = taps, .weights = weights, .packing = self->packing};
     for (int32_t plane = 0; plane < node->planes; plane++)
         flow->rows->real_sum[coding.element](pxf_request_row(request, plane, row),
@@ -141,15 +145,9 @@ static void add_rows(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_req
 
 static void make_down(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
-    for (int32_t row = 0; row < request->rect.height; row++)
-        add_rows(node, flow, request, row);
-}
-
-static void make_pairs_down(const pxf_cpu_node *node, pxf_flow *flow,
-                            const pxf_row_request *request)
-{
+    const bool pairs = ((const resampler *)node->params)->pairs;
     for (int32_t row = 0; row < request->rect.height; row++) {
-        if (row + 1 < request->rect.height && add_row_pair(node, flow, request, row))
+        if (pairs && row + 1 < request->rect.height && add_row_pair(node, flow, request, row))
             row++;
         else
             add_rows(node, flow, request, row);
@@ -256,6 +254,7 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
     /* A ring's rows have gaps. A processor does not follow so many rows of stores by itself. */
     const bool fills_memory = request->stride == (ptrdiff_t)(request->rect.width * sizeof(float)) &&
                               node->step == 1 &&
+                              all.height * request->stride >= LEAST_FETCHED_BYTES &&
                               request->rect.y + 2 * node->batch <= all.y + all.height;
     pxf_flow_inputs(flow, node, left, request->rect.y, rows, request->taps);
     for (int32_t k = 0; k < node->input_count; k++) {
@@ -265,7 +264,8 @@ static void make_across(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_
         }
         for (int32_t plane = 0; fills_memory && plane < planes; plane++)
             stretch.ahead[plane] = pxf_request_row(request, k + plane, node->batch);
-        const pxf_row_lanes lanes = pxf_list_lanes(node, request, k, spare_row);
+        pxf_row_lanes lanes;
+        pxf_list_lanes(&lanes, node, request, k, spare_row);
         flow->rows->stretch(lanes.out, lanes.in, &stretch);
     }
 }
@@ -314,10 +314,6 @@ static const pxf_node_ops spread_type = {.make = make_spread,
                                          .interleaves_rows = true};
 static const pxf_node_ops down_type = {
     .make = make_down, .needs = pxf_down_needs, .scratch = down_scratch};
-static const pxf_node_ops pairs_down_type = {.make = make_pairs_down,
-                                             .needs = pxf_down_needs,
-                                             .scratch = down_scratch,
-                                             .interleaves_rows = true};
 static const pxf_node_ops chunked_type = {
     .make = make_chunked, .needs = pxf_down_needs, .scratch = chunked_scratch};
 static const pxf_node_ops across_type = {.make = make_across,
@@ -381,14 +377,16 @@ static void add_down(pxf_build *build, const pxf_stage *stage, pxf_signals *sign
     node->window = axis->taps;
     node->rate = 0;
     const int32_t lag = (int32_t)((axis->extent - 1) / PXF_PIXEL_PARTS / axis->to) + 1;
+    /* Neighbouring areas share one row at most, which does not pay for a pair. */
+    const bool shares_rows = axis->taps > lag && axis->method != PXF_RESAMPLE_AREA;
     const bool feeds_across = stage->primitive.resample.axis[0].taps && axis->to <= axis->from;
     if (axis->taps > PXF_MOST_FLOAT_TAPS && self->whole == 0) {
         node->type = &chunked_type;
         node->window = PXF_CHUNK_TAPS;
         node->batch = CHUNKED_ROWS;
-    } else if (self->whole == 0 && coding.element == PXF_ELEMENT_F32 && axis->taps > lag &&
+    } else if (self->whole == 0 && coding.element == PXF_ELEMENT_F32 && shares_rows &&
                feeds_across) {
-        node->type = &pairs_down_type;
+        self->pairs = true;
         node->window += lag;
         node->inputs->node->is_fetched = true;
         node->batch = build->rows->lanes;

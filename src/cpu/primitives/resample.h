@@ -22,8 +22,8 @@ typedef struct pxf_row_lanes {
 } pxf_row_lanes;
 
 /* From the rows in the request's taps. Lanes beyond a short batch write to `spare_row`. */
-pxf_row_lanes pxf_list_lanes(const pxf_cpu_node *node, const pxf_row_request *request,
-                             int32_t input, void *spare_row);
+void pxf_list_lanes(pxf_row_lanes *lanes, const pxf_cpu_node *node, const pxf_row_request *request,
+                    int32_t input, void *spare_row);
 
 /* pxf_signals_from, for a node that goes across. If it `splits`, one signal of whole pixels becomes
  * a plane for each of their samples. */

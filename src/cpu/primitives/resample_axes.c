@@ -32,18 +32,16 @@ pxf_rect pxf_across_needs(const pxf_cpu_node *node, pxf_rect rect)
     return rect;
 }
 
-pxf_row_lanes pxf_list_lanes(const pxf_cpu_node *node, const pxf_row_request *request,
-                             int32_t input, void *spare_row)
+void pxf_list_lanes(pxf_row_lanes *restrict lanes, const pxf_cpu_node *node,
+                    const pxf_row_request *request, int32_t input, void *spare_row)
 {
     const int32_t rows = request->rect.height, planes = node->planes / node->input_count;
-    pxf_row_lanes lanes;
     for (int32_t i = 0; i < node->batch; i++) {
-        lanes.in[i] = request->taps[input * rows + PXF_MIN(i, rows - 1)];
+        lanes->in[i] = request->taps[input * rows + PXF_MIN(i, rows - 1)];
         for (int32_t plane = 0; plane < planes; plane++)
-            lanes.out[plane * node->batch + i] =
+            lanes->out[plane * node->batch + i] =
                 i < rows ? pxf_request_row(request, input + plane, i) : spare_row;
     }
-    return lanes;
 }
 
 void pxf_signals_across(pxf_signals *signals, pxf_cpu_node *node, bool splits)

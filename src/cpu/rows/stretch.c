@@ -97,7 +97,8 @@ INLINE void weigh_run(int32_t step, bool splits, int32_t taps, const pxf_stretch
                       stretch_run run)
 {
     const pxf_stretch stretch = *given;
-    const int32_t pixels = step > 3 ? 2 : 4;
+    /* The sums of an unrolled kernel are too short to wait for each other. */
+    const int32_t pixels = step > (__builtin_constant_p(taps) ? 2 : 3) ? 2 : 4;
     int32_t done = 0;
     for (; done + pixels <= run.width; done += pixels)
         weigh_pixels(step, splits, taps, pixels, &stretch, run, done);
