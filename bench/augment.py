@@ -131,8 +131,8 @@ def by_albumentations(library: Any, sigmas: Sigmas) -> Callable[[Array, Array, A
     return run
 
 
-def peers(images: list[Array], masks: list[Array], sigmas: Sigmas) -> Iterator[Peer]:
-    out, by_opencv = np.empty((len(images), 3, SIDE, SIDE), np.float32), ByOpenCv()
+def peers(images: list[Array], masks: list[Array], out: Array, sigmas: Sigmas) -> Iterator[Peer]:
+    by_opencv = ByOpenCv()
     drawn = [
         [
             draws_of(region, seed, index, sigmas)
@@ -142,7 +142,7 @@ def peers(images: list[Array], masks: list[Array], sigmas: Sigmas) -> Iterator[P
     ]
 
     def run(each: Callable[..., object], *more: list[Draws]) -> Array:
-        for arguments in zip(images, masks, *more, out, strict=True):
+        for arguments in zip(images, masks, *more, itertools.cycle(out)):
             each(*arguments)
         return out
 
@@ -159,28 +159,31 @@ def peers(images: list[Array], masks: list[Array], sigmas: Sigmas) -> Iterator[P
         yield Peer("Albumentations", timed, lambda: crops.as_codes(out), named=True)
 
 
-def job_row(job: str, images: list[Array], sigmas: Sigmas, together: bool) -> Row:
-    """In milliseconds for each image."""
+def job_row(job: str, image: Array, sigmas: Sigmas, together: bool) -> Row:
+    """In milliseconds for each image. Single calls use the same arrays again; a batch has copies."""
     sigma = f"random{sigmas}" if sigmas[0] < sigmas[1] else sigmas[0]
     text = f"{GEOMETRY} | jitter{REACHES} | blur({sigma}) | standardize(imagenet)"
     chain, seeds = Chain(text, device="cpu", threads=1), itertools.cycle(range(SEEDS))
-    masks = [image[..., 1] // math.ceil(256 / LABELS) for image in images]
-    out = np.empty((len(images), 3, SIDE, SIDE), np.float32)
+    mask = image[..., 1] // math.ceil(256 / LABELS)
+    images, masks = (
+        [one.copy() if together else one for _ in range(COUNT)] for one in (image, mask)
+    )
+    out = np.empty((COUNT if together else 1, 3, SIDE, SIDE), np.float32)
 
     def run() -> None:
         seed = next(seeds)
         if together:
             chain.augment(images, masks=masks, order="chw", out=out, seed=seed)
             return
-        for i, (image, mask) in enumerate(zip(images, masks, strict=True)):
-            chain.augment(image, masks=mask, order="chw", out=out[i], seed=seed, index=i)
+        for index in range(COUNT):
+            chain.augment(image, masks=mask, order="chw", out=out[0], seed=seed, index=index)
 
     run()
     ours = crops.as_codes(out)
-    others = list(peers(images, masks, sigmas))
+    others = list(peers(images, masks, out, sigmas))
     times = in_turns({"ours": run, **{peer.name: peer.run for peer in others}})
-    row = Row("models", job, times["ours"] / len(images), {}, TARGET)
-    add_peers(row, ours, others, time_of=lambda peer: times[peer.name] / len(images))
+    row = Row("models", job, times["ours"] / COUNT, {}, TARGET)
+    add_peers(row, ours, others, time_of=lambda peer: times[peer.name] / COUNT)
     return row
 
 
@@ -191,11 +194,10 @@ def rows(wanted: Callable[[str], bool], photo: Path | None) -> Iterator[Row]:
     if photo:
         whole = cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)
         image = cv2.resize(whole, SIZE, interpolation=cv2.INTER_AREA)
-    images = [image.copy() for _ in range(COUNT)]
     for job, sigmas, together in (
-        ("augment", (0.1, 2.0), True),
-        ("augment, one to a call", (0.1, 2.0), False),
-        ("augment, sigma 1", (1.0, 1.0), True),
+        ("augment", (0.1, 2.0), False),
+        ("augment, sigma 1", (1.0, 1.0), False),
+        (f"augment, batch of {COUNT}", (0.1, 2.0), True),
     ):
         if wanted(job):
-            yield job_row(job, images, sigmas, together)
+            yield job_row(job, image, sigmas, together)
