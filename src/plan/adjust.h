@@ -13,7 +13,8 @@ typedef enum pxf_adjustment {
     PXF_ADJUSTMENTS,
 } pxf_adjustment;
 
-/* All of it is live. As a stage it takes R, G and B, and then the mean if there may be contrast. */
+/* All of it is live. As a stage it takes R, G and B, and then the mean if there may be contrast,
+ * which is the same at every pixel. */
 typedef struct pxf_adjust {
     int32_t count;
     pxf_adjustment kinds[PXF_ADJUSTMENTS];

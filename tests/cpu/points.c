@@ -224,29 +224,32 @@ static void add_parts(trial *self)
     float *in = trial_exact_input(self, PXF_ELEMENT_F32, self->count);
     int64_t total = 0;
     for (size_t i = 0; i < self->count; i++) {
-        const int32_t kind = trial_int(self, 0, 19);
-        in[i] = kind < 3 ? (float[]){NAN, INFINITY, -INFINITY}[kind] : in[i] * 600 - 200;
+        const int32_t kind = trial_int(self, self->variant ? 3 : 0, 19);
+        in[i] = kind < 3 ? (float[]){NAN, INFINITY, -INFINITY}[kind]
+                         : in[i] * (self->variant ? 450.0F : 600.0F) - 200;
         total += kind ? (int64_t)(fmin(fmax(in[i], -255), 255) * PXF_MEAN_PARTS) : 0;
     }
     while (trial_again(self))
-        assert_true(self->rows->add_parts(in, self->count) == total);
+        assert_true(self->rows->add_parts(in, self->variant, self->count) == total);
 }
 
 static void adjust(trial *self)
 {
-    pxf_adjust changes = {.count = trial_int(self, 1, PXF_ADJUSTMENTS)};
-    for (int32_t i = 0; i < changes.count; i++) {
-        changes.kinds[i] = (self->variant + i) % PXF_ADJUSTMENTS;
-        changes.amounts[i] = (float)test_random_real(&self->random, -0.5, 0.5) +
-                             (changes.kinds[i] == PXF_ADJUST_HUE ? 0.0F : 1.0F);
+    pxf_recolouring changes[PXF_ADJUSTMENTS];
+    for (int32_t i = 0; i < PXF_ADJUSTMENTS; i++) {
+        changes[i].kind = (self->variant + i) % PXF_ADJUSTMENTS;
+        changes[i].amount = (float)test_random_real(&self->random, 0.5, 1.5);
+        for (int32_t c = 0; c < 3; c++)
+            changes[i].numbers[c] = (float)test_random_real(&self->random, -0.5, 0.5);
     }
+    const int32_t count = trial_int(self, 1, PXF_ADJUSTMENTS);
     const void *in[4];
     void *out[3];
     for (int32_t c = 0; c < 4; c++)
         in[c] = trial_floats(self, self->count, -0.2, 1.2);
     for (int32_t c = 0; c < 3; c++)
         out[c] = trial_output(self, PXF_ELEMENT_F32, self->count, 4e-6);
-    CALL(self, adjust, out, in, &changes, self->count);
+    CALL(self, adjust, out, in, changes, count, self->count);
 }
 
 const trial_check point_checks[] = {
@@ -258,7 +261,7 @@ const trial_check point_checks[] = {
     {"short_program", short_program, 3},
     {"extent", extent, 2 * PXF_ELEMENT_COUNT},
     {"find_bins", find_bins, 1},
-    {"add_parts", add_parts, 1},
+    {"add_parts", add_parts, 2},
     {"adjust", adjust, PXF_ADJUSTMENTS},
     {0},
 };

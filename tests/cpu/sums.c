@@ -214,7 +214,7 @@ static void glide(trial *self)
         how.weights[k] = (float)test_random_real(&self->random, -0.1, 0.2);
     const float *in = trial_input(self, PXF_ELEMENT_F32, self->count + 2 * (size_t)how.radius);
     float *out = trial_output(self, PXF_ELEMENT_F32, self->count, 1e-6);
-    CALL(self, glide, out, in, &how, self->count);
+    CALL(self, glide, (uint8_t *)out, 0, (const void *[]){in}, 1, &how, self->count);
     for (size_t i = 0; i < self->count; i++) {
         double total = how.bias;
         for (int32_t k = 0; k <= 2 * how.radius; k++)

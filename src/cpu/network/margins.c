@@ -35,6 +35,20 @@ static inline void repeat_in_words(size_t bytes, uint8_t *edge, bool is_left, pt
     }
 }
 
+/* The same for a longer margin of four-byte pixels, which it fills exactly. */
+static void repeat_quads(const uint8_t *edge, uint8_t *to, int32_t length, ptrdiff_t stride,
+                         int32_t count)
+{
+    const size_t bytes = (size_t)length * sizeof(uint32_t);
+    for (int32_t y = 0; y < count; y++) {
+        uint32_t pixel;
+        memcpy(&pixel, edge + y * stride, sizeof pixel);
+        const uint32_t words[PXF_MARGIN_SPILL / 4] = {pixel, pixel, pixel, pixel};
+        for (size_t done = 0; done < bytes; done += sizeof words)
+            memcpy(to + y * stride + PXF_MIN(done, bytes - sizeof words), words, sizeof words);
+    }
+}
+
 /* `to` is column `first`, and the `length` pixels from there on are all outside the image. */
 static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t first, int32_t length,
                              ptrdiff_t stride, int32_t count)
@@ -55,6 +69,10 @@ static inline void fill_side(const pxf_margins *margins, uint8_t *to, int32_t fi
                             count);
     if (fits_words)
         return;
+    if (repeats && pixel == sizeof(uint32_t)) {
+        repeat_quads(first < 0 ? to + length * pixel : to - pixel, to, length, stride, count);
+        return;
+    }
     const int32_t singly = repeats ? PXF_MIN(length, SHORT_MARGIN) : length;
     for (int32_t i = 0; i < singly; i++) {
         const int32_t x = !repeats    ? pxf_edge_index(margins->edge, first + i, margins->width)

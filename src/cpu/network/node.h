@@ -141,6 +141,7 @@ typedef struct pxf_network {
     int32_t outlet_count;
     const pxf_reduce *reduce; /* what takes in the outlets' rows; NULL if they are stored */
     uint32_t counted;         /* for an extent: a bit for each of every four samples that counts */
+    bool is_within_limit;     /* for a mean: so every sample is known to be */
     /* Every node reads only the pixel that it makes. Rings then have no gaps between their rows, so
      * that a batch is one span. */
     bool is_pointwise;

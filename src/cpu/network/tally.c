@@ -71,7 +71,8 @@ static void add_samples(pxf_tally *tally, const pxf_flow *flow, const pxf_cpu_no
         tally->greatest = fmaxf(tally->greatest, greatest * (float)node->coding.unit);
     } else if (flow->network->reduce->summary == PXF_SUMMARY_MEAN) {
         tally->samples += count;
-        add_parts(tally, flow->rows->add_parts((const float *)row, count));
+        add_parts(tally,
+                  flow->rows->add_parts((const float *)row, flow->network->is_within_limit, count));
     } else if (element == PXF_ELEMENT_F32) {
         count_floats(flow->rows, tally->counts, flow->network->reduce->bins, (const float *)row,
                      count);

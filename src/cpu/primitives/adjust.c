@@ -3,13 +3,35 @@
 
 enum { COLOURS = 3, CHANGE_COST = 5 };
 
+typedef struct adjuster {
+    pxf_recolouring changes[PXF_ADJUSTMENTS];
+    int32_t count;
+} adjuster;
+
 static void make_adjusted(const pxf_cpu_node *node, const pxf_flow *flow,
                           const pxf_pixel_span *span)
 {
-    flow->rows->adjust(span->out, span->in, node->params, span->pixels);
+    const adjuster *self = node->params;
+    flow->rows->adjust(span->out, span->in, self->changes, self->count, span->pixels);
 }
 
 static const pxf_node_ops adjust_type = {.make_span = make_adjusted};
+
+static const adjuster *make_adjuster(pxf_build *build, const pxf_adjust *adjust)
+{
+    static const double gray[] = {PXF_ADJUST_GRAY};
+    adjuster *self = pxf_build_alloc(build, 1, sizeof *self);
+    self->count = adjust->count;
+    for (int32_t i = 0; i < adjust->count; i++) {
+        pxf_recolouring *change = &self->changes[i];
+        *change = (pxf_recolouring){.kind = adjust->kinds[i], .amount = adjust->amounts[i]};
+        for (int32_t c = 0; c < COLOURS; c++)
+            change->numbers[c] =
+                (float)(change->kind == PXF_ADJUST_HUE ? pxf_hue_offset(change->amount, c)
+                                                       : (1 - change->amount) * gray[c]);
+    }
+    return self;
+}
 
 static void lower_adjust(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                          pxf_precision precision)
@@ -18,8 +40,8 @@ static void lower_adjust(pxf_build *build, const pxf_stage *stage, pxf_signals *
     const pxf_adjust *adjust = &stage->primitive.adjust;
     if (!adjust->count)
         return;
-    pxf_cpu_node *node =
-        pxf_build_node(build, &adjust_type, signals->channel, signals->count, adjust);
+    pxf_cpu_node *node = pxf_build_node(build, &adjust_type, signals->channel, signals->count,
+                                        make_adjuster(build, adjust));
     node->planes = COLOURS;
     node->cost = (float)(CHANGE_COST * adjust->count);
     for (int32_t c = 0; c < COLOURS; c++)

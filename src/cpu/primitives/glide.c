@@ -6,13 +6,9 @@
 static void make_glide(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const int32_t rows = pxf_flow_around(flow, node, request);
-    for (int32_t plane = 0; plane < node->planes; plane++) {
-        pxf_glide how = ((const pxf_glide *)node->params)[plane];
-        how.ahead = rows * request->stride;
-        for (int32_t i = 0; i < rows; i++)
-            flow->rows->glide(pxf_request_row(request, plane, i), request->taps[plane * rows + i],
-                              &how, request->count);
-    }
+    for (int32_t plane = 0; plane < node->planes; plane++)
+        flow->rows->glide(request->out[plane], request->stride, request->taps + plane * rows, rows,
+                          (const pxf_glide *)node->params + plane, request->count);
 }
 
 static const pxf_node_ops glide_type = {

@@ -58,6 +58,8 @@ static void lower_reduce(pxf_build *build, const pxf_stage *stage, pxf_signals *
     pxf_network *network = build->network;
     const pxf_reduce *reduce = network->reduce = &stage->primitive.reduce;
     const bool is_extent = reduce->summary == PXF_SUMMARY_EXTENT;
+    const pxf_facts facts = stage->input.code[stage->input.result[0]].facts;
+    network->is_within_limit = fmaxf(-facts.low, facts.high) < PXF_MEAN_LIMIT - 1;
     network->counted = ~0U;
     if (is_extent && count_packed(network, signals))
         return;

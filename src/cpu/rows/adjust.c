@@ -37,61 +37,56 @@ INLINE void turn_hue(vf32 v[COLOURS], const float offsets[COLOURS], bool are_lim
     }
 }
 
-INLINE void change(pxf_adjustment kind, bool are_limited, float amount, void *const *to,
-                   const void *const *from, const void *means, size_t count)
+INLINE void change(pxf_adjustment kind, bool are_limited, const pxf_recolouring *given,
+                   void *const *to, const void *const *from, float mean, size_t count)
 {
-    static const double gray[] = {PXF_ADJUST_GRAY};
-    const void *in[COLOURS];
-    void *out[COLOURS];
-    float numbers[COLOURS];
-    EACH (c, COLOURS) {
-        in[c] = from[c];
-        out[c] = to[c];
-        numbers[c] =
-            (float)(kind == PXF_ADJUST_HUE ? pxf_hue_offset(amount, c) : (1 - amount) * gray[c]);
-    }
+    const pxf_recolouring how = *given;
+    const vf32 amount = splat(how.amount);
+    const void *in[] = {from[0], from[1], from[2]};
+    void *out[] = {to[0], to[1], to[2]};
 #pragma GCC unroll 2
     for (size_t i = 0; i < count * sizeof(float); i += VECTOR_BYTES) {
         vf32 v[COLOURS];
         EACH (c, COLOURS)
             v[c] = (vf32)load_once(in[c], i);
         if (kind == PXF_ADJUST_HUE) {
-            turn_hue(v, numbers, are_limited);
+            turn_hue(v, how.numbers, are_limited);
         } else if (kind == PXF_ADJUST_BRIGHTNESS) {
             EACH (c, COLOURS)
                 v[c] = are_limited ? ORDER(min, v[c] * amount, splat(1)) : limited(v[c] * amount);
         } else {
-            const vf32 rest =
-                kind == PXF_ADJUST_CONTRAST
-                    ? (vf32)load(means, i) * (1 - amount)
-                    : mad(v[2], splat(numbers[2]), mad(v[1], splat(numbers[1]), v[0] * numbers[0]));
+            const vf32 rest = kind == PXF_ADJUST_CONTRAST
+                                  ? splat(mean * (1 - how.amount))
+                                  : mad(v[2], splat(how.numbers[2]),
+                                        mad(v[1], splat(how.numbers[1]), v[0] * how.numbers[0]));
             EACH (c, COLOURS)
-                v[c] = limited(mad(v[c], splat(amount), rest));
+                v[c] = limited(mad(v[c], amount, rest));
         }
         EACH (c, COLOURS)
             store(out[c], i, (vu8)v[c]);
     }
 }
 
-INLINE void make_change(bool is_first, void *const *out, const void *const *in, pxf_adjustment kind,
-                        float amount, size_t count)
+INLINE void make_change(bool is_first, const pxf_recolouring *how, void *const *out,
+                        const void *const *in, size_t count)
 {
     const void *const *from = is_first ? in : (const void *const *)out;
-    if (kind == PXF_ADJUST_BRIGHTNESS)
-        change(PXF_ADJUST_BRIGHTNESS, !is_first, amount, out, from, NULL, count);
-    else if (kind == PXF_ADJUST_CONTRAST)
-        change(PXF_ADJUST_CONTRAST, !is_first, amount, out, from, in[COLOURS], count);
-    else if (kind == PXF_ADJUST_SATURATION)
-        change(PXF_ADJUST_SATURATION, !is_first, amount, out, from, NULL, count);
+    if (how->kind == PXF_ADJUST_BRIGHTNESS)
+        change(PXF_ADJUST_BRIGHTNESS, !is_first, how, out, from, 0, count);
+    else if (how->kind == PXF_ADJUST_CONTRAST)
+        change(PXF_ADJUST_CONTRAST, !is_first, how, out, from, *(const float *)in[COLOURS], count);
+    else if (how->kind == PXF_ADJUST_SATURATION)
+        change(PXF_ADJUST_SATURATION, !is_first, how, out, from, 0, count);
     else
-        change(PXF_ADJUST_HUE, !is_first, amount, out, from, NULL, count);
+        change(PXF_ADJUST_HUE, !is_first, how, out, from, 0, count);
 }
 
-static void adjust(void *const *out, const void *const *in, const pxf_adjust *changes, size_t count)
+static void adjust(void *const *out, const void *const *in, const pxf_recolouring *changes,
+                   int32_t change_count, size_t count)
 {
-    make_change(true, out, in, changes->kinds[0], changes->amounts[0], count);
-    for (int32_t i = 1; i < changes->count; i++)
-        make_change(false, out, in, changes->kinds[i], changes->amounts[i], count);
+    make_change(true, changes, out, in, count);
+    for (int32_t i = 1; i < change_count; i++)
+        make_change(false, &changes[i], out, in, count);
 }
 
 void AT_LEVEL(pxf_rows_adjust)(pxf_rows *rows)

@@ -182,15 +182,16 @@ static size_t find_bins(void *out, const float *in, int32_t bins, size_t count)
 }
 
 /* A lane's sum wraps, and the sum of its numbers' upper halves says how often. */
-INLINE void add_to_parts(vu32 *wrapped, vi32 *upper, vf32 v)
+INLINE void add_to_parts(vu32 *wrapped, vi32 *upper, bool are_held, vf32 v)
 {
     const vf32 limit = splat(PXF_MEAN_LIMIT), number = (vf32)((vi32)v & (absolute(v) >= 0));
-    const vi32 parts = truncated(min_f32(max_f32(number, -limit), limit) * (float)PXF_MEAN_PARTS);
+    const vf32 held = are_held ? v : min_f32(max_f32(number, -limit), limit);
+    const vi32 parts = truncated(held * (float)PXF_MEAN_PARTS);
     *wrapped += (vu32)parts;
     *upper += parts >> 16;
 }
 
-static int64_t add_parts(const float *in, size_t count)
+INLINE int64_t add_parts_as(const float *in, bool are_held, size_t count)
 {
     enum { MOST_AT_ONCE = 1 << 15 };
     int64_t total = 0;
@@ -199,11 +200,11 @@ static int64_t add_parts(const float *in, size_t count)
         vu32 wrapped = {0};
         vi32 upper = {0};
         for (; i + LANES <= end; i += LANES)
-            add_to_parts(&wrapped, &upper, (vf32)load_once(in + i, 0));
+            add_to_parts(&wrapped, &upper, are_held, (vf32)load_once(in + i, 0));
         if (i < end) {
             vf32 rest = {0};
             memcpy(&rest, in + i, (end - i) * sizeof *in);
-            add_to_parts(&wrapped, &upper, rest);
+            add_to_parts(&wrapped, &upper, are_held, rest);
             i = end;
         }
         const vu32 lower = wrapped - ((vu32)upper << 16);
@@ -216,6 +217,11 @@ static int64_t add_parts(const float *in, size_t count)
         total += (int64_t)uppers * (1 << 16) + lowers;
     }
     return total;
+}
+
+static int64_t add_parts(const float *in, bool are_held, size_t count)
+{
+    return are_held ? add_parts_as(in, true, count) : add_parts_as(in, false, count);
 }
 
 void AT_LEVEL(pxf_rows_fold)(pxf_rows *rows)

@@ -28,17 +28,13 @@ INLINE vf32 tap(const float *row, int32_t k)
     return first;
 }
 
-INLINE void glide_by(int32_t radius, const pxf_glide *how, void *out, const float *in, size_t count)
+INLINE void glide_row(int32_t radius, const vf32 *weights, vf32 bias, uint8_t *out, const float *in,
+                      ptrdiff_t ahead, size_t count)
 {
-    vf32 weights[PXF_MAX_GLIDE_RADIUS + 1];
-    const vf32 bias = splat(how->bias);
-    const uint8_t *later = at(out, how->ahead);
-    EACH (k, radius + 1)
-        weights[k] = splat(how->weights[k]);
-    enum { TOGETHER = 64 / VECTOR_BYTES };
-    EXACT_BLOCKS (i, count, (size_t)TOGETHER * LANES) {
+    enum { TOGETHER = PXF_MAX_LANES / LANES };
+    EXACT_BLOCKS (i, count, PXF_MAX_LANES) {
         vf32 totals[TOGETHER];
-        __builtin_prefetch(later + i * sizeof(float), 1);
+        __builtin_prefetch(out + ahead + i * sizeof(float), 1);
         EACH (u, TOGETHER) {
             const float *window = in + i + u * LANES;
             vf32 total = bias;
@@ -51,11 +47,20 @@ INLINE void glide_by(int32_t radius, const pxf_glide *how, void *out, const floa
     }
 }
 
-static void glide(void *out, const void *in, const pxf_glide *how, size_t count)
+static void glide(uint8_t *out, ptrdiff_t stride, const void *const *in, int32_t rows,
+                  const pxf_glide *how, size_t count)
 {
-    EACH (k, PXF_MAX_GLIDE_RADIUS)
-        if (how->radius == k + 1)
-            glide_by(k + 1, how, out, in, count);
+    const vf32 bias = splat(how->bias);
+    EACH (less, PXF_MAX_GLIDE_RADIUS) {
+        const int32_t radius = PXF_MAX_GLIDE_RADIUS - less;
+        if (how->radius != radius)
+            continue;
+        vf32 weights[PXF_MAX_GLIDE_RADIUS + 1];
+        EACH (k, radius + 1)
+            weights[k] = splat(how->weights[k]);
+        for (int32_t y = 0; y < rows; y++)
+            glide_row(radius, weights, bias, out + y * stride, in[y], rows * stride, count);
+    }
 }
 
 void AT_LEVEL(pxf_rows_glide)(pxf_rows *rows)

@@ -11,7 +11,7 @@ INLINE vf32 load_pair(pxf_element element, const void *a, const void *b, size_t 
 
 /* Up to this many taps, a sum or a stack is unrolled and keeps its rows and weights in registers.
  */
-enum { UNROLLED_TAPS = 9, SHORT_TAPS = 7 };
+enum { UNROLLED_TAPS = 9, SHORT_TAPS = 7, SHORT_FLOAT_TAPS = 13 };
 
 INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out,
                      const void *const *restrict given, const pxf_real_sum *sum, size_t count)
@@ -109,8 +109,8 @@ INLINE void stack_short(pxf_element element, int32_t radius, void *const *given_
 {
     enum { ROWS = PXF_STACKED_ROWS };
     void *out[ROWS];
-    const void *in[SHORT_TAPS + ROWS - 1];
-    vf32 weights[SHORT_TAPS];
+    const void *in[SHORT_FLOAT_TAPS + ROWS - 1];
+    vf32 weights[SHORT_FLOAT_TAPS];
     const vf32 bias = splat(sum->bias);
     EACH (j, ROWS)
         out[j] = given_out[j];
@@ -119,7 +119,7 @@ INLINE void stack_short(pxf_element element, int32_t radius, void *const *given_
     EACH (k, radius + 1)
         weights[k] = splat(sum->weights[k]);
     EXACT_BLOCKS (i, count, LANES) {
-        vf32 v[SHORT_TAPS + ROWS - 1];
+        vf32 v[SHORT_FLOAT_TAPS + ROWS - 1];
         EACH (j, 2 * radius + ROWS)
             v[j] = element == PXF_ELEMENT_F32 ? (vf32)load_once(in[j], i * 4)
                                               : load_codes(element, in[j], i);
@@ -160,15 +160,14 @@ INLINE void stack(pxf_element element, void *const *out, const void *const *rest
 INLINE void real_stack(pxf_element element, void *const *out, const void *const *in,
                        const pxf_real_sum *sum, size_t count)
 {
-    if (sum->taps > SHORT_TAPS || sum->packing.element != PXF_ELEMENT_F32 ||
-        element == PXF_ELEMENT_I16)
+    const int32_t most = element == PXF_ELEMENT_F32 ? SHORT_FLOAT_TAPS : SHORT_TAPS;
+    if (sum->taps > most || sum->packing.element != PXF_ELEMENT_F32 || element == PXF_ELEMENT_I16) {
         stack(element, out, in, sum, count);
-    else if (sum->taps == 3)
-        stack_short(element, 1, out, in, sum, count);
-    else if (sum->taps == 5)
-        stack_short(element, 2, out, in, sum, count);
-    else
-        stack_short(element, 3, out, in, sum, count);
+        return;
+    }
+    EACH (k, SHORT_FLOAT_TAPS / 2)
+        if (2 * k + 3 <= most && sum->taps == 2 * k + 3)
+            stack_short(element, k + 1, out, in, sum, count);
 }
 
 #define DEFINE(name, element)                                                                      \

@@ -61,7 +61,6 @@ enum { PXF_MAX_GLIDE_RADIUS = 8 };
 typedef struct pxf_glide {
     int32_t radius;
     float weights[PXF_MAX_GLIDE_RADIUS + 1], bias;
-    ptrdiff_t ahead; /* from its result to a later one's bytes, which it prefetches */
 } pxf_glide;
 
 /* Two taps of a window and their mirrors. x86 multiplies pairs of bytes by small whole numbers in
@@ -250,6 +249,13 @@ typedef struct pxf_pixel_mix {
     float weights[3][3], bias[3];
     pxf_packing packing;
 } pxf_pixel_mix;
+
+/* A change of pxf_adjust. The numbers of saturation are the weights of gray times 1 - amount, and
+ * those of hue are its offsets. */
+typedef struct pxf_recolouring {
+    pxf_adjustment kind;
+    float amount, numbers[3];
+} pxf_recolouring;
 
 /* Divides colours by alpha. They become 0 where that is no more than `least_alpha`. */
 typedef struct pxf_unweighing {
@@ -451,8 +457,10 @@ typedef struct pxf_rows {
     /* A mirrored window along a row of bytes, `step` apart. NULL where it would gain nothing. */
     void (*sum_along)(void *out, const uint8_t *in, int32_t step, const pxf_fixed_sum *sum,
                       size_t count);
-    /* `in` begins a radius to the left. It writes nothing past rows of PXF_MAX_LANES or more. */
-    void (*glide)(void *out, const void *in, const pxf_glide *glide, size_t count);
+    /* The rows of `in` begin a radius to the left. It writes nothing past rows of PXF_MAX_LANES or
+     * more, and prefetches as many rows again of `out`. */
+    void (*glide)(uint8_t *out, ptrdiff_t stride, const void *const *in, int32_t rows,
+                  const pxf_glide *glide, size_t count);
     /* NULL where floats are as fast. */
     void (*sum_pair[PXF_ELEMENT_COUNT])(void *const out[2], const void *const *in,
                                         const pxf_sum_pair *pair, size_t count);
@@ -498,11 +506,13 @@ typedef struct pxf_rows {
      * number of those is returned. */
     size_t (*find_bins)(void *out, const float *in, int32_t bins, size_t count);
 
-    /* Exact. The sum that PXF_SUMMARY_MEAN is made from. */
-    int64_t (*add_parts)(const float *in, size_t count);
+    /* Exact. The sum that PXF_SUMMARY_MEAN is made from. It is faster if it knows that the samples
+     * are numbers within the limit. */
+    int64_t (*add_parts)(const float *in, bool are_held, size_t count);
 
-    /* From planes of floats: R, G, B and, for contrast, the mean. There is at least one change. */
-    void (*adjust)(void *const *out, const void *const *in, const pxf_adjust *adjust, size_t count);
+    /* Makes one or more changes to planes of floats: R, G, B and, for contrast, the mean. */
+    void (*adjust)(void *const *out, const void *const *in, const pxf_recolouring *changes,
+                   int32_t change_count, size_t count);
 
     /* Exact. Whether the last sample of every pixel has all its bits set. */
     bool (*is_opaque)(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes);
