@@ -238,6 +238,7 @@ static void adjust(trial *self)
     pxf_recolouring changes[PXF_ADJUSTMENTS];
     for (int32_t i = 0; i < PXF_ADJUSTMENTS; i++) {
         changes[i].kind = (self->variant + i) % PXF_ADJUSTMENTS;
+        changes[i].top = 0.9F;
         changes[i].amount = (float)test_random_real(&self->random, 0.5, 1.5);
         for (int32_t c = 0; c < 3; c++)
             changes[i].numbers[c] = (float)test_random_real(&self->random, -0.5, 0.5);

@@ -17,18 +17,27 @@ static void make_adjusted(const pxf_cpu_node *node, const pxf_flow *flow,
 
 static const pxf_node_ops adjust_type = {.make_span = make_adjusted};
 
-static const adjuster *make_adjuster(pxf_build *build, const pxf_adjust *adjust)
+/* Contrast and saturation also do the work of a following brightness, which is `gain`. */
+static pxf_recolouring recolouring_of(pxf_adjustment kind, double amount, double gain)
 {
     static const double gray[] = {PXF_ADJUST_GRAY};
+    pxf_recolouring change = {kind, (float)(amount * gain), {0}, (float)fmin(gain, 1)};
+    for (int32_t c = 0; c < COLOURS; c++) {
+        const double rest = (1 - amount) * gain * (kind == PXF_ADJUST_SATURATION ? gray[c] : 1);
+        change.numbers[c] = (float)(kind == PXF_ADJUST_HUE ? pxf_hue_offset(amount, c) : rest);
+    }
+    return change;
+}
+
+static const adjuster *make_adjuster(pxf_build *build, const pxf_adjust *adjust)
+{
     adjuster *self = pxf_build_alloc(build, 1, sizeof *self);
-    self->count = adjust->count;
     for (int32_t i = 0; i < adjust->count; i++) {
-        pxf_recolouring *change = &self->changes[i];
-        *change = (pxf_recolouring){.kind = adjust->kinds[i], .amount = adjust->amounts[i]};
-        for (int32_t c = 0; c < COLOURS; c++)
-            change->numbers[c] =
-                (float)(change->kind == PXF_ADJUST_HUE ? pxf_hue_offset(change->amount, c)
-                                                       : (1 - change->amount) * gray[c]);
+        const bool takes_next = adjust->kinds[i] != PXF_ADJUST_HUE && i + 1 < adjust->count &&
+                                adjust->kinds[i + 1] == PXF_ADJUST_BRIGHTNESS;
+        self->changes[self->count++] = recolouring_of(adjust->kinds[i], adjust->amounts[i],
+                                                      takes_next ? adjust->amounts[i + 1] : 1);
+        i += takes_next;
     }
     return self;
 }

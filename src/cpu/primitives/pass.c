@@ -225,10 +225,9 @@ static int32_t choose_batch(const pxf_pass *pass)
         const pxf_image *shape = &pass->slots[stage->slot].shape;
         if (pxf_layout_describe(shape->layout)->yuv)
             return 1;
-        /* A call takes one plane's row, or a few of them. */
-        const int32_t samples = pxf_image_is_planar(shape) ? 1 : stage->channels;
-        widest = PXF_MAX(widest, (int64_t)made[stage - pass->stages].width * samples *
-                                     pxf_type_bytes(shape->type));
+        /* Planes take a call each, which a taller batch makes up for. */
+        const int64_t row = (int64_t)made[stage - pass->stages].width * pxf_type_bytes(shape->type);
+        widest = PXF_MAX(widest, pxf_image_is_planar(shape) ? row / 2 : row * stage->channels);
     }
     int32_t batch = MAX_BATCH;
     while (batch > least && batch * widest > BATCH_BYTES)

@@ -56,11 +56,11 @@ INLINE void change(pxf_adjustment kind, bool are_limited, const pxf_recolouring 
                 v[c] = are_limited ? ORDER(min, v[c] * amount, splat(1)) : limited(v[c] * amount);
         } else {
             const vf32 rest = kind == PXF_ADJUST_CONTRAST
-                                  ? splat(mean * (1 - how.amount))
+                                  ? splat(mean * how.numbers[0])
                                   : mad(v[2], splat(how.numbers[2]),
                                         mad(v[1], splat(how.numbers[1]), v[0] * how.numbers[0]));
             EACH (c, COLOURS)
-                v[c] = limited(mad(v[c], amount, rest));
+                v[c] = ORDER(min, max_f32(mad(v[c], amount, rest), splat(0)), splat(how.top));
         }
         EACH (c, COLOURS)
             store(out[c], i, (vu8)v[c]);

@@ -250,11 +250,11 @@ typedef struct pxf_pixel_mix {
     pxf_packing packing;
 } pxf_pixel_mix;
 
-/* A change of pxf_adjust. The numbers of saturation are the weights of gray times 1 - amount, and
- * those of hue are its offsets. */
+/* A change of pxf_adjust. The numbers are the weight of the mean for contrast, the weights of R, G
+ * and B for saturation, and the offsets for hue. The first two limit their results to `top`. */
 typedef struct pxf_recolouring {
     pxf_adjustment kind;
-    float amount, numbers[3];
+    float amount, numbers[3], top;
 } pxf_recolouring;
 
 /* Divides colours by alpha. They become 0 where that is no more than `least_alpha`. */
