@@ -65,6 +65,13 @@ INLINE void copy_row(int32_t taps, int32_t pixel, uint8_t *to, const uint8_t *fr
     memcpy(to, &word, sizeof word);
 }
 
+INLINE uint64_t small_pixel(int32_t pixel, const uint8_t *from)
+{
+    uint32_t word = 0;
+    memcpy(&word, from, pixel == 3 ? 2 : pixel);
+    return pixel == 3 ? word | (uint32_t)from[2] << 16 : word;
+}
+
 /* Most lanes have all their taps side by side, or none inside, and those take no branch. */
 INLINE void copy_taps(int32_t taps, int32_t pixel, tap_patch patch, const pxf_sampler *sampler,
                       const axis_taps *x, const axis_taps *y)
@@ -92,13 +99,24 @@ INLINE void copy_taps(int32_t taps, int32_t pixel, tap_patch patch, const pxf_sa
     for (uint32_t rest = negative_lanes(x->any_inside & y->any_inside & ~whole); rest;
          rest &= rest - 1) {
         const int32_t i = __builtin_ctz(rest);
-        EACH (t, taps * taps) {
-            const ptrdiff_t row = rows[t / taps][i], column = columns[t % taps][i];
-            const uintptr_t tap = (uintptr_t)surface.data + row * surface.stride + column * pixel;
-            const uintptr_t is_outside = (uintptr_t)((row | column) >> 31);
-            const uintptr_t from = (tap & ~is_outside) | ((uintptr_t)sampler->beyond & is_outside);
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): a branch would often be mispredicted
-            memcpy(patch[t / taps][i] + t % taps * pixel, (const void *)from, pixel);
+        EACH (row, taps) {
+            const ptrdiff_t y_index = rows[row][i];
+            const uintptr_t start = (uintptr_t)surface.data + y_index * surface.stride;
+            uint64_t pair = 0;
+            EACH (t, taps) {
+                const ptrdiff_t x_index = columns[t][i];
+                const uintptr_t is_outside = (uintptr_t)((y_index | x_index) >> 31);
+                const uintptr_t tap = ((start + x_index * pixel) & ~is_outside) |
+                                      ((uintptr_t)sampler->beyond & is_outside);
+                // NOLINTNEXTLINE(performance-no-int-to-ptr): a branch would often be mispredicted
+                const uint8_t *from = (const uint8_t *)tap;
+                if (taps == 2 && pixel <= 4)
+                    pair |= small_pixel(pixel, from) << 8 * pixel * t;
+                else
+                    memcpy(patch[row][i] + t * pixel, from, pixel);
+            }
+            if (taps == 2 && pixel <= 4)
+                memcpy(patch[row][i], &pair, sizeof pair);
         }
     }
 }
