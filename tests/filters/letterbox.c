@@ -23,6 +23,10 @@ static const suite_row rows[] = {
     {"flip | resize(scale=0.5, method=area) | gamma(2) | pad(300, 21, 5, 40, red) | gray", EXTRA,
      RGB_FLOAT},
     {"resize(scale=0.9) | flip(both) | pad(7, 50, 601, 3) | normalize", EXTRA, GRAY16_TO_FLOAT},
+    /* These skip most of the source, and so take no tile. */
     {"fit(9, 9, contain, antialias=false)", EXTRA, RGB8},
+    {"crop(1, 2) | flip(both) | resize(7, 41, method=linear, antialias=false) | pad(9, 30, 1, 2)",
+     CORE, RGB8},
+    {"gamma(2) | fit(40, 40, method=cubic, antialias=false) | equalize", EXTRA, RGBA16},
 };
 SUITE_TABLE(framed, rows)

@@ -2,6 +2,8 @@
 #include "gpu/gen/dialect/portable.h"
 #include "gpu/gen/dialect/ptx.h"
 
+enum { UNIT_REGISTERS = 65536 };
+
 static const char basics[] =
     "typedef unsigned char uchar;\ntypedef unsigned short ushort;\ntypedef unsigned int uint;\n"
     "#define real float\n"
@@ -63,14 +65,16 @@ static void write_head(const pxf_outline *outline, pxf_text *source)
     if (outline->addressed)
         pxf_text_add(source, addressed);
     pxf_ptx_write_macros(outline, source);
-    pxf_text_printf(source, "struct Record {\n%s};\nstruct Arguments {\n%s};\n", outline->record,
-                    outline->arguments);
+    pxf_text_printf(source, "struct %sRecord {\n%s};\nstruct Arguments {\n%s};\n",
+                    outline->batched ? "__align__(16) " : "", outline->record, outline->arguments);
     pxf_text_add(source, outline->batched ? "#define RECORD(i) ((const Record *)b1)[i]\n"
                                           : "#define p args.record\n");
     if (outline->table_copies)
         pxf_text_printf(source, "struct Entry { float copies[%d]; };\n", outline->table_copies);
-    pxf_text_printf(source, "extern \"C\" __global__ __launch_bounds__(%d)\nvoid pass(",
-                    outline->items);
+    pxf_text_printf(source, "extern \"C\" __global__ __launch_bounds__(%d", outline->items);
+    if (outline->batched && outline->registers)
+        pxf_text_printf(source, ", %d", UNIT_REGISTERS / outline->registers / outline->items);
+    pxf_text_add(source, ")\nvoid pass(");
     for (int32_t i = 0; i < outline->buffer_count; i++)
         pxf_text_printf(source, "%suchar *__restrict__ b%d, ", i ? "const " : "", i);
     pxf_text_printf(source, "const Arguments args) {\n%s", outline->shared);

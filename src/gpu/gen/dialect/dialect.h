@@ -35,7 +35,8 @@ bool pxf_has_matrices(const pxf_gpu *gpu);
 /* What a kernel's body uses, and so what must be declared before it. */
 typedef struct pxf_outline {
     const pxf_target *target;
-    int32_t items; /* in a work group */
+    int32_t items;     /* in a work group */
+    int32_t registers; /* the most that an item of a batch should take, or 0 */
     int32_t buffer_count;
     uint32_t vector_widths[PXF_MAX_BUFFERS]; /* for each buffer, the OR of its accesses' widths */
     /* For one image, define `p` as the member `record` of the arguments, `args`. For a batch,

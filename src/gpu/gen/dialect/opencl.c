@@ -68,8 +68,9 @@ static void write_macros(const pxf_outline *outline, pxf_text *source)
 static void write_head(const pxf_outline *outline, pxf_text *source)
 {
     write_macros(outline, source);
-    pxf_text_printf(source, "typedef struct {\n%s} Record;\ntypedef struct {\n%s} Arguments;\n",
-                    outline->record, outline->arguments);
+    pxf_text_printf(source, "typedef struct {\n%s} %sRecord;\ntypedef struct {\n%s} Arguments;\n",
+                    outline->record, outline->batched ? "__attribute__((aligned(16))) " : "",
+                    outline->arguments);
     pxf_text_add(source, outline->batched ? "#define RECORD(i) ((global const Record *)b1)[i]\n"
                                           : "#define p args.record\n");
     if (outline->table_copies)

@@ -31,8 +31,10 @@ static bool generate(pxf_generator *gen, pxf_kernel_role role, pxf_kernel_text *
     if (role == PXF_KERNEL_MAIN)
         pxf_emit_main(gen);
     kernel->target = schedule->target;
+    kernel->reads_record_late = schedule->reads_record_late && schedule->target.ptx;
     kernel->outline =
         (pxf_outline){.items = schedule->items,
+                      .registers = schedule->registers,
                       .buffer_count = buffer_count(gen, role),
                       .table_copies = schedule->shared_tables ? schedule->table_copies : 0,
                       .pairs = gen->pairs,

@@ -14,6 +14,7 @@ typedef enum pxf_kernel_role {
 
 typedef struct pxf_kernel_text {
     bool exists;
+    bool reads_record_late;
     pxf_target target;
     pxf_outline outline; /* less the target, the declarations and `batched` */
     pxf_text shared, body;

@@ -21,14 +21,15 @@ void pxf_emit_shared(pxf_generator *gen, const char *type, int32_t vector, const
                     vector == 1 ? "" : TEXT("%d", vector), name, count);
 }
 
-/* Finds the group's image and its place there, as pxf_slice describes. Copying the record at once
- * was 6% faster than reading each word where it is used, on an H200, and 20% under OpenGL. */
+/* Finds the group's image and its place there, as pxf_slice describes. For most kernels, copying
+ * the record at once was 6% faster than reading each word where it is used, on an H200, and 20%
+ * under OpenGL. */
 static const char batched_start[] =
     "  uint4 slice = IN4(b1, args.slices, GROUP_Y);\n"
     "  uint group_index = slice.y + UINT(GROUP_X);\n"
     "  bool spare_group = group_index >= slice.z;\n"
     "  %s\n"
-    "  Record p = RECORD(slice.x);\n"
+    "%s\n"
     "  int group_y = INT(group_index / slice.w), group_x = INT(group_index) - group_y * "
     "INT(slice.w);\n";
 
@@ -78,7 +79,9 @@ void pxf_kernel_set_source(const pxf_kernel_set *set, pxf_kernel_role role, bool
     outline.vector_widths[PXF_BUFFER_DATA] |= batched ? 4 : 0;
     kernel->target.dialect->write_head(&outline, source);
     if (batched)
-        pxf_text_printf(source, batched_start, spare_group_action(&kernel->target));
+        pxf_text_printf(source, batched_start, spare_group_action(&kernel->target),
+                        kernel->reads_record_late ? "#define p RECORD(slice.x)"
+                                                  : "  Record p = RECORD(slice.x);");
     else
         pxf_text_add(source, single_start);
     pxf_text_add(source, pxf_text_string(&kernel->body));

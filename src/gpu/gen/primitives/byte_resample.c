@@ -30,7 +30,7 @@ static pxf_pixel scaled_codes(pxf_generator *gen, int32_t stage, int32_t axis, p
         return scaled_codes(gen, stage, axis - 1, at);
     const pxf_byte_taps taps =
         pxf_emit_byte_taps(gen, stage, axis, pxf_emit_coordinate(gen, at, axis));
-    pxf_byte_sum sums[PXF_MAX_CHANNELS];
+    pxf_name sums[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < channels; c++)
         sums[c] = pxf_emit_byte_sum(gen);
     pxf_name tap = pxf_code_loop(&gen->code, "0", taps.count, 1);
@@ -38,11 +38,11 @@ static pxf_pixel scaled_codes(pxf_generator *gen, int32_t stage, int32_t axis, p
     at.offset[axis] = 0;
     pxf_pixel pixel = scaled_codes(gen, stage, axis - 1, pxf_emit_moved(gen, at, axis, tap));
     for (int32_t c = 0; c < channels; c++)
-        STATEMENT("%s += INT(%s) * %s;", sums[c].parts[0], pixel.channel[c],
+        STATEMENT("%s += INT(%s) * %s;", sums[c], pixel.channel[c],
                   pxf_emit_byte_weight(gen, &taps, tap));
     CLOSE();
     for (int32_t c = 0; c < channels; c++)
-        pixel.channel[c] = pxf_emit_byte_result(gen, &sums[c]);
+        pixel.channel[c] = pxf_emit_byte_result(gen, sums[c]);
     return pixel;
 }
 

@@ -18,19 +18,15 @@ typedef struct pxf_byte_taps {
 pxf_byte_taps pxf_emit_byte_taps(pxf_generator *gen, int32_t stage, int32_t axis, pxf_name pixel);
 pxf_name pxf_emit_byte_weight(pxf_generator *gen, const pxf_byte_taps *taps, pxf_name tap);
 
-/* Variables that hold a sum of codes times weights, in one part or several. */
-typedef struct pxf_byte_sum {
-    pxf_name parts[3];
-} pxf_byte_sum;
-
-pxf_byte_sum pxf_emit_byte_sum(pxf_generator *gen);
+/* A new variable, for a sum of codes times weights. */
+pxf_name pxf_emit_byte_sum(pxf_generator *gen);
 
 /* Adds the taps of quad number `quad`, which are the bytes of `codes`. */
-void pxf_emit_add_quad(pxf_generator *gen, const pxf_byte_sum *sum, const pxf_byte_taps *taps,
-                       pxf_name quad, pxf_name codes);
+void pxf_emit_add_quad(pxf_generator *gen, pxf_name sum, const pxf_byte_taps *taps, pxf_name quad,
+                       pxf_name codes);
 
 /* The code that the sum comes to. */
-pxf_name pxf_emit_byte_result(pxf_generator *gen, const pxf_byte_sum *sum);
+pxf_name pxf_emit_byte_result(pxf_generator *gen, pxf_name sum);
 
 /* byte_tiles.c: members of the table of operations, or parts of them. */
 void pxf_byte_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled);

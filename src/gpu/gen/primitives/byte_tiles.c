@@ -31,6 +31,7 @@ void pxf_byte_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
     if (!tiled || schedule->variant != PXF_VARIANT_USUAL)
         return;
     schedule->stages[stage].tile = pxf_schedule_add_phase(schedule, PXF_PHASE_BYTES, stage);
+    schedule->reads_record_late = true; /* the sums need the registers */
     schedule->resampling =
         (pxf_resampling_schedule){.stage = stage, .bundle = 1, .has_live_height = true};
 }
@@ -153,7 +154,7 @@ static void sum_lines(pxf_generator *gen, int32_t stage, const tile_lines *lines
                       const pxf_byte_taps *taps, pxf_pixel codes[PXF_QUAD])
 {
     const int32_t count = PXF_QUAD * pxf_stage_at(gen, stage)->channels;
-    pxf_byte_sum sums[PXF_QUAD * PXF_MAX_CHANNELS];
+    pxf_name sums[PXF_QUAD * PXF_MAX_CHANNELS];
     pxf_name earlier[PXF_QUAD * PXF_MAX_CHANNELS];
     pxf_name start = LET_INT("%s + (%s >> 2) * %s", lines->place, lines->first, lines->apart);
     pxf_name bits = LET_UINT("UINT(%s) << 3", lines->first);
@@ -168,14 +169,14 @@ static void sum_lines(pxf_generator *gen, int32_t stage, const tile_lines *lines
         pxf_name place = LET_INT("%s + (%s + 1) * %s", start, quad, lines->apart);
         for (int32_t i = 0; i < count; i++) {
             pxf_name later = read_word(gen, lines->tile, i / PXF_QUAD, place, i % PXF_QUAD);
-            pxf_emit_add_quad(gen, &sums[i], taps, quad,
+            pxf_emit_add_quad(gen, sums[i], taps, quad,
                               LET_UINT("FUNNEL(%s, %s, %s)", earlier[i], later, bits));
             STATEMENT("%s = %s;", earlier[i], later);
         }
     }
     CLOSE();
     for (int32_t i = 0; i < count; i++)
-        codes[i % PXF_QUAD].channel[i / PXF_QUAD] = pxf_emit_byte_result(gen, &sums[i]);
+        codes[i % PXF_QUAD].channel[i / PXF_QUAD] = pxf_emit_byte_result(gen, sums[i]);
 }
 
 /* The least and the greatest first tap of the group, which are at its ends. */

@@ -140,37 +140,29 @@ pxf_name pxf_emit_byte_weight(pxf_generator *gen, const pxf_byte_taps *taps, pxf
     return weight_of(gen, taps, LET_INT("%s >> 2", tap), LET_INT("%s & 3", tap));
 }
 
-/* The instruction is older than those for pairs. */
-static bool has_dot_products(const pxf_generator *gen)
+pxf_name pxf_emit_byte_sum(pxf_generator *gen)
 {
-    return gen->schedule.target.ptx && gen->schedule.target.pairs;
+    return pxf_code_variable(&gen->code, "int", TEXT("%d", PXF_BYTE_HALF));
 }
 
-pxf_byte_sum pxf_emit_byte_sum(pxf_generator *gen)
+void pxf_emit_add_quad(pxf_generator *gen, pxf_name sum, const pxf_byte_taps *taps, pxf_name quad,
+                       pxf_name codes)
 {
-    pxf_byte_sum sum = {{pxf_code_variable(&gen->code, "int", TEXT("%d", PXF_BYTE_HALF))}};
-    for (int32_t digit = 1; has_dot_products(gen) && digit < DIGITS; digit++)
-        sum.parts[digit] = pxf_code_variable(&gen->code, "int", "0");
-    return sum;
+    /* The dot product is older than the instructions for pairs. */
+    if (!gen->schedule.target.ptx || !gen->schedule.target.pairs) {
+        for (int32_t i = 0; i < PXF_QUAD; i++)
+            STATEMENT("%s += INT(BYTE(%s, %d)) * %s;", sum, codes, i,
+                      weight_of(gen, taps, quad, TEXT("%d", i)));
+        return;
+    }
+    /* A sum for each digit would spare the shifts, but takes too many registers. */
+    pxf_name high = LET_INT("DOT_BYTES(%s, %s, 0)", codes, digits_of(gen, taps, quad, 2));
+    high = LET_INT("DOT_BYTES(%s, %s, %s * 256)", codes, digits_of(gen, taps, quad, 1), high);
+    STATEMENT("%s = DOT_BYTES(%s, %s, INT((UINT(%s) << 8) + UINT(%s)));", sum, codes,
+              digits_of(gen, taps, quad, 0), high, sum);
 }
 
-void pxf_emit_add_quad(pxf_generator *gen, const pxf_byte_sum *sum, const pxf_byte_taps *taps,
-                       pxf_name quad, pxf_name codes)
+pxf_name pxf_emit_byte_result(pxf_generator *gen, pxf_name sum)
 {
-    for (int32_t digit = 0; has_dot_products(gen) && digit < DIGITS; digit++)
-        STATEMENT("%s = DOT_BYTES(%s, %s, %s);", sum->parts[digit], codes,
-                  digits_of(gen, taps, quad, digit), sum->parts[digit]);
-    for (int32_t i = 0; !has_dot_products(gen) && i < PXF_QUAD; i++)
-        STATEMENT("%s += INT(BYTE(%s, %d)) * %s;", sum->parts[0], codes, i,
-                  weight_of(gen, taps, quad, TEXT("%d", i)));
-}
-
-pxf_name pxf_emit_byte_result(pxf_generator *gen, const pxf_byte_sum *sum)
-{
-    pxf_name total = sum->parts[0];
-    /* The terms may overflow, but not their sum. */
-    if (has_dot_products(gen))
-        total = LET_INT("INT((UINT(%s) * 256u + UINT(%s)) * 256u + UINT(%s))", sum->parts[2],
-                        sum->parts[1], total);
-    return LET_UINT("UINT(min(max(%s >> %d, 0), 255))", total, PXF_BYTE_WEIGHT_BITS);
+    return LET_UINT("UINT(max(min(%s >> %d, 255), 0))", sum, PXF_BYTE_WEIGHT_BITS);
 }

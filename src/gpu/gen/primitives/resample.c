@@ -31,8 +31,9 @@ typedef struct sums {
     int32_t size[2];
     int32_t planes; /* the load whose luma alone is summed, or -1 */
     int32_t channels;
-    bool raw;       /* it sums codes as denormal floats, which spares converting them */
-    int32_t vector; /* results whose weights are read together */
+    bool raw;                /* it sums codes as denormal floats, which spares converting them */
+    int32_t vector;          /* results whose weights are read together */
+    const pxf_name *columns; /* of the source, for sums down those that are not side by side */
     pxf_at first[PXF_MAX_BLOCK_SIDE];
     pxf_name weights[PXF_MAX_BLOCK_SIDE];
     pxf_name values[MAX_VALUES];
@@ -42,17 +43,8 @@ typedef struct sums {
  * first of these are normal, and the second turns their sum into a value. */
 static const float RAW_WEIGHT_SCALE = 0x1p120F, RAW_SUM_SCALE = 0x1p29F / UINT8_MAX;
 
-static bool sums_raw_codes(const pxf_schedule *schedule, int32_t stage)
-{
-    const int32_t through = schedule->stages[stage].through;
-    const pxf_stage *stages = schedule->pass->stages;
-    return schedule->target.converts_by_fma && schedule->target.dialect->keeps_denormals &&
-           stages[stage].input.plain >= 0 && pxf_takes_codes(&stages[stage]) &&
-           pxf_takes_plain_load(schedule->pass, &stages[through < 0 ? stage : through]);
-}
-
 static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at,
-                           const int32_t size[2], pxf_pixel *pixels);
+                           const int32_t size[2], const pxf_name *columns, pxf_pixel *pixels);
 
 static pxf_pixel read_tap(pxf_generator *gen, const sums *block, pxf_at at)
 {
@@ -64,11 +56,13 @@ static pxf_pixel read_tap(pxf_generator *gen, const sums *block, pxf_at at)
     if (tile >= 0)
         return pxf_emit_tile_read(gen, &gen->schedule.phases[tile], at);
     pxf_pixel pixel;
-    resample_block(gen, block->stage, 1, at, (int32_t[]){1, 1}, &pixel);
+    resample_block(gen, block->stage, 1, at, (int32_t[]){1, 1}, NULL, &pixel);
     return pixel;
 }
 
-static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap, int32_t result)
+/* `taps` has the pixel for each of the block's results, or is NULL to have them read. */
+static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap, int32_t result,
+                    const pxf_pixel *taps)
 {
     int32_t channels = block->channels, axis = block->axis;
     int32_t bundle = gen->schedule.resampling.bundle;
@@ -80,8 +74,10 @@ static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap,
     pxf_at at = pxf_emit_moved(gen, block->first[result / bundle * bundle], axis, from);
     at.offset[axis] += tap;
     for (int32_t across = 0; across < block->size[!axis]; across++, at.offset[!axis]++) {
-        pxf_pixel pixel = read_tap(gen, block, at);
+        if (block->columns)
+            at = (pxf_at){{block->columns[across], at.base[1]}, {0, at.offset[1]}, 1};
         int32_t index = axis ? result * block->size[0] + across : across * block->size[0] + result;
+        pxf_pixel pixel = taps ? taps[index] : read_tap(gen, block, at);
         pxf_name *values = &block->values[index * channels];
         for (int32_t c = 0; c < channels; c++) {
             pxf_name sample = pixel.channel[c];
@@ -92,11 +88,27 @@ static void add_tap(pxf_generator *gen, sums *block, pxf_name from, int32_t tap,
     }
 }
 
+/* Without a tile, one loop sums a column for each of the block's results, so that many loads are in
+ * flight. */
+static void gather_columns(pxf_generator *gen, const sums *block, pxf_name from, int32_t tap,
+                           pxf_pixel *pixels)
+{
+    pxf_name columns[PXF_MAX_BLOCK_SIDE];
+    for (int32_t i = 0; i < block->size[0]; i++)
+        columns[i] = LET_INT("%s + %s + %d", block->first[i].base[0], from, tap);
+    resample_block(gen, block->stage, 1, block->first[0], block->size, columns, pixels);
+}
+
 static void add_taps(pxf_generator *gen, sums *block, pxf_name from, int32_t count)
 {
-    for (int32_t tap = 0; tap < count; tap++)
+    const bool gathers = block->axis == 0 && pxf_gathers_taps(&gen->schedule, block->stage);
+    pxf_pixel gathered[PXF_MAX_BLOCK];
+    for (int32_t tap = 0; tap < count; tap++) {
+        if (gathers)
+            gather_columns(gen, block, from, tap, gathered);
         for (int32_t result = 0; result < block->size[block->axis]; result++)
-            add_tap(gen, block, from, tap, result);
+            add_tap(gen, block, from, tap, result, gathers ? gathered : NULL);
+    }
 }
 
 /* Only a stage of one axis can have very many taps, whose roundings would add up in a plain sum. So
@@ -123,14 +135,39 @@ static void add_short_run(pxf_generator *gen, sums *block, int32_t count, pxf_na
     pxf_code_close_carry(&gen->code, &carry);
 }
 
+/* The first one to `step` taps go without a loop, so that their loads are in flight together and
+ * the sums need no clearing. */
+static void add_from_first(pxf_generator *gen, sums *block, int32_t count, pxf_name taps,
+                           int32_t step)
+{
+    pxf_name first = LET_INT("((%s - 1) & %d) + 1", taps, step - 1);
+    const pxf_carry carry = pxf_code_carry(&gen->code, block->values, count);
+    for (int32_t taken = 1; taken <= step; taken++) {
+        OPEN(taken == step ? "else"
+             : taken > 1   ? "else if (%s == %d)"
+                           : "if (%s == %d)",
+             first, taken);
+        pxf_fill_names(block->values, (size_t)count, "0.0f");
+        add_taps(gen, block, "0", taken);
+        pxf_code_close_carry(&gen->code, &carry);
+    }
+    add_taps(gen, block, pxf_code_loop(&gen->code, first, taps, step), step);
+    pxf_code_close_carry(&gen->code, &carry);
+}
+
 /* The number of taps is live: a loop takes several in each turn, and branches take the rest. */
 static void add_all_taps(pxf_generator *gen, sums *block, pxf_name taps)
 {
     int32_t count = block->size[0] * block->size[1] * block->channels;
-    int32_t step = pxf_taps_in_a_turn(&gen->schedule, block->axis);
+    const pxf_tap_loop loop = pxf_tap_loop_for(&gen->schedule, block->stage, block->axis);
+    int32_t step = loop.step;
     for (int32_t i = 0; i < count; i++)
         block->values[i] = "0.0f";
     bool one_axis = !pxf_axis_of(&gen->schedule, block->stage, !block->axis)->taps;
+    if (loop.starts_apart) {
+        add_from_first(gen, block, count, taps, step);
+        return;
+    }
     (one_axis ? add_long_run : add_short_run)(gen, block, count, LET_INT("%s & %d", taps, -step),
                                               step);
     for (step /= 2; step > 0; step /= 2) {
@@ -142,7 +179,7 @@ static void add_all_taps(pxf_generator *gen, sums *block, pxf_name taps)
 }
 
 static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_at at,
-                           const int32_t size[2], pxf_pixel *pixels)
+                           const int32_t size[2], const pxf_name *columns, pxf_pixel *pixels)
 {
     if (!pxf_axis_of(&gen->schedule, stage, axis)->taps) {
         for (int32_t i = 0; i < size[0] * size[1]; i++)
@@ -156,7 +193,8 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
                   .axis = axis,
                   .planes = planes,
                   .channels = channels,
-                  .raw = axis == 1 && planes < 0 && sums_raw_codes(&gen->schedule, stage),
+                  .columns = columns,
+                  .raw = axis == 1 && pxf_sums_raw_codes(&gen->schedule, stage),
                   .size = {size[0], size[1]},
                   .vector = size[axis] % PXF_QUAD ? 1 : PXF_QUAD};
     int32_t first_width = gen->schedule.resampling.bundle > 1 ? 1 : block.vector;
@@ -171,11 +209,12 @@ static void resample_block(pxf_generator *gen, int32_t stage, int32_t axis, pxf_
         block.first[i].offset[axis] = 0;
         block.first[i].align = axis ? at.align : 1;
     }
+    const bool is_last = axis == 0 || !pxf_axis_of(&gen->schedule, stage, 0)->taps;
+    const bool scales = is_last && pxf_sums_raw_codes(&gen->schedule, stage);
     add_all_taps(gen, &block, pxf_emit_bundle_taps(gen, stage, axis));
     for (int32_t i = 0; i < size[0] * size[1] * channels; i++)
         pixels[i / channels].channel[i % channels] =
-            block.raw ? LET_REAL("%s * %s", block.values[i], NUMBER(RAW_SUM_SCALE))
-                      : block.values[i];
+            scales ? LET_REAL("%s * %s", block.values[i], NUMBER(RAW_SUM_SCALE)) : block.values[i];
     if (planes < 0)
         return;
     pxf_emit_chroma_sums(
@@ -199,7 +238,7 @@ static pxf_pixel nearest_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
 
 static void emit_columns(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
 {
-    resample_block(gen, stage, 1, at, gen->phase->block, block->pixel);
+    resample_block(gen, stage, 1, at, gen->phase->block, NULL, block->pixel);
 }
 
 static void emit_results(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block *block)
@@ -212,7 +251,7 @@ static void emit_results(pxf_generator *gen, int32_t stage, pxf_at at, pxf_block
         pxf_emit_binned(gen, stage, at, block);
     } else {
         int32_t last_axis = pxf_axis_of(&gen->schedule, stage, 0)->taps ? 0 : 1;
-        resample_block(gen, stage, last_axis, at, size, block->pixel);
+        resample_block(gen, stage, last_axis, at, size, NULL, block->pixel);
     }
 }
 

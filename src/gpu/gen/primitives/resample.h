@@ -48,15 +48,6 @@ static inline pxf_resampling pxf_method_of(const pxf_stage *stage)
     return axis[0].taps ? axis[0].method : axis[1].method;
 }
 
-/* Of a loop over taps. Many loads in flight hide the memory's latency, but a stacked tile is read
- * in vectors, which soon fill the registers. */
-static inline int32_t pxf_taps_in_a_turn(const pxf_schedule *schedule, int32_t axis)
-{
-    if (schedule->phases[0].stacked)
-        return axis ? 8 : 2;
-    return schedule->target.compact ? 1 : 4;
-}
-
 /* A table has a spare row, since its taps may be written two at a time. */
 static inline size_t pxf_table_axis_bytes(int32_t results, int32_t taps)
 {
@@ -87,6 +78,19 @@ void pxf_resample_choose_block(const pxf_schedule *schedule, pxf_phase *phase,
                                const pxf_phase_work *work);
 bool pxf_resample_size_group(pxf_schedule *schedule);
 bool pxf_resample_fit(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit);
+
+/* Whether the sums down the columns take 8-bit codes as denormal floats, with no conversion. */
+bool pxf_sums_raw_codes(const pxf_schedule *schedule, int32_t stage);
+
+/* Whether both axes are summed straight from memory, a whole block at a time. */
+bool pxf_gathers_taps(const pxf_schedule *schedule, int32_t stage);
+
+typedef struct pxf_tap_loop {
+    int32_t step;      /* taps in a turn */
+    bool starts_apart; /* the taps that fill no turn come before the loop, and not after it */
+} pxf_tap_loop;
+
+pxf_tap_loop pxf_tap_loop_for(const pxf_schedule *schedule, int32_t stage, int32_t axis);
 
 /* The tile starts at a multiple of this many source pixels, so that its blocks load whole words. */
 int32_t pxf_resample_alignment(const pxf_schedule *schedule);

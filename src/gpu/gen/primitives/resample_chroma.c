@@ -97,7 +97,7 @@ void pxf_emit_chroma_sums(pxf_generator *gen, const pxf_plane_sums *block, pxf_p
     pxf_name top = block->first.base[1];
     pxf_name end = LET_INT("((%s + %s) >> 1) + 1", top, pxf_emit_bundle_taps(gen, block->stage, 1));
     /* Rows too many have weights of zero. */
-    const int32_t turn = (pxf_taps_in_a_turn(&gen->schedule, 1) + 1) / 2;
+    const int32_t turn = (pxf_tap_loop_for(&gen->schedule, block->stage, 1).step + 1) / 2;
     pxf_name first = pxf_code_loop(&gen->code, LET_INT("(%s - 1) >> 1", top), end, turn);
     for (int32_t k = 0; k < turn * total; k++) {
         const int32_t i = k % total;

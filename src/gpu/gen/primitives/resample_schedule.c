@@ -13,6 +13,9 @@ enum {
     LARGE_PIXELS = 1 << 20,
     BINNING_WIDTH = 64,
     COMPACT_ITEMS = 64,
+    LEAN_REGISTERS = 72,
+    LEAN_SINK_COST = 64,
+    NARROW_QUADS = 32, /* a group of no more takes twice the strips */
     /* Two turns of blocks of bytes with their padding, and a table. */
     STACKED_TILE_BYTES = 37888,
 };
@@ -61,6 +64,47 @@ static bool may_bundle(const pxf_schedule *schedule, const pxf_stage *stage)
     return finite && pxf_stage_takes_finite(stage);
 }
 
+bool pxf_sums_raw_codes(const pxf_schedule *schedule, int32_t stage)
+{
+    const int32_t through = schedule->stages[stage].through;
+    const pxf_stage *stages = schedule->pass->stages;
+    return schedule->target.converts_by_fma && schedule->target.dialect->keeps_denormals &&
+           pxf_axis_of(schedule, stage, 1)->taps && pxf_find_planes(schedule, stage) < 0 &&
+           stages[stage].input.plain >= 0 && pxf_takes_codes(&stages[stage]) &&
+           pxf_takes_plain_load(schedule->pass, &stages[through < 0 ? stage : through]);
+}
+
+bool pxf_gathers_taps(const pxf_schedule *schedule, int32_t stage)
+{
+    return schedule->stages[stage].tile < 0 && pxf_axis_of(schedule, stage, 0)->taps &&
+           pxf_axis_of(schedule, stage, 1)->taps && pxf_find_planes(schedule, stage) < 0 &&
+           pxf_method_of(&schedule->pass->stages[stage]) != PXF_RESAMPLE_NEAREST;
+}
+
+/* The kernel that prepares a batch of photographs for a model. It is short of registers rather than
+ * of anything else, as its record takes half of them. */
+static bool is_lean(const pxf_schedule *schedule, int32_t stage)
+{
+    return schedule->variant == PXF_VARIANT_USUAL && schedule->stages[stage].tile >= 0 &&
+           !pxf_shared_is_scarce(schedule) && pxf_sums_raw_codes(schedule, stage) &&
+           schedule->phases[0].flat;
+}
+
+/* Many loads in flight hide the memory's latency, but a stacked tile is read in vectors, which soon
+ * fill the registers. */
+pxf_tap_loop pxf_tap_loop_for(const pxf_schedule *schedule, int32_t stage, int32_t axis)
+{
+    if (schedule->target.compact)
+        return (pxf_tap_loop){1, false};
+    if (schedule->phases[0].stacked)
+        return (pxf_tap_loop){axis ? 8 : 2, false};
+    if (schedule->stages[stage].tile < 0 && pxf_axis_of(schedule, stage, !axis)->taps &&
+        pxf_axis_of(schedule, stage, axis)->taps)
+        return (pxf_tap_loop){axis ? 2 : 1, axis};
+    return (pxf_tap_loop){4,
+                          is_lean(schedule, stage) && (!axis || schedule->resampling.bundle > 1)};
+}
+
 void pxf_resample_add_phases(pxf_schedule *schedule, int32_t stage, bool tiled)
 {
     const pxf_stage *resample = &schedule->pass->stages[stage];
@@ -94,6 +138,8 @@ static void choose_column_block(const pxf_schedule *schedule, pxf_phase *phase,
         pxf_set_block(phase, 4, 4);
     else if (schedule->resampling.bundle > 1 && pxf_axis_of(schedule, work->stage, 1)->taps)
         pxf_set_block(phase, width, schedule->resampling.bundle);
+    else if (is_lean(schedule, work->stage))
+        pxf_set_block(phase, width, 2);
     else
         pxf_set_block(phase, width, flat && usual ? 4 : 1);
 }
@@ -104,7 +150,7 @@ void pxf_resample_choose_block(const pxf_schedule *schedule, pxf_phase *phase,
     if (pxf_method_of(&schedule->pass->stages[work->stage]) == PXF_RESAMPLE_NEAREST)
         pxf_set_block(phase, 4, schedule->stages[work->stage].warps ? 1 : 4);
     else if (phase->kind == PXF_PHASE_SINK)
-        pxf_set_block(phase, PXF_QUAD, 1);
+        pxf_set_block(phase, PXF_QUAD, pxf_gathers_taps(schedule, work->stage) ? 2 : 1);
     else
         choose_column_block(schedule, phase, work);
 }
@@ -135,6 +181,10 @@ bool pxf_resample_size_group(pxf_schedule *schedule)
     const pxf_phase *tile = &schedule->phases[0];
     group_shape shape = shape_of(schedule, pxf_phase_stage(schedule, tile));
     schedule->items = PXF_MIN(target->compact ? COMPACT_ITEMS : shape.items, target->group_items);
+    /* Longer code after the resampling would spill. */
+    if (is_lean(schedule, tile->stage) && !pxf_pass_reduces(schedule->pass) &&
+        schedule->stages[schedule->pass->stage_count - 1].input_cost <= LEAN_SINK_COST)
+        schedule->registers = LEAN_REGISTERS;
     if (tile->stacked)
         shape.tile_bytes = STACKED_TILE_BYTES;
     int32_t bytes = PXF_MIN(shape.tile_bytes + shape.weight_bytes, target->shared_bytes) -
@@ -170,6 +220,8 @@ static int32_t fit_weights(const pxf_schedule *schedule, int32_t quads, pxf_fit 
     int32_t strip_vectors = pxf_quads(schedule->size[1]) * (fit->taps[1] + 1);
     /* Strips share the weights of their columns, but an image alone needs its groups more. */
     int32_t strips = fit->crowded ? resampling->strips : 1;
+    if (strips > 1 && quads <= NARROW_QUADS && !pxf_shared_is_scarce(schedule))
+        strips *= 2;
     while (strips > 1 && strips * strip_vectors > resampling->weight_vectors / 4)
         strips /= 2;
     fit->size[1] *= strips;
@@ -177,25 +229,36 @@ static int32_t fit_weights(const pxf_schedule *schedule, int32_t quads, pxf_fit 
     return quads * (fit->taps[0] + 1) <= room ? quads : room / (fit->taps[0] + 1);
 }
 
+/* A small image has few groups across, so they should be equally wide. */
+static int32_t even_share(int32_t all, int32_t most)
+{
+    if (most < 1)
+        return 0;
+    const int32_t groups = (all + most - 1) / most;
+    return (all + groups - 1) / groups;
+}
+
+/* Without antialiasing a strong reduction reads few of the columns that a tile would sum. */
+static bool skips_most(const pxf_resample_axis *axis)
+{
+    return axis->extent >= (int64_t)2 * axis->taps * axis->to * PXF_PIXEL_PARTS;
+}
+
 static bool fit_tile(const pxf_schedule *schedule, const pxf_stage *stage, pxf_fit *fit)
 {
     const pxf_resampling_schedule *resampling = &schedule->resampling;
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
+    if (skips_most(axis))
+        return false;
     if (schedule->variant == PXF_VARIANT_OVERLAPPING &&
         bundle_taps(axis, PXF_QUAD) > 2 * axis->taps)
         return false;
     int32_t quads = quads_in_tile(schedule, axis, fit->taps[0]);
+    const int32_t all = pxf_quads(pxf_result_length(schedule, resampling->stage, 0));
     if (resampling->weight_vectors)
-        quads = fit_weights(schedule, quads, fit);
+        quads = even_share(all, fit_weights(schedule, even_share(all, quads), fit));
     if (quads < 1 || quads * PXF_QUAD < resampling->narrowest)
         return false;
-    /* A small image has few groups across, so they should be equally wide. */
-    if (resampling->weight_vectors) {
-        int32_t all = pxf_quads(pxf_result_length(schedule, resampling->stage, 0)),
-                groups = (all + quads - 1) / quads;
-        assert(groups > 0);
-        quads = (all + groups - 1) / groups;
-    }
     fit->size[0] = quads * PXF_QUAD;
     fit->span[0] = (int32_t)pxf_taps_spread(axis, fit->size[0] - resampling->bundle) +
                    fit->taps[0] + pxf_resample_alignment(schedule) - 1;

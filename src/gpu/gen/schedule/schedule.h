@@ -133,6 +133,10 @@ typedef struct pxf_schedule {
     /* The one tile takes a group's rows in this many rounds, while the rest wait in registers. */
     int32_t rounds;
     pxf_resampling_schedule resampling;
+    /* For a batch: the most registers that an item should take, or 0; and whether it had better
+     * read the words of its record where it needs them than all at once. */
+    int32_t registers;
+    bool reads_record_late;
     /* The tables that each group copies into shared memory. */
     int32_t shared_tables, tables[PXF_MAX_SHARED_TABLES];
     int32_t table_copies; /* 1, or one for each bank */
