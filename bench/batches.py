@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 
 import crops
+import letterbox
 import numpy as np
 import peers_batches
 import tensors
@@ -78,5 +79,6 @@ def rows(wanted: Callable[[str], bool], count: int) -> Iterator[Row]:
     ):
         if wanted(job):
             yield task_row(job, task, images, Target(must, goal), new_list)
+    yield from letterbox.rows(wanted, gpus())
     if "cuda" in gpus():
         yield from tensors.rows(wanted, images)

@@ -166,6 +166,28 @@ static void one_pass_is_one_launch(void **state)
     check_each_place("crop(3, 5, 25, 24) | resize(16, 16, method=linear) | flip");
 }
 
+/* So strong a reduction without antialiasing takes its weights from a table. */
+static void frames_keep_their_weights_and_records(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, "fit(12, 12, contain, method=linear, antialias=false)", 0, 6);
+    for (int32_t width = 90; width <= 91; width++) {
+        for (size_t i = 0; i < test.count; i++)
+            set_input(&test, i, TEST_SHAPE(width, 60, PXF_U8, PXF_RGB));
+        const cost first = run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER);
+        const cost again = run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER);
+        assert_int_equal(first.counts.uploads, 1);
+        assert_int_equal(again.counts.uploads, 0);
+        assert_int_equal(again.launches, first.launches - 1);
+    }
+    set_input(&test, 2, TEST_SHAPE(70, 99, PXF_U8, PXF_RGB));
+    set_input(&test, 3, TEST_SHAPE(70, 99, PXF_U8, PXF_RGB));
+    for (int turn = 0; turn < 2; turn++)
+        assert_int_equal(run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER).launches, 2);
+    rig_close(&test);
+}
+
 static void several_passes_are_a_launch_each(void **state)
 {
     (void)state;
@@ -381,6 +403,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(one_pass_is_one_launch, stand_in_reset),
+        cmocka_unit_test_setup(frames_keep_their_weights_and_records, stand_in_reset),
         cmocka_unit_test_setup(several_passes_are_a_launch_each, stand_in_reset),
         cmocka_unit_test_setup(threads_bind_for_the_same_launches, stand_in_reset),
         cmocka_unit_test_setup(threads_leave_what_a_round_has_no_room_for, stand_in_reset),

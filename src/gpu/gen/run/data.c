@@ -29,6 +29,7 @@ void pxf_data_buffer_init(pxf_data_buffer *data, pxf_record_layout *layout)
 void pxf_data_buffer_free(pxf_data_buffer *data, pxf_queue *queue)
 {
     pxf_memory_destroy(queue, data->device.memory);
+    pxf_text_free(&data->latest);
     pxf_text_free(&data->host);
 }
 
@@ -105,6 +106,34 @@ void pxf_data_buffer_merge(pxf_data_buffer *data, const pxf_pass *pass,
     }
 }
 
+static bool repeats_latest(const pxf_data_buffer *data, const pxf_text *texts, int32_t count)
+{
+    size_t at = 0;
+    for (int32_t i = 0; i < count; at += texts[i++].length)
+        if (texts[i].length &&
+            (at + texts[i].length > data->latest.length ||
+             memcmp(data->latest.data + at, texts[i].data, texts[i].length) != 0))
+            return false;
+    return data->latest_start == data->sent_bytes && at == data->latest.length;
+}
+
+static pxf_status write_anew(pxf_data_buffer *data, pxf_queue *queue, const pxf_text *texts,
+                             int32_t count, pxf_error *error)
+{
+    enum { SHORT_BYTES = 32 << 10 };
+    data->latest.length = 0;
+    data->latest_start = data->sent_bytes;
+    PXF_TRY(
+        pxf_queue_write_texts(queue, data->device.memory, data->sent_bytes, texts, count, error));
+    size_t bytes = 0;
+    for (int32_t i = 0; i < count; i++)
+        bytes += texts[i].length;
+    for (int32_t i = 0; bytes <= SHORT_BYTES && i < count; i++)
+        if (texts[i].length)
+            pxf_text_append(&data->latest, texts[i].data, texts[i].length);
+    return PXF_OK;
+}
+
 pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, const pxf_text *records,
                                 int32_t pieces, size_t bytes, const char *label, pxf_error *error)
 {
@@ -113,14 +142,14 @@ pxf_status pxf_data_buffer_send(pxf_data_buffer *data, pxf_queue *queue, const p
     /* The padding also lets the buffer stand in for an input of which nothing is needed. */
     bytes += PXF_VIEW_PADDING;
     if (bytes > data->device.bytes)
-        data->sent_bytes = 0;
+        data->sent_bytes = data->latest.length = 0;
     PXF_TRY(pxf_growing_buffer_reserve(&data->device, queue, bytes, label, error));
     pxf_text texts[1 + PXF_RECORD_PIECES];
     texts[0] = (pxf_text){.length = data->host.length - data->sent_bytes};
     texts[0].data = texts[0].length ? data->host.data + data->sent_bytes : NULL;
     memcpy(texts + 1, records, (size_t)pieces * sizeof *records);
-    PXF_TRY(pxf_queue_write_texts(queue, data->device.memory, data->sent_bytes, texts, 1 + pieces,
-                                  error));
+    if (!repeats_latest(data, texts, 1 + pieces))
+        PXF_TRY(write_anew(data, queue, texts, 1 + pieces, error));
     data->sent_bytes = data->host.length;
     return PXF_OK;
 }

@@ -26,6 +26,10 @@ typedef struct pxf_data_buffer {
     size_t fixed_bytes; /* of the constants and homes */
     size_t sent_bytes;  /* the device's copy agrees with so much of the host's */
     pxf_growing_buffer device;
+    /* A copy of the latest write if it was short, and where it went. A loop over video sends the
+     * same records again and again, and a kernel that follows a transfer starts late. */
+    pxf_text latest;
+    size_t latest_start;
     /* For each of the layout's tables: its newest copy, and whether and which version that is. */
     uint32_t starts[PXF_MAX_RECORD_WORDS];
     uint64_t versions[PXF_MAX_RECORD_WORDS];

@@ -190,8 +190,8 @@ static pxf_status run_kernel(const list_launch *launch, pxf_kernel_role role, px
 static pxf_status make_weights(const list_launch *launch, pxf_kept_weights before, pxf_error *error)
 {
     pxf_gpu_variant *variant = launch->variant;
-    pxf_kept_weights now = {launch->list->count == 1, launch->list->size_version, launch->weights,
-                            variant->data.device.bytes};
+    pxf_kept_weights now = {launch->list->last_weights == 0, launch->list->size_version,
+                            launch->weights, variant->data.device.bytes};
     if (!before.valid || !now.valid || before.size_version != now.size_version ||
         before.start != now.start || before.buffer_bytes != now.buffer_bytes)
         PXF_TRY(run_kernel(launch, PXF_KERNEL_WEIGHTS, error));

@@ -160,6 +160,12 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
         return pxf_fail_memory(error, "a launch");
     if (is_recorder)
         list->counter_bytes = variant->place * counter_bytes;
+    /* Frames of one size share a table of weights. */
+    const bool shares_weights = list->weight_bytes && list->size_version == pass->size_version;
+    if (!shares_weights) {
+        list->last_weights = list->weight_bytes;
+        list->weight_bytes += fit->weight_bytes;
+    }
     pxf_gpu_binding binding = {.schedule = variant->schedule,
                                .fit = fit,
                                .slots = slots,
@@ -167,8 +173,10 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
                                .rect = rect,
                                .tables = variant->data.starts,
                                .counters = (uint32_t)list->counter_bytes,
-                               .weights = (uint32_t)list->weight_bytes};
+                               .weights = (uint32_t)list->last_weights};
     pxf_group_counts groups = place_groups(&binding);
+    if (shares_weights)
+        groups.of[PXF_KERNEL_WEIGHTS][1] = 0;
     uint32_t record[PXF_MAX_RECORD_WORDS];
     size_t bytes = pxf_record_bytes(layout);
     pxf_record_bind(layout, &binding, variant->scratch, record);
@@ -180,7 +188,6 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
     list->count++;
     list->group_work = PXF_MAX(list->group_work, pxf_schedule_group_work(variant->schedule, fit));
     list->counter_bytes += counter_bytes;
-    list->weight_bytes += fit->weight_bytes;
     list->size_version = pass->size_version;
     return PXF_OK;
 }

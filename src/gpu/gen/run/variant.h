@@ -22,6 +22,7 @@ typedef struct pxf_record_list {
     double group_work;                  /* the most of any image: see pxf_schedule_group_work */
     size_t counter_bytes, weight_bytes; /* of all its images */
     uint64_t size_version;              /* of the pass, for the last image */
+    size_t last_weights;                /* where that one's table starts */
 } pxf_record_list;
 
 /* The table of weights that the data buffer holds, if `valid`. */
