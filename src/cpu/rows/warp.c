@@ -213,15 +213,19 @@ INLINE void find_columns(const pxf_warp *warp, int32_t y, pxf_rect bounds, int32
                          int32_t span[2])
 {
     double first = span[0], end = span[1];
-    for (int32_t axis = 0; axis < 2; axis++) {
-        const double *row = warp->matrix[axis];
-        const double before = (axis ? bounds.y : bounds.x) - (row[1] * y + row[2]);
-        const double ends[] = {before / row[0],
-                               (before + (axis ? bounds.height : bounds.width)) / row[0]};
+    const int32_t sides[] = {bounds.x, bounds.y, bounds.x + bounds.width, bounds.y + bounds.height};
+    const double *third = warp->matrix[2];
+    /* Before the horizon, a place is on the inner side of a bound where slope * x + start >= 0. */
+    EACH (side, 4) {
+        const double *row = warp->matrix[side % 2], sign = side < 2 ? 1 : -1;
+        const double slope = sign * (row[0] - sides[side] * third[0]);
+        const double start = sign * (row[1] * y + row[2] - sides[side] * (third[1] * y + third[2]));
+        const double crossing = -start / slope;
         /* A NaN narrows nothing. */
-        const bool falls = signbit(row[0]);
-        first = ends[falls] - spare > first ? ends[falls] - spare : first;
-        end = ends[!falls] + spare + 1 < end ? ends[!falls] + spare + 1 : end;
+        if (signbit(slope))
+            end = crossing + spare + 1 < end ? crossing + spare + 1 : end;
+        else
+            first = crossing - spare > first ? crossing - spare : first;
     }
     span[0] = first < end ? (int32_t)first : span[1];
     span[1] = first < end ? (int32_t)end : span[1];
@@ -240,7 +244,7 @@ INLINE void sample_columns(pixel_run *self, void *const *out, const pxf_sampler 
     }
 }
 
-/* An affine row has a middle that needs no edge rule, or two ends that need no source. */
+/* A row has a middle that needs no edge rule, or two ends that need no source. */
 static void warp_row(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width)
 {
     const pxf_warp *warp = sampler->warp;
@@ -251,22 +255,18 @@ static void warp_row(void *const *out, pxf_sampler *sampler, int32_t x, int32_t 
         start_sampling(&self, sampler);
     int32_t middle[] = {x, x + width};
     if (warp->extends) {
-        if (warp->projective)
-            middle[0] = middle[1];
-        else
-            find_columns(warp, y, (pxf_rect){0, 0, sampler->size[0] - 1, sampler->size[1] - 1}, -1,
-                         middle);
+        find_columns(warp, y, (pxf_rect){0, 0, sampler->size[0] - 1, sampler->size[1] - 1}, -1,
+                     middle);
         sample_columns(&self, out, sampler, x, x, middle[0], true);
         sample_columns(&self, out, sampler, x, middle[0], middle[1], false);
         sample_columns(&self, out, sampler, x, middle[1], x + width, true);
         return;
     }
     const int32_t reach = 2 + (warp->method == PXF_WARP_CUBIC);
-    if (!warp->projective)
-        find_columns(warp, y,
-                     (pxf_rect){rect.x - reach, rect.y - reach, rect.width + 2 * reach - 1,
-                                rect.height + 2 * reach - 1},
-                     1, middle);
+    find_columns(warp, y,
+                 (pxf_rect){rect.x - reach, rect.y - reach, rect.width + 2 * reach - 1,
+                            rect.height + 2 * reach - 1},
+                 1, middle);
     fill_pixels(out, sampler, 0, middle[0] - x);
     sample_columns(&self, out, sampler, x, middle[0], middle[1], false);
     fill_pixels(out, sampler, middle[1] - x, width);

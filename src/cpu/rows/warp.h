@@ -128,10 +128,10 @@ INLINE void store_bytes(int32_t step, uint8_t *out, const pxf_packing *packing, 
     store_pixels(step, out, codes);
 }
 
-/* Sets `values` to the samples of vector `v` of a run. */
+/* Sets `values` to the weighted sums of codes for vector `v` of a run. If it `weighs`, those of
+ * colours are also weighted by alpha's. */
 typedef void vector_weigher(pxf_element element, int32_t step, bool weighs, const pixel_run *self,
-                            const sampler_job *job, int32_t v, float unit, const vf32 *fills,
-                            vf32 *values);
+                            const sampler_job *job, int32_t v, vf32 *values);
 
 INLINE void sample(vector_weigher *weigh, pxf_element element, int32_t step, bool weighs,
                    const pixel_run *self, const pxf_sampler *restrict sampler,
@@ -149,9 +149,14 @@ INLINE void sample(vector_weigher *weigh, pxf_element element, int32_t step, boo
     for (int32_t v = job.first; v < job.end; v++) {
         fetch_later(step * pxf_element_bytes(element), &job, self->offsets + v * LANES, self->row);
         vf32 values[PXF_MAX_CHANNELS], fills[PXF_MAX_CHANNELS];
-        EACH (c, step)
+        weigh(element, step, weighs, self, &job, v, values);
+        EACH (c, step) {
             fills[c] = job.outside ? *job.outside * sampler->fill[c] : splat(0);
-        weigh(element, step, weighs, self, &job, v, unit, fills, values);
+            if (!weighs)
+                values[c] = mad(values[c], splat(unit), fills[c]);
+        }
+        if (weighs)
+            divide_by_alpha(step, values, unit, fills);
         if (step >= 3 && sampler->packs) {
             store_bytes(step, (uint8_t *)self->out[0] + v * LANES * step, &packing, values);
             continue;

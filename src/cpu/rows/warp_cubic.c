@@ -2,8 +2,7 @@
 #include "cpu/rows/warp.h"
 
 INLINE void weigh_vector(pxf_element element, int32_t step, bool weighs, const pixel_run *self,
-                         const sampler_job *job, int32_t v, float unit, const vf32 *fills,
-                         vf32 *values)
+                         const sampler_job *job, int32_t v, vf32 *values)
 {
     const int32_t bytes = pxf_element_bytes(element), pixel = step * bytes;
     vf32 across[4], down[4];
@@ -30,12 +29,6 @@ INLINE void weigh_vector(pxf_element element, int32_t step, bool weighs, const p
         EACH (c, step)
             values[c] = mad(sums[c], down[row], values[c]);
     }
-    if (weighs) {
-        divide_by_alpha(step, values, unit, fills);
-        return;
-    }
-    EACH (c, step)
-        values[c] = mad(values[c], splat(unit), fills[c]);
 }
 
 FOR_ELEMENTS(DEFINE_SAMPLING, sample)

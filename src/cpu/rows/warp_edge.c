@@ -80,7 +80,7 @@ INLINE void copy_taps(int32_t taps, int32_t pixel, tap_patch patch, const pxf_sa
     const vi32 whole = x->in_order & y->in_order;
     _Alignas(64) int32_t columns[MAX_TAPS][LANES], rows[MAX_TAPS][LANES];
     EACH (row, taps)
-        memcpy(patch[row][LANES], sampler->beyond, reach_of(taps, pixel));
+        memcpy(patch[row][LANES], sampler->beyond, taps * (PATCH_PITCH / MAX_TAPS));
     if (any(whole)) {
         store(columns, 0, (vu8)(x->index[0] & whole));
         store(rows, 0, (vu8)(y->index[0] & whole));

@@ -29,8 +29,7 @@ INLINE void weigh_by_alpha(int32_t step, vf32 *sums, vf32 taps[][4], vf32 x, vf3
 }
 
 INLINE void weigh_vector(pxf_element element, int32_t step, bool weighs, const pixel_run *self,
-                         const sampler_job *job, int32_t v, float unit, const vf32 *fills,
-                         vf32 *values)
+                         const sampler_job *job, int32_t v, vf32 *values)
 {
     const int32_t bytes = pxf_element_bytes(element), pixel = step * bytes;
     const vf32 x = fraction_of(&self->x[v]), y = fraction_of(&self->y[v]);
@@ -44,11 +43,10 @@ INLINE void weigh_vector(pxf_element element, int32_t step, bool weighs, const p
     }
     if (weighs) {
         weigh_by_alpha(step, values, taps, x, y);
-        divide_by_alpha(step, values, unit, fills);
         return;
     }
     EACH (c, step)
-        values[c] = mad(interpolate(taps[c], x, y), splat(unit), fills[c]);
+        values[c] = interpolate(taps[c], x, y);
 }
 
 FOR_ELEMENTS(DEFINE_SAMPLING, sample)
