@@ -34,6 +34,7 @@ static const schedule_row rows[] = {
     {"rotate(90) | pad(3)", EXTRA, RGB_FLOAT, 37, 21},
     {"blend($rgba) | lut(\"cube.cube\")", EXTRA, RGB8, 37, 21},
     {"normalize | equalize", EXTRA, GRAY8, 37, 21},
+    {"jitter(contrast=0.5)", EXTRA, GRAY8, 37, 21},
     {"threshold(otsu)", EXTRA, GRAY8, 37, 21},
 };
 

@@ -1,4 +1,5 @@
 /* `jitter`, `noise` and `erase`. tests/peers holds their distributions to torchvision's. */
+#include "suite/allocator.h"
 #include "suite/suite.h"
 
 #define JITTER "jitter(0.4, 0.4, 0.4, 0.1)"
@@ -119,6 +120,30 @@ SUITE_CASE(a_batch_has_one_program_for_all_orders, CORE)
         test_image_destroy(&inputs[i]);
         test_image_destroy(&results[i]);
     }
+    pxf_chain_destroy(chain);
+}
+
+/* Planning allocates, and a chain keeps fewer programs than there are radii here. */
+SUITE_CASE(orders_and_sigmas_plan_nothing, EXTRA)
+{
+    if (!suite.on_cpu)
+        test_skip("a driver allocates as it likes");
+    pxf_chain *chain = suite_chain(NULL, JITTER " | blur(random(0.1, 20)) | erase(chance=0.5)");
+    test_image input = test_image_random(TEST_SHAPE(40, 30, PXF_U8, PXF_RGB), TEST_PACKED, 1);
+    test_image output = test_image_create(TEST_SHAPE(40, 30, PXF_F32, PXF_RGB), TEST_PACKED);
+    pxf_run_options options = suite_seeded();
+    long allocations = 0;
+    for (int round = 0; round < 3; round++) {
+        pxf_status status = PXF_OK;
+        allocator_watch(0, false);
+        for (options.index = 0; options.index < 200 && status == PXF_OK; options.index++)
+            status = pxf_chain_run_with(chain, &input.image, &output.image, &options, &test_error);
+        allocations = allocator_stop().attempts;
+        assert_ok(status);
+    }
+    assert_int_equal(allocations, 0);
+    test_image_destroy(&output);
+    test_image_destroy(&input);
     pxf_chain_destroy(chain);
 }
 
