@@ -160,7 +160,7 @@ def peers(images: list[Array], masks: list[Array], out: Array, sigmas: Sigmas) -
 
 
 def job_row(job: str, image: Array, sigmas: Sigmas, together: bool) -> Row:
-    """In milliseconds for each image. Single calls use the same arrays again; a batch has copies."""
+    """In milliseconds for each image. Single calls reuse their arrays; a batch has copies."""
     sigma = f"random{sigmas}" if sigmas[0] < sigmas[1] else sigmas[0]
     text = f"{GEOMETRY} | jitter{REACHES} | blur({sigma}) | standardize(imagenet)"
     chain, seeds = Chain(text, device="cpu", threads=1), itertools.cycle(range(SEEDS))

@@ -235,7 +235,7 @@ static void add_parts(trial *self)
 
 static void adjust(trial *self)
 {
-    pxf_recolouring changes[PXF_ADJUSTMENTS];
+    pxf_colour_change changes[PXF_ADJUSTMENTS];
     for (int32_t i = 0; i < PXF_ADJUSTMENTS; i++) {
         changes[i].kind = (self->variant + i) % PXF_ADJUSTMENTS;
         changes[i].top = 0.9F;

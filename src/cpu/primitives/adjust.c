@@ -4,7 +4,7 @@
 enum { COLOURS = 3, CHANGE_COST = 5 };
 
 typedef struct adjuster {
-    pxf_recolouring changes[PXF_ADJUSTMENTS];
+    pxf_colour_change changes[PXF_ADJUSTMENTS];
     int32_t count;
 } adjuster;
 
@@ -18,10 +18,10 @@ static void make_adjusted(const pxf_cpu_node *node, const pxf_flow *flow,
 static const pxf_node_ops adjust_type = {.make_span = make_adjusted};
 
 /* Contrast and saturation also do the work of a following brightness, which is `gain`. */
-static pxf_recolouring recolouring_of(pxf_adjustment kind, double amount, double gain)
+static pxf_colour_change recolouring_of(pxf_adjustment kind, double amount, double gain)
 {
     static const double gray[] = {PXF_ADJUST_GRAY};
-    pxf_recolouring change = {kind, (float)(amount * gain), {0}, (float)fmin(gain, 1)};
+    pxf_colour_change change = {kind, (float)(amount * gain), {0}, (float)fmin(gain, 1)};
     for (int32_t c = 0; c < COLOURS; c++) {
         const double rest = (1 - amount) * gain * (kind == PXF_ADJUST_SATURATION ? gray[c] : 1);
         change.numbers[c] = (float)(kind == PXF_ADJUST_HUE ? pxf_hue_offset(amount, c) : rest);

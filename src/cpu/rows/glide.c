@@ -17,6 +17,9 @@ INLINE vf32 tap(const float *row, int32_t k)
 #define SHIFTED(by) (vf32) _mm256_alignr_epi8((native)second, (native)first, 4 * (by))
 #define SHIFTS(X) X(1) X(2) X(3)
     const int32_t shift = k % 4;
+    /* A long window would wait for the units that shuffle, so loads take a share. */
+    if (shift == 1 && k > 4)
+        return (vf32)load(row + k, 0);
 #else
     const vf32 first = (vf32)load(row + k, 0);
 #define SHIFTS(X)

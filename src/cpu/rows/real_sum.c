@@ -119,16 +119,21 @@ INLINE void stack_short(pxf_element element, int32_t radius, void *const *given_
     EACH (k, radius + 1)
         weights[k] = splat(sum->weights[k]);
     EXACT_BLOCKS (i, count, LANES) {
-        vf32 v[SHORT_FLOAT_TAPS + ROWS - 1];
-        EACH (j, 2 * radius + ROWS)
-            v[j] = element == PXF_ELEMENT_F32 ? (vf32)load_once(in[j], i * 4)
-                                              : load_codes(element, in[j], i);
-        EACH (j, ROWS) {
-            vf32 total = bias;
-            EACH (k, radius)
-                total = mad(v[j + k] + v[j + 2 * radius - k], weights[k], total);
-            store(out[j], i * 4, (vu8)mad(v[j + radius], weights[radius], total));
+        vf32 v[SHORT_FLOAT_TAPS + ROWS - 1], totals[ROWS] = {bias, bias, bias, bias};
+        /* If registers are short, rows are read from both ends inwards as they are needed. */
+        EACH (k, radius + 1) {
+            EACH (j, 2 * radius + ROWS)
+                if (k == (ABREAST > 1 || radius < 4
+                              ? 0
+                              : PXF_MAX(PXF_MIN(j, 2 * radius + ROWS - 1 - j) - (ROWS - 1), 0)))
+                    v[j] = element == PXF_ELEMENT_F32 ? (vf32)load_once(in[j], i * 4)
+                                                      : load_codes(element, in[j], i);
+            EACH (j, ROWS)
+                totals[j] = mad(k < radius ? v[j + k] + v[j + 2 * radius - k] : v[j + k],
+                                weights[k], totals[j]);
         }
+        EACH (j, ROWS)
+            store(out[j], i * 4, (vu8)totals[j]);
     }
 }
 

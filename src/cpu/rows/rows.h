@@ -252,10 +252,10 @@ typedef struct pxf_pixel_mix {
 
 /* A change of pxf_adjust. The numbers are the weight of the mean for contrast, the weights of R, G
  * and B for saturation, and the offsets for hue. The first two limit their results to `top`. */
-typedef struct pxf_recolouring {
+typedef struct pxf_colour_change {
     pxf_adjustment kind;
     float amount, numbers[3], top;
-} pxf_recolouring;
+} pxf_colour_change;
 
 /* Divides colours by alpha. They become 0 where that is no more than `least_alpha`. */
 typedef struct pxf_unweighing {
@@ -511,7 +511,7 @@ typedef struct pxf_rows {
     int64_t (*add_parts)(const float *in, bool are_held, size_t count);
 
     /* Makes one or more changes to planes of floats: R, G, B and, for contrast, the mean. */
-    void (*adjust)(void *const *out, const void *const *in, const pxf_recolouring *changes,
+    void (*adjust)(void *const *out, const void *const *in, const pxf_colour_change *changes,
                    int32_t change_count, size_t count);
 
     /* Exact. Whether the last sample of every pixel has all its bits set. */
