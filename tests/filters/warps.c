@@ -77,3 +77,15 @@ SUITE_CASE(a_colour_needs_its_own_edge, CORE)
                      PXF_ERROR_CHAIN, "has no use for a color");
     }
 }
+
+/* Floats have no known range, so no fixed point may hold them on their way to bytes. */
+SUITE_CASE(bright_floats_into_bytes, EXTRA)
+{
+    static const char *const texts[] = {"exposure(4) | rotate(10) | exposure(-4) | blur3",
+                                        "exposure(4) | rotate(10, method=cubic) | exposure(-4)"};
+    for (size_t i = 0; i < TEST_COUNT(texts); i++) {
+        pxf_chain *chain = suite_chain(NULL, texts[i]);
+        suite_trial(chain, texts[i], TEST_SHAPE(40, 30, PXF_F32, PXF_RGB), PXF_U8, 0);
+        pxf_chain_destroy(chain);
+    }
+}

@@ -121,9 +121,11 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
         low = fmin(low, warp->fill[c]);
         high = fmax(high, warp->fill[c]);
     }
-    const double overshoot = pxf_primitive_lobes(&stage->primitive).negative * (high - low);
-    low -= overshoot;
-    high += overshoot;
+    if (warp->method == PXF_WARP_CUBIC) {
+        const double overshoot = pxf_primitive_lobes(&stage->primitive).negative * (high - low);
+        low -= overshoot;
+        high += overshoot;
+    }
     const bool picks = warp->method == PXF_WARP_NEAREST;
     for (int32_t c = 0; picks && c <= last; c++)
         pxf_encode_sample(input->coding, warp->fill[c],
