@@ -56,6 +56,11 @@ static const char *const patterns[] = {
     "pad(#(0 9), #(0 9), #(0 9), #(0 9)" COLOUR ")",
     "{flip;flip({vertical;both});rotate({90;180;270;-90})}",
     "rotate(<-180 180>" COLOUR ")",
+    "pad(#(0 40), #(0 9), #(0 9), #(0 40), edge={clamp;mirror;wrap})",
+    "rotate({<-180 180>;<-20 20>;90;180}, edge={color;clamp;mirror;wrap}, "
+    "method={linear;nearest;cubic}{;, expand=false})",
+    "warp([[<0.7 1.4>, <-0.3 0.3>, <-5 5>], [<-0.3 0.3>, <0.7 1.4>, <-5 5>], [<-0.002 0.002>, "
+    "<-0.002 0.002>, 1]], edge={color;clamp;mirror;wrap}, method={linear;nearest;cubic})",
     "warp([[<0.7 1.4>, <-0.3 0.3>, <-5 5>], [<-0.3 0.3>, <0.7 1.4>, <-5 5>]{;, [<-0.002 0.002>, "
     "<-0.002 0.002>, 1]}]" COLOUR ")",
     "blend(${rgba;rgb;gray;gray_alpha}, "
