@@ -14,7 +14,8 @@
  * given as RGBA of PXF_U8, and 64-bit ones as RGBA of PXF_U16.
  *
  * `fill` is what each channel gets where no pixel lands, as a sample of the mask's type; NULL for
- * zeros. Bands all get the first. Call again to change it.
+ * zeros. Bands all get the first. Call again to change it. Give a mask an output of its own type,
+ * or for PXF_U8 one of PXF_U16, in which its labels keep their numbers.
  *
  * With a `file_layout` of PXF_GRAY, a batch reads the indices of a PNG or TIFF that has a palette,
  * and refuses other files that have colour or transparency. */

@@ -80,7 +80,10 @@ class Coordinates:
 
     def _complete(self, item: int, moved: Array) -> Array:
         array = self._arrays[item]
-        dtype = array.dtype if array.dtype.kind == "f" and array.itemsize > 2 else np.float32
+        dtype: Any = array.dtype if array.dtype.kind == "f" and array.itemsize > 2 else np.float32
+        # A column of ids would lose digits.
+        if array.dtype.kind != "f" and array.itemsize > 2 and array.shape[-1] > self._columns:
+            dtype = np.float64
         whole = array.astype(dtype, order="C")
         whole[..., : self._columns] = moved
         return whole

@@ -208,6 +208,10 @@ class Masks:
         adds_axis = self._stacked and not isinstance(items, DeviceImage | CudaArray)
         items = items[..., None] if adds_axis else items
         made = move(labels.fill, items, layout="gray", input_order="hwc", stack=stack)
+        # Integers in a stack of floats would have been scaled as samples are.
+        if self.files and stack and _tensors.name_of(made.dtype).startswith("float"):
+            apart = move(labels.fill, items, layout="gray", input_order="hwc", stack=False)
+            _refuse_mixed({_tensors.name_of(mask.dtype) for mask in apart})
         if isinstance(made, list) and not adds_axis:
             return made
         return _each(_without_channel_axis, made)
@@ -248,6 +252,11 @@ class Masks:
             return made[..., :0, *rest]
         counts = counts * len(made) if self._stacked else counts
         return [mask[..., :count, *rest] for mask, count in zip(made, counts, strict=True)]
+
+
+def _refuse_mixed(names: set[str]) -> None:
+    if len(names) > 1:
+        raise ArgumentError(f"masks must have one dtype, not {' and '.join(sorted(names))}")
 
 
 def _word(at: int, words: Any) -> Any:

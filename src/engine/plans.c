@@ -233,6 +233,18 @@ static pxf_status check_output(const pxf_picture *result, const pxf_image *outpu
     return PXF_OK;
 }
 
+/* A label is a code, so it keeps its number in a deeper image, where a sample would be scaled. */
+static pxf_picture picture_to_store(const pxf_chain *chain, pxf_type from, pxf_type to)
+{
+    pxf_picture picture = chain->lowered.picture;
+    const bool deepens =
+        from == PXF_U8 && to == PXF_U16 && pxf_recipe_keeps_geometry(chain->recipe);
+    for (int32_t c = 0; deepens && c < pxf_picture_channels(&picture); c++)
+        picture.channel[c] =
+            pxf_times(chain->lowered.graph, picture.channel[c], (double)UINT8_MAX / UINT16_MAX);
+    return picture;
+}
+
 static pxf_status lower_whole(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_form *input,
                               const pxf_image *output, pxf_error *error)
 {
@@ -242,7 +254,8 @@ static pxf_status lower_whole(pxf_chain *chain, const pxf_gpu *gpu, const pxf_in
         PXF_TRY(lower(chain, gpu, input, error));
         PXF_TRY(check_output(&lowered->picture, output, error));
         lowered->edit = 0;
-        pxf_graph_finish(lowered->graph, &lowered->picture, output);
+        const pxf_picture stored = picture_to_store(chain, input->shape.type, output->type);
+        pxf_graph_finish(lowered->graph, &stored, output);
     } while (pxf_graph_diverged(lowered->graph));
     return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : PXF_OK;
 }

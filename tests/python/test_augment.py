@@ -295,6 +295,23 @@ def test_mask_files(image, tmp_path, caplog):
         Chain().augment([image], masks=[png(mask[:, 1:], 0)])
 
 
+def test_masks_of_two_depths_keep_their_labels(image):
+    chain, mask = Chain("flip | pad(1, 0, 0, 0)"), labelled((67, 93), "u1")
+    shallow, deep = (pixfuse.encode(labels, "png") for labels in (mask, numbered(image)))
+    for given in ([shallow, deep], [mask, deep], [shallow, numbered(image)]):
+        made = chain.augment([image] * 2, masks=given, mask_fill=255).masks
+        assert np.array_equal(made[:, :, :0:-1], [mask, numbered(image)])
+        assert (made[..., 0] == 255).all()
+    floats = pixfuse.encode(mask.astype(np.float32), "npy")
+    with pytest.raises(ArgumentError, match="one dtype, not float32 and uint8"):
+        chain.augment([image] * 2, masks=[shallow, floats])
+
+
+def test_a_column_of_ids_stays_exact(image):
+    boxes = Chain("flip").augment(image, boxes=[[0, 0, 5, 5, 2**24 + 1]]).boxes
+    assert boxes.tolist() == [[88, 0, 93, 5, 2**24 + 1]]
+
+
 def test_a_file_is_upright_before_its_boxes_count(image):
     exif = b"MM\0*" + struct.pack(">IHHHIHHI", 8, 1, 0x112, 3, 1, 6, 0, 0)
     upright = np.rot90(image, -1)
