@@ -46,7 +46,8 @@ typedef struct pxf_batch {
      * nothing of use. Each item's entry says whether that happened. Other failures still fail. */
     bool *skipped;
     /* Files come upright and in this layout, whatever they hold: PXF_RGB, PXF_BGR, PXF_RGBA,
-     * PXF_BGRA, PXF_GRAY or PXF_GRAY_ALPHA. A notice says if that drops a file's alpha. */
+     * PXF_BGRA, PXF_GRAY or PXF_GRAY_ALPHA. A notice says if that drops a file's alpha, which a
+     * chain that starts with `flatten` gets all the same. */
     pxf_layout file_layout;
     bool no_wait; /* with all images on a GPU, return at once: see pxf_chain_wait */
     void *stream; /* as in pxf_run_options */

@@ -15,6 +15,7 @@
 #include "engine/recorders.h"
 #include "engine/round.h"
 #include "engine/run.h"
+#include "engine/steps.h"
 #include "engine/streams.h"
 
 #include <stdlib.h>
@@ -359,6 +360,7 @@ static pxf_status open_job(batch_job *job, pxf_chain *chain, const pxf_batch *ba
     job->geometries = NULL;
     job->graph = NULL;
     pxf_feed_open(&job->feed, &job->batch, loader, &chain->device->options.log, &job->failure);
+    job->feed.told_of_alpha = pxf_chain_flattens_first(chain);
     return PXF_OK;
 }
 

@@ -41,8 +41,8 @@ typedef struct pxf_feed {
     const pxf_log *log;
     bool has_files;
     atomic_size_t next;
-    atomic_size_t end; /* the count, or else the first item that has failed */
-    atomic_bool told_of_alpha;
+    atomic_size_t end;         /* the count, or else the first item that has failed */
+    atomic_bool told_of_alpha; /* or there is no need to */
     pthread_mutex_t lock;
     pxf_error *failure; /* its status is PXF_OK until there is one */
 } pxf_feed;

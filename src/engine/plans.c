@@ -47,8 +47,9 @@ static void turn_upright(pxf_graph *graph, pxf_picture *picture, int32_t orienta
                     size[!transpose]);
 }
 
-static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
+static pxf_picture load_input(const pxf_chain *chain, const pxf_input_form *input)
 {
+    pxf_graph *graph = chain->lowered.graph;
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, &input->shape));
     for (int32_t c = 0; input->blank && c < pxf_picture_channels(&picture); c++)
         picture.channel[c] = pxf_graph_const(graph, c == picture.colours);
@@ -66,7 +67,8 @@ static pxf_picture load_input(pxf_graph *graph, const pxf_input_form *input)
         pxf_picture_to_rgb(&picture);
     if (layout->alpha)
         pxf_picture_add_alpha(graph, &picture);
-    picture.alpha = layout->alpha;
+    else if (picture.alpha)
+        picture.alpha = pxf_chain_flattens_first(chain);
     return picture;
 }
 
@@ -78,7 +80,7 @@ static pxf_status lower_steps(pxf_chain *chain, const pxf_input_form *input, boo
                          input->shape.height == chain->remembered_input.height;
     pxf_recipe_moment(chain->recipe)->band =
         input->bands ? (pxf_band_place){0, input->bands} : chain->band;
-    lowered->picture = load_input(lowered->graph, input);
+    lowered->picture = load_input(chain, input);
     const pxf_status status = pxf_recipe_lower(chain->recipe, chain->wanted, lowered->graph,
                                                &input->shape, &lowered->picture, error);
     return pxf_graph_failed(lowered->graph) ? pxf_fail_memory(error, "the plan") : status;

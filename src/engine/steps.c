@@ -113,6 +113,15 @@ double pxf_chain_degrees_turned(const pxf_chain *chain)
     return total;
 }
 
+bool pxf_chain_flattens_first(const pxf_chain *chain)
+{
+    const pxf_step *first = pxf_recipe_step(chain->recipe, 0);
+    return first && first->filter->removes_alpha &&
+           !pxf_link_has_chance(*pxf_recipe_link(chain->recipe, 0)) &&
+           !pxf_chain_picture(chain, 1) && !pxf_chain_read(chain, 0) &&
+           !pxf_recipe_keeps_geometry(chain->recipe);
+}
+
 bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape)
 {
     const pxf_step *first = pxf_recipe_step(chain->recipe, 0);

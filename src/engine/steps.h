@@ -51,6 +51,9 @@ pxf_status pxf_chain_change(pxf_chain *chain, const pxf_image *input, pxf_change
  * says where each pixel of the result comes from. */
 bool pxf_chain_only_moves(pxf_chain *chain, const pxf_image *input, pxf_remap *remap);
 
+/* Whether the first step makes use of the input's alpha, and none after it sees any. */
+bool pxf_chain_flattens_first(const pxf_chain *chain);
+
 /* If the first step lets a decoder shrink the picture, gives `shape` the size of its result. */
 bool pxf_chain_shrinks_first(const pxf_chain *chain, pxf_image *shape);
 

@@ -262,6 +262,7 @@ typedef struct pxf_filter {
     /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills as
      * pxf_picture_admit says, adds no channel and weighs by none. */
     bool moves;
+    bool removes_alpha;   /* by using it: as a first step, it gets the alpha of a batch's files */
     bool scatters;        /* it may put the input's pixels anywhere, so masks cannot follow it */
     bool knows_bands;     /* it treats the bands of an image differently */
     bool bounds;          /* its result lies within 0..1, whatever it is given */

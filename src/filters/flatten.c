@@ -31,4 +31,5 @@ const pxf_filter pxf_filter_flatten = {
     PXF_PARAMS(params),
     .check = check,
     .lower = lower,
+    .removes_alpha = true,
 };

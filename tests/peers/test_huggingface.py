@@ -88,6 +88,18 @@ def test_gray_and_alpha_become_rgb(pictures):
     )
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P", "CMYK"])
+def test_other_modes_as_files_and_as_images(mode, pictures, tmp_path):
+    processor, path = processor_for(*CONFIGS["dinov2"]), tmp_path / "a.tif"
+    image = Image.fromarray(np.dstack([pictures[4], pictures[4][..., 0]]))
+    image = (image if "A" in mode else image.convert("RGB")).convert(mode)
+    image.save(path)
+    wanted = processor(image, return_tensors="np")["pixel_values"]
+    # Our reader rounds CMYK in its own way.
+    made = huggingface(processor).batch([image] if mode == "CMYK" else [image, path], order="chw")
+    assert np.abs(made - wanted).max() <= 1e-5
+
+
 def test_files_and_folders(tmp_path):
     def write(name, content):
         (tmp_path / name).write_text(json.dumps(content))

@@ -27,6 +27,13 @@ def test_a_standardised_result_is_float32(dtype, image, caplog):
     assert not notices(caplog)
 
 
+def test_flatten_gets_the_alpha_of_a_batch_of_files(image, caplog):
+    clear, chain = np.dstack([image, image[..., 0]]), Chain("flatten(navy) | flip")
+    files = [pixfuse.encode(one, "png") for one in (clear, image, clear[..., 2:])]
+    assert np.array_equal(chain.batch(files), [chain(clear), chain(image), chain(clear[..., 2:])])
+    assert not notices(caplog)
+
+
 def test_files_bands_and_yuv_become_floats_too(image, tmp_path):
     chain = Chain("standardize(0.5, 0.5)")
     assert np.array_equal(chain.batch([pixfuse.encode(image, "png")])[0], chain(image))
