@@ -67,7 +67,7 @@ _PLAIN_KEYWORDS = frozenset(("seed", "index", "order", "dtype", "layout", "out")
 
 def _is_one_image(images: Any, masks: Any, options: Mapping[str, Any]) -> bool:
     """Those that `batch` would refuse as such, and any array beside one mask of (H, W)."""
-    if is_file(images) or hasattr(images, "read") or hasattr(images, "getbands"):
+    if is_file(images) or hasattr(images, "read") or _tensors.is_pillow_image(images):
         return True
     if isinstance(images, DeviceImage):
         return not images._stacked

@@ -36,6 +36,9 @@ def _take(mask: Any) -> Any:
     """A file, a native array, or on a CUDA device a tensor that its framework can view anew."""
     if type(mask) is np.ndarray or is_file(mask):
         return mask
+    # A palette's indices are the labels.
+    if _tensors.is_pillow_image(mask):
+        return np.asarray(mask)
     if stream := _tensors.stream_of(mask):
         return stream.view(mask) if type(stream) is _cuda.Stream else mask
     return _tensors.adopt_item(mask)

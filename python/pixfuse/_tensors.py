@@ -186,6 +186,14 @@ def stream_of(tensor: Any) -> _cuda.Stream | None:
 # --- In and out ---
 
 
+# Pillow's, whose arrays would pass for gray, RGB or RGBA.
+_OTHER_MODES = frozenset(("P", "PA", "CMYK", "YCbCr", "HSV", "LAB", "RGBX", "RGBa"))
+
+
+def is_pillow_image(image: object) -> bool:
+    return hasattr(image, "getbands")
+
+
 def adopt(image: Any) -> Native:
     """The same memory, wherever that is possible."""
     if stream := _stream_finder(image.__class__)(image):
@@ -198,6 +206,9 @@ def adopt(image: Any) -> Native:
         raise ArgumentError(
             "an image is an array: read a file with pixfuse.read, or give it to chain.batch"
         )
+    if is_pillow_image(image) and image.mode in _OTHER_MODES:
+        is_clear = image.mode in ("PA", "RGBa") or "transparency" in image.info
+        image = image.convert("RGBA" if is_clear else "RGB")
     array = np.asarray(image)
     if array.dtype.type.__name__ == "bfloat16":
         return array.view(_core.bfloat16)

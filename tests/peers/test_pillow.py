@@ -62,3 +62,15 @@ def test_a_mask_with_a_palette_gives_its_indices(options, pictures):
     for given in (mask, file.getvalue()):
         out = Chain("flip").augment(Image.fromarray(pictures[4]), masks=given)
         assert out.masks.dtype == np.uint8 and np.array_equal(out.masks, indices[:, ::-1])
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr", "HSV"])
+def test_an_image_of_another_mode_is_converted(mode, pictures):
+    image = Image.fromarray(pictures[4]).convert(mode)
+    assert np.array_equal(Chain()(image), image.convert("RGB"))
+
+
+def test_a_mask_with_a_palette_gives_its_indices(pictures):
+    image = Image.fromarray(pictures[4]).convert("P")
+    made = Chain().augment(image, masks=image)
+    assert np.array_equal(made.images, image.convert("RGB")) and np.array_equal(made.masks, image)
