@@ -62,7 +62,11 @@ int32_t pxf_link_find(const pxf_link *link, const char *name, pxf_error *error)
     pxf_text_add(&message, " (");
     list_params(step, step->param_count, &message);
     pxf_text_add(&message, ")");
-    pxf_nearest_suggest(&nearest, &message);
+    /* That is what libraries of augmentations call it. */
+    if (!variables && strcmp(name, "p") == 0)
+        pxf_text_add(&message, "; a step's probability is '" PXF_CHANCE "'");
+    else
+        pxf_nearest_suggest(&nearest, &message);
     pxf_error_take(error, PXF_ERROR_CHAIN, &message);
     return -1;
 }

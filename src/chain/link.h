@@ -9,7 +9,8 @@ typedef struct pxf_link {
     pxf_step step;
     pxf_scope *scope;
     bool opened;
-    bool audited; /* its values have been suspected of being codes, and looked into */
+    bool audited;     /* its values have been suspected of being codes, and looked into */
+    bool input_known; /* it has been seen whether it clamps a standardised picture */
     int32_t
         value_count; /* the step's parameters, and then its chance, which its filter never sees */
     int32_t positional; /* how many values its text gives without their names */

@@ -189,6 +189,16 @@ static pxf_status lower_filter(graph_lowering *g, pxf_link *link, const pxf_lowe
     return link->step.filter->lower(l, error);
 }
 
+static void mention_clamping(const pxf_recipe *recipe, int32_t index)
+{
+    const pxf_step *step = &recipe->links[index]->step;
+    recipe->links[index]->input_known = true;
+    if (pxf_recipe_is_centred_after(recipe, index))
+        pxf_log_write(&recipe->resolver->log, PXF_LOG_NOTICE,
+                      "%s clips the standardised picture to 0..1: put standardize after it",
+                      step->filter->info.name);
+}
+
 static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *picture,
                              pxf_error *error)
 {
@@ -206,6 +216,8 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                       .band = link->scope->moment.band};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
+    if (step->clamps && !link->input_known && !g->labels)
+        mention_clamping(g->recipe, index);
     if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))
         return lower_filter(g, link, &l, error);
     /* What a job has put in front must not change the draws. */

@@ -210,13 +210,9 @@ int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step)
     return last_step_of(recipe, statement, step - statement->info.first_step);
 }
 
-bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted)
+bool pxf_recipe_is_centred_after(const pxf_recipe *recipe, int32_t step)
 {
-    const int32_t index = wanted ? pxf_recipe_find(recipe, wanted) : recipe->statement_count - 1;
-    if (index < 0 || recipe->keeps_geometry)
-        return false;
-    const pxf_statement *statement = &recipe->statements[index];
-    for (int32_t i = last_step_of(recipe, statement, statement->info.step_count); i >= 0;
+    for (int32_t i = step; i >= 0 && !recipe->keeps_geometry;
          i = pxf_recipe_step_before(recipe, i)) {
         const pxf_link *link = recipe->links[i];
         if (link->step.filter->centres_on_zero)
@@ -225,6 +221,16 @@ bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted)
             break;
     }
     return false;
+}
+
+bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted)
+{
+    const int32_t index = wanted ? pxf_recipe_find(recipe, wanted) : recipe->statement_count - 1;
+    if (index < 0)
+        return false;
+    const pxf_statement *statement = &recipe->statements[index];
+    return pxf_recipe_is_centred_after(recipe,
+                                       last_step_of(recipe, statement, statement->info.step_count));
 }
 
 bool pxf_recipe_is_straight(const pxf_recipe *recipe)

@@ -58,6 +58,9 @@ int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step);
 /* Whether a picture, or for NULL the result, has been centred on zero and so needs floats. */
 bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted);
 
+/* The same for what a step makes; false for -1. */
+bool pxf_recipe_is_centred_after(const pxf_recipe *recipe, int32_t step);
+
 /* Whether the input goes through one step after another, and nothing else looks at it. */
 bool pxf_recipe_is_straight(const pxf_recipe *recipe);
 

@@ -129,7 +129,8 @@ typedef struct pxf_step {
     void *state;        /* the filter's own */
     pxf_arena arena;    /* lives as long as the step; allocate from it in `open` alone */
     bool mixes_colours; /* the filter's, unless `check` knows better */
-    bool has_advised;   /* lowering has given its notices */
+    bool clamps; /* set by `check`: it holds its input to 0..1, though that is not its purpose */
+    bool has_advised; /* lowering has given its notices */
     pxf_half half;
     pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
     /* Where a message's caret goes: see pxf_step_fail. */

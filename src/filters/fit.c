@@ -45,6 +45,11 @@ static pxf_status lower_fit(const pxf_lowering *l, pxf_error *error)
         frame[0] = pxf_step_number(step, WIDTH);
         frame[1] = pxf_step_number(step, pxf_step_has(step, HEIGHT) ? HEIGHT : WIDTH);
     }
+    if (mode != CONTAIN && pxf_step_has(step, COLOR) && !l->labels && !step->has_advised) {
+        l->step->has_advised = true;
+        pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE,
+                      "fit: color has no effect, as only mode=contain adds a border");
+    }
     scale_sides(mode, frame, sides);
     PXF_TRY(
         pxf_picture_scale(l, pxf_step_scaling(step, scaling_params), sides[0], sides[1], error));

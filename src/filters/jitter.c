@@ -19,6 +19,7 @@ static const pxf_param params[] = {
 
 static pxf_status check(pxf_step *step, pxf_error *error)
 {
+    step->clamps = true;
     for (int32_t i = 0; i < PXF_ADJUSTMENTS; i++) {
         const pxf_setting *value = &step->values[i];
         const char *name = params[i].info.name;

@@ -12,6 +12,7 @@ pxf_scaling pxf_step_scaling(const pxf_step *step, pxf_scaling_params params)
 pxf_status pxf_check_scaling(pxf_step *step, pxf_scaling_params params, pxf_error *error)
 {
     const pxf_scaling scaling = pxf_step_scaling(step, params);
+    step->clamps = scaling.match != PXF_MATCH_NONE;
     if (scaling.match && !scaling.antialias && scaling.method != PXF_RESAMPLE_NEAREST)
         return pxf_step_fail(step, params.antialias, error,
                              "Pillow always antialiases: leave out match or antialias");

@@ -34,6 +34,21 @@ def test_flatten_gets_the_alpha_of_a_batch_of_files(image, caplog):
     assert not notices(caplog)
 
 
+@pytest.mark.parametrize("step", ["jitter(0.1)", "resize(9, match=pillow)"])
+def test_a_step_that_clips_what_is_standardised(step, image, caplog):
+    Chain(f"{step} | standardize(imagenet) | fit(9)")(image)
+    assert not notices(caplog)
+    Chain(f"standardize(imagenet) | flip | {step}")(image)
+    assert ["put standardize after it" in notice for notice in notices(caplog)] == [True]
+
+
+def test_habits_from_other_libraries(image, caplog):
+    with pytest.raises(pixfuse.ChainError, match="probability is 'chance'"):
+        Chain("flip(p=0.5)")
+    Chain("fit(20, color=red)")(image)
+    assert notices(caplog) == ["fit: color has no effect, as only mode=contain adds a border"]
+
+
 def test_files_bands_and_yuv_become_floats_too(image, tmp_path):
     chain = Chain("standardize(0.5, 0.5)")
     assert np.array_equal(chain.batch([pixfuse.encode(image, "png")])[0], chain(image))
