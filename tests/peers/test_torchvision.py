@@ -197,3 +197,14 @@ class Resize(torch.nn.Module):
 def test_what_it_cannot_reproduce_is_named(transform, words):
     with pytest.raises(pixfuse.UnsupportedError, match=words):
         torchvision(v1.Compose([transform]))
+
+
+def test_channels_and_pillows_numbers(pictures):
+    image = Image.fromarray(pictures[4])
+    for transform, given in (
+        (v2.RandomGrayscale(1), image),
+        (v2.Grayscale(), image.convert("RGBA")),
+        (v2.Resize(64, interpolation=Image.BICUBIC), image),
+    ):
+        made, wanted = pixfuse.presets.torchvision(transform)(given), np.asarray(transform(given))
+        assert made.shape == wanted.shape and np.abs(made.astype(int) - wanted).max() <= 1

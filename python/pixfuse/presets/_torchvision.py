@@ -32,6 +32,8 @@ def _is_v2(transform: Any) -> bool:
 
 def _interpolation(transform: Any) -> str:
     mode = transform.interpolation
+    if isinstance(mode, int):
+        return next((name for name, number in _PILLOW_NUMBERS.items() if number == mode), str(mode))
     return str(getattr(mode, "value", mode))
 
 
@@ -280,8 +282,13 @@ class _Translation:
 
     def grayscale(self, transform: Any) -> None:
         self.add("gray")
-        if transform.num_output_channels == 3:
-            self.add("channels(rgb)")
+        # Alpha goes, too.
+        self.add("channels(rgb)" if transform.num_output_channels == 3 else "channels(r)")
+
+    def random_grayscale(self, transform: Any) -> None:
+        """With any chance, even 1, the image keeps its channels."""
+        chance = f"{self._chance} * " if self._chance else ""
+        self.steps.append(f"gray(chance={chance}{float(transform.p)!r})")
 
     def random_invert(self, transform: Any) -> None:
         self._need_unit_range(transform)
@@ -365,7 +372,7 @@ _TRANSLATORS: dict[str, Translator] = {
     "RandomApply": _Translation.random_apply,
     "RandomCrop": _Translation.random_crop,
     "RandomErasing": _Translation.random_erasing,
-    "RandomGrayscale": _by_chance("gray"),
+    "RandomGrayscale": _Translation.random_grayscale,
     "RandomHorizontalFlip": _by_chance("flip"),
     "RandomInvert": _Translation.random_invert,
     "RandomPosterize": _Translation.random_posterize,
