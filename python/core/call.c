@@ -134,6 +134,10 @@ static PyObject *deliver(const target *filled, PyObject *image, PyObject *native
     PyObject *made = core_view_native(&filled->view);
     if (filled->out || (image == native && filled->view.first.type != PXF_BF16))
         return Py_NewRef(filled->out ? filled->out : made);
+    /* Such a stream's framework has made the tensor itself, and needs no word of the work. */
+    const core_cuda_array *array = core_view_cuda_array(&filled->view);
+    if (array && array->stream->orders_frees)
+        return Py_NewRef(array->tensor);
     return core_call(CORE_TENSORS, "deliver", "(OO)", made, image);
 }
 

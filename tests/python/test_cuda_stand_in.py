@@ -73,6 +73,16 @@ def test_tensors_of_one_stream_keep_their_own_shapes_and_mistakes(ragged):
         Chain("flip").batch(arrays, stack=False, like=like)
 
 
+def test_such_a_stream_hands_over_the_tensor_that_it_has_made(image):
+    stream, made = OrderedStream(0, ord("a"), None), Described(image)
+    stream.new = lambda axes, sample_type: stream.view(made)
+    given = Described(image)
+    finder = {Described: lambda tensor: stream}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pixfuse._tensors, "_stream_finder", finder.get)
+        assert Chain("flip")(given) is made
+
+
 def test_masks_stay_on_their_device(image):
     chain, mask = Chain("random_crop([20, 10])"), image[..., 0].copy()
     for masks in ([Described(mask, 1)] * 2, Described(np.stack([mask] * 2), 1)):
