@@ -70,7 +70,7 @@ def test_an_image_of_another_mode_is_converted(mode, pictures):
     assert np.array_equal(Chain()(image), image.convert("RGB"))
 
 
-def test_a_mask_with_a_palette_gives_its_indices(pictures):
+def test_an_image_as_a_mask_keeps_its_indices(pictures):
     image = Image.fromarray(pictures[4]).convert("P")
     made = Chain().augment(image, masks=image)
     assert np.array_equal(made.images, image.convert("RGB")) and np.array_equal(made.masks, image)
