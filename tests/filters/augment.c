@@ -20,6 +20,8 @@ static const suite_row rows[] = {
     {"blur(0.3) | standardize(imagenet)", EXTRA, EVERY},
     {"blur(2.6, edge=mirror) | pad(1, 2, 3, 4, navy) | standardize(clip)", EXTRA, EVERY},
     {"box(3, edge=zero) | channels(bgr) | standardize(clip)", EXTRA, EVERY},
+    {"invert | blur(0.6, edge=wrap) | gray | blur(1.3, edge=zero)", EXTRA, EVERY},
+    {"gamma | blur(1.6) | gray | blur(2, edge=mirror) | standardize(0.5, 0.25)", EXTRA, EVERY},
     {JITTER " | " JITTER " | gray", EXTRA, EVERY},
     {"fill(orange) | " JITTER, EXTRA, EVERY},
     {"jitter(0.2, 0.2, 0, 0.3) | blur3", EXTRA, EVERY},

@@ -13,6 +13,10 @@ void pxf_lower_weights(pxf_build *build, const pxf_stage *stage, const pxf_separ
 bool pxf_lower_glide(pxf_build *build, const pxf_stage *stage, const pxf_separable *separable,
                      pxf_signals *signals);
 
+/* The same for both axes at once. */
+bool pxf_lower_square_glide(pxf_build *build, const pxf_stage *stage,
+                            const pxf_separable *separable, pxf_signals *signals);
+
 /* The minimum, maximum or sum of the window. */
 void pxf_lower_fold(pxf_build *build, const pxf_separable *separable, pxf_fold fold,
                     pxf_signals *signals);

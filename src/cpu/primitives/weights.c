@@ -224,6 +224,8 @@ static bool goes_across_first(pxf_build *build, const pxf_separable *separable,
 void pxf_lower_weights(pxf_build *build, const pxf_stage *stage, const pxf_separable *separable,
                        pxf_signals *signals, pxf_precision precision)
 {
+    if (!precision.codes && pxf_lower_square_glide(build, stage, separable, signals))
+        return;
     const int32_t *radius = separable->radius;
     double gains[2] = {0};
     pxf_precision before[2];

@@ -16,6 +16,7 @@ void AT_LEVEL(pxf_rows_point)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_real_sum)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_fixed_sum)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_glide)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_glide_square)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_adjust)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_alpha)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_box)(pxf_rows *rows);

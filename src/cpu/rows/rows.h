@@ -55,13 +55,20 @@ typedef struct pxf_real_sum {
     int32_t ahead_bytes; /* of each of its samples */
 } pxf_real_sum;
 
-enum { PXF_MAX_GLIDE_RADIUS = 8 };
+enum { PXF_MAX_GLIDE_RADIUS = 8, PXF_MAX_SQUARE_GLIDE_RADIUS = 6 };
 
 /* A mirrored window along a row of floats. Its weights go from the outermost to the centre. */
 typedef struct pxf_glide {
     int32_t radius;
     float weights[PXF_MAX_GLIDE_RADIUS + 1], bias;
 } pxf_glide;
+
+/* The same after a window of that radius down the columns. */
+typedef struct pxf_square_glide {
+    pxf_glide across;
+    float down[PXF_MAX_SQUARE_GLIDE_RADIUS + 1];
+    ptrdiff_t ahead; /* from a result to one that it prefetches, in bytes */
+} pxf_square_glide;
 
 /* Two taps of a window and their mirrors. x86 multiplies pairs of bytes by small whole numbers in
  * one instruction. So two numbers that add up to 64 at most give the ratio of the taps, and the sum
@@ -461,6 +468,10 @@ typedef struct pxf_rows {
      * more, and prefetches as many rows again of `out`. */
     void (*glide)(uint8_t *out, ptrdiff_t stride, const void *const *in, int32_t rows,
                   const pxf_glide *glide, size_t count);
+    /* Makes PXF_STACKED_ROWS rows, and writes nothing past them. It may read PXF_MAX_LANES floats
+     * before a result's own column. NULL where there are too few registers. */
+    void (*glide_square)(void *const *out, const void *const *in, const pxf_square_glide *glide,
+                         size_t count);
     /* NULL where floats are as fast. */
     void (*sum_pair[PXF_ELEMENT_COUNT])(void *const out[2], const void *const *in,
                                         const pxf_sum_pair *pair, size_t count);
