@@ -227,7 +227,7 @@ static int32_t choose_batch(const pxf_pass *pass)
             return 1;
         /* Planes take a call each, which a taller batch makes up for. */
         const int64_t row = (int64_t)made[stage - pass->stages].width * pxf_type_bytes(shape->type);
-        widest = PXF_MAX(widest, pxf_image_is_planar(shape) ? row / 2 : row * stage->channels);
+        widest = PXF_MAX(widest, pxf_image_is_planar(shape) ? row / 3 : row * stage->channels);
     }
     int32_t batch = MAX_BATCH;
     while (batch > least && batch * widest > BATCH_BYTES)
