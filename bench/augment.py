@@ -20,6 +20,7 @@ from jobs import Target
 from library import Array
 from measure import Peer, Row, add_peers, in_turns
 from peers_batches import optional
+from PIL import Image
 
 from pixfuse import Chain
 
@@ -68,7 +69,10 @@ def draws_of(region: Region, seed: int, index: int, sigmas: Sigmas) -> Draws:
 
 
 class ByOpenCv:
-    def __init__(self) -> None:
+    """OpenCV does not antialias, so the run that checks our result has Pillow scale for it."""
+
+    def __init__(self, checks: bool) -> None:
+        self.checks = checks
         self.pixels, self.spare = np.empty((2, SIDE, SIDE, 3), np.uint8)
         self.planes = list(np.empty((3, SIDE, SIDE), np.uint8))
         self.turn = np.zeros(SIDE * 3, np.uint8)
@@ -96,7 +100,11 @@ class ByOpenCv:
     def __call__(self, image: Array, mask: Array, draws: Draws, out: Array) -> Array:
         left, top, right, bottom = draws.region.box
         part = np.s_[top:bottom, left:right]
-        cv2.resize(image[part], (SIDE, SIDE), self.pixels)
+        if self.checks:
+            scaled = Image.fromarray(image[part]).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+            self.pixels[...] = np.asarray(scaled)
+        else:
+            cv2.resize(image[part], (SIDE, SIDE), self.pixels)
         labels: Array = cv2.resize(mask[part], (SIDE, SIDE), interpolation=cv2.INTER_NEAREST)
         if draws.region.flipped:
             cv2.flip(self.pixels, 1, self.pixels)
@@ -132,7 +140,7 @@ def by_albumentations(library: Any, sigmas: Sigmas) -> Callable[[Array, Array, A
 
 
 def peers(images: list[Array], masks: list[Array], out: Array, sigmas: Sigmas) -> Iterator[Peer]:
-    by_opencv = ByOpenCv()
+    by_opencv = ByOpenCv(checks=False)
     drawn = [
         [
             draws_of(region, seed, index, sigmas)
@@ -150,8 +158,7 @@ def peers(images: list[Array], masks: list[Array], out: Array, sigmas: Sigmas) -
     yield Peer(
         "OpenCV",
         lambda: run(by_opencv, next(turns)),
-        lambda: crops.as_codes(run(by_opencv, drawn[0])),
-        named=True,  # it does not antialias
+        lambda: crops.as_codes(run(ByOpenCv(checks=True), drawn[0])),
     )
     if library := optional("albumentations"):
         timed = functools.partial(run, by_albumentations(library, sigmas))
