@@ -84,8 +84,9 @@ static void bind_place(const pxf_gpu_binding *binding, int32_t index, void *word
     const pxf_stage *stage = &schedule->pass->stages[index / 2];
     const int32_t axis = index % 2, onto = schedule->stages[index / 2].onto;
     const pxf_resample_axis *scaled = &stage->primitive.resample.axis[axis];
-    const pxf_remap *pad = onto < 0 ? NULL : &schedule->pass->stages[onto].primitive.remap;
-    const int32_t step = pad ? pad->step[axis] : 1, offset = pad ? pad->offset[axis] : 0;
+    static const pxf_remap unmoved = {.step = {1, 1}};
+    const pxf_remap *pad = onto < 0 ? &unmoved : &schedule->pass->stages[onto].primitive.remap;
+    const int32_t step = pad->step[axis], offset = pad->offset[axis];
     const int32_t last = (axis ? stage->height : stage->width) - 1;
     const int32_t first = step > 0 ? -offset : offset - last;
     *(place_words *)words = (place_words){first, first + last, 1, 0};
