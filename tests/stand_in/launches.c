@@ -188,6 +188,16 @@ static void frames_keep_their_weights_and_records(void **state)
     rig_close(&test);
 }
 
+static void all_angles_share_a_launch_on_a_fixed_canvas(void **state)
+{
+    (void)state;
+    rig test;
+    rig_open(&test, "rotate(45 * floor(random(-1, 3)), expand=false)", 0, COUNT);
+    set_ragged_inputs(&test, PXF_RGB);
+    assert_int_equal(run_batch(&test, IN_ONE_BUFFER, IN_ONE_BUFFER).launches, 1);
+    rig_close(&test);
+}
+
 static void several_passes_are_a_launch_each(void **state)
 {
     (void)state;
@@ -404,6 +414,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(one_pass_is_one_launch, stand_in_reset),
         cmocka_unit_test_setup(frames_keep_their_weights_and_records, stand_in_reset),
+        cmocka_unit_test_setup(all_angles_share_a_launch_on_a_fixed_canvas, stand_in_reset),
         cmocka_unit_test_setup(several_passes_are_a_launch_each, stand_in_reset),
         cmocka_unit_test_setup(threads_bind_for_the_same_launches, stand_in_reset),
         cmocka_unit_test_setup(threads_leave_what_a_round_has_no_room_for, stand_in_reset),
