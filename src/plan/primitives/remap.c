@@ -6,7 +6,8 @@ static pxf_traits traits(const pxf_primitive *primitive)
 {
     const pxf_remap *remap = &primitive->remap;
     return (pxf_traits){.selects = true,
-                        .global = remap->transpose,
+                        .global =
+                            remap->transpose || (remap->extends && remap->edge == PXF_EDGE_WRAP),
                         .fill = remap->padded && !remap->extends ? remap->fill : NULL};
 }
 
