@@ -238,17 +238,18 @@ static int32_t even_share(int32_t all, int32_t most)
     return (all + groups - 1) / groups;
 }
 
-/* Without antialiasing a strong reduction reads few of the columns that a tile would sum. */
-static bool skips_most(const pxf_resample_axis *axis)
+/* Without antialiasing, windows soon stop overlapping, and a tile then shares nothing. */
+static bool has_lone_taps(const pxf_resample_axis *axis)
 {
-    return axis->extent >= (int64_t)2 * axis->taps * axis->to * PXF_PIXEL_PARTS;
+    return axis->footprint < axis->extent &&
+           axis->extent >= (int64_t)axis->taps * axis->to * PXF_PIXEL_PARTS;
 }
 
 static bool fit_tile(const pxf_schedule *schedule, const pxf_stage *stage, pxf_fit *fit)
 {
     const pxf_resampling_schedule *resampling = &schedule->resampling;
     const pxf_resample_axis *axis = &stage->primitive.resample.axis[0];
-    if (skips_most(axis))
+    if (has_lone_taps(axis))
         return false;
     if (schedule->variant == PXF_VARIANT_OVERLAPPING &&
         bundle_taps(axis, PXF_QUAD) > 2 * axis->taps)
