@@ -80,6 +80,9 @@ static const char *const *trials_for(const pxf_param_info *param)
     static const char *const lists[] = {"[1, 0, 0, 0, 1, 0, 0, 0, 1]",
                                         "[0, 2, 1, 1, 0, 0, 0, 0.01, 1]",
                                         "[1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1]", "[99.5, 80]", NULL};
+    static const char *const triples[] = {"[1, 1, 1]", "[0.2, 0.2, 0.4]", "clip", NULL};
+    if (param->kind == PXF_PARAM_LIST && param->choices)
+        return triples;
     if (strcmp(param->name, "scale") == 0)
         return scales;
     return param->kind == PXF_PARAM_COLOR  ? colours
@@ -105,8 +108,11 @@ static int check_step(const char *text, pxf_image input)
     input.height = 511;
     if (strcmp(shape_of(recipe, input), wanted) != 0)
         test_fail("the size changes the plan of %s", text);
-    int tried = 0;
-    for (int32_t i = 0; pxf_recipe_param(recipe, 0, i); i++) {
+    int tried = 0, count = 0;
+    while (pxf_recipe_param(recipe, 0, count))
+        count++;
+    /* From the last, as a mean of numbers needs its deviation. */
+    for (int32_t i = count - 1; i >= 0; i--) {
         const pxf_param_info *param = pxf_recipe_param(recipe, 0, i);
         for (const char *const *value = trials_for(param); param->live && *value; value++) {
             if (pxf_recipe_set_text(recipe, 0, param->name, *value, NULL) != PXF_OK)

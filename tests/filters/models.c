@@ -20,8 +20,10 @@ static const suite_row preparing[] = {
     {"resize(3, 2, method=cubic, antialias=false) | flip(both)", EXTRA, EVERY},
     {"resize(11, 50, antialias=false)", EXTRA, EVERY},
     {"resize(50, 4, method=area, antialias=false)", EXTRA, EVERY},
-    {"resize(width/2.7 + 1, height/2.1 + 1, method=linear, antialias=false) | flip(both)", EXTRA, EVERY},
-    {"resize(width/3.3 + 1, height/2.1 + 1, method=linear, antialias=false) | pad(3, 2, 1, 4, navy) | "
+    {"resize(width/2.7 + 1, height/2.1 + 1, method=linear, antialias=false) | flip(both)", EXTRA,
+     EVERY},
+    {"resize(width/3.3 + 1, height/2.1 + 1, method=linear, antialias=false) | pad(3, 2, 1, 4, "
+     "navy) | "
      "channels(bgr) | standardize(clip)",
      EXTRA, EVERY},
     {"$s = resize(40, 11, method=cubic); $s | standardize(imagenet) | blend($s, add)", EXTRA,

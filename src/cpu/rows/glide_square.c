@@ -14,7 +14,8 @@ INLINE vf32 tap(const vf32 sums[3], int32_t k)
         return (vf32)_mm512_alignr_epi32((native)sums[2], (native)sums[1], by);                    \
     if (k == -(by))                                                                                \
         return (vf32)_mm512_alignr_epi32((native)sums[1], (native)sums[0], LANES - (by));
-    CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6)
+#define SHIFTS(X) X(1) X(2) X(3) X(4) X(5) X(6)
+    SHIFTS(CASE)
     return sums[1];
 }
 
