@@ -142,3 +142,11 @@ def test_presets_import_no_peer():
 pixfuse.presets.huggingface({OLD_VIT}), pixfuse.presets.letterbox(64)
 assert not {{"PIL", "cv2", "torch", "torchvision", "transformers"}} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_numbers_are_checked():
+    config = {"image_processor_type": "ConvNextImageProcessor", "size": 224}
+    assert huggingface(config | {"size": 224.0}).text == huggingface(config).text
+    for key, value in (("crop_pct", float("nan")), ("rescale_factor", "N/A"), ("image_std", [0])):
+        with pytest.raises(pixfuse.ArgumentError, match=f"{key} must have finite numbers"):
+            huggingface(config | {key: value})

@@ -5,8 +5,11 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
 
 from ..chain import Chain
 from ..errors import ArgumentError, FileError, FormatError, UnsupportedError
@@ -152,6 +155,19 @@ def _processor_of(config: Config, model: str | None) -> Processor:
 # --- Steps ---
 
 
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def _check_numbers(config: Config) -> None:
+    for key in ("crop_pct", "rescale_factor", "image_mean", "image_std"):
+        given = config.get(key, 1)
+        values = list(given) if np.ndim(given) else [given]
+        if not all(_is_number(value) and (value > 0 or key == "image_mean") for value in values):
+            above = "" if key == "image_mean" else " above 0"
+            raise ArgumentError(f"{key} must have finite numbers{above}, but is {given!r}")
+
+
 def _size(config: Config, key: str) -> dict[str, int]:
     """Old configurations have a number or a pair."""
     size = config[key]
@@ -163,9 +179,9 @@ def _size(config: Config, key: str) -> dict[str, int]:
         if not square and "max_size" in config:
             size = {**size, "longest_edge": config["max_size"]}
     sides = {name: side for name, side in size.items() if side is not None}
-    if not all(isinstance(side, int) and side > 0 for side in sides.values()):
+    if not all(_is_number(side) and side > 0 and side % 1 == 0 for side in sides.values()):
         raise ArgumentError(f"{key} must have whole numbers above 0, but is {config[key]!r}")
-    return sides
+    return {name: int(side) for name, side in sides.items()}
 
 
 def _frame(config: Config, key: str) -> tuple[int, int]:
@@ -264,6 +280,7 @@ def huggingface(source: Any, *, pillow: int | None = None, **settings: Any) -> C
     for key, value in stated.items():
         if key.startswith("do_") and value and key not in _KNOWN_SWITCHES:
             _refuse(key)
+    _check_numbers(config)
     variables, steps = _geometry(config, processor.family, _steps.match_for(pillow))
     if config.get("do_convert_rgb"):
         steps.insert(0, "flatten(white)")
