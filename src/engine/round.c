@@ -191,7 +191,8 @@ static pxf_status open_zone(pxf_round *round, pxf_zone *zone, pxf_gpu *gpu, size
                                            &zone->block, error);
     }
     pxf_queue_leave(queue);
-    zone->capacity = status == PXF_OK ? PXF_MIN(bytes, limit) : 0;
+    /* Threads that overfill a zone leave it full, and a view must start at a multiple of 256. */
+    zone->capacity = status == PXF_OK ? PXF_MIN(bytes, limit) / 256 * 256 : 0;
     return status;
 }
 
