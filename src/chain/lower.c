@@ -2,8 +2,8 @@
 #include "chain/codes.h"
 #include "chain/statements.h"
 #include "chain/variables.h"
-#include "cpu/cpu.h"
 #include "filters/maths.h"
+#include "plan/plan.h"
 
 #include <string.h>
 
@@ -359,7 +359,8 @@ static pxf_status check_label_fill(const pxf_recipe *recipe, pxf_type type, pxf_
  * graph of its own, once for each step. */
 static void audit(pxf_recipe *recipe, const char *wanted, const pxf_image *input)
 {
-    pxf_graph *graph = pxf_graph_create(&pxf_cpu_policy);
+    static const pxf_policy any_back_end;
+    pxf_graph *graph = pxf_graph_create(&any_back_end);
     if (!graph)
         return;
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, input));
