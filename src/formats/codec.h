@@ -22,6 +22,7 @@ typedef struct pxf_decoder {
     void (*close)(pxf_reader *reader); /* optional; also follows a failed open */
     /* Optional: see pxf_reader_survey. It leaves the input's position as it was. */
     pxf_status (*survey)(pxf_reader *reader, pxf_error *error);
+    void (*replace_palette)(pxf_reader *reader, const uint8_t *colours); /* optional */
     bool reads_parts; /* `read` may leave out the pixels beyond pxf_reader_part */
 } pxf_decoder;
 

@@ -190,6 +190,10 @@ void pxf_reader_restrict(pxf_reader *reader, pxf_rect needed);
  * the numbers if the caller has a place for it. */
 void pxf_reader_set_form(pxf_reader *reader, pxf_row_form form, bool type_kept);
 
+/* If the reader is of a still PNG and has read no row, its indices will give these colours, of 4
+ * bytes each. Their alpha stays. */
+void pxf_reader_replace_palette(pxf_reader *reader, const uint8_t *colours);
+
 /* Makes the next read start at the top of this frame, from 0, of an animation that was opened at
  * page 0. The shape stays. Frames in rising order cost one decoding each; going back starts over.
  */

@@ -34,6 +34,12 @@ pxf_status pxf_reader_set_coding(pxf_reader *reader, int64_t width, int64_t heig
     return PXF_OK;
 }
 
+void pxf_reader_replace_palette(pxf_reader *reader, const uint8_t *colours)
+{
+    if (reader->decoder->replace_palette)
+        reader->decoder->replace_palette(reader, colours);
+}
+
 void pxf_reader_set_form(pxf_reader *reader, pxf_row_form form, bool type_kept)
 {
     pxf_file_info *info = &reader->info;

@@ -1,6 +1,6 @@
 #include "job/labels.h"
 
-#include "formats/png/indices.h"
+#include "formats/png/metadata.h"
 #include "job/read.h"
 
 #include <assert.h>
@@ -37,7 +37,7 @@ static pxf_status ask_for_numbers(pxf_job_source *source, pxf_error *error)
         uint8_t ramp[256][4];
         for (int i = 0; i < 256; i++)
             memset(ramp[i], i, sizeof ramp[i]);
-        pxf_png_replace_palette(source->reader, ramp[0]);
+        pxf_reader_replace_palette(source->reader, ramp[0]);
     }
     return PXF_OK;
 }

@@ -34,7 +34,7 @@ static void tell_equals_apart(pxf_reader *source, pxf_png_indexer *indexer)
         equals = true;
     }
     if (equals && source)
-        pxf_png_replace_palette(source, indexer->given[0]);
+        pxf_reader_replace_palette(source, indexer->given[0]);
 }
 
 /* Whether the palette has the colour, or had room for it. */

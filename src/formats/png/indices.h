@@ -15,10 +15,6 @@ typedef struct pxf_png_indexer {
 /* Gives a zeroed indexer the source's form, if that will hold the writer's pixels. */
 void pxf_png_indexer_open(const pxf_writer *writer, pxf_png_indexer *indexer);
 
-/* In png_read.c. If the reader is of a still PNG and has read no row, its indices will give these
- * colours, of 4 bytes each. Their alpha stays. */
-void pxf_png_replace_palette(pxf_reader *reader, const uint8_t *colours);
-
 /* Packs a row of `channels` bytes a pixel. False if a pixel is none of the form's. */
 bool pxf_png_index_row(const pxf_png_indexer *indexer, const uint8_t *row, size_t width,
                        size_t channels, uint8_t *packed);

@@ -186,10 +186,8 @@ static pxf_status read_png(pxf_reader *reader, uint8_t *rows, ptrdiff_t stride, 
     return pxf_band_read(reader, &state->band, rows, stride, count, error);
 }
 
-void pxf_png_replace_palette(pxf_reader *reader, const uint8_t *colours)
+static void replace_palette(pxf_reader *reader, const uint8_t *colours)
 {
-    if (reader->decoder != &pxf_png_decoder)
-        return;
     png_reader *state = reader->state;
     png_colorp stored;
     reader->info.tailored = true;
@@ -204,4 +202,5 @@ static void close_png(pxf_reader *reader)
     png_destroy_read_struct(&state->png, &state->info, NULL);
 }
 
-const pxf_decoder pxf_png_decoder = {sizeof(png_reader), open_png, read_png, .close = close_png};
+const pxf_decoder pxf_png_decoder = {sizeof(png_reader), open_png, read_png, .close = close_png,
+                                     .replace_palette = replace_palette};
