@@ -147,6 +147,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
         except pixfuse.DeviceError:
             print("refused")
     pool.apply_async(drop_inherited, (0,)).get(30)
+sys.stdout.flush()
 if not (child := os.fork()):
     sys.exit(0)
 assert os.waitpid(child, 0)[1] == 0
