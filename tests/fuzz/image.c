@@ -34,10 +34,19 @@ static void read_all(pxf_reader *reader, int32_t page)
     }
 }
 
+static void restrict_to_middle(pxf_reader *reader, bool shrunk)
+{
+    const pxf_image *shape = &pxf_reader_info(reader)->shape;
+    if (shrunk)
+        pxf_reader_shrink(reader, 1, 1);
+    pxf_reader_restrict(reader, (pxf_rect){shape->width / 2, shape->height / 2,
+                                           (shape->width + 3) / 4, (shape->height + 3) / 4});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     pxf_budget budget = {.limit = 16 << 20};
-    /* The length picks the page, so that later frames are reached too. */
+    /* The length picks the page, and the part and scale of it, so that each is reached. */
     pxf_reader_options limits = {.page = size % 4 == 3, .max_pixels = 1 << 16, .budget = &budget};
     uint8_t *file = malloc(PXF_MAX(size, 1));
     fuzz_require(file != NULL);
@@ -48,8 +57,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pxf_reader *reader;
     pxf_error error = {0};
     fuzz_require(pxf_input_open_memory(file, size, "input", &input, &error) == PXF_OK);
-    if (fuzz_succeeded(pxf_reader_open(input, &limits, &reader, &error), &error))
+    if (fuzz_succeeded(pxf_reader_open(input, &limits, &reader, &error), &error)) {
+        if (size % 4 != 0 && pxf_reader_reads_parts(reader))
+            restrict_to_middle(reader, size % 4 == 2);
         read_all(reader, limits.page);
+    }
     pxf_reader_close(reader);
     pxf_input_close(input);
     free(file);

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 from container_seeds import containers
+from jpeg_seeds import jpegs
 
 CHAINS = """gamma(2.2) | blur3 | gray(average) // note
 fill("#80ff0080") | testcard | invert | clamp | exposure(1) | brightness(-.1) | contrast(2e0)
@@ -280,6 +281,7 @@ def corpora() -> dict[str, list[bytes]]:
             exr({b"Y": 1, b"RY": 2, b"BY": 2}),
         ],
         "container": containers(),
+        "jpeg": jpegs(),
         "heif": [heif(False), heif(True), bytes.fromhex("12000a061819226044803208400000")],
         "jxl": [
             jxl(box(b"Exif", bytes(4), exif(">")), box(b"xml ", b"<a/>"), box(b"jxlc", b"\xff\n")),
