@@ -7,6 +7,7 @@
 #include <pixfuse/device.h>
 
 struct pxf_gpu;
+struct pxf_history;
 
 /* The ways in which a chain may have the pixels of a "$name". */
 typedef enum pxf_keeping {
@@ -27,6 +28,7 @@ typedef struct pxf_resolver {
     /* The GPU that would run a foreign pass of this API; fails if the chain's device cannot. */
     pxf_status (*open_gpu)(struct pxf_resolver *resolver, pxf_api api, struct pxf_gpu **gpu,
                            pxf_error *error);
+    struct pxf_history *history; /* where its passes keep device memory between frames */
     pxf_log log;
     pxf_listener listener;
 } pxf_resolver;

@@ -261,7 +261,9 @@ static pxf_status open_step(opening *o, const pxf_filter *filter)
     PXF_TRY(bind_finally(o));
     if (pxf_link_draws(link))
         link->scope->uses |= PXF_USES_DRAWS;
-    if (filter->knows_bands)
+    if (link->step.remembers)
+        link->scope->uses |= PXF_USES_PREVIOUS;
+    if (filter->knows_bands || link->step.remembers)
         link->scope->uses |= PXF_USES_BAND;
     if (filter->param_count && !o->call->argument_count)
         link->positional = 1;

@@ -213,7 +213,8 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                       .labels = g->labels,
                       .label_fill = g->recipe->label_fill,
                       .draws = &draws,
-                      .band = link->scope->moment.band};
+                      .band = link->scope->moment.band,
+                      .place = index - g->recipe->front};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
     if (step->clamps && !link->input_known && !g->labels)
@@ -221,7 +222,7 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     if (!(g->recipe->scope.uses & (PXF_USES_ARITHMETIC | PXF_USES_DRAWS)))
         return lower_filter(g, link, &l, error);
     /* What a job has put in front must not change the draws. */
-    const int32_t place = index - g->recipe->front;
+    const int32_t place = l.place;
     pxf_site site = {link->scope, picture->width, picture->height, 0, false};
     PXF_TRY(pxf_link_compute(link, place, &site, error));
     const pxf_moment *moment = &link->scope->moment;

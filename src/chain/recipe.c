@@ -78,6 +78,8 @@ pxf_status pxf_recipe_reindex(pxf_recipe *recipe, pxf_error *error)
     recipe->scope.uses &= ~(uint32_t)PXF_USES_PREVIOUS;
     for (int32_t i = 0; i < recipe->read_count; i++)
         recipe->scope.uses |= recipe->reads[i].previous ? PXF_USES_PREVIOUS : 0;
+    for (int32_t i = 0; i < recipe->length; i++)
+        recipe->scope.uses |= recipe->links[i]->step.remembers ? PXF_USES_PREVIOUS : 0;
     if (status == PXF_ERROR_CHAIN)
         pxf_recipe_explain(recipe, &blamed, error);
     return status;

@@ -119,6 +119,7 @@ void pxf_chain_destroy(pxf_chain *chain)
     pxf_release_captured_chains();
     pxf_workspace_finish(&chain->lanes[0], NULL);
     pxf_chain_stop_helpers(chain);
+    pxf_history_free(&chain->history);
     if (chain->launcher)
         pxf_launcher_destroy(chain->launcher);
     for (int32_t i = 0; i < PXF_RUNNERS; i++)

@@ -5,6 +5,7 @@
 #include "chain/override.h"
 #include "engine/assets.h"
 #include "engine/launch.h"
+#include "gpu/history.h"
 
 /* Enough programs for the formats of a mixed batch, on two devices. JPEG files that a GPU decodes
  * need more: each sampling has its own, upright and turned. So do several results, and the ways
@@ -66,6 +67,7 @@ struct pxf_chain {
     uint64_t remembered_values;   /* the hash of that call's own */
     bool sees_memory;             /* the input that is being lowered has that size */
     bool is_still;                /* no frame follows, so nothing is remembered */
+    pxf_history history;
     pxf_lowered lowered;
     pxf_described described;
     pxf_runner *runners[PXF_RUNNERS]; /* the most recently used first */

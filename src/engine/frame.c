@@ -121,8 +121,10 @@ void pxf_chain_unshare(pxf_chain *chain)
 
 void pxf_chain_reset(pxf_chain *chain)
 {
-    if (chain)
-        unbind(chain, PXF_REMEMBERED);
+    if (!chain)
+        return;
+    unbind(chain, PXF_REMEMBERED);
+    pxf_history_forget(&chain->history);
 }
 
 static pxf_status copy_remembered(pxf_chain *chain, const pxf_operand *from, pxf_error *error)
@@ -136,6 +138,12 @@ static pxf_status copy_remembered(pxf_chain *chain, const pxf_operand *from, pxf
     return pxf_chain_bind_operand(chain, index, copy, error);
 }
 
+static pxf_gpu *find_gpu(void *context, pxf_api api)
+{
+    pxf_gpu *gpu;
+    return pxf_device_gpu(context, api, &gpu, NULL) == PXF_OK ? gpu : NULL;
+}
+
 pxf_status pxf_chain_copy_memory(pxf_chain *chain, pxf_chain *other, pxf_error *error)
 {
     if (!chain || !other)
@@ -147,7 +155,8 @@ pxf_status pxf_chain_copy_memory(pxf_chain *chain, pxf_chain *other, pxf_error *
     PXF_TRY(pxf_chain_wait(other, error));
     chain->remembered_input = other->remembered_input;
     chain->remembered_revision = chain->revision - 1; /* other steps made it, so it may not fit */
-    pxf_status status = PXF_OK;
+    pxf_status status =
+        pxf_history_copy(&chain->history, &other->history, find_gpu, chain->device, error);
     for (int32_t i = 0; status == PXF_OK && i < other->operand_count; i++)
         if (other->operands[i].keeping == PXF_REMEMBERED && other->operands[i].bound.width)
             status = copy_remembered(chain, &other->operands[i], error);
@@ -160,7 +169,8 @@ pxf_status pxf_chain_copy_memory(pxf_chain *chain, pxf_chain *other, pxf_error *
 static pxf_status remember(const frame_runs *f, pxf_error *error)
 {
     pxf_chain *chain = f->chain;
-    pxf_chain_reset(chain);
+    unbind(chain, PXF_REMEMBERED);
+    pxf_history_advance(&chain->history);
     chain->remembered_revision = chain->revision;
     chain->remembered_values = pxf_overrides_hash(&chain->overrides);
     chain->remembered_input = pxf_image_shape(&f->request->input);
@@ -252,6 +262,8 @@ pxf_status pxf_chain_submit_frame(pxf_chain *chain, pxf_request *request, pxf_la
 {
     const bool tile = pxf_request_is_tile(request);
     const bool remembers = !tile && pxf_chain_remembers(chain);
+    chain->history.recalls = remembers && request->input.width == chain->remembered_input.width &&
+                             request->input.height == chain->remembered_input.height;
     if (!remembers && !request->options.result_count)
         return pxf_chain_submit(chain, request, layout, launching, error);
     if (tile)

@@ -112,6 +112,7 @@ pxf_resolver pxf_chain_resolver(pxf_chain *chain)
     return (pxf_resolver){.read_file = read_file,
                           .open_image = open_image,
                           .open_gpu = open_gpu,
+                          .history = &chain->history,
                           .log = {log_once, chain},
                           .listener = chain->device->options.listener};
 }

@@ -58,7 +58,7 @@ enum {
     PXF_USES_SIZE = 1 << 8, /* `width` or `height` */
     PXF_USES_VARIABLES = 1 << 9,
     PXF_USES_ARITHMETIC = 1 << 10,
-    PXF_USES_BAND = 1 << 11, /* of a chain: a filter `knows_bands` */
+    PXF_USES_BAND = 1 << 11, /* of a chain: a filter `knows_bands`, or a step `remembers` */
     PXF_USES_IMAGE = PXF_USES_DRAWS | PXF_USES_CLOCK | PXF_USES_SIZE, /* it differs by image */
 };
 
@@ -129,7 +129,8 @@ typedef struct pxf_step {
     void *state;        /* the filter's own */
     pxf_arena arena;    /* lives as long as the step; allocate from it in `open` alone */
     bool mixes_colours; /* the filter's, unless `check` knows better */
-    bool clamps; /* set by `check`: it holds its input to 0..1, though that is not its purpose */
+    bool clamps;    /* set by `check`: it holds its input to 0..1, though that is not its purpose */
+    bool remembers; /* set by `open`: its passes keep memory in the resolver's history */
     bool has_advised; /* lowering has given its notices */
     pxf_half half;
     pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
@@ -214,7 +215,8 @@ typedef struct pxf_lowering {
     bool labels; /* the picture is a mask, whose values must not be mixed: see `moves` */
     const double *label_fill; /* a mask's sample for each channel, where no pixel lands */
     pxf_step_draws *draws;    /* for a filter that `draws` */
-    pxf_band_place band;      /* for a filter that `knows_bands` */
+    pxf_band_place band;      /* for a filter that `knows_bands` or a step that `remembers` */
+    int32_t place;            /* among the user's steps, whatever a job has put in front */
 } pxf_lowering;
 
 /* The step's next draw for this image, from 0 up to 1. */

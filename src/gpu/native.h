@@ -40,6 +40,7 @@ struct pxf_gpu_program {
 
 typedef struct pxf_compilation {
     const char *source, *label;
+    const char *vertex; /* OpenGL: makes `source` a fragment shader. May be NULL. */
     const char *options, *retry_options; /* OpenCL: the second is tried if the first fails */
     /* CUDA: C++ names of kernels, ending with NULL, which the source must spell too, for the cache.
      * The program's interface gets the symbol of each, on a line of its own. May be NULL. */

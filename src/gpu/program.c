@@ -23,6 +23,8 @@ static void write_key(const pxf_gpu *gpu, const pxf_compilation *build, pxf_text
     pxf_text_printf(key, "program %s\n%d %s\n%s\n%s\n", pxf_version(), (int)gpu->info.api,
                     gpu->info.name, gpu->info.driver, build->options ? build->options : "");
     pxf_text_add(key, build->source);
+    if (build->vertex)
+        pxf_text_printf(key, "\nvertex\n%s", build->vertex);
 }
 
 /* Moves the program that it finds to the front. */

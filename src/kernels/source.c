@@ -252,27 +252,32 @@ void pxf_define(pxf_text *text, const char *macro, size_t length)
                     equals ? equals + 1 : "1");
 }
 
-pxf_status pxf_source_load(pxf_source *source, pxf_resolver *resolver, const char *path,
-                           const char *const *defines, const char *const *includes,
+pxf_status pxf_source_read(pxf_source *source, pxf_resolver *resolver, const char *path,
+                           const char *bytes, size_t size, const char *const *includes,
                            pxf_error *error)
 {
-    *source = (pxf_source){0};
+    *source = (pxf_source){.language = PXF_GLSL, .defines = ""};
     source->path = pxf_arena_printf(&source->arena, "%s", path);
-    const char *bytes;
-    size_t size;
-    PXF_TRY(resolver->read_file(resolver, path, &bytes, &size, error));
+    if (!bytes)
+        PXF_TRY(resolver->read_file(resolver, path, &bytes, &size, error));
     loading load = {.source = source, .resolver = resolver, .includes = includes, .error = error};
     pxf_status status = add_file(&load, source->path, bytes, size);
     source->text = pxf_arena_take(&source->arena, &load.text);
     PXF_TRY(status);
+    source->tokens = pxf_scan(&source->arena, source->text);
+    return source->arena.failed || !source->tokens ? pxf_fail_memory(error, path) : PXF_OK;
+}
+
+pxf_status pxf_source_load(pxf_source *source, pxf_resolver *resolver, const char *path,
+                           const char *const *defines, const char *const *includes,
+                           pxf_error *error)
+{
+    PXF_TRY(pxf_source_read(source, resolver, path, NULL, 0, includes, error));
     pxf_text macros = {0};
     for (; defines && *defines; defines++)
         pxf_define(&macros, *defines, strlen(*defines));
     source->defines = pxf_arena_take(&source->arena, &macros);
-    source->tokens = pxf_scan(&source->arena, source->text);
-    if (source->arena.failed || !source->tokens)
-        return pxf_fail_memory(error, path);
-    return find_language(source, error);
+    return source->defines ? find_language(source, error) : pxf_fail_memory(error, path);
 }
 
 void pxf_source_free(pxf_source *source)

@@ -27,6 +27,11 @@ typedef struct pxf_source {
 pxf_status pxf_source_load(pxf_source *source, pxf_resolver *resolver, const char *path,
                            const char *const *defines, const char *const *includes,
                            pxf_error *error);
+
+/* The same for GLSL that need not be a kernel. Given `bytes`, they stand for the file's. */
+pxf_status pxf_source_read(pxf_source *source, pxf_resolver *resolver, const char *path,
+                           const char *bytes, size_t size, const char *const *includes,
+                           pxf_error *error);
 void pxf_source_free(pxf_source *source);
 
 const char *pxf_language_name(pxf_language language);

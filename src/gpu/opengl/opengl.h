@@ -19,12 +19,16 @@
     F(CreateTextures) F(DeleteTextures) F(IsTexture) F(TextureStorage2D) F(TextureSubImage2D)      \
     F(TextureParameteri) F(GetTextureParameteriv) F(GetTextureLevelParameteriv)                    \
     F(GetTextureSubImage) F(CopyImageSubData) F(ClearTexImage)                                     \
+    F(TextureStorage3D) F(TextureSubImage3D) F(TextureBufferRange) F(GenerateTextureMipmap)        \
     F(ActiveTexture) F(BindTexture) F(BindImageTexture)                                            \
     F(CreateSamplers) F(DeleteSamplers) F(SamplerParameteri) F(BindSampler)                        \
     F(CreateShader) F(DeleteShader) F(ShaderSource) F(CompileShader) F(GetShaderiv)                \
     F(GetShaderInfoLog) F(CreateProgram) F(DeleteProgram) F(AttachShader) F(LinkProgram)           \
     F(ProgramParameteri) F(GetProgramiv) F(GetProgramInfoLog) F(GetProgramBinary)                  \
     F(ProgramBinary) F(UseProgram) F(DispatchCompute)                                              \
+    F(CreateFramebuffers) F(DeleteFramebuffers) F(NamedFramebufferTexture) F(BindFramebuffer)      \
+    F(CreateVertexArrays) F(DeleteVertexArrays) F(BindVertexArray) F(DrawArrays) F(Viewport)       \
+    F(Scissor) F(PolygonMode) F(ColorMask) F(Enable) F(Disable) F(IsEnabled) F(GetBooleanv)        \
     F(GetProgramInterfaceiv) F(GetProgramResourceiv) F(GetProgramResourceName)                     \
     F(GetUniformLocation) F(GetUniformdv) F(GetProgramResourceIndex)                               \
     F(UniformBlockBinding) F(ShaderStorageBlockBinding)                                            \
@@ -77,6 +81,10 @@ const pxf_gl_format *pxf_gl_format_named(const char *name);
 
 /* The internal format that holds the pixels of a shape as they are. */
 GLenum pxf_gl_format_for(const pxf_image *shape, bool integer);
+
+/* Draws some rows of a texture with the program in use, as a strip of four vertices. */
+pxf_status pxf_gl_draw(const pxf_gl *gl, const pxf_memory *target, int32_t first_row, int32_t rows,
+                       pxf_error *error);
 
 /* The members of pxf_opengl_driver that lie in other files. */
 pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);

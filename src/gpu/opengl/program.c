@@ -11,28 +11,59 @@ static bool is_linked(const pxf_gl *gl, GLuint program)
     return linked;
 }
 
+/* False, with the compiler's log, if it does not compile. */
+static bool attach(const pxf_gl *gl, GLuint program, GLenum stage, const char *source, char *log,
+                   GLsizei log_size)
+{
+    GLuint shader = gl->CreateShader(stage);
+    GLint compiled = GL_FALSE;
+    gl->ShaderSource(shader, 1, &source, NULL);
+    gl->CompileShader(shader);
+    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled)
+        gl->AttachShader(program, shader);
+    else
+        gl->GetShaderInfoLog(shader, log_size, NULL, log);
+    gl->DeleteShader(shader);
+    return compiled;
+}
+
+/* Warnings must not push the errors out of a message. */
+static void drop_warnings(char *log)
+{
+    char *kept = log;
+    for (const char *line = log; *line;) {
+        const size_t text = strcspn(line, "\n"), length = text + (line[text] != 0);
+        if (!memmem(line, text, ": warning", strlen(": warning")))
+            kept = (char *)memmove(kept, line, length) + length;
+        line += length;
+    }
+    if (kept > log)
+        *kept = 0;
+}
+
 pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error)
 {
+    enum { LOG_BYTES = 256 << 10 };
     const pxf_gl *gl = pxf_gl_of(queue);
-    char log[sizeof error->message] = "";
-    GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
+    char *log = calloc(LOG_BYTES, 1);
+    if (!log)
+        return pxf_fail_memory(error, "a program");
     GLuint name = program->handle.name = gl->CreateProgram();
-    GLint compiled = GL_FALSE;
-    gl->ShaderSource(shader, 1, &build->source, NULL);
-    gl->CompileShader(shader);
-    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (compiled) {
-        gl->AttachShader(name, shader);
+    if (attach(gl, name, build->vertex ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, build->source, log,
+               LOG_BYTES) &&
+        (!build->vertex || attach(gl, name, GL_VERTEX_SHADER, build->vertex, log, LOG_BYTES))) {
         gl->ProgramParameteri(name, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
         gl->LinkProgram(name);
-        gl->GetProgramInfoLog(name, sizeof log, NULL, log);
-    } else {
-        gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
+        gl->GetProgramInfoLog(name, LOG_BYTES, NULL, log);
     }
-    gl->DeleteShader(shader);
-    PXF_TRY(pxf_gl_check(gl, "build a program", error));
-    return is_linked(gl, name) ? PXF_OK : pxf_fail_lines(error, PXF_ERROR_KERNEL, "%s", log);
+    drop_warnings(log);
+    pxf_status status = pxf_gl_check(gl, "build a program", error);
+    if (status == PXF_OK && !is_linked(gl, name))
+        status = pxf_fail_lines(error, PXF_ERROR_KERNEL, "%s", log);
+    free(log);
+    return status;
 }
 
 /* A saved binary starts with its format. */

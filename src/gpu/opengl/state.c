@@ -22,6 +22,14 @@ static const struct {
     {.target = GL_PIXEL_UNPACK_BUFFER, .binding = GL_PIXEL_UNPACK_BUFFER_BINDING},
 };
 
+static const struct {
+    GLenum target, binding;
+} textures[PXF_GL_TEXTURE_TARGETS] = {{GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
+                                      {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+                                      {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+                                      {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
+                                      {GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER}};
+
 void pxf_gl_state_reset(const pxf_gl *gl)
 {
     for (int32_t i = 0; i < PXF_GL_PIXEL_SETTINGS; i++)
@@ -73,7 +81,8 @@ void pxf_gl_state_save(const pxf_gl *gl, pxf_gl_state *state)
     save_buffers(gl, state);
     for (GLuint unit = 0; unit < PXF_GL_BINDINGS; unit++) {
         gl->ActiveTexture(GL_TEXTURE0 + unit);
-        gl->GetIntegerv(GL_TEXTURE_BINDING_2D, &state->texture[unit]);
+        for (int32_t t = 0; t < PXF_GL_TEXTURE_TARGETS; t++)
+            gl->GetIntegerv(textures[t].binding, &state->texture[unit][t]);
         gl->GetIntegerv(GL_SAMPLER_BINDING, &state->sampler[unit]);
     }
     state->image_count = bindings_in_use(gl, GL_MAX_IMAGE_UNITS);
@@ -95,7 +104,8 @@ void pxf_gl_state_restore(const pxf_gl *gl, const pxf_gl_state *state)
     restore_buffers(gl, state);
     for (GLuint unit = 0; unit < PXF_GL_BINDINGS; unit++) {
         gl->ActiveTexture(GL_TEXTURE0 + unit);
-        gl->BindTexture(GL_TEXTURE_2D, (GLuint)state->texture[unit]);
+        for (int32_t t = 0; t < PXF_GL_TEXTURE_TARGETS; t++)
+            gl->BindTexture(textures[t].target, (GLuint)state->texture[unit][t]);
         gl->BindSampler(unit, (GLuint)state->sampler[unit]);
     }
     gl->ActiveTexture((GLenum)state->active_texture);

@@ -4,7 +4,12 @@
 
 #include "gpu/opengl/opengl.h"
 
-enum { PXF_GL_PIXEL_SETTINGS = 14, PXF_GL_BUFFER_TARGETS = 5, PXF_GL_INDEXED_TARGETS = 3 };
+enum {
+    PXF_GL_PIXEL_SETTINGS = 14,
+    PXF_GL_BUFFER_TARGETS = 5,
+    PXF_GL_INDEXED_TARGETS = 3,
+    PXF_GL_TEXTURE_TARGETS = 5,
+};
 
 typedef struct pxf_gl_state {
     GLint program, active_texture;
@@ -14,7 +19,7 @@ typedef struct pxf_gl_state {
         GLint count;
         GLint64 name[PXF_GL_BINDINGS], start[PXF_GL_BINDINGS], size[PXF_GL_BINDINGS];
     } indexed[PXF_GL_INDEXED_TARGETS];
-    GLint texture[PXF_GL_BINDINGS], sampler[PXF_GL_BINDINGS];
+    GLint texture[PXF_GL_BINDINGS][PXF_GL_TEXTURE_TARGETS], sampler[PXF_GL_BINDINGS];
     GLint image_count;
     struct {
         GLint name, level, layered, layer, access, format;
