@@ -11,6 +11,9 @@
 
 enum { PXF_DEFAULT_GROUP = 16, PXF_MAX_SAMPLINGS = 4, PXF_MAX_NUMBERS = 1 << 20 };
 
+/* What a buffer without pixels has at least, for a kernel that reads past a short list. */
+enum { PXF_LEAST_TABLE_BYTES = 16 << 10 };
+
 typedef enum pxf_scalar_kind { PXF_REAL, PXF_SIGNED, PXF_UNSIGNED, PXF_BOOLEAN } pxf_scalar_kind;
 
 /* A value's numbers, or one element of a buffer, and where they lie in memory. */
@@ -57,8 +60,8 @@ typedef struct pxf_variable {
     uint8_t *list;      /* where a list is laid out on its way, kept between launches */
     size_t list_bytes;
     pxf_memory *memory;  /* our own image or buffer for it, kept between launches */
-    size_t bytes_in_use; /* of a buffer; a guard may follow */
-    bool unproved;       /* no launch at this size has been seen to spare the guard */
+    size_t bytes_in_use; /* of the buffer in the latest launch */
+    bool guarded;        /* in that launch, a guard follows them */
 } pxf_variable;
 
 /* Values that reach the kernel together. */
@@ -78,6 +81,10 @@ typedef struct pxf_argument {
     pxf_image shape;           /* images, and buffers without a list */
     bool red_for_gray;         /* an RGBA image stands in for a gray one, which the device lacks */
     const pxf_view *from, *to; /* its pixels come from one, or are zeros, and go to the other */
+    /* The caller's own, of a size from resource.h; or NULL. It is bound with what it holds, unless
+     * there is a list or `from` to fill it. With a length in place of pixels, `shape` is zeros. */
+    pxf_memory *memory;
+    size_t bytes_in_use;
 } pxf_argument;
 
 typedef struct pxf_launch {
@@ -109,8 +116,10 @@ typedef struct pxf_entry {
     pxf_memory **bound; /* during a launch, the memory of each image and buffer */
     pxf_value_block *blocks;
     int32_t block_count;
-    bool flat;       /* it asks for dimension 0 alone */
-    pxf_launch last; /* for its sizes alone */
+    bool flat; /* it asks for dimension 0 alone */
+    /* Hashes of the sizes of the latest launches that spared their guards. */
+    uint64_t proved[16];
+    size_t proved_count;
     pxf_pace pace;
 } pxf_entry;
 

@@ -22,10 +22,9 @@ static uint64_t *make_pattern(const pxf_variable *variable)
 }
 
 /* Fills the guard, or with `intact` compares it. */
-static pxf_status visit(pxf_queue *queue, const pxf_variable *variable, bool *intact,
-                        pxf_error *error)
+static pxf_status visit(pxf_queue *queue, const pxf_variable *variable, pxf_memory *buffer,
+                        bool *intact, pxf_error *error)
 {
-    pxf_memory *buffer = variable->memory;
     uint8_t *pattern = (uint8_t *)make_pattern(variable);
     if (!pattern)
         return pxf_fail_memory(error, "a buffer's guard");
@@ -42,14 +41,15 @@ static pxf_status visit(pxf_queue *queue, const pxf_variable *variable, bool *in
     return status;
 }
 
-pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_error *error)
+pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_memory *buffer,
+                          pxf_error *error)
 {
-    return visit(queue, variable, NULL, error);
+    return visit(queue, variable, buffer, NULL, error);
 }
 
-pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, bool *intact,
-                           pxf_error *error)
+pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, pxf_memory *buffer,
+                           bool *intact, pxf_error *error)
 {
     *intact = true;
-    return visit(queue, variable, intact, error);
+    return visit(queue, variable, buffer, intact, error);
 }

@@ -5,9 +5,10 @@
 
 #include "kernels/entry.h"
 
-/* Both work on the variable's own memory, after `bytes_in_use`. */
-pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_error *error);
-pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, bool *intact,
-                           pxf_error *error);
+/* Both work on what follows the variable's `bytes_in_use`. */
+pxf_status pxf_guard_fill(pxf_queue *queue, const pxf_variable *variable, pxf_memory *buffer,
+                          pxf_error *error);
+pxf_status pxf_guard_check(pxf_queue *queue, const pxf_variable *variable, pxf_memory *buffer,
+                           bool *intact, pxf_error *error);
 
 #endif

@@ -1,19 +1,17 @@
 /* One run of a kernel: brings each image and buffer into the form that it declares, dispatches, and
  * takes the results back. */
 #include "kernels/guard.h"
+#include "kernels/resource.h"
 #include "kernels/values.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* What a buffer without pixels has at least, for a kernel that reads past a short list. */
-enum { LEAST_TABLE_BYTES = 16 << 10 };
-
 typedef struct kernel_run {
     pxf_entry *entry;
     pxf_queue *queue;
     const pxf_launch *launch;
-    bool is_new_size; /* of the output or of the grid */
+    bool is_new_size; /* so guards are checked */
     pxf_error *error;
 } kernel_run;
 
@@ -26,22 +24,15 @@ static pxf_view view_of(pxf_memory *memory, const pxf_image *shape)
 
 static pxf_status reserve_buffer(const kernel_run *now, pxf_memory **memory, size_t bytes)
 {
-    if (*memory && (*memory)->bytes == bytes)
-        return PXF_OK;
-    pxf_memory_destroy(now->queue, *memory);
-    return pxf_memory_create_buffer(now->queue, bytes, memory, now->error);
+    return pxf_resource_reserve(now->queue, &(pxf_resource_size){.bytes = bytes}, "a block", memory,
+                                now->error);
 }
 
-static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
-                            const pxf_argument *argument)
+static pxf_status write_list(const kernel_run *now, pxf_variable *variable,
+                             const pxf_argument *argument, pxf_memory *buffer)
 {
-    const pxf_numbers *element = &variable->numbers;
-    size_t elements = (size_t)(argument->count / (element->rows * element->columns));
-    size_t used = PXF_MAX(elements * (size_t)element->array_stride, variable->least_bytes);
-    size_t bytes = PXF_MAX(used, LEAST_TABLE_BYTES);
-    variable->bytes_in_use = used;
-    variable->unproved = false;
-    PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
+    const size_t bytes =
+        PXF_MIN(PXF_MAX(variable->bytes_in_use, PXF_LEAST_TABLE_BYTES), buffer->bytes);
     if (!variable->list || variable->list_bytes < bytes) {
         free(variable->list);
         variable->list = malloc(bytes);
@@ -50,8 +41,54 @@ static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
     if (!variable->list)
         return pxf_fail_memory(now->error, variable->info.name);
     memset(variable->list, 0, bytes);
-    pxf_values_store(element, argument->numbers, argument->count, variable->list);
-    return pxf_queue_write(now->queue, variable->memory, 0, variable->list, bytes, now->error);
+    pxf_values_store(&variable->numbers, argument->numbers, argument->count, variable->list);
+    return pxf_queue_write(now->queue, buffer, 0, variable->list, bytes, now->error);
+}
+
+static size_t list_bytes(const pxf_variable *variable, int32_t count)
+{
+    const pxf_numbers *element = &variable->numbers;
+    return (size_t)(count / (element->rows * element->columns)) * pxf_element_bytes(variable);
+}
+
+static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
+                            const pxf_argument *argument, pxf_memory **bound)
+{
+    const size_t used = PXF_MAX(list_bytes(variable, argument->count), variable->least_bytes);
+    variable->bytes_in_use = used;
+    PXF_TRY(reserve_buffer(now, &variable->memory, PXF_MAX(used, PXF_LEAST_TABLE_BYTES)));
+    *bound = variable->memory;
+    return write_list(now, variable, argument, *bound);
+}
+
+static pxf_status copy_in(const kernel_run *now, const pxf_view *from, pxf_memory *memory,
+                          const pxf_image *shape)
+{
+    pxf_view own = view_of(memory, shape);
+    return from->memory == memory ? PXF_OK
+                                  : pxf_queue_copy(now->queue, from, &own, own.valid, now->error);
+}
+
+static bool needs_guard(const kernel_run *now, const pxf_variable *variable)
+{
+    return now->is_new_size && now->entry->dialect->guards_buffers &&
+           variable->info.kind == PXF_VARIABLE_BUFFER && variable->info.written;
+}
+
+static pxf_status feed_callers_memory(const kernel_run *now, pxf_variable *variable,
+                                      const pxf_argument *argument, pxf_memory **bound)
+{
+    *bound = argument->memory;
+    variable->bytes_in_use = argument->bytes_in_use;
+    if (argument->numbers && list_bytes(variable, argument->count) > argument->bytes_in_use)
+        return pxf_fail(now->error, PXF_ERROR_CHAIN, "the list for %s is longer than its length",
+                        variable->info.name);
+    if (argument->numbers)
+        PXF_TRY(write_list(now, variable, argument, *bound));
+    else if (argument->from)
+        PXF_TRY(copy_in(now, argument->from, *bound, &argument->shape));
+    variable->guarded = needs_guard(now, variable);
+    return variable->guarded ? pxf_guard_fill(now->queue, variable, *bound, now->error) : PXF_OK;
 }
 
 /* The application's texture that can stand in for a buffer of `used` bytes; or NULL. */
@@ -67,38 +104,36 @@ static pxf_memory *texture_for_buffer(const kernel_run *now, const pxf_variable 
     return usable ? texture : NULL;
 }
 
+static pxf_resource_size size_of_buffer(const kernel_run *now, const pxf_variable *variable,
+                                        const pxf_argument *argument)
+{
+    pxf_resource_size size = pxf_resource_for_pixels(now->entry, variable, &argument->shape);
+    if (argument->from || argument->to)
+        return size;
+    size.bytes_in_use = PXF_MAX(variable->table ? 0 : size.bytes_in_use, PXF_LEAST_TABLE_BYTES);
+    size.bytes = PXF_MAX(variable->table ? 0 : size.bytes, size.bytes_in_use);
+    return size;
+}
+
 static pxf_status feed_buffer(const kernel_run *now, pxf_variable *variable,
                               const pxf_argument *argument, pxf_memory **bound)
 {
-    const pxf_gpu *gpu = now->queue->gpu;
-    bool pixels = argument->from || argument->to;
-    size_t used = PXF_MAX(pxf_image_bytes(&argument->shape), variable->least_bytes);
-    if (!pixels)
-        used = variable->table ? LEAST_TABLE_BYTES : PXF_MAX(used, LEAST_TABLE_BYTES);
-    if (used > gpu->limits.buffer_bytes)
-        return pxf_fail(now->error, PXF_ERROR_LIMIT,
-                        "an image of %dx%d is too large for a kernel's buffer on %s",
-                        argument->shape.width, argument->shape.height, gpu->info.name);
-    bool guarded = now->entry->dialect->guards_buffers && !variable->table;
-    size_t bytes =
-        PXF_MAX(pxf_round_up(used, 16), guarded ? pxf_guarded_bytes(gpu, &argument->shape) : 0);
-    if (now->is_new_size || !variable->memory || variable->memory->bytes != bytes ||
-        variable->bytes_in_use != used)
-        variable->unproved = guarded && variable->info.written;
-    variable->bytes_in_use = used;
+    const pxf_resource_size size = size_of_buffer(now, variable, argument);
+    const size_t used = variable->bytes_in_use = size.bytes_in_use;
+    variable->guarded = needs_guard(now, variable);
     pxf_memory *texture = *bound = texture_for_buffer(now, variable, argument, used);
-    if (texture && !variable->unproved)
+    if (texture && !variable->guarded)
         return PXF_OK;
-    PXF_TRY(reserve_buffer(now, &variable->memory, bytes));
+    PXF_TRY(pxf_resource_reserve(now->queue, &size, variable->info.name, &variable->memory,
+                                 now->error));
     *bound = variable->memory;
-    if (variable->unproved)
-        PXF_TRY(pxf_guard_fill(now->queue, variable, now->error));
+    if (variable->guarded)
+        PXF_TRY(pxf_guard_fill(now->queue, variable, *bound, now->error));
     /* The run that checks the guard must leave a texture's skipped pixels as the later ones do. */
     const pxf_view *start = texture ? argument->to : argument->from;
     if (!start || used > pxf_image_bytes(&argument->shape))
-        PXF_TRY(pxf_queue_zero(now->queue, variable->memory, used, now->error));
-    pxf_view own = view_of(variable->memory, &argument->shape);
-    return start ? pxf_queue_copy(now->queue, start, &own, own.valid, now->error) : PXF_OK;
+        PXF_TRY(pxf_queue_zero(now->queue, *bound, used, now->error));
+    return start ? copy_in(now, start, *bound, &argument->shape) : PXF_OK;
 }
 
 /* The texture of a view, if the kernel can work on that itself. */
@@ -114,32 +149,20 @@ static pxf_memory *usable_texture(const kernel_run *now, const pxf_variable *var
     return usable ? texture : NULL;
 }
 
-static pxf_status reserve_texture(const kernel_run *now, pxf_variable *variable,
-                                  const pxf_image *shape, uint32_t format)
-{
-    const pxf_memory *old = variable->memory;
-    if (old && old->format == format && pxf_shape_equal(&old->shape, shape))
-        return PXF_OK;
-    pxf_memory_destroy(now->queue, variable->memory);
-    return pxf_memory_create_native(now->queue, shape, format, &variable->memory, now->error);
-}
-
 static pxf_status feed_image(const kernel_run *now, pxf_variable *variable,
                              const pxf_argument *argument, pxf_memory **bound)
 {
-    uint32_t format = now->entry->dialect->format(variable, &argument->shape);
-    *bound = usable_texture(now, variable, argument, format);
+    const pxf_resource_size size = pxf_resource_for_pixels(now->entry, variable, &argument->shape);
+    *bound = usable_texture(now, variable, argument, size.format);
     if (!*bound) {
-        PXF_TRY(reserve_texture(now, variable, &argument->shape, format));
+        PXF_TRY(pxf_resource_reserve(now->queue, &size, variable->info.name, &variable->memory,
+                                     now->error));
         *bound = variable->memory;
     }
     /* Pixels that a kernel skips are zeros, or in an application's texture what they were. */
     if (!argument->from)
         return (*bound)->shown ? PXF_OK : pxf_queue_clear(now->queue, *bound, now->error);
-    pxf_view own = view_of(*bound, &argument->shape);
-    return argument->from->memory == *bound
-               ? PXF_OK
-               : pxf_queue_copy(now->queue, argument->from, &own, own.valid, now->error);
+    return copy_in(now, argument->from, *bound, &argument->shape);
 }
 
 static pxf_status feed_blocks(const kernel_run *now)
@@ -165,26 +188,33 @@ static pxf_status feed(const kernel_run *now, int32_t index)
 {
     pxf_variable *variable = &now->entry->variables[index];
     const pxf_argument *argument = &now->launch->arguments[index];
+    pxf_memory **bound = &now->entry->bound[index];
+    variable->guarded = false;
+    if (!pxf_variable_holds_pixels(variable))
+        return PXF_OK;
+    if (argument->memory)
+        return feed_callers_memory(now, variable, argument, bound);
     if (variable->info.kind == PXF_VARIABLE_IMAGE)
-        return feed_image(now, variable, argument, &now->entry->bound[index]);
-    if (variable->info.kind == PXF_VARIABLE_BUFFER && !argument->numbers)
-        return feed_buffer(now, variable, argument, &now->entry->bound[index]);
-    if (variable->info.kind == PXF_VARIABLE_BUFFER)
-        PXF_TRY(feed_list(now, variable, argument));
-    now->entry->bound[index] = variable->memory;
-    return PXF_OK;
+        return feed_image(now, variable, argument, bound);
+    return (argument->numbers ? feed_list : feed_buffer)(now, variable, argument, bound);
 }
 
 static pxf_status check_guard(const kernel_run *now, int32_t index)
 {
-    pxf_variable *variable = &now->entry->variables[index];
+    const pxf_variable *variable = &now->entry->variables[index];
     const pxf_image *shape = &now->launch->arguments[index].shape;
     bool intact = true;
-    if (variable->unproved)
-        PXF_TRY(pxf_guard_check(now->queue, variable, &intact, now->error));
-    variable->unproved = !intact;
+    if (variable->guarded)
+        PXF_TRY(
+            pxf_guard_check(now->queue, variable, now->entry->bound[index], &intact, now->error));
     if (intact)
         return PXF_OK;
+    if (!shape->width)
+        return pxf_fail(now->error, PXF_ERROR_KERNEL,
+                        "it wrote past the end of %s, which holds %zu elements. It may need a "
+                        "larger %s.length=, or a smaller grid=",
+                        variable->info.name, variable->bytes_in_use / pxf_element_bytes(variable),
+                        variable->info.name);
     return pxf_fail(now->error, PXF_ERROR_KERNEL,
                     "it wrote past the end of %s, which holds %dx%d pixels of %s %s. It may have "
                     "another width written into it, or need layout= or grid=",
@@ -207,9 +237,11 @@ static pxf_status dispatch(const kernel_run *now)
     const pxf_launch *launch = now->launch;
     bool raw = false, raw_output = false;
     for (int32_t i = 0; i < entry->variable_count; i++) {
-        bool buffer = entry->variables[i].info.kind == PXF_VARIABLE_BUFFER;
-        raw |= buffer && (launch->arguments[i].from || launch->arguments[i].to);
-        raw_output |= buffer && launch->arguments[i].to;
+        const pxf_variable_info *info = &entry->variables[i].info;
+        const pxf_argument *given = &launch->arguments[i];
+        const bool buffer = info->kind == PXF_VARIABLE_BUFFER;
+        raw |= buffer && (given->from || given->to || given->memory);
+        raw_output |= buffer && (given->to || (given->memory && info->written));
     }
     pxf_grid grid = {.items = {launch->output.width, launch->output.height, 1}, .raw = raw};
     if (entry->flat && raw_output) {
@@ -236,7 +268,6 @@ static pxf_status dispatch_announced(const kernel_run *now)
         PXF_TRY(pxf_queue_finish(now->queue, now->error));
     if (software || now->is_new_size)
         announce(entry, PXF_EVENT_KERNEL_RUNNING, PXF_LOG_KERNEL_RUNNING);
-    entry->last = *now->launch;
     pxf_status status = dispatch(now);
     if (software) {
         status = status == PXF_OK ? pxf_queue_finish(now->queue, now->error) : status;
@@ -262,19 +293,44 @@ static pxf_status run_steps(const kernel_run *now)
     return for_each_variable(now, collect);
 }
 
-static bool has_size_of(const pxf_launch *launch, const pxf_launch *other)
+static uint64_t hash_shape(uint64_t hash, const pxf_image *shape)
 {
-    return pxf_shape_equal(&launch->output, &other->output) &&
-           memcmp(launch->grid, other->grid, sizeof launch->grid) == 0 &&
-           memcmp(launch->groups, other->groups, sizeof launch->groups) == 0;
+    const int32_t facts[] = {shape->width, shape->height, (int32_t)shape->type,
+                             (int32_t)shape->layout};
+    return pxf_hash(hash, facts, sizeof facts);
+}
+
+static uint64_t hash_sizes(const pxf_entry *entry, const pxf_launch *launch)
+{
+    uint64_t hash = hash_shape(PXF_HASH_SEED, &launch->output);
+    hash = pxf_hash(hash, launch->grid, sizeof launch->grid);
+    hash = pxf_hash(hash, launch->groups, sizeof launch->groups);
+    for (int32_t i = 0; i < entry->variable_count; i++) {
+        const pxf_argument *argument = &launch->arguments[i];
+        if (entry->variables[i].info.kind == PXF_VARIABLE_BUFFER)
+            hash = pxf_hash(hash_shape(hash, &argument->shape), &argument->bytes_in_use,
+                            sizeof argument->bytes_in_use);
+    }
+    return hash;
+}
+
+static bool is_proved(const pxf_entry *entry, uint64_t sizes)
+{
+    for (size_t i = 0; i < PXF_MIN(entry->proved_count, PXF_COUNT(entry->proved)); i++)
+        if (entry->proved[i] == sizes)
+            return true;
+    return false;
 }
 
 pxf_status pxf_entry_launch(pxf_entry *entry, pxf_queue *queue, const pxf_launch *launch,
                             pxf_error *error)
 {
-    kernel_run now = {entry, queue, launch, !has_size_of(launch, &entry->last), error};
+    const uint64_t sizes = hash_sizes(entry, launch);
+    kernel_run now = {entry, queue, launch, !is_proved(entry, sizes), error};
     pxf_status status = run_steps(&now);
     if (status != PXF_OK)
         pxf_error_prefix(error, "%s", entry->label);
+    else if (now.is_new_size)
+        entry->proved[entry->proved_count++ % PXF_COUNT(entry->proved)] = sizes;
     return status;
 }

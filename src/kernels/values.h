@@ -9,6 +9,12 @@ static inline int32_t pxf_numbers_count(const pxf_numbers *numbers)
     return numbers->rows * numbers->columns * numbers->length;
 }
 
+/* From one element of a buffer to the next. One of an unknown type is taken to have 16. */
+static inline size_t pxf_element_bytes(const pxf_variable *buffer)
+{
+    return buffer->numbers.array_stride ? (size_t)buffer->numbers.array_stride : 16;
+}
+
 /* The name without the blocks and structs around it. */
 const char *pxf_member_name(const char *name);
 
