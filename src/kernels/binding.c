@@ -1,13 +1,20 @@
 #include "kernels/binding.h"
 
-#include "kernels/values.h"
+#include "kernels/element.h"
 
 /* Scores a variable as the chain's input or output. The highest score wins, and 0 rules it out. */
 typedef int32_t scoring(const pxf_entry *entry, int32_t index, int32_t other);
 
+static bool holds_records(const pxf_variable *variable)
+{
+    return variable->member_count && !pxf_element_is_pixel(variable);
+}
+
 static int32_t kind_score(const pxf_variable *variable)
 {
-    return variable->info.kind == PXF_VARIABLE_IMAGE ? 16 : variable->table ? 0 : 8;
+    if (variable->info.kind == PXF_VARIABLE_IMAGE)
+        return 16;
+    return variable->table ? 0 : holds_records(variable) ? 4 : 8;
 }
 
 /* Scanning the source rarely shows whether a kernel reads or writes through a pointer, so
@@ -44,12 +51,13 @@ static int32_t score_input(const pxf_entry *entry, int32_t index, int32_t output
     const pxf_variable *variable = &entry->variables[index];
     if (!variable->info.read)
         return 0;
-    /* When the output is an image, a buffer that is constant or written to is most likely a table
-     * or scratch space, and not the input. */
+    /* When the output is an image, a buffer that is constant, is written to or holds structs that
+     * are no pixels is most likely a table or scratch space, and not the input. */
     bool beside_image = output >= 0 && entry->variables[output].info.kind == PXF_VARIABLE_IMAGE;
     if (variable->info.kind == PXF_VARIABLE_BUFFER && beside_image &&
-        (variable->table || (variable->info.written &&
-                             (!is_pointer(entry, variable) || is_assigned(entry, variable)))))
+        (variable->table || holds_records(variable) ||
+         (variable->info.written &&
+          (!is_pointer(entry, variable) || is_assigned(entry, variable)))))
         return 0;
     if (is_pointer(entry, variable))
         return kind_score(variable) + (variable->table ? 9 : 2) - (index == output) -
@@ -134,7 +142,7 @@ pxf_image pxf_variable_scratch(const pxf_variable *variable, const pxf_variable 
                                const pxf_image *output_shape)
 {
     pxf_image shape = *output_shape;
-    int32_t element = variable->numbers.bytes ? variable->numbers.array_stride : 16;
+    int32_t element = (int32_t)pxf_element_bytes(variable);
     if (variable->info.kind == PXF_VARIABLE_IMAGE) {
         shape.type = variable->texel.type;
         shape.layout = variable->texel.layout;

@@ -25,6 +25,12 @@ typedef struct pxf_numbers {
     bool transposed; /* the user's rows are the columns here, as in HLSL */
 } pxf_numbers;
 
+/* A member of a struct. */
+typedef struct pxf_member {
+    const char *name;
+    pxf_numbers numbers;
+} pxf_member;
+
 /* Zero leaves a mode as it is. */
 typedef struct pxf_sampling {
     enum { PXF_FILTER_NEAREST = 1, PXF_FILTER_LINEAR } filter;
@@ -55,6 +61,8 @@ typedef struct pxf_variable {
     int32_t locations[PXF_MAX_SAMPLINGS];
 
     /* Buffers. */
+    pxf_member *members; /* of an element that is a struct, in the order of memory */
+    int32_t member_count;
     bool table;         /* declared __constant, so rarely pixels */
     size_t least_bytes; /* what its declaration takes */
     uint8_t *list;      /* where a list is laid out on its way, kept between launches */

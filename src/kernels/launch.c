@@ -1,11 +1,14 @@
 /* One run of a kernel: brings each image and buffer into the form that it declares, dispatches, and
  * takes the results back. */
+#include "kernels/element.h"
 #include "kernels/guard.h"
 #include "kernels/resource.h"
 #include "kernels/values.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_SCRATCH_BYTES = 256 << 20 };
 
 typedef struct kernel_run {
     pxf_entry *entry;
@@ -41,14 +44,13 @@ static pxf_status write_list(const kernel_run *now, pxf_variable *variable,
     if (!variable->list)
         return pxf_fail_memory(now->error, variable->info.name);
     memset(variable->list, 0, bytes);
-    pxf_values_store(&variable->numbers, argument->numbers, argument->count, variable->list);
+    pxf_elements_store(variable, argument->numbers, argument->count, variable->list);
     return pxf_queue_write(now->queue, buffer, 0, variable->list, bytes, now->error);
 }
 
 static size_t list_bytes(const pxf_variable *variable, int32_t count)
 {
-    const pxf_numbers *element = &variable->numbers;
-    return (size_t)(count / (element->rows * element->columns)) * pxf_element_bytes(variable);
+    return (size_t)pxf_elements_in(variable, count) * pxf_element_bytes(variable);
 }
 
 static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
@@ -110,6 +112,12 @@ static pxf_resource_size size_of_buffer(const kernel_run *now, const pxf_variabl
     pxf_resource_size size = pxf_resource_for_pixels(now->entry, variable, &argument->shape);
     if (argument->from || argument->to)
         return size;
+    /* Scratch has an element for each pixel, unless they are huge. */
+    const int64_t pixels = (int64_t)argument->shape.width * argument->shape.height;
+    const size_t wanted = (size_t)pixels * pxf_element_bytes(variable);
+    if (variable->info.written && wanted > size.bytes_in_use &&
+        wanted <= PXF_MIN(MOST_SCRATCH_BYTES, now->queue->gpu->limits.buffer_bytes))
+        size = pxf_resource_for_elements(now->entry, variable, pixels, pixels);
     size.bytes_in_use = PXF_MAX(variable->table ? 0 : size.bytes_in_use, PXF_LEAST_TABLE_BYTES);
     size.bytes = PXF_MAX(variable->table ? 0 : size.bytes, size.bytes_in_use);
     return size;

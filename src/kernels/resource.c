@@ -1,6 +1,6 @@
 #include "kernels/resource.h"
 
-#include "kernels/values.h"
+#include "kernels/element.h"
 
 enum { SPARE_ELEMENTS = 1 << 16, MOST_GUARD_BYTES = 256 << 20 };
 

@@ -1,5 +1,7 @@
 #include "kernels/values.h"
 
+#include "kernels/element.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -114,6 +116,20 @@ static const char *type_name(pxf_arena *arena, const pxf_numbers *type)
     return pxf_arena_take(arena, &text);
 }
 
+static const char *element_name(pxf_arena *arena, const pxf_variable *buffer)
+{
+    enum { MOST_SHOWN = 12 };
+    const pxf_member *members = buffer->members;
+    if (!buffer->member_count || (pxf_element_is_pixel(buffer) && buffer->numbers.rows == 3))
+        return type_name(arena, &buffer->numbers);
+    pxf_text text = {0};
+    for (int32_t i = 0; i < PXF_MIN(buffer->member_count, MOST_SHOWN); i++)
+        pxf_text_printf(&text, "%s%s%s%s", i ? ", " : "{", type_name(arena, &members[i].numbers),
+                        members[i].name[0] ? " " : "", members[i].name);
+    pxf_text_add(&text, buffer->member_count > MOST_SHOWN ? ", ...}" : "}");
+    return pxf_arena_take(arena, &text);
+}
+
 static const char *initial_text(pxf_arena *arena, const pxf_variable *variable)
 {
     pxf_text text = {0};
@@ -134,9 +150,9 @@ void pxf_values_complete(pxf_entry *entry)
 {
     for (int32_t i = 0; i < entry->variable_count; i++) {
         pxf_variable *variable = &entry->variables[i];
-        if (variable->info.kind == PXF_VARIABLE_BUFFER && variable->numbers.bytes)
+        if (variable->info.kind == PXF_VARIABLE_BUFFER && pxf_element_count(variable))
             variable->info.type = pxf_arena_printf(&entry->arena, "buffer of %s",
-                                                   type_name(&entry->arena, &variable->numbers));
+                                                   element_name(&entry->arena, variable));
         if (variable->info.kind != PXF_VARIABLE_VALUE)
             continue;
         variable->info.length = pxf_numbers_count(&variable->numbers);
@@ -161,40 +177,67 @@ static void integer_range(const pxf_numbers *type, double *low, double *high)
     *low = type->kind == PXF_SIGNED ? -*high - 1 : 0;
 }
 
+static pxf_status check_number(const pxf_variable *variable, pxf_member member, double number,
+                               pxf_status status, pxf_error *error)
+{
+    double low, high;
+    integer_range(&member.numbers, &low, &high);
+    if (member.numbers.kind == PXF_REAL ||
+        (number == trunc(number) && number >= low && number <= high))
+        return PXF_OK;
+    return pxf_fail(error, status, "%s (%s) takes whole numbers from %.0f to %.0f%s%s, not %g",
+                    variable->info.name, variable->info.type, low, high, member.name ? " for " : "",
+                    member.name ? member.name : "", number);
+}
+
+static pxf_status check_list(const pxf_variable *buffer, const double *numbers, int32_t count,
+                             pxf_status status, pxf_error *error)
+{
+    const int32_t each = pxf_element_count(buffer);
+    if (!numbers || count < 1 || count > PXF_MAX_NUMBERS || !pxf_elements_in(buffer, count))
+        return pxf_fail(error, status,
+                        "%s (%s) takes whole elements, and at most %d numbers, not %d: each "
+                        "element has %d",
+                        buffer->info.name, buffer->info.type, PXF_MAX_NUMBERS, count, each);
+    for (int32_t i = 0; i < count; i++)
+        PXF_TRY(
+            check_number(buffer, pxf_elements_member(buffer, count, i), numbers[i], status, error));
+    return PXF_OK;
+}
+
 pxf_status pxf_values_check(const pxf_variable *variable, const double *numbers, int32_t count,
                             pxf_status status, pxf_error *error)
 {
     const pxf_variable_info *info = &variable->info;
     const pxf_numbers *type = &variable->numbers;
-    bool list = info->kind == PXF_VARIABLE_BUFFER && type->bytes;
-    if (info->kind != PXF_VARIABLE_VALUE && !list)
+    if (info->kind == PXF_VARIABLE_BUFFER && pxf_element_count(variable))
+        return check_list(variable, numbers, count, status, error);
+    if (info->kind != PXF_VARIABLE_VALUE)
         return pxf_fail(error, status, "%s (%s) takes no numbers", info->name, info->type);
-    int32_t element = type->rows * type->columns, most = list ? PXF_MAX_NUMBERS : info->length;
-    bool fits = list || type->length > 1 ? count > 0 && count <= most && count % element == 0
-                                         : count == most;
+    const int32_t element = type->rows * type->columns, most = info->length;
+    const bool fits =
+        type->length > 1 ? count > 0 && count <= most && count % element == 0 : count == most;
     if (!numbers || !fits)
         return pxf_fail(error, status, "%s (%s) takes %s%d number%s, not %d", info->name,
-                        info->type, list || type->length > 1 ? "whole elements, and at most " : "",
-                        most, most == 1 ? "" : "s", count);
-    double low, high;
-    integer_range(type, &low, &high);
-    for (int32_t i = 0; type->kind != PXF_REAL && i < count; i++)
-        if (numbers[i] != trunc(numbers[i]) || numbers[i] < low || numbers[i] > high)
-            return pxf_fail(error, status, "%s (%s) takes whole numbers from %.0f to %.0f, not %g",
-                            info->name, info->type, low, high, numbers[i]);
+                        info->type, type->length > 1 ? "whole elements, and at most " : "", most,
+                        most == 1 ? "" : "s", count);
+    for (int32_t i = 0; i < count; i++)
+        PXF_TRY(check_number(variable, (pxf_member){NULL, *type}, numbers[i], status, error));
     return PXF_OK;
 }
 
+typedef union number_bits {
+    float f32;
+    double f64;
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+} number_bits;
+
 static void store_number(const pxf_numbers *type, double number, uint8_t *to)
 {
-    union {
-        float f32;
-        double f64;
-        uint8_t u8;
-        uint16_t u16;
-        uint32_t u32;
-        uint64_t u64;
-    } bits;
+    number_bits bits;
     double low, high;
     integer_range(type, &low, &high);
     uint64_t whole =
@@ -214,19 +257,42 @@ static void store_number(const pxf_numbers *type, double number, uint8_t *to)
     memcpy(to, &bits, (size_t)type->bytes);
 }
 
+static double load_number(const pxf_numbers *type, const uint8_t *from)
+{
+    number_bits bits = {0};
+    memcpy(&bits, from, (size_t)type->bytes);
+    if (type->kind == PXF_REAL)
+        return type->bytes == 4 ? bits.f32 : bits.f64;
+    const bool is_signed = type->kind == PXF_SIGNED;
+    if (type->bytes == 1)
+        return is_signed ? (double)(int8_t)bits.u8 : bits.u8;
+    if (type->bytes == 2)
+        return is_signed ? (double)(int16_t)bits.u16 : bits.u16;
+    if (type->bytes == 4)
+        return is_signed ? (double)(int32_t)bits.u32 : bits.u32;
+    return is_signed ? (double)(int64_t)bits.u64 : (double)bits.u64;
+}
+
+static size_t offset_of(const pxf_numbers *layout, int32_t index)
+{
+    const int32_t element = layout->rows * layout->columns, within = index % element;
+    const int32_t row = layout->transposed ? within % layout->rows : within / layout->columns;
+    const int32_t column = layout->transposed ? within / layout->rows : within % layout->columns;
+    return (size_t)(index / element) * (size_t)layout->array_stride +
+           (size_t)(layout->offset + row * layout->row_stride + column * layout->column_stride);
+}
+
 void pxf_values_store(const pxf_numbers *layout, const double *numbers, int32_t count,
                       uint8_t *memory)
 {
-    int32_t element = layout->rows * layout->columns;
-    for (int32_t i = 0; i < count; i++) {
-        int32_t within = i % element;
-        int32_t row = layout->transposed ? within % layout->rows : within / layout->columns;
-        int32_t column = layout->transposed ? within / layout->rows : within % layout->columns;
-        store_number(layout, numbers[i],
-                     memory + layout->offset +
-                         (size_t)(i / element) * (size_t)layout->array_stride +
-                         row * layout->row_stride + column * layout->column_stride);
-    }
+    for (int32_t i = 0; i < count; i++)
+        store_number(layout, numbers[i], memory + offset_of(layout, i));
+}
+
+void pxf_values_load(const pxf_numbers *layout, const uint8_t *memory, double *numbers)
+{
+    for (int32_t i = 0; i < pxf_numbers_count(layout); i++)
+        numbers[i] = load_number(layout, memory + offset_of(layout, i));
 }
 
 void pxf_values_pack(const pxf_entry *entry, const pxf_launch *launch)

@@ -9,12 +9,6 @@ static inline int32_t pxf_numbers_count(const pxf_numbers *numbers)
     return numbers->rows * numbers->columns * numbers->length;
 }
 
-/* From one element of a buffer to the next. One of an unknown type is taken to have 16. */
-static inline size_t pxf_element_bytes(const pxf_variable *buffer)
-{
-    return buffer->numbers.array_stride ? (size_t)buffer->numbers.array_stride : 16;
-}
-
 /* The name without the blocks and structs around it. */
 const char *pxf_member_name(const char *name);
 
@@ -29,6 +23,9 @@ pxf_status pxf_values_check(const pxf_variable *variable, const double *numbers,
 /* Writes `count` numbers, which need not be all, to memory of this layout. */
 void pxf_values_store(const pxf_numbers *layout, const double *numbers, int32_t count,
                       uint8_t *memory);
+
+/* The reverse, for all the numbers. */
+void pxf_values_load(const pxf_numbers *layout, const uint8_t *memory, double *numbers);
 
 /* Fills the blocks' `data` for a launch. */
 void pxf_values_pack(const pxf_entry *entry, const pxf_launch *launch);

@@ -9,11 +9,7 @@ static bool runs;
 
 static pxf_device *use_cuda(void)
 {
-    pxf_device *device = NULL;
-    if (pxf_device_open("cuda", NULL, &device, &test_error) != PXF_OK)
-        test_skip(test_error.message);
-    runs = !strstr(pxf_device_describe(device)->name, "Stand-in");
-    pxf_device_close(device);
+    runs = kernel_use_cuda();
     return kernel_device("cuda");
 }
 

@@ -39,6 +39,15 @@ pxf_device *kernel_device(const char *name)
     return device;
 }
 
+bool kernel_use_cuda(void)
+{
+    pxf_device *cuda = NULL;
+    if (pxf_device_open("cuda", NULL, &cuda, &test_error) != PXF_OK)
+        test_skip(test_error.message);
+    pxf_device_close(cuda);
+    return !strstr(pxf_device_describe(kernel_device("cuda"))->name, "Stand-in");
+}
+
 const char *kernel_file(const char *name, const char *text)
 {
     return test_write_text(test_temp_path("%s", name), text);

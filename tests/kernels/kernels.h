@@ -16,6 +16,9 @@
 pxf_device *kernel_device(const char *name);
 int kernel_close_device(void **state);
 
+/* Chooses CUDA, or skips the test. False over the stand-in driver, which runs no kernel. */
+bool kernel_use_cuda(void);
+
 /* All that the device has logged since the last call. */
 const char *kernel_log(void);
 

@@ -42,7 +42,7 @@ static pxf_numbers numbers_of(long code)
 {
     const int32_t bytes = (int32_t)(code & 0xf), rows = (int32_t)(code >> 4 & 0xf);
     if (!bytes)
-        return (pxf_numbers){0};
+        return (pxf_numbers){.array_stride = (int32_t)(code >> 16)};
     return (pxf_numbers){.kind = (pxf_scalar_kind)(code >> 8 & 0xf),
                          .bytes = bytes,
                          .rows = rows,
@@ -101,9 +101,10 @@ static pxf_status add_argument(pxf_entry *entry, parameter declared, long code, 
         return pxf_fail(error, PXF_ERROR_KERNEL,
                         "%s: %s is a %s, and only values and plain pointers can be bound",
                         entry->label, variable.info.name, variable.info.type);
-    pxf_c_struct record;
+    const pxf_types types = {arena, entry->source->tokens, PXF_PACK_CUDA, false};
+    pxf_struct record;
     const bool is_struct = !variable.numbers.bytes && declared.type &&
-                           pxf_c_find_struct(entry->source, declared.type, &record) &&
+                           pxf_types_struct(&types, declared.type, &record) &&
                            record.bytes == code >> 16;
     return pxf_entry_add_argument(entry, variable, (pxf_passing)(code >> 12 & 0xf),
                                   is_struct ? &record : NULL, error);

@@ -2,7 +2,7 @@
 #ifndef PXF_KERNELS_CUDA_KERNEL_H
 #define PXF_KERNELS_CUDA_KERNEL_H
 
-#include "kernels/c_types.h"
+#include "kernels/c_arguments.h"
 
 /* --- source.c --- */
 

@@ -127,9 +127,10 @@ static const pxf_token *last_word(const pxf_token *t)
 static pxf_status add_data(pxf_entry *entry, pxf_variable variable, const char *space,
                            const pxf_token *type, pxf_error *error)
 {
-    pxf_c_struct record;
-    variable.numbers = pxf_c_type(entry->source, type);
-    bool is_struct = !variable.numbers.bytes && pxf_c_find_struct(entry->source, type, &record);
+    const pxf_types types = {&entry->arena, entry->source->tokens, PXF_PACK_OPENCL, false};
+    pxf_struct record;
+    variable.numbers = pxf_types_numbers(&types, type);
+    bool is_struct = !variable.numbers.bytes && pxf_types_struct(&types, type, &record);
     pxf_passing passing = strcmp(space, "value") == 0      ? PXF_PASS_VALUE
                           : strcmp(space, "global") == 0   ? PXF_PASS_POINTER
                           : strcmp(space, "constant") == 0 ? PXF_PASS_TABLE

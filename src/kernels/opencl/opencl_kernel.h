@@ -3,7 +3,7 @@
 #define PXF_KERNELS_OPENCL_KERNEL_H
 
 #include "gpu/opencl/opencl.h"
-#include "kernels/c_types.h"
+#include "kernels/c_arguments.h"
 
 /* What `native` points at. */
 typedef struct pxf_cl_kernel {

@@ -257,6 +257,27 @@ static GLint outer_stride(const reading *in, GLint member, const char *name)
                                                                   : GL_TOP_LEVEL_ARRAY_STRIDE);
 }
 
+/* Those of the first element, whose names follow `element`, such as "lights[0]". */
+static void list_members(const reading *in, const char *owner, const char *element,
+                         pxf_variable *buffer)
+{
+    const size_t length = strlen(element);
+    for (GLint i = 0; i < count_of(in, GL_BUFFER_VARIABLE); i++) {
+        if (property(in, GL_BUFFER_VARIABLE, i, GL_BLOCK_INDEX) != buffer->place)
+            continue;
+        const char *path = within(name_of(in, GL_BUFFER_VARIABLE, i), owner);
+        const pxf_numbers type = type_in_block(in, GL_BUFFER_VARIABLE, i);
+        if (strncmp(path, element, length) != 0 || !path[length] || !type.bytes)
+            continue;
+        pxf_member *all = pxf_arena_grow(&in->entry->arena, buffer->members,
+                                         (size_t)buffer->member_count, sizeof *all);
+        if (!all)
+            return;
+        buffer->members = all;
+        all[buffer->member_count++] = (pxf_member){path + length, type};
+    }
+}
+
 static void add_buffer(const reading *in, GLint block, GLint member)
 {
     const char *owner = name_of(in, GL_SHADER_STORAGE_BLOCK, block);
@@ -266,13 +287,12 @@ static void add_buffer(const reading *in, GLint block, GLint member)
     const pxf_token *after = declared ? pxf_token_skip(declared + 1) : NULL;
     if (after && pxf_token_is_word(after))
         instance = pxf_arena_printf(&in->entry->arena, "%.*s", after->length, after->text);
-    pxf_variable buffer = {
-        .info = {.name = pxf_original_name(in->entry, array, NULL),
-                 .kind = PXF_VARIABLE_BUFFER,
-                 .type = "buffer"},
-        .full_name = pxf_original_name(in->entry, owner, NULL),
-        .numbers = pxf_gl_type((GLenum)property(in, GL_BUFFER_VARIABLE, member, GL_TYPE)),
-        .place = block};
+    pxf_variable buffer = {.info = {.name = pxf_original_name(in->entry, array, NULL),
+                                    .kind = PXF_VARIABLE_BUFFER,
+                                    .type = "buffer"},
+                           .full_name = pxf_original_name(in->entry, owner, NULL),
+                           .numbers = type_in_block(in, GL_BUFFER_VARIABLE, member),
+                           .place = block};
     /* An array without a length takes it from the range that is bound. */
     GLenum length = strchr(path, '.') ? GL_TOP_LEVEL_ARRAY_SIZE : GL_ARRAY_SIZE;
     if (property(in, GL_BUFFER_VARIABLE, member, length) > 0)
@@ -281,11 +301,12 @@ static void add_buffer(const reading *in, GLint block, GLint member)
     if (!buffer.info.name[0] && instance)
         buffer.full_name = buffer.info.name = pxf_original_name(in->entry, instance, NULL);
     buffer.numbers.array_stride = outer_stride(in, member, path);
-    /* A struct is taken as so many of its first member's numbers. */
-    if (strchr(path, '.') && buffer.numbers.bytes) {
-        buffer.numbers.rows = buffer.numbers.array_stride / buffer.numbers.bytes;
-        buffer.numbers.columns = 1;
-    }
+    buffer.numbers.length = 1;
+    buffer.numbers.offset = 0;
+    buffer.numbers.transposed = in->entry->source->language == PXF_HLSL;
+    list_members(in, owner, pxf_arena_printf(&in->entry->arena, "%s[0]", array), &buffer);
+    if (buffer.member_count)
+        pxf_gl_complete_members(in->entry, declared, &buffer);
     read_qualifiers(in, declared, &buffer, instance ? instance : array);
     pxf_entry_add_variable(in->entry, &buffer);
 }

@@ -98,8 +98,56 @@ static bool rename_all(renaming *names)
     return true;
 }
 
-static bool convert(spvc_context context, const pxf_text *spirv, bool plain_uniforms,
-                    pxf_text *glsl)
+static unsigned round_up(unsigned bytes, unsigned alignment)
+{
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/* Moves a struct's members to where std430 has them. Returns its alignment, and sets its size. */
+static unsigned lay_out(spvc_compiler compiler, spvc_type_id id, unsigned *size)
+{
+    spvc_type type = spvc_compiler_get_type_handle(compiler, id);
+    unsigned alignment = 1, end = 0;
+    for (unsigned i = 0; i < spvc_type_get_num_member_types(type); i++) {
+        spvc_type member =
+            spvc_compiler_get_type_handle(compiler, spvc_type_get_member_type(type, i));
+        const unsigned rows = spvc_type_get_vector_size(member);
+        unsigned own = spvc_type_get_bit_width(member) / 8 * (rows == 3 ? 4 : rows), nested = 0;
+        if (spvc_type_get_basetype(member) == SPVC_BASETYPE_STRUCT)
+            own = lay_out(compiler, spvc_type_get_member_type(type, i), &nested);
+        else if (spvc_type_get_columns(member) > 1)
+            spvc_compiler_type_struct_member_matrix_stride(compiler, type, i, &own);
+        size_t bytes = 0;
+        spvc_compiler_get_declared_struct_member_size(compiler, type, i, &bytes);
+        own = PXF_MAX(own, 1);
+        end = round_up(end, own);
+        spvc_compiler_set_member_decoration(compiler, spvc_type_get_base_type_id(type), i,
+                                            SpvDecorationOffset, end);
+        end += PXF_MAX((unsigned)bytes, nested);
+        alignment = PXF_MAX(alignment, own);
+    }
+    *size = round_up(end, alignment);
+    return alignment;
+}
+
+/* glslang gives HLSL's buffers the strides of std430, but packs a float3 after a float, which GLSL
+ * cannot. Only we see the bytes, so the members may move. */
+static bool lay_out_buffers(spvc_compiler compiler)
+{
+    spvc_resources resources;
+    const spvc_reflected_resource *list = NULL;
+    size_t count = 0;
+    if (spvc_compiler_create_shader_resources(compiler, &resources) ||
+        spvc_resources_get_resource_list_for_type(resources, SPVC_RESOURCE_TYPE_STORAGE_BUFFER,
+                                                  &list, &count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        lay_out(compiler, list[i].base_type_id, &(unsigned){0});
+    return true;
+}
+
+static bool convert(spvc_context context, const pxf_text *spirv, bool from_hlsl,
+                    bool plain_uniforms, pxf_text *glsl)
 {
     spvc_parsed_ir parsed;
     spvc_compiler_options options;
@@ -110,7 +158,8 @@ static bool convert(spvc_context context, const pxf_text *spirv, bool plain_unif
                                   spirv->length / sizeof(SpvId), &parsed) &&
         !spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed,
                                       SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &names.compiler) &&
-        rename_all(&names) && !spvc_compiler_create_compiler_options(names.compiler, &options) &&
+        (!from_hlsl || lay_out_buffers(names.compiler)) && rename_all(&names) &&
+        !spvc_compiler_create_compiler_options(names.compiler, &options) &&
         !spvc_compiler_options_set_uint(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 430) &&
         !spvc_compiler_options_set_bool(options, SPVC_COMPILER_OPTION_GLSL_ES, SPVC_FALSE) &&
         !spvc_compiler_options_set_bool(
@@ -125,13 +174,14 @@ static bool convert(spvc_context context, const pxf_text *spirv, bool plain_unif
     return done;
 }
 
-pxf_status pxf_from_spirv(const pxf_text *spirv, pxf_text *glsl, pxf_error *error)
+pxf_status pxf_from_spirv(const pxf_text *spirv, bool from_hlsl, pxf_text *glsl, pxf_error *error)
 {
     spvc_context context;
     if (spvc_context_create(&context))
         return pxf_fail_memory(error, "a shader translator");
     /* HLSL packs a float3 after a float, which no block of GLSL can. */
-    pxf_status status = convert(context, spirv, false, glsl) || convert(context, spirv, true, glsl)
+    pxf_status status = convert(context, spirv, from_hlsl, false, glsl) ||
+                                convert(context, spirv, from_hlsl, true, glsl)
                             ? PXF_OK
                             : pxf_fail(error, PXF_ERROR_KERNEL, "OpenGL cannot express it: %s",
                                        spvc_context_get_last_error_string(context));

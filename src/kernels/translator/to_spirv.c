@@ -81,7 +81,7 @@ pxf_status pxf_translate_1(const char *source, const char *hlsl_entry, pxf_text 
     pxf_text spirv = {0};
     pxf_status status = pxf_to_spirv(source, hlsl_entry, &spirv, error);
     if (status == PXF_OK)
-        status = pxf_from_spirv(&spirv, glsl, error);
+        status = pxf_from_spirv(&spirv, hlsl_entry != NULL, glsl, error);
     pxf_text_free(&spirv);
     return status;
 }

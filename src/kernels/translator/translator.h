@@ -21,6 +21,6 @@ PXF_API pxf_translate_fn pxf_translate_1, pxf_preprocess_1;
 /* The two steps of translation. The SPIR-V is whole words. */
 pxf_status pxf_to_spirv(const char *source, const char *hlsl_entry, pxf_text *spirv,
                         pxf_error *error);
-pxf_status pxf_from_spirv(const pxf_text *spirv, pxf_text *glsl, pxf_error *error);
+pxf_status pxf_from_spirv(const pxf_text *spirv, bool from_hlsl, pxf_text *glsl, pxf_error *error);
 
 #endif
