@@ -37,7 +37,7 @@ static void print_text(const pxf_kernel *kernel)
 
 static void print_variable(cli_json *json, const pxf_variable_info *variable)
 {
-    static const char *const kinds[] = {"value", "image", "buffer", "sampler", "local"};
+    static const char *const kinds[] = {"value", "image", "buffer", "sampler", "local", "volume"};
     cli_json_open(json, NULL, '{');
     cli_json_string(json, "name", variable->name);
     cli_json_string(json, "kind", kinds[variable->kind]);

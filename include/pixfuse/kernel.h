@@ -45,7 +45,8 @@ typedef enum pxf_variable_kind {
     PXF_VARIABLE_IMAGE = 1,
     PXF_VARIABLE_BUFFER = 2, /* raw pixels, or a list of numbers */
     PXF_VARIABLE_SAMPLER = 3,
-    PXF_VARIABLE_LOCAL = 4, /* an OpenCL __local pointer */
+    PXF_VARIABLE_LOCAL = 4,  /* an OpenCL __local pointer */
+    PXF_VARIABLE_VOLUME = 5, /* a 3-D texture, which holds a table of colours */
 } pxf_variable_kind;
 
 typedef struct pxf_variable_info {
@@ -67,7 +68,9 @@ PXF_API const pxf_variable_info *pxf_kernel_variable(const pxf_kernel *kernel, i
 
 /* --- Running. What is set stays set. --- */
 
-/* Sets a value, or fills a buffer with a list. A matrix is given row after row. */
+/* Sets a value, or fills a buffer with a list. A matrix is given row after row, and a struct member
+ * after member, without padding. A volume of side n takes n * n * n times red, green and blue, with
+ * x varying fastest. */
 PXF_API pxf_status pxf_kernel_set(pxf_kernel *kernel, const char *name, const double *numbers,
                                   int32_t count, pxf_error *error);
 

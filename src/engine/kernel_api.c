@@ -4,13 +4,16 @@
 #include "engine/storage.h"
 #include "kernels/binding.h"
 #include "kernels/values.h"
+#include "kernels/volume.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* What the caller has set for a variable. */
 typedef struct setting {
     double *numbers;
+    float *channels; /* of a volume */
     pxf_image image;
     pxf_image converted;  /* the image as the kernel takes it, where that differs */
     pxf_chain *to, *back; /* which convert it */
@@ -44,6 +47,7 @@ static void destroy_kernel(pxf_kernel *kernel)
 {
     for (int32_t i = 0; kernel->settings && i < kernel->entry.variable_count; i++) {
         free(kernel->settings[i].numbers);
+        free(kernel->settings[i].channels);
         drop_conversion(&kernel->settings[i]);
     }
     pxf_entry_close(&kernel->entry);
@@ -174,9 +178,34 @@ static void unset(pxf_kernel *kernel, int32_t index)
 {
     setting *set = &kernel->settings[index];
     free(set->numbers);
+    free(set->channels);
     set->numbers = NULL;
+    set->channels = NULL;
     set->image = (pxf_image){0};
     kernel->arguments[index] = (pxf_argument){0};
+}
+
+static pxf_status set_volume(pxf_kernel *kernel, int32_t index, const double *numbers,
+                             int32_t count, pxf_error *error)
+{
+    const char *name = kernel->entry.variables[index].info.name;
+    const int32_t side = (int32_t)lround(cbrt(count / 3.0));
+    if (!numbers || side < 1 || side > PXF_MAX_VOLUME_SIDE || 3 * side * side * side != count)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "the volume %s takes 3 * n * n * n numbers, for a side n of at most %d, "
+                        "and not %d",
+                        name, PXF_MAX_VOLUME_SIDE, count);
+    const size_t texels = (size_t)count / 3;
+    float *all = malloc((size_t)count * sizeof *all);
+    if (!all)
+        return pxf_fail_memory(error, name);
+    float *const channel[3] = {all, all + texels, all + 2 * texels};
+    for (int32_t i = 0; i < count; i++)
+        channel[i % 3][i / 3] = (float)numbers[i];
+    unset(kernel, index);
+    kernel->settings[index].channels = all;
+    kernel->arguments[index].volume = pxf_volume_of(channel, side);
+    return PXF_OK;
 }
 
 pxf_status pxf_kernel_set(pxf_kernel *kernel, const char *name, const double *numbers,
@@ -186,6 +215,8 @@ pxf_status pxf_kernel_set(pxf_kernel *kernel, const char *name, const double *nu
     PXF_TRY(find_variable(kernel, name, &index, error));
     if (index < 0)
         return PXF_OK;
+    if (kernel->entry.variables[index].info.kind == PXF_VARIABLE_VOLUME)
+        return set_volume(kernel, index, numbers, count, error);
     PXF_TRY(pxf_values_check(&kernel->entry.variables[index], numbers, count, PXF_ERROR_ARGUMENT,
                              error));
     double *copy = malloc((size_t)count * sizeof *copy);

@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static pxf_status create(pxf_queue *queue, pxf_memory wanted, pxf_memory **result, pxf_error *error)
+/* `texels` are those of a volume, or NULL. */
+static pxf_status create_with(pxf_queue *queue, pxf_memory wanted, const float *texels,
+                              pxf_memory **result, pxf_error *error)
 {
     pxf_gpu *gpu = queue->gpu;
     *result = NULL;
@@ -23,12 +25,18 @@ static pxf_status create(pxf_queue *queue, pxf_memory wanted, pxf_memory **resul
     *memory = wanted;
     memory->gpu = gpu;
     pxf_status status = wanted.adopted ? gpu->driver->adopt_memory(queue, memory, error)
+                        : texels       ? gpu->driver->create_volume(queue, memory, texels, error)
                                        : gpu->driver->create_memory(queue, memory, error);
     if (status == PXF_OK)
         *result = memory;
     else
         free(memory);
     return status;
+}
+
+static pxf_status create(pxf_queue *queue, pxf_memory wanted, pxf_memory **result, pxf_error *error)
+{
+    return create_with(queue, wanted, NULL, result, error);
 }
 
 pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory **memory,
@@ -76,6 +84,18 @@ pxf_status pxf_memory_create_texture(pxf_queue *queue, const pxf_image *shape, p
                                      pxf_error *error)
 {
     return pxf_memory_create_native(queue, shape, 0, memory, error);
+}
+
+pxf_status pxf_memory_create_volume(pxf_queue *queue, int32_t side, uint32_t format,
+                                    const float *texels, pxf_memory **memory, pxf_error *error)
+{
+    assert(queue->gpu->driver->create_volume);
+    const pxf_image slice = {.width = side, .height = side, .type = PXF_F32, .layout = PXF_RGBA};
+    const pxf_memory wanted = {.kind = PXF_MEMORY_TEXTURE,
+                               .bytes = pxf_image_bytes(&slice) * (size_t)side,
+                               .shape = slice,
+                               .format = format};
+    return create_with(queue, wanted, texels, memory, error);
 }
 
 size_t pxf_guarded_bytes(const pxf_gpu *gpu, const pxf_image *shape)

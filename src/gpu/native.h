@@ -126,6 +126,9 @@ typedef struct pxf_driver {
     /* Whether it has textures of the shape's samples in this format. NULL if it has all. */
     bool (*has_format)(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
     pxf_status (*create_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+    /* A cube of RGBA floats, whose side is the shape's width. NULL without 3-D textures. */
+    pxf_status (*create_volume)(pxf_queue *queue, pxf_memory *memory, const float *texels,
+                                pxf_error *error);
     /* NULL for an API whose applications have addresses instead of objects. */
     pxf_status (*adopt_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
     void (*destroy_memory)(pxf_queue *queue, pxf_memory *memory);
@@ -200,6 +203,11 @@ void pxf_program_free(pxf_gpu_program *program);
 /* A texture in one of the API's own formats, which copies as `shape`. 0 is the shape's own. */
 pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
                                     pxf_memory **memory, pxf_error *error);
+
+/* A 3-D texture of side * side * side RGBA texels, which kernels can read and copies cannot reach.
+ * `format` is as above. The texels are free again on return. */
+pxf_status pxf_memory_create_volume(pxf_queue *queue, int32_t side, uint32_t format,
+                                    const float *texels, pxf_memory **memory, pxf_error *error);
 
 bool pxf_gpu_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
 

@@ -77,7 +77,9 @@ static void describe_roles(pxf_entry *entry)
     pxf_roles roles = pxf_roles_choose(entry, NULL, (pxf_roles){-1, -1});
     for (int32_t i = 0; i < entry->variable_count; i++) {
         pxf_variable *variable = &entry->variables[i];
-        if (pxf_variable_holds_pixels(variable))
+        if (variable->info.kind == PXF_VARIABLE_VOLUME)
+            variable->info.binding = "needs a .cube file";
+        else if (pxf_variable_holds_pixels(variable))
             variable->info.binding = i == roles.output
                                          ? (i == roles.input ? "input and output" : "output")
                                      : i == roles.input ? "input"

@@ -59,6 +59,7 @@ typedef struct pxf_variable {
     int32_t sampling_count; /* OpenGL: the samplers that read it, and their locations */
     pxf_sampling samplings[PXF_MAX_SAMPLINGS];
     int32_t locations[PXF_MAX_SAMPLINGS];
+    uint64_t volume_identity; /* of the table that a volume's memory holds */
 
     /* Buffers. */
     pxf_member *members; /* of an element that is a struct, in the order of memory */
@@ -82,6 +83,13 @@ typedef struct pxf_value_block {
     pxf_memory *memory;
 } pxf_value_block;
 
+/* A table of side * side * side colours, with x varying fastest: see volume.h. */
+typedef struct pxf_volume {
+    const float *channel[3];
+    int32_t side; /* 0 for none */
+    uint64_t identity;
+} pxf_volume;
+
 /* What one launch gives a variable. */
 typedef struct pxf_argument {
     const double *numbers; /* a value, or a list for a buffer; NULL if none was given */
@@ -93,6 +101,7 @@ typedef struct pxf_argument {
      * there is a list or `from` to fill it. With a length in place of pixels, `shape` is zeros. */
     pxf_memory *memory;
     size_t bytes_in_use;
+    pxf_volume volume;
 } pxf_argument;
 
 typedef struct pxf_launch {

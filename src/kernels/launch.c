@@ -4,6 +4,7 @@
 #include "kernels/guard.h"
 #include "kernels/resource.h"
 #include "kernels/values.h"
+#include "kernels/volume.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -198,6 +199,11 @@ static pxf_status feed(const kernel_run *now, int32_t index)
     const pxf_argument *argument = &now->launch->arguments[index];
     pxf_memory **bound = &now->entry->bound[index];
     variable->guarded = false;
+    if (variable->info.kind == PXF_VARIABLE_VOLUME) {
+        PXF_TRY(pxf_volume_feed(now->entry, now->queue, variable, &argument->volume,
+                                now->launch->sampling, now->error));
+        *bound = variable->memory;
+    }
     if (!pxf_variable_holds_pixels(variable))
         return PXF_OK;
     if (argument->memory)

@@ -298,6 +298,7 @@ const pxf_driver pxf_opencl_driver = {
     .finish = finish,
     .has_format = pxf_cl_has_format,
     .create_memory = pxf_cl_create_memory,
+    .create_volume = pxf_cl_create_volume,
     .adopt_memory = pxf_cl_adopt_memory,
     .destroy_memory = pxf_cl_destroy_memory,
     .copy = pxf_cl_copy,

@@ -70,6 +70,22 @@ pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
     return pxf_cl_check(code, pinned ? "pin host memory" : "create a buffer", error);
 }
 
+pxf_status pxf_cl_create_volume(pxf_queue *queue, pxf_memory *memory, const float *texels,
+                                pxf_error *error)
+{
+    const pxf_cl *cl = pxf_cl_of(queue);
+    const cl_image_format format = image_format(&memory->shape, memory->format);
+    const size_t side = (size_t)memory->shape.width;
+    const cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE3D,
+                                       .image_width = side,
+                                       .image_height = side,
+                                       .image_depth = side};
+    cl_int code;
+    memory->handle.pointer = cl->CreateImage(cl->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                             &format, &description, (void *)texels, &code);
+    return pxf_cl_check(code, "create a 3-D image", error);
+}
+
 static pxf_status describe_image(const pxf_cl *cl, pxf_memory *memory, pxf_error *error)
 {
     cl_mem image = memory->handle.pointer;

@@ -57,6 +57,8 @@ pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, 
 /* The members of pxf_opencl_driver that lie in other files. */
 bool pxf_cl_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format);
 pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+pxf_status pxf_cl_create_volume(pxf_queue *queue, pxf_memory *memory, const float *texels,
+                                pxf_error *error);
 pxf_status pxf_cl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,

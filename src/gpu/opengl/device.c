@@ -346,6 +346,7 @@ const pxf_driver pxf_opengl_driver = {
     .leave = leave,
     .finish = finish,
     .create_memory = pxf_gl_create_memory,
+    .create_volume = pxf_gl_create_volume,
     .adopt_memory = pxf_gl_adopt_memory,
     .destroy_memory = pxf_gl_destroy_memory,
     .copy = pxf_gl_copy,

@@ -121,6 +121,24 @@ pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
     return status;
 }
 
+pxf_status pxf_gl_create_volume(pxf_queue *queue, pxf_memory *memory, const float *texels,
+                                pxf_error *error)
+{
+    const pxf_gl *gl = pxf_gl_of(queue);
+    const GLsizei side = memory->shape.width;
+    memory->format = memory->format ? memory->format : GL_RGBA32F;
+    gl->CreateTextures(GL_TEXTURE_3D, 1, &memory->handle.name);
+    gl->TextureStorage3D(memory->handle.name, 1, memory->format, side, side, side);
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    gl->PixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    gl->TextureSubImage3D(memory->handle.name, 0, 0, 0, 0, side, side, side, GL_RGBA, GL_FLOAT,
+                          texels);
+    pxf_status status = pxf_gl_check(gl, "create a 3-D texture", error);
+    if (status != PXF_OK)
+        pxf_gl_destroy_memory(queue, memory);
+    return status;
+}
+
 pxf_status pxf_gl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error)
 {
     static const pxf_layout layouts[] = {PXF_GRAY, PXF_GRAY_ALPHA, PXF_RGB, PXF_RGBA};

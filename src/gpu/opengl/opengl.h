@@ -88,6 +88,8 @@ pxf_status pxf_gl_draw(const pxf_gl *gl, const pxf_memory *target, int32_t first
 
 /* The members of pxf_opengl_driver that lie in other files. */
 pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+pxf_status pxf_gl_create_volume(pxf_queue *queue, pxf_memory *memory, const float *texels,
+                                pxf_error *error);
 pxf_status pxf_gl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,

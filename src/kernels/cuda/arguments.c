@@ -96,10 +96,18 @@ static pxf_status add_argument(pxf_entry *entry, parameter declared, long code, 
                              .info.type = pxf_arena_printf(arena, "%.*s", spelt, first->text),
                              .numbers = numbers_of(code),
                              .place = place};
+    if (declared.type && pxf_token_is(declared.type, "cudaTextureObject_t") &&
+        (code >> 12 & 0xf) == PXF_PASS_VALUE && pxf_cuda_reads_only_volumes(entry->tokens)) {
+        variable.info = (pxf_variable_info){variable.info.name, "3-D texture", PXF_VARIABLE_VOLUME,
+                                            .read = true};
+        pxf_entry_add_variable(entry, &variable);
+        return PXF_OK;
+    }
     /* A kernel that follows a null handle or pointer takes the whole context down with it. */
     if ((code & 0xf) == POINTER_TO_POINTER || strstr(variable.info.type, "Object_t"))
         return pxf_fail(error, PXF_ERROR_KERNEL,
-                        "%s: %s is a %s, and only values and plain pointers can be bound",
+                        "%s: %s is a %s, and only values, plain pointers and the textures of a "
+                        "kernel that calls tex3D alone can be bound",
                         entry->label, variable.info.name, variable.info.type);
     const pxf_types types = {arena, entry->source->tokens, PXF_PACK_CUDA, false};
     pxf_struct record;

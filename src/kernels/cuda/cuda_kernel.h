@@ -23,6 +23,14 @@ pxf_cuda_definition pxf_cuda_next_kernel(const pxf_token *from);
 /* A kernel's name with its namespaces before it. `all` is the first token of its text. */
 const char *pxf_cuda_full_name(pxf_arena *arena, const pxf_token *all, const pxf_token *name);
 
+/* --- textures.c --- */
+
+/* What a text that calls tex3D needs before it; else "". */
+const char *pxf_cuda_texture_code(const pxf_token *all);
+
+/* Whether it reads its texture objects through tex3D alone. */
+bool pxf_cuda_reads_only_volumes(const pxf_token *all);
+
 /* --- arguments.c --- */
 
 /* Templates by which the compiler tells a kernel's types, in the symbol that it gives the name

@@ -50,8 +50,9 @@ static pxf_status compile(pxf_entry *entry, const char *code, const char *spelli
     const char *const names[] = {
         spelling, pxf_arena_printf(&entry->arena, PXF_CUDA_SIGNATURE, spelling), NULL};
     pxf_text text = {0};
-    pxf_text_printf(&text, "%s%s%s#line 1 \"source\"\n%s\n// %s\n", pxf_cuda_prelude,
-                    pxf_cuda_reflection, source->defines, code, spelling);
+    pxf_text_printf(&text, "%s%s%s%s#line 1 \"source\"\n%s\n// %s\n", pxf_cuda_prelude,
+                    pxf_cuda_reflection, pxf_cuda_texture_code(entry->tokens), source->defines,
+                    code, spelling);
     /* Functions with no attribute then compile for the device, and do no harm unless called. */
     const pxf_compilation build = {.source = pxf_text_string(&text),
                                    .label = source->path,

@@ -117,6 +117,38 @@ static void describe_image(const pxf_entry *entry, pxf_variable *variable, const
     variable->info.type = variable->integer ? "image of integers" : "image";
 }
 
+static bool is_declared_as(const pxf_token *all, const pxf_token *name, const char *type)
+{
+    for (const pxf_token *t = all; (t = pxf_token_find(t, type)); t++)
+        if (pxf_token_equal(t + 1, name))
+            return true;
+    return false;
+}
+
+/* Whether every call that is given the sampler has a 3-D image before it. */
+static bool samples_only_volumes(const pxf_token *all, const char *name)
+{
+    bool any = false;
+    for (const pxf_token *t = all; (t = pxf_token_find(t, name)); t++) {
+        if (t->depth == 0)
+            continue;
+        if (!pxf_token_is(t - 1, ",") || !is_declared_as(all, t - 2, "image3d_t"))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+static void describe_sampler(const pxf_entry *entry, pxf_variable *variable)
+{
+    const bool smooth = samples_only_volumes(entry->tokens, variable->info.name);
+    variable->info.kind = PXF_VARIABLE_SAMPLER;
+    variable->info.binding =
+        smooth ? "linear, clamp to edge, normalised" : "nearest, clamp to edge, unnormalised";
+    if (smooth)
+        variable->samplings[0] = (pxf_sampling){.filter = PXF_FILTER_LINEAR, .normalized = true};
+}
+
 static const pxf_token *last_word(const pxf_token *t)
 {
     while (pxf_token_is_word(t + 1))
@@ -152,14 +184,19 @@ static pxf_status add_argument(pxf_entry *entry, const char *line, int32_t place
                              .place = place};
     if (strstr(type, "image2d_t")) {
         describe_image(entry, &variable, space);
+    } else if (strstr(type, "image3d_t") && strcmp(space, "read") == 0 &&
+               !takes_integers(entry->tokens, name, false)) {
+        variable.info =
+            (pxf_variable_info){variable.info.name, "3-D image", PXF_VARIABLE_VOLUME, .read = true};
     } else if (strstr(type, "sampler_t")) {
-        variable.info.kind = PXF_VARIABLE_SAMPLER;
-        variable.info.binding = "nearest, clamp to edge, unnormalised";
+        describe_sampler(entry, &variable);
     } else if (strcmp(space, "local") == 0) {
         variable.info.kind = PXF_VARIABLE_LOCAL;
         variable.info.binding = "16 KB of local memory";
     } else if (strstr("read write both", space)) {
-        return pxf_fail(error, PXF_ERROR_KERNEL, "%s: %s is an %s, and only image2d_t can be bound",
+        return pxf_fail(error, PXF_ERROR_KERNEL,
+                        "%s: %s is an %s, and only image2d_t, and an image3d_t that read_imagef "
+                        "reads, can be bound",
                         entry->label, name, type);
     } else {
         return add_data(entry, variable, space, last_word(words), error);

@@ -131,8 +131,9 @@ static void release(pxf_entry *entry)
     const pxf_cl_kernel *native = entry->native;
     if (native && native->kernel)
         pxf_cl_of(entry->queue)->ReleaseKernel(native->kernel);
-    if (native && native->sampler)
-        pxf_cl_of(entry->queue)->ReleaseSampler(native->sampler);
+    for (size_t i = 0; native && i < PXF_COUNT(native->samplers); i++)
+        if (native->samplers[i])
+            pxf_cl_of(entry->queue)->ReleaseSampler(native->samplers[i]);
 }
 
 static uint32_t format(const pxf_variable *variable, const pxf_image *shape)
@@ -178,13 +179,16 @@ static cl_int set_arguments(const pxf_entry *entry, pxf_queue *queue, const pxf_
     const pxf_cl *cl = pxf_cl_of(queue);
     pxf_cl_kernel *native = entry->native;
     cl_kernel kernel = native->kernel;
-    cl_sampler *sampler = &native->sampler;
+    const pxf_sampling chosen = launch->sampling;
+    const bool any_chosen = chosen.filter || chosen.address || chosen.normalized;
     cl_int code = CL_SUCCESS;
     for (int32_t i = 0; i < entry->variable_count && code == CL_SUCCESS; i++) {
         pxf_variable_kind kind = entry->variables[i].info.kind;
         cl_uint place = (cl_uint)entry->variables[i].place;
+        const pxf_sampling own = entry->variables[i].samplings[0];
+        cl_sampler *sampler = &native->samplers[own.normalized];
         if (kind == PXF_VARIABLE_SAMPLER && !*sampler)
-            *sampler = create_sampler(cl, launch->sampling, &code);
+            *sampler = create_sampler(cl, any_chosen ? chosen : own, &code);
         if (kind == PXF_VARIABLE_SAMPLER && *sampler)
             code = cl->SetKernelArg(kernel, place, sizeof(cl_sampler), sampler);
         else if (kind == PXF_VARIABLE_LOCAL)

@@ -8,9 +8,9 @@
 /* What `native` points at. */
 typedef struct pxf_cl_kernel {
     cl_kernel kernel;
-    cl_sampler sampler; /* made at the first launch */
-    size_t most_items;  /* in a group */
-    bool checks_writes; /* to images, so that groups may reach past them */
+    cl_sampler samplers[2]; /* for images and for volumes; made at the first launch */
+    size_t most_items;      /* in a group */
+    bool checks_writes;     /* to images, so that groups may reach past them */
     bool uses_groups;
     bool sees_dispatch; /* it asks for something that differs if its grid is cut into parts */
 } pxf_cl_kernel;

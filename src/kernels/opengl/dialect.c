@@ -35,12 +35,17 @@ static pxf_status compile(pxf_entry *entry, const pxf_gl_kernel *native, pxf_err
     return status;
 }
 
+static bool is_texture(const pxf_variable *variable)
+{
+    return variable->info.kind == PXF_VARIABLE_IMAGE || variable->info.kind == PXF_VARIABLE_VOLUME;
+}
+
 static pxf_status check_bindings(const pxf_entry *entry, pxf_error *error)
 {
     int32_t images = 0, textures = 0, buffers = 0, highest_counter = 0;
     for (int32_t i = 0; i < entry->variable_count; i++) {
         const pxf_variable *variable = &entry->variables[i];
-        images += variable->info.kind == PXF_VARIABLE_IMAGE && !variable->sampling_count;
+        images += is_texture(variable) && !variable->sampling_count;
         textures += variable->sampling_count;
         buffers += variable->info.kind == PXF_VARIABLE_BUFFER;
     }
@@ -124,6 +129,7 @@ static GLuint create_sampler(const pxf_gl *gl, pxf_sampling own, pxf_sampling ch
     gl->SamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, linear ? GL_LINEAR : GL_NEAREST);
     gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_S, address);
     gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_T, address);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_R, address);
     return sampler;
 }
 
@@ -131,19 +137,20 @@ static void bind_image(binder *to, const pxf_variable *image, const pxf_memory *
                        pxf_sampling chosen)
 {
     const pxf_gl *gl = to->gl;
+    const bool volume = image->info.kind == PXF_VARIABLE_VOLUME;
     for (int32_t i = 0; i < image->sampling_count; i++) {
         GLuint *sampler = &to->native->samplers[to->textures];
         if (!*sampler)
             *sampler = create_sampler(gl, image->samplings[i], chosen, image->integer);
         gl->Uniform1iv(image->locations[i], 1, &(GLint){(GLint)to->textures});
         gl->ActiveTexture(GL_TEXTURE0 + to->textures);
-        gl->BindTexture(GL_TEXTURE_2D, texture->handle.name);
+        gl->BindTexture(volume ? GL_TEXTURE_3D : GL_TEXTURE_2D, texture->handle.name);
         gl->BindSampler(to->textures++, *sampler);
     }
     if (image->sampling_count)
         return;
     gl->Uniform1iv(image->place, 1, &(GLint){(GLint)to->images});
-    gl->BindImageTexture(to->images++, texture->handle.name, 0, GL_FALSE, 0, GL_READ_WRITE,
+    gl->BindImageTexture(to->images++, texture->handle.name, 0, volume, 0, GL_READ_WRITE,
                          texture->format);
 }
 
@@ -172,7 +179,7 @@ static void bind_all(binder *to, const pxf_entry *entry, const pxf_launch *launc
     to->gl->UseProgram(to->program);
     for (int32_t i = 0; i < entry->variable_count; i++) {
         const pxf_variable *variable = &entry->variables[i];
-        if (variable->info.kind == PXF_VARIABLE_IMAGE)
+        if (is_texture(variable))
             bind_image(to, variable, entry->bound[i], launch->sampling);
         else if (variable->info.kind == PXF_VARIABLE_BUFFER)
             bind_storage(to, variable->place, entry->bound[i], variable->bytes_in_use);

@@ -105,10 +105,10 @@ static bool is_plain_qualifier(const pxf_token *t)
 /* Some drivers take an image with neither a format nor `writeonly`. Gives one for the others. */
 static const char *missing_format(const pxf_token *type)
 {
-    const char *format = pxf_token_is(type, "image2D")    ? "rgba32f"
-                         : pxf_token_is(type, "uimage2D") ? "rgba8ui"
-                         : pxf_token_is(type, "iimage2D") ? "rgba32i"
-                                                          : NULL;
+    const char *format = pxf_token_is(type, "image2D") || pxf_token_is(type, "image3D") ? "rgba32f"
+                         : pxf_token_is(type, "uimage2D")                               ? "rgba8ui"
+                         : pxf_token_is(type, "iimage2D")                               ? "rgba32i"
+                                                                                        : NULL;
     bool uniform = false;
     for (const pxf_token *t = type - 1; format && type->global && t->length; t--) {
         if (t->directive)

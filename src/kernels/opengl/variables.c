@@ -181,6 +181,24 @@ static pxf_status add_sampled(const reading *in, pxf_variable image, const char 
     return PXF_OK;
 }
 
+static pxf_status add_volume(const reading *in, GLint index, GLenum type)
+{
+    const char *name = name_of(in, GL_UNIFORM, index), *sampler = "";
+    pxf_variable volume = {.info = {.name = pxf_original_name(in->entry, name, &sampler),
+                                    .kind = PXF_VARIABLE_VOLUME,
+                                    .type = "3-D texture"},
+                           .place = property(in, GL_UNIFORM, index, GL_LOCATION)};
+    if (type == GL_SAMPLER_3D)
+        return add_sampled(in, volume, sampler);
+    read_qualifiers(in, declaration_of(in, name), &volume, name);
+    if (volume.info.written)
+        return pxf_fail(in->error, PXF_ERROR_KERNEL,
+                        "%s: %s cannot be bound: a 3-D texture may be read, and not written",
+                        in->entry->label, volume.info.name);
+    pxf_entry_add_variable(in->entry, &volume);
+    return PXF_OK;
+}
+
 static pxf_status add_image(const reading *in, GLint index, GLenum type)
 {
     static const pxf_layout layouts[] = {[1] = PXF_GRAY, [2] = PXF_GRAY_ALPHA, [4] = PXF_RGBA};
@@ -196,7 +214,8 @@ static pxf_status add_image(const reading *in, GLint index, GLenum type)
          type != GL_UNSIGNED_INT_IMAGE_2D) ||
         property(in, GL_UNIFORM, index, GL_ARRAY_SIZE) > 1)
         return pxf_fail(in->error, PXF_ERROR_KERNEL,
-                        "%s: %s cannot be bound: images and textures must be single and 2-D",
+                        "%s: %s cannot be bound: images and textures must be single and 2-D, or "
+                        "3-D and of floats",
                         in->entry->label, image.info.name);
     image.texel = (pxf_image){.type = image.integer ? PXF_U8 : PXF_F32, .layout = PXF_RGBA};
     if (type == GL_INT_SAMPLER_2D || type == GL_INT_IMAGE_2D)
@@ -240,6 +259,9 @@ static pxf_status read_uniforms(const reading *in)
                       (pxf_variable){.numbers = type_in_block(in, GL_UNIFORM, i), .block = block});
         } else if (pxf_gl_type(type).bytes) {
             add_loose_value(in, i, pxf_gl_type(type));
+        } else if ((type == GL_SAMPLER_3D || type == GL_IMAGE_3D) &&
+                   property(in, GL_UNIFORM, i, GL_ARRAY_SIZE) == 1) {
+            PXF_TRY(add_volume(in, i, type));
         } else {
             PXF_TRY(add_image(in, i, type));
         }
