@@ -51,7 +51,7 @@ static inline bool pxf_language_has_arguments(pxf_language language)
 /* Appends "#define" for "NAME" or "NAME=VALUE". */
 void pxf_define(pxf_text *text, const char *macro, size_t length);
 
-/* Rewrites a compiler's log of `text`, which is the message, to name the user's files and lines.
+/* Rewrites a compiler's log of `text`, which is the message, to name and quote the user's lines.
  * The compiler counted `lines_before` more ahead of it. */
 void pxf_source_explain(const pxf_source *source, int32_t lines_before, pxf_error *error);
 
