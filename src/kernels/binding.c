@@ -43,7 +43,11 @@ static int32_t score_output(const pxf_entry *entry, int32_t index, int32_t input
         return 0;
     if (!is_pointer(entry, variable))
         return kind_score(variable) + (variable->info.read ? 1 : 2);
-    return kind_score(variable) + (index == input ? 1 : is_assigned(entry, variable) ? 3 : 2);
+    /* What only atomic functions change holds counts, and rarely pixels. */
+    return kind_score(variable) + (index == input ? 1
+                                   : pxf_scan_access(entry->tokens, variable->info.name).stored
+                                       ? 3
+                                       : 2);
 }
 
 static int32_t score_input(const pxf_entry *entry, int32_t index, int32_t output)

@@ -46,7 +46,7 @@ pxf_status pxf_entry_choose(pxf_entry *entry, const char *name, pxf_error *error
     for (int32_t i = 0; i < entry->name_count; i++) {
         if (!name || strcmp(name, entry->names[i]) == 0) {
             entry->info.name = entry->names[i];
-            if (entry->source->language != PXF_GLSL)
+            if (entry->source->language != PXF_GLSL || strcmp(entry->info.name, "main") != 0)
                 entry->label = pxf_arena_printf(&entry->arena, "%s (%s)", path, entry->info.name);
             return PXF_OK;
         }

@@ -79,8 +79,11 @@ typedef struct pxf_value_block {
     int32_t place;
     size_t bytes;
     size_t tail_stride; /* of an array without a length at its end, or 0 */
+    const char *name;   /* of a storage block or a block of counters; else NULL */
+    bool written;
     uint8_t *data;
-    pxf_memory *memory;
+    pxf_memory *memory; /* our own */
+    pxf_memory *bound;  /* during a launch */
 } pxf_value_block;
 
 /* A table of side * side * side colours, with x varying fastest: see volume.h. */
@@ -106,7 +109,10 @@ typedef struct pxf_argument {
 
 typedef struct pxf_launch {
     const pxf_argument *arguments; /* one for each variable */
-    pxf_image input, output;       /* shapes, for the values that are filled in by name */
+    /* NULL, or for each block NULL or the caller's own buffer, which is bound with what it holds.
+     */
+    pxf_memory *const *blocks;
+    pxf_image input, output; /* shapes, for the values that are filled in by name */
     pxf_clock clock;
     int32_t grid[3];       /* work items; 0 for those that the output's size calls for */
     int32_t group[3];      /* OpenCL, CUDA; 0 for the default */

@@ -180,11 +180,13 @@ static pxf_status feed_blocks(const kernel_run *now)
     pxf_values_pack(now->entry, now->launch);
     for (int32_t i = 0; i < now->entry->block_count; i++) {
         pxf_value_block *block = &now->entry->blocks[i];
-        if (block->kind == PXF_BY_VALUE)
+        block->bound = now->launch->blocks ? now->launch->blocks[i] : NULL;
+        if (block->kind == PXF_BY_VALUE || block->bound)
             continue;
         size_t bytes =
             block->bytes + block->tail_stride * (size_t)output->width * (size_t)output->height;
         PXF_TRY(reserve_buffer(now, &block->memory, bytes));
+        block->bound = block->memory;
         if (block->tail_stride)
             PXF_TRY(pxf_queue_zero(now->queue, block->memory, bytes, now->error));
         PXF_TRY(

@@ -57,6 +57,7 @@ int32_t pxf_scan_constant(const pxf_token *all, const pxf_token *from, double *n
 
 typedef struct pxf_access {
     bool read, written;
+    bool stored; /* written other than by an atomic function */
     bool passed; /* to a function or a macro, which may do either */
 } pxf_access;
 

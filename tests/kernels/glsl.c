@@ -277,6 +277,32 @@ KERNEL_TEST(the_content_decides_the_language)
     assert_fails(kernel_try("kernel('blur.cl')", RGB8), PXF_ERROR_DEVICE, "opencl and auto can");
 }
 
+KERNEL_TEST(any_function_may_be_the_entry)
+{
+    kernel_device("opengl");
+    const char *text = HEAD IMAGES
+        "layout(std430) buffer Row { vec4 row[]; };\n"
+        "void put(vec4 pixel) { imageStore(result, ivec2(gl_GlobalInvocationID.xy), pixel); }\n"
+        "void left_over() { put(vec4(0, 1, 0, 1)); }\n"
+        "void Twice() { uint i = gl_GlobalInvocationID.x; if (i < row.length()) row[i] *= 2.0; "
+        "}\n" MAIN "put(1.0 - " PIXEL "); }\n";
+    assert_like(shader(text, ""), "invert", RGBF);
+    assert_like(shader(text, "entry=Twice"), "exposure(1)", RGBF);
+    assert_like(shader(text, "entry=left_over"), "fill(lime)", RGBF);
+    assert_fails(kernel_try(shader(text, "entry=put"), RGBF), PXF_ERROR_CHAIN,
+                 "it has main, Twice");
+}
+
+KERNEL_TEST(an_error_is_quoted_with_a_caret)
+{
+    kernel_device("opengl");
+    const char *text =
+        HEAD "void main() {\n\tuint a =   gl_GlobalInvocationID.x /* x */ + slip; }\n";
+    assert_fails(kernel_try(shader(text, ""), RGB8), PXF_ERROR_KERNEL,
+                 "\n    uint a =   gl_GlobalInvocationID.x /* x */ + slip; }"
+                 "\n                                                 ^");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +322,8 @@ int main(void)
         cmocka_unit_test(other_hosts_habits_are_mended),
         cmocka_unit_test(vulkan_goes_through_spirv),
         cmocka_unit_test(the_content_decides_the_language),
+        cmocka_unit_test(any_function_may_be_the_entry),
+        cmocka_unit_test(an_error_is_quoted_with_a_caret),
     };
     return cmocka_run_group_tests(tests, NULL, kernel_close_device);
 }

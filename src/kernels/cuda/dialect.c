@@ -125,7 +125,7 @@ static void set_arguments(const pxf_entry *entry, void **arguments)
     for (pxf_value_block *block = entry->blocks; block < entry->blocks + entry->block_count;
          block++)
         arguments[block->place] =
-            block->kind == PXF_BY_VALUE ? (void *)block->data : &block->memory->address;
+            block->kind == PXF_BY_VALUE ? (void *)block->data : &block->bound->address;
 }
 
 /* A kernel need not check its bounds, so where the size is free the groups divide the grid. */

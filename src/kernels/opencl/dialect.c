@@ -202,7 +202,7 @@ static cl_int set_arguments(const pxf_entry *entry, pxf_queue *queue, const pxf_
         bool by_value = block->kind == PXF_BY_VALUE;
         code = cl->SetKernelArg(
             kernel, (cl_uint)block->place, by_value ? block->bytes : sizeof(cl_mem),
-            by_value ? (const void *)block->data : &block->memory->handle.pointer);
+            by_value ? (const void *)block->data : &block->bound->handle.pointer);
     }
     return code;
 }

@@ -19,19 +19,36 @@ static int32_t newest_glsl(const pxf_gl *gl)
     return 400 + 10 * minor;
 }
 
+static pxf_status build_text(pxf_entry *entry, const char *glsl, pxf_gpu_program **program,
+                             pxf_error *error)
+{
+    pxf_compilation build = {.source = glsl, .label = entry->label, .reflect = pxf_gl_reflect};
+    return pxf_queue_build(entry->queue, &build, program, error);
+}
+
+/* Allowing splits shifts columns, so the log comes from the text as it was before. */
+static void explain(pxf_entry *entry, const char *unsplit, pxf_error *error)
+{
+    pxf_error plain;
+    pxf_gpu_program *program = NULL;
+    if (build_text(entry, unsplit, &program, &plain) == PXF_ERROR_KERNEL)
+        *error = plain;
+    pxf_program_release(program);
+    pxf_source_explain(entry->source, 0, error);
+}
+
 static pxf_status compile(pxf_entry *entry, const pxf_gl_kernel *native, pxf_error *error)
 {
+    const char *unsplit = native->glsl;
     pxf_glsl_allow_splits(entry);
     if (!native->glsl || entry->arena.failed)
         return pxf_fail_memory(error, entry->label);
-    pxf_compilation build = {
-        .source = native->glsl, .label = entry->label, .reflect = pxf_gl_reflect};
-    pxf_status status = pxf_queue_build(entry->queue, &build, &entry->program, error);
+    pxf_status status = build_text(entry, native->glsl, &entry->program, error);
     if (status == PXF_ERROR_KERNEL && native->translated)
         pxf_error_prefix(error, "%s: %s refuses its translation to GLSL", entry->label,
                          entry->info.device->name);
-    else if (status == PXF_ERROR_KERNEL)
-        pxf_source_explain(entry->source, 0, error);
+    else if (status == PXF_ERROR_KERNEL && error)
+        explain(entry, unsplit, error);
     return status;
 }
 
@@ -85,6 +102,7 @@ static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[
     for (int32_t i = 0; i < PXF_SPLIT_UNIFORMS; i++)
         native->split[i] = gl->GetUniformLocation(program, pxf_split_uniforms[i]);
     pxf_glsl_expand_macros(entry);
+    native->tokens = pxf_glsl_own_tokens(entry, native->tokens, "main");
     PXF_TRY(pxf_gl_read_variables(entry, error));
     return check_bindings(entry, error);
 }
@@ -163,14 +181,14 @@ static void bind_storage(binder *to, int32_t block, const pxf_memory *buffer, si
 
 static void bind_block(binder *to, const pxf_value_block *block)
 {
+    const pxf_memory *memory = block->bound;
     if (block->kind == PXF_STORAGE_BLOCK) {
-        bind_storage(to, block->place, block->memory, block->memory->bytes);
+        bind_storage(to, block->place, memory, memory->bytes);
     } else if (block->kind == PXF_CONSTANT_BLOCK) {
         to->gl->UniformBlockBinding(to->program, (GLuint)block->place, to->uniform_blocks);
-        to->gl->BindBufferBase(GL_UNIFORM_BUFFER, to->uniform_blocks++, block->memory->handle.name);
+        to->gl->BindBufferBase(GL_UNIFORM_BUFFER, to->uniform_blocks++, memory->handle.name);
     } else if (block->kind == PXF_COUNTER_BLOCK) {
-        to->gl->BindBufferBase(GL_ATOMIC_COUNTER_BUFFER, (GLuint)block->place,
-                               block->memory->handle.name);
+        to->gl->BindBufferBase(GL_ATOMIC_COUNTER_BUFFER, (GLuint)block->place, memory->handle.name);
     }
 }
 

@@ -132,8 +132,24 @@ static bool is_host_directive(const pxf_token *t)
              pxf_token_is(t + 2, "GL_ARB_shading_language_include")));
 }
 
-static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest)
+/* A file has one size for all its entries, and in groups of several rows an entry that asks for x
+ * alone would do everything several times. */
+static bool needs_row_groups(const pxf_entry *entry)
 {
+    bool sized = false, has_rows = false;
+    for (const pxf_token *t = entry->tokens; t->length; t++) {
+        if (pxf_token_starts(t, "gl_Local") || pxf_token_starts(t, "gl_WorkGroup"))
+            return false;
+        sized |= pxf_token_is(t, "local_size_x");
+        has_rows |= pxf_token_is(t, "local_size_y") && !pxf_token_is(t + 2, "1");
+    }
+    return !pxf_glsl_is_main(entry) && entry->flat && (has_rows || !sized);
+}
+
+static const char *mend(pxf_entry *entry, const int32_t asked[3], int32_t newest)
+{
+    static const int32_t row[3] = {PXF_DEFAULT_GROUP * 4, 1, 1};
+    const int32_t *group = !asked[0] && needs_row_groups(entry) ? row : asked;
     const pxf_source *source = entry->source;
     pxf_source_edit rewrite = {.copied = source->text};
     long version = newest;
@@ -147,6 +163,8 @@ static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest
             sized |= keep_size(&rewrite, t, group[0] != 0, &flat);
         else if (pxf_token_is(t, "gl_LocalGroupSizeARB"))
             pxf_rewrite_token(&rewrite, t, "gl_WorkGroupSize");
+        else if (pxf_token_is(t, "main") && t->global && !pxf_glsl_is_main(entry))
+            pxf_rewrite_token(&rewrite, t, "pxf_main");
         else if (missing_format(t))
             pxf_rewrite_token(&rewrite, t,
                               pxf_arena_printf(&entry->arena, "layout(%s) %.*s", missing_format(t),
@@ -155,12 +173,14 @@ static const char *mend(pxf_entry *entry, const int32_t group[3], int32_t newest
     const char *body = pxf_rewrite_finish(&rewrite, &entry->arena);
     if (!body)
         return NULL;
+    if (!pxf_glsl_is_main(entry))
+        body = pxf_arena_printf(&entry->arena, "%svoid main() { %s(); }\n", body, entry->info.name);
     /* Desktop GLSL also takes what is written for OpenGL ES. */
     const char *text =
         pxf_arena_printf(&entry->arena, "#version %ld\n%s#line 1\n%s",
                          PXF_MIN(PXF_MAX(version, 430), newest), source->defines, body);
-    const int32_t usual[3] = {PXF_DEFAULT_GROUP * (flat ? 4 : 1), flat ? 1 : PXF_DEFAULT_GROUP, 1};
-    const int32_t *size = group[0] ? group : usual;
+    const int32_t usual[3] = {PXF_DEFAULT_GROUP, PXF_DEFAULT_GROUP, 1};
+    const int32_t *size = group[0] ? group : flat ? row : usual;
     if (sized)
         return text;
     return declare(
@@ -190,14 +210,15 @@ pxf_status pxf_glsl_translate(pxf_entry *entry, const int32_t group[3], pxf_erro
 pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             int32_t newest, pxf_error *error)
 {
-    pxf_entry_add_name(entry, "main", strlen("main"));
+    pxf_glsl_read_names(entry, name);
     PXF_TRY(pxf_entry_choose(entry, name, error));
     if (is_fragment_shader(entry->source->tokens))
         return pxf_fail(error, PXF_ERROR_KERNEL,
                         "%s is not a compute shader: give it a main() that stores the colour for "
                         "gl_GlobalInvocationID.xy with imageStore",
                         entry->label);
-    entry->flat = is_flat(entry->source->tokens);
+    entry->tokens = pxf_glsl_own_tokens(entry, entry->tokens, entry->info.name);
+    entry->flat = is_flat(entry->tokens);
     if (is_vulkan(entry->source->tokens))
         return pxf_glsl_translate(entry, group, error);
     ((pxf_gl_kernel *)entry->native)->glsl = mend(entry, group, newest);

@@ -24,6 +24,13 @@ pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
 pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             pxf_error *error);
 
+/* Lists a GLSL file's entries. `asked` may be NULL. */
+void pxf_glsl_read_names(pxf_entry *entry, const char *asked);
+bool pxf_glsl_is_main(const pxf_entry *entry);
+
+/* In a GLSL file of several entries, leaves out what the function `root` does not reach. */
+const pxf_token *pxf_glsl_own_tokens(pxf_entry *entry, const pxf_token *all, const char *root);
+
 /* Sets `glsl` again for a prepared file, taking it as Vulkan's. */
 pxf_status pxf_glsl_translate(pxf_entry *entry, const int32_t group[3], pxf_error *error);
 

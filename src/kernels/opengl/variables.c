@@ -240,13 +240,22 @@ static int32_t add_block(const reading *in, GLenum interface, GLint index, pxf_v
     return pxf_entry_add_block(in->entry, block);
 }
 
+static void add_counters(const reading *in, GLint index)
+{
+    const GLint binding = property(in, GL_ATOMIC_COUNTER_BUFFER, index, GL_BUFFER_BINDING);
+    add_block(in, GL_ATOMIC_COUNTER_BUFFER, index,
+              (pxf_value_block){.kind = PXF_COUNTER_BLOCK,
+                                .name = pxf_arena_printf(&in->entry->arena, "counters%d", binding),
+                                .written = true});
+}
+
 /* Uniform blocks come first among the entry's, so that their indices agree. */
 static pxf_status read_uniforms(const reading *in)
 {
     for (GLint i = 0; i < count_of(in, GL_UNIFORM_BLOCK); i++)
         add_block(in, GL_UNIFORM_BLOCK, i, (pxf_value_block){.kind = PXF_CONSTANT_BLOCK});
     for (GLint i = 0; i < count_of(in, GL_ATOMIC_COUNTER_BUFFER); i++)
-        add_block(in, GL_ATOMIC_COUNTER_BUFFER, i, (pxf_value_block){.kind = PXF_COUNTER_BLOCK});
+        add_counters(in, i);
     for (GLint i = 0; i < count_of(in, GL_UNIFORM); i++) {
         GLenum type = (GLenum)property(in, GL_UNIFORM, i, GL_TYPE);
         /* First, since NVIDIA gives a counter the index of a block that does not exist. */
@@ -300,15 +309,40 @@ static void list_members(const reading *in, const char *owner, const char *eleme
     }
 }
 
+/* The name after a block's body, or NULL. */
+static const char *instance_of(const reading *in, const pxf_token *block)
+{
+    const pxf_token *after = block ? pxf_token_skip(block + 1) : NULL;
+    return after && pxf_token_is_word(after)
+               ? pxf_arena_printf(&in->entry->arena, "%.*s", after->length, after->text)
+               : NULL;
+}
+
+/* What the code does with a storage block. It is `passed` wherever it is mentioned. */
+static pxf_access access_to_block(const reading *in, const pxf_token *block)
+{
+    pxf_access access = {0};
+    const pxf_token *end = pxf_token_skip(block + 1);
+    const bool named = pxf_token_is_word(end);
+    for (const pxf_token *name = named ? end : block; name <= end; name++) {
+        if (!pxf_token_is_word(name) || !name[1].length || !strchr(";,[", name[1].text[0]))
+            continue;
+        for (const pxf_token *t = in->native->tokens; t->length; t++) {
+            if (t->global || !pxf_token_equal(t, name))
+                continue;
+            access.passed = true;
+            access.written |= pxf_token_is_assigned(t);
+        }
+    }
+    return access;
+}
+
 static void add_buffer(const reading *in, GLint block, GLint member)
 {
     const char *owner = name_of(in, GL_SHADER_STORAGE_BLOCK, block);
     const char *path = within(name_of(in, GL_BUFFER_VARIABLE, member), owner);
-    const char *array = first_part(in, path), *instance = NULL;
     const pxf_token *declared = declaration_of(in, owner);
-    const pxf_token *after = declared ? pxf_token_skip(declared + 1) : NULL;
-    if (after && pxf_token_is_word(after))
-        instance = pxf_arena_printf(&in->entry->arena, "%.*s", after->length, after->text);
+    const char *array = first_part(in, path), *instance = instance_of(in, declared);
     pxf_variable buffer = {.info = {.name = pxf_original_name(in->entry, array, NULL),
                                     .kind = PXF_VARIABLE_BUFFER,
                                     .type = "buffer"},
@@ -337,6 +371,12 @@ static void add_buffer(const reading *in, GLint block, GLint member)
 static void read_storage_block(const reading *in, GLint block)
 {
     const char *owner = name_of(in, GL_SHADER_STORAGE_BLOCK, block), *array = NULL;
+    const pxf_token *declared = declaration_of(in, owner);
+    const pxf_access access =
+        declared ? access_to_block(in, declared) : (pxf_access){.written = true, .passed = true};
+    /* A driver may list the blocks of the file's other entries. */
+    if (!access.passed && in->entry->name_count > 1)
+        return;
     GLint first = -1, first_offset = INT32_MAX, stride = 0;
     bool one_array = true;
     for (GLint i = 0; i < count_of(in, GL_BUFFER_VARIABLE); i++) {
@@ -354,9 +394,11 @@ static void read_storage_block(const reading *in, GLint block)
         add_buffer(in, block, first);
         return;
     }
-    int32_t index =
-        add_block(in, GL_SHADER_STORAGE_BLOCK, block,
-                  (pxf_value_block){.kind = PXF_STORAGE_BLOCK, .tail_stride = (size_t)stride});
+    int32_t index = add_block(in, GL_SHADER_STORAGE_BLOCK, block,
+                              (pxf_value_block){.kind = PXF_STORAGE_BLOCK,
+                                                .tail_stride = (size_t)stride,
+                                                .name = pxf_original_name(in->entry, owner, NULL),
+                                                .written = access.written});
     for (GLint i = 0; i < count_of(in, GL_BUFFER_VARIABLE); i++) {
         pxf_variable value = {.numbers = type_in_block(in, GL_BUFFER_VARIABLE, i), .block = index};
         if (property(in, GL_BUFFER_VARIABLE, i, GL_BLOCK_INDEX) == block && value.numbers.length)
