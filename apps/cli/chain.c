@@ -133,7 +133,7 @@ static int check_reads(const cli_args *args, pxf_chain *chain)
 
 static int check_saved(const cli_args *args, const pxf_chain *chain, const char *name)
 {
-    if (strcmp(name, "input") == 0 || is_input(args, name))
+    if (strcmp(name, "input") == 0 || is_input(args, name) || pxf_chain_has_array(chain, name))
         return CLI_DONE;
     cli_nearest nearest = {.word = name};
     const pxf_picture_info *picture;
@@ -142,8 +142,13 @@ static int check_saved(const cli_args *args, const pxf_chain *chain, const char 
             return CLI_DONE;
         cli_nearest_offer(&nearest, picture->name + 1);
     }
+    const char *array;
+    for (int32_t step = 0; step < pxf_chain_length(chain); step++)
+        for (int32_t i = 0; (array = pxf_chain_array_name(chain, step, i)); i++)
+            cli_nearest_offer(&nearest, array);
     return cli_unknown("picture", &nearest,
-                       "--save takes one that the chain names, as in '$glow = blur(8);'");
+                       "--save takes one that the chain names, as in '$glow = blur(8);', or a "
+                       "buffer that a kernel writes");
 }
 
 static bool is_read(const cli_args *args, const pxf_chain *chain, const char *name)

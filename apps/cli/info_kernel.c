@@ -76,6 +76,10 @@ static void print_all(const cli_args *args, const char *path, pxf_kernel *const 
                first->device->name);
         for (size_t i = 0; i < count; i++)
             print_text(kernels[i]);
+        if (count > 1)
+            printf("\nEach is shown as it runs alone. In entry=[%s, %s%s], what has one name is "
+                   "shared.\n",
+                   first->name, pxf_kernel_describe(kernels[1])->name, count > 2 ? ", ..." : "");
         return;
     }
     cli_json json = {0};

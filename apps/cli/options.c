@@ -274,7 +274,7 @@ static const option options[] = {
     {"--output", 'o', CLI_RUN, "OUTPUT", set_output, AT(output),
      "a file, a pattern with {name}, a folder, or -", 0, 0},
     {"--save", 0, CLI_RUN, "NAME=OUTPUT", add_pair, AT(saves),
-     "also write the picture $NAME; may repeat", 0, 0},
+     "also write the picture $NAME, or a kernel's buffer", 0, 0},
     {"--set", 0, FILTERING | CLI_VIEW, "NAME=VALUE", add_pair, AT(values),
      "set a variable, or FILTER.PARAMETER; may repeat", 0, 0},
     {"--seed", 0, FILTERING | CLI_VIEW, "N", set_seed, 0,

@@ -82,7 +82,8 @@ typedef struct pxf_io_options {
     const uint64_t *seed;
     uint64_t index;
     /* Named pictures that a job writes besides its output, from the same decode. Each takes those
-     * of the options that its format can, and `format` only if its name does not tell one. */
+     * of the options that its format can, and `format` only if its name does not tell one. A
+     * name that pxf_chain_has_array knows gives a .npy file, with a first axis for any frames. */
     const pxf_named_file *results;
     size_t result_count;
     /* Files that a job binds for itself alone. Of a video, an animation or a sequence, each frame

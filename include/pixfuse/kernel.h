@@ -89,6 +89,32 @@ PXF_API pxf_status pxf_kernel_dispatch(pxf_kernel *kernel, int32_t width, int32_
 PXF_API pxf_status pxf_kernel_dispatch_groups(pxf_kernel *kernel, int32_t x, int32_t y, int32_t z,
                                               pxf_error *error);
 
+/* --- The numbers that a chain's kernels leave in their buffers and images --- */
+
+/* The library makes it, and may add members at its end. */
+typedef struct pxf_array {
+    char kind;            /* as NumPy has it: 'u' or 'i' for integers, 'f' for floats */
+    int32_t number_bytes; /* 1, 2, 4 or 8 */
+    /* A buffer's length, or a height and a width; then the numbers in each, if there are several.
+     * A struct has its members in order, as doubles if their types differ. */
+    int32_t rank;
+    int64_t shape[4];
+    void *data; /* without padding, the last axis varying fastest */
+    size_t bytes;
+} pxf_array;
+
+/* The names of what a step writes or keeps. NULL past the end. */
+PXF_API const char *pxf_chain_array_name(const pxf_chain *chain, int32_t step, int32_t index);
+
+/* Whether a job's result of this name is an array: a step has it, and no picture is called so. */
+PXF_API bool pxf_chain_has_array(const pxf_chain *chain, const char *name);
+
+/* What one of them holds after the latest run, for which it waits; in a batch, after the last item.
+ * Where several steps have the name, put one's index before it: "2.Bins". One pxf_free frees the
+ * array and its numbers. */
+PXF_API pxf_status pxf_chain_read_array(pxf_chain *chain, const char *name, pxf_array **array,
+                                        pxf_error *error);
+
 /* How the log's lines for the PXF_EVENT_KERNEL_ events begin. The kernel's name follows. */
 #define PXF_LOG_KERNEL_LOADING "loading kernel "
 #define PXF_LOG_KERNEL_RUNNING "running kernel "

@@ -1,4 +1,5 @@
 /* Runs one part of a batch. pixfuse._batch cuts the parts, and owns the stack that they fill. */
+#include "arrays.h"
 #include "items.h"
 #include "overlap.h"
 #include "pool.h"
@@ -15,6 +16,7 @@ typedef struct part_options {
     int check_all;     /* ask for every result's shape, even if the items are alike */
     PyObject *home;    /* of new results, as core_new_result takes it */
     PyObject *targets; /* a tuple of pixfuse._batch.Room */
+    PyObject *arrays;  /* as core_read_arrays takes them; with any, the part is one item */
 } part_options;
 
 /* One picture that each item makes. It begins with the members of a Room. */
@@ -311,8 +313,10 @@ static bool run(part *p, PyObject *caller)
     if (ok)
         WITHOUT_GIL(status = pxf_chain_run_batch(p->loan.worker->chain, &p->batch,
                                                  p->targets->outputs, &error));
+    const bool read = !ok || status != PXF_OK || is_skipped(p, 0) ||
+                      core_read_arrays(p->loan.worker->chain, p->options.arrays);
     core_pool_give_back(&p->loan, ok && p->batch.no_wait);
-    ok = ok && core_check(status, &error) && core_site_after(site);
+    ok = ok && read && core_check(status, &error) && core_site_after(site);
     for (Py_ssize_t i = 0; ok && i < PyList_GET_SIZE(p->held.written); i++) {
         PyObject *pair = PyList_GET_ITEM(p->held.written, i);
         ok = core_view_commit(
@@ -366,9 +370,9 @@ static PyObject *run_part(PyObject *module, PyObject *const *arguments, Py_ssize
         return PyErr_Format(PyExc_TypeError, "run_part takes a chain and a part");
     part p = {0};
     part_options *o = &p.options;
-    if (!PyArg_ParseTuple(arguments[1], "OnKKpipOO!", &o->items, &o->earlier_items,
+    if (!PyArg_ParseTuple(arguments[1], "OnKKpipOO!O!", &o->items, &o->earlier_items,
                           &o->pixels_to_come, &o->max_pixels, &o->skip, &o->decode, &o->check_all,
-                          &o->home, &PyTuple_Type, &o->targets) ||
+                          &o->home, &PyTuple_Type, &o->targets, &PyDict_Type, &o->arrays) ||
         !core_request_parse(&p.request, arguments + count, names))
         return NULL;
     p.held = (core_holdings){

@@ -1,6 +1,7 @@
 /* A chain's call on one image. */
 #include "call.h"
 
+#include "arrays.h"
 #include "inputs.h"
 #include "result.h"
 #include "values.h"
@@ -22,6 +23,7 @@ typedef struct call {
     target *targets; /* the first is the run's output, and the others are its `results` */
     Py_ssize_t target_count;
     pxf_result *results;
+    PyObject *arrays; /* as core_read_arrays takes them, or NULL */
     core_values values;
     core_site site;
     core_loan loan;
@@ -110,8 +112,9 @@ static bool run(call *c, PyObject *caller)
     if (saved)
         PyEval_RestoreThread(saved);
     worker->warm = true;
+    const bool read = status != PXF_OK || !c->arrays || core_read_arrays(worker->chain, c->arrays);
     core_pool_give_back(&c->loan, c->options.no_wait);
-    bool ok = core_check(status, &error) && core_site_after(&c->site);
+    bool ok = read && core_check(status, &error) && core_site_after(&c->site);
     for (Py_ssize_t i = 0; ok && i < c->target_count; i++)
         ok = core_view_commit(&c->targets[i].view);
     return ok;
@@ -150,6 +153,7 @@ static PyObject *call_for_one(call *c, PyObject *caller, PyObject *image, PyObje
     c->targets = &only;
     c->target_count = 1;
     c->results = NULL;
+    c->arrays = NULL;
     PyObject *result = fill_targets(c, caller, native) ? deliver(&only, image, native) : NULL;
     core_view_close(&only.view);
     return result;
@@ -178,21 +182,25 @@ static bool read_targets(call *c, PyObject *chosen)
 static PyObject *call_for_several(call *c, PyObject *caller, PyObject *image, PyObject *native)
 {
     PyObject *outputs = c->request->given[CORE_OUTPUTS], *out = c->request->given[CORE_OUT];
-    PyObject *choice = core_call(CORE_PICTURES, "choose", "(OOO)", outputs ? outputs : Py_None,
-                                 out ? out : Py_None, image);
+    PyObject *choice = core_call(CORE_PICTURES, "choose", "(OOOO)", caller,
+                                 outputs ? outputs : Py_None, out ? out : Py_None, image);
     if (!choice)
         return NULL;
     PyObject *chosen = PyTuple_GET_ITEM(choice, 0), *results = PyTuple_GET_ITEM(choice, 1);
+    c->arrays = PyTuple_GET_ITEM(choice, 2);
     c->target_count = 0;
     bool ok = read_targets(c, chosen) && fill_targets(c, caller, native);
     for (Py_ssize_t i = 0; i < c->target_count; i++) {
         PyObject *name = PyTuple_GET_ITEM(PyTuple_GET_ITEM(chosen, i), 0);
         PyObject *made = ok ? deliver(&c->targets[i], image, native) : NULL;
-        ok = made && PyDict_SetItem(results, name, made) == 0;
+        ok = made && (!PyDict_GetItem(results, name) || PyDict_SetItem(results, name, made) == 0);
         Py_XDECREF(made);
         core_view_close(&c->targets[i].view);
     }
     PyMem_Free(c->targets);
+    PyObject *name, *list;
+    for (Py_ssize_t at = 0; ok && PyDict_Next(c->arrays, &at, &name, &list);)
+        ok = PyDict_SetItem(results, name, PyList_GET_ITEM(list, 0)) == 0;
     results = ok ? Py_NewRef(results) : NULL;
     Py_DECREF(choice);
     return results;

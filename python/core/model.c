@@ -188,6 +188,17 @@ static PyObject *list_pictures(core_pool *pool, PyObject *unused)
     return list;
 }
 
+static PyObject *has_array(core_pool *pool, PyObject *name)
+{
+    const char *text = PyUnicode_AsUTF8(name);
+    if (!text)
+        return NULL;
+    lock_model(pool);
+    const bool has = pxf_chain_has_array(pool->model->chain, text);
+    unlock_model(pool);
+    return PyBool_FromLong(has);
+}
+
 static PyObject *has_use(core_pool *pool, void *use)
 {
     return PyBool_FromLong(pool->uses & *(const pxf_use *)use);
@@ -233,6 +244,7 @@ PyTypeObject core_pool_type = {
     .tp_methods = (PyMethodDef[]){{"files", CORE_METHOD(list_files), METH_NOARGS, NULL},
                                   {"variables", CORE_METHOD(list_variables), METH_NOARGS, NULL},
                                   {"pictures", CORE_METHOD(list_pictures), METH_NOARGS, NULL},
+                                  {"has_array", CORE_METHOD(has_array), METH_O, NULL},
                                   {"param", CORE_METHOD(describe_param), METH_VARARGS, NULL},
                                   {"clone", CORE_METHOD(clone_pool), METH_O, NULL},
                                   {"keep_geometry", CORE_METHOD(keep_geometry), METH_VARARGS, NULL},

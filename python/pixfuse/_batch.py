@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 import numpy as np
 
 from . import _core, _tensors
-from ._collect import Collector, Given, Home, Listed, Shape, Stacked, StackedOnCuda
+from ._collect import Collector, Dropped, Given, Home, Listed, Shape, Stacked, StackedOnCuda
 from ._core import CudaArray, DeviceImage
-from ._pictures import Name, Target
+from ._pictures import Arrays, Name, Target
 from ._tensors import Native, Order
 from .errors import ArgumentError, log
 
@@ -58,6 +58,7 @@ class Part(NamedTuple):
     check_all: bool
     home: Home
     targets: tuple[Room, ...]
+    arrays: Arrays
 
 
 class PerItem(NamedTuple):
@@ -101,20 +102,20 @@ class Source:
         self.count = len(sized) if isinstance(sized, Sized) else None
 
     def parts(
-        self, first_alone: bool, index: int
+        self, first_alone: bool, index: int, most: int
     ) -> Iterator[tuple[Native | tuple[Any, ...], int]]:
         """Each with about the bytes of the host's memory that one of its items takes."""
         if self.stack is not None:
             count = len(self.stack)
             weight = self.stack[:1].nbytes if isinstance(self.stack, np.ndarray) else 0
-            step = max(1, min(PART_ITEMS, PART_BYTES // max(weight, 1)))
+            step = max(1, min(most, PART_BYTES // max(weight, 1)))
             edges = [*[0] * first_alone, *range(first_alone, count, step), count] if count else []
             yield from ((self.stack[at:end], weight) for at, end in itertools.pairwise(edges))
             return
         iterator, taken = iter(self._items), 0
         while True:
-            most = 1 if first_alone and not taken else PART_ITEMS
-            items, first, weight = _core.gather(iterator, index + taken, most, PART_BYTES)
+            now = 1 if first_alone and not taken else most
+            items, first, weight = _core.gather(iterator, index + taken, now, PART_BYTES)
             if not items:
                 return
             self.first = self.first if taken else first
@@ -188,7 +189,10 @@ class Batch:
         inputs: Mapping[str, Any],
         targets: tuple[Target, ...],
         options: dict[str, Any],
+        arrays: Arrays | None = None,
+        wants_result: bool = True,
     ) -> None:
+        self.arrays, self.wants_result = arrays or {}, wants_result
         self.chain, self.source, self.values, self.options = chain, source, values, options
         self.inputs = {name: _input(name, given, options) for name, given in inputs.items()}
         self.targets, self.outs = targets, [_out(target) for target in targets]
@@ -214,7 +218,9 @@ class Batch:
         skipped: list[int] = []
         done, count = 0, self.source.count
         # The first frame has no last one, so its result's shape may not be that of the others.
-        for items, weight in self.source.parts(self.remembers, self.index):
+        # A chain holds the arrays of its latest item alone.
+        most = 1 if self.arrays else PART_ITEMS
+        for items, weight in self.source.parts(self.remembers, self.index, most):
             collectors = collectors or self._collectors(stack, like)
             # "auto" needs only a rough count of the pixels.
             to_come = max(0, (count or 0) - done - len(items)) * weight // 3
@@ -237,7 +243,11 @@ class Batch:
     def _collectors(self, stack: bool, like: Any) -> list[Collector]:
         like = self.source.first if like is None else like
         return [
-            Given(target.out, out.entries, stack) if out else self._new_results(stack, like)
+            Given(target.out, out.entries, stack)
+            if out
+            else self._new_results(stack, like)
+            if target.name or self.wants_result
+            else Dropped()
             for target, out in zip(self.targets, self.outs, strict=True)
         ]
 
@@ -264,7 +274,7 @@ class Batch:
                 Room(target.name, out and out.cut(first, end), *collector.room_for(len(items)))
                 for target, out, collector in zip(self.targets, self.outs, collectors, strict=True)
             )
-            part = Part(items, first, to_come, *reading, check_all, home, rooms)
+            part = Part(items, first, to_come, *reading, check_all, home, rooms, self.arrays)
             return _core.run_part(self.chain, part, **keywords)
 
         outcome = None
@@ -298,6 +308,12 @@ class Batch:
         return one[:0]
 
 
+def stack_arrays(name: str, each: list[np.ndarray]) -> np.ndarray:
+    if len({array.shape for array in each}) > 1:
+        raise ArgumentError(f"the items' {name} differ in shape: give stack=False")
+    return np.stack(each) if each else np.empty(0)
+
+
 def fill_from_gpu(chain: "Chain", items: Any, out: Any, options: dict[str, Any]) -> bool:
     """Runs a list that starts with an image on a GPU into a stack, if that is one part. A GPU makes
     hundreds of small results in less time than a Batch takes to be set up."""
@@ -313,5 +329,5 @@ def fill_from_gpu(chain: "Chain", items: Any, out: Any, options: dict[str, Any])
     index = _core.draws(index=options["index"])[1]
     native, _, _ = _core.gather(iter(items), index, PART_ITEMS, sys.maxsize)
     room = Room(None, stack, None, None)
-    _core.run_part(chain, Part(native, 0, 0, 0, False, 0, False, None, (room,)), **options)
+    _core.run_part(chain, Part(native, 0, 0, 0, False, 0, False, None, (room,), {}), **options)
     return True

@@ -1,4 +1,4 @@
-"""The three places where a batch's results go: a new stack, a new list, or the caller's `out`."""
+"""The places where a batch's results go: a new stack, a new list, or the caller's `out`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -59,6 +59,13 @@ class Given(Collector):
         if isinstance(self._native, CudaArray):
             return self._out[np.delete(np.arange(len(self._native)), skipped).tolist()]
         return _tensors.deliver(without(self._native, skipped), self._out)
+
+
+class Dropped(Collector):
+    """For a result that is made only so that the chain's kernels run."""
+
+    def finish(self, skipped: list[int]) -> None:
+        return None
 
 
 class Listed(Collector):

@@ -62,11 +62,12 @@ class Chain(_core.Caller):
     `order` and `input_order` are "hwc" or "chw". `layout` is "rgb", "bgr", "rgbx", "bgrx", "bands",
     "nv12" or "i420". `values`, such as {"gamma.value": 2} or a variable's {"amount": 1.2}, hold for
     this call alone, and `inputs` binds each `$name`. With `outputs`, a list of pictures' names in
-    which None is the chain's own result, it gives a dict. `random` and `chance` draw by `seed` and
-    the image's `index`, and with no seed afresh. A call on CUDA tensors runs in their framework's
-    current stream, and does not wait.
+    which None is the chain's own result, it gives a dict; the name of a kernel's buffer gives its
+    numbers. `random` and `chance` draw by `seed` and the image's `index`, and with no seed afresh.
+    A call on CUDA tensors runs in their framework's current stream, and does not wait.
 
-    If the chain has `previous`, each image that it filters is the next frame, until `reset`.
+    If the chain has `previous`, or a kernel that keeps state, each image that it filters is the
+    next frame, until `reset`.
     """
 
     _refused: dict[str, Any] | None = None
@@ -334,18 +335,24 @@ class Chain(_core.Caller):
         inputs = _values.as_mapping("inputs", inputs)
         source = _batch.Source(items, options["input_order"])
         several = outputs is not None or isinstance(out, dict)
-        targets, named = (
-            _pictures.choose(outputs, out, items) if several else ((Target(None, out),), None)
+        targets, named, arrays = (
+            _pictures.choose(self, outputs, out, items)
+            if several
+            else ((Target(None, out),), None, {})
         )
         columns = self._columns(values, source.count)
-        batch = _batch.Batch(self, source, columns, inputs, targets, options)
+        wants_result = named is None or None in named
+        batch = _batch.Batch(self, source, columns, inputs, targets, options, arrays, wants_result)
         reading = _batch.Reading(max_pixels, errors == "skip", _batch.DECODERS.index(decode))
         results, left_out = batch.run(stack=stack, like=like, reading=reading)
         if skipped is not None:
             skipped.extend(left_out)
         if named is None:
             return results[0]
-        return named | {target.name: made for target, made in zip(targets, results, strict=True)}
+        made = {target.name: one for target, one in zip(targets, results, strict=True)}
+        for name, each in arrays.items():
+            made[name] = _batch.stack_arrays(name, each) if stack else each
+        return {name: made[name] for name in named}
 
     def augment(
         self,

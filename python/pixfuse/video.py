@@ -137,7 +137,9 @@ class Frames:
             self.times.append(following[1])
         self._waiting, count = following, len(self.times)
         return {
-            name: stack[:count, ..., None] if stack.ndim == 3 else stack[:count]
+            name: stack[:count, ..., None]
+            if stack.ndim == 3 and not (name and self._chain._pool.has_array(name))
+            else stack[:count]
             for name, stack in stacks.items()
         }
 

@@ -29,6 +29,7 @@ typedef struct pxf_resolver {
     pxf_status (*open_gpu)(struct pxf_resolver *resolver, pxf_api api, struct pxf_gpu **gpu,
                            pxf_error *error);
     struct pxf_history *history; /* where its passes keep device memory between frames */
+    uint64_t runs;               /* counts them, to tell what the latest has left in a step */
     pxf_log log;
     pxf_listener listener;
 } pxf_resolver;

@@ -153,6 +153,7 @@ pxf_status pxf_chain_copy_memory(pxf_chain *chain, pxf_chain *other, pxf_error *
     pxf_chain_reset(chain);
     PXF_TRY(pxf_chain_wait(chain, error));
     PXF_TRY(pxf_chain_wait(other, error));
+    chain->resolver.runs++;
     chain->remembered_input = other->remembered_input;
     chain->remembered_revision = chain->revision - 1; /* other steps made it, so it may not fit */
     pxf_status status =
@@ -262,6 +263,7 @@ pxf_status pxf_chain_submit_frame(pxf_chain *chain, pxf_request *request, pxf_la
 {
     const bool tile = pxf_request_is_tile(request);
     const bool remembers = !tile && pxf_chain_remembers(chain);
+    chain->resolver.runs++;
     chain->history.recalls = remembers && request->input.width == chain->remembered_input.width &&
                              request->input.height == chain->remembered_input.height;
     if (!remembers && !request->options.result_count)

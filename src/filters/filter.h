@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <pixfuse/graph.h>
+#include <pixfuse/kernel.h>
 
 /* --- Parameters and their values --- */
 
@@ -257,6 +258,10 @@ typedef struct pxf_filter {
     pxf_status (*check)(pxf_step *step, pxf_error *error);
     /* Several graphs of a step may be alive at once: keep what is one graph's in its arena. */
     pxf_status (*lower)(const pxf_lowering *lowering, pxf_error *error);
+    /* Optional. They serve pxf_chain_array_name and pxf_chain_read_array. */
+    const char *(*array_name)(const pxf_step *step, int32_t index);
+    pxf_status (*read_array)(const pxf_step *step, const char *name, pxf_array **array,
+                             pxf_error *error);
     /* Where `chance` leaves a step out, the chain picks its input in place of its result. That
      * takes another program if their sizes differ; so a filter that moves pixels lowers itself with
      * values that change nothing, when `idle` says so. */

@@ -1,10 +1,10 @@
-/* A user's compute kernel as a step: its options, and a parameter for each name that it declares.
- */
+/* A user's compute kernel as a step: its options, and the checks of their values. */
 #include "filters/kernel.h"
 
+#include "base/nearest.h"
+#include "base/scan.h"
+#include "kernels/element.h"
 #include "kernels/values.h"
-
-#include <string.h>
 
 #define LAYOUTS                                                                                    \
     PXF_CHOICES("gray8", "rgb8", "bgr8", "rgba8", "bgra8", "gray16", "rgb16", "bgr16", "rgba16",   \
@@ -16,10 +16,16 @@
         .whole = true                                                                              \
     }
 
+#define WORDS_PARAM(name_, help_)                                                                  \
+    {                                                                                              \
+        .info = {.name = (name_), .kind = PXF_PARAM_TEXT, .help = (help_)}, .several = true        \
+    }
+
 static const pxf_param params[] = {
     [KERNEL_FILE] =
         PXF_PARAM("file", FILE, "Source in OpenCL C, CUDA, GLSL or HLSL.", .required = true),
-    [KERNEL_ENTRY] = PXF_PARAM("entry", TEXT, "One of the file's kernels; the first if not given."),
+    [KERNEL_ENTRY] = WORDS_PARAM(
+        "entry", "One of the file's kernels, or a list to run in order; else the first."),
     [KERNEL_SIZE] = AXES_PARAM("size", "The result's width and height; else the input's.",
                                .length = 2, .live = true, PXF_RANGE(1, PXF_MAX_SIDE)),
     [KERNEL_LAYOUT] = PXF_PARAM(
@@ -30,10 +36,8 @@ static const pxf_param params[] = {
                                .live = true, PXF_RANGE(1, INT32_MAX)),
     [KERNEL_GROUP] =
         AXES_PARAM("group", "Work items in a group, along 1 to 3 axes.", PXF_RANGE(1, 65536)),
-    [KERNEL_DEFINE] = {.info = {.name = "define",
-                                .kind = PXF_PARAM_TEXT,
-                                .help = "A macro, as NAME or \"NAME=VALUE\", or a list of them."},
-                       .several = true},
+    [KERNEL_DEFINE] =
+        WORDS_PARAM("define", "A macro, as NAME or \"NAME=VALUE\", or a list of them."),
     [KERNEL_INCLUDE] = {.info = {.name = "include",
                                  .kind = PXF_PARAM_FILE,
                                  .help = "A folder to search for includes, or a list of them."},
@@ -57,103 +61,21 @@ static const pxf_param params[] = {
     [KERNEL_INPUT] = PXF_PARAM(
         "input", TEXT, "The image or buffer that gets the input, where its use does not show it."),
     [KERNEL_OUTPUT] = PXF_PARAM("output", TEXT, "The one that holds the result."),
+    [KERNEL_INIT] =
+        WORDS_PARAM("init", "A kernel, or a list of them, to run before the first frame."),
+    [KERNEL_KEEP] = WORDS_PARAM("keep", "The images and buffers that last from frame to frame."),
+    [KERNEL_OVER] = PXF_PARAM("over", BOOL, "Start the result as the input, to draw on it.",
+                              .default_text = "false"),
 };
 
 static const char *const *texts_of(pxf_step *step, int32_t param)
 {
     const pxf_setting *value = &step->values[param];
-    const char **texts =
-        pxf_arena_alloc(&step->arena, (size_t)value->item_count + 2, sizeof *texts);
-    for (int32_t i = 0; texts && value->given && i < (value->text ? 1 : value->item_count); i++)
-        texts[i] = value->text ? value->text : value->items[i].text;
+    const int32_t count = pxf_kernel_word_count(value);
+    const char **texts = pxf_arena_alloc(&step->arena, (size_t)count + 1, sizeof *texts);
+    for (int32_t i = 0; texts && i < count; i++)
+        texts[i] = pxf_kernel_word(value, i)->text;
     return texts;
-}
-
-void pxf_kernel_step_axes(const pxf_step *step, int32_t param, int32_t axes[3])
-{
-    const pxf_setting *value = &step->values[param];
-    for (int32_t axis = 0; axis < 3; axis++)
-        axes[axis] = !value->given ? 0 : axis < value->count ? (int32_t)value->numbers[axis] : 1;
-}
-
-static pxf_status open_entry(pxf_step *step, pxf_error *error)
-{
-    pxf_kernel_step *kernel = step->state;
-    const pxf_setting *name = &step->values[KERNEL_ENTRY];
-    pxf_kernel_step_axes(step, KERNEL_GROUP, kernel->group);
-    pxf_status status = pxf_entry_open(&kernel->entry, &kernel->source, step->resolver,
-                                       name->given ? name->text : NULL, kernel->group, error);
-    if (status == PXF_ERROR_CHAIN)
-        step->blamed = KERNEL_ENTRY;
-    return status;
-}
-
-static pxf_param describe_value(pxf_arena *arena, const pxf_variable *variable)
-{
-    const pxf_numbers *type = &variable->numbers;
-    bool single = variable->info.length == 1;
-    pxf_param_info info = {.kind = !single                     ? PXF_PARAM_LIST
-                                   : type->kind == PXF_REAL    ? PXF_PARAM_NUMBER
-                                   : type->kind == PXF_BOOLEAN ? PXF_PARAM_BOOL
-                                                               : PXF_PARAM_INTEGER,
-                           .help =
-                               pxf_arena_printf(arena, "The kernel's %s%s%s.", variable->info.type,
-                                                variable->automatic ? "; if not given, the " : "",
-                                                variable->automatic ? variable->info.binding : ""),
-                           .live = true,
-                           .length = single || type->length > 1 ? 0 : variable->info.length,
-                           .slider_min = variable->info.slider_min,
-                           .slider_max = variable->info.slider_max};
-    if (!variable->automatic && (single || variable->initial))
-        info.default_text = variable->info.binding;
-    if (info.slider_min == info.slider_max) {
-        double initial = variable->initial ? variable->initial[0] : 0;
-        info.slider_min = type->kind == PXF_UNSIGNED ? 0 : fmin(2 * initial, 0);
-        info.slider_max = fmax(2 * initial, type->kind == PXF_REAL ? 1 : 16);
-    }
-    return (pxf_param){.info = info, .whole = type->kind != PXF_REAL};
-}
-
-/* Under the name by which the chain sets it, since a member of a block has several. */
-static pxf_status declare_variable(pxf_step *step, int32_t index, pxf_error *error)
-{
-    pxf_kernel_step *kernel = step->state;
-    const pxf_variable *variable = &kernel->entry.variables[index];
-    bool buffer = variable->info.kind == PXF_VARIABLE_BUFFER;
-    pxf_param param = {
-        .info = {.kind = PXF_PARAM_IMAGE,
-                 .help = buffer ? "A second image, or a list of numbers, for the kernel's buffer."
-                                : "A second image for the kernel."},
-        .anything = buffer};
-    if (variable->info.kind == PXF_VARIABLE_VALUE)
-        param = describe_value(&step->arena, variable);
-    else if (!pxf_variable_holds_pixels(variable))
-        return PXF_OK;
-    param.info.name = variable->info.name;
-    if (pxf_variable_holds_pixels(variable) ? strcmp(variable->info.binding, "zeros") != 0
-                                            : variable->automatic != NULL)
-        param.info.automatic = variable->info.binding;
-    for (int32_t i = 0; i < step->other_key_count; i++)
-        if (pxf_entry_find(&kernel->entry, step->other_keys[i]) == index)
-            param.info.name = step->other_keys[i];
-    kernel->params[index] = step->param_count;
-    return pxf_step_declare(step, &param, error);
-}
-
-/* Compilers drop what is not used, and setting that is no mistake. */
-static pxf_status declare_unused(pxf_step *step, const char *key, pxf_error *error)
-{
-    const pxf_entry *entry = &((pxf_kernel_step *)step->state)->entry;
-    if (pxf_entry_find(entry, key) >= 0 || !pxf_entry_declares(entry, key))
-        return PXF_OK;
-    pxf_log_write(&entry->log, PXF_LOG_NOTICE, "%s declares %s, but does not use it", entry->label,
-                  key);
-    pxf_param param = {.info = {.name = key,
-                                .kind = PXF_PARAM_TEXT,
-                                .live = true,
-                                .help = "The kernel does not use this."},
-                       .anything = true};
-    return pxf_step_declare(step, &param, error);
 }
 
 static pxf_status open_kernel(pxf_step *step, pxf_error *error)
@@ -165,16 +87,8 @@ static pxf_status open_kernel(pxf_step *step, pxf_error *error)
         return pxf_fail_memory(error, "a kernel");
     PXF_TRY(pxf_source_load(&kernel->source, step->resolver, step->values[KERNEL_FILE].text,
                             defines, includes, error));
-    PXF_TRY(open_entry(step, error));
-    int32_t count = kernel->entry.variable_count;
-    kernel->params = pxf_arena_alloc(&step->arena, (size_t)count + 1, sizeof *kernel->params);
-    if (!kernel->params)
-        return pxf_fail_memory(error, "a kernel");
-    for (int32_t i = 0; i < count; i++)
-        PXF_TRY(declare_variable(step, i, error));
-    for (int32_t i = 0; i < step->other_key_count; i++)
-        PXF_TRY(declare_unused(step, step->other_keys[i], error));
-    return PXF_OK;
+    PXF_TRY(pxf_kernel_program_open(step, error));
+    return pxf_kernel_declare(step, error);
 }
 
 static void close_kernel(pxf_step *step)
@@ -182,72 +96,151 @@ static void close_kernel(pxf_step *step)
     pxf_kernel_step *kernel = step->state;
     if (!kernel)
         return;
-    pxf_entry_close(&kernel->entry);
+    pxf_kernel_program_close(kernel);
     pxf_source_free(&kernel->source);
-}
-
-const pxf_setting *pxf_kernel_step_given(const pxf_step *step, int32_t variable)
-{
-    int32_t param = ((const pxf_kernel_step *)step->state)->params[variable];
-    return param && step->values[param].given ? &step->values[param] : NULL;
 }
 
 static pxf_status check_axes(pxf_step *step, int32_t param, int32_t most, pxf_error *error)
 {
-    const pxf_setting *value = &step->values[param];
-    bool whole = !value->given || value->count <= most;
-    for (int32_t i = 0; value->given && i < value->count; i++)
+    const pxf_setting *value = pxf_kernel_given(step, param);
+    bool whole = !value || value->count <= most;
+    for (int32_t i = 0; value && i < value->count; i++)
         whole &= value->numbers[i] == floor(value->numbers[i]);
     return whole ? PXF_OK
                  : pxf_step_fail(step, param, error, "%s must be at most %d whole numbers",
                                  step->params[param].info.name, most);
 }
 
-static pxf_status check_role(pxf_step *step, int32_t param, int32_t *role, pxf_error *error)
-{
-    const pxf_entry *entry = &((pxf_kernel_step *)step->state)->entry;
-    const pxf_setting *value = &step->values[param];
-    *role = value->given ? pxf_entry_find(entry, value->text) : -1;
-    const pxf_variable *found = *role < 0 ? NULL : &entry->variables[*role];
-    bool output = param == KERNEL_OUTPUT;
-    if (!value->given || (found && pxf_variable_holds_pixels(found) &&
-                          (output ? found->info.written : found->info.read)))
-        return PXF_OK;
-    return pxf_step_fail(step, param, error, "%s %s no image or buffer called %s", entry->label,
-                         output ? "writes" : "reads", value->text);
-}
-
-static pxf_status check_variable(pxf_step *step, int32_t index, pxf_error *error)
+static pxf_status check_all_axes(pxf_step *step, pxf_error *error)
 {
     const pxf_kernel_step *kernel = step->state;
-    const pxf_variable *variable = &kernel->entry.variables[index];
-    const pxf_setting *value = pxf_kernel_step_given(step, index);
-    if (!value || pxf_kernel_setting_is_image(variable, value))
+    PXF_TRY(check_axes(step, KERNEL_SIZE, 2, error));
+    PXF_TRY(check_axes(step, KERNEL_GRID, 3, error));
+    PXF_TRY(check_axes(step, KERNEL_GROUP, 3, error));
+    for (int32_t i = 0; i < kernel->entry_count; i++) {
+        PXF_TRY(check_axes(step, kernel->entries[i].grid_param, 3, error));
+        PXF_TRY(check_axes(step, kernel->entries[i].group_param, 3, error));
+    }
+    for (int32_t i = 0; i < kernel->object_count; i++)
+        PXF_TRY(check_axes(step, kernel->objects[i].extent, 2, error));
+    return PXF_OK;
+}
+
+static pxf_status check_role(pxf_step *step, int32_t param, int32_t *role, pxf_error *error)
+{
+    const pxf_kernel_step *kernel = step->state;
+    const pxf_setting *value = &step->values[param];
+    const bool output = param == KERNEL_OUTPUT;
+    *role = value->given ? pxf_kernel_find_object(kernel, value->text) : -1;
+    if (!value->given)
         return PXF_OK;
-    pxf_status status =
-        pxf_values_check(variable, value->numbers, value->count, PXF_ERROR_CHAIN, error);
+    const pxf_variable *found = *role < 0 ? NULL : pxf_kernel_variable_of(kernel, *role);
+    if (!found || !pxf_variable_holds_pixels(found) || kernel->objects[*role].block ||
+        !(output ? found->info.written || kernel->objects[*role].written
+                 : found->info.read || kernel->objects[*role].read))
+        return pxf_step_fail(step, param, error, "%s %s no image or buffer called %s",
+                             pxf_kernel_label(kernel), output ? "writes" : "reads", value->text);
+    const int32_t extent = kernel->objects[*role].extent;
+    if (pxf_kernel_given(step, extent) && (!output || found->info.kind == PXF_VARIABLE_BUFFER))
+        return pxf_step_fail(step, extent, error, "%s holds the %s, so has the size of that",
+                             value->text, output ? "result" : "input");
+    return PXF_OK;
+}
+
+/* A value must suit its declaration in each entry. */
+static pxf_status check_numbers(pxf_step *step, const pxf_kernel_entry *entry, int32_t index,
+                                pxf_error *error)
+{
+    const pxf_kernel_step *kernel = step->state;
+    const int32_t object = entry->uses[index].object, param = kernel->objects[object].param;
+    const pxf_variable *variable = &entry->compiled.variables[index];
+    const pxf_argument start = pxf_kernel_start(step, object);
+    if (!pxf_kernel_given(step, param) || pxf_kernel_starts_as_picture(step, object) ||
+        start.volume.side ||
+        (variable->info.kind != PXF_VARIABLE_VALUE &&
+         variable != pxf_kernel_variable_of(kernel, object)))
+        return PXF_OK;
+    const pxf_status status =
+        pxf_values_check(variable, start.numbers, start.count, PXF_ERROR_CHAIN, error);
     if (status != PXF_OK)
-        step->blamed = kernel->params[index];
+        step->blamed = param;
     return status;
+}
+
+static pxf_status check_length(pxf_step *step, int32_t index, pxf_error *error)
+{
+    const pxf_kernel_step *kernel = step->state;
+    const pxf_kernel_object *object = &kernel->objects[index];
+    const pxf_variable *buffer = pxf_kernel_variable_of(kernel, index);
+    const pxf_setting *length = pxf_kernel_given(step, object->extent);
+    if (!length || buffer->info.kind != PXF_VARIABLE_BUFFER || object->block)
+        return PXF_OK;
+    const pxf_gpu *gpu = kernel->entries->compiled.queue->gpu;
+    const uint64_t most = gpu->limits.buffer_bytes / pxf_element_bytes(buffer);
+    if (length->numbers[0] > (double)most)
+        return pxf_step_fail(step, object->extent, error, "%s can have at most %llu elements on %s",
+                             object->name, (unsigned long long)most, gpu->info.name);
+    if (pxf_kernel_starts_as_picture(step, index))
+        return pxf_step_fail(step, object->extent, error,
+                             "%s holds a picture, so has the size of that", object->name);
+    const int32_t listed = pxf_elements_in(buffer, pxf_kernel_start(step, index).count);
+    if (listed > length->numbers[0])
+        return pxf_step_fail(step, object->extent, error,
+                             "%s is given %d elements, which is more than its length", object->name,
+                             listed);
+    return PXF_OK;
+}
+
+static pxf_status refuse_kept(pxf_step *step, int32_t item, const char *name, pxf_error *error)
+{
+    const pxf_kernel_step *kernel = step->state;
+    pxf_nearest nearest = {.wanted = name, .length = strlen(name)};
+    pxf_text message = {0};
+    pxf_text_printf(&message, "%s has no image or buffer called %s", pxf_kernel_label(kernel),
+                    name);
+    for (int32_t i = 0, listed = 0; i < kernel->object_count; i++) {
+        const char *known = kernel->objects[i].name;
+        if (!pxf_variable_holds_pixels(pxf_kernel_variable_of(kernel, i)))
+            continue;
+        pxf_text_printf(&message, "%s%s", listed++ ? ", " : ": it has ", known);
+        pxf_nearest_offer(&nearest, known, strlen(known));
+    }
+    pxf_nearest_suggest(&nearest, &message);
+    step->blamed = KERNEL_KEEP;
+    step->blamed_offset = step->values[KERNEL_KEEP].text ? -1 : item;
+    return pxf_fail_text(error, PXF_ERROR_CHAIN, &message);
+}
+
+static pxf_status check_state(pxf_step *step, pxf_error *error)
+{
+    const pxf_kernel_step *kernel = step->state;
+    const pxf_setting *kept = &step->values[KERNEL_KEEP], *init = &step->values[KERNEL_INIT];
+    if (pxf_kernel_word_count(init) && !kernel->init_count)
+        return pxf_step_fail(step, KERNEL_INIT, error, "%s has no kernel '%s'", kernel->source.path,
+                             pxf_kernel_word(init, 0)->text);
+    for (int32_t i = 0; i < pxf_kernel_word_count(kept); i++) {
+        const char *name = pxf_kernel_word(kept, i)->text;
+        const int32_t object = pxf_kernel_find_object(kernel, name);
+        if (object < 0 || pxf_kernel_holder_of(kernel, object) < 0)
+            return refuse_kept(step, i, name, error);
+    }
+    return PXF_OK;
 }
 
 static pxf_status check_kernel(pxf_step *step, pxf_error *error)
 {
     pxf_kernel_step *kernel = step->state;
-    PXF_TRY(check_axes(step, KERNEL_SIZE, 2, error));
-    PXF_TRY(check_axes(step, KERNEL_GRID, 3, error));
-    PXF_TRY(check_axes(step, KERNEL_GROUP, 3, error));
-    int32_t group[3], variable_count = kernel->entry.variable_count;
-    pxf_kernel_step_axes(step, KERNEL_GROUP, group);
-    /* The "group" that the kernel was opened with has turned out to be one of its own names. */
-    if (memcmp(group, kernel->group, sizeof group) != 0) {
-        pxf_entry_close(&kernel->entry);
-        PXF_TRY(open_entry(step, error));
-        if (kernel->entry.variable_count != variable_count)
-            return pxf_step_fail(step, -1, error, "give host.group beside the kernel's own group");
-    }
-    for (int32_t i = 0; i < variable_count; i++)
-        PXF_TRY(check_variable(step, i, error));
+    PXF_TRY(check_all_axes(step, error));
+    /* A group is final only now: "group" may have turned out to be one of the kernel's names. */
+    PXF_TRY(pxf_kernel_program_regroup(step, error));
+    for (int32_t i = 0; i < kernel->object_count; i++)
+        PXF_TRY(pxf_kernel_read_file(step, i, error));
+    for (int32_t i = 0; i < kernel->entry_count; i++)
+        for (int32_t k = 0; k < kernel->entries[i].compiled.variable_count; k++)
+            PXF_TRY(check_numbers(step, &kernel->entries[i], k, error));
+    for (int32_t i = 0; i < kernel->object_count; i++)
+        PXF_TRY(check_length(step, i, error));
+    PXF_TRY(check_state(step, error));
     PXF_TRY(check_role(step, KERNEL_INPUT, &kernel->fixed.input, error));
     return check_role(step, KERNEL_OUTPUT, &kernel->fixed.output, error);
 }
@@ -259,14 +252,17 @@ const pxf_filter pxf_filter_kernel = {
              .help =
                  "The image that the kernel reads gets the input, and the one that it writes is "
                  "the result. Any name that it declares sets that value or, given a file, binds a "
-                 "second image; where that hides an option, host.NAME reaches the option. A kernel "
-                 "is code, and runs with your rights.",
+                 "second image; where that hides an option, host.NAME reaches the option. "
+                 "Several entries share what has one name; ENTRY.grid, ENTRY.group, NAME.length "
+                 "and NAME.size give their sizes. A kernel is code, and runs with your rights.",
              .example = "kernel(\"invert.cl\")"},
     PXF_PARAMS(params),
     .open = open_kernel,
     .close = close_kernel,
     .check = check_kernel,
     .lower = pxf_kernel_step_lower,
+    .array_name = pxf_kernel_array_name,
+    .read_array = pxf_kernel_read_array,
     .scatters = true,
     .runs_alone = true,
 };

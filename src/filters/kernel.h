@@ -1,9 +1,12 @@
-/* What the two halves of the filter `kernel` share: its parameters, and its lowering. */
+/* What the parts of the filter `kernel` share. A step is a program: calls of a file's entries, over
+ * the objects that their names stand for. */
 #ifndef PXF_FILTERS_KERNEL_H
 #define PXF_FILTERS_KERNEL_H
 
 #include "filters/filter.h"
 #include "kernels/binding.h"
+
+#include <string.h>
 
 enum {
     KERNEL_FILE,
@@ -21,28 +24,176 @@ enum {
     KERNEL_REPEAT,
     KERNEL_INPUT,
     KERNEL_OUTPUT,
+    KERNEL_INIT,
+    KERNEL_KEEP,
+    KERNEL_OVER,
 };
+
+enum { PXF_MAX_KERNEL_CALLS = 256, PXF_MAX_KERNEL_ENTRIES = 64 };
+
+/* What the latest run left in an object. */
+typedef struct pxf_kernel_content {
+    uint64_t run; /* the resolver's count */
+    pxf_memory *memory;
+    int32_t rank;
+    int64_t shape[2]; /* a length; or a height and a width */
+    int64_t elements; /* of a buffer */
+    bool of_band, flipped;
+} pxf_kernel_content;
+
+/* What one name stands for, in all the entries that have it. */
+typedef struct pxf_kernel_object {
+    const char *name;
+    int32_t entry, variable;   /* the declaration that stands for the others */
+    const pxf_variable *block; /* in its place, for a storage block of values */
+    int32_t param, extent;     /* the parameters NAME, and NAME.length or NAME.size; else 0 */
+    int32_t calls;             /* that have it */
+    bool read, written;        /* by any call */
+    bool read_first;           /* before any call has written it */
+    bool carried;              /* the same, of the calls of one frame */
+    bool asked_to_keep;
+    bool kept;              /* also what `init` writes */
+    pxf_memory *memory;     /* what its calls share, unless it is kept */
+    pxf_argument from_file; /* a table's volume, or an array's numbers */
+    pxf_kernel_content content;
+} pxf_kernel_object;
+
+typedef struct pxf_kernel_use {
+    int32_t object;
+    bool read, written;
+    bool by_item; /* the work item's number is its index */
+} pxf_kernel_use;
+
+typedef struct pxf_kernel_entry {
+    pxf_entry compiled;
+    const char *asked;               /* as the chain spells it; NULL for the file's first */
+    int32_t group[3];                /* what it was opened with */
+    pxf_kernel_use *block_uses;      /* for each block; the object is -1 where it has only values */
+    pxf_kernel_use *uses;            /* for each variable */
+    int32_t grid_param, group_param; /* its own; else 0 */
+} pxf_kernel_entry;
 
 typedef struct pxf_kernel_step {
     pxf_source source;
-    pxf_entry entry;
-    int32_t group[3]; /* what the entry was opened with */
-    int32_t *params;  /* for each variable; 0 if it has none */
-    pxf_roles fixed;  /* by the options */
+    pxf_kernel_entry *entries;
+    int32_t entry_count;
+    int32_t calls[PXF_MAX_KERNEL_CALLS]; /* indices of entries; those of `init` come first */
+    int32_t call_count, init_count;
+    pxf_kernel_object *objects;
+    int32_t object_count;
+    pxf_roles fixed; /* the objects that the options name */
 } pxf_kernel_step;
 
-/* What the chain gives a variable, or NULL. */
-const pxf_setting *pxf_kernel_step_given(const pxf_step *step, int32_t variable);
+static inline const pxf_variable *pxf_kernel_variable_of(const pxf_kernel_step *kernel,
+                                                         int32_t object)
+{
+    const pxf_kernel_object *found = &kernel->objects[object];
+    return found->block ? found->block
+                        : &kernel->entries[found->entry].compiled.variables[found->variable];
+}
 
-/* A list of sizes, filled up with ones; zeros if it is not given. */
-void pxf_kernel_step_axes(const pxf_step *step, int32_t param, int32_t axes[3]);
+static inline bool pxf_kernel_object_is(const pxf_kernel_step *kernel, int32_t object,
+                                        pxf_variable_kind kind)
+{
+    return pxf_kernel_variable_of(kernel, object)->info.kind == kind;
+}
+
+/* For messages about the whole step. */
+static inline const char *pxf_kernel_label(const pxf_kernel_step *kernel)
+{
+    return kernel->entry_count == 1 ? kernel->entries->compiled.label : kernel->source.path;
+}
+
+/* A declared parameter's value; NULL if the chain gives none, or for 0. */
+static inline const pxf_setting *pxf_kernel_given(const pxf_step *step, int32_t param)
+{
+    return param && step->values[param].given ? &step->values[param] : NULL;
+}
+
+/* An option that takes a word or a list of them: how many it has, and one of them. */
+static inline int32_t pxf_kernel_word_count(const pxf_setting *value)
+{
+    return !value->given ? 0 : value->text ? 1 : value->item_count;
+}
+
+static inline const pxf_setting *pxf_kernel_word(const pxf_setting *value, int32_t index)
+{
+    return value->text ? value : &value->items[index];
+}
+
+/* A list of sizes, filled up with ones; zeros if it is not given. An entry's `own` parameter comes
+ * before the step's. */
+void pxf_kernel_step_axes(const pxf_step *step, int32_t own, int32_t param, int32_t axes[3]);
+
+/* --- kernel_program.c --- */
+
+/* Compiles the entries that the options name, and gathers their objects. */
+pxf_status pxf_kernel_program_open(pxf_step *step, pxf_error *error);
+void pxf_kernel_program_close(pxf_kernel_step *kernel);
+
+/* Compiles again those that are to have other groups than they were opened with. */
+pxf_status pxf_kernel_program_regroup(pxf_step *step, pxf_error *error);
+
+/* The object, or the entry, that a user's name means; else -1. */
+int32_t pxf_kernel_find_object(const pxf_kernel_step *kernel, const char *name);
+int32_t pxf_kernel_find_entry(const pxf_kernel_step *kernel, const char *name);
+
+/* Whether the source declares a name that none of the entries uses. */
+bool pxf_kernel_leaves_unused(const pxf_kernel_step *kernel, const char *name);
+
+/* --- kernel_uses.c --- */
+
+/* Sets what an entry does with each of its variables, as far as its source tells. */
+void pxf_kernel_read_uses(const pxf_entry *entry, pxf_kernel_use *uses);
+
+/* --- kernel_blocks.c --- */
+
+/* NULL without memory. Its `block` is the index. */
+const pxf_variable *pxf_kernel_block_as_buffer(pxf_arena *arena, const pxf_entry *entry,
+                                               int32_t block);
+
+/* The object whose memory holds this one: itself, a value's storage block, or -1. */
+int32_t pxf_kernel_holder_of(const pxf_kernel_step *kernel, int32_t object);
+
+/* --- kernel_params.c --- */
+
+/* A parameter for each object, and for each key such as NAME.length. */
+pxf_status pxf_kernel_declare(pxf_step *step, pxf_error *error);
+
+/* --- kernel_files.c --- */
+
+/* Whether a value, as it was written, is a NumPy file of a buffer's elements, and no picture. */
+bool pxf_kernel_names_array(const pxf_step *step, const pxf_variable *buffer,
+                            const pxf_setting *value);
+
+/* Reads the table or the array that an object is given, unless it has been read. */
+pxf_status pxf_kernel_read_file(pxf_step *step, int32_t object, pxf_error *error);
+
+/* What the chain gives an object: numbers or a volume, which may be none; or else a picture. */
+pxf_argument pxf_kernel_start(const pxf_step *step, int32_t object);
+bool pxf_kernel_starts_as_picture(const pxf_step *step, int32_t object);
+
+/* --- kernel_roles.c --- */
+
+/* How many elements a buffer has if it is not to hold a picture of so many pixels; else 0. */
+int64_t pxf_kernel_own_length(const pxf_step *step, int32_t object, int64_t pixels);
+
+/* The objects that get the input and hold the result. A program that makes only numbers has no
+ * result. */
+pxf_status pxf_kernel_choose_roles(const pxf_lowering *lowering, pxf_roles *roles,
+                                   pxf_error *error);
+
+/* --- kernel_advice.c --- */
+
+/* Notices: once for a step, and for a frame that is not the first. */
+void pxf_kernel_advise(pxf_step *step, pxf_roles roles);
+void pxf_kernel_advise_keeping(const pxf_step *step, pxf_roles roles);
+
+/* --- kernel_lowering.c and kernel_arrays.c: members of the filter --- */
 
 pxf_status pxf_kernel_step_lower(const pxf_lowering *lowering, pxf_error *error);
-
-static inline bool pxf_kernel_setting_is_image(const pxf_variable *variable,
-                                               const pxf_setting *value)
-{
-    return pxf_variable_holds_pixels(variable) && pxf_setting_is_picture(value);
-}
+const char *pxf_kernel_array_name(const pxf_step *step, int32_t index);
+pxf_status pxf_kernel_read_array(const pxf_step *step, const char *name, pxf_array **array,
+                                 pxf_error *error);
 
 #endif

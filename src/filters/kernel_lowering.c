@@ -1,35 +1,18 @@
 /* A kernel in the graph: stores in the forms that it declares, a foreign pass, and a load. */
-#include "filters/kernel.h"
+#include "filters/kernel_pass.h"
 #include "filters/maths.h"
-#include "kernels/values.h"
 
-#include <string.h>
-
-/* It lives in the graph's arena, as does all that it points at but the entry. */
-typedef struct kernel_pass {
-    pxf_foreign foreign;
-    pxf_entry *entry;
-    pxf_launch launch;
-    pxf_argument *arguments;
-    int32_t output;
-    /* For each of the pass's inputs: the variable that gets it, and whether it is the step's. */
-    int32_t input_count, receivers[PXF_MAX_FOREIGN_INPUTS];
-    bool is_step_input[PXF_MAX_FOREIGN_INPUTS];
+/* A pass while it is made. */
+typedef struct pass_draft {
+    const pxf_lowering *l;
+    const pxf_kernel_step *kernel;
+    pxf_kernel_pass *pass;
+    const pxf_image *texels[2]; /* of the input's and the result's buffers; NULL for their own */
+    pxf_image texel_room[2];
     int32_t slots[PXF_MAX_FOREIGN_INPUTS];
-} kernel_pass;
-
-static pxf_status run_pass(const pxf_foreign *foreign, struct pxf_queue *queue,
-                           const pxf_view *inputs, const pxf_view *output, const pxf_clock *clock,
-                           pxf_error *error)
-{
-    const kernel_pass *pass = (const kernel_pass *)foreign;
-    pxf_launch launch = pass->launch;
-    launch.clock = *clock;
-    for (int32_t i = 0; i < pass->input_count; i++)
-        pass->arguments[pass->receivers[i]].from = &inputs[i];
-    pass->arguments[pass->output].to = output;
-    return pxf_entry_launch(pass->entry, queue, &launch, error);
-}
+    bool is_step_input[PXF_MAX_FOREIGN_INPUTS];
+    pxf_error *error;
+} pass_draft;
 
 /* By the order of the choices. NULL if the option is not given. */
 static const pxf_image *chosen_texel(const pxf_step *step, int32_t param, pxf_image *texel)
@@ -47,8 +30,8 @@ static pxf_sampling chosen_sampling(const pxf_setting *value)
 {
     enum { FILTERS = 2, ADDRESSES = 4 };
     pxf_sampling modes = {0};
-    for (int32_t i = 0; value->given && i < (value->text ? 1 : value->item_count); i++) {
-        int32_t choice = value->text ? value->choice : value->items[i].choice;
+    for (int32_t i = 0; i < pxf_kernel_word_count(value); i++) {
+        int32_t choice = pxf_kernel_word(value, i)->choice;
         if (choice < FILTERS)
             modes.filter = PXF_FILTER_NEAREST + choice;
         else if (choice < FILTERS + ADDRESSES)
@@ -97,43 +80,40 @@ static pxf_picture load(pxf_graph *graph, int32_t slot, const pxf_argument *argu
     return picture;
 }
 
-static bool suits_texture(const kernel_pass *pass, int32_t index)
+static bool suits_texture(const pass_draft *d, int32_t object)
 {
-    const pxf_variable *variable = &pass->entry->variables[index];
+    const pxf_kernel_dialect *dialect = d->kernel->entries->compiled.dialect;
+    const pxf_variable *variable = pxf_kernel_variable_of(d->kernel, object);
     pxf_variable plain = {0};
-    const pxf_image *shape = &pass->arguments[index].shape;
+    const pxf_image *shape = &d->pass->bindings[object].argument.shape;
     return variable->info.kind == PXF_VARIABLE_IMAGE &&
-           pass->entry->dialect->format(variable, shape) ==
-               pass->entry->dialect->format(&plain, shape);
+           dialect->format(variable, shape) == dialect->format(&plain, shape);
 }
 
-static pxf_status add_input(const pxf_lowering *l, kernel_pass *pass, int32_t index,
-                            const pxf_picture *second, pxf_error *error)
+static pxf_status add_input(pass_draft *d, int32_t object, const pxf_picture *second)
 {
+    pxf_kernel_pass *pass = d->pass;
     if (pass->input_count == PXF_MAX_FOREIGN_INPUTS)
-        return pxf_step_fail(l->step, -1, error, "a kernel takes at most %d images",
+        return pxf_step_fail(d->l->step, -1, d->error, "a kernel takes at most %d images",
                              PXF_MAX_FOREIGN_INPUTS);
     int32_t input = pass->input_count++;
-    pass->receivers[input] = index;
-    pass->is_step_input[input] = !second;
-    pass->foreign.input_is_texture[input] = suits_texture(pass, index);
+    pass->receivers[input] = object;
+    pass->foreign.input_is_texture[input] = suits_texture(d, object);
+    d->is_step_input[input] = !second;
     if (second)
-        pass->slots[input] = store(l->graph, *second, &pass->arguments[index]);
+        d->slots[input] = store(d->l->graph, *second, &pass->bindings[object].argument);
     return PXF_OK;
 }
 
-static pxf_status shape_variable(const pxf_lowering *l, kernel_pass *pass, int32_t index,
-                                 int32_t layout_param, int32_t width, int32_t height,
-                                 pxf_error *error)
+static pxf_status shape_object(const pass_draft *d, int32_t object, const pxf_image *texel,
+                               int32_t width, int32_t height)
 {
-    const pxf_entry *entry = pass->entry;
-    const pxf_variable *variable = &entry->variables[index];
-    pxf_argument *argument = &pass->arguments[index];
-    pxf_image texel, *shape = &argument->shape;
+    const pxf_entry *entry = &d->kernel->entries->compiled;
+    const pxf_variable *variable = pxf_kernel_variable_of(d->kernel, object);
+    pxf_argument *argument = &d->pass->bindings[object].argument;
+    pxf_image *shape = &argument->shape;
     *shape = (pxf_image){.width = width, .height = height};
-    PXF_TRY(pxf_variable_texel(
-        variable, layout_param < 0 ? NULL : chosen_texel(l->step, layout_param, &texel), shape,
-        error));
+    PXF_TRY(pxf_variable_texel(variable, texel, shape, d->error));
     argument->red_for_gray =
         variable->info.kind == PXF_VARIABLE_IMAGE && shape->layout == PXF_GRAY &&
         !pxf_gpu_has_format(entry->queue->gpu, shape, entry->dialect->format(variable, shape));
@@ -142,145 +122,173 @@ static pxf_status shape_variable(const pxf_lowering *l, kernel_pass *pass, int32
     return PXF_OK;
 }
 
-static pxf_status add_second_image(const pxf_lowering *l, kernel_pass *pass, int32_t index,
-                                   pxf_error *error)
+/* An image's own size, or else the step's. */
+static pxf_picture size_of(const pass_draft *d, int32_t object)
 {
-    const int32_t param = ((const pxf_kernel_step *)l->step->state)->params[index];
+    int32_t size[3];
+    pxf_kernel_step_axes(d->l->step, object < 0 ? 0 : d->kernel->objects[object].extent,
+                         KERNEL_SIZE, size);
+    return (pxf_picture){.width = size[0] ? size[0] : d->l->picture->width,
+                         .height = size[0] ? size[1] : d->l->picture->height};
+}
+
+static pxf_status add_second_image(pass_draft *d, int32_t index)
+{
+    const pxf_lowering *l = d->l;
+    const pxf_kernel_object *object = &d->kernel->objects[index];
+    const pxf_picture own = size_of(d, index);
     pxf_picture picture;
-    PXF_TRY(pxf_step_picture(l, param, -1, &picture, error));
-    const pxf_picture output = {.width = pass->launch.output.width,
-                                .height = pass->launch.output.height};
-    bool raw = pass->entry->variables[index].info.kind == PXF_VARIABLE_BUFFER;
+    PXF_TRY(pxf_step_picture(l, object->param, -1, &picture, d->error));
+    bool raw = pxf_kernel_object_is(d->kernel, index, PXF_VARIABLE_BUFFER);
     /* A kernel cannot ask a pointer for its size, so would read past a smaller image. */
     if (raw)
-        PXF_TRY(pxf_step_match_size(l, param, -1, &picture, l->picture, error));
-    if (index == pass->output)
-        PXF_TRY(pxf_step_match_size(l, param, -1, &picture, &output, error));
-    else
-        PXF_TRY(shape_variable(l, pass, index, raw ? KERNEL_LAYOUT : -1, picture.width,
-                               picture.height, error));
+        PXF_TRY(pxf_step_match_size(l, object->param, -1, &picture, l->picture, d->error));
+    if (index == d->pass->roles.output || pxf_kernel_given(l->step, object->extent))
+        PXF_TRY(pxf_step_match_size(l, object->param, -1, &picture, &own, d->error));
+    if (index != d->pass->roles.output)
+        PXF_TRY(shape_object(d, index, raw ? d->texels[0] : NULL, picture.width, picture.height));
     flip_if_asked(l, &picture);
-    return add_input(l, pass, index, &picture, error);
+    return add_input(d, index, &picture);
 }
 
 /* `layout` describes the output too, unless that is of another kind than the input. */
-static int32_t output_layout_param(const pxf_step *step, const pxf_entry *entry, pxf_roles roles)
+static const pxf_image *output_texel(const pass_draft *d)
 {
-    if (step->values[KERNEL_OUT_LAYOUT].given)
-        return KERNEL_OUT_LAYOUT;
-    const pxf_variable *in = &entry->variables[roles.input < 0 ? roles.output : roles.input];
-    const pxf_variable *out = &entry->variables[roles.output];
+    const pxf_roles roles = d->pass->roles;
+    if (d->texels[1])
+        return d->texels[1];
+    const pxf_variable *in =
+        pxf_kernel_variable_of(d->kernel, roles.input < 0 ? roles.output : roles.input);
+    const pxf_variable *out = pxf_kernel_variable_of(d->kernel, roles.output);
     return pxf_variables_alike(in, out) ||
                    (in->info.kind == PXF_VARIABLE_IMAGE && out->info.kind == PXF_VARIABLE_BUFFER)
-               ? KERNEL_LAYOUT
-               : -1;
+               ? d->texels[0]
+               : NULL;
 }
 
-static pxf_status bind_ends(const pxf_lowering *l, kernel_pass *pass, pxf_roles roles,
-                            pxf_error *error)
+static bool keeps_size(const pass_draft *d)
 {
-    const pxf_step *step = l->step;
-    const pxf_picture *picture = l->picture;
-    const pxf_entry *entry = pass->entry;
-    int32_t size[3];
-    pxf_kernel_step_axes(step, KERNEL_SIZE, size);
-    PXF_TRY(shape_variable(l, pass, roles.output, output_layout_param(step, entry, roles),
-                           size[0] ? size[0] : picture->width, size[0] ? size[1] : picture->height,
-                           error));
-    pxf_image output = pass->launch.output = pass->launch.input =
-        pass->arguments[roles.output].shape;
-    pass->foreign.output_is_texture = suits_texture(pass, roles.output);
-    pass->foreign.takes_textures = entry->dialect->textures_are_buffers;
-    bool same_size = output.width == picture->width && output.height == picture->height;
-    if (!same_size && pxf_step_integer(step, KERNEL_REPEAT) > 1)
-        return pxf_step_fail(l->step, KERNEL_REPEAT, error,
-                             "a kernel that changes the size cannot repeat");
+    const pxf_image *output = &d->pass->launch.output;
+    return output->width == d->l->picture->width && output->height == d->l->picture->height;
+}
+
+static pxf_status bind_result(const pass_draft *d)
+{
+    pxf_kernel_pass *pass = d->pass;
+    const int32_t result = pass->roles.output;
+    const pxf_picture size = size_of(d, result);
+    pass->launch.output =
+        (pxf_image){.width = size.width, .height = size.height, .layout = PXF_RGBA};
+    if (result >= 0) {
+        PXF_TRY(shape_object(d, result, output_texel(d), size.width, size.height));
+        pass->launch.output = pass->bindings[result].argument.shape;
+        pass->foreign.output_is_texture = suits_texture(d, result);
+    }
+    pass->launch.input = pass->launch.output;
+    return PXF_OK;
+}
+
+static pxf_status bind_input(pass_draft *d)
+{
+    pxf_kernel_pass *pass = d->pass;
+    const pxf_roles roles = pass->roles;
     if (roles.input < 0)
         return PXF_OK;
     /* An image that ignores `layout` leaves it to the buffer beside it. */
-    bool leaves_layout = entry->variables[roles.input].info.kind == PXF_VARIABLE_IMAGE &&
-                         entry->variables[roles.output].info.kind == PXF_VARIABLE_BUFFER;
-    PXF_TRY(shape_variable(l, pass, roles.input, leaves_layout ? -1 : KERNEL_LAYOUT, picture->width,
-                           picture->height, error));
-    pass->launch.input = pass->arguments[roles.input].shape;
-    if (roles.input == roles.output && !pxf_shape_equal(&pass->launch.input, &output))
-        return pxf_step_fail(l->step, same_size ? KERNEL_OUT_LAYOUT : KERNEL_SIZE, error,
-                             "%s works in place, so cannot change the %s", entry->label,
-                             same_size ? "layout" : "size");
-    PXF_TRY(add_input(l, pass, roles.input, NULL, error));
-    bool preloads = roles.input != roles.output && same_size &&
-                    !pxf_kernel_step_given(step, roles.output) &&
-                    pxf_variable_reads_itself(entry, roles.output);
-    return preloads ? add_input(l, pass, roles.output, NULL, error) : PXF_OK;
+    bool leaves_layout = pxf_kernel_object_is(d->kernel, roles.input, PXF_VARIABLE_IMAGE) &&
+                         roles.output >= 0 &&
+                         pxf_kernel_object_is(d->kernel, roles.output, PXF_VARIABLE_BUFFER);
+    PXF_TRY(shape_object(d, roles.input, leaves_layout ? NULL : d->texels[0], d->l->picture->width,
+                         d->l->picture->height));
+    pass->launch.input = pass->bindings[roles.input].argument.shape;
+    if (roles.input == roles.output && !pxf_shape_equal(&pass->launch.input, &pass->launch.output))
+        return pxf_step_fail(d->l->step, keeps_size(d) ? KERNEL_OUT_LAYOUT : KERNEL_SIZE, d->error,
+                             "%s works in place, so cannot change the %s",
+                             pxf_kernel_label(d->kernel), keeps_size(d) ? "layout" : "size");
+    return add_input(d, roles.input, NULL);
 }
 
-static pxf_status bind_variable(const pxf_lowering *l, kernel_pass *pass, int32_t index,
-                                pxf_error *error)
+/* The result starts as the input if it is asked to, or is read and is no state. */
+static pxf_status preload_result(pass_draft *d)
 {
-    const pxf_variable *variable = &pass->entry->variables[index];
-    const pxf_setting *value = pxf_kernel_step_given(l->step, index);
-    pxf_argument *argument = &pass->arguments[index];
-    if (value && pxf_kernel_setting_is_image(variable, value))
-        return add_second_image(l, pass, index, error);
-    if (value && index == pass->output)
-        return pxf_step_fail(l->step, -1, error, "%s holds the result, so takes no list",
+    pxf_step *step = d->l->step;
+    const int32_t result = d->pass->roles.output;
+    const pxf_kernel_object *object = result < 0 ? NULL : &d->kernel->objects[result];
+    const bool over = pxf_step_number(step, KERNEL_OVER) != 0;
+    const char *hindrance = !object                                 ? "the kernel makes no picture"
+                            : pxf_kernel_given(step, object->param) ? "it is given another start"
+                            : !keeps_size(d)                        ? "it has another size"
+                                                                    : NULL;
+    if (hindrance && over)
+        return pxf_step_fail(step, KERNEL_OVER, d->error,
+                             "the result cannot start as the input: %s", hindrance);
+    if (hindrance || result == d->pass->roles.input)
+        return PXF_OK;
+    const bool is_pointer = pxf_language_has_arguments(d->kernel->source.language) &&
+                            pxf_kernel_object_is(d->kernel, result, PXF_VARIABLE_BUFFER);
+    return over || (object->read_first && !object->kept && !is_pointer) ? add_input(d, result, NULL)
+                                                                        : PXF_OK;
+}
+
+/* What gets no pixels is like the result, or else the input. */
+static pxf_image scratch_shape(const pass_draft *d, int32_t object)
+{
+    const pxf_kernel_pass *pass = d->pass;
+    const pxf_variable *variable = pxf_kernel_variable_of(d->kernel, object);
+    const int32_t model = pass->roles.output >= 0 ? pass->roles.output : pass->roles.input;
+    pxf_image shape = pass->roles.output >= 0 ? pass->launch.output : pass->launch.input;
+    const pxf_picture size = size_of(d, variable->info.kind == PXF_VARIABLE_IMAGE ? object : -1);
+    shape.width = size.width;
+    shape.height = size.height;
+    return pxf_variable_scratch(
+        variable, model < 0 ? &(pxf_variable){0} : pxf_kernel_variable_of(d->kernel, model),
+        &shape);
+}
+
+static pxf_status bind_object(pass_draft *d, int32_t index)
+{
+    const pxf_lowering *l = d->l;
+    const pxf_variable *variable = pxf_kernel_variable_of(d->kernel, index);
+    const pxf_setting *value = pxf_kernel_given(l->step, d->kernel->objects[index].param);
+    pxf_kernel_binding *binding = &d->pass->bindings[index];
+    pxf_argument *argument = &binding->argument;
+    if (pxf_kernel_starts_as_picture(l->step, index))
+        return add_second_image(d, index);
+    if (value && index == d->pass->roles.output)
+        return pxf_step_fail(l->step, -1, d->error, "%s holds the result, so takes no list",
                              variable->info.name);
-    if (value) {
+    if (value)
+        *argument = pxf_kernel_start(l->step, index);
+    /* A value may change before the graph runs, but a file does not. */
+    if (value && value->count) {
         argument->numbers = pxf_arena_copy(pxf_graph_arena(l->graph), value->numbers,
                                            (size_t)value->count, sizeof *value->numbers);
-        argument->count = value->count;
-        return argument->numbers ? PXF_OK : pxf_fail_memory(error, variable->info.name);
+        if (!argument->numbers)
+            return pxf_fail_memory(d->error, variable->info.name);
     }
-    if (!argument->shape.width)
-        argument->shape = pxf_variable_scratch(variable, &pass->entry->variables[pass->output],
-                                               &pass->launch.output);
+    if (argument->shape.width || !pxf_variable_holds_pixels(variable))
+        return PXF_OK;
+    binding->length =
+        pxf_kernel_own_length(l->step, index, (int64_t)l->picture->width * l->picture->height);
+    if (!binding->length)
+        argument->shape = scratch_shape(d, index);
     return PXF_OK;
 }
 
-static void advise(pxf_step *step, pxf_roles roles)
+static pxf_status bind_all(pass_draft *d)
 {
-    pxf_kernel_step *kernel = step->state;
-    const pxf_entry *entry = &kernel->entry;
-    if (step->has_advised)
-        return;
-    step->has_advised = true;
-    pxf_text unset = {0};
-    for (int32_t i = 0; i < entry->variable_count; i++) {
-        const pxf_variable *variable = &entry->variables[i];
-        if (kernel->params[i] && !pxf_kernel_step_given(step, i) && !variable->initial &&
-            !variable->automatic && !variable->info.written && i != roles.input)
-            pxf_text_printf(&unset, "%s%s", unset.length ? ", " : "", variable->info.name);
-    }
-    if (unset.length)
-        pxf_log_write(&entry->log, PXF_LOG_NOTICE, "%s: not set, and so 0: %s", entry->label,
-                      pxf_text_string(&unset));
-    pxf_text_free(&unset);
-    const int32_t *group = entry->info.group;
-    if (group[0] * group[1] * group[2] == 1)
-        pxf_log_write(&entry->log, PXF_LOG_NOTICE,
-                      "%s has groups of 1x1, which leave most of a GPU idle. If it checks its "
-                      "bounds or writes only images, try group=[16, 16]",
-                      entry->label);
-}
-
-static pxf_status choose_roles(const pxf_lowering *l, pxf_roles *roles, pxf_error *error)
-{
-    const pxf_kernel_step *kernel = l->step->state;
-    const pxf_entry *entry = &kernel->entry;
-    bool *given = pxf_arena_alloc(pxf_graph_arena(l->graph), (size_t)entry->variable_count + 1,
-                                  sizeof *given);
-    if (!given)
-        return pxf_fail_memory(error, entry->label);
-    for (int32_t i = 0; i < entry->variable_count; i++)
-        given[i] = pxf_kernel_step_given(l->step, i) != NULL;
-    *roles = pxf_roles_choose(entry, given, kernel->fixed);
-    if (roles->output < 0)
-        return pxf_fail(error, PXF_ERROR_KERNEL, "%s writes no image or buffer", entry->label);
-    if (roles->input >= 0 && given[roles->input])
-        return pxf_step_fail(l->step, KERNEL_INPUT, error, "%s cannot be both the input and given",
-                             entry->variables[roles->input].info.name);
-    advise(l->step, *roles);
-    return PXF_OK;
+    const size_t count = (size_t)d->kernel->object_count + 1;
+    pxf_kernel_pass *pass = d->pass;
+    pass->bindings = pxf_arena_alloc(pxf_graph_arena(d->l->graph), count, sizeof *pass->bindings);
+    pass->input_count = 0;
+    if (!pass->bindings)
+        return pxf_fail_memory(d->error, "a kernel");
+    PXF_TRY(bind_result(d));
+    PXF_TRY(bind_input(d));
+    PXF_TRY(preload_result(d));
+    for (int32_t i = 0; i < d->kernel->object_count; i++)
+        PXF_TRY(bind_object(d, i));
+    return pxf_kernel_pass_lay_out(d->l, pass, d->error);
 }
 
 static pxf_status settle_alpha(const pxf_lowering *l, pxf_picture *result, pxf_error *error)
@@ -301,51 +309,91 @@ static pxf_status settle_alpha(const pxf_lowering *l, pxf_picture *result, pxf_e
     return PXF_OK;
 }
 
-static kernel_pass *create_pass(const pxf_lowering *l, int32_t output)
+/* Whether each round of `repeat` takes the last one's result. If not, they share one pass. */
+static bool feeds_back(const pass_draft *d)
 {
-    pxf_kernel_step *kernel = l->step->state;
-    pxf_arena *arena = pxf_graph_arena(l->graph);
-    kernel_pass *pass = pxf_arena_alloc(arena, 1, sizeof *pass);
-    pxf_argument *arguments =
-        pxf_arena_alloc(arena, (size_t)kernel->entry.variable_count, sizeof *arguments);
-    if (!pass || !arguments)
-        return NULL;
-    *pass = (kernel_pass){.foreign = {.api = kernel->entry.info.device->api,
-                                      .label = kernel->entry.label,
-                                      .run = run_pass},
-                          .entry = &kernel->entry,
-                          .launch = {.arguments = arguments,
-                                     .sampling = chosen_sampling(&l->step->values[KERNEL_SAMPLER])},
-                          .arguments = arguments,
-                          .output = output};
-    pxf_kernel_step_axes(l->step, KERNEL_GRID, pass->launch.grid);
-    pxf_kernel_step_axes(l->step, KERNEL_GROUP, pass->launch.group);
-    return pass;
+    bool feeds = false;
+    for (int32_t i = 0; d->pass->roles.output >= 0 && i < d->pass->input_count; i++) {
+        const int32_t index = d->pass->receivers[i];
+        const pxf_kernel_object *object = &d->kernel->objects[index];
+        feeds |= d->is_step_input[i] && !object->kept &&
+                 (object->carried || index == d->pass->roles.output || !d->kernel->init_count);
+    }
+    return feeds;
+}
+
+static int32_t add_pass(pass_draft *d, const pxf_kernel_pass *pass, const pxf_picture *picture,
+                        const pxf_image *output)
+{
+    for (int32_t i = 0; i < pass->input_count; i++)
+        if (d->is_step_input[i])
+            d->slots[i] =
+                store(d->l->graph, *picture, &pass->bindings[pass->receivers[i]].argument);
+    return pxf_graph_foreign(d->l->graph, &pass->foreign, d->slots, pass->input_count, output);
+}
+
+static pxf_status make_picture(pass_draft *d)
+{
+    const pxf_lowering *l = d->l;
+    const int32_t passes = feeds_back(d) ? d->pass->rounds : 1;
+    if (passes > 1 && !keeps_size(d))
+        return pxf_step_fail(l->step, KERNEL_REPEAT, d->error,
+                             "a kernel that changes the size cannot repeat");
+    d->pass->rounds /= passes;
+    pxf_kernel_pass *later = pxf_arena_copy(pxf_graph_arena(l->graph), d->pass, 1, sizeof *later);
+    if (!later)
+        return pxf_fail_memory(d->error, "a kernel");
+    later->continues = true;
+    pxf_picture picture = *l->picture;
+    flip_if_asked(l, &picture);
+    for (int32_t i = 0; i < passes; i++)
+        picture = load(l->graph, add_pass(d, i ? later : d->pass, &picture, &later->launch.output),
+                       &later->bindings[later->roles.output].argument);
+    flip_if_asked(l, &picture);
+    PXF_TRY(settle_alpha(l, &picture, d->error));
+    *l->picture = picture;
+    return PXF_OK;
+}
+
+/* A pass runs only if the result needs it. So this one gives one pixel of 0, on which the picture
+ * depends without changing. */
+static void make_numbers(pass_draft *d)
+{
+    pxf_graph *graph = d->l->graph;
+    pxf_picture *picture = d->l->picture, upright = *picture;
+    const pxf_image pixel = {.width = 1, .height = 1, .layout = PXF_GRAY};
+    flip_if_asked(d->l, &upright);
+    pxf_picture zero = pxf_graph_load(graph, add_pass(d, d->pass, &upright, &pixel));
+    const pxf_primitive spread = {
+        .kind = PXF_STAGE_REMAP,
+        .remap = {.padded = true, .extends = true, .edge = PXF_EDGE_CLAMP, .step = {1, 1}}};
+    pxf_graph_apply(graph, &spread, &zero, 1, picture->width, picture->height);
+    for (int32_t c = 0; c < pxf_picture_channels(picture); c++)
+        picture->channel[c] =
+            pxf_select(graph, zero.channel[0], zero.channel[0], picture->channel[c]);
 }
 
 pxf_status pxf_kernel_step_lower(const pxf_lowering *l, pxf_error *error)
 {
-    pxf_roles roles;
-    PXF_TRY(choose_roles(l, &roles, error));
-    kernel_pass *pass = create_pass(l, roles.output);
+    pxf_kernel_pass *pass = pxf_arena_alloc(pxf_graph_arena(l->graph), 1, sizeof *pass);
     if (!pass)
         return pxf_fail_memory(error, "a kernel");
-    PXF_TRY(bind_ends(l, pass, roles, error));
-    for (int32_t i = 0; i < pass->entry->variable_count; i++)
-        PXF_TRY(bind_variable(l, pass, i, error));
-    pxf_picture picture = *l->picture;
-    flip_if_asked(l, &picture);
-    for (int32_t round = 0; round < pxf_step_integer(l->step, KERNEL_REPEAT); round++) {
-        for (int32_t i = 0; i < pass->input_count; i++)
-            if (pass->is_step_input[i])
-                pass->slots[i] = store(l->graph, picture, &pass->arguments[pass->receivers[i]]);
-        picture = load(l->graph,
-                       pxf_graph_foreign(l->graph, &pass->foreign, pass->slots, pass->input_count,
-                                         &pass->launch.output),
-                       &pass->arguments[pass->output]);
-    }
-    flip_if_asked(l, &picture);
-    PXF_TRY(settle_alpha(l, &picture, error));
-    *l->picture = picture;
+    pass_draft d = {.l = l, .kernel = l->step->state, .pass = pass, .error = error};
+    const pxf_entry *first = &d.kernel->entries->compiled;
+    *pass = (pxf_kernel_pass){.foreign = {.api = first->info.device->api,
+                                          .label = pxf_kernel_label(d.kernel),
+                                          .takes_textures = first->dialect->textures_are_buffers,
+                                          .run = pxf_kernel_pass_run},
+                              .step = l->step,
+                              .launch.sampling = chosen_sampling(&l->step->values[KERNEL_SAMPLER]),
+                              .rounds = pxf_step_integer(l->step, KERNEL_REPEAT)};
+    d.texels[0] = chosen_texel(l->step, KERNEL_LAYOUT, &d.texel_room[0]);
+    d.texels[1] = chosen_texel(l->step, KERNEL_OUT_LAYOUT, &d.texel_room[1]);
+    PXF_TRY(pxf_kernel_choose_roles(l, &pass->roles, error));
+    pxf_kernel_advise(l->step, pass->roles);
+    PXF_TRY(bind_all(&d));
+    if (pass->roles.output >= 0)
+        return make_picture(&d);
+    make_numbers(&d);
     return PXF_OK;
 }

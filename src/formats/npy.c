@@ -1,25 +1,16 @@
 /* NumPy's .npy: a header that is a Python dict, and then the samples. */
-#include "base/text.h"
+#include "base/npy.h"
 #include "formats/bytes.h"
 #include "formats/codec.h"
 #include "formats/cursor.h"
 
 #include <inttypes.h>
 
-static const char MAGIC[] = "\x93NUMPY";
-
 /* NumPy itself refuses headers of over 10,000 bytes unless it is told to trust them. */
-enum { MAGIC_BYTES = 6, MOST_HEADER_BYTES = 1 << 16, MOST_AXES = 3, ALIGNMENT = 64 };
+enum { MOST_HEADER_BYTES = 1 << 16, MOST_AXES = 3 };
 
 /* So much of an array in Fortran's order is turned into rows at a time. */
 enum { FORTRAN_BAND_BYTES = 16 << 20 };
-
-typedef struct npy_header {
-    char dtype[16];
-    bool fortran, has_order, has_shape;
-    int32_t axes;
-    int64_t lengths[MOST_AXES];
-} npy_header;
 
 typedef struct npy_reader {
     bool big_endian;
@@ -28,84 +19,11 @@ typedef struct npy_reader {
     pxf_band band;
 } npy_reader;
 
-static bool take(const char **text, const char *word)
+static pxf_status read_header(pxf_reader *reader, pxf_npy_header *header, pxf_error *error)
 {
-    while (pxf_is_space((uint8_t) * *text))
-        ++*text;
-    size_t length = strlen(word);
-    bool found = strncmp(*text, word, length) == 0;
-    *text += found ? length : 0;
-    return found;
-}
-
-static bool take_string(const char **text, char *string, size_t capacity)
-{
-    if (!take(text, "'") && !take(text, "\""))
-        return false;
-    const char *end = strchr(*text, (*text)[-1]);
-    if (!end || (size_t)(end - *text) >= capacity)
-        return false;
-    memcpy(string, *text, (size_t)(end - *text));
-    string[end - *text] = '\0';
-    *text = end + 1;
-    return true;
-}
-
-static bool take_shape(const char **text, npy_header *header)
-{
-    if (!take(text, "("))
-        return false;
-    for (header->axes = 0; !take(text, ")"); header->axes++) {
-        const char *first = *text;
-        int64_t length = 0;
-        for (; **text >= '0' && **text <= '9'; ++*text)
-            length = length < INT64_MAX / 10 ? 10 * length + (**text - '0') : INT64_MAX;
-        if (*text == first)
-            return false;
-        if (header->axes < MOST_AXES)
-            header->lengths[header->axes] = length;
-        take(text, "L"); /* Python 2's long */
-        take(text, ",");
-    }
-    return true;
-}
-
-static bool take_member(const char **text, npy_header *header)
-{
-    char key[16];
-    if (!take_string(text, key, sizeof key) || !take(text, ":"))
-        return false;
-    if (strcmp(key, "descr") == 0)
-        return take_string(text, header->dtype, sizeof header->dtype);
-    if (strcmp(key, "shape") == 0)
-        return header->has_shape = take_shape(text, header);
-    header->fortran = take(text, "True");
-    header->has_order = header->fortran || take(text, "False");
-    return header->has_order && strcmp(key, "fortran_order") == 0;
-}
-
-static pxf_status parse_header(const char *text, npy_header *header, pxf_error *error)
-{
-    bool well_formed = take(&text, "{");
-    while (well_formed && !take(&text, "}")) {
-        well_formed = take_member(&text, header);
-        take(&text, ",");
-    }
-    if (!well_formed && *text == '[')
-        return pxf_fail_format(error, "an array of records is no image");
-    if (!well_formed || !header->dtype[0] || !header->has_order || !header->has_shape)
-        return pxf_fail_format(error, "damaged NumPy file: its header is malformed");
-    if (header->axes < 2 || header->axes > MOST_AXES)
-        return pxf_fail_format(error, "an image has the shape (H, W) or (H, W, C), not %d ax%s",
-                               header->axes, header->axes == 1 ? "is" : "es");
-    return PXF_OK;
-}
-
-static pxf_status read_header(pxf_reader *reader, npy_header *header, pxf_error *error)
-{
-    uint8_t head[MAGIC_BYTES + 2], length[4], *text;
+    uint8_t head[PXF_NPY_MAGIC_BYTES + 2], length[4], *text;
     PXF_TRY(pxf_input_read(reader->input, head, sizeof head, error));
-    int version = head[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
+    int version = head[PXF_NPY_MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
     if (version < 1 || version > 3)
         return pxf_fail_format(error, "unsupported NumPy file: version %d", version);
     PXF_TRY(pxf_input_read(reader->input, length, (size_t)length_bytes, error));
@@ -115,7 +33,11 @@ static pxf_status read_header(pxf_reader *reader, npy_header *header, pxf_error 
                         MOST_HEADER_BYTES >> 10);
     PXF_TRY(pxf_reader_allocate(reader, size + 1, "the header", &text, error));
     PXF_TRY(pxf_input_read(reader->input, text, size, error));
-    return parse_header((const char *)text, header, error);
+    PXF_TRY(pxf_npy_parse((const char *)text, header, error));
+    if (header->axes < 2 || header->axes > MOST_AXES)
+        return pxf_fail_format(error, "an image has the shape (H, W) or (H, W, C), not %d ax%s",
+                               header->axes, header->axes == 1 ? "is" : "es");
+    return PXF_OK;
 }
 
 static const struct {
@@ -210,7 +132,7 @@ static void list_rest(pxf_reader *reader)
 static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
     npy_reader *state = reader->state;
-    npy_header header = {.lengths = {[2] = 1}};
+    pxf_npy_header header = {.lengths = {[2] = 1}};
     pxf_file_coding coding = {0};
     PXF_TRY(read_header(reader, &header, error));
     PXF_TRY(parse_dtype(header.dtype, &coding, &state->big_endian, error));
@@ -278,22 +200,16 @@ static const char *dtype_of(const pxf_file_coding *coding)
 static pxf_status open_writer(pxf_writer *writer, pxf_error *error)
 {
     const pxf_file_coding *coding = &writer->coding;
-    const char *order = coding->bits <= 8 ? "|" : PXF_HOST_BIG_ENDIAN ? ">" : "<";
-    uint8_t head[MAGIC_BYTES + 4] = {[MAGIC_BYTES] = 1};
+    pxf_npy_header header = {
+        .axes = coding->samples > 1 || coding->channel_axis ? 3 : 2,
+        .lengths = {writer->shape.height, writer->shape.width, coding->samples}};
+    const char *code = dtype_of(coding);
+    pxf_npy_set_type(&header, code[0], code[1] - '0');
     pxf_text text = {0};
-    pxf_text_printf(&text, "{'descr': '%s%s', 'fortran_order': False, 'shape': (%d, %d", order,
-                    dtype_of(coding), writer->shape.height, writer->shape.width);
-    if (coding->samples > 1 || coding->channel_axis)
-        pxf_text_printf(&text, ", %d", coding->samples);
-    pxf_text_add(&text, "), }");
-    size_t used = sizeof head + text.length + 1;
-    pxf_text_printf(&text, "%*s\n", (int)(pxf_round_up(used, ALIGNMENT) - used), "");
-    memcpy(head, MAGIC, MAGIC_BYTES);
-    pxf_put_number(head + MAGIC_BYTES + 2, 2, false, text.length);
-    pxf_status status = text.failed ? pxf_fail_memory(error, "the header")
-                                    : pxf_output_write(writer->output, head, sizeof head, error);
-    if (status == PXF_OK)
-        status = pxf_output_write(writer->output, text.data, text.length, error);
+    pxf_npy_write(&header, 0, &text);
+    const pxf_status status = text.failed
+                                  ? pxf_fail_memory(error, "the header")
+                                  : pxf_output_write(writer->output, text.data, text.length, error);
     pxf_text_free(&text);
     return status;
 }

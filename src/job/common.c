@@ -19,9 +19,10 @@ static bool have_same_light(const pxf_job *job)
     return true;
 }
 
+/* With arrays, the first result's own chain must run their kernels. */
 pxf_status pxf_common_open(pxf_common *common, const pxf_job *job, pxf_error *error)
 {
-    if (job->target_count == 1 || !have_same_light(job))
+    if (job->target_count == 1 || job->array_count || !have_same_light(job))
         return PXF_OK;
     const size_t count = (size_t)job->target_count;
     const char **names = pxf_arena_alloc(&common->arena, count, sizeof *names);

@@ -1,5 +1,6 @@
 /* One input to its outputs: chooses between an image job and a video job. */
 #include "base/system.h"
+#include "job/arrays.h"
 #include "job/inputs.h"
 #include "job/originals.h"
 #include "job/targets.h"
@@ -24,6 +25,9 @@ static bool takes_frames(const pxf_job *job, bool moves)
 {
     for (const pxf_job_target *one = job->targets; one < job->targets + job->target_count; one++) {
         if (!job->input && one->format->usually_moves && strcmp(one->path, "-") == 0)
+            return true;
+        if (one->discards && (moves || job->settings.frames > 1 || job->clip_count ||
+                              (!job->input && job->settings.page)))
             return true;
         if (!(job->input && job->settings.page) &&
             (moves ? one->format->animates && job->settings.frames != 1
@@ -102,6 +106,7 @@ static pxf_status start_from_file(pxf_job *job, pxf_job_source *sources, pxf_err
 static pxf_status run(pxf_job *job, pxf_error *error)
 {
     PXF_TRY(pxf_originals_check(job, error));
+    PXF_TRY(pxf_arrays_open(job, error));
     PXF_TRY(pxf_inputs_open(job, error));
     PXF_TRY(pxf_targets_select(job, error));
     for (const pxf_job_target *one = job->targets; one < job->targets + job->target_count; one++)
@@ -175,6 +180,7 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
     pxf_status status = pxf_targets_list(&job, output, error);
     if (status == PXF_OK)
         status = run(&job, error);
+    pxf_arrays_close(&job);
     pxf_targets_close(&job);
     pxf_inputs_close(&job);
     pxf_assets_release(once.told);

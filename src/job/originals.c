@@ -137,7 +137,8 @@ static bool targets_meet(const pxf_job_target *a, const pxf_job_target *b)
 
 pxf_status pxf_targets_check_apart(const pxf_job *job, pxf_error *error)
 {
-    for (const pxf_job_target *b = job->targets; b < job->targets + job->target_count; b++)
+    const pxf_job_target *end = job->targets + job->target_count + job->array_count;
+    for (const pxf_job_target *b = job->targets; b < end; b++)
         for (const pxf_job_target *a = job->targets; a < b; a++)
             if (targets_meet(a, b))
                 return pxf_fail(error, PXF_ERROR_ARGUMENT,
@@ -170,7 +171,7 @@ static pxf_status check_target(const pxf_job *job, pxf_job_target *target, pxf_e
 pxf_status pxf_originals_check(pxf_job *job, pxf_error *error)
 {
     PXF_TRY(pxf_targets_check_apart(job, error));
-    for (int32_t i = 0; i < job->target_count; i++)
+    for (int32_t i = 0; i < job->target_count + job->array_count; i++)
         PXF_TRY(check_target(job, &job->targets[i], error));
     return PXF_OK;
 }

@@ -14,6 +14,7 @@ typedef struct pxf_route {
     bool replaces;         /* the output is the source's own file */
     pxf_page_links *links; /* if the source's pages are walked; else NULL */
     int32_t peers;         /* other routes that draw on the source's budget at the same time */
+    bool stays_whole;      /* its chain is not cut in two, as arrays are read from it */
     pxf_chain *clone;
     bool needs_floats; /* which the format has, whatever the source stores */
     pxf_image made;    /* the shape of the result, if the format held any */

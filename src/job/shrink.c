@@ -74,7 +74,7 @@ static pxf_status choose_halves(const pxf_route *route, halves *split, pxf_error
 {
     const uint64_t little = PXF_MIN(MOST_WINDOW_BYTES, pxf_budget_left(route->source->budget) / 2);
     /* The halves are found for the time 0. */
-    const bool may_split = route->source->reader && !route->band_chain &&
+    const bool may_split = route->source->reader && !route->band_chain && !route->stays_whole &&
                            !(route->source->frame && pxf_chain_uses(route->chain) & PXF_USES_CLOCK);
     for (; may_split && split->step < pxf_chain_length(route->chain); split->step++) {
         uint64_t held = 0;

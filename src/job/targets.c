@@ -73,6 +73,37 @@ static pxf_status add_target(pxf_job *job, pxf_named_file file, pxf_error *error
     return pxf_settings_format(&target->settings, file.path, true, &target->format, error);
 }
 
+static pxf_status add_array(pxf_job *job, pxf_named_file file, pxf_error *error)
+{
+    const char *name = job->settings.format;
+    const pxf_format *format = pxf_format_of_path(file.path);
+    if (!format && name && !pxf_container_find(file.path, NULL))
+        format = pxf_format_named(name);
+    if (format != pxf_format_named("npy"))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: a kernel's %s is written as numbers, to a .npy file. For a picture "
+                        "of it, give the kernel output=%s",
+                        file.path, file.name, file.name);
+    job->targets[job->target_count + job->array_count++] =
+        (pxf_job_target){.picture = file.name, .path = file.path, .settings = job->settings};
+    return PXF_OK;
+}
+
+/* Arrays come of a run for the chain's result, so a job without an output gets one that any
+ * picture suits and nothing keeps. */
+static void add_discarded(pxf_job *job)
+{
+    pxf_job_target *target = &job->targets[job->target_count++];
+    *target = (pxf_job_target){.path = "/dev/null",
+                               .settings = job->settings,
+                               .format = pxf_format_named("npy"),
+                               .discards = true};
+    target->settings.format = "npy";
+    target->settings.log.write = NULL;
+    fit_settings(target);
+    target->settings.log = job->settings.log;
+}
+
 pxf_status pxf_targets_list(pxf_job *job, const char *output, pxf_error *error)
 {
     const pxf_io_options *settings = &job->settings;
@@ -81,10 +112,18 @@ pxf_status pxf_targets_list(pxf_job *job, const char *output, pxf_error *error)
     job->targets = calloc(settings->result_count + 1, sizeof *job->targets);
     if (!job->targets)
         return pxf_fail_memory(error, "a job");
+    const pxf_named_file *results = settings->results;
     if (output)
         PXF_TRY(add_target(job, (pxf_named_file){NULL, output}, error));
+    for (size_t i = 0; !job->target_count && i < settings->result_count; i++)
+        if (pxf_chain_has_array(job->chain, results[i].name))
+            add_discarded(job);
     for (size_t i = 0; i < settings->result_count; i++)
-        PXF_TRY(add_target(job, settings->results[i], error));
+        if (!pxf_chain_has_array(job->chain, results[i].name))
+            PXF_TRY(add_target(job, results[i], error));
+    for (size_t i = 0; i < settings->result_count; i++)
+        if (pxf_chain_has_array(job->chain, results[i].name))
+            PXF_TRY(add_array(job, results[i], error));
     return PXF_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "job/video_job.h"
 
+#include "job/arrays.h"
 #include "job/inputs.h"
 #include "job/video_losses.h"
 #include "job/video_pipeline.h"
@@ -190,9 +191,14 @@ static pxf_status end_outlets(video_job *self, bool whole, pxf_error *error)
         pxf_frames_report_damage(self->job->clips[i].video);
     for (pxf_video_outlet *one = self->outlets; one < self->end; one++)
         PXF_TRY(pxf_outlet_complete(one, is_whole(one, whole), error));
+    PXF_TRY(
+        pxf_arrays_commit(self->job,
+                          !self->outlets->single &&
+                              (self->source->info.kind != PXF_VIDEO_NONE || self->options->frames),
+                          error));
     for (int32_t replaces = 0; replaces < 2; replaces++)
         for (pxf_video_outlet *one = self->outlets; one < self->end; one++)
-            if (one->replaces == replaces)
+            if (one->replaces == replaces && !one->target->discards)
                 PXF_TRY(pxf_video_commit(one->sink, is_whole(one, whole), replaces, one->options,
                                          error));
     return PXF_OK;

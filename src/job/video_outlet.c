@@ -150,6 +150,9 @@ pxf_status pxf_outlet_create(pxf_video_outlet *outlet, const pxf_job *job,
                                      .log = options->log,
                                      .listener = options->listener,
                                      .option_names = options->option_names};
+    /* Y4M takes any number of frames, and has nothing to encode. */
+    if (target->discards)
+        chosen = (pxf_video_sink_options){.format = options->page ? "npy" : "y4m"};
     PXF_TRY(pxf_sink_create(output, &chosen, &outlet->sink, error));
     pxf_frame_writer *writer = &outlet->sink->writer;
     writer->numbered = writer->numbered && pxf_settings_numbered(options, output);

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "gpu/registry.h"
+#include "job/arrays.h"
 #include "job/inputs.h"
 #include "job/video_worker.h"
 #include "video/wait.h"
@@ -207,6 +208,12 @@ static pxf_status write_frame(pipeline *self, const slot *one, pxf_error *error)
         PXF_TRY(pxf_sink_put(outlet->sink, &frame, error));
         self->watch->progress.done = PXF_MAX(self->watch->progress.done, outlet->sink->frames);
     }
+    const pxf_video_outlet *first = self->request.outlets;
+    if (pxf_outlet_takes(first, work->number) && !work->is_cover)
+        PXF_TRY(pxf_arrays_write(
+            self->request.job, work->arrays,
+            pxf_frames_number(first->source, first->sink->frames - first->sink->writer.cover - 1),
+            error));
     self->watch->progress.dropped = one->dropped;
     self->write_seconds += pxf_seconds() - start;
     return PXF_OK;

@@ -1,6 +1,7 @@
 #include "job/video_worker.h"
 
 #include "engine/chain.h"
+#include "job/arrays.h"
 #include "job/inputs.h"
 
 #include <stdlib.h>
@@ -9,9 +10,11 @@ pxf_status pxf_frame_work_open(pxf_frame_work *work, const pxf_job *job, pxf_err
 {
     work->seconds = calloc((size_t)job->clip_count + 1, sizeof *work->seconds);
     work->results = calloc((size_t)job->target_count, sizeof *work->results);
-    if (!work->seconds || !work->results)
+    work->arrays = calloc((size_t)job->array_count + 1, sizeof(pxf_array *));
+    if (!work->seconds || !work->results || !work->arrays)
         return pxf_fail_memory(error, "a video job");
     work->result_count = job->target_count;
+    work->array_count = job->array_count;
     return PXF_OK;
 }
 
@@ -20,6 +23,9 @@ void pxf_frame_work_close(pxf_frame_work *work)
     pxf_image_destroy(&work->input);
     for (int32_t i = 0; i < work->result_count; i++)
         pxf_image_destroy(&work->results[i].image);
+    for (int32_t i = 0; i < work->array_count; i++)
+        free(work->arrays[i]);
+    free((void *)work->arrays);
     free(work->results);
     free(work->seconds);
 }
@@ -74,6 +80,8 @@ static pxf_status make_result(pxf_video_worker *worker, pxf_frame_work *work, in
     PXF_TRY(
         pxf_frame_reserve(pxf_chain_device(fitter->chain), &fitter->output, &result->image, error));
     PXF_TRY(pxf_fitter_run(fitter, &work->input, &result->image, options, error));
+    if (!index && pxf_outlet_takes(worker->outlets, work->number))
+        PXF_TRY(pxf_arrays_read(worker->job, fitter->chain, work->arrays, error));
     if (work->is_cover)
         pxf_chain_reset(fitter->chain);
     return PXF_OK;

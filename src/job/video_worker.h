@@ -21,6 +21,8 @@ typedef struct pxf_frame_work {
     pxf_image *seconds;        /* what each of the job's clips shows; they own the pixels */
     pxf_frame_result *results; /* for each outlet */
     int32_t result_count;
+    pxf_array **arrays; /* for each of the job's */
+    int32_t array_count;
 } pxf_frame_work;
 
 pxf_status pxf_frame_work_open(pxf_frame_work *work, const pxf_job *job, pxf_error *error);

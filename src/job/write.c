@@ -1,6 +1,7 @@
 #include "job/write.h"
 
 #include "engine/chain.h"
+#include "job/arrays.h"
 #include "job/fan.h"
 #include "job/losses.h"
 
@@ -20,6 +21,8 @@ typedef struct destination {
     pxf_inventory lost;
     pxf_arena arena;
     bool ended; /* it takes no further page */
+    bool discarded;
+    int64_t pages; /* that it has taken */
 
     /* Each page gets a route of its own, as it may differ from the others in size, type and
      * colours. */
@@ -137,6 +140,8 @@ static pxf_status fill_page(const delivery *all, pxf_error *error)
             &to->route, {write_rows, to->writer, pxf_writer_batch_rows(to->writer), to->writer}};
     }
     PXF_TRY(pxf_fan_run(all->job, all->branches, count, error));
+    if (all->job && !all->list->ended)
+        PXF_TRY(pxf_arrays_take(all->job, all->list->route.chain, ++all->list->pages, error));
     for (destination *to = all->list; to < all->end; to++)
         if (!to->ended)
             PXF_TRY(finish_page(to, error));
@@ -173,6 +178,8 @@ static pxf_status write_next_page(const delivery *all, destination *first, pxf_e
 
 static pxf_status commit(destination *to, pxf_error *error)
 {
+    if (to->discarded)
+        return PXF_OK;
     if (to->given.replaces)
         PXF_TRY(pxf_output_sync(to->output, error));
     PXF_TRY(pxf_output_commit(to->output, error));
@@ -197,6 +204,8 @@ static pxf_status write_pages(const delivery *all, pxf_error *error)
     for (destination *to = all->list; to < all->end; to++)
         while (!to->ended)
             PXF_TRY(write_next_page(all, to, error));
+    if (all->job)
+        PXF_TRY(pxf_arrays_commit(all->job, false, error));
     for (int32_t replaces = 0; replaces < 2; replaces++)
         for (destination *to = all->list; to < all->end; to++)
             if (to->given.replaces == replaces)
@@ -226,7 +235,9 @@ pxf_status pxf_job_write(const pxf_job *job, pxf_job_source *sources, pxf_error 
                                     .output = target->path,
                                     .settings = &target->settings,
                                     .chain = target->chain,
-                                    .replaces = target->replaces};
+                                    .replaces = target->replaces,
+                                    .stays_whole = !i && job->array_count};
+        list[i].discarded = target->discards;
     }
     const pxf_status status = list && branches
                                   ? deliver((delivery){job, list, list + count, branches}, error)

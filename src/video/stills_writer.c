@@ -23,16 +23,10 @@ typedef struct frame_names {
     char final[PXF_PATH_BYTES], hidden[PXF_PATH_BYTES];
 } frame_names;
 
-/* Frames keep the numbers of a sequence that they came from, and otherwise count from 1. */
 static pxf_status name_frame(const pxf_frame_writer *writer, int64_t index, frame_names *names,
                              pxf_error *error)
 {
-    const pxf_video *source = writer->options.source;
-    int64_t number = index + 1;
-    if (source && source->numbers) {
-        int64_t known = PXF_MIN(index, source->info.frames - 1);
-        number = source->numbers[known] + index - known;
-    }
+    const int64_t number = pxf_frames_number(writer->options.source, index);
     PXF_TRY(pxf_pattern_name(writer->path, number, names->final, error));
     const char *slash = strrchr(names->final, '/'), *base = slash ? slash + 1 : names->final;
     if (snprintf(names->hidden, PXF_PATH_BYTES, "%.*s.%s.%lld", (int)(base - names->final),

@@ -238,4 +238,14 @@ static inline void pxf_clear_chroma(const pxf_image *image)
         }
 }
 
+/* For a numbered file. Frames keep the numbers of a sequence that they came from, and otherwise
+ * count from 1. `source` may be NULL. */
+static inline int64_t pxf_frames_number(const pxf_video *source, int64_t index)
+{
+    if (!source || !source->numbers)
+        return index + 1;
+    const int64_t known = PXF_MIN(index, source->info.frames - 1);
+    return source->numbers[known] + index - known;
+}
+
 #endif

@@ -55,7 +55,9 @@ KERNEL_TEST(pragmas_list_kernels_and_their_macros)
                                    "+ onlyLight;\n#endif\n"
                                    "#ifndef PLAIN\nc = c.bgra;\n#endif\nResult[id.xy] = c;\n}\n";
     assert_like(shader(text, ""), "exposure(-2)", RGBF);
-    assert_null(strstr(kernel_log(), "notice"));
+    const char *log = kernel_log();
+    assert_contains(log, "only Dark runs, and the file also has Light");
+    assert_null(strstr(log, "not set"));
     assert_like(shader(text, "entry=Light, define=SWAPPED, group=[4, 2]"),
                 "exposure(1) | invert | channels(bgr)", RGBF);
     assert_fails(kernel_try(shader(text, "entry=Dim"), RGBF), PXF_ERROR_CHAIN,

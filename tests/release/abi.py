@@ -24,6 +24,7 @@ LIBRARY_OWNED = {
     "pxf_filter_info",
     "pxf_kernel_info",
     "pxf_param_info",
+    "pxf_array",
     "pxf_pass_info",
     "pxf_progress",
     "pxf_variable_info",
