@@ -98,6 +98,7 @@ pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolv
                          .label = source->path,
                          .log = resolver->log,
                          .listener = resolver->listener};
+    entry->asked = name ? pxf_arena_printf(&entry->arena, "%s", name) : NULL;
     pxf_gpu *gpu;
     /* This fails for an API that the build lacks. */
     pxf_status status = resolver->open_gpu(resolver, api, &gpu, error);

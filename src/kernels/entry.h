@@ -127,6 +127,7 @@ typedef struct pxf_entry {
     const struct pxf_kernel_dialect *dialect;
     pxf_kernel_info info;
     const char *label; /* the file, and the entry unless that is "main" */
+    const char *asked; /* the name that it was opened with, or NULL */
     pxf_log log;
     pxf_listener listener;
     pxf_queue *queue; /* for compiling and for freeing */
@@ -144,6 +145,7 @@ typedef struct pxf_entry {
     uint64_t proved[16];
     size_t proved_count;
     pxf_pace pace;
+    struct pxf_probe_memo *probed; /* see probe.h */
 } pxf_entry;
 
 typedef struct pxf_grid {
