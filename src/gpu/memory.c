@@ -233,3 +233,11 @@ pxf_status pxf_queue_clear(pxf_queue *queue, pxf_memory *texture, pxf_error *err
     PXF_TRY(pxf_queue_check(queue, error));
     return queue->gpu->driver->zero(queue, texture, 0, error);
 }
+
+pxf_status pxf_queue_read_words(pxf_queue *queue, pxf_memory *texture, int32_t *words,
+                                bool *is_signed, pxf_error *error)
+{
+    assert(queue->gpu->driver->read_words);
+    PXF_TRY(pxf_queue_check(queue, error));
+    return queue->gpu->driver->read_words(queue, texture, words, is_signed, error);
+}

@@ -41,7 +41,9 @@ struct pxf_gpu_program {
 typedef struct pxf_compilation {
     const char *source, *label;
     const char *vertex; /* OpenGL: makes `source` a fragment shader. May be NULL. */
-    const char *options, *retry_options; /* OpenCL: the second is tried if the first fails */
+    const char *options;
+    /* OpenCL: others to try in turn if those fail, ending with NULL. May be NULL. */
+    const char *const *retries;
     /* CUDA: C++ names of kernels, ending with NULL, which the source must spell too, for the cache.
      * The program's interface gets the symbol of each, on a line of its own. May be NULL. */
     const char *const *names;
@@ -138,6 +140,9 @@ typedef struct pxf_driver {
     pxf_status (*copy)(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error);
     pxf_status (*wait)(pxf_queue *queue, void *fence, pxf_error *error);
+    /* NULL where copies lose nothing of integer textures. */
+    pxf_status (*read_words)(pxf_queue *queue, pxf_memory *texture, int32_t *words, bool *is_signed,
+                             pxf_error *error);
     /* The start of a buffer, or a whole texture. */
     pxf_status (*zero)(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
 
@@ -213,6 +218,11 @@ bool pxf_gpu_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t for
 
 /* Sets every sample of a texture to zero. */
 pxf_status pxf_queue_clear(pxf_queue *queue, pxf_memory *texture, pxf_error *error);
+
+/* OpenGL: waits for all the samples of a texture of integers, which a copy would clamp to its
+ * shape's type, and gives each in 32 bits. */
+pxf_status pxf_queue_read_words(pxf_queue *queue, pxf_memory *texture, int32_t *words,
+                                bool *is_signed, pxf_error *error);
 
 /* The pinned memory that holds all these bytes, or NULL. */
 pxf_memory *pxf_memory_find_pinned(pxf_gpu *gpu, const uint8_t *first, size_t size);

@@ -67,6 +67,12 @@ static number read_factor(formula_reader *in)
     if (accept(in, "-") || accept(in, "+")) {
         result = read_factor(in);
         result.value *= token->text[0] == '-' ? -1 : 1;
+    } else if (pxf_token_is(token, "(") && pxf_token_is_number_type(token + 1) &&
+               pxf_token_is(token + 2, ")") && !definition_of(in->all, token + 1)) {
+        in->at += 3;
+        result = read_factor(in);
+        result.whole = pxf_token_starts(token + 1, "int") || pxf_token_starts(token + 1, "uint");
+        result.value = result.whole ? trunc(result.value) : result.value;
     } else if (accept(in, "(")) {
         result = read_sum(in);
         in->failed |= !accept(in, ")");
@@ -95,13 +101,23 @@ static number read_product(formula_reader *in)
     return left;
 }
 
-static number read_sum(formula_reader *in)
+static number read_terms(formula_reader *in)
 {
     number left = read_product(in);
     while (accept(in, "+") || accept(in, "-")) {
         double sign = pxf_token_is(in->at - 1, "-") ? -1 : 1;
         number right = read_product(in);
         left = (number){left.value + sign * right.value, left.whole && right.whole};
+    }
+    return left;
+}
+
+static number read_sum(formula_reader *in)
+{
+    number left = read_terms(in);
+    while (pxf_token_is(in->at, "<") && pxf_token_is(in->at + 1, "<")) {
+        in->at += 2;
+        left.value *= exp2(read_terms(in).value);
     }
     return left;
 }

@@ -37,6 +37,10 @@ static void read_initialiser(pxf_entry *entry, pxf_variable *variable)
             !pxf_token_is(after, "="))
             continue;
         set_initial(entry, variable, all, after + 1);
+        /* OpenGL has told all of GLSL's initial values but the zeros. */
+        if (!variable->initial && entry->source->language == PXF_GLSL)
+            variable->initial = pxf_arena_alloc(&entry->arena, (size_t)variable->info.length,
+                                                sizeof *variable->initial);
         return;
     }
 }

@@ -50,6 +50,10 @@ pxf_status pxf_cl_check(cl_int code, const char *doing, pxf_error *error);
 /* The normalised or floating-point channel type for u8, u16 or f32 samples. */
 uint32_t pxf_cl_channel_type(pxf_type type);
 
+/* Builds a program while standard error is held back, and then passes on all but the compiler's
+ * count of its errors. */
+cl_int pxf_cl_build_quietly(const pxf_cl *cl, cl_program program, const char *options);
+
 /* NVIDIA only: has the hardware drop a built program's writes outside an image, which by default
  * end in a fault. The program forgets its arguments' names. */
 pxf_status pxf_cl_drop_stray_writes(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);

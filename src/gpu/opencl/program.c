@@ -18,12 +18,13 @@ static pxf_status fail_with_log(const pxf_cl *cl, cl_program program, pxf_error 
 }
 
 static pxf_status compile_with(const pxf_cl *cl, const char *source, const char *options,
-                               pxf_gpu_program *program, pxf_error *error)
+                               bool quietly, pxf_gpu_program *program, pxf_error *error)
 {
     cl_int code;
     cl_program made = cl->CreateProgramWithSource(cl->context, 1, &source, NULL, &code);
     PXF_TRY(pxf_cl_check(code, "create a program", error));
-    code = cl->BuildProgram(made, 1, &cl->device, options, NULL, NULL);
+    code = quietly ? pxf_cl_build_quietly(cl, made, options)
+                   : cl->BuildProgram(made, 1, &cl->device, options, NULL, NULL);
     if (code == CL_SUCCESS) {
         program->handle.pointer = made;
         return PXF_OK;
@@ -36,13 +37,38 @@ static pxf_status compile_with(const pxf_cl *cl, const char *source, const char 
     return status;
 }
 
+static int32_t errors_in(const char *log)
+{
+    int32_t count = 0;
+    for (; (log = strstr(log, "error")); log++)
+        count++;
+    return count;
+}
+
+/* Whether an attempt's log is about the source, and gets at least as far as the best so far. */
+static bool tells_more(const pxf_error *attempt, const pxf_error *best)
+{
+    const int32_t errors = errors_in(attempt->message);
+    return attempt->status == PXF_ERROR_KERNEL && !strstr(attempt->message, "-cl-std") &&
+           errors > 0 && errors <= errors_in(best->message);
+}
+
 pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
-    pxf_status status = compile_with(cl, build->source, build->options, program, error);
-    if (status == PXF_ERROR_KERNEL && build->retry_options)
-        status = compile_with(cl, build->source, build->retry_options, program, error);
+    const bool quietly = build->retries && queue->gpu->info.software;
+    pxf_error best, attempt;
+    pxf_status status = compile_with(cl, build->source, build->options, quietly, program, &best);
+    for (const char *const *options = build->retries;
+         status == PXF_ERROR_KERNEL && options && *options; options++) {
+        if (compile_with(cl, build->source, *options, quietly, program, &attempt) == PXF_OK)
+            return PXF_OK;
+        if (tells_more(&attempt, &best))
+            best = attempt;
+    }
+    if (status != PXF_OK && error)
+        *error = best;
     return status;
 }
 

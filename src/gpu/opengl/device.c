@@ -351,6 +351,7 @@ const pxf_driver pxf_opengl_driver = {
     .destroy_memory = pxf_gl_destroy_memory,
     .copy = pxf_gl_copy,
     .wait = wait_for,
+    .read_words = pxf_gl_read_words,
     .zero = pxf_gl_zero,
     .compile = pxf_gl_compile,
     .load = pxf_gl_load_program,

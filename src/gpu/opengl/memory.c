@@ -222,6 +222,21 @@ pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_
     return PXF_OK;
 }
 
+pxf_status pxf_gl_read_words(pxf_queue *queue, pxf_memory *texture, int32_t *words, bool *is_signed,
+                             pxf_error *error)
+{
+    const pxf_gl *gl = pxf_gl_of(queue);
+    GLint type = 0;
+    gl->GetTextureLevelParameteriv(texture->handle.name, 0, GL_TEXTURE_RED_TYPE, &type);
+    *is_signed = type == GL_INT;
+    gl->BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    gl->PixelStorei(GL_PACK_ROW_LENGTH, 0);
+    gl->GetTextureSubImage(texture->handle.name, 0, 0, 0, 0, texture->shape.width,
+                           texture->shape.height, 1, transfer_of(texture).format,
+                           *is_signed ? GL_INT : GL_UNSIGNED_INT, INT32_MAX, words);
+    return pxf_gl_check(gl, "read a texture", error);
+}
+
 pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error)
 {
     const pxf_gl *gl = pxf_gl_of(queue);

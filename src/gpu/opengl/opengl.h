@@ -94,6 +94,8 @@ pxf_status pxf_gl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *
 void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error);
+pxf_status pxf_gl_read_words(pxf_queue *queue, pxf_memory *texture, int32_t *words, bool *is_signed,
+                             pxf_error *error);
 pxf_status pxf_gl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_error *error);
 pxf_status pxf_gl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gpu_program *program,
                           pxf_error *error);

@@ -69,12 +69,35 @@ pxf_status pxf_cl_reflect(pxf_queue *queue, pxf_gpu_program *program, pxf_error 
     return pxf_cl_check(code, "describe a kernel's arguments", error);
 }
 
+#define RENAMED "_cl_"
+
+const char *pxf_cl_plain_name(const pxf_entry *entry, const char *name)
+{
+    const bool renamed = strncmp(name, RENAMED, strlen(RENAMED)) == 0 &&
+                         !pxf_token_find(entry->source->tokens, name);
+    return renamed ? name + strlen(RENAMED) : name;
+}
+
+static const char *find_symbol(pxf_entry *entry, const char *prefix, const char *name, int length)
+{
+    const char *line = pxf_arena_printf(&entry->arena, "kernel\t%s%.*s\n", prefix, length, name);
+    const char *found = strstr(pxf_text_string(&entry->program->interface), line);
+    return found ? found + strlen(line) : NULL;
+}
+
 /* The lines after a kernel's own, or NULL. */
 static const char *find_kernel(pxf_entry *entry, const char *name, int length)
 {
-    const char *line = pxf_arena_printf(&entry->arena, "kernel\t%.*s\n", length, name);
-    const char *found = strstr(pxf_text_string(&entry->program->interface), line);
-    return found ? found + strlen(line) : NULL;
+    const char *found = find_symbol(entry, "", name, length);
+    return found ? found : find_symbol(entry, RENAMED, name, length);
+}
+
+const char *pxf_cl_symbol(pxf_entry *entry)
+{
+    const char *name = entry->info.name;
+    return find_symbol(entry, "", name, (int)strlen(name))
+               ? name
+               : pxf_arena_printf(&entry->arena, RENAMED "%s", name);
 }
 
 void pxf_cl_read_names(pxf_entry *entry)
@@ -86,7 +109,9 @@ void pxf_cl_read_names(pxf_entry *entry)
     for (const char *at = pxf_text_string(&entry->program->interface);
          (at = strstr(at, "kernel\t"));) {
         at += strlen("kernel\t");
-        pxf_entry_add_name(entry, at, strcspn(at, "\n"));
+        const char *name = pxf_cl_plain_name(
+            entry, pxf_arena_printf(&entry->arena, "%.*s", (int)strcspn(at, "\n"), at));
+        pxf_entry_add_name(entry, name, strlen(name));
     }
 }
 
@@ -179,13 +204,16 @@ static pxf_status add_argument(pxf_entry *entry, const char *line, int32_t place
     if (!words)
         return pxf_fail(error, PXF_ERROR_DEVICE, "%s: OpenCL does not describe argument %d",
                         entry->label, place);
-    pxf_variable variable = {.info.name = pxf_arena_printf(&entry->arena, "%s", name),
+    const char *symbol = pxf_arena_printf(&entry->arena, "%s", name);
+    const char *plain = pxf_cl_plain_name(entry, symbol);
+    pxf_variable variable = {.info.name = plain,
+                             .full_name = plain == symbol ? NULL : symbol,
                              .info.type = pxf_arena_printf(&entry->arena, "%s", type),
                              .place = place};
     if (strstr(type, "image2d_t")) {
         describe_image(entry, &variable, space);
     } else if (strstr(type, "image3d_t") && strcmp(space, "read") == 0 &&
-               !takes_integers(entry->tokens, name, false)) {
+               !takes_integers(entry->tokens, plain, false)) {
         variable.info =
             (pxf_variable_info){variable.info.name, "3-D image", PXF_VARIABLE_VOLUME, .read = true};
     } else if (strstr(type, "sampler_t")) {

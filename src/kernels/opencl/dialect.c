@@ -35,6 +35,29 @@ static pxf_status reflect_and_drop_writes(pxf_queue *queue, pxf_gpu_program *pro
     return pxf_cl_drop_stray_writes(queue, program, error);
 }
 
+static bool needs_newer_language(const pxf_token *t)
+{
+    for (; t->length; t++)
+        if (pxf_token_is(t, "read_write") || pxf_token_is(t, "__read_write") ||
+            pxf_token_starts(t, "work_group_") || pxf_token_starts(t, "atomic_fetch_") ||
+            pxf_token_starts(t, "memory_order_") || pxf_token_is(t, "get_enqueued_local_size") ||
+            pxf_token_is(t, "get_global_linear_id") || pxf_token_is(t, "get_local_linear_id"))
+            return true;
+    return false;
+}
+
+#define OPTIONS "-w -cl-kernel-arg-info"
+#define SINGLE " -cl-single-precision-constant"
+
+static const char *const *retries_for(const pxf_source *source)
+{
+    static const char *const plain[] = {OPTIONS SINGLE, NULL};
+    static const char *const newer[] = {
+        OPTIONS " -cl-std=CL3.0",        OPTIONS " -cl-std=CL2.0",        OPTIONS SINGLE,
+        OPTIONS SINGLE " -cl-std=CL3.0", OPTIONS SINGLE " -cl-std=CL2.0", NULL};
+    return needs_newer_language(source->tokens) ? newer : plain;
+}
+
 static pxf_status compile_with(pxf_entry *entry, pxf_cl_kernel *native, bool hardware_checks,
                                pxf_error *error)
 {
@@ -56,15 +79,11 @@ static pxf_status compile_with(pxf_entry *entry, pxf_cl_kernel *native, bool har
     else
         pxf_text_add(&text, "#line 1 \"source\"\n");
     pxf_text_add(&text, source->text);
-    bool read_write = pxf_token_find(source->tokens, "read_write") ||
-                      pxf_token_find(source->tokens, "__read_write");
-    pxf_compilation build = {
-        .source = pxf_text_string(&text),
-        .label = source->path,
-        .options = "-w -cl-kernel-arg-info",
-        .retry_options = read_write ? "-w -cl-kernel-arg-info -cl-std=CL3.0"
-                                    : "-w -cl-kernel-arg-info -cl-single-precision-constant",
-        .reflect = hardware_checks ? reflect_and_drop_writes : pxf_cl_reflect};
+    pxf_compilation build = {.source = pxf_text_string(&text),
+                             .label = source->path,
+                             .options = OPTIONS,
+                             .retries = retries_for(source),
+                             .reflect = hardware_checks ? reflect_and_drop_writes : pxf_cl_reflect};
     pxf_status status = text.failed ? pxf_fail_memory(error, source->path)
                                     : pxf_queue_build(entry->queue, &build, &entry->program, error);
     pxf_text_free(&text);
@@ -110,17 +129,18 @@ static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[
         return pxf_fail_memory(error, entry->label);
     PXF_TRY(compile(entry, native, error));
     pxf_cl_read_names(entry);
-    PXF_TRY(pxf_entry_choose(entry, name, error));
+    PXF_TRY(pxf_entry_choose(entry, name ? pxf_cl_plain_name(entry, name) : NULL, error));
     pxf_entry_drop_other_kernels(entry);
     read_habits(entry, native);
     cl_int code;
-    native->kernel = cl->CreateKernel(entry->program->handle.pointer, entry->info.name, &code);
+    native->kernel = cl->CreateKernel(entry->program->handle.pointer, pxf_cl_symbol(entry), &code);
     PXF_TRY(pxf_cl_check(code, "create a kernel", error));
     size_t required[3] = {0};
     cl->GetKernelWorkGroupInfo(native->kernel, cl->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                sizeof required, required, NULL);
     cl->GetKernelWorkGroupInfo(native->kernel, cl->device, CL_KERNEL_WORK_GROUP_SIZE,
                                sizeof native->most_items, &native->most_items, NULL);
+    native->private_bytes = entry->info.device->software ? pxf_cl_private_bytes(entry) : 0;
     for (int32_t axis = 0; axis < 3; axis++)
         entry->info.group[axis] = (int32_t)required[axis];
     return pxf_cl_read_arguments(entry, error);
@@ -214,6 +234,21 @@ static size_t largest_divisor(size_t number, size_t most)
     return most;
 }
 
+/* A software device keeps the private memory of a whole group on one thread's stack, perhaps
+ * several times over. A kernel that works in groups may count on the usual size, so keeps that
+ * longer. */
+static size_t items_on_stack(const pxf_cl_kernel *native)
+{
+    enum { HARMLESS_BYTES = 256, SAFE_BYTES = 128 << 10, MOST_BYTES = 1 << 20 };
+    if (native->private_bytes <= HARMLESS_BYTES)
+        return SIZE_MAX;
+    const double room = native->uses_groups ? MOST_BYTES : SAFE_BYTES;
+    size_t items = 1;
+    while ((double)(2 * items) * native->private_bytes <= room)
+        items *= 2;
+    return items;
+}
+
 /* Returns false to leave the groups to the driver. */
 static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_grid grid,
                          size_t items[3], size_t group[3])
@@ -223,7 +258,8 @@ static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_g
     bool exact = !launch->groups[0] &&
                  (grid.raw || !native->checks_writes || (launch->grid[0] && !native->uses_groups));
     bool line = entry->flat && (launch->groups[0] ? launch->groups[1] : grid.items[1]) == 1;
-    size_t room = PXF_MAX(native->most_items, 1);
+    const size_t fitting = launch->groups[0] ? SIZE_MAX : items_on_stack(native);
+    size_t room = PXF_MAX(PXF_MIN(native->most_items, fitting), 1);
     for (int32_t axis = 0; axis < 3; axis++) {
         size_t usual = line ? (axis ? 1 : PXF_DEFAULT_GROUP * PXF_DEFAULT_GROUP)
                             : (axis < 2 ? PXF_DEFAULT_GROUP : 1);
@@ -234,7 +270,7 @@ static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_g
         items[axis] = launch->groups[0] ? (size_t)launch->groups[axis] * group[axis]
                                         : pxf_round_up(items[axis], group[axis]);
     }
-    return fixed[0] || !exact || native->uses_groups;
+    return fixed[0] || !exact || native->uses_groups || fitting < native->most_items;
 }
 
 /* A grid, whose layers are its rows of groups along the last dimension. */

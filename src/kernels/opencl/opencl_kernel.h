@@ -10,6 +10,7 @@ typedef struct pxf_cl_kernel {
     cl_kernel kernel;
     cl_sampler samplers[2]; /* for images and for volumes; made at the first launch */
     size_t most_items;      /* in a group */
+    double private_bytes;   /* of a work item, on a software device */
     bool checks_writes;     /* to images, so that groups may reach past them */
     bool uses_groups;
     bool sees_dispatch; /* it asks for something that differs if its grid is cut into parts */
@@ -23,5 +24,13 @@ pxf_status pxf_cl_reflect(pxf_queue *queue, pxf_gpu_program *program, pxf_error 
 /* Reads the names of the kernels from that, and then the chosen one's variables and blocks. */
 void pxf_cl_read_names(pxf_entry *entry);
 pxf_status pxf_cl_read_arguments(pxf_entry *entry, pxf_error *error);
+
+/* PoCL puts "_cl_" before a name that a built-in function has too. The first gives the name that
+ * the source has for such a one, and the second the driver's name for the chosen kernel. */
+const char *pxf_cl_plain_name(const pxf_entry *entry, const char *name);
+const char *pxf_cl_symbol(pxf_entry *entry);
+
+/* An estimate, from the variables that the entry and the file's functions declare. */
+double pxf_cl_private_bytes(pxf_entry *entry);
 
 #endif

@@ -1,4 +1,5 @@
 /* Unity's conventions, and what glslang lacks of HLSL. Lines keep their numbers. */
+#include "kernels/functions.h"
 #include "kernels/opengl/opengl_kernel.h"
 
 #include <string.h>
@@ -27,6 +28,8 @@ static const pxf_token *function_after(const pxf_token *t)
         return NULL;
     for (t--; pxf_token_is(t, "[") || t->directive;)
         t = pxf_token_skip(t);
+    while (pxf_token_is_word(t + 1) && pxf_token_is_word(t + 2))
+        t++;
     return pxf_token_is(t + 2, "(") ? t + 1 : NULL;
 }
 
@@ -77,7 +80,7 @@ static void write_prelude(const pxf_entry *entry, pxf_text *text)
             define_keyword(text, t + 3);
         }
     }
-    pxf_text_add(text, "static float pxf_one = 1;\n#line 1\n");
+    pxf_text_add(text, "static float pxf_one = 1; static uint pxf_stride;\n#line 1\n");
 }
 
 static bool has_length_read(const pxf_token *all, const pxf_token *name)
@@ -232,7 +235,32 @@ static bool is_flat(const pxf_entry *entry)
     return true;
 }
 
-/* glslang takes every function with the entry's name for the entry. */
+/* glslang takes every function with the entry's name for the entry, so that gets another. */
+static const char *rename_entry(pxf_arena *arena, const pxf_token *all, const char **function)
+{
+    int32_t functions = 0;
+    const pxf_token *entry = NULL;
+    for (const pxf_token *t = all; t->length; t++) {
+        const pxf_token *defined = function_after(t);
+        entry = defined && pxf_token_is(defined, *function) ? defined : entry;
+        functions += pxf_token_is(t, *function) && pxf_function_body(t);
+    }
+    if (!entry || functions < 2)
+        return all[-1].text;
+    pxf_source_edit rewrite = {.copied = all[-1].text};
+    pxf_rewrite_token(&rewrite, entry, *function = "pxf_entry");
+    return pxf_rewrite_finish(&rewrite, arena);
+}
+
+const char *pxf_hlsl_mend_refused(pxf_arena *arena, const char *text, const char **function)
+{
+    const pxf_token *all = pxf_scan(arena, text);
+    all = all ? pxf_scan(arena, rename_entry(arena, all, function)) : NULL;
+    all = all ? pxf_scan(arena, pxf_hlsl_mend_samplers(arena, all)) : NULL;
+    return all ? pxf_hlsl_mend_loops(arena, all) : NULL;
+}
+
+/* Whether a helper has the name of an entry that is spelt out. */
 static bool name_is_shared(const pxf_entry *entry)
 {
     int32_t entries = definitions(entry), functions = 0;
@@ -246,9 +274,12 @@ pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
 {
     read_names(entry);
     PXF_TRY(pxf_entry_choose(entry, name, error));
-    const pxf_token *all = entry->source->tokens;
+    const char *text = pxf_hlsl_mend_buffers(&entry->arena, entry->source->tokens);
+    const pxf_token *all = pxf_scan(&entry->arena, text);
+    if (!all)
+        return pxf_fail_memory(error, entry->label);
     const char *function = name_is_shared(entry) ? "pxf_entry" : entry->info.name;
-    pxf_source_edit rewrite = {.copied = entry->source->text};
+    pxf_source_edit rewrite = {.copied = text};
     changed_global changed[MAX_CHANGED_GLOBALS];
     int32_t changed_count = find_changed_globals(all, changed);
     write_prelude(entry, &rewrite.text);

@@ -24,6 +24,15 @@ pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t gr
 pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             pxf_error *error);
 
+/* Rewrites what Unity's compiler takes and glslang does not, in a text that is preprocessed. May
+ * change the entry's name. Like the three that follow, it gives NULL when memory runs out. */
+const char *pxf_hlsl_mend_refused(pxf_arena *arena, const char *text, const char **function);
+
+/* Buffer<> as StructuredBuffer<>; sampler2D and tex2D as Texture2D; and the scope of `for`. */
+const char *pxf_hlsl_mend_buffers(pxf_arena *arena, const pxf_token *all);
+const char *pxf_hlsl_mend_samplers(pxf_arena *arena, const pxf_token *all);
+const char *pxf_hlsl_mend_loops(pxf_arena *arena, const pxf_token *all);
+
 /* Lists a GLSL file's entries. `asked` may be NULL. */
 void pxf_glsl_read_names(pxf_entry *entry, const char *asked);
 bool pxf_glsl_is_main(const pxf_entry *entry);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char TRANSLATE[] = "pxf_translate_1", PREPROCESS[] = "pxf_preprocess_1";
+
 static pxf_status run_module(const pxf_entry *entry, const char *function, const char *text,
                              const char *hlsl_entry, pxf_text *glsl, pxf_error *error)
 {
@@ -33,6 +35,20 @@ static pxf_status run_module(const pxf_entry *entry, const char *function, const
     return status;
 }
 
+/* Macros hide much of what needs mending, so a second attempt starts from the preprocessed text. */
+static pxf_status translate_mended(pxf_entry *entry, const char *text, const char *hlsl_entry,
+                                   pxf_text *glsl, pxf_error *error)
+{
+    pxf_text expanded = {0};
+    pxf_status status = run_module(entry, PREPROCESS, text, hlsl_entry, &expanded, NULL);
+    const char *plain = pxf_arena_take(&entry->arena, &expanded);
+    const char *mended =
+        status == PXF_OK ? pxf_hlsl_mend_refused(&entry->arena, plain, &hlsl_entry) : NULL;
+    if (!mended || strcmp(mended, plain) == 0)
+        return PXF_ERROR_KERNEL;
+    return run_module(entry, TRANSLATE, mended, hlsl_entry, glsl, error);
+}
+
 static pxf_status run_cached(pxf_entry *entry, const char *function, const char *text,
                              const char *hlsl_entry, const char **result, pxf_error *error)
 {
@@ -44,6 +60,8 @@ static pxf_status run_cached(pxf_entry *entry, const char *function, const char 
     pxf_status status = PXF_OK;
     if (!pxf_cache_load(&key, &glsl)) {
         status = run_module(entry, function, text, hlsl_entry, &glsl, error);
+        if (status == PXF_ERROR_KERNEL && hlsl_entry)
+            status = translate_mended(entry, text, hlsl_entry, &glsl, error);
         if (status == PXF_OK)
             pxf_cache_store(&key, &glsl);
     }
@@ -57,7 +75,7 @@ pxf_status pxf_translate(pxf_entry *entry, const char *text, const char *hlsl_en
 {
     pxf_gl_kernel *native = entry->native;
     native->translated = true;
-    return run_cached(entry, "pxf_translate_1", text, hlsl_entry, &native->glsl, error);
+    return run_cached(entry, TRANSLATE, text, hlsl_entry, &native->glsl, error);
 }
 
 static bool macros_choose_formats(const pxf_token *t)
@@ -80,7 +98,7 @@ void pxf_glsl_expand_macros(pxf_entry *entry)
         return;
     pxf_error error;
     const char *text = NULL;
-    if (run_cached(entry, "pxf_preprocess_1", native->glsl, NULL, &text, &error) != PXF_OK) {
+    if (run_cached(entry, PREPROCESS, native->glsl, NULL, &text, &error) != PXF_OK) {
         pxf_log_write(&entry->log, PXF_LOG_NOTICE,
                       "%s: the formats that its macros choose may be misread: %s", entry->label,
                       error.message);
@@ -94,7 +112,12 @@ static void add_original(pxf_entry *entry, const char *part, int length, pxf_tex
                          const char **sampler)
 {
     const pxf_gl_kernel *native = entry->native;
-    const char *note = pxf_arena_printf(&entry->arena, PXF_NAME_NOTE "%.*s ", length, part);
+    /* Where buffers share a type, the translator tells names apart by a suffix such as "_1". */
+    const size_t stem = strlen(PXF_SAFE_NAME);
+    const int safe = strncmp(part, PXF_SAFE_NAME, stem) == 0
+                         ? (int)(stem + strspn(part + stem, "0123456789"))
+                         : length;
+    const char *note = pxf_arena_printf(&entry->arena, PXF_NAME_NOTE "%.*s ", safe, part);
     const char *found = native->translated ? strstr(native->glsl, note) : NULL;
     if (found) {
         part = found + strlen(note);
