@@ -254,7 +254,8 @@ const pxf_filter pxf_filter_kernel = {
                  "the result. Any name that it declares sets that value or, given a file, binds a "
                  "second image; where that hides an option, host.NAME reaches the option. "
                  "Several entries share what has one name; ENTRY.grid, ENTRY.group, NAME.length "
-                 "and NAME.size give their sizes. A kernel is code, and runs with your rights.",
+                 "and NAME.size give their sizes, and ENTRY.NAME=OTHER renames. A kernel is code, "
+                 "and runs with your rights.",
              .example = "kernel(\"invert.cl\")"},
     PXF_PARAMS(params),
     .open = open_kernel,

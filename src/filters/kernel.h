@@ -47,7 +47,7 @@ typedef struct pxf_kernel_object {
     int32_t entry, variable;   /* the declaration that stands for the others */
     const pxf_variable *block; /* in its place, for a storage block of values */
     int32_t param, extent;     /* the parameters NAME, and NAME.length or NAME.size; else 0 */
-    int32_t calls;             /* that have it */
+    int32_t calls;             /* that have it, counting each of their variables */
     bool read, written;        /* by any call */
     bool read_first;           /* before any call has written it */
     bool carried;              /* the same, of the calls of one frame */
@@ -81,6 +81,7 @@ typedef struct pxf_kernel_step {
     int32_t call_count, init_count;
     pxf_kernel_object *objects;
     int32_t object_count;
+    bool renames;    /* the chain has some variable stand for an object of another name */
     pxf_roles fixed; /* the objects that the options name */
 } pxf_kernel_step;
 
@@ -137,6 +138,9 @@ pxf_status pxf_kernel_program_regroup(pxf_step *step, pxf_error *error);
 /* The object, or the entry, that a user's name means; else -1. */
 int32_t pxf_kernel_find_object(const pxf_kernel_step *kernel, const char *name);
 int32_t pxf_kernel_find_entry(const pxf_kernel_step *kernel, const char *name);
+
+/* The image or buffer among an entry's variables that a key ENTRY.NAME means; else -1. */
+int32_t pxf_kernel_renamed_by(const pxf_kernel_entry *entry, const char *key);
 
 /* Whether the source declares a name that none of the entries uses. */
 bool pxf_kernel_leaves_unused(const pxf_kernel_step *kernel, const char *name);

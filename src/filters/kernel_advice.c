@@ -64,7 +64,7 @@ static void mention_overwriting(const pxf_step *step, pxf_roles roles)
         if (maps_input(kernel, call - 1, roles) && maps_input(kernel, call, roles)) {
             pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE,
                           "%s reads %s, and not what %s has written to %s. For one to filter the "
-                          "other's result, give each a kernel step of its own",
+                          "other's result, rename what lies between them, as in ENTRY.NAME=between",
                           kernel->entries[kernel->calls[call]].compiled.label,
                           kernel->objects[roles.input].name,
                           kernel->entries[kernel->calls[call - 1]].compiled.info.name,

@@ -33,7 +33,8 @@ static pxf_param describe_value(pxf_arena *arena, const pxf_variable *variable)
 static pxf_param describe_resource(const pxf_kernel_step *kernel, const pxf_variable *variable)
 {
     const bool buffer = variable->info.kind == PXF_VARIABLE_BUFFER;
-    const bool has_role = kernel->call_count == 1 && strcmp(variable->info.binding, "zeros") != 0;
+    const bool has_role =
+        kernel->call_count == 1 && !kernel->renames && strcmp(variable->info.binding, "zeros") != 0;
     return (pxf_param){
         .info = {.kind = PXF_PARAM_IMAGE,
                  .help = buffer ? "A second image, or a list of numbers, for the kernel's buffer."
@@ -87,7 +88,7 @@ static pxf_status declare_object(pxf_step *step, int32_t index, pxf_error *error
                                      .required = false);
     else
         return PXF_OK;
-    param.info.name = variable->info.name;
+    param.info.name = kernel->objects[index].name;
     for (int32_t i = 0; i < step->other_key_count; i++) {
         const char *key = step->other_keys[i];
         if (pxf_kernel_find_object(kernel, key) != index || measured_by(step, key) >= 0 ||
@@ -170,6 +171,11 @@ static const char *idle_entry(pxf_step *step, const char *key)
 static pxf_status declare_key(pxf_step *step, const char *key, pxf_error *error)
 {
     const pxf_kernel_step *kernel = step->state;
+    const pxf_param other_name =
+        PXF_PARAM(key, TEXT, "The object that it stands for in this entry.", .required = false);
+    for (int32_t i = 0; i < kernel->entry_count; i++)
+        if (pxf_kernel_renamed_by(&kernel->entries[i], key) >= 0)
+            return pxf_step_declare(step, &other_name, error);
     if (measured_by(step, key) >= 0)
         return declare_extent(step, measured_by(step, key), key, error);
     if (dispatched_by(step, key) >= 0)

@@ -21,6 +21,9 @@ int32_t pxf_kernel_find_entry(const pxf_kernel_step *kernel, const char *name)
 
 int32_t pxf_kernel_find_object(const pxf_kernel_step *kernel, const char *name)
 {
+    for (int32_t i = 0; i < kernel->object_count; i++)
+        if (!kernel->objects[i].block && strcmp(kernel->objects[i].name, name) == 0)
+            return i;
     for (int32_t i = 0; i < kernel->entry_count; i++) {
         const int32_t variable = pxf_entry_find(&kernel->entries[i].compiled, name);
         if (variable >= 0)
@@ -147,16 +150,47 @@ pxf_status pxf_kernel_program_regroup(pxf_step *step, pxf_error *error)
 
 /* --- Objects --- */
 
+int32_t pxf_kernel_renamed_by(const pxf_kernel_entry *entry, const char *key)
+{
+    const char *name = entry->asked ? entry->asked : entry->compiled.info.name;
+    const size_t length = strlen(name);
+    const int32_t index = strncmp(key, name, length) == 0 && key[length] == '.'
+                              ? pxf_entry_find(&entry->compiled, key + length + 1)
+                              : -1;
+    return index >= 0 && pxf_variable_holds_pixels(&entry->compiled.variables[index]) ? index : -1;
+}
+
+/* Sets `name` to that of the object which a variable stands for, if the chain gives it another. */
+static pxf_status find_other_name(pxf_step *step, const pxf_kernel_entry *entry, int32_t index,
+                                  const char **name, pxf_error *error)
+{
+    for (int32_t i = 0; i < step->other_key_count; i++) {
+        const pxf_setting *value = &step->other_values[i];
+        if (pxf_kernel_renamed_by(entry, step->other_keys[i]) != index)
+            continue;
+        if (!pxf_setting_is_picture(value) || value->item_count || !value->text[0] ||
+            strpbrk(value->text, "$./"))
+            return pxf_step_fail(step, -1, error,
+                                 "%s takes a name, by which the entries then know that object",
+                                 step->other_keys[i]);
+        *name = value->text;
+    }
+    return PXF_OK;
+}
+
 static pxf_status join(pxf_step *step, int32_t entry, int32_t index, pxf_error *error)
 {
     pxf_kernel_step *kernel = step->state;
     const pxf_entry *compiled = &kernel->entries[entry].compiled;
     const pxf_variable *variable = &compiled->variables[index];
     pxf_kernel_use *use = &kernel->entries[entry].uses[index];
+    const char *name = variable->info.name;
+    PXF_TRY(find_other_name(step, &kernel->entries[entry], index, &name, error));
+    kernel->renames |= name != variable->info.name;
     for (use->object = 0; use->object < kernel->object_count; use->object++) {
         pxf_kernel_object *object = &kernel->objects[use->object];
-        if (object->entry == entry || object->block ||
-            strcmp(object->name, variable->info.name) != 0)
+        if ((object->entry == entry && !kernel->renames) || object->block ||
+            strcmp(object->name, name) != 0)
             continue;
         const pxf_variable *first = pxf_kernel_variable_of(kernel, use->object);
         if (first->info.kind != variable->info.kind || first->integer != variable->integer)
@@ -172,10 +206,8 @@ static pxf_status join(pxf_step *step, int32_t entry, int32_t index, pxf_error *
         }
         return PXF_OK;
     }
-    kernel->objects[kernel->object_count++] =
-        (pxf_kernel_object){.name = pxf_arena_printf(&step->arena, "%s", variable->info.name),
-                            .entry = entry,
-                            .variable = index};
+    kernel->objects[kernel->object_count++] = (pxf_kernel_object){
+        .name = pxf_arena_printf(&step->arena, "%s", name), .entry = entry, .variable = index};
     return PXF_OK;
 }
 

@@ -101,7 +101,7 @@ static int32_t best(const choice *c,
  * variables. */
 static bool is_plain(const choice *c)
 {
-    bool plain = c->kernel->call_count == 1;
+    bool plain = c->kernel->call_count == 1 && !c->kernel->renames;
     for (int32_t i = 0; i < c->kernel->object_count; i++)
         plain &=
             !c->kernel->objects[i].kept && !pxf_kernel_given(c->step, c->kernel->objects[i].extent);

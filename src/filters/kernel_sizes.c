@@ -59,7 +59,8 @@ static bool is_shared(const pxf_kernel_pass *pass, int32_t index)
         return object->kept || object->written;
     if (variable->info.kind == PXF_VARIABLE_IMAGE)
         return object->kept || (object->written && object->calls > 1);
-    if (object->kept || kernel->call_count > 1 || pxf_kernel_given(pass->step, object->extent))
+    if (object->kept || kernel->call_count > 1 || object->calls > 1 ||
+        pxf_kernel_given(pass->step, object->extent))
         return true;
     if (binding->length)
         return !binding->argument.numbers;
@@ -198,12 +199,13 @@ pxf_status pxf_kernel_pass_lay_out(const pxf_lowering *l, pxf_kernel_pass *pass,
         is_program |= pass->bindings[i].shared && !kernel->objects[i].block;
     }
     pass->sizes = pxf_arena_alloc(arena, (size_t)kernel->entry_count, sizeof *pass->sizes);
-    pass->arguments =
-        pxf_arena_alloc(arena, (size_t)kernel->object_count + 1, sizeof *pass->arguments);
-    int32_t most_blocks = 1;
-    for (int32_t i = 0; i < kernel->entry_count; i++)
-        most_blocks = PXF_MAX(most_blocks, kernel->entries[i].compiled.block_count);
-    pass->blocks = pxf_arena_alloc(arena, (size_t)most_blocks, sizeof(pxf_memory *));
+    size_t most = 1;
+    for (int32_t i = 0; i < kernel->entry_count; i++) {
+        const pxf_entry *entry = &kernel->entries[i].compiled;
+        most = PXF_MAX(most, (size_t)PXF_MAX(entry->variable_count, entry->block_count));
+    }
+    pass->arguments = pxf_arena_alloc(arena, most, sizeof *pass->arguments);
+    pass->blocks = pxf_arena_alloc(arena, most, sizeof(pxf_memory *));
     if (arena->failed)
         return pxf_fail_memory(error, "a kernel");
     for (int32_t i = 0; i < kernel->entry_count; i++) {

@@ -23,11 +23,12 @@ static bool repeats(const pxf_job *job, const pxf_format *format)
 /* `moves` says that the input is an animation. */
 static bool takes_frames(const pxf_job *job, bool moves)
 {
+    if (!job->input && job->settings.page > 1)
+        return true;
     for (const pxf_job_target *one = job->targets; one < job->targets + job->target_count; one++) {
         if (!job->input && one->format->usually_moves && strcmp(one->path, "-") == 0)
             return true;
-        if (one->discards && (moves || job->settings.frames > 1 || job->clip_count ||
-                              (!job->input && job->settings.page)))
+        if (one->discards && (moves || job->settings.frames > 1 || job->clip_count))
             return true;
         if (!(job->input && job->settings.page) &&
             (moves ? one->format->animates && job->settings.frames != 1

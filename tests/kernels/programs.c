@@ -77,11 +77,16 @@ PROGRAM_TEST(other_entries_are_named, PASSES)
     assert_contains(kernel_log(), "Raise.grid has no effect");
 }
 
-PROGRAM_TEST(a_result_that_is_lost_gets_a_notice,
+PROGRAM_TEST(renaming_lets_one_entry_follow_another,
              "Half(x, y) { Result@ = Source@ / 2; } Twice(x, y) { Result@ = Source@ * 2; }")
 {
     assert_step("entry=[Half, Twice]", input, 2, 0);
     assert_contains(kernel_log(), "reads Source, and not what Half has written to Result");
+    assert_step("entry=[Half, Twice], Half.Result=between, Twice.Source=between", input, 1, 0);
+    assert_step("entry=[Half, Half, Twice], Half.Result=Source", input, 0.5, 0);
+    assert_step("entry=Half, Half.Result=Source", input, 0.5, 0);
+    assert_null(strstr(kernel_log(), "notice"));
+    assert_refused("entry=Half, Half.Result=[1]", "takes a name");
 }
 
 static const char HISTOGRAM[] = "Fill(x) { if (x < 8) Bins[x] = uint(count); }"
@@ -375,7 +380,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         IN_EACH(entries_run_in_order),
         IN_EACH(other_entries_are_named),
-        IN_EACH(a_result_that_is_lost_gets_a_notice),
+        IN_EACH(renaming_lets_one_entry_follow_another),
         IN_EACH(a_buffer_lies_between_pictures),
         IN_EACH(numbers_alone_leave_the_picture),
         IN_EACH(two_steps_have_an_array_each),

@@ -103,6 +103,8 @@ KERNEL_TEST(equal_frames_get_a_notice)
     assert_string_equal(assert_exits(run(test_format("%s, keep=[glow])'", start)), 0).err, "");
     assert_exits(run("--size 8x8 -f 'fill([0.4, 0.4, 0.4])' -o wanted.png"), 0);
     assert_exits(test_pixfuse("compare %s/f4.png %s/wanted.png", folder, folder), 0);
+    assert_exits(run("--size 8x8 --page 4 -o g.png -f 'kernel(\"../glow.comp\", keep=glow)'"), 0);
+    assert_exits(test_pixfuse("compare %s/g.png %s/wanted.png", folder, folder), 0);
 }
 
 int main(void)
