@@ -45,6 +45,20 @@ static pxf_array *create(const pxf_kernel_content *content, pxf_numbers type, in
     return array;
 }
 
+/* A copy would clamp them to codes. */
+static pxf_status read_words(pxf_queue *queue, const pxf_kernel_content *content, pxf_array **array,
+                             pxf_error *error)
+{
+    *array = create(content, (pxf_numbers){.kind = PXF_UNSIGNED, .bytes = sizeof(int32_t)}, 1,
+                    pxf_texel_samples(&content->memory->shape));
+    if (!*array)
+        return pxf_fail_memory(error, "an array");
+    bool is_signed;
+    PXF_TRY(pxf_queue_read_words(queue, content->memory, (*array)->data, &is_signed, error));
+    (*array)->kind = is_signed ? 'i' : 'u';
+    return PXF_OK;
+}
+
 static pxf_status read_image(pxf_queue *queue, const pxf_kernel_content *content, pxf_array **array,
                              pxf_error *error)
 {
@@ -172,6 +186,8 @@ pxf_status pxf_kernel_read_array(const pxf_step *step, const char *name, pxf_arr
     PXF_TRY(pxf_queue_enter(queue, error));
     const pxf_variable *block = kernel->objects[index].block;
     pxf_status status = block ? read_block(queue, *block, variable, *content, array, error)
+                        : variable->integer && queue->gpu->driver->read_words
+                            ? read_words(queue, content, array, error)
                         : variable->info.kind == PXF_VARIABLE_IMAGE
                             ? read_image(queue, content, array, error)
                             : read_buffer(queue, variable, content, array, error);

@@ -1,6 +1,7 @@
 /* A kernel in the graph: stores in the forms that it declares, a foreign pass, and a load. */
 #include "filters/kernel_pass.h"
 #include "filters/maths.h"
+#include "kernels/element.h"
 
 /* A pass while it is made. */
 typedef struct pass_draft {
@@ -9,6 +10,8 @@ typedef struct pass_draft {
     pxf_kernel_pass *pass;
     const pxf_image *texels[2]; /* of the input's and the result's buffers; NULL for their own */
     pxf_image texel_room[2];
+    bool probed; /* they were found, and hold only for buffers like the input's */
+    pxf_picture seconds[PXF_MAX_FOREIGN_INPUTS];
     int32_t slots[PXF_MAX_FOREIGN_INPUTS];
     bool is_step_input[PXF_MAX_FOREIGN_INPUTS];
     pxf_error *error;
@@ -101,7 +104,7 @@ static pxf_status add_input(pass_draft *d, int32_t object, const pxf_picture *se
     pass->foreign.input_is_texture[input] = suits_texture(d, object);
     d->is_step_input[input] = !second;
     if (second)
-        d->slots[input] = store(d->l->graph, *second, &pass->bindings[object].argument);
+        d->seconds[input] = *second;
     return PXF_OK;
 }
 
@@ -132,6 +135,20 @@ static pxf_picture size_of(const pass_draft *d, int32_t object)
                          .height = size[0] ? size[1] : d->l->picture->height};
 }
 
+static const pxf_image *second_texel(const pass_draft *d, int32_t object)
+{
+    const pxf_variable *second = pxf_kernel_variable_of(d->kernel, object);
+    if (second->info.kind != PXF_VARIABLE_BUFFER || !d->texels[0])
+        return NULL;
+    if (!d->probed)
+        return d->texels[0];
+    const pxf_variable *input = pxf_kernel_variable_of(d->kernel, d->pass->roles.input);
+    return pxf_variables_alike(second, input) &&
+                   pxf_element_bytes(second) == pxf_element_bytes(input)
+               ? d->texels[0]
+               : NULL;
+}
+
 static pxf_status add_second_image(pass_draft *d, int32_t index)
 {
     const pxf_lowering *l = d->l;
@@ -146,7 +163,7 @@ static pxf_status add_second_image(pass_draft *d, int32_t index)
     if (index == d->pass->roles.output || pxf_kernel_given(l->step, object->extent))
         PXF_TRY(pxf_step_match_size(l, object->param, -1, &picture, &own, d->error));
     if (index != d->pass->roles.output)
-        PXF_TRY(shape_object(d, index, raw ? d->texels[0] : NULL, picture.width, picture.height));
+        PXF_TRY(shape_object(d, index, second_texel(d, index), picture.width, picture.height));
     flip_if_asked(l, &picture);
     return add_input(d, index, &picture);
 }
@@ -291,6 +308,24 @@ static pxf_status bind_all(pass_draft *d)
     return pxf_kernel_pass_lay_out(d->l, pass, d->error);
 }
 
+/* Binds all again if the kernel turns out to have other layouts than the usual. */
+static pxf_status follow_probe(pass_draft *d)
+{
+    const pxf_launch *launch = &d->pass->launch;
+    pxf_image input = launch->input, output = launch->output;
+    PXF_TRY(pxf_kernel_pass_find_layouts(d->pass, &input.layout, &output.layout, d->error));
+    if (input.layout == launch->input.layout && output.layout == launch->output.layout)
+        return PXF_OK;
+    d->probed = true;
+    d->texel_room[0] = input;
+    d->texels[0] = d->pass->roles.input < 0 ? NULL : &d->texel_room[0];
+    if (!d->texels[1]) {
+        d->texel_room[1] = output;
+        d->texels[1] = &d->texel_room[1];
+    }
+    return bind_all(d);
+}
+
 static pxf_status settle_alpha(const pxf_lowering *l, pxf_picture *result, pxf_error *error)
 {
     enum { KEEP, DROP, INPUT };
@@ -326,9 +361,9 @@ static int32_t add_pass(pass_draft *d, const pxf_kernel_pass *pass, const pxf_pi
                         const pxf_image *output)
 {
     for (int32_t i = 0; i < pass->input_count; i++)
-        if (d->is_step_input[i])
-            d->slots[i] =
-                store(d->l->graph, *picture, &pass->bindings[pass->receivers[i]].argument);
+        if (d->is_step_input[i] || !pass->continues)
+            d->slots[i] = store(d->l->graph, d->is_step_input[i] ? *picture : d->seconds[i],
+                                &pass->bindings[pass->receivers[i]].argument);
     return pxf_graph_foreign(d->l->graph, &pass->foreign, d->slots, pass->input_count, output);
 }
 
@@ -392,6 +427,8 @@ pxf_status pxf_kernel_step_lower(const pxf_lowering *l, pxf_error *error)
     PXF_TRY(pxf_kernel_choose_roles(l, &pass->roles, error));
     pxf_kernel_advise(l->step, pass->roles);
     PXF_TRY(bind_all(&d));
+    if (!d.texels[0])
+        PXF_TRY(follow_probe(&d));
     if (pass->roles.output >= 0)
         return make_picture(&d);
     make_numbers(&d);

@@ -40,6 +40,10 @@ typedef struct pxf_kernel_pass {
 pxf_status pxf_kernel_pass_lay_out(const pxf_lowering *lowering, pxf_kernel_pass *pass,
                                    pxf_error *error);
 
+/* For a pass that is laid out for RGBA, as no layout is given: what its ends should hold. */
+pxf_status pxf_kernel_pass_find_layouts(const pxf_kernel_pass *pass, pxf_layout *input,
+                                        pxf_layout *output, pxf_error *error);
+
 /* The launch of one entry, whose arguments are valid until the next. */
 pxf_launch pxf_kernel_pass_launch(const pxf_kernel_pass *pass, int32_t entry);
 

@@ -167,6 +167,49 @@ KERNEL_TEST(an_image_comes_back_upright)
     pxf_chain_destroy(chain);
 }
 
+KERNEL_TEST(an_image_of_integers_keeps_all_their_bits)
+{
+    kernel_device("opengl");
+    kernel_file("deep.comp", GLSL_HEAD "layout(r32i) uniform iimage2D sums;\n"
+                                       "void main() { imageAtomicAdd(sums, AT, -70000); }\n");
+    pxf_chain *chain = run_frames("kernel('deep.comp', keep=sums)", 3);
+    assert_true(*(const int32_t *)program_array(chain, "sums", "i4", "7x13") == -210000);
+    pxf_chain_destroy(chain);
+}
+
+#define BYTES(name, arguments, statement)                                                          \
+    "kernel void " name "(" arguments ", int width) {\n"                                           \
+    "int p = get_global_id(1) * width + get_global_id(0);\n"                                       \
+    "for (int i = 3 * p; i < 3 * p + 3; i++)\n" statement ";\n}\n"
+
+KERNEL_TEST(packed_bytes_need_no_layout)
+{
+    kernel_device("opencl");
+    kernel_file("packed.cl",
+                BYTES("Invert", "global uchar *image", "image[i] = 255 - image[i]") BYTES(
+                    "Darken",
+                    "global const uchar *in, global const uchar *other, global const float4 *more, "
+                    "global uchar *out",
+                    "out[i] = min(min(in[i], other[i]), (uchar)(255.5f * more[p].w))")
+                    BYTES("Widen", "global const uchar *in, global float *wide", "wide[i] = in[i]")
+                        BYTES("Narrow", "global const float *wide, global uchar *out",
+                              "out[i] = 255 - wide[i]")
+                            BYTES("Count", "global const uchar *in, global uint *bins",
+                                  "atomic_inc(&bins[in[i]])"));
+    assert_like("kernel('packed.cl', entry=Invert)", "invert", RGB8);
+    assert_contains(kernel_log(), "needs layout=rgb8");
+    assert_like("kernel('packed.cl', entry=[Invert, Invert, Invert], repeat=3)", "invert", RGB8);
+    assert_like("kernel('packed.cl', entry=Invert, layout=rgb8)", "invert", RGB8);
+    kernel_log();
+    assert_like("kernel('packed.cl', entry=[Widen, Narrow], wide.length=width*height*3)", "invert",
+                RGB8);
+    assert_contains(kernel_log(), "in is taken to hold rgb pixels");
+    assert_ok(kernel_try("kernel('packed.cl', entry=Count, bins.length=256)", RGB8));
+    assert_contains(kernel_log(), "in is taken to hold rgba pixels");
+    assert_like("kernel('packed.cl', entry=Darken, other=$other, more=$other)",
+                "blend($other, darken)", RGB8);
+}
+
 static void write_array(const char *name, const char *dict, const void *numbers, size_t bytes)
 {
     enum { HEADER = 128 };
@@ -232,6 +275,8 @@ int main(void)
         cmocka_unit_test(a_storage_block_is_shared_and_kept),
         cmocka_unit_test(arrays_have_their_elements_type_and_shape),
         cmocka_unit_test(an_image_comes_back_upright),
+        cmocka_unit_test(an_image_of_integers_keeps_all_their_bits),
+        cmocka_unit_test(packed_bytes_need_no_layout),
         cmocka_unit_test(a_buffer_starts_from_a_numpy_file),
         cmocka_unit_test(a_3d_texture_takes_a_cube_file),
     };
