@@ -137,11 +137,6 @@ bool pxf_variables_alike(const pxf_variable *a, const pxf_variable *b)
            a->numbers.bytes == b->numbers.bytes;
 }
 
-bool pxf_variable_reads_itself(const pxf_entry *entry, int32_t index)
-{
-    return entry->variables[index].info.read && !is_pointer(entry, &entry->variables[index]);
-}
-
 pxf_image pxf_variable_scratch(const pxf_variable *variable, const pxf_variable *output,
                                const pxf_image *output_shape)
 {

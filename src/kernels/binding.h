@@ -21,9 +21,6 @@ pxf_status pxf_variable_texel(const pxf_variable *variable, const pxf_image *wan
 /* Whether two are both images, or buffers of one type of number. */
 bool pxf_variables_alike(const pxf_variable *a, const pxf_variable *b);
 
-/* Whether what an output holds beforehand matters to the kernel. */
-bool pxf_variable_reads_itself(const pxf_entry *entry, int32_t index);
-
 /* The shape of the zeros for an image or a buffer that gets no pixels. */
 pxf_image pxf_variable_scratch(const pxf_variable *variable, const pxf_variable *output,
                                const pxf_image *output_shape);

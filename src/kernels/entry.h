@@ -51,6 +51,9 @@ typedef struct pxf_variable {
     const struct pxf_automatic *automatic; /* what fills it otherwise, or NULL */
     int32_t block;                         /* values: the block that holds it */
     int32_t place; /* an argument's; OpenGL's location, or index of a storage block */
+    /* A value that takes a list for an array in its block: that array as a buffer; else NULL. Of
+     * `numbers` only the offset and the most that it takes count. Other values may overlap it. */
+    const struct pxf_variable *elements;
 
     /* Images. Without a format of its own, an image takes that of its pixels. */
     uint32_t format;
@@ -78,8 +81,9 @@ typedef struct pxf_value_block {
     enum { PXF_BY_VALUE, PXF_CONSTANT_BLOCK, PXF_STORAGE_BLOCK, PXF_COUNTER_BLOCK } kind;
     int32_t place;
     size_t bytes;
-    size_t tail_stride; /* of an array without a length at its end, or 0 */
-    const char *name;   /* of a storage block or a block of counters; else NULL */
+    const pxf_variable *tail; /* an array without a length at its end, as a buffer; or NULL */
+    size_t tail_offset, tail_stride;
+    const char *name; /* of a storage block or a block of counters; else NULL */
     bool written;
     uint8_t *data;
     pxf_memory *memory; /* our own */

@@ -1,5 +1,6 @@
 /* One run of a kernel: brings each image and buffer into the form that it declares, dispatches, and
  * takes the results back. */
+#include "kernels/block.h"
 #include "kernels/element.h"
 #include "kernels/guard.h"
 #include "kernels/resource.h"
@@ -183,14 +184,12 @@ static pxf_status feed_blocks(const kernel_run *now)
         block->bound = now->launch->blocks ? now->launch->blocks[i] : NULL;
         if (block->kind == PXF_BY_VALUE || block->bound)
             continue;
-        size_t bytes =
-            block->bytes + block->tail_stride * (size_t)output->width * (size_t)output->height;
-        PXF_TRY(reserve_buffer(now, &block->memory, bytes));
-        block->bound = block->memory;
-        if (block->tail_stride)
-            PXF_TRY(pxf_queue_zero(now->queue, block->memory, bytes, now->error));
+        const int64_t listed = pxf_block_listed(now->entry, now->launch, i);
+        const int64_t pixels = (int64_t)output->width * output->height;
         PXF_TRY(
-            pxf_queue_write(now->queue, block->memory, 0, block->data, block->bytes, now->error));
+            reserve_buffer(now, &block->memory, pxf_block_bytes(block, listed ? listed : pixels)));
+        block->bound = block->memory;
+        PXF_TRY(pxf_block_write(now->entry, now->queue, now->launch, i, block->memory, now->error));
     }
     return PXF_OK;
 }

@@ -125,6 +125,9 @@ static pxf_status include(loading *load, const pxf_token *operand, pxf_source_li
     bool found = false;
     emit_made(load, "\n", line);
     PXF_TRY(search(load, line->path, name, &found));
+    /* Unity takes "/folder/file" to start beside the including file. */
+    if (!found && name[0] == '/')
+        PXF_TRY(search(load, line->path, name + strspn(name, "/"), &found));
     /* The #include may lie in a disabled #if, so a missing file becomes an #error in its place. */
     if (!found)
         emit_made(

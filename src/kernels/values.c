@@ -162,6 +162,12 @@ void pxf_values_complete(pxf_entry *entry)
         variable->info.length = pxf_numbers_count(&variable->numbers);
         variable->info.type = type_name(&entry->arena, &variable->numbers);
         variable->info.read = true;
+        if (variable->elements) {
+            variable->info.type = pxf_arena_printf(&entry->arena, "list of %s",
+                                                   element_name(&entry->arena, variable->elements));
+            variable->info.binding = "zeros";
+            continue;
+        }
         if (!variable->initial && !pxf_language_has_arguments(entry->source->language))
             read_initialiser(entry, variable);
         variable->automatic = pxf_automatic_find(entry, i);
@@ -194,18 +200,20 @@ static pxf_status check_number(const pxf_variable *variable, pxf_member member, 
                     member.name ? member.name : "", number);
 }
 
-static pxf_status check_list(const pxf_variable *buffer, const double *numbers, int32_t count,
+static pxf_status check_list(const pxf_variable *list, const double *numbers, int32_t count,
                              pxf_status status, pxf_error *error)
 {
+    const pxf_variable *buffer = list->elements ? list->elements : list;
     const int32_t each = pxf_element_count(buffer);
-    if (!numbers || count < 1 || count > PXF_MAX_NUMBERS || !pxf_elements_in(buffer, count))
+    const int32_t most = list->elements ? list->info.length : PXF_MAX_NUMBERS;
+    if (!numbers || count < 1 || count > most || !pxf_elements_in(buffer, count))
         return pxf_fail(error, status,
                         "%s (%s) takes whole elements, and at most %d numbers, not %d: each "
                         "element has %d",
-                        buffer->info.name, buffer->info.type, PXF_MAX_NUMBERS, count, each);
+                        list->info.name, list->info.type, most, count, each);
     for (int32_t i = 0; i < count; i++)
         PXF_TRY(
-            check_number(buffer, pxf_elements_member(buffer, count, i), numbers[i], status, error));
+            check_number(list, pxf_elements_member(buffer, count, i), numbers[i], status, error));
     return PXF_OK;
 }
 
@@ -214,7 +222,7 @@ pxf_status pxf_values_check(const pxf_variable *variable, const double *numbers,
 {
     const pxf_variable_info *info = &variable->info;
     const pxf_numbers *type = &variable->numbers;
-    if (info->kind == PXF_VARIABLE_BUFFER && pxf_element_count(variable))
+    if (variable->elements || (info->kind == PXF_VARIABLE_BUFFER && pxf_element_count(variable)))
         return check_list(variable, numbers, count, status, error);
     if (info->kind != PXF_VARIABLE_VALUE)
         return pxf_fail(error, status, "%s (%s) takes no numbers", info->name, info->type);
@@ -306,7 +314,7 @@ void pxf_values_pack(const pxf_entry *entry, const pxf_launch *launch)
     for (int32_t i = 0; i < entry->variable_count; i++) {
         const pxf_variable *variable = &entry->variables[i];
         const pxf_argument *given = &launch->arguments[i];
-        if (variable->info.kind != PXF_VARIABLE_VALUE)
+        if (variable->info.kind != PXF_VARIABLE_VALUE || variable->elements)
             continue;
         double filled[4];
         if (variable->automatic)

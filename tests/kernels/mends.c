@@ -76,6 +76,16 @@ KERNEL_TEST(typed_buffers_take_lists_and_pixels)
                 RGBF);
 }
 
+KERNEL_TEST(hlsl_may_say_unsigned_and_include_from_a_slash)
+{
+    kernel_file("parts/three.cginc", "static const unsigned int three = 3;\n");
+    assert_like(hlsl("#include \"/parts/three.cginc\"\n" RESULT MAIN
+                     "{ unsigned int2 pair = three; unsigned into = 4;\n"
+                     "  Result[id.xy] = pair.y * into; }\n",
+                     ""),
+                "expr('v = 12')", RGBF);
+}
+
 KERNEL_TEST(an_initialiser_of_zero_is_a_setting)
 {
     assert_like(
@@ -144,6 +154,7 @@ int main(void)
         cmocka_unit_test(a_loop_variable_outlives_its_loop),
         cmocka_unit_test(tex2d_and_its_family_sample_the_input),
         cmocka_unit_test(typed_buffers_take_lists_and_pixels),
+        cmocka_unit_test(hlsl_may_say_unsigned_and_include_from_a_slash),
         cmocka_unit_test(an_initialiser_of_zero_is_a_setting),
         cmocka_unit_test(names_of_built_in_functions_can_be_set),
         cmocka_unit_test(large_private_arrays_get_smaller_groups),

@@ -74,6 +74,53 @@ KERNEL_TEST(glsl_takes_a_list_in_each_layout)
     }
 }
 
+KERNEL_TEST(an_array_among_other_members_takes_a_list)
+{
+    static const char *const blocks[][2] = {
+        {"layout(std430) buffer B { uint count; Item items[]; }", "items.length() - 1"},
+        {"layout(std430) buffer B { uint count; Item[2] items; float after; }", "1"},
+        {"layout(std140) uniform B { uint count; Item items[2]; }", "1"},
+        {"layout(std140, set = 0) uniform B { uint count; Item items[2]; }", "1"}};
+    pxf_image shape = RGBF;
+    test_image result = test_image_create(shape, TEST_PACKED);
+    double list[2 * 19] = {[19] = -1};
+    for (int i = 1; i < 19; i++)
+        list[19 + i] = i + 1;
+    for (size_t i = 0; i < TEST_COUNT(blocks); i++) {
+        const char *path = kernel_file(
+            "mixed.comp",
+            test_format("#version 450\nlayout(rgba32f) uniform image2D result;\n%s%s;\n"
+                        "void main() { Item s = items[%s];\n"
+                        "  imageStore(result, ivec2(gl_GlobalInvocationID.xy),\n"
+                        "             vec4(" RED ", " GREEN ", " BLUE ", 1) * count); }\n",
+                        STRUCTS("vec2", "vec3"), blocks[i][0], blocks[i][1]));
+        pxf_kernel_file *file;
+        pxf_kernel *kernel;
+        assert_ok(pxf_kernel_file_open(kernel_device("opengl"), path, NULL, &file, &test_error));
+        assert_ok(pxf_kernel_find(file, NULL, &kernel, &test_error));
+        assert_ok(pxf_kernel_set(kernel, "count", &(double){1}, 1, &test_error));
+        assert_ok(pxf_kernel_set(kernel, "items", list, TEST_COUNT(list), &test_error));
+        assert_fails(pxf_kernel_set(kernel, "items", list, 20, &test_error), PXF_ERROR_ARGUMENT,
+                     "each element has 19");
+        assert_ok(pxf_kernel_set_image(kernel, "result", &result.image, &test_error));
+        assert_ok(pxf_kernel_dispatch(kernel, shape.width, shape.height, &test_error));
+        assert_filtered(&result.image, WANTED, &result.image);
+        pxf_kernel_file_close(file);
+    }
+    test_image_destroy(&result);
+}
+
+KERNEL_TEST(a_block_may_define_its_struct)
+{
+    kernel_device("opengl");
+    kernel_file("own.comp", "#version 450\nlayout(rgba32f) uniform image2D result;\n"
+                            "layout(std430) buffer B { struct Dot { // a comment\n"
+                            "  int id; vec3 colour; } dots[]; };\n"
+                            "void main() { imageStore(result, ivec2(gl_GlobalInvocationID.xy),\n"
+                            "                         vec4(dots[0].colour, 1)); }\n");
+    assert_like("kernel('own.comp', dots=[1, 2, 3, 4])", "expr('r = 2; g = 3; b = 4')", RGBF);
+}
+
 KERNEL_TEST(matrices_are_given_by_rows)
 {
     kernel_device("opengl");
@@ -189,6 +236,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(opencl_follows_attributes_and_nested_values),
         cmocka_unit_test(scratch_has_a_struct_for_each_pixel),
         cmocka_unit_test(glsl_takes_a_list_in_each_layout),
+        cmocka_unit_test(an_array_among_other_members_takes_a_list),
+        cmocka_unit_test(a_block_may_define_its_struct),
         cmocka_unit_test(matrices_are_given_by_rows),
         cmocka_unit_test(hlsl_takes_a_list_of_structs),
         cmocka_unit_test(padding_may_be_spelt_out),

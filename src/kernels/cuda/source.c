@@ -23,7 +23,8 @@ static bool misses_common_header(const pxf_token *t)
         " cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
         "vector_types.h vector_functions.h assert.h float.h limits.h math.h stddef.h stdint.h "
         "stdio.h stdlib.h string.h time.h cassert cfloat climits cmath cstddef cstdint cstdio "
-        "cstdlib cstring algorithm chrono fstream iostream string vector ";
+        "cstdlib cstring algorithm chrono fstream iostream string vector helper_cuda.h "
+        "helper_functions.h helper_timer.h sys/time.h unistd.h ctime sstream ";
     if (!pxf_token_is_directive(t, "error") || !pxf_token_starts(t + 2, PXF_MISSING_INCLUDE))
         return false;
     const char *name = t[2].text + strlen(PXF_MISSING_INCLUDE);

@@ -132,6 +132,36 @@ static bool is_host_directive(const pxf_token *t)
              pxf_token_is(t + 2, "GL_ARB_shading_language_include")));
 }
 
+/* NVIDIA lets a block define a struct. It moves before the block, onto one line. */
+static const pxf_token *hoist_structs(pxf_arena *arena, const pxf_token *all)
+{
+    pxf_source_edit rewrite = {.copied = all[-1].text};
+    const pxf_token *start = all; /* of the present declaration */
+    for (const pxf_token *t = all; t->length; t++) {
+        start = t->depth == 0 && (t->directive || strchr(";}", t->text[0])) ? t + 1 : start;
+        if (!t->global || t->depth || !pxf_token_is(t + 2, "{") ||
+            (!pxf_token_is(t, "buffer") && !pxf_token_is(t, "uniform")))
+            continue;
+        const pxf_token *end = pxf_token_skip(t + 2);
+        pxf_rewrite_drop(&rewrite, start->text, start->text);
+        for (int32_t pass = 0; pass < 2; pass++)
+            for (const pxf_token *own = t; own < end; own++) {
+                if (!pxf_token_is(own, "struct") || !pxf_token_is(own + 2, "{"))
+                    continue;
+                const pxf_token *after = pxf_token_skip(own + 2);
+                for (const pxf_token *part = own; pass == 0 && part < after; part++)
+                    pxf_text_printf(&rewrite.text, "%.*s%s", part->length, part->text,
+                                    part + 1 < after ? " " : "; ");
+                if (pass == 1) {
+                    pxf_rewrite_drop(&rewrite, own->text, pxf_token_end(after - 1));
+                    pxf_text_printf(&rewrite.text, "%.*s ", own[1].length, own[1].text);
+                }
+                own = after - 1;
+            }
+    }
+    return pxf_scan(arena, pxf_rewrite_finish(&rewrite, arena));
+}
+
 /* A file has one size for all its entries, and in groups of several rows an entry that asks for x
  * alone would do everything several times. */
 static bool needs_row_groups(const pxf_entry *entry)
@@ -151,10 +181,13 @@ static const char *mend(pxf_entry *entry, const int32_t asked[3], int32_t newest
     static const int32_t row[3] = {PXF_DEFAULT_GROUP * 4, 1, 1};
     const int32_t *group = !asked[0] && needs_row_groups(entry) ? row : asked;
     const pxf_source *source = entry->source;
-    pxf_source_edit rewrite = {.copied = source->text};
+    const pxf_token *all = hoist_structs(&entry->arena, source->tokens);
+    if (!all)
+        return NULL;
+    pxf_source_edit rewrite = {.copied = all[-1].text};
     long version = newest;
     bool sized = false, flat = false;
-    for (const pxf_token *t = source->tokens; t->length; t++) {
+    for (const pxf_token *t = all; t->length; t++) {
         if (pxf_token_is_directive(t, "version"))
             version = strtol(t[2].text, NULL, 10);
         if (is_host_directive(t))

@@ -252,10 +252,25 @@ static const char *rename_entry(pxf_arena *arena, const pxf_token *all, const ch
     return pxf_rewrite_finish(&rewrite, arena);
 }
 
+/* Microsoft's compiler takes `unsigned int` and `unsigned int2`. */
+static const char *mend_unsigned(pxf_arena *arena, const pxf_token *all)
+{
+    pxf_source_edit rewrite = {.copied = all[-1].text};
+    for (const pxf_token *t = all; (t = pxf_token_find(t, "unsigned")); t++) {
+        const bool has_type = pxf_token_starts(t + 1, "int") &&
+                              t[1].length <= (int)strlen("int4x4") &&
+                              strspn(t[1].text + 3, "1234x") == (size_t)t[1].length - 3;
+        pxf_rewrite_drop(&rewrite, t->text, has_type ? t[1].text : pxf_token_end(t));
+        pxf_text_add(&rewrite.text, has_type ? "u" : "uint");
+    }
+    return pxf_rewrite_finish(&rewrite, arena);
+}
+
 const char *pxf_hlsl_mend_refused(pxf_arena *arena, const char *text, const char **function)
 {
     const pxf_token *all = pxf_scan(arena, text);
     all = all ? pxf_scan(arena, rename_entry(arena, all, function)) : NULL;
+    all = all ? pxf_scan(arena, mend_unsigned(arena, all)) : NULL;
     all = all ? pxf_scan(arena, pxf_hlsl_mend_samplers(arena, all)) : NULL;
     return all ? pxf_hlsl_mend_loops(arena, all) : NULL;
 }

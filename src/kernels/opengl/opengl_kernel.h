@@ -65,10 +65,6 @@ const char *pxf_original_name(pxf_entry *entry, const char *name, const char **s
 pxf_status pxf_gl_reflect(pxf_queue *queue, pxf_gpu_program *program, pxf_error *error);
 pxf_status pxf_gl_read_variables(pxf_entry *entry, pxf_error *error);
 
-/* Given the members that the driver lists for a buffer of structs, in OpenGL's names, adds the
- * others and sets `numbers`. `block` is the block's name in its declaration, or NULL. */
-void pxf_gl_complete_members(pxf_entry *entry, const pxf_token *block, pxf_variable *buffer);
-
 /* The tight layout of a type of number, vector or matrix; `bytes` is 0 for any other. */
 pxf_numbers pxf_gl_type(GLenum type);
 void pxf_gl_set_uniform(const pxf_gl *gl, GLint location, const pxf_numbers *type,
