@@ -3,12 +3,14 @@
 pxf_footprint pxf_footprint_of(const uint8_t *written, size_t samples)
 {
     pxf_footprint footprint = {.written = written, .samples = samples};
-    for (size_t i = 0; i < samples; i++) {
-        if (!written[i])
-            continue;
-        footprint.first = footprint.count++ ? footprint.first : i;
-        footprint.end = i + 1;
-    }
+    size_t count = 0;
+    for (size_t i = 0; i < samples; i++)
+        count += written[i];
+    footprint.count = count;
+    for (footprint.end = count ? samples : 0; count && !written[footprint.end - 1];)
+        footprint.end--;
+    while (count && !written[footprint.first])
+        footprint.first++;
     return footprint;
 }
 

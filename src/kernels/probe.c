@@ -67,18 +67,41 @@ static void set_sample(const samples *to, size_t index, unsigned code)
         memset(to->bytes + index * to->size, (int)code, to->size);
 }
 
+/* Noise repeats after a prime number of samples, which is quick to fill and fits no row. */
+static void fill_range(const samples *to, uint32_t seed, size_t first, size_t end, bool opposite)
+{
+    enum { PERIOD = 16381 };
+    for (size_t i = first; i < PXF_MIN(end, first + PERIOD); i++)
+        set_sample(to, i, opposite ? 255 - noise_at(i % PERIOD, seed) : noise_at(i % PERIOD, seed));
+    for (size_t i = first + PERIOD; i < end; i += PERIOD)
+        memcpy(to->bytes + i * to->size, to->bytes + first * to->size,
+               PXF_MIN(end - i, PERIOD) * to->size);
+}
+
 /* The samples from `first` up to `end` are the other noise's opposites. */
 static void fill_noise(const samples *to, uint32_t seed, size_t first, size_t end)
 {
-    for (size_t i = 0; i < to->count; i++)
-        set_sample(to, i, i >= first && i < end ? 255 - noise_at(i, seed) : noise_at(i, seed));
+    end = PXF_MIN(end, to->count);
+    fill_range(to, seed, 0, first, false);
+    fill_range(to, seed, first, end, true);
+    fill_range(to, seed, end, to->count, false);
 }
 
-static bool differ(const samples *a, const samples *b, size_t index)
+/* Counts the samples that differ, and sets their `marks` unless that is NULL. */
+static size_t compare(const samples *a, const samples *b, uint8_t *marks)
 {
-    return a->size == 1
-               ? a->bytes[index] != b->bytes[index]
-               : memcmp(a->bytes + index * a->size, b->bytes + index * a->size, a->size) != 0;
+    const uint8_t *first = a->bytes, *second = b->bytes;
+    const size_t size = a->size, count = a->count;
+    size_t differing = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bool differs = size == 1   ? first[i] != second[i]
+                             : size == 2 ? memcmp(first + 2 * i, second + 2 * i, 2) != 0
+                                         : memcmp(first + 4 * i, second + 4 * i, 4) != 0;
+        differing += differs;
+        if (marks)
+            marks[i] |= differs;
+    }
+    return differing;
 }
 
 static pxf_status run(probing *now, const samples *result)
@@ -89,9 +112,7 @@ static pxf_status run(probing *now, const samples *result)
 
 static void mark_written(probing *now, const samples *result)
 {
-    const samples *before = now->in_place ? &now->input : &now->start;
-    for (size_t i = 0; i < result->count; i++)
-        now->written[i] |= differ(before, result, i);
+    compare(now->in_place ? &now->input : &now->start, result, now->written);
     now->footprint = pxf_footprint_of(now->written, result->count);
 }
 
@@ -131,9 +152,7 @@ static pxf_status count_dependants(probing *now, size_t first, size_t end, size_
 {
     fill_noise(&now->input, INPUT_SEED, first, end);
     PXF_TRY(run(now, &now->result));
-    *count = 0;
-    for (size_t i = 0; i < now->result.count; i++)
-        *count += differ(&now->first, &now->result, i);
+    *count = compare(&now->first, &now->result, NULL);
     return PXF_OK;
 }
 

@@ -86,6 +86,23 @@ KERNEL_TEST(hlsl_may_say_unsigned_and_include_from_a_slash)
                 "expr('v = 12')", RGBF);
 }
 
+KERNEL_TEST(a_group_of_a_size_that_the_host_sets_is_refused)
+{
+    const char *text = RESULT "cbuffer Sizes { uint side; };\n"
+                              "[numthreads(side, 1, 1)] void Main(uint3 id : SV_DispatchThreadID)\n"
+                              "{ Result[id.xy] = 1; }\n";
+    assert_fails(kernel_try(hlsl(text, ""), RGBF), PXF_ERROR_KERNEL, "side is none: give group=");
+    assert_like(hlsl(text, ", group=[4]"), "fill(white)", RGBF);
+}
+
+KERNEL_TEST(a_counter_is_named_after_its_buffer)
+{
+    const char *text = RESULT "ConsumeStructuredBuffer<float> Stack;\n" MAIN
+                              "{ if (!any(id)) Result[id.xy] = Stack.Consume(); }\n";
+    assert_like(hlsl(text, ", Stack=[5, 6, 7], Stack.count=2"), "expr('v = 6')",
+                TEST_SHAPE(1, 1, PXF_F32, PXF_RGB));
+}
+
 KERNEL_TEST(an_initialiser_of_zero_is_a_setting)
 {
     assert_like(
@@ -155,6 +172,8 @@ int main(void)
         cmocka_unit_test(tex2d_and_its_family_sample_the_input),
         cmocka_unit_test(typed_buffers_take_lists_and_pixels),
         cmocka_unit_test(hlsl_may_say_unsigned_and_include_from_a_slash),
+        cmocka_unit_test(a_group_of_a_size_that_the_host_sets_is_refused),
+        cmocka_unit_test(a_counter_is_named_after_its_buffer),
         cmocka_unit_test(an_initialiser_of_zero_is_a_setting),
         cmocka_unit_test(names_of_built_in_functions_can_be_set),
         cmocka_unit_test(large_private_arrays_get_smaller_groups),

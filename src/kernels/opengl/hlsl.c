@@ -284,11 +284,42 @@ static bool name_is_shared(const pxf_entry *entry)
     return entries > 0 && functions > entries;
 }
 
+static bool is_constant(const pxf_token *all, const pxf_token *name)
+{
+    for (const pxf_token *t = all; t < name; t++)
+        if (pxf_token_equal(t, name) &&
+            (pxf_token_is_directive(t - 2, "define") || pxf_token_is(t + 1, "=")))
+            return true;
+    return false;
+}
+
+/* glslang crashes on a size that the host sets. */
+static pxf_status check_group(pxf_entry *entry, pxf_error *error)
+{
+    const pxf_token *all = entry->source->tokens;
+    for (const pxf_token *t = all; t->length; t++) {
+        const pxf_token *function = function_after(t);
+        if (!function || !pxf_token_is(function, entry->info.name))
+            continue;
+        for (const pxf_token *word = t + 1, *end = pxf_token_skip(word); word < end; word++) {
+            const char *name = pxf_arena_printf(&entry->arena, "%.*s", word->length, word->text);
+            if (pxf_token_is_word(word) && !is_constant(all, word) &&
+                pxf_entry_declares(entry, name))
+                return pxf_fail(error, PXF_ERROR_KERNEL,
+                                "%s: numthreads needs constants, and %s is none: give group=",
+                                entry->label, name);
+        }
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_hlsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             pxf_error *error)
 {
     read_names(entry);
     PXF_TRY(pxf_entry_choose(entry, name, error));
+    if (!group[0])
+        PXF_TRY(check_group(entry, error));
     const char *text = pxf_hlsl_mend_buffers(&entry->arena, entry->source->tokens);
     const pxf_token *all = pxf_scan(&entry->arena, text);
     if (!all)

@@ -75,6 +75,13 @@ void pxf_gl_add_value(const pxf_gl_reading *in, const char *block, const char *n
         return;
     value.numbers.transposed = in->entry->source->language == PXF_HLSL;
     value.info.name = pxf_original_name(in->entry, name, NULL);
+    /* The counter of an HLSL buffer is the nameless member of a block "Name@count". */
+    if (!value.info.name[0] && block) {
+        const char *owner = pxf_original_name(in->entry, block, NULL);
+        value.info.name =
+            pxf_arena_printf(&in->entry->arena, "%.*s.count", (int)strcspn(owner, "@"), owner);
+        block = NULL;
+    }
     if (was_boolean(in->entry, value.info.name))
         value.numbers.kind = PXF_BOOLEAN;
     if (block)
