@@ -1,9 +1,9 @@
 #include "kernels/functions.h"
 
-typedef struct function {
+typedef struct defined_function {
     const pxf_token *name, *end;
     enum { UNSEEN, CALLED, VISITED } state;
-} function;
+} defined_function;
 
 const pxf_token *pxf_function_body(const pxf_token *name)
 {
@@ -13,14 +13,14 @@ const pxf_token *pxf_function_body(const pxf_token *name)
     return pxf_token_is(body, "{") ? body : NULL;
 }
 
-static void mark(function *all, size_t count, const pxf_token *word)
+static void mark(defined_function *all, size_t count, const pxf_token *word)
 {
     for (size_t i = 0; i < count; i++)
         if (all[i].state == UNSEEN && pxf_token_equal(all[i].name, word))
             all[i].state = CALLED;
 }
 
-static void follow_calls(function *all, size_t count)
+static void follow_calls(defined_function *all, size_t count)
 {
     for (size_t i = 0; i < count;) {
         if (all[i].state != CALLED) {
@@ -37,7 +37,7 @@ static void follow_calls(function *all, size_t count)
 
 const pxf_token *pxf_functions_reached(pxf_arena *arena, const pxf_token *all, const char *root)
 {
-    function *found = NULL;
+    defined_function *found = NULL;
     size_t count = 0;
     for (const pxf_token *t = all; t->length; t++) {
         const pxf_token *body = pxf_function_body(t);
@@ -47,7 +47,7 @@ const pxf_token *pxf_functions_reached(pxf_arena *arena, const pxf_token *all, c
         if (!found)
             return all;
         found[count++] =
-            (function){t, pxf_token_skip(body), pxf_token_is(t, root) ? CALLED : UNSEEN};
+            (defined_function){t, pxf_token_skip(body), pxf_token_is(t, root) ? CALLED : UNSEEN};
     }
     for (const pxf_token *t = all; t->length; t++)
         if (t->directive && pxf_token_is_word(t))

@@ -5,17 +5,17 @@
 #include "kernels/entry.h"
 
 /* The rules by which numbers lie in memory. */
-typedef enum pxf_packing {
+typedef enum pxf_memory_rules {
     PXF_PACK_OPENCL,
     PXF_PACK_CUDA,
     PXF_PACK_STD430,
     PXF_PACK_STD140
-} pxf_packing;
+} pxf_memory_rules;
 
 typedef struct pxf_types {
     pxf_arena *arena;
     const pxf_token *all; /* the first token of the source */
-    pxf_packing packing;
+    pxf_memory_rules packing;
     bool row_major; /* GLSL's matrices */
 } pxf_types;
 

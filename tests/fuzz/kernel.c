@@ -2,6 +2,7 @@
 #include "fuzz.h"
 #include "kernels/cuda/cuda_kernel.h"
 #include "kernels/opengl/opengl_kernel.h"
+#include "kernels/quote.h"
 
 #include <string.h>
 
@@ -30,6 +31,24 @@ static void scan(const pxf_token *all)
         if (pxf_token_is(token, "="))
             fuzz_require(pxf_scan_constant(all, token + 1, numbers, 4) <= 4);
     pxf_scan_access(all, "picture");
+}
+
+static void read_structs(pxf_source *source, pxf_memory_rules rules)
+{
+    const pxf_types types = {&source->arena, source->tokens, rules, false};
+    pxf_struct found;
+    const pxf_token *keyword = pxf_token_find(source->tokens, "struct");
+    if (!keyword || !pxf_types_struct(&types, keyword + 1, &found))
+        return;
+    for (const pxf_member *member = found.members; member < found.members + found.count; member++)
+        fuzz_require(member->numbers.offset + member->numbers.bytes <= found.bytes);
+}
+
+static void quote(const pxf_source *source, uint8_t choice)
+{
+    pxf_text text = {0};
+    pxf_source_quote(source, choice % 3, (pxf_column){choice / 2, choice & 1}, "`picture'", &text);
+    pxf_text_free(&text);
 }
 
 static void prepare(const pxf_source *source, const int32_t group[3])
@@ -75,6 +94,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             pxf_source_load(&source, &given.resolver, paths[choice % 4], NULL, NULL, &error),
             &error)) {
         scan(source.tokens);
+        read_structs(&source, (pxf_memory_rules)(choice / 8 % 4));
+        quote(&source, choice);
+        if (source.language == PXF_HLSL)
+            pxf_hlsl_mend_refused(&source.arena, source.text, &(const char *){"Main"});
         if (source.language == PXF_CUDA)
             find_cuda_kernels(&source);
         if (!pxf_language_has_arguments(source.language))

@@ -270,9 +270,13 @@ KERNEL_TEST(the_content_decides_the_language)
     assert_fails(kernel_try("kernel('notes.txt')", RGB8), PXF_ERROR_KERNEL, "not a kernel");
     kernel_file("empty.comp", "");
     assert_fails(kernel_try("kernel('empty.comp')", RGB8), PXF_ERROR_KERNEL, "no code");
-    assert_fails(
-        kernel_try(shader("void mainImage(out vec4 c, in vec2 at) { c = at.xyxy; }", ""), RGB8),
-        PXF_ERROR_KERNEL, "not a compute shader");
+    static const char *const fragments[] = {
+        "void mainImage(out vec4 c, in vec2 at) { c = at.xyxy; }",
+        "//!HOOK MAIN\nvec4 hook() { return vec4(1); }",
+        "vec4 transition(vec2 uv) { return getToColor(uv); }"};
+    for (size_t i = 0; i < TEST_COUNT(fragments); i++)
+        assert_fails(kernel_try(shader(fragments[i], ""), RGB8), PXF_ERROR_KERNEL,
+                     "is a fragment shader: run it with shader()");
     kernel_example("blur.cl");
     assert_fails(kernel_try("kernel('blur.cl')", RGB8), PXF_ERROR_DEVICE, "opencl and auto can");
 }

@@ -223,14 +223,18 @@ static const char *mend(pxf_entry *entry, const int32_t asked[3], int32_t newest
                          size[0], PXF_MAX(size[1], 1), PXF_MAX(size[2], 1)));
 }
 
-static bool is_fragment_shader(const pxf_token *t)
+static bool is_fragment_shader(const pxf_source *source)
 {
+    const bool has_main = pxf_token_find(source->tokens, "main") != NULL;
+    if (!has_main && strstr(source->text, "//!HOOK"))
+        return true;
     bool gives_colour = false;
-    for (; t->length; t++) {
+    for (const pxf_token *t = source->tokens; t->length; t++) {
         if (pxf_token_is(t, "imageStore") || pxf_token_is(t, "buffer"))
             return false;
         gives_colour |= pxf_token_is(t, "gl_FragColor") || pxf_token_is(t, "mainImage") ||
-                        (t->global && pxf_token_is(t, "out"));
+                        (t->global && pxf_token_is(t, "out")) ||
+                        (!has_main && pxf_token_is(t, "transition"));
     }
     return gives_colour;
 }
@@ -243,13 +247,11 @@ pxf_status pxf_glsl_translate(pxf_entry *entry, const int32_t group[3], pxf_erro
 pxf_status pxf_glsl_prepare(pxf_entry *entry, const char *name, const int32_t group[3],
                             int32_t newest, pxf_error *error)
 {
+    if (is_fragment_shader(entry->source))
+        return pxf_fail(error, PXF_ERROR_KERNEL, "%s is a fragment shader: run it with shader()",
+                        entry->label);
     pxf_glsl_read_names(entry, name);
     PXF_TRY(pxf_entry_choose(entry, name, error));
-    if (is_fragment_shader(entry->source->tokens))
-        return pxf_fail(error, PXF_ERROR_KERNEL,
-                        "%s is not a compute shader: give it a main() that stores the colour for "
-                        "gl_GlobalInvocationID.xy with imageStore",
-                        entry->label);
     entry->tokens = pxf_glsl_own_tokens(entry, entry->tokens, entry->info.name);
     entry->flat = is_flat(entry->tokens);
     if (is_vulkan(entry->source->tokens))
