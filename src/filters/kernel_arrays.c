@@ -141,9 +141,9 @@ static pxf_status read_block(pxf_queue *queue, pxf_variable block, const pxf_var
                   : pxf_fail_memory(error, "an array");
 }
 
-static void flip_rows(pxf_array *array)
+static void flip_rows(const pxf_array *array, size_t rows)
 {
-    const size_t rows = (size_t)array->shape[0], row = array->bytes / rows;
+    const size_t row = array->bytes / rows;
     for (size_t y = 0; y < rows / 2; y++) {
         uint8_t *top = (uint8_t *)array->data + y * row, *bottom = top + (rows - 1 - 2 * y) * row;
         for (size_t i = 0; i < row; i++) {
@@ -193,7 +193,7 @@ pxf_status pxf_kernel_read_array(const pxf_step *step, const char *name, pxf_arr
                             : read_buffer(queue, variable, content, array, error);
     status = pxf_queue_conclude(queue, status, true, error);
     pxf_queue_leave(queue);
-    if (status == PXF_OK && content->flipped)
-        flip_rows(*array);
+    if (status == PXF_OK && *array && content->flipped && content->shape[0] > 1)
+        flip_rows(*array, (size_t)content->shape[0]);
     return status;
 }

@@ -2,12 +2,12 @@
 #include "filters/kernel.h"
 #include "kernels/element.h"
 
-typedef struct choice {
+typedef struct role_choice {
     const pxf_step *step;
     const pxf_kernel_step *kernel;
     int64_t pixels;
     pxf_roles roles;
-} choice;
+} role_choice;
 
 int64_t pxf_kernel_own_length(const pxf_step *step, int32_t object, int64_t pixels)
 {
@@ -29,12 +29,12 @@ int64_t pxf_kernel_own_length(const pxf_step *step, int32_t object, int64_t pixe
     return declared > 1 && declared < pixels && variable->info.written ? declared : 0;
 }
 
-static bool is_given(const choice *c, int32_t object)
+static bool is_given(const role_choice *c, int32_t object)
 {
     return pxf_kernel_given(c->step, c->kernel->objects[object].param) != NULL;
 }
 
-static bool can_hold_picture(const choice *c, int32_t object)
+static bool can_hold_picture(const role_choice *c, int32_t object)
 {
     const pxf_variable *variable = pxf_kernel_variable_of(c->kernel, object);
     if (variable->info.kind != PXF_VARIABLE_BUFFER)
@@ -46,7 +46,7 @@ static bool can_hold_picture(const choice *c, int32_t object)
 
 /* An image comes before a buffer, and then a later call before an earlier. Within a call, it is
  * the one that looks least like state. */
-static int32_t score_result(const choice *c, int32_t call, const pxf_kernel_use *use)
+static int32_t score_result(const role_choice *c, int32_t call, const pxf_kernel_use *use)
 {
     const pxf_kernel_object *object = &c->kernel->objects[use->object];
     if (!use->written || !can_hold_picture(c, use->object))
@@ -57,7 +57,7 @@ static int32_t score_result(const choice *c, int32_t call, const pxf_kernel_use 
 }
 
 /* A buffer that is written holds pixels only if it is like the result's. */
-static bool may_start_as_input(const choice *c, int32_t object)
+static bool may_start_as_input(const role_choice *c, int32_t object)
 {
     const pxf_variable *variable = pxf_kernel_variable_of(c->kernel, object);
     if (variable->info.kind == PXF_VARIABLE_IMAGE || !c->kernel->objects[object].written)
@@ -69,7 +69,7 @@ static bool may_start_as_input(const choice *c, int32_t object)
 }
 
 /* State gets the input only where nothing else would. */
-static int32_t score_input(const choice *c, int32_t call, const pxf_kernel_use *use)
+static int32_t score_input(const role_choice *c, int32_t call, const pxf_kernel_use *use)
 {
     const pxf_kernel_object *object = &c->kernel->objects[use->object];
     if (!use->read || !object->read_first || is_given(c, use->object) ||
@@ -80,8 +80,8 @@ static int32_t score_input(const choice *c, int32_t call, const pxf_kernel_use *
     return ((kind * 2 + !object->kept + 1) * PXF_MAX_KERNEL_CALLS - call) * 2 + !use->written;
 }
 
-static int32_t best(const choice *c,
-                    int32_t (*score)(const choice *, int32_t, const pxf_kernel_use *))
+static int32_t best(const role_choice *c,
+                    int32_t (*score)(const role_choice *, int32_t, const pxf_kernel_use *))
 {
     int32_t chosen = -1, highest = 0;
     for (int32_t call = 0; call < c->kernel->call_count; call++) {
@@ -99,7 +99,7 @@ static int32_t best(const choice *c,
 
 /* Whether it is one call with no state and no sizes of its own. Its first objects are its
  * variables. */
-static bool is_plain(const choice *c)
+static bool is_plain(const role_choice *c)
 {
     bool plain = c->kernel->call_count == 1 && !c->kernel->renames;
     for (int32_t i = 0; i < c->kernel->object_count; i++)
@@ -108,7 +108,7 @@ static bool is_plain(const choice *c)
     return plain;
 }
 
-static pxf_status choose(choice *c, pxf_arena *arena, pxf_error *error)
+static pxf_status choose(role_choice *c, pxf_arena *arena, pxf_error *error)
 {
     const pxf_kernel_step *kernel = c->kernel;
     if (is_plain(c)) {
@@ -132,7 +132,7 @@ static pxf_status choose(choice *c, pxf_arena *arena, pxf_error *error)
 pxf_status pxf_kernel_choose_roles(const pxf_lowering *l, pxf_roles *roles, pxf_error *error)
 {
     const pxf_kernel_step *kernel = l->step->state;
-    choice c = {l->step, kernel, (int64_t)l->picture->width * l->picture->height, {-1, -1}};
+    role_choice c = {l->step, kernel, (int64_t)l->picture->width * l->picture->height, {-1, -1}};
     PXF_TRY(choose(&c, pxf_graph_arena(l->graph), error));
     *roles = c.roles;
     bool writes = roles->output >= 0;

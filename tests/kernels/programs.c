@@ -364,16 +364,15 @@ PROGRAM_TEST(mistakes_are_named, HISTOGRAM)
     assert_refused(test_format("entry=[%s]", many), "may list 256 kernels");
 }
 
-#define IN(language, prefix, test)                                                                 \
+static program_language languages[] = {OPENCL, CUDA, GLSL, HLSL};
+
+#define IN(language, title, test)                                                                  \
     {                                                                                              \
-        prefix #test, test, NULL, NULL, &(program_language)                                        \
-        {                                                                                          \
-            language                                                                               \
-        }                                                                                          \
+        (title), (test), NULL, NULL, &languages[language]                                          \
     }
 #define IN_EACH(test)                                                                              \
-    IN(OPENCL, "opencl_", test), IN(CUDA, "cuda_", test), IN(GLSL, "glsl_", test),                 \
-        IN(HLSL, "hlsl_", test)
+    IN(OPENCL, "opencl_" #test, test), IN(CUDA, "cuda_" #test, test),                              \
+        IN(GLSL, "glsl_" #test, test), IN(HLSL, "hlsl_" #test, test)
 
 int main(int argc, char **argv)
 {
