@@ -38,19 +38,21 @@ typedef struct pxf_kernel_content {
     int32_t rank;
     int64_t shape[2]; /* a length; or a height and a width */
     int64_t elements; /* of a buffer */
+    int64_t tail;     /* of a block: the elements of the array at its end */
+    size_t offset;
     bool of_band, flipped;
 } pxf_kernel_content;
 
 /* What one name stands for, in all the entries that have it. */
 typedef struct pxf_kernel_object {
     const char *name;
-    int32_t entry, variable;   /* the declaration that stands for the others */
-    const pxf_variable *block; /* in its place, for a storage block of values */
-    int32_t param, extent;     /* the parameters NAME, and NAME.length or NAME.size; else 0 */
-    int32_t calls;             /* that have it, counting each of their variables */
-    bool read, written;        /* by any call */
-    bool read_first;           /* before any call has written it */
-    bool carried;              /* the same, of the calls of one frame */
+    int32_t entry, variable; /* the declaration that stands for the others */
+    pxf_variable *block;     /* in its place, for a storage block of values */
+    int32_t param, extent;   /* the parameters NAME, and NAME.length or NAME.size; else 0 */
+    int32_t calls;           /* that have it, counting each of their variables */
+    bool read, written;      /* by any call */
+    bool read_first;         /* before any call has written it */
+    bool carried;            /* the same, of the calls of one frame */
     bool asked_to_keep;
     bool kept;              /* also what `init` writes */
     pxf_memory *memory;     /* what its calls share, unless it is kept */
@@ -152,12 +154,24 @@ void pxf_kernel_read_uses(const pxf_entry *entry, pxf_kernel_use *uses);
 
 /* --- kernel_blocks.c --- */
 
-/* NULL without memory. Its `block` is the index. */
-const pxf_variable *pxf_kernel_block_as_buffer(pxf_arena *arena, const pxf_entry *entry,
-                                               int32_t block);
+/* Whether a value is a member of a block's array that also takes this list. */
+bool pxf_kernel_lies_in_list(const pxf_variable *value, const pxf_variable *list);
+
+/* Its `block` is the index, and it has no members yet. NULL without memory. */
+pxf_variable *pxf_kernel_block_as_buffer(pxf_arena *arena, const pxf_entry *entry, int32_t block);
+
+/* Gives a block the members that any entry has, but for arrays that take lists. A driver may tell
+ * each entry only of those that it uses. False without memory. */
+bool pxf_kernel_list_members(pxf_arena *arena, const pxf_kernel_step *kernel, int32_t object);
 
 /* The object whose memory holds this one: itself, a value's storage block, or -1. */
 int32_t pxf_kernel_holder_of(const pxf_kernel_step *kernel, int32_t object);
+
+/* The block that an object is, or is a value in. */
+const pxf_value_block *pxf_kernel_block_of(const pxf_kernel_step *kernel, int32_t object);
+
+/* Whether it is the array without a length at the end of a block. */
+bool pxf_kernel_is_tail(const pxf_kernel_step *kernel, int32_t object);
 
 /* --- kernel_params.c --- */
 

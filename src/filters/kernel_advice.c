@@ -6,6 +6,21 @@ static void add_name(pxf_text *list, const char *name)
     pxf_text_printf(list, "%s%s", list->length ? ", " : "", name);
 }
 
+/* An array in a block is set by a list or member by member, and goes by the list's name. */
+static bool is_set_otherwise(const pxf_step *step, int32_t index)
+{
+    const pxf_kernel_step *kernel = step->state;
+    const pxf_variable *variable = pxf_kernel_variable_of(kernel, index);
+    for (int32_t i = 0; i < kernel->object_count; i++) {
+        const pxf_variable *other = pxf_kernel_variable_of(kernel, i);
+        if (pxf_kernel_lies_in_list(variable, other) ||
+            (pxf_kernel_lies_in_list(other, variable) &&
+             pxf_kernel_given(step, kernel->objects[i].param)))
+            return true;
+    }
+    return false;
+}
+
 static void mention_unset(const pxf_step *step, pxf_roles roles)
 {
     const pxf_kernel_step *kernel = step->state;
@@ -16,7 +31,8 @@ static void mention_unset(const pxf_step *step, pxf_roles roles)
         const int32_t holder = pxf_kernel_holder_of(kernel, i);
         const bool written = holder >= 0 && kernel->objects[holder].written;
         if (object->param && !pxf_kernel_given(step, object->param) && !variable->initial &&
-            !variable->automatic && !written && i != roles.input && i != roles.output)
+            !variable->automatic && !written && i != roles.input && i != roles.output &&
+            !is_set_otherwise(step, i))
             add_name(&unset, object->name);
     }
     if (unset.length)

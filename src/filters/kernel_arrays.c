@@ -90,7 +90,8 @@ static pxf_status read_members(pxf_queue *queue, const pxf_variable *buffer,
     pxf_status status = raw && numbers ? PXF_OK : pxf_fail_memory(error, "an array");
     for (size_t at = 0; status == PXF_OK && at < elements; at += chunk) {
         const size_t now = PXF_MIN(chunk, elements - at);
-        status = pxf_queue_read(queue, content->memory, at * stride, raw, now * stride, error);
+        status = pxf_queue_read(queue, content->memory, content->offset + at * stride, raw,
+                                now * stride, error);
         if (status != PXF_OK)
             break;
         pxf_elements_load(buffer, raw, (int64_t)(now * count), numbers);
@@ -120,8 +121,24 @@ static pxf_status read_buffer(pxf_queue *queue, const pxf_variable *buffer,
         return pxf_fail_memory(error, "an array");
     const bool dense = !buffer->member_count && declared->columns == 1 &&
                        (size_t)(count * type.bytes) == pxf_element_bytes(buffer);
-    return dense ? pxf_queue_read(queue, content->memory, 0, (*array)->data, (*array)->bytes, error)
+    return dense ? pxf_queue_read(queue, content->memory, content->offset, (*array)->data,
+                                  (*array)->bytes, error)
                  : read_members(queue, buffer, content, *array, error);
+}
+
+/* An array in a block that takes a list. */
+static pxf_status read_list(pxf_queue *queue, const pxf_kernel_step *kernel, int32_t object,
+                            pxf_kernel_content content, pxf_array **array, pxf_error *error)
+{
+    const pxf_variable *list = pxf_kernel_variable_of(kernel, object);
+    if (!pxf_kernel_is_tail(kernel, object) && list->numbers.length == PXF_MAX_NUMBERS)
+        return pxf_fail(error, PXF_ERROR_LIMIT,
+                        "%s is too long to be read from among other members", list->info.name);
+    content.offset = (size_t)list->numbers.offset;
+    content.shape[0] = content.elements =
+        pxf_kernel_is_tail(kernel, object) ? content.tail
+                                           : pxf_elements_in(list->elements, list->numbers.length);
+    return read_buffer(queue, list->elements, &content, array, error);
 }
 
 /* All of a block's members in a row, or one `value` of them in its own shape. */
@@ -135,6 +152,9 @@ static pxf_status read_block(pxf_queue *queue, pxf_variable block, const pxf_var
         block.member_count = 1;
         inner = member.numbers.length > 1 ? member.numbers.rows * member.numbers.columns : 1;
     }
+    if (!block.member_count)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s holds only arrays: name one of them",
+                        block.info.name);
     content.shape[0] = pxf_element_count(&block) / inner;
     *array = create(&content, pxf_element_type(&block), 1, inner);
     return *array ? read_members(queue, &block, &content, *array, error)
@@ -185,7 +205,8 @@ pxf_status pxf_kernel_read_array(const pxf_step *step, const char *name, pxf_arr
     PXF_TRY(check_content(step, &kernel->objects[index], error));
     PXF_TRY(pxf_queue_enter(queue, error));
     const pxf_variable *block = kernel->objects[index].block;
-    pxf_status status = block ? read_block(queue, *block, variable, *content, array, error)
+    pxf_status status = variable->elements ? read_list(queue, kernel, named, *content, array, error)
+                        : block ? read_block(queue, *block, variable, *content, array, error)
                         : variable->integer && queue->gpu->driver->read_words
                             ? read_words(queue, content, array, error)
                         : variable->info.kind == PXF_VARIABLE_IMAGE

@@ -59,6 +59,8 @@ static int32_t measured_by(pxf_step *step, const char *key)
     const char *owner = owner_of(&step->arena, key, "length");
     owner = owner ? owner : owner_of(&step->arena, key, "size");
     const int32_t object = owner ? pxf_kernel_find_object(kernel, owner) : -1;
+    if (object >= 0 && pxf_kernel_is_tail(kernel, object))
+        return pxf_kernel_holder_of(kernel, object);
     if (object < 0 || !pxf_variable_holds_pixels(pxf_kernel_variable_of(kernel, object)))
         return -1;
     /* A block may have a member of that name. */

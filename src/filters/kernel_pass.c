@@ -2,6 +2,7 @@
  */
 #include "filters/kernel_pass.h"
 #include "gpu/history.h"
+#include "kernels/block.h"
 #include "kernels/element.h"
 #include "kernels/values.h"
 
@@ -37,16 +38,34 @@ static pxf_status write_list(const program_run *run, int32_t object)
     return status;
 }
 
+static pxf_launch pack_values(const program_run *run, int32_t entry)
+{
+    pxf_launch launch = pxf_kernel_pass_launch(run->pass, entry);
+    launch.clock = *run->clock;
+    pxf_values_pack(&run->kernel->entries[entry].compiled, &launch);
+    return launch;
+}
+
+/* An entry packs zeros for the members that its driver has not told it of, so the later ones' bytes
+ * are added to the first one's. */
 static pxf_status write_values(const program_run *run, int32_t index)
 {
-    const pxf_kernel_object *object = &run->kernel->objects[index];
-    const pxf_entry *entry = &run->kernel->entries[object->entry].compiled;
-    const pxf_value_block *block = &entry->blocks[object->block->block];
-    pxf_launch launch = pxf_kernel_pass_launch(run->pass, object->entry);
-    launch.clock = *run->clock;
-    pxf_values_pack(entry, &launch);
-    return pxf_queue_write(run->queue, run->pass->bindings[index].argument.memory, 0, block->data,
-                           block->bytes, run->error);
+    const pxf_kernel_step *kernel = run->kernel;
+    const pxf_kernel_object *object = &kernel->objects[index];
+    const pxf_value_block *block = pxf_kernel_block_of(kernel, index);
+    for (int32_t i = kernel->entry_count - 1; i > object->entry; i--)
+        pack_values(run, i);
+    const pxf_launch launch = pack_values(run, object->entry);
+    for (int32_t i = object->entry + 1; i < kernel->entry_count; i++)
+        for (int32_t k = 0; k < kernel->entries[i].compiled.block_count; k++) {
+            const pxf_value_block *other = &kernel->entries[i].compiled.blocks[k];
+            const bool same = kernel->entries[i].block_uses[k].object == index;
+            for (size_t at = 0; same && at < PXF_MIN(block->bytes, other->bytes); at++)
+                block->data[at] |= other->data[at];
+        }
+    return pxf_block_write(&kernel->entries[object->entry].compiled, run->queue, &launch,
+                           object->block->block, run->pass->bindings[index].argument.memory,
+                           run->error);
 }
 
 /* Fills a shared object with its picture, its list, its members' values or zeros. */
@@ -54,10 +73,10 @@ static pxf_status start(const program_run *run, int32_t object)
 {
     const pxf_kernel_binding *binding = &run->pass->bindings[object];
     const pxf_argument *argument = &binding->argument;
-    if (!argument->from || binding->size.bytes_in_use > pxf_image_bytes(&argument->shape))
-        PXF_TRY(pxf_resource_clear(run->queue, &binding->size, argument->memory, run->error));
     if (run->kernel->objects[object].block)
         return write_values(run, object);
+    if (!argument->from || binding->size.bytes_in_use > pxf_image_bytes(&argument->shape))
+        PXF_TRY(pxf_resource_clear(run->queue, &binding->size, argument->memory, run->error));
     if (argument->numbers)
         return write_list(run, object);
     if (!argument->from)

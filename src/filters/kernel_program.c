@@ -223,7 +223,7 @@ static pxf_status join_block(pxf_step *step, int32_t entry, int32_t index, pxf_e
             use->object = i;
     if (!block->name || use->object >= 0)
         return PXF_OK;
-    const pxf_variable *buffer = pxf_kernel_block_as_buffer(&step->arena, compiled, index);
+    pxf_variable *buffer = pxf_kernel_block_as_buffer(&step->arena, compiled, index);
     if (!buffer)
         return pxf_fail_memory(error, "a kernel");
     use->object = kernel->object_count++;
@@ -253,6 +253,9 @@ static pxf_status gather_objects(pxf_step *step, pxf_error *error)
         for (int32_t k = 0; k < entry->compiled.block_count; k++)
             PXF_TRY(join_block(step, i, k, error));
     }
+    for (int32_t i = 0; i < kernel->object_count; i++)
+        if (kernel->objects[i].block && !pxf_kernel_list_members(&step->arena, kernel, i))
+            return pxf_fail_memory(error, "a kernel");
     return PXF_OK;
 }
 

@@ -1,5 +1,6 @@
 /* How much memory a program's objects take, and how many work items its entries get. */
 #include "filters/kernel_pass.h"
+#include "kernels/block.h"
 #include "kernels/element.h"
 
 static int64_t pixels_of(const pxf_image *shape)
@@ -56,7 +57,7 @@ static bool is_shared(const pxf_kernel_pass *pass, int32_t index)
     const pxf_kernel_binding *binding = &pass->bindings[index];
     const pxf_variable *variable = pxf_kernel_variable_of(kernel, index);
     if (object->block)
-        return object->kept || object->written;
+        return object->kept || object->written || pxf_kernel_given(pass->step, object->extent);
     if (variable->info.kind == PXF_VARIABLE_IMAGE)
         return object->kept || (object->written && object->calls > 1);
     if (object->kept || kernel->call_count > 1 || object->calls > 1 ||
@@ -85,15 +86,18 @@ static const pxf_variable *widest(const pxf_kernel_step *kernel, int32_t object)
 }
 
 /* A block's length is that of the array at its end. */
-static pxf_resource_size measure_block(const pxf_kernel_pass *pass, const pxf_kernel_object *object)
+static int64_t tail_length(const pxf_kernel_pass *pass, int32_t block)
 {
     const pxf_kernel_step *kernel = pass->step->state;
-    const pxf_value_block *block =
-        &kernel->entries[object->entry].compiled.blocks[object->block->block];
-    const pxf_setting *length = pxf_kernel_given(pass->step, object->extent);
-    const int64_t elements = length ? (int64_t)length->numbers[0] : pixels_of(&pass->launch.output);
-    const size_t bytes = block->bytes + block->tail_stride * (size_t)elements;
-    return (pxf_resource_size){.bytes_in_use = bytes, .bytes = bytes};
+    const pxf_setting *length = pxf_kernel_given(pass->step, kernel->objects[block].extent);
+    if (length)
+        return (int64_t)length->numbers[0];
+    for (int32_t i = 0; i < kernel->object_count; i++)
+        if (pxf_kernel_is_tail(kernel, i) && pxf_kernel_holder_of(kernel, i) == block &&
+            pass->bindings[i].argument.count)
+            return pxf_elements_in(pxf_kernel_variable_of(kernel, i)->elements,
+                                   pass->bindings[i].argument.count);
+    return pixels_of(&pass->launch.output);
 }
 
 static pxf_resource_size measure(const pxf_kernel_pass *pass, int32_t object)
@@ -102,8 +106,11 @@ static pxf_resource_size measure(const pxf_kernel_pass *pass, int32_t object)
     const pxf_entry *entry = &kernel->entries->compiled;
     const pxf_kernel_binding *binding = &pass->bindings[object];
     const pxf_variable *variable = pxf_kernel_variable_of(kernel, object);
-    if (kernel->objects[object].block)
-        return measure_block(pass, &kernel->objects[object]);
+    if (kernel->objects[object].block) {
+        const size_t bytes =
+            pxf_block_bytes(pxf_kernel_block_of(kernel, object), binding->content.tail);
+        return (pxf_resource_size){.bytes_in_use = bytes, .bytes = bytes};
+    }
     if (variable->info.kind == PXF_VARIABLE_IMAGE || gets_pixels(pass, object))
         return pxf_resource_for_pixels(entry, variable, &binding->argument.shape);
     const int64_t items = pixels_of(&pass->launch.output);
@@ -130,6 +137,7 @@ static pxf_status lay_out_object(const pxf_lowering *l, pxf_kernel_pass *pass, i
         return pxf_step_fail(l->step, object->extent, error, "an image on %s has sides up to %d",
                              gpu->info.name, gpu->limits.texture_side);
     binding->content = describe_content(l, pass, index);
+    binding->content.tail = object->block ? tail_length(pass, index) : 0;
     binding->shared = is_shared(pass, index);
     if (!binding->shared)
         return PXF_OK;

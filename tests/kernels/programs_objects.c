@@ -124,6 +124,30 @@ KERNEL_TEST(a_storage_block_is_shared_and_kept)
     pxf_chain_destroy(chain);
 }
 
+KERNEL_TEST(a_block_may_end_in_an_open_array)
+{
+    kernel_device("opengl");
+    kernel_file("swarm.comp", GLSL_HEAD
+                "struct Bee { vec3 place; int age; };\n"
+                "layout(std430) buffer Swarm { uint count; Bee queens[2]; Bee bees[]; };\n"
+                "void main() {\nif (AT != ivec2(0)) return;\ncount = uint(bees.length());\n"
+                "bees[1].age += queens[1].age++;\n}\n");
+    const char *step = "kernel('swarm.comp', keep=bees, bees=[1, 2, 3, 4, 5, 6, 7, 8], "
+                       "queens=[0, 0, 0, 0, 0, 0, 0, 100]";
+    pxf_chain *chain = run_frames(test_format("%s)", step), 2);
+    assert_int_equal(*(const uint32_t *)program_array(chain, "Swarm", "u4", "1"), 2);
+    assert_near(((const double *)program_array(chain, "bees", "f8", "2x4"))[7], 209, 0);
+    assert_near(((const double *)program_array(chain, "queens", "f8", "2x4"))[7], 102, 0);
+    assert_null(strstr(kernel_log(), "not set"));
+    pxf_chain_destroy(chain);
+    chain = run_frames(test_format("%s, bees.length=5)", step), 1);
+    assert_int_equal(*(const uint32_t *)program_array(chain, "count", "u4", "1"), 5);
+    assert_near(((const double *)program_array(chain, "bees", "f8", "5x4"))[7], 108, 0);
+    pxf_chain_destroy(chain);
+    assert_fails(kernel_try(test_format("%s, bees.length=1)", step), RGB8), PXF_ERROR_CHAIN,
+                 "longer than its length");
+}
+
 KERNEL_TEST(arrays_have_their_elements_type_and_shape)
 {
     kernel_device("opencl");
@@ -273,6 +297,7 @@ int main(void)
         cmocka_unit_test(pointers_that_are_not_const_follow_their_use),
         cmocka_unit_test(a_kernel_may_own_the_options_names),
         cmocka_unit_test(a_storage_block_is_shared_and_kept),
+        cmocka_unit_test(a_block_may_end_in_an_open_array),
         cmocka_unit_test(arrays_have_their_elements_type_and_shape),
         cmocka_unit_test(an_image_comes_back_upright),
         cmocka_unit_test(an_image_of_integers_keeps_all_their_bits),
