@@ -37,6 +37,8 @@ static pxf_status read_header(pxf_reader *reader, pxf_npy_header *header, pxf_er
     if (header->axes < 2 || header->axes > MOST_AXES)
         return pxf_fail_format(error, "an image has the shape (H, W) or (H, W, C), not %d ax%s",
                                header->axes, header->axes == 1 ? "is" : "es");
+    if (header->axes == 2)
+        header->lengths[2] = 1;
     return PXF_OK;
 }
 
@@ -132,7 +134,7 @@ static void list_rest(pxf_reader *reader)
 static pxf_status open_reader(pxf_reader *reader, pxf_error *error)
 {
     npy_reader *state = reader->state;
-    pxf_npy_header header = {.lengths = {[2] = 1}};
+    pxf_npy_header header;
     pxf_file_coding coding = {0};
     PXF_TRY(read_header(reader, &header, error));
     PXF_TRY(parse_dtype(header.dtype, &coding, &state->big_endian, error));
