@@ -3,6 +3,18 @@
 
 #include <string.h>
 
+pxf_types pxf_entry_types(pxf_entry *entry)
+{
+    const pxf_source *source = entry->source;
+    pxf_arena *arena = &entry->arena;
+    const pxf_token *all =
+        source->defines[0]
+            ? pxf_scan(arena, pxf_arena_printf(arena, "%s%s", source->defines, source->text))
+            : NULL;
+    return (pxf_types){arena, all ? all : source->tokens,
+                       source->language == PXF_CUDA ? PXF_PACK_CUDA : PXF_PACK_OPENCL, false};
+}
+
 /* As pixels, a struct of like numbers, such as three bytes, is a vector. */
 static pxf_numbers as_vector(const pxf_struct *record)
 {

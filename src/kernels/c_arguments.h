@@ -4,6 +4,9 @@
 
 #include "kernels/types.h"
 
+/* The types of the entry's source, with the user's macros. */
+pxf_types pxf_entry_types(pxf_entry *entry);
+
 typedef enum pxf_passing {
     PXF_PASS_VALUE,
     PXF_PASS_POINTER,

@@ -79,7 +79,7 @@ static void explain_line(explanation *out, const char *line, const char *rest)
     pxf_text_printf(&out->text, "\n%s:%d: %s%s%s", pxf_printable(origin.path, path, sizeof path),
                     origin.number, place < number ? kind : "", place < number ? ": " : "", message);
     if (index != out->quoted && kind == kinds[0] && !is_quote(rest) &&
-        !strstr(message, PXF_MISSING_INCLUDE + 1))
+        !strstr(message, &PXF_MISSING_INCLUDE[1]))
         pxf_source_quote(source, index, column_after(number), message, &out->text);
     out->quoted = kind == kinds[0] ? index : out->quoted;
 }

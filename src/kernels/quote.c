@@ -76,10 +76,11 @@ static const char *locate(const pxf_source *source, const code_line *line, pxf_c
 
 static bool is_cited(const char *message, const pxf_token *word)
 {
-    for (const char *at = message; (at = strpbrk(at, "`'\"")); at++)
-        if (strncmp(at + 1, word->text, (size_t)word->length) == 0 && at[1 + word->length] &&
-            strchr("'\"", at[1 + word->length]))
+    for (const char *at = message; (at = strpbrk(at, "`'\"")); at++) {
+        const pxf_token cited = {.text = at + 1, .length = (int32_t)strcspn(at + 1, "'\"")};
+        if (cited.text[cited.length] && pxf_token_equal(&cited, word))
             return true;
+    }
     return false;
 }
 

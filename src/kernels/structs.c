@@ -9,7 +9,7 @@ typedef struct struct_reader {
     const pxf_types *types;
     pxf_struct *found;
     int32_t depth;
-    bool packed;
+    int32_t most_alignment; /* of a member, where the struct is packed */
 } struct_reader;
 
 /* The type in a member's declaration: numbers, or else a struct. */
@@ -24,19 +24,16 @@ static bool read_struct(const pxf_types *types, const pxf_token *name, int32_t d
 
 static int32_t round_up(int32_t bytes, int32_t alignment)
 {
-    return (int32_t)pxf_round_up((size_t)bytes, (size_t)alignment);
+    return (int32_t)pxf_round_up((size_t)bytes, (size_t)PXF_MAX(alignment, 1));
 }
 
 /* The whole number in the brackets that open here, or 0. */
 static int32_t number_in(const pxf_types *types, const pxf_token *open)
 {
-    const pxf_token *close = pxf_token_skip(open) - 1;
     double number = 0;
-    /* A constant ends at a bracket of a list, and not at a parenthesis. */
-    const pxf_token *from = pxf_token_is(open, "[") ? open + 1 : NULL;
-    if (!from && close == open + 2)
+    if (pxf_token_is(open, "(") && pxf_token_is(open + 2, ")"))
         number = pxf_number_parse(open[1].text, NULL);
-    else if (!from || !pxf_scan_constant(types->all, from, &number, 1))
+    else if (!pxf_token_is(open, "[") || !pxf_scan_constant(types->all, open + 1, &number, 1))
         return 0;
     return number >= 1 && number <= MAX_STRUCT_BYTES ? (int32_t)number : 0;
 }
@@ -109,7 +106,7 @@ static bool add_member(const struct_reader *in, const pxf_token *word, const mem
         round_up(numbers.bytes ? numbers.array_stride : type->nested.bytes, alignment);
     /* In GLSL a scalar may follow in the gap after a lone vec3. */
     const bool tight = in->types->packing >= PXF_PACK_STD430 && !array && numbers.columns == 1;
-    alignment = PXF_MAX(in->packed ? 1 : alignment, type->alignment);
+    alignment = PXF_MAX(PXF_MIN(alignment, in->most_alignment), type->alignment);
     const int32_t offset = round_up(found->bytes, alignment);
     const int64_t end = offset + (tight ? (int64_t)numbers.rows * numbers.bytes : length * stride);
     if (end > MAX_STRUCT_BYTES)
@@ -192,6 +189,15 @@ static const pxf_token *read_declaration(const struct_reader *in, const pxf_toke
     return names ? read_names(in, names, &type, names == t + 1 ? 0 : length) : NULL;
 }
 
+/* What the latest `#pragma pack` before here allows. */
+static int32_t pragma_alignment(const pxf_token *t)
+{
+    while (t->length && !(pxf_token_is_directive(t, "pragma") && pxf_token_is(t + 2, "pack")))
+        t--;
+    const double asked = t->length ? pxf_number_parse(pxf_token_next_line(t)[-2].text, NULL) : 0;
+    return asked >= 1 && asked <= MAX_STRUCT_BYTES ? (int32_t)asked : MAX_STRUCT_BYTES;
+}
+
 /* Attributes stand after the keyword, or after the body. */
 static bool read_own_attributes(struct_reader *in, const pxf_token *open)
 {
@@ -199,15 +205,18 @@ static bool read_own_attributes(struct_reader *in, const pxf_token *open)
     while (keyword->length && !pxf_token_is(keyword, "struct"))
         keyword--;
     int32_t *alignment = &in->found->alignment;
-    return read_attributes(in->types, keyword + 1, alignment, &in->packed) &&
-           read_attributes(in->types, pxf_token_skip(open), alignment, &in->packed);
+    bool packed = false;
+    const bool understood = read_attributes(in->types, keyword + 1, alignment, &packed) &&
+                            read_attributes(in->types, pxf_token_skip(open), alignment, &packed);
+    in->most_alignment = packed ? 1 : pragma_alignment(keyword);
+    return understood;
 }
 
 static bool read_struct(const pxf_types *types, const pxf_token *name, int32_t depth,
                         pxf_struct *found)
 {
     *found = (pxf_struct){.name = name, .alignment = types->packing == PXF_PACK_STD140 ? 16 : 1};
-    struct_reader in = {types, found, depth, false};
+    struct_reader in = {types, found, depth, 0};
     const pxf_token *open = depth < MAX_DEPTH ? pxf_types_body(types, "struct", name) : NULL;
     if (!open || !read_own_attributes(&in, open))
         return false;

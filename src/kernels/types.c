@@ -85,6 +85,8 @@ static pxf_numbers spelt_with(const pxf_types *types, const type_word *word, con
 static pxf_numbers built_in(const pxf_types *types, const pxf_token *name)
 {
     pxf_numbers type = {0};
+    name -= pxf_token_is(name, "int") &&
+            (pxf_token_is(name - 1, "short") || pxf_token_is(name - 1, "long"));
     for (const type_word *word = types->packing >= PXF_PACK_STD430 ? GLSL_WORDS : C_WORDS;
          word->name && !type.bytes; word++)
         if (pxf_token_starts(name, word->name))

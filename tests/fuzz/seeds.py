@@ -44,6 +44,13 @@ Texture2D<float4> Source; RWTexture2D<float4> Result; float amount = 0.5; /* not
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(rgba32f, binding = 0) uniform image2D picture; uniform float amount = 1.0; // 0 to 2
 void main() { imageStore(picture, ivec2(gl_GlobalInvocationID.xy), vec4(amount)); }""",
+    """struct S { int a; float3 b[2]; }; Buffer<unorm float> B; sampler2D T = sampler_state { };
+float Main(unsigned int a) { B.GetDimensions(a); return tex2Dlod(T, 0).x; }
+[numthreads(1, 1, 1)] void Main() { [unroll] for (int i = 0, j; i < 2; i++) if (i) do {} while (0);
+else {} Main(i); }""",
+    """#version 430
+struct I { mat3x2 m; }; struct __attribute__((aligned(8))) S { float[2] a; I b[2], c; };
+buffer B { struct D { vec3 p; } all[]; }; void Clear() { all[gl_GlobalInvocationID.x].p.x = 0; }""",
     """__kernel void tint(read_only image2d_t in, write_only image2d_t out, float amount) {
     write_imagef(out, (int2)(get_global_id(0), get_global_id(1)), (float4)(amount)); }""",
 ]

@@ -55,6 +55,21 @@ KERNEL_TEST(opencl_follows_attributes_and_nested_values)
                 "expr('r = -2.5; g = 25; b = 7')", RGBF);
 }
 
+KERNEL_TEST(opencl_follows_pragmas_and_the_users_macros)
+{
+    kernel_device("opencl");
+    kernel_file("pragma.cl", "#ifndef TAPS\n#define TAPS 1\n#endif\n#pragma pack(push, 2)\n"
+                             "typedef struct { uchar a; float taps[TAPS]; } Tight;\n"
+                             "#pragma pack(pop)\n"
+                             "typedef struct { unsigned short int a; long int b; } Loose;\n"
+                             "kernel void k(global float4 *out, constant Tight *tight,\n"
+                             "              constant Loose *loose) {\n"
+                             "  out[get_global_id(0)] = (float4)(tight[1].taps[1], loose[1].a,\n"
+                             "                                   loose[1].b, 1);\n}\n");
+    assert_like("kernel('pragma.cl', define='TAPS=2', tight=[0,0,0, 1,2,3], loose=[0,0, 40000,-5])",
+                "expr('r = 3; g = 40000; b = -5')", RGBF);
+}
+
 KERNEL_TEST(glsl_takes_a_list_in_each_layout)
 {
     static const char *const layouts[] = {"layout(std430)", "layout(std140)", "",
@@ -234,6 +249,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opencl_takes_a_list_of_structs),
         cmocka_unit_test(opencl_follows_attributes_and_nested_values),
+        cmocka_unit_test(opencl_follows_pragmas_and_the_users_macros),
         cmocka_unit_test(scratch_has_a_struct_for_each_pixel),
         cmocka_unit_test(glsl_takes_a_list_in_each_layout),
         cmocka_unit_test(an_array_among_other_members_takes_a_list),

@@ -109,7 +109,7 @@ static pxf_status add_argument(pxf_entry *entry, parameter declared, long code, 
                         "%s: %s is a %s, and only values, plain pointers and the textures of a "
                         "kernel that calls tex3D alone can be bound",
                         entry->label, variable.info.name, variable.info.type);
-    const pxf_types types = {arena, entry->source->tokens, PXF_PACK_CUDA, false};
+    const pxf_types types = pxf_entry_types(entry);
     pxf_struct record;
     const bool is_struct = !variable.numbers.bytes && declared.type &&
                            pxf_types_struct(&types, declared.type, &record) &&

@@ -184,7 +184,7 @@ static const pxf_token *last_word(const pxf_token *t)
 static pxf_status add_data(pxf_entry *entry, pxf_variable variable, const char *space,
                            const pxf_token *type, pxf_error *error)
 {
-    const pxf_types types = {&entry->arena, entry->source->tokens, PXF_PACK_OPENCL, false};
+    const pxf_types types = pxf_entry_types(entry);
     pxf_struct record;
     variable.numbers = pxf_types_numbers(&types, type);
     bool is_struct = !variable.numbers.bytes && pxf_types_struct(&types, type, &record);
