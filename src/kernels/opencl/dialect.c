@@ -122,7 +122,6 @@ static void read_habits(pxf_entry *entry, pxf_cl_kernel *native)
 static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[3],
                         pxf_error *error)
 {
-    (void)group;
     const pxf_cl *cl = pxf_cl_of(entry->queue);
     pxf_cl_kernel *native = entry->native = pxf_arena_alloc(&entry->arena, 1, sizeof *native);
     if (!native)
@@ -140,9 +139,16 @@ static pxf_status build(pxf_entry *entry, const char *name, const int32_t group[
                                sizeof required, required, NULL);
     cl->GetKernelWorkGroupInfo(native->kernel, cl->device, CL_KERNEL_WORK_GROUP_SIZE,
                                sizeof native->most_items, &native->most_items, NULL);
-    native->private_bytes = entry->info.device->software ? pxf_cl_private_bytes(entry) : 0;
     for (int32_t axis = 0; axis < 3; axis++)
         entry->info.group[axis] = (int32_t)required[axis];
+    native->fitting_items =
+        entry->info.device->software ? pxf_cl_items_on_stack(entry, native->uses_groups) : SIZE_MAX;
+    if (native->uses_groups && !group[0] && !required[0] &&
+        native->fitting_items < (size_t)PXF_DEFAULT_GROUP * PXF_DEFAULT_GROUP)
+        pxf_log_write(&entry->log, PXF_LOG_NOTICE,
+                      "%s has large private arrays, so its groups have at most %zu work items. If "
+                      "it needs a certain size, give group=",
+                      entry->label, native->fitting_items);
     return pxf_cl_read_arguments(entry, error);
 }
 
@@ -234,21 +240,6 @@ static size_t largest_divisor(size_t number, size_t most)
     return most;
 }
 
-/* A software device keeps the private memory of a whole group on one thread's stack, perhaps
- * several times over. A kernel that works in groups may count on the usual size, so keeps that
- * longer. */
-static size_t items_on_stack(const pxf_cl_kernel *native)
-{
-    enum { HARMLESS_BYTES = 256, SAFE_BYTES = 128 << 10, MOST_BYTES = 1 << 20 };
-    if (native->private_bytes <= HARMLESS_BYTES)
-        return SIZE_MAX;
-    const double room = native->uses_groups ? MOST_BYTES : SAFE_BYTES;
-    size_t items = 1;
-    while ((double)(2 * items) * native->private_bytes <= room)
-        items *= 2;
-    return items;
-}
-
 /* Returns false to leave the groups to the driver. */
 static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_grid grid,
                          size_t items[3], size_t group[3])
@@ -258,7 +249,7 @@ static bool choose_sizes(const pxf_entry *entry, const pxf_launch *launch, pxf_g
     bool exact = !launch->groups[0] &&
                  (grid.raw || !native->checks_writes || (launch->grid[0] && !native->uses_groups));
     bool line = entry->flat && (launch->groups[0] ? launch->groups[1] : grid.items[1]) == 1;
-    const size_t fitting = launch->groups[0] ? SIZE_MAX : items_on_stack(native);
+    const size_t fitting = launch->groups[0] ? SIZE_MAX : native->fitting_items;
     size_t room = PXF_MAX(PXF_MIN(native->most_items, fitting), 1);
     for (int32_t axis = 0; axis < 3; axis++) {
         size_t usual = line ? (axis ? 1 : PXF_DEFAULT_GROUP * PXF_DEFAULT_GROUP)

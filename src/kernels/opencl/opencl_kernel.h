@@ -10,7 +10,7 @@ typedef struct pxf_cl_kernel {
     cl_kernel kernel;
     cl_sampler samplers[2]; /* for images and for volumes; made at the first launch */
     size_t most_items;      /* in a group */
-    double private_bytes;   /* of a work item, on a software device */
+    size_t fitting_items;   /* in a group, for the sake of their private memory */
     bool checks_writes;     /* to images, so that groups may reach past them */
     bool uses_groups;
     bool sees_dispatch; /* it asks for something that differs if its grid is cut into parts */
@@ -30,7 +30,7 @@ pxf_status pxf_cl_read_arguments(pxf_entry *entry, pxf_error *error);
 const char *pxf_cl_plain_name(const pxf_entry *entry, const char *name);
 const char *pxf_cl_symbol(pxf_entry *entry);
 
-/* An estimate, from the variables that the entry and the file's functions declare. */
-double pxf_cl_private_bytes(pxf_entry *entry);
+/* How many work items a software device can safely have in a group; SIZE_MAX for any number. */
+size_t pxf_cl_items_on_stack(pxf_entry *entry, bool uses_groups);
 
 #endif

@@ -1,4 +1,5 @@
-/* How much private memory a work item has, judged from the source: PoCL does not tell. */
+/* A software device keeps the private memory of a whole group on one thread's stack. PoCL does not
+ * tell how much that is, so it is judged from the source. */
 #include "kernels/opencl/opencl_kernel.h"
 
 #include <string.h>
@@ -50,7 +51,7 @@ static double declared_bytes(const pxf_types *types, const pxf_token *t)
     return elements * bytes_of(types, type);
 }
 
-double pxf_cl_private_bytes(pxf_entry *entry)
+static double private_bytes(pxf_entry *entry)
 {
     pxf_arena *arena = &entry->arena;
     const pxf_token *all = pxf_scan(
@@ -62,4 +63,30 @@ double pxf_cl_private_bytes(pxf_entry *entry)
             (t[-1].directive || strchr(";{}", t[-1].text[0])))
             bytes += declared_bytes(&types, t);
     return bytes;
+}
+
+static size_t stack_bytes(void)
+{
+    size_t bytes = 2 << 20;
+    pthread_attr_t usual;
+    if (pthread_attr_init(&usual) == 0) {
+        pthread_attr_getstacksize(&usual, &bytes);
+        pthread_attr_destroy(&usual);
+    }
+    return bytes;
+}
+
+/* The compiler may copy an array several times. A kernel that works in groups may count on their
+ * usual size, so is given less margin for that. */
+size_t pxf_cl_items_on_stack(pxf_entry *entry, bool uses_groups)
+{
+    enum { HARMLESS_BYTES = 256, MARGIN = 64, NARROW_MARGIN = 6 };
+    const double bytes = private_bytes(entry);
+    const double room = (double)stack_bytes() / (uses_groups ? NARROW_MARGIN : MARGIN);
+    if (bytes <= HARMLESS_BYTES)
+        return SIZE_MAX;
+    size_t items = 1;
+    while ((double)(2 * items) * bytes <= room)
+        items *= 2;
+    return items;
 }
