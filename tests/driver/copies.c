@@ -1,6 +1,10 @@
 /* Every route between the host, pinned memory, buffers and textures. */
 #include "driver/driver_test.h"
 
+#ifdef PXF_HAS_OPENGL
+#include "gpu/opengl/opengl.h"
+#endif
+
 static pxf_view host_view(const pxf_image *image)
 {
     pxf_image resolved;
@@ -127,6 +131,46 @@ void textures_take_every_route(void **state)
     }
     rig_close(&test);
 }
+
+#ifdef PXF_HAS_OPENGL
+/* Only NVIDIA's driver takes this way by itself. */
+void a_shader_copies_texels(void **state)
+{
+    (void)state;
+    if (rig_api() != PXF_API_OPENGL)
+        test_skip("only OpenGL copies by a shader");
+    rig test;
+    rig_open(&test);
+    ((pxf_gl *)test.gpu->native)->copies_by_shader = true;
+    for (int32_t floats = 0; floats < 2; floats++) {
+        const pxf_image shape = TEST_SHAPE(37, 9, floats ? PXF_F32 : PXF_U8, PXF_RGBA);
+        const pxf_rect all = pxf_image_rect(&shape), part = {3, 2, 33, 5};
+        const pxf_view views[] = {buffer_view(&test, &shape), texture_view(&test, &shape),
+                                  buffer_view(&test, &shape)};
+        test_image sent = test_image_random(shape, TEST_PACKED, 7);
+        test_image got = test_image_random(shape, TEST_PACKED, 8);
+        test_image wanted = test_image_random(shape, TEST_PACKED, 8);
+        const pxf_image from = test_image_part(&sent.image, part);
+        const pxf_image to = test_image_part(&wanted.image, part);
+        test_copy_samples(&from, &to);
+        copy(&test, host_view(&sent.image), views[0], all);
+        copy(&test, host_view(&got.image), views[2], all);
+        copy(&test, views[0], views[1], (pxf_rect){1, 1, 36, 8});
+        copy(&test, views[1], views[2], part);
+        copy(&test, views[2], host_view(&got.image), all);
+        assert_ok(pxf_queue_finish(test.queue, &test_error));
+        assert_same_pixels(&got.image, &wanted.image, "the copy");
+        assert_true(pxf_gl_of(test.queue)->copiers[!floats][0]);
+        assert_true(pxf_gl_of(test.queue)->copiers[!floats][1]);
+        test_image_destroy(&sent);
+        test_image_destroy(&got);
+        test_image_destroy(&wanted);
+        for (size_t i = 0; i < TEST_COUNT(views); i++)
+            pxf_memory_destroy(test.queue, views[i].memory);
+    }
+    rig_close(&test);
+}
+#endif
 
 void large_copies_wrap_the_ring(void **state)
 {

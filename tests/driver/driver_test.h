@@ -19,6 +19,7 @@ void rig_close(rig *test);
 void copies_keep_every_layout(void **state);
 void copies_touch_only_their_rectangle(void **state);
 void textures_take_every_route(void **state);
+void a_shader_copies_texels(void **state);
 void large_copies_wrap_the_ring(void **state);
 void an_upload_sees_an_earlier_download(void **state);
 void bad_copies_are_refused(void **state);

@@ -132,6 +132,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(copies_keep_every_layout),
         cmocka_unit_test(copies_touch_only_their_rectangle),
         cmocka_unit_test(textures_take_every_route),
+#ifdef PXF_HAS_OPENGL
+        cmocka_unit_test(a_shader_copies_texels),
+#endif
         cmocka_unit_test(large_copies_wrap_the_ring),
         cmocka_unit_test(an_upload_sees_an_earlier_download),
         cmocka_unit_test(bad_copies_are_refused),

@@ -224,6 +224,7 @@ static void read_limits(pxf_gpu *gpu, pxf_gl *gl)
                          .dispatch_work = dispatch_work(gpu, gl),
                          .texture_side = integer(gl, GL_MAX_TEXTURE_SIZE),
                          .nvidia = strstr(string(gl, GL_VENDOR), "NVIDIA") != NULL};
+    gl->copies_by_shader = gpu->limits.nvidia;
     gpu->limits.half_pairs = gpu->limits.nvidia && has_extension(gl, "GL_NV_gpu_shader5");
     gpu->limits.addresses = gpu->limits.half_pairs && gl->MakeResident && gl->GetAddress &&
                             has_extension(gl, "GL_NV_shader_buffer_load");

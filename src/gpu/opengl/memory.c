@@ -178,9 +178,12 @@ void pxf_gl_destroy_memory(pxf_queue *queue, pxf_memory *memory)
                                        : gl->DeleteBuffers)(1, &memory->handle.name);
 }
 
-static void copy_pixels(const pxf_gl *gl, const pxf_copy_region *buffer,
+static void copy_pixels(pxf_queue *queue, const pxf_copy_region *buffer,
                         const pxf_copy_region *texture, pxf_extent extent, bool to_texture)
 {
+    const pxf_gl *gl = pxf_gl_of(queue);
+    if (pxf_gl_copy_by_shader(queue, buffer, texture, extent, to_texture))
+        return;
     transfer as = transfer_of(texture->memory);
     GLenum target = to_texture ? GL_PIXEL_UNPACK_BUFFER : GL_PIXEL_PACK_BUFFER;
     GLuint name = texture->memory->handle.name;
@@ -208,7 +211,7 @@ pxf_status pxf_gl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_
         gl->CopyImageSubData(source, GL_TEXTURE_2D, 0, from->x, from->y, 0, target, GL_TEXTURE_2D,
                              0, to->x, to->y, 0, extent.width, extent.rows, 1);
     else if (from_texture || to_texture)
-        copy_pixels(gl, to_texture ? from : to, to_texture ? to : from, extent, to_texture);
+        copy_pixels(queue, to_texture ? from : to, to_texture ? to : from, extent, to_texture);
     else
         for (size_t row = 0; row < (size_t)extent.rows; row++)
             gl->CopyNamedBufferSubData(

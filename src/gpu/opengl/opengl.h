@@ -20,6 +20,7 @@
     F(TextureParameteri) F(GetTextureParameteriv) F(GetTextureLevelParameteriv)                    \
     F(GetTextureSubImage) F(CopyImageSubData) F(ClearTexImage)                                     \
     F(TextureStorage3D) F(TextureSubImage3D) F(TextureBufferRange) F(GenerateTextureMipmap)        \
+    F(TextureStorage1D) F(TextureSubImage1D)                                                       \
     F(ActiveTexture) F(BindTexture) F(BindImageTexture)                                            \
     F(CreateSamplers) F(DeleteSamplers) F(SamplerParameteri) F(BindSampler)                        \
     F(CreateShader) F(DeleteShader) F(ShaderSource) F(CompileShader) F(GetShaderiv)                \
@@ -44,6 +45,8 @@
 /* No code binds a block, an image or a texture at this index or above. */
 enum { PXF_GL_BINDINGS = 16 };
 
+enum { PXF_GL_COPIED_FORMATS = 2 };
+
 typedef struct pxf_gl {
 #define PXF_GL_MEMBER(name) __typeof__ (&gl##name)(name);
     PXF_GL_FUNCTIONS(PXF_GL_MEMBER)
@@ -56,6 +59,8 @@ typedef struct pxf_gl {
     GLuint words; /* the uniform buffer of generated code */
     uint32_t held_words[PXF_MAX_WORDS];
     int32_t max_groups[3];
+    bool copies_by_shader;
+    pxf_gpu_program *copiers[PXF_GL_COPIED_FORMATS][2]; /* from a texture, and to one */
 } pxf_gl;
 
 static inline const pxf_gl *pxf_gl_of(const pxf_queue *queue)
@@ -85,6 +90,10 @@ GLenum pxf_gl_format_for(const pxf_image *shape, bool integer);
 /* Draws some rows of a texture with the program in use, as a strip of four vertices. */
 pxf_status pxf_gl_draw(const pxf_gl *gl, const pxf_memory *target, int32_t first_row, int32_t rows,
                        pxf_error *error);
+
+/* False, having done nothing, for a copy that it does not serve. */
+bool pxf_gl_copy_by_shader(pxf_queue *queue, const pxf_copy_region *buffer,
+                           const pxf_copy_region *texture, pxf_extent extent, bool to_texture);
 
 /* The members of pxf_opengl_driver that lie in other files. */
 pxf_status pxf_gl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
