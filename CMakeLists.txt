@@ -11,7 +11,7 @@ set(PIXFUSE_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 include(cmake/settings.cmake)
 include(cmake/targets.cmake)
 
-foreach(room base plan cpu gpu kernels filters chain engine formats video job)
+foreach(room base plan cpu gpu kernels shaders filters chain engine formats video job)
   add_subdirectory(src/${room})
 endforeach()
 pixfuse_add_libraries()

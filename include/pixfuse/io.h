@@ -98,6 +98,7 @@ typedef enum pxf_file_kind {
     PXF_FILE_VIDEO = 2, /* a numbered sequence too */
     PXF_FILE_CAMERA = 3,
     PXF_FILE_KERNEL = 4,
+    PXF_FILE_SHADER = 5, /* a fragment shader, in any convention that `shader` takes */
 } pxf_file_kind;
 
 typedef struct pxf_file_summary {

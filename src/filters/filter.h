@@ -152,6 +152,9 @@ pxf_status pxf_step_init(pxf_step *step, const struct pxf_filter *filter, pxf_re
  * is then "host.<name>"; that spelling always reaches the table. */
 pxf_status pxf_step_declare(pxf_step *step, const pxf_param *param, pxf_error *error);
 
+/* The texts of a parameter that takes `several`, ending with NULL, in the step's arena. */
+const char *const *pxf_step_texts(pxf_step *step, int32_t param);
+
 /* Has a declared number's slider reach twice as far as the value that it has now. */
 void pxf_step_fit_slider(pxf_step *step, int32_t param);
 

@@ -68,21 +68,11 @@ static const pxf_param params[] = {
                               .default_text = "false"),
 };
 
-static const char *const *texts_of(pxf_step *step, int32_t param)
-{
-    const pxf_setting *value = &step->values[param];
-    const int32_t count = pxf_kernel_word_count(value);
-    const char **texts = pxf_arena_alloc(&step->arena, (size_t)count + 1, sizeof *texts);
-    for (int32_t i = 0; texts && i < count; i++)
-        texts[i] = pxf_kernel_word(value, i)->text;
-    return texts;
-}
-
 static pxf_status open_kernel(pxf_step *step, pxf_error *error)
 {
     pxf_kernel_step *kernel = step->state = pxf_arena_alloc(&step->arena, 1, sizeof *kernel);
-    const char *const *defines = texts_of(step, KERNEL_DEFINE);
-    const char *const *includes = texts_of(step, KERNEL_INCLUDE);
+    const char *const *defines = pxf_step_texts(step, KERNEL_DEFINE);
+    const char *const *includes = pxf_step_texts(step, KERNEL_INCLUDE);
     if (!kernel || !defines || !includes)
         return pxf_fail_memory(error, "a kernel");
     PXF_TRY(pxf_source_load(&kernel->source, step->resolver, step->values[KERNEL_FILE].text,

@@ -67,6 +67,16 @@ pxf_status pxf_step_init(pxf_step *step, const pxf_filter *filter, pxf_resolver 
     return step->arena.failed ? pxf_fail_memory(error, "a step") : PXF_OK;
 }
 
+const char *const *pxf_step_texts(pxf_step *step, int32_t param)
+{
+    const pxf_setting *value = &step->values[param];
+    const char **texts =
+        pxf_arena_alloc(&step->arena, (size_t)value->item_count + 2, sizeof *texts);
+    for (int32_t i = 0; texts && value->given && i < (value->text ? 1 : value->item_count); i++)
+        texts[i] = value->text ? value->text : value->items[i].text;
+    return texts;
+}
+
 void pxf_step_fit_slider(pxf_step *step, int32_t param)
 {
     pxf_param_info *info = &step->params[param].info;

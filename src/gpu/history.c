@@ -72,6 +72,7 @@ pxf_status pxf_history_take(pxf_history *history, pxf_queue *queue,
 
 void pxf_history_advance(pxf_history *history)
 {
+    history->frames = pxf_history_frames(history) + 1;
     for (pxf_history_record *record = history->records; record; record = record->older) {
         if (!record->written[NEXT]) {
             record->written[LAST] &= history->recalls;
@@ -87,6 +88,7 @@ void pxf_history_advance(pxf_history *history)
 
 void pxf_history_forget(pxf_history *history)
 {
+    history->frames = 0;
     for (pxf_history_record *record = history->records; record; record = record->older)
         record->written[LAST] = record->written[NEXT] = false;
 }
@@ -165,6 +167,7 @@ static pxf_status copy_record(const pxf_history_record *from, pxf_history_record
 pxf_status pxf_history_copy(pxf_history *history, const pxf_history *other, pxf_gpu_finder *find,
                             void *context, pxf_error *error)
 {
+    history->frames = other->frames;
     for (const pxf_history_record *from = other->records; from; from = from->older) {
         pxf_gpu *gpu = from->written[LAST] ? find(context, from->queue->gpu->info.api) : NULL;
         pxf_history_record *to;

@@ -11,7 +11,8 @@
 /* Zeroed, it is empty. */
 typedef struct pxf_history {
     struct pxf_history_record *records;
-    bool recalls; /* this run follows the last frame; else it is like a first one */
+    int64_t frames; /* that have ended since it was last empty */
+    bool recalls;   /* this run follows the last frame; else it is like a first one */
 } pxf_history;
 
 /* Which record, and its memory: a texture if the shape has a width, else a buffer. */
@@ -27,6 +28,12 @@ typedef struct pxf_history_request {
 pxf_status pxf_history_take(pxf_history *history, pxf_queue *queue,
                             const pxf_history_request *request, pxf_memory **last,
                             pxf_memory **next, pxf_error *error);
+
+/* How many frames this run follows. */
+static inline int64_t pxf_history_frames(const pxf_history *history)
+{
+    return history->recalls ? history->frames : 0;
+}
 
 /* Ends a frame. A record that it did not take stays as it was. */
 void pxf_history_advance(pxf_history *history);

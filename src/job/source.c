@@ -2,6 +2,7 @@
 
 #include "formats/colour.h"
 #include "formats/foreign.h"
+#include "shaders/shader.h"
 #include "video/detect.h"
 
 #include <assert.h>
@@ -64,7 +65,14 @@ static pxf_status judge(pxf_job_source *source, const char *path, pxf_file_kind 
                                                              : PXF_FILE_UNKNOWN;
     if (*kind == PXF_FILE_UNKNOWN && (pxf_format_of_path(path) || pxf_foreign_by_extension(path)))
         *kind = PXF_FILE_IMAGE;
-    else if (*kind == PXF_FILE_UNKNOWN && is_kernel(path, head, length))
+    if (*kind != PXF_FILE_UNKNOWN)
+        return PXF_OK;
+    /* A shader's main function comes last. */
+    if (!memchr(head, 0, length) && pxf_input_size(source->input) >= 0)
+        PXF_TRY(pxf_input_peek(source->input, PXF_INPUT_PEEK_MAX, &head, &length, error));
+    if (pxf_is_shader(path, (const char *)head, PXF_MIN(length, PXF_INPUT_PEEK_MAX)))
+        *kind = PXF_FILE_SHADER;
+    else if (is_kernel(path, head, length))
         *kind = PXF_FILE_KERNEL;
     return PXF_OK;
 }

@@ -133,7 +133,11 @@ bool pxf_token_is_number_type(const pxf_token *token)
 
 static bool is_constructor(const pxf_token *token)
 {
-    return pxf_token_is_number_type(token) && pxf_token_is(token + 1, "(");
+    static const char *const glsl[] = {"vec", "ivec", "uvec", "bvec", "mat"};
+    bool is_type = pxf_token_is_number_type(token);
+    for (size_t i = 0; i < PXF_COUNT(glsl); i++)
+        is_type |= pxf_token_starts(token, glsl[i]);
+    return is_type && pxf_token_is(token + 1, "(");
 }
 
 int32_t pxf_scan_constant(const pxf_token *all, const pxf_token *from, double *numbers,

@@ -136,7 +136,8 @@ static void live_values_keep_the_plan(void **state)
         tried += check_step("resize(50, 40)", inputs[i]);
         tried += check_step("blend($input, x=3, y=0, mask=$input)", inputs[i]);
         for (int32_t f = 0; pxf_filter_at(f); f++)
-            if (pxf_filter_at(f) != pxf_filter_find("kernel"))
+            if (pxf_filter_at(f) != pxf_filter_find("kernel") &&
+                pxf_filter_at(f) != pxf_filter_find("shader"))
                 tried += check_step(test_format("%s | blur3 | gamma", pxf_filter_at(f)->example),
                                     inputs[i]);
     }

@@ -56,6 +56,11 @@ static void set_awkward_state(GLuint texture)
     glGenSamplers(1, &sampler);
     glBindSampler(0, sampler);
     glBindImageTexture(0, texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA32F);
+    glEnable(GL_RASTERIZER_DISCARD);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ZERO, GL_ZERO);
+    glColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_TRUE);
+    glViewport(1, 2, 3, 4);
     glActiveTexture(GL_TEXTURE5);
     const char *source = "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}";
     glUseProgram(glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source));
@@ -73,6 +78,13 @@ static const char *describe_state(void)
                                    GL_PACK_ALIGNMENT,
                                    GL_PACK_ROW_LENGTH,
                                    GL_UNPACK_ROW_LENGTH,
+                                   GL_RASTERIZER_DISCARD,
+                                   GL_BLEND,
+                                   GL_SCISSOR_TEST,
+                                   GL_COLOR_WRITEMASK,
+                                   GL_VIEWPORT,
+                                   GL_DRAW_FRAMEBUFFER_BINDING,
+                                   GL_VERTEX_ARRAY_BINDING,
                                    GL_TEXTURE_BINDING_2D};
     static const GLenum indexed[] = {GL_SHADER_STORAGE_BUFFER_BINDING,
                                      GL_SHADER_STORAGE_BUFFER_START,
@@ -84,14 +96,14 @@ static const char *describe_state(void)
                                      GL_TEXTURE_BINDING_2D,
                                      GL_SAMPLER_BINDING};
     const char *text = test_format("%p", eglGetCurrentContext());
-    GLint value = 0;
+    GLint values[4] = {0};
     for (size_t i = 0; i < TEST_COUNT(plain); i++) {
-        glGetIntegerv(plain[i], &value);
-        text = test_format("%s %d", text, value);
+        glGetIntegerv(plain[i], values);
+        text = test_format("%s %d", text, values[0]);
     }
     for (size_t i = 0; i < 2 * TEST_COUNT(indexed); i++) {
-        glGetIntegeri_v(indexed[i / 2], i % 2, &value);
-        text = test_format("%s %d", text, value);
+        glGetIntegeri_v(indexed[i / 2], i % 2, values);
+        text = test_format("%s %d", text, values[0]);
     }
     assert_int_equal(glGetError(), GL_NO_ERROR);
     return text;
@@ -148,6 +160,10 @@ KERNEL_TEST(textures_are_filtered_and_the_state_is_kept)
     filter_textures("kernel('turn.comp')", "flip", true, false);
     filter_textures("kernel('turn.comp')", "flip", false, false);
     filter_textures("kernel('turn.comp')", "flip", true, true);
+    kernel_file("turn.frag", "uniform sampler2D a;\nin vec2 uv;\n"
+                             "void main() { gl_FragColor = texture(a, abs(vec2(1, 0) - uv)); }\n");
+    filter_textures("shader('turn.frag', draw=true)", "flip", false, false);
+    filter_textures("shader('turn.frag', draw=false)", "flip", true, true);
 }
 
 KERNEL_TEST(our_own_context_leaves_the_applications_current)

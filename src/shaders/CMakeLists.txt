@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c conventions/*.c)
+if(PIXFUSE_HAS_OPENGL)
+  file(GLOB more CONFIGURE_DEPENDS opengl/*.c)
+  list(APPEND sources ${more})
+endif()
+pixfuse_room(shaders ${sources})
+target_link_libraries(pixfuse_shaders PUBLIC pixfuse_drivers)
+
+pixfuse_find(JSON_C "ISF shaders and Shadertoy's JSON" libjson-c-dev json-c)
+if(JSON_C_FOUND)
+  pixfuse_module(json json/module.c)
+  target_link_libraries(pixfuse_module_json PRIVATE PkgConfig::JSON_C)
+endif()
