@@ -66,6 +66,7 @@ int cli_guard(const cli_args *args, cli_command_fn *command);
 
 /* `info` for a kernel file, as text or as one JSON object. */
 int cli_info_kernel(const cli_args *args, const char *path);
+int cli_info_shader(const cli_args *args, const char *path);
 
 /* --- Messages, on standard error, from any thread --- */
 

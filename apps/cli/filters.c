@@ -1,22 +1,11 @@
 #include "cli.h"
-#include "json.h"
+#include "params.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { LINE_WIDTH = 80 };
-
-static const char *const kinds[] = {
-    [PXF_PARAM_NUMBER] = "number", [PXF_PARAM_INTEGER] = "integer", [PXF_PARAM_BOOL] = "bool",
-    [PXF_PARAM_CHOICE] = "choice", [PXF_PARAM_COLOR] = "color",     [PXF_PARAM_LIST] = "list",
-    [PXF_PARAM_TEXT] = "text",     [PXF_PARAM_FILE] = "file",       [PXF_PARAM_IMAGE] = "image",
-};
-
-static bool is_numeric(const pxf_param_info *param)
-{
-    return param->kind == PXF_PARAM_NUMBER || param->kind == PXF_PARAM_INTEGER;
-}
 
 static void print_wrapped(int indent, const char *text)
 {
@@ -45,16 +34,16 @@ static void print_signature(const pxf_filter_info *filter)
 
 static void print_param(const pxf_param_info *param)
 {
-    printf("  %s: %s", param->name, kinds[param->kind]);
-    if (is_numeric(param) && isfinite(param->min))
+    printf("  %s: %s", param->name, cli_param_kind(param));
+    if (cli_param_is_numeric(param) && isfinite(param->min))
         printf(" %s %.10g", param->above_min ? "above" : "from", param->min);
-    if (is_numeric(param) && isfinite(param->max))
+    if (cli_param_is_numeric(param) && isfinite(param->max))
         printf(" up to %.10g", param->max);
     for (int32_t i = 0; param->choices && param->choices[i]; i++)
         printf("%s%s",
-               i                                                    ? ", "
-               : is_numeric(param) || param->kind == PXF_PARAM_LIST ? ", or "
-                                                                    : " of ",
+               i                                                              ? ", "
+               : cli_param_is_numeric(param) || param->kind == PXF_PARAM_LIST ? ", or "
+                                                                              : " of ",
                param->choices[i]);
     printf("%s%s\n", param->required ? "; required" : "", param->live ? "; live" : "");
     print_wrapped(6, param->help);
@@ -97,31 +86,6 @@ static void print_list(void)
     puts("\n'pixfuse filters NAME' describes one.");
 }
 
-static void print_param_json(cli_json *json, const pxf_param_info *param)
-{
-    cli_json_open(json, NULL, '{');
-    cli_json_string(json, "name", param->name);
-    cli_json_string(json, "kind", kinds[param->kind]);
-    cli_json_string(json, "help", param->help);
-    cli_json_bool(json, "live", param->live);
-    cli_json_bool(json, "required", param->required);
-    cli_json_string(json, "default", param->default_text);
-    if (is_numeric(param)) {
-        cli_json_number(json, "min", param->min);
-        cli_json_number(json, "max", param->max);
-        cli_json_bool(json, "above_min", param->above_min);
-        cli_json_number(json, "slider_min", param->slider_min);
-        cli_json_number(json, "slider_max", param->slider_max);
-    }
-    if (param->choices) {
-        cli_json_open(json, "choices", '[');
-        for (const char *const *choice = param->choices; *choice; choice++)
-            cli_json_string(json, NULL, *choice);
-        cli_json_close(json, ']');
-    }
-    cli_json_close(json, '}');
-}
-
 static void print_filter_json(cli_json *json, const pxf_filter_info *filter)
 {
     cli_json_open(json, NULL, '{');
@@ -133,7 +97,7 @@ static void print_filter_json(cli_json *json, const pxf_filter_info *filter)
     cli_json_open(json, "parameters", '[');
     const pxf_param_info *param;
     for (int32_t i = 0; (param = pxf_filter_param(filter, i)); i++)
-        print_param_json(json, param);
+        cli_json_param(json, param);
     cli_json_close(json, ']');
     cli_json_close(json, '}');
 }

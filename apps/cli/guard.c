@@ -95,7 +95,7 @@ static int report(const cli_args *args, const witness *seen, bool in_time, int s
 static bool needs_guard(const cli_args *args)
 {
     for (int32_t i = 0; i < args->piece_count; i++)
-        if (strstr(args->pieces[i].text, "kernel"))
+        if (strstr(args->pieces[i].text, "kernel") || strstr(args->pieces[i].text, "shader"))
             return true;
     return args->timeout > 0;
 }

@@ -212,7 +212,9 @@ int cli_info(const cli_args *args)
         return describe_video(args, path);
     case PXF_FILE_KERNEL:
         return cli_info_kernel(args, path);
+    case PXF_FILE_SHADER:
+        return cli_info_shader(args, path);
     default:
-        return cli_fail(CLI_FAILED, "%s: not an image, a video or a kernel", path);
+        return cli_fail(CLI_FAILED, "%s: not an image, a video, a kernel or a shader", path);
     }
 }

@@ -34,7 +34,7 @@ static const cli_command commands[] = {
     {"compare", CLI_COMPARE, cli_compare, 2, 2, "A B", "Measure how two images differ",
      "Prints the largest and the mean difference in 8-bit codes, and the PSNR. Exits\n"
      "with 1 if the largest is above --tolerance, or if the sizes differ.\n"},
-    {"info", CLI_INFO, cli_info, 1, 1, "FILE", "Describe an image, video, camera or kernel",
+    {"info", CLI_INFO, cli_info, 1, 1, "FILE", "Describe an image, video, camera, kernel or shader",
      "For an image it gives the size of the upright picture, and lists what else the\n"
      "file holds, with what 'run' would keep of that in the same format.\n"},
     {"devices", CLI_DEVICES, cli_devices, 0, 0, "", "List the devices and the cameras",

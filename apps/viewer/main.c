@@ -99,8 +99,9 @@ static int find_subject(const arguments *given, view_subject *subject)
     pxf_error error;
     if (input && video == PXF_VIDEO_NONE && pxf_file_classify(input, &kind, &error) != PXF_OK)
         return fail(FAILED, "%s", error.message);
-    if (kind == PXF_FILE_KERNEL)
-        return fail(USAGE, "%s is a kernel: give it as -f 'kernel(\"%s\")'", input, input);
+    const char *filter = kind == PXF_FILE_KERNEL ? "kernel" : "shader";
+    if (kind == PXF_FILE_KERNEL || kind == PXF_FILE_SHADER)
+        return fail(USAGE, "%s is a %s: give it as -f '%s(\"%s\")'", input, filter, filter, input);
     return DONE;
 }
 

@@ -193,7 +193,10 @@ static const char *filter_for_file(const char *path)
     pxf_file_kind kind = PXF_FILE_UNKNOWN;
     pxf_file_classify(path, &kind, NULL);
     g_autofree char *lower = g_ascii_strdown(path, -1);
-    return kind == PXF_FILE_KERNEL ? "kernel" : g_str_has_suffix(lower, ".cube") ? "lut" : NULL;
+    return kind == PXF_FILE_KERNEL            ? "kernel"
+           : kind == PXF_FILE_SHADER          ? "shader"
+           : g_str_has_suffix(lower, ".cube") ? "lut"
+                                              : NULL;
 }
 
 void view_session_open(view_session *session, const char *path)

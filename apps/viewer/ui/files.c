@@ -60,7 +60,7 @@ static void save_to_path(void *session, const char *path)
 static void ask_to_open(void *data)
 {
     view_ui *ui = data;
-    view_files_ask(ui, "Open an image, video or kernel", open_path, ui->session, NULL);
+    view_files_ask(ui, "Open an image, video, kernel or shader", open_path, ui->session, NULL);
 }
 
 static void ask_to_save(void *data)

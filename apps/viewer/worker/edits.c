@@ -53,7 +53,8 @@ static view_param describe_param(const pxf_chain *chain, const view_built_step *
     const pxf_filter_info *filter = pxf_chain_filter(chain, step->index);
     const pxf_param_info *info = view_built_param(chain, step, index);
     bool built_in = filter && pxf_filter_param(filter, index);
-    bool host_option = built_in && strcmp(filter->name, "kernel") == 0;
+    bool host_option =
+        built_in && (!strcmp(filter->name, "kernel") || !strcmp(filter->name, "shader"));
     view_param param = {
         .name = info->name,
         .help = info->help,
