@@ -7,6 +7,7 @@ from pathlib import Path
 
 from container_seeds import containers
 from jpeg_seeds import jpegs
+from shader_seeds import SHADERS
 
 CHAINS = """gamma(2.2) | blur3 | gray(average) // note
 fill("#80ff0080") | testcard | invert | clamp | exposure(1) | brightness(-.1) | contrast(2e0)
@@ -311,6 +312,7 @@ def corpora() -> dict[str, list[bytes]]:
             b"YUV4MPEG2 W1 H1 F25:1 It Cmono16\n",
         ],
         "kernel": [text.encode() + bytes([language]) for language, text in enumerate(KERNELS)],
+        "shader": [text.encode() for text in SHADERS],
     }
 
 
