@@ -21,6 +21,7 @@ SECTIONS = {
     "calls": ("CPU, calls from Python", "µs", 1e3),
     "batches": ("GPU, ragged batches of 256 to NCHW f16", "µs", 1e3),
     "graphs": ("CPU, 1920×1080 in 8 bits, one thread", "ms", 1),  # noqa: RUF001
+    "shaders": ("1920×1080 to 3840×2160", "ms", 1),  # noqa: RUF001
     "models": ("CPU, to CHW f32, one thread", "µs", 1e3),
 }
 COLUMNS = ("Job", "pixfuse", "Fastest peer", "Speed-up", "Must, goal")
@@ -42,6 +43,7 @@ LARGE = Table(
 )
 SMALL = Table("small images", ("batches", "calls"), {**OTHER_APIS, "Waited for": ("waiting",)})
 GRAPHS = Table("graphs", ("graphs",), {})
+SHADERS = Table("shaders", ("shaders",), {})
 MODELS = Table("models", ("models",), {})
 
 
@@ -148,7 +150,7 @@ def main() -> None:
     if matrices := [figures for figures in files.values() if "cells" in figures]:
         write_matrices(matrices)
     runs = [load(path) for path, figures in files.items() if "rows" in figures]
-    for table in (LARGE, SMALL, GRAPHS, MODELS):
+    for table in (LARGE, SMALL, GRAPHS, MODELS, SHADERS):
         own = [(versions, run) for versions, run in runs if run[0].section in table.sections]
         if not own:
             continue

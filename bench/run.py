@@ -20,9 +20,11 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("group", choices=("cpu", "gpu", "calls", "batches", "graphs", "models"))
+    names = ("cpu", "gpu", "calls", "batches", "graphs", "models", "shaders")
+    parser.add_argument("group", choices=names)
     parser.add_argument("--only", default="", metavar="REGEX", help="the jobs to run, by name")
     parser.add_argument("--photo", type=Path, help="a JPEG of about 20 MP; default: a test card")
+    parser.add_argument("--hooks", type=Path, help="for shaders: mpv hooks that double a picture")
     parser.add_argument("--count", type=int, default=256, help="the images in a GPU's batch")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     arguments = parser.parse_args()
@@ -60,6 +62,12 @@ def main() -> int:
         versions = calls.versions() | models.versions()
         groups = (models, augment, jpeg_crops)
         rows = (row for group in groups for row in group.rows(wanted, arguments.photo))
+    elif arguments.group == "shaders":
+        import shaders
+
+        if not arguments.hooks:
+            parser.error("give --hooks, such as Anime4K_Upscale_CNN_x2_M.glsl")
+        versions, rows = shaders.versions(), shaders.rows(arguments.hooks)
     elif arguments.group == "batches":
         import batches
 
