@@ -129,6 +129,36 @@ static int set_number(const option *self, const char *value, void *field)
     return CLI_DONE;
 }
 
+/* Seconds, with minutes and hours before them if they are given. */
+static int set_time(const option *self, const char *value, void *field)
+{
+    double seconds = 0;
+    bool valid = true;
+    const char *part = value;
+    for (int count = 1; valid && part; count++) {
+        char *end;
+        const double number = strtod(part, &end);
+        valid = end > part && end == part + strspn(part, "0123456789.") &&
+                (count == 1 || number < 60) &&
+                (*end == ':' ? count < 3 && number == floor(number) : !*end);
+        seconds = 60 * seconds + number;
+        part = *end ? end + 1 : NULL;
+    }
+    if (!valid || seconds < self->least || seconds > self->most)
+        return expected(self, value,
+                        self->least > 0 ? "seconds above 0, mm:ss.s or hh:mm:ss.s"
+                                        : "seconds, mm:ss.s or hh:mm:ss.s");
+    *(double *)field = seconds;
+    return CLI_DONE;
+}
+
+static int set_deinterlace(const option *self, const char *value, void *field)
+{
+    pxf_deinterlace *mode = field;
+    *mode = *mode ? *mode : PXF_DEINTERLACE_TAGGED;
+    return value ? expected(self, value, "no value") : CLI_DONE;
+}
+
 /* A number and K, M, G or T, which stand for powers of `base`. */
 static bool read_amount(const char *value, double base, uint64_t *amount)
 {
@@ -265,7 +295,8 @@ enum {
 
 #define AT(member) offsetof(cli_args, member)
 
-_Static_assert(sizeof(pxf_depth) == sizeof(int32_t) && sizeof(pxf_transfer) == sizeof(int32_t),
+_Static_assert(sizeof(pxf_depth) == sizeof(int32_t) && sizeof(pxf_transfer) == sizeof(int32_t) &&
+                   sizeof(pxf_deinterlace) == sizeof(int32_t),
                "set_choice stores 32 bits");
 
 static const option options[] = {
@@ -315,7 +346,14 @@ static const option options[] = {
      "leave out the outputs that exist", 0, 0},
     {"--frames", 0, CLI_RUN, "N", set_int64, AT(io.frames), "stop after N frames", 1, 1e15},
     {"--fps", 0, CLI_RUN, "RATE", set_number, AT(io.fps),
-     "the rate of a generator, sequence, animation or camera", 0.001, 100000},
+     "frames a second; a video drops or repeats its own", 0.001, 100000},
+    {"--start", 0, CLI_RUN, "TIME", set_time, AT(io.start), "begin at so many seconds, or mm:ss.s",
+     0, 1e9},
+    {"--duration", 0, CLI_RUN, "TIME", set_time, AT(io.duration), "stop after so long", 1e-6, 1e9},
+    {"--deinterlace", 0, CLI_RUN, NULL, set_deinterlace, AT(io.deinterlace),
+     "make interlaced frames progressive", 0, 0},
+    {"--field-order", 0, CLI_RUN, "top|bottom", set_choice, AT(io.deinterlace),
+     "deinterlace all frames, whatever their tags say", PXF_DEINTERLACE_TOP, 0},
     {"--codec", 0, CLI_RUN, "NAME", set_word, AT(io.codec), "video: the codec or encoder", 0, 0},
     {"--encoder-option", 0, CLI_RUN, "KEY=VALUE", add_encoder_option, AT(encoder_options),
      "video: an option for the encoder; may repeat", 0, 0},
@@ -414,6 +452,9 @@ static void name_options(const cli_command *command, cli_args *args)
                                             {"subsampling", "--subsampling"},
                                             {"frames", "--frames"},
                                             {"fps", "--fps"},
+                                            {"transfer", "--transfer"},
+                                            {"deinterlace", "--deinterlace"},
+                                            {"field_order", "--field-order"},
                                             {"codec", "--codec"},
                                             {"encoder_options", "--encoder-option"},
                                             {"max_memory", "--max-memory"},

@@ -19,6 +19,7 @@ _pixfuse() {
         --depth) words="8 16 float" ;;
         --subsampling) words="444 422 420" ;;
         --transfer) words="auto keep" ;;
+        --field-order) words="top bottom" ;;
         --type) words="u8 u16 f32 u10" ;;
         --format) words="avif bmp exr gif hdr jpeg jxl npy pfm png pnm tiff webp mkv mp4 webm y4m" ;;
         --layout)

@@ -6,6 +6,7 @@
 #define PIXFUSE_IO_H
 
 #include <pixfuse/chain.h>
+#include <pixfuse/video.h>
 
 /* The most pixels that a file may have, unless `max_pixels` says otherwise. */
 #define PXF_DEFAULT_MAX_PIXELS (UINT64_C(1) << 34)
@@ -18,7 +19,8 @@ typedef enum pxf_depth {
 } pxf_depth;
 
 typedef enum pxf_transfer {
-    PXF_TRANSFER_AUTO = 0, /* the sRGB curve between linear files and integer ones */
+    /* A curve between linear files and integer ones, and tone mapping where HDR would be lost. */
+    PXF_TRANSFER_AUTO = 0,
     PXF_TRANSFER_KEEP = 1,
 } pxf_transfer;
 
@@ -62,7 +64,7 @@ typedef struct pxf_io_options {
     bool plain_output; /* a name such as "a%d.png" is one file, not a numbered sequence */
 
     int64_t frames;                     /* video: stop after so many; 0: all */
-    double fps;                         /* of a generator, a sequence or a camera; 0: the default */
+    double fps;                         /* see pxf_video_options; 0: the default */
     const char *codec;                  /* an encoder's name; NULL: the container's usual one */
     const char *const *encoder_options; /* "key=value" strings, ending with NULL */
 
@@ -90,6 +92,11 @@ typedef struct pxf_io_options {
      * gets the picture that is showing at its time. */
     const pxf_named_file *inputs;
     size_t input_count;
+
+    /* As in pxf_video_options. The sound is cut too, and the output starts at 0; the chain's `time`
+     * stays the input's. A duration is also the length of a generated video or a repeated image. */
+    double start, duration;
+    pxf_deinterlace deinterlace;
 } pxf_io_options;
 
 typedef enum pxf_file_kind {

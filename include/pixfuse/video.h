@@ -30,6 +30,14 @@ PXF_API pxf_video_kind pxf_video_detect(const char *input);
 
 /* --- Sources --- */
 
+/* Each frame is made whole from its first field, and from other fields where nothing moves. */
+typedef enum pxf_deinterlace {
+    PXF_DEINTERLACE_OFF = 0,
+    PXF_DEINTERLACE_TAGGED = 1, /* the frames that say they are interlaced */
+    PXF_DEINTERLACE_TOP = 2,    /* all frames, with this field as the first */
+    PXF_DEINTERLACE_BOTTOM = 3,
+} pxf_deinterlace;
+
 typedef struct pxf_video_options {
     size_t size;
     int32_t width, height; /* picks a camera's mode; 0: the largest that runs smoothly */
@@ -45,6 +53,10 @@ typedef struct pxf_video_options {
      * the start. Frames keep their times and indices, and the description is of the whole video. */
     double start, duration;
     const pxf_option_name *option_names;
+    /* Above 0: frames come at this rate from `start` on. A video drops or repeats its own, as each
+     * is the one that is showing then. For any other source it stands for `rate`. */
+    double fps;
+    pxf_deinterlace deinterlace;
 } pxf_video_options;
 
 typedef struct pxf_video_info {
@@ -60,7 +72,9 @@ typedef struct pxf_video_info {
     bool seekable;
     int32_t primaries, transfer; /* ITU-T H.273 codes; 2 if untagged */
     int32_t audio_tracks, subtitle_tracks;
-    uint64_t reserved[8];
+    double peak;     /* of PQ, in cd/m²: its MaxCLL, else its mastering display's; or 0 */
+    bool interlaced; /* by the first frame's tag */
+    uint64_t reserved[6];
 } pxf_video_info;
 
 typedef struct pxf_frame {
@@ -108,7 +122,8 @@ typedef struct pxf_video_sink_options {
     pxf_ratio rate;                     /* the nominal rate; by default the source's, else 25 */
     /* Gives the rate, aspect, rotation and colour tags. If nothing has been read from it yet, its
      * audio and subtitles are carried over as it is read, which another thread may do. It must
-     * outlive the sink. May be NULL. */
+     * outlive the sink. If it has a `start`, the output's times count from its first frame. May be
+     * NULL. */
     pxf_video *source;
     bool strip; /* leave out the source's titles, dates and other metadata */
     pxf_log log;

@@ -25,6 +25,11 @@ pxf_status pxf_clip_open(pxf_clip *clip, pxf_video_watch *watch, pxf_error *erro
     };
     clip->kept = 1;
     PXF_TRY(pxf_frames_open(&request, &clip->video, error));
+    if (settings->deinterlace && clip->video->info.interlaced) {
+        clip->video->options.deinterlace = PXF_DEINTERLACE_TAGGED;
+        clip->video->fields = PXF_PROGRESSIVE;
+        PXF_TRY(pxf_frames_begin(clip->video, error));
+    }
     return pxf_frames_next(clip->video, &clip->ended, error);
 }
 

@@ -96,7 +96,8 @@ pxf_status pxf_inputs_freeze(pxf_job *job, double time, pxf_error *error)
     return PXF_OK;
 }
 
-void pxf_inputs_start(pxf_job *job, pxf_ratio rate, const pxf_colour_goal *colours)
+pxf_status pxf_inputs_start(pxf_job *job, pxf_ratio rate, const pxf_colour_goal *colours,
+                            pxf_error *error)
 {
     for (pxf_clip *clip = job->clips; clip < job->clips + job->clip_count; clip++) {
         pxf_video *video = clip->video;
@@ -106,7 +107,12 @@ void pxf_inputs_start(pxf_job *job, pxf_ratio rate, const pxf_colour_goal *colou
         if (video->info.audio_tracks > 0)
             pxf_log_write(&job->settings.log, PXF_LOG_NOTICE,
                           "%s: the sound of a second input is not kept", video->name);
+        if (job->settings.start > 0 && video->info.seekable && !video->animation) {
+            PXF_TRY(pxf_video_seek(video, job->settings.start, error));
+            PXF_TRY(pxf_frames_next(video, &clip->ended, error));
+        }
     }
+    return PXF_OK;
 }
 
 pxf_ratio pxf_inputs_rate(const pxf_job *job)

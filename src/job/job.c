@@ -14,7 +14,7 @@
 static bool repeats(const pxf_job *job, const pxf_format *format)
 {
     int64_t frames = job->settings.frames;
-    if (!frames && job->clip_count)
+    if (!frames && (job->clip_count || job->settings.duration > 0))
         return format->animates && !format->usually_still;
     return format->usually_moves ? frames > 0
                                  : frames > 1 && format->animates && !format->usually_still;

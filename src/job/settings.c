@@ -14,11 +14,23 @@ static const struct {
               [PXF_DEPTH_FLOAT] = {PXF_F32, "float"}};
 
 /* The options that messages may suggest to a C program. */
-static const pxf_option_name MEMBERS[] = {
-    {"max_memory", NULL},      {"bands", NULL},   {"max_pixels", NULL}, {"page", NULL},
-    {"width", "width/height"}, {"format", NULL},  {"depth", NULL},      {"in_place", NULL},
-    {"frames", NULL},          {"discard", NULL}, {"strip_gps", NULL},  {"srgb", NULL},
-    {"lossless", NULL},        {"quality", NULL}, {NULL, NULL}};
+static const pxf_option_name MEMBERS[] = {{"max_memory", NULL},
+                                          {"bands", NULL},
+                                          {"max_pixels", NULL},
+                                          {"page", NULL},
+                                          {"width", "width/height"},
+                                          {"format", NULL},
+                                          {"depth", NULL},
+                                          {"in_place", NULL},
+                                          {"frames", NULL},
+                                          {"discard", NULL},
+                                          {"strip_gps", NULL},
+                                          {"srgb", NULL},
+                                          {"lossless", NULL},
+                                          {"quality", NULL},
+                                          {"transfer", NULL},
+                                          {"deinterlace", NULL},
+                                          {NULL, NULL}};
 
 static pxf_status check_encoding(const pxf_io_options *settings, pxf_error *error)
 {

@@ -18,7 +18,9 @@ typedef struct video_job {
 
 bool pxf_video_job_wanted(const char *input, const pxf_job_target *target)
 {
-    return !target->format || pxf_settings_numbered(&target->settings, target->path) ||
+    return !target->format || target->settings.start != 0 ||
+           target->settings.deinterlace > PXF_DEINTERLACE_TAGGED ||
+           pxf_settings_numbered(&target->settings, target->path) ||
            (input && pxf_video_classify(input, NULL, 0) != PXF_VIDEO_NONE);
 }
 
@@ -56,13 +58,6 @@ static pxf_status check_options(const video_job *self, pxf_error *error)
                         source->name, pxf_option_spelling(options->option_names, "width"),
                         PXF_ADVICE(options->option_names, "{chain} "), options->width,
                         options->height);
-    pxf_ratio asked = source->options.rate;
-    if (pxf_ratio_known(asked) && kind != PXF_VIDEO_CAMERA &&
-        pxf_ratio_value(asked) != pxf_ratio_value(source->info.rate))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "%s: a video keeps its own timing; %s is for cameras, animations, "
-                        "numbered images and generated pictures",
-                        source->name, pxf_option_spelling(options->option_names, "fps"));
     /* Image files are converted as they are read, but decoded video is not. */
     if (options->srgb && source->stored.depth &&
         (source->metadata.icc.size ||
@@ -86,7 +81,10 @@ static pxf_status open_source(video_job *self, pxf_input *opened, pxf_reader *re
         .destination = destination(self),
         .options = {.width = options->width,
                     .height = options->height,
-                    .rate = pxf_rate_from(options->fps),
+                    .fps = options->fps,
+                    .start = options->start,
+                    .duration = options->duration,
+                    .deinterlace = options->deinterlace,
                     .threads = options->threads,
                     .max_pixels = options->max_pixels,
                     .cancelled = pxf_video_watch_poll,
@@ -94,9 +92,6 @@ static pxf_status open_source(video_job *self, pxf_input *opened, pxf_reader *re
                     .log = options->log,
                     .option_names = options->option_names},
     };
-    if (options->fps != 0 && !pxf_ratio_known(request.options.rate))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s must be above 0 and at most 1000000",
-                        pxf_option_spelling(options->option_names, "fps"));
     PXF_TRY(pxf_frames_open(&request, &self->source, error));
     return check_options(self, error);
 }
@@ -104,7 +99,8 @@ static pxf_status open_source(video_job *self, pxf_input *opened, pxf_reader *re
 static pxf_status refuse_page(const video_job *self, pxf_error *error)
 {
     return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it has %lld frames, so no frame %d",
-                    self->source->name, (long long)self->source->frame.index + 1,
+                    self->source->name,
+                    (long long)(self->source->frame.index - self->source->opening.index) + 1,
                     self->options->page);
 }
 
@@ -130,11 +126,35 @@ static void choose_length(video_job *self)
     pxf_video *source = self->source;
     if (source->info.kind != PXF_VIDEO_NONE)
         return;
-    self->follows_clips = self->job->clip_count > 0 && !options->frames;
+    self->follows_clips = self->job->clip_count > 0 && !options->frames && options->duration == 0;
     if (self->job->clip_count > 0 && options->fps == 0)
         pxf_frames_set_rate(source, pxf_inputs_rate(self->job));
-    if (source->path && (options->frames || self->follows_clips))
-        source->info.frames = options->frames ? options->frames : INT64_MAX;
+    if (source->path && (options->frames || options->duration > 0 || self->follows_clips)) {
+        source->info.frames = options->frames && options->start == 0 ? options->frames : INT64_MAX;
+        source->info.seekable = true;
+    }
+}
+
+static pxf_status begin_source(const video_job *self, pxf_error *error)
+{
+    const pxf_io_options *options = self->options;
+    pxf_video *source = self->source;
+    const double latest = 1e9; /* a generated video has no end to stop at */
+    if (options->start > latest)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a start may be at most %g s, not %g", latest,
+                        options->start);
+    PXF_TRY(pxf_frames_begin(source, error));
+    if (source->exhausted)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: it has no frame from %g s on; it lasts %.3f s", source->name,
+                        options->start,
+                        fmax(source->info.duration, source->frame.time + source->frame.duration));
+    if (options->duration > 0 &&
+        !pxf_frame_is_before(&source->frame, options->start + options->duration))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "%s: no frame begins in the %g s from %g s on; the next is at %.3f s",
+                        source->name, options->duration, options->start, source->frame.time);
+    return PXF_OK;
 }
 
 /* --- The outputs --- */
@@ -148,7 +168,8 @@ static void delay(pxf_video_outlet *outlet, int64_t frames)
 static pxf_status plan_outlets(video_job *self, pxf_error *error)
 {
     pxf_video *source = self->source;
-    const bool endless = !source->path && !self->options->frames && !self->follows_clips;
+    const bool endless = !source->path && !self->options->frames && self->options->duration == 0 &&
+                         !self->follows_clips;
     for (pxf_video_outlet *one = self->outlets; one < self->end; one++) {
         PXF_TRY(pxf_outlet_plan(one, source, endless, error));
         source->cover_due |= one->sink->writer.cover;
@@ -164,7 +185,7 @@ static pxf_status plan_outlets(video_job *self, pxf_error *error)
 
 static pxf_status start_outlets(video_job *self, pxf_image *seconds, pxf_error *error)
 {
-    pxf_inputs_start(self->job, self->source->info.rate, &self->outlets->colours);
+    PXF_TRY(pxf_inputs_start(self->job, self->source->info.rate, &self->outlets->colours, error));
     PXF_TRY(pxf_inputs_show(self->job, self->source->frame.time, seconds, NULL, error));
     for (pxf_video_outlet *one = self->outlets; one < self->end; one++) {
         PXF_TRY(pxf_inputs_bind(self->job, seconds, one->chain, error));
@@ -221,7 +242,8 @@ static bool stopped_early(const video_job *self)
     for (const pxf_video_outlet *one = self->outlets; self->job->watch.stopped && one < self->end;
          one++)
         if (!is_whole(one, false) &&
-            !(read_all && one->sink->frames - one->sink->writer.cover == source->frame.index + 1))
+            !(read_all && one->sink->frames - one->sink->writer.cover ==
+                              source->frame.index - source->opening.index + 1))
             return true;
     return false;
 }
@@ -273,6 +295,7 @@ static pxf_status open_all(video_job *self, pxf_input *opened, pxf_reader *reade
     while (++one < self->end);
     PXF_TRY(open_source(self, opened, reader, error));
     choose_length(self);
+    PXF_TRY(begin_source(self, error));
     PXF_TRY(plan_outlets(self, error));
     pxf_image *seconds = calloc((size_t)job->clip_count + 1, sizeof *seconds);
     const pxf_status status =

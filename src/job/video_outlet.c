@@ -18,7 +18,7 @@ static bool animates(const pxf_video_outlet *self)
     if (!pxf_writer_animates(writer) || options->page)
         return false;
     return writer->stills->usually_moves || options->frames > 1 ||
-           (!options->frames && !pxf_frames_are_live(self->source));
+           (!options->frames && (options->duration > 0 || !pxf_frames_are_live(self->source)));
 }
 
 static pxf_status choose_frames(pxf_video_outlet *self, bool endless, pxf_error *error)
@@ -30,8 +30,8 @@ static pxf_status choose_frames(pxf_video_outlet *self, bool endless, pxf_error 
     writer->cover = writer->animated && writer->stills->cover && source->animation &&
                     source->animation->first_page;
     bool piped = strcmp(writer->path, "-") == 0;
-    bool single = self->single =
-        writer->stills && !writer->numbered && !writer->animated && !(piped && options->frames > 1);
+    bool single = self->single = writer->stills && !writer->numbered && !writer->animated &&
+                                 !(piped && (options->frames > 1 || options->duration > 0));
     if (single && options->frames > 1 && !self->target->picture)
         return pxf_fail(error, PXF_ERROR_ARGUMENT,
                         "%s: an image holds one frame; number the files, as in frame_%%04d.%s",
@@ -53,8 +53,9 @@ static pxf_status choose_frames(pxf_video_outlet *self, bool endless, pxf_error 
 static bool leaves_frames(const pxf_video_outlet *self)
 {
     const pxf_video_info *info = &self->source->info;
-    return self->single && !self->options->page && self->options->frames != 1 &&
-           info->frames != 1 && info->kind != PXF_VIDEO_CAMERA && info->kind != PXF_VIDEO_NONE;
+    return self->single && !self->options->page && self->options->start == 0 &&
+           self->options->frames != 1 && info->frames != 1 && info->kind != PXF_VIDEO_CAMERA &&
+           info->kind != PXF_VIDEO_NONE;
 }
 
 /* --- The chain --- */
@@ -294,7 +295,17 @@ void pxf_outlet_account_for_limit(pxf_video_outlet *outlet)
     pxf_frame_writer *writer = &outlet->sink->writer;
     pxf_video *source = outlet->source;
     const int64_t limit = outlet->end - outlet->first;
-    if (!outlet->replaces || source->animation || source->numbers || outlet->sink->frames < limit)
+    if (!outlet->replaces || source->animation || source->numbers)
+        return;
+    const bool cut_short = source->options.duration > 0 && !source->exhausted;
+    const bool thinned =
+        pxf_ratio_value(pxf_frames_rate(source)) < pxf_ratio_value(source->info.rate);
+    const bool halved = source->options.deinterlace > PXF_DEINTERLACE_TAGGED ||
+                        (source->options.deinterlace && source->info.interlaced);
+    if (source->opening.time > 0 || cut_short || thinned || halved)
+        pxf_inventory_add(&writer->inventory, &writer->arena, (pxf_part){.kind = PXF_PART_PICTURE},
+                          "the %s that are left out", halved ? "fields" : "frames");
+    if (outlet->sink->frames < limit)
         return;
     bool ended = false;
     /* Another output may have taken more. */

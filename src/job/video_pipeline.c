@@ -90,7 +90,7 @@ static bool has_room(const pipeline *self)
 static uint64_t pixels_to_come(const pipeline *self, const pxf_frame *frame)
 {
     int64_t to_come =
-        self->expected ? self->expected - frame->index - 1 : PXF_MAX(frame->index, LIKELY_FRAMES);
+        self->expected ? self->expected - self->read - 1 : PXF_MAX(self->read, LIKELY_FRAMES);
     uint64_t pixels = (uint64_t)frame->image.width * (uint64_t)frame->image.height;
     return self->options->pixels_to_come + pixels * (uint64_t)PXF_MIN(PXF_MAX(to_come, 0), 1 << 20);
 }
@@ -114,6 +114,7 @@ static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
     if (self->read == 0 && source->info.kind == PXF_VIDEO_CAMERA) {
         self->first = source->frame;
         self->first_dropped = source->dropped;
+        source->options.start = source->frame.time;
     }
     work->number = self->read;
     work->is_cover = source->cover_due;
@@ -127,7 +128,8 @@ static pxf_status read_frame(pipeline *self, slot *into, bool *ended)
                             &self->source_failure));
     if (*ended)
         return PXF_OK;
-    work->handed_over = source->ops->hand_over && source->ops->hand_over(source);
+    work->handed_over =
+        !source->lookahead && source->ops->hand_over && source->ops->hand_over(source);
     if (!work->handed_over || !all_verbatim(self))
         PXF_TRY(pxf_frames_fetch(source, self->device, &work->input, &self->source_failure));
     self->read_seconds += pxf_seconds() - start;
@@ -261,9 +263,15 @@ static void count_frames(pipeline *self)
     for (int32_t i = 0; i < self->outlet_count; i++)
         self->limit = PXF_MAX(self->limit, request->outlets[i].end);
     double duration = request->follows_clips ? pxf_inputs_duration(request->job) : info->duration;
-    double estimate = info->frames && !request->follows_clips
-                          ? (double)info->frames
-                          : duration * pxf_ratio_value(info->rate) + 0.5;
+    const pxf_video *source = request->source;
+    const bool all = source->options.start == 0 && source->options.duration == 0 &&
+                     !pxf_ratio_known(source->new_rate);
+    if (info->kind == PXF_VIDEO_NONE && !request->follows_clips)
+        duration = 0;
+    double estimate =
+        info->frames && all && !request->follows_clips
+            ? (double)info->frames
+            : pxf_frames_length(source, duration) * pxf_ratio_value(pxf_frames_rate(source)) + 0.5;
     self->expected = estimate >= 1 && estimate < (double)self->limit ? (int64_t)estimate
                      : self->limit < INT64_MAX                       ? self->limit
                                                                      : 0;

@@ -62,6 +62,7 @@ static double delay_to_store(pxf_frame_writer *writer, double shown)
     int64_t index = self->taken - 1 - writer->cover;
     if (index < 0)
         return 0;
+    index += source ? source->opening.index : 0;
     if (source && source->times && least > 0 && index < source->animation->frames &&
         fabs(shown - pxf_animation_seconds(source->animation, (int32_t)index)) < 1e-7)
         shown = (double)source->animation->delays[index] /

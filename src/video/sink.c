@@ -180,7 +180,7 @@ pxf_status pxf_sink_start(pxf_video_sink *sink, const pxf_image *wanted, pxf_err
     pxf_frame_writer *writer = &sink->writer;
     const pxf_video *source = writer->options.source;
     if (!pxf_ratio_known(writer->options.rate))
-        writer->options.rate = source ? source->info.rate : PXF_DEFAULT_RATE;
+        writer->options.rate = source ? pxf_frames_rate(source) : PXF_DEFAULT_RATE;
     writer->shape = shape_to_ask(writer, wanted);
     pxf_writer_inherit(writer);
     if (writer->encoding.strip_gps)

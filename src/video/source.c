@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "formats/colour.h"
 #include "video/boxes.h"
+#include "video/lookahead.h"
 #include "video/parts.h"
 #include "video/y4m.h"
 
@@ -89,9 +90,16 @@ static pxf_status black_next(pxf_video *video, bool *ended, pxf_error *error)
     return PXF_OK;
 }
 
+static pxf_status black_seek(pxf_video *video, double seconds, pxf_error *error)
+{
+    (void)error;
+    video->frame.index = (int64_t)(seconds * pxf_ratio_value(video->info.rate)) - 1;
+    return PXF_OK;
+}
+
 static pxf_status open_black(pxf_video *video, pxf_error *error)
 {
-    static const pxf_frames_ops ops = {.next = black_next};
+    static const pxf_frames_ops ops = {.next = black_next, .seek = black_seek};
     pxf_image shape = {.width = video->options.width, .height = video->options.height};
     if (!shape.width && !shape.height)
         return pxf_fail(error, PXF_ERROR_ARGUMENT, "a video without an input needs %s",
@@ -99,6 +107,7 @@ static pxf_status open_black(pxf_video *video, pxf_error *error)
     pxf_image resolved;
     PXF_TRY(pxf_image_resolve(&shape, "picture", &resolved, error));
     video->ops = &ops;
+    video->info.seekable = true;
     video->frame.image = shape;
     return PXF_OK;
 }
@@ -186,10 +195,15 @@ void pxf_frames_report_damage(pxf_video *video)
                       video->name, patched, patched == 1 ? "frame was" : "frames were");
 }
 
+static const pxf_frames_ops *outer_ops(const pxf_video *video)
+{
+    return video->lookahead ? &pxf_lookahead_ops : video->ops;
+}
+
 /* Describes the next frame, and keeps it for the next call of pxf_frames_next. */
 static pxf_status hold_next(pxf_video *video, bool *ended, pxf_error *error)
 {
-    PXF_TRY(video->ops->next(video, ended, error));
+    PXF_TRY(outer_ops(video)->next(video, ended, error));
     const pxf_image *shape = &video->frame.image;
     if (!*ended)
         PXF_TRY(pxf_frames_check_size(video, shape->width, shape->height, error));
@@ -215,9 +229,8 @@ static pxf_status go_to_start(pxf_video *video, pxf_error *error)
     double seconds = video->options.start;
     bool ended = false;
     assert(video->held && !video->carried);
-    video->begun = true;
     if (video->info.seekable) {
-        PXF_TRY(video->ops->seek(video, seconds, error));
+        PXF_TRY(outer_ops(video)->seek(video, seconds, error));
         PXF_TRY(hold_next(video, &ended, error));
     }
     while (!ended && pxf_frame_is_before(&video->frame, seconds)) {
@@ -225,7 +238,44 @@ static pxf_status go_to_start(pxf_video *video, pxf_error *error)
             return pxf_fail(error, PXF_ERROR_CANCELLED, "%s: stopped", video->name);
         PXF_TRY(hold_next(video, &ended, error));
     }
+    /* A camera's times count from the frame with which a job starts. */
+    if (video->info.kind != PXF_VIDEO_CAMERA)
+        video->opening = video->frame;
     return PXF_OK;
+}
+
+static bool deinterlaces(const pxf_video *video)
+{
+    return video->options.deinterlace >= PXF_DEINTERLACE_TOP ||
+           (video->options.deinterlace == PXF_DEINTERLACE_TAGGED && !video->file);
+}
+
+pxf_status pxf_frames_begin(pxf_video *video, pxf_error *error)
+{
+    const pxf_video_options *options = &video->options;
+    const pxf_ratio rate = pxf_rate_from(options->fps);
+    if (video->info.kind != PXF_VIDEO_CAMERA && video->stored.depth &&
+        pxf_ratio_value(rate) != pxf_ratio_value(video->info.rate))
+        video->new_rate = rate;
+    if (options->deinterlace == PXF_DEINTERLACE_TAGGED && !video->info.interlaced)
+        pxf_log_write(&options->log, PXF_LOG_NOTICE,
+                      "%s: frames that are not tagged as interlaced stay as they are%s",
+                      video->name,
+                      PXF_ADVICE(options->option_names, "; {field_order=top} overrules the tags"));
+    if (video->path && (pxf_ratio_known(video->new_rate) || deinterlaces(video))) {
+        bool ended;
+        PXF_TRY(pxf_lookahead_open(video, error));
+        /* Its first tick is at the start, which a seek reaches sooner. */
+        if (options->start == 0 || !video->info.seekable)
+            PXF_TRY(hold_next(video, &ended, error));
+    }
+    return options->start > 0 && video->held ? go_to_start(video, error) : PXF_OK;
+}
+
+double pxf_frames_length(const pxf_video *video, double whole)
+{
+    const double rest = fmax(whole - video->options.start, 0), asked = video->options.duration;
+    return asked > 0 && (whole == 0 || asked < rest) ? asked : rest;
 }
 
 static pxf_status start(pxf_video *video, pxf_reader *reader, pxf_error *error)
@@ -237,14 +287,32 @@ static pxf_status start(pxf_video *video, pxf_reader *reader, pxf_error *error)
         return pxf_fail(error, PXF_ERROR_FORMAT, "%s: it holds no frames", video->name);
     video->info.shape = video->frame.image;
     video->info.aspect = video->frame.aspect;
+    video->info.interlaced = video->frame_fields != PXF_PROGRESSIVE;
+    video->fields = video->options.deinterlace ? PXF_PROGRESSIVE : video->frame_fields;
     pxf_frames_list_picture(video);
     if (video->info.duration == 0)
         video->info.duration = (double)video->info.frames / pxf_ratio_value(video->info.rate);
-    return video->options.start > 0 ? go_to_start(video, error) : PXF_OK;
+    return PXF_OK;
+}
+
+static pxf_status check_options(const pxf_video_options *options, pxf_error *error)
+{
+    if (!(isfinite(options->start) && options->start >= 0 && options->duration >= 0))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT,
+                        "a start and a duration are seconds from 0 up, not %g and %g",
+                        options->start, options->duration);
+    if (options->fps != 0 && !pxf_ratio_known(pxf_rate_from(options->fps)))
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "%s must be above 0 and at most 1000000",
+                        pxf_option_spelling(options->option_names, "fps"));
+    if ((unsigned)options->deinterlace > PXF_DEINTERLACE_BOTTOM)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "deinterlace is %d, which is no pxf_deinterlace",
+                        (int)options->deinterlace);
+    return PXF_OK;
 }
 
 pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video, pxf_error *error)
 {
+    PXF_TRY(check_options(&request->options, error));
     size_t path_bytes = request->path ? strlen(request->path) + 1 : 0;
     pxf_video *made = calloc(1, sizeof *made + path_bytes);
     if (!made)
@@ -255,6 +323,8 @@ pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video,
     made->destination = request->destination;
     made->max_memory = request->max_memory ? request->max_memory : pxf_budget_default();
     made->options = request->options;
+    if (!pxf_ratio_known(made->options.rate))
+        made->options.rate = pxf_rate_from(made->options.fps);
     if (!made->options.max_pixels)
         made->options.max_pixels = PXF_VIDEO_MAX_PIXELS;
     if (made->options.threads <= 0)
@@ -293,7 +363,7 @@ pxf_status pxf_frames_fetch(pxf_video *video, pxf_device *device, pxf_image *pix
         return PXF_OK;
     }
     PXF_TRY(pxf_frame_reserve(device, &video->frame.image, pixels, error));
-    return video->ops->fetch(video, pixels, error);
+    return outer_ops(video)->fetch(video, pixels, error);
 }
 
 /* --- The public calls --- */
@@ -310,18 +380,21 @@ pxf_status pxf_video_open(const char *input, const pxf_video_options *options, p
         {"max_pixels", NULL}, {"width", "width/height"}, {NULL, NULL}};
     if (!request.options.option_names)
         request.options.option_names = members;
-    double start = request.options.start, duration = request.options.duration;
-    if (!(isfinite(start) && start >= 0 && duration >= 0))
-        return pxf_fail(error, PXF_ERROR_ARGUMENT,
-                        "a start and a duration are seconds from 0 up, not %g and %g", start,
-                        duration);
-    return pxf_frames_open(&request, video, error);
+    PXF_TRY(pxf_frames_open(&request, video, error));
+    const pxf_status status = pxf_frames_begin(*video, error);
+    if (status != PXF_OK) {
+        pxf_video_close(*video);
+        *video = NULL;
+    }
+    return status;
 }
 
 void pxf_video_close(pxf_video *video)
 {
     if (!video)
         return;
+    if (video->lookahead)
+        pxf_lookahead_ops.close(video);
     if (video->ops && video->ops->close)
         video->ops->close(video);
     if (video->owns_input)
@@ -365,7 +438,7 @@ pxf_status pxf_video_seek(pxf_video *video, double seconds, pxf_error *error)
                         "%s: it cannot seek while a sink carries its other tracks", video->name);
     video->begun = true;
     video->held = false;
-    return video->ops->seek(video, fmax(seconds, 0), error);
+    return outer_ops(video)->seek(video, fmax(seconds, 0), error);
 }
 
 int64_t pxf_video_dropped(const pxf_video *video)

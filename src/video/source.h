@@ -20,6 +20,13 @@ typedef struct pxf_frames_request {
 /* A still image is a video of one frame, of the kind PXF_VIDEO_NONE. */
 pxf_status pxf_frames_open(const pxf_frames_request *request, pxf_video **video, pxf_error *error);
 
+/* Then follows the options `start`, `fps` and `deinterlace`. It leaves the first frame that they
+ * give described, or the video exhausted. */
+pxf_status pxf_frames_begin(pxf_video *video, pxf_error *error);
+
+/* The seconds from the start to the end of the span; 0 if unknown. */
+double pxf_frames_length(const pxf_video *video, double whole);
+
 /* Describes the next frame in `video->frame`, unless it sets `ended`. */
 pxf_status pxf_frames_next(pxf_video *video, bool *ended, pxf_error *error);
 

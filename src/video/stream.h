@@ -68,8 +68,9 @@ struct pxf_video {
     const pxf_frames_ops *ops;
     void *state;
     pxf_video_info info;
-    pxf_frame frame; /* without pixels */
-    pxf_fields fields;
+    pxf_frame frame;           /* without pixels */
+    pxf_fields fields;         /* of the frames that are handed out, as the first tells */
+    pxf_fields frame_fields;   /* of the frame that the reader describes */
     bool linear;               /* the samples are linear light */
     pxf_metadata metadata;     /* with the inventory; of a sequence, what its frames share */
     pxf_arena arena;           /* for the parts that reading adds to that */
@@ -83,6 +84,10 @@ struct pxf_video {
         bool told;                /* of the frames */
     } damage;
     double end; /* the time at which the last frame ends, if the container says; else 0 */
+
+    struct pxf_lookahead *lookahead; /* if frames are dropped, repeated or deinterlaced */
+    pxf_ratio new_rate;              /* unknown unless they are dropped or repeated */
+    pxf_frame opening;               /* the first from `options.start` on; zero without a start */
 
     /* Of an animation. The next three are zero if it is shown at a rate that was asked for. */
     const pxf_animation *animation;
@@ -168,6 +173,18 @@ static inline double pxf_ratio_value(pxf_ratio ratio)
     return pxf_ratio_known(ratio) ? (double)ratio.numerator / ratio.denominator : 0;
 }
 
+/* The rate of the frames that are handed out. */
+static inline pxf_ratio pxf_frames_rate(const pxf_video *video)
+{
+    return pxf_ratio_known(video->new_rate) ? video->new_rate : video->info.rate;
+}
+
+static inline bool pxf_frames_are_anamorphic(const pxf_video *video)
+{
+    const pxf_ratio aspect = video->info.aspect;
+    return pxf_ratio_known(aspect) && aspect.numerator != aspect.denominator;
+}
+
 static inline bool pxf_frames_lists(const pxf_video *video, const char *name)
 {
     const pxf_inventory *inventory = &video->metadata.inventory;
@@ -244,6 +261,7 @@ static inline int64_t pxf_frames_number(const pxf_video *source, int64_t index)
 {
     if (!source || !source->numbers)
         return index + 1;
+    index += source->opening.index;
     const int64_t known = PXF_MIN(index, source->info.frames - 1);
     return source->numbers[known] + index - known;
 }

@@ -194,7 +194,7 @@ static pxf_status start(pxf_video *video, pxf_error *error)
     video->state = source;
     video->ops = &ops;
     video->frame.image = header.shape;
-    video->fields = header.fields;
+    video->frame_fields = header.fields;
     video->stored = pxf_frame_format_of(&header.shape);
     video->info.aspect = header.aspect;
     if (pxf_ratio_known(header.rate))

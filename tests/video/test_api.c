@@ -256,14 +256,15 @@ static const char *copy_span(double start, double duration)
     return notice;
 }
 
-static void sound_ends_with_a_duration_and_its_loss_after_a_start_is_told(void **state)
+static void sound_is_cut_to_a_span(void **state)
 {
     (void)state;
     ffmpeg(MOVIE TONE(440) "-c:a pcm_s16le in.mov");
     assert_string_equal(copy_span(0, 0.5), "");
     assert_int_equal(count_frames("out.mov"), 5);
     assert_near(strtod(probe("out.mov", "a", "stream=duration"), NULL), 0.5, 0.03);
-    assert_contains(copy_span(0.5, 0), "not kept in the mov output: track 1 (audio");
+    assert_string_equal(copy_span(0.7, 0), "");
+    assert_string_equal(probe("out.mov", "", "stream=duration"), "0.300000 0.300000");
 }
 
 int main(void)
@@ -277,7 +278,7 @@ int main(void)
         VIDEO_TEST(a_sink_takes_planes_of_half_floats),
         VIDEO_TEST(a_sink_takes_any_type_and_strides),
         VIDEO_TEST(a_sink_carries_the_sound_of_its_source),
-        VIDEO_TEST(sound_ends_with_a_duration_and_its_loss_after_a_start_is_told),
+        VIDEO_TEST(sound_is_cut_to_a_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

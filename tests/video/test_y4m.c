@@ -178,7 +178,6 @@ static void damage_is_an_error_and_harms_nothing(void **state)
     assert_contains(assert_exits(run("twice.y4m -o out.y4m"), 1).err, "FRAME");
     assert_contains(assert_exits(run("no.y4m -o out.y4m"), 1).err, "no frames");
     assert_contains(assert_exits(run("in.y4m --max-pixels 255 -o out.y4m"), 1).err, "16x16");
-    assert_contains(assert_exits(run("in.y4m --fps 60 -o out.y4m"), 2).err, "--fps");
     assert_contains(assert_exits(run("in.y4m --size 8x8 -o out.y4m"), 2).err, "resize");
     assert_string_equal(test_read_file("out.y4m", NULL), "old");
     assert_int_equal(test_count_files("."), 5);

@@ -44,12 +44,32 @@ static int encode(pxf_track *track, const AVFrame *frame)
     return code == AVERROR(EAGAIN) || code == AVERROR_EOF ? 0 : code;
 }
 
+/* Drops the samples before the span, and returns how many of the others lie within it. */
+static int count_wanted(pxf_track *track)
+{
+    pxf_resampler *resampler = track->resampler;
+    const pxf_av_span span = track->owner->span;
+    const AVRational sample = track->encoder->time_base;
+    int64_t waiting = av_audio_fifo_size(resampler->samples);
+    if (waiting && span.start > INT64_MIN) {
+        const int64_t early = av_rescale_q(span.start, AV_TIME_BASE_Q, sample) - resampler->time;
+        const int dropped = (int)av_clip64(early, 0, waiting);
+        av_audio_fifo_drain(resampler->samples, dropped);
+        resampler->time += dropped;
+        waiting -= dropped;
+    }
+    if (waiting && span.end < INT64_MAX)
+        waiting =
+            av_clip64(av_rescale_q(span.end, AV_TIME_BASE_Q, sample) - resampler->time, 0, waiting);
+    return (int)waiting;
+}
+
 static int encode_waiting(pxf_track *track, bool all)
 {
     pxf_resampler *resampler = track->resampler;
     AVFrame *frame = resampler->frame;
     int size = track->encoder->frame_size ? track->encoder->frame_size : ANY_FRAME_SIZE;
-    for (int waiting; (waiting = av_audio_fifo_size(resampler->samples)) >= (all ? 1 : size);) {
+    for (int waiting; (waiting = count_wanted(track)) >= (all ? 1 : size);) {
         PXF_AV_TRY(reset_frame(track));
         frame->nb_samples = PXF_MIN(waiting, size);
         PXF_AV_TRY(av_frame_get_buffer(frame, 0));

@@ -60,6 +60,18 @@ void pxf_demuxer_detach(pxf_demuxer *demuxer, pxf_carrier *carrier)
     av_fifo_freep2(&carrier->frames);
 }
 
+/* A pipe is read up to the start, and its sound until then must not pile up. */
+static bool is_long_before_start(const pxf_demuxer *demuxer, const AVPacket *packet)
+{
+    const double margin = 2;
+    const AVStream *stream = demuxer->tracks[packet->stream_index].stream;
+    const double start = demuxer->video->options.start;
+    if (start == 0 || demuxer->origin == AV_NOPTS_VALUE || packet->pts == AV_NOPTS_VALUE)
+        return false;
+    return ((double)packet->pts + (double)packet->duration) * av_q2d(stream->time_base) + margin <
+           (double)demuxer->origin * av_q2d(demuxer->stream->time_base) + start;
+}
+
 int pxf_demuxer_queue(pxf_demuxer *demuxer, AVPacket *packet)
 {
     AVFifo *waiting = demuxer->tracks[packet->stream_index].waiting;
@@ -69,7 +81,7 @@ int pxf_demuxer_queue(pxf_demuxer *demuxer, AVPacket *packet)
         code = push_copy(one->packets[packet->stream_index], packet);
     if (demuxer->video->begun)
         pxf_packets_clear(waiting);
-    else if (waiting && code >= 0)
+    else if (waiting && code >= 0 && !is_long_before_start(demuxer, packet))
         code = pxf_packets_push(waiting, packet);
     pthread_mutex_unlock(&demuxer->lock);
     return code;

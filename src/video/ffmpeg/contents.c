@@ -3,6 +3,7 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/display.h>
+#include <libavutil/mastering_display_metadata.h>
 #include <libavutil/stereo3d.h>
 #include <math.h>
 #include <stdio.h>
@@ -215,6 +216,29 @@ void pxf_contents_list(pxf_demuxer *demuxer)
         else if (is_listed_otherwise(demuxer, stream))
             list_tags(video, stream->metadata, (uint32_t)i, "timecode reel_name");
     }
+}
+
+static const void *find_side_data(const pxf_demuxer *demuxer, const AVFrame *frame, int of_stream,
+                                  size_t least)
+{
+    const AVFrameSideData *own =
+        av_frame_get_side_data(frame, side_data_row(of_stream, false)->of_frame);
+    size_t size = own ? own->size : 0;
+    const uint8_t *data = own ? own->data : pxf_av_side_data(demuxer->stream, of_stream, &size);
+    return size >= least ? data : NULL;
+}
+
+double pxf_contents_peak(const pxf_demuxer *demuxer, const AVFrame *frame)
+{
+    const AVContentLightMetadata *light =
+        find_side_data(demuxer, frame, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof *light);
+    const AVMasteringDisplayMetadata *display =
+        find_side_data(demuxer, frame, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
+    if (light && light->MaxCLL)
+        return light->MaxCLL;
+    return display && display->has_luminance
+               ? pxf_ratio_value(pxf_ratio_from_av(display->max_luminance))
+               : 0;
 }
 
 static bool all_take_captions(const pxf_demuxer *demuxer)

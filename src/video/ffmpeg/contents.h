@@ -3,6 +3,7 @@
 #define PXF_VIDEO_FFMPEG_CONTENTS_H
 
 #include "video/ffmpeg/demuxer.h"
+#include "video/ffmpeg/trim.h"
 
 /* The homes of the parts, with what their other members hold. */
 #define PXF_HOME_TRACK "av track" /* `code` is its index */
@@ -20,6 +21,9 @@ void pxf_contents_list(pxf_demuxer *demuxer);
 /* Lists the kinds of side data that no earlier frame had. */
 void pxf_contents_list_frame(pxf_demuxer *demuxer, const AVFrame *frame);
 
+/* See pxf_video_info. */
+double pxf_contents_peak(const pxf_demuxer *demuxer, const AVFrame *frame);
+
 /* Whether a tag is part of how a track is stored, and so is copied without being listed. */
 bool pxf_tag_is_structural(const AVDictionaryEntry *tag);
 
@@ -29,7 +33,7 @@ pxf_part *pxf_side_data_find(const pxf_frame_writer *writer, enum AVPacketSideDa
 /* These return FFmpeg's code. They copy the file's tags and chapters with the video track's side
  * data; and one track's tags and disposition. */
 int pxf_metadata_copy(const pxf_frame_writer *writer, AVFormatContext *muxer, AVStream *video,
-                      int64_t shift);
+                      int64_t shift, pxf_av_span span);
 int pxf_stream_labels_copy(const pxf_frame_writer *writer, const AVStream *from, AVStream *to);
 
 /* The flags that MP4 and MOV need to write that metadata, such as "+write_colr", appended. */

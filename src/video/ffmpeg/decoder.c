@@ -169,7 +169,7 @@ static void describe_first(decoder *self)
     video->stored = pxf_av_stored_format(frame->format, demuxer->stream->codecpar->codec_id);
     video->info.primaries = (int32_t)frame->color_primaries;
     video->info.transfer = (int32_t)frame->color_trc;
-    video->fields = pxf_av_frame_fields(frame);
+    video->info.peak = pxf_contents_peak(demuxer, frame);
     video->dropped = 0;  /* nobody was waiting for those */
     forget_damage(self); /* a recording may begin between key frames */
     const char *matrix = av_color_space_name(frame->colorspace);
@@ -187,6 +187,7 @@ static void describe_frame(decoder *self, bool after_seek)
     pxf_frame *frame = &video->frame;
     double tick = av_q2d(demuxer->stream->time_base);
     frame->image = pxf_av_shape_of(decoded);
+    video->frame_fields = pxf_av_frame_fields(decoded);
     frame->time = (double)(decoded->pts - demuxer->origin) * tick;
     frame->duration = (double)(decoded->pkt_dts - decoded->pts) * tick;
     frame->aspect = pxf_ratio_from_av(av_guess_sample_aspect_ratio(NULL, demuxer->stream, decoded));
@@ -254,6 +255,7 @@ static pxf_status land(decoder *self, int64_t time, bool *ended, pxf_error *erro
     demuxer->latest_shift = 0;
     demuxer->packets = INT64_MIN;
     for (int i = 0; i < demuxer->track_count; i++) {
+        pxf_packets_clear(demuxer->tracks[i].waiting);
         demuxer->tracks[i].shift = 0;
         demuxer->tracks[i].expected = AV_NOPTS_VALUE;
     }
@@ -272,8 +274,11 @@ static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
                                             (double)(INT64_MAX >> 2));
     av_frame_unref(self->ahead[1]);
     bool ended = false;
+    /* Sound that a sink may yet want can be stored ahead of its frames. */
+    const bool sound = !video->begun && video->info.audio_tracks + video->info.subtitle_tracks > 0;
     /* Without an index, the first key frame after landing may be too late. */
-    for (int64_t back = 0;; back = 4 * back + (int64_t)ceil(1 / tick)) {
+    for (int64_t back = sound ? (int64_t)ceil(1 / tick) : 0;;
+         back = 4 * back + (int64_t)ceil(1 / tick)) {
         PXF_TRY(land(self, target - back, &ended, error));
         if ((!ended && self->ahead[0]->pts <= target) || target - back < origin - 1 / tick)
             break;

@@ -272,7 +272,9 @@ static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
 static void set_clock(const codec_choice *chosen, AVCodecContext *encoder)
 {
     const pxf_video *source = chosen->writer->options.source;
-    const pxf_demuxer *demuxer = pxf_demuxer_of(source);
+    /* Frames at a new rate are off the source's clock. */
+    const bool retimed = source && pxf_ratio_known(source->new_rate);
+    const pxf_demuxer *demuxer = retimed ? NULL : pxf_demuxer_of(source);
     const AVRational *rates = pxf_av_abilities_of(chosen->codec).frame_rates;
     AVRational rate = pxf_av_ratio(chosen->writer->options.rate);
     bool counts_frames = rates || pxf_word_listed("avi mxf ogv", chosen->muxer->name);
@@ -290,7 +292,7 @@ static void set_clock(const codec_choice *chosen, AVCodecContext *encoder)
         rate = rates[av_find_nearest_q_idx(rate, rates)];
     encoder->framerate = rate;
     encoder->time_base = av_inv_q(uneven && !counts_frames ? pxf_av_ratio(source->clock) : rate);
-    if (counts_frames || (source && !demuxer))
+    if (counts_frames || (source && !pxf_demuxer_of(source)))
         return;
     /* A caller's frames may come at any times: the ticks divide the nominal frame finely. */
     int parts = PXF_MAX(1, 60000 / rate.num);
@@ -461,7 +463,8 @@ pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxe
 {
     codec_choice chosen = {.writer = writer, .muxer = muxer};
     const pxf_demuxer *demuxer = pxf_demuxer_of(writer->options.source);
-    if (demuxer && !demuxer->capture && !pxf_av_shape_is_exact(demuxer->first) &&
+    if (demuxer && !demuxer->capture && !demuxer->video->lookahead &&
+        !pxf_av_shape_is_exact(demuxer->first) &&
         pxf_av_format_holds(demuxer->first->format, demuxer->first->format) &&
         pxf_verbatim_possible(writer, demuxer->first))
         chosen.decoded = demuxer->first;

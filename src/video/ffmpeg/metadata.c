@@ -11,12 +11,19 @@ static bool lives_at(const pxf_part *part, const char *home)
 
 /* --- Copying --- */
 
+/* It is that of the source's first frame. */
+static bool is_stale_timecode(const pxf_frame_writer *writer, const pxf_part *part)
+{
+    return writer->options.source->opening.time > 0 && pxf_word_listed("timecode", part->key);
+}
+
 /* Viewers choose tracks by their language, so `strip` leaves that. */
 static int copy_tags(const pxf_frame_writer *writer, uint32_t owner, AVDictionary **to)
 {
     for (int32_t i = 0; i < writer->inventory.count; i++) {
         const pxf_part *part = &writer->inventory.parts[i];
         if (lives_at(part, PXF_HOME_TAG) && part->code == owner &&
+            !is_stale_timecode(writer, part) &&
             (part->fate == PXF_PART_HELD || pxf_word_listed("language", part->key)))
             PXF_AV_TRY(av_dict_set(to, part->key, (const char *)part->data.data, 0));
     }
@@ -34,8 +41,13 @@ int pxf_stream_labels_copy(const pxf_frame_writer *writer, const AVStream *from,
     return copy_tags(writer, (uint32_t)from->index, &to->metadata);
 }
 
-static int copy_chapter(const AVChapter *from, AVFormatContext *muxer, int64_t shift)
+static int copy_chapter(const AVChapter *from, AVFormatContext *muxer, int64_t shift,
+                        pxf_av_span span)
 {
+    const int64_t start = pxf_av_span_ticks(span.start, from->time_base);
+    const int64_t end = pxf_av_span_ticks(span.end, from->time_base);
+    if (from->end <= start || from->start >= end)
+        return 0;
     AVChapter *chapter = av_mallocz(sizeof *chapter);
     if (!chapter)
         return AVERROR(ENOMEM);
@@ -44,17 +56,18 @@ static int copy_chapter(const AVChapter *from, AVFormatContext *muxer, int64_t s
     chapter->id = from->id;
     chapter->time_base = from->time_base;
     chapter->start = PXF_MAX(from->start - ticks, 0);
-    chapter->end = PXF_MAX(from->end - ticks, chapter->start);
+    chapter->end = PXF_MAX(PXF_MIN(from->end, end) - ticks, chapter->start);
     return av_dict_copy(&chapter->metadata, from->metadata, 0);
 }
 
-static int copy_chapters(const AVFormatContext *from, AVFormatContext *muxer, int64_t shift)
+static int copy_chapters(const AVFormatContext *from, AVFormatContext *muxer, int64_t shift,
+                         pxf_av_span span)
 {
     muxer->chapters = (AVChapter **)av_calloc(from->nb_chapters, sizeof(AVChapter *));
     if (!muxer->chapters)
         return AVERROR(ENOMEM);
     for (unsigned i = 0; i < from->nb_chapters; i++)
-        PXF_AV_TRY(copy_chapter(from->chapters[i], muxer, shift));
+        PXF_AV_TRY(copy_chapter(from->chapters[i], muxer, shift, span));
     return 0;
 }
 
@@ -76,7 +89,7 @@ pxf_part *pxf_side_data_find(const pxf_frame_writer *writer, enum AVPacketSideDa
 }
 
 int pxf_metadata_copy(const pxf_frame_writer *writer, AVFormatContext *muxer, AVStream *video,
-                      int64_t shift)
+                      int64_t shift, pxf_av_span span)
 {
     const pxf_demuxer *demuxer = pxf_demuxer_of(writer->options.source);
     for (int32_t i = 0; i < writer->inventory.count; i++) {
@@ -93,7 +106,7 @@ int pxf_metadata_copy(const pxf_frame_writer *writer, AVFormatContext *muxer, AV
         pxf_side_data_find(writer, AV_PKT_DATA_SPHERICAL))
         muxer->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     if (pxf_inventory_next(&writer->inventory, PXF_HOME_CHAPTERS, NULL))
-        PXF_AV_TRY(copy_chapters(demuxer->format, muxer, shift));
+        PXF_AV_TRY(copy_chapters(demuxer->format, muxer, shift, span));
     PXF_AV_TRY(pxf_stream_labels_copy(writer, demuxer->stream, video));
     return copy_tags(writer, PXF_WHOLE_FILE, &muxer->metadata);
 }

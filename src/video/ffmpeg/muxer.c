@@ -89,8 +89,11 @@ static void stamp(const pxf_frame_writer *writer, const pxf_frame *frame)
     double duration = frame->duration > 0 && frame->duration < 1e6
                           ? frame->duration
                           : 1 / pxf_ratio_value(writer->options.rate);
-    int64_t time = llround((self->origin + frame->time) / tick) -
-                   av_rescale_q(self->shift, AV_TIME_BASE_Q, self->encoder->time_base);
+    const double opening = writer->options.source ? writer->options.source->opening.time : 0;
+    int64_t time = opening > 0
+                       ? llround((frame->time - opening) / tick)
+                       : llround((self->origin + frame->time) / tick) -
+                             av_rescale_q(self->shift, AV_TIME_BASE_Q, self->encoder->time_base);
     if (self->frames > 0) {
         int64_t before = (self->frames - 1) % REMEMBERED;
         time = PXF_MAX(time, self->sent[before].time + 1);
@@ -205,17 +208,33 @@ static void set_origin(muxer *self, const pxf_demuxer *demuxer)
                           : PXF_MAX(PXF_MIN(from->start_time, origin), PXF_MIN(origin, 0));
 }
 
+/* The output of a span starts at 0, with its first frame. */
+static pxf_av_span find_span(muxer *self, const pxf_video *source)
+{
+    const double longest = 1e9;
+    const pxf_video_options *options = &source->options;
+    pxf_av_span span = {INT64_MIN, INT64_MAX};
+    if (source->opening.time > 0)
+        self->shift = span.start = llround((self->origin + source->opening.time) * AV_TIME_BASE);
+    if (options->duration > 0 && options->duration < longest)
+        span.end = llround((self->origin + options->start + options->duration) * AV_TIME_BASE);
+    return span;
+}
+
 static int copy_from_source(const pxf_frame_writer *writer, pxf_demuxer *demuxer)
 {
     muxer *self = writer->state;
     set_origin(self, demuxer);
-    PXF_AV_TRY(pxf_metadata_copy(writer, self->format, self->stream, self->shift));
-    PXF_AV_TRY(pxf_tracks_open(&self->tracks, writer, self->format, self->shift));
+    const pxf_av_span span = find_span(self, demuxer->video);
+    PXF_AV_TRY(pxf_metadata_copy(writer, self->format, self->stream, self->shift, span));
+    PXF_AV_TRY(pxf_tracks_open(&self->tracks, writer, self->format, self->shift, span));
     if (!self->tracks.demuxer)
         return 0;
     pxf_carrier *carrier = &self->tracks.carrier;
     carrier->wants_frames = writer->verbatim;
-    carrier->wants_captions = pxf_encoder_takes_captions(self->encoder);
+    /* Each frame has its own share of the captions, so none may be dropped. */
+    carrier->wants_captions =
+        pxf_encoder_takes_captions(self->encoder) && !pxf_ratio_known(demuxer->video->new_rate);
     if (carrier->wants_captions)
         pxf_writer_keeps(writer, PXF_HOME_CAPTIONS);
     return 0;

@@ -179,7 +179,7 @@ static int open_track(pxf_track *track, const pxf_frame_writer *writer, bool has
 }
 
 int pxf_tracks_open(pxf_tracks *tracks, const pxf_frame_writer *writer, AVFormatContext *muxer,
-                    int64_t shift)
+                    int64_t shift, pxf_av_span span)
 {
     pxf_video *source = writer->options.source;
     pxf_demuxer *demuxer = pxf_demuxer_of(source);
@@ -189,6 +189,9 @@ int pxf_tracks_open(pxf_tracks *tracks, const pxf_frame_writer *writer, AVFormat
     if (!tracks->list)
         return AVERROR(ENOMEM);
     tracks->demuxer = demuxer;
+    tracks->span = span;
+    tracks->hides_lead_in =
+        pxf_word_listed("mp4 mov 3gp", muxer->oformat->name) && pxf_output_seekable(writer->output);
     PXF_AV_TRY(pxf_demuxer_attach(demuxer, &tracks->carrier));
     for (int i = 0; i < demuxer->track_count; i++) {
         const AVStream *from = demuxer->tracks[i].stream;
@@ -209,8 +212,10 @@ void pxf_tracks_close(pxf_tracks *tracks)
     if (!tracks->demuxer)
         return;
     pxf_demuxer_detach(tracks->demuxer, &tracks->carrier);
-    for (int i = 0; i < tracks->demuxer->track_count; i++)
+    for (int i = 0; i < tracks->demuxer->track_count; i++) {
         drop_converter(&tracks->list[i]);
+        av_packet_free(&tracks->list[i].early);
+    }
     free(tracks->list);
 }
 
@@ -261,7 +266,40 @@ static int put_cover(pxf_track *track)
     return code;
 }
 
-int pxf_tracks_write(pxf_tracks *tracks, int64_t until)
+/* Some codecs have packets of up to a second, which need not tell their length. The last one before
+ * the start is written after all if there would be a gap. */
+static int fill_gap(pxf_track *track, int64_t next)
+{
+    const int64_t audible = AV_TIME_BASE / 20;
+    const int64_t start = track->owner->span.start;
+    const bool gapes =
+        next > pxf_av_span_ticks(start + audible, track->from_base) &&
+        track->early->pts > pxf_av_span_ticks(start - AV_TIME_BASE, track->from_base);
+    const int code = gapes ? pxf_track_put(track, track->early, track->from_base) : 0;
+    av_packet_free(&track->early);
+    return code;
+}
+
+static int carry(pxf_track *track, AVPacket *packet)
+{
+    const pxf_tracks *tracks = track->owner;
+    const bool sound = track->from->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    if (sound && track->convert) /* it cuts the samples */
+        return track->convert(track, packet);
+    if (!pxf_packet_trim(packet, track->from, tracks->span, tracks->hides_lead_in)) {
+        if (!sound || packet->pts >= pxf_av_span_ticks(tracks->span.start, track->from_base))
+            return 0;
+        av_packet_free(&track->early);
+        track->early = av_packet_clone(packet);
+        return track->early ? 0 : AVERROR(ENOMEM);
+    }
+    if (track->early)
+        PXF_AV_TRY(fill_gap(track, packet->pts));
+    return track->convert ? track->convert(track, packet)
+                          : pxf_track_put(track, packet, track->from_base);
+}
+
+static int write_until(pxf_tracks *tracks, int64_t until)
 {
     for (int i = 0; tracks->demuxer && i < tracks->demuxer->track_count; i++) {
         pxf_track *track = &tracks->list[i];
@@ -271,14 +309,18 @@ int pxf_tracks_write(pxf_tracks *tracks, int64_t until)
         for (AVPacket *packet;
              (packet = pxf_demuxer_take(tracks->demuxer, &tracks->carrier, i, until));) {
             tracks->damaged += track->to && packet->flags & AV_PKT_FLAG_CORRUPT;
-            int code = !track->to       ? 0
-                       : track->convert ? track->convert(track, packet)
-                                        : pxf_track_put(track, packet, track->from_base);
+            const int code = track->to ? carry(track, packet) : 0;
             av_packet_free(&packet);
             PXF_AV_TRY(code);
         }
     }
     return 0;
+}
+
+/* The last packets wait until it is known where the frames end. */
+int pxf_tracks_write(pxf_tracks *tracks, int64_t until)
+{
+    return write_until(tracks, PXF_MIN(until, tracks->span.end - AV_TIME_BASE));
 }
 
 int pxf_tracks_finish(pxf_tracks *tracks, int64_t end)
@@ -288,7 +330,11 @@ int pxf_tracks_finish(pxf_tracks *tracks, int64_t end)
     const pxf_video *source = tracks->demuxer->video;
     if (!source->exhausted && source->info.audio_tracks + source->info.subtitle_tracks > 0)
         pxf_demuxer_read_ahead(tracks->demuxer, end);
-    PXF_AV_TRY(pxf_tracks_write(tracks, source->exhausted ? INT64_MAX : end));
+    if (source->exhausted)
+        end = PXF_MAX(end, tracks->span.end);
+    if (tracks->span.end < INT64_MAX)
+        tracks->span.end = end;
+    PXF_AV_TRY(write_until(tracks, end));
     for (int i = 0; i < tracks->demuxer->track_count; i++)
         if (tracks->list[i].convert)
             PXF_AV_TRY(tracks->list[i].convert(&tracks->list[i], NULL));
