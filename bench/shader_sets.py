@@ -1,4 +1,4 @@
-"""Runs public sets of shaders through the command, counts those that work, and makes contact sheets.
+"""Runs public sets of shaders, counts those that work, and makes contact sheets.
 
     bench/shader_sets.py build/pixfuse photo.png other.png OUT --isf ISF-Files/ISF \\
         --transitions gl-transitions/transitions --hooks Anime4K/glsl --shadertoy shaders
@@ -20,8 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-# Unless the sides are powers of two, mpv's coordinates miss the texels' centres by a rounding error,
-# which decides ties in a median.
+# Unless the sides are powers of two, mpv's coordinates miss the texels' centres by a rounding
+# error, which decides ties in a median.
 SIZE = (256, 128)
 SAMPLE, SEED = 500, 1
 FRAMES = 4
