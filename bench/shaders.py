@@ -65,7 +65,7 @@ def player_row(hooks: Path, folder: Path) -> Row:
             ]
         )
         screen = ["xvfb-run", "-a", "-s", f"-screen 0 {LARGER}x24"]
-        ours = ["-f", f'shader("{hooks}", scale=2)', "-o", folder / "out.y4m"]
+        ours: Command = ["-f", f'shader("{hooks}", scale=2)', "-o", folder / "out.y4m"]
         return {
             "ours": [PIXFUSE, "run", "-q", clip, *ours],
             "mpv": [*screen, *MPV.split(), f"--glsl-shaders={hooks}", clip],

@@ -76,7 +76,8 @@ def is_expression(parameter: Parameter, text: str) -> bool:
     """Whether a string is arithmetic or `previous(...)`, which quotes would turn into a name."""
     if parameter.kind == Kind.IMAGE:
         return re.match(r"previous\s*\(\s*\$", text) is not None
-    return parameter.kind in (Kind.NUMBER, Kind.INTEGER) and bool(text.strip())
+    is_numeric = parameter.kind in (Kind.NUMBER, Kind.INTEGER)
+    return is_numeric and bool(text.strip()) and text not in parameter.choices
 
 
 def _as_array(value: Any) -> Array | None:

@@ -193,6 +193,10 @@ static pxf_status declare_picture(pxf_step *step, const pxf_shader *shader, int3
     const pxf_param picture = PXF_PARAM(texture->name, IMAGE, "A picture for the shader.",
                                         .automatic = index == shader->input ? "input" : NULL);
     int32_t unused;
+    /* So that the chain knows all its files before it runs. */
+    if (texture->file && !is_written(step, texture->name))
+        PXF_TRY(step->resolver->open_image(step->resolver, texture->file, PXF_GIVEN, &unused,
+                                           &(pxf_image){0}, error));
     if (is_written(step, sampler))
         PXF_TRY(declare(step, &modes, &unused, error));
     return texture->kind == PXF_TEXTURE_PICTURE && !strchr(texture->name, ' ')

@@ -46,7 +46,7 @@ static void list_pictures(const pxf_step *step, const pxf_step_shader *part,
 {
     const pxf_shader *shader = &part->shader;
     for (int32_t i = 0; i < schedule->surface_count; i++) {
-        const pxf_surface *surface = &schedule->surfaces[i];
+        const pxf_shader_surface *surface = &schedule->surfaces[i];
         const pxf_shader_texture *texture = &shader->textures[surface->texture];
         const int32_t param = part->texture_params[surface->texture];
         const bool has_pixels = surface->place == PXF_SURFACE_PICTURE;

@@ -129,7 +129,7 @@ static pxf_status plan(shader_lowering *s, const pxf_picture *first)
     return pxf_shader_plan(s->shader, &s->frame, arena, &s->pass->schedule, s->error);
 }
 
-static pxf_image shape_of(const pxf_surface *surface)
+static pxf_image shape_of(const pxf_shader_surface *surface)
 {
     return (pxf_image){
         .width = surface->size[0], .height = surface->size[1], .type = PXF_F32, .layout = PXF_RGBA};
@@ -139,7 +139,7 @@ static pxf_status store_pictures(const shader_lowering *s, int32_t slots[PXF_MAX
 {
     shader_pass *pass = s->pass;
     for (int32_t i = 0; i < pass->schedule.surface_count; i++) {
-        const pxf_surface *surface = &pass->schedule.surfaces[i];
+        const pxf_shader_surface *surface = &pass->schedule.surfaces[i];
         const pxf_shader_texture *texture = &s->shader->textures[surface->texture];
         const pxf_image shape = shape_of(surface);
         pxf_picture picture = s->pictures[surface->texture];

@@ -199,18 +199,18 @@ pxf_status pxf_shader_bind_mentioned(pxf_shader *shader, pxf_shader_pass *pass,
     return PXF_OK;
 }
 
-void pxf_code_add_excerpt(pxf_shader *shader, pxf_code *code, pxf_excerpt excerpt)
+void pxf_code_add_excerpt(pxf_shader *shader, pxf_pass_code *code, pxf_excerpt excerpt)
 {
     code->excerpts = append(shader, code->excerpts, &code->count, &excerpt, sizeof excerpt);
 }
 
-void pxf_code_add_source(pxf_shader *shader, pxf_code *code, const pxf_source *source)
+void pxf_code_add_source(pxf_shader *shader, pxf_pass_code *code, const pxf_source *source)
 {
     pxf_code_add_excerpt(shader, code,
                          (pxf_excerpt){source->text, strlen(source->text), source->lines});
 }
 
-void pxf_code_add(pxf_shader *shader, pxf_code *code, const char *text)
+void pxf_code_add(pxf_shader *shader, pxf_pass_code *code, const char *text)
 {
     pxf_code_add_excerpt(shader, code, (pxf_excerpt){text, strlen(text), NULL});
 }
@@ -234,7 +234,7 @@ static const char *skip_piece(const char *at, const char *end)
     return at;
 }
 
-bool pxf_code_mentions(const pxf_code *code, const char *name)
+bool pxf_code_mentions(const pxf_pass_code *code, const char *name)
 {
     const size_t length = strlen(name);
     for (int32_t i = 0; i < code->count; i++) {

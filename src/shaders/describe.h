@@ -66,14 +66,14 @@ pxf_status pxf_shader_bind(const pxf_shader *shader, pxf_shader_pass *pass,
 pxf_status pxf_shader_bind_mentioned(pxf_shader *shader, pxf_shader_pass *pass,
                                      const pxf_source *source, pxf_error *error);
 
-void pxf_code_add_excerpt(pxf_shader *shader, pxf_code *code, pxf_excerpt excerpt);
-void pxf_code_add_source(pxf_shader *shader, pxf_code *code, const pxf_source *source);
+void pxf_code_add_excerpt(pxf_shader *shader, pxf_pass_code *code, pxf_excerpt excerpt);
+void pxf_code_add_source(pxf_shader *shader, pxf_pass_code *code, const pxf_source *source);
 
 /* `text` ends with a new line, and outlives the shader. */
-void pxf_code_add(pxf_shader *shader, pxf_code *code, const char *text);
+void pxf_code_add(pxf_shader *shader, pxf_pass_code *code, const char *text);
 
 /* Whether the name occurs in it as a whole word, outside comments. */
-bool pxf_code_mentions(const pxf_code *code, const char *name);
+bool pxf_code_mentions(const pxf_pass_code *code, const char *name);
 
 /* Whether the source has the head of such a function. */
 bool pxf_source_defines(const pxf_source *source, const char *function);

@@ -68,14 +68,14 @@ static const struct {
     {"log2", 0, NULL, log2},   {"trunc", 0, NULL, trunc},
 };
 
-typedef struct formula_reader {
+typedef struct term_reader {
     const char *text, *at;
     pxf_term_finder *find;
     void *context;
-    pxf_term terms[PXF_MAX_FORMULA_TERMS];
+    pxf_formula_term terms[PXF_MAX_FORMULA_TERMS];
     int32_t count, operands, depth;
     pxf_error *error;
-} formula_reader;
+} term_reader;
 
 static int32_t find_operator(const char *name, size_t length)
 {
@@ -85,18 +85,18 @@ static int32_t find_operator(const char *name, size_t length)
     return -1;
 }
 
-static pxf_status refuse(const formula_reader *r, const char *why)
+static pxf_status refuse(const term_reader *r, const char *why)
 {
     return pxf_fail(r->error, PXF_ERROR_KERNEL, "the formula '%.80s' %s", r->text, why);
 }
 
-static pxf_status refuse_length(const formula_reader *r)
+static pxf_status refuse_length(const term_reader *r)
 {
     return pxf_fail(r->error, PXF_ERROR_LIMIT, "the formula '%.80s' has more than %d terms",
                     r->text, PXF_MAX_FORMULA_TERMS);
 }
 
-static pxf_status push(formula_reader *r, pxf_term term)
+static pxf_status push(term_reader *r, pxf_formula_term term)
 {
     const int32_t taken = term.kind != PXF_TERM_OPERATOR ? 0 : OPERATORS[term.index].unary ? 1 : 2;
     if (r->count == PXF_MAX_FORMULA_TERMS)
@@ -108,15 +108,15 @@ static pxf_status push(formula_reader *r, pxf_term term)
     return PXF_OK;
 }
 
-static pxf_status push_operator(formula_reader *r, int32_t index)
+static pxf_status push_operator(term_reader *r, int32_t index)
 {
-    return push(r, (pxf_term){.kind = PXF_TERM_OPERATOR, .index = index});
+    return push(r, (pxf_formula_term){.kind = PXF_TERM_OPERATOR, .index = index});
 }
 
-static pxf_status push_name(formula_reader *r, size_t length)
+static pxf_status push_name(term_reader *r, size_t length)
 {
     char name[128] = "";
-    pxf_term term = {0};
+    pxf_formula_term term = {0};
     memcpy(name, r->at, PXF_MIN(length, sizeof name - 1));
     r->at += length;
     if (length < sizeof name && r->find(r->context, name, &term))
@@ -125,25 +125,26 @@ static pxf_status push_name(formula_reader *r, size_t length)
                     r->text, name);
 }
 
-static char next(formula_reader *r)
+static char next(term_reader *r)
 {
     r->at += strspn(r->at, " \t\n");
     return *r->at;
 }
 
-static pxf_status finish(const formula_reader *r, pxf_arena *arena, pxf_formula *formula)
+static pxf_status finish(const term_reader *r, pxf_arena *arena, pxf_shader_formula *formula)
 {
     if (r->operands != 1)
         return refuse(r, r->operands ? "leaves operands unused" : "is empty");
-    *formula = (pxf_formula){pxf_arena_copy(arena, r->terms, (size_t)r->count, sizeof *r->terms),
+    *formula =
+        (pxf_shader_formula){pxf_arena_copy(arena, r->terms, (size_t)r->count, sizeof *r->terms),
                              r->count, pxf_arena_string(arena, r->text, strlen(r->text))};
     return arena->failed ? pxf_fail_memory(r->error, "a formula") : PXF_OK;
 }
 
 pxf_status pxf_formula_read_postfix(const char *text, pxf_term_finder *find, void *context,
-                                    pxf_arena *arena, pxf_formula *formula, pxf_error *error)
+                                    pxf_arena *arena, pxf_shader_formula *formula, pxf_error *error)
 {
-    formula_reader r = {.text = text, .at = text, .find = find, .context = context, .error = error};
+    term_reader r = {.text = text, .at = text, .find = find, .context = context, .error = error};
     while (next(&r)) {
         const size_t length = strcspn(r.at, " \t\n");
         const int32_t index = length == 1 ? find_operator(r.at, 1) : -1;
@@ -153,16 +154,17 @@ pxf_status pxf_formula_read_postfix(const char *text, pxf_term_finder *find, voi
             PXF_TRY(push_name(&r, length));
             continue;
         }
-        PXF_TRY(index < 0 ? push(&r, (pxf_term){.number = number}) : push_operator(&r, index));
+        PXF_TRY(index < 0 ? push(&r, (pxf_formula_term){.number = number})
+                          : push_operator(&r, index));
         r.at += length;
     }
     return finish(&r, arena, formula);
 }
 
-static pxf_status read_operations(formula_reader *r, int32_t least_precedence);
+static pxf_status read_operations(term_reader *r, int32_t least_precedence);
 
 /* What lies in parentheses. `function` is -1 if they only group. */
-static pxf_status read_arguments(formula_reader *r, int32_t function)
+static pxf_status read_arguments(term_reader *r, int32_t function)
 {
     const bool several = function >= 0 && OPERATORS[function].binary;
     int32_t count = 0;
@@ -178,7 +180,7 @@ static pxf_status read_arguments(formula_reader *r, int32_t function)
     return several && count < 2 ? refuse(r, "gives a function too few values") : PXF_OK;
 }
 
-static pxf_status read_operand(formula_reader *r)
+static pxf_status read_operand(term_reader *r)
 {
     const char first = next(r);
     if (first == '(')
@@ -189,7 +191,7 @@ static pxf_status read_operand(formula_reader *r)
         return first == '-' ? push_operator(r, find_operator("negate", strlen("negate"))) : PXF_OK;
     }
     if (isdigit((unsigned char)first) || (first == '.' && isdigit((unsigned char)r->at[1])))
-        return push(r, (pxf_term){.number = pxf_number_parse(r->at, &r->at)});
+        return push(r, (pxf_formula_term){.number = pxf_number_parse(r->at, &r->at)});
     r->at += first == '$';
     size_t length = 0;
     while (isalnum((unsigned char)r->at[length]) || r->at[length] == '_')
@@ -203,7 +205,7 @@ static pxf_status read_operand(formula_reader *r)
     return next(r) == '(' ? read_arguments(r, function) : refuse(r, "lacks a '('");
 }
 
-static pxf_status read_operations(formula_reader *r, int32_t least_precedence)
+static pxf_status read_operations(term_reader *r, int32_t least_precedence)
 {
     if (++r->depth > PXF_MAX_FORMULA_TERMS)
         return refuse_length(r);
@@ -219,23 +221,24 @@ static pxf_status read_operations(formula_reader *r, int32_t least_precedence)
 }
 
 pxf_status pxf_formula_read_infix(const char *text, pxf_term_finder *find, void *context,
-                                  pxf_arena *arena, pxf_formula *formula, pxf_error *error)
+                                  pxf_arena *arena, pxf_shader_formula *formula, pxf_error *error)
 {
-    formula_reader r = {.text = text, .at = text, .find = find, .context = context, .error = error};
+    term_reader r = {.text = text, .at = text, .find = find, .context = context, .error = error};
     PXF_TRY(read_operations(&r, 1));
     return next(&r) ? refuse(&r, "goes on after its end") : finish(&r, arena, formula);
 }
 
-pxf_formula pxf_formula_of(pxf_arena *arena, pxf_term term)
+pxf_shader_formula pxf_formula_of(pxf_arena *arena, pxf_formula_term term)
 {
-    const pxf_term *terms = pxf_arena_copy(arena, &term, 1, sizeof term);
-    return (pxf_formula){terms, terms != NULL, ""};
+    const pxf_formula_term *terms = pxf_arena_copy(arena, &term, 1, sizeof term);
+    return (pxf_shader_formula){terms, terms != NULL, ""};
 }
 
-double pxf_formula_compute(const pxf_formula *formula, pxf_term_reader *read, void *context)
+double pxf_formula_compute(const pxf_shader_formula *formula, pxf_term_reader *read, void *context)
 {
     double stack[PXF_MAX_FORMULA_TERMS + 1] = {0}, *top = stack;
-    for (const pxf_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+    for (const pxf_formula_term *term = formula->terms; term < formula->terms + formula->count;
+         term++) {
         if (term->kind != PXF_TERM_OPERATOR) {
             *++top = term->kind == PXF_TERM_NUMBER ? term->number : read(context, term);
         } else if (OPERATORS[term->index].unary) {

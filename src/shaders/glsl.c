@@ -98,7 +98,7 @@ static const char *declaration(const pass_writer *w, int32_t index)
 }
 
 /* Only what the code names is declared, so that another file's names do not get in its way. */
-static void declare(pass_writer *w, const pxf_code *code, pxf_text *text)
+static void declare(pass_writer *w, const pxf_pass_code *code, pxf_text *text)
 {
     static const char *const samplers[] = {"sampler2D", "sampler1D", "sampler3D", "samplerCube"};
     const pxf_shader *shader = w->shader;
@@ -128,7 +128,7 @@ static void declare(pass_writer *w, const pxf_code *code, pxf_text *text)
 }
 
 /* The stage's declarations and code, with no comments. Its lines follow those written before. */
-static const char *assemble(pass_writer *w, const pxf_code *code)
+static const char *assemble(pass_writer *w, const pxf_pass_code *code)
 {
     pxf_text text = {0};
     declare(w, code, &text);

@@ -1,5 +1,4 @@
 /* The conventions, and the API that runs them. */
-#include "shaders/conventions/conventions.h"
 #include "shaders/runner.h"
 
 const pxf_convention *const pxf_conventions[] = {

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-typedef struct planner {
+typedef struct scheduler {
     const pxf_shader *shader;
     const pxf_shader_frame *frame;
     pxf_shader_schedule *schedule;
     int32_t *current; /* each texture's latest surface, or -1 */
     int32_t missing;  /* a texture that the pass needs and that has none, or -1 */
     pxf_error *error;
-} planner;
+} scheduler;
 
 double pxf_shader_number(const pxf_shader *shader, const pxf_given_numbers *values, int32_t value,
                          int32_t index)
@@ -20,7 +20,7 @@ double pxf_shader_number(const pxf_shader *shader, const pxf_given_numbers *valu
     return described->initial && index < described->length ? described->initial[index] : 0;
 }
 
-static int32_t add_surface(const planner *p, pxf_surface surface)
+static int32_t add_surface(const scheduler *p, pxf_shader_surface surface)
 {
     pxf_shader_schedule *schedule = p->schedule;
     surface.last_reader = surface.scratch = -1;
@@ -29,7 +29,7 @@ static int32_t add_surface(const planner *p, pxf_surface surface)
 }
 
 /* A buffer that is read before it is written has the frame's size for now. */
-static int32_t surface_of(planner *p, int32_t index)
+static int32_t surface_of(scheduler *p, int32_t index)
 {
     const pxf_shader_texture *texture = &p->shader->textures[index];
     if (p->current[index] >= 0)
@@ -42,21 +42,21 @@ static int32_t surface_of(planner *p, int32_t index)
     const int32_t *size = picture[0]            ? picture
                           : texture->data.bytes ? texture->data.size
                                                 : p->frame->size;
-    return add_surface(p, (pxf_surface){.place = picture[0]            ? PXF_SURFACE_PICTURE
-                                                 : texture->data.bytes ? PXF_SURFACE_DATA
-                                                 : texture->kind == PXF_TEXTURE_KEPT
-                                                     ? PXF_SURFACE_LAST_FRAME
-                                                     : PXF_SURFACE_SCRATCH,
-                                        .texture = index,
-                                        .size = {size[0], size[1]},
-                                        .channels = texture->is_opaque ? 3 : 4,
-                                        .sample_bytes = 1,
-                                        .writer = -1});
+    return add_surface(p, (pxf_shader_surface){.place = picture[0]            ? PXF_SURFACE_PICTURE
+                                                        : texture->data.bytes ? PXF_SURFACE_DATA
+                                                        : texture->kind == PXF_TEXTURE_KEPT
+                                                            ? PXF_SURFACE_LAST_FRAME
+                                                            : PXF_SURFACE_SCRATCH,
+                                               .texture = index,
+                                               .size = {size[0], size[1]},
+                                               .channels = texture->is_opaque ? 3 : 4,
+                                               .sample_bytes = 1,
+                                               .writer = -1});
 }
 
-static double read_term(void *context, const pxf_term *term)
+static double read_term(void *context, const pxf_formula_term *term)
 {
-    planner *p = context;
+    scheduler *p = context;
     if (term->kind == PXF_TERM_VALUE)
         return pxf_shader_number(p->shader, p->frame->values, term->index, 0);
     if (term->kind == PXF_TERM_FRAME_SIDE ||
@@ -66,8 +66,8 @@ static double read_term(void *context, const pxf_term *term)
     return surface < 0 ? 1 : p->schedule->surfaces[surface].size[term->axis];
 }
 
-static pxf_status measure(planner *p, const pxf_shader_pass *pass, const pxf_surface *model,
-                          pxf_surface *target)
+static pxf_status measure(scheduler *p, const pxf_shader_pass *pass,
+                          const pxf_shader_surface *model, pxf_shader_surface *target)
 {
     for (int32_t axis = 0; axis < 2; axis++) {
         const double usual = model ? model->size[axis] : p->frame->size[axis];
@@ -94,27 +94,27 @@ static pxf_status measure(planner *p, const pxf_shader_pass *pass, const pxf_sur
     return PXF_OK;
 }
 
-static bool same_size(const pxf_surface *a, const pxf_surface *b)
+static bool same_size(const pxf_shader_surface *a, const pxf_shader_surface *b)
 {
     return a->size[0] == b->size[0] && a->size[1] == b->size[1];
 }
 
-static bool changes_nothing(const planner *p, const pxf_shader_pass *pass, const pxf_pass_run *run,
-                            const pxf_surface *target)
+static bool changes_nothing(const scheduler *p, const pxf_shader_pass *pass,
+                            const pxf_pass_run *run, const pxf_shader_surface *target)
 {
-    const pxf_surface *surfaces = p->schedule->surfaces;
+    const pxf_shader_surface *surfaces = p->schedule->surfaces;
     bool same = pass->resamples && same_size(target, &surfaces[run->sources[0]]);
     for (int32_t i = 0; same && i < pass->binding_count; i++)
         same = surfaces[run->sources[i]].offset[0] == 0 && surfaces[run->sources[i]].offset[1] == 0;
     return same || !pass->code.count;
 }
 
-static pxf_status plan_pass(planner *p, int32_t index)
+static pxf_status plan_pass(scheduler *p, int32_t index)
 {
     pxf_shader_schedule *schedule = p->schedule;
     const pxf_shader_pass *pass = &p->shader->passes[index];
     pxf_pass_run run = {.pass = index, .under = -1};
-    pxf_surface target = {
+    pxf_shader_surface target = {
         .place = PXF_SURFACE_SCRATCH, .texture = pass->target, .writer = schedule->run_count};
     p->missing = -1;
     const bool holds =
@@ -133,7 +133,7 @@ static pxf_status plan_pass(planner *p, int32_t index)
         return PXF_OK;
     }
     for (int32_t i = 0; i < pass->binding_count; i++) {
-        pxf_surface *source = &schedule->surfaces[run.sources[i]];
+        pxf_shader_surface *source = &schedule->surfaces[run.sources[i]];
         source->last_reader = schedule->run_count;
         run.aligned |= (uint32_t)(pass->fetches && same_size(source, &target)) << i;
     }
@@ -146,19 +146,19 @@ static pxf_status plan_pass(planner *p, int32_t index)
     return PXF_OK;
 }
 
-static bool same_memory(const pxf_surface *a, const pxf_surface *b)
+static bool same_memory(const pxf_shader_surface *a, const pxf_shader_surface *b)
 {
     return same_size(a, b) && pxf_surface_samples(a) == pxf_surface_samples(b) &&
            a->sample_bytes == b->sample_bytes && a->is_float == b->is_float;
 }
 
 /* A buffer starts as it ends, and what it ends with may outlive the frame. */
-static void settle_buffers(const planner *p)
+static void settle_buffers(const scheduler *p)
 {
     pxf_shader_schedule *schedule = p->schedule;
-    for (pxf_surface *s = schedule->surfaces; s < schedule->surfaces + schedule->surface_count;
-         s++) {
-        pxf_surface *last = &schedule->surfaces[p->current[s->texture]];
+    for (pxf_shader_surface *s = schedule->surfaces;
+         s < schedule->surfaces + schedule->surface_count; s++) {
+        pxf_shader_surface *last = &schedule->surfaces[p->current[s->texture]];
         if (s->writer < 0 && last->writer >= 0 &&
             (s->place == PXF_SURFACE_SCRATCH || s->place == PXF_SURFACE_LAST_FRAME)) {
             s->size[0] = last->size[0];
@@ -177,14 +177,14 @@ static uint64_t share_memory(pxf_shader_schedule *schedule, int32_t *holders)
 {
     uint64_t bytes = 0;
     for (int32_t i = 0; i < schedule->surface_count; i++) {
-        pxf_surface *s = &schedule->surfaces[i];
+        pxf_shader_surface *s = &schedule->surfaces[i];
         const uint64_t own = (uint64_t)s->size[0] * (uint64_t)s->size[1] *
                              (uint64_t)(pxf_surface_samples(s) * s->sample_bytes);
         bytes += s->place == PXF_SURFACE_THIS_FRAME ? 2 * own : 0;
         if (s->place != PXF_SURFACE_SCRATCH && s->place != PXF_SURFACE_LAST_FRAME)
             continue;
         for (s->scratch = 0; s->scratch < schedule->scratch_count; s->scratch++) {
-            const pxf_surface *holder = &schedule->surfaces[holders[s->scratch]];
+            const pxf_shader_surface *holder = &schedule->surfaces[holders[s->scratch]];
             if (same_memory(holder, s) && PXF_MAX(holder->last_reader, holder->writer) < s->writer)
                 break;
         }
@@ -204,8 +204,8 @@ pxf_status pxf_shader_plan(const pxf_shader *shader, const pxf_shader_frame *fra
         .surfaces = pxf_arena_alloc(arena, passes + textures, sizeof *schedule->surfaces),
         .runs = pxf_arena_alloc(arena, passes, sizeof *schedule->runs),
         .skipped = pxf_arena_alloc(arena, passes, sizeof *schedule->skipped)};
-    planner p = {shader, frame, schedule, pxf_arena_alloc(arena, textures + 1, sizeof(int32_t)),
-                 -1,     error};
+    scheduler p = {shader, frame, schedule, pxf_arena_alloc(arena, textures + 1, sizeof(int32_t)),
+                   -1,     error};
     int32_t *holders = pxf_arena_alloc(arena, passes + textures, sizeof *holders);
     if (!schedule->surfaces || !schedule->runs || !schedule->skipped || !p.current || !holders)
         return pxf_fail_memory(error, shader->label);

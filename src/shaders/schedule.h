@@ -20,7 +20,7 @@ typedef struct pxf_shader_frame {
 } pxf_shader_frame;
 
 /* One content of a texture. Each pass makes a new one, so none reads what it writes. */
-typedef struct pxf_surface {
+typedef struct pxf_shader_surface {
     enum {
         PXF_SURFACE_PICTURE,
         PXF_SURFACE_DATA,
@@ -36,7 +36,7 @@ typedef struct pxf_surface {
     double offset[2];
     int32_t writer, last_reader; /* among the runs; -1 for none */
     int32_t scratch;             /* surfaces that are never alive together share one; or -1 */
-} pxf_surface;
+} pxf_shader_surface;
 
 typedef struct pxf_pass_run {
     int32_t pass, target;
@@ -52,7 +52,7 @@ typedef struct pxf_skipped_pass {
 
 typedef struct pxf_shader_schedule {
     pxf_shader_frame frame;
-    pxf_surface *surfaces;
+    pxf_shader_surface *surfaces;
     pxf_pass_run *runs;
     pxf_skipped_pass *skipped;
     int32_t surface_count, run_count, skipped_count, scratch_count;
@@ -68,7 +68,7 @@ double pxf_shader_number(const pxf_shader *shader, const pxf_given_numbers *valu
                          int32_t index);
 
 /* Devices have no textures of three channels to write. */
-static inline int32_t pxf_surface_samples(const pxf_surface *surface)
+static inline int32_t pxf_surface_samples(const pxf_shader_surface *surface)
 {
     return surface->channels == 3 ? 4 : surface->channels;
 }

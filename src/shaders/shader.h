@@ -132,27 +132,28 @@ typedef struct pxf_excerpt {
     const pxf_source_line *lines;
 } pxf_excerpt;
 
-typedef struct pxf_code {
+typedef struct pxf_pass_code {
     pxf_excerpt *excerpts;
     int32_t count;
-} pxf_code;
+} pxf_pass_code;
 
 typedef struct pxf_shader_pass {
     const char *path; /* of its file; NULL for a pass of our own */
     const char *name; /* among that file's; may be NULL */
     /* It defines `void pxf_shade()`. A pass without any gives the target the model's pixels. */
-    pxf_code code;
-    pxf_code vertex; /* may be empty. It defines `void pxf_place()`, which may move gl_Position */
+    pxf_pass_code code;
+    pxf_pass_code
+        vertex;      /* may be empty. It defines `void pxf_place()`, which may move gl_Position */
     bool is_lenient; /* variables start as zeros, and a whole power takes a negative base */
     bool fetches;    /* it is compiled for each PXF_ALIGNED */
     int32_t group[2], block[2]; /* of a compute shader: its items, and the pixels that they make */
     pxf_shader_binding bindings[PXF_MAX_SHADER_BINDINGS];
     int32_t binding_count;
 
-    pxf_formula condition;
+    pxf_shader_formula condition;
     int32_t target;
     int32_t model; /* the texture whose size and channels the target gets; -1 for the frame */
-    pxf_formula size[2];
+    pxf_shader_formula size[2];
     int32_t channels; /* 0 for the model's */
     pxf_texel_format format;
     /* The target's offset is this, and along an axis that it inherits also the model's, scaled. */
@@ -213,6 +214,9 @@ typedef struct pxf_convention {
     /* Fills in the description from `sources`. */
     pxf_status (*describe)(pxf_shader *shader, pxf_error *error);
 } pxf_convention;
+
+extern const pxf_convention pxf_isf_convention, pxf_transition_convention, pxf_shadertoy_convention,
+    pxf_plain_convention, pxf_hook_convention;
 
 /* In the order in which they are tried, ending with NULL. */
 extern const pxf_convention *const pxf_conventions[];

@@ -28,10 +28,10 @@ static void check_schedule(const pxf_shader *shader, const pxf_shader_schedule *
 {
     for (int32_t r = 0; r < schedule->run_count; r++) {
         const pxf_pass_run *run = &schedule->runs[r];
-        const pxf_surface *target = &schedule->surfaces[run->target];
+        const pxf_shader_surface *target = &schedule->surfaces[run->target];
         fuzz_require(target->size[0] > 0 && target->size[1] > 0);
         for (int32_t i = 0; i < shader->passes[run->pass].binding_count; i++) {
-            const pxf_surface *source = &schedule->surfaces[run->sources[i]];
+            const pxf_shader_surface *source = &schedule->surfaces[run->sources[i]];
             fuzz_require(source->writer < r);
             for (int32_t k = source->writer + 1; source->scratch >= 0 && k <= r; k++)
                 fuzz_require(schedule->surfaces[schedule->runs[k].target].scratch !=

@@ -23,6 +23,23 @@ static void a_saved_kernel_or_include_reloads_and_values_survive(G_GNUC_UNUSED v
     assert_null(view_session_problem(&session));
 }
 
+#define ISF(colour)                                                                                \
+    "/*{\"INPUTS\": [{\"NAME\": \"level\", \"TYPE\": \"float\", \"DEFAULT\": 1}]}*/\n"             \
+    "void main() { gl_FragColor = vec4(" colour ", 1); }\n"
+
+static void a_dropped_shader_becomes_a_step_and_reloads(G_GNUC_UNUSED void **state)
+{
+    open_session(NULL, "auto", "fill(black)");
+    view_session_open(&session, test_write_text("paint.fs", ISF("level, 0, 0")));
+    AWAIT(shown_colour() == 0xff0000);
+    view_session_set(&session, step_id(1), "level", "0.2");
+    AWAIT(shown_colour() == 0x330000);
+    save_by_renaming("paint.fs", ISF("slip"));
+    AWAIT(problem_has("paint.fs:2:"));
+    save_by_renaming("paint.fs", ISF("0, level, 0"));
+    AWAIT(shown_colour() == 0x003300);
+}
+
 static void a_crashing_kernel_keeps_the_picture(G_GNUC_UNUSED void **state)
 {
     test_write_text("k.cl", RED_KERNEL);
@@ -146,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(a_saved_kernel_or_include_reloads_and_values_survive),
+        SESSION_TEST(a_dropped_shader_becomes_a_step_and_reloads),
         SESSION_TEST(a_crashing_kernel_keeps_the_picture),
         SESSION_TEST(another_file_or_entry_brings_its_own_controls),
         SESSION_TEST(an_endless_kernel_gives_way_or_times_out),

@@ -52,11 +52,11 @@ static const char SCALER[] =
     "    pxf_colour /= total;\n"
     "}\n";
 
-typedef struct pipeline {
+typedef struct stage_list {
     pxf_shader *shader;
     const pxf_hook_stages *stages;
     pxf_error *error;
-} pipeline;
+} stage_list;
 
 int32_t pxf_hook_texture(pxf_shader *shader, const char *name)
 {
@@ -65,14 +65,14 @@ int32_t pxf_hook_texture(pxf_shader *shader, const char *name)
                                       .kind = PXF_TEXTURE_OPTIONAL});
 }
 
-static pxf_status hook(const pipeline *p, const char *point)
+static pxf_status hook(const stage_list *p, const char *point)
 {
     return p->stages->add_hooks(p->stages->context, point, pxf_hook_texture(p->shader, point),
                                 p->error);
 }
 
 /* `second` may be NULL. */
-static pxf_shader_pass pass_between(const pipeline *p, const char *from, const char *second,
+static pxf_shader_pass pass_between(const stage_list *p, const char *from, const char *second,
                                     const char *to)
 {
     const int32_t source = pxf_hook_texture(p->shader, from);
@@ -85,14 +85,14 @@ static pxf_shader_pass pass_between(const pipeline *p, const char *from, const c
         .inherits_offset = {true, true}};
 }
 
-static void hand_on(const pipeline *p, const char *from, const char *to)
+static void hand_on(const stage_list *p, const char *from, const char *to)
 {
     const pxf_shader_pass pass = pass_between(p, from, NULL, to);
     pxf_shader_add_pass(p->shader, &pass);
 }
 
 /* `colour` is GLSL that reads the source's pixel as `c`. */
-static void convert(const pipeline *p, pxf_shader_pass pass, int32_t channels, const char *colour)
+static void convert(const stage_list *p, pxf_shader_pass pass, int32_t channels, const char *colour)
 {
     pass.channels = channels;
     pxf_code_add(p->shader, &pass.code, pxf_hook_transfer_functions);
@@ -106,12 +106,12 @@ static void convert(const pipeline *p, pxf_shader_pass pass, int32_t channels, c
 }
 
 /* To the size and the offset of `model`, or else to the size that `side` gives. */
-static void scale(const pipeline *p, const char *from, const char *model, pxf_term_kind side,
+static void scale(const stage_list *p, const char *from, const char *model, pxf_term_kind side,
                   const char *to)
 {
     for (int32_t axis = 0; axis < 2; axis++) {
         pxf_shader_pass pass = pass_between(p, axis ? to : from, model, to);
-        const pxf_term term = {side, pass.bindings[model != NULL].texture, axis, 0};
+        const pxf_formula_term term = {side, pass.bindings[model != NULL].texture, axis, 0};
         pass.size[axis] = pxf_formula_of(&p->shader->arena, term);
         pass.inherits_offset[axis] = false;
         pass.resamples = true;
@@ -123,7 +123,7 @@ static void scale(const pipeline *p, const char *from, const char *model, pxf_te
     }
 }
 
-static pxf_status add_planes(const pipeline *p)
+static pxf_status add_planes(const stage_list *p)
 {
     convert(p, pass_between(p, "RGB", NULL, "LUMA"), 1, "luma(c)");
     convert(p, pass_between(p, "RGB", NULL, "CHROMA"), 2, "chroma(c)");
@@ -138,7 +138,7 @@ static pxf_status add_planes(const pipeline *p)
     return PXF_OK;
 }
 
-static pxf_status add_scaling(const pipeline *p)
+static pxf_status add_scaling(const stage_list *p)
 {
     const pxf_hook_stages *stages = p->stages;
     const char *last = "MAIN";
@@ -165,7 +165,7 @@ static pxf_status add_scaling(const pipeline *p)
 
 pxf_status pxf_hook_add_stages(pxf_shader *shader, const pxf_hook_stages *stages, pxf_error *error)
 {
-    const pipeline p = {shader, stages, error};
+    const stage_list p = {shader, stages, error};
     shader->input = pxf_shader_add_texture(
         shader, &(pxf_shader_texture){.name = "the input", .is_opaque = true});
     hand_on(&p, "the input", "NATIVE_CROPPED");

@@ -66,23 +66,24 @@ static void study(hook_files *f, const pxf_hook_block *block)
                              pxf_hook_find(block, "HOOK", "OUTPUT");
 }
 
-static bool find_label(const pxf_shader *shader, const char *name, pxf_term *term)
+static bool find_label(const pxf_shader *shader, const char *name, pxf_formula_term *term)
 {
     for (const pxf_shader_value *v = shader->values; v < shader->values + shader->value_count; v++)
         for (int32_t i = 0; v->labels && v->labels[i]; i++)
             if (strcmp(v->labels[i], name) == 0) {
-                *term = (pxf_term){.number = v->labelled[i]};
+                *term = (pxf_formula_term){.number = v->labelled[i]};
                 return true;
             }
     return false;
 }
 
-static bool find_term(void *context, const char *name, pxf_term *term)
+static bool find_term(void *context, const char *name, pxf_formula_term *term)
 {
     const hook_files *f = context;
     const char *dot = strchr(name, '.');
     if (!dot) {
-        *term = (pxf_term){.kind = PXF_TERM_VALUE, .index = pxf_shader_find_value(f->shader, name)};
+        *term = (pxf_formula_term){.kind = PXF_TERM_VALUE,
+                                   .index = pxf_shader_find_value(f->shader, name)};
         return term->index >= 0 || find_label(f->shader, name, term);
     }
     const char *texture = pxf_shader_printf(f->shader, "%.*s", (int)(dot - name), name);
@@ -92,8 +93,8 @@ static bool find_term(void *context, const char *name, pxf_term *term)
     return term->axis || !strcmp(dot, ".w") || !strcmp(dot, ".width");
 }
 
-static pxf_status read_formula(hook_files *f, const pxf_directive *directive, pxf_formula *formula,
-                               pxf_error *error)
+static pxf_status read_formula(hook_files *f, const pxf_directive *directive,
+                               pxf_shader_formula *formula, pxf_error *error)
 {
     const pxf_status status = directive
                                   ? pxf_formula_read_postfix(directive->value, find_term, f,
@@ -213,7 +214,7 @@ static void add_code(const hook_files *f, const pxf_hook_block *block, pxf_shade
 {
     pxf_shader *shader = f->shader;
     pxf_excerpt body = with_fetches(shader, block->body);
-    const pxf_code own = {&body, 1};
+    const pxf_pass_code own = {&body, 1};
     if ((pxf_code_mentions(&own, "linearize") || pxf_code_mentions(&own, "delinearize")) &&
         !pxf_source_defines(block->source, "linearize") &&
         !pxf_source_defines(block->source, "delinearize"))

@@ -212,16 +212,18 @@ static pxf_status add_buffer(const isf_file *f, const pxf_json *pass)
                : PXF_OK;
 }
 
-static bool find_term(void *context, const char *name, pxf_term *term)
+static bool find_term(void *context, const char *name, pxf_formula_term *term)
 {
     const bool height = strcmp(name, "HEIGHT") == 0;
     *term = height || strcmp(name, "WIDTH") == 0
-                ? (pxf_term){.kind = PXF_TERM_FRAME_SIDE, .axis = height}
-                : (pxf_term){.kind = PXF_TERM_VALUE, .index = pxf_shader_find_value(context, name)};
+                ? (pxf_formula_term){.kind = PXF_TERM_FRAME_SIDE, .axis = height}
+                : (pxf_formula_term){.kind = PXF_TERM_VALUE,
+                                     .index = pxf_shader_find_value(context, name)};
     return term->index >= 0;
 }
 
-static void add_stage(const isf_file *f, pxf_code *code, const pxf_source *source, int32_t index)
+static void add_stage(const isf_file *f, pxf_pass_code *code, const pxf_source *source,
+                      int32_t index)
 {
     pxf_shader *shader = f->shader;
     pxf_code_add(shader, code, source == f->vertex ? VERTEX_NAMES : FRAGMENT_NAMES);

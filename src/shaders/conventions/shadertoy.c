@@ -82,8 +82,9 @@ static bool recognises(const pxf_source *source)
 static void make_cube(pxf_shader *shader, pxf_shader_pass *pass)
 {
     pass->format = PXF_TEXELS_HALF;
-    pass->size[0] = pxf_formula_of(&shader->arena, (pxf_term){.number = CUBE_SIDE});
-    pass->size[1] = pxf_formula_of(&shader->arena, (pxf_term){.number = CUBE_SIDE * CUBE_FACES});
+    pass->size[0] = pxf_formula_of(&shader->arena, (pxf_formula_term){.number = CUBE_SIDE});
+    pass->size[1] =
+        pxf_formula_of(&shader->arena, (pxf_formula_term){.number = CUBE_SIDE * CUBE_FACES});
 }
 
 static int32_t add_faces(pxf_shader *shader, int32_t picture)
@@ -160,7 +161,7 @@ static bool tab_mentions(const toy *t, const tab *reader, const char *name)
 static void add_tab(const toy *t, tab *added)
 {
     pxf_shader *shader = t->shader;
-    pxf_code *code = &added->pass.code;
+    pxf_pass_code *code = &added->pass.code;
     pxf_code_add(shader, code, "#define HW_PERFORMANCE 1\n#define PXF_GL_ES 1\n");
     if (tab_mentions(t, added, "iChannelResolution"))
         add_channel_sizes(shader, &added->pass);

@@ -83,7 +83,7 @@ static void set_values(const pass_launch *p)
     }
 }
 
-static void describe_size(const pxf_surface *surface, float size[4])
+static void describe_size(const pxf_shader_surface *surface, float size[4])
 {
     for (int32_t axis = 0; axis < 2; axis++) {
         size[axis] = (float)surface->size[axis];
@@ -95,13 +95,13 @@ static pxf_status bind_sources(const pass_launch *p, pxf_error *error)
 {
     const pxf_shader_schedule *schedule = p->launch->schedule;
     const pxf_shader_pass *described = &p->runner->shader->passes[p->run->pass];
-    const pxf_surface *target = &schedule->surfaces[p->run->target];
+    const pxf_shader_surface *target = &schedule->surfaces[p->run->target];
     const int32_t count = described->binding_count, channels = target->channels;
     const GLint *own = p->pass->own;
     float size[4], sizes[PXF_MAX_SHADER_BINDINGS][4] = {0},
                    offsets[PXF_MAX_SHADER_BINDINGS][2] = {0};
     for (int32_t i = 0; i < count; i++) {
-        const pxf_surface *source = &schedule->surfaces[p->run->sources[i]];
+        const pxf_shader_surface *source = &schedule->surfaces[p->run->sources[i]];
         describe_size(source, sizes[i]);
         offsets[i][0] = (float)source->offset[0];
         offsets[i][1] = (float)source->offset[1];

@@ -19,7 +19,7 @@ static GLenum format_of(int32_t samples, int32_t sample_bytes, bool is_float)
     return formats[sample_bytes / 2 + is_float][samples / 2];
 }
 
-static pxf_history_request request_for(const pxf_surface *surface)
+static pxf_history_request request_for(const pxf_shader_surface *surface)
 {
     static const pxf_layout layouts[] = {PXF_GRAY, PXF_GRAY_ALPHA, PXF_RGBA};
     const int32_t samples = pxf_surface_samples(surface);
@@ -34,7 +34,8 @@ static pxf_history_request request_for(const pxf_surface *surface)
 }
 
 static pxf_status take_scratch(pxf_shader_runner *runner, pxf_queue *queue,
-                               const pxf_surface *surface, pxf_memory **bound, pxf_error *error)
+                               const pxf_shader_surface *surface, pxf_memory **bound,
+                               pxf_error *error)
 {
     const pxf_history_request wanted = request_for(surface);
     pxf_memory **memory = &runner->scratch[surface->scratch];
@@ -48,7 +49,7 @@ static pxf_status take_scratch(pxf_shader_runner *runner, pxf_queue *queue,
 }
 
 static pxf_status take_kept(const pxf_shader_runner *runner, pxf_queue *queue,
-                            const pxf_shader_launch *launch, const pxf_surface *surface,
+                            const pxf_shader_launch *launch, const pxf_shader_surface *surface,
                             pxf_memory **bound, pxf_error *error)
 {
     pxf_history_request wanted = request_for(surface);
@@ -79,7 +80,7 @@ pxf_status pxf_gl_surfaces_bind(pxf_shader_runner *runner, pxf_queue *queue,
         runner->scratch[i] = NULL;
     }
     for (int32_t i = 0; i < schedule->surface_count; i++) {
-        const pxf_surface *surface = &schedule->surfaces[i];
+        const pxf_shader_surface *surface = &schedule->surfaces[i];
         pxf_memory **bound = &runner->bound[i];
         *bound = surface->place == PXF_SURFACE_PICTURE  ? launch->pictures[surface->texture]
                  : surface->place == PXF_SURFACE_RESULT ? launch->result
