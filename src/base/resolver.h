@@ -30,6 +30,7 @@ typedef struct pxf_resolver {
                            pxf_error *error);
     struct pxf_history *history; /* where its passes keep device memory between frames */
     uint64_t runs;               /* counts them, to tell what the latest has left in a step */
+    double frame_rate;           /* of the video that it runs on; 0 if that is not known */
     pxf_log log;
     pxf_listener listener;
 } pxf_resolver;

@@ -41,9 +41,9 @@ static const pxf_param params[] = {
                                  .kind = PXF_PARAM_FILE,
                                  .help = "A folder to search for includes, or a list of them."},
                         .several = true},
-    [SHADER_DRAW] = PXF_PARAM("draw", BOOL,
-                              "Whether to draw the passes that could run as compute shaders. If "
-                              "not given, only on a software device."),
+    [SHADER_DRAW] =
+        PXF_PARAM("draw", BOOL, "Draw even the passes that could run as compute shaders.",
+                  .default_text = "false"),
 };
 
 /* A word that is no mode is refused later, as the parameter's value. */
@@ -95,15 +95,24 @@ static bool is_written(const pxf_step *step, const char *key)
     return false;
 }
 
-/* The shaders of a list share a name's parameter. */
+/* The shaders of a list share a name's parameter. A whole number will also serve as any number. */
 static pxf_status declare(pxf_step *step, const pxf_param *param, int32_t *index, pxf_error *error)
 {
+    const pxf_param_info *info = &param->info;
     for (*index = step->filter->param_count; *index < step->param_count; ++*index) {
         const pxf_param_info *known = &step->params[*index].info;
-        if (strcmp(known->name, param->info.name) != 0)
+        if (strcmp(known->name, info->name) != 0)
             continue;
-        if (known->kind != param->info.kind || known->length != param->info.length)
-            *index = 0;
+        const bool are_numbers =
+            known->kind <= PXF_PARAM_INTEGER && info->kind <= PXF_PARAM_INTEGER;
+        const bool alike = (known->kind == info->kind || are_numbers) &&
+                           known->length == info->length && !known->choices == !info->choices;
+        if (!alike && is_written(step, info->name))
+            return pxf_step_fail(step, -1, error,
+                                 "%s is not the same kind of value in all the files: give each a "
+                                 "step of its own",
+                                 info->name);
+        *index = alike ? *index : 0;
         return PXF_OK;
     }
     return pxf_step_declare(step, param, error);
@@ -290,8 +299,9 @@ pxf_given_numbers *pxf_shader_step_values(const pxf_step *step, const pxf_step_s
             all[i] = (pxf_given_numbers){
                 pxf_arena_copy(arena, value->numbers, (size_t)value->count, sizeof(double)),
                 value->count};
-        else if (described->labels == step->params[part->value_params[i]].info.choices)
-            all[i] = (pxf_given_numbers){&described->labelled[value->choice], 1};
+        for (int32_t k = 0; value->choice >= 0 && described->labels[k]; k++)
+            if (strcmp(described->labels[k], value->text) == 0)
+                all[i] = (pxf_given_numbers){&described->labelled[k], 1};
     }
     return arena->failed ? NULL : all;
 }
@@ -304,14 +314,19 @@ static pxf_status check_part(pxf_step *step, const pxf_step_shader *part, pxf_ar
     const pxf_given_numbers *values = pxf_shader_step_values(step, part, scratch);
     if (!values)
         return pxf_fail_memory(error, shader->label);
-    for (int32_t i = 0; i < shader->value_count; i++)
+    for (int32_t i = 0; i < shader->value_count; i++) {
+        const int32_t param = part->value_params[i];
         if (values[i].count > shader->values[i].length)
-            return pxf_step_fail(step, part->value_params[i], error, "%s takes at most %d numbers",
+            return pxf_step_fail(step, param, error, "%s takes at most %d numbers",
                                  shader->values[i].name, shader->values[i].length);
+        if (param && step->values[param].given && !values[i].numbers)
+            return pxf_step_fail(step, param, error, "%s has no such %s", shader->label,
+                                 shader->values[i].name);
+    }
     for (int32_t i = 0; i < shader->pass_count; i++)
         if (shader->passes[i].path && !shader->passes[i].fetches)
-            PXF_TRY(pxf_shaders->prepare(part->runner, i, 0, pxf_shader_step_drawing(step), values,
-                                         error));
+            PXF_TRY(pxf_shaders->prepare(part->runner, i, 0,
+                                         pxf_step_number(step, SHADER_DRAW) != 0, values, error));
     return PXF_OK;
 }
 

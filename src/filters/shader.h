@@ -33,13 +33,6 @@ typedef struct pxf_shader_step {
 pxf_given_numbers *pxf_shader_step_values(const pxf_step *step, const pxf_step_shader *part,
                                           pxf_arena *arena);
 
-static inline pxf_drawing pxf_shader_step_drawing(const pxf_step *step)
-{
-    return !pxf_step_has(step, SHADER_DRAW)          ? PXF_DRAW_IF_FASTER
-           : pxf_step_number(step, SHADER_DRAW) != 0 ? PXF_DRAW_ALWAYS
-                                                     : PXF_DRAW_NEVER;
-}
-
 pxf_status pxf_shader_step_lower(const pxf_lowering *lowering, pxf_error *error);
 
 /* Says what is skipped or left unset, unless that is what it last said. */

@@ -19,12 +19,16 @@ static void explain_skip(const pxf_shader *shader, const pxf_shader_schedule *sc
         pxf_text_printf(text, "%s skips %d of its %d passes: %.80s", pass->path, skipped, all,
                         pass->name);
     if (skip->missing >= 0)
-        pxf_text_printf(text, " reads %s, which no pass has saved\n",
+        pxf_text_printf(text, " reads %s, which no pass has saved",
                         shader->textures[skip->missing].name);
     else
-        pxf_text_printf(text, " runs only WHEN %.200s, and here %dx%d is to become %dx%d%s\n",
-                        pass->condition.text, input[0], input[1], frame[0], frame[1],
-                        strstr(pass->condition.text, "OUTPUT") ? " (see scale= and size=)" : "");
+        pxf_text_printf(text, " runs only WHEN %.200s", pass->condition.text);
+    if (skip->missing < 0 && strstr(pass->condition.text, "OUTPUT"))
+        pxf_text_printf(text, ", and here %dx%d is to become %dx%d (see scale= and size=)",
+                        input[0], input[1], frame[0], frame[1]);
+    if (skip->missing < 0 && strstr(pass->condition.text, "CHROMA"))
+        pxf_text_add(text, ", and chroma has the picture's full size by now");
+    pxf_text_add(text, "\n");
 }
 
 /* One notice for each file, about its first. */

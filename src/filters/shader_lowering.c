@@ -96,7 +96,7 @@ static pxf_status find_picture(const shader_lowering *s, int32_t index)
     return picture->width && texture->covers ? cover(s, picture) : PXF_OK;
 }
 
-static pxf_status plan(shader_lowering *s, const pxf_picture *first)
+static pxf_status plan(shader_lowering *s, const pxf_picture *first, double usual_scale)
 {
     const pxf_step *step = s->l->step;
     pxf_arena *arena = pxf_graph_arena(s->l->graph);
@@ -114,7 +114,7 @@ static pxf_status plan(shader_lowering *s, const pxf_picture *first)
         return pxf_fail_memory(s->error, s->shader->label);
     const pxf_picture *model = s->frame.is_asked ? first : s->l->picture;
     const double factor =
-        pxf_step_has(step, SHADER_SCALE) ? pxf_step_number(step, SHADER_SCALE) : s->shader->scale;
+        pxf_step_has(step, SHADER_SCALE) ? pxf_step_number(step, SHADER_SCALE) : usual_scale;
     const double *size = pxf_step_has(step, SHADER_SIZE)
                              ? step->values[SHADER_SIZE].numbers
                              : (double[]){model->width * factor, model->height * factor};
@@ -206,7 +206,7 @@ static pxf_status add_pass(const shader_lowering *s, int32_t index, pxf_picture 
                                   .run = run_pass};
     pass->launch =
         (pxf_shader_launch){.schedule = schedule,
-                            .drawing = pxf_shader_step_drawing(l->step),
+                            .draws = pxf_step_number(l->step, SHADER_DRAW) != 0,
                             .pictures = pass->pictures,
                             .history = l->step->resolver->history,
                             .history_name = pxf_arena_printf(arena, "%d.%d.%d %s", l->place, index,
@@ -215,7 +215,7 @@ static pxf_status add_pass(const shader_lowering *s, int32_t index, pxf_picture 
         return pxf_fail_memory(s->error, s->shader->label);
     for (const pxf_pass_run *run = schedule->runs; run < schedule->runs + schedule->run_count;
          run++)
-        PXF_TRY(pxf_shaders->prepare(pass->runner, run->pass, run->aligned, pass->launch.drawing,
+        PXF_TRY(pxf_shaders->prepare(pass->runner, run->pass, run->aligned, pass->launch.draws,
                                      s->frame.values, s->error));
     int32_t slots[PXF_MAX_FOREIGN_INPUTS];
     const pxf_image shape = shape_of(&schedule->surfaces[schedule->result]);
@@ -249,7 +249,10 @@ pxf_status pxf_shader_step_lower(const pxf_lowering *l, pxf_error *error)
                              .shader = &state->shaders[i].shader,
                              .error = error};
         pxf_picture result = *l->picture;
-        PXF_TRY(plan(&s, &first));
+        PXF_TRY(plan(&s, &first, s.shader->scale));
+        /* A sharpener's condition may ask that nothing is scaled. */
+        if (!s.frame.is_asked && is_idle(&s))
+            PXF_TRY(plan(&s, &first, 1));
         pxf_shader_step_advise(l->step, s.part, &s.pass->schedule);
         if (!is_idle(&s))
             PXF_TRY(add_pass(&s, i, &result));

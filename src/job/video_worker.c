@@ -35,6 +35,12 @@ static bool remembers(const pxf_video_worker *worker)
     return pxf_chain_uses(worker->job->chain) & PXF_USES_PREVIOUS;
 }
 
+static double frame_rate(const pxf_video *source)
+{
+    const pxf_ratio rate = source->info.rate;
+    return rate.denominator > 0 ? (double)rate.numerator / rate.denominator : 0;
+}
+
 /* A chain that remembers keeps pictures of its own, and fields are made ready for each chain. */
 static pxf_status open_common(pxf_video_worker *worker, pxf_error *error)
 {
@@ -46,6 +52,7 @@ static pxf_status open_common(pxf_video_worker *worker, pxf_error *error)
     if (!chain)
         return PXF_OK;
     pxf_chain_dedicate(chain, &worker->job->seed, 0, false);
+    chain->resolver.frame_rate = frame_rate(source);
     pxf_chain_set_colours(chain, &worker->outlets->colours);
     return pxf_chain_turn(chain, &source->info, false, error);
 }
@@ -61,6 +68,7 @@ pxf_status pxf_worker_open(pxf_video_worker *worker, const pxf_job *job,
     for (int32_t i = 0; i < job->target_count; i++) {
         worker->fitters[i].writer = &outlets[i].sink->writer;
         PXF_TRY(pxf_chain_clone(outlets[i].chain, NULL, &worker->fitters[i].chain, error));
+        worker->fitters[i].chain->resolver.frame_rate = frame_rate(outlets->source);
     }
     return open_common(worker, error);
 }

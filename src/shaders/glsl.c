@@ -8,8 +8,6 @@
 static const char SHARED[] = "uniform vec4 pxf_target_size, pxf_sizes[%1$d];\n"
                              "uniform vec2 pxf_offsets[%1$d];\n"
                              "#define PXF_ALIGNED %2$u\n"
-                             "#define pxf_even_pow(x, y) pow(abs(x), y)\n"
-                             "#define pxf_odd_pow(x, y) (sign(x) * pow(abs(x), y))\n"
                              "vec4 pxf_read(sampler2D s, vec2 at) { return texture(s, at); }\n"
                              "vec4 pxf_read(samplerCube s, vec3 at) { return texture(s, at); }\n"
                              "vec4 pxf_read(sampler2D s, vec2 at, float bias) {\n"
@@ -189,6 +187,7 @@ static const char *finish_stage(const pass_writer *w, const char *body, int32_t 
         body = pxf_glsl_start_at_zero(w->arena, body);
     pxf_text_printf(&text, SHARED, PXF_MAX(w->pass->binding_count, 1), w->form.aligned,
                     w->form.draws && !is_vertex ? ", bias" : "");
+    pxf_text_add(&text, pxf_glsl_powers);
     if (is_vertex)
         pxf_text_add(&text, VERTEX_MAIN);
     else

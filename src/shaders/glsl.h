@@ -38,6 +38,7 @@ const char *pxf_glsl_modernise(pxf_arena *arena, const char *text, pxf_text *dir
 
 /* --- powers.c and zeros.c, likewise --- */
 
+extern const char pxf_glsl_powers[]; /* defines what the next one calls */
 const char *pxf_glsl_allow_negative_bases(pxf_arena *arena, const char *text);
 const char *pxf_glsl_start_at_zero(pxf_arena *arena, const char *text);
 

@@ -46,6 +46,7 @@ static const char LATER_WORDS[] =
 
 static const char *const REPLACEMENTS[][2] = {{"main", "pxf_main"},
                                               {"GL_ES", "PXF_GL_ES"},
+                                              {"gl_TexCoord", "vec4[](vec4(pxf_uv(), 0, 1))"},
                                               {"gl_FragColor", "pxf_colour"},
                                               {"texture2D", "pxf_read"},
                                               {"textureCube", "pxf_read"},

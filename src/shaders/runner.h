@@ -7,13 +7,10 @@
 
 typedef struct pxf_shader_runner pxf_shader_runner;
 
-/* Whether passes that could run as compute shaders are drawn. */
-typedef enum pxf_drawing { PXF_DRAW_IF_FASTER, PXF_DRAW_NEVER, PXF_DRAW_ALWAYS } pxf_drawing;
-
 /* One frame of a schedule. */
 typedef struct pxf_shader_launch {
     const pxf_shader_schedule *schedule;
-    pxf_drawing drawing;
+    bool draws;                  /* even the passes that could run as compute shaders */
     pxf_memory *const *pictures; /* for each texture; RGBA */
     pxf_memory *result;
     pxf_clock clock;
@@ -27,8 +24,8 @@ typedef struct pxf_shader_backend {
                        pxf_error *error);
     void (*close)(pxf_shader_runner *runner);
     /* Compiles a pass, unless that has been done for the same form and constants. */
-    pxf_status (*prepare)(pxf_shader_runner *runner, int32_t pass, uint32_t aligned,
-                          pxf_drawing drawing, const pxf_given_numbers *values, pxf_error *error);
+    pxf_status (*prepare)(pxf_shader_runner *runner, int32_t pass, uint32_t aligned, bool draws,
+                          const pxf_given_numbers *values, pxf_error *error);
     /* Queues a frame, on an entered queue of the runner's GPU. */
     pxf_status (*launch)(pxf_shader_runner *runner, pxf_queue *queue,
                          const pxf_shader_launch *launch, pxf_error *error);

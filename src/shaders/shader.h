@@ -33,7 +33,7 @@ typedef enum pxf_value_origin {
     PXF_FROM_DEFAULT,
     PXF_FROM_TIME,
     PXF_FROM_FRAME,
-    PXF_FROM_INTERVAL, /* between frames; on the first, the default */
+    PXF_FROM_INTERVAL, /* between frames; a default of 0 stays on the first */
     PXF_FROM_RATE,
     PXF_FROM_DATE, /* the default, with the time added to its seconds */
     PXF_FROM_MOUSE,

@@ -41,7 +41,8 @@ void pxf_shader_value_fill(const pxf_shader *shader, const pxf_shader_launch *la
     const pxf_shader_value *described = &shader->values[value];
     const int32_t *target = schedule->surfaces[run->target].size;
     const pxf_clock *clock = &launch->clock;
-    const bool has_pace = clock->frame > 0 && clock->time > 0;
+    const double rate = clock->frame > 0 && clock->time > 0 ? (double)clock->frame / clock->time
+                                                            : shader->resolver->frame_rate;
     for (int32_t i = 0; i < PXF_MAX(described->length, 4); i++)
         numbers[i] = pxf_shader_number(shader, schedule->frame.values, value, i);
     switch (schedule->frame.values[value].numbers ? PXF_FROM_DEFAULT : described->origin) {
@@ -53,10 +54,10 @@ void pxf_shader_value_fill(const pxf_shader *shader, const pxf_shader_launch *la
         numbers[0] = frame_number(shader, launch);
         break;
     case PXF_FROM_INTERVAL:
-        numbers[0] = has_pace ? clock->time / (double)clock->frame : numbers[0];
+        numbers[0] = rate > 0 && (numbers[0] > 0 || clock->frame > 0) ? 1 / rate : numbers[0];
         break;
     case PXF_FROM_RATE:
-        numbers[0] = has_pace ? (double)clock->frame / clock->time : numbers[0];
+        numbers[0] = rate > 0 ? rate : numbers[0];
         break;
     case PXF_FROM_DATE:
         numbers[3] += clock->time;

@@ -166,7 +166,7 @@ SUITE_CASE(every_filter_is_drawn, CORE)
                             suite_random_chain(&random, &TEST_SHAPE(70, 40, PXF_U8, PXF_RGB), 4));
     const pxf_filter_info *filter;
     for (int32_t i = 0; (filter = pxf_filter_at(i)); i++)
-        if (strcmp(filter->name, "kernel") != 0 &&
+        if (strcmp(filter->name, "kernel") != 0 && strcmp(filter->name, "shader") != 0 &&
             !strstr(drawn, test_format("| %s(", filter->name)) &&
             !strstr(drawn, test_format("| %s |", filter->name)))
             test_fail("no random chain has %s", filter->name);

@@ -41,6 +41,16 @@ KERNEL_TEST(a_generator_makes_a_video_whose_frames_come_in_order)
     succeed("compare \"$(ls sum/* | tail -n 1)\" last.png");
 }
 
+KERNEL_TEST(the_first_frame_knows_the_rate)
+{
+    kernel_file("rate.glsl", "void mainImage(out vec4 o, vec2 p) {"
+                             "o = vec4(iTimeDelta, iFrameRate / 25.0, 0, 1); }");
+    succeed("run --size 8x8 --frames 2 --fps 5 -f 'shader(\"rate.glsl\")' -o 'rate%d.png'");
+    succeed("run --size 8x8 -f 'fill([0.2, 0.2, 0])' -o rate.png");
+    succeed("compare rate1.png rate.png");
+    succeed("compare rate2.png rate.png");
+}
+
 KERNEL_TEST(a_transition_joins_two_videos)
 {
     succeed("run --size 16x16 --frames 6 --fps 2 -f 'fill([frame / 8, 0, 0])' -o a.y4m");
@@ -125,6 +135,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SHADER_TEST(each_example_changes_the_picture),
         SHADER_TEST(a_generator_makes_a_video_whose_frames_come_in_order),
+        SHADER_TEST(the_first_frame_knows_the_rate),
         SHADER_TEST(a_transition_joins_two_videos),
         SHADER_TEST(info_lists_what_may_be_set),
         SHADER_TEST(a_second_process_compiles_nothing),

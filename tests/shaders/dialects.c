@@ -28,7 +28,8 @@ KERNEL_TEST(whole_powers_take_negative_bases)
 {
     assert_white("const float k = pow(2.0, 3.0);\n" IMAGE(
         "float x = iTime - 2.0; o = vec4(pow(x, 3.) / -k, pow(vec2(x), vec2(6)) / 64.0, 1);"));
-    assert_white(IMAGE("float x = 0.0; o = vec4(pow(++x, 3.0) * x == 1.0);"));
+    assert_white("float n;\n#define NEXT next()\nfloat next() { return --n; }\n" IMAGE(
+        "o = vec4(pow(NEXT, 3.0)); o *= n;"));
     assert_white(
         "vec2 pow(vec2 z, float n) { return -z; }\n" IMAGE("o = pow(vec2(-1), 2.0).xyxy;"));
 }
@@ -81,10 +82,11 @@ KERNEL_TEST(a_shader_may_have_its_own_main)
         "void main() { gl_FragColor = texture2D(u_tex0, gl_FragCoord.xy / u_resolution *\n"
         "u_tex0Resolution / vec2(19, 17)); }",
         "", "", RGBA8);
-    assert_shades("#version 330 core\nin vec2 uv; in vec4 vColor;\nuniform sampler2D picture;\n"
-                  "layout(location = 0) out vec3 colour;\nuniform float gain; // @default(0.5)\n"
-                  "void main() { colour = gain * vColor.rgb * texture(picture, uv).rgb; }",
-                  "", "exposure(-1)", RGB8);
+    assert_shades(
+        "#version 330 core\nin vec2 other, uv; in vec4 vColor;\nuniform sampler2D picture;\n"
+        "layout(location = 0) out vec3 colour;\nuniform float gain; // @default(0.5)\n"
+        "void main() { colour = gain * vColor.rgb * texture(picture, uv).rgb; }",
+        "", "exposure(-1)", RGB8);
     assert_shades(
         "uniform sampler2D texture;\nvarying vec2 v_texcoord;\nuniform mat2 turn;\n"
         "void main() { gl_FragData[0] = texture2D(texture, turn * (v_texcoord - .5) + .5); }",
@@ -93,6 +95,9 @@ KERNEL_TEST(a_shader_may_have_its_own_main)
                                                                        "void main() { mainImage(c, "
                                                                        "gl_FragCoord.xy); }",
                   "", "", RGB8);
+    assert_shades(
+        "uniform sampler2D s;\nvoid main() { gl_FragColor = texture2D(s, gl_TexCoord[0].st); }", "",
+        "", RGB8);
     assert_null(strstr(kernel_log(), "not set"));
     assert_shades(
         "uniform float a, b = 1.0, c[2];\nvoid main() { gl_FragColor = vec4(a, b, c[1], 1); }",

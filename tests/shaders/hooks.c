@@ -58,6 +58,7 @@ KERNEL_TEST(the_output_is_twice_the_input_if_a_condition_asks)
                     "shader.glsl does nothing: Twice runs only WHEN OUTPUT.w MAIN.w / "
                     "1.2 >, and here 13x7 is to become 13x7");
     assert_shades(HOOK("MAIN") IF_LARGER INVERSE, "", "invert", RGB8);
+    assert_shades(HOOK("MAIN") "//!WHEN OUTPUT.w MAIN.w =\n" INVERSE, "", "invert", RGB8);
     assert_shades(HOOK("MAIN") "//!BIND gone\n" SAME HOOK("MAIN") INVERSE HOOK("XYZ") SAME, "",
                   "invert", RGB8);
     const char *log = kernel_log();

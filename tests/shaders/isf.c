@@ -80,6 +80,18 @@ KERNEL_TEST(inputs_have_loose_types_and_defaults)
     pxf_chain_destroy(chain);
 }
 
+KERNEL_TEST(the_files_of_a_list_share_their_values)
+{
+#define SCALES(type) "'INPUTS': [" INPUT ", {'NAME': 'amount', 'TYPE': '" type "', 'DEFAULT': 1}]"
+    kernel_file("real.fs", colour(SCALES("float"), "vec4(" THIS ".rgb / amount, 1)"));
+    kernel_file("whole.fs", colour(SCALES("long"), "vec4(" THIS ".rgb / float(amount), 1)"));
+    kernel_file("tint.fs", colour(SCALES("color"), THIS " * amount"));
+    assert_like("shader(['real.fs', 'whole.fs'], amount=2)", "exposure(-2)", RGB8);
+    assert_like("shader(['real.fs', 'tint.fs'])", "", RGB8);
+    assert_fails(kernel_try("shader(['real.fs', 'tint.fs'], amount=2)", RGB8), PXF_ERROR_CHAIN,
+                 "amount is not the same kind of value");
+}
+
 KERNEL_TEST(other_pictures_are_given_imported_or_named_in_a_notice)
 {
     const char *header =
@@ -146,6 +158,9 @@ KERNEL_TEST(a_vertex_shader_lies_beside_the_file)
                            "gl_FragColor = IMG_NORM_PIXEL(inputImage, mirrored);");
     assert_refused(text, "", PXF_ERROR_KERNEL,
                    "mirrored comes from a vertex shader, but there is no");
+    assert_shades(isf(FILTER, "#ifdef ELSEWHERE\nvarying vec2 at;\n#endif",
+                      "#ifdef ELSEWHERE\nat;\n#endif\ngl_FragColor = " THIS ";"),
+                  "", "", RGB8);
     const char *path =
         kernel_file("shader.vs", "varying vec2 mirrored;\nvoid main() {\n"
                                  "isf_vertShaderInit();\n"
@@ -210,6 +225,7 @@ int main(void)
         SHADER_TEST(every_way_to_read_a_pixel),
         SHADER_TEST(without_an_input_alpha_the_result_lies_over_black),
         SHADER_TEST(inputs_have_loose_types_and_defaults),
+        SHADER_TEST(the_files_of_a_list_share_their_values),
         SHADER_TEST(other_pictures_are_given_imported_or_named_in_a_notice),
         SHADER_TEST(passes_have_formulas_for_sizes),
         SHADER_TEST(persistent_buffers_outlive_the_frame),

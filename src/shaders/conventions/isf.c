@@ -166,7 +166,10 @@ static pxf_status add_import(const isf_file *f, const pxf_json *import)
     const pxf_json *path = pxf_json_get(import, "PATH");
     PXF_TRY(check_name(f, name, "an IMPORTED image's name"));
     if (!*path->text)
-        return pxf_shader_fail(f->place, f->error, "the IMPORTED image %s needs one PATH", name);
+        return pxf_shader_fail(f->place, f->error, "the IMPORTED image %s %s", name,
+                               path->count
+                                   ? "is a cube of several files, and only one can be imported"
+                                   : "has no PATH");
     pxf_shader_add_texture(f->shader,
                            &(pxf_shader_texture){.name = name, .file = beside(f, path->text)});
     return PXF_OK;
@@ -280,6 +283,17 @@ static pxf_status add_pass(const isf_file *f, const pxf_json *listed, int32_t in
     return PXF_OK;
 }
 
+/* In a function, and under no #if. */
+static bool is_surely_used(const pxf_token *t, const pxf_token *name)
+{
+    for (int32_t conditions = 0; t->length; t++) {
+        conditions += pxf_token_opens_condition(t);
+        if (!t->global && !t->directive && !conditions && pxf_token_equal(t, name))
+            return !pxf_token_is_word(t - 1) || pxf_token_is(t - 1, "return");
+    }
+    return false;
+}
+
 /* Drivers link a fragment shader whose inputs nothing writes, and the picture is then wrong. */
 static pxf_status refuse_varyings(const isf_file *f, const char *vertex_path)
 {
@@ -287,11 +301,11 @@ static pxf_status refuse_varyings(const isf_file *f, const char *vertex_path)
     for (const pxf_token *t = all; t->length; t++) {
         if (!t->global || !(pxf_token_is(t, "varying") || pxf_token_is(t, "in")))
             continue;
-        for (const pxf_token *use = t + 3; use->length; use++)
-            if (!use->global && pxf_token_equal(use, t + 2))
-                return pxf_shader_fail(pxf_source_line_at(f->source, t->text), f->error,
-                                       "%.*s comes from a vertex shader, but there is no %s",
-                                       use->length, use->text, vertex_path);
+        const pxf_token *name = t + 2 + pxf_token_is_precision(t + 1);
+        if (is_surely_used(all, name))
+            return pxf_shader_fail(pxf_source_line_at(f->source, t->text), f->error,
+                                   "%.*s comes from a vertex shader, but there is no %s",
+                                   name->length, name->text, vertex_path);
     }
     return PXF_OK;
 }

@@ -65,6 +65,11 @@ static const char *varying_value(pxf_shader *shader, const pxf_token *type, cons
                              strcasestr(spelled, "col") ? "1" : "vec4(pxf_uv(), 0, 1)");
 }
 
+static bool ends_name(const pxf_token *t)
+{
+    return pxf_token_is(t, ";") || pxf_token_is(t, ",");
+}
+
 /* Makes plain variables of the inputs and outputs. `colour` is the first output's name. */
 static pxf_excerpt without_interface(pxf_shader *shader, const pxf_source *source,
                                      const char **colour)
@@ -76,16 +81,16 @@ static pxf_excerpt without_interface(pxf_shader *shader, const pxf_source *sourc
         const bool output = pxf_token_is(word, "out");
         const pxf_token *type = word + 1 + is_qualifier(word + 1);
         if (!t->global || !(output || pxf_token_is(word, "in") || pxf_token_is(word, "varying")) ||
-            !pxf_token_is(type + 2, ";"))
+            !ends_name(type + 2))
             continue;
         pxf_rewrite_drop(&edit, t->text, type->text);
-        pxf_rewrite_drop(&edit, type[2].text, type[2].text);
-        if (!output)
-            pxf_text_add(&edit.text, varying_value(shader, type, type + 1));
-        else if (!**colour)
+        for (t = type; !output && !pxf_token_is(t, ";") && ends_name(t + 2); t += 2) {
+            pxf_rewrite_drop(&edit, t[2].text, t[2].text);
+            pxf_text_add(&edit.text, varying_value(shader, type, t + 1));
+        }
+        if (output && !**colour)
             *colour = pxf_shader_printf(shader, "pxf_colour = vec4(%.*s%s);", type[1].length,
                                         type[1].text, pxf_token_is(type, "vec3") ? ", 1" : "");
-        t = type;
     }
     const char *text = pxf_rewrite_finish(&edit, &shader->arena);
     return (pxf_excerpt){text ? text : "", text ? strlen(text) : 0, source->lines};

@@ -104,18 +104,14 @@ static uint64_t hash_of(const pxf_shader *shader, const pxf_glsl_form *form)
 }
 
 pxf_status pxf_gl_pass_prepare(pxf_shader_runner *runner, pxf_queue *queue, int32_t index,
-                               uint32_t aligned, pxf_drawing drawing,
-                               const pxf_given_numbers *values, pxf_error *error)
+                               uint32_t aligned, bool draws, const pxf_given_numbers *values,
+                               pxf_error *error)
 {
     const pxf_shader *shader = runner->shader;
     const pxf_shader_pass *described = &shader->passes[index];
     pxf_gl_pass *pass = &runner->passes[index];
-    const pxf_glsl_form form = {.draws =
-                                    drawing == PXF_DRAW_ALWAYS ||
-                                    (drawing == PXF_DRAW_IF_FASTER && queue->gpu->info.software),
-                                .is_lenient = described->is_lenient,
-                                .aligned = aligned,
-                                .values = values};
+    const pxf_glsl_form form = {
+        .draws = draws, .is_lenient = described->is_lenient, .aligned = aligned, .values = values};
     const uint64_t hash = hash_of(shader, &form);
     if (pass->program && pass->form == hash)
         return PXF_OK;

@@ -53,12 +53,12 @@ static void close_runner(pxf_shader_runner *runner)
     free(runner);
 }
 
-static pxf_status prepare(pxf_shader_runner *runner, int32_t pass, uint32_t aligned,
-                          pxf_drawing drawing, const pxf_given_numbers *values, pxf_error *error)
+static pxf_status prepare(pxf_shader_runner *runner, int32_t pass, uint32_t aligned, bool draws,
+                          const pxf_given_numbers *values, pxf_error *error)
 {
     PXF_TRY(pxf_queue_enter(runner->queue, error));
     const pxf_status status =
-        pxf_gl_pass_prepare(runner, runner->queue, pass, aligned, drawing, values, error);
+        pxf_gl_pass_prepare(runner, runner->queue, pass, aligned, draws, values, error);
     pxf_queue_leave(runner->queue);
     return status;
 }
@@ -185,7 +185,7 @@ static pxf_status run_passes(pxf_shader_runner *runner, pxf_queue *queue,
                          &runner->passes[run->pass],
                          runner->bound[run->target],
                          {0}};
-        PXF_TRY(pxf_gl_pass_prepare(runner, queue, run->pass, run->aligned, launch->drawing,
+        PXF_TRY(pxf_gl_pass_prepare(runner, queue, run->pass, run->aligned, launch->draws,
                                     schedule->frame.values, error));
         p.gl->UseProgram(p.pass->program->handle.name);
         set_values(&p);

@@ -62,8 +62,8 @@ struct pxf_shader_runner {
 
 /* On an entered queue. */
 pxf_status pxf_gl_pass_prepare(pxf_shader_runner *runner, pxf_queue *queue, int32_t pass,
-                               uint32_t aligned, pxf_drawing drawing,
-                               const pxf_given_numbers *values, pxf_error *error);
+                               uint32_t aligned, bool draws, const pxf_given_numbers *values,
+                               pxf_error *error);
 void pxf_gl_pass_free(pxf_gl_pass *pass);
 
 /* --- textures.c --- */
