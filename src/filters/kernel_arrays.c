@@ -1,6 +1,7 @@
 /* What a program's latest run has left in an image or a buffer, as an array on the host. */
 #include "filters/kernel.h"
 #include "kernels/element.h"
+#include "kernels/guard.h"
 #include "kernels/values.h"
 
 #include <stdlib.h>
@@ -205,13 +206,19 @@ pxf_status pxf_kernel_read_array(const pxf_step *step, const char *name, pxf_arr
     PXF_TRY(check_content(step, &kernel->objects[index], error));
     PXF_TRY(pxf_queue_enter(queue, error));
     const pxf_variable *block = kernel->objects[index].block;
-    pxf_status status = variable->elements ? read_list(queue, kernel, named, *content, array, error)
-                        : block ? read_block(queue, *block, variable, *content, array, error)
-                        : variable->integer && queue->gpu->driver->read_words
-                            ? read_words(queue, content, array, error)
-                        : variable->info.kind == PXF_VARIABLE_IMAGE
-                            ? read_image(queue, content, array, error)
-                            : read_buffer(queue, variable, content, array, error);
+    /* A GPU's launches are not all checked, and here we wait anyway. */
+    pxf_status status = pxf_guard_check_front(queue, kernel->objects[index].name, content->memory,
+                                              PXF_GUARD_ALL, error);
+    if (status != PXF_OK)
+        pxf_error_prefix(error, "%s", pxf_kernel_label(kernel));
+    else
+        status = variable->elements ? read_list(queue, kernel, named, *content, array, error)
+                 : block            ? read_block(queue, *block, variable, *content, array, error)
+                 : variable->integer && queue->gpu->driver->read_words
+                     ? read_words(queue, content, array, error)
+                 : variable->info.kind == PXF_VARIABLE_IMAGE
+                     ? read_image(queue, content, array, error)
+                     : read_buffer(queue, variable, content, array, error);
     status = pxf_queue_conclude(queue, status, true, error);
     pxf_queue_leave(queue);
     if (status == PXF_OK && *array && content->flipped && content->shape[0] > 1)

@@ -113,6 +113,7 @@ static pxf_status recall(const program_run *run, bool *afresh)
             pass->step->resolver->history, run->queue,
             &(pxf_history_request){binding->record, size->bytes, size->shape, size->format}, &last,
             &binding->argument.memory, run->error));
+        PXF_TRY(pxf_resource_add_front(run->queue, size, binding->argument.memory, run->error));
         *afresh |= !last;
         if (!*afresh)
             PXF_TRY(carry_over(run, binding, last));

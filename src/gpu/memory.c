@@ -25,6 +25,7 @@ static pxf_status create_with(pxf_queue *queue, pxf_memory wanted, const float *
     *memory = wanted;
     memory->gpu = gpu;
     pxf_status status = wanted.adopted ? gpu->driver->adopt_memory(queue, memory, error)
+                        : wanted.whole ? gpu->driver->create_part(queue, memory, error)
                         : texels       ? gpu->driver->create_volume(queue, memory, texels, error)
                                        : gpu->driver->create_memory(queue, memory, error);
     if (status == PXF_OK)
@@ -43,6 +44,23 @@ pxf_status pxf_memory_create_buffer(pxf_queue *queue, size_t bytes, pxf_memory *
                                     pxf_error *error)
 {
     return create(queue, (pxf_memory){.kind = PXF_MEMORY_BUFFER, .bytes = bytes}, memory, error);
+}
+
+pxf_status pxf_memory_create_with_front(pxf_queue *queue, size_t front, size_t bytes,
+                                        pxf_memory **memory, pxf_error *error)
+{
+    if (!front || front + bytes > queue->gpu->largest_buffer)
+        return pxf_memory_create_buffer(queue, bytes, memory, error);
+    assert(queue->gpu->driver->create_part && front % PXF_FRONT_UNIT == 0);
+    *memory = NULL;
+    pxf_memory part = {.kind = PXF_MEMORY_BUFFER, .bytes = bytes};
+    PXF_TRY(pxf_memory_create_buffer(queue, front + bytes, &part.whole, error));
+    pxf_status status = pxf_queue_zero(queue, part.whole, front, error);
+    if (status == PXF_OK)
+        status = create(queue, part, memory, error);
+    if (status != PXF_OK)
+        pxf_memory_destroy(queue, part.whole);
+    return status;
 }
 
 bool pxf_gpu_has_format(const pxf_gpu *gpu, const pxf_image *shape, uint32_t format)
@@ -166,8 +184,11 @@ void pxf_memory_destroy(pxf_queue *queue, pxf_memory *memory)
     }
     if (pxf_queue_enter(queue, NULL) == PXF_OK) {
         queue->gpu->driver->destroy_memory(queue, memory);
+        if (memory->whole)
+            queue->gpu->driver->destroy_memory(queue, memory->whole);
         pxf_queue_leave(queue);
     }
+    free(memory->whole);
     free(memory);
 }
 

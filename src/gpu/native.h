@@ -21,11 +21,13 @@ struct pxf_memory {
     size_t bytes;
     uint64_t address;
     bool adopted;
-    bool shown;       /* behind an application's image, so it holds what the application expects */
-    uint8_t *host;    /* pinned */
-    pxf_memory *next; /* pinned: the GPU's list; once destroyed, a queue's `captured` */
-    pxf_image shape;  /* textures: their pixels as a copy reads and writes them */
-    uint32_t format;  /* textures: OpenGL's internal format, or OpenCL's channel type */
+    bool shown;        /* behind an application's image, so it holds what the application expects */
+    uint8_t *host;     /* pinned */
+    pxf_memory *next;  /* pinned: the GPU's list; once destroyed, a queue's `captured` */
+    pxf_image shape;   /* textures: their pixels as a copy reads and writes them */
+    uint32_t format;   /* textures: OpenGL's internal format, or OpenCL's channel type */
+    pxf_memory *whole; /* a buffer with a front: the larger one, which it owns and is the end of */
+    uint64_t front_seed; /* of the guard's pattern in the front; 0 if it has none */
 };
 
 struct pxf_gpu_program {
@@ -133,6 +135,8 @@ typedef struct pxf_driver {
                                 pxf_error *error);
     /* NULL for an API whose applications have addresses instead of objects. */
     pxf_status (*adopt_memory)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+    /* Makes a buffer of the end of its `whole`. NULL where kernels cannot reach outside one. */
+    pxf_status (*create_part)(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
     void (*destroy_memory)(pxf_queue *queue, pxf_memory *memory);
 
     /* One end at most is pinned, and two textures have one format. Given `fence`, it starts the
@@ -208,6 +212,17 @@ void pxf_program_free(pxf_gpu_program *program);
 /* A texture in one of the API's own formats, which copies as `shape`. 0 is the shape's own. */
 pxf_status pxf_memory_create_native(pxf_queue *queue, const pxf_image *shape, uint32_t format,
                                     pxf_memory **memory, pxf_error *error);
+
+/* A buffer with `front` bytes of zeros before it, a multiple of PXF_FRONT_UNIT. It has none if the
+ * device cannot allocate so much in one piece. */
+enum { PXF_FRONT_UNIT = 64 << 10 }; /* more than any device's alignment */
+pxf_status pxf_memory_create_with_front(pxf_queue *queue, size_t front, size_t bytes,
+                                        pxf_memory **memory, pxf_error *error);
+
+static inline size_t pxf_memory_front(const pxf_memory *memory)
+{
+    return memory->whole ? memory->whole->bytes - memory->bytes : 0;
+}
 
 /* A 3-D texture of side * side * side RGBA texels, which kernels can read and copies cannot reach.
  * `format` is as above. The texels are free again on return. */

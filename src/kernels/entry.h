@@ -73,7 +73,7 @@ typedef struct pxf_variable {
     size_t list_bytes;
     pxf_memory *memory;  /* our own image or buffer for it, kept between launches */
     size_t bytes_in_use; /* of the buffer in the latest launch */
-    bool guarded;        /* in that launch, a guard follows them */
+    size_t guarded;      /* how much of the guard after them that launch checks */
 } pxf_variable;
 
 /* Values that reach the kernel together. */

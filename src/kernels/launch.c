@@ -60,7 +60,11 @@ static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
 {
     const size_t used = PXF_MAX(list_bytes(variable, argument->count), variable->least_bytes);
     variable->bytes_in_use = used;
-    PXF_TRY(reserve_buffer(now, &variable->memory, PXF_MAX(used, PXF_LEAST_TABLE_BYTES)));
+    const pxf_resource_size size = {
+        .bytes = PXF_MAX(used, PXF_LEAST_TABLE_BYTES),
+        .front = pxf_resource_for_elements(now->entry, variable, 0, 0).front};
+    PXF_TRY(pxf_resource_reserve(now->queue, &size, variable->info.name, &variable->memory,
+                                 now->error));
     *bound = variable->memory;
     return write_list(now, variable, argument, *bound);
 }
@@ -73,10 +77,23 @@ static pxf_status copy_in(const kernel_run *now, const pxf_view *from, pxf_memor
                                   : pxf_queue_copy(now->queue, from, &own, own.valid, now->error);
 }
 
-static bool needs_guard(const kernel_run *now, const pxf_variable *variable)
+static bool is_watched(const kernel_run *now, const pxf_variable *variable)
 {
-    return now->is_new_size && now->entry->dialect->guards_buffers &&
-           variable->info.kind == PXF_VARIABLE_BUFFER && variable->info.written;
+    return now->entry->dialect->guards_buffers && variable->info.kind == PXF_VARIABLE_BUFFER &&
+           variable->info.written;
+}
+
+/* How much of its guards this launch checks. Indices into a buffer with a length tend to come from
+ * the pixels, so that is checked every time on a device that we wait for anyway. */
+static size_t guard_reach(const kernel_run *now, const pxf_variable *variable,
+                          const pxf_argument *argument)
+{
+    if (!is_watched(now, variable))
+        return 0;
+    if (now->is_new_size)
+        return PXF_GUARD_ALL;
+    const bool has_length = argument->memory && !argument->shape.width;
+    return has_length && now->entry->info.device->software ? PXF_GUARD_NEAR : 0;
 }
 
 static pxf_status feed_callers_memory(const kernel_run *now, pxf_variable *variable,
@@ -91,8 +108,10 @@ static pxf_status feed_callers_memory(const kernel_run *now, pxf_variable *varia
         PXF_TRY(write_list(now, variable, argument, *bound));
     else if (argument->from)
         PXF_TRY(copy_in(now, argument->from, *bound, &argument->shape));
-    variable->guarded = needs_guard(now, variable);
-    return variable->guarded ? pxf_guard_fill(now->queue, variable, *bound, now->error) : PXF_OK;
+    variable->guarded = guard_reach(now, variable, argument);
+    return variable->guarded
+               ? pxf_guard_fill(now->queue, variable, *bound, variable->guarded, now->error)
+               : PXF_OK;
 }
 
 /* The application's texture that can stand in for a buffer of `used` bytes; or NULL. */
@@ -130,7 +149,7 @@ static pxf_status feed_buffer(const kernel_run *now, pxf_variable *variable,
 {
     const pxf_resource_size size = size_of_buffer(now, variable, argument);
     const size_t used = variable->bytes_in_use = size.bytes_in_use;
-    variable->guarded = needs_guard(now, variable);
+    variable->guarded = guard_reach(now, variable, argument);
     pxf_memory *texture = *bound = texture_for_buffer(now, variable, argument, used);
     if (texture && !variable->guarded)
         return PXF_OK;
@@ -138,7 +157,7 @@ static pxf_status feed_buffer(const kernel_run *now, pxf_variable *variable,
                                  now->error));
     *bound = variable->memory;
     if (variable->guarded)
-        PXF_TRY(pxf_guard_fill(now->queue, variable, *bound, now->error));
+        PXF_TRY(pxf_guard_fill(now->queue, variable, *bound, variable->guarded, now->error));
     /* The run that checks the guard must leave a texture's skipped pixels as the later ones do. */
     const pxf_view *start = texture ? argument->to : argument->from;
     if (!start || used > pxf_image_bytes(&argument->shape))
@@ -199,7 +218,7 @@ static pxf_status feed(const kernel_run *now, int32_t index)
     pxf_variable *variable = &now->entry->variables[index];
     const pxf_argument *argument = &now->launch->arguments[index];
     pxf_memory **bound = &now->entry->bound[index];
-    variable->guarded = false;
+    variable->guarded = 0;
     if (variable->info.kind == PXF_VARIABLE_VOLUME) {
         PXF_TRY(pxf_volume_feed(now->entry, now->queue, variable, &argument->volume,
                                 now->launch->sampling, now->error));
@@ -214,20 +233,43 @@ static pxf_status feed(const kernel_run *now, int32_t index)
     return (argument->numbers ? feed_list : feed_buffer)(now, variable, argument, bound);
 }
 
-static pxf_status check_guard(const kernel_run *now, int32_t index)
+/* A trial counts the room of its guards as in use, and leaves strays for the real launch to find.
+ */
+static pxf_status fill_front(const kernel_run *now, int32_t index)
+{
+    const pxf_variable *variable = &now->entry->variables[index];
+    const pxf_argument *argument = &now->launch->arguments[index];
+    if (!is_watched(now, variable) ||
+        (argument->memory && argument->bytes_in_use == argument->memory->bytes))
+        return PXF_OK;
+    return pxf_guard_fill_front(now->queue, variable->info.name, now->entry->bound[index],
+                                now->error);
+}
+
+static pxf_status check_front(const kernel_run *now, int32_t index)
+{
+    const pxf_variable *variable = &now->entry->variables[index];
+    const size_t reach = guard_reach(now, variable, &now->launch->arguments[index]);
+    return reach ? pxf_guard_check_front(now->queue, variable->info.name, now->entry->bound[index],
+                                         reach, now->error)
+                 : PXF_OK;
+}
+
+static pxf_status check_rear(const kernel_run *now, int32_t index)
 {
     const pxf_variable *variable = &now->entry->variables[index];
     const pxf_image *shape = &now->launch->arguments[index].shape;
     bool intact = true;
     if (variable->guarded)
-        PXF_TRY(
-            pxf_guard_check(now->queue, variable, now->entry->bound[index], &intact, now->error));
+        PXF_TRY(pxf_guard_check(now->queue, variable, now->entry->bound[index], variable->guarded,
+                                &intact, now->error));
     if (intact)
         return PXF_OK;
     if (!shape->width)
         return pxf_fail(now->error, PXF_ERROR_KERNEL,
                         "it wrote past the end of %s, which holds %zu elements. It may need a "
-                        "larger %s.length=, or a smaller grid=",
+                        "larger %s.length=, a smaller grid=, or clamp before it if an index comes "
+                        "from a sample above 1",
                         variable->info.name, variable->bytes_in_use / pxf_element_bytes(variable),
                         variable->info.name);
     return pxf_fail(now->error, PXF_ERROR_KERNEL,
@@ -302,9 +344,11 @@ static pxf_status for_each_variable(const kernel_run *now,
 static pxf_status run_steps(const kernel_run *now)
 {
     PXF_TRY(for_each_variable(now, feed));
+    PXF_TRY(for_each_variable(now, fill_front));
     PXF_TRY(feed_blocks(now));
     PXF_TRY(dispatch_announced(now));
-    PXF_TRY(for_each_variable(now, check_guard));
+    PXF_TRY(for_each_variable(now, check_front));
+    PXF_TRY(for_each_variable(now, check_rear));
     return for_each_variable(now, collect);
 }
 

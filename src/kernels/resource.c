@@ -2,18 +2,23 @@
 
 #include "kernels/element.h"
 
-enum { SPARE_ELEMENTS = 1 << 16, MOST_GUARD_BYTES = 256 << 20 };
+enum { SPARE_ELEMENTS = 1 << 16, MOST_GUARD_BYTES = 256 << 20, MOST_FRONT_BYTES = 4 << 20 };
 
 static bool is_guarded(const pxf_entry *entry, const pxf_variable *variable)
 {
     return entry->dialect->guards_buffers && !variable->table;
 }
 
-static pxf_resource_size buffer_size(const pxf_variable *variable, size_t used, size_t room)
+static pxf_resource_size buffer_size(const pxf_entry *entry, const pxf_variable *variable,
+                                     size_t used, size_t room)
 {
     used = PXF_MAX(used, variable->least_bytes);
-    return (pxf_resource_size){.bytes_in_use = used,
-                               .bytes = PXF_MAX(pxf_round_up(used, 16), room)};
+    const size_t front =
+        PXF_MIN(PXF_MAX(pxf_element_bytes(variable), 4) * SPARE_ELEMENTS, MOST_FRONT_BYTES);
+    return (pxf_resource_size){
+        .bytes_in_use = used,
+        .front = is_guarded(entry, variable) ? pxf_round_up(front, PXF_FRONT_UNIT) : 0,
+        .bytes = PXF_MAX(pxf_round_up(used, 16), room)};
 }
 
 pxf_resource_size pxf_resource_for_pixels(const pxf_entry *entry, const pxf_variable *variable,
@@ -23,7 +28,7 @@ pxf_resource_size pxf_resource_for_pixels(const pxf_entry *entry, const pxf_vari
         return (pxf_resource_size){.shape = pxf_image_shape(shape),
                                    .format = entry->dialect->format(variable, shape)};
     const pxf_gpu *gpu = entry->queue->gpu;
-    return buffer_size(variable, pxf_image_bytes(shape),
+    return buffer_size(entry, variable, pxf_image_bytes(shape),
                        is_guarded(entry, variable) ? pxf_guarded_bytes(gpu, shape) : 0);
 }
 
@@ -32,10 +37,10 @@ pxf_resource_size pxf_resource_for_elements(const pxf_entry *entry, const pxf_va
 {
     const size_t stride = pxf_element_bytes(variable), used = (size_t)length * stride;
     if (!is_guarded(entry, variable))
-        return buffer_size(variable, used, PXF_LEAST_TABLE_BYTES);
+        return buffer_size(entry, variable, used, PXF_LEAST_TABLE_BYTES);
     const size_t reach = (size_t)(PXF_MAX(length, work_items) + SPARE_ELEMENTS) * stride;
     const size_t most = PXF_MIN(used + MOST_GUARD_BYTES, entry->queue->gpu->largest_buffer);
-    return buffer_size(variable, used, PXF_MIN(reach, most));
+    return buffer_size(entry, variable, used, PXF_MIN(reach, most));
 }
 
 static bool has_size(const pxf_memory *memory, const pxf_resource_size *size)
@@ -56,8 +61,23 @@ pxf_status pxf_resource_reserve(pxf_queue *queue, const pxf_resource_size *size,
     if (has_size(*memory, size))
         return PXF_OK;
     pxf_memory_destroy(queue, *memory);
-    return size->bytes ? pxf_memory_create_buffer(queue, size->bytes, memory, error)
-                       : pxf_memory_create_native(queue, &size->shape, size->format, memory, error);
+    return size->bytes
+               ? pxf_memory_create_with_front(queue, size->front, size->bytes, memory, error)
+               : pxf_memory_create_native(queue, &size->shape, size->format, memory, error);
+}
+
+pxf_status pxf_resource_add_front(pxf_queue *queue, const pxf_resource_size *size,
+                                  pxf_memory *memory, pxf_error *error)
+{
+    if (!size->front || memory->whole || size->front + size->bytes > queue->gpu->largest_buffer)
+        return PXF_OK;
+    pxf_memory *other;
+    PXF_TRY(pxf_memory_create_with_front(queue, size->front, size->bytes, &other, error));
+    const pxf_memory plain = *memory;
+    *memory = *other;
+    *other = plain;
+    pxf_memory_destroy(queue, other);
+    return PXF_OK;
 }
 
 pxf_status pxf_resource_clear(pxf_queue *queue, const pxf_resource_size *size, pxf_memory *memory,

@@ -8,6 +8,7 @@
 typedef struct pxf_resource_size {
     size_t bytes_in_use; /* of a buffer; 0 for a texture */
     size_t bytes;        /* of a buffer: with the room of its guard */
+    size_t front;        /* of a buffer: the room of the guard before it */
     pxf_image shape;     /* of a texture */
     uint32_t format;     /* of a texture, in the API's terms */
 } pxf_resource_size;
@@ -25,6 +26,11 @@ pxf_resource_size pxf_resource_for_elements(const pxf_entry *entry, const pxf_va
  * `name` is for errors. */
 pxf_status pxf_resource_reserve(pxf_queue *queue, const pxf_resource_size *size, const char *name,
                                 pxf_memory **memory, pxf_error *error);
+
+/* Gives its front to memory of this size that was made elsewhere. What it holds is then undefined.
+ */
+pxf_status pxf_resource_add_front(pxf_queue *queue, const pxf_resource_size *size,
+                                  pxf_memory *memory, pxf_error *error);
 
 /* Sets all that a kernel may read of it to zero. */
 pxf_status pxf_resource_clear(pxf_queue *queue, const pxf_resource_size *size, pxf_memory *memory,

@@ -11,7 +11,7 @@ add_test(NAME kernels_cuda_stand_in COMMAND test_kernels_cuda)
 set_tests_properties(kernels_cuda_stand_in PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/cuda-stand-in)
 # These hold tests in each language. Their argument is a pattern of those to run.
-foreach(name structs volumes probe programs)
+foreach(name structs volumes probe programs guards)
   pixfuse_test(kernels_${name} ${name}.c)
   target_link_libraries(test_kernels_${name} PRIVATE test_kernels_common)
   add_test(NAME kernels_${name}_stand_in COMMAND test_kernels_${name} cuda_*)

@@ -59,6 +59,7 @@ pxf_status pxf_cuda_decode_jpegs(pxf_queue *queue, const pxf_gpu_jpeg *const *fi
                                  pxf_error *error);
 void pxf_cuda_release_jpegs(pxf_queue *queue);
 pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+pxf_status pxf_cuda_create_part(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_cuda_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                          pxf_extent extent, void **fence, pxf_error *error);

@@ -205,6 +205,7 @@ const pxf_driver pxf_cuda_driver = {
     .decode_jpegs = pxf_cuda_decode_jpegs,
     .release_jpegs = pxf_cuda_release_jpegs,
     .create_memory = pxf_cuda_create_memory,
+    .create_part = pxf_cuda_create_part,
     .destroy_memory = pxf_cuda_destroy_memory,
     .copy = pxf_cuda_copy,
     .wait = pxf_cuda_wait,

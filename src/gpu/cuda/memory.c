@@ -3,6 +3,18 @@
 
 enum { MOST_PITCH = INT32_MAX }; /* of CUDA's own copies of rows */
 
+static size_t room_before(const pxf_memory *memory)
+{
+    return memory->kind == PXF_MEMORY_TEXTURE ? 4 * (size_t)PXF_FRONT_UNIT : 0;
+}
+
+static void set_address(pxf_memory *memory, uint64_t address)
+{
+    memory->address = address;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared. */
+    memory->handle.pointer = (void *)(uintptr_t)address;
+}
+
 pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error)
 {
     const pxf_cu *cu = pxf_cu_of(queue);
@@ -18,9 +30,17 @@ pxf_status pxf_cuda_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_erro
     const size_t bytes = memory->kind == PXF_MEMORY_TEXTURE
                              ? pxf_guarded_bytes(queue->gpu, &memory->shape)
                              : memory->bytes;
-    PXF_TRY(pxf_cu_check(cu->MemAlloc(&memory->address, bytes), "allocate memory", error));
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared. */
-    memory->handle.pointer = (void *)(uintptr_t)memory->address;
+    PXF_TRY(pxf_cu_check(cu->MemAlloc(&memory->address, room_before(memory) + bytes),
+                         "allocate memory", error));
+    set_address(memory, memory->address + room_before(memory));
+    return PXF_OK;
+}
+
+pxf_status pxf_cuda_create_part(pxf_queue *queue, pxf_memory *memory, pxf_error *error)
+{
+    (void)queue;
+    (void)error;
+    set_address(memory, memory->whole->address + pxf_memory_front(memory));
     return PXF_OK;
 }
 
@@ -38,8 +58,8 @@ void pxf_cuda_destroy_memory(pxf_queue *queue, pxf_memory *memory)
 {
     if (memory->host)
         pxf_cu_of(queue)->MemFreeHost(memory->host);
-    else
-        pxf_cu_of(queue)->MemFree(memory->address);
+    else if (!memory->whole)
+        pxf_cu_of(queue)->MemFree(memory->address - room_before(memory));
 }
 
 static pxf_cu_rows rows_of(const pxf_copy_region *region)

@@ -300,6 +300,7 @@ const pxf_driver pxf_opencl_driver = {
     .create_memory = pxf_cl_create_memory,
     .create_volume = pxf_cl_create_volume,
     .adopt_memory = pxf_cl_adopt_memory,
+    .create_part = pxf_cl_create_part,
     .destroy_memory = pxf_cl_destroy_memory,
     .copy = pxf_cl_copy,
     .wait = wait_for,

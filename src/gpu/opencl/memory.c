@@ -70,6 +70,16 @@ pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
     return pxf_cl_check(code, pinned ? "pin host memory" : "create a buffer", error);
 }
 
+pxf_status pxf_cl_create_part(pxf_queue *queue, pxf_memory *memory, pxf_error *error)
+{
+    const cl_buffer_region region = {pxf_memory_front(memory), memory->bytes};
+    cl_int code;
+    memory->handle.pointer =
+        pxf_cl_of(queue)->CreateSubBuffer(memory->whole->handle.pointer, CL_MEM_READ_WRITE,
+                                          CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    return pxf_cl_check(code, "create a sub-buffer", error);
+}
+
 pxf_status pxf_cl_create_volume(pxf_queue *queue, pxf_memory *memory, const float *texels,
                                 pxf_error *error)
 {
@@ -220,16 +230,26 @@ static cl_int copy_image(const pxf_cl *cl, cl_command_queue queue, const pxf_cop
     return cl->EnqueueCopyImage(queue, source, target, start, end, region, 0, NULL, done);
 }
 
+/* Only kernels see a sub-buffer: PoCL 3.1 crashes when it copies a rectangle of one. */
+static pxf_copy_region in_whole(pxf_copy_region region)
+{
+    region.offset += pxf_memory_front(region.memory);
+    if (region.memory->whole)
+        region.memory = region.memory->whole;
+    return region;
+}
+
 pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
     cl_event event = NULL, *done = fence ? &event : NULL;
+    const pxf_copy_region source = in_whole(*from), target = in_whole(*to);
     cl_int code;
     if (pxf_memory_is_texture(from->memory) || pxf_memory_is_texture(to->memory))
-        code = copy_image(cl, queue->native, from, to, extent, done);
+        code = copy_image(cl, queue->native, &source, &target, extent, done);
     else
-        code = copy_rows(cl, queue->native, *from, *to, extent, done);
+        code = copy_rows(cl, queue->native, source, target, extent, done);
     if (fence)
         *fence = event;
     /* Drivers hold commands back until a flush, and only a copy that has started overlaps other
@@ -244,11 +264,12 @@ pxf_status pxf_cl_zero(pxf_queue *queue, pxf_memory *memory, size_t size, pxf_er
     const uint32_t zeros[4] = {0};
     const size_t origin[3] = {0};
     const size_t region[3] = {(size_t)memory->shape.width, (size_t)memory->shape.height, 1};
-    cl_mem object = memory->handle.pointer;
+    const pxf_copy_region start = in_whole((pxf_copy_region){.memory = memory});
+    cl_mem object = start.memory->handle.pointer;
     cl_int code =
         pxf_memory_is_texture(memory)
             ? cl->EnqueueFillImage(queue->native, object, zeros, origin, region, 0, NULL, NULL)
-            : cl->EnqueueFillBuffer(queue->native, object, zeros, size % 4 ? 1 : 4, 0, size, 0,
-                                    NULL, NULL);
+            : cl->EnqueueFillBuffer(queue->native, object, zeros, size % 4 ? 1 : 4, start.offset,
+                                    size, 0, NULL, NULL);
     return pxf_cl_check(code, "clear memory", error);
 }

@@ -14,6 +14,7 @@
     F(CreateCommandQueue) F(RetainCommandQueue) F(ReleaseCommandQueue) F(GetCommandQueueInfo)      \
     F(Flush) F(Finish) F(WaitForEvents) F(ReleaseEvent)                                            \
     F(CreateBuffer) F(CreateImage) F(RetainMemObject) F(ReleaseMemObject) F(GetMemObjectInfo)      \
+    F(CreateSubBuffer)                                                                             \
     F(GetImageInfo) F(GetSupportedImageFormats) F(CreateSampler) F(ReleaseSampler)                 \
     F(EnqueueMapBuffer) F(EnqueueUnmapMemObject) F(EnqueueFillBuffer) F(EnqueueFillImage)          \
     F(EnqueueReadBuffer) F(EnqueueWriteBuffer) F(EnqueueCopyBuffer)                                \
@@ -64,6 +65,7 @@ pxf_status pxf_cl_create_memory(pxf_queue *queue, pxf_memory *memory, pxf_error 
 pxf_status pxf_cl_create_volume(pxf_queue *queue, pxf_memory *memory, const float *texels,
                                 pxf_error *error);
 pxf_status pxf_cl_adopt_memory(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
+pxf_status pxf_cl_create_part(pxf_queue *queue, pxf_memory *memory, pxf_error *error);
 void pxf_cl_destroy_memory(pxf_queue *queue, pxf_memory *memory);
 pxf_status pxf_cl_copy(pxf_queue *queue, const pxf_copy_region *from, const pxf_copy_region *to,
                        pxf_extent extent, void **fence, pxf_error *error);
