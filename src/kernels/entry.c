@@ -112,7 +112,11 @@ pxf_status pxf_entry_open(pxf_entry *entry, const pxf_source *source, pxf_resolv
     pxf_event_send(&entry->listener, &entry->log, event, PXF_LOG_KERNEL_LOADING "%s", event.name);
     PXF_TRY(pxf_queue_create(gpu, &entry->queue, error));
     PXF_TRY(pxf_queue_enter(entry->queue, error));
-    status = entry->dialect->build(entry, name, group, error);
+    /* A build may be refused and then succeed in another way, which must leave no error. */
+    pxf_error refusal;
+    status = entry->dialect->build(entry, name, group, &refusal);
+    if (status != PXF_OK && error)
+        *error = refusal;
     pxf_queue_leave(entry->queue);
     if (status == PXF_OK && !entry->arena.failed) {
         separate_names(entry);

@@ -51,6 +51,13 @@ KERNEL_TEST(the_first_frame_knows_the_rate)
     succeed("compare rate2.png rate.png");
 }
 
+KERNEL_TEST(a_video_goes_on_after_a_second_try_at_compiling)
+{
+    kernel_file("bias.glsl",
+                "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p, 1.0); }");
+    succeed("run --size 8x8 --frames 2 -f 'shader(\"bias.glsl\")' -o bias.y4m");
+}
+
 KERNEL_TEST(a_transition_joins_two_videos)
 {
     succeed("run --size 16x16 --frames 6 --fps 2 -f 'fill([frame / 8, 0, 0])' -o a.y4m");
@@ -136,6 +143,7 @@ int main(void)
         SHADER_TEST(each_example_changes_the_picture),
         SHADER_TEST(a_generator_makes_a_video_whose_frames_come_in_order),
         SHADER_TEST(the_first_frame_knows_the_rate),
+        SHADER_TEST(a_video_goes_on_after_a_second_try_at_compiling),
         SHADER_TEST(a_transition_joins_two_videos),
         SHADER_TEST(info_lists_what_may_be_set),
         SHADER_TEST(a_second_process_compiles_nothing),

@@ -80,15 +80,18 @@ static pxf_status compile_somehow(const pxf_shader *shader, const pxf_shader_pas
                                   pxf_queue *queue, pxf_glsl_form form, pxf_gl_pass *pass,
                                   pxf_error *error)
 {
-    pxf_status status = compile(shader, described, queue, &form, pass, error);
+    pxf_error refusal;
+    pxf_status status = compile(shader, described, queue, &form, pass, &refusal);
     if (status == PXF_ERROR_KERNEL && !pass->draws && !described->group[0]) {
         form.draws = true;
-        status = compile(shader, described, queue, &form, pass, error);
+        status = compile(shader, described, queue, &form, pass, &refusal);
     }
     if (status == PXF_ERROR_KERNEL && form.is_lenient) {
         form.is_lenient = false;
-        status = compile(shader, described, queue, &form, pass, error);
+        status = compile(shader, described, queue, &form, pass, &refusal);
     }
+    if (status != PXF_OK && error)
+        *error = refusal;
     return status;
 }
 
