@@ -40,8 +40,9 @@ bool pxf_packet_trim(AVPacket *packet, const AVStream *stream, pxf_av_span span,
         return true;
     const AVCodecParameters *coded = stream->codecpar;
     const bool sound = coded->codec_type == AVMEDIA_TYPE_AUDIO;
-    if (sound && sample_bytes(coded))
-        return trim_samples(packet, stream, span, sample_bytes(coded));
+    const int bytes = sound ? sample_bytes(coded) : 0;
+    if (bytes > 0)
+        return trim_samples(packet, stream, span, bytes);
     const int64_t start = pxf_av_span_ticks(span.start, stream->time_base);
     const int64_t end =
         PXF_MIN(packet->pts + packet->duration, pxf_av_span_ticks(span.end, stream->time_base));
