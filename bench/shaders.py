@@ -16,6 +16,7 @@ from measure import Row, check_same, milliseconds
 SIZE, LARGER = (1920, 1080), "3840x2160"
 # A command's time for a frame is the difference between two clips, which leaves out its start.
 FEW_FRAMES, MANY_FRAMES, ROUNDS = 2, 10, 3
+GOAL_MILLISECONDS = 1.0
 MPV = (
     "mpv --no-config --vo=gpu --gpu-context=x11egl --gpu-sw=yes --no-border --no-osc --osd-level=0 "
     f"--dither-depth=no --untimed --framedrop=no --really-quiet --geometry={LARGER}"
@@ -40,9 +41,9 @@ def resident_row(device: library.Device, hooks: Path) -> Row:
         times[way] = milliseconds(functools.partial(chain.run, source, target), chain.wait, 1)
         results[way] = library.download(target)
     check_same(hooks.stem, results["computed"], results["drawn"])
-    return Row(
-        "shaders", f"{hooks.stem}, GPU", times["computed"], {"drawn": times["drawn"]}, Target(1, 2)
-    )
+    target_ratios = Target(1, round(times["drawn"] / GOAL_MILLISECONDS, 1))
+    peers = {"drawn": times["drawn"]}
+    return Row("shaders", f"{hooks.stem}, GPU", times["computed"], peers, target_ratios)
 
 
 def player_row(hooks: Path, folder: Path) -> Row:

@@ -85,8 +85,10 @@ void pxf_shader_add_pass(pxf_shader *shader, const pxf_shader_pass *pass)
 
 void pxf_shader_add_copy(pxf_shader *shader, int32_t from, int32_t to)
 {
-    pxf_shader_pass pass = {
-        .bindings = {{.name = "pxf_source", .texture = from}}, .binding_count = 1, .target = to, .model = -1};
+    pxf_shader_pass pass = {.bindings = {{.name = "pxf_source", .texture = from}},
+                            .binding_count = 1,
+                            .target = to,
+                            .model = -1};
     pxf_code_add(shader, &pass.code,
                  "void pxf_shade() {\n"
                  "    pxf_colour = pxf_sizes[0] == pxf_target_size\n"

@@ -57,7 +57,7 @@ pxf_status pxf_cl_compile(pxf_queue *queue, const pxf_compilation *build, pxf_gp
                           pxf_error *error)
 {
     const pxf_cl *cl = pxf_cl_of(queue);
-    const bool quietly = build->retries && queue->gpu->info.software;
+    const bool quietly = build->retries != NULL;
     pxf_error best, attempt;
     pxf_status status = compile_with(cl, build->source, build->options, quietly, program, &best);
     for (const char *const *options = build->retries;

@@ -1,4 +1,4 @@
-/* PoCL's compiler counts its errors on standard error, and takes no option against that. */
+/* PoCL's and NVIDIA's compilers count their errors on standard error, even those of a first try. */
 #include "gpu/opencl/opencl.h"
 
 #include <fcntl.h>

@@ -78,7 +78,8 @@ static pxf_shader_pass pass_between(const stage_list *p, const char *from, const
     const int32_t source = pxf_hook_texture(p->shader, from);
     return (pxf_shader_pass){
         .bindings = {{.name = "pxf_source", .texture = source},
-                     {.name = "pxf_second", .texture = second ? pxf_hook_texture(p->shader, second) : source}},
+                     {.name = "pxf_second",
+                      .texture = second ? pxf_hook_texture(p->shader, second) : source}},
         .binding_count = second ? 2 : 1,
         .target = pxf_hook_texture(p->shader, to),
         .model = source,

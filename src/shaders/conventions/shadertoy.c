@@ -92,7 +92,8 @@ static int32_t add_faces(pxf_shader *shader, int32_t picture)
     const char *name = pxf_shader_printf(shader, "the faces of %s", shader->textures[picture].name);
     if (pxf_shader_find_texture(shader, name) >= 0)
         return pxf_shader_find_texture(shader, name);
-    pxf_shader_pass pass = {.bindings = {{.name = "pxf_source", .texture = picture}}, .binding_count = 1, .model = -1};
+    pxf_shader_pass pass = {
+        .bindings = {{.name = "pxf_source", .texture = picture}}, .binding_count = 1, .model = -1};
     pass.target = pxf_shader_add_texture(
         shader, &(pxf_shader_texture){.name = name, .kind = PXF_TEXTURE_BUFFER});
     make_cube(shader, &pass);
