@@ -30,6 +30,13 @@ pxf_view pxf_view_of(const pxf_image *part, const pxf_image *whole, int32_t x, i
     return view;
 }
 
+pxf_view pxf_view_packed(pxf_memory *memory, const pxf_image *shape)
+{
+    pxf_view view = {.shape = *shape, .valid = pxf_image_rect(shape), .memory = memory};
+    view.plane[0].stride = (ptrdiff_t)pxf_image_row_bytes(shape);
+    return view;
+}
+
 ptrdiff_t pxf_view_offset(const pxf_view *view, int32_t plane, int32_t x, int32_t y)
 {
     const int32_t column = x - view->origin_x;

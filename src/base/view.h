@@ -29,6 +29,9 @@ typedef struct pxf_view {
  * Either may be planar without the other. */
 pxf_view pxf_view_of(const pxf_image *part, const pxf_image *whole, int32_t x, int32_t y);
 
+/* A whole image of one plane in `memory`, with no gaps between its rows. */
+pxf_view pxf_view_packed(pxf_memory *memory, const pxf_image *shape);
+
 /* Bytes from a plane's start to pixel (x, y), whose coordinates are even where it is subsampled. */
 ptrdiff_t pxf_view_offset(const pxf_view *view, int32_t plane, int32_t x, int32_t y);
 

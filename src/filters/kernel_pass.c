@@ -16,13 +16,6 @@ typedef struct program_run {
     pxf_error *error;
 } program_run;
 
-static pxf_view view_of(pxf_memory *memory, const pxf_image *shape)
-{
-    pxf_view view = {.shape = *shape, .valid = pxf_image_rect(shape), .memory = memory};
-    view.plane[0].stride = (ptrdiff_t)pxf_image_row_bytes(shape);
-    return view;
-}
-
 static pxf_status write_list(const program_run *run, int32_t object)
 {
     const pxf_argument *start = &run->pass->bindings[object].argument;
@@ -81,7 +74,7 @@ static pxf_status start(const program_run *run, int32_t object)
         return write_list(run, object);
     if (!argument->from)
         return PXF_OK;
-    const pxf_view own = view_of(argument->memory, &argument->shape);
+    const pxf_view own = pxf_view_packed(argument->memory, &argument->shape);
     return pxf_queue_copy(run->queue, argument->from, &own, own.valid, run->error);
 }
 
@@ -187,7 +180,7 @@ static pxf_status hand_on(const program_run *run, const pxf_view *output)
     const pxf_kernel_binding *binding = &run->pass->bindings[result];
     if (!binding->shared)
         return PXF_OK;
-    const pxf_view own = view_of(binding->argument.memory, &binding->argument.shape);
+    const pxf_view own = pxf_view_packed(binding->argument.memory, &binding->argument.shape);
     return pxf_queue_copy(run->queue, &own, output, own.valid, run->error);
 }
 

@@ -51,7 +51,9 @@ static void read_mode(const char *word, pxf_sampler_choice *choice)
 {
     enum { FILTERS = 2, ADDRESSES = 4 };
     pxf_shader_sampler *sampler = &choice->sampler;
-    for (int32_t i = 0; word && i < FILTERS + ADDRESSES; i++) {
+    if (!word)
+        return;
+    for (int32_t i = 0; i < FILTERS + ADDRESSES; i++) {
         if (strcmp(word, SAMPLER_MODES[i]) != 0)
             continue;
         if (i < FILTERS)
@@ -59,8 +61,6 @@ static void read_mode(const char *word, pxf_sampler_choice *choice)
         else
             sampler->modes.address = PXF_ADDRESS_CLAMP + i - FILTERS;
     }
-    if (!word)
-        return;
     sampler->mipmaps |= strcmp(word, "mipmap") == 0;
     choice->flips |= strcmp(word, "flip") == 0;
     sampler->type = !strcmp(word, "volume") ? PXF_SAMPLER_3D

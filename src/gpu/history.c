@@ -93,14 +93,6 @@ void pxf_history_forget(pxf_history *history)
         record->written[LAST] = record->written[NEXT] = false;
 }
 
-static pxf_view view_of(pxf_memory *texture, const pxf_image *shape, void *host)
-{
-    pxf_view view = {.shape = *shape, .valid = pxf_image_rect(shape), .memory = texture};
-    view.plane[0].data = host;
-    view.plane[0].stride = (ptrdiff_t)pxf_image_row_bytes(shape);
-    return view;
-}
-
 pxf_status pxf_queue_duplicate(pxf_queue *queue, pxf_memory *from, pxf_memory *to, pxf_error *error)
 {
     const pxf_image *shape = &from->shape;
@@ -122,8 +114,9 @@ static pxf_status move(const pxf_history_record *record, void *host, bool inward
     PXF_TRY(pxf_queue_enter(queue, error));
     pxf_status status;
     if (pxf_memory_is_texture(memory)) {
-        const pxf_view ends[] = {view_of(memory, &memory->shape, NULL),
-                                 view_of(NULL, &memory->shape, host)};
+        pxf_view ends[] = {pxf_view_packed(memory, &memory->shape),
+                           pxf_view_packed(NULL, &memory->shape)};
+        ends[1].plane[0].data = host;
         status = pxf_queue_copy(queue, &ends[inward], &ends[!inward], ends->valid, error);
     } else {
         status = inward ? pxf_queue_write(queue, memory, 0, host, memory->bytes, error)

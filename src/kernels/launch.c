@@ -20,13 +20,6 @@ typedef struct kernel_run {
     pxf_error *error;
 } kernel_run;
 
-static pxf_view view_of(pxf_memory *memory, const pxf_image *shape)
-{
-    pxf_view view = {.shape = *shape, .valid = pxf_image_rect(shape), .memory = memory};
-    view.plane[0].stride = (ptrdiff_t)pxf_image_row_bytes(shape);
-    return view;
-}
-
 static pxf_status reserve_buffer(const kernel_run *now, pxf_memory **memory, size_t bytes)
 {
     return pxf_resource_reserve(now->queue, &(pxf_resource_size){.bytes = bytes}, "a block", memory,
@@ -72,7 +65,7 @@ static pxf_status feed_list(const kernel_run *now, pxf_variable *variable,
 static pxf_status copy_in(const kernel_run *now, const pxf_view *from, pxf_memory *memory,
                           const pxf_image *shape)
 {
-    pxf_view own = view_of(memory, shape);
+    pxf_view own = pxf_view_packed(memory, shape);
     return from->memory == memory ? PXF_OK
                                   : pxf_queue_copy(now->queue, from, &own, own.valid, now->error);
 }
@@ -284,7 +277,7 @@ static pxf_status collect(const kernel_run *now, int32_t index)
     const pxf_argument *argument = &now->launch->arguments[index];
     if (!argument->to || argument->to->memory == now->entry->bound[index])
         return PXF_OK;
-    pxf_view own = view_of(now->entry->bound[index], &argument->shape);
+    pxf_view own = pxf_view_packed(now->entry->bound[index], &argument->shape);
     return pxf_queue_copy(now->queue, &own, argument->to, own.valid, now->error);
 }
 
