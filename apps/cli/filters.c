@@ -81,7 +81,7 @@ static void print_list(void)
         printf("%s:\n", first->group);
         for (int32_t i = start; (filter = pxf_filter_at(i)); i++)
             if (strcmp(filter->group, first->group) == 0)
-                printf("  %-11s %s\n", filter->name, filter->summary);
+                printf("  %-18s %s\n", filter->name, filter->summary);
     }
     puts("\n'pixfuse filters NAME' describes one.");
 }
@@ -102,15 +102,25 @@ static void print_filter_json(cli_json *json, const pxf_filter_info *filter)
     cli_json_close(json, '}');
 }
 
+/* A chain of that one word has the library's advice, which knows other tools' names too. */
+static int refuse(const char *name)
+{
+    pxf_chain *chain = NULL;
+    pxf_error error;
+    const bool failed =
+        !strchr(name, '(') && pxf_chain_create(NULL, name, NULL, &chain, &error) != PXF_OK;
+    pxf_chain_destroy(chain);
+    const char *advice = failed ? strstr(error.message, "unknown filter") : NULL;
+    return advice ? cli_fail(CLI_USAGE, "%.*s", (int)strcspn(advice, "\n"), advice)
+                  : cli_unknown("filter", &(cli_nearest){.word = name},
+                                "'pixfuse filters' lists them");
+}
+
 static int describe(const cli_args *args, const char *name)
 {
     const pxf_filter_info *filter = pxf_filter_find(name);
-    if (!filter) {
-        cli_nearest nearest = {.word = name};
-        for (int32_t i = 0; (filter = pxf_filter_at(i)); i++)
-            cli_nearest_offer(&nearest, filter->name);
-        return cli_unknown("filter", &nearest, "'pixfuse filters' lists them");
-    }
+    if (!filter)
+        return refuse(name);
     if (args->json)
         print_filter_json(&(cli_json){0}, filter);
     else

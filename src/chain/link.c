@@ -4,6 +4,7 @@
 #include "base/scan.h"
 #include "chain/caret.h"
 #include "chain/setting.h"
+#include "filters/suggest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,15 +75,10 @@ int32_t pxf_link_find(const pxf_link *link, const char *name, pxf_error *error)
 static pxf_status refuse_filter(const pxf_link_origin *origin, const pxf_call *call,
                                 pxf_error *error)
 {
-    pxf_nearest nearest = {.wanted = call->name, .length = strlen(call->name)};
     pxf_text message = {0};
     pxf_text_add(&message, "unknown filter ");
-    pxf_text_cite(&message, call->name, nearest.length);
-    for (int32_t i = 0; pxf_filter_at(i); i++)
-        pxf_nearest_offer(&nearest, pxf_filter_at(i)->name, strlen(pxf_filter_at(i)->name));
-    if (!pxf_nearest_suggest(&nearest, &message))
-        for (int32_t i = 0; pxf_filter_at(i); i++)
-            pxf_text_printf(&message, "%s%s", i ? ", " : "; there are ", pxf_filter_at(i)->name);
+    pxf_text_cite(&message, call->name, strlen(call->name));
+    pxf_filter_suggest(call->name, &message);
     pxf_error_take(error, PXF_ERROR_CHAIN, &message);
     pxf_caret_point(error, origin->source, call->at);
     return PXF_ERROR_CHAIN;

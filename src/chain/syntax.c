@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "chain/caret.h"
+#include "filters/suggest.h"
 
 #include <string.h>
 
@@ -291,6 +292,29 @@ static pxf_status read_argument(reader *r, bool needs_key, pxf_call_argument *ar
     return PXF_OK;
 }
 
+/* FFmpeg writes a filter as name=a:b, or as name=key=value. */
+static pxf_status refuse_ffmpeg_form(const reader *r, size_t at, const char *name)
+{
+    pxf_text message = {0};
+    pxf_text_add(&message, "a filter takes its values in brackets, as in resize(640, 480)");
+    if (!pxf_filter_find(name)) {
+        pxf_text_add(&message, ", and none is named ");
+        pxf_text_cite(&message, name, strlen(name));
+        pxf_filter_suggest(name, &message);
+    }
+    pxf_error_take(r->error, PXF_ERROR_CHAIN, &message);
+    pxf_caret_point(r->error, r->source, at);
+    return PXF_ERROR_CHAIN;
+}
+
+/* Whether a variable's value, which has just been read, can only be such a filter's. */
+static bool has_ffmpeg_form(const reader *r, const pxf_written *variable)
+{
+    const pxf_setting *value = &variable->value;
+    return value->text && value->at == variable->at + strlen(variable->name) + 1 &&
+           (sees(r, "=") || (strchr(value->text, ':') && !strchr(value->text, '?')));
+}
+
 static pxf_status read_call(reader *r, pxf_call *call)
 {
     *call = (pxf_call){.at = r->at};
@@ -299,6 +323,8 @@ static pxf_status read_call(reader *r, pxf_call *call)
     if (r->calls_left-- == 0)
         return fail_at(r, r->at, "a chain may have at most 1000 steps");
     PXF_TRY(read_word(r, "a filter's name", &call->name));
+    if (sees(r, "=") && r->at == call->at + strlen(call->name))
+        return refuse_ffmpeg_form(r, call->at, call->name);
     r->in_values = accept(r, "(");
     for (bool keyed = false; r->in_values && !accept(r, ")");) {
         if (call->argument_count == MAX_ARGUMENTS)
@@ -352,6 +378,8 @@ static pxf_status read_statement(reader *r, pxf_script *script)
     if (statement.name && !variable && sees_number(r))
         return fail_at(r, statement.at, "a $name is a picture; to name a number, leave out the $");
     PXF_TRY(variable ? read_value(r, 0, &statement.value) : read_steps(r, &statement));
+    if (variable && has_ffmpeg_form(r, &statement))
+        return refuse_ffmpeg_form(r, statement.at, statement.name);
     *list = pxf_arena_grow(r->arena, *list, (size_t)*count, sizeof statement);
     if (!*list)
         return pxf_fail_memory(r->error, "the chain");
