@@ -3,6 +3,7 @@
 #include <pixfuse/io.h>
 #include <pixfuse/pixfuse.h>
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,7 +22,8 @@ static const char introduction[] =
     "  a compilation.\n"
     "- The language of `expr` has [a page of its own](expr.md).\n"
     "- Each pair of pictures is `testcard` before and after the example.\n"
-    "- [From OpenCV and ImageMagick](#from-opencv-and-imagemagick) translates common calls.\n\n";
+    "- [From other tools](#from-other-tools) translates calls of OpenCV, ImageMagick and "
+    "FFmpeg.\n\n";
 
 static const char logo[] =
     "expr('d = hypot(x - 31.5, y - 31.5); a = saturate(30 - d) * saturate(d - 14);"
@@ -40,74 +42,86 @@ static const struct {
     {"stack", "sobel"},
 };
 
-/* A chain in pixfuse, OpenCV and ImageMagick. */
-static const char *const translations[][3] = {
-    {"gray", "cvtColor(im, COLOR_BGR2GRAY)", "-grayscale Rec601Luma"},
-    {"channels(bgr)", "cvtColor(im, COLOR_BGR2RGB)", "-separate -swap 0,2 -combine"},
-    {"channels(g)", "extractChannel(im, 1)", "-channel G -separate"},
-    {"invert", "bitwise_not(im)", "-negate"},
-    {"gamma(2.2)", "LUT(im, table)", "-gamma 2.2"},
+/* A chain in pixfuse, OpenCV, ImageMagick and FFmpeg. */
+static const char *const translations[][4] = {
+    {"gray", "cvtColor(im, COLOR_BGR2GRAY)", "-grayscale Rec601Luma", "format=gray"},
+    {"channels(bgr)", "cvtColor(im, COLOR_BGR2RGB)", "-separate -swap 0,2 -combine",
+     "colorchannelmixer=rr=0:rb=1:bb=0:br=1"},
+    {"channels(g)", "extractChannel(im, 1)", "-channel G -separate", "extractplanes=g"},
+    {"invert", "bitwise_not(im)", "-negate", "negate"},
+    {"gamma(2.2)", "LUT(im, table)", "-gamma 2.2", "lutrgb=r='gammaval(1/2.2)':g=..."},
     {"exposure(1) | brightness(0.2)", "convertScaleAbs(im, alpha=2, beta=51)",
      "-function Polynomial 2,0.2"},
-    {"levels(0.1, 0.9)", NULL, "-level 10%,90%"},
+    {"levels(0.1, 0.9)", NULL, "-level 10%,90%", "colorlevels=rimin=0.1:rimax=0.9:..."},
     {"matrix([[0, 1, 0], [1, 0, 0], [0, 0, 1]])", "transform(im, m)",
-     "-color-matrix '0 1 0 1 0 0 0 0 1'"},
+     "-color-matrix '0 1 0 1 0 0 0 0 1'", "colorchannelmixer=0:1:0:0:1:0:0:0"},
     {"threshold(0.5)", "threshold(im, 127, 255, THRESH_BINARY)", "-channel RGB -threshold 50%"},
     {"gray | threshold(otsu)", "threshold(gray, 0, 255, THRESH_OTSU)",
      "-grayscale Rec601Luma -auto-threshold OTSU"},
     {"expr(\"r = g = b = r > 0.6 && g < 0.3\") | gray", "inRange(im, low, high)",
      "-fx 'r > 0.6 && g < 0.3'"},
     {"expr(\"v /= flat.v\", flat=$flat)", "divide(im, flat, scale=255)", "flat.png -fx 'u / v'"},
-    {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level"},
-    {"gray | equalize", "equalizeHist(gray)", "-grayscale Rec601Luma -equalize"},
+    {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level",
+     "normalize=independence=0"},
+    {"gray | equalize", "equalizeHist(gray)", "-grayscale Rec601Luma -equalize", "histeq"},
     {"blur3(mirror)", "GaussianBlur(im, (3, 3), 0)",
-     "-define 'convolve:scale=!' -morphology Convolve Binomial:1"},
-    {"blur(2, mirror)", "GaussianBlur(im, (13, 13), 2)", "-blur 6x2"},
-    {"box(2, mirror)", "blur(im, (5, 5))", "-statistic Mean 5x5"},
-    {"median(2)", "medianBlur(im, 5)", "-statistic Median 5x5"},
-    {"bilateral(2, 0.1, mirror)", "bilateralFilter(im, 9, 25.5, 2)", NULL},
-    {"sharpen(2, 0.5)", "addWeighted(im, 1.5, blurred, -0.5, 0)", "-unsharp 6x2+0.5+0"},
+     "-define 'convolve:scale=!' -morphology Convolve Binomial:1",
+     "convolution='1 2 1 2 4 2 1 2 1'"},
+    {"blur(2, mirror)", "GaussianBlur(im, (13, 13), 2)", "-blur 6x2", "gblur=sigma=2"},
+    {"box(2, mirror)", "blur(im, (5, 5))", "-statistic Mean 5x5", "avgblur=2"},
+    {"median(2)", "medianBlur(im, 5)", "-statistic Median 5x5", "median=2"},
+    {"bilateral(2, 0.1, mirror)", "bilateralFilter(im, 9, 25.5, 2)", NULL, "bilateral=2:0.1"},
+    {"sharpen(2, 0.5)", "addWeighted(im, 1.5, blurred, -0.5, 0)", "-unsharp 6x2+0.5+0",
+     "unsharp=13:13:0.5"},
     {"convolve([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], false, mirror)", "filter2D(im, -1, k)",
-     "-morphology Correlate '3x3: 0,-1,0 -1,5,-1 0,-1,0'"},
+     "-morphology Correlate '3x3: 0,-1,0 -1,5,-1 0,-1,0'", "convolution='0 -1 0 -1 5 -1 0 -1 0'"},
     {"sobel(mirror) | exposure(2)", "magnitude(Sobel(im, CV_32F, 1, 0), Sobel(im, CV_32F, 0, 1))",
-     NULL},
-    {"erode(2)", "erode(im, ones((5, 5)))", "-morphology Erode Square:2"},
+     NULL, "sobel"},
+    {"erode(2)", "erode(im, ones((5, 5)))", "-morphology Erode Square:2", "erosion,erosion"},
     {"erode(2) | dilate(2)", "morphologyEx(im, MORPH_OPEN, ones((5, 5)))",
      "-morphology Open Square:2"},
     {"resize(640, 480)", "resize(im, (640, 480), interpolation=INTER_LANCZOS4)",
-     "-resize '640x480!'"},
+     "-resize '640x480!'", "scale=640:480:flags=lanczos"},
     {"resize(scale=0.25, method=area)",
-     "resize(im, None, fx=0.25, fy=0.25, interpolation=INTER_AREA)", "-scale 25%"},
+     "resize(im, None, fx=0.25, fy=0.25, interpolation=INTER_AREA)", "-scale 25%",
+     "scale=iw/4:ih/4:flags=area"},
     {"linear | resize(640) | srgb", NULL, "-colorspace RGB -resize 640 -colorspace sRGB"},
     {"thumbnail(1024)", NULL, "-thumbnail '1024x1024>'"},
     {"resize(640, 480, method=linear, antialias=false)", "resize(im, (640, 480))",
      "-interpolative-resize '640x480!'"},
-    {"fit(800, 600)", NULL, "-resize '800x600^' -gravity Center -extent 800x600"},
+    {"fit(800, 600)", NULL, "-resize '800x600^' -gravity Center -extent 800x600",
+     "scale=800:600:force_original_aspect_ratio=increase,crop=800:600"},
     {"fit(800, 600, contain, color=white)", NULL,
      "-resize 800x600 -background white -gravity Center -extent 800x600"},
     {"fit(800, 600, inside)", NULL, "-resize '800x600>'"},
     {"crop(width=300, height=200, gravity=center)", NULL,
-     "-gravity Center -crop 300x200+0+0 +repage"},
-    {"crop(10, 20, 300, 200)", "im[20:220, 10:310]", "-crop 300x200+10+20 +repage"},
+     "-gravity Center -crop 300x200+0+0 +repage", "crop=300:200"},
+    {"crop(10, 20, 300, 200)", "im[20:220, 10:310]", "-crop 300x200+10+20 +repage",
+     "crop=300:200:10:20"},
     {"pad(8, 8, 8, 8, black)", "copyMakeBorder(im, 8, 8, 8, 8, BORDER_CONSTANT)",
-     "-bordercolor black -border 8"},
-    {"flip", "flip(im, 1)", "-flop"},
-    {"flip(vertical)", "flip(im, 0)", "-flip"},
-    {"rotate(90)", "rotate(im, ROTATE_90_CLOCKWISE)", "-rotate 90"},
-    {"rotate(90) | flip", "transpose(im)", "-transpose"},
-    {"rotate(30, white)", NULL, "-background white -rotate 30"},
+     "-bordercolor black -border 8", "pad=iw+16:ih+16:8:8"},
+    {"flip", "flip(im, 1)", "-flop", "hflip"},
+    {"flip(vertical)", "flip(im, 0)", "-flip", "vflip"},
+    {"rotate(90)", "rotate(im, ROTATE_90_CLOCKWISE)", "-rotate 90", "transpose=clock"},
+    {"rotate(90) | flip", "transpose(im)", "-transpose", "transpose=cclock_flip"},
+    {"rotate(30, white)", NULL, "-background white -rotate 30",
+     "rotate=PI/6:rotw(PI/6):roth(PI/6):c=white"},
     {"warp([[1, 0.2, 0], [0, 1, 0]], 640, 480)", "warpAffine(im, m, (640, 480))", NULL},
-    {"warp([[1, 0, 0], [0, 1, 0], [0, 0.001, 1]])", "warpPerspective(im, m, size)", NULL},
+    {"warp([[1, 0, 0], [0, 1, 0], [0, 0.001, 1]])", "warpPerspective(im, m, size)", NULL,
+     "perspective=..."},
     {"blend($top, opacity=0.3)", "addWeighted(im, 0.7, top, 0.3, 0)",
-     "top.png -compose Dissolve -define compose:args=30 -composite"},
-    {"blend($top, difference)", "absdiff(im, top)", "top.png -compose Difference -composite"},
-    {"blend($top, x=20, y=10)", NULL, "top.png -geometry +20+10 -composite"},
+     "top.png -compose Dissolve -define compose:args=30 -composite",
+     "blend=all_expr='0.7*A+0.3*B'"},
+    {"blend($top, difference)", "absdiff(im, top)", "top.png -compose Difference -composite",
+     "blend=all_mode=difference"},
+    {"blend($top, x=20, y=10)", NULL, "top.png -geometry +20+10 -composite", "overlay=20:10"},
     {"blend($top, gravity=bottom_right, x=20, y=10)", NULL,
-     "top.png -gravity SouthEast -geometry +20+10 -composite"},
-    {"blend($top, mask=$mask)", "copyTo(top, mask, im)", "top.png mask.png -composite"},
-    {"stack($a, $b)", "hconcat([a, b])", "a.png b.png +append"},
-    {"stack($a, $b, axis=vertical)", "vconcat([a, b])", "a.png b.png -append"},
-    {"merge($r, $g, $b)", "merge([b, g, r])", "r.png g.png b.png -combine"},
+     "top.png -gravity SouthEast -geometry +20+10 -composite", "overlay=W-w-20:H-h-10"},
+    {"blend($top, mask=$mask)", "copyTo(top, mask, im)", "top.png mask.png -composite",
+     "maskedmerge"},
+    {"stack($a, $b)", "hconcat([a, b])", "a.png b.png +append", "hstack"},
+    {"stack($a, $b, axis=vertical)", "vconcat([a, b])", "a.png b.png -append", "vstack"},
+    {"merge($r, $g, $b)", "merge([b, g, r])", "r.png g.png b.png -combine", "mergeplanes"},
     {"flatten(white)", NULL, "-background white -alpha remove -alpha off"},
 };
 
@@ -127,7 +141,8 @@ static const char differences[] =
     "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"
     "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n"
     "- ImageMagick enlarges with a softer kernel by default, and `-auto-threshold` needs its "
-    "version 7.\n";
+    "version 7.\n"
+    "- FFmpeg's filters mostly work on Y, U and V, and its blurs only approach a Gaussian.\n";
 
 static const char *preparation_for(const pxf_filter_info *filter)
 {
@@ -188,7 +203,7 @@ static void write_params(FILE *page, const pxf_filter_info *filter)
 static void write_filter(FILE *page, const pxf_filter_info *filter)
 {
     const char *name = filter->name, *preparation = preparation_for(filter);
-    fprintf(page, "\n## %s\n\n%s. %s\n", name, filter->summary, filter->help);
+    fprintf(page, "\n### %s\n\n%s. %s\n", name, filter->summary, filter->help);
     write_params(page, filter);
     fprintf(page, "\n`%s`", filter->example);
     if (preparation)
@@ -205,6 +220,15 @@ static bool begins_group(int32_t index)
     return true;
 }
 
+/* The first filter of a group from `index` on, which it moves past; NULL if there is none. */
+static const pxf_filter_info *next_in(const char *group, int32_t *index)
+{
+    const pxf_filter_info *filter;
+    while ((filter = pxf_filter_at((*index)++)) && strcmp(filter->group, group) != 0)
+        continue;
+    return filter;
+}
+
 static void write_index(FILE *page)
 {
     fputs("| Group | Filters |\n| --- | --- |\n", page);
@@ -212,18 +236,32 @@ static void write_index(FILE *page)
         const char *group = pxf_filter_at(first)->group;
         if (!begins_group(first))
             continue;
-        fprintf(page, "| %s |", group);
-        for (int32_t i = first; pxf_filter_at(i); i++)
-            if (strcmp(pxf_filter_at(i)->group, group) == 0)
-                fprintf(page, " [`%s`](#%s)", pxf_filter_at(i)->name, pxf_filter_at(i)->name);
+        fprintf(page, "| [%c%s](#", toupper(*group), group + 1);
+        for (const char *at = group; *at; at++)
+            fputc(*at == ' ' ? '-' : *at, page);
+        fputs("-filters) |", page);
+        const pxf_filter_info *filter;
+        for (int32_t i = 0; (filter = next_in(group, &i));)
+            fprintf(page, " [`%s`](#%s)", filter->name, filter->name);
         fputs(" |\n", page);
     }
 }
 
+static void write_group(FILE *page, const char *group)
+{
+    const pxf_filter_info *filter;
+    fprintf(page, "\n## %c%s filters\n\n| Filter | What it does |\n| --- | --- |\n",
+            toupper(*group), group + 1);
+    for (int32_t i = 0; (filter = next_in(group, &i));)
+        fprintf(page, "| [`%s`](#%s) | %s |\n", filter->name, filter->name, filter->summary);
+    for (int32_t i = 0; (filter = next_in(group, &i));)
+        write_filter(page, filter);
+}
+
 static pxf_status write_translations(FILE *page, pxf_error *error)
 {
-    fputs("\n## From OpenCV and ImageMagick\n\n| pixfuse | OpenCV | ImageMagick |\n| --- | --- | "
-          "--- |\n",
+    fputs("\n## From other tools\n\n"
+          "| pixfuse | OpenCV | ImageMagick | FFmpeg |\n| --- | --- | --- | --- |\n",
           page);
     for (size_t i = 0; i < COUNT(translations); i++) {
         pxf_chain *chain;
@@ -249,7 +287,8 @@ static pxf_status write_page(const char *path, pxf_error *error)
     fputs(introduction, page);
     write_index(page);
     for (int32_t i = 0; pxf_filter_at(i); i++)
-        write_filter(page, pxf_filter_at(i));
+        if (begins_group(i))
+            write_group(page, pxf_filter_at(i)->group);
     pxf_status status = write_translations(page, error);
     bool failed = ferror(page);
     return fclose(page) || failed ? PXF_ERROR_IO : status;
