@@ -7,7 +7,7 @@ install(DIRECTORY include/pixfuse DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS pixfuse EXPORT pixfuse INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS pixfuse_static)
 install(EXPORT pixfuse NAMESPACE pixfuse:: FILE pixfuse-targets.cmake DESTINATION ${package_dir})
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE LICENSE.turbo README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # What a program must link beside the static library.

@@ -35,6 +35,9 @@ static const struct {
 } preparations[] = {
     {"clamp", "contrast(3)"},
     {"tonemap", "linear | exposure(1.5)"},
+    {"from", "to(hsv)"},
+    {"in_range", "to(hsv)"},
+    {"encode", "linear"},
     {"flatten", "expr(\"a = 1 - x / width\")"},
     {"normalize", "contrast(0.3)"},
     {"equalize", "gamma(0.35)"},
@@ -58,8 +61,21 @@ static const char *const translations[][4] = {
     {"threshold(0.5)", "threshold(im, 127, 255, THRESH_BINARY)", "-channel RGB -threshold 50%"},
     {"gray | threshold(otsu)", "threshold(gray, 0, 255, THRESH_OTSU)",
      "-grayscale Rec601Luma -auto-threshold OTSU"},
-    {"expr(\"r = g = b = r > 0.6 && g < 0.3\") | gray", "inRange(im, low, high)",
-     "-fx 'r > 0.6 && g < 0.3'"},
+    {"hue(30)", "cvtColor to HSV, add, and back", "-modulate 100,100,116.7", "hue=h=30"},
+    {"white_balance(4000)", NULL, NULL, "colortemperature"},
+    {"curves([[0, 0], [0.5, 0.6], [1, 1]])", "LUT(im, table)", NULL,
+     "curves=all='0/0 0.5/0.6 1/1'"},
+    {"vignette(0.5)", NULL, "-background black -vignette 0x80", "vignette"},
+    {"colormap(turbo)", "applyColorMap(im, COLORMAP_TURBO)", NULL, "pseudocolor=p=turbo"},
+    {"to(hsv)", "cvtColor(im, COLOR_BGR2HSV_FULL)", "-colorspace HSV"},
+    {"from(hsv)", "cvtColor(im, COLOR_HSV2BGR_FULL)", "-set colorspace HSV -colorspace sRGB"},
+    {"to(lab)", "cvtColor(im, COLOR_BGR2Lab)", "-colorspace Lab"},
+    {"to(ycbcr) | channels(rbg)", "cvtColor(im, COLOR_BGR2YCrCb)"},
+    {"to(hsv) | in_range([35/180, 50/255, 50/255], [85/180, 1, 1])",
+     "inRange(cvtColor(im, COLOR_BGR2HSV), (35, 50, 50), (85, 255, 255))"},
+    {"linear(pq) | gamut(bt2020, bt709) | tonemap(bt2390) | encode(bt1886)", NULL, NULL,
+     "libplacebo=tonemapping=bt.2390:color_primaries=bt709:color_trc=bt709"},
+    {"normalize(clip=1)", NULL, "-contrast-stretch 1%"},
     {"expr(\"v /= flat.v\", flat=$flat)", "divide(im, flat, scale=255)", "flat.png -fx 'u / v'"},
     {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level",
      "normalize=independence=0"},
@@ -138,6 +154,10 @@ static const char differences[] =
     "for `INTER_AREA`, and "
     "its\n"
     "  Lanczos has 4 lobes rather than 3.\n"
+    "- OpenCV's 8-bit hue runs to 180, or with `_FULL` to 256, and its float hue to 360. Ours runs "
+    "to 1.\n"
+    "- FFmpeg's `hue` turns the chroma of YUV, its `curves` are natural splines, and its\n"
+    "  `colortemperature` adds the cast that `white_balance` takes out.\n"
     "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"
     "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n"
     "- ImageMagick enlarges with a softer kernel by default, and `-auto-threshold` needs its "

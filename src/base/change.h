@@ -3,6 +3,7 @@
 #define PXF_BASE_CHANGE_H
 
 #include "base/homography.h"
+#include "base/recoding.h"
 
 #include <stdint.h>
 
@@ -30,7 +31,7 @@ typedef struct pxf_change {
     bool copies;            /* every sample is one of the source's, or a fill */
     bool fills;             /* some may be a fill, as of a pad or a warp */
     bool coloured_fills;    /* and not 0 in every channel */
-    int32_t encodings;      /* by sRGB's curve, less the decodings: `linear | srgb` makes 0 */
+    pxf_recoding recoding;
     /* If `mapped`, the matrix takes (x, y, 1) of the source to the result. The picture's top left
      * corner is 0, 0, so the centre of its first pixel is 0.5, 0.5. */
     bool mapped;

@@ -36,6 +36,27 @@ pxf_chromaticities pxf_primaries_of_code(int32_t code)
     return (pxf_chromaticities){0};
 }
 
+pxf_homography pxf_primaries_to_xyz(int32_t code)
+{
+    const pxf_chromaticities primaries = pxf_primaries_of_code(code);
+    const double *xy[] = {primaries.red, primaries.green, primaries.blue}, *white = primaries.white;
+    pxf_homography matrix, inverse;
+    for (int32_t c = 0; c < 3; c++) {
+        matrix.at[0][c] = xy[c][0];
+        matrix.at[1][c] = xy[c][1];
+        matrix.at[2][c] = 1 - xy[c][0] - xy[c][1];
+    }
+    pxf_homography_invert(&matrix, &inverse);
+    for (int32_t c = 0; c < 3; c++) {
+        const double *row = inverse.at[c];
+        const double share =
+            row[0] * white[0] + row[1] * white[1] + row[2] * (1 - white[0] - white[1]);
+        for (int32_t i = 0; i < 3; i++)
+            matrix.at[i][c] *= share / white[1];
+    }
+    return matrix;
+}
+
 static bool near(const double a[2], const double b[2])
 {
     return fabs(a[0] - b[0]) <= CHROMATICITY_TOLERANCE &&

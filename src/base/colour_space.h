@@ -2,6 +2,8 @@
 #ifndef PXF_BASE_COLOUR_SPACE_H
 #define PXF_BASE_COLOUR_SPACE_H
 
+#include "base/homography.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -21,6 +23,7 @@ enum {
     PXF_H273_BT709 = 1,
     PXF_H273_UNSPECIFIED = 2,
     PXF_H273_LINEAR = 8,
+    PXF_H273_BT2020 = 9, /* of primaries */
     PXF_H273_SRGB = 13,
     PXF_H273_PQ = 16,
     PXF_H273_HLG = 18,
@@ -28,6 +31,9 @@ enum {
 
 /* Zeroed for a code that is not defined, and sRGB's for one that says nothing. */
 pxf_chromaticities pxf_primaries_of_code(int32_t code);
+
+/* The matrix from linear R, G and B with these primaries to CIE XYZ. */
+pxf_homography pxf_primaries_to_xyz(int32_t code);
 
 /* The code of primaries that differ by no more than files round them; else PXF_H273_UNSPECIFIED. */
 uint8_t pxf_code_of_primaries(const pxf_chromaticities *primaries);

@@ -380,6 +380,10 @@ static pxf_status check_value(checker *c, const pxf_param *param, pxf_setting *v
         return read_numbers(c, value);
     if (!param->several || value->form != PXF_FORM_LIST)
         return check_one(c, value);
+    if (param->info.kind == PXF_PARAM_NUMBER) {
+        PXF_TRY(check_list(c, value));
+        return value->items->form == PXF_FORM_LIST ? refuse(c, value) : PXF_OK;
+    }
     for (int32_t i = 0; i < value->item_count; i++)
         PXF_TRY(check_one(c, (pxf_setting *)&value->items[i]));
     return PXF_OK;

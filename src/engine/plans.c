@@ -179,8 +179,8 @@ pxf_status pxf_chain_change(pxf_chain *chain, const pxf_image *input, pxf_change
     PXF_TRY(lower(chain, pxf_device_named_gpu(chain->device), &form, error));
     if (!pxf_graph_change(chain->lowered.graph, &chain->lowered.picture, change))
         return pxf_fail_memory(error, "the plan");
-    change->encodings = pxf_chain_encodings(chain);
-    if (change->encodings != 0)
+    change->recoding = pxf_chain_recoding(chain);
+    if (pxf_recoding_changes(&change->recoding))
         change->kinds |= PXF_CHANGE_COLOUR_SPACE;
     return PXF_OK;
 }

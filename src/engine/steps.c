@@ -80,17 +80,18 @@ bool pxf_chain_changes_transfer(const pxf_chain *chain)
 {
     const pxf_step *step;
     for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
-        if (step->filter->encodings != 0 || step->filter->centres_on_zero)
+        if (step->filter->centres_on_zero)
             return true;
-    return false;
+    return pxf_chain_recoding(chain).transfer[0] != 0;
 }
 
-int32_t pxf_chain_encodings(const pxf_chain *chain)
+pxf_recoding pxf_chain_recoding(const pxf_chain *chain)
 {
-    int32_t total = 0;
+    pxf_recoding total = {0};
     const pxf_step *step;
     for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
-        total += step->filter->encodings;
+        if (step->filter->recoding)
+            total = pxf_recoding_join(step->filter->recoding(step), total);
     return total;
 }
 

@@ -38,7 +38,7 @@ bool pxf_chain_is_centred(const pxf_chain *chain);
 
 /* These sum up what the steps' filters say of themselves: see pxf_filter. */
 bool pxf_chain_changes_transfer(const pxf_chain *chain);
-int32_t pxf_chain_encodings(const pxf_chain *chain);
+pxf_recoding pxf_chain_recoding(const pxf_chain *chain);
 bool pxf_chain_ignores_orientation(const pxf_chain *chain);
 double pxf_chain_degrees_turned(const pxf_chain *chain);
 

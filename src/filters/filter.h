@@ -19,7 +19,7 @@
  */
 typedef struct pxf_param {
     pxf_param_info info;
-    bool several; /* TEXT, FILE, IMAGE and CHOICE: also takes a list of them */
+    bool several; /* NUMBER, TEXT, FILE, IMAGE and CHOICE: also takes a list of them */
     bool gathers; /* the first of a table: its list is all the values that have no name */
     bool whole;   /* LIST: arithmetic is rounded, as it is for an INTEGER */
     /* A sample, or a difference of samples: a number beyond this was probably meant as a code. */
@@ -281,7 +281,7 @@ typedef struct pxf_filter {
     bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */
 
     /* What jobs, which add steps around a chain, need to know. All are optional. */
-    int32_t encodings;        /* 1 from linear to coded light, -1 back; a job then adds no curve */
+    pxf_recoding (*recoding)(const pxf_step *step); /* with a transfer, a job adds no curve */
     bool mixes_colours;       /* names red, green and blue, so it leaves further bands be */
     bool ignores_orientation; /* turning the picture before or after it gives the same result */
     bool has_halves;          /* it follows the step's `half` */

@@ -36,11 +36,10 @@ typedef struct bin_range {
 } bin_range;
 
 /* Floats may be in any unit. They keep the bins of integers where those suit them. */
-static bin_range range_of_floats(const pxf_lowering *l, pxf_value luma)
+static bin_range range_within(const pxf_lowering *l, int32_t extent)
 {
     const double margin = 1.0 / 256;
     pxf_graph *g = l->graph;
-    const int32_t extent = summarise(l, PXF_SUMMARY_EXTENT, luma);
     const pxf_value low = entry(g, extent, 0), high = entry(g, extent, 1);
     const pxf_value span = pxf_sub(g, high, low), zero = pxf_graph_const(g, 0);
     const pxf_value outside = pxf_max(g, pxf_times(g, low, -1), pxf_plus(g, high, -1));
@@ -49,6 +48,11 @@ static bin_range range_of_floats(const pxf_lowering *l, pxf_value luma)
     const pxf_value is_own = pxf_mul(g, unsuited, varies(g, low, span));
     return (bin_range){pxf_select(g, is_own, low, zero),
                        pxf_select(g, is_own, span, pxf_graph_const(g, 1)), is_own};
+}
+
+static bin_range range_of_floats(const pxf_lowering *l, pxf_value luma)
+{
+    return range_within(l, summarise(l, PXF_SUMMARY_EXTENT, luma));
 }
 
 static pxf_value place_in(pxf_graph *g, bin_range range, pxf_value value)
@@ -108,38 +112,98 @@ const pxf_filter pxf_filter_threshold = {
     .ignores_orientation = true,
 };
 
-static pxf_status lower_normalize(const pxf_lowering *l, pxf_error *error)
-{
-    (void)error;
-    pxf_graph *g = l->graph;
-    pxf_picture *picture = l->picture;
-    int32_t extent =
-        pxf_graph_reduce(g, (pxf_reduce){.summary = PXF_SUMMARY_EXTENT}, picture, picture->colours);
-    pxf_value low = entry(g, extent, 0), span = pxf_sub(g, entry(g, extent, 1), low);
-    pxf_value stretches = varies(g, low, span);
-    low = pxf_select(g, stretches, low, pxf_graph_const(g, 0));
-    span = pxf_select(g, stretches, span, pxf_graph_const(g, 1));
-    for (int32_t c = 0; c < picture->colours; c++)
-        picture->channel[c] = pxf_div(g, pxf_sub(g, picture->channel[c], low), span);
-    return PXF_OK;
-}
-
-const pxf_filter pxf_filter_normalize = {
-    .info = {"normalize", "histogram", "Stretches the image's range to 0..1",
-             "The least finite colour sample of any channel becomes 0 and the greatest 1. An image "
-             "whose "
-             "colour samples are all alike is unchanged. It needs the whole image.",
-             "normalize"},
-    .lower = lower_normalize,
-    .bounds = true,
-};
-
 /* Ranks do not depend on the bins' widths. Narrow ones at the dark end keep a scene apart from a
  * sun that is a million times as bright. What is not finite stays so. */
 static pxf_value fourth_root(pxf_graph *g, pxf_value place)
 {
     return pxf_sqrt(g, pxf_sqrt(g, pxf_abs(g, place)));
 }
+
+static const pxf_param normalize_params[] = {
+    PXF_PARAM("clip", NUMBER, "The percentage of samples to give up at each end.",
+              .default_text = "0", PXF_RANGE(0, 49), PXF_SLIDER(0, 10)),
+};
+
+static int32_t summarise_colours(const pxf_lowering *l, pxf_reduce reduce,
+                                 const pxf_picture *picture)
+{
+    return pxf_graph_reduce(l->graph, reduce, picture, picture->colours);
+}
+
+/* The place of the first bin whose total exceeds `count`, or if `reaches`, is at least that. */
+static pxf_value find_bin(const pxf_lowering *l, int32_t totals, pxf_value count, bool reaches)
+{
+    pxf_graph *g = l->graph;
+    pxf_value bin = pxf_graph_const(g, 0);
+    for (int32_t stride = bin_count(l) / 2; stride > 0; stride /= 2) {
+        const pxf_value total = pxf_graph_fetch(g, totals, pxf_plus(g, bin, stride - 1));
+        const pxf_value beyond = reaches ? pxf_less(g, total, count) : pxf_at_most(g, total, count);
+        bin = pxf_select(g, beyond, pxf_plus(g, bin, stride), bin);
+    }
+    return pxf_div(g, bin, pxf_graph_const(g, bin_count(l) - 1));
+}
+
+static void find_percentiles(const pxf_lowering *l, pxf_value ends[2])
+{
+    pxf_graph *g = l->graph;
+    const bool floats = pxf_type_is_float(l->input->type);
+    pxf_picture places = *l->picture;
+    bin_range range = {0};
+    if (floats)
+        range = range_within(l, summarise_colours(l, (pxf_reduce){PXF_SUMMARY_EXTENT, 0}, &places));
+    for (pxf_value *v = places.channel; floats && v < places.channel + places.colours; v++)
+        *v = pxf_select(g, range.is_own, fourth_root(g, place_in(g, range, *v)), *v);
+    const int32_t totals =
+        summarise_colours(l, (pxf_reduce){PXF_SUMMARY_TOTALS, bin_count(l)}, &places);
+    /* A share that is a whole number of samples must not be rounded to just below that. */
+    const double share = pxf_step_number(l->step, 0) / 100 * (1 + 2 * FLT_EPSILON);
+    const pxf_value all = entry(g, totals, bin_count(l) - 1);
+    const pxf_value cut = pxf_floor(g, pxf_mul(g, all, pxf_graph_uniform(g, share)));
+    ends[0] = find_bin(l, totals, cut, false);
+    ends[1] = find_bin(l, totals, pxf_sub(g, all, cut), true);
+    for (int32_t i = 0; floats && i < 2; i++) {
+        const pxf_value square = pxf_mul(g, ends[i], ends[i]);
+        const pxf_value own = pxf_mad(g, pxf_mul(g, square, square), range.span, range.low);
+        ends[i] = pxf_select(g, range.is_own, own, ends[i]);
+    }
+}
+
+static pxf_status lower_normalize(const pxf_lowering *l, pxf_error *error)
+{
+    (void)error;
+    pxf_graph *g = l->graph;
+    pxf_picture *picture = l->picture;
+    const bool clips = pxf_step_number(l->step, 0) > 0;
+    pxf_value ends[2];
+    if (clips) {
+        find_percentiles(l, ends);
+    } else {
+        const int32_t extent = summarise_colours(l, (pxf_reduce){PXF_SUMMARY_EXTENT, 0}, picture);
+        ends[0] = entry(g, extent, 0);
+        ends[1] = entry(g, extent, 1);
+    }
+    pxf_value span = pxf_sub(g, ends[1], ends[0]);
+    const pxf_value stretches = varies(g, ends[0], span);
+    const pxf_value low = pxf_select(g, stretches, ends[0], pxf_graph_const(g, 0));
+    span = pxf_select(g, stretches, span, pxf_graph_const(g, 1));
+    for (pxf_value *v = picture->channel; v < picture->channel + picture->colours; v++) {
+        *v = pxf_div(g, pxf_sub(g, *v, low), span);
+        *v = clips ? pxf_clamp(g, *v, 0, 1) : *v;
+    }
+    return PXF_OK;
+}
+
+const pxf_filter pxf_filter_normalize = {
+    .info = {"normalize", "histogram", "Stretches the image's range to 0..1",
+             "The least finite colour sample of any channel becomes 0 and the greatest 1. With "
+             "`clip` the two are percentiles of all colour samples, to the nearest of the bins of "
+             "`equalize`, and the result is limited to 0..1. If the two are alike, nothing is "
+             "stretched. It needs the whole image.",
+             "normalize"},
+    PXF_PARAMS(normalize_params),
+    .lower = lower_normalize,
+    .bounds = true,
+};
 
 static pxf_status lower_equalize(const pxf_lowering *l, pxf_error *error)
 {

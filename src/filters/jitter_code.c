@@ -2,6 +2,8 @@
  * of those before the hue and again after it, and the spare places get numbers that do nothing. */
 #include "filters/jitter_code.h"
 
+#include "filters/hue.h"
+
 static void blend(pxf_graph *g, pxf_picture *picture, pxf_adjustment kind, double amount,
                   pxf_adjust_form form)
 {
@@ -30,24 +32,6 @@ static void blend_all(pxf_graph *g, pxf_picture *picture, const pxf_adjust *chan
               i < end ? changes->amounts[i] : 1, form);
 }
 
-/* See pxf_hue_offset. */
-static void turn_hue(pxf_graph *g, pxf_picture *picture, double turns)
-{
-    pxf_value *v = picture->channel;
-    const pxf_value most = pxf_max(g, pxf_max(g, v[0], v[1]), v[2]);
-    const pxf_value least = pxf_min(g, pxf_min(g, v[0], v[1]), v[2]);
-    const pxf_value chroma = pxf_sub(g, most, least), base = pxf_sub(g, least, chroma);
-    const pxf_value from_red = pxf_sub(g, pxf_add(g, v[1], v[2]), pxf_add(g, v[0], base));
-    const pxf_value hue =
-        pxf_select(g, pxf_less(g, v[1], v[2]), pxf_times(g, from_red, -1), from_red);
-    for (int32_t c = 0; c < 3; c++) {
-        const pxf_value offset = pxf_graph_uniform(g, pxf_hue_offset(turns, c));
-        const pxf_value apart = pxf_abs(g, pxf_mad(g, chroma, offset, hue));
-        const pxf_value height = pxf_abs(g, pxf_mad(g, chroma, pxf_graph_const(g, -3), apart));
-        v[c] = pxf_clamp(g, pxf_min(g, pxf_max(g, pxf_add(g, base, height), least), most), 0, 1);
-    }
-}
-
 /* A change that does nothing still limits, so it must not be the first. */
 static void keep_if(pxf_graph *g, pxf_picture *picture, bool is_kept, const pxf_picture *otherwise)
 {
@@ -71,7 +55,9 @@ void pxf_adjust_by_code(pxf_graph *graph, pxf_picture *picture, const pxf_adjust
         return;
     const bool turns = at < changes->count;
     before = *picture;
-    turn_hue(graph, picture, turns ? changes->amounts[at] : 0);
+    pxf_picture_turn_hue(graph, picture, turns ? changes->amounts[at] : 0);
+    for (int32_t c = 0; c < 3; c++)
+        picture->channel[c] = pxf_clamp(graph, picture->channel[c], 0, 1);
     blend_all(graph, picture, changes, at + 1, changes->count, form);
     if (form.is_part)
         keep_if(graph, picture, turns, &before);

@@ -3,6 +3,8 @@
 
 static const pxf_param params[] = {
     PXF_PARAM("file", FILE, "A .cube file.", .required = true),
+    PXF_PARAM("strength", NUMBER, "0 changes nothing, and 1 gives the table's colours.",
+              .default_text = "1", .live = true, PXF_RANGE(0, 2), PXF_SLIDER(0, 1)),
 };
 
 static pxf_status open_lut(pxf_step *step, pxf_error *error)
@@ -105,17 +107,30 @@ static void apply_lattice(const pxf_lowering *l, const pxf_cube_table *lattice)
     }
 }
 
+/* At full strength nothing is left of the input, even if that is not finite. */
+static void weaken(const pxf_lowering *l, pxf_picture input)
+{
+    pxf_graph *g = l->graph;
+    const pxf_value rest = pxf_graph_uniform(g, 1 - pxf_step_number(l->step, 1));
+    pxf_picture_share_channels(g, &input, l->picture);
+    for (int32_t c = 0; c < input.colours; c++) {
+        pxf_value *v = &l->picture->channel[c];
+        *v = pxf_select(g, rest, pxf_mix(g, *v, input.channel[c], rest), *v);
+    }
+}
+
 static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
     const pxf_cube *cube = l->step->state;
-    bool gray = l->picture->colours == 1;
+    const pxf_picture input = *l->picture;
     if (cube->curves.size)
         apply_curves(l, &cube->curves);
     if (cube->lattice.size)
         apply_lattice(l, &cube->lattice);
-    else if (gray)
+    else if (input.colours == 1)
         pxf_picture_to_gray(l->picture, pxf_picture_luma(l->graph, l->picture));
+    weaken(l, input);
     return PXF_OK;
 }
 
@@ -125,7 +140,8 @@ const pxf_filter pxf_filter_lut = {
          "A 1-D table of up to 65,536 entries is interpolated linearly, and a 3-D one of up to "
          "256 a side by tetrahedra; a file with both applies the 1-D table first. Samples outside "
          "the table's domain take its nearest edge. A 3-D table makes a gray image RGB; under a "
-         "1-D table it stays gray, as Y of the three curves.",
+         "1-D table it stays gray, as Y of the three curves. The result is v + strength · (the "
+         "table's − v).",
          "lut(\"look.cube\")"},
     PXF_PARAMS(params),
     .open = open_lut,

@@ -19,6 +19,11 @@ pxf_value pxf_affine(pxf_graph *graph, pxf_value a, double factor, double term)
     return pxf_mad(graph, a, pxf_graph_const(graph, factor), pxf_graph_const(graph, term));
 }
 
+pxf_value pxf_raise(pxf_graph *graph, pxf_value a, double exponent)
+{
+    return pxf_pow(graph, a, pxf_graph_const(graph, exponent));
+}
+
 pxf_value pxf_clamp(pxf_graph *graph, pxf_value a, double low, double high)
 {
     pxf_value raised = pxf_max(graph, a, pxf_graph_const(graph, low));
@@ -46,11 +51,67 @@ pxf_value pxf_live(const pxf_lowering *lowering, int32_t param)
     return pxf_graph_uniform(lowering->graph, pxf_step_number(lowering->step, param));
 }
 
-void pxf_picture_map(const pxf_lowering *lowering, pxf_value (*curve)(pxf_graph *, pxf_value))
+bool pxf_step_is_by_channel(const pxf_step *step, int32_t first, int32_t second)
+{
+    return step->values[first].count > 1 || step->values[second].count > 1;
+}
+
+pxf_status pxf_match_channels(const pxf_lowering *lowering, int32_t first, int32_t second,
+                              int32_t *channels, pxf_error *error)
+{
+    pxf_step *step = lowering->step;
+    pxf_picture *picture = lowering->picture;
+    const int32_t one = step->values[first].count, other = step->values[second].count;
+    const int32_t count = PXF_MAX(one, other), bands = lowering->band.count;
+    if (one != other && one > 1 && other > 1)
+        return pxf_step_fail(step, second, error, "%s has %d numbers, but %s has %d",
+                             step->params[first].info.name, one, step->params[second].info.name,
+                             other);
+    if (count == 3 && !bands)
+        pxf_picture_to_rgb(picture);
+    const int32_t all = bands ? bands : pxf_picture_channels(picture);
+    if (count != 1 && count != all && (bands || count != picture->colours))
+        return pxf_step_fail(step, one > 1 ? first : second, error,
+                             "there are %d numbers, but the image has %d %s%s", count, all,
+                             bands ? "band" : "channel", all == 1 ? "" : "s");
+    *channels = bands || count == 1 ? picture->colours : count;
+    return PXF_OK;
+}
+
+double pxf_channel_number(const pxf_lowering *lowering, int32_t param, int32_t channel)
+{
+    const pxf_setting *value = &lowering->step->values[param];
+    return value->numbers[(lowering->band.count ? lowering->band.index : channel) % value->count];
+}
+
+void pxf_picture_map(const pxf_lowering *lowering, pxf_sample_curve *curve)
 {
     pxf_picture *picture = lowering->picture;
     for (int32_t c = 0; c < picture->colours; c++)
         picture->channel[c] = curve(lowering->graph, picture->channel[c]);
+}
+
+void pxf_picture_amplify(const pxf_lowering *lowering, pxf_value gain)
+{
+    pxf_picture *picture = lowering->picture;
+    for (int32_t c = 0; c < picture->colours; c++)
+        picture->channel[c] = pxf_mul(lowering->graph, picture->channel[c], gain);
+}
+
+void pxf_picture_mix(pxf_graph *graph, pxf_picture *picture, const pxf_homography *matrix)
+{
+    const pxf_picture source = *picture;
+    for (int32_t c = 0; c < 3; c++)
+        picture->channel[c] = pxf_picture_weigh(graph, &source, matrix->at[c]);
+}
+
+void pxf_picture_unmix(pxf_graph *graph, pxf_picture *picture, const pxf_homography *matrix,
+                       const pxf_homography *first)
+{
+    pxf_homography inverse;
+    pxf_homography_invert(matrix, &inverse);
+    const pxf_homography both = pxf_homography_product(&inverse, first);
+    pxf_picture_mix(graph, picture, &both);
 }
 
 pxf_value pxf_picture_weigh(pxf_graph *graph, const pxf_picture *picture, const double weights[3])

@@ -18,6 +18,8 @@
 PXF_UNARY(abs, ABS)
 PXF_UNARY(floor, FLOOR)
 PXF_UNARY(sqrt, SQRT)
+PXF_UNARY(exp2, EXP2)
+PXF_UNARY(log2, LOG2)
 PXF_BINARY(add, ADD)
 PXF_BINARY(sub, SUB)
 PXF_BINARY(mul, MUL)
@@ -43,6 +45,7 @@ static inline pxf_value pxf_select(pxf_graph *graph, pxf_value test, pxf_value y
 pxf_value pxf_times(pxf_graph *graph, pxf_value a, double factor);
 pxf_value pxf_plus(pxf_graph *graph, pxf_value a, double term);
 pxf_value pxf_affine(pxf_graph *graph, pxf_value a, double factor, double term);
+pxf_value pxf_raise(pxf_graph *graph, pxf_value a, double exponent);
 
 /* NaN gives `low`. */
 pxf_value pxf_clamp(pxf_graph *graph, pxf_value a, double low, double high);
@@ -57,8 +60,25 @@ double pxf_finite(double number);
 /* A live parameter's number. */
 pxf_value pxf_live(const pxf_lowering *lowering, int32_t param);
 
-/* Each colour channel becomes `curve` of itself. */
-void pxf_picture_map(const pxf_lowering *lowering, pxf_value (*curve)(pxf_graph *, pxf_value));
+/* For two parameters that each have one number for all colours, or one for each channel or band. */
+bool pxf_step_is_by_channel(const pxf_step *step, int32_t first, int32_t second);
+
+/* Fails unless their counts suit the picture, which three numbers make RGB. Sets `channels` to how
+ * many of its channels take part: alpha does if it has a number of its own. */
+pxf_status pxf_match_channels(const pxf_lowering *lowering, int32_t first, int32_t second,
+                              int32_t *channels, pxf_error *error);
+double pxf_channel_number(const pxf_lowering *lowering, int32_t param, int32_t channel);
+
+/* Each colour channel becomes `curve` of itself; or itself times a gain. */
+typedef pxf_value pxf_sample_curve(pxf_graph *graph, pxf_value sample);
+void pxf_picture_map(const pxf_lowering *lowering, pxf_sample_curve *curve);
+void pxf_picture_amplify(const pxf_lowering *lowering, pxf_value gain);
+
+/* Multiplies three colours by a constant matrix; or by `first`, and then the inverse of `matrix`.
+ */
+void pxf_picture_mix(pxf_graph *graph, pxf_picture *picture, const pxf_homography *matrix);
+void pxf_picture_unmix(pxf_graph *graph, pxf_picture *picture, const pxf_homography *matrix,
+                       const pxf_homography *first);
 
 /* The weighted sum of R, G and B, or a gray picture's sample. */
 pxf_value pxf_picture_weigh(pxf_graph *graph, const pxf_picture *picture, const double weights[3]);

@@ -36,9 +36,7 @@ static const pxf_param exposure_params[] = {
 static pxf_status lower_exposure(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
-    pxf_value gain = pxf_graph_uniform(l->graph, exp2(pxf_step_number(l->step, 0)));
-    for (int32_t c = 0; c < l->picture->colours; c++)
-        l->picture->channel[c] = pxf_mul(l->graph, l->picture->channel[c], gain);
+    pxf_picture_amplify(l, pxf_graph_uniform(l->graph, exp2(pxf_step_number(l->step, 0))));
     return PXF_OK;
 }
 
@@ -119,36 +117,61 @@ const pxf_filter pxf_filter_saturation = {
 
 enum { BLACK, WHITE };
 
+#define LEVEL(name_, code_above_, help_, default_)                                                 \
+    {                                                                                              \
+        .info = {.name = (name_),                                                                  \
+                 .kind = PXF_PARAM_NUMBER,                                                         \
+                 .help = (help_),                                                                  \
+                 .default_text = (default_),                                                       \
+                 .live = true,                                                                     \
+                 PXF_WIDE_RANGE,                                                                   \
+                 PXF_SLIDER(0, 1)},                                                                \
+        .several = true, .code_above = (code_above_)                                               \
+    }
+
 static const pxf_param levels_params[] = {
-    [BLACK] = PXF_SAMPLE_PARAM("black", NUMBER, 4, "The sample that becomes 0.",
-                               .default_text = "0", .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
-    [WHITE] = PXF_SAMPLE_PARAM("white", NUMBER, 8, "The sample that becomes 1.",
-                               .default_text = "1", .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 1)),
+    [BLACK] =
+        LEVEL("black", 4, "The sample that becomes 0, or a list of one for each channel.", "0"),
+    [WHITE] = LEVEL("white", 8, "The sample that becomes 1, likewise.", "1"),
 };
 
 static pxf_status check_levels(pxf_step *step, pxf_error *error)
 {
-    if (pxf_step_number(step, BLACK) != pxf_step_number(step, WHITE))
-        return PXF_OK;
-    return pxf_step_fail(step, step->values[WHITE].given ? WHITE : BLACK, error,
-                         "black and white must differ; `threshold` makes a step");
+    const pxf_setting *black = &step->values[BLACK], *white = &step->values[WHITE];
+    step->mixes_colours = pxf_step_is_by_channel(step, BLACK, WHITE);
+    for (int32_t i = 0; i < PXF_MAX(black->count, white->count); i++)
+        if (black->numbers[i % black->count] == white->numbers[i % white->count])
+            return pxf_step_fail(step, white->given ? WHITE : BLACK, error,
+                                 "black and white must differ; `threshold` makes a step");
+    return PXF_OK;
 }
 
 static pxf_status lower_levels(const pxf_lowering *l, pxf_error *error)
 {
-    (void)error;
-    double span = pxf_step_number(l->step, WHITE) - pxf_step_number(l->step, BLACK);
-    pxf_value black = pxf_live(l, BLACK);
-    stretch(l, black, pxf_graph_uniform(l->graph, pxf_finite(1 / span)),
-            pxf_graph_const(l->graph, 0));
+    pxf_graph *g = l->graph;
+    int32_t channels;
+    PXF_TRY(pxf_match_channels(l, BLACK, WHITE, &channels, error));
+    pxf_value pivot = 0, gain = 0;
+    for (int32_t c = 0; c < channels; c++) {
+        /* Channels that share their uniforms are seen to be alike. */
+        if (c == 0 || l->step->mixes_colours) {
+            const double black = pxf_channel_number(l, BLACK, c);
+            pivot = pxf_graph_uniform(g, black);
+            gain = pxf_graph_uniform(g, pxf_finite(1 / (pxf_channel_number(l, WHITE, c) - black)));
+        }
+        l->picture->channel[c] = pxf_mul(g, pxf_sub(g, l->picture->channel[c], pivot), gain);
+    }
     return PXF_OK;
 }
 
 const pxf_filter pxf_filter_levels = {
     .info = {"levels", "colour", "Stretches a range of samples to 0..1",
-             "(v − black) / (white − black). The two must differ.", "levels(0.2, 0.8)"},
+             "(v − black) / (white − black). The two must differ. Three numbers make a gray image "
+             "RGB. Alpha takes part only if it has a number of its own, and bands take one each.",
+             "levels(0.2, 0.8)"},
     PXF_PARAMS(levels_params),
     .check = check_levels,
     .lower = lower_levels,
+    .knows_bands = true,
     .ignores_orientation = true,
 };

@@ -85,22 +85,40 @@ static bool is_srgb(const pxf_colour_space *space, bool linear)
     return pxf_colour_space_equal(space, &srgb);
 }
 
-/* The space after a chain's `linear` or `srgb` step, which knows only sRGB's curve. Unknown if the
- * samples did not have the curve that the step takes them to have. */
-static pxf_colour_space recode(pxf_colour_space space, int32_t encodings, const pxf_writer *writer)
+/* A curve that no step can decode has a code that H.273 reserves. */
+static int32_t transfer_of(const pxf_colour_space *space)
 {
+    enum { RESERVED = 3 };
+    static const uint8_t codes[] = {
+        [PXF_CURVE_UNKNOWN] = RESERVED,       [PXF_CURVE_SRGB] = PXF_H273_SRGB,
+        [PXF_CURVE_LINEAR] = PXF_H273_LINEAR, [PXF_CURVE_POWER] = RESERVED,
+        [PXF_CURVE_PQ] = PXF_H273_PQ,         [PXF_CURVE_HLG] = PXF_H273_HLG};
+    const bool like_srgb = space->curve == PXF_CURVE_POWER && fabs(space->gamma - 2.2) < 0.03;
+    return like_srgb ? PXF_H273_SRGB : codes[space->curve];
+}
+
+/* The space after a chain's steps. Its curve is unknown if the samples did not have the one that
+ * the steps take them to have. */
+static pxf_colour_space recode(pxf_colour_space space, bool tagged, const pxf_writer *writer)
+{
+    const pxf_recoding *recoding = &writer->options.change.recoding;
     const pxf_colour_engine *engine =
         space.icc_size
             ? pxf_colour_engine_load(writer->options.log, pxf_output_name(writer->output))
             : NULL;
     if (engine)
         space = engine->describe(&space);
-    bool like_srgb = space.curve == PXF_CURVE_SRGB ||
-                     (space.curve == PXF_CURVE_POWER && fabs(space.gamma - 2.2) < 0.03);
-    pxf_curve curve = encodings == -1 && like_srgb                        ? PXF_CURVE_LINEAR
-                      : encodings == 1 && space.curve == PXF_CURVE_LINEAR ? PXF_CURVE_SRGB
-                                                                          : PXF_CURVE_UNKNOWN;
-    return (pxf_colour_space){.primaries = space.primaries, .curve = curve};
+    pxf_colour_space made = {
+        .primaries = space.primaries, .curve = space.curve, .gamma = space.gamma};
+    if (pxf_recoding_changes_gamut(recoding))
+        made.primaries = pxf_primaries_of_code(recoding->primaries[1]);
+    if (!pxf_recoding_changes_curve(recoding))
+        return made;
+    const int32_t transfer =
+        pxf_recoding_transfer(recoding, tagged ? transfer_of(&space) : PXF_H273_UNSPECIFIED);
+    made.curve = transfer == PXF_H273_UNSPECIFIED ? PXF_CURVE_UNKNOWN
+                                                  : pxf_colour_space_of_codes(0, transfer).curve;
+    return made;
 }
 
 /* The profile as it is, unless the pixels have gone from colour to gray or back. */
@@ -155,14 +173,20 @@ static bool express(pxf_writer *writer, const pxf_metadata *tags, const pxf_colo
     return written->icc.size > 0 || (is_srgb(space, true) && writer->shape.type == PXF_F32);
 }
 
-static pxf_metadata tags_of(const pxf_colour_space *space)
+/* Only codes can say HDR, and a file that had codes keeps some. */
+static pxf_metadata tags_of(const pxf_colour_space *space, const pxf_metadata *given)
 {
     pxf_metadata tags = {0};
     uint8_t primaries = pxf_code_of_primaries(&space->primaries);
-    bool linear = space->curve == PXF_CURVE_LINEAR;
+    if (primaries != PXF_H273_UNSPECIFIED &&
+        (pxf_curve_is_hdr(space->curve) ||
+         (space->curve == PXF_CURVE_SRGB && pxf_cicp_known(given->cicp)))) {
+        tags.cicp = (pxf_cicp){primaries, (uint8_t)transfer_of(space)};
+        return tags;
+    }
     if (primaries != PXF_H273_BT709)
         tags.chromaticities = space->primaries;
-    tags.gamma = linear ? 1 : 0;
+    tags.gamma = space->curve == PXF_CURVE_LINEAR ? 1 : 0;
     return tags;
 }
 
@@ -170,22 +194,25 @@ pxf_recolouring pxf_colour_tags_write(pxf_writer *writer, const pxf_metadata *gi
 {
     const pxf_change *change = &writer->options.change;
     const pxf_inventory *inventory = &writer->metadata.inventory;
+    const bool recoded = pxf_recoding_changes(&change->recoding);
     bool tagged =
         given->icc.size > 0 || pxf_cicp_known(given->cicp) || has_gamma_or_primaries(given);
-    pxf_colour_space space = pxf_colour_space_of(given, !tagged && change->encodings > 0);
+    pxf_colour_space space =
+        pxf_colour_space_of(given, !tagged && recoded && writer->options.source_linear);
     pxf_metadata tags = *given;
-    if (change->encodings != 0) {
-        space = recode(space, change->encodings, writer);
-        tags = tags_of(&space);
+    if (recoded) {
+        space = recode(space, tagged, writer);
+        tags = tags_of(&space, given);
+        tagged |= pxf_curve_is_hdr(space.curve) || pxf_recoding_changes_gamut(&change->recoding);
     }
     pxf_part_fate fate = PXF_PART_HELD;
-    if (change->encodings != 0 && !pxf_colour_space_known(&space))
+    if (recoded && !pxf_colour_space_known(&space))
         fate = PXF_PART_FALSE;
     else if (!tagged || express(writer, &tags, &space))
         fate = PXF_PART_KEPT;
     pxf_inventory_settle(inventory, PXF_PART_CICP, fate);
     /* A profile that is passed on is for the encoder to mark. */
-    if (change->encodings != 0 || writer->metadata.icc.size == 0)
+    if (recoded || writer->metadata.icc.size == 0)
         pxf_inventory_settle(inventory, PXF_PART_ICC, fate);
     if (change->kinds & PXF_CHANGE_COLOUR_SPACE)
         return is_srgb(&space, false) ? PXF_NOW_SRGB : PXF_NOW_OTHER;

@@ -161,7 +161,7 @@ typedef struct pxf_patch {
     float fill[PXF_MAX_CHANNELS];
 } pxf_patch;
 
-/* Each makes a row of floats. Histograms are of one channel v, whose bin is
+/* Each makes a row of floats. A histogram counts a sample v of any channel in the bin
  * floor(clamp(v, 0, 1) * (bins - 1) + 0.5). Samples that are not finite are not counted. */
 typedef enum pxf_summary {
     PXF_SUMMARY_EXTENT, /* the least and the greatest finite sample of all channels; 0, 0 if none */
@@ -170,6 +170,7 @@ typedef enum pxf_summary {
     PXF_SUMMARY_SPLIT,  /* the first bin k for which "up to k" and "above k" have the greatest
                            variance between them; 0 if one bin has all */
     PXF_SUMMARY_MEAN,   /* of one channel, held within PXF_MEAN_LIMIT of 0, with NaN as 0 */
+    PXF_SUMMARY_TOTALS, /* for each bin, the samples up to and in it */
 } pxf_summary;
 
 /* A mean adds up whole numbers of these parts, so the order of the additions cannot change it. */

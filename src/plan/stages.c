@@ -83,9 +83,10 @@ int32_t pxf_graph_make_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_pic
 {
     pxf_graph_stage stage = stage_over(graph, picture, channels);
     stage.primitive = (pxf_primitive){.kind = PXF_STAGE_REDUCE, .reduce = reduce};
-    const int32_t entries = reduce.summary == PXF_SUMMARY_RANKS    ? reduce.bins
-                            : reduce.summary == PXF_SUMMARY_EXTENT ? 2
-                                                                   : 1;
+    const int32_t entries =
+        reduce.summary == PXF_SUMMARY_RANKS || reduce.summary == PXF_SUMMARY_TOTALS ? reduce.bins
+        : reduce.summary == PXF_SUMMARY_EXTENT                                      ? 2
+                                                                                    : 1;
     stage.size = pxf_graph_add_size(graph, entries, 1);
     stage.reason = "what follows needs a summary of the whole image";
     stage.slot = pxf_graph_add_slot(graph, &(pxf_image){.type = PXF_F32, .layout = PXF_GRAY},

@@ -1,4 +1,4 @@
-foreach(name syntax editing statements arithmetic expr compose cube geometry shapes)
+foreach(name syntax editing statements arithmetic expr compose colour cube geometry shapes)
   pixfuse_test(chain_${name} test_${name}.c chains.c)
 endforeach()
 

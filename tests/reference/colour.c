@@ -1,5 +1,5 @@
 /* Filters of one pixel at a time. */
-#include "reference/step.h"
+#include "reference/light.h"
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ void ref_filter_gamma(ref_image *image, const ref_step *step)
         *v = ref_pow(*v, power);
 }
 
-static ref_real dot(const ref_real *pixel, const double *weights, double offset)
+ref_real ref_dot(const ref_real *pixel, const double *weights, double offset)
 {
     ref_sum sum = {0};
     for (int c = 0; c < 3; c++)
@@ -37,7 +37,7 @@ void ref_filter_gray(ref_image *image, const ref_step *step)
     if (image->colours == 1)
         return;
     REF_EACH_PIXEL (image)
-        *ref_pixel(image, x, y) = dot(ref_pixel(image, x, y), weights[method], 0);
+        *ref_pixel(image, x, y) = ref_dot(ref_pixel(image, x, y), weights[method], 0);
     ref_convert(image, 1, image->alpha);
 }
 
@@ -74,12 +74,6 @@ void ref_filter_contrast(ref_image *image, const ref_step *step)
     stretch(image, 0.5, ref_number(step, 0, "amount", NAN), 0.5);
 }
 
-void ref_filter_levels(ref_image *image, const ref_step *step)
-{
-    double black = ref_number(step, 0, "black", 0), white = ref_number(step, 1, "white", 1);
-    stretch(image, black, 1 / (white - black), 0);
-}
-
 void ref_filter_clamp(ref_image *image, const ref_step *step)
 {
     (void)step;
@@ -108,52 +102,6 @@ void ref_filter_threshold(ref_image *image, const ref_step *step)
         *v = ref_above(*v, level);
 }
 
-static double decode_srgb(double v)
-{
-    return fabs(v) <= 0.04045 ? v / 12.92 : copysign(pow((fabs(v) + 0.055) / 1.055, 2.4), v);
-}
-
-static double encode_srgb(double v)
-{
-    return fabs(v) <= 0.0031308 ? v * 12.92 : copysign(1.055 * pow(fabs(v), 1 / 2.4) - 0.055, v);
-}
-
-static double reinhard(double v)
-{
-    v = fmax(v, 0);
-    return v / (1 + v);
-}
-
-static double aces(double v)
-{
-    v = fmax(v, 0);
-    return v * (2.51 * v + 0.03) / (v * (2.43 * v + 0.59) + 0.14);
-}
-
-static void apply_curve(ref_image *image, double (*curve)(double))
-{
-    REF_EACH_COLOUR (image, v)
-        *v = ref_monotone(curve, *v);
-}
-
-void ref_filter_linear(ref_image *image, const ref_step *step)
-{
-    (void)step;
-    apply_curve(image, decode_srgb);
-}
-
-void ref_filter_srgb(ref_image *image, const ref_step *step)
-{
-    (void)step;
-    apply_curve(image, encode_srgb);
-}
-
-void ref_filter_tonemap(ref_image *image, const ref_step *step)
-{
-    int method = ref_choice(step, 0, "method", (const char *[]){"reinhard", "aces", NULL});
-    apply_curve(image, method ? aces : reinhard);
-}
-
 void ref_filter_matrix(ref_image *image, const ref_step *step)
 {
     const ref_argument *rows = ref_required(step, 0, "rows");
@@ -165,7 +113,7 @@ void ref_filter_matrix(ref_image *image, const ref_step *step)
         ref_read_rgba(image, x, y, rgba);
         for (int c = 0; c < 3; c++) {
             const double *row = rows->numbers + c * columns;
-            ref_pixel(image, x, y)[c] = dot(rgba, row, columns == 4 ? row[3] : 0);
+            ref_pixel(image, x, y)[c] = ref_dot(rgba, row, columns == 4 ? row[3] : 0);
         }
     }
 }

@@ -4,23 +4,6 @@
 
 #include <stdlib.h>
 
-void ref_filter_normalize(ref_image *image, const ref_step *step)
-{
-    (void)step;
-    ref_real least = ref_exact(NAN), most = ref_exact(NAN);
-    REF_EACH_COLOUR (image, v)
-        if (isfinite(v->value)) {
-            least = ref_min(least, *v);
-            most = ref_max(most, *v);
-        }
-    ref_real range = ref_steep(ref_sub(most, least));
-    REF_EACH_COLOUR (image, v)
-        if (range.value > 0)
-            *v = ref_div(ref_steep(ref_sub(*v, least)), range);
-        else if (range.slack > 0)
-            *v = ref_anything(v->value);
-}
-
 typedef struct bin_range {
     int32_t low, exact, high;
 } bin_range;
@@ -198,4 +181,59 @@ ref_real ref_otsu_level(const ref_image *image, const ref_step *step)
     histogram_destroy(&counts);
     ref_real place = ref_rounded((best + 0.5) / (bins - 1), doubt / (bins - 1), doubt / (bins - 1));
     return range.is_own ? ref_add(ref_mul(place, range.span), range.low) : place;
+}
+
+/* The colour samples as one row of gray. */
+static ref_image samples_of(const ref_image *image)
+{
+    ref_image row = ref_image_create(image->width * image->height * image->colours, 1, 1, false);
+    ref_real *next = ref_pixel(&row, 0, 0);
+    REF_EACH_COLOUR (image, v)
+        *next++ = *v;
+    return row;
+}
+
+/* The sample of the first bin up to which there are more than `count`. */
+static ref_real percentile(const histogram *counts, const scale *range, double count)
+{
+    int32_t bins[3] = {0}, last = counts->bins - 1;
+    for (const tally *t = counts->up_to; t < counts->up_to + last; t++) {
+        bins[0] += t->maybe <= count;
+        bins[1] += t->exactly <= count;
+        bins[2] += t->surely <= count;
+    }
+    double doubt = fmax(bins[1] - bins[0], bins[2] - bins[1]) / last;
+    ref_real place = ref_rounded((double)bins[1] / last, doubt, doubt);
+    return range->is_own ? ref_add(ref_mul(ref_pow(place, ref_exact(4)), range->span), range->low)
+                         : place;
+}
+
+void ref_filter_normalize(ref_image *image, const ref_step *step)
+{
+    double clip = ref_number(step, 0, "clip", 0);
+    ref_real least = ref_exact(NAN), most = ref_exact(NAN);
+    REF_EACH_COLOUR (image, v)
+        if (isfinite(v->value)) {
+            least = ref_min(least, *v);
+            most = ref_max(most, *v);
+        }
+    if (clip > 0) {
+        ref_image samples = samples_of(image);
+        scale bins = scale_of(&samples, step, true);
+        histogram counts = histogram_create(&samples, &bins, step->bins);
+        double cut = floor(counts.pixels * clip / 100 + 1e-9);
+        least = percentile(&counts, &bins, cut);
+        most = percentile(&counts, &bins, counts.pixels - cut - 1);
+        histogram_destroy(&counts);
+        ref_image_destroy(&samples);
+    }
+    ref_real range = ref_steep(ref_sub(most, least));
+    bool one_bin = clip > 0 && most.slack == 0 && least.slack == 0;
+    REF_EACH_COLOUR (image, v) {
+        if (range.value > 0)
+            *v = ref_div(ref_steep(ref_sub(*v, least)), range);
+        else if (range.slack > 0 && !one_bin)
+            *v = ref_anything(v->value);
+        *v = clip > 0 ? ref_clamp(*v) : *v;
+    }
 }

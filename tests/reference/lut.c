@@ -92,6 +92,7 @@ static ref_real look_up(const cube *table, const ref_real *positions, int channe
 void ref_filter_lut(ref_image *image, const ref_step *step)
 {
     const char *path = ref_required(step, 0, "file")->text;
+    const double strength = ref_number(step, 1, "strength", 1);
     cube table =
         cube_read(*path == '/' ? path : test_format("%s/%s", step->context.directory, path));
     if (table.dimensions == 3)
@@ -111,6 +112,8 @@ void ref_filter_lut(ref_image *image, const ref_step *step)
         /* Gray stays gray, as Y of the three curves. */
         if (image->colours == 1)
             rgba[0] = ref_luma(&result, x, y);
+        for (int c = 0; c < image->colours && strength != 1; c++)
+            rgba[c] = ref_mix(ref_pixel(image, x, y)[c], rgba[c], ref_constant(strength));
         ref_write_rgba(image, x, y, rgba);
     }
     ref_image_destroy(&result);

@@ -29,9 +29,15 @@ static const char *const patterns[] = {
     "saturation(<0 2>)",
     "threshold({<0.2 0.7>;<0.2 0.7>;otsu})",
     "{linear;srgb}",
-    "tonemap{;(aces)}",
+    "tonemap{;(aces);(bt2390, <300 2000>)}",
+    "{hue(<-360 360>);white_balance(<3000 10000>, <-0.5 0.5>);vignette(<-0.5 1>, <0 0.6>)}",
+    "{curves({;red=}[[<-0.1 0.1>, <0 0.3>], [<0.4 0.6>, <0.2 0.8>], [1, <0.5 1>]]{;, "
+    "method=linear});colormap({jet;hot;winter});levels([<0 0.2>, 0, 0.1], [0.9, <0.7 1.2>, 1])}",
+    "{to({hsv;hsv;lab;oklab;ycbcr});from({hsv;ycbcr});clamp | contrast(0.3) | from({lab;oklab})}",
+    "{in_range({<0 0.5>;[<0 0.9>, 0.1, <0 0.3>]}, <0.4 1.1>);gamut({bt2020;bt709}, p3)}",
+    "{linear({bt1886;pq, 10000});clamp | linear(hlg, 1000);encode({bt1886;pq;hlg})}",
     "matrix({[" ROW ", " ROW ", " ROW "];[" ROW4 ", " ROW4 ", " ROW4 "]})",
-    "lut('{cube;wide;curves;curve}.cube')",
+    "lut('{cube;wide;curves;curve}.cube'{;, <0 1>})",
     "channels('{bgr;g;rgb;rgb1;ra;gbra;rrr;b0g;rgbg}')",
     "flatten{;(navy);(gray)}",
     "expr('{r = mix(r, b, x / width * k);g = g * g + k * sin(y);a = max(r, k);b = r > g ? k : b;r "
@@ -68,7 +74,7 @@ static const char *const patterns[] = {
     "1>}, #(-9 9), #(-9 9))",
     "{resize(#(1 40), 30) | stack($rgba);resize(23, #(1 30)) | stack($gray, axis=vertical)}",
     "{resize(23, 17) | merge($gray);resize(40, 30) | merge($rgba)}",
-    "{normalize;equalize}",
+    "{normalize;equalize;normalize(<0.5 20>)}",
     "jitter({0;<0 0.6>;[<0.5 1>, <1.1 1.5>]}, {0;<0 0.6>}, {0;<0 0.6>}, {0;<0 0.5>;[<-0.5 0>, <0 "
     "0.5>]})",
     "{noise(<0 0.3>);erase;erase([<0 0.2>, <0.3 0.9>], [<0.2 1>, <1.1 4>]" COLOUR ")}",

@@ -172,6 +172,12 @@ void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *ta
         tally->counts[i % FEW_BINS] += tally->counts[i];
     if (reduce->summary == PXF_SUMMARY_RANKS) {
         put_ranks(tally->counts, reduce->bins, table);
+    } else if (reduce->summary == PXF_SUMMARY_TOTALS) {
+        uint64_t so_far = 0;
+        for (int32_t bin = 0; bin < reduce->bins; bin++) {
+            so_far += tally->counts[bin];
+            put(table, bin, (double)so_far);
+        }
     } else if (reduce->summary == PXF_SUMMARY_SPLIT) {
         put(table, 0, best_split(tally->counts, reduce->bins));
     } else if (reduce->summary == PXF_SUMMARY_MEAN) {

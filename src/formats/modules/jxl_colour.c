@@ -171,7 +171,7 @@ bool pxf_jxl_colour_encoding(const pxf_writer *writer, JxlColorEncoding *encodin
     JxlColorEncodingSetToSRGB(encoding, pxf_layout_describe(writer->shape.layout)->colours == 1);
     /* A job gives linear light a curve only on its way to integers. */
     if (writer->shape.type == PXF_F32 &&
-        options->change.encodings == (options->source_linear ? 0 : -1))
+        options->change.recoding.encodings == (options->source_linear ? 0 : -1))
         cicp.transfer = PXF_H273_LINEAR;
     pxf_colour_space space = pxf_colour_space_of_codes(cicp.primaries, cicp.transfer);
     if (!pxf_colour_space_known(&space))

@@ -18,7 +18,8 @@ static double cost(const pxf_stage *stage)
 static void print(const pxf_pass *pass, const pxf_stage *stage, pxf_text *text)
 {
     (void)pass;
-    static const char *const names[] = {"extent", "histogram ranks", "histogram split", "mean"};
+    static const char *const names[] = {"extent", "histogram ranks", "histogram split", "mean",
+                                        "histogram totals"};
     pxf_text_add(text, names[stage->primitive.reduce.summary]);
     pxf_print_channels(stage, text);
 }

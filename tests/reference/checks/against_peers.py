@@ -122,11 +122,35 @@ def colour(folder: Path) -> Iterator[Case]:
     yield Case(f"lut('{folder}/table.cube')", graded, 1.1 * HALF_CODE)
 
 
+def spaces() -> Iterator[Case]:
+    hsv = cv2.cvtColor(RGB, cv2.COLOR_RGB2HSV)
+    turns = hsv / np.float32([360, 1, 1])
+    lab = (cv2.cvtColor(RGB, cv2.COLOR_RGB2Lab) + np.array([0, 128, 128])) / [100, 255, 255]
+    ycbcr = cv2.cvtColor(RGB, cv2.COLOR_RGB2YCrCb)[:, :, [0, 2, 1]]
+    yield Case("to(hsv)", turns, 1e-5)
+    yield Case("from(hsv)", RGB, 1e-5, turns)
+    turned = (hsv + np.float32([75, 0, 0])) % 360
+    yield Case("hue(75)", cv2.cvtColor(turned, cv2.COLOR_HSV2RGB), 1e-5)
+    # OpenCV interpolates Lab in a table, and has three digits of YCbCr's factors.
+    yield Case("to(lab)", lab, 2 * HALF_CODE)
+    yield Case("to(ycbcr)", ycbcr, 4e-4)
+    mask = cv2.inRange(BYTES, (20, 0, 100), (200, 150, 255)) / 255
+    yield Case("in_range([19.5/255, 0, 99.5/255], [200.5/255, 150.5/255, 1])", mask)
+    ramp = np.arange(256, dtype=np.uint8)[None]
+    for name in ("jet", "hot", "cool", "spring", "summer", "autumn", "winter"):
+        mapped = cv2.applyColorMap(ramp, getattr(cv2, f"COLORMAP_{name.upper()}"))[:, :, ::-1]
+        yield Case(f"colormap({name})", mapped / 255, 1.1 * HALF_CODE, ramp / 255)
+    dull = cv2.GaussianBlur(BYTES[:, :, 0].copy(), (3, 3), 0)
+    # Pillow truncates.
+    clipped = (np.asarray(ImageOps.autocontrast(Image.fromarray(dull), cutoff=2)) + 0.5) / 255
+    yield Case("normalize(clip=2)", clipped, 1.1 * HALF_CODE, dull / 255)
+
+
 def main() -> int:
     failures = 0
     with tempfile.TemporaryDirectory() as folder:
         cases = [case for edge in EDGES for case in windows(edge)]
-        for case in [*cases, *geometry(), *colour(Path(folder))]:
+        for case in [*cases, *geometry(), *colour(Path(folder)), *spaces()]:
             got, wanted = (
                 reference(sys.argv[1], case.chain, case.source),
                 np.atleast_3d(case.wanted),

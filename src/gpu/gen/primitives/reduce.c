@@ -131,13 +131,14 @@ static void count_block(pxf_generator *gen, pxf_at at, const pxf_block *block)
             LET_BOOL("%s < %s && %s < %s", pxf_emit_coordinate(gen, here, 0),
                      pxf_emit_input_size(gen, stage, 0), pxf_emit_coordinate(gen, here, 1),
                      pxf_emit_input_size(gen, stage, 1));
-        if (reduce_of(gen).bins)
-            add_to_histogram(gen, block->pixel[i].channel[0], within);
-        else if (reduce_of(gen).summary == PXF_SUMMARY_MEAN)
-            add_to_sum(gen, block->pixel[i].channel[0], within);
-        else
-            for (int32_t c = 0; c < pxf_lanes(gen, stage); c++)
+        for (int32_t c = 0; c < pxf_lanes(gen, stage); c++) {
+            if (reduce_of(gen).bins)
+                add_to_histogram(gen, block->pixel[i].channel[c], within);
+            else if (reduce_of(gen).summary == PXF_SUMMARY_MEAN)
+                add_to_sum(gen, block->pixel[i].channel[c], within);
+            else
                 add_to_extent(gen, block->pixel[i].channel[c], within);
+        }
     }
 }
 

@@ -43,6 +43,11 @@ static const char ranks[] =
     "    RESULT(bin) = BITS(total == first ? -1.0f : rank);\n"
     "  }";
 
+static const char totals[] = "for (int bin = start; bin < end; bin++) {\n"
+                             "    before += COUNT(bin);\n"
+                             "    RESULT(bin) = BITS(FLOAT(before));\n"
+                             "  }";
+
 /* Near its peak the variance is too flat for one float to tell neighbouring bins apart. */
 static const char split[] =
     "float2 best = FLOAT2(0.0f, 0.0f);\n"
@@ -96,6 +101,8 @@ bool pxf_emit_summary(pxf_generator *gen, int32_t stage)
     STATEMENT("const int ITEMS = %d, BINS = %d, SHARE = %d;", items, reduce.bins,
               (reduce.bins + items - 1) / items);
     STATEMENT("%s", shares);
-    STATEMENT("%s", reduce.summary == PXF_SUMMARY_RANKS ? ranks : split);
+    STATEMENT("%s", reduce.summary == PXF_SUMMARY_RANKS    ? ranks
+                    : reduce.summary == PXF_SUMMARY_TOTALS ? totals
+                                                           : split);
     return true;
 }
