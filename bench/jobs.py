@@ -8,6 +8,9 @@ from library import Array
 
 CHAIN = "gamma(2.2) | blur3 | gray"
 LUMA = (0.299, 0.587, 0.114)
+CURVE = [[0, 0], [0.25, 0.15], [0.75, 0.85], [1, 1]]
+# What the chain of "levels" does to 0..1, as a matrix with offsets.
+STRETCH = np.column_stack([np.eye(3), [-0.1, -0.2, 0]]) * 1.25
 # Of full rank, so that nobody can run it as two 1-D windows, and the same when turned around.
 WEIGHTS = [[1, 2, 0, 3, 1], [2, 5, 7, 4, 1], [3, 6, 9, 6, 3], [1, 4, 7, 5, 2], [1, 3, 0, 2, 1]]
 
@@ -50,6 +53,12 @@ JOBS = (
     _common("convolve 5x5", f"convolve({WEIGHTS})"),
     _common("sharpen", "sharpen"),
     _common("rotate(30)", "rotate(30)"),
+    Job("to(hsv)", "to(hsv)", None, Target(1, 3)),
+    Job("from(hsv)", "from(hsv)", None, Target(1, 3)),
+    Job("to(lab)", "to(lab)", None, Target(1, 3)),
+    Job("to(ycbcr)", "to(ycbcr) | channels(rbg)", None, Target(1, 3)),
+    Job("levels", "levels([0.1, 0.2, 0], [0.9, 1, 0.8])", None, Target(1, 3)),
+    Job("curves", f"curves({CURVE}, method=linear)", None, Target(1, 3)),
 )
 
 
@@ -85,6 +94,11 @@ def picture(width: int, height: int, channels: int = 3, seed: int = 1) -> Array:
 def gamma_table() -> Array:
     table: Array = np.rint((np.arange(256) / 255) ** (1 / 2.2) * 255).astype(np.uint8)
     return table
+
+
+def curve_table() -> Array:
+    table: Array = np.rint(255 * np.interp(np.arange(256) / 255, *np.transpose(CURVE)))
+    return table.astype(np.uint8)
 
 
 def gaussian(sigma: float) -> Array:

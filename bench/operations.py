@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import colour
 import cv2
 import jobs
 import numpy as np
@@ -123,6 +124,23 @@ OPERATIONS = (
     Operation("invert", "invert", invert),
     Operation("gamma", "gamma(2.2)", gamma, "8|f32"),
     Operation("contrast", "contrast(1.3)", lambda s: cv2.addWeighted(s.image, 1.3, s.image, 0, -0.15 * s.white, s.out)),
+    Operation("hue", "hue(60)", colour.hue, "RGB(8|f32)"),
+    Operation("white_balance", "white_balance(4000)", lambda s: cv2.transform(s.image, colour.GAINS, s.out), "RGB[^A]"),
+    Operation("levels", "levels([0.1, 0.2, 0], [0.9, 1, 0.8])", colour.levels, "RGB[^A]"),
+    Operation("curves", f"curves({jobs.CURVE}, method=linear)", lambda s: cv2.LUT(s.image, colour.TABLE, s.out), "8"),
+    Operation("vignette", "vignette", colour.vignette, "gray|RGB[^A]"),
+    Operation("colormap", "colormap(viridis) | channels(bgr)", lambda s: cv2.applyColorMap(s.image, cv2.COLORMAP_VIRIDIS, s.out), "gray8"),
+    Operation("colormap of Y", "channels(bgr) | colormap(viridis) | channels(bgr)", lambda s: cv2.applyColorMap(s.image, cv2.COLORMAP_VIRIDIS, s.out), "RGB8"),
+    Operation("percentiles", "normalize(clip=1)", colour.clipped, "[yB]8"),
+    Operation("to(hsv)", "to(hsv)", colour.convert("RGB2HSV"), "RGB(8|f32)", colour.exactly_to("HSV")),
+    Operation("from(hsv)", "from(hsv)", colour.convert("HSV2RGB"), "RGB(8|f32)", colour.exactly_from("HSV")),
+    Operation("to(lab)", "to(lab)", colour.convert("RGB2Lab"), "RGB(8|f32)", colour.exactly_to("Lab")),
+    Operation("from(lab)", "from(lab) | clamp", colour.convert("Lab2RGB"), "RGB(8|f32)", colour.exactly_from("Lab")),
+    Operation("to(ycbcr)", "to(ycbcr) | channels(rbg)", colour.convert("RGB2YCrCb"), "RGB[^A]"),
+    Operation("from(ycbcr)", "channels(rbg) | from(ycbcr)", colour.convert("YCrCb2RGB"), "RGB[^A]"),
+    Operation("in_range", "in_range(52/255, 203/255)", colour.in_range, "gray8"),
+    Operation("in_range by 3", colour.RANGE, colour.in_range, "RGBA?8"),
+    Operation("hsv mask", colour.HSV_MASK, colour.hsv_mask, "RGB8", colour.exact_hsv_mask),
     Operation("difference", "blend($top, difference)", lambda s: cv2.absdiff(s.image, s.top, s.out)),
     Operation("opacity", "blend($top, opacity=0.3)", lambda s: cv2.addWeighted(s.image, 0.7, s.top, 0.3, 0, s.out)),
     Operation("multiply", "blend($top, multiply)", lambda s: cv2.multiply(s.image, s.top, s.out, 1 / s.white)),

@@ -80,7 +80,7 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
     source, out = upload(image), upload(np.zeros(shape, np.uint8))
     size, out_size, origin = Pair(*image.shape[1::-1]), Pair(*shape[1::-1]), Pair(0, 0)
     step, out_step = source.stride(0), out.stride(0)
-    table = upload(jobs.gamma_table())
+    table = upload(jobs.curve_table() if job == "curves" else jobs.gamma_table())
 
     def window(name: str, *arguments: Any, given: Any = source, into: Any = out) -> Any:
         ends = (given, step, size, origin, into, step, size)
@@ -92,6 +92,9 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
 
     def gray(given: Any) -> Any:
         return _bind("RGBToGray_8u_C3C1R", given, step, out, out_step, size)
+
+    def convert(name: str, *arguments: Any) -> Any:
+        return _bind(f"{name}_8u_C3R", source, step, out, out_step, size, *arguments)
 
     def chain() -> Any:
         first, second = torch.empty_like(source), torch.empty_like(source)
@@ -144,6 +147,14 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
 
     makers: dict[str, Callable[[], Any]] = {
         "chain": chain,
+        "to(hsv)": lambda: convert("RGBToHSV"),
+        "from(hsv)": lambda: convert("HSVToRGB"),
+        "to(lab)": lambda: convert("BGRToLab"),
+        "to(ycbcr)": lambda: convert("RGBToYCbCr"),
+        "levels": lambda: convert(
+            "ColorTwist32f", (c.c_float * 12)(*(jobs.STRETCH * [1, 1, 1, 255]).ravel())
+        ),
+        "curves": lambda: gamma(out),
         "gamma": lambda: gamma(out),
         "blur3": lambda: window("FilterGaussBorder", MASK_3X3),
         "gray": lambda: gray(source),
@@ -166,8 +177,9 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
     }
     if job in makers:
         # Its bilateral weighs each channel apart, its chain rounds three times, and its 3x3
-        # Gaussian has a sigma of 1 in place of binomial weights.
-        named = job in ("bilateral", "chain", "blur3")
+        # Gaussian has a sigma of 1 in place of binomial weights. Its Lab takes linear BGR, and
+        # its YCbCr has video's range.
+        named = job in ("bilateral", "chain", "blur3", "to(lab)", "to(ycbcr)")
         yield Peer("NPP", makers[job](), result, torch.cuda.synchronize, named)
     if job == "blur3":
         run = window("FilterGaussAdvancedBorder", 3, upload(np.array([1, 2, 1], np.float32) / 4))

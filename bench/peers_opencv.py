@@ -37,10 +37,20 @@ def peers(job: str, image: Array, shape: tuple[int, ...], opencl: bool = False) 
         down = cv2.Sobel(source, cv2.CV_32F, 0, 1, dst=floats[1], borderType=edge)
         return cv2.convertScaleAbs(cv2.magnitude(across, down, floats[2]), out, 0.25)
 
+    def convert(code: int) -> Callable[[], Any]:
+        return lambda: cv2.cvtColor(source, code, dst=out)
+
+    curve = place(jobs.curve_table())
     square, weights = np.ones((15, 15), np.uint8), jobs.convolution()
     turn = jobs.rotation(image.shape, shape)
     runs: dict[str, Callable[[], Any]] = {
         "chain": lambda: gray(blur(cv2.LUT(source, table, dst=first), 3, 0, second)),
+        "to(hsv)": convert(cv2.COLOR_RGB2HSV_FULL),
+        "from(hsv)": convert(cv2.COLOR_HSV2RGB_FULL),
+        "to(lab)": convert(cv2.COLOR_RGB2Lab),
+        "to(ycbcr)": convert(cv2.COLOR_RGB2YCrCb),
+        "levels": lambda: cv2.transform(source, jobs.STRETCH * [1, 1, 1, 255], dst=out),
+        "curves": lambda: cv2.LUT(source, curve, dst=out),
         "gamma": lambda: cv2.LUT(source, table, dst=out),
         "blur3": lambda: blur(source, 3, 0, out),
         "gray": lambda: gray(source),
