@@ -33,6 +33,8 @@ static const char logo[] =
 static const struct {
     const char *filter, *steps;
 } preparations[] = {
+    {"distance", "gray | threshold(0.45)"},
+    {"clahe", "contrast(0.3)"},
     {"clamp", "contrast(3)"},
     {"tonemap", "linear | exposure(1.5)"},
     {"from", "to(hsv)"},
@@ -80,6 +82,10 @@ static const char *const translations[][4] = {
     {"normalize", "normalize(im, None, 0, 255, NORM_MINMAX)", "-auto-level",
      "normalize=independence=0"},
     {"gray | equalize", "equalizeHist(gray)", "-grayscale Rec601Luma -equalize", "histeq"},
+    {"gray | clahe(2, 8)", "createCLAHE(2, (8, 8)).apply(gray)", "-clahe 12.5x12.5%+256+2"},
+    {"canny(50/255, 150/255)", "Canny(im, 50, 150)", "-canny 0x1+10%+30%", "edgedetect"},
+    {"distance", "distanceTransform(mask, DIST_L2, DIST_MASK_PRECISE)",
+     "-morphology Distance Euclidean:4"},
     {"blur3(mirror)", "GaussianBlur(im, (3, 3), 0)",
      "-define 'convolve:scale=!' -morphology Convolve Binomial:1",
      "convolution='1 2 1 2 4 2 1 2 1'"},
@@ -125,6 +131,10 @@ static const char *const translations[][4] = {
     {"warp([[1, 0.2, 0], [0, 1, 0]], 640, 480)", "warpAffine(im, m, (640, 480))", NULL},
     {"warp([[1, 0, 0], [0, 1, 0], [0, 0.001, 1]])", "warpPerspective(im, m, size)", NULL,
      "perspective=..."},
+    {"remap($map)", "remap(im, map, None, INTER_LINEAR)", "map.png -compose Distort -composite",
+     "remap"},
+    {"undistort([900, 900, 640, 360], [-0.2, 0.05, 0, 0])", "undistort(im, camera, coefficients)",
+     "-distort Barrel ...", "lenscorrection=k1=...:k2=..."},
     {"blend($top, opacity=0.3)", "addWeighted(im, 0.7, top, 0.3, 0)",
      "top.png -compose Dissolve -define compose:args=30 -composite",
      "blend=all_expr='0.7*A+0.3*B'"},
@@ -159,6 +169,9 @@ static const char differences[] =
     "- FFmpeg's `hue` turns the chroma of YUV, its `curves` are natural splines, and its\n"
     "  `colortemperature` adds the cast that `white_balance` takes out.\n"
     "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"
+    "- OpenCV's `undistort` rounds places to 1/32 of a pixel. Ours is its `remap` with maps of "
+    "floats.\n"
+    "- The `canny` and `edgedetect` of ImageMagick and FFmpeg blur first, and scale their levels.\n"
     "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n"
     "- ImageMagick enlarges with a softer kernel by default, and `-auto-threshold` needs its "
     "version 7.\n"
@@ -220,12 +233,18 @@ static void write_params(FILE *page, const pxf_filter_info *filter)
     }
 }
 
+/* What brings a result to 0..1 for its picture. */
+static const char *finish_for(const pxf_filter_info *filter)
+{
+    return strcmp(filter->name, "distance") == 0 ? " | normalize" : "";
+}
+
 static void write_filter(FILE *page, const pxf_filter_info *filter)
 {
     const char *name = filter->name, *preparation = preparation_for(filter);
     fprintf(page, "\n### %s\n\n%s. %s\n", name, filter->summary, filter->help);
     write_params(page, filter);
-    fprintf(page, "\n`%s`", filter->example);
+    fprintf(page, "\n`%s%s`", filter->example, finish_for(filter));
     if (preparation)
         fprintf(page, ", after `%s`", preparation);
     fprintf(page, "\n\n![before](filters/before%s%s.png) ![after](filters/%s.png)\n",
@@ -345,7 +364,7 @@ static pxf_status draw_filter(const pxf_filter_info *filter, const char *folder,
     char before[LONGEST / 2], after[LONGEST];
     snprintf(before, sizeof before, "testcard%s%s", preparation ? " | " : "",
              preparation ? preparation : "");
-    snprintf(after, sizeof after, "%s | %s", before, filter->example);
+    snprintf(after, sizeof after, "%s | %s%s", before, filter->example, finish_for(filter));
     pxf_status status = preparation ? draw(before, folder, "before-", filter->name, error) : PXF_OK;
     return status == PXF_OK ? draw(after, folder, "", filter->name, error) : status;
 }

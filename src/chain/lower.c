@@ -193,10 +193,10 @@ static void mention_clamping(const pxf_recipe *recipe, int32_t index)
 {
     const pxf_step *step = &recipe->links[index]->step;
     recipe->links[index]->input_known = true;
-    if (pxf_recipe_is_centred_after(recipe, index))
-        pxf_log_write(&recipe->resolver->log, PXF_LOG_NOTICE,
-                      "%s clips the standardised picture to 0..1: put standardize after it",
-                      step->filter->info.name);
+    const pxf_filter *cause = pxf_recipe_unbounded_after(recipe, index);
+    if (cause)
+        pxf_log_write(&recipe->resolver->log, PXF_LOG_NOTICE, "%s clips the %s picture to 0..1: %s",
+                      step->filter->info.name, cause->unbounded.adjective, cause->unbounded.advice);
 }
 
 static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *picture,

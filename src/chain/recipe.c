@@ -212,27 +212,27 @@ int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step)
     return last_step_of(recipe, statement, step - statement->info.first_step);
 }
 
-bool pxf_recipe_is_centred_after(const pxf_recipe *recipe, int32_t step)
+const pxf_filter *pxf_recipe_unbounded_after(const pxf_recipe *recipe, int32_t step)
 {
     for (int32_t i = step; i >= 0 && !recipe->keeps_geometry;
          i = pxf_recipe_step_before(recipe, i)) {
         const pxf_link *link = recipe->links[i];
-        if (link->step.filter->centres_on_zero)
-            return true;
+        if (link->step.filter->unbounded.adjective)
+            return link->step.filter;
         if (link->step.filter->bounds && !pxf_link_has_chance(link))
             break;
     }
-    return false;
+    return NULL;
 }
 
-bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted)
+const pxf_filter *pxf_recipe_unbounded(const pxf_recipe *recipe, const char *wanted)
 {
     const int32_t index = wanted ? pxf_recipe_find(recipe, wanted) : recipe->statement_count - 1;
     if (index < 0)
-        return false;
+        return NULL;
     const pxf_statement *statement = &recipe->statements[index];
-    return pxf_recipe_is_centred_after(recipe,
-                                       last_step_of(recipe, statement, statement->info.step_count));
+    return pxf_recipe_unbounded_after(recipe,
+                                      last_step_of(recipe, statement, statement->info.step_count));
 }
 
 bool pxf_recipe_is_straight(const pxf_recipe *recipe)

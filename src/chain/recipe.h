@@ -55,11 +55,12 @@ void pxf_recipe_restore(pxf_recipe *recipe, uint32_t uses);
 /* The step that makes this one's input, or for PXF_AT_END the result; -1 for none. */
 int32_t pxf_recipe_step_before(const pxf_recipe *recipe, int32_t step);
 
-/* Whether a picture, or for NULL the result, has been centred on zero and so needs floats. */
-bool pxf_recipe_is_centred(const pxf_recipe *recipe, const char *wanted);
+/* The filter that has taken a picture, or for NULL the result, out of 0..1, so that it needs
+ * floats; or NULL. */
+const pxf_filter *pxf_recipe_unbounded(const pxf_recipe *recipe, const char *wanted);
 
-/* The same for what a step makes; false for -1. */
-bool pxf_recipe_is_centred_after(const pxf_recipe *recipe, int32_t step);
+/* The same for what a step makes; NULL for -1. */
+const pxf_filter *pxf_recipe_unbounded_after(const pxf_recipe *recipe, int32_t step);
 
 /* Whether the input goes through one step after another, and nothing else looks at it. */
 bool pxf_recipe_is_straight(const pxf_recipe *recipe);

@@ -3,6 +3,8 @@
 
 static bool reads_input(const pxf_pass *pass, const pxf_stage *stage)
 {
+    if (stage->primitive.kind == PXF_STAGE_GATHER && pass->slots[stage->slot].source == 0)
+        return true;
     for (int32_t i = 0; i < stage->input.length; i++) {
         const pxf_instruction *instruction = &stage->input.code[i];
         if (instruction->op != PXF_OP_READ)

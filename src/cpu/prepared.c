@@ -78,6 +78,7 @@ void pxf_cpu_release(pxf_cpu_pass *prepared)
     for (pxf_cpu_pass *one = prepared; one; one = one->shortcut) {
         pxf_arena_free(&one->arena);
         pxf_workers_free(&one->workers);
+        free(one->scratch);
     }
     free(prepared);
 }

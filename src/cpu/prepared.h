@@ -31,6 +31,9 @@ struct pxf_cpu_pass {
     pxf_tiling tiling; /* of the latest run, for which the workers have room; else empty */
     pxf_workers workers;
     uint64_t row_limit;
+
+    uint8_t *scratch; /* of a propagation; it only grows */
+    size_t scratch_bytes;
 };
 
 /* Lowers the pass, unless its numbers are those of the last time. After a failure the next call

@@ -1,4 +1,6 @@
 /* Running a prepared pass's tiles on the pool. */
+#include "base/system.h"
+#include "cpu/network/propagate.h"
 #include "cpu/network/store.h"
 #include "cpu/prepared.h"
 #include "cpu/processor.h"
@@ -17,6 +19,9 @@ enum { MOVED_STREAM_BYTES = 10 << 20 };
 /* Rows up to this size are allowed under any limit, like the program's own memory. */
 enum { UNCOUNTED_BYTES = 4 << 20 };
 
+/* A smaller image takes less time to propagate over than to wake threads for each round. */
+enum { SHARED_PROPAGATION_PIXELS = 1 << 18 };
+
 /* What the tasks of one run share. */
 typedef struct cpu_run {
     const pxf_cpu_pass *prepared;
@@ -31,6 +36,17 @@ static bool same_rect(pxf_rect a, pxf_rect b)
     return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
 }
 
+static void summarise_tile(const cpu_run *run, pxf_worker *worker, pxf_rect tile)
+{
+    const pxf_reduce *reduce = run->prepared->network.reduce;
+    pxf_tally_clear(worker->tally, reduce);
+    pxf_tally_tile(worker->tally, &worker->flow);
+    pxf_tally_summarise(worker->tally, reduce,
+                        run->output->plane[0].data + pxf_view_offset(run->output, 0,
+                                                                     tile.x / tile.width,
+                                                                     tile.y / tile.height));
+}
+
 static void run_tile(cpu_run *run, pxf_worker *worker, pxf_rect tile)
 {
     const pxf_tiling *tiling = &run->prepared->tiling;
@@ -40,6 +56,10 @@ static void run_tile(cpu_run *run, pxf_worker *worker, pxf_rect tile)
     if (!same_rect(flow->tile, tile))
         pxf_flow_lay_out(flow, tile, worker->memory, worker->capacity);
     pxf_flow_start(flow);
+    if (tiling->is_fixed) {
+        summarise_tile(run, worker, tile);
+        return;
+    }
     if (flow->network->reduce) {
         pxf_tally_tile(worker->tally, flow);
         return;
@@ -105,6 +125,9 @@ static pxf_status plan_tiles(pxf_cpu_pass *prepared, pxf_rect rect, pxf_error *e
     if (same_rect(prepared->tiling.rect, rect))
         return PXF_OK;
     pxf_tiling tiling = pxf_tiling_for(&prepared->costs, rect, pxf_pool_threads(prepared->pool));
+    const pxf_reduce *reduce = prepared->network.reduce;
+    if (reduce && reduce->tiles[0])
+        tiling = pxf_tiling_fixed(tiling, reduce->tiles);
     pxf_workers *workers = &prepared->workers;
     prepared->tiling = (pxf_tiling){0};
     if (!pxf_workers_reserve(workers, prepared->rows, &prepared->network,
@@ -150,6 +173,31 @@ static void run_reduction(cpu_run *run)
                         run->output->plane[0].data + pxf_view_offset(run->output, 0, 0, 0));
 }
 
+static pxf_status run_propagation(pxf_cpu_pass *prepared, cpu_run *run, pxf_error *error)
+{
+    const pxf_view *view = run->output;
+    const bool is_large =
+        (int64_t)view->shape.width * view->shape.height >= SHARED_PROPAGATION_PIXELS;
+    pxf_propagation_job job = {.rows = prepared->rows,
+                               .pool = prepared->pool,
+                               .threads = is_large ? pxf_pool_threads(prepared->pool) : 1,
+                               .data = view->plane[0].data,
+                               .stride = view->plane[0].stride,
+                               .width = view->shape.width,
+                               .height = view->shape.height};
+    const size_t bytes = prepared->network.propagator->scratch_bytes(&job);
+    if (bytes > prepared->scratch_bytes) {
+        free(prepared->scratch);
+        prepared->scratch = pxf_pixels_alloc(bytes);
+        prepared->scratch_bytes = prepared->scratch ? bytes : 0;
+    }
+    if (!(job.scratch = prepared->scratch))
+        return pxf_fail_memory(error, "a pass over the whole image");
+    run_tasks(run);
+    prepared->network.propagator->run(&job);
+    return PXF_OK;
+}
+
 /* The input that has the output's memory, or -1. */
 static int32_t find_overwritten_slot(const pxf_pass *pass, const pxf_view *slots)
 {
@@ -172,9 +220,11 @@ static pxf_status run_pass(pxf_cpu_pass *prepared, const pxf_view *slots, pxf_re
                    .output = &slots[sink->slot],
                    .overwritten_slot = find_overwritten_slot(prepared->pass, slots)};
     if (reduces) {
-        run_reduction(&run);
+        (prepared->tiling.is_fixed ? run_tasks : run_reduction)(&run);
         return PXF_OK;
     }
+    if (prepared->network.propagator)
+        return run_propagation(prepared, &run, error);
     /* In place, the lines that are written have just been read into the cache. Point code reads
      * and writes at once, which a trip through a ring would turn into one after the other. */
     run.streams =

@@ -1,14 +1,19 @@
 /* A box goes through the moves as a polygon, which each move's frame cuts. So what a crop has taken
- * stays lost when a border is added, and a turned box is bounded only once. */
+ * stays lost when a border is added, and a turned box is bounded only once. A lens curves the
+ * polygon's sides, so it gets more corners there. */
 #include "engine/locate.h"
 
 #include "cpu/cpu.h"
+#include "engine/unbend.h"
 
 #include <math.h>
 #include <string.h>
 
 /* In pixels. What is nearer than this to an edge lies on it, but for rounding. */
 static const double ON_EDGE = 1e-7;
+
+/* The corners that a polygon gets for a bend. */
+enum { CURVE_CORNERS = 256 };
 
 typedef struct ray {
     double at[3]; /* x and y, each times the third */
@@ -30,6 +35,44 @@ static ray send(const pxf_homography *map, ray from)
         for (int k = 0; k < 3; k++)
             to.at[i] += map->at[i][k] * from.at[k];
     return to;
+}
+
+/* False if a bend shows it nowhere. It then lies at the fold, beyond which nothing is shown. */
+static bool follow(const journey *j, int32_t move, ray *place)
+{
+    *place = send(&j->forward[move], *place);
+    if (!j->moves[move].bend)
+        return true;
+    double flat[2] = {place->at[0] / place->at[2], place->at[1] / place->at[2]};
+    const bool is_shown = pxf_unbend(&j->moves[move], flat);
+    *place = (ray){{flat[0], flat[1], 1}};
+    return is_shown;
+}
+
+static double side_length(ray one, ray next)
+{
+    return hypot(next.at[0] / next.at[2] - one.at[0] / one.at[2],
+                 next.at[1] / next.at[2] - one.at[1] / one.at[2]);
+}
+
+/* Shares CURVE_CORNERS more among the sides, by their lengths. Returns the new count. */
+static int32_t subdivide(journey *j, int32_t count)
+{
+    ray *from = j->corners, *to = j->spare;
+    double around = ON_EDGE;
+    for (int32_t i = 0; i < count; i++)
+        around += side_length(from[i], from[(i + 1) % count]);
+    int32_t made = 0;
+    for (int32_t i = 0; i < count; i++) {
+        const ray one = from[i], next = from[(i + 1) % count];
+        const double parts = 1 + floor(CURVE_CORNERS * side_length(one, next) / around);
+        for (int32_t part = 0; part < parts && made < j->room; part++, made++)
+            for (int k = 0; k < 3; k++)
+                to[made].at[k] = one.at[k] + (next.at[k] - one.at[k]) * (part / parts);
+    }
+    j->corners = to;
+    j->spare = from;
+    return made;
 }
 
 /* Above 0 inside the frame's edge: the left, top, right or bottom one. A ray that is inside all
@@ -87,8 +130,7 @@ static bool has_area(pxf_box box)
     return box.x1 - box.x0 > ON_EDGE && box.y1 - box.y0 > ON_EDGE;
 }
 
-static bool move_box(journey *j, const pxf_homography *whole, const pxf_geometry *frame,
-                     pxf_box *box)
+static bool move_box(journey *j, const pxf_geometry *frame, pxf_box *box)
 {
     ray given[4] = {{{box->x0, box->y0, 1}},
                     {{box->x1, box->y0, 1}},
@@ -97,15 +139,18 @@ static bool move_box(journey *j, const pxf_homography *whole, const pxf_geometry
     memcpy(j->corners, given, sizeof given);
     int32_t count = has_area(*box) ? cut(j, 4, j->source_size) : 0;
     for (int32_t m = 0; m < j->count && count >= 3; m++) {
+        if (j->moves[m].bend)
+            count = subdivide(j, count);
         for (int32_t i = 0; i < count; i++)
-            j->corners[i] = send(&j->forward[m], j->corners[i]);
+            follow(j, m, &j->corners[i]);
         count = cut(j, count, j->moves[m].size);
     }
     *box = bounds_of(j->corners, count, frame);
     if (count >= 3 && has_area(*box))
         return true;
     for (int i = 0; i < 4; i++)
-        given[i] = send(whole, given[i]);
+        for (int32_t m = 0; m < j->count; m++)
+            follow(j, m, &given[i]);
     *box = bounds_of(given, 4, frame);
     if (has_area(*box))
         *box = (pxf_box){box->x0, box->y0, box->x0, box->y0};
@@ -125,7 +170,7 @@ static bool move_point(const journey *j, pxf_point *point)
     ray place = {{point->x, point->y, 1}};
     bool kept = is_inside(place, j->source_size);
     for (int32_t m = 0; m < j->count; m++) {
-        place = send(&j->forward[m], place);
+        kept &= follow(j, m, &place);
         kept &= is_inside(place, j->moves[m].size);
     }
     *point = (pxf_point){place.at[0] / place.at[2], place.at[1] / place.at[2]};
@@ -155,6 +200,8 @@ static pxf_status plot(journey *j, pxf_graph *graph, const pxf_picture *picture,
     j->count = pxf_graph_moves(graph, picture, &j->moves);
     /* An edge adds one corner at most to a convex polygon. */
     j->room = 4 * (j->count + 3);
+    for (int32_t m = 0; m < j->count; m++)
+        j->room += j->moves[m].bend ? 2 * CURVE_CORNERS : 0;
     j->forward = pxf_arena_alloc(arena, (size_t)j->count + 1, sizeof *j->forward);
     j->corners = pxf_arena_alloc(arena, 2 * (size_t)j->room, sizeof *j->corners);
     if (pxf_graph_failed(graph))
@@ -165,6 +212,8 @@ static pxf_status plot(journey *j, pxf_graph *graph, const pxf_picture *picture,
         if (!pxf_homography_invert(&j->moves[m].to_input, &j->forward[m]))
             return pxf_fail(error, PXF_ERROR_CHAIN, "the chain flattens the image to a line");
         *whole = pxf_homography_product(&j->forward[m], whole);
+        for (int i = 0; j->moves[m].bend && i < 9; i++)
+            whole->at[i / 3][i % 3] = NAN;
     }
     return PXF_OK;
 }
@@ -192,7 +241,7 @@ pxf_status pxf_chain_locate_item(pxf_chain *chain, const pxf_image *input, pxf_g
     geometry->width = picture.width;
     geometry->height = picture.height;
     for (size_t i = 0; i < geometry->box_count; i++) {
-        const bool kept = move_box(&j, &whole, geometry, &geometry->boxes[i]);
+        const bool kept = move_box(&j, geometry, &geometry->boxes[i]);
         if (geometry->boxes_kept)
             geometry->boxes_kept[i] = kept;
     }

@@ -126,7 +126,7 @@ static pxf_status lower(pxf_chain *chain, const pxf_gpu *gpu, const pxf_input_fo
 static pxf_image shape_of(const pxf_chain *chain, const pxf_input_form *input)
 {
     const pxf_picture *picture = &chain->lowered.picture;
-    const bool centred = pxf_recipe_is_centred(chain->recipe, chain->wanted);
+    const bool centred = pxf_recipe_unbounded(chain->recipe, chain->wanted) != NULL;
     pxf_image shape = input->shape;
     shape.width = picture->width;
     shape.height = picture->height;
@@ -264,11 +264,12 @@ static pxf_status lower_whole(pxf_chain *chain, const pxf_gpu *gpu, const pxf_in
 
 static void mention_clipping(const pxf_chain *chain, const pxf_image *output)
 {
-    if (!pxf_type_is_float(output->type) && pxf_recipe_is_centred(chain->recipe, chain->wanted))
+    const pxf_filter *cause = pxf_recipe_unbounded(chain->recipe, chain->wanted);
+    if (cause && !pxf_type_is_float(output->type))
         pxf_log_write(&chain->resolver.log, PXF_LOG_NOTICE,
-                      "the standardised result is clipped, as %s samples hold only 0 to 1: store "
+                      "the %s result is clipped, as %s samples hold only 0 to 1: store "
                       "it as floats, which .tif and .npy files can hold, or end with clamp",
-                      pxf_type_name(output->type));
+                      cause->unbounded.adjective, pxf_type_name(output->type));
 }
 
 static pxf_runner *move_to_front(pxf_chain *chain, int32_t at)

@@ -73,14 +73,14 @@ static const pxf_step *step_back(const pxf_chain *chain, int32_t *index)
 
 bool pxf_chain_is_centred(const pxf_chain *chain)
 {
-    return pxf_recipe_is_centred(chain->recipe, NULL);
+    return pxf_recipe_unbounded(chain->recipe, NULL) != NULL;
 }
 
 bool pxf_chain_changes_transfer(const pxf_chain *chain)
 {
     const pxf_step *step;
     for (int32_t i = PXF_AT_END; (step = step_back(chain, &i));)
-        if (step->filter->centres_on_zero)
+        if (step->filter->unbounded.adjective)
             return true;
     return pxf_chain_recoding(chain).transfer[0] != 0;
 }

@@ -273,12 +273,16 @@ typedef struct pxf_filter {
     /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills as
      * pxf_picture_admit says, adds no channel and weighs by none. */
     bool moves;
-    bool removes_alpha;   /* by using it: as a first step, it gets the alpha of a batch's files */
-    bool scatters;        /* it may put the input's pixels anywhere, so masks cannot follow it */
-    bool knows_bands;     /* it treats the bands of an image differently */
-    bool bounds;          /* its result lies within 0..1, whatever it is given */
-    bool centres_on_zero; /* its result is meant to leave 0..1, so it needs floats */
+    bool removes_alpha; /* by using it: as a first step, it gets the alpha of a batch's files */
+    bool scatters;      /* it may put the input's pixels anywhere, so masks cannot follow it */
+    bool knows_bands;   /* it treats the bands of an image differently */
+    bool bounds;        /* its result lies within 0..1, whatever it is given */
     bool runs_alone; /* it is never part of a batch's launch, so is better left out than ignored */
+    /* Set if its result is meant to leave 0..1, and so needs floats. Both are for notices. */
+    struct {
+        const char *adjective; /* for that result */
+        const char *advice;    /* about a later step that would clip it */
+    } unbounded;
 
     /* What jobs, which add steps around a chain, need to know. All are optional. */
     pxf_recoding (*recoding)(const pxf_step *step); /* with a transfer, a job adds no curve */

@@ -16,7 +16,7 @@ static int32_t summarise(const pxf_lowering *l, pxf_summary summary, pxf_value v
     pxf_picture gray = *l->picture;
     pxf_picture_to_gray(&gray, value);
     const int32_t bins = summary == PXF_SUMMARY_EXTENT ? 0 : bin_count(l);
-    return pxf_graph_reduce(l->graph, (pxf_reduce){summary, bins}, &gray, 1);
+    return pxf_graph_reduce(l->graph, (pxf_reduce){.summary = summary, .bins = bins}, &gray, 1);
 }
 
 static pxf_value entry(pxf_graph *g, int32_t table, int32_t index)
@@ -150,11 +150,12 @@ static void find_percentiles(const pxf_lowering *l, pxf_value ends[2])
     pxf_picture places = *l->picture;
     bin_range range = {0};
     if (floats)
-        range = range_within(l, summarise_colours(l, (pxf_reduce){PXF_SUMMARY_EXTENT, 0}, &places));
+        range = range_within(
+            l, summarise_colours(l, (pxf_reduce){.summary = PXF_SUMMARY_EXTENT}, &places));
     for (pxf_value *v = places.channel; floats && v < places.channel + places.colours; v++)
         *v = pxf_select(g, range.is_own, fourth_root(g, place_in(g, range, *v)), *v);
-    const int32_t totals =
-        summarise_colours(l, (pxf_reduce){PXF_SUMMARY_TOTALS, bin_count(l)}, &places);
+    const int32_t totals = summarise_colours(
+        l, (pxf_reduce){.summary = PXF_SUMMARY_TOTALS, .bins = bin_count(l)}, &places);
     /* A share that is a whole number of samples must not be rounded to just below that. */
     const double share = pxf_step_number(l->step, 0) / 100 * (1 + 2 * FLT_EPSILON);
     const pxf_value all = entry(g, totals, bin_count(l) - 1);
@@ -178,7 +179,8 @@ static pxf_status lower_normalize(const pxf_lowering *l, pxf_error *error)
     if (clips) {
         find_percentiles(l, ends);
     } else {
-        const int32_t extent = summarise_colours(l, (pxf_reduce){PXF_SUMMARY_EXTENT, 0}, picture);
+        const int32_t extent =
+            summarise_colours(l, (pxf_reduce){.summary = PXF_SUMMARY_EXTENT}, picture);
         ends[0] = entry(g, extent, 0);
         ends[1] = entry(g, extent, 1);
     }

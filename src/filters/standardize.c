@@ -89,7 +89,7 @@ const pxf_filter pxf_filter_standardize = {
     PXF_PARAMS(standardize_params),
     .check = check_standardize,
     .lower = lower_standardize,
-    .centres_on_zero = true,
+    .unbounded = {"standardised", "put standardize after it"},
     .knows_bands = true,
     .ignores_orientation = true,
 };

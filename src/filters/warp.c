@@ -1,36 +1,11 @@
 /* Filters that move the image by a matrix. */
-#include "filters/outside.h"
+#include "filters/sampling.h"
 
 #include <string.h>
 
-#define OUTSIDE_PARAM                                                                              \
-    PXF_PARAM("color", COLOR, "What lies outside the image; 0 in every channel if not given.",     \
-              .live = true)
-
-/* The choices are in the order of pxf_warp_method. */
-#define METHOD_PARAM                                                                               \
-    PXF_PARAM("method", CHOICE, "How pixels are sampled.", .default_text = "linear",               \
-              PXF_CHOICES("linear", "nearest", "cubic"))
-
-/* Both tables have these in a row. */
-enum { COLOR, EDGE, METHOD };
-
-/* All but the matrix, from the parameters that start at `first`. The fill is straight. */
-static pxf_warp read_sampling(const pxf_lowering *l, int32_t first)
-{
-    pxf_warp warp = {.method = l->labels
-                                   ? PXF_WARP_NEAREST
-                                   : (pxf_warp_method)pxf_step_choice(l->step, first + METHOD)};
-    warp.extends = pxf_outside_extends(l->step, first + EDGE, &warp.edge);
-    pxf_picture_admit(l, first + COLOR, warp.fill);
-    return warp;
-}
-
 static void sample(const pxf_lowering *l, pxf_warp warp, int32_t width, int32_t height)
 {
-    const bool weighs = l->picture->alpha && warp.method != PXF_WARP_NEAREST;
-    for (int32_t c = 0; weighs && c < l->picture->colours; c++)
-        warp.fill[c] *= warp.fill[l->picture->colours];
+    const bool weighs = pxf_weigh_fill(l->picture, &warp);
     warp.weighs_alpha = weighs && pxf_graph_weighs_alpha(l->graph);
     const pxf_primitive primitive = {.kind = PXF_STAGE_WARP, .warp = warp};
     if (weighs && !warp.weighs_alpha)
@@ -57,9 +32,9 @@ enum { DEGREES, ROTATE_COLOR, ROTATE_EDGE, ROTATE_METHOD, EXPAND };
 static const pxf_param rotate_params[] = {
     [DEGREES] = PXF_PARAM("degrees", NUMBER, "The angle, clockwise.", .required = true,
                           PXF_WIDE_RANGE, PXF_SLIDER(-180, 180)),
-    [ROTATE_COLOR] = OUTSIDE_PARAM,
+    [ROTATE_COLOR] = PXF_FILL_PARAM,
     [ROTATE_EDGE] = PXF_OUTSIDE_PARAM,
-    [ROTATE_METHOD] = METHOD_PARAM,
+    [ROTATE_METHOD] = PXF_METHOD_PARAM,
     [EXPAND] =
         PXF_PARAM("expand", BOOL, "Make room for the whole image; else keep the input's size.",
                   .default_text = "true"),
@@ -89,7 +64,7 @@ static pxf_status lower_rotate(const pxf_lowering *l, pxf_error *error)
 {
     double degrees = fmod(pxf_step_number(l->step, DEGREES), 360);
     const bool expands = pxf_step_number(l->step, EXPAND), is_square = fmod(degrees, 90) == 0;
-    pxf_warp warp = read_sampling(l, ROTATE_COLOR);
+    pxf_warp warp = pxf_read_sampling(l, ROTATE_COLOR);
     warp.matrix[2][2] = 1;
     if (expands && is_square) {
         if (degrees != 0 || pxf_keeps_idle_step(l))
@@ -146,9 +121,9 @@ static const pxf_param warp_params[] = {
                         .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
     [HEIGHT] = PXF_PARAM("height", INTEGER, "The result's height; the input's if not given.",
                          .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-    [WARP_COLOR] = OUTSIDE_PARAM,
+    [WARP_COLOR] = PXF_FILL_PARAM,
     [WARP_EDGE] = PXF_OUTSIDE_PARAM,
-    [WARP_METHOD] = METHOD_PARAM,
+    [WARP_METHOD] = PXF_METHOD_PARAM,
 };
 
 static bool invert(const pxf_setting *rows, double inverse[3][3])
@@ -205,7 +180,7 @@ static pxf_status lower_warp(const pxf_lowering *l, pxf_error *error)
     int32_t height =
         pxf_step_has(step, HEIGHT) ? pxf_step_integer(step, HEIGHT) : l->picture->height;
     PXF_TRY(pxf_check_size(l->step, width, height, error));
-    pxf_warp warp = read_sampling(l, WARP_COLOR);
+    pxf_warp warp = pxf_read_sampling(l, WARP_COLOR);
     warp.projective = rows->count == 9;
     invert(rows, warp.matrix);
     if (warp.projective && faces_away(rows->numbers + 6, l->picture))

@@ -38,7 +38,8 @@ pxf_status pxf_gpu_add(pxf_gpu_pass *prepared, const pxf_view *slots, pxf_rect r
 /* Queues all the records, inside pxf_queue_enter, and forgets them even if it fails. Records whose
  * views lie in the same buffers share a launch, whatever their sizes and values, unless a very
  * strong reduction or warp needs another kernel. A reduction takes a second launch for its summary,
- * and a table of resampling weights one before. A kernel is compiled when it is first needed. */
+ * a propagation a fixed number more, and a table of resampling weights one before. A kernel is
+ * compiled when it is first needed. */
 pxf_status pxf_gpu_launch(pxf_gpu_pass *prepared, pxf_error *error);
 
 void pxf_gpu_discard(pxf_gpu_pass *prepared);

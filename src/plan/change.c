@@ -40,8 +40,30 @@ static lineage follow_load(const pxf_graph *graph, const lineage *known, int32_t
                          .to_input = PXF_HOMOGRAPHY_IDENTITY};
     if (graph->stages[writer].primitive.kind == PXF_STAGE_STORE)
         return known[graph->stages[writer].input[channel]];
+    if (graph->stages[writer].primitive.kind == PXF_STAGE_PROPAGATE) {
+        lineage made = known[graph->stages[writer].input[0]];
+        made.channel = NO_CHANNEL;
+        return made;
+    }
     /* A user's kernel may put any pixel anywhere. */
     return (lineage){.reads = true, .scattered = true, .channel = NO_CHANNEL};
+}
+
+/* A gather among layers looks a value up, and any other moves pixels as no matrix does. */
+static lineage follow_gather(const pxf_graph *graph, const lineage *known,
+                             const pxf_graph_stage *stage, int32_t channel)
+{
+    const pxf_gather *gather = &stage->primitive.gather;
+    const pxf_graph_stage *store = &graph->stages[graph->slot_states[stage->slot].writer];
+    lineage made = known[gather->layers ? stage->input[2]
+                                        : store->input[PXF_MIN(channel, store->channels - 1)]];
+    if (gather->layers) {
+        made.channel = NO_CHANNEL;
+        return made;
+    }
+    made.scattered = made.interpolated = made.filled = true;
+    made.coloured |= gather->sampling.fill[channel] != 0;
+    return made;
 }
 
 static lineage follow_read(const pxf_graph *graph, const lineage *known, const pxf_node *node)
@@ -49,6 +71,8 @@ static lineage follow_read(const pxf_graph *graph, const lineage *known, const p
     const pxf_graph_stage *stage = &graph->stages[node->index];
     if (stage->primitive.kind == PXF_STAGE_LOAD)
         return follow_load(graph, known, stage->slot, node->channel);
+    if (stage->primitive.kind == PXF_STAGE_GATHER)
+        return follow_gather(graph, known, stage, node->channel);
     lineage made = known[stage->input[node->channel]];
     const pxf_primitive_ops *ops = pxf_primitive_ops_of(&stage->primitive);
     if (ops->locate) {

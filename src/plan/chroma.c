@@ -28,7 +28,8 @@ static bool interpolates(const pxf_graph *graph)
 {
     for (int32_t i = 0; i < graph->stage_count; i++) {
         const pxf_primitive *primitive = &graph->stages[i].primitive;
-        if ((pxf_primitive_traits(primitive).resamples || primitive->kind == PXF_STAGE_WARP) &&
+        if ((pxf_primitive_traits(primitive).resamples || primitive->kind == PXF_STAGE_WARP ||
+             (primitive->kind == PXF_STAGE_GATHER && !primitive->gather.layers)) &&
             !graph->steps[graph->stages[i].step].dropped)
             return true;
     }

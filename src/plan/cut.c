@@ -86,6 +86,35 @@ void pxf_cut_values(pxf_graph *graph, pxf_value *values, int32_t count, pxf_size
     }
 }
 
+/* The slot whose packed pixels are just these values, or -1. */
+static int32_t find_packed_slot(const pxf_graph *graph, const pxf_value *values, int32_t count)
+{
+    const pxf_node *first = &graph->nodes[values[0]];
+    const pxf_graph_stage *load = first->op == PXF_OP_READ ? &graph->stages[first->index] : NULL;
+    if (!load || load->primitive.kind != PXF_STAGE_LOAD || load->channels != count ||
+        memcmp(load->output, values, (size_t)count * sizeof *values) != 0)
+        return -1;
+    const pxf_image *shape = &graph->slots[load->slot].shape;
+    const bool is_plain = !pxf_layout_describe(shape->layout)->yuv && !pxf_image_is_planar(shape) &&
+                          pxf_type_describe(shape->type)->basic == shape->type;
+    return is_plain ? load->slot : -1;
+}
+
+bool pxf_cut_hold(pxf_graph *graph, int32_t index)
+{
+    pxf_cut_refresh(graph, index);
+    const pxf_graph_stage *store = &graph->stages[index];
+    const int32_t found = find_packed_slot(graph, store->input, store->channels);
+    if (found < 0)
+        graph->slots[store->slot].shape.type =
+            format_for(graph, store->input, store->channels).type;
+    for (pxf_graph_stage *stage = graph->stages;
+         found >= 0 && stage < graph->stages + graph->stage_count; stage++)
+        if (stage->primitive.kind == PXF_STAGE_GATHER && stage->slot == store->slot)
+            stage->slot = found;
+    return found < 0;
+}
+
 void pxf_cut_refresh(pxf_graph *graph, int32_t index)
 {
     pxf_graph_stage *stage = &graph->stages[index];

@@ -15,6 +15,9 @@ size_t pxf_cut_bytes(pxf_graph *graph, const pxf_value *values, int32_t count);
  * `at_any_cost`, that must be fewer values than it takes operations to make them. */
 bool pxf_cut_program(pxf_graph *graph, int32_t index, bool at_any_cost, const char *reason);
 
+/* Readies the STORE of a held slot. Returns false if its gathers now read another in its place. */
+bool pxf_cut_hold(pxf_graph *graph, int32_t index);
+
 /* Has a stage load what has been stored of its input. */
 void pxf_cut_refresh(pxf_graph *graph, int32_t index);
 

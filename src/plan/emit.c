@@ -201,9 +201,9 @@ static pxf_stage emit_stage(emitter *out, int32_t copy, pxf_stage_origin *origin
                        .input = emit_program(out, inputs, count, origin),
                        .slot = from->slot,
                        .used = kind == PXF_STAGE_LOAD ? origin->used : (1U << count) - 1};
-    if (kind == PXF_STAGE_LOAD)
+    if (pxf_stage_reads_slot(kind))
         note_slot(out, from->slot);
-    else if (from->origin >= 0)
+    if (from->origin >= 0)
         note_step(out, from->step);
     for (int32_t i = 0; i < from->foreign_input_count; i++)
         pxf_values_push(graph, &out->slots, from->foreign_inputs[i]);

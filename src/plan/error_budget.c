@@ -98,6 +98,9 @@ static double gain_after(const pxf_pass *pass, int32_t from, const double *gains
             made[s][c] = scaled(errors[program->result[c]], gains[s]);
             worst = fmax(worst, made[s][c]);
         }
+        /* Without a bound, any channel's error may reach all the others. */
+        for (int32_t c = 0; isinf(gains[s]) && c < pass->stages[s].channels; c++)
+            made[s][c] = worst;
     }
     return worst;
 }

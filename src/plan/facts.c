@@ -183,12 +183,24 @@ static pxf_facts of_load(const pxf_graph *graph, int32_t slot, int32_t channel)
     return graph->nodes[stored].facts;
 }
 
+/* Of the samples that a stage works on. A gather's are those of its slot, and not its program's. */
+static pxf_facts of_samples(const pxf_graph *graph, const pxf_graph_stage *stage, int32_t channel)
+{
+    if (stage->primitive.kind == PXF_STAGE_GATHER) {
+        stage = &graph->stages[graph->slot_states[stage->first_slot].writer];
+        if (stage->primitive.kind == PXF_STAGE_REDUCE)
+            return pxf_facts_between(0, 1);
+        channel = PXF_MIN(channel, stage->channels - 1);
+    }
+    return graph->nodes[stage->first_input[channel]].facts;
+}
+
 static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_t channel)
 {
     const pxf_primitive *primitive = &stage->primitive;
     if (primitive->kind == PXF_STAGE_LOAD)
         return of_load(graph, stage->slot, channel);
-    pxf_facts facts = graph->nodes[stage->first_input[channel]].facts;
+    pxf_facts facts = of_samples(graph, stage, channel);
     const pxf_traits traits = pxf_primitive_traits(primitive);
     if (traits.recolours)
         return either(facts, pxf_facts_between(0, 1));
@@ -203,7 +215,7 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
     if (traits.selects)
         return facts;
     /* A division by alpha has no bound. */
-    if (traits.couples && traits.fill && channel < stage->channels - 1)
+    if (traits.weighs_alpha && channel < stage->channels - 1)
         return UNKNOWN;
     if (!known(facts))
         return UNKNOWN;

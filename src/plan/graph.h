@@ -93,6 +93,24 @@ void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_pictu
 int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
                          int32_t channels);
 
+/* The same for a reduction by tiles, which makes a slot for pxf_graph_gather. */
+int32_t pxf_graph_reduce_tiles(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture);
+
+/* Gives a slot for pxf_graph_gather. The planner stores the picture there without loss, unless it
+ * lies in memory already. */
+int32_t pxf_graph_hold(pxf_graph *graph, const pxf_picture *picture);
+
+/* Sets the picture's channels, which are as many as the slot's, to its samples at `place`: x, y and
+ * the layer, which have the picture's size. */
+void pxf_graph_gather(pxf_graph *graph, const pxf_gather *gather, int32_t slot,
+                      const pxf_value place[3], pxf_picture *picture);
+
+/* Of the picture's first channel. */
+pxf_value pxf_graph_propagate(pxf_graph *graph, pxf_propagation rule, const pxf_picture *picture);
+
+/* Whether a value is a sample of an image of integers, just as it was loaded. */
+bool pxf_graph_is_loaded_code(const pxf_graph *graph, pxf_value value);
+
 /* A slot is a whole image in memory. Source 0 is the chain's input, and the resolver numbers the
  * others. Loading YUV gives RGB. Storing repeats gray, makes missing alpha 1, drops alpha that has
  * no place, and takes Y of colour that has none. Shapes give the size, type and layout. */
@@ -118,12 +136,17 @@ double pxf_graph_magnitude(pxf_graph *graph, const pxf_picture *picture);
 /* One stage that moves pixels, with corners at whole numbers. */
 typedef struct pxf_move {
     pxf_homography to_input;
-    int32_t size[2]; /* of its result */
+    int32_t size[2];             /* of its result */
+    const struct pxf_bend *bend; /* of a gather, which has no homography; else NULL */
 } pxf_move;
 
 /* For a picture that is a source after nothing but such stages: lists them in their order, in the
  * graph's arena, and returns their count. The graph has failed if that is negative. */
 int32_t pxf_graph_moves(pxf_graph *graph, const pxf_picture *picture, const pxf_move **moves);
+
+/* Turns a place in a gather's result into the place that it samples. The graph must not be planned
+ * afterwards. */
+void pxf_bend_to_input(const struct pxf_bend *bend, double place[2]);
 
 /* Ends the lowering with the store of `result` as `output`. */
 void pxf_graph_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);

@@ -62,6 +62,8 @@ void pxf_plan_needs(const pxf_plan *plan, pxf_rect wanted, pxf_rect *needed, pxf
             if (stage->primitive.kind == PXF_STAGE_LOAD)
                 needed[stage->slot] =
                     pxf_rect_union(needed[stage->slot], pxf_stage_needs(pass, stage, scratch[s]));
+            if (stage->primitive.kind == PXF_STAGE_GATHER && !pxf_rect_empty(scratch[s]))
+                needed[stage->slot] = pxf_image_rect(&plan->slots[stage->slot].shape);
         }
     }
 }

@@ -49,6 +49,7 @@ typedef struct pxf_graph_stage {
     pxf_value first_input[PXF_MAX_CHANNELS];
     pxf_lobes first_lobes; /* zero until a proof needs them */
     int32_t slot;
+    int32_t first_slot; /* of a GATHER, which splitting may point at another with the same values */
     const int32_t *foreign_inputs;
     int32_t foreign_input_count;
     int32_t rank; /* a stage reads only loads and stages of lower rank */
@@ -70,6 +71,7 @@ typedef struct pxf_graph_slot {
     int32_t pass;         /* of the plan, that writes it; or -1 */
     pxf_size_ref size;
     pxf_picture picture; /* what loading it gave */
+    bool held;           /* for gathers alone; it has no format until passes are split */
     bool spilled;        /* the planner made it, so it holds its values without loss */
     int32_t place;
 } pxf_graph_slot;
@@ -171,14 +173,21 @@ int32_t pxf_graph_make_table(pxf_graph *graph, const float *entries, int32_t cou
 pxf_value pxf_graph_make_fetch(pxf_graph *graph, int32_t table, pxf_value index);
 void pxf_graph_make_stage(pxf_graph *graph, const pxf_primitive *primitive, pxf_picture *picture,
                           int32_t channels, int32_t width, int32_t height);
-int32_t pxf_graph_make_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
-                              int32_t channels);
+/* These three return the stage that they add, or -1. */
+int32_t pxf_graph_make_hold(pxf_graph *graph, const pxf_picture *picture);
+int32_t pxf_graph_make_gather(pxf_graph *graph, const pxf_primitive *gather, int32_t slot,
+                              const pxf_picture *places, int32_t channels);
+int32_t pxf_graph_make_sink(pxf_graph *graph, const pxf_primitive *sink, const pxf_picture *picture,
+                            int32_t channels);
 int32_t pxf_graph_make_source(pxf_graph *graph, int32_t source, const pxf_image *shape);
 int32_t pxf_graph_make_store(pxf_graph *graph, const pxf_picture *picture, const pxf_image *shape);
 pxf_picture pxf_graph_make_load(pxf_graph *graph, int32_t slot);
 int32_t pxf_graph_make_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,
                                int32_t input_count, const pxf_image *output_shape);
 void pxf_graph_make_finish(pxf_graph *graph, const pxf_picture *result, const pxf_image *output);
+
+/* What a REDUCE or a PROPAGATE writes for this input. */
+pxf_image pxf_sink_shape(const pxf_primitive *sink, const pxf_picture *input);
 
 /* Finds or adds a node, by the members that identify it. */
 pxf_value pxf_graph_intern(pxf_graph *graph, pxf_node node);

@@ -121,6 +121,7 @@ bool pxf_plan_suits_opaque(const pxf_plan *plan)
         /* What a band of the result reads must be a band, and its alpha easy to look at. */
         if (stage->primitive.kind == PXF_STAGE_WARP || stage->primitive.kind == PXF_STAGE_FOREIGN ||
             stage->primitive.kind == PXF_STAGE_BYTE_RESAMPLE ||
+            stage->primitive.kind == PXF_STAGE_GATHER ||
             (slot && pxf_layout_describe(slot->shape.layout)->alpha && !has_integer_alpha(slot)))
             return false;
         reach += pxf_primitive_traits(&stage->primitive).radius[1];

@@ -34,7 +34,7 @@ static void push_sources(ordering *walk, int32_t item)
                 push_unseen(walk, stage->input[c]);
         for (int32_t i = stage->foreign_input_count; i-- > 0;)
             push_writer(walk, stage->foreign_inputs[i]);
-        if (stage->primitive.kind == PXF_STAGE_LOAD)
+        if (pxf_stage_reads_slot(stage->primitive.kind))
             push_writer(walk, stage->slot);
         return;
     }

@@ -35,7 +35,7 @@ typedef struct pxf_stage {
     int32_t channels;     /* in and out */
     pxf_point_code input; /* empty for LOAD and FOREIGN */
     int32_t input_width, input_height, width, height;
-    int32_t slot;                      /* LOAD reads it; STORE, REDUCE and FOREIGN write it */
+    int32_t slot;                      /* LOAD and GATHER read it; the end of a pass writes it */
     uint32_t used;                     /* a bit for each channel that is read; only LOAD has gaps */
     pxf_facts facts[PXF_MAX_CHANNELS]; /* of what comes out */
     /* The error, of mean zero, that the stage may add to its program's results, and once more to
@@ -76,9 +76,9 @@ typedef struct pxf_slot {
 double pxf_chroma_weight(const pxf_slot *slot, int32_t axis, int32_t distance);
 
 typedef struct pxf_pass {
-    /* Each stage reads earlier ones. The last, and only it, is STORE, REDUCE or FOREIGN. Unless the
-     * policy compiles, all of a stage's readers move its pixels alike, so a slot may have several
-     * LOADs. */
+    /* Each stage reads earlier ones. The last, and only it, is of a kind that ends a pass. Unless
+     * the policy compiles, all of a stage's readers move its pixels alike, so a slot may have
+     * several LOADs. */
     const pxf_stage *stages;
     int32_t stage_count;
     const pxf_slot *slots;      /* the plan's */
@@ -129,8 +129,8 @@ typedef struct pxf_policy {
      * completes "the pass ends because ...". The planner then cuts before the newest stage; then
      * puts that stage's program in a pass of its own; then splits a SEPARABLE or RESAMPLE by axis.
      * So accept at least any one such stage, with a plain program, between a LOAD and a plain STORE
-     * of a packed layout; and any short program from up to 4 LOADs to a STORE or REDUCE.
-     * `error_budget` is not yet set. Never asked about FOREIGN. */
+     * of a packed layout; and any short program from up to 4 LOADs to the end of a pass or a
+     * GATHER. `error_budget` is not yet set. Never asked about FOREIGN. */
     const char *(*refuse)(const pxf_pass *pass);
     /* Optional. A number for all that `refuse` looks at among a primitive's live members, and for
      * whatever else the back end cannot bind anew. Each class has a program of its own. */

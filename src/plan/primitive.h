@@ -155,6 +155,35 @@ typedef struct pxf_warp {
     float fill[PXF_MAX_CHANNELS];
 } pxf_warp;
 
+/* Samples the whole image in the stage's `slot`, at the places that the stage's program gives: its
+ * first two results are x and y. A place that is not a number gives the fill. */
+typedef struct pxf_gather {
+    pxf_warp sampling; /* how, as for a warp; the matrix is not used */
+    bool relative;     /* the pixel's own column and row are added, with no rounding */
+    /* Unless 0, the source is so many images side by side, and the third result chooses one as a
+     * sample chooses its bin. The place must then lie within that image. */
+    int32_t layers;
+} pxf_gather;
+
+/* A place is held within this distance of 0, which keeps it far outside any image. */
+#define PXF_FARTHEST_PLACE 0x1p26F
+
+/* Marks the crests of the gradient's size, in every channel alike: 1 where that is above `high`,
+ * PXF_WEAK_CODE / 255 where it is above `low`, and 0 elsewhere. The gradient is Sobel's, unscaled
+ * and with a clamped edge, of the first channel in which it is largest. Along a row or a column a
+ * crest exceeds the neighbour before it, and is no less than the next. Along a diagonal it exceeds
+ * both. Outside the image the size is 0. */
+typedef struct pxf_ridge {
+    bool bytes;      /* samples are rounded to 8 bits, and counted in codes */
+    bool squares;    /* the size is gx * gx + gy * gy, and not |gx| + |gy| */
+    float low, high; /* live, and not below 0 */
+} pxf_ridge;
+
+enum { PXF_WEAK_CODE = 128 };
+
+/* A gradient counts as lying along an axis within this slope of it: tan(22.5 degrees) in Q15. */
+enum { PXF_AXIS_SLOPE = 13573 };
+
 /* The pixels within `rect` become `fill`. Both are live. */
 typedef struct pxf_patch {
     pxf_rect rect;
@@ -171,6 +200,10 @@ typedef enum pxf_summary {
                            variance between them; 0 if one bin has all */
     PXF_SUMMARY_MEAN,   /* of one channel, held within PXF_MEAN_LIMIT of 0, with NaN as 0 */
     PXF_SUMMARY_TOTALS, /* for each bin, the samples up to and in it */
+    /* For each bin, the share of a tile's pixels up to and in it, once what a bin has beyond `most`
+     * is spread over all: evenly, and the remainder r to every (bins / r)th from the first. It has
+     * a row for each row of tiles, with the entry for column i at bin * tiles[0] + i. */
+    PXF_SUMMARY_TILE_SHARES,
 } pxf_summary;
 
 /* A mean adds up whole numbers of these parts, so the order of the additions cannot change it. */
@@ -178,8 +211,21 @@ enum { PXF_MEAN_LIMIT = 255, PXF_MEAN_PARTS = 1 << 23 };
 
 typedef struct pxf_reduce {
     pxf_summary summary;
-    int32_t bins; /* 0 but for a histogram */
+    int32_t bins;     /* 0 but for a histogram */
+    int32_t tiles[2]; /* 0, or the equal parts that each side of the input divides into */
+    uint32_t most;    /* live */
 } pxf_reduce;
+
+/* Carries what some pixels hold across the whole image, however far. It takes one channel, rounded
+ * to 8 bits, and makes one. */
+typedef enum pxf_propagation {
+    /* 1 where a path of pixels that are not 0, diagonal steps included, leads to a 1; else 0. */
+    PXF_PROPAGATE_REACH,
+    /* The square of the distance to the nearest 0, or at least PXF_NO_DISTANCE if there is none. */
+    PXF_PROPAGATE_DISTANCE,
+} pxf_propagation;
+
+#define PXF_NO_DISTANCE 0x1p60F
 
 /* What a run knows that its plan does not. */
 typedef struct pxf_clock {
@@ -214,11 +260,14 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_BYTE_RESAMPLE, /* see plan/byte_resample.h */
     PXF_STAGE_REMAP,
     PXF_STAGE_WARP,
+    PXF_STAGE_GATHER,
+    PXF_STAGE_RIDGE,
     /* Where code is compiled, filters write these two as point code. */
     PXF_STAGE_ADJUST,
     PXF_STAGE_PATCH,
     /* The rest end a pass, and write its slot. */
     PXF_STAGE_REDUCE,
+    PXF_STAGE_PROPAGATE,
     PXF_STAGE_FOREIGN,
     /* Integers are clamped and rounded, with NaN as 0. Along a subsampled axis, chroma sample i is
      * the sum of the unrounded pixels p times half the pxf_chroma_weight of p - 2 * i, with p
@@ -237,9 +286,12 @@ typedef struct pxf_primitive {
         pxf_resample resample; /* of both kinds */
         pxf_remap remap;
         pxf_warp warp;
+        pxf_gather gather;
+        pxf_ridge ridge;
         pxf_adjust adjust;
         pxf_patch patch;
         pxf_reduce reduce;
+        pxf_propagation propagation;
         const pxf_foreign *foreign;
     };
 } pxf_primitive;

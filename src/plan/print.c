@@ -75,7 +75,7 @@ static void print_sources(const pxf_pass *pass, const pxf_stage *stage, const px
                           pxf_text *text)
 {
     bool any = false;
-    if (stage->primitive.kind == PXF_STAGE_LOAD) {
+    if (pxf_stage_reads_slot(stage->primitive.kind)) {
         pxf_text_add(text, next_source(&any));
         names->write(names, stage->slot, text);
     }

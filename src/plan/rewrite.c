@@ -54,9 +54,9 @@ static void mark_live(pxf_rewrite *rewrite)
                             ? (1U << stage->channels) - 1
                             : 1U << node->channel;
         rewrite->used[node->index] |= mask;
-        if (stage->primitive.kind == PXF_STAGE_LOAD)
+        if (pxf_stage_reads_slot(stage->primitive.kind))
             need_slot(rewrite, &pending, stage->slot);
-        else
+        if (stage->primitive.kind != PXF_STAGE_LOAD)
             need_channels(rewrite, &pending, node->index, mask);
     }
     free(pending.items);

@@ -72,6 +72,28 @@ int32_t pxf_graph_add_load(pxf_graph *graph, int32_t slot)
     return graph->slot_states[slot].load;
 }
 
+int32_t pxf_graph_make_hold(pxf_graph *graph, const pxf_picture *picture)
+{
+    const pxf_image shape = {.width = picture->width,
+                             .height = picture->height,
+                             .layout = pxf_layout_for(picture->colours, picture->alpha, PXF_RGB)};
+    const int32_t store =
+        pxf_graph_add_store(graph, picture->channel, add_image(graph, &shape, -1));
+    if (store >= 0) {
+        graph->stages[store].reason = "a gather may read any of its pixels";
+        graph->slot_states[graph->stages[store].slot].held = true;
+    }
+    return store;
+}
+
+bool pxf_graph_is_loaded_code(const pxf_graph *graph, pxf_value value)
+{
+    const pxf_node *node = &graph->nodes[value];
+    const pxf_graph_stage *stage = node->op == PXF_OP_READ ? &graph->stages[node->index] : NULL;
+    return stage && stage->primitive.kind == PXF_STAGE_LOAD &&
+           !pxf_type_is_float(graph->slots[stage->slot].shape.type);
+}
+
 /* The luma weights, and code / largest code = offset + scale * (Y, or Cb and Cr about 0). */
 typedef struct yuv_coding {
     double red, green, blue;
@@ -177,7 +199,7 @@ static int32_t store_anew(pxf_graph *graph, const pxf_picture *picture, const px
     for (int32_t slot = 0; graph->step && slot < graph->slot_count; slot++) {
         const int32_t writer = graph->slot_states[slot].writer;
         if (writer >= 0 && graph->stages[writer].primitive.kind == PXF_STAGE_STORE &&
-            pxf_shape_equal(shape, &graph->slots[slot].shape) &&
+            !graph->slot_states[slot].held && pxf_shape_equal(shape, &graph->slots[slot].shape) &&
             memcmp(graph->stages[writer].input, values, layout->channels * sizeof *values) == 0)
             return slot;
     }

@@ -61,12 +61,20 @@ static bool is_better_redone(const pxf_graph *graph, const pxf_graph_stage *stag
            are_loaded(graph, stage->input, stage->channels);
 }
 
+/* The border that makes an image divide into tiles serves the reduction alone. */
+static const pxf_graph_stage *before_border(const pxf_graph *graph, const pxf_graph_stage *stage)
+{
+    const pxf_node *node = &graph->nodes[stage->input[0]];
+    const pxf_graph_stage *read = node->op == PXF_OP_READ ? &graph->stages[node->index] : NULL;
+    return read && stage->primitive.reduce.tiles[0] && read->step == stage->step ? read : stage;
+}
+
 /* A stage that a reduction reads is read again afterwards, and is cheaper stored than redone. What
  * combines several stages channel by channel is smaller than they are: then the reduction itself is
  * marked, for its input to be stored. What an earlier reduction has `seen` is stored already. */
 static void mark_read_twice(pxf_graph *graph, int32_t reduction, bool *seen, bool *read_twice)
 {
-    const pxf_graph_stage *stage = &graph->stages[reduction];
+    const pxf_graph_stage *stage = before_border(graph, &graph->stages[reduction]);
     pxf_values code = collect_unseen(graph, stage, seen);
     int32_t cost = 0;
     for (int32_t i = 0; i < code.count; i++)
@@ -162,7 +170,8 @@ static void settle(const pxf_rewrite *live, int32_t index, const bool *read_twic
     if (kind == PXF_STAGE_REDUCE && read_twice)
         (read_twice[index] ? store_input : shorten_summary)(graph, index);
     if (pxf_stage_ends_pass(kind)) {
-        if (!skip_copy(graph, index))
+        const bool is_held = graph->slot_states[graph->stages[index].slot].held;
+        if (is_held ? pxf_cut_hold(graph, index) : !skip_copy(graph, index))
             pxf_cut_sink(graph, index);
         return;
     }
@@ -199,7 +208,8 @@ static bool has_several_stores(const pxf_graph *graph)
 {
     int32_t stores = 0;
     for (int32_t i = 0; i < graph->stage_count; i++)
-        stores += graph->stages[i].primitive.kind == PXF_STAGE_STORE;
+        stores += graph->stages[i].primitive.kind == PXF_STAGE_STORE ||
+                  graph->stages[i].primitive.kind == PXF_STAGE_PROPAGATE;
     return stores > 1;
 }
 

@@ -78,25 +78,45 @@ void pxf_graph_make_stage(pxf_graph *graph, const pxf_primitive *primitive, pxf_
         pxf_graph_add_primitive(graph, &stage, picture->channel);
 }
 
-int32_t pxf_graph_make_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
-                              int32_t channels)
+int32_t pxf_graph_make_gather(pxf_graph *graph, const pxf_primitive *gather, int32_t slot,
+                              const pxf_picture *places, int32_t channels)
 {
+    pxf_graph_stage stage = stage_over(graph, places, channels);
+    stage.primitive = *gather;
+    stage.size = stage.input_size;
+    stage.slot = stage.first_slot = slot;
+    return pxf_graph_failed(graph) ? -1 : pxf_graph_add_stage(graph, &stage);
+}
+
+pxf_image pxf_sink_shape(const pxf_primitive *sink, const pxf_picture *input)
+{
+    pxf_image shape = {
+        .width = input->width, .height = input->height, .type = PXF_F32, .layout = PXF_GRAY};
+    if (sink->kind == PXF_STAGE_PROPAGATE) {
+        shape.type = sink->propagation == PXF_PROPAGATE_REACH ? PXF_U8 : PXF_F32;
+        return shape;
+    }
+    const pxf_reduce *reduce = &sink->reduce;
+    const bool is_by_bin = reduce->bins && reduce->summary != PXF_SUMMARY_SPLIT;
+    shape.width = is_by_bin ? reduce->bins * PXF_MAX(reduce->tiles[0], 1)
+                  : reduce->summary == PXF_SUMMARY_EXTENT ? 2
+                                                          : 1;
+    shape.height = PXF_MAX(reduce->tiles[1], 1);
+    return shape;
+}
+
+int32_t pxf_graph_make_sink(pxf_graph *graph, const pxf_primitive *sink, const pxf_picture *picture,
+                            int32_t channels)
+{
+    const pxf_image shape = pxf_sink_shape(sink, picture);
     pxf_graph_stage stage = stage_over(graph, picture, channels);
-    stage.primitive = (pxf_primitive){.kind = PXF_STAGE_REDUCE, .reduce = reduce};
-    const int32_t entries =
-        reduce.summary == PXF_SUMMARY_RANKS || reduce.summary == PXF_SUMMARY_TOTALS ? reduce.bins
-        : reduce.summary == PXF_SUMMARY_EXTENT                                      ? 2
-                                                                                    : 1;
-    stage.size = pxf_graph_add_size(graph, entries, 1);
-    stage.reason = "what follows needs a summary of the whole image";
-    stage.slot = pxf_graph_add_slot(graph, &(pxf_image){.type = PXF_F32, .layout = PXF_GRAY},
-                                    stage.size, -1);
-    int32_t table = pxf_graph_make_table(graph, NULL, entries, 0);
-    if (pxf_graph_failed(graph))
-        return -1;
-    pxf_graph_add_stage(graph, &stage);
-    graph->tables[table].table.slot = stage.slot;
-    return table;
+    stage.primitive = *sink;
+    stage.size = pxf_graph_add_size(graph, shape.width, shape.height);
+    stage.reason = sink->kind == PXF_STAGE_REDUCE
+                       ? "what follows needs a summary of the whole image"
+                       : "any of its results may depend on any pixel";
+    stage.slot = pxf_graph_failed(graph) ? -1 : pxf_graph_add_slot(graph, &shape, stage.size, -1);
+    return pxf_graph_failed(graph) ? -1 : pxf_graph_add_stage(graph, &stage);
 }
 
 int32_t pxf_graph_make_foreign(pxf_graph *graph, const pxf_foreign *foreign, const int32_t *inputs,

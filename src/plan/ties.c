@@ -304,10 +304,11 @@ double pxf_pass_tie_margin(const pxf_pass *pass, pxf_arena *scratch)
         }
         const weighing window = weighing_of(stage, scratch);
         for (int32_t c = 0; c < stage->channels; c++)
-            made[s][c] =
-                stage->primitive.kind == PXF_STAGE_LOAD
-                    ? follow_load(pass, stage, c)
-                    : follow_stage(stage, &window, c, values[stage->input.result[c]], fills);
+            made[s][c] = pxf_stage_reads_slot(stage->primitive.kind)
+                             ? follow_load(pass, stage, c)
+                             : values[stage->input.result[c]];
+        for (int32_t c = 0; stage->input.length && c < stage->channels; c++)
+            made[s][c] = follow_stage(stage, &window, c, made[s][c], fills);
         fills += pxf_primitive_fill(&stage->primitive) != NULL;
     }
     double margin = 1;

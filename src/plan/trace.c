@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The first word of a call; those of point operations start with their pxf_op. */
-enum { STEP = PXF_OP_COUNT, DROP, TABLE, STAGE, CLASS, REDUCE, SOURCE, LOAD, FINISH };
+enum { STEP = PXF_OP_COUNT, DROP, TABLE, STAGE, CLASS, SINK, HOLD, GATHER, SOURCE, LOAD, FINISH };
 
 void pxf_trace_clear(pxf_trace *trace)
 {
@@ -273,29 +273,103 @@ void pxf_graph_apply(pxf_graph *graph, const pxf_primitive *primitive, pxf_pictu
     picture->height = height;
 }
 
-int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
-                         int32_t channels)
-{
-    pxf_signature *arguments = start_arguments(graph, REDUCE, picture);
-    PXF_SIGN(arguments, reduce.summary, reduce.bins, channels);
-    struct {
-        int32_t table, stage;
-    } made = {-1, graph->stage_count};
-    const traced_call call = call_with(arguments, &made, sizeof made);
-    if (is_recording(graph)) {
-        made.table = pxf_graph_make_reduce(graph, reduce, picture, channels);
-        record(graph, call);
-    } else if (repeats(graph, call)) {
-        set_size(graph, graph->stages[made.stage].input_size, picture->width, picture->height);
-    }
-    return made.table;
-}
-
 static void resize_slot(pxf_graph *graph, int32_t slot, const pxf_image *shape)
 {
     set_size(graph, graph->slot_states[slot].size, shape->width, shape->height);
     graph->slots[slot].shape.width = shape->width;
     graph->slots[slot].shape.height = shape->height;
+}
+
+/* Adds a REDUCE or a PROPAGATE, and returns the stage, or -1. */
+static int32_t end_pass(pxf_graph *graph, const pxf_primitive *sink, const pxf_picture *picture,
+                        int32_t channels)
+{
+    pxf_signature *arguments = start_arguments(graph, SINK, picture);
+    PXF_SIGN(arguments, sink->kind, channels);
+    pxf_primitive_ops_of(sink)->sign(sink, arguments);
+    int32_t made = -1;
+    const traced_call call = call_with(arguments, &made, sizeof made);
+    if (is_recording(graph)) {
+        made = pxf_graph_make_sink(graph, sink, picture, channels);
+        record(graph, call);
+    } else if (repeats(graph, call)) {
+        const pxf_image shape = pxf_sink_shape(sink, picture);
+        graph->stages[made].primitive = *sink;
+        set_size(graph, graph->stages[made].input_size, picture->width, picture->height);
+        resize_slot(graph, graph->stages[made].slot, &shape);
+    }
+    return made;
+}
+
+static int32_t slot_of(const pxf_graph *graph, int32_t stage)
+{
+    return stage < 0 ? -1 : graph->stages[stage].slot;
+}
+
+int32_t pxf_graph_reduce(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture,
+                         int32_t channels)
+{
+    const pxf_primitive sink = {.kind = PXF_STAGE_REDUCE, .reduce = reduce};
+    const int32_t slot = slot_of(graph, end_pass(graph, &sink, picture, channels));
+    const int32_t table = pxf_graph_table(graph, NULL, pxf_sink_shape(&sink, picture).width, 0);
+    if (table >= 0)
+        graph->tables[table].table.slot = slot;
+    return table;
+}
+
+int32_t pxf_graph_reduce_tiles(pxf_graph *graph, pxf_reduce reduce, const pxf_picture *picture)
+{
+    const pxf_primitive sink = {.kind = PXF_STAGE_REDUCE, .reduce = reduce};
+    return slot_of(graph, end_pass(graph, &sink, picture, 1));
+}
+
+/* It is loaded as no picture, so its slot can never become a caller's image. */
+pxf_value pxf_graph_propagate(pxf_graph *graph, pxf_propagation rule, const pxf_picture *picture)
+{
+    const pxf_primitive sink = {.kind = PXF_STAGE_PROPAGATE, .propagation = rule};
+    const int32_t slot = slot_of(graph, end_pass(graph, &sink, picture, 1));
+    const int32_t load = slot < 0 ? -1 : pxf_graph_add_load(graph, slot);
+    return load < 0 ? 0 : graph->stages[load].output[0];
+}
+
+int32_t pxf_graph_hold(pxf_graph *graph, const pxf_picture *picture)
+{
+    int32_t made = -1;
+    const traced_call call = call_with(start_arguments(graph, HOLD, picture), &made, sizeof made);
+    if (is_recording(graph)) {
+        made = pxf_graph_make_hold(graph, picture);
+        record(graph, call);
+    } else if (repeats(graph, call)) {
+        resize_slot(graph, graph->stages[made].slot,
+                    &(pxf_image){.width = picture->width, .height = picture->height});
+    }
+    return slot_of(graph, made);
+}
+
+/* A stage has as many inputs as results. So y stands in for inputs that a gather does not need, and
+ * results beyond the slot's channels are never read. */
+void pxf_graph_gather(pxf_graph *graph, const pxf_gather *gather, int32_t slot,
+                      const pxf_value place[3], pxf_picture *picture)
+{
+    const pxf_primitive primitive = {.kind = PXF_STAGE_GATHER, .gather = *gather};
+    const int32_t channels = PXF_MAX(pxf_picture_channels(picture), gather->layers ? 3 : 2);
+    pxf_picture places = *picture;
+    for (int32_t c = 0; c < PXF_MAX_CHANNELS; c++)
+        places.channel[c] = place[c == 0 || (c == 2 && gather->layers) ? c : 1];
+    pxf_signature *arguments = start_arguments(graph, GATHER, &places);
+    PXF_SIGN(arguments, slot);
+    pxf_primitive_ops_of(&primitive)->sign(&primitive, arguments);
+    int32_t made = -1;
+    const traced_call call = call_with(arguments, &made, sizeof made);
+    if (is_recording(graph)) {
+        made = pxf_graph_make_gather(graph, &primitive, slot, &places, channels);
+        record(graph, call);
+    } else if (repeats(graph, call)) {
+        graph->stages[made].primitive = primitive;
+        set_size(graph, graph->stages[made].size, picture->width, picture->height);
+    }
+    for (int32_t c = 0; c < pxf_picture_channels(picture); c++)
+        picture->channel[c] = made < 0 ? 0 : graph->stages[made].output[c];
 }
 
 int32_t pxf_graph_source(pxf_graph *graph, int32_t source, const pxf_image *shape)

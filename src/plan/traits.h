@@ -14,6 +14,7 @@ typedef struct pxf_traits {
     bool resamples;     /* it has the member `resample` */
     bool makes_bytes;   /* it rounds its input and its results to 8 bits */
     bool couples;       /* a result depends on all the channels, and not as any weighted sum does */
+    bool weighs_alpha;  /* its last channel weighs the others, which it then divides by it */
     bool pointwise;     /* each result comes from its own pixel alone */
     bool recolours;     /* it works on planes, and a result that it changes lies in 0..1 */
     bool global;        /* a band of the result may need any part of the input */
@@ -58,6 +59,11 @@ pxf_primitive pxf_primitive_for_channels(const pxf_primitive *primitive, uint32_
 
 /* Roughly, in additions. */
 int32_t pxf_op_cost(pxf_op op);
+
+static inline bool pxf_stage_reads_slot(pxf_stage_kind kind)
+{
+    return kind == PXF_STAGE_LOAD || kind == PXF_STAGE_GATHER;
+}
 
 static inline bool pxf_stage_ends_pass(pxf_stage_kind kind)
 {

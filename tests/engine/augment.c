@@ -135,9 +135,63 @@ SUITE_CASE(a_box_is_bounded_once_however_often_it_turns, CORE)
     assert_near(box.y1 - box.y0, 10, 1e-9);
 }
 
+/* A pixel of the mask names the source pixel whose centre, as a point, goes there. */
+SUITE_CASE(masks_boxes_and_points_follow_a_lens, CORE)
+{
+    static const char text[] = "flip | undistort([70, 70, 50, 30], [0.3, 0, 0.01, 0]) | pad(3, 2)";
+    const pxf_image shape = TEST_SHAPE(100, 60, PXF_U8, PXF_GRAY_ALPHA);
+    test_image mask = test_image_create(shape, TEST_PACKED);
+    for (int32_t i = 0; i < 2 * shape.width * shape.height; i++) {
+        const int32_t x = i / 2 % shape.width, y = i / 2 / shape.width;
+        test_set_sample(&mask.image, x, y, i % 2, i % 2 ? y : x);
+    }
+    pxf_chain *for_masks = mask_chain(text, (const double[4]){255, 255});
+    test_image moved = suite_result(for_masks, &mask.image, PXF_U8);
+    pxf_box box = {5, 4, 90, 50}, wanted = {INFINITY, INFINITY, 0, 0};
+    pxf_point *points = test_keep(sizeof *points * moved.image.width * moved.image.height);
+    const int32_t width = moved.image.width, count = width * moved.image.height;
+    for (int32_t i = 0; i < count; i++)
+        points[i] = (pxf_point){test_sample(&moved.image, i % width, i / width, 0) + 0.5,
+                                test_sample(&moved.image, i % width, i / width, 1) + 0.5};
+    bool *is_inside = test_keep(count), *kept = test_keep(count);
+    for (int32_t i = 0; i < count; i++)
+        is_inside[i] = points[i].x > box.x0 && points[i].x < box.x1 && points[i].y > box.y0 &&
+                       points[i].y < box.y1;
+    pxf_geometry geometry = {
+        .boxes = &box, .box_count = 1, .points = points, .points_kept = kept, .point_count = count};
+    assert_ok(locate(text, &geometry));
+    for (int32_t i = 0; i < count; i++) {
+        const int32_t x = i % width, y = i / width;
+        if (!is_inside[i])
+            continue;
+        assert_true(kept[i] && hypot(points[i].x - x - 0.5, points[i].y - y - 0.5) < 0.75);
+        wanted = (pxf_box){fmin(wanted.x0, x), fmin(wanted.y0, y), fmax(wanted.x1, x + 1),
+                           fmax(wanted.y1, y + 1)};
+    }
+    assert_true(fabs(box.x0 - wanted.x0) < 0.6 && fabs(box.y0 - wanted.y0) < 0.6);
+    assert_true(fabs(box.x1 - wanted.x1) < 0.6 && fabs(box.y1 - wanted.y1) < 0.6);
+    assert_true(isnan(geometry.matrix[0][0]));
+    test_image_destroy(&mask);
+    test_image_destroy(&moved);
+    pxf_chain_destroy(for_masks);
+}
+
+/* This lens reaches no farther than 15.4 pixels from its centre. */
+SUITE_CASE(a_point_beyond_the_fold_of_a_lens_is_lost, CORE)
+{
+    pxf_point points[] = {{50.5 + 15, 30.5}, {50.5 + 16, 30.5}};
+    bool kept[2];
+    pxf_geometry geometry = {.points = points, .points_kept = kept, .point_count = 2};
+    assert_ok(locate("undistort([40, 40, 50, 30], [-1, 0, 0, 0])", &geometry));
+    assert_true(kept[0] && !kept[1]);
+    assert_near(points[0].x, 50.5 + 20, 1e-6);
+}
+
 SUITE_CASE(what_cannot_be_followed_is_refused, CORE)
 {
     pxf_box backwards = {5, 5, 1, 9};
+    assert_fails(locate("remap($rgba, scale=9)", &(pxf_geometry){0}), PXF_ERROR_CHAIN,
+                 "cannot follow");
     assert_int_equal(locate("stack($input)", &(pxf_geometry){0}), PXF_ERROR_CHAIN);
     assert_non_null(strstr(test_error.message, "cannot follow"));
     assert_int_equal(locate("$rgba | flip", &(pxf_geometry){0}), PXF_ERROR_CHAIN);

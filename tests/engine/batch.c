@@ -115,6 +115,7 @@ static int32_t launches_for_one_item(pxf_chain *chain)
         const char *stages = pxf_chain_pass(chain, p)->stages;
         /* A summary is counted by one kernel, and summed up by another. */
         launches += strstr(stages, "histogram") || strstr(stages, "extent") ? 2 : 1;
+        launches += strstr(stages, "paths") ? 4 : strstr(stages, "distances") ? 6 : 0;
     }
     return launches;
 }
@@ -180,6 +181,10 @@ static void ragged_with_values(const void *data)
 static const ragged_row ragged[] = {
     {"gamma | blur3 | gray", CORE, RGB8, "gamma.value", 0.6, 0.5},
     {"contrast(1) | equalize", CORE, GRAY8, "contrast.amount", 0.5, 0.21},
+    {"canny(0.5, 2)", CORE, GRAY8, "canny.high", 1.5, 0.3},
+    {"threshold | distance | exposure(-3)", CORE, GRAY8, "threshold.level", 0.02, 0.1},
+    {"clahe(2, 2)", CORE, GRAY8, "clahe.limit", 0, 3},
+    {"remap($input, relative=true, scale=1)", CORE, RGB8, "remap.scale", -9, 4.1},
     {"rotate(0) | invert", CORE, RGB8, "rotate.degrees", 0, 90},
     {"blur(8) | sharpen | normalize", EXTRA, RGB8, "sharpen.amount", 0, 0.7},
     {"rotate(1) | median(1)", EXTRA, BGRA8, "rotate.degrees", 10, 33},

@@ -37,6 +37,9 @@ static const suite_row rows[] = {
     {"saturation(1.3) | contrast(0.9)", EXTRA, BGRA8},
     {"normalize", EXTRA, RGB8},
     {"blur(1) | equalize", EXTRA, GRAY8},
+    {"canny(0.5, 2)", EXTRA, GRAY8},
+    {"clahe(2, 2)", EXTRA, GRAY8},
+    {"undistort([50, 50, 20, 12], [0.2, 0, 0, 0])", EXTRA, RGB8},
     {"sharpen", EXTRA, RGB8},
 };
 SUITE_TABLE(at_any_width_and_stride, rows)

@@ -93,6 +93,8 @@ static const suite_row stride_rows[] = {
     {"rotate(90) | normalize", EXTRA, RGB8},
     {"crop(3, 2, 60, 6)", EXTRA, RGB8},
     {"equalize", EXTRA, RGB8},
+    {"canny(0.5, 2)", EXTRA, RGB8},
+    {"remap($input, relative=true, scale=5)", EXTRA, RGB8},
 };
 SUITE_TABLE(any_strides, stride_rows)
 

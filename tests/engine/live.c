@@ -133,6 +133,8 @@ static const suite_row size_rows[] = {
     {"rotate(30)", CORE, RGB8},
     {"resize(40, 30)", EXTRA, RGB8},
     {"equalize", CORE, RGB8},
+    {"canny(0.5, 2)", EXTRA, RGB8},
+    {"channels(g) | clahe", EXTRA, RGB8},
     {"flip | blend($rgba) | median", EXTRA, RGBA16},
 };
 SUITE_TABLE(new_sizes_compile_nothing, size_rows)

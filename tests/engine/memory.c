@@ -89,6 +89,7 @@ static void survives(const void *data)
 
 static const suite_row rows[] = {
     {"blur3 | gray", CORE, RGB8},
+    {"clahe(2, 2) | canny(0.5, 2) | distance | remap($rgba, scale=9)", EXTRA, RGB8},
     {"lut('wide.cube') | blend($rgba) | expr('r = g * k', k=0.5) | resize(scale=0.7)", EXTRA, RGB8},
     {"box(9) | median(4) | equalize | rotate(10) | convolve([[1, 2, 1]])", EXTRA, RGBA16},
     {"resize(scale=2) | flip | sobel(edge=wrap) | rotate(100) | blend($rgba)", EXTRA, BGRA8},

@@ -53,6 +53,7 @@ static const suite_row rows[] = {
     {"flip | contrast(1.2) | channels(bgra)", EXTRA, EVERY},
     {"channels(gbra) | erode(2) | gamma(2.2)", EXTRA, EVERY},
     {"equalize | resize(scale=0.7) | flatten", EXTRA, EVERY},
+    {"blur3 | undistort([50, 50, 20, 12], [0.2, 0, 0, 0], edge=clamp)", EXTRA, EVERY},
     {"normalize | rotate(90) | blur(1)", EXTRA, EVERY},
 };
 SUITE_TABLE(mostly_opaque, rows)

@@ -83,6 +83,9 @@ static const suite_row rows[] = {
     {"blend($rgb, screen, 0.7, 20, 200) | blur3", EXTRA, RGB8},
     {"expr('k = x / width; r = mix(r, b, k * amount)', amount=0.7)", CORE, RGB8},
     {"equalize", CORE, RGB8},
+    {"canny(0.5, 2) | distance | exposure(-2)", EXTRA, RGB8},
+    {"clahe | blur3", EXTRA, RGB8},
+    {"undistort([50, 50, 20, 12], [0.2, 0, 0, 0]) | sharpen", EXTRA, RGB8},
     {"blur3 | normalize", EXTRA, RGB_FLOAT},
     {"$glow = threshold(0.8) | blur(12); blend($glow, add, opacity=0.8)", CORE, RGB8},
     {"$a = blur(1); $b = blur(4); $a | blend($b, difference)", EXTRA, BGRA8},
@@ -115,6 +118,8 @@ SUITE_CASE(needs_no_more_than_it_must, CORE)
         {"fill(red)", {0}, NULL},
         {"pad(40, 0, 0, 0)", {0}, NULL},
         {"invert | equalize", {0, 0, 100, 80}, "equalize"},
+        {"canny(0.5, 2) | invert", {0, 0, 100, 80}, "canny"},
+        {"undistort([50, 50, 20, 12], [0.2, 0, 0, 0])", {0, 0, 100, 80}, "undistort"},
     };
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
         pxf_chain *chain = suite_chain(NULL, cases[i].chain);

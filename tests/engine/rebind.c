@@ -98,6 +98,7 @@ static void follows_its_numbers(const void *data)
 
 static const suite_row rows[] = {
     {"gamma(2) | blur3 | gray", CORE, RGB8},
+    {"clahe(3, 2) | remap($rgba, relative=true, scale=3) | canny(0.5, 2)", EXTRA, RGB8},
     {"crop(3, 2, 20, 18) | resize(16, 16, method=linear) | flip", CORE, RGB8},
     {"brightness(0.2) | clamp | median(1) | gamma(1.5)", EXTRA, RGB8},
     {"levels(0.1, 0.9) | threshold(0.4) | erode(1) | contrast(0.8)", EXTRA, GRAY8},

@@ -34,6 +34,10 @@ static const schedule_row rows[] = {
     {"rotate(90) | pad(3)", EXTRA, RGB_FLOAT, 37, 21},
     {"blend($rgba) | lut(\"cube.cube\")", EXTRA, RGB8, 37, 21},
     {"normalize | equalize", EXTRA, GRAY8, 37, 21},
+    {"canny(0.5, 2)", EXTRA, GRAY8, 150, 70},
+    {"threshold(0.1) | distance | exposure(-3)", EXTRA, GRAY8, 150, 70},
+    {"clahe(2, 2)", EXTRA, GRAY8, 37, 21},
+    {"undistort([50, 50, 20, 12], [0.2, 0, 0, 0]) | blur3", EXTRA, RGB8, 37, 21},
     {"jitter(contrast=0.5)", EXTRA, GRAY8, 37, 21},
     {"threshold(otsu)", EXTRA, GRAY8, 37, 21},
 };

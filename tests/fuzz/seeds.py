@@ -16,6 +16,8 @@ matrix([[1,0,0,0],[0,1,0,0],[0,0,1,0.5]]) | lut('a.cube') | channels(rgb1) | fla
 expr("k = x / width; r = mix(r, b, k * amount)", amount=0.5)
 blur(2, edge=mirror) | box(3) | sharpen(sigma=1) | convolve([[1,2,1]], normalize=false) | sobel
 median(2) | erode | dilate(edge=wrap) | bilateral(2, 0.1) | normalize | equalize
+clahe(3, [2, 3]) | canny(0.1, 0.3, l2) | distance | undistort([9, 9, 4, 4], [0.1, 0, 0, 0])
+remap($top, red, method=cubic, relative=true, scale=3)
 fit(9, 7, contain, top, red, match=pillow) | random_crop(5) | standardize(imagenet)
 resize(width=10, method=area) | resize(scale=2) | thumbnail(8) | crop(1, 1, 2, 2) | pad(1,2,3,4,red)
 flip(vertical) | rotate(30) | warp([[1,0,0],[0,1,0],[0,0.01,1]], 9, 9) | blend($top, screen, x=-2)

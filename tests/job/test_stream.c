@@ -40,8 +40,15 @@ static void whole_image_steps_run_or_are_refused_by_name(void **state)
 {
     (void)state;
     static const char *const steps[][2] = {
-        {"flip(vertical)", "flip"}, {"rotate(90)", "rotate"},      {"rotate(150)", "rotate"},
-        {"equalize", "equalize"},   {"blur3(edge=wrap)", "blur3"}, {"normalize", "normalize"},
+        {"flip(vertical)", "flip"},
+        {"rotate(90)", "rotate"},
+        {"rotate(150)", "rotate"},
+        {"equalize", "equalize"},
+        {"blur3(edge=wrap)", "blur3"},
+        {"normalize", "normalize"},
+        {"canny(0.5, 2) | channels(rgb)", "canny"},
+        {"clahe", "clahe"},
+        {"undistort([400, 400, 200, 350], [0.1, 0, 0, 0])", "undistort"},
     };
     pxf_image input = job_random("in.ppm", TEST_SHAPE(403, 701, PXF_U8, PXF_RGB));
     for (size_t i = 0; i < TEST_COUNT(steps); i++) {

@@ -206,7 +206,9 @@ def test_named_inputs(client, image, tmp_path):
     assert np.array_equal(pixfuse.read(tmp_path / "a.ppm"), expected)
 
 
-@pytest.mark.parametrize("text", ["equalize", "rotate(30)", "blur(2, edge=wrap)"])
+@pytest.mark.parametrize(
+    "text", ["equalize", "rotate(30)", "blur(2, edge=wrap)", "canny(0.1, 0.3)", "distance", "clahe"]
+)
 def test_a_whole_image_step_is_refused_by_name(image, text):
     with pytest.raises(pixfuse.ChainError, match=text.split("(")[0]):
         filter_array(Chain(f"gray | {text}"), image)

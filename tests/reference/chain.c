@@ -102,7 +102,7 @@ static ref_image run_statement(ref_chain *chain, ref_statement *statement)
     ref_step step = {.place = statement->first_step,
                      .context = chain->context,
                      .bins = chain->input->type == PXF_U8 ? 256 : 65536,
-                     .floats = test_is_float(chain->input->type),
+                     .type = chain->input->type,
                      .chain = chain,
                      .interpolates = &interpolates};
     for (;;) {

@@ -116,14 +116,14 @@ static void interpolate(const ref_image *image, int method, double u, double v, 
         result[c] = ref_sum_total(&sums[c]);
 }
 
-/* A tie takes the later pixel. Merely near one, either is right. */
-static void pick(const ref_image *image, double u, double v, double noise, const surround *outside,
-                 ref_real *result)
+/* A tie takes the later pixel. Merely near one, or with slack, either is right. */
+static void pick(const ref_image *image, double u, double v, double noise, double slack,
+                 const surround *outside, ref_real *result)
 {
     double places[2][3];
     for (int axis = 0; axis < 2; axis++) {
         const double place = (axis ? v : u) + 0.5;
-        const bool is_tie = fabs(place - round(place)) < 1e-10;
+        const bool is_tie = slack == 0 && fabs(place - round(place)) < 1e-10;
         for (int i = 0; i < 3; i++)
             places[axis][i] = is_tie ? round(place) : floor(place + (i - 1) * noise);
     }
@@ -149,32 +149,49 @@ static double within_reason(double place)
     return fmin(fmax(place, -1e9), 1e9);
 }
 
-/* `back` takes (x, y, 1) of the result to the source. */
-static void warp(ref_image *image, int32_t width, int32_t height, const double back[9], int method,
-                 surround outside)
+/* Fills each pixel from its place: the first two channels of `places`, which it destroys. */
+static void sample(ref_image *image, ref_image places, int method, surround outside)
 {
     if (method != NEAREST)
         ref_premultiply(image);
     for (int c = 0; c < image->colours && image->alpha && method != NEAREST; c++)
         outside.colour[c] = ref_mul(outside.colour[c], outside.colour[image->colours]);
-    ref_image result = ref_image_like(image, width, height);
+    ref_image result = ref_image_like(image, places.width, places.height);
     REF_EACH_PIXEL (&result) {
-        double u = back[0] * x + back[1] * y + back[2], v = back[3] * x + back[4] * y + back[5];
-        double w = back[6] * x + back[7] * y + back[8];
-        const double noise = fmin(REF_ROUNDING * (1 + fmax(fabs(u), fabs(v)) / w) / 4, 1);
+        const ref_real *place = ref_pixel(&places, x, y);
+        const double u = within_reason(place[0].value), v = within_reason(place[1].value);
+        const double noise = fmin(fmax(place[0].noise, place[1].noise), 1);
+        const double slack = fmax(place[0].slack, place[1].slack);
         ref_real *pixel = ref_pixel(&result, x, y);
-        if (!(w > 0))
+        if (isnan(place[0].value) || isnan(place[1].value))
             memcpy(pixel, outside.colour, ref_channels(image) * sizeof *pixel);
         else if (method == NEAREST)
-            pick(image, within_reason(u / w), within_reason(v / w), noise, &outside, pixel);
+            pick(image, u, v, noise, slack, &outside, pixel);
         else
-            interpolate(image, method, within_reason(u / w), within_reason(v / w), noise, &outside,
-                        pixel);
+            interpolate(image, method, u, v, noise, &outside, pixel);
+        for (int c = 0; slack > 0 && c < ref_channels(image); c++)
+            pixel[c] = slack < 1 ? ref_steep(pixel[c]) : ref_anything(pixel[c].value);
     }
+    ref_image_destroy(&places);
     if (method != NEAREST)
         ref_unpremultiply(&result);
     result.interpolated = true;
     ref_image_replace(image, result);
+}
+
+/* `back` takes (x, y, 1) of the result to the source. */
+static void warp(ref_image *image, int32_t width, int32_t height, const double back[9], int method,
+                 surround outside)
+{
+    ref_image places = ref_image_create(width, height, 3, false);
+    REF_EACH_PIXEL (&places) {
+        double u = back[0] * x + back[1] * y + back[2], v = back[3] * x + back[4] * y + back[5];
+        double w = back[6] * x + back[7] * y + back[8];
+        const double noise = REF_ROUNDING * (1 + fmax(fabs(u), fabs(v)) / w) / 4;
+        ref_pixel(&places, x, y)[0] = (ref_real){w > 0 ? u / w : NAN, 0, noise};
+        ref_pixel(&places, x, y)[1] = (ref_real){v / w, 0, noise};
+    }
+    sample(image, places, method, outside);
 }
 
 void ref_filter_rotate(ref_image *image, const ref_step *step)
@@ -226,4 +243,63 @@ void ref_filter_warp(ref_image *image, const ref_step *step)
     const surround outside = admit_colour(image, step, 3);
     warp(image, whole(step, 1, "width", image->width), whole(step, 2, "height", image->height),
          back, method_of(step, 5), outside);
+}
+
+/* A place's rounding moves the sample as far as the picture is steep. An offset's size sets that
+ * rounding, and not the size of the place. */
+static ref_real place_at(double origin, ref_real offset)
+{
+    return (ref_real){origin + offset.value, offset.noise, offset.noise};
+}
+
+void ref_filter_remap(ref_image *image, const ref_step *step)
+{
+    ref_image places = ref_picture(step, ref_required(step, 0, "map"));
+    test_require(ref_channels(&places) >= 2);
+    const bool relative = ref_choice(step, 4, "relative", (const char *[]){"false", "true", NULL});
+    const double scale = ref_number(step, 5, "scale", 1);
+    REF_EACH_PIXEL (&places)
+        for (int axis = 0; axis < 2; axis++) {
+            ref_real *place = &ref_pixel(&places, x, y)[axis];
+            *place = place_at(relative * (axis ? y : x), ref_scale(*place, scale));
+        }
+    const surround outside = admit_colour(image, step, 1);
+    sample(image, places, method_of(step, 3), outside);
+}
+
+typedef struct intrinsics {
+    double fx, fy, cx, cy;
+} intrinsics;
+
+static intrinsics intrinsics_of(const ref_argument *camera)
+{
+    const double *n = camera->numbers;
+    return camera->count == 9 ? (intrinsics){n[0], n[4], n[2], n[5]}
+                              : (intrinsics){n[0], n[1], n[2], n[3]};
+}
+
+void ref_filter_undistort(ref_image *image, const ref_step *step)
+{
+    const ref_argument *given = ref_required(step, 1, "coefficients");
+    const ref_argument *new_camera = ref_given(step, 2, "new_camera");
+    const intrinsics from = intrinsics_of(ref_required(step, 0, "camera"));
+    const intrinsics to = new_camera ? intrinsics_of(new_camera) : from;
+    double k[14] = {0};
+    memcpy(k, given->numbers, given->count * sizeof *k);
+    ref_image places = ref_image_create(image->width, image->height, 3, false);
+    REF_EACH_PIXEL (&places) {
+        const double a = (x - to.cx) / to.fx, b = (y - to.cy) / to.fy, r2 = a * a + b * b;
+        const double r4 = r2 * r2, r6 = r4 * r2;
+        const double radial =
+            (1 + k[0] * r2 + k[1] * r4 + k[4] * r6) / (1 + k[5] * r2 + k[6] * r4 + k[7] * r6);
+        const double u = from.cx + from.fx * (a * radial + 2 * k[2] * a * b +
+                                              k[3] * (r2 + 2 * a * a) + k[8] * r2 + k[9] * r4);
+        const double v = from.cy + from.fy * (b * radial + k[2] * (r2 + 2 * b * b) +
+                                              2 * k[3] * a * b + k[10] * r2 + k[11] * r4);
+        const double noise = 2 * REF_ROUNDING * (8 + fabs(u - x) + fabs(v - y));
+        ref_pixel(&places, x, y)[0] = place_at(0, (ref_real){u, 0, noise});
+        ref_pixel(&places, x, y)[1] = place_at(0, (ref_real){v, 0, noise});
+    }
+    const surround outside = admit_colour(image, step, 3);
+    sample(image, places, method_of(step, 5), outside);
 }

@@ -40,8 +40,8 @@ static scale scale_of(const ref_image *image, const ref_step *step, bool narrows
     ref_real span = ref_sub(most, least);
     bool strays = least.value < -1.0 / 256 || most.value > 1 + 1.0 / 256;
     bool varies = span.value > 2e-6 * fabs(least.value);
-    return (scale){step->floats && varies && (strays || span.value < 1.0 / 256), narrows, least,
-                   span};
+    return (scale){test_is_float(step->type) && varies && (strays || span.value < 1.0 / 256),
+                   narrows, least, span};
 }
 
 static double fourth_root(double place)

@@ -34,7 +34,7 @@ typedef struct ref_step {
     int place; /* among all the steps of the text */
     ref_context context;
     int32_t bins;
-    bool floats; /* the chain's input has them */
+    pxf_type type; /* of the chain's input */
     ref_chain *chain;
     bool *interpolates; /* set if it reads a picture that is `interpolated` */
 } ref_step;
@@ -122,7 +122,8 @@ typedef void ref_filter(ref_image *image, const ref_step *step);
     X(lut) X(channels) X(flatten) X(expr) X(blur3) X(blur) X(box) X(sharpen) X(convolve) \
     X(sobel) X(median) X(erode) X(dilate) X(bilateral) X(resize) X(thumbnail) X(crop) X(pad) \
     X(flip) X(rotate) X(warp) X(blend) X(stack) X(merge) X(normalize) X(equalize) X(fit) \
-    X(random_crop) X(standardize) X(jitter) X(noise) X(erase)
+    X(random_crop) X(standardize) X(jitter) X(noise) X(erase) \
+    X(remap) X(undistort) X(canny) X(distance) X(clahe)
 /* clang-format on */
 
 #define REF_DECLARE(name) ref_filter ref_filter_##name;

@@ -75,6 +75,11 @@ static const char *const patterns[] = {
     "{resize(#(1 40), 30) | stack($rgba);resize(23, #(1 30)) | stack($gray, axis=vertical)}",
     "{resize(23, 17) | merge($gray);resize(40, 30) | merge($rgba)}",
     "{normalize;equalize;normalize(<0.5 20>)}",
+    "{clahe({0;<1 40>}, {#(1 3);[#(1 4), 2]});canny(<0 1>, <0.5 3>{;, l2});threshold(<0.05 0.5>) "
+    "| distance | exposure(-3)}",
+    "{remap(${rgba;rgb;gray_alpha}, {scale=<10 40>;relative=true, scale=<-9 9>};undistort([<60 "
+    "90>, <60 90>, <0 40>, <0 30>], [<-0.2 0.3>, 0, <-0.02 0.02>, <-0.02 0.02>]}, "
+    "edge={color;clamp;mirror;wrap}, method={linear;nearest;cubic})",
     "jitter({0;<0 0.6>;[<0.5 1>, <1.1 1.5>]}, {0;<0 0.6>}, {0;<0 0.6>}, {0;<0 0.5>;[<-0.5 0>, <0 "
     "0.5>]})",
     "{noise(<0 0.3>);erase;erase([<0 0.2>, <0.3 0.9>], [<0.2 1>, <1.1 4>]" COLOUR ")}",

@@ -142,6 +142,8 @@ typedef struct pxf_network {
     const pxf_reduce *reduce; /* what takes in the outlets' rows; NULL if they are stored */
     uint32_t counted;         /* for an extent: a bit for each of every four samples that counts */
     bool is_within_limit;     /* for a mean: so every sample is known to be */
+    /* What goes on from the stored rows, or NULL. */
+    const struct pxf_propagator *propagator;
     /* Every node reads only the pixel that it makes. Rings then have no gaps between their rows, so
      * that a batch is one span. */
     bool is_pointwise;

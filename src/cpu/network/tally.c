@@ -142,6 +142,28 @@ static void put_ranks(const uint64_t *counts, int32_t bins, uint8_t *table)
     }
 }
 
+static void put_shares(const uint64_t *counts, const pxf_reduce *reduce, uint8_t *table)
+{
+    const int32_t bins = reduce->bins, apart = reduce->tiles[0];
+    const uint64_t most = reduce->most;
+    uint64_t all = 0, kept = 0, so_far = 0;
+    for (int32_t bin = 0; bin < bins; bin++) {
+        all += counts[bin];
+        kept += PXF_MIN(counts[bin], most);
+    }
+    const uint64_t even = (all - kept) / (uint64_t)bins;
+    const int32_t rest = (int32_t)((all - kept) % (uint64_t)bins), step = bins / PXF_MAX(rest, 1);
+    const double share = all ? 1 / (double)all : 0;
+    /* Each run of bins starts with one of the remainder, and the last goes on to the end. */
+    for (int32_t run = 1, bin = 0; bin < bins; run++) {
+        so_far += rest > 0;
+        for (const int32_t end = run < rest ? run * step : bins; bin < end; bin++) {
+            so_far += PXF_MIN(counts[bin], most) + even;
+            put(table, bin * apart, (double)(int64_t)so_far * share);
+        }
+    }
+}
+
 static int32_t best_split(const uint64_t *counts, int32_t bins)
 {
     int64_t all = 0, moment = 0, below = 0, moment_below = 0;
@@ -178,6 +200,8 @@ void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *ta
             so_far += tally->counts[bin];
             put(table, bin, (double)so_far);
         }
+    } else if (reduce->summary == PXF_SUMMARY_TILE_SHARES) {
+        put_shares(tally->counts, reduce, table);
     } else if (reduce->summary == PXF_SUMMARY_SPLIT) {
         put(table, 0, best_split(tally->counts, reduce->bins));
     } else if (reduce->summary == PXF_SUMMARY_MEAN) {

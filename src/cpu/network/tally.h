@@ -19,7 +19,7 @@ void pxf_tally_clear(pxf_tally *tally, const pxf_reduce *reduce);
 void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow);
 void pxf_tally_merge(pxf_tally *tally, const pxf_tally *other, const pxf_reduce *reduce);
 
-/* Uses the tally up. `table` may have any address. */
+/* Uses the tally up. `table` is the first entry, or a tile's, and may have any address. */
 void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table);
 
 #endif

@@ -114,9 +114,24 @@ pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t th
     return best;
 }
 
+pxf_tiling pxf_tiling_fixed(pxf_tiling free_tiling, const int32_t tiles[2])
+{
+    const pxf_rect rect = free_tiling.rect;
+    return (pxf_tiling){.rect = rect,
+                        .width = rect.width / tiles[0],
+                        .height = rect.height / tiles[1],
+                        .columns = tiles[0],
+                        .bands = tiles[1],
+                        .across = tiles[0],
+                        .tasks = tiles[1],
+                        .shared = free_tiling.shared,
+                        .is_fixed = true};
+}
+
 bool pxf_tiling_reduce(pxf_tiling *tiling, const pxf_tile_costs *costs)
 {
-    if (costs->wraps || tiling->width <= PXF_MAX(COLUMN_GRAIN, costs->halo[0])) {
+    if (costs->wraps || tiling->is_fixed ||
+        tiling->width <= PXF_MAX(COLUMN_GRAIN, costs->halo[0])) {
         const bool was_shared = tiling->shared;
         tiling->shared = false;
         return was_shared;

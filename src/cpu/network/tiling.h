@@ -24,12 +24,16 @@ typedef struct pxf_tiling {
     pxf_rect rect;
     int32_t width, height; /* of a tile */
     int32_t columns, bands, across, tasks;
-    bool shared; /* worth more than one thread */
+    bool shared;   /* worth more than one thread */
+    bool is_fixed; /* its tiles are a reduction's own */
 } pxf_tiling;
 
 pxf_tile_costs pxf_network_costs(const pxf_network *network, int32_t width, int32_t height,
                                  int32_t cache_bytes);
 pxf_tiling pxf_tiling_for(const pxf_tile_costs *costs, pxf_rect rect, int32_t threads);
+
+/* The same work in so many equal tiles across and down, with a task for each band. */
+pxf_tiling pxf_tiling_fixed(pxf_tiling free_tiling, const int32_t tiles[2]);
 
 /* Makes its rings smaller: by narrower tiles, and then by one thread. False if neither is left. */
 bool pxf_tiling_reduce(pxf_tiling *tiling, const pxf_tile_costs *costs);

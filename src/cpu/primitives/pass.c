@@ -135,7 +135,7 @@ static pxf_signals lower_stage(pxf_build *build, const pxf_stage *stage,
         gain = lobes.positive + lobes.negative;
     }
     double offered = budget / fmax(gain, 1) / (numerics->approximates ? 2 : 1);
-    pxf_precision before = {numerics->selects ? codes : 0, offered};
+    pxf_precision before = {numerics->selects ? codes : numerics->input_codes, offered};
     signals = pxf_lower_program(build, stage, &before, numerics->input_format);
     const pxf_precision after = {codes, budget - (offered - before.error_budget) * gain};
     if (pass->flat && pxf_primitive_fill(&stage->primitive))

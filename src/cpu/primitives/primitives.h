@@ -16,7 +16,8 @@ typedef struct pxf_stage_numerics {
     bool selects;
     /* Equal samples come out equal, with no rounding noise between neighbours. */
     bool is_exact;
-    int32_t codes; /* of a store: it takes samples that are rounded to 0..codes; else 0 */
+    int32_t input_codes; /* it rounds its input to 0..input_codes, whatever follows it; else 0 */
+    int32_t codes;       /* of a store: it takes samples that are rounded to 0..codes; else 0 */
 } pxf_stage_numerics;
 
 /* How a stage reads its input beyond the radius of a window. The policy limits fusion by this. */
@@ -44,6 +45,7 @@ typedef struct pxf_cpu_primitive {
 extern const pxf_cpu_primitive pxf_cpu_load, pxf_cpu_separable, pxf_cpu_convolve, pxf_cpu_median,
     pxf_cpu_bilateral, pxf_cpu_resample, pxf_cpu_byte_resample, pxf_cpu_remap, pxf_cpu_warp,
     pxf_cpu_adjust, pxf_cpu_patch, pxf_cpu_reduce, pxf_cpu_store;
+extern const pxf_cpu_primitive pxf_cpu_gather, pxf_cpu_ridge, pxf_cpu_propagate;
 
 /* NULL if the CPU cannot run this kind of stage. */
 const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage);

@@ -1,7 +1,5 @@
 /* Warps: what they need of their source, and which sampler suits them. */
-#include "cpu/primitives/primitives.h"
-
-#include "plan/traits.h"
+#include "cpu/primitives/sampler.h"
 
 #include <math.h>
 
@@ -98,7 +96,6 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
                        pxf_precision precision)
 {
     const pxf_warp *warp = &stage->primitive.warp;
-    const pxf_signal span = pxf_signals_span(signals);
     const int32_t last = signals->count - 1;
     pxf_signal packed;
     int32_t samples[PXF_MAX_CHANNELS];
@@ -109,54 +106,14 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
             samples[c] = c;
     }
     const pxf_cpu_node *input = packed.node;
-    pxf_sampler *sampler = pxf_build_alloc(build, 1, sizeof *sampler);
-    *sampler = (pxf_sampler){.warp = warp,
-                             .step = input->step,
-                             .size = {input->width, input->height},
-                             .element = input->coding.element,
-                             .unit = (float)input->coding.unit};
-    double low = span.low, high = span.high;
-    for (int32_t c = 0; c <= last; c++) {
-        sampler->fill[samples[c]] = warp->fill[c];
-        low = fmin(low, warp->fill[c]);
-        high = fmax(high, warp->fill[c]);
-    }
-    if (warp->method == PXF_WARP_CUBIC) {
-        const double overshoot = pxf_primitive_lobes(&stage->primitive).negative * (high - low);
-        low -= overshoot;
-        high += overshoot;
-    }
-    const bool picks = warp->method == PXF_WARP_NEAREST;
-    for (int32_t c = 0; picks && c <= last; c++)
-        pxf_encode_sample(input->coding, warp->fill[c],
-                          sampler->beyond + samples[c] * pxf_element_bytes(sampler->element));
-    if ((int64_t)input->width * input->height * pxf_node_pixel_bytes(input) > CACHED_BYTES)
-        aim_prefetch(sampler, stage);
-    pxf_cpu_node *node = pxf_build_node(build, &warp_type, &packed, 1, sampler);
+    pxf_cpu_node *node = pxf_build_node(build, &warp_type, &packed, 1, NULL);
     node->width = stage->width;
     node->height = stage->height;
     node->window = PXF_WHOLE_TILE;
-    node->coding = picks                ? input->coding
-                   : warp->weighs_alpha ? pxf_coding_for(precision.codes)
-                                        : pxf_coding_within(precision, low, high);
-    node->cost = 5.0F * (float)pxf_warp_taps(warp);
-    sampler->packing = pxf_coding_packing(node->coding);
-    sampler->packs = picks || (input->step >= 3 && node->coding.element == PXF_ELEMENT_U8);
-    /* The planner cannot bound what a division by alpha does to an error, and so grants no budget.
-     * But the shares of the alpha are no coarser than the weights are. */
-    sampler->is_coarse =
-        sampler->element == PXF_ELEMENT_U8 && precision.codes == UINT8_MAX && input->step != 2 &&
-        low >= 0 && high <= 1 &&
-        (warp->weighs_alpha || precision.error_budget >= PXF_COARSE_WARP_ERROR / UINT8_MAX);
-    if (sampler->packs && input->step > 1) {
-        pxf_signals_unpack(build, signals, node, samples);
-    } else {
-        node->planes = input->step;
-        node->step = 1;
-        for (int32_t c = 0; c <= last; c++)
-            signals->channel[c] = (pxf_signal){.node = node, .plane = samples[c]};
-    }
-    pxf_signals_bound(signals, low - node->coding.unit, high + node->coding.unit);
+    pxf_sampler *sampler =
+        pxf_build_sampling(build, node, warp, input, samples, signals, precision);
+    if ((int64_t)input->width * input->height * pxf_node_pixel_bytes(input) > CACHED_BYTES)
+        aim_prefetch(sampler, stage);
 }
 
 /* Whether a small tile of the result comes from a small part of the source. */

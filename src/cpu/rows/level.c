@@ -25,6 +25,9 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_sparse)(rows);
     AT_LEVEL(pxf_rows_halve)(rows);
     AT_LEVEL(pxf_rows_warp)(rows);
+    AT_LEVEL(pxf_rows_ridge)(rows);
+    AT_LEVEL(pxf_rows_bits)(rows);
+    AT_LEVEL(pxf_rows_distance)(rows);
 
     AT_LEVEL(pxf_rows_planes)(rows);
     AT_LEVEL(pxf_rows_recode)(rows);

@@ -33,6 +33,9 @@ void AT_LEVEL(pxf_rows_byte_resample)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_sparse)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_halve)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_ridge)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_bits)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_distance)(pxf_rows *rows);
 
 void AT_LEVEL(pxf_rows_planes)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_recode)(pxf_rows *rows);

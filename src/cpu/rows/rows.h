@@ -403,6 +403,10 @@ typedef struct pxf_sampler {
     /* What a row of taps outside reads: zeros, or for the nearest the fill as a pixel. */
     uint8_t beyond[4 * PXF_MAX_CHANNELS * sizeof(float)];
     bool packs;
+    /* For a gather, whose `sampling` the warp is. One that `snaps` takes the nearest pixel by
+     * linear weights. */
+    const pxf_gather *gather;
+    bool snaps;
     /* From 1, 3 or 4 bytes to the same, with fills within 0..1. It is off by up to
      * PXF_COARSE_WARP_ERROR codes before it rounds. */
     bool is_coarse;
@@ -415,6 +419,23 @@ typedef struct pxf_sampler {
 } pxf_sampler;
 
 #define PXF_COARSE_WARP_ERROR 0.05
+
+/* Rows of the distance to the nearest zero are made in bands of at most so many, and along a row in
+ * blocks of so many pixels. */
+enum { PXF_DISTANCE_BAND = 32, PXF_DISTANCE_BLOCK = 16 };
+
+/* Its rows start as bytes and end as floats, with room for whole blocks. */
+typedef struct pxf_distance_band {
+    uint8_t *data;
+    ptrdiff_t stride;
+    int32_t width, height;
+    float *above, *below; /* for each column: from the row just outside to a zero on that side */
+    float *row;           /* scratch for the blocks of a row, and two more */
+    int32_t *nearest;     /* scratch for a number for each block, and one more */
+} pxf_distance_band;
+
+/* Down a column that has no zero. */
+#define PXF_ENDLESS_COLUMN 0x1p30F
 
 /* A block of medians. The rows of `in` begin `radius` pixels to the left and above. */
 typedef struct pxf_median_block {
@@ -583,6 +604,29 @@ typedef struct pxf_rows {
     void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,
                                       const pxf_spread *spread);
     void (*warp)(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
+    /* `places` has a row of floats for each that the gather takes. */
+    void (*gather)(void *const *out, pxf_sampler *sampler, const void *const *places, int32_t x,
+                   int32_t y, size_t count);
+
+    /* The first takes three rows of each channel in turn, of bytes or floats, and the second three
+     * of the first's; both from a pixel to the left. Between them a sample is a gradient's size,
+     * with its direction in the two lowest bits: in words if pxf_ridge_fits_words, else floats. */
+    void (*gradients)(void *out, const void *const *in, int32_t channels, const pxf_ridge *ridge,
+                      size_t count);
+    void (*ridges)(uint8_t *out, const void *const *in, const pxf_ridge *ridge, size_t count);
+
+    /* A bit for each byte: in `full` if it is 255, and in `partial` if it is neither that nor 0.
+     * Bits past the count are 0. */
+    void (*bytes_to_bits)(uint64_t *full, uint64_t *partial, const uint8_t *in, size_t count);
+    /* Exact. Each bit becomes 0 or 255. */
+    void (*bits_to_bytes)(uint8_t *out, const uint64_t *bits, size_t count);
+
+    /* The first sets `above` from the band's last row, and `below` from its first, to the band's
+     * own zeros. The second lets such a row see through its band to the row `beyond`. */
+    void (*find_zeros)(const pxf_distance_band *band);
+    void (*carry_distances)(float *distances, const float *beyond, int32_t rows, size_t count);
+    void (*square_distances)(const pxf_distance_band *band);
+
     /* The first two stand for F32, and round to nearest even; the third for U16. */
     pxf_recoder f16, bf16, int16;
 
@@ -621,6 +665,11 @@ typedef struct pxf_rows {
     /* An exact copy that passes the cache by, where the processor can. */
     void (*stream)(void *out, const void *in, size_t bytes);
 } pxf_rows;
+
+static inline bool pxf_ridge_fits_words(const pxf_ridge *ridge)
+{
+    return ridge->bytes && !ridge->squares;
+}
 
 typedef enum pxf_level {
     PXF_LEVEL_PORTABLE,

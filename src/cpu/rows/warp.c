@@ -1,7 +1,5 @@
-/* Warps: where the pixels of a row lie in the source. */
+/* Warps: where the pixels of a row lie in the source. Gathers share all that comes after. */
 #include "cpu/rows/warp.h"
-
-#include <stdlib.h>
 
 /* Adding a large number to a position leaves its whole part and its fraction as bits of the double.
  * With NEAR_ROUNDER they are its two words. A larger image needs FAR_SHIFT more whole bits. */
@@ -57,9 +55,7 @@ INLINE void place_run(bool projective, bool is_near, bool extends, pixel_run *re
     const int32_t pixel = sampler->step * pxf_element_bytes(sampler->element);
     const pxf_warp *warp = sampler->warp;
     const int32_t taps = pxf_warp_taps(warp), before = (taps - 1) / 2;
-    /* Offsets have 32 bits. */
-    const int32_t last_x =
-        llabs(stride) * (rect.height + 1LL) > INT32_MAX ? -1 : rect.width - sampler->loaded_pixels;
+    const int32_t last_x = last_plain_column(sampler);
     const double nudge = taps == 1 ? PXF_NEAREST_NUDGE : 0;
     const double rounder =
         (is_near ? NEAR_ROUNDER : FAR_ROUNDER) + (taps == 1 ? 0.5 : 0) + (extends ? 0 : nudge);
@@ -272,7 +268,24 @@ static void warp_row(void *const *out, pxf_sampler *sampler, int32_t x, int32_t 
     fill_pixels(out, sampler, middle[1] - x, width);
 }
 
+static void gather_row(void *const *out, pxf_sampler *sampler, const void *const *places, int32_t x,
+                       int32_t y, size_t count)
+{
+    pixel_run self;
+    self.row = y;
+    if (!sampler->has_started)
+        start_sampling(&self, sampler);
+    for (size_t first = 0; first < count; first += RUN) {
+        const int32_t vectors = (int32_t)(PXF_MIN(count - first, (size_t)RUN) + LANES - 1) / LANES;
+        for (int32_t c = 0; c < planes_of(sampler); c++)
+            self.out[c] = (uint8_t *)out[c] + first * pixel_bytes_of(sampler);
+        AT_LEVEL(pxf_place_gathered)(&self, sampler, places, first, x + (int32_t)first, vectors);
+        sample_run(&self, sampler, vectors);
+    }
+}
+
 void AT_LEVEL(pxf_rows_warp)(pxf_rows *rows)
 {
+    rows->gather = gather_row;
     rows->warp = warp_row;
 }

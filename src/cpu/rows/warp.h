@@ -5,6 +5,8 @@
 
 #include "cpu/rows/vector.h"
 
+#include <stdlib.h>
+
 enum { RUN = 256, VECTORS = RUN / LANES, MAX_TAPS = 4 };
 
 /* The first tap along one axis, counted from the surface's corner. */
@@ -36,6 +38,12 @@ sampling_function *AT_LEVEL(pxf_nearest_sampling)(const pxf_sampler *sampler);
 sampling_function *AT_LEVEL(pxf_linear_sampling)(const pxf_sampler *sampler);
 sampling_function *AT_LEVEL(pxf_cubic_sampling)(const pxf_sampler *sampler);
 
+/* Sets the positions, the offsets and `at_edge` of a gather's run, whose first pixel is in column
+ * `left` and has the index `first` in the rows of `places`. */
+void AT_LEVEL(pxf_place_gathered)(pixel_run *self, const pxf_sampler *sampler,
+                                  const void *const *places, size_t first, int32_t left,
+                                  int32_t vectors);
+
 /* Makes vector `v` of a run, whose taps may lie anywhere. */
 void AT_LEVEL(pxf_sample_edge)(pixel_run *self, const pxf_sampler *sampler,
                                sampling_function *function, int32_t v);
@@ -47,6 +55,15 @@ INLINE int32_t reach_of(int32_t taps, int32_t pixel)
     if (taps == 2 && pixel > 8)
         return pixel + 16;
     return bytes <= 4 ? 4 : bytes <= 8 ? 8 : (bytes + 15) / 16 * 16;
+}
+
+/* The last column from which a row of taps can be loaded as it lies. Offsets have 32 bits. */
+INLINE int32_t last_plain_column(const pxf_sampler *sampler)
+{
+    const pxf_surface *surface = &sampler->surface;
+    return llabs(surface->stride) * (surface->rect.height + 1LL) > INT32_MAX
+               ? -1
+               : surface->rect.width - sampler->loaded_pixels;
 }
 
 INLINE vf32 fraction_of(const position *place)

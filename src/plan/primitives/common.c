@@ -38,6 +38,13 @@ pxf_lobes pxf_lobes_product(pxf_lobes a, pxf_lobes b)
                        a.positive * b.negative + a.negative * b.positive};
 }
 
+/* Catmull-Rom's are greatest midway between two pixels. */
+pxf_lobes pxf_sampling_lobes(pxf_warp_method method)
+{
+    const pxf_lobes cubic = {1.125, 0.125};
+    return method == PXF_WARP_CUBIC ? pxf_lobes_product(cubic, cubic) : (pxf_lobes){1, 0};
+}
+
 int32_t pxf_fill_pattern(const float fill[PXF_MAX_CHANNELS])
 {
     int32_t pattern = 0;

@@ -23,6 +23,8 @@ pxf_lobes pxf_lobes_of(const float *weights, int32_t count);
 /* Of one sum after another. */
 pxf_lobes pxf_lobes_product(pxf_lobes a, pxf_lobes b);
 
+pxf_lobes pxf_sampling_lobes(pxf_warp_method method);
+
 /* Which channels of a fill are equal, since that decides whether a pass is `flat`. */
 int32_t pxf_fill_pattern(const float fill[PXF_MAX_CHANNELS]);
 

@@ -7,15 +7,13 @@ static pxf_traits traits(const pxf_primitive *primitive)
     return (pxf_traits){.selects = primitive->warp.method == PXF_WARP_NEAREST,
                         .global = true,
                         .couples = primitive->warp.weighs_alpha,
+                        .weighs_alpha = primitive->warp.weighs_alpha,
                         .fill = primitive->warp.fill};
 }
 
-/* Catmull-Rom's are greatest midway between two pixels. */
 static pxf_lobes lobes(const pxf_primitive *primitive)
 {
-    const pxf_lobes cubic = {1.125, 0.125};
-    return primitive->warp.method == PXF_WARP_CUBIC ? pxf_lobes_product(cubic, cubic)
-                                                    : (pxf_lobes){1, 0};
+    return pxf_sampling_lobes(primitive->warp.method);
 }
 
 static double cost(const pxf_stage *stage)

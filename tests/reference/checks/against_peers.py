@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Check the tests' reference against OpenCV and Pillow, wherever their definitions agree with ours.
 
-Usage: against_peers.py build/test_reference_pipe    (needs numpy, opencv-python and pillow)
+Usage: against_peers.py build/test_reference_pipe [PHOTOGRAPH...]
+It needs numpy, opencv-python and pillow.
 """
 
 import math
@@ -39,9 +40,10 @@ class Case(NamedTuple):
 
 
 def reference(program: str, chain: str, source: Pixels) -> Pixels:
-    samples = np.atleast_3d(source).astype(np.float32)
+    has_bytes = source.dtype == np.uint8
+    samples = np.atleast_3d(source).astype(np.uint8 if has_bytes else np.float32)
     height, width, channels = samples.shape
-    command = [program, chain, str(width), str(height), str(channels)]
+    command = [program, chain, str(width), str(height), str(channels), "u8" if has_bytes else "f32"]
     done = subprocess.run(command, input=samples.tobytes(), stdout=subprocess.PIPE, check=True)
     numbers = np.frombuffer(done.stdout, np.float64)
     return numbers[3:].reshape(int(numbers[1]), int(numbers[0]), int(numbers[2]))
@@ -146,10 +148,47 @@ def spaces() -> Iterator[Case]:
     yield Case("normalize(clip=2)", clipped, 1.1 * HALF_CODE, dull / 255)
 
 
+def vision(photo: Pixels) -> Iterator[Case]:
+    gray = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+    height, width = gray.shape
+    for source in (gray, photo):
+        yield Case("canny(50/255, 150/255)", cv2.Canny(source, 50, 150) / 255, 0, source)
+        edges = cv2.Canny(source, 20, 90, L2gradient=True) / 255
+        yield Case("canny(20/255, 90/255, l2)", edges, 0, source)
+    mask = (gray > np.percentile(gray, 10)).astype(np.uint8)
+    distances = cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    yield Case("distance", distances, 1e-3, mask)
+    # OpenCV rounds its tables, and then their mixture.
+    for limit, tiles in ((2, (8, 8)), (40, (3, 5)), (0, (4, 4))):
+        wanted = cv2.createCLAHE(limit, tiles).apply(gray) / 255
+        yield Case(f"clahe({limit}, {list(tiles)})", wanted, 2 * HALF_CODE, gray)
+    camera = np.array([[0.8 * width, 0, width / 2 + 3], [0, 0.81 * width, height / 2], [0, 0, 1]])
+    view = camera * [[0.9], [0.9], [1]]
+    lens = np.array([0.25, -0.1, 0.002, -0.003, 0.04, 0.1, 0.02, 0.01, 0.004, 0.002, -0.003, 0.001])
+    for count in (4, 5, 8, 12):
+        maps = cv2.initUndistortRectifyMap(
+            camera, lens[:count], np.eye(3), view, (width, height), cv2.CV_32FC1
+        )
+        chain = f"undistort({camera.tolist()}, {lens[:count].tolist()}, {view.tolist()})"
+        yield Case(chain, cv2.remap(photo, *maps, cv2.INTER_LINEAR) / 255, 2 * HALF_CODE, photo)
+    places = (photo[:, :, :2] / 255 * 50).astype(np.float32)
+    moved = cv2.remap(photo, places[:, :, 0], places[:, :, 1], cv2.INTER_LINEAR) / 255
+    yield Case("remap($input, scale=50)", moved, 2 * HALF_CODE, photo)
+
+
+def photographs() -> Iterator[Pixels]:
+    yield cv2.GaussianBlur(BYTES, (3, 3), 0)
+    for path in sys.argv[2:]:
+        photo = Image.open(path).convert("RGB")
+        photo.thumbnail((701, 701))
+        yield np.asarray(photo)
+
+
 def main() -> int:
     failures = 0
     with tempfile.TemporaryDirectory() as folder:
         cases = [case for edge in EDGES for case in windows(edge)]
+        cases += [case for photo in photographs() for case in vision(photo)]
         for case in [*cases, *geometry(), *colour(Path(folder)), *spaces()]:
             got, wanted = (
                 reference(sys.argv[1], case.chain, case.source),
@@ -163,4 +202,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main() if len(sys.argv) == 2 else __doc__)
+    sys.exit(main() if len(sys.argv) >= 2 else __doc__)

@@ -26,6 +26,8 @@ typedef struct pxf_generator {
     bool matrices;   /* so is the product of matrices */
     bool pairs;      /* so are pairs of codes in one word */
 
+    int32_t iterations; /* of a helper that is launched several times */
+
     const pxf_phase *phase;    /* that is being written */
     int32_t binning;           /* the side of the squares in the branch being written, or 0 */
     pxf_name top;              /* the first row of the group, or of its current round or strip */
@@ -128,10 +130,9 @@ typedef struct pxf_emit_ops {
     void (*start)(pxf_generator *gen);
     void (*finish)(pxf_generator *gen);
 
-    /* The body of a kernel of its own, which sets the schedule's `items`; false if it needs none.
+    /* The bodies of kernels of its own. Each sets the schedule's `items`; false if it needs none.
      */
-    pxf_kernel_role helper_role;
-    bool (*helper)(pxf_generator *gen, int32_t stage);
+    bool (*helpers[PXF_KERNEL_ROLES])(pxf_generator *gen, int32_t stage);
 } pxf_emit_ops;
 
 static inline const pxf_emit_ops *pxf_emit_ops_of(const pxf_generator *gen, int32_t stage)

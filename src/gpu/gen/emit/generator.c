@@ -10,8 +10,8 @@ static bool emit_helper(pxf_generator *gen, pxf_kernel_role role)
     gen->schedule.shared_tables = 0;
     for (int32_t stage = 0; stage < gen->schedule.pass->stage_count; stage++) {
         const pxf_emit_ops *ops = pxf_emit_ops_of(gen, stage);
-        if (ops->helper && ops->helper_role == role)
-            return ops->helper(gen, stage);
+        if (ops->helpers[role])
+            return ops->helpers[role](gen, stage);
     }
     return false;
 }
@@ -30,6 +30,7 @@ static bool generate(pxf_generator *gen, pxf_kernel_role role, pxf_kernel_text *
     kernel->exists = role == PXF_KERNEL_MAIN || emit_helper(gen, role);
     if (role == PXF_KERNEL_MAIN)
         pxf_emit_main(gen);
+    kernel->launches = PXF_MAX(gen->iterations, 1);
     kernel->target = schedule->target;
     kernel->reads_record_late = schedule->reads_record_late && schedule->target.ptx;
     kernel->outline =

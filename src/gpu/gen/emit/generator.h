@@ -7,14 +7,16 @@
 /* In the order in which they run. Every pass has the main kernel. */
 typedef enum pxf_kernel_role {
     PXF_KERNEL_WEIGHTS, /* writes a resampling's table into the data buffer, which is its b0 too */
-    PXF_KERNEL_MAIN,    /* writes the pass's slot, or a reduction's counters */
-    PXF_KERNEL_SUMMARY, /* reads the counters as its first input, and writes the slot */
+    PXF_KERNEL_MAIN,    /* writes the pass's slot, or the counters if there is a summary */
+    PXF_KERNEL_ITERATION, /* works on the counters, and is launched several times in a row */
+    PXF_KERNEL_SUMMARY,   /* reads the counters as its first input, and writes the slot */
     PXF_KERNEL_ROLES,
 } pxf_kernel_role;
 
 typedef struct pxf_kernel_text {
     bool exists;
     bool reads_record_late;
+    int32_t launches;
     pxf_target target;
     pxf_outline outline; /* less the target, the declarations and `batched` */
     pxf_text shared, body;

@@ -15,7 +15,7 @@ enum { PXF_BUFFER_OUTPUT, PXF_BUFFER_DATA, PXF_FIRST_INPUT };
 /* The arguments that come before the record. */
 typedef struct pxf_launch_words {
     uint32_t slices, weights; /* where these start in the data buffer */
-    uint32_t spare[2];
+    uint32_t iteration, spare;
     uint32_t addresses[PXF_MAX_BUFFERS][2]; /* low word first; only where the target has pointers */
 } pxf_launch_words;
 

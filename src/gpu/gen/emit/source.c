@@ -55,7 +55,7 @@ static void declare_record(const pxf_record_layout *layout, pxf_text *members)
 /* As pxf_launch_words has them. */
 static void declare_arguments(const pxf_target *target, bool batched, pxf_text *members)
 {
-    pxf_text_add(members, "  uint slices, weights, spare0, spare1;\n");
+    pxf_text_add(members, "  uint slices, weights, iteration, spare;\n");
     for (int32_t i = 0; target->pointers && i < PXF_MAX_BUFFERS; i++)
         pxf_text_printf(members, "  uint low_b%d, high_b%d;\n", i, i);
     if (!batched)

@@ -29,19 +29,19 @@ static pxf_reduce reduce_of(const pxf_generator *gen)
 
 /* An extent is the greatest key and the greatest complement of one; keys are in the order of their
  * floats, and never 0. A mean is the low and the high word of a sum. */
-int32_t pxf_reduce_counters(pxf_reduce reduce)
+static int32_t counter_count(pxf_reduce reduce)
 {
-    return reduce.bins ? reduce.bins : 2;
+    return reduce.bins ? reduce.bins * PXF_MAX(reduce.tiles[0] * reduce.tiles[1], 1) : 2;
 }
 
 static bool counts_in_shared(const pxf_generator *gen)
 {
-    return pxf_reduce_counters(reduce_of(gen)) <= PXF_SHARED_BINS;
+    return counter_count(reduce_of(gen)) <= PXF_SHARED_BINS;
 }
 
 static pxf_name open_counters(pxf_generator *gen)
 {
-    return pxf_code_loop(&gen->code, "ITEM", TEXT("%d", pxf_reduce_counters(reduce_of(gen))),
+    return pxf_code_loop(&gen->code, "ITEM", TEXT("%d", counter_count(reduce_of(gen))),
                          gen->schedule.items);
 }
 
@@ -82,6 +82,10 @@ static void start_counts(pxf_generator *gen)
 {
     gen->vectors[PXF_BUFFER_OUTPUT] |= 1;
     STATEMENT("uint counters_start = %s;", pxf_emit_counters(gen));
+    if (pxf_schedule_shares_tiles(&gen->schedule)) {
+        pxf_emit_start_shared_tiles(gen);
+        return;
+    }
     if (!counts_in_shared(gen)) {
         STATEMENT("int last_bin = 0; uint run = 0u;");
         return;
@@ -90,7 +94,7 @@ static void start_counts(pxf_generator *gen)
         start_sum(gen);
         return;
     }
-    pxf_emit_shared(gen, "uint", 1, "counts", pxf_reduce_counters(reduce_of(gen)));
+    pxf_emit_shared(gen, "uint", 1, "counts", counter_count(reduce_of(gen)));
     STATEMENT("counts[%s] = 0u;", open_counters(gen));
     CLOSE();
     if (reduce_of(gen).summary == PXF_SUMMARY_EXTENT)
@@ -107,13 +111,19 @@ static void add_to_extent(pxf_generator *gen, pxf_name value, pxf_name within)
               within, bits, key, key);
 }
 
-static void add_to_histogram(pxf_generator *gen, pxf_name value, pxf_name within)
+static void add_to_histogram(pxf_generator *gen, pxf_at at, pxf_name value, pxf_name within)
 {
     if (!pxf_stage_takes_finite(pxf_pass_sink(gen->schedule.pass)))
         within = LET_BOOL("%s && BITS(%s) << 1 < 0xff000000u", within, value);
     pxf_name held = LET_REAL("SATURATE(%s)", value);
     pxf_name place = LET_REAL("fma(%s, %d.0f, 0.5f)", held, reduce_of(gen).bins - 1);
     pxf_name bin = LET_INT("INT(%s)", place);
+    if (pxf_schedule_shares_tiles(&gen->schedule)) {
+        pxf_emit_count_in_shared_tile(gen, at, bin, within);
+        return;
+    }
+    if (reduce_of(gen).tiles[0])
+        bin = pxf_emit_tile_counter(gen, at, bin);
     if (counts_in_shared(gen))
         STATEMENT("if (%s) ATOMIC_ADD(counts[%s], 1u);", within, bin);
     else
@@ -133,7 +143,7 @@ static void count_block(pxf_generator *gen, pxf_at at, const pxf_block *block)
                      pxf_emit_input_size(gen, stage, 1));
         for (int32_t c = 0; c < pxf_lanes(gen, stage); c++) {
             if (reduce_of(gen).bins)
-                add_to_histogram(gen, block->pixel[i].channel[c], within);
+                add_to_histogram(gen, here, block->pixel[i].channel[c], within);
             else if (reduce_of(gen).summary == PXF_SUMMARY_MEAN)
                 add_to_sum(gen, block->pixel[i].channel[c], within);
             else
@@ -144,6 +154,10 @@ static void count_block(pxf_generator *gen, pxf_at at, const pxf_block *block)
 
 static void finish_counts(pxf_generator *gen)
 {
+    if (pxf_schedule_shares_tiles(&gen->schedule)) {
+        pxf_emit_finish_shared_tiles(gen);
+        return;
+    }
     if (!counts_in_shared(gen)) {
         STATEMENT("%s", count_run);
         return;
@@ -162,18 +176,27 @@ static void finish_counts(pxf_generator *gen)
     CLOSE();
 }
 
-static pxf_name meets_input(pxf_generator *gen, pxf_at at)
+pxf_name pxf_emit_meets_input(pxf_generator *gen, pxf_at at)
 {
     int32_t stage = gen->phase->stage;
     return TEXT("!spare_group && %s < %s && %s < %s", at.base[0],
                 pxf_emit_input_size(gen, stage, 0), at.base[1], pxf_emit_input_size(gen, stage, 1));
 }
 
+static bool fit_image(const pxf_schedule *schedule, int32_t stage, pxf_fit *fit)
+{
+    const pxf_reduce reduce = schedule->pass->stages[stage].primitive.reduce;
+    fit->counter_bytes = (size_t)counter_count(reduce) * sizeof(uint32_t);
+    for (int32_t axis = 0; axis < 2; axis++)
+        fit->whole_groups[axis] = PXF_MAX(reduce.tiles[axis], 1);
+    return true;
+}
+
 const pxf_emit_ops pxf_gpu_reduce = {
-    .wants_block = meets_input,
+    .schedule.fit = fit_image,
+    .wants_block = pxf_emit_meets_input,
     .take_block = count_block,
     .start = start_counts,
     .finish = finish_counts,
-    .helper_role = PXF_KERNEL_SUMMARY,
-    .helper = pxf_emit_summary,
+    .helpers[PXF_KERNEL_SUMMARY] = pxf_emit_summary,
 };

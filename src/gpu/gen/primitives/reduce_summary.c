@@ -1,4 +1,5 @@
-/* The kernel that turns a reduction's counters into its result, with one group for each image. */
+/* The kernel that turns a reduction's counters into its result, with one group for each image, or
+ * for each of its tiles. */
 #include "gpu/gen/primitives/primitives.h"
 
 enum { FEW_ITEMS = 64, MANY_ITEMS = 256 };
@@ -94,12 +95,16 @@ bool pxf_emit_summary(pxf_generator *gen, int32_t stage)
         STATEMENT("%s", mean);
         return true;
     }
+    STATEMENT("const int ITEMS = %d, BINS = %d, SHARE = %d;", items, reduce.bins,
+              (reduce.bins + items - 1) / items);
+    if (reduce.summary == PXF_SUMMARY_TILE_SHARES) {
+        pxf_emit_tile_shares(gen, stage);
+        return true;
+    }
     gen->wide_reals = true;
     pxf_emit_shared(gen, "uint", 1, "owns", items);
     pxf_emit_shared(gen, "uint", 1, "firsts", items);
     pxf_emit_shared(gen, "float", 2, "moments", items);
-    STATEMENT("const int ITEMS = %d, BINS = %d, SHARE = %d;", items, reduce.bins,
-              (reduce.bins + items - 1) / items);
     STATEMENT("%s", shares);
     STATEMENT("%s", reduce.summary == PXF_SUMMARY_RANKS    ? ranks
                     : reduce.summary == PXF_SUMMARY_TOTALS ? totals

@@ -11,6 +11,9 @@ const pxf_schedule_ops *const pxf_gpu_primitives[] = {
     [PXF_STAGE_BYTE_RESAMPLE] = &pxf_gpu_byte_resample.schedule,
     [PXF_STAGE_REMAP] = &pxf_gpu_remap.schedule,
     [PXF_STAGE_WARP] = &pxf_gpu_warp.schedule,
+    [PXF_STAGE_GATHER] = &pxf_gpu_gather.schedule,
+    [PXF_STAGE_RIDGE] = &pxf_gpu_ridge.schedule,
     [PXF_STAGE_REDUCE] = &pxf_gpu_reduce.schedule,
+    [PXF_STAGE_PROPAGATE] = &pxf_gpu_propagate.schedule,
     [PXF_STAGE_STORE] = &pxf_gpu_store.schedule,
 };

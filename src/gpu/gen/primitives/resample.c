@@ -391,6 +391,5 @@ const pxf_emit_ops pxf_gpu_resample = {
     .tile_origin = tile_origin,
     .count_blocks = count_blocks,
     .phases = emit_phases,
-    .helper_role = PXF_KERNEL_WEIGHTS,
-    .helper = pxf_emit_weights_kernel,
+    .helpers[PXF_KERNEL_WEIGHTS] = pxf_emit_weights_kernel,
 };

@@ -180,10 +180,9 @@ static void cubic_weights(pxf_generator *gen, pxf_name fraction, pxf_name weight
     weights[3] = LET_REAL("%s * %s", outer, fraction);
 }
 
-/* The taps along one axis, weighed into one. */
-static pxf_pixel weigh(pxf_generator *gen, int32_t stage, const pxf_pixel *taps, pxf_name fraction)
+pxf_pixel pxf_warp_weigh(pxf_generator *gen, int32_t stage, pxf_warp_method method,
+                         const pxf_pixel *taps, pxf_name fraction)
 {
-    const pxf_warp_method method = pxf_warp_of(&gen->schedule, stage)->method;
     pxf_pixel made = taps[0];
     pxf_name weights[4];
     cubic_weights(gen, fraction, weights);
@@ -219,9 +218,9 @@ pxf_pixel pxf_warp_interpolate(pxf_generator *gen, int32_t stage, const pxf_warp
     for (int32_t y = 0; y < count; y++) {
         for (int32_t x = 0; x < count; x++)
             taps[x] = read_tap(gen, stage, pxf_at_plus(corner, x, y), at_edge);
-        rows[y] = weigh(gen, stage, taps, places[0].fraction);
+        rows[y] = pxf_warp_weigh(gen, stage, warp->method, taps, places[0].fraction);
     }
-    pxf_pixel pixel = weigh(gen, stage, rows, places[1].fraction);
+    pxf_pixel pixel = pxf_warp_weigh(gen, stage, warp->method, rows, places[1].fraction);
     /* Without an edge rule such a place is far outside, and so has the fill already. */
     for (int32_t c = 0; warp->extends && places->hidden && c < pxf_stage_at(gen, stage)->channels;
          c++)

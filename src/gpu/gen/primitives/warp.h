@@ -1,4 +1,4 @@
-/* What a warp shares with its tiled form. */
+/* What a warp shares with its tiled form, and with a gather. */
 #ifndef PXF_GPU_GEN_PRIMITIVES_WARP_H
 #define PXF_GPU_GEN_PRIMITIVES_WARP_H
 
@@ -25,6 +25,10 @@ bool pxf_warp_is_fixed(const pxf_schedule *schedule, int32_t stage);
 void pxf_warp_fixed_sum(pxf_generator *gen, int32_t stage, pxf_at at, int32_t row, pxf_name sum[2]);
 pxf_warp_place pxf_warp_fixed_place(pxf_generator *gen, int32_t stage, pxf_at at, int32_t row);
 pxf_pixel pxf_warp_fill(pxf_generator *gen, int32_t stage);
+
+/* The taps along one axis, weighed into one. */
+pxf_pixel pxf_warp_weigh(pxf_generator *gen, int32_t stage, pxf_warp_method method,
+                         const pxf_pixel *taps, pxf_name fraction);
 
 /* Without `at_edge`, all taps must lie inside the source. With it, a warp that extends its source
  * reads no tile. */

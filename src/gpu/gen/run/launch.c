@@ -131,7 +131,8 @@ static pxf_memory *buffer_at(const list_launch *launch, pxf_kernel_role role, in
 {
     const pxf_gpu_variant *variant = launch->variant;
     bool counts = variant->set.kernels[PXF_KERNEL_SUMMARY].exists;
-    if ((role == PXF_KERNEL_MAIN && counts && index == PXF_BUFFER_OUTPUT) ||
+    if (((role == PXF_KERNEL_MAIN || role == PXF_KERNEL_ITERATION) && counts &&
+         index == PXF_BUFFER_OUTPUT) ||
         (role == PXF_KERNEL_SUMMARY && index == PXF_FIRST_INPUT))
         return variant->counters.memory;
     if (variant->set.layout.slots[index] == PXF_BANK_SLOT)
@@ -142,7 +143,7 @@ static pxf_memory *buffer_at(const list_launch *launch, pxf_kernel_role role, in
 
 /* Queues `rows` of the kernel's rows of groups, from `first` on. */
 static pxf_status dispatch(const list_launch *launch, pxf_kernel_role role, int32_t first,
-                           int32_t rows, pxf_error *error)
+                           int32_t rows, int32_t iteration, pxf_error *error)
 {
     const pxf_gpu_variant *variant = launch->variant;
     const pxf_kernel_text *kernel = &variant->set.kernels[role];
@@ -157,7 +158,8 @@ static pxf_status dispatch(const list_launch *launch, pxf_kernel_role role, int3
                             .is_long = (int64_t)across * rows > launch->most_groups / LONG_PART};
     pxf_launch_words head = {
         .slices = (uint32_t)(launch->kernels[role].slices + (size_t)first * sizeof(pxf_slice)),
-        .weights = (uint32_t)launch->weights};
+        .weights = (uint32_t)launch->weights,
+        .iteration = (uint32_t)iteration};
     for (int32_t i = 0; i < command.buffer_count; i++) {
         command.buffers[i] = buffer_at(launch, role, i);
         uint64_t address = kernel->target.pointers ? pxf_memory_address(command.buffers[i]) : 0;
@@ -181,8 +183,9 @@ static pxf_status run_kernel(const list_launch *launch, pxf_kernel_role role, px
     PXF_TRY(pxf_variant_compile(launch->variant, role, launch->batched, error));
     const int32_t rows = (int32_t)PXF_MIN(launch->most_groups / groups[0], launch->most_along);
     assert(rows >= (launch->batched ? 1 : groups[1]));
-    for (int32_t first = 0; first < groups[1]; first += rows)
-        PXF_TRY(dispatch(launch, role, first, PXF_MIN(groups[1] - first, rows), error));
+    for (int32_t i = 0; i < launch->variant->set.kernels[role].launches; i++)
+        for (int32_t first = 0; first < groups[1]; first += rows)
+            PXF_TRY(dispatch(launch, role, first, PXF_MIN(groups[1] - first, rows), i, error));
     return PXF_OK;
 }
 
@@ -213,13 +216,13 @@ static pxf_status launch_list(pxf_gpu_variant *variant, pxf_record_list *list, p
                                  launch.batched ? list->pieces : 0,
                                  launch.weights + list->weight_bytes, label, error));
     PXF_TRY(make_weights(&launch, kept, error));
-    if (list->counter_bytes) {
-        PXF_TRY(pxf_growing_buffer_reserve(&variant->counters, variant->queue, list->counter_bytes,
-                                           label, error));
+    PXF_TRY(pxf_growing_buffer_reserve(&variant->counters, variant->queue, list->counter_bytes,
+                                       label, error));
+    if (pxf_pass_reduces(variant->schedule->pass))
         PXF_TRY(
             pxf_queue_zero(variant->queue, variant->counters.memory, list->counter_bytes, error));
-    }
     PXF_TRY(run_kernel(&launch, PXF_KERNEL_MAIN, error));
+    PXF_TRY(run_kernel(&launch, PXF_KERNEL_ITERATION, error));
     return run_kernel(&launch, PXF_KERNEL_SUMMARY, error);
 }
 

@@ -1,8 +1,6 @@
 /* Makes a record for each image, and sorts the records into launches. */
 #include "gpu/gen/run/variant.h"
 
-#include "gpu/gen/primitives/primitives.h"
-
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,13 +126,15 @@ static pxf_group_counts place_groups(pxf_gpu_binding *binding)
     const pxf_fit *fit = binding->fit;
     const int32_t start[2] = {binding->rect.x, binding->rect.y};
     const int32_t length[2] = {binding->rect.width, binding->rect.height};
-    pxf_group_counts groups = {{[PXF_KERNEL_SUMMARY] = {1, 1}}};
+    pxf_group_counts groups = {0};
     for (int32_t axis = 0; axis < 2; axis++) {
         int32_t first = start[axis] / fit->size[axis];
         binding->corner[axis] = first * fit->size[axis];
         groups.of[PXF_KERNEL_MAIN][axis] =
             (start[axis] + length[axis] - 1) / fit->size[axis] + 1 - first;
         groups.of[PXF_KERNEL_WEIGHTS][axis] = fit->weight_groups[axis];
+        groups.of[PXF_KERNEL_ITERATION][axis] = groups.of[PXF_KERNEL_SUMMARY][axis] =
+            fit->whole_groups[axis];
     }
     return groups;
 }
@@ -144,16 +144,15 @@ pxf_status pxf_variant_add(pxf_gpu_variant *variant, const pxf_fit *fit, const p
 {
     const pxf_pass *pass = variant->schedule->pass;
     const pxf_record_layout *layout = &variant->set.layout;
-    size_t counter_bytes = 0;
-    if (pxf_pass_reduces(pass)) {
-        const pxf_stage *sink = pxf_pass_sink(pass);
-        counter_bytes = (size_t)pxf_reduce_counters(sink->primitive.reduce) * sizeof(uint32_t);
+    const size_t counter_bytes = fit->counter_bytes;
+    const pxf_stage *sink = pxf_pass_sink(pass);
+    if (counter_bytes)
         rect = (pxf_rect){0, 0, sink->input_width, sink->input_height};
-    }
     pxf_data_buffer_bind(&variant->data, pass, variant->list_count > 0);
     const bool is_recorder = !variant->queue;
-    if (is_recorder &&
-        (fit->weight_bytes || (variant->place + 1) * counter_bytes > MAX_SCRATCH_BYTES))
+    /* A recorder finds an image's counters by its place, which takes them to be of one size. */
+    if (is_recorder && (fit->weight_bytes || (counter_bytes && !pxf_pass_reduces(pass)) ||
+                        (variant->place + 1) * counter_bytes > MAX_SCRATCH_BYTES))
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "this record cannot move to another pass");
     pxf_record_list *list = find_list(variant, slots, counter_bytes + fit->weight_bytes);
     if (!list)

@@ -41,6 +41,14 @@ static void add_window(const pxf_schedule *schedule, int32_t index, bool x, bool
     work->taps += found->ops->tap_cost ? found->ops->tap_cost(stage, rx, ry) : 0;
 }
 
+static int32_t touched_bytes(const pxf_schedule *schedule, int32_t stage)
+{
+    const pxf_pass *pass = schedule->pass;
+    return schedule->stages[stage].ops->packs_bytes
+               ? 1
+               : pxf_pixel_bytes(&pass->slots[pass->stages[stage].slot].shape);
+}
+
 static void add_images(const pxf_schedule *schedule, const pxf_phase *phase, pxf_phase_work *work)
 {
     for (int32_t i = 0; i <= phase->stage; i++) {
@@ -48,8 +56,7 @@ static void add_images(const pxf_schedule *schedule, const pxf_phase *phase, pxf
         bool stores = stage == pxf_pass_sink(schedule->pass);
         if (!schedule->stages[i].ops->touches_image || (stores && phase->kind != PXF_PHASE_SINK))
             continue;
-        int32_t bytes =
-            pxf_pixel_bytes(&schedule->pass->slots[stage->slot].shape) / pxf_phase_unit(phase);
+        int32_t bytes = touched_bytes(schedule, i) / pxf_phase_unit(phase);
         work->widest = PXF_MAX(work->widest, bytes);
         work->stored = stores ? bytes : 0;
         work->whole_words &= bytes % 4 == 0;
@@ -128,10 +135,9 @@ static void choose_fast(const pxf_schedule *schedule, pxf_phase *phase, const px
 /* The smallest block that stores whole words. */
 static void choose_compact(const pxf_schedule *schedule, pxf_phase *phase)
 {
-    const pxf_stage *stage = pxf_phase_stage(schedule, phase);
     bool stores =
         phase->kind == PXF_PHASE_SINK && schedule->stages[phase->stage].ops->touches_image;
-    bool packs = stores && pxf_pixel_bytes(&schedule->pass->slots[stage->slot].shape) % 4;
+    bool packs = stores && touched_bytes(schedule, phase->stage) % 4;
     pxf_set_block(phase, packs || phase->flat ? 4 : 1, 1);
 }
 

@@ -84,10 +84,12 @@ static int32_t settle_region(const pxf_schedule *schedule, pxf_phase *phase)
 
 int32_t pxf_schedule_other_bytes(const pxf_schedule *schedule)
 {
-    bool reduces = pxf_pass_reduces(schedule->pass);
+    int32_t histograms = pxf_pass_reduces(schedule->pass);
+    if (histograms && pxf_schedule_shares_tiles(schedule))
+        histograms = PXF_SHARED_TILES_ACROSS * PXF_SHARED_TILES_DOWN;
     return 16 * schedule->resampling.weight_vectors +
            4 * (schedule->shared_tables * schedule->table_copies * 256 +
-                (reduces ? PXF_SHARED_BINS : 0));
+                histograms * PXF_SHARED_BINS);
 }
 
 static void settle_lanes(pxf_schedule *schedule, pxf_phase *phase)
@@ -292,7 +294,9 @@ static bool replicates_table(pxf_schedule *schedule)
     const pxf_phase *sink = pxf_schedule_sink(schedule);
     return schedule->phase_count == 1 && schedule->shared_tables == 1 && sink->windows &&
            (pxf_phase_stage(schedule, sink)->channels == 1 || !pxf_shared_is_scarce(schedule)) &&
-           schedule->target.shared_bytes > PXF_MIN_SHARED_BYTES + PXF_SHARED_BINS * 4;
+           schedule->target.shared_bytes > PXF_MIN_SHARED_BYTES + PXF_SHARED_TILES_ACROSS *
+                                                                      PXF_SHARED_TILES_DOWN *
+                                                                      PXF_SHARED_BINS * 4;
 }
 
 bool pxf_schedule_size_group(pxf_schedule *schedule)

@@ -22,6 +22,9 @@ enum {
     PXF_MAX_BLOCK_SIDE = 32, /* likewise */
     PXF_MAX_SHARED_TABLES = 4,
     PXF_SHARED_BINS = 256, /* the largest histogram that a group counts in shared memory */
+    /* The tiles across and down, from its corner, whose histograms a group counts there. */
+    PXF_SHARED_TILES_ACROSS = 4,
+    PXF_SHARED_TILES_DOWN = 2,
     PXF_MAX_BINNING = 4,
     PXF_LONG_RADIUS = 32,   /* beyond it, a separable window takes a pass for each axis */
     PXF_SIMD_WIDTH = 32,    /* items that run in step (a warp), and the banks of shared memory */
@@ -156,6 +159,11 @@ typedef struct pxf_fit {
     int32_t binning;          /* the side of the squares whose means it takes, or 0 */
     size_t weight_bytes;      /* of its table */
     int32_t weight_groups[2]; /* that fill the table */
+
+    /* For a pass that ends in kernels over the whole image. */
+    size_t counter_bytes;    /* that they work in */
+    int32_t whole_groups[2]; /* of each */
+    int64_t turns; /* the most that an item's loops may take, where that grows with size */
 } pxf_fit;
 
 /* What a phase does beyond its program: the facts from which its block is chosen. */
@@ -176,6 +184,7 @@ typedef struct pxf_schedule_ops {
     bool touches_image; /* it loads or stores the image in its `slot` */
     bool moves_pixels;  /* so its program cannot read a window, whose results lie in registers */
     bool resamples;
+    bool packs_bytes; /* it touches a byte for each pixel, whatever its slot's format */
 
     /* Default: none. */
     pxf_window (*window)(const pxf_pass *pass, const pxf_stage *stage);
@@ -313,6 +322,13 @@ static inline const pxf_stage *pxf_phase_stage(const pxf_schedule *schedule, con
 static inline bool pxf_pass_reduces(const pxf_pass *pass)
 {
     return pxf_pass_sink(pass)->primitive.kind == PXF_STAGE_REDUCE;
+}
+
+/* Whether its reduction, which it must have, counts some tiles' histograms in shared memory. */
+static inline bool pxf_schedule_shares_tiles(const pxf_schedule *schedule)
+{
+    const pxf_reduce *reduce = &pxf_pass_sink(schedule->pass)->primitive.reduce;
+    return reduce->tiles[0] && reduce->bins <= PXF_SHARED_BINS && !schedule->target.compact;
 }
 
 static inline void pxf_set_block(pxf_phase *phase, int32_t width, int32_t height)
