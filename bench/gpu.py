@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cv2
 import gpu_command
+import gpu_vision
 import jobs
 import library
 import numpy as np
@@ -237,6 +238,7 @@ def video_row(gpus: dict[str, Device]) -> Row:
 def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     gpus, per_byte = open_gpus(), copy_time()
     yield from filter_rows(wanted, gpus, per_byte)
+    yield from gpu_vision.rows(wanted, WIDTH, HEIGHT, per_byte)
     yield from float_rows(wanted, gpus, per_byte)
     yield from (limited_row(job, per_byte) for job in jobs.LIMITED if wanted(job.name))
     if wanted("4K NV12 frame"):

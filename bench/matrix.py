@@ -96,12 +96,15 @@ def prepare(
     operation: "Operation", image: Array, top: Array
 ) -> tuple[Callable[[], Array], "Scene"]:
     """Our call, and what OpenCV's takes."""
+    import vision
     from operations import Scene
 
     import pixfuse
 
     chain = pixfuse.Chain(operation.chain, device="cpu", threads=1)
     inputs = {"top": top} if "$top" in operation.chain else None
+    if "$map" in operation.chain:
+        inputs = {"map": vision.lens_map(*image.shape[1::-1])}
     out = chain(image, inputs=inputs)
     white = 1 if image.dtype == np.float32 else np.iinfo(image.dtype).max
     scene = Scene(image, top, out, white, (out.shape[1], out.shape[0]))

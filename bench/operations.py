@@ -10,6 +10,7 @@ import colour
 import cv2
 import jobs
 import numpy as np
+import vision
 from library import Array
 
 FORMATS: dict[str, tuple[type[Any], int]] = {
@@ -155,5 +156,10 @@ OPERATIONS = (
     Operation("nearest 0.75", "resize(scale=0.75, method=nearest)", resize(cv2.INTER_NEAREST), definition=nearest),
     Operation("affine", f"warp({AFFINE})", lambda s: cv2.warpAffine(s.image, MATRICES["2x3"], s.size, s.out)),
     Operation("perspective", f"warp({PERSPECTIVE})", lambda s: cv2.warpPerspective(s.image, MATRICES["3x3"], s.size, s.out)),
+    Operation("remap", "remap($map)", vision.remap),
+    Operation("undistort", vision.UNDISTORT, vision.remap),
+    Operation("canny", vision.CANNY, lambda s: cv2.Canny(s.image, 50, 150, s.out), "[yB]8"),
+    Operation("distance", "threshold(0.41) | distance", vision.distance, "gray8"),
+    Operation("clahe", "clahe", lambda s: vision.CLAHE.apply(s.image, s.out), "gray(8|16)"),
 )
 # fmt: on

@@ -53,7 +53,7 @@ def version() -> str:
     return ".".join(map(str, function().contents))
 
 
-def _bind(name: str, *arguments: Any, context: bool = True) -> Callable[[], None]:
+def bind(name: str, *arguments: Any, context: bool = True) -> Callable[[], None]:
     symbol = f"nppi{name}{'_Ctx' * context}"
     function = next(
         getattr(library, symbol) for library in _libraries() if hasattr(library, symbol)
@@ -84,17 +84,17 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
 
     def window(name: str, *arguments: Any, given: Any = source, into: Any = out) -> Any:
         ends = (given, step, size, origin, into, step, size)
-        return _bind(f"{name}_8u_C3R", *ends, *arguments, REPLICATE)
+        return bind(f"{name}_8u_C3R", *ends, *arguments, REPLICATE)
 
     def gamma(into: Any) -> Any:
         tables = (c.c_void_p * 3)(*[table.data_ptr()] * 3)
-        return _bind("LUTPalette_8u_C3R", source, step, into, step, size, tables, 8)
+        return bind("LUTPalette_8u_C3R", source, step, into, step, size, tables, 8)
 
     def gray(given: Any) -> Any:
-        return _bind("RGBToGray_8u_C3C1R", given, step, out, out_step, size)
+        return bind("RGBToGray_8u_C3C1R", given, step, out, out_step, size)
 
     def convert(name: str, *arguments: Any) -> Any:
-        return _bind(f"{name}_8u_C3R", source, step, out, out_step, size, *arguments)
+        return bind(f"{name}_8u_C3R", source, step, out, out_step, size, *arguments)
 
     def chain() -> Any:
         first, second = torch.empty_like(source), torch.empty_like(source)
@@ -111,36 +111,36 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
 
     def median(radius: int) -> Any:
         inner, needed = Pair(size.x - 2 * radius, size.y - 2 * radius), c.c_uint()
-        _bind("FilterMedianGetBufferSize_8u_C3R", inner, square(radius)[0], c.byref(needed))()
+        bind("FilterMedianGetBufferSize_8u_C3R", inner, square(radius)[0], c.byref(needed))()
         ends = (source[radius:, radius:], step, out[radius:, radius:], step, inner)
-        return _bind(
+        return bind(
             "FilterMedian_8u_C3R", *ends, *square(radius), source.new_empty(needed.value + 1)
         )
 
     def resize(method: int) -> Any:
         reading = (source, step, size, Rect(origin, size))
-        return _bind(
+        return bind(
             "Resize_8u_C3R", *reading, out, out_step, out_size, Rect(origin, out_size), method
         )
 
     def lanczos(method: int) -> Any:
         ends = (source, size, step, Rect(origin, size), out, out_step, Rect(origin, out_size))
         placement = map(c.c_double, (out_size.x / size.x, out_size.y / size.y, 0, 0))
-        return _bind("ResizeSqrPixel_8u_C3R", *ends, *placement, method)
+        return bind("ResizeSqrPixel_8u_C3R", *ends, *placement, method)
 
     def sharpen() -> Any:
         radius, sigma, needed = c.c_float(3), c.c_float(1), c.c_int()
-        _bind("FilterUnsharpGetBufferSize_8u_C3R", radius, sigma, c.byref(needed), context=False)()
+        bind("FilterUnsharpGetBufferSize_8u_C3R", radius, sigma, c.byref(needed), context=False)()
         settings = (radius, sigma, c.c_float(1), c.c_float(0), REPLICATE)
         ends = (source, step, origin, out, step, size)
-        return _bind(
+        return bind(
             "FilterUnsharpBorder_8u_C3R", *ends, *settings, source.new_empty(needed.value + 1)
         )
 
     def rotate() -> Any:
         turn = (c.c_double * 6)(*jobs.rotation(image.shape, shape).ravel())
         ends = (source, size, step, Rect(origin, size), out, out_step, Rect(origin, out_size))
-        return _bind("WarpAffine_8u_C3R", *ends, turn, LINEAR)
+        return bind("WarpAffine_8u_C3R", *ends, turn, LINEAR)
 
     def result() -> Any:
         return out.cpu().numpy()
@@ -158,7 +158,7 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
         "gamma": lambda: gamma(out),
         "blur3": lambda: window("FilterGaussBorder", MASK_3X3),
         "gray": lambda: gray(source),
-        "fill": lambda: _bind("Set_8u_C4R", (c.c_uint8 * 4)(255, 0, 0, 128), out, out_step, size),
+        "fill": lambda: bind("Set_8u_C4R", (c.c_uint8 * 4)(255, 0, 0, 128), out, out_step, size),
         "blur(2)": lambda: blur(2),
         "blur(8)": lambda: blur(8),
         "median(1)": lambda: median(1),
