@@ -144,6 +144,7 @@ static void print_image_json(const char *path, const pxf_file_summary *info, con
 
 static void print_video(const char *path, const pxf_video_info *info, const part_list *parts)
 {
+    enum { PQ = 16, HLG = 18 };
     print_heading(path, info->container, &info->shape);
     printf("  codec        %s\n  rate         %.5g frames/s\n", info->codec, ratio(info->rate));
     if (info->duration > 0)
@@ -154,6 +155,10 @@ static void print_video(const char *path, const pxf_video_info *info, const part
         printf("  pixel aspect %d:%d\n", info->aspect.numerator, info->aspect.denominator);
     if (info->rotation || info->mirrored)
         printf("  rotation     %d degrees%s\n", info->rotation, info->mirrored ? ", mirrored" : "");
+    if (info->interlaced)
+        puts("  fields       interlaced");
+    if (info->transfer == PQ || info->transfer == HLG)
+        printf("  HDR          %s\n", info->transfer == PQ ? "PQ" : "HLG");
     printf("  tracks       %d audio, %d subtitle\n", info->audio_tracks, info->subtitle_tracks);
     print_parts(parts);
 }

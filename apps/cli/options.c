@@ -335,7 +335,7 @@ static const option options[] = {
     {"--srgb", 0, CLI_RUN, NULL, set_switch, AT(io.srgb),
      "convert the colours to sRGB, and keep the metadata", 0, 0},
     {"--transfer", 0, CLI_RUN, "auto|keep", set_choice, AT(io.transfer),
-     "keep: no sRGB curve between linear and integer files", PXF_TRANSFER_AUTO, 0},
+     "keep: no curve for linear files, and no tone mapping", PXF_TRANSFER_AUTO, 0},
     {"--page", 0, READING, "N", set_int32, AT(io.page), "the page or frame to read, from 1", 1,
      INT32_MAX},
     {"--in-place", 0, CLI_RUN, NULL, set_switch, AT(io.in_place),

@@ -30,6 +30,10 @@ static const pxf_option_name JOB_OPTIONS[] = {{"page", NULL},
                                               {"subsampling", NULL},
                                               {"max_memory", NULL},
                                               {"plain_output", "literal"},
+                                              {"fps", NULL},
+                                              {"transfer", NULL},
+                                              {"deinterlace", "deinterlace=True"},
+                                              {"field_order", "deinterlace"},
                                               {0}};
 
 /* An "O&" converter from a pixfuse.files.Options. */
@@ -37,15 +41,18 @@ static int io_options(PyObject *tuple, void *result)
 {
     pxf_io_options *options = result;
     int depth, strip, in_place, plain_output, progressive, lossless, strip_gps, srgb, discard,
-        bands;
+        bands, transfer, deinterlace;
     unsigned long long max_pixels, max_memory;
     *options = (pxf_io_options){.size = sizeof *options, .log = core_log};
-    if (!PyArg_ParseTuple(tuple, "ziippiKpiKhpppppp", &options->format, &depth, &options->quality,
-                          &strip, &in_place, &options->page, &max_pixels, &plain_output,
-                          &options->threads, &max_memory, &options->subsampling, &progressive,
-                          &lossless, &strip_gps, &srgb, &discard, &bands))
+    if (!PyArg_ParseTuple(
+            tuple, "ziippiKpiKhppppppdddii", &options->format, &depth, &options->quality, &strip,
+            &in_place, &options->page, &max_pixels, &plain_output, &options->threads, &max_memory,
+            &options->subsampling, &progressive, &lossless, &strip_gps, &srgb, &discard, &bands,
+            &options->start, &options->duration, &options->fps, &deinterlace, &transfer))
         return 0;
     options->depth = (pxf_depth)depth;
+    options->transfer = (pxf_transfer)transfer;
+    options->deinterlace = (pxf_deinterlace)deinterlace;
     options->bands = bands;
     options->strip = strip;
     options->in_place = in_place;

@@ -56,8 +56,11 @@ static PyObject *open_video(PyTypeObject *type, PyObject *arguments, PyObject *k
     static const pxf_option_name no_advice[] = {{0}};
     pxf_video_options options = {
         .size = sizeof options, .log = core_log, .option_names = no_advice};
-    if (!PyArg_ParseTuple(arguments, "ydd", &input, &options.start, &options.duration))
+    int deinterlace;
+    if (!PyArg_ParseTuple(arguments, "ydddi", &input, &options.start, &options.duration,
+                          &options.fps, &deinterlace))
         return NULL;
+    options.deinterlace = (pxf_deinterlace)deinterlace;
     video *self = (video *)type->tp_alloc(type, 0);
     if (!self)
         return NULL;
@@ -133,7 +136,7 @@ static PyObject *seek(video *self, PyObject *time)
     return end_call(self, status, &error) ? Py_NewRef(Py_None) : NULL;
 }
 
-/* Returns (frames a second or 0, clockwise degrees, mirrored). */
+/* Returns (frames a second or 0, clockwise degrees, mirrored, transfer, peak). */
 static PyObject *describe(video *self, PyObject *unused)
 {
     (void)unused;
@@ -142,7 +145,8 @@ static PyObject *describe(video *self, PyObject *unused)
     const pxf_video_info *info = pxf_video_describe(self->source);
     double rate =
         info->rate.denominator ? (double)info->rate.numerator / info->rate.denominator : 0;
-    return Py_BuildValue("diN", rate, info->rotation, PyBool_FromLong(info->mirrored));
+    return Py_BuildValue("diNid", rate, info->rotation, PyBool_FromLong(info->mirrored),
+                         info->transfer, info->peak);
 }
 
 PyTypeObject core_video_type = {

@@ -15,15 +15,20 @@ from ._tensors import Native, Order
 from ._values import Column, Kind, Parameter
 from .errors import ArgumentError, ChainError, DeviceError
 from .files import (
+    Deinterlace,
     Depth,
     Job,
     Options,
     Path,
     Subsampling,
+    Time,
+    Timing,
+    Transfer,
     depth_code,
     name_files,
     split_inputs,
     subsampling_code,
+    transfer_code,
 )
 
 _NOTHING: Mapping[str, Any] = {}
@@ -426,6 +431,11 @@ class Chain(_core.Caller):
         page: int = 0,
         max_pixels: int = 0,
         literal: bool = False,
+        start: Time = 0,
+        duration: Time | None = None,
+        fps: float | None = None,
+        deinterlace: Deinterlace = False,
+        transfer: Transfer = "auto",
         inputs: Mapping[str, Any] = _NOTHING,
         save: Mapping[str, Path] = _NOTHING,
         seed: SupportsIndex | None = None,
@@ -436,7 +446,11 @@ class Chain(_core.Caller):
         A `target` such as "%04d.png" is a numbered sequence, unless `literal` is set. `save` has a
         file for each named picture to write as well, or with no `target` instead. One of `inputs`
         may be the path of an image or a video. The file's frames have a memory of their own.
+        `start`, `duration`, `fps` and `deinterlace` are as for `frames`, and cut the sound too.
         """
+        timing = Timing.of(start, duration, fps, deinterlace)
+        if duration is not None and timing.duration == 0:
+            raise ArgumentError("duration must be above 0")
         if not isinstance(save, Mapping):
             raise ArgumentError(f"save must be a dict such as {{'glow': 'glow.png'}}, not {save!r}")
         if target is None and not save:
@@ -459,6 +473,9 @@ class Chain(_core.Caller):
             strip_gps,
             srgb,
             discard,
+            False,
+            *timing,
+            transfer_code(transfer),
         )
         output = None if target is None else os.fsencode(target)
         job = Job(

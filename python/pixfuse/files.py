@@ -1,5 +1,6 @@
 """Whole images from and to files, on disk or in memory."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -13,6 +14,9 @@ from .errors import ArgumentError
 Path = str | os.PathLike[str]
 Depth = Literal[8, 16, "float"] | None
 Subsampling = Literal[444, 422, 420, "444", "422", "420", "4:4:4", "4:2:2", "4:2:0"] | None
+Time = float | str
+Deinterlace = bool | Literal["top", "bottom"]
+Transfer = Literal["auto", "keep"]
 Encoded = bytes | bytearray | memoryview
 
 _LONGEST_PATH = 4096
@@ -38,6 +42,50 @@ class Options(NamedTuple):
     srgb: bool = False
     discard: bool = False
     bands: bool = False
+    start: float = 0
+    duration: float = 0
+    fps: float = 0
+    deinterlace: int = 0
+    transfer: int = 0
+
+
+def _seconds(name: str, value: Time) -> float:
+    try:
+        parts = [float(part) for part in value.split(":")] if isinstance(value, str) else [value]
+    except ValueError:
+        parts = []
+    if not 1 <= len(parts) <= 3 or not all(0 <= part < math.inf for part in parts):
+        raise ArgumentError(f"{name} must be seconds from 0 up, or 'mm:ss.s', not {value!r}")
+    return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+
+
+class Timing(NamedTuple):
+    """Which frames a video gives, as the library's options have it."""
+
+    start: float = 0
+    duration: float = 0
+    fps: float = 0
+    deinterlace: int = 0
+
+    @classmethod
+    def of(
+        cls, start: Time, duration: Time | None, fps: float | None, deinterlace: Deinterlace
+    ) -> "Timing":
+        modes = (False, True, "top", "bottom")
+        if deinterlace not in modes:
+            raise ArgumentError(
+                f"deinterlace must be a bool, 'top' or 'bottom', not {deinterlace!r}"
+            )
+        if fps is not None and not fps > 0:
+            raise ArgumentError(f"fps must be above 0, not {fps!r}")
+        length = 0 if duration is None else _seconds("duration", duration)
+        return cls(_seconds("start", start), length, float(fps or 0), modes.index(deinterlace))
+
+
+def transfer_code(transfer: Transfer) -> int:
+    if transfer not in ("auto", "keep"):
+        raise ArgumentError(f"transfer must be 'auto' or 'keep', not {transfer!r}")
+    return int(transfer == "keep")
 
 
 NamedFiles = tuple[tuple[str, bytes], ...]

@@ -1,7 +1,8 @@
 """The frames of a video or a camera, as arrays."""
 
-import math
+import logging
 import os
+import re
 import threading
 from collections.abc import Mapping
 from typing import Any, Self, SupportsIndex
@@ -13,19 +14,24 @@ from ._pictures import Name, Outputs
 from ._tensors import Array, Order
 from .chain import Chain
 from .errors import ArgumentError, FormatError
-from .files import Path, split_inputs
+from .files import Deinterlace, Path, Time, Timing, Transfer, split_inputs, transfer_code
 
 _TIME_TOLERANCE = 1e-6
+# By their codes in ITU-T H.273.
+_HDR_CURVES = {16: "pq", 18: "hlg"}
+_OWN_HDR_STEP = re.compile(r"\btonemap\b|\blinear\((transfer=)?(pq|hlg)\b")
 
 
-def _seconds(name: str, value: float | str) -> float:
-    try:
-        parts = [float(part) for part in value.split(":")] if isinstance(value, str) else [value]
-    except ValueError:
-        parts = []
-    if not 1 <= len(parts) <= 3 or not all(0 <= part < math.inf for part in parts):
-        raise ArgumentError(f"{name} must be seconds from 0 up, or 'mm:ss.s', not {value!r}")
-    return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+def _tone_mapping(transfer: int, peak: float) -> str:
+    """The steps that a job adds for an 8-bit still."""
+    curve = _HDR_CURVES[transfer]
+    brightest = min(peak, 10000) if curve == "pq" and peak >= 1 else 1000
+    return f"linear({curve}) | gamut(bt2020) | tonemap(bt2390, {brightest}) | srgb"
+
+
+def _is_bytes(dtype: Any) -> bool:
+    """Frameworks have types of their own, which print as NumPy's does."""
+    return "uint8" in str(dtype) or dtype in ("u1", "B")
 
 
 Pictures = dict[Name, Array]
@@ -39,7 +45,7 @@ class _Second:
     """A file among `inputs`. It shows its first frame before its start, its last after its end."""
 
     def __init__(self, path: Path, start: float) -> None:
-        video = _core.Video(os.fsencode(path), 0, 0)
+        video = _core.Video(os.fsencode(path), *Timing())
         if start:
             video.seek(start)
         self.frames = Frames(video, Chain(device="cpu"), None, {"out_layout": "rgb"}, {})
@@ -69,13 +75,16 @@ class Frames:
         batch: int | None,
         options: dict[str, Any],
         seconds: dict[str, _Second],
+        to_sdr: str = "",
     ) -> None:
         self._video: _core.Video | None = video
         self._chain, self._batch, self._options = chain, batch, options
         self._seconds = seconds
-        self.rate, degrees, mirrored = video.describe()
+        self.rate, degrees, mirrored = video.describe()[:3]
         self.times = []
-        turns = [f"rotate({degrees})"] * bool(degrees) + ["flip"] * mirrored
+        turns = (
+            [f"rotate({degrees})"] * bool(degrees) + ["flip"] * mirrored + [to_sdr] * bool(to_sdr)
+        )
         self._upright = Chain(" | ".join(turns), device="cpu")
         # A second video is converted, and only a frame that is converted alike matches it.
         self._converts = bool(turns or seconds)
@@ -161,8 +170,11 @@ def frames(
     path: Path,
     chain: Chain | str | None = None,
     *,
-    start: float | str = 0,
-    duration: float | str | None = None,
+    start: Time = 0,
+    duration: Time | None = None,
+    fps: float | None = None,
+    deinterlace: Deinterlace = False,
+    transfer: Transfer = "auto",
     batch: int | None = None,
     layout: str = "rgb",
     order: Order = "hwc",
@@ -179,14 +191,17 @@ def frames(
     each result is a dict. The iterator has its own memory for `previous`, which starts afresh. A
     frame draws by `seed` and its number in the video. One of `inputs` may be the path of an image,
     or of a video, which is matched by time.
+
+    `fps` drops or repeats frames. `deinterlace` is True for the frames that are tagged so, or "top"
+    or "bottom" for all. HDR is tone-mapped for a `dtype` of uint8, unless the chain sees to that or
+    `transfer` is "keep".
     """
     if batch is not None and batch < 1:
         raise ArgumentError(f"batch must be at least 1, not {batch}")
-    length = None if duration is None else _seconds("duration", duration)
-    begin = _seconds("start", start)
+    timing = Timing.of(start, duration, fps, deinterlace)
+    maps_tones = not transfer_code(transfer) and _is_bytes(dtype)
     images, files = split_inputs(inputs)
-    # To the library a duration of 0 means all.
-    video = _core.Video(os.fsencode(path), begin, length or 0)
+    video = _core.Video(os.fsencode(path), *timing)
     chain = chain if isinstance(chain, Chain) else Chain(chain or "")
     options = {
         "out_layout": layout,
@@ -198,8 +213,17 @@ def frames(
     }
     if outputs is not None:
         options["outputs"] = _pictures.check_names(outputs)
-    seconds = {name: _Second(file, begin) for name, file in files.items()}
-    result = Frames(video, chain, batch, options, seconds)
-    if length == 0:
+    seconds = {name: _Second(file, timing.start) for name, file in files.items()}
+    curve, peak = video.describe()[3:]
+    to_sdr = ""
+    if maps_tones and curve in _HDR_CURVES and not _OWN_HDR_STEP.search(chain.text):
+        to_sdr = _tone_mapping(curve, peak)
+        logging.getLogger("pixfuse").warning(
+            "%s: its HDR is tone-mapped to BT.709; transfer='keep' leaves it as it is", path
+        )
+    result = Frames(video, chain, batch, options, seconds, to_sdr)
+    result.rate = timing.fps or result.rate
+    # To the library a duration of 0 means all.
+    if duration is not None and timing.duration == 0:
         result.close()
     return result

@@ -2,6 +2,7 @@
 
 #include "formats/colour.h"
 #include "job/recolour.h"
+#include "job/video_display.h"
 #include "video/fields.h"
 
 #include <math.h>
@@ -60,7 +61,7 @@ static bool changes_colours(const pxf_clip *clip)
 static bool needs_converting(const pxf_clip *clip)
 {
     const pxf_video *video = clip->video;
-    return clip->packed || video->info.rotation || video->info.mirrored ||
+    return clip->packed || clip->squared || video->info.rotation || video->info.mirrored ||
            video->fields != PXF_PROGRESSIVE || changes_colours(clip);
 }
 
@@ -71,6 +72,8 @@ static pxf_status turn_upright(pxf_clip *clip, pxf_image *picture, pxf_error *er
         PXF_TRY(pxf_chain_open_converter(clip->settings.threads, &clip->turner, error));
         PXF_TRY(
             pxf_chain_add_turn(clip->turner, 0, video->info.rotation, video->info.mirrored, error));
+        if (clip->squared)
+            PXF_TRY(pxf_chain_square_pixels(clip->turner, video, error));
     }
     pxf_image from = clip->stored, packed = pxf_shape_packed(&from), upright;
     if (pxf_layout_describe(from.layout)->yuv)

@@ -15,6 +15,7 @@ typedef struct pxf_clip {
     pxf_io_options settings;
     pxf_job_source source;       /* opened if the file has been looked at; else zeroed */
     const pxf_colour_goal *goal; /* may be set before the first picture; NULL converts nothing */
+    bool squared;                /* its pixels are made square, as the main input's are */
     bool packed;                 /* likewise: give no YUV */
     int32_t kept;                /* so many of the latest pictures stay valid; may rise later */
 

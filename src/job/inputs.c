@@ -97,11 +97,12 @@ pxf_status pxf_inputs_freeze(pxf_job *job, double time, pxf_error *error)
 }
 
 pxf_status pxf_inputs_start(pxf_job *job, pxf_ratio rate, const pxf_colour_goal *colours,
-                            pxf_error *error)
+                            bool squared, pxf_error *error)
 {
     for (pxf_clip *clip = job->clips; clip < job->clips + job->clip_count; clip++) {
         pxf_video *video = clip->video;
         clip->goal = colours;
+        clip->squared = squared && pxf_frames_are_anamorphic(video);
         if (video->info.kind == PXF_VIDEO_SEQUENCE && pxf_ratio_known(rate))
             pxf_frames_set_rate(video, rate);
         if (video->info.audio_tracks > 0)

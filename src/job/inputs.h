@@ -13,9 +13,9 @@ pxf_status pxf_inputs_open(pxf_job *job, pxf_error *error);
 pxf_status pxf_inputs_freeze(pxf_job *job, double time, pxf_error *error);
 
 /* For frames: gives sequences their rate, which they do not know themselves, and goes to the
- * job's start. */
+ * job's start. `squared` says that the main input's pixels are made square. */
 pxf_status pxf_inputs_start(pxf_job *job, pxf_ratio rate, const pxf_colour_goal *colours,
-                            pxf_error *error);
+                            bool squared, pxf_error *error);
 
 /* The rate and the seconds of the clips, for an input that has no time of its own. */
 pxf_ratio pxf_inputs_rate(const pxf_job *job);

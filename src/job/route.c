@@ -1,6 +1,8 @@
 #include "job/route.h"
 
+#include "engine/chain.h"
 #include "job/samples.h"
+#include "job/sdr.h"
 
 #include <assert.h>
 
@@ -61,6 +63,30 @@ static pxf_status add_front(pxf_route *route, pxf_error *error)
     return pxf_source_add_turn(route->source, route->chain, added, error);
 }
 
+static pxf_status add_tone_mapping(pxf_route *route, pxf_error *error)
+{
+    const pxf_job_source *source = route->source;
+    if (!source->reader)
+        return PXF_OK;
+    const pxf_io_options *settings = route->settings;
+    const pxf_cicp codes = pxf_reader_info(source->reader)->metadata.cicp;
+    const pxf_sdr_request request = {settings, source->name, codes.primaries, codes.transfer,
+                                     .shape = pxf_image_shape(&source->image)};
+    pxf_image stored = request.shape;
+    stored.type = pxf_settings_type(settings, pxf_type_describe(stored.type)->basic);
+    if (!pxf_sdr_is_due(&request, route->chain) ||
+        !pxf_sdr_suits_still(settings, route->format, source->image.type,
+                             pxf_format_fit(route->format, &stored).type))
+        return PXF_OK;
+    bool first;
+    route->sdr = pxf_settings_colours(settings, route->chain, PXF_SRGB_SPACE, (pxf_light){0});
+    PXF_TRY(own_chain(route, error));
+    PXF_TRY(pxf_sdr_add(&request, route->chain, &first, error));
+    if (first)
+        pxf_chain_set_colours(route->chain, &route->sdr);
+    return PXF_OK;
+}
+
 /* Flattening and gray are done on encoded values, whichever end has those. */
 static pxf_status add_back(pxf_route *route, const pxf_image *made, pxf_error *error)
 {
@@ -119,6 +145,7 @@ pxf_status pxf_route_plan(pxf_route *route, pxf_error *error)
         pxf_source_dedicate(route->source, route->settings, route->chain);
     }
     PXF_TRY(add_front(route, error));
+    PXF_TRY(add_tone_mapping(route, error));
     const pxf_run_options moment = pxf_source_moment(route->source);
     pxf_image input = pxf_image_shape(&route->source->image), made;
     pxf_status status = pxf_chain_output_with(route->chain, &input, &moment, &made, error);

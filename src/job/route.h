@@ -16,9 +16,10 @@ typedef struct pxf_route {
     int32_t peers;         /* other routes that draw on the source's budget at the same time */
     bool stays_whole;      /* its chain is not cut in two, as arrays are read from it */
     pxf_chain *clone;
-    bool needs_floats; /* which the format has, whatever the source stores */
-    pxf_image made;    /* the shape of the result, if the format held any */
-    pxf_image result;  /* the shape that the writer gets */
+    pxf_colour_goal sdr; /* of second images, if the picture is tone-mapped first */
+    bool needs_floats;   /* which the format has, whatever the source stores */
+    pxf_image made;      /* the shape of the result, if the format held any */
+    pxf_image result;    /* the shape that the writer gets */
     pxf_change change;
     pxf_file_coding coding; /* of the output */
     pxf_image picture;      /* the source's shape without further bands, as the chain takes it */

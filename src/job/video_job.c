@@ -58,8 +58,8 @@ static pxf_status check_options(const video_job *self, pxf_error *error)
                         source->name, pxf_option_spelling(options->option_names, "width"),
                         PXF_ADVICE(options->option_names, "{chain} "), options->width,
                         options->height);
-    /* Image files are converted as they are read, but decoded video is not. */
-    if (options->srgb && source->stored.depth &&
+    /* Image files are converted as they are read, but of decoded video only HDR is. */
+    if (options->srgb && source->stored.depth && !pxf_transfer_is_hdr(source->info.transfer) &&
         (source->metadata.icc.size ||
          !pxf_colours_are_ordinary(source->info.primaries, source->info.transfer)))
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
@@ -185,7 +185,8 @@ static pxf_status plan_outlets(video_job *self, pxf_error *error)
 
 static pxf_status start_outlets(video_job *self, pxf_image *seconds, pxf_error *error)
 {
-    PXF_TRY(pxf_inputs_start(self->job, self->source->info.rate, &self->outlets->colours, error));
+    PXF_TRY(pxf_inputs_start(self->job, self->source->info.rate, &self->outlets->colours,
+                             self->outlets->sink->writer.squared, error));
     PXF_TRY(pxf_inputs_show(self->job, self->source->frame.time, seconds, NULL, error));
     for (pxf_video_outlet *one = self->outlets; one < self->end; one++) {
         PXF_TRY(pxf_inputs_bind(self->job, seconds, one->chain, error));

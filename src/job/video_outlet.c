@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "engine/chain.h"
+#include "job/video_display.h"
 #include "job/video_losses.h"
 #include "video/pattern.h"
 
@@ -84,11 +85,16 @@ static pxf_status prepare_chain(pxf_video_outlet *self, pxf_error *error)
         PXF_TRY(pxf_chain_turn(self->chain, &source->info, tagged, error));
     self->our_turn = pxf_chain_degrees_turned(self->chain) - own_turn;
     pxf_light read = {source->linear, source->frame.image.type};
-    self->colours =
-        pxf_settings_colours(self->options, given, pxf_frames_colour_space(source), read);
+    PXF_TRY(pxf_outlet_suit_display(self, light_written(self).type, error));
+    self->colours = pxf_settings_colours(
+        self->options, given, self->sees_sdr ? PXF_SRGB_SPACE : pxf_frames_colour_space(source),
+        read);
     pxf_chain_set_colours(self->chain, &self->colours);
     pxf_step_spec curve = {.filter =
                                pxf_settings_curve(self->options, given, read, light_written(self))};
+    if (curve.filter == &pxf_filter_linear && pxf_transfer_is_hdr(source->info.transfer) &&
+        !self->options->srgb)
+        curve.values[0].word = source->info.transfer == PXF_TRANSFER_PQ ? "pq" : "hlg";
     return curve.filter ? pxf_chain_append(self->chain, &curve, error) : PXF_OK;
 }
 
@@ -156,6 +162,7 @@ pxf_status pxf_outlet_create(pxf_video_outlet *outlet, const pxf_job *job,
         chosen = (pxf_video_sink_options){.format = options->page ? "npy" : "y4m"};
     PXF_TRY(pxf_sink_create(output, &chosen, &outlet->sink, error));
     pxf_frame_writer *writer = &outlet->sink->writer;
+    writer->encoding.lossless = options->lossless;
     writer->numbered = writer->numbered && pxf_settings_numbered(options, output);
     writer->max_memory = options->max_memory;
     if (writer->stills)

@@ -17,6 +17,7 @@ typedef struct pxf_video_outlet {
     pxf_colour_goal colours; /* of the chain's second images */
     double our_turn;         /* the degrees by which those of ours turn the picture */
     int64_t first, end;      /* of the frames that the job reads */
+    bool sees_sdr;           /* ours tone-map before the target's steps */
     bool single;             /* it is one image */
     bool replaces;           /* it is to take the input's place */
     bool told_of_misfit;

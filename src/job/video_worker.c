@@ -47,6 +47,10 @@ static pxf_status open_common(pxf_video_worker *worker, pxf_error *error)
     const pxf_video *source = worker->outlets->source;
     if (remembers(worker) || source->fields != PXF_PROGRESSIVE)
         return PXF_OK;
+    /* So are SDR and square pixels. */
+    for (int32_t i = 0; i < worker->job->target_count; i++)
+        if (worker->outlets[i].sees_sdr || worker->outlets[i].sink->writer.squared)
+            return PXF_OK;
     PXF_TRY(pxf_common_open(&worker->common, worker->job, error));
     pxf_chain *chain = worker->common.chain;
     if (!chain)

@@ -13,7 +13,8 @@ typedef struct lineage {
     bool interpolated; /* it is a mean of the input's samples */
     bool filled;       /* or may be a fill */
     bool coloured;     /* that is not 0 */
-    int32_t channel;   /* of the input, if it is that one moved or scaled */
+    bool mixes_rows;
+    int32_t channel; /* of the input, if it is that one moved or scaled */
     pxf_homography to_input;
 } lineage;
 
@@ -25,6 +26,7 @@ static lineage join(lineage a, const lineage *b)
         return *b;
     a.scattered |= b->scattered || !pxf_homography_equal(&a.to_input, &b->to_input);
     a.interpolated |= b->interpolated;
+    a.mixes_rows |= b->mixes_rows;
     a.filled |= b->filled;
     a.coloured |= b->coloured;
     return a;
@@ -75,6 +77,7 @@ static lineage follow_read(const pxf_graph *graph, const lineage *known, const p
         return follow_gather(graph, known, stage, node->channel);
     lineage made = known[stage->input[node->channel]];
     const pxf_primitive_ops *ops = pxf_primitive_ops_of(&stage->primitive);
+    const pxf_traits traits = pxf_primitive_traits(&stage->primitive);
     if (ops->locate) {
         pxf_homography step;
         made.interpolated |= ops->locate(&stage->primitive, &step);
@@ -82,8 +85,9 @@ static lineage follow_read(const pxf_graph *graph, const lineage *known, const p
         made.filled |= fill != NULL;
         made.coloured |= fill && fill[node->channel] != 0;
         made.to_input = pxf_homography_product(&made.to_input, &step);
-    } else if (!pxf_primitive_traits(&stage->primitive).idle) {
+    } else if (!traits.idle) {
         made.channel = NO_CHANNEL;
+        made.mixes_rows |= traits.window ? traits.radius[1] > 0 : traits.global;
     }
     return made;
 }
@@ -152,6 +156,7 @@ bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_cha
                            .from = {input->width, input->height},
                            .to = {result->width, result->height},
                            .copies = !computed && !all.interpolated,
+                           .mixes_rows = all.mixes_rows,
                            .fills = all.filled,
                            .coloured_fills = all.coloured};
     change->mapped =

@@ -39,14 +39,12 @@ void pxf_frames_list_picture(pxf_video *video)
     if (!pxf_cicp_known(video->metadata.cicp) &&
         !pxf_colours_are_ordinary(info->primaries, info->transfer)) {
         video->metadata.cicp = (pxf_cicp){(uint8_t)info->primaries, (uint8_t)info->transfer};
-        pxf_frames_list(video,
-                        (pxf_part){.kind = PXF_PART_CICP, .false_by = PXF_CHANGE_COLOUR_SPACE},
-                        "the colour tags");
+        pxf_frames_list(video, (pxf_part){.kind = PXF_PART_CICP}, "the colour tags");
     }
     char name[64];
     snprintf(name, sizeof name, "the pixel aspect %d:%d", info->aspect.numerator,
              info->aspect.denominator);
-    if (pxf_ratio_known(info->aspect) && info->aspect.numerator != info->aspect.denominator)
+    if (pxf_frames_are_anamorphic(video))
         pxf_frames_list(video, (pxf_part){.kind = PXF_PART_TAG, .home = PXF_HOME_ASPECT}, name);
     if (video->fields != PXF_PROGRESSIVE)
         pxf_frames_list(video,
@@ -70,10 +68,15 @@ void pxf_writer_inherit(pxf_frame_writer *writer)
     const pxf_video *source = writer->options.source;
     pxf_writer_options *encoding = &writer->encoding;
     writer->aspect = (pxf_ratio){1, 1};
+    const pxf_recoding *recoding = &encoding->change.recoding;
+    writer->primaries =
+        pxf_recoding_primaries(recoding, source ? source->info.primaries : PXF_UNTAGGED);
+    writer->transfer =
+        pxf_recoding_transfer(recoding, source ? source->info.transfer : PXF_UNTAGGED);
     if (!source)
         return;
     pxf_ratio aspect = source->info.aspect;
-    if (pxf_ratio_known(aspect))
+    if (pxf_ratio_known(aspect) && !writer->squared)
         writer->aspect = pxf_writer_turns_pixels(writer)
                              ? (pxf_ratio){aspect.denominator, aspect.numerator}
                              : aspect;
@@ -82,10 +85,35 @@ void pxf_writer_inherit(pxf_frame_writer *writer)
     encoding->metadata = &writer->metadata;
     writer->inventory = pxf_inventory_inherit(&source->metadata.inventory, &encoding->change,
                                               encoding->strip, &writer->arena);
+    pxf_part *shape = pxf_inventory_next(&writer->inventory, PXF_HOME_ASPECT, NULL);
+    if (shape && writer->squared)
+        shape->fate = PXF_PART_WAIVED;
     /* A decoded video is not converted to sRGB as a stripped image is, so a still from it needs
      * its colour tags. No image format takes the rest. */
     if (writer->stills && source->stored.depth)
         encoding->strip = false;
+}
+
+void pxf_writer_advise(const pxf_frame_writer *writer)
+{
+    const pxf_video *source = writer->options.source;
+    const pxf_change *change = &writer->encoding.change;
+    const pxf_log *log = &writer->options.log;
+    if (!source)
+        return;
+    const bool pq = source->info.transfer == PXF_TRANSFER_PQ;
+    if (pxf_transfer_is_hdr(source->info.transfer) && change->kinds & PXF_CHANGE_VALUES &&
+        !pxf_transfer_is_hdr(change->recoding.transfer[0]))
+        pxf_log_write(log, PXF_LOG_NOTICE,
+                      "%s: this is HDR (%s) video, and filters work on its stored values; "
+                      "linear(%s) gives its light",
+                      source->name, pq ? "PQ" : "HLG", pq ? "pq" : "hlg");
+    const bool mixes = change->mixes_rows || writer->fields == PXF_PROGRESSIVE;
+    if (source->fields != PXF_PROGRESSIVE && (mixes || writer->stills))
+        pxf_log_write(
+            log, PXF_LOG_NOTICE, "%s: it is interlaced, and %s mixes its two fields%s",
+            source->name, mixes ? "the chain" : "an image",
+            PXF_ADVICE(writer->options.option_names, "; {deinterlace} makes whole frames first"));
 }
 
 static void list_precision(pxf_frame_writer *writer, const pxf_image *wanted)

@@ -13,6 +13,9 @@ bool pxf_colours_are_ordinary(int32_t primaries, int32_t transfer);
 /* Before a writer opens: gives it the source's parts and tags, as the change leaves them. */
 void pxf_writer_inherit(pxf_frame_writer *writer);
 
+/* Then gives notice of what the chain may not have been meant to do to HDR or to fields. */
+void pxf_writer_advise(const pxf_frame_writer *writer);
+
 /* Once it is open: lists what its samples lack of the `wanted` shape's and the source's. */
 void pxf_writer_list_samples(pxf_frame_writer *writer, const pxf_image *wanted);
 

@@ -122,6 +122,23 @@ static pxf_image shape_to_ask(const pxf_frame_writer *writer, const pxf_image *w
     return shape;
 }
 
+/* New primaries bring their own matrix, and HDR its 10 bits. Y4M has no tag for a matrix. */
+static void follow_colours(pxf_frame_writer *writer)
+{
+    const pxf_recoding *recoding = &writer->encoding.change.recoding;
+    pxf_image *shape = &writer->shape;
+    const bool yuv = pxf_layout_describe(shape->layout)->yuv;
+    if (writer->stills)
+        return;
+    if (pxf_recoding_changes_gamut(recoding))
+        shape->matrix = !is_encoded(writer)                    ? PXF_MATRIX_AUTO
+                        : writer->primaries == PXF_H273_BT2020 ? PXF_MATRIX_BT2020
+                                                               : PXF_MATRIX_BT709;
+    if (pxf_recoding_changes_curve(recoding) && pxf_transfer_is_hdr(writer->transfer) &&
+        !writer->depth_asked && shape->type == PXF_U8)
+        shape->type = yuv ? PXF_U10 : PXF_U16;
+}
+
 static bool keeps_samples(const pxf_frame_writer *writer, const pxf_image *wanted)
 {
     const pxf_frame_format had = pxf_frame_format_of(wanted), *has = &writer->stored;
@@ -159,6 +176,24 @@ static pxf_status check_wishes(const pxf_frame_writer *writer, const pxf_image *
     return PXF_OK;
 }
 
+pxf_status pxf_writer_cuts_depth(const pxf_frame_writer *writer, const pxf_image *frames,
+                                 bool *cuts, pxf_error *error)
+{
+    const pxf_video_module *module;
+    *cuts = false;
+    /* A module that is missing is reported when the output opens. */
+    if (!is_encoded(writer) || frames->type == PXF_U8 ||
+        pxf_video_module_load(&module, NULL) != PXF_OK)
+        return PXF_OK;
+    pxf_frame_writer trial = *writer;
+    trial.shape = shape_to_ask(writer, frames);
+    trial.transfer = writer->options.source->info.transfer;
+    int32_t depth;
+    PXF_TRY(module->find_depth(&trial, &depth, error));
+    *cuts = depth <= 8;
+    return PXF_OK;
+}
+
 static pxf_status open_writer(pxf_frame_writer *writer, pxf_error *error)
 {
     if (writer->stills && !writer->animated)
@@ -183,17 +218,14 @@ pxf_status pxf_sink_start(pxf_video_sink *sink, const pxf_image *wanted, pxf_err
         writer->options.rate = source ? pxf_frames_rate(source) : PXF_DEFAULT_RATE;
     writer->shape = shape_to_ask(writer, wanted);
     pxf_writer_inherit(writer);
+    follow_colours(writer);
     if (writer->encoding.strip_gps)
         waive_place(&writer->inventory);
     PXF_TRY(open_writer(writer, error));
     pxf_writer_list_samples(writer, wanted);
     if (writer->container)
         PXF_TRY(check_wishes(writer, wanted, error));
-    if (source && pxf_transfer_is_hdr(source->info.transfer) &&
-        writer->encoding.change.kinds & PXF_CHANGE_VALUES)
-        pxf_log_write(&writer->options.log, PXF_LOG_NOTICE,
-                      "%s: this is HDR (%s) video, and filters work on its stored values",
-                      source->name, source->info.transfer == PXF_TRANSFER_PQ ? "PQ" : "HLG");
+    pxf_writer_advise(writer);
     return writer->arena.failed ? pxf_fail_memory(error, "a video's metadata") : PXF_OK;
 }
 

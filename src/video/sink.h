@@ -43,6 +43,10 @@ bool pxf_writer_turns_pixels(const pxf_frame_writer *writer);
 /* Whether frames from the writer's source go into one file of its image format, by default. */
 bool pxf_writer_animates(const pxf_frame_writer *writer);
 
+/* Before it is opened: whether its encoder would leave such frames of its source only 8 bits. */
+pxf_status pxf_writer_cuts_depth(const pxf_frame_writer *writer, const pxf_image *frames,
+                                 bool *cuts, pxf_error *error);
+
 /* The writers. */
 pxf_status pxf_animation_writer_open(pxf_frame_writer *writer, pxf_error *error);
 pxf_status pxf_y4m_writer_open(pxf_frame_writer *writer, pxf_error *error);

@@ -135,8 +135,10 @@ struct pxf_frame_writer {
     /* What is asked of the encoding, with the change and the metadata. `pool` and `log` are not
      * set. */
     pxf_writer_options encoding;
-    bool only_moves; /* the chain only crops, flips and turns by quarters, */
-    pxf_remap moves; /* as this says */
+    bool only_moves;             /* the chain only crops, flips and turns by quarters, */
+    pxf_remap moves;             /* as this says */
+    bool squared;                /* the chain makes the source's pixels square */
+    int32_t primaries, transfer; /* of the frames, as codes of ITU-T H.273 */
     pxf_ratio aspect;
     pxf_fields fields;
     pxf_image shape;
@@ -161,6 +163,8 @@ typedef struct pxf_video_module {
     pxf_status (*open_source)(pxf_video *video, const char *driver, const char *device,
                               const pxf_camera_mode *mode, pxf_error *error);
     pxf_status (*open_writer)(pxf_frame_writer *writer, pxf_error *error);
+    /* The bits of a sample that it would store, for a writer that is not open. */
+    pxf_status (*find_depth)(pxf_frame_writer *writer, int32_t *depth, pxf_error *error);
 } pxf_video_module;
 
 static inline bool pxf_ratio_known(pxf_ratio ratio)

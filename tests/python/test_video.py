@@ -184,3 +184,36 @@ def test_ctrl_c_stops_a_wait_for_a_frame(tmp_path):
         list(pixfuse.frames(tmp_path / "pipe.y4m"))
     stopped.set()
     signal.signal(signal.SIGINT, before)
+
+
+def test_another_rate(video, tmp_path):
+    frames = pixfuse.frames(video, fps=4)
+    assert frames.rate == 4 and levels(frames) == [0, 40, 100, 140]
+    Chain().run_file(video, tmp_path / "part.y4m", start="0:00.5", duration=0.2, fps=20)
+    assert levels(pixfuse.frames(tmp_path / "part.y4m")) == [100, 100, 120, 120]
+    for wrong in ({"fps": 0}, {"duration": 0}, {"deinterlace": "both"}, {"transfer": "pq"}):
+        with pytest.raises(pixfuse.ArgumentError, match=next(iter(wrong))):
+            Chain().run_file(video, tmp_path / "out.y4m", **wrong)
+
+
+def test_deinterlacing(tmp_path):
+    path = tmp_path / "combed.y4m"
+    path.write_bytes(
+        HEADER.replace(b"Ip", b"It") + b"FRAME\n" + bytes(([10] * 8 + [90] * 8) * 3 + [128] * 24)
+    )
+    for deinterlace, wanted in ((False, [10, 90]), (True, [10]), ("bottom", [90])):
+        assert np.unique(next(pixfuse.frames(path, deinterlace=deinterlace))).tolist() == wanted
+
+
+def test_hdr_is_tone_mapped_for_bytes(tmp_path):
+    plain, hdr = tmp_path / "plain.png", tmp_path / "hdr.mkv"
+    pixfuse.write(plain, np.ones((4, 4, 3), np.float32), depth=16)
+    try:
+        Chain("linear | gamut(srgb, bt2020) | encode(pq)").run_file(plain, hdr, lossless=True)
+    except pixfuse.UnsupportedError:
+        pytest.skip("no FFmpeg")
+    assert levels(pixfuse.frames(hdr, dtype=np.uint8)) == [229]
+    assert levels(pixfuse.frames(hdr, dtype=np.uint8, transfer="keep")) == [148]
+    assert levels(pixfuse.frames(hdr, "linear(pq) | exposure(-1)", dtype=np.uint8))[0] in (127, 128)
+    Chain().run_file(hdr, plain, depth=8, transfer="keep")
+    assert pixfuse.read(plain)[0, 0, 0] == 148

@@ -3,7 +3,7 @@ target_link_libraries(video_fixtures PUBLIC test_support)
 
 set(programs y4m sequences flow)
 if(TARGET pixfuse_module_video)
-  list(APPEND programs pictures tracks losses samples api safety network graphs spans)
+  list(APPEND programs pictures tracks losses samples api safety network graphs spans display)
 endif()
 if(TARGET pixfuse_module_gif AND TARGET pixfuse_module_webp AND PNG_FOUND)
   list(APPEND programs animations)

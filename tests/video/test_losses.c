@@ -32,7 +32,9 @@ static void hdr10_metadata_is_kept_while_it_is_true(void **state)
     const char *notice = run_ok("in.mp4 -o out.y4m").err;
     assert_contains(notice, "the mastering display");
     assert_contains(notice, "the colour tags");
-    assert_contains(assert_exits(run("in.mp4 --srgb -o srgb.mp4"), 1).err, "--srgb cannot");
+    assert_contains(run_ok("in.mp4 --srgb -o srgb.mp4").err, "tone-mapped");
+    run_ok("in.mp4 -f 'linear(pq) | tonemap(bt2390) | encode(bt1886)' -o wide.mp4");
+    assert_contains(assert_exits(run("wide.mp4 --srgb -o srgb.mp4"), 1).err, "--srgb cannot");
 }
 
 static void colour_tags_pass_between_video_and_stills(void **state)

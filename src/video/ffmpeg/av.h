@@ -12,6 +12,7 @@
 pxf_status pxf_av_source_open(pxf_video *video, const char *driver, const char *device,
                               const pxf_camera_mode *mode, pxf_error *error);
 pxf_status pxf_av_writer_open(pxf_frame_writer *writer, pxf_error *error);
+pxf_status pxf_av_find_depth(pxf_frame_writer *writer, int32_t *depth, pxf_error *error);
 
 /* --- Messages. FFmpeg has one log for the whole process, and the application may use it too. ---
  */

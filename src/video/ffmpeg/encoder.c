@@ -40,9 +40,8 @@ static const AVCodec *named_encoder(const char *name)
 
 static bool wants_depth(const pxf_frame_writer *writer)
 {
-    const pxf_video *source = writer->options.source;
     return writer->shape.type != PXF_U8 &&
-           (writer->depth_asked || (source && pxf_transfer_is_hdr(source->info.transfer)));
+           (writer->depth_asked || pxf_transfer_is_hdr(writer->transfer));
 }
 
 /* The encoder's shallowest format that takes every code of this one, or AV_PIX_FMT_NONE. */
@@ -227,10 +226,8 @@ static void set_colours(const codec_choice *chosen, AVCodecContext *encoder)
     const pxf_image *shape = &chosen->writer->shape;
     const pxf_video *source = chosen->writer->options.source;
     const pxf_demuxer *demuxer = pxf_demuxer_of(source);
-    if (source && !(chosen->writer->encoding.change.kinds & PXF_CHANGE_COLOUR_SPACE)) {
-        encoder->color_primaries = (enum AVColorPrimaries)source->info.primaries;
-        encoder->color_trc = (enum AVColorTransferCharacteristic)source->info.transfer;
-    }
+    encoder->color_primaries = (enum AVColorPrimaries)chosen->writer->primaries;
+    encoder->color_trc = (enum AVColorTransferCharacteristic)chosen->writer->transfer;
     if (chosen->decoded && chosen->writer->verbatim) {
         const AVFrame *decoded = chosen->decoded;
         pxf_image from = pxf_av_shape_of(decoded), to = {.height = shape->height};
@@ -419,8 +416,10 @@ static void mark_tags(const codec_choice *chosen, const AVCodecContext *encoder)
 {
     pxf_frame_writer *writer = chosen->writer;
     const char *muxer = chosen->muxer->name;
-    if (codec_among(chosen, "h264 hevc av1 mpeg2video prores") ||
-        pxf_word_listed("matroska webm mp4 mov", muxer))
+    const bool known = writer->transfer != PXF_UNTAGGED ||
+                       !pxf_recoding_changes_curve(&writer->encoding.change.recoding);
+    if (known && (codec_among(chosen, "h264 hevc av1 mpeg2video prores") ||
+                  pxf_word_listed("matroska webm mp4 mov", muxer)))
         pxf_inventory_settle(&writer->inventory, PXF_PART_CICP, PXF_PART_KEPT);
     if (codec_among(chosen, "h264 hevc mpeg2video mpeg4 theora mjpeg") ||
         pxf_word_listed("matroska webm mp4 mov 3gp avi nut asf mxf", muxer))
@@ -456,6 +455,19 @@ static void report(const codec_choice *chosen, const AVCodecContext *encoder,
                       "%s: %s cannot hold %dx%d, so the edges are repeated to make %dx%d",
                       writer->name, avcodec_get_name(encoder->codec_id), wanted->width,
                       wanted->height, encoder->width, encoder->height);
+}
+
+pxf_status pxf_av_find_depth(pxf_frame_writer *writer, int32_t *depth, pxf_error *error)
+{
+    codec_choice chosen = {.writer = writer,
+                           .muxer = av_guess_format(writer->container->muxer, NULL, NULL)};
+    if (!chosen.muxer)
+        return pxf_fail(error, PXF_ERROR_UNSUPPORTED, "%s: this FFmpeg cannot write %s",
+                        writer->name, writer->container->muxer);
+    PXF_TRY(choose_codec(&chosen, error));
+    PXF_TRY(choose_format(&chosen, error));
+    *depth = pxf_av_stored_format(chosen.format, chosen.codec->id).depth;
+    return PXF_OK;
 }
 
 pxf_status pxf_encoder_open(pxf_frame_writer *writer, const AVOutputFormat *muxer,

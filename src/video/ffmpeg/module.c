@@ -40,7 +40,8 @@ PXF_API const pxf_video_module *pxf_video_module_entry(void);
 const pxf_video_module *pxf_video_module_entry(void)
 {
     static const pxf_video_module module = {sizeof(pxf_video), sizeof(pxf_frame_writer),
-                                            pxf_av_source_open, pxf_av_writer_open};
+                                            pxf_av_source_open, pxf_av_writer_open,
+                                            pxf_av_find_depth};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, take_log);
     return &module;
