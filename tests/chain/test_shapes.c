@@ -81,8 +81,13 @@ static const char *const *trials_for(const pxf_param_info *param)
                                         "[0, 2, 1, 1, 0, 0, 0, 0.01, 1]",
                                         "[1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1]", "[99.5, 80]", NULL};
     static const char *const triples[] = {"[1, 1, 1]", "[0.2, 0.2, 0.4]", "clip", NULL};
-    if (param->kind == PXF_PARAM_LIST && param->choices)
+    static const char *const points[] = {"[[0, 0], [0.3, 0.3], [0.6, 0.6], [1, 1]]",
+                                         "[[0, 1], [0.1, 1], [0.2, 0], [2, 0.5]]", NULL};
+    const bool is_bound = strcmp(param->name, "low") == 0 || strcmp(param->name, "high") == 0;
+    if (param->kind == PXF_PARAM_LIST && (param->choices || is_bound))
         return triples;
+    if (strcmp(param->name, "points") == 0)
+        return points;
     if (strcmp(param->name, "scale") == 0)
         return scales;
     return param->kind == PXF_PARAM_COLOR  ? colours

@@ -53,7 +53,7 @@ static void values_are_completed(void **state)
     (void)state;
     test_need_program("bash");
     assert_string_equal(completions("run --depth f"), "float\n");
-    assert_string_equal(completions("run -f gam"), "gamma\n");
+    assert_string_equal(completions("run -f gamm"), "gamma\n");
     assert_string_equal(completions("filters thumb"), "thumbnail\n");
 }
 
