@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
+import drawing
 import gpu_command
 import gpu_vision
 import jobs
@@ -113,11 +114,13 @@ def filter_rows(
 ) -> Iterator[Row]:
     if "NVIDIA" not in cv2.ocl.Device.getDefault().name():
         raise SystemExit("OpenCV does not see the GPU: set OPENCV_OPENCL_RUNTIME to its loader")
-    image, cpu = jobs.picture(WIDTH, HEIGHT), Device("cpu")
+    colour, cpu = jobs.picture(WIDTH, HEIGHT), Device("cpu")
+    images = {False: colour, True: colour[..., :1].copy()}
     selected = [job for job in jobs.JOBS if job.gpu and wanted(job.name)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        compiled = list(pool.map(lambda job: compile_for_torch(job, image, cpu), selected))
+        compiled = list(pool.map(lambda job: compile_for_torch(job, colour, cpu), selected))
     for job, has_torch in zip(selected, compiled, strict=True):
+        image = images[job.gray]
         expected = Chain(cpu, job.chain).apply(image)
         row = all_apis(job.name, job.chain, image, expected, gpus)
         row.target = job.gpu
@@ -133,6 +136,18 @@ def filter_rows(
         add_peers(
             row, expected, peers, job.name == "bilateral" and bilateral_is_right(image, expected)
         )
+        yield row
+
+
+def drawing_rows(
+    wanted: Callable[[str], bool], gpus: dict[str, Device], per_byte: float
+) -> Iterator[Row]:
+    """No peer draws on a GPU, so these stand beside a copy."""
+    image = jobs.picture(WIDTH, HEIGHT)
+    for name in filter(wanted, drawing.CHAINS):
+        text = drawing.CHAINS[name]
+        row = all_apis(name, text, image, Chain(Device("cpu"), text).apply(image), gpus)
+        row.ceiling = row.peers["copy"] = per_byte * 2 * image.nbytes
         yield row
 
 
@@ -239,6 +254,7 @@ def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     gpus, per_byte = open_gpus(), copy_time()
     yield from filter_rows(wanted, gpus, per_byte)
     yield from gpu_vision.rows(wanted, WIDTH, HEIGHT, per_byte)
+    yield from drawing_rows(wanted, gpus, per_byte)
     yield from float_rows(wanted, gpus, per_byte)
     yield from (limited_row(job, per_byte) for job in jobs.LIMITED if wanted(job.name))
     if wanted("4K NV12 frame"):

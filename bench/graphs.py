@@ -14,7 +14,8 @@ from measure import Peer, Row, add_peers, in_turns
 
 from pixfuse import Chain
 
-BLOOM, DIFFERENCE = Target(4, 8), Target(2.5, 5)
+BLOOM, DIFFERENCE, DOCUMENT = Target(4, 8), Target(2.5, 5), Target(2, 4)
+PERSPECTIVE = [[1.05, 0.1, -9.5], [0.04, 1.1, -6.25], [0.00004, 0.00007, 1]]
 SIZE = (1920, 1080)
 
 Calls = Callable[[], Array]
@@ -58,12 +59,36 @@ def amplified(image: Array, fine: float, coarse: float, gain: float, floats: boo
     return run
 
 
+def document(image: Array, sigma: float, floats: bool) -> Calls:
+    """In bytes, each step's rounding turns some pixels of the threshold."""
+    size, rows, square = image.shape[1::-1], np.array(PERSPECTIVE), np.ones((3, 3), np.uint8)
+    page, paper = np.empty((2, *image.shape[:2]), np.float32 if floats else np.uint8)
+    gray, (ink, out) = np.empty_like(page), np.empty((2, *page.shape), np.uint8)
+
+    def run() -> Array:
+        given = image.astype(np.float32) if floats else image
+        given = cv2.cvtColor(given, cv2.COLOR_RGB2GRAY, gray) if image.ndim == 3 else given
+        cv2.warpPerspective(given, rows, size, page, borderMode=cv2.BORDER_REPLICATE)
+        cv2.divide(page, blur(page, sigma, paper), page, 255)
+        if floats:
+            np.minimum(page, 255, out=page)
+            cv2.blur(page, (25, 25), paper, borderType=cv2.BORDER_REPLICATE)
+            cv2.compare(page + 9.5, paper, cv2.CMP_GT, ink)
+        else:
+            cv2.adaptiveThreshold(page, 255, cv2.ADAPTIVE_THRESH_MEAN_C, 0, 25, 10, ink)
+        return cv2.morphologyEx(ink, cv2.MORPH_OPEN, square, out)
+
+    return run
+
+
 class Job(NamedTuple):
     name: str
     chain: str
     target: Target
     peers: dict[str, Callable[[Array], Calls]]
     gray: bool = False
+    named: bool = False
+    """Its peers count even if their rounding sets them apart."""
 
 
 def graph_jobs() -> Iterator[Job]:
@@ -84,6 +109,16 @@ def graph_jobs() -> Iterator[Job]:
             }
             signed = f'expr("v = 0.5 + {gain} * (v - c.v)", c=$coarse)'
             yield Job(f"{name}, signed x{gain}", text + signed, DIFFERENCE, peers, gray)
+    for sigma, gray in ((5, True), (15, True), (15, False)):
+        text = (
+            f"$page = gray | warp({PERSPECTIVE}, edge=clamp); $paper = $page | blur({sigma});"
+            "$page | blend($paper, divide) | adaptive_threshold(12, 10/255) | open"
+        )
+        peers = {
+            "OpenCV": functools.partial(document, sigma=sigma, floats=False),
+            "OpenCV f32": functools.partial(document, sigma=sigma, floats=True),
+        }
+        yield Job(f"document({sigma})" + " gray" * gray, text, DOCUMENT, peers, gray, named=True)
 
 
 def job_row(job: Job, image: Array) -> Row:
@@ -92,7 +127,7 @@ def job_row(job: Job, image: Array) -> Row:
     calls = {name: make(image) for name, make in job.peers.items()}
     times = in_turns({"ours": lambda: chain(image, out=out), **calls})
     row = Row("graphs", job.name, times["ours"], {}, job.target)
-    peers = (Peer(name, run, run) for name, run in calls.items())
+    peers = (Peer(name, run, run, named=job.named) for name, run in calls.items())
     add_peers(row, out, peers, time_of=lambda peer: times[peer.name])
     return row
 

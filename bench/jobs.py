@@ -27,6 +27,7 @@ class Job(NamedTuple):
     chain: str
     cpu: Target | None
     gpu: Target | None
+    gray: bool = False
 
 
 def _common(name: str, chain: str) -> Job:
@@ -53,6 +54,12 @@ JOBS = (
     _common("convolve 5x5", f"convolve({WEIGHTS})"),
     _common("sharpen", "sharpen"),
     _common("rotate(30)", "rotate(30)"),
+    Job("disc(2)", "erode(2, shape=disc)", None, Target(1, 3)),
+    Job("disc(10)", "erode(10, shape=disc)", None, Target(1, 3)),
+    Job("cross(1)", "erode(1, shape=cross)", None, Target(1, 3)),
+    Job("open(1)", "open(1)", None, Target(1, 3)),
+    Job("adaptive(7)", "adaptive_threshold(7, 4/255)", None, Target(1, 3), gray=True),
+    Job("demosaic", "demosaic(rggb)", None, Target(1, 3), gray=True),
     Job("to(hsv)", "to(hsv)", None, Target(1, 3)),
     Job("from(hsv)", "from(hsv)", None, Target(1, 3)),
     Job("to(lab)", "to(lab)", None, Target(1, 3)),
@@ -106,6 +113,15 @@ def gaussian(sigma: float) -> Array:
     weights = np.exp(-(np.arange(-radius, radius + 1) ** 2) / (2 * sigma**2))
     normalised: Array = (weights / weights.sum()).astype(np.float32)
     return normalised
+
+
+def structuring(job: str) -> Array:
+    """The window of a job such as "disc(2)" or "cross(1)"."""
+    radius = int(job[job.index("(") + 1 : -1])
+    y, x = np.abs(np.mgrid[-radius : radius + 1, -radius : radius + 1])
+    inside = x <= np.rint(np.sqrt(radius**2 - y**2)) if "disc" in job else x * y == 0
+    window: Array = inside.astype(np.uint8)
+    return window
 
 
 def convolution() -> Array:

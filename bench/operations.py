@@ -2,12 +2,14 @@
 
 # ruff: noqa: E501
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import colour
 import cv2
+import drawing
 import jobs
 import numpy as np
 import vision
@@ -73,6 +75,15 @@ def box(side: int) -> Call:
     return lambda s: cv2.blur(s.image, (side, side), s.out, borderType=EDGE)
 
 
+def morph(kind: int, radius: int, shape: int = cv2.MORPH_RECT) -> Call:
+    window = cv2.getStructuringElement(shape, (2 * radius + 1,) * 2)
+    return lambda s: cv2.morphologyEx(s.image, kind, window, s.out)
+
+
+def adaptive(method: int, side: int) -> Call:
+    return lambda s: cv2.adaptiveThreshold(s.image, 255, method, cv2.THRESH_BINARY, side, 4, s.out)
+
+
 def resize(method: int) -> Call:
     return lambda s: cv2.resize(s.image, s.size, s.out, interpolation=method)
 
@@ -114,6 +125,20 @@ OPERATIONS = (
     Operation("median(2)", "median(2)", lambda s: cv2.medianBlur(s.image, 5, s.out)),
     Operation("erode(1)", "erode(1)", lambda s: cv2.erode(s.image, SQUARE[1], s.out)),
     Operation("dilate(5)", "dilate(5)", lambda s: cv2.dilate(s.image, SQUARE[5], s.out)),
+    Operation("disc(2)", "erode(2, shape=disc)", morph(cv2.MORPH_ERODE, 2, cv2.MORPH_ELLIPSE)),
+    Operation("disc(7)", "dilate(7, shape=disc)", morph(cv2.MORPH_DILATE, 7, cv2.MORPH_ELLIPSE)),
+    Operation("cross(1)", "erode(1, shape=cross)", morph(cv2.MORPH_ERODE, 1, cv2.MORPH_CROSS)),
+    Operation("open(1)", "open(1)", morph(cv2.MORPH_OPEN, 1)),
+    Operation("close(2) disc", "close(2, shape=disc)", morph(cv2.MORPH_CLOSE, 2, cv2.MORPH_ELLIPSE)),
+    Operation("adaptive(2)", "adaptive_threshold(2, 4/255)", adaptive(cv2.ADAPTIVE_THRESH_MEAN_C, 5), "gray8"),
+    Operation("adaptive(15)", "adaptive_threshold(15, 4/255)", adaptive(cv2.ADAPTIVE_THRESH_MEAN_C, 31), "gray8"),
+    Operation("adaptive Gauss", "adaptive_threshold(5, 4/255, gaussian)", adaptive(cv2.ADAPTIVE_THRESH_GAUSSIAN_C, 11), "gray8"),
+    Operation("demosaic", "demosaic(rggb)", lambda s: cv2.cvtColor(s.image, cv2.COLOR_BayerRGGB2RGB, s.out), "gray(8|16)"),
+    Operation("rectangles", drawing.CHAINS["rectangles"], drawing.rectangles),
+    Operation("lines", drawing.CHAINS["lines"], drawing.lines, "8", functools.partial(drawing.exactly, "lines")),
+    Operation("circles", drawing.CHAINS["circles"], drawing.circles, "8", functools.partial(drawing.exactly, "circles")),
+    Operation("dots", drawing.CHAINS["dots"], functools.partial(drawing.circles, thickness=cv2.FILLED), "8", functools.partial(drawing.exactly, "dots")),
+    Operation("text", drawing.CHAINS["text"], drawing.text, "8", drawing.text_by_pillow),
     Operation("convolve", f"convolve({WEIGHTS})", lambda s: cv2.filter2D(s.image, -1, KERNEL, s.out, borderType=EDGE)),
     Operation("threshold", "threshold(0.41)", threshold(cv2.THRESH_BINARY)),
     Operation("otsu", "threshold(otsu)", threshold(cv2.THRESH_OTSU), "gray(8|16)"),

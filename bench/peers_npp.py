@@ -12,7 +12,7 @@ import torch
 from library import Array
 from measure import Peer
 
-REPLICATE, MASK_3X3, LINEAR, SUPER, LANCZOS = 2, 200, 2, 8, 16
+REPLICATE, MASK_3X3, LINEAR, SUPER, LANCZOS, RGGB = 2, 200, 2, 8, 16, 1
 
 
 class Pair(c.Structure):
@@ -117,6 +117,27 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
             "FilterMedian_8u_C3R", *ends, *square(radius), source.new_empty(needed.value + 1)
         )
 
+    def shaped() -> Any:
+        mask = jobs.structuring(job)
+        return window("ErodeBorder", upload(mask), *square(len(mask) // 2))
+
+    def opening() -> Any:
+        between = torch.empty_like(source)
+        calls = (
+            window("FilterMinBorder", *square(1), into=between),
+            window("FilterMaxBorder", *square(1), given=between),
+        )
+        return lambda: [call() for call in calls]
+
+    def adaptive() -> Any:
+        ends = (source, step, size, origin, out, out_step, size)
+        settings = (square(7)[0], c.c_float(3.5), c.c_uint8(255), c.c_uint8(0), REPLICATE)
+        return _bind("FilterThresholdAdaptiveBoxBorder_8u_C1R", *ends, *settings)
+
+    def demosaic() -> Any:
+        reading = (source, step, size, Rect(origin, size))
+        return _bind("CFAToRGB_8u_C1C3R", *reading, out, out_step, RGGB, 0)
+
     def resize(method: int) -> Any:
         reading = (source, step, size, Rect(origin, size))
         return bind(
@@ -173,6 +194,10 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
         "erode(7)": lambda: window("FilterMinBorder", *square(7)),
         "convolve 5x5": lambda: window("FilterBorder32f", upload(jobs.convolution()), *square(2)),
         "sharpen": sharpen,
+        **dict.fromkeys(("disc(2)", "disc(10)", "cross(1)"), shaped),
+        "open(1)": opening,
+        "adaptive(7)": adaptive,
+        "demosaic": demosaic,
         "rotate(30)": rotate,
     }
     if job in makers:
@@ -180,6 +205,8 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
         # Gaussian has a sigma of 1 in place of binomial weights. Its Lab takes linear BGR, and
         # its YCbCr has video's range.
         named = job in ("bilateral", "chain", "blur3", "to(lab)", "to(ycbcr)")
+        # It also demosaics along edges, and may round a mean before it compares.
+        named |= job in ("demosaic", "adaptive(7)")
         yield Peer("NPP", makers[job](), result, torch.cuda.synchronize, named)
     if job == "blur3":
         run = window("FilterGaussAdvancedBorder", 3, upload(np.array([1, 2, 1], np.float32) / 4))

@@ -51,6 +51,15 @@ def peers(job: str, image: Array, shape: tuple[int, ...], opencl: bool = False) 
         "to(ycbcr)": convert(cv2.COLOR_RGB2YCrCb),
         "levels": lambda: cv2.transform(source, jobs.STRETCH * [1, 1, 1, 255], dst=out),
         "curves": lambda: cv2.LUT(source, curve, dst=out),
+        **dict.fromkeys(
+            ("disc(2)", "disc(10)", "cross(1)"),
+            lambda: cv2.erode(source, jobs.structuring(job), dst=out),
+        ),
+        "open(1)": lambda: cv2.morphologyEx(source, cv2.MORPH_OPEN, square[:3, :3], dst=out),
+        "adaptive(7)": lambda: cv2.adaptiveThreshold(
+            source, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 15, 4, dst=out
+        ),
+        "demosaic": convert(cv2.COLOR_BayerRGGB2RGB),
         "gamma": lambda: cv2.LUT(source, table, dst=out),
         "blur3": lambda: blur(source, 3, 0, out),
         "gray": lambda: gray(source),

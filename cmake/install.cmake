@@ -46,7 +46,7 @@ if(PROJECT_IS_TOP_LEVEL)
     "libpixfuse ${PROJECT_VERSION_MAJOR} pixfuse (>= ${PROJECT_VERSION})\n")
   set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs)
   # Loaded at run time, so dpkg-shlibdeps cannot see them.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, libegl1, libopengl0")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, libegl1, libopengl0, fonts-dejavu-core")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, libgl1-mesa-dri")
   include(CPack)
 endif()

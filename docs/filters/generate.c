@@ -45,6 +45,7 @@ static const struct {
     {"equalize", "gamma(0.35)"},
     {"sharpen", "blur(1)"},
     {"stack", "sobel"},
+    {"demosaic", "expr(\"r = g = b = x % 2 != y % 2 ? g : x % 2 ? b : r\") | gray"},
 };
 
 /* A chain in pixfuse, OpenCV, ImageMagick and FFmpeg. */
@@ -100,8 +101,31 @@ static const char *const translations[][4] = {
     {"sobel(mirror) | exposure(2)", "magnitude(Sobel(im, CV_32F, 1, 0), Sobel(im, CV_32F, 0, 1))",
      NULL, "sobel"},
     {"erode(2)", "erode(im, ones((5, 5)))", "-morphology Erode Square:2", "erosion,erosion"},
-    {"erode(2) | dilate(2)", "morphologyEx(im, MORPH_OPEN, ones((5, 5)))",
-     "-morphology Open Square:2"},
+    {"dilate(3, shape=disc)", "dilate(im, getStructuringElement(MORPH_ELLIPSE, (7, 7)))",
+     "-morphology Dilate Disk:3", "morpho=dilate"},
+    {"erode(2, shape=cross)", "erode(im, getStructuringElement(MORPH_CROSS, (5, 5)))",
+     "-morphology Erode Plus:2", "morpho=erode"},
+    {"open(2)", "morphologyEx(im, MORPH_OPEN, ones((5, 5)))", "-morphology Open Square:2",
+     "morpho=open"},
+    {"close(2)", "morphologyEx(im, MORPH_CLOSE, ones((5, 5)))", "-morphology Close Square:2",
+     "morpho=close"},
+    {"$e = erode; dilate | blend($e, difference)", "morphologyEx(im, MORPH_GRADIENT, None)",
+     "-morphology Edge Square:1", "morpho=gradient"},
+    {"gray | adaptive_threshold(5, 2/255)",
+     "adaptiveThreshold(gray, 255, ADAPTIVE_THRESH_MEAN_C, THRESH_BINARY, 11, 2)",
+     "-grayscale Rec601Luma -lat 11x11-0.8%"},
+    {"demosaic(rggb)", "cvtColor(raw, COLOR_BayerRGGB2BGR)", NULL, "-pixel_format bayer_rggb8"},
+    {"rectangles([10, 20, 110, 70], red)", "rectangle(im, (10, 20), (109, 69), red)",
+     "-fill none -stroke red -draw 'rectangle 10,20 109,69'", "drawbox=10:20:100:50:red:1"},
+    {"lines([10, 20, 110, 70], red, 3)", "line(im, (10, 20), (110, 70), red, 2, LINE_AA)",
+     "-stroke red -strokewidth 3 -draw 'line 10,20 110,70'"},
+    {"circles([50, 40, 20], red, fill=true)", "circle(im, (50, 40), 20, red, FILLED, LINE_AA)",
+     "-fill red -draw 'circle 50,40 70,40'"},
+    {"text(\"Hello\", 32, x=10, y=20)",
+     "putText(im, 'Hello', (10, 50), white, FontFace('sans'), 32)",
+     "-pointsize 32 -fill white -annotate +10+50 Hello",
+     "drawtext=text=Hello:fontsize=32:fontcolor=white:x=10:y=20"},
+    {"text(\"{time}\")", NULL, NULL, "drawtext=text='%{pts\\:hms}'"},
     {"resize(640, 480)", "resize(im, (640, 480), interpolation=INTER_LANCZOS4)",
      "-resize '640x480!'", "scale=640:480:flags=lanczos"},
     {"resize(scale=0.25, method=area)",
@@ -172,6 +196,8 @@ static const char differences[] =
     "- OpenCV's `undistort` rounds places to 1/32 of a pixel. Ours is its `remap` with maps of "
     "floats.\n"
     "- The `canny` and `edgedetect` of ImageMagick and FFmpeg blur first, and scale their levels.\n"
+    "- OpenCV's antialiased shapes are up to two pixels wider than their thickness, and its thick\n"
+    "  rectangles reach outside their corners. Ours cover the area that their numbers say.\n"
     "- Blurs and resampling weight colour by alpha; OpenCV filters the channels apart.\n"
     "- ImageMagick enlarges with a softer kernel by default, and `-auto-threshold` needs its "
     "version 7.\n"
@@ -303,9 +329,10 @@ static pxf_status write_translations(FILE *page, pxf_error *error)
           "| pixfuse | OpenCV | ImageMagick | FFmpeg |\n| --- | --- | --- | --- |\n",
           page);
     for (size_t i = 0; i < COUNT(translations); i++) {
-        pxf_chain *chain;
+        pxf_chain *chain = NULL;
         pxf_status status = pxf_chain_create(NULL, translations[i][0], NULL, &chain, error);
-        if (status != PXF_OK)
+        /* The page is the same in a build that lacks a module. */
+        if (status != PXF_OK && status != PXF_ERROR_UNSUPPORTED)
             return status;
         pxf_chain_destroy(chain);
         fputs("|", page);

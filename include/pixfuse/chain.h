@@ -171,6 +171,10 @@ PXF_API char *pxf_chain_text(const pxf_chain *chain, int32_t step);
 PXF_API pxf_status pxf_chain_bind(pxf_chain *chain, const char *name, const pxf_image *image,
                                   pxf_error *error);
 
+/* Says which file the input came from, for `text`'s {name}; NULL for none. The path is copied. A
+ * job and a batch's files have their own. */
+PXF_API pxf_status pxf_chain_set_path(pxf_chain *chain, const char *path, pxf_error *error);
+
 /* The absolute path of a file that the chain has read: a table, an image, a kernel or an include.
  * NULL past the end. Each is read once: make a new chain to see a change. */
 PXF_API const char *pxf_chain_file(const pxf_chain *chain, int32_t index);

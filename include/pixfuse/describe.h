@@ -30,6 +30,7 @@ typedef struct pxf_param_info {
     const char *const *choices;    /* ends with NULL; NULL where there are none */
     int32_t length;                /* lists: how many numbers, or 0 if that is free */
     const char *automatic; /* what a kernel gets if it is not set: "input", "time"...; or NULL */
+    bool has_rows;         /* lists: it is any number of rows, or none, and one may stand alone */
 } pxf_param_info;
 
 typedef struct pxf_filter_info {

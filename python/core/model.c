@@ -228,9 +228,10 @@ static PyObject *describe_param(core_pool *pool, PyObject *arguments)
     char *text =
         param && param->kind == PXF_PARAM_LIST ? pxf_chain_get_text(chain, step, name) : NULL;
     PyObject *nested = text && strncmp(text, "[[", 2) == 0 ? Py_True : Py_False;
-    PyObject *result = param ? Py_BuildValue("iiNO", param->kind, param->length,
-                                             name_choices(param->choices), nested)
-                             : Py_NewRef(Py_None);
+    PyObject *result =
+        param ? Py_BuildValue("iiNOO", param->kind, param->length, name_choices(param->choices),
+                              nested, param->has_rows ? Py_True : Py_False)
+              : Py_NewRef(Py_None);
     unlock_model(pool);
     pxf_free(text);
     return result;

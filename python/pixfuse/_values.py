@@ -36,6 +36,8 @@ class Parameter(NamedTuple):
     choices: Sequence[str] = ()
     nested: bool = False
     """Its value in the chain is a list of lists."""
+    has_rows: bool = False
+    """It takes any number of rows, or none."""
 
 
 Spelling = Callable[[Parameter, object], bytes]
@@ -96,6 +98,9 @@ def _differs_by_item(parameter: Parameter, array: Array | None, count: int | Non
     """A list is one value for each item, unless the parameter itself takes such a list."""
     if array is None or array.ndim == 0:
         return array is None
+    if parameter.has_rows and _is_numeric(array):
+        # Rows of no numbers are an empty list for each item.
+        return array.ndim > 2 or (array.ndim == 2 and len(array) > 0 and not array.size)
     if parameter.kind not in _TAKE_LISTS or not _is_numeric(array) or not len(array):
         return True
     if array.ndim != 2 or parameter.kind == Kind.COLOR:

@@ -9,6 +9,7 @@ typedef struct pxf_moment {
     uint64_t seed, index;
     pxf_clock clock;
     pxf_band_place band;
+    const char *path; /* of a batch's item, or NULL */
 } pxf_moment;
 
 /* What the formulas of a chain share. */

@@ -7,7 +7,7 @@ enum { TRIAL_SIDE = 1024 };
 
 uint32_t pxf_link_uses(const pxf_link *link)
 {
-    uint32_t uses = pxf_link_draws(link) ? PXF_USES_DRAWS : 0;
+    uint32_t uses = link->step.uses | (pxf_link_draws(link) ? PXF_USES_DRAWS : 0);
     for (int32_t i = 0; i < link->value_count; i++)
         uses |= link->step.values[i].uses;
     return uses;
@@ -36,9 +36,12 @@ pxf_status pxf_link_compute_values(pxf_link *link, int32_t place, pxf_site *site
     return PXF_OK;
 }
 
-static pxf_status check(pxf_step *step, pxf_error *error)
+static pxf_status check(pxf_link *link, pxf_error *error)
 {
-    return step->filter->check ? step->filter->check(step, error) : PXF_OK;
+    pxf_step *step = &link->step;
+    const pxf_status status = step->filter->check ? step->filter->check(step, error) : PXF_OK;
+    link->scope->uses |= step->uses;
+    return status;
 }
 
 pxf_status pxf_link_compute(pxf_link *link, int32_t place, pxf_site *site, pxf_error *error)
@@ -46,7 +49,7 @@ pxf_status pxf_link_compute(pxf_link *link, int32_t place, pxf_site *site, pxf_e
     if (!(pxf_link_uses(link) & PXF_USES_ARITHMETIC))
         return PXF_OK;
     PXF_TRY(pxf_link_compute_values(link, place, site, error));
-    const pxf_status status = check(&link->step, error);
+    const pxf_status status = check(link, error);
     const pxf_clock *clock = &site->scope->moment.clock;
     if (status != PXF_OK && pxf_link_uses(link) & PXF_USES_CLOCK)
         pxf_error_prefix(error, "at %g s, in frame %lld", clock->time, (long long)clock->frame);
@@ -72,9 +75,9 @@ pxf_status pxf_link_try(pxf_link *link, pxf_error *error)
     for (int32_t i = 0; i < step->param_count; i++)
         uses |= step->values[i].uses;
     if (!(uses & PXF_USES_IMAGE))
-        return check(step, error);
+        return check(link, error);
     pxf_error cause;
-    const pxf_status status = check(step, &cause);
+    const pxf_status status = check(link, &cause);
     if (status != PXF_OK && !(status == PXF_ERROR_CHAIN && blames_trial(link)))
         return pxf_fail_lines(error, status, "%s", cause.message);
     step->blamed = -1;

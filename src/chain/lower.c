@@ -214,7 +214,10 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                       .label_fill = g->recipe->label_fill,
                       .draws = &draws,
                       .band = link->scope->moment.band,
-                      .place = index - g->recipe->front};
+                      .place = index - g->recipe->front,
+                      .clock = link->scope->moment.clock,
+                      .path =
+                          link->scope->moment.path ? link->scope->moment.path : g->recipe->path};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     g->ended = step->half == PXF_FIRST_HALF;
     if (step->clamps && !link->input_known && !g->labels)

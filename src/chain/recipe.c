@@ -30,6 +30,7 @@ void pxf_recipe_destroy(pxf_recipe *recipe)
         pxf_link_close(recipe->links[i]);
     pxf_link_close(recipe->variables);
     pxf_arena_free(&recipe->arena);
+    free(recipe->path);
     free(recipe->statements);
     free(recipe->names);
     free(recipe->reads);
@@ -129,8 +130,19 @@ static pxf_status insert_text(pxf_recipe *recipe, pxf_text *text, pxf_error *err
     return status;
 }
 
+pxf_status pxf_recipe_set_path(pxf_recipe *recipe, const char *path, pxf_error *error)
+{
+    char *kept = path ? strdup(path) : NULL;
+    if (path && !kept)
+        return pxf_fail_memory(error, "a file's name");
+    free(recipe->path);
+    recipe->path = kept;
+    return PXF_OK;
+}
+
 pxf_status pxf_recipe_copy(pxf_recipe *copy, const pxf_recipe *original, pxf_error *error)
 {
+    PXF_TRY(pxf_recipe_set_path(copy, original->path, error));
     pxf_text text = {0};
     for (int32_t i = 0; i < original->front; i++) {
         pxf_link_write(original->links[i], &text);

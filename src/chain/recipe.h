@@ -30,6 +30,8 @@ enum { PXF_AT_END = -1 };
 pxf_status pxf_recipe_add(pxf_recipe *recipe, int32_t step, const pxf_step_spec *spec,
                           pxf_error *error);
 
+pxf_status pxf_recipe_set_path(pxf_recipe *recipe, const char *path, pxf_error *error);
+
 /* Into a new recipe. */
 pxf_status pxf_recipe_copy(pxf_recipe *copy, const pxf_recipe *original, pxf_error *error);
 

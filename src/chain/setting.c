@@ -258,6 +258,8 @@ static pxf_status check_list(checker *c, pxf_setting *value)
     double rgba[4];
     if ((length == 3 || length == 4) && value->text && pxf_colour_parse(value->text, rgba))
         return set_numbers(c, value, rgba, length);
+    if (c->info.has_rows && value->form == PXF_FORM_LIST && !value->item_count)
+        return PXF_OK;
     PXF_TRY(read_numbers(c, value));
     PXF_TRY(check_numbers(c, value));
     return length && value->count != length ? refuse(c, value) : PXF_OK;
@@ -378,6 +380,8 @@ static pxf_status check_value(checker *c, const pxf_param *param, pxf_setting *v
         c->scope = NULL;
     if (param->anything && !(param->info.kind == PXF_PARAM_IMAGE && pxf_setting_is_picture(value)))
         return read_numbers(c, value);
+    if (value->text && pxf_param_names_file(param, value->text))
+        return check_path(c, value);
     if (!param->several || value->form != PXF_FORM_LIST)
         return check_one(c, value);
     if (param->info.kind == PXF_PARAM_NUMBER) {

@@ -28,6 +28,7 @@ struct pxf_recipe {
     pxf_read_info *reads;
     int32_t read_count;
     pxf_arena arena; /* has the statements' names and starts */
+    char *path;      /* of the input's file, or NULL */
     bool skips_colour, keeps_geometry;
     double label_fill[PXF_MAX_CHANNELS];
     int32_t front; /* the first steps, which a job has added to make the input what it should be */

@@ -1,6 +1,8 @@
 /* Which plans may write their result over their input. network/store.c does the writing. */
 #include "cpu/cpu.h"
 
+#include "plan/traits.h"
+
 static bool reads_input(const pxf_pass *pass, const pxf_stage *stage)
 {
     if (stage->primitive.kind == PXF_STAGE_GATHER && pass->slots[stage->slot].source == 0)
@@ -25,8 +27,11 @@ bool pxf_cpu_runs_in_place(const pxf_plan *plan)
     const pxf_pass *last = pxf_plan_only_image_pass(plan);
     if (!last)
         return false;
-    for (const pxf_stage *stage = last->stages; stage != pxf_pass_sink(last); stage++)
-        if (reads_input(last, stage))
-            return false;
-    return true;
+    bool is_read = false, only_paints = true;
+    for (const pxf_stage *stage = last->stages; stage != pxf_pass_sink(last); stage++) {
+        is_read |= reads_input(last, stage);
+        only_paints &= stage->primitive.kind == PXF_STAGE_LOAD ||
+                       pxf_primitive_traits(&stage->primitive).paints;
+    }
+    return !is_read || only_paints;
 }

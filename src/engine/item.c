@@ -49,6 +49,13 @@ pxf_status pxf_item_cursor_begin(pxf_item_cursor *cursor, pxf_chain *chain, cons
     return PXF_OK;
 }
 
+static void set_item_path(pxf_chain *chain, const char *path)
+{
+    pxf_moment *moment = pxf_recipe_moment(chain->recipe);
+    chain->edit += pxf_recipe_uses(chain->recipe) & PXF_USES_PATH && path != moment->path;
+    moment->path = path;
+}
+
 pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error *error)
 {
     const pxf_batch *batch = cursor->batch;
@@ -61,6 +68,7 @@ pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error 
         PXF_TRY(pxf_chain_apply_values(cursor->chain, item, error));
     pxf_chain_set_moment(cursor->chain, batch->seed, batch->first_index + item,
                          (pxf_clock){batch->time, batch->frame});
+    set_item_path(cursor->chain, batch->items[item].path);
     for (size_t i = 0; i < cursor->lent_count; i++) {
         const pxf_batch_input *input = &batch->inputs[i];
         if (!cursor->started || input->count > 1)
@@ -74,6 +82,7 @@ pxf_status pxf_item_cursor_move(pxf_item_cursor *cursor, size_t item, pxf_error 
 
 void pxf_item_cursor_end(pxf_item_cursor *cursor)
 {
+    set_item_path(cursor->chain, NULL);
     pxf_chain_end_call(cursor->chain);
     for (size_t i = 0; i < cursor->lent_count; i++)
         pxf_chain_set_operand(cursor->chain, cursor->lent[i].index, &cursor->lent[i].before);

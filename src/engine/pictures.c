@@ -31,6 +31,14 @@ pxf_status pxf_chain_select(pxf_chain *chain, const char *name, pxf_error *error
     return status;
 }
 
+pxf_status pxf_chain_set_path(pxf_chain *chain, const char *path, pxf_error *error)
+{
+    if (!chain)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "the chain is NULL");
+    pxf_chain_revise(chain);
+    return pxf_recipe_set_path(chain->recipe, path, error);
+}
+
 uint32_t pxf_chain_uses(const pxf_chain *chain)
 {
     return chain ? pxf_recipe_uses(chain->recipe) &

@@ -26,7 +26,11 @@ typedef struct pxf_param {
     float code_above;
     bool anything; /* takes any value as it was written, for the filter to check; but an IMAGE's
                       path is a path */
+    /* TEXT: a value with a '/' or with one of these at its end is a file's name. Ends with NULL. */
+    const char *const *endings;
 } pxf_param;
+
+bool pxf_param_names_file(const pxf_param *param, const char *value);
 
 /* A row of a table: its name, kind and help, then any other members of pxf_param_info. */
 #define PXF_PARAM(name_, kind_, help_, ...)                                                        \
@@ -60,6 +64,7 @@ enum {
     PXF_USES_VARIABLES = 1 << 9,
     PXF_USES_ARITHMETIC = 1 << 10,
     PXF_USES_BAND = 1 << 11, /* of a chain: a filter `knows_bands`, or a step `remembers` */
+    PXF_USES_PATH = 1 << 12, /* the name of the input's file */
     PXF_USES_IMAGE = PXF_USES_DRAWS | PXF_USES_CLOCK | PXF_USES_SIZE, /* it differs by image */
 };
 
@@ -99,6 +104,15 @@ static inline bool pxf_setting_is_table(const pxf_setting *list, int32_t rows, i
            (list->item_count == rows || list->item_count == list->count);
 }
 
+typedef struct pxf_number_rows {
+    const double *numbers;
+    int32_t rows, columns;
+} pxf_number_rows;
+
+/* Of a LIST that `has_rows`. Without a value it has none, and without nesting one. The columns are
+ * -1 if it is a lone number, or is nested too deeply. */
+pxf_number_rows pxf_setting_rows(const pxf_setting *list);
+
 /* --- Steps --- */
 
 /* A job can add up the rows of a strong shrink itself, as they come from a file. One chain then
@@ -132,6 +146,7 @@ typedef struct pxf_step {
     bool mixes_colours; /* the filter's, unless `check` knows better */
     bool clamps;    /* set by `check`: it holds its input to 0..1, though that is not its purpose */
     bool remembers; /* set by `open`: its passes keep memory in the resolver's history */
+    uint32_t uses;  /* `check` adds PXF_USES_CLOCK and _PATH, if `lower` is to read those */
     bool has_advised; /* lowering has given its notices */
     pxf_half half;
     pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
@@ -221,6 +236,8 @@ typedef struct pxf_lowering {
     pxf_step_draws *draws;    /* for a filter that `draws` */
     pxf_band_place band;      /* for a filter that `knows_bands` or a step that `remembers` */
     int32_t place;            /* among the user's steps, whatever a job has put in front */
+    pxf_clock clock;          /* for a step that `uses` it */
+    const char *path;         /* likewise, of the input; NULL if it has none */
 } pxf_lowering;
 
 /* The step's next draw for this image, from 0 up to 1. */

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static const char *keep(pxf_arena *arena, const char *prefix, const char *string)
 {
@@ -91,6 +92,26 @@ int32_t pxf_step_find_variable(const pxf_step *step, const char *name, size_t le
         if (pxf_scan_equal(name, length, step->variables->params[i].info.name))
             return i;
     return -1;
+}
+
+bool pxf_param_names_file(const pxf_param *param, const char *value)
+{
+    const char *dot = strrchr(value, '.');
+    for (const char *const *ending = param->endings; ending && *ending; ending++)
+        if (strchr(value, '/') || (dot && strcasecmp(dot, *ending) == 0))
+            return true;
+    return false;
+}
+
+pxf_number_rows pxf_setting_rows(const pxf_setting *list)
+{
+    if (list->form == PXF_FORM_NONE || (list->form == PXF_FORM_LIST && !list->item_count))
+        return (pxf_number_rows){0};
+    const pxf_setting *first = list->items;
+    if (list->form != PXF_FORM_LIST || (first->item_count && first->items->item_count))
+        return (pxf_number_rows){.rows = 1, .columns = -1};
+    const int32_t rows = first->item_count ? list->item_count : 1;
+    return (pxf_number_rows){list->numbers, rows, list->count / rows};
 }
 
 static const pxf_setting *value_at(const pxf_step *step, int32_t param, int32_t item)

@@ -34,7 +34,9 @@ static void offer(search *found, const char *name, size_t length, bool is_ours, 
     pxf_nearest nearest = {.wanted = found->wanted, .length = strlen(found->wanted)};
     pxf_nearest_offer(&nearest, name, length);
     const size_t distance = 2 * nearest.distance + !is_ours;
-    if (!nearest.best || (found->count && distance > found->distance))
+    /* Among so many synonyms, one would be somewhat like any word. */
+    const bool is_near = nearest.best && (is_ours || nearest.distance * 4 <= nearest.length);
+    if (!is_near || (found->count && distance > found->distance))
         return;
     if (distance < found->distance)
         found->count = 0;

@@ -1,5 +1,6 @@
 /* One input to its outputs: chooses between an image job and a video job. */
 #include "base/system.h"
+#include "engine/chain.h"
 #include "job/arrays.h"
 #include "job/inputs.h"
 #include "job/originals.h"
@@ -160,6 +161,17 @@ static void log_once(void *user, pxf_log_level level, const char *message)
         self->log.write(self->log.user, level, message);
 }
 
+/* A chain that writes its input's name is cloned for that, so that the caller's stays as it is. */
+static pxf_status name_input(pxf_job *job, pxf_chain **named, pxf_error *error)
+{
+    if (job->input && pxf_recipe_uses(job->chain->recipe) & PXF_USES_PATH) {
+        PXF_TRY(pxf_chain_clone(job->chain, NULL, named, error));
+        PXF_TRY(pxf_chain_set_path(*named, job->input, error));
+        job->chain = *named;
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
                        const pxf_io_options *options, pxf_error *error)
 {
@@ -178,12 +190,16 @@ pxf_status pxf_job_run(pxf_chain *chain, const char *input, const char *output,
     notices once = {.log = settings->log};
     if (settings->result_count && once.log.write && (once.told = pxf_assets_create(NULL, NULL)))
         settings->log = (pxf_log){log_once, &once};
-    pxf_status status = pxf_targets_list(&job, output, error);
+    pxf_chain *named = NULL;
+    pxf_status status = name_input(&job, &named, error);
+    if (status == PXF_OK)
+        status = pxf_targets_list(&job, output, error);
     if (status == PXF_OK)
         status = run(&job, error);
     pxf_arrays_close(&job);
     pxf_targets_close(&job);
     pxf_inputs_close(&job);
+    pxf_chain_destroy(named);
     pxf_assets_release(once.told);
     return status;
 }

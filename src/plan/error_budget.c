@@ -69,6 +69,8 @@ static double instruction_error(const pxf_point_code *program, const pxf_instruc
 static double stage_gain(const pxf_stage *stage)
 {
     const pxf_traits traits = pxf_primitive_traits(&stage->primitive);
+    if (traits.paints && stage->channels % 2)
+        return 1;
     if (traits.couples || traits.makes_bytes)
         return INFINITY;
     pxf_lobes lobes = pxf_primitive_lobes(&stage->primitive);

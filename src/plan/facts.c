@@ -202,7 +202,7 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
         return of_load(graph, stage->slot, channel);
     pxf_facts facts = of_samples(graph, stage, channel);
     const pxf_traits traits = pxf_primitive_traits(primitive);
-    if (traits.recolours)
+    if (traits.recolours || traits.paints)
         return either(facts, pxf_facts_between(0, 1));
     if (traits.window && traits.edge == PXF_EDGE_ZERO)
         facts = either(facts, of_number(0));

@@ -87,10 +87,12 @@ static bool treats_alike(pxf_pass *pass, const pxf_layout_info *output, int32_t 
         }
         /* Alpha may go through a stage with the colours, if no code comes before that. */
         const int32_t alike = s < last && stage->input.plain >= 0 ? stage->channels : channels;
+        const pxf_traits traits = pxf_primitive_traits(&stage->primitive);
         if ((s < last && stage->channels != alike) || alike < channels ||
-            pxf_primitive_traits(&stage->primitive).couples || !fills_alike(stage) ||
+            (traits.couples && !traits.paints) || !fills_alike(stage) ||
             !program_is_flat(&stage->input, alike, orders, orders[s], scratch))
             return false;
+        memcpy(((pxf_stage *)stage)->flat_samples, orders[s], sizeof *orders);
     }
     for (int32_t c = 0; orders && c < output->samples; c++)
         pass->flat_order[pxf_layout_place(output, c)] = c < channels ? orders[last][c] : c;

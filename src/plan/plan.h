@@ -38,6 +38,7 @@ typedef struct pxf_stage {
     int32_t slot;                      /* LOAD and GATHER read it; the end of a pass writes it */
     uint32_t used;                     /* a bit for each channel that is read; only LOAD has gaps */
     pxf_facts facts[PXF_MAX_CHANNELS]; /* of what comes out */
+    int32_t flat_samples[PXF_MAX_CHANNELS]; /* in a flat pass: the loaded one of each channel */
     /* The error, of mean zero, that the stage may add to its program's results, and once more to
      * its own, with the accuracy promise kept. 0 asks for float32 or for exact integers. */
     float error_budget;

@@ -7,6 +7,7 @@
 
 #include "base/view.h"
 #include "plan/adjust.h"
+#include "plan/marks.h"
 #include "plan/resample.h"
 
 #include <pixfuse/device.h>
@@ -111,6 +112,30 @@ typedef struct pxf_median {
     pxf_edge edge;
     int32_t radius;
 } pxf_median;
+
+/* The MIN or MAX of a window whose rows i above and below the centre reach `reach[i]` to each side.
+ * That falls from `radius`, which is at least 1. All is structural. */
+typedef struct pxf_morph {
+    pxf_combine combine;
+    pxf_edge edge;
+    int32_t radius;
+    const int32_t *reach;
+} pxf_morph;
+
+/* Three channels that are all one mosaic. The first is known where x and y have the parities of
+ * `first`, which is live; the third where neither has; the second elsewhere. Each becomes the mean
+ * of its known samples among the pixel and its eight neighbours, or the pixel if it is one. */
+typedef struct pxf_lattice {
+    int32_t first[2];
+} pxf_lattice;
+
+/* The outermost pixels lack neighbours, and repeat the results next to them. */
+enum { PXF_LATTICE_RADIUS = 2 };
+
+static inline int32_t pxf_lattice_inside(int32_t index, int32_t length)
+{
+    return length < 3 ? index : PXF_MIN(PXF_MAX(index, 1), length - 2);
+}
 
 /* The mean of the square, with the weight exp2(space * (i*i + j*j) + range * d) for a neighbour
  * whose channels differ from the centre's by the squared distance d. `range` is live. */
@@ -256,6 +281,9 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_CONVOLVE,
     PXF_STAGE_MEDIAN,
     PXF_STAGE_BILATERAL,
+    PXF_STAGE_MORPH,
+    PXF_STAGE_LATTICE,
+    PXF_STAGE_PAINT, /* see plan/marks.h */
     PXF_STAGE_RESAMPLE,
     PXF_STAGE_BYTE_RESAMPLE, /* see plan/byte_resample.h */
     PXF_STAGE_REMAP,
@@ -283,6 +311,9 @@ typedef struct pxf_primitive {
         pxf_convolve convolve;
         pxf_median median;
         pxf_bilateral bilateral;
+        pxf_morph morph;
+        pxf_lattice lattice;
+        pxf_paint paint;
         pxf_resample resample; /* of both kinds */
         pxf_remap remap;
         pxf_warp warp;

@@ -239,7 +239,7 @@ static spread follow_stage(const pxf_stage *stage, const weighing *window, int32
 {
     const pxf_primitive *primitive = &stage->primitive;
     const pxf_facts *range = &stage->input.code[stage->input.result[channel]].facts;
-    if (pxf_stage_ends_pass(primitive->kind))
+    if (pxf_stage_ends_pass(primitive->kind) || pxf_primitive_traits(primitive).paints)
         return value;
     if (pxf_primitive_traits(primitive).recolours)
         return (spread){.variety = FEW};

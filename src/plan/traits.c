@@ -57,7 +57,7 @@ bool pxf_primitive_keeps_flat(const pxf_primitive *primitive)
 {
     const pxf_traits traits = pxf_primitive_traits(primitive);
     if (!traits.window)
-        return !traits.fill && !traits.makes_bytes && !traits.recolours;
+        return !traits.fill && !traits.makes_bytes && !traits.recolours && !traits.paints;
     /* Weights that were scaled to sum to 1 miss it by a few roundings of a float. */
     const pxf_lobes lobes = pxf_primitive_lobes(primitive);
     return traits.edge != PXF_EDGE_ZERO && fabs(lobes.positive - lobes.negative - 1) < 3e-7;

@@ -22,6 +22,9 @@ typedef struct pxf_traits {
     bool two_axes;      /* it could run as two stages, one along each axis */
     int32_t first_axis; /* the one of them that then leaves the fewer pixels; it is live */
     const float *fill;  /* the colour for what lies outside; NULL if it has none */
+    /* It changes a few pixels, into 0..1, wherever their samples lie. It `couples` only so that it
+     * keeps its channels, and through alpha. */
+    bool paints;
 } pxf_traits;
 
 pxf_traits pxf_primitive_traits(const pxf_primitive *primitive);

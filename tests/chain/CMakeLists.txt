@@ -1,6 +1,9 @@
 foreach(name syntax editing statements arithmetic expr compose colour cube geometry shapes)
   pixfuse_test(chain_${name} test_${name}.c chains.c)
 endforeach()
+if(TARGET pixfuse_module_text)
+  pixfuse_test(chain_text test_text.c chains.c)
+endif()
 
 set(docs ${PROJECT_SOURCE_DIR}/docs)
 add_executable(filters_manual ${docs}/filters/generate.c)

@@ -1,6 +1,7 @@
 /* What chain text is accepted, and what is said of the rest. */
 #include "chain/chains.h"
 #include "chain/syntax.h"
+#include "filters/suggest.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -41,6 +42,20 @@ static void spellings_read_back(void **state)
         assert_reads_as(cases[i][0], cases[i][1]);
 }
 
+static void synonyms_lead_to_filters(void **state)
+{
+    (void)state;
+    for (size_t i = 0; pxf_synonyms_at(i); i++) {
+        const char *steps = pxf_synonyms_at(i)->steps, *names = pxf_synonyms_at(i)->names;
+        assert_non_null(pxf_filter_find(test_format("%.*s", (int)strcspn(steps, "("), steps)));
+        for (const char *at = names; *at; at += strspn(at, " ")) {
+            const char *name = test_format("%.*s", (int)strcspn(at, " "), at);
+            assert_fails(chain_try(name), PXF_ERROR_CHAIN, test_format("'%s'", steps));
+            at += strlen(name);
+        }
+    }
+}
+
 static void mistakes_are_shown(void **state)
 {
     (void)state;
@@ -58,6 +73,14 @@ static void mistakes_are_shown(void **state)
         {"scale=640:480", "none is named 'scale'; did you mean 'resize'?", "scale"},
         {"gblur=sigma=2", "did you mean 'blur'?", "gblur"},
         {"gray | crop=9:9", "takes its values in brackets", "crop"},
+        {"erode(201, shape=disc)", "a disc's radius must be at most 200", "201"},
+        {"adaptive_threshold(601, 0, gaussian)", "must be at most 600", "601"},
+        {"rectangles([[1, 2, 3]])", "a row [x0, y0, x1, y1] for each shape", "[[1"},
+        {"rectangles(5)", "a row [x0, y0, x1, y1] for each shape", "5"},
+        {"lines([[1, 2, 3, 4, 5]])", "a row [x0, y0, x1, y1, ...]", "[[1"},
+        {"lines([[[1, 2], [3, 4]]])", "a row [x0, y0, x1, y1, ...]", "[[[1"},
+        {"circles([[1, 2, 3], [4, 5, -6]])", "a radius must be 0 or more", "[4"},
+        {"circles(colors=[[1, 0]])", "rows of 3 or 4 numbers", "[[1"},
         {"gray blur3", "expected '|' between steps, not 'blur3'", "blur3"},
         {"gray || blur3", "expected a filter's name, not '|'", "| blur3"},
         {"| gray", "expected a filter's name", "| gray"},
@@ -221,6 +244,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_read_back),
         cmocka_unit_test(mistakes_are_shown),
+        cmocka_unit_test(synonyms_lead_to_filters),
         cmocka_unit_test(messages_are_fit_to_print),
         cmocka_unit_test(limits_hold),
         cmocka_unit_test(text_needs_no_nul),

@@ -117,6 +117,7 @@ typedef void ref_filter(ref_image *image, const ref_step *step);
 #define REF_FILTERS(X) \
     X(hue) X(white_balance) X(curves) X(vignette) X(colormap) X(to) X(from) X(in_range) \
     X(encode) X(gamut) \
+    X(open) X(close) X(adaptive_threshold) X(demosaic) X(text) X(rectangles) X(lines) X(circles) \
     X(fill) X(testcard) X(gamma) X(gray) X(invert) X(clamp) X(exposure) X(brightness) \
     X(contrast) X(saturation) X(levels) X(threshold) X(linear) X(srgb) X(tonemap) X(matrix) \
     X(lut) X(channels) X(flatten) X(expr) X(blur3) X(blur) X(box) X(sharpen) X(convolve) \

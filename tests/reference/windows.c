@@ -173,9 +173,33 @@ static void extreme_along(ref_image *image, int edge, int radius, int dx, int dy
     ref_image_replace(image, result);
 }
 
+/* Each row of the window is a run along that row of the image. */
+static void extreme_of_shape(ref_image *image, int edge, int radius, bool is_disc,
+                             ref_real (*pick)(ref_real, ref_real))
+{
+    ref_image result = ref_image_like(image, image->width, image->height);
+    REF_EACH_PIXEL (image)
+        for (int c = 0; c < ref_channels(image); c++) {
+            ref_real best = ref_pixel(image, x, y)[c];
+            for (int j = -radius; j <= radius; j++) {
+                const double reach = is_disc || !j ? round(sqrt(radius * radius - j * j)) : 0;
+                for (int end = (int)fmin(reach, 2 * image->width), i = -end; i <= end; i++)
+                    best = pick(best, neighbour(image, edge, x + i, y + j)[c]);
+            }
+            ref_pixel(&result, x, y)[c] = best;
+        }
+    ref_image_replace(image, result);
+}
+
 static void extreme(ref_image *image, const ref_step *step, ref_real (*pick)(ref_real, ref_real))
 {
     int radius = (int)ref_number(step, 0, "radius", 1);
+    int shape =
+        ref_choice(step, REF_BY_NAME, "shape", (const char *[]){"square", "disc", "cross", NULL});
+    if (shape) {
+        extreme_of_shape(image, edge_of(step), radius, shape == 1, pick);
+        return;
+    }
     /* Under every edge rule, a window that reaches twice the length has seen all that it can. */
     extreme_along(image, edge_of(step), (int)fmin(radius, 2 * image->width), 1, 0, pick);
     extreme_along(image, edge_of(step), (int)fmin(radius, 2 * image->height), 0, 1, pick);
@@ -189,6 +213,50 @@ void ref_filter_erode(ref_image *image, const ref_step *step)
 void ref_filter_dilate(ref_image *image, const ref_step *step)
 {
     extreme(image, step, ref_max);
+}
+
+void ref_filter_open(ref_image *image, const ref_step *step)
+{
+    extreme(image, step, ref_min);
+    extreme(image, step, ref_max);
+}
+
+void ref_filter_close(ref_image *image, const ref_step *step)
+{
+    extreme(image, step, ref_max);
+    extreme(image, step, ref_min);
+}
+
+/* What OpenCV's getGaussianKernel gives without a sigma. */
+static ref_image smoothed_by_size(const ref_image *image, int edge, int radius)
+{
+    static const double tables[][9] = {{64, 128, 64},
+                                       {16, 64, 96, 64, 16},
+                                       {8, 28, 56, 72, 56, 28, 8},
+                                       {4, 13, 30, 51, 60, 51, 30, 13, 4}};
+    if (radius > (int)TEST_COUNT(tables))
+        return smoothed(image, edge, radius, 0.3 * (radius - 1) + 0.8);
+    double weights[9];
+    for (int i = 0; i < 9; i++)
+        weights[i] = tables[radius - 1][i] / 256;
+    ref_image result = correlated(image, edge, weights, 2 * radius + 1, 1);
+    ref_image_replace(&result, correlated(&result, edge, weights, 1, 2 * radius + 1));
+    return result;
+}
+
+void ref_filter_adaptive_threshold(ref_image *image, const ref_step *step)
+{
+    int radius = (int)ref_number(step, 0, "radius", 15);
+    double offset = ref_number(step, 1, "offset", 0.02);
+    const double top = test_type_max(step->type);
+    if (!test_is_float(step->type))
+        offset = (ceil(offset * top - 1e-4) - 0.5) / top;
+    ref_image means = ref_choice(step, 2, "method", (const char *[]){"mean", "gaussian", NULL})
+                          ? smoothed_by_size(image, edge_of(step), radius)
+                          : smoothed(image, edge_of(step), radius, INFINITY);
+    REF_EACH_COLOUR (image, v)
+        *v = ref_above(*v, ref_sub(*matching(&means, image, v), ref_constant(offset)));
+    ref_image_destroy(&means);
 }
 
 /* The middle one of an odd count, by partitions. */

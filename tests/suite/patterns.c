@@ -11,6 +11,9 @@
 #define COLOUR "{;, color=white;, color=navy;, color=[<0 1>, <0 1>, <0 1>, <0.2 0.9>]}"
 #define METHOD "method={lanczos;cubic;linear;area;nearest}{;;;, antialias=false}"
 #define GRAVITY "gravity={center;center;top;left;bottom_right}"
+#define POINTS "[<-9 70>, <-9 50>, <-9 70>, <-9 50>]"
+#define PAINT "{;, color=navy;, color=[<0 1>, <0 1>, <0 1>, <0.2 0.9>]}"
+#define STROKE "{;, thickness=<0.5 9>;, fill=true}"
 #define W "<-0.3 0.8>"
 #define ROW "[" W ", " W ", " W "]"
 #define ROW4 "[" W ", " W ", " W ", <-0.2 0.2>]"
@@ -51,7 +54,13 @@ static const char *const patterns[] = {
     "]}" EDGE ")",
     "sobel" ONLY_EDGE,
     "median({1;1;2;#(3 4)}" EDGE ")",
-    "{erode;dilate}({1;#(1 9)}" EDGE ")",
+    "{erode;dilate;open;close}({1;#(1 9)}" EDGE "{;;, shape=disc;, shape=cross})",
+    "{adaptive_threshold(#(1 9), <-0.05 0.1>, {mean;gaussian}" EDGE
+    ");demosaic({rggb;grbg;gbrg;bggr})}",
+    "{rectangles([" POINTS ", [#(0 20), #(0 9), #(9 90), #(9 50)]]" PAINT STROKE ");lines([" POINTS
+    ", " POINTS "]" PAINT ", thickness=<0.5 9>)}",
+    "{circles([[<0 60>, <0 40>, <0 30>], [#(0 30), #(0 9), #(0 9)]]" PAINT STROKE
+    ");text('{Jig;Wavy text}', <8 40>" PAINT ", " GRAVITY ", x=#(-5 9))}",
     "bilateral(<0.4 1.5>, <0.1 0.5>" EDGE ")",
     "resize({scale=<0.3 1.7>;scale={0.5;2};#(1 90), #(1 60)}, " METHOD ")",
     "{resize({short;long}=#(5 60), " METHOD
@@ -198,11 +207,21 @@ const char *suite_random_text(test_random *random, const char *pattern)
     return test_format("%s", text);
 }
 
+bool suite_has_text(void)
+{
+    pxf_chain *chain = NULL;
+    const pxf_status status = pxf_chain_create(NULL, "text(a)", NULL, &chain, NULL);
+    pxf_chain_destroy(chain);
+    return status != PXF_ERROR_UNSUPPORTED;
+}
+
 const char *suite_random_step(test_random *random, suite_names *names)
 {
-    return draw(random, names,
-                names && test_random_chance(random, 0.3) ? test_random_pick(random, graph_patterns)
-                                                         : test_random_pick(random, patterns));
+    const char *step =
+        draw(random, names,
+             names && test_random_chance(random, 0.3) ? test_random_pick(random, graph_patterns)
+                                                      : test_random_pick(random, patterns));
+    return strncmp(step, "text(", strlen("text(")) != 0 || suite_has_text() ? step : "invert";
 }
 
 const char *suite_random_join(test_random *random, suite_names *names)

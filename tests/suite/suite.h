@@ -161,6 +161,9 @@ void suite_check_tiles(pxf_chain *chain, const char *text, const pxf_image *inpu
 
 int32_t suite_pass_count(pxf_chain *chain);
 
+/* Whether this build has the module for text, and the system a font. */
+bool suite_has_text(void);
+
 /* A chain drawn from all the filters, that is valid for this input. */
 const char *suite_random_chain(test_random *random, const pxf_image *input, int steps);
 

@@ -227,6 +227,7 @@ view_build *view_build_create(pxf_device *device, const view_request *request,
     pxf_chain *chain;
     if (pxf_chain_create(device, "", NULL, &chain, error) != PXF_OK)
         return NULL;
+    pxf_chain_set_path(chain, request->subject.input, NULL);
     view_build *build = g_new(view_build, 1);
     *build =
         (view_build){.chain = chain,

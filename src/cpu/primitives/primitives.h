@@ -12,7 +12,7 @@
 typedef struct pxf_stage_numerics {
     pxf_input_format input_format;
     bool approximates; /* can turn an error budget into speed */
-    /* It neither computes nor changes samples, so the final rounding may come before it. */
+    /* It changes no samples, or few, so the final rounding may come before it. */
     bool selects;
     /* Equal samples come out equal, with no rounding noise between neighbours. */
     bool is_exact;
@@ -46,6 +46,7 @@ extern const pxf_cpu_primitive pxf_cpu_load, pxf_cpu_separable, pxf_cpu_convolve
     pxf_cpu_bilateral, pxf_cpu_resample, pxf_cpu_byte_resample, pxf_cpu_remap, pxf_cpu_warp,
     pxf_cpu_adjust, pxf_cpu_patch, pxf_cpu_reduce, pxf_cpu_store;
 extern const pxf_cpu_primitive pxf_cpu_gather, pxf_cpu_ridge, pxf_cpu_propagate;
+extern const pxf_cpu_primitive pxf_cpu_morph, pxf_cpu_lattice, pxf_cpu_paint;
 
 /* NULL if the CPU cannot run this kind of stage. */
 const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage);

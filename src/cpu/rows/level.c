@@ -19,6 +19,8 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_median_histogram)(rows);
     AT_LEVEL(pxf_rows_median_block)(rows);
     AT_LEVEL(pxf_rows_bilateral)(rows);
+    AT_LEVEL(pxf_rows_lattice)(rows);
+    AT_LEVEL(pxf_rows_paint)(rows);
     AT_LEVEL(pxf_rows_resample_weights)(rows);
     AT_LEVEL(pxf_rows_stretch)(rows);
     AT_LEVEL(pxf_rows_byte_resample)(rows);

@@ -27,6 +27,8 @@ void AT_LEVEL(pxf_rows_median_counted)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_histogram)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_median_block)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_bilateral)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_lattice)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_paint)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_resample_weights)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_stretch)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_byte_resample)(pxf_rows *rows);

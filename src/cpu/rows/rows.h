@@ -452,6 +452,23 @@ typedef struct pxf_column_counts {
     uint8_t coarse[16], fine[16][16];
 } pxf_column_counts;
 
+/* Rows to lay marks over: one plane of whole pixels, or a plane for each sample. */
+typedef struct pxf_canvas {
+    pxf_rect rect;
+    uint8_t *planes[PXF_MAX_CHANNELS];
+    ptrdiff_t stride;
+    pxf_element element;
+    int32_t step, samples;
+    int32_t colour[PXF_MAX_CHANNELS]; /* for each sample: which of a mark's it takes, or -1 for 1 */
+    int32_t alpha;                    /* a sample, or -1 */
+    float top;                        /* the code of 1 */
+    /* What rounding has taken from each integer, so that marks over each other round only once. The
+     * rows have no gaps. For each, `rounded` has the columns where these may not be 0. */
+    int8_t *residues;
+    ptrdiff_t plane_residues;
+    pxf_columns *rounded;
+} pxf_canvas;
+
 /* Prefetches a row that will be read soon: processors do not foresee the start of each. */
 static inline void pxf_fetch_bytes(const uint8_t *bytes, ptrdiff_t count)
 {
@@ -582,6 +599,15 @@ typedef struct pxf_rows {
     /* `in` has the window's rows for each channel in turn, at the centre's column. */
     void (*bilateral)(void *const *out, const void *const *in, const pxf_bilateral *bilateral,
                       int32_t channels, const pxf_packing *packing, size_t count);
+
+    /* One row of pxf_lattice from three, which are read from one sample before. The first result's
+     * channel is known at each sample i of the middle row for which i - `phase` is even. Not for
+     * I16. */
+    void (*lattice[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t phase,
+                                       size_t count);
+
+    /* Exact. */
+    void (*paint)(const pxf_canvas *canvas, const pxf_mark *mark, const uint8_t *bitmaps);
 
     /* Makes the filter bank for the first `count` results, and returns its greatest weight.
      * `weights` may be NULL. */

@@ -65,10 +65,43 @@ def windows(edge: str) -> Iterator[Case]:
     yield Case(f"median(2, edge={edge})", cv2.medianBlur(wide, 5)[inner])
     yield Case(f"erode(3, edge={edge})", cv2.erode(wide, square)[inner])
     yield Case(f"dilate(3, edge={edge})", cv2.dilate(wide, square)[inner])
+    for name, shape in (("disc", cv2.MORPH_ELLIPSE), ("cross", cv2.MORPH_CROSS)):
+        for radius in (1, 2, 5, 8):
+            window = cv2.getStructuringElement(shape, (2 * radius + 1,) * 2)
+            wanted = cv2.erode(wide, window)[inner]
+            yield Case(f"erode({radius}, edge={edge}, shape={name})", wanted)
     yield Case(
         f"convolve({weights.tolist()}, edge={edge})",
         cv2.filter2D(wide, -1, weights / weights.sum())[inner],
     )
+
+
+def structure(photo: Pixels) -> Iterator[Case]:
+    disc, green = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)), photo[:, :, 1].copy()
+    for name, kind in (("open", cv2.MORPH_OPEN), ("close", cv2.MORPH_CLOSE)):
+        wanted = cv2.morphologyEx(photo, kind, disc) / 255
+        yield Case(f"{name}(3, shape=disc)", wanted, source=photo / 255)
+    for method, name in enumerate(("mean", "gaussian")):
+        for side in (3, 9, 19):
+            wanted = cv2.adaptiveThreshold(green, 1, method, cv2.THRESH_BINARY, side, 3)
+            # A mean of a whole code and a half may be rounded either way.
+            soft = cv2.GaussianBlur(green / 1, (side, side), 0, borderType=cv2.BORDER_REPLICATE)
+            wanted = np.ma.masked_where(method * (np.abs(soft - green - 2.5) < 1e-3), wanted)
+            yield Case(f"adaptive_threshold({side // 2}, 3/255, {name})", wanted, source=green)
+    for pattern in ("RGGB", "GRBG", "GBRG", "BGGR"):
+        wanted = cv2.cvtColor(green, getattr(cv2, f"COLOR_Bayer{pattern}2RGB")) / 255
+        yield Case(f"demosaic({pattern.lower()})", wanted, HALF_CODE, green / 255)
+
+
+def marks() -> Iterator[Case]:
+    yield Case("rectangles([5, 6, 50, 40], red)", cv2.rectangle(RGB.copy(), (5, 6), (49, 39), 1))
+    # OpenCV's own antialiasing is only a blur, so it draws 64 times as large, and takes means.
+    large = np.zeros((2, 60 * 64, 84 * 64), np.uint8)
+    cv2.line(large[0], (9 * 64 + 32, 7 * 64 + 32), (70 * 64 + 32, 45 * 64 + 32), 255, 5 * 64)
+    cv2.circle(large[1], (40 * 64 + 32, 30 * 64 + 32), 21 * 64, 255, 3 * 64)
+    line, circle = large.reshape(2, 60, 64, 84, 64).mean(axis=(2, 4)) / 255
+    yield Case("lines([9, 7, 70, 45], thickness=5)", line, 0.09, np.zeros((60, 84)))
+    yield Case("circles([40, 30, 21], thickness=3)", circle, 0.09, np.zeros((60, 84)))
 
 
 def geometry() -> Iterator[Case]:
@@ -189,7 +222,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         cases = [case for edge in EDGES for case in windows(edge)]
         cases += [case for photo in photographs() for case in vision(photo)]
-        for case in [*cases, *geometry(), *colour(Path(folder)), *spaces()]:
+        cases += [case for photo in photographs() for case in structure(photo)]
+        for case in [*cases, *geometry(), *colour(Path(folder)), *spaces(), *marks()]:
             got, wanted = (
                 reference(sys.argv[1], case.chain, case.source),
                 np.atleast_3d(case.wanted),

@@ -155,6 +155,8 @@ pxf_name pxf_emit_constants(pxf_generator *gen, const char *name, const void *wo
                             int32_t rows);
 /* The byte of the data buffer where a table of the pass starts, or for -1 its uniforms. */
 pxf_name pxf_emit_table(pxf_generator *gen, int32_t table);
+/* The same for what `write` makes of a stage, for each image. It starts at a whole vector. */
+pxf_name pxf_emit_stage_data(pxf_generator *gen, int32_t stage, pxf_stage_writer *write);
 /* The byte of PXF_BANK_SLOT's buffer where the bank starts whose key is this section. */
 pxf_name pxf_emit_bank(pxf_generator *gen, const pxf_section *key, int32_t index, pxf_bank_use use);
 /* What the IN macros take for a buffer. */

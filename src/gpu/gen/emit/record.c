@@ -95,20 +95,30 @@ static void bind_table(const pxf_gpu_binding *binding, int32_t index, void *word
 
 PXF_SECTION(table);
 
-pxf_name pxf_emit_table(pxf_generator *gen, int32_t table)
+static pxf_name emit_start(pxf_generator *gen, pxf_data_table table, int32_t floats)
 {
     pxf_record_layout *layout = gen->layout;
     int32_t i = 0;
-    while (i < layout->table_count && layout->tables[i].index != table)
+    while (i < layout->table_count &&
+           (layout->tables[i].index != table.index || layout->tables[i].write != table.write))
         i++;
     if (i == layout->table_count && i < PXF_MAX_RECORD_WORDS) {
-        const pxf_pass *pass = gen->schedule.pass;
-        int32_t count = table < 0 ? pass->uniform_count : pass->tables[table].count;
-        layout->tables[layout->table_count++] =
-            (pxf_data_table){table, (uint32_t)layout->data.length};
-        append_row(&layout->data, NULL, (size_t)count * sizeof(float));
+        layout->tables[layout->table_count++] = table;
+        append_row(&layout->data, NULL, (size_t)floats * sizeof(float));
     }
     return LIVE(table, i, start);
+}
+
+pxf_name pxf_emit_table(pxf_generator *gen, int32_t table)
+{
+    const pxf_pass *pass = gen->schedule.pass;
+    return emit_start(gen, (pxf_data_table){table, (uint32_t)gen->layout->data.length, NULL},
+                      table < 0 ? pass->uniform_count : pass->tables[table].count);
+}
+
+pxf_name pxf_emit_stage_data(pxf_generator *gen, int32_t stage, pxf_stage_writer *write)
+{
+    return emit_start(gen, (pxf_data_table){stage, UINT32_MAX, write}, 0);
 }
 
 pxf_name pxf_emit_bank(pxf_generator *gen, const pxf_section *key, int32_t index, pxf_bank_use use)

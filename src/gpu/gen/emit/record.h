@@ -52,10 +52,14 @@ typedef struct pxf_section {
 #define PXF_SECTION(name)                                                                          \
     static const pxf_section name##_section = {#name, sizeof(name##_words), bind_##name}
 
-/* A table of the pass, or its uniforms, in the data buffer. */
+/* Appends a stage's live data, which may have any length. */
+typedef void pxf_stage_writer(const pxf_stage *stage, pxf_text *data);
+
+/* A table of the pass, its uniforms, or a stage's data, in the data buffer. */
 typedef struct pxf_data_table {
-    int32_t index; /* in the pass's tables; -1 for the uniforms */
-    uint32_t home; /* the place that is kept for it */
+    int32_t index; /* in the pass's tables, or -1 for the uniforms; with `write`, a stage */
+    uint32_t home; /* the place that is kept for it; with `write`, none */
+    pxf_stage_writer *write;
 } pxf_data_table;
 
 /* A bank is a table that the host works out from three words. Banks are kept in a buffer of their

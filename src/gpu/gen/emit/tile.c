@@ -184,6 +184,7 @@ pxf_pixel pxf_emit_extended(pxf_generator *gen, int32_t stage, pxf_at at, uint32
         free &= code->op != PXF_OP_X && code->op != PXF_OP_Y;
     }
     free &= !gen->schedule.stages[stage].gathers && !gen->schedule.stages[stage].subsampled;
+    free &= !gen->schedule.stages[stage].paints;
     pxf_name within = NULL;
     for (int32_t axis = 0; axis < 2; axis++) {
         if (!(axes >> axis & 1) || (!window.radius[axis] && gen->phase->kind != PXF_PHASE_INPUT))

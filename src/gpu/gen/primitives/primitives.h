@@ -9,6 +9,7 @@ extern const pxf_emit_ops pxf_gpu_load, pxf_gpu_separable, pxf_gpu_convolve, pxf
     pxf_gpu_bilateral, pxf_gpu_resample, pxf_gpu_byte_resample, pxf_gpu_remap, pxf_gpu_warp,
     pxf_gpu_reduce, pxf_gpu_store;
 extern const pxf_emit_ops pxf_gpu_gather, pxf_gpu_ridge, pxf_gpu_propagate;
+extern const pxf_emit_ops pxf_gpu_morph, pxf_gpu_lattice, pxf_gpu_paint;
 
 /* By pxf_stage_kind. */
 extern const pxf_schedule_ops *const pxf_gpu_primitives[];

@@ -70,14 +70,43 @@ static void copy_table(pxf_data_buffer *data, int32_t i, const pxf_table *table,
     data->known[i] = !data->host.failed;
 }
 
+static void write_stage(pxf_data_buffer *data, int32_t i, const pxf_pass *pass)
+{
+    const pxf_data_table *table = &data->layout->tables[i];
+    const uint64_t version = pass->value_version + pass->size_version;
+    if (data->known[i] && data->versions[i] == version)
+        return;
+    data->starts[i] = (uint32_t)pxf_data_buffer_align(data, 16);
+    table->write(&pass->stages[table->index], &data->host);
+    data->versions[i] = version;
+    data->known[i] = !data->host.failed;
+}
+
 void pxf_data_buffer_bind(pxf_data_buffer *data, const pxf_pass *pass, bool in_use)
 {
     for (int32_t i = 0; i < data->layout->table_count; i++) {
+        if (data->layout->tables[i].write) {
+            write_stage(data, i, pass);
+            continue;
+        }
         pxf_table table = table_at(pass, data->layout->tables[i].index);
         if (!data->known[i] || data->versions[i] != table.version)
             copy_table(data, i, &table, in_use);
         data->versions[i] = table.version;
     }
+}
+
+/* Where this buffer has what another has at a table's home. */
+static uint32_t adopt_home(pxf_data_buffer *data, const pxf_pass *pass, int32_t i,
+                           const char *theirs)
+{
+    const pxf_data_table *table = &data->layout->tables[i];
+    if (table->write)
+        return table->home;
+    const size_t bytes = (size_t)table_at(pass, table->index).count * sizeof(float);
+    return memcmp(theirs + table->home, data->host.data + data->starts[i], bytes) == 0
+               ? data->starts[i]
+               : append_bytes(data, theirs + table->home, bytes);
 }
 
 void pxf_data_buffer_merge(pxf_data_buffer *data, const pxf_pass *pass,
@@ -91,11 +120,7 @@ void pxf_data_buffer_merge(pxf_data_buffer *data, const pxf_pass *pass,
         append_bytes(data, theirs + other->fixed_bytes, other->host.length - other->fixed_bytes) -
         (uint32_t)other->fixed_bytes;
     for (int32_t i = 0; i < layout->table_count && !data->host.failed; i++) {
-        const uint32_t home = layout->tables[i].home;
-        const size_t bytes = (size_t)table_at(pass, layout->tables[i].index).count * sizeof(float);
-        const uint32_t first = memcmp(theirs + home, data->host.data + data->starts[i], bytes) == 0
-                                   ? data->starts[i]
-                                   : append_bytes(data, theirs + home, bytes);
+        const uint32_t home = layout->tables[i].home, first = adopt_home(data, pass, i, theirs);
         for (size_t at = (size_t)pxf_record_table_word(layout, i) * sizeof(uint32_t);
              at < records->length; at += pxf_record_bytes(layout)) {
             uint32_t start;

@@ -1,10 +1,10 @@
 /* The data buffer of one variant of a pass, and its copy on the host.
  *
  * It starts as the layout has it: constants, and a home for each table. These stay on the device
- * from launch to launch. After them come the tables of images whose own differ, the slices and
- * records of a batch, and room for resampling weights. The host's copy ends before the records. A
- * queue runs its commands in order, so the buffer may be written again while a launch that reads it
- * is still waiting. */
+ * from launch to launch. After them come the tables of images whose own differ, stages' data, the
+ * slices and records of a batch, and room for resampling weights. The host's copy ends before the
+ * records. A queue runs its commands in order, so the buffer may be written again while a launch
+ * that reads it is still waiting. */
 #ifndef PXF_GPU_GEN_RUN_DATA_H
 #define PXF_GPU_GEN_RUN_DATA_H
 

@@ -169,10 +169,11 @@ static pxf_status open_variant(pxf_gpu_pass *prepared, const variant_choice *cho
                         "software driver allows %d: use another device",
                         prepared->schedules.pass->steps, taps, prepared->most_taps);
     if (choice->fit.turns > prepared->most_taps && prepared->most_taps < INT32_MAX)
-        return pxf_fail(error, PXF_ERROR_LIMIT,
-                        "this software driver ends loops too soon for %s on so large an image: use "
-                        "another device",
-                        prepared->schedules.pass->steps);
+        return pxf_fail(
+            error, PXF_ERROR_LIMIT,
+            "this software driver ends loops too soon for %s on so large an image or list: use "
+            "another device",
+            prepared->schedules.pass->steps);
     pxf_gpu_variant **variant = &prepared->variants[place_of(choice)];
     prepared->variants_end = PXF_MAX(prepared->variants_end, place_of(choice) + 1);
     return *variant ? PXF_OK

@@ -75,6 +75,7 @@ void pxf_add_program(const pxf_stage_schedule *read, pxf_stage_schedule *reader)
     reader->gathers |= read->gathers;
     reader->turns |= read->turns;
     reader->warps |= read->warps;
+    reader->paints |= read->paints;
     reader->subsampled |= read->subsampled;
 }
 

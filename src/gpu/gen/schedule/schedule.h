@@ -106,6 +106,7 @@ typedef struct pxf_stage_schedule {
     bool gathers;       /* it reads pixels one by one */
     bool turns;         /* and perhaps not along rows */
     bool warps;         /* it interpolates between pixels */
+    bool paints;        /* it draws, so it differs beyond the edge from what it is there */
     bool subsampled;    /* it interpolates chroma */
 
     /* Where its window finds its neighbours. */

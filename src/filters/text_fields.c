@@ -1,0 +1,92 @@
+#include "filters/text_fields.h"
+
+#include <string.h>
+
+static void write_time(const pxf_lowering *l, pxf_text *text)
+{
+    const double held = isnan(l->clock.time) ? 0 : fmin(fabs(l->clock.time), 1e15);
+    const long long thousandths = llround(held * 1000), seconds = thousandths / 1000;
+    pxf_text_printf(text, "%s%02lld:%02lld:%02lld.%03lld",
+                    l->clock.time < 0 && thousandths ? "-" : "", seconds / 3600, seconds / 60 % 60,
+                    seconds % 60, thousandths % 1000);
+}
+
+static void write_frame(const pxf_lowering *l, pxf_text *text)
+{
+    pxf_text_printf(text, "%lld", (long long)l->clock.frame);
+}
+
+static void write_name(const pxf_lowering *l, pxf_text *text)
+{
+    const char *slash = strrchr(l->path, '/'), *name = slash ? slash + 1 : l->path;
+    const char *dot = strrchr(name, '.');
+    pxf_text_append(text, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+}
+
+static void write_newline(const pxf_lowering *l, pxf_text *text)
+{
+    (void)l;
+    pxf_text_add(text, "\n");
+}
+
+typedef struct field {
+    const char *spelling;
+    uint32_t uses;
+    void (*write)(const pxf_lowering *l, pxf_text *text);
+} field;
+
+static const field fields[] = {{"{time}", PXF_USES_CLOCK, write_time},
+                               {"{frame}", PXF_USES_CLOCK, write_frame},
+                               {"{name}", PXF_USES_PATH, write_name},
+                               {"{newline}", 0, write_newline}};
+
+static const field *field_at(const char *at)
+{
+    for (size_t i = 0; *at == '{' && i < PXF_COUNT(fields); i++)
+        if (strncmp(at, fields[i].spelling, strlen(fields[i].spelling)) == 0)
+            return &fields[i];
+    return NULL;
+}
+
+/* A field, or else characters. */
+typedef struct piece {
+    const field *field;
+    const char *start, *next;
+    size_t length;
+} piece;
+
+static piece piece_at(const char *at)
+{
+    const field *found = field_at(at);
+    if (found)
+        return (piece){.field = found, .next = at + strlen(found->spelling)};
+    found = *at == '{' ? field_at(at + 1) : NULL;
+    const size_t length = found ? strlen(found->spelling) : 0;
+    if (found && at[length + 1] == '}')
+        return (piece){.start = at + 1, .next = at + length + 2, .length = length};
+    const size_t plain = 1 + strcspn(at + 1, "{");
+    return (piece){.start = at, .next = at + plain, .length = plain};
+}
+
+uint32_t pxf_text_fields_uses(const char *string)
+{
+    uint32_t uses = 0;
+    while (*string) {
+        const piece one = piece_at(string);
+        uses |= one.field ? one.field->uses : 0;
+        string = one.next;
+    }
+    return uses;
+}
+
+void pxf_text_fields_fill(const char *string, const pxf_lowering *lowering, pxf_text *filled)
+{
+    while (*string) {
+        const piece one = piece_at(string);
+        if (one.field)
+            one.field->write(lowering, filled);
+        else
+            pxf_text_append(filled, one.start, one.length);
+        string = one.next;
+    }
+}
