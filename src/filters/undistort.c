@@ -72,17 +72,18 @@ static pxf_value polynomial(pxf_graph *g, pxf_value t, const double *terms, int3
     return sum;
 }
 
-/* What the lens multiplies both coordinates by, less 1. */
+/* What the lens multiplies both coordinates by, less 1; times `gain`. */
 static pxf_value stretch_of(pxf_graph *g, const double *k, int32_t count, const pxf_value ray[2],
-                            pxf_value square)
+                            pxf_value square, double gain)
 {
-    const double excess[] = {k[K1] - k[K4], k[K2] - k[K5], k[K3] - k[K6]};
+    const double excess[] = {gain * (k[K1] - k[K4]), gain * (k[K2] - k[K5]),
+                             gain * (k[K3] - k[K6])};
     pxf_value stretch = pxf_mul(g, square, polynomial(g, square, excess, count > K3 ? 3 : 2));
     if (count > K4)
         stretch =
             pxf_div(g, stretch, polynomial(g, square, (const double[]){1, k[K4], k[K5], k[K6]}, 4));
-    stretch = pxf_mad(g, ray[0], pxf_graph_uniform(g, 2 * k[P2]), stretch);
-    return pxf_mad(g, ray[1], pxf_graph_uniform(g, 2 * k[P1]), stretch);
+    stretch = pxf_mad(g, ray[0], pxf_graph_uniform(g, 2 * gain * k[P2]), stretch);
+    return pxf_mad(g, ray[1], pxf_graph_uniform(g, 2 * gain * k[P1]), stretch);
 }
 
 /* It works out how far each pixel moves, which floats hold far more finely than where it lands. */
@@ -109,16 +110,16 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
             g, pxf_graph_op0(g, axis ? PXF_OP_Y : PXF_OP_X),
             (const double[]){-view.centre[axis] / view.focal[axis], 1 / view.focal[axis]}, 2);
     const pxf_value square = pxf_mad(g, ray[0], ray[0], pxf_mul(g, ray[1], ray[1]));
-    const pxf_value stretch = stretch_of(g, k, count, ray, square);
+    const pxf_value stretch = stretch_of(g, k, count, ray, square, lens.focal[0]);
     for (int32_t axis = 0; axis < 2; axis++) {
         const double focal = lens.focal[axis], *prism = &k[S1 + 2 * axis];
         const double outward[] = {focal * (k[axis ? P1 : P2] + prism[0]), focal * prism[1]};
-        const double zoom[] = {focal - view.focal[axis], focal};
-        shift[axis] = pxf_mul(g, square, polynomial(g, square, outward, count > S1 ? 2 : 1));
-        shift[axis] = pxf_mad(g, ray[axis], polynomial(g, stretch, zoom, 2), shift[axis]);
-        if (reframes)
-            shift[axis] = pxf_add(g, shift[axis],
-                                  pxf_graph_uniform(g, lens.centre[axis] - view.centre[axis]));
+        const double zoom[] = {focal - view.focal[axis], focal / lens.focal[0]};
+        shift[axis] = pxf_mul(g, ray[axis], polynomial(g, stretch, zoom, 2));
+        shift[axis] =
+            pxf_mad(g, square, polynomial(g, square, outward, count > S1 ? 2 : 1), shift[axis]);
+        shift[axis] =
+            pxf_add(g, shift[axis], pxf_graph_uniform(g, lens.centre[axis] - view.centre[axis]));
     }
     pxf_picture_gather(l, gather, shift[0], shift[1], *l->picture);
     return PXF_OK;

@@ -190,8 +190,9 @@ static int32_t best_split(const uint64_t *counts, int32_t bins)
 
 void pxf_tally_summarise(pxf_tally *tally, const pxf_reduce *reduce, uint8_t *table)
 {
-    for (int32_t i = reduce->bins; i < count_of(reduce); i++)
-        tally->counts[i % FEW_BINS] += tally->counts[i];
+    for (int32_t bin = 0; reduce->bins == FEW_BINS && bin < FEW_BINS; bin++)
+        for (int32_t way = 1; way < WAYS; way++)
+            tally->counts[bin] += tally->counts[way * FEW_BINS + bin];
     if (reduce->summary == PXF_SUMMARY_RANKS) {
         put_ranks(tally->counts, reduce->bins, table);
     } else if (reduce->summary == PXF_SUMMARY_TOTALS) {

@@ -49,6 +49,16 @@ static bool holds_fill(pxf_coding coding, const float *fill, int32_t channels)
     return holds;
 }
 
+/* The pixels of a map that holds just x and y, which then need no splitting; or NULL. */
+static const pxf_signal *find_pairs(const pxf_signal places[2])
+{
+    const pxf_signal *whole = pxf_signal_packed(places);
+    return whole && whole->node->step == 2 && places[1].node == places[0].node &&
+                   places[0].plane == 0 && places[1].plane == 1
+               ? whole
+               : NULL;
+}
+
 static void lower_gather(pxf_build *build, const pxf_stage *stage, pxf_signals *signals,
                          pxf_precision precision)
 {
@@ -64,8 +74,10 @@ static void lower_gather(pxf_build *build, const pxf_stage *stage, pxf_signals *
      * except the rounding to bytes, the coarse sampling of bytes is well within it. */
     if (precision.codes == UINT8_MAX)
         precision.error_budget = PXF_COARSE_WARP_ERROR / UINT8_MAX;
+    const pxf_signal *pairs = gather->layers ? NULL : find_pairs(signals->channel);
     pxf_cpu_node *node =
-        pxf_build_node(build, &gather_type, signals->channel, gather->layers ? 3 : 2, NULL);
+        pairs ? pxf_build_node(build, &gather_type, pairs, 1, NULL)
+              : pxf_build_node(build, &gather_type, signals->channel, gather->layers ? 3 : 2, NULL);
     pxf_signals made = {.count = layout->channels};
     int32_t samples[PXF_MAX_CHANNELS];
     for (int32_t c = 0; c < made.count; c++) {
@@ -76,6 +88,10 @@ static void lower_gather(pxf_build *build, const pxf_stage *stage, pxf_signals *
         pxf_build_sampling(build, node, sampling, source.node, samples, &made, precision);
     sampler->gather = gather;
     sampler->snaps = snaps;
+    sampler->has_pairs = pairs != NULL;
+    /* A map seldom turns the picture, so later rows mostly sample lower ones. */
+    if (!gather->layers && pxf_source_outgrows_cache(source.node))
+        sampler->ahead[1] = PXF_ROWS_AHEAD;
     node->params =
         pxf_build_copy(build, &(gather_params){sampler, source.node}, 1, sizeof(gather_params));
     for (int32_t c = 0; c < signals->count; c++)

@@ -3,11 +3,8 @@
 
 #include <math.h>
 
-enum {
-    ROWS_AHEAD = 8,         /* the source of the row this far below is prefetched */
-    CACHED_BYTES = 1 << 20, /* a source up to this size needs no prefetch */
-    MAX_LOCAL_SHRINK = 3,   /* source pixels for each pixel of a tile, along an axis */
-};
+/* Source pixels for each pixel of a tile, along an axis. */
+enum { MAX_LOCAL_SHRINK = 3 };
 
 static const double FARTHEST = 0x1p40;
 
@@ -88,7 +85,7 @@ static void aim_prefetch(pxf_sampler *sampler, const pxf_stage *stage)
         middle[i] = m[i][0] * stage->width / 2 + m[i][1] * stage->height / 2 + m[i][2];
     for (int32_t axis = 0; axis < 2; axis++) {
         const double slope = (m[axis][1] - m[2][1] * middle[axis] / middle[2]) / middle[2];
-        sampler->ahead[axis] = (int32_t)fmin(fmax(slope * ROWS_AHEAD, -1024), 1024);
+        sampler->ahead[axis] = (int32_t)fmin(fmax(slope * PXF_ROWS_AHEAD, -1024), 1024);
     }
 }
 
@@ -112,7 +109,7 @@ static void lower_warp(pxf_build *build, const pxf_stage *stage, pxf_signals *si
     node->window = PXF_WHOLE_TILE;
     pxf_sampler *sampler =
         pxf_build_sampling(build, node, warp, input, samples, signals, precision);
-    if ((int64_t)input->width * input->height * pxf_node_pixel_bytes(input) > CACHED_BYTES)
+    if (pxf_source_outgrows_cache(input))
         aim_prefetch(sampler, stage);
 }
 

@@ -407,6 +407,7 @@ typedef struct pxf_sampler {
      * linear weights. */
     const pxf_gather *gather;
     bool snaps;
+    bool has_pairs; /* its places are one row, with x and y side by side */
     /* From 1, 3 or 4 bytes to the same, with fills within 0..1. It is off by up to
      * PXF_COARSE_WARP_ERROR codes before it rounds. */
     bool is_coarse;
@@ -630,7 +631,7 @@ typedef struct pxf_rows {
     void (*spread[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in,
                                       const pxf_spread *spread);
     void (*warp)(void *const *out, pxf_sampler *sampler, int32_t x, int32_t y, int32_t width);
-    /* `places` has a row of floats for each that the gather takes. */
+    /* `places` has a row of floats for each that the gather takes, or one of pairs. */
     void (*gather)(void *const *out, pxf_sampler *sampler, const void *const *places, int32_t x,
                    int32_t y, size_t count);
 
