@@ -83,6 +83,7 @@ static const char *const *trials_for(const pxf_param_info *param)
     static const char *const triples[] = {"[1, 1, 1]", "[0.2, 0.2, 0.4]", "clip", NULL};
     static const char *const points[] = {"[[0, 0], [0.3, 0.3], [0.6, 0.6], [1, 1]]",
                                          "[[0, 1], [0.1, 1], [0.2, 0], [2, 0.5]]", NULL};
+    static const char *const fours[] = {"[1, 1, 0, 0]", "[90, 80, 7, -2]", NULL};
     const bool is_bound = strcmp(param->name, "low") == 0 || strcmp(param->name, "high") == 0;
     if (param->kind == PXF_PARAM_LIST && (param->choices || is_bound))
         return triples;
@@ -90,6 +91,8 @@ static const char *const *trials_for(const pxf_param_info *param)
         return points;
     if (strcmp(param->name, "scale") == 0)
         return scales;
+    if (strstr(param->name, "camera") || strcmp(param->name, "coefficients") == 0)
+        return fours;
     return param->kind == PXF_PARAM_COLOR  ? colours
            : param->kind == PXF_PARAM_LIST ? lists
                                            : numbers;
