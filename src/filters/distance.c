@@ -12,7 +12,9 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
                         pxf_less(g, pxf_graph_const(g, blackest), pxf_picture_luma(g, &mask)));
     const pxf_value square = pxf_graph_propagate(g, PXF_PROPAGATE_DISTANCE, &mask);
     const pxf_value farthest = pxf_graph_uniform(g, (double)mask.width + mask.height);
-    pxf_picture_to_gray(l->picture, pxf_min(g, pxf_sqrt(g, square), farthest));
+    /* Both bounds tell later steps the range, so that a level of 5 is not taken for a code. */
+    pxf_picture_to_gray(
+        l->picture, pxf_min(g, pxf_max(g, pxf_sqrt(g, square), pxf_graph_const(g, 0)), farthest));
     return PXF_OK;
 }
 

@@ -49,7 +49,7 @@ const pxf_filter pxf_filter_remap = {
              "sampled as by `warp`. A place that is NaN gives the colour. The map is an array or a "
              "file of floats, or a picture that the chain computes, which is then never stored. "
              "Float32 holds a place near 2,000 to 1/8,000 of a pixel, and small offsets more "
-             "finely.",
+             "finely. `augment` cannot follow it: run it on a mask with `method=nearest`.",
              "remap($input, edge=mirror, relative=true, scale=12)"},
     PXF_PARAMS(params),
     .check = check,

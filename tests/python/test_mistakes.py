@@ -88,6 +88,7 @@ def test_clipping_is_mentioned_once(image, caplog):
         ("threshold(1000)", np.float32, None),
         ("threshold(1000/65535)", np.uint16, None),
         ("threshold(otsu) | levels(0, 2)", np.uint8, None),
+        ("threshold | distance | threshold(5)", np.uint8, None),
         ('expr("v = v * 255") | threshold(128)', np.uint8, None),
         ("exposure(3) | threshold(4)", np.uint8, None),
     ],
