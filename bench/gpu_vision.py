@@ -29,7 +29,7 @@ SOBEL, NORM_L1 = 0, 1
 def source_for(job: str, width: int, height: int) -> Array:
     if job in ("remap", "undistort"):
         return jobs.picture(width, height)
-    soft = cv2.GaussianBlur(jobs.picture(width, height, 1), (0, 0), 1.5)
+    soft: Array = cv2.GaussianBlur(jobs.picture(width, height, 1), (0, 0), 1.5)
     return (soft > 80).astype(np.uint8) if job == "distance" else soft
 
 

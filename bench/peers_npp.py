@@ -132,11 +132,11 @@ def peers(job: str, image: Array, shape: tuple[int, ...]) -> Iterator[Peer]:
     def adaptive() -> Any:
         ends = (source, step, size, origin, out, out_step, size)
         settings = (square(7)[0], c.c_float(3.5), c.c_uint8(255), c.c_uint8(0), REPLICATE)
-        return _bind("FilterThresholdAdaptiveBoxBorder_8u_C1R", *ends, *settings)
+        return bind("FilterThresholdAdaptiveBoxBorder_8u_C1R", *ends, *settings)
 
     def demosaic() -> Any:
         reading = (source, step, size, Rect(origin, size))
-        return _bind("CFAToRGB_8u_C1C3R", *reading, out, out_step, RGGB, 0)
+        return bind("CFAToRGB_8u_C1C3R", *reading, out, out_step, RGGB, 0)
 
     def resize(method: int) -> Any:
         reading = (source, step, size, Rect(origin, size))

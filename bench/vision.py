@@ -27,7 +27,8 @@ def lens_map(width: int, height: int) -> Array:
     maps = cv2.initUndistortRectifyMap(
         matrix, np.array(LENS), np.eye(3), matrix, size, cv2.CV_32FC2
     )
-    return maps[0]
+    places: Array = maps[0]
+    return places
 
 
 @functools.cache
