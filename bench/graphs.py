@@ -112,7 +112,7 @@ def graph_jobs() -> Iterator[Job]:
     for sigma, gray in ((5, True), (15, True), (15, False)):
         text = (
             f"$page = gray | warp({PERSPECTIVE}, edge=clamp); $paper = $page | blur({sigma});"
-            "$page | blend($paper, divide) | adaptive_threshold(12, 10/255) | open"
+            "$page | blend($paper, divide) | clamp | adaptive_threshold(12, 10/255) | open"
         )
         peers = {
             "OpenCV": functools.partial(document, sigma=sigma, floats=False),
