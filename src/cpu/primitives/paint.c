@@ -26,8 +26,7 @@ static size_t residue_bytes(const pxf_cpu_node *node, pxf_rect rect)
 static void clear_scratch(const pxf_cpu_node *node, pxf_flow *flow)
 {
     const pxf_ring *ring = &flow->rings[node->index];
-    if (node->coding.element != PXF_ELEMENT_F32)
-        memset(ring->request.scratch, 0, residue_bytes(node, ring->rect));
+    memset(ring->request.scratch, 0, residue_bytes(node, ring->rect));
 }
 
 static void copy_inputs(const pxf_cpu_node *node, pxf_flow *flow, const pxf_canvas *canvas)
@@ -62,12 +61,9 @@ static void paint_band(const pxf_cpu_node *node, const pxf_flow *flow, pxf_canva
         canvas->rounded[y] = (pxf_columns){INT32_MAX, 0};
     for (const layer *one = self->layers; one < self->layers + self->layer_count; one++) {
         const uint32_t *start = &one->bands.starts[rect.y >> one->bands.shift[1]];
-        for (uint32_t i = start[0]; i < start[1]; i++) {
-            const pxf_mark *mark = &one->paint.marks[one->bands.entries[i]];
-            if (mark->bounds.x < rect.x + rect.width &&
-                mark->bounds.x + mark->bounds.width > rect.x)
-                flow->rows->paint(canvas, mark, one->paint.bitmaps);
-        }
+        if (start[0] < start[1])
+            flow->rows->paint(canvas, &one->paint, one->bands.entries + start[0],
+                              start[1] - start[0]);
     }
     for (int32_t y = 0; y < rect.height; y++) {
         const pxf_columns run = canvas->rounded[y];

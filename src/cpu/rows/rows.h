@@ -48,6 +48,7 @@ typedef struct pxf_packing {
 typedef struct pxf_real_sum {
     int32_t taps;
     bool mirrored;
+    bool is_along; /* the rows are one row, each from one sample further on */
     const float *weights;
     float bias;
     pxf_packing packing;
@@ -107,6 +108,12 @@ typedef struct pxf_fixed_sum {
     uint32_t kept;
     const void *ahead; /* NULL, or a row of U8 to prefetch on the way, which is never read */
 } pxf_fixed_sum;
+
+/* Whether bytes times one whole number, plus words times another and a bias, are above 0. All of
+ * that fits a word. */
+typedef struct pxf_word_test {
+    int16_t byte_weight, word_weight, bias;
+} pxf_word_test;
 
 /* Rows to prefetch on the way, which are never read. */
 typedef struct pxf_rows_ahead {
@@ -607,8 +614,13 @@ typedef struct pxf_rows {
     void (*lattice[PXF_ELEMENT_COUNT])(void *const *out, const void *const *in, int32_t phase,
                                        size_t count);
 
-    /* Exact. */
-    void (*paint)(const pxf_canvas *canvas, const pxf_mark *mark, const uint8_t *bitmaps);
+    /* Makes bytes of 255 or 0. */
+    void (*test_words)(uint8_t *out, const uint8_t *bytes, const int16_t *words, pxf_word_test test,
+                       size_t count);
+
+    /* Exact. Lays these of the marks over the canvas. */
+    void (*paint)(const pxf_canvas *canvas, const pxf_paint *drawing, const uint32_t *entries,
+                  size_t count);
 
     /* Makes the filter bank for the first `count` results, and returns its greatest weight.
      * `weights` may be NULL. */
