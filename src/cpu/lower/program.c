@@ -227,6 +227,7 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
                                      job->stage->input_width, job->stage->input_height);
     else
         return pxf_build_on_codes(job->build, job->program, index, job->coding, result) ||
+               pxf_build_comparison(job->build, job->program, index, job->coding, result) ||
                add_narrow_sum(job, index, result) || add_float_sum(job, index, result);
     return true;
 }

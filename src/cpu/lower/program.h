@@ -50,6 +50,11 @@ pxf_signal pxf_build_table(pxf_build *build, const pxf_point_code *program, int3
 bool pxf_build_on_codes(pxf_build *build, const pxf_point_code *program, int32_t index,
                         pxf_coding coding, pxf_signal *result);
 
+/* False unless the instruction compares bytes with fixed point, either of them perhaps offset, and
+ * `coding` is bytes. */
+bool pxf_build_comparison(pxf_build *build, const pxf_point_code *program, int32_t index,
+                          pxf_coding coding, pxf_signal *result);
+
 /* A node that works these instructions out in floats, one for each plane. */
 pxf_cpu_node *pxf_build_on_floats(pxf_build *build, const pxf_stage *stage, const int32_t *results,
                                   int32_t count, pxf_coding coding);

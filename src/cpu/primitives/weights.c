@@ -182,6 +182,8 @@ static double add_window(pxf_build *build, pxf_signals *signals, const float *we
                                : sum;
     const pxf_coding wanted = sum->coding;
     sum = exact->is_fixed ? exact : sum;
+    ((pxf_sum *)sum)->real.is_along =
+        !radius_y && signals->channel->node->step == 1 && formula.count == 2 * radius_x + 1;
     pxf_cpu_node *node =
         pxf_build_window(build, &window_type, signals, radius_x, radius_y, edge, sum);
     node->coding = sum->coding;

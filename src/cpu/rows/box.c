@@ -106,8 +106,24 @@ static void accumulate(double *restrict total, const float *restrict in, float *
     }
 }
 
+static void test_words(uint8_t *out, const uint8_t *bytes, const int16_t *words, pxf_word_test test,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+        vi16 halves[2];
+        EACH (h, 2) {
+            const vu16 sum = load_widened(bytes + i + h * WORDS) * (uint16_t)test.byte_weight +
+                             (vu16)load(words + i, h * VECTOR_BYTES) * (uint16_t)test.word_weight +
+                             (uint16_t)test.bias;
+            halves[h] = ((vi16)sum > 0) & UINT8_MAX;
+        }
+        store(out, i, saturate_bytes(halves[0], halves[1]));
+    }
+}
+
 void AT_LEVEL(pxf_rows_box)(pxf_rows *rows)
 {
+    rows->test_words = test_words;
     rows->slide[PXF_ELEMENT_U8] = slide_u8;
     rows->slide[PXF_ELEMENT_U16] = slide_u16;
     rows->slide[PXF_ELEMENT_I16] = slide_i16;

@@ -48,9 +48,54 @@ INLINE void add_rows(pxf_element element, int32_t taps, bool mirrored, void *out
     }
 }
 
+/* A long mirrored window along a row of floats. Taps that lie a vector apart are the same loads for
+ * neighbouring vectors of results, so each is passed on as in a stack. */
+static void add_along(void *out, const float *in, const pxf_real_sum *sum, size_t count)
+{
+    enum { LAST = UNROLL - 1 };
+    const pxf_packing packing = sum->packing;
+    const float *restrict weights = sum->weights;
+    const int32_t radius = sum->taps / 2;
+    for (size_t i = 0; i < count; i += (size_t)UNROLL * LANES) {
+        vf32 total[UNROLL];
+        if (sum->ahead)
+            fetch_part(sum->ahead, i * sum->ahead_bytes, UNROLL * VECTOR_BYTES);
+        EACH (u, UNROLL)
+            total[u] = splat(sum->bias);
+        for (int32_t first = 0; first < LANES; first++) {
+            const float *left = in + i + first, *right = in + i + 2 * radius - first;
+            vf32 upper[UNROLL], lower[UNROLL];
+            EACH (u, LAST) {
+                upper[u] = (vf32)load_once(left, u * VECTOR_BYTES);
+                lower[u + 1] = (vf32)load_once(right, (u + 1) * VECTOR_BYTES);
+            }
+#pragma GCC unroll 4
+            for (int32_t k = 0; first + k < radius; k += LANES) {
+                upper[LAST] = (vf32)load_once(left + k, LAST * VECTOR_BYTES);
+                lower[0] = (vf32)load_once(right - k, 0);
+                EACH (u, UNROLL)
+                    total[u] = mad(upper[u] + lower[u], splat(weights[first + k]), total[u]);
+                EACH (u, LAST) {
+                    upper[u] = upper[u + 1];
+                    lower[LAST - u] = lower[LAST - u - 1];
+                }
+            }
+        }
+        EACH (u, UNROLL)
+            total[u] = mad((vf32)load(in + i + radius, u * VECTOR_BYTES), splat(weights[radius]),
+                           total[u]);
+        store_packed_block(&packing, out, i, total);
+    }
+}
+
 INLINE void real_sum(pxf_element element, void *out, const void *const *in, const pxf_real_sum *sum,
                      size_t count)
 {
+    if (element == PXF_ELEMENT_F32 && sum->is_along && sum->mirrored &&
+        sum->taps >= 4 * LANES - 1) {
+        add_along(out, in[0], sum, count);
+        return;
+    }
     const int32_t unrolled = element == PXF_ELEMENT_F32 ? UNROLLED_TAPS : sum->mirrored ? 0 : 3;
 #define TAPS(number)                                                                               \
     if (sum->taps == (number) && (number) <= unrolled && (number) % 2 && sum->mirrored)            \
