@@ -40,7 +40,7 @@ static const suite_row rows[] = {
     {"channels('g') | clahe", CORE, GRAY8},
     {"channels('g') | clahe(900, [3, 2])", CORE, GRAY16_TO_FLOAT},
     {"clahe(0, 2)", CORE, RGB_FLOAT},
-    {"invert | clahe(400, [1, 3]) | blur3", CORE, RGB8},
+    {"channels('g') | invert | clahe(40, [1, 3]) | blur3", CORE, RGB8},
 };
 SUITE_TABLE(suite_accurate, rows)
 

@@ -10,8 +10,8 @@ enum { ACROSS, DOWN, FALLING, RISING, DIRECTIONS };
 /* From masks: whether the gradient is near each axis, and whether its parts differ in sign. */
 #define DIRECTION(is_across, is_down, differ) (~(is_across)&PICK(is_down, DOWN, FALLING - (differ)))
 
-/* TAP(row, column) reads one of the nine samples. */
-#define SOBEL(type, TAP, gx, gy)                                                                   \
+/* Declares gx and gy. TAP(row, column) reads one of the nine samples. */
+#define SOBEL(type, TAP)                                                                           \
     const type falling = TAP(2, 2) - TAP(0, 0), rising = TAP(0, 2) - TAP(2, 0);                    \
     const type level = TAP(1, 2) - TAP(1, 0), upright = TAP(2, 1) - TAP(0, 1);                     \
     const type gx = falling + rising + level + level, gy = falling - rising + upright + upright
@@ -47,7 +47,7 @@ INLINE void gradients_in_words(int32_t channels, void *out, const void *const *g
         vi16 x = {0}, y = {0}, size = {0};
         EACH (c, channels) {
 #define TAP(row, column) ((vi16)load_widened(at(in[3 * c + (row)], i + (column))))
-            SOBEL(vi16, TAP, gx, gy);
+            SOBEL(vi16, TAP);
 #undef TAP
             const vi16 own = size_of_words(gx) + size_of_words(gy), is_larger = own > size;
             x = c ? PICK(is_larger, gx, x) : gx;
@@ -68,7 +68,7 @@ INLINE void gradients_in_floats(pxf_element element, void *out, const void *cons
         vf32 x = {0}, y = {0}, size = {0};
         for (int32_t c = 0; c < channels; c++) {
 #define TAP(row, column) load_codes(element, in[3 * c + (row)], i + (column))
-            SOBEL(vf32, TAP, gx, gy);
+            SOBEL(vf32, TAP);
 #undef TAP
             const vf32 own = squares ? mad(gx, gx, gy * gy) : absolute(gx) + absolute(gy);
             const vi32 is_larger = own > size;
