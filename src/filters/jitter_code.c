@@ -2,7 +2,7 @@
  * of those before the hue and again after it, and the spare places get numbers that do nothing. */
 #include "filters/jitter_code.h"
 
-#include "filters/hue.h"
+#include "filters/hsv.h"
 
 static void blend(pxf_graph *g, pxf_picture *picture, pxf_adjustment kind, double amount,
                   pxf_adjust_form form)

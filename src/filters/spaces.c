@@ -1,43 +1,5 @@
 /* Filters that go between R, G and B and the coordinates of another colour space. */
-#include "filters/transfer.h"
-
-/* --- HSV --- */
-
-static void to_hsv(const pxf_lowering *l)
-{
-    pxf_graph *g = l->graph;
-    pxf_value *v = l->picture->channel;
-    const pxf_value tiny = pxf_graph_const(g, 1e-30);
-    const pxf_value least = pxf_min(g, pxf_min(g, v[0], v[1]), v[2]);
-    const pxf_value most = pxf_max(g, pxf_max(g, v[0], v[1]), v[2]);
-    const pxf_value chroma = pxf_sub(g, most, least);
-    /* Each is the chroma times the sixths of a turn from red. */
-    pxf_value near[3];
-    for (int32_t c = 0; c < 3; c++)
-        near[c] = pxf_mad(g, chroma, pxf_graph_const(g, 2 * c),
-                          pxf_sub(g, v[(c + 1) % 3], v[(c + 2) % 3]));
-    const pxf_value others = pxf_select(g, pxf_less(g, v[1], most), near[2], near[1]);
-    const pxf_value sixths = pxf_select(g, pxf_less(g, v[0], most), others, near[0]);
-    const pxf_value turns = pxf_div(g, sixths, pxf_mad(g, chroma, pxf_graph_const(g, 6), tiny));
-    v[0] = pxf_sub(g, turns, pxf_floor(g, turns));
-    v[1] = pxf_div(g, chroma, pxf_max(g, pxf_abs(g, most), tiny));
-    v[2] = most;
-}
-
-static void from_hsv(const pxf_lowering *l)
-{
-    pxf_graph *g = l->graph;
-    pxf_value *v = l->picture->channel;
-    const pxf_value turns = pxf_sub(g, v[0], pxf_floor(g, v[0])), most = v[2];
-    const pxf_value drop = pxf_times(g, pxf_mul(g, v[1], most), -1);
-    /* Red is least around half a turn; green and blue are greatest around a third and two. */
-    static const double centres[] = {1 / 2.0, 1 / 3.0, 2 / 3.0};
-    for (int32_t c = 0; c < 3; c++) {
-        const pxf_value apart = pxf_abs(g, pxf_plus(g, turns, -centres[c]));
-        const pxf_value share = c ? pxf_affine(g, apart, 6, -1) : pxf_affine(g, apart, -6, 2);
-        v[c] = pxf_mad(g, pxf_clamp(g, share, 0, 1), drop, most);
-    }
-}
+#include "filters/hsv.h"
 
 /* --- Spaces that are a matrix away from R, G and B, or from roots of light --- */
 
@@ -69,6 +31,22 @@ static pxf_value cie_cube(pxf_graph *g, pxf_value v)
 {
     return pxf_select(g, pxf_less(g, pxf_graph_const(g, CIE_KNEE), v), cube(g, v),
                       pxf_affine(g, v, 1 / CIE_SLOPE, -CIE_FOOT / CIE_SLOPE));
+}
+
+/* sRGB's curves as a gain, which is that of the knee for all below it. This takes half the steps of
+ * the filters `linear` and `srgb`, which must also keep an infinity. */
+static pxf_value to_light(pxf_graph *g, pxf_value v)
+{
+    const pxf_value size = pxf_max(g, pxf_abs(g, v), pxf_graph_const(g, 0.04045));
+    const pxf_value curve = pxf_raise(g, pxf_affine(g, size, 1 / 1.055, 0.055 / 1.055), 2.4);
+    return pxf_mul(g, pxf_div(g, curve, size), v);
+}
+
+static pxf_value from_light(pxf_graph *g, pxf_value v)
+{
+    const pxf_value size = pxf_max(g, pxf_abs(g, v), pxf_graph_const(g, 0.0031308));
+    const pxf_value curve = pxf_affine(g, pxf_raise(g, size, 1 / 2.4), 1.055, -0.055);
+    return pxf_mul(g, pxf_div(g, curve, size), v);
 }
 
 static pxf_value cube_root(pxf_graph *g, pxf_value v)
@@ -111,8 +89,9 @@ static void shift(const pxf_lowering *l, const double origin[3], double sign)
 
 static void to_space(const pxf_lowering *l, const colour_space *space)
 {
+    pxf_picture_to_rgb(l->picture);
     if (space->root) {
-        pxf_picture_map(l, pxf_decode_srgb);
+        pxf_picture_map(l, to_light);
         pxf_picture_mix(l->graph, l->picture, &space->cones);
         pxf_picture_map(l, space->root);
     }
@@ -122,12 +101,13 @@ static void to_space(const pxf_lowering *l, const colour_space *space)
 
 static void from_space(const pxf_lowering *l, const colour_space *space)
 {
+    pxf_picture_to_rgb(l->picture);
     shift(l, space->origin, -1);
     pxf_picture_unmix(l->graph, l->picture, &space->axes, &PXF_HOMOGRAPHY_IDENTITY);
     if (space->cube) {
         pxf_picture_map(l, space->cube);
         pxf_picture_unmix(l->graph, l->picture, &space->cones, &PXF_HOMOGRAPHY_IDENTITY);
-        pxf_picture_map(l, pxf_encode_srgb);
+        pxf_picture_map(l, from_light);
     }
 }
 
@@ -142,9 +122,8 @@ static pxf_status lower_to(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
     const int32_t space = pxf_step_choice(l->step, 0);
-    pxf_picture_to_rgb(l->picture);
     if (space == HSV)
-        to_hsv(l);
+        pxf_picture_convert_hsv(l, (pxf_hsv){.way = PXF_HSV_TO});
     else
         to_space(l, &spaces[space]);
     return PXF_OK;
@@ -154,9 +133,8 @@ static pxf_status lower_from(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
     const int32_t space = pxf_step_choice(l->step, 0);
-    pxf_picture_to_rgb(l->picture);
     if (space == HSV)
-        from_hsv(l);
+        pxf_picture_convert_hsv(l, (pxf_hsv){.way = PXF_HSV_FROM});
     else
         from_space(l, &spaces[space]);
     return PXF_OK;

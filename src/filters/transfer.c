@@ -5,7 +5,7 @@
 
 /* --- sRGB and BT.1886 --- */
 
-pxf_value pxf_decode_srgb(pxf_graph *g, pxf_value v)
+static pxf_value decode_srgb(pxf_graph *g, pxf_value v)
 {
     pxf_value size = pxf_abs(g, v);
     pxf_value curve = pxf_raise(g, pxf_affine(g, size, 1 / 1.055, 0.055 / 1.055), 2.4);
@@ -13,7 +13,7 @@ pxf_value pxf_decode_srgb(pxf_graph *g, pxf_value v)
     return pxf_select(g, near_zero, pxf_times(g, v, 1 / 12.92), pxf_with_sign(g, curve, v));
 }
 
-pxf_value pxf_encode_srgb(pxf_graph *g, pxf_value v)
+static pxf_value encode_srgb(pxf_graph *g, pxf_value v)
 {
     pxf_value size = pxf_abs(g, v);
     pxf_value curve = pxf_affine(g, pxf_raise(g, size, 1 / 2.4), 1.055, -0.055);
@@ -138,7 +138,7 @@ static double unit_of(const pxf_step *step)
 static pxf_status lower_linear(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
-    static pxf_sample_curve *const curves[] = {pxf_decode_srgb, decode_bt1886, pxf_decode_pq,
+    static pxf_sample_curve *const curves[] = {decode_srgb, decode_bt1886, pxf_decode_pq,
                                                decode_hlg};
     const int32_t transfer = pxf_step_choice(l->step, TRANSFER);
     pxf_picture_map(l, curves[transfer]);
@@ -152,7 +152,7 @@ static pxf_status lower_linear(const pxf_lowering *l, pxf_error *error)
 static pxf_status lower_encode(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
-    static pxf_sample_curve *const curves[] = {pxf_encode_srgb, encode_bt1886, pxf_encode_pq,
+    static pxf_sample_curve *const curves[] = {encode_srgb, encode_bt1886, pxf_encode_pq,
                                                encode_hlg};
     const int32_t transfer = pxf_step_choice(l->step, TRANSFER);
     if (transfer >= PQ)
@@ -168,7 +168,7 @@ static pxf_status lower_encode(const pxf_lowering *l, pxf_error *error)
 static pxf_status lower_srgb(const pxf_lowering *l, pxf_error *error)
 {
     (void)error;
-    pxf_picture_map(l, pxf_encode_srgb);
+    pxf_picture_map(l, encode_srgb);
     return PXF_OK;
 }
 

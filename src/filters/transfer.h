@@ -1,4 +1,4 @@
-/* Transfer curves, for the filters that go between coded samples and light. */
+/* The curve PQ, in which tone mapping works too. */
 #ifndef PXF_FILTERS_TRANSFER_H
 #define PXF_FILTERS_TRANSFER_H
 
@@ -7,10 +7,6 @@
 /* In cd/m²: the white of graphics by ITU-R BT.2408, and the most that PQ can code. */
 #define PXF_REFERENCE_WHITE "203"
 #define PXF_PQ_PEAK 10000.0
-
-/* Both are mirrored below 0. */
-pxf_value pxf_decode_srgb(pxf_graph *graph, pxf_value sample);
-pxf_value pxf_encode_srgb(pxf_graph *graph, pxf_value light);
 
 /* Light is a share of PXF_PQ_PEAK. Each limits what it is given to 0..1. */
 pxf_value pxf_decode_pq(pxf_graph *graph, pxf_value sample);

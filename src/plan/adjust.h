@@ -1,10 +1,11 @@
-/* Changes of colour in an order that is live. Each limits its results to 0..1. */
+/* Changes of colour that are stages on a processor. */
 #ifndef PXF_PLAN_ADJUST_H
 #define PXF_PLAN_ADJUST_H
 
 #include <math.h>
 #include <stdint.h>
 
+/* Each limits its results to 0..1. */
 typedef enum pxf_adjustment {
     PXF_ADJUST_BRIGHTNESS, /* amount * v */
     PXF_ADJUST_CONTRAST,   /* amount * v + (1 - amount) * mean */
@@ -20,6 +21,18 @@ typedef struct pxf_adjust {
     pxf_adjustment kinds[PXF_ADJUSTMENTS];
     float amounts[PXF_ADJUSTMENTS];
 } pxf_adjust;
+
+typedef enum pxf_hsv_way { PXF_HSV_TO, PXF_HSV_FROM, PXF_HSV_TURN } pxf_hsv_way;
+
+/* Between R, G and B and HSV, with the hue in turns; or there and back with `turns` added, which is
+ * live. Nothing is limited to 0..1. */
+typedef struct pxf_hsv {
+    pxf_hsv_way way;
+    float turns;
+} pxf_hsv;
+
+/* Stands in for a divisor of 0, so that gray has the hue 0 and black no saturation. */
+#define PXF_HSV_TINY 1e-30F
 
 /* torchvision's weights for gray, whose first is not quite BT.601's. */
 #define PXF_ADJUST_GRAY 0.2989, 0.587, 0.114

@@ -202,6 +202,11 @@ static pxf_facts of_stage(const pxf_graph *graph, pxf_graph_stage *stage, int32_
         return of_load(graph, stage->slot, channel);
     pxf_facts facts = of_samples(graph, stage, channel);
     const pxf_traits traits = pxf_primitive_traits(primitive);
+    for (int32_t c = 0; traits.unlimited && c < stage->channels; c++) {
+        const pxf_facts colour = graph->nodes[stage->first_input[c]].facts;
+        if (!(colour.low >= 0 && colour.high <= 1))
+            return UNKNOWN;
+    }
     if (traits.recolours || traits.paints)
         return either(facts, pxf_facts_between(0, 1));
     if (traits.window && traits.edge == PXF_EDGE_ZERO)

@@ -290,8 +290,9 @@ typedef enum pxf_stage_kind {
     PXF_STAGE_WARP,
     PXF_STAGE_GATHER,
     PXF_STAGE_RIDGE,
-    /* Where code is compiled, filters write these two as point code. */
+    /* Where code is compiled, filters write these three as point code. */
     PXF_STAGE_ADJUST,
+    PXF_STAGE_HSV,
     PXF_STAGE_PATCH,
     /* The rest end a pass, and write its slot. */
     PXF_STAGE_REDUCE,
@@ -320,6 +321,7 @@ typedef struct pxf_primitive {
         pxf_gather gather;
         pxf_ridge ridge;
         pxf_adjust adjust;
+        pxf_hsv hsv;
         pxf_patch patch;
         pxf_reduce reduce;
         pxf_propagation propagation;

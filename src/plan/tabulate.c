@@ -15,12 +15,25 @@ typedef struct function {
     int32_t cost;
     uint64_t signature; /* equal for the same function of another channel */
     bool live, outside, wanted;
+    bool only_compares; /* the channel with numbers, and then picks among the outcomes */
     int32_t table;
 } function;
 
 static bool is_comparison(const pxf_node *node)
 {
     return node->op >= PXF_OP_LESS && node->op <= PXF_OP_EQUAL;
+}
+
+static bool only_compares(const pxf_graph *graph, const function *functions, const pxf_node *node)
+{
+    const pxf_value *in = node->operand;
+    if (is_comparison(node))
+        return functions[in[0]].cost + functions[in[1]].cost == 0;
+    if (node->op == PXF_OP_SELECT)
+        return pxf_node_is_number(&graph->nodes[in[0]]) && functions[in[1]].only_compares &&
+               functions[in[2]].only_compares;
+    return (node->op == PXF_OP_MIN || node->op == PXF_OP_MAX) && functions[in[0]].only_compares &&
+           functions[in[1]].only_compares;
 }
 
 static function function_of(const pxf_graph *graph, const function *functions, pxf_value value)
@@ -36,7 +49,8 @@ static function function_of(const pxf_graph *graph, const function *functions, p
     const int32_t kind[2] = {node->op, node->index};
     function whole = {.cost = pxf_op_cost(node->op),
                       .signature = pxf_hash(PXF_HASH_SEED, kind, sizeof kind),
-                      .live = node->op == PXF_OP_FETCH};
+                      .live = node->op == PXF_OP_FETCH,
+                      .only_compares = only_compares(graph, functions, node)};
     for (int32_t k = 0; k < pxf_op_operands(node->op); k++) {
         const function *part = &functions[node->operand[k]];
         if (!pxf_node_is_number(&graph->nodes[node->operand[k]])) {
@@ -65,8 +79,7 @@ static void choose_tables(const pxf_rewrite *rewrite, function *functions)
             rewrite->feeds_stage[value] || (f->outside && !pxf_node_is_affine(graph, value));
         int32_t cost = f->cost - (is_comparison(&graph->nodes[f->channel]) ? CHOICE_COST : 0);
         /* A processor compares bytes faster than it looks them up. */
-        const bool is_plain =
-            !graph->policy->compiles && is_comparison(node) && f->cost == pxf_op_cost(node->op);
+        const bool is_plain = !graph->policy->compiles && f->only_compares;
         f->wanted = f->channel && used_whole && cost >= least_cost && !is_plain;
         if (!f->wanted && (!f->channel || f->channel == value || f->outside || used_whole))
             for (int32_t k = 0; k < pxf_op_operands(node->op); k++)

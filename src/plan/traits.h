@@ -17,6 +17,7 @@ typedef struct pxf_traits {
     bool weighs_alpha;  /* its last channel weighs the others, which it then divides by it */
     bool pointwise;     /* each result comes from its own pixel alone */
     bool recolours;     /* it works on planes, and a result that it changes lies in 0..1 */
+    bool unlimited;     /* but only if all the colours did */
     bool global;        /* a band of the result may need any part of the input */
     bool idle;          /* its results are its input */
     bool two_axes;      /* it could run as two stages, one along each axis */

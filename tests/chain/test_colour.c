@@ -86,6 +86,18 @@ static void percentiles_pass_over_a_hot_pixel(void **state)
         assert_near(test_sample(&made, i, 0, 0), fmin(fmax((i - 1) / 97.0, 0), 1), 1e-3);
 }
 
+static void an_infinity_reaches_only_the_colours_that_use_it(void **state)
+{
+    (void)state;
+    const pxf_image given = floats_of(1, 1, PXF_RGB, RGB(0.5F, 0.25F, INFINITY));
+    const pxf_image mixed = chain_apply("expr('r = r + 2 * g; g = g - 0.5 * r; b = b + g')", given);
+    assert_near(test_sample(&mixed, 0, 0, 0), 1, 1e-6);
+    assert_near(test_sample(&mixed, 0, 0, 1), -0.25, 1e-6);
+    const pxf_image scaled = chain_apply("levels(0, [0.5, 0.25, 2])", given);
+    assert_near(test_sample(&scaled, 0, 0, 1), 1, 1e-6);
+    assert_true(isinf(test_sample(&mixed, 0, 0, 2)) && isinf(test_sample(&scaled, 0, 0, 2)));
+}
+
 static void mistakes_are_named(void **state)
 {
     (void)state;
@@ -116,6 +128,7 @@ int main(void)
         cmocka_unit_test(white_balance_makes_the_lamp_gray),
         cmocka_unit_test(a_range_holds_the_codes_at_its_ends),
         cmocka_unit_test(percentiles_pass_over_a_hot_pixel),
+        cmocka_unit_test(an_infinity_reaches_only_the_colours_that_use_it),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

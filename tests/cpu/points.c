@@ -253,6 +253,29 @@ static void adjust(trial *self)
     CALL(self, adjust, out, in, changes, count, self->count);
 }
 
+static void hsv(trial *self)
+{
+    const pxf_element element =
+        (pxf_element[]){PXF_ELEMENT_U8, PXF_ELEMENT_U16, PXF_ELEMENT_F32}[self->variant / 3 % 3];
+    const pxf_element result = self->variant < 18 ? element : PXF_ELEMENT_F32;
+    const pxf_hsv_row how = {.way = self->variant % 3,
+                             .offsets = {0.7F, -1.3F, 2.7F},
+                             .packed = {self->variant / 9 % 2 == 0, self->variant < 9},
+                             .reversed = {trial_int(self, 0, 1), trial_int(self, 0, 1)},
+                             .element = element,
+                             .unit = trial_unit(element),
+                             .packing =
+                                 pxf_coding_packing((pxf_coding){result, trial_unit(result)})};
+    const void *in[3] = {0};
+    void *out[3] = {0};
+    for (int32_t c = 0; c < (how.packed[0] ? 1 : 3); c++)
+        in[c] = trial_input(self, element, self->count * (how.packed[0] ? 3 : 1));
+    for (int32_t c = 0; c < (how.packed[1] ? 1 : 3); c++)
+        out[c] = trial_output(self, result, self->count * (how.packed[1] ? 3 : 1),
+                              result == PXF_ELEMENT_F32 ? 2e-5 : 1);
+    CALL(self, hsv, out, in, &how, self->count);
+}
+
 const trial_check point_checks[] = {
     {"operation", operation, PXF_OP_TABLE - PXF_OP_MUL},
     {"code_operation", code_operation, 2 * PXF_CODE_OP_COUNT},
@@ -264,5 +287,6 @@ const trial_check point_checks[] = {
     {"find_bins", find_bins, 1},
     {"add_parts", add_parts, 2},
     {"adjust", adjust, PXF_ADJUSTMENTS},
+    {"hsv", hsv, 27},
     {0},
 };

@@ -176,6 +176,11 @@ static void mix_pixels(trial *self)
     for (int32_t i = 0; i < 9; i++)
         mix.weights[i / 3][i % 3] =
             (float)test_random_real(&self->random, -0.3, 1) * trial_unit(element);
+    mix.is_sparse = self->variant >= 6;
+    mix.is_diagonal = self->variant >= 9;
+    for (int32_t i = 0; i < 9; i++)
+        if (mix.is_diagonal ? i % 4 != 0 : mix.is_sparse && i % 4 == 1)
+            mix.weights[i / 3][i % 3] = 0;
     mix.bias[0] = -0.1F;
     const size_t bytes = pxf_element_bytes(element);
     const uint8_t *in = trial_input(self, element, self->count * 3);
@@ -230,7 +235,7 @@ const trial_check sum_checks[] = {
     {"sum_along", sum_along, 4 * PXF_MAX_CHANNELS},
     {"byte_sum", byte_sum, 4},
     {"weigh_pixels", weigh_pixels, 6},
-    {"mix_pixels", mix_pixels, 6},
+    {"mix_pixels", mix_pixels, 12},
     {"accumulate", accumulate, 2},
     {0},
 };

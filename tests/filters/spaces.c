@@ -3,6 +3,8 @@
 
 static const suite_row rows[] = {
     {"to(hsv)", CORE, RGB8},
+    {"to(hsv) | channels(gbr)", EXTRA, EVERY},
+    {"blur3 | hue(70) | flip | from(hsv) | blur3", EXTRA, EVERY},
     {"from(hsv)", EXTRA, EVERY},
     {"levels([0.4, 0, 0], [0.6, 1, 1]) | from(hsv)", EXTRA, EVERY},
     {"to(lab)", EXTRA, EVERY},
@@ -14,6 +16,7 @@ static const suite_row rows[] = {
     {"to(lab) | blur3 | from(lab)", CORE, RGB_FLOAT},
     {"to(oklab) | from(oklab)", EXTRA, EVERY},
     {"in_range(0.2, 0.8)", EXTRA, EVERY},
+    {"in_range([-1, 2, 0.5], [0.5, 0.9, -3])", EXTRA, EVERY},
     {"in_range([0.1, 0.7, 0], [0.6, 0.3, 1.5])", EXTRA, EVERY},
     {"channels(rgba) | in_range([-1, -1, -1, 0.5], 2)", EXTRA, EVERY},
     {"to(hsv) | in_range([0.91, 0.31, 0.3], [0.11, 1.1, 1.1])", CORE, RGB8},

@@ -135,8 +135,9 @@ static const char *disguise(test_random *random, suite_names *names, const char 
     if (!names || test_random_chance(random, 0.85))
         return number;
     if (test_random_chance(random, 0.4))
-        return test_format(
-            test_random_chance(random, 0.5) ? "(%s) * cos(time)" : "min(%s, 99 + width)", number);
+        return test_format(test_random_chance(random, 0.5) ? "(%s) * cos(time)"
+                                                           : "min(%s, 99999 + width)",
+                           number);
     const char *name = test_format("k%d", names->variable_count++);
     names->variables = test_format("%s%s = %s; ", names->variables, name, number);
     return test_random_chance(random, 0.5) ? name : test_format("2 * %s - %s", name, name);

@@ -84,8 +84,14 @@ static bool translate_comparison(code_writer *job, int32_t index)
             operands[k] = ask(job, instruction->operand[k], MAY_NOTHING);
             continue;
         }
-        if (!(operand->number > 0 && operand->number < 1))
+        if (isnan(operand->number))
             return false;
+        /* Beyond all codes, the outcome is that of comparing a sample with itself. */
+        if (operand->number < 0 || operand->number > 1) {
+            const int32_t sample = ask(job, instruction->operand[!k], MAY_NOTHING);
+            const bool holds = (operand->number > 1) == k;
+            return set(job, index, holds ? PXF_CODE_LESS_EQUAL : PXF_CODE_LESS, sample, sample, 0);
+        }
         const double below = floor(operand->number * job->top);
         operands[k] =
             add_number(job, value_of(job, below + ((instruction->op == PXF_OP_LESS) == k)));

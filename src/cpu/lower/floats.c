@@ -141,6 +141,14 @@ static void translate(float_writer *job, int32_t index)
 pxf_cpu_node *pxf_build_on_floats(pxf_build *build, const pxf_stage *stage, const int32_t *results,
                                   int32_t count, pxf_coding coding)
 {
+    return pxf_build_packed_floats(build, stage, results, count, coding,
+                                   pxf_build_packing(build, coding));
+}
+
+pxf_cpu_node *pxf_build_packed_floats(pxf_build *build, const pxf_stage *stage,
+                                      const int32_t *results, int32_t count, pxf_coding coding,
+                                      pxf_packing packing)
+{
     const pxf_point_code *program = &stage->input;
     float_writer job = {
         build,
@@ -148,7 +156,8 @@ pxf_cpu_node *pxf_build_on_floats(pxf_build *build, const pxf_stage *stage, cons
         {.values = pxf_build_alloc(build, program->length, sizeof(pxf_machine_value)),
          .length = program->length,
          .result_count = count,
-         .coding = coding},
+         .coding = coding,
+         .packing = packing},
         pxf_build_alloc(build, program->length, sizeof(int32_t))};
     for (int32_t c = 0; c < count; c++)
         job.code.values[job.code.results[c] = results[c]].uses++;

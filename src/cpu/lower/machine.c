@@ -207,7 +207,7 @@ static void write_results(assembler *out, int32_t index)
         pxf_point_step *step = add_step(
             out, code->on_codes ? out->machine->save : out->machine->pack[code->coding.element]);
         step->place[0] = (pxf_operand_place){out->input_count + plane, 0, SIZE_MAX};
-        step->packing = pxf_build_packing(out->build, code->coding);
+        step->packing = code->packing;
         release(out, index);
     }
 }
@@ -385,8 +385,10 @@ pxf_signal pxf_build_set_alpha(pxf_build *build, pxf_signal colours, const pxf_s
     const pxf_cpu_node *given = colours.node;
     const pxf_element element = given->coding.element;
     const pxf_signal converted = alpha ? pxf_build_convert(build, *alpha, given->coding) : colours;
-    pxf_machine_code code = {
-        .result_count = 1, .on_codes = element != PXF_ELEMENT_F32, .coding = given->coding};
+    pxf_machine_code code = {.result_count = 1,
+                             .on_codes = element != PXF_ELEMENT_F32,
+                             .coding = given->coding,
+                             .packing = pxf_build_packing(build, given->coding)};
     /* If the colours come from a program whose accumulator has their coding, that one goes on. */
     const pxf_machine_code *earlier =
         given->type == &machine_type ? &((const machine_program *)given->params)->code : NULL;

@@ -37,6 +37,7 @@ typedef struct pxf_machine_code {
     int32_t results[PXF_MAX_CHANNELS], result_count;
     bool on_codes; /* the accumulator holds the samples of `coding`, and not floats */
     pxf_coding coding;
+    pxf_packing packing; /* of results that are not on codes */
     float cost;
 } pxf_machine_code;
 

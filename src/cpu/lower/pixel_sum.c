@@ -27,7 +27,7 @@ static void make_pixel_sum(const pxf_cpu_node *node, const pxf_flow *flow,
 
 static const pxf_node_ops pixel_sum_type = {.make_span = make_pixel_sum};
 
-/* If the atoms are functions of the three different colours of the same pixels, returns those
+/* If the atoms are functions of different colours of the same pixels, returns those
  * pixels; else NULL. */
 static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code *program,
                                     const pxf_linear *linear, part parts[COLOURS])
@@ -46,7 +46,7 @@ static const pxf_signal *find_parts(const pxf_build *build, const pxf_point_code
         parts[colour.plane] =
             (part){is_table ? build->pass->tables[atom->index].entries : NULL, linear->weight[k]};
     }
-    return linear->count == COLOURS ? pixels : NULL;
+    return pixels;
 }
 
 /* This and fill_tables return the error, in units of the result. */
@@ -109,7 +109,7 @@ bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_
     const pxf_facts *facts = &program->code[index].facts;
     const bool narrow = coding.element == PXF_ELEMENT_U8;
     const bool looks_up = parts[0].entries || parts[1].entries || parts[2].entries;
-    if (!pixels || (looks_up && !build->rows->look_up_pixels) ||
+    if (!pixels || linear->count != COLOURS || (looks_up && !build->rows->look_up_pixels) ||
         (narrow && !(fmaxf(-facts->low, facts->high) < MAX_NARROW_VALUE)))
         return false;
     pxf_pixel_sum *sum = pxf_build_alloc(build, 1, sizeof *sum);
@@ -201,15 +201,17 @@ static void make_pixel_mix(const pxf_cpu_node *node, const pxf_flow *flow,
 
 static const pxf_node_ops pixel_mix_type = {.make_span = make_pixel_mix};
 
-/* Sets one result's weights, if it is a sum of the three samples of the same pixels. */
+/* Sets one result's weights, if it is a sum of `least` or more of the three samples of some pixels.
+ */
 static const pxf_signal *find_mix(pxf_build *build, const pxf_point_code *program, int32_t index,
-                                  float weights[COLOURS], float *bias)
+                                  int32_t least, float weights[COLOURS], float *bias)
 {
     pxf_linear linear;
-    if (!pxf_linear_as_written(build, program, index, &linear) || linear.count != COLOURS)
+    if (!pxf_linear_as_written(build, program, index, &linear) || linear.count < least ||
+        linear.count > COLOURS)
         return NULL;
     const pxf_signal *pixels = NULL;
-    for (int32_t k = 0; k < COLOURS; k++) {
+    for (int32_t k = 0; k < linear.count; k++) {
         const pxf_instruction *atom = &program->code[linear.atom[k]];
         const pxf_signal colour =
             atom->op == PXF_OP_READ ? pxf_build_read(build, atom) : (pxf_signal){0};
@@ -221,23 +223,29 @@ static const pxf_signal *find_mix(pxf_build *build, const pxf_point_code *progra
     }
     *bias = (float)linear.bias;
     /* A difference of equal samples must be 0, which weights that include a unit could miss. */
-    if (pixels->node->coding.unit != 1 &&
+    if (pixels->node->coding.unit != 1 && linear.bias == 0 &&
         fabs(linear.weight[0] + linear.weight[1] + linear.weight[2]) < 1e-6)
         return NULL;
     return pixels;
 }
 
-/* NULL unless each of the results is a sum of the three samples of the same pixels. */
+/* NULL unless the results are sums of the three samples of the same pixels. */
 static pxf_cpu_node *add_pixel_mix(pxf_build *build, const pxf_point_code *program,
                                    const int32_t *results, int32_t count, pxf_coding coding)
 {
-    pxf_pixel_mix mix = {.results = count, .packing = pxf_build_packing(build, coding)};
+    pxf_pixel_mix mix = {
+        .results = count, .is_diagonal = count > 1, .packing = pxf_build_packing(build, coding)};
     const pxf_signal *pixels = NULL;
     for (int32_t c = 0; c < count; c++) {
-        const pxf_signal *own = find_mix(build, program, results[c], mix.weights[c], &mix.bias[c]);
+        const pxf_signal *own = find_mix(build, program, results[c], count > 1 ? 1 : COLOURS,
+                                         mix.weights[c], &mix.bias[c]);
         if (!own || (c && own != pixels))
             return NULL;
         pixels = own;
+        for (int32_t k = 0; k < COLOURS; k++) {
+            mix.is_sparse |= mix.weights[c][k] == 0;
+            mix.is_diagonal &= k == c || mix.weights[c][k] == 0;
+        }
     }
     const pxf_coding given = pixels->node->coding;
     if (!build->rows->mix_pixels[given.element] || (count > 1 && !pxf_coding_equal(given, coding)))

@@ -99,8 +99,9 @@ typedef struct lowering {
     double error_budget, spent;
     /* There is one colour to make, so splitting pixels into planes would serve nothing else. */
     bool is_alone;
-    pxf_signal *words; /* the atoms that sums have had in fixed point */
-    double *errors;    /* of those */
+    pxf_signal *words;   /* the atoms that sums have had in fixed point */
+    double *errors;      /* of those */
+    pxf_signal *indices; /* the instructions that fetches have had as bytes */
 } lowering;
 
 /* An atom in fixed point. Adds the error of that to `error`. */
@@ -180,6 +181,26 @@ static pxf_signal add_result_lookup(lowering *job, int32_t index)
     return result;
 }
 
+/* Bytes are looked up several times faster than floats are gathered, and the index may serve other
+ * results. */
+static bool add_short_fetch(lowering *job, const pxf_instruction *fetch, pxf_signal *result)
+{
+    const pxf_table *table =
+        fetch->op == PXF_OP_FETCH ? &job->build->pass->tables[fetch->index] : NULL;
+    if (!table || table->count != UINT8_MAX + 1 || job->coding.element != PXF_ELEMENT_U8)
+        return false;
+    const int32_t index = fetch->operand[0];
+    if (!job->indices[index].node) {
+        const pxf_packing truncating = {PXF_ELEMENT_U8, 1, 0, UINT8_MAX};
+        job->indices[index] = (pxf_signal){
+            pxf_build_packed_floats(job->build, job->stage, &index, 1, job->coding, truncating), 0,
+            0, 1};
+    }
+    *result =
+        add_lookup(job->build, table->entries, job->indices[index], job->coding, &(double){0});
+    return true;
+}
+
 /* One loop serves a sum of rows of floats better than the machine's steps do. */
 static bool add_float_sum(lowering *job, int32_t index, pxf_signal *result)
 {
@@ -226,7 +247,8 @@ static bool add_shortcut(lowering *job, int32_t index, pxf_signal *result)
         *result = pxf_build_constant(job->build, instruction->number, job->coding,
                                      job->stage->input_width, job->stage->input_height);
     else
-        return pxf_build_on_codes(job->build, job->program, index, job->coding, result) ||
+        return add_short_fetch(job, instruction, result) ||
+               pxf_build_on_codes(job->build, job->program, index, job->coding, result) ||
                pxf_build_comparison(job->build, job->program, index, job->coding, result) ||
                add_narrow_sum(job, index, result) || add_float_sum(job, index, result);
     return true;
@@ -299,6 +321,7 @@ pxf_signals pxf_lower_program(pxf_build *build, const pxf_stage *stage, pxf_prec
                     program,
                     choose_coding(build, stage, signals.count, precision, format),
                     .words = pxf_build_alloc(build, program->length, sizeof(pxf_signal)),
+                    .indices = pxf_build_alloc(build, program->length, sizeof(pxf_signal)),
                     .errors = pxf_build_alloc(build, program->length, sizeof(double))};
     if (pxf_build_weighing(build, program, job.coding, format == PXF_INPUT_NARROW, &signals))
         return signals;

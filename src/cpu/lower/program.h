@@ -59,6 +59,11 @@ bool pxf_build_comparison(pxf_build *build, const pxf_point_code *program, int32
 pxf_cpu_node *pxf_build_on_floats(pxf_build *build, const pxf_stage *stage, const int32_t *results,
                                   int32_t count, pxf_coding coding);
 
+/* The same, rounded otherwise than the coding has it. */
+pxf_cpu_node *pxf_build_packed_floats(pxf_build *build, const pxf_stage *stage,
+                                      const int32_t *results, int32_t count, pxf_coding coding,
+                                      pxf_packing packing);
+
 /* For a sum of narrow atoms: false unless they are the colours of packed pixels, and the error is
  * within `budget`, from which it is then taken. */
 bool pxf_build_pixel_sum(pxf_build *build, const pxf_point_code *program, int32_t index,

@@ -44,7 +44,7 @@ typedef struct pxf_cpu_primitive {
 
 extern const pxf_cpu_primitive pxf_cpu_load, pxf_cpu_separable, pxf_cpu_convolve, pxf_cpu_median,
     pxf_cpu_bilateral, pxf_cpu_resample, pxf_cpu_byte_resample, pxf_cpu_remap, pxf_cpu_warp,
-    pxf_cpu_adjust, pxf_cpu_patch, pxf_cpu_reduce, pxf_cpu_store;
+    pxf_cpu_adjust, pxf_cpu_hsv, pxf_cpu_patch, pxf_cpu_reduce, pxf_cpu_store;
 extern const pxf_cpu_primitive pxf_cpu_gather, pxf_cpu_ridge, pxf_cpu_propagate;
 extern const pxf_cpu_primitive pxf_cpu_morph, pxf_cpu_lattice, pxf_cpu_paint;
 

@@ -9,9 +9,9 @@ static const pxf_cpu_primitive *const primitives[] = {
     [PXF_STAGE_RESAMPLE] = &pxf_cpu_resample,   [PXF_STAGE_BYTE_RESAMPLE] = &pxf_cpu_byte_resample,
     [PXF_STAGE_REMAP] = &pxf_cpu_remap,         [PXF_STAGE_WARP] = &pxf_cpu_warp,
     [PXF_STAGE_GATHER] = &pxf_cpu_gather,       [PXF_STAGE_RIDGE] = &pxf_cpu_ridge,
-    [PXF_STAGE_ADJUST] = &pxf_cpu_adjust,       [PXF_STAGE_PATCH] = &pxf_cpu_patch,
-    [PXF_STAGE_REDUCE] = &pxf_cpu_reduce,       [PXF_STAGE_PROPAGATE] = &pxf_cpu_propagate,
-    [PXF_STAGE_STORE] = &pxf_cpu_store,
+    [PXF_STAGE_ADJUST] = &pxf_cpu_adjust,       [PXF_STAGE_HSV] = &pxf_cpu_hsv,
+    [PXF_STAGE_PATCH] = &pxf_cpu_patch,         [PXF_STAGE_REDUCE] = &pxf_cpu_reduce,
+    [PXF_STAGE_PROPAGATE] = &pxf_cpu_propagate, [PXF_STAGE_STORE] = &pxf_cpu_store,
 };
 
 const pxf_cpu_primitive *pxf_cpu_primitive_of(const pxf_stage *stage)

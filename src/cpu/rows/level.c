@@ -10,6 +10,7 @@ void AT_LEVEL(pxf_rows)(pxf_rows *rows)
     AT_LEVEL(pxf_rows_glide)(rows);
     AT_LEVEL(pxf_rows_glide_square)(rows);
     AT_LEVEL(pxf_rows_adjust)(rows);
+    AT_LEVEL(pxf_rows_hsv)(rows);
     AT_LEVEL(pxf_rows_alpha)(rows);
     AT_LEVEL(pxf_rows_box)(rows);
     AT_LEVEL(pxf_rows_pixel_sum)(rows);

@@ -18,6 +18,7 @@ void AT_LEVEL(pxf_rows_fixed_sum)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_glide)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_glide_square)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_adjust)(pxf_rows *rows);
+void AT_LEVEL(pxf_rows_hsv)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_alpha)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_box)(pxf_rows *rows);
 void AT_LEVEL(pxf_rows_pixel_sum)(pxf_rows *rows);

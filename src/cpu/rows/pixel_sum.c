@@ -1,5 +1,5 @@
 /* Sums of the three colours of pixels, read where they lie. */
-#include "cpu/rows/vector.h"
+#include "cpu/rows/thirds.h"
 
 INLINE void look_up_step(int32_t step, bool narrow, void *restrict out, const uint8_t *restrict in,
                          const pxf_lookup *tables, const void *ahead, size_t pixels)
@@ -169,39 +169,51 @@ static void weigh_pixels(void *out, const uint8_t *in, const pxf_pixel_sum *sum,
         weigh_step(4, out, in, sum, pixels);
 }
 
-/* Three vectors hold LANES pixels, and each has a colour in other lanes than the rest. So a blend
- * of them holds that colour, and the lane of a sample is its place in the three, modulo LANES. */
-INLINE vf32 blend_thirds(const vf32 v[3], vi32 which)
-{
-    return blend(which == 2, v[2], blend(which == 1, v[1], v[0]));
-}
-
-INLINE vf32 colour_of(const vf32 v[3], int32_t colour)
-{
-    /* LANES is its own inverse, modulo 3. */
-    const vf32 mixed = blend_thirds(v, (colour + 2 * lane_numbers()) * LANES % 3);
-    return (vf32)permute((vi32)mixed, (3 * lane_numbers() + colour) % LANES);
-}
-
 /* Makes `results` vectors from LANES pixels. */
-INLINE void mix_vector(pxf_element element, int32_t results, vf32 *made, const uint8_t *in,
-                       size_t first, const pxf_pixel_mix *mix)
+INLINE void mix_vector(pxf_element element, int32_t results, bool is_sparse, vf32 *sums,
+                       const uint8_t *in, size_t first, const pxf_pixel_mix *mix)
 {
-    vf32 v[3], colours[3], sums[3];
-    EACH (k, 3)
-        v[k] = load_codes(element, in, 3 * first + k * LANES);
-    EACH (c, 3)
-        colours[c] = colour_of(v, c);
+    vf32 colours[3];
+    load_colours(element, colours, in, first);
     EACH (r, results) {
         sums[r] = splat(mix->bias[r]);
-        EACH (c, 3)
-            sums[r] = mad(colours[c], splat(mix->weights[r][c]), sums[r]);
-        /* 11 is the inverse of 3, modulo 16. */
-        if (results == 3)
-            sums[r] = (vf32)permute((vi32)sums[r], (lane_numbers() + LANES - r) * 11 % LANES);
+        EACH (c, 3) {
+            const vf32 weight = splat(mix->weights[r][c]);
+            const vf32 colour = is_sparse ? (vf32)((vi32)colours[c] & (weight != 0)) : colours[c];
+            sums[r] = mad(colour, weight, sums[r]);
+        }
     }
-    EACH (k, results)
-        made[k] = results == 1 ? sums[0] : blend_thirds(sums, (k * LANES + lane_numbers()) % 3);
+}
+
+/* For vector `k` of three that hold whole pixels, each lane's number. */
+INLINE vf32 by_colour(float first, float second, float third, int32_t k)
+{
+    return blend_thirds((vf32[]){splat(first), splat(second), splat(third)},
+                        (k * LANES + lane_numbers()) % 3);
+}
+
+/* The samples stay where they are, and the weights repeat every three vectors. */
+INLINE void scale_samples(const pxf_packing *packing, uint8_t *restrict out,
+                          const uint8_t *restrict in, const pxf_pixel_mix *mix, size_t count)
+{
+    vf32 weights[3], biases[3];
+    EACH (k, 3) {
+        weights[k] = by_colour(mix->weights[0][0], mix->weights[1][1], mix->weights[2][2], k);
+        biases[k] = by_colour(mix->bias[0], mix->bias[1], mix->bias[2], k);
+    }
+    for (size_t i = 0; i < count;) {
+        EACH (block, 3) {
+            vf32 v[UNROLL];
+            EACH (u, UNROLL) {
+                const int32_t k = (block * UNROLL + u) % 3;
+                v[u] = mad(load_codes(packing->element, in, i + u * LANES), weights[k], biases[k]);
+            }
+            store_packed_block(packing, out, i, v);
+            i += UNROLL * LANES;
+            if (i >= count)
+                return;
+        }
+    }
 }
 
 #if VECTOR_BYTES == 32
@@ -236,9 +248,92 @@ INLINE void mix_words(int32_t results, uint8_t *restrict out, const uint8_t *res
 
 #endif
 
+/* A product of 0 and an infinity is NaN, and rare enough to be put right afterwards. */
+INLINE bool needs_sparse(pxf_element element, const pxf_pixel_mix *mix, const vf32 sums[3])
+{
+    const vf32 all = sums[0] + sums[1] + sums[2];
+    return element == PXF_ELEMENT_F32 && mix->is_sparse && any(all != (vf32)(vi32)all);
+}
+
+INLINE void mix_planes(const pxf_packing *packing, uint8_t *restrict out,
+                       const uint8_t *restrict in, const pxf_pixel_mix *mix, size_t first)
+{
+    vf32 sums[3];
+    mix_vector(packing->element, 3, false, sums, in, first, mix);
+    if (__builtin_expect(needs_sparse(packing->element, mix, sums), 0))
+        mix_vector(packing->element, 3, true, sums, in, first, mix);
+    store_colours(packing, out, first, sums);
+}
+
+#if VECTOR_BYTES == 64
+
+/* One permutation of two vectors gives each sample a colour of its own pixel, so no planes are
+ * made.
+ */
+INLINE void mix_colours(const pxf_packing *packing, uint8_t *restrict out,
+                        const uint8_t *restrict in, const pxf_pixel_mix *mix, size_t pixels)
+{
+    const bool words = packing->element == PXF_ELEMENT_U16;
+    const float scale = words ? packing->scale : 1, rounding = words ? packing->bias : 0;
+    vf32 weights[3][3], biases[3];
+    EACH (k, 3) {
+        biases[k] = by_colour(mix->bias[0], mix->bias[1], mix->bias[2], k) * scale + rounding;
+        EACH (c, 3)
+            weights[k][c] =
+                by_colour(mix->weights[0][c], mix->weights[1][c], mix->weights[2][c], k) * scale;
+    }
+    for (size_t i = 0; i < pixels; i += LANES) {
+        vf32 v[3], sums[UNROLL];
+        EACH (k, 3)
+            v[k] = load_codes(packing->element, in, 3 * i + k * LANES);
+        EACH (k, 3) {
+            sums[k] = biases[k];
+            EACH (c, 3) {
+                const int32_t low = k + c / 2 > 1;
+                const vi32 places = (k * LANES + lane_numbers()) / 3 * 3 + c - low * LANES;
+                sums[k] = mad(_mm512_permutex2var_ps(v[low], (native)places, v[low + 1]),
+                              weights[k][c], sums[k]);
+            }
+        }
+        sums[3] = sums[2];
+        if (__builtin_expect(needs_sparse(packing->element, mix, sums), 0)) {
+            mix_planes(packing, out, in, mix, i);
+        } else if (packing->element == PXF_ELEMENT_F32) {
+            EACH (k, 3)
+                store_packed(packing, out, 3 * i + k * LANES, sums[k]);
+        } else if (words) {
+            vi32 codes[3];
+            EACH (k, 3)
+                codes[k] = truncated(min_f32(splat(UINT16_MAX), sums[k]));
+            const vu16 last = narrow_words(codes[2], codes[2]);
+            store(out, 6 * i, (vu8)narrow_words(codes[0], codes[1]));
+            memcpy(out + 6 * i + VECTOR_BYTES, &last, sizeof last / 2);
+        } else {
+            store_packed_block(packing, out, 3 * i, sums);
+        }
+    }
+}
+
+#else
+
+INLINE void mix_colours(const pxf_packing *packing, uint8_t *restrict out,
+                        const uint8_t *restrict in, const pxf_pixel_mix *mix, size_t pixels)
+{
+    for (size_t i = 0; i < pixels; i += LANES)
+        mix_planes(packing, out, in, mix, i);
+}
+
+#endif
+
 INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t *restrict in,
                        const pxf_pixel_mix *restrict mix, size_t pixels)
 {
+    pxf_packing same = mix->packing;
+    same.element = element;
+    if (mix->is_diagonal) {
+        scale_samples(&same, out, in, mix, 3 * pixels);
+        return;
+    }
 #if VECTOR_BYTES == 32
     if (element == PXF_ELEMENT_U16 && mix->packing.element == element) {
         if (mix->results == 1)
@@ -248,30 +343,20 @@ INLINE void mix_pixels(pxf_element element, uint8_t *restrict out, const uint8_t
         return;
     }
 #endif
-    pxf_packing same = mix->packing;
-    same.element = element;
     vf32 made[UNROLL];
     size_t i = 0;
     for (; mix->results == 1 && mix->packing.element == element && i + UNROLL * LANES <= pixels;
          i += UNROLL * LANES) {
         EACH (u, UNROLL)
-            mix_vector(element, 1, made + u, in, i + u * LANES, mix);
+            mix_vector(element, 1, false, made + u, in, i + u * LANES, mix);
         store_packed_block(&same, out, i, made);
     }
     for (; mix->results == 1 && i < pixels; i += LANES) {
-        mix_vector(element, 1, made, in, i, mix);
+        mix_vector(element, 1, false, made, in, i, mix);
         store_packed(&mix->packing, out, i, made[0]);
     }
-    for (; i < pixels; i += LANES) {
-        mix_vector(element, 3, made, in, i, mix);
-        if (element != PXF_ELEMENT_F32) {
-            made[3] = made[2]; /* the next turn overwrites it */
-            store_packed_block(&same, out, 3 * i, made);
-            continue;
-        }
-        EACH (k, 3)
-            store_packed(&same, out, 3 * i + k * LANES, made[k]);
-    }
+    if (mix->results == 3)
+        mix_colours(&same, out, in, mix, pixels);
 }
 
 #define DEFINE(name, element)                                                                      \

@@ -261,6 +261,8 @@ enum { PXF_PIXEL_SUM_BITS = 6 };
 typedef struct pxf_pixel_mix {
     int32_t results;
     float weights[3][3], bias[3];
+    bool is_sparse;   /* a sample with the weight 0 must not count, even if it is not finite */
+    bool is_diagonal; /* each of three results has only its own sample */
     pxf_packing packing;
 } pxf_pixel_mix;
 
@@ -270,6 +272,16 @@ typedef struct pxf_colour_change {
     pxf_adjustment kind;
     float amount, numbers[3], top;
 } pxf_colour_change;
+
+/* A conversion of pxf_hsv. The pairs are of its input and of its result. */
+typedef struct pxf_hsv_row {
+    pxf_hsv_way way;
+    float offsets[3];            /* see pxf_hue_offset */
+    bool packed[2], reversed[2]; /* pixels of three samples, and not three planes; the last first */
+    pxf_element element;
+    float unit;
+    pxf_packing packing;
+} pxf_hsv_row;
 
 /* Divides colours by alpha. They become 0 where that is no more than `least_alpha`. */
 typedef struct pxf_unweighing {
@@ -570,6 +582,7 @@ typedef struct pxf_rows {
     /* Makes one or more changes to planes of floats: R, G, B and, for contrast, the mean. */
     void (*adjust)(void *const *out, const void *const *in, const pxf_colour_change *changes,
                    int32_t change_count, size_t count);
+    void (*hsv)(void *const *out, const void *const *in, const pxf_hsv_row *how, size_t pixels);
 
     /* Exact. Whether the last sample of every pixel has all its bits set. */
     bool (*is_opaque)(const uint8_t *in, size_t bytes, int32_t pixel_bytes, int32_t sample_bytes);
