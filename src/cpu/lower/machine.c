@@ -17,6 +17,7 @@ enum { NOWHERE = -1 };
 typedef struct machine_program {
     pxf_program_runner *run;
     const pxf_point_step *steps;
+    const pxf_point_step *row_steps; /* for what depends on y alone, or NULL */
     uint8_t *constants;
     int32_t registers, sample_bytes;
     pxf_machine_code code; /* that it was made from */
@@ -38,7 +39,8 @@ static void run_program(const pxf_cpu_node *node, const pxf_flow *flow, const px
     others[ROW_REGISTERS] = span->scratch;
     others[ROW_CONSTANTS] = self->constants;
     others[ROW_POSITION] = (uint8_t *)position;
-    (void)flow;
+    if (self->row_steps)
+        flow->rows->machine.run(self->row_steps, (uint8_t **)span->in, 1);
     *span->common_bits &= self->run(self->steps, (uint8_t **)span->in,
                                     span->pixels * node->step * self->sample_bytes);
 }
@@ -57,6 +59,7 @@ typedef struct value_state {
     int32_t uses;            /* still to come */
     pxf_operand_place place; /* where it is as the accumulator would hold it; else row NOWHERE */
     int32_t input;
+    bool is_by_row;
 } value_state;
 
 typedef struct assembler {
@@ -229,17 +232,49 @@ static void write_value(assembler *out, int32_t index)
         out->held = index;
     for (int32_t k = 0; k < value->count; k++)
         release(out, value->operand[k]);
-    write_results(out, index);
+}
+
+static bool depends_on_y_alone(const assembler *out, const pxf_machine_value *value)
+{
+    if (value->kind < PXF_VALUE_SUM)
+        return false;
+    if (!value->count)
+        return value->kind == PXF_VALUE_OPERATION &&
+               value->operation.steps == out->machine->on_floats[PXF_OP_Y];
+    int32_t by_row = 0, constant = 0;
+    for (int32_t k = 0; k < value->count; k++) {
+        by_row += out->states[value->operand[k]].is_by_row;
+        constant += out->code->values[value->operand[k]].kind == PXF_VALUE_CONSTANT;
+    }
+    return by_row && by_row + constant == value->count;
+}
+
+/* These run once for a row, and leave their values in registers that no later step takes. */
+static void write_row_steps(assembler *out)
+{
+    for (int32_t i = 0; i < out->code->length; i++) {
+        const pxf_machine_value *value = &out->code->values[i];
+        if ((out->states[i].is_by_row = value->uses && depends_on_y_alone(out, value)))
+            write_value(out, i);
+    }
+    if (!out->step_count)
+        return;
+    give_up_held(out, 0);
+    add_step(out, out->machine->end);
+    for (int32_t i = 0; i < out->code->length; i++)
+        out->states[i].uses += out->states[i].is_by_row;
+    out->program->row_steps = out->steps;
+    out->held = NOWHERE;
 }
 
 /* Lists the inputs, lays the constants out, and returns the most steps that there can be. */
 static size_t place_values(assembler *out, pxf_signal *inputs)
 {
     const pxf_machine_code *code = out->code;
-    size_t constants = 0, steps = 1 + 3 * (size_t)code->result_count;
+    size_t constants = 0, steps = 3 + 3 * (size_t)code->result_count;
     for (int32_t i = 0; i < code->length; i++) {
         const pxf_machine_value *value = &code->values[i];
-        out->states[i] = (value_state){value->uses, {.row = NOWHERE}, out->input_count};
+        out->states[i] = (value_state){value->uses, {.row = NOWHERE}, out->input_count, false};
         if (!value->uses)
             continue;
         steps += value->kind < PXF_VALUE_SUM ? 0 : 3 + 2 * value->count;
@@ -317,15 +352,19 @@ pxf_cpu_node *pxf_build_machine(pxf_build *build, pxf_machine_code *code)
                      .spare = pxf_build_alloc(build, code->length, sizeof(int32_t))};
     pxf_signal *inputs = pxf_build_alloc(build, code->length, sizeof *inputs);
     const size_t most_steps = place_values(&out, inputs);
-    self->steps = out.steps = pxf_build_alloc(build, most_steps, sizeof *out.steps);
-    for (int32_t i = 0; i < code->length; i++)
-        if (code->values[i].uses)
+    out.steps = pxf_build_alloc(build, most_steps, sizeof *out.steps);
+    write_row_steps(&out);
+    self->steps = out.steps + out.step_count;
+    for (int32_t i = 0; i < code->length; i++) {
+        if (code->values[i].uses && !out.states[i].is_by_row)
             write_value(&out, i);
+        write_results(&out, i);
+    }
     add_step(&out, out.machine->end);
     assert((size_t)out.step_count <= most_steps);
     self->sample_bytes = pxf_element_bytes(code->on_codes ? code->coding.element : PXF_ELEMENT_F32);
     self->code = *code;
-    self->run = choose_runner(&out);
+    self->run = self->row_steps ? out.machine->run : choose_runner(&out);
 
     pxf_cpu_node *node =
         pxf_build_node(build, out.reads_position ? &positional_type : &machine_type, inputs,
