@@ -63,7 +63,8 @@ def document(image: Array, sigma: float, floats: bool) -> Calls:
     """In bytes, each step's rounding turns some pixels of the threshold."""
     size, rows, square = image.shape[1::-1], np.array(PERSPECTIVE), np.ones((3, 3), np.uint8)
     page, paper = np.empty((2, *image.shape[:2]), np.float32 if floats else np.uint8)
-    gray, (ink, out) = np.empty_like(page), np.empty((2, *page.shape), np.uint8)
+    gray, ink = np.empty_like(page), np.empty(page.shape, np.uint8)
+    out: Array = np.empty_like(ink)
 
     def run() -> Array:
         given = image.astype(np.float32) if floats else image
@@ -76,7 +77,8 @@ def document(image: Array, sigma: float, floats: bool) -> Calls:
             cv2.compare(page + 9.5, paper, cv2.CMP_GT, ink)
         else:
             cv2.adaptiveThreshold(page, 255, cv2.ADAPTIVE_THRESH_MEAN_C, 0, 25, 10, ink)
-        return cv2.morphologyEx(ink, cv2.MORPH_OPEN, square, out)
+        cv2.morphologyEx(ink, cv2.MORPH_OPEN, square, out)
+        return out
 
     return run
 

@@ -1,5 +1,7 @@
 #include "filters/window.h"
 
+#include <assert.h>
+
 enum { RADIUS, OFFSET, METHOD };
 enum { MEAN, GAUSSIAN };
 enum { MAX_GAUSSIAN_RADIUS = 600, TABLED_RADIUS = 4 };
@@ -30,6 +32,7 @@ static double weight_at(int32_t distance, int32_t radius)
 {
     static const double tabled[TABLED_RADIUS][TABLED_RADIUS + 1] = {
         {2, 1}, {6, 4, 1}, {18, 14, 7, 2}, {60, 51, 30, 13, 4}};
+    assert(radius > 0);
     const double sigma = 0.3 * radius + 0.5;
     return radius <= TABLED_RADIUS ? tabled[radius - 1][distance]
                                    : exp(-0.5 * (distance / sigma) * (distance / sigma));

@@ -48,7 +48,7 @@ static pxf_status draw(const pxf_lowering *l, pxf_mark_kind kind, shape_adder *a
         pxf_picture_to_rgb(l->picture);
     pxf_drawing_make_room(l, l->step->values[COLOR].numbers);
     for (int32_t i = 0; i < shapes.rows; i++) {
-        for (int32_t c = 0; c < colours.columns; c++)
+        for (int32_t c = 0; colours.rows && c < colours.columns; c++)
             rgba[c] = colours.numbers[i % colours.rows * colours.columns + c];
         add(&drawing, shapes.numbers + (size_t)i * shapes.columns, shapes.columns);
     }

@@ -9,11 +9,11 @@
 enum { LONGEST = 64, MOST_OFFERED = 3 };
 
 /* The steps that are nearest so far, all equally so. */
-typedef struct search {
+typedef struct best_names {
     char wanted[LONGEST + 1];
     const char *steps[MOST_OFFERED];
     size_t count, distance;
-} search;
+} best_names;
 
 /* As synonyms are spelled: "cv2.GaussianBlur" and "-gaussian-blur" both give "gaussianblur". */
 static void simplify(const char *name, char simple[LONGEST + 1])
@@ -29,7 +29,8 @@ static void simplify(const char *name, char simple[LONGEST + 1])
 }
 
 /* Each edit counts double, so that of two names that are as near, our own wins. */
-static void offer(search *found, const char *name, size_t length, bool is_ours, const char *steps)
+static void offer(best_names *found, const char *name, size_t length, bool is_ours,
+                  const char *steps)
 {
     pxf_nearest nearest = {.wanted = found->wanted, .length = strlen(found->wanted)};
     pxf_nearest_offer(&nearest, name, length);
@@ -47,7 +48,7 @@ static void offer(search *found, const char *name, size_t length, bool is_ours, 
 
 void pxf_filter_suggest(const char *name, pxf_text *text)
 {
-    search found = {0};
+    best_names found = {0};
     simplify(name, found.wanted);
     for (int32_t i = 0; pxf_filter_at(i); i++) {
         char simple[LONGEST + 1];

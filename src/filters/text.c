@@ -109,15 +109,15 @@ static pxf_status check(pxf_step *step, pxf_error *error)
 }
 
 /* What one lowering works with. */
-typedef struct page {
+typedef struct sheet {
     const pxf_lowering *lowering;
     pxf_type_style style;
     pxf_text_block *blocks; /* one for each place */
     int32_t count;
     pxf_text filled, bitmaps;
-} page;
+} sheet;
 
-static pxf_status set_blocks(page *p, size_t *marks, pxf_error *error)
+static pxf_status set_blocks(sheet *p, size_t *marks, pxf_error *error)
 {
     pxf_step *step = p->lowering->step;
     pxf_arena *arena = pxf_graph_arena(p->lowering->graph);
@@ -139,7 +139,7 @@ static pxf_status set_blocks(page *p, size_t *marks, pxf_error *error)
     return p->blocks && !p->filled.failed ? PXF_OK : pxf_fail_memory(error, "text");
 }
 
-static pxf_status draw_block(page *p, int32_t index, pxf_drawing *drawing, pxf_error *error)
+static pxf_status draw_block(sheet *p, int32_t index, pxf_drawing *drawing, pxf_error *error)
 {
     const pxf_step *step = p->lowering->step;
     const pxf_text_block *block = &p->blocks[index];
@@ -169,7 +169,7 @@ static pxf_status draw_block(page *p, int32_t index, pxf_drawing *drawing, pxf_e
                                &p->bitmaps, error);
 }
 
-static pxf_status draw_page(page *p, pxf_error *error)
+static pxf_status draw_sheet(sheet *p, pxf_error *error)
 {
     const pxf_lowering *l = p->lowering;
     size_t marks = 0;
@@ -195,9 +195,9 @@ static pxf_status draw_page(page *p, pxf_error *error)
 static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 {
     pxf_step *step = l->step;
-    page p = {.lowering = l,
-              .style = *(const pxf_type_style *)step->state,
-              .count = pxf_step_has(step, AT) ? pxf_setting_rows(&step->values[AT]).rows : 1};
+    sheet p = {.lowering = l,
+               .style = *(const pxf_type_style *)step->state,
+               .count = pxf_step_has(step, AT) ? pxf_setting_rows(&step->values[AT]).rows : 1};
     p.style.size = pxf_step_number(step, SIZE);
     if (step->values[STRING].form == PXF_FORM_LIST && count_strings(step) != p.count)
         return pxf_step_fail(step, STRING, error,
@@ -206,7 +206,7 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     if (uses_of(step) & PXF_USES_PATH && !l->path)
         return pxf_step_fail(step, STRING, error,
                              "{name} is the name of the input's file, and this input has none");
-    const pxf_status status = draw_page(&p, error);
+    const pxf_status status = draw_sheet(&p, error);
     pxf_text_free(&p.filled);
     pxf_text_free(&p.bitmaps);
     return status;

@@ -49,30 +49,30 @@ static const field *field_at(const char *at)
 }
 
 /* A field, or else characters. */
-typedef struct piece {
+typedef struct text_part {
     const field *field;
     const char *start, *next;
     size_t length;
-} piece;
+} text_part;
 
-static piece piece_at(const char *at)
+static text_part part_at(const char *at)
 {
     const field *found = field_at(at);
     if (found)
-        return (piece){.field = found, .next = at + strlen(found->spelling)};
+        return (text_part){.field = found, .next = at + strlen(found->spelling)};
     found = *at == '{' ? field_at(at + 1) : NULL;
     const size_t length = found ? strlen(found->spelling) : 0;
     if (found && at[length + 1] == '}')
-        return (piece){.start = at + 1, .next = at + length + 2, .length = length};
+        return (text_part){.start = at + 1, .next = at + length + 2, .length = length};
     const size_t plain = 1 + strcspn(at + 1, "{");
-    return (piece){.start = at, .next = at + plain, .length = plain};
+    return (text_part){.start = at, .next = at + plain, .length = plain};
 }
 
 uint32_t pxf_text_fields_uses(const char *string)
 {
     uint32_t uses = 0;
     while (*string) {
-        const piece one = piece_at(string);
+        const text_part one = part_at(string);
         uses |= one.field ? one.field->uses : 0;
         string = one.next;
     }
@@ -82,7 +82,7 @@ uint32_t pxf_text_fields_uses(const char *string)
 void pxf_text_fields_fill(const char *string, const pxf_lowering *lowering, pxf_text *filled)
 {
     while (*string) {
-        const piece one = piece_at(string);
+        const text_part one = part_at(string);
         if (one.field)
             one.field->write(lowering, filled);
         else

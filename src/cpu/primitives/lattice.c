@@ -62,7 +62,7 @@ static void lower_lattice(pxf_build *build, const pxf_stage *stage, pxf_signals 
 {
     pxf_signals mosaic = {1, {signals->channel[0]}};
     /* Means of codes are rounded, so they serve only as the result's own. */
-    if (!pxf_coding_equal(mosaic.channel->node->coding, pxf_coding_for(precision.codes)))
+    if (!pxf_coding_equal(signals->channel[0].node->coding, pxf_coding_for(precision.codes)))
         mosaic.channel[0] = pxf_build_convert(build, mosaic.channel[0], pxf_coding_for(0));
     const pxf_lattice *lattice = &stage->primitive.lattice;
     pxf_cpu_node *node =

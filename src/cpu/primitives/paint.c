@@ -12,11 +12,11 @@ typedef struct layer {
 } layer;
 
 /* Stages that follow each other share a node, and so are rounded once. */
-typedef struct painter {
+typedef struct layered_marks {
     pxf_canvas canvas; /* but for the rows */
     const layer *layers;
     int32_t layer_count;
-} painter;
+} layered_marks;
 
 static size_t residue_bytes(const pxf_cpu_node *node, pxf_rect rect)
 {
@@ -55,7 +55,7 @@ static void copy_inputs(const pxf_cpu_node *node, pxf_flow *flow, const pxf_canv
 
 static void paint_band(const pxf_cpu_node *node, const pxf_flow *flow, pxf_canvas *canvas)
 {
-    const painter *self = node->params;
+    const layered_marks *self = node->params;
     const pxf_rect rect = canvas->rect;
     for (int32_t y = 0; y < rect.height; y++)
         canvas->rounded[y] = (pxf_columns){INT32_MAX, 0};
@@ -79,7 +79,7 @@ static void make_painted(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row
     const pxf_rect rect = request->rect;
     const bool is_there = pxf_flow_write_through(flow, node, rect, 0, 0);
     pxf_columns rounded[BAND_ROWS];
-    pxf_canvas canvas = ((const painter *)node->params)->canvas;
+    pxf_canvas canvas = ((const layered_marks *)node->params)->canvas;
     canvas.stride = request->stride;
     canvas.residues = (int8_t *)request->scratch;
     canvas.plane_residues = (ptrdiff_t)BAND_ROWS * rect.width;
@@ -138,10 +138,10 @@ static pxf_canvas canvas_for(const pxf_stage *stage, const pxf_signals *inputs,
 }
 
 /* If the inputs are all that a node like this one makes, takes its inputs and its layers over. */
-static void absorb(pxf_signals *inputs, painter *self)
+static void absorb(pxf_signals *inputs, layered_marks *self)
 {
     const pxf_cpu_node *before = inputs->channel->node;
-    const painter *other = before->params;
+    const layered_marks *other = before->params;
     bool is_alike =
         before->type == &paint_type && before->planes == inputs->count &&
         other->canvas.alpha == self->canvas.alpha &&
@@ -154,7 +154,7 @@ static void absorb(pxf_signals *inputs, painter *self)
     *self = *other;
 }
 
-static void add_layer(pxf_build *build, const pxf_stage *stage, painter *self)
+static void add_layer(pxf_build *build, const pxf_stage *stage, layered_marks *self)
 {
     layer *layers = pxf_build_alloc(build, (size_t)self->layer_count + 1, sizeof *layers);
     for (int32_t i = 0; i < self->layer_count; i++)
@@ -173,7 +173,7 @@ static void lower_paint(pxf_build *build, const pxf_stage *stage, pxf_signals *s
         return;
     int32_t places[PXF_MAX_CHANNELS];
     pxf_signals inputs = arrange(build, stage, signals, places);
-    painter *self = pxf_build_alloc(build, 1, sizeof *self);
+    layered_marks *self = pxf_build_alloc(build, 1, sizeof *self);
     self->canvas = canvas_for(stage, &inputs, places);
     absorb(&inputs, self);
     add_layer(build, stage, self);

@@ -183,9 +183,9 @@ static pxf_name bitmap_share(pxf_generator *gen, const mark_place *at)
 /* --- Strips --- */
 
 /* For each pixel, all the marks as one: their opacity, and then their colours times that. */
-typedef struct strip {
+typedef struct painted {
     pxf_name paint[STRIP][PXF_MAX_CHANNELS];
-} strip;
+} painted;
 
 static void emit_shares(pxf_generator *gen, uint32_t kinds, mark_place at, int32_t width,
                         pxf_name *shares)
@@ -214,8 +214,8 @@ static pxf_name cell_along(pxf_generator *gen, pxf_name start, pxf_name place, i
                     word_of(gen, start, COLUMNS + axis));
 }
 
-static strip emit_strip(pxf_generator *gen, int32_t stage, pxf_at at, int32_t width,
-                        int32_t colours)
+static painted emit_strip(pxf_generator *gen, int32_t stage, pxf_at at, int32_t width,
+                          int32_t colours)
 {
     pxf_name start = pxf_emit_stage_data(gen, stage, write_marks);
     mark_place place = {.bitmaps = LET_UINT("%s + %s", start, word_of(gen, start, BITMAPS)),
@@ -243,7 +243,7 @@ static strip emit_strip(pxf_generator *gen, int32_t stage, pxf_at at, int32_t wi
                                   word_of(gen, place.mark, COLOUR_WORD + c));
     }
     pxf_code_close_carry(&gen->code, &carry);
-    strip made = {0};
+    painted made = {0};
     for (int32_t i = 0; i < width; i++)
         memcpy(made.paint[i], &sums[i * (1 + colours)], (1 + (size_t)colours) * sizeof *sums);
     return made;
@@ -259,7 +259,7 @@ static pxf_pixel emit_pixel(pxf_generator *gen, int32_t stage, pxf_at at)
     at.offset[0] -= place;
     pxf_name key = TEXT("marks %d by %d at %s %d, %s %d", stage, width, at.base[0], at.offset[0],
                         at.base[1], at.offset[1]);
-    strip made;
+    painted made;
     if (!pxf_code_recall(&gen->code, key, &made, sizeof made)) {
         made = emit_strip(gen, stage, at, width, colours);
         pxf_code_remember(&gen->code, key, &made, sizeof made);
