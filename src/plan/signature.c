@@ -22,7 +22,7 @@ static void sign_stage(const pxf_graph *graph, const pxf_graph_stage *stage,
 {
     const pxf_primitive_ops *ops = pxf_primitive_ops_of(&stage->primitive);
     PXF_SIGN(signature, stage->primitive.kind, stage->step, stage->channels, stage->slot,
-             stage->foreign_input_count);
+             stage->foreign_input_count, stage->size.length[0]);
     for (int32_t c = 0; c < stage->channels; c++)
         PXF_SIGN(signature, stage->input[c]);
     for (int32_t i = 0; i < stage->foreign_input_count; i++)
@@ -45,7 +45,7 @@ void pxf_graph_sign(pxf_graph *graph)
     pxf_signature *signature = &graph->signature;
     signature->count = 0;
     PXF_SIGN(signature, graph->node_count, graph->stage_count, graph->slot_count,
-             graph->table_count, graph->step_count, graph->output_slot);
+             graph->table_count, graph->step_count, graph->output_slot, graph->length_count);
     for (const pxf_graph_step *step = graph->steps; step < graph->steps + graph->step_count;
          step++) {
         pxf_signature_add(signature, (const void *)&step->name, sizeof step->name);

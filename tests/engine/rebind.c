@@ -125,6 +125,16 @@ SUITE_CASE(random_chains_follow_their_numbers, EXTRA)
     assert_true(compared > 4 * chains);
 }
 
+/* A flat picture needs no stage to be resized, so only its sizes tell whether it was. */
+SUITE_CASE(a_flat_picture_is_resized_at_one_size_and_not_at_another, EXTRA)
+{
+    pxf_chain *chain = suite_chain(NULL, "pad(11, 14, 4, 4) | fill(red) | thumbnail(75)");
+    for (int i = 0; i < 4; i++)
+        assert_true(equals_a_new_chain(chain, suite_input_shape(RGB8, 30 + 9 * i, i ? 30 : 70),
+                                       PXF_F32, 1));
+    pxf_chain_destroy(chain);
+}
+
 /* The second table has the first one's size, so the program stays and only its entries change. */
 SUITE_CASE(a_table_from_another_file_replaces_the_first, CORE)
 {
