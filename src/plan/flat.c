@@ -60,6 +60,17 @@ static bool fills_alike(const pxf_stage *stage)
     return true;
 }
 
+/* An earlier pass may have stored channels of which different things are known, and a flat pass
+ * takes the first one's facts for all. */
+static bool has_one_set_of_facts(const pxf_stage *load, int32_t channels)
+{
+    for (const pxf_facts *facts = load->facts + 1; facts < load->facts + channels; facts++)
+        if (facts->grid != load->facts->grid || facts->low != load->facts->low ||
+            facts->high != load->facts->high)
+            return false;
+    return true;
+}
+
 /* NULL unless a slot has all its samples in one plane. */
 static const pxf_layout_info *packed_layout(const pxf_pass *pass, const pxf_stage *stage)
 {
@@ -79,7 +90,8 @@ static bool treats_alike(pxf_pass *pass, const pxf_layout_info *output, int32_t 
         const pxf_stage *stage = &pass->stages[s];
         if (stage->primitive.kind == PXF_STAGE_LOAD) {
             const pxf_layout_info *layout = packed_layout(pass, stage);
-            if (!layout || layout->samples != output->samples || layout->alpha != output->alpha)
+            if (!layout || layout->samples != output->samples || layout->alpha != output->alpha ||
+                !has_one_set_of_facts(stage, layout->channels))
                 return false;
             for (int32_t c = 0; c < layout->channels; c++)
                 orders[s][c] = pxf_layout_place(layout, c);

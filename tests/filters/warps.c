@@ -31,6 +31,7 @@ static const suite_row rows[] = {
     /* Every other column and every sixth row is a tie. */
     EACH_EDGE("warp([[2, 0, 20], [0, 6, 18]], 120, 170, method=nearest"),
     {"warp([[2, 0, 4], [0, 6, 0]], 80, 150, '#ff800080', method=nearest)", CORE, GRAY8},
+    {"threshold(0.5) | warp([[1, 0, 1], [0, 1, 0]], edge=wrap, method=nearest)", EXTRA, BGRA_FLOAT},
     {"rotate(30, method=cubic)", CORE, RGB8},
     {"rotate(30, '#ff800080', method=cubic)", EXTRA, EVERY},
     {"rotate(-100.5, white, method=nearest)", EXTRA, EVERY},
