@@ -47,7 +47,7 @@ def exactly_to(space: str) -> Call:
 
 
 def exactly_from(space: str) -> Call:
-    gain, offset = map(np.float32, UNITS[space])
+    gain, offset = (np.array(units, np.float32) for units in UNITS[space])
     code = getattr(cv2, f"COLOR_{space}2RGB")
     return lambda s: cv2.cvtColor(_real(s) * gain - offset, code) * s.white
 

@@ -8,7 +8,7 @@ from library import Array
 
 CHAIN = "gamma(2.2) | blur3 | gray"
 LUMA = (0.299, 0.587, 0.114)
-CURVE = [[0, 0], [0.25, 0.15], [0.75, 0.85], [1, 1]]
+CURVE: list[list[float]] = [[0, 0], [0.25, 0.15], [0.75, 0.85], [1, 1]]
 # What the chain of "levels" does to 0..1, as a matrix with offsets.
 STRETCH = np.column_stack([np.eye(3), [-0.1, -0.2, 0]]) * 1.25
 # Of full rank, so that nobody can run it as two 1-D windows, and the same when turned around.
