@@ -146,13 +146,16 @@ static void put_shares(const uint64_t *counts, const pxf_reduce *reduce, uint8_t
 {
     const int32_t bins = reduce->bins, apart = reduce->tiles[0];
     const uint64_t most = reduce->most;
-    uint64_t all = 0, kept = 0, so_far = 0;
-    for (int32_t bin = 0; bin < bins; bin++) {
-        all += counts[bin];
-        kept += PXF_MIN(counts[bin], most);
-    }
-    const uint64_t even = (all - kept) / (uint64_t)bins;
-    const int32_t rest = (int32_t)((all - kept) % (uint64_t)bins), step = bins / PXF_MAX(rest, 1);
+    uint64_t all = 0, cut = 0, so_far = 0;
+    /* With a fixed length and no comparison, the inner loop becomes vectors. */
+    for (const uint64_t *part = counts; part < counts + bins; part += FEW_BINS)
+        for (int32_t bin = 0; bin < FEW_BINS; bin++) {
+            const uint64_t excess = part[bin] - most;
+            all += part[bin];
+            cut += excess & ((excess >> 63) - 1);
+        }
+    const uint64_t even = cut / (uint64_t)bins;
+    const int32_t rest = (int32_t)(cut % (uint64_t)bins), step = bins / PXF_MAX(rest, 1);
     const double share = all ? 1 / (double)all : 0;
     /* Each run of bins starts with one of the remainder, and the last goes on to the end. */
     for (int32_t run = 1, bin = 0; bin < bins; run++) {

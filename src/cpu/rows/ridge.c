@@ -98,7 +98,8 @@ static void gradients(void *out, const void *const *in, int32_t channels, const 
     }
 }
 
-/* Defines a function for one vector of codes. `low` and `high` have the greatest direction. */
+/* Defines a function for one vector of codes. `low` and `high` have the greatest direction. Along
+ * an axis, a crest may be level with the neighbour after it. */
 #define DEFINE_MARK(name, type, bytes)                                                             \
     INLINE type name(const void *const in[3], size_t i, type low, type high)                       \
     {                                                                                              \
@@ -110,9 +111,9 @@ static void gradients(void *out, const void *const *in, int32_t channels, const 
         const type before = PICK(is_diagonal, PICK(is_odd, taps[0][2], taps[0][0]),                \
                                  PICK(is_odd, taps[0][1], taps[1][0]));                            \
         const type after = PICK(is_diagonal, PICK(is_odd, taps[2][0], taps[2][2]),                 \
-                                PICK(is_odd, taps[2][1], taps[1][2]) - DIRECTIONS);                \
-        return (before < size) & (after < size) & (own > low) &                                    \
-               (PXF_WEAK_CODE | ((own > high) & UINT8_MAX));                                       \
+                                PICK(is_odd, taps[2][1], taps[1][2]));                             \
+        return (before < size) & (((after & -DIRECTIONS) | (is_diagonal & 1)) <= size) &           \
+               (own > low) & (PXF_WEAK_CODE | ((own > high) & UINT8_MAX));                         \
     }
 
 DEFINE_MARK(mark_words, vi16, 2)
