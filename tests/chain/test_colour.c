@@ -7,7 +7,7 @@ static void assert_colour(const char *text, const float given[3], const float wa
                           double tolerance)
 {
     const pxf_image made = chain_apply(text, floats_of(1, 1, PXF_RGB, given));
-    for (int c = 0; c < test_channels(made.layout); c++)
+    for (int c = 0; c < (made.layout == PXF_GRAY ? 1 : 3); c++)
         assert_near(test_sample(&made, 0, 0, c), wanted[c], tolerance);
 }
 
