@@ -115,7 +115,7 @@ static int32_t launches_for_one_item(pxf_chain *chain)
         const char *stages = pxf_chain_pass(chain, p)->stages;
         /* A summary is counted by one kernel, and summed up by another. */
         launches += strstr(stages, "histogram") || strstr(stages, "extent") ? 2 : 1;
-        launches += strstr(stages, "paths") ? 4 : strstr(stages, "distances") ? 6 : 0;
+        launches += strstr(stages, "paths") ? 7 : strstr(stages, "distances") ? 6 : 0;
     }
     return launches;
 }

@@ -34,6 +34,7 @@ static const char basics[] =
     "#define ATOMIC_MAX(place, a) atomicMax(&place, a)\n"
     "#define ATOMIC_AND(place, a) atomicAnd(&place, a)\n"
     "#define ROLLED _Pragma(\"unroll 1\")\n"
+    "#define UNROLLED _Pragma(\"unroll\")\n"
     "#define FUNCTION static __device__ __forceinline__\n"
     "#define HIGH_PRODUCT(a, b) __umulhi(a, b)\n"
     "#define CHOOSE(condition, a, b) (condition ? a : b)\n"

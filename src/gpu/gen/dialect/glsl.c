@@ -32,6 +32,7 @@ static const char basics[] =
     "#define ATOMIC_AND atomicAnd\n"
     "#define ATOMIC_MAX atomicMax\n"
     "#define ROLLED\n"
+    "#define UNROLLED\n"
     "#define FUNCTION\n"
     "#define fabs abs\n"
     "#define CHOOSE(condition, a, b) mix(b, a, condition)\n"

@@ -72,24 +72,40 @@ static void store_codes(pxf_generator *gen, pxf_at corner, const pxf_block *bloc
     }
 }
 
-static bool emit_whole(pxf_generator *gen, int32_t stage, const char *body)
+static void emit_common(pxf_generator *gen, int32_t stage)
 {
     gen->schedule.items = items_for(&gen->schedule.target);
     gen->vectors[PXF_BUFFER_OUTPUT] = 1;
     declare_sizes(gen, stage);
     STATEMENT("const int SIDE = %d, ITEMS = %d;", SIDE, gen->schedule.items);
+    /* A software driver takes seconds to compile unrolled loops, and gains nothing by them. */
+    STATEMENT("#define IN_REGISTERS %s", gen->schedule.target.compact ? "ROLLED" : "UNROLLED");
     STATEMENT("int left = group_x * SIDE, top = group_y * SIDE, spare = pitch / 4 * height;");
     STATEMENT("%s", code_of(pxf_stage_at(gen, stage))->common);
-    STATEMENT("%s", body);
+}
+
+static bool emit_steps(pxf_generator *gen, int32_t stage, const pxf_propagation_step *steps)
+{
+    if (!steps->code)
+        return false;
+    STATEMENT("#define WORD(i) OUT1(%s, i)", pxf_emit_counters(gen));
+    emit_common(gen, stage);
+    for (int32_t i = 0; i < PXF_PROPAGATION_STEPS && steps[i].code; i++) {
+        STATEMENT("if (args.iteration - %du < %du) {\n  %s\n  }", gen->iterations,
+                  steps[i].launches, steps[i].code);
+        gen->iterations += steps[i].launches;
+    }
     return true;
 }
 
-static bool emit_iteration(pxf_generator *gen, int32_t stage)
+static bool emit_early(pxf_generator *gen, int32_t stage)
 {
-    const pxf_propagation_code *code = code_of(pxf_stage_at(gen, stage));
-    gen->iterations = code->iterations;
-    STATEMENT("#define WORD(i) OUT1(%s, i)", pxf_emit_counters(gen));
-    return emit_whole(gen, stage, code->iteration);
+    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->early);
+}
+
+static bool emit_late(pxf_generator *gen, int32_t stage)
+{
+    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->late);
 }
 
 static bool emit_summary(pxf_generator *gen, int32_t stage)
@@ -99,7 +115,9 @@ static bool emit_summary(pxf_generator *gen, int32_t stage)
     STATEMENT("#define RESULT(y, i) OUT1(%s + UINT(y) * %s, i)",
               pxf_emit_field(gen, PXF_FIELD_BASE, PXF_BUFFER_OUTPUT, 0),
               pxf_emit_field(gen, PXF_FIELD_STRIDE, PXF_BUFFER_OUTPUT, 0));
-    return emit_whole(gen, stage, code_of(pxf_stage_at(gen, stage))->summary);
+    emit_common(gen, stage);
+    STATEMENT("%s", code_of(pxf_stage_at(gen, stage))->summary);
+    return true;
 }
 
 const pxf_emit_ops pxf_gpu_propagate = {
@@ -110,5 +128,7 @@ const pxf_emit_ops pxf_gpu_propagate = {
     .wants_block = pxf_emit_meets_input,
     .take_block = store_codes,
     .start = start,
-    .helpers = {[PXF_KERNEL_ITERATION] = emit_iteration, [PXF_KERNEL_SUMMARY] = emit_summary},
+    .helpers = {[PXF_KERNEL_EARLY] = emit_early,
+                [PXF_KERNEL_LATE] = emit_late,
+                [PXF_KERNEL_SUMMARY] = emit_summary},
 };

@@ -85,8 +85,7 @@ static const char summary[] = "for (int i = ITEM; i < SIDE * SIDE; i += ITEMS) {
                               "  }";
 
 const pxf_propagation_code pxf_distance_code = {.spare_words = spare_words,
-                                                .iterations = 5,
                                                 .row_turns = 1,
                                                 .common = common,
-                                                .iteration = iteration,
+                                                .late = {{iteration, 5}},
                                                 .summary = summary};

@@ -131,7 +131,7 @@ static pxf_memory *buffer_at(const list_launch *launch, pxf_kernel_role role, in
 {
     const pxf_gpu_variant *variant = launch->variant;
     bool counts = variant->set.kernels[PXF_KERNEL_SUMMARY].exists;
-    if (((role == PXF_KERNEL_MAIN || role == PXF_KERNEL_ITERATION) && counts &&
+    if ((role >= PXF_KERNEL_MAIN && role < PXF_KERNEL_SUMMARY && counts &&
          index == PXF_BUFFER_OUTPUT) ||
         (role == PXF_KERNEL_SUMMARY && index == PXF_FIRST_INPUT))
         return variant->counters.memory;
@@ -221,9 +221,9 @@ static pxf_status launch_list(pxf_gpu_variant *variant, pxf_record_list *list, p
     if (pxf_pass_reduces(variant->schedule->pass))
         PXF_TRY(
             pxf_queue_zero(variant->queue, variant->counters.memory, list->counter_bytes, error));
-    PXF_TRY(run_kernel(&launch, PXF_KERNEL_MAIN, error));
-    PXF_TRY(run_kernel(&launch, PXF_KERNEL_ITERATION, error));
-    return run_kernel(&launch, PXF_KERNEL_SUMMARY, error);
+    for (pxf_kernel_role role = PXF_KERNEL_MAIN; role < PXF_KERNEL_ROLES; role++)
+        PXF_TRY(run_kernel(&launch, role, error));
+    return PXF_OK;
 }
 
 pxf_status pxf_variant_launch(pxf_gpu_variant *variant, pxf_error *error)

@@ -133,8 +133,8 @@ static pxf_group_counts place_groups(pxf_gpu_binding *binding)
         groups.of[PXF_KERNEL_MAIN][axis] =
             (start[axis] + length[axis] - 1) / fit->size[axis] + 1 - first;
         groups.of[PXF_KERNEL_WEIGHTS][axis] = fit->weight_groups[axis];
-        groups.of[PXF_KERNEL_ITERATION][axis] = groups.of[PXF_KERNEL_SUMMARY][axis] =
-            fit->whole_groups[axis];
+        groups.of[PXF_KERNEL_EARLY][axis] = groups.of[PXF_KERNEL_LATE][axis] =
+            groups.of[PXF_KERNEL_SUMMARY][axis] = fit->whole_groups[axis];
     }
     return groups;
 }
