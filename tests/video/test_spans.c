@@ -61,6 +61,18 @@ static void a_span_is_exact_to_the_frame(void **state)
     shell_ok("cmp in.mkv copy.mkv");
 }
 
+/* Its frames are large enough to straddle packs. */
+static void a_program_stream_is_exact_too(void **state)
+{
+    (void)state;
+    ffmpeg("-f lavfi -i testsrc2=s=320x240:r=25:d=2.4 -c:v mpeg2video -q 3 -bf 2 in.mpg");
+    run_ok("- -o all-%%d.pgm < in.mpg");
+    for (int frame = 10; frame < 60; frame += 3) {
+        run_ok("in.mpg --start %g --frames 1 -o one.pgm", frame / 25.0);
+        shell_ok("cmp one.pgm all-%d.pgm", frame + 1);
+    }
+}
+
 /* Sets when the tone starts and when the sound ends, as a player has them. */
 static void listen_to(const char *path, double *beep, double *end)
 {
@@ -203,10 +215,10 @@ static void wrong_times_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        VIDEO_TEST(a_span_is_exact_to_the_frame),  VIDEO_TEST(the_sound_is_cut_with_the_frames),
-        VIDEO_TEST(subtitles_and_chapters_follow), VIDEO_TEST(another_rate_drops_or_repeats_frames),
-        VIDEO_TEST(a_seek_lands_on_the_new_rate),  VIDEO_TEST(other_sources_have_spans_too),
-        VIDEO_TEST(wrong_times_are_refused),
+        VIDEO_TEST(a_span_is_exact_to_the_frame),         VIDEO_TEST(a_program_stream_is_exact_too),
+        VIDEO_TEST(the_sound_is_cut_with_the_frames),     VIDEO_TEST(subtitles_and_chapters_follow),
+        VIDEO_TEST(another_rate_drops_or_repeats_frames), VIDEO_TEST(a_seek_lands_on_the_new_rate),
+        VIDEO_TEST(other_sources_have_spans_too),         VIDEO_TEST(wrong_times_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

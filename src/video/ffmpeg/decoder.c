@@ -262,6 +262,20 @@ static pxf_status land(decoder *self, int64_t time, bool *ended, pxf_error *erro
     return decode(self, self->ahead[0], ended, error);
 }
 
+/* Decodes on until the first frame ahead is the last one at or before `target`. */
+static pxf_status advance(decoder *self, int64_t target, bool *passed_key, pxf_error *error)
+{
+    for (;;) {
+        bool ended;
+        PXF_TRY(decode(self, self->ahead[1], &ended, error));
+        if (ended || self->ahead[1]->pts > target)
+            return PXF_OK;
+        *passed_key |= self->ahead[1]->pict_type == AV_PICTURE_TYPE_I;
+        av_frame_unref(self->ahead[0]);
+        av_frame_move_ref(self->ahead[0], self->ahead[1]);
+    }
+}
+
 static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
 {
     PXF_AV_LISTEN;
@@ -276,19 +290,22 @@ static pxf_status seek(pxf_video *video, double seconds, pxf_error *error)
     bool ended = false;
     /* Sound that a sink may yet want can be stored ahead of its frames. */
     const bool sound = !video->begun && video->info.audio_tracks + video->info.subtitle_tracks > 0;
+    /* A program stream stamps its packs and not its frames, so the times just after landing may be
+     * those of later frames. They are right from the next key frame on. */
+    const bool stamps_frames = !av_match_name("mpeg", self->demuxer.format->iformat->name);
     /* Without an index, the first key frame after landing may be too late. */
     for (int64_t back = sound ? (int64_t)ceil(1 / tick) : 0;;
          back = 4 * back + (int64_t)ceil(1 / tick)) {
+        bool passed_key = false;
+        const bool is_first = target - back < origin - 1 / tick;
+        self->demuxer.doubtful_keys = stamps_frames || is_first ? 0 : 2;
         PXF_TRY(land(self, target - back, &ended, error));
-        if ((!ended && self->ahead[0]->pts <= target) || target - back < origin - 1 / tick)
+        const bool is_early = !ended && self->ahead[0]->pts <= target;
+        if (!ended && (is_early || is_first))
+            PXF_TRY(advance(self, target, &passed_key, error));
+        if (is_first || (is_early && (stamps_frames || passed_key)))
             break;
-    }
-    while (!ended) {
-        PXF_TRY(decode(self, self->ahead[1], &ended, error));
-        if (ended || self->ahead[1]->pts > target)
-            break;
-        av_frame_unref(self->ahead[0]);
-        av_frame_move_ref(self->ahead[0], self->ahead[1]);
+        av_frame_unref(self->ahead[1]);
     }
     forget_damage(self);
     return PXF_OK;

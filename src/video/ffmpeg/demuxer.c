@@ -238,9 +238,12 @@ static void bridge_jumps(pxf_demuxer *demuxer, pxf_demuxed_track *track, AVPacke
     if (!(demuxer->format->iformat->flags & AVFMT_TS_DISCONT) || packet->dts == AV_NOPTS_VALUE)
         return;
     int64_t time = microseconds(packet->dts, stream);
+    const bool is_doubtful = demuxer->doubtful_keys > 0;
+    if (is_doubtful && stream == demuxer->stream && packet->flags & AV_PKT_FLAG_KEY)
+        demuxer->doubtful_keys--;
     if (stream->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE) {
         track->shift = demuxer->latest_shift;
-    } else if (track->expected != AV_NOPTS_VALUE) {
+    } else if (track->expected != AV_NOPTS_VALUE && !is_doubtful) {
         int64_t step = time + track->shift - track->expected;
         int64_t shared_step = time + demuxer->latest_shift - track->expected;
         if (step < -CLOCK_SLACK || step > CLOCK_JUMP) {

@@ -38,6 +38,7 @@ typedef struct pxf_demuxer {
     int track_count;
     pthread_mutex_t lock;
     int64_t latest_shift;
+    int doubtful_keys; /* key frames to come before a step of the clock counts as a jump */
     bool last_corrupt;
     int64_t origin;     /* the timestamp that is time 0 */
     AVFrame *first;     /* the first frame's format, size and tags, without pixels */
