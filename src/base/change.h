@@ -30,6 +30,7 @@ typedef struct pxf_change {
     int32_t from[2], to[2]; /* widths and heights */
     bool copies;            /* every sample is one of the source's, or a fill */
     bool mixes_rows;        /* a window reaches up or down */
+    bool gathers;           /* pixels come from places that a map or a formula gives */
     bool fills;             /* some may be a fill, as of a pad or a warp */
     bool coloured_fills;    /* and not 0 in every channel */
     pxf_recoding recoding;

@@ -29,6 +29,11 @@ enum {
     PXF_H273_HLG = 18,
 };
 
+static inline bool pxf_transfer_is_hdr(int64_t code)
+{
+    return code == PXF_H273_PQ || code == PXF_H273_HLG;
+}
+
 /* Zeroed for a code that is not defined, and sRGB's for one that says nothing. */
 pxf_chromaticities pxf_primaries_of_code(int32_t code);
 

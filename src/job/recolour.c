@@ -2,6 +2,7 @@
 
 #include "engine/steps.h"
 #include "formats/colour.h"
+#include "job/sdr.h"
 
 #include <pixfuse/device.h>
 
@@ -21,12 +22,16 @@ static pxf_colour_space choose_target(const pxf_image *image, const pxf_colour_s
                               .curve = linear ? PXF_CURVE_LINEAR : PXF_CURVE_SRGB};
 }
 
-static pxf_status widen(const pxf_image *image, pxf_image *wide, pxf_error *error)
+/* `hdr`, if given, is the image's space, from which it is tone-mapped to sRGB. */
+static pxf_status widen(const pxf_image *image, const pxf_colour_space *hdr, pxf_image *wide,
+                        pxf_error *error)
 {
     pxf_chain *chain = NULL;
     PXF_TRY(pxf_image_create(NULL, PXF_ON_HOST, wide, error));
     PXF_TRY(pxf_chain_open_converter(1, &chain, error));
-    pxf_status status = pxf_chain_run(chain, image, wide, error);
+    pxf_status status = hdr ? pxf_sdr_add_for_space(hdr, chain, error) : PXF_OK;
+    if (status == PXF_OK)
+        status = pxf_chain_run(chain, image, wide, error);
     pxf_chain_destroy(chain);
     return status;
 }
@@ -53,20 +58,28 @@ pxf_status pxf_image_recolour(const pxf_image *image, const pxf_colour_space *sp
     bool hdr = pxf_curve_is_hdr(target.curve);
     wide.type =
         image->type == PXF_F32 || target.curve == PXF_CURVE_LINEAR || hdr ? PXF_F32 : PXF_U16;
+    const bool maps = pxf_curve_is_hdr(space->curve) && !hdr && target.curve != PXF_CURVE_LINEAR;
+    const pxf_colour_space widened = maps ? PXF_SRGB_SPACE : *space;
     void *transform = NULL;
     if (!pxf_colour_space_known(space) || !pxf_colour_space_known(&target) ||
-        !engine->open(space, &target, &wide, false, &transform))
+        !engine->open(&widened, &target, &wide, false, &transform)) {
         pxf_log_write(log, PXF_LOG_NOTICE, "%s: cannot be converted to the input's colours", name);
-    if (!transform)
+        return PXF_OK;
+    }
+    if (maps)
+        pxf_log_write(log, PXF_LOG_NOTICE, "%s: its HDR is tone-mapped, as the input has none",
+                      name);
+    else if (!transform)
         return PXF_OK;
     *converted = wide;
-    pxf_status status = widen(image, converted, error);
-    for (int32_t y = 0; status == PXF_OK && y < converted->height; y++) {
+    pxf_status status = widen(image, maps ? space : NULL, converted, error);
+    for (int32_t y = 0; status == PXF_OK && transform && y < converted->height; y++) {
         void *row = (uint8_t *)converted->data + y * converted->stride;
         engine->convert(transform, row, row, converted->width);
         if (hdr)
             scale_colours(row, converted, (float)pxf_curve_white(target.curve));
     }
-    engine->close(transform);
+    if (transform)
+        engine->close(transform);
     return status;
 }

@@ -25,4 +25,7 @@ bool pxf_sdr_is_due(const pxf_sdr_request *request, const pxf_chain *chain);
 pxf_status pxf_sdr_add(const pxf_sdr_request *request, pxf_chain *chain, bool *first,
                        pxf_error *error);
 
+/* Appends the steps that take a picture of this HDR space, with the usual peak, to sRGB. */
+pxf_status pxf_sdr_add_for_space(const pxf_colour_space *space, pxf_chain *chain, pxf_error *error);
+
 #endif

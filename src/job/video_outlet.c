@@ -94,7 +94,7 @@ static pxf_status prepare_chain(pxf_video_outlet *self, pxf_error *error)
                                pxf_settings_curve(self->options, given, read, light_written(self))};
     if (curve.filter == &pxf_filter_linear && pxf_transfer_is_hdr(source->info.transfer) &&
         !self->options->srgb)
-        curve.values[0].word = source->info.transfer == PXF_TRANSFER_PQ ? "pq" : "hlg";
+        curve.values[0].word = source->info.transfer == PXF_H273_PQ ? "pq" : "hlg";
     return curve.filter ? pxf_chain_append(self->chain, &curve, error) : PXF_OK;
 }
 

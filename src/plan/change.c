@@ -13,7 +13,7 @@ typedef struct lineage {
     bool interpolated; /* it is a mean of the input's samples */
     bool filled;       /* or may be a fill */
     bool coloured;     /* that is not 0 */
-    bool mixes_rows;
+    bool mixes_rows, gathered;
     int32_t channel; /* of the input, if it is that one moved or scaled */
     pxf_homography to_input;
 } lineage;
@@ -27,6 +27,7 @@ static lineage join(lineage a, const lineage *b)
     a.scattered |= b->scattered || !pxf_homography_equal(&a.to_input, &b->to_input);
     a.interpolated |= b->interpolated;
     a.mixes_rows |= b->mixes_rows;
+    a.gathered |= b->gathered;
     a.filled |= b->filled;
     a.coloured |= b->coloured;
     return a;
@@ -63,7 +64,7 @@ static lineage follow_gather(const pxf_graph *graph, const lineage *known,
         made.channel = NO_CHANNEL;
         return made;
     }
-    made.scattered = made.interpolated = made.filled = true;
+    made.gathered = made.scattered = made.interpolated = made.filled = true;
     made.coloured |= gather->sampling.fill[channel] != 0;
     return made;
 }
@@ -157,6 +158,7 @@ bool pxf_graph_change(const pxf_graph *graph, const pxf_picture *result, pxf_cha
                            .to = {result->width, result->height},
                            .copies = !computed && !all.interpolated,
                            .mixes_rows = all.mixes_rows,
+                           .gathers = all.gathered,
                            .fills = all.filled,
                            .coloured_fills = all.coloured};
     change->mapped =

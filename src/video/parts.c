@@ -18,7 +18,8 @@ static bool keeps_rows(const pxf_change *change, bool *swapped)
 {
     *swapped = false;
     if (!change->mapped) /* by a user's kernel, which most likely leaves rows where they are */
-        return change->from[1] == change->to[1] && !(change->kinds & PXF_CHANGE_AXES);
+        return !change->gathers && change->from[1] == change->to[1] &&
+               !(change->kinds & PXF_CHANGE_AXES);
     const double *y = change->matrix.at[1], *w = change->matrix.at[2];
     if (y[0] != 0 || fabs(y[1]) != 1 || y[2] != floor(y[2]) || w[0] != 0 || w[1] != 0 || w[2] != 1)
         return false;
@@ -101,13 +102,16 @@ void pxf_writer_advise(const pxf_frame_writer *writer)
     const pxf_log *log = &writer->options.log;
     if (!source)
         return;
-    const bool pq = source->info.transfer == PXF_TRANSFER_PQ;
+    const bool pq = source->info.transfer == PXF_H273_PQ;
     if (pxf_transfer_is_hdr(source->info.transfer) && change->kinds & PXF_CHANGE_VALUES &&
         !pxf_transfer_is_hdr(change->recoding.transfer[0]))
         pxf_log_write(log, PXF_LOG_NOTICE,
                       "%s: this is HDR (%s) video, and filters work on its stored values; "
-                      "linear(%s) gives its light",
-                      source->name, pq ? "PQ" : "HLG", pq ? "pq" : "hlg");
+                      "linear(%s)%s",
+                      source->name, pq ? "PQ" : "HLG", pq ? "pq" : "hlg",
+                      change->recoding.tone_maps
+                          ? " | gamut(bt2020, bt709) | tonemap(bt2390) | encode(bt1886) makes SDR"
+                          : " gives its light");
     const bool mixes = change->mixes_rows || writer->fields == PXF_PROGRESSIVE;
     if (source->fields != PXF_PROGRESSIVE && (mixes || writer->stills))
         pxf_log_write(

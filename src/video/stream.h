@@ -15,7 +15,7 @@
 #define PXF_VIDEO_MAX_PIXELS (UINT64_C(1) << 28)
 
 /* Codes of ITU-T H.273. */
-enum { PXF_UNTAGGED = 2, PXF_TRANSFER_PQ = 16, PXF_TRANSFER_HLG = 18 };
+enum { PXF_UNTAGGED = 2 };
 
 typedef enum pxf_fields { PXF_PROGRESSIVE, PXF_TOP_FIRST, PXF_BOTTOM_FIRST } pxf_fields;
 
@@ -240,11 +240,6 @@ static inline pxf_image pxf_shape_packed(const pxf_image *shape)
                        .height = shape->height,
                        .type = pxf_type_describe(shape->type)->basic,
                        .layout = pxf_layout_describe(shape->layout)->yuv ? PXF_RGB : shape->layout};
-}
-
-static inline bool pxf_transfer_is_hdr(int32_t transfer)
-{
-    return transfer == PXF_TRANSFER_PQ || transfer == PXF_TRANSFER_HLG;
 }
 
 /* Gives a resolved planar YUV image the chroma of gray. */

@@ -166,7 +166,7 @@ static int32_t transfer_of(uint32_t function)
                                     [V4L2_XFER_FUNC_SMPTE240M] = 7,
                                     [V4L2_XFER_FUNC_NONE] = 8,
                                     [V4L2_XFER_FUNC_SRGB] = 13,
-                                    [V4L2_XFER_FUNC_SMPTE2084] = PXF_TRANSFER_PQ};
+                                    [V4L2_XFER_FUNC_SMPTE2084] = PXF_H273_PQ};
     return function < PXF_COUNT(codes) && codes[function] ? codes[function] : PXF_UNTAGGED;
 }
 

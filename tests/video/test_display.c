@@ -55,6 +55,7 @@ static void the_user_may_see_to_hdr(void **state)
     assert_null(
         strstr(run_ok("hlg.mov -f '" TONE_MAP " | srgb' --frames 1 -o own.jpg").err, "HDR"));
     assert_near(sample_at("own.jpg", 9, 9, 1), 229, 1);
+    assert_contains(run_ok("hlg.mov -f 'tonemap(bt2390)' -o raw.mp4").err, TONE_MAP);
     /* Filters see SDR, unless they are written for HDR. */
     run_ok("hlg.mov -f 'pad(16, 0, 0, 0, orange)' --depth 8 -o padded.png");
     assert_near(sample_at("padded.png", 2, 2, 1), 165, 0);
@@ -63,6 +64,19 @@ static void the_user_may_see_to_hdr(void **state)
     run_ok("hlg.mov -f '$small = resize(32); $input' --frames 1 --save small=small.jpg -o big.mp4");
     assert_near(sample_at("small.jpg", 9, 9, 1), 229, 1);
     assert_near(sample_at("big.mp4", 9, 9, 0), 721, 2);
+}
+
+static void a_second_input_is_tone_mapped_to_suit_the_first(void **state)
+{
+    (void)state;
+    make_hdr("hlg.mov", "arib-std-b67", 721, "");
+    run_ok("hlg.mov --frames 1 -o deep.png");
+    run_ok("--size 64x48 -f 'fill(red)' -o plain.png");
+    assert_contains(run_ok("plain.png -f 'blend(\"deep.png\")' -o a.png").err, "tone-mapped");
+    assert_near(sample_at("a.png", 9, 9, 1), 229, 1);
+    assert_contains(run_ok("plain.png --input top=hlg.mov -f 'blend($top)' -o b.mp4").err,
+                    "tone-mapped");
+    assert_near(sample_at("b.mp4", 9, 9, 0), 16 + 219 * 229 / 255.0, 1.5);
 }
 
 static void the_peak_is_the_files_own(void **state)
@@ -150,7 +164,8 @@ static void mixing_fields_gets_a_notice(void **state)
     ffmpeg(FIELDS("top") "-field_order tt in.y4m");
     static const char *const apart[] = {"hue(30)", "flip(both)", "crop(2, 4, 20, 8)",
                                         "resize(48, 32)", "convolve([[1, 2, 1]])"};
-    static const char *const mixing[] = {"blur3", "median", "resize(96, 16)", "rotate(5)"};
+    static const char *const mixing[] = {"blur3", "median", "resize(96, 16)", "rotate(5)",
+                                         "undistort([99, 99, 48, 16], [0.5, 0, 0, 0])"};
     for (size_t i = 0; i < TEST_COUNT(apart); i++)
         assert_string_equal(run_ok("in.y4m -f '%s' -o out.y4m", apart[i]).err, "");
     for (size_t i = 0; i < TEST_COUNT(mixing); i++) {
@@ -185,6 +200,7 @@ int main(void)
         VIDEO_TEST(hdr_is_tone_mapped_where_it_would_be_lost),
         VIDEO_TEST(the_user_may_see_to_hdr),
         VIDEO_TEST(the_peak_is_the_files_own),
+        VIDEO_TEST(a_second_input_is_tone_mapped_to_suit_the_first),
         VIDEO_TEST(tags_follow_the_chain),
         VIDEO_TEST(deinterlacing_leaves_no_combs_and_all_still_detail),
         VIDEO_TEST(mixing_fields_gets_a_notice),

@@ -40,11 +40,6 @@ pxf_status pxf_decoded_read(const pxf_reader *reader, const pxf_decoded *picture
 /* Copies rows of the writer's shape to their places in a packed picture. */
 void pxf_whole_gather(const pxf_writer *writer, const pxf_strip *strip, uint8_t *picture);
 
-static inline bool pxf_transfer_is_hdr(uint32_t code)
-{
-    return code == PXF_H273_PQ || code == PXF_H273_HLG;
-}
-
 /* For formats that hold a profile or colour codes. Beside HDR's codes a profile is a stand-in. */
 static inline bool pxf_whole_writes_profile(const pxf_writer *writer)
 {
