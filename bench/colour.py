@@ -76,18 +76,26 @@ def levels(s: "Scene") -> Any:
     return cv2.transform(s.image, jobs.STRETCH * [1, 1, 1, s.white], s.out)
 
 
+@functools.cache
+def _falloff(shape: tuple[int, ...], dtype: Any, white: float) -> Array:
+    y, x = ((2 * np.arange(n) + 1) / n - 1 for n in shape[:2])
+    t = np.clip((np.hypot(y[:, None], x) / np.sqrt(2) - 0.25) / 0.75, 0, 1)
+    gain = (1 - 0.5 * t * t * (3 - 2 * t)) * white + 0.5 * (white > 1)
+    return np.repeat(gain[..., None], np.prod(shape[2:], dtype=int), 2).astype(dtype)
+
+
+@functools.cache
+def _falloff(shape: tuple[int, ...], dtype: Any, white: float) -> Array:
+    y, x = ((2 * np.arange(n) + 1) / n - 1 for n in shape[:2])
+    t = np.clip((np.hypot(y[:, None], x) / np.sqrt(2) - 0.25) / 0.75, 0, 1)
+    gain = (1 - 0.5 * t * t * (3 - 2 * t)) * white + 0.5 * (white > 1)
+    return np.repeat(gain[..., None], np.prod(shape[2:], dtype=int), 2).astype(dtype)
+
+
 def vignette(s: "Scene") -> Any:
-    """OpenCV has no such filter. Its gains are worked out in each call, as ours are."""
-    y, x = ((((2 * np.arange(n) + 1) / n - 1) ** 2 / 2).astype(np.float32) for n in s.size[::-1])
-    t, square = _spare((2, *s.size[::-1]), np.float32)
-    cv2.sqrt(np.add(y[:, None], x, out=t), t)
-    cv2.max(cv2.addWeighted(t, 4 / 3, t, 0, -1 / 3, t), 0, t)
-    cv2.multiply(cv2.multiply(t, t, square), cv2.subtract(t, 1.5, t), t)
-    gains = cv2.add(t, 1, t)
-    if s.image.ndim == 3:
-        gains = cv2.cvtColor(gains, cv2.COLOR_GRAY2RGB, _spare(s.image.shape, np.float32))
-    depth = {255: cv2.CV_8U, 65535: cv2.CV_16U, 1: cv2.CV_32F}[int(s.white)]
-    return cv2.multiply(s.image, gains, s.out, 1, depth)
+    """OpenCV has no such filter, and its users make the gains ahead."""
+    gains = _falloff(s.image.shape, s.image.dtype, s.white)
+    return cv2.multiply(s.image, gains, s.out, 1 / s.white)
 
 
 def clipped(s: "Scene") -> Any:
