@@ -228,7 +228,9 @@ int cli_sample_output(const cli_args *args, pxf_chain *chain, const pxf_image *i
 {
     pxf_error error;
     const pxf_run_options options = cli_run_options(args);
-    if (pxf_chain_output_with(chain, input, &options, output, &error) != PXF_OK)
+    const char *path = args->operands.count > 0 ? args->operands.items[0] : NULL;
+    if (pxf_chain_set_path(chain, path, &error) != PXF_OK ||
+        pxf_chain_output_with(chain, input, &options, output, &error) != PXF_OK)
         return cli_error(&error);
     if (args->io.depth != PXF_DEPTH_AUTO)
         output->type = depth_type(args->io.depth, output->layout);

@@ -74,7 +74,7 @@ static const char *const translations[][4] = {
     {"from(hsv)", "cvtColor(im, COLOR_HSV2BGR_FULL)", "-set colorspace HSV -colorspace sRGB"},
     {"to(lab)", "cvtColor(im, COLOR_BGR2Lab)", "-colorspace Lab"},
     {"to(ycbcr) | channels(rbg)", "cvtColor(im, COLOR_BGR2YCrCb)"},
-    {"to(hsv) | in_range([35/180, 50/255, 50/255], [85/180, 1, 1])",
+    {"to(hsv) | in_range([34.5/180, 49.5/255, 50/255], [85.5/180, 1, 1])",
      "inRange(cvtColor(im, COLOR_BGR2HSV), (35, 50, 50), (85, 255, 255))"},
     {"linear(pq) | gamut(bt2020, bt709) | tonemap(bt2390) | encode(bt1886)", NULL, NULL,
      "libplacebo=tonemapping=bt.2390:color_primaries=bt709:color_trc=bt709"},
@@ -190,6 +190,12 @@ static const char differences[] =
     "  Lanczos has 4 lobes rather than 3.\n"
     "- OpenCV's 8-bit hue runs to 180, or with `_FULL` to 256, and its float hue to 360. Ours runs "
     "to 1.\n"
+    "  It rounds before `inRange`, so a bound of its is half a step wider here. `layout=\"bgr\"` "
+    "also reverses\n"
+    "  H, S and V, or L, a and b, unless `out_layout=\"rgb\"` is given.\n"
+    "- OpenCV rounds after each call, and a chain only at its end. So `gray` before a threshold "
+    "turns a pixel or two\n"
+    "  in a hundred.\n"
     "- FFmpeg's `hue` turns the chroma of YUV, its `curves` are natural splines, and its\n"
     "  `colortemperature` adds the cast that `white_balance` takes out.\n"
     "- OpenCV's bilateral filter has a round window, and sums the channels' absolute differences.\n"

@@ -31,12 +31,23 @@ static pxf_status check_rows(pxf_step *step, bool fit, const char *form, pxf_err
     return PXF_OK;
 }
 
+/* For lines, rows [x, y] are the points of one path. */
+static pxf_number_rows shapes_of(const pxf_step *step, pxf_mark_kind kind)
+{
+    pxf_number_rows shapes = pxf_setting_rows(&step->values[LIST]);
+    if (kind == PXF_MARK_LINE && shapes.columns == 2) {
+        shapes.columns *= shapes.rows;
+        shapes.rows = PXF_MIN(shapes.rows, 1);
+    }
+    return shapes;
+}
+
 typedef void shape_adder(pxf_drawing *drawing, const double *row, int32_t columns);
 
 static pxf_status draw(const pxf_lowering *l, pxf_mark_kind kind, shape_adder *add,
                        pxf_error *error)
 {
-    const pxf_number_rows shapes = pxf_setting_rows(&l->step->values[LIST]),
+    const pxf_number_rows shapes = shapes_of(l->step, kind),
                           colours = pxf_setting_rows(&l->step->values[COLORS]);
     const size_t each = kind == PXF_MARK_LINE ? (size_t)shapes.columns / 2 : 1;
     pxf_drawing drawing;
@@ -105,12 +116,14 @@ const pxf_filter pxf_filter_rectangles = {
 /* --- Lines --- */
 
 static const pxf_param line_params[] = {
-    SHAPE_PARAMS("A row [x0, y0, x1, y1] for each, or more points for a path.", "In pixels."),
+    SHAPE_PARAMS(
+        "A row [x0, y0, x1, y1] for each, or more points for a path. Rows [x, y] are one path.",
+        "In pixels."),
 };
 
 static pxf_status check_lines(pxf_step *step, pxf_error *error)
 {
-    const int32_t columns = pxf_setting_rows(&step->values[LIST]).columns;
+    const int32_t columns = shapes_of(step, PXF_MARK_LINE).columns;
     return check_rows(step, columns >= 4 && columns % 2 == 0, "[x0, y0, x1, y1, ...]", error);
 }
 

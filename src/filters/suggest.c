@@ -8,6 +8,11 @@
 
 enum { LONGEST = 64, MOST_OFFERED = 3 };
 
+/* Filters of FFmpeg's whose work is an option of a job here. */
+static const char *const job_options[][2] = {
+    {"trim", "start and duration"}, {"fps", "fps"},           {"framerate", "fps"},
+    {"yadif", "deinterlace"},       {"bwdif", "deinterlace"}, {"deinterlace", "deinterlace"}};
+
 /* The steps that are nearest so far, all equally so. */
 typedef struct best_names {
     char wanted[LONGEST + 1];
@@ -50,6 +55,12 @@ void pxf_filter_suggest(const char *name, pxf_text *text)
 {
     best_names found = {0};
     simplify(name, found.wanted);
+    for (size_t i = 0; i < PXF_COUNT(job_options); i++) {
+        if (strcmp(found.wanted, job_options[i][0]) == 0) {
+            pxf_text_printf(text, "; that is no step, but a video's option: %s", job_options[i][1]);
+            return;
+        }
+    }
     for (int32_t i = 0; pxf_filter_at(i); i++) {
         char simple[LONGEST + 1];
         simplify(pxf_filter_at(i)->name, simple);

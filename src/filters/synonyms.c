@@ -27,7 +27,7 @@ static const pxf_synonyms synonyms[] = {
     {"to(lab)", "lab bgr2lab rgb2lab"},
     {"from(hsv)", "hsv2bgr hsv2rgb"},
     {"gamut", "colorspace zscale"},
-    {"tonemap", "createtonemap"},
+    {"tonemap", "createtonemap libplacebo"},
     {"matrix", "transform colormatrix colorchannelmixer"},
     {"lut", "lut3d lut1d clut haldclut"},
     {"channels", "cvtcolor mixchannels extractchannel split separate extractplanes shuffleplanes "
@@ -76,7 +76,8 @@ static const pxf_synonyms synonyms[] = {
     {"rectangles", "drawbox drawboundingboxes rect draw"},
     {"lines", "polylines drawcontours drawgrid arrowedline draw"},
     {"circles", "drawkeypoints drawmarker"},
-    {"kernel", "programopencl shader"},
+    {"kernel", "programopencl"},
+    {"shader", "glsl shadertoy"},
 };
 
 const pxf_synonyms *pxf_synonyms_at(size_t index)

@@ -198,6 +198,8 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     sheet p = {.lowering = l,
                .style = *(const pxf_type_style *)step->state,
                .count = pxf_step_has(step, AT) ? pxf_setting_rows(&step->values[AT]).rows : 1};
+    if (!pxf_step_has(step, AT) && count_strings(step) == 0)
+        p.count = 0;
     p.style.size = pxf_step_number(step, SIZE);
     if (step->values[STRING].form == PXF_FORM_LIST && count_strings(step) != p.count)
         return pxf_step_fail(step, STRING, error,

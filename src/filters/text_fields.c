@@ -1,5 +1,7 @@
 #include "filters/text_fields.h"
 
+#include "base/scan.h"
+
 #include <string.h>
 
 static void write_time(const pxf_lowering *l, pxf_text *text)
@@ -16,11 +18,17 @@ static void write_frame(const pxf_lowering *l, pxf_text *text)
     pxf_text_printf(text, "%lld", (long long)l->clock.frame);
 }
 
+/* A file's name may be any bytes. Those that are no character become U+FFFD. */
 static void write_name(const pxf_lowering *l, pxf_text *text)
 {
     const char *slash = strrchr(l->path, '/'), *name = slash ? slash + 1 : l->path;
     const char *dot = strrchr(name, '.');
-    pxf_text_append(text, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+    const char *end = dot && dot != name ? dot : name + strlen(name);
+    while (name < end) {
+        const size_t length = pxf_scan_character(name, (size_t)(end - name));
+        pxf_text_append(text, length ? name : "\xef\xbf\xbd", length ? length : 3);
+        name += PXF_MAX(length, 1);
+    }
 }
 
 static void write_newline(const pxf_lowering *l, pxf_text *text)

@@ -67,6 +67,7 @@ static void mistakes_are_shown(void **state)
         {"gray | cv2.GaussianBlur(2)", "did you mean 'blur'?", "cv2"},
         {"gausian_blur(2)", "did you mean 'blur'?", "gausian"},
         {"-auto-level", "did you mean 'normalize'?", "-auto"},
+        {"yadif", "a video's option: deinterlace", "yadif"},
         {"vflip", "did you mean 'flip(vertical)'?", "vflip"},
         {"eq(1)", "did you mean 'gamma', 'brightness' or 'contrast'?", "eq"},
         {"RandomCrop(9)", "did you mean 'random_crop'?", "Random"},

@@ -148,6 +148,11 @@ static void fields_follow_each_run(void **state)
         &made));
     assert_page(&made, "text('13 00:01:00.000\nb {name} {x}{', 14, fields=false)");
     pxf_chain_destroy(chain);
+    chain = chain_of("text('{name}') | text([])");
+    assert_ok(pxf_chain_set_path(chain, "caf\xe9.png", &test_error));
+    assert_ok(write_on(chain, NULL, &made));
+    assert_page(&made, "text('caf\ufffd')");
+    pxf_chain_destroy(chain);
 }
 
 static void a_job_names_its_input(void **state)

@@ -121,6 +121,7 @@ static void plan_and_bench_report(void **state)
     (void)state;
     assert_contains(succeeds("plan in.png -f 'gamma | blur3 | gray'").out,
                     "64x48 rgb u8 -> 64x48 gray u8 in 1 pass");
+    assert_contains(succeeds("plan in.png -f 'text(\"{name}\")'").out, "pass 1: text");
     shell_check_json("plan -f 'gamma | blur3 | gray' --json", "len(j['passes']) == 1");
     shell_check_json("plan -f equalize --size 9x9 --json", "len(j['passes']) > 1");
     shell_check_json("bench -f gray --size 64x64 --repeat 2 --json",

@@ -20,6 +20,7 @@ static const suite_row rows[] = {
     {"lines(" LINES ")", EXTRA, EVERY},
     {"lines(" LINES ", orange, 4.5)", CORE, BGR8_TO_FLOAT},
     {"lines(" LINES ", '#00008060', 21)", EXTRA, EVERY},
+    {"lines([[1, 1], [50, 9], [8, 30]], navy, 2)", EXTRA, RGB8},
     {"lines([1, 1, 50, 9, 8, 30, width - 1, height - 1], navy, 0.4)", EXTRA, EVERY},
     {"circles(" CIRCLES ")", EXTRA, EVERY},
     {"circles(" CIRCLES ", orange, 6)", CORE, RGBA16},

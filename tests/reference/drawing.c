@@ -104,7 +104,8 @@ static void draw_list(ref_image *image, const ref_step *step, cover *how)
     const bool fills =
         ref_choice(step, REF_BY_NAME, "fill", (const char *[]){"false", "true", NULL});
     const double thickness = fills ? INFINITY : ref_number(step, 2, "thickness", 1);
-    const int rows = !list ? 0 : list->rows ? list->rows : 1;
+    const bool is_path = list && how == cover_line && list->count == 2 * list->rows;
+    const int rows = !list ? 0 : list->rows && !is_path ? list->rows : 1;
     for (int row = 0; row < rows; row++) {
         const int columns = list->count / rows;
         for (int c = 0, each = colours ? colours->count / colours->rows : 0; c < 4 && colours; c++)
