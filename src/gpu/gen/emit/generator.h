@@ -8,8 +8,10 @@
 typedef enum pxf_kernel_role {
     PXF_KERNEL_WEIGHTS, /* writes a resampling's table into the data buffer, which is its b0 too */
     PXF_KERNEL_MAIN,    /* writes the pass's slot, or the counters if there is a summary */
-    PXF_KERNEL_EARLY,   /* works on the counters, and is launched several times in a row */
-    PXF_KERNEL_LATE,    /* does so next */
+    /* These three work on the counters, and each may be launched several times in a row. */
+    PXF_KERNEL_EARLY,
+    PXF_KERNEL_HEAVY, /* has few groups, whose items do much */
+    PXF_KERNEL_LATE,
     PXF_KERNEL_SUMMARY, /* reads the counters as its first input, and writes the slot */
     PXF_KERNEL_ROLES,
 } pxf_kernel_role;

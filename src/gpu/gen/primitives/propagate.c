@@ -10,6 +10,9 @@
 /* A software driver may limit the turns of an item's loops, so it gets more items. */
 enum { SIDE = PXF_PROPAGATION_SIDE, ITEMS = 256, COMPACT_ITEMS = 1024, PIXEL_COST = 200 };
 
+/* The rows of a square's width that a group of the heavy kernel stands for. */
+enum { HEAVY_ROWS = 4096 };
+
 static const pxf_propagation_code *code_of(const pxf_stage *stage)
 {
     return stage->primitive.propagation == PXF_PROPAGATE_REACH ? &pxf_reach_code
@@ -37,6 +40,8 @@ static bool fit_image(const pxf_schedule *schedule, int32_t index, pxf_fit *fit)
         pitch * height + code_of(stage)->spare_words(pitch, height) * sizeof(uint32_t);
     fit->whole_groups[0] = (int32_t)(pitch / SIDE);
     fit->whole_groups[1] = (stage->height + SIDE - 1) / SIDE;
+    fit->heavy_groups[0] = fit->whole_groups[0];
+    fit->heavy_groups[1] = (stage->height + HEAVY_ROWS - 1) / HEAVY_ROWS;
     fit->turns = (int64_t)code_of(stage)->row_turns * stage->height * SIDE * SIDE /
                  items_for(&schedule->target);
     return true;
@@ -72,7 +77,7 @@ static void store_codes(pxf_generator *gen, pxf_at corner, const pxf_block *bloc
     }
 }
 
-static void emit_common(pxf_generator *gen, int32_t stage)
+static void emit_common(pxf_generator *gen, int32_t stage, int32_t rows)
 {
     gen->schedule.items = items_for(&gen->schedule.target);
     gen->vectors[PXF_BUFFER_OUTPUT] = 1;
@@ -81,15 +86,18 @@ static void emit_common(pxf_generator *gen, int32_t stage)
     /* A software driver takes seconds to compile unrolled loops, and gains nothing by them. */
     STATEMENT("#define IN_REGISTERS %s", gen->schedule.target.compact ? "ROLLED" : "UNROLLED");
     STATEMENT("int left = group_x * SIDE, top = group_y * SIDE, spare = pitch / 4 * height;");
+    STATEMENT("int place = (group_y * (pitch / SIDE) + group_x) * ITEMS + ITEM;");
+    STATEMENT("int places = pitch / SIDE * ((height + %d) / %d) * ITEMS;", rows - 1, rows);
     STATEMENT("%s", code_of(pxf_stage_at(gen, stage))->common);
 }
 
-static bool emit_steps(pxf_generator *gen, int32_t stage, const pxf_propagation_step *steps)
+static bool emit_steps(pxf_generator *gen, int32_t stage, const pxf_propagation_step *steps,
+                       int32_t rows)
 {
     if (!steps->code)
         return false;
     STATEMENT("#define WORD(i) OUT1(%s, i)", pxf_emit_counters(gen));
-    emit_common(gen, stage);
+    emit_common(gen, stage, rows);
     for (int32_t i = 0; i < PXF_PROPAGATION_STEPS && steps[i].code; i++) {
         STATEMENT("if (args.iteration - %du < %du) {\n  %s\n  }", gen->iterations,
                   steps[i].launches, steps[i].code);
@@ -100,12 +108,17 @@ static bool emit_steps(pxf_generator *gen, int32_t stage, const pxf_propagation_
 
 static bool emit_early(pxf_generator *gen, int32_t stage)
 {
-    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->early);
+    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->early, SIDE);
+}
+
+static bool emit_heavy(pxf_generator *gen, int32_t stage)
+{
+    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->heavy, HEAVY_ROWS);
 }
 
 static bool emit_late(pxf_generator *gen, int32_t stage)
 {
-    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->late);
+    return emit_steps(gen, stage, code_of(pxf_stage_at(gen, stage))->late, SIDE);
 }
 
 static bool emit_summary(pxf_generator *gen, int32_t stage)
@@ -115,7 +128,7 @@ static bool emit_summary(pxf_generator *gen, int32_t stage)
     STATEMENT("#define RESULT(y, i) OUT1(%s + UINT(y) * %s, i)",
               pxf_emit_field(gen, PXF_FIELD_BASE, PXF_BUFFER_OUTPUT, 0),
               pxf_emit_field(gen, PXF_FIELD_STRIDE, PXF_BUFFER_OUTPUT, 0));
-    emit_common(gen, stage);
+    emit_common(gen, stage, SIDE);
     STATEMENT("%s", code_of(pxf_stage_at(gen, stage))->summary);
     return true;
 }
@@ -129,6 +142,7 @@ const pxf_emit_ops pxf_gpu_propagate = {
     .take_block = store_codes,
     .start = start,
     .helpers = {[PXF_KERNEL_EARLY] = emit_early,
+                [PXF_KERNEL_HEAVY] = emit_heavy,
                 [PXF_KERNEL_LATE] = emit_late,
                 [PXF_KERNEL_SUMMARY] = emit_summary},
 };

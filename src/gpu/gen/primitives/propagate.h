@@ -1,7 +1,9 @@
 /* The rules of propagation, as code. It finds these defined:
  *
  *   width, height, pitch  of the image; the last is its width, rounded up to whole groups
- *   left, top             the corner of the group's square, whose SIDE is shared among ITEMS
+ *   left, top             the corner of the group's square, whose SIDE is shared among ITEMS; heavy
+ *                         steps have none
+ *   place, places         the item's number among all that work on the image, and their count
  *   WORD(i)               the counters, which an iteration may write
  *   CODES(x, y)           the word among them that has this pixel's byte of the input
  *   spare                 the first word after those
@@ -25,7 +27,8 @@ typedef struct pxf_propagation_code {
     int32_t row_turns; /* of loops for each pixel of a square, and each row of the image, at most */
     const char *common, *summary;
     /* Each list is one kernel, so that the registers of one do not keep items of the other out. */
-    pxf_propagation_step early[PXF_PROPAGATION_STEPS], late[PXF_PROPAGATION_STEPS];
+    pxf_propagation_step early[PXF_PROPAGATION_STEPS], heavy[PXF_PROPAGATION_STEPS],
+        late[PXF_PROPAGATION_STEPS];
 } pxf_propagation_code;
 
 extern const pxf_propagation_code pxf_reach_code, pxf_distance_code;

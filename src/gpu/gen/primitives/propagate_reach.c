@@ -26,9 +26,8 @@ static const char common[] =
     ": 0u)\n"
     "  #define OPEN(w, y) PLANE_AT(2 * pair, w, y)\n"
     "  #define LIT(w, y) PLANE_AT(2 * pair + 1, w, y)\n"
-    "  #define EACH_WORD(rows) for (int n = left < pitch && top < height ? (group_y * (pitch / "
-    "SIDE) + group_x) * ITEMS + ITEM : words * (rows), w = n % words, y = n / words; y < (rows); n "
-    "+= pitch / SIDE * ((height + SIDE - 1) / SIDE) * ITEMS, w = n % words, y = n / words)\n"
+    "  #define EACH_WORD(rows) for (int n = place, w = n % words, y = n / words; y < (rows); n += "
+    "places, w = n % words, y = n / words)\n"
     "  #define EACH_BIT(bits) ROLLED for (uint rest = bits, bit = rest & (0u - rest); rest != 0u; "
     "rest ^= bit, bit = rest & (0u - rest))\n"
     "  #define SEED 0xffffffffu\n"
@@ -56,7 +55,7 @@ static const char pack[] =
 /* An item floods one square from its seeds, and also from its rim. If the floods end in time, what
  * neither has met can never be reached. A sum's carry runs along a row to the right. */
 static const char flood[] =
-    "int done = INT(args.iteration) - 1, shift = done > 0 ? SHIFT : 0;\n"
+    "int done = INT(args.iteration), shift = done > 0 ? SHIFT : 0;\n"
     "  pair = done & 1;\n"
     "  #define MOVED(BITS_OF) (BITS_OF(w, first + k) << shift | BITS_OF(w - 1, first + k) >> 1 >> "
     "(31 - shift))\n"
@@ -140,6 +139,7 @@ static const char summary[] = "for (int i = ITEM; i < SIDE * SIDE / 4; i += ITEM
 
 const pxf_propagation_code pxf_reach_code = {.spare_words = spare_words,
                                              .common = common,
-                                             .early = {{pack, 1}, {flood, FLOODS}},
+                                             .early = {{pack, 1}},
+                                             .heavy = {{flood, FLOODS}},
                                              .late = {{label, 1}, {join, 1}, {resolve, 1}},
                                              .summary = summary};

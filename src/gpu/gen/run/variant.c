@@ -135,6 +135,7 @@ static pxf_group_counts place_groups(pxf_gpu_binding *binding)
         groups.of[PXF_KERNEL_WEIGHTS][axis] = fit->weight_groups[axis];
         groups.of[PXF_KERNEL_EARLY][axis] = groups.of[PXF_KERNEL_LATE][axis] =
             groups.of[PXF_KERNEL_SUMMARY][axis] = fit->whole_groups[axis];
+        groups.of[PXF_KERNEL_HEAVY][axis] = fit->heavy_groups[axis];
     }
     return groups;
 }

@@ -164,6 +164,7 @@ typedef struct pxf_fit {
     /* For a pass that ends in kernels over the whole image. */
     size_t counter_bytes;    /* that they work in */
     int32_t whole_groups[2]; /* of each */
+    int32_t heavy_groups[2]; /* of the heavy kernel of a propagation */
     int64_t turns; /* the most that an item's loops may take, where that grows with size */
 } pxf_fit;
 
