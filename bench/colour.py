@@ -84,14 +84,6 @@ def _falloff(shape: tuple[int, ...], dtype: Any, white: float) -> Array:
     return np.repeat(gain[..., None], np.prod(shape[2:], dtype=int), 2).astype(dtype)
 
 
-@functools.cache
-def _falloff(shape: tuple[int, ...], dtype: Any, white: float) -> Array:
-    y, x = ((2 * np.arange(n) + 1) / n - 1 for n in shape[:2])
-    t = np.clip((np.hypot(y[:, None], x) / np.sqrt(2) - 0.25) / 0.75, 0, 1)
-    gain = (1 - 0.5 * t * t * (3 - 2 * t)) * white + 0.5 * (white > 1)
-    return np.repeat(gain[..., None], np.prod(shape[2:], dtype=int), 2).astype(dtype)
-
-
 def vignette(s: "Scene") -> Any:
     """OpenCV has no such filter, and its users make the gains ahead."""
     gains = _falloff(s.image.shape, s.image.dtype, s.white)
