@@ -167,6 +167,7 @@ SUITE_CASE(every_filter_is_drawn, CORE)
     const pxf_filter_info *filter;
     for (int32_t i = 0; (filter = pxf_filter_at(i)); i++)
         if (strcmp(filter->name, "kernel") != 0 && strcmp(filter->name, "shader") != 0 &&
+            (strcmp(filter->name, "text") != 0 || suite_has_text()) &&
             !strstr(drawn, test_format("| %s(", filter->name)) &&
             !strstr(drawn, test_format("| %s |", filter->name)))
             test_fail("no random chain has %s", filter->name);
