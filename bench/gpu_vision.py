@@ -87,7 +87,7 @@ def rows(wanted: Callable[[str], bool], width: int, height: int, per_byte: float
         row = Row("gpu", job, time_on("cuda", job, image, inputs, expected))
         for api, name in API_NAMES.items():
             row.others[name] = time_on(api, job, image, inputs, expected)
-        row.target = jobs.Target(1, 2)
+        row.target = jobs.Target(1, 3)
         row.ceiling = per_byte * sum(a.nbytes for a in (image, expected, *inputs.values()))
         add_peers(row, expected, [*npp(job, image, expected), *opencv(job, image, expected)])
         yield row
