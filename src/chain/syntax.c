@@ -4,6 +4,7 @@
 #include "chain/caret.h"
 #include "filters/suggest.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MAX_LIST_DEPTH = 4, MAX_ARGUMENTS = 1024 };
@@ -323,6 +324,7 @@ static pxf_status read_call(reader *r, pxf_call *call)
     if (r->calls_left-- == 0)
         return fail_at(r, r->at, "a chain may have at most 1000 steps");
     PXF_TRY(read_word(r, "a filter's name", &call->name));
+    assert(call->name);
     if (sees(r, "=") && r->at == call->at + strlen(call->name))
         return refuse_ffmpeg_form(r, call->at, call->name);
     r->in_values = accept(r, "(");
