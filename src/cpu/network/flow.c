@@ -243,3 +243,27 @@ void pxf_flow_surfaces(pxf_flow *flow, const pxf_cpu_node *node, pxf_surface *su
         surfaces[i].rect = pxf_rect_empty(common) ? (pxf_rect){0} : common;
     }
 }
+
+void pxf_flow_copy_inputs(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect,
+                          uint8_t *const *planes, ptrdiff_t stride)
+{
+    const size_t bytes = rect.width * pxf_node_pixel_bytes(node);
+    /* Inputs may share earlier nodes, so they go down side by side. */
+    const int32_t together = node->planes > 1 ? node->batch : rect.height;
+    for (int32_t top = 0; top < rect.height; top += together) {
+        const int32_t end = PXF_MIN(top + together, rect.height);
+        for (int32_t k = 0; k < node->planes; k++) {
+            const int32_t plane = node->sequence[k];
+            for (int32_t y = top; y < end;) {
+                const pxf_row_strip in =
+                    pxf_flow_strip(flow, &node->inputs[plane], rect.x, rect.y + y, end - y);
+                uint8_t *out = planes[plane] + y * stride;
+                if (out != in.data && in.stride == (ptrdiff_t)bytes && stride == in.stride)
+                    memcpy(out, in.data, bytes * in.count);
+                else if (out != in.data)
+                    flow->rows->copy_rows(out, stride, in.data, in.stride, bytes, in.count);
+                y += in.count;
+            }
+        }
+    }
+}

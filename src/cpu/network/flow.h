@@ -98,4 +98,8 @@ void pxf_flow_make(pxf_flow *flow, const pxf_cpu_node *node);
 bool pxf_flow_write_through(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect, int32_t x,
                             int32_t y);
 
+/* Copies `rect` of each input to the rows of its plane, unless it lies there already. */
+void pxf_flow_copy_inputs(pxf_flow *flow, const pxf_cpu_node *node, pxf_rect rect,
+                          uint8_t *const *planes, ptrdiff_t stride);
+
 #endif

@@ -29,30 +29,6 @@ static void clear_scratch(const pxf_cpu_node *node, pxf_flow *flow)
     memset(ring->request.scratch, 0, residue_bytes(node, ring->rect));
 }
 
-static void copy_inputs(const pxf_cpu_node *node, pxf_flow *flow, const pxf_canvas *canvas)
-{
-    const pxf_rect rect = canvas->rect;
-    const size_t bytes = rect.width * pxf_node_pixel_bytes(node);
-    /* Inputs may share earlier nodes, so they go down side by side. */
-    const int32_t together = node->planes > 1 ? node->batch : rect.height;
-    for (int32_t top = 0; top < rect.height; top += together) {
-        const int32_t end = PXF_MIN(top + together, rect.height);
-        for (int32_t k = 0; k < node->planes; k++) {
-            const int32_t plane = node->sequence[k];
-            for (int32_t y = top; y < end;) {
-                const pxf_row_strip in =
-                    pxf_flow_strip(flow, &node->inputs[plane], rect.x, rect.y + y, end - y);
-                uint8_t *out = canvas->planes[plane] + y * canvas->stride;
-                if (out != in.data && in.stride == (ptrdiff_t)bytes && canvas->stride == in.stride)
-                    memcpy(out, in.data, bytes * in.count);
-                else if (out != in.data)
-                    flow->rows->copy_rows(out, canvas->stride, in.data, in.stride, bytes, in.count);
-                y += in.count;
-            }
-        }
-    }
-}
-
 static void paint_band(const pxf_cpu_node *node, const pxf_flow *flow, pxf_canvas *canvas)
 {
     const layered_marks *self = node->params;
@@ -90,7 +66,7 @@ static void make_painted(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row
         for (int32_t plane = 0; plane < node->planes; plane++)
             canvas.planes[plane] = pxf_request_row(request, plane, y - rect.y);
         if (!is_there)
-            copy_inputs(node, flow, &canvas);
+            pxf_flow_copy_inputs(flow, node, canvas.rect, canvas.planes, canvas.stride);
         paint_band(node, flow, &canvas);
     }
 }

@@ -9,31 +9,11 @@ typedef struct painter {
     uint8_t fill[PXF_MAX_CHANNELS * sizeof(float)]; /* a pixel for each plane */
 } painter;
 
-static void copy_inputs(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
-{
-    const pxf_rect rect = request->rect;
-    /* Inputs may share earlier nodes, so they go down side by side. */
-    const int32_t together = node->planes > 1 ? node->batch : rect.height;
-    for (int32_t top = 0; top < rect.height; top += together) {
-        const int32_t end = PXF_MIN(top + together, rect.height);
-        for (int32_t k = 0; k < node->planes; k++) {
-            const int32_t plane = node->sequence[k];
-            for (int32_t y = top; y < end;) {
-                const pxf_row_strip in =
-                    pxf_flow_strip(flow, &node->inputs[plane], rect.x, rect.y + y, end - y);
-                flow->rows->copy_rows(pxf_request_row(request, plane, y), request->stride, in.data,
-                                      in.stride, rect.width * pxf_node_pixel_bytes(node), in.count);
-                y += in.count;
-            }
-        }
-    }
-}
-
 static void make_patched(const pxf_cpu_node *node, pxf_flow *flow, const pxf_row_request *request)
 {
     const painter *self = node->params;
     if (!pxf_flow_write_through(flow, node, request->rect, 0, 0))
-        copy_inputs(node, flow, request);
+        pxf_flow_copy_inputs(flow, node, request->rect, request->out, request->stride);
     const pxf_rect part = pxf_rect_intersect(request->rect, self->rect);
     const size_t pixel = pxf_node_pixel_bytes(node), bytes = part.width * pixel;
     for (int32_t plane = 0; !pxf_rect_empty(part) && plane < node->planes; plane++) {
