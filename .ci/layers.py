@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Checks that includes and calls point down the layers of layers.txt, that the front ends use the
-public API alone, and that no type name has two definitions.
+public API alone, that the viewer's files call each other one way, and that no type name has two
+definitions.
 
 Calls are read from the object files, since one through a public header shows in no include.
 """
 
 import argparse
+import graphlib
 import json
 import re
 import subprocess
@@ -17,6 +19,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SRC = ROOT / "src"
 FRONT_ENDS = (ROOT / "apps", ROOT / "python", ROOT / "examples")
+VIEWER = ROOT / "apps/viewer"
+# The folders that each of the viewer's may call, besides itself.
+VIEWER_CALLS = {"ui": {"model", "shared"}, "model": {"shared"}, "worker": {"shared"}, "shared": ()}
 
 
 def sources(*folders: Path) -> list[Path]:
@@ -91,6 +96,24 @@ def wrong_calls(layers: Layers, build: Path) -> Iterator[str]:
             yield f"{shown(path)} uses {name} of {shown(home)}"
 
 
+def wrong_viewer_calls(build: Path) -> Iterator[str]:
+    table = [row for row in symbols(build) if row[0].is_relative_to(VIEWER)]
+    homes = {name: path for path, name, kind in table if kind != "U"}
+    calls = defaultdict(set)
+    for path, name, kind in table:
+        if kind != "U" or name not in homes:
+            continue
+        home = homes[name]
+        calls[path].add(home)
+        beside = path.parent in (VIEWER, home.parent)
+        if not beside and home.parent.name not in VIEWER_CALLS[path.parent.name]:
+            yield f"{shown(path)} uses {name} of {shown(home)}"
+    try:
+        graphlib.TopologicalSorter(calls).prepare()
+    except graphlib.CycleError as circle:
+        yield "calls go in a circle: " + " > ".join(map(shown, reversed(circle.args[1])))
+
+
 def defined_types(text: str) -> set[str]:
     """Tags that get a body, and typedefs other than those that only declare their own tag."""
     text = re.sub(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', "", text, flags=re.DOTALL)
@@ -127,6 +150,7 @@ def main() -> int:
     problems = list(layers.mismatches()) or [
         *wrong_includes(layers),
         *wrong_calls(layers, build),
+        *wrong_viewer_calls(build),
         *types_defined_twice(),
     ]
     print("\n".join(sorted(set(problems))) or "Includes and calls point down.")

@@ -1,5 +1,7 @@
-/* A session's dealings with its worker: requests, answers, and the watchdog. */
-#include "model/session.h"
+#include "model/exchange.h"
+
+#include "model/player.h"
+#include "model/reload.h"
 #include "shared/text.h"
 
 #include <string.h>
@@ -13,16 +15,6 @@ static const double PATIENCE_WITH_OLD_CHAIN = 0.5, PATIENCE_WITH_OLD_VALUE = 2;
 static double seconds_since(int64_t moment)
 {
     return (double)(g_get_monotonic_time() - moment) / G_USEC_PER_SEC;
-}
-
-const char *view_session_problem(const view_session *session)
-{
-    return session->chain_problem ? session->chain_problem : session->run_problem;
-}
-
-double view_session_wait(const view_session *session)
-{
-    return session->flight.active ? seconds_since(session->flight.sent_at) : 0;
 }
 
 static void set_problem(const char **problem, const char *text)
@@ -130,13 +122,6 @@ static gboolean send_request(void *data)
     return G_SOURCE_REMOVE;
 }
 
-void view_session_request(view_session *session)
-{
-    session->stale = true;
-    if (!session->flight.active && !session->sender)
-        session->sender = g_idle_add_full(G_PRIORITY_DEFAULT, send_request, session, NULL);
-}
-
 static void hear_outline(view_session *session, view_wire *wire)
 {
     view_outline outline = {0};
@@ -232,6 +217,7 @@ static void hear(void *data, view_wire *wire)
 
 void view_session_connect(view_session *session)
 {
+    session->send = send_request;
     session->link.heard = hear;
     session->link.lost = give_up;
     session->link.user = session;

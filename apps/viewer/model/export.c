@@ -1,5 +1,7 @@
 #include "model/export.h"
 
+#include "model/player.h"
+
 #include <string.h>
 #include <sys/stat.h>
 

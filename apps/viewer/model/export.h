@@ -2,7 +2,7 @@
 #ifndef VIEW_EXPORT_H
 #define VIEW_EXPORT_H
 
-#include "model/session.h"
+#include "model/state.h"
 
 /* The `pixfuse run` line that gives this result, for g_free. */
 char *view_export_command(const view_session *session);

@@ -1,6 +1,5 @@
-/* A session's clock. Frames that the chain is too slow for are passed over, unless it remembers
- * the last one. */
-#include "model/session.h"
+/* Frames that the chain is too slow for are passed over, unless it remembers the last one. */
+#include "model/player.h"
 
 #include <string.h>
 

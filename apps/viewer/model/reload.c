@@ -1,5 +1,5 @@
-/* Which files a session watches, and what it does when one is saved. */
-#include "model/session.h"
+#include "model/reload.h"
+
 #include "shared/text.h"
 
 #include <string.h>

@@ -82,24 +82,6 @@ void view_session_clear(view_session *session)
         g_free((char *)texts[i]);
 }
 
-void view_session_notify(view_session *session, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    view_text_set(&session->notice, text);
-    session->tell(session->user, VIEW_NEWS_NOTICE);
-}
-
-void view_session_rebuild(view_session *session)
-{
-    session->chain_serial++;
-    session->edited = true;
-    view_session_request(session);
-    session->tell(session->user, VIEW_NEWS_STEPS | VIEW_NEWS_STATE);
-}
-
 static void rearranged(view_session *session)
 {
     session->typed = false;

@@ -33,13 +33,6 @@ static const action actions[] = {
 
 static const action *const actions_end = actions + G_N_ELEMENTS(actions);
 
-void view_ui_offer(view_ui *ui, const char *name, void (*act)(void *part), void *part)
-{
-    g_autoptr(GSimpleAction) offered = g_simple_action_new(name, NULL);
-    g_signal_connect_swapped(offered, "activate", G_CALLBACK(act), part);
-    g_action_map_add_action(G_ACTION_MAP(ui->actions), G_ACTION(offered));
-}
-
 static char *detailed_name(const action *which)
 {
     return g_strconcat("view.", which->name, NULL);

@@ -17,8 +17,9 @@ typedef struct view_ui {
     bool closed;
 } view_ui;
 
-/* Shows the window until it is closed. */
-void view_ui_run(view_session *session);
+/* Makes an empty window, which hears the session's news. */
+void view_ui_init(view_ui *ui, view_session *session);
+void view_ui_clear(view_ui *ui);
 
 /* Zeroed memory that outlives the widgets. */
 #define VIEW_UI_PART(ui, type) ((type *)view_ui_allocate(ui, sizeof(type)))
@@ -29,6 +30,11 @@ void view_ui_listen(view_ui *ui, view_news news, void (*refresh)(void *part), vo
 
 /* Has the action "view.NAME" call `act`. actions.c gives it its keys. */
 void view_ui_offer(view_ui *ui, const char *name, void (*act)(void *part), void *part);
+
+/* --- window.c --- */
+
+/* Shows the window until it is closed. */
+void view_ui_run(view_session *session);
 
 /* --- Parts, each in the file of its name --- */
 

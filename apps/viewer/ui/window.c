@@ -1,39 +1,10 @@
-/* Lays out the parts, and passes the session's news on to them. */
+/* Lays out the parts. */
 #include "ui/canvas.h"
 #include "ui/widgets.h"
 
 enum { WIDTH = 1280, HEIGHT = 800, SIDEBAR_WIDTH = 350 };
 
 extern const char view_style[];
-
-typedef struct listener {
-    view_news news;
-    void (*refresh)(void *part);
-    void *part;
-} listener;
-
-void *view_ui_allocate(view_ui *ui, size_t bytes)
-{
-    void *part = g_malloc0(bytes);
-    g_ptr_array_add(ui->parts, part);
-    return part;
-}
-
-void view_ui_listen(view_ui *ui, view_news news, void (*refresh)(void *part), void *part)
-{
-    listener added = {news, refresh, part};
-    g_array_append_val(ui->listeners, added);
-}
-
-static void tell(void *data, view_news news)
-{
-    const view_ui *ui = data;
-    for (guint i = 0; i < ui->listeners->len; i++) {
-        const listener *each = &g_array_index(ui->listeners, listener, i);
-        if (each->news & news)
-            each->refresh(each->part);
-    }
-}
 
 static void load_style(void)
 {
@@ -86,11 +57,8 @@ static gboolean on_close(view_ui *ui)
 void view_ui_run(view_session *session)
 {
     load_style();
-    view_ui ui = {.session = session,
-                  .window = GTK_WINDOW(gtk_window_new()),
-                  .actions = g_simple_action_group_new(),
-                  .listeners = g_array_new(FALSE, FALSE, sizeof(listener)),
-                  .parts = g_ptr_array_new_with_free_func(g_free)};
+    view_ui ui;
+    view_ui_init(&ui, session);
     gtk_window_set_default_size(ui.window, WIDTH, HEIGHT);
     gtk_widget_add_css_class(GTK_WIDGET(ui.window), "viewer");
     view_actions_install(&ui);
@@ -98,9 +66,7 @@ void view_ui_run(view_session *session)
     gtk_window_set_titlebar(ui.window, view_header_create(&ui));
     gtk_window_set_child(ui.window, create_body(&ui));
     g_signal_connect_swapped(ui.window, "close-request", G_CALLBACK(on_close), &ui);
-    session->tell = tell;
-    session->user = &ui;
-    tell(&ui, VIEW_NEWS_ALL);
+    session->tell(&ui, VIEW_NEWS_ALL);
     gtk_widget_grab_focus(ui.canvas);
     gtk_window_present(ui.window);
 
@@ -111,10 +77,5 @@ void view_ui_run(view_session *session)
         g_printerr("pixfuse: waiting for a file to be saved\n");
     while (session->saves)
         g_main_context_iteration(NULL, TRUE);
-
-    g_array_set_size(ui.listeners, 0);
-    gtk_window_destroy(ui.window);
-    g_object_unref(ui.actions);
-    g_array_unref(ui.listeners);
-    g_ptr_array_unref(ui.parts);
+    view_ui_clear(&ui);
 }

@@ -1,0 +1,14 @@
+/* Which files a session watches, and what it does when one is saved. */
+#ifndef VIEW_RELOAD_H
+#define VIEW_RELOAD_H
+
+#include "model/state.h"
+
+bool view_session_load_chain(view_session *session, const char *file);
+void view_session_reload(view_session *session);
+void view_session_file_changed(void *session, const char *path);
+
+/* Watches the input, the chain files and what the steps name; also what `outline` lists. */
+void view_session_watch(view_session *session, const view_outline *outline);
+
+#endif

@@ -1,0 +1,85 @@
+/* All that the window shows. At most one request is with the worker; whatever changes meanwhile
+ * goes into the next. */
+#ifndef VIEW_STATE_H
+#define VIEW_STATE_H
+
+#include "model/link.h"
+#include "model/steps.h"
+#include "model/watch.h"
+
+typedef enum view_news {
+    VIEW_NEWS_STEPS = 1 << 0,
+    VIEW_NEWS_PICTURE = 1 << 1,
+    VIEW_NEWS_STATE = 1 << 2, /* the problem, the wait, the device or the playback */
+    VIEW_NEWS_NOTICE = 1 << 3,
+    VIEW_NEWS_INPUT = 1 << 4,
+    VIEW_NEWS_ALL = (1 << 5) - 1,
+} view_news;
+
+/* The request that is with the worker. */
+typedef struct view_flight {
+    bool active, outlined;
+    bool edited;                   /* it differs from the request before in more than the time */
+    int64_t sent_at, sent_on_date; /* monotonic and real microseconds */
+    int32_t chain_serial, source_serial, after_slot, before_slot;
+    const char *kernel; /* "running kernel NAME" and the like, while one is at work */
+    int64_t kernel_since;
+    guint watchdog;
+} view_flight;
+
+typedef struct view_player {
+    bool playing;
+    bool untouched;  /* whatever moves will start by itself */
+    bool sought;     /* `time` is the user's, and has yet to be asked for */
+    double time;     /* of the wanted frame */
+    int64_t zero_at; /* while playing: when the time was 0 */
+    guint timer;
+} view_player;
+
+typedef struct view_session {
+    view_subject subject;
+    view_steps steps;
+    GPtrArray *chain_files;
+    int32_t stand_in; /* the id of the test card that stands in for an input, or 0 */
+    bool typed;       /* the latest change to the steps was to their text */
+    uint32_t uses;    /* the chain's pxf_use bits, as last heard */
+    bool comparing;
+    int32_t saves; /* that are under way */
+    view_player player;
+
+    view_picture after, before;
+    int32_t after_slot, before_slot;
+    view_result result; /* that came with `after` */
+    view_wire *result_owner;
+    bool blank; /* there is no picture of this input yet */
+    const char *chain_problem, *run_problem, *notice;
+
+    view_link link;
+    view_watch *watch;
+    view_flight flight;
+    int32_t chain_serial, source_serial;
+    bool stale;       /* something has changed since the last request, */
+    bool edited;      /* and not the time alone */
+    GSourceFunc send; /* hands the worker the next request */
+    guint sender;
+    double timeout; /* seconds that a kernel may take */
+
+    void (*tell)(void *user, view_news news);
+    void *user;
+} view_session;
+
+void view_session_notify(view_session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Asks for a new picture, as soon as the worker is free. */
+void view_session_request(view_session *session);
+
+/* Has the chain built anew. */
+void view_session_rebuild(view_session *session);
+
+/* Why the picture is not the chain's, or NULL. */
+const char *view_session_problem(const view_session *session);
+
+/* Seconds for which the worker has been at its request; 0 if it is idle. */
+double view_session_wait(const view_session *session);
+
+#endif
