@@ -54,7 +54,7 @@ typedef struct cli_args {
     int32_t repeat;
     double tolerance;
     double timeout; /* seconds; 0: none */
-    bool json, source, dot, skip_existing, quiet, verbose, help;
+    bool json, source, dot, skip_existing, progress, quiet, verbose, help;
 } cli_args;
 
 typedef int cli_command_fn(const cli_args *args);

@@ -19,9 +19,11 @@ static const cli_command commands[] = {
      "  pixfuse run photo.jpg -f 'gamma(2.2) | blur3 | gray' -o out.png\n"
      "  pixfuse run photos/ -f 'thumbnail(1024) | sharpen' -o 'small/{name}.webp'\n"
      "  pixfuse run clip.mp4 -f 'gamma(1.4) | sharpen' -o out.mp4\n"},
-    {"view", CLI_VIEW, NULL, 0, 1, "[INPUT] [-f CHAIN]", "Tune a chain in a live window",
-     "The input is an image, a video or a camera; without one, a test card.\n\n"
-     "  pixfuse view photo.jpg -f 'gamma(2.2) | sharpen'\n"},
+    {"view", CLI_VIEW, NULL, 0, 1, "[FILE...] [-f CHAIN]", "Tune a chain in a live window",
+     "The input is an image, a video or a camera; without one, a test card.\n"
+     "Shaders, kernels, .cube tables and chain files become steps, before those of -f.\n\n"
+     "  pixfuse view photo.jpg -f 'gamma(2.2) | sharpen'\n"
+     "  pixfuse view effect.glsl\n"},
     {"plan", CLI_PLAN, cli_plan, 0, 1, "[INPUT] -f CHAIN",
      "Print the passes that a chain is fused into",
      "Without input it plans for RGB8 of --size, by default 1920x1080.\n\n"

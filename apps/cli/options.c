@@ -376,6 +376,8 @@ static const option options[] = {
      "refuse images with more pixels, such as 50M", 0, 0},
     {"--timeout", 0, FILTERING | CLI_INFO, "SECONDS", set_number, AT(timeout),
      "fail if the command takes longer", 0, 1e8},
+    {"--progress", 0, CLI_RUN, NULL, set_switch, AT(progress),
+     "print progress as lines, for another program", 0, 0},
     {"--json", 0, REPORTING, NULL, set_switch, AT(json), "print JSON", 0, 0},
     {"--quiet", 'q', ALL, NULL, set_switch, AT(quiet), "print no notices, progress or summary", 0,
      0},

@@ -25,7 +25,10 @@ cli_bar cli_bar_start(const cli_args *args)
     const char *term = getenv("TERM");
     bool able = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
     double now = cli_seconds();
-    return (cli_bar){.shown = able && !args->quiet, .start = now, .drawn = now};
+    return (cli_bar){.shown = able && !args->quiet && !args->progress,
+                     .lines = args->progress,
+                     .start = now,
+                     .drawn = now};
 }
 
 /* A line that wraps could not be drawn over. */
@@ -40,10 +43,14 @@ static void show_fitted(char *line)
 
 void cli_bar_update(cli_bar *bar, int64_t done, int64_t total, const char *unit, int64_t dropped)
 {
-    double now = bar->shown ? cli_seconds() : 0;
+    double now = bar->shown || bar->lines ? cli_seconds() : 0;
     if (done <= 0 || now < bar->drawn + REDRAW_SECONDS)
         return;
     bar->drawn = now;
+    if (bar->lines) {
+        fprintf(stderr, "progress: %" PRId64 "/%" PRId64 " %s\n", done, total, unit);
+        return;
+    }
     double rate = (double)done / (now - bar->start);
     char lost[40] = "", line[200];
     if (dropped > 0)

@@ -10,6 +10,7 @@ double cli_seconds(void);
 /* One thread at a time may use it. */
 typedef struct cli_bar {
     bool shown;
+    bool lines; /* --progress: a line for each update, in place of the bar */
     double start, drawn;
 } cli_bar;
 

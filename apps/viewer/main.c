@@ -1,3 +1,4 @@
+#include "model/kinds.h"
 #include "ui/ui.h"
 #include "worker/worker.h"
 
@@ -35,6 +36,23 @@ static int check_pairs(GStrv pairs, const char *rule)
     return DONE;
 }
 
+/* Leaves the pictures in `inputs`, and puts the other files before the chains. */
+static void sort_files(arguments *given)
+{
+    g_autoptr(GStrvBuilder) inputs = g_strv_builder_new(), chains = g_strv_builder_new();
+    for (char **file = given->inputs; file && *file; file++) {
+        g_autofree char *chain =
+            view_file_is_chain(*file) ? g_strconcat("@", *file, NULL) : view_file_step(*file);
+        g_strv_builder_add(chain ? chains : inputs, chain ? chain : *file);
+    }
+    if (given->chains)
+        g_strv_builder_addv(chains, (const char **)given->chains);
+    g_strfreev(given->inputs);
+    g_strfreev(given->chains);
+    given->inputs = g_strv_builder_end(inputs);
+    given->chains = g_strv_builder_end(chains);
+}
+
 static int parse(char **argv, arguments *given)
 {
     const GOptionEntry entries[] = {
@@ -49,17 +67,21 @@ static int parse(char **argv, arguments *given)
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->settings,
          "start with this value of a variable, or of FILTER.PARAMETER", "NAME=VALUE"},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given->seed, "what random and chance draw by", "N"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->inputs, NULL, "[INPUT]"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->inputs, NULL, "[FILE...]"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, "Tune a chain in a live window.");
+    g_option_context_set_summary(
+        context,
+        "Tune a chain in a live window. One FILE may be the input: an image, a video or a camera.\n"
+        "Shaders, kernels, .cube tables and chain files become steps, before those of -f.");
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse_strv(context, &words, &error))
         return fail(USAGE, "%s; see 'pixfuse view --help'", error->message);
-    if (given->inputs && given->inputs[1])
+    sort_files(given);
+    if (given->inputs[0] && given->inputs[1])
         return fail(USAGE, "view takes one input, and '%s' is a second", given->inputs[1]);
     const int status = check_pairs(given->bindings, "--input takes NAME=FILE");
     return status == DONE ? check_pairs(given->settings, "--set takes NAME=VALUE") : status;
@@ -80,7 +102,7 @@ static bool parse_size(const char *text, view_subject *subject)
 
 static int find_subject(const arguments *given, view_subject *subject)
 {
-    const char *input = given->inputs ? given->inputs[0] : NULL;
+    const char *input = given->inputs[0];
     pxf_video_kind video = input ? pxf_video_detect(input) : PXF_VIDEO_NONE;
     *subject = (view_subject){.input = input,
                               .width = input ? 0 : DEFAULT_WIDTH,
@@ -99,9 +121,6 @@ static int find_subject(const arguments *given, view_subject *subject)
     pxf_error error;
     if (input && video == PXF_VIDEO_NONE && pxf_file_classify(input, &kind, &error) != PXF_OK)
         return fail(FAILED, "%s", error.message);
-    const char *filter = kind == PXF_FILE_KERNEL ? "kernel" : "shader";
-    if (kind == PXF_FILE_KERNEL || kind == PXF_FILE_SHADER)
-        return fail(USAGE, "%s is a %s: give it as -f '%s(\"%s\")'", input, filter, filter, input);
     return DONE;
 }
 
@@ -109,8 +128,10 @@ static int run_session(view_session *session, const arguments *given)
 {
     if (!view_session_append_all(session, (const char *const *)given->chains))
         return fail(FAILED, "%s", session->notice);
-    if (!given->chains && !given->inputs)
+    if (!given->chains[0] && !given->inputs[0])
         view_session_append(session, "gamma(2.2)");
+    else if (session->chain_files->len == 1 && !given->chains[1])
+        session->document.file = g_strdup(session->chain_files->pdata[0]);
     for (char **setting = given->settings; setting && *setting; setting++) {
         g_auto(GStrv) sides = g_strsplit(*setting, "=", 2);
         if (!view_session_override(session, g_strstrip(sides[0]), sides[1]))
@@ -120,6 +141,7 @@ static int run_session(view_session *session, const arguments *given)
                 sides[0]);
     }
     view_session_add_stand_in(session);
+    view_history_start(session);
     if (!gtk_init_check())
         return fail(FAILED, "cannot open a display: the viewer needs X11 or Wayland (check DISPLAY "
                             "or WAYLAND_DISPLAY). 'pixfuse run' needs neither");

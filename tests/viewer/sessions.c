@@ -35,6 +35,7 @@ void open_subject(const view_subject *subject, const char *chain)
     session.tell = count_pictures;
     session.timeout = PATIENCE_SECONDS;
     test_require(view_session_append(&session, chain));
+    view_history_start(&session);
     AWAIT(!session.blank || view_session_problem(&session));
 }
 

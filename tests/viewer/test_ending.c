@@ -1,6 +1,6 @@
 /* A window that is killed leaves no process behind. Reading a pipe that stays silent stands in for
  * endless work. Each session is in a child, as GLib's threads would not survive a fork. */
-#include "model/export.h"
+#include "model/saving.h"
 #include "sessions.h"
 
 #include <fcntl.h>
@@ -69,7 +69,7 @@ static void save_for_ever(void)
     open_session("in.ppm", "cpu", "invert");
     settle();
     test_require(unlink("in.ppm") == 0 && symlink("silent", "in.ppm") == 0);
-    view_export_save(&session, "out.png");
+    view_saving_start(&session, "out.png", (view_encoding){0});
     pause();
 }
 

@@ -1,5 +1,5 @@
 /* The copied command, saving, and the viewer's own command line. */
-#include "model/export.h"
+#include "model/saving.h"
 #include "sessions.h"
 #include "shared/text.h"
 
@@ -34,7 +34,7 @@ static void the_command_gives_the_same_pixels_for_any_name(G_GNUC_UNUSED void **
 
 static const char *save(const char *path)
 {
-    view_export_save(&session, path);
+    view_saving_start(&session, path, (view_encoding){0});
     settle();
     return session.notice;
 }
@@ -49,7 +49,7 @@ static void saving_gives_the_picture_or_says_why_not(G_GNUC_UNUSED void **state)
     assert_contains(save("out.nothing"), "Not saved");
     assert_contains(save("nowhere/out.png"), "Not saved");
     view_session_set(&session, step_id(0), "value", "3");
-    view_export_save(&session, "out.png");
+    view_saving_start(&session, "out.png", (view_encoding){0});
     assert_contains(session.notice, "still being made");
     AWAIT(session.flight.active);
     assert_contains(save("out.png"), "still being made");

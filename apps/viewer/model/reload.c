@@ -1,10 +1,11 @@
 #include "model/reload.h"
 
+#include "model/history.h"
 #include "shared/text.h"
 
 #include <string.h>
 
-bool view_session_load_chain(view_session *session, const char *file)
+char *view_session_read_chain(view_session *session, const char *file)
 {
     g_autofree char *chain = NULL;
     g_autoptr(GError) error = NULL;
@@ -12,16 +13,32 @@ bool view_session_load_chain(view_session *session, const char *file)
     view_watch_add(session->watch, file, G_MAXINT64);
     if (!g_file_get_contents(file, &chain, &bytes, &error)) {
         view_session_notify(session, "%s", error->message);
-        return false;
+        return NULL;
     }
     if (strlen(chain) != bytes) {
         view_session_notify(session, "%s: not a chain: it is no text file", file);
-        return false;
+        return NULL;
     }
-    view_steps_load(&session->steps, file, chain);
+    return g_steal_pointer(&chain);
+}
+
+static void reload_chain(view_session *session, const char *file, bool asked)
+{
+    g_autofree char *chain = view_session_read_chain(session, file);
+    const bool is_document = g_strcmp0(file, session->document.file) == 0;
+    if (!chain || (!asked && is_document && g_strcmp0(chain, session->own_text) == 0))
+        return;
+    if (is_document)
+        view_text_set(&session->own_text, NULL);
+    const bool unsaved = view_history_is_unsaved(session);
+    view_history_begin(session);
+    view_steps_load(&session->steps, file, chain,
+                    g_str_equal(file, session->chain_files->pdata[0]));
+    if (!unsaved)
+        view_history_mark_saved(session);
     session->typed = false;
     view_session_rebuild(session);
-    return true;
+    view_history_end(session);
 }
 
 static bool can_be_read_again(const view_session *session)
@@ -35,7 +52,7 @@ void view_session_reload(view_session *session)
 {
     session->source_serial += can_be_read_again(session);
     for (guint i = 0; i < session->chain_files->len; i++)
-        view_session_load_chain(session, session->chain_files->pdata[i]);
+        reload_chain(session, session->chain_files->pdata[i], true);
     view_session_rebuild(session);
 }
 
@@ -43,29 +60,18 @@ void view_session_file_changed(void *data, const char *path)
 {
     view_session *session = data;
     if (g_ptr_array_find_with_equal_func(session->chain_files, path, g_str_equal, NULL)) {
-        view_session_load_chain(session, path);
+        reload_chain(session, path, false);
         return;
     }
     session->source_serial += g_strcmp0(path, session->subject.input) == 0;
     view_session_rebuild(session);
 }
 
-static char *named_file(const view_step *step)
-{
-    if (view_is_head(view_step_kind(step)))
-        return view_text_unquote(view_script_start(&step->order.piece));
-    const pxf_filter_info *filter = pxf_filter_find(step->name);
-    const pxf_param_info *first = filter ? pxf_filter_param(filter, 0) : NULL;
-    if (step->off || !first || (first->kind != PXF_PARAM_FILE && first->kind != PXF_PARAM_IMAGE))
-        return NULL;
-    return view_text_first_value(step->current);
-}
-
 /* The worker cannot list a file that is missing, or one that it died of. */
 static void watch_named_file(view_session *session, const view_step *step)
 {
-    g_autofree char *name = named_file(step);
-    if (!name || !name[0] || name[0] == '$')
+    g_autofree char *name = view_step_file(step);
+    if (!name || step->off)
         return;
     g_autofree char *path = g_canonicalize_filename(name, step->order.directory);
     view_watch_add(session->watch, path, G_MAXINT64);

@@ -4,7 +4,9 @@
 
 #include "model/state.h"
 
-bool view_session_load_chain(view_session *session, const char *file);
+/* A chain file's text, for g_free; NULL, with a notice, if it cannot be read. */
+char *view_session_read_chain(view_session *session, const char *file);
+
 void view_session_reload(view_session *session);
 void view_session_file_changed(void *session, const char *path);
 

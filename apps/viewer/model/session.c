@@ -1,5 +1,6 @@
 #include "model/session.h"
 
+#include "model/kinds.h"
 #include "shared/text.h"
 
 #include <string.h>
@@ -60,6 +61,7 @@ bool view_session_init(view_session *session, const char *program, const view_su
     session->chain_files = g_ptr_array_new_with_free_func(g_free);
     session->watch = view_watch_create(view_session_file_changed, session);
     view_steps_init(&session->steps);
+    view_history_start(session);
     view_session_connect(session);
     view_session_request(session);
     return true;
@@ -72,20 +74,40 @@ void view_session_clear(view_session *session)
     g_clear_handle_id(&session->player.timer, g_source_remove);
     view_link_close(&session->link);
     view_watch_destroy(session->watch);
+    view_history_clear(session);
     view_steps_clear(&session->steps);
     view_wire_release(session->result_owner);
     g_ptr_array_unref(session->chain_files);
     g_strfreev((char **)session->subject.bindings);
     const char *texts[] = {session->subject.input, session->subject.device, session->chain_problem,
-                           session->run_problem,   session->notice,         session->flight.kernel};
+                           session->run_problem,   session->notice,         session->flight.kernel,
+                           session->document.file, session->document.saved, session->own_text};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free((char *)texts[i]);
 }
 
+/* Ends a change to more than a value. */
 static void rearranged(view_session *session)
 {
     session->typed = false;
     view_session_rebuild(session);
+    view_history_end(session);
+}
+
+void view_session_begin_drag(view_session *session)
+{
+    if (!session->dragging)
+        view_history_begin(session);
+    session->dragging = true;
+}
+
+void view_session_end_drag(view_session *session)
+{
+    if (!session->dragging)
+        return;
+    session->dragging = false;
+    if (view_history_end(session))
+        view_session_request(session);
 }
 
 static bool has_head(const view_steps *steps, guint from)
@@ -109,11 +131,14 @@ bool view_session_append(view_session *session, const char *chain)
     view_steps *steps = &session->steps;
     const guint end = steps->list->len;
     const bool named = ends_with_name(steps);
-    if (chain[0] == '@') {
-        char *file = g_canonicalize_filename(chain + 1, NULL);
-        g_ptr_array_add(session->chain_files, file);
-        if (!view_session_load_chain(session, file))
-            return false;
+    g_autofree char *file = chain[0] == '@' ? g_canonicalize_filename(chain + 1, NULL) : NULL;
+    g_autofree char *text = file ? view_session_read_chain(session, file) : NULL;
+    if (file && !text)
+        return false;
+    view_history_begin(session);
+    if (file) {
+        view_steps_load(steps, file, text, session->chain_files->len == 0);
+        g_ptr_array_add(session->chain_files, g_strdup(file));
     } else {
         view_steps_insert(steps, end, chain);
     }
@@ -139,9 +164,10 @@ bool view_session_append_all(view_session *session, const char *const *chains)
 static bool starts_with_source(const view_steps *steps)
 {
     for (guint i = 0; i < steps->list->len; i++) {
-        if (view_step_kind(view_steps_at(steps, i)) != VIEW_STEP)
+        const view_step *step = view_steps_at(steps, i);
+        if (view_step_kind(step) != VIEW_STEP || step->off)
             continue;
-        const pxf_filter_info *first = pxf_filter_find(view_steps_at(steps, i)->name);
+        const pxf_filter_info *first = pxf_filter_find(step->name);
         return first && strcmp(first->group, "source") == 0;
     }
     return false;
@@ -161,51 +187,67 @@ static bool reads_input_early(const view_steps *steps)
 void view_session_add_stand_in(view_session *session)
 {
     view_steps *steps = &session->steps;
-    if (session->subject.input || starts_with_source(steps))
-        return;
+    guint index = 0;
+    if (!view_steps_find(steps, steps->stand_in, &index)) {
+        if (session->subject.input || starts_with_source(steps))
+            return;
+        view_steps_insert(steps, 0, "testcard");
+        steps->stand_in = steps->last_id;
+    }
     if (reads_input_early(steps))
-        view_steps_join(steps, 0, VIEW_FIRST_HEAD);
-    view_steps_insert(steps, 0, "testcard");
-    session->stand_in = steps->last_id;
+        view_steps_join(steps, index + 1, VIEW_FIRST_HEAD);
+    view_session_rebuild(session);
+}
+
+void view_session_open_chain(view_session *session, const char *path)
+{
+    g_autofree char *file = g_canonicalize_filename(path, NULL);
+    g_autofree char *text = view_session_read_chain(session, file);
+    if (!text)
+        return;
+    view_history_begin(session);
+    g_ptr_array_set_size(session->steps.list, 0);
+    g_ptr_array_set_size(session->steps.retired, 0);
+    session->steps.stand_in = 0;
+    session->document.serial = ++session->history.documents;
+    view_text_set(&session->own_text, NULL);
+    view_history_name_file(session, file);
+    view_steps_load(&session->steps, file, text, true);
+    view_session_add_stand_in(session);
+    view_history_mark_saved(session);
     rearranged(session);
 }
 
-static const char *filter_for_file(const char *path)
+static void open_input(view_session *session, const char *path)
 {
-    pxf_file_kind kind = PXF_FILE_UNKNOWN;
-    pxf_file_classify(path, &kind, NULL);
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    return kind == PXF_FILE_KERNEL            ? "kernel"
-           : kind == PXF_FILE_SHADER          ? "shader"
-           : g_str_has_suffix(lower, ".cube") ? "lut"
-                                              : NULL;
+    g_autofree char *input = resolve_input(path);
+    view_history_begin(session);
+    view_text_set(&session->subject.input, input);
+    session->subject.width = session->subject.height = 0;
+    view_session_remove(session, session->steps.stand_in);
+    session->steps.stand_in = 0;
+    view_history_enter_input(session);
+    view_history_end(session);
 }
 
 void view_session_open(view_session *session, const char *path)
 {
-    const char *filter = filter_for_file(path);
-    if (filter) {
-        g_autofree char *quoted = view_text_quote(path);
-        g_autofree char *step = g_strdup_printf("%s(%s)", filter, quoted);
+    g_autofree char *step = view_file_step(path);
+    if (view_file_is_chain(path))
+        view_session_open_chain(session, path);
+    else if (step)
         view_session_append(session, step);
-        return;
-    }
-    g_autofree char *input = resolve_input(path);
-    view_text_set(&session->subject.input, input);
-    session->subject.width = session->subject.height = 0;
-    session->source_serial++;
-    session->blank = true;
-    view_session_play(session, false);
-    session->player = (view_player){.untouched = true, .sought = true};
-    view_session_remove(session, session->stand_in);
-    session->tell(session->user, VIEW_NEWS_INPUT);
+    else
+        open_input(session, path);
 }
 
 void view_session_retype(view_session *session, const char *chain)
 {
+    view_history_begin(session);
     view_steps_retype(&session->steps, chain);
     session->typed = true;
     view_session_rebuild(session);
+    view_history_end(session);
 }
 
 void view_session_set(view_session *session, int32_t id, const char *name, const char *value)
@@ -214,6 +256,7 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     if (!step)
         return;
     const view_param *param = view_step_param(step, name);
+    view_history_begin(session);
     if (value && param && param->kind == PXF_PARAM_FILE && !param->advanced) {
         view_step_use_file(step, value);
         rearranged(session);
@@ -223,13 +266,17 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     session->typed = false;
     session->edited = true;
     view_session_request(session);
+    view_history_end(session);
 }
 
 bool view_session_override(view_session *session, const char *key, const char *value)
 {
     session->edited = true;
     view_session_request(session);
-    return view_steps_override(&session->steps, key, value);
+    view_history_begin(session);
+    const bool found = view_steps_override(&session->steps, key, value);
+    view_history_end(session);
+    return found;
 }
 
 void view_session_switch(view_session *session, int32_t id, bool on)
@@ -237,6 +284,7 @@ void view_session_switch(view_session *session, int32_t id, bool on)
     view_step *step = view_steps_find(&session->steps, id, NULL);
     if (!step || step->off != on)
         return;
+    view_history_begin(session);
     step->off = !on;
     rearranged(session);
 }
@@ -248,6 +296,7 @@ void view_session_move(view_session *session, int32_t id, int32_t by)
     if (!view_steps_find(&session->steps, id, &index))
         return;
     gint place = CLAMP((gint)index + by, 0, (gint)list->len - 1);
+    view_history_begin(session);
     g_ptr_array_insert(list, place, g_ptr_array_steal_index(list, index));
     rearranged(session);
 }
@@ -255,9 +304,18 @@ void view_session_move(view_session *session, int32_t id, int32_t by)
 void view_session_remove(view_session *session, int32_t id)
 {
     guint index;
+    view_history_begin(session);
     if (view_steps_find(&session->steps, id, &index))
         g_ptr_array_remove_index(session->steps.list, index);
     rearranged(session);
+}
+
+void view_session_select(view_session *session, int32_t id)
+{
+    if (session->selected == id)
+        return;
+    session->selected = id;
+    session->tell(session->user, VIEW_NEWS_STATE);
 }
 
 void view_session_use_device(view_session *session, const char *device)

@@ -9,14 +9,29 @@ void view_session_request(view_session *session)
         session->sender = g_idle_add_full(G_PRIORITY_DEFAULT, session->send, session, NULL);
 }
 
+static G_GNUC_PRINTF(3, 0) void post(view_session *session, bool stays, const char *format,
+                                     va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    view_text_set(&session->notice, text);
+    session->notice_stays = stays;
+    session->tell(session->user, VIEW_NEWS_NOTICE);
+}
+
 void view_session_notify(view_session *session, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    post(session, false, format, arguments);
     va_end(arguments);
-    view_text_set(&session->notice, text);
-    session->tell(session->user, VIEW_NEWS_NOTICE);
+}
+
+void view_session_warn(view_session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    post(session, true, format, arguments);
+    va_end(arguments);
 }
 
 void view_session_rebuild(view_session *session)

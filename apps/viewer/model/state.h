@@ -36,15 +36,35 @@ typedef struct view_player {
     guint timer;
 } view_player;
 
+/* The chain as something to save. */
+typedef struct view_document {
+    const char *file;  /* where it goes; NULL until that is chosen */
+    const char *saved; /* the steps' fingerprint when they were last opened or saved */
+    int32_t serial;    /* opening a chain file begins another */
+} view_document;
+
+typedef struct view_snapshot view_snapshot;
+
+typedef struct view_history {
+    GQueue past, future;    /* of view_snapshot, the nearest first */
+    view_snapshot *opening; /* from before the change that is under way */
+    int32_t depth;
+    int32_t documents; /* the latest serial of one */
+} view_history;
+
 typedef struct view_session {
     view_subject subject;
     view_steps steps;
     GPtrArray *chain_files;
-    int32_t stand_in; /* the id of the test card that stands in for an input, or 0 */
+    view_document document;
+    const char *own_text; /* what was last saved, and so need not be read back */
+    view_history history;
+    int32_t selected; /* the id of the step that was last added or clicked, or 0 */
+    bool dragging;    /* a value is being dragged, so more changes are to come */
     bool typed;       /* the latest change to the steps was to their text */
     uint32_t uses;    /* the chain's pxf_use bits, as last heard */
     bool comparing;
-    int32_t saves; /* that are under way */
+    GList *saves; /* of the view_saving that are under way */
     view_player player;
 
     view_picture after, before;
@@ -53,6 +73,7 @@ typedef struct view_session {
     view_wire *result_owner;
     bool blank; /* there is no picture of this input yet */
     const char *chain_problem, *run_problem, *notice;
+    bool notice_stays; /* until it is dismissed */
 
     view_link link;
     view_watch *watch;
@@ -69,6 +90,9 @@ typedef struct view_session {
 } view_session;
 
 void view_session_notify(view_session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A notice that must not be missed. */
+void view_session_warn(view_session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Asks for a new picture, as soon as the worker is free. */
 void view_session_request(view_session *session);

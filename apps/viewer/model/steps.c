@@ -1,5 +1,6 @@
 #include "model/steps.h"
 
+#include "shared/comments.h"
 #include "shared/text.h"
 
 #include <string.h>
@@ -29,25 +30,51 @@ static void remove_edits(view_step *step)
         remove_edit(step, step->order.edits);
 }
 
+#define OWNED_TEXTS(step)                                                                          \
+    {                                                                                              \
+        &(step)->order.piece.text, &(step)->order.piece.lead, &(step)->order.piece.trail,          \
+            &(step)->order.directory, &(step)->order.file, &(step)->name, &(step)->current,        \
+            &(step)->origin                                                                        \
+    }
+
 static void free_step(void *data)
 {
     view_step *step = data;
     remove_edits(step);
     g_free(step->order.edits);
-    const char *texts[] = {step->order.piece.text, step->order.directory,
-                           step->order.file,       step->name,
-                           step->current,          step->origin};
+    const char **texts[] = OWNED_TEXTS(step);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free((char *)texts[i]);
+        view_text_set(texts[i], NULL);
     view_wire_release(step->sketch_owner);
     g_free(step);
+}
+
+static void *copy_step(const void *original, G_GNUC_UNUSED void *user)
+{
+    view_step *step = g_memdup2(original, sizeof *step);
+    const char **texts[] = OWNED_TEXTS(step);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    view_order *order = &step->order;
+    order->edits = g_memdup2(order->edits, (size_t)order->edit_count * sizeof(view_edit));
+    for (int32_t i = 0; i < order->edit_count; i++) {
+        view_edit *edit = &order->edits[i];
+        edit->name = g_strdup(edit->name);
+        edit->value = g_strdup(edit->value);
+        edit->written = g_strdup(edit->written);
+    }
+    if (step->sketch_owner)
+        view_wire_retain(step->sketch_owner);
+    return step;
 }
 
 void view_steps_init(view_steps *steps)
 {
     *steps = (view_steps){.list = g_ptr_array_new_with_free_func(free_step),
                           .retired = g_ptr_array_new_with_free_func(free_step),
-                          .directory = g_get_current_dir()};
+                          .directory = g_get_current_dir(),
+                          .opening = g_strdup(""),
+                          .closing = g_strdup("")};
 }
 
 void view_steps_clear(view_steps *steps)
@@ -55,6 +82,43 @@ void view_steps_clear(view_steps *steps)
     g_ptr_array_unref(steps->list);
     g_ptr_array_unref(steps->retired);
     g_free(steps->directory);
+    view_text_set(&steps->opening, NULL);
+    view_text_set(&steps->closing, NULL);
+}
+
+void view_steps_copy(view_steps *copy, const view_steps *steps)
+{
+    *copy = *steps;
+    copy->list = g_ptr_array_copy(steps->list, copy_step, NULL);
+    copy->retired = g_ptr_array_copy(steps->retired, copy_step, NULL);
+    copy->directory = g_strdup(steps->directory);
+    copy->opening = g_strdup(steps->opening);
+    copy->closing = g_strdup(steps->closing);
+}
+
+static const char *comment_in(const char *text)
+{
+    return text && strstr(text, "//") ? text : "";
+}
+
+char *view_steps_fingerprint(const view_steps *steps)
+{
+    GString *text = g_string_new("");
+    for (guint i = 0; i < steps->list->len; i++) {
+        const view_step *step = view_steps_at(steps, i);
+        const view_order *order = &step->order;
+        if (order->id == steps->stand_in)
+            continue;
+        g_string_append_printf(text, "%d %s%s%s\n", step->off, comment_in(order->piece.lead),
+                               order->piece.text, comment_in(order->piece.trail));
+        for (int32_t e = 0; e < order->edit_count; e++) {
+            const view_edit *edit = &order->edits[e];
+            if (!edit->written || g_strcmp0(edit->value, edit->written) != 0)
+                g_string_append_printf(text, " %s=%s\n", edit->name,
+                                       edit->value ? edit->value : "");
+        }
+    }
+    return g_string_free(text, FALSE);
 }
 
 view_step *view_steps_find(const view_steps *steps, int32_t id, guint *index)
@@ -75,6 +139,22 @@ const view_param *view_step_param(const view_step *step, const char *name)
         if (strcmp(step->sketch->params[i].name, name) == 0)
             return &step->sketch->params[i];
     return NULL;
+}
+
+char *view_step_file(const view_step *step)
+{
+    const char *start = view_script_start(&step->order.piece);
+    if (view_is_head(view_step_kind(step)))
+        return start[0] == '"' || start[0] == '\'' ? view_text_unquote(start) : NULL;
+    const pxf_filter_info *filter = pxf_filter_find(step->name);
+    const pxf_param_info *first = filter ? pxf_filter_param(filter, 0) : NULL;
+    if (view_step_kind(step) != VIEW_STEP || !first ||
+        (first->kind != PXF_PARAM_FILE && first->kind != PXF_PARAM_IMAGE))
+        return NULL;
+    char *name = view_text_first_value(step->current);
+    if (name && (!name[0] || name[0] == '$' || g_str_equal(name, "previous")))
+        g_clear_pointer(&name, g_free);
+    return name;
 }
 
 void view_step_set(view_step *step, const char *name, const char *value)
@@ -134,6 +214,19 @@ static void place_step(view_step *step, const view_piece *piece)
     step->order.piece.column = piece->column;
 }
 
+/* The editor does not show comments, so typing there can only add them. */
+static void annotate(view_step *step, const view_piece *piece, const char *file)
+{
+    view_piece *own = &step->order.piece;
+    if (file || comment_in(piece->lead)[0])
+        view_text_set(&own->lead, piece->lead);
+    if (file || piece->trail)
+        view_text_set(&own->trail, piece->trail);
+    /* Like a value, a switch survives a reload unless the file has changed it. */
+    if (file && own->off != piece->off)
+        step->off = own->off = piece->off;
+}
+
 static void write_step(view_steps *steps, view_step *step, const view_piece *piece,
                        const char *file)
 {
@@ -154,12 +247,13 @@ static view_step *new_step(view_steps *steps, const view_piece *piece, const cha
     step->order.id = ++steps->last_id;
     step->origin = g_strdup(file);
     write_step(steps, step, piece, file);
+    annotate(step, piece, file);
     return step;
 }
 
 void view_steps_insert(view_steps *steps, guint index, const char *chain)
 {
-    g_autoptr(GArray) pieces = view_script_split(chain);
+    g_autoptr(GArray) pieces = view_comments_split(chain);
     steps->closed = view_script_is_closed(chain);
     for (guint i = 0; i < pieces->len; i++)
         g_ptr_array_insert(steps->list, (gint)(index + i),
@@ -232,10 +326,9 @@ static void retire(view_steps *steps, GPtrArray *old)
     g_ptr_array_set_size(steps->retired, (gint)MIN(steps->retired->len, MOST_RETIRED));
 }
 
-/* A step for each piece of `chain`. Those that live on are taken out of `old`. */
-static GPtrArray *renew(view_steps *steps, GPtrArray *old, const char *chain, const char *file)
+/* A step for each piece. Those that live on are taken out of `old`. */
+static GPtrArray *renew(view_steps *steps, GPtrArray *old, const GArray *pieces, const char *file)
 {
-    g_autoptr(GArray) pieces = view_script_split(chain);
     GPtrArray *renewed = g_ptr_array_new();
     for (guint i = 0; i < pieces->len; i++) {
         const view_piece *piece = &g_array_index(pieces, view_piece, i);
@@ -247,15 +340,16 @@ static GPtrArray *renew(view_steps *steps, GPtrArray *old, const char *chain, co
         view_step *step = renewed->pdata[i];
         renewed->pdata[i] = step = step ? step : take_namesake(steps, old, piece, file);
         step->order.piece.kind = piece->kind;
+        annotate(step, piece, file);
         if (file || !step->order.file)
             place_step(step, piece);
     }
     return renewed;
 }
 
-/* Puts the steps of `chain` in the places of those that it replaces. The others stay between their
+/* Puts the pieces in the places of the steps that they replace. The others stay between their
  * neighbours, and so in their statements. */
-static void merge(view_steps *steps, const char *chain, const char *file)
+static void merge(view_steps *steps, const GArray *pieces, const char *file)
 {
     g_autoptr(GPtrArray) old = g_ptr_array_new();
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -269,7 +363,7 @@ static void merge(view_steps *steps, const char *chain, const char *file)
         g_array_append_val(places, i);
     }
     g_autoptr(GPtrArray) gone = g_ptr_array_copy(old, NULL, NULL);
-    g_autoptr(GPtrArray) renewed = renew(steps, gone, chain, file);
+    g_autoptr(GPtrArray) renewed = renew(steps, gone, pieces, file);
     guint others_before = places->len ? g_array_index(places, guint, 0) : steps->list->len;
     for (guint i = 0, next = 0; i < renewed->len; i++) {
         /* A new step has the place of one that has gone, if that is the next. */
@@ -284,15 +378,48 @@ static void merge(view_steps *steps, const char *chain, const char *file)
     retire(steps, gone);
 }
 
-void view_steps_load(view_steps *steps, const char *file, const char *chain)
+void view_steps_load(view_steps *steps, const char *file, const char *chain, bool first)
 {
+    g_autofree char *opening = NULL, *closing = NULL;
+    g_autoptr(GArray) pieces = view_comments_split_file(chain, &opening, &closing);
+    if (first) {
+        view_text_set(&steps->opening, opening);
+        view_text_set(&steps->closing, closing);
+    } else if (pieces->len) {
+        view_piece *head = &g_array_index(pieces, view_piece, 0), *tail = head + pieces->len - 1;
+        g_autofree char *lead = g_strconcat("\n", opening, head->lead + 1, NULL);
+        g_autofree char *trail = g_strconcat(tail->trail ? tail->trail : "", closing, NULL);
+        view_text_set(&head->lead, lead);
+        view_text_set(&tail->trail, trail[0] ? trail : NULL);
+    }
     steps->closed = view_script_is_closed(chain);
-    merge(steps, chain, file);
+    merge(steps, pieces, file);
+}
+
+void view_steps_give_to(view_steps *steps, const char *file)
+{
+    for (guint i = 0; i < steps->list->len; i++)
+        if (view_steps_at(steps, i)->order.id != steps->stand_in)
+            view_text_set(&view_steps_at(steps, i)->origin, file);
+}
+
+void view_steps_settle(view_steps *steps, const GArray *pieces, const char *file)
+{
+    g_ptr_array_set_size(steps->retired, 0);
+    for (guint i = 0, next = 0; i < steps->list->len; i++) {
+        view_step *step = view_steps_at(steps, i);
+        if (step->order.id == steps->stand_in)
+            continue;
+        remove_edits(step);
+        write_step(steps, step, &g_array_index(pieces, view_piece, next++), file);
+        step->order.piece.off = step->off;
+    }
 }
 
 void view_steps_retype(view_steps *steps, const char *chain)
 {
-    merge(steps, chain, NULL);
+    g_autoptr(GArray) pieces = view_comments_split(chain);
+    merge(steps, pieces, NULL);
 }
 
 char *view_steps_text(const view_steps *steps)

@@ -21,11 +21,19 @@ typedef struct view_steps {
     GPtrArray *retired; /* edited steps that a slip of the keyboard may have removed */
     char *directory;    /* the current one */
     int32_t last_id;
-    bool closed; /* the latest text ended with ";" */
+    int32_t stand_in;              /* the id of the test card that stands in for an input, or 0 */
+    const char *opening, *closing; /* the comments around the first chain file's pieces */
+    bool closed;                   /* the latest text ended with ";" */
 } view_steps;
 
 void view_steps_init(view_steps *steps);
 void view_steps_clear(view_steps *steps);
+
+/* `copy` has not been initialised. */
+void view_steps_copy(view_steps *copy, const view_steps *steps);
+
+/* A text that changes with all that a chain file would hold. For g_free. */
+char *view_steps_fingerprint(const view_steps *steps);
 
 static inline view_step *view_steps_at(const view_steps *steps, guint index)
 {
@@ -45,8 +53,15 @@ void view_steps_insert(view_steps *steps, guint index, const char *chain);
 /* Inserts a head that has no text. */
 void view_steps_join(view_steps *steps, guint index, view_piece_kind kind);
 
-/* Replaces the steps that came from this file, or appends if there are none. */
-void view_steps_load(view_steps *steps, const char *file, const char *chain);
+/* Replaces the steps that came from this file, or appends if there are none. The `first` file's
+ * opening and closing comments are the whole chain's. */
+void view_steps_load(view_steps *steps, const char *file, const char *chain, bool first);
+
+/* Makes this file the origin of all but the stand-in. */
+void view_steps_give_to(view_steps *steps, const char *file);
+
+/* Takes the texts that all but the stand-in were written with, in place of their edits. */
+void view_steps_settle(view_steps *steps, const GArray *pieces, const char *file);
 
 /* Replaces the steps that are on. */
 void view_steps_retype(view_steps *steps, const char *chain);
@@ -65,6 +80,9 @@ bool view_steps_override(view_steps *steps, const char *key, const char *value);
 
 /* Writes the step anew for another kernel or table, so that it no longer needs the old one. */
 void view_step_use_file(view_step *step, const char *value);
+
+/* The file that its first value, or a head, names; for g_free. NULL if there is none. */
+char *view_step_file(const view_step *step);
 
 const view_param *view_step_param(const view_step *step, const char *name);
 

@@ -20,12 +20,22 @@ typedef struct view_piece {
     const char *text;     /* less the space and comments around it */
     int32_t kind;         /* a view_piece_kind */
     int32_t line, column; /* where it was written, from 0 */
+    int32_t offset;       /* the same in bytes */
+    /* For writing it to a file again; see comments.h. */
+    const char *lead;  /* line ends, comments and indentation before it; NULL if it is new */
+    const char *trail; /* the comment after it, with the space before that; or NULL */
+    bool off;
 } view_piece;
+
+#define VIEW_OFF_MARK "// off: "
 
 static inline bool view_is_head(int32_t kind)
 {
     return kind >= VIEW_HEAD;
 }
+
+/* An empty array of view_piece, which owns their texts. */
+GArray *view_script_pieces(void);
 
 /* Cuts a chain into view_piece. What is malformed stays together, for the library to refuse. */
 GArray *view_script_split(const char *chain);
@@ -46,6 +56,9 @@ bool view_script_reads_input(const view_piece *piece);
  * `placed`, blank space puts each piece where it was written, so that messages name that place. */
 char *view_script_variables(const GArray *pieces, bool placed);
 char *view_script_statements(const GArray *pieces, bool placed);
+
+/* The whole chain with its comments and the steps that are off, less the last line end. */
+char *view_script_file(const GArray *pieces);
 
 /* One piece alone, placed. */
 char *view_script_place(const view_piece *piece);

@@ -11,14 +11,25 @@ typedef struct cutter {
     bool has_statement;
 } cutter;
 
-static void clear_piece(void *piece)
+static void clear_piece(void *data)
 {
-    g_free((char *)((view_piece *)piece)->text);
+    view_piece *piece = data;
+    view_text_set(&piece->text, NULL);
+    view_text_set(&piece->lead, NULL);
+    view_text_set(&piece->trail, NULL);
+}
+
+GArray *view_script_pieces(void)
+{
+    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(view_piece));
+    g_array_set_clear_func(pieces, clear_piece);
+    return pieces;
 }
 
 static void add_piece(cutter *self, view_piece_kind kind, const char *start, const char *end)
 {
     view_text_advance(&self->place.line, &self->place.column, self->placed, start);
+    self->place.offset += (int32_t)(start - self->placed);
     self->placed = start;
     self->place.kind = kind;
     self->place.text = g_strndup(start, (size_t)(end - start));
@@ -91,8 +102,8 @@ static const char *cut_statement(cutter *self, const char *at)
 GArray *view_script_split(const char *chain)
 {
     const char *at = chain + (g_str_has_prefix(chain, "\xef\xbb\xbf") ? 3 : 0);
-    cutter self = {.pieces = g_array_new(FALSE, FALSE, sizeof(view_piece)), .placed = at};
-    g_array_set_clear_func(self.pieces, clear_piece);
+    cutter self = {
+        .pieces = view_script_pieces(), .placed = at, .place.offset = (int32_t)(at - chain)};
     while (*(at = view_text_skip_blank(at)))
         at = *at == ';' ? at + 1 : cut_statement(&self, at);
     return self.pieces;

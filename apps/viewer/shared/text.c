@@ -58,7 +58,8 @@ char *view_text_first_value(const char *step)
         return NULL;
     at = view_text_skip_blank(at + 1);
     const char *after = view_text_skip_blank(at + view_text_word(at));
-    return view_text_unquote(*after == '=' ? view_text_skip_blank(after + 1) : at);
+    at = *after == '=' ? view_text_skip_blank(after + 1) : at;
+    return view_text_unquote(*at == '[' ? view_text_skip_blank(at + 1) : at);
 }
 
 char *view_text_quote(const char *plain)

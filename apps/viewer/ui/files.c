@@ -1,5 +1,5 @@
 /* Opening by dialog or by dropping, and saving. */
-#include "model/export.h"
+#include "model/saving.h"
 #include "ui/ui.h"
 
 typedef struct question {
@@ -54,7 +54,7 @@ static void open_path(void *session, const char *path)
 
 static void save_to_path(void *session, const char *path)
 {
-    view_export_save(session, path);
+    view_saving_start(session, path, (view_encoding){0});
 }
 
 static void ask_to_open(void *data)
