@@ -81,6 +81,10 @@ typedef struct pxf_run_options {
     const char *picture;       /* the name of the picture that the output gets; NULL: the result */
     const pxf_result *results; /* not for a tile */
     size_t result_count;
+    /* Asked often, from any thread: every few rows on the CPU, and between a GPU's passes. Once it
+     * is true it must stay so, and the run fails as CANCELLED with its output half written. */
+    bool (*cancelled)(void *user);
+    void *user;
 } pxf_run_options;
 
 /* pxf_chain_output for a run with these options, which may change the result's shape. */

@@ -17,6 +17,15 @@ typedef enum pxf_param_kind {
     PXF_PARAM_IMAGE = 8, /* a file, $name or previous($name) */
 } pxf_param_kind;
 
+/* How numbers follow the size of the picture. The first three are in pixels. */
+typedef enum pxf_unit {
+    PXF_UNIT_NONE = 0,
+    PXF_UNIT_LENGTH = 1, /* such as a radius, a thickness or a place */
+    PXF_UNIT_OFFSET = 2, /* of a part of the input */
+    PXF_UNIT_SIDE = 3,   /* of the result */
+    PXF_UNIT_FACTOR = 4, /* the result's sides over the input's */
+} pxf_unit;
+
 typedef struct pxf_param_info {
     const char *name;
     const char *help;
@@ -31,6 +40,11 @@ typedef struct pxf_param_info {
     int32_t length;                /* lists: how many numbers, or 0 if that is free */
     const char *automatic; /* what a kernel gets if it is not set: "input", "time"...; or NULL */
     bool has_rows;         /* lists: it is any number of rows, or none, and one may stand alone */
+    bool is_event;         /* a BOOL that is meant to be true for one frame, as a button's is */
+    pxf_unit unit;
+    const char *label;              /* a shader's own name for its control; or NULL */
+    const double *choice_numbers;   /* what each of a shader's `choices` stands for; or NULL */
+    const char *const *suggestions; /* TEXT: such as a kernel file's entries. As `choices` */
 } pxf_param_info;
 
 typedef struct pxf_filter_info {

@@ -12,6 +12,7 @@
 #include <pixfuse/interop.h>
 #include <pixfuse/io.h>
 #include <pixfuse/kernel.h>
+#include <pixfuse/preview.h>
 #include <pixfuse/status.h>
 #include <pixfuse/video.h>
 

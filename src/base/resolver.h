@@ -14,6 +14,7 @@ typedef enum pxf_keeping {
     PXF_GIVEN,      /* the caller has bound them */
     PXF_SHARED,     /* made once, for the several results of this frame */
     PXF_REMEMBERED, /* from the last frame */
+    PXF_REDUCED,    /* smaller, for a draft */
 } pxf_keeping;
 
 /* What it returns is cached, and lives as long as the chain. Messages name the file. */
@@ -25,6 +26,10 @@ typedef struct pxf_resolver {
      * way; as one is bound after parsing, ask only while lowering. A path is PXF_GIVEN. */
     pxf_status (*open_image)(struct pxf_resolver *resolver, const char *name, pxf_keeping keeping,
                              int32_t *source, pxf_image *shape, pxf_error *error);
+    /* For a source that is a file: replaces it by a copy of this size, which is kept until
+     * that `copy` of it is wanted in another. Any other source stays as it is. */
+    pxf_status (*reduce_image)(struct pxf_resolver *resolver, int32_t copy, int32_t width,
+                               int32_t height, int32_t *source, pxf_image *shape, pxf_error *error);
     /* The GPU that would run a foreign pass of this API; fails if the chain's device cannot. */
     pxf_status (*open_gpu)(struct pxf_resolver *resolver, pxf_api api, struct pxf_gpu **gpu,
                            pxf_error *error);

@@ -30,16 +30,16 @@ bool pxf_step_may_have_codes(const pxf_lowering *lowering)
 
 void pxf_step_mention_codes(const pxf_lowering *lowering)
 {
-    const pxf_step *step = lowering->step;
+    pxf_step *step = lowering->step;
     const pxf_type_info *type = pxf_type_describe(lowering->input->type);
     const double white = fmax(1, pxf_graph_magnitude(lowering->graph, lowering->picture));
     for (int32_t i = 0; i < step->param_count; i++) {
         const double code = code_in(step, i, white);
         if (code != 0)
-            pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE,
-                          "%s: %s has %g, but samples run from 0 to 1 whatever their type: for "
-                          "that code of %s, write %g/%d",
-                          step->filter->info.name, step->params[i].info.name, code, type->name,
-                          code, type->max);
+            pxf_step_notify(step, i, PXF_NOTICE_RESULT,
+                            "%s: %s has %g, but samples run from 0 to 1 whatever their type: for "
+                            "that code of %s, write %g/%d",
+                            step->filter->info.name, step->params[i].info.name, code, type->name,
+                            code, type->max);
     }
 }

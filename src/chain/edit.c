@@ -129,6 +129,7 @@ pxf_status pxf_link_set(pxf_link **link, int32_t param, const pxf_link_value *va
         step->values[param] = before;
         return status;
     }
+    pxf_step_withdraw_notices(step, param);
     const pxf_arena replaced = old->edits[param];
     old->edits[param] = old->spare;
     old->spare = replaced;

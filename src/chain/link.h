@@ -3,6 +3,7 @@
 #define PXF_CHAIN_LINK_H
 
 #include "chain/arithmetic.h"
+#include "chain/preview.h"
 #include "chain/syntax.h"
 
 typedef struct pxf_link {
@@ -16,6 +17,7 @@ typedef struct pxf_link {
     int32_t positional; /* how many values its text gives without their names */
     pxf_arena *edits;   /* for each parameter: holds a live value that was set later */
     pxf_arena spare;    /* for the next such value */
+    pxf_step_survey survey;
 } pxf_link;
 
 /* Where a step's text comes from. */

@@ -1,5 +1,6 @@
 /* Lowers the statements that a picture needs, each once and before the first step that reads it. */
 #include "chain/codes.h"
+#include "chain/draft.h"
 #include "chain/statements.h"
 #include "chain/variables.h"
 #include "filters/maths.h"
@@ -18,7 +19,35 @@ typedef struct graph_lowering {
     bool ended;      /* by the first half of a step */
     bool labels;     /* the input is a mask */
     bool needs_audit, audits; /* see audit() */
+    /* The rest is for previews: see preview.h. */
+    bool surveys, is_overview;
+    const pxf_preview_state *preview; /* once it is surveyed; else NULL */
+    double scale;                     /* of a draft's input; else 0 */
+    double reader_scale;              /* of the picture that those which are found will meet */
+    int32_t end_step;                 /* one more than the step whose input is wanted; or 0 */
+    pxf_surveyed found;               /* the latest picture that was */
 } graph_lowering;
+
+static pxf_surveyed surveyed_source(int32_t width, int32_t height)
+{
+    return (pxf_surveyed){{width, height}, 1, -1};
+}
+
+static pxf_status conform(const graph_lowering *g, pxf_picture *picture, const pxf_surveyed *exact,
+                          double scale, pxf_error *error)
+{
+    return pxf_draft_conform(g->graph, g->shape, picture, exact->size, scale, error);
+}
+
+static double scale_of(const graph_lowering *g, const pxf_surveyed *picture)
+{
+    return g->scale > 0 ? pxf_draft_scale(g->scale, picture) : 1;
+}
+
+static bool only_moves(const graph_lowering *g, int32_t step)
+{
+    return g->preview && g->preview->geometry_from >= 0 && step >= g->preview->geometry_from;
+}
 
 static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error);
 
@@ -31,8 +60,14 @@ static pxf_status load(graph_lowering *g, const char *name, pxf_keeping keeping,
     pxf_image shape;
     PXF_TRY(resolver->open_image(resolver, name, keeping, &source, &shape, error));
     *found = source >= 0;
-    if (*found)
-        *picture = pxf_graph_load(g->graph, pxf_graph_source(g->graph, source, &shape));
+    if (!*found)
+        return PXF_OK;
+    g->found = surveyed_source(shape.width, shape.height);
+    if (g->scale > 0 && g->reader_scale < 1 && keeping == PXF_GIVEN)
+        PXF_TRY(resolver->reduce_image(
+            resolver, g->is_overview, pxf_draft_side(shape.width, g->reader_scale),
+            pxf_draft_side(shape.height, g->reader_scale), &source, &shape, error));
+    *picture = pxf_graph_load(g->graph, pxf_graph_source(g->graph, source, &shape));
     return PXF_OK;
 }
 
@@ -68,6 +103,8 @@ static pxf_status find_named(graph_lowering *g, const char *name, pxf_picture *p
     else if (strcmp(name, PXF_INPUT) != 0)
         return pxf_recipe_refuse_name(g->recipe, name, error);
     *picture = statement >= 0 ? g->recipe->statements[statement].picture : g->input;
+    g->found =
+        statement >= 0 ? g->recipe->statements[statement].surveyed : g->recipe->preview.input;
     return PXF_OK;
 }
 
@@ -114,21 +151,22 @@ static bool models_start(const graph_lowering *g, const pxf_setting *previous)
            can_be_made(g, previous->items);
 }
 
-static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const pxf_picture *beside,
-                       pxf_picture *picture, pxf_error *error)
+static pxf_status find_value(graph_lowering *g, const pxf_setting *value, const pxf_picture *beside,
+                             pxf_picture *picture, pxf_error *error)
 {
-    graph_lowering *g = (graph_lowering *)pictures;
     if (g->labels && (value->count || value->form == PXF_FORM_PREVIOUS))
         return refuse_start(value->count ? "a colour" : "the last frame", error);
     if (value->count) {
         *picture = plain_colour(g->graph, value->numbers, *beside);
+        g->found = surveyed_source(beside->width, beside->height);
         return PXF_OK;
     }
     if (value->form != PXF_FORM_PREVIOUS)
         return find_named(g, value->text, picture, error);
     const char *name = value->items->text;
-    bool found;
-    PXF_TRY(load(g, name, PXF_REMEMBERED, picture, &found, error));
+    bool found = false;
+    if (!only_moves(g, PXF_MAX_STEPS))
+        PXF_TRY(load(g, name, PXF_REMEMBERED, picture, &found, error));
     if (found)
         return PXF_OK;
     if (!pxf_recipe_has(g->recipe, name))
@@ -138,7 +176,16 @@ static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const p
     pxf_picture model = *beside;
     if (models_start(g, value))
         PXF_TRY(find_named(g, name, &model, error));
-    return find(pictures, &value->items[1], &model, picture, error);
+    return find_value(g, &value->items[1], &model, picture, error);
+}
+
+static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const pxf_picture *beside,
+                       pxf_picture *picture, pxf_error *error)
+{
+    graph_lowering *g = (graph_lowering *)pictures;
+    PXF_TRY(find_value(g, value, beside, picture, error));
+    return g->scale > 0 && !value->count ? conform(g, picture, &g->found, g->reader_scale, error)
+                                         : PXF_OK;
 }
 
 /* A step's primitives must follow each other in the graph, so what it reads is lowered first. */
@@ -186,17 +233,36 @@ static pxf_status lower_filter(graph_lowering *g, pxf_link *link, const pxf_lowe
         if (g->audits)
             pxf_step_mention_codes(l);
     }
-    return link->step.filter->lower(l, error);
+    return g->scale > 0 ? pxf_draft_lower(l, scale_of(g, &link->survey.result), error)
+                        : link->step.filter->lower(l, error);
 }
 
 static void mention_clamping(const pxf_recipe *recipe, int32_t index)
 {
-    const pxf_step *step = &recipe->links[index]->step;
+    pxf_step *step = &recipe->links[index]->step;
     recipe->links[index]->input_known = true;
     const pxf_filter *cause = pxf_recipe_unbounded_after(recipe, index);
     if (cause)
-        pxf_log_write(&recipe->resolver->log, PXF_LOG_NOTICE, "%s clips the %s picture to 0..1: %s",
-                      step->filter->info.name, cause->unbounded.adjective, cause->unbounded.advice);
+        pxf_step_notify(step, -1, PXF_NOTICE_RESULT, "%s clips the %s picture to 0..1: %s",
+                        step->filter->info.name, cause->unbounded.adjective,
+                        cause->unbounded.advice);
+}
+
+static void prepare_preview(graph_lowering *g, int32_t index, pxf_lowering *l)
+{
+    pxf_step_survey *survey = &g->recipe->links[index]->survey;
+    if (g->surveys || g->is_overview)
+        survey->summaries = (pxf_summaries){.taken = -1};
+    else
+        survey->summaries.taken = 0;
+    if (g->surveys || g->preview->overview_scale > 0)
+        l->summaries = &survey->summaries;
+    if (g->surveys)
+        return;
+    g->reader_scale = scale_of(g, &survey->input);
+    l->scale = g->reader_scale < 1 ? g->reader_scale : 0;
+    l->only_moves = only_moves(g, index);
+    l->pointer = g->preview->has_pointer ? &survey->pointer : NULL;
 }
 
 static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *picture,
@@ -219,6 +285,8 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                       .path =
                           link->scope->moment.path ? link->scope->moment.path : g->recipe->path};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
+    if (g->surveys || g->preview)
+        prepare_preview(g, index, &l);
     g->ended = step->half == PXF_FIRST_HALF;
     if (step->clamps && !link->input_known && !g->labels)
         mention_clamping(g->recipe, index);
@@ -226,7 +294,9 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
         return lower_filter(g, link, &l, error);
     /* What a job has put in front must not change the draws. */
     const int32_t place = l.place;
-    pxf_site site = {link->scope, picture->width, picture->height, 0, false};
+    const int32_t *size =
+        g->scale > 0 ? link->survey.input.size : (const int32_t[]){picture->width, picture->height};
+    pxf_site site = {link->scope, size[0], size[1], 0, false};
     PXF_TRY(pxf_link_compute(link, place, &site, error));
     const pxf_moment *moment = &link->scope->moment;
     /* No parameter has this name. */
@@ -242,6 +312,41 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     if (!step->filter->idles)
         choose(&l, before, drawn);
     return PXF_OK;
+}
+
+static pxf_status survey_link(graph_lowering *g, int32_t index, pxf_picture *picture,
+                              pxf_error *error)
+{
+    pxf_link *link = g->recipe->links[index];
+    pxf_step_survey *survey = &link->survey;
+    pxf_surveyed *now = &g->recipe->statements[g->current].surveyed;
+    survey->input = *now;
+    survey->sizes =
+        (pxf_step_sizes){.input_width = picture->width, .input_height = picture->height};
+    PXF_TRY(lower_link(g, index, picture, error));
+    if (link->step.filter->rescales)
+        now->magnification *=
+            fmax((double)picture->width / now->size[0], (double)picture->height / now->size[1]);
+    survey->sizes.width = now->size[0] = picture->width;
+    survey->sizes.height = now->size[1] = picture->height;
+    now->maker = index;
+    survey->result = *now;
+    return PXF_OK;
+}
+
+static pxf_status preview_link(graph_lowering *g, int32_t index, pxf_picture *picture,
+                               pxf_error *error)
+{
+    const pxf_link *link = g->recipe->links[index];
+    const pxf_filter *filter = link->step.filter;
+    const pxf_surveyed *exact = &link->survey.result;
+    if (!only_moves(g, index) || filter->moves || filter->arranges)
+        PXF_TRY(lower_link(g, index, picture, error));
+    else
+        pxf_graph_begin_step(g->graph, filter->info.name, index, g->current);
+    return g->scale > 0 || only_moves(g, index)
+               ? conform(g, picture, exact, scale_of(g, exact), error)
+               : PXF_OK;
 }
 
 static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *picture,
@@ -261,7 +366,9 @@ static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *pict
             ? pxf_step_fail(step, -1, error,
                             "masks, boxes and points cannot follow where this step puts the "
                             "pixels: run it in a chain of its own")
-            : lower_link(g, index, picture, error);
+            : (g->surveys   ? survey_link
+               : g->preview ? preview_link
+                            : lower_link)(g, index, picture, error);
     if (status == PXF_OK)
         return PXF_OK;
     pxf_link_explain(recipe->links[index], error);
@@ -273,16 +380,24 @@ static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *pict
 static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_error *error)
 {
     statement->picture = g->input;
+    if (g->surveys)
+        statement->surveyed = g->recipe->preview.input;
     if (!statement->start.form)
         return PXF_OK;
     PXF_TRY(pxf_visit_step(g->recipe, g->current, -1, note_missing, g, error));
     if (g->missing >= 0)
         return PXF_OK;
+    g->reader_scale = scale_of(g, &g->recipe->preview.input);
     const pxf_status status =
-        find(&g->pictures, &statement->start, &g->input, &statement->picture, error);
-    if (status != PXF_OK)
+        find_value(g, &statement->start, &g->input, &statement->picture, error);
+    if (status != PXF_OK) {
         pxf_recipe_explain(g->recipe, &(pxf_reference){.statement = g->current, .step = -1}, error);
-    return status;
+        return status;
+    }
+    if (g->surveys)
+        statement->surveyed = g->found;
+    return g->scale > 0 ? conform(g, &statement->picture, &g->found, scale_of(g, &g->found), error)
+                        : PXF_OK;
 }
 
 static void enter(graph_lowering *g, int32_t index)
@@ -309,7 +424,8 @@ static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *e
                                                  &statement->picture, error));
         if (g->missing >= 0) {
             enter(g, g->missing);
-        } else if (++statement->next == statement->info.step_count || g->ended) {
+        } else if (++statement->next == statement->info.step_count || g->ended ||
+                   statement->info.first_step + statement->next + 1 == g->end_step) {
             statement->mark = PXF_FINISHED;
             g->current = statement->reader;
         }
@@ -326,7 +442,13 @@ static pxf_status lower_input(graph_lowering *g, pxf_error *error)
         PXF_TRY(load(g, PXF_INPUT, PXF_SHARED, &g->input, &shared, error));
     for (int32_t i = 0; i < recipe->front && !shared && !g->ended; i++)
         PXF_TRY(lower_step(g, i, &g->input, error));
-    pxf_site site = {&recipe->scope, g->input.width, g->input.height, 0, false};
+    pxf_surveyed *exact = &recipe->preview.input;
+    if (g->surveys)
+        *exact = surveyed_source(g->input.width, g->input.height);
+    if (g->scale > 0)
+        PXF_TRY(conform(g, &g->input, exact, scale_of(g, exact), error));
+    pxf_site site = {&recipe->scope, g->scale > 0 ? exact->size[0] : g->input.width,
+                     g->scale > 0 ? exact->size[1] : g->input.height, 0, false};
     return recipe->scope.uses & PXF_USES_ARITHMETIC
                ? pxf_variables_compute(recipe->variables, &site, error)
                : PXF_OK;
@@ -341,9 +463,53 @@ static pxf_status lower_wanted(graph_lowering *g, const char *wanted, pxf_pictur
     PXF_TRY(lower_input(g, error));
     if (wanted)
         return find_named(g, wanted, picture, error);
-    PXF_TRY(lower_statement(g, recipe->statement_count - 1, error));
-    *picture = pxf_recipe_result(recipe)->picture;
+    int32_t last = recipe->statement_count - 1;
+    g->end_step = g->surveys || g->preview ? recipe->preview.before_step + 1 : 0;
+    while (g->end_step && recipe->statements[last].info.first_step >= g->end_step)
+        last--;
+    PXF_TRY(lower_statement(g, last, error));
+    *picture = recipe->statements[last].picture;
+    g->found = recipe->statements[last].surveyed;
     return PXF_OK;
+}
+
+static pxf_status survey(graph_lowering *g, const char *wanted, pxf_picture *picture,
+                         pxf_error *error)
+{
+    pxf_recipe *recipe = g->recipe;
+    if (recipe->front || recipe->keeps_geometry)
+        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a chain for masks has no previews");
+    for (int32_t i = 0; i < recipe->length; i++)
+        recipe->links[i]->survey = (pxf_step_survey){0};
+    g->surveys = true;
+    PXF_TRY(lower_wanted(g, wanted, picture, error));
+    recipe->preview.picture = g->found;
+    return PXF_OK;
+}
+
+/* Only the tables that steps make of the overview are read, so the planner drops the rest of it. */
+static pxf_status lower_overview(graph_lowering g, const char *wanted, pxf_error *error)
+{
+    pxf_picture unused;
+    bool found;
+    g.is_overview = true;
+    g.scale = g.preview->overview_scale;
+    PXF_TRY(load(&g, PXF_OVERVIEW, PXF_REDUCED, &g.input, &found, error));
+    return lower_wanted(&g, wanted, &unused, error);
+}
+
+static pxf_status lower_preview(graph_lowering *g, const char *wanted, pxf_picture *picture,
+                                pxf_error *error)
+{
+    const pxf_preview_state *preview = g->preview = &g->recipe->preview;
+    g->scale = isinf(preview->scale) ? 0 : preview->scale;
+    g->reader_scale = scale_of(g, &preview->picture);
+    if (preview->overview_scale > 0)
+        PXF_TRY(lower_overview(*g, wanted, error));
+    PXF_TRY(lower_wanted(g, wanted, picture, error));
+    return g->scale > 0
+               ? conform(g, picture, &preview->picture, scale_of(g, &preview->picture), error)
+               : PXF_OK;
 }
 
 static pxf_status check_label_fill(const pxf_recipe *recipe, pxf_type type, pxf_error *error)
@@ -380,7 +546,10 @@ pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *g
         PXF_TRY(check_label_fill(recipe, input->type, error));
     graph_lowering g = {{find},   recipe, graph, input,
                         *picture, -1,     -1,    .labels = recipe->keeps_geometry};
-    const pxf_status status = lower_wanted(&g, wanted, picture, error);
+    const pxf_status status =
+        (recipe->preview.stage == PXF_PREVIEW_SURVEY ? survey
+         : recipe->preview.stage == PXF_PREVIEW_ON   ? lower_preview
+                                                     : lower_wanted)(&g, wanted, picture, error);
     if (g.needs_audit)
         audit(recipe, wanted, input);
     return status;
@@ -391,4 +560,11 @@ pxf_status pxf_recipe_lower_geometry(pxf_recipe *recipe, const char *wanted, pxf
 {
     graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
     return lower_wanted(&g, wanted, picture, error);
+}
+
+pxf_status pxf_recipe_lower_move(pxf_recipe *recipe, int32_t step, pxf_graph *graph,
+                                 const pxf_image *input, pxf_picture *picture, pxf_error *error)
+{
+    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
+    return lower_link(&g, step, picture, error);
 }

@@ -169,8 +169,10 @@ const pxf_read_info *pxf_recipe_read(const pxf_recipe *recipe, int32_t index)
 
 uint32_t pxf_recipe_uses(const pxf_recipe *recipe)
 {
-    /* A mask takes nothing from other pictures, so it has nothing to remember. */
-    return recipe->scope.uses & ~(recipe->keeps_geometry ? (uint32_t)PXF_USES_PREVIOUS : 0);
+    /* Geometry takes nothing from other pictures, so it has nothing to remember. */
+    const bool only_moves = recipe->keeps_geometry || (recipe->preview.stage == PXF_PREVIEW_ON &&
+                                                       recipe->preview.geometry_from >= 0);
+    return recipe->scope.uses & ~(only_moves ? (uint32_t)PXF_USES_PREVIOUS : 0);
 }
 
 pxf_moment *pxf_recipe_moment(pxf_recipe *recipe)

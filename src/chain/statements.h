@@ -15,6 +15,7 @@ typedef struct pxf_statement {
     int32_t reader; /* the statement that the walk came from, or -1 */
     int32_t next;   /* of its steps, the one to lower; -1 for its start */
     pxf_picture picture;
+    pxf_surveyed surveyed; /* the same, as far as the latest survey has lowered it */
 } pxf_statement;
 
 struct pxf_recipe {
@@ -31,6 +32,7 @@ struct pxf_recipe {
     char *path;      /* of the input's file, or NULL */
     bool skips_colour, keeps_geometry;
     double label_fill[PXF_MAX_CHANNELS];
+    pxf_preview_state preview;
     int32_t front; /* the first steps, which a job has added to make the input what it should be */
     int32_t length;
     pxf_link *links[PXF_MAX_STEPS];
@@ -58,6 +60,12 @@ pxf_status pxf_recipe_renumber(pxf_recipe *recipe, pxf_reference *blamed, pxf_er
 
 /* The same in place of the old index, with the caret in the message. */
 pxf_status pxf_recipe_reindex(pxf_recipe *recipe, pxf_error *error);
+
+/* --- lower.c --- */
+
+/* Lowers one step that `moves` pixels, alone, and as for a mask. */
+pxf_status pxf_recipe_lower_move(pxf_recipe *recipe, int32_t step, pxf_graph *graph,
+                                 const pxf_image *input, pxf_picture *picture, pxf_error *error);
 
 /* --- names.c --- */
 

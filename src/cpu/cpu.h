@@ -13,6 +13,8 @@
 #include "base/pool.h"
 #include "plan/plan.h"
 
+#include <pixfuse/chain.h>
+
 /* The row functions of one instruction set. */
 typedef struct pxf_cpu pxf_cpu;
 
@@ -36,6 +38,10 @@ void pxf_cpu_release(pxf_cpu_pass *prepared);
 /* Later runs keep the rows of all their threads within so many bytes, by taking narrower tiles and
  * then one thread, or fail with PXF_ERROR_LIMIT. */
 void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes);
+
+/* Later runs end early, with their result half made, once these options say that they are
+ * cancelled. */
+void pxf_cpu_watch(pxf_cpu_pass *prepared, const pxf_run_options *options);
 
 /* Whether the plan's output may be its input, with the same format at the same addresses: its last
  * pass reads the input only at the pixel that it stores. */

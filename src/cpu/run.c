@@ -41,6 +41,8 @@ static void summarise_tile(const cpu_run *run, pxf_worker *worker, pxf_rect tile
     const pxf_reduce *reduce = run->prepared->network.reduce;
     pxf_tally_clear(worker->tally, reduce);
     pxf_tally_tile(worker->tally, &worker->flow);
+    if (pxf_watch_says_stop(&worker->flow.watch))
+        return;
     pxf_tally_summarise(worker->tally, reduce,
                         run->output->plane[0].data + pxf_view_offset(run->output, 0,
                                                                      tile.x / tile.width,
@@ -51,7 +53,8 @@ static void run_tile(cpu_run *run, pxf_worker *worker, pxf_rect tile)
 {
     const pxf_tiling *tiling = &run->prepared->tiling;
     pxf_flow *flow = &worker->flow;
-    if (atomic_load_explicit(&run->gave_up, memory_order_relaxed))
+    if (atomic_load_explicit(&run->gave_up, memory_order_relaxed) ||
+        pxf_watch_says_stop(&flow->watch))
         return;
     if (!same_rect(flow->tile, tile))
         pxf_flow_lay_out(flow, tile, worker->memory, worker->capacity);
@@ -83,6 +86,7 @@ static void run_task(void *context, int32_t task, int32_t worker_index)
     pxf_worker *worker = pxf_worker_at(&prepared->workers, worker_index);
     worker->flow.slots = run->slots;
     worker->flow.overwritten_slot = run->overwritten_slot;
+    worker->flow.watch = prepared->watch;
 
     const uint64_t mode = pxf_float_mode_enter();
     pxf_rect tile;
@@ -117,6 +121,12 @@ void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes)
 {
     for (pxf_cpu_pass *one = prepared; one; one = one->shortcut)
         one->row_limit = PXF_MAX(bytes, UNCOUNTED_BYTES);
+}
+
+void pxf_cpu_watch(pxf_cpu_pass *prepared, const pxf_run_options *options)
+{
+    for (pxf_cpu_pass *one = prepared; one; one = one->shortcut)
+        one->watch = (pxf_flow_watch){options->cancelled, options->user};
 }
 
 /* Cuts `rect` into tiles and makes room for them, unless the latest run has done so. */
@@ -166,6 +176,8 @@ static void run_reduction(cpu_run *run)
     for (int32_t i = 0; i < count; i++)
         pxf_tally_clear(pxf_worker_at(workers, i)->tally, reduce);
     run_tasks(run);
+    if (pxf_watch_says_stop(&run->prepared->watch))
+        return;
     pxf_tally *total = pxf_worker_at(workers, 0)->tally;
     for (int32_t i = 1; i < count; i++)
         pxf_tally_merge(total, pxf_worker_at(workers, i)->tally, reduce);
@@ -194,7 +206,8 @@ static pxf_status run_propagation(pxf_cpu_pass *prepared, cpu_run *run, pxf_erro
     if (!(job.scratch = prepared->scratch))
         return pxf_fail_memory(error, "a pass over the whole image");
     run_tasks(run);
-    prepared->network.propagator->run(&job);
+    if (!pxf_watch_says_stop(&prepared->watch))
+        prepared->network.propagator->run(&job);
     return PXF_OK;
 }
 

@@ -1,6 +1,7 @@
 /* A chain's life, and changes to its steps. */
 #include "engine/chain.h"
 
+#include "chain/preview.h"
 #include "engine/streams.h"
 
 #include <stdlib.h>
@@ -56,8 +57,22 @@ pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_
     return hand_over(made, pxf_chain_insert(made, 0, text, chosen.directory, error), chain);
 }
 
+void pxf_chain_end_preview(pxf_chain *chain)
+{
+    pxf_preview_state *preview = pxf_recipe_preview(chain->recipe);
+    if (preview->stage == PXF_PREVIEW_OFF)
+        return;
+    /* The caller may now free the overview. */
+    for (int32_t i = 0; i < chain->operand_count; i++)
+        if (chain->operands[i].keeping == PXF_REDUCED && !chain->operands[i].reduced_from)
+            pxf_chain_set_operand(chain, i, &(pxf_image){0});
+    preview->stage = PXF_PREVIEW_OFF;
+    chain->edit++;
+}
+
 void pxf_chain_revise(pxf_chain *chain)
 {
+    pxf_chain_end_preview(chain);
     chain->edit++;
     chain->revision++;
     chain->latest = NULL;

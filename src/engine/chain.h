@@ -21,6 +21,8 @@ typedef struct pxf_operand {
     pxf_image image;          /* what a run reads: the same, or one of its bands */
     pxf_image resident;       /* a file's pixels, kept on the chain's GPU */
     pxf_rendition *rendition; /* of a file; what is bound may since have taken its place */
+    const void *reduced_from; /* the pixels that a draft's copy was made of */
+    uint64_t reduced_at;      /* the chain's `edit` when that was last asked for */
 } pxf_operand;
 
 /* The latest lowering. `edit` is the chain's at that time, or 0 once the graph has been used. */
@@ -80,6 +82,7 @@ struct pxf_chain {
     pxf_image spare_output;         /* for runs whose output overlaps an input */
     const pxf_budget *budget;       /* during a job: images between CPU passes get what is left */
     const pxf_colour_goal *colours; /* during a job: see pxf_chain_set_colours */
+    pxf_colour_goal input_colours;  /* for pxf_chain_set_input_colours */
     bool has_used_gpu;              /* so its programs are compiled */
 };
 
@@ -89,6 +92,7 @@ pxf_status pxf_chain_open(pxf_device *device, const char *text, const pxf_chain_
 
 /* Before any lasting change to the steps. */
 void pxf_chain_revise(pxf_chain *chain);
+void pxf_chain_end_preview(pxf_chain *chain);
 
 static inline bool pxf_chain_remembers(const pxf_chain *chain)
 {

@@ -123,7 +123,8 @@ bool pxf_chain_leave_gpu(pxf_chain *chain, pxf_score *score, const pxf_error *ca
 {
     const pxf_status status = cause->status;
     if (status == PXF_ERROR_ARGUMENT || status == PXF_ERROR_CHAIN || status == PXF_ERROR_IO ||
-        status == PXF_ERROR_FORMAT || status == PXF_ERROR_UNSUPPORTED)
+        status == PXF_ERROR_FORMAT || status == PXF_ERROR_UNSUPPORTED ||
+        status == PXF_ERROR_CANCELLED)
         return false;
     const pxf_device_options *options = &chain->device->options;
     pxf_event_send(&options->listener, &options->log,

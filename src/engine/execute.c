@@ -210,6 +210,7 @@ static pxf_status run_generated(const execution *run, int32_t index, const pxf_g
     if (gpu)
         return launch_alone(run, lane->gpu_passes[index], lane->needed[target]);
     pxf_cpu_limit_rows(lane->cpu_passes[index], run->runner->row_bytes);
+    pxf_cpu_watch(lane->cpu_passes[index], &run->request->options);
     return pxf_cpu_run(lane->cpu_passes[index], lane->views, lane->needed[target], &run->clock,
                        run->error);
 }
@@ -249,6 +250,7 @@ static pxf_status run_pass(const execution *run, int32_t index)
 static pxf_status run_passes(const execution *run, pxf_rect rect)
 {
     const pxf_plan *plan = run->runner->plan;
+    const pxf_run_options *options = &run->request->options;
     pxf_lane *lane = run->lane;
     for (int32_t p = 0; p < plan->pass_count; p++)
         PXF_TRY(prepare(run, p));
@@ -260,6 +262,8 @@ static pxf_status run_passes(const execution *run, pxf_rect rect)
         const pxf_pass *pass = &plan->passes[p];
         if (!pxf_rect_empty(lane->needed[pxf_pass_sink(pass)->slot]))
             PXF_TRY(run_pass(run, p));
+        if (options->cancelled && options->cancelled(options->user))
+            return pxf_fail(run->error, PXF_ERROR_CANCELLED, "the run was stopped");
         for (int32_t i = 0; i < pass->input_count; i++)
             if (run->runner->last_reader[pass->input_slots[i]] == p)
                 forget(run, pass->input_slots[i]);
@@ -308,7 +312,8 @@ bool pxf_runner_is_direct(const pxf_runner *runner, const pxf_request *request)
 {
     const pxf_plan *plan = runner->plan;
     bool is_direct = plan->pass_count == 1 && runner->lanes[0].cpu_passes[0] &&
-                     request->output.data && !request->options.time_passes;
+                     request->output.data && !request->options.time_passes &&
+                     !request->options.cancelled;
     for (int32_t i = 0; is_direct && i < plan->passes->input_count; i++)
         is_direct =
             pxf_request_source(request, plan->slots[plan->passes->input_slots[i]].source)->data;
@@ -330,6 +335,7 @@ pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *reques
         pxf_view_of(&request->output, &runner->output, options->output_x, options->output_y);
     runner->reports[0].milliseconds = 0;
     pxf_cpu_limit_rows(lane->cpu_passes[0], runner->row_bytes);
+    pxf_cpu_watch(lane->cpu_passes[0], options);
     return pxf_cpu_run(lane->cpu_passes[0], lane->views, pxf_request_rect(request),
                        &(pxf_clock){options->time, options->frame}, error);
 }

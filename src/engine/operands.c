@@ -1,7 +1,9 @@
 /* A chain as the resolver of its steps: files, second images and GPUs. */
 #include "engine/chain.h"
+#include "engine/steps.h"
 #include "engine/storage.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,6 +89,55 @@ static pxf_status open_image(pxf_resolver *resolver, const char *name, pxf_keepi
     return PXF_OK;
 }
 
+static pxf_status shrink(const pxf_image *from, pxf_image *to, pxf_error *error)
+{
+    const pxf_step_spec resize = {&pxf_filter_resize,
+                                  {PXF_NUMBER_SPEC(to->width), PXF_NUMBER_SPEC(to->height)}};
+    pxf_chain *converter;
+    PXF_TRY(pxf_image_create(NULL, PXF_ON_HOST, to, error));
+    PXF_TRY(pxf_chain_open_converter(0, &converter, error));
+    pxf_status status = pxf_chain_append(converter, &resize, error);
+    if (status == PXF_OK)
+        status = pxf_chain_set_text(converter, 0, "method", "area", error);
+    if (status == PXF_OK)
+        status = pxf_chain_run(converter, from, to, error);
+    pxf_chain_destroy(converter);
+    return status;
+}
+
+static pxf_status reduce_image(pxf_resolver *resolver, int32_t copy, int32_t width, int32_t height,
+                               int32_t *source, pxf_image *shape, pxf_error *error)
+{
+    pxf_chain *chain = (pxf_chain *)resolver;
+    if (!shows_file(&chain->operands[*source - 1]))
+        return PXF_OK;
+    const pxf_image whole = chain->operands[*source - 1].bound;
+    char name[64];
+    int32_t index;
+    snprintf(name, sizeof name, "copy %d of source %d", copy, *source);
+    PXF_TRY(pxf_chain_kept_operand(chain, name, PXF_REDUCED, &index, error));
+    pxf_operand *small = &chain->operands[index];
+    const bool is_current = small->reduced_from == whole.data;
+    if (!is_current || small->owned.width != width || small->owned.height != height) {
+        /* One file may be read at two scales, and the graph has the first. */
+        if (is_current && small->reduced_at == chain->edit)
+            return PXF_OK;
+        small->reduced_from = NULL;
+        small->bound = small->image = (pxf_image){0};
+        pxf_image_destroy(&small->owned);
+        small->owned = (pxf_image){
+            .width = width, .height = height, .type = whole.type, .layout = whole.layout};
+        PXF_TRY(shrink(&whole, &small->owned, error));
+        PXF_TRY(pxf_image_resolve(&small->owned, name, &small->bound, error));
+        small->image = small->bound;
+        small->reduced_from = whole.data;
+    }
+    small->reduced_at = chain->edit;
+    *source = index + 1;
+    *shape = pxf_image_shape(&small->image);
+    return PXF_OK;
+}
+
 static pxf_status read_file(pxf_resolver *resolver, const char *path, const char **bytes,
                             size_t *size, pxf_error *error)
 {
@@ -111,6 +162,7 @@ pxf_resolver pxf_chain_resolver(pxf_chain *chain)
 {
     return (pxf_resolver){.read_file = read_file,
                           .open_image = open_image,
+                          .reduce_image = reduce_image,
                           .open_gpu = open_gpu,
                           .history = &chain->history,
                           .log = {log_once, chain},
@@ -199,7 +251,8 @@ pxf_status pxf_chain_copy_bindings(pxf_chain *clone, const pxf_chain *original, 
     for (int32_t i = 0; i < original->operand_count; i++) {
         const pxf_operand *operand = &original->operands[i];
         int32_t index;
-        if (operand->name[0] != '$' || !operand->bound.width || operand->keeping == PXF_REMEMBERED)
+        if (operand->name[0] != '$' || !operand->bound.width ||
+            operand->keeping == PXF_REMEMBERED || operand->keeping == PXF_REDUCED)
             continue;
         PXF_TRY(pxf_chain_kept_operand(clone, operand->name, operand->keeping, &index, error));
         PXF_TRY(pxf_chain_bind_operand(clone, index, &operand->bound, error));

@@ -9,7 +9,8 @@ enum { MAX_GAUSSIAN_RADIUS = 600, TABLED_RADIUS = 4 };
 static const pxf_param params[] = {
     [RADIUS] =
         PXF_PARAM("radius", INTEGER, "Pixels on each side of the centre; up to 600 for `gaussian`.",
-                  .default_text = "15", PXF_RANGE(1, PXF_MAX_SQUARE_RADIUS), PXF_SLIDER(1, 50)),
+                  .default_text = "15", PXF_RANGE(1, PXF_MAX_SQUARE_RADIUS), PXF_SLIDER(1, 50),
+                  .unit = PXF_UNIT_LENGTH),
     [OFFSET] = PXF_SAMPLE_PARAM("offset", NUMBER, 1, "How far below the mean the level lies.",
                                 .default_text = "0.02", .live = true, PXF_WIDE_RANGE,
                                 PXF_SLIDER(-0.2, 0.2)),

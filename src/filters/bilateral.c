@@ -3,8 +3,9 @@
 enum { SIGMA, RANGE };
 
 static const pxf_param params[] = {
-    [SIGMA] = PXF_PARAM("sigma", NUMBER, "The reach in pixels; 0 changes nothing.",
-                        .default_text = "2", PXF_RANGE(0, 16), PXF_SLIDER(0.5, 8)),
+    [SIGMA] =
+        PXF_PARAM("sigma", NUMBER, "The reach in pixels; 0 changes nothing.", .default_text = "2",
+                  PXF_RANGE(0, 16), PXF_SLIDER(0.5, 8), .unit = PXF_UNIT_LENGTH),
     [RANGE] =
         PXF_SAMPLE_PARAM("range", NUMBER, 4, "The difference in colour that is still smoothed.",
                          .default_text = "0.1", .live = true, PXF_RANGE(0, 1e9), .above_min = true,

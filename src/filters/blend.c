@@ -7,7 +7,8 @@ enum { MOST_GAIN = 1000 };
 
 #define OFFSET(name, help)                                                                         \
     PXF_PARAM(name, INTEGER, help, .default_text = "0", .live = true,                              \
-              PXF_RANGE(-PXF_MAX_SIDE, PXF_MAX_SIDE), PXF_SLIDER(-2048, 2048))
+              PXF_RANGE(-PXF_MAX_SIDE, PXF_MAX_SIDE), PXF_SLIDER(-2048, 2048),                     \
+              .unit = PXF_UNIT_LENGTH)
 
 static const pxf_param params[] = {
     [SOURCE] = PXF_PARAM("file", IMAGE, "The image that goes on top.", .required = true),

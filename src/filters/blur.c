@@ -63,8 +63,14 @@ static const pxf_param blur3_params[] = {PXF_EDGE_PARAM};
 
 static pxf_status lower_blur3(const pxf_lowering *l, pxf_error *error)
 {
-    (void)error;
-    static const float weights[] = {0.25F, 0.5F, 0.25F};
+    static const float exact[] = {0.25F, 0.5F, 0.25F};
+    const float side = (float)(exact[0] * l->scale * l->scale);
+    const float *weights =
+        l->scale == 0 ? exact
+                      : pxf_arena_copy(pxf_graph_arena(l->graph),
+                                       (const float[]){side, 1 - 2 * side, side}, 3, sizeof side);
+    if (!weights)
+        return pxf_fail_memory(error, "weights");
     blur_with(l, pxf_window_square(l, PXF_COMBINE_WEIGHTS, 1, weights));
     return PXF_OK;
 }
@@ -78,7 +84,8 @@ const pxf_filter pxf_filter_blur3 = {
 
 static const pxf_param blur_params[] = {
     PXF_PARAM("sigma", NUMBER, "The standard deviation in pixels; 0 changes nothing.",
-              .required = true, PXF_RANGE(0, MAX_SIGMA), PXF_SLIDER(0, 20)),
+              .required = true, PXF_RANGE(0, MAX_SIGMA), PXF_SLIDER(0, 20),
+              .unit = PXF_UNIT_LENGTH),
     PXF_EDGE_PARAM,
 };
 
@@ -101,7 +108,7 @@ const pxf_filter pxf_filter_blur = {
 
 static const pxf_param box_params[] = {
     PXF_PARAM("radius", INTEGER, "Pixels on each side of the centre.", .required = true,
-              PXF_RANGE(0, PXF_MAX_SQUARE_RADIUS), PXF_SLIDER(0, 50)),
+              PXF_RANGE(0, PXF_MAX_SQUARE_RADIUS), PXF_SLIDER(0, 50), .unit = PXF_UNIT_LENGTH),
     PXF_EDGE_PARAM,
 };
 
@@ -125,7 +132,8 @@ enum { SIGMA, AMOUNT };
 
 static const pxf_param sharpen_params[] = {
     [SIGMA] = PXF_PARAM("sigma", NUMBER, "The size of the detail to strengthen, as for `blur`.",
-                        .default_text = "1", PXF_RANGE(0, MAX_SIGMA), PXF_SLIDER(0, 10)),
+                        .default_text = "1", PXF_RANGE(0, MAX_SIGMA), PXF_SLIDER(0, 10),
+                        .unit = PXF_UNIT_LENGTH),
     [AMOUNT] = PXF_PARAM("amount", NUMBER, "How much of that detail is added.", .default_text = "1",
                          .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 5)),
     PXF_EDGE_PARAM,

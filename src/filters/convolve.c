@@ -95,6 +95,17 @@ static pxf_separable separate(const pxf_lowering *l, weight_grid grid, int32_t p
                     scaled(l, column, grid.height, grid.width, divisor * (largest / row_divisor))}};
 }
 
+/* In a draft the weights would reach too far, so their effect is lessened: as a slope's is if they
+ * sum to 0, and else as a blur's. */
+static void lessen(const pxf_lowering *l, const pxf_picture *before, double gain)
+{
+    pxf_graph *g = l->graph;
+    const pxf_value share = pxf_graph_uniform(g, gain == 0 ? l->scale : l->scale * l->scale);
+    for (int32_t c = 0; c < before->colours; c++)
+        l->picture->channel[c] =
+            pxf_mix(g, pxf_times(g, before->channel[c], gain), l->picture->channel[c], share);
+}
+
 static pxf_status lower(const pxf_lowering *l, pxf_error *error)
 {
     weight_grid grid = grid_of(&l->step->values[ROWS]);
@@ -116,7 +127,10 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
         window.separable = separate(l, grid, pivot, divisor);
     if (pxf_graph_arena(l->graph)->failed)
         return pxf_fail_memory(error, "weights");
+    const pxf_picture before = *picture;
     *picture = pxf_window_over(l, &window, picture->colours);
+    if (l->scale > 0)
+        lessen(l, &before, sum_or(grid.weights, count, 0) / divisor);
     return PXF_OK;
 }
 

@@ -4,14 +4,17 @@
 enum { X, Y, WIDTH, HEIGHT, GRAVITY };
 
 static const pxf_param crop_params[] = {
-    [X] = PXF_PARAM("x", INTEGER, "The first column that is kept.", .default_text = "0",
-                    .live = true, PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(0, 4096)),
+    [X] =
+        PXF_PARAM("x", INTEGER, "The first column that is kept.", .default_text = "0", .live = true,
+                  PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(0, 4096), .unit = PXF_UNIT_OFFSET),
     [Y] = PXF_PARAM("y", INTEGER, "The first row that is kept.", .default_text = "0", .live = true,
-                    PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(0, 4096)),
-    [WIDTH] = PXF_PARAM("width", INTEGER, "Columns to keep; all the rest if not given.",
-                        .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-    [HEIGHT] = PXF_PARAM("height", INTEGER, "Rows to keep; all the rest if not given.",
-                         .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+                    PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(0, 4096), .unit = PXF_UNIT_OFFSET),
+    [WIDTH] =
+        PXF_PARAM("width", INTEGER, "Columns to keep; all the rest if not given.", .live = true,
+                  PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
+    [HEIGHT] =
+        PXF_PARAM("height", INTEGER, "Rows to keep; all the rest if not given.", .live = true,
+                  PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
     [GRAVITY] = PXF_PARAM("gravity", CHOICE, "The part that is kept, in place of x and y.",
                           .live = true, PXF_GRAVITIES),
 };

@@ -17,6 +17,13 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     return PXF_OK;
 }
 
+/* Scaling mixes the pattern's colours. */
+static bool needs_true_pixels(const pxf_step *step)
+{
+    (void)step;
+    return true;
+}
+
 const pxf_filter pxf_filter_demosaic = {
     .info = {"demosaic", "vision", "Makes RGB of a sensor's Bayer frame",
              "Each missing sample is the mean of the two or four nearest of its colour, and the "
@@ -26,4 +33,5 @@ const pxf_filter pxf_filter_demosaic = {
              "demosaic(rggb)"},
     PXF_PARAMS(params),
     .lower = lower,
+    .needs_true_pixels = needs_true_pixels,
 };

@@ -15,6 +15,8 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     /* Both bounds tell later steps the range, so that a level of 5 is not taken for a code. */
     pxf_picture_to_gray(
         l->picture, pxf_min(g, pxf_max(g, pxf_sqrt(g, square), pxf_graph_const(g, 0)), farthest));
+    if (l->scale > 0)
+        pxf_picture_amplify(l, pxf_graph_uniform(g, 1 / l->scale));
     return PXF_OK;
 }
 

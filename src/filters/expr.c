@@ -97,15 +97,25 @@ static pxf_status bind_named(const pxf_lowering *l, int32_t param, pxf_expr_vari
     return pxf_step_match_size(l, param, -1, &picture, l->picture, error);
 }
 
+/* In a draft, the text still sees the places of the exact picture. */
+static pxf_value place_along(const pxf_lowering *l, pxf_op axis)
+{
+    pxf_graph *g = l->graph;
+    const pxf_value place = pxf_graph_op0(g, axis);
+    return l->scale > 0 ? pxf_floor(g, pxf_mul(g, pxf_plus(g, place, 0.5),
+                                               pxf_graph_uniform(g, 1 / l->scale)))
+                        : place;
+}
+
 static pxf_status run(const pxf_lowering *l, pxf_expr_script *script, pxf_error *error)
 {
     pxf_graph *g = l->graph;
     pxf_step *step = l->step;
-    const pxf_value width = pxf_graph_uniform(g, l->picture->width),
-                    height = pxf_graph_uniform(g, l->picture->height);
+    const pxf_value width = pxf_graph_uniform(g, l->picture->width / pxf_lowering_scale(l)),
+                    height = pxf_graph_uniform(g, l->picture->height / pxf_lowering_scale(l));
     const pxf_expr_variable ours[] = {
-        variable("x", pxf_graph_op0(g, PXF_OP_X)),
-        variable("y", pxf_graph_op0(g, PXF_OP_Y)),
+        variable("x", place_along(l, PXF_OP_X)),
+        variable("y", place_along(l, PXF_OP_Y)),
         variable("width", width),
         variable("height", height),
         variable("time", pxf_graph_op0(g, PXF_OP_TIME)),
@@ -158,26 +168,27 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     return PXF_OK;
 }
 
-static void give_notices(const pxf_step *step, const pxf_expr_script *script)
+static void give_notices(pxf_step *step, const pxf_expr_script *script)
 {
-    const pxf_log *log = &step->resolver->log;
     if (script->idle.length) {
         pxf_text cited = {0};
         pxf_text_cite(&cited, script->idle.bytes, script->idle.length);
-        pxf_log_write(log, PXF_LOG_NOTICE,
-                      "expr: %s has no effect; a comma separates expressions, so write a fraction "
-                      "as 0.5 and a vector as vec3(...)",
-                      pxf_text_string(&cited));
+        pxf_step_notify(
+            step, TEXT, PXF_NOTICE_RESULT,
+            "expr: %s has no effect; a comma separates expressions, so write a fraction "
+            "as 0.5 and a vector as vec3(...)",
+            pxf_text_string(&cited));
         pxf_text_free(&cited);
     }
     const uint32_t unread = script->taken & ~script->read;
     if (unread)
-        pxf_log_write(log, PXF_LOG_NOTICE,
-                      "expr: assigning %s has no effect; here it is a local variable, since it is "
-                      "set first and other names set the pixel; write rgb = vec3(...)",
-                      unread & PXF_EXPR_V     ? "v"
-                      : unread & PXF_EXPR_RGB ? "rgb"
-                                              : "rgba");
+        pxf_step_notify(
+            step, TEXT, PXF_NOTICE_RESULT,
+            "expr: assigning %s has no effect; here it is a local variable, since it is "
+            "set first and other names set the pixel; write rgb = vec3(...)",
+            unread & PXF_EXPR_V     ? "v"
+            : unread & PXF_EXPR_RGB ? "rgb"
+                                    : "rgba");
 }
 
 /* Finds the text's mistakes by lowering it over gray. No live value can add one. */

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <pixfuse/graph.h>
 #include <pixfuse/kernel.h>
+#include <pixfuse/preview.h>
 
 /* --- Parameters and their values --- */
 
@@ -126,6 +127,8 @@ typedef enum pxf_half {
 /* No chain's text can spell this name. */
 #define PXF_SUMMED_ROWS "$summed rows"
 
+typedef struct pxf_step_notice pxf_step_notice;
+
 typedef struct pxf_step {
     const struct pxf_filter *filter;
     pxf_resolver *resolver;
@@ -148,6 +151,8 @@ typedef struct pxf_step {
     bool remembers; /* set by `open`: its passes keep memory in the resolver's history */
     uint32_t uses;  /* `check` adds PXF_USES_CLOCK and _PATH, if `lower` is to read those */
     bool has_advised; /* lowering has given its notices */
+    pxf_step_notice *notices;
+    int32_t notice_count;
     pxf_half half;
     pxf_resample_axis down; /* what the first half has left to do; without taps, nothing */
     /* Where a message's caret goes: see pxf_step_fail. */
@@ -183,6 +188,17 @@ int32_t pxf_step_find_variable(const pxf_step *step, const char *name, size_t le
     ((step)->blamed = (param), (step)->blamed_offset = (offset),                                   \
      pxf_fail(error, PXF_ERROR_CHAIN, __VA_ARGS__))
 #define pxf_step_fail(step, param, error, ...) pxf_step_fail_at(step, param, -1, error, __VA_ARGS__)
+
+/* Logs a notice about a parameter, or for -1 the step, and keeps it for pxf_chain_notice. */
+void pxf_step_notify(pxf_step *step, int32_t param, pxf_notice_kind kind, const char *format, ...)
+    PXF_PRINTF(4, 5);
+
+/* The same for parameters that are 0 unless they are given. */
+void pxf_step_notify_unset(pxf_step *step, const char *label, const int32_t *params, int32_t count);
+
+/* Those that a parameter's old value brought. */
+void pxf_step_withdraw_notices(pxf_step *step, int32_t param);
+const pxf_notice_info *pxf_step_notice_at(const pxf_step *step, int32_t index);
 
 static inline bool pxf_step_has(const pxf_step *step, int32_t param)
 {
@@ -223,6 +239,12 @@ typedef struct pxf_band_place {
     int32_t index, count;
 } pxf_band_place;
 
+/* The tables that a step has made of a whole picture. A draft may take those of an overview. */
+typedef struct pxf_summaries {
+    int32_t tables[4], count;
+    int32_t taken; /* -1 while they are being made */
+} pxf_summaries;
+
 /* One step's turn in building a graph. */
 typedef struct pxf_lowering {
     pxf_step *step;
@@ -238,7 +260,21 @@ typedef struct pxf_lowering {
     int32_t place;            /* among the user's steps, whatever a job has put in front */
     pxf_clock clock;          /* for a step that `uses` it */
     const char *path;         /* likewise, of the input; NULL if it has none */
+    /* The rest is for previews. */
+    double scale;    /* of a draft's input; 0 if that is exact. Values are scaled already */
+    bool only_moves; /* scaling is to show the pixels as they are, and add nothing */
+    const pxf_pointer *pointer; /* as parts of the result's sides; or NULL */
+    pxf_summaries *summaries;   /* or NULL */
 } pxf_lowering;
+
+static inline double pxf_lowering_scale(const pxf_lowering *lowering)
+{
+    return lowering->scale > 0 ? lowering->scale : 1;
+}
+
+/* pxf_graph_reduce, for a filter. */
+int32_t pxf_step_reduce(const pxf_lowering *lowering, pxf_reduce reduce, const pxf_picture *picture,
+                        int32_t channels);
 
 /* The step's next draw for this image, from 0 up to 1. */
 static inline double pxf_step_draw(const pxf_lowering *lowering)
@@ -290,6 +326,10 @@ typedef struct pxf_filter {
     /* It is geometry, which masks follow. With `labels` it takes the nearest pixel, fills as
      * pxf_picture_admit says, adds no channel and weighs by none. */
     bool moves;
+    bool rescales; /* a change of size is a change of scale, and no cut or border */
+    bool arranges; /* it lays whole pictures out, which a picture "before" follows */
+    /* Optional. Whether a draft could not resemble its result, or would not be safe. */
+    bool (*needs_true_pixels)(const pxf_step *step);
     bool removes_alpha; /* by using it: as a first step, it gets the alpha of a batch's files */
     bool scatters;      /* it may put the input's pixels anywhere, so masks cannot follow it */
     bool knows_bands;   /* it treats the bands of an image differently */

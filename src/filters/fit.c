@@ -6,9 +6,10 @@ enum { COVER, CONTAIN, INSIDE };
 
 static const pxf_param fit_params[] = {
     [WIDTH] = PXF_PARAM("width", INTEGER, "The frame's width.", .required = true, .live = true,
-                        PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-    [HEIGHT] = PXF_PARAM("height", INTEGER, "The frame's height; its width if not given.",
-                         .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+                        PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
+    [HEIGHT] =
+        PXF_PARAM("height", INTEGER, "The frame's height; its width if not given.", .live = true,
+                  PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
     [MODE] = PXF_PARAM("mode", CHOICE, "What happens where the aspects differ.",
                        .default_text = "cover", PXF_CHOICES("cover", "contain", "inside")),
     [GRAVITY] = PXF_PARAM("gravity", CHOICE, "The part that is kept, or where the image sits.",
@@ -47,8 +48,8 @@ static pxf_status lower_fit(const pxf_lowering *l, pxf_error *error)
     }
     if (mode != CONTAIN && pxf_step_has(step, COLOR) && !l->labels && !step->has_advised) {
         l->step->has_advised = true;
-        pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE,
-                      "fit: color has no effect, as only mode=contain adds a border");
+        pxf_step_notify(l->step, COLOR, PXF_NOTICE_REMARK,
+                        "fit: color has no effect, as only mode=contain adds a border");
     }
     scale_sides(mode, frame, sides);
     PXF_TRY(
@@ -80,5 +81,6 @@ const pxf_filter pxf_filter_fit = {
     .lower = lower_fit,
     .idles = true,
     .moves = true,
+    .rescales = true,
     .has_halves = true,
 };

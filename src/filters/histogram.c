@@ -16,7 +16,7 @@ static int32_t summarise(const pxf_lowering *l, pxf_summary summary, pxf_value v
     pxf_picture gray = *l->picture;
     pxf_picture_to_gray(&gray, value);
     const int32_t bins = summary == PXF_SUMMARY_EXTENT ? 0 : bin_count(l);
-    return pxf_graph_reduce(l->graph, (pxf_reduce){.summary = summary, .bins = bins}, &gray, 1);
+    return pxf_step_reduce(l, (pxf_reduce){.summary = summary, .bins = bins}, &gray, 1);
 }
 
 static pxf_value entry(pxf_graph *g, int32_t table, int32_t index)
@@ -127,7 +127,7 @@ static const pxf_param normalize_params[] = {
 static int32_t summarise_colours(const pxf_lowering *l, pxf_reduce reduce,
                                  const pxf_picture *picture)
 {
-    return pxf_graph_reduce(l->graph, reduce, picture, picture->colours);
+    return pxf_step_reduce(l, reduce, picture, picture->colours);
 }
 
 /* The place of the first bin whose total exceeds `count`, or if `reaches`, is at least that. */

@@ -106,11 +106,12 @@ static pxf_adjust part_of(const pxf_adjust *changes, int32_t first, int32_t end)
     return part;
 }
 
-static pxf_value mean_of(pxf_graph *g, pxf_picture picture)
+static pxf_value mean_of(const pxf_lowering *l, pxf_picture picture)
 {
+    pxf_graph *g = l->graph;
     pxf_picture_to_gray(&picture, pxf_adjust_gray(g, &picture));
     const int32_t table =
-        pxf_graph_reduce(g, (pxf_reduce){.summary = PXF_SUMMARY_MEAN}, &picture, 1);
+        pxf_step_reduce(l, (pxf_reduce){.summary = PXF_SUMMARY_MEAN}, &picture, 1);
     return pxf_graph_fetch(g, table, pxf_graph_const(g, 0));
 }
 
@@ -130,7 +131,7 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
         pxf_picture seen = *l->picture;
         const uint32_t others = form.kinds & ~(1U << PXF_ADJUST_CONTRAST);
         adjust(l, as_stage, &seen, &earlier, (pxf_adjust_form){.kinds = others, .is_part = true});
-        form.mean = mean_of(l->graph, seen);
+        form.mean = mean_of(l, seen);
         /* Point code costs the same for any part of the changes, so it starts again. */
         if (as_stage) {
             *l->picture = seen;

@@ -140,6 +140,7 @@ const pxf_filter pxf_filter_stack = {
     .check = check_some,
     .lower = lower_stack,
     .scatters = true,
+    .arranges = true,
 };
 
 /* --- merge --- */

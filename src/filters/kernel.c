@@ -26,8 +26,9 @@ static const pxf_param params[] = {
         PXF_PARAM("file", FILE, "Source in OpenCL C, CUDA, GLSL or HLSL.", .required = true),
     [KERNEL_ENTRY] = WORDS_PARAM(
         "entry", "One of the file's kernels, or a list to run in order; else the first."),
-    [KERNEL_SIZE] = AXES_PARAM("size", "The result's width and height; else the input's.",
-                               .length = 2, .live = true, PXF_RANGE(1, PXF_MAX_SIDE)),
+    [KERNEL_SIZE] =
+        AXES_PARAM("size", "The result's width and height; else the input's.", .length = 2,
+                   .live = true, PXF_RANGE(1, PXF_MAX_SIDE), .unit = PXF_UNIT_SIDE),
     [KERNEL_LAYOUT] = PXF_PARAM(
         "layout", CHOICE, "The pixels in raw buffers; else four of a buffer's elements.", LAYOUTS),
     [KERNEL_OUT_LAYOUT] =
@@ -78,7 +79,32 @@ static pxf_status open_kernel(pxf_step *step, pxf_error *error)
     PXF_TRY(pxf_source_load(&kernel->source, step->resolver, step->values[KERNEL_FILE].text,
                             defines, includes, error));
     PXF_TRY(pxf_kernel_program_open(step, error));
-    return pxf_kernel_declare(step, error);
+    const pxf_entry *first = &kernel->entries->compiled;
+    const char **names =
+        (const char **)pxf_arena_alloc(&step->arena, (size_t)first->name_count + 1, sizeof *names);
+    for (int32_t i = 0; names && i < first->name_count; i++)
+        names[i] = pxf_arena_printf(&step->arena, "%s", first->names[i]);
+    step->params[KERNEL_ENTRY].info.suggestions = names;
+    return step->arena.failed ? pxf_fail_memory(error, "a kernel")
+                              : pxf_kernel_declare(step, error);
+}
+
+/* On a smaller picture, a kernel that is not told its size would run past the ends of buffers. */
+static bool needs_true_pixels(const pxf_step *step)
+{
+    const pxf_kernel_step *kernel = step->state;
+    bool is_fixed = step->values[KERNEL_GRID].given, has_buffer = false, is_told = false;
+    for (int32_t i = 0; i < kernel->entry_count; i++)
+        is_fixed |= kernel->entries[i].grid_param != 0;
+    for (int32_t i = 0; i < kernel->object_count; i++) {
+        const pxf_variable *variable = pxf_kernel_variable_of(kernel, i);
+        const bool is_size = variable->automatic && strcmp(variable->info.binding, "time") != 0 &&
+                             strcmp(variable->info.binding, "frame") != 0;
+        has_buffer |= variable->info.kind == PXF_VARIABLE_BUFFER;
+        is_told |= is_size;
+        is_fixed |= is_size && pxf_kernel_given(step, kernel->objects[i].param);
+    }
+    return is_fixed || (has_buffer && !is_told);
 }
 
 static void close_kernel(pxf_step *step)
@@ -254,6 +280,8 @@ const pxf_filter pxf_filter_kernel = {
     .lower = pxf_kernel_step_lower,
     .array_name = pxf_kernel_array_name,
     .read_array = pxf_kernel_read_array,
+    .needs_true_pixels = needs_true_pixels,
+    .rescales = true,
     .scatters = true,
     .runs_alone = true,
 };

@@ -205,7 +205,7 @@ pxf_status pxf_kernel_choose_roles(const pxf_lowering *lowering, pxf_roles *role
 
 /* Notices: once for a step, and for a frame that is not the first. */
 void pxf_kernel_advise(pxf_step *step, pxf_roles roles);
-void pxf_kernel_advise_keeping(const pxf_step *step, pxf_roles roles);
+void pxf_kernel_advise_keeping(pxf_step *step, pxf_roles roles);
 
 /* --- kernel_lowering.c and kernel_arrays.c: members of the filter --- */
 

@@ -28,9 +28,9 @@ static pxf_status read_table(pxf_step *step, pxf_kernel_object *object, const ch
     for (int32_t c = 0; c < 3; c++)
         usual &= lattice->low[c] == 0 && lattice->high[c] == 1;
     if (!usual)
-        pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE,
-                      "%s has a domain other than 0 to 1, which %s is not told of", path,
-                      object->name);
+        pxf_step_notify(step, object->param, PXF_NOTICE_RESULT,
+                        "%s has a domain other than 0 to 1, which %s is not told of", path,
+                        object->name);
     object->from_file.volume = pxf_volume_of(lattice->channel, lattice->size);
     return PXF_OK;
 }

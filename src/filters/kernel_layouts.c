@@ -40,7 +40,7 @@ static pxf_status probe(const pxf_kernel_pass *pass, pxf_probe *found, bool *saw
     *saw_input = roles.input >= 0;
     PXF_TRY(pxf_probe_layouts(&entry->compiled, &launch, roles, found, error));
     if (found->notice)
-        pxf_log_write(&pass->step->resolver->log, PXF_LOG_NOTICE, "%s", found->notice);
+        pxf_step_notify(pass->step, KERNEL_LAYOUT, PXF_NOTICE_RESULT, "%s", found->notice);
     return PXF_OK;
 }
 
@@ -69,9 +69,9 @@ pxf_status pxf_kernel_pass_find_layouts(const pxf_kernel_pass *pass, pxf_layout 
         return PXF_OK;
     if (roles.output >= 0 && holds_lone_samples(pass, roles.output))
         *input = found.output;
-    pxf_log_write(&pass->step->resolver->log, PXF_LOG_NOTICE,
-                  "%s: %s is taken to hold %s pixels. If it holds others, give layout=",
-                  pxf_kernel_label(kernel), kernel->objects[roles.input].name,
-                  pxf_layout_name(*input));
+    pxf_step_notify(pass->step, KERNEL_LAYOUT, PXF_NOTICE_RESULT,
+                    "%s: %s is taken to hold %s pixels. If it holds others, give layout=",
+                    pxf_kernel_label(kernel), kernel->objects[roles.input].name,
+                    pxf_layout_name(*input));
     return PXF_OK;
 }

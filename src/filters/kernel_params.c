@@ -153,8 +153,8 @@ static pxf_status declare_idle(pxf_step *step, const char *key, pxf_error *error
 static pxf_status declare_unused(pxf_step *step, const char *key, const char *name,
                                  pxf_error *error)
 {
-    pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE, "%s declares %s, but does not use it",
-                  pxf_kernel_label(step->state), name);
+    pxf_step_notify(step, -1, PXF_NOTICE_REMARK, "%s declares %s, but does not use it",
+                    pxf_kernel_label(step->state), name);
     return declare_idle(step, key, error);
 }
 
@@ -185,9 +185,9 @@ static pxf_status declare_key(pxf_step *step, const char *key, pxf_error *error)
     if (pxf_kernel_find_object(kernel, key) >= 0)
         return PXF_OK;
     if (idle_entry(step, key)) {
-        pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE,
-                      "%s has no effect, as neither entry nor init lists %s", key,
-                      idle_entry(step, key));
+        pxf_step_notify(step, -1, PXF_NOTICE_REMARK,
+                        "%s has no effect, as neither entry nor init lists %s", key,
+                        idle_entry(step, key));
         return declare_idle(step, key, error);
     }
     if (pxf_kernel_leaves_unused(kernel, key))

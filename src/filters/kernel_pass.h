@@ -24,7 +24,7 @@ typedef struct pxf_kernel_dispatch_size {
 
 typedef struct pxf_kernel_pass {
     pxf_foreign foreign;
-    const pxf_step *step;
+    pxf_step *step;
     pxf_roles roles;
     pxf_launch launch;                                      /* what all calls have in common */
     pxf_kernel_binding *bindings;                           /* for each object */

@@ -37,6 +37,9 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
         return pxf_step_fail(l->step, MAP, error,
                              "the map has integer samples, which stand for 0 to 1: give it as "
                              "floats, or give a scale, as 65535 for 16-bit codes that are pixels");
+    for (int32_t axis = 0; axis < 2 && l->scale > 0; axis++)
+        map.channel[axis] =
+            pxf_mul(l->graph, map.channel[axis], pxf_graph_uniform(l->graph, l->scale));
     const pxf_gather gather = {.sampling = pxf_read_sampling(l, COLOR),
                                .relative = pxf_step_number(l->step, RELATIVE)};
     pxf_picture_gather(l, gather, map.channel[0], map.channel[1], map);

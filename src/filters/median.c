@@ -4,7 +4,7 @@ enum { MAX_MEDIAN_RADIUS = 50 };
 
 static const pxf_param median_params[] = {
     PXF_PARAM("radius", INTEGER, "Pixels on each side of the centre.", .default_text = "1",
-              PXF_RANGE(0, MAX_MEDIAN_RADIUS), PXF_SLIDER(0, 10)),
+              PXF_RANGE(0, MAX_MEDIAN_RADIUS), PXF_SLIDER(0, 10), .unit = PXF_UNIT_LENGTH),
     PXF_EDGE_PARAM,
 };
 

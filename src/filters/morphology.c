@@ -12,7 +12,8 @@ enum {
 static const pxf_param params[] = {
     [RADIUS] =
         PXF_PARAM("radius", INTEGER, "Pixels on each side of the centre; up to 200 for a disc.",
-                  .default_text = "1", PXF_RANGE(0, PXF_MAX_SQUARE_RADIUS), PXF_SLIDER(0, 20)),
+                  .default_text = "1", PXF_RANGE(0, PXF_MAX_SQUARE_RADIUS), PXF_SLIDER(0, 20),
+                  .unit = PXF_UNIT_LENGTH),
     [EDGE] = PXF_EDGE_PARAM,
     [SHAPE] = PXF_PARAM("shape", CHOICE, "The window, which is 2 · radius + 1 wide and high.",
                         .default_text = "square", PXF_CHOICES("square", "disc", "cross")),

@@ -47,7 +47,10 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
     /* A file's colours may have further bands beside them. */
     if (l->band.count)
         l->draws->place += PXF_MAX_CHANNELS + (uint64_t)l->band.index;
-    const pxf_value sigma = pxf_live(l, 0);
+    /* A draft's pixel stands for the mean of several. */
+    const pxf_value sigma = l->scale > 0
+                                ? pxf_graph_uniform(g, pxf_step_number(l->step, 0) * l->scale)
+                                : pxf_live(l, 0);
     const pxf_value x = pxf_graph_op0(g, PXF_OP_X), y = pxf_graph_op0(g, PXF_OP_Y);
     for (int32_t c = 0; c < l->picture->colours; c++) {
         const pxf_value hash =

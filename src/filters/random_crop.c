@@ -10,7 +10,8 @@ static const pxf_param random_crop_params[] = {
                        .required = true,
                        .live = true,
                        PXF_RANGE(1, PXF_MAX_SIDE),
-                       PXF_SLIDER(1, 1024)},
+                       PXF_SLIDER(1, 1024),
+                       .unit = PXF_UNIT_SIDE},
               .whole = true},
     [SCALE] = PXF_PARAM("scale", LIST, "The least and the greatest part of the image's area.",
                         .default_text = "[0.08, 1]", .live = true, .length = 2, PXF_RANGE(0, 1e6),
@@ -96,4 +97,5 @@ const pxf_filter pxf_filter_random_crop = {
     .idles = true,
     .draws = true,
     .moves = true,
+    .rescales = true,
 };

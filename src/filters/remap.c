@@ -5,7 +5,7 @@ enum { LEFT, TOP, RIGHT, BOTTOM, COLOR, EDGE };
 
 #define MARGIN(name, help)                                                                         \
     PXF_PARAM(name, INTEGER, help, .default_text = "0", .live = true, PXF_RANGE(0, PXF_MAX_SIDE),  \
-              PXF_SLIDER(0, 256))
+              PXF_SLIDER(0, 256), .unit = PXF_UNIT_LENGTH)
 
 static const pxf_param pad_params[] = {
     [LEFT] = MARGIN("left", "Columns to add on the left."),

@@ -4,22 +4,25 @@ enum { WIDTH, HEIGHT, SCALE, METHOD, EXTENT, SHORT, LONG, ANTIALIAS, MATCH };
 
 static const pxf_param resize_params[] = {
     [WIDTH] = PXF_PARAM("width", INTEGER, "The result's width.", .live = true,
-                        PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+                        PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
     [HEIGHT] = PXF_PARAM("height", INTEGER, "The result's height.", .live = true,
-                         PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-    [SCALE] =
-        PXF_PARAM("scale", NUMBER, "A factor for both sides, in place of width and height.",
-                  .live = true, PXF_RANGE(0, PXF_MAX_SIDE), .above_min = true, PXF_SLIDER(0.05, 4)),
+                         PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
+    [SCALE] = PXF_PARAM("scale", NUMBER, "A factor for both sides, in place of width and height.",
+                        .live = true, PXF_RANGE(0, PXF_MAX_SIDE), .above_min = true,
+                        PXF_SLIDER(0.05, 4), .unit = PXF_UNIT_FACTOR),
     [METHOD] = PXF_METHOD_PARAM("lanczos"),
     [EXTENT] =
         PXF_PARAM("extent", LIST,
                   "The width and height, from the top left and perhaps fractional, of the part "
                   "that is scaled; all if not given.",
-                  .live = true, .length = 2, PXF_RANGE(0.01, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+                  .live = true, .length = 2, PXF_RANGE(0.01, PXF_MAX_SIDE), PXF_SLIDER(1, 4096),
+                  .unit = PXF_UNIT_LENGTH),
     [SHORT] = PXF_PARAM("short", INTEGER, "What the shorter side becomes, in place of a size.",
-                        .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+                        .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096),
+                        .unit = PXF_UNIT_SIDE),
     [LONG] = PXF_PARAM("long", INTEGER, "What the longer side becomes, in place of a size.",
-                       .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+                       .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096),
+                       .unit = PXF_UNIT_SIDE),
     [ANTIALIAS] = PXF_ANTIALIAS_PARAM,
     [MATCH] = PXF_MATCH_PARAM,
 };
@@ -92,12 +95,13 @@ const pxf_filter pxf_filter_resize = {
     .lower = lower_resize,
     .idles = true,
     .moves = true,
+    .rescales = true,
     .has_halves = true,
 };
 
 static const pxf_param thumbnail_params[] = {
     PXF_PARAM("size", INTEGER, "The most pixels on either side.", .required = true, .live = true,
-              PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(16, 2048)),
+              PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(16, 2048), .unit = PXF_UNIT_SIDE),
 };
 
 static void thumbnail_size(const pxf_step *step, int32_t *width, int32_t *height)
@@ -127,6 +131,7 @@ const pxf_filter pxf_filter_thumbnail = {
     .lower = lower_thumbnail,
     .idles = true,
     .moves = true,
+    .rescales = true,
     .has_halves = true,
     .shrunk_size = thumbnail_size,
 };

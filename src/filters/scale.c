@@ -112,9 +112,9 @@ static void scale_bytes(const pxf_lowering *l, pxf_scaling scaling, const int32_
     pxf_picture *picture = l->picture;
     if (l->input->type != PXF_U8 && !l->labels && !l->step->has_advised) {
         l->step->has_advised = true;
-        pxf_log_write(&l->step->resolver->log, PXF_LOG_NOTICE,
-                      "%s: Pillow works in bytes, so match rounds this %s image to 8 bits",
-                      l->step->filter->info.name, pxf_type_name(l->input->type));
+        pxf_step_notify(l->step, -1, PXF_NOTICE_RESULT,
+                        "%s: Pillow works in bytes, so match rounds this %s image to 8 bits",
+                        l->step->filter->info.name, pxf_type_name(l->input->type));
     }
     const bool weighs = picture->alpha && scaling.method != PXF_RESAMPLE_NEAREST;
     if (weighs)
@@ -136,6 +136,12 @@ pxf_status pxf_picture_scale(const pxf_lowering *l, pxf_scaling scaling, double 
     const double whole[2] = {picture->width, picture->height};
     if (l->labels)
         scaling = (pxf_scaling){.method = PXF_RESAMPLE_NEAREST, .extent = scaling.extent};
+    else if (l->only_moves)
+        scaling = (pxf_scaling){.method = width >= whole[0] && height >= whole[1] && l->scale == 0
+                                              ? PXF_RESAMPLE_NEAREST
+                                              : PXF_RESAMPLE_AREA,
+                                .antialias = true,
+                                .extent = scaling.extent};
     scaling.extent = scaling.extent ? scaling.extent : whole;
     const bool unchanged = width == whole[0] && height == whole[1] && width == scaling.extent[0] &&
                            height == scaling.extent[1];

@@ -25,10 +25,12 @@ static const pxf_param params[] = {
                                       "hooks make of that.",
                               .length = 2,
                               .live = true,
-                              PXF_RANGE(1, PXF_MAX_TEXTURE_SIDE)},
+                              PXF_RANGE(1, PXF_MAX_TEXTURE_SIDE),
+                              .unit = PXF_UNIT_SIDE},
                      .whole = true},
-    [SHADER_SCALE] = PXF_PARAM("scale", NUMBER, "The same as a multiple of the input's size.",
-                               .live = true, .above_min = true, PXF_RANGE(0, 64), PXF_SLIDER(1, 4)),
+    [SHADER_SCALE] =
+        PXF_PARAM("scale", NUMBER, "The same as a multiple of the input's size.", .live = true,
+                  .above_min = true, PXF_RANGE(0, 64), PXF_SLIDER(1, 4), .unit = PXF_UNIT_FACTOR),
     [SHADER_ALPHA] = PXF_PARAM("alpha", CHOICE,
                                "The result's alpha: the shader's, none, the input's, or none after "
                                "showing it over black. If not given, as its convention has it.",
@@ -170,7 +172,12 @@ static pxf_param describe_value(pxf_step *step, const pxf_shader_value *value)
         .default_text = default_text(&step->arena, value),
         .choices = single ? value->labels : NULL,
         .length = has_free_length ? 0 : value->length,
-        .automatic = origin};
+        .automatic = origin,
+        .is_event = value->is_event,
+        .unit = value->origin == PXF_FROM_MOUSE && !pxf_mouse_is_fraction(value) ? PXF_UNIT_LENGTH
+                                                                                 : PXF_UNIT_NONE,
+        .label = value->label,
+        .choice_numbers = single && value->labels ? value->labelled : NULL};
     fit_slider(value, &info);
     if (value->is_colour) {
         info.kind = PXF_PARAM_COLOR;
@@ -357,6 +364,7 @@ const pxf_filter pxf_filter_shader = {
     .close = close_shader,
     .check = check_shader,
     .lower = pxf_shader_step_lower,
+    .rescales = true,
     .scatters = true,
     .runs_alone = true,
 };

@@ -5,6 +5,8 @@
 #include "filters/filter.h"
 #include "shaders/runner.h"
 
+#include <string.h>
+
 enum {
     SHADER_FILE,
     SHADER_SIZE,
@@ -33,10 +35,16 @@ typedef struct pxf_shader_step {
 pxf_given_numbers *pxf_shader_step_values(const pxf_step *step, const pxf_step_shader *part,
                                           pxf_arena *arena);
 
+/* Where it has this bare name, as in GLSL Sandbox, it runs from 0 to 1. */
+static inline bool pxf_mouse_is_fraction(const pxf_shader_value *value)
+{
+    return strcmp(value->name, "mouse") == 0;
+}
+
 pxf_status pxf_shader_step_lower(const pxf_lowering *lowering, pxf_error *error);
 
 /* Says what is skipped or left unset, unless that is what it last said. */
-void pxf_shader_step_advise(const pxf_step *step, pxf_step_shader *part,
+void pxf_shader_step_advise(pxf_step *step, pxf_step_shader *part,
                             const pxf_shader_schedule *schedule);
 
 #endif

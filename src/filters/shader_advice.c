@@ -28,25 +28,28 @@ static void explain_skip(const pxf_shader *shader, const pxf_shader_schedule *sc
                         input[0], input[1], frame[0], frame[1]);
     if (skip->missing < 0 && strstr(pass->condition.text, "CHROMA"))
         pxf_text_add(text, ", and chroma has the picture's full size by now");
-    pxf_text_add(text, "\n");
 }
 
 /* One notice for each file, about its first. */
-static void list_skips(const pxf_shader *shader, const pxf_shader_schedule *schedule,
-                       pxf_text *text)
+static void mention_skips(pxf_step *step, const pxf_shader *shader,
+                          const pxf_shader_schedule *schedule)
 {
     for (int32_t i = 0; i < schedule->skipped_count; i++) {
         const char *path = shader->passes[schedule->skipped[i].pass].path;
         int32_t first = 0;
         while (shader->passes[schedule->skipped[first].pass].path != path)
             first++;
-        if (path && first == i)
-            explain_skip(shader, schedule, &schedule->skipped[i], text);
+        if (!path || first != i)
+            continue;
+        pxf_text text = {0};
+        explain_skip(shader, schedule, &schedule->skipped[i], &text);
+        pxf_step_notify(step, SHADER_FILE, PXF_NOTICE_RESULT, "%s", pxf_text_string(&text));
+        pxf_text_free(&text);
     }
 }
 
-static void list_pictures(const pxf_step *step, const pxf_step_shader *part,
-                          const pxf_shader_schedule *schedule, pxf_text *text)
+static void mention_pictures(pxf_step *step, const pxf_step_shader *part,
+                             const pxf_shader_schedule *schedule)
 {
     const pxf_shader *shader = &part->shader;
     for (int32_t i = 0; i < schedule->surface_count; i++) {
@@ -56,36 +59,32 @@ static void list_pictures(const pxf_step *step, const pxf_step_shader *part,
         const bool has_pixels = surface->place == PXF_SURFACE_PICTURE;
         if (!param || step->values[param].given || (has_pixels && !texture->stands_for))
             continue;
-        if (texture->stands_for)
-            pxf_text_printf(text, "%s: %s is %s, and gets %s", shader->label, texture->name,
-                            texture->stands_for,
-                            has_pixels            ? "the input"
-                            : texture->data.bytes ? "silence"
-                                                  : "zeros");
-        else
-            pxf_text_printf(text, "%s: %s has no picture, and gets zeros", shader->label,
-                            texture->name);
-        pxf_text_printf(text, ". Give it one with %s=\"FILE\" or %s=$name\n", texture->name,
-                        texture->name);
+        pxf_step_notify(step, param, has_pixels ? PXF_NOTICE_REMARK : PXF_NOTICE_UNSET,
+                        "%s: %s %s%s, and gets %s. Give it one with %s=\"FILE\" or %s=$name",
+                        shader->label, texture->name,
+                        texture->stands_for ? "is " : "has no picture",
+                        texture->stands_for ? texture->stands_for : "",
+                        has_pixels                                   ? "the input"
+                        : texture->stands_for && texture->data.bytes ? "silence"
+                                                                     : "zeros",
+                        texture->name, texture->name);
     }
 }
 
-static void list_values(const pxf_shader *shader, const pxf_given_numbers *given, pxf_text *text)
+static void mention_values(pxf_step *step, const pxf_step_shader *part)
 {
-    int32_t count = 0;
+    const pxf_shader *shader = &part->shader;
+    int32_t params[PXF_MAX_SHADER_ITEMS], count = 0;
     for (int32_t i = 0; i < shader->value_count; i++) {
         const pxf_shader_value *value = &shader->values[i];
-        if (given[i].numbers || !value->is_declared || value->initial || value->has_initialiser ||
-            value->origin)
-            continue;
-        if (!count++)
-            pxf_text_printf(text, "%s: not set, and so 0", shader->label);
-        pxf_text_printf(text, "%s %s", count > 1 ? "," : ":", value->name);
+        if (part->value_params[i] && value->is_declared && !value->initial &&
+            !value->has_initialiser && !value->origin)
+            params[count++] = part->value_params[i];
     }
-    pxf_text_add(text, count ? "\n" : "");
+    pxf_step_notify_unset(step, shader->label, params, count);
 }
 
-void pxf_shader_step_advise(const pxf_step *step, pxf_step_shader *part,
+void pxf_shader_step_advise(pxf_step *step, pxf_step_shader *part,
                             const pxf_shader_schedule *schedule)
 {
     uint64_t hash = PXF_HASH_SEED;
@@ -93,13 +92,11 @@ void pxf_shader_step_advise(const pxf_step *step, pxf_step_shader *part,
         hash = pxf_hash(hash, &schedule->skipped[i], sizeof *schedule->skipped);
     if (hash == part->advised)
         return;
+    if (part->advised)
+        pxf_step_withdraw_notices(step, SHADER_FILE);
+    mention_skips(step, &part->shader, schedule);
+    mention_pictures(step, part, schedule);
+    if (!part->advised)
+        mention_values(step, part);
     part->advised = hash;
-    pxf_text text = {0};
-    list_skips(&part->shader, schedule, &text);
-    list_pictures(step, part, schedule, &text);
-    list_values(&part->shader, schedule->frame.values, &text);
-    for (const char *line = pxf_text_string(&text); strchr(line, '\n');
-         line = strchr(line, '\n') + 1)
-        pxf_log_write(&step->resolver->log, PXF_LOG_NOTICE, "%.*s", (int)strcspn(line, "\n"), line);
-    pxf_text_free(&text);
 }

@@ -2,6 +2,8 @@
 #include "filters/scale.h"
 #include "filters/shader.h"
 
+#include <float.h>
+
 /* It lives in the graph's arena, as does all that it points at but the runner. */
 typedef struct shader_pass {
     pxf_foreign foreign;
@@ -96,6 +98,39 @@ static pxf_status find_picture(const shader_lowering *s, int32_t index)
     return picture->width && texture->covers ? cover(s, picture) : PXF_OK;
 }
 
+/* With four numbers it is Shadertoy's: where it was last held, and where it was pressed. The signs
+ * of those say whether it is held, and whether that is new. Any other follows the pointer. */
+static void fill_mouse(const shader_lowering *s, const pxf_shader_value *value, double numbers[4])
+{
+    const pxf_pointer *pointer = s->l->pointer;
+    const bool clicks = value->length == 4;
+    const pxf_point places[] = {clicks ? pointer->held_at : pointer->at, pointer->pressed_at};
+    for (int32_t i = 0; i < 4 && (!clicks || pointer->was_pressed); i++) {
+        const double y = s->shader->convention->bottom_up ? 1 - places[i / 2].y : places[i / 2].y;
+        const double part = i % 2 ? y : places[i / 2].x;
+        numbers[i] = pxf_mouse_is_fraction(value) ? part : floor(part * s->frame.size[i % 2]);
+    }
+    if (!clicks || !pointer->was_pressed)
+        return;
+    numbers[2] = copysign(fmax(numbers[2], FLT_EPSILON), pointer->is_held ? 1 : -1);
+    numbers[3] = copysign(fmax(numbers[3], FLT_EPSILON), pointer->is_new ? 1 : -1);
+}
+
+static void give_mouse(const shader_lowering *s, pxf_given_numbers *values, pxf_arena *arena)
+{
+    for (int32_t i = 0; s->l->pointer && i < s->shader->value_count; i++) {
+        const pxf_shader_value *value = &s->shader->values[i];
+        double *numbers = value->origin == PXF_FROM_MOUSE && !values[i].numbers
+                              ? pxf_arena_alloc(arena, 4, sizeof *numbers)
+                              : NULL;
+        if (!numbers)
+            continue;
+        fill_mouse(s, value, numbers);
+        values[i] =
+            (pxf_given_numbers){numbers, value->length == 4 ? 4 : PXF_MIN(value->length, 2)};
+    }
+}
+
 static pxf_status plan(shader_lowering *s, const pxf_picture *first, double usual_scale)
 {
     const pxf_step *step = s->l->step;
@@ -104,13 +139,14 @@ static pxf_status plan(shader_lowering *s, const pxf_picture *first, double usua
     int32_t(*sizes)[2] = pxf_arena_alloc(arena, textures, sizeof *sizes);
     s->pictures = pxf_arena_alloc(arena, textures, sizeof *s->pictures);
     s->pass = pxf_arena_alloc(arena, 1, sizeof *s->pass);
+    pxf_given_numbers *values = pxf_shader_step_values(step, s->part, arena);
     s->frame = (pxf_shader_frame){.is_asked = pxf_step_has(step, SHADER_SIZE) ||
                                               pxf_step_has(step, SHADER_SCALE),
                                   .is_deep = s->l->input->type != PXF_U8,
-                                  .values = pxf_shader_step_values(step, s->part, arena),
+                                  .values = values,
                                   .pictures = (const int32_t(*)[2])sizes,
                                   .most_bytes = s->part->most_bytes};
-    if (!sizes || !s->pictures || !s->pass || !s->frame.values)
+    if (!sizes || !s->pictures || !s->pass || !values)
         return pxf_fail_memory(s->error, s->shader->label);
     const pxf_picture *model = s->frame.is_asked ? first : s->l->picture;
     const double factor =
@@ -121,6 +157,7 @@ static pxf_status plan(shader_lowering *s, const pxf_picture *first, double usua
     PXF_TRY(pxf_check_size(s->l->step, size[0], size[1], s->error));
     for (int32_t axis = 0; axis < 2; axis++)
         s->frame.size[axis] = (int32_t)pxf_whole_side(size[axis]);
+    give_mouse(s, values, arena);
     for (int32_t i = 0; i < s->shader->texture_count; i++) {
         PXF_TRY(find_picture(s, i));
         sizes[i][0] = s->pictures[i].width;
@@ -253,7 +290,8 @@ pxf_status pxf_shader_step_lower(const pxf_lowering *l, pxf_error *error)
         /* A sharpener's condition may ask that nothing is scaled. */
         if (!s.frame.is_asked && is_idle(&s))
             PXF_TRY(plan(&s, &first, 1));
-        pxf_shader_step_advise(l->step, s.part, &s.pass->schedule);
+        if (l->scale == 0)
+            pxf_shader_step_advise(l->step, s.part, &s.pass->schedule);
         if (!is_idle(&s))
             PXF_TRY(add_pass(&s, i, &result));
         *l->picture = result;

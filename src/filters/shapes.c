@@ -5,12 +5,12 @@ enum { LIST, COLOR, THICKNESS, COLORS, FILL };
 
 #define SHAPE_PARAMS(list_help, thickness_help)                                                    \
     [LIST] = PXF_PARAM("list", LIST, list_help, .default_text = "[]", .live = true,                \
-                       .has_rows = true, PXF_WIDE_RANGE),                                          \
+                       .has_rows = true, PXF_WIDE_RANGE, .unit = PXF_UNIT_LENGTH),                 \
     [COLOR] = PXF_PARAM("color", COLOR, "The paint; its alpha lets the image show through.",       \
                         .default_text = "white", .live = true),                                    \
-    [THICKNESS] =                                                                                  \
-        PXF_PARAM("thickness", NUMBER, thickness_help, .default_text = "1", .live = true,          \
-                  .above_min = true, PXF_RANGE(0, PXF_MAX_SIDE), PXF_SLIDER(1, 20)),               \
+    [THICKNESS] = PXF_PARAM("thickness", NUMBER, thickness_help, .default_text = "1",              \
+                            .live = true, .above_min = true, PXF_RANGE(0, PXF_MAX_SIDE),           \
+                            PXF_SLIDER(1, 20), .unit = PXF_UNIT_LENGTH),                           \
     [COLORS] =                                                                                     \
         PXF_PARAM("colors", LIST,                                                                  \
                   "In place of `color`: rows of 3 or 4 numbers, which the shapes take in turn.",   \

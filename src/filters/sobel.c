@@ -19,6 +19,9 @@ static pxf_status lower(const pxf_lowering *l, pxf_error *error)
         pxf_value x = across.channel[c], y = down.channel[c];
         l->picture->channel[c] = pxf_sqrt(g, pxf_mad(g, x, x, pxf_mul(g, y, y)));
     }
+    /* A draft's slopes are steeper for each of its pixels. */
+    if (l->scale > 0)
+        pxf_picture_amplify(l, pxf_graph_uniform(g, l->scale));
     return PXF_OK;
 }
 

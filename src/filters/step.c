@@ -114,6 +114,18 @@ pxf_number_rows pxf_setting_rows(const pxf_setting *list)
     return (pxf_number_rows){list->numbers, rows, list->count / rows};
 }
 
+int32_t pxf_step_reduce(const pxf_lowering *lowering, pxf_reduce reduce, const pxf_picture *picture,
+                        int32_t channels)
+{
+    pxf_summaries *known = lowering->summaries;
+    if (known && known->taken >= 0 && known->taken < known->count)
+        return known->tables[known->taken++];
+    const int32_t table = pxf_graph_reduce(lowering->graph, reduce, picture, channels);
+    if (known && known->taken < 0 && known->count < (int32_t)PXF_COUNT(known->tables))
+        known->tables[known->count++] = table;
+    return table;
+}
+
 static const pxf_setting *value_at(const pxf_step *step, int32_t param, int32_t item)
 {
     return item < 0 ? &step->values[param] : &step->values[param].items[item];

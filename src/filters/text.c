@@ -19,15 +19,17 @@ static const pxf_param params[] = {
                                  "one for each place."},
                 .several = true},
     [SIZE] = PXF_PARAM("size", NUMBER, "The font's em in pixels, as in CSS.", .default_text = "24",
-                       .live = true, PXF_RANGE(1, MAX_SIZE), PXF_SLIDER(8, 200)),
+                       .live = true, PXF_RANGE(1, MAX_SIZE), PXF_SLIDER(8, 200),
+                       .unit = PXF_UNIT_LENGTH),
     [COLOR] = PXF_PARAM("color", COLOR, "The paint; its alpha lets the image show through.",
                         .default_text = "white", .live = true),
     [GRAVITY] = PXF_PARAM("gravity", CHOICE, "Where it sits in the image, and how its lines align.",
                           .default_text = "top_left", .live = true, PXF_GRAVITIES),
     [X] = PXF_PARAM("x", NUMBER, "Pixels inward from that side, or right from the middle; rounded.",
-                    .default_text = "0", .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-500, 500)),
+                    .default_text = "0", .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-500, 500),
+                    .unit = PXF_UNIT_LENGTH),
     [Y] = PXF_PARAM("y", NUMBER, "The same, inward or down.", .default_text = "0", .live = true,
-                    PXF_WIDE_RANGE, PXF_SLIDER(-500, 500)),
+                    PXF_WIDE_RANGE, PXF_SLIDER(-500, 500), .unit = PXF_UNIT_LENGTH),
     [FONT] =
         {.info =
              {.name = "font",
@@ -44,7 +46,7 @@ static const pxf_param params[] = {
         "at", LIST,
         "Rows [x, y], each of which then stands in for the image: the text's corner or side "
         "that `gravity` names lies there.",
-        .live = true, .has_rows = true, PXF_WIDE_RANGE),
+        .live = true, .has_rows = true, PXF_WIDE_RANGE, .unit = PXF_UNIT_LENGTH),
     [FIELDS] = PXF_PARAM("fields", BOOL, "`false` writes every brace as it is.",
                          .default_text = "true", .live = true),
 };

@@ -6,12 +6,14 @@ enum { K1, K2, P1, P2, K3, K4, K5, K6, S1, S2, S3, S4, TILT_X, TILT_Y, COEFFICIE
 
 static const pxf_param params[] = {
     [CAMERA] = PXF_PARAM("camera", LIST, "The 3×3 camera matrix, or [fx, fy, cx, cy], in pixels.",
-                         .required = true, .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 4096)),
+                         .required = true, .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 4096),
+                         .unit = PXF_UNIT_LENGTH),
     [COEFFICIENTS] = PXF_PARAM("coefficients", LIST,
                                "k1, k2, p1 and p2; then k3; then k4, k5 and k6; then s1 to s4.",
                                .required = true, .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-1, 1)),
-    [NEW_CAMERA] = PXF_PARAM("new_camera", LIST, "The result's camera; `camera` if not given.",
-                             .live = true, PXF_WIDE_RANGE, PXF_SLIDER(0, 4096)),
+    [NEW_CAMERA] =
+        PXF_PARAM("new_camera", LIST, "The result's camera; `camera` if not given.", .live = true,
+                  PXF_WIDE_RANGE, PXF_SLIDER(0, 4096), .unit = PXF_UNIT_LENGTH),
     [COLOR] = PXF_FILL_PARAM,
     [EDGE] = PXF_OUTSIDE_PARAM,
     [METHOD] = PXF_METHOD_PARAM,

@@ -117,10 +117,12 @@ static const pxf_param warp_params[] = {
     [ROWS] = PXF_PARAM("rows", LIST,
                        "A 2×3 or 3×3 matrix that takes (x, y, 1) of the source to the result.",
                        .required = true, .live = true, PXF_WIDE_RANGE, PXF_SLIDER(-2, 2)),
-    [WIDTH] = PXF_PARAM("width", INTEGER, "The result's width; the input's if not given.",
-                        .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
-    [HEIGHT] = PXF_PARAM("height", INTEGER, "The result's height; the input's if not given.",
-                         .live = true, PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096)),
+    [WIDTH] =
+        PXF_PARAM("width", INTEGER, "The result's width; the input's if not given.", .live = true,
+                  PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
+    [HEIGHT] =
+        PXF_PARAM("height", INTEGER, "The result's height; the input's if not given.", .live = true,
+                  PXF_RANGE(1, PXF_MAX_SIDE), PXF_SLIDER(1, 4096), .unit = PXF_UNIT_SIDE),
     [WARP_COLOR] = PXF_FILL_PARAM,
     [WARP_EDGE] = PXF_OUTSIDE_PARAM,
     [WARP_METHOD] = PXF_METHOD_PARAM,
@@ -186,6 +188,10 @@ static pxf_status lower_warp(const pxf_lowering *l, pxf_error *error)
     if (warp.projective && faces_away(rows->numbers + 6, l->picture))
         for (int32_t i = 0; i < 9; i++)
             warp.matrix[i / 3][i % 3] *= -1;
+    for (int32_t axis = 0; axis < 2; axis++) {
+        warp.matrix[axis][2] *= pxf_lowering_scale(l);
+        warp.matrix[2][axis] /= pxf_lowering_scale(l);
+    }
     if (l->idle)
         return sample_idly(l, warp);
     sample(l, warp, width, height);

@@ -46,8 +46,8 @@ typedef enum pxf_value_origin {
 } pxf_value_origin;
 
 typedef struct pxf_shader_value {
-    const char *name, *type; /* as GLSL has them */
-    const char *help;        /* may be NULL */
+    const char *name, *type;  /* as GLSL has them */
+    const char *help, *label; /* may be NULL */
     pxf_scalar_kind kind;
     int32_t length; /* its numbers */
     int32_t array;  /* its elements; 0 if it is no array */
@@ -59,7 +59,7 @@ typedef struct pxf_shader_value {
     bool is_declared;      /* by the user's code */
     bool is_conditional;   /* there, under an #if */
     bool has_initialiser;  /* there, whether or not we could read it */
-    bool is_colour;
+    bool is_colour, is_event;
     double min, max;           /* equal if it has no range */
     bool is_bounded;           /* the range is a rule, and more than a slider's */
     const char *const *labels; /* names for its numbers, ending with NULL; or NULL */

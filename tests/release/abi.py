@@ -23,9 +23,12 @@ CC = os.environ.get("CC", "cc")
 LIBRARY_OWNED = {
     "pxf_filter_info",
     "pxf_kernel_info",
+    "pxf_notice_info",
     "pxf_param_info",
     "pxf_array",
     "pxf_pass_info",
+    "pxf_preview_info",
+    "pxf_step_sizes",
     "pxf_progress",
     "pxf_variable_info",
 }

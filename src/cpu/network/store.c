@@ -167,7 +167,7 @@ static void store_planes(pxf_flow *flow, plane_writer *writers, const pxf_tile_t
     /* In place, no plane of a row is stored until all are made. */
     const bool in_place = flow->overwritten_slot >= 0;
     const int32_t rows = in_place ? 1 : outlets->signal.node->batch;
-    for (int32_t y = writers->y; y < bottom; y += rows) {
+    for (int32_t y = writers->y; y < bottom && !pxf_watch_says_stop(&flow->watch); y += rows) {
         const int32_t end = PXF_MIN(y + rows, bottom);
         for (int32_t i = 0; in_place && i < count; i++)
             pxf_flow_strip(flow, writers[i].signal, writers[i].x, y, 1);
@@ -208,7 +208,7 @@ static bool store_while_opaque(pxf_flow *flow, plane_writer *writer, const pxf_t
     if (!pxf_reads_opaque(flow, target->must_be_opaque,
                           (pxf_rect){writer->x, writer->y, target->tile.width, 1}))
         return false;
-    while (writer->y < writer->end) {
+    while (writer->y < writer->end && !pxf_watch_says_stop(&flow->watch)) {
         const pxf_rect band = {writer->x, writer->y, target->tile.width,
                                PXF_MIN(rows, writer->end - writer->y)};
         *common_bits = alpha;
@@ -228,9 +228,12 @@ bool pxf_store_tile(pxf_flow *flow, const pxf_tile_target *target)
         return store_while_opaque(flow, writers, target);
     for (int32_t i = 1; i < flow->network->outlet_count; i++)
         begin_plane(&writers[i], flow, target, i);
-    if (flow->network->outlet_count == 1)
+    if (flow->network->outlet_count > 1)
+        store_planes(flow, writers, target);
+    else if (!flow->watch.cancelled)
         store_rows(flow, writers, writers->end, target);
     else
-        store_planes(flow, writers, target);
+        while (writers->y < writers->end && !pxf_watch_says_stop(&flow->watch))
+            store_rows(flow, writers, PXF_MIN(writers->y + PXF_WATCHED_ROWS, writers->end), target);
     return true;
 }

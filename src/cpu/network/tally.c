@@ -104,9 +104,10 @@ void pxf_tally_tile(pxf_tally *tally, pxf_flow *flow)
     const pxf_network *network = flow->network;
     const int32_t bottom = flow->tile.y + flow->tile.height;
     /* Outlets share earlier nodes, so they go down the tile side by side. */
-    const int32_t rows =
-        network->outlet_count > 1 ? network->outlets->signal.node->batch : flow->tile.height;
-    for (int32_t y = flow->tile.y; y < bottom; y += rows)
+    const int32_t rows = network->outlet_count > 1 ? network->outlets->signal.node->batch
+                         : flow->watch.cancelled   ? PXF_WATCHED_ROWS
+                                                   : flow->tile.height;
+    for (int32_t y = flow->tile.y; y < bottom && !pxf_watch_says_stop(&flow->watch); y += rows)
         for (int32_t i = 0; i < network->outlet_count; i++)
             add_rows(tally, flow, &network->outlets[i].signal, y, PXF_MIN(y + rows, bottom));
 }

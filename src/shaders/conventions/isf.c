@@ -97,8 +97,11 @@ static void add_value(const isf_file *f, const pxf_json *input, const char *name
 {
     const pxf_json *kind = pxf_json_get(input, "TYPE");
     const char *label = pxf_json_get(input, "LABEL")->text;
-    pxf_shader_value value = {
-        .name = name, .help = *label ? label : NULL, .is_colour = pxf_json_is(kind, "color")};
+    pxf_shader_value value = {.name = name,
+                              .help = *label ? label : NULL,
+                              .label = *label ? label : NULL,
+                              .is_colour = pxf_json_is(kind, "color"),
+                              .is_event = pxf_json_is(kind, "event")};
     pxf_shader_value_type(&value, type);
     if (!value.is_colour) {
         value.min = member(input, "MIN", 0, 0);
