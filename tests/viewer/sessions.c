@@ -54,7 +54,7 @@ void take_turn(int64_t since, const char *awaited)
 
 void settle(void)
 {
-    AWAIT(!session.flight.active && !session.stale && !session.saves);
+    AWAIT(!session.flight.active && !session.stale && !session.refiner && !session.saves);
 }
 
 uint32_t shown_colour(void)

@@ -1,5 +1,6 @@
 /* From a picture to the screen: zoom, pan, alpha, the value under the pointer, the histogram. */
-#include "model/viewport.h"
+#include "model/display.h"
+#include "model/paint.h"
 #include "sessions.h"
 
 #include <sys/stat.h>
@@ -10,14 +11,15 @@ static uint32_t screen[SIDE][SIDE];
 
 static view_viewport viewport_for(const view_picture *picture)
 {
-    return (view_viewport){.width = SIDE, .height = SIDE, .shape = picture->shape};
+    return (view_viewport){
+        .width = SIDE, .height = SIDE, .picture = {picture->shape.width, picture->shape.height, 1}};
 }
 
 static void paint(const view_viewport *port, const view_picture *picture)
 {
     memset(screen, 0, sizeof screen);
-    view_paint(&(view_screen){screen[0], SIDE, SIDE, VIEW_FINE_TAPS}, picture,
-               view_viewport_place(port, picture->shape), 0, SIDE);
+    view_paint(&(view_screen){screen[0], SIDE, SIDE, VIEW_FINE_TAPS}, picture, NULL,
+               view_viewport_place(port), 0, SIDE);
 }
 
 static void magnified_pixels_are_squares(G_GNUC_UNUSED void **state)
@@ -64,7 +66,8 @@ static void linear_light_is_shown_through_the_curve(G_GNUC_UNUSED void **state)
 
 static void assert_under_pointer(const view_viewport *port, double x, double y, const char *wanted)
 {
-    g_autofree char *text = view_viewport_describe(port, &session.after, x, y);
+    session.port = *port;
+    g_autofree char *text = view_display_describe(&session, VIEW_AFTER, x, y);
     assert_string_equal(text, wanted);
 }
 

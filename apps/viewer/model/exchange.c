@@ -1,6 +1,8 @@
 #include "model/exchange.h"
 
+#include "model/display.h"
 #include "model/player.h"
+#include "model/pointer.h"
 #include "model/reload.h"
 #include "shared/text.h"
 
@@ -63,9 +65,9 @@ static bool is_overtaken(const view_session *session)
                  pxf_video_detect(session->subject.input) == PXF_VIDEO_PIPE;
     if (!session->edited || piped)
         return false;
-    return view_session_wait(session) > (flight->chain_serial != session->chain_serial
-                                             ? PATIENCE_WITH_OLD_CHAIN
-                                             : PATIENCE_WITH_OLD_VALUE);
+    return seconds_since(flight->cancelled_at ? flight->cancelled_at : flight->sent_at) >
+           (flight->chain_serial != session->chain_serial ? PATIENCE_WITH_OLD_CHAIN
+                                                          : PATIENCE_WITH_OLD_VALUE);
 }
 
 static gboolean on_watchdog(void *data)
@@ -87,6 +89,7 @@ static gboolean send_request(void *data)
 {
     view_session *session = data;
     g_autofree view_order *orders = g_new(view_order, session->steps.list->len + 1);
+    const view_step *cropping = view_session_cropping(session);
     view_request request = {.subject = session->subject,
                             .source_serial = session->source_serial,
                             .chain_serial = session->chain_serial,
@@ -94,8 +97,16 @@ static gboolean send_request(void *data)
                             .time = session->player.time,
                             .playing = session->player.playing,
                             .blank = session->blank,
-                            .after_slot = session->after_slot ^ 1,
-                            .before_slot = session->comparing ? session->before_slot ^ 1 : -1};
+                            .reset_serial = session->reset_serial,
+                            .picture = session->shown,
+                            .before_step = cropping ? cropping->order.id : 0,
+                            .comparing = session->comparing,
+                            .has_pointer = session->has_pointed && view_session_has_mouse(session),
+                            .port = session->port,
+                            .edited = session->edited,
+                            .exact = session->blank || session->refining,
+                            .refines = session->refining,
+                            .shown_slots = session->shown_slots};
     for (guint i = 0; i < session->steps.list->len; i++)
         if (!view_steps_at(&session->steps, i)->off)
             orders[request.order_count++] = view_steps_at(&session->steps, i)->order;
@@ -109,11 +120,13 @@ static gboolean send_request(void *data)
         .sent_on_date = g_get_real_time(),
         .chain_serial = request.chain_serial,
         .source_serial = request.source_serial,
-        .after_slot = request.after_slot,
-        .before_slot = request.before_slot,
+        .refines = request.refines,
+        .is_of_result = !request.picture && !cropping,
+        .crop = request.before_step,
         .watchdog = g_timeout_add(WATCHDOG_MILLISECONDS, on_watchdog, session),
     };
-    session->stale = session->edited = session->player.sought = false;
+    session->stale = session->edited = session->player.sought = session->refining = false;
+    request.pointer = view_pointer_take(session);
     g_autoptr(GError) error = NULL;
     if (!view_link_send(&session->link, &request, &error)) {
         g_autofree char *how = g_strdup_printf("does not start: %s", error->message);
@@ -131,23 +144,15 @@ static void hear_outline(view_session *session, view_wire *wire)
         return;
     view_steps_hear(&session->steps, &outline, wire);
     session->uses = outline.uses;
+    if (outline.width > 0 && outline.height > 0) {
+        session->result_width = outline.width;
+        session->result_height = outline.height;
+    }
     view_session_watch(session, &outline);
     set_problem(&session->chain_problem, outline.problem);
     if (outline.refusal)
         view_session_notify(session, "%s", outline.refusal);
     session->tell(session->user, VIEW_NEWS_STEPS | VIEW_NEWS_STATE);
-}
-
-static bool take_picture(view_session *session, view_shape shape, int32_t slot,
-                         view_picture *picture, int32_t *shown_slot)
-{
-    view_picture made =
-        slot < 0 ? (view_picture){0} : view_slot_read(&session->link.slots[slot], shape);
-    if (made.pixels) {
-        *picture = made;
-        *shown_slot = slot;
-    }
-    return made.pixels != NULL;
 }
 
 /* Some OpenEXR files are so, and a bare checkerboard looks like a failure to read them. */
@@ -164,31 +169,38 @@ static void hear_result(view_session *session, view_wire *wire)
     view_carry_result(wire, &result);
     if (wire->failed || !flight->active)
         return;
-    bool fresh = take_picture(session, result.after, flight->after_slot, &session->after,
-                              &session->after_slot);
-    take_picture(session, result.before, flight->before_slot, &session->before,
-                 &session->before_slot);
+    const bool fresh = result.is_shown && result.shapes[VIEW_AFTER].width > 0;
+    if (result.is_shown) {
+        view_display_take(session, &result);
+        session->shows_result = flight->is_of_result;
+        session->shown_crop = flight->crop;
+        session->result.moment = result.moment;
+    }
     if (!flight->outlined)
         set_problem(&session->chain_problem, NULL);
     set_problem(&session->run_problem, result.problem);
-    g_debug("picture of %dx%d: %.2f ms in the worker, %.2f ms in all, %" G_GUINT64_FORMAT
+    if (result.notice)
+        view_session_notify(session, "%s", result.notice);
+    g_debug("%s of %dx%d: %.2f ms in the worker, %.2f ms in all, %" G_GUINT64_FORMAT
             " compilations",
-            result.after.width, result.after.height, result.milliseconds,
-            view_session_wait(session) * 1e3, result.compilations);
+            result.is_draft ? "draft" : "picture", result.shapes[VIEW_AFTER].width,
+            result.shapes[VIEW_AFTER].height, result.milliseconds, view_session_wait(session) * 1e3,
+            result.compilations);
     land(session);
     if (fresh) {
         view_wire_release(session->result_owner);
         session->result_owner = view_wire_retain(wire);
         session->result = result;
     }
-    if (fresh && flight->source_serial == session->source_serial) {
-        if (session->blank && looks_transparent(&result))
+    if (result.is_shown && flight->source_serial == session->source_serial) {
+        if (session->blank && fresh && looks_transparent(&result))
             view_session_notify(session, "Alpha is 0, so the picture is transparent. "
                                          "The step channels(rgb) shows its colours.");
         session->blank = false;
         view_session_pace(session);
+        view_session_refine_soon(session);
     }
-    session->tell(session->user, VIEW_NEWS_STATE | (fresh ? VIEW_NEWS_PICTURE : 0));
+    session->tell(session->user, VIEW_NEWS_STATE | (result.is_shown ? VIEW_NEWS_PICTURE : 0));
 }
 
 static void hear_note(view_session *session, view_wire *wire)

@@ -113,3 +113,11 @@ bool view_link_send(view_link *link, view_request *request, GError **error)
     view_wire_release(wire);
     return true;
 }
+
+void view_link_cancel(view_link *link)
+{
+    view_wire *wire = view_wire_create(VIEW_CANCEL);
+    if (link->process)
+        view_wire_send(wire, link->socket);
+    view_wire_release(wire);
+}

@@ -3,15 +3,9 @@
 #ifndef VIEW_PAINT_H
 #define VIEW_PAINT_H
 
-#include "shared/picture.h"
+#include "model/state.h"
 
 enum { VIEW_QUICK_TAPS = 2, VIEW_FINE_TAPS = 5, VIEW_CHECK_SIDE = 8 };
-
-/* Where a picture lies on the screen. */
-typedef struct view_place {
-    double zoom;      /* screen pixels to one of its own */
-    double left, top; /* of its corner */
-} view_place;
 
 /* Opaque 0xAARRGGBB pixels, in packed rows. */
 typedef struct view_screen {
@@ -20,8 +14,13 @@ typedef struct view_screen {
     int32_t most_taps; /* samples each way in a screen pixel, when shrinking */
 } view_screen;
 
-/* Paints the columns from `from` up to `to`, and leaves alone what the picture does not cover. */
-void view_paint(const view_screen *screen, const view_picture *picture, view_place place,
-                int32_t from, int32_t to);
+/* Paints the columns from `from` up to `to`, and leaves alone what the picture does not cover.
+ * `look` may be NULL. */
+void view_paint(const view_screen *screen, const view_picture *picture, const view_look *look,
+                view_place place, int32_t from, int32_t to);
+
+/* The same for the latest that a session has of one side, in its viewport. */
+void view_paint_side(const view_screen *screen, const view_session *session, int32_t side,
+                     int32_t from, int32_t to);
 
 #endif

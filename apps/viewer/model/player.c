@@ -1,6 +1,8 @@
 /* Frames that the chain is too slow for are passed over, unless it remembers the last one. */
 #include "model/player.h"
 
+#include "model/display.h"
+
 #include <string.h>
 
 /* No more than this is passed over at once, lest decoding it make the next frame later still. */
@@ -18,24 +20,21 @@ static void set_clock(view_player *player, double time)
     player->zero_at = g_get_monotonic_time() - (int64_t)(time * G_USEC_PER_SEC);
 }
 
-static bool uses_time(const view_step *step)
+static bool mentions_time(const view_step *step)
 {
-    for (int32_t i = 0; step->sketch && i < step->sketch->param_count; i++) {
-        const view_param *param = &step->sketch->params[i];
-        if (param->automatic && !param->value &&
-            g_strv_contains((const char *[]){"time", "frame", NULL}, param->automatic))
-            return true;
-    }
-    return strcmp(step->name, "expr") == 0 &&
+    return !step->off && strcmp(step->name, "expr") == 0 &&
            g_regex_match_simple("\\b(time|frame)\\b", step->current, 0, 0);
 }
 
 bool view_session_has_time(const view_session *session)
 {
+    static const char *const moving[] = {"time", "frame", "date", "random number", NULL};
     for (guint i = 0; i < session->steps.list->len; i++)
-        if (!view_steps_at(&session->steps, i)->off && uses_time(view_steps_at(&session->steps, i)))
+        if (mentions_time(view_steps_at(&session->steps, i)))
             return true;
-    return session->result.moment.motion != VIEW_STILL || session->uses & PXF_USES_CLOCK;
+    return session->result.moment.motion != VIEW_STILL ||
+           session->uses & (PXF_USES_CLOCK | PXF_USES_PREVIOUS) ||
+           view_session_fills_in(session, moving);
 }
 
 void view_session_play(view_session *session, bool on)
@@ -47,6 +46,7 @@ void view_session_play(view_session *session, bool on)
     set_clock(player, player->time);
     if (on && !session->flight.active)
         view_session_pace(session);
+    view_session_refine_soon(session);
     session->tell(session->user, VIEW_NEWS_STATE);
 }
 
@@ -61,6 +61,15 @@ void view_session_seek(view_session *session, double time)
     session->player.sought = true;
     view_session_request(session);
     session->tell(session->user, VIEW_NEWS_STATE);
+}
+
+void view_session_reset(view_session *session)
+{
+    session->reset_serial++;
+    session->pointer = (pxf_pointer){0};
+    session->has_pointed = false;
+    view_session_request(session);
+    view_session_seek(session, 0);
 }
 
 void view_session_step_frame(view_session *session, bool forward)

@@ -1,7 +1,9 @@
 #include "model/saving.h"
 
+#include "model/display.h"
 #include "model/paths.h"
 #include "model/player.h"
+#include "model/session.h"
 
 #include <string.h>
 
@@ -14,7 +16,8 @@ typedef struct saving {
     GSubprocess *process; /* that makes the file, and so runs users' kernels; or NULL, for */
     pxf_image shown;      /* a copy of the frame */
     bool linear;
-    GString *said; /* by the process, which names what the file could not keep */
+    bool awaits_frame; /* to make that copy of */
+    GString *said;     /* by the process, which names what the file could not keep */
     guint reporter;
     gint cancelled, done, total; /* atomic */
 } saving;
@@ -44,15 +47,6 @@ static void finish(saving *job, const char *problem)
     else
         view_session_notify(session, "Saved %s", path);
     free_saving(job);
-}
-
-static gboolean report(void *data)
-{
-    saving *job = data;
-    job->shown_as.done = g_atomic_int_get(&job->done);
-    job->shown_as.total = g_atomic_int_get(&job->total);
-    job->session->tell(job->session->user, VIEW_NEWS_STATE);
-    return G_SOURCE_CONTINUE;
 }
 
 /* --- By `pixfuse run` --- */
@@ -179,7 +173,51 @@ static const char *copy_shown(const view_session *session, pxf_image *copy)
     return NULL;
 }
 
+/* Returns what stands in the way, or NULL. */
+static const char *start_writing(saving *job)
+{
+    const char *obstacle = copy_shown(job->session, &job->shown);
+    job->awaits_frame = false;
+    job->linear = job->session->after.shape.linear;
+    if (obstacle)
+        return obstacle;
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_written, job);
+    g_task_set_task_data(task, job, NULL);
+    g_task_run_in_thread(task, write_in_thread);
+    return NULL;
+}
+
+/* Holds the frame until its exact result is there. */
+static const char *pursue_frame(saving *job)
+{
+    view_session *session = job->session;
+    if (job->cancelled || view_session_problem(session))
+        return "the picture is not this chain's";
+    if (view_session_is_exact(session))
+        return start_writing(job);
+    if (session->player.playing)
+        view_session_play(session, false);
+    view_session_show(session, NULL);
+    if (view_session_cropping(session))
+        view_session_select(session, 0);
+    return NULL;
+}
+
 /* --- Either --- */
+
+static gboolean report(void *data)
+{
+    saving *job = data;
+    const char *obstacle = job->awaits_frame ? pursue_frame(job) : NULL;
+    if (obstacle) {
+        finish(job, obstacle);
+        return G_SOURCE_REMOVE;
+    }
+    job->shown_as.done = g_atomic_int_get(&job->done);
+    job->shown_as.total = g_atomic_int_get(&job->total);
+    job->session->tell(job->session->user, VIEW_NEWS_STATE);
+    return G_SOURCE_CONTINUE;
+}
 
 static pxf_status check_format(const view_session *session, const char *path, pxf_file_kind *kind,
                                pxf_error *error)
@@ -242,8 +280,7 @@ static const char *prepare(saving *job, pxf_error *error)
         return "only a video file can be saved as a video; 'pixfuse run' records the rest";
     bool at_start = moment->time == 0 || !view_session_has_time(session);
     if (kind != PXF_FILE_VIDEO && (moment->motion != VIEW_STILL || !at_start)) {
-        job->linear = session->after.shape.linear;
-        return copy_shown(session, &job->shown);
+        job->awaits_frame = true;
     }
     return NULL;
 }
@@ -258,14 +295,9 @@ void view_saving_start(view_session *session, const char *path, view_encoding en
     pxf_error error;
     g_autoptr(GError) failure = NULL;
     const char *obstacle = prepare(job, &error);
-    if (obstacle || (!job->shown.data && !start_process(job, &failure))) {
+    if (obstacle || (!job->awaits_frame && !start_process(job, &failure))) {
         finish(job, obstacle ? obstacle : failure->message);
         return;
-    }
-    if (job->shown.data) {
-        g_autoptr(GTask) task = g_task_new(NULL, NULL, on_written, job);
-        g_task_set_task_data(task, job, NULL);
-        g_task_run_in_thread(task, write_in_thread);
     }
     session->saves = g_list_append(session->saves, job);
     job->reporter = g_timeout_add(REPORT_MILLISECONDS, report, job);

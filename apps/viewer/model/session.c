@@ -1,5 +1,6 @@
 #include "model/session.h"
 
+#include "model/display.h"
 #include "model/kinds.h"
 #include "shared/text.h"
 
@@ -42,8 +43,6 @@ bool view_session_init(view_session *session, const char *program, const view_su
     const char *setting = g_getenv("PIXFUSE_VIEW_TIMEOUT");
     double timeout = setting ? g_ascii_strtod(setting, NULL) : 0;
     *session = (view_session){.link.program = program,
-                              .after_slot = VIEW_AFTER,
-                              .before_slot = VIEW_BEFORE,
                               .blank = true,
                               .player.untouched = true,
                               .chain_serial = 1,
@@ -72,6 +71,10 @@ void view_session_clear(view_session *session)
     g_clear_handle_id(&session->sender, g_source_remove);
     g_clear_handle_id(&session->flight.watchdog, g_source_remove);
     g_clear_handle_id(&session->player.timer, g_source_remove);
+    g_clear_handle_id(&session->refiner, g_source_remove);
+    g_free(session->looks[VIEW_AFTER]);
+    g_free(session->looks[VIEW_BEFORE]);
+    g_free((char *)session->shown);
     view_link_close(&session->link);
     view_watch_destroy(session->watch);
     view_history_clear(session);
@@ -314,7 +317,10 @@ void view_session_select(view_session *session, int32_t id)
 {
     if (session->selected == id)
         return;
+    const view_step *cropping = view_session_cropping(session);
     session->selected = id;
+    if (cropping != view_session_cropping(session))
+        view_session_request(session);
     session->tell(session->user, VIEW_NEWS_STATE);
 }
 

@@ -4,7 +4,14 @@
 
 void view_session_request(view_session *session)
 {
+    view_flight *flight = &session->flight;
     session->stale = true;
+    session->refining = false;
+    g_clear_handle_id(&session->refiner, g_source_remove);
+    if (flight->active && flight->refines && !flight->cancelled_at) {
+        flight->cancelled_at = g_get_monotonic_time();
+        view_link_cancel(&session->link);
+    }
     if (!session->flight.active && !session->sender)
         session->sender = g_idle_add_full(G_PRIORITY_DEFAULT, session->send, session, NULL);
 }
@@ -40,6 +47,19 @@ void view_session_rebuild(view_session *session)
     session->edited = true;
     view_session_request(session);
     session->tell(session->user, VIEW_NEWS_STEPS | VIEW_NEWS_STATE);
+}
+
+bool view_session_fills_in(const view_session *session, const char *const *automatics)
+{
+    for (guint s = 0; s < session->steps.list->len; s++) {
+        const view_step *step = view_steps_at(&session->steps, s);
+        for (int32_t i = 0; !step->off && step->sketch && i < step->sketch->param_count; i++) {
+            const view_param *param = &step->sketch->params[i];
+            if (param->automatic && !param->value && g_strv_contains(automatics, param->automatic))
+                return true;
+        }
+    }
+    return false;
 }
 
 const char *view_session_problem(const view_session *session)

@@ -21,8 +21,11 @@ typedef struct view_flight {
     bool active, outlined;
     bool edited;                   /* it differs from the request before in more than the time */
     int64_t sent_at, sent_on_date; /* monotonic and real microseconds */
-    int32_t chain_serial, source_serial, after_slot, before_slot;
-    const char *kernel; /* "running kernel NAME" and the like, while one is at work */
+    int32_t chain_serial, source_serial;
+    bool refines, is_of_result;
+    int64_t cancelled_at; /* monotonic, or 0 */
+    int32_t crop;         /* the step whose input it is for, or 0 */
+    const char *kernel;   /* "running kernel NAME" and the like, while one is at work */
     int64_t kernel_since;
     guint watchdog;
 } view_flight;
@@ -35,6 +38,11 @@ typedef struct view_player {
     int64_t zero_at; /* while playing: when the time was 0 */
     guint timer;
 } view_player;
+
+typedef struct view_draft {
+    view_picture picture;
+    view_part part;
+} view_draft;
 
 /* The chain as something to save. */
 typedef struct view_document {
@@ -67,9 +75,19 @@ typedef struct view_session {
     GList *saves; /* of the view_saving that are under way */
     view_player player;
 
-    view_picture after, before;
-    int32_t after_slot, before_slot;
-    view_result result; /* that came with `after` */
+    pxf_pointer pointer;
+    bool has_pointed;
+    const char *shown; /* the named picture that is wanted; NULL for the result */
+    view_viewport port;
+    int32_t result_width, result_height; /* of the chain, whatever is shown; 0 if unknown */
+
+    view_picture after, before;    /* the latest exact ones */
+    view_draft drafts[VIEW_SIDES]; /* later still, if they have pixels */
+    view_look *looks[VIEW_SIDES];  /* each may be NULL */
+    uint32_t shown_slots;
+    bool shows_result;  /* and no other picture */
+    int32_t shown_crop; /* the step whose input it is, or 0 */
+    view_result result; /* that came with the latest picture "after" */
     view_wire *result_owner;
     bool blank; /* there is no picture of this input yet */
     const char *chain_problem, *run_problem, *notice;
@@ -78,7 +96,9 @@ typedef struct view_session {
     view_link link;
     view_watch *watch;
     view_flight flight;
-    int32_t chain_serial, source_serial;
+    int32_t chain_serial, source_serial, reset_serial;
+    guint refiner;
+    bool refining;    /* the next request is only to make the draft exact */
     bool stale;       /* something has changed since the last request, */
     bool edited;      /* and not the time alone */
     GSourceFunc send; /* hands the worker the next request */
@@ -99,6 +119,9 @@ void view_session_request(view_session *session);
 
 /* Has the chain built anew. */
 void view_session_rebuild(view_session *session);
+
+/* Whether the host fills a parameter of some step with one of these, such as "time". */
+bool view_session_fills_in(const view_session *session, const char *const *automatics);
 
 /* Why the picture is not the chain's, or NULL. */
 const char *view_session_problem(const view_session *session);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HISTOGRAM_ROWS = 256, HISTOGRAM_COLUMNS = 512 };
+enum { HISTOGRAM_ROWS = 256, HISTOGRAM_COLUMNS = 512, EXACT_SLOTS = VIEW_SLOTS / 2 };
 
 bool view_slot_create(view_slot *slot)
 {
@@ -48,7 +48,7 @@ static view_picture map(view_slot *slot, view_shape shape, bool grow)
     if (bytes > slot->bytes) {
         struct stat file;
         size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-        if (bytes > machine / VIEW_SLOTS || fstat(slot->fd, &file) != 0)
+        if (bytes > machine / EXACT_SLOTS || fstat(slot->fd, &file) != 0)
             return none;
         if ((size_t)file.st_size < bytes && (!grow || ftruncate(slot->fd, (off_t)bytes) != 0))
             return none;
@@ -94,23 +94,10 @@ size_t view_picture_pixel_bytes(const view_picture *picture)
     return (size_t)picture->shape.channels * (type == PXF_U8 ? 1 : type == PXF_U16 ? 2 : 4);
 }
 
-const uint8_t *view_picture_curve(const view_picture *picture)
-{
-    static uint8_t curve[VIEW_CURVE_STEPS + 1];
-    if (!picture->shape.linear)
-        return NULL;
-    for (int32_t i = 0; !curve[VIEW_CURVE_STEPS]; i++) {
-        double light = (double)i / VIEW_CURVE_STEPS;
-        double coded = light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055;
-        curve[i] = (uint8_t)lround(coded * 255);
-    }
-    return curve;
-}
-
 void view_picture_histogram(const view_picture *picture, uint32_t counts[3][VIEW_BINS])
 {
     view_shape shape = picture->shape;
-    const uint8_t *curve = view_picture_curve(picture);
+    const uint8_t *curve = shape.linear ? view_srgb_curve() : NULL;
     size_t pixel_bytes = view_picture_pixel_bytes(picture);
     /* Odd strides, as an even one would see half of a fine pattern. */
     int32_t down = shape.height / HISTOGRAM_ROWS | 1, across = shape.width / HISTOGRAM_COLUMNS | 1;

@@ -31,12 +31,7 @@ size_t view_picture_pixel_bytes(const view_picture *picture);
 /* Counts the codes of red, green and blue, in an even sample of a large picture. */
 void view_picture_histogram(const view_picture *picture, uint32_t counts[3][VIEW_BINS]);
 
-enum { VIEW_CURVE_STEPS = 8192 };
-
-/* The 8-bit sRGB code of each of VIEW_CURVE_STEPS + 1 linear values; NULL if none is needed. */
-const uint8_t *view_picture_curve(const view_picture *picture);
-
-/* The 8-bit code that shows a sample. */
+/* The 8-bit code that shows a sample. `curve` is view_srgb_curve for linear ones, else NULL. */
 static inline uint32_t view_code(const uint8_t *pixel, int32_t channel, int32_t type,
                                  const uint8_t *curve)
 {
@@ -48,6 +43,15 @@ static inline uint32_t view_code(const uint8_t *pixel, int32_t channel, int32_t 
     value = value > 0 ? MIN(value, 1) : 0;
     float code = value * (curve ? VIEW_CURVE_STEPS : 255) + 0.5F;
     return curve ? curve[(int32_t)code] : (uint32_t)code;
+}
+
+/* The same up to VIEW_FINE_TOP. */
+static inline uint32_t view_fine_code(const uint8_t *pixel, int32_t channel, int32_t type,
+                                      const uint8_t *curve)
+{
+    if (type == PXF_U16)
+        return (((const uint16_t *)pixel)[channel] * 4U + 128) / 257;
+    return 4 * view_code(pixel, channel, type, curve);
 }
 
 #endif

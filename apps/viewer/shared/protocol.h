@@ -1,9 +1,12 @@
 /* What the window and its worker tell each other. A request holds the whole wanted state, so a new
- * worker can take over at any time. The answer is an outline, perhaps notes, and then a result. */
+ * worker can take over at any time. The answer is one or two outlines, perhaps notes, and then a
+ * result. Meanwhile the window may cancel a refinement. */
 #ifndef VIEW_PROTOCOL_H
 #define VIEW_PROTOCOL_H
 
+#include "shared/look.h"
 #include "shared/script.h"
+#include "shared/viewport.h"
 #include "shared/wire.h"
 
 #include <pixfuse/pixfuse.h>
@@ -14,10 +17,19 @@
 /* Those of the library's options that the viewer has, for its messages. */
 extern const pxf_option_name view_option_names[];
 
-enum { VIEW_REQUEST, VIEW_OUTLINE, VIEW_NOTICE, VIEW_KERNEL, VIEW_RESULT };
+enum { VIEW_REQUEST, VIEW_OUTLINE, VIEW_NOTICE, VIEW_KERNEL, VIEW_RESULT, VIEW_CANCEL };
 
-/* Two slots for each picture: the window shows one while the worker fills the other. */
-enum { VIEW_AFTER = 0, VIEW_BEFORE = 2, VIEW_SLOTS = 4 };
+/* Each side has an exact picture and a draft, and each of those a pair of slots: the window shows
+ * one while the worker fills the other. */
+enum { VIEW_AFTER, VIEW_BEFORE, VIEW_SIDES, VIEW_SLOTS = 4 * VIEW_SIDES };
+
+/* `halves` has a bit for each pair. */
+static inline int32_t view_slot_of(int32_t side, bool draft, uint32_t halves)
+{
+    const int32_t pair = 2 * side + draft;
+    return 2 * pair + (int32_t)(halves >> pair & 1);
+}
+
 enum { VIEW_SOCKET_FD = 3, VIEW_FIRST_SLOT_FD = 4 };
 enum { VIEW_BINS = 256 };
 
@@ -56,14 +68,30 @@ typedef struct view_request {
     int32_t order_count;
     double time;
     int32_t playing;
-    int32_t blank;                   /* there is no picture to keep, so any is welcome */
-    int32_t after_slot, before_slot; /* the latter is -1 if not wanted */
+    int32_t blank;        /* there is no picture to keep, so any is welcome */
+    int32_t reset_serial; /* a new one has the last frame forgotten */
+    const char *picture;  /* the named one to show; else, or if it has gone, the result */
+    int32_t before_step;  /* or the id of the step whose input is, or 0 */
+    int32_t comparing;
+    int32_t has_pointer;
+    pxf_pointer pointer;
+    view_viewport port;
+    int32_t edited;       /* it differs from the request before in more than the time */
+    int32_t exact;        /* no draft will do */
+    int32_t refines;      /* it repeats one that got a draft, and may be cancelled */
+    uint32_t shown_slots; /* see view_slot_of */
 } view_request;
 
 typedef struct view_param {
     const char *name, *help;
-    int32_t kind; /* a pxf_param_kind */
-    const char *const *choices;
+    const char *label;          /* a shader's own for its control, or NULL */
+    int32_t kind;               /* a pxf_param_kind */
+    const char *const *choices; /* of a TEXT, such as a kernel's entries, they are only offers */
+    double *choice_numbers;     /* what each stands for, in a shader */
+    int32_t choice_count;       /* of those */
+    int32_t momentary;          /* it is meant to be true for one frame */
+    int32_t unset;              /* it has no value and no default, and so is 0 */
+    int32_t unit;               /* a pxf_unit */
     double slider_min, slider_max;
     const char *automatic;       /* what the host fills it with, or NULL */
     int32_t advanced;            /* that, or one of the host's options for a kernel */
@@ -75,6 +103,12 @@ typedef struct view_param {
     int32_t length;
 } view_param;
 
+typedef struct view_notice {
+    const char *text;
+    const char *param; /* or NULL */
+    int32_t remark;    /* it does not explain the picture */
+} view_notice;
+
 typedef struct view_sketch {
     int32_t id;
     const char *text; /* with the edits; NULL if the step does not load */
@@ -82,6 +116,9 @@ typedef struct view_sketch {
     int32_t param_count;
     view_edit *refused;
     int32_t refused_count;
+    view_notice *notices; /* those that hold now */
+    int32_t notice_count;
+    int32_t input_width, input_height, width, height; /* 0 while unknown */
 } view_sketch;
 
 typedef struct view_outline {
@@ -89,9 +126,10 @@ typedef struct view_outline {
     view_sketch *sketches;
     int32_t sketch_count;
     const char *const *files;
-    uint32_t uses;       /* pxf_chain_uses */
-    const char *problem; /* why the chain does not load */
-    const char *refusal; /* why a value was not taken */
+    int32_t width, height; /* of the chain's result; 0 while unknown */
+    uint32_t uses;         /* pxf_chain_uses */
+    const char *problem;   /* why the chain does not load */
+    const char *refusal;   /* why a value was not taken */
 } view_outline;
 
 /* Packed gray or RGB, with or without alpha. */
@@ -101,6 +139,16 @@ typedef struct view_shape {
     int32_t channels;
     int32_t linear; /* to be shown through the sRGB curve */
 } view_shape;
+
+/* Where a draft lies in the whole of its kind, and the size of that. */
+typedef struct view_part {
+    int32_t x, y, width, height;
+} view_part;
+
+static inline bool view_shape_fills(view_shape shape, view_extent extent)
+{
+    return shape.width > 0 && shape.width == extent.width && shape.height == extent.height;
+}
 
 typedef enum view_motion { VIEW_STILL, VIEW_SEEKABLE, VIEW_STREAM, VIEW_CAMERA } view_motion;
 
@@ -117,8 +165,14 @@ typedef struct view_pass {
 } view_pass;
 
 typedef struct view_result {
-    const char *problem;
-    view_shape after, before; /* `before` is sent only when it has changed */
+    const char *problem, *notice;
+    int32_t is_shown; /* the window now has the pictures that it asked for */
+    int32_t is_draft;
+    view_extent extent;
+    view_shape shapes[VIEW_SIDES]; /* zeros for a side that has not changed */
+    view_part part;
+    int32_t has_new_look[VIEW_SIDES];
+    view_look *looks[VIEW_SIDES]; /* each may be NULL all the same */
     view_moment moment;
     view_pass *passes;
     int32_t pass_count;

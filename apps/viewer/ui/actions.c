@@ -26,7 +26,7 @@ static const action actions[] = {
     {"play", "Play or pause", "space", 4},
     {"next", "Next frame", "period", 4},
     {"previous", "Previous frame", "comma", 4},
-    {"rewind", "Back to the start", "Home", 4},
+    {"rewind", "Reset to the start", "Home", 4},
     {"quit", "Quit", "<Control>q|<Control>w", 5},
     {"leave", "Back to the picture", "Escape", 0},
 };

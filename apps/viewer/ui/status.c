@@ -7,7 +7,7 @@ static const double RATE_PERIOD = 0.5;
 
 typedef struct status {
     view_ui *ui;
-    GtkWidget *passes, *rate, *pixel, *zoom;
+    GtkWidget *passes, *rate, *draft, *pixel, *zoom;
     bool counting;
     double counting_since;
     int32_t pictures;
@@ -53,10 +53,11 @@ static void refresh_picture(void *data)
     self->pictures++;
     if (!session->after.pixels || (self->counting && elapsed < RATE_PERIOD))
         return;
+    gtk_widget_set_visible(self->draft, session->result.is_draft);
     show_passes(self, &session->result);
     if (self->counting)
         view_label_set(self->rate, "%.1f fps", self->pictures / elapsed);
-    else
+    else if (!session->result.is_draft)
         show_limit(self, &session->result);
     self->counting = session->player.playing;
     self->counting_since = now;
@@ -85,6 +86,9 @@ GtkWidget *view_status_create(view_ui *ui)
     GtkWidget *line = view_row(14, "status");
     view_pack(line, view_devices_create(ui));
     self->rate = view_pack(line, view_label("", "figures"));
+    self->draft = view_pack(line, view_label("Draft", "draft"));
+    g_object_set(self->draft, "visible", FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text",
+                 "Made at the screen's resolution. The exact picture follows after a pause.", NULL);
     self->passes = view_pack(line, view_filler("", "figures"));
     gtk_widget_set_has_tooltip(self->passes, TRUE);
     g_signal_connect(self->passes, "query-tooltip", G_CALLBACK(on_tooltip), NULL);

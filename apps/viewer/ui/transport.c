@@ -1,10 +1,10 @@
-/* Play, pause and seek. */
+/* Play, pause, step, seek and reset. */
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
 typedef struct transport {
     view_session *session;
-    GtkWidget *bar, *play, *slider, *clock;
+    GtkWidget *bar, *previous, *play, *slider, *clock;
 } transport;
 
 static void play(void *data)
@@ -25,7 +25,7 @@ static void previous_frame(void *session)
 
 static void go_to_start(void *session)
 {
-    view_session_seek(session, 0);
+    view_session_reset(session);
 }
 
 static gboolean on_slide(view_session *session, G_GNUC_UNUSED GtkScrollType how, double time)
@@ -52,6 +52,10 @@ static void refresh(void *data)
         session->player.playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic";
     if (g_strcmp0(icon, gtk_button_get_icon_name(GTK_BUTTON(self->play))) != 0)
         gtk_button_set_icon_name(GTK_BUTTON(self->play), icon);
+    /* Memory has no way back, and neither has a stream. */
+    gtk_widget_set_visible(
+        self->previous, moment->motion == VIEW_SEEKABLE ||
+                            (moment->motion == VIEW_STILL && !(session->uses & PXF_USES_PREVIOUS)));
     gtk_widget_set_visible(self->slider, seekable);
     if (seekable) {
         gtk_range_set_range(GTK_RANGE(self->slider), 0, moment->duration);
@@ -67,7 +71,9 @@ GtkWidget *view_transport_create(view_ui *ui)
     transport *self = VIEW_UI_PART(ui, transport);
     self->session = ui->session;
     self->bar = view_row(2, "transport");
-    view_pack(self->bar, view_actions_button("previous", "go-previous-symbolic", NULL));
+    view_pack(self->bar, view_actions_button("rewind", "media-skip-backward-symbolic", NULL));
+    self->previous =
+        view_pack(self->bar, view_actions_button("previous", "go-previous-symbolic", NULL));
     self->play =
         view_pack(self->bar, view_actions_button("play", "media-playback-start-symbolic", NULL));
     view_pack(self->bar, view_actions_button("next", "go-next-symbolic", NULL));

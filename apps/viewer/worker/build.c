@@ -207,20 +207,6 @@ static void note_written(view_build *build)
     }
 }
 
-/* In a graph, a source may be only a branch beside the input. */
-static char *find_opening(const builder *self)
-{
-    const pxf_chain *chain = self->build->chain;
-    const pxf_filter_info *first = pxf_chain_filter(chain, 0);
-    if (!first || strcmp(first->group, "source") != 0 ||
-        (self->request->subject.input && pxf_chain_picture(chain, 1)))
-        return g_strdup("");
-    g_autofree char *variables = view_script_variables(self->pieces, false);
-    char *text = pxf_chain_text(chain, 0), *opening = g_strconcat(variables, text, NULL);
-    pxf_free(text);
-    return opening;
-}
-
 view_build *view_build_create(pxf_device *device, const view_request *request,
                               const view_seconds *seconds, pxf_error *error)
 {
@@ -232,6 +218,7 @@ view_build *view_build_create(pxf_device *device, const view_request *request,
     *build =
         (view_build){.chain = chain,
                      .drawable = true,
+                     .serial = request->chain_serial,
                      .steps = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, free_step),
                      .files = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(view_piece));
@@ -242,7 +229,6 @@ view_build *view_build_create(pxf_device *device, const view_request *request,
     bind_seconds(build, seconds);
     check_names(&self, seconds);
     note_written(build);
-    build->opening = find_opening(&self);
     return build;
 }
 
@@ -254,7 +240,6 @@ void view_build_destroy(view_build *build)
     g_hash_table_unref(build->steps);
     g_ptr_array_unref(build->files);
     g_free(build->problem);
-    g_free(build->opening);
     g_free(build);
 }
 
@@ -264,13 +249,4 @@ const pxf_param_info *view_built_param(const pxf_chain *chain, const view_built_
     if (step->index != PXF_VARIABLES)
         return pxf_chain_param(chain, step->index, index);
     return index ? NULL : pxf_chain_param(chain, PXF_VARIABLES, step->variable);
-}
-
-bool view_build_converts_light(const view_build *build)
-{
-    const pxf_filter_info *filter;
-    for (int32_t i = 0; (filter = pxf_chain_filter(build->chain, i)); i++)
-        if (strcmp(filter->name, "linear") == 0 || strcmp(filter->name, "srgb") == 0)
-            return true;
-    return false;
 }

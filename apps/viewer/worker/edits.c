@@ -55,16 +55,22 @@ static view_param describe_param(const pxf_chain *chain, const view_built_step *
     bool built_in = filter && pxf_filter_param(filter, index);
     bool host_option =
         built_in && (!strcmp(filter->name, "kernel") || !strcmp(filter->name, "shader"));
+    const bool has_offers = info->suggestions && info->suggestions[0] && info->suggestions[1];
     view_param param = {
         .name = info->name,
         .help = info->help,
         .kind = (int32_t)info->kind,
-        .choices = info->choices,
+        .label = info->label,
+        .choices = info->choices ? info->choices : info->suggestions,
+        .choice_numbers = (double *)info->choice_numbers,
+        .choice_count = info->choice_numbers ? (int32_t)g_strv_length((GStrv)info->choices) : 0,
+        .momentary = info->is_event,
+        .unit = (int32_t)info->unit,
         .slider_min = info->slider_min,
         .slider_max = info->slider_max,
         .length = info->length,
         .automatic = info->automatic,
-        .advanced = info->automatic || (host_option && !info->required),
+        .advanced = info->automatic || (host_option && !info->required && !has_offers),
         .declared = !built_in,
         .optional = !info->required && !info->default_text,
         .value = adopt(wire, pxf_chain_get_text(chain, step->index, info->name)),
@@ -98,13 +104,44 @@ static view_sketch update_step(view_build *build, const view_order *order, view_
             if (is_built_in(filter, edit->name) == !round &&
                 !apply_edit(build, step, edit, refusal))
                 sketch.refused[sketch.refused_count++] = *edit;
-    sketch.text = write_step(build->chain, step, wire);
-    while (view_built_param(build->chain, step, sketch.param_count))
-        sketch.param_count++;
-    sketch.params = view_wire_own(wire, g_new(view_param, sketch.param_count + 1));
-    for (int32_t i = 0; i < sketch.param_count; i++)
-        sketch.params[i] = describe_param(build->chain, step, i, wire);
     return sketch;
+}
+
+static view_notice describe_notice(const pxf_notice_info *info, view_sketch *sketch,
+                                   view_wire *wire)
+{
+    view_notice notice = {info->message, info->param, info->kind == PXF_NOTICE_REMARK};
+    for (int32_t i = 0; info->kind == PXF_NOTICE_UNSET && i < sketch->param_count; i++) {
+        view_param *param = &sketch->params[i];
+        if (strcmp(param->name, info->param) != 0)
+            continue;
+        param->unset = true;
+        if (param->kind != PXF_PARAM_IMAGE)
+            notice.text =
+                view_wire_own(wire, g_strconcat(param->name, " is not set, and so 0", NULL));
+    }
+    return notice;
+}
+
+static void describe_step(const pxf_chain *chain, const view_built_step *step, view_sketch *sketch,
+                          view_wire *wire)
+{
+    sketch->text = write_step(chain, step, wire);
+    sketch->param_count = sketch->notice_count = 0;
+    while (view_built_param(chain, step, sketch->param_count))
+        sketch->param_count++;
+    sketch->params = view_wire_own(wire, g_new(view_param, sketch->param_count + 1));
+    for (int32_t i = 0; i < sketch->param_count; i++)
+        sketch->params[i] = describe_param(chain, step, i, wire);
+    while (pxf_chain_notice(chain, step->index, sketch->notice_count))
+        sketch->notice_count++;
+    sketch->notices = view_wire_own(wire, g_new(view_notice, sketch->notice_count + 1));
+    for (int32_t i = 0; i < sketch->notice_count; i++)
+        sketch->notices[i] = describe_notice(pxf_chain_notice(chain, step->index, i), sketch, wire);
+    sketch->input_width = step->sizes.input_width;
+    sketch->input_height = step->sizes.input_height;
+    sketch->width = step->sizes.width;
+    sketch->height = step->sizes.height;
 }
 
 static const char *const *list_files(const view_build *build, view_wire *wire)
@@ -130,7 +167,29 @@ view_outline view_build_update(view_build *build, const view_request *request, v
         outline.sketches[i] = update_step(build, &request->orders[i], wire, &refusal);
     if (refusal.status != PXF_OK)
         outline.refusal = view_wire_own(wire, g_strdup(refusal.message));
-    outline.uses = pxf_chain_uses(build->chain);
-    outline.files = list_files(build, wire);
     return outline;
+}
+
+void view_build_describe(const view_build *build, view_outline *outline, view_wire *wire)
+{
+    for (int32_t i = 0; i < outline->sketch_count; i++) {
+        view_sketch *sketch = &outline->sketches[i];
+        const view_built_step *step = g_hash_table_lookup(build->steps, &sketch->id);
+        if (step)
+            describe_step(build->chain, step, sketch, wire);
+    }
+    outline->width = build->width;
+    outline->height = build->height;
+    outline->uses = pxf_chain_uses(build->chain);
+    outline->files = list_files(build, wire);
+}
+
+bool view_build_tells(const view_build *build, const char *message)
+{
+    const pxf_notice_info *notice;
+    for (int32_t step = 0; step < pxf_chain_length(build->chain); step++)
+        for (int32_t i = 0; (notice = pxf_chain_notice(build->chain, step, i)); i++)
+            if (strcmp(notice->message, message) == 0)
+                return true;
+    return false;
 }

@@ -11,7 +11,8 @@ void view_source_close(view_source *source)
     pxf_video_close(source->video);
     pxf_chain_destroy(source->turn);
     pxf_image_destroy(&source->owned);
-    *source = (view_source){.changes = source->changes + 1};
+    pxf_free(source->colours);
+    *source = (view_source){.aspect = 1, .changes = source->changes + 1};
 }
 
 static void open_video(view_source *source, const view_subject *subject, pxf_log log)
@@ -21,7 +22,8 @@ static void open_video(view_source *source, const view_subject *subject, pxf_log
                                  .height = subject->height,
                                  .log = log,
                                  .option_names = view_option_names};
-    if (pxf_video_open(subject->input, &options, &source->video, &source->error) != PXF_OK)
+    if (pxf_video_open(subject->input, &options, &source->video, &source->error) != PXF_OK ||
+        pxf_video_colours(source->video, &source->colours, &source->error) != PXF_OK)
         return;
     const pxf_video_info *info = pxf_video_describe(source->video);
     source->moment = (view_moment){.motion = info->kind == PXF_VIDEO_CAMERA ? VIEW_CAMERA
@@ -56,25 +58,23 @@ void view_source_open(view_source *source, const view_subject *subject, pxf_log 
     view_source_close(source);
     pxf_io_options options = {
         .size = sizeof options, .log = log, .option_names = view_option_names};
-    pxf_file_summary summary;
     if (!subject->input) {
         source->image = (pxf_image){.width = subject->width, .height = subject->height};
     } else if (view_source_moves(subject->input)) {
         open_video(source, subject, log);
-    } else if (!pxf_image_read(subject->input, &options, &source->owned, &summary,
-                               &source->error)) {
+    } else if (!pxf_image_read(subject->input, &options, &source->owned, NULL, &source->error)) {
         source->image = source->owned;
-        source->linear = summary.linear;
+        options.log = (pxf_log){0};
+        pxf_file_colours(subject->input, &options, &source->colours, &source->error);
     }
 }
 
-static bool make_room(view_source *source, const pxf_image *shape)
+pxf_status view_image_reserve(pxf_image *room, const pxf_image *shape, pxf_error *error)
 {
-    pxf_image *room = &source->owned;
     if (room->data && room->width == shape->width && room->height == shape->height &&
         room->type == shape->type && room->layout == shape->layout &&
         room->matrix == shape->matrix && room->range == shape->range)
-        return true;
+        return PXF_OK;
     pxf_image_destroy(room);
     *room = (pxf_image){.width = shape->width,
                         .height = shape->height,
@@ -83,13 +83,13 @@ static bool make_room(view_source *source, const pxf_image *shape)
                         .matrix = shape->matrix,
                         .range = shape->range,
                         .site = shape->site};
-    return pxf_image_create(NULL, PXF_ON_HOST, room, &source->error) == PXF_OK;
+    return pxf_image_create(NULL, PXF_ON_HOST, room, error);
 }
 
 /* A stream's last frame cannot be had again once the next read has found the end. */
 static bool keep_copy(view_source *source)
 {
-    if (!make_room(source, &source->image) ||
+    if (view_image_reserve(&source->owned, &source->image, &source->error) != PXF_OK ||
         pxf_image_copy(&source->image, &source->owned, &source->error) != PXF_OK)
         return false;
     source->image = source->owned;
@@ -107,7 +107,7 @@ static bool turn_upright(view_source *source)
                             .height = shape.height,
                             .type = shape.type == PXF_U8 ? PXF_U8 : PXF_U16,
                             .layout = PXF_RGB};
-    if (!make_room(source, &shape) ||
+    if (view_image_reserve(&source->owned, &shape, &source->error) != PXF_OK ||
         pxf_chain_run(source->turn, &source->image, &source->owned, &source->error) != PXF_OK)
         return false;
     source->image = source->owned;
@@ -128,6 +128,12 @@ static bool read_frame(view_source *source)
         rate.numerator > 0 ? (double)rate.denominator / rate.numerator : 1 / UNKNOWN_RATE;
     source->since = MIN(moment->next_time, frame->time);
     source->image = frame->image;
+    const pxf_ratio aspect = frame->aspect;
+    source->aspect = aspect.numerator > 0 && aspect.denominator > 0
+                         ? CLAMP((double)aspect.numerator / aspect.denominator, 0.01, 100)
+                         : 1;
+    if (pxf_video_describe(source->video)->rotation % 180)
+        source->aspect = 1 / source->aspect;
     source->changes++;
     moment->frame = frame->index;
     moment->time = frame->time;

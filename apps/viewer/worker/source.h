@@ -7,8 +7,9 @@
 typedef struct view_source {
     pxf_error error; /* why there is no image */
     pxf_image image;
-    bool linear;
-    int64_t changes; /* rises with each new image */
+    pxf_colours *colours; /* NULL for black */
+    double aspect;        /* of its pixels, once they are upright */
+    int64_t changes;      /* rises with each new image */
     view_moment moment;
     pxf_image owned;
     pxf_video *video;
@@ -24,5 +25,8 @@ void view_source_open(view_source *source, const view_subject *subject, pxf_log 
 void view_source_go_to(view_source *source, double time, bool playing);
 
 void view_source_close(view_source *source);
+
+/* Gives an image pixels of this shape, unless it has them. */
+pxf_status view_image_reserve(pxf_image *room, const pxf_image *shape, pxf_error *error);
 
 #endif

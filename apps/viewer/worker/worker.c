@@ -1,26 +1,23 @@
 #include "worker/worker.h"
 
-#include "shared/picture.h"
-#include "worker/build.h"
-#include "worker/memory.h"
+#include "worker/render.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
 typedef struct worker {
-    GMutex sending; /* the log speaks from any thread */
-    view_slot slots[VIEW_SLOTS];
+    GMutex sending;         /* the log speaks from any thread */
+    GAsyncQueue *questions; /* of view_wire; the last is made here, and not read from the window */
+    GAsyncQueue *notices;   /* the device's, for this request */
+    view_renderer renderer;
     pxf_device *device;
     char *device_name;
     view_source source;
     view_seconds seconds;
-    view_memory memory; /* of the good chain */
-    uint64_t seed;
     view_build *good;   /* the latest chain that loaded whole, which makes the pictures */
     view_build *broken; /* a later one that did not */
-    int32_t source_serial, chain_serial;
-    int64_t before_changes; /* the source's, when the picture "before" was made */
+    int32_t source_serial, chain_serial, reset_serial;
 } worker;
 
 static void send_wire(worker *self, view_wire *wire)
@@ -44,6 +41,21 @@ static void pass_on_log(void *user, pxf_log_level level, const char *message)
         send_note(user, VIEW_NOTICE, message);
 }
 
+static void hold_log(void *user, pxf_log_level level, const char *message)
+{
+    if (level == PXF_LOG_NOTICE)
+        g_async_queue_push(((worker *)user)->notices, g_strdup(message));
+}
+
+/* Those that steps keep go with their outlines. */
+static void pass_on_held(worker *self)
+{
+    for (char *message; (message = g_async_queue_try_pop(self->notices)); g_free(message))
+        if (!(self->good && view_build_tells(self->good, message)) &&
+            !(self->broken && view_build_tells(self->broken, message)))
+            send_note(self, VIEW_NOTICE, message);
+}
+
 static bool watch_kernels(void *user, const pxf_event *event)
 {
     if (event->kind == PXF_EVENT_KERNEL_LOADING || event->kind == PXF_EVENT_KERNEL_RUNNING)
@@ -61,7 +73,7 @@ static pxf_status open_device(worker *self, const char *name, pxf_error *error)
     g_free(self->device_name);
     self->device_name = g_strdup(name);
     pxf_device_options options = {
-        .size = sizeof options, .log = {pass_on_log, self}, .listener = {watch_kernels, self}};
+        .size = sizeof options, .log = {hold_log, self}, .listener = {watch_kernels, self}};
     return pxf_device_open(name, &options, &self->device, error);
 }
 
@@ -78,10 +90,8 @@ static pxf_status rebuild(worker *self, const view_request *request, pxf_error *
     if (build->problem) {
         self->broken = build;
     } else {
-        if (!self->good || strcmp(self->good->opening, build->opening) != 0)
-            self->before_changes = 0;
         if (!self->good || pxf_chain_copy_memory(build->chain, self->good->chain, NULL) != PXF_OK)
-            view_memory_forget(&self->memory);
+            view_memory_forget(&self->renderer.memory);
         view_build_destroy(self->good);
         self->good = build;
     }
@@ -89,123 +99,61 @@ static pxf_status rebuild(worker *self, const view_request *request, pxf_error *
     return PXF_OK;
 }
 
-static void send_outline(worker *self, const view_request *request)
+static void send_outline(worker *self, const view_build *build, view_outline *outline,
+                         view_wire *owner)
 {
     view_wire *wire = view_wire_create(VIEW_OUTLINE);
-    view_outline outline = {0};
-    if (self->good)
-        outline = view_build_update(self->good, request, wire);
-    if (self->broken)
-        outline = view_build_update(self->broken, request, wire);
-    view_carry_outline(wire, &outline);
+    view_build_describe(build, outline, owner);
+    view_carry_outline(wire, outline);
     send_wire(self, wire);
+    outline->refusal = NULL;
 }
 
-static int32_t channels_of(pxf_layout layout)
+static pxf_status survey(worker *self, view_scene *scene, pxf_error *error)
 {
-    return layout == PXF_GRAY                         ? 1
-           : layout == PXF_GRAY_ALPHA                 ? 2
-           : layout == PXF_RGBA || layout == PXF_BGRA ? 4
-                                                      : 3;
-}
-
-static pxf_status render(worker *self, pxf_chain *chain, int32_t slot, view_picture *picture,
-                         pxf_error *error)
-{
-    const view_source *source = &self->source;
-    /* As in `pixfuse run`, each frame of a video has its own draws. */
-    const pxf_run_options options = {.size = sizeof options,
-                                     .time = source->moment.time,
-                                     .frame = source->moment.frame,
-                                     .time_passes = true,
-                                     .seed = &self->seed,
-                                     .index = source->video ? (uint64_t)source->moment.frame : 0};
-    pxf_image output;
-    if (pxf_chain_output_with(chain, &source->image, &options, &output, error) != PXF_OK)
+    if (self->source.error.status != PXF_OK)
+        return (*error = self->source.error).status;
+    if (view_seconds_go_to(&self->seconds, self->source.moment.time, scene->build->chain, error))
         return error->status;
-    view_shape shape = {output.width, output.height,
-                        output.type == PXF_U10 ? PXF_U16 : (int32_t)output.type,
-                        channels_of(output.layout), source->linear};
-    *picture = view_slot_grow(&self->slots[slot], shape);
-    if (!picture->pixels) {
-        snprintf(error->message, sizeof error->message,
-                 "there is not enough memory to show a picture of %dx%d", shape.width,
-                 shape.height);
-        return error->status = PXF_ERROR_MEMORY;
-    }
-    output = view_picture_image(picture);
-    return pxf_chain_run_with(chain, &source->image, &output, &options, error);
-}
-
-static pxf_status render_after(worker *self, pxf_chain *chain, int32_t slot, view_picture *picture,
-                               pxf_error *error)
-{
-    if (view_seconds_go_to(&self->seconds, self->source.moment.time, chain, error) != PXF_OK)
-        return error->status;
-    if (!(pxf_chain_uses(chain) & PXF_USES_PREVIOUS))
-        view_memory_forget(&self->memory);
-    else if (view_memory_recall(&self->memory, chain, &self->source.moment, error) != PXF_OK)
-        return error->status;
-    return render(self, chain, slot, picture, error);
-}
-
-static pxf_status render_before(worker *self, const view_build *build, int32_t slot,
-                                view_result *result, pxf_error *error)
-{
-    if (slot < 0 || self->before_changes == self->source.changes)
-        return PXF_OK;
-    pxf_chain *chain;
-    if (pxf_chain_create(self->device, build->opening, NULL, &chain, error) != PXF_OK)
-        return error->status;
-    view_picture picture = {0};
-    pxf_status status = render(self, chain, slot, &picture, error);
-    pxf_chain_destroy(chain);
-    if (status == PXF_OK) {
-        result->before = picture.shape;
-        self->before_changes = self->source.changes;
-    }
-    return status;
-}
-
-static void list_passes(pxf_chain *chain, view_result *result, view_wire *wire)
-{
-    while (pxf_chain_pass(chain, result->pass_count))
-        result->pass_count++;
-    result->passes = view_wire_own(wire, g_new(view_pass, result->pass_count + 1));
-    for (int32_t i = 0; i < result->pass_count; i++) {
-        const pxf_pass_info *pass = pxf_chain_pass(chain, i);
-        result->passes[i] = (view_pass){pass->steps, pass->device->id, pass->milliseconds};
-    }
-    result->compilations = pxf_device_compilations(pxf_chain_device(chain));
+    return view_scene_survey(scene, error);
 }
 
 static pxf_status serve(worker *self, const view_request *request, view_result *result,
                         view_wire *wire, pxf_error *error)
 {
-    if (request->source_serial != self->source_serial) {
+    const bool reopens = request->source_serial != self->source_serial;
+    const bool rebuilds = request->chain_serial != self->chain_serial;
+    if (reopens) {
         view_source_open(&self->source, &request->subject, (pxf_log){pass_on_log, self});
-        view_memory_forget(&self->memory);
-        self->source_serial = request->source_serial;
+        view_reductions_clear(&self->renderer.reductions);
     }
-    self->seed = request->subject.seed;
-    if (request->chain_serial != self->chain_serial && rebuild(self, request, error) != PXF_OK)
+    if (reopens || request->reset_serial != self->reset_serial)
+        view_memory_forget(&self->renderer.memory);
+    self->source_serial = request->source_serial;
+    self->reset_serial = request->reset_serial;
+    if (rebuilds && rebuild(self, request, error) != PXF_OK)
         return error->status;
-    send_outline(self, request);
+    view_build *latest = self->broken ? self->broken : self->good;
+    if (self->broken && self->good)
+        view_build_update(self->good, request, wire);
+    view_outline outline = view_build_update(latest, request, wire);
+    /* The cards must not wait for a stream that is silent, or a kernel whose trial never ends. */
+    if (rebuilds || (request->edited && self->source.moment.motion >= VIEW_STREAM))
+        send_outline(self, latest, &outline, wire);
     view_source_go_to(&self->source, request->time, request->playing);
     result->moment = self->source.moment;
-    if (self->source.error.status != PXF_OK)
-        return (*error = self->source.error).status;
     view_build *build = self->good ? self->good : request->blank ? self->broken : NULL;
-    if (!build || !build->drawable)
-        return PXF_OK;
-    view_picture picture = {0};
-    if (render_after(self, build->chain, request->after_slot, &picture, error) != PXF_OK)
-        return error->status;
-    picture.shape.linear &= !view_build_converts_light(build);
-    result->after = picture.shape;
-    view_picture_histogram(&picture, result->histogram);
-    list_passes(build->chain, result, wire);
-    return render_before(self, build, request->before_slot, result, error);
+    if (build != latest && latest->drawable)
+        survey(self, &(view_scene){.request = request, .source = &self->source, .build = latest},
+               &(pxf_error){0});
+    view_scene scene = {.request = request, .source = &self->source, .build = build};
+    const bool draws = build && build->drawable;
+    const pxf_status status =
+        draws ? survey(self, &scene, error) : (*error = self->source.error).status;
+    send_outline(self, latest, &outline, wire);
+    pass_on_held(self);
+    return draws && status == PXF_OK ? view_render(&self->renderer, &scene, result, wire, error)
+                                     : status;
 }
 
 static void answer(worker *self, view_wire *question)
@@ -216,31 +164,57 @@ static void answer(worker *self, view_wire *question)
     view_wire *wire = view_wire_create(VIEW_RESULT);
     view_result result = {0};
     pxf_error error = {0};
-    if (serve(self, &request, &result, wire, &error) != PXF_OK)
+    const pxf_status status = serve(self, &request, &result, wire, &error);
+    if (status != PXF_OK && status != PXF_ERROR_CANCELLED)
         result.problem = error.message;
+    pass_on_held(self);
     result.milliseconds = (double)(g_get_monotonic_time() - start) / 1e3;
     view_carry_result(wire, &result);
     send_wire(self, wire);
 }
 
+/* On a thread of its own, so that a run can be cancelled. */
+static void *listen_to_window(void *questions)
+{
+    g_autoptr(GByteArray) inbox = g_byte_array_new();
+    while (view_wire_receive(VIEW_SOCKET_FD, inbox))
+        for (view_wire *question; (question = view_wire_take(inbox));)
+            g_async_queue_push(questions, question);
+    g_async_queue_push(questions, view_wire_create(VIEW_CANCEL));
+    return NULL;
+}
+
+/* Nothing but a cancellation comes during a request. */
+static bool is_cancelled(void *questions)
+{
+    return g_async_queue_length(questions) > 0;
+}
+
 int view_worker_main(void)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    worker self = {0};
+    worker self = {.questions = g_async_queue_new(), .notices = g_async_queue_new_full(g_free)};
+    self.renderer = (view_renderer){.cancelled = is_cancelled, .user = self.questions};
     for (int32_t i = 0; i < VIEW_SLOTS; i++)
-        self.slots[i].fd = VIEW_FIRST_SLOT_FD + i;
-    g_autoptr(GByteArray) inbox = g_byte_array_new();
-    while (view_wire_receive(VIEW_SOCKET_FD, inbox)) {
-        for (view_wire *question; (question = view_wire_take(inbox)); view_wire_release(question))
+        self.renderer.slots[i].fd = VIEW_FIRST_SLOT_FD + i;
+    GThread *listener = g_thread_new("listener", listen_to_window, self.questions);
+    for (bool goes_on = true; goes_on;) {
+        view_wire *question = g_async_queue_pop(self.questions);
+        goes_on = question->reading;
+        if (question->kind == VIEW_REQUEST)
             answer(&self, question);
+        view_wire_release(question);
     }
+    g_thread_join(listener);
     view_build_destroy(self.good);
     view_build_destroy(self.broken);
-    view_memory_forget(&self.memory);
+    view_renderer_clear(&self.renderer);
     view_seconds_close(&self.seconds);
     view_source_close(&self.source);
     pxf_device_close(self.device);
     g_free(self.device_name);
+    g_async_queue_unref(self.questions);
+    g_async_queue_unref(self.notices);
     return 0;
 }
 
