@@ -1,0 +1,5 @@
+if(TARGET pixfuse_viewer)
+  add_executable(bench_viewer viewer.c)
+  target_link_libraries(bench_viewer PRIVATE pixfuse_viewer_core)
+  add_dependencies(bench_viewer pixfuse_viewer)
+endif()
