@@ -92,13 +92,22 @@ static void await_refinement(void)
         take_turn();
 }
 
+static double finish_refinement(void)
+{
+    const double start = milliseconds();
+    while (session.flight.active)
+        take_turn();
+    paint(exact, VIEW_QUICK_TAPS);
+    return milliseconds() - start;
+}
+
 /* The worst of moves that each come a while into a refinement. */
 static double interrupt(const drag_case *drag)
 {
     double worst = 0;
     for (int i = 1; i <= INTERRUPTIONS; i++) {
         await_refinement();
-        g_usleep((gulong)i * 15000);
+        g_usleep((gulong)i * 4000);
         const double taken = move(drag, 1 - 0.01 * i);
         worst = MAX(worst, taken);
     }
@@ -144,12 +153,13 @@ static void measure(const drag_case *drag)
         times[i] = move(drag, (i + 1.0) / MOVES);
     qsort(times, MOVES, sizeof *times, by_size);
     const double interrupted = interrupt(drag);
-    await_refinement();
-    const double start = milliseconds();
-    while (session.flight.active)
-        take_turn();
-    paint(exact, VIEW_QUICK_TAPS);
-    const double whole = milliseconds() - start;
+    /* The first two also pay for new memory. A chain that is quick enough has no drafts. */
+    double whole = 0;
+    for (int i = 0; i < 3; i++) {
+        whole = move(drag, 1 - 0.01 * i);
+        await_refinement();
+        whole = session.flight.active ? finish_refinement() : whole;
+    }
     paint(exact, VIEW_FINE_TAPS);
     g_autoptr(GString) chain = g_string_new(drag->chain);
     g_string_replace(chain, "|", "\\|", 0);

@@ -2,7 +2,7 @@ if(NOT TARGET pixfuse_viewer)
   return()
 endif()
 
-foreach(name steps graphs files export picture ending)
+foreach(name steps graphs files export picture display ending)
   pixfuse_test(viewer_${name} test_${name}.c sessions.c)
   target_link_libraries(test_viewer_${name} PRIVATE pixfuse_viewer_core)
   add_dependencies(test_viewer_${name} pixfuse_viewer)

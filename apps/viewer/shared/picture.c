@@ -39,7 +39,7 @@ static size_t bytes_of(view_shape shape)
            (size_t)shape.height;
 }
 
-static view_picture map(view_slot *slot, view_shape shape, bool grow)
+static view_picture map(view_slot *slot, view_shape shape, bool grow, bool at_once)
 {
     view_picture picture = {.shape = shape}, none = {0};
     if (!is_sound(shape))
@@ -53,7 +53,7 @@ static view_picture map(view_slot *slot, view_shape shape, bool grow)
         if ((size_t)file.st_size < bytes && (!grow || ftruncate(slot->fd, (off_t)bytes) != 0))
             return none;
         void *memory = mmap(NULL, bytes, PROT_READ | (grow ? PROT_WRITE : 0),
-                            MAP_SHARED | (grow ? MAP_POPULATE : 0), slot->fd, 0);
+                            MAP_SHARED | (at_once ? MAP_POPULATE : 0), slot->fd, 0);
         if (memory == MAP_FAILED)
             return none;
         unmap(slot);
@@ -65,17 +65,17 @@ static view_picture map(view_slot *slot, view_shape shape, bool grow)
 
 view_picture view_slot_read(view_slot *slot, view_shape shape)
 {
-    return map(slot, shape, false);
+    return map(slot, shape, false, false);
 }
 
-view_picture view_slot_grow(view_slot *slot, view_shape shape)
+view_picture view_slot_grow(view_slot *slot, view_shape shape, bool at_once)
 {
     /* One slip of a slider can make a huge picture, whose memory is given back here. */
     if (is_sound(shape) && bytes_of(shape) < slot->bytes / 2) {
         madvise(slot->memory, slot->bytes, MADV_REMOVE);
         unmap(slot);
     }
-    return map(slot, shape, true);
+    return map(slot, shape, true, at_once);
 }
 
 pxf_image view_picture_image(const view_picture *picture)

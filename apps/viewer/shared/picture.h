@@ -23,7 +23,9 @@ void view_slot_close(view_slot *slot);
 
 /* The slot's memory as a picture; it has no pixels if the shape is unsound or does not fit. */
 view_picture view_slot_read(view_slot *slot, view_shape shape);
-view_picture view_slot_grow(view_slot *slot, view_shape shape);
+
+/* The same for writing. New pages are had soonest all `at_once`, but that cannot be cancelled. */
+view_picture view_slot_grow(view_slot *slot, view_shape shape, bool at_once);
 
 pxf_image view_picture_image(const view_picture *picture);
 size_t view_picture_pixel_bytes(const view_picture *picture);

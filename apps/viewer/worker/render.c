@@ -102,7 +102,8 @@ static pxf_status make_side(rendering *r, int32_t side)
                               type == PXF_U10 ? PXF_U16 : (int32_t)type, channels_of(output.layout),
                               type == PXF_F32 && pxf_colours_are_linear(r->colours[side])};
     const int32_t slot = view_slot_of(side, r->result->is_draft, ~scene->request->shown_slots);
-    const view_picture picture = view_slot_grow(&r->renderer->slots[slot], shape);
+    const view_picture picture =
+        view_slot_grow(&r->renderer->slots[slot], shape, !scene->request->refines);
     if (!picture.pixels) {
         snprintf(error->message, sizeof error->message,
                  "there is not enough memory to show a picture of %dx%d", shape.width,

@@ -1,0 +1,1 @@
+pixfuse_test(preview test_preview.c)
