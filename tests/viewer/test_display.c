@@ -195,11 +195,13 @@ static void the_screen_has_what_a_conversion_to_srgb_gives(G_GNUC_UNUSED void **
         const char *name = files[i][0];
         assert_exits(
             test_pixfuse("run in.png -f 'linear | %s' --depth 16 -o %s", files[i][1], name), 0);
-        assert_exits(test_pixfuse("run %s --depth 8 -o converted.ppm", name), 0);
+        assert_exits(test_pixfuse("run %s --depth 8 %s -o converted.png", name,
+                                  strstr(files[i][1], "encode") ? "" : "--srgb"),
+                     0);
         open_session(name, "cpu", "flip");
         paint(VIEW_AFTER);
         assert_non_null(session.looks[VIEW_AFTER]);
-        assert_colour_near(screen[32][48], first_pixel_of("converted.ppm"), 2);
+        assert_colour_near(screen[32][48], first_pixel_of("converted.png"), 2);
         assert_command_gives_the_picture();
     }
     /* The result is sRGB, and the picture before is not. */
