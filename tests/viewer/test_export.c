@@ -74,6 +74,57 @@ static void a_video_is_saved_whole_or_as_its_frame(G_GNUC_UNUSED void **state)
         test_pixfuse("run in.y4m -f invert --device cpu -o - --format y4m | cmp - all.y4m"), 0);
 }
 
+static void save_as(const char *path, view_encoding encoding)
+{
+    view_saving_start(&session, path, encoding);
+    settle();
+    assert_contains(session.notice, "Saved");
+}
+
+static void quality_and_codec_reach_the_file(G_GNUC_UNUSED void **state)
+{
+    make_card("in.png");
+    open_session("in.png", "cpu", "invert");
+    assert_false(view_saving_offer(&session, "a.png").quality);
+    assert_true(view_saving_offer(&session, "a.JPG").quality);
+    save_as("a.jpg", (view_encoding){.quality = 20});
+    assert_exits(
+        test_pixfuse(
+            "run in.png -f invert --quality 20 --device cpu -o - --format jpeg | cmp - a.jpg"),
+        0);
+    save_as("a.webp", (view_encoding){.lossless = true});
+    assert_file_is_the_picture("a.webp");
+
+    test_result made = test_pixfuse("run --size 64x64 --frames 2 -f testcard -o in.mkv");
+    if (made.status != 0)
+        test_missing(made.err);
+    open_session("in.mkv", "cpu", "invert");
+    view_session_play(&session, false);
+    assert_true(g_strv_contains(view_saving_offer(&session, "a.mkv").codecs, "ffv1"));
+    save_as("a.mkv", (view_encoding){.quality = 90, .codec = "ffv1"});
+    assert_contains(test_pixfuse("info a.mkv").out, "ffv1");
+    save_as("b.jpg", (view_encoding){.quality = 5});
+    save_as("c.jpg", (view_encoding){.quality = 95});
+    assert_exits(test_shell("test $(wc -c <b.jpg) -lt $(wc -c <c.jpg)"), 0);
+}
+
+static void a_save_shows_its_progress_and_is_cancelled(G_GNUC_UNUSED void **state)
+{
+    assert_exits(test_pixfuse("run --size 8x8 --frames 100000 -f 'fill(red)' -o in.y4m"), 0);
+    test_write_text("out.y4m", "old");
+    open_session("in.y4m", "cpu", "resize(1024) | median(3) | resize(8)");
+    view_session_play(&session, false);
+    view_saving_start(&session, "out.y4m", (view_encoding){0});
+    view_saving *saving = session.saves->data;
+    AWAIT(saving->done > 0);
+    assert_true(saving->frames);
+    assert_int_equal(saving->total, 100000);
+    view_saving_cancel(saving);
+    settle();
+    assert_contains(session.notice, "Cancelled");
+    assert_string_equal(test_read_file("out.y4m", NULL), "old");
+}
+
 static void an_animation_plays_and_is_saved_whole(G_GNUC_UNUSED void **state)
 {
     static const char *const names[] = {"a.gif", "a.apng", "a.webp", "a.avif", "a.jxl"};
@@ -161,6 +212,8 @@ int main(void)
         SESSION_TEST(the_command_gives_the_same_pixels_for_any_name),
         SESSION_TEST(saving_gives_the_picture_or_says_why_not),
         SESSION_TEST(a_video_is_saved_whole_or_as_its_frame),
+        SESSION_TEST(quality_and_codec_reach_the_file),
+        SESSION_TEST(a_save_shows_its_progress_and_is_cancelled),
         SESSION_TEST(an_animation_plays_and_is_saved_whole),
         SESSION_TEST(a_moving_linear_picture_is_saved_with_its_curve),
         SESSION_TEST(a_descriptor_of_the_shell_is_shown_and_saved),

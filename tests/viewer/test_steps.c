@@ -1,5 +1,6 @@
 /* Editing the chain, by its controls and by its text. */
-#include "model/values.h"
+#include "model/curve.h"
+#include "model/fitting.h"
 #include "sessions.h"
 #include "shared/text.h"
 
@@ -109,20 +110,102 @@ static void gamma_compiles_nothing_on_another_device(G_GNUC_UNUSED void **state)
     assert_int_equal(session.result.compilations, compilations);
 }
 
-static void every_filter_can_be_added_to_the_test_card(G_GNUC_UNUSED void **state)
+static void assert_no_problem(void)
 {
-    open_session(NULL, "cpu", "testcard | resize(640, 480)");
+    settle();
+    if (view_session_problem(&session))
+        test_fail("%s: %s", chain_text(), view_session_problem(&session));
+}
+
+static bool needs_file(const pxf_filter_info *filter)
+{
+    const pxf_param_info *first = pxf_filter_param(filter, 0);
+    return first && (first->kind == PXF_PARAM_FILE || first->kind == PXF_PARAM_IMAGE);
+}
+
+static void every_filter_arrives_neutral_if_it_can(G_GNUC_UNUSED void **state)
+{
+    static const char changers[] =
+        " fill gray invert colormap threshold to from in_range linear encode srgb tonemap blur3 "
+        "sobel flip text rectangles lines circles normalize equalize clahe canny distance "
+        "adaptive_threshold demosaic erase testcard standardize ";
+    assert_exits(test_pixfuse("run --size 61x40 -f testcard -o in.png"), 0);
+    open_session("in.png", "cpu", "");
     const pxf_filter_info *filter;
     for (int32_t i = 0; (filter = pxf_filter_at(i)); i++) {
-        const pxf_param_info *first = pxf_filter_param(filter, 0);
-        if (first && (first->kind == PXF_PARAM_FILE || first->kind == PXF_PARAM_IMAGE))
+        if (needs_file(filter))
             continue;
-        view_session_append(&session, filter->example);
+        view_fitting_add(&session, filter);
+        view_session_select(&session, 0);
+        assert_no_problem();
+        if (!strstr(changers, test_format(" %s ", filter->name)))
+            assert_file_is_the_picture("in.png");
+        view_history_undo(&session);
         settle();
-        if (view_session_problem(&session))
-            test_fail("%s: %s", filter->example, view_session_problem(&session));
-        view_session_remove(&session, step_id(2));
     }
+}
+
+/* One after another, so that each also meets the values that came before. */
+static void slide_to_both_ends(void)
+{
+    const view_step *step = view_steps_at(&session.steps, 0);
+    for (int32_t i = 0; i < 2 * step->sketch->param_count; i++) {
+        const view_param *param = &step->sketch->params[i / 2];
+        if (param->kind != PXF_PARAM_NUMBER && param->kind != PXF_PARAM_INTEGER)
+            continue;
+        const view_range range = view_fitting_range(step, param);
+        const char *name = test_format("%s", param->name);
+        g_autofree char *value = view_values_write(i % 2 ? &range.max : &range.min, 1);
+        view_fitting_set(&session, step->order.id, name, value);
+        assert_no_problem();
+        assert_string_equal(param_of(0, name)->value, value);
+    }
+}
+
+static void geometry_s_sliders_fit_the_picture(G_GNUC_UNUSED void **state)
+{
+    assert_exits(test_pixfuse("run --size 61x40 -f testcard -o in.png"), 0);
+    open_session("in.png", "cpu", "");
+    const pxf_filter_info *filter;
+    for (int32_t i = 0; (filter = pxf_filter_at(i)); i++) {
+        if (needs_file(filter) || !g_str_equal(filter->group, "geometry"))
+            continue;
+        view_fitting_add(&session, filter);
+        view_session_select(&session, 0);
+        settle();
+        slide_to_both_ends();
+        assert_in_range(session.after.shape.width, 1, 2 * 2 * 61);
+        view_session_remove(&session, step_id(0));
+        settle();
+    }
+    view_session_append(&session, "resize(scale=2)");
+    settle();
+    view_fitting_add(&session, pxf_filter_find("crop"));
+    settle();
+    assert_string_equal(chain_text(), "resize(scale=2) | crop(0, 0, 122, 80)");
+    assert_near(view_fitting_range(view_steps_at(&session.steps, 1), param_of(1, "y")).max, 79, 0);
+    view_fitting_set(&session, step_id(1), "x", "100");
+    settle();
+    assert_string_equal(chain_text(), "resize(scale=2) | crop(100, 0, 22, 80)");
+    view_history_undo(&session);
+    assert_string_equal(chain_text(), "resize(scale=2) | crop(0, 0, 122, 80)");
+}
+
+static void a_curve_s_points_stay_in_order(G_GNUC_UNUSED void **state)
+{
+    view_table curve;
+    assert_false(view_curve_read("[[0, 0], [k, 1]]", &curve));
+    assert_true(view_curve_read(NULL, &curve));
+    assert_int_equal(view_curve_insert(&curve, 0.5, 0.75), 1);
+    assert_int_equal(view_curve_insert(&curve, 0.5, 0.1), -1);
+    float samples[5];
+    assert_true(view_curve_trace(&curve, "linear", samples, 5));
+    assert_near(samples[1], 0.375, 1e-6);
+    view_curve_move(&curve, 1, 7, -1);
+    view_curve_remove(&curve, 0);
+    view_curve_remove(&curve, 0);
+    g_autofree char *text = view_values_write_table(&curve, -1, NULL);
+    assert_string_equal(text, "[[0.999, 0], [1, 1]]");
 }
 
 static void a_kernel_describes_its_controls(G_GNUC_UNUSED void **state)
@@ -155,7 +238,9 @@ int main(void)
         SESSION_TEST(mistakes_keep_the_last_picture),
         SESSION_TEST(the_newest_request_wins),
         SESSION_TEST(gamma_compiles_nothing_on_another_device),
-        SESSION_TEST(every_filter_can_be_added_to_the_test_card),
+        SESSION_TEST(every_filter_arrives_neutral_if_it_can),
+        SESSION_TEST(geometry_s_sliders_fit_the_picture),
+        cmocka_unit_test(a_curve_s_points_stay_in_order),
         SESSION_TEST(a_kernel_describes_its_controls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

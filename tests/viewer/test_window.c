@@ -1,69 +1,11 @@
 /* The real window, worked by keyboard and mouse and judged by what is on the screen. */
-#include "desktop.h"
 #include "kernels.h"
+#include "windows.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Colours of style.css. */
-enum { SLIDER = 0x4c9aff, SWITCH = 0x3d84e0, PROBLEM = 0x3a1717 };
-
 enum { YELLOW_BAR = 0xe0e01f }; /* of the test card */
-
-/* A point of the picture, right of its middle; and fewer pixels than any picture here covers. */
-enum { PROBE_X = 600, PROBE_Y = 300, PICTURE_PIXELS = 100000 };
-
-static pid_t viewer;
-
-static void open_viewer_with(const char *environment, const char *arguments)
-{
-    viewer = desktop_launch(
-        test_format("env %s '%s' view %s", environment, test_beside_program("pixfuse"), arguments));
-    desktop_focus("pixfuse$");
-}
-
-static void open_viewer(const char *arguments)
-{
-    open_viewer_with("PIXFUSE_DEVICE=cpu", arguments);
-}
-
-static void quit_viewer(void)
-{
-    xdotool("key ctrl+q");
-    AWAIT(desktop_status(viewer) >= 0);
-    const char *log = test_read_file("log", NULL);
-    if (desktop_status(viewer) != 0 || strstr(log, "CRITICAL") || strstr(log, "Theme parser") ||
-        strstr(log, "runtime error"))
-        test_fail("exit status %d:\n%s", desktop_status(viewer), log);
-}
-
-static bool shows(uint32_t colour)
-{
-    return desktop_pixel(PROBE_X, PROBE_Y) == colour && desktop_find(colour).count > PICTURE_PIXELS;
-}
-
-/* -1 until a gray picture is shown. */
-static int shown_gray(void)
-{
-    uint32_t colour = desktop_pixel(PROBE_X, PROBE_Y), blue = colour & 0xff;
-    return blue > 0x30 && blue < 0xff && shows(blue * 0x010101) ? (int)blue : -1;
-}
-
-static void make_image(const char *chain, const char *path)
-{
-    assert_exits(test_pixfuse("run --size 64x48 -f '%s' -o %s", chain, path), 0);
-}
-
-static void enter(const char *keys, const char *text)
-{
-    xdotool("key %s type --delay 2 --args 1 '%s' key Return", keys, text);
-}
-
-static bool copies(const char *keys, const char *words)
-{
-    xdotool("key %s", keys);
-    return strstr(test_shell("timeout 20 xclip -o -selection clipboard").out, words);
-}
 
 static void it_opens_on_the_test_card(void **state)
 {
@@ -227,15 +169,6 @@ static void a_camera_is_shown_live(void **state)
     quit_viewer();
 }
 
-/* A dialog ignores keys until it has read its folder. */
-static void accept_dialog(const char *title)
-{
-    AWAIT(test_shell("xdotool search --onlyvisible --name '%s' windowfocus key --window 0 Return",
-                     title)
-              .status != 0);
-    desktop_focus("pixfuse$");
-}
-
 static void files_are_dropped_opened_and_saved(void **state)
 {
     (void)state;
@@ -255,12 +188,7 @@ static void files_are_dropped_opened_and_saved(void **state)
 
     desktop_focus("pixfuse$");
     xdotool("key ctrl+o");
-    desktop_focus("^Open");
-    desktop_launch(
-        "sh -c 'printf %s \"$PWD/blue.png\" >path; exec xclip -quiet -selection clipboard path'");
-    AWAIT(strstr(test_shell("timeout 20 xclip -o -selection clipboard").out, "blue.png"));
-    xdotool("key ctrl+l ctrl+v");
-    accept_dialog("^Open");
+    choose_file("^Open", "ctrl+l", "blue.png");
     AWAIT(shows(0xffff00));
 
     xdotool("key ctrl+s");

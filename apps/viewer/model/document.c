@@ -92,7 +92,8 @@ bool view_document_save(view_session *session, const char *path)
         g_array_append_val(pieces, piece);
     }
     g_autofree char *body = view_script_file(pieces);
-    g_autofree char *text = g_strconcat(steps->opening, body, steps->closing, "\n", NULL);
+    g_autofree char *text = g_strconcat(steps->opening, body, steps->closing,
+                                        body[0] || steps->closing[0] ? "\n" : "", NULL);
     g_autoptr(GFile) target = g_file_new_for_path(file);
     g_autoptr(GError) error = NULL;
     if (!g_file_replace_contents(target, text, strlen(text), NULL, FALSE, G_FILE_CREATE_NONE, NULL,

@@ -22,6 +22,17 @@ char *view_session_read_chain(view_session *session, const char *file)
     return g_steal_pointer(&chain);
 }
 
+/* The steps may differ from the file by less now, or by nothing. */
+static void note_saved(view_session *session, const char *chain)
+{
+    view_steps steps;
+    view_steps_init(&steps);
+    view_steps_load(&steps, session->document.file, chain, true);
+    g_autofree char *fingerprint = view_steps_fingerprint(&steps);
+    view_text_set(&session->document.saved, fingerprint);
+    view_steps_clear(&steps);
+}
+
 static void reload_chain(view_session *session, const char *file, bool asked)
 {
     g_autofree char *chain = view_session_read_chain(session, file);
@@ -36,6 +47,8 @@ static void reload_chain(view_session *session, const char *file, bool asked)
                     g_str_equal(file, session->chain_files->pdata[0]));
     if (!unsaved)
         view_history_mark_saved(session);
+    else if (is_document)
+        note_saved(session, chain);
     session->typed = false;
     view_session_rebuild(session);
     view_history_end(session);

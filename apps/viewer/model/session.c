@@ -1,6 +1,5 @@
 #include "model/session.h"
 
-#include "model/display.h"
 #include "model/kinds.h"
 #include "shared/text.h"
 
@@ -152,6 +151,14 @@ bool view_session_append(view_session *session, const char *chain)
     return true;
 }
 
+void view_session_add(view_session *session, const char *step)
+{
+    const view_steps *steps = &session->steps;
+    view_session_append(session, step);
+    view_session_show(session, NULL);
+    view_session_select(session, view_steps_at(steps, steps->list->len - 1)->order.id);
+}
+
 bool view_session_append_all(view_session *session, const char *const *chains)
 {
     view_steps *steps = &session->steps;
@@ -239,13 +246,14 @@ void view_session_open(view_session *session, const char *path)
     if (view_file_is_chain(path))
         view_session_open_chain(session, path);
     else if (step)
-        view_session_append(session, step);
+        view_session_add(session, step);
     else
         open_input(session, path);
 }
 
 void view_session_retype(view_session *session, const char *chain)
 {
+    view_session_select(session, 0);
     view_history_begin(session);
     view_steps_retype(&session->steps, chain);
     session->typed = true;
@@ -261,7 +269,8 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     const view_param *param = view_step_param(step, name);
     view_history_begin(session);
     if (value && param && param->kind == PXF_PARAM_FILE && !param->advanced) {
-        view_step_use_file(step, value);
+        g_autofree char *text = g_strdup_printf("%s(%s)", step->name, value);
+        view_step_rewrite(step, text, true);
         rearranged(session);
         return;
     }
@@ -270,6 +279,16 @@ void view_session_set(view_session *session, int32_t id, const char *name, const
     session->edited = true;
     view_session_request(session);
     view_history_end(session);
+}
+
+void view_session_rewrite(view_session *session, int32_t id, const char *text)
+{
+    view_step *step = view_steps_find(&session->steps, id, NULL);
+    if (!step)
+        return;
+    view_history_begin(session);
+    view_step_rewrite(step, text, false);
+    rearranged(session);
 }
 
 bool view_session_override(view_session *session, const char *key, const char *value)

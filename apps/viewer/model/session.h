@@ -2,6 +2,7 @@
 #ifndef VIEW_SESSION_H
 #define VIEW_SESSION_H
 
+#include "model/display.h"
 #include "model/exchange.h"
 #include "model/history.h"
 #include "model/player.h"
@@ -20,8 +21,11 @@ void view_session_end_drag(view_session *session);
 /* Appends steps, or those of "@FILE". False, with a notice, if that cannot be read. */
 bool view_session_append(view_session *session, const char *chain);
 
-/* The same for each -f. As in `pixfuse run`, one that ends with ";" only defines, and the next goes
- * on from the picture before it. */
+/* Appends one step, selects it and shows the result. */
+void view_session_add(view_session *session, const char *step);
+
+/* The same as appending, for each -f. As in `pixfuse run`, one that ends with ";" only defines, and
+ * the next goes on from the picture before it. */
 bool view_session_append_all(view_session *session, const char *const *chains);
 
 /* With no input, puts a test card first unless the chain makes a picture of its own. */
@@ -34,6 +38,9 @@ void view_session_open_chain(view_session *session, const char *path);
 
 void view_session_retype(view_session *session, const char *chain);
 void view_session_set(view_session *session, int32_t id, const char *name, const char *value);
+
+/* Gives one step another text, in place of all its values. */
+void view_session_rewrite(view_session *session, int32_t id, const char *text);
 
 /* As view_steps_override. */
 bool view_session_override(view_session *session, const char *key, const char *value);

@@ -199,11 +199,29 @@ bool view_steps_override(view_steps *steps, const char *key, const char *value)
     return true;
 }
 
-void view_step_use_file(view_step *step, const char *value)
+void view_step_rewrite(view_step *step, const char *text, bool keep_edits)
 {
-    g_autofree char *text = g_strdup_printf("%s(%s)", step->name, value);
     view_text_set(&step->order.piece.text, text);
     view_text_set(&step->current, text);
+    if (!keep_edits)
+        remove_edits(step);
+}
+
+char *view_step_notices(const view_step *step, bool remarks)
+{
+    GString *lines = g_string_new("");
+    const bool current = step->sketch && !step->off && !step->failed;
+    for (int32_t i = 0; current && i < step->sketch->notice_count; i++) {
+        const view_notice *notice = &step->sketch->notices[i];
+        if (!notice->remark != remarks)
+            g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", notice->text);
+    }
+    /* A file's whole path would leave no room for the rest. */
+    g_autofree char *file = lines->len ? view_step_file(step) : NULL;
+    g_autofree char *name = file ? g_path_get_basename(file) : NULL;
+    if (file)
+        g_string_replace(lines, file, name, 0);
+    return g_string_free(lines, FALSE);
 }
 
 /* --- From text --- */
@@ -451,6 +469,16 @@ static void take_back(view_step *step, const view_edit *refused)
         remove_edit(step, edit);
 }
 
+/* A rebuild's first outline has no sizes or notices yet, and cards must not flicker for it. */
+static bool says_less(const view_sketch *sketch, const view_sketch *old)
+{
+    bool less = old && old->input_width && !sketch->input_width && !sketch->refused_count &&
+                g_str_equal(sketch->text, old->text) && sketch->param_count == old->param_count;
+    for (int32_t i = 0; less && i < sketch->param_count; i++)
+        less = g_str_equal(sketch->params[i].name, old->params[i].name);
+    return less;
+}
+
 void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *owner)
 {
     for (int32_t i = 0; i < outline->sketch_count; i++) {
@@ -461,10 +489,12 @@ void view_steps_hear(view_steps *steps, const view_outline *outline, view_wire *
         step->failed = !sketch->text;
         if (step->failed)
             continue;
+        view_text_set(&step->current, sketch->text);
+        if (says_less(sketch, step->sketch))
+            continue;
         view_wire_release(step->sketch_owner);
         step->sketch_owner = view_wire_retain(owner);
         step->sketch = sketch;
-        view_text_set(&step->current, sketch->text);
         for (int32_t r = 0; r < sketch->refused_count; r++)
             take_back(step, &sketch->refused[r]);
     }

@@ -78,8 +78,11 @@ void view_step_set(view_step *step, const char *name, const char *value);
 /* The same for a key of `--set`. False unless it names one variable, or one step before a dot. */
 bool view_steps_override(view_steps *steps, const char *key, const char *value);
 
-/* Writes the step anew for another kernel or table, so that it no longer needs the old one. */
-void view_step_use_file(view_step *step, const char *value);
+/* Gives the step another text of the same filter. */
+void view_step_rewrite(view_step *step, const char *text, bool keep_edits);
+
+/* Its notices that explain the picture, or else its remarks; a line each, for g_free. */
+char *view_step_notices(const view_step *step, bool remarks);
 
 /* The file that its first value, or a head, names; for g_free. NULL if there is none. */
 char *view_step_file(const view_step *step);

@@ -12,8 +12,13 @@ typedef struct action {
 static const action actions[] = {
     {"open", "Open…", "<Control>o", 1},
     {"save", "Save the result…", "<Control>s", 1},
+    {"open-chain", "Open a chain…", "<Control><Shift>o", 1},
+    {"save-chain", "Save the chain", "<Control><Shift>s", 1},
+    {"save-chain-as", "Save the chain as…", "<Control><Alt>s", 1},
     {"copy", "Copy the command", "<Control>c|<Control><Shift>c", 1},
     {"reload", "Reload", "<Control>r|F5", 1},
+    {"undo", "Undo", "<Control>z", 2},
+    {"redo", "Redo", "<Control><Shift>z|<Control>y", 2},
     {"add", "Add a step…", "<Control>k|a", 2},
     {"edit", "Edit the chain's text", "<Control>l", 2},
     {"devices", "Choose the device…", "<Control>d", 2},
@@ -28,6 +33,7 @@ static const action actions[] = {
     {"previous", "Previous frame", "comma", 4},
     {"rewind", "Reset to the start", "Home", 4},
     {"quit", "Quit", "<Control>q|<Control>w", 5},
+    {"cancel", "Cancel the save", "<Control>period", 0},
     {"leave", "Back to the picture", "Escape", 0},
 };
 
@@ -94,6 +100,20 @@ static void reload(void *session)
     view_session_reload(session);
 }
 
+static void undo(void *data)
+{
+    view_ui *ui = data;
+    view_ui_commit(ui);
+    view_history_undo(ui->session);
+}
+
+static void redo(void *data)
+{
+    view_ui *ui = data;
+    view_ui_commit(ui);
+    view_history_redo(ui->session);
+}
+
 static void compare(void *data)
 {
     view_session *session = data;
@@ -113,8 +133,9 @@ static void quit(void *window)
 static void leave(void *data)
 {
     const view_ui *ui = data;
-    if (gtk_widget_has_focus(ui->canvas))
+    if (gtk_widget_has_focus(ui->canvas) && !ui->session->selected)
         gtk_window_unfullscreen(ui->window);
+    view_session_select(ui->session, 0);
     gtk_widget_grab_focus(ui->canvas);
 }
 
@@ -122,18 +143,25 @@ void view_actions_install(view_ui *ui)
 {
     /* It hears only what the focused widget leaves, so plain letters can still be typed. */
     GtkEventController *keys = gtk_shortcut_controller_new();
+    /* But there is one history, so a field must not keep these for its own. */
+    GtkEventController *first = gtk_shortcut_controller_new();
+    gtk_event_controller_set_propagation_phase(first, GTK_PHASE_CAPTURE);
     for (const action *each = actions; each < actions_end; each++) {
+        const bool is_history = g_str_equal(each->name, "undo") || g_str_equal(each->name, "redo");
         g_autofree char *name = detailed_name(each);
         g_auto(GStrv) triggers = g_strsplit(each->keys, "|", 0);
         for (char **trigger = triggers; *trigger; trigger++)
             gtk_shortcut_controller_add_shortcut(
-                GTK_SHORTCUT_CONTROLLER(keys),
+                GTK_SHORTCUT_CONTROLLER(is_history ? first : keys),
                 gtk_shortcut_new(gtk_shortcut_trigger_parse_string(*trigger),
                                  gtk_named_action_new(name)));
     }
     gtk_widget_add_controller(GTK_WIDGET(ui->window), keys);
+    gtk_widget_add_controller(GTK_WIDGET(ui->window), first);
     gtk_widget_insert_action_group(GTK_WIDGET(ui->window), "view", G_ACTION_GROUP(ui->actions));
     view_ui_offer(ui, "copy", copy, ui);
+    view_ui_offer(ui, "undo", undo, ui);
+    view_ui_offer(ui, "redo", redo, ui);
     view_ui_offer(ui, "reload", reload, ui->session);
     view_ui_offer(ui, "compare", compare, ui->session);
     view_ui_offer(ui, "fullscreen", fullscreen, ui->window);

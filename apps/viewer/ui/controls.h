@@ -1,21 +1,18 @@
-/* A parameter's row of widgets, chosen by its description. */
+/* A step's controls, each chosen by its parameter's description. */
 #ifndef VIEW_CONTROLS_H
 #define VIEW_CONTROLS_H
 
 #include "ui/ui.h"
 
-typedef struct view_control view_control;
+/* A text that changes whenever the step needs other controls. For g_free. */
+char *view_controls_signature(const view_step *step);
 
-/* Appends the row to `box`. */
-view_control *view_control_create(view_ui *ui, int32_t step, const view_param *param,
-                                  GtkWidget *box);
+/* Fills `box`. Free the result before the widgets go; whatever they still emit is then ignored. */
+GPtrArray *view_controls_create(view_ui *ui, const view_step *step, GtkWidget *box);
 
-/* Call it before the widgets go. Whatever they still emit is then ignored. */
-void view_control_retire(void *control);
+void view_controls_show(GPtrArray *controls, const view_step *step);
 
-void view_control_show(view_control *control, const view_param *param);
-
-/* False if it has no value to type or choose, or is hidden. */
-bool view_control_focus(view_control *control);
+/* False if none has a value to type or choose. */
+bool view_controls_focus(GPtrArray *controls);
 
 #endif

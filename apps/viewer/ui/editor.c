@@ -3,15 +3,14 @@
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
-enum { TYPING_PAUSE_MILLISECONDS = 400, LEAST_HEIGHT = 38, MOST_HEIGHT = 120 };
+enum { TYPING_PAUSE_MILLISECONDS = 400, LEAST_HEIGHT = 38, MOST_HEIGHT = 120, MARGIN = 11 };
 
 typedef struct editor {
     view_ui *ui;
-    GtkWidget *view;
+    GtkWidget *view, *name, *save;
     GtkTextBuffer *buffer;
     guint timer; /* runs while typing has yet to be applied */
     bool refreshing;
-    double height;
 } editor;
 
 static char *typed_text(const editor *self)
@@ -69,19 +68,15 @@ static void refresh(void *data)
     self->refreshing = false;
 }
 
-static gboolean resize(void *view)
+static void refresh_name(void *data)
 {
-    gtk_widget_queue_resize(view);
-    return G_SOURCE_REMOVE;
-}
-
-/* A text view learns its height only while it is laid out, too late to ask for it. */
-static void on_layout(editor *self, GtkAdjustment *scroll)
-{
-    if (self->height == gtk_adjustment_get_upper(scroll))
-        return;
-    self->height = gtk_adjustment_get_upper(scroll);
-    g_idle_add_full(G_PRIORITY_HIGH_IDLE, resize, g_object_ref(self->view), g_object_unref);
+    const editor *self = data;
+    const view_session *session = self->ui->session;
+    const char *file = session->document.file;
+    g_autofree char *name = file ? g_filename_display_basename(file) : g_strdup("Chain");
+    const bool unsaved = view_history_is_unsaved(session);
+    view_label_set(self->name, "%s", name);
+    view_style_if(self->save, "chosen", unsaved);
 }
 
 static void edit(void *data)
@@ -95,8 +90,7 @@ GtkWidget *view_editor_create(view_ui *ui)
 {
     editor *self = VIEW_UI_PART(ui, editor);
     self->ui = ui;
-    self->view = g_object_new(GTK_TYPE_TEXT_VIEW, "wrap-mode", GTK_WRAP_WORD_CHAR, "accepts-tab",
-                              FALSE, "top-margin", 11, "bottom-margin", 11, NULL);
+    GtkWidget *area = view_text_area(&self->view, LEAST_HEIGHT, MOST_HEIGHT, MARGIN);
     self->buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view));
     g_signal_connect_swapped(self->buffer, "changed", G_CALLBACK(on_change), self);
     GtkEventController *keys = gtk_event_controller_key_new();
@@ -107,14 +101,10 @@ GtkWidget *view_editor_create(view_ui *ui)
     gtk_widget_add_controller(self->view, focus);
 
     GtkWidget *row = view_row(12, "editor");
-    view_pack(row, view_label("CHAIN", "legend"));
-    GtkWidget *scroller =
-        view_pack(row, view_scroller(view_style_as(self->view, "code"), MOST_HEIGHT));
-    /* A scroll bar would make it taller than its one line. */
-    g_object_set(scroller, "hexpand", TRUE, "vscrollbar-policy", GTK_POLICY_EXTERNAL,
-                 "min-content-height", LEAST_HEIGHT, NULL);
-    g_signal_connect_swapped(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), "changed",
-                             G_CALLBACK(on_layout), self);
+    self->name = view_pack(row, view_label("", "legend"));
+    view_pack(row, area);
+    self->save = view_pack(row, view_actions_button("save-chain", NULL, "Save chain"));
+    view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_name, self);
     view_ui_offer(ui, "edit", edit, self);
     view_ui_listen(ui, VIEW_NEWS_STEPS, refresh, self);
     return row;

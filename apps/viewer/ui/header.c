@@ -4,7 +4,7 @@
 
 typedef struct header {
     view_ui *ui;
-    GtkWidget *title, *shape, *compare;
+    GtkWidget *title, *shape, *compare, *undo, *redo;
 } header;
 
 static void refresh_title(void *data)
@@ -34,6 +34,14 @@ static void refresh_state(void *data)
                    channels[shape.channels]);
 }
 
+/* The actions stay on, as a field may hold typing that is no change yet. */
+static void refresh_history(void *data)
+{
+    const header *self = data;
+    view_style_if(self->undo, "idle", !view_history_can_undo(self->ui->session));
+    view_style_if(self->redo, "idle", !view_history_can_redo(self->ui->session));
+}
+
 static GtkWidget *centred_label(const char *style)
 {
     return view_style_as(g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL),
@@ -54,14 +62,19 @@ GtkWidget *view_header_create(view_ui *ui)
     GtkHeaderBar *bar = GTK_HEADER_BAR(gtk_header_bar_new());
     gtk_header_bar_set_title_widget(bar, titles);
     gtk_header_bar_pack_start(bar, view_actions_button("open", NULL, "Open"));
+    self->undo = view_actions_button("undo", "edit-undo-symbolic", NULL);
+    self->redo = view_actions_button("redo", "edit-redo-symbolic", NULL);
+    gtk_header_bar_pack_start(bar, self->undo);
+    gtk_header_bar_pack_start(bar, self->redo);
     gtk_header_bar_pack_start(bar, self->compare);
     gtk_header_bar_pack_end(bar, g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "icon-name",
                                               "open-menu-symbolic", "primary", TRUE, "tooltip-text",
                                               "Menu and shortcuts (F10)", "focus-on-click", FALSE,
                                               "valign", GTK_ALIGN_CENTER, NULL));
-    gtk_header_bar_pack_end(bar, view_actions_button("save", NULL, "Save"));
+    gtk_header_bar_pack_end(bar, view_actions_button("save", NULL, "Save result"));
     gtk_header_bar_pack_end(bar, view_actions_button("copy", NULL, "Copy command"));
     view_ui_listen(ui, VIEW_NEWS_INPUT, refresh_title, self);
+    view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_history, self);
     view_ui_listen(ui, VIEW_NEWS_STATE, refresh_state, self);
     return GTK_WIDGET(bar);
 }

@@ -36,6 +36,16 @@ void view_ui_offer(view_ui *ui, const char *name, void (*act)(void *part), void 
     g_action_map_add_action(G_ACTION_MAP(ui->actions), G_ACTION(offered));
 }
 
+void view_ui_commit(view_ui *ui)
+{
+    GtkWidget *focus = gtk_window_get_focus(ui->window);
+    view_session_end_drag(ui->session);
+    if (focus && (GTK_IS_TEXT(focus) || GTK_IS_TEXT_VIEW(focus))) {
+        gtk_widget_grab_focus(ui->canvas);
+        gtk_widget_grab_focus(focus);
+    }
+}
+
 void view_ui_init(view_ui *ui, view_session *session)
 {
     *ui = (view_ui){.session = session,

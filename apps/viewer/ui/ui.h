@@ -28,6 +28,9 @@ void *view_ui_allocate(view_ui *ui, size_t bytes);
 /* `refresh` is called once as the window opens, and then for each piece of such news. */
 void view_ui_listen(view_ui *ui, view_news news, void (*refresh)(void *part), void *part);
 
+/* Applies what has been typed into a field, as the keyboard's leaving it would. */
+void view_ui_commit(view_ui *ui);
+
 /* Has the action "view.NAME" call `act`. actions.c gives it its keys. */
 void view_ui_offer(view_ui *ui, const char *name, void (*act)(void *part), void *part);
 
@@ -40,6 +43,7 @@ void view_ui_run(view_session *session);
 
 GtkWidget *view_header_create(view_ui *ui);
 GtkWidget *view_banners_create(view_ui *ui, GtkWidget *under);
+GtkWidget *view_saves_create(view_ui *ui);
 GtkWidget *view_transport_create(view_ui *ui);
 GtkWidget *view_editor_create(view_ui *ui);
 GtkWidget *view_histogram_create(view_ui *ui);
@@ -56,9 +60,19 @@ GMenuModel *view_actions_menu(void);
 /* A button for an action, whose tooltip names it and its key. Give an icon or a label. */
 GtkWidget *view_actions_button(const char *name, const char *icon, const char *label);
 
-/* --- files.c --- */
+/* --- documents.c --- */
 
-void view_files_install(view_ui *ui);
+/* Opening by dialog or by dropping, saving the chain, and closing the window. */
+void view_documents_install(view_ui *ui);
+
+/* --- dialogs.c --- */
+
+/* A GtkDialog that has a paragraph, and no buttons yet. */
+GtkWidget *view_dialog_create(view_ui *ui, const char *title, const char *detail);
+
+/* Asks where to save, and suggests `name`, which may have a folder. */
+void view_files_ask_where(view_ui *ui, const char *title, const char *name,
+                          void (*chosen)(void *data, const char *path), void *data);
 
 /* Asks for an existing file. `release`, unless NULL, gets `data` whether or not one is chosen. */
 void view_files_ask(view_ui *ui, const char *title, void (*chosen)(void *data, const char *path),

@@ -39,6 +39,42 @@ GtkWidget *view_filler(const char *text, const char *style)
     return label;
 }
 
+GtkWidget *view_paragraph(const char *text, const char *style)
+{
+    GtkWidget *label = view_label(text, style);
+    g_autoptr(PangoAttrList) plain = pango_attr_list_new();
+    /* A hyphen would read as part of a name. */
+    pango_attr_list_insert(plain, pango_attr_insert_hyphens_new(FALSE));
+    g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
+                 "hexpand", TRUE, "attributes", plain, NULL);
+    return label;
+}
+
+static gboolean resize(void *view)
+{
+    gtk_widget_queue_resize(view);
+    return G_SOURCE_REMOVE;
+}
+
+/* A text view learns its height only while it is laid out, too late to ask for it. */
+static void on_layout(GtkWidget *view)
+{
+    g_idle_add_full(G_PRIORITY_HIGH_IDLE, resize, g_object_ref(view), g_object_unref);
+}
+
+GtkWidget *view_text_area(GtkWidget **view, int least_height, int most_height, int margin)
+{
+    *view = g_object_new(GTK_TYPE_TEXT_VIEW, "wrap-mode", GTK_WRAP_WORD_CHAR, "accepts-tab", FALSE,
+                         "top-margin", margin, "bottom-margin", margin, NULL);
+    GtkWidget *scroller = view_scroller(view_style_as(*view, "code"), most_height);
+    /* A scroll bar would make it taller than its one line. */
+    g_object_set(scroller, "hexpand", TRUE, "vscrollbar-policy", GTK_POLICY_EXTERNAL,
+                 "min-content-height", least_height, NULL);
+    g_signal_connect_object(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(*view)), "notify::upper",
+                            G_CALLBACK(on_layout), *view, G_CONNECT_SWAPPED);
+    return scroller;
+}
+
 GtkWidget *view_icon_button(const char *icon, const char *tooltip)
 {
     GtkWidget *button = icon ? gtk_button_new_from_icon_name(icon) : gtk_button_new();

@@ -11,6 +11,12 @@ GtkWidget *view_label(const char *text, const char *style);
 /* A label that takes the room that is left, and is cut short where that is too little. */
 GtkWidget *view_filler(const char *text, const char *style);
 
+/* A label that takes the room that is left, and goes on in further lines. */
+GtkWidget *view_paragraph(const char *text, const char *style);
+
+/* Returns a scroller that grows with the text of `*view`. */
+GtkWidget *view_text_area(GtkWidget **view, int least_height, int most_height, int margin);
+
 GtkWidget *view_icon_button(const char *icon, const char *tooltip);
 
 /* Scrolls up and down. With a `most_height` it grows to that first. */

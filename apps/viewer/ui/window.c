@@ -2,7 +2,7 @@
 #include "ui/canvas.h"
 #include "ui/widgets.h"
 
-enum { WIDTH = 1280, HEIGHT = 800, SIDEBAR_WIDTH = 350 };
+enum { WIDTH = 1280, HEIGHT = 800, SIDEBAR_WIDTH = 360 };
 
 extern const char view_style[];
 
@@ -15,6 +15,8 @@ static void load_style(void)
     /* A neutral, dark surround is what pictures are judged against. */
     g_object_set(gtk_settings_get_default(), "gtk-theme-name", "Adwaita",
                  "gtk-application-prefer-dark-theme", TRUE, NULL);
+    /* Or lines of text lie between pixels, and brackets lose their tops. */
+    g_object_set(gtk_settings_get_default(), "gtk-hint-font-metrics", TRUE, NULL);
 }
 
 static GtkWidget *create_stage(view_ui *ui)
@@ -22,6 +24,7 @@ static GtkWidget *create_stage(view_ui *ui)
     GtkWidget *stage = view_column(0, NULL);
     ui->canvas = view_canvas_create(ui);
     view_pack(stage, view_banners_create(ui, ui->canvas));
+    view_pack(stage, view_saves_create(ui));
     view_pack(stage, view_transport_create(ui));
     view_pack(stage, view_editor_create(ui));
     return stage;
@@ -47,13 +50,6 @@ static GtkWidget *create_body(view_ui *ui)
     return body;
 }
 
-static gboolean on_close(view_ui *ui)
-{
-    ui->closed = true;
-    gtk_widget_set_visible(GTK_WIDGET(ui->window), FALSE);
-    return TRUE;
-}
-
 void view_ui_run(view_session *session)
 {
     load_style();
@@ -62,10 +58,9 @@ void view_ui_run(view_session *session)
     gtk_window_set_default_size(ui.window, WIDTH, HEIGHT);
     gtk_widget_add_css_class(GTK_WIDGET(ui.window), "viewer");
     view_actions_install(&ui);
-    view_files_install(&ui);
+    view_documents_install(&ui);
     gtk_window_set_titlebar(ui.window, view_header_create(&ui));
     gtk_window_set_child(ui.window, create_body(&ui));
-    g_signal_connect_swapped(ui.window, "close-request", G_CALLBACK(on_close), &ui);
     session->tell(&ui, VIEW_NEWS_ALL);
     gtk_widget_grab_focus(ui.canvas);
     gtk_window_present(ui.window);
