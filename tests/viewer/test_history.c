@@ -167,6 +167,8 @@ static void a_saved_chain_is_the_file_s_from_then_on(G_GNUC_UNUSED void **state)
 {
     open_session(NULL, "cpu", "invert | blend($input, add)");
     view_session_add_stand_in(&session);
+    view_session_remove(&session, step_id(0));
+    view_history_undo(&session);
     view_session_append(&session, "gamma(3)");
     assert_string_equal(save_chain("look.txt"), "invert\n| blend($input, add)\n| gamma(3)\n");
     settle();

@@ -104,7 +104,8 @@ bool view_document_save(view_session *session, const char *path)
     view_history_name_file(session, file);
     view_steps_settle(steps, pieces, file);
     view_steps_load(steps, file, text, true);
-    view_session_add_stand_in(session);
+    if (view_steps_find(steps, steps->stand_in, NULL))
+        view_session_add_stand_in(session);
     view_text_set(&session->own_text, text);
     view_history_mark_saved(session);
     session->typed = false;

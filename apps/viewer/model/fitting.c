@@ -175,6 +175,15 @@ bool view_fitting_has_sliders(const view_step *step, const view_param *param)
            !view_values_is_computed(param) && !g_str_has_prefix(param->value, "[[");
 }
 
+/* A shader's point that gives no ends of its own, and starts beyond the usual ones. */
+static bool is_point_in_pixels(const view_param *param, view_range range)
+{
+    g_autofree char *row = g_strconcat("[", param->written, "]", NULL);
+    view_table point;
+    return param->declared && param->length == 2 && range.min == 0 && range.max == 1 &&
+           view_values_read_table(row, &point) && MAX(point.numbers[0], point.numbers[1]) > 1;
+}
+
 view_range view_fitting_range(const view_step *step, const view_param *param)
 {
     /* The filters' own sliders for lengths suit a picture whose long side is this. */
@@ -193,6 +202,8 @@ view_range view_fitting_range(const view_step *step, const view_param *param)
     } else {
         if (info && param->unit == PXF_UNIT_LENGTH)
             range.max *= ceil(MAX(MAX(width, height), 1) / USUAL_SIDE);
+        if (is_point_in_pixels(param, range) && width > 0)
+            range.max = MAX(width, height);
         range.rest = param->unset ? 0 : (range.min + range.max) / 2;
     }
     /* A number beyond the slider of the parameter that it feeds has become that slider's end. */

@@ -43,12 +43,20 @@ static void drop(void *data)
     g_free(snapshot);
 }
 
+/* No file holds the stand-in, but it is moved, switched and removed as any step is. */
+static gint64 stand_in_state(const view_steps *steps)
+{
+    guint index;
+    const view_step *step = view_steps_find(steps, steps->stand_in, &index);
+    return step ? 2 * (gint64)index + step->off : -1;
+}
+
 static bool is_present(const view_session *session, const view_snapshot *snapshot)
 {
     g_autofree char *then = view_steps_fingerprint(&snapshot->steps);
     g_autofree char *now = view_steps_fingerprint(&session->steps);
     return g_str_equal(then, now) && g_strcmp0(snapshot->input, session->subject.input) == 0 &&
-           !snapshot->steps.stand_in == !session->steps.stand_in &&
+           stand_in_state(&snapshot->steps) == stand_in_state(&session->steps) &&
            snapshot->document.serial == session->document.serial;
 }
 

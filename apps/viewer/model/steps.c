@@ -203,6 +203,7 @@ void view_step_rewrite(view_step *step, const char *text, bool keep_edits)
 {
     view_text_set(&step->order.piece.text, text);
     view_text_set(&step->current, text);
+    view_text_set(&step->order.file, NULL);
     if (!keep_edits)
         remove_edits(step);
 }

@@ -10,7 +10,7 @@ static const double KEY_STEP = 0.01;
 static const struct {
     const char *param, *label;
     GdkRGBA ink;
-} tabs[CURVES] = {{"points", "All", {0.95F, 0.95F, 0.95F, 1}},
+} tabs[CURVES] = {{"points", "All", {0.947F, 0.947F, 0.947F, 1}},
                   {"red", "Red", {1, 0.4F, 0.38F, 1}},
                   {"green", "Green", {0.4F, 0.85F, 0.45F, 1}},
                   {"blue", "Blue", {0.4F, 0.62F, 1, 1}}};

@@ -170,7 +170,10 @@ static void show(view_control *control, const view_step *step, const view_param 
     const view_range range = view_fitting_range(step, param);
     /* A variable's ends follow its number, and would move after each drag. */
     const bool fixed = view_step_kind(step) == VIEW_VARIABLE && self->max > self->min;
-    if (!fixed && (range.min != self->fitted.min || range.max != self->fitted.max)) {
+    const bool refits = !fixed && (range.min != self->fitted.min || range.max != self->fitted.max);
+    if (!refits && !control->sent && g_strcmp0(control->shown, param->value) == 0)
+        return;
+    if (refits) {
         self->fitted = range;
         self->min = range.min;
         self->max = range.max;
