@@ -45,6 +45,10 @@ static const drag_case cases[] = {
     {"blur(8) | normalize(1)", "blur.sigma", 2, 20, 1, false},
     {"clahe", "clahe.limit", 1, 4, 0, false},
     {"clahe", "clahe.limit", 1, 4, 1, false},
+    {"resize(2736) | kernel(\"examples/kernels/gamma.comp\", group=[16, 16])", "kernel.exponent",
+     0.3, 2, 0, false},
+    {"resize(2736) | shader(\"examples/shaders/ripple.glsl\", iTime=1)", "shader.iTime", 1, 3, 0,
+     false},
     {"bilateral(4)", "bilateral.range", 0.05, 0.3, 1, false},
 };
 
@@ -134,7 +138,7 @@ static void open_session(const drag_case *drag, const char *program, const char 
 {
     g_autofree char *second = g_strconcat("second=", photograph, NULL);
     const char *const bindings[] = {strstr(drag->chain, "$second") ? second : NULL, NULL};
-    const view_subject subject = {.input = photograph, .device = "cpu", .bindings = bindings};
+    const view_subject subject = {.input = photograph, .bindings = bindings};
     if (!view_session_init(&session, program, &subject))
         exit(1);
     session.port = (view_viewport){WIDTH, HEIGHT, MARGIN, .zoom = drag->zoom, .x = 0.5, .y = 0.5};

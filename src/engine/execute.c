@@ -181,7 +181,12 @@ static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const 
     const pxf_copy *wanted = sink->slot == run->runner->plan->output_slot ? &run->output : NULL;
     PXF_TRY(make_room(run, sink->slot,
                       foreign_home(run, gpu, foreign, foreign->output_is_texture, wanted), &copy));
-    return foreign->run(foreign, copy->home.queue, inputs, &copy->view, &run->clock, run->error);
+    pxf_queue_watch *watch = pxf_queue_get_watch(copy->home.queue);
+    *watch = (pxf_queue_watch){run->request->options.cancelled, run->request->options.user};
+    const pxf_status status =
+        foreign->run(foreign, copy->home.queue, inputs, &copy->view, &run->clock, run->error);
+    *watch = (pxf_queue_watch){0};
+    return status;
 }
 
 static pxf_status launch_alone(const execution *run, pxf_gpu_pass *pass, pxf_rect rect)

@@ -248,6 +248,11 @@ void pxf_queue_leave(pxf_queue *queue)
         queue->gpu->driver->leave(queue->gpu);
 }
 
+pxf_queue_watch *pxf_queue_get_watch(pxf_queue *queue)
+{
+    return &queue->watch;
+}
+
 pxf_status pxf_queue_check(const pxf_queue *queue, pxf_error *error)
 {
     if (queue->depth > 0)

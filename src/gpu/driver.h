@@ -97,6 +97,14 @@ pxf_gpu *pxf_queue_gpu(const pxf_queue *queue);
 pxf_status pxf_queue_enter(pxf_queue *queue, pxf_error *error);
 void pxf_queue_leave(pxf_queue *queue);
 
+/* What a long launch asks between its parts. It is zeroed unless the run can be cancelled. */
+typedef struct pxf_queue_watch {
+    bool (*cancelled)(void *user);
+    void *user;
+} pxf_queue_watch;
+
+pxf_queue_watch *pxf_queue_get_watch(pxf_queue *queue);
+
 /* Waits for all commands so far. */
 pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error);
 

@@ -1,5 +1,6 @@
-/* Cuts a user's kernel into dispatches that a display GPU ends in time. Nothing says how long such
- * a kernel takes, so its first part is small and timed, and the later ones are sized from that. */
+/* Cuts a user's kernel into dispatches that a display GPU ends in time, or between which a run can
+ * be cancelled. Nothing says how long such a kernel takes, so its first part is small and timed,
+ * and the later ones are sized from that. */
 #ifndef PXF_KERNELS_PACE_H
 #define PXF_KERNELS_PACE_H
 

@@ -11,7 +11,7 @@ endforeach()
 add_executable(test_drag_source drag_source.c)
 target_link_libraries(test_drag_source PRIVATE pixfuse_viewer_core)
 
-foreach(name window work)
+foreach(name window work canvas)
   pixfuse_test(viewer_${name} test_${name}.c desktop.c windows.c)
   add_dependencies(test_viewer_${name} pixfuse_viewer test_drag_source)
 endforeach()

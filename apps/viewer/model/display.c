@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* In milliseconds: between two moves of a drag, and two other changes. A kernel's pass cannot be
- * stopped, so waits for a longer pause. */
-enum { DRAG_PAUSE = 150, PAUSE = 40, KERNEL_PAUSES = 6 };
+/* In milliseconds: between two moves of a drag, and two other changes. A kernel takes longer to
+ * stop, so waits for a longer pause. */
+enum { DRAG_PAUSE = 150, PAUSE = 40, KERNEL_PAUSES = 3 };
 
 void view_session_show(view_session *session, const char *name)
 {

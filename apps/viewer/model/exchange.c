@@ -188,6 +188,11 @@ static void hear_result(view_session *session, view_wire *wire)
             result.compilations);
     land(session);
     if (fresh) {
+        /* That of a part would say little of the whole. */
+        const view_shape *shape = &result.shapes[VIEW_AFTER];
+        if (result.is_draft &&
+            (shape->width < result.part.width || shape->height < result.part.height))
+            memcpy(result.histogram, session->result.histogram, sizeof result.histogram);
         view_wire_release(session->result_owner);
         session->result_owner = view_wire_retain(wire);
         session->result = result;

@@ -7,7 +7,14 @@
 #include "model/session.h"
 #include "ui/overlays.h"
 
-enum { SETTLE_MILLISECONDS = 200, GRIP_REACH = 10, MARGIN = 16, KEY_PAN = 60, TAG_RISE = 52 };
+enum {
+    SETTLE_MILLISECONDS = 200,
+    GRIP_REACH = 10,
+    MARGIN = 16,
+    KEY_PAN = 60,
+    TAG_RISE = 40,
+    TAG_GAP = 12
+};
 static const double ZOOM_STEP = 1.25;
 
 typedef enum drag_kind { DRAG_NONE, DRAG_PAN, DRAG_SPLIT, DRAG_CROP, DRAG_MOUSE } drag_kind;
@@ -120,8 +127,10 @@ static void draw_crop(ViewCanvas *self, GtkSnapshot *snapshot, pxf_box box)
                                             self->drag == DRAG_CROP ? "Shift keeps the shape"
                                                                     : "Enter shows the result");
     view_overlay_crop(snapshot, &picture, &kept, self->drag == DRAG_CROP);
-    view_overlay_tag(widget, snapshot, text, gtk_widget_get_width(widget) / 2.0F,
-                     gtk_widget_get_height(widget) - TAG_RISE, 0.5F);
+    /* Under the lowest handle if there is room, and else above it. */
+    const float height = gtk_widget_get_height(widget), bottom = kept.origin.y + kept.size.height;
+    const float y = bottom + TAG_RISE <= height ? bottom + TAG_GAP : MIN(bottom, height) - TAG_RISE;
+    view_overlay_tag(widget, snapshot, text, gtk_widget_get_width(widget) / 2.0F, MAX(y, 0), 0.5F);
 }
 
 static void draw(GtkWidget *widget, GtkSnapshot *snapshot)

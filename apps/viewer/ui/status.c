@@ -54,10 +54,11 @@ static void refresh_picture(void *data)
     if (!session->after.pixels || (self->counting && elapsed < RATE_PERIOD))
         return;
     gtk_widget_set_visible(self->draft, session->result.is_draft);
+    gtk_widget_set_visible(self->rate, self->counting || !session->result.is_draft);
     show_passes(self, &session->result);
     if (self->counting)
         view_label_set(self->rate, "%.1f fps", self->pictures / elapsed);
-    else if (!session->result.is_draft)
+    else
         show_limit(self, &session->result);
     self->counting = session->player.playing;
     self->counting_since = now;

@@ -200,6 +200,8 @@ static pxf_status make(rendering *r)
         view_haste_note_draft(haste, draft.milliseconds);
         return PXF_OK;
     }
+    if (scale > 0)
+        g_debug("no draft: %s", r->error->message);
     r->result->is_draft = false;
     const int64_t start = g_get_monotonic_time();
     const pxf_status status = make_sides(r);
