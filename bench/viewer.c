@@ -144,7 +144,7 @@ static void open_session(const drag_case *drag, const char *program, const char 
     session.port = (view_viewport){WIDTH, HEIGHT, MARGIN, .zoom = drag->zoom, .x = 0.5, .y = 0.5};
     view_session_append(&session, drag->chain);
     view_session_compare(&session, drag->comparing);
-    while (session.blank)
+    while (!view_session_is_exact(&session))
         take_turn();
 }
 

@@ -265,6 +265,32 @@ static void a_run_can_be_cancelled_and_repeated(void **state)
     }
 }
 
+static void a_kernel_is_cancelled_between_its_parts(void **state)
+{
+    (void)state;
+    test_write_text("k.cl", "kernel void paint(write_only image2d_t out) { write_imagef(out, "
+                            "(int2)(get_global_id(0), get_global_id(1)), (float4)(1.0f)); }");
+    pxf_device *device = test_device_open_named("opencl", NULL);
+    pxf_chain *chain;
+    assert_ok(pxf_chain_create(device, "kernel(\"k.cl\")", NULL, &chain, &test_error));
+    pxf_image exact = run(chain, &input), again = filtered("", &input);
+    atomic_int questions = 2;
+    pxf_run_options watched = {
+        .size = sizeof watched, .cancelled = stop_soon, .user = (void *)&questions};
+    pxf_chain *fresh;
+    assert_ok(pxf_chain_clone(chain, NULL, &fresh, &test_error));
+    assert_fails(pxf_chain_run_with(fresh, &input, &again, &watched, &test_error),
+                 PXF_ERROR_CANCELLED, "stopped");
+    questions = INT32_MIN;
+    assert_ok(pxf_chain_run_with(fresh, &input, &again, &watched, &test_error));
+    assert_same_pixels(&again, &exact, "in parts");
+    pxf_chain_destroy(fresh);
+    pxf_chain_destroy(chain);
+    pxf_device_close(device);
+    pxf_image_destroy(&exact);
+    pxf_image_destroy(&again);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +301,7 @@ int main(void)
         cmocka_unit_test(sizes_are_known_up_to_a_failure),
         cmocka_unit_test(a_notice_stays_with_its_value),
         cmocka_unit_test(a_run_can_be_cancelled_and_repeated),
+        cmocka_unit_test(a_kernel_is_cancelled_between_its_parts),
     };
     return cmocka_run_group_tests(tests, make_input, free_input);
 }

@@ -160,6 +160,17 @@ static void a_change_cancels_a_refinement(G_GNUC_UNUSED void **state)
     assert_ptr_equal(session.link.process, worker);
 }
 
+static void a_picture_that_turns_out_slow_gives_way_to_a_draft(G_GNUC_UNUSED void **state)
+{
+    open_subject(&(view_subject){.width = 1000, .height = 1000, .device = "cpu"}, "");
+    paint(VIEW_AFTER);
+    view_session_retype(&session, "testcard | bilateral(16) | bilateral(16) | bilateral(16)");
+    AWAIT(session.flight.active);
+    view_session_set(&session, step_id(1), "range", "0.2");
+    AWAIT(session.result.is_draft);
+    assert_int_equal(shown_colour(), 0);
+}
+
 static void a_frame_is_saved_as_the_result_whatever_is_shown(G_GNUC_UNUSED void **state)
 {
     open_session(NULL, "cpu", "$a = fill(red); $a | brightness(time / 100) | crop(2, 2, 4, 4)");
@@ -311,6 +322,7 @@ int main(void)
         SESSION_TEST(a_draft_comes_first_and_gives_no_samples),
         SESSION_TEST(zoomed_in_a_draft_is_the_part_on_the_screen),
         SESSION_TEST(a_change_cancels_a_refinement),
+        SESSION_TEST(a_picture_that_turns_out_slow_gives_way_to_a_draft),
         SESSION_TEST(a_frame_is_saved_as_the_result_whatever_is_shown),
         SESSION_TEST(the_screen_has_what_a_conversion_to_srgb_gives),
         SESSION_TEST(wide_pixels_are_shown_wide),

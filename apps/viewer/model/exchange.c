@@ -104,7 +104,7 @@ static gboolean send_request(void *data)
                             .has_pointer = session->has_pointed && view_session_has_mouse(session),
                             .port = session->port,
                             .edited = session->edited,
-                            .exact = session->blank || session->refining,
+                            
                             .refines = session->refining,
                             .shown_slots = session->shown_slots};
     for (guint i = 0; i < session->steps.list->len; i++)

@@ -25,7 +25,7 @@ void view_link_close(view_link *link);
 
 bool view_link_send(view_link *link, view_request *request, GError **error);
 
-/* Has the worker give up a refinement, as soon as it can. It still answers. */
+/* Lets the worker give up an exact picture that a draft would overtake. It still answers. */
 void view_link_cancel(view_link *link);
 
 /* Ends the worker whatever it is doing. Nothing more is heard from it. */

@@ -8,7 +8,7 @@ void view_session_request(view_session *session)
     session->stale = true;
     session->refining = false;
     g_clear_handle_id(&session->refiner, g_source_remove);
-    if (flight->active && flight->refines && !flight->cancelled_at) {
+    if (flight->active && !flight->cancelled_at) {
         flight->cancelled_at = g_get_monotonic_time();
         view_link_cancel(&session->link);
     }

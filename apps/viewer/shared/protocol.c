@@ -58,7 +58,6 @@ void view_carry_request(view_wire *wire, view_request *request)
     VIEW_WIRE_VALUE(wire, request->pointer);
     VIEW_WIRE_VALUE(wire, request->port);
     VIEW_WIRE_VALUE(wire, request->edited);
-    VIEW_WIRE_VALUE(wire, request->exact);
     VIEW_WIRE_VALUE(wire, request->refines);
     VIEW_WIRE_VALUE(wire, request->shown_slots);
 }

@@ -1,6 +1,6 @@
 /* What the window and its worker tell each other. A request holds the whole wanted state, so a new
  * worker can take over at any time. The answer is one or two outlines, perhaps notes, and then a
- * result. Meanwhile the window may cancel a refinement. */
+ * result. Meanwhile the window may say that it has a newer one. */
 #ifndef VIEW_PROTOCOL_H
 #define VIEW_PROTOCOL_H
 
@@ -77,8 +77,7 @@ typedef struct view_request {
     pxf_pointer pointer;
     view_viewport port;
     int32_t edited;       /* it differs from the request before in more than the time */
-    int32_t exact;        /* no draft will do */
-    int32_t refines;      /* it repeats one that got a draft, and may be cancelled */
+    int32_t refines;      /* it repeats one that got a draft */
     uint32_t shown_slots; /* see view_slot_of */
 } view_request;
 

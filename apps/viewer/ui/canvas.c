@@ -158,9 +158,13 @@ static void allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSED int
     int scale = gtk_widget_get_scale_factor(widget);
     if (self->session->port.width == width * scale && self->session->port.height == height * scale)
         return;
+    const bool is_first = !self->session->port.width;
     self->session->port.width = width * scale;
     self->session->port.height = height * scale;
     self->session->port.margin = MARGIN * scale;
+    /* Only now can a slow first picture be drafted. */
+    if (is_first && self->session->flight.active)
+        view_session_request(self->session);
     changed(self);
 }
 

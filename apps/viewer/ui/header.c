@@ -24,7 +24,9 @@ static void refresh_state(void *data)
     static const char *const channels[] = {"", "gray", "gray and alpha", "RGB", "RGBA"};
     const header *self = data;
     const view_session *session = self->ui->session;
-    view_shape shape = session->after.shape;
+    view_shape shape = session->result.shapes[VIEW_AFTER];
+    shape.width = session->port.picture.width;
+    shape.height = session->port.picture.height;
     view_style_if(self->compare, "chosen", session->comparing);
     gtk_widget_set_visible(self->shape, shape.width > 0);
     view_label_set(self->shape, "%d × %d · %s %s", shape.width, shape.height,

@@ -51,7 +51,7 @@ static void refresh_picture(void *data)
     double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
     double elapsed = now - self->counting_since;
     self->pictures++;
-    if (!session->after.pixels || (self->counting && elapsed < RATE_PERIOD))
+    if (!session->port.picture.width || (self->counting && elapsed < RATE_PERIOD))
         return;
     gtk_widget_set_visible(self->draft, session->result.is_draft);
     gtk_widget_set_visible(self->rate, self->counting || !session->result.is_draft);

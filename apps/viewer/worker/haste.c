@@ -10,7 +10,8 @@ static const double FEW_PIXELS = 1 << 20;
 
 static const double COARSEST = 8, COARSEST_IN_PLAY = 2, FINER_STEP = 1.25;
 
-/* A video's first frames also pay for compiling. */
+/* A video's first frames also pay for compiling, but for no longer than this. */
+static const double LONGEST_START = 1000;
 enum { SLOW_FRAMES = 3, SLOW_DRAFTS = 2 };
 
 static bool is_slow(const view_haste *haste, const view_request *request, double pixels)
@@ -26,7 +27,7 @@ double view_haste_scale(const view_haste *haste, const view_request *request,
     const view_extent *picture = &port->picture;
     const double pixels =
         MAX((double)input->width * input->height, (double)picture->width * picture->height);
-    if (request->exact || port->width < 1 || port->height < 1 || !is_slow(haste, request, pixels))
+    if (request->refines || port->width < 1 || port->height < 1 || !is_slow(haste, request, pixels))
         return 0;
     const view_place place = view_viewport_place(port);
     const double coarseness = 1 + haste->coarseness;
@@ -37,7 +38,14 @@ double view_haste_scale(const view_haste *haste, const view_request *request,
 void view_haste_note_exact(view_haste *haste, double milliseconds)
 {
     haste->exact_milliseconds = MAX(milliseconds, 1e-3);
-    haste->slow_frames = milliseconds > FRAME ? haste->slow_frames + 1 : 0;
+    haste->slow_frames = milliseconds > LONGEST_START ? SLOW_FRAMES
+                         : milliseconds > FRAME       ? haste->slow_frames + 1
+                                                      : 0;
+}
+
+double view_haste_patience(const view_haste *haste, const view_request *request)
+{
+    return request->refines ? 0 : haste->exact_milliseconds > BUDGET ? INFINITY : FRAME;
 }
 
 void view_haste_note_draft(view_haste *haste, double milliseconds)

@@ -16,6 +16,10 @@ typedef struct view_haste {
 double view_haste_scale(const view_haste *haste, const view_request *request,
                         const view_viewport *port, const pxf_image *input);
 
+/* Milliseconds after which an exact picture gives way to a newer request. One that is known to be
+ * slow is only made because no draft was, and so must end. */
+double view_haste_patience(const view_haste *haste, const view_request *request);
+
 void view_haste_note_exact(view_haste *haste, double milliseconds);
 void view_haste_note_draft(view_haste *haste, double milliseconds);
 

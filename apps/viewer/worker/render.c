@@ -16,6 +16,8 @@ typedef struct rendering {
     bool wanted[VIEW_SIDES];
     pxf_colours *colours[VIEW_SIDES];
     double milliseconds; /* of its passes */
+    int64_t start;
+    double patience; /* see view_haste_patience */
     view_result *result;
     view_wire *wire;
     pxf_error *error;
@@ -80,6 +82,17 @@ static void keep_to_screen(const rendering *r, pxf_run_options *options, pxf_ima
     shape->height = part.height;
 }
 
+static double milliseconds_taken(const rendering *r)
+{
+    return (double)(g_get_monotonic_time() - r->start) / 1e3;
+}
+
+static bool gives_way(void *data)
+{
+    const rendering *r = data;
+    return r->renderer->cancelled(r->renderer->user) && milliseconds_taken(r) >= r->patience;
+}
+
 static pxf_status make_side(rendering *r, int32_t side)
 {
     const view_scene *scene = r->scene;
@@ -87,9 +100,9 @@ static pxf_status make_side(rendering *r, int32_t side)
     pxf_error *error = r->error;
     pxf_run_options options = scene->options;
     pxf_image output;
-    if (scene->request->refines) {
-        options.cancelled = r->renderer->cancelled;
-        options.user = r->renderer->user;
+    if (isfinite(r->patience)) {
+        options.cancelled = gives_way;
+        options.user = r;
     }
     if (view_scene_begin(scene, side, r->preview, error) || (side == VIEW_AFTER && recall(r)) ||
         pxf_chain_preview_colours(chain, scene->source->colours, &r->colours[side], error) ||
@@ -103,7 +116,7 @@ static pxf_status make_side(rendering *r, int32_t side)
                               type == PXF_F32 && pxf_colours_are_linear(r->colours[side])};
     const int32_t slot = view_slot_of(side, r->result->is_draft, ~scene->request->shown_slots);
     const view_picture picture =
-        view_slot_grow(&r->renderer->slots[slot], shape, !scene->request->refines);
+        view_slot_grow(&r->renderer->slots[slot], shape, !options.cancelled);
     if (!picture.pixels) {
         snprintf(error->message, sizeof error->message,
                  "there is not enough memory to show a picture of %dx%d", shape.width,
@@ -203,10 +216,13 @@ static pxf_status make(rendering *r)
     if (scale > 0)
         g_debug("no draft: %s", r->error->message);
     r->result->is_draft = false;
-    const int64_t start = g_get_monotonic_time();
+    r->start = g_get_monotonic_time();
+    if (r->scene->info.can_draft)
+        r->patience = view_haste_patience(haste, r->scene->request);
     const pxf_status status = make_sides(r);
-    if (status == PXF_OK && r->wanted[VIEW_AFTER])
-        view_haste_note_exact(haste, (double)(g_get_monotonic_time() - start) / 1e3);
+    const bool was_slow = status == PXF_ERROR_CANCELLED && !r->scene->request->refines;
+    if ((status == PXF_OK && r->wanted[VIEW_AFTER]) || was_slow)
+        view_haste_note_exact(haste, milliseconds_taken(r));
     return status;
 }
 
@@ -218,6 +234,7 @@ pxf_status view_render(view_renderer *renderer, const view_scene *scene, view_re
                    .port = scene->request->port,
                    .preview = scene->preview,
                    .input = scene->source->image,
+                   .patience = INFINITY,
                    .result = result,
                    .wire = wire,
                    .error = error};

@@ -20,7 +20,7 @@ typedef struct view_renderer {
     view_sent sent[VIEW_SIDES];
     view_reductions reductions;
     view_memory memory;            /* of the chain that makes the pictures */
-    bool (*cancelled)(void *user); /* whether the window has given up a refinement */
+    bool (*cancelled)(void *user); /* whether the window has a newer request */
     void *user;
 } view_renderer;
 
