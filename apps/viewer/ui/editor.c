@@ -4,7 +4,6 @@
 #include "ui/widgets.h"
 
 enum { TYPING_PAUSE_MILLISECONDS = 400, LEAST_HEIGHT = 38, MOST_HEIGHT = 120, MARGIN = 11 };
-enum { NAME_CHARS = 24 };
 
 typedef struct editor {
     view_ui *ui;
@@ -102,8 +101,7 @@ GtkWidget *view_editor_create(view_ui *ui)
     gtk_widget_add_controller(self->view, focus);
 
     GtkWidget *row = view_row(12, "editor");
-    self->name = view_pack(row, view_paragraph("", "legend"));
-    g_object_set(self->name, "hexpand", FALSE, "max-width-chars", NAME_CHARS, NULL);
+    self->name = view_pack(row, view_label("", "legend"));
     view_pack(row, area);
     self->save = view_pack(row, view_actions_button("save-chain", NULL, "Save chain"));
     view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_name, self);

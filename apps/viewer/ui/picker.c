@@ -14,6 +14,7 @@ typedef struct picker {
     GtkWidget *search;
     GtkListBox *list;
     const char *group; /* the only one that is listed, or NULL */
+    bool searching;    /* the rows are then in the order of their fit, under no headings */
     GtkWidget *groups;
     const pxf_filter_info *awaiting_file;
 } picker;
@@ -59,10 +60,9 @@ static int32_t rank_of(GtkListBoxRow *row)
 static void head_row(GtkListBoxRow *row, GtkListBoxRow *before, void *data)
 {
     const picker *self = data;
-    /* What a search finds is in the order of its fit. */
-    const bool searching = gtk_editable_get_text(GTK_EDITABLE(self->search))[0];
     g_autofree char *group = g_ascii_strup(group_of(row), -1);
-    const bool starts = !searching && (!before || !g_str_equal(group_of(row), group_of(before)));
+    const bool starts =
+        !self->searching && (!before || !g_str_equal(group_of(row), group_of(before)));
     gtk_list_box_row_set_header(row, starts ? view_label(group, "group") : NULL);
 }
 
@@ -77,6 +77,7 @@ static int compare_rows(GtkListBoxRow *a, GtkListBoxRow *b, void *self)
 static void relist(picker *self, GtkWidget *chosen)
 {
     self->group = chosen ? g_object_get_data(G_OBJECT(chosen), "group") : NULL;
+    self->searching = gtk_editable_get_text(GTK_EDITABLE(self->search))[0];
     for (GtkWidget *each = gtk_widget_get_first_child(self->groups); each;
          each = gtk_widget_get_next_sibling(each))
         view_style_if(each, "chosen", g_object_get_data(G_OBJECT(each), "group") == self->group);
