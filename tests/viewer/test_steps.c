@@ -198,9 +198,9 @@ static void a_curve_s_points_stay_in_order(G_GNUC_UNUSED void **state)
     assert_true(view_curve_read(NULL, &curve));
     assert_int_equal(view_curve_insert(&curve, 0.5, 0.75), 1);
     assert_int_equal(view_curve_insert(&curve, 0.5, 0.1), -1);
-    float samples[5];
-    assert_true(view_curve_trace(&curve, "linear", samples, 5));
-    assert_near(samples[1], 0.375, 1e-6);
+    float samples[VIEW_CURVE_SAMPLES];
+    assert_true(view_curve_trace(&curve, "linear", samples));
+    assert_near(samples[VIEW_CURVE_SAMPLES / 4], 0.375, 1e-6);
     view_curve_move(&curve, 1, 7, -1);
     view_curve_remove(&curve, 0);
     view_curve_remove(&curve, 0);

@@ -61,9 +61,11 @@ void view_curve_remove(view_table *curve, int32_t index)
         memmove(point, point + 2, 2 * sizeof *point * (size_t)(--curve->rows - index));
 }
 
-bool view_curve_trace(const view_table *curve, const char *method, float *samples, int32_t count)
+bool view_curve_trace(const view_table *curve, const char *method,
+                      float samples[VIEW_CURVE_SAMPLES])
 {
-    g_autofree float *ramp = g_new(float, count);
+    const int32_t count = VIEW_CURVE_SAMPLES;
+    float ramp[VIEW_CURVE_SAMPLES];
     for (int32_t i = 0; i < count; i++)
         ramp[i] = (float)i / (float)(count - 1);
     const pxf_image input = {

@@ -5,6 +5,8 @@
 
 #include "model/values.h"
 
+enum { VIEW_CURVE_SAMPLES = 257 };
+
 /* NULL gives the diagonal. False unless the value is plain pairs within 0..1. */
 bool view_curve_read(const char *value, view_table *curve);
 
@@ -17,7 +19,8 @@ void view_curve_move(view_table *curve, int32_t index, double x, double y);
 /* The last two points stay. */
 void view_curve_remove(view_table *curve, int32_t index);
 
-/* Has the filter itself take `count` even samples from 0 to 1 through the curve. */
-bool view_curve_trace(const view_table *curve, const char *method, float *samples, int32_t count);
+/* Has the filter itself take even samples from 0 to 1 through the curve. */
+bool view_curve_trace(const view_table *curve, const char *method,
+                      float samples[VIEW_CURVE_SAMPLES]);
 
 #endif

@@ -4,7 +4,7 @@
 #include "ui/kinds.h"
 #include "ui/widgets.h"
 
-enum { CURVES = 4, HEIGHT = 200, INSET = 8, REACH = 10, SAMPLES = 256 };
+enum { CURVES = 4, HEIGHT = 200, INSET = 8, REACH = 10 };
 static const double KEY_STEP = 0.01;
 
 static const struct {
@@ -19,7 +19,7 @@ typedef struct curve_editor {
     view_control base;
     GtkWidget *area, *buttons[CURVES];
     view_table curves[CURVES];
-    float traces[CURVES][SAMPLES];
+    float traces[CURVES][VIEW_CURVE_SAMPLES];
     bool used[CURVES], straight;
     int32_t tab, point; /* the latter is -1 if none is chosen */
     double from_x, from_y;
@@ -50,8 +50,9 @@ static double *point_at(curve_editor *self, int32_t index)
 static void draw_trace(const curve_editor *self, cairo_t *cr, int32_t tab)
 {
     const GdkRGBA *ink = &tabs[tab].ink;
-    for (int32_t i = 0; i < SAMPLES; i++)
-        cairo_line_to(cr, left_of(self, i / (SAMPLES - 1.0)), top_of(self->traces[tab][i]));
+    for (int32_t i = 0; i < VIEW_CURVE_SAMPLES; i++)
+        cairo_line_to(cr, left_of(self, i / (VIEW_CURVE_SAMPLES - 1.0)),
+                      top_of(self->traces[tab][i]));
     cairo_set_source_rgba(cr, ink->red, ink->green, ink->blue, tab == self->tab ? 1 : 0.5);
     cairo_set_line_width(cr, tab == self->tab ? 2 : 1);
     cairo_stroke(cr);
@@ -90,8 +91,7 @@ static void draw(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cr, G_GNUC_UNUSED 
 
 static void trace(curve_editor *self, int32_t tab)
 {
-    view_curve_trace(&self->curves[tab], self->straight ? "linear" : "pchip", self->traces[tab],
-                     SAMPLES);
+    view_curve_trace(&self->curves[tab], self->straight ? "linear" : "pchip", self->traces[tab]);
     gtk_widget_queue_draw(self->area);
 }
 
