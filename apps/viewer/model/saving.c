@@ -239,12 +239,12 @@ view_offer view_saving_offer(const view_session *session, const char *path)
         view_offer offer;
     } offers[] = {
         {"jpg|jpeg|jpe|jfif", {true, false, {NULL}}},
-        {"webp|avifs?|jxl|heic|heif|hif", {true, true, {NULL}}},
+        {"webp|avifs?|jxl", {true, true, {NULL}}},
         {"mp4|m4v", {true, true, {"h264", "hevc", "av1", "vp9"}}},
         {"mov", {true, true, {"h264", "hevc", "prores"}}},
-        {"mkv|nut", {true, true, {"h264", "hevc", "av1", "vp9", "prores", "ffv1"}}},
+        {"mkv", {true, true, {"h264", "hevc", "av1", "vp9", "prores", "ffv1"}}},
         {"webm|ivf", {true, true, {"vp9", "av1"}}},
-        {"avi", {true, true, {"h264", "mjpeg", "ffv1"}}},
+        {"avi|nut", {true, true, {"h264", "mjpeg", "ffv1"}}},
         {"ts", {true, true, {"h264", "hevc"}}},
         {"3gp|flv|h264|hevc|mpg|ogv|wmv|mxf|mjpeg", {true, false, {NULL}}},
     };

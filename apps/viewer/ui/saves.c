@@ -26,10 +26,10 @@ static void on_answer(saves *self, int response, GtkWindow *dialog)
     if (response != GTK_RESPONSE_ACCEPT)
         return;
     self->quality = quality;
-    /* The first codec is left to the library, which has another if FFmpeg lacks it. */
+    /* The usual codec is left to the library, which has another if FFmpeg lacks it. */
+    const char *name = codec || lossless ? self->offer.codecs[codec] : NULL;
     view_saving_start(self->ui->session, self->path,
-                      (view_encoding){lossless ? 0 : quality, lossless,
-                                      codec ? self->offer.codecs[codec] : NULL});
+                      (view_encoding){lossless ? 0 : quality, lossless, name});
 }
 
 static GtkWidget *add_option(GtkWidget *dialog, const char *name, GtkWidget *widget)
