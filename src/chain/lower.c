@@ -1,59 +1,17 @@
 /* Lowers the statements that a picture needs, each once and before the first step that reads it. */
 #include "chain/codes.h"
-#include "chain/draft.h"
-#include "chain/statements.h"
+#include "chain/lowering.h"
 #include "chain/variables.h"
 #include "filters/maths.h"
 #include "plan/plan.h"
 
 #include <string.h>
 
-typedef struct graph_lowering {
-    pxf_pictures pictures; /* first, so that its callback finds the rest */
-    pxf_recipe *recipe;
-    pxf_graph *graph;
-    const pxf_image *shape;
-    pxf_picture input;
-    int32_t current; /* the statement that is being lowered, or -1 */
-    int32_t missing; /* one that its next step reads, and that is still to be lowered; or -1 */
-    bool ended;      /* by the first half of a step */
-    bool labels;     /* the input is a mask */
-    bool needs_audit, audits; /* see audit() */
-    /* The rest is for previews: see preview.h. */
-    bool surveys, is_overview;
-    const pxf_preview_state *preview; /* once it is surveyed; else NULL */
-    double scale;                     /* of a draft's input; else 0 */
-    double reader_scale;              /* of the picture that those which are found will meet */
-    int32_t end_step;                 /* one more than the step whose input is wanted; or 0 */
-    pxf_surveyed found;               /* the latest picture that was */
-} graph_lowering;
-
-static pxf_surveyed surveyed_source(int32_t width, int32_t height)
-{
-    return (pxf_surveyed){{width, height}, 1, -1};
-}
-
-static pxf_status conform(const graph_lowering *g, pxf_picture *picture, const pxf_surveyed *exact,
-                          double scale, pxf_error *error)
-{
-    return pxf_draft_conform(g->graph, g->shape, picture, exact->size, scale, error);
-}
-
-static double scale_of(const graph_lowering *g, const pxf_surveyed *picture)
-{
-    return g->scale > 0 ? pxf_draft_scale(g->scale, picture) : 1;
-}
-
-static bool only_moves(const graph_lowering *g, int32_t step)
-{
-    return g->preview && g->preview->geometry_from >= 0 && step >= g->preview->geometry_from;
-}
-
-static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error);
+static pxf_status lower_statement(pxf_graph_lowering *g, int32_t index, pxf_error *error);
 
 /* Leaves `picture` as it is if the chain does not have the name in this way. */
-static pxf_status load(graph_lowering *g, const char *name, pxf_keeping keeping,
-                       pxf_picture *picture, bool *found, pxf_error *error)
+pxf_status pxf_lower_load(pxf_graph_lowering *g, const char *name, pxf_keeping keeping,
+                          pxf_picture *picture, bool *found, pxf_error *error)
 {
     pxf_resolver *resolver = g->recipe->resolver;
     int32_t source;
@@ -62,7 +20,7 @@ static pxf_status load(graph_lowering *g, const char *name, pxf_keeping keeping,
     *found = source >= 0;
     if (!*found)
         return PXF_OK;
-    g->found = surveyed_source(shape.width, shape.height);
+    g->found = pxf_surveyed_source(shape.width, shape.height);
     if (g->scale > 0 && g->reader_scale < 1 && keeping == PXF_GIVEN)
         PXF_TRY(resolver->reduce_image(
             resolver, g->is_overview, pxf_draft_side(shape.width, g->reader_scale),
@@ -71,7 +29,7 @@ static pxf_status load(graph_lowering *g, const char *name, pxf_keeping keeping,
     return PXF_OK;
 }
 
-static bool is_loaded(const graph_lowering *g, const char *name)
+static bool is_loaded(const pxf_graph_lowering *g, const char *name)
 {
     return pxf_recipe_binds(g->recipe, name, PXF_SHARED) ||
            pxf_recipe_binds(g->recipe, name, PXF_GIVEN);
@@ -84,7 +42,7 @@ static pxf_status refuse_start(const char *start, pxf_error *error)
                     start);
 }
 
-static pxf_status find_named(graph_lowering *g, const char *name, pxf_picture *picture,
+static pxf_status find_named(pxf_graph_lowering *g, const char *name, pxf_picture *picture,
                              pxf_error *error)
 {
     bool found = false;
@@ -92,9 +50,9 @@ static pxf_status find_named(graph_lowering *g, const char *name, pxf_picture *p
                       (strcmp(name, PXF_INPUT) != 0 && pxf_recipe_find(g->recipe, name) < 0)))
         return refuse_start(name, error);
     if (name[0] == '$')
-        PXF_TRY(load(g, name, PXF_SHARED, picture, &found, error));
+        PXF_TRY(pxf_lower_load(g, name, PXF_SHARED, picture, &found, error));
     if (!found)
-        PXF_TRY(load(g, name, PXF_GIVEN, picture, &found, error));
+        PXF_TRY(pxf_lower_load(g, name, PXF_GIVEN, picture, &found, error));
     if (found)
         return PXF_OK;
     const int32_t statement = pxf_recipe_find(g->recipe, name);
@@ -118,7 +76,7 @@ static pxf_picture plain_colour(pxf_graph *graph, const double rgba[4], pxf_pict
 
 /* Whether a statement cannot be lowered yet, as it reads one that is being lowered. */
 typedef struct circle_search {
-    const graph_lowering *lowering;
+    const pxf_graph_lowering *lowering;
     bool seen[PXF_MAX_NAMES + 1];
 } circle_search;
 
@@ -136,7 +94,7 @@ static pxf_status avoid_entered(void *context, const pxf_reference *reference, p
                : pxf_visit_statement(recipe, read, avoid_entered, walk, error);
 }
 
-static bool can_be_made(const graph_lowering *g, const pxf_setting *name)
+static bool can_be_made(const pxf_graph_lowering *g, const pxf_setting *name)
 {
     circle_search walk = {.lowering = g};
     return is_loaded(g, name->text) ||
@@ -144,29 +102,29 @@ static bool can_be_made(const graph_lowering *g, const pxf_setting *name)
 }
 
 /* Whether the start is a colour that is to look like the remembered picture. */
-static bool models_start(const graph_lowering *g, const pxf_setting *previous)
+static bool models_start(const pxf_graph_lowering *g, const pxf_setting *previous)
 {
     return previous->item_count > 1 && previous->items[1].count &&
            !pxf_recipe_binds(g->recipe, previous->items->text, PXF_REMEMBERED) &&
            can_be_made(g, previous->items);
 }
 
-static pxf_status find_value(graph_lowering *g, const pxf_setting *value, const pxf_picture *beside,
-                             pxf_picture *picture, pxf_error *error)
+static pxf_status find_value(pxf_graph_lowering *g, const pxf_setting *value,
+                             const pxf_picture *beside, pxf_picture *picture, pxf_error *error)
 {
     if (g->labels && (value->count || value->form == PXF_FORM_PREVIOUS))
         return refuse_start(value->count ? "a colour" : "the last frame", error);
     if (value->count) {
         *picture = plain_colour(g->graph, value->numbers, *beside);
-        g->found = surveyed_source(beside->width, beside->height);
+        g->found = pxf_surveyed_source(beside->width, beside->height);
         return PXF_OK;
     }
     if (value->form != PXF_FORM_PREVIOUS)
         return find_named(g, value->text, picture, error);
     const char *name = value->items->text;
     bool found = false;
-    if (!only_moves(g, PXF_MAX_STEPS))
-        PXF_TRY(load(g, name, PXF_REMEMBERED, picture, &found, error));
+    if (!pxf_only_moves(g, PXF_MAX_STEPS))
+        PXF_TRY(pxf_lower_load(g, name, PXF_REMEMBERED, picture, &found, error));
     if (found)
         return PXF_OK;
     if (!pxf_recipe_has(g->recipe, name))
@@ -182,16 +140,17 @@ static pxf_status find_value(graph_lowering *g, const pxf_setting *value, const 
 static pxf_status find(pxf_pictures *pictures, const pxf_setting *value, const pxf_picture *beside,
                        pxf_picture *picture, pxf_error *error)
 {
-    graph_lowering *g = (graph_lowering *)pictures;
+    pxf_graph_lowering *g = (pxf_graph_lowering *)pictures;
     PXF_TRY(find_value(g, value, beside, picture, error));
-    return g->scale > 0 && !value->count ? conform(g, picture, &g->found, g->reader_scale, error)
-                                         : PXF_OK;
+    return g->scale > 0 && !value->count
+               ? pxf_conform(g, picture, &g->found, g->reader_scale, error)
+               : PXF_OK;
 }
 
 /* A step's primitives must follow each other in the graph, so what it reads is lowered first. */
 static pxf_status note_missing(void *context, const pxf_reference *reference, pxf_error *error)
 {
-    graph_lowering *g = context;
+    pxf_graph_lowering *g = context;
     const int32_t read = pxf_recipe_find(g->recipe, reference->value->text);
     if (g->missing >= 0 || read < 0 || g->recipe->statements[read].mark == PXF_FINISHED ||
         is_loaded(g, reference->value->text) ||
@@ -225,7 +184,7 @@ static void choose(const pxf_lowering *l, pxf_picture before, bool drawn)
         after->channel[c] = pxf_select(l->graph, test, after->channel[c], before.channel[c]);
 }
 
-static pxf_status lower_filter(graph_lowering *g, pxf_link *link, const pxf_lowering *l,
+static pxf_status lower_filter(pxf_graph_lowering *g, pxf_link *link, const pxf_lowering *l,
                                pxf_error *error)
 {
     if ((g->audits || !link->audited) && pxf_step_may_have_codes(l)) {
@@ -233,7 +192,7 @@ static pxf_status lower_filter(graph_lowering *g, pxf_link *link, const pxf_lowe
         if (g->audits)
             pxf_step_mention_codes(l);
     }
-    return g->scale > 0 ? pxf_draft_lower(l, scale_of(g, &link->survey.result), error)
+    return g->scale > 0 ? pxf_draft_lower(l, pxf_scale_of(g, &link->survey.result), error)
                         : link->step.filter->lower(l, error);
 }
 
@@ -248,25 +207,8 @@ static void mention_clamping(const pxf_recipe *recipe, int32_t index)
                         cause->unbounded.advice);
 }
 
-static void prepare_preview(graph_lowering *g, int32_t index, pxf_lowering *l)
-{
-    pxf_step_survey *survey = &g->recipe->links[index]->survey;
-    if (g->surveys || g->is_overview)
-        survey->summaries = (pxf_summaries){.taken = -1};
-    else
-        survey->summaries.taken = 0;
-    if (g->surveys || g->preview->overview_scale > 0)
-        l->summaries = &survey->summaries;
-    if (g->surveys)
-        return;
-    g->reader_scale = scale_of(g, &survey->input);
-    l->scale = g->reader_scale < 1 ? g->reader_scale : 0;
-    l->only_moves = only_moves(g, index);
-    l->pointer = g->preview->has_pointer ? &survey->pointer : NULL;
-}
-
-static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *picture,
-                             pxf_error *error)
+pxf_status pxf_lower_link(pxf_graph_lowering *g, int32_t index, pxf_picture *picture,
+                          pxf_error *error)
 {
     pxf_link *link = g->recipe->links[index];
     pxf_step *step = &link->step;
@@ -286,7 +228,7 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
                           link->scope->moment.path ? link->scope->moment.path : g->recipe->path};
     pxf_graph_begin_step(g->graph, step->filter->info.name, index, g->current);
     if (g->surveys || g->preview)
-        prepare_preview(g, index, &l);
+        pxf_prepare_preview(g, index, &l);
     g->ended = step->half == PXF_FIRST_HALF;
     if (step->clamps && !link->input_known && !g->labels)
         mention_clamping(g->recipe, index);
@@ -314,42 +256,7 @@ static pxf_status lower_link(graph_lowering *g, int32_t index, pxf_picture *pict
     return PXF_OK;
 }
 
-static pxf_status survey_link(graph_lowering *g, int32_t index, pxf_picture *picture,
-                              pxf_error *error)
-{
-    pxf_link *link = g->recipe->links[index];
-    pxf_step_survey *survey = &link->survey;
-    pxf_surveyed *now = &g->recipe->statements[g->current].surveyed;
-    survey->input = *now;
-    survey->sizes =
-        (pxf_step_sizes){.input_width = picture->width, .input_height = picture->height};
-    PXF_TRY(lower_link(g, index, picture, error));
-    if (link->step.filter->rescales)
-        now->magnification *=
-            fmax((double)picture->width / now->size[0], (double)picture->height / now->size[1]);
-    survey->sizes.width = now->size[0] = picture->width;
-    survey->sizes.height = now->size[1] = picture->height;
-    now->maker = index;
-    survey->result = *now;
-    return PXF_OK;
-}
-
-static pxf_status preview_link(graph_lowering *g, int32_t index, pxf_picture *picture,
-                               pxf_error *error)
-{
-    const pxf_link *link = g->recipe->links[index];
-    const pxf_filter *filter = link->step.filter;
-    const pxf_surveyed *exact = &link->survey.result;
-    if (!only_moves(g, index) || filter->moves || filter->arranges)
-        PXF_TRY(lower_link(g, index, picture, error));
-    else
-        pxf_graph_begin_step(g->graph, filter->info.name, index, g->current);
-    return g->scale > 0 || only_moves(g, index)
-               ? conform(g, picture, exact, scale_of(g, exact), error)
-               : PXF_OK;
-}
-
-static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *picture,
+static pxf_status lower_step(pxf_graph_lowering *g, int32_t index, pxf_picture *picture,
                              pxf_error *error)
 {
     pxf_recipe *recipe = g->recipe;
@@ -366,9 +273,9 @@ static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *pict
             ? pxf_step_fail(step, -1, error,
                             "masks, boxes and points cannot follow where this step puts the "
                             "pixels: run it in a chain of its own")
-            : (g->surveys   ? survey_link
-               : g->preview ? preview_link
-                            : lower_link)(g, index, picture, error);
+            : (g->surveys   ? pxf_survey_link
+               : g->preview ? pxf_preview_link
+                            : pxf_lower_link)(g, index, picture, error);
     if (status == PXF_OK)
         return PXF_OK;
     pxf_link_explain(recipe->links[index], error);
@@ -377,7 +284,7 @@ static pxf_status lower_step(graph_lowering *g, int32_t index, pxf_picture *pict
     return status;
 }
 
-static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_error *error)
+static pxf_status lower_start(pxf_graph_lowering *g, pxf_statement *statement, pxf_error *error)
 {
     statement->picture = g->input;
     if (g->surveys)
@@ -387,7 +294,7 @@ static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_e
     PXF_TRY(pxf_visit_step(g->recipe, g->current, -1, note_missing, g, error));
     if (g->missing >= 0)
         return PXF_OK;
-    g->reader_scale = scale_of(g, &g->recipe->preview.input);
+    g->reader_scale = pxf_scale_of(g, &g->recipe->preview.input);
     const pxf_status status =
         find_value(g, &statement->start, &g->input, &statement->picture, error);
     if (status != PXF_OK) {
@@ -396,11 +303,12 @@ static pxf_status lower_start(graph_lowering *g, pxf_statement *statement, pxf_e
     }
     if (g->surveys)
         statement->surveyed = g->found;
-    return g->scale > 0 ? conform(g, &statement->picture, &g->found, scale_of(g, &g->found), error)
-                        : PXF_OK;
+    return g->scale > 0
+               ? pxf_conform(g, &statement->picture, &g->found, pxf_scale_of(g, &g->found), error)
+               : PXF_OK;
 }
 
-static void enter(graph_lowering *g, int32_t index)
+static void enter(pxf_graph_lowering *g, int32_t index)
 {
     pxf_statement *statement = &g->recipe->statements[index];
     statement->mark = PXF_ENTERED;
@@ -412,7 +320,7 @@ static void enter(graph_lowering *g, int32_t index)
 
 /* A step waits while what it reads is lowered. Names may lie too deep for a thread's stack, so this
  * does not recurse. */
-static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *error)
+static pxf_status lower_statement(pxf_graph_lowering *g, int32_t index, pxf_error *error)
 {
     const int32_t outer = g->current;
     if (g->recipe->statements[index].mark != PXF_FINISHED)
@@ -433,20 +341,20 @@ static pxf_status lower_statement(graph_lowering *g, int32_t index, pxf_error *e
     return PXF_OK;
 }
 
-static pxf_status lower_input(graph_lowering *g, pxf_error *error)
+static pxf_status lower_input(pxf_graph_lowering *g, pxf_error *error)
 {
     pxf_recipe *recipe = g->recipe;
     bool shared = false;
     if (recipe->scope.uses & PXF_USES_PREVIOUS && !g->labels &&
         !pxf_recipe_binds(recipe, PXF_INPUT, PXF_GIVEN))
-        PXF_TRY(load(g, PXF_INPUT, PXF_SHARED, &g->input, &shared, error));
+        PXF_TRY(pxf_lower_load(g, PXF_INPUT, PXF_SHARED, &g->input, &shared, error));
     for (int32_t i = 0; i < recipe->front && !shared && !g->ended; i++)
         PXF_TRY(lower_step(g, i, &g->input, error));
     pxf_surveyed *exact = &recipe->preview.input;
     if (g->surveys)
-        *exact = surveyed_source(g->input.width, g->input.height);
+        *exact = pxf_surveyed_source(g->input.width, g->input.height);
     if (g->scale > 0)
-        PXF_TRY(conform(g, &g->input, exact, scale_of(g, exact), error));
+        PXF_TRY(pxf_conform(g, &g->input, exact, pxf_scale_of(g, exact), error));
     pxf_site site = {&recipe->scope, g->scale > 0 ? exact->size[0] : g->input.width,
                      g->scale > 0 ? exact->size[1] : g->input.height, 0, false};
     return recipe->scope.uses & PXF_USES_ARITHMETIC
@@ -454,8 +362,8 @@ static pxf_status lower_input(graph_lowering *g, pxf_error *error)
                : PXF_OK;
 }
 
-static pxf_status lower_wanted(graph_lowering *g, const char *wanted, pxf_picture *picture,
-                               pxf_error *error)
+pxf_status pxf_lower_wanted(pxf_graph_lowering *g, const char *wanted, pxf_picture *picture,
+                            pxf_error *error)
 {
     pxf_recipe *recipe = g->recipe;
     for (int32_t i = 0; i < recipe->statement_count; i++)
@@ -471,45 +379,6 @@ static pxf_status lower_wanted(graph_lowering *g, const char *wanted, pxf_pictur
     *picture = recipe->statements[last].picture;
     g->found = recipe->statements[last].surveyed;
     return PXF_OK;
-}
-
-static pxf_status survey(graph_lowering *g, const char *wanted, pxf_picture *picture,
-                         pxf_error *error)
-{
-    pxf_recipe *recipe = g->recipe;
-    if (recipe->front || recipe->keeps_geometry)
-        return pxf_fail(error, PXF_ERROR_ARGUMENT, "a chain for masks has no previews");
-    for (int32_t i = 0; i < recipe->length; i++)
-        recipe->links[i]->survey = (pxf_step_survey){0};
-    g->surveys = true;
-    PXF_TRY(lower_wanted(g, wanted, picture, error));
-    recipe->preview.picture = g->found;
-    return PXF_OK;
-}
-
-/* Only the tables that steps make of the overview are read, so the planner drops the rest of it. */
-static pxf_status lower_overview(graph_lowering g, const char *wanted, pxf_error *error)
-{
-    pxf_picture unused;
-    bool found;
-    g.is_overview = true;
-    g.scale = g.preview->overview_scale;
-    PXF_TRY(load(&g, PXF_OVERVIEW, PXF_REDUCED, &g.input, &found, error));
-    return lower_wanted(&g, wanted, &unused, error);
-}
-
-static pxf_status lower_preview(graph_lowering *g, const char *wanted, pxf_picture *picture,
-                                pxf_error *error)
-{
-    const pxf_preview_state *preview = g->preview = &g->recipe->preview;
-    g->scale = isinf(preview->scale) ? 0 : preview->scale;
-    g->reader_scale = scale_of(g, &preview->picture);
-    if (preview->overview_scale > 0)
-        PXF_TRY(lower_overview(*g, wanted, error));
-    PXF_TRY(lower_wanted(g, wanted, picture, error));
-    return g->scale > 0
-               ? conform(g, picture, &preview->picture, scale_of(g, &preview->picture), error)
-               : PXF_OK;
 }
 
 static pxf_status check_label_fill(const pxf_recipe *recipe, pxf_type type, pxf_error *error)
@@ -534,8 +403,8 @@ static void audit(pxf_recipe *recipe, const char *wanted, const pxf_image *input
     if (!graph)
         return;
     pxf_picture picture = pxf_graph_load(graph, pxf_graph_source(graph, 0, input));
-    graph_lowering g = {{find}, recipe, graph, input, picture, -1, -1, .audits = true};
-    lower_wanted(&g, wanted, &picture, NULL);
+    pxf_graph_lowering g = {{find}, recipe, graph, input, picture, -1, -1, .audits = true};
+    pxf_lower_wanted(&g, wanted, &picture, NULL);
     pxf_graph_destroy(graph);
 }
 
@@ -544,12 +413,12 @@ pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *g
 {
     if (recipe->keeps_geometry)
         PXF_TRY(check_label_fill(recipe, input->type, error));
-    graph_lowering g = {{find},   recipe, graph, input,
-                        *picture, -1,     -1,    .labels = recipe->keeps_geometry};
+    pxf_graph_lowering g = {{find},   recipe, graph, input,
+                            *picture, -1,     -1,    .labels = recipe->keeps_geometry};
     const pxf_status status =
-        (recipe->preview.stage == PXF_PREVIEW_SURVEY ? survey
-         : recipe->preview.stage == PXF_PREVIEW_ON   ? lower_preview
-                                                     : lower_wanted)(&g, wanted, picture, error);
+        (recipe->preview.stage == PXF_PREVIEW_SURVEY ? pxf_lower_survey
+         : recipe->preview.stage == PXF_PREVIEW_ON   ? pxf_lower_preview
+                                                   : pxf_lower_wanted)(&g, wanted, picture, error);
     if (g.needs_audit)
         audit(recipe, wanted, input);
     return status;
@@ -558,13 +427,13 @@ pxf_status pxf_recipe_lower(pxf_recipe *recipe, const char *wanted, pxf_graph *g
 pxf_status pxf_recipe_lower_geometry(pxf_recipe *recipe, const char *wanted, pxf_graph *graph,
                                      const pxf_image *input, pxf_picture *picture, pxf_error *error)
 {
-    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
-    return lower_wanted(&g, wanted, picture, error);
+    pxf_graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
+    return pxf_lower_wanted(&g, wanted, picture, error);
 }
 
 pxf_status pxf_recipe_lower_move(pxf_recipe *recipe, int32_t step, pxf_graph *graph,
                                  const pxf_image *input, pxf_picture *picture, pxf_error *error)
 {
-    graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
-    return lower_link(&g, step, picture, error);
+    pxf_graph_lowering g = {{find}, recipe, graph, input, *picture, -1, -1, .labels = true};
+    return pxf_lower_link(&g, step, picture, error);
 }
