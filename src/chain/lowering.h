@@ -55,9 +55,12 @@ pxf_status pxf_lower_link(pxf_graph_lowering *g, int32_t index, pxf_picture *pic
 pxf_status pxf_lower_wanted(pxf_graph_lowering *g, const char *wanted, pxf_picture *picture,
                             pxf_error *error);
 
-/* --- lower_preview.c: in a survey or a preview, all but the first stand in for those --- */
+/* --- lower_preview.c --- */
 
+/* Gives a step's lowering its scale, its pointer and its overview's tables. */
 void pxf_prepare_preview(pxf_graph_lowering *g, int32_t index, pxf_lowering *l);
+
+/* In a survey and in a preview, these stand in for pxf_lower_link and pxf_lower_wanted. */
 pxf_status pxf_survey_link(pxf_graph_lowering *g, int32_t index, pxf_picture *picture,
                            pxf_error *error);
 pxf_status pxf_preview_link(pxf_graph_lowering *g, int32_t index, pxf_picture *picture,

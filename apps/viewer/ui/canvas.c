@@ -235,6 +235,7 @@ static drag_kind drag_at(ViewCanvas *self, double x, double y)
 static void show_cursor(ViewCanvas *self, double x, double y)
 {
     static const char *const by_grip[VIEW_GRIP_ALL + 1] = {
+        "crosshair",
         [VIEW_GRIP_LEFT] = "w-resize",
         [VIEW_GRIP_TOP] = "n-resize",
         [VIEW_GRIP_RIGHT] = "e-resize",
@@ -247,9 +248,9 @@ static void show_cursor(ViewCanvas *self, double x, double y)
     const drag_kind kind = drag_at(self, x, y);
     const char *name = kind == DRAG_SPLIT  ? "col-resize"
                        : kind == DRAG_CROP ? by_grip[grip_at(self, x, y)]
-                                           : "crosshair";
+                                           : by_grip[0];
     GdkCursor *cursor = gtk_widget_get_cursor(GTK_WIDGET(self));
-    if (!cursor || !g_str_equal(gdk_cursor_get_name(cursor), name))
+    if (!cursor || g_strcmp0(gdk_cursor_get_name(cursor), name) != 0)
         gtk_widget_set_cursor_from_name(GTK_WIDGET(self), name);
 }
 
