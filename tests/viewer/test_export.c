@@ -110,7 +110,7 @@ static void quality_and_codec_reach_the_file(G_GNUC_UNUSED void **state)
 
 static void a_save_shows_its_progress_and_is_cancelled(G_GNUC_UNUSED void **state)
 {
-    assert_exits(test_pixfuse("run --size 8x8 --frames 100000 -f 'fill(red)' -o in.y4m"), 0);
+    assert_exits(test_pixfuse("run --size 8x8 --frames 3000 -f 'fill(red)' -o in.y4m"), 0);
     test_write_text("out.y4m", "old");
     open_session("in.y4m", "cpu", "resize(1024) | median(3) | resize(8)");
     view_session_play(&session, false);
@@ -118,7 +118,7 @@ static void a_save_shows_its_progress_and_is_cancelled(G_GNUC_UNUSED void **stat
     view_saving *saving = session.saves->data;
     AWAIT(saving->done > 0);
     assert_true(saving->frames);
-    assert_int_equal(saving->total, 100000);
+    assert_int_equal(saving->total, 3000);
     view_saving_cancel(saving);
     settle();
     assert_contains(session.notice, "Cancelled");

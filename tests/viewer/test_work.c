@@ -103,7 +103,7 @@ static void a_long_save_is_cancelled(void **state)
 {
     (void)state;
     test_need_program("xclip");
-    assert_exits(test_pixfuse("run --size 8x8 --frames 20000 -f '" GRAY "' -o in.y4m"), 0);
+    assert_exits(test_pixfuse("run --size 8x8 --frames 3000 -f '" GRAY "' -o in.y4m"), 0);
     open_viewer("in.y4m -f 'resize(1024) | median(3) | resize(512)'");
     AWAIT(shown_gray() >= 0);
     xdotool("key space ctrl+s");

@@ -103,7 +103,7 @@ char *view_fitting_step(const pxf_filter_info *filter, view_shape shape)
 
 void view_fitting_add(view_session *session, const pxf_filter_info *filter)
 {
-    view_shape shape = session->after.shape;
+    view_shape shape = session->result.shapes[VIEW_AFTER];
     if (session->result_width > 0) {
         shape.width = session->result_width;
         shape.height = session->result_height;
