@@ -223,6 +223,9 @@ static pxf_status make(rendering *r)
     const bool was_slow = status == PXF_ERROR_CANCELLED && !r->scene->request->refines;
     if ((status == PXF_OK && r->wanted[VIEW_AFTER]) || was_slow)
         view_haste_note_exact(haste, milliseconds_taken(r));
+    /* What is too large for the device can still be tuned and played as drafts. */
+    if (status == PXF_ERROR_LIMIT)
+        view_haste_note_exact(haste, INFINITY);
     return status;
 }
 
