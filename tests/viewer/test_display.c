@@ -149,7 +149,7 @@ static void zoomed_in_a_draft_is_the_part_on_the_screen(G_GNUC_UNUSED void **sta
 
 static void a_change_cancels_a_refinement(G_GNUC_UNUSED void **state)
 {
-    open_large("testcard | bilateral(16) | bilateral(16) | bilateral(16)");
+    open_large("testcard | bilateral(8)");
     AWAIT(session.flight.active && session.flight.refines);
     const GSubprocess *worker = session.link.process;
     view_session_retype(&session, "fill(lime)");
@@ -164,7 +164,7 @@ static void a_picture_that_turns_out_slow_gives_way_to_a_draft(G_GNUC_UNUSED voi
 {
     open_subject(&(view_subject){.width = 1000, .height = 1000, .device = "cpu"}, "");
     paint(VIEW_AFTER);
-    view_session_retype(&session, "testcard | bilateral(16) | bilateral(16) | bilateral(16)");
+    view_session_retype(&session, "testcard | bilateral(16)");
     AWAIT(session.flight.active);
     view_session_set(&session, step_id(1), "range", "0.2");
     AWAIT(session.result.is_draft);
