@@ -206,6 +206,17 @@ static void a_chain_is_known_by_its_text(G_GNUC_UNUSED void **state)
         test_write_text("f.txt", "void mainImage(out vec4 c, in vec2 p) { c = vec4(1); }")));
 }
 
+static void a_slip_in_typing_loses_nothing(G_GNUC_UNUSED void **state)
+{
+    test_write_text("look.txt", "blur(2) // a\n// b\n| invert\n| gamma(1) // c\n");
+    open_session(NULL, "cpu", "@look.txt");
+    view_session_add_stand_in(&session);
+    view_session_retype(&session, "testcar | blur(2 | invert | gamma(1)");
+    settle();
+    view_session_retype(&session, "testcard | blur(3) | invert | gamma(2)");
+    assert_string_equal(save_chain("look.txt"), "blur(3) // a\n// b\n| invert\n| gamma(2) // c\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +228,7 @@ int main(void)
         SESSION_TEST(a_saved_chain_is_the_file_s_from_then_on),
         SESSION_TEST(a_chain_that_is_not_written_stays_unsaved),
         SESSION_TEST(a_chain_is_known_by_its_text),
+        SESSION_TEST(a_slip_in_typing_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

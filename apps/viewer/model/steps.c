@@ -103,7 +103,7 @@ static const char *comment_in(const char *text)
 
 char *view_steps_fingerprint(const view_steps *steps)
 {
-    GString *text = g_string_new("");
+    GString *text = g_string_append(g_string_new(steps->opening), steps->closing);
     for (guint i = 0; i < steps->list->len; i++) {
         const view_step *step = view_steps_at(steps, i);
         const view_order *order = &step->order;
@@ -321,7 +321,7 @@ static view_step *take_namesake(view_steps *steps, GPtrArray *from, const view_p
     g_autofree char *name = view_script_name(piece);
     for (guint i = 0; i < from->len; i++) {
         view_step *step = from->pdata[i];
-        if (!is_of_kind(step, piece) || strcmp(step->name, name) != 0)
+        if (!is_of_kind(step, piece) || strcmp(step->name, name) != 0 || (step->off && !file))
             continue;
         write_step(steps, step, piece, file);
         if (!file)
@@ -330,14 +330,22 @@ static view_step *take_namesake(view_steps *steps, GPtrArray *from, const view_p
             step->order.edits[e].yields = true;
         return g_ptr_array_steal_index(from, i);
     }
-    return new_step(steps, piece, file);
+    return NULL;
+}
+
+/* Whether typing its text again would not bring back all of it. */
+static bool is_more_than_text(const view_steps *steps, const view_step *step)
+{
+    const view_piece *piece = &step->order.piece;
+    return step->order.edit_count || step->origin || step->order.id == steps->stand_in ||
+           comment_in(piece->lead)[0] || comment_in(piece->trail)[0];
 }
 
 static void retire(view_steps *steps, GPtrArray *old)
 {
     while (old->len) {
         view_step *step = g_ptr_array_steal_index(old, 0);
-        if (step->order.edit_count)
+        if (is_more_than_text(steps, step))
             g_ptr_array_insert(steps->retired, 0, step);
         else
             free_step(step);
@@ -357,7 +365,9 @@ static GPtrArray *renew(view_steps *steps, GPtrArray *old, const GArray *pieces,
     for (guint i = 0; i < pieces->len; i++) {
         const view_piece *piece = &g_array_index(pieces, view_piece, i);
         view_step *step = renewed->pdata[i];
-        renewed->pdata[i] = step = step ? step : take_namesake(steps, old, piece, file);
+        step = step ? step : take_namesake(steps, old, piece, file);
+        step = step || file ? step : take_namesake(steps, steps->retired, piece, NULL);
+        renewed->pdata[i] = step = step ? step : new_step(steps, piece, file);
         step->order.piece.kind = piece->kind;
         annotate(step, piece, file);
         if (file || !step->order.file)

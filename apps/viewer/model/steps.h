@@ -18,7 +18,7 @@ typedef struct view_step {
 
 typedef struct view_steps {
     GPtrArray *list;    /* of view_step */
-    GPtrArray *retired; /* edited steps that a slip of the keyboard may have removed */
+    GPtrArray *retired; /* those that a slip of the keyboard may have removed */
     char *directory;    /* the current one */
     int32_t last_id;
     int32_t stand_in;              /* the id of the test card that stands in for an input, or 0 */
