@@ -217,6 +217,39 @@ static void a_slip_in_typing_loses_nothing(G_GNUC_UNUSED void **state)
     assert_string_equal(save_chain("look.txt"), "blur(3) // a\n// b\n| invert\n| gamma(2) // c\n");
 }
 
+static void a_file_that_says_the_same_leaves_changes_alone(G_GNUC_UNUSED void **state)
+{
+    open_session(NULL, "cpu", "");
+    view_session_open(&session, test_write_text("look.txt", "gamma(1) | blur(1)"));
+    view_session_retype(&session, "gamma(2) | invert");
+    view_session_reload(&session);
+    settle();
+    assert_string_equal(chain_text(), "gamma(2) | invert");
+    save_by_renaming("look.txt", "gamma(3)");
+    AWAIT(strstr(chain_text(), "gamma(3)"));
+    assert_contains(session.notice, "look.txt has changed");
+}
+
+static void a_file_is_followed_when_it_goes_or_comes_back(G_GNUC_UNUSED void **state)
+{
+    make_gray("in.png");
+    open_session("in.png", "cpu", "");
+    view_session_open(&session, test_write_text("look.txt", "invert"));
+    test_require(g_rename("look.txt", "away.txt") == 0);
+    AWAIT(view_history_is_unsaved(&session));
+    test_require(g_rename("away.txt", "look.txt") == 0);
+    AWAIT(!view_history_is_unsaved(&session));
+
+    view_session_open(&session, test_write_text("other.txt", "gray"));
+    settle();
+    view_session_reload(&session);
+    settle();
+    save_by_renaming("look.txt", "// New\ninvert");
+    view_history_undo(&session);
+    AWAIT(session.steps.opening[0]);
+    assert_string_equal(save_chain("look.txt"), "// New\ninvert\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +262,8 @@ int main(void)
         SESSION_TEST(a_chain_that_is_not_written_stays_unsaved),
         SESSION_TEST(a_chain_is_known_by_its_text),
         SESSION_TEST(a_slip_in_typing_loses_nothing),
+        SESSION_TEST(a_file_that_says_the_same_leaves_changes_alone),
+        SESSION_TEST(a_file_is_followed_when_it_goes_or_comes_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,7 +106,7 @@ bool view_document_save(view_session *session, const char *path)
     view_steps_load(steps, file, text, true);
     if (view_steps_find(steps, steps->stand_in, NULL))
         view_session_add_stand_in(session);
-    view_text_set(&session->own_text, text);
+    g_hash_table_insert(session->chain_texts, g_strdup(file), g_strdup(text));
     view_history_mark_saved(session);
     session->typed = false;
     view_session_rebuild(session);

@@ -19,12 +19,17 @@ char *view_session_read_chain(view_session *session, const char *file)
         view_session_notify(session, "%s: not a chain: it is no text file", file);
         return NULL;
     }
+    g_hash_table_insert(session->chain_texts, g_strdup(file), g_strdup(chain));
     return g_steal_pointer(&chain);
 }
 
-/* The steps may differ from the file by less now, or by nothing. */
+/* The steps may differ from the file by less now, or by nothing. `chain` is NULL once it has gone.
+ */
 static void note_saved(view_session *session, const char *chain)
 {
+    view_text_set(&session->document.saved, NULL);
+    if (!chain)
+        return;
     view_steps steps;
     view_steps_init(&steps);
     view_steps_load(&steps, session->document.file, chain, true);
@@ -33,14 +38,18 @@ static void note_saved(view_session *session, const char *chain)
     view_steps_clear(&steps);
 }
 
-static void reload_chain(view_session *session, const char *file, bool asked)
+/* A file that says what it did before leaves the user's changes alone. */
+static void reload_chain(view_session *session, const char *file)
 {
+    g_autofree char *known = g_strdup(g_hash_table_lookup(session->chain_texts, file));
     g_autofree char *chain = view_session_read_chain(session, file);
     const bool is_document = g_strcmp0(file, session->document.file) == 0;
-    if (!chain || (!asked && is_document && g_strcmp0(chain, session->own_text) == 0))
+    if (is_document && (!chain || !session->document.saved)) {
+        note_saved(session, chain);
+        session->tell(session->user, VIEW_NEWS_STEPS);
+    }
+    if (!chain || g_strcmp0(chain, known) == 0)
         return;
-    if (is_document)
-        view_text_set(&session->own_text, NULL);
     const bool unsaved = view_history_is_unsaved(session);
     view_history_begin(session);
     view_steps_load(&session->steps, file, chain,
@@ -51,7 +60,10 @@ static void reload_chain(view_session *session, const char *file, bool asked)
         note_saved(session, chain);
     session->typed = false;
     view_session_rebuild(session);
-    view_history_end(session);
+    g_autofree char *name = g_filename_display_basename(file);
+    if (view_history_end(session) && unsaved)
+        view_session_notify(session, "%s has changed. Undo brings back the steps as they were.",
+                            name);
 }
 
 static bool can_be_read_again(const view_session *session)
@@ -65,7 +77,7 @@ void view_session_reload(view_session *session)
 {
     session->source_serial += can_be_read_again(session);
     for (guint i = 0; i < session->chain_files->len; i++)
-        reload_chain(session, session->chain_files->pdata[i], true);
+        reload_chain(session, session->chain_files->pdata[i]);
     view_session_rebuild(session);
 }
 
@@ -73,7 +85,7 @@ void view_session_file_changed(void *data, const char *path)
 {
     view_session *session = data;
     if (g_ptr_array_find_with_equal_func(session->chain_files, path, g_str_equal, NULL)) {
-        reload_chain(session, path, false);
+        reload_chain(session, path);
         return;
     }
     session->source_serial += g_strcmp0(path, session->subject.input) == 0;
@@ -99,8 +111,9 @@ void view_session_watch(view_session *session, const view_outline *outline)
 {
     if (session->subject.input)
         view_watch_add(session->watch, session->subject.input, G_MAXINT64);
+    /* One that an undo has brought back may have changed meanwhile. */
     for (guint i = 0; i < session->chain_files->len; i++)
-        view_watch_add(session->watch, session->chain_files->pdata[i], G_MAXINT64);
+        view_watch_add(session->watch, session->chain_files->pdata[i], 0);
     for (guint i = 0; i < session->steps.list->len; i++)
         watch_named_file(session, view_steps_at(&session->steps, i));
     if (!outline)

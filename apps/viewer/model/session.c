@@ -57,6 +57,7 @@ bool view_session_init(view_session *session, const char *program, const view_su
                                       resolve_bindings(subject->bindings),
                                       subject->seed};
     session->chain_files = g_ptr_array_new_with_free_func(g_free);
+    session->chain_texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     session->watch = view_watch_create(view_session_file_changed, session);
     view_steps_init(&session->steps);
     view_history_start(session);
@@ -80,10 +81,11 @@ void view_session_clear(view_session *session)
     view_steps_clear(&session->steps);
     view_wire_release(session->result_owner);
     g_ptr_array_unref(session->chain_files);
+    g_hash_table_unref(session->chain_texts);
     g_strfreev((char **)session->subject.bindings);
     const char *texts[] = {session->subject.input, session->subject.device, session->chain_problem,
                            session->run_problem,   session->notice,         session->flight.kernel,
-                           session->document.file, session->document.saved, session->own_text};
+                           session->document.file, session->document.saved};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free((char *)texts[i]);
 }
@@ -220,7 +222,6 @@ void view_session_open_chain(view_session *session, const char *path)
     g_ptr_array_set_size(session->steps.retired, 0);
     session->steps.stand_in = 0;
     session->document.serial = ++session->history.documents;
-    view_text_set(&session->own_text, NULL);
     view_history_name_file(session, file);
     view_steps_load(&session->steps, file, text, true);
     view_session_add_stand_in(session);

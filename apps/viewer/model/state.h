@@ -46,9 +46,10 @@ typedef struct view_draft {
 
 /* The chain as something to save. */
 typedef struct view_document {
-    const char *file;  /* where it goes; NULL until that is chosen */
-    const char *saved; /* the steps' fingerprint when they were last opened or saved */
-    int32_t serial;    /* opening a chain file begins another */
+    const char *file; /* where it goes; NULL until that is chosen */
+    const char
+        *saved;     /* the steps' fingerprint as last opened or saved; NULL if the file has gone */
+    int32_t serial; /* opening a chain file begins another */
 } view_document;
 
 typedef struct view_snapshot view_snapshot;
@@ -65,7 +66,7 @@ typedef struct view_session {
     view_steps steps;
     GPtrArray *chain_files;
     view_document document;
-    const char *own_text; /* what was last saved, and so need not be read back */
+    GHashTable *chain_texts; /* by file, as it was last read or written */
     view_history history;
     int32_t selected; /* the id of the step that was last added or clicked, or 0 */
     bool dragging;    /* a value is being dragged, so more changes are to come */
