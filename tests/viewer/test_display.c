@@ -257,6 +257,9 @@ static void a_shadertoy_has_the_mouse_through_geometry(G_GNUC_UNUSED void **stat
     settle();
     assert_int_equal(shown_colour(), 0x21d600);
     assert_null(strstr(chain_text(), "iMouse"));
+    view_saving_start(&session, "pointed.png", (view_encoding){0});
+    settle();
+    assert_file_is_the_picture("pointed.png");
     view_session_reset(&session);
     settle();
     assert_int_equal(shown_colour(), 0);

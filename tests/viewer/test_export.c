@@ -1,4 +1,5 @@
 /* The copied command, saving, and the viewer's own command line. */
+#include "model/document.h"
 #include "model/saving.h"
 #include "sessions.h"
 #include "shared/text.h"
@@ -49,14 +50,11 @@ static void saving_gives_the_picture_or_says_why_not(G_GNUC_UNUSED void **state)
     assert_contains(save("out.nothing"), "Not saved");
     assert_contains(save("nowhere/out.png"), "Not saved");
     view_session_set(&session, step_id(0), "value", "3");
-    view_saving_start(&session, "out.png", (view_encoding){0});
-    assert_contains(session.notice, "still being made");
-    AWAIT(session.flight.active);
-    assert_contains(save("out.png"), "still being made");
+    assert_contains(save("late.png"), "Saved");
+    assert_file_is_the_picture("late.png");
     view_session_append(&session, "blurr");
-    settle();
     assert_contains(save("out.png"), "Not saved");
-    assert_int_equal(test_count_files("."), 2);
+    assert_int_equal(test_count_files("."), 3);
 }
 
 static void a_video_is_saved_whole_or_as_its_frame(G_GNUC_UNUSED void **state)
@@ -206,6 +204,41 @@ static void a_wrong_start_is_explained(G_GNUC_UNUSED void **state)
     }
 }
 
+static void a_frame_has_the_colours_and_the_shape_that_are_shown(G_GNUC_UNUSED void **state)
+{
+    assert_exits(test_pixfuse("run --size 16x8 -f 'fill(\"#c0603080\")' -o in.png"), 0);
+    open_session("in.png", "cpu",
+                 "linear | gamut(bt709, bt2020) | srgb | expr('r = r + min(time, 0)')");
+    view_session_play(&session, false);
+    view_session_seek(&session, 1);
+    settle();
+    assert_int_not_equal(shown_colour(), 0xc06030);
+    assert_contains(save("out.png"), "sRGB");
+    assert_exits(test_pixfuse("compare out.png in.png --tolerance 2"), 0);
+
+    assert_exits(test_shell("{ echo 'YUV4MPEG2 W8 H8 F25:1 Ip A2:1 Cmono'; for i in 1 2; do "
+                            "echo FRAME; head -c 64 /dev/zero; done; } >in.y4m"),
+                 0);
+    open_session("in.y4m", "cpu", "invert");
+    assert_contains(save("frame.png"), "Saved");
+    assert_contains(test_pixfuse("info frame.png").out, "16x8");
+}
+
+static void no_save_replaces_a_file_that_the_chain_reads(G_GNUC_UNUSED void **state)
+{
+    make_card("a.png");
+    make_card("b.png");
+    assert_exits(test_pixfuse("run --size 40x30 --frames 2 -f testcard -o in.y4m"), 0);
+    test_require(symlink("a.png", "link.png") == 0);
+    const char *const bindings[] = {"b=b.png", NULL};
+    open_subject(&(view_subject){.input = "in.y4m", .device = "cpu", .bindings = bindings},
+                 "blend(a.png) | blend($b)");
+    view_session_play(&session, false);
+    assert_contains(save("link.png"), "a file that the chain reads");
+    assert_contains(save("b.png"), "a file that the chain reads");
+    assert_false(view_document_save(&session, "a.png"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +251,8 @@ int main(void)
         SESSION_TEST(a_moving_linear_picture_is_saved_with_its_curve),
         SESSION_TEST(a_descriptor_of_the_shell_is_shown_and_saved),
         SESSION_TEST(a_wrong_start_is_explained),
+        SESSION_TEST(a_frame_has_the_colours_and_the_shape_that_are_shown),
+        SESSION_TEST(no_save_replaces_a_file_that_the_chain_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,9 +28,8 @@ const view_step *view_session_cropping(const view_session *session)
 
 bool view_session_is_exact(const view_session *session)
 {
-    const view_flight *flight = &session->flight;
-    return !session->blank && !session->drafts[VIEW_AFTER].picture.pixels && !session->edited &&
-           !(flight->active && flight->edited) && session->shows_result;
+    return !session->blank && !session->drafts[VIEW_AFTER].picture.pixels &&
+           view_session_is_answered(session) && session->shows_result;
 }
 
 static gboolean refine(void *data)

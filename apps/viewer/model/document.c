@@ -82,8 +82,9 @@ bool view_document_save(view_session *session, const char *path)
 {
     view_steps *steps = &session->steps;
     g_autofree char *file = g_canonicalize_filename(path, NULL), *folder = g_path_get_dirname(file);
-    if (view_path_is_same(file, session->subject.input))
-        return refuse(session, "that would replace the input");
+    const char *obstacle = view_session_guard(session, file);
+    if (obstacle)
+        return refuse(session, obstacle);
     g_autoptr(GArray) pieces = view_script_pieces();
     for (guint i = 0; i < steps->list->len; i++) {
         if (view_steps_at(steps, i)->order.id == steps->stand_in)

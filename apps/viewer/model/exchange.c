@@ -101,10 +101,9 @@ static gboolean send_request(void *data)
                             .picture = session->shown,
                             .before_step = cropping ? cropping->order.id : 0,
                             .comparing = session->comparing,
-                            .has_pointer = session->has_pointed && view_session_has_mouse(session),
+                            .has_pointer = view_session_follows_pointer(session),
                             .port = session->port,
                             .edited = session->edited,
-                            
                             .refines = session->refining,
                             .shown_slots = session->shown_slots};
     for (guint i = 0; i < session->steps.list->len; i++)

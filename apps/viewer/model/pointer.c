@@ -5,6 +5,11 @@ bool view_session_has_mouse(const view_session *session)
     return view_session_fills_in(session, (const char *[]){"mouse", NULL});
 }
 
+bool view_session_follows_pointer(const view_session *session)
+{
+    return session->has_pointed && view_session_has_mouse(session);
+}
+
 /* While it plays, the next frame is soon enough. */
 static void tell_shader(view_session *session)
 {

@@ -7,6 +7,9 @@
 /* Whether a step has a mouse that no value sets. */
 bool view_session_has_mouse(const view_session *session);
 
+/* Whether the pointer has moved such a mouse, which no command can repeat. */
+bool view_session_follows_pointer(const view_session *session);
+
 void view_pointer_move(view_session *session, pxf_point at);
 void view_pointer_press(view_session *session, pxf_point at);
 void view_pointer_release(view_session *session);

@@ -1,6 +1,7 @@
 #include "model/reload.h"
 
 #include "model/history.h"
+#include "model/paths.h"
 #include "shared/text.h"
 
 #include <string.h>
@@ -21,6 +22,16 @@ char *view_session_read_chain(view_session *session, const char *file)
     }
     g_hash_table_insert(session->chain_texts, g_strdup(file), g_strdup(chain));
     return g_steal_pointer(&chain);
+}
+
+const char *view_session_guard(const view_session *session, const char *path)
+{
+    if (view_path_is_same(session->subject.input, path))
+        return "that would replace the input";
+    const char *used = view_watch_find(session->watch, path);
+    return used && !g_hash_table_contains(session->chain_texts, used)
+               ? "that would replace a file that the chain reads"
+               : NULL;
 }
 
 /* The steps may differ from the file by less now, or by nothing. `chain` is NULL once it has gone.

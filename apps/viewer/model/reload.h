@@ -7,6 +7,9 @@
 /* A chain file's text, for g_free; NULL, with a notice, if it cannot be read. */
 char *view_session_read_chain(view_session *session, const char *file);
 
+/* Why nothing may be saved there, or NULL. Chain files may be replaced. */
+const char *view_session_guard(const view_session *session, const char *path);
+
 void view_session_reload(view_session *session);
 void view_session_file_changed(void *session, const char *path);
 

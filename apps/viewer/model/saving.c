@@ -1,8 +1,9 @@
 #include "model/saving.h"
 
 #include "model/display.h"
-#include "model/paths.h"
+#include "model/frame.h"
 #include "model/player.h"
+#include "model/pointer.h"
 #include "model/session.h"
 
 #include <string.h>
@@ -14,10 +15,11 @@ typedef struct saving {
     view_session *session;
     view_encoding encoding;
     GSubprocess *process; /* that makes the file, and so runs users' kernels; or NULL, for */
-    pxf_image shown;      /* a copy of the frame */
-    bool linear;
-    bool awaits_frame; /* to make that copy of */
-    GString *said;     /* by the process, which names what the file could not keep */
+    view_frame frame;
+    const char *(*start)(
+        struct saving *job); /* until it has begun; returns what stands in the way */
+    pxf_error error;
+    GString *said; /* of what the file could not keep */
     guint reporter;
     gint cancelled, done, total; /* atomic */
 } saving;
@@ -28,7 +30,7 @@ static void free_saving(saving *job)
     g_string_free(job->said, TRUE);
     g_clear_object(&job->process);
     g_clear_handle_id(&job->reporter, g_source_remove);
-    pxf_image_destroy(&job->shown);
+    view_frame_clear(&job->frame);
     g_free(job);
 }
 
@@ -46,6 +48,9 @@ static void finish(saving *job, const char *problem)
         view_session_warn(session, "Saved %s\n%s", path, g_strchomp(job->said->str));
     else
         view_session_notify(session, "Saved %s", path);
+    /* The window may have been closed. */
+    if (session->notice_stays)
+        g_printerr("pixfuse: %s\n", session->notice);
     free_saving(job);
 }
 
@@ -83,36 +88,35 @@ static void on_line(GObject *stream, GAsyncResult *result, void *data)
     g_data_input_stream_read_line_async(lines, G_PRIORITY_DEFAULT, NULL, on_line, job);
 }
 
-static bool start_process(saving *job, GError **error)
+/* The terminal's Ctrl+C would have it finish a shorter video in place of the older file. */
+static void set_apart(void *parent)
+{
+    setpgid(0, 0);
+    view_end_with_parent(parent);
+}
+
+static const char *start_process(saving *job)
 {
     g_auto(GStrv) words = view_export_words(job->session, job->shown_as.path, &job->encoding);
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS |
         G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
     pid_t self = getpid();
-    g_subprocess_launcher_set_child_setup(launcher, view_end_with_parent, &self, NULL);
-    job->process = g_subprocess_launcher_spawnv(launcher, (const char *const *)words, error);
+    g_autoptr(GError) error = NULL;
+    g_subprocess_launcher_set_child_setup(launcher, set_apart, &self, NULL);
+    job->start = NULL;
+    job->process = g_subprocess_launcher_spawnv(launcher, (const char *const *)words, &error);
     if (!job->process)
-        return false;
+        return g_string_assign(job->said, error->message)->str;
+    if (view_session_follows_pointer(job->session))
+        g_string_append(job->said, "The shader had no mouse in it.\n");
     g_autoptr(GDataInputStream) lines =
         g_data_input_stream_new(g_subprocess_get_stderr_pipe(job->process));
     g_data_input_stream_read_line_async(lines, G_PRIORITY_DEFAULT, NULL, on_line, job);
-    return true;
+    return NULL;
 }
 
 /* --- The frame that is showing --- */
-
-/* The curve that `pixfuse run` puts between linear and coded files. */
-static const char *transfer_for(const saving *job)
-{
-    bool linear_file = g_regex_match_simple("\\.(exr|hdr|rgbe)$", job->shown_as.path,
-                                            G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    bool float_file = g_regex_match_simple("\\.(pfm|tiff?)$", job->shown_as.path,
-                                           G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    if (linear_file)
-        return job->shown.type == PXF_F32 ? "" : "linear";
-    return job->linear && !float_file ? "srgb" : "";
-}
 
 static bool on_progress(void *data, const pxf_progress *progress)
 {
@@ -122,65 +126,35 @@ static bool on_progress(void *data, const pxf_progress *progress)
     return !g_atomic_int_get(&job->cancelled);
 }
 
-static char *write_frame(saving *job)
-{
-    const char *transfer = transfer_for(job);
-    pxf_image coded = {.width = job->shown.width,
-                       .height = job->shown.height,
-                       .type = PXF_F32,
-                       .layout = job->shown.layout};
-    pxf_device *device = NULL;
-    pxf_chain *chain = NULL;
-    pxf_io_options options = {.size = sizeof options,
-                              .progress = on_progress,
-                              .user = job,
-                              .quality = job->encoding.quality,
-                              .lossless = job->encoding.lossless,
-                              .plain_output = true,
-                              .option_names = view_option_names};
-    pxf_error error;
-    bool failed = transfer[0] && (pxf_device_open("cpu", NULL, &device, &error) ||
-                                  pxf_chain_create(device, transfer, NULL, &chain, &error) ||
-                                  pxf_image_create(NULL, PXF_ON_HOST, &coded, &error) ||
-                                  pxf_chain_run(chain, &job->shown, &coded, &error));
-    failed = failed || pxf_image_write(job->shown_as.path, transfer[0] ? &coded : &job->shown,
-                                       &options, &error);
-    pxf_image_destroy(&coded);
-    pxf_chain_destroy(chain);
-    pxf_device_close(device);
-    return failed ? g_strdup(error.message) : NULL;
-}
-
-static void write_in_thread(GTask *task, G_GNUC_UNUSED void *object, void *job,
+static void write_in_thread(GTask *task, G_GNUC_UNUSED void *object, void *data,
                             G_GNUC_UNUSED GCancellable *cancellable)
 {
-    g_task_return_pointer(task, write_frame(job), g_free);
+    saving *job = data;
+    const pxf_io_options options = {.size = sizeof options,
+                                    .progress = on_progress,
+                                    .user = job,
+                                    .quality = job->encoding.quality,
+                                    .lossless = job->encoding.lossless,
+                                    .plain_output = true,
+                                    .option_names = view_option_names};
+    const char *loss = "";
+    const pxf_status status =
+        view_frame_write(&job->frame, job->shown_as.path, &options, &loss, &job->error);
+    g_string_append(job->said, loss);
+    g_task_return_boolean(task, status == PXF_OK);
 }
 
-static void on_written(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *job)
+static void on_written(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *data)
 {
-    g_autofree char *problem = g_task_propagate_pointer(G_TASK(result), NULL);
-    finish(job, problem);
+    saving *job = data;
+    finish(job, g_task_propagate_boolean(G_TASK(result), NULL) ? NULL : job->error.message);
 }
 
-static const char *copy_shown(const view_session *session, pxf_image *copy)
-{
-    pxf_image shown = view_picture_image(&session->after);
-    *copy = shown;
-    copy->data = NULL;
-    if (pxf_image_create(NULL, PXF_ON_HOST, copy, NULL) || pxf_image_copy(&shown, copy, NULL))
-        return "there is not enough memory";
-    return NULL;
-}
-
-/* Returns what stands in the way, or NULL. */
 static const char *start_writing(saving *job)
 {
-    const char *obstacle = copy_shown(job->session, &job->shown);
-    job->awaits_frame = false;
-    job->linear = job->session->after.shape.linear;
-    if (obstacle)
-        return obstacle;
+    job->start = NULL;
+    if (!view_frame_take(&job->frame, job->session))
+        return "there is not enough memory";
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_written, job);
     g_task_set_task_data(task, job, NULL);
     g_task_run_in_thread(task, write_in_thread);
@@ -191,8 +165,6 @@ static const char *start_writing(saving *job)
 static const char *pursue_frame(saving *job)
 {
     view_session *session = job->session;
-    if (job->cancelled || view_session_problem(session))
-        return "the picture is not this chain's";
     if (view_session_is_exact(session))
         return start_writing(job);
     if (session->player.playing)
@@ -205,10 +177,20 @@ static const char *pursue_frame(saving *job)
 
 /* --- Either --- */
 
+/* Only the engine's answer to the latest change tells what is to be saved. */
+static const char *try_to_start(saving *job)
+{
+    if (job->cancelled)
+        return "it was cancelled";
+    if (!view_session_is_answered(job->session))
+        return NULL;
+    return view_session_problem(job->session) ? "the picture is not this chain's" : job->start(job);
+}
+
 static gboolean report(void *data)
 {
     saving *job = data;
-    const char *obstacle = job->awaits_frame ? pursue_frame(job) : NULL;
+    const char *obstacle = job->start ? try_to_start(job) : NULL;
     if (obstacle) {
         finish(job, obstacle);
         return G_SOURCE_REMOVE;
@@ -260,29 +242,25 @@ view_offer view_saving_offer(const view_session *session, const char *path)
     return (view_offer){0};
 }
 
-/* Returns what stands in the way, or NULL. */
-static const char *prepare(saving *job, pxf_error *error)
+static const char *choose_way(saving *job)
 {
     const view_session *session = job->session;
     const view_moment *moment = &session->result.moment;
+    const char *path = job->shown_as.path;
     pxf_file_kind kind;
-    if (view_session_problem(session))
-        return "the picture is not this chain's";
     if (session->blank)
         return "there is no picture yet";
-    if (session->edited || (session->flight.active && session->flight.edited))
-        return "the picture is still being made; save once it is shown";
-    if (view_path_is_same(session->subject.input, job->shown_as.path))
-        return "that would replace the input";
-    if (check_format(session, job->shown_as.path, &kind, error) != PXF_OK)
-        return error->message;
+    const char *obstacle = view_session_guard(session, path);
+    if (obstacle)
+        return obstacle;
+    if (check_format(session, path, &kind, &job->error) != PXF_OK)
+        return job->error.message;
     if (kind == PXF_FILE_VIDEO && moment->motion != VIEW_SEEKABLE)
         return "only a video file can be saved as a video; 'pixfuse run' records the rest";
-    bool at_start = moment->time == 0 || !view_session_has_time(session);
-    if (kind != PXF_FILE_VIDEO && (moment->motion != VIEW_STILL || !at_start)) {
-        job->awaits_frame = true;
-    }
-    return NULL;
+    const bool has_moved = moment->motion != VIEW_STILL || view_session_follows_pointer(session) ||
+                           (moment->time != 0 && view_session_has_time(session));
+    job->start = kind != PXF_FILE_VIDEO && has_moved ? pursue_frame : start_process;
+    return job->start(job);
 }
 
 void view_saving_start(view_session *session, const char *path, view_encoding encoding)
@@ -291,14 +269,8 @@ void view_saving_start(view_session *session, const char *path, view_encoding en
     *job = (saving){.shown_as.path = g_strdup(path),
                     .session = session,
                     .encoding = encoding,
+                    .start = choose_way,
                     .said = g_string_new("")};
-    pxf_error error;
-    g_autoptr(GError) failure = NULL;
-    const char *obstacle = prepare(job, &error);
-    if (obstacle || (!job->awaits_frame && !start_process(job, &failure))) {
-        finish(job, obstacle ? obstacle : failure->message);
-        return;
-    }
     session->saves = g_list_append(session->saves, job);
     job->reporter = g_timeout_add(REPORT_MILLISECONDS, report, job);
     report(job);

@@ -62,6 +62,11 @@ bool view_session_fills_in(const view_session *session, const char *const *autom
     return false;
 }
 
+bool view_session_is_answered(const view_session *session)
+{
+    return !session->edited && !(session->flight.active && session->flight.edited);
+}
+
 const char *view_session_problem(const view_session *session)
 {
     return session->chain_problem ? session->chain_problem : session->run_problem;

@@ -124,6 +124,9 @@ void view_session_rebuild(view_session *session);
 /* Whether the host fills a parameter of some step with one of these, such as "time". */
 bool view_session_fills_in(const view_session *session, const char *const *automatics);
 
+/* Whether the engine has answered the latest change. */
+bool view_session_is_answered(const view_session *session);
+
 /* Why the picture is not the chain's, or NULL. */
 const char *view_session_problem(const view_session *session);
 

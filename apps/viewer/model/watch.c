@@ -1,5 +1,7 @@
 #include "model/watch.h"
 
+#include "model/paths.h"
+
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -76,6 +78,16 @@ void view_watch_add(view_watch *watch, const char *path, int64_t read_at)
         g_hash_table_insert(watch->entries, g_strdup(path), file);
     }
     file->wanted = true;
+}
+
+const char *view_watch_find(const view_watch *watch, const char *path)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, watch->entries);
+    for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
+        if (view_path_is_same(name, path))
+            return name;
+    return NULL;
 }
 
 static gboolean is_unwanted(G_GNUC_UNUSED void *path, void *value, G_GNUC_UNUSED void *user)

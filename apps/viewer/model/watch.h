@@ -15,6 +15,9 @@ void view_watch_destroy(view_watch *watch);
  * g_get_real_time gives it, that counts as a change. */
 void view_watch_add(view_watch *watch, const char *path, int64_t read_at);
 
+/* The name under which it watches that file, or NULL. */
+const char *view_watch_find(const view_watch *watch, const char *path);
+
 /* Forgets the files that have not been added since the last sweep. */
 void view_watch_sweep(view_watch *watch);
 

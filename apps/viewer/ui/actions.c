@@ -1,5 +1,6 @@
 /* The one table of what the keys, the menu and the buttons do. */
 #include "model/export.h"
+#include "model/pointer.h"
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
@@ -91,8 +92,9 @@ static void copy(void *data)
     g_autofree char *command = view_export_command(ui->session);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(ui->window)), command);
     const view_moment *moment = &ui->session->result.moment;
-    view_session_notify(ui->session, "Copied%s: %s",
-                        moment->time > 0 ? " (it starts from time 0)" : "", command);
+    view_session_notify(
+        ui->session, "Copied%s%s: %s", moment->time > 0 ? " (it starts from time 0)" : "",
+        view_session_follows_pointer(ui->session) ? " (without the mouse)" : "", command);
 }
 
 static void reload(void *session)

@@ -44,8 +44,7 @@ static gboolean end_event(void *data)
     trigger *self = data;
     const view_session *session = self->base.ui->session;
     const int64_t frame = session->result.moment.frame;
-    const bool heard = !session->edited && !(session->flight.active && session->flight.edited);
-    if (self->frame < 0 && heard)
+    if (self->frame < 0 && view_session_is_answered(session))
         self->frame = frame;
     const bool over = self->frame >= 0 && (!session->player.playing || frame != self->frame);
     if (!over && self->base.dragging && ++self->polls < MOST_POLLS)
