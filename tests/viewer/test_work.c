@@ -1,6 +1,7 @@
 /* Work in the real window: undoing, saving, graphs, shaders and the special controls. */
 #include "windows.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define GRAY "fill(\"#404040\")"
@@ -201,6 +202,15 @@ static void an_isf_shader_opens_with_its_controls(void **state)
     quit_viewer();
 }
 
+static void a_signal_prints_the_unsaved_chain(void **state)
+{
+    (void)state;
+    open_gray("-f 'gamma(1)'");
+    enter("ctrl+l", "invert");
+    AWAIT(shown_gray() == 0xbf);
+    assert_contains(kill_viewer(SIGTERM), "in.png -f invert");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +223,7 @@ int main(int argc, char **argv)
         DESKTOP_TEST(a_matrix_has_cells_and_a_formula_an_area),
         DESKTOP_TEST(an_unset_uniform_is_marked_and_entries_are_listed),
         DESKTOP_TEST(an_isf_shader_opens_with_its_controls),
+        DESKTOP_TEST(a_signal_prints_the_unsaved_chain),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

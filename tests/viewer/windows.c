@@ -1,5 +1,6 @@
 #include "windows.h"
 
+#include <signal.h>
 #include <string.h>
 
 static pid_t viewer;
@@ -39,6 +40,14 @@ void await_clean_exit(void)
     if (desktop_status(viewer) != 0 || strstr(log, "CRITICAL") || strstr(log, "Theme parser") ||
         strstr(log, "runtime error"))
         test_fail("exit status %d:\n%s", desktop_status(viewer), log);
+}
+
+const char *kill_viewer(int how)
+{
+    kill(viewer, how);
+    AWAIT(desktop_status(viewer) >= 0);
+    assert_int_equal(desktop_status(viewer), 128 + how);
+    return test_read_file("log", NULL);
 }
 
 bool shows(uint32_t colour)

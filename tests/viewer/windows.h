@@ -17,6 +17,9 @@ void open_viewer(const char *arguments);
 void quit_viewer(void);
 void await_clean_exit(void);
 
+/* Returns what the viewer has printed, once that signal has ended it. */
+const char *kill_viewer(int how);
+
 bool shows(uint32_t colour);
 
 /* -1 until a gray picture is shown. */

@@ -1,11 +1,21 @@
 /* Opens files, saves the chain, and asks before unsaved steps are lost. */
 #include "model/document.h"
+#include "model/export.h"
 #include "model/kinds.h"
 #include "shared/text.h"
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
+#include <glib-unix.h>
+
 enum { POLL_MILLISECONDS = 10 };
+
+static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+
+typedef struct ending {
+    view_ui *ui;
+    int signal;
+} ending;
 
 typedef struct documents {
     view_ui *ui;
@@ -127,6 +137,35 @@ static gboolean on_close(documents *self)
     return TRUE;
 }
 
+/* --- Signals --- */
+
+/* They leave no time for a question. */
+static gboolean on_signal(void *data)
+{
+    const ending *self = data;
+    view_ui_commit(self->ui);
+    if (!self->ui->closed && view_history_is_unsaved(self->ui->session)) {
+        g_autofree char *command = view_export_command(self->ui->session);
+        g_printerr("pixfuse: the chain is not saved. Its command was:\n  %s\n", command);
+    }
+    signal(self->signal, SIG_DFL);
+    raise(self->signal);
+    return G_SOURCE_REMOVE;
+}
+
+/* One that is ignored, as under nohup, stays so. */
+static void catch_signals(view_ui *ui)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        struct sigaction now;
+        if (sigaction(endings[i], NULL, &now) != 0 || now.sa_handler == SIG_IGN)
+            continue;
+        ending *each = VIEW_UI_PART(ui, ending);
+        *each = (ending){ui, endings[i]};
+        g_unix_signal_add_full(G_PRIORITY_HIGH, endings[i], on_signal, each, NULL);
+    }
+}
+
 /* --- Opening --- */
 
 static void open_chain(void *self, const char *path)
@@ -179,6 +218,7 @@ void view_documents_install(view_ui *ui)
     gtk_event_controller_set_propagation_phase(target, GTK_PHASE_CAPTURE);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
     gtk_widget_add_controller(GTK_WIDGET(ui->window), target);
+    catch_signals(ui);
     view_ui_offer(ui, "open", ask_to_open, self);
     view_ui_offer(ui, "open-chain", ask_for_chain, self);
     view_ui_offer(ui, "save-chain", save_chain, self);
