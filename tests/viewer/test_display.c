@@ -66,6 +66,10 @@ static void steps_tell_their_sizes_and_any_picture_is_shown(G_GNUC_UNUSED void *
     settle();
     assert_int_equal(session.after.shape.width, 8);
     assert_true(view_session_is_exact(&session));
+    view_session_show(&session, "$a");
+    view_session_retype(&session, "fill(blue)");
+    settle();
+    assert_true(view_session_is_exact(&session));
 }
 
 static void an_unset_value_explains_the_picture_until_it_is_set(G_GNUC_UNUSED void **state)

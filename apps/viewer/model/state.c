@@ -41,8 +41,20 @@ void view_session_warn(view_session *session, const char *format, ...)
     va_end(arguments);
 }
 
+static bool has_picture(const view_steps *steps, const char *name)
+{
+    for (guint i = 0; i < steps->list->len; i++) {
+        const view_step *step = view_steps_at(steps, i);
+        if (view_is_head(view_step_kind(step)) && g_str_equal(step->name, name))
+            return true;
+    }
+    return false;
+}
+
 void view_session_rebuild(view_session *session)
 {
+    if (session->shown && !has_picture(&session->steps, session->shown))
+        view_text_set(&session->shown, NULL);
     session->chain_serial++;
     session->edited = true;
     view_session_request(session);

@@ -3,7 +3,13 @@
 #include "ui/ui.h"
 #include "ui/widgets.h"
 
-enum { TYPING_PAUSE_MILLISECONDS = 400, LEAST_HEIGHT = 38, MOST_HEIGHT = 120, MARGIN = 11 };
+enum {
+    TYPING_PAUSE_MILLISECONDS = 400,
+    LEAST_HEIGHT = 38,
+    MOST_HEIGHT = 120,
+    MARGIN = 11,
+    NAME_CHARS = 28
+};
 
 typedef struct editor {
     view_ui *ui;
@@ -76,6 +82,8 @@ static void refresh_name(void *data)
     g_autofree char *name = file ? g_filename_display_basename(file) : g_strdup("Chain");
     const bool unsaved = view_history_is_unsaved(session);
     view_label_set(self->name, "%s", name);
+    g_autofree char *path = file ? g_filename_display_name(file) : NULL;
+    gtk_widget_set_tooltip_text(self->name, path);
     view_style_if(self->save, "chosen", unsaved);
 }
 
@@ -102,6 +110,8 @@ GtkWidget *view_editor_create(view_ui *ui)
 
     GtkWidget *row = view_row(12, "editor");
     self->name = view_pack(row, view_label("", "legend"));
+    g_object_set(self->name, "max-width-chars", NAME_CHARS, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                 NULL);
     view_pack(row, area);
     self->save = view_pack(row, view_actions_button("save-chain", NULL, "Save chain"));
     view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_name, self);

@@ -118,11 +118,9 @@ static void build(view_control *control, G_GNUC_UNUSED const view_step *step,
              word++)
             VIEW_HANDLE(view_pack(row, gtk_button_new_with_label(*word)), "clicked", on_word, self);
     }
-    if (count == 1)
-        gtk_entry_set_placeholder_text(GTK_ENTRY(self->fields[0]), param->automatic
-                                                                       ? param->automatic
-                                                                   : param->unset ? "0"
-                                                                                  : "–");
+    const char *hint = count == 1 && param->automatic ? param->automatic : "–";
+    for (int32_t i = 0; i < count; i++)
+        gtk_entry_set_placeholder_text(GTK_ENTRY(self->fields[i]), hint);
 }
 
 /* A number that is cut short reads as another. Narrowing again would make the slider jump. */
