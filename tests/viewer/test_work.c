@@ -211,6 +211,23 @@ static void a_signal_prints_the_unsaved_chain(void **state)
     assert_contains(kill_viewer(SIGTERM), "in.png -f invert");
 }
 
+static void a_step_is_switched_off_with_what_was_typed(void **state)
+{
+    (void)state;
+    test_write_text("look.txt", "gamma(1)");
+    open_gray("look.txt");
+    AWAIT(shown_gray() == 0x40 && desktop_find(SLIDER).count > 0);
+    const patch toggle = desktop_find(SWITCH);
+    xdotool("key alt+1 type --args 1 2 mousemove %d %d mousedown 1", toggle.left + 6,
+            toggle.top + 8);
+    AWAIT(shown_gray() == 0x80);
+    xdotool("mouseup 1");
+    AWAIT(shown_gray() == 0x40);
+    xdotool("key ctrl+shift+s");
+    AWAIT(file_holds("look.txt", "// off: gamma(2)\n"));
+    quit_viewer();
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +241,7 @@ int main(int argc, char **argv)
         DESKTOP_TEST(an_unset_uniform_is_marked_and_entries_are_listed),
         DESKTOP_TEST(an_isf_shader_opens_with_its_controls),
         DESKTOP_TEST(a_signal_prints_the_unsaved_chain),
+        DESKTOP_TEST(a_step_is_switched_off_with_what_was_typed),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

@@ -66,6 +66,14 @@ static void add_titles(view_card *self, GtkWidget *row)
     self->about = view_pack(titles, view_paragraph("", "about"));
 }
 
+static void hear_presses(GtkWidget *widget, GCallback handler, void *data)
+{
+    GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+    gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(click, "pressed", handler, data);
+    gtk_widget_add_controller(widget, click);
+}
+
 static void add_step_head(view_card *self, const view_step *step)
 {
     GtkWidget *head = self->head = view_pack(self->frame, view_row(0, "head"));
@@ -82,10 +90,9 @@ static void add_step_head(view_card *self, const view_step *step)
     g_signal_connect(self->up, "clicked", G_CALLBACK(on_move), self);
     g_signal_connect(self->down, "clicked", G_CALLBACK(on_move), self);
     g_signal_connect_swapped(remove, "clicked", G_CALLBACK(on_remove), self);
-    GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
-    gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
-    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_press), self);
-    gtk_widget_add_controller(self->frame, click);
+    hear_presses(self->frame, G_CALLBACK(on_press), self);
+    /* What was typed must reach the engine while the step is still there and on. */
+    hear_presses(head, G_CALLBACK(view_ui_commit), self->ui);
 }
 
 static void add_heading(view_card *self)
@@ -126,13 +133,18 @@ static void close_menus(GtkWidget *widget)
         close_menus(each);
 }
 
-static void discard(const view_ui *ui, GtkWidget *widget)
+static void take_keyboard_from(const view_ui *ui, GtkWidget *widget)
 {
     GtkWidget *focus = gtk_window_get_focus(ui->window);
-    bool had_keyboard = focus && gtk_widget_is_ancestor(focus, widget);
+    const bool had_keyboard = focus && gtk_widget_is_ancestor(focus, widget);
     close_menus(widget);
     if (had_keyboard)
         gtk_widget_grab_focus(ui->canvas);
+}
+
+static void discard(const view_ui *ui, GtkWidget *widget)
+{
+    take_keyboard_from(ui, widget);
     gtk_box_remove(GTK_BOX(gtk_widget_get_parent(widget)), widget);
 }
 
@@ -213,6 +225,8 @@ void view_card_refresh(view_card *card, guint index)
     card->signature = signature;
     if (renewed)
         create_controls(card, step);
+    if (step->off)
+        take_keyboard_from(card->ui, card->body);
     gtk_widget_set_sensitive(card->body, !step->off);
     /* An answer that is already out of date would pull a slider from under the pointer. */
     if (renewed || (!session->edited && !step->failed))
