@@ -228,6 +228,23 @@ static void a_step_is_switched_off_with_what_was_typed(void **state)
     quit_viewer();
 }
 
+static void saving_holds_the_frame(void **state)
+{
+    (void)state;
+    open_viewer("--size 64x48 -f 'fill(black) | expr(\"rgb = 0.3 + (frame % 128) / 255\")'");
+    AWAIT(shown_gray() > 0x50);
+    xdotool("key ctrl+s");
+    answer("^Save the result", "Escape");
+    desktop_focus("pixfuse$");
+    /* Space would stop what was still playing. */
+    xdotool("key Home space");
+    for (int i = 0; i < 3; i++) {
+        const int gray = shown_gray();
+        AWAIT(shown_gray() >= 0 && shown_gray() != gray);
+    }
+    quit_viewer();
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +259,7 @@ int main(int argc, char **argv)
         DESKTOP_TEST(an_isf_shader_opens_with_its_controls),
         DESKTOP_TEST(a_signal_prints_the_unsaved_chain),
         DESKTOP_TEST(a_step_is_switched_off_with_what_was_typed),
+        DESKTOP_TEST(saving_holds_the_frame),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

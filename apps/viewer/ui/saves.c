@@ -86,6 +86,9 @@ static void ask_to_save(void *data)
 {
     saves *self = data;
     view_ui_commit(self->ui);
+    /* Or the frame would move on behind the dialog. */
+    if (self->ui->session->player.playing)
+        view_session_play(self->ui->session, false);
     g_autofree char *name = view_export_name(self->ui->session);
     view_files_ask_where(self->ui, "Save the result", name, on_path, self);
 }
