@@ -245,6 +245,19 @@ static void saving_holds_the_frame(void **state)
     quit_viewer();
 }
 
+static void a_control_that_is_scrolled_away_gives_up_the_keyboard(void **state)
+{
+    (void)state;
+    open_gray("-f 'gamma(1) | fit(64, 48) | rotate(0) | pad(0) | fit(64, 48) | resize(64)'");
+    AWAIT(shown_gray() == 0x40 && desktop_find(SLIDER).count > 0);
+    const patch first = desktop_find(SWITCH);
+    /* Leaving the field applies it. */
+    xdotool("key alt+1 type --args 1 2 mousemove %d 500 click --repeat 9 --delay 1 5",
+            first.left - 8);
+    AWAIT(shown_gray() == 0x80);
+    quit_viewer();
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -260,6 +273,7 @@ int main(int argc, char **argv)
         DESKTOP_TEST(a_signal_prints_the_unsaved_chain),
         DESKTOP_TEST(a_step_is_switched_off_with_what_was_typed),
         DESKTOP_TEST(saving_holds_the_frame),
+        DESKTOP_TEST(a_control_that_is_scrolled_away_gives_up_the_keyboard),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

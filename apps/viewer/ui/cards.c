@@ -6,6 +6,7 @@
 typedef struct cards {
     view_ui *ui;
     GtkWidget *list, *hint;
+    double top; /* of what is in sight */
     bool reveal_end;
     guint refresher;
 } cards;
@@ -84,6 +85,27 @@ static void on_resize(GtkAdjustment *scroll, cards *self)
     self->reveal_end &= last && !last->body;
 }
 
+static bool is_in_sight(const graphene_rect_t *place, double top, double height)
+{
+    return place->origin.y + place->size.height > top && place->origin.y < top + height;
+}
+
+/* A control that is scrolled away gives up the keyboard. It would change unseen, or open its menu
+ * off the screen. */
+static void on_scroll(GtkAdjustment *scroll, cards *self)
+{
+    const double was = self->top, height = gtk_adjustment_get_page_size(scroll);
+    self->top = gtk_adjustment_get_value(scroll);
+    GtkWidget *focus = gtk_window_get_focus(self->ui->window);
+    if (!focus || !gtk_widget_is_ancestor(focus, self->list))
+        return;
+    GtkWidget *menu = gtk_widget_get_ancestor(focus, GTK_TYPE_DROP_DOWN);
+    graphene_rect_t place;
+    if (gtk_widget_compute_bounds(menu ? menu : focus, self->list, &place) &&
+        is_in_sight(&place, was, height) && !is_in_sight(&place, self->top, height))
+        gtk_widget_grab_focus(self->ui->canvas);
+}
+
 static gboolean focus_step(G_GNUC_UNUSED GtkWidget *window, GVariant *number, void *data)
 {
     const cards *self = data;
@@ -121,8 +143,9 @@ GtkWidget *view_cards_create(view_ui *ui)
                  GTK_JUSTIFY_CENTER, "wrap", TRUE, NULL);
     GtkWidget *scroller = view_scroller(
         g_object_new(GTK_TYPE_VIEWPORT, "child", self->list, "scroll-to-focus", TRUE, NULL), 0);
-    g_signal_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)), "changed",
-                     G_CALLBACK(on_resize), self);
+    g_object_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)),
+                     "signal::changed", on_resize, self, "signal::value-changed", on_scroll, self,
+                     NULL);
     install_keys(self);
     g_signal_connect_swapped(self->list, "destroy", G_CALLBACK(on_destroy), self);
     view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_soon, self);
