@@ -254,7 +254,9 @@ static void a_control_that_is_scrolled_away_gives_up_the_keyboard(void **state)
     /* Leaving the field applies it. */
     xdotool("key alt+1 type --args 1 2 mousemove %d 500 click --repeat 9 --delay 1 5",
             first.left - 8);
-    AWAIT(shown_gray() == 0x80);
+    AWAIT(shown_gray() == 0x80 && desktop_find(SWITCH).top != first.top);
+    xdotool("key alt+1");
+    AWAIT(desktop_find(SWITCH).top == first.top);
     quit_viewer();
 }
 

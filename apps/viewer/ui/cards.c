@@ -6,6 +6,7 @@
 typedef struct cards {
     view_ui *ui;
     GtkWidget *list, *hint;
+    GtkAdjustment *scroll;
     double top; /* of what is in sight */
     bool reveal_end;
     guint refresher;
@@ -115,6 +116,10 @@ static gboolean focus_step(G_GNUC_UNUSED GtkWidget *window, GVariant *number, vo
         i += frame && !gtk_widget_has_css_class(frame, "picture");
     }
     const view_card *found = frame ? view_card_of(frame) : NULL;
+    /* With its title, and at once, as the next key may open a menu. */
+    graphene_rect_t place;
+    if (found && gtk_widget_compute_bounds(frame, self->list, &place))
+        gtk_adjustment_clamp_page(self->scroll, place.origin.y, place.origin.y + place.size.height);
     if (found && found->controls && view_controls_focus(found->controls))
         return TRUE;
     return found && found->toggle && gtk_widget_grab_focus(found->toggle);
@@ -143,9 +148,9 @@ GtkWidget *view_cards_create(view_ui *ui)
                  GTK_JUSTIFY_CENTER, "wrap", TRUE, NULL);
     GtkWidget *scroller = view_scroller(
         g_object_new(GTK_TYPE_VIEWPORT, "child", self->list, "scroll-to-focus", TRUE, NULL), 0);
-    g_object_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)),
-                     "signal::changed", on_resize, self, "signal::value-changed", on_scroll, self,
-                     NULL);
+    self->scroll = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller));
+    g_signal_connect(self->scroll, "changed", G_CALLBACK(on_resize), self);
+    g_signal_connect(self->scroll, "value-changed", G_CALLBACK(on_scroll), self);
     install_keys(self);
     g_signal_connect_swapped(self->list, "destroy", G_CALLBACK(on_destroy), self);
     view_ui_listen(ui, VIEW_NEWS_STEPS, refresh_soon, self);
