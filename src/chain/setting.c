@@ -347,7 +347,9 @@ static pxf_status check_one(checker *c, pxf_setting *value)
         return refuse(c, value);
     if (kind == PXF_PARAM_COLOR)
         return check_colour(c, value);
-    for (int32_t i = 0; value->text && c->info.choices && c->info.choices[i]; i++) {
+    /* A shader's labels may be digits, which must not hide the numbers themselves. */
+    const bool may_be_choice = value->text && (kind == PXF_PARAM_CHOICE || !value->count);
+    for (int32_t i = 0; may_be_choice && c->info.choices && c->info.choices[i]; i++) {
         if (spells(value->text, c->info.choices[i])) {
             value->text = c->info.choices[i];
             value->choice = i;

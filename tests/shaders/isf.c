@@ -64,6 +64,7 @@ KERNEL_TEST(inputs_have_loose_types_and_defaults)
     assert_shades(text, "", "fill([0.25, 0.75, 0.5])", RGB8);
     assert_shades(text, "level=0.75, mode='All of it', tint=black, count=0", "fill([0.75, 0, 1])",
                   RGB8);
+    assert_shades(text, "count='1'", "fill([0.25, 0.25, 0.5])", RGB8);
     assert_shades(text, "now=true, mode=0, at=[1, 0]", "fill([1, 0.25, 0])", RGB8);
     pxf_chain *chain;
     assert_ok(kernel_chain(shader_step(text, ""), &chain));
@@ -72,6 +73,12 @@ KERNEL_TEST(inputs_have_loose_types_and_defaults)
         test_require((param = pxf_chain_param(chain, 0, i)));
     assert_true(param->live && param->slider_max == 0.5);
     assert_string_equal(param->help, "Light level");
+    for (const char *const *given = (const char *[]){"1", "\"1\"", NULL}; *given; given++) {
+        assert_ok(pxf_chain_set_text(chain, 0, "count", *given, &test_error));
+        char *kept = pxf_chain_get_text(chain, 0, "count");
+        assert_string_equal(kept, *given);
+        pxf_free(kept);
+    }
     assert_near(shader_frame(chain, 8, 0, 0, 0), 0.25, 0);
     kernel_log();
     assert_ok(pxf_chain_set(chain, 0, "level", 3, &test_error));

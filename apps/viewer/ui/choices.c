@@ -138,8 +138,9 @@ static void show_menu(view_control *control, G_GNUC_UNUSED const view_step *step
     guint index = wanted ? self->first : 0;
     const char *each = "";
     for (; wanted && (each = gtk_string_list_get_string(items, index)); index++)
-        if (g_str_equal(each, wanted) || (index < (guint)param->choice_count && param->count == 1 &&
-                                          param->choice_numbers[index] == param->numbers[0]))
+        if (index < (guint)param->choice_count && param->count == 1
+                ? param->choice_numbers[index] == param->numbers[0]
+                : g_str_equal(each, wanted))
             break;
     if (!each) /* a list of choices, or arithmetic, as the chain's text has it */
         add_item(items, wanted);

@@ -66,7 +66,7 @@ static pxf_status check_name(const isf_file *f, const char *name, const char *wh
                                  name);
 }
 
-/* Names that are numbers would hide the numbers themselves. */
+/* A number without a name goes by its own digits. */
 static void read_labels(const isf_file *f, const pxf_json *input, pxf_shader_value *value)
 {
     const pxf_json *numbers = pxf_json_get(input, "VALUES"), *names = pxf_json_get(input, "LABELS");
@@ -74,16 +74,15 @@ static void read_labels(const isf_file *f, const pxf_json *input, pxf_shader_val
     const char **labels =
         (const char **)pxf_arena_alloc(&f->shader->arena, count + 1, sizeof *labels);
     double *labelled = pxf_arena_alloc(&f->shader->arena, count + 1, sizeof *labelled);
-    bool usable = count && names->count == numbers->count;
     for (size_t i = 0; labels && labelled && i < count; i++) {
         labelled[i] = pxf_json_number(&numbers->items[i], 0);
         value->min = i ? fmin(value->min, labelled[i]) : labelled[i];
         value->max = i ? fmax(value->max, labelled[i]) : labelled[i];
-        labels[i] = usable ? names->items[i].text : "";
-        usable &= *labels[i] && isnan(pxf_json_number(&names->items[i], NAN));
+        const char *name = names->count == numbers->count ? names->items[i].text : "";
+        labels[i] = *name ? name : pxf_arena_printf(&f->shader->arena, "%.10g", labelled[i]);
     }
     value->labelled = count ? labelled : NULL;
-    value->labels = usable ? labels : NULL;
+    value->labels = count ? labels : NULL;
 }
 
 /* A number, or a member of a list of them. */
