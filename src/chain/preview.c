@@ -1,6 +1,5 @@
 /* What follows from a survey. */
 #include "chain/statements.h"
-#include "cpu/cpu.h"
 
 pxf_preview_state *pxf_recipe_preview(pxf_recipe *recipe)
 {
@@ -72,11 +71,11 @@ static pxf_point move_back(const pxf_move *move, pxf_point point)
 }
 
 /* From a step's result to its input, as parts of their sides. */
-static pxf_status follow_back(pxf_recipe *recipe, int32_t step, pxf_pointer *pointer,
-                              pxf_error *error)
+static pxf_status follow_back(pxf_recipe *recipe, const struct pxf_policy *policy, int32_t step,
+                              pxf_pointer *pointer, pxf_error *error)
 {
     const pxf_step_sizes *sizes = &recipe->links[step]->survey.sizes;
-    pxf_graph *graph = pxf_graph_create(&pxf_cpu_policy);
+    pxf_graph *graph = pxf_graph_create(policy);
     if (!graph)
         return pxf_fail_memory(error, "the geometry");
     const pxf_image shape = {
@@ -97,7 +96,8 @@ static pxf_status follow_back(pxf_recipe *recipe, int32_t step, pxf_pointer *poi
 }
 
 /* A branch beside the picture's way is taken to lie over the start of that way. */
-static pxf_status hand_out(pxf_recipe *recipe, pxf_pointer pointer, pxf_error *error)
+static pxf_status hand_out(pxf_recipe *recipe, const struct pxf_policy *policy, pxf_pointer pointer,
+                           pxf_error *error)
 {
     const pxf_surveyed *picture = &recipe->preview.picture;
     bool on_way[PXF_MAX_STEPS] = {0};
@@ -106,7 +106,7 @@ static pxf_status hand_out(pxf_recipe *recipe, pxf_pointer pointer, pxf_error *e
         on_way[i] = true;
         recipe->links[i]->survey.pointer = pointer;
         if (recipe->links[i]->step.filter->moves)
-            PXF_TRY(follow_back(recipe, i, &pointer, error));
+            PXF_TRY(follow_back(recipe, policy, i, &pointer, error));
     }
     for (int32_t i = 0; i < recipe->length; i++)
         if (!on_way[i])
@@ -114,10 +114,10 @@ static pxf_status hand_out(pxf_recipe *recipe, pxf_pointer pointer, pxf_error *e
     return PXF_OK;
 }
 
-pxf_status pxf_recipe_conclude_survey(pxf_recipe *recipe, const pxf_pointer *pointer,
-                                      pxf_error *error)
+pxf_status pxf_recipe_conclude_survey(pxf_recipe *recipe, const struct pxf_policy *policy,
+                                      const pxf_pointer *pointer, pxf_error *error)
 {
     describe(recipe);
     recipe->preview.has_pointer = pointer != NULL;
-    return pointer ? hand_out(recipe, *pointer, error) : PXF_OK;
+    return pointer ? hand_out(recipe, policy, *pointer, error) : PXF_OK;
 }

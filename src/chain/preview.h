@@ -38,8 +38,8 @@ typedef struct pxf_preview_state {
 pxf_preview_state *pxf_recipe_preview(pxf_recipe *recipe);
 
 /* After a survey: fills in the rest of the state, and tells each step where the pointer is. */
-pxf_status pxf_recipe_conclude_survey(pxf_recipe *recipe, const pxf_pointer *pointer,
-                                      pxf_error *error);
+pxf_status pxf_recipe_conclude_survey(pxf_recipe *recipe, const struct pxf_policy *policy,
+                                      const pxf_pointer *pointer, pxf_error *error);
 
 const pxf_step_sizes *pxf_recipe_step_sizes(const pxf_recipe *recipe, int32_t step);
 

@@ -1,5 +1,6 @@
 /* The calls of preview.h that concern a chain's steps. */
 #include "chain/preview.h"
+#include "cpu/cpu.h"
 #include "engine/call.h"
 #include "engine/run.h"
 
@@ -33,7 +34,7 @@ static pxf_status survey(pxf_chain *chain, const pxf_image *input, const pxf_run
     pxf_image result;
     PXF_TRY(pxf_chain_begin_call(chain, options, error));
     PXF_TRY(pxf_chain_describe_output(chain, input, &result, error));
-    PXF_TRY(pxf_recipe_conclude_survey(chain->recipe, preview->pointer, error));
+    PXF_TRY(pxf_recipe_conclude_survey(chain->recipe, &pxf_cpu_policy, preview->pointer, error));
     if (preview->scale > 0 && !state->info.can_draft)
         return pxf_fail(error, PXF_ERROR_UNSUPPORTED,
                         "the chain has no drafts, as it remembers frames or a step needs the "
