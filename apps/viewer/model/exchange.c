@@ -111,7 +111,12 @@ static gboolean send_request(void *data)
             orders[request.order_count++] = view_steps_at(&session->steps, i)->order;
     if (session->flight.chain_serial != session->chain_serial)
         view_session_watch(session, NULL);
+    /* In play, a frame that is drawn again keeps its pointer, or a click would be painted out. */
+    const bool repeats =
+        request.playing && request.time == session->flight.time && !session->player.sought;
     session->sender = 0;
+    session->stale = false;
+    request.pointer = repeats ? session->flight.pointer : view_pointer_take(session);
     session->flight = (view_flight){
         .active = true,
         .edited = session->edited,
@@ -123,9 +128,10 @@ static gboolean send_request(void *data)
         .is_of_result = !request.picture && !cropping,
         .crop = request.before_step,
         .watchdog = g_timeout_add(WATCHDOG_MILLISECONDS, on_watchdog, session),
+        .time = request.time,
+        .pointer = request.pointer,
     };
-    session->stale = session->edited = session->player.sought = session->refining = false;
-    request.pointer = view_pointer_take(session);
+    session->edited = session->player.sought = session->refining = false;
     g_autoptr(GError) error = NULL;
     if (!view_link_send(&session->link, &request, &error)) {
         g_autofree char *how = g_strdup_printf("does not start: %s", error->message);

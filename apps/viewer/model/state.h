@@ -28,6 +28,8 @@ typedef struct view_flight {
     const char *kernel;   /* "running kernel NAME" and the like, while one is at work */
     int64_t kernel_since;
     guint watchdog;
+    double time;
+    pxf_pointer pointer;
 } view_flight;
 
 typedef struct view_player {
