@@ -269,6 +269,23 @@ static void a_shadertoy_has_the_mouse_through_geometry(G_GNUC_UNUSED void **stat
     assert_int_equal(shown_colour(), 0);
 }
 
+static void a_click_outlives_a_frame_that_is_drawn_again(G_GNUC_UNUSED void **state)
+{
+    pxf_device_close(test_device_open_named("opengl", NULL));
+    test_write_text("pen.glsl",
+                    "void mainImage(out vec4 c, in vec2 p) {"
+                    "  c = iMouse.z > 0.0 ? vec4(1) : texture(iChannel0, p / iResolution.xy); }");
+    open_session(NULL, "opengl", "$page = previous($page) | shader(\"pen.glsl\"); $page");
+    AWAIT(session.player.playing && session.result.moment.frame > 0);
+    view_pointer_press(&session, (pxf_point){5, 3});
+    view_pointer_release(&session);
+    AWAIT(session.flight.active && session.flight.pointer.is_new);
+    const int64_t frame = session.result.moment.frame;
+    view_session_request(&session);
+    AWAIT(session.result.moment.frame > frame + 3);
+    assert_int_equal(shown_colour(), 0xffffff);
+}
+
 static void other_mice_follow_the_pointer(G_GNUC_UNUSED void **state)
 {
     open_shader("m.frag",
@@ -316,6 +333,8 @@ static void a_crop_is_dragged_within_its_input(G_GNUC_UNUSED void **state)
                (pxf_box){19, 0, 20, 6});
     box = view_crop_drag(box, corner, (pxf_point){-99, 0}, picture, true);
     view_crop_set(&session, box);
+    assert_true(view_crop_box(&session, &box));
+    assert_box(box, (pxf_box){8, 0, 20, 6});
     settle();
     assert_string_equal(chain_text(), "pad(4) | crop(x=8, y=0, width=12, height=6) | flip");
 }
@@ -334,6 +353,7 @@ int main(void)
         SESSION_TEST(the_screen_has_what_a_conversion_to_srgb_gives),
         SESSION_TEST(wide_pixels_are_shown_wide),
         SESSION_TEST(a_shadertoy_has_the_mouse_through_geometry),
+        SESSION_TEST(a_click_outlives_a_frame_that_is_drawn_again),
         SESSION_TEST(other_mice_follow_the_pointer),
         SESSION_TEST(a_chain_that_remembers_is_stepped_and_reset),
         SESSION_TEST(a_crop_is_dragged_within_its_input),

@@ -5,16 +5,23 @@
 
 #include <string.h>
 
+/* A drag may begin before the worker has answered the last one. */
 static double number_of(const view_step *step, const char *name, double otherwise)
 {
+    const view_edit *edit = view_step_edit(step, name);
+    gint64 number;
+    if (edit && !edit->yields && edit->value &&
+        g_ascii_string_to_signed(edit->value, 10, 0, PXF_MAX_SIDE, &number, NULL))
+        return (double)number;
     const view_param *param = view_step_param(step, name);
     return param && param->count ? param->numbers[0] : otherwise;
 }
 
 static const char *gravity_of(const view_step *step)
 {
+    const view_edit *edit = view_step_edit(step, "gravity");
     const view_param *param = view_step_param(step, "gravity");
-    return param ? param->value : NULL;
+    return edit && !edit->yields ? edit->value : param ? param->value : NULL;
 }
 
 static void find_span(const view_step *step, bool down, double whole, double *from, double *to)

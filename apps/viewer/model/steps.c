@@ -7,7 +7,7 @@
 
 enum { MOST_RETIRED = 64 };
 
-static view_edit *find_edit(const view_step *step, const char *name)
+view_edit *view_step_edit(const view_step *step, const char *name)
 {
     for (int32_t i = 0; i < step->order.edit_count; i++)
         if (strcmp(step->order.edits[i].name, name) == 0)
@@ -160,7 +160,7 @@ char *view_step_file(const view_step *step)
 void view_step_set(view_step *step, const char *name, const char *value)
 {
     view_order *order = &step->order;
-    view_edit *old = find_edit(step, name),
+    view_edit *old = view_step_edit(step, name),
               edit = {g_strdup(name), g_strdup(value), NULL, false, false};
     const view_param *param = view_step_param(step, name);
     edit.written = g_strdup(param ? param->written : NULL);
@@ -470,7 +470,7 @@ char *view_steps_text(const view_steps *steps)
 /* The edit goes back to the value that the chain still has. */
 static void take_back(view_step *step, const view_edit *refused)
 {
-    view_edit *edit = find_edit(step, refused->name);
+    view_edit *edit = view_step_edit(step, refused->name);
     if (!edit || g_strcmp0(edit->value, refused->value) != 0)
         return;
     const view_param *param = view_step_param(step, refused->name);

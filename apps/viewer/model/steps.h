@@ -89,4 +89,7 @@ char *view_step_file(const view_step *step);
 
 const view_param *view_step_param(const view_step *step, const char *name);
 
+/* What a control has set, or NULL. The parameter follows once the worker has answered. */
+view_edit *view_step_edit(const view_step *step, const char *name);
+
 #endif
