@@ -11,9 +11,8 @@
 #define PXF_CPU_CPU_H
 
 #include "base/pool.h"
+#include "base/watch.h"
 #include "plan/plan.h"
-
-#include <pixfuse/chain.h>
 
 /* The row functions of one instruction set. */
 typedef struct pxf_cpu pxf_cpu;
@@ -39,9 +38,8 @@ void pxf_cpu_release(pxf_cpu_pass *prepared);
  * then one thread, or fail with PXF_ERROR_LIMIT. */
 void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes);
 
-/* Later runs end early, with their result half made, once these options say that they are
- * cancelled. */
-void pxf_cpu_watch(pxf_cpu_pass *prepared, const pxf_run_options *options);
+/* Later runs end early, with their result half made, once this says so. */
+void pxf_cpu_watch(pxf_cpu_pass *prepared, pxf_watch watch);
 
 /* Whether the plan's output may be its input, with the same format at the same addresses: its last
  * pass reads the input only at the pixel that it stores. */

@@ -31,7 +31,7 @@ struct pxf_cpu_pass {
     pxf_tiling tiling; /* of the latest run, for which the workers have room; else empty */
     pxf_workers workers;
     uint64_t row_limit;
-    pxf_flow_watch watch;
+    pxf_watch watch;
 
     uint8_t *scratch; /* of a propagation; it only grows */
     size_t scratch_bytes;

@@ -123,10 +123,10 @@ void pxf_cpu_limit_rows(pxf_cpu_pass *prepared, uint64_t bytes)
         one->row_limit = PXF_MAX(bytes, UNCOUNTED_BYTES);
 }
 
-void pxf_cpu_watch(pxf_cpu_pass *prepared, const pxf_run_options *options)
+void pxf_cpu_watch(pxf_cpu_pass *prepared, pxf_watch watch)
 {
     for (pxf_cpu_pass *one = prepared; one; one = one->shortcut)
-        one->watch = (pxf_flow_watch){options->cancelled, options->user};
+        one->watch = watch;
 }
 
 /* Cuts `rect` into tiles and makes room for them, unless the latest run has done so. */

@@ -165,6 +165,11 @@ static pxf_home foreign_home(const execution *run, const pxf_gpu *gpu, const pxf
     return is_there ? texture : home_on(run, gpu, wants_texture);
 }
 
+static pxf_watch watch_of(const pxf_request *request)
+{
+    return (pxf_watch){request->options.cancelled, request->options.user};
+}
+
 static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const pxf_gpu *gpu)
 {
     const pxf_stage *sink = pxf_pass_sink(pass);
@@ -181,11 +186,11 @@ static pxf_status run_foreign(const execution *run, const pxf_pass *pass, const 
     const pxf_copy *wanted = sink->slot == run->runner->plan->output_slot ? &run->output : NULL;
     PXF_TRY(make_room(run, sink->slot,
                       foreign_home(run, gpu, foreign, foreign->output_is_texture, wanted), &copy));
-    pxf_queue_watch *watch = pxf_queue_get_watch(copy->home.queue);
-    *watch = (pxf_queue_watch){run->request->options.cancelled, run->request->options.user};
+    pxf_watch *watch = pxf_queue_get_watch(copy->home.queue);
+    *watch = watch_of(run->request);
     const pxf_status status =
         foreign->run(foreign, copy->home.queue, inputs, &copy->view, &run->clock, run->error);
-    *watch = (pxf_queue_watch){0};
+    *watch = (pxf_watch){0};
     return status;
 }
 
@@ -215,7 +220,7 @@ static pxf_status run_generated(const execution *run, int32_t index, const pxf_g
     if (gpu)
         return launch_alone(run, lane->gpu_passes[index], lane->needed[target]);
     pxf_cpu_limit_rows(lane->cpu_passes[index], run->runner->row_bytes);
-    pxf_cpu_watch(lane->cpu_passes[index], &run->request->options);
+    pxf_cpu_watch(lane->cpu_passes[index], watch_of(run->request));
     return pxf_cpu_run(lane->cpu_passes[index], lane->views, lane->needed[target], &run->clock,
                        run->error);
 }
@@ -255,7 +260,7 @@ static pxf_status run_pass(const execution *run, int32_t index)
 static pxf_status run_passes(const execution *run, pxf_rect rect)
 {
     const pxf_plan *plan = run->runner->plan;
-    const pxf_run_options *options = &run->request->options;
+    const pxf_watch watch = watch_of(run->request);
     pxf_lane *lane = run->lane;
     for (int32_t p = 0; p < plan->pass_count; p++)
         PXF_TRY(prepare(run, p));
@@ -267,7 +272,7 @@ static pxf_status run_passes(const execution *run, pxf_rect rect)
         const pxf_pass *pass = &plan->passes[p];
         if (!pxf_rect_empty(lane->needed[pxf_pass_sink(pass)->slot]))
             PXF_TRY(run_pass(run, p));
-        if (options->cancelled && options->cancelled(options->user))
+        if (pxf_watch_says_stop(&watch))
             return pxf_fail(run->error, PXF_ERROR_CANCELLED, "the run was stopped");
         for (int32_t i = 0; i < pass->input_count; i++)
             if (run->runner->last_reader[pass->input_slots[i]] == p)
@@ -340,7 +345,7 @@ pxf_status pxf_runner_run_directly(pxf_runner *runner, const pxf_request *reques
         pxf_view_of(&request->output, &runner->output, options->output_x, options->output_y);
     runner->reports[0].milliseconds = 0;
     pxf_cpu_limit_rows(lane->cpu_passes[0], runner->row_bytes);
-    pxf_cpu_watch(lane->cpu_passes[0], options);
+    pxf_cpu_watch(lane->cpu_passes[0], watch_of(request));
     return pxf_cpu_run(lane->cpu_passes[0], lane->views, pxf_request_rect(request),
                        &(pxf_clock){options->time, options->frame}, error);
 }

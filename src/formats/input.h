@@ -4,6 +4,7 @@
 #define PXF_FORMATS_INPUT_H
 
 #include "base/error.h"
+#include "base/watch.h"
 
 typedef struct pxf_input pxf_input;
 
@@ -24,12 +25,6 @@ void pxf_input_close(pxf_input *input);
 /* While a pipe has nothing to give, `cancelled` is asked ten times a second, and a true answer
  * fails the read with PXF_ERROR_CANCELLED. NULL ends the watch. */
 void pxf_input_watch(pxf_input *input, bool (*cancelled)(void *user), void *user);
-
-/* Something to ask whether to stop. Zeroed means nothing. */
-typedef struct pxf_watch {
-    bool (*cancelled)(void *user);
-    void *user;
-} pxf_watch;
 
 /* The input's, for a decoder that takes long over bytes that it has. */
 pxf_watch pxf_input_watcher(const pxf_input *input);

@@ -248,7 +248,7 @@ void pxf_queue_leave(pxf_queue *queue)
         queue->gpu->driver->leave(queue->gpu);
 }
 
-pxf_queue_watch *pxf_queue_get_watch(pxf_queue *queue)
+pxf_watch *pxf_queue_get_watch(pxf_queue *queue)
 {
     return &queue->watch;
 }

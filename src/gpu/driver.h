@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/view.h"
+#include "base/watch.h"
 #include "gpu/registry.h"
 
 /* May be used from any thread. */
@@ -97,13 +98,8 @@ pxf_gpu *pxf_queue_gpu(const pxf_queue *queue);
 pxf_status pxf_queue_enter(pxf_queue *queue, pxf_error *error);
 void pxf_queue_leave(pxf_queue *queue);
 
-/* What a long launch asks between its parts. It is zeroed unless the run can be cancelled. */
-typedef struct pxf_queue_watch {
-    bool (*cancelled)(void *user);
-    void *user;
-} pxf_queue_watch;
-
-pxf_queue_watch *pxf_queue_get_watch(pxf_queue *queue);
+/* What a long launch asks between its parts. */
+pxf_watch *pxf_queue_get_watch(pxf_queue *queue);
 
 /* Waits for all commands so far. */
 pxf_status pxf_queue_finish(pxf_queue *queue, pxf_error *error);

@@ -192,7 +192,7 @@ struct pxf_queue {
     struct pxf_gpu_decoder *decoder; /* the driver's own */
     bool capturing;                  /* its commands go into a graph, and run whenever that does */
     pxf_memory *captured;            /* what was destroyed meanwhile, and so is still there */
-    pxf_queue_watch watch;
+    pxf_watch watch;
 };
 
 /* Fails while the queue is capturing. `what` completes "a graph cannot hold ...". */

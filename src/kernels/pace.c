@@ -15,7 +15,7 @@ static const double AIMED_SECONDS = PXF_LONGEST_DISPATCH / GROWTH;
 /* The same for a run that may be cancelled, whose caller should not notice the wait. */
 static const double WATCHED_SECONDS = 0.008;
 
-static double aimed_seconds(const pxf_queue_watch *watch)
+static double aimed_seconds(const pxf_watch *watch)
 {
     return watch->cancelled ? WATCHED_SECONDS : AIMED_SECONDS;
 }
@@ -23,12 +23,12 @@ static double aimed_seconds(const pxf_queue_watch *watch)
 static pxf_status run_timed(pxf_pace *pace, pxf_queue *queue, const pxf_layers *layers,
                             pxf_error *error)
 {
-    const pxf_queue_watch *watch = pxf_queue_get_watch(queue);
+    const pxf_watch *watch = pxf_queue_get_watch(queue);
     const double aimed = aimed_seconds(watch);
     double items = FIRST_ITEMS, slowest = 0, all_seconds = 0;
     PXF_TRY(pxf_queue_finish(queue, error));
     for (int64_t first = 0, count; first < layers->count; first += count) {
-        if (watch->cancelled && watch->cancelled(watch->user))
+        if (pxf_watch_says_stop(watch))
             return pxf_fail(error, PXF_ERROR_CANCELLED, "the run was stopped");
         count = (int64_t)fmin(fmax(items / layers->items, 1), (double)(layers->count - first));
         const double start = pxf_seconds();
@@ -50,7 +50,7 @@ pxf_status pxf_pace_run(pxf_pace *pace, pxf_queue *queue, const pxf_layers *laye
                         pxf_error *error)
 {
     const double items = (double)layers->count * layers->items;
-    const pxf_queue_watch *watch = pxf_queue_get_watch(queue);
+    const pxf_watch *watch = pxf_queue_get_watch(queue);
     const bool watched =
         watch->cancelled || pxf_gpu_get_limits(pxf_queue_gpu(queue))->dispatch_work > 0;
     const bool is_short =

@@ -7,6 +7,7 @@
 #ifndef PXF_CPU_NETWORK_FLOW_H
 #define PXF_CPU_NETWORK_FLOW_H
 
+#include "base/watch.h"
 #include "cpu/network/node.h"
 
 #include <assert.h>
@@ -40,19 +41,8 @@ static inline uint8_t *pxf_ring_row(const pxf_ring *ring, int32_t place, int32_t
     return ring->data + place * ring->row_stride + plane * ring->plane_stride;
 }
 
-/* Zeroed if a run cannot be cancelled. */
-typedef struct pxf_flow_watch {
-    bool (*cancelled)(void *user);
-    void *user;
-} pxf_flow_watch;
-
-/* Between two questions to it. */
+/* Between two questions to a run's watch. */
 enum { PXF_WATCHED_ROWS = 16 };
-
-static inline bool pxf_watch_says_stop(const pxf_flow_watch *watch)
-{
-    return watch->cancelled && watch->cancelled(watch->user);
-}
 
 struct pxf_flow {
     const pxf_rows *rows;
@@ -65,7 +55,7 @@ struct pxf_flow {
     /* These change with each run. */
     const pxf_view *slots;
     int32_t overwritten_slot; /* the input that has the output's memory; else -1 */
-    pxf_flow_watch watch;
+    pxf_watch watch;
 };
 
 /* Returns the bytes that the tile takes. It becomes the flow's tile if `memory` has as many. */
