@@ -1,5 +1,7 @@
 #include "model/frame.h"
 
+#include "model/paths.h"
+
 #include <string.h>
 
 static size_t count_pixels(const view_picture *picture)
@@ -65,18 +67,13 @@ static pxf_status write_through(const char *steps, const pxf_image *image, pxf_i
     return failed ? error->status : PXF_OK;
 }
 
-static bool is_named(const char *path, const char *pattern)
-{
-    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
 pxf_status view_frame_write(view_frame *frame, const char *path, const pxf_io_options *options,
                             const char **loss, pxf_error *error)
 {
     const view_shape *shape = &frame->picture.shape;
-    const bool linear_file = is_named(path, "\\.(exr|hdr|rgbe)$");
+    const bool linear_file = view_path_has_extension(path, "exr|hdr|rgbe");
     const bool keeps_floats =
-        shape->type == PXF_F32 && (linear_file || is_named(path, "\\.(pfm|tiff?)$"));
+        shape->type == PXF_F32 && (linear_file || view_path_has_extension(path, "pfm|tiff?"));
     if (frame->look && !keeps_floats)
         apply_look(&frame->picture, frame->look);
     if (frame->look)

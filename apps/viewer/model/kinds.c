@@ -1,5 +1,6 @@
 #include "model/kinds.h"
 
+#include "model/paths.h"
 #include "shared/comments.h"
 #include "shared/text.h"
 
@@ -8,12 +9,6 @@
 #include <string.h>
 
 enum { LONGEST_CHAIN = 1 << 20 };
-
-static bool has_extension(const char *path, const char *extension)
-{
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    return g_str_has_suffix(lower, extension);
-}
 
 static pxf_file_kind classify(const char *path)
 {
@@ -48,16 +43,16 @@ bool view_file_is_chain(const char *path)
         return false;
     /* One with a mistake still opens, to show it. */
     return starts_with_filter(text) ||
-           (has_extension(path, ".txt") && classify(path) == PXF_FILE_UNKNOWN);
+           (view_path_has_extension(path, "txt") && classify(path) == PXF_FILE_UNKNOWN);
 }
 
 char *view_file_step(const char *path)
 {
     const pxf_file_kind kind = classify(path);
-    const char *filter = kind == PXF_FILE_KERNEL        ? "kernel"
-                         : kind == PXF_FILE_SHADER      ? "shader"
-                         : has_extension(path, ".cube") ? "lut"
-                                                        : NULL;
+    const char *filter = kind == PXF_FILE_KERNEL                 ? "kernel"
+                         : kind == PXF_FILE_SHADER               ? "shader"
+                         : view_path_has_extension(path, "cube") ? "lut"
+                                                                 : NULL;
     g_autofree char *quoted = view_text_quote(path);
     return filter ? g_strdup_printf("%s(%s)", filter, quoted) : NULL;
 }

@@ -16,6 +16,12 @@ bool view_path_is_same(const char *a, const char *b)
     return one && other && g_str_equal(one, other);
 }
 
+bool view_path_has_extension(const char *path, const char *extensions)
+{
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)\\z", extensions);
+    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 char *view_path_from(const char *folder, const char *path)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);

@@ -2,6 +2,7 @@
 
 #include "model/display.h"
 #include "model/frame.h"
+#include "model/paths.h"
 #include "model/player.h"
 #include "model/pointer.h"
 #include "model/session.h"
@@ -234,11 +235,9 @@ view_offer view_saving_offer(const view_session *session, const char *path)
     if (check_format(session, path, &kind, NULL) != PXF_OK ||
         (kind == PXF_FILE_VIDEO && session->result.moment.motion != VIEW_SEEKABLE))
         return (view_offer){0};
-    for (size_t i = 0; i < G_N_ELEMENTS(offers); i++) {
-        g_autofree char *pattern = g_strdup_printf("\\.(%s)$", offers[i].extensions);
-        if (g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    for (size_t i = 0; i < G_N_ELEMENTS(offers); i++)
+        if (view_path_has_extension(path, offers[i].extensions))
             return offers[i].offer;
-    }
     return (view_offer){0};
 }
 

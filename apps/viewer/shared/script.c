@@ -45,6 +45,13 @@ static bool is_at_line_start(const writer *self)
     return !line[strspn(line, " \t")];
 }
 
+/* The text does not begin with an empty line. */
+static void flush_comments(writer *self)
+{
+    put(self, self->comments->str + (!self->text->len && self->comments->str[0] == '\n'));
+    g_string_truncate(self->comments, 0);
+}
+
 static void lead_to(writer *self, const view_piece *piece)
 {
     const char *lead = self->led == piece ? "" : piece->lead;
@@ -53,8 +60,7 @@ static void lead_to(writer *self, const view_piece *piece)
         put(self, is_at_line_start(self) ? "" : " ");
         return;
     }
-    put(self, self->comments->str + (!self->text->len && self->comments->str[0] == '\n'));
-    g_string_truncate(self->comments, 0);
+    flush_comments(self);
     put(self, is_at_line_start(self) ? "" : "\n");
     put(self, lead + (lead[0] == '\n'));
 }
@@ -243,7 +249,7 @@ static char *finish(writer *self)
 {
     end_statement(self, true);
     if (self->comments)
-        put(self, self->comments->str + (!self->text->len && self->comments->str[0] == '\n'));
+        flush_comments(self);
     g_free(self->name);
     g_free(self->entry);
     return g_string_free(self->text, FALSE);
